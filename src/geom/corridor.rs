@@ -1,0 +1,22 @@
+//! The strip of ground that a road claims: all that the land knows about roads.
+
+use glam::DVec3;
+
+/// How a stretch of road meets the land.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Support {
+    /// The land is cut and filled to carry it.
+    Ground,
+    /// It spans the land, which is cut where it would poke through but never filled.
+    Deck,
+}
+
+/// A strip that is level across its width.
+#[derive(Clone, Debug)]
+pub(crate) struct Corridor {
+    /// The middle of the road's surface: two points or more.
+    pub points: Vec<DVec3>,
+    /// Half the width of the carriageway, without pavements or verges.
+    pub half_width_m: f64,
+    pub support: Support,
+}

@@ -1,0 +1,10 @@
+//! Endless procedural terrain with roads and AI traffic.
+//!
+//! Modules form floors, and each uses only those below it: see docs/architecture.md.
+//! Inside, units are metres, seconds and radians; x is east, y north and z up.
+
+mod geom;
+
+mod roads;
+
+mod traffic;

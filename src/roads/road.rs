@@ -1,0 +1,102 @@
+//! The one description of a road that scenes, maps and generators all yield.
+
+use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
+
+pub(crate) const LANE_WIDTH_M: f64 = 3.5;
+
+/// The side of the road that traffic keeps to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Side {
+    Left,
+    #[default]
+    Right,
+}
+
+/// How junctions are governed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Control {
+    /// By road class and map tags.
+    #[default]
+    Auto,
+    Signals,
+    Priority,
+    Stop,
+}
+
+/// Importance, least first: where two roads meet, the greater has priority.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum RoadClass {
+    Residential,
+    Tertiary,
+    Secondary,
+    Primary,
+    Trunk,
+    Motorway,
+}
+
+/// What a map says stands at a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NodeSign {
+    Signals,
+    Stop,
+    GiveWay,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct MapNode {
+    /// Mapped roads meet where they share one.
+    pub id: i64,
+    pub position: DVec2,
+    pub sign: Option<NodeSign>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Shape {
+    /// A centripetal Catmull-Rom spline through the points, whose z is metres above the ground.
+    Drawn { points: Vec<DVec3>, closed: bool },
+    /// A polyline, whose corners will be rounded.
+    Mapped { nodes: Vec<MapNode> },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Road {
+    pub shape: Shape,
+    /// Lanes in the order of the points: at least one.
+    pub lanes_forward: u8,
+    /// Lanes against it: none on a one-way road.
+    pub lanes_backward: u8,
+    pub class: RoadClass,
+    pub speed_limit_m_s: f32,
+    /// The order, not the height, of mapped roads that cross without meeting: a bridge is above 0, a tunnel below.
+    pub level: i8,
+    /// Part of a ring whose traffic has priority over those entering.
+    pub roundabout: bool,
+    /// A ramp, which gives way to the carriageway of its own class.
+    pub slip: bool,
+    pub name: Option<String>,
+}
+
+impl Road {
+    /// A two-way residential street with one lane each way, at 50 km/h.
+    pub(crate) fn new(shape: Shape) -> Self {
+        Self {
+            shape,
+            lanes_forward: 1,
+            lanes_backward: 1,
+            class: RoadClass::Residential,
+            speed_limit_m_s: 50.0 / 3.6,
+            level: 0,
+            roundabout: false,
+            slip: false,
+            name: None,
+        }
+    }
+
+    pub(crate) fn half_width_m(&self) -> f64 {
+        f64::from(self.lanes_forward + self.lanes_backward) * LANE_WIDTH_M / 2.0
+    }
+}

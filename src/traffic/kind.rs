@@ -1,0 +1,37 @@
+//! The types of vehicle, and how each is built.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum VehicleKind {
+    Car,
+    Van,
+    Bus,
+    Lorry,
+}
+
+/// The rigid box that a vehicle fills, mirrors included.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Body {
+    pub length_m: f32,
+    pub width_m: f32,
+    pub height_m: f32,
+    pub wheelbase_m: f32,
+    /// From the tail to the rear axle.
+    pub rear_overhang_m: f32,
+}
+
+impl VehicleKind {
+    pub(crate) const ALL: [Self; 4] = [Self::Car, Self::Van, Self::Bus, Self::Lorry];
+
+    pub(crate) const fn body(self) -> Body {
+        let (length_m, width_m, height_m, wheelbase_m, rear_overhang_m) = match self {
+            Self::Car => (4.4, 1.8, 1.45, 2.65, 0.9),
+            Self::Van => (5.2, 1.95, 2.2, 3.1, 1.2),
+            Self::Bus => (10.5, 2.5, 3.1, 5.4, 3.0),
+            Self::Lorry => (8.5, 2.45, 3.4, 4.8, 2.3),
+        };
+        Body { length_m, width_m, height_m, wheelbase_m, rear_overhang_m }
+    }
+}
