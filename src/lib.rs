@@ -7,4 +7,6 @@ mod geom;
 
 mod roads;
 
+mod terrain;
+
 mod traffic;

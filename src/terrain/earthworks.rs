@@ -1,0 +1,129 @@
+//! Cuttings and embankments: how one straight stretch of corridor reshapes a grid of heights.
+//!
+//! All embankments are raised before any cutting is dug, so where corridors overlap the lowest road wins and no land
+//! stands above any of them. Within each of the two steps the order of the stretches makes no difference.
+
+use glam::{DVec2, DVec3};
+
+use super::grid::Grid;
+use crate::geom::Support;
+
+/// The land lies this far under a road's surface.
+pub(crate) const ROAD_CLEARANCE_M: f64 = 0.1;
+/// The land is level this far beyond the carriageway, for a pavement or a verge.
+const SHELF_M: f64 = 3.0;
+/// A stretch's level bed runs on past its ends, to fill the wedge on the outside of a bend.
+const OVERRUN_M: f64 = 1.5;
+/// No earthwork reaches farther than this beyond the shelf: a deep one grows steeper to end there.
+const MAX_BATTER_M: f64 = 60.0;
+/// Rise over run, as earth is really built: an embankment is gentler than a cutting.
+const CUTTING_SLOPE: f64 = 0.7;
+const EMBANKMENT_SLOPE: f64 = 0.5;
+/// The run over which a slope curves out of the shelf.
+const TOE_M: f64 = 2.0;
+/// Up to this spacing a bed follows the road's grade. Coarser, the grade carried so far would dig pits, and the bed is
+/// level with the stretch's lower end.
+const GRADED_SPACING_M: f64 = 4.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Work {
+    Fill,
+    Cut,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stretch {
+    start: DVec2,
+    direction: DVec2,
+    length_m: f64,
+    start_height_m: f64,
+    grade: f64,
+    pub half_width_m: f64,
+    pub support: Support,
+}
+
+/// How far from the edge of a carriageway land sampled at this spacing may be changed.
+pub(super) fn max_reach_m(spacing_m: f64) -> f64 {
+    SHELF_M + OVERRUN_M + 2.0 * triangle_reach_m(spacing_m) + MAX_BATTER_M
+}
+
+/// A mesh stays under a road only if every corner of every triangle beneath it does, and a corner may be this far off.
+fn triangle_reach_m(spacing_m: f64) -> f64 {
+    spacing_m * std::f64::consts::SQRT_2
+}
+
+impl Stretch {
+    /// `None` if it has no length.
+    pub(super) fn new(from: DVec3, to: DVec3, half_width_m: f64, support: Support) -> Option<Self> {
+        let run = (to - from).truncate();
+        let length_m = run.length();
+        (length_m > 1e-3).then(|| Self {
+            start: from.truncate(),
+            direction: run / length_m,
+            length_m,
+            start_height_m: from.z - ROAD_CLEARANCE_M,
+            grade: (to.z - from.z) / length_m,
+            half_width_m,
+            support,
+        })
+    }
+
+    pub(super) fn middle(&self) -> DVec2 {
+        self.start + self.direction * (self.length_m / 2.0)
+    }
+
+    /// From the edge of the carriageway; negative on it.
+    pub(super) fn distance_m(&self, point: DVec2) -> f64 {
+        let along_m = (point - self.start).dot(self.direction).clamp(0.0, self.length_m);
+        point.distance(self.start + self.direction * along_m) - self.half_width_m
+    }
+
+    /// `extreme_m` is the grid's lowest height for a fill and its highest for a cut: it bounds the area worked on.
+    pub(super) fn apply(&self, work: Work, grid: &Grid, extreme_m: f64, heights: &mut [f64]) {
+        let (sign, slope, spread_m) = match work {
+            Work::Fill => (-1.0, EMBANKMENT_SLOPE, 0.0),
+            Work::Cut => (1.0, CUTTING_SLOPE, triangle_reach_m(grid.spacing_m)),
+        };
+        let overrun_m = OVERRUN_M.max(spread_m);
+        let bed_half_width_m = self.half_width_m + SHELF_M + spread_m;
+        let (start_m, grade) = if grid.spacing_m <= GRADED_SPACING_M {
+            (self.start_height_m, self.grade)
+        } else {
+            (self.start_height_m + (self.grade * self.length_m).min(0.0), 0.0)
+        };
+        let bed_at = |along_m: f64| start_m + grade * along_m;
+        let [first_m, last_m] = [-overrun_m, self.length_m + overrun_m].map(|end| sign * (extreme_m - bed_at(end)));
+        let depth_m = first_m.max(last_m);
+        if depth_m <= 0.0 {
+            return;
+        }
+        let batter_m = (depth_m / slope + TOE_M).min(MAX_BATTER_M);
+        let along = self.direction.abs();
+        let extent = along * (self.length_m / 2.0 + overrun_m) + DVec2::new(along.y, along.x) * bed_half_width_m;
+        let (columns, rows) = grid.within(self.middle() - extent - batter_m, self.middle() + extent + batter_m);
+
+        for row in rows {
+            for column in columns.clone() {
+                let offset = grid.point(column, row) - self.start;
+                let along_m = offset.dot(self.direction);
+                let on_bed_m = along_m.clamp(-overrun_m, self.length_m + overrun_m);
+                let aside_m = (offset.perp_dot(self.direction).abs() - bed_half_width_m).max(0.0);
+                let height = &mut heights[row * grid.side + column];
+                let outside_squared = aside_m * aside_m + (along_m - on_bed_m).powi(2);
+                if outside_squared < batter_m * batter_m {
+                    let bed_m = bed_at(on_bed_m);
+                    let allowed_m = batter_rise_m(outside_squared.sqrt(), slope);
+                    if sign * (*height - bed_m) > allowed_m {
+                        *height = bed_m + sign * allowed_m;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// How far the land may stand above or below the bed at a distance from it. It grows without bound at the end of the
+/// batter, so that earthworks of any depth meet the natural land without a step.
+fn batter_rise_m(outside_m: f64, slope: f64) -> f64 {
+    slope * outside_m * outside_m / ((outside_m + TOE_M) * (1.0 - (outside_m / MAX_BATTER_M).powi(4)))
+}

@@ -1,0 +1,166 @@
+//! The natural land: the kernel's noise, shaped by the relief layer and perhaps levelled under a map.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::DVec2;
+use smallvec::SmallVec;
+
+use super::TerrainSettings;
+use super::grid::Grid;
+use super::kernel::{BATCH, Kernel};
+use super::levelling::Levelling;
+use super::relief::{Relief, Shaping};
+
+/// A grid is sampled in blocks of this many points a side, aligned with the world and each with its own origin. So a
+/// point gets the same bits in every grid of its spacing, and neighbouring chunks agree exactly.
+const BLOCK: i64 = 64;
+
+/// Heights before any earthworks. Cheap to clone.
+#[derive(Clone, Debug)]
+pub(crate) struct HeightField {
+    settings: TerrainSettings,
+    kernel: Kernel,
+    relief: Option<Relief>,
+    levelling: Option<Arc<Levelling>>,
+}
+
+impl HeightField {
+    /// The settings must be valid.
+    pub(crate) fn new(settings: &TerrainSettings) -> Self {
+        Self {
+            settings: settings.clone(),
+            kernel: Kernel::new(settings),
+            relief: settings.relief.then(|| Relief::new(settings.seed)),
+            levelling: None,
+        }
+    }
+
+    /// The same land, but level at height zero round the points. These should lie along every road, no more than
+    /// 300 m apart.
+    #[must_use]
+    pub(crate) fn levelled_round(self, points: impl IntoIterator<Item = DVec2>) -> Self {
+        let points: Vec<DVec2> = points.into_iter().filter(|point| point.is_finite()).collect();
+        Self { levelling: Levelling::round(&points).map(Arc::new), ..self }
+    }
+
+    pub(crate) fn settings(&self) -> &TerrainSettings {
+        &self.settings
+    }
+
+    /// Detail too fine for samples `spacing_m` apart is left out: zero gives all of it.
+    pub(crate) fn height(&self, point: DVec2, spacing_m: f64) -> f64 {
+        self.shaped(point, || {
+            let mut noise = [0.0; BATCH];
+            self.kernel.sample(point, spacing_m, &[0.0; BATCH], &[0.0; BATCH], &mut noise);
+            noise[0]
+        })
+    }
+
+    /// The grid's points must be whole multiples of its spacing.
+    pub(super) fn heights(&self, grid: &Grid) -> Vec<f64> {
+        grid.points().zip(self.noise(grid)).map(|(point, noise)| self.shaped(point, || noise)).collect()
+    }
+
+    #[inline]
+    fn shaped(&self, point: DVec2, noise: impl FnOnce() -> f32) -> f64 {
+        let height_m = self.settings.height_m * self.levelling.as_ref().map_or(1.0, |area| area.kept_at(point));
+        if height_m == 0.0 {
+            return 0.0;
+        }
+        let shaping = self.relief.as_ref().map_or(Shaping { lift: 0.0, scale: 1.0 }, |relief| relief.at(point));
+        height_m * (shaping.lift + shaping.scale * f64::from(noise()))
+    }
+
+    fn noise(&self, grid: &Grid) -> Vec<f32> {
+        let first = (grid.first / grid.spacing_m).round().as_i64vec2();
+        let spacing_m = grid.spacing_m as f32;
+        let mut noise = vec![0.0; grid.len()];
+        let (mut east_m, mut north_m, mut block) = (Vec::new(), Vec::new(), Vec::new());
+        for (south, rows) in blocks(first.y, grid.side) {
+            for (west, columns) in blocks(first.x, grid.side) {
+                east_m.clear();
+                north_m.clear();
+                for row in rows.clone() {
+                    east_m.extend(columns.clone().map(|column| (first.x + column as i64 - west) as f32 * spacing_m));
+                    north_m.resize(east_m.len(), (first.y + row as i64 - south) as f32 * spacing_m);
+                }
+                let padded = east_m.len().next_multiple_of(BATCH);
+                for values in [&mut east_m, &mut north_m, &mut block] {
+                    values.resize(padded, 0.0);
+                }
+                let origin = DVec2::new(west as f64, south as f64) * grid.spacing_m;
+                self.kernel.sample(origin, grid.spacing_m, &east_m, &north_m, &mut block);
+                for (row, values) in rows.clone().zip(block.chunks_exact(columns.len())) {
+                    noise[row * grid.side..][columns.clone()].copy_from_slice(values);
+                }
+            }
+        }
+        noise
+    }
+}
+
+/// Cuts `count` samples from world index `first` at the blocks' edges: each block's world index, and its samples.
+fn blocks(first: i64, count: usize) -> SmallVec<[(i64, Range<usize>); 3]> {
+    let local = |index: i64| (index - first).clamp(0, count as i64) as usize;
+    let starts = (first - first.rem_euclid(BLOCK)..first + count as i64).step_by(BLOCK as usize);
+    starts.map(|start| (start, local(start)..local(start + BLOCK))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn steepest_grade(field: &HeightField, points: impl Iterator<Item = DVec2>) -> f64 {
+        let grade = |p: DVec2, axis: DVec2| (field.height(p + axis * 5.0, 0.0) - field.height(p, 0.0)).abs() / 5.0;
+        points.map(|p| grade(p, DVec2::X).max(grade(p, DVec2::Y))).fold(0.0, f64::max)
+    }
+
+    #[test]
+    fn a_grid_agrees_with_single_points() {
+        let field = HeightField::new(&TerrainSettings::default());
+        let grid = Grid { first: DVec2::new(-5004.0, 9e6), spacing_m: 4.0, side: 67 };
+        for (point, height) in grid.points().zip(field.heights(&grid)) {
+            assert!((height - field.height(point, 4.0)).abs() < 0.002);
+        }
+    }
+
+    #[test]
+    fn every_seed_has_a_plain_at_the_origin_and_mountains_in_view() {
+        for seed in 0..20 {
+            let field = HeightField::new(&TerrainSettings { seed, ..TerrainSettings::default() });
+            let town = Grid { first: DVec2::splat(-700.0), spacing_m: 35.0, side: 41 };
+            assert!(steepest_grade(&field, town.points().filter(|p| p.length() < 700.0)) < 0.08, "seed {seed}");
+            let skyline = Grid { first: DVec2::splat(-12_800.0), spacing_m: 256.0, side: 101 };
+            assert!(field.heights(&skyline).iter().any(|&height| height > 800.0), "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn slope_damping_smooths_the_land() {
+        let roughness = |gradient_power| {
+            let field = HeightField::new(&TerrainSettings { gradient_power, relief: false, ..Default::default() });
+            let heights = field.heights(&Grid { first: DVec2::ZERO, spacing_m: 4.0, side: 200 });
+            heights.chunks(200).flat_map(|row| row.windows(3)).map(|h| (h[0] + h[2] - 2.0 * h[1]).abs()).sum::<f64>()
+        };
+        assert!(roughness(3.0) < 0.6 * roughness(0.0));
+    }
+
+    #[test]
+    fn zero_height_is_flat() {
+        let field = HeightField::new(&TerrainSettings { height_m: 0.0, ..TerrainSettings::default() });
+        assert_eq!(field.height(DVec2::new(8000.0, -3000.0), 1.0), 0.0);
+    }
+
+    #[test]
+    fn levelled_land_is_flat_by_the_roads_and_rejoins_the_hills_without_a_cliff() {
+        let wild = HeightField::new(&TerrainSettings::default());
+        let road: Vec<DVec2> = (0..30).map(|i| DVec2::new(4000.0 + f64::from(i) * 230.0, 6000.0)).collect();
+        let field = wild.clone().levelled_round(road.iter().copied());
+        assert!(road.iter().all(|&point| field.height(point + 100.0, 0.0) == 0.0));
+        let outward = || (0..1200).map(|i| DVec2::new(7000.0, 6000.0 + f64::from(i) * 5.0));
+        assert!(steepest_grade(&field, outward()) < steepest_grade(&wild, outward()) + 0.5);
+        let far = DVec2::new(7000.0, 12_000.0);
+        assert_eq!(field.height(far, 0.0), wild.height(far, 0.0));
+    }
+}

@@ -1,0 +1,164 @@
+//! The one ground: natural land after the earthworks. Meshes, the camera and buildings all ask it.
+
+use glam::{DVec2, DVec3, I64Vec2};
+use rustc_hash::FxHashMap;
+
+use super::earthworks::{self, Stretch, Work};
+use super::grid::Grid;
+use super::{HeightField, TerrainSettings};
+use crate::geom::{Corridor, Support};
+
+/// Stretches are filed under the cell that holds their middle.
+const CELL_M: f64 = 48.0;
+const MAX_STRETCH_M: f64 = 24.0;
+/// Points of a corridor are skipped while the straight stretch stays this close to them, in height and in plan.
+const HEIGHT_TOLERANCE_M: f64 = 0.01;
+const PLAN_TOLERANCE_M: f64 = 0.1;
+
+#[derive(Debug)]
+pub(crate) struct Ground {
+    field: HeightField,
+    cells: FxHashMap<I64Vec2, Vec<Stretch>>,
+    /// How far any carriageway reaches from the middle of its stretch.
+    stretch_radius_m: f64,
+}
+
+impl Ground {
+    pub(crate) fn new(field: HeightField, corridors: &[Corridor]) -> Self {
+        let mut ground = Self { field, cells: FxHashMap::default(), stretch_radius_m: 0.0 };
+        for corridor in corridors {
+            let mut rest = &corridor.points[..];
+            while rest.len() > 1 {
+                let last = straight_run(rest);
+                ground.file(rest[0], rest[last], corridor);
+                rest = &rest[last..];
+            }
+        }
+        ground
+    }
+
+    pub(crate) fn settings(&self) -> &TerrainSettings {
+        self.field.settings()
+    }
+
+    /// The height of a mesh whose vertices are `spacing_m` apart. The coarser it is, the wider the roads' beds are cut.
+    pub(crate) fn height(&self, point: DVec2, spacing_m: f64) -> f64 {
+        let mut height = [self.field.height(point, spacing_m)];
+        self.reshape(&Grid { first: point, spacing_m, side: 1 }, &mut height);
+        height[0]
+    }
+
+    /// Metres from the edge of the nearest carriageway, negative on it, or `None` if there is none within `within_m`.
+    pub(crate) fn distance_to_road(&self, point: DVec2, within_m: f64) -> Option<f64> {
+        let mut nearest_m = f64::INFINITY;
+        self.visit(point - within_m, point + within_m, |stretch| nearest_m = nearest_m.min(stretch.distance_m(point)));
+        (nearest_m <= within_m).then_some(nearest_m)
+    }
+
+    /// The grid's points must be whole multiples of its spacing.
+    pub(super) fn heights(&self, grid: &Grid) -> Vec<f64> {
+        let mut heights = self.field.heights(grid);
+        self.reshape(grid, &mut heights);
+        heights
+    }
+
+    fn reshape(&self, grid: &Grid, heights: &mut [f64]) {
+        let reach_m = earthworks::max_reach_m(grid.spacing_m);
+        let (min, max) = (grid.first - reach_m, grid.last() + reach_m);
+        let lowest_m = heights.iter().copied().fold(f64::INFINITY, f64::min);
+        self.visit(min, max, |stretch| {
+            if stretch.support == Support::Ground {
+                stretch.apply(Work::Fill, grid, lowest_m, heights);
+            }
+        });
+        let highest_m = heights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        self.visit(min, max, |stretch| stretch.apply(Work::Cut, grid, highest_m, heights));
+    }
+
+    fn file(&mut self, from: DVec3, to: DVec3, corridor: &Corridor) {
+        let pieces = (from.distance(to) / MAX_STRETCH_M).ceil();
+        let at = |piece: u32| from.lerp(to, f64::from(piece) / pieces);
+        let stretches = (0..pieces as u32)
+            .filter_map(|piece| Stretch::new(at(piece), at(piece + 1), corridor.half_width_m, corridor.support));
+        for stretch in stretches {
+            self.cells.entry(cell_of(stretch.middle())).or_default().push(stretch);
+            self.stretch_radius_m = self.stretch_radius_m.max(MAX_STRETCH_M / 2.0 + stretch.half_width_m);
+        }
+    }
+
+    /// Visits, in no stated order, every stretch whose carriageway touches a box, and some others.
+    fn visit(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut(&Stretch)) {
+        let (min, max) = (cell_of(min - self.stretch_radius_m), cell_of(max + self.stretch_radius_m));
+        if (max.as_dvec2() - min.as_dvec2() + 1.0).element_product() > self.cells.len() as f64 {
+            let inside = self.cells.iter().filter(|(cell, _)| cell.cmpge(min).all() && cell.cmple(max).all());
+            inside.flat_map(|(_, stretches)| stretches).for_each(visitor);
+        } else {
+            let cells = (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| I64Vec2::new(x, y)));
+            cells.filter_map(|cell| self.cells.get(&cell)).flatten().for_each(&mut visitor);
+        }
+    }
+}
+
+fn cell_of(point: DVec2) -> I64Vec2 {
+    (point / CELL_M).floor().as_i64vec2()
+}
+
+/// The index of the last point that one straight stretch from the first can stand in for.
+fn straight_run(points: &[DVec3]) -> usize {
+    let fits = |last: usize| {
+        let run = points[last] - points[0];
+        run.length() <= MAX_STRETCH_M
+            && points[1..last].iter().all(|point| {
+                let offset = *point - points[0];
+                let error = offset - run * (offset.truncate().dot(run.truncate()) / run.truncate().length_squared());
+                error.z.abs() < HEIGHT_TOLERANCE_M && error.truncate().length() < PLAN_TOLERANCE_M
+            })
+    };
+    (2..points.len()).take_while(|&last| fits(last)).last().unwrap_or(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::earthworks::ROAD_CLEARANCE_M;
+    use super::*;
+
+    fn ground_with(support: Support, height_m: f64) -> Ground {
+        let points = vec![DVec3::new(-200.0, 0.0, height_m - 20.0), DVec3::new(200.0, 0.0, height_m + 20.0)];
+        let flat = HeightField::new(&TerrainSettings { height_m: 0.0, ..TerrainSettings::default() });
+        Ground::new(flat, &[Corridor { points, half_width_m: 3.5, support }])
+    }
+
+    #[test]
+    fn the_land_is_cut_and_filled_to_a_level_shelf_on_a_grade() {
+        let ground = ground_with(Support::Ground, 0.0);
+        for (x, y) in [(-150.0, 0.0), (-150.0, 6.4), (97.0, -6.4), (3.0, 2.0)] {
+            let depth_m = x * 0.1 - ground.height(DVec2::new(x, y), 1.0);
+            assert!((depth_m - ROAD_CLEARANCE_M).abs() < 0.02, "{depth_m} at {x}, {y}");
+        }
+    }
+
+    #[test]
+    fn earthworks_rejoin_the_land_at_the_slope_of_earth() {
+        let ground = ground_with(Support::Ground, 0.0);
+        for x in [-100.0, 100.0] {
+            let section: Vec<f64> = (0..80).map(|y| ground.height(DVec2::new(x, f64::from(y)), 1.0)).collect();
+            assert!(section.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.8));
+            assert_eq!(section[79], 0.0);
+        }
+    }
+
+    #[test]
+    fn a_deck_cuts_but_never_fills() {
+        let ground = ground_with(Support::Deck, 0.0);
+        assert_eq!(ground.height(DVec2::new(100.0, 0.0), 1.0), 0.0);
+        assert!(ground.height(DVec2::new(-100.0, 0.0), 1.0) < -10.0);
+    }
+
+    #[test]
+    fn distance_is_to_the_edge_of_the_carriageway() {
+        let ground = ground_with(Support::Ground, 5.0);
+        assert_eq!(ground.distance_to_road(DVec2::new(10.0, 103.5), 150.0), Some(100.0));
+        assert_eq!(ground.distance_to_road(DVec2::new(10.0, 103.5), 50.0), None);
+        assert_eq!(ground.distance_to_road(DVec2::ZERO, 1.0), Some(-3.5));
+    }
+}

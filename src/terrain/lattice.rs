@@ -1,0 +1,96 @@
+//! An endless Perlin lattice: its hash, and where it lies on the world.
+//!
+//! `noise::Perlin` repeats every 256 cells. This hash takes the place of its table, both in the `noise` crate's own
+//! function and in the SIMD kernel, so the two give the same values and neither repeats within 2^32 cells.
+
+use glam::DVec2;
+use noise::core::perlin::perlin_2d;
+use noise::permutationtable::NoiseHasher;
+
+pub(super) const COLUMN_STRIDE: u32 = 0x9E37_79B1;
+pub(super) const ROW_STRIDE: u32 = 0x85EB_CA77;
+pub(super) const SCRAMBLE: u32 = 0x2C1B_3C6D;
+pub(super) const FOLD_BITS: u32 = 15;
+
+/// One octave of noise. Each is turned and shifted, since Perlin noise has a grain along its axes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lattice {
+    pub salt: u32,
+    /// The cosine and sine of the turn from the world's axes to the lattice's.
+    pub turn: DVec2,
+    pub cells_per_m: f64,
+    shift_cells: DVec2,
+}
+
+impl Lattice {
+    /// `layer` tells apart the lattices of one seed.
+    pub(super) fn new(seed: u64, layer: u32, cells_per_m: f64) -> Self {
+        // Pythagorean triples: turns that need no trigonometry, whose last bit differs between platforms.
+        const TURNS: [(f64, f64, f64); 5] =
+            [(12.0, 5.0, 13.0), (3.0, 4.0, 5.0), (40.0, 9.0, 41.0), (8.0, 15.0, 17.0), (21.0, 20.0, 29.0)];
+        let (cos, sin, length) = TURNS[layer as usize % TURNS.len()];
+        let bits = split_mix(split_mix(seed) ^ u64::from(layer));
+        let fraction = |shift: u32| f64::from((bits >> shift) as u16) / 65536.0;
+        Self {
+            salt: bits as u32,
+            turn: DVec2::new(cos, sin) / length,
+            cells_per_m,
+            shift_cells: DVec2::new(fraction(32), fraction(48)),
+        }
+    }
+
+    pub(super) fn cells_from_world(&self, point: DVec2) -> DVec2 {
+        self.turn.rotate(point) * self.cells_per_m + self.shift_cells
+    }
+
+    /// Between -1 and 1, by the `noise` crate.
+    #[inline]
+    pub(super) fn sample(&self, point: DVec2) -> f64 {
+        // Beyond this the crate's conversion to a cell index would panic, as it would on NaN.
+        const MAX_CELLS: f64 = 1e15;
+        let cells = self.cells_from_world(point);
+        if !(cells.x.abs() < MAX_CELLS && cells.y.abs() < MAX_CELLS) {
+            return 0.0;
+        }
+        perlin_2d(cells.to_array().into(), self)
+    }
+}
+
+impl NoiseHasher for Lattice {
+    /// The low bit negates the gradient's x, and the next its y.
+    #[inline(always)]
+    fn hash(&self, cell: &[isize]) -> usize {
+        let fold = |bits: u32| (bits ^ (bits >> FOLD_BITS)).wrapping_mul(SCRAMBLE);
+        // The row is scrambled alone first: a sum of two plain products would repeat along a diagonal.
+        let row = fold((cell[1] as u32).wrapping_mul(ROW_STRIDE).wrapping_add(self.salt));
+        let bits = fold((cell[0] as u32).wrapping_mul(COLUMN_STRIDE).wrapping_add(row));
+        ((bits >> 31) | ((bits >> 29) & 2)) as usize
+    }
+}
+
+fn split_mix(state: u64) -> u64 {
+    let bits = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ (bits >> 31)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gradients_neither_repeat_nor_mirror() {
+        let lattice = Lattice::new(420, 0, 1.0);
+        let agreement = |other: &dyn Fn(isize, isize) -> [isize; 2]| {
+            let cells = (1..=100).flat_map(|x| (1..=100).map(move |y| (x, y)));
+            cells.filter(|&(x, y)| lattice.hash(&[x, y]) == lattice.hash(&other(x, y))).count() as f64 / 1e4
+        };
+        let mut shares = vec![agreement(&|x, y| [-x, -y]), agreement(&|x, y| [-x, y]), agreement(&|x, y| [y, x])];
+        for (dx, dy) in [(1, 0), (0, 1), (1, 1), (2, 0), (256, 0), (0, 256), (65536, 65536)] {
+            shares.push(agreement(&|x, y| [x + dx, y + dy]));
+        }
+        // Unrelated gradients agree one time in four.
+        assert!(shares.iter().all(|share| (share - 0.25).abs() < 0.04), "{shares:?}");
+    }
+}

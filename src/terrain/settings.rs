@@ -1,0 +1,101 @@
+//! The `[terrain]` section of a scene.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+pub(super) const MAX_LOD_LEVELS: u32 = 12;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct TerrainSettings {
+    pub seed: u64,
+    pub octaves: u32,
+    /// Of the first octave, in cycles a metre.
+    pub frequency: f64,
+    /// Each octave's amplitude over that of the one before.
+    pub persistence: f64,
+    /// Zero is a flat, dry plain.
+    #[serde(rename = "height")]
+    pub height_m: f64,
+    /// How strongly slope damps an octave.
+    pub gradient_power: f64,
+    /// How much of that damping is handed on to the finer octaves.
+    pub gradient_smoothing: f64,
+    /// Whether a slow layer shapes the noise into plains, hills and ranges. Without it there is mountain everywhere.
+    pub relief: bool,
+    /// One is a plain square of chunks. Left out, as many as the view distance needs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lod_levels: Option<u32>,
+    /// Chunks each way in that plain square.
+    pub render_distance: u32,
+    /// How far the land reaches when it has several levels of detail.
+    #[serde(rename = "view_distance")]
+    pub view_distance_m: f64,
+}
+
+impl Default for TerrainSettings {
+    fn default() -> Self {
+        Self {
+            seed: 420,
+            octaves: 5,
+            frequency: 0.003,
+            persistence: 0.5,
+            height_m: 500.0,
+            gradient_power: 3.0,
+            gradient_smoothing: 0.9,
+            relief: true,
+            lod_levels: None,
+            render_distance: 10,
+            view_distance_m: 30_000.0,
+        }
+    }
+}
+
+impl TerrainSettings {
+    pub(crate) const OCTAVES: RangeInclusive<u32> = 1..=12;
+    pub(crate) const FREQUENCY: RangeInclusive<f64> = 0.000_01..=0.1;
+    pub(crate) const PERSISTENCE: RangeInclusive<f64> = 0.0..=1.0;
+    pub(crate) const HEIGHT_M: RangeInclusive<f64> = 0.0..=5000.0;
+    pub(crate) const GRADIENT_POWER: RangeInclusive<f64> = 0.0..=100.0;
+    pub(crate) const GRADIENT_SMOOTHING: RangeInclusive<f64> = 0.0..=1.0;
+    pub(crate) const LOD_LEVELS: RangeInclusive<u32> = 1..=MAX_LOD_LEVELS;
+    pub(crate) const RENDER_DISTANCE: RangeInclusive<u32> = 1..=32;
+    pub(crate) const VIEW_DISTANCE_M: RangeInclusive<f64> = 100.0..=200_000.0;
+
+    /// On failure: the key within this section, and what is wrong with its value.
+    pub(crate) fn validate(&self) -> Result<(), (String, String)> {
+        check("octaves", self.octaves, Self::OCTAVES)?;
+        check("frequency", self.frequency, Self::FREQUENCY)?;
+        check("persistence", self.persistence, Self::PERSISTENCE)?;
+        check("height", self.height_m, Self::HEIGHT_M)?;
+        check("gradient_power", self.gradient_power, Self::GRADIENT_POWER)?;
+        check("gradient_smoothing", self.gradient_smoothing, Self::GRADIENT_SMOOTHING)?;
+        self.lod_levels.map_or(Ok(()), |levels| check("lod_levels", levels, Self::LOD_LEVELS))?;
+        check("render_distance", self.render_distance, Self::RENDER_DISTANCE)?;
+        check("view_distance", self.view_distance_m, Self::VIEW_DISTANCE_M)
+    }
+}
+
+fn check<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>) -> Result<(), (String, String)> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err((key.into(), format!("must be between {} and {}, not {value}", range.start(), range.end())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_out_of_range_is_refused_by_key() {
+        let valid = TerrainSettings::default();
+        assert_eq!(valid.validate(), Ok(()));
+        let key_of = |settings: TerrainSettings| settings.validate().unwrap_err().0;
+        assert_eq!(key_of(TerrainSettings { height_m: f64::NAN, ..valid.clone() }), "height");
+        assert_eq!(key_of(TerrainSettings { octaves: 0, ..valid.clone() }), "octaves");
+        assert_eq!(key_of(TerrainSettings { lod_levels: Some(0), ..valid }), "lod_levels");
+    }
+}
