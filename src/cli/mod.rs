@@ -1,0 +1,64 @@
+//! The command line: one file a subcommand, each of which parses, calls and prints.
+//!
+//! Results go to standard output and all else to standard error. Exit status: 0 done, 1 failure, 2 bad usage.
+
+mod options;
+mod output;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::options::SceneOptions;
+
+const EXAMPLES: &str = "\
+Examples:
+  switchback                                   Fly over the built-in town
+  switchback town.osm.pbf --vehicles 1000      Fly over a map from OpenStreetMap
+  switchback --seed 7 --set terrain.height=800 Change any key of the scene
+  switchback inspect town.osm.pbf --json       Describe the road network
+  switchback route --from -300,0 --to 250,120  Find the fastest route
+  switchback simulate --duration 600           Run the traffic without a window
+  switchback screenshot -o town.png --time 30  Draw one frame without a window
+  switchback profile --frames 600              Time a scripted flight";
+
+/// Endless procedural terrain with roads and AI traffic. Without a command, opens the window.
+#[derive(Parser)]
+#[command(name = "switchback", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    scene: SceneOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
+    match arguments.command {
+        None => open_window(&arguments.scene),
+    }
+}
+
+fn open_window(options: &SceneOptions) -> anyhow::Result<()> {
+    options.load()?;
+    anyhow::bail!("this build has no window: build it with the `viewer` feature, or name a command (see --help)")
+}
+
+/// Runs the `switchback` program on the process's arguments.
+pub fn run_command_line() -> ExitCode {
+    let arguments = Arguments::parse();
+    output::start_logging();
+    match dispatch(arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader of a pipe, such as `head`, has all that it wants.
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            // If standard error is closed too, the status is all that can be said.
+            let _ = writeln!(std::io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The options that every command shares, and parsers for lists of numbers.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::formats::{FormatError, Override, Scene};
+
+#[derive(Args)]
+pub(super) struct SceneOptions {
+    /// A scene (.toml) or a map (.osm, .osm.gz, .osm.bz2, .osm.pbf) [default: the built-in world]
+    #[arg(value_name = "SCENE")]
+    pub path: Option<PathBuf>,
+    /// Seed of the land and the traffic alike
+    #[arg(long, value_name = "N", help_heading = "Scene")]
+    seed: Option<u64>,
+    /// Vehicles to hold in motion
+    #[arg(long, value_name = "N", help_heading = "Scene")]
+    vehicles: Option<u64>,
+    /// Worker threads [default: cores less one, at least one]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "Scene")]
+    workers: Option<u16>,
+    /// Change one key of the scene; may be repeated
+    #[arg(long = "set", value_name = "SECTION.KEY=VALUE", help_heading = "Scene")]
+    overrides: Vec<Override>,
+}
+
+impl SceneOptions {
+    /// Reads and checks the scene, and logs its warnings.
+    pub(super) fn load(&self) -> Result<Scene, FormatError> {
+        let mut overrides = self.overrides.clone();
+        overrides.extend(self.seed.map(|seed| Override::from_flag("--seed", "terrain.seed", seed)));
+        overrides.extend(self.vehicles.map(|count| Override::from_flag("--vehicles", "traffic.vehicles", count)));
+        let scene = Scene::load(self.path.as_deref(), &overrides)?;
+        scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+        Ok(scene)
+    }
+
+    pub(super) fn workers(&self) -> usize {
+        let spare_cores = || std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
+        self.workers.map_or_else(spare_cores, usize::from)
+    }
+}
+
+/// A value parser for `N` finite numbers parted by commas. Pair it with `allow_hyphen_values`.
+pub(super) fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let parse = |part: &str| {
+        let number = part.trim().parse::<f64>().ok().filter(|number| number.is_finite());
+        number.ok_or_else(|| format!("`{}` is not a number", part.trim()))
+    };
+    let numbers = text.split(',').map(parse).collect::<Result<Vec<_>, _>>()?;
+    numbers.try_into().map_err(|found: Vec<_>| format!("expected {N} numbers parted by commas, found {}", found.len()))
+}
+
+/// A value parser for one number within a range.
+pub(super) fn number_between(low: f64, high: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.trim().parse().ok().filter(|number| (low..=high).contains(number));
+        number.ok_or_else(|| format!("expected a number from {low} to {high}"))
+    }
+}

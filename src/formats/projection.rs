@@ -1,0 +1,87 @@
+//! Transverse Mercator on WGS 84, true to scale along the origin's meridian.
+
+use glam::DVec2;
+
+const EQUATORIAL_RADIUS_M: f64 = 6_378_137.0;
+const FLATTENING: f64 = 1.0 / 298.257_223_563;
+
+/// Krüger's series to the third order in the third flattening: good to a millimetre within 3,000 km.
+const N: f64 = FLATTENING / (2.0 - FLATTENING);
+const RECTIFYING_RADIUS_M: f64 = EQUATORIAL_RADIUS_M / (1.0 + N) * (1.0 + N * N / 4.0 + N * N * N * N / 64.0);
+const ALPHA: [f64; 3] = [
+    N / 2.0 - 2.0 / 3.0 * N * N + 5.0 / 16.0 * N * N * N,
+    13.0 / 48.0 * N * N - 3.0 / 5.0 * N * N * N,
+    61.0 / 240.0 * N * N * N,
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct LonLat {
+    pub lon_deg: f64,
+    pub lat_deg: f64,
+}
+
+impl LonLat {
+    /// `None` unless both are degrees within their range.
+    pub(crate) fn new(lon_deg: f64, lat_deg: f64) -> Option<Self> {
+        (lon_deg.abs() <= 180.0 && lat_deg.abs() <= 90.0).then_some(Self { lon_deg, lat_deg })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Projection {
+    meridian_deg: f64,
+    origin_northing_m: f64,
+}
+
+impl Projection {
+    pub(crate) fn about(origin: LonLat) -> Self {
+        Self { meridian_deg: origin.lon_deg, origin_northing_m: from_equator(0.0, origin.lat_deg).y }
+    }
+
+    /// Metres east and north of the origin.
+    pub(crate) fn project(&self, place: LonLat) -> DVec2 {
+        from_equator(place.lon_deg - self.meridian_deg, place.lat_deg) - DVec2::Y * self.origin_northing_m
+    }
+}
+
+fn from_equator(east_of_meridian_deg: f64, lat_deg: f64) -> DVec2 {
+    let eccentricity = (FLATTENING * (2.0 - FLATTENING)).sqrt();
+    let sin_lat = lat_deg.to_radians().sin().clamp(-1.0 + f64::EPSILON, 1.0 - f64::EPSILON);
+    let tan_conformal = (sin_lat.atanh() - eccentricity * (eccentricity * sin_lat).atanh()).sinh();
+    let (sin_lon, cos_lon) = east_of_meridian_deg.to_radians().sin_cos();
+    let spherical = DVec2::new((sin_lon / tan_conformal.hypot(1.0)).atanh(), tan_conformal.atan2(cos_lon));
+    let corrections = ALPHA.iter().zip([2.0, 4.0, 6.0]).map(|(alpha, order)| {
+        let DVec2 { x, y } = spherical * order;
+        DVec2::new(y.cos() * x.sinh(), y.sin() * x.cosh()) * *alpha
+    });
+    (spherical + corrections.sum::<DVec2>()) * RECTIFYING_RADIUS_M
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn place(lon_deg: f64, lat_deg: f64) -> LonLat {
+        LonLat::new(lon_deg, lat_deg).unwrap()
+    }
+
+    #[test]
+    fn short_steps_match_the_ellipsoids_radii_of_curvature() {
+        let step_deg = 1e-3_f64;
+        for (lon, lat) in [(15.6, 48.4), (-54.6, -20.5), (0.0, 0.0), (25.0, 70.0)] {
+            let e2 = FLATTENING * (2.0 - FLATTENING);
+            let w = (1.0 - e2 * f64::to_radians(lat).sin().powi(2)).sqrt();
+            let east_m = EQUATORIAL_RADIUS_M / w * f64::to_radians(lat).cos() * step_deg.to_radians();
+            let north_m = EQUATORIAL_RADIUS_M * (1.0 - e2) / w.powi(3) * step_deg.to_radians();
+            let projection = Projection::about(place(lon, lat));
+            assert!(projection.project(place(lon + step_deg, lat)).distance(DVec2::X * east_m) < 2e-3);
+            assert!(projection.project(place(lon, lat + step_deg)).distance(DVec2::Y * north_m) < 2e-3);
+        }
+    }
+
+    #[test]
+    fn a_map_may_straddle_the_date_line() {
+        let east_m = Projection::about(place(179.999, 0.0)).project(place(-179.999, 0.0)).x;
+        assert!((east_m - 222.639).abs() < 0.01, "{east_m}");
+    }
+}

@@ -1,0 +1,140 @@
+//! The scene: everything that a world is built from, read from TOML or from a bare map, and checked.
+
+mod document;
+mod road;
+#[cfg(test)]
+mod tests;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use self::document::Document;
+pub(crate) use self::document::Override;
+use self::road::RoadEntry;
+use super::{FormatError, LonLat, Projection, osm, text};
+use crate::roads::Road;
+use crate::terrain::TerrainSettings;
+use crate::traffic::TrafficSettings;
+use crate::worldgen::TownSettings;
+
+/// The newest version of the format that this program reads.
+const VERSION: i64 = 1;
+/// Parsing takes some fifty times a scene's size in memory. A city's worth of splines is under a megabyte.
+const MAX_SCENE_BYTES: u64 = 16 << 20;
+
+/// A dotted key, and what is wrong with its value.
+type Invalid = (String, String);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Scene {
+    pub terrain: TerrainSettings,
+    pub traffic: TrafficSettings,
+    /// Present if a town is to be generated, besides `roads`.
+    pub town: Option<TownSettings>,
+    /// The drawn roads, in the file's order, and then the map's.
+    pub roads: Vec<Road>,
+    /// Present if there is a map.
+    pub projection: Option<Projection>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct SceneFile {
+    /// Checked before the rest, since a newer file may have keys that this version lacks.
+    #[serde(rename = "version")]
+    _version: i64,
+    terrain: TerrainSettings,
+    traffic: TrafficSettings,
+    town: Option<TownSettings>,
+    map: MapSection,
+    road: Vec<RoadEntry>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct MapSection {
+    file: Option<PathBuf>,
+    origin: Option<Vec<f64>>,
+    elevation: Option<toml::Value>,
+}
+
+impl Scene {
+    /// Reads a scene or a map, told apart by content; with no path, the built-in world.
+    pub(crate) fn load(path: Option<&Path>, overrides: &[Override]) -> Result<Self, FormatError> {
+        let Some(path) = path else {
+            return Self::parse(Path::new("the built-in scene"), "", overrides, None);
+        };
+        let unreadable = |error| FormatError::unreadable(path, &error);
+        let mut file = File::open(path).map_err(unreadable)?.take(osm::SIGNATURE_BYTES);
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).map_err(unreadable)?;
+        if osm::is_map(path, &bytes) {
+            return Self::parse(path, "", overrides, Some(path));
+        }
+        file.set_limit(MAX_SCENE_BYTES);
+        file.read_to_end(&mut bytes).map_err(unreadable)?;
+        if bytes.len() as u64 > MAX_SCENE_BYTES {
+            return Err(FormatError::in_file(path, format!("a scene may be {} MB at most", MAX_SCENE_BYTES >> 20)));
+        }
+        let text = text::decode(&bytes).map_err(|line| {
+            FormatError::at_line(path, line, "this is neither UTF-8 text nor a map; save a scene as UTF-8")
+        })?;
+        Self::parse(path, &text, overrides, None)
+    }
+
+    /// The seed of the land and the traffic alike.
+    pub(crate) fn seed(&self) -> u64 {
+        self.terrain.seed.into()
+    }
+
+    fn parse(path: &Path, text: &str, overrides: &[Override], bare_map: Option<&Path>) -> Result<Self, FormatError> {
+        let document = Document::new(path, text, overrides);
+        let file: SceneFile = document.deserialise(VERSION)?;
+        let blame = |section: &str, (key, cause): Invalid| document.blame(&format!("{section}.{key}"), &cause);
+
+        file.terrain.validate().map_err(|invalid| blame("terrain", invalid))?;
+        file.traffic.validate().map_err(|invalid| blame("traffic", invalid))?;
+        let mut roads = Vec::with_capacity(file.road.len());
+        for (index, entry) in file.road.into_iter().enumerate() {
+            roads.push(entry.into_road(file.traffic.drive_on).map_err(|invalid| blame(&format!("road.{index}"), invalid))?);
+        }
+
+        let (map_path, origin) = file.map.resolve(path, bare_map).map_err(|invalid| blame("map", invalid))?;
+        let (mut projection, mut warnings) = (None, Vec::new());
+        if let Some(map_path) = map_path {
+            let map = osm::read(&map_path, origin)?;
+            roads.extend(map.roads);
+            (projection, warnings) = (Some(map.projection), map.warnings);
+        }
+        let town = file.town.or_else(|| roads.is_empty().then(TownSettings::default));
+        Ok(Self { terrain: file.terrain, traffic: file.traffic, town, roads, projection, warnings })
+    }
+}
+
+impl MapSection {
+    /// The map to read, if any, and the origin to project it about.
+    fn resolve(self, scene: &Path, bare_map: Option<&Path>) -> Result<(Option<PathBuf>, Option<LonLat>), Invalid> {
+        if self.elevation.is_some() {
+            return Err(("elevation".into(), "is not supported yet: remove it, and the map lies on level ground".into()));
+        }
+        let origin = self.origin.map(|degrees| {
+            let place = <[f64; 2]>::try_from(degrees).ok().and_then(|[lon, lat]| LonLat::new(lon, lat));
+            place.ok_or(("origin".into(), "must be [longitude, latitude] in degrees, within ±180 and ±90".into()))
+        });
+        let origin = origin.transpose()?;
+        let path = match (self.file, bare_map) {
+            (Some(_), Some(_)) => return Err(("file".into(), "cannot be set when the scene is itself a map".into())),
+            (Some(file), None) => Some(scene.parent().unwrap_or(Path::new("")).join(file)),
+            (None, bare_map) => bare_map.map(Path::to_owned),
+        };
+        match &path {
+            Some(path) if !path.exists() => Err(("file".into(), format!("names {}: no such file", path.display()))),
+            None if origin.is_some() => Err(("origin".into(), "has no effect without `map.file`".into())),
+            _ => Ok((path, origin)),
+        }
+    }
+}

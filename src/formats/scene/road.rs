@@ -1,0 +1,122 @@
+//! A scene's `[[road]]` entries.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use glam::DVec3;
+use serde::Deserialize;
+
+use super::Invalid;
+use crate::formats::osm::{LANES, SPEED_KM_H};
+use crate::roads::{Road, RoadClass, Shape, Side};
+
+const COORDINATE_M: RangeInclusive<f64> = -1e8..=1e8;
+const HEIGHT_M: RangeInclusive<f64> = -100.0..=500.0;
+/// Bounds the samples that one line of a scene can ask for.
+const MAX_LENGTH_KM: f64 = 1000.0;
+/// Points closer than this are one point.
+const MIN_STEP_M: f64 = 0.01;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RoadEntry {
+    points: Vec<Vec<f64>>,
+    lanes: Option<i64>,
+    lanes_backward: Option<i64>,
+    oneway: Option<bool>,
+    closed: Option<bool>,
+    speed: Option<f64>,
+    class: Option<RoadClass>,
+    #[serde(default)]
+    roundabout: bool,
+    #[serde(default)]
+    slip: bool,
+    name: Option<String>,
+}
+
+impl RoadEntry {
+    pub(super) fn into_road(self, drive_on: Side) -> Result<Road, Invalid> {
+        for (key, value) in [("oneway", self.oneway), ("closed", self.closed)] {
+            if self.roundabout && value == Some(false) {
+                return Err((key.into(), "cannot be false on a roundabout".into()));
+            }
+        }
+        let oneway = self.oneway.unwrap_or(self.roundabout);
+        let closed = self.closed.unwrap_or(self.roundabout);
+        let lane_range = i64::from(*LANES.start())..=i64::from(*LANES.end());
+        let lanes_forward = within("lanes", self.lanes.unwrap_or(1), &lane_range)? as u8;
+        let lanes_backward = match self.lanes_backward {
+            Some(1..) if oneway => return Err(("lanes_backward".into(), "must be 0 on a one-way road".into())),
+            Some(lanes) => within("lanes_backward", lanes, &(0..=*lane_range.end()))? as u8,
+            None if oneway => 0,
+            None => lanes_forward,
+        };
+        let speed_km_h = within("speed", self.speed.unwrap_or(if self.roundabout { 30.0 } else { 50.0 }), &SPEED_KM_H)?;
+
+        let mut points = read_points(&self.points, closed)?;
+        if self.roundabout && is_anticlockwise(&points) != (drive_on == Side::Right) {
+            points.reverse();
+        }
+        Ok(Road {
+            lanes_forward,
+            lanes_backward,
+            class: self.class.unwrap_or_else(|| default_class(lanes_forward, speed_km_h)),
+            speed_limit_m_s: (speed_km_h / 3.6) as f32,
+            roundabout: self.roundabout,
+            slip: self.slip,
+            name: self.name,
+            ..Road::new(Shape::Drawn { points, closed })
+        })
+    }
+}
+
+fn within<T: PartialOrd + Display>(key: &str, value: T, range: &RangeInclusive<T>) -> Result<T, Invalid> {
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    Err((key.into(), format!("must be between {} and {}, not {value}", range.start(), range.end())))
+}
+
+fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> {
+    let mut points = Vec::with_capacity(given.len());
+    for (index, numbers) in given.iter().enumerate() {
+        let key = format!("points.{index}");
+        let (x, y, z) = match numbers[..] {
+            [x, y] => (x, y, 0.0),
+            [x, y, z] => (x, y, z),
+            _ => return Err((key, format!("must each be [x, y] or [x, y, height], not {numbers:?}"))),
+        };
+        let z = within(&key, z, &HEIGHT_M).map_err(|(key, cause)| (key, format!("has a height that {cause}")))?;
+        points.push(DVec3::new(within(&key, x, &COORDINATE_M)?, within(&key, y, &COORDINATE_M)?, z));
+    }
+    let apart_m = |a: &DVec3, b: &DVec3| a.truncate().distance(b.truncate());
+    points.dedup_by(|a, b| apart_m(a, b) < MIN_STEP_M);
+    if closed && matches!(&points[..], [first, .., last] if apart_m(first, last) < MIN_STEP_M) {
+        points.pop();
+    }
+    let (needed, kind) = if closed { (3, "closed road") } else { (2, "road") };
+    if points.len() < needed {
+        return Err(("points".into(), format!("must hold {needed} different points for a {kind}, not {}", points.len())));
+    }
+    let length_km = points.windows(2).map(|pair| apart_m(&pair[0], &pair[1])).sum::<f64>() / 1e3;
+    if length_km > MAX_LENGTH_KM {
+        return Err(("points".into(), format!("make a road {length_km:.0} km long; the limit is {MAX_LENGTH_KM} km")));
+    }
+    Ok(points)
+}
+
+fn is_anticlockwise(ring: &[DVec3]) -> bool {
+    let from_first = |point: DVec3| (point - ring[0]).truncate();
+    ring.windows(2).map(|pair| from_first(pair[0]).perp_dot(from_first(pair[1]))).sum::<f64>() > 0.0
+}
+
+/// Wider and faster roads get priority without being asked.
+fn default_class(lanes: u8, speed_km_h: f64) -> RoadClass {
+    match (lanes, speed_km_h) {
+        (2.., 100.0..) => RoadClass::Motorway,
+        (2.., 70.0..) | (3.., _) => RoadClass::Primary,
+        (2.., _) => RoadClass::Secondary,
+        (_, 60.0..) => RoadClass::Tertiary,
+        _ => RoadClass::Residential,
+    }
+}

@@ -1,0 +1,128 @@
+//! Named CPU scopes, their percentiles, and Chrome traces of them.
+//!
+//! A scope costs one thread-local test unless a [`Recorder`] is alive on its thread.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::marker::PhantomData;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+thread_local! {
+    static SPANS: RefCell<Option<Vec<Span>>> = const { RefCell::new(None) };
+}
+
+/// One finished scope.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span {
+    pub name: &'static str,
+    pub start: Instant,
+    pub duration: Duration,
+}
+
+/// Times the code until it is dropped.
+#[must_use = "a scope ends when it is dropped"]
+pub(crate) struct Scope {
+    name: &'static str,
+    start: Option<Instant>,
+}
+
+/// Opens a scope. By convention `parent/child` names one that lies within another.
+pub(crate) fn scope(name: &'static str) -> Scope {
+    Scope { name, start: SPANS.with_borrow(Option::is_some).then(Instant::now) }
+}
+
+impl Drop for Scope {
+    fn drop(&mut self) {
+        if let Some(start) = self.start {
+            let span = Span { name: self.name, start, duration: start.elapsed() };
+            SPANS.with_borrow_mut(|spans| spans.as_mut().map(|spans| spans.push(span)));
+        }
+    }
+}
+
+/// Collects the scopes of the thread that made it, for as long as it lives.
+pub(crate) struct Recorder(PhantomData<*const ()>);
+
+impl Recorder {
+    pub(crate) fn start() -> Self {
+        SPANS.set(Some(Vec::new()));
+        Self(PhantomData)
+    }
+
+    /// Appends the scopes that have ended since the last call.
+    pub(crate) fn drain_into(&self, out: &mut Vec<Span>) {
+        SPANS.with_borrow_mut(|spans| spans.as_mut().map(|spans| out.append(spans)));
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        SPANS.set(None);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Percentiles {
+    pub p50: f64,
+    pub p99: f64,
+    pub max: f64,
+}
+
+impl Percentiles {
+    /// By nearest rank; `None` without samples.
+    pub(crate) fn of(samples: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let mut sorted: Vec<f64> = samples.into_iter().collect();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let max = *sorted.last()?;
+        let rank = |percent: usize| sorted[(sorted.len() * percent).div_ceil(100) - 1];
+        Some(Self { p50: rank(50), p99: rank(99), max })
+    }
+}
+
+pub(crate) fn milliseconds(duration: Duration) -> f64 {
+    duration.as_secs_f64() * 1e3
+}
+
+/// Writes the Trace Event format that Perfetto and chrome://tracing open.
+pub(crate) fn write_chrome_trace(spans: &[Span], mut out: impl Write) -> io::Result<()> {
+    let epoch = spans.iter().map(|span| span.start).min().unwrap_or_else(Instant::now);
+    write!(out, r#"{{"traceEvents":[{{"name":"thread_name","ph":"M","pid":1,"tid":1,"args":{{"name":"main"}}}}"#)?;
+    for span in spans {
+        let [start_us, duration_us] = [span.start - epoch, span.duration].map(|time| time.as_secs_f64() * 1e6);
+        let name = serde_json::to_string(span.name)?;
+        write!(out, ",\n{{\"name\":{name},\"ph\":\"X\",\"pid\":1,\"tid\":1,\"ts\":{start_us:.3},\"dur\":{duration_us:.3}}}")?;
+    }
+    writeln!(out, "]}}")?;
+    out.flush()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_are_by_nearest_rank() {
+        let samples = (1..=200).rev().map(f64::from);
+        assert_eq!(Percentiles::of(samples), Some(Percentiles { p50: 100.0, p99: 198.0, max: 200.0 }));
+        assert_eq!(Percentiles::of([]), None);
+    }
+
+    #[test]
+    fn only_scopes_under_a_recorder_reach_the_trace() {
+        drop(scope("before"));
+        let recorder = Recorder::start();
+        {
+            let _outer = scope("outer");
+            let _inner = scope("outer/inner");
+        }
+        let (mut spans, mut text) = (Vec::new(), Vec::new());
+        recorder.drain_into(&mut spans);
+        write_chrome_trace(&spans, &mut text).unwrap();
+        let trace: serde_json::Value = serde_json::from_slice(&text).unwrap();
+        let [_, inner, outer] = &trace["traceEvents"].as_array().unwrap()[..] else { panic!("{trace}") };
+        assert_eq!([&inner["name"], &outer["name"]], ["outer/inner", "outer"]);
+        assert!(inner["dur"].as_f64() <= outer["dur"].as_f64());
+    }
+}

@@ -1,0 +1,203 @@
+//! One town round the origin: a grid of streets within a boulevard, crescents beyond it, and a ring road.
+//!
+//! The plan is laid out on a lattice of blocks and then bent by a smooth warp. Streets are splines through lattice
+//! points, so they meet exactly; the warp is gentle enough to keep junctions apart and crossings near square.
+
+use std::f64::consts::TAU;
+
+use fastrand::Rng;
+use glam::{DVec2, IVec2, dvec2};
+use serde::{Deserialize, Serialize};
+
+use crate::roads::{Road, RoadClass, Shape, Side};
+
+const BLOCK_M: f64 = 114.0;
+/// Lattice lines, counted from the centre: 0 is an avenue, 1 a side street, 2 a through street.
+const BOULEVARD: i32 = 3;
+const CRESCENT: i32 = 4;
+const RING: i32 = 5;
+const RING_RADIUS_BLOCKS: f64 = 5.4;
+/// Where the through streets meet the ring road, either side of an avenue.
+const THROUGH_STREET_BEARING_RAD: f64 = 0.44;
+const ROUNDABOUT_RADIUS_M: f64 = 20.0;
+const ROUNDABOUT_POINTS: u8 = 12;
+/// Stretches of side street left out, which makes T junctions and blocks of different sizes.
+const GAPS: usize = 7;
+const INNER_PARKS: usize = 2;
+
+/// The `[town]` section of a scene.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct TownSettings {
+    /// Left out, the seed of the land.
+    pub seed: Option<u64>,
+}
+
+/// Ground that is left free of buildings.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Park {
+    pub centre: DVec2,
+    pub radius_m: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Town {
+    pub roads: Vec<Road>,
+    pub parks: Vec<Park>,
+}
+
+impl Town {
+    /// Every road lies within this distance of the origin.
+    pub(crate) const RADIUS_M: f64 = 700.0;
+
+    pub(crate) fn generate(settings: &TownSettings, land_seed: u64, drive_on: Side) -> Self {
+        let plan = Plan::new(&mut Rng::with_seed(settings.seed.unwrap_or(land_seed)));
+        let mut roads = vec![plan.ring_road(), plan.boulevard()];
+        for axis in [IVec2::X, IVec2::Y] {
+            let line = |offset: i32, reach: i32| (-reach..=reach).map(move |along| axis * along + axis.perp() * offset);
+            roads.extend(plan.street(line(0, RING), Kind::AVENUE));
+            for side in [-1, 1] {
+                roads.extend(plan.street(line(side, CRESCENT), Kind::SIDE_STREET));
+                roads.extend(plan.street(line(2 * side, RING), Kind::THROUGH_STREET));
+                roads.extend(plan.street(line(CRESCENT * side, 2), Kind::SIDE_STREET));
+            }
+        }
+        roads.extend(plan.roundabouts.iter().map(|&node| plan.roundabout(node, drive_on)));
+        Self { roads, parks: plan.parks() }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Kind {
+    class: RoadClass,
+    lanes: u8,
+    speed_km_h: f32,
+}
+
+impl Kind {
+    const RING_ROAD: Self = Self { class: RoadClass::Primary, lanes: 2, speed_km_h: 70.0 };
+    const AVENUE: Self = Self { class: RoadClass::Secondary, lanes: 2, speed_km_h: 50.0 };
+    const BOULEVARD: Self = Self { class: RoadClass::Secondary, lanes: 1, speed_km_h: 50.0 };
+    const THROUGH_STREET: Self = Self { class: RoadClass::Tertiary, lanes: 1, speed_km_h: 50.0 };
+    const SIDE_STREET: Self = Self { class: RoadClass::Residential, lanes: 1, speed_km_h: 40.0 };
+    const ROUNDABOUT: Self = Self { class: RoadClass::Tertiary, lanes: 1, speed_km_h: 30.0 };
+
+    fn road(self, points: impl IntoIterator<Item = DVec2>, closed: bool) -> Road {
+        let points = points.into_iter().map(|point| point.extend(0.0)).collect();
+        Road {
+            lanes_forward: self.lanes,
+            lanes_backward: self.lanes,
+            class: self.class,
+            speed_limit_m_s: self.speed_km_h / 3.6,
+            ..Road::new(Shape::Drawn { points, closed })
+        }
+    }
+}
+
+/// All that the seed decides.
+struct Plan {
+    rotation: DVec2,
+    stretch: f64,
+    /// Each axis is displaced by a wave along the other: amplitude in blocks, radians a block, and phase.
+    waves: [[f64; 3]; 2],
+    gaps: Vec<[IVec2; 2]>,
+    roundabouts: [IVec2; 2],
+}
+
+impl Plan {
+    fn new(rng: &mut Rng) -> Self {
+        let mut between = |low: f64, high: f64| low + (high - low) * rng.f64();
+        let rotation = DVec2::from_angle(between(0.0, TAU));
+        let stretch = between(0.96, 1.04);
+        let waves = [(); 2].map(|()| [between(0.14, 0.19), between(0.85, 1.05), between(0.0, TAU)]);
+
+        let mut stretches = Vec::new();
+        for (axis, side) in [(IVec2::X, -1), (IVec2::X, 1), (IVec2::Y, -1), (IVec2::Y, 1)] {
+            let node = |along: i32| axis * along + axis.perp() * side;
+            stretches.extend((-CRESCENT..CRESCENT).map(|along| [node(along), node(along + 1)]));
+        }
+        rng.shuffle(&mut stretches);
+        let mut gaps: Vec<[IVec2; 2]> = Vec::new();
+        for stretch in stretches {
+            // One gap at most at any point leaves no dead end and no sharp corner.
+            if gaps.len() < GAPS && !gaps.iter().flatten().any(|node| stretch.contains(node)) {
+                gaps.push(stretch);
+            }
+        }
+        let corner = IVec2::new(2, if rng.bool() { 2 } else { -2 });
+        Self { rotation, stretch, waves, gaps, roundabouts: [corner, -corner] }
+    }
+
+    /// From blocks on the unbent plan to metres.
+    fn warp(&self, blocks: DVec2) -> DVec2 {
+        let wave = |[amplitude, frequency, phase]: [f64; 3], at: f64| amplitude * (frequency * at + phase).sin();
+        let bent = blocks + dvec2(wave(self.waves[0], blocks.y), wave(self.waves[1], blocks.x));
+        self.rotation.rotate(bent * dvec2(self.stretch, 1.0 / self.stretch) * BLOCK_M)
+    }
+
+    /// Where a lattice point lies. The outer lines bow, so that the square grid gives way to the round ring.
+    fn place(&self, node: IVec2) -> DVec2 {
+        let outward = if node.x.abs() >= node.y.abs() { IVec2::X * node.x.signum() } else { IVec2::Y * node.y.signum() };
+        let across = f64::from(outward.perp_dot(node));
+        let blocks = match outward.dot(node) {
+            RING => DVec2::from_angle(across / 2.0 * THROUGH_STREET_BEARING_RAD) * RING_RADIUS_BLOCKS,
+            CRESCENT => dvec2(4.25 - 0.06 * across * across, across * 1.03),
+            BOULEVARD => dvec2(3.2 - 0.045 * across * across, across),
+            _ => return self.warp(node.as_dvec2()),
+        };
+        self.warp(outward.as_dvec2().rotate(blocks))
+    }
+
+    fn ring_road(&self) -> Road {
+        let side = |outward: IVec2| {
+            let corner = outward.as_dvec2().rotate(DVec2::ONE.normalize()) * RING_RADIUS_BLOCKS;
+            self.side(outward, RING).chain([self.warp(corner)])
+        };
+        Kind::RING_ROAD.road(IVec2::AXES.into_iter().chain(IVec2::AXES.map(|axis| -axis)).flat_map(side), true)
+    }
+
+    fn boulevard(&self) -> Road {
+        let side = |outward: IVec2| {
+            self.side(outward, BOULEVARD).chain([self.warp(outward.as_dvec2().rotate(DVec2::splat(2.72)))])
+        };
+        Kind::BOULEVARD.road(IVec2::AXES.into_iter().chain(IVec2::AXES.map(|axis| -axis)).flat_map(side), true)
+    }
+
+    /// The lattice points of one side of a closed line, anticlockwise.
+    fn side(&self, outward: IVec2, line: i32) -> impl Iterator<Item = DVec2> {
+        (-2..=2).map(move |across| self.place(outward * line + outward.perp() * across))
+    }
+
+    /// A street through lattice points, in as many pieces as gaps and roundabouts leave of it.
+    fn street(&self, nodes: impl Iterator<Item = IVec2>, kind: Kind) -> Vec<Road> {
+        let nodes: Vec<IVec2> = nodes.collect();
+        let end = |node: IVec2, towards: IVec2| {
+            let kerb_m = if self.roundabouts.contains(&node) { ROUNDABOUT_RADIUS_M } else { 0.0 };
+            self.place(node).move_towards(self.place(towards), kerb_m)
+        };
+        let mut pieces: Vec<Vec<DVec2>> = Vec::new();
+        for &[from, to] in nodes.array_windows().filter(|stretch| !self.gaps.contains(stretch)) {
+            match pieces.last_mut() {
+                Some(piece) if piece.last() == Some(&end(from, to)) => piece.push(end(to, from)),
+                _ => pieces.push(vec![end(from, to), end(to, from)]),
+            }
+        }
+        pieces.into_iter().map(|points| kind.road(points, false)).collect()
+    }
+
+    fn roundabout(&self, node: IVec2, drive_on: Side) -> Road {
+        let step_rad = if drive_on == Side::Right { TAU } else { -TAU } / f64::from(ROUNDABOUT_POINTS);
+        let point = |index| self.place(node) + DVec2::from_angle(f64::from(index) * step_rad) * ROUNDABOUT_RADIUS_M;
+        Road { lanes_backward: 0, roundabout: true, ..Kind::ROUNDABOUT.road((0..ROUNDABOUT_POINTS).map(point), true) }
+    }
+
+    /// The first few double blocks, and the land between the boulevard's corners and the ring road.
+    fn parks(&self) -> Vec<Park> {
+        let inner = self.gaps.iter().take(INNER_PARKS).map(|&[from, to]| Park {
+            centre: self.place(from).midpoint(self.place(to)),
+            radius_m: 0.62 * BLOCK_M,
+        });
+        let corners = [dvec2(1.0, 1.0), dvec2(-1.0, 1.0), dvec2(-1.0, -1.0), dvec2(1.0, -1.0)];
+        inner.chain(corners.map(|corner| Park { centre: self.warp(corner * 3.4), radius_m: 0.6 * BLOCK_M })).collect()
+    }
+}
