@@ -88,7 +88,7 @@ impl Scene {
 
     /// The seed of the land and the traffic alike.
     pub(crate) fn seed(&self) -> u64 {
-        self.terrain.seed.into()
+        self.terrain.seed
     }
 
     fn parse(path: &Path, text: &str, overrides: &[Override], bare_map: Option<&Path>) -> Result<Self, FormatError> {

@@ -1,0 +1,97 @@
+use glam::dvec3;
+
+use super::*;
+use crate::roads::{RoadClass, Shape, Side};
+
+fn parse(text: &str, sets: &[&str]) -> Result<Scene, String> {
+    let overrides: Vec<Override> = sets.iter().map(|set| set.parse().unwrap()).collect();
+    Scene::parse(Path::new("s.toml"), text, &overrides, None).map_err(|error| error.to_string())
+}
+
+const ROAD: &str = "[[road]]\npoints = [[0, 0], [100, 0, 2.5]]\n";
+
+#[test]
+fn a_town_is_generated_only_if_asked_for_or_there_are_no_roads() {
+    assert!(parse("", &[]).unwrap().town.is_some());
+    assert!(parse(ROAD, &[]).unwrap().town.is_none());
+    assert_eq!(parse(ROAD, &["town.seed=3"]).unwrap().town, Some(TownSettings { seed: Some(3) }));
+}
+
+#[test]
+fn a_road_takes_every_key() {
+    let keys = "lanes = 3\nlanes_backward = 1\nspeed = 72\nclass = 'trunk'\nslip = true\nname = 'Kärntner Ring'";
+    let expected = Road {
+        lanes_forward: 3,
+        class: RoadClass::Trunk,
+        speed_limit_m_s: 20.0,
+        slip: true,
+        name: Some("Kärntner Ring".into()),
+        ..Road::new(Shape::Drawn { points: vec![dvec3(0.0, 0.0, 0.0), dvec3(100.0, 0.0, 2.5)], closed: false })
+    };
+    assert_eq!(parse(&format!("{ROAD}{keys}"), &[]).unwrap().roads, [expected]);
+}
+
+#[test]
+fn a_roundabout_turns_to_suit_the_side_of_the_road() {
+    let ring = "[[road]]\nroundabout = true\npoints = [[20, 0], [0, 20], [-20, 0], [0, -20], [20, 0]]";
+    for (side, turn) in [("right", 1.0), ("left", -1.0)] {
+        let road = &parse(ring, &[&format!("traffic.drive_on={side}")]).unwrap().roads[0];
+        let Shape::Drawn { points, closed: true } = &road.shape else { panic!("{road:?}") };
+        assert_eq!((points.len(), road.lanes_backward), (4, 0));
+        assert_eq!(points[0].cross(points[1]).z.signum(), turn);
+    }
+}
+
+#[test]
+fn overrides_win_and_leave_the_rest_of_a_section() {
+    let sets = ["terrain.height=1", "terrain.height=20", "traffic.drive_on=left"];
+    let scene = parse("[terrain]\nheight = 5\noctaves = 3", &sets).unwrap();
+    assert_eq!((scene.terrain.height_m, scene.terrain.octaves, scene.traffic.drive_on), (20.0, 3, Side::Left));
+}
+
+#[test]
+fn an_error_names_its_line_and_cause() {
+    let second_road = |keys: &str| format!("{ROAD}[[road]]\n{keys}");
+    let cases = [
+        ("[terrain]\n\noctavs = 3".into(), "s.toml:3: unknown key `octavs`; did you mean `octaves`?"),
+        ("[terain]".into(), "s.toml:1: unknown key `terain`; did you mean `terrain`?"),
+        ("[traffic]\ndrive_on = 'Left'".into(), "s.toml:2: `traffic.drive_on` cannot be `Left`; did you mean `left`?"),
+        ("novelty = 1\nversion = 2".into(), "s.toml:2: `version` 2 is newer than this program"),
+        ("[terrain]\nheight = nan".into(), "s.toml:2: `terrain.height` must be between"),
+        ("[terrain]\nheight = '5'".into(), "s.toml:2: `terrain.height`: expected a number, found string"),
+        ("[traffic]\nvehicles = -4".into(), "s.toml:2: `traffic.vehicles`: expected a whole number"),
+        ("[map]\nelevation = ['a.hgt']".into(), "s.toml:2: `map.elevation` is not supported yet"),
+        ("[map]\nfile = 'absent.osm'".into(), "s.toml:2: `map.file` names absent.osm: no such file"),
+        ("\n[terrain".into(), "s.toml:2: not valid TOML"),
+        ("[road]\nlanes = 1".into(), "s.toml:1: `road`: expected a list of tables"),
+        (second_road("lanes = 2"), "s.toml:3: `road`: missing key `points`"),
+        (second_road("points = [[1, 1], [1, 1]]"), "s.toml:4: `road.points` must hold 2 different points"),
+        (second_road("points = [\n[0, 0],\n[inf, 0]]"), "s.toml:6: `road.points` must be between"),
+        (second_road("points = [[0, 0], [1e7, 0]]"), "s.toml:4: `road.points` make a road 10000 km long"),
+        (second_road("points = [[0, 0], [9, 0]]\nlanes = 0"), "s.toml:5: `road.lanes` must be between 1 and 8, not 0"),
+    ];
+    for (text, expected) in cases {
+        let error = parse(&text, &[]).unwrap_err();
+        assert!(error.starts_with(expected), "{text:?} gave {error}");
+    }
+}
+
+#[test]
+fn an_error_in_an_override_names_the_flag() {
+    for bad in ["terrain.hieght=3", "terrain.height=-3", "terrain.height=tall", "terrain.height=", "a b=1", "road.lanes=2"] {
+        let error = parse("[terrain]\nheight = 5", &["terrain.seed=1", bad, "terrain.octaves=2"]).unwrap_err();
+        assert!(error.starts_with(&format!("--set {bad}: ")), "{error}");
+    }
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let clean = format!("{ROAD}name = 'Côte'\n");
+    let utf16 = format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [format!("\u{FEFF}{clean}").into_bytes(), clean.replace('\n', "\r\n").into_bytes(), utf16] {
+        let path = folder.path().join("ma scène.TOML");
+        std::fs::write(&path, bytes).unwrap();
+        assert_eq!(Scene::load(Some(&path), &[]).unwrap().roads, parse(&clean, &[]).unwrap().roads);
+    }
+}

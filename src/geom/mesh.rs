@@ -1,0 +1,209 @@
+//! Plain coloured triangles for things that are built, such as vehicles, buildings and trees.
+//!
+//! Faces wind anticlockwise seen from outside. Positions are metres from an origin near the mesh.
+
+use std::f32::consts::TAU;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+/// How a surface takes light. Shaders know these by number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Material {
+    /// Walls, roofs, tyres, bark.
+    Matte = 0,
+    /// A vehicle's bodywork: glossy, and its colour is multiplied by that vehicle's own.
+    Paint = 1,
+    Glass = 2,
+    /// Glossy, in its own colour.
+    Metal = 3,
+    HeadLamp = 4,
+    BrakeLamp = 5,
+    LeftBlinker = 6,
+    RightBlinker = 7,
+    /// Matte, and lit a little from behind.
+    Foliage = 8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Surface {
+    /// sRGB.
+    pub colour: [u8; 3],
+    pub material: Material,
+}
+
+impl Surface {
+    /// With a colour written as `0xRRGGBB`.
+    pub(crate) const fn new(material: Material, hex: u32) -> Self {
+        let [_, red, green, blue] = hex.to_be_bytes();
+        Self { colour: [red, green, blue], material }
+    }
+
+    pub(crate) const fn matte(hex: u32) -> Self {
+        Self::new(Material::Matte, hex)
+    }
+
+    /// Darker below 1, lighter above.
+    pub(crate) fn shaded(self, factor: f32) -> Self {
+        Self { colour: self.colour.map(|channel| (f32::from(channel) * factor) as u8), ..self }
+    }
+}
+
+/// As vertex attributes: `Float32x3`, `Snorm8x4` (normal, steered), `Uint8x4` (colour, material).
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct MeshVertex {
+    pub position: [f32; 3],
+    pub normal: [i8; 3],
+    /// `i8::MAX` on a wheel that steers, else 0.
+    pub steered: i8,
+    /// sRGB.
+    pub colour: [u8; 3],
+    /// A [`Material`].
+    pub material: u8,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Mesh {
+    pub vertices: Vec<MeshVertex>,
+    pub indices: Vec<u32>,
+}
+
+/// Four corners: bottom left, bottom right, top right and top left, seen from outside.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quad(pub [Vec3; 4]);
+
+impl Quad {
+    pub(crate) fn normal(&self) -> Vec3 {
+        let [a, b, c, d] = self.0;
+        (c - a).cross(d - b).normalize_or_zero()
+    }
+
+    /// The part between shares of its width and height, raised off it.
+    pub(crate) fn part(&self, across: Range<f32>, up: Range<f32>, raised_m: f32) -> Self {
+        let [a, b, c, d] = self.0.map(|corner| corner + self.normal() * raised_m);
+        let at = |u: f32, v: f32| a.lerp(b, u).lerp(d.lerp(c, u), v);
+        Self([at(across.start, up.start), at(across.end, up.start), at(across.end, up.end), at(across.start, up.end)])
+    }
+}
+
+impl Mesh {
+    /// The least and greatest corner of the box round it.
+    pub(crate) fn bounds(&self) -> (Vec3, Vec3) {
+        let positions = self.vertices.iter().map(|vertex| Vec3::from(vertex.position));
+        positions.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)))
+    }
+
+    pub(crate) fn vertex(&mut self, position: Vec3, normal: Vec3, surface: Surface) -> u32 {
+        self.vertices.push(MeshVertex {
+            position: position.into(),
+            normal: (normal * 127.0).round().to_array().map(|part| part as i8),
+            steered: 0,
+            colour: surface.colour,
+            material: surface.material as u8,
+        });
+        self.vertices.len() as u32 - 1
+    }
+
+    /// A flat convex face.
+    pub(crate) fn face(&mut self, corners: &[Vec3], surface: Surface) {
+        let areas = corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0]));
+        let normal = areas.sum::<Vec3>().normalize_or_zero();
+        let first = self.vertices.len() as u32;
+        for (index, &corner) in corners.iter().enumerate() {
+            let vertex = self.vertex(corner, normal, surface);
+            if index >= 2 {
+                self.indices.extend([first, vertex - 1, vertex]);
+            }
+        }
+    }
+
+    pub(crate) fn quad(&mut self, quad: Quad, surface: Surface) {
+        self.face(&quad.0, surface);
+    }
+
+    /// A solid standing out from a face: its front and four edges.
+    pub(crate) fn slab(&mut self, back: Quad, thickness_m: f32, surface: Surface) {
+        let front = back.part(0.0..1.0, 0.0..1.0, thickness_m);
+        self.quad(front, surface);
+        for (this, next) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
+            self.face(&[back.0[this], back.0[next], front.0[next], front.0[this]], surface);
+        }
+    }
+
+    /// A box along the axes, between any two opposite corners.
+    pub(crate) fn cuboid(&mut self, corner: Vec3, opposite: Vec3, surface: Surface) {
+        let (min, max) = (corner.min(opposite), corner.max(opposite));
+        let mut floor = [min, min.with_x(max.x), max.with_z(min.z), min.with_y(max.y)];
+        self.slab(Quad(floor), max.z - min.z, surface);
+        floor.reverse();
+        self.face(&floor, surface);
+    }
+
+    /// A smoothly shaded skin over rows of equal length. Seen from outside, each row runs to the right and the next
+    /// lies above it. With `closed`, each row's end joins its start.
+    pub(crate) fn skin(&mut self, rows: &[Vec<Vec3>], closed: bool, surface: Surface) {
+        let (points, columns) = (rows.concat(), rows.first().map_or(0, Vec::len));
+        let mut normals = vec![Vec3::ZERO; points.len()];
+        let first = self.vertices.len();
+        for row in (0..rows.len().saturating_sub(1)).map(|row| row * columns) {
+            for column in 0..columns - usize::from(!closed) {
+                let (left, right) = (row + column, row + (column + 1) % columns);
+                let [a, b, c, d] = [left, right, right + columns, left + columns];
+                // Weighting by area keeps large panels flat and rounds only their edges.
+                let area = (points[c] - points[a]).cross(points[d] - points[b]);
+                [a, b, c, d].into_iter().for_each(|corner| normals[corner] += area);
+                for [i, j, k] in [[a, b, c], [a, c, d]] {
+                    if (points[j] - points[i]).cross(points[k] - points[i]) != Vec3::ZERO {
+                        self.indices.extend([i, j, k].map(|corner| (first + corner) as u32));
+                    }
+                }
+            }
+        }
+        for (point, normal) in points.into_iter().zip(normals) {
+            self.vertex(point, normal.normalize_or(Vec3::Z), surface);
+        }
+    }
+
+    /// A solid of revolution: the profile's points are (radius, distance along the unit axis).
+    pub(crate) fn lathe(&mut self, base: Vec3, axis: Vec3, profile: &[(f32, f32)], sides: u8, surface: Surface) {
+        let across = axis.any_orthonormal_vector();
+        let ring = |&(radius_m, along_m): &(f32, f32)| {
+            let turns = (0..sides).map(|side| Vec2::from_angle(TAU * f32::from(side) / f32::from(sides)) * radius_m);
+            turns.map(|turn| base + axis * along_m + across * turn.x + axis.cross(across) * turn.y).collect()
+        };
+        self.skin(&profile.iter().map(ring).collect::<Vec<_>>(), true, surface);
+    }
+
+    /// Adds a copy of another mesh, with each vertex changed.
+    pub(crate) fn append(&mut self, other: &Self, change: impl FnMut(MeshVertex) -> MeshVertex) {
+        let first = self.vertices.len() as u32;
+        self.vertices.extend(other.vertices.iter().copied().map(change));
+        self.indices.extend(other.indices.iter().map(|index| first + index));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::*;
+
+    /// By the divergence theorem: right only if the mesh is closed and every face winds outward.
+    fn volume(mesh: &Mesh) -> f32 {
+        let corner = |index: u32| Vec3::from(mesh.vertices[index as usize].position);
+        mesh.indices.as_chunks().0.iter().map(|&[a, b, c]| corner(a).dot(corner(b).cross(corner(c))) / 6.0).sum()
+    }
+
+    #[test]
+    fn solids_are_closed_and_face_outward() {
+        let (mut cuboid, mut cylinder) = (Mesh::default(), Mesh::default());
+        cuboid.cuboid(vec3(3.0, 1.0, 5.0), vec3(1.0, 4.0, 1.0), Surface::matte(0));
+        assert!((volume(&cuboid) - 24.0).abs() < 1e-3);
+        let profile = [(0.0, 0.0), (1.0, 0.0), (1.0, 2.0), (0.0, 2.0)];
+        cylinder.lathe(Vec3::ONE, Vec3::NEG_Y, &profile, 100, Surface::matte(0));
+        assert!((volume(&cylinder) - TAU).abs() < 0.01);
+    }
+}
