@@ -3,10 +3,22 @@
 //! Modules form floors, and each uses only those below it: see docs/architecture.md.
 //! Inside, units are metres, seconds and radians; x is east, y north and z up.
 
+mod cli;
+
+mod formats;
+
 mod geom;
 
 mod roads;
 
 mod terrain;
 
+mod timing;
+
 mod traffic;
+
+mod world;
+
+mod worldgen;
+
+pub use cli::run_command_line;

@@ -92,7 +92,10 @@ pub(crate) fn write_chrome_trace(spans: &[Span], mut out: impl Write) -> io::Res
     for span in spans {
         let [start_us, duration_us] = [span.start - epoch, span.duration].map(|time| time.as_secs_f64() * 1e6);
         let name = serde_json::to_string(span.name)?;
-        write!(out, ",\n{{\"name\":{name},\"ph\":\"X\",\"pid\":1,\"tid\":1,\"ts\":{start_us:.3},\"dur\":{duration_us:.3}}}")?;
+        write!(
+            out,
+            ",\n{{\"name\":{name},\"ph\":\"X\",\"pid\":1,\"tid\":1,\"ts\":{start_us:.3},\"dur\":{duration_us:.3}}}"
+        )?;
     }
     writeln!(out, "]}}")?;
     out.flush()

@@ -137,7 +137,8 @@ impl Plan {
 
     /// Where a lattice point lies. The outer lines bow, so that the square grid gives way to the round ring.
     fn place(&self, node: IVec2) -> DVec2 {
-        let outward = if node.x.abs() >= node.y.abs() { IVec2::X * node.x.signum() } else { IVec2::Y * node.y.signum() };
+        let outward =
+            if node.x.abs() >= node.y.abs() { IVec2::X * node.x.signum() } else { IVec2::Y * node.y.signum() };
         let across = f64::from(outward.perp_dot(node));
         let blocks = match outward.dot(node) {
             RING => DVec2::from_angle(across / 2.0 * THROUGH_STREET_BEARING_RAD) * RING_RADIUS_BLOCKS,
@@ -193,10 +194,11 @@ impl Plan {
 
     /// The first few double blocks, and the land between the boulevard's corners and the ring road.
     fn parks(&self) -> Vec<Park> {
-        let inner = self.gaps.iter().take(INNER_PARKS).map(|&[from, to]| Park {
-            centre: self.place(from).midpoint(self.place(to)),
-            radius_m: 0.62 * BLOCK_M,
-        });
+        let inner = self
+            .gaps
+            .iter()
+            .take(INNER_PARKS)
+            .map(|&[from, to]| Park { centre: self.place(from).midpoint(self.place(to)), radius_m: 0.62 * BLOCK_M });
         let corners = [dvec2(1.0, 1.0), dvec2(-1.0, 1.0), dvec2(-1.0, -1.0), dvec2(1.0, -1.0)];
         inner.chain(corners.map(|corner| Park { centre: self.warp(corner * 3.4), radius_m: 0.6 * BLOCK_M })).collect()
     }

@@ -47,12 +47,14 @@ pub(super) fn drivable<S: AsRef<str>>(id: i64, tags: &[(S, S)], warnings: &mut W
     }
     let roundabout = matches!(way.get("junction"), Some("roundabout" | "circular"));
     let direction = way.parse("oneway", "with an odd `oneway`, ignored", direction);
-    let direction = direction.unwrap_or(if roundabout || class == RoadClass::Motorway { Flow::Along } else { Flow::Both });
+    let direction =
+        direction.unwrap_or(if roundabout || class == RoadClass::Motorway { Flow::Along } else { Flow::Both });
     let usual_lanes = if class == RoadClass::Motorway && !slip { 2 } else { 1 };
     let (lanes_forward, lanes_backward) = way.lanes(direction, usual_lanes);
 
     let usual_km_h = if slip { f64::min(usual_km_h, 60.0) } else { usual_km_h };
-    let limit_km_h = way.parse("maxspeed", "with an odd `maxspeed`, given the usual one", |text| speed_km_h(text, usual_km_h));
+    let limit_km_h =
+        way.parse("maxspeed", "with an odd `maxspeed`, given the usual one", |text| speed_km_h(text, usual_km_h));
     let road = Road {
         shape: Shape::Mapped { nodes: Vec::new() },
         lanes_forward,
@@ -104,7 +106,8 @@ impl<'a, S: AsRef<str>> Way<'a, '_, S> {
         });
         let bounded = |lanes: Option<u8>| lanes.unwrap_or(usual).clamp(*LANES.start(), *LANES.end());
         // `lanes` counts both directions; an odd one left over is a shared turning lane.
-        let remainder = |other: Option<u8>| total.map(|total| other.map_or(total / 2, |other| total.saturating_sub(other)));
+        let remainder =
+            |other: Option<u8>| total.map(|total| other.map_or(total / 2, |other| total.saturating_sub(other)));
         match flow {
             Flow::Along => (bounded(forward.or(total)), 0),
             Flow::Against => (bounded(backward.or(total)), 0),

@@ -134,3 +134,22 @@ fn a_bad_map_is_refused_with_its_cause() {
         assert!(error.contains(expected), "expected {expected:?}, got {error:?}");
     }
 }
+
+/// Against libosmium's figures in `facts.tsv`, in the folder of real maps that `SWITCHBACK_MAPS` names.
+#[test]
+fn real_maps_have_the_length_that_libosmium_finds() {
+    let Some(folder) = std::env::var_os("SWITCHBACK_MAPS").map(std::path::PathBuf::from) else {
+        return eprintln!("skipped: SWITCHBACK_MAPS names no folder of real maps");
+    };
+    let mut facts = csv::ReaderBuilder::new().delimiter(b'\t').from_path(folder.join("facts.tsv")).unwrap();
+    for row in facts.deserialize::<std::collections::BTreeMap<String, String>>().map(Result::unwrap) {
+        let length_m = |road: &Road| match &road.shape {
+            Shape::Mapped { nodes } => nodes.array_windows().map(|[a, b]| a.position.distance(b.position)).sum(),
+            Shape::Drawn { .. } => f64::NAN,
+        };
+        let map = read(&folder.join(&row["file"]), None).unwrap();
+        let ratio = map.roads.iter().map(length_m).sum::<f64>() / 1e3 / row["drivable_km"].parse::<f64>().unwrap();
+        eprintln!("{}: {ratio:.4} of libosmium's length; {:?}", row["file"], map.warnings);
+        assert!((ratio - 1.0).abs() < 0.02);
+    }
+}

@@ -26,7 +26,9 @@ pub(super) fn read(input: impl BufRead, extract: &mut Extract) -> Result<(), (u6
                 Ok(())
             }
             Ok(Event::Eof) if parser.within == Within::Nothing => return Ok(()),
-            Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)) if parser.within != Within::Nothing && at_end(&mut reader) => {
+            Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_))
+                if parser.within != Within::Nothing && at_end(&mut reader) =>
+            {
                 Err(CUT_SHORT.into())
             }
             Ok(_) => Ok(()),
@@ -63,7 +65,9 @@ impl Parser<'_> {
     fn open(&mut self, element: &BytesStart) -> Result<(), String> {
         match (self.within, element.local_name().as_ref()) {
             (Within::Nothing, "osm") => self.within = Within::Map,
-            (Within::Nothing, other) => return Err(format!("this is not OpenStreetMap XML: it has <{other}> for <osm>")),
+            (Within::Nothing, other) => {
+                return Err(format!("this is not OpenStreetMap XML: it has <{other}> for <osm>"));
+            }
             (Within::Map, name @ ("node" | "way")) => {
                 let [id, lon, lat, action, visible] = attributes(element, ["id", "lon", "lat", "action", "visible"])?;
                 if action.as_deref() == Some("delete") || visible.as_deref() == Some("false") {
@@ -115,7 +119,10 @@ impl Parser<'_> {
     }
 }
 
-fn attributes<'a, const N: usize>(element: &'a BytesStart, keys: [&str; N]) -> Result<[Option<Cow<'a, str>>; N], String> {
+fn attributes<'a, const N: usize>(
+    element: &'a BytesStart,
+    keys: [&str; N],
+) -> Result<[Option<Cow<'a, str>>; N], String> {
     let mut values = [const { None }; N];
     for attribute in element.attributes().with_checks(false) {
         let attribute = attribute.map_err(|error| format!("not valid XML: {error}"))?;

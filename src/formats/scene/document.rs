@@ -86,7 +86,8 @@ impl<'a> Document<'a> {
         if let Ok(table) = self.merged() {
             let mut value = &DeValue::Table(table.into_inner());
             for part in key.split('.') {
-                let Some(child) = part.parse::<usize>().map_or_else(|_| value.get(part), |index| value.get(index)) else {
+                let Some(child) = part.parse::<usize>().map_or_else(|_| value.get(part), |index| value.get(index))
+                else {
                     break;
                 };
                 (offset, value) = (Some(child.span().start), child.get_ref());

@@ -100,7 +100,9 @@ impl Scene {
         file.traffic.validate().map_err(|invalid| blame("traffic", invalid))?;
         let mut roads = Vec::with_capacity(file.road.len());
         for (index, entry) in file.road.into_iter().enumerate() {
-            roads.push(entry.into_road(file.traffic.drive_on).map_err(|invalid| blame(&format!("road.{index}"), invalid))?);
+            roads.push(
+                entry.into_road(file.traffic.drive_on).map_err(|invalid| blame(&format!("road.{index}"), invalid))?,
+            );
         }
 
         let (map_path, origin) = file.map.resolve(path, bare_map).map_err(|invalid| blame("map", invalid))?;
@@ -119,7 +121,10 @@ impl MapSection {
     /// The map to read, if any, and the origin to project it about.
     fn resolve(self, scene: &Path, bare_map: Option<&Path>) -> Result<(Option<PathBuf>, Option<LonLat>), Invalid> {
         if self.elevation.is_some() {
-            return Err(("elevation".into(), "is not supported yet: remove it, and the map lies on level ground".into()));
+            return Err((
+                "elevation".into(),
+                "is not supported yet: remove it, and the map lies on level ground".into(),
+            ));
         }
         let origin = self.origin.map(|degrees| {
             let place = <[f64; 2]>::try_from(degrees).ok().and_then(|[lon, lat]| LonLat::new(lon, lat));

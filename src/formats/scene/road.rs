@@ -96,7 +96,10 @@ fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> 
     }
     let (needed, kind) = if closed { (3, "closed road") } else { (2, "road") };
     if points.len() < needed {
-        return Err(("points".into(), format!("must hold {needed} different points for a {kind}, not {}", points.len())));
+        return Err((
+            "points".into(),
+            format!("must hold {needed} different points for a {kind}, not {}", points.len()),
+        ));
     }
     let length_km = points.windows(2).map(|pair| apart_m(&pair[0], &pair[1])).sum::<f64>() / 1e3;
     if length_km > MAX_LENGTH_KM {

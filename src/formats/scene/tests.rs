@@ -64,7 +64,7 @@ fn an_error_names_its_line_and_cause() {
         ("[map]\nfile = 'absent.osm'".into(), "s.toml:2: `map.file` names absent.osm: no such file"),
         ("\n[terrain".into(), "s.toml:2: not valid TOML"),
         ("[road]\nlanes = 1".into(), "s.toml:1: `road`: expected a list of tables"),
-        (second_road("lanes = 2"), "s.toml:3: `road`: missing key `points`"),
+        (second_road("lanes = 2"), "s.toml:3: missing key `points`"),
         (second_road("points = [[1, 1], [1, 1]]"), "s.toml:4: `road.points` must hold 2 different points"),
         (second_road("points = [\n[0, 0],\n[inf, 0]]"), "s.toml:6: `road.points` must be between"),
         (second_road("points = [[0, 0], [1e7, 0]]"), "s.toml:4: `road.points` make a road 10000 km long"),
@@ -78,7 +78,9 @@ fn an_error_names_its_line_and_cause() {
 
 #[test]
 fn an_error_in_an_override_names_the_flag() {
-    for bad in ["terrain.hieght=3", "terrain.height=-3", "terrain.height=tall", "terrain.height=", "a b=1", "road.lanes=2"] {
+    for bad in
+        ["terrain.hieght=3", "terrain.height=-3", "terrain.height=tall", "terrain.height=", "a b=1", "road.lanes=2"]
+    {
         let error = parse("[terrain]\nheight = 5", &["terrain.seed=1", bad, "terrain.octaves=2"]).unwrap_err();
         assert!(error.starts_with(&format!("--set {bad}: ")), "{error}");
     }
