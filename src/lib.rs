@@ -11,6 +11,8 @@ mod geom;
 
 mod roads;
 
+mod scenery;
+
 mod terrain;
 
 mod timing;

@@ -10,6 +10,7 @@ use glam::{DVec2, IVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
 use crate::roads::{Road, RoadClass, Shape, Side};
+use crate::scenery::Park;
 
 const BLOCK_M: f64 = 114.0;
 /// Lattice lines, counted from the centre: 0 is an avenue, 1 a side street, 2 a through street.
@@ -31,13 +32,6 @@ const INNER_PARKS: usize = 2;
 pub(crate) struct TownSettings {
     /// Left out, the seed of the land.
     pub seed: Option<u64>,
-}
-
-/// Ground that is left free of buildings.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Park {
-    pub centre: DVec2,
-    pub radius_m: f64,
 }
 
 #[derive(Clone, Debug)]

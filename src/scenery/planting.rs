@@ -1,0 +1,121 @@
+//! Where trees stand: along streets, in gardens and parks, and in copses in the country round about.
+
+use std::f64::consts::TAU;
+
+use fastrand::Rng;
+use glam::DVec2;
+use rustc_hash::FxHashSet;
+
+use super::footprint::{Footprint, Occupancy};
+use super::street::Street;
+use super::tree::{Species, Tree};
+use super::{Dice, Settlement};
+use crate::terrain::Ground;
+
+/// Trees are part of their tile's mesh, at about 4 kB each, so a large map's are thinned to about this many.
+const ROADSIDE_BUDGET: f64 = 3000.0;
+const COPSE_BUDGET: f64 = 110.0;
+const STREET_SPACING_M: f64 = 15.0;
+const VERGE_M: f64 = 4.6;
+/// No trunk is nearer a kerb: crowns clear a lorry.
+const KERB_CLEARANCE_M: f64 = 3.8;
+/// One tree at most stands in each square of this size.
+const SPACING_M: f64 = 5.0;
+const MAX_SLOPE: f64 = 0.8;
+const ROAD_PER_COPSE_M: f64 = 130.0;
+
+pub(super) fn plant(
+    ground: &Ground,
+    streets: &[Street],
+    town: Option<Settlement>,
+    built: &Occupancy,
+    rng: &mut Rng,
+) -> Vec<Tree> {
+    let mut planter = Planter { ground, built, rng, taken: FxHashSet::default(), trees: Vec::new() };
+    let road_m: f64 = streets.iter().map(Street::length_m).sum();
+    let lined_share = (ROADSIDE_BUDGET * STREET_SPACING_M / (2.0 * road_m)).min(if town.is_some() { 1.0 } else { 0.5 });
+    let copses_per_m = (COPSE_BUDGET / road_m).min(1.0 / ROAD_PER_COPSE_M);
+    for street in streets {
+        planter.line(street, lined_share);
+        let copses = if town.is_some() { 0.0 } else { street.length_m() * copses_per_m + planter.rng.f64() };
+        for _ in 0..copses as u32 {
+            let (along_m, side) = (planter.rng.between(0.0, street.length_m()), planter.rng.pick([-1.0, 1.0]));
+            let centre = street.beside(along_m, side, planter.rng.between(30.0, 220.0));
+            planter.copse(centre);
+        }
+    }
+    if let Some(town) = town {
+        planter.scatter(DVec2::ZERO, town.radius_m * 0.9, 700.0, 0.12);
+        town.parks.iter().for_each(|park| planter.scatter(park.centre, park.radius_m, 260.0, 0.15));
+        for _ in 0..COPSE_BUDGET as u32 {
+            let remoteness = 1.0 + 1.1 * planter.rng.f64().powi(2);
+            let centre = DVec2::from_angle(planter.rng.between(0.0, TAU)) * town.radius_m * remoteness;
+            planter.copse(centre);
+        }
+    }
+    planter.trees
+}
+
+struct Planter<'a> {
+    ground: &'a Ground,
+    built: &'a Occupancy,
+    rng: &'a mut Rng,
+    taken: FxHashSet<[i64; 2]>,
+    trees: Vec<Tree>,
+}
+
+impl Planter<'_> {
+    /// Rows of one species on both verges, over a share of the street's length.
+    fn line(&mut self, street: &Street, share: f64) {
+        const TREES_IN_A_ROW: u32 = 8;
+        let count = (street.length_m() / STREET_SPACING_M) as u32;
+        for first in (0..count).step_by(TREES_IN_A_ROW as usize) {
+            if !self.rng.chance(if street.is_main() { share } else { share * 0.6 }) {
+                continue;
+            }
+            let (species, height_m) = if street.is_main() && self.rng.chance(0.25) {
+                (Species::Poplar, 15.0)
+            } else {
+                (Species::Broadleaf, 8.5)
+            };
+            for along_m in
+                (first..count.min(first + TREES_IN_A_ROW)).map(|tree| (f64::from(tree) + 0.5) * STREET_SPACING_M)
+            {
+                for side in [-1.0, 1.0] {
+                    self.plant(street.beside(along_m, side, VERGE_M), species, height_m);
+                }
+            }
+        }
+    }
+
+    fn copse(&mut self, centre: DVec2) {
+        let (spruce_share, stretch) = (self.rng.pick([0.05, 0.2, 0.85]), DVec2::from_angle(self.rng.between(0.0, TAU)));
+        for lobe in [-1.0, 0.0, 1.0] {
+            let radius_m = self.rng.between(8.0, 25.0);
+            self.scatter(centre + stretch * lobe * 22.0, radius_m, 55.0, spruce_share);
+        }
+    }
+
+    fn scatter(&mut self, centre: DVec2, radius_m: f64, ground_each_m2: f64, spruce_share: f64) {
+        for _ in 0..(TAU / 2.0 * radius_m * radius_m / ground_each_m2) as u32 {
+            let at = centre + DVec2::from_angle(self.rng.between(0.0, TAU)) * radius_m * self.rng.f64().sqrt();
+            let (species, height_m) =
+                if self.rng.chance(spruce_share) { (Species::Spruce, 16.0) } else { (Species::Broadleaf, 12.5) };
+            let maturity = self.rng.between(0.65, 1.2);
+            self.plant(at, species, height_m * maturity);
+        }
+    }
+
+    fn plant(&mut self, at: DVec2, species: Species, height_m: f64) {
+        let crown = Footprint::rectangle(at, DVec2::X, 0.45 * height_m, 0.45 * height_m);
+        if self.ground.distance_to_road(at, KERB_CLEARANCE_M).is_some() || !self.built.is_free(&crown) {
+            return;
+        }
+        let [here_m, east_m, north_m] = [at, at + DVec2::X, at + DVec2::Y].map(|point| self.ground.height(point, 0.0));
+        let square = (at / SPACING_M).floor().as_i64vec2().to_array();
+        if (east_m - here_m).hypot(north_m - here_m) < MAX_SLOPE && self.taken.insert(square) {
+            let height_m = (height_m * self.rng.between(0.88, 1.12)) as f32;
+            self.trees.push(Tree { foot: at.extend(here_m), height_m, species, seed: self.rng.u64(..) });
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Roofs: pitched over four walls, flat over any number.
+
+use earcut::Earcut;
+use fastrand::Rng;
+use glam::Vec3;
+
+use super::building::Style;
+use super::{Detail, Dice};
+use crate::geom::{Mesh, Quad, Surface};
+
+const OVERHANG_M: f32 = 0.45;
+const PARAPET_M: f32 = 0.7;
+const PARAPET_WIDTH_M: f32 = 0.4;
+const BRICK: Surface = Surface::matte(0x8A5544);
+const FASCIA: Surface = Surface::matte(0xD9D4C8);
+const PLANT: Surface = Surface::matte(0xB4B6B6);
+const SKYLIGHT: Surface = Surface::new(crate::geom::Material::Glass, 0x2F3E4A);
+
+/// A pitch is rise over run. The ridge runs along the front.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Roof {
+    Flat,
+    Gabled { pitch: f32 },
+    Hipped { pitch: f32 },
+}
+
+/// `eaves` are the tops of the walls' corners, anticlockwise from the front left.
+pub(super) fn draw(mesh: &mut Mesh, eaves: &[Vec3], style: &Style, detail: Detail, rng: &mut Rng) {
+    match (style.roof, <[Vec3; 4]>::try_from(eaves)) {
+        (Roof::Gabled { pitch }, Ok(corners)) => pitched(mesh, corners, pitch, false, style, detail, rng),
+        (Roof::Hipped { pitch }, Ok(corners)) => pitched(mesh, corners, pitch, true, style, detail, rng),
+        _ => flat(mesh, eaves, style, rng),
+    }
+}
+
+fn pitched(mesh: &mut Mesh, walls: [Vec3; 4], pitch: f32, hipped: bool, style: &Style, detail: Detail, rng: &mut Rng) {
+    let [a, b, c, d] = walls;
+    let (width_m, depth_m) = (a.distance(b), a.distance(d));
+    let rise = Vec3::Z * pitch * depth_m / 2.0;
+    let (left, right) = (a.midpoint(d) + rise, b.midpoint(c) + rise);
+    let hip_m = if hipped { depth_m.min(width_m) / 2.0 } else { 0.0 };
+    let (ridge_left, ridge_right) = (left.move_towards(right, hip_m), right.move_towards(left, hip_m));
+    // Each slope carries on past its wall.
+    let past = |corner: Vec3, ridge: Vec3| corner + (corner - ridge) * (2.0 * OVERHANG_M / depth_m);
+    let eaves = [past(a, ridge_left), past(b, ridge_right), past(c, ridge_right), past(d, ridge_left)];
+    let slopes =
+        [Quad([eaves[0], eaves[1], ridge_right, ridge_left]), Quad([eaves[2], eaves[3], ridge_left, ridge_right])];
+    for slope in slopes {
+        mesh.quad(slope, style.covering);
+    }
+    for (from, to, ridge) in [(1, 2, ridge_right), (3, 0, ridge_left)] {
+        let (corners, surface) = if hipped { (eaves, style.covering) } else { (walls, style.walls) };
+        mesh.face(&[corners[from], corners[to], ridge], surface);
+    }
+    mesh.face(&[eaves[3], eaves[2], eaves[1], eaves[0]], FASCIA);
+
+    let is_a_home = (0.3..1.0).contains(&pitch);
+    if is_a_home {
+        let foot = slopes[1].part(0.0..rng.between(0.25, 0.75) as f32, 0.0..0.8, 0.0).0[2];
+        let along = (b - a).normalize_or_zero();
+        stack(mesh, foot - Vec3::Z * 0.5, along * 0.5, 0.3, 2.1, BRICK);
+    }
+    if is_a_home && detail == Detail::Near {
+        for slope in slopes {
+            mesh.quad(slope.part(0.0..1.0, 0.965..1.0, 0.04), style.covering.shaded(0.8));
+            let count = if hipped { 0 } else { rng.u8(0..=(width_m / 5.0) as u8) };
+            for middle in (0..count).map(|light| (f32::from(light) + 0.5) / f32::from(count)) {
+                mesh.slab(
+                    slope.part(middle - 0.45 / width_m..middle + 0.45 / width_m, 0.36..0.54, 0.0),
+                    0.08,
+                    SKYLIGHT,
+                );
+            }
+        }
+    }
+}
+
+fn flat(mesh: &mut Mesh, eaves: &[Vec3], style: &Style, rng: &mut Rng) {
+    let mut triangles: Vec<u32> = Vec::new();
+    Earcut::new().earcut(eaves.iter().map(|corner| [corner.x, corner.y]), &[], &mut triangles);
+    for triangle in triangles.as_chunks::<3>().0 {
+        let [a, b, c] = triangle.map(|corner| eaves[corner as usize]);
+        mesh.face(&if (b - a).cross(c - a).z > 0.0 { [a, b, c] } else { [a, c, b] }, style.covering);
+    }
+    for (&from, &to) in eaves.iter().zip(eaves.iter().cycle().skip(1)) {
+        let inward = Vec3::Z.cross(to - from).normalize_or_zero() * PARAPET_WIDTH_M;
+        // Stopping short of the next wall's parapet leaves no two faces in one plane.
+        let to = to.move_towards(from, PARAPET_WIDTH_M);
+        mesh.slab(Quad([from, to, to + inward, from + inward]), PARAPET_M, style.walls);
+    }
+    if let &[a, b, c, d] = eaves {
+        let along = (b - a).normalize_or_zero();
+        for (across, half_m, height_m) in [(0.3, 2.2, 2.6), (0.62, 0.8, 1.0), (0.76, 0.8, 1.0)] {
+            let foot = a.lerp(b, across).lerp(d.lerp(c, across), rng.between(0.35, 0.65) as f32);
+            stack(mesh, foot, along * half_m, half_m * 0.8, height_m, if height_m > 2.0 { style.walls } else { PLANT });
+        }
+    }
+}
+
+/// An upright box, reaching `along` each way from its foot and `half_depth_m` across.
+fn stack(mesh: &mut Mesh, foot: Vec3, along: Vec3, half_depth_m: f32, height_m: f32, surface: Surface) {
+    let across = Vec3::Z.cross(along).normalize_or_zero() * half_depth_m;
+    let base = [foot - along - across, foot + along - across, foot + along + across, foot - along + across];
+    mesh.slab(Quad(base), height_m, surface);
+}

@@ -1,0 +1,104 @@
+//! The shapes of trees: a few of each species are grown once, and every tree is a turned and tinted copy.
+
+use std::f64::consts::TAU;
+
+use fastrand::Rng;
+use glam::{DVec3, Quat, Vec2, Vec3, vec3};
+
+use super::{Detail, Dice};
+use crate::geom::{Material, Mesh, MeshVertex, Surface};
+
+const BARK: Surface = Surface::matte(0x4E4034);
+const SHAPES_OF_EACH: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Species {
+    Broadleaf,
+    Poplar,
+    Spruce,
+}
+
+pub(super) struct Tree {
+    pub foot: DVec3,
+    pub height_m: f32,
+    pub species: Species,
+    pub seed: u64,
+}
+
+/// By species: near and far meshes, one unit tall, whose leaves are grey until they are tinted.
+pub(super) struct Nursery([[[Mesh; 2]; SHAPES_OF_EACH]; 3]);
+
+impl Nursery {
+    pub(super) fn new(rng: &mut Rng) -> Self {
+        Self([Species::Broadleaf, Species::Poplar, Species::Spruce].map(|species| {
+            std::array::from_fn(|_| [Detail::Near, Detail::Far].map(|detail| grow(species, detail, rng)))
+        }))
+    }
+
+    pub(super) fn draw(&self, tree: &Tree, mesh: &mut Mesh, origin: DVec3, detail: Detail) {
+        let rng = &mut Rng::with_seed(tree.seed);
+        let shape = &rng.pick(self.0[tree.species as usize].each_ref())[detail as usize];
+        let turn = Quat::from_rotation_z(rng.between(0.0, TAU) as f32);
+        let leaves = match tree.species {
+            Species::Broadleaf => rng.pick([0x5A8236, 0x4C7632, 0x6C8C38, 0x557C3C, 0x7E9038, 0x446C34]),
+            Species::Poplar => rng.pick([0x628638, 0x70903E]),
+            Species::Spruce => rng.pick([0x35583A, 0x3C6040, 0x2F5038]),
+        };
+        let (leaves, foot) = (Surface::new(Material::Foliage, leaves), (tree.foot - origin).as_vec3());
+        mesh.append(shape, |vertex| {
+            let is_leaf = vertex.material == Material::Foliage as u8;
+            MeshVertex {
+                position: (foot + turn * Vec3::from(vertex.position) * tree.height_m).into(),
+                normal: (turn * Vec3::from(vertex.normal.map(f32::from))).to_array().map(|part| part as i8),
+                colour: if is_leaf { leaves.shaded(f32::from(vertex.colour[0]) / 220.0).colour } else { vertex.colour },
+                ..vertex
+            }
+        });
+    }
+}
+
+fn grow(species: Species, detail: Detail, rng: &mut Rng) -> Mesh {
+    const ROUND: [(f32, f32); 5] = [(0.0, -0.8), (0.8, -0.52), (1.0, 0.1), (0.66, 0.72), (0.0, 1.0)];
+    const ROUGHLY_ROUND: [(f32, f32); 4] = [(0.0, -0.85), (1.0, -0.4), (0.82, 0.55), (0.0, 1.0)];
+    const CONE: [(f32, f32); 3] = [(0.0, -0.8), (1.0, -1.0), (0.0, 1.0)];
+    let mut mesh = Mesh::default();
+    let sides = if detail == Detail::Near { 7 } else { 5 };
+    mesh.lathe(Vec3::ZERO, Vec3::Z, &[(0.026, -0.06), (0.016, 0.45)], sides - 2, BARK);
+    let mut add = |profile: &[(f32, f32)], centre: Vec3, radius: f32, half_height: f32, rng: &mut Rng| {
+        clump(&mut mesh, profile, sides, centre, vec3(radius, radius, half_height), rng);
+    };
+    match (species, detail) {
+        (Species::Broadleaf, Detail::Near) => {
+            add(&ROUND, Vec3::Z * 0.72, 0.26, 0.27, rng);
+            for bough in 0..4 {
+                let out = Vec2::from_angle((TAU * f64::from(bough) / 4.0 + rng.between(-0.4, 0.4)) as f32) * 0.19;
+                let radius = rng.between(0.17, 0.23) as f32;
+                add(&ROUGHLY_ROUND, out.extend(rng.between(0.45, 0.62) as f32), radius, radius * 0.9, rng);
+            }
+        }
+        (Species::Broadleaf, Detail::Far) => add(&ROUGHLY_ROUND, Vec3::Z * 0.62, 0.39, 0.36, rng),
+        (Species::Poplar, Detail::Near) => add(&ROUND, Vec3::Z * 0.52, 0.13, 0.48, rng),
+        (Species::Poplar, Detail::Far) => add(&ROUGHLY_ROUND, Vec3::Z * 0.52, 0.135, 0.48, rng),
+        (Species::Spruce, Detail::Near) => {
+            for (height, radius) in [(0.32, 0.24), (0.5, 0.19), (0.67, 0.14), (0.84, 0.085)] {
+                add(&CONE, Vec3::Z * height, radius, 0.12 + radius / 3.0, rng);
+            }
+        }
+        (Species::Spruce, Detail::Far) => add(&CONE, Vec3::Z * 0.56, 0.25, 0.44, rng),
+    }
+    mesh
+}
+
+/// A lumpy mass of leaves, darker underneath, where the crown shades itself.
+fn clump(mesh: &mut Mesh, profile: &[(f32, f32)], sides: u8, centre: Vec3, size: Vec3, rng: &mut Rng) {
+    let mut clump = Mesh::default();
+    clump.lathe(Vec3::ZERO, Vec3::Z, profile, sides, Surface::new(Material::Foliage, 0xFFFFFF));
+    mesh.append(&clump, |vertex| {
+        let point = Vec3::from(vertex.position);
+        let is_pole = point.truncate() == Vec2::ZERO;
+        let swell = if is_pole { 1.0 } else { rng.between(0.84, 1.16) as f32 };
+        let position = centre + point * size * swell;
+        let light = (0.5 + 0.38 * position.z + 0.12 * point.z) * swell;
+        MeshVertex { position: position.into(), colour: [(light * 255.0) as u8; 3], ..vertex }
+    });
+}
