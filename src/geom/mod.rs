@@ -5,3 +5,11 @@ mod mesh;
 
 pub(crate) use corridor::{Corridor, Support};
 pub(crate) use mesh::{Material, Mesh, MeshVertex, Quad, Surface};
+mod curves;
+mod id;
+mod polyline;
+mod spatial_hash;
+pub(crate) use curves::{Hermite, catmull_rom};
+pub(crate) use id::{Id, IdRange, IdVec, typed_id};
+pub(crate) use polyline::{Polyline, nearest_on_segment, segments_cross};
+pub(crate) use spatial_hash::SpatialHash;

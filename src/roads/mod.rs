@@ -1,5 +1,12 @@
 //! Roads: what they are given as, the network made of them, and routes across it.
 
+pub(crate) mod build;
+pub(crate) mod network;
 mod road;
+pub(crate) mod search;
+mod turn;
 
+pub(crate) use build::NetworkError;
+pub(crate) use network::Network;
 pub(crate) use road::{Control, LANE_WIDTH_M, MapNode, NodeSign, Road, RoadClass, Shape, Side};
+pub(crate) use turn::Turn;

@@ -39,7 +39,8 @@ pub(crate) enum RoadClass {
 }
 
 /// What a map says stands at a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum NodeSign {
     Signals,
     Stop,
@@ -77,6 +78,8 @@ pub(crate) struct Road {
     pub roundabout: bool,
     /// A ramp, which gives way to the carriageway of its own class.
     pub slip: bool,
+    /// What its traffic faces at each junction, where a map's nodes do not say.
+    pub sign: Option<NodeSign>,
     pub name: Option<String>,
 }
 
@@ -92,6 +95,7 @@ impl Road {
             level: 0,
             roundabout: false,
             slip: false,
+            sign: None,
             name: None,
         }
     }

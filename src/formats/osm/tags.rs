@@ -56,6 +56,7 @@ pub(super) fn drivable<S: AsRef<str>>(id: i64, tags: &[(S, S)], warnings: &mut W
     let limit_km_h =
         way.parse("maxspeed", "with an odd `maxspeed`, given the usual one", |text| speed_km_h(text, usual_km_h));
     let road = Road {
+        sign: None,
         shape: Shape::Mapped { nodes: Vec::new() },
         lanes_forward,
         lanes_backward,

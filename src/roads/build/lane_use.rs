@@ -1,0 +1,97 @@
+//! Which lanes of an approach lead to which lanes of each exit.
+
+/// An exit within this angle of straight on can be the main one.
+const MAIN_RAD: f64 = 0.8;
+
+pub(super) struct Exit {
+    /// The turn's angle, positive away from the kerb.
+    pub across_rad: f64,
+    pub lanes: usize,
+    /// It carries on round a ring.
+    pub circulates: bool,
+    /// Another approach joins it from the kerb side, so this one keeps to its far lanes.
+    pub joined_from_kerb: bool,
+    /// Too short to change lanes on, so every lane of it must be reachable from here.
+    pub short: bool,
+}
+
+/// For each exit, pairs of a lane in and a lane out, both counted from the kerb. Every lane in is used.
+pub(super) fn assign(lanes: usize, exits: &[Exit]) -> Vec<Vec<(usize, usize)>> {
+    let merit =
+        |exit: &Exit| f64::from(exit.circulates) * 100.0 + exit.lanes.min(lanes) as f64 * 0.5 - exit.across_rad.abs();
+    let main = exits
+        .iter()
+        .filter(|exit| exits.len() == 1 || exit.circulates || exit.across_rad.abs() < MAIN_RAD)
+        .max_by(|a, b| merit(a).total_cmp(&merit(b)));
+    let divide_rad = main.map_or(0.0, |main| main.across_rad);
+    let is_main = |exit: &Exit| main.is_some_and(|main| std::ptr::eq(main, exit));
+    let has_far = exits.iter().any(|exit| !is_main(exit) && exit.across_rad >= divide_rad);
+    let has_near = exits.iter().any(|exit| !is_main(exit) && exit.across_rad < divide_rad);
+
+    // Lanes that the main exit has no use for are given to the turns, the far one first.
+    let (near_lanes, far_lanes, through) = match main {
+        Some(main) => {
+            let spare = lanes.saturating_sub(main.lanes);
+            let far = if !has_far {
+                0
+            } else if has_near {
+                spare.div_ceil(2)
+            } else {
+                spare
+            };
+            let near = if has_near { spare - far } else { 0 };
+            (near.max(1), far.max(1), near..lanes - far)
+        }
+        None if has_far && has_near => (lanes.div_ceil(2), (lanes / 2).max(1), 0..0),
+        None => (lanes, lanes, 0..0),
+    };
+    let pairs = |exit: &Exit| {
+        let (from, far_aligned) = match exit {
+            _ if is_main(exit) => (through.clone(), exit.joined_from_kerb || exit.across_rad > MAIN_RAD),
+            _ if exit.across_rad < divide_rad => (0..near_lanes, false),
+            _ => (lanes - far_lanes..lanes, true),
+        };
+        let shift = if far_aligned { exit.lanes.saturating_sub(from.len()) } else { 0 };
+        let mut pairs: Vec<_> =
+            from.clone().map(|lane| (lane, (lane - from.start + shift).min(exit.lanes - 1))).collect();
+        if exit.short {
+            pairs.extend((0..shift).map(|to| (from.start, to)));
+            pairs.extend((shift + from.len()..exit.lanes).map(|to| (from.end - 1, to)));
+        }
+        pairs
+    };
+    exits.iter().map(pairs).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn exit(across_deg: f64, lanes: usize) -> Exit {
+        Exit { across_rad: across_deg.to_radians(), lanes, circulates: false, joined_from_kerb: false, short: false }
+    }
+
+    #[test]
+    fn turns_leave_from_the_outer_lanes_and_a_spare_lane_is_for_the_far_turn() {
+        let crossing = [exit(-90.0, 2), exit(0.0, 2), exit(90.0, 2)];
+        assert_eq!(assign(2, &crossing), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(1, 1)]]);
+        assert_eq!(assign(3, &crossing), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(2, 1)]]);
+    }
+
+    #[test]
+    fn every_lane_and_every_exit_is_used() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let lanes = random.usize(1..=5);
+            let exits: Vec<Exit> = (0..random.usize(1..=4))
+                .map(|_| Exit { short: random.bool(), ..exit(random.f64() * 300.0 - 150.0, random.usize(1..=4)) })
+                .collect();
+            let pairs = assign(lanes, &exits);
+            assert!((0..lanes).all(|lane| pairs.iter().flatten().any(|pair| pair.0 == lane)));
+            for (exit, pairs) in exits.iter().zip(&pairs) {
+                assert!(!pairs.is_empty() && pairs.iter().all(|&(from, to)| from < lanes && to < exit.lanes));
+                assert!(!exit.short || (0..exit.lanes).all(|lane| pairs.iter().any(|pair| pair.1 == lane)));
+            }
+        }
+    }
+}

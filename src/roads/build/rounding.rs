@@ -1,0 +1,83 @@
+//! Makes a centre line drivable: rounds its corners, and opens bends that are tighter than a car.
+
+use glam::DVec3;
+
+use crate::geom::{Hermite, Polyline};
+
+/// A rounded corner may cut this far inside the mapped one, unless it must cut more to be drivable.
+const CORNER_CUT_M: f64 = 1.0;
+const ARC_SPACING_M: f64 = 1.0;
+const RELAX_SPACING_M: f64 = 2.0;
+const RELAX_ROUNDS: usize = 30;
+const SWEEPS_PER_ROUND: usize = 12;
+
+pub(super) fn round_corners(line: &Polyline, least_radius_m: f64) -> Polyline {
+    let (points, at_m) = (line.points(), line.distances_m());
+    let last = points.len() - 1;
+    let turns: Vec<f64> = (0..=last)
+        .map(|index| match index {
+            _ if index == 0 || index == last => 0.0,
+            _ => (points[index] - points[index - 1])
+                .truncate()
+                .angle_to((points[index + 1] - points[index]).truncate())
+                .abs(),
+        })
+        .collect();
+    let mut rounded = vec![points[0]];
+    for index in 1..last {
+        let turn = turns[index].clamp(1e-4, 3.0);
+        let lever = (turn / 2.0).tan();
+        // Neighbouring corners share a segment so that both get the same radius.
+        let share =
+            |other: usize| (at_m[other] - at_m[index]).abs() * lever / (lever + (turns[other].min(3.0) / 2.0).tan());
+        let wanted_m = (CORNER_CUT_M / (turn / 4.0).tan()).max(least_radius_m * lever);
+        let reach_m = wanted_m.min(share(index - 1)).min(share(index + 1)).min(60.0);
+        if turn < 2e-3 {
+            rounded.push(points[index]);
+            continue;
+        }
+        let [from, to] = [index - 1, index + 1]
+            .map(|other| points[index].lerp(points[other], 0.98 * reach_m / (at_m[other] - at_m[index]).abs()));
+        let [way_in, way_out] =
+            [points[index] - from, to - points[index]].map(|span| span.truncate().normalize_or_zero());
+        let spacing_m = ARC_SPACING_M.max(reach_m * 0.02 / lever.max(0.02));
+        rounded.extend(Hermite::between(from, way_in, to, way_out, Hermite::circular_scale(turn)).points(spacing_m));
+    }
+    rounded.push(points[last]);
+    Polyline::new(rounded)
+}
+
+/// Keeps the ends where they are. A hairpin swells into a loop, as a built one does.
+pub(super) fn open_tight_bends(line: Polyline, least_radius_m: f64) -> Polyline {
+    let too_tight = |line: &Polyline| line.peak_curvature() * least_radius_m > 1.05;
+    if line.points().len() < 3 || !too_tight(&line) {
+        return line;
+    }
+    let mut line = line.resampled(RELAX_SPACING_M);
+    for _ in 0..RELAX_ROUNDS {
+        if !too_tight(&line) {
+            break;
+        }
+        let mut points = line.points().to_vec();
+        (0..SWEEPS_PER_ROUND).for_each(|_| straighten(&mut points, least_radius_m));
+        line = Polyline::new(points).resampled(RELAX_SPACING_M);
+    }
+    line
+}
+
+/// Where three points bend too much, moves the middle one in and its neighbours out.
+fn straighten(points: &mut [DVec3], least_radius_m: f64) {
+    let last = points.len() - 1;
+    for index in 1..last {
+        let [before, here, after] = [index - 1, index, index + 1].map(|at| points[at].truncate());
+        let sag = before.midpoint(after) - here;
+        let allowed_m = 0.9 * before.distance(here) * here.distance(after) / (2.0 * least_radius_m);
+        if sag.length_squared() > allowed_m * allowed_m {
+            let excess = (sag * (1.0 - allowed_m / sag.length())).extend(0.0);
+            points[index] += excess * (2.0 / 3.0);
+            for neighbour in [index - 1, index + 1].into_iter().filter(|&at| at != 0 && at != last) {
+                points[neighbour] -= excess / 3.0;
+            }
+        }
+    }
+}

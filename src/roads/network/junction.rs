@@ -1,0 +1,203 @@
+//! Where links meet: the arms, the movements between them, and who must keep clear of whom.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+
+use super::{ConnectorId, JunctionId, LaneId, LinkId, Path, WayId};
+use crate::geom::{IdRange, Support};
+use crate::roads::{Side, Turn};
+
+/// The classes by which swept envelopes are worked out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Size {
+    Light,
+    Heavy,
+}
+
+/// The box, about the rear axle, that holds every vehicle of a size.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Envelope {
+    pub front_m: f32,
+    pub rear_m: f32,
+    pub half_width_m: f32,
+    /// The tightest path that it is sent along, a little wider than its turning circle.
+    pub least_radius_m: f32,
+}
+
+impl Size {
+    pub(crate) const ALL: [Self; 2] = [Self::Light, Self::Heavy];
+
+    pub(crate) const fn envelope(self) -> Envelope {
+        match self {
+            Self::Light => Envelope { front_m: 4.0, rear_m: 1.2, half_width_m: 0.975, least_radius_m: 4.0 },
+            Self::Heavy => Envelope { front_m: 7.5, rear_m: 3.0, half_width_m: 1.25, least_radius_m: 7.0 },
+        }
+    }
+
+    /// The largest size that can follow a path this tight.
+    pub(crate) fn largest_for(curvature: f64) -> Option<Self> {
+        Self::ALL.into_iter().rfind(|size| curvature * f64::from(size.envelope().least_radius_m) <= 1.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum JunctionKind {
+    /// One arm: a turning circle, or the map's edge on a one-way road.
+    DeadEnd,
+    /// Two arms: a corner, or a change in the lanes or the limit.
+    Bend,
+    /// One-way roads that join or part at a shallow angle; vehicles take turns.
+    Merge,
+    Priority,
+    AllWayStop,
+    Signals,
+    Roundabout,
+}
+
+/// What traffic arriving on an arm faces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Approach {
+    Free,
+    GiveWay,
+    Stop,
+    Signal,
+}
+
+/// A link's end at a junction.
+#[derive(Clone, Debug)]
+pub(crate) struct Arm {
+    pub link: LinkId,
+    /// The end of the link's centre line.
+    pub mouth: DVec3,
+    /// Away from the junction.
+    pub outward: DVec2,
+    pub half_width_m: f64,
+    pub incoming: Option<WayId>,
+    pub outgoing: Option<WayId>,
+    pub approach: Approach,
+}
+
+/// The connectors that one signal head governs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SignalGroup(u8);
+
+impl SignalGroup {
+    /// Each arm has two groups: the turns across oncoming traffic, and the rest.
+    pub(crate) fn new(arm: usize, across_oncoming: bool) -> Self {
+        // Past 32 arms groups are shared, which costs nothing in safety: that rests on the conflicts.
+        Self((arm % 32 * 2) as u8 + u8::from(across_oncoming))
+    }
+
+    #[inline]
+    pub(crate) fn bit(self) -> u64 {
+        1 << self.0
+    }
+}
+
+/// The groups that are green together, as [`SignalGroup::bit`]s.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Phase {
+    pub green: u64,
+    /// Whether it exists only to protect turns across oncoming traffic that found no gap.
+    pub protects: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Junction {
+    /// The surface is level, at this height.
+    pub centre: DVec3,
+    pub kind: JunctionKind,
+    /// Counter-clockwise.
+    pub arms: Vec<Arm>,
+    /// The surface's edge from each arm's left corner (looking outward) to the next arm's right corner.
+    /// End to end they make its outline, counter-clockwise. Empty at the map's edge.
+    pub kerbs: Vec<Vec<DVec3>>,
+    pub support: Support,
+    pub connectors: IdRange<ConnectorId>,
+    pub phases: Vec<Phase>,
+    /// Shared between junctions of the same shape.
+    pub(in crate::roads) conflicts: Arc<ConflictTable>,
+}
+
+impl Junction {
+    /// What a vehicle on `later` must respect of one admitted before it on `earlier`, if their bodies can touch.
+    #[inline]
+    pub(crate) fn conflict(&self, later: (ConnectorId, Size), earlier: (ConnectorId, Size)) -> Option<Conflict> {
+        let local = |(connector, size)| (self.connectors.offset_of(connector), size);
+        self.conflicts.cells[self.conflicts.cell(local(later), local(earlier))]
+    }
+}
+
+/// Positions are those of rear axles, in metres from the start of each one's connector.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Conflict {
+    /// Short of this, the later vehicle is out of the zone.
+    pub entry_m: f32,
+    /// Past this, the earlier vehicle has left it.
+    pub exit_m: f32,
+    /// The two never touch while the earlier one's position leads the later one's by this much.
+    pub lead_m: f32,
+}
+
+#[derive(Debug, Default)]
+pub(in crate::roads) struct ConflictTable {
+    connectors: usize,
+    cells: Vec<Option<Conflict>>,
+}
+
+impl ConflictTable {
+    pub(in crate::roads) fn new(connectors: usize) -> Self {
+        Self { connectors, cells: vec![None; connectors * connectors * 4] }
+    }
+
+    #[inline]
+    fn cell(&self, later: (usize, Size), earlier: (usize, Size)) -> usize {
+        ((later.1 as usize * 2 + earlier.1 as usize) * self.connectors + later.0) * self.connectors + earlier.0
+    }
+
+    pub(in crate::roads) fn set(&mut self, later: (usize, Size), earlier: (usize, Size), conflict: Conflict) {
+        let cell = self.cell(later, earlier);
+        self.cells[cell] = Some(conflict);
+    }
+}
+
+/// A turn from one way to another, whatever the lanes: an edge of the graph that routes are found on.
+#[derive(Debug)]
+pub(crate) struct Movement {
+    pub to: WayId,
+    pub junction: JunctionId,
+    pub turn: Turn,
+    pub length_m: f32,
+    /// The time to drive it alone, with the usual wait at its sign or signal.
+    pub free_time_s: f32,
+    pub largest: Option<Size>,
+}
+
+/// Who gives way to whom: the lesser to the greater, and equals in order of arrival.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Rank {
+    MinorAcross,
+    Minor,
+    MajorAcross,
+    Major,
+}
+
+/// The path through a junction from one lane to another.
+#[derive(Debug)]
+pub(crate) struct Connector {
+    pub path: Path,
+    pub from: LaneId,
+    pub to: LaneId,
+    pub junction: JunctionId,
+    /// The safe speed at its start.
+    pub entry_speed_m_s: f32,
+    /// The gap in priority traffic that a driver wants, if it must give way.
+    pub critical_gap_s: f32,
+    pub turn: Turn,
+    pub blinker: Option<Side>,
+    pub approach: Approach,
+    pub group: SignalGroup,
+    pub rank: Rank,
+    pub largest: Option<Size>,
+}

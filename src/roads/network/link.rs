@@ -1,0 +1,90 @@
+//! The road between two junctions: a link, its one or two directed ways, and their lanes.
+
+use glam::DVec3;
+
+use super::{ConnectorId, JunctionId, LaneId, LinkId, MovementId, Path, RingId, Size, WayId};
+use crate::geom::{IdRange, Polyline, Support};
+use crate::roads::RoadClass;
+
+#[derive(Debug)]
+pub(crate) struct Link {
+    /// The middle of the carriageway, trimmed to where the junctions' surfaces end.
+    pub centre: Polyline,
+    /// At each point of `centre`: lanes widen on bends, so that long vehicles stay within them.
+    pub lane_width_m: Vec<f32>,
+    /// At each point of `centre`.
+    pub support: Vec<Support>,
+    /// At the first and the last point.
+    pub junctions: [JunctionId; 2],
+    /// Along the points.
+    pub forward: WayId,
+    pub backward: Option<WayId>,
+    pub lanes_forward: u8,
+    pub lanes_backward: u8,
+    pub class: RoadClass,
+    pub speed_limit_m_s: f32,
+    pub roundabout: bool,
+}
+
+impl Link {
+    /// At a point of `centre`.
+    pub(crate) fn half_width_m(&self, index: usize) -> f64 {
+        f64::from(self.lanes_forward + self.lanes_backward) * f64::from(self.lane_width_m[index]) / 2.0
+    }
+
+    pub(crate) fn ways(&self) -> impl Iterator<Item = WayId> {
+        std::iter::once(self.forward).chain(self.backward)
+    }
+}
+
+/// One direction of a link: what routes are made of.
+#[derive(Debug)]
+pub(crate) struct Way {
+    pub link: LinkId,
+    /// From the kerb inward.
+    pub lanes: IdRange<LaneId>,
+    /// The turns at its end.
+    pub movements: IdRange<MovementId>,
+    pub opposite: Option<WayId>,
+    /// The ends of the link's centre line, in the order of travel.
+    pub start: DVec3,
+    pub end: DVec3,
+    pub length_m: f32,
+    /// The time to drive it alone.
+    pub free_time_s: f32,
+    /// Whether any movement leads here. If none does, the way comes in from the map's edge.
+    pub fed: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Lane {
+    pub path: Path,
+    pub speed_limit_m_s: f32,
+    /// The stop line: a nose short of it is clear of everything that sweeps the junction ahead.
+    pub stop_m: f32,
+    /// A tail beyond this is clear of everything that sweeps the junction behind.
+    pub clear_m: f32,
+    pub way: WayId,
+    /// The junction at its end.
+    pub junction: JunctionId,
+    pub connectors: IdRange<ConnectorId>,
+    /// 0 at the kerb.
+    pub index: u8,
+    /// The largest vehicle that can drive it and get out at its end.
+    pub largest: Option<Size>,
+    pub ring: Option<RingId>,
+}
+
+impl Lane {
+    /// The length of queue that it holds without blocking a junction.
+    #[inline]
+    pub(crate) fn capacity_m(&self) -> f32 {
+        self.stop_m - self.clear_m
+    }
+}
+
+/// A roundabout's circle of lanes.
+#[derive(Debug)]
+pub(crate) struct Ring {
+    pub length_m: f32,
+}

@@ -1,0 +1,99 @@
+//! What a network is: flat arrays with typed ids, never changed once built.
+
+mod junction;
+mod link;
+mod path;
+mod summary;
+
+use glam::DVec3;
+
+pub(in crate::roads) use junction::ConflictTable;
+pub(crate) use junction::{
+    Approach, Arm, Conflict, Connector, Junction, JunctionKind, Movement, Phase, Rank, SignalGroup, Size,
+};
+pub(crate) use link::{Lane, Link, Ring, Way};
+pub(crate) use path::{BEND_BRAKING_M_S2, Path, PathPoint, Paths, TOP_SPEED_FACTOR};
+pub(crate) use summary::NetworkSummary;
+
+use super::Side;
+use crate::geom::{Corridor, IdVec, SpatialHash, Support, typed_id};
+
+typed_id!(LinkId);
+typed_id!(WayId);
+typed_id!(LaneId);
+typed_id!(JunctionId);
+typed_id!(MovementId);
+typed_id!(ConnectorId);
+typed_id!(RingId);
+
+#[derive(Debug, Default)]
+pub(crate) struct Network {
+    pub drive_on: Side,
+    pub links: IdVec<LinkId, Link>,
+    pub ways: IdVec<WayId, Way>,
+    pub lanes: IdVec<LaneId, Lane>,
+    pub junctions: IdVec<JunctionId, Junction>,
+    pub movements: IdVec<MovementId, Movement>,
+    pub connectors: IdVec<ConnectorId, Connector>,
+    pub rings: IdVec<RingId, Ring>,
+    pub paths: Paths,
+    /// The grid in which junctions were looked for. Its z is height above the ground, not above the sea.
+    pub hash: SpatialHash,
+    /// Where roads were found to meet, in the same space as `hash`.
+    pub meetings: Vec<DVec3>,
+    pub warnings: Vec<String>,
+    pub(in crate::roads) road_count: usize,
+    pub(in crate::roads) road_length_m: f64,
+}
+
+impl Network {
+    /// The ground that the links and junctions claim.
+    pub(crate) fn corridors(&self) -> Vec<Corridor> {
+        let mut corridors = Vec::new();
+        for link in self.links.iter() {
+            let points = link.centre.points();
+            // A segment is a deck if either end is, and a run ends where that changes.
+            let support = |segment: usize| match link.support[segment..=segment + 1].contains(&Support::Deck) {
+                true => Support::Deck,
+                false => Support::Ground,
+            };
+            let mut start = 0;
+            for end in 1..points.len() {
+                if end + 1 == points.len() || support(end) != support(start) {
+                    let half_width_m = (start..=end).map(|index| link.half_width_m(index)).fold(0.0, f64::max);
+                    corridors.push(Corridor {
+                        points: points[start..=end].to_vec(),
+                        half_width_m,
+                        support: support(start),
+                    });
+                    start = end;
+                }
+            }
+        }
+        for junction in self.junctions.iter().filter(|junction| !junction.kerbs.is_empty()) {
+            let mut claim = |points: Vec<DVec3>, half_width_m: f64| {
+                corridors.push(Corridor { points, half_width_m, support: junction.support });
+            };
+            for (arm, kerb) in junction.arms.iter().zip(&junction.kerbs) {
+                // Stopping short of the mouth keeps the strip's round end off the link's slope.
+                let inner = arm.mouth.move_towards(junction.centre, arm.half_width_m);
+                let from_mouth_m = arm.mouth.distance(junction.centre);
+                if from_mouth_m > arm.half_width_m + 0.1 {
+                    let turning_circle = junction.kind == JunctionKind::DeadEnd;
+                    let kerb_m = kerb[kerb.len() / 2].distance(junction.centre);
+                    claim(vec![junction.centre, inner], if turning_circle { kerb_m } else { arm.half_width_m });
+                }
+                claim(kerb.clone(), 0.5);
+            }
+        }
+        corridors
+    }
+
+    /// The lane beside this one in the same direction, toward the kerb or away from it.
+    #[inline]
+    pub(crate) fn lane_beside(&self, lane: LaneId, toward_kerb: bool) -> Option<LaneId> {
+        let lane = &self.lanes[lane];
+        let index = usize::from(lane.index);
+        self.ways[lane.way].lanes.get(if toward_kerb { index.checked_sub(1)? } else { index + 1 })
+    }
+}

@@ -1,0 +1,118 @@
+//! The lines that rear axles follow, sampled evenly by arc length so that a look-up is one multiplication.
+
+use glam::{DVec2, DVec3, Vec2};
+
+use crate::geom::Polyline;
+
+/// Bends are taken no harder than this: what passengers find comfortable in town.
+pub(crate) const BEND_ACCELERATION_M_S2: f64 = 2.4;
+/// How hard a driver slows for a bend or a lower limit.
+pub(crate) const BEND_BRAKING_M_S2: f32 = 1.8;
+/// The fastest drivers go this much over the limit.
+pub(crate) const TOP_SPEED_FACTOR: f32 = 1.15;
+/// Curvature is measured over this much either side, which evens out the sampling.
+const CURVATURE_WINDOW_M: f64 = 2.0;
+
+#[derive(Clone, Copy, Debug)]
+struct Sample {
+    offset: Vec2,
+    z: f32,
+    /// The speed from which this bend and all later ones on the path can be taken.
+    safe_speed_m_s: f32,
+}
+
+/// A handle on a run of samples in [`Paths`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Path {
+    origin: DVec2,
+    first: u32,
+    last_segment: u32,
+    segments_per_m: f32,
+    pub length_m: f32,
+}
+
+/// A place on a path.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PathPoint {
+    pub position: DVec2,
+    /// Of unit length, to within the sampling error.
+    pub direction: Vec2,
+    pub z: f32,
+    pub safe_speed_m_s: f32,
+}
+
+impl PathPoint {
+    pub(crate) fn position_3d(&self) -> DVec3 {
+        self.position.extend(self.z.into())
+    }
+}
+
+/// The samples of all the paths in a network.
+#[derive(Debug, Default)]
+pub(crate) struct Paths(Vec<Sample>);
+
+impl Paths {
+    /// `exit_speed_m_s` is the most that whatever follows the path allows.
+    pub(crate) fn add(&mut self, line: &Polyline, spacing_m: f64, limit_m_s: f32, exit_speed_m_s: f32) -> Path {
+        let origin = line.first().truncate();
+        let first = self.0.len();
+        self.0.extend(line.even_points(spacing_m).map(|point| Sample {
+            offset: (point.truncate() - origin).as_vec2(),
+            z: point.z as f32,
+            safe_speed_m_s: limit_m_s * TOP_SPEED_FACTOR,
+        }));
+        let samples = &mut self.0[first..];
+        let segments = samples.len() - 1;
+        let length_m = line.length_m().max(1e-3);
+        let step_m = length_m / segments as f64;
+        let window = ((CURVATURE_WINDOW_M / step_m).round() as usize).max(1).min(segments / 2);
+        let mut next_speed = exit_speed_m_s;
+        for index in (0..=segments).rev() {
+            let middle = index.clamp(window, segments - window);
+            let [a, b, c] = [middle - window, middle, middle + window].map(|at| samples[at].offset.as_dvec2());
+            let curvature = (a + c - 2.0 * b).length() / (window.max(1) as f64 * step_m).powi(2);
+            let bend_speed = (BEND_ACCELERATION_M_S2 / curvature.max(1e-9)).sqrt() as f32;
+            let speed = samples[index].safe_speed_m_s.min(bend_speed).min(next_speed);
+            samples[index].safe_speed_m_s = speed;
+            next_speed = (speed * speed + 2.0 * BEND_BRAKING_M_S2 * step_m as f32).sqrt();
+        }
+        Path {
+            origin,
+            first: first as u32,
+            last_segment: segments as u32 - 1,
+            segments_per_m: (1.0 / step_m) as f32,
+            length_m: length_m as f32,
+        }
+    }
+
+    /// Beyond either end, the path runs straight on.
+    #[inline(always)]
+    pub(crate) fn at(&self, path: &Path, along_m: f32) -> PathPoint {
+        let scaled = along_m * path.segments_per_m;
+        let segment = (scaled as i32).clamp(0, path.last_segment as i32);
+        let share = scaled - segment as f32;
+        let index = (path.first + segment as u32) as usize;
+        let pair = &self.0[index..index + 2];
+        let span = pair[1].offset - pair[0].offset;
+        let within = share.clamp(0.0, 1.0);
+        PathPoint {
+            position: path.origin + (pair[0].offset + span * share).as_dvec2(),
+            direction: span * path.segments_per_m,
+            z: pair[0].z + (pair[1].z - pair[0].z) * within,
+            safe_speed_m_s: pair[0].safe_speed_m_s + (pair[1].safe_speed_m_s - pair[0].safe_speed_m_s) * within,
+        }
+    }
+
+    /// Improves a guess at how far along the path `position` lies.
+    #[inline(always)]
+    pub(crate) fn refine(&self, path: &Path, guess_m: f32, position: DVec2) -> f32 {
+        let point = self.at(path, guess_m);
+        guess_m + (position - point.position).as_vec2().dot(point.direction)
+    }
+
+    pub(crate) fn points(&self, path: &Path) -> impl Iterator<Item = DVec3> {
+        let origin = path.origin;
+        let samples = &self.0[path.first as usize..(path.first + path.last_segment + 2) as usize];
+        samples.iter().map(move |sample| (origin + sample.offset.as_dvec2()).extend(sample.z.into()))
+    }
+}

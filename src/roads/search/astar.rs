@@ -1,0 +1,130 @@
+//! A* by travel time over directed ways, on a binary min-heap with lazy deletion.
+//!
+//! The estimate is the straight line at the network's top speed. No way or movement is shorter than its
+//! chord or faster than that, so it never overestimates.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::Vec2;
+
+use crate::geom::{Id, IdVec};
+use crate::roads::network::{Network, Size, WayId};
+
+/// The ways waiting to be expanded. A way whose time improves is pushed again, not moved.
+pub(crate) trait OpenSet: Default {
+    fn clear(&mut self);
+    fn push(&mut self, estimate_s: f32, way: WayId);
+    fn pop(&mut self) -> Option<WayId>;
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct BinaryMinHeap(BinaryHeap<Reverse<u64>>);
+
+impl OpenSet for BinaryMinHeap {
+    fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline]
+    fn push(&mut self, estimate_s: f32, way: WayId) {
+        // The bits of a positive float sort as it does, so one integer comparison orders an entry.
+        self.0.push(Reverse(u64::from(estimate_s.to_bits()) << 32 | way.index() as u64));
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<WayId> {
+        self.0.pop().map(|Reverse(entry)| WayId::from_index(entry as u32 as usize))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    /// Where the way starts, relative to the first way.
+    start: Vec2,
+    /// To its start.
+    time_s: f32,
+    parent: Option<WayId>,
+    /// The last searches that reached and expanded it, which saves clearing the nodes each time.
+    reached: u32,
+    expanded: u32,
+}
+
+/// Reusable scratch space for searches of one network.
+#[derive(Debug)]
+pub(crate) struct Router<Open = BinaryMinHeap> {
+    nodes: IdVec<WayId, Node>,
+    open: Open,
+    search: u32,
+    least_pace_s_m: f32,
+    /// By the latest search.
+    pub expanded: u32,
+}
+
+impl<Open: OpenSet> Router<Open> {
+    pub(crate) fn new(network: &Network) -> Self {
+        let origin = network.ways.first().map(|way| way.start).unwrap_or_default();
+        let top_speed_m_s = network.links.iter().map(|link| link.speed_limit_m_s).fold(1.0, f32::max);
+        let node = |start| Node { start, time_s: 0.0, parent: None, reached: 0, expanded: 0 };
+        Self {
+            nodes: network.ways.map(|way| node((way.start - origin).truncate().as_vec2())),
+            open: Open::default(),
+            search: 0,
+            // A hair under, so that rounding cannot make it overestimate.
+            least_pace_s_m: 0.999 / top_speed_m_s,
+            expanded: 0,
+        }
+    }
+
+    /// Finds the fastest route to the start of `goal` from the start of any of `starts`, each with the time
+    /// already taken. `way_time_s` must be no less than a way's free time; infinity closes it.
+    ///
+    /// Returns the time, and leaves the ways in `route`, **last first**. On failure `route` is untouched.
+    pub(crate) fn search(
+        &mut self,
+        network: &Network,
+        starts: impl IntoIterator<Item = (WayId, f32)>,
+        goal: WayId,
+        size: Size,
+        way_time_s: impl Fn(WayId) -> f32,
+        route: &mut Vec<WayId>,
+    ) -> Option<f32> {
+        self.search = self.search.wrapping_add(1);
+        self.expanded = 0;
+        self.open.clear();
+        let target = self.nodes[goal].start;
+        for (way, time_s) in starts {
+            self.reach(way, time_s, None, target);
+        }
+        while let Some(way) = self.open.pop() {
+            let node = &mut self.nodes[way];
+            if std::mem::replace(&mut node.expanded, self.search) == self.search {
+                continue;
+            }
+            self.expanded += 1;
+            let time_s = node.time_s;
+            if way == goal {
+                route.clear();
+                route.extend(std::iter::successors(Some(goal), |&way| self.nodes[way].parent));
+                return Some(time_s);
+            }
+            let at_end_s = time_s + way_time_s(way);
+            for movement in network.ways[way].movements.iter().map(|id| &network.movements[id]) {
+                if movement.largest >= Some(size) {
+                    self.reach(movement.to, at_end_s + movement.free_time_s, Some(way), target);
+                }
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn reach(&mut self, way: WayId, time_s: f32, parent: Option<WayId>, target: Vec2) {
+        let node = &mut self.nodes[way];
+        let best_s = if node.reached == self.search { node.time_s } else { f32::INFINITY };
+        if time_s < best_s && node.expanded != self.search {
+            (node.time_s, node.parent, node.reached) = (time_s, parent, self.search);
+            self.open.push(time_s + node.start.distance(target) * self.least_pace_s_m, way);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! From places on the map to places on the network, and the fastest route between two of them.
+
+use glam::DVec2;
+use serde::Serialize;
+
+use super::Router;
+use crate::roads::Turn;
+use crate::roads::network::{LinkId, Network, Size, WayId};
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Route {
+    pub length_m: f64,
+    pub time_s: f64,
+    /// One for each junction passed.
+    pub turns: Vec<Turn>,
+}
+
+/// The nearest point of a link to some place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spot {
+    pub link: LinkId,
+    pub along_m: f64,
+    pub distance_m: f64,
+}
+
+impl Network {
+    pub(crate) fn nearest_spot(&self, place: DVec2) -> Option<Spot> {
+        let spots = self.links.enumerated().map(|(link, found)| {
+            let (along_m, distance_m) = found.centre.nearest(place);
+            Spot { link, along_m, distance_m }
+        });
+        spots.min_by(|a, b| a.distance_m.total_cmp(&b.distance_m))
+    }
+
+    /// The one or two ways through a spot, each with the share of it that lies before the spot.
+    pub(crate) fn ways_at(&self, spot: Spot) -> impl Iterator<Item = (WayId, f64)> {
+        let link = &self.links[spot.link];
+        let share = spot.along_m / link.centre.length_m();
+        link.ways().zip([share, 1.0 - share])
+    }
+
+    /// The fastest route for a car on empty roads, setting off in whichever direction is better.
+    pub(crate) fn route(&self, from: Spot, to: Spot) -> Option<Route> {
+        let mut router: Router = Router::new(self);
+        let mut best: Option<Route> = None;
+        for ((first, set_off), (last, arrive)) in
+            self.ways_at(from).flat_map(|from| self.ways_at(to).map(move |to| (from, to)))
+        {
+            let mut ways = Vec::new();
+            if first != last || arrive < set_off {
+                let exits =
+                    self.ways[first].movements.iter().map(|id| (self.movements[id].to, self.movements[id].free_time_s));
+                if router.search(self, exits, last, Size::Light, |way| self.ways[way].free_time_s, &mut ways).is_none()
+                {
+                    continue;
+                }
+            }
+            ways.push(first);
+            ways.reverse();
+            let route = self.describe(&ways, set_off, arrive);
+            best = best.filter(|best| best.time_s <= route.time_s).or(Some(route));
+        }
+        best
+    }
+
+    fn describe(&self, ways: &[WayId], set_off: f64, arrive: f64) -> Route {
+        let mut route = Route { length_m: 0.0, time_s: 0.0, turns: Vec::new() };
+        for (rank, way) in ways.iter().map(|&way| &self.ways[way]).enumerate() {
+            let next = ways.get(rank + 1);
+            let share = next.map_or(arrive, |_| 1.0) - if rank == 0 { set_off } else { 0.0 };
+            route.length_m += share * f64::from(way.length_m);
+            route.time_s += share * f64::from(way.free_time_s);
+            if let Some(movement) =
+                way.movements.iter().map(|id| &self.movements[id]).find(|turn| Some(&turn.to) == next)
+            {
+                route.length_m += f64::from(movement.length_m);
+                route.time_s += f64::from(movement.free_time_s);
+                // A bend or a change of lanes is no junction to a driver; turning round is worth a mention.
+                if self.junctions[movement.junction].arms.len() != 2 {
+                    route.turns.push(movement.turn);
+                }
+            }
+        }
+        route
+    }
+}
