@@ -2,8 +2,10 @@
 //!
 //! Results go to standard output and all else to standard error. Exit status: 0 done, 1 failure, 2 bad usage.
 
+mod inspect;
 mod options;
 mod output;
+mod route;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -34,10 +36,17 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Build the road network and describe it
+    Inspect(inspect::Inspect),
+    /// Find the fastest route on empty roads
+    Route(route::Route),
+}
 
 fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
     match arguments.command {
+        Some(Command::Inspect(command)) => command.run(),
+        Some(Command::Route(command)) => command.run(),
         None => open_window(&arguments.scene),
     }
 }

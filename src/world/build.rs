@@ -3,12 +3,15 @@
 use glam::DVec2;
 
 use crate::formats::Scene;
-use crate::roads::{Road, Shape};
+use crate::roads::{Network, NetworkError, Road, Shape};
 use crate::terrain::HeightField;
+use crate::traffic::TrafficSettings;
 use crate::worldgen::Town;
 
 /// The most that `HeightField::levelled_round` allows between points, with some to spare.
 const LEVELLING_STEP_M: f64 = 200.0;
+/// Roads follow the land's shape, not its bumps.
+const ROAD_SAMPLE_SPACING_M: f64 = 6.0;
 
 /// What a scene's network is built from.
 pub(crate) struct Site {
@@ -24,6 +27,14 @@ impl Site {
         let roads = scene.roads.iter().chain(town.iter().flat_map(|town| &town.roads)).cloned().collect();
         let field = HeightField::new(&scene.terrain).levelled_round(scene.roads.iter().flat_map(mapped_points));
         Self { field, roads, town }
+    }
+
+    /// Builds the network, and logs its warnings.
+    pub(crate) fn network(&self, traffic: &TrafficSettings) -> Result<Network, NetworkError> {
+        let ground = |place| self.field.height(place, ROAD_SAMPLE_SPACING_M);
+        let network = Network::build(&self.roads, traffic.drive_on, traffic.control, &ground)?;
+        network.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+        Ok(network)
     }
 }
 

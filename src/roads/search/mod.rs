@@ -5,4 +5,5 @@ mod locate;
 mod reach;
 
 pub(crate) use astar::{BinaryMinHeap, OpenSet, Router};
+pub(crate) use locate::{Route, Spot};
 pub(crate) use reach::Reach;

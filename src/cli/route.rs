@@ -1,0 +1,79 @@
+//! `switchback route`: the fastest route between two places on empty roads.
+
+use std::fmt;
+
+use anyhow::{Context, ensure};
+use clap::Args;
+use glam::DVec2;
+
+use super::options::{SceneOptions, numbers};
+use super::output;
+use crate::formats::{LonLat, Scene};
+use crate::roads::search::{self, Spot};
+use crate::roads::{Network, Turn};
+use crate::world::build::Site;
+
+/// A place further than this from any road is a mistake, such as degrees given for metres.
+const FURTHEST_FROM_ROAD_M: f64 = 2000.0;
+
+#[derive(Args)]
+pub(super) struct Route {
+    #[command(flatten)]
+    scene: SceneOptions,
+    /// Where to start: metres east and north; the nearest road is used
+    #[arg(long, value_name = "X,Y", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    from: [f64; 2],
+    /// Where to arrive
+    #[arg(long, value_name = "X,Y", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    to: [f64; 2],
+    /// Read both places as longitude,latitude in degrees
+    #[arg(long)]
+    lonlat: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Route {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let scene = self.scene.load()?;
+        let network = Site::of(&scene).network(&scene.traffic)?;
+        let from = self.spot(&scene, &network, self.from).context("--from")?;
+        let to = self.spot(&scene, &network, self.to).context("--to")?;
+        let route = network.route(from, to);
+        output::print_report(
+            &route.context("no route: the roads nearest those places do not connect that way")?,
+            self.json,
+        )
+    }
+
+    fn spot(&self, scene: &Scene, network: &Network, [x, y]: [f64; 2]) -> anyhow::Result<Spot> {
+        let mut place = DVec2::new(x, y);
+        if self.lonlat {
+            let projection = scene.projection.as_ref().context("--lonlat needs a scene with a map")?;
+            place = projection.project(LonLat::new(x, y).context("expected longitude,latitude within ±180 and ±90")?);
+        }
+        let spot = network.nearest_spot(place).context("the scene has no road to drive on")?;
+        ensure!(
+            spot.distance_m <= FURTHEST_FROM_ROAD_M,
+            "{x},{y} is {:.1} km from the nearest road",
+            spot.distance_m / 1000.0
+        );
+        Ok(spot)
+    }
+}
+
+impl fmt::Display for search::Route {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let word = |turn: &Turn| match turn {
+            Turn::Straight => "straight",
+            Turn::Left => "left",
+            Turn::Right => "right",
+            Turn::Back => "u-turn",
+        };
+        writeln!(out, "length  {:.0} m", self.length_m)?;
+        writeln!(out, "time    {:.0} s", self.time_s)?;
+        let turns = self.turns.iter().map(word).collect::<Vec<_>>().join(", ");
+        writeln!(out, "turns   {}", if turns.is_empty() { "none" } else { &turns })
+    }
+}
