@@ -2,10 +2,14 @@
 
 mod error;
 mod osm;
+#[cfg(feature = "viewer")]
+mod picture;
 mod projection;
 mod scene;
 mod text;
 
 pub(crate) use error::FormatError;
+#[cfg(feature = "viewer")]
+pub(crate) use picture::write_png;
 pub(crate) use projection::{LonLat, Projection};
 pub(crate) use scene::{Override, Scene};

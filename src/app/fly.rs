@@ -1,0 +1,146 @@
+//! The flying camera, which never goes below the ground.
+
+use std::f64::consts::{PI, TAU};
+use std::fmt;
+
+use glam::{DVec2, DVec3};
+
+use crate::render::Camera;
+use crate::terrain::Ground;
+
+/// Clear of the road's surface, the kerb and the near plane.
+const MIN_HEIGHT_M: f64 = 1.2;
+const MAX_HEIGHT_M: f64 = 20_000.0;
+const MAX_PITCH_RAD: f64 = 89.9 * PI / 180.0;
+const RAD_PER_MOUSE_COUNT: f64 = 0.0022;
+const START_SPEED_M_S: f64 = 30.0;
+const SPEED_RANGE_M_S: (f64, f64) = (1.0, 2000.0);
+const SPEED_PER_NOTCH: f64 = 1.25;
+const BOOST: f64 = 5.0;
+/// The time constant of starting and stopping: soft, but not sluggish.
+const EASING_S: f64 = 0.1;
+const AT_REST_M_S: f64 = 0.01;
+/// After a stall the camera moves no further than in a frame this long.
+const LONGEST_FRAME_S: f64 = 0.25;
+
+/// A camera as people give it: `X,Y,HEIGHT,YAW,PITCH`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Placement {
+    pub position: DVec2,
+    /// Above the ground.
+    pub height_m: f64,
+    /// Anticlockwise from east.
+    pub yaw_deg: f64,
+    pub pitch_deg: f64,
+}
+
+impl fmt::Display for Placement {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { position: DVec2 { x, y }, height_m, yaw_deg, pitch_deg } = self;
+        write!(out, "{x:.1},{y:.1},{height_m:.1},{yaw_deg:.1},{pitch_deg:.1}")
+    }
+}
+
+/// What the pilot asks for during one frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Controls {
+    /// Forward, left and up, each from -1 to 1.
+    pub thrust: DVec3,
+    pub boost: bool,
+    /// Mouse counts, right and down.
+    pub look: DVec2,
+    pub wheel_notches: f64,
+}
+
+pub(super) struct FlyCamera {
+    pub view: Camera,
+    pub speed_m_s: f64,
+    velocity: DVec3,
+}
+
+impl FlyCamera {
+    pub(super) fn new(placement: Placement, ground: &Ground) -> Self {
+        let Placement { position, height_m, yaw_deg, pitch_deg } = placement;
+        Self {
+            view: Camera { position: position.extend(ground.height(position, 0.0) + height_m.max(MIN_HEIGHT_M)),
+            yaw_rad: yaw_deg.to_radians(),
+            pitch_rad: pitch_deg.to_radians().clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD) },
+            speed_m_s: START_SPEED_M_S,
+            velocity: DVec3::ZERO,
+        }
+    }
+
+    pub(super) fn placement(&self, ground: &Ground) -> Placement {
+        let position = self.view.position.truncate();
+        Placement {
+            position,
+            height_m: self.view.position.z - ground.height(position, 0.0),
+            yaw_deg: self.view.yaw_rad.to_degrees(),
+            pitch_deg: self.view.pitch_rad.to_degrees(),
+        }
+    }
+
+    pub(super) fn fly(&mut self, controls: &Controls, frame_s: f64, ground: &Ground) {
+        let turn = controls.look * RAD_PER_MOUSE_COUNT;
+        self.view.yaw_rad = (self.view.yaw_rad - turn.x + PI).rem_euclid(TAU) - PI;
+        self.view.pitch_rad = (self.view.pitch_rad - turn.y).clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD);
+        let (slowest, fastest) = SPEED_RANGE_M_S;
+        self.speed_m_s = (self.speed_m_s * SPEED_PER_NOTCH.powf(controls.wheel_notches)).clamp(slowest, fastest);
+
+        let thrust = controls.thrust;
+        let heading = (self.view.forward() * thrust.x - self.view.right() * thrust.y + DVec3::Z * thrust.z).normalize_or_zero();
+        let wanted = heading * self.speed_m_s * if controls.boost { BOOST } else { 1.0 };
+        // The easing is integrated exactly, so the path is the same at any frame rate.
+        let frame_s = frame_s.min(LONGEST_FRAME_S);
+        let eased = (wanted - self.velocity) * (1.0 - (-frame_s / EASING_S).exp());
+        self.view.position += wanted * frame_s - eased * EASING_S;
+        self.velocity += eased;
+        if wanted == DVec3::ZERO && self.velocity.length() < AT_REST_M_S {
+            self.velocity = DVec3::ZERO;
+        }
+
+        let ground_m = ground.height(self.view.position.truncate(), 0.0);
+        self.view.position.z = self.view.position.z.min(MAX_HEIGHT_M).max(ground_m + MIN_HEIGHT_M);
+    }
+
+    pub(super) fn is_moving(&self) -> bool {
+        self.velocity != DVec3::ZERO
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::terrain::{HeightField, TerrainSettings};
+
+    fn mountains() -> Ground {
+        Ground::new(HeightField::new(&TerrainSettings { relief: false, ..TerrainSettings::default() }), &[])
+    }
+
+    fn camera(height_m: f64, pitch_deg: f64, ground: &Ground) -> FlyCamera {
+        FlyCamera::new(Placement { position: DVec2::ZERO, height_m, yaw_deg: 30.0, pitch_deg }, ground)
+    }
+
+    #[test]
+    fn a_dive_into_mountains_stays_above_them() {
+        let ground = mountains();
+        let mut camera = camera(-50.0, -40.0, &ground);
+        for _ in 0..500 {
+            camera.fly(&Controls { thrust: DVec3::X, boost: true, ..Controls::default() }, 0.05, &ground);
+            assert!(camera.placement(&ground).height_m > 1.0);
+        }
+        assert!(camera.view.position.truncate().length() > 2000.0);
+    }
+
+    #[test]
+    fn the_path_is_the_same_at_any_frame_rate() {
+        let ground = mountains();
+        let [slow, fast] = [10, 240].map(|frames| {
+            let mut camera = camera(2000.0, 0.0, &ground);
+            let controls = Controls { thrust: DVec3::ONE, ..Controls::default() };
+            (0..frames).for_each(|_| camera.fly(&controls, 1.0 / f64::from(frames), &ground));
+            camera.view.position
+        });
+        assert!(slow.distance(fast) < 1e-6 && slow.truncate().length() > 20.0);
+    }
+}

@@ -1,0 +1,97 @@
+//! Sessions without a window: one picture, or one timed flight.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use glam::{DVec2, DVec3};
+
+use super::fly::Controls;
+use super::history::History;
+use super::session::{Counts, Launch, Session};
+use super::ui::Interface;
+use crate::formats::Scene;
+use crate::render::{EguiPass, Gpu, Offscreen, Quality};
+use crate::timing::Span;
+
+const FRAME_S: f64 = 1.0 / 60.0;
+/// Above the ground ahead: over the towers of a town, and low enough to need the finest land.
+const CRUISING_HEIGHT_M: f64 = 90.0;
+const CLIMB_TIME_S: f64 = 0.7;
+/// Reading the process's memory is too slow for every frame.
+const FRAMES_PER_MEMORY_SAMPLE: usize = 20;
+
+fn start(scene: Scene, launch: &Launch, size: [u32; 2]) -> Result<(Session, Offscreen)> {
+    let gpu = Gpu::headless()?;
+    let target = Offscreen::new(&gpu, size)?;
+    let mut session = Session::new(scene, launch, &gpu, Offscreen::FORMAT, launch.quality.unwrap_or(Quality::High))?;
+    session.stream_fully()?;
+    Ok((session, target))
+}
+
+/// One fully streamed frame as RGBA, the same every time.
+pub(crate) fn screenshot(scene: Scene, launch: &Launch, size: [u32; 2], with_interface: bool) -> Result<Vec<u8>> {
+    let (mut session, target) = start(scene, launch, size)?;
+    session.draw(Some(&target.view), size);
+    if with_interface {
+        let overlay = Interface::new(&session).still(&mut session, size);
+        EguiPass::new(&session.gpu, Offscreen::FORMAT).draw(overlay, &target.view, size);
+    }
+    Ok(target.read(&session.gpu)?)
+}
+
+/// A straight flight from the starting view, following the ground, in frames of a sixtieth of a second.
+pub(crate) struct Flight {
+    pub frames: usize,
+    pub speed_m_s: f64,
+    pub size: [u32; 2],
+    /// Otherwise nothing is rasterised, and frames are paced at 60 Hz.
+    pub draw: bool,
+    pub keep_spans: bool,
+}
+
+pub(crate) struct FlightLog {
+    pub adapter: String,
+    pub is_software: bool,
+    pub distance_km: f64,
+    pub history: History,
+    /// One for each frame.
+    pub counts: Vec<Counts>,
+    /// Kilometres flown, and megabytes resident. Empty where the system does not tell.
+    pub memory: Vec<(f64, f64)>,
+    pub spans: Vec<Span>,
+}
+
+pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_frame: impl FnMut()) -> Result<FlightLog> {
+    let (mut session, target) = start(scene, launch, flight.size)?;
+    session.history = History::new(flight.frames);
+    let (mut counts, mut memory, mut spans) = (Vec::new(), Vec::new(), Vec::new());
+    let step = DVec2::from_angle(session.camera.view.yaw_rad) * flight.speed_m_s * FRAME_S;
+    for frame in 1..=flight.frames {
+        let start = Instant::now();
+        let eye = session.camera.view.position;
+        let cruising_m = session.world.ground().height(eye.truncate() + step * CLIMB_TIME_S / FRAME_S, 0.0) + CRUISING_HEIGHT_M;
+        session.camera.view.position += DVec3::from((step, (cruising_m - eye.z) * FRAME_S / CLIMB_TIME_S));
+        session.advance(&Controls::default(), FRAME_S)?;
+        session.draw(flight.draw.then_some(&target.view), flight.size);
+
+        let work_ended = Instant::now();
+        session.gpu.wait()?;
+        session.end_frame(FRAME_S, start, work_ended.elapsed(), None);
+        counts.push(session.counts());
+        if flight.keep_spans {
+            spans.push(Span { name: "frame", start, duration: work_ended - start });
+            spans.extend(&session.spans);
+        }
+        if frame % FRAMES_PER_MEMORY_SAMPLE == 1 || frame == flight.frames {
+            let flown_km = step.length() * frame as f64 / 1e3;
+            memory.extend(memory_stats::memory_stats().map(|usage| (flown_km, usage.physical_mem as f64 / 1e6)));
+        }
+        on_frame();
+        if !flight.draw {
+            std::thread::sleep(Duration::from_secs_f64(FRAME_S).saturating_sub(start.elapsed()));
+        }
+    }
+    let (adapter, is_software) = (session.gpu.name(), session.gpu.is_software());
+    let distance_km = step.length() * flight.frames as f64 / 1e3;
+    Ok(FlightLog { adapter, is_software, distance_km, history: session.history, counts, memory, spans })
+}

@@ -1,0 +1,101 @@
+//! Frame times by CPU scope and by GPU pass, for the profiler panel and the `profile` command.
+
+use std::collections::VecDeque;
+
+use crate::timing::{Percentiles, Span, milliseconds};
+
+/// Milliseconds, one value a frame, oldest first.
+#[derive(Default)]
+pub(crate) struct Series(pub VecDeque<f32>);
+
+impl Series {
+    pub(crate) fn percentiles(&self) -> Option<Percentiles> {
+        Percentiles::of(self.0.iter().copied().map(f64::from))
+    }
+
+    fn push(&mut self, value_ms: f64, capacity: usize) {
+        if self.0.len() == capacity {
+            self.0.pop_front();
+        }
+        self.0.push_back(value_ms as f32);
+    }
+}
+
+/// A whole and its named parts, in the order that they first ran. Every series has the same length.
+#[derive(Default)]
+pub(crate) struct Breakdown {
+    pub total: Series,
+    pub parts: Vec<(String, Series)>,
+}
+
+impl Breakdown {
+    /// A part counts the sum of its occurrences in the frame, which may be none.
+    fn push<'a>(&mut self, total_ms: f64, parts: impl Iterator<Item = (&'a str, f64)>, capacity: usize) {
+        self.total.push(total_ms, capacity);
+        self.parts.iter_mut().for_each(|(_, series)| series.push(0.0, capacity));
+        for (name, time_ms) in parts {
+            let index = self.parts.iter().position(|(known, _)| known == name).unwrap_or_else(|| {
+                self.parts.push((name.to_owned(), Series(vec![0.0; self.total.0.len()].into())));
+                self.parts.len() - 1
+            });
+            if let Some(latest_ms) = self.parts[index].1.0.back_mut() {
+                *latest_ms += time_ms as f32;
+            }
+        }
+    }
+}
+
+pub(crate) struct History {
+    frames_kept: usize,
+    /// From one frame to the next, waits included.
+    pub interval: Series,
+    /// The main thread's work, without its waits for the display.
+    pub cpu: Breakdown,
+    /// Empty where the GPU cannot be timed.
+    pub gpu: Breakdown,
+}
+
+impl History {
+    pub(super) fn new(frames_kept: usize) -> Self {
+        Self { frames_kept, interval: Series::default(), cpu: Breakdown::default(), gpu: Breakdown::default() }
+    }
+
+    /// `spans` are one frame's, in the order that they began.
+    pub(super) fn push_cpu(&mut self, interval_s: f64, total_ms: f64, spans: &[Span]) {
+        self.interval.push(interval_s * 1e3, self.frames_kept);
+        self.cpu.push(total_ms, spans.iter().map(|span| (span.name, milliseconds(span.duration))), self.frames_kept);
+    }
+
+    pub(super) fn push_gpu<'a>(&mut self, passes_ms: impl Iterator<Item = (&'a str, f64)> + Clone) {
+        let total_ms: f64 = passes_ms.clone().map(|(_, time_ms)| time_ms).sum();
+        self.gpu.push(total_ms, passes_ms, self.frames_kept);
+    }
+
+    /// Over the last half second or so.
+    pub(super) fn frames_per_second(&self) -> Option<f32> {
+        let (mut frames, mut time_ms) = (0.0, 0.0);
+        for interval_ms in self.interval.0.iter().rev() {
+            (frames, time_ms) = (frames + 1.0, time_ms + interval_ms);
+            if time_ms > 500.0 {
+                break;
+            }
+        }
+        (time_ms > 0.0).then(|| frames * 1e3 / time_ms)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parts_are_summed_within_a_frame_and_stay_aligned_with_the_total() {
+        let mut history = History::new(2);
+        for passes in [&[("land", 9.0)][..], &[("land", 1.0)], &[("ui", 2.0), ("ui", 3.0)]] {
+            history.push_gpu(passes.iter().copied());
+        }
+        assert_eq!(history.gpu.total.0, [1.0, 5.0]);
+        assert_eq!(history.gpu.parts[0].1.0, [1.0, 0.0]);
+        assert_eq!(history.gpu.parts[1].1.0, [0.0, 5.0]);
+    }
+}

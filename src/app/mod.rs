@@ -1,0 +1,19 @@
+//! The viewer: a session that flies, simulates and draws frame by frame, in a window or without one.
+
+mod clock;
+mod fly;
+mod headless;
+mod history;
+mod input;
+mod opening;
+mod session;
+mod surface;
+mod toggles;
+mod ui;
+mod window;
+
+pub(crate) use fly::Placement;
+pub(crate) use headless::{Flight, FlightLog, profile, screenshot};
+pub(crate) use history::Breakdown;
+pub(crate) use session::{Counts, Launch};
+pub(crate) use window::run_window;

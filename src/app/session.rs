@@ -1,0 +1,165 @@
+//! One world being watched, frame by frame. The window and the headless commands drive the same session.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::clock::SimulationClock;
+use super::fly::{Controls, FlyCamera, Placement};
+use super::history::History;
+use super::opening::opening_view;
+use super::toggles::{Toggle, Toggles};
+use crate::formats::Scene;
+use crate::render::{DebugView, DrawCounts, Frame, Gpu, PassTime, Quality, Renderer};
+use crate::timing::{self, Recorder, Span};
+use crate::traffic::VehicleView;
+use crate::world::{Changes, World};
+
+/// In the profiler panel: five seconds at 60 Hz.
+pub(super) const FRAMES_KEPT: usize = 300;
+
+/// How to start.
+pub(crate) struct Launch {
+    pub workers: usize,
+    /// Left out, the opening view.
+    pub camera: Option<Placement>,
+    /// Left out, the best for a picture, or the best that keeps a window responsive.
+    pub quality: Option<Quality>,
+    pub debug: Vec<DebugView>,
+    /// Seconds to simulate first. Left out, enough for the traffic to be under way.
+    pub time_s: Option<f64>,
+}
+
+/// What the latest frame held.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counts {
+    pub chunks: u64,
+    pub queued_jobs: u64,
+    pub vehicles: u64,
+    pub triangles: u64,
+    pub draw_calls: u64,
+}
+
+pub(super) struct Session {
+    pub world: World,
+    pub camera: FlyCamera,
+    pub toggles: Toggles,
+    /// Simulated seconds a second, when not paused.
+    pub time_rate: f64,
+    /// Simulated time that was skipped to keep up.
+    pub dropped_s: f64,
+    pub history: History,
+    /// The scopes of the latest finished frame.
+    pub spans: Vec<Span>,
+    pub gpu: Gpu,
+    renderer: Renderer,
+    clock: SimulationClock,
+    recorder: Recorder,
+    vehicles: Vec<VehicleView>,
+    drawn: DrawCounts,
+}
+
+impl Session {
+    pub(super) fn new(scene: Scene, launch: &Launch, gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Result<Self> {
+        let clock = SimulationClock::new(scene.traffic.step_s);
+        // A worker builds the world while this thread compiles shaders.
+        let building = World::start(scene, launch.workers, launch.time_s)?;
+        let renderer = Renderer::new(gpu, format, quality);
+        let world = building.finish(quality.detail())?;
+        world.network().warnings.iter().for_each(|warning| log::warn!("{warning}"));
+
+        let vehicles: Vec<VehicleView> = world.traffic().vehicles().collect();
+        let placement = launch.camera.unwrap_or_else(|| opening_view(world.network(), &vehicles, world.ground()));
+        Ok(Self {
+            camera: FlyCamera::new(placement, world.ground()),
+            world,
+            toggles: Toggles::showing(&launch.debug),
+            time_rate: 1.0,
+            dropped_s: 0.0,
+            history: History::new(FRAMES_KEPT),
+            spans: Vec::new(),
+            gpu: gpu.clone(),
+            renderer,
+            clock,
+            recorder: Recorder::start(),
+            vehicles,
+            drawn: DrawCounts::default(),
+        })
+    }
+
+    /// Moves everything on by one frame. Never waits.
+    pub(super) fn advance(&mut self, controls: &Controls, frame_s: f64) -> Result<()> {
+        let changes = {
+            let _scope = timing::scope("streaming");
+            self.camera.fly(controls, frame_s, self.world.ground());
+            self.world.update(self.camera.view.position)?
+        };
+        self.upload(changes);
+
+        let _scope = timing::scope("traffic");
+        self.clock.rate = if self.toggles.is_on(Toggle::Pause) { 0.0 } else { self.time_rate };
+        self.dropped_s += self.clock.advance(frame_s, || self.world.tick());
+        self.vehicles.clear();
+        self.vehicles.extend(self.world.traffic().vehicles());
+        Ok(())
+    }
+
+    /// Blocks until all that the camera can see is on the GPU.
+    pub(super) fn stream_fully(&mut self) -> Result<()> {
+        let changes = self.world.update_fully(self.camera.view.position)?;
+        self.upload(changes);
+        Ok(())
+    }
+
+    /// Without a target, does everything but rasterise.
+    pub(super) fn draw(&mut self, target: Option<&wgpu::TextureView>, size: [u32; 2]) {
+        let _scope = timing::scope("drawing");
+        let tick_alpha = self.clock.blend();
+        let frame = Frame {
+            vehicles: &self.vehicles,
+            tick_alpha,
+            time_s: self.world.time_s() + f64::from(tick_alpha) * self.world.scene().traffic.step_s,
+            debug: self.toggles.debug_views(),
+            ..Frame::new(self.camera.view, self.world.land())
+        };
+        self.drawn = match target {
+            Some(target) => self.renderer.draw(&frame, target, size),
+            None => self.renderer.rehearse(&frame, size),
+        };
+    }
+
+    /// Files the frame's times. It began at `start`, and has `waited` for the display since.
+    pub(super) fn end_frame(&mut self, frame_s: f64, start: Instant, waited: Duration, interface: Option<&PassTime>) {
+        while let Some(passes) = self.renderer.take_gpu_times() {
+            self.history.push_gpu(passes.iter().chain(interface).map(|pass| (pass.name.as_str(), pass.ms)));
+        }
+        self.spans.clear();
+        self.recorder.drain_into(&mut self.spans);
+        self.spans.retain(|span| span.start >= start);
+        self.spans.sort_by_key(|span| span.start);
+        self.history.push_cpu(frame_s, timing::milliseconds(start.elapsed().saturating_sub(waited)), &self.spans);
+    }
+
+    pub(super) fn placement(&self) -> Placement {
+        self.camera.placement(self.world.ground())
+    }
+
+    pub(super) fn vehicles(&self) -> &[VehicleView] {
+        &self.vehicles
+    }
+
+    pub(super) fn counts(&self) -> Counts {
+        Counts {
+            chunks: self.world.land().resident() as u64,
+            queued_jobs: self.world.pool().queued() as u64,
+            vehicles: self.vehicles.len() as u64,
+            triangles: self.drawn.triangles,
+            draw_calls: self.drawn.draw_calls.into(),
+        }
+    }
+
+    fn upload(&mut self, changes: Changes) {
+        let _scope = timing::scope("uploads");
+        self.renderer.apply(changes.chunks);
+    }
+}

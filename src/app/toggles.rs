@@ -1,0 +1,81 @@
+//! Everything that is switched on and off, in one table that the keys, the menu and the help all read.
+
+use winit::keyboard::KeyCode;
+
+use crate::render::{DebugView, DebugViews};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Toggle {
+    Help,
+    Profiler,
+    Terrain,
+    Traffic,
+    Debug(DebugView),
+    Pause,
+    HideInterface,
+}
+
+pub(super) struct Entry {
+    pub key: KeyCode,
+    pub key_name: &'static str,
+    pub label: &'static str,
+    pub tooltip: &'static str,
+}
+
+impl Toggle {
+    pub(super) const PANELS: [Self; 4] = [Self::Terrain, Self::Traffic, Self::Profiler, Self::Help];
+    pub(super) const DEBUG_VIEWS: [Self; 5] = [Self::Debug(DebugView::Grid), Self::Debug(DebugView::Pursuit), Self::Debug(DebugView::Graph), Self::Debug(DebugView::Chunks), Self::Debug(DebugView::Wireframe)];
+    pub(super) const OTHERS: [Self; 2] = [Self::Pause, Self::HideInterface];
+
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        Self::PANELS.into_iter().chain(Self::DEBUG_VIEWS).chain(Self::OTHERS)
+    }
+
+    pub(super) fn entry(self) -> Entry {
+        let (key, key_name, label, tooltip) = match self {
+            Self::Help => (KeyCode::F1, "F1", "Help", "Every key, and where the camera is"),
+            Self::Profiler => (KeyCode::F2, "F2", "Profiler", "CPU time by phase, GPU time by pass, and counts"),
+            Self::Debug(view) => {
+                let (key, key_name) = match view {
+                    DebugView::Grid => (KeyCode::F3, "F3"),
+                    DebugView::Pursuit => (KeyCode::F4, "F4"),
+                    DebugView::Graph => (KeyCode::F5, "F5"),
+                    DebugView::Chunks => (KeyCode::F6, "F6"),
+                    DebugView::Wireframe => (KeyCode::F7, "F7"),
+                };
+                (key, key_name, view.title(), view.legend())
+            }
+            Self::Terrain => (KeyCode::F8, "F8", "Terrain", "Reshape the land while you watch"),
+            Self::Traffic => (KeyCode::F9, "F9", "Traffic", "How the traffic is doing"),
+            Self::Pause => (KeyCode::KeyP, "P", "Pause", "Hold the traffic still; the camera flies on"),
+            Self::HideInterface => (KeyCode::KeyH, "H", "Hide the interface", "Only the view, until H is pressed again"),
+        };
+        Entry { key, key_name, label, tooltip }
+    }
+}
+
+/// Which of them are on.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Toggles(Vec<Toggle>);
+
+impl Toggles {
+    pub(super) fn showing(views: &[DebugView]) -> Self {
+        Self(views.iter().copied().map(Toggle::Debug).collect())
+    }
+
+    pub(super) fn is_on(&self, toggle: Toggle) -> bool {
+        self.0.contains(&toggle)
+    }
+
+    pub(super) fn flip(&mut self, toggle: Toggle) {
+        // Whoever asks for a panel wants to see it.
+        let reveal = Toggle::PANELS.contains(&toggle) && self.is_on(Toggle::HideInterface);
+        let on = reveal || !self.is_on(toggle);
+        self.0.retain(|&other| other != toggle && !(reveal && other == Toggle::HideInterface));
+        self.0.extend(on.then_some(toggle));
+    }
+
+    pub(super) fn debug_views(&self) -> DebugViews {
+        DebugView::ALL.into_iter().filter(|&view| self.is_on(Toggle::Debug(view))).collect()
+    }
+}

@@ -1,0 +1,203 @@
+//! The interface: a toolbar, a strip of keys, and a few cards pinned to the edges so that the view stays clear.
+
+mod help;
+mod profiler;
+mod terrain;
+mod theme;
+mod toolbar;
+mod traffic;
+
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Context, RichText, ScrollArea, Ui, vec2};
+
+use self::theme::{BELOW_TOOLBAR, GAP};
+use super::session::Session;
+use super::toggles::Toggle;
+use crate::render::{DebugView, Overlay};
+use crate::terrain::TerrainSettings;
+
+const NOTICE_TIME: Duration = Duration::from_secs(4);
+/// Kept clear of panels, for the strip of keys.
+const ABOVE_STRIP: f32 = 52.0;
+
+pub(super) struct Interface {
+    pub context: Context,
+    pub mouse_captured: bool,
+    /// Where the mouse is now, which egui learns only at the next frame.
+    pub pointer: egui::Pos2,
+    pub wants_screenshot: bool,
+    adapter: String,
+    original_terrain: TerrainSettings,
+    /// As edited, which the land may not have caught up with.
+    terrain: TerrainSettings,
+    /// What the progress bar stands for while it shows.
+    task: Option<&'static str>,
+    notice: Option<(String, Instant)>,
+    dropped_s: f64,
+    fell_behind: Option<Instant>,
+}
+
+impl Interface {
+    pub(super) fn new(session: &Session) -> Self {
+        let context = Context::default();
+        theme::apply(&context);
+        let terrain = session.world.scene().terrain.clone();
+        Self {
+            context,
+            mouse_captured: false,
+            pointer: egui::Pos2::ZERO,
+            wants_screenshot: false,
+            adapter: session.gpu.name(),
+            original_terrain: terrain.clone(),
+            terrain,
+            task: Some("Loading the land"),
+            notice: None,
+            dropped_s: 0.0,
+            fell_behind: None,
+        }
+    }
+
+    /// Shows a line for a few seconds.
+    pub(super) fn announce(&mut self, message: String) {
+        self.notice = Some((message, Instant::now()));
+    }
+
+    pub(super) fn run(&mut self, input: egui::RawInput, session: &mut Session) -> (Overlay, egui::PlatformOutput) {
+        let context = self.context.clone();
+        let output = context.run_ui(input, |_| self.show(&context, session));
+        let primitives = context.tessellate(output.shapes, output.pixels_per_point);
+        (Overlay { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point }, output.platform_output)
+    }
+
+    /// The interface for a picture. Its cards take one pass to be measured and another to be placed.
+    pub(super) fn still(&mut self, session: &mut Session, [width, height]: [u32; 2]) -> Overlay {
+        let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, vec2(width as f32, height as f32)));
+        let mut pass = || self.run(egui::RawInput { screen_rect, ..Default::default() }, session).0;
+        let mut overlay = pass();
+        for later in [pass(), pass()] {
+            overlay.textures.append(later.textures);
+            overlay.primitives = later.primitives;
+        }
+        overlay
+    }
+
+    fn show(&mut self, context: &Context, session: &mut Session) {
+        if let Some(error) = session.world.take_rebuild_error() {
+            self.terrain = session.world.scene().terrain.clone();
+            self.announce(format!("The land is left as it was: {error}"));
+        }
+        // The licence asks for this wherever the map is shown.
+        if session.world.scene().projection.is_some() {
+            let bottom = if context.content_rect().width() < 1100.0 { ABOVE_STRIP } else { GAP };
+            theme::pin(context, "credit", Align2::RIGHT_BOTTOM, vec2(GAP, bottom), |ui| {
+                theme::pill().show(ui, |ui| ui.small("© OpenStreetMap contributors"));
+            });
+        }
+        if session.toggles.is_on(Toggle::HideInterface) {
+            return;
+        }
+        theme::pin(context, "toolbar", Align2::LEFT_TOP, vec2(GAP, GAP), |ui| {
+            self.wants_screenshot |= theme::pill().show(ui, |ui| toolbar::buttons(ui, &mut session.toggles)).inner;
+        });
+        if context.content_rect().width() > 860.0 {
+            theme::pin(context, "status", Align2::RIGHT_TOP, vec2(GAP, GAP), |ui| {
+                theme::pill().show(ui, |ui| toolbar::status(ui, session));
+            });
+        }
+        theme::pin(context, "keys", Align2::CENTER_BOTTOM, vec2(0.0, GAP), |ui| {
+            theme::pill().show(ui, |ui| help::strip(ui, self.mouse_captured));
+        });
+        self.panels(context, session);
+        self.messages(context, session);
+    }
+
+    fn panels(&mut self, context: &Context, session: &mut Session) {
+        column(context, Align2::LEFT_TOP, 304.0, &[Toggle::Terrain, Toggle::Traffic], session, |ui, panel, session| {
+            if panel == Toggle::Traffic {
+                return traffic::show(ui, session);
+            }
+            let before = self.terrain.clone();
+            terrain::show(ui, &mut self.terrain, &self.original_terrain);
+            if self.terrain != before {
+                session.world.set_terrain(self.terrain.clone());
+                self.task = Some("Regenerating the land");
+            }
+        });
+        column(context, Align2::RIGHT_TOP, 300.0, &[Toggle::Profiler], session, |ui, _, session| {
+            profiler::show(ui, &session.history, &session.counts(), &self.adapter);
+        });
+        column(context, Align2::CENTER_TOP, 520.0, &[Toggle::Help], session, |ui, _, session| {
+            help::card(ui, session.placement());
+        });
+    }
+
+    /// What is going on, stacked over the strip of keys.
+    fn messages(&mut self, context: &Context, session: &Session) {
+        let progress = session.world.progress();
+        self.task = self.task.filter(|_| progress < 1.0);
+        self.notice = self.notice.take().filter(|(_, since)| since.elapsed() < NOTICE_TIME);
+        if session.dropped_s > std::mem::replace(&mut self.dropped_s, session.dropped_s) {
+            self.fell_behind = Some(Instant::now());
+        }
+        let mut lines: Vec<RichText> = Vec::new();
+        let views = DebugView::ALL.into_iter().filter(|&view| session.toggles.is_on(Toggle::Debug(view)));
+        lines.extend(views.map(|view| RichText::new(view.legend()).small()));
+        lines.extend(self.notice.iter().map(|(message, _)| RichText::new(message)));
+        if session.toggles.is_on(Toggle::Pause) {
+            lines.push(RichText::new("Paused").color(theme::ACCENT));
+        } else if self.fell_behind.is_some_and(|since| since.elapsed() < NOTICE_TIME) {
+            let message = format!("Running behind: {:.1} s of simulated time dropped", session.dropped_s);
+            lines.push(RichText::new(message).color(theme::ACCENT));
+        }
+
+        let mut bottom = ABOVE_STRIP;
+        let mut stack = |name: &str, content: &dyn Fn(&mut Ui)| {
+            theme::pin(context, name, Align2::CENTER_BOTTOM, vec2(0.0, bottom), |ui| {
+                bottom += theme::pill().show(ui, |ui| ui.horizontal(content)).response.rect.height() + GAP / 2.0;
+            });
+        };
+        if let Some(task) = self.task {
+            stack("progress", &|ui| {
+                ui.label(task);
+                ui.add(egui::ProgressBar::new(progress).desired_width(220.0).desired_height(6.0).fill(theme::ACCENT));
+                ui.monospace(format!("{:3.0}%", progress * 100.0));
+            });
+        }
+        for (index, line) in lines.into_iter().enumerate() {
+            stack(&format!("message {index}"), &|ui| drop(ui.label(line.clone())));
+        }
+    }
+}
+
+/// The cards of those panels that are open, one under another, scrolling if the window is too low for them.
+fn column(
+    context: &Context,
+    anchor: Align2,
+    width: f32,
+    panels: &[Toggle],
+    session: &mut Session,
+    mut content: impl FnMut(&mut Ui, Toggle, &mut Session),
+) {
+    let open: Vec<Toggle> = panels.iter().copied().filter(|&panel| session.toggles.is_on(panel)).collect();
+    if open.is_empty() {
+        return;
+    }
+    let height = (context.content_rect().height() - BELOW_TOOLBAR - ABOVE_STRIP - 2.0 * GAP).max(1.0);
+    theme::pin(context, panels[0].entry().label, anchor, vec2(GAP, BELOW_TOOLBAR), |ui| {
+        theme::card().show(ui, |ui| {
+            ui.set_width(width);
+            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+                for (index, &panel) in open.iter().enumerate() {
+                    if index > 0 {
+                        ui.separator();
+                    }
+                    if theme::title(ui, panel.entry().label) {
+                        session.toggles.flip(panel);
+                    }
+                    ui.scope(|ui| content(ui, panel, session));
+                }
+            });
+        });
+    });
+}

@@ -1,0 +1,108 @@
+//! The look of the interface: dark cards with one accent, the amber of road signs.
+
+use egui::{Align, Align2, Color32, Context, CornerRadius, FontId, Frame, Layout, Margin, RichText, Shadow, Stroke};
+use egui::{TextStyle, Ui, Vec2, vec2};
+
+pub(super) const ACCENT: Color32 = Color32::from_rgb(255, 190, 70);
+pub(super) const TEXT: Color32 = Color32::from_rgb(238, 241, 245);
+pub(super) const MUTED: Color32 = Color32::from_rgb(165, 174, 186);
+const CARD: Color32 = Color32::from_rgba_premultiplied(16, 20, 26, 236);
+pub(super) const WELL: Color32 = Color32::from_rgb(44, 51, 62);
+/// Between cards, and from the window's edge.
+pub(super) const GAP: f32 = 10.0;
+/// The top of the panels, under the toolbar.
+pub(super) const BELOW_TOOLBAR: f32 = 54.0;
+
+pub(super) fn apply(context: &Context) {
+    context.set_theme(egui::Theme::Dark);
+    context.global_style_mut(|style| {
+        style.text_styles.extend([
+            (TextStyle::Body, FontId::proportional(13.5)),
+            (TextStyle::Button, FontId::proportional(13.5)),
+            (TextStyle::Small, FontId::proportional(11.5)),
+            (TextStyle::Heading, FontId::proportional(17.0)),
+            (TextStyle::Monospace, FontId::monospace(11.5)),
+        ]);
+        style.spacing.item_spacing = vec2(8.0, 5.0);
+        style.spacing.button_padding = vec2(8.0, 3.0);
+        style.spacing.slider_rail_height = 4.0;
+        style.interaction.selectable_labels = false;
+        style.interaction.tooltip_delay = 0.3;
+
+        let visuals = &mut style.visuals;
+        (visuals.window_fill, visuals.window_stroke) = (CARD.to_opaque(), Stroke::new(1.0, WELL));
+        visuals.menu_corner_radius = CornerRadius::same(8);
+        visuals.extreme_bg_color = Color32::from_rgb(10, 13, 17);
+        visuals.selection.bg_fill = Color32::from_rgb(128, 92, 28);
+        visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
+        visuals.slider_trailing_fill = true;
+        visuals.weak_text_color = Some(MUTED);
+        let widgets = &mut visuals.widgets;
+        widgets.noninteractive.bg_stroke = Stroke::new(1.0, WELL);
+        widgets.noninteractive.fg_stroke.color = TEXT;
+        let lit = Color32::from_rgb(66, 76, 92);
+        for (state, fill) in
+            [(&mut widgets.inactive, WELL), (&mut widgets.hovered, lit), (&mut widgets.active, lit), (&mut widgets.open, lit)]
+        {
+            (state.bg_fill, state.weak_bg_fill, state.bg_stroke) = (fill, fill, Stroke::NONE);
+            (state.fg_stroke.color, state.corner_radius, state.expansion) = (TEXT, CornerRadius::same(5), 0.0);
+        }
+    });
+}
+
+pub(super) fn card() -> Frame {
+    let shadow = Shadow { offset: [0, 2], blur: 10, spread: 0, color: Color32::from_black_alpha(60) };
+    Frame::new().fill(CARD).corner_radius(9).inner_margin(12).shadow(shadow)
+}
+
+/// A card of one line.
+pub(super) fn pill() -> Frame {
+    card().inner_margin(Margin::symmetric(12, 6))
+}
+
+/// Pins content to an edge or a corner of the view, `inset` from it.
+pub(super) fn pin(context: &Context, name: &str, anchor: Align2, inset: Vec2, content: impl FnOnce(&mut Ui)) {
+    egui::Area::new(egui::Id::new(name)).anchor(anchor, -anchor.to_sign() * inset).fade_in(false).show(context, content);
+}
+
+/// A card's title. Returns whether its close button was clicked.
+pub(super) fn title(ui: &mut Ui, text: &str) -> bool {
+    let row = ui.horizontal(|ui| {
+        ui.heading(text);
+        let close = egui::Button::new(RichText::new("×").size(17.0)).frame_when_inactive(false);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.add(close).on_hover_text("Close").clicked()).inner
+    });
+    row.inner
+}
+
+pub(super) fn section(ui: &mut Ui, text: &str) {
+    ui.add_space(3.0);
+    ui.label(RichText::new(text.to_uppercase()).small().color(ACCENT).extra_letter_spacing(1.0));
+}
+
+/// A name on the left and a value on the right.
+pub(super) fn fact(ui: &mut Ui, name: &str, value: impl Into<String>, tooltip: &str) {
+    let row = ui.horizontal(|ui| {
+        ui.weak(name);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(value.into()));
+    });
+    row.response.on_hover_text(tooltip);
+}
+
+/// Draws each word as a key of the keyboard.
+pub(super) fn keycaps(ui: &mut Ui, keys: &str) {
+    let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 3.0);
+    for key in keys.split(' ') {
+        let text = ui.painter().layout_no_wrap(key.to_owned(), FontId::monospace(11.5), TEXT);
+        let (cap, _) = ui.allocate_exact_size(vec2(text.size().x + 11.0, 18.0), egui::Sense::hover());
+        ui.painter().rect_filled(cap, 4, WELL.gamma_multiply(1.3));
+        ui.painter().galley(cap.center() - text.size() / 2.0, text, TEXT);
+    }
+    ui.add_space(2.0);
+    ui.spacing_mut().item_spacing.x = spacing;
+}
+
+/// With commas between thousands.
+pub(super) fn grouped(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}

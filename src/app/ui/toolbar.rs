@@ -1,0 +1,69 @@
+//! The top of the view: a button for each panel, a menu of every other toggle, and a few live figures.
+
+use egui::containers::menu::{MenuButton, MenuConfig};
+use egui::{Align, Button, Layout, PopupCloseBehavior, RichText, Ui};
+
+use super::theme;
+use crate::app::session::Session;
+use crate::app::toggles::{Toggle, Toggles};
+
+const MENU_WIDTH: f32 = 210.0;
+
+/// Returns whether a screenshot was asked for.
+pub(super) fn buttons(ui: &mut Ui, toggles: &mut Toggles) -> bool {
+    let mut wants_screenshot = false;
+    ui.horizontal(|ui| {
+        ui.label(RichText::new("SWITCHBACK").color(theme::ACCENT).extra_letter_spacing(1.6));
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.add_space(4.0);
+        let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        MenuButton::from_button(Button::new("View ⏷").frame_when_inactive(false)).config(stays_open).ui(ui, |ui| {
+            ui.set_width(MENU_WIDTH);
+            for group in [&Toggle::DEBUG_VIEWS[..], &Toggle::PANELS, &Toggle::OTHERS] {
+                group.iter().for_each(|&toggle| menu_item(ui, toggle, toggles));
+                ui.separator();
+            }
+            if ui.add(Button::new("Save a screenshot").shortcut_text("F12")).clicked() {
+                wants_screenshot = true;
+                ui.close();
+            }
+        });
+        for toggle in Toggle::PANELS {
+            let entry = toggle.entry();
+            let button = ui.selectable_label(toggles.is_on(toggle), entry.label);
+            if button.on_hover_text(format!("{} ({})", entry.tooltip, entry.key_name)).clicked() {
+                toggles.flip(toggle);
+            }
+        }
+    });
+    wants_screenshot
+}
+
+fn menu_item(ui: &mut Ui, toggle: Toggle, toggles: &mut Toggles) {
+    let entry = toggle.entry();
+    ui.horizontal(|ui| {
+        if ui.checkbox(&mut toggles.is_on(toggle), entry.label).on_hover_text(entry.tooltip).clicked() {
+            toggles.flip(toggle);
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.weak(entry.key_name));
+    });
+}
+
+pub(super) fn status(ui: &mut Ui, session: &Session) {
+    let figures = [
+        (Some(session.vehicles().len() as f64), "vehicles", "In the simulation"),
+        (Some(session.placement().height_m), "m up", "Above the ground"),
+        (Some(session.camera.speed_m_s), "m/s", "Flying speed: turn the wheel to change it"),
+        (session.history.frames_per_second().map(f64::from), "fps", "Frames a second"),
+    ];
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.set_min_height(21.0);
+        // Pinned to the right, the row is laid out from there.
+        for (index, (value, unit, tooltip)) in figures.into_iter().rev().filter(|figure| figure.0.is_some()).enumerate() {
+            ui.add_space(if index > 0 { 10.0 } else { 0.0 });
+            ui.weak(unit).on_hover_text(tooltip);
+            ui.label(theme::grouped(value.unwrap_or_default().round() as u64)).on_hover_text(tooltip);
+        }
+    });
+}

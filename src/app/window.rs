@@ -1,0 +1,296 @@
+//! The window and its hand-written loop: events in, one frame out for each redraw.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{CursorGrabMode, Window, WindowId};
+
+use super::clock::FrameClock;
+use super::input::{Binding, Input};
+use super::session::{Launch, Session};
+use super::surface::Surface;
+use super::ui::Interface;
+use crate::formats::{FormatError, Scene, write_png};
+use crate::render::{EguiPass, Offscreen, Quality};
+use crate::timing;
+use crate::world::pool::Task;
+
+/// How often a hidden window looks whether it can draw again.
+const HIDDEN_POLL: Duration = Duration::from_millis(100);
+/// The window takes this much of the screen, up to a size in logical pixels.
+const SCREEN_SHARE: f64 = 0.85;
+const LARGEST_START: [f64; 2] = [1600.0, 900.0];
+
+/// Runs until the window is closed. `size` is in pixels.
+pub(crate) fn run_window(scene: Scene, launch: Launch, title: String, size: Option<[u32; 2]>) -> Result<()> {
+    let event_loop = EventLoop::new().map_err(|error| {
+        log::debug!("{error}");
+        anyhow!("no display could be opened for the window; `switchback screenshot` and `simulate` need none")
+    })?;
+    let mut app = App { pending: Some(Pending { scene, launch, title, size }), open: None, outcome: Ok(()) };
+    event_loop.run_app(&mut app).context("the display failed")?;
+    app.outcome
+}
+
+/// What waits for the system's leave to make a window.
+struct Pending {
+    scene: Scene,
+    launch: Launch,
+    title: String,
+    size: Option<[u32; 2]>,
+}
+
+struct App {
+    pending: Option<Pending>,
+    open: Option<OpenWindow>,
+    outcome: Result<()>,
+}
+
+impl App {
+    fn stop(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        (self.open, self.outcome) = (None, outcome);
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        match self.pending.take().map(|pending| OpenWindow::new(event_loop, pending)) {
+            Some(Ok(open)) => self.open = Some(open),
+            Some(Err(error)) => self.stop(event_loop, Err(error)),
+            None => {}
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = &mut self.open else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.stop(event_loop, Ok(())),
+            WindowEvent::RedrawRequested => {
+                if let Err(error) = open.redraw() {
+                    self.stop(event_loop, Err(error));
+                }
+            }
+            event => open.handle(&event),
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (Some(open), DeviceEvent::MouseMotion { delta }) = (&mut self.open, event)
+            && open.interface.mouse_captured
+        {
+            open.input.look(delta.into());
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(open) = &self.open else { return };
+        match open.rest_until.filter(|&until| Instant::now() < until) {
+            Some(until) => event_loop.set_control_flow(ControlFlow::WaitUntil(until)),
+            None => {
+                event_loop.set_control_flow(ControlFlow::Wait);
+                open.window.request_redraw();
+            }
+        }
+    }
+}
+
+struct OpenWindow {
+    session: Session,
+    interface: Interface,
+    egui_pass: EguiPass,
+    egui_input: egui_winit::State,
+    surface: Surface,
+    window: Arc<Window>,
+    input: Input,
+    frame_clock: FrameClock,
+    is_occluded: bool,
+    rest_until: Option<Instant>,
+    /// The files of screenshots that workers are writing.
+    saving: Vec<(PathBuf, Task<Result<(), FormatError>>)>,
+}
+
+impl OpenWindow {
+    fn new(event_loop: &ActiveEventLoop, Pending { scene, launch, title, size }: Pending) -> Result<Self> {
+        let size = size.map_or_else(|| starting_size(event_loop), |size| PhysicalSize::<u32>::from(size).into());
+        // It stays unseen until there is something to draw in it.
+        let attributes = Window::default_attributes().with_title(title).with_inner_size(size).with_visible(false);
+        let window = Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?);
+        let surface = Surface::new(event_loop, &window)?;
+        let gpu = &surface.gpu;
+        let session = Session::new(scene, &launch, gpu, surface.format(), launch.quality.unwrap_or(Quality::for_window(gpu)))?;
+        let interface = Interface::new(&session);
+        let largest_texture = Some(gpu.device.limits().max_texture_dimension_2d as usize);
+        let scale = Some(window.scale_factor() as f32);
+        let egui_input = egui_winit::State::new(interface.context.clone(), egui::ViewportId::ROOT, &window, scale, None, largest_texture);
+        window.set_visible(true);
+        Ok(Self {
+            egui_pass: EguiPass::new(gpu, surface.format()),
+            session,
+            interface,
+            egui_input,
+            surface,
+            window,
+            input: Input::default(),
+            frame_clock: FrameClock::default(),
+            is_occluded: false,
+            rest_until: None,
+            saving: Vec::new(),
+        })
+    }
+
+    /// Our keys never reach egui, so no widget with focus can take them; nor does a captured mouse.
+    fn handle(&mut self, event: &WindowEvent) {
+        let captured = self.interface.mouse_captured;
+        let is_ours = match event {
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => self.key(event, *is_synthetic),
+            WindowEvent::MouseInput { state, button: MouseButton::Left | MouseButton::Right, .. } if state.is_pressed() => {
+                if !captured && !self.pointer_is_on_interface() {
+                    self.capture_mouse(true);
+                }
+                self.interface.mouse_captured
+            }
+            WindowEvent::MouseWheel { delta, .. } if captured || !self.pointer_is_on_interface() => {
+                self.input.scroll(*delta);
+                true
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                let points = position.to_logical::<f32>(self.interface.context.pixels_per_point().into());
+                self.interface.pointer = egui::pos2(points.x, points.y);
+                captured
+            }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.input.modifiers = modifiers.state();
+                false
+            }
+            // The releases of keys that are down will go to another window.
+            WindowEvent::Focused(false) => {
+                self.input = Input::default();
+                self.capture_mouse(false);
+                false
+            }
+            WindowEvent::Occluded(occluded) => {
+                self.is_occluded = *occluded;
+                false
+            }
+            _ => false,
+        };
+        if !is_ours {
+            // The response only asks for a repaint, and every frame is one.
+            let _ = self.egui_input.on_window_event(&self.window, event);
+        }
+    }
+
+    fn pointer_is_on_interface(&self) -> bool {
+        let context = &self.interface.context;
+        let layer = context.layer_id_at(self.interface.pointer);
+        context.any_popup_open() || layer.is_some_and(|layer| layer.order != egui::Order::Background)
+    }
+
+    /// Returns whether the key is ours alone.
+    fn key(&mut self, event: &KeyEvent, is_synthetic: bool) -> bool {
+        if !event.state.is_pressed() {
+            self.input.release(event.physical_key);
+            return false;
+        }
+        let Some(binding) = self.input.binding(event.physical_key, &event.logical_key) else { return false };
+        match binding {
+            Binding::Thrust(thrust) => {
+                self.input.press(event.physical_key, thrust);
+                self.interface.context.memory_mut(egui::Memory::stop_text_input);
+            }
+            _ if event.repeat || is_synthetic => {}
+            Binding::Flip(toggle) => self.session.toggles.flip(toggle),
+            Binding::Screenshot => self.interface.wants_screenshot = true,
+            Binding::FreeMouse => self.capture_mouse(false),
+        }
+        // Escape also closes menus.
+        binding != Binding::FreeMouse
+    }
+
+    fn capture_mouse(&mut self, captured: bool) {
+        // macOS can only lock the cursor and X11 only confine it. With neither, raw motion still turns the camera.
+        let modes = if captured { &[CursorGrabMode::Locked, CursorGrabMode::Confined][..] } else { &[CursorGrabMode::None] };
+        if !modes.iter().any(|&mode| self.window.set_cursor_grab(mode).is_ok()) {
+            log::debug!("the cursor could not be grabbed or freed");
+        }
+        self.window.set_cursor_visible(!captured);
+        self.interface.mouse_captured = captured;
+    }
+
+    fn redraw(&mut self) -> Result<()> {
+        // Waiting for the display comes first, so that the frame is as fresh as can be when it is shown.
+        let hidden = self.is_occluded || self.window.is_minimized() == Some(true);
+        let Some(texture) = (if hidden { None } else { self.surface.acquire()? }) else {
+            (self.rest_until, self.frame_clock) = (Some(Instant::now() + HIDDEN_POLL), FrameClock::default());
+            return Ok(());
+        };
+        let (start, frame_s) = (Instant::now(), self.frame_clock.lap_s());
+        let (target, size) = (texture.texture.create_view(&Default::default()), [texture.texture.width(), texture.texture.height()]);
+
+        self.session.advance(&self.input.take(), frame_s)?;
+        self.session.draw(Some(&target), size);
+        {
+            let _scope = timing::scope("interface");
+            let (overlay, output) = self.interface.run(self.egui_input.take_egui_input(&self.window), &mut self.session);
+            self.egui_input.handle_platform_output(&self.window, output);
+            self.egui_pass.draw(overlay, &target, size);
+        }
+        let work_ended = Instant::now();
+        self.window.pre_present_notify();
+        self.surface.gpu.queue.present(texture);
+        self.session.end_frame(frame_s, start, work_ended.elapsed(), self.egui_pass.gpu_time());
+
+        self.save_screenshots(size)?;
+        log::trace!(
+            "frame camera={} moving={} speed={:.1} time={:.2} loaded={:.3} size={}x{}",
+            self.session.placement(),
+            self.session.camera.is_moving(),
+            self.session.camera.speed_m_s,
+            self.session.world.time_s(),
+            self.session.world.progress(),
+            size[0],
+            size[1],
+        );
+        Ok(self.surface.gpu.check()?)
+    }
+
+    /// Draws the view again without the interface if asked to, and reports on files that have been written.
+    fn save_screenshots(&mut self, size: [u32; 2]) -> Result<()> {
+        if std::mem::take(&mut self.interface.wants_screenshot) {
+            let target = Offscreen::with_format(&self.surface.gpu, size, self.surface.format())?;
+            self.session.draw(Some(&target.view), size);
+            let pixels = target.read(&self.surface.gpu)?;
+            let is_free = |path: &PathBuf| !path.exists() && self.saving.iter().all(|(taken, _)| taken != path);
+            let path = (1..).map(|number| PathBuf::from(format!("screenshot-{number:03}.png"))).find(is_free).unwrap_or_default();
+            let file = path.clone();
+            self.saving.push((path, self.session.world.pool().spawn("saving a screenshot", move |_| write_png(&file, size, &pixels))));
+        }
+        self.saving.retain(|(path, task)| {
+            let message = match task.poll() {
+                None => return true,
+                Some(Ok(Ok(()))) => format!("Saved {}", path.display()),
+                Some(Ok(Err(error))) => error.to_string(),
+                Some(Err(error)) => error.to_string(),
+            };
+            self.interface.announce(message);
+            false
+        });
+        Ok(())
+    }
+}
+
+fn starting_size(event_loop: &ActiveEventLoop) -> Size {
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    let screen = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+    let [width, height] = LARGEST_START;
+    let fit = |screen: LogicalSize<f64>| (screen.width / width).min(screen.height / height) * SCREEN_SHARE;
+    let scale = screen.map(fit).filter(|&scale| scale > 0.0).map_or(SCREEN_SHARE, |scale| scale.min(1.0));
+    LogicalSize::new(width * scale, height * scale).into()
+}

@@ -1,0 +1,147 @@
+//! `switchback profile`: the times, counts and memory of a scripted flight, without a window.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde::Serialize;
+
+use super::options::{SceneOptions, number_between};
+use super::output::{print_report, progress_bar};
+use super::view::{DEFAULT_SIZE, ViewOptions};
+use crate::app::{self, Breakdown, Flight, FlightLog};
+use crate::timing::{Percentiles, write_chrome_trace};
+
+/// Memory is reported for this many equal legs of the flight.
+const LEGS: usize = 10;
+
+#[derive(Args)]
+pub(super) struct Profile {
+    /// Frames to fly, each a sixtieth of a second
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    frames: u32,
+    /// Metres a second
+    #[arg(long, value_name = "M_S", default_value_t = 100.0, value_parser = number_between(0.0, 10_000.0), allow_negative_numbers = true)]
+    speed: f64,
+    /// Write the main thread's scopes as a Chrome trace
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Stream, upload and cull at 60 Hz, but rasterise nothing
+    #[arg(long)]
+    no_draw: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    scene: SceneOptions,
+    #[command(flatten)]
+    view: ViewOptions,
+}
+
+#[derive(Serialize)]
+struct Report {
+    adapter: String,
+    /// Whether the adapter rasterises on the CPU, so that `gpu_ms` says nothing of a GPU.
+    software: bool,
+    frames: usize,
+    distance_km: f64,
+    cpu_ms: Option<Percentiles>,
+    gpu_ms: Option<Percentiles>,
+    scopes: BTreeMap<String, Percentiles>,
+    passes: BTreeMap<String, Percentiles>,
+    /// Each count is the mean over the frames.
+    triangles: u64,
+    draw_calls: u64,
+    chunks: u64,
+    vehicles: u64,
+    peak_memory_mb: Option<f64>,
+    memory: Vec<Leg>,
+}
+
+/// The most memory resident on the leg that ends here.
+#[derive(Serialize)]
+struct Leg {
+    km: f64,
+    mb: f64,
+}
+
+impl Profile {
+    pub(super) fn run(self) -> Result<()> {
+        let scene = self.scene.load()?;
+        let unwritable = |path: &PathBuf| format!("{}: cannot be written", path.display());
+        // Opened first, so that a bad path does not cost a long flight.
+        let trace = self.trace.as_ref().map(|path| File::create(path).with_context(|| unwritable(path))).transpose()?;
+        let flight = Flight {
+            frames: self.frames as usize,
+            speed_m_s: self.speed,
+            size: self.view.size.unwrap_or(DEFAULT_SIZE),
+            draw: !self.no_draw,
+            keep_spans: trace.is_some(),
+        };
+        let bar = progress_bar("Flying", self.frames.into());
+        let log = app::profile(scene, &self.view.launch(&self.scene), &flight, || bar.inc(1))?;
+        drop(bar);
+        if let Some((file, path)) = trace.zip(self.trace.as_ref()) {
+            write_chrome_trace(&log.spans, BufWriter::new(file)).with_context(|| unwritable(path))?;
+        }
+        print_report(&Report::of(log), self.json)
+    }
+}
+
+impl Report {
+    fn of(log: FlightLog) -> Self {
+        let by_name = |times: &Breakdown| {
+            times.parts.iter().filter_map(|(name, series)| Some((name.clone(), series.percentiles()?))).collect()
+        };
+        let frames = log.counts.len();
+        let mean = |count: fn(&app::Counts) -> u64| log.counts.iter().map(count).sum::<u64>() / frames as u64;
+        let leg = |samples: &[(f64, f64)]| {
+            samples.iter().fold(Leg { km: 0.0, mb: 0.0 }, |leg, &(km, mb)| Leg { km, mb: leg.mb.max(mb) })
+        };
+        let memory: Vec<Leg> = log.memory.chunks(log.memory.len().div_ceil(LEGS).max(1)).map(leg).collect();
+        Self {
+            software: log.is_software,
+            frames,
+            distance_km: log.distance_km,
+            cpu_ms: log.history.cpu.total.percentiles(),
+            gpu_ms: log.history.gpu.total.percentiles(),
+            scopes: by_name(&log.history.cpu),
+            passes: by_name(&log.history.gpu),
+            triangles: mean(|counts| counts.triangles),
+            draw_calls: mean(|counts| counts.draw_calls),
+            chunks: mean(|counts| counts.chunks),
+            vehicles: mean(|counts| counts.vehicles),
+            peak_memory_mb: memory.iter().map(|leg| leg.mb).reduce(f64::max),
+            memory,
+            adapter: log.adapter,
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { adapter, frames, distance_km, triangles, draw_calls, chunks, vehicles, .. } = self;
+        let caveat = if self.software { ", a software rasteriser" } else { "" };
+        writeln!(out, "{frames} frames over {distance_km:.1} km on {adapter}{caveat}\n")?;
+        writeln!(out, "{:<26}{:>9}{:>9}{:>9}", "milliseconds a frame", "p50", "p99", "max")?;
+        for (title, total, parts) in [("CPU", self.cpu_ms, &self.scopes), ("GPU", self.gpu_ms, &self.passes)] {
+            let Some(total) = total else {
+                writeln!(out, "{title:<26}{:>27}", "unavailable")?;
+                continue;
+            };
+            let parts = parts.iter().map(|(name, &times)| (format!("  {name}"), times));
+            for (name, Percentiles { p50, p99, max }) in [(title.to_owned(), total)].into_iter().chain(parts) {
+                writeln!(out, "{name:<26}{p50:>9.3}{p99:>9.3}{max:>9.3}")?;
+            }
+        }
+        writeln!(out, "\nOn average {triangles} triangles, {draw_calls} draw calls, {chunks} chunks, {vehicles} vehicles")?;
+        if let Some(peak_mb) = self.peak_memory_mb {
+            writeln!(out, "\nPeak memory {peak_mb:.0} MB")?;
+        }
+        self.memory.iter().try_for_each(|Leg { km, mb }| writeln!(out, "  to {km:5.1} km {mb:6.0} MB"))
+    }
+}

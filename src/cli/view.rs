@@ -1,0 +1,76 @@
+//! The options of every command that draws, and the default command: the window.
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use super::options::{SceneOptions, number_between, numbers};
+use crate::app::{Launch, Placement, run_window};
+use crate::render::{DebugView, Quality};
+
+/// An 8K screen. Beyond it, targets and their read-back run to gigabytes.
+const MAX_SIDE: u32 = 8192;
+const MAX_COORDINATE_M: f64 = 1e9;
+const MAX_HEIGHT_M: f64 = 20_000.0;
+const DAY_S: f64 = 86_400.0;
+pub(super) const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+
+#[derive(Clone, Copy, ValueEnum)]
+enum QualityName {
+    Low,
+    High,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "View")]
+pub(super) struct ViewOptions {
+    /// In pixels [default: 1280x720; for the window, most of the screen]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// Metres east, north and above the ground; degrees anticlockwise from east, and up [default: over busy traffic]
+    #[arg(long, value_name = "X,Y,HEIGHT,YAW,PITCH", value_parser = camera, allow_hyphen_values = true)]
+    camera: Option<Placement>,
+    /// Seconds of traffic to simulate first [default: up to 30, to get it under way]
+    #[arg(long, value_name = "S", value_parser = number_between(0.0, DAY_S), allow_negative_numbers = true)]
+    time: Option<f64>,
+    /// Debug views to show: grid, pursuit, graph, chunks, wireframe
+    #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
+    debug: Vec<DebugView>,
+    /// Low has coarser land, fewer shadows and no anti-aliasing [default: high; low for a window without a GPU]
+    #[arg(long, ignore_case = true)]
+    quality: Option<QualityName>,
+}
+
+impl ViewOptions {
+    pub(super) fn launch(&self, scene: &SceneOptions) -> Launch {
+        let quality = self.quality.map(|name| match name {
+            QualityName::Low => Quality::Low,
+            QualityName::High => Quality::High,
+        });
+        Launch { workers: scene.workers(), camera: self.camera, quality, debug: self.debug.clone(), time_s: self.time }
+    }
+}
+
+pub(super) fn open_window(scene: &SceneOptions, view: &ViewOptions) -> Result<()> {
+    let name = scene.path.as_ref().and_then(|path| path.file_name());
+    let title = name.map_or("Switchback".into(), |name| format!("{} – Switchback", name.display()));
+    run_window(scene.load()?, view.launch(scene), title, view.size)
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| format!("expected a width and a height from 1 to {MAX_SIDE}, such as 1280x720"))
+}
+
+fn camera(text: &str) -> Result<Placement, String> {
+    let [x, y, height_m, yaw_deg, pitch_deg] = numbers(text)?;
+    if x.abs().max(y.abs()) > MAX_COORDINATE_M {
+        Err(format!("X and Y must be within {MAX_COORDINATE_M:e} m of the origin"))
+    } else if !(0.0..=MAX_HEIGHT_M).contains(&height_m) {
+        Err(format!("HEIGHT must be from 0 to {MAX_HEIGHT_M} m above the ground"))
+    } else if pitch_deg.abs() > 90.0 {
+        Err("PITCH must be from -90 to 90 degrees".into())
+    } else {
+        Ok(Placement { position: glam::dvec2(x, y), height_m, yaw_deg: yaw_deg % 360.0, pitch_deg })
+    }
+}

@@ -1,0 +1,153 @@
+//! The world as it runs: streamed land, and a network with its traffic, all replaced together when the land changes.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use glam::DVec3;
+
+use super::build::{Built, Meshes};
+use super::pool::{Pool, Task};
+use super::streaming::{ChunkEvent, Streamer};
+use crate::formats::Scene;
+use crate::roads::{Network, NetworkError};
+use crate::terrain::{Detail, Ground, TerrainSettings};
+use crate::traffic::Traffic;
+
+/// A rebuild queues behind the chunks that are nearer than this.
+const REBUILD_AFTER_M: f64 = 4000.0;
+
+type Building = Task<Result<Built, NetworkError>>;
+
+/// What the renderer has yet to hear of.
+pub(crate) struct Changes {
+    pub chunks: Vec<ChunkEvent>,
+    /// They replace all earlier ones.
+    pub meshes: Option<Meshes>,
+}
+
+/// A world that a worker is still building.
+pub(crate) struct WorldToBe {
+    pool: Pool,
+    building: Building,
+}
+
+pub(crate) struct World {
+    scene: Arc<Scene>,
+    pool: Pool,
+    land: Streamer,
+    network: Arc<Network>,
+    traffic: Traffic,
+    ticks: u64,
+    unannounced: Option<Meshes>,
+    rebuilding: Option<Building>,
+    /// Asked for while a rebuild was under way. Only the latest is kept, so a dragged slider cannot pile up work.
+    next_terrain: Option<TerrainSettings>,
+    rebuild_error: Option<NetworkError>,
+}
+
+impl WorldToBe {
+    /// Blocks until it is built.
+    pub(crate) fn finish(self, detail: Detail) -> Result<World> {
+        let Built { scene, ground, network, traffic, ticks, meshes } = self.building.wait()??;
+        Ok(World {
+            scene,
+            pool: self.pool,
+            land: Streamer::new(ground, detail),
+            network,
+            traffic,
+            ticks,
+            unannounced: Some(meshes),
+            rebuilding: None,
+            next_terrain: None,
+            rebuild_error: None,
+        })
+    }
+}
+
+impl World {
+    /// `time_s` is simulated first: left out, enough for the traffic to be under way.
+    pub(crate) fn start(scene: Scene, workers: usize, time_s: Option<f64>) -> Result<WorldToBe> {
+        let pool = Pool::new(workers).context("the worker threads could not be started")?;
+        let building = pool.spawn("building the world", move |_| Built::new(scene, time_s));
+        Ok(WorldToBe { pool, building })
+    }
+
+    /// Regenerates the land, and the roads and traffic on it, from valid settings. The old ones run on meanwhile.
+    pub(crate) fn set_terrain(&mut self, terrain: TerrainSettings) {
+        self.next_terrain = Some(terrain);
+    }
+
+    /// Call once a frame. Never waits.
+    pub(crate) fn update(&mut self, eye: DVec3) -> Result<Changes> {
+        if let Some(outcome) = self.rebuilding.as_ref().and_then(Task::poll) {
+            self.rebuilding = None;
+            match outcome? {
+                Ok(built) => self.swap(built),
+                Err(error) => self.rebuild_error = Some(error),
+            }
+        }
+        if self.rebuilding.is_none()
+            && let Some(terrain) = self.next_terrain.take()
+        {
+            let scene = Arc::clone(&self.scene);
+            let rebuild = move |_: &_| Built::new(Scene { terrain, ..Scene::clone(&scene) }, None);
+            // Not urgent, so that each step of a dragged slider shows even with one worker.
+            self.rebuilding = Some(self.pool.spawn_by_distance("rebuilding the world", REBUILD_AFTER_M, rebuild));
+        }
+        Ok(Changes { chunks: self.land.update(&self.pool, eye)?, meshes: self.unannounced.take() })
+    }
+
+    /// Blocks until the view from `eye` is fully streamed: for commands without a window.
+    pub(crate) fn update_fully(&mut self, eye: DVec3) -> Result<Changes> {
+        Ok(Changes { chunks: self.land.finish(&self.pool, eye)?, meshes: self.unannounced.take() })
+    }
+
+    pub(crate) fn tick(&mut self) {
+        self.traffic.step();
+        self.ticks += 1;
+    }
+
+    pub(crate) fn time_s(&self) -> f64 {
+        self.ticks as f64 * self.scene.traffic.step_s
+    }
+
+    /// From 0 to 1, which it reaches when the land in view is that of the latest settings.
+    pub(crate) fn progress(&self) -> f32 {
+        if self.rebuilding.is_some() || self.next_terrain.is_some() { 0.0 } else { self.land.progress() }
+    }
+
+    /// Why the latest `set_terrain` came to nothing, once.
+    pub(crate) fn take_rebuild_error(&mut self) -> Option<NetworkError> {
+        self.rebuild_error.take()
+    }
+
+    pub(crate) fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub(crate) fn pool(&self) -> &Pool {
+        &self.pool
+    }
+
+    pub(crate) fn land(&self) -> &Streamer {
+        &self.land
+    }
+
+    pub(crate) fn ground(&self) -> &Ground {
+        self.land.ground()
+    }
+
+    pub(crate) fn network(&self) -> &Network {
+        &self.network
+    }
+
+    pub(crate) fn traffic(&self) -> &Traffic {
+        &self.traffic
+    }
+
+    fn swap(&mut self, built: Built) {
+        self.land.restart(built.ground);
+        (self.scene, self.network, self.traffic, self.ticks) = (built.scene, built.network, built.traffic, built.ticks);
+        self.unannounced = Some(built.meshes);
+    }
+}
