@@ -66,7 +66,6 @@ impl Session {
         let building = World::start(scene, launch.workers, launch.time_s)?;
         let renderer = Renderer::new(gpu, format, quality);
         let world = building.finish(quality.detail())?;
-        world.network().warnings.iter().for_each(|warning| log::warn!("{warning}"));
 
         let vehicles: Vec<VehicleView> = world.traffic().vehicles().collect();
         let placement = launch.camera.unwrap_or_else(|| opening_view(world.network(), &vehicles, world.ground()));
@@ -108,6 +107,7 @@ impl Session {
     pub(super) fn stream_fully(&mut self) -> Result<()> {
         let changes = self.world.update_fully(self.camera.view.position)?;
         self.upload(changes);
+        self.renderer.finish_uploads();
         Ok(())
     }
 
@@ -140,6 +140,12 @@ impl Session {
         self.history.push_cpu(frame_s, timing::milliseconds(start.elapsed().saturating_sub(waited)), &self.spans);
     }
 
+    /// From 0 to 1, which it reaches when all that the camera can see is on the GPU.
+    pub(super) fn progress(&self) -> f32 {
+        const NEARLY_DONE: f32 = 0.99;
+        self.world.progress().min(if self.renderer.is_uploading() { NEARLY_DONE } else { 1.0 })
+    }
+
     pub(super) fn placement(&self) -> Placement {
         self.camera.placement(self.world.ground())
     }
@@ -161,5 +167,8 @@ impl Session {
     fn upload(&mut self, changes: Changes) {
         let _scope = timing::scope("uploads");
         self.renderer.apply(changes.chunks);
+        if let Some(meshes) = changes.meshes {
+            self.renderer.set_scenery(meshes.scenery);
+        }
     }
 }

@@ -254,7 +254,7 @@ impl OpenWindow {
             self.session.camera.is_moving(),
             self.session.camera.speed_m_s,
             self.session.world.time_s(),
-            self.session.world.progress(),
+            self.session.progress(),
             size[0],
             size[1],
         );

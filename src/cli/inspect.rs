@@ -39,7 +39,8 @@ impl Inspect {
         let network = site.network(&scene.traffic)?;
         let build_ms = milliseconds(start.elapsed());
         let warnings = [scene.warnings, network.warnings.clone()].concat();
-        output::print_report(&Report { network: network.summary(), buildings: 0, build_ms, warnings }, self.json)
+        let buildings = site.building_count(&network);
+        output::print_report(&Report { network: network.summary(), buildings, build_ms, warnings }, self.json)
     }
 }
 

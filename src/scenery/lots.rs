@@ -253,7 +253,7 @@ impl Builder<'_> {
 
     /// A landmark in a park, facing the nearest street.
     fn church(&mut self, park: &Park, streets: &[Street]) {
-        let middles = streets.iter().map(|street| street.beside(street.length_m() / 2.0, 1.0, -street.half_width_m));
+        let middles = streets.iter().map(|street| street.centre.point_at(street.length_m() / 2.0).truncate());
         let nearest = middles.min_by(|a, b| a.distance(park.centre).total_cmp(&b.distance(park.centre)));
         let facing = nearest.map_or(DVec2::X, |street| (street - park.centre).normalize_or(DVec2::X));
         let nave = Footprint::rectangle(park.centre, facing.perp(), 32.0, 14.0);

@@ -1,6 +1,6 @@
 //! What stands on the land: the buildings of a generated town, and trees round any roads.
 //!
-//! It is a pure function of the ground, the roads' corridors and a seed. Nothing stands on a road or on a building.
+//! It is a pure function of the ground, the streets and a seed. Nothing stands on a road or on a building.
 
 mod building;
 mod facade;
@@ -16,10 +16,11 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use glam::{DVec2, DVec3};
 
+use self::building::Building;
 use self::footprint::Occupancy;
-use self::street::Street;
-use self::tree::Nursery;
-use crate::geom::{Corridor, Mesh, Support};
+pub(crate) use self::street::Street;
+use self::tree::{Nursery, Tree};
+use crate::geom::Mesh;
 use crate::terrain::Ground;
 
 /// Large enough for few draw calls, small enough to cull and to switch detail by.
@@ -53,21 +54,25 @@ enum Detail {
     Far,
 }
 
+/// Where everything stands.
 pub(crate) struct Scenery {
-    pub tiles: Vec<SceneryTile>,
-    pub buildings: usize,
+    buildings: Vec<Building>,
+    trees: Vec<Tree>,
+    seed: u64,
 }
 
 impl Scenery {
-    pub(crate) fn build(ground: &Ground, corridors: &[Corridor], town: Option<Settlement>, seed: u64) -> Self {
-        let mut rng = Rng::with_seed(seed);
-        let streets = corridors.iter().filter(|corridor| corridor.support == Support::Ground).map(Street::new);
-        let streets: Vec<Street> = streets.collect();
-        let mut occupancy = Occupancy::default();
-        let buildings =
-            town.map_or(Vec::new(), |town| lots::build_up(ground, &streets, town, &mut occupancy, &mut rng));
-        let trees = planting::plant(ground, &streets, town, &occupancy, &mut rng);
+    pub(crate) fn lay_out(ground: &Ground, streets: &[Street], town: Option<Settlement>, seed: u64) -> Self {
+        let (mut occupancy, mut rng) = (Occupancy::default(), Rng::with_seed(seed));
+        let buildings = town.map_or(Vec::new(), |town| lots::build_up(ground, streets, town, &mut occupancy, &mut rng));
+        Self { buildings, trees: planting::plant(ground, streets, town, &occupancy, &mut rng), seed }
+    }
 
+    pub(crate) fn building_count(&self) -> usize {
+        self.buildings.len()
+    }
+
+    pub(crate) fn tiles(&self, ground: &Ground) -> Vec<SceneryTile> {
         let mut tiles = BTreeMap::new();
         let mut add = |at: DVec2, draw: &dyn Fn(&mut Mesh, DVec3, Detail)| {
             let cell = (at / TILE_M).floor();
@@ -82,14 +87,14 @@ impl Scenery {
             draw(&mut tile.near, tile.origin, Detail::Near);
             draw(&mut tile.far, tile.origin, Detail::Far);
         };
-        for building in &buildings {
+        for building in &self.buildings {
             add(building.footprint.centre(), &|mesh, origin, detail| building.draw(mesh, origin, detail));
         }
-        let nursery = Nursery::new(&mut rng);
-        for tree in &trees {
+        let nursery = Nursery::new(&mut Rng::with_seed(self.seed));
+        for tree in &self.trees {
             add(tree.foot.truncate(), &|mesh, origin, detail| nursery.draw(tree, mesh, origin, detail));
         }
-        Self { tiles: tiles.into_values().collect(), buildings: buildings.len() }
+        tiles.into_values().collect()
     }
 }
 
@@ -117,13 +122,14 @@ impl Dice for Rng {
 
 #[cfg(test)]
 mod tests {
-    use glam::{dvec2, dvec3};
+    use glam::dvec2;
 
     use super::*;
+    use crate::geom::{Corridor, Polyline, Support};
     use crate::terrain::{HeightField, TerrainSettings};
 
-    /// A grid of wavy streets 110 m apart, on the default land.
-    fn streets() -> (Ground, Vec<Corridor>) {
+    /// The scenery of a grid of wavy streets 110 m apart, on the default land.
+    fn lay_out(town: Option<Settlement>) -> (Ground, Scenery) {
         let field = HeightField::new(&TerrainSettings::default());
         let street = |line: i32, axis: DVec2| {
             let at = |along: f64| axis * along + axis.perp() * (f64::from(line) * 110.0 + 15.0 * (along / 90.0).sin());
@@ -131,17 +137,17 @@ mod tests {
             Corridor { points: points.collect(), half_width_m: 3.5, support: Support::Ground }
         };
         let corridors: Vec<_> = (-4..=4).flat_map(|line| DVec2::AXES.map(|axis| street(line, axis))).collect();
-        (Ground::new(field, &corridors), corridors)
+        let ground = Ground::new(field, &corridors);
+        let centres: Vec<_> = corridors.into_iter().map(|corridor| Polyline::new(corridor.points)).collect();
+        let streets: Vec<_> = centres.iter().map(|centre| Street { centre, half_width_m: 3.5 }).collect();
+        let scenery = Scenery::lay_out(&ground, &streets, town, 1);
+        (ground, scenery)
     }
 
     #[test]
     fn buildings_and_trees_keep_off_roads_and_one_another() {
-        let (ground, corridors) = streets();
-        let streets: Vec<Street> = corridors.iter().map(Street::new).collect();
         let town = Settlement { radius_m: 700.0, parks: &[Park { centre: dvec2(165.0, 55.0), radius_m: 50.0 }] };
-        let (mut occupancy, mut rng) = (Occupancy::default(), Rng::with_seed(1));
-        let buildings = lots::build_up(&ground, &streets, town, &mut occupancy, &mut rng);
-        let trees = planting::plant(&ground, &streets, Some(town), &occupancy, &mut rng);
+        let (ground, Scenery { buildings, trees, .. }) = lay_out(Some(town));
         assert!(buildings.len() > 500 && trees.len() > 500);
 
         let owners = |point: DVec2| buildings.iter().filter(|building| building.footprint.contains(point)).count();
@@ -164,11 +170,8 @@ mod tests {
 
     #[test]
     fn roads_without_a_town_get_trees_and_no_buildings() {
-        let points = vec![dvec3(0.0, 0.0, 0.0), dvec3(600.0, 0.0, 0.0)];
-        let road = [Corridor { points, half_width_m: 3.5, support: Support::Ground }];
-        let scenery =
-            Scenery::build(&Ground::new(HeightField::new(&TerrainSettings::default()), &road), &road, None, 1);
-        assert_eq!(scenery.buildings, 0);
-        assert!(scenery.tiles.iter().any(|tile| !tile.near.indices.is_empty()));
+        let (ground, scenery) = lay_out(None);
+        assert_eq!(scenery.building_count(), 0);
+        assert!(scenery.tiles(&ground).iter().any(|tile| !tile.near.indices.is_empty()));
     }
 }

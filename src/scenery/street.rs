@@ -2,28 +2,21 @@
 
 use glam::DVec2;
 
-use crate::geom::Corridor;
+use crate::geom::Polyline;
 
 /// Directions are taken across this much of the street each way, so that offsets do not jump at its points.
 const SMOOTHING_M: f64 = 4.0;
 
-pub(super) struct Street {
-    /// Each point, and its distance from the first.
-    points: Vec<(DVec2, f64)>,
+/// From one junction to the next.
+#[derive(Clone, Copy)]
+pub(crate) struct Street<'a> {
+    pub centre: &'a Polyline,
     pub half_width_m: f64,
 }
 
-impl Street {
-    pub(super) fn new(corridor: &Corridor) -> Self {
-        let mut points: Vec<(DVec2, f64)> = Vec::with_capacity(corridor.points.len());
-        for point in corridor.points.iter().map(|point| point.truncate()) {
-            points.push((point, points.last().map_or(0.0, |(last, along_m)| along_m + last.distance(point))));
-        }
-        Self { points, half_width_m: corridor.half_width_m }
-    }
-
+impl Street<'_> {
     pub(super) fn length_m(&self) -> f64 {
-        self.points.last().map_or(0.0, |&(_, along_m)| along_m)
+        self.centre.length_m()
     }
 
     /// Whether it has more than a lane each way.
@@ -39,8 +32,7 @@ impl Street {
 
     /// Beyond its ends, the street runs straight on.
     fn at(&self, along_m: f64) -> DVec2 {
-        let next = self.points.partition_point(|&(_, at_m)| at_m <= along_m).clamp(1, self.points.len() - 1);
-        let [(from, from_m), (to, _)] = [self.points[next - 1], self.points[next]];
-        from + (to - from).normalize_or_zero() * (along_m - from_m)
+        let beyond_m = along_m - along_m.clamp(0.0, self.length_m());
+        self.centre.point_at(along_m).truncate() + self.centre.direction_at(along_m) * beyond_m
     }
 }

@@ -4,7 +4,8 @@ use glam::DVec2;
 
 use crate::formats::Scene;
 use crate::roads::{Network, NetworkError, Road, Shape};
-use crate::terrain::HeightField;
+use crate::scenery::{Scenery, Settlement, Street};
+use crate::terrain::{Ground, HeightField};
 use crate::traffic::TrafficSettings;
 use crate::worldgen::Town;
 
@@ -35,6 +36,23 @@ impl Site {
         let network = Network::build(&self.roads, traffic.drive_on, traffic.control, &ground)?;
         network.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         Ok(network)
+    }
+
+    /// The land, cut and filled to carry the network.
+    pub(crate) fn ground(&self, network: &Network) -> Ground {
+        Ground::new(self.field.clone(), &network.corridors())
+    }
+
+    pub(crate) fn scenery(&self, network: &Network, ground: &Ground) -> Scenery {
+        let links = network.links.iter().filter(|link| !link.roundabout);
+        let streets: Vec<Street> = links.map(|link| Street { centre: &link.centre, half_width_m: link.half_width_m(0) }).collect();
+        let town = self.town.as_ref().map(|town| Settlement { radius_m: Town::RADIUS_M, parks: &town.parks });
+        Scenery::lay_out(ground, &streets, town, ground.settings().seed)
+    }
+
+    /// Only a generated town has any.
+    pub(crate) fn building_count(&self, network: &Network) -> usize {
+        self.town.as_ref().map_or(0, |_| self.scenery(network, &self.ground(network)).building_count())
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use glam::DVec3;
 
-use super::build::{Built, Meshes};
+use super::built::{Built, Meshes};
 use super::pool::{Pool, Task};
 use super::streaming::{ChunkEvent, Streamer};
 use crate::formats::Scene;

@@ -197,3 +197,44 @@ impl Plan {
         inner.chain(corners.map(|corner| Park { centre: self.warp(corner * 3.4), radius_m: 0.6 * BLOCK_M })).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::roads::network::JunctionKind;
+    use crate::roads::{Control, Network};
+
+    #[test]
+    fn every_seed_gives_a_town_that_is_easy_to_drive() {
+        for seed in 0..40 {
+            let drive_on = if seed % 2 == 0 { Side::Right } else { Side::Left };
+            let town = Town::generate(&TownSettings::default(), seed, drive_on);
+            let network = Network::build(&town.roads, drive_on, Control::Auto, &|_| 0.0).unwrap();
+            let summary = network.summary();
+            assert_eq!(network.warnings, [""; 0], "seed {seed}");
+            assert!(summary.lane_km >= 30.0 && summary.connected_share == 1.0, "seed {seed}: {summary:?}");
+            assert!(summary.roundabouts == 2 && summary.signals >= 5, "seed {seed}: {summary:?}");
+
+            for link in network.links.iter().filter(|link| !link.roundabout) {
+                let [from, to] = link.junctions.map(|junction| network.junctions[junction].centre);
+                assert!(from.distance(to) >= 70.0, "seed {seed}: junctions {} m apart", from.distance(to));
+                assert!(link.centre.peak_curvature() <= 1.0 / 40.0, "seed {seed}: a tight bend after {from}");
+                assert!(link.centre.points().iter().all(|point| point.length() < Town::RADIUS_M), "seed {seed}");
+            }
+            for junction in network.junctions.iter().filter(|junction| junction.kind != JunctionKind::Roundabout) {
+                assert!(junction.arms.len() >= 3, "seed {seed}: a {:?} at {}", junction.kind, junction.centre);
+                for (arm, next) in junction.arms.iter().zip(junction.arms.iter().cycle().skip(1)) {
+                    let angle_deg = arm.outward.angle_to(next.outward).abs().to_degrees();
+                    assert!(angle_deg >= 60.0, "seed {seed}: {angle_deg} degrees at {}", junction.centre);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_towns_own_seed_overrides_the_lands() {
+        let roads = |seed, land_seed| Town::generate(&TownSettings { seed }, land_seed, Side::Right).roads;
+        assert_eq!(roads(Some(5), 1), roads(None, 5));
+        assert_ne!(roads(None, 1), roads(None, 5));
+    }
+}

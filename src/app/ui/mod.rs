@@ -134,7 +134,7 @@ impl Interface {
 
     /// What is going on, stacked over the strip of keys.
     fn messages(&mut self, context: &Context, session: &Session) {
-        let progress = session.world.progress();
+        let progress = session.progress();
         self.task = self.task.filter(|_| progress < 1.0);
         self.notice = self.notice.take().filter(|(_, since)| since.elapsed() < NOTICE_TIME);
         if session.dropped_s > std::mem::replace(&mut self.dropped_s, session.dropped_s) {

@@ -1,0 +1,63 @@
+//! The commands that draw without a window, and what is said when there is nothing to draw with.
+
+use crate::program::{Folder, assert_refused};
+
+#[test]
+fn a_screenshot_is_the_same_every_time_and_every_option_changes_it() {
+    let folder = Folder::new();
+    let shoot = |options: &str| {
+        folder.run(&format!("screenshot cross.toml -o shot.png --size 400x240 --quality low {options}"));
+        std::fs::read(folder.path("shot.png")).unwrap()
+    };
+    let plain = shoot("--workers 1");
+    let header = png::Decoder::new(std::io::Cursor::new(&plain)).read_info().unwrap();
+    assert_eq!(header.info().size(), (400, 240));
+    assert!(plain == shoot("--workers 3"));
+    for options in ["--time 33", "--camera -40,-40,30,45,-25", "--debug grid,pursuit"] {
+        assert!(plain != shoot(options), "{options}");
+    }
+    let with_interface = shoot("--ui");
+    assert!(with_interface != plain && with_interface == shoot("--ui"));
+}
+
+#[test]
+fn a_profile_reports_times_counts_and_a_trace() {
+    let folder = Folder::new();
+    let drawn = folder.json("profile cross.toml --frames 8 --size 160x90 --quality low --trace trace.json");
+    let rehearsed = folder.json("profile cross.toml --frames 8 --size 160x90 --quality low --no-draw");
+    for report in [&drawn, &rehearsed] {
+        for figure in ["/cpu_ms/p50", "/scopes/traffic/max", "/triangles", "/draw_calls", "/chunks", "/peak_memory_mb"] {
+            assert!(report.pointer(figure).and_then(|value| value.as_f64()) > Some(0.0), "{figure} in {report}");
+        }
+    }
+    assert!(drawn["gpu_ms"].is_null() || drawn["gpu_ms"]["p50"].as_f64() > Some(0.0));
+    assert!(rehearsed["gpu_ms"].is_null());
+    let trace: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.path("trace.json")).unwrap()).unwrap();
+    assert_eq!(trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["name"] == "frame").count(), 8);
+}
+
+#[test]
+fn a_bad_view_is_bad_usage() {
+    let folder = Folder::new();
+    for option in ["--size 0x9", "--size 99999x9", "--camera 1,2,3", "--camera 0,0,nan,0,0", "--time -1", "--debug gird"] {
+        let status = folder.command(&format!("screenshot -o shot.png {option}")).output().unwrap().status;
+        assert_eq!(status.code(), Some(2), "{option}");
+    }
+}
+
+#[test]
+fn an_output_that_cannot_be_written_is_named() {
+    let folder = Folder::new();
+    assert_refused(&mut folder.command("screenshot -o shot.jpg"), "must end in .png");
+    assert_refused(&mut folder.command("screenshot cross.toml --size 8x8 -o no/shot.png"), "no/shot.png: cannot be written");
+    assert_refused(&mut folder.command("profile --trace no/trace.json"), "no/trace.json: cannot be written");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_missing_gpu_or_display_gets_one_message() {
+    let folder = Folder::new();
+    assert_refused(&mut folder.command("cross.toml"), "no display");
+    // Linux has no Metal, so no adapter is found.
+    assert_refused(folder.command("screenshot -o shot.png").env("WGPU_BACKEND", "metal"), "no GPU");
+}

@@ -1,0 +1,154 @@
+//! Flying the real window with real key and mouse events.
+
+use glam::DVec3;
+
+use crate::desktop::{Desktop, SIZE, Screen};
+
+/// Level and facing north, so that forward is +y and left is -x.
+const FACING_NORTH: &str = "cross.toml --camera 0,-100,60,90,0";
+const OVER_THE_CROSSING: &str = "cross.toml --camera -45,-45,45,45,-35";
+const FORWARD: DVec3 = DVec3::Y;
+const LEFT: DVec3 = DVec3::NEG_X;
+/// More than noise, and less than the thinnest debug view.
+const VISIBLE_PIXELS: usize = 100;
+
+/// Holds each key until the camera has moved, and checks which way it went.
+fn assert_keys_fly(desktop: &Desktop, keys: &[(&str, DVec3)]) {
+    let mut before = desktop.at_rest().position;
+    for &(key, direction) in keys {
+        desktop.xdotool(&format!("keydown {key}"));
+        desktop.until(&format!("{key} moves the camera"), |frame| frame.position.distance(before) > 2.0);
+        desktop.xdotool(&format!("keyup {key}"));
+        let after = desktop.at_rest().position;
+        assert!((after - before).normalize().dot(direction) > 0.99, "{key} moved it from {before} to {after}");
+        before = after;
+    }
+}
+
+fn assert_keys_do_nothing(desktop: &Desktop, keys: &str) {
+    let before = desktop.at_rest().position;
+    for key in keys.split(' ') {
+        desktop.xdotool(&format!("key {key}"));
+        assert_eq!(desktop.at_rest().position, before, "{key}");
+    }
+}
+
+/// Does something that must change the picture, and then something that must change it back.
+fn assert_shows(desktop: &Desktop, on: &str, off: &str) {
+    desktop.at_rest();
+    let before = desktop.screen();
+    desktop.xdotool(on);
+    desktop.until(&format!("`{on}` shows"), |_| desktop.screen().difference(&before) > VISIBLE_PIXELS);
+    desktop.xdotool(off);
+    desktop.until(&format!("`{off}` undoes it"), |_| desktop.screen().difference(&before) == 0);
+}
+
+fn assert_mouse_looks(desktop: &Desktop) {
+    let turn = |motion: &str| {
+        let before = desktop.at_rest();
+        desktop.xdotool(&format!("mousemove_relative -- {motion}"));
+        let after = desktop.at_rest();
+        [after.yaw_deg - before.yaw_deg, after.pitch_deg - before.pitch_deg].map(|deg| (deg as i32).signum())
+    };
+    assert_eq!(turn("30 30"), [0, 0], "the mouse starts free");
+    desktop.xdotool("click 1");
+    assert_eq!(["40 0", "-40 0", "0 40", "0 -40"].map(turn), [[-1, 0], [1, 0], [0, -1], [0, 1]]);
+    desktop.xdotool("key Escape");
+    assert_eq!(turn("30 30"), [0, 0], "Escape frees the mouse");
+}
+
+#[test]
+fn zqsd_and_the_mouse_fly_on_azerty() {
+    let desktop = Desktop::open("fr", FACING_NORTH);
+    let keys = [("z", FORWARD), ("q", LEFT), ("s", -FORWARD), ("d", -LEFT), ("space", DVec3::Z), ("c", DVec3::NEG_Z)];
+    assert_keys_fly(&desktop, &keys);
+    assert_keys_do_nothing(&desktop, "w a ctrl+z");
+    assert_mouse_looks(&desktop);
+}
+
+#[test]
+fn wasd_the_letters_z_and_q_and_the_mouse_fly_on_qwerty() {
+    let desktop = Desktop::open("us", FACING_NORTH);
+    assert_keys_fly(&desktop, &[("w", FORWARD), ("a", LEFT), ("s", -FORWARD), ("d", -LEFT), ("z", FORWARD), ("q", LEFT)]);
+    // Tab gives a widget the focus, after which egui would take Space for itself.
+    desktop.xdotool("key Tab");
+    assert_keys_fly(&desktop, &[("space", DVec3::Z), ("c", DVec3::NEG_Z)]);
+    assert_mouse_looks(&desktop);
+}
+
+#[test]
+fn the_wheel_and_shift_set_the_speed_and_the_ground_stops_a_dive() {
+    let desktop = Desktop::open("us", FACING_NORTH);
+    let start = desktop.at_rest();
+    desktop.xdotool("click 4");
+    let faster = desktop.until("the wheel raises the speed", |frame| frame.speed_m_s > start.speed_m_s);
+    desktop.xdotool("click 5");
+    desktop.until("the wheel lowers it", |frame| frame.speed_m_s < faster.speed_m_s);
+
+    let from = desktop.at_rest();
+    desktop.xdotool("keydown shift keydown w");
+    let to = desktop.until("400 m are flown", |frame| frame.position.y > from.position.y + 400.0);
+    desktop.xdotool("keyup w keyup shift keydown c");
+    // The simulation's clock times the flight, since it follows the same frames.
+    assert!(400.0 / (to.time_s - from.time_s) > 1.5 * from.speed_m_s, "{from:?} to {to:?}");
+
+    desktop.until("the camera is down", |frame| frame.position.z < 2.0);
+    desktop.xdotool("keyup c");
+    assert!(desktop.at_rest().position.z > 1.0);
+}
+
+#[test]
+fn every_toggle_shows() {
+    let desktop = Desktop::open("fr", OVER_THE_CROSSING);
+    let moving = desktop.screen();
+    desktop.until("the traffic moves", |_| desktop.screen().difference(&moving) > VISIBLE_PIXELS);
+    desktop.xdotool("key p");
+    assert_eq!(desktop.at_rest().time_s, desktop.at_rest().time_s, "P pauses");
+
+    let toggle = |key: &str| assert_shows(&desktop, &format!("key {key}"), &format!("key {key}"));
+    ["F1", "F2", "F8", "F9", "h"].into_iter().for_each(toggle);
+    assert_shows(&desktop, "mousemove 150 26 click 1", "key Escape mousemove 400 300");
+    // With the interface hidden, a debug view's legend cannot pass for the view.
+    desktop.xdotool("key h");
+    ["F3", "F4", "F5", "F6", "F7"].into_iter().for_each(toggle);
+
+    desktop.xdotool("key F12");
+    let read = || {
+        let file = std::io::Cursor::new(std::fs::read(desktop.folder.path("screenshot-001.png")).ok()?);
+        let mut pixels = vec![[0; 3]; SIZE[0] * SIZE[1]];
+        png::Decoder::new(file).read_info().ok()?.next_frame(pixels.as_flattened_mut()).ok()?;
+        Some(Screen(pixels))
+    };
+    desktop.until("F12 saves the view", |_| read().is_some());
+    assert_eq!(read().unwrap().difference(&desktop.screen()), 0);
+
+    let paused = desktop.at_rest();
+    desktop.xdotool("key p");
+    desktop.until("P resumes", |frame| frame.time_s > paused.time_s);
+}
+
+#[test]
+fn the_terrain_panel_regenerates_the_land() {
+    let desktop = Desktop::open("us", OVER_THE_CROSSING);
+    desktop.xdotool("key p key F8");
+    let flat = desktop.at_rest();
+    desktop.xdotool("mousemove 200 138");
+    desktop.at_rest();
+    desktop.xdotool("click 1");
+    desktop.until("a click on the height slider moves the ground", |frame| frame.position.z != flat.position.z);
+    desktop.until("the new land is loaded", |frame| frame.loaded);
+}
+
+#[test]
+fn the_window_survives_resizing_and_lets_go_of_keys_with_the_focus() {
+    let desktop = Desktop::open("us", FACING_NORTH);
+    desktop.xdotool("key F1 key F2 key F8");
+    for (width, height) in [(1, 1), (700, 3), (90, 500), (640, 400)] {
+        desktop.xdotool(&format!("windowsize {} {width} {height}", desktop.window));
+        desktop.until("it draws at the new size", |frame| frame.size == format!("{width}x{height}"));
+    }
+    desktop.xdotool("keydown w");
+    desktop.until("the camera moves", |frame| frame.moving);
+    desktop.xdotool(&format!("windowunmap --sync {0} keyup w windowmap --sync {0}", desktop.window));
+    assert!(!desktop.at_rest().moving);
+}
