@@ -45,7 +45,8 @@ impl Site {
 
     pub(crate) fn scenery(&self, network: &Network, ground: &Ground) -> Scenery {
         let links = network.links.iter().filter(|link| !link.roundabout);
-        let streets: Vec<Street> = links.map(|link| Street { centre: &link.centre, half_width_m: link.half_width_m(0) }).collect();
+        let streets: Vec<Street> =
+            links.map(|link| Street { centre: &link.centre, half_width_m: link.half_width_m(0) }).collect();
         let town = self.town.as_ref().map(|town| Settlement { radius_m: Town::RADIUS_M, parks: &town.parks });
         Scenery::lay_out(ground, &streets, town, ground.settings().seed)
     }
