@@ -9,6 +9,9 @@ mod formats;
 
 mod geom;
 
+#[cfg(feature = "viewer")]
+mod render;
+
 mod roads;
 
 mod scenery;

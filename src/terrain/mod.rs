@@ -2,6 +2,7 @@
 //!
 //! Everything here is a pure function of settings and position. See docs/terrain.md.
 
+mod chunk;
 mod earthworks;
 mod field;
 mod grid;
@@ -9,9 +10,14 @@ mod ground;
 mod kernel;
 mod lattice;
 mod levelling;
+mod lod;
+mod mesh;
 mod relief;
 mod settings;
 
+pub(crate) use chunk::{CHUNK_QUADS, ChunkKey};
 pub(crate) use field::HeightField;
 pub(crate) use ground::Ground;
+pub(crate) use lod::{Detail, Lod, Viewpoint};
+pub(crate) use mesh::{ChunkMesh, ChunkVertex, chunk_indices};
 pub(crate) use settings::TerrainSettings;

@@ -64,6 +64,12 @@ impl TerrainSettings {
     pub(crate) const RENDER_DISTANCE: RangeInclusive<u32> = 1..=32;
     pub(crate) const VIEW_DISTANCE_M: RangeInclusive<f64> = 100.0..=200_000.0;
 
+    /// Where snow begins. It follows the height of the land, so that summits are white, but stays above any lowland.
+    pub(crate) fn snow_line_m(&self) -> f64 {
+        let (share_of_height, lowest_m) = if self.relief { (2.3, 600.0) } else { (0.22, 80.0) };
+        (self.height_m * share_of_height).max(lowest_m)
+    }
+
     /// On failure: the key within this section, and what is wrong with its value.
     pub(crate) fn validate(&self) -> Result<(), (String, String)> {
         check("octaves", self.octaves, Self::OCTAVES)?;

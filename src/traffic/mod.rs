@@ -4,6 +4,6 @@ mod kind;
 mod settings;
 mod view;
 
-pub(crate) use kind::VehicleKind;
+pub(crate) use kind::{Body, VehicleKind};
 pub(crate) use settings::TrafficSettings;
 pub(crate) use view::{Blinker, Pose, TripId, VehicleView};

@@ -1,0 +1,71 @@
+// What every shader knows about the frame, and how its colours reach the screen. Mirrors src/render/globals.rs.
+// "Near" space has the world's axes, with the camera at the origin.
+
+struct Globals {
+    clip_from_near: mat4x4f,
+    ray_from_screen: mat4x4f,
+    // The centre and radius of each shadow map.
+    cascades: array<vec4f, 4>,
+    sun: vec3f,
+    // The land may end beyond this distance.
+    reach_m: f32,
+    // The camera's position wrapped at 256 m, for fine patterns.
+    fine_eye: vec3f,
+    eye_height_m: f32,
+    // Wrapped at 65,536 m, for broad ones; and the same, moved by the wind.
+    broad_eye: vec2f,
+    cloud_eye: vec2f,
+    screen_size: vec2f,
+    // From 0 to 1 in each period of a blinker.
+    blink: f32,
+    wireframe: f32,
+    snow_line_m: f32,
+}
+
+@group(0) @binding(0) var<uniform> frame: Globals;
+// Grass, soil, grain, billows.
+@group(0) @binding(1) var ground_patterns: texture_2d<f32>;
+// Rock's height and its two slopes, and a forest's crowns.
+@group(0) @binding(2) var rock_patterns: texture_2d<f32>;
+@group(0) @binding(3) var tiling: sampler;
+@group(0) @binding(4) var shadow_maps: texture_depth_2d_array;
+@group(0) @binding(5) var shadow_sampler: sampler_comparison;
+// The only binding of a shadow pass.
+@group(0) @binding(6) var<uniform> cascade_from_near: mat4x4f;
+
+const BROAD_PERIOD_M = 65536.0;
+const FINE_PERIOD_M = 256.0;
+
+// Turns a pattern and repeats it length(by) times in a period. Whole numbers keep it seamless where positions wrap.
+fn turned(at: vec2f, by: vec2f) -> vec2f {
+    return vec2f(at.x * by.x - at.y * by.y, at.x * by.y + at.y * by.x);
+}
+
+// From 0 to 1, well spread among neighbouring pixels (Jimenez's interleaved gradient noise).
+fn pixel_noise(pixel: vec2f) -> f32 {
+    return fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
+}
+
+// Near enough to the sRGB curve for colours that were picked by eye, and with no power function.
+fn linear_from_srgb(colour: vec3f) -> vec3f {
+    return colour * (colour * (colour * 0.305306 + 0.682171) + 0.012523);
+}
+
+// What the target must be given to show an sRGB colour.
+fn for_target(srgb: vec3f) -> vec3f {
+    if ENCODE_SRGB {
+        return srgb;
+    }
+    return linear_from_srgb(srgb);
+}
+
+// Tone mapping, before samples are averaged so that bright edges stay smooth. The curve is Hejl and Burgess-Dawson's,
+// which has the display's gamma in it; dither hides the steps of eight bits in the sky.
+fn to_screen(radiance: vec3f, pixel: vec2f) -> vec4f {
+    let x = max(radiance * 0.62 - 0.002, vec3f(0.0));
+    let srgb = x * (6.2 * x + 0.5) / (x * (6.2 * x + 1.7) + 0.06);
+    // Its shoulder is long: this gives back the whites, and some contrast.
+    let graded = saturate(mix(srgb, srgb * srgb * (3.0 - 2.0 * srgb), 0.25) * 1.03);
+    return vec4f(for_target(graded + (pixel_noise(pixel) - 0.5) / 255.0), 1.0);
+}
+

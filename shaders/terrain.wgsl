@@ -1,0 +1,72 @@
+// Chunks of land. A vertex's place follows from its index: see src/terrain/mesh.rs.
+
+const SIDE = 65u;
+// As in src/render/terrain.rs.
+const SKIRT_QUADS = 3.0;
+
+struct Vertex {
+    @builtin(vertex_index) index: u32,
+    // Its own, then its parent's.
+    @location(0) heights: vec2u,
+    @location(1) normals: vec4f,
+    // The chunk's corner, and the spacing of its vertices.
+    @location(2) placement: vec4f,
+    // The slope and offset of the morph, the height of a step, and the camera's altitude.
+    @location(3) scaling: vec4f,
+}
+
+struct Fragment {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) grid: vec2f,
+}
+
+fn unpack(vertex: Vertex) -> Fragment {
+    var grid = vec2f(f32(vertex.index % SIDE), f32(vertex.index / SIDE));
+    var drop_m = 0.0;
+    if vertex.index >= SIDE * SIDE {
+        let edge = vertex.index / SIDE - SIDE;
+        let along_edge = vec2f(grid.x, f32((edge & 1u) * (SIDE - 1u)));
+        grid = select(along_edge, along_edge.yx, edge >= 2u);
+        drop_m = SKIRT_QUADS * vertex.placement.w;
+    }
+    let plan = vertex.placement.xy + grid * vertex.placement.w;
+    let morph = saturate(length(vec3f(plan, vertex.scaling.w)) * vertex.scaling.x + vertex.scaling.y);
+    let steps = mix(f32(vertex.heights.x), f32(vertex.heights.y), morph);
+    let tilts = vertex.normals * abs(vertex.normals);
+    let tilt = mix(tilts.xy, tilts.zw, morph);
+    let position = vec3f(plan, vertex.placement.z + steps * vertex.scaling.z - drop_m);
+    return Fragment(vec4f(position, 1.0), position, vec3f(tilt, sqrt(saturate(1.0 - dot(tilt, tilt)))), grid);
+}
+
+@vertex
+fn vertex(vertex: Vertex) -> Fragment {
+    var out = unpack(vertex);
+    out.clip = frame.clip_from_near * out.clip;
+    return out;
+}
+
+@vertex
+fn cast_shadow(vertex: Vertex) -> @builtin(position) vec4f {
+    return cascade_from_near * unpack(vertex).clip;
+}
+
+// How much of this pixel the edges of the triangles cover.
+fn wire(grid: vec2f) -> f32 {
+    let lines = vec3f(grid, grid.x - grid.y);
+    let per_pixel = max(fwidth(lines), vec3f(1e-5));
+    let cover = saturate(1.0 - abs(fract(lines + 0.5) - 0.5) / per_pixel) * saturate(1.25 - 1.6 * per_pixel);
+    return max(cover.x, max(cover.y, cover.z * 0.6));
+}
+
+@fragment
+fn fragment(in: Fragment) -> @location(0) vec4f {
+    let normal = normalize(in.normal);
+    let surface = ground_surface(in.position, normal, frame.snow_line_m * 0.66, frame.snow_line_m);
+    var radiance = surface.albedo * irradiance(surface.normal, sunshine(in.position, normal));
+    if frame.wireframe > 0.0 {
+        radiance = mix(radiance * 0.35, vec3f(0.5, 1.1, 1.3), wire(in.grid) * 0.6);
+    }
+    return to_screen(through_haze(radiance, in.position), in.clip.xy);
+}

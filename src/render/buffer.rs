@@ -1,0 +1,61 @@
+//! GPU buffers: those filled once, and instances written afresh each frame.
+
+use bytemuck::Pod;
+use wgpu::util::DeviceExt;
+
+use super::Gpu;
+
+pub(super) fn filled<T: Pod>(gpu: &Gpu, label: &str, usage: wgpu::BufferUsages, items: &[T]) -> wgpu::Buffer {
+    let contents = bytemuck::cast_slice(items);
+    gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
+}
+
+pub(super) fn writable(gpu: &Gpu, label: &str, usage: wgpu::BufferUsages, bytes: usize) -> wgpu::Buffer {
+    gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size: bytes as u64,
+        usage: usage | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    })
+}
+
+/// A list and its copy on the GPU. Both only grow, so a steady frame allocates nothing.
+pub(super) struct Instances<T> {
+    pub items: Vec<T>,
+    label: &'static str,
+    buffer: wgpu::Buffer,
+}
+
+impl<T: Pod> Instances<T> {
+    const FIRST_BYTES: usize = 4096;
+
+    pub(super) fn new(gpu: &Gpu, label: &'static str) -> Self {
+        Self { items: Vec::new(), label, buffer: writable(gpu, label, wgpu::BufferUsages::VERTEX, Self::FIRST_BYTES) }
+    }
+
+    pub(super) fn upload(&mut self, gpu: &Gpu) {
+        let bytes: &[u8] = bytemuck::cast_slice(&self.items);
+        if bytes.len() as u64 > self.buffer.size() {
+            self.buffer = writable(gpu, self.label, wgpu::BufferUsages::VERTEX, bytes.len().next_power_of_two());
+        }
+        if !bytes.is_empty() {
+            gpu.queue.write_buffer(&self.buffer, 0, bytes);
+        }
+    }
+
+    pub(super) fn slice(&self) -> wgpu::BufferSlice<'_> {
+        self.buffer.slice(..)
+    }
+
+    pub(super) const fn layout(attributes: &[wgpu::VertexAttribute]) -> wgpu::VertexBufferLayout<'_> {
+        wgpu::VertexBufferLayout { step_mode: wgpu::VertexStepMode::Instance, ..vertex_layout::<T>(attributes) }
+    }
+}
+
+pub(super) const fn vertex_layout<T>(attributes: &[wgpu::VertexAttribute]) -> wgpu::VertexBufferLayout<'_> {
+    wgpu::VertexBufferLayout {
+        array_stride: size_of::<T>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes,
+    }
+}

@@ -1,0 +1,44 @@
+//! Where the world is seen from.
+
+use glam::camera::rh::proj::directx::perspective_infinite_reverse;
+use glam::{DVec3, Mat3, Mat4, Vec3};
+
+pub(super) const FIELD_OF_VIEW_RAD: f32 = 55f32.to_radians();
+pub(super) const NEAR_M: f32 = 0.2;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Camera {
+    pub position: DVec3,
+    /// Anticlockwise from east.
+    pub yaw_rad: f64,
+    /// Up from level.
+    pub pitch_rad: f64,
+}
+
+impl Camera {
+    pub(crate) fn forward(&self) -> DVec3 {
+        let ((yaw_sin, yaw_cos), (pitch_sin, pitch_cos)) = (self.yaw_rad.sin_cos(), self.pitch_rad.sin_cos());
+        DVec3::new(yaw_cos * pitch_cos, yaw_sin * pitch_cos, pitch_sin)
+    }
+
+    /// Always level.
+    pub(crate) fn right(&self) -> DVec3 {
+        DVec3::new(self.yaw_rad.sin(), -self.yaw_rad.cos(), 0.0)
+    }
+
+    /// A world position in "near" space: the world's axes, with the camera at the origin.
+    pub(super) fn near(&self, world: DVec3) -> Vec3 {
+        (world - self.position).as_vec3()
+    }
+
+    /// Columns: right, up and back.
+    pub(super) fn near_from_view(&self) -> Mat3 {
+        let (right, forward) = (self.right().as_vec3(), self.forward().as_vec3());
+        Mat3::from_cols(right, right.cross(forward), -forward)
+    }
+
+    pub(super) fn clip_from_near(&self, aspect: f32) -> Mat4 {
+        perspective_infinite_reverse(FIELD_OF_VIEW_RAD, aspect, NEAR_M)
+            * Mat4::from_mat3(self.near_from_view().transpose())
+    }
+}

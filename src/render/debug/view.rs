@@ -1,0 +1,81 @@
+//! The debug views, by name.
+
+use std::str::FromStr;
+
+/// In the order that they are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DebugView {
+    Wireframe,
+    Chunks,
+    Grid,
+    Graph,
+    Pursuit,
+}
+
+impl DebugView {
+    pub(crate) const ALL: [Self; 5] = [Self::Wireframe, Self::Chunks, Self::Grid, Self::Graph, Self::Pursuit];
+
+    /// As `--debug` takes it.
+    pub(crate) const fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    /// As a menu shows it.
+    pub(crate) const fn title(self) -> &'static str {
+        self.words().1
+    }
+
+    /// What its marks and colours mean.
+    pub(crate) const fn legend(self) -> &'static str {
+        self.words().2
+    }
+
+    const fn words(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Wireframe => ("wireframe", "Wireframe", "The land's triangles."),
+            Self::Chunks => ("chunks", "Chunk bounds", "Each chunk's box, coloured by level of detail."),
+            Self::Grid => (
+                "grid",
+                "Spatial hash grid",
+                "Blue: occupied cells. White: samples. Red: junctions. Amber: the 27 cells searched round the one looked at.",
+            ),
+            Self::Graph => {
+                ("graph", "Road graph", "Blue: lanes. Through junctions, green: straight, amber: left, pink: right.")
+            }
+            Self::Pursuit => {
+                ("pursuit", "Pursuit points", "From each rear axle to the point that the vehicle steers for.")
+            }
+        }
+    }
+}
+
+impl FromStr for DebugView {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|view| view.name().eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| {
+            format!("there is no debug view \"{name}\": choose from {}", Self::ALL.map(Self::name).join(", "))
+        })
+    }
+}
+
+/// The views that are switched on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct DebugViews(u32);
+
+impl DebugViews {
+    pub(crate) fn contains(self, view: DebugView) -> bool {
+        self.0 & (1 << view as u32) != 0
+    }
+
+    pub(crate) fn toggle(&mut self, view: DebugView) {
+        self.0 ^= 1 << view as u32;
+    }
+}
+
+impl FromIterator<DebugView> for DebugViews {
+    fn from_iter<I: IntoIterator<Item = DebugView>>(views: I) -> Self {
+        Self(views.into_iter().fold(0, |bits, view| bits | (1 << view as u32)))
+    }
+}

@@ -1,0 +1,68 @@
+//! What a frame shows, how well it is drawn, and what it cost.
+
+use super::{Camera, DebugViews, Gpu};
+use crate::terrain::Detail;
+use crate::traffic::VehicleView;
+use crate::world::streaming::Streamer;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Frame<'a> {
+    pub camera: Camera,
+    pub land: &'a Streamer,
+    pub vehicles: &'a [VehicleView],
+    /// From 0 at each vehicle's previous pose to 1 at its latest.
+    pub tick_alpha: f32,
+    /// Simulated time, which drives blinkers and clouds.
+    pub time_s: f64,
+    pub debug: DebugViews,
+}
+
+impl<'a> Frame<'a> {
+    /// Without traffic or debug views.
+    pub(crate) fn new(camera: Camera, land: &'a Streamer) -> Self {
+        Self { camera, land, vehicles: &[], tick_alpha: 1.0, time_s: 0.0, debug: DebugViews::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quality {
+    /// Light enough to fly on a software rasteriser: coarser land, fewer shadows and no anti-aliasing.
+    Low,
+    High,
+}
+
+impl Quality {
+    /// The best that keeps a window responsive.
+    pub(crate) fn for_window(gpu: &Gpu) -> Self {
+        if gpu.is_software() { Self::Low } else { Self::High }
+    }
+
+    /// What to stream the land with.
+    pub(crate) fn detail(self) -> Detail {
+        match self {
+            Self::Low => Detail::Coarse,
+            Self::High => Detail::Fine,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct DrawCounts {
+    /// In the main view, after culling.
+    pub triangles: u64,
+    /// In all passes, shadows included.
+    pub draw_calls: u32,
+    /// In the main view, after culling.
+    pub chunks: u32,
+    pub vehicles: u32,
+}
+
+impl DrawCounts {
+    /// Counts one draw call.
+    pub(super) fn add(&mut self, indices: usize, instances: usize, in_main_view: bool) {
+        self.draw_calls += 1;
+        if in_main_view {
+            self.triangles += (indices / 3 * instances) as u64;
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Bind group 0: what every shader knows about the frame. Mirrors `shaders/common/globals.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, Mat4, Vec2, Vec3, Vec4};
+
+use super::camera::FIELD_OF_VIEW_RAD;
+use super::shadows::{MAX_CASCADES, SUN, Shadows};
+use super::{DebugView, Frame, Gpu, Quality, buffer, textures};
+
+/// Texture coordinates are wrapped at these lengths before they are narrowed to f32. Every pattern tiles within one.
+const FINE_PERIOD_M: f64 = 256.0;
+const BROAD_PERIOD_M: f64 = 65_536.0;
+const WIND_M_S: DVec2 = DVec2::new(7.0, 3.0);
+const BLINK_PERIOD_S: f64 = 0.7;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Uniforms {
+    clip_from_near: Mat4,
+    ray_from_screen: Mat4,
+    cascades: [Vec4; MAX_CASCADES],
+    sun: Vec3,
+    reach_m: f32,
+    fine_eye: Vec3,
+    eye_height_m: f32,
+    broad_eye: Vec2,
+    cloud_eye: Vec2,
+    screen_size: Vec2,
+    blink: f32,
+    wireframe: f32,
+    snow_line_m: f32,
+    padding: Vec3,
+}
+
+pub(super) struct Globals {
+    uniforms: wgpu::Buffer,
+    pub bind_group: wgpu::BindGroup,
+}
+
+pub(super) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    let texture =
+        |sample_type, view_dimension| wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false };
+    let pattern = texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::D2);
+    let types = [
+        UNIFORM_BINDING,
+        pattern,
+        pattern,
+        wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        texture(wgpu::TextureSampleType::Depth, wgpu::TextureViewDimension::D2Array),
+        wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
+    ];
+    let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+    let entries: Vec<_> = (0..)
+        .zip(types)
+        .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+        .collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("globals"), entries: &entries })
+}
+
+pub(super) const UNIFORM_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
+    ty: wgpu::BufferBindingType::Uniform,
+    has_dynamic_offset: false,
+    min_binding_size: None,
+};
+
+impl Globals {
+    pub(super) fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, shadows: &Shadows, quality: Quality) -> Self {
+        let uniforms = buffer::writable(gpu, "globals", wgpu::BufferUsages::UNIFORM, size_of::<Uniforms>());
+        let [ground, rock] = textures::generate(gpu);
+        let tiling = textures::sampler(gpu, quality);
+        let resources = [
+            uniforms.as_entire_binding(),
+            wgpu::BindingResource::TextureView(&ground),
+            wgpu::BindingResource::TextureView(&rock),
+            wgpu::BindingResource::Sampler(&tiling),
+            wgpu::BindingResource::TextureView(&shadows.maps),
+            wgpu::BindingResource::Sampler(&shadows.sampler),
+        ];
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        let descriptor = wgpu::BindGroupDescriptor { label: Some("globals"), layout, entries: &entries };
+        Self { bind_group: gpu.device.create_bind_group(&descriptor), uniforms }
+    }
+
+    pub(super) fn write(&self, gpu: &Gpu, frame: &Frame, screen_size: Vec2, shadows: &Shadows) {
+        let (camera, aspect) = (frame.camera, screen_size.x / screen_size.y);
+        let half_height = (FIELD_OF_VIEW_RAD / 2.0).tan();
+        let view_from_screen = Mat4::from_scale(Vec3::new(half_height * aspect, half_height, -1.0));
+        let broad = |point: DVec2| point.rem_euclid(DVec2::splat(BROAD_PERIOD_M)).as_vec2();
+        let uniforms = Uniforms {
+            clip_from_near: camera.clip_from_near(aspect),
+            ray_from_screen: Mat4::from_mat3(camera.near_from_view()) * view_from_screen,
+            cascades: shadows.spheres(),
+            sun: SUN.as_vec3(),
+            reach_m: frame.land.lod().reach_m() as f32,
+            fine_eye: camera.position.map(|part| part.rem_euclid(FINE_PERIOD_M)).as_vec3(),
+            eye_height_m: camera.position.z as f32,
+            broad_eye: broad(camera.position.truncate()),
+            cloud_eye: broad(camera.position.truncate() - WIND_M_S * frame.time_s),
+            screen_size,
+            blink: (frame.time_s / BLINK_PERIOD_S).fract() as f32,
+            wireframe: f32::from(frame.debug.contains(DebugView::Wireframe)),
+            snow_line_m: frame.land.ground().settings().snow_line_m() as f32,
+            padding: Vec3::ZERO,
+        };
+        gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
+    }
+}

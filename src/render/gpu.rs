@@ -1,0 +1,88 @@
+//! Opening the GPU, and hearing of its failures without a panic.
+
+use std::sync::{Arc, OnceLock};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum GpuError {
+    #[error(
+        "no GPU was found: install your card's Vulkan or OpenGL driver, or a software one \
+         (on Debian: apt install mesa-vulkan-drivers)"
+    )]
+    NoAdapter,
+    #[error("{adapter} could not be opened: {cause}")]
+    NoDevice { adapter: String, cause: String },
+    #[error("a picture of {width}x{height} cannot be drawn: on this GPU each side must be from 1 to {limit} pixels")]
+    BadSize { width: u32, height: u32, limit: u32 },
+    #[error("the GPU failed: {0}")]
+    Failed(String),
+}
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub(crate) struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    first_failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// Timing by pass is done without if the adapter lacks these. Nothing else optional is used.
+    const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY;
+
+    /// For drawing offscreen. `WGPU_BACKEND` chooses the backend.
+    pub(crate) fn headless() -> Result<Self, GpuError> {
+        Self::new(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+    }
+
+    pub(crate) fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|error| {
+            log::debug!("{error}");
+            GpuError::NoAdapter
+        })?;
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("switchback"),
+            required_features: adapter.features() & Self::OPTIONAL_FEATURES,
+            // The default limits cap textures below the size of a large screen.
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| GpuError::NoDevice { adapter: adapter.get_info().name, cause: error.to_string() })?;
+
+        // An error tends to repeat every frame, and those after the first are mostly its echoes.
+        let first_failure = Arc::<OnceLock<String>>::default();
+        let (on_error, on_loss) = (Arc::clone(&first_failure), Arc::clone(&first_failure));
+        device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
+        device.set_device_lost_callback(move |_, cause| drop(on_loss.set(format!("the device was lost: {cause}"))));
+        Ok(Self { adapter, device, queue, first_failure })
+    }
+
+    /// The adapter's name and backend.
+    pub(crate) fn name(&self) -> String {
+        let info = self.adapter.get_info();
+        format!("{} ({:?})", info.name, info.backend)
+    }
+
+    /// Whether it rasterises on the CPU.
+    pub(crate) fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// The first error or loss of the device, if there has been one.
+    pub(crate) fn check(&self) -> Result<(), GpuError> {
+        self.first_failure.get().map_or(Ok(()), |cause| Err(GpuError::Failed(cause.clone())))
+    }
+
+    /// Blocks until all that was submitted is done: for commands without a window.
+    pub(crate) fn wait(&self) -> Result<(), GpuError> {
+        let outcome = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        outcome.map(drop).map_err(|error| GpuError::Failed(error.to_string()))
+    }
+}

@@ -1,0 +1,33 @@
+//! The GPU: one file a pass, mirrored by `shaders/`. Draws to any target, window or not, and only reads the world.
+//!
+//! Every position reaches the GPU relative to the camera, subtracted in f64. Depth is reversed, with no far plane.
+
+mod buffer;
+mod camera;
+mod debug;
+mod frame;
+mod frustum;
+mod globals;
+mod gpu;
+mod gpu_timer;
+mod offscreen;
+mod pipeline;
+mod renderer;
+mod scenery;
+mod shaders;
+mod shadows;
+mod sky;
+mod targets;
+mod terrain;
+mod textures;
+mod tiles;
+mod vehicle_models;
+mod vehicles;
+
+pub(crate) use camera::Camera;
+pub(crate) use debug::{DebugView, DebugViews};
+pub(crate) use frame::{DrawCounts, Frame, Quality};
+pub(crate) use gpu::{Gpu, GpuError};
+pub(crate) use gpu_timer::PassTime;
+pub(crate) use offscreen::Offscreen;
+pub(crate) use renderer::Renderer;

@@ -1,0 +1,143 @@
+//! Builds the passes' pipelines, which differ in little but their shader, their vertices and their style.
+
+use super::shaders::Shader;
+use super::{Gpu, Quality, globals, shadows};
+
+pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+const SAMPLES: u32 = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    Solid,
+    /// Behind everything, wherever nothing else was drawn.
+    Backdrop,
+    /// Blended over what was drawn, with premultiplied alpha and whatever its depth.
+    Overlay,
+}
+
+/// The two pipelines of something that is seen and casts a shadow.
+pub(super) struct Solid {
+    colour: wgpu::RenderPipeline,
+    shadow: wgpu::RenderPipeline,
+}
+
+impl Solid {
+    pub(super) fn for_view(&self, view: usize) -> &wgpu::RenderPipeline {
+        if view == shadows::MAIN_VIEW { &self.colour } else { &self.shadow }
+    }
+}
+
+/// What all pipelines have in common.
+pub(super) struct Pipelines {
+    device: wgpu::Device,
+    pub format: wgpu::TextureFormat,
+    pub samples: u32,
+    quality: Quality,
+    pub globals_layout: wgpu::BindGroupLayout,
+    pub caster_layout: wgpu::BindGroupLayout,
+}
+
+impl Pipelines {
+    pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
+        let supports = |format| gpu.adapter.get_texture_format_features(format).flags.sample_count_supported(SAMPLES);
+        let multisampled = quality == Quality::High && supports(format) && supports(DEPTH_FORMAT);
+        Self {
+            device: gpu.device.clone(),
+            format,
+            samples: if multisampled { SAMPLES } else { 1 },
+            quality,
+            globals_layout: globals::layout(&gpu.device),
+            caster_layout: shadows::caster_layout(&gpu.device),
+        }
+    }
+
+    /// From the shader's `vertex` and `fragment`.
+    pub(super) fn colour(
+        &self,
+        shader: Shader,
+        buffers: &[wgpu::VertexBufferLayout],
+        style: Style,
+    ) -> wgpu::RenderPipeline {
+        let blend = (style == Style::Overlay).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let depth_compare = match style {
+            Style::Solid | Style::Backdrop => wgpu::CompareFunction::GreaterEqual,
+            Style::Overlay => wgpu::CompareFunction::Always,
+        };
+        self.build(Recipe {
+            shader,
+            buffers,
+            target: Some(wgpu::ColorTargetState { format: self.format, blend, write_mask: wgpu::ColorWrites::ALL }),
+            cull_mode: (style == Style::Solid).then_some(wgpu::Face::Back),
+            depth_write: style == Style::Solid,
+            depth_compare,
+        })
+    }
+
+    /// For what casts shadows, by the shader's `cast_shadow`.
+    pub(super) fn solid(&self, shader: Shader, buffers: &[wgpu::VertexBufferLayout]) -> Solid {
+        let shadow = self.build(Recipe {
+            shader,
+            buffers,
+            target: None,
+            cull_mode: Some(wgpu::Face::Back),
+            depth_write: true,
+            depth_compare: wgpu::CompareFunction::GreaterEqual,
+        });
+        Solid { colour: self.colour(shader, buffers, Style::Solid), shadow }
+    }
+
+    fn build(&self, recipe: Recipe) -> wgpu::RenderPipeline {
+        let label = Some(recipe.shader.name);
+        let shaded = recipe.target.is_some();
+        // As constants of the source, so that the compiler strips the branches not taken.
+        let (high_quality, encode_srgb) = (self.quality == Quality::High, !self.format.is_srgb());
+        let source = wgpu::ShaderSource::Wgsl(recipe.shader.specialised(high_quality, encode_srgb).into());
+        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(if shaded { &self.globals_layout } else { &self.caster_layout })],
+            immediate_size: 0,
+        });
+        let buffers: Vec<_> = recipe.buffers.iter().cloned().map(Some).collect();
+        let targets = [recipe.target];
+        // A surface at a grazing angle to the sun would otherwise shadow itself in stripes.
+        let bias = wgpu::DepthBiasState { slope_scale: if shaded { 0.0 } else { -1.5 }, ..Default::default() };
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module: &module,
+                entry_point: Some(if shaded { "vertex" } else { "cast_shadow" }),
+                compilation_options: Default::default(),
+                buffers: &buffers,
+            },
+            primitive: wgpu::PrimitiveState { cull_mode: recipe.cull_mode, ..Default::default() },
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(recipe.depth_write),
+                depth_compare: Some(recipe.depth_compare),
+                stencil: Default::default(),
+                bias,
+            }),
+            multisample: wgpu::MultisampleState { count: if shaded { self.samples } else { 1 }, ..Default::default() },
+            fragment: shaded.then(|| wgpu::FragmentState {
+                module: &module,
+                entry_point: Some("fragment"),
+                compilation_options: Default::default(),
+                targets: &targets,
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+struct Recipe<'a> {
+    shader: Shader,
+    buffers: &'a [wgpu::VertexBufferLayout<'a>],
+    /// None for a shadow map.
+    target: Option<wgpu::ColorTargetState>,
+    cull_mode: Option<wgpu::Face>,
+    depth_write: bool,
+    depth_compare: wgpu::CompareFunction,
+}

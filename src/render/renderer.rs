@@ -1,0 +1,169 @@
+//! A frame from start to finish: cull and upload for every pass, then record them in order.
+
+use glam::UVec2;
+
+use super::debug::DebugPass;
+use super::frustum::Frustum;
+use super::globals::Globals;
+use super::gpu_timer::GpuTimer;
+use super::pipeline::Pipelines;
+use super::scenery::SceneryPass;
+use super::shadows::{MAIN_VIEW, Role, Shadows, View};
+use super::sky::SkyPass;
+use super::targets::{Place, Targets};
+use super::terrain::TerrainPass;
+use super::tiles::TileSource;
+use super::vehicles::VehiclePass;
+use super::{DrawCounts, Frame, Gpu, PassTime, Quality};
+use crate::scenery::SceneryTile;
+use crate::world::streaming::ChunkEvent;
+
+/// Of roads and scenery, in a frame.
+const UPLOAD_BUDGET_BYTES: usize = 4 << 20;
+
+pub(crate) struct Renderer {
+    gpu: Gpu,
+    pipelines: Pipelines,
+    timer: GpuTimer,
+    globals: Globals,
+    shadows: Shadows,
+    views: Vec<View>,
+    targets: Targets,
+    terrain: TerrainPass,
+    scenery: SceneryPass,
+    vehicles: VehiclePass,
+    sky: SkyPass,
+    debug: DebugPass,
+}
+
+impl Renderer {
+    /// `format` is that of the targets that it will draw to: an sRGB one or a plain one.
+    pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
+        let pipelines = Pipelines::new(gpu, format, quality);
+        let shadows = Shadows::new(gpu, &pipelines.caster_layout, quality);
+        Self {
+            gpu: gpu.clone(),
+            timer: GpuTimer::new(gpu),
+            globals: Globals::new(gpu, &pipelines.globals_layout, &shadows, quality),
+            shadows,
+            views: Vec::new(),
+            targets: Targets::new(gpu, &pipelines, [1, 1]),
+            terrain: TerrainPass::new(gpu, &pipelines),
+            scenery: SceneryPass::new(gpu, &pipelines),
+            vehicles: VehiclePass::new(gpu, &pipelines),
+            sky: SkyPass::new(&pipelines),
+            debug: DebugPass::new(gpu, &pipelines),
+            pipelines,
+        }
+    }
+
+    /// Give it every event of the streamer whose land it draws.
+    pub(crate) fn apply(&mut self, events: impl IntoIterator<Item = ChunkEvent>) {
+        events.into_iter().for_each(|event| self.terrain.apply(&self.gpu, event));
+    }
+
+    /// The tiles are uploaded over the next frames, and then take the place of the old ones.
+    pub(crate) fn set_scenery(&mut self, tiles: Vec<SceneryTile>) {
+        let source =
+            |tile: SceneryTile| TileSource { origin: tile.origin, near: tile.near.into(), far: Some(tile.far.into()) };
+        self.scenery.scenery.replace(tiles.into_iter().map(source));
+    }
+
+    /// Whether roads or scenery that were set are still to appear.
+    pub(crate) fn is_uploading(&self) -> bool {
+        self.scenery.scenery.is_uploading() || self.scenery.road_structures.is_uploading()
+    }
+
+    /// Uploads roads and scenery without regard to the budget: for commands without a window.
+    pub(crate) fn finish_uploads(&mut self) {
+        self.upload(usize::MAX);
+    }
+
+    /// Draws over the whole of `target`, which is `size` pixels and not empty, and submits the work.
+    pub(crate) fn draw(&mut self, frame: &Frame, target: &wgpu::TextureView, size: [u32; 2]) -> DrawCounts {
+        let counts = self.prepare(frame, size);
+        if self.targets.size != size {
+            self.targets = Targets::new(&self.gpu, &self.pipelines, size);
+        }
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.record_shadows(&mut encoder);
+        self.record_view(&mut encoder, target);
+        self.timer.submit(&self.gpu, encoder);
+        counts
+    }
+
+    /// Does all of a frame's culling and uploading, but rasterises nothing. The counts are those of drawing it.
+    pub(crate) fn rehearse(&mut self, frame: &Frame, size: [u32; 2]) -> DrawCounts {
+        let counts = self.prepare(frame, size);
+        self.gpu.queue.submit([]);
+        counts
+    }
+
+    /// The passes of the oldest finished frame not yet taken: call once a frame. Never waits. Always `None` where the
+    /// adapter cannot time them.
+    pub(crate) fn take_gpu_times(&mut self) -> Option<Vec<PassTime>> {
+        self.timer.take(&self.gpu)
+    }
+
+    fn upload(&mut self, mut budget_bytes: usize) {
+        self.scenery.road_structures.upload(&self.gpu, &mut budget_bytes);
+        self.scenery.scenery.upload(&self.gpu, &mut budget_bytes);
+    }
+
+    fn prepare(&mut self, frame: &Frame, size: [u32; 2]) -> DrawCounts {
+        self.upload(UPLOAD_BUDGET_BYTES);
+        let (gpu, size) = (&self.gpu, UVec2::from(size).as_vec2());
+        self.views.clear();
+        self.views.push(View { frustum: Frustum::new(frame.camera.clip_from_near(size.x / size.y)), role: Role::Main });
+        self.shadows.place(gpu, &frame.camera, &mut self.views);
+        self.globals.write(gpu, frame, size, &self.shadows);
+
+        let mut counts = DrawCounts::default();
+        self.terrain.prepare(gpu, frame, &self.views, &mut counts);
+        self.scenery.scenery.prepare(gpu, frame, &self.views, &mut counts);
+        self.scenery.road_structures.prepare(gpu, frame, &self.views, &mut counts);
+        self.vehicles.prepare(gpu, frame, &self.views, &mut counts);
+        self.sky.prepare(&mut counts);
+        self.debug.prepare(gpu, frame, &self.terrain, self.views[MAIN_VIEW].frustum, &mut counts);
+        counts
+    }
+
+    fn record_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
+        for (view, cascade) in (MAIN_VIEW + 1..).zip(&self.shadows.cascades) {
+            let depth_stencil_attachment = Some(cascade.attachment());
+            let descriptor =
+                wgpu::RenderPassDescriptor { label: Some("shadows"), depth_stencil_attachment, ..Default::default() };
+            self.timer.pass(encoder, descriptor, |pass| {
+                pass.set_bind_group(0, &cascade.bind_group, &[]);
+                self.vehicles.draw(pass, view);
+                self.scenery.draw(pass, view);
+                self.terrain.draw(pass, view);
+            });
+        }
+    }
+
+    /// What is likeliest to hide other things comes first, so that little is shaded twice.
+    fn record_view(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
+        let mut record = |name, place, draw: &dyn Fn(&mut wgpu::RenderPass)| {
+            let descriptor = wgpu::RenderPassDescriptor {
+                label: Some(name),
+                color_attachments: &[Some(self.targets.colour(target, place))],
+                depth_stencil_attachment: Some(self.targets.depth(place)),
+                ..Default::default()
+            };
+            self.timer.pass(encoder, descriptor, |pass| {
+                pass.set_bind_group(0, &self.globals.bind_group, &[]);
+                draw(pass);
+            });
+        };
+        record("vehicles", Place::First, &|pass| self.vehicles.draw(pass, MAIN_VIEW));
+        record("scenery", Place::Middle, &|pass| self.scenery.draw(pass, MAIN_VIEW));
+        record("terrain", Place::Middle, &|pass| self.terrain.draw(pass, MAIN_VIEW));
+        if self.debug.is_empty() {
+            record("sky", Place::Last, &|pass| self.sky.draw(pass));
+        } else {
+            record("sky", Place::Middle, &|pass| self.sky.draw(pass));
+            record("debug", Place::Last, &|pass| self.debug.draw(pass));
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The land: a draw call for each chunk in view, all through one index buffer.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::buffer::{self, Instances};
+use super::pipeline::{Pipelines, Solid};
+use super::shadows::{Role, View};
+use super::{DrawCounts, Frame, Gpu, shaders};
+use crate::terrain::{ChunkKey, ChunkVertex, chunk_indices};
+use crate::world::streaming::ChunkEvent;
+
+/// A skirt hangs this many quads' widths below its edge. `terrain.wgsl` has the same.
+const SKIRT_QUADS: f64 = 3.0;
+/// Shadows are cast by every fourth vertex of chunks finer than this, whose quads are far smaller than a texel.
+const FINE_CASTER_SPACING_M: f64 = 4.0;
+
+struct Chunk {
+    vertices: wgpu::Buffer,
+    heights_m: Range<f64>,
+    step_m: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Instance {
+    /// The south-west corner, at the height of the base.
+    corner: Vec3,
+    spacing_m: f32,
+    /// Morphing is `distance x morph.x + morph.y`, held between 0 and 1.
+    morph: Vec2,
+    step_m: f32,
+    altitude_m: f32,
+}
+
+struct Draw {
+    view: usize,
+    key: ChunkKey,
+    instance: u32,
+    indices: Range<u32>,
+}
+
+pub(super) struct TerrainPass {
+    pipelines: Solid,
+    indices: wgpu::Buffer,
+    /// Within the index buffer: every vertex, and every fourth.
+    whole: Range<u32>,
+    sparse: Range<u32>,
+    chunks: FxHashMap<ChunkKey, Chunk>,
+    /// The vertex buffers of dropped chunks, all of one size. Using them again keeps memory level in flight.
+    spare: Vec<wgpu::Buffer>,
+    instances: Instances<Instance>,
+    draws: Vec<Draw>,
+}
+
+impl TerrainPass {
+    pub(super) fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
+        const BUFFERS: [wgpu::VertexBufferLayout; 2] = [
+            buffer::vertex_layout::<ChunkVertex>(&wgpu::vertex_attr_array![0 => Uint16x2, 1 => Snorm8x4]),
+            Instances::<Instance>::layout(&wgpu::vertex_attr_array![2 => Float32x4, 3 => Float32x4]),
+        ];
+        let (whole, sparse) = (chunk_indices(1), chunk_indices(4));
+        let (split, end) = (whole.len() as u32, (whole.len() + sparse.len()) as u32);
+        Self {
+            pipelines: pipelines.solid(shaders::TERRAIN, &BUFFERS),
+            indices: buffer::filled(gpu, "chunk indices", wgpu::BufferUsages::INDEX, &[whole, sparse].concat()),
+            whole: 0..split,
+            sparse: split..end,
+            chunks: FxHashMap::default(),
+            spare: Vec::new(),
+            instances: Instances::new(gpu, "chunk instances"),
+            draws: Vec::new(),
+        }
+    }
+
+    pub(super) fn apply(&mut self, gpu: &Gpu, event: ChunkEvent) {
+        let displaced = match event {
+            ChunkEvent::Dropped(key) => self.chunks.remove(&key),
+            ChunkEvent::Ready(mesh) => {
+                let bytes: &[u8] = bytemuck::cast_slice(&mesh.vertices);
+                let fresh = || buffer::writable(gpu, "chunk", wgpu::BufferUsages::VERTEX, bytes.len());
+                let vertices = self.spare.pop().unwrap_or_else(fresh);
+                gpu.queue.write_buffer(&vertices, 0, bytes);
+                let chunk = Chunk { vertices, heights_m: mesh.base_m..mesh.top_m, step_m: mesh.step_m as f32 };
+                self.chunks.insert(mesh.key, chunk)
+            }
+        };
+        self.spare.extend(displaced.map(|chunk| chunk.vertices));
+    }
+
+    /// The corners of the box that holds a resident chunk's surface.
+    pub(super) fn bounds(&self, key: ChunkKey) -> Option<[DVec3; 2]> {
+        let heights_m = &self.chunks.get(&key)?.heights_m;
+        Some([key.origin().extend(heights_m.start), (key.origin() + key.size_m()).extend(heights_m.end)])
+    }
+
+    pub(super) fn prepare(&mut self, gpu: &Gpu, frame: &Frame, views: &[View], counts: &mut DrawCounts) {
+        self.instances.items.clear();
+        self.draws.clear();
+        for &key in frame.land.shown() {
+            let Some((chunk, bounds)) = self.chunks.get(&key).zip(self.bounds(key)) else { continue };
+            let [corner, top] = bounds.map(|point| frame.camera.near(point));
+            let hem = corner - Vec3::Z * (SKIRT_QUADS * key.spacing_m()) as f32;
+            for (index, view) in views.iter().enumerate().filter(|(_, view)| view.frustum.touches_box(hem, top)) {
+                let indices = match view.role {
+                    Role::NearShadows { .. } => continue,
+                    Role::LandShadows if key.spacing_m() <= FINE_CASTER_SPACING_M => self.sparse.clone(),
+                    Role::LandShadows | Role::Main => self.whole.clone(),
+                };
+                counts.add(indices.len(), 1, view.role == Role::Main);
+                counts.chunks += u32::from(view.role == Role::Main);
+                self.draws.push(Draw { view: index, key, instance: self.instances.items.len() as u32, indices });
+            }
+            let morph = frame.land.lod().morph_m(key.level).map_or(Vec2::ZERO, |morph_m| {
+                Vec2::new(1.0, -morph_m.start as f32) / (morph_m.end - morph_m.start) as f32
+            });
+            self.instances.items.push(Instance {
+                corner,
+                spacing_m: key.spacing_m() as f32,
+                morph,
+                step_m: chunk.step_m,
+                altitude_m: frame.land.viewpoint().altitude_m as f32,
+            });
+        }
+        self.instances.upload(gpu);
+    }
+
+    pub(super) fn draw(&self, pass: &mut wgpu::RenderPass, view: usize) {
+        pass.set_pipeline(self.pipelines.for_view(view));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.set_vertex_buffer(1, self.instances.slice());
+        for draw in self.draws.iter().filter(|draw| draw.view == view) {
+            let Some(chunk) = self.chunks.get(&draw.key) else { continue };
+            pass.set_vertex_buffer(0, chunk.vertices.slice(..));
+            pass.draw_indexed(draw.indices.clone(), 0, draw.instance..draw.instance + 1);
+        }
+    }
+}

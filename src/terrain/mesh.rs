@@ -1,0 +1,207 @@
+//! A chunk's vertices, and the indices that all chunks share.
+//!
+//! A vertex's place in the chunk follows from its index, so it stores only heights and normals: its own, and those of
+//! the parent's surface above it, to morph to. Normals come from a sampled border, so neighbours agree along edges.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+use super::grid::Grid;
+use super::{CHUNK_QUADS, ChunkKey, Ground};
+
+const SIDE: usize = CHUNK_QUADS + 1;
+/// The grid, then a copy of each of its edges (south, north, west, east), which the shader lowers into a skirt. That
+/// closes the gap to a neighbour that is still of the wrong level.
+const CHUNK_VERTICES: usize = SIDE * SIDE + 4 * SIDE;
+const FINEST_STEP_M: f64 = 1.0 / 1024.0;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub(crate) struct ChunkVertex {
+    /// In steps above the chunk's base: its own, then its parent's.
+    heights: [u16; 2],
+    /// East and north parts, likewise. Signed square roots, which spend the bits on gentle slopes, where bands show.
+    normals: [[i8; 2]; 2],
+}
+
+const _: () = assert!(size_of::<ChunkVertex>() == 8);
+
+#[derive(Clone, Debug)]
+pub(crate) struct ChunkMesh {
+    pub key: ChunkKey,
+    /// No vertex is below the base or above the top.
+    pub base_m: f64,
+    pub top_m: f64,
+    /// A power of two that the base is a multiple of, so that neighbours round a shared height alike.
+    pub step_m: f64,
+    pub vertices: Vec<ChunkVertex>,
+}
+
+/// The heights of a chunk at one spacing, with a border of one sample.
+struct Surface {
+    grid: Grid,
+    heights: Vec<f64>,
+}
+
+impl Surface {
+    fn sample(ground: &Ground, key: ChunkKey, quads: usize) -> Self {
+        let spacing_m = key.size_m() / quads as f64;
+        let grid = Grid { first: key.origin() - spacing_m, spacing_m, side: quads + 3 };
+        Self { heights: ground.heights(&grid), grid }
+    }
+
+    /// The height and normal of every vertex, row by row.
+    fn vertices(&self) -> Vec<(f64, Vec2)> {
+        let (side, heights) = (self.grid.side, &self.heights);
+        let run_m = 2.0 * self.grid.spacing_m as f32;
+        let vertex = |at: usize| {
+            let (fall_east, fall_north) = (heights[at - 1] - heights[at + 1], heights[at - side] - heights[at + side]);
+            (heights[at], Vec3::new(fall_east as f32, fall_north as f32, run_m).normalize().truncate())
+        };
+        (1..side - 1).flat_map(|row| (1..side - 1).map(move |column| row * side + column)).map(vertex).collect()
+    }
+}
+
+impl ChunkMesh {
+    pub(crate) fn build(ground: &Ground, key: ChunkKey) -> Self {
+        let own = Surface::sample(ground, key, CHUNK_QUADS).vertices();
+        let parent = Surface::sample(ground, key, CHUNK_QUADS / 2).vertices();
+        let heights = || own.iter().chain(&parent).map(|vertex| vertex.0);
+        let top_m = heights().fold(f64::NEG_INFINITY, f64::max);
+        let lowest_m = heights().fold(f64::INFINITY, f64::min);
+        let mut step_m = FINEST_STEP_M;
+        while top_m - lowest_m > step_m * f64::from(u16::MAX - 1) {
+            step_m *= 2.0;
+        }
+        let base_m = (lowest_m / step_m).floor() * step_m;
+
+        let parent_at = |column: usize, row: usize| parent[row * SIDE.div_ceil(2) + column];
+        let mut vertices = Vec::with_capacity(CHUNK_VERTICES);
+        vertices.extend(own.iter().enumerate().map(|(index, &(height_m, normal))| {
+            // Every vertex lies on a corner, an edge or the rising diagonal of one of the parent's quads.
+            let (column, row) = (index % SIDE, index / SIDE);
+            let (from, to) = (parent_at(column / 2, row / 2), parent_at(column.div_ceil(2), row.div_ceil(2)));
+            ChunkVertex {
+                // Rounded down, which keeps the land under the roads.
+                heights: [height_m, (from.0 + to.0) / 2.0].map(|height_m| ((height_m - base_m) / step_m) as u16),
+                normals: [normal, (from.1 + to.1) / 2.0].map(pack_normal),
+            }
+        }));
+        for edge in 0..4 {
+            for along in 0..SIDE {
+                vertices.push(vertices[edge_vertex(edge, along)]);
+            }
+        }
+        Self { key, base_m, top_m, step_m, vertices }
+    }
+}
+
+fn pack_normal(normal: Vec2) -> [i8; 2] {
+    normal.to_array().map(|part| (part.abs().sqrt() * 127.0 + 0.5).copysign(part) as i8)
+}
+
+fn edge_vertex(edge: usize, along: usize) -> usize {
+    [along, CHUNK_QUADS * SIDE + along, along * SIDE, along * SIDE + CHUNK_QUADS][edge]
+}
+
+/// Triangles, anticlockwise from outside, over every `stride`th vertex of any chunk.
+pub(crate) fn chunk_indices(stride: usize) -> Vec<u16> {
+    // Narrow bands keep the row before in the GPU's vertex cache.
+    const BAND_QUADS: usize = 8;
+    let mut indices = Vec::new();
+    let mut quad = |[a, b, c, d]: [usize; 4]| indices.extend([a, b, c, a, c, d].map(|index| index as u16));
+    for band in (0..CHUNK_QUADS).step_by(BAND_QUADS * stride) {
+        for row in (0..CHUNK_QUADS).step_by(stride) {
+            for column in (band..band + BAND_QUADS * stride).step_by(stride) {
+                let (south, north) = (row * SIDE + column, (row + stride) * SIDE + column);
+                quad([south, south + stride, north + stride, north]);
+            }
+        }
+    }
+    for (edge, anticlockwise) in [true, false, false, true].into_iter().enumerate() {
+        for along in (0..CHUNK_QUADS).step_by(stride) {
+            let (from, to) = if anticlockwise { (along, along + stride) } else { (along + stride, along) };
+            let skirt = SIDE * SIDE + edge * SIDE;
+            quad([skirt + from, skirt + to, edge_vertex(edge, to), edge_vertex(edge, from)]);
+        }
+    }
+    indices
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DVec2, DVec3, IVec2};
+
+    use super::*;
+    use crate::geom::{Corridor, Support};
+    use crate::terrain::{HeightField, TerrainSettings};
+
+    const OWN: usize = 0;
+    const PARENT: usize = 1;
+
+    fn height_m(mesh: &ChunkMesh, index: usize, shape: usize) -> f64 {
+        mesh.base_m + f64::from(mesh.vertices[index].heights[shape]) * mesh.step_m
+    }
+
+    /// The height of the triangles as they are drawn.
+    fn surface_m(mesh: &ChunkMesh, point: DVec2, shape: usize) -> f64 {
+        let at = (point - mesh.key.origin()) / mesh.key.spacing_m();
+        let (first, part) = (at.y as usize * SIDE + at.x as usize, at.fract());
+        let middle = if part.x > part.y { first + 1 } else { first + SIDE };
+        let [a, b, c] = [first, middle, first + SIDE + 1].map(|index| height_m(mesh, index, shape));
+        a + (b - a) * part.max_element() + (c - b) * part.min_element()
+    }
+
+    fn alpine(corridors: &[Corridor]) -> Ground {
+        Ground::new(HeightField::new(&TerrainSettings { relief: false, ..TerrainSettings::default() }), corridors)
+    }
+
+    #[test]
+    fn neighbours_share_their_edge() {
+        let ground = alpine(&[]);
+        let [west, east] = [-1, 0].map(|x| ChunkMesh::build(&ground, ChunkKey::new(1, IVec2::new(x, 80_000))));
+        for along in 0..SIDE {
+            let (a, b) = (edge_vertex(3, along), edge_vertex(2, along));
+            assert_eq!(west.vertices[a].normals, east.vertices[b].normals);
+            assert!((height_m(&west, a, OWN) - height_m(&east, b, OWN)).abs() < west.step_m.max(east.step_m));
+        }
+    }
+
+    #[test]
+    fn a_fully_morphed_chunk_has_its_parents_shape() {
+        let ground = alpine(&[]);
+        let parent = ChunkMesh::build(&ground, ChunkKey::new(4, IVec2::new(3, -2)));
+        let child = ChunkMesh::build(&ground, parent.key.children()[3]);
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..500 {
+            let point = child.key.origin() + DVec2::new(random.f64(), random.f64()) * child.key.size_m();
+            assert!((surface_m(&child, point, PARENT) - surface_m(&parent, point, OWN)).abs() < 2.0 * parent.step_m);
+        }
+    }
+
+    #[test]
+    fn no_level_of_detail_pokes_through_roads_that_wind_climb_and_overlap() {
+        let winding = |phase: f64, grade: f64| Corridor {
+            points: (0..200)
+                .map(|i| f64::from(i) * 2.0)
+                .map(|x| DVec3::new(x, 200.0 + 40.0 * (x / 45.0 + phase).sin(), grade * x + (x / 50.0).sin() * 3.0))
+                .collect(),
+            half_width_m: 3.5,
+            support: Support::Ground,
+        };
+        let roads = [winding(0.0, 0.15), winding(2.0, -0.05)];
+        let ground = alpine(&roads);
+        for level in 0..8 {
+            let mut meshes = std::collections::HashMap::new();
+            for pair in roads.iter().flat_map(|road| road.points.windows(2)) {
+                for aside_m in [-6.0, -3.5, 0.0, 3.5, 6.0] {
+                    let point = pair[0].truncate() + (pair[1] - pair[0]).truncate().normalize().perp() * aside_m;
+                    let key = ChunkKey::containing(level, point);
+                    let mesh = meshes.entry(key).or_insert_with(|| ChunkMesh::build(&ground, key));
+                    let land_m = surface_m(mesh, point, OWN).max(surface_m(mesh, point, PARENT));
+                    assert!(land_m < pair[0].z - 0.02, "level {level}: {land_m} over {} at {point}", pair[0].z);
+                }
+            }
+        }
+    }
+}
