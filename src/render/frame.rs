@@ -1,6 +1,7 @@
 //! What a frame shows, how well it is drawn, and what it cost.
 
 use super::{Camera, DebugViews, Gpu};
+use crate::roads::Network;
 use crate::terrain::Detail;
 use crate::traffic::VehicleView;
 use crate::world::streaming::Streamer;
@@ -9,6 +10,8 @@ use crate::world::streaming::Streamer;
 pub(crate) struct Frame<'a> {
     pub camera: Camera,
     pub land: &'a Streamer,
+    /// For the debug views: roads are drawn from the meshes that the renderer was given.
+    pub network: Option<&'a Network>,
     pub vehicles: &'a [VehicleView],
     /// From 0 at each vehicle's previous pose to 1 at its latest.
     pub tick_alpha: f32,
@@ -20,7 +23,7 @@ pub(crate) struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// Without traffic or debug views.
     pub(crate) fn new(camera: Camera, land: &'a Streamer) -> Self {
-        Self { camera, land, vehicles: &[], tick_alpha: 1.0, time_s: 0.0, debug: DebugViews::default() }
+        Self { camera, land, network: None, vehicles: &[], tick_alpha: 1.0, time_s: 0.0, debug: DebugViews::default() }
     }
 }
 

@@ -13,6 +13,7 @@ mod gpu_timer;
 mod offscreen;
 mod pipeline;
 mod renderer;
+mod roads;
 mod scenery;
 mod shaders;
 mod shadows;

@@ -79,7 +79,8 @@ impl Pipelines {
             shader,
             buffers,
             target: None,
-            cull_mode: Some(wgpu::Face::Back),
+            // A deck has only an underside to cast with.
+            cull_mode: None,
             depth_write: true,
             depth_compare: wgpu::CompareFunction::GreaterEqual,
         });

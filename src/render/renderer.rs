@@ -7,6 +7,7 @@ use super::frustum::Frustum;
 use super::globals::Globals;
 use super::gpu_timer::GpuTimer;
 use super::pipeline::Pipelines;
+use super::roads::RoadPass;
 use super::scenery::SceneryPass;
 use super::shadows::{MAIN_VIEW, Role, Shadows, View};
 use super::sky::SkyPass;
@@ -15,6 +16,7 @@ use super::terrain::TerrainPass;
 use super::tiles::TileSource;
 use super::vehicles::VehiclePass;
 use super::{DrawCounts, Frame, Gpu, PassTime, Quality};
+use crate::roads::mesh::RoadMeshes;
 use crate::scenery::SceneryTile;
 use crate::world::streaming::ChunkEvent;
 
@@ -30,6 +32,7 @@ pub(crate) struct Renderer {
     views: Vec<View>,
     targets: Targets,
     terrain: TerrainPass,
+    roads: RoadPass,
     scenery: SceneryPass,
     vehicles: VehiclePass,
     sky: SkyPass,
@@ -49,6 +52,7 @@ impl Renderer {
             views: Vec::new(),
             targets: Targets::new(gpu, &pipelines, [1, 1]),
             terrain: TerrainPass::new(gpu, &pipelines),
+            roads: RoadPass::new(gpu, &pipelines),
             scenery: SceneryPass::new(gpu, &pipelines),
             vehicles: VehiclePass::new(gpu, &pipelines),
             sky: SkyPass::new(&pipelines),
@@ -64,14 +68,24 @@ impl Renderer {
 
     /// The tiles are uploaded over the next frames, and then take the place of the old ones.
     pub(crate) fn set_scenery(&mut self, tiles: Vec<SceneryTile>) {
-        let source =
-            |tile: SceneryTile| TileSource { origin: tile.origin, near: tile.near.into(), far: Some(tile.far.into()) };
+        let source = |tile: SceneryTile| TileSource::new(tile.origin, [tile.near, tile.far]);
         self.scenery.scenery.replace(tiles.into_iter().map(source));
+    }
+
+    /// Likewise.
+    pub(crate) fn set_roads(&mut self, meshes: RoadMeshes) {
+        let (surfaces, structures): (Vec<_>, Vec<_>) = meshes
+            .tiles
+            .into_iter()
+            .map(|tile| (TileSource::new(tile.origin, tile.surfaces), TileSource::new(tile.origin, tile.structures)))
+            .unzip();
+        self.roads.tiles.replace(surfaces);
+        self.scenery.road_structures.replace(structures);
     }
 
     /// Whether roads or scenery that were set are still to appear.
     pub(crate) fn is_uploading(&self) -> bool {
-        self.scenery.scenery.is_uploading() || self.scenery.road_structures.is_uploading()
+        self.roads.tiles.is_uploading() || self.scenery.scenery.is_uploading() || self.scenery.road_structures.is_uploading()
     }
 
     /// Uploads roads and scenery without regard to the budget: for commands without a window.
@@ -106,6 +120,7 @@ impl Renderer {
     }
 
     fn upload(&mut self, mut budget_bytes: usize) {
+        self.roads.tiles.upload(&self.gpu, &mut budget_bytes);
         self.scenery.road_structures.upload(&self.gpu, &mut budget_bytes);
         self.scenery.scenery.upload(&self.gpu, &mut budget_bytes);
     }
@@ -120,6 +135,7 @@ impl Renderer {
 
         let mut counts = DrawCounts::default();
         self.terrain.prepare(gpu, frame, &self.views, &mut counts);
+        self.roads.tiles.prepare(gpu, frame, &self.views[..=MAIN_VIEW], &mut counts);
         self.scenery.scenery.prepare(gpu, frame, &self.views, &mut counts);
         self.scenery.road_structures.prepare(gpu, frame, &self.views, &mut counts);
         self.vehicles.prepare(gpu, frame, &self.views, &mut counts);
@@ -158,6 +174,7 @@ impl Renderer {
         };
         record("vehicles", Place::First, &|pass| self.vehicles.draw(pass, MAIN_VIEW));
         record("scenery", Place::Middle, &|pass| self.scenery.draw(pass, MAIN_VIEW));
+        record("roads", Place::Middle, &|pass| self.roads.draw(pass));
         record("terrain", Place::Middle, &|pass| self.terrain.draw(pass, MAIN_VIEW));
         if self.debug.is_empty() {
             record("sky", Place::Last, &|pass| self.sky.draw(pass));

@@ -30,6 +30,7 @@ macro_rules! shaders {
 shaders! {
     SKY = "sky" after ["globals", "air"];
     TERRAIN = "terrain" after ["globals", "air", "light", "ground"];
+    ROADS = "roads" after ["globals", "air", "light", "markings"];
     SCENERY = "scenery" after ["globals", "air", "light", "materials"];
     VEHICLES = "vehicles" after ["globals", "air", "light", "materials"];
     LINES = "lines" after ["globals"];

@@ -37,14 +37,18 @@ impl From<Mesh> for Triangles<MeshVertex> {
 
 /// A tile before it is uploaded.
 pub(super) struct TileSource<V> {
-    pub origin: DVec3,
-    pub near: Triangles<V>,
-    /// Left out, the near mesh serves at every distance.
-    pub far: Option<Triangles<V>>,
+    origin: DVec3,
+    meshes: [Triangles<V>; 2],
+}
+
+impl<V> TileSource<V> {
+    /// The meshes are near, then far.
+    pub(super) fn new(origin: DVec3, meshes: [impl Into<Triangles<V>>; 2]) -> Self {
+        Self { origin, meshes: meshes.map(Into::into) }
+    }
 }
 
 /// A mesh on the GPU.
-#[derive(Clone)]
 pub(super) struct Uploaded {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
@@ -112,15 +116,14 @@ impl<V: TileVertex> Tiles<V> {
     pub(super) fn upload(&mut self, gpu: &Gpu, budget_bytes: &mut usize) {
         let Some((waiting, done)) = &mut self.next else { return };
         while let Some(source) = waiting.pop_if(|_| *budget_bytes > 0) {
-            let meshes = || std::iter::once(&source.near).chain(&source.far);
+            let meshes = || source.meshes.iter();
             let bytes = meshes().map(|mesh| size_of_val(&mesh.vertices[..]) + size_of_val(&mesh.indices[..])).sum();
             *budget_bytes = budget_bytes.saturating_sub(bytes);
             let positions = meshes().flat_map(|mesh| &mesh.vertices).map(V::position);
             let bounds = positions.fold([Vec3::MAX, Vec3::MIN], |[min, max], at| [min.min(at), max.max(at)]);
-            let near = Uploaded::new(gpu, self.label, &source.near);
-            let far = source.far.as_ref().map_or_else(|| near.clone(), |far| Uploaded::new(gpu, self.label, far));
-            if near.is_some() || far.is_some() {
-                done.push(Tile { origin: source.origin, bounds, meshes: [near, far] });
+            let meshes = source.meshes.each_ref().map(|mesh| Uploaded::new(gpu, self.label, mesh));
+            if meshes.iter().any(Option::is_some) {
+                done.push(Tile { origin: source.origin, bounds, meshes });
             }
         }
         if let Some((_, done)) = self.next.take_if(|(waiting, _)| waiting.is_empty()) {

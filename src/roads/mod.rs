@@ -1,6 +1,8 @@
 //! Roads: what they are given as, the network made of them, and routes across it.
 
 pub(crate) mod build;
+#[cfg(feature = "viewer")]
+pub(crate) mod mesh;
 pub(crate) mod network;
 mod road;
 pub(crate) mod search;

@@ -3,6 +3,8 @@
 //! To add one, give it a [`DebugView`], a file that draws it with a [`Pen`], and a line in [`DebugPass::prepare`].
 
 mod chunks;
+mod graph;
+mod grid;
 mod pen;
 mod pursuit;
 mod view;
@@ -43,12 +45,13 @@ impl DebugPass {
         self.strokes.items.clear();
         let pen = &mut Pen::new(frame.camera, frustum, &mut self.strokes.items);
         for view in DebugView::ALL.into_iter().filter(|view| frame.debug.contains(*view)) {
-            match view {
-                DebugView::Chunks => chunks::draw(pen, frame, terrain),
-                DebugView::Pursuit => pursuit::draw(pen, frame),
-                DebugView::Grid | DebugView::Graph => {}
+            match (view, frame.network) {
+                (DebugView::Chunks, _) => chunks::draw(pen, frame, terrain),
+                (DebugView::Pursuit, _) => pursuit::draw(pen, frame),
+                (DebugView::Grid, Some(network)) => grid::draw(pen, &frame.camera, network, frame.land.ground()),
+                (DebugView::Graph, Some(network)) => graph::draw(pen, network),
                 // The terrain's shader draws this one, so it needs no optional feature of the GPU.
-                DebugView::Wireframe => {}
+                (DebugView::Wireframe, _) | (_, None) => {}
             }
         }
         self.strokes.upload(gpu);

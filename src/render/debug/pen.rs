@@ -5,6 +5,8 @@ use glam::{BVec3, DVec3, Vec3};
 
 use crate::render::Camera;
 use crate::render::frustum::Frustum;
+use crate::roads::Network;
+use crate::roads::network::Path;
 
 /// sRGB and opacity.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +63,27 @@ impl<'a> Pen<'a> {
             let thinning = (Self::FULL_WIDTH_WITHIN_M / from.length().min(to.length())).clamp(Self::THINNEST, 1.0);
             self.strokes.push(Stroke { from, width_px: width_px * thinning, to, ink: ink.0 });
         }
+    }
+
+    pub(super) fn polyline(&mut self, points: impl IntoIterator<Item = DVec3>, width_px: f32, ink: Ink) {
+        points.into_iter().reduce(|from, to| {
+            self.line(from, to, width_px, ink);
+            to
+        });
+    }
+
+    /// A lane or a connector, with fewer points the farther it is.
+    pub(super) fn path(&mut self, network: &Network, path: &Path, width_px: f32, ink: Ink) {
+        let at = |along_m: f32| network.paths.at(path, along_m).position_3d();
+        let distance_m = self.distance_m(at(path.length_m / 2.0)) as f32 - path.length_m / 2.0;
+        let spacing_m = (distance_m * 0.015).max(path.length_m / 400.0).max(1.0);
+        let steps = (path.length_m / spacing_m).ceil().max(1.0);
+        self.polyline((0..=steps as u32).map(|step| at(path.length_m * step as f32 / steps)), width_px, ink);
+    }
+
+    /// From the camera.
+    pub(super) fn distance_m(&self, point: DVec3) -> f64 {
+        self.camera.position.distance(point)
     }
 
     pub(super) fn dot(&mut self, at: DVec3, diameter_px: f32, ink: Ink) {

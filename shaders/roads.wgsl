@@ -1,0 +1,90 @@
+// Road surfaces. The finishes are those of src/roads/mesh/tile.rs.
+
+const LANES = 0u;
+const CROSSING = 2u;
+const KERB = 3u;
+const PAVEMENT = 4u;
+
+const ASPHALT = vec3f(0.052, 0.053, 0.057);
+const ROAD_PAINT = vec3f(0.62, 0.62, 0.59);
+const KERBSTONE = vec3f(0.33, 0.32, 0.30);
+const PAVING = vec3f(0.22, 0.205, 0.185);
+const BANK = vec3f(0.082, 0.105, 0.034);
+
+const KERBSTONE_M = 0.2;
+const SLAB_M = 1.0;
+// Roads are drawn nearer by this share of their distance, which wins over the land where depth is coarse.
+const PULL = 2e-4;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    // And the finish.
+    @location(1) normal: vec4i,
+    // Metres across and along its strip, then the strip's width and length.
+    @location(2) strip: vec4f,
+    @location(3) markings: vec3u,
+}
+
+struct Fragment {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) strip: vec4f,
+    // And the finish.
+    @location(3) @interpolate(flat) markings: vec4u,
+}
+
+@vertex
+fn vertex(vertex: Vertex, @location(8) origin: vec3f) -> Fragment {
+    let position = origin + vertex.position;
+    let clip = frame.clip_from_near * vec4f(position * (1.0 - PULL), 1.0);
+    return Fragment(clip, position, vec3f(vertex.normal.xyz), vertex.strip, vec4u(vertex.markings, u32(vertex.normal.w)));
+}
+
+// Tyres polish two tracks in each lane. They fade out toward a junction, where they spread.
+fn tyre_wear(strip: vec4f, markings: u32, blur_m: f32) -> f32 {
+    let lanes = f32((markings & 0xFFu) + ((markings >> 8u) & 0xFFu));
+    let off_track = abs(fract(strip.x / strip.z * lanes * 2.0) - 0.5) * 2.0;
+    let away_from_ends = saturate(min(strip.y, strip.w - strip.y) / 12.0);
+    return (0.5 - smoothstep(0.0, 1.0, off_track)) * away_from_ends * saturate(1.0 - blur_m);
+}
+
+fn paving(at: vec2f, blur: vec2f) -> vec3f {
+    let slabs = vec2f(at.x - KERBSTONE_M, at.y) / SLAB_M;
+    let joints = max(dashes(slabs.x, 1.0, 0.025, blur.x / SLAB_M), dashes(slabs.y, 1.0, 0.025, blur.y / SLAB_M));
+    let shade = (pixel_noise(floor(slabs) * vec2f(7.0, 3.0)) - 0.5) * saturate(1.0 - max(blur.x, blur.y));
+    return mix(PAVING * (1.0 + shade * 0.16), KERBSTONE, band(at.x, KERBSTONE_M, blur.x)) * (1.0 - joints * 0.5);
+}
+
+@fragment
+fn fragment(in: Fragment) -> @location(0) vec4f {
+    let finish = in.markings.w;
+    let blur = max(sqrt(dpdx(in.strip.xy) * dpdx(in.strip.xy) + dpdy(in.strip.xy) * dpdy(in.strip.xy)) * 1.2, vec2f(2e-3));
+    let fine = (frame.fine_eye.xy + in.position.xy) / FINE_PERIOD_M;
+    let stains = textureSample(ground_patterns, tiling, turned(fine, vec2f(5.0, 2.0))) - 0.5;
+    var grit = vec4f(0.0);
+    if HIGH_QUALITY {
+        grit = textureSample(ground_patterns, tiling, turned(fine, vec2f(41.0, -23.0))) - 0.5;
+    }
+
+    var albedo = ASPHALT * (1.0 + stains.a * 0.45 + stains.r * 0.16 + grit.b * 0.9);
+    var paint = 0.0;
+    if finish == LANES {
+        albedo *= 1.0 - 0.2 * tyre_wear(in.strip, in.markings.x, blur.x);
+        paint = lane_paint(in.strip.xy, in.strip.zw, in.markings.xyz, blur);
+    } else if finish == CROSSING {
+        let period_m = in.strip.z / round(in.strip.z);
+        paint = dashes(in.strip.x - period_m * 0.25, period_m, 0.5, blur.x);
+    } else if finish == KERB {
+        albedo = KERBSTONE * (0.8 + grit.b * 0.3);
+    } else if finish == PAVEMENT {
+        albedo = paving(in.strip.xy, blur) * (1.0 + stains.a * 0.25 + grit.b * 0.3);
+    } else if finish > PAVEMENT {
+        albedo = BANK * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
+    }
+    let worn = saturate(0.92 + grit.g * 0.5 + stains.g * 0.4);
+    albedo = mix(albedo, ROAD_PAINT, paint * worn);
+
+    let normal = normalize(in.normal);
+    return to_screen(through_haze(albedo * irradiance(normal, sunshine(in.position, normal)), in.position), in.clip.xy);
+}

@@ -1,0 +1,54 @@
+//! The road graph: lanes with their direction, the connectors between them, and junctions.
+
+use glam::DVec3;
+
+use super::pen::{Ink, Pen};
+use crate::roads::network::Path;
+use crate::roads::{Network, Turn};
+
+/// Within this, lanes and connectors are drawn; beyond it, one line for each link and none beyond the second.
+const LANES_WITHIN_M: f64 = 450.0;
+const LINKS_WITHIN_M: f64 = 6000.0;
+const ARROW_SPACING_M: f32 = 40.0;
+
+pub(super) fn draw(pen: &mut Pen, network: &Network) {
+    for link in network.links.iter() {
+        let middle = link.centre.point_at(link.centre.length_m() / 2.0);
+        let distance_m = pen.distance_m(middle) - link.centre.length_m() / 2.0;
+        if distance_m < LANES_WITHIN_M {
+            for lane in link.ways().flat_map(|way| network.ways[way].lanes.iter()) {
+                pen.path(network, &network.lanes[lane].path, 2.4, Ink::BLUE);
+                arrowheads(pen, network, &network.lanes[lane].path);
+            }
+        } else if distance_m < LINKS_WITHIN_M {
+            let [from, to] = link.junctions.map(|junction| network.junctions[junction].centre);
+            let points = link.centre.points().iter().step_by(3).copied();
+            pen.polyline([from].into_iter().chain(points).chain([to]), 3.6, Ink::BLUE);
+        }
+    }
+    for junction in network.junctions.iter() {
+        let distance_m = pen.distance_m(junction.centre);
+        for connector in junction.connectors.iter().filter(|_| distance_m < LANES_WITHIN_M) {
+            let ink = match network.connectors[connector].turn {
+                Turn::Straight => Ink::GREEN,
+                Turn::Left => Ink::AMBER,
+                Turn::Right => Ink::PINK,
+                Turn::Back => Ink::VIOLET,
+            };
+            pen.path(network, &network.connectors[connector].path, 2.0, ink);
+        }
+        if distance_m < LINKS_WITHIN_M && junction.arms.len() > 2 {
+            pen.dot(junction.centre, 10.0, Ink::WHITE);
+        }
+    }
+}
+
+fn arrowheads(pen: &mut Pen, network: &Network, path: &Path) {
+    let count = (path.length_m / ARROW_SPACING_M).ceil();
+    for rank in 0..count as u32 {
+        let at = network.paths.at(path, path.length_m * (rank as f32 + 0.5) / count);
+        let (tip, ahead) = (at.position_3d(), at.direction.as_dvec2());
+        let barb = |side: f64| tip + DVec3::from((ahead.perp() * side * 0.9 - ahead * 1.8, 0.0));
+        pen.polyline([barb(1.0), tip, barb(-1.0)], 2.4, Ink::BLUE);
+    }
+}

@@ -1,0 +1,78 @@
+//! Where there is carriageway, so that no pavement, parapet, pier or pole is built on another road.
+
+use std::ops::Range;
+
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
+
+use super::shifted;
+use crate::roads::Network;
+
+const CELL_M: f64 = 12.0;
+/// Roads nearer in height than this are on the same level.
+const SAME_LEVEL_M: f64 = 2.5;
+
+struct Patch {
+    outline: Vec<DVec2>,
+    height_m: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Cover {
+    patches: Vec<Patch>,
+    cells: FxHashMap<I64Vec2, Vec<u32>>,
+}
+
+impl Cover {
+    pub(super) fn new(network: &Network) -> Self {
+        let mut cover = Self::default();
+        for link in network.links.iter() {
+            let points = link.centre.points();
+            let edge = |at: usize, side: f64| shifted(points[at], link.centre.tangent(at).perp(), side * link.half_width_m(at));
+            for at in 1..points.len() {
+                cover.add([edge(at - 1, -1.0), edge(at, -1.0), edge(at, 1.0), edge(at - 1, 1.0)].iter(), points[at].z);
+            }
+        }
+        for junction in network.junctions.iter().filter(|junction| !junction.kerbs.is_empty()) {
+            cover.add(junction.kerbs.iter().flatten(), junction.centre.z);
+        }
+        cover
+    }
+
+    /// Whether a carriageway lies at this point, on about its level.
+    pub(super) fn is_road(&self, point: DVec3) -> bool {
+        self.has_road(point.xy(), point.z - SAME_LEVEL_M..point.z + SAME_LEVEL_M)
+    }
+
+    /// Whether one lies on a lower level.
+    pub(super) fn is_over_road(&self, point: DVec3) -> bool {
+        self.has_road(point.xy(), f64::MIN..point.z - SAME_LEVEL_M)
+    }
+
+    fn has_road(&self, point: DVec2, heights_m: Range<f64>) -> bool {
+        let mut nearby = self.cells.get(&cell_of(point)).into_iter().flatten().map(|&patch| &self.patches[patch as usize]);
+        nearby.any(|patch| heights_m.contains(&patch.height_m) && encloses(&patch.outline, point))
+    }
+
+    fn add<'a>(&mut self, outline: impl Iterator<Item = &'a DVec3>, height_m: f64) {
+        let outline: Vec<DVec2> = outline.map(|point| point.xy()).collect();
+        let min = cell_of(outline.iter().copied().fold(DVec2::MAX, DVec2::min));
+        let max = cell_of(outline.iter().copied().fold(DVec2::MIN, DVec2::max));
+        for cell in (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| I64Vec2::new(x, y))) {
+            self.cells.entry(cell).or_default().push(self.patches.len() as u32);
+        }
+        self.patches.push(Patch { outline, height_m });
+    }
+}
+
+fn cell_of(point: DVec2) -> I64Vec2 {
+    (point / CELL_M).floor().as_i64vec2()
+}
+
+/// By the parity of the edges that a ray eastward crosses.
+fn encloses(outline: &[DVec2], point: DVec2) -> bool {
+    let crosses = |(a, b): &(&DVec2, &DVec2)| {
+        (a.y > point.y) != (b.y > point.y) && point.x < a.x + (b.x - a.x) * (point.y - a.y) / (b.y - a.y)
+    };
+    outline.iter().zip(outline.iter().cycle().skip(1)).filter(crosses).count() % 2 == 1
+}

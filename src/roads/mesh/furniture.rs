@@ -1,0 +1,196 @@
+//! What stands by a road or under it: signals, signs, street lamps and piers.
+
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_8, TAU};
+
+use glam::{Affine3A, DVec2, DVec3, Vec2, Vec3, vec2, vec3};
+
+use super::markings::setback_m;
+use super::roadside::{CONCRETE, DECK_DEPTH_M, EdgePoint};
+use super::tile::RoadTile;
+use super::{Site, shifted};
+use crate::geom::{Material, Mesh, Surface};
+use crate::roads::network::{Approach, JunctionId, Lane, SignalGroup, WayId};
+
+const STEEL: Surface = Surface::new(Material::Metal, 0x6C7176);
+const HOUSING: Surface = Surface::matte(0x17191B);
+const SIGN_RED: Surface = Surface::matte(0xD0161C);
+const SIGN_WHITE: Surface = Surface::matte(0xF4F4F0);
+
+/// From the kerb to a pole.
+const POLE_SETBACK_M: f64 = 0.55;
+const SIGN_HEIGHT_M: f32 = 2.5;
+/// High enough for a lorry to pass under the heads that hang from it.
+const GANTRY_HEIGHT_M: f32 = 5.6;
+/// From a signal head's middle to its face.
+const HEAD_DEPTH_M: f32 = 0.2;
+
+/// Three lamps, one above another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SignalHead {
+    pub junction: JunctionId,
+    pub group: SignalGroup,
+    /// The middle lamp.
+    pub position: DVec3,
+    /// Toward the traffic that it governs.
+    pub facing: Vec2,
+}
+
+impl SignalHead {
+    pub(crate) const LAMP_SPACING_M: f32 = 0.32;
+}
+
+/// Something modelled about its foot, with +x the way that it faces.
+struct Fixture {
+    foot: DVec3,
+    facing: Vec2,
+    mesh: Mesh,
+}
+
+impl Fixture {
+    fn new(foot: DVec3, facing: DVec2) -> Self {
+        Self { foot, facing: facing.as_vec2(), mesh: Mesh::default() }
+    }
+
+    fn pole(&mut self, radius_m: f32, height_m: f32) {
+        let profile = [(radius_m, -0.3), (radius_m * 0.75, height_m), (0.0, height_m + 0.02)];
+        self.mesh.lathe(Vec3::ZERO, Vec3::Z, &profile, 6, STEEL);
+    }
+
+    fn bar(&mut self, from: Vec3, to: Vec3, radius_m: f32) {
+        self.mesh.lathe(from, (to - from).normalize(), &[(radius_m, 0.0), (radius_m, from.distance(to))], 5, STEEL);
+    }
+
+    /// A flat shape in a sign's plane, anticlockwise from the front. Higher layers lie in front of lower.
+    fn plate(&mut self, corners: impl Iterator<Item = Vec2>, layer: u8, surface: Surface) {
+        let place = |corner: Vec2| vec3(0.06 + 0.006 * f32::from(layer), corner.x, SIGN_HEIGHT_M + corner.y);
+        self.mesh.face(&corners.map(place).collect::<Vec<_>>(), surface);
+    }
+
+    /// Adds it to the tile's near mesh, and to the far one too if it shows from there.
+    fn stand(self, tile: &mut RoadTile, seen_from_afar: bool) {
+        let turn = Affine3A::from_rotation_z(self.facing.to_angle());
+        let foot = tile.local(self.foot);
+        for mesh in &mut tile.structures[..1 + usize::from(seen_from_afar)] {
+            mesh.append(&self.mesh, |mut vertex| {
+                vertex.position = (foot + turn.transform_point3(vertex.position.into())).into();
+                let normal = turn.transform_vector3(vertex.normal.map(f32::from).into());
+                vertex.normal = normal.to_array().map(|part| part as i8);
+                vertex
+            });
+        }
+    }
+}
+
+/// Puts up the signals or the sign that each arm of a junction faces.
+pub(super) fn govern(site: &Site, id: JunctionId, tile: &mut RoadTile, signals: &mut Vec<SignalHead>) {
+    let network = site.network;
+    for arm in network.junctions[id].arms.iter().filter(|arm| arm.approach != Approach::Free) {
+        let Some(way) = arm.incoming else { continue };
+        let link = &network.links[arm.link];
+        let back_m = f64::from(setback_m(network, way));
+        let (along_m, sense) = if way == link.forward { (link.centre.length_m() - back_m, -1.0) } else { (back_m, 1.0) };
+        let facing = link.centre.direction_at(along_m) * sense;
+        let kerbward = -facing.perp() * network.drive_on.sign();
+        let foot = shifted(link.centre.point_at(along_m), kerbward, arm.half_width_m + POLE_SETBACK_M);
+        if site.cover.is_road(foot) {
+            continue;
+        }
+        let mut fixture = Fixture::new(foot, facing);
+        match arm.approach {
+            Approach::Signal => signal_mast(site, &mut fixture, way, signals),
+            Approach::Stop => stop_sign(&mut fixture),
+            Approach::GiveWay | Approach::Free => give_way_sign(&mut fixture),
+        }
+        fixture.stand(tile, arm.approach == Approach::Signal);
+    }
+}
+
+/// A head on the pole for the kerb lane, and one over every lane.
+fn signal_mast(site: &Site, mast: &mut Fixture, way: WayId, signals: &mut Vec<SignalHead>) {
+    let network = site.network;
+    let mut reach_m = 0.0;
+    for lane in network.ways[way].lanes.iter().map(|lane| &network.lanes[lane]) {
+        let Some(group) = group_of(site, lane) else { continue };
+        let line = network.paths.at(&lane.path, lane.stop_m).position - mast.foot.truncate();
+        reach_m = line.as_vec2().dot(mast.facing.perp());
+        let on_pole = (lane.index == 0).then_some(vec3(0.2, 0.0, 2.9));
+        for centre in on_pole.into_iter().chain([vec3(0.0, reach_m, GANTRY_HEIGHT_M - 0.2)]) {
+            let half = vec3(HEAD_DEPTH_M - 0.04, 0.19, 1.65 * SignalHead::LAMP_SPACING_M);
+            mast.mesh.cuboid(centre - half, centre + half, HOUSING);
+            let face = mast.facing.rotate(centre.truncate() + Vec2::X * HEAD_DEPTH_M).extend(centre.z);
+            let position = mast.foot + face.as_dvec3();
+            signals.push(SignalHead { junction: lane.junction, group, position, facing: mast.facing });
+        }
+    }
+    mast.pole(0.11, GANTRY_HEIGHT_M + 0.2);
+    if reach_m != 0.0 {
+        mast.bar(Vec3::Z * GANTRY_HEIGHT_M, vec3(0.0, reach_m, GANTRY_HEIGHT_M), 0.06);
+    }
+}
+
+/// A lane that goes several ways shows the signal of those that do not cross oncoming traffic.
+fn group_of(site: &Site, lane: &Lane) -> Option<SignalGroup> {
+    lane.connectors.iter().map(|connector| site.network.connectors[connector].group).min_by_key(|group| group.bit())
+}
+
+fn polygon(sides: u8, radius_m: f32, first_rad: f32) -> impl DoubleEndedIterator<Item = Vec2> {
+    (0..sides).map(move |side| Vec2::from_angle(first_rad + TAU * f32::from(side) / f32::from(sides)) * radius_m)
+}
+
+fn give_way_sign(sign: &mut Fixture) {
+    sign.pole(0.04, SIGN_HEIGHT_M + 0.2);
+    sign.plate(polygon(3, 0.52, -FRAC_PI_2).rev(), 0, STEEL);
+    sign.plate(polygon(3, 0.52, -FRAC_PI_2), 0, SIGN_RED);
+    sign.plate(polygon(3, 0.33, -FRAC_PI_2), 1, SIGN_WHITE);
+}
+
+fn stop_sign(sign: &mut Fixture) {
+    /// The strokes of each letter, as boxes on a grid of three by five.
+    const LETTERS: [&[[u8; 4]]; 4] = [
+        &[[0, 0, 3, 1], [0, 2, 3, 3], [0, 4, 3, 5], [2, 1, 3, 2], [0, 3, 1, 4]],
+        &[[0, 4, 3, 5], [1, 0, 2, 4]],
+        &[[0, 0, 1, 5], [2, 0, 3, 5], [1, 0, 2, 1], [1, 4, 2, 5]],
+        &[[0, 0, 1, 5], [1, 2, 3, 3], [1, 4, 3, 5], [2, 3, 3, 4]],
+    ];
+    sign.pole(0.04, SIGN_HEIGHT_M + 0.2);
+    sign.plate(polygon(8, 0.44, FRAC_PI_8).rev(), 0, STEEL);
+    sign.plate(polygon(8, 0.44, FRAC_PI_8), 0, SIGN_WHITE);
+    sign.plate(polygon(8, 0.405, FRAC_PI_8), 1, SIGN_RED);
+    for (letter, strokes) in (0u8..).zip(LETTERS) {
+        for &[left, bottom, right, top] in strokes {
+            let place = |(x, y): (u8, u8)| (vec2(f32::from(letter * 4 + x), f32::from(y)) - vec2(7.5, 2.5)) * vec2(0.042, 0.052);
+            sign.plate([(left, bottom), (right, bottom), (right, top), (left, top)].into_iter().map(place), 2, SIGN_WHITE);
+        }
+    }
+}
+
+pub(super) fn street_lamp(site: &Site, kerb: EdgePoint, tile: &mut RoadTile) {
+    const HEIGHT_M: f32 = 7.4;
+    let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
+    let overhead = |rise_m: f64| site.cover.is_road(foot + DVec3::Z * rise_m);
+    if overhead(0.0) || overhead(HEIGHT_M.into()) {
+        return;
+    }
+    let mut lamp = Fixture::new(foot, -kerb.outward);
+    lamp.pole(0.085, HEIGHT_M);
+    lamp.bar(Vec3::Z * (HEIGHT_M - 0.05), vec3(1.4, 0.0, HEIGHT_M + 0.35), 0.04);
+    lamp.mesh.cuboid(vec3(1.3, -0.14, HEIGHT_M + 0.28), vec3(2.05, 0.14, HEIGHT_M + 0.4), STEEL.shaded(1.5));
+    lamp.stand(tile, false);
+}
+
+/// A column with a cross-head under a point of a deck, unless it would stand on a road.
+pub(super) fn pier(site: &Site, deck: DVec3, direction: DVec2, half_width_m: f64, tile: &mut RoadTile) {
+    let half = vec2(0.5, (half_width_m * 0.4) as f32);
+    let margin = half.as_dvec2() + 1.0;
+    let mut plan = (0..9).map(|i| direction.rotate(DVec2::new(f64::from(i % 3 - 1), f64::from(i / 3 - 1)) * margin));
+    let top = deck - DVec3::Z * (DECK_DEPTH_M - 0.2);
+    let height_m = (top.z - (site.ground)(deck.truncate())) as f32;
+    if height_m < 1.0 || plan.any(|offset| site.cover.is_over_road(deck + offset.extend(0.0))) {
+        return;
+    }
+    let mut pier = Fixture::new(top, direction);
+    pier.mesh.cuboid(half.extend(-0.8), (-half).extend(-height_m - 2.0), CONCRETE);
+    let head = vec2(0.65, half_width_m as f32 * 0.85);
+    pier.mesh.cuboid(head.extend(0.0), (-head).extend(-0.8), CONCRETE);
+    pier.stand(tile, true);
+}

@@ -1,0 +1,108 @@
+//! What is painted on a stretch of carriageway, packed for `roads.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::is_street;
+use crate::roads::network::{Approach, Lane, Link, WayId};
+use crate::roads::{Network, RoadClass, Side, Turn};
+
+const EDGE_LINES: u8 = 1;
+const KEEPS_LEFT: u8 = 2;
+
+const GIVE_WAY_LINE: u32 = 1;
+const STOP_LINE: u32 = 2;
+const SETBACK_SHIFT: u32 = 2;
+const SETBACK_STEP_M: f32 = 0.5;
+const MAX_SETBACK_STEPS: u32 = 63;
+const ARROWS_SHIFT: u32 = 8;
+const MAX_ARROW_LANES: usize = 8;
+const ARROW_LEFT: u32 = 1;
+const ARROW_STRAIGHT: u32 = 2;
+const ARROW_RIGHT: u32 = 4;
+/// A lane needs this much room behind its stop line for an arrow.
+const ARROW_ROOM_M: f32 = 16.0;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub(super) struct Markings {
+    lanes_forward: u8,
+    lanes_backward: u8,
+    flags: u8,
+    padding: u8,
+    /// For the end that forward traffic comes to, then the other: the kind of line, how far back it lies, and three
+    /// bits of arrow for each lane from the kerb.
+    ends: [u32; 2],
+}
+
+impl Markings {
+    pub(super) fn of_link(network: &Network, link: &Link) -> Self {
+        Self {
+            ends: [Some(link.forward), link.backward].map(|way| way.map_or(0, |way| end_of(network, way))),
+            ..Self::of_lanes(network, link, [link.lanes_forward, link.lanes_backward])
+        }
+    }
+
+    /// Lane lines alone, in the manner of a link.
+    pub(super) fn of_lanes(network: &Network, link: &Link, [lanes_forward, lanes_backward]: [u8; 2]) -> Self {
+        let flag = |flag: u8, set: bool| if set { flag } else { 0 };
+        let edged = !is_street(link) || link.class >= RoadClass::Secondary;
+        let flags = flag(EDGE_LINES, edged) | flag(KEEPS_LEFT, network.drive_on == Side::Left);
+        Self { lanes_forward, lanes_backward, flags, ..Self::default() }
+    }
+}
+
+/// How far short of a way's end its line lies: as far forward as any of its lanes lets a vehicle stand.
+pub(super) fn setback_m(network: &Network, way: WayId) -> f32 {
+    let lanes = network.ways[way].lanes.iter().map(|lane| &network.lanes[lane]);
+    lanes.map(|lane| (lane.path.length_m - lane.stop_m).max(0.0)).fold(f32::MAX, f32::min)
+}
+
+fn end_of(network: &Network, way: WayId) -> u32 {
+    let lanes = || network.ways[way].lanes.iter().map(|lane| &network.lanes[lane]);
+    let Some(junction) = lanes().next().map(|lane| &network.junctions[lane.junction]) else { return 0 };
+    let line = match junction.arms.iter().find(|arm| arm.incoming == Some(way)).map(|arm| arm.approach) {
+        None | Some(Approach::Free) => 0,
+        Some(Approach::GiveWay) => GIVE_WAY_LINE,
+        Some(Approach::Stop | Approach::Signal) => STOP_LINE,
+    };
+    let setback = ((setback_m(network, way) / SETBACK_STEP_M) as u32).min(MAX_SETBACK_STEPS);
+    let has_choice = junction.arms.len() > 2 && lanes().len() > 1 && lanes().all(|lane| lane.stop_m > ARROW_ROOM_M);
+    let arrows = lanes().take(MAX_ARROW_LANES).rev().fold(0, |arrows, lane| arrows << 3 | arrow_of(network, lane));
+    line | setback << SETBACK_SHIFT | if has_choice { arrows << ARROWS_SHIFT } else { 0 }
+}
+
+fn arrow_of(network: &Network, lane: &Lane) -> u32 {
+    let bit = |turn| match turn {
+        Turn::Left => ARROW_LEFT,
+        Turn::Straight => ARROW_STRAIGHT,
+        Turn::Right => ARROW_RIGHT,
+        Turn::Back => 0,
+    };
+    lane.connectors.iter().fold(0, |bits, connector| bits | bit(network.connectors[connector].turn))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::roads::Control;
+    use crate::roads::mesh::tests::crossroads;
+
+    fn painted_ends(control: Control) -> Vec<u32> {
+        let network = crossroads(control, 0.0);
+        network.links.iter().flat_map(|link| Markings::of_link(&network, link).ends).collect()
+    }
+
+    #[test]
+    fn lines_follow_the_control() {
+        let count = |control, line| painted_ends(control).iter().filter(|end| *end & 3 == line).count();
+        assert_eq!([count(Control::Signals, STOP_LINE), count(Control::Signals, GIVE_WAY_LINE)], [4, 0]);
+        assert_eq!([count(Control::Priority, STOP_LINE), count(Control::Priority, GIVE_WAY_LINE)], [0, 2]);
+    }
+
+    #[test]
+    fn the_kerb_lane_points_right_and_the_inner_one_left() {
+        let arrows = painted_ends(Control::Signals).into_iter().map(|end| end >> ARROWS_SHIFT).filter(|&bits| bits != 0);
+        let turns: Vec<u32> = arrows.map(|bits| bits & !(ARROW_STRAIGHT | ARROW_STRAIGHT << 3)).collect();
+        assert_eq!(turns, [ARROW_RIGHT | ARROW_LEFT << 3; 2]);
+    }
+}

@@ -1,0 +1,71 @@
+use glam::{Vec3Swizzles, dvec3};
+
+use super::tile::Finish;
+use super::*;
+use crate::roads::{Control, Road, Shape, Side};
+
+/// A main road with two lanes each way, and a street that crosses it at some height.
+pub(super) fn crossroads(control: Control, street_height_m: f64) -> Network {
+    let drawn = |points: &[DVec3]| Road::new(Shape::Drawn { points: points.to_vec(), closed: false });
+    let main = drawn(&[dvec3(-200.0, -30.0, 0.0), dvec3(0.0, 0.0, 0.0), dvec3(200.0, -20.0, 0.0)]);
+    let main = Road { lanes_forward: 2, lanes_backward: 2, class: RoadClass::Primary, ..main };
+    let street = drawn(&[dvec3(30.0, -200.0, 0.0), dvec3(0.0, 0.0, street_height_m), dvec3(-50.0, 200.0, 0.0)]);
+    Network::build(&[main, street], Side::Right, control, &|_| 0.0).unwrap()
+}
+
+/// The finish and height of every upward face over a point.
+fn surfaces_over(meshes: &RoadMeshes, detail: usize, point: DVec2) -> Vec<(u8, f64)> {
+    let mut found = Vec::new();
+    for tile in &meshes.tiles {
+        let (surfaces, at) = (&tile.surfaces[detail], (point - tile.origin.xy()).as_vec2());
+        for triangle in surfaces.indices.as_chunks::<3>().0 {
+            let corners = triangle.map(|index| surfaces.vertices[index as usize]);
+            let [a, b, c] = corners.map(|corner| corner.position.xy() - at);
+            let shares = [b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)];
+            let area = shares.iter().sum::<f32>();
+            if area > 1e-3 && shares.iter().all(|&share| share >= -1e-3) {
+                let z = corners.iter().zip(shares).map(|(corner, share)| corner.position.z * share).sum::<f32>() / area;
+                found.push((corners[0].finish, tile.origin.z + f64::from(z)));
+            }
+        }
+    }
+    found
+}
+
+#[test]
+fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
+    for network in [crossroads(Control::Signals, 0.0), crossroads(Control::Auto, 7.0)] {
+        let meshes = RoadMeshes::build(&network, &|_| -0.1);
+        let paths = network.lanes.iter().map(|lane| &lane.path).chain(network.connectors.iter().map(|turn| &turn.path));
+        for point in paths.flat_map(|path| network.paths.points(path).step_by(3)) {
+            for detail in 0..2 {
+                let mut level = surfaces_over(&meshes, detail, point.xy());
+                level.retain(|(_, z)| (z - point.z).abs() < 1.0);
+                let is_asphalt = |&(finish, z): &(u8, f64)| finish <= Finish::Crossing as u8 && (z - point.z).abs() < 0.1;
+                assert!(!level.is_empty() && level.iter().all(is_asphalt), "{level:?} at {point}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_lane_into_signals_has_a_head_that_faces_its_traffic() {
+    let network = crossroads(Control::Signals, 0.0);
+    let heads = RoadMeshes::build(&network, &|_| -0.1).signals;
+    // Six lanes, and a pole on each of four arms.
+    assert_eq!(heads.len(), 10);
+    assert!(heads.iter().all(|head| head.facing.as_dvec2().dot(head.position.xy().normalize()) > 0.6));
+    assert!(RoadMeshes::build(&crossroads(Control::Priority, 0.0), &|_| -0.1).signals.is_empty());
+}
+
+#[test]
+fn an_overpass_stands_on_piers_that_keep_off_the_road_below() {
+    let network = crossroads(Control::Auto, 7.0);
+    let (meshes, cover) = (RoadMeshes::build(&network, &|_| -0.1), Cover::new(&network));
+    let corners = meshes.tiles.iter().flat_map(|tile| {
+        tile.structures[1].vertices.iter().map(|vertex| tile.origin + glam::Vec3::from(vertex.position).as_dvec3())
+    });
+    let feet: Vec<DVec3> = corners.filter(|corner| corner.z < -1.0).collect();
+    assert!(!feet.is_empty());
+    assert!(feet.iter().all(|foot| !cover.is_road(foot.with_z(0.0))));
+}

@@ -1,0 +1,150 @@
+//! The vertices of road surfaces, and the tiles that they are gathered in.
+
+use std::collections::BTreeMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use super::markings::Markings;
+use crate::geom::Mesh;
+
+/// Large enough for few draw calls, small enough to cull and to switch detail by.
+const TILE_M: f64 = 256.0;
+
+/// What a surface is made of. `roads.wgsl` knows these by number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum Finish {
+    /// Asphalt with [`Markings`].
+    Lanes = 0,
+    Asphalt = 1,
+    Crossing = 2,
+    Kerb = 3,
+    Pavement = 4,
+    /// The slope from the road's edge down to the land.
+    Bank = 5,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct RoadVertex {
+    /// From the tile's origin.
+    pub position: Vec3,
+    pub(super) normal: [i8; 3],
+    pub(super) finish: u8,
+    /// Metres across and along the strip that it is part of.
+    pub(super) at_m: Vec2,
+    /// That strip's width here, and its length.
+    pub(super) size_m: Vec2,
+    pub(super) markings: Markings,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Surfaces {
+    pub vertices: Vec<RoadVertex>,
+    pub indices: Vec<u32>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct RoadTile {
+    pub origin: DVec3,
+    /// Near, then far: draw one of each pair.
+    pub surfaces: [Surfaces; 2],
+    /// Decks, piers, poles and signs.
+    pub structures: [Mesh; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Detail {
+    Near,
+    Far,
+}
+
+impl Detail {
+    pub(super) const ALL: [Self; 2] = [Self::Near, Self::Far];
+
+    /// Of every this many points of a line, one is kept.
+    pub(super) fn stride(self) -> usize {
+        self as usize + 1
+    }
+}
+
+/// One line across a strip.
+#[derive(Clone, Copy)]
+pub(super) struct Rung {
+    /// Left then right, seen from above and looking along the strip.
+    pub ends: [DVec3; 2],
+    pub along_m: f64,
+}
+
+/// What a whole strip has in common.
+#[derive(Clone, Copy)]
+pub(super) struct Strip {
+    pub finish: Finish,
+    pub length_m: f64,
+    pub markings: Markings,
+}
+
+impl From<Finish> for Strip {
+    fn from(finish: Finish) -> Self {
+        Self { finish, length_m: 0.0, markings: Markings::default() }
+    }
+}
+
+impl RoadTile {
+    pub(super) fn local(&self, point: DVec3) -> Vec3 {
+        (point - self.origin).as_vec3()
+    }
+
+    pub(super) fn strip(&mut self, detail: Detail, rungs: &[Rung], strip: impl Into<Strip>) {
+        let strip = strip.into();
+        for (index, rung) in rungs.iter().enumerate() {
+            let [left, right] = rung.ends.map(|end| self.local(end));
+            let (before, after) = (rungs[index.saturating_sub(1)], rungs[(index + 1).min(rungs.len() - 1)]);
+            let normal = (right - left).cross((after.ends[0] - before.ends[0]).as_vec3()).normalize_or(Vec3::Z);
+            let size_m = Vec2::new(left.distance(right), strip.length_m as f32);
+            let surfaces = &mut self.surfaces[detail as usize];
+            let first = surfaces.vertices.len() as u32;
+            surfaces.vertices.extend([(left, 0.0), (right, size_m.x)].map(|(position, across_m)| RoadVertex {
+                at_m: Vec2::new(across_m, rung.along_m as f32),
+                size_m,
+                markings: strip.markings,
+                ..RoadVertex::plain(position, normal, strip.finish)
+            }));
+            if index > 0 {
+                surfaces.indices.extend([first - 2, first - 1, first + 1, first - 2, first + 1, first]);
+            }
+        }
+    }
+
+    /// Level asphalt, from points and the anticlockwise triangles between them.
+    pub(super) fn patch(&mut self, detail: Detail, points: &[DVec3], triangles: &[u32]) {
+        let (origin, surfaces) = (self.origin, &mut self.surfaces[detail as usize]);
+        let first = surfaces.vertices.len() as u32;
+        let vertex = |point: &DVec3| RoadVertex::plain((*point - origin).as_vec3(), Vec3::Z, Finish::Asphalt);
+        surfaces.vertices.extend(points.iter().map(vertex));
+        surfaces.indices.extend(triangles.iter().map(|index| first + index));
+    }
+}
+
+impl RoadVertex {
+    fn plain(position: Vec3, normal: Vec3, finish: Finish) -> Self {
+        let normal = (normal * 127.0).round().to_array().map(|part| part as i8);
+        Self { position, normal, finish: finish as u8, ..Self::zeroed() }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Tiling(BTreeMap<[i64; 2], RoadTile>);
+
+impl Tiling {
+    pub(super) fn at(&mut self, point: DVec3) -> &mut RoadTile {
+        let cell: DVec2 = (point.truncate() / TILE_M).floor();
+        let origin = ((cell + 0.5) * TILE_M).extend(point.z.round());
+        self.0.entry(cell.as_i64vec2().to_array()).or_insert_with(|| RoadTile { origin, ..RoadTile::default() })
+    }
+
+    pub(super) fn finish(self) -> Vec<RoadTile> {
+        self.0.into_values().collect()
+    }
+}
