@@ -85,7 +85,9 @@ impl Renderer {
 
     /// Whether roads or scenery that were set are still to appear.
     pub(crate) fn is_uploading(&self) -> bool {
-        self.roads.tiles.is_uploading() || self.scenery.scenery.is_uploading() || self.scenery.road_structures.is_uploading()
+        self.roads.tiles.is_uploading()
+            || self.scenery.scenery.is_uploading()
+            || self.scenery.road_structures.is_uploading()
     }
 
     /// Uploads roads and scenery without regard to the budget: for commands without a window.

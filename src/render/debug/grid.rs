@@ -17,7 +17,9 @@ pub(super) fn draw(pen: &mut Pen, camera: &Camera, network: &Network, ground: &G
     let middle = |cell: IVec3| (cell.as_dvec3().truncate() + 0.5) * hash.cell_m();
     let gaze = gaze_point(camera, ground);
     let off_gaze = |cell: &IVec3| middle(*cell).distance_squared(gaze);
-    let Some(&looked_at) = hash.occupied_cells().iter().min_by(|a, b| off_gaze(a).total_cmp(&off_gaze(b))) else { return };
+    let Some(&looked_at) = hash.occupied_cells().iter().min_by(|a, b| off_gaze(a).total_cmp(&off_gaze(b))) else {
+        return;
+    };
     let land_at = |point: DVec2| DVec3::Z * ground.height(point, 0.0);
     let outline = |pen: &mut Pen, cell: IVec3, land: DVec3, width_px: f32, ink: Ink| {
         let corner = cell.as_dvec3() * hash.cell_m() + land;
@@ -29,7 +31,9 @@ pub(super) fn draw(pen: &mut Pen, camera: &Camera, network: &Network, ground: &G
         if nearness > 0.0 {
             let land = land_at(middle(cell));
             outline(pen, cell, land, 1.4, Ink::BLUE.faded(0.7 * nearness));
-            hash.points_in(cell).iter().for_each(|(sample, _)| pen.dot(*sample + land, 3.6, Ink::WHITE.faded(nearness)));
+            hash.points_in(cell)
+                .iter()
+                .for_each(|(sample, _)| pen.dot(*sample + land, 3.6, Ink::WHITE.faded(nearness)));
         }
     }
     let land = land_at(middle(looked_at));

@@ -28,7 +28,9 @@ impl Cover {
         let mut cover = Self::default();
         for link in network.links.iter() {
             let points = link.centre.points();
-            let edge = |at: usize, side: f64| shifted(points[at], link.centre.tangent(at).perp(), side * link.half_width_m(at));
+            let edge = |at: usize, side: f64| {
+                shifted(points[at], link.centre.tangent(at).perp(), side * link.half_width_m(at))
+            };
             for at in 1..points.len() {
                 cover.add([edge(at - 1, -1.0), edge(at, -1.0), edge(at, 1.0), edge(at - 1, 1.0)].iter(), points[at].z);
             }
@@ -50,7 +52,8 @@ impl Cover {
     }
 
     fn has_road(&self, point: DVec2, heights_m: Range<f64>) -> bool {
-        let mut nearby = self.cells.get(&cell_of(point)).into_iter().flatten().map(|&patch| &self.patches[patch as usize]);
+        let mut nearby =
+            self.cells.get(&cell_of(point)).into_iter().flatten().map(|&patch| &self.patches[patch as usize]);
         nearby.any(|patch| heights_m.contains(&patch.height_m) && encloses(&patch.outline, point))
     }
 

@@ -88,7 +88,8 @@ pub(super) fn govern(site: &Site, id: JunctionId, tile: &mut RoadTile, signals: 
         let Some(way) = arm.incoming else { continue };
         let link = &network.links[arm.link];
         let back_m = f64::from(setback_m(network, way));
-        let (along_m, sense) = if way == link.forward { (link.centre.length_m() - back_m, -1.0) } else { (back_m, 1.0) };
+        let (along_m, sense) =
+            if way == link.forward { (link.centre.length_m() - back_m, -1.0) } else { (back_m, 1.0) };
         let facing = link.centre.direction_at(along_m) * sense;
         let kerbward = -facing.perp() * network.drive_on.sign();
         let foot = shifted(link.centre.point_at(along_m), kerbward, arm.half_width_m + POLE_SETBACK_M);
@@ -158,8 +159,14 @@ fn stop_sign(sign: &mut Fixture) {
     sign.plate(polygon(8, 0.405, FRAC_PI_8), 1, SIGN_RED);
     for (letter, strokes) in (0u8..).zip(LETTERS) {
         for &[left, bottom, right, top] in strokes {
-            let place = |(x, y): (u8, u8)| (vec2(f32::from(letter * 4 + x), f32::from(y)) - vec2(7.5, 2.5)) * vec2(0.042, 0.052);
-            sign.plate([(left, bottom), (right, bottom), (right, top), (left, top)].into_iter().map(place), 2, SIGN_WHITE);
+            let place = |(x, y): (u8, u8)| {
+                (vec2(f32::from(letter * 4 + x), f32::from(y)) - vec2(7.5, 2.5)) * vec2(0.042, 0.052)
+            };
+            sign.plate(
+                [(left, bottom), (right, bottom), (right, top), (left, top)].into_iter().map(place),
+                2,
+                SIGN_WHITE,
+            );
         }
     }
 }

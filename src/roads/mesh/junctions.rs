@@ -69,7 +69,9 @@ fn kerb_edge(kerb: &[DVec3], from: &Arm, to: &Arm) -> Vec<EdgePoint> {
         _ if at == last => -to.outward.perp(),
         _ => -line.tangent(at).perp(),
     };
-    (0..=last).map(|at| EdgePoint { position: line.points()[at], outward: outward(at), along_m: line.distances_m()[at] }).collect()
+    (0..=last)
+        .map(|at| EdgePoint { position: line.points()[at], outward: outward(at), along_m: line.distances_m()[at] })
+        .collect()
 }
 
 /// Carries the lane lines round a corner whose two arms have the same lanes.
@@ -95,9 +97,11 @@ fn lanes_through(site: &Site, junction: &Junction, [from, to]: [&Arm; 2], tile: 
 
 fn crossing(site: &Site, arm: &Arm, tile: &mut RoadTile) {
     let (inward, left): (DVec2, DVec2) = (-arm.outward, -arm.outward.perp());
-    let at = |along_m: f64, aside_m: f64| shifted(shifted(arm.mouth, inward, along_m), left, aside_m) + DVec3::Z * OVERLAY_M;
+    let at =
+        |along_m: f64, aside_m: f64| shifted(shifted(arm.mouth, inward, along_m), left, aside_m) + DVec3::Z * OVERLAY_M;
     let half_width_m = arm.half_width_m - 0.05;
-    let rungs = CROSSING_M.map(|along_m| Rung { ends: [at(along_m, half_width_m), at(along_m, -half_width_m)], along_m });
+    let rungs =
+        CROSSING_M.map(|along_m| Rung { ends: [at(along_m, half_width_m), at(along_m, -half_width_m)], along_m });
     if rungs.iter().flat_map(|rung| rung.ends).all(|corner| site.cover.is_road(corner)) {
         Detail::ALL.into_iter().for_each(|detail| tile.strip(detail, &rungs, Finish::Crossing));
     }

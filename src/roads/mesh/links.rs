@@ -31,7 +31,9 @@ pub(super) fn build(site: &Site, link: &Link, tiling: &mut Tiling) {
         furniture::pier(site, points[at], link.centre.tangent(at), link.half_width_m(at), tiling.at(points[at]));
     }
     if is_street(link) && link.class > RoadClass::Residential && !link.roundabout {
-        for (count, at) in spaced(link, LAMP_SPACING_M).enumerate().filter(|(_, at)| link.support[*at] == Support::Ground) {
+        for (count, at) in
+            spaced(link, LAMP_SPACING_M).enumerate().filter(|(_, at)| link.support[*at] == Support::Ground)
+        {
             let kerb = edge(link, at, if count % 2 == 0 { 1.0 } else { -1.0 });
             furniture::street_lamp(site, kerb, tiling.at(kerb.position));
         }
@@ -60,14 +62,16 @@ fn edge(link: &Link, at: usize, side: f64) -> EdgePoint {
 fn run(site: &Site, link: &Link, points: RangeInclusive<usize>, strip: Strip, tile: &mut RoadTile) {
     let support = support(link, *points.start());
     let [mut left, right] = [1.0, -1.0].map(|side| points.clone().map(|at| edge(link, at, side)).collect::<Vec<_>>());
-    let rung = |(left, right): (&EdgePoint, &EdgePoint)| Rung { ends: [left.position, right.position], along_m: left.along_m };
+    let rung =
+        |(left, right): (&EdgePoint, &EdgePoint)| Rung { ends: [left.position, right.position], along_m: left.along_m };
     let rungs: Vec<Rung> = left.iter().zip(&right).map(rung).collect();
     for detail in Detail::ALL {
         let rungs = thinned(&rungs, detail.stride());
         tile.strip(detail, &rungs, strip);
         if support == Support::Deck {
             let beneath = |end: glam::DVec3| tile.local(end.with_z(end.z - DECK_DEPTH_M));
-            let underside: Vec<_> = rungs.iter().map(|rung| rung.ends.into_iter().rev().map(beneath).collect()).collect();
+            let underside: Vec<_> =
+                rungs.iter().map(|rung| rung.ends.into_iter().rev().map(beneath).collect()).collect();
             tile.structures[detail as usize].skin(&underside, false, CONCRETE);
         }
     }

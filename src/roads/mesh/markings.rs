@@ -101,7 +101,8 @@ mod tests {
 
     #[test]
     fn the_kerb_lane_points_right_and_the_inner_one_left() {
-        let arrows = painted_ends(Control::Signals).into_iter().map(|end| end >> ARROWS_SHIFT).filter(|&bits| bits != 0);
+        let arrows =
+            painted_ends(Control::Signals).into_iter().map(|end| end >> ARROWS_SHIFT).filter(|&bits| bits != 0);
         let turns: Vec<u32> = arrows.map(|bits| bits & !(ARROW_STRAIGHT | ARROW_STRAIGHT << 3)).collect();
         assert_eq!(turns, [ARROW_RIGHT | ARROW_LEFT << 3; 2]);
     }

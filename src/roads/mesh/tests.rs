@@ -41,7 +41,8 @@ fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
             for detail in 0..2 {
                 let mut level = surfaces_over(&meshes, detail, point.xy());
                 level.retain(|(_, z)| (z - point.z).abs() < 1.0);
-                let is_asphalt = |&(finish, z): &(u8, f64)| finish <= Finish::Crossing as u8 && (z - point.z).abs() < 0.1;
+                let is_asphalt =
+                    |&(finish, z): &(u8, f64)| finish <= Finish::Crossing as u8 && (z - point.z).abs() < 0.1;
                 assert!(!level.is_empty() && level.iter().all(is_asphalt), "{level:?} at {point}");
             }
         }
