@@ -6,6 +6,7 @@ mod inspect;
 mod options;
 mod output;
 mod route;
+mod simulate;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -41,12 +42,15 @@ enum Command {
     Inspect(inspect::Inspect),
     /// Find the fastest route on empty roads
     Route(route::Route),
+    /// Run the traffic without a window or a GPU
+    Simulate(simulate::Simulate),
 }
 
 fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
     match arguments.command {
         Some(Command::Inspect(command)) => command.run(),
         Some(Command::Route(command)) => command.run(),
+        Some(Command::Simulate(command)) => command.run(),
         None => open_window(&arguments.scene),
     }
 }

@@ -9,7 +9,8 @@ use glam::DVec2;
 use super::options::{SceneOptions, numbers};
 use super::output;
 use crate::formats::{LonLat, Scene};
-use crate::roads::search::{self, Spot};
+use crate::roads::network::Size;
+use crate::roads::search::{self, Router, Spot};
 use crate::roads::{Network, Turn};
 use crate::world::build::Site;
 
@@ -40,7 +41,7 @@ impl Route {
         let network = Site::of(&scene).network(&scene.traffic)?;
         let from = self.spot(&scene, &network, self.from).context("--from")?;
         let to = self.spot(&scene, &network, self.to).context("--to")?;
-        let route = network.route(from, to);
+        let route = network.route(&mut Router::new(&network), from, to, Size::Light);
         output::print_report(
             &route.context("no route: the roads nearest those places do not connect that way")?,
             self.json,

@@ -7,9 +7,11 @@ mod picture;
 mod projection;
 mod scene;
 mod text;
+mod trajectories;
 
 pub(crate) use error::FormatError;
 #[cfg(feature = "viewer")]
 pub(crate) use picture::write_png;
 pub(crate) use projection::{LonLat, Projection};
 pub(crate) use scene::{Override, Scene};
+pub(crate) use trajectories::TrajectoryWriter;

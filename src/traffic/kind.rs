@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+use crate::roads::network::Size;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum VehicleKind {
     Car,
@@ -22,9 +24,39 @@ pub(crate) struct Body {
     pub rear_overhang_m: f32,
 }
 
+impl Body {
+    /// From the rear axle to the nose.
+    pub(crate) const fn front_m(&self) -> f32 {
+        self.length_m - self.rear_overhang_m
+    }
+
+    /// From the rear axle to the tail and to the nose.
+    pub(super) const fn extents_m(&self) -> [f32; 2] {
+        [self.rear_overhang_m, self.front_m()]
+    }
+}
+
 impl VehicleKind {
     pub(crate) const ALL: [Self; 4] = [Self::Car, Self::Van, Self::Bus, Self::Lorry];
 
+    #[inline]
+    pub(crate) const fn size(self) -> Size {
+        match self {
+            Self::Car | Self::Van => Size::Light,
+            Self::Bus | Self::Lorry => Size::Heavy,
+        }
+    }
+
+    /// Of the rear axle's path, with the wheel at full lock.
+    #[inline]
+    pub(super) const fn lock_curvature(self) -> f32 {
+        match self.size() {
+            Size::Light => 1.0 / 3.5,
+            Size::Heavy => 1.0 / 5.8,
+        }
+    }
+
+    #[inline]
     pub(crate) const fn body(self) -> Body {
         let (length_m, width_m, height_m, wheelbase_m, rear_overhang_m) = match self {
             Self::Car => (4.4, 1.8, 1.45, 2.65, 0.9),

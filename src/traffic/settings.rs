@@ -1,31 +1,168 @@
 //! The `[traffic]` section of a scene.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
+use super::VehicleKind;
 use crate::roads::{Control, Side};
+
+/// A key within this section, and what is wrong with its value.
+type Invalid = (String, String);
+
+/// A year: times are kept as f32 seconds.
+const LATEST_S: f32 = 3.2e7;
+const FURTHEST_M: f64 = 1e8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct TrafficSettings {
-    /// Held in motion as trips end.
+    /// Held in motion as trips end, besides those of the flows.
     pub vehicles: u32,
     #[serde(rename = "step")]
     pub step_s: f64,
     pub drive_on: Side,
     pub control: Control,
+    #[serde(rename = "look_ahead_time")]
+    pub look_ahead_time_s: f32,
+    #[serde(rename = "min_look_ahead")]
+    pub min_look_ahead_m: f32,
+    /// IDM's, for the typical car driver.
+    #[serde(rename = "time_gap")]
+    pub time_gap_s: f32,
+    /// How much drivers differ: 0 not at all.
+    pub variety: f32,
+    pub mix: Mix,
+    #[serde(rename = "flow")]
+    pub flows: Vec<FlowSettings>,
+    #[serde(rename = "event")]
+    pub events: Vec<EventSettings>,
+}
+
+/// Relative shares of the types of vehicle. In a scene's own mix, a type left out has none.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Mix {
+    pub car: f32,
+    pub van: f32,
+    pub bus: f32,
+    pub lorry: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FlowSettings {
+    pub from: [f64; 2],
+    pub to: [f64; 2],
+    pub per_hour: f64,
+    /// Left out, drawn from the mix.
+    pub kind: Option<VehicleKind>,
+    #[serde(default, rename = "start")]
+    pub start_s: f64,
+    #[serde(rename = "end")]
+    pub end_s: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct EventSettings {
+    #[serde(rename = "time")]
+    pub time_s: f32,
+    /// The next vehicle in the lane nearest this place breaks down there.
+    pub break_down: Option<[f64; 2]>,
+    /// The road nearest this place is closed, from junction to junction.
+    pub close: Option<[f64; 2]>,
+    /// Left out, for good.
+    #[serde(rename = "duration")]
+    pub duration_s: Option<f32>,
 }
 
 impl Default for TrafficSettings {
     fn default() -> Self {
-        Self { vehicles: 300, step_s: 0.05, drive_on: Side::Right, control: Control::Auto }
+        Self {
+            vehicles: 300,
+            step_s: 0.05,
+            drive_on: Side::Right,
+            control: Control::Auto,
+            look_ahead_time_s: 0.5,
+            min_look_ahead_m: 2.5,
+            time_gap_s: 1.1,
+            variety: 1.0,
+            mix: Mix { car: 80.0, van: 13.0, bus: 3.0, lorry: 4.0 },
+            flows: Vec::new(),
+            events: Vec::new(),
+        }
     }
 }
 
+impl Mix {
+    fn shares(&self) -> [f32; 4] {
+        [self.car, self.van, self.bus, self.lorry]
+    }
+
+    pub(super) fn draw(&self, random: &mut Rng) -> VehicleKind {
+        let mut ticket = random.f32() * self.shares().iter().sum::<f32>();
+        let mut drawn = VehicleKind::Car;
+        for (kind, share) in VehicleKind::ALL.into_iter().zip(self.shares()).filter(|&(_, share)| share > 0.0) {
+            drawn = if ticket >= 0.0 { kind } else { drawn };
+            ticket -= share;
+        }
+        drawn
+    }
+}
+
+fn within<T: PartialOrd + Display>(key: impl Display, value: T, range: RangeInclusive<T>) -> Result<(), Invalid> {
+    match range.contains(&value) {
+        true => Ok(()),
+        false => Err((key.to_string(), format!("must be between {} and {}, not {value}", range.start(), range.end()))),
+    }
+}
+
+fn on_the_map(key: impl Display, place: [f64; 2]) -> Result<(), Invalid> {
+    place.into_iter().try_for_each(|coordinate| within(&key, coordinate, -FURTHEST_M..=FURTHEST_M))
+}
+
 impl TrafficSettings {
+    pub(crate) const MOST_VEHICLES: u32 = 2_000_000;
+    /// Within these, a vehicle keeps to the margin that the junctions' conflicts allow for.
+    pub(crate) const LOOK_AHEAD_TIME_S: RangeInclusive<f32> = 0.3..=0.6;
+    pub(crate) const MIN_LOOK_AHEAD_M: RangeInclusive<f32> = 1.5..=2.8;
+
     /// On failure: the dotted key within this section, and what is wrong with its value.
-    pub(crate) fn validate(&self) -> Result<(), (String, String)> {
-        if !(0.01..=0.1).contains(&self.step_s) {
-            return Err(("step".into(), format!("must be between 0.01 and 0.1, not {}", self.step_s)));
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        within("vehicles", self.vehicles, 0..=Self::MOST_VEHICLES)?;
+        within("step", self.step_s, 0.01..=0.1)?;
+        within("look_ahead_time", self.look_ahead_time_s, Self::LOOK_AHEAD_TIME_S)?;
+        within("min_look_ahead", self.min_look_ahead_m, Self::MIN_LOOK_AHEAD_M)?;
+        within("time_gap", self.time_gap_s, 0.8..=3.0)?;
+        within("variety", self.variety, 0.0..=1.0)?;
+        for (name, share) in ["car", "van", "bus", "lorry"].into_iter().zip(self.mix.shares()) {
+            within(format_args!("mix.{name}"), share, 0.0..=1e6)?;
+        }
+        if self.mix.shares().iter().all(|&share| share == 0.0) {
+            return Err(("mix".into(), "must give some type a share above 0".into()));
+        }
+        for (index, flow) in self.flows.iter().enumerate() {
+            on_the_map(format_args!("flow.{index}.from"), flow.from)?;
+            on_the_map(format_args!("flow.{index}.to"), flow.to)?;
+            within(format_args!("flow.{index}.per_hour"), flow.per_hour, 0.01..=20_000.0)?;
+            within(format_args!("flow.{index}.start"), flow.start_s, 0.0..=LATEST_S.into())?;
+            within(
+                format_args!("flow.{index}.end"),
+                flow.end_s.unwrap_or(flow.start_s),
+                flow.start_s..=LATEST_S.into(),
+            )?;
+        }
+        for (index, event) in self.events.iter().enumerate() {
+            within(format_args!("event.{index}.time"), event.time_s, 0.0..=LATEST_S)?;
+            within(format_args!("event.{index}.duration"), event.duration_s.unwrap_or(0.0), 0.0..=LATEST_S)?;
+            match (event.break_down, event.close) {
+                (Some(place), None) => on_the_map(format_args!("event.{index}.break_down"), place)?,
+                (None, Some(place)) => on_the_map(format_args!("event.{index}.close"), place)?,
+                _ => return Err((format!("event.{index}"), "must have either `break_down` or `close`".into())),
+            }
         }
         Ok(())
     }

@@ -1,8 +1,16 @@
 //! What the rest of the program may see of a vehicle.
 
-use glam::{DVec3, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 
-use super::VehicleKind;
+use super::following::Restraint;
+use super::queues::{Place, Role};
+use super::recovery::Action;
+use super::steering::path_point;
+use super::trips::FADE_S;
+use super::vehicle::{Task, VehicleId};
+use super::{Traffic, VehicleKind, WaitCause};
+use crate::roads::Side;
+use crate::roads::network::{ConnectorId, LaneId};
 
 /// One trip: never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,4 +53,149 @@ pub(crate) struct VehicleView {
     pub rear_axle: DVec3,
     /// The point that it steers for.
     pub pursuit_point: DVec3,
+}
+
+/// A vehicle's claim on a junction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ClaimView {
+    pub connector: ConnectorId,
+    /// How much of the connector its tail has left behind, and so released.
+    pub released_m: f32,
+    /// Whether it is being held back by an earlier claim or a leader.
+    pub held: bool,
+}
+
+/// One link in a chain of waiting vehicles.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WaitView {
+    pub waiter: DVec3,
+    /// The vehicle that it waits for, unless it heads its chain.
+    pub awaited: Option<DVec3>,
+    pub cause: WaitCause,
+}
+
+/// The blinker comes on this long, or this far, before a turn.
+const TURN_NOTICE_S: f32 = 4.0;
+const TURN_NOTICE_M: f32 = 30.0;
+/// A vehicle that drives off the map fades over this distance.
+const EDGE_FADE_M: f32 = 15.0;
+/// Slowing harder than the engine alone would lights the brake lamps.
+const BRAKE_LAMPS_M_S2: f32 = 0.5;
+
+impl From<Option<Side>> for Blinker {
+    fn from(side: Option<Side>) -> Self {
+        match side {
+            None => Self::None,
+            Some(Side::Left) => Self::Left,
+            Some(Side::Right) => Self::Right,
+        }
+    }
+}
+
+impl Traffic {
+    pub(crate) fn vehicles(&self) -> impl Iterator<Item = VehicleView> {
+        self.live().map(|id| self.view(id))
+    }
+
+    fn view(&self, id: VehicleId) -> VehicleView {
+        let (network, vehicle) = (&*self.network, &self.vehicles[id]);
+        let body = vehicle.kind.body();
+        // While turning round, the place stands still and the body swings about it.
+        let along = path_point(network, &self.queues, vehicle.current, 0.0);
+        let axle_m = (vehicle.axle - along.position).as_vec2().dot(along.direction);
+        let wheelbase_m = if vehicle.task == Task::Manoeuvring { vehicle.heading.dot(along.direction) } else { 1.0 }
+            * body.wheelbase_m;
+        let [rear_z, front_z] =
+            [axle_m, axle_m + wheelbase_m].map(|ahead_m| path_point(network, &self.queues, vehicle.current, ahead_m).z);
+        let grade = (front_z - rear_z) / body.wheelbase_m;
+        let to_centre_m = body.length_m / 2.0 - body.rear_overhang_m;
+        let pose = |offset: Vec2, heading: Vec2| {
+            let z = rear_z + grade * (to_centre_m + offset.dot(heading));
+            Pose {
+                centre: (vehicle.axle + (offset + heading * to_centre_m).as_dvec2()).extend(z.into()),
+                heading,
+                grade,
+            }
+        };
+        let look_ahead_m = self.look_ahead_m(vehicle.speed_m_s).copysign(vehicle.speed_m_s);
+        VehicleView {
+            id: self.trips[id].id,
+            kind: vehicle.kind,
+            pose: pose(Vec2::ZERO, vehicle.heading),
+            previous: pose(vehicle.previous.0, vehicle.previous.1),
+            speed_m_s: vehicle.speed_m_s,
+            wheel_angle_rad: vehicle.wheel.atan(),
+            blinker: self.blinker(id),
+            braking: vehicle.acceleration_m_s2 < -BRAKE_LAMPS_M_S2 || vehicle.speed_m_s.abs() < 0.1,
+            opacity: self.opacity(id),
+            rear_axle: vehicle.axle.extend(rear_z.into()),
+            pursuit_point: self.pursuit_point(network, vehicle, look_ahead_m).position_3d(),
+        }
+    }
+
+    fn blinker(&self, id: VehicleId) -> Blinker {
+        let (network, vehicle, trip) = (&*self.network, &self.vehicles[id], &self.trips[id]);
+        match (vehicle.task, vehicle.shift, trip.manoeuvre.as_ref().map(|manoeuvre| &manoeuvre.action)) {
+            (Task::Broken { .. }, ..) | (.., Some(Action::Reverse { .. })) => return Blinker::Hazard,
+            (_, Some(shift), _) => return Some(shift.side()).into(),
+            (.., Some(_)) => return Some(network.drive_on.opposite()).into(),
+            _ => {}
+        }
+        let notice_m = TURN_NOTICE_M.max(vehicle.speed_m_s * TURN_NOTICE_S);
+        let place = &self.queues.places[vehicle.current];
+        let on_lane = |place: &Place| {
+            let via = place.onward.map_or(vehicle.next, |onward| self.queues.places[onward].via);
+            via.filter(|_| network.lanes[place.lane].path.length_m - place.position_m < notice_m)
+        };
+        let via = if place.position_m < 0.0 { place.via } else { on_lane(place) };
+        trip.intent.map(|intent| intent.side).or_else(|| network.connectors[via?].blinker).into()
+    }
+
+    fn opacity(&self, id: VehicleId) -> f32 {
+        let (vehicle, trip) = (&self.vehicles[id], &self.trips[id]);
+        let place = &self.queues.places[vehicle.newest];
+        let fading_in = if trip.fades_in { self.clock.seconds_since(trip.started) / FADE_S } else { 1.0 };
+        let fading_out = match vehicle.task {
+            Task::Ending { until } => (until - self.clock.now) as f32 * self.clock.step_s / FADE_S,
+            _ if vehicle.leaves_map => (self.network.lanes[place.lane].stop_m - place.nose_m()) / EDGE_FADE_M,
+            _ => 1.0,
+        };
+        fading_in.min(fading_out).clamp(0.0, 1.0)
+    }
+
+    /// For each junction, oldest first.
+    pub(crate) fn claims(&self) -> impl Iterator<Item = ClaimView> {
+        self.queues.claims.iter().flatten().map(|claim| {
+            let place = &self.queues.places[claim.place];
+            let (acceleration_m_s2, cause) = self.choose_acceleration(&self.network, place.vehicle);
+            ClaimView {
+                connector: claim.connector,
+                released_m: (place.tail_m() + claim.connector_length_m).clamp(0.0, claim.connector_length_m),
+                held: matches!(cause, Restraint::Leader(_)) && acceleration_m_s2 < 0.1 && place.speed_m_s < 3.0,
+            }
+        })
+    }
+
+    /// One for each vehicle that is standing and for which `shown` holds.
+    pub(crate) fn waits(&self, shown: impl Fn(DVec2) -> bool) -> impl Iterator<Item = WaitView> {
+        self.live().filter(move |&id| self.vehicles[id].standing > 0 && shown(self.vehicles[id].axle)).map(|id| {
+            WaitView {
+                waiter: self.view(id).pose.centre,
+                awaited: self.waits_for(&self.network, id).ok().map(|other| self.view(other).pose.centre),
+                cause: self.wait_cause(&self.network, id),
+            }
+        })
+    }
+
+    /// From 0 for a lane that flows or is empty, to 1 for one that is jammed from end to end.
+    pub(crate) fn congestion(&self, lane: LaneId) -> f32 {
+        /// What a vehicle takes of a lane that is just at capacity.
+        const SPACING_M: f32 = 12.0;
+        let (path, limit_m_s) = (&self.network.lanes[lane].path, self.network.lanes[lane].speed_limit_m_s);
+        let on_lane =
+            self.queues.front_to_back(lane).filter(|(_, place)| place.position_m >= 0.0 && place.role != Role::Held);
+        let lost_m: f32 =
+            on_lane.map(|(_, place)| SPACING_M * (1.0 - place.speed_m_s / limit_m_s).max(0.0).powi(2)).sum();
+        (lost_m / path.length_m.max(3.0 * SPACING_M)).min(1.0)
+    }
 }

@@ -12,7 +12,8 @@ pub(super) fn build(shop: &mut Workshop) {
     let sections = [[-nose, side, 0.46, 1.3], [-3.2, side, 0.3, 1.3], [nose, side, 0.3, 1.3]];
     shop.shell(&sections, 0.02, PAINT);
 
-    let cabin = shop.cabin([-nose, nose, side, 1.26], [-nose + 0.08, nose - 0.22, side - 0.04, 2.8], 0.12, PAINT, WHITE);
+    let cabin =
+        shop.cabin([-nose, nose, side, 1.26], [-nose + 0.08, nose - 0.22, side - 0.04, 2.8], 0.12, PAINT, WHITE);
     shop.decal(cabin.front, 0.0..0.95, 0.0..0.97, 1, GLASS);
     shop.decal(cabin.side, 0.012..0.965, 0.06..0.8, 1, GLASS);
     shop.decal(cabin.back, 0.16..1.0, 0.36..0.82, 1, GLASS);

@@ -53,7 +53,10 @@ mod tests {
             let (model, body) = (VehicleModel::of(kind), kind.body());
             let corner = vec3(body.length_m / 2.0, body.width_m / 2.0, body.height_m);
             let (min, max) = model.near.bounds();
-            assert!(max.abs_diff_eq(corner, 0.02) && min.abs_diff_eq(-corner.with_z(0.0), 0.02), "{kind:?}: {min} {max}");
+            assert!(
+                max.abs_diff_eq(corner, 0.02) && min.abs_diff_eq(-corner.with_z(0.0), 0.02),
+                "{kind:?}: {min} {max}"
+            );
             assert!(model.far.bounds().1.cmple(corner + 0.02).all(), "{kind:?}");
             assert!(model.far.indices.len() * 3 < model.near.indices.len(), "{kind:?}");
         }

@@ -90,7 +90,12 @@ impl Workshop {
         }
         // The dark of the arches, which stops the light from showing through.
         self.up_close(|shop| {
-            shop.block(rear - 1.3 * radius_m..front + 1.3 * radius_m, 0.0..outer_m - width_m, 0.65 * radius_m..2.2 * radius_m, UNDERSIDE);
+            shop.block(
+                rear - 1.3 * radius_m..front + 1.3 * radius_m,
+                0.0..outer_m - width_m,
+                0.65 * radius_m..2.2 * radius_m,
+                UNDERSIDE,
+            );
         });
     }
 
@@ -110,7 +115,8 @@ impl Workshop {
             cuts.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));
         }
         let row = |&([x, y, sill_m, top_m], edge_m): &(Section, f32)| {
-            let rounded = (self.detail == Detail::Near).then_some(vec3(x, y - 0.3 * shoulder_m, top_m - 0.4 * shoulder_m));
+            let rounded =
+                (self.detail == Detail::Near).then_some(vec3(x, y - 0.3 * shoulder_m, top_m - 0.4 * shoulder_m));
             let side = [vec3(x, y, sill_m.max(edge_m)), vec3(x, y, top_m - 1.2 * shoulder_m)];
             let top = [vec3(x, y - 1.3 * shoulder_m, top_m - 0.1 * shoulder_m), vec3(x, 0.0, top_m)];
             side.into_iter().chain(rounded).chain(top).collect::<Vec<_>>()
@@ -124,13 +130,23 @@ impl Workshop {
     }
 
     /// Flat faces from a waist up to eaves, under a roof that domes by `dome_m`.
-    pub(super) fn cabin(&mut self, waist: Outline, eaves: Outline, dome_m: f32, walls: Surface, roof: Surface) -> Cabin {
-        let corners = |[back, front, y, z]: Outline| [vec3(front, 0.0, z), vec3(front, y, z), vec3(back, y, z), vec3(back, 0.0, z)];
+    pub(super) fn cabin(
+        &mut self,
+        waist: Outline,
+        eaves: Outline,
+        dome_m: f32,
+        walls: Surface,
+        roof: Surface,
+    ) -> Cabin {
+        let corners = |[back, front, y, z]: Outline| {
+            [vec3(front, 0.0, z), vec3(front, y, z), vec3(back, y, z), vec3(back, 0.0, z)]
+        };
         let (low, high) = (corners(waist), corners(eaves));
         let [front, side, back] = [0, 1, 2].map(|at| Quad([low[at], low[at + 1], high[at + 1], high[at]]));
         [front, side, back].into_iter().for_each(|face| self.half.quad(face, walls));
         let inset_m = 0.08 + dome_m;
-        let crown = corners([eaves[0] + 1.5 * inset_m, eaves[1] - 1.5 * inset_m, eaves[2] - inset_m, eaves[3] + dome_m]);
+        let crown =
+            corners([eaves[0] + 1.5 * inset_m, eaves[1] - 1.5 * inset_m, eaves[2] - inset_m, eaves[3] + dome_m]);
         let ridge = crown.map(|corner| corner.with_y(0.0));
         self.half.skin(&[high.to_vec(), crown.to_vec(), ridge.to_vec()], false, roof);
         Cabin { front, side, back }
@@ -178,7 +194,8 @@ impl Workshop {
     pub(super) fn finish(self) -> (Mesh, Vec2) {
         let mut left = self.half;
         // Where the halves meet, their shading must too.
-        for vertex in left.vertices.iter_mut().filter(|vertex| vertex.position[1] == 0.0 && vertex.normal[1] > -i8::MAX) {
+        for vertex in left.vertices.iter_mut().filter(|vertex| vertex.position[1] == 0.0 && vertex.normal[1] > -i8::MAX)
+        {
             vertex.normal[1] = 0;
         }
         let mut whole = left.clone();
@@ -205,7 +222,9 @@ fn section_at(sections: &[Section], x: f32) -> Option<Section> {
 fn wheel(hub: Vec3, radius_m: f32, width_m: f32, detail: Detail) -> Mesh {
     const SPOKES: u8 = 5;
     let mut mesh = Mesh::default();
-    let on_face = |angle: f32, share: f32, out_m: f32| hub + vec3(angle.sin(), 0.0, angle.cos()) * radius_m * share + Vec3::Y * out_m;
+    let on_face = |angle: f32, share: f32, out_m: f32| {
+        hub + vec3(angle.sin(), 0.0, angle.cos()) * radius_m * share + Vec3::Y * out_m
+    };
     let disc = |sides: u8, share, out_m| -> Vec<Vec3> {
         (0..sides).map(|side| on_face(TAU * f32::from(side) / f32::from(sides), share, out_m)).collect()
     };

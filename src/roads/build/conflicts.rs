@@ -66,7 +66,7 @@ impl Surveyor {
         }
         for (index, connector) in ids.iter().enumerate() {
             let connector = &mut network.connectors[connector];
-            connector.largest = survey.largest[index];
+            (connector.largest, connector.line_m) = (survey.largest[index], -survey.setback_m[index]);
             network.lanes[connector.from].stop_m =
                 network.lanes[connector.from].path.length_m - survey.setback_m[index];
             network.lanes[connector.to].clear_m = survey.clear_m[index];

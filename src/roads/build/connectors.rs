@@ -37,6 +37,13 @@ pub(super) fn add(network: &mut Network, junction: JunctionId, leads: impl Fn(us
         }
     }
     network.junctions[junction].connectors = IdRange::new(first..network.connectors.len());
+    if matches!(network.junctions[junction].kind, JunctionKind::Merge | JunctionKind::Bend) {
+        let connectors = network.connectors.split_at(first).1;
+        for connector in connectors {
+            let shares_exit = |other: &Connector| other.to == connector.to && other.from != connector.from;
+            network.lanes[connector.from].merges |= connectors.iter().any(shares_exit);
+        }
+    }
 }
 
 struct Planned {
@@ -161,6 +168,7 @@ fn connector(network: &mut Network, junction: JunctionId, arms: &[Arm], from_arm
         to: plan.to,
         junction,
         entry_speed_m_s: network.paths.at(&path, 0.0).safe_speed_m_s,
+        line_m: 0.0,
         critical_gap_s,
         turn,
         blinker,

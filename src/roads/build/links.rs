@@ -105,6 +105,7 @@ pub(super) fn add_link(
                 index,
                 largest,
                 ring: None,
+                merges: false,
             });
         }
         let kerb_lane = &network.lanes[Id::from_index(first_lane)].path;

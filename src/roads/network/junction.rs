@@ -190,6 +190,8 @@ pub(crate) struct Connector {
     pub from: LaneId,
     pub to: LaneId,
     pub junction: JunctionId,
+    /// Where its lane's stop line is, from its own start: zero or less.
+    pub line_m: f32,
     /// The safe speed at its start.
     pub entry_speed_m_s: f32,
     /// The gap in priority traffic that a driver wants, if it must give way.

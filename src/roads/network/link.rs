@@ -73,6 +73,8 @@ pub(crate) struct Lane {
     /// The largest vehicle that can drive it and get out at its end.
     pub largest: Option<Size>,
     pub ring: Option<RingId>,
+    /// Whether it ends where lanes take turns to become one.
+    pub merges: bool,
 }
 
 impl Lane {

@@ -89,6 +89,15 @@ impl Network {
         corridors
     }
 
+    /// The ways that a vehicle of this size can turn into at the end of `way`, each with the time that takes.
+    #[inline]
+    pub(crate) fn exits(&self, way: WayId, size: Size) -> impl Iterator<Item = (WayId, f32)> {
+        let movements = self.ways[way].movements.iter().map(|id| &self.movements[id]);
+        movements
+            .filter(move |movement| movement.largest >= Some(size))
+            .map(|movement| (movement.to, movement.free_time_s))
+    }
+
     /// The lane beside this one in the same direction, toward the kerb or away from it.
     #[inline]
     pub(crate) fn lane_beside(&self, lane: LaneId, toward_kerb: bool) -> Option<LaneId> {

@@ -110,6 +110,11 @@ impl Paths {
         guess_m + (position - point.position).as_vec2().dot(point.direction)
     }
 
+    /// How far along the path `position` lies, from a guess that may be several metres out.
+    pub(crate) fn locate(&self, path: &Path, guess_m: f32, position: DVec2) -> f32 {
+        (0..3).fold(guess_m, |guess_m, _| self.refine(path, guess_m, position))
+    }
+
     pub(crate) fn points(&self, path: &Path) -> impl Iterator<Item = DVec3> {
         let origin = path.origin;
         let samples = &self.0[path.first as usize..(path.first + path.last_segment + 2) as usize];

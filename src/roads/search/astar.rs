@@ -109,10 +109,8 @@ impl<Open: OpenSet> Router<Open> {
                 return Some(time_s);
             }
             let at_end_s = time_s + way_time_s(way);
-            for movement in network.ways[way].movements.iter().map(|id| &network.movements[id]) {
-                if movement.largest >= Some(size) {
-                    self.reach(movement.to, at_end_s + movement.free_time_s, Some(way), target);
-                }
+            for (next, turn_s) in network.exits(way, size) {
+                self.reach(next, at_end_s + turn_s, Some(way), target);
             }
         }
         None

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::Router;
 use crate::roads::Turn;
-use crate::roads::network::{LinkId, Network, Size, WayId};
+use crate::roads::network::{LaneId, LinkId, Network, Size, WayId};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Route {
@@ -13,6 +13,9 @@ pub(crate) struct Route {
     pub time_s: f64,
     /// One for each junction passed.
     pub turns: Vec<Turn>,
+    /// The first and the last way, each with the share of it that lies before the route's end.
+    #[serde(skip)]
+    pub ends: [(WayId, f64); 2],
 }
 
 /// The nearest point of a link to some place.
@@ -39,32 +42,42 @@ impl Network {
         link.ways().zip([share, 1.0 - share])
     }
 
-    /// The fastest route for a car on empty roads, setting off in whichever direction is better.
-    pub(crate) fn route(&self, from: Spot, to: Spot) -> Option<Route> {
-        let mut router: Router = Router::new(self);
+    /// The lane of a spot's link that is nearest to `place`, and how far along it that is.
+    pub(crate) fn nearest_lane(&self, spot: Spot, place: DVec2) -> Option<(LaneId, f32)> {
+        let lanes =
+            self.ways_at(spot).flat_map(|(way, share)| self.ways[way].lanes.iter().map(move |lane| (lane, share)));
+        let located = lanes.map(|(lane, share)| {
+            let path = &self.lanes[lane].path;
+            let along_m = self.paths.locate(path, share as f32 * path.length_m, place);
+            (self.paths.at(path, along_m).position.distance(place), lane, along_m)
+        });
+        located.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, lane, along_m)| (lane, along_m))
+    }
+
+    /// The fastest route on empty roads, setting off and arriving in whichever directions are better.
+    pub(crate) fn route(&self, router: &mut Router, from: Spot, to: Spot, size: Size) -> Option<Route> {
         let mut best: Option<Route> = None;
-        for ((first, set_off), (last, arrive)) in
-            self.ways_at(from).flat_map(|from| self.ways_at(to).map(move |to| (from, to)))
+        for ends @ [(first, set_off), (last, arrive)] in
+            self.ways_at(from).flat_map(|from| self.ways_at(to).map(move |to| [from, to]))
         {
             let mut ways = Vec::new();
             if first != last || arrive < set_off {
-                let exits =
-                    self.ways[first].movements.iter().map(|id| (self.movements[id].to, self.movements[id].free_time_s));
-                if router.search(self, exits, last, Size::Light, |way| self.ways[way].free_time_s, &mut ways).is_none()
-                {
+                let free_time_s = |way: WayId| self.ways[way].free_time_s;
+                if router.search(self, self.exits(first, size), last, size, free_time_s, &mut ways).is_none() {
                     continue;
                 }
             }
             ways.push(first);
             ways.reverse();
-            let route = self.describe(&ways, set_off, arrive);
+            let route = self.describe(&ways, ends);
             best = best.filter(|best| best.time_s <= route.time_s).or(Some(route));
         }
         best
     }
 
-    fn describe(&self, ways: &[WayId], set_off: f64, arrive: f64) -> Route {
-        let mut route = Route { length_m: 0.0, time_s: 0.0, turns: Vec::new() };
+    fn describe(&self, ways: &[WayId], ends: [(WayId, f64); 2]) -> Route {
+        let [(_, set_off), (_, arrive)] = ends;
+        let mut route = Route { length_m: 0.0, time_s: 0.0, turns: Vec::new(), ends };
         for (rank, way) in ways.iter().map(|&way| &self.ways[way]).enumerate() {
             let next = ways.get(rank + 1);
             let share = next.map_or(arrive, |_| 1.0) - if rank == 0 { set_off } else { 0.0 };

@@ -21,12 +21,8 @@ impl Reach {
     pub(crate) fn new(network: &Network, size: Size) -> Self {
         let mut graph: DiGraph<(), ()> = DiGraph::with_capacity(network.ways.len(), network.movements.len());
         let nodes = network.ways.map(|_| graph.add_node(()));
-        for (id, way) in network.ways.enumerated() {
-            for movement in
-                way.movements.iter().map(|id| &network.movements[id]).filter(|turn| turn.largest >= Some(size))
-            {
-                graph.add_edge(nodes[id], nodes[movement.to], ());
-            }
+        for way in network.ways.ids() {
+            graph.extend_with_edges(network.exits(way, size).map(|(next, _)| (nodes[way], nodes[next])));
         }
         let parts = petgraph::algo::kosaraju_scc(&graph);
         let mut standings = network.ways.map(|_| Standing::default());

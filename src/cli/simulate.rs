@@ -1,0 +1,162 @@
+//! `switchback simulate`: the traffic alone, with no window and no GPU.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Context;
+use clap::Args;
+use serde::Serialize;
+
+use super::options::{SceneOptions, number_between};
+use super::output;
+use crate::formats::TrajectoryWriter;
+use crate::timing::{Percentiles, milliseconds};
+use crate::traffic::Traffic;
+use crate::world::build::Site;
+
+/// Thirty days.
+const LONGEST_RUN_S: f64 = 2_592_000.0;
+
+#[derive(Args)]
+pub(super) struct Simulate {
+    #[command(flatten)]
+    scene: SceneOptions,
+    /// Simulated seconds
+    #[arg(long, value_name = "S", value_parser = number_between(0.01, LONGEST_RUN_S), allow_negative_numbers = true)]
+    duration: f64,
+    /// Write every vehicle's pose as CSV; - for standard output, which moves the report to standard error
+    #[arg(long, value_name = "FILE")]
+    trajectories: Option<PathBuf>,
+    /// Seconds between rows of the trajectories, rounded down to whole steps
+    #[arg(long, value_name = "S", default_value_t = 0.2, value_parser = number_between(0.01, 3600.0), allow_negative_numbers = true)]
+    sample: f64,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    duration_s: f64,
+    mean_vehicles: f64,
+    trips_finished: u64,
+    /// Metres a second.
+    mean_speed: f64,
+    lane_changes: u64,
+    turns_missed: u64,
+    recoveries: u64,
+    destinations_changed: u64,
+    breakdowns: u64,
+    removed: u64,
+    vehicle_updates: u64,
+    /// Over placing and routing the first vehicles and every tick, but not writing the trajectories.
+    updates_per_second: f64,
+    tick_ms: Option<Percentiles>,
+    state_hash: String,
+}
+
+impl Simulate {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let to_standard_output = self.trajectories.as_deref() == Some(Path::new("-"));
+        if to_standard_output && self.json {
+            let message = "--json and `--trajectories -` both need standard output: name a file for the trajectories\n";
+            clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        }
+        let scene = self.scene.load()?;
+        let network = Arc::new(Site::of(&scene).network(&scene.traffic)?);
+        let start = Instant::now();
+        let mut traffic = Traffic::new(network, &scene.traffic, scene.seed())?;
+        let fill_ms = milliseconds(start.elapsed());
+
+        let cannot_write =
+            || format!("cannot write {}", self.trajectories.as_deref().unwrap_or(Path::new("")).display());
+        let out: Option<Box<dyn Write>> = match &self.trajectories {
+            Some(_) if to_standard_output => Some(Box::new(io::stdout().lock())),
+            Some(path) => Some(Box::new(File::create(path).with_context(cannot_write)?)),
+            None => None,
+        };
+        let ticks_ms = self.step(&mut traffic, out).with_context(cannot_write)?;
+        let report = Report::new(&traffic, fill_ms, ticks_ms);
+        if report.mean_vehicles < 0.95 * f64::from(scene.traffic.vehicles) {
+            log::warn!(
+                "the roads held {:.0} of the {} vehicles asked for",
+                report.mean_vehicles,
+                scene.traffic.vehicles
+            );
+        }
+        if to_standard_output {
+            Ok(write!(io::stderr(), "{report}")?)
+        } else {
+            output::print_report(&report, self.json)
+        }
+    }
+
+    /// Returns the time that each tick took.
+    fn step(&self, traffic: &mut Traffic, out: Option<impl Write>) -> anyhow::Result<Vec<f32>> {
+        let ticks = ((self.duration / traffic.step_s()).round() as u64).max(1);
+        let ticks_per_sample = ((self.sample / traffic.step_s() + 1e-6) as u64).max(1);
+        let mut writer = out.map(TrajectoryWriter::new).transpose()?;
+        let progress = output::progress_bar("simulating", ticks);
+        let mut ticks_ms = Vec::new();
+        for tick in 0..=ticks {
+            if tick > 0 {
+                let start = Instant::now();
+                traffic.step();
+                ticks_ms.push(milliseconds(start.elapsed()) as f32);
+            }
+            if let Some(writer) = writer.as_mut().filter(|_| tick % ticks_per_sample == 0) {
+                writer.write(traffic.time_s(), traffic.vehicles())?;
+            }
+            progress.set_position(tick);
+        }
+        writer.map(TrajectoryWriter::finish).transpose()?;
+        Ok(ticks_ms)
+    }
+}
+
+impl Report {
+    fn new(traffic: &Traffic, fill_ms: f64, ticks_ms: Vec<f32>) -> Self {
+        let stats = traffic.stats();
+        let updates = stats.vehicle_updates as f64;
+        let spent_ms = fill_ms + ticks_ms.iter().copied().map(f64::from).sum::<f64>();
+        Self {
+            duration_s: traffic.time_s(),
+            mean_vehicles: updates / ticks_ms.len() as f64,
+            trips_finished: stats.trips_finished,
+            mean_speed: stats.distance_m / (updates.max(1.0) * traffic.step_s()),
+            lane_changes: stats.lane_changes,
+            turns_missed: stats.turns_missed,
+            recoveries: stats.recoveries,
+            destinations_changed: stats.destinations_changed,
+            breakdowns: stats.breakdowns,
+            removed: stats.removed,
+            vehicle_updates: stats.vehicle_updates,
+            updates_per_second: updates / spent_ms * 1000.0,
+            tick_ms: Percentiles::of(ticks_ms.into_iter().map(f64::from)),
+            state_hash: format!("{:016x}", traffic.state_hash()),
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "simulated     {:.0} s with {:.1} vehicles on average", self.duration_s, self.mean_vehicles)?;
+        writeln!(
+            out,
+            "trips         {} finished, {} sent elsewhere, {} removed",
+            self.trips_finished, self.destinations_changed, self.removed
+        )?;
+        writeln!(out, "mean speed    {:.1} m/s ({:.0} km/h)", self.mean_speed, self.mean_speed * 3.6)?;
+        writeln!(out, "lane changes  {}, and {} turns missed", self.lane_changes, self.turns_missed)?;
+        writeln!(out, "recoveries    {}, with {} breakdowns", self.recoveries, self.breakdowns)?;
+        writeln!(out, "updates       {:.2} million a second", self.updates_per_second / 1e6)?;
+        if let Some(tick) = self.tick_ms {
+            writeln!(out, "tick          {:.3} ms median, {:.3} p99, {:.3} max", tick.p50, tick.p99, tick.max)?;
+        }
+        writeln!(out, "state hash    {}", self.state_hash)
+    }
+}

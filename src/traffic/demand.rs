@@ -1,0 +1,184 @@
+//! Where trips start and end: drawn evenly by lane length, or given as flows.
+
+use fastrand::Rng;
+use glam::DVec2;
+
+use super::settings::FlowSettings;
+use super::trips::kerb_shift_m;
+use super::vehicle::Goal;
+use super::{TrafficError, VehicleKind};
+use crate::roads::network::{JunctionKind, LaneId, Size, WayId};
+use crate::roads::search::{Reach, Router, Spot};
+use crate::roads::{Network, RoadClass};
+
+/// A flow's end this near a dead end comes from or goes to beyond the map.
+const EDGE_REACH_M: f64 = 25.0;
+/// A place in a scene further than this from any road is a mistake.
+pub(super) const FURTHEST_FROM_ROAD_M: f64 = 100.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Origin {
+    pub way: WayId,
+    /// Where along the kerb lane to pull out; none to drive in at its start.
+    pub kerb_m: Option<f32>,
+}
+
+/// Ways to draw from, with a running total of their lane lengths.
+#[derive(Default)]
+struct Lottery(Vec<(f64, WayId)>);
+
+impl Lottery {
+    fn of(network: &Network, eligible: impl Fn(WayId) -> bool) -> Self {
+        let mut total_m = 0.0;
+        let ticket = |way: WayId| {
+            total_m += f64::from(network.ways[way].length_m) * network.ways[way].lanes.len() as f64;
+            (total_m, way)
+        };
+        Self(network.ways.ids().filter(|&way| eligible(way)).map(ticket).collect())
+    }
+
+    fn draw(&self, random: &mut Rng) -> Option<WayId> {
+        let ticket_m = self.0.last()?.0 * random.f64();
+        self.0.get(self.0.partition_point(|entry| entry.0 < ticket_m)).map(|entry| entry.1)
+    }
+}
+
+struct Places {
+    reach: Reach,
+    anywhere: Lottery,
+    origins: Lottery,
+    goals: Lottery,
+}
+
+pub(super) struct Demand {
+    by_size: [Places; 2],
+    /// Nobody stops on a motorway, unless there is nothing else.
+    motorway_stops: bool,
+    /// Room for any usual route across the network, so that routes seldom allocate.
+    pub route_capacity: usize,
+}
+
+/// The rear axle's positions on a lane from which a vehicle can pull out, and at which it can have pulled over.
+pub(super) fn kerb_range_m(network: &Network, lane: LaneId, size: Size) -> Option<(f32, f32)> {
+    let (lane, envelope) = (&network.lanes[lane], size.envelope());
+    let shift_m = kerb_shift_m(size) + 3.0;
+    let range = (lane.clear_m + envelope.rear_m + shift_m, lane.stop_m - envelope.front_m - shift_m);
+    (lane.largest >= Some(size) && lane.ring.is_none() && range.0 < range.1).then_some(range)
+}
+
+fn kerb_lane(network: &Network, way: WayId) -> Option<LaneId> {
+    network.ways[way].lanes.get(0)
+}
+
+impl Demand {
+    pub(super) fn new(network: &Network) -> Self {
+        let has_kerb =
+            |way: WayId, size| kerb_lane(network, way).and_then(|lane| kerb_range_m(network, lane, size)).is_some();
+        let motorway = |way: WayId| network.links[network.ways[way].link].class == RoadClass::Motorway;
+        let motorway_stops =
+            network.ways.enumerated().all(|(id, way)| (motorway(id) || !has_kerb(id, Size::Light)) && way.fed);
+        let places = |size: Size| {
+            let reach = Reach::new(network, size);
+            let admits =
+                |way: WayId| kerb_lane(network, way).is_some_and(|lane| network.lanes[lane].largest >= Some(size));
+            let stops = |way: WayId| has_kerb(way, size) && (motorway_stops || !motorway(way));
+            let origins = Lottery::of(network, |way| stops(way) || !network.ways[way].fed && has_kerb(way, size));
+            let goals = Lottery::of(network, |way| stops(way) || network.ways[way].movements.is_empty() && admits(way));
+            Places { reach, anywhere: Lottery::of(network, |way| has_kerb(way, size)), origins, goals }
+        };
+        Self { by_size: Size::ALL.map(places), motorway_stops, route_capacity: 16 + 2 * network.ways.len().isqrt() }
+    }
+
+    /// For filling the network at the start: any lane, and a position on it.
+    pub(super) fn draw_anywhere(&self, network: &Network, size: Size, random: &mut Rng) -> Option<(LaneId, f32)> {
+        let way = self.by_size[size as usize].anywhere.draw(random)?;
+        let lane = random.choice(network.ways[way].lanes.iter())?;
+        let (first_m, last_m) = kerb_range_m(network, lane, size)?;
+        let shift_m = kerb_shift_m(size);
+        Some((lane, first_m - shift_m + random.f32() * (last_m - first_m + 2.0 * shift_m)))
+    }
+
+    pub(super) fn draw_origin(&self, network: &Network, size: Size, random: &mut Rng) -> Option<Origin> {
+        let way = self.by_size[size as usize].origins.draw(random)?;
+        let (first_m, last_m) = kerb_range_m(network, kerb_lane(network, way)?, size)?;
+        Some(Origin { way, kerb_m: network.ways[way].fed.then(|| first_m + random.f32() * (last_m - first_m)) })
+    }
+
+    /// A goal that there is surely a route to, if a few draws find one.
+    pub(super) fn draw_goal(&self, network: &Network, from: WayId, size: Size, random: &mut Rng) -> Option<Goal> {
+        const DRAWS: usize = 8;
+        let places = &self.by_size[size as usize];
+        let way =
+            (0..DRAWS).filter_map(|_| places.goals.draw(random)).find(|&way| places.reach.surely_leads(from, way))?;
+        self.goal_on(network, way, size, random)
+    }
+
+    pub(super) fn goal_on(&self, network: &Network, way: WayId, size: Size, random: &mut Rng) -> Option<Goal> {
+        if network.ways[way].movements.is_empty() {
+            return Some(Goal { way, kerb_m: None });
+        }
+        let stops = self.motorway_stops || network.links[network.ways[way].link].class != RoadClass::Motorway;
+        let (first_m, last_m) = kerb_range_m(network, kerb_lane(network, way)?, size).filter(|_| stops)?;
+        Some(Goal { way, kerb_m: Some(first_m + random.f32() * (last_m - first_m)) })
+    }
+}
+
+/// Vehicles from one place to another at a steady mean rate.
+pub(super) struct Flow {
+    pub origin: Origin,
+    pub goal: Goal,
+    pub settings: FlowSettings,
+    pub takes_heavy: bool,
+    /// When the next vehicle is due; those overdue wait their turn to enter.
+    pub next_s: f64,
+    /// Drawn once, so that waiting for room does not favour small vehicles.
+    pub next_kind: Option<VehicleKind>,
+}
+
+impl Flow {
+    /// Picks the directions of the roads at both ends that make the trip fastest.
+    pub(super) fn new(
+        network: &Network,
+        router: &mut Router,
+        index: usize,
+        settings: &FlowSettings,
+    ) -> Result<Self, TrafficError> {
+        let what = || format!("traffic.flow {}", index + 1);
+        let spot = |place: [f64; 2]| {
+            let spot = network.nearest_spot(DVec2::from(place)).filter(|spot| spot.distance_m <= FURTHEST_FROM_ROAD_M);
+            spot.ok_or_else(|| TrafficError::OffRoad { what: what(), place })
+        };
+        let (from, to) = (spot(settings.from)?, spot(settings.to)?);
+        // Ends that suit a heavy vehicle suit all. Where there are none, the mix's heavy vehicles go as vans.
+        let heavy = Self::ends(network, router, [from, to], Size::Heavy, &what);
+        let takes_heavy = heavy.is_ok();
+        let (origin, goal) = match settings.kind.map(VehicleKind::size) {
+            Some(Size::Heavy) => heavy?,
+            None if takes_heavy => heavy?,
+            _ => Self::ends(network, router, [from, to], Size::Light, &what)?,
+        };
+        Ok(Self { origin, goal, takes_heavy, next_s: settings.start_s, next_kind: None, settings: settings.clone() })
+    }
+
+    fn ends(
+        network: &Network,
+        router: &mut Router,
+        [from, to]: [Spot; 2],
+        size: Size,
+        what: &dyn Fn() -> String,
+    ) -> Result<(Origin, Goal), TrafficError> {
+        let route = network.route(router, from, to, size).ok_or_else(|| TrafficError::NoRoute { what: what() })?;
+        // `end` is 0 for the way's start and 1 for its end.
+        let kerb_m = |(way, share): (WayId, f64), end: usize| {
+            let link = &network.links[network.ways[way].link];
+            let junction = link.junctions[if link.forward == way { end } else { 1 - end }];
+            let near_end = (share - end as f64).abs() * link.centre.length_m() <= EDGE_REACH_M;
+            let range = kerb_lane(network, way).and_then(|lane| kerb_range_m(network, lane, size));
+            let (first_m, last_m) = range.ok_or_else(|| TrafficError::NoKerb { what: what() })?;
+            let at_edge = near_end && network.junctions[junction].kind == JunctionKind::DeadEnd;
+            Ok((!at_edge).then(|| (share as f32 * network.ways[way].length_m).clamp(first_m, last_m)))
+        };
+        let [first, last] = route.ends;
+        Ok((Origin { way: first.0, kerb_m: kerb_m(first, 0)? }, Goal { way: last.0, kerb_m: kerb_m(last, 1)? }))
+    }
+}

@@ -1,0 +1,72 @@
+//! Keeping a stretch of other lanes empty for a manoeuvre.
+
+use smallvec::SmallVec;
+
+use crate::roads::Network;
+use crate::roads::network::LaneId;
+use crate::traffic::Traffic;
+use crate::traffic::queues::{Place, PlaceId, Role};
+use crate::traffic::vehicle::VehicleId;
+
+/// Nobody brakes harder than this for a hold; those who would have to go by first.
+const HOLD_BRAKING_M_S2: f32 = 1.5;
+
+pub(super) type Holds = SmallVec<[PlaceId; 4]>;
+
+impl Traffic {
+    /// The stretch of `lane` that lies beside this stretch of the vehicle's own, if it is clear of the junctions.
+    pub(super) fn stretch_beside(
+        &self,
+        network: &Network,
+        id: VehicleId,
+        lane: LaneId,
+        stretch_m: [f32; 2],
+    ) -> Option<Place> {
+        let own = &self.queues.places[self.vehicles[id].current];
+        let (from, to) = (&network.lanes[own.lane], &network.lanes[lane]);
+        let [a, b] = stretch_m.map(|along_m| {
+            let share = along_m / from.path.length_m;
+            let guess_m = to.path.length_m * if from.way == to.way { share } else { 1.0 - share };
+            network.paths.locate(&to.path, guess_m, network.paths.at(&from.path, along_m).position)
+        });
+        let half_m = (a - b).abs() / 2.0;
+        let place = Place {
+            role: Role::Held,
+            booked_m: 0.0,
+            ..Place::new(id, own.size, lane, (a + b) / 2.0, [half_m, half_m])
+        };
+        (place.tail_m() >= to.clear_m && place.nose_m() <= to.stop_m && to.largest >= Some(own.size)).then_some(place)
+    }
+
+    /// Takes all the stretches or none. Each goes into its queue ahead of the first vehicle that can stop for it.
+    pub(super) fn take_holds(&mut self, network: &Network, stretches: &[Place]) -> Option<Holds> {
+        let mut followers: SmallVec<[Option<PlaceId>; 4]> = SmallVec::new();
+        for stretch in stretches {
+            let mut follower = None;
+            for (id, place) in
+                self.queues.front_to_back(stretch.lane).filter(|(_, place)| place.tail_m() < stretch.nose_m())
+            {
+                if place.onward.is_none() && self.can_follow(network, place, stretch, HOLD_BRAKING_M_S2) {
+                    follower = Some(id);
+                    break;
+                } else if place.is_obstacle() || self.vehicles[place.vehicle].standing > 0 {
+                    return None;
+                }
+            }
+            followers.push(follower);
+        }
+        Some(
+            stretches
+                .iter()
+                .zip(followers)
+                .map(|(stretch, follower)| self.queues.insert(stretch.clone(), follower))
+                .collect(),
+        )
+    }
+
+    /// Whether those who went by first have left the held stretches.
+    pub(super) fn holds_are_empty(&self, holds: &Holds) -> bool {
+        let places = &self.queues.places;
+        holds.iter().all(|&hold| places[hold].ahead.is_none_or(|ahead| places[ahead].tail_m() > places[hold].nose_m()))
+    }
+}

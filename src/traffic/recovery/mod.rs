@@ -1,0 +1,309 @@
+//! Getting stuck vehicles moving, by driving alone.
+//!
+//! A vehicle whose wait ends in something passing is left alone. Otherwise it escalates: change lane or pass
+//! the obstacle, take another exit, reverse to make room, turn round, choose another destination. Taking it
+//! off is the last resort, for a circle of waits that none of these has broken.
+
+mod holds;
+mod manoeuvre;
+mod turn_plan;
+mod waits;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(super) use self::manoeuvre::{Action, Manoeuvre};
+use self::turn_plan::{END_ROOM_M, Leg, TurnShape};
+pub(crate) use self::waits::WaitCause;
+use super::Traffic;
+use super::admission::{LINE_MARGIN_M, Refusal};
+use super::driver::JAM_GAP_M;
+use super::lane_change::{least_change_m, pull_out_gap_m};
+use super::queues::{Place, PlaceId, Role};
+use super::routing::{Exits, way_exits};
+use super::vehicle::{HoldBack, Task, Tick, VehicleId};
+use crate::geom::IdVec;
+use crate::roads::Network;
+use crate::roads::network::{LaneId, LinkId, Size};
+
+/// How long a vehicle stands before each step of the escalation.
+const GET_ROUND_S: f32 = 2.0;
+const LEAVE_RING_S: f32 = 2.0;
+const OTHER_EXIT_WHEN_STUCK_S: f32 = 6.0;
+const OTHER_EXIT_S: f32 = 45.0;
+const TURN_ROUND_S: f32 = 25.0;
+const TAKE_OFF_S: f32 = 600.0;
+/// A standing vehicle thinks this often.
+const RETHINK_S: f32 = 1.0;
+const HOLD_PATIENCE_S: f32 = 15.0;
+/// Holds in other lanes reach this much further than the manoeuvre, for the road's curve.
+const HOLD_MARGIN_M: f32 = 2.5;
+
+pub(super) struct Recovery {
+    link_busy_until: IdVec<LinkId, Tick>,
+    turn_plans: FxHashMap<TurnShape, Option<Vec<Leg>>>,
+}
+
+impl Recovery {
+    pub(super) fn new(network: &Network) -> Self {
+        Self { link_busy_until: network.links.map(|_| 0), turn_plans: FxHashMap::default() }
+    }
+
+    fn turn_plan(&mut self, shape: TurnShape) -> Option<&[Leg]> {
+        self.turn_plans.entry(shape).or_insert_with(|| turn_plan::plan(shape)).as_deref()
+    }
+}
+
+impl Traffic {
+    /// Called on every tick for each vehicle that is standing.
+    pub(super) fn recover(&mut self, network: &Network, id: VehicleId) {
+        let vehicle = &self.vehicles[id];
+        if u64::from(vehicle.standing) % self.clock.ticks(RETHINK_S) != 0 {
+            return;
+        }
+        let stood_s = self.clock.seconds(vehicle.standing);
+        let place = &self.queues.places[vehicle.newest];
+        let lane = &network.lanes[place.lane];
+        let wreck = self.wreck_ahead(place.lane, place.position_m).map(|(wreck, _)| wreck);
+        let free_to_manoeuvre = vehicle.oldest == vehicle.newest && place.via.is_none() && vehicle.speed_m_s < 0.05;
+
+        if let Task::PullingOver { stop_at_m } = vehicle.task {
+            // Its spot is taken by a wreck or the queue for one, and here is near enough.
+            if wreck.is_some() && stood_s >= GET_ROUND_S && place.position_m < stop_at_m {
+                self.vehicles[id].task = Task::PullingOver { stop_at_m: place.position_m };
+            }
+            return;
+        }
+        let settled = free_to_manoeuvre && vehicle.shift.is_none();
+        if settled && self.back_off(network, id) {
+            return;
+        }
+        let vehicle = &self.vehicles[id];
+        match (wreck, vehicle.refusal) {
+            (Some(wreck), _) if settled && stood_s >= GET_ROUND_S => self.get_round(network, id, wreck, stood_s),
+            (_, Some(Refusal::NoRoom(_))) => {
+                let stuck = || self.wait_cause(network, id) != WaitCause::Passing;
+                let on_ring = lane.ring.is_some() && stood_s >= LEAVE_RING_S;
+                if on_ring || stood_s >= OTHER_EXIT_S || stood_s >= OTHER_EXIT_WHEN_STUCK_S && stuck() {
+                    self.take_other_exit(network, id);
+                }
+            }
+            (_, Some(Refusal::Closed | Refusal::NoRoute)) if stood_s >= GET_ROUND_S => {
+                self.take_other_exit(network, id);
+                if settled && stood_s >= OTHER_EXIT_WHEN_STUCK_S {
+                    self.try_turning_round(network, id);
+                }
+            }
+            _ => {}
+        }
+        if stood_s >= TAKE_OFF_S
+            && self.vehicles[id].refusal.is_some()
+            && self.wait_cause(network, id) == WaitCause::Circle
+        {
+            self.stats.removed += 1;
+            let axle = self.vehicles[id].axle;
+            log::warn!(
+                "vehicle {} was taken off at {:.0},{:.0}: gridlocked for {TAKE_OFF_S} s",
+                self.trips[id].id.0,
+                axle.x,
+                axle.y
+            );
+            self.take_off(network, id);
+        }
+    }
+
+    fn take_other_exit(&mut self, network: &Network, id: VehicleId) {
+        let vehicle = &self.vehicles[id];
+        let lane = &network.lanes[self.queues.places[vehicle.newest].lane];
+        let refused = vehicle.next.map(|next| network.connectors[next].to);
+        let mut options: SmallVec<[_; 8]> = SmallVec::new();
+        for via in lane.connectors.iter() {
+            let connector = &network.connectors[via];
+            let exit = &network.lanes[connector.to];
+            let holds_it = exit.ring.is_some() || exit.capacity_m() >= vehicle.kind.body().length_m + JAM_GAP_M;
+            let usable = connector.largest >= Some(vehicle.size())
+                && Some(connector.to) != refused
+                && !self.times.is_closed(exit.way);
+            if usable && (!holds_it || self.has_room(network, id, via)) {
+                options.push((via, exit.way));
+            }
+        }
+        let exits: Exits = options.iter().map(|option| (option.1, 0.0)).collect();
+        if self.reroute(network, id, &exits, 0) {
+            let first = self.trips[id].route.last().copied();
+            self.vehicles[id].next = options.iter().find(|option| Some(option.1) == first).map(|option| option.0);
+            self.trips[id].detours += 1;
+            self.stats.recoveries += 1;
+        }
+    }
+
+    fn get_round(&mut self, network: &Network, id: VehicleId, wreck: PlaceId, stood_s: f32) {
+        let vehicle = &self.vehicles[id];
+        let (place, obstacle) = (&self.queues.places[vehicle.current], &self.queues.places[wreck]);
+        let way = &network.ways[network.lanes[place.lane].way];
+        let is_open = |lane: LaneId| {
+            self.wreck_ahead(lane, place.position_m).is_none_or(|(_, other)| other.tail_m() > obstacle.nose_m() + 60.0)
+        };
+        let by_lane_change = way.lanes.iter().any(is_open);
+        let first_in_queue = place.ahead == Some(wreck) && obstacle.speed_m_s == 0.0;
+        let stretch = if by_lane_change { None } else { self.passing_stretch(network, id, wreck) };
+        if first_in_queue && (by_lane_change || stretch.is_some()) {
+            let pull_out_m = obstacle.tail_m() - pull_out_gap_m(vehicle.kind) - place.front_m;
+            if place.position_m > pull_out_m {
+                self.hold_back(id, pull_out_m - 0.5);
+            } else if let Some((stretch, action)) = stretch.clone().filter(|_| self.link_is_free(network, id)) {
+                self.start_manoeuvre(network, id, action, &[stretch]);
+            }
+        }
+        let hopeless = !by_lane_change && stretch.is_none() && stood_s >= OTHER_EXIT_WHEN_STUCK_S;
+        if self.vehicles[id].task == Task::Driving
+            && (hopeless || stood_s >= TURN_ROUND_S * if by_lane_change { 4.0 } else { 1.0 })
+        {
+            self.try_turning_round(network, id);
+        }
+    }
+
+    /// The stretch of the oncoming lane that passing a wreck would take, if the road allows it.
+    fn passing_stretch(&self, network: &Network, id: VehicleId, wreck: PlaceId) -> Option<(Place, Action)> {
+        let vehicle = &self.vehicles[id];
+        let (place, obstacle) = (&self.queues.places[vehicle.current], &self.queues.places[wreck]);
+        let lane = &network.lanes[place.lane];
+        let way = &network.ways[lane.way];
+        let oncoming = network.ways[way.opposite.filter(|_| way.lanes.len() == 1)?].lanes.iter().next_back()?;
+        let length_m = least_change_m(vehicle.kind);
+        let start_m = obstacle.tail_m() - pull_out_gap_m(vehicle.kind) - place.front_m;
+        let from_m = if place.ahead == Some(wreck) { start_m.min(place.position_m) } else { start_m };
+        let return_m = (obstacle.nose_m() + place.rear_m - 0.1 * length_m).max(start_m + length_m);
+        let end_m = return_m + length_m + place.front_m;
+        let beyond_is_clear = obstacle.ahead.is_none_or(|ahead| self.queues.places[ahead].tail_m() > end_m + JAM_GAP_M);
+        let stretch =
+            self.stretch_beside(network, id, oncoming, [from_m - place.rear_m - HOLD_MARGIN_M, end_m + HOLD_MARGIN_M])?;
+        let meets_wreck = self
+            .wreck_ahead(oncoming, stretch.tail_m())
+            .is_some_and(|(_, other)| other.tail_m() < stretch.nose_m() + 20.0);
+        let beside = network.paths.at(&network.lanes[oncoming].path, stretch.position_m).position;
+        let own = network.paths.at(&lane.path, network.paths.locate(&lane.path, obstacle.position_m, beside));
+        let offset_m = own.direction.perp_dot((beside - own.position).as_vec2());
+        let straight = place.size == Size::Light || own.safe_speed_m_s >= lane.speed_limit_m_s;
+        let fits = end_m + 2.0 * LINE_MARGIN_M < lane.stop_m;
+        (fits && straight && beyond_is_clear && !meets_wreck).then_some((stretch, Action::Pass { offset_m, return_m }))
+    }
+
+    fn link_is_free(&self, network: &Network, id: VehicleId) -> bool {
+        let link = network.ways[network.lanes[self.queues.places[self.vehicles[id].current].lane].way].link;
+        self.clock.now >= self.recovery.link_busy_until[link]
+    }
+
+    fn try_turning_round(&mut self, network: &Network, id: VehicleId) {
+        let vehicle = &self.vehicles[id];
+        let places = &self.queues.places;
+        let place = &places[vehicle.current];
+        let lane = &network.lanes[place.lane];
+        let way = &network.ways[lane.way];
+        let Some(back) = way.opposite.filter(|_| self.link_is_free(network, id)) else { return };
+        let across = way.lanes.iter().skip(usize::from(lane.index) + 1).chain(network.ways[back].lanes.iter().rev());
+        let reach_m = END_ROOM_M + HOLD_MARGIN_M;
+        let stretch =
+            |lane| self.stretch_beside(network, id, lane, [place.tail_m() - reach_m, place.nose_m() + reach_m]);
+        let stretches: Option<SmallVec<[Place; 4]>> = across.map(stretch).collect();
+        let Some(stretches) = stretches.filter(|_| place.nose_m() + END_ROOM_M < lane.stop_m) else {
+            // Too near the junction ahead: a few metres back there is room.
+            let clear_of_junction_m = lane.stop_m - 12.0 - reach_m - place.front_m;
+            if place.position_m > clear_of_junction_m {
+                self.hold_back(id, clear_of_junction_m - 0.5);
+            }
+            return;
+        };
+        let Some(far) = stretches.last() else { return };
+        let room_ahead = place.ahead.is_none_or(|ahead| places[ahead].tail_m() - place.nose_m() > END_ROOM_M + 0.3);
+        let grown = Place { rear_m: place.rear_m + END_ROOM_M, ..place.clone() };
+        let room_behind = place.behind.map(|behind| &places[behind]).is_none_or(|behind| {
+            behind.speed_m_s < 0.05 && grown.tail_m() - behind.nose_m() > 0.3
+                || self.can_follow(network, behind, &grown, 1.5)
+        });
+        let way_back = self.wreck_ahead(far.lane, far.tail_m()).is_none()
+            && network.lanes[far.lane].capacity_m() - self.queues.lanes[far.lane].booked_m >= place.booked_m
+            && (network.ways[back].movements.is_empty()
+                || way_exits(network, back, place.size).iter().any(|exit| !self.times.is_closed(exit.0)));
+        let shape =
+            TurnShape { kind: vehicle.kind, lanes_across: stretches.len() as u8, from_kerb_lane: lane.index == 0 };
+        let own = vehicle.current;
+        if room_ahead
+            && room_behind
+            && way_back
+            && self.recovery.turn_plan(shape).is_some()
+            && self.start_manoeuvre(network, id, Action::TurnRound { shape, leg: 0, done_m: 0.0 }, &stretches)
+        {
+            self.queues.places[own].rear_m += END_ROOM_M;
+            self.queues.places[own].front_m += END_ROOM_M;
+        }
+    }
+
+    fn start_manoeuvre(&mut self, network: &Network, id: VehicleId, action: Action, stretches: &[Place]) -> bool {
+        let Some(holds) = self.take_holds(network, stretches) else { return false };
+        let vehicle = &mut self.vehicles[id];
+        (vehicle.task, vehicle.speed_m_s, vehicle.refusal) = (Task::Manoeuvring, 0.0, None);
+        self.queues.places[vehicle.current].speed_m_s = 0.0;
+        let trip = &mut self.trips[id];
+        trip.intent = None;
+        trip.manoeuvre = Some(Manoeuvre { action, holds, pending_until: Some(self.clock.after(HOLD_PATIENCE_S)) });
+        true
+    }
+
+    fn hold_back(&mut self, id: VehicleId, position_m: f32) {
+        let lane = self.queues.places[self.vehicles[id].current].lane;
+        let position_m = self.trips[id]
+            .hold_back
+            .filter(|hold| hold.lane == lane)
+            .map_or(position_m, |hold| hold.position_m.min(position_m));
+        self.trips[id].hold_back = Some(HoldBack { lane, position_m, until: self.clock.after(15.0) });
+        self.vehicles[id].attentive = true;
+    }
+
+    /// Reverses to where it has been asked to stay, or passes the request back, so that a queue backs up tail
+    /// first. True if it is now reversing.
+    fn back_off(&mut self, network: &Network, id: VehicleId) -> bool {
+        let own = self.vehicles[id].current;
+        let place = &self.queues.places[own];
+        let wanted = |hold: &HoldBack| hold.lane == place.lane && hold.position_m < place.position_m - 0.2;
+        let Some(to_m) = self.trips[id].hold_back.filter(wanted).map(|hold| hold.position_m) else { return false };
+        let grown = Place { rear_m: place.rear_m + place.position_m - to_m, ..place.clone() };
+        if to_m - place.size.envelope().rear_m < network.lanes[place.lane].clear_m {
+            return false;
+        }
+        if let Some(behind) = place
+            .behind
+            .map(|behind| &self.queues.places[behind])
+            .filter(|behind| !self.can_follow(network, behind, &grown, 1.5))
+        {
+            if behind.role == Role::Driving && behind.position_m >= 0.0 {
+                self.hold_back(behind.vehicle, grown.tail_m() - JAM_GAP_M - behind.front_m);
+            }
+            return false;
+        }
+        self.queues.places[own].rear_m = grown.rear_m;
+        self.start_manoeuvre(network, id, Action::Reverse { to_m }, &[])
+    }
+
+    /// After turning round: a new route to the same goal, or to another if that lay beyond the blockage.
+    fn start_afresh(&mut self, network: &Network, id: VehicleId) {
+        let place = &self.queues.places[self.vehicles[id].current];
+        let (way, size) = (network.lanes[place.lane].way, place.size);
+        let trip = &mut self.trips[id];
+        (trip.entered_lane, trip.hold_back) = (None, None);
+        trip.route.clear();
+        if network.ways[way].movements.is_empty() {
+            trip.goal = super::vehicle::Goal { way, kerb_m: None };
+            return self.plan_lanes(network, id);
+        }
+        if self.times.is_blocked(trip.goal.way) {
+            trip.detours = u8::MAX / 2;
+        }
+        // It cannot wait for the search budget with a route that no longer starts where it is.
+        self.search_credit = self.search_credit.max(1);
+        if !self.reroute(network, id, &way_exits(network, way, size), 0) {
+            self.trips[id].goal = super::vehicle::Goal { way, kerb_m: Some(0.0) };
+            self.plan_lanes(network, id);
+        }
+    }
+}
