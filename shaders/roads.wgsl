@@ -5,11 +5,11 @@ const CROSSING = 2u;
 const KERB = 3u;
 const PAVEMENT = 4u;
 
-const ASPHALT = vec3f(0.052, 0.053, 0.057);
+const ASPHALT = vec3f(0.064, 0.065, 0.068);
 const ROAD_PAINT = vec3f(0.62, 0.62, 0.59);
 const KERBSTONE = vec3f(0.33, 0.32, 0.30);
 const PAVING = vec3f(0.22, 0.205, 0.185);
-const BANK = vec3f(0.082, 0.105, 0.034);
+const BANK = vec3f(0.082, 0.108, 0.036);
 
 const KERBSTONE_M = 0.2;
 const SLAB_M = 1.0;
@@ -61,10 +61,10 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     let finish = in.markings.w;
     let blur = max(sqrt(dpdx(in.strip.xy) * dpdx(in.strip.xy) + dpdy(in.strip.xy) * dpdy(in.strip.xy)) * 1.2, vec2f(2e-3));
     let fine = (frame.fine_eye.xy + in.position.xy) / FINE_PERIOD_M;
-    let stains = textureSample(ground_patterns, tiling, turned(fine, vec2f(5.0, 2.0))) - 0.5;
+    let stains = ground_pattern(turned(fine, vec2f(5.0, 2.0)));
     var grit = vec4f(0.0);
     if HIGH_QUALITY {
-        grit = textureSample(ground_patterns, tiling, turned(fine, vec2f(41.0, -23.0))) - 0.5;
+        grit = ground_pattern(turned(fine, vec2f(41.0, -23.0)));
     }
 
     var albedo = ASPHALT * (1.0 + stains.a * 0.45 + stains.r * 0.16 + grit.b * 0.9);

@@ -27,7 +27,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     // One slanted projection serves walls, roofs and crowns alike: the pattern is too faint for stretching to show.
     let fine = in.position + frame.fine_eye;
     let flat = select(fine.xy, vec2f(select(fine.x, fine.y, abs(normal.x) > abs(normal.y)), fine.z), abs(normal.z) < 0.6);
-    let pattern = textureSample(ground_patterns, tiling, flat * (20.0 / FINE_PERIOD_M)) - 0.5;
+    let pattern = ground_pattern(flat * (20.0 / FINE_PERIOD_M));
 
     let sun_share = sunshine(in.position, normal);
     var radiance: vec3f;
@@ -35,7 +35,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         // Clumps of leaves face every way, and some light comes through them.
         let leaves = normalize(normal + pattern.grb * vec3f(2.6, 2.6, 1.0));
         let through = saturate(dot(leaves, frame.sun) * 0.6 + 0.4);
-        radiance = in.albedo * (1.0 + pattern.g * 1.7 + pattern.a * 0.6)
+        radiance = in.albedo * (0.62 + pattern.g * 1.1 + pattern.a * 0.4)
             * (SUNLIGHT * through * mix(sun_share, 1.0, 0.1) + ambient(leaves) * (0.8 + 0.3 * normal.z));
     } else {
         radiance = in.albedo * (1.0 + pattern.a * 0.14 + pattern.r * 0.1) * irradiance(normal, sun_share);

@@ -1,10 +1,11 @@
 // The clear sky, the haze between the camera and what it sees, and where the clouds are.
 
-const SUNLIGHT = vec3f(2.75, 2.45, 2.0);
-const ZENITH = vec3f(0.075, 0.215, 0.66);
+const SUNLIGHT = vec3f(2.65, 2.35, 1.9);
+const SUN_GLOW = vec3f(2.0, 2.2, 2.0);
+const ZENITH = vec3f(0.07, 0.225, 0.66);
 const HORIZON = vec3f(0.66, 0.86, 1.2);
 // Of the light that crosses a metre of air at height zero. Blue is scattered most.
-const EXTINCTION = vec3f(2.2e-5, 3.0e-5, 4.4e-5);
+const EXTINCTION = vec3f(1.7e-5, 2.3e-5, 3.2e-5);
 const HAZE_SCALE_HEIGHT_M = 2600.0;
 const CLOUD_HEIGHT_M = 3200.0;
 
@@ -14,7 +15,7 @@ fn clear_sky(ray: vec3f) -> vec3f {
     let low_4 = low_2 * low_2;
     let sunward = dot(ray, frame.sun) * 0.5 + 0.5;
     let glow = sunward * sunward * 0.035 / (1.06 - sunward);
-    return mix(ZENITH, HORIZON, 0.42 * low_4 + 0.58 * low_4 * low_4 * low_4) + SUNLIGHT * glow * (0.2 + 0.6 * low_4);
+    return mix(ZENITH, HORIZON, 0.42 * low_4 + 0.58 * low_4 * low_4 * low_4) + SUN_GLOW * glow * (0.25 + 0.6 * low_4);
 }
 
 fn through_haze(radiance: vec3f, position: vec3f) -> vec3f {

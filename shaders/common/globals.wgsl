@@ -20,6 +20,8 @@ struct Globals {
     blink: f32,
     wireframe: f32,
     snow_line_m: f32,
+    // Mip levels to go finer by, where there is no anisotropic filter.
+    sharpening: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Globals;
@@ -39,6 +41,11 @@ const FINE_PERIOD_M = 256.0;
 // Turns a pattern and repeats it length(by) times in a period. Whole numbers keep it seamless where positions wrap.
 fn turned(at: vec2f, by: vec2f) -> vec2f {
     return vec2f(at.x * by.x - at.y * by.y, at.x * by.y + at.y * by.x);
+}
+
+// The four ground patterns, about zero.
+fn ground_pattern(uv: vec2f) -> vec4f {
+    return textureSampleBias(ground_patterns, tiling, uv, -frame.sharpening) - 0.5;
 }
 
 // From 0 to 1, well spread among neighbouring pixels (Jimenez's interleaved gradient noise).
@@ -62,10 +69,10 @@ fn for_target(srgb: vec3f) -> vec3f {
 // Tone mapping, before samples are averaged so that bright edges stay smooth. The curve is Hejl and Burgess-Dawson's,
 // which has the display's gamma in it; dither hides the steps of eight bits in the sky.
 fn to_screen(radiance: vec3f, pixel: vec2f) -> vec4f {
-    let x = max(radiance * 0.62 - 0.002, vec3f(0.0));
+    let x = max(radiance * 0.6 - 0.001, vec3f(0.0));
     let srgb = x * (6.2 * x + 0.5) / (x * (6.2 * x + 1.7) + 0.06);
     // Its shoulder is long: this gives back the whites, and some contrast.
-    let graded = saturate(mix(srgb, srgb * srgb * (3.0 - 2.0 * srgb), 0.25) * 1.03);
+    let graded = saturate(mix(srgb, srgb * srgb * (3.0 - 2.0 * srgb), 0.18) * 1.03);
     return vec4f(for_target(graded + (pixel_noise(pixel) - 0.5) / 255.0), 1.0);
 }
 

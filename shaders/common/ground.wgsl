@@ -1,13 +1,14 @@
 // The land's material: grass, forest, soil, rock and snow, by slope and height.
 
-const LUSH_GRASS = vec3f(0.058, 0.115, 0.022);
-const DRY_GRASS = vec3f(0.155, 0.175, 0.045);
-const ALPINE_GRASS = vec3f(0.15, 0.145, 0.06);
-const FOREST = vec3f(0.016, 0.040, 0.016);
-const SOIL = vec3f(0.16, 0.115, 0.07);
-const DARK_ROCK = vec3f(0.085, 0.078, 0.074);
-const PALE_ROCK = vec3f(0.27, 0.245, 0.21);
-const SNOW = vec3f(0.80, 0.83, 0.87);
+const LUSH_GRASS = vec3f(0.050, 0.092, 0.022);
+const DRY_GRASS = vec3f(0.125, 0.138, 0.042);
+const ALPINE_GRASS = vec3f(0.105, 0.108, 0.048);
+const FOREST = vec3f(0.021, 0.042, 0.013);
+const SOIL = vec3f(0.105, 0.088, 0.062);
+const DARK_ROCK = vec3f(0.045, 0.044, 0.047);
+const PALE_ROCK = vec3f(0.145, 0.148, 0.148);
+const WARM_ROCK = vec3f(0.175, 0.152, 0.118);
+const SNOW = vec3f(0.66, 0.69, 0.74);
 
 struct Surface {
     albedo: vec3f,
@@ -26,26 +27,30 @@ fn rock_plane(at: vec2f, across: vec2f, down: vec2f) -> vec3f {
     return textureSampleGrad(rock_patterns, tiling, at, across, down).rgb - 0.5;
 }
 
-// Rock projected along all three axes: its slope in xyz, and its height in w. Squeezed upright, it reads as strata.
+// Rock projected along all three axes: its slope in xyz, and its height in w. Drawn out upright, it reads as gullies.
 fn triplanar_rock(place: Footprint, weights: vec3f, tile_m: f32) -> vec4f {
-    let scale = vec3f(1.0, 1.0, 1.0) / tile_m;
-    let p = Footprint(place.at * scale, place.across * scale, place.down * scale);
+    let scale = vec3f(1.0, 1.0, 0.5) / tile_m;
+    let p = Footprint(place.at * scale, place.across * scale * 0.6, place.down * scale * 0.6);
     let x = rock_plane(p.at.yz, p.across.yz, p.down.yz) * weights.x;
     let y = rock_plane(p.at.xz + 0.37, p.across.xz, p.down.xz) * weights.y;
     let z = rock_plane(p.at.xy + 0.71, p.across.xy, p.down.xy) * weights.z;
-    return vec4f(y.g + z.g, x.g + z.b, x.b + y.b, x.r + y.r + z.r);
+    return vec4f(y.g + z.g, x.g + z.b, (x.b + y.b) * 0.6, x.r + y.r + z.r);
 }
 
-fn rock(position: vec3f, across: vec3f, down: vec3f, normal: vec3f, tint: f32) -> Surface {
+fn rock(position: vec3f, across: vec3f, down: vec3f, normal: vec3f, warp: vec2f) -> Surface {
     let squared = normal * normal;
     let weights = squared * squared / dot(squared, squared);
-    let broad = Footprint(position + vec3f(frame.broad_eye, frame.eye_height_m), across, down);
-    var crags = triplanar_rock(broad, weights, BROAD_PERIOD_M / 157.0);
+    // Bent by broader patterns, one tile never looks like the next.
+    let bent = position + warp.xyx * vec3f(60.0, 60.0, 50.0);
+    let broad = Footprint(bent + vec3f(frame.broad_eye, frame.eye_height_m), across, down);
+    var crags = triplanar_rock(broad, weights, BROAD_PERIOD_M / 83.0);
     if HIGH_QUALITY {
-        crags += triplanar_rock(Footprint(position + frame.fine_eye, across, down), weights, FINE_PERIOD_M / 11.0) * 0.8;
+        let fine = Footprint(position + frame.fine_eye + warp.yxx * 14.0, across, down);
+        crags += triplanar_rock(fine, weights, FINE_PERIOD_M / 4.0) * (1.0 - smoothstep(200.0, 1500.0, length(position)));
     }
     let slope = crags.xyz - normal * dot(crags.xyz, normal);
-    return Surface(mix(DARK_ROCK, PALE_ROCK, saturate(0.5 + crags.w * 1.3 + tint)), normalize(normal - slope * 1.7));
+    let tone = saturate(0.45 + crags.w * 0.9 + warp.x * 0.9);
+    return Surface(mix(DARK_ROCK, mix(PALE_ROCK, WARM_ROCK, saturate(0.4 + warp.y * 2.0)), tone), normalize(normal - slope * 2.0));
 }
 
 // The heights at which trees give out and snow begins, before noise moves them.
@@ -55,14 +60,14 @@ fn ground_surface(position: vec3f, normal: vec3f, tree_line_m: f32, snow_line_m:
     let broad = (frame.broad_eye + position.xy) / BROAD_PERIOD_M;
     let fine = (frame.fine_eye.xy + position.xy) / FINE_PERIOD_M;
     // Tiles of about 5 km, 310 m, 29 m and 2.9 m, each turned its own way.
-    let region = textureSample(ground_patterns, tiling, turned(broad, vec2f(12.0, 5.0))) - 0.5;
-    let field = textureSample(ground_patterns, tiling, turned(broad, vec2f(97.0, -187.0))) - 0.5;
-    let tufts = textureSample(ground_patterns, tiling, turned(fine, vec2f(8.0, 4.0))) - 0.5;
+    let region = ground_pattern(turned(broad, vec2f(12.0, 5.0)));
+    let field = ground_pattern(turned(broad, vec2f(97.0, -187.0)));
+    let tufts = ground_pattern(turned(fine, vec2f(8.0, 4.0)));
     var blades = vec4f(0.0);
     var crowns = field.r;
     if HIGH_QUALITY {
-        blades = textureSample(ground_patterns, tiling, turned(fine, vec2f(-37.0, 79.0))) - 0.5;
-        crowns = textureSample(rock_patterns, tiling, turned(broad, vec2f(83.0, 51.0))).a - 0.5;
+        blades = ground_pattern(turned(fine, vec2f(-37.0, 79.0)));
+        crowns = textureSample(rock_patterns, tiling, turned(broad, vec2f(113.0, 71.0))).a - 0.5;
     }
     let height_m = frame.eye_height_m + position.z;
     let ragged = region.a * 0.55 + field.a * 0.45;
@@ -74,20 +79,20 @@ fn ground_surface(position: vec3f, normal: vec3f, tree_line_m: f32, snow_line_m:
     var albedo = mix(mix(LUSH_GRASS, DRY_GRASS, dryness), ALPINE_GRASS, above_trees * 0.8);
     albedo *= 1.0 + field.r * 0.3 + tufts.r * 0.55 + blades.r * 1.3;
 
-    let bare = smoothstep(0.17, 0.27, steepness + field.g * 0.14 + tufts.g * 0.1 + blades.g * 0.06 + above_trees * 0.05);
-    albedo = mix(albedo, SOIL * (1.0 + field.r * 0.6 + tufts.g * 0.8 + blades.g * 1.2), bare * 0.85);
+    let bare = smoothstep(0.22, 0.33, steepness + field.g * 0.14 + tufts.g * 0.1 + blades.g * 0.06 + above_trees * 0.05);
+    albedo = mix(albedo, SOIL * (1.0 + field.r * 0.6 + tufts.g * 0.8 + blades.g * 1.2), bare * 0.7);
 
     // Woods are only a colour, which could not pass for trees close up: there they thin to darker grass.
-    let wooded = smoothstep(0.05, 0.085, min(steepness, 0.05) * 2.6 - 0.06 - region.a * 0.7 + field.a * 0.22 + crowns * 0.07
+    let wooded = smoothstep(0.04, 0.08, min(steepness, 0.06) * 2.8 - 0.06 - region.a * 0.7 + field.a * 0.14 + crowns * 0.16
         - above_trees * 0.45) * smoothstep(0.002, 0.008, steepness);
     let afar = smoothstep(120.0, 520.0, length(position));
     albedo = mix(albedo, FOREST * (1.0 + crowns * 2.4 + field.a * 1.2), wooded * (0.3 + 0.66 * afar));
 
     var surface = Surface(albedo, normal);
     let above_snow = height_m / snow_line_m - 1.0 + ragged * 0.55;
-    let rocky = smoothstep(0.25, 0.33, steepness + ragged * 0.22 + tufts.a * 0.07 + smoothstep(-0.4, 0.0, above_snow) * 0.2);
+    let rocky = smoothstep(0.30, 0.38, steepness + ragged * 0.22 + tufts.a * 0.07 + smoothstep(-0.4, 0.0, above_snow) * 0.2);
     if rocky > 0.0 {
-        let stone = rock(position, across, down, normal, region.a * 0.6);
+        let stone = rock(position, across, down, normal, vec2f(region.a, region.g * 0.5 + field.a * 0.3));
         surface = Surface(mix(albedo, stone.albedo, rocky), normalize(mix(normal, stone.normal, rocky)));
     }
     // Snow lies on the ledges of the rock and slides off its faces, and lingers where the sun is weak.

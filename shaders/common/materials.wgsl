@@ -19,7 +19,7 @@ struct MeshVertex {
 }
 
 fn albedo_of(vertex: MeshVertex) -> vec3f {
-    return linear_from_srgb(vec3f(vertex.surface.rgb) / 255.0) * 0.82;
+    return linear_from_srgb(vec3f(vertex.surface.rgb) / 255.0) * 0.72;
 }
 
 // A clear coat over a matt colour, mirroring the sky, a dim ground and the sun.

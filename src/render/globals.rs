@@ -29,12 +29,14 @@ struct Uniforms {
     blink: f32,
     wireframe: f32,
     snow_line_m: f32,
-    padding: Vec3,
+    sharpening: f32,
+    padding: Vec2,
 }
 
 pub(super) struct Globals {
     uniforms: wgpu::Buffer,
     pub bind_group: wgpu::BindGroup,
+    sharpening: f32,
 }
 
 pub(super) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
@@ -79,7 +81,8 @@ impl Globals {
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let descriptor = wgpu::BindGroupDescriptor { label: Some("globals"), layout, entries: &entries };
-        Self { bind_group: gpu.device.create_bind_group(&descriptor), uniforms }
+        let sharpening = if textures::is_anisotropic(gpu, quality) { 0.0 } else { 1.0 };
+        Self { bind_group: gpu.device.create_bind_group(&descriptor), uniforms, sharpening }
     }
 
     pub(super) fn write(&self, gpu: &Gpu, frame: &Frame, screen_size: Vec2, shadows: &Shadows) {
@@ -101,7 +104,8 @@ impl Globals {
             blink: (frame.time_s / BLINK_PERIOD_S).fract() as f32,
             wireframe: f32::from(frame.debug.contains(DebugView::Wireframe)),
             snow_line_m: frame.land.ground().settings().snow_line_m() as f32,
-            padding: Vec3::ZERO,
+            sharpening: self.sharpening,
+            padding: Vec2::ZERO,
         };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
     }

@@ -23,11 +23,16 @@ pub(super) fn generate(gpu: &Gpu) -> [wgpu::TextureView; 2] {
     let soil = blend(&octaves(random, 8..=128, 0.85, |value| value), &domes(random, 56), 0.5);
     let grain = (0..SIDE * SIDE).map(|_| random.f32() + random.f32()).collect();
     let billows = octaves(random, 4..=128, 0.56, |value| value);
-    let crags = octaves(random, 4..=128, 0.52, |value| -value.abs());
+    let crags = blend(&octaves(random, 4..=128, 0.55, |value| -value.abs()), &facets(random), 0.6);
     let crowns = domes(random, 64);
     let slope = |step: IVec2| pattern(|texel| crags[index(texel + step)] - crags[index(texel - step)]);
     let (along_u, along_v) = (slope(IVec2::X), slope(IVec2::Y));
     [upload(gpu, "ground", [grass, soil, grain, billows]), upload(gpu, "rock", [crags, along_u, along_v, crowns])]
+}
+
+/// Never on a software rasteriser: Mesa's filter can take minutes over one frame of ground seen edge on.
+pub(super) fn is_anisotropic(gpu: &Gpu, quality: Quality) -> bool {
+    quality == Quality::High && !gpu.is_software()
 }
 
 pub(super) fn sampler(gpu: &Gpu, quality: Quality) -> wgpu::Sampler {
@@ -39,8 +44,7 @@ pub(super) fn sampler(gpu: &Gpu, quality: Quality) -> wgpu::Sampler {
         mag_filter: wgpu::FilterMode::Linear,
         min_filter: wgpu::FilterMode::Linear,
         mipmap_filter: if high { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
-        // Mesa's software filter can take minutes over one frame of ground seen edge on.
-        anisotropy_clamp: if high && !gpu.is_software() { 8 } else { 1 },
+        anisotropy_clamp: if is_anisotropic(gpu, quality) { 8 } else { 1 },
         ..Default::default()
     })
 }
@@ -69,6 +73,11 @@ impl Cells {
             across,
             vectors: wrapped().flat_map(|y| wrapped().map(move |x| y * across + x)).map(|i| inner[i]).collect(),
         }
+    }
+
+    /// Taking the vectors for points within their cells: the texel's offsets from the nine nearest.
+    fn around(&self, texel: IVec2) -> impl Iterator<Item = Vec2> {
+        (0..9).map(move |i| self.beside(texel, IVec2::new(i % 3 - 1, i / 3 - 1))).map(|(point, offset)| offset - point)
     }
 
     /// The vector of a cell next to the texel's, and the texel's offset from that cell's corner.
@@ -110,10 +119,16 @@ fn octaves(
 /// Rounded lumps packed together: pebbles, or trees from above.
 fn domes(random: &mut fastrand::Rng, across: usize) -> Pattern {
     let centres = Cells::new(across, || Vec2::new(random.f32(), random.f32()));
-    pattern(|texel| {
-        let neighbours = (0..9).map(|i| centres.beside(texel, IVec2::new(i % 3 - 1, i / 3 - 1)));
-        -neighbours.map(|(centre, offset)| centre.distance_squared(offset)).fold(0.6, f32::min)
-    })
+    pattern(|texel| -centres.around(texel).map(Vec2::length_squared).fold(0.6, f32::min))
+}
+
+/// Broken rock: flat faces that meet at sharp edges, in three sizes.
+fn facets(random: &mut fastrand::Rng) -> Pattern {
+    let sizes = [7, 19, 47].map(|across| Cells::new(across, || Vec2::new(random.f32(), random.f32())));
+    // The distance to the nearest centre, measured in a lopsided way, is a landscape of pyramids.
+    let pyramid = |d: Vec2| (d.x + 0.4 * d.y).abs().max((d.y - 0.3 * d.x).abs()).max((d.x - d.y).abs() * 0.75);
+    let layer = |cells: &Cells, texel| cells.around(texel).map(pyramid).fold(0.9, f32::min) / cells.across as f32;
+    pattern(|texel| sizes.iter().map(|cells| layer(cells, texel)).sum())
 }
 
 fn blend(a: &Pattern, b: &Pattern, share_of_b: f32) -> Pattern {

@@ -40,6 +40,7 @@ pub(super) struct Stretch {
     grade: f64,
     pub half_width_m: f64,
     pub support: Support,
+    has_carriageway: bool,
 }
 
 /// How far from the edge of a carriageway land sampled at this spacing may be changed.
@@ -65,7 +66,13 @@ impl Stretch {
             grade: (to.z - from.z) / length_m,
             half_width_m,
             support,
+            has_carriageway: true,
         })
+    }
+
+    /// It shapes the land all the same, but is no road to measure a distance from.
+    pub(super) fn without_carriageway(self) -> Self {
+        Self { has_carriageway: false, ..self }
     }
 
     pub(super) fn middle(&self) -> DVec2 {
@@ -74,6 +81,9 @@ impl Stretch {
 
     /// From the edge of the carriageway; negative on it.
     pub(super) fn distance_m(&self, point: DVec2) -> f64 {
+        if !self.has_carriageway {
+            return f64::INFINITY;
+        }
         let along_m = (point - self.start).dot(self.direction).clamp(0.0, self.length_m);
         point.distance(self.start + self.direction * along_m) - self.half_width_m
     }

@@ -27,6 +27,7 @@ impl Ground {
     pub(crate) fn new(field: HeightField, corridors: &[Corridor]) -> Self {
         let mut ground = Self { field, cells: FxHashMap::default(), stretch_radius_m: 0.0 };
         for corridor in corridors {
+            ground.file_ends(corridor);
             let mut rest = &corridor.points[..];
             while rest.len() > 1 {
                 let last = straight_run(rest);
@@ -83,6 +84,17 @@ impl Ground {
         for stretch in stretches {
             self.cells.entry(cell_of(stretch.middle())).or_default().push(stretch);
             self.stretch_radius_m = self.stretch_radius_m.max(MAX_STRETCH_M / 2.0 + stretch.half_width_m);
+        }
+    }
+
+    /// A corridor's bed runs on, level, for its half width past each end: so it holds a round end.
+    fn file_ends(&mut self, corridor: &Corridor) {
+        let ends = [corridor.points.first_chunk().copied(), corridor.points.last_chunk().map(|&[a, b]| [b, a])];
+        for [end, inner] in ends.into_iter().flatten() {
+            let beyond = end + ((end - inner).truncate().normalize_or_zero() * corridor.half_width_m).extend(0.0);
+            if let Some(stretch) = Stretch::new(end, beyond, corridor.half_width_m, corridor.support) {
+                self.cells.entry(cell_of(stretch.middle())).or_default().push(stretch.without_carriageway());
+            }
         }
     }
 

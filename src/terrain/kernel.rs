@@ -4,8 +4,6 @@
 //! narrowed, so the result is as precise far from the world's origin as at it. No fused multiply-add is used, and so
 //! every instruction set gives the same bits.
 
-use std::f32::consts::SQRT_2;
-
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::{DVec2, Vec2};
 use smallvec::SmallVec;
@@ -17,7 +15,7 @@ use super::lattice::{COLUMN_STRIDE, FOLD_BITS, Lattice, ROW_STRIDE, SCRAMBLE};
 pub(crate) const BATCH: usize = 16;
 
 /// An octave's gradient is its change over this share of one of its own cells: see docs/terrain.md.
-const GRADIENT_RUN_CELLS: f32 = 0.125;
+const GRADIENT_RUN_CELLS: f32 = 1.0 / 6.0;
 
 const SIGN_BIT: u32 = 1 << 31;
 
@@ -56,7 +54,7 @@ impl Kernel {
         }
     }
 
-    /// Writes the noise, which seldom leaves -1 to 1, at each `origin + (east_m, north_m)`.
+    /// Writes the noise, between -1 and 1, at each `origin + (east_m, north_m)`.
     pub(crate) fn sample(&self, origin: DVec2, spacing_m: f64, east_m: &[f32], north_m: &[f32], out: &mut [f32]) {
         assert!(out.len().is_multiple_of(BATCH) && east_m.len() == out.len() && north_m.len() == out.len());
         let placed: SmallVec<[Placed; 12]> = self.octaves.iter().map(|o| Placed::new(o, origin, spacing_m)).collect();
@@ -78,7 +76,7 @@ impl Kernel {
                 slope_x += along * back.x + across * back.y;
                 slope_y += across * back.x - along * back.y;
                 let influence = one / ((slope_x * slope_x + slope_y * slope_y).sqrt() * self.gradient_power + 1.0);
-                sum += sample * (octave.weight * SQRT_2) * amplitude * influence;
+                sum += sample * octave.weight * amplitude * influence;
                 amplitudes += amplitude;
                 amplitude *= ((influence - 1.0) * self.gradient_smoothing + 1.0) * self.persistence;
             }
@@ -98,12 +96,12 @@ impl Placed {
             row_bits: (cell.y as i64 as u32).wrapping_mul(ROW_STRIDE).wrapping_add(lattice.salt),
             fraction: (cells - cell).as_vec2(),
             cells_per_m: (lattice.turn * lattice.cells_per_m).as_vec2(),
-            world_from_gradient: lattice.turn.as_vec2() * (weight * SQRT_2 * GRADIENT_RUN_CELLS),
+            world_from_gradient: lattice.turn.as_vec2() * (weight * GRADIENT_RUN_CELLS),
             weight,
         }
     }
 
-    /// The noise and its derivatives along the lattice's two axes, all over the square root of two.
+    /// The noise and its derivatives along the lattice's two axes.
     #[inline(always)]
     fn perlin<S: Simd>(&self, east: S::f32s, north: S::f32s) -> [S::f32s; 3] {
         let x = east * self.cells_per_m.x - north * self.cells_per_m.y + self.fraction.x;
@@ -160,22 +158,23 @@ fn lerp<S: Simd>(from: S::f32s, to: S::f32s, share: S::f32s) -> S::f32s {
 mod tests {
     use super::*;
 
-    /// The formula written plainly on the `noise` crate, with gradients by finite differences. `None` on the few
-    /// summits that the crate clips to ±1 and the kernel leaves round.
+    /// The formula written plainly on the `noise` crate, with gradients by finite differences. The crate's noise
+    /// is √2 times the kernel's, and then clipped to ±1: this is `None` on the few summits where that bites.
     fn reference(kernel: &Kernel, settings: &TerrainSettings, point: DVec2) -> Option<f64> {
         let (mut sum, mut amplitudes, mut amplitude, mut slope) = (0.0, 0.0, 1.0, DVec2::ZERO);
         for lattice in &kernel.octaves {
             if lattice.sample(point).abs() > 0.995 {
                 return None;
             }
+            let sample = |point| lattice.sample(point) / std::f64::consts::SQRT_2;
             let step_cells = 1e-3;
             let change = |axis: DVec2| {
                 let step = axis * step_cells / lattice.cells_per_m;
-                (lattice.sample(point + step) - lattice.sample(point - step)) / (2.0 * step_cells)
+                (sample(point + step) - sample(point - step)) / (2.0 * step_cells)
             };
             slope += DVec2::new(change(DVec2::X), change(DVec2::Y)) * f64::from(GRADIENT_RUN_CELLS);
             let influence = 1.0 / (1.0 + settings.gradient_power * slope.length());
-            sum += lattice.sample(point) * amplitude * influence;
+            sum += sample(point) * amplitude * influence;
             amplitudes += amplitude;
             amplitude *= settings.persistence * (1.0 + (influence - 1.0) * settings.gradient_smoothing);
         }

@@ -1,7 +1,7 @@
 //! An endless Perlin lattice: its hash, and where it lies on the world.
 //!
 //! `noise::Perlin` repeats every 256 cells. This hash takes the place of its table, both in the `noise` crate's own
-//! function and in the SIMD kernel, so the two give the same values and neither repeats within 2^32 cells.
+//! function and in the SIMD kernel, so the two give the same shape and neither repeats within 2^32 cells.
 
 use glam::DVec2;
 use noise::core::perlin::perlin_2d;

@@ -23,12 +23,12 @@ const HILL_CELL_M: f64 = 1500.0;
 const FIRST_LAYER: u32 = 100;
 
 /// What the kernel's noise is scaled by, from a plain that roads cross at a few percent to the crest of a range.
-const PLAIN_SCALE: f64 = 0.011;
-const HILL_SCALE: f64 = 0.06;
-const RANGE_SCALE: f64 = 0.36;
+const PLAIN_SCALE: f64 = 0.0155;
+const HILL_SCALE: f64 = 0.085;
+const RANGE_SCALE: f64 = 0.38;
 /// In units of the `height` setting.
 const HILL_LIFT: f64 = 0.42;
-const RANGE_LIFT: f64 = 3.8;
+const RANGE_LIFT: f64 = 3.5;
 
 /// The land is `height x (lift + scale x noise)`.
 #[derive(Clone, Copy, Debug)]
