@@ -99,7 +99,9 @@ impl<'a> Document<'a> {
 
     fn merged(&self) -> Result<Spanned<DeTable<'_>>, FormatError> {
         let mut table = DeTable::parse(self.text).map_err(|error| {
-            self.error_at(error.span().map(|span| span.start), format!("not valid TOML: {}", error.message()))
+            let offset = error.span().map(|span| span.start);
+            let line = offset.and_then(|offset| self.text.lines().nth(text::line_at(self.text.as_bytes(), offset) - 1));
+            self.error_at(offset, format!("not valid TOML: {}", line.and_then(pasted_mark).unwrap_or(error.message())))
         })?;
         for (flag, line) in &self.overrides {
             let patch = DeTable::parse(line).map_err(|error| FormatError::new(flag, error.message()))?;
@@ -115,6 +117,16 @@ impl<'a> Document<'a> {
             None => FormatError::at_line(self.path, text::line_at(self.text.as_bytes(), offset), cause),
         }
     }
+}
+
+/// Web pages and word processors swap these in for plain ones, and an editor shows no difference.
+fn pasted_mark(line: &str) -> Option<&'static str> {
+    line.chars().find_map(|mark| match mark {
+        '\u{A0}' | '\u{202F}' => Some("the line has a no-break space; type a plain one"),
+        '“' | '”' | '‘' | '’' => Some("the line has curly quotes; type straight ones"),
+        '−' | '–' => Some("the line has a dash for a minus sign; type a hyphen"),
+        _ => None,
+    })
 }
 
 fn merge<'i>(table: &mut DeTable<'i>, patch: DeTable<'i>) {

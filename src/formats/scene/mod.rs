@@ -83,7 +83,11 @@ impl Scene {
         let text = text::decode(&bytes).map_err(|line| {
             FormatError::at_line(path, line, "this is neither UTF-8 text nor a map; save a scene as UTF-8")
         })?;
-        Self::parse(path, &text, overrides, None)
+        let mut scene = Self::parse(path, &text, overrides, None)?;
+        if text.trim().is_empty() {
+            scene.warnings.push(format!("{} is empty, so this is the built-in world", path.display()));
+        }
+        Ok(scene)
     }
 
     /// The seed of the land and the traffic alike.

@@ -63,6 +63,7 @@ fn an_error_names_its_line_and_cause() {
         ("[map]\nelevation = ['a.hgt']".into(), "s.toml:2: `map.elevation` is not supported yet"),
         ("[map]\nfile = 'absent.osm'".into(), "s.toml:2: `map.file` names absent.osm: no such file"),
         ("\n[terrain".into(), "s.toml:2: not valid TOML"),
+        ("version =\u{A0}1".into(), "s.toml:1: not valid TOML: the line has a no-break space"),
         ("[road]\nlanes = 1".into(), "s.toml:1: `road`: expected a list of tables"),
         (second_road("lanes = 2"), "s.toml:3: missing key `points`"),
         (second_road("points = [[1, 1], [1, 1]]"), "s.toml:4: `road.points` must hold 2 different points"),
