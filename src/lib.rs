@@ -3,6 +3,9 @@
 //! Modules form floors, and each uses only those below it: see docs/architecture.md.
 //! Inside, units are metres, seconds and radians; x is east, y north and z up.
 
+#[cfg(feature = "viewer")]
+mod app;
+
 mod cli;
 
 mod formats;

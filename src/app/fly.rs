@@ -62,9 +62,11 @@ impl FlyCamera {
     pub(super) fn new(placement: Placement, ground: &Ground) -> Self {
         let Placement { position, height_m, yaw_deg, pitch_deg } = placement;
         Self {
-            view: Camera { position: position.extend(ground.height(position, 0.0) + height_m.max(MIN_HEIGHT_M)),
-            yaw_rad: yaw_deg.to_radians(),
-            pitch_rad: pitch_deg.to_radians().clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD) },
+            view: Camera {
+                position: position.extend(ground.height(position, 0.0) + height_m.max(MIN_HEIGHT_M)),
+                yaw_rad: yaw_deg.to_radians(),
+                pitch_rad: pitch_deg.to_radians().clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD),
+            },
             speed_m_s: START_SPEED_M_S,
             velocity: DVec3::ZERO,
         }
@@ -88,7 +90,8 @@ impl FlyCamera {
         self.speed_m_s = (self.speed_m_s * SPEED_PER_NOTCH.powf(controls.wheel_notches)).clamp(slowest, fastest);
 
         let thrust = controls.thrust;
-        let heading = (self.view.forward() * thrust.x - self.view.right() * thrust.y + DVec3::Z * thrust.z).normalize_or_zero();
+        let heading =
+            (self.view.forward() * thrust.x - self.view.right() * thrust.y + DVec3::Z * thrust.z).normalize_or_zero();
         let wanted = heading * self.speed_m_s * if controls.boost { BOOST } else { 1.0 };
         // The easing is integrated exactly, so the path is the same at any frame rate.
         let frame_s = frame_s.min(LONGEST_FRAME_S);

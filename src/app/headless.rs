@@ -69,7 +69,8 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
     for frame in 1..=flight.frames {
         let start = Instant::now();
         let eye = session.camera.view.position;
-        let cruising_m = session.world.ground().height(eye.truncate() + step * CLIMB_TIME_S / FRAME_S, 0.0) + CRUISING_HEIGHT_M;
+        let cruising_m =
+            session.world.ground().height(eye.truncate() + step * CLIMB_TIME_S / FRAME_S, 0.0) + CRUISING_HEIGHT_M;
         session.camera.view.position += DVec3::from((step, (cruising_m - eye.z) * FRAME_S / CLIMB_TIME_S));
         session.advance(&Controls::default(), FRAME_S)?;
         session.draw(flight.draw.then_some(&target.view), flight.size);

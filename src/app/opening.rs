@@ -26,7 +26,8 @@ const INWARD_WORTH: f64 = 5.0;
 pub(super) fn opening_view(network: &Network, vehicles: &[VehicleView], ground: &Ground) -> Placement {
     let vehicles = vehicles.iter().step_by(vehicles.len() / MAX_VEHICLES + 1);
     let worth = |vehicle: &VehicleView| if vehicle.speed_m_s > 2.0 { 1.0 } else { 0.4 };
-    let vehicles: Vec<(DVec2, f64)> = vehicles.map(|vehicle| (vehicle.pose.centre.truncate(), worth(vehicle))).collect();
+    let vehicles: Vec<(DVec2, f64)> =
+        vehicles.map(|vehicle| (vehicle.pose.centre.truncate(), worth(vehicle))).collect();
     let middle = vehicles.iter().map(|&(at, _)| at).sum::<DVec2>() / vehicles.len().max(1) as f64;
 
     let mut links: Vec<&Link> = network.links.iter().filter(|link| !link.roundabout).collect();
@@ -38,7 +39,8 @@ pub(super) fn opening_view(network: &Network, vehicles: &[VehicleView], ground: 
             let (stand, end) = (link.centre.point_at(stand_m), link.centre.point_at(end_m));
             let (eye, ahead) = (stand.truncate(), (end - stand).truncate().normalize_or(DVec2::X));
             let in_sight = |at: DVec2| {
-                (SIGHT_M.0..SIGHT_M.1).contains(&ahead.dot(at - eye)) && ahead.perp_dot(at - eye).abs() < SIGHT_HALF_WIDTH_M
+                (SIGHT_M.0..SIGHT_M.1).contains(&ahead.dot(at - eye))
+                    && ahead.perp_dot(at - eye).abs() < SIGHT_HALF_WIDTH_M
             };
             let traffic: f64 = vehicles.iter().filter(|&&(at, _)| in_sight(at)).map(|&(_, worth)| worth).sum();
             let outlook = INWARD_WORTH * ahead.dot((middle - eye).clamp_length_max(SIGHT_M.1)) / SIGHT_M.1;

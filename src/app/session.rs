@@ -60,7 +60,13 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(scene: Scene, launch: &Launch, gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Result<Self> {
+    pub(super) fn new(
+        scene: Scene,
+        launch: &Launch,
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        quality: Quality,
+    ) -> Result<Self> {
         let clock = SimulationClock::new(scene.traffic.step_s);
         // A worker builds the world while this thread compiles shaders.
         let building = World::start(scene, launch.workers, launch.time_s)?;

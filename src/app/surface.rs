@@ -10,8 +10,12 @@ use winit::window::Window;
 use crate::render::Gpu;
 
 /// Best first: egui blends as it should only in a format that is not sRGB.
-const FORMATS: [TextureFormat; 4] =
-    [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm, TextureFormat::Bgra8UnormSrgb, TextureFormat::Rgba8UnormSrgb];
+const FORMATS: [TextureFormat; 4] = [
+    TextureFormat::Bgra8Unorm,
+    TextureFormat::Rgba8Unorm,
+    TextureFormat::Bgra8UnormSrgb,
+    TextureFormat::Rgba8UnormSrgb,
+];
 
 pub(super) struct Surface {
     pub gpu: Gpu,
@@ -62,7 +66,8 @@ impl Surface {
         }
         let current = surface.get_current_texture();
         let is_lost = matches!(current, CurrentSurfaceTexture::Lost);
-        self.is_stale = is_lost || matches!(current, CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated);
+        self.is_stale =
+            is_lost || matches!(current, CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated);
         self.surface = (!is_lost).then_some(surface);
         self.gpu.check()?;
         match current {

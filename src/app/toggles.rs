@@ -24,7 +24,13 @@ pub(super) struct Entry {
 
 impl Toggle {
     pub(super) const PANELS: [Self; 4] = [Self::Terrain, Self::Traffic, Self::Profiler, Self::Help];
-    pub(super) const DEBUG_VIEWS: [Self; 5] = [Self::Debug(DebugView::Grid), Self::Debug(DebugView::Pursuit), Self::Debug(DebugView::Graph), Self::Debug(DebugView::Chunks), Self::Debug(DebugView::Wireframe)];
+    pub(super) const DEBUG_VIEWS: [Self; 5] = [
+        Self::Debug(DebugView::Grid),
+        Self::Debug(DebugView::Pursuit),
+        Self::Debug(DebugView::Graph),
+        Self::Debug(DebugView::Chunks),
+        Self::Debug(DebugView::Wireframe),
+    ];
     pub(super) const OTHERS: [Self; 2] = [Self::Pause, Self::HideInterface];
 
     pub(super) fn all() -> impl Iterator<Item = Self> {
@@ -48,7 +54,9 @@ impl Toggle {
             Self::Terrain => (KeyCode::F8, "F8", "Terrain", "Reshape the land while you watch"),
             Self::Traffic => (KeyCode::F9, "F9", "Traffic", "How the traffic is doing"),
             Self::Pause => (KeyCode::KeyP, "P", "Pause", "Hold the traffic still; the camera flies on"),
-            Self::HideInterface => (KeyCode::KeyH, "H", "Hide the interface", "Only the view, until H is pressed again"),
+            Self::HideInterface => {
+                (KeyCode::KeyH, "H", "Hide the interface", "Only the view, until H is pressed again")
+            }
         };
         Entry { key, key_name, label, tooltip }
     }

@@ -124,11 +124,19 @@ impl OpenWindow {
         let window = Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?);
         let surface = Surface::new(event_loop, &window)?;
         let gpu = &surface.gpu;
-        let session = Session::new(scene, &launch, gpu, surface.format(), launch.quality.unwrap_or(Quality::for_window(gpu)))?;
+        let session =
+            Session::new(scene, &launch, gpu, surface.format(), launch.quality.unwrap_or(Quality::for_window(gpu)))?;
         let interface = Interface::new(&session);
         let largest_texture = Some(gpu.device.limits().max_texture_dimension_2d as usize);
         let scale = Some(window.scale_factor() as f32);
-        let egui_input = egui_winit::State::new(interface.context.clone(), egui::ViewportId::ROOT, &window, scale, None, largest_texture);
+        let egui_input = egui_winit::State::new(
+            interface.context.clone(),
+            egui::ViewportId::ROOT,
+            &window,
+            scale,
+            None,
+            largest_texture,
+        );
         window.set_visible(true);
         Ok(Self {
             egui_pass: EguiPass::new(gpu, surface.format()),
@@ -150,7 +158,9 @@ impl OpenWindow {
         let captured = self.interface.mouse_captured;
         let is_ours = match event {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => self.key(event, *is_synthetic),
-            WindowEvent::MouseInput { state, button: MouseButton::Left | MouseButton::Right, .. } if state.is_pressed() => {
+            WindowEvent::MouseInput { state, button: MouseButton::Left | MouseButton::Right, .. }
+                if state.is_pressed() =>
+            {
                 if !captured && !self.pointer_is_on_interface() {
                     self.capture_mouse(true);
                 }
@@ -216,7 +226,8 @@ impl OpenWindow {
 
     fn capture_mouse(&mut self, captured: bool) {
         // macOS can only lock the cursor and X11 only confine it. With neither, raw motion still turns the camera.
-        let modes = if captured { &[CursorGrabMode::Locked, CursorGrabMode::Confined][..] } else { &[CursorGrabMode::None] };
+        let modes =
+            if captured { &[CursorGrabMode::Locked, CursorGrabMode::Confined][..] } else { &[CursorGrabMode::None] };
         if !modes.iter().any(|&mode| self.window.set_cursor_grab(mode).is_ok()) {
             log::debug!("the cursor could not be grabbed or freed");
         }
@@ -232,13 +243,15 @@ impl OpenWindow {
             return Ok(());
         };
         let (start, frame_s) = (Instant::now(), self.frame_clock.lap_s());
-        let (target, size) = (texture.texture.create_view(&Default::default()), [texture.texture.width(), texture.texture.height()]);
+        let (target, size) =
+            (texture.texture.create_view(&Default::default()), [texture.texture.width(), texture.texture.height()]);
 
         self.session.advance(&self.input.take(), frame_s)?;
         self.session.draw(Some(&target), size);
         {
             let _scope = timing::scope("interface");
-            let (overlay, output) = self.interface.run(self.egui_input.take_egui_input(&self.window), &mut self.session);
+            let (overlay, output) =
+                self.interface.run(self.egui_input.take_egui_input(&self.window), &mut self.session);
             self.egui_input.handle_platform_output(&self.window, output);
             self.egui_pass.draw(overlay, &target, size);
         }
@@ -268,9 +281,15 @@ impl OpenWindow {
             self.session.draw(Some(&target.view), size);
             let pixels = target.read(&self.surface.gpu)?;
             let is_free = |path: &PathBuf| !path.exists() && self.saving.iter().all(|(taken, _)| taken != path);
-            let path = (1..).map(|number| PathBuf::from(format!("screenshot-{number:03}.png"))).find(is_free).unwrap_or_default();
+            let path = (1..)
+                .map(|number| PathBuf::from(format!("screenshot-{number:03}.png")))
+                .find(is_free)
+                .unwrap_or_default();
             let file = path.clone();
-            self.saving.push((path, self.session.world.pool().spawn("saving a screenshot", move |_| write_png(&file, size, &pixels))));
+            self.saving.push((
+                path,
+                self.session.world.pool().spawn("saving a screenshot", move |_| write_png(&file, size, &pixels)),
+            ));
         }
         self.saving.retain(|(path, task)| {
             let message = match task.poll() {

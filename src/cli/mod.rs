@@ -5,8 +5,14 @@
 mod inspect;
 mod options;
 mod output;
+#[cfg(feature = "viewer")]
+mod profile;
 mod route;
 mod simulate;
+#[cfg(feature = "viewer")]
+mod screenshot;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -34,6 +40,9 @@ struct Arguments {
     command: Option<Command>,
     #[command(flatten)]
     scene: SceneOptions,
+    #[cfg(feature = "viewer")]
+    #[command(flatten)]
+    view: view::ViewOptions,
 }
 
 #[derive(Subcommand)]
@@ -44,6 +53,12 @@ enum Command {
     Route(route::Route),
     /// Run the traffic without a window or a GPU
     Simulate(simulate::Simulate),
+    /// Draw one fully streamed frame to a PNG, without a window
+    #[cfg(feature = "viewer")]
+    Screenshot(screenshot::Screenshot),
+    /// Time a scripted flight, without a window
+    #[cfg(feature = "viewer")]
+    Profile(profile::Profile),
 }
 
 fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
@@ -51,13 +66,17 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
         Some(Command::Inspect(command)) => command.run(),
         Some(Command::Route(command)) => command.run(),
         Some(Command::Simulate(command)) => command.run(),
-        None => open_window(&arguments.scene),
+        #[cfg(feature = "viewer")]
+        Some(Command::Screenshot(command)) => command.run(),
+        #[cfg(feature = "viewer")]
+        Some(Command::Profile(command)) => command.run(),
+        #[cfg(feature = "viewer")]
+        None => view::open_window(&arguments.scene, &arguments.view),
+        #[cfg(not(feature = "viewer"))]
+        None => anyhow::bail!(
+            "this build has no window: build it with the `viewer` feature, or name a command (see --help)"
+        ),
     }
-}
-
-fn open_window(options: &SceneOptions) -> anyhow::Result<()> {
-    options.load()?;
-    anyhow::bail!("this build has no window: build it with the `viewer` feature, or name a command (see --help)")
 }
 
 /// Runs the `switchback` program on the process's arguments.

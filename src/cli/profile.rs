@@ -138,7 +138,10 @@ impl fmt::Display for Report {
                 writeln!(out, "{name:<26}{p50:>9.3}{p99:>9.3}{max:>9.3}")?;
             }
         }
-        writeln!(out, "\nOn average {triangles} triangles, {draw_calls} draw calls, {chunks} chunks, {vehicles} vehicles")?;
+        writeln!(
+            out,
+            "\nOn average {triangles} triangles, {draw_calls} draw calls, {chunks} chunks, {vehicles} vehicles"
+        )?;
         if let Some(peak_mb) = self.peak_memory_mb {
             writeln!(out, "\nPeak memory {peak_mb:.0} MB")?;
         }

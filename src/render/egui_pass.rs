@@ -36,8 +36,10 @@ impl EguiPass {
         // It returns the commands of paint callbacks, of which there are none.
         self.renderer.update_buffers(device, queue, &mut encoder, &overlay.primitives, &screen);
         let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-        let colour = [Some(wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops })];
-        let descriptor = wgpu::RenderPassDescriptor { label: Some("interface"), color_attachments: &colour, ..Default::default() };
+        let colour =
+            [Some(wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops })];
+        let descriptor =
+            wgpu::RenderPassDescriptor { label: Some("interface"), color_attachments: &colour, ..Default::default() };
         self.timer.pass(&mut encoder, descriptor, |pass| self.renderer.render(pass, &overlay.primitives, &screen));
         self.timer.submit(&self.gpu, encoder);
         overlay.textures.free.drain().for_each(|id| self.renderer.free_texture(&id));

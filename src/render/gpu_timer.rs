@@ -28,12 +28,16 @@ impl GpuTimer {
         &self,
         encoder: &mut wgpu::CommandEncoder,
         descriptor: wgpu::RenderPassDescriptor,
-        record: impl FnOnce(&mut wgpu::RenderPass),
+        record: impl FnOnce(&mut wgpu::RenderPass<'static>),
     ) {
         let name = descriptor.label.unwrap_or_default();
         let query = self.0.as_ref().map(|profiler| profiler.begin_pass_query(name, encoder));
         let timestamp_writes = query.as_ref().and_then(|query| query.render_pass_timestamp_writes());
-        record(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor { timestamp_writes, ..descriptor }));
+        record(
+            &mut encoder
+                .begin_render_pass(&wgpu::RenderPassDescriptor { timestamp_writes, ..descriptor })
+                .forget_lifetime(),
+        );
         if let Some((profiler, query)) = self.0.as_ref().zip(query) {
             profiler.end_query(encoder, query);
         }

@@ -11,13 +11,22 @@ impl Offscreen {
     /// Holds sRGB values, written by the shaders themselves. It is also the kind of target that egui prefers.
     pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
-    pub(crate) fn new(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<Self, GpuError> {
+    pub(crate) fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self, GpuError> {
+        Self::with_format(gpu, size, Self::FORMAT)
+    }
+
+    /// For a renderer that was made for a window: `format` is RGBA or BGRA, of a byte each.
+    pub(crate) fn with_format(
+        gpu: &Gpu,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+    ) -> Result<Self, GpuError> {
         let limit = gpu.device.limits().max_texture_dimension_2d;
         if ![width, height].iter().all(|side| (1..=limit).contains(side)) {
             return Err(GpuError::BadSize { width, height, limit });
         }
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let descriptor = super::targets::flat_texture("offscreen", [width, height], Self::FORMAT, usage);
+        let descriptor = super::targets::flat_texture("offscreen", [width, height], format, usage);
         let texture = gpu.device.create_texture(&descriptor);
         gpu.check()?;
         Ok(Self { view: texture.create_view(&Default::default()), texture })
@@ -47,6 +56,11 @@ impl Offscreen {
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         gpu.wait()?;
         let padded = buffer.get_mapped_range(..).map_err(|error| GpuError::Failed(error.to_string()))?;
-        Ok(padded.chunks(padded_row_bytes as usize).flat_map(|row| &row[..row_bytes as usize]).copied().collect())
+        let mut pixels: Vec<u8> =
+            padded.chunks(padded_row_bytes as usize).flat_map(|row| &row[..row_bytes as usize]).copied().collect();
+        if self.texture.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm {
+            pixels.chunks_exact_mut(4).for_each(|pixel| pixel.swap(0, 2));
+        }
+        Ok(pixels)
     }
 }

@@ -71,7 +71,16 @@ impl Desktop {
     pub fn open(layout: &str, arguments: &str) -> Self {
         let (folder, [width, height]) = (Folder::new(), SIZE);
         let mut server = Command::new("Xvfb");
-        server.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", &format!("{width}x{height}x24")]);
+        server.args([
+            "-displayfd",
+            "1",
+            "-noreset",
+            "-nolisten",
+            "tcp",
+            "-screen",
+            "0",
+            &format!("{width}x{height}x24"),
+        ]);
         let server = server.arg("-fbdir").arg(folder.path("")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut server = Process(server.expect("Xvfb is missing: run .ci/test, which installs it"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb did not start");

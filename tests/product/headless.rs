@@ -26,7 +26,8 @@ fn a_profile_reports_times_counts_and_a_trace() {
     let drawn = folder.json("profile cross.toml --frames 8 --size 160x90 --quality low --trace trace.json");
     let rehearsed = folder.json("profile cross.toml --frames 8 --size 160x90 --quality low --no-draw");
     for report in [&drawn, &rehearsed] {
-        for figure in ["/cpu_ms/p50", "/scopes/traffic/max", "/triangles", "/draw_calls", "/chunks", "/peak_memory_mb"] {
+        for figure in ["/cpu_ms/p50", "/scopes/traffic/max", "/triangles", "/draw_calls", "/chunks", "/peak_memory_mb"]
+        {
             assert!(report.pointer(figure).and_then(|value| value.as_f64()) > Some(0.0), "{figure} in {report}");
         }
     }
@@ -39,7 +40,9 @@ fn a_profile_reports_times_counts_and_a_trace() {
 #[test]
 fn a_bad_view_is_bad_usage() {
     let folder = Folder::new();
-    for option in ["--size 0x9", "--size 99999x9", "--camera 1,2,3", "--camera 0,0,nan,0,0", "--time -1", "--debug gird"] {
+    for option in
+        ["--size 0x9", "--size 99999x9", "--camera 1,2,3", "--camera 0,0,nan,0,0", "--time -1", "--debug gird"]
+    {
         let status = folder.command(&format!("screenshot -o shot.png {option}")).output().unwrap().status;
         assert_eq!(status.code(), Some(2), "{option}");
     }
@@ -49,7 +52,10 @@ fn a_bad_view_is_bad_usage() {
 fn an_output_that_cannot_be_written_is_named() {
     let folder = Folder::new();
     assert_refused(&mut folder.command("screenshot -o shot.jpg"), "must end in .png");
-    assert_refused(&mut folder.command("screenshot cross.toml --size 8x8 -o no/shot.png"), "no/shot.png: cannot be written");
+    assert_refused(
+        &mut folder.command("screenshot cross.toml --size 8x8 -o no/shot.png"),
+        "no/shot.png: cannot be written",
+    );
     assert_refused(&mut folder.command("profile --trace no/trace.json"), "no/trace.json: cannot be written");
 }
 

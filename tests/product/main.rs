@@ -1,4 +1,10 @@
 //! Tests of the `switchback` program as a user meets it.
 
 mod command_line;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod desktop;
+#[cfg(feature = "viewer")]
+mod headless;
 mod program;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod window;

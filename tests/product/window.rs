@@ -69,7 +69,10 @@ fn zqsd_and_the_mouse_fly_on_azerty() {
 #[test]
 fn wasd_the_letters_z_and_q_and_the_mouse_fly_on_qwerty() {
     let desktop = Desktop::open("us", FACING_NORTH);
-    assert_keys_fly(&desktop, &[("w", FORWARD), ("a", LEFT), ("s", -FORWARD), ("d", -LEFT), ("z", FORWARD), ("q", LEFT)]);
+    assert_keys_fly(
+        &desktop,
+        &[("w", FORWARD), ("a", LEFT), ("s", -FORWARD), ("d", -LEFT), ("z", FORWARD), ("q", LEFT)],
+    );
     // Tab gives a widget the focus, after which egui would take Space for itself.
     desktop.xdotool("key Tab");
     assert_keys_fly(&desktop, &[("space", DVec3::Z), ("c", DVec3::NEG_Z)]);

@@ -67,7 +67,10 @@ impl Interface {
         let context = self.context.clone();
         let output = context.run_ui(input, |_| self.show(&context, session));
         let primitives = context.tessellate(output.shapes, output.pixels_per_point);
-        (Overlay { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point }, output.platform_output)
+        (
+            Overlay { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point },
+            output.platform_output,
+        )
     }
 
     /// The interface for a picture. Its cards take one pass to be measured and another to be placed.

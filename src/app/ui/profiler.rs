@@ -69,18 +69,28 @@ fn figures(times: Option<Percentiles>) -> [String; 3] {
 
 fn plot<'a>(ui: &mut Ui, name: &str, total: &Series, parts: impl Iterator<Item = (&'a Series, Color32)>, p99_ms: f64) {
     let count = total.0.len();
-    let slowest = |first: usize| (first..count.min(first + FRAMES_PER_BAR)).max_by(|&a, &b| total.0[a].total_cmp(&total.0[b]));
-    let mut tops: Vec<(usize, f64)> = (0..count).step_by(FRAMES_PER_BAR).filter_map(slowest).map(|frame| (frame, 0.0)).collect();
+    let slowest =
+        |first: usize| (first..count.min(first + FRAMES_PER_BAR)).max_by(|&a, &b| total.0[a].total_cmp(&total.0[b]));
+    let mut tops: Vec<(usize, f64)> =
+        (0..count).step_by(FRAMES_PER_BAR).filter_map(slowest).map(|frame| (frame, 0.0)).collect();
     let mut bars = Vec::new();
     for (series, colour) in parts {
         for (place, (frame, top_ms)) in tops.iter_mut().enumerate() {
             let time_ms = f64::from(series.0[*frame]);
-            bars.push(Bar::new(place as f64, time_ms).base_offset(*top_ms).width(1.0).fill(colour).stroke(egui::Stroke::NONE));
+            bars.push(
+                Bar::new(place as f64, time_ms).base_offset(*top_ms).width(1.0).fill(colour).stroke(egui::Stroke::NONE),
+            );
             *top_ms += time_ms;
         }
     }
     let scale_ms = (p99_ms * 1.25).max(0.1);
-    let plot = Plot::new(name).height(56.0).show_axes(false).show_grid(false).show_x(false).show_y(false).sense(Sense::hover());
+    let plot = Plot::new(name)
+        .height(56.0)
+        .show_axes(false)
+        .show_grid(false)
+        .show_x(false)
+        .show_y(false)
+        .sense(Sense::hover());
     let drawn = plot.allow_scroll(false).show(ui, |plot| {
         plot.set_plot_bounds_x(-0.5..=(FRAMES_KEPT / FRAMES_PER_BAR) as f64 - 0.5);
         plot.set_plot_bounds_y(0.0..=scale_ms);
@@ -96,7 +106,13 @@ fn row(ui: &mut Ui, name: &str, swatch: Option<Color32>, colour: Color32, cells:
     if let Some(swatch) = swatch {
         painter.circle_filled(line.left_center() + vec2(4.0, 0.0), 3.5, swatch);
     }
-    painter.text(line.left_center() + vec2(13.0, 0.0), Align2::LEFT_CENTER, name, FontId::proportional(12.5), theme::TEXT);
+    painter.text(
+        line.left_center() + vec2(13.0, 0.0),
+        Align2::LEFT_CENTER,
+        name,
+        FontId::proportional(12.5),
+        theme::TEXT,
+    );
     for (cell, from_right) in cells.into_iter().zip([2.0, 1.0, 0.0]) {
         let right = pos2(line.right() - from_right * COLUMN_WIDTH, line.center().y);
         painter.text(right, Align2::RIGHT_CENTER, cell, FontId::monospace(11.5), colour);

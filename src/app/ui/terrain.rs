@@ -30,7 +30,12 @@ pub(super) fn show(ui: &mut Ui, settings: &mut TerrainSettings, original: &Terra
             ui.add(slider(&mut settings.height_m, TerrainSettings::HEIGHT_M).suffix(" m").max_decimals(0))
         });
         row(ui, "Frequency", "Cycles a metre in the first octave: higher makes smaller hills", |ui| {
-            ui.add(slider(&mut settings.frequency, TerrainSettings::FREQUENCY).logarithmic(true).suffix(" /m").max_decimals(5))
+            ui.add(
+                slider(&mut settings.frequency, TerrainSettings::FREQUENCY)
+                    .logarithmic(true)
+                    .suffix(" /m")
+                    .max_decimals(5),
+            )
         });
         row(ui, "Octaves", "Layers of noise, each twice as fine as the last", |ui| {
             ui.add(slider(&mut settings.octaves, TerrainSettings::OCTAVES))

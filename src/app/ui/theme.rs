@@ -41,9 +41,12 @@ pub(super) fn apply(context: &Context) {
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, WELL);
         widgets.noninteractive.fg_stroke.color = TEXT;
         let lit = Color32::from_rgb(66, 76, 92);
-        for (state, fill) in
-            [(&mut widgets.inactive, WELL), (&mut widgets.hovered, lit), (&mut widgets.active, lit), (&mut widgets.open, lit)]
-        {
+        for (state, fill) in [
+            (&mut widgets.inactive, WELL),
+            (&mut widgets.hovered, lit),
+            (&mut widgets.active, lit),
+            (&mut widgets.open, lit),
+        ] {
             (state.bg_fill, state.weak_bg_fill, state.bg_stroke) = (fill, fill, Stroke::NONE);
             (state.fg_stroke.color, state.corner_radius, state.expansion) = (TEXT, CornerRadius::same(5), 0.0);
         }
@@ -62,7 +65,10 @@ pub(super) fn pill() -> Frame {
 
 /// Pins content to an edge or a corner of the view, `inset` from it.
 pub(super) fn pin(context: &Context, name: &str, anchor: Align2, inset: Vec2, content: impl FnOnce(&mut Ui)) {
-    egui::Area::new(egui::Id::new(name)).anchor(anchor, -anchor.to_sign() * inset).fade_in(false).show(context, content);
+    egui::Area::new(egui::Id::new(name))
+        .anchor(anchor, -anchor.to_sign() * inset)
+        .fade_in(false)
+        .show(context, content);
 }
 
 /// A card's title. Returns whether its close button was clicked.

@@ -17,7 +17,8 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         }
         ui.separator();
         for rate in TIME_RATES {
-            ui.selectable_value(&mut session.time_rate, rate, format!("{rate}×")).on_hover_text("Simulated seconds a second");
+            ui.selectable_value(&mut session.time_rate, rate, format!("{rate}×"))
+                .on_hover_text("Simulated seconds a second");
         }
     });
 
@@ -27,8 +28,16 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
     let standing = speeds_m_s().filter(|&speed| speed < STANDING_M_S).count();
     let wanted = session.world.scene().traffic.vehicles.into();
     let facts = [
-        ("Simulated time", format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60), "Hours, minutes and seconds"),
-        ("Vehicles", format!("{} of {}", theme::grouped(vehicles.len() as u64), theme::grouped(wanted)), "On the road, of those asked for"),
+        (
+            "Simulated time",
+            format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60),
+            "Hours, minutes and seconds",
+        ),
+        (
+            "Vehicles",
+            format!("{} of {}", theme::grouped(vehicles.len() as u64), theme::grouped(wanted)),
+            "On the road, of those asked for",
+        ),
         ("Standing", theme::grouped(standing as u64), "At a signal, giving way or queuing"),
         ("Mean speed", format!("{mean_km_h:.0} km/h"), "Of all vehicles, now"),
     ];
