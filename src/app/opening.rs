@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::Placement;
-use crate::roads::{Link, Network};
+use crate::roads::network::{Link, Network};
 use crate::terrain::Ground;
 use crate::traffic::VehicleView;
 

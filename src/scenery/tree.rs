@@ -40,9 +40,9 @@ impl Nursery {
         let shape = &rng.pick(self.0[tree.species as usize].each_ref())[detail as usize];
         let turn = Quat::from_rotation_z(rng.between(0.0, TAU) as f32);
         let leaves = match tree.species {
-            Species::Broadleaf => rng.pick([0x5A8236, 0x4C7632, 0x6C8C38, 0x557C3C, 0x7E9038, 0x446C34]),
-            Species::Poplar => rng.pick([0x628638, 0x70903E]),
-            Species::Spruce => rng.pick([0x35583A, 0x3C6040, 0x2F5038]),
+            Species::Broadleaf => rng.pick([0x526E3A, 0x486636, 0x5E763C, 0x4E6A3E, 0x6A783C, 0x425E36]),
+            Species::Poplar => rng.pick([0x56703A, 0x607840]),
+            Species::Spruce => rng.pick([0x38503C, 0x3E5640, 0x344A3A]),
         };
         let (leaves, foot) = (Surface::new(Material::Foliage, leaves), (tree.foot - origin).as_vec3());
         mesh.append(shape, |vertex| {

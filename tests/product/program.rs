@@ -45,11 +45,9 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_switchback"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
-        for variable in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "RUST_LOG"] {
+        for variable in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "XDG_RUNTIME_DIR", "RUST_LOG"] {
             command.env_remove(variable);
         }
-        // Without one, the Wayland library prints a complaint of its own when a driver looks for a display.
-        command.env("XDG_RUNTIME_DIR", self.0.path());
         command
     }
 

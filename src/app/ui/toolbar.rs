@@ -17,7 +17,7 @@ pub(super) fn buttons(ui: &mut Ui, toggles: &mut Toggles) -> bool {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.add_space(4.0);
         let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-        MenuButton::from_button(Button::new("View ⏷").frame_when_inactive(false)).config(stays_open).ui(ui, |ui| {
+        MenuButton::from_button(Button::new("View").frame_when_inactive(false)).config(stays_open).ui(ui, |ui| {
             ui.set_width(MENU_WIDTH);
             for group in [&Toggle::DEBUG_VIEWS[..], &Toggle::PANELS, &Toggle::OTHERS] {
                 group.iter().for_each(|&toggle| menu_item(ui, toggle, toggles));
@@ -59,12 +59,11 @@ pub(super) fn status(ui: &mut Ui, session: &Session) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         ui.set_min_height(21.0);
-        // Pinned to the right, the row is laid out from there.
-        for (index, (value, unit, tooltip)) in figures.into_iter().rev().filter(|figure| figure.0.is_some()).enumerate()
+        for (index, (value, unit, tooltip)) in figures.into_iter().filter(|figure| figure.0.is_some()).enumerate()
         {
             ui.add_space(if index > 0 { 10.0 } else { 0.0 });
-            ui.weak(unit).on_hover_text(tooltip);
             ui.label(theme::grouped(value.unwrap_or_default().round() as u64)).on_hover_text(tooltip);
+            ui.weak(unit).on_hover_text(tooltip);
         }
     });
 }
