@@ -64,7 +64,37 @@ impl SimulationClock {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
+    use crate::formats::Scene;
+    use crate::traffic::Traffic;
+    use crate::world::build::Site;
+
+    #[test]
+    fn the_traffic_does_not_depend_on_the_frame_rate() {
+        const TICKS: usize = 400;
+        let scene = Scene::load(None, &[]).unwrap();
+        let network = Arc::new(Site::of(&scene).network(&scene.traffic).unwrap());
+        let states = |frames_s: &[f64]| {
+            let mut traffic = Traffic::new(Arc::clone(&network), &scene.traffic, scene.seed()).unwrap();
+            let (mut clock, mut states, mut wall_s) = (SimulationClock::new(scene.traffic.step_s), Vec::new(), 0.0);
+            for &frame_s in frames_s.iter().cycle() {
+                wall_s += frame_s - clock.advance(frame_s, || {
+                    traffic.step();
+                    states.push(traffic.state_hash());
+                });
+                assert!((traffic.time_s() + f64::from(clock.blend()) * traffic.step_s() - wall_s).abs() < 1e-6);
+                if states.len() >= TICKS {
+                    break;
+                }
+            }
+            states[..TICKS].to_vec()
+        };
+        let steady = states(&[1.0 / 240.0]);
+        assert_ne!(steady[0], steady[1]);
+        assert!(steady == states(&[0.003, 0.21, 0.017, 2.0, 0.0]));
+    }
 
     #[test]
     fn slow_ticks_and_stalls_drop_simulated_time_and_say_how_much() {

@@ -10,7 +10,7 @@ use super::history::History;
 use super::session::{Counts, Launch, Session};
 use super::ui::Interface;
 use crate::formats::Scene;
-use crate::render::{EguiPass, Gpu, Offscreen, Quality};
+use crate::render::{Gpu, Offscreen, Quality};
 use crate::timing::Span;
 
 const FRAME_S: f64 = 1.0 / 60.0;
@@ -31,11 +31,8 @@ fn start(scene: Scene, launch: &Launch, size: [u32; 2]) -> Result<(Session, Offs
 /// One fully streamed frame as RGBA, the same every time.
 pub(crate) fn screenshot(scene: Scene, launch: &Launch, size: [u32; 2], with_interface: bool) -> Result<Vec<u8>> {
     let (mut session, target) = start(scene, launch, size)?;
-    session.draw(Some(&target.view), size);
-    if with_interface {
-        let overlay = Interface::new(&session).still(&mut session, size);
-        EguiPass::new(&session.gpu, Offscreen::FORMAT).draw(overlay, &target.view, size);
-    }
+    let overlay = with_interface.then(|| Interface::new(&session).still(&mut session, size));
+    session.draw(Some(&target.view), size, overlay);
     Ok(target.read(&session.gpu)?)
 }
 
@@ -73,11 +70,11 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
             session.world.ground().height(eye.truncate() + step * CLIMB_TIME_S / FRAME_S, 0.0) + CRUISING_HEIGHT_M;
         session.camera.view.position += DVec3::from((step, (cruising_m - eye.z) * FRAME_S / CLIMB_TIME_S));
         session.advance(&Controls::default(), FRAME_S)?;
-        session.draw(flight.draw.then_some(&target.view), flight.size);
+        session.draw(flight.draw.then_some(&target.view), flight.size, None);
 
         let work_ended = Instant::now();
         session.gpu.wait()?;
-        session.end_frame(FRAME_S, start, work_ended.elapsed(), None);
+        session.end_frame(FRAME_S, start, work_ended.elapsed());
         counts.push(session.counts());
         if flight.keep_spans {
             spans.push(Span { name: "frame", start, duration: work_ended - start });

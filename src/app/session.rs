@@ -10,7 +10,7 @@ use super::history::History;
 use super::opening::opening_view;
 use super::toggles::{Toggle, Toggles};
 use crate::formats::Scene;
-use crate::render::{DebugView, DrawCounts, Frame, Gpu, PassTime, Quality, Renderer};
+use crate::render::{DebugView, DrawCounts, Frame, Gpu, Overlay, Quality, Renderer};
 use crate::timing::{self, Recorder, Span};
 use crate::traffic::VehicleView;
 use crate::world::{Changes, World};
@@ -75,7 +75,7 @@ impl Session {
 
         let vehicles: Vec<VehicleView> = world.traffic().vehicles().collect();
         let placement = launch.camera.unwrap_or_else(|| opening_view(world.network(), &vehicles, world.ground()));
-        Ok(Self {
+        let mut session = Self {
             camera: FlyCamera::new(placement, world.ground()),
             world,
             toggles: Toggles::showing(&launch.debug),
@@ -89,7 +89,12 @@ impl Session {
             recorder: Recorder::start(),
             vehicles,
             drawn: DrawCounts::default(),
-        })
+        };
+        // There is no frame to stall yet, so roads and buildings need not keep to the upload budget.
+        let changes = session.world.update(session.camera.view.position)?;
+        session.upload(changes);
+        session.renderer.finish_uploads();
+        Ok(session)
     }
 
     /// Moves everything on by one frame. Never waits.
@@ -113,31 +118,31 @@ impl Session {
     pub(super) fn stream_fully(&mut self) -> Result<()> {
         let changes = self.world.update_fully(self.camera.view.position)?;
         self.upload(changes);
-        self.renderer.finish_uploads();
         Ok(())
     }
 
     /// Without a target, does everything but rasterise.
-    pub(super) fn draw(&mut self, target: Option<&wgpu::TextureView>, size: [u32; 2]) {
+    pub(super) fn draw(&mut self, target: Option<&wgpu::TextureView>, size: [u32; 2], overlay: Option<Overlay>) {
         let _scope = timing::scope("drawing");
         let tick_alpha = self.clock.blend();
         let frame = Frame {
+            network: Some(self.world.network()),
             vehicles: &self.vehicles,
             tick_alpha,
-            time_s: self.world.time_s() + f64::from(tick_alpha) * self.world.scene().traffic.step_s,
+            time_s: self.world.traffic().time_s() + f64::from(tick_alpha) * self.world.traffic().step_s(),
             debug: self.toggles.debug_views(),
             ..Frame::new(self.camera.view, self.world.land())
         };
         self.drawn = match target {
-            Some(target) => self.renderer.draw(&frame, target, size),
+            Some(target) => self.renderer.draw_under(overlay, &frame, target, size),
             None => self.renderer.rehearse(&frame, size),
         };
     }
 
     /// Files the frame's times. It began at `start`, and has `waited` for the display since.
-    pub(super) fn end_frame(&mut self, frame_s: f64, start: Instant, waited: Duration, interface: Option<&PassTime>) {
+    pub(super) fn end_frame(&mut self, frame_s: f64, start: Instant, waited: Duration) {
         while let Some(passes) = self.renderer.take_gpu_times() {
-            self.history.push_gpu(passes.iter().chain(interface).map(|pass| (pass.name.as_str(), pass.ms)));
+            self.history.push_gpu(passes.iter().map(|pass| (pass.name.as_str(), pass.ms)));
         }
         self.spans.clear();
         self.recorder.drain_into(&mut self.spans);
@@ -174,6 +179,7 @@ impl Session {
         let _scope = timing::scope("uploads");
         self.renderer.apply(changes.chunks);
         if let Some(meshes) = changes.meshes {
+            self.renderer.set_roads(meshes.roads);
             self.renderer.set_scenery(meshes.scenery);
         }
     }

@@ -17,7 +17,7 @@ use super::session::{Launch, Session};
 use super::surface::Surface;
 use super::ui::Interface;
 use crate::formats::{FormatError, Scene, write_png};
-use crate::render::{EguiPass, Offscreen, Quality};
+use crate::render::{Offscreen, Quality};
 use crate::timing;
 use crate::world::pool::Task;
 
@@ -104,7 +104,6 @@ impl ApplicationHandler for App {
 struct OpenWindow {
     session: Session,
     interface: Interface,
-    egui_pass: EguiPass,
     egui_input: egui_winit::State,
     surface: Surface,
     window: Arc<Window>,
@@ -139,7 +138,6 @@ impl OpenWindow {
         );
         window.set_visible(true);
         Ok(Self {
-            egui_pass: EguiPass::new(gpu, surface.format()),
             session,
             interface,
             egui_input,
@@ -247,18 +245,18 @@ impl OpenWindow {
             (texture.texture.create_view(&Default::default()), [texture.texture.width(), texture.texture.height()]);
 
         self.session.advance(&self.input.take(), frame_s)?;
-        self.session.draw(Some(&target), size);
-        {
+        let overlay = {
             let _scope = timing::scope("interface");
             let (overlay, output) =
                 self.interface.run(self.egui_input.take_egui_input(&self.window), &mut self.session);
             self.egui_input.handle_platform_output(&self.window, output);
-            self.egui_pass.draw(overlay, &target, size);
-        }
+            overlay
+        };
+        self.session.draw(Some(&target), size, Some(overlay));
         let work_ended = Instant::now();
         self.window.pre_present_notify();
         self.surface.gpu.queue.present(texture);
-        self.session.end_frame(frame_s, start, work_ended.elapsed(), self.egui_pass.gpu_time());
+        self.session.end_frame(frame_s, start, work_ended.elapsed());
 
         self.save_screenshots(size)?;
         log::trace!(
@@ -266,7 +264,7 @@ impl OpenWindow {
             self.session.placement(),
             self.session.camera.is_moving(),
             self.session.camera.speed_m_s,
-            self.session.world.time_s(),
+            self.session.world.traffic().time_s(),
             self.session.progress(),
             size[0],
             size[1],
@@ -278,7 +276,7 @@ impl OpenWindow {
     fn save_screenshots(&mut self, size: [u32; 2]) -> Result<()> {
         if std::mem::take(&mut self.interface.wants_screenshot) {
             let target = Offscreen::with_format(&self.surface.gpu, size, self.surface.format())?;
-            self.session.draw(Some(&target.view), size);
+            self.session.draw(Some(&target.view), size, None);
             let pixels = target.read(&self.surface.gpu)?;
             let is_free = |path: &PathBuf| !path.exists() && self.saving.iter().all(|(taken, _)| taken != path);
             let path = (1..)

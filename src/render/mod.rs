@@ -28,7 +28,7 @@ mod vehicles;
 
 pub(crate) use camera::Camera;
 pub(crate) use debug::{DebugView, DebugViews};
-pub(crate) use egui_pass::{EguiPass, Overlay};
+pub(crate) use egui_pass::Overlay;
 pub(crate) use frame::{DrawCounts, Frame, Quality};
 pub(crate) use gpu::{Gpu, GpuError};
 pub(crate) use gpu_timer::PassTime;

@@ -3,6 +3,7 @@
 use glam::UVec2;
 
 use super::debug::DebugPass;
+use super::egui_pass::{EguiPass, Overlay};
 use super::frustum::Frustum;
 use super::globals::Globals;
 use super::gpu_timer::GpuTimer;
@@ -37,6 +38,7 @@ pub(crate) struct Renderer {
     vehicles: VehiclePass,
     sky: SkyPass,
     debug: DebugPass,
+    interface: EguiPass,
 }
 
 impl Renderer {
@@ -57,6 +59,7 @@ impl Renderer {
             vehicles: VehiclePass::new(gpu, &pipelines),
             sky: SkyPass::new(&pipelines),
             debug: DebugPass::new(gpu, &pipelines),
+            interface: EguiPass::new(gpu, format),
             pipelines,
         }
     }
@@ -97,6 +100,11 @@ impl Renderer {
 
     /// Draws over the whole of `target`, which is `size` pixels and not empty, and submits the work.
     pub(crate) fn draw(&mut self, frame: &Frame, target: &wgpu::TextureView, size: [u32; 2]) -> DrawCounts {
+        self.draw_under(None, frame, target, size)
+    }
+
+    /// The same under an interface, in one submission: some drivers make a second one wait for the first.
+    pub(crate) fn draw_under(&mut self, overlay: Option<Overlay>, frame: &Frame, target: &wgpu::TextureView, size: [u32; 2]) -> DrawCounts {
         let counts = self.prepare(frame, size);
         if self.targets.size != size {
             self.targets = Targets::new(&self.gpu, &self.pipelines, size);
@@ -104,6 +112,9 @@ impl Renderer {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.record_shadows(&mut encoder);
         self.record_view(&mut encoder, target);
+        if let Some(overlay) = overlay {
+            self.interface.record(&self.gpu, &self.timer, &mut encoder, overlay, target, size);
+        }
         self.timer.submit(&self.gpu, encoder);
         counts
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::build::Site;
 use crate::formats::Scene;
-use crate::roads::{Network, NetworkError};
+use crate::roads::mesh::RoadMeshes;
 use crate::scenery::SceneryTile;
 use crate::terrain::Ground;
 use crate::traffic::Traffic;
@@ -16,31 +16,31 @@ const WARM_UP_VEHICLE_UPDATES: f64 = 3e6;
 
 /// What stands still on the land. It passes to the renderer and is not kept.
 pub(crate) struct Meshes {
+    pub roads: RoadMeshes,
     pub scenery: Vec<SceneryTile>,
 }
 
 pub(super) struct Built {
     pub scene: Arc<Scene>,
     pub ground: Arc<Ground>,
-    pub network: Arc<Network>,
     pub traffic: Traffic,
-    pub ticks: u64,
     pub meshes: Meshes,
 }
 
 impl Built {
     /// `time_s` is simulated too: left out, enough for the traffic to be under way.
-    pub(super) fn new(scene: Scene, time_s: Option<f64>) -> Result<Self, NetworkError> {
+    pub(super) fn new(scene: Scene, time_s: Option<f64>) -> anyhow::Result<Self> {
         let site = Site::of(&scene);
         let network = Arc::new(site.network(&scene.traffic)?);
         let ground = Arc::new(site.ground(&network));
-        let meshes = Meshes { scenery: site.scenery(&network, &ground).tiles(&ground) };
+        let roads = RoadMeshes::build(&network, &|point| ground.height(point, 0.0));
+        let meshes = Meshes { roads, scenery: site.scenery(&network, &ground).tiles(&ground) };
 
         let settings = &scene.traffic;
         let affordable_s = WARM_UP_VEHICLE_UPDATES / f64::from(settings.vehicles) * settings.step_s;
         let ticks = (time_s.unwrap_or(WARM_UP_S.min(affordable_s)) / settings.step_s).round() as u64;
-        let mut traffic = Traffic::new(Arc::clone(&network), settings, scene.seed());
+        let mut traffic = Traffic::new(network, settings, scene.seed())?;
         (0..ticks).for_each(|_| traffic.step());
-        Ok(Self { scene: Arc::new(scene), ground, network, traffic, ticks, meshes })
+        Ok(Self { scene: Arc::new(scene), ground, traffic, meshes })
     }
 }

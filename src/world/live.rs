@@ -9,14 +9,14 @@ use super::built::{Built, Meshes};
 use super::pool::{Pool, Task};
 use super::streaming::{ChunkEvent, Streamer};
 use crate::formats::Scene;
-use crate::roads::{Network, NetworkError};
+use crate::roads::Network;
 use crate::terrain::{Detail, Ground, TerrainSettings};
-use crate::traffic::Traffic;
+use crate::traffic::{Command, Traffic};
 
 /// A rebuild queues behind the chunks that are nearer than this.
 const REBUILD_AFTER_M: f64 = 4000.0;
 
-type Building = Task<Result<Built, NetworkError>>;
+type Building = Task<Result<Built>>;
 
 /// What the renderer has yet to hear of.
 pub(crate) struct Changes {
@@ -35,27 +35,25 @@ pub(crate) struct World {
     scene: Arc<Scene>,
     pool: Pool,
     land: Streamer,
-    network: Arc<Network>,
     traffic: Traffic,
-    ticks: u64,
+    vehicles_wanted: u32,
     unannounced: Option<Meshes>,
     rebuilding: Option<Building>,
     /// Asked for while a rebuild was under way. Only the latest is kept, so a dragged slider cannot pile up work.
     next_terrain: Option<TerrainSettings>,
-    rebuild_error: Option<NetworkError>,
+    rebuild_error: Option<anyhow::Error>,
 }
 
 impl WorldToBe {
     /// Blocks until it is built.
     pub(crate) fn finish(self, detail: Detail) -> Result<World> {
-        let Built { scene, ground, network, traffic, ticks, meshes } = self.building.wait()??;
+        let Built { scene, ground, traffic, meshes } = self.building.wait()??;
         Ok(World {
+            vehicles_wanted: scene.traffic.vehicles,
             scene,
             pool: self.pool,
             land: Streamer::new(ground, detail),
-            network,
             traffic,
-            ticks,
             unannounced: Some(meshes),
             rebuilding: None,
             next_terrain: None,
@@ -104,11 +102,19 @@ impl World {
 
     pub(crate) fn tick(&mut self) {
         self.traffic.step();
-        self.ticks += 1;
     }
 
-    pub(crate) fn time_s(&self) -> f64 {
-        self.ticks as f64 * self.scene.traffic.step_s
+    /// Takes effect at the next tick.
+    pub(crate) fn command(&mut self, command: Command) {
+        // A rebuilt world keeps the count.
+        if let Command::SetVehicles(count) = command {
+            self.vehicles_wanted = count;
+        }
+        self.traffic.command(command);
+    }
+
+    pub(crate) fn vehicles_wanted(&self) -> u32 {
+        self.vehicles_wanted
     }
 
     /// From 0 to 1, which it reaches when the land in view is that of the latest settings.
@@ -117,7 +123,7 @@ impl World {
     }
 
     /// Why the latest `set_terrain` came to nothing, once.
-    pub(crate) fn take_rebuild_error(&mut self) -> Option<NetworkError> {
+    pub(crate) fn take_rebuild_error(&mut self) -> Option<anyhow::Error> {
         self.rebuild_error.take()
     }
 
@@ -138,7 +144,7 @@ impl World {
     }
 
     pub(crate) fn network(&self) -> &Network {
-        &self.network
+        self.traffic.network()
     }
 
     pub(crate) fn traffic(&self) -> &Traffic {
@@ -147,7 +153,8 @@ impl World {
 
     fn swap(&mut self, built: Built) {
         self.land.restart(built.ground);
-        (self.scene, self.network, self.traffic, self.ticks) = (built.scene, built.network, built.traffic, built.ticks);
+        (self.scene, self.traffic) = (built.scene, built.traffic);
+        self.traffic.command(Command::SetVehicles(self.vehicles_wanted));
         self.unannounced = Some(built.meshes);
     }
 }

@@ -137,8 +137,9 @@ fn the_terrain_panel_regenerates_the_land() {
     let flat = desktop.at_rest();
     desktop.xdotool("mousemove 200 138");
     desktop.at_rest();
-    desktop.xdotool("click 1");
+    desktop.xdotool("mousedown 1");
     desktop.until("a click on the height slider moves the ground", |frame| frame.position.z != flat.position.z);
+    desktop.xdotool("mouseup 1");
     desktop.until("the new land is loaded", |frame| frame.loaded);
 }
 

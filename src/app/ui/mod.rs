@@ -1,6 +1,7 @@
 //! The interface: a toolbar, a strip of keys, and a few cards pinned to the edges so that the view stays clear.
 
 mod help;
+mod incidents;
 mod profiler;
 mod terrain;
 mod theme;
@@ -17,6 +18,7 @@ use super::toggles::Toggle;
 use crate::render::{DebugView, Overlay};
 use crate::terrain::TerrainSettings;
 
+const LOADING: &str = "Loading the land";
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 /// Kept clear of panels, for the strip of keys.
 const ABOVE_STRIP: f32 = 52.0;
@@ -51,7 +53,7 @@ impl Interface {
             adapter: session.gpu.name(),
             original_terrain: terrain.clone(),
             terrain,
-            task: Some("Loading the land"),
+            task: Some(LOADING),
             notice: None,
             dropped_s: 0.0,
             fell_behind: None,
@@ -111,6 +113,7 @@ impl Interface {
         theme::pin(context, "keys", Align2::CENTER_BOTTOM, vec2(0.0, GAP), |ui| {
             theme::pill().show(ui, |ui| help::strip(ui, self.mouse_captured));
         });
+        incidents::mark_closures(context, session);
         self.panels(context, session);
         self.messages(context, session);
     }
@@ -118,7 +121,11 @@ impl Interface {
     fn panels(&mut self, context: &Context, session: &mut Session) {
         column(context, Align2::LEFT_TOP, 304.0, &[Toggle::Terrain, Toggle::Traffic], session, |ui, panel, session| {
             if panel == Toggle::Traffic {
-                return traffic::show(ui, session);
+                traffic::show(ui, session);
+                if let Some(outcome) = incidents::show(ui, session) {
+                    self.announce(outcome.into());
+                }
+                return;
             }
             let before = self.terrain.clone();
             terrain::show(ui, &mut self.terrain, &self.original_terrain);
@@ -130,7 +137,7 @@ impl Interface {
         column(context, Align2::RIGHT_TOP, 300.0, &[Toggle::Profiler], session, |ui, _, session| {
             profiler::show(ui, &session.history, &session.counts(), &self.adapter);
         });
-        column(context, Align2::CENTER_TOP, 520.0, &[Toggle::Help], session, |ui, _, session| {
+        column(context, Align2::CENTER_TOP, 560.0, &[Toggle::Help], session, |ui, _, session| {
             help::card(ui, session.placement());
         });
     }
@@ -139,6 +146,11 @@ impl Interface {
     fn messages(&mut self, context: &Context, session: &Session) {
         let progress = session.progress();
         self.task = self.task.filter(|_| progress < 1.0);
+        if self.task == Some(LOADING) {
+            // The view fades in as its land arrives.
+            let veil = egui::Color32::from_black_alpha((230.0 * (1.0 - progress * progress)) as u8);
+            context.layer_painter(egui::LayerId::background()).rect_filled(context.content_rect(), 0, veil);
+        }
         self.notice = self.notice.take().filter(|(_, since)| since.elapsed() < NOTICE_TIME);
         if session.dropped_s > std::mem::replace(&mut self.dropped_s, session.dropped_s) {
             self.fell_behind = Some(Instant::now());

@@ -6,7 +6,7 @@ use egui::{TextStyle, Ui, Vec2, vec2};
 pub(super) const ACCENT: Color32 = Color32::from_rgb(255, 190, 70);
 pub(super) const TEXT: Color32 = Color32::from_rgb(238, 241, 245);
 pub(super) const MUTED: Color32 = Color32::from_rgb(165, 174, 186);
-const CARD: Color32 = Color32::from_rgba_premultiplied(16, 20, 26, 236);
+const CARD: Color32 = Color32::from_rgba_premultiplied(17, 21, 27, 242);
 pub(super) const WELL: Color32 = Color32::from_rgb(44, 51, 62);
 /// Between cards, and from the window's edge.
 pub(super) const GAP: f32 = 10.0;
@@ -88,9 +88,13 @@ pub(super) fn section(ui: &mut Ui, text: &str) {
 
 /// A name on the left and a value on the right.
 pub(super) fn fact(ui: &mut Ui, name: &str, value: impl Into<String>, tooltip: &str) {
+    ui.spacing_mut().item_spacing = vec2(8.0, 1.0);
     let row = ui.horizontal(|ui| {
         ui.weak(name);
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(value.into()));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+ui.add_space(GAP / 2.0);
+ui.label(value.into());
+});
     });
     row.response.on_hover_text(tooltip);
 }
