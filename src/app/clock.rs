@@ -80,10 +80,11 @@ mod tests {
             let mut traffic = Traffic::new(Arc::clone(&network), &scene.traffic, scene.seed()).unwrap();
             let (mut clock, mut states, mut wall_s) = (SimulationClock::new(scene.traffic.step_s), Vec::new(), 0.0);
             for &frame_s in frames_s.iter().cycle() {
-                wall_s += frame_s - clock.advance(frame_s, || {
-                    traffic.step();
-                    states.push(traffic.state_hash());
-                });
+                wall_s += frame_s
+                    - clock.advance(frame_s, || {
+                        traffic.step();
+                        states.push(traffic.state_hash());
+                    });
                 assert!((traffic.time_s() + f64::from(clock.blend()) * traffic.step_s() - wall_s).abs() < 1e-6);
                 if states.len() >= TICKS {
                     break;

@@ -1,7 +1,9 @@
 //! Where the world is seen from.
 
 use glam::camera::rh::proj::directx::perspective_infinite_reverse;
-use glam::{DVec3, Mat3, Mat4, Vec3};
+use glam::{DVec2, DVec3, Mat3, Mat4, Vec2, Vec3};
+
+use crate::terrain::Ground;
 
 pub(super) const FIELD_OF_VIEW_RAD: f32 = 55f32.to_radians();
 pub(super) const NEAR_M: f32 = 0.2;
@@ -24,6 +26,29 @@ impl Camera {
     /// Always level.
     pub(crate) fn right(&self) -> DVec3 {
         DVec3::new(self.yaw_rad.sin(), -self.yaw_rad.cos(), 0.0)
+    }
+
+    /// Where the middle of the view meets the ground; if it never does, a little way ahead.
+    pub(crate) fn gaze_point(&self, ground: &Ground) -> DVec2 {
+        const FARTHEST_GAZE_M: f64 = 4000.0;
+        const LANDED_M: f64 = 0.1;
+        const AHEAD_M: f64 = 60.0;
+        let mut distance_m = 0.0;
+        while distance_m < FARTHEST_GAZE_M {
+            let point = self.position + self.forward() * distance_m;
+            let clearance_m = point.z - ground.height(point.truncate(), 0.0);
+            if clearance_m < LANDED_M {
+                return point.truncate();
+            }
+            distance_m += clearance_m.max(0.02 * distance_m);
+        }
+        (self.position + self.forward() * AHEAD_M).truncate()
+    }
+
+    /// Where a place shows, from -1 to 1 rightward and upward; `None` if it is behind the camera.
+    pub(crate) fn project(&self, world: DVec3, aspect: f32) -> Option<Vec2> {
+        let clip = self.clip_from_near(aspect) * self.near(world).extend(1.0);
+        (clip.w > NEAR_M).then(|| Vec2::new(clip.x, clip.y) / clip.w)
     }
 
     /// A world position in "near" space: the world's axes, with the camera at the origin.

@@ -42,8 +42,10 @@ impl EguiPass {
         // It returns the commands of paint callbacks, of which there are none.
         self.renderer.update_buffers(device, queue, encoder, &overlay.primitives, &screen);
         let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-        let colour = [Some(wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops })];
-        let descriptor = wgpu::RenderPassDescriptor { label: Some("interface"), color_attachments: &colour, ..Default::default() };
+        let colour =
+            [Some(wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops })];
+        let descriptor =
+            wgpu::RenderPassDescriptor { label: Some("interface"), color_attachments: &colour, ..Default::default() };
         timer.pass(encoder, descriptor, |pass| self.renderer.render(pass, &overlay.primitives, &screen));
     }
 }

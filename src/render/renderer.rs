@@ -104,7 +104,13 @@ impl Renderer {
     }
 
     /// The same under an interface, in one submission: some drivers make a second one wait for the first.
-    pub(crate) fn draw_under(&mut self, overlay: Option<Overlay>, frame: &Frame, target: &wgpu::TextureView, size: [u32; 2]) -> DrawCounts {
+    pub(crate) fn draw_under(
+        &mut self,
+        overlay: Option<Overlay>,
+        frame: &Frame,
+        target: &wgpu::TextureView,
+        size: [u32; 2],
+    ) -> DrawCounts {
         let counts = self.prepare(frame, size);
         if self.targets.size != size {
             self.targets = Targets::new(&self.gpu, &self.pipelines, size);

@@ -92,9 +92,9 @@ pub(super) fn fact(ui: &mut Ui, name: &str, value: impl Into<String>, tooltip: &
     let row = ui.horizontal(|ui| {
         ui.weak(name);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-ui.add_space(GAP / 2.0);
-ui.label(value.into());
-});
+            ui.add_space(GAP / 2.0);
+            ui.label(value.into());
+        });
     });
     row.response.on_hover_text(tooltip);
 }

@@ -59,8 +59,7 @@ pub(super) fn status(ui: &mut Ui, session: &Session) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         ui.set_min_height(21.0);
-        for (index, (value, unit, tooltip)) in figures.into_iter().filter(|figure| figure.0.is_some()).enumerate()
-        {
+        for (index, (value, unit, tooltip)) in figures.into_iter().filter(|figure| figure.0.is_some()).enumerate() {
             ui.add_space(if index > 0 { 10.0 } else { 0.0 });
             ui.label(theme::grouped(value.unwrap_or_default().round() as u64)).on_hover_text(tooltip);
             ui.weak(unit).on_hover_text(tooltip);

@@ -28,7 +28,11 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         ui.spacing_mut().slider_width = 160.0;
         let mut wanted = session.world.vehicles_wanted();
         let slider = egui::Slider::new(&mut wanted, 0..=TrafficSettings::MOST_VEHICLES).logarithmic(true);
-        if ui.add(slider.update_while_editing(false)).on_hover_text("Held in motion as trips end, as far as they fit").changed() {
+        if ui
+            .add(slider.update_while_editing(false))
+            .on_hover_text("Held in motion as trips end, as far as they fit")
+            .changed()
+        {
             session.world.command(Command::SetVehicles(wanted));
         }
     });

@@ -10,12 +10,13 @@ use crate::terrain::Ground;
 
 /// Cells are drawn this far round the one looked at, fading outward.
 const RADIUS_M: f64 = 320.0;
-const FARTHEST_GAZE_M: f64 = 4000.0;
+/// Junctions are marked this far round it.
+const JUNCTIONS_WITHIN_M: f64 = 2000.0;
 
 pub(super) fn draw(pen: &mut Pen, camera: &Camera, network: &Network, ground: &Ground) {
     let hash = &network.hash;
     let middle = |cell: IVec3| (cell.as_dvec3().truncate() + 0.5) * hash.cell_m();
-    let gaze = gaze_point(camera, ground);
+    let gaze = camera.gaze_point(ground);
     let off_gaze = |cell: &IVec3| middle(*cell).distance_squared(gaze);
     let Some(&looked_at) = hash.occupied_cells().iter().min_by(|a, b| off_gaze(a).total_cmp(&off_gaze(b))) else {
         return;
@@ -42,23 +43,7 @@ pub(super) fn draw(pen: &mut Pen, camera: &Camera, network: &Network, ground: &G
         hash.points_in(cell).iter().for_each(|(sample, _)| pen.dot(*sample + land, 7.0, Ink::AMBER));
     }
     outline(pen, looked_at, land, 4.0, Ink::AMBER);
-    for meeting in network.meetings.iter().filter(|meeting| meeting.truncate().distance(gaze) < FARTHEST_GAZE_M / 2.0) {
+    for meeting in network.meetings.iter().filter(|meeting| meeting.truncate().distance(gaze) < JUNCTIONS_WITHIN_M) {
         pen.dot(*meeting + land_at(meeting.truncate()), 14.0, Ink::RED);
     }
-}
-
-/// Where the middle of the view meets the ground; if it never does, a little way ahead.
-fn gaze_point(camera: &Camera, ground: &Ground) -> DVec2 {
-    const LANDED_M: f64 = 0.1;
-    const AHEAD_M: f64 = 60.0;
-    let mut distance_m = 0.0;
-    while distance_m < FARTHEST_GAZE_M {
-        let point = camera.position + camera.forward() * distance_m;
-        let clearance_m = point.z - ground.height(point.truncate(), 0.0);
-        if clearance_m < LANDED_M {
-            return point.truncate();
-        }
-        distance_m += clearance_m.max(0.02 * distance_m);
-    }
-    (camera.position + camera.forward() * AHEAD_M).truncate()
 }
