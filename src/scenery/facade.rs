@@ -1,11 +1,13 @@
 //! One wall of a building, with its windows, door and shop front.
 
+use std::f32::consts::TAU;
 use std::ops::Range;
 
 use fastrand::Rng;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::building::Style;
+use super::roof::Roof;
 use super::{Detail, Dice};
 use crate::geom::{Material, Mesh, Quad, Surface};
 
@@ -51,6 +53,7 @@ impl Facade {
         let rng = &mut Rng::with_seed(seed);
         let joinery = Surface::matte(rng.pick(JOINERY));
         let tinted = Surface::new(Material::Glass, rng.pick(TINTED_GLASS));
+        let has_shutters = rng.chance(0.35) && self.style.glazing == Glazing::Windows && self.style.roof != Roof::Flat;
         let (whole, top_m) = (0.0..self.width_m(), height_m(self.floors.end));
         let walls = self.style.walls;
         mesh.quad(self.patch(whole.clone(), -self.plinth_m..0.35, 0), walls.shaded(0.6));
@@ -62,7 +65,9 @@ impl Facade {
         let has_shop = self.is_front && self.style.shop;
         let floors = self.floors.start.max(has_shop.into())..self.floors.end;
         match self.style.glazing {
-            Glazing::Windows | Glazing::Balconies => floors.for_each(|floor| self.windows(mesh, floor, joinery, rng)),
+            Glazing::Windows | Glazing::Balconies => {
+                floors.for_each(|floor| self.windows(mesh, floor, joinery, has_shutters, rng))
+            }
             Glazing::Ribbons => {
                 floors.for_each(|floor| self.glass_band(mesh, height_m(floor) + 1.0..height_m(floor) + 2.6, tinted))
             }
@@ -106,7 +111,7 @@ impl Facade {
         mesh.slab(self.patch(x, z, 0), out_m, surface);
     }
 
-    fn windows(&self, mesh: &mut Mesh, floor: u8, joinery: Surface, rng: &mut Rng) {
+    fn windows(&self, mesh: &mut Mesh, floor: u8, joinery: Surface, has_shutters: bool, rng: &mut Rng) {
         let (level_m, near) = (height_m(floor), self.detail == Detail::Near);
         let has_balconies = self.style.glazing == Glazing::Balconies && floor > 0 && self.width_m() > 16.0;
         for (bay, x) in self.bays(BAY_M).enumerate() {
@@ -121,6 +126,11 @@ impl Facade {
             }
             if near && self.is_front && !is_door {
                 mesh.quad(self.patch(x - 0.035..x + 0.035, sill_m..head_m, 3), FRAME);
+            }
+            if near && has_shutters && !is_door {
+                for x in [x - 1.2, x + 0.72] {
+                    mesh.quad(self.patch(x..x + 0.48, sill_m..head_m, 1), joinery.shaded(1.25));
+                }
             }
             if is_balcony {
                 self.ledge(mesh, x - 1.5..x + 1.5, level_m - 0.1..level_m + 1.0, 1.2, self.style.walls.shaded(0.82));
@@ -149,7 +159,11 @@ impl Facade {
     }
 
     fn lancets(&self, mesh: &mut Mesh) {
+        const TOWER_FLOORS: u8 = 8;
         let head_m = height_m(self.floors.end) - 2.0;
+        if self.floors.end >= TOWER_FLOORS {
+            self.tower(mesh, head_m - 10.5);
+        }
         for x in self.bays(5.0) {
             for (layer, rim_m, surface) in
                 [(1, 0.25, self.style.walls.shaded(0.8)), (2, 0.0, Surface::new(Material::Glass, PANES[0]))]
@@ -164,6 +178,27 @@ impl Facade {
                 ];
                 mesh.face(&arch.map(|(across, up)| self.point(x + across, up, layer)), surface);
             }
+        }
+    }
+
+    /// A church tower's clock, string courses and door.
+    fn tower(&self, mesh: &mut Mesh, clock_m: f32) {
+        let (middle_m, stone) = (self.width_m() / 2.0, self.style.walls.shaded(0.8));
+        for course_m in [clock_m - 9.0, clock_m - 2.8, clock_m + 2.4, clock_m + 11.9] {
+            self.ledge(mesh, -0.2..self.width_m() + 0.2, course_m..course_m + 0.45, 0.22, stone);
+        }
+        for (layer, radius_m, surface) in [(1, 1.75, Surface::matte(JOINERY[2])), (2, 1.45, FRAME)] {
+            let rim = (0..16u8).map(|step| Vec2::from_angle(f32::from(step) * TAU / 16.0) * radius_m);
+            mesh.face(&rim.map(|at| self.point(middle_m + at.x, clock_m + at.y, layer)).collect::<Vec<_>>(), surface);
+        }
+        for (across, up) in [(-0.1..0.1, 0.0..1.3), (-0.1..0.9, -0.1..0.1)] {
+            let hand =
+                self.patch(middle_m + across.start..middle_m + across.end, clock_m + up.start..clock_m + up.end, 3);
+            mesh.quad(hand, Surface::matte(JOINERY[4]));
+        }
+        if self.is_front {
+            self.ledge(mesh, middle_m - 1.7..middle_m + 1.7, -0.3..4.4, 0.1, stone);
+            mesh.quad(self.patch(middle_m - 1.2..middle_m + 1.2, -0.3..3.9, 5), Surface::matte(JOINERY[3]));
         }
     }
 

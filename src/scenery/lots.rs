@@ -27,9 +27,9 @@ const TERRACES_END: f64 = 0.53;
 const SUBURBS_END: f64 = 0.78;
 
 const RENDER: [u32; 10] =
-    [0xE8DCC0, 0xE6C98F, 0xD9A98A, 0xEFE9DC, 0xC9D0C0, 0xBFCBD4, 0xE2B879, 0xA9634B, 0xD8C4B0, 0xC98F73];
-const HOUSE_WALLS: [u32; 6] = [0xF0EBE0, 0xEADFC6, 0xE6D2A4, 0xDDD9D0, 0xB0705A, 0xEFE6D6];
-const TILES: [u32; 7] = [0x8E5A46, 0x825040, 0x966650, 0x70483C, 0x865C48, 0x56585C, 0x62524C];
+    [0xE8DCC0, 0xE6C98F, 0xD4B098, 0xEFE9DC, 0xC9D0C0, 0xBFCBD4, 0xE2B879, 0x9C7060, 0xD8C4B0, 0xC49C88];
+const HOUSE_WALLS: [u32; 6] = [0xF0EBE0, 0xEADFC6, 0xE6D2A4, 0xDDD9D0, 0xA47864, 0xEFE6D6];
+const TILES: [u32; 7] = [0x8E5A46, 0x825040, 0x966650, 0x70483C, 0x865C48, 0x6C6E72, 0x72625A];
 const CONCRETE: [u32; 6] = [0xD9D6CE, 0xC4BBA8, 0xE6E2D8, 0x9A9DA2, 0xB58F72, 0xCFC6B4];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -125,7 +125,7 @@ impl Builder<'_> {
             (..CENTRE_ENDS, false) => Some(rng.pick([Kind::Offices, Kind::Terrace, Kind::Terrace])),
             (..TERRACES_END, true) => rng.chance(0.3).then_some(Kind::Flats),
             (..TERRACES_END, false) => Some(Kind::Terrace),
-            (..SUBURBS_END, true) => rng.chance(0.25).then_some(Kind::House),
+            (..SUBURBS_END, true) => rng.chance(0.12).then_some(Kind::House),
             (..SUBURBS_END, false) => Some(if on_main_street { Kind::Flats } else { Kind::House }),
             (..1.0, false) if on_main_street => rng.chance(0.08).then_some(Kind::Shed),
             (..1.0, false) => Some(Kind::House),
@@ -268,7 +268,7 @@ impl Builder<'_> {
         };
         if self.is_buildable(&nave, BUILDING_LINE_M) && self.is_buildable(&tower, BUILDING_LINE_M) {
             self.raise(nave, 4, style(Roof::Gabled { pitch: 1.15 }, TILES[3]), 0.0);
-            self.raise(tower, 10, style(Roof::Hipped { pitch: 5.0 }, 0x5E9484), 0.0);
+            self.raise(tower, 10, style(Roof::Hipped { pitch: 5.0 }, 0x62867C), 0.0);
         }
     }
 }

@@ -22,6 +22,8 @@ const KERB_CLEARANCE_M: f64 = 3.8;
 /// One tree at most stands in each square of this size.
 const SPACING_M: f64 = 5.0;
 const MAX_SLOPE: f64 = 0.8;
+const SHRUBS_IN_A_PARK: u32 = 30;
+const SHRUBS_IN_A_TOWN: u32 = 5000;
 const ROAD_PER_COPSE_M: f64 = 130.0;
 
 pub(super) fn plant(
@@ -45,8 +47,13 @@ pub(super) fn plant(
         }
     }
     if let Some(town) = town {
-        planter.scatter(DVec2::ZERO, town.radius_m * 0.9, 700.0, 0.12);
-        town.parks.iter().for_each(|park| planter.scatter(park.centre, park.radius_m, 260.0, 0.15));
+        planter.scatter(DVec2::ZERO, town.radius_m * 0.9, 520.0, 0.1);
+        for park in town.parks {
+            planter.plant(park.centre, Species::Broadleaf, 11.0);
+            planter.scatter(park.centre, park.radius_m, 260.0, 0.15);
+            planter.shrubs(park.centre, park.radius_m, SHRUBS_IN_A_PARK);
+        }
+        planter.shrubs(DVec2::ZERO, town.radius_m * 0.85, SHRUBS_IN_A_TOWN);
         for _ in 0..COPSE_BUDGET as u32 {
             let remoteness = 1.0 + 1.1 * planter.rng.f64().powi(2);
             let centre = DVec2::from_angle(planter.rng.between(0.0, TAU)) * town.radius_m * remoteness;
@@ -98,7 +105,7 @@ impl Planter<'_> {
 
     fn scatter(&mut self, centre: DVec2, radius_m: f64, ground_each_m2: f64, spruce_share: f64) {
         for _ in 0..(TAU / 2.0 * radius_m * radius_m / ground_each_m2) as u32 {
-            let at = centre + DVec2::from_angle(self.rng.between(0.0, TAU)) * radius_m * self.rng.f64().sqrt();
+            let at = self.anywhere_in(centre, radius_m);
             let (species, height_m) =
                 if self.rng.chance(spruce_share) { (Species::Spruce, 16.0) } else { (Species::Broadleaf, 12.5) };
             let maturity = self.rng.between(0.65, 1.2);
@@ -106,9 +113,23 @@ impl Planter<'_> {
         }
     }
 
+    fn shrubs(&mut self, centre: DVec2, radius_m: f64, count: u32) {
+        for _ in 0..count {
+            let (at, height_m) = (self.anywhere_in(centre, radius_m), self.rng.between(1.4, 3.2));
+            self.plant(at, Species::Shrub, height_m);
+        }
+    }
+
+    fn anywhere_in(&mut self, centre: DVec2, radius_m: f64) -> DVec2 {
+        centre + DVec2::from_angle(self.rng.between(0.0, TAU)) * radius_m * self.rng.f64().sqrt()
+    }
+
     fn plant(&mut self, at: DVec2, species: Species, height_m: f64) {
-        let crown = Footprint::rectangle(at, DVec2::X, 0.45 * height_m, 0.45 * height_m);
-        if self.ground.distance_to_road(at, KERB_CLEARANCE_M).is_some() || !self.built.is_free(&crown) {
+        // A shrub is as wide at the ground as anywhere, and so must keep further off.
+        let spread_m = if species == Species::Shrub { 0.7 * height_m } else { 0.0 };
+        let crown_m = (0.45 * height_m).max(2.0 * spread_m);
+        let crown = Footprint::rectangle(at, DVec2::X, crown_m, crown_m);
+        if self.ground.distance_to_road(at, KERB_CLEARANCE_M + spread_m).is_some() || !self.built.is_free(&crown) {
             return;
         }
         let [here_m, east_m, north_m] = [at, at + DVec2::X, at + DVec2::Y].map(|point| self.ground.height(point, 0.0));

@@ -6,15 +6,16 @@ use glam::Vec3;
 
 use super::building::Style;
 use super::{Detail, Dice};
-use crate::geom::{Mesh, Quad, Surface};
+use crate::geom::{Material, Mesh, Quad, Surface};
 
 const OVERHANG_M: f32 = 0.45;
+const COURSE_M: f32 = 0.6;
 const PARAPET_M: f32 = 0.7;
 const PARAPET_WIDTH_M: f32 = 0.4;
-const BRICK: Surface = Surface::matte(0x8A5544);
+const BRICK: Surface = Surface::matte(0x7C5C50);
 const FASCIA: Surface = Surface::matte(0xD9D4C8);
 const PLANT: Surface = Surface::matte(0xB4B6B6);
-const SKYLIGHT: Surface = Surface::new(crate::geom::Material::Glass, 0x2F3E4A);
+const SKYLIGHT: Surface = Surface::new(Material::Glass, 0x2F3E4A);
 
 /// A pitch is rise over run. The ridge runs along the front.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +47,7 @@ fn pitched(mesh: &mut Mesh, walls: [Vec3; 4], pitch: f32, hipped: bool, style: &
     let slopes =
         [Quad([eaves[0], eaves[1], ridge_right, ridge_left]), Quad([eaves[2], eaves[3], ridge_left, ridge_right])];
     for slope in slopes {
-        mesh.quad(slope, style.covering);
+        cover(mesh, slope, style.covering, detail, rng);
     }
     for (from, to, ridge) in [(1, 2, ridge_right), (3, 0, ridge_left)] {
         let (corners, surface) = if hipped { (eaves, style.covering) } else { (walls, style.walls) };
@@ -63,8 +64,14 @@ fn pitched(mesh: &mut Mesh, walls: [Vec3; 4], pitch: f32, hipped: bool, style: &
     if is_a_home && detail == Detail::Near {
         for slope in slopes {
             mesh.quad(slope.part(0.0..1.0, 0.965..1.0, 0.04), style.covering.shaded(0.8));
-            let count = if hipped { 0 } else { rng.u8(0..=(width_m / 5.0) as u8) };
+            let count = if hipped { 0 } else { rng.u8(0..=(width_m / 4.0) as u8) };
+            let has_dormers = rng.chance(0.55);
             for middle in (0..count).map(|light| (f32::from(light) + 0.5) / f32::from(count)) {
+                if has_dormers {
+                    let outward = slope.normal().with_z(0.0).normalize_or_zero();
+                    dormer(mesh, slope.part(0.0..middle, 0.0..0.24, 0.0).0[2], outward, pitch, style);
+                    continue;
+                }
                 mesh.slab(
                     slope.part(middle - 0.45 / width_m..middle + 0.45 / width_m, 0.36..0.54, 0.0),
                     0.08,
@@ -73,6 +80,46 @@ fn pitched(mesh: &mut Mesh, walls: [Vec3; 4], pitch: f32, hipped: bool, style: &
             }
         }
     }
+}
+
+/// Close up, a slope shows its courses of tiles, each a little weathered.
+fn cover(mesh: &mut Mesh, slope: Quad, covering: Surface, detail: Detail, rng: &mut Rng) {
+    let mut weather = rng.fork();
+    let courses =
+        if detail == Detail::Near { (slope.0[0].distance(slope.0[3]) / COURSE_M).clamp(1.0, 14.0) as u8 } else { 1 };
+    for course in 0..courses {
+        let [low, high] = [course, course + 1].map(|edge| f32::from(edge) / f32::from(courses));
+        let shade = if detail == Detail::Near { weather.between(0.97, 1.03) as f32 } else { 1.0 };
+        let first = mesh.vertices.len();
+        mesh.quad(slope.part(0.0..1.0, low..high, 0.0), covering.shaded(shade));
+        if detail == Detail::Near {
+            // Each course lies in the shadow of the one above.
+            for (vertex, light) in mesh.vertices[first..].iter_mut().zip([1.07, 1.07, 0.9, 0.9]) {
+                vertex.colour = covering.shaded(shade * light).colour;
+            }
+        }
+    }
+}
+
+/// A small gabled window standing out of a slope, whose sill is at `foot`.
+fn dormer(mesh: &mut Mesh, foot: Vec3, outward: Vec3, pitch: f32, style: &Style) {
+    const HEIGHT_M: f32 = 1.35;
+    const PEAK_M: f32 = 1.85;
+    let right = Vec3::Z.cross(outward) * 0.75;
+    let front = |side: f32, up_m: f32| foot + right * side + Vec3::Z * up_m;
+    let back = |side: f32, up_m: f32| front(side, up_m) - outward * up_m / pitch;
+    mesh.face(
+        &[front(-1.0, 0.0), front(1.0, 0.0), front(1.0, HEIGHT_M), front(0.0, PEAK_M), front(-1.0, HEIGHT_M)],
+        FASCIA,
+    );
+    mesh.quad(
+        Quad([front(-0.7, 0.2), front(0.7, 0.2), front(0.7, 1.25), front(-0.7, 1.25)]).part(0.0..1.0, 0.0..1.0, 0.03),
+        SKYLIGHT,
+    );
+    mesh.face(&[front(1.0, 0.0), back(1.0, HEIGHT_M), front(1.0, HEIGHT_M)], style.walls);
+    mesh.face(&[front(-1.0, 0.0), front(-1.0, HEIGHT_M), back(-1.0, HEIGHT_M)], style.walls);
+    mesh.face(&[front(1.0, HEIGHT_M), back(1.0, HEIGHT_M), back(0.0, PEAK_M), front(0.0, PEAK_M)], style.covering);
+    mesh.face(&[back(-1.0, HEIGHT_M), front(-1.0, HEIGHT_M), front(0.0, PEAK_M), back(0.0, PEAK_M)], style.covering);
 }
 
 fn flat(mesh: &mut Mesh, eaves: &[Vec3], style: &Style, rng: &mut Rng) {

@@ -16,6 +16,7 @@ pub(super) enum Species {
     Broadleaf,
     Poplar,
     Spruce,
+    Shrub,
 }
 
 pub(super) struct Tree {
@@ -26,11 +27,11 @@ pub(super) struct Tree {
 }
 
 /// By species: near and far meshes, one unit tall, whose leaves are grey until they are tinted.
-pub(super) struct Nursery([[[Mesh; 2]; SHAPES_OF_EACH]; 3]);
+pub(super) struct Nursery([[[Mesh; 2]; SHAPES_OF_EACH]; 4]);
 
 impl Nursery {
     pub(super) fn new(rng: &mut Rng) -> Self {
-        Self([Species::Broadleaf, Species::Poplar, Species::Spruce].map(|species| {
+        Self([Species::Broadleaf, Species::Poplar, Species::Spruce, Species::Shrub].map(|species| {
             std::array::from_fn(|_| [Detail::Near, Detail::Far].map(|detail| grow(species, detail, rng)))
         }))
     }
@@ -41,6 +42,7 @@ impl Nursery {
         let turn = Quat::from_rotation_z(rng.between(0.0, TAU) as f32);
         let leaves = match tree.species {
             Species::Broadleaf => rng.pick([0x526E3A, 0x486636, 0x5E763C, 0x4E6A3E, 0x6A783C, 0x425E36]),
+            Species::Shrub => rng.pick([0x4C6838, 0x5C7440, 0x42603C, 0x6C7444, 0x6E5450]),
             Species::Poplar => rng.pick([0x56703A, 0x607840]),
             Species::Spruce => rng.pick([0x38503C, 0x3E5640, 0x344A3A]),
         };
@@ -63,7 +65,9 @@ fn grow(species: Species, detail: Detail, rng: &mut Rng) -> Mesh {
     const CONE: [(f32, f32); 3] = [(0.0, -0.8), (1.0, -1.0), (0.0, 1.0)];
     let mut mesh = Mesh::default();
     let sides = if detail == Detail::Near { 7 } else { 5 };
-    mesh.lathe(Vec3::ZERO, Vec3::Z, &[(0.026, -0.06), (0.016, 0.45)], sides - 2, BARK);
+    if species != Species::Shrub {
+        mesh.lathe(Vec3::ZERO, Vec3::Z, &[(0.026, -0.06), (0.016, 0.45)], sides - 2, BARK);
+    }
     let mut add = |profile: &[(f32, f32)], centre: Vec3, radius: f32, half_height: f32, rng: &mut Rng| {
         clump(&mut mesh, profile, sides, centre, vec3(radius, radius, half_height), rng);
     };
@@ -73,7 +77,7 @@ fn grow(species: Species, detail: Detail, rng: &mut Rng) -> Mesh {
             for bough in 0..4 {
                 let out = Vec2::from_angle((TAU * f64::from(bough) / 4.0 + rng.between(-0.4, 0.4)) as f32) * 0.19;
                 let radius = rng.between(0.17, 0.23) as f32;
-                add(&ROUGHLY_ROUND, out.extend(rng.between(0.45, 0.62) as f32), radius, radius * 0.9, rng);
+                add(&ROUND, out.extend(rng.between(0.42, 0.62) as f32), radius, radius * 0.95, rng);
             }
         }
         (Species::Broadleaf, Detail::Far) => add(&ROUGHLY_ROUND, Vec3::Z * 0.62, 0.39, 0.36, rng),
@@ -84,6 +88,8 @@ fn grow(species: Species, detail: Detail, rng: &mut Rng) -> Mesh {
                 add(&CONE, Vec3::Z * height, radius, 0.12 + radius / 3.0, rng);
             }
         }
+        (Species::Shrub, Detail::Near) => add(&ROUND, Vec3::Z * 0.4, 0.72, 0.58, rng),
+        (Species::Shrub, Detail::Far) => {}
         (Species::Spruce, Detail::Far) => add(&CONE, Vec3::Z * 0.56, 0.25, 0.44, rng),
     }
     mesh

@@ -186,7 +186,7 @@ impl Plan {
         Road { lanes_backward: 0, roundabout: true, ..Kind::ROUNDABOUT.road((0..ROUNDABOUT_POINTS).map(point), true) }
     }
 
-    /// The first few double blocks, and the land between the boulevard's corners and the ring road.
+    /// The first few double blocks, the land beyond the boulevard's corners, and the roundabouts' islands.
     fn parks(&self) -> Vec<Park> {
         let inner = self
             .gaps
@@ -194,7 +194,12 @@ impl Plan {
             .take(INNER_PARKS)
             .map(|&[from, to]| Park { centre: self.place(from).midpoint(self.place(to)), radius_m: 0.62 * BLOCK_M });
         let corners = [dvec2(1.0, 1.0), dvec2(-1.0, 1.0), dvec2(-1.0, -1.0), dvec2(1.0, -1.0)];
-        inner.chain(corners.map(|corner| Park { centre: self.warp(corner * 3.4), radius_m: 0.6 * BLOCK_M })).collect()
+        let islands =
+            self.roundabouts.map(|node| Park { centre: self.place(node), radius_m: ROUNDABOUT_RADIUS_M * 0.6 });
+        inner
+            .chain(corners.map(|corner| Park { centre: self.warp(corner * 3.4), radius_m: 0.6 * BLOCK_M }))
+            .chain(islands)
+            .collect()
     }
 }
 

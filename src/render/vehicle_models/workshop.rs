@@ -220,7 +220,8 @@ fn section_at(sections: &[Section], x: f32) -> Option<Section> {
 
 /// A left wheel, with the middle of its outer face at `hub`.
 fn wheel(hub: Vec3, radius_m: f32, width_m: f32, detail: Detail) -> Mesh {
-    const SPOKES: u8 = 5;
+    // A heavy vehicle has a steel disc with a ring of holes, where a light one has five spokes.
+    let (gaps, inner, half_rad): (u8, _, _) = if radius_m > 0.4 { (8, 0.44, 0.16) } else { (5, 0.2, 0.4) };
     let mut mesh = Mesh::default();
     let on_face = |angle: f32, share: f32, out_m: f32| {
         hub + vec3(angle.sin(), 0.0, angle.cos()) * radius_m * share + Vec3::Y * out_m
@@ -238,8 +239,8 @@ fn wheel(hub: Vec3, radius_m: f32, width_m: f32, detail: Detail) -> Mesh {
     let tyre = [(0.0, -width_m), (radius_m, -width_m), (radius_m, -0.04), (0.9 * radius_m, 0.0), (rim_m, 0.0)];
     mesh.lathe(hub, Vec3::Y, &tyre, 16, TYRE);
     mesh.face(&disc(16, 0.68, 0.003), ALLOY);
-    for gap in (0..SPOKES).map(|spoke| TAU * f32::from(spoke) / f32::from(SPOKES)) {
-        let corners = [(0.0, 0.2), (-0.4, 0.56), (0.0, 0.6), (0.4, 0.56)];
+    for gap in (0..gaps).map(|gap| TAU * f32::from(gap) / f32::from(gaps)) {
+        let corners = [(0.0, inner), (-half_rad, 0.56), (0.0, 0.6), (half_rad, 0.56)];
         mesh.face(&corners.map(|(turn, share)| on_face(gap + turn, share, DECAL_M)), TRIM);
     }
     mesh
