@@ -8,9 +8,9 @@ mod output;
 #[cfg(feature = "viewer")]
 mod profile;
 mod route;
-mod simulate;
 #[cfg(feature = "viewer")]
 mod screenshot;
+mod simulate;
 #[cfg(feature = "viewer")]
 mod view;
 
