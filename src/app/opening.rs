@@ -1,58 +1,85 @@
-//! The view that a scene opens on: down a busy road, with as much moving traffic in it as can be found.
+//! The view that a scene opens on: down a road to a junction, with as much traffic in sight as can be found.
 
 use glam::DVec2;
 
 use super::Placement;
-use crate::roads::network::{Link, Network};
-use crate::terrain::Ground;
+use crate::roads::network::{JunctionKind, Link};
 use crate::traffic::VehicleView;
+use crate::world::World;
 
-/// Above the road: over the roofs of a terrace, yet near enough to see blinkers.
-const HEIGHT_M: f64 = 24.0;
-const PITCH_DEG: f64 = -11.0;
-/// How far before the junction that it looks at the camera stands.
-const STAND_BACK_M: f64 = 85.0;
-/// The nearest and farthest that a vehicle is well seen at.
-const SIGHT_M: (f64, f64) = (32.0, 260.0);
-/// Buildings hide what is further than this to the side of the street.
-const SIGHT_HALF_WIDTH_M: f64 = 18.0;
+struct Framing {
+    /// Above the road.
+    height_m: f64,
+    pitch_deg: f64,
+    /// From the junction that it looks at.
+    stand_back_m: f64,
+    /// How far to either side of the road vehicles can be seen.
+    sight_width_m: f64,
+}
+
+/// Just over the roofs, and near enough to see blinkers.
+const AMONG_BUILDINGS: Framing = Framing { height_m: 19.0, pitch_deg: -9.0, stand_back_m: 62.0, sight_width_m: 22.0 };
+/// High enough to show how the roads join.
+const IN_THE_OPEN: Framing = Framing { height_m: 34.0, pitch_deg: -15.0, stand_back_m: 80.0, sight_width_m: 150.0 };
+
 /// These bound the work on a large map.
-const MAX_CANDIDATES: usize = 600;
-const MAX_VEHICLES: usize = 4000;
-/// A road's worth for each of its lanes, and that of facing the middle of things, in moving vehicles.
-const LANE_WORTH: f64 = 1.5;
+const MAX_LINKS: usize = 1500;
+const MAX_VEHICLES: usize = 3000;
+/// The tangent of half the field of view, across and down.
+const VIEW_SPREAD: DVec2 = DVec2::new(0.85, 0.6);
+/// Worth is counted in moving vehicles at the junction. Wide roads and signals stay busy after the first frame.
+const STANDING_WORTH: f64 = 0.7;
+const LANE_WORTH: f64 = 0.6;
+const SIGNALS_WORTH: f64 = 2.0;
+/// Of facing the middle of things from at least `OUTSKIRTS_M` away.
 const INWARD_WORTH: f64 = 5.0;
+const OUTSKIRTS_M: f64 = 300.0;
 
-pub(super) fn opening_view(network: &Network, vehicles: &[VehicleView], ground: &Ground) -> Placement {
-    let vehicles = vehicles.iter().step_by(vehicles.len() / MAX_VEHICLES + 1);
-    let worth = |vehicle: &VehicleView| if vehicle.speed_m_s > 2.0 { 1.0 } else { 0.4 };
-    let vehicles: Vec<(DVec2, f64)> =
-        vehicles.map(|vehicle| (vehicle.pose.centre.truncate(), worth(vehicle))).collect();
-    let middle = vehicles.iter().map(|&(at, _)| at).sum::<DVec2>() / vehicles.len().max(1) as f64;
-
+pub(super) fn opening_view(world: &World, vehicles: &[VehicleView]) -> Placement {
+    let network = world.network();
+    let framing = if world.scene().town.is_some() { AMONG_BUILDINGS } else { IN_THE_OPEN };
+    let vehicles: Vec<&VehicleView> = vehicles.iter().step_by(vehicles.len() / MAX_VEHICLES + 1).collect();
     let mut links: Vec<&Link> = network.links.iter().filter(|link| !link.roundabout).collect();
+    let middle = links.iter().map(|link| link.centre.first().truncate()).sum::<DVec2>() / links.len().max(1) as f64;
     links.sort_by_cached_key(|link| link.centre.first().truncate().distance(middle) as u64);
-    let candidates = links.iter().take(MAX_CANDIDATES).flat_map(|link| {
-        let (length_m, back_m) = (link.centre.length_m(), link.centre.length_m().min(STAND_BACK_M));
-        let ends = [(back_m, 0.0), (length_m - back_m, length_m)];
-        ends.map(|(stand_m, end_m)| {
-            let (stand, end) = (link.centre.point_at(stand_m), link.centre.point_at(end_m));
-            let (eye, ahead) = (stand.truncate(), (end - stand).truncate().normalize_or(DVec2::X));
-            let in_sight = |at: DVec2| {
-                (SIGHT_M.0..SIGHT_M.1).contains(&ahead.dot(at - eye))
-                    && ahead.perp_dot(at - eye).abs() < SIGHT_HALF_WIDTH_M
-            };
-            let traffic: f64 = vehicles.iter().filter(|&&(at, _)| in_sight(at)).map(|&(_, worth)| worth).sum();
-            let outlook = INWARD_WORTH * ahead.dot((middle - eye).clamp_length_max(SIGHT_M.1)) / SIGHT_M.1;
-            (traffic + outlook + LANE_WORTH * f64::from(link.lanes_forward + link.lanes_backward), stand, ahead)
-        })
+
+    let candidates = links.iter().take(MAX_LINKS).flat_map(|link| {
+        let length_m = link.centre.length_m();
+        let back_m = length_m.min(framing.stand_back_m);
+        [(back_m, 0.0, link.junctions[0]), (length_m - back_m, length_m, link.junctions[1])].map(
+            |(from_m, to_m, junction)| {
+                let (from, to) = (link.centre.point_at(from_m), link.centre.point_at(to_m));
+                let ahead = (to - from).truncate().normalize_or(DVec2::X);
+                // The eye stays over the road, clear of buildings, unless there are none.
+                let short_m = if world.scene().town.is_some() { 0.0 } else { framing.stand_back_m - back_m };
+                let eye = from.truncate() - ahead * short_m;
+                let worth = vehicles.iter().map(|vehicle| framing.worth(vehicle, eye, ahead)).sum::<f64>()
+                    + LANE_WORTH * f64::from(link.lanes_forward + link.lanes_backward)
+                    + SIGNALS_WORTH * f64::from(network.junctions[junction].kind == JunctionKind::Signals)
+                    + INWARD_WORTH * ahead.dot((middle - eye).clamp_length_max(OUTSKIRTS_M)) / OUTSKIRTS_M;
+                (worth, eye.extend(from.z), ahead)
+            },
+        )
     });
-    let best = candidates.max_by(|a, b| a.0.total_cmp(&b.0));
-    let (stand, ahead) = best.map_or_else(Default::default, |(_, stand, ahead)| (stand, ahead));
+    let (_, foot, ahead) = candidates.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
     Placement {
-        position: stand.truncate(),
-        height_m: HEIGHT_M + (stand.z - ground.height(stand.truncate(), 0.0)).max(0.0),
+        position: foot.truncate(),
+        height_m: framing.height_m + (foot.z - world.ground().height(foot.truncate(), 0.0)).max(0.0),
         yaw_deg: ahead.to_angle().to_degrees(),
-        pitch_deg: PITCH_DEG,
+        pitch_deg: framing.pitch_deg,
+    }
+}
+
+impl Framing {
+    /// What a vehicle adds to a view: nothing out of sight, and less the further beyond the junction it is.
+    fn worth(&self, vehicle: &VehicleView, eye: DVec2, ahead: DVec2) -> f64 {
+        const MOVING_M_S: f32 = 2.0;
+        let offset = vehicle.pose.centre.truncate() - eye;
+        let (depth_m, aside_m) = (ahead.dot(offset), ahead.perp_dot(offset).abs());
+        if depth_m * VIEW_SPREAD.y < self.height_m || aside_m > self.sight_width_m.min(depth_m * VIEW_SPREAD.x) {
+            return 0.0;
+        }
+        let nearness = (1.5 * self.stand_back_m / depth_m).min(1.0).powi(2);
+        nearness * if vehicle.speed_m_s > MOVING_M_S { 1.0 } else { STANDING_WORTH }
     }
 }

@@ -74,7 +74,7 @@ impl Session {
         let world = building.finish(quality.detail())?;
 
         let vehicles: Vec<VehicleView> = world.traffic().vehicles().collect();
-        let placement = launch.camera.unwrap_or_else(|| opening_view(world.network(), &vehicles, world.ground()));
+        let placement = launch.camera.unwrap_or_else(|| opening_view(&world, &vehicles));
         let mut session = Self {
             camera: FlyCamera::new(placement, world.ground()),
             world,

@@ -14,7 +14,7 @@ const PAVING: Surface = Surface::matte(0x9C9890);
 const HEDGE: Surface = Surface::new(Material::Foliage, 0x3E5634);
 /// A forecourt runs under the edge of the pavement, which hides the join.
 const FORECOURT_TO_KERB_M: f64 = 1.6;
-const PAVING_M: f64 = 0.05;
+const PAVING_M: f64 = 0.08;
 const HEDGE_TO_KERB_M: f32 = 3.3;
 
 #[derive(Clone, Copy)]

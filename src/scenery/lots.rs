@@ -228,7 +228,7 @@ impl Builder<'_> {
             glazing,
             roof,
             shop: in_a_row && (on_main_street || rng.chance(centrality * 0.7)),
-            garden: kind == Kind::House,
+            garden: !in_a_row,
         };
         (floors as u8, style)
     }

@@ -50,8 +50,11 @@ fn pitched(mesh: &mut Mesh, walls: [Vec3; 4], pitch: f32, hipped: bool, style: &
         cover(mesh, slope, style.covering, detail, rng);
     }
     for (from, to, ridge) in [(1, 2, ridge_right), (3, 0, ridge_left)] {
-        let (corners, surface) = if hipped { (eaves, style.covering) } else { (walls, style.walls) };
-        mesh.face(&[corners[from], corners[to], ridge], surface);
+        if hipped {
+            cover(mesh, Quad([eaves[from], eaves[to], ridge, ridge]), style.covering, detail, rng);
+        } else {
+            mesh.face(&[walls[from], walls[to], ridge], style.walls);
+        }
     }
     mesh.face(&[eaves[3], eaves[2], eaves[1], eaves[0]], FASCIA);
 

@@ -44,7 +44,7 @@ impl Nursery {
             Species::Broadleaf => rng.pick([0x526E3A, 0x486636, 0x5E763C, 0x4E6A3E, 0x6A783C, 0x425E36]),
             Species::Shrub => rng.pick([0x4C6838, 0x5C7440, 0x42603C, 0x6C7444, 0x6E5450]),
             Species::Poplar => rng.pick([0x56703A, 0x607840]),
-            Species::Spruce => rng.pick([0x38503C, 0x3E5640, 0x344A3A]),
+            Species::Spruce => rng.pick([0x48644A, 0x506C4C, 0x44604C]),
         };
         let (leaves, foot) = (Surface::new(Material::Foliage, leaves), (tree.foot - origin).as_vec3());
         mesh.append(shape, |vertex| {
@@ -104,7 +104,7 @@ fn clump(mesh: &mut Mesh, profile: &[(f32, f32)], sides: u8, centre: Vec3, size:
         let is_pole = point.truncate() == Vec2::ZERO;
         let swell = if is_pole { 1.0 } else { rng.between(0.84, 1.16) as f32 };
         let position = centre + point * size * swell;
-        let light = (0.5 + 0.38 * position.z + 0.12 * point.z) * swell;
+        let light = (0.58 + 0.32 * position.z + 0.12 * point.z) * swell;
         MeshVertex { position: position.into(), colour: [(light * 255.0) as u8; 3], ..vertex }
     });
 }

@@ -9,8 +9,8 @@ use crate::scenery::SceneryTile;
 use crate::terrain::Ground;
 use crate::traffic::Traffic;
 
-/// Long enough for the roads to fill and the first queues to form.
-const WARM_UP_S: f64 = 30.0;
+/// Long enough for vehicles to gather on the main roads and for queues to form.
+const WARM_UP_S: f64 = 90.0;
 /// Very heavy traffic gets less of that, so that it does not hold up the first frame.
 const WARM_UP_VEHICLE_UPDATES: f64 = 3e6;
 
