@@ -101,7 +101,10 @@ impl FlyCamera {
         if wanted == DVec3::ZERO && self.velocity.length() < AT_REST_M_S {
             self.velocity = DVec3::ZERO;
         }
+        self.keep_above(ground);
+    }
 
+    pub(super) fn keep_above(&mut self, ground: &Ground) {
         let ground_m = ground.height(self.view.position.truncate(), 0.0);
         self.view.position.z = self.view.position.z.min(MAX_HEIGHT_M).max(ground_m + MIN_HEIGHT_M);
     }

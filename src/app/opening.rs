@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::Placement;
+use crate::render::SUN;
 use crate::roads::network::{JunctionKind, Link};
 use crate::traffic::VehicleView;
 use crate::world::World;
@@ -18,9 +19,9 @@ struct Framing {
 }
 
 /// Just over the roofs, and near enough to see blinkers.
-const AMONG_BUILDINGS: Framing = Framing { height_m: 19.0, pitch_deg: -9.0, stand_back_m: 62.0, sight_width_m: 22.0 };
+const AMONG_BUILDINGS: Framing = Framing { height_m: 17.0, pitch_deg: -10.0, stand_back_m: 44.0, sight_width_m: 22.0 };
 /// High enough to show how the roads join.
-const IN_THE_OPEN: Framing = Framing { height_m: 34.0, pitch_deg: -15.0, stand_back_m: 80.0, sight_width_m: 150.0 };
+const IN_THE_OPEN: Framing = Framing { height_m: 28.0, pitch_deg: -15.0, stand_back_m: 55.0, sight_width_m: 150.0 };
 
 /// These bound the work on a large map.
 const MAX_LINKS: usize = 1500;
@@ -31,6 +32,8 @@ const VIEW_SPREAD: DVec2 = DVec2::new(0.85, 0.6);
 const STANDING_WORTH: f64 = 0.7;
 const LANE_WORTH: f64 = 0.6;
 const SIGNALS_WORTH: f64 = 2.0;
+/// Of having the sun behind the camera, and so lit walls in front of it.
+const SUNLIT_WORTH: f64 = 2.0;
 /// Of facing the middle of things from at least `OUTSKIRTS_M` away.
 const INWARD_WORTH: f64 = 5.0;
 const OUTSKIRTS_M: f64 = 300.0;
@@ -56,6 +59,7 @@ pub(super) fn opening_view(world: &World, vehicles: &[VehicleView]) -> Placement
                 let worth = vehicles.iter().map(|vehicle| framing.worth(vehicle, eye, ahead)).sum::<f64>()
                     + LANE_WORTH * f64::from(link.lanes_forward + link.lanes_backward)
                     + SIGNALS_WORTH * f64::from(network.junctions[junction].kind == JunctionKind::Signals)
+                    - SUNLIT_WORTH * ahead.dot(SUN.truncate())
                     + INWARD_WORTH * ahead.dot((middle - eye).clamp_length_max(OUTSKIRTS_M)) / OUTSKIRTS_M;
                 (worth, eye.extend(from.z), ahead)
             },
@@ -79,7 +83,7 @@ impl Framing {
         if depth_m * VIEW_SPREAD.y < self.height_m || aside_m > self.sight_width_m.min(depth_m * VIEW_SPREAD.x) {
             return 0.0;
         }
-        let nearness = (1.5 * self.stand_back_m / depth_m).min(1.0).powi(2);
+        let nearness = (2.0 * self.stand_back_m / depth_m).min(1.0).powi(2);
         nearness * if vehicle.speed_m_s > MOVING_M_S { 1.0 } else { STANDING_WORTH }
     }
 }

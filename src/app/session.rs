@@ -52,6 +52,7 @@ pub(super) struct Session {
     /// The scopes of the latest finished frame.
     pub spans: Vec<Span>,
     pub gpu: Gpu,
+    quality: Quality,
     renderer: Renderer,
     clock: SimulationClock,
     recorder: Recorder,
@@ -84,17 +85,22 @@ impl Session {
             history: History::new(FRAMES_KEPT),
             spans: Vec::new(),
             gpu: gpu.clone(),
+            quality,
             renderer,
             clock,
             recorder: Recorder::start(),
             vehicles,
             drawn: DrawCounts::default(),
         };
-        // There is no frame to stall yet, so roads and buildings need not keep to the upload budget.
-        let changes = session.world.update(session.camera.view.position)?;
-        session.upload(changes);
-        session.renderer.finish_uploads();
+        session.upload_meshes()?;
         Ok(session)
+    }
+
+    /// Carries on with another device, after the first has been lost. The camera and the traffic are untouched.
+    pub(super) fn move_to(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()> {
+        (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality));
+        self.world.announce_again(self.quality.detail());
+        self.upload_meshes()
     }
 
     /// Moves everything on by one frame. Never waits.
@@ -104,13 +110,20 @@ impl Session {
             self.camera.fly(controls, frame_s, self.world.ground());
             self.world.update(self.camera.view.position)?
         };
+        let mut vehicles_moved = changes.meshes.is_some();
         self.upload(changes);
 
         let _scope = timing::scope("traffic");
         self.clock.rate = if self.toggles.is_on(Toggle::Pause) { 0.0 } else { self.time_rate };
-        self.dropped_s += self.clock.advance(frame_s, || self.world.tick());
-        self.vehicles.clear();
-        self.vehicles.extend(self.world.traffic().vehicles());
+        self.dropped_s += self.clock.advance(frame_s, || {
+            self.world.tick();
+            vehicles_moved = true;
+        });
+        if vehicles_moved {
+            let _scope = timing::scope("traffic/poses");
+            self.vehicles.clear();
+            self.vehicles.extend(self.world.traffic().vehicles());
+        }
         Ok(())
     }
 
@@ -175,12 +188,77 @@ impl Session {
         }
     }
 
+    /// While there is no frame to stall, roads and buildings need not keep to the upload budget.
+    fn upload_meshes(&mut self) -> Result<()> {
+        let changes = self.world.update(self.camera.view.position)?;
+        self.upload(changes);
+        self.renderer.finish_uploads();
+        Ok(())
+    }
+
     fn upload(&mut self, changes: Changes) {
         let _scope = timing::scope("uploads");
         self.renderer.apply(changes.chunks);
         if let Some(meshes) = changes.meshes {
+            // The land may have risen.
+            self.camera.keep_above(self.world.ground());
             self.renderer.set_roads(meshes.roads);
             self.renderer.set_scenery(meshes.scenery);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::Offscreen;
+    use crate::terrain::TerrainSettings;
+
+    const SIZE: [u32; 2] = [160, 90];
+
+    fn start(gpu: &Gpu, seed: u64) -> Session {
+        let mut scene = Scene::load(None, &[]).unwrap();
+        scene.terrain = TerrainSettings { seed, view_distance_m: 500.0, ..scene.terrain };
+        let camera = Placement { position: glam::DVec2::ZERO, height_m: 300.0, yaw_deg: 0.0, pitch_deg: -60.0 };
+        let launch = Launch { workers: 1, camera: Some(camera), quality: None, debug: Vec::new(), time_s: None };
+        Session::new(scene, &launch, gpu, Offscreen::FORMAT, Quality::Low).unwrap()
+    }
+
+    fn picture(session: &mut Session) -> Vec<u8> {
+        let target = Offscreen::new(&session.gpu, SIZE).unwrap();
+        session.stream_fully().unwrap();
+        session.draw(Some(&target.view), SIZE, None);
+        target.read(&session.gpu).unwrap()
+    }
+
+    #[test]
+    fn a_lost_device_is_replaced_and_shows_the_same_picture() {
+        let lost = Gpu::headless().unwrap();
+        let mut session = start(&lost, 1);
+        let before = picture(&mut session);
+        lost.device.destroy();
+        assert!(lost.wait().is_err());
+        session.move_to(&Gpu::headless().unwrap(), Offscreen::FORMAT).unwrap();
+        assert!(picture(&mut session) == before);
+    }
+
+    #[test]
+    fn regenerating_gives_the_world_of_the_latest_settings() {
+        let gpu = Gpu::headless().unwrap();
+        let mut session = start(&gpu, 1);
+        let before = picture(&mut session);
+        for seed in [2, 3, 4] {
+            session.world.set_terrain(TerrainSettings { seed, ..session.world.scene().terrain.clone() });
+            session.advance(&Controls::default(), 0.0).unwrap();
+        }
+        while session.world.progress() < 1.0 {
+            std::thread::sleep(Duration::from_millis(5));
+            session.advance(&Controls::default(), 0.0).unwrap();
+        }
+        session.renderer.finish_uploads();
+        let after = picture(&mut session);
+        let mut fresh = start(&gpu, 4);
+        fresh.camera.view = session.camera.view;
+        assert!(after != before && after == picture(&mut fresh));
     }
 }

@@ -45,6 +45,11 @@ impl Surface {
         Ok(Self { gpu, instance, window: Arc::clone(window), surface: Some(surface), config, is_stale: true })
     }
 
+    /// Gives up the window, so that another surface can be made for it.
+    pub(super) fn release(&mut self) {
+        self.surface = None;
+    }
+
     pub(super) fn format(&self) -> TextureFormat {
         self.config.format
     }

@@ -17,12 +17,14 @@ use super::session::{Launch, Session};
 use super::surface::Surface;
 use super::ui::Interface;
 use crate::formats::{FormatError, Scene, write_png};
-use crate::render::{Offscreen, Quality};
+use crate::render::{Gpu, GpuError, Offscreen, Quality};
 use crate::timing;
 use crate::world::pool::Task;
 
 /// How often a hidden window looks whether it can draw again.
 const HIDDEN_POLL: Duration = Duration::from_millis(100);
+/// A GPU that fails again this soon after being reopened is given up.
+const RELAPSE_TIME: Duration = Duration::from_secs(10);
 /// The window takes this much of the screen, up to a size in logical pixels.
 const SCREEN_SHARE: f64 = 0.85;
 const LARGEST_START: [f64; 2] = [1600.0, 900.0];
@@ -73,7 +75,7 @@ impl ApplicationHandler for App {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.stop(event_loop, Ok(())),
             WindowEvent::RedrawRequested => {
-                if let Err(error) = open.redraw() {
+                if let Err(error) = open.redraw().or_else(|error| open.recover(event_loop, error)) {
                     self.stop(event_loop, Err(error));
                 }
             }
@@ -111,6 +113,7 @@ struct OpenWindow {
     frame_clock: FrameClock,
     is_occluded: bool,
     rest_until: Option<Instant>,
+    last_recovery: Option<Instant>,
     /// The files of screenshots that workers are writing.
     saving: Vec<(PathBuf, Task<Result<(), FormatError>>)>,
 }
@@ -126,16 +129,7 @@ impl OpenWindow {
         let session =
             Session::new(scene, &launch, gpu, surface.format(), launch.quality.unwrap_or(Quality::for_window(gpu)))?;
         let interface = Interface::new(&session);
-        let largest_texture = Some(gpu.device.limits().max_texture_dimension_2d as usize);
-        let scale = Some(window.scale_factor() as f32);
-        let egui_input = egui_winit::State::new(
-            interface.context.clone(),
-            egui::ViewportId::ROOT,
-            &window,
-            scale,
-            None,
-            largest_texture,
-        );
+        let egui_input = egui_input(&interface, &window, gpu);
         window.set_visible(true);
         Ok(Self {
             session,
@@ -147,6 +141,7 @@ impl OpenWindow {
             frame_clock: FrameClock::default(),
             is_occluded: false,
             rest_until: None,
+            last_recovery: None,
             saving: Vec::new(),
         })
     }
@@ -272,6 +267,23 @@ impl OpenWindow {
         Ok(self.surface.gpu.check()?)
     }
 
+    /// Opens the GPU afresh if that is what failed, as it can when a laptop wakes.
+    fn recover(&mut self, event_loop: &ActiveEventLoop, error: anyhow::Error) -> Result<()> {
+        let last = self.last_recovery.replace(Instant::now());
+        if !error.is::<GpuError>() || last.is_some_and(|last| last.elapsed() < RELAPSE_TIME) {
+            return Err(error);
+        }
+        log::warn!("{error}; opening it again");
+        self.surface.release();
+        self.surface = Surface::new(event_loop, &self.window)?;
+        self.session.move_to(&self.surface.gpu, self.surface.format())?;
+        // Its fonts were on the old device too.
+        self.capture_mouse(false);
+        self.interface.restart();
+        self.egui_input = egui_input(&self.interface, &self.window, &self.surface.gpu);
+        Ok(())
+    }
+
     /// Draws the view again without the interface if asked to, and reports on files that have been written.
     fn save_screenshots(&mut self, size: [u32; 2]) -> Result<()> {
         if std::mem::take(&mut self.interface.wants_screenshot) {
@@ -310,4 +322,17 @@ fn starting_size(event_loop: &ActiveEventLoop) -> Size {
     let fit = |screen: LogicalSize<f64>| (screen.width / width).min(screen.height / height) * SCREEN_SHARE;
     let scale = screen.map(fit).filter(|&scale| scale > 0.0).map_or(SCREEN_SHARE, |scale| scale.min(1.0));
     LogicalSize::new(width * scale, height * scale).into()
+}
+
+fn egui_input(interface: &Interface, window: &Window, gpu: &Gpu) -> egui_winit::State {
+    let (scale, largest_texture) =
+        (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
+    egui_winit::State::new(
+        interface.context.clone(),
+        egui::ViewportId::ROOT,
+        window,
+        Some(scale),
+        None,
+        Some(largest_texture),
+    )
 }

@@ -34,3 +34,4 @@ pub(crate) use gpu::{Gpu, GpuError};
 pub(crate) use gpu_timer::PassTime;
 pub(crate) use offscreen::Offscreen;
 pub(crate) use renderer::Renderer;
+pub(crate) use shadows::SUN;

@@ -11,7 +11,7 @@ use super::targets::{flat_texture, operations};
 use super::{Camera, Gpu, Quality, buffer};
 
 /// A unit vector to an afternoon sun: south-west, and 34 degrees up.
-pub(super) const SUN: DVec3 = DVec3::new(-84.0 / 135.0, -74.0 / 135.0, 75.452_634_148_848_64 / 135.0);
+pub(crate) const SUN: DVec3 = DVec3::new(-84.0 / 135.0, -74.0 / 135.0, 75.452_634_148_848_64 / 135.0);
 
 pub(super) const MAX_CASCADES: usize = 4;
 /// The last of these is for the shadows of mountains, and only the land is drawn into it.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::build::Site;
 use crate::formats::Scene;
+use crate::roads::Network;
 use crate::roads::mesh::RoadMeshes;
 use crate::scenery::SceneryTile;
 use crate::terrain::Ground;
@@ -20,6 +21,13 @@ pub(crate) struct Meshes {
     pub scenery: Vec<SceneryTile>,
 }
 
+impl Meshes {
+    pub(super) fn new(site: &Site, network: &Network, ground: &Ground) -> Self {
+        let roads = RoadMeshes::build(network, &|point| ground.height(point, 0.0));
+        Self { roads, scenery: site.scenery(network, ground).tiles(ground) }
+    }
+}
+
 pub(super) struct Built {
     pub scene: Arc<Scene>,
     pub ground: Arc<Ground>,
@@ -33,8 +41,7 @@ impl Built {
         let site = Site::of(&scene);
         let network = Arc::new(site.network(&scene.traffic)?);
         let ground = Arc::new(site.ground(&network));
-        let roads = RoadMeshes::build(&network, &|point| ground.height(point, 0.0));
-        let meshes = Meshes { roads, scenery: site.scenery(&network, &ground).tiles(&ground) };
+        let meshes = Meshes::new(&site, &network, &ground);
 
         let settings = &scene.traffic;
         let affordable_s = WARM_UP_VEHICLE_UPDATES / f64::from(settings.vehicles) * settings.step_s;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use glam::DVec3;
 
+use super::build::Site;
 use super::built::{Built, Meshes};
 use super::pool::{Pool, Task};
 use super::streaming::{ChunkEvent, Streamer};
@@ -98,6 +99,12 @@ impl World {
     /// Blocks until the view from `eye` is fully streamed: for commands without a window.
     pub(crate) fn update_fully(&mut self, eye: DVec3) -> Result<Changes> {
         Ok(Changes { chunks: self.land.finish(&self.pool, eye)?, meshes: self.unannounced.take() })
+    }
+
+    /// Starts over for a renderer that has lost all that it was given. Blocks for the meshes, which are not kept.
+    pub(crate) fn announce_again(&mut self, detail: Detail) {
+        self.land = Streamer::new(Arc::clone(self.land.ground()), detail);
+        self.unannounced = Some(Meshes::new(&Site::of(&self.scene), self.network(), self.ground()));
     }
 
     pub(crate) fn tick(&mut self) {

@@ -29,7 +29,6 @@ pub(super) struct Interface {
     /// Where the mouse is now, which egui learns only at the next frame.
     pub pointer: egui::Pos2,
     pub wants_screenshot: bool,
-    adapter: String,
     original_terrain: TerrainSettings,
     /// As edited, which the land may not have caught up with.
     terrain: TerrainSettings,
@@ -42,15 +41,12 @@ pub(super) struct Interface {
 
 impl Interface {
     pub(super) fn new(session: &Session) -> Self {
-        let context = Context::default();
-        theme::apply(&context);
         let terrain = session.world.scene().terrain.clone();
         Self {
-            context,
+            context: theme::context(),
             mouse_captured: false,
             pointer: egui::Pos2::ZERO,
             wants_screenshot: false,
-            adapter: session.gpu.name(),
             original_terrain: terrain.clone(),
             terrain,
             task: Some(LOADING),
@@ -58,6 +54,11 @@ impl Interface {
             dropped_s: 0.0,
             fell_behind: None,
         }
+    }
+
+    /// Starts again with a new context, which sends all its textures anew.
+    pub(super) fn restart(&mut self) {
+        (self.context, self.task) = (theme::context(), Some(LOADING));
     }
 
     /// Shows a line for a few seconds.
@@ -135,7 +136,7 @@ impl Interface {
             }
         });
         column(context, Align2::RIGHT_TOP, 300.0, &[Toggle::Profiler], session, |ui, _, session| {
-            profiler::show(ui, &session.history, &session.counts(), &self.adapter);
+            profiler::show(ui, &session.history, &session.counts(), &session.gpu.name());
         });
         column(context, Align2::CENTER_TOP, 560.0, &[Toggle::Help], session, |ui, _, session| {
             help::card(ui, session.placement());

@@ -13,7 +13,8 @@ pub(super) const GAP: f32 = 10.0;
 /// The top of the panels, under the toolbar.
 pub(super) const BELOW_TOOLBAR: f32 = 54.0;
 
-pub(super) fn apply(context: &Context) {
+pub(super) fn context() -> Context {
+    let context = Context::default();
     context.set_theme(egui::Theme::Dark);
     context.global_style_mut(|style| {
         style.text_styles.extend([
@@ -51,6 +52,7 @@ pub(super) fn apply(context: &Context) {
             (state.fg_stroke.color, state.corner_radius, state.expansion) = (TEXT, CornerRadius::same(5), 0.0);
         }
     });
+    context
 }
 
 pub(super) fn card() -> Frame {
