@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use crate::render::Gpu;
+use crate::render::{Gpu, GpuError};
 
 /// Best first: egui blends as it should only in a format that is not sRGB.
 const FORMATS: [TextureFormat; 4] = [
@@ -74,10 +74,14 @@ impl Surface {
         self.is_stale =
             is_lost || matches!(current, CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated);
         self.surface = (!is_lost).then_some(surface);
+        if is_lost {
+            // The device may have gone with it, which is heard of only by polling.
+            self.gpu.wait()?;
+        }
         self.gpu.check()?;
         match current {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => Ok(Some(texture)),
-            CurrentSurfaceTexture::Validation => bail!("the window's surface cannot be drawn to"),
+            CurrentSurfaceTexture::Validation => Err(GpuError::Failed("it cannot draw to the window".into()).into()),
             _ => Ok(None),
         }
     }
