@@ -30,8 +30,8 @@ const MAX_VEHICLES: usize = 3000;
 const VIEW_SPREAD: DVec2 = DVec2::new(0.85, 0.6);
 /// Worth is counted in moving vehicles at the junction. Wide roads and signals stay busy after the first frame.
 const STANDING_WORTH: f64 = 0.7;
-const LANE_WORTH: f64 = 0.6;
-const SIGNALS_WORTH: f64 = 2.0;
+const LANE_WORTH: f64 = 1.5;
+const SIGNALS_WORTH: f64 = 4.0;
 /// Of having the sun behind the camera, and so lit walls in front of it.
 const SUNLIT_WORTH: f64 = 2.0;
 /// Of facing the middle of things from at least `OUTSKIRTS_M` away.
