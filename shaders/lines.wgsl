@@ -3,6 +3,7 @@
 // Widths are given for a screen of this height.
 const REFERENCE_HEIGHT_PX = 720.0;
 const EDGE_PX = 1.5;
+const HIDDEN_OPACITY = 0.3;
 // Strokes are cut here, in front of the camera.
 const NEAREST_M = 0.25;
 
@@ -22,13 +23,15 @@ struct Fragment {
     @location(2) @interpolate(flat) ink: vec4f,
 }
 
-// Pixels from the middle of the screen. An end behind the camera is moved along the stroke to the front.
-fn on_screen(end: vec4f, other: vec4f) -> vec2f {
+// Pixels from the middle of the screen, and depth. An end behind the camera is moved along the stroke to the front.
+fn on_screen(end: vec4f, other: vec4f) -> vec3f {
     var clip = end;
     if end.w < NEAREST_M {
         clip = mix(end, other, (NEAREST_M - end.w) / (other.w - end.w));
     }
-    return clip.xy / clip.w * frame.screen_size * 0.5;
+    // Drawn nearer than it is, so that the road that it lies on does not hide half its width.
+    let depth = clip.z / max(clip.w * 0.96 - 1.0, NEAREST_M);
+    return vec3f(clip.xy / clip.w * frame.screen_size * 0.5, depth);
 }
 
 @vertex
@@ -39,20 +42,30 @@ fn vertex(@builtin(vertex_index) index: u32, stroke: Stroke) -> Fragment {
         return Fragment();
     }
     let start = on_screen(start_clip, end_clip);
-    let run = on_screen(end_clip, start_clip) - start;
+    let end = on_screen(end_clip, start_clip);
+    let run = end.xy - start.xy;
     let size = vec2f(length(run), stroke.start.w * 0.5 * max(frame.screen_size.y / REFERENCE_HEIGHT_PX, 1.0));
     let along = select(vec2f(1.0, 0.0), run / size.x, size.x > 1e-3);
-    // The bits of these two numbers are the corners of two triangles.
-    let corner = vec2f(f32((0x16u >> index) & 1u), f32((0x34u >> index) & 1u));
+    let corner = quad_corner(index);
     let at = vec2f(corner.x * size.x, 0.0) + (corner * 2.0 - 1.0) * (size.y + EDGE_PX);
-    return Fragment(vec4f((start + turned(at, along)) * 2.0 / frame.screen_size, 0.5, 1.0), at, size, stroke.ink);
+    let screen = (start.xy + turned(at, along)) * 2.0 / frame.screen_size;
+    return Fragment(vec4f(screen, mix(start.z, end.z, corner.x), 1.0), at, size, stroke.ink);
 }
 
-@fragment
-fn fragment(in: Fragment) -> @location(0) vec4f {
+fn inked(in: Fragment) -> vec4f {
     let outside_px = length(in.at - vec2f(clamp(in.at.x, 0.0, in.size.x), 0.0)) - in.size.y;
     let core = saturate(0.5 - outside_px);
     // Only dots are edged boldly: on a chain of lines, each edge would darken the line before.
     let edge = saturate(EDGE_PX - outside_px) * select(0.0, 0.6, in.size.x < 1e-3 && in.size.y > 2.0);
     return vec4f(for_target(in.ink.rgb) * core, max(core, edge)) * in.ink.a;
+}
+
+@fragment
+fn fragment(in: Fragment) -> @location(0) vec4f {
+    return inked(in);
+}
+
+@fragment
+fn hidden_fragment(in: Fragment) -> @location(0) vec4f {
+    return inked(in) * HIDDEN_OPACITY;
 }

@@ -5,7 +5,7 @@ const CROSSING = 2u;
 const KERB = 3u;
 const PAVEMENT = 4u;
 
-const ASPHALT = vec3f(0.064, 0.065, 0.068);
+const ASPHALT = vec3f(0.062, 0.061, 0.060);
 const ROAD_PAINT = vec3f(0.62, 0.62, 0.59);
 const KERBSTONE = vec3f(0.33, 0.32, 0.30);
 const PAVING = vec3f(0.22, 0.205, 0.185);

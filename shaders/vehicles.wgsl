@@ -5,7 +5,8 @@ struct Vehicle {
     @location(3) centre: vec4f,
     // And what the left front wheel turns about.
     @location(4) heading: vec4f,
-    @location(5) grade: f32,
+    // Its grade, half length and half width.
+    @location(5) shape: vec3f,
     // And opacity.
     @location(6) paint: vec4f,
     // Brakes, left blinker, right blinker, and the blinker's phase.
@@ -25,7 +26,7 @@ struct Fragment {
 
 fn near_from_model(vehicle: Vehicle) -> mat3x3f {
     let level = normalize(vehicle.heading.xy);
-    let forward = normalize(vec3f(level, vehicle.grade));
+    let forward = normalize(vec3f(level, vehicle.shape.x));
     let left = vec3f(-level.y, level.x, 0.0);
     return mat3x3f(forward, left, cross(forward, left));
 }

@@ -1,6 +1,6 @@
 // The clear sky, the haze between the camera and what it sees, and where the clouds are.
 
-const SUNLIGHT = vec3f(2.65, 2.35, 1.9);
+const SUNLIGHT = vec3f(2.5, 2.25, 1.85);
 const SUN_GLOW = vec3f(2.0, 2.2, 2.0);
 const ZENITH = vec3f(0.07, 0.225, 0.66);
 const HORIZON = vec3f(0.66, 0.86, 1.2);

@@ -22,6 +22,10 @@ struct Globals {
     snow_line_m: f32,
     // Mip levels to go finer by, where there is no anisotropic filter.
     sharpening: f32,
+    // How far the world is dulled, for the marks of debug views to stand out.
+    dimming: f32,
+    // The world's origin, where the town is.
+    home: vec2f,
 }
 
 @group(0) @binding(0) var<uniform> frame: Globals;
@@ -41,6 +45,11 @@ const FINE_PERIOD_M = 256.0;
 // Turns a pattern and repeats it length(by) times in a period. Whole numbers keep it seamless where positions wrap.
 fn turned(at: vec2f, by: vec2f) -> vec2f {
     return vec2f(at.x * by.x - at.y * by.y, at.x * by.y + at.y * by.x);
+}
+
+// The six vertices of two triangles that make a unit square, read from the bits of two numbers.
+fn quad_corner(index: u32) -> vec2f {
+    return vec2f(f32((0x16u >> index) & 1u), f32((0x34u >> index) & 1u));
 }
 
 // The four ground patterns, about zero.
@@ -69,10 +78,11 @@ fn for_target(srgb: vec3f) -> vec3f {
 // Tone mapping, before samples are averaged so that bright edges stay smooth. The curve is Hejl and Burgess-Dawson's,
 // which has the display's gamma in it; dither hides the steps of eight bits in the sky.
 fn to_screen(radiance: vec3f, pixel: vec2f) -> vec4f {
-    let x = max(radiance * 0.6 - 0.001, vec3f(0.0));
+    let x = max(radiance * 0.66 - 0.001, vec3f(0.0));
     let srgb = x * (6.2 * x + 0.5) / (x * (6.2 * x + 1.7) + 0.06);
     // Its shoulder is long: this gives back the whites, and some contrast.
-    let graded = saturate(mix(srgb, srgb * srgb * (3.0 - 2.0 * srgb), 0.18) * 1.03);
+    var graded = saturate(mix(srgb, srgb * srgb * (3.0 - 2.0 * srgb), 0.18) * 1.03);
+    graded = mix(graded, dot(graded, vec3f(0.3, 0.55, 0.15)) * vec3f(0.3, 0.34, 0.42), frame.dimming);
     return vec4f(for_target(graded + (pixel_noise(pixel) - 0.5) / 255.0), 1.0);
 }
 

@@ -8,7 +8,9 @@ const SOIL = vec3f(0.105, 0.088, 0.062);
 const DARK_ROCK = vec3f(0.045, 0.044, 0.047);
 const PALE_ROCK = vec3f(0.145, 0.148, 0.148);
 const WARM_ROCK = vec3f(0.175, 0.152, 0.118);
-const SNOW = vec3f(0.66, 0.69, 0.74);
+const SNOW = vec3f(0.56, 0.59, 0.65);
+// Nothing is farmed this near the origin.
+const TOWN_RADIUS_M = 700.0;
 
 struct Surface {
     albedo: vec3f,
@@ -53,6 +55,32 @@ fn rock(position: vec3f, across: vec3f, down: vec3f, normal: vec3f, warp: vec2f)
     return Surface(mix(DARK_ROCK, mix(PALE_ROCK, WARM_ROCK, saturate(0.4 + warp.y * 2.0)), tone), normalize(normal - slope * 2.0));
 }
 
+fn cell_hash(cell: vec2f, salt: u32) -> vec3f {
+    // Wrapped, like the turn that makes the cells, at a multiple of 32.
+    let id = vec2u(vec2i(cell) & vec2i(31));
+    var bits = (id.x + id.y * 32u + salt * 1024u + 1u) * 0x9E3779B1u;
+    bits = (bits ^ (bits >> 15u)) * 0x85EBCA77u;
+    return vec3f((vec3u(bits ^ (bits >> 13u)) >> vec3u(8u, 16u, 24u)) & vec3u(255u)) / 255.0;
+}
+
+// A patchwork of fields, as a factor on the colour of grass. `blur` is a pixel's size in cells.
+fn farmland(at: vec2f, blur: f32) -> vec3f {
+    // Rows slide past one another, and each cell is cut into strips.
+    let slid = vec2f(at.x + cell_hash(vec2f(0.0, floor(at.y)), 9u).x, at.y);
+    let plan = cell_hash(floor(slid), 0u);
+    let across = select(fract(slid), fract(slid).yx, plan.x > 0.5) * vec2f(1.0 + floor(plan.y * 3.5), 1.0);
+    let crop = cell_hash(floor(slid), 1u + u32(across.x));
+    var colour = mix(vec3f(0.66, 0.8, 0.75), vec3f(1.3, 1.2, 1.0), crop.x);
+    if crop.y > 0.76 {
+        colour = mix(vec3f(1.45, 0.95, 1.7), vec3f(2.5, 1.55, 1.9), crop.z);
+    }
+    let furrows = sin(across.x * 90.0) * 0.05 * saturate(1.0 - blur * 120.0);
+    let from_edge = 0.5 - abs(fract(across) - 0.5);
+    let border = saturate((0.012 - min(from_edge.x, from_edge.y)) / blur + 0.5) * saturate(0.02 / blur);
+    // Far off, single fields would only sparkle.
+    return mix(mix(colour * (1.0 + furrows), vec3f(0.5, 0.62, 0.55), border), vec3f(1.15, 1.06, 1.05), saturate(blur * 2.5 - 0.2));
+}
+
 // The heights at which trees give out and snow begins, before noise moves them.
 fn ground_surface(position: vec3f, normal: vec3f, tree_line_m: f32, snow_line_m: f32) -> Surface {
     let across = dpdx(position);
@@ -77,6 +105,12 @@ fn ground_surface(position: vec3f, normal: vec3f, tree_line_m: f32, snow_line_m:
     let dryness = saturate(0.42 + region.a * 1.1 + field.a * 0.8 + tufts.a * 0.45 + blades.a * 0.3);
     let above_trees = smoothstep(-0.25, 0.15, height_m / tree_line_m - 1.0 + ragged * 0.7);
     var albedo = mix(mix(LUSH_GRASS, DRY_GRASS, dryness), ALPINE_GRASS, above_trees * 0.8);
+    if HIGH_QUALITY {
+        let cells = turned(broad, vec2f(256.0, 96.0));
+        let farmed = (1.0 - smoothstep(0.004, 0.016, steepness)) * (1.0 - above_trees)
+            * smoothstep(TOWN_RADIUS_M, TOWN_RADIUS_M + 60.0, distance(position.xy, frame.home));
+        albedo *= mix(vec3f(1.0), farmland(cells + region.a * 0.12, length(fwidth(cells)) * 0.7), farmed * 0.85);
+    }
     albedo *= 1.0 + field.r * 0.3 + tufts.r * 0.55 + blades.r * 1.3;
 
     let bare = smoothstep(0.22, 0.33, steepness + field.g * 0.14 + tufts.g * 0.1 + blades.g * 0.06 + above_trees * 0.05);
@@ -96,7 +130,7 @@ fn ground_surface(position: vec3f, normal: vec3f, tree_line_m: f32, snow_line_m:
         surface = Surface(mix(albedo, stone.albedo, rocky), normalize(mix(normal, stone.normal, rocky)));
     }
     // Snow lies on the ledges of the rock and slides off its faces, and lingers where the sun is weak.
-    let settled = min(above_snow * 1.2, 0.3) - max(0.78 - surface.normal.z, 0.0) + (0.5 - dot(normal, frame.sun)) * 0.07;
+    let settled = min(above_snow * 0.9, 0.33) - max(0.86 - mix(surface.normal.z, normal.z, 0.45), 0.0) + (0.5 - dot(normal, frame.sun)) * 0.07;
     let snowy = smoothstep(0.0, 0.05, settled);
     return Surface(
         mix(surface.albedo, SNOW * (1.0 + tufts.a * 0.1 + blades.b * 0.12), snowy),

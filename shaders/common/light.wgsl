@@ -1,7 +1,7 @@
 // Sun, shadows and light from the sky.
 
-const SKYLIGHT = vec3f(0.56, 0.68, 0.92);
-const BOUNCE = vec3f(0.42, 0.39, 0.30);
+const SKYLIGHT = vec3f(0.62, 0.71, 0.88);
+const BOUNCE = vec3f(0.50, 0.45, 0.35);
 // As in src/render/shadows.rs.
 const SHADOW_HEADROOM_M = 400.0;
 const LAND_CASCADE = 3;

@@ -1,17 +1,16 @@
 //! What a frame shows, how well it is drawn, and what it cost.
 
 use super::{Camera, DebugViews, Gpu};
-use crate::roads::Network;
 use crate::terrain::Detail;
-use crate::traffic::VehicleView;
+use crate::traffic::{Traffic, VehicleView};
 use crate::world::streaming::Streamer;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Frame<'a> {
     pub camera: Camera,
     pub land: &'a Streamer,
-    /// For the debug views: roads are drawn from the meshes that the renderer was given.
-    pub network: Option<&'a Network>,
+    /// For signals and debug views. It runs on the network whose meshes the renderer was given.
+    pub traffic: Option<&'a Traffic>,
     pub vehicles: &'a [VehicleView],
     /// From 0 at each vehicle's previous pose to 1 at its latest.
     pub tick_alpha: f32,
@@ -23,7 +22,7 @@ pub(crate) struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// Without traffic or debug views.
     pub(crate) fn new(camera: Camera, land: &'a Streamer) -> Self {
-        Self { camera, land, network: None, vehicles: &[], tick_alpha: 1.0, time_s: 0.0, debug: DebugViews::default() }
+        Self { camera, land, traffic: None, vehicles: &[], tick_alpha: 1.0, time_s: 0.0, debug: DebugViews::default() }
     }
 }
 

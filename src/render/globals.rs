@@ -30,6 +30,10 @@ struct Uniforms {
     wireframe: f32,
     snow_line_m: f32,
     sharpening: f32,
+    dimming: f32,
+    /// Aligns what follows, as WGSL does.
+    gap: f32,
+    home: Vec2,
     padding: Vec2,
 }
 
@@ -105,6 +109,9 @@ impl Globals {
             wireframe: f32::from(frame.debug.contains(DebugView::Wireframe)),
             snow_line_m: frame.land.ground().settings().snow_line_m() as f32,
             sharpening: self.sharpening,
+            dimming: frame.debug.dimming(),
+            gap: 0.0,
+            home: -camera.position.truncate().as_vec2(),
             padding: Vec2::ZERO,
         };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));

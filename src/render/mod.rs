@@ -18,9 +18,12 @@ mod roads;
 mod scenery;
 mod shaders;
 mod shadows;
+mod signals;
 mod sky;
 mod targets;
 mod terrain;
+#[cfg(test)]
+mod tests;
 mod textures;
 mod tiles;
 mod vehicle_models;

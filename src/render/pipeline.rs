@@ -11,8 +11,10 @@ pub(super) enum Style {
     Solid,
     /// Behind everything, wherever nothing else was drawn.
     Backdrop,
-    /// Blended over what was drawn, with premultiplied alpha and whatever its depth.
-    Overlay,
+    /// Blended over what is behind it, with premultiplied alpha.
+    Glow,
+    /// The same, but only where it is hidden, by the shader's `hidden_fragment`.
+    Ghost,
 }
 
 /// The two pipelines of something that is seen and casts a shadow.
@@ -58,10 +60,10 @@ impl Pipelines {
         buffers: &[wgpu::VertexBufferLayout],
         style: Style,
     ) -> wgpu::RenderPipeline {
-        let blend = (style == Style::Overlay).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let blend = matches!(style, Style::Glow | Style::Ghost).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let depth_compare = match style {
-            Style::Solid | Style::Backdrop => wgpu::CompareFunction::GreaterEqual,
-            Style::Overlay => wgpu::CompareFunction::Always,
+            Style::Solid | Style::Backdrop | Style::Glow => wgpu::CompareFunction::GreaterEqual,
+            Style::Ghost => wgpu::CompareFunction::Less,
         };
         self.build(Recipe {
             shader,
@@ -70,6 +72,7 @@ impl Pipelines {
             cull_mode: (style == Style::Solid).then_some(wgpu::Face::Back),
             depth_write: style == Style::Solid,
             depth_compare,
+            fragment: if style == Style::Ghost { "hidden_fragment" } else { "fragment" },
         })
     }
 
@@ -83,6 +86,7 @@ impl Pipelines {
             cull_mode: None,
             depth_write: true,
             depth_compare: wgpu::CompareFunction::GreaterEqual,
+            fragment: "",
         });
         Solid { colour: self.colour(shader, buffers, Style::Solid), shadow }
     }
@@ -123,7 +127,7 @@ impl Pipelines {
             multisample: wgpu::MultisampleState { count: if shaded { self.samples } else { 1 }, ..Default::default() },
             fragment: shaded.then(|| wgpu::FragmentState {
                 module: &module,
-                entry_point: Some("fragment"),
+                entry_point: Some(recipe.fragment),
                 compilation_options: Default::default(),
                 targets: &targets,
             }),
@@ -141,4 +145,5 @@ struct Recipe<'a> {
     cull_mode: Option<wgpu::Face>,
     depth_write: bool,
     depth_compare: wgpu::CompareFunction,
+    fragment: &'static str,
 }

@@ -11,6 +11,7 @@ use super::pipeline::Pipelines;
 use super::roads::RoadPass;
 use super::scenery::SceneryPass;
 use super::shadows::{MAIN_VIEW, Role, Shadows, View};
+use super::signals::SignalPass;
 use super::sky::SkyPass;
 use super::targets::{Place, Targets};
 use super::terrain::TerrainPass;
@@ -37,6 +38,7 @@ pub(crate) struct Renderer {
     scenery: SceneryPass,
     vehicles: VehiclePass,
     sky: SkyPass,
+    signals: SignalPass,
     debug: DebugPass,
     interface: EguiPass,
 }
@@ -58,6 +60,7 @@ impl Renderer {
             scenery: SceneryPass::new(gpu, &pipelines),
             vehicles: VehiclePass::new(gpu, &pipelines),
             sky: SkyPass::new(&pipelines),
+            signals: SignalPass::new(gpu, &pipelines),
             debug: DebugPass::new(gpu, &pipelines),
             interface: EguiPass::new(gpu, format),
             pipelines,
@@ -82,6 +85,7 @@ impl Renderer {
             .into_iter()
             .map(|tile| (TileSource::new(tile.origin, tile.surfaces), TileSource::new(tile.origin, tile.structures)))
             .unzip();
+        self.signals.heads = meshes.signals;
         self.roads.tiles.replace(surfaces);
         self.scenery.road_structures.replace(structures);
     }
@@ -159,6 +163,7 @@ impl Renderer {
         self.scenery.road_structures.prepare(gpu, frame, &self.views, &mut counts);
         self.vehicles.prepare(gpu, frame, &self.views, &mut counts);
         self.sky.prepare(&mut counts);
+        self.signals.prepare(gpu, frame, self.views[MAIN_VIEW].frustum, &mut counts);
         self.debug.prepare(gpu, frame, &self.terrain, self.views[MAIN_VIEW].frustum, &mut counts);
         counts
     }
@@ -195,11 +200,11 @@ impl Renderer {
         record("scenery", Place::Middle, &|pass| self.scenery.draw(pass, MAIN_VIEW));
         record("roads", Place::Middle, &|pass| self.roads.draw(pass));
         record("terrain", Place::Middle, &|pass| self.terrain.draw(pass, MAIN_VIEW));
-        if self.debug.is_empty() {
-            record("sky", Place::Last, &|pass| self.sky.draw(pass));
-        } else {
-            record("sky", Place::Middle, &|pass| self.sky.draw(pass));
-            record("debug", Place::Last, &|pass| self.debug.draw(pass));
-        }
+        record("sky", Place::Middle, &|pass| self.sky.draw(pass));
+        record("overlays", Place::Last, &|pass| {
+            self.vehicles.draw_undersides(pass);
+            self.signals.draw(pass);
+            self.debug.draw(pass);
+        });
     }
 }

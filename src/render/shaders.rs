@@ -33,6 +33,8 @@ shaders! {
     ROADS = "roads" after ["globals", "air", "light", "markings"];
     SCENERY = "scenery" after ["globals", "air", "light", "materials"];
     VEHICLES = "vehicles" after ["globals", "air", "light", "materials"];
+    UNDERSIDES = "undersides" after ["globals"];
+    SIGNALS = "signals" after ["globals"];
     LINES = "lines" after ["globals"];
 }
 

@@ -10,8 +10,8 @@ use super::pipeline::DEPTH_FORMAT;
 use super::targets::{flat_texture, operations};
 use super::{Camera, Gpu, Quality, buffer};
 
-/// A unit vector to an afternoon sun: south-west, and 34 degrees up.
-pub(crate) const SUN: DVec3 = DVec3::new(-84.0 / 135.0, -74.0 / 135.0, 75.452_634_148_848_64 / 135.0);
+/// A unit vector to an afternoon sun: south-west, and 42 degrees up.
+pub(crate) const SUN: DVec3 = DVec3::new(-6.0 / 15.0, -9.4 / 15.0, 10.031_948_963_187_562 / 15.0);
 
 pub(super) const MAX_CASCADES: usize = 4;
 /// The last of these is for the shadows of mountains, and only the land is drawn into it.

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
 use super::buffer::Instances;
-use super::pipeline::{Pipelines, Solid};
+use super::pipeline::{Pipelines, Solid, Style};
 use super::scenery::MESH_LAYOUT;
 use super::shadows::{Role, View};
 use super::tiles::Uploaded;
@@ -17,6 +17,7 @@ use crate::traffic::{Blinker, VehicleKind, VehicleView};
 /// The full model is drawn within this many of its own lengths, and none beyond the other: it is under a pixel there.
 const NEAR_LENGTHS: f32 = 24.0;
 const FARTHEST_LENGTHS: f32 = 1200.0;
+const UNDERSIDE_VERTICES: u32 = 6;
 
 /// sRGB. A colour that is listed twice is twice as common.
 const CAR_PAINTS: [u32; 16] = [
@@ -35,6 +36,7 @@ struct Instance {
     heading: Vec2,
     steering_pivot: Vec2,
     grade: f32,
+    half_size_m: Vec2,
     /// sRGB and opacity.
     paint: [u8; 4],
     /// Brakes, left blinker, right blinker, and the blinker's phase.
@@ -57,6 +59,9 @@ struct Draw {
 
 pub(super) struct VehiclePass {
     pipelines: Solid,
+    undersides: wgpu::RenderPipeline,
+    /// The instances start with this many in the main view.
+    in_view: u32,
     /// Near then far, for each kind.
     batches: Vec<Batch>,
     instances: Instances<Instance>,
@@ -66,7 +71,7 @@ pub(super) struct VehiclePass {
 impl VehiclePass {
     pub(super) fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
         const INSTANCES: wgpu::VertexBufferLayout = Instances::<Instance>::layout(
-            &wgpu::vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32, 6 => Unorm8x4, 7 => Unorm8x4],
+            &wgpu::vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32x3, 6 => Unorm8x4, 7 => Unorm8x4],
         );
         let batches = VehicleKind::ALL.into_iter().flat_map(|kind| {
             let (VehicleModel { near, far, steering_pivot }, body) = (VehicleModel::of(kind), kind.body());
@@ -76,6 +81,8 @@ impl VehiclePass {
         });
         Self {
             pipelines: pipelines.solid(shaders::VEHICLES, &[MESH_LAYOUT, INSTANCES]),
+            undersides: pipelines.colour(shaders::UNDERSIDES, &[INSTANCES], Style::Glow),
+            in_view: 0,
             batches: batches.collect(),
             instances: Instances::new(gpu, "vehicles"),
             draws: Vec::new(),
@@ -104,6 +111,19 @@ impl VehiclePass {
             }
         }
         self.instances.upload(gpu);
+        self.in_view = counts.vehicles;
+        if self.in_view > 0 {
+            counts.add(UNDERSIDE_VERTICES as usize, self.in_view as usize, true);
+        }
+    }
+
+    /// Darkens the road under each vehicle, so it comes after the roads.
+    pub(super) fn draw_undersides(&self, pass: &mut wgpu::RenderPass) {
+        if self.in_view > 0 {
+            pass.set_pipeline(&self.undersides);
+            pass.set_vertex_buffer(0, self.instances.slice());
+            pass.draw(0..UNDERSIDE_VERTICES, 0..self.in_view);
+        }
     }
 
     pub(super) fn draw(&self, pass: &mut wgpu::RenderPass, view: usize) {
@@ -149,6 +169,7 @@ impl Instance {
             heading: from.heading.lerp(to.heading, tick_alpha),
             steering_pivot,
             grade: from.grade + (to.grade - from.grade) * tick_alpha,
+            half_size_m: Vec2::new(vehicle.kind.body().length_m, vehicle.kind.body().width_m) / 2.0,
             paint: [red, green, blue, (vehicle.opacity * 255.0) as u8],
             lamps: [lamp(vehicle.braking), blinking(Blinker::Left), blinking(Blinker::Right), phase],
         }

@@ -31,10 +31,10 @@ pub(super) fn draw(pen: &mut Pen, camera: &Camera, network: &Network, ground: &G
         let nearness = (2.0 - 2.0 * middle(cell).distance(middle(looked_at)) / RADIUS_M).min(1.0) as f32;
         if nearness > 0.0 {
             let land = land_at(middle(cell));
-            outline(pen, cell, land, 1.4, Ink::BLUE.faded(0.7 * nearness));
+            outline(pen, cell, land, 1.7, Ink::BLUE.faded(0.8 * nearness));
             hash.points_in(cell)
                 .iter()
-                .for_each(|(sample, _)| pen.dot(*sample + land, 3.6, Ink::WHITE.faded(nearness)));
+                .for_each(|(sample, _)| pen.dot(*sample + land, 4.6, Ink::WHITE.faded(nearness)));
         }
     }
     let land = land_at(middle(looked_at));

@@ -3,11 +3,14 @@
 //! To add one, give it a [`DebugView`], a file that draws it with a [`Pen`], and a line in [`DebugPass::prepare`].
 
 mod chunks;
+mod claims;
+mod congestion;
 mod graph;
 mod grid;
 mod pen;
 mod pursuit;
 mod view;
+mod waits;
 
 use pen::{Pen, Stroke};
 pub(crate) use view::{DebugView, DebugViews};
@@ -21,15 +24,16 @@ use super::{DrawCounts, Frame, Gpu, shaders};
 const STROKE_VERTICES: u32 = 6;
 
 pub(super) struct DebugPass {
-    pipeline: wgpu::RenderPipeline,
+    /// Faint where something hides them, then in full where nothing does.
+    pipelines: [wgpu::RenderPipeline; 2],
     strokes: Instances<Stroke>,
 }
 
 impl DebugPass {
     pub(super) fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
-        let layout = Instances::<Stroke>::layout(&Stroke::ATTRIBUTES);
+        let layouts = [Instances::<Stroke>::layout(&Stroke::ATTRIBUTES)];
         Self {
-            pipeline: pipelines.colour(shaders::LINES, &[layout], Style::Overlay),
+            pipelines: [Style::Ghost, Style::Glow].map(|style| pipelines.colour(shaders::LINES, &layouts, style)),
             strokes: Instances::new(gpu, "strokes"),
         }
     }
@@ -45,28 +49,32 @@ impl DebugPass {
         self.strokes.items.clear();
         let pen = &mut Pen::new(frame.camera, frustum, &mut self.strokes.items);
         for view in DebugView::ALL.into_iter().filter(|view| frame.debug.contains(*view)) {
-            match (view, frame.network) {
+            match (view, frame.traffic) {
                 (DebugView::Chunks, _) => chunks::draw(pen, frame, terrain),
                 (DebugView::Pursuit, _) => pursuit::draw(pen, frame),
-                (DebugView::Grid, Some(network)) => grid::draw(pen, &frame.camera, network, frame.land.ground()),
-                (DebugView::Graph, Some(network)) => graph::draw(pen, network),
+                (DebugView::Grid, Some(traffic)) => grid::draw(pen, &frame.camera, traffic.network(), frame.land.ground()),
+                (DebugView::Graph, Some(traffic)) => graph::draw(pen, traffic.network()),
+                (DebugView::Congestion, Some(traffic)) => congestion::draw(pen, traffic),
+                (DebugView::Claims, Some(traffic)) => claims::draw(pen, traffic),
+                (DebugView::Waits, Some(traffic)) => waits::draw(pen, &frame.camera, traffic),
                 // The terrain's shader draws this one, so it needs no optional feature of the GPU.
                 (DebugView::Wireframe, _) | (_, None) => {}
             }
         }
         self.strokes.upload(gpu);
-        if !self.is_empty() {
+        for _ in self.pipelines.iter().filter(|_| !self.strokes.items.is_empty()) {
             counts.add(STROKE_VERTICES as usize, self.strokes.items.len(), true);
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.strokes.items.is_empty()
-    }
-
     pub(super) fn draw(&self, pass: &mut wgpu::RenderPass) {
-        pass.set_pipeline(&self.pipeline);
+        if self.strokes.items.is_empty() {
+            return;
+        }
         pass.set_vertex_buffer(0, self.strokes.slice());
-        pass.draw(0..STROKE_VERTICES, 0..self.strokes.items.len() as u32);
+        for pipeline in &self.pipelines {
+            pass.set_pipeline(pipeline);
+            pass.draw(0..STROKE_VERTICES, 0..self.strokes.items.len() as u32);
+        }
     }
 }

@@ -21,6 +21,12 @@ impl Ink {
     pub(super) const PINK: Self = Self([255, 70, 200, 255]);
     pub(super) const VIOLET: Self = Self([170, 130, 255, 255]);
 
+    /// The share is held between 0 and 1.
+    pub(super) fn toward(self, other: Self, share: f32) -> Self {
+        let mix = |from: f32, to: f32| (from + (to - from) * share.clamp(0.0, 1.0)) as u8;
+        Self(std::array::from_fn(|part| mix(self.0[part].into(), other.0[part].into())))
+    }
+
     pub(super) fn faded(self, opacity: f32) -> Self {
         let [red, green, blue, alpha] = self.0;
         Self([red, green, blue, (f32::from(alpha) * opacity) as u8])

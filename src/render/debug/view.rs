@@ -9,11 +9,14 @@ pub(crate) enum DebugView {
     Chunks,
     Grid,
     Graph,
+    Congestion,
+    Claims,
+    Waits,
     Pursuit,
 }
 
 impl DebugView {
-    pub(crate) const ALL: [Self; 5] = [Self::Wireframe, Self::Chunks, Self::Grid, Self::Graph, Self::Pursuit];
+    pub(crate) const ALL: [Self; 8] = [Self::Wireframe, Self::Chunks, Self::Grid, Self::Graph, Self::Congestion, Self::Claims, Self::Waits, Self::Pursuit];
 
     /// As `--debug` takes it.
     pub(crate) const fn name(self) -> &'static str {
@@ -42,6 +45,9 @@ impl DebugView {
             Self::Graph => {
                 ("graph", "Road graph", "Blue: lanes. Through junctions, green: straight, amber: left, pink: right.")
             }
+            Self::Congestion => ("congestion", "Congestion", "Each lane, from green when it flows to red when it is jammed."),
+            Self::Claims => ("claims", "Junction claims", "Paths granted through junctions. Amber: held up by another."),
+            Self::Waits => ("waits", "Waiting chains", "Who waits for whom. Blue: it will pass. Amber: a blockage. Red: a circle."),
             Self::Pursuit => {
                 ("pursuit", "Pursuit points", "From each rear axle to the point that the vehicle steers for.")
             }
@@ -67,6 +73,16 @@ pub(crate) struct DebugViews(u32);
 impl DebugViews {
     pub(crate) fn contains(self, view: DebugView) -> bool {
         self.0 & (1 << view as u32) != 0
+    }
+
+    /// How far to dull the world: more under views that cover the roads with marks, less where the vehicles matter.
+    pub(in crate::render) fn dimming(self) -> f32 {
+        let dimming = |view: DebugView| match view {
+            DebugView::Wireframe => 0.0,
+            DebugView::Chunks | DebugView::Pursuit | DebugView::Claims | DebugView::Waits => 0.3,
+            DebugView::Grid | DebugView::Graph | DebugView::Congestion => 0.55,
+        };
+        DebugView::ALL.into_iter().filter(|view| self.contains(*view)).map(dimming).fold(0.0, f32::max)
     }
 
     pub(crate) fn toggle(&mut self, view: DebugView) {

@@ -1,0 +1,118 @@
+use super::*;
+
+#[test]
+fn a_street_has_asphalt_lines_and_pavements_on_grass() {
+    let picture = studio(Quality::High, &flat(), &crossroads(&flat())).shoot(from_above(dvec3(80.0, 0.0, 7.0)), |frame| frame);
+    let [asphalt, line] = [1.75, 0.14].map(|north_m| picture.at(dvec3(80.0, north_m, 0.0)));
+    assert!(is_grey(asphalt) && asphalt.x < 130 && is_grey(line) && line.x > 190, "{asphalt} {line}");
+    let picture = studio(Quality::High, &flat(), &crossroads(&flat())).shoot(from_above(dvec3(80.0, 9.0, 9.0)), |frame| frame);
+    let [pavement, grass] = [7.7, 12.0].map(|north_m| picture.at(dvec3(80.5, north_m, 0.0)));
+    assert!(!is_grass(pavement) && pavement.x > asphalt.x + 30 && is_grass(grass), "{pavement} {grass}");
+}
+
+#[test]
+fn no_land_shows_through_a_hillside_junction_from_any_height() {
+    let hilly = TerrainSettings { relief: false, height_m: 60.0, ..flat() };
+    let network = crossroads(&hilly);
+    let mut studio = studio(Quality::Low, &hilly, &network);
+    for height_m in [45.0, 120.0] {
+        let picture = studio.shoot(from_above(DVec3::Z * height_m), |frame| frame);
+        let paths = network.lanes.iter().map(|lane| &lane.path).chain(network.connectors.iter().map(|turn| &turn.path));
+        let points: Vec<DVec3> = paths.flat_map(|path| network.paths.points(path)).collect();
+        let in_view: Vec<_> = points.iter().filter(|at| at.truncate().abs().max_element() < (height_m - at.z) * 0.5).collect();
+        assert!(in_view.len() > 100 && in_view.iter().all(|&&point| !is_grass(picture.at(point))));
+    }
+}
+
+#[test]
+fn a_vehicle_is_drawn_between_its_ticks_and_fades() {
+    let mut studio = studio(Quality::Low, &flat(), &Network::default());
+    let mut shoot = |van: VehicleView, tick_alpha: f32| {
+        studio.shoot_with(from_above(DVec3::Z * 20.0), None, &[van], |frame| Frame { tick_alpha, ..frame })
+    };
+    let at = |east_m: f64| parked(VehicleKind::Van, DVec3::X * east_m);
+    let (whole, gone) = (shoot(at(2.0), 1.0), shoot(VehicleView { opacity: 0.0, ..at(2.0) }, 1.0));
+    assert!(shoot(VehicleView { previous: at(-4.0).pose, ..at(4.0) }, 0.75) == whole);
+    assert!(gone.pixels.iter().all(|&pixel| is_grass(pixel)) && !is_grass(whole.at(dvec3(2.0, 0.0, 2.0))));
+    let [half, all] = [&shoot(VehicleView { opacity: 0.5, ..at(2.0) }, 1.0), &whole].map(|p| p.changes(&gone).len());
+    assert!(half > all / 4 && half < all * 3 / 4, "{half} of {all}");
+}
+
+#[test]
+fn lamps_light_on_the_proper_side_and_blinkers_flash() {
+    let mut studio = studio(Quality::Low, &flat(), &Network::default());
+    let (behind, car) = (looking(dvec3(-6.0, 0.0, 1.2), DVec3::Z * 0.8), parked(VehicleKind::Car, DVec3::ZERO));
+    let mut changes = |lit: VehicleView, time_s: f64| {
+        let [unlit, lit] = [car, lit].map(|car| studio.shoot_with(behind, None, &[car], |frame| Frame { time_s, ..frame }));
+        let columns = lit.changes(&unlit);
+        [columns.iter().any(|&x| x < SIZE[0] / 2), columns.iter().any(|&x| x > SIZE[0] / 2)]
+    };
+    assert_eq!(changes(VehicleView { braking: true, ..car }, 0.0), [true, true]);
+    for (blinker, sides) in [(Blinker::Left, [true, false]), (Blinker::Right, [false, true])] {
+        let phases = [0.0, 0.24, 0.47].map(|time_s| changes(VehicleView { blinker, ..car }, time_s));
+        assert!(phases.contains(&sides) && phases.contains(&[false; 2]), "{blinker:?}: {phases:?}");
+    }
+}
+
+#[test]
+fn a_shadow_falls_away_from_the_sun() {
+    for quality in [Quality::Low, Quality::High] {
+        let mut studio = studio(quality, &flat(), &Network::default());
+        let camera = from_above(DVec3::Z * 20.0);
+        let bare = studio.shoot(camera, |frame| frame);
+        let with_bus = studio.shoot_with(camera, None, &[parked(VehicleKind::Bus, DVec3::ZERO)], |frame| frame);
+        let [north, south] = [3.0, -3.0].map(|north_m| dvec3(2.0, north_m, 0.0)).map(|at| bare.at(at).y - with_bus.at(at).y);
+        assert!(north > 25 && south == 0, "{quality:?}: {north} {south}");
+    }
+}
+
+#[test]
+fn draw_calls_do_not_grow_with_the_traffic() {
+    let mut studio = studio(Quality::Low, &flat(), &Network::default());
+    let [few, many] = [4, 400].map(|count: u32| {
+        let vehicle = |i: u32| parked(VehicleKind::ALL[i as usize % 4], dvec3(f64::from(i % 20), f64::from(i / 20), 0.0) * 3.0);
+        studio.shoot_with(from_above(DVec3::Z * 400.0), None, &(0..count).map(vehicle).collect::<Vec<_>>(), |frame| frame).counts
+    });
+    assert_eq!((few.vehicles, many.vehicles, many.draw_calls), (4, 400, few.draw_calls));
+}
+
+#[test]
+fn a_signal_shows_the_aspect_that_its_traffic_obeys() {
+    let mut traffic = traffic_on(crossroads(&flat()), 0);
+    let mut studio = studio(Quality::Low, &flat(), traffic.network());
+    let head = RoadMeshes::build(traffic.network(), &|_| 0.0).signals[0];
+    let camera = looking(head.position + (head.facing * 4.0).extend(0.0).as_dvec3(), head.position);
+    for (lamp, aspect) in [Aspect::Red, Aspect::Amber, Aspect::Green].into_iter().enumerate() {
+        let shown = (0..10_000).any(|_| {
+            traffic.step();
+            traffic.aspect(head.junction, head.group) == aspect
+        });
+        let picture = studio.shoot_with(camera, Some(&traffic), &[], |frame| frame);
+        let lit = [0.32, 0.0, -0.32].map(|up_m| picture.at(head.position + DVec3::Z * up_m).max_element() > 200);
+        assert!(shown && lit == std::array::from_fn(|index| index == lamp), "{aspect:?}: {lit:?}");
+    }
+}
+
+#[test]
+fn every_debug_view_shows() {
+    let mut traffic = traffic_on(crossroads(&flat()), 600);
+    let busy = |traffic: &Traffic| traffic.claims().count() > 0 && traffic.waits(|_| true).count() > 2;
+    assert!((0..10_000).any(|_| {
+        traffic.step();
+        busy(&traffic)
+    }));
+    let mut studio = studio(Quality::Low, &flat(), traffic.network());
+    let vehicles: Vec<VehicleView> = traffic.vehicles().collect();
+    let mut shoot = |debug: DebugViews| {
+        let camera = looking(dvec3(-35.0, -45.0, 50.0), DVec3::ZERO);
+        studio.shoot_with(camera, Some(&traffic), &vehicles, |frame| Frame { debug, ..frame })
+    };
+    let plain = shoot(DebugViews::default());
+    for view in DebugView::ALL {
+        assert_eq!(view.name().parse(), Ok(view));
+        // The world is dulled under most views, so it is the pixels that grow brighter that show the marks.
+        let marked = shoot([view].into_iter().collect());
+        let brighter = marked.pixels.iter().zip(&plain.pixels).filter(|(new, old)| (**new - **old).max_element() > 24);
+        assert!(brighter.count() > 100, "{view:?}");
+    }
+}
