@@ -139,7 +139,7 @@ impl Session {
         let _scope = timing::scope("drawing");
         let tick_alpha = self.clock.blend();
         let frame = Frame {
-            network: Some(self.world.network()),
+            traffic: Some(self.world.traffic()),
             vehicles: &self.vehicles,
             tick_alpha,
             time_s: self.world.traffic().time_s() + f64::from(tick_alpha) * self.world.traffic().step_s(),

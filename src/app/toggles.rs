@@ -24,12 +24,15 @@ pub(super) struct Entry {
 
 impl Toggle {
     pub(super) const PANELS: [Self; 4] = [Self::Terrain, Self::Traffic, Self::Profiler, Self::Help];
-    pub(super) const DEBUG_VIEWS: [Self; 5] = [
+    pub(super) const DEBUG_VIEWS: [Self; 8] = [
         Self::Debug(DebugView::Grid),
         Self::Debug(DebugView::Pursuit),
         Self::Debug(DebugView::Graph),
         Self::Debug(DebugView::Chunks),
         Self::Debug(DebugView::Wireframe),
+        Self::Debug(DebugView::Claims),
+        Self::Debug(DebugView::Waits),
+        Self::Debug(DebugView::Congestion),
     ];
     pub(super) const OTHERS: [Self; 2] = [Self::Pause, Self::HideInterface];
 
@@ -48,6 +51,9 @@ impl Toggle {
                     DebugView::Graph => (KeyCode::F5, "F5"),
                     DebugView::Chunks => (KeyCode::F6, "F6"),
                     DebugView::Wireframe => (KeyCode::F7, "F7"),
+                    DebugView::Claims => (KeyCode::KeyJ, "J"),
+                    DebugView::Waits => (KeyCode::KeyK, "K"),
+                    DebugView::Congestion => (KeyCode::KeyL, "L"),
                 };
                 (key, key_name, view.title(), view.legend())
             }

@@ -32,7 +32,7 @@ pub(super) struct ViewOptions {
     /// Seconds of traffic to simulate first [default: up to 90, to get it under way]
     #[arg(long, value_name = "S", value_parser = number_between(0.0, DAY_S), allow_negative_numbers = true)]
     time: Option<f64>,
-    /// Debug views to show: grid, pursuit, graph, chunks, wireframe
+    /// Debug views to show: grid, pursuit, graph, chunks, wireframe, claims, waits, congestion
     #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
     debug: Vec<DebugView>,
     /// Low has coarser land, fewer shadows and no anti-aliasing [default: high; low for a window without a GPU]

@@ -60,7 +60,8 @@ impl Pipelines {
         buffers: &[wgpu::VertexBufferLayout],
         style: Style,
     ) -> wgpu::RenderPipeline {
-        let blend = matches!(style, Style::Glow | Style::Ghost).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let blend =
+            matches!(style, Style::Glow | Style::Ghost).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let depth_compare = match style {
             Style::Solid | Style::Backdrop | Style::Glow => wgpu::CompareFunction::GreaterEqual,
             Style::Ghost => wgpu::CompareFunction::Less,

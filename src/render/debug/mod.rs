@@ -52,7 +52,9 @@ impl DebugPass {
             match (view, frame.traffic) {
                 (DebugView::Chunks, _) => chunks::draw(pen, frame, terrain),
                 (DebugView::Pursuit, _) => pursuit::draw(pen, frame),
-                (DebugView::Grid, Some(traffic)) => grid::draw(pen, &frame.camera, traffic.network(), frame.land.ground()),
+                (DebugView::Grid, Some(traffic)) => {
+                    grid::draw(pen, &frame.camera, traffic.network(), frame.land.ground())
+                }
                 (DebugView::Graph, Some(traffic)) => graph::draw(pen, traffic.network()),
                 (DebugView::Congestion, Some(traffic)) => congestion::draw(pen, traffic),
                 (DebugView::Claims, Some(traffic)) => claims::draw(pen, traffic),

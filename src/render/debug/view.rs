@@ -16,7 +16,16 @@ pub(crate) enum DebugView {
 }
 
 impl DebugView {
-    pub(crate) const ALL: [Self; 8] = [Self::Wireframe, Self::Chunks, Self::Grid, Self::Graph, Self::Congestion, Self::Claims, Self::Waits, Self::Pursuit];
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Wireframe,
+        Self::Chunks,
+        Self::Grid,
+        Self::Graph,
+        Self::Congestion,
+        Self::Claims,
+        Self::Waits,
+        Self::Pursuit,
+    ];
 
     /// As `--debug` takes it.
     pub(crate) const fn name(self) -> &'static str {
@@ -45,9 +54,15 @@ impl DebugView {
             Self::Graph => {
                 ("graph", "Road graph", "Blue: lanes. Through junctions, green: straight, amber: left, pink: right.")
             }
-            Self::Congestion => ("congestion", "Congestion", "Each lane, from green when it flows to red when it is jammed."),
-            Self::Claims => ("claims", "Junction claims", "Paths granted through junctions. Amber: held up by another."),
-            Self::Waits => ("waits", "Waiting chains", "Who waits for whom. Blue: it will pass. Amber: a blockage. Red: a circle."),
+            Self::Congestion => {
+                ("congestion", "Congestion", "Each lane, from green when it flows to red when it is jammed.")
+            }
+            Self::Claims => {
+                ("claims", "Junction claims", "Paths granted through junctions. Amber: held up by another.")
+            }
+            Self::Waits => {
+                ("waits", "Waiting chains", "Who waits for whom. Blue: it will pass. Amber: a blockage. Red: a circle.")
+            }
             Self::Pursuit => {
                 ("pursuit", "Pursuit points", "From each rear axle to the point that the vehicle steers for.")
             }

@@ -14,8 +14,10 @@ fn there_is_blue_sky_above_and_grass_below() {
 #[test]
 fn mountains_have_grass_rock_and_snow() {
     let alpine = TerrainSettings { relief: false, ..TerrainSettings::default() };
-    let picture = studio(Quality::Low, &alpine, &Network::default()).shoot(from_above(DVec3::Z * 1200.0), |frame| frame);
-    let share = |is: fn(IVec3) -> bool| picture.pixels.iter().filter(|&&pixel| is(pixel)).count() * 100 / picture.pixels.len();
+    let picture =
+        studio(Quality::Low, &alpine, &Network::default()).shoot(from_above(DVec3::Z * 1200.0), |frame| frame);
+    let share =
+        |is: fn(IVec3) -> bool| picture.pixels.iter().filter(|&&pixel| is(pixel)).count() * 100 / picture.pixels.len();
     let shares = [share(is_grass), share(|p| is_grey(p) && p.x < 170), share(|p| p.min_element() > 200)];
     assert!(shares.iter().all(|&percent| percent >= 4), "{shares:?}");
 }

@@ -125,7 +125,8 @@ fn crossroads(terrain: &TerrainSettings) -> Network {
 }
 
 fn traffic_on(network: Network, ticks: u32) -> Traffic {
-    let mut traffic = Traffic::new(Arc::new(network), &TrafficSettings { vehicles: 40, ..Default::default() }, 1).unwrap();
+    let mut traffic =
+        Traffic::new(Arc::new(network), &TrafficSettings { vehicles: 40, ..Default::default() }, 1).unwrap();
     (0..ticks).for_each(|_| traffic.step());
     traffic
 }

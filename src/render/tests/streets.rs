@@ -2,10 +2,12 @@ use super::*;
 
 #[test]
 fn a_street_has_asphalt_lines_and_pavements_on_grass() {
-    let picture = studio(Quality::High, &flat(), &crossroads(&flat())).shoot(from_above(dvec3(80.0, 0.0, 7.0)), |frame| frame);
+    let picture =
+        studio(Quality::High, &flat(), &crossroads(&flat())).shoot(from_above(dvec3(80.0, 0.0, 7.0)), |frame| frame);
     let [asphalt, line] = [1.75, 0.14].map(|north_m| picture.at(dvec3(80.0, north_m, 0.0)));
     assert!(is_grey(asphalt) && asphalt.x < 130 && is_grey(line) && line.x > 190, "{asphalt} {line}");
-    let picture = studio(Quality::High, &flat(), &crossroads(&flat())).shoot(from_above(dvec3(80.0, 9.0, 9.0)), |frame| frame);
+    let picture =
+        studio(Quality::High, &flat(), &crossroads(&flat())).shoot(from_above(dvec3(80.0, 9.0, 9.0)), |frame| frame);
     let [pavement, grass] = [7.7, 12.0].map(|north_m| picture.at(dvec3(80.5, north_m, 0.0)));
     assert!(!is_grass(pavement) && pavement.x > asphalt.x + 30 && is_grass(grass), "{pavement} {grass}");
 }
@@ -19,7 +21,8 @@ fn no_land_shows_through_a_hillside_junction_from_any_height() {
         let picture = studio.shoot(from_above(DVec3::Z * height_m), |frame| frame);
         let paths = network.lanes.iter().map(|lane| &lane.path).chain(network.connectors.iter().map(|turn| &turn.path));
         let points: Vec<DVec3> = paths.flat_map(|path| network.paths.points(path)).collect();
-        let in_view: Vec<_> = points.iter().filter(|at| at.truncate().abs().max_element() < (height_m - at.z) * 0.5).collect();
+        let in_view: Vec<_> =
+            points.iter().filter(|at| at.truncate().abs().max_element() < (height_m - at.z) * 0.5).collect();
         assert!(in_view.len() > 100 && in_view.iter().all(|&&point| !is_grass(picture.at(point))));
     }
 }
@@ -43,7 +46,8 @@ fn lamps_light_on_the_proper_side_and_blinkers_flash() {
     let mut studio = studio(Quality::Low, &flat(), &Network::default());
     let (behind, car) = (looking(dvec3(-6.0, 0.0, 1.2), DVec3::Z * 0.8), parked(VehicleKind::Car, DVec3::ZERO));
     let mut changes = |lit: VehicleView, time_s: f64| {
-        let [unlit, lit] = [car, lit].map(|car| studio.shoot_with(behind, None, &[car], |frame| Frame { time_s, ..frame }));
+        let [unlit, lit] =
+            [car, lit].map(|car| studio.shoot_with(behind, None, &[car], |frame| Frame { time_s, ..frame }));
         let columns = lit.changes(&unlit);
         [columns.iter().any(|&x| x < SIZE[0] / 2), columns.iter().any(|&x| x > SIZE[0] / 2)]
     };
@@ -61,7 +65,8 @@ fn a_shadow_falls_away_from_the_sun() {
         let camera = from_above(DVec3::Z * 20.0);
         let bare = studio.shoot(camera, |frame| frame);
         let with_bus = studio.shoot_with(camera, None, &[parked(VehicleKind::Bus, DVec3::ZERO)], |frame| frame);
-        let [north, south] = [3.0, -3.0].map(|north_m| dvec3(2.0, north_m, 0.0)).map(|at| bare.at(at).y - with_bus.at(at).y);
+        let [north, south] =
+            [3.0, -3.0].map(|north_m| dvec3(2.0, north_m, 0.0)).map(|at| bare.at(at).y - with_bus.at(at).y);
         assert!(north > 25 && south == 0, "{quality:?}: {north} {south}");
     }
 }
@@ -70,8 +75,11 @@ fn a_shadow_falls_away_from_the_sun() {
 fn draw_calls_do_not_grow_with_the_traffic() {
     let mut studio = studio(Quality::Low, &flat(), &Network::default());
     let [few, many] = [4, 400].map(|count: u32| {
-        let vehicle = |i: u32| parked(VehicleKind::ALL[i as usize % 4], dvec3(f64::from(i % 20), f64::from(i / 20), 0.0) * 3.0);
-        studio.shoot_with(from_above(DVec3::Z * 400.0), None, &(0..count).map(vehicle).collect::<Vec<_>>(), |frame| frame).counts
+        let vehicle =
+            |i: u32| parked(VehicleKind::ALL[i as usize % 4], dvec3(f64::from(i % 20), f64::from(i / 20), 0.0) * 3.0);
+        studio
+            .shoot_with(from_above(DVec3::Z * 400.0), None, &(0..count).map(vehicle).collect::<Vec<_>>(), |frame| frame)
+            .counts
     });
     assert_eq!((few.vehicles, many.vehicles, many.draw_calls), (4, 400, few.draw_calls));
 }
