@@ -17,10 +17,12 @@ mod render;
 
 mod roads;
 
+#[cfg_attr(not(feature = "viewer"), allow(dead_code, reason = "only the viewer makes meshes of it"))]
 mod scenery;
 
 mod terrain;
 
+#[cfg_attr(not(feature = "viewer"), allow(dead_code, reason = "only the viewer records scopes"))]
 mod timing;
 
 mod traffic;

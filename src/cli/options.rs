@@ -36,6 +36,7 @@ impl SceneOptions {
         Ok(scene)
     }
 
+    #[cfg(feature = "viewer")]
     pub(super) fn workers(&self) -> usize {
         let spare_cores = || std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
         self.workers.map_or_else(spare_cores, usize::from)

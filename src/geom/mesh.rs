@@ -91,6 +91,7 @@ impl Quad {
 
 impl Mesh {
     /// The least and greatest corner of the box round it.
+    #[cfg(test)]
     pub(crate) fn bounds(&self) -> (Vec3, Vec3) {
         let positions = self.vertices.iter().map(|vertex| Vec3::from(vertex.position));
         positions.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)))

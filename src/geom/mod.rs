@@ -1,6 +1,7 @@
 //! Plain geometry that knows nothing of roads, land or the GPU.
 
 mod corridor;
+#[cfg_attr(not(feature = "viewer"), allow(dead_code, reason = "only the viewer makes meshes"))]
 mod mesh;
 
 pub(crate) use corridor::{Corridor, Support};

@@ -5,7 +5,9 @@ pub(crate) mod build;
 mod built;
 #[cfg(feature = "viewer")]
 mod live;
+#[cfg(feature = "viewer")]
 pub(crate) mod pool;
+#[cfg(feature = "viewer")]
 pub(crate) mod streaming;
 
 #[cfg(feature = "viewer")]

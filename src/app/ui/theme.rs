@@ -67,7 +67,7 @@ pub(super) fn pill() -> Frame {
 
 /// Pins content to an edge or a corner of the view, `inset` from it.
 pub(super) fn pin(context: &Context, name: &str, anchor: Align2, inset: Vec2, content: impl FnOnce(&mut Ui)) {
-    egui::Area::new(egui::Id::new(name))
+    egui::Area::new(egui::Id::unique(name))
         .anchor(anchor, -anchor.to_sign() * inset)
         .fade_in(false)
         .show(context, content);

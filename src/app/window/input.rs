@@ -7,8 +7,8 @@ use glam::{DVec2, DVec3};
 use winit::event::MouseScrollDelta;
 use winit::keyboard::{Key, KeyCode, ModifiersState, PhysicalKey};
 
-use super::fly::Controls;
-use super::toggles::Toggle;
+use crate::app::fly::Controls;
+use crate::app::toggles::Toggle;
 
 /// A touchpad reports pixels where a wheel reports notches.
 const PIXELS_PER_NOTCH: f64 = 50.0;

@@ -1,0 +1,91 @@
+//! Sharing the keyboard and the mouse between the camera and the interface.
+
+use winit::event::{KeyEvent, MouseButton, WindowEvent};
+use winit::window::CursorGrabMode;
+
+use super::OpenWindow;
+use super::input::{Binding, Input};
+
+impl OpenWindow {
+    /// Our keys never reach egui, so no widget with focus can take them; nor does a captured mouse.
+    pub(super) fn handle(&mut self, event: &WindowEvent) {
+        let captured = self.interface.mouse_captured;
+        let is_ours = match event {
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => self.key(event, *is_synthetic),
+            WindowEvent::MouseInput { state, button: MouseButton::Left | MouseButton::Right, .. }
+                if state.is_pressed() =>
+            {
+                if !captured && !self.pointer_is_on_interface() {
+                    self.capture_mouse(true);
+                }
+                self.interface.mouse_captured
+            }
+            WindowEvent::MouseWheel { delta, .. } if captured || !self.pointer_is_on_interface() => {
+                self.input.scroll(*delta);
+                true
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                let points = position.to_logical::<f32>(self.interface.context.pixels_per_point().into());
+                self.interface.pointer = egui::pos2(points.x, points.y);
+                captured
+            }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.input.modifiers = modifiers.state();
+                false
+            }
+            // The releases of keys that are down will go to another window.
+            WindowEvent::Focused(false) => {
+                self.input = Input::default();
+                self.capture_mouse(false);
+                false
+            }
+            WindowEvent::Occluded(occluded) => {
+                self.is_occluded = *occluded;
+                false
+            }
+            _ => false,
+        };
+        if !is_ours {
+            // The response only asks for a repaint, and every frame is one.
+            let _ = self.egui_input.on_window_event(&self.window, event);
+        }
+    }
+
+    fn pointer_is_on_interface(&self) -> bool {
+        let context = &self.interface.context;
+        let layer = context.layer_id_at(self.interface.pointer);
+        context.any_popup_open() || layer.is_some_and(|layer| layer.order != egui::Order::Background)
+    }
+
+    /// Returns whether the key is ours alone.
+    fn key(&mut self, event: &KeyEvent, is_synthetic: bool) -> bool {
+        if !event.state.is_pressed() {
+            self.input.release(event.physical_key);
+            return false;
+        }
+        let Some(binding) = self.input.binding(event.physical_key, &event.logical_key) else { return false };
+        match binding {
+            Binding::Thrust(thrust) => {
+                self.input.press(event.physical_key, thrust);
+                self.interface.context.memory_mut(egui::Memory::stop_text_input);
+            }
+            _ if event.repeat || is_synthetic => {}
+            Binding::Flip(toggle) => self.session.toggles.flip(toggle),
+            Binding::Screenshot => self.interface.wants_screenshot = true,
+            Binding::FreeMouse => self.capture_mouse(false),
+        }
+        // Escape also closes menus.
+        binding != Binding::FreeMouse
+    }
+
+    pub(super) fn capture_mouse(&mut self, captured: bool) {
+        // macOS can only lock the cursor and X11 only confine it. With neither, raw motion still turns the camera.
+        let modes =
+            if captured { &[CursorGrabMode::Locked, CursorGrabMode::Confined][..] } else { &[CursorGrabMode::None] };
+        if !modes.iter().any(|&mode| self.window.set_cursor_grab(mode).is_ok()) {
+            log::debug!("the cursor could not be grabbed or freed");
+        }
+        self.window.set_cursor_visible(!captured);
+        self.interface.mouse_captured = captured;
+    }
+}
