@@ -13,6 +13,8 @@ struct Vertex {
     @location(2) placement: vec4f,
     // The slope and offset of the morph, the height of a step, and the camera's altitude.
     @location(3) scaling: vec4f,
+    // Triangles join every this many vertices.
+    @location(4) stride: f32,
 }
 
 struct Fragment {
@@ -37,7 +39,7 @@ fn unpack(vertex: Vertex) -> Fragment {
     let tilts = vertex.normals * abs(vertex.normals);
     let tilt = mix(tilts.xy, tilts.zw, morph);
     let position = vec3f(plan, vertex.placement.z + steps * vertex.scaling.z - drop_m);
-    return Fragment(vec4f(position, 1.0), position, vec3f(tilt, sqrt(saturate(1.0 - dot(tilt, tilt)))), grid);
+    return Fragment(vec4f(position, 1.0), position, vec3f(tilt, sqrt(saturate(1.0 - dot(tilt, tilt)))), grid / vertex.stride);
 }
 
 @vertex
@@ -56,7 +58,8 @@ fn cast_shadow(vertex: Vertex) -> @builtin(position) vec4f {
 fn wire(grid: vec2f) -> f32 {
     let lines = vec3f(grid, grid.x - grid.y);
     let per_pixel = max(fwidth(lines), vec3f(1e-5));
-    let cover = saturate(1.0 - abs(fract(lines + 0.5) - 0.5) / per_pixel) * saturate(1.25 - 1.6 * per_pixel);
+    // Lines too close to tell apart fade, before they make moiré.
+    let cover = saturate(1.0 - abs(fract(lines + 0.5) - 0.5) / per_pixel) * (1.0 - smoothstep(vec3f(0.15), vec3f(0.45), per_pixel));
     return max(cover.x, max(cover.y, cover.z * 0.6));
 }
 
@@ -66,7 +69,8 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     let surface = ground_surface(in.position, normal, frame.snow_line_m * 0.66, frame.snow_line_m);
     var radiance = surface.albedo * irradiance(surface.normal, sunshine(in.position, normal));
     if frame.wireframe > 0.0 {
-        radiance = mix(radiance * 0.35, vec3f(0.5, 1.1, 1.3), wire(in.grid) * 0.6);
+        // Every fourth line lasts longer, and keeps the shape of distant land.
+        radiance = mix(radiance * 0.25, vec3f(0.35, 0.95, 1.2), max(wire(in.grid) * 0.45, wire(in.grid / 4.0) * 0.6));
     }
     return to_screen(through_haze(radiance, in.position), in.clip.xy);
 }

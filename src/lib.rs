@@ -6,6 +6,9 @@
 #[cfg(feature = "viewer")]
 mod app;
 
+#[doc(hidden)]
+pub mod bench_access;
+
 mod cli;
 
 mod formats;

@@ -2,12 +2,12 @@
 
 const LUSH_GRASS = vec3f(0.050, 0.092, 0.022);
 const DRY_GRASS = vec3f(0.125, 0.138, 0.042);
-const ALPINE_GRASS = vec3f(0.105, 0.108, 0.048);
+const ALPINE_GRASS = vec3f(0.088, 0.096, 0.040);
 const FOREST = vec3f(0.021, 0.042, 0.013);
 const SOIL = vec3f(0.105, 0.088, 0.062);
-const DARK_ROCK = vec3f(0.045, 0.044, 0.047);
-const PALE_ROCK = vec3f(0.145, 0.148, 0.148);
-const WARM_ROCK = vec3f(0.175, 0.152, 0.118);
+const DARK_ROCK = vec3f(0.038, 0.038, 0.038);
+const PALE_ROCK = vec3f(0.142, 0.146, 0.138);
+const WARM_ROCK = vec3f(0.18, 0.158, 0.118);
 const SNOW = vec3f(0.56, 0.59, 0.65);
 // Nothing is farmed this near the origin.
 const TOWN_RADIUS_M = 700.0;
@@ -29,30 +29,39 @@ fn rock_plane(at: vec2f, across: vec2f, down: vec2f) -> vec3f {
     return textureSampleGrad(rock_patterns, tiling, at, across, down).rgb - 0.5;
 }
 
-// Rock projected along all three axes: its slope in xyz, and its height in w. Drawn out upright, it reads as gullies.
-fn triplanar_rock(place: Footprint, weights: vec3f, tile_m: f32) -> vec4f {
-    let scale = vec3f(1.0, 1.0, 0.5) / tile_m;
-    let p = Footprint(place.at * scale, place.across * scale * 0.6, place.down * scale * 0.6);
+// Rock projected along all three axes: its slope in xyz, and its height in w.
+fn triplanar_rock(place: Footprint, weights: vec3f, tile_m: vec3f) -> vec4f {
+    let sharpness = exp2(-frame.sharpening);
+    let p = Footprint(place.at / tile_m, place.across * sharpness / tile_m, place.down * sharpness / tile_m);
     let x = rock_plane(p.at.yz, p.across.yz, p.down.yz) * weights.x;
     let y = rock_plane(p.at.xz + 0.37, p.across.xz, p.down.xz) * weights.y;
     let z = rock_plane(p.at.xy + 0.71, p.across.xy, p.down.xy) * weights.z;
-    return vec4f(y.g + z.g, x.g + z.b, (x.b + y.b) * 0.6, x.r + y.r + z.r);
+    return vec4f(y.g + z.g, x.g + z.b, x.b + y.b, x.r + y.r + z.r);
 }
 
-fn rock(position: vec3f, across: vec3f, down: vec3f, normal: vec3f, warp: vec2f) -> Surface {
+// Gullies that run down the slope, then crags, then stones, each fading before its tiles could show.
+fn crags(place: Footprint, normal: vec3f, warp: vec2f) -> vec4f {
     let squared = normal * normal;
     let weights = squared * squared / dot(squared, squared);
     // Bent by broader patterns, one tile never looks like the next.
-    let bent = position + warp.xyx * vec3f(60.0, 60.0, 50.0);
-    let broad = Footprint(bent + vec3f(frame.broad_eye, frame.eye_height_m), across, down);
-    var crags = triplanar_rock(broad, weights, BROAD_PERIOD_M / 83.0);
+    let broad = place.at + vec3f(frame.broad_eye, frame.eye_height_m) + warp.xyx * 40.0;
+    var sum = triplanar_rock(Footprint(broad, place.across, place.down), weights, vec3f(1.0, 1.0, 1.7) * BROAD_PERIOD_M / 83.0);
     if HIGH_QUALITY {
-        let fine = Footprint(position + frame.fine_eye + warp.yxx * 14.0, across, down);
-        crags += triplanar_rock(fine, weights, FINE_PERIOD_M / 4.0) * (1.0 - smoothstep(200.0, 1500.0, length(position)));
+        let distance_m = length(place.at);
+        let fine = Footprint(place.at + frame.fine_eye + warp.yxx * 8.0, place.across, place.down);
+        let stones = triplanar_rock(fine, weights, vec3f(FINE_PERIOD_M / 15.0)) * (1.0 - smoothstep(60.0, 420.0, distance_m));
+        let blocks = triplanar_rock(fine, weights, vec3f(FINE_PERIOD_M / 2.0)) * (1.0 - smoothstep(900.0, 3500.0, distance_m));
+        sum = sum * (0.45 + 0.55 * smoothstep(100.0, 1500.0, distance_m)) + blocks * 0.85 + stones * 0.7;
     }
-    let slope = crags.xyz - normal * dot(crags.xyz, normal);
-    let tone = saturate(0.45 + crags.w * 0.9 + warp.x * 0.9);
-    return Surface(mix(DARK_ROCK, mix(PALE_ROCK, WARM_ROCK, saturate(0.4 + warp.y * 2.0)), tone), normalize(normal - slope * 2.0));
+    return sum;
+}
+
+fn rock(crag: vec4f, normal: vec3f, tint: vec2f) -> Surface {
+    let slope = crag.xyz - normal * dot(crag.xyz, normal);
+    let tone = saturate(0.5 + crag.w * 0.95 + tint.x * 0.8);
+    let in_crack = smoothstep(0.2, 0.7, length(slope));
+    let albedo = mix(DARK_ROCK, mix(PALE_ROCK, WARM_ROCK, saturate(0.45 + tint.y * 2.0)), tone) * (1.0 - 0.55 * in_crack);
+    return Surface(albedo, normalize(normal - slope * 2.1));
 }
 
 fn cell_hash(cell: vec2f, salt: u32) -> vec3f {
@@ -114,20 +123,25 @@ fn ground_surface(position: vec3f, normal: vec3f, tree_line_m: f32, snow_line_m:
     albedo *= 1.0 + field.r * 0.3 + tufts.r * 0.55 + blades.r * 1.3;
 
     let bare = smoothstep(0.22, 0.33, steepness + field.g * 0.14 + tufts.g * 0.1 + blades.g * 0.06 + above_trees * 0.05);
-    albedo = mix(albedo, SOIL * (1.0 + field.r * 0.6 + tufts.g * 0.8 + blades.g * 1.2), bare * 0.7);
+    albedo = mix(albedo, SOIL * (1.0 + field.r * 0.6 + tufts.g * 0.8 + blades.g * 1.2), bare * 0.55);
 
     // Woods are only a colour, which could not pass for trees close up: there they thin to darker grass.
     let wooded = smoothstep(0.04, 0.08, min(steepness, 0.06) * 2.8 - 0.06 - region.a * 0.7 + field.a * 0.14 + crowns * 0.16
         - above_trees * 0.45) * smoothstep(0.002, 0.008, steepness);
-    let afar = smoothstep(120.0, 520.0, length(position));
-    albedo = mix(albedo, FOREST * (1.0 + crowns * 2.4 + field.a * 1.2), wooded * (0.3 + 0.66 * afar));
+    let afar = smoothstep(220.0, 750.0, length(position));
+    albedo = mix(albedo, FOREST * (1.0 + crowns * 2.4 * afar + field.a * 1.2), wooded * (0.2 + 0.76 * afar));
 
     var surface = Surface(albedo, normal);
     let above_snow = height_m / snow_line_m - 1.0 + ragged * 0.55;
-    let rocky = smoothstep(0.30, 0.38, steepness + ragged * 0.22 + tufts.a * 0.07 + smoothstep(-0.4, 0.0, above_snow) * 0.2);
-    if rocky > 0.0 {
-        let stone = rock(position, across, down, normal, vec2f(region.a, region.g * 0.5 + field.a * 0.3));
-        surface = Surface(mix(albedo, stone.albedo, rocky), normalize(mix(normal, stone.normal, rocky)));
+    let exposure = steepness + ragged * 0.22 + smoothstep(-0.4, 0.0, above_snow) * 0.2 - 0.33;
+    if exposure > -0.2 {
+        let warp = vec2f(region.a, region.g * 0.5 + field.a * 0.3);
+        let crag = crags(Footprint(position, across, down), normal, warp);
+        let stone = rock(crag, normal, warp);
+        // Rock breaks through the turf at its high points first.
+        let rocky = smoothstep(0.0, 0.025, exposure + clamp(crag.w * 0.4 + tufts.g * 0.05, -0.19, 0.19));
+        let bumpy = max(rocky, smoothstep(-0.2, 0.0, exposure) * 0.35);
+        surface = Surface(mix(albedo, stone.albedo, rocky), normalize(mix(normal, stone.normal, bumpy)));
     }
     // Snow lies on the ledges of the rock and slides off its faces, and lingers where the sun is weak.
     let settled = min(above_snow * 0.9, 0.33) - max(0.86 - mix(surface.normal.z, normal.z, 0.45), 0.0) + (0.5 - dot(normal, frame.sun)) * 0.07;

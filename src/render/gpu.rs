@@ -50,6 +50,7 @@ impl Gpu {
             required_features: adapter.features() & Self::OPTIONAL_FEATURES,
             // The default limits cap textures below the size of a large screen.
             required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))

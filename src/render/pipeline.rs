@@ -34,7 +34,7 @@ pub(super) struct Pipelines {
     device: wgpu::Device,
     pub format: wgpu::TextureFormat,
     pub samples: u32,
-    quality: Quality,
+    pub quality: Quality,
     pub globals_layout: wgpu::BindGroupLayout,
     pub caster_layout: wgpu::BindGroupLayout,
 }

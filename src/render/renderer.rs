@@ -97,9 +97,15 @@ impl Renderer {
             || self.scenery.road_structures.is_uploading()
     }
 
-    /// Uploads roads and scenery without regard to the budget: for commands without a window.
+    /// Blocks until roads and scenery are uploaded: for commands without a window.
     pub(crate) fn finish_uploads(&mut self) {
-        self.upload(usize::MAX);
+        // A budget at a time, or the staging buffers would briefly hold a second copy of everything.
+        while self.is_uploading() {
+            self.upload(UPLOAD_BUDGET_BYTES);
+            self.gpu.queue.submit([]);
+            // A failure is kept, for the next `Gpu::check` to report.
+            let _ = self.gpu.wait();
+        }
     }
 
     /// Draws over the whole of `target`, which is `size` pixels and not empty, and submits the work.

@@ -32,7 +32,7 @@ impl RoadPass {
             &wgpu::vertex_attr_array![0 => Float32x3, 1 => Sint8x4, 2 => Float32x4, 3 => Uint32x3],
         );
         let pipeline = pipelines.colour(shaders::ROADS, &[VERTICES, Tiles::<RoadVertex>::ORIGIN_LAYOUT], Style::Solid);
-        Self { pipeline, tiles: Tiles::new(gpu, "roads") }
+        Self { pipeline, tiles: Tiles::new(gpu, "roads", pipelines.quality) }
     }
 
     /// They lie on the land or on a deck, and cast no shadow of their own.

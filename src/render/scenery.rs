@@ -19,8 +19,8 @@ impl SceneryPass {
     pub(super) fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
         Self {
             pipelines: pipelines.solid(shaders::SCENERY, &[MESH_LAYOUT, Tiles::<MeshVertex>::ORIGIN_LAYOUT]),
-            scenery: Tiles::new(gpu, "scenery"),
-            road_structures: Tiles::new(gpu, "road structures"),
+            scenery: Tiles::new(gpu, "scenery", pipelines.quality),
+            road_structures: Tiles::new(gpu, "road structures", pipelines.quality),
         }
     }
 

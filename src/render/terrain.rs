@@ -10,18 +10,19 @@ use super::buffer::{self, Instances};
 use super::pipeline::{Pipelines, Solid};
 use super::shadows::{Role, View};
 use super::{DrawCounts, Frame, Gpu, shaders};
-use crate::terrain::{ChunkKey, ChunkVertex, chunk_indices};
+use crate::terrain::{ChunkKey, ChunkVertex, STRIDES, chunk_indices};
 use crate::world::streaming::ChunkEvent;
 
 /// A skirt hangs this many quads' widths below its edge. `terrain.wgsl` has the same.
 const SKIRT_QUADS: f64 = 3.0;
-/// Shadows are cast by every fourth vertex of chunks finer than this, whose quads are far smaller than a texel.
-const FINE_CASTER_SPACING_M: f64 = 4.0;
+/// The land's shadow map has texels of several metres, and is blind to errors smaller than this.
+const SHADOW_TOLERANCE_M: f32 = 2.0;
 
 struct Chunk {
     vertices: wgpu::Buffer,
     heights_m: Range<f64>,
     step_m: f32,
+    errors_m: [f32; STRIDES.len()],
 }
 
 #[repr(C)]
@@ -34,6 +35,8 @@ struct Instance {
     morph: Vec2,
     step_m: f32,
     altitude_m: f32,
+    /// In the main view, for the wireframe.
+    stride: f32,
 }
 
 struct Draw {
@@ -46,9 +49,8 @@ struct Draw {
 pub(super) struct TerrainPass {
     pipelines: Solid,
     indices: wgpu::Buffer,
-    /// Within the index buffer: every vertex, and every fourth.
-    whole: Range<u32>,
-    sparse: Range<u32>,
+    /// Within the index buffer, for each stride.
+    ranges: [Range<u32>; STRIDES.len()],
     chunks: FxHashMap<ChunkKey, Chunk>,
     /// The vertex buffers of dropped chunks, all of one size. Using them again keeps memory level in flight.
     spare: Vec<wgpu::Buffer>,
@@ -60,15 +62,18 @@ impl TerrainPass {
     pub(super) fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
         const BUFFERS: [wgpu::VertexBufferLayout; 2] = [
             buffer::vertex_layout::<ChunkVertex>(&wgpu::vertex_attr_array![0 => Uint16x2, 1 => Snorm8x4]),
-            Instances::<Instance>::layout(&wgpu::vertex_attr_array![2 => Float32x4, 3 => Float32x4]),
+            Instances::<Instance>::layout(&wgpu::vertex_attr_array![2 => Float32x4, 3 => Float32x4, 4 => Float32]),
         ];
-        let (whole, sparse) = (chunk_indices(1), chunk_indices(4));
-        let (split, end) = (whole.len() as u32, (whole.len() + sparse.len()) as u32);
+        let mut indices = Vec::new();
+        let ranges = STRIDES.map(|stride| {
+            let first = indices.len() as u32;
+            indices.extend(chunk_indices(stride));
+            first..indices.len() as u32
+        });
         Self {
             pipelines: pipelines.solid(shaders::TERRAIN, &BUFFERS),
-            indices: buffer::filled(gpu, "chunk indices", wgpu::BufferUsages::INDEX, &[whole, sparse].concat()),
-            whole: 0..split,
-            sparse: split..end,
+            indices: buffer::filled(gpu, "chunk indices", wgpu::BufferUsages::INDEX, &indices),
+            ranges,
             chunks: FxHashMap::default(),
             spare: Vec::new(),
             instances: Instances::new(gpu, "chunk instances"),
@@ -84,7 +89,12 @@ impl TerrainPass {
                 let fresh = || buffer::writable(gpu, "chunk", wgpu::BufferUsages::VERTEX, bytes.len());
                 let vertices = self.spare.pop().unwrap_or_else(fresh);
                 gpu.queue.write_buffer(&vertices, 0, bytes);
-                let chunk = Chunk { vertices, heights_m: mesh.base_m..mesh.top_m, step_m: mesh.step_m as f32 };
+                let chunk = Chunk {
+                    vertices,
+                    heights_m: mesh.base_m..mesh.top_m,
+                    step_m: mesh.step_m as f32,
+                    errors_m: mesh.errors_m,
+                };
                 self.chunks.insert(mesh.key, chunk)
             }
         };
@@ -104,12 +114,16 @@ impl TerrainPass {
             let Some((chunk, bounds)) = self.chunks.get(&key).zip(self.bounds(key)) else { continue };
             let [corner, top] = bounds.map(|point| frame.camera.near(point));
             let hem = corner - Vec3::Z * (SKIRT_QUADS * key.spacing_m()) as f32;
+            let tolerance_m = frame.land.lod().tolerance_m(key, frame.land.viewpoint()) as f32;
+            let stride_within =
+                |tolerance_m| chunk.errors_m.iter().rposition(|&error_m| error_m <= tolerance_m).unwrap_or(0);
             for (index, view) in views.iter().enumerate().filter(|(_, view)| view.frustum.touches_box(hem, top)) {
-                let indices = match view.role {
+                let tolerance_m = match view.role {
+                    Role::Main => tolerance_m,
                     Role::NearShadows { .. } => continue,
-                    Role::LandShadows if key.spacing_m() <= FINE_CASTER_SPACING_M => self.sparse.clone(),
-                    Role::LandShadows | Role::Main => self.whole.clone(),
+                    Role::LandShadows => tolerance_m.max(SHADOW_TOLERANCE_M),
                 };
+                let indices = self.ranges[stride_within(tolerance_m)].clone();
                 counts.add(indices.len(), 1, view.role == Role::Main);
                 counts.chunks += u32::from(view.role == Role::Main);
                 self.draws.push(Draw { view: index, key, instance: self.instances.items.len() as u32, indices });
@@ -123,6 +137,7 @@ impl TerrainPass {
                 morph,
                 step_m: chunk.step_m,
                 altitude_m: frame.land.viewpoint().altitude_m as f32,
+                stride: STRIDES[stride_within(tolerance_m)] as f32,
             });
         }
         self.instances.upload(gpu);

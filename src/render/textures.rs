@@ -23,7 +23,7 @@ pub(super) fn generate(gpu: &Gpu) -> [wgpu::TextureView; 2] {
     let soil = blend(&octaves(random, 8..=128, 0.85, |value| value), &domes(random, 56), 0.5);
     let grain = (0..SIDE * SIDE).map(|_| random.f32() + random.f32()).collect();
     let billows = octaves(random, 4..=128, 0.56, |value| value);
-    let crags = blend(&octaves(random, 4..=128, 0.55, |value| -value.abs()), &facets(random), 0.6);
+    let crags = blend(&octaves(random, 4..=128, 0.55, |value| -value.abs()), &slabs(random), 0.55);
     let crowns = domes(random, 64);
     let slope = |step: IVec2| pattern(|texel| crags[index(texel + step)] - crags[index(texel - step)]);
     let (along_u, along_v) = (slope(IVec2::X), slope(IVec2::Y));
@@ -75,9 +75,9 @@ impl Cells {
         }
     }
 
-    /// Taking the vectors for points within their cells: the texel's offsets from the nine nearest.
-    fn around(&self, texel: IVec2) -> impl Iterator<Item = Vec2> {
-        (0..9).map(move |i| self.beside(texel, IVec2::new(i % 3 - 1, i / 3 - 1))).map(|(point, offset)| offset - point)
+    /// The same for the texel's cell and the eight round it.
+    fn around(&self, texel: IVec2) -> impl Iterator<Item = (Vec2, Vec2)> {
+        (0..9).map(move |i| self.beside(texel, IVec2::new(i % 3 - 1, i / 3 - 1)))
     }
 
     /// The vector of a cell next to the texel's, and the texel's offset from that cell's corner.
@@ -119,16 +119,32 @@ fn octaves(
 /// Rounded lumps packed together: pebbles, or trees from above.
 fn domes(random: &mut fastrand::Rng, across: usize) -> Pattern {
     let centres = Cells::new(across, || Vec2::new(random.f32(), random.f32()));
-    pattern(|texel| -centres.around(texel).map(Vec2::length_squared).fold(0.6, f32::min))
+    pattern(|texel| -centres.around(texel).map(|(centre, offset)| centre.distance_squared(offset)).fold(0.6, f32::min))
 }
 
-/// Broken rock: flat faces that meet at sharp edges, in three sizes.
-fn facets(random: &mut fastrand::Rng) -> Pattern {
-    let sizes = [7, 19, 47].map(|across| Cells::new(across, || Vec2::new(random.f32(), random.f32())));
-    // The distance to the nearest centre, measured in a lopsided way, is a landscape of pyramids.
-    let pyramid = |d: Vec2| (d.x + 0.4 * d.y).abs().max((d.y - 0.3 * d.x).abs()).max((d.x - d.y).abs() * 0.75);
-    let layer = |cells: &Cells, texel| cells.around(texel).map(pyramid).fold(0.9, f32::min) / cells.across as f32;
-    pattern(|texel| sizes.iter().map(|cells| layer(cells, texel)).sum())
+/// Broken rock, in three sizes: slabs, each tilted its own way, with cracks between.
+fn slabs(random: &mut fastrand::Rng) -> Pattern {
+    const CRACK_CELLS: f32 = 0.12;
+    let sizes = [(6, 1.0), (17, 0.55), (43, 0.3)]
+        .map(|(across, depth)| (Cells::new(across, || Vec2::new(random.f32(), random.f32())), depth));
+    // Without it every crack would be straight.
+    let wander: Vec<f32> = standardised(&octaves(random, 16..=64, 0.55, |value| value)).collect();
+    let layer = |cells: &Cells, texel: IVec2| {
+        let (mut nearest, mut next, mut slope) = (f32::MAX, f32::MAX, 0.0);
+        for (point, corner_offset) in cells.around(texel) {
+            let offset = corner_offset - point;
+            let squared = offset.length_squared();
+            next = next.min(squared.max(nearest));
+            if squared < nearest {
+                (nearest, slope) = (squared, offset.dot((point * 37.0).fract() - 0.5));
+            }
+        }
+        slope * 1.6 + ((next.sqrt() - nearest.sqrt()) / CRACK_CELLS).min(1.0) * 0.16 - nearest * 0.3
+    };
+    pattern(|texel| {
+        let shift = Vec2::new(wander[index(texel)], wander[index(texel + SIDE as i32 / 2)]) * 2.5;
+        sizes.iter().map(|(cells, depth)| layer(cells, (texel + shift.as_ivec2()) & (SIDE as i32 - 1)) * depth).sum()
+    })
 }
 
 fn blend(a: &Pattern, b: &Pattern, share_of_b: f32) -> Pattern {

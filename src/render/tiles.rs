@@ -5,11 +5,12 @@ use glam::{DVec3, Vec3};
 
 use super::buffer::{self, Instances};
 use super::shadows::{Role, View};
-use super::{DrawCounts, Frame, Gpu};
+use super::{DrawCounts, Frame, Gpu, Quality};
 use crate::geom::{Mesh, MeshVertex};
 
-/// A tile is drawn in full within this distance.
-const NEAR_M: f32 = 220.0;
+/// A tile is drawn in full within these distances.
+const HIGH_NEAR_M: f32 = 220.0;
+const LOW_NEAR_M: f32 = 60.0;
 /// Shadows are cast by the full meshes only into maps with texels finer than this.
 const NEAR_SHADOW_TEXEL_M: f32 = 0.1;
 
@@ -88,6 +89,7 @@ struct Draw {
 
 pub(super) struct Tiles<V> {
     label: &'static str,
+    near_m: f32,
     shown: Vec<Tile>,
     /// The next set: what is still to upload, and what is done. It takes the place of the shown set all at once.
     next: Option<(Vec<TileSource<V>>, Vec<Tile>)>,
@@ -100,8 +102,9 @@ impl<V: TileVertex> Tiles<V> {
     pub(super) const ORIGIN_LAYOUT: wgpu::VertexBufferLayout<'static> =
         Instances::<Vec3>::layout(&wgpu::vertex_attr_array![8 => Float32x3]);
 
-    pub(super) fn new(gpu: &Gpu, label: &'static str) -> Self {
-        Self { label, shown: Vec::new(), next: None, origins: Instances::new(gpu, label), draws: Vec::new() }
+    pub(super) fn new(gpu: &Gpu, label: &'static str, quality: Quality) -> Self {
+        let near_m = if quality == Quality::High { HIGH_NEAR_M } else { LOW_NEAR_M };
+        Self { label, near_m, shown: Vec::new(), next: None, origins: Instances::new(gpu, label), draws: Vec::new() }
     }
 
     pub(super) fn replace(&mut self, tiles: impl IntoIterator<Item = TileSource<V>>) {
@@ -145,8 +148,8 @@ impl<V: TileVertex> Tiles<V> {
             let distance_m = nearest.length();
             for (view_index, view) in views.iter().enumerate().filter(|(_, view)| view.frustum.touches_box(min, max)) {
                 let far = match view.role {
-                    Role::Main => distance_m > NEAR_M,
-                    Role::NearShadows { texel_m } => distance_m > NEAR_M || texel_m > NEAR_SHADOW_TEXEL_M,
+                    Role::Main => distance_m > self.near_m,
+                    Role::NearShadows { texel_m } => distance_m > self.near_m || texel_m > NEAR_SHADOW_TEXEL_M,
                     Role::LandShadows => continue,
                 };
                 let Some(mesh) = &tile.meshes[usize::from(far)] else { continue };

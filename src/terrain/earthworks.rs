@@ -9,7 +9,7 @@ use super::grid::Grid;
 use crate::geom::Support;
 
 /// The land lies this far under a road's surface.
-pub(crate) const ROAD_CLEARANCE_M: f64 = 0.1;
+pub(super) const ROAD_CLEARANCE_M: f64 = 0.1;
 /// The land is level this far beyond the carriageway, for a pavement or a verge.
 const SHELF_M: f64 = 3.0;
 /// A stretch's level bed runs on past its ends, to fill the wedge on the outside of a bend.

@@ -72,17 +72,21 @@ impl HeightField {
         height_m * (shaping.lift + shaping.scale * f64::from(noise()))
     }
 
-    fn noise(&self, grid: &Grid) -> Vec<f32> {
+    /// The kernel alone.
+    pub(crate) fn noise(&self, grid: &Grid) -> Vec<f32> {
         let first = (grid.first / grid.spacing_m).round().as_i64vec2();
         let spacing_m = grid.spacing_m as f32;
         let mut noise = vec![0.0; grid.len()];
-        let (mut east_m, mut north_m, mut block) = (Vec::new(), Vec::new(), Vec::new());
+        let [mut east_m, mut north_m, mut block] = [(); 3].map(|()| Vec::with_capacity((BLOCK * BLOCK) as usize));
         for (south, rows) in blocks(first.y, grid.side) {
             for (west, columns) in blocks(first.x, grid.side) {
                 east_m.clear();
                 north_m.clear();
+                east_m.extend(columns.clone().map(|column| (first.x + column as i64 - west) as f32 * spacing_m));
                 for row in rows.clone() {
-                    east_m.extend(columns.clone().map(|column| (first.x + column as i64 - west) as f32 * spacing_m));
+                    if row > rows.start {
+                        east_m.extend_from_within(..columns.len());
+                    }
                     north_m.resize(east_m.len(), (first.y + row as i64 - south) as f32 * spacing_m);
                 }
                 let padded = east_m.len().next_multiple_of(BATCH);

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 /// Samples are stored row by row, from the south-west.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Grid {
+pub(crate) struct Grid {
     pub first: DVec2,
     pub spacing_m: f64,
     pub side: usize,

@@ -63,6 +63,13 @@ impl Ground {
         heights
     }
 
+    /// Never false of a box that a road crosses.
+    pub(super) fn may_have_road(&self, min: DVec2, max: DVec2) -> bool {
+        let mut found = false;
+        self.visit(min, max, |_| found = true);
+        found
+    }
+
     fn reshape(&self, grid: &Grid, heights: &mut [f64]) {
         let reach_m = earthworks::max_reach_m(grid.spacing_m);
         let (min, max) = (grid.first - reach_m, grid.last() + reach_m);

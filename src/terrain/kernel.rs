@@ -12,7 +12,7 @@ use super::TerrainSettings;
 use super::lattice::{COLUMN_STRIDE, FOLD_BITS, Lattice, ROW_STRIDE, SCRAMBLE};
 
 /// Slices handed to the kernel are a multiple of this long: the widest vector that it may use.
-pub(crate) const BATCH: usize = 16;
+pub(super) const BATCH: usize = 16;
 
 /// An octave's gradient is its change over this share of one of its own cells: see docs/terrain.md.
 const GRADIENT_RUN_CELLS: f32 = 1.0 / 6.0;

@@ -40,14 +40,16 @@ pub(crate) struct Lod {
     root_level: i8,
     /// A chunk splits within this many times its size.
     split_sizes: f64,
+    /// How far the land may stray from its true shape, as an angle seen from the camera.
+    tolerance_rad: f64,
     reach_m: f64,
 }
 
 impl Lod {
     pub(crate) fn new(settings: &TerrainSettings, detail: Detail) -> Self {
-        let split_sizes = match detail {
-            Detail::Coarse => 0.9,
-            Detail::Fine => 2.0,
+        let (split_sizes, tolerance_rad) = match detail {
+            Detail::Coarse => (0.9, 1.0 / 500.0),
+            Detail::Fine => (2.0, 1.0 / 3000.0),
         };
         let reaches = |level: &i8| ChunkKey::size_at(level + 1) * split_sizes >= settings.view_distance_m;
         let coarsest = MAX_LOD_LEVELS as i8 - 1;
@@ -61,7 +63,7 @@ impl Lod {
             Some(_) => square_m.min(settings.view_distance_m),
             None => settings.view_distance_m,
         };
-        Self { root_level, split_sizes, reach_m }
+        Self { root_level, split_sizes, tolerance_rad, reach_m }
     }
 
     /// There is land at least this far away in every direction.
@@ -81,6 +83,12 @@ impl Lod {
 
     pub(crate) fn splits(&self, key: ChunkKey, view: Viewpoint) -> bool {
         key.level > 0 && view.distance_m(key) < key.size_m() * self.split_sizes
+    }
+
+    /// How far a chunk's surface may stray without showing on screen.
+    pub(crate) fn tolerance_m(&self, key: ChunkKey, view: Viewpoint) -> f64 {
+        const NEAREST_M: f64 = 20.0;
+        view.distance_m(key).max(NEAREST_M) * self.tolerance_rad
     }
 
     /// The distances over which a level turns into the next. Roots have none.

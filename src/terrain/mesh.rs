@@ -6,6 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
+use super::earthworks::ROAD_CLEARANCE_M;
 use super::grid::Grid;
 use super::{CHUNK_QUADS, ChunkKey, Ground};
 
@@ -13,6 +14,8 @@ const SIDE: usize = CHUNK_QUADS + 1;
 /// The grid, then a copy of each of its edges (south, north, west, east), which the shader lowers into a skirt. That
 /// closes the gap to a neighbour that is still of the wrong level.
 const CHUNK_VERTICES: usize = SIDE * SIDE + 4 * SIDE;
+/// Smooth land may be drawn through every second or fourth vertex.
+pub(crate) const STRIDES: [usize; 3] = [1, 2, 4];
 const FINEST_STEP_M: f64 = 1.0 / 1024.0;
 
 #[repr(C)]
@@ -34,6 +37,8 @@ pub(crate) struct ChunkMesh {
     pub top_m: f64,
     /// A power of two that the base is a multiple of, so that neighbours round a shared height alike.
     pub step_m: f64,
+    /// How far the surface strays when drawn with each of [`STRIDES`]: infinite if it might rise through a road.
+    pub errors_m: [f32; STRIDES.len()],
     pub vertices: Vec<ChunkVertex>,
 }
 
@@ -92,8 +97,36 @@ impl ChunkMesh {
                 vertices.push(vertices[edge_vertex(edge, along)]);
             }
         }
-        Self { key, base_m, top_m, step_m, vertices }
+        let has_road = ground.may_have_road(key.origin(), key.origin() + key.size_m());
+        let errors_m = STRIDES.map(|stride| {
+            let (above, below) = straying(&vertices, stride);
+            let fouls_road = has_road && above * step_m > ROAD_CLEARANCE_M * 0.7;
+            if fouls_road { f32::INFINITY } else { (above.max(below) * step_m) as f32 }
+        });
+        Self { key, base_m, top_m, step_m, errors_m, vertices }
     }
+}
+
+/// In steps, how far triangles over every `stride`th vertex pass above and below the others, morphed or not.
+fn straying(vertices: &[ChunkVertex], stride: usize) -> (f64, f64) {
+    let (mut above, mut below) = (0, 0);
+    let corners = || (0..CHUNK_QUADS).step_by(stride).take_while(|_| stride > 1);
+    for first in corners().flat_map(|row| corners().map(move |column| row * SIDE + column)) {
+        for shape in 0..2 {
+            let height = |x: usize, y: usize| i32::from(vertices[first + y * SIDE + x].heights[shape]);
+            let [sw, se, nw, ne] = [height(0, 0), height(stride, 0), height(0, stride), height(stride, stride)];
+            for y in 0..=stride {
+                for x in 0..=stride {
+                    let (middle, major, minor) = if x > y { (se, x, y) } else { (nw, y, x) };
+                    let error = (sw - height(x, y)) * stride as i32
+                        + (middle - sw) * major as i32
+                        + (ne - middle) * minor as i32;
+                    (above, below) = (above.max(error), below.max(-error));
+                }
+            }
+        }
+    }
+    (f64::from(above) / stride as f64, f64::from(below) / stride as f64)
 }
 
 fn pack_normal(normal: Vec2) -> [i8; 2] {
@@ -145,10 +178,14 @@ mod tests {
 
     /// The height of the triangles as they are drawn.
     fn surface_m(mesh: &ChunkMesh, point: DVec2, shape: usize) -> f64 {
-        let at = (point - mesh.key.origin()) / mesh.key.spacing_m();
+        strided_surface_m(mesh, point, shape, 1)
+    }
+
+    fn strided_surface_m(mesh: &ChunkMesh, point: DVec2, shape: usize, stride: usize) -> f64 {
+        let at = (point - mesh.key.origin()) / mesh.key.spacing_m() / stride as f64;
         let (first, part) = (at.y as usize * SIDE + at.x as usize, at.fract());
         let middle = if part.x > part.y { first + 1 } else { first + SIDE };
-        let [a, b, c] = [first, middle, first + SIDE + 1].map(|index| height_m(mesh, index, shape));
+        let [a, b, c] = [first, middle, first + SIDE + 1].map(|index| height_m(mesh, index * stride, shape));
         a + (b - a) * part.max_element() + (c - b) * part.min_element()
     }
 
@@ -176,6 +213,17 @@ mod tests {
         for _ in 0..500 {
             let point = child.key.origin() + DVec2::new(random.f64(), random.f64()) * child.key.size_m();
             assert!((surface_m(&child, point, PARENT) - surface_m(&parent, point, OWN)).abs() < 2.0 * parent.step_m);
+        }
+    }
+
+    #[test]
+    fn a_stride_strays_as_far_as_its_stated_error_and_no_farther() {
+        let mesh = ChunkMesh::build(&alpine(&[]), ChunkKey::new(2, IVec2::new(5, 1)));
+        let grid = Grid { first: mesh.key.origin(), spacing_m: mesh.key.spacing_m(), side: CHUNK_QUADS };
+        for (stride, error_m) in STRIDES.into_iter().zip(mesh.errors_m.map(f64::from)) {
+            let stray = |at, shape| (strided_surface_m(&mesh, at, shape, stride) - surface_m(&mesh, at, shape)).abs();
+            let worst_m = grid.points().map(|at| stray(at, OWN).max(stray(at, PARENT))).fold(0.0, f64::max);
+            assert!(worst_m <= error_m + 1e-4 && worst_m >= error_m * 0.7, "{worst_m} against {error_m}");
         }
     }
 

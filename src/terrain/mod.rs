@@ -17,7 +17,8 @@ mod settings;
 
 pub(crate) use chunk::{CHUNK_QUADS, ChunkKey};
 pub(crate) use field::HeightField;
+pub(crate) use grid::Grid;
 pub(crate) use ground::Ground;
 pub(crate) use lod::{Detail, Lod, Viewpoint};
-pub(crate) use mesh::{ChunkMesh, ChunkVertex, chunk_indices};
+pub(crate) use mesh::{ChunkMesh, ChunkVertex, STRIDES, chunk_indices};
 pub(crate) use settings::TerrainSettings;

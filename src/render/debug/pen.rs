@@ -87,6 +87,11 @@ impl<'a> Pen<'a> {
         self.polyline((0..=steps as u32).map(|step| at(path.length_m * step as f32 / steps)), width_px, ink);
     }
 
+    /// Whether any of a box is in view.
+    pub(super) fn sees(&self, min: DVec3, max: DVec3) -> bool {
+        self.frustum.touches_box(self.camera.near(min), self.camera.near(max))
+    }
+
     /// From the camera.
     pub(super) fn distance_m(&self, point: DVec3) -> f64 {
         self.camera.position.distance(point)

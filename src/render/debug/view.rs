@@ -45,7 +45,11 @@ impl DebugView {
     const fn words(self) -> (&'static str, &'static str, &'static str) {
         match self {
             Self::Wireframe => ("wireframe", "Wireframe", "The land's triangles."),
-            Self::Chunks => ("chunks", "Chunk bounds", "Each chunk's box, coloured by level of detail."),
+            Self::Chunks => (
+                "chunks",
+                "Chunk bounds",
+                "Each chunk's edge, coloured by level of detail, and the boxes of the nearest.",
+            ),
             Self::Grid => (
                 "grid",
                 "Spatial hash grid",
@@ -94,8 +98,8 @@ impl DebugViews {
     pub(in crate::render) fn dimming(self) -> f32 {
         let dimming = |view: DebugView| match view {
             DebugView::Wireframe => 0.0,
-            DebugView::Chunks | DebugView::Pursuit | DebugView::Claims | DebugView::Waits => 0.3,
-            DebugView::Grid | DebugView::Graph | DebugView::Congestion => 0.55,
+            DebugView::Chunks | DebugView::Pursuit | DebugView::Claims | DebugView::Waits => 0.2,
+            DebugView::Grid | DebugView::Graph | DebugView::Congestion => 0.45,
         };
         DebugView::ALL.into_iter().filter(|view| self.contains(*view)).map(dimming).fold(0.0, f32::max)
     }

@@ -1,0 +1,3 @@
+//! The benchmarks' way in. Nothing here is promised to anyone else.
+
+pub mod terrain;
