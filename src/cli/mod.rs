@@ -17,7 +17,7 @@ mod view;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::options::SceneOptions;
 
@@ -79,9 +79,24 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
     }
 }
 
+/// A command that is misspelt, or comes after an option, parses as the name of a scene.
+fn refuse_stray_command(scene: &SceneOptions) {
+    const LIKENESS: f64 = 0.85;
+    let Some(word) = scene.path.as_ref().filter(|path| !path.exists() && path.extension().is_none()) else { return };
+    let mut program = Arguments::command();
+    let is_like = |name: &&str| strsim::jaro_winkler(name, &word.to_string_lossy()) > LIKENESS;
+    let meant = program.get_subcommands().map(clap::Command::get_name).find(is_like);
+    if let Some(message) =
+        meant.map(|name| format!("{}: no such file; for the command, start with `switchback {name}`", word.display()))
+    {
+        program.error(clap::error::ErrorKind::InvalidSubcommand, message).exit();
+    }
+}
+
 /// Runs the `switchback` program on the process's arguments.
 pub fn run_command_line() -> ExitCode {
     let arguments = Arguments::parse();
+    refuse_stray_command(&arguments.scene);
     output::start_logging();
     match dispatch(arguments) {
         Ok(()) => ExitCode::SUCCESS,

@@ -27,9 +27,15 @@ fn bad_input_gets_one_line_that_names_the_cause() {
 #[test]
 fn bad_usage_exits_with_status_two() {
     let folder = Folder::new();
-    for arguments in
-        ["--frobnicate", "inspect --seed x", "inspect --workers 0", "inspect --set height", "route --from 1"]
-    {
+    for arguments in [
+        "--frobnicate",
+        "inspekt",
+        "--seed 3 inspect",
+        "inspect --seed x",
+        "inspect --workers 0",
+        "inspect --set height",
+        "route --from 1",
+    ] {
         let output = folder.command(arguments).output().unwrap();
         assert_eq!(output.status.code(), Some(2), "{arguments}");
         assert!(output.stderr.starts_with(b"error: ") && output.stdout.is_empty(), "{arguments}");

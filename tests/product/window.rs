@@ -113,7 +113,7 @@ fn every_toggle_shows() {
     assert_shows(&desktop, "mousemove 150 26 click 1", "key Escape mousemove 400 300");
     // With the interface hidden, a debug view's legend cannot pass for the view.
     desktop.xdotool("key h");
-    ["F3", "F4", "F5", "F6", "F7"].into_iter().for_each(toggle);
+    ["F3", "F4", "F5", "F6", "F7", "l"].into_iter().for_each(toggle);
 
     desktop.xdotool("key F12");
     let read = || {

@@ -52,11 +52,11 @@ impl Input {
             (Some(KeyCode::KeyC), _) => Binding::Thrust(DVec3::NEG_Z),
             (Some(KeyCode::F12), _) => Binding::Screenshot,
             (Some(KeyCode::Escape), _) => Binding::FreeMouse,
-            // The letter on the key comes first; its position serves layouts without Latin letters.
-            _ => Binding::Flip(
-                (Toggle::all().find(|toggle| Some(toggle.entry().key_name) == letter.as_deref()))
-                    .or_else(|| Toggle::all().find(|toggle| Some(toggle.entry().key) == code))?,
-            ),
+            // The letter on the key counts; its position serves function keys, and layouts without Latin letters.
+            (_, Some(letter)) if letter.is_ascii() => {
+                Binding::Flip(Toggle::all().find(|toggle| toggle.entry().key_name == letter)?)
+            }
+            _ => Binding::Flip(Toggle::all().find(|toggle| Some(toggle.entry().key) == code)?),
         })
     }
 
