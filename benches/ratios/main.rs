@@ -1,10 +1,15 @@
 //! Speed, always as a ratio to a peer measured in the same run: `cargo bench [NAME]`.
 
+mod junctions;
 mod kernel;
+mod routes;
+mod traffic;
 
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-const TOPICS: &[(&str, fn())] = &[("kernel", kernel::run)];
+const TOPICS: &[(&str, fn())] =
+    &[("junctions", junctions::run), ("routes", routes::run), ("kernel", kernel::run), ("traffic", traffic::run)];
 
 fn main() {
     // Cargo passes flags of its own, such as `--bench`.
@@ -24,4 +29,16 @@ fn best_seconds<T>(mut work: impl FnMut() -> T) -> f64 {
         best = best.min(run.elapsed());
     }
     best.as_secs_f64()
+}
+
+/// Writes a scene of `size` x `size` signalised crossings of four-lane roads, 200 m apart on a plain.
+fn grid_scene(folder: &Path, size: u32) -> PathBuf {
+    let far = 200 * (size - 1);
+    let road = |points: [[u32; 2]; 2]| format!("[[road]]\npoints = {points:?}\nlanes = 2\nspeed = 50\n");
+    let roads: String =
+        (0..=far).step_by(200).flat_map(|at| [road([[0, at], [far, at]]), road([[at, 0], [at, far]])]).collect();
+    let path = folder.join(format!("grid{size}.toml"));
+    std::fs::write(&path, format!("terrain.height = 0\ntraffic.control = 'signals'\n{roads}"))
+        .expect("a writable folder");
+    path
 }

@@ -1,3 +1,5 @@
 //! The benchmarks' way in. Nothing here is promised to anyone else.
 
+pub mod junctions;
+pub mod routes;
 pub mod terrain;

@@ -6,6 +6,8 @@ pub(crate) mod mesh;
 pub(crate) mod network;
 mod road;
 pub(crate) mod search;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 pub(crate) use build::NetworkError;

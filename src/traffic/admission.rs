@@ -17,7 +17,7 @@ pub(super) const LINE_MARGIN_M: f32 = 0.5;
 /// At a merge all ask this long before they arrive, whatever their speed, so that they go in order of arrival.
 const MERGE_NOTICE_S: f32 = 8.0;
 /// On a ring a vehicle takes this much more than its length, and this much of the ring always stays free.
-const RING_SPACING_M: f32 = 6.0;
+const RING_SPACING_M: f32 = 3.5;
 const RING_SPARE_M: f32 = 12.0;
 /// The last vehicle on an exit is counted on to keep its speed for this long.
 const EXIT_PROGRESS_S: f32 = 8.0;

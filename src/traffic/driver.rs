@@ -35,16 +35,13 @@ impl Driver {
             VehicleKind::Bus => (1.0, 1.7, 0.3, 100.0),
             VehicleKind::Lorry => (0.9, 1.7, 0.4, 90.0),
         };
-        let driver = Self {
-            acceleration_m_s2,
-            braking_m_s2,
-            time_gap_s: time_gap_s + more_gap_s,
-            speed_factor: 1.0,
-            top_speed_m_s: top_km_h / 3.6,
-            politeness: 0.25,
-            closing_s2_m: 0.0,
-        };
-        driver.with_closing_term()
+        Self { top_speed_m_s: top_km_h / 3.6, ..Self::new(acceleration_m_s2, braking_m_s2, time_gap_s + more_gap_s) }
+    }
+
+    pub(crate) fn new(acceleration_m_s2: f32, braking_m_s2: f32, time_gap_s: f32) -> Self {
+        let (speed_factor, top_speed_m_s, politeness, closing_s2_m) = (1.0, f32::MAX, 0.25, 0.0);
+        Self { acceleration_m_s2, braking_m_s2, time_gap_s, speed_factor, top_speed_m_s, politeness, closing_s2_m }
+            .with_closing_term()
     }
 
     /// `variety` is 0 for no change and 1 for the spread of real traffic.

@@ -13,6 +13,10 @@ use crate::roads::network::{BEND_BRAKING_M_S2, ConnectorId};
 const SPEED_RESPONSE_S: f32 = 0.5;
 /// The hardest that a bend or a limit is braked for.
 const FIRM_BRAKING_M_S2: f32 = 3.2;
+/// A driver moves up from the line when an earlier claim will be out of the way within this time.
+const MOVE_UP_S: f32 = 2.5;
+/// Drivers give up this share of their time gap while in a junction, as real ones do when they merge.
+const JUNCTION_TOLERANCE: f32 = 0.27;
 /// The hardest that anyone brakes to let another in.
 const COURTEOUS_BRAKING_M_S2: f32 = 1.5;
 
@@ -135,7 +139,7 @@ impl Traffic {
     }
 
     /// Every earlier claim that conflicts acts as a leader on the vehicle's own path, `lead_m` behind where its
-    /// holder is. Stopping at the line is always enough, so the milder of the two applies.
+    /// holder is. Stopping short of the zone is always enough, so the milder of the two applies.
     #[inline]
     fn follow_claims(
         &self,
@@ -157,11 +161,20 @@ impl Traffic {
             let leader = &self.queues.places[claim.place];
             let leader_m = leader.position_m + claim.connector_length_m;
             if leader_m < conflict.exit_m {
+                let tolerated_m =
+                    JUNCTION_TOLERANCE * vehicle.driver.time_gap_s * least(vehicle.speed_m_s, leader.speed_m_s);
                 // The envelopes have margins of their own, so part of the jam gap is already in the lead.
-                let gap_m = leader_m - conflict.lead_m - position_m + 0.5 * JAM_GAP_M;
+                let gap_m = leader_m - conflict.lead_m - position_m + 0.75 * JAM_GAP_M + tolerated_m;
                 let mut allowed = free - vehicle.driver.restraint(vehicle.speed_m_s, gap_m, leader.speed_m_s);
-                if allowed < verdict.acceleration_m_s2 && to_line_m > -LINE_MARGIN_M {
-                    allowed = greatest(allowed, vehicle.driver.stop_within(vehicle.speed_m_s, to_line_m));
+                if allowed < verdict.acceleration_m_s2 {
+                    // It keeps out of the box unless the way is about to clear, or it is too late to.
+                    let clears_soon = least(-gap_m, conflict.exit_m - leader_m) < leader.speed_m_s * MOVE_UP_S;
+                    let can_hold_line = vehicle.driver.stopping_distance_m(vehicle.speed_m_s) < 1.2 * to_line_m + 0.05;
+                    let to_entry_m = greatest(conflict.entry_m - LINE_MARGIN_M - position_m, to_line_m);
+                    let to_stop_m = if can_hold_line && !clears_soon { to_line_m } else { to_entry_m };
+                    if to_stop_m > -LINE_MARGIN_M {
+                        allowed = greatest(allowed, vehicle.driver.stop_within(vehicle.speed_m_s, to_stop_m));
+                    }
                 }
                 verdict.limit(allowed, Restraint::Leader(claim.place));
             }

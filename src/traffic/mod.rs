@@ -18,6 +18,8 @@ mod routing;
 mod settings;
 mod signals;
 mod steering;
+#[cfg(test)]
+mod tests;
 mod tick;
 mod travel_times;
 mod trips;

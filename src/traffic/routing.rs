@@ -162,10 +162,6 @@ impl Traffic {
         if !too_late || vehicle.task != Task::Driving {
             return false;
         }
-        // Nobody goes round the block for the sake of one kerb.
-        if self.trips[id].route.is_empty() {
-            self.trips[id].detours = MOST_DETOURS + 1;
-        }
         !self.miss_turn(network, id, place.lane, 0)
     }
 }

@@ -13,9 +13,9 @@ const LEAST_PROTECTED_S: f32 = 3.0;
 const LONGEST_PROTECTED_S: f32 = 12.0;
 /// Green ends once nobody has been admitted for this long.
 const GAP_OUT_S: f32 = 3.0;
-/// Amber lasts until everyone admitted on green is over the line, within these bounds.
+/// Amber starts when everyone admitted on green is this near the line, and lasts until they are over it.
+const AMBER_REACH_S: f32 = 4.5;
 const LEAST_AMBER_S: f32 = 3.0;
-const LONGEST_AMBER_S: f32 = 9.0;
 const ALL_RED_S: f32 = 1.5;
 /// Each signal is looked at once in this many ticks.
 const STAGGER: usize = 4;
@@ -31,6 +31,8 @@ pub(crate) enum Aspect {
 enum Stage {
     #[default]
     Green,
+    /// Still showing green, but admitting nobody more.
+    Closing,
     Amber,
     AllRed,
 }
@@ -39,7 +41,8 @@ enum Stage {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Signal {
     green: u64,
-    amber: u64,
+    /// The groups whose green is closing or amber.
+    ending: u64,
     /// Groups with a vehicle at a red light, and with one that has found no gap on green.
     calls: u64,
     starved: u64,
@@ -73,7 +76,7 @@ impl Signal {
         self.last_admission = now;
     }
 
-    fn update(&mut self, phases: &[Phase], clock: Clock, still_to_cross: impl Fn(u64) -> bool) {
+    fn update(&mut self, phases: &[Phase], clock: Clock, still_to_cross: impl Fn(u64, f32) -> bool) {
         let elapsed_s = clock.seconds_since(self.stage_start);
         match self.stage {
             Stage::Green => {
@@ -88,30 +91,38 @@ impl Signal {
                 let mut later = (1..phases.len()).map(|step| (self.phase + step) % phases.len());
                 let Some(next) = later.find(wanted).filter(|_| spent && elapsed_s >= least_s) else { return };
                 // Groups in both phases stay green.
-                self.amber = self.green & !phases[next].green;
+                self.ending = self.green & !phases[next].green;
                 self.green &= phases[next].green;
-                (self.phase, self.stage) = (next, if self.amber == 0 { Stage::AllRed } else { Stage::Amber });
+                let closing = still_to_cross(self.ending, AMBER_REACH_S);
+                self.phase = next;
+                self.stage = if self.ending == 0 {
+                    Stage::AllRed
+                } else if closing {
+                    Stage::Closing
+                } else {
+                    Stage::Amber
+                };
             }
-            Stage::Amber
-                if elapsed_s >= LONGEST_AMBER_S || elapsed_s >= LEAST_AMBER_S && !still_to_cross(self.amber) =>
-            {
-                (self.amber, self.stage) = (0, Stage::AllRed);
+            Stage::Closing if !still_to_cross(self.ending, AMBER_REACH_S) => self.stage = Stage::Amber,
+            Stage::Amber if elapsed_s >= LEAST_AMBER_S && !still_to_cross(self.ending, 0.0) => {
+                (self.ending, self.stage) = (0, Stage::AllRed);
             }
             Stage::AllRed if elapsed_s >= ALL_RED_S => {
                 (self.green, self.stage, self.last_admission) = (phases[self.phase].green, Stage::Green, clock.now);
                 self.calls &= !self.green;
                 self.starved &= !self.green;
             }
-            Stage::Amber | Stage::AllRed => return,
+            Stage::Closing | Stage::Amber | Stage::AllRed => return,
         }
         self.stage_start = clock.now;
     }
 }
 
-fn still_to_cross(network: &Network, queues: &Queues, junction: JunctionId, groups: u64) -> bool {
+/// Whether any vehicle admitted in these groups will be short of its line after this long at its present speed.
+fn still_to_cross(network: &Network, queues: &Queues, junction: JunctionId, groups: u64, after_s: f32) -> bool {
     queues.claims[junction].iter().any(|claim| {
-        let connector = &network.connectors[claim.connector];
-        let nose_m = queues.places[claim.place].nose_m() + claim.connector_length_m;
+        let (connector, place) = (&network.connectors[claim.connector], &queues.places[claim.place]);
+        let nose_m = place.nose_m() + claim.connector_length_m + place.speed_m_s * after_s;
         connector.group.bit() & groups != 0 && nose_m < connector.line_m
     })
 }
@@ -122,7 +133,7 @@ impl Traffic {
         for (index, signal) in self.signals.iter_mut().enumerate().skip(turn).step_by(STAGGER) {
             if signal.stage != Stage::Green || signal.calls | signal.starved != 0 {
                 let junction = JunctionId::from_index(index);
-                let still_to_cross = |groups| still_to_cross(network, &self.queues, junction, groups);
+                let still_to_cross = |groups, after_s| still_to_cross(network, &self.queues, junction, groups, after_s);
                 signal.update(&network.junctions[junction].phases, self.clock, still_to_cross);
             }
         }
@@ -132,8 +143,9 @@ impl Traffic {
     pub(crate) fn aspect(&self, junction: JunctionId, group: SignalGroup) -> Aspect {
         match &self.signals[junction] {
             signal if signal.is_green(group) => Aspect::Green,
-            signal if signal.amber & group.bit() != 0 => Aspect::Amber,
-            _ => Aspect::Red,
+            signal if signal.ending & group.bit() == 0 => Aspect::Red,
+            signal if signal.stage == Stage::Closing => Aspect::Green,
+            _ => Aspect::Amber,
         }
     }
 }

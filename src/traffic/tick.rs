@@ -82,7 +82,11 @@ impl Traffic {
     fn attend_to_trip(&mut self, network: &Network, id: VehicleId) {
         let (now, trip, vehicle) = (self.clock.now, &mut self.trips[id], &mut self.vehicles[id]);
         trip.courtesy.take_if(|courtesy| courtesy.until < now);
-        trip.hold_back.take_if(|hold| hold.until < now);
+        trip.hold_back.take_if(|hold| {
+            // The time spent reversing to get there does not count.
+            hold.until += u64::from(vehicle.task == Task::Manoeuvring);
+            hold.until < now
+        });
         match vehicle.task {
             Task::Starting if self.clock.seconds_since(trip.started) >= FADE_S => {
                 (vehicle.task, vehicle.standing) = (Task::Driving, 0)

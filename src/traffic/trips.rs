@@ -20,6 +20,8 @@ const KERB_OVERHANG_M: f32 = 0.2;
 const JOINING_BRAKING_M_S2: f32 = 1.0;
 /// A new trip leaves this much of its lane free, so that no circle of lanes is ever filled by starting trips.
 const LANE_SPARE_M: f32 = 13.0;
+/// IDM carries the most vehicles at about this share of the desired speed.
+const FULLEST_FLOW_SHARE: f32 = 0.62;
 /// Tries at starting a trip on each tick: this many, and one for every so many vehicles.
 const TRIES: u32 = 4;
 const VEHICLES_PER_TRY: u32 = 2000;
@@ -34,6 +36,12 @@ pub(super) fn kerb_shift_m(size: Size) -> f32 {
 
 fn kerb_offset_m(network: &Network, kind: VehicleKind) -> f32 {
     network.drive_on.sign() as f32 * ((LANE_WIDTH_M as f32 - kind.body().width_m) / 2.0 + KERB_OVERHANG_M)
+}
+
+/// Whether a driver would neither brake for a leader nor be nearer it than the time gap.
+fn is_at_ease(driver: &Driver, speed_m_s: f32, limit_m_s: f32, gap_m: f32, leader_m_s: f32) -> bool {
+    let acceleration_m_s2 = driver.free(speed_m_s, limit_m_s) - driver.restraint(speed_m_s, gap_m, leader_m_s);
+    acceleration_m_s2 > -0.05 && gap_m >= JAM_GAP_M + speed_m_s * driver.time_gap_s
 }
 
 /// A vehicle about to join a lane.
@@ -126,8 +134,13 @@ impl Traffic {
             driver.desired_speed_m_s(lane.speed_limit_m_s).min(network.paths.at(&lane.path, position_m).safe_speed_m_s);
         speed_m_s = speed_m_s.min(can_stop_m_s(lane.stop_m - nose_m - 1.0));
         if let Some(leader) = self.queues.around(departure.lane, position_m).0.map(|id| &self.queues.places[id]) {
-            let spare_m = leader.tail_m() - nose_m - JAM_GAP_M - 2.0 * leader.speed_m_s * driver.time_gap_s;
-            speed_m_s = speed_m_s.min(leader.speed_m_s.hypot(0.7 * can_stop_m_s(spare_m)));
+            // Slower than a lane's fullest flow goes would start a jam of its own, unless there is one already.
+            let slowest_m_s = (FULLEST_FLOW_SHARE * speed_m_s).min(leader.speed_m_s);
+            let speeds = (0..=4).map(|step| speed_m_s + (slowest_m_s - speed_m_s) * step as f32 / 4.0);
+            let suits = |&speed_m_s: &f32| {
+                is_at_ease(&driver, speed_m_s, lane.speed_limit_m_s, leader.tail_m() - nose_m, leader.speed_m_s)
+            };
+            speed_m_s = { speeds }.find(suits).unwrap_or(slowest_m_s);
         }
         Departure { speed_m_s, from_kerb: false, ..departure }
     }
@@ -145,9 +158,7 @@ impl Traffic {
         let (ahead, behind) = self.queues.around(departure.lane, departure.position_m);
         let Departure { driver, speed_m_s, .. } = *departure;
         let clear_ahead = ahead.map(|id| &self.queues.places[id]).is_none_or(|leader| {
-            let restraint = driver.restraint(speed_m_s, leader.tail_m() - place.nose_m(), leader.speed_m_s);
-            restraint <= driver.acceleration_m_s2
-                && driver.free(speed_m_s, lane.speed_limit_m_s) - restraint > -0.2 * JOINING_BRAKING_M_S2
+            is_at_ease(&driver, speed_m_s, lane.speed_limit_m_s, leader.tail_m() - place.nose_m(), leader.speed_m_s)
         });
         let clear_behind = behind.map(|id| &self.queues.places[id]).is_none_or(|follower| {
             follower.onward.is_none() && self.can_follow(network, follower, place, JOINING_BRAKING_M_S2)

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::Invalid;
 use crate::formats::osm::{LANES, SPEED_KM_H};
-use crate::roads::{Road, RoadClass, Shape, Side};
+use crate::roads::{NodeSign, Road, RoadClass, Shape, Side};
 
 const COORDINATE_M: RangeInclusive<f64> = -1e8..=1e8;
 const HEIGHT_M: RangeInclusive<f64> = -100.0..=500.0;
@@ -31,6 +31,7 @@ pub(super) struct RoadEntry {
     roundabout: bool,
     #[serde(default)]
     slip: bool,
+    sign: Option<NodeSign>,
     name: Option<String>,
 }
 
@@ -64,6 +65,7 @@ impl RoadEntry {
             speed_limit_m_s: (speed_km_h / 3.6) as f32,
             roundabout: self.roundabout,
             slip: self.slip,
+            sign: self.sign,
             name: self.name,
             ..Road::new(Shape::Drawn { points, closed })
         })

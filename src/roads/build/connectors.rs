@@ -145,9 +145,10 @@ fn connector(network: &mut Network, junction: JunctionId, arms: &[Arm], from_arm
         [true, false] => Some(network.drive_on),
         _ => side,
     };
-    // The critical gaps are the Highway Capacity Manual's.
+    // The critical gaps are the Highway Capacity Manual's. At a roundabout, part of its 5 s lies in how early
+    // those on the ring make their claims; the rest is calibrated to its entry capacity.
     let (rank, critical_gap_s) = match (kind, from.approach) {
-        (JunctionKind::Roundabout, Approach::GiveWay) => (Rank::Minor, 5.0),
+        (JunctionKind::Roundabout, Approach::GiveWay) => (Rank::Minor, 3.5),
         (JunctionKind::Signals, _) if across => (Rank::MajorAcross, 4.5),
         (JunctionKind::Priority, Approach::Free) if across && to.approach != Approach::Free => (Rank::MajorAcross, 4.1),
         (JunctionKind::Priority, Approach::GiveWay | Approach::Stop) => match side {

@@ -11,6 +11,9 @@ use crate::roads::{LANE_WIDTH_M, RoadClass};
 const LONGEST_REACH_M: f64 = 160.0;
 /// The strip between two arms' carriageways where they part.
 const GORE_M: f64 = 0.3;
+/// Kerb radii: what each kind of corner gets if there is room, and the least that any may have.
+const MAIN_KERB_RADIUS_M: f64 = 8.5;
+const STREET_KERB_RADIUS_M: f64 = 6.0;
 const TIGHT_KERB_RADIUS_M: f64 = 3.5;
 /// A sharp corner would need its kerb to start a long way back; past this the kerb tightens instead.
 const LONGEST_KERB_M: f64 = 13.0;
@@ -136,8 +139,11 @@ fn reach(arms: &[Spoke], index: usize) -> Reach {
             continue;
         }
         let (parted_m, angle_rad) = arm.parts_from(other);
-        let kerb_radius_m =
-            if arm.edge.road.class.min(other.edge.road.class) > RoadClass::Residential { 8.5 } else { 6.0 };
+        let kerb_radius_m = match arm.edge.road.class.min(other.edge.road.class) {
+            _ if arm.edge.road.roundabout || other.edge.road.roundabout => MAIN_KERB_RADIUS_M,
+            RoadClass::Residential => STREET_KERB_RADIUS_M,
+            _ => MAIN_KERB_RADIUS_M,
+        };
         let kerb_m = |radius_m: f64| (radius_m / (angle_rad / 2.0).tan()).min(LONGEST_KERB_M);
         let turned_between = (0..2).any(|way| arm.lanes[way].min(other.lanes[1 - way]) > 0);
         if angle_rad < FORK_RAD || !turned_between {

@@ -29,7 +29,10 @@ fn width_needed_m(size: Size, curvature: f64) -> f64 {
 fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<Size>) {
     let count = centre.points().len();
     let inner_offset_m = road.half_width_m() - LANE_WIDTH_M / 2.0;
-    let inner = |index: usize| 1.0 / (1.0 / centre.curvature(index).abs().max(1e-9) - inner_offset_m).max(0.1);
+    // Over three points, which evens out the sampling.
+    let bend =
+        |index: usize| (index.saturating_sub(1)..=index + 1).map(|at| centre.curvature(at)).sum::<f64>().abs() / 3.0;
+    let inner = |index: usize| 1.0 / (1.0 / bend(index).max(1e-9) - inner_offset_m).max(0.1);
     let curvatures: Vec<f64> = (0..count).map(inner).collect();
     let peak = curvatures.iter().copied().fold(0.0, f64::max);
     let alone = road.lanes_forward + road.lanes_backward == 1;

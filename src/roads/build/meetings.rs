@@ -38,6 +38,21 @@ pub(crate) struct Detection {
     pub distance_tests: u64,
 }
 
+/// The same meetings with no hash, by testing every sample against every other: the reference for tests and benches.
+pub(crate) fn detect_by_brute_force(samples: &Samples) -> (Vec<Meeting>, u64) {
+    let (mut candidates, mut distance_tests) = (Vec::new(), 0);
+    let reach = samples.radius_m * samples.radius_m;
+    for (a, &point) in samples.middles.iter().enumerate() {
+        distance_tests += samples.middles.len() as u64;
+        for (b, &other) in samples.middles.iter().enumerate() {
+            if point.distance_squared(other) <= reach && a < b {
+                samples.examine(a, b, &mut candidates);
+            }
+        }
+    }
+    (distinct(candidates), distance_tests)
+}
+
 /// The strands cut into short segments; a sample is a segment's middle.
 pub(crate) struct Samples<'a> {
     strands: &'a [Strand<'a>],
@@ -86,7 +101,7 @@ impl<'a> Samples<'a> {
 
     /// Adds the meetings of two close samples, where `a` is the lower index.
     #[inline]
-    pub(crate) fn examine(&self, a: usize, b: usize, found: &mut Vec<Meeting>) {
+    fn examine(&self, a: usize, b: usize, found: &mut Vec<Meeting>) {
         let (first, second) = (&self.segments[a], &self.segments[b]);
         // A line is always near itself: it can only meet itself after going round a loop.
         if first.strand != second.strand || second.from_m - first.from_m > 3.0 * self.radius_m {
@@ -122,7 +137,7 @@ impl<'a> Samples<'a> {
 }
 
 /// Keeps the truest of each cluster of candidates.
-pub(crate) fn distinct(mut candidates: Vec<Meeting>) -> Vec<Meeting> {
+fn distinct(mut candidates: Vec<Meeting>) -> Vec<Meeting> {
     let key = |meeting: &Meeting| {
         (meeting.strands, [meeting.miss_m, meeting.along_m[0], meeting.along_m[1]].map(f64::to_bits))
     };

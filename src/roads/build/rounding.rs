@@ -2,11 +2,13 @@
 
 use glam::DVec3;
 
-use crate::geom::{Hermite, Polyline};
+use crate::geom::{Hermite, Polyline, catmull_rom};
 
 /// A rounded corner may cut this far inside the mapped one, unless it must cut more to be drivable.
 const CORNER_CUT_M: f64 = 1.0;
-const ARC_SPACING_M: f64 = 1.0;
+/// Finer than any link is sampled, whose curvature would otherwise come out in spikes.
+const ARC_SPACING_M: f64 = 0.5;
+const ARC_ERROR_M: f64 = 0.002;
 const RELAX_SPACING_M: f64 = 2.0;
 const RELAX_ROUNDS: usize = 30;
 const SWEEPS_PER_ROUND: usize = 12;
@@ -40,7 +42,7 @@ pub(super) fn round_corners(line: &Polyline, least_radius_m: f64) -> Polyline {
             .map(|other| points[index].lerp(points[other], 0.98 * reach_m / (at_m[other] - at_m[index]).abs()));
         let [way_in, way_out] =
             [points[index] - from, to - points[index]].map(|span| span.truncate().normalize_or_zero());
-        let spacing_m = ARC_SPACING_M.max(reach_m * 0.02 / lever.max(0.02));
+        let spacing_m = (8.0 * ARC_ERROR_M * reach_m / lever).sqrt().max(ARC_SPACING_M);
         rounded.extend(Hermite::between(from, way_in, to, way_out, Hermite::circular_scale(turn)).points(spacing_m));
     }
     rounded.push(points[last]);
@@ -62,7 +64,7 @@ pub(super) fn open_tight_bends(line: Polyline, least_radius_m: f64) -> Polyline 
         (0..SWEEPS_PER_ROUND).for_each(|_| straighten(&mut points, least_radius_m));
         line = Polyline::new(points).resampled(RELAX_SPACING_M);
     }
-    line
+    Polyline::new(catmull_rom(line.points(), false, ARC_SPACING_M))
 }
 
 /// Where three points bend too much, moves the middle one in and its neighbours out.

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec2};
 use crate::geom::Polyline;
 
 /// Bends are taken no harder than this: what passengers find comfortable in town.
-pub(crate) const BEND_ACCELERATION_M_S2: f64 = 2.4;
+pub(crate) const BEND_ACCELERATION_M_S2: f64 = 2.6;
 /// How hard a driver slows for a bend or a lower limit.
 pub(crate) const BEND_BRAKING_M_S2: f32 = 1.8;
 /// The fastest drivers go this much over the limit.

@@ -13,6 +13,14 @@ const HOLD_BRAKING_M_S2: f32 = 1.5;
 
 pub(super) type Holds = SmallVec<[PlaceId; 4]>;
 
+/// The position on `to` that lies beside one on `from`, another lane of the same link.
+pub(super) fn along_beside(network: &Network, from: LaneId, along_m: f32, to: LaneId) -> f32 {
+    let (from, to) = (&network.lanes[from], &network.lanes[to]);
+    let share = along_m / from.path.length_m;
+    let guess_m = to.path.length_m * if from.way == to.way { share } else { 1.0 - share };
+    network.paths.locate(&to.path, guess_m, network.paths.at(&from.path, along_m).position)
+}
+
 impl Traffic {
     /// The stretch of `lane` that lies beside this stretch of the vehicle's own, if it is clear of the junctions.
     pub(super) fn stretch_beside(
@@ -23,12 +31,8 @@ impl Traffic {
         stretch_m: [f32; 2],
     ) -> Option<Place> {
         let own = &self.queues.places[self.vehicles[id].current];
-        let (from, to) = (&network.lanes[own.lane], &network.lanes[lane]);
-        let [a, b] = stretch_m.map(|along_m| {
-            let share = along_m / from.path.length_m;
-            let guess_m = to.path.length_m * if from.way == to.way { share } else { 1.0 - share };
-            network.paths.locate(&to.path, guess_m, network.paths.at(&from.path, along_m).position)
-        });
+        let to = &network.lanes[lane];
+        let [a, b] = stretch_m.map(|along_m| along_beside(network, own.lane, along_m, lane));
         let half_m = (a - b).abs() / 2.0;
         let place = Place {
             role: Role::Held,

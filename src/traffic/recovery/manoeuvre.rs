@@ -9,7 +9,7 @@ use crate::traffic::Traffic;
 use crate::traffic::lane_change::least_change_m;
 use crate::traffic::queues::{Place, Role};
 use crate::traffic::steering::path_point;
-use crate::traffic::vehicle::{Shift, Task, Tick, VehicleId};
+use crate::traffic::vehicle::{Shift, Task, Tick, Vehicle, VehicleId};
 
 const SHUNTING_M_S: f32 = 1.6;
 const SHUNTING_M_S2: f32 = 1.2;
@@ -40,6 +40,19 @@ pub(in crate::traffic) struct Manoeuvre {
     pub holds: Holds,
     /// While it waits for the holds to empty: when it gives up.
     pub pending_until: Option<Tick>,
+}
+
+impl Vehicle {
+    /// Speeds up and slows to stop after `to_go_m`, negative in reverse, and returns this step's share of it.
+    fn shunt(&mut self, to_go_m: f32, step_s: f32) -> f32 {
+        let before_m_s = self.speed_m_s.abs();
+        let stoppable_m_s = (2.0 * SHUNTING_M_S2 * to_go_m.abs()).sqrt();
+        let speed_m_s = (before_m_s + SHUNTING_M_S2 * step_s).min(SHUNTING_M_S).min(stoppable_m_s);
+        self.speed_m_s = speed_m_s.copysign(to_go_m);
+        self.acceleration_m_s2 = (speed_m_s - before_m_s) / step_s;
+        self.standing = 0;
+        (speed_m_s * step_s).min(to_go_m.abs()).copysign(to_go_m)
+    }
 }
 
 impl Traffic {
@@ -98,6 +111,7 @@ impl Traffic {
         let old_spot = Place { role: Role::Held, booked_m: 0.0, ..place };
         manoeuvre.holds.push(self.queues.insert(old_spot, Some(vehicle.current)));
         self.queues.move_ahead_of(vehicle.current, obstacle);
+        self.trips[id].hold_back = None;
         vehicle.shift = Some(Shift {
             start_m: place.position_m,
             length_m: least_change_m(vehicle.kind),
@@ -106,25 +120,13 @@ impl Traffic {
         });
     }
 
-    /// Speeds up and slows to cover `to_go_m`, negative in reverse, and returns this tick's share of it.
-    fn shunt(&mut self, id: VehicleId, to_go_m: f32, then_m: f32) -> f32 {
-        let (vehicle, step_s) = (&mut self.vehicles[id], self.clock.step_s);
-        let before_m_s = vehicle.speed_m_s.abs();
-        let stoppable_m_s = (2.0 * SHUNTING_M_S2 * (to_go_m.abs() + then_m)).sqrt();
-        let speed_m_s = (before_m_s + SHUNTING_M_S2 * step_s).min(SHUNTING_M_S).min(stoppable_m_s);
-        vehicle.speed_m_s = speed_m_s.copysign(to_go_m);
-        vehicle.acceleration_m_s2 = (speed_m_s - before_m_s) / step_s;
-        vehicle.standing = 0;
-        (speed_m_s * step_s).min(to_go_m.abs()).copysign(to_go_m)
-    }
-
     fn reverse(&mut self, network: &Network, id: VehicleId, to_m: f32) {
         let to_go_m = to_m - self.queues.places[self.vehicles[id].current].position_m;
         if to_go_m > -0.01 {
             (self.vehicles[id].speed_m_s, self.vehicles[id].previous.0) = (0.0, Vec2::ZERO);
             return self.end_manoeuvre(network, id);
         }
-        let distance_m = self.shunt(id, to_go_m, 0.0);
+        let distance_m = self.vehicles[id].shunt(to_go_m, self.clock.step_s);
         // Pure pursuit works backward too, with the point behind the axle.
         let target = path_point(network, &self.queues, self.vehicles[id].current, -self.look_ahead_m(0.0));
         let vehicle = &mut self.vehicles[id];
@@ -155,18 +157,27 @@ impl Traffic {
         }
     }
 
-    fn turn_round(&mut self, network: &Network, id: VehicleId, shape: TurnShape, leg: usize, done_m: f32) {
+    fn turn_round(&mut self, network: &Network, id: VehicleId, shape: TurnShape, mut leg: usize, mut done_m: f32) {
         let legs = self.recovery.turn_plan(shape).unwrap_or_default();
         let Some(&now) = legs.get(leg) else { return self.drive_off_the_other_way(network, id) };
         let same_gear = legs[leg + 1..].iter().take_while(|next| next.distance_m * now.distance_m > 0.0);
-        let then_m: f32 = same_gear.map(|next| next.distance_m.abs()).sum();
-        let distance_m = self.shunt(id, now.distance_m - done_m, then_m);
-        self.vehicles[id].roll(distance_m, -now.curvature * network.drive_on.sign() as f32);
-        let finished = (now.distance_m - done_m - distance_m).abs() < 1e-4;
-        if finished && then_m == 0.0 {
-            self.vehicles[id].speed_m_s = 0.0;
+        let to_go_m = now.distance_m - done_m + same_gear.map(|next| next.distance_m).sum::<f32>();
+        let vehicle = &mut self.vehicles[id];
+        let (axle, heading) = (vehicle.axle, vehicle.heading);
+        let mut left_m = vehicle.shunt(to_go_m, self.clock.step_s);
+        if left_m == to_go_m {
+            vehicle.speed_m_s = 0.0;
         }
-        let (leg, done_m) = if finished { (leg + 1, 0.0) } else { (leg, done_m + distance_m) };
+        // One tick may span the end of a leg.
+        while let Some(now) = legs.get(leg).filter(|now| now.distance_m * left_m > 0.0) {
+            let distance_m = left_m.abs().min((now.distance_m - done_m).abs()).copysign(left_m);
+            vehicle.roll(distance_m, -now.curvature * network.drive_on.sign() as f32);
+            (left_m, done_m) = (left_m - distance_m, done_m + distance_m);
+            if (now.distance_m - done_m).abs() < 1e-4 {
+                (leg, done_m) = (leg + 1, 0.0);
+            }
+        }
+        vehicle.previous = ((axle - vehicle.axle).as_vec2(), heading);
         if let Some(manoeuvre) = &mut self.trips[id].manoeuvre {
             manoeuvre.action = Action::TurnRound { shape, leg, done_m };
         }

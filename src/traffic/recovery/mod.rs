@@ -12,6 +12,7 @@ mod waits;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use self::holds::along_beside;
 pub(super) use self::manoeuvre::{Action, Manoeuvre};
 use self::turn_plan::{END_ROOM_M, Leg, TurnShape};
 pub(crate) use self::waits::WaitCause;
@@ -35,6 +36,9 @@ const TURN_ROUND_S: f32 = 25.0;
 const TAKE_OFF_S: f32 = 600.0;
 /// A standing vehicle thinks this often.
 const RETHINK_S: f32 = 1.0;
+/// How long a vehicle stays back for a manoeuvre of its own, and for the one ahead.
+const STAY_BACK_S: f32 = 45.0;
+const MAKE_WAY_S: f32 = 15.0;
 const HOLD_PATIENCE_S: f32 = 15.0;
 /// Holds in other lanes reach this much further than the manoeuvre, for the road's curve.
 const HOLD_MARGIN_M: f32 = 2.5;
@@ -150,7 +154,7 @@ impl Traffic {
         if first_in_queue && (by_lane_change || stretch.is_some()) {
             let pull_out_m = obstacle.tail_m() - pull_out_gap_m(vehicle.kind) - place.front_m;
             if place.position_m > pull_out_m {
-                self.hold_back(id, pull_out_m - 0.5);
+                self.hold_back(id, pull_out_m - 0.5, STAY_BACK_S);
             } else if let Some((stretch, action)) = stretch.clone().filter(|_| self.link_is_free(network, id)) {
                 self.start_manoeuvre(network, id, action, &[stretch]);
             }
@@ -201,19 +205,31 @@ impl Traffic {
         let lane = &network.lanes[place.lane];
         let way = &network.ways[lane.way];
         let Some(back) = way.opposite.filter(|_| self.link_is_free(network, id)) else { return };
-        let across = way.lanes.iter().skip(usize::from(lane.index) + 1).chain(network.ways[back].lanes.iter().rev());
+        // A heavy vehicle's tail swings over the lane on its other side too.
+        let for_tail = network.lane_beside(place.lane, true).filter(|_| place.size == Size::Heavy);
+        let inner = way.lanes.iter().skip(usize::from(lane.index) + 1);
+        let across = for_tail.into_iter().chain(inner).chain(network.ways[back].lanes.iter().rev());
         let reach_m = END_ROOM_M + HOLD_MARGIN_M;
+        // It backs away from the junction ahead, from a wreck alongside, and past one that blocks the way back.
+        let mut nose_limit_m = lane.stop_m - END_ROOM_M;
+        for other in across.clone() {
+            let (theirs, oncoming) = (&network.lanes[other], network.lanes[other].way == back);
+            let beside_m = |along_m: f32| along_beside(network, other, along_m, place.lane);
+            nose_limit_m =
+                nose_limit_m.min(beside_m(if oncoming { theirs.clear_m } else { theirs.stop_m }) - reach_m - 0.5);
+            for (_, wreck) in self.queues.front_to_back(other).filter(|(_, wreck)| wreck.role == Role::Broken) {
+                let [a, b] = [wreck.tail_m(), wreck.nose_m()].map(beside_m);
+                if oncoming && theirs.index == 0 || a.max(b) > place.tail_m() - reach_m - JAM_GAP_M {
+                    nose_limit_m = nose_limit_m.min(a.min(b) - reach_m - JAM_GAP_M);
+                }
+            }
+        }
+        if place.nose_m() > nose_limit_m {
+            return self.hold_back(id, nose_limit_m - place.front_m - 0.5, STAY_BACK_S);
+        }
         let stretch =
             |lane| self.stretch_beside(network, id, lane, [place.tail_m() - reach_m, place.nose_m() + reach_m]);
-        let stretches: Option<SmallVec<[Place; 4]>> = across.map(stretch).collect();
-        let Some(stretches) = stretches.filter(|_| place.nose_m() + END_ROOM_M < lane.stop_m) else {
-            // Too near the junction ahead: a few metres back there is room.
-            let clear_of_junction_m = lane.stop_m - 12.0 - reach_m - place.front_m;
-            if place.position_m > clear_of_junction_m {
-                self.hold_back(id, clear_of_junction_m - 0.5);
-            }
-            return;
-        };
+        let Some(stretches) = across.map(stretch).collect::<Option<SmallVec<[Place; 4]>>>() else { return };
         let Some(far) = stretches.last() else { return };
         let room_ahead = place.ahead.is_none_or(|ahead| places[ahead].tail_m() - place.nose_m() > END_ROOM_M + 0.3);
         let grown = Place { rear_m: place.rear_m + END_ROOM_M, ..place.clone() };
@@ -225,8 +241,8 @@ impl Traffic {
             && network.lanes[far.lane].capacity_m() - self.queues.lanes[far.lane].booked_m >= place.booked_m
             && (network.ways[back].movements.is_empty()
                 || way_exits(network, back, place.size).iter().any(|exit| !self.times.is_closed(exit.0)));
-        let shape =
-            TurnShape { kind: vehicle.kind, lanes_across: stretches.len() as u8, from_kerb_lane: lane.index == 0 };
+        let lanes_across = stretches.len() as u8 - u8::from(for_tail.is_some());
+        let shape = TurnShape { kind: vehicle.kind, lanes_across, tail_room: lane.index == 0 || for_tail.is_some() };
         let own = vehicle.current;
         if room_ahead
             && room_behind
@@ -250,13 +266,13 @@ impl Traffic {
         true
     }
 
-    fn hold_back(&mut self, id: VehicleId, position_m: f32) {
+    fn hold_back(&mut self, id: VehicleId, position_m: f32, duration_s: f32) {
         let lane = self.queues.places[self.vehicles[id].current].lane;
         let position_m = self.trips[id]
             .hold_back
             .filter(|hold| hold.lane == lane)
             .map_or(position_m, |hold| hold.position_m.min(position_m));
-        self.trips[id].hold_back = Some(HoldBack { lane, position_m, until: self.clock.after(15.0) });
+        self.trips[id].hold_back = Some(HoldBack { lane, position_m, until: self.clock.after(duration_s) });
         self.vehicles[id].attentive = true;
     }
 
@@ -277,7 +293,7 @@ impl Traffic {
             .filter(|behind| !self.can_follow(network, behind, &grown, 1.5))
         {
             if behind.role == Role::Driving && behind.position_m >= 0.0 {
-                self.hold_back(behind.vehicle, grown.tail_m() - JAM_GAP_M - behind.front_m);
+                self.hold_back(behind.vehicle, grown.tail_m() - JAM_GAP_M - behind.front_m, MAKE_WAY_S);
             }
             return false;
         }

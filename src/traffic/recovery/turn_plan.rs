@@ -28,7 +28,8 @@ pub(in crate::traffic) struct TurnShape {
     pub kind: VehicleKind,
     /// From its own lane to the far kerb's.
     pub lanes_across: u8,
-    pub from_kerb_lane: bool,
+    /// Whether the tail may swing out of its own lane, over the kerb or a lane that is held.
+    pub tail_room: bool,
 }
 
 /// A stretch driven with the wheel held still. The distance is negative in reverse.
@@ -56,7 +57,7 @@ pub(super) fn plan(shape: TurnShape) -> Option<Vec<Leg>> {
     let target_m = f32::from(shape.lanes_across) * lane_m;
     let low = Vec2::new(
         -body.rear_overhang_m - END_ROOM_M,
-        -lane_m / 2.0 - if shape.from_kerb_lane { verge_m } else { -SIDE_MARGIN_M },
+        -lane_m / 2.0 - if shape.tail_room { verge_m } else { -SIDE_MARGIN_M },
     );
     let high = Vec2::new(body.front_m() + END_ROOM_M, target_m + lane_m / 2.0 + verge_m);
     let lock = shape.kind.lock_curvature();
@@ -115,8 +116,9 @@ mod tests {
     #[test]
     fn every_vehicle_can_turn_on_a_two_lane_and_a_four_lane_road() {
         for kind in VehicleKind::ALL {
-            for (lanes_across, from_kerb_lane) in [(1, true), (2, false), (3, true)] {
-                let legs = plan(TurnShape { kind, lanes_across, from_kerb_lane }).expect("a plan");
+            for (lanes_across, tail_room) in [(1, true), (2, kind.size() == Size::Heavy), (3, true)] {
+                let legs = plan(TurnShape { kind, lanes_across, tail_room })
+                    .unwrap_or_else(|| panic!("{kind:?} across {lanes_across}"));
                 let turned_rad: f32 = legs.iter().map(|leg| leg.distance_m * leg.curvature).sum();
                 assert!((turned_rad - PI).abs() < 1e-3, "{kind:?} across {lanes_across}");
             }

@@ -1,0 +1,47 @@
+//! Junction detection, by the spatial hash and by brute force.
+
+use glam::DVec2;
+
+use crate::geom::Polyline;
+use crate::roads::LANE_WIDTH_M;
+use crate::roads::build::meetings::{self, SAMPLE_SPACING_M, Samples, Strand};
+
+pub struct Found {
+    pub samples: usize,
+    pub meetings: usize,
+    pub distance_tests: u64,
+}
+
+pub struct WindingRoads(Vec<Polyline>);
+
+impl WindingRoads {
+    /// Scattered over an area that grows with their number, so that each crosses about as many others.
+    pub fn new(roads: usize, samples_each: usize, seed: u64) -> Self {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let side_m = 250.0 * (roads as f64).sqrt();
+        let road = |_| {
+            let mut at = DVec2::new(random.f64(), random.f64()) * side_m;
+            let (mut bearing_rad, mut bend_rad) = (random.f64() * std::f64::consts::TAU, 0.0);
+            let point = |_| {
+                bend_rad = 0.95 * bend_rad + 0.02 * (random.f64() - 0.5);
+                bearing_rad += bend_rad;
+                at += DVec2::from_angle(bearing_rad) * SAMPLE_SPACING_M * 0.999;
+                at.extend(0.0)
+            };
+            Polyline::new((0..=samples_each).map(point).collect())
+        };
+        Self((0..roads).map(road).collect())
+    }
+
+    /// Sampling is included either way.
+    pub fn detect(&self, with_hash: bool) -> Found {
+        let strands: Vec<Strand> =
+            self.0.iter().map(|line| Strand { line, half_width_m: LANE_WIDTH_M, open_ends: true }).collect();
+        let samples = Samples::new(&strands, false);
+        let (meetings, distance_tests) = match with_hash.then(|| meetings::detect(&samples)) {
+            Some(detection) => (detection.meetings, detection.distance_tests),
+            None => meetings::detect_by_brute_force(&samples),
+        };
+        Found { samples: samples.middles.len(), meetings: meetings.len(), distance_tests }
+    }
+}

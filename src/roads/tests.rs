@@ -1,0 +1,240 @@
+//! The network's making and searching, against independent references and plain facts.
+
+use glam::{DVec2, DVec3};
+use petgraph::graphmap::DiGraphMap;
+
+use super::build::meetings::{self, Samples, Strand};
+use super::network::{Approach, JunctionKind, Size, WayId};
+use super::search::Router;
+use super::{Control, MapNode, Network, Road, RoadClass, Shape, Side, Turn};
+use crate::geom::{Id, Polyline, Support, catmull_rom};
+
+fn drawn<const N: usize>(points: &[[f64; N]]) -> Road {
+    let point = |at: &[f64; N]| DVec3::new(at[0], at[1], at.get(2).copied().unwrap_or(0.0));
+    Road::new(Shape::Drawn { points: points.iter().map(point).collect(), closed: false })
+}
+
+/// Nodes at the same place share an id.
+fn mapped(points: &[[i64; 2]]) -> Road {
+    let node =
+        |&[x, y]: &[i64; 2]| MapNode { id: x * 100_000 + y, position: DVec2::new(x as f64, y as f64), sign: None };
+    Road::new(Shape::Mapped { nodes: points.iter().map(node).collect() })
+}
+
+fn on_land(roads: &[Road], ground: &dyn Fn(DVec2) -> f64) -> Network {
+    Network::build(roads, Side::Right, Control::Auto, ground).unwrap()
+}
+
+fn flat(roads: &[Road]) -> Network {
+    on_land(roads, &|_| 0.0)
+}
+
+fn arm_counts(network: &Network) -> Vec<usize> {
+    network.junctions.iter().map(|junction| junction.arms.len()).filter(|&arms| arms >= 3).collect()
+}
+
+fn random_roads(seed: u64, count: usize) -> Vec<Road> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let road = |_| {
+        let (mut at, mut bearing_rad) = (DVec2::new(random.f64(), random.f64()) * 900.0, random.f64() * 6.3);
+        let points = [(); 5].map(|()| {
+            bearing_rad += random.f64() - 0.5;
+            at += DVec2::from_angle(bearing_rad) * 180.0;
+            at.to_array()
+        });
+        let lanes_backward = random.u8(0..=2);
+        Road {
+            lanes_forward: lanes_backward.max(1),
+            lanes_backward,
+            speed_limit_m_s: 8.0 + 20.0 * random.f32(),
+            ..drawn(&points)
+        }
+    };
+    (0..count).map(road).collect()
+}
+
+fn west_east() -> Road {
+    drawn(&[[-200.0, 0.0], [200.0, 0.0]])
+}
+
+#[test]
+fn the_hash_finds_exactly_the_meetings_that_brute_force_does() {
+    for seed in 0..6 {
+        let line = |road: Road| match road.shape {
+            Shape::Drawn { points, .. } => Polyline::new(catmull_rom(&points, false, 1.0)),
+            Shape::Mapped { .. } => unreachable!(),
+        };
+        let lines: Vec<Polyline> = random_roads(seed, 25).into_iter().map(line).collect();
+        let strands: Vec<Strand> =
+            lines.iter().map(|line| Strand { line, half_width_m: 3.5, open_ends: true }).collect();
+        let samples = Samples::new(&strands, false);
+        let (detection, (expected, brute_tests)) =
+            (meetings::detect(&samples), meetings::detect_by_brute_force(&samples));
+        assert_eq!(format!("{:?}", detection.meetings), format!("{expected:?}"));
+        assert!(expected.len() > 10 && detection.distance_tests * 400 < brute_tests);
+    }
+}
+
+#[test]
+fn a_crossing_is_one_junction_at_the_true_crossing_point_at_any_angle() {
+    for degrees in [20.0_f64, 45.0, 90.0, 150.0] {
+        let (at, along) = (DVec2::new(31.7, 0.0), DVec2::from_angle(degrees.to_radians()) * 150.0);
+        let network = flat(&[west_east(), drawn(&[(at - along).to_array(), (at + along).to_array()])]);
+        assert_eq!(arm_counts(&network), [4]);
+        assert!(network.meetings[0].truncate().distance(at) < 0.01);
+    }
+}
+
+#[test]
+fn an_end_on_a_road_makes_a_t_whether_it_falls_short_or_overshoots() {
+    for end_y in [-4.0, 0.0, 3.0, 9.0] {
+        assert_eq!(arm_counts(&flat(&[west_east(), drawn(&[[10.0, -150.0], [10.0, end_y]])])), [3], "{end_y}");
+    }
+    assert_eq!(arm_counts(&flat(&[west_east(), drawn(&[[10.0, -150.0], [10.0, -25.0]])])), [0; 0]);
+}
+
+#[test]
+fn a_road_that_crosses_itself_has_a_junction() {
+    let looped = drawn(&[[-200.0, 0.0], [60.0, 0.0], [120.0, 60.0], [60.0, 120.0], [0.0, 60.0], [0.0, -200.0]]);
+    assert_eq!(arm_counts(&flat(&[looped])), [4]);
+}
+
+#[test]
+fn parallel_roads_do_not_meet() {
+    let network = flat(&[west_east(), drawn(&[[-200.0, 7.5], [200.0, 7.5]])]);
+    assert!(arm_counts(&network).is_empty() && network.links.len() == 2);
+}
+
+/// The heights at which links pass over the origin, lowest first.
+fn heights_at_origin(network: &Network) -> Vec<f64> {
+    let passing = network
+        .links
+        .iter()
+        .map(|link| (link, link.centre.nearest(DVec2::ZERO)))
+        .filter(|(_, nearest)| nearest.1 < 1.0);
+    let mut heights: Vec<f64> = passing.map(|(link, nearest)| link.centre.point_at(nearest.0).z).collect();
+    heights.sort_by(f64::total_cmp);
+    heights
+}
+
+#[test]
+fn overpasses_do_not_meet_and_leave_five_metres() {
+    let low_spline = drawn(&[[0.0, -200.0, 0.0], [0.0, 0.0, 3.5], [0.0, 200.0, 0.0]]);
+    let bridge = Road { level: 1, ..mapped(&[[0, -30], [0, 30]]) };
+    let map = [mapped(&[[-200, 0], [200, 0]]), mapped(&[[0, -200], [0, -30]]), bridge, mapped(&[[0, 30], [0, 200]])];
+    for roads in [&[west_east(), low_spline][..], &map] {
+        let network = flat(roads);
+        let heights = heights_at_origin(&network);
+        assert!(arm_counts(&network).is_empty() && heights[0].abs() < 0.01 && heights[1] >= 5.0, "{heights:?}");
+        let upper = network.links.iter().find(|link| link.support.contains(&Support::Deck)).unwrap();
+        assert!(upper.centre.first().x.abs() < 0.01 && network.summary().max_grade < 0.08);
+    }
+}
+
+#[test]
+fn heights_on_rough_land_are_level_at_junctions_and_never_too_steep() {
+    let land = |at: DVec2| 120.0 * (at.x / 170.0).sin() * (at.y / 130.0).cos();
+    for seed in 0..4 {
+        let network = on_land(&random_roads(seed, 14), &land);
+        assert!((0.1..0.25).contains(&network.summary().max_grade));
+        for junction in network.junctions.iter() {
+            assert!(junction.arms.iter().all(|arm| (arm.mouth.z - junction.centre.z).abs() < 1e-9));
+        }
+    }
+}
+
+#[test]
+fn connectors_join_their_lanes_smoothly() {
+    for seed in 0..4 {
+        let network = flat(&random_roads(seed, 14));
+        assert!(network.connectors.len() > 50);
+        for connector in network.connectors.iter() {
+            let (from, to) = (&network.lanes[connector.from].path, &network.lanes[connector.to].path);
+            for (lane, lane_m, own_m) in [(from, from.length_m, 0.0), (to, 0.0, connector.path.length_m)] {
+                let (a, b) = (network.paths.at(lane, lane_m), network.paths.at(&connector.path, own_m));
+                assert!(
+                    a.position_3d().distance(b.position_3d()) < 0.01 && a.direction.angle_to(b.direction).abs() < 0.15
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_mapped_hairpin_is_opened_until_it_can_be_driven() {
+    let network = flat(&[mapped(&[[-150, 0], [-10, 0], [0, 3], [-10, 9], [-150, 40]])]);
+    assert!(network.warnings.is_empty() && network.summary().connected_share == 1.0, "{:?}", network.warnings);
+}
+
+#[test]
+fn the_greater_road_has_priority_and_two_main_roads_get_signals() {
+    let main = |road: Road| Road { class: RoadClass::Secondary, ..road };
+    let across = || drawn(&[[0.0, -200.0], [0.0, 200.0]]);
+    let network = flat(&[west_east(), main(across())]);
+    let junction = network.junctions.iter().find(|junction| junction.arms.len() == 4).unwrap();
+    assert!(junction.arms.iter().all(|arm| (arm.approach == Approach::Free) == (arm.outward.y.abs() > 0.9)));
+    assert!(
+        flat(&[main(west_east()), main(across())])
+            .junctions
+            .iter()
+            .any(|junction| junction.kind == JunctionKind::Signals)
+    );
+}
+
+#[test]
+fn a_route_names_its_turns_and_respects_one_way_streets() {
+    let route = |roads: &[Road], from: [f64; 2], to: [f64; 2]| {
+        let network = flat(roads);
+        let [from, to] = [from, to].map(|place| network.nearest_spot(place.into()).unwrap());
+        network.route(&mut Router::new(&network), from, to, Size::Light)
+    };
+    let cross = [west_east(), drawn(&[[0.0, -200.0], [0.0, 200.0]])];
+    for (to, turn) in [([0.0, 100.0], Turn::Left), ([0.0, -100.0], Turn::Right), ([100.0, 0.0], Turn::Straight)] {
+        let found = route(&cross, [-100.0, 0.0], to).unwrap();
+        assert!(found.turns == [turn] && (190.0..=200.1).contains(&found.length_m), "{found:?}");
+    }
+    let one_way = [Road { lanes_backward: 0, ..west_east() }];
+    assert!((route(&one_way, [-100.0, 0.0], [100.0, 0.0]).unwrap().time_s - 14.4).abs() < 0.01);
+    assert!(route(&one_way, [100.0, 0.0], [-100.0, 0.0]).is_none());
+}
+
+#[test]
+fn a_star_finds_the_times_that_dijkstra_does() {
+    for seed in 0..5 {
+        let network = flat(&random_roads(seed, 30));
+        let mut random = fastrand::Rng::with_seed(seed);
+        let times =
+            network.ways.map(|way| way.free_time_s * if random.bool() { 1.0 } else { 1.0 + 3.0 * random.f32() });
+        let edges = network
+            .ways
+            .ids()
+            .flat_map(|way| network.exits(way, Size::Light).map(move |(next, turn_s)| (way, next, turn_s)));
+        let graph = DiGraphMap::<WayId, f32>::from_edges(edges);
+        let (mut router, mut route, mut found): (Router, _, _) = (Router::new(&network), Vec::new(), 0);
+        for from in graph.nodes().step_by(15) {
+            let expected =
+                petgraph::algo::dijkstra(&graph, from, None, |(way, _, turn_s)| f64::from(times[way] + turn_s));
+            for to in network.ways.ids().filter(|way| way.index() % 5 == 0) {
+                let time_s = router.search(&network, [(from, 0.0)], to, Size::Light, |way| times[way], &mut route);
+                assert_eq!(time_s.is_some(), expected.contains_key(&to));
+                let Some(time_s) = time_s else { continue };
+                let along_route_s: f32 = route.windows(2).map(|pair| times[pair[1]] + graph[(pair[1], pair[0])]).sum();
+                assert!((f64::from(time_s) - expected[&to]).abs() < 0.01 && (along_route_s - time_s).abs() < 0.01);
+                found += 1;
+            }
+        }
+        assert!(found > 100);
+    }
+}
+
+#[test]
+fn degenerate_roads_work_or_are_named() {
+    let spokes: Vec<Road> = (0..12)
+        .map(|arm| drawn(&[[0.0, 0.0], (DVec2::from_angle(f64::from(arm) * 0.5236) * 200.0).to_array()]))
+        .collect();
+    assert_eq!(arm_counts(&flat(&spokes)), [12]);
+    let network = flat(&[west_east(), west_east(), drawn(&[[5.0, 50.0], [5.0, 50.0]])]);
+    assert!(network.warnings[0].starts_with("road 2 lies") && network.warnings[1].starts_with("road 3 has"));
+    let error = Network::build(&[drawn(&[[0.0, 0.0], [1e7, 0.0]])], Side::Right, Control::Auto, &|_| 0.0).unwrap_err();
+    assert!(error.to_string().starts_with("road 1 is 10000 km long"));
+}

@@ -1,0 +1,58 @@
+//! The traffic's behaviour, on scenes as users write them.
+
+mod incidents;
+mod judge;
+mod junctions;
+mod plot;
+mod soundness;
+mod validation;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::driver::Driver;
+use super::trips::Departure;
+use super::vehicle::Goal;
+use super::{Traffic, VehicleKind};
+use crate::formats::{Override, Scene};
+use crate::geom::Id;
+use crate::roads::network::LaneId;
+use crate::world::build::Site;
+
+fn load(path: &Path, settings: &[&str]) -> Traffic {
+    let overrides: Vec<Override> = settings.iter().map(|setting| setting.parse().unwrap()).collect();
+    let scene = Scene::load(Some(path), &overrides).unwrap();
+    Traffic::new(Arc::new(Site::of(&scene).network(&scene.traffic).unwrap()), &scene.traffic, scene.seed()).unwrap()
+}
+
+/// A scene in the project, by its path from the top.
+fn scene(path: &str, settings: &[&str]) -> Traffic {
+    load(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path), settings)
+}
+
+fn fixture(name: &str, settings: &[&str]) -> Traffic {
+    scene(&format!("tests/fixtures/junctions/{name}.toml"), settings)
+}
+
+fn written(text: &str, settings: &[&str]) -> Traffic {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("scene.toml");
+    std::fs::write(&path, format!("terrain.height = 0\n{text}")).unwrap();
+    load(&path, settings)
+}
+
+/// `size` x `size` crossings, 200 m apart.
+fn grid_roads(size: u32, lanes: u32) -> String {
+    let far = 200 * (size - 1);
+    let road = |points: [[u32; 2]; 2]| format!("[[road]]\npoints = {points:?}\nlanes = {lanes}\n");
+    (0..=far).step_by(200).flat_map(|at| [road([[0, at], [far, at]]), road([[at, 0], [at, far]])]).collect()
+}
+
+/// Stands a car behind all others in the first lane, to go round it `laps` times and then drive off its end.
+fn place_car(traffic: &mut Traffic, driver: Driver, position_m: f32, laps: usize) {
+    let (network, lane) = (traffic.network.clone(), LaneId::from_index(0));
+    let way = network.lanes[lane].way;
+    traffic.found = vec![way; laps];
+    let departure = Departure { kind: VehicleKind::Car, driver, lane, position_m, speed_m_s: 0.0, from_kerb: false };
+    traffic.join(&network, departure, None, Goal { way, kerb_m: None });
+}
