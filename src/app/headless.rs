@@ -20,17 +20,17 @@ const CLIMB_TIME_S: f64 = 0.7;
 /// Reading the process's memory is too slow for every frame.
 const FRAMES_PER_MEMORY_SAMPLE: usize = 20;
 
-fn start(scene: Scene, launch: &Launch, size: [u32; 2]) -> Result<(Session, Offscreen)> {
+fn start(scene: Scene, launch: &Launch, size: [u32; 2], usual: fn(&Gpu) -> Quality) -> Result<(Session, Offscreen)> {
     let gpu = Gpu::headless()?;
     let target = Offscreen::new(&gpu, size)?;
-    let mut session = Session::new(scene, launch, &gpu, Offscreen::FORMAT, launch.quality.unwrap_or(Quality::High))?;
+    let mut session = Session::new(scene, launch, &gpu, Offscreen::FORMAT, launch.quality.unwrap_or(usual(&gpu)))?;
     session.stream_fully()?;
     Ok((session, target))
 }
 
 /// One fully streamed frame as RGBA, the same every time.
 pub(crate) fn screenshot(scene: Scene, launch: &Launch, size: [u32; 2], with_interface: bool) -> Result<Vec<u8>> {
-    let (mut session, target) = start(scene, launch, size)?;
+    let (mut session, target) = start(scene, launch, size, |_| Quality::High)?;
     let overlay = with_interface.then(|| Interface::new(&session).still(&mut session, size));
     session.draw(Some(&target.view), size, overlay);
     Ok(target.read(&session.gpu)?)
@@ -49,6 +49,7 @@ pub(crate) struct Flight {
 pub(crate) struct FlightLog {
     pub adapter: String,
     pub is_software: bool,
+    pub quality: Quality,
     pub distance_km: f64,
     pub history: History,
     /// One for each frame.
@@ -59,7 +60,8 @@ pub(crate) struct FlightLog {
 }
 
 pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_frame: impl FnMut()) -> Result<FlightLog> {
-    let (mut session, target) = start(scene, launch, flight.size)?;
+    // It measures what the window would draw on this adapter.
+    let (mut session, target) = start(scene, launch, flight.size, Quality::for_window)?;
     session.history = History::new(flight.frames);
     let (mut counts, mut memory, mut spans) = (Vec::new(), Vec::new(), Vec::new());
     let step = DVec2::from_angle(session.camera.view.yaw_rad) * flight.speed_m_s * FRAME_S;
@@ -91,5 +93,14 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
     }
     let (adapter, is_software) = (session.gpu.name(), session.gpu.is_software());
     let distance_km = step.length() * flight.frames as f64 / 1e3;
-    Ok(FlightLog { adapter, is_software, distance_km, history: session.history, counts, memory, spans })
+    Ok(FlightLog {
+        adapter,
+        is_software,
+        quality: session.quality,
+        distance_km,
+        history: session.history,
+        counts,
+        memory,
+        spans,
+    })
 }

@@ -52,7 +52,7 @@ pub(super) struct Session {
     /// The scopes of the latest finished frame.
     pub spans: Vec<Span>,
     pub gpu: Gpu,
-    quality: Quality,
+    pub quality: Quality,
     renderer: Renderer,
     clock: SimulationClock,
     recorder: Recorder,

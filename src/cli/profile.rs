@@ -47,6 +47,7 @@ struct Report {
     adapter: String,
     /// Whether the adapter rasterises on the CPU, so that `gpu_ms` says nothing of a GPU.
     software: bool,
+    quality: String,
     frames: usize,
     distance_km: f64,
     cpu_ms: Option<Percentiles>,
@@ -105,6 +106,7 @@ impl Report {
         let memory: Vec<Leg> = log.memory.chunks(log.memory.len().div_ceil(LEGS).max(1)).map(leg).collect();
         Self {
             software: log.is_software,
+            quality: format!("{:?}", log.quality).to_lowercase(),
             frames,
             distance_km: log.distance_km,
             cpu_ms: log.history.cpu.total.percentiles(),
@@ -124,9 +126,9 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { adapter, frames, distance_km, triangles, draw_calls, chunks, vehicles, .. } = self;
+        let Self { adapter, quality, frames, distance_km, triangles, draw_calls, chunks, vehicles, .. } = self;
         let caveat = if self.software { ", a software rasteriser" } else { "" };
-        writeln!(out, "{frames} frames over {distance_km:.1} km on {adapter}{caveat}\n")?;
+        writeln!(out, "{frames} frames over {distance_km:.1} km at {quality} quality on {adapter}{caveat}\n")?;
         writeln!(out, "{:<26}{:>9}{:>9}{:>9}", "milliseconds a frame", "p50", "p99", "max")?;
         for (title, total, parts) in [("CPU", self.cpu_ms, &self.scopes), ("GPU", self.gpu_ms, &self.passes)] {
             let Some(total) = total else {

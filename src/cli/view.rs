@@ -35,7 +35,7 @@ pub(super) struct ViewOptions {
     /// Debug views to show: grid, pursuit, graph, chunks, wireframe, claims, waits, congestion
     #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
     debug: Vec<DebugView>,
-    /// Low has coarser land, fewer shadows and no anti-aliasing [default: high; low for a window without a GPU]
+    /// Low has coarser land, fewer shadows and no anti-aliasing [default: high; without a GPU, low but for screenshots]
     #[arg(long, ignore_case = true)]
     quality: Option<QualityName>,
 }
