@@ -30,18 +30,41 @@ const MAX_VEHICLES: usize = 3000;
 const VIEW_SPREAD: DVec2 = DVec2::new(0.85, 0.6);
 /// Worth is counted in moving vehicles at the junction. Wide roads and signals stay busy after the first frame.
 const STANDING_WORTH: f64 = 0.7;
-const LANE_WORTH: f64 = 1.5;
-const SIGNALS_WORTH: f64 = 4.0;
+const LANE_WORTH: f64 = 1.0;
+const SIGNALS_WORTH: f64 = 3.0;
 /// Of having the sun behind the camera, and so lit walls in front of it.
 const SUNLIT_WORTH: f64 = 2.0;
 /// Of facing the middle of things from at least `OUTSKIRTS_M` away.
 const INWARD_WORTH: f64 = 5.0;
 const OUTSKIRTS_M: f64 = 300.0;
 
-pub(super) fn opening_view(world: &World, vehicles: &[VehicleView]) -> Placement {
+/// The view is worth opening on when the vehicles in it are worth this much.
+const BUSY_WORTH: f64 = 8.0;
+const LOOK_EVERY_S: f64 = 3.0;
+/// These bound the wait for a busy view.
+const MAX_LOOKS: u32 = 40;
+const MAX_VEHICLE_UPDATES: u32 = 1_000_000;
+
+/// If it `may_wait`, the traffic is run on until the best view is a busy one.
+pub(super) fn opening_view(world: &mut World, may_wait: bool) -> Placement {
+    let ticks = (LOOK_EVERY_S / world.traffic().step_s()) as u32;
+    let affordable = MAX_VEHICLE_UPDATES / ticks / world.vehicles_wanted().max(1);
+    let mut best = best_view(world);
+    for _ in 0..if may_wait { affordable.min(MAX_LOOKS) } else { 0 } {
+        if best.1 >= BUSY_WORTH {
+            break;
+        }
+        (0..ticks).for_each(|_| world.tick());
+        best = best_view(world);
+    }
+    best.0
+}
+
+/// With the worth of the vehicles in it.
+fn best_view(world: &World) -> (Placement, f64) {
     let network = world.network();
     let framing = if world.scene().town.is_some() { AMONG_BUILDINGS } else { IN_THE_OPEN };
-    let vehicles: Vec<&VehicleView> = vehicles.iter().step_by(vehicles.len() / MAX_VEHICLES + 1).collect();
+    let vehicles: Vec<VehicleView> = world.traffic().vehicles().take(MAX_VEHICLES).collect();
     let mut links: Vec<&Link> = network.links.iter().filter(|link| !link.roundabout).collect();
     let middle = links.iter().map(|link| link.centre.first().truncate()).sum::<DVec2>() / links.len().max(1) as f64;
     links.sort_by_cached_key(|link| link.centre.first().truncate().distance(middle) as u64);
@@ -56,22 +79,24 @@ pub(super) fn opening_view(world: &World, vehicles: &[VehicleView]) -> Placement
                 // The eye stays over the road, clear of buildings, unless there are none.
                 let short_m = if world.scene().town.is_some() { 0.0 } else { framing.stand_back_m - back_m };
                 let eye = from.truncate() - ahead * short_m;
-                let worth = vehicles.iter().map(|vehicle| framing.worth(vehicle, eye, ahead)).sum::<f64>()
+                let traffic: f64 = vehicles.iter().map(|vehicle| framing.worth(vehicle, eye, ahead)).sum();
+                let worth = traffic
                     + LANE_WORTH * f64::from(link.lanes_forward + link.lanes_backward)
                     + SIGNALS_WORTH * f64::from(network.junctions[junction].kind == JunctionKind::Signals)
                     - SUNLIT_WORTH * ahead.dot(SUN.truncate())
                     + INWARD_WORTH * ahead.dot((middle - eye).clamp_length_max(OUTSKIRTS_M)) / OUTSKIRTS_M;
-                (worth, eye.extend(from.z), ahead)
+                (worth, traffic, eye.extend(from.z), ahead)
             },
         )
     });
-    let (_, foot, ahead) = candidates.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
-    Placement {
+    let (_, traffic, foot, ahead) = candidates.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+    let placement = Placement {
         position: foot.truncate(),
         height_m: framing.height_m + (foot.z - world.ground().height(foot.truncate(), 0.0)).max(0.0),
         yaw_deg: ahead.to_angle().to_degrees(),
         pitch_deg: framing.pitch_deg,
-    }
+    };
+    (placement, traffic)
 }
 
 impl Framing {
@@ -83,7 +108,7 @@ impl Framing {
         if depth_m * VIEW_SPREAD.y < self.height_m || aside_m > self.sight_width_m.min(depth_m * VIEW_SPREAD.x) {
             return 0.0;
         }
-        let nearness = (2.0 * self.stand_back_m / depth_m).min(1.0).powi(2);
+        let nearness = (1.7 * self.stand_back_m / depth_m).min(1.0).powi(2);
         nearness * if vehicle.speed_m_s > MOVING_M_S { 1.0 } else { STANDING_WORTH }
     }
 }

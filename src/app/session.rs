@@ -72,10 +72,10 @@ impl Session {
         // A worker builds the world while this thread compiles shaders.
         let building = World::start(scene, launch.workers, launch.time_s)?;
         let renderer = Renderer::new(gpu, format, quality);
-        let world = building.finish(quality.detail())?;
+        let mut world = building.finish(quality.detail())?;
 
-        let vehicles: Vec<VehicleView> = world.traffic().vehicles().collect();
-        let placement = launch.camera.unwrap_or_else(|| opening_view(&world, &vehicles));
+        let placement = launch.camera.unwrap_or_else(|| opening_view(&mut world, launch.time_s.is_none()));
+        let vehicles = world.traffic().vehicles().collect();
         let mut session = Self {
             camera: FlyCamera::new(placement, world.ground()),
             world,

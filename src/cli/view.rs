@@ -29,7 +29,7 @@ pub(super) struct ViewOptions {
     /// Metres east, north and above the ground; degrees anticlockwise from east, and up [default: over busy traffic]
     #[arg(long, value_name = "X,Y,HEIGHT,YAW,PITCH", value_parser = camera, allow_hyphen_values = true)]
     camera: Option<Placement>,
-    /// Seconds of traffic to simulate first [default: up to 90, to get it under way]
+    /// Seconds of traffic to simulate first [default: enough to get it under way]
     #[arg(long, value_name = "S", value_parser = number_between(0.0, DAY_S), allow_negative_numbers = true)]
     time: Option<f64>,
     /// Debug views to show: grid, pursuit, graph, chunks, wireframe, claims, waits, congestion

@@ -153,7 +153,8 @@ impl Interface {
             context.layer_painter(egui::LayerId::background()).rect_filled(context.content_rect(), 0, veil);
         }
         self.notice = self.notice.take().filter(|(_, since)| since.elapsed() < NOTICE_TIME);
-        if session.dropped_s > std::mem::replace(&mut self.dropped_s, session.dropped_s) {
+        // The first frames are slow while drivers compile shaders, which is no news.
+        if session.dropped_s > std::mem::replace(&mut self.dropped_s, session.dropped_s) && self.task != Some(LOADING) {
             self.fell_behind = Some(Instant::now());
         }
         let mut lines: Vec<RichText> = Vec::new();
