@@ -33,9 +33,9 @@ const STANDING_WORTH: f64 = 0.7;
 const LANE_WORTH: f64 = 1.0;
 const SIGNALS_WORTH: f64 = 3.0;
 /// Of having the sun behind the camera, and so lit walls in front of it.
-const SUNLIT_WORTH: f64 = 2.0;
+const SUNLIT_WORTH: f64 = 3.0;
 /// Of facing the middle of things from at least `OUTSKIRTS_M` away.
-const INWARD_WORTH: f64 = 5.0;
+const INWARD_WORTH: f64 = 9.0;
 const OUTSKIRTS_M: f64 = 300.0;
 
 /// The view is worth opening on when the vehicles in it are worth this much.

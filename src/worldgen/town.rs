@@ -70,7 +70,7 @@ struct Kind {
 
 impl Kind {
     const RING_ROAD: Self = Self { class: RoadClass::Primary, lanes: 2, speed_km_h: 70.0 };
-    const AVENUE: Self = Self { class: RoadClass::Secondary, lanes: 2, speed_km_h: 60.0 };
+    const AVENUE: Self = Self { class: RoadClass::Secondary, lanes: 2, speed_km_h: 50.0 };
     const BOULEVARD: Self = Self { class: RoadClass::Secondary, lanes: 1, speed_km_h: 50.0 };
     const THROUGH_STREET: Self = Self { class: RoadClass::Tertiary, lanes: 1, speed_km_h: 40.0 };
     const SIDE_STREET: Self = Self { class: RoadClass::Residential, lanes: 1, speed_km_h: 30.0 };
