@@ -10,7 +10,7 @@ pub(crate) mod search;
 mod tests;
 mod turn;
 
-pub(crate) use build::NetworkError;
+pub(crate) use build::{LONGEST_ROAD_KM, NetworkError};
 pub(crate) use network::Network;
 pub(crate) use road::{Control, LANE_WIDTH_M, MapNode, NodeSign, Road, RoadClass, Shape, Side};
 pub(crate) use turn::Turn;

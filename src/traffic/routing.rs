@@ -34,9 +34,12 @@ fn lane_exits(network: &Network, lane: LaneId, size: Size) -> Exits {
 }
 
 impl Traffic {
+    fn search_budget(&self) -> i64 {
+        SEARCH_BUDGET + i64::from(self.stats.vehicles) / VEHICLES_PER_EXPANSION
+    }
+
     pub(super) fn review_travel_times(&mut self, network: &Network) {
-        let budget = SEARCH_BUDGET + i64::from(self.stats.vehicles) / VEHICLES_PER_EXPANSION;
-        self.search_credit = (self.search_credit + budget).min(budget);
+        self.search_credit = (self.search_credit + self.search_budget()).min(self.search_budget());
         let period = self.clock.ticks(REVIEW_S) as usize;
         for way in (self.clock.now as usize % period..network.ways.len()).step_by(period).map(WayId::from_index) {
             let stay_s = |lane: LaneId| {
@@ -130,6 +133,10 @@ impl Traffic {
         let place = &self.queues.places[vehicle.newest];
         if self.trips[id].route.is_empty() {
             self.trips[id].needs_route = false;
+            return;
+        }
+        // A better route can wait; most of the budget is kept for those who have none.
+        if self.search_credit < self.search_budget() * 2 / 3 {
             return;
         }
         let time_to_change =

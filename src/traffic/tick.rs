@@ -109,7 +109,8 @@ impl Traffic {
                 } else if trip.route.is_empty() {
                     self.look_for_kerb(network, id);
                 }
-                if self.trips[id].needs_route {
+                if self.trips[id].needs_route && (now + id.index() as u64) % self.clock.ticks(SIGNALLING_REVIEW_S) == 0
+                {
                     self.revise_route(network, id);
                 }
                 if signalling && self.vehicles[id].task == Task::Driving {

@@ -13,7 +13,7 @@ use crate::roads::{NodeSign, Road, RoadClass, Shape, Side};
 const COORDINATE_M: RangeInclusive<f64> = -1e8..=1e8;
 const HEIGHT_M: RangeInclusive<f64> = -100.0..=500.0;
 /// Bounds the samples that one line of a scene can ask for.
-const MAX_LENGTH_KM: f64 = 1000.0;
+const MAX_LENGTH_KM: f64 = crate::roads::LONGEST_ROAD_KM;
 /// Points closer than this are one point.
 const MIN_STEP_M: f64 = 0.01;
 

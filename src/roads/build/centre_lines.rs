@@ -9,7 +9,7 @@ use crate::roads::{Road, Shape};
 
 const SPLINE_SPACING_M: f64 = 1.0;
 /// Distances along a lane are f32, which resolves 8 mm at this length.
-pub(super) const LONGEST_ROAD_KM: f64 = 100.0;
+pub(crate) const LONGEST_ROAD_KM: f64 = 100.0;
 pub(super) const LONGEST_NETWORK_KM: f64 = 50_000.0;
 
 pub(super) fn sample<'a>(

@@ -121,14 +121,12 @@ pub(super) fn add_link(
         };
         let mean_pace =
             (0..segments as usize).map(|rank| pace((rank as f64 + 0.5) / segments)).sum::<f32>() / segments as f32;
-        let (start, end) = if forward { (centre.first(), centre.last()) } else { (centre.last(), centre.first()) };
         network.ways.push(Way {
             link,
             lanes: IdRange::new(first_lane..network.lanes.len()),
             movements: IdRange::default(),
             opposite: None,
-            start,
-            end,
+            start: if forward { centre.first() } else { centre.last() },
             length_m: centre.length_m() as f32,
             free_time_s: centre.length_m() as f32 * mean_pace,
             fed: false,

@@ -19,7 +19,8 @@ mod sweep;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use self::centre_lines::{LONGEST_NETWORK_KM, LONGEST_ROAD_KM};
+use self::centre_lines::LONGEST_NETWORK_KM;
+pub(crate) use self::centre_lines::LONGEST_ROAD_KM;
 use self::graph::{EdgeEnd, Graph};
 use self::junctions::Cluster;
 use self::meetings::{Samples, Strand};

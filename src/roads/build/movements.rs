@@ -52,8 +52,7 @@ pub(super) fn add_movements(network: &mut Network) {
                 known.largest = known.largest.max(connector.largest);
                 continue;
             }
-            // Never shorter than the straight line, on which the search's estimate relies.
-            let length_m = connector.path.length_m.max(way.end.distance(network.ways[to.way].start) as f32);
+            let length_m = connector.path.length_m;
             let middle = network.paths.at(&connector.path, connector.path.length_m / 2.0);
             let speed_m_s = middle.safe_speed_m_s.min(from.speed_limit_m_s.max(to.speed_limit_m_s));
             movements.push(Movement {

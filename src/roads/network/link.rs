@@ -46,9 +46,8 @@ pub(crate) struct Way {
     /// The turns at its end.
     pub movements: IdRange<MovementId>,
     pub opposite: Option<WayId>,
-    /// The ends of the link's centre line, in the order of travel.
+    /// On the link's centre line.
     pub start: DVec3,
-    pub end: DVec3,
     pub length_m: f32,
     /// The time to drive it alone.
     pub free_time_s: f32,

@@ -1,13 +1,11 @@
 //! A* by travel time over directed ways, on a binary min-heap with lazy deletion.
 //!
-//! The estimate is the straight line at the network's top speed. No way or movement is shorter than its
-//! chord or faster than that, so it never overestimates.
+//! The estimate is the landmarks' lower bound on the free time, so it never overestimates.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::Vec2;
-
+use super::landmarks::{self, Bearings};
 use crate::geom::{Id, IdVec};
 use crate::roads::network::{Network, Size, WayId};
 
@@ -40,8 +38,6 @@ impl OpenSet for BinaryMinHeap {
 
 #[derive(Clone, Copy, Debug)]
 struct Node {
-    /// Where the way starts, relative to the first way.
-    start: Vec2,
     /// To its start.
     time_s: f32,
     parent: Option<WayId>,
@@ -56,24 +52,15 @@ pub(crate) struct Router<Open = BinaryMinHeap> {
     nodes: IdVec<WayId, Node>,
     open: Open,
     search: u32,
-    least_pace_s_m: f32,
+    bearings: IdVec<WayId, Bearings>,
     /// By the latest search.
     pub expanded: u32,
 }
 
 impl<Open: OpenSet> Router<Open> {
     pub(crate) fn new(network: &Network) -> Self {
-        let origin = network.ways.first().map(|way| way.start).unwrap_or_default();
-        let top_speed_m_s = network.links.iter().map(|link| link.speed_limit_m_s).fold(1.0, f32::max);
-        let node = |start| Node { start, time_s: 0.0, parent: None, reached: 0, expanded: 0 };
-        Self {
-            nodes: network.ways.map(|way| node((way.start - origin).truncate().as_vec2())),
-            open: Open::default(),
-            search: 0,
-            // A hair under, so that rounding cannot make it overestimate.
-            least_pace_s_m: 0.999 / top_speed_m_s,
-            expanded: 0,
-        }
+        let nodes = network.ways.map(|_| Node { time_s: 0.0, parent: None, reached: 0, expanded: 0 });
+        Self { nodes, open: Open::default(), search: 0, bearings: landmarks::survey(network), expanded: 0 }
     }
 
     /// Finds the fastest route to the start of `goal` from the start of any of `starts`, each with the time
@@ -92,7 +79,7 @@ impl<Open: OpenSet> Router<Open> {
         self.search = self.search.wrapping_add(1);
         self.expanded = 0;
         self.open.clear();
-        let target = self.nodes[goal].start;
+        let target = &self.bearings[goal].clone();
         for (way, time_s) in starts {
             self.reach(way, time_s, None, target);
         }
@@ -117,12 +104,13 @@ impl<Open: OpenSet> Router<Open> {
     }
 
     #[inline]
-    fn reach(&mut self, way: WayId, time_s: f32, parent: Option<WayId>, target: Vec2) {
+    fn reach(&mut self, way: WayId, time_s: f32, parent: Option<WayId>, target: &Bearings) {
         let node = &mut self.nodes[way];
         let best_s = if node.reached == self.search { node.time_s } else { f32::INFINITY };
         if time_s < best_s && node.expanded != self.search {
             (node.time_s, node.parent, node.reached) = (time_s, parent, self.search);
-            self.open.push(time_s + node.start.distance(target) * self.least_pace_s_m, way);
+            // A hair under, so that rounding cannot make it overestimate.
+            self.open.push(time_s + 0.9999 * landmarks::lower_bound_s(&self.bearings[way], target), way);
         }
     }
 }

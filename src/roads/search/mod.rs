@@ -1,6 +1,7 @@
 //! How a network is searched.
 
 mod astar;
+mod landmarks;
 mod locate;
 mod reach;
 

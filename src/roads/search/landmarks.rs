@@ -1,0 +1,73 @@
+//! Lower bounds on travel time from the triangle inequality about a few far-flung ways.
+//!
+//! A straight line knows nothing of signals, one-way streets or valleys. These bounds do, so A* guided by
+//! them expands several times fewer ways.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Reach;
+use crate::geom::{Id, IdVec};
+use crate::roads::network::{Network, Size, WayId};
+
+const LANDMARKS: usize = 8;
+/// Stands for no route. It is finite, so that two of them cancel.
+const NEVER_S: f32 = 1e6;
+
+/// For one way: the free time from each landmark, and minus that to each.
+pub(super) type Bearings = [f32; 2 * LANDMARKS];
+
+/// Never more than the free time from the start of one way to the start of another.
+#[inline]
+pub(super) fn lower_bound_s(from: &Bearings, to: &Bearings) -> f32 {
+    let greatest = |a: f32, b: f32| if a > b { a } else { b };
+    // Halving twice lets the compiler use vector registers.
+    let eight: [f32; 8] = std::array::from_fn(|at| greatest(to[at] - from[at], to[at + 8] - from[at + 8]));
+    let four: [f32; 4] = std::array::from_fn(|at| greatest(eight[at], eight[at + 4]));
+    four.into_iter().fold(0.0, greatest)
+}
+
+pub(super) fn survey(network: &Network) -> IdVec<WayId, Bearings> {
+    let mut forward = network.ways.map(|_| Vec::new());
+    let mut backward = forward.clone();
+    for (id, way) in network.ways.enumerated() {
+        // A heavy vehicle has only some of a light one's turns, so the bounds hold for it too.
+        for (next, turn_s) in network.exits(id, Size::Light) {
+            forward[id].push((next, way.free_time_s + turn_s));
+            backward[next].push((id, way.free_time_s + turn_s));
+        }
+    }
+    let reach = Reach::new(network, Size::Light);
+    let mut bearings = network.ways.map(|_| [0.0; 2 * LANDMARKS]);
+    for index in 0..LANDMARKS {
+        // The way of the main part that lies furthest toward each point of the compass.
+        let direction = glam::DVec2::from_angle(std::f64::consts::TAU * index as f64 / LANDMARKS as f64);
+        let out = |&way: &WayId| network.ways[way].start.truncate().dot(direction);
+        let main = network.ways.ids().filter(|&way| reach.in_main_part(way));
+        let Some(landmark) = main.max_by(|a, b| out(a).total_cmp(&out(b))) else { break };
+        let (from, to) = (times_from(landmark, &forward), times_from(landmark, &backward));
+        for way in network.ways.ids() {
+            (bearings[way][index], bearings[way][LANDMARKS + index]) = (from[way], -to[way]);
+        }
+    }
+    bearings
+}
+
+fn times_from(start: WayId, edges: &IdVec<WayId, Vec<(WayId, f32)>>) -> IdVec<WayId, f32> {
+    let mut times = edges.map(|_| NEVER_S);
+    times[start] = 0.0;
+    let mut open = BinaryHeap::from([Reverse((0, start.index()))]);
+    while let Some(Reverse((bits, index))) = open.pop() {
+        let way = WayId::from_index(index);
+        if bits != times[way].to_bits() {
+            continue;
+        }
+        for &(next, cost_s) in &edges[way] {
+            if times[way] + cost_s < times[next] {
+                times[next] = times[way] + cost_s;
+                open.push(Reverse((times[next].to_bits(), next.index())));
+            }
+        }
+    }
+    times
+}
