@@ -37,7 +37,9 @@ struct Fragment {
 @vertex
 fn vertex(vertex: Vertex, @location(8) origin: vec3f) -> Fragment {
     let position = origin + vertex.position;
-    let clip = frame.clip_from_near * vec4f(position * (1.0 - PULL), 1.0);
+    // Where a map lays one road over another on the same level, the one with markings wins.
+    let marked = u32(vertex.normal.w) == LANES || u32(vertex.normal.w) == CROSSING;
+    let clip = frame.clip_from_near * vec4f(position * (1.0 - PULL * select(1.0, 1.5, marked)), 1.0);
     return Fragment(clip, position, vec3f(vertex.normal.xyz), vertex.strip, vec4u(vertex.markings, u32(vertex.normal.w)));
 }
 

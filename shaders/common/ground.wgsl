@@ -5,7 +5,7 @@ const DRY_GRASS = vec3f(0.125, 0.138, 0.042);
 const ALPINE_GRASS = vec3f(0.088, 0.096, 0.040);
 const FOREST = vec3f(0.021, 0.042, 0.013);
 const SOIL = vec3f(0.105, 0.088, 0.062);
-const DARK_ROCK = vec3f(0.038, 0.038, 0.038);
+const DARK_ROCK = vec3f(0.028, 0.029, 0.030);
 const PALE_ROCK = vec3f(0.142, 0.146, 0.138);
 const WARM_ROCK = vec3f(0.18, 0.158, 0.118);
 const SNOW = vec3f(0.56, 0.59, 0.65);
@@ -58,10 +58,10 @@ fn crags(place: Footprint, normal: vec3f, warp: vec2f) -> vec4f {
 
 fn rock(crag: vec4f, normal: vec3f, tint: vec2f) -> Surface {
     let slope = crag.xyz - normal * dot(crag.xyz, normal);
-    let tone = saturate(0.5 + crag.w * 0.95 + tint.x * 0.8);
-    let in_crack = smoothstep(0.2, 0.7, length(slope));
+    let tone = saturate(0.42 + crag.w * 1.3 + tint.x * 0.8);
+    let in_crack = smoothstep(0.12, 0.5, length(slope));
     let albedo = mix(DARK_ROCK, mix(PALE_ROCK, WARM_ROCK, saturate(0.45 + tint.y * 2.0)), tone) * (1.0 - 0.55 * in_crack);
-    return Surface(albedo, normalize(normal - slope * 2.1));
+    return Surface(albedo, normalize(normal - slope * 2.6));
 }
 
 fn cell_hash(cell: vec2f, salt: u32) -> vec3f {
@@ -85,9 +85,9 @@ fn farmland(at: vec2f, blur: f32) -> vec3f {
     }
     let furrows = sin(across.x * 90.0) * 0.05 * saturate(1.0 - blur * 120.0);
     let from_edge = 0.5 - abs(fract(across) - 0.5);
-    let border = saturate((0.012 - min(from_edge.x, from_edge.y)) / blur + 0.5) * saturate(0.02 / blur);
+    let border = saturate((0.0045 - min(from_edge.x, from_edge.y)) / blur + 0.5) * saturate(0.012 / blur);
     // Far off, single fields would only sparkle.
-    return mix(mix(colour * (1.0 + furrows), vec3f(0.5, 0.62, 0.55), border), vec3f(1.15, 1.06, 1.05), saturate(blur * 2.5 - 0.2));
+    return mix(mix(colour * (1.0 + furrows), vec3f(0.62, 0.62, 0.7), border), vec3f(1.15, 1.06, 1.05), saturate(blur * 2.5 - 0.2));
 }
 
 // The heights at which trees give out and snow begins, before noise moves them.
@@ -120,6 +120,8 @@ fn ground_surface(position: vec3f, normal: vec3f, tree_line_m: f32, snow_line_m:
             * smoothstep(TOWN_RADIUS_M, TOWN_RADIUS_M + 60.0, distance(position.xy, frame.home));
         albedo *= mix(vec3f(1.0), farmland(cells + region.a * 0.12, length(fwidth(cells)) * 0.7), farmed * 0.85);
     }
+    // Steep pasture is rougher and darker than meadow.
+    albedo *= 1.0 - smoothstep(0.02, 0.2, steepness) * (0.24 - field.g * 0.7 - tufts.a * 0.5);
     albedo *= 1.0 + field.r * 0.3 + tufts.r * 0.55 + blades.r * 1.3;
 
     let bare = smoothstep(0.22, 0.33, steepness + field.g * 0.14 + tufts.g * 0.1 + blades.g * 0.06 + above_trees * 0.05);
