@@ -147,7 +147,7 @@ impl Session {
             ..Frame::new(self.camera.view, self.world.land())
         };
         self.drawn = match target {
-            Some(target) => self.renderer.draw_under(overlay, &frame, target, size),
+            Some(target) => self.renderer.draw(overlay, &frame, target, size),
             None => self.renderer.rehearse(&frame, size),
         };
     }

@@ -32,10 +32,6 @@ impl Offscreen {
         Ok(Self { view: texture.create_view(&Default::default()), texture })
     }
 
-    pub(crate) fn size(&self) -> [u32; 2] {
-        [self.texture.width(), self.texture.height()]
-    }
-
     /// RGBA bytes, row by row from the top. Blocks until the GPU is done.
     pub(crate) fn read(&self, gpu: &Gpu) -> Result<Vec<u8>, GpuError> {
         let row_bytes = self.texture.width() * 4;

@@ -108,13 +108,9 @@ impl Renderer {
         }
     }
 
-    /// Draws over the whole of `target`, which is `size` pixels and not empty, and submits the work.
-    pub(crate) fn draw(&mut self, frame: &Frame, target: &wgpu::TextureView, size: [u32; 2]) -> DrawCounts {
-        self.draw_under(None, frame, target, size)
-    }
-
-    /// The same under an interface, in one submission: some drivers make a second one wait for the first.
-    pub(crate) fn draw_under(
+    /// Draws over the whole of `target`, which is `size` pixels and not empty, and submits the work. An
+    /// interface goes in the same submission: some drivers make a second one wait for the first.
+    pub(crate) fn draw(
         &mut self,
         overlay: Option<Overlay>,
         frame: &Frame,

@@ -103,10 +103,6 @@ impl DebugViews {
         };
         DebugView::ALL.into_iter().filter(|view| self.contains(*view)).map(dimming).fold(0.0, f32::max)
     }
-
-    pub(crate) fn toggle(&mut self, view: DebugView) {
-        self.0 ^= 1 << view as u32;
-    }
 }
 
 impl FromIterator<DebugView> for DebugViews {

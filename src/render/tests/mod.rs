@@ -72,7 +72,7 @@ impl Studio {
     ) -> Picture {
         self.renderer.apply(self.land.finish(&self.pool, camera.position).unwrap());
         let frame = dress(Frame { traffic, vehicles, ..Frame::new(camera, &self.land) });
-        let counts = self.renderer.draw(&frame, &self.target.view, SIZE);
+        let counts = self.renderer.draw(None, &frame, &self.target.view, SIZE);
         let bytes = self.target.read(&self.gpu).unwrap();
         let pixels = bytes.as_chunks().0.iter().map(|&[r, g, b, _]| IVec3::new(r.into(), g.into(), b.into()));
         Picture { camera, pixels: pixels.collect(), counts }

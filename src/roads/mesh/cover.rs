@@ -31,8 +31,8 @@ impl Cover {
             let edge = |at: usize, side: f64| {
                 shifted(points[at], link.centre.tangent(at).perp(), side * link.half_width_m(at))
             };
-            for at in 1..points.len() {
-                cover.add([edge(at - 1, -1.0), edge(at, -1.0), edge(at, 1.0), edge(at - 1, 1.0)].iter(), points[at].z);
+            for (at, point) in points.iter().enumerate().skip(1) {
+                cover.add([edge(at - 1, -1.0), edge(at, -1.0), edge(at, 1.0), edge(at - 1, 1.0)].iter(), point.z);
             }
         }
         for junction in network.junctions.iter().filter(|junction| !junction.kerbs.is_empty()) {

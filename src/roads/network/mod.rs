@@ -16,7 +16,12 @@ pub(crate) use path::{BEND_BRAKING_M_S2, Path, PathPoint, Paths, TOP_SPEED_FACTO
 pub(crate) use summary::NetworkSummary;
 
 use super::Side;
-use crate::geom::{Corridor, IdVec, SpatialHash, Support, typed_id};
+use crate::geom::{Corridor, IdVec, Polyline, SpatialHash, Support, typed_id};
+
+/// The land is level for 3 m each side of a corridor, so spokes this far apart leave no gap.
+const SPOKE_SPACING_M: f64 = 6.0;
+/// Nearer the centre than this, the strips along the arms and kerbs are enough.
+const SPOKES_BEYOND_M: f64 = 10.0;
 
 typed_id!(LinkId);
 typed_id!(WayId);
@@ -84,6 +89,13 @@ impl Network {
                     claim(vec![junction.centre, inner], if turning_circle { kerb_m } else { arm.half_width_m });
                 }
                 claim(kerb.clone(), 0.5);
+                // Spokes to the kerb fill what the arms' strips leave of a wide junction.
+                let rim = Polyline::new(kerb.clone());
+                for point in
+                    rim.even_points(SPOKE_SPACING_M).filter(|at| at.distance(junction.centre) > SPOKES_BEYOND_M)
+                {
+                    claim(vec![junction.centre, point.move_towards(junction.centre, 3.0)], 0.5);
+                }
             }
         }
         corridors
