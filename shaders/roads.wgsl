@@ -7,8 +7,8 @@ const PAVEMENT = 4u;
 
 const ASPHALT = vec3f(0.062, 0.061, 0.060);
 const ROAD_PAINT = vec3f(0.62, 0.62, 0.59);
-const KERBSTONE = vec3f(0.33, 0.32, 0.30);
-const PAVING = vec3f(0.22, 0.205, 0.185);
+const KERBSTONE = vec3f(0.29, 0.28, 0.265);
+const PAVING = vec3f(0.175, 0.165, 0.15);
 const BANK = vec3f(0.082, 0.108, 0.036);
 
 const KERBSTONE_M = 0.2;

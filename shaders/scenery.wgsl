@@ -36,7 +36,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         let leaves = normalize(normal + pattern.grb * vec3f(2.6, 2.6, 1.0));
         let through = saturate(dot(leaves, frame.sun) * 0.6 + 0.4);
         radiance = in.albedo * (0.62 + pattern.g * 1.1 + pattern.a * 0.4)
-            * (SUNLIGHT * through * mix(sun_share, 1.0, 0.1) + ambient(leaves) * (0.8 + 0.3 * normal.z));
+            * (SUNLIGHT * through * mix(sun_share, 1.0, 0.1) + ambient(leaves) * (1.25 + 0.1 * normal.z));
     } else {
         radiance = in.albedo * (1.0 + pattern.a * 0.14 + pattern.r * 0.1) * irradiance(normal, sun_share);
         if in.material == GLASS || in.material == METAL {

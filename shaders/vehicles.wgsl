@@ -37,7 +37,7 @@ fn glow_of(material: u32, lamps: vec4f) -> vec4f {
         case PAINT, METAL: { return vec4f(0.0, 0.0, 0.0, 0.05); }
         case GLASS: { return vec4f(0.0, 0.0, 0.0, 0.13); }
         case HEAD_LAMP: { return vec4f(0.9, 0.88, 0.8, 0.1); }
-        case BRAKE_LAMP: { return vec4f(vec3f(9.0, 0.07, 0.04) * lamps.x, 0.04); }
+        case BRAKE_LAMP: { return vec4f(vec3f(9.0, 0.015, 0.005) * lamps.x, 0.04); }
         case LEFT_BLINKER: { return vec4f(flash * lamps.y, 0.04); }
         case RIGHT_BLINKER: { return vec4f(flash * lamps.z, 0.04); }
         default: { return vec4f(0.0); }

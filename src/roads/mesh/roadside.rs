@@ -19,7 +19,7 @@ const PROBE_M: f64 = 0.55;
 pub(super) const DECK_DEPTH_M: f64 = 1.0;
 const PARAPET_HEIGHT_M: f64 = 0.95;
 const PARAPET_M: f64 = 0.45;
-pub(super) const CONCRETE: Surface = Surface::matte(0xA9A69E);
+pub(super) const CONCRETE: Surface = Surface::matte(0x9A978F);
 
 /// A point on the edge of a carriageway. In a list of them, the carriageway is on the left.
 #[derive(Clone, Copy)]
