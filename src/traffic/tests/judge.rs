@@ -1,6 +1,6 @@
 //! Judges a run from the poses alone, knowing nothing of lanes or claims.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, Vec2};
 
@@ -19,6 +19,8 @@ struct Seen {
 #[derive(Default)]
 pub struct Judge {
     seen: BTreeMap<TripId, Seen>,
+    /// Where there have been faults, so that each place can be reported once.
+    places: BTreeSet<(&'static str, [i32; 2])>,
     /// By kind: how many times, and where first.
     pub faults: BTreeMap<&'static str, (u32, String)>,
 
@@ -58,6 +60,10 @@ impl Judge {
         let first =
             || (0, format!("t={:.1} {}", traffic.time_s(), views.iter().map(describe).collect::<Vec<_>>().join(" | ")));
         self.faults.entry(kind).or_insert_with(first).0 += 1;
+let cell = (views[0].pose.centre.truncate() / 60.0).floor().as_ivec2().to_array();
+if self.places.insert((kind, cell)) && std::env::var_os("SWITCHBACK_EVERY_FAULT").is_some() {
+    println!("{kind}: {}", first().1);
+}
     }
 
     pub fn see(&mut self, traffic: &Traffic) {

@@ -4,6 +4,7 @@ mod incidents;
 mod judge;
 mod junctions;
 mod plot;
+mod real_maps;
 mod soundness;
 mod validation;
 
