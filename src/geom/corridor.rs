@@ -9,6 +9,8 @@ pub(crate) enum Support {
     Ground,
     /// It spans the land, which is cut where it would poke through but never filled.
     Deck,
+    /// It runs under the land, which is left as it is.
+    Tunnel,
 }
 
 /// A strip that is level across its width.

@@ -45,6 +45,10 @@ pub(crate) enum NodeSign {
     Signals,
     Stop,
     GiveWay,
+    MiniRoundabout,
+    /// The road goes on beyond the map, so trips enter and leave here.
+    #[serde(skip)]
+    MapEdge,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +57,32 @@ pub(crate) struct MapNode {
     pub id: i64,
     pub position: DVec2,
     pub sign: Option<NodeSign>,
+}
+
+/// What carries a mapped road.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Structure {
+    #[default]
+    Ground,
+    Bridge,
+    Tunnel,
+}
+
+/// The turns that a lane is marked for. None of them means that it is unmarked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct LaneArrows {
+    pub left: bool,
+    pub through: bool,
+    pub right: bool,
+}
+
+/// A turn restriction, as the path that it is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Restriction {
+    /// The ids of consecutive nodes: the one before the turn starts, every one along it, and the one after.
+    pub nodes: Vec<i64>,
+    /// Whether the path is the only one allowed from its first two nodes, rather than forbidden.
+    pub only: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +104,13 @@ pub(crate) struct Road {
     pub speed_limit_m_s: f32,
     /// The order, not the height, of mapped roads that cross without meeting: a bridge is above 0, a tunnel below.
     pub level: i8,
+    pub structure: Structure,
+    /// For traffic reaching its last point, and its first: from the driver's left to right. Empty if not known.
+    pub arrows: [Vec<LaneArrows>; 2],
+    /// Those that start on it.
+    pub restrictions: Vec<Restriction>,
+    /// Closed to general traffic: it is drawn and counted, but not driven.
+    pub private: bool,
     /// Part of a ring whose traffic has priority over those entering.
     pub roundabout: bool,
     /// A ramp, which gives way to the carriageway of its own class.
@@ -93,6 +130,10 @@ impl Road {
             class: RoadClass::Residential,
             speed_limit_m_s: 50.0 / 3.6,
             level: 0,
+            structure: Structure::Ground,
+            arrows: Default::default(),
+            restrictions: Vec::new(),
+            private: false,
             roundabout: false,
             slip: false,
             sign: None,

@@ -6,6 +6,7 @@ mod building;
 mod facade;
 mod footprint;
 mod lots;
+pub(crate) mod mapped;
 mod planting;
 mod roof;
 mod street;

@@ -128,6 +128,10 @@ impl Traffic {
             if leader.position_m < 0.0 {
                 return;
             }
+            if leader.vehicle == place.vehicle {
+                ahead = leader.ahead;
+                continue;
+            }
             let gap_m = gap_m(vehicle, place.nose_m(), leader);
             verdict.limit(
                 free - vehicle.driver.restraint(vehicle.speed_m_s, gap_m, leader.speed_m_s),
@@ -159,6 +163,10 @@ impl Traffic {
         for claim in claims[..rank].iter().rev() {
             let Some(conflict) = junction.conflict((via, place.size), (claim.connector, claim.size)) else { continue };
             let leader = &self.queues.places[claim.place];
+            // A route may come back through the same junction.
+            if leader.vehicle == place.vehicle {
+                continue;
+            }
             let leader_m = leader.position_m + claim.connector_length_m;
             if leader_m < conflict.exit_m {
                 let tolerated_m =

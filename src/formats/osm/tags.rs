@@ -56,8 +56,6 @@ pub(super) fn drivable<S: AsRef<str>>(id: i64, tags: &[(S, S)], warnings: &mut W
     let limit_km_h =
         way.parse("maxspeed", "with an odd `maxspeed`, given the usual one", |text| speed_km_h(text, usual_km_h));
     let road = Road {
-        sign: None,
-        shape: Shape::Mapped { nodes: Vec::new() },
         lanes_forward,
         lanes_backward,
         class,
@@ -66,6 +64,7 @@ pub(super) fn drivable<S: AsRef<str>>(id: i64, tags: &[(S, S)], warnings: &mut W
         roundabout,
         slip,
         name: way.get("name").or(way.get("ref")).map(str::to_owned),
+        ..Road::new(Shape::Mapped { nodes: Vec::new() })
     };
     Some(Drivable { road, reversed: direction == Flow::Against })
 }

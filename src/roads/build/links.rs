@@ -150,5 +150,6 @@ pub(super) fn add_link(
         class: road.class,
         speed_limit_m_s: road.speed_limit_m_s,
         roundabout: road.roundabout,
+        name: road.name.clone(),
     })
 }

@@ -39,7 +39,7 @@ pub(super) enum Border {
 impl Border {
     pub(super) fn of(support: Support, street: bool) -> Self {
         match (support, street) {
-            (Support::Deck, _) => Self::Parapet,
+            (Support::Deck | Support::Tunnel, _) => Self::Parapet,
             (Support::Ground, true) => Self::Pavement,
             (Support::Ground, false) => Self::Shoulder,
         }

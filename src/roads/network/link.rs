@@ -24,6 +24,7 @@ pub(crate) struct Link {
     pub class: RoadClass,
     pub speed_limit_m_s: f32,
     pub roundabout: bool,
+    pub name: Option<String>,
 }
 
 impl Link {

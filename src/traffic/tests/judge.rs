@@ -60,10 +60,10 @@ impl Judge {
         let first =
             || (0, format!("t={:.1} {}", traffic.time_s(), views.iter().map(describe).collect::<Vec<_>>().join(" | ")));
         self.faults.entry(kind).or_insert_with(first).0 += 1;
-let cell = (views[0].pose.centre.truncate() / 60.0).floor().as_ivec2().to_array();
-if self.places.insert((kind, cell)) && std::env::var_os("SWITCHBACK_EVERY_FAULT").is_some() {
-    println!("{kind}: {}", first().1);
-}
+        let cell = (views[0].pose.centre.truncate() / 60.0).floor().as_ivec2().to_array();
+        if self.places.insert((kind, cell)) && std::env::var_os("SWITCHBACK_EVERY_FAULT").is_some() {
+            println!("{kind}: {}", first().1);
+        }
     }
 
     pub fn see(&mut self, traffic: &Traffic) {

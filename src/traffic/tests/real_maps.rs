@@ -16,7 +16,11 @@ fn traffic_is_sound_on_real_maps() {
     };
     let wanted = std::env::var("SWITCHBACK_MAP_NAME").unwrap_or_default();
     let mut maps: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    maps.retain(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(|name| name.contains(".osm") && name.contains(&wanted)));
+    maps.retain(|path| {
+        path.file_name()
+            .and_then(|name| name.to_str())
+            .is_some_and(|name| name.contains(".osm") && name.contains(&wanted))
+    });
     maps.sort();
     assert!(!maps.is_empty());
     let mut failures = Vec::new();
@@ -24,7 +28,8 @@ fn traffic_is_sound_on_real_maps() {
         let mut traffic = load(&map, &["traffic.vehicles=0"]);
         let network = traffic.network.clone();
         let summary = network.summary();
-        let vehicles = (number("SWITCHBACK_MAP_DENSITY", 2.0) * (summary.lane_km * summary.connected_share) as f32).max(15.0);
+        let vehicles =
+            (number("SWITCHBACK_MAP_DENSITY", 2.0) * (summary.lane_km * summary.connected_share) as f32).max(15.0);
         traffic.command(Command::SetVehicles(vehicles as u32));
         traffic.step();
         let mut judge = Judge::default();

@@ -1,0 +1,67 @@
+//! What a map says stands on the land, in the world's metres.
+
+use glam::DVec2;
+
+/// Rings do not repeat their first point. The outer one runs counter-clockwise, and the holes clockwise.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Outline {
+    pub outer: Vec<DVec2>,
+    pub holes: Vec<Vec<DVec2>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum BuildingUse {
+    #[default]
+    Unknown,
+    House,
+    Flats,
+    Commercial,
+    Industrial,
+    Worship,
+    /// A garage, a shed or a hut.
+    Outbuilding,
+    /// A roof with no walls.
+    Canopy,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MappedBuilding {
+    /// A multipolygon can have several.
+    pub outlines: Vec<Outline>,
+    pub height_m: Option<f32>,
+    pub levels: Option<f32>,
+    pub flat_roof: Option<bool>,
+    pub used_as: BuildingUse,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cover {
+    Water,
+    Wood,
+    Park,
+    Field,
+    Sand,
+    Paved,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MappedArea {
+    pub outline: Outline,
+    pub cover: Cover,
+}
+
+/// A river, canal or stream that is mapped as a line, running downstream.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Waterway {
+    pub points: Vec<DVec2>,
+    pub width_m: f32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct MapFeatures {
+    pub buildings: Vec<MappedBuilding>,
+    pub areas: Vec<MappedArea>,
+    pub waterways: Vec<Waterway>,
+    /// Joined end to end, with the land on the left. Open where the map is clipped.
+    pub coastlines: Vec<Vec<DVec2>>,
+}
