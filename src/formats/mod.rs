@@ -1,5 +1,6 @@
 //! Files in and out, each to or from the plain types of the floors below.
 
+mod elevation;
 mod error;
 mod osm;
 #[cfg(feature = "viewer")]

@@ -42,6 +42,18 @@ impl Projection {
     pub(crate) fn project(&self, place: LonLat) -> DVec2 {
         from_equator(place.lon_deg - self.meridian_deg, place.lat_deg) - DVec2::Y * self.origin_northing_m
     }
+
+    /// The longitude and latitude of a point. Longitudes run on past the date line.
+    pub(crate) fn degrees_at(&self, point: DVec2) -> DVec2 {
+        // Off by the flattening on a sphere, so each round of aiming off gains over two digits.
+        let on_sphere = |at: DVec2| {
+            let DVec2 { x, y } = at / RECTIFYING_RADIUS_M;
+            DVec2::new(x.sinh().atan2(y.cos()).to_degrees(), (y.sin() / x.cosh()).asin().to_degrees())
+        };
+        let target = point + DVec2::Y * self.origin_northing_m;
+        let aim = (0..3).fold(target, |aim, _| aim + target - from_equator(on_sphere(aim).x, on_sphere(aim).y));
+        on_sphere(aim) + DVec2::X * self.meridian_deg
+    }
 }
 
 fn from_equator(east_of_meridian_deg: f64, lat_deg: f64) -> DVec2 {
@@ -76,6 +88,15 @@ mod tests {
             let projection = Projection::about(place(lon, lat));
             assert!(projection.project(place(lon + step_deg, lat)).distance(DVec2::X * east_m) < 2e-3);
             assert!(projection.project(place(lon, lat + step_deg)).distance(DVec2::Y * north_m) < 2e-3);
+        }
+    }
+
+    #[test]
+    fn degrees_are_found_again_from_metres() {
+        for (lon, lat) in [(7.4, 43.7), (-54.6, -20.5), (25.0, 70.0)] {
+            let projection = Projection::about(place(lon, lat));
+            let found = projection.degrees_at(projection.project(place(lon + 1.3, lat - 0.9)));
+            assert!(found.distance(DVec2::new(lon + 1.3, lat - 0.9)) < 1e-7, "{found}");
         }
     }
 

@@ -107,7 +107,7 @@ impl Globals {
             screen_size,
             blink: (frame.time_s / BLINK_PERIOD_S).fract() as f32,
             wireframe: f32::from(frame.debug.contains(DebugView::Wireframe)),
-            snow_line_m: frame.land.ground().settings().snow_line_m() as f32,
+            snow_line_m: frame.land.ground().snow_line_m() as f32,
             sharpening: self.sharpening,
             dimming: frame.debug.dimming(),
             gap: 0.0,

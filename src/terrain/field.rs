@@ -1,4 +1,4 @@
-//! The natural land: the kernel's noise, shaped by the relief layer and perhaps levelled under a map.
+//! The natural land: the kernel's noise, shaped by the relief layer, and under a map either surveyed or level.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::TerrainSettings;
 use super::grid::Grid;
 use super::kernel::{BATCH, Kernel};
-use super::levelling::Levelling;
+use super::levelling::{Levelling, ROUND_ROADS};
 use super::relief::{Relief, Shaping};
+use super::{Survey, TerrainSettings};
 
 /// A grid is sampled in blocks of this many points a side, aligned with the world and each with its own origin. So a
 /// point gets the same bits in every grid of its spacing, and neighbouring chunks agree exactly.
@@ -23,6 +23,7 @@ pub(crate) struct HeightField {
     kernel: Kernel,
     relief: Option<Relief>,
     levelling: Option<Arc<Levelling>>,
+    survey: Option<Arc<Survey>>,
 }
 
 impl HeightField {
@@ -33,6 +34,7 @@ impl HeightField {
             kernel: Kernel::new(settings),
             relief: settings.relief.then(|| Relief::new(settings.seed)),
             levelling: None,
+            survey: None,
         }
     }
 
@@ -41,7 +43,17 @@ impl HeightField {
     #[must_use]
     pub(crate) fn levelled_round(self, points: impl IntoIterator<Item = DVec2>) -> Self {
         let points: Vec<DVec2> = points.into_iter().filter(|point| point.is_finite()).collect();
-        Self { levelling: Levelling::round(&points).map(Arc::new), ..self }
+        Self { levelling: Levelling::round(&points, ROUND_ROADS).map(Arc::new), ..self }
+    }
+
+    /// The same land, but with real heights where a survey has them.
+    #[must_use]
+    pub(crate) fn surveyed(self, survey: Option<Arc<Survey>>) -> Self {
+        Self { survey, ..self }
+    }
+
+    pub(crate) fn snow_line_m(&self) -> f64 {
+        self.survey.as_ref().map_or(self.settings.snow_line_m(), |survey| survey.snow_line_m())
     }
 
     pub(crate) fn settings(&self) -> &TerrainSettings {
@@ -50,7 +62,7 @@ impl HeightField {
 
     /// Detail too fine for samples `spacing_m` apart is left out: zero gives all of it.
     pub(crate) fn height(&self, point: DVec2, spacing_m: f64) -> f64 {
-        self.shaped(point, || {
+        self.shaped(point, spacing_m, || {
             let mut noise = [0.0; BATCH];
             self.kernel.sample(point, spacing_m, &[0.0; BATCH], &[0.0; BATCH], &mut noise);
             noise[0]
@@ -59,11 +71,19 @@ impl HeightField {
 
     /// The grid's points must be whole multiples of its spacing.
     pub(super) fn heights(&self, grid: &Grid) -> Vec<f64> {
-        grid.points().zip(self.noise(grid)).map(|(point, noise)| self.shaped(point, || noise)).collect()
+        grid.points().zip(self.noise(grid)).map(|(point, noise)| self.shaped(point, grid.spacing_m, || noise)).collect()
     }
 
     #[inline]
-    fn shaped(&self, point: DVec2, noise: impl FnOnce() -> f32) -> f64 {
+    fn shaped(&self, point: DVec2, spacing_m: f64, noise: impl FnOnce() -> f32) -> f64 {
+        match &self.survey {
+            Some(survey) => survey.height_m(point, spacing_m, || self.generated(point, noise)),
+            None => self.generated(point, noise),
+        }
+    }
+
+    #[inline]
+    fn generated(&self, point: DVec2, noise: impl FnOnce() -> f32) -> f64 {
         let height_m = self.settings.height_m * self.levelling.as_ref().map_or(1.0, |area| area.kept_at(point));
         if height_m == 0.0 {
             return 0.0;

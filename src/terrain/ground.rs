@@ -42,6 +42,10 @@ impl Ground {
         self.field.settings()
     }
 
+    pub(crate) fn snow_line_m(&self) -> f64 {
+        self.field.snow_line_m()
+    }
+
     /// The height of a mesh whose vertices are `spacing_m` apart. The coarser it is, the wider the roads' beds are cut.
     pub(crate) fn height(&self, point: DVec2, spacing_m: f64) -> f64 {
         let mut height = [self.field.height(point, spacing_m)];

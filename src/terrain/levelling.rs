@@ -4,15 +4,20 @@ use glam::{DVec2, IVec2};
 
 use super::relief::smoothstep;
 
-/// The ground is exactly level to at least this far from every point given.
-const MARGIN_M: f64 = 150.0;
-/// Long enough that a range rises out of the level ground as a hillside, not a cliff.
-const BLEND_M: f64 = 3500.0;
-const FINEST_CELL_M: f64 = 100.0;
+/// The blend is long enough that a range rises out of the level ground as a hillside, not a cliff.
+pub(super) const ROUND_ROADS: Falloff = Falloff { finest_cell_m: 100.0, margin_m: 150.0, blend_m: 3500.0 };
 /// Cells grow with the map so that this bounds memory and time.
 const MAX_CELLS_ACROSS: f64 = 512.0;
 /// The spline reads two cells each way, and a point may lie anywhere in its own.
 const SPLINE_REACH_CELLS: f64 = 3.6;
+
+#[derive(Clone, Copy)]
+pub(super) struct Falloff {
+    pub finest_cell_m: f64,
+    /// Nothing is kept to at least this far from every point given.
+    pub margin_m: f64,
+    pub blend_m: f64,
+}
 
 /// A coarse raster of how much of the generated land is kept.
 #[derive(Debug)]
@@ -25,12 +30,12 @@ pub(super) struct Levelling {
 
 impl Levelling {
     /// `None` if there are no points.
-    pub(super) fn round(points: &[DVec2]) -> Option<Self> {
+    pub(super) fn round(points: &[DVec2], falloff: Falloff) -> Option<Self> {
         let min = points.iter().copied().reduce(DVec2::min)?;
         let max = points.iter().copied().reduce(DVec2::max)?;
-        let cell_m = FINEST_CELL_M.max((max - min).max_element() / MAX_CELLS_ACROSS);
-        let level_m = MARGIN_M + SPLINE_REACH_CELLS * cell_m;
-        let border_m = level_m + BLEND_M.max(2.0 * cell_m);
+        let cell_m = falloff.finest_cell_m.max((max - min).max_element() / MAX_CELLS_ACROSS);
+        let level_m = falloff.margin_m + SPLINE_REACH_CELLS * cell_m;
+        let border_m = level_m + falloff.blend_m.max(2.0 * cell_m);
         let first = min - border_m;
         let size = ((max + border_m - first) / cell_m).ceil().as_ivec2() + 1;
 

@@ -12,8 +12,10 @@ mod lattice;
 mod levelling;
 mod lod;
 mod mesh;
+mod raster;
 mod relief;
 mod settings;
+mod survey;
 
 pub(crate) use chunk::{CHUNK_QUADS, ChunkKey};
 pub(crate) use field::HeightField;
@@ -21,4 +23,6 @@ pub(crate) use grid::Grid;
 pub(crate) use ground::Ground;
 pub(crate) use lod::{Detail, Lod, Viewpoint};
 pub(crate) use mesh::{ChunkMesh, ChunkVertex, STRIDES, chunk_indices};
+pub(crate) use raster::Raster;
 pub(crate) use settings::TerrainSettings;
+pub(crate) use survey::{Sheet, Survey};

@@ -26,7 +26,9 @@ impl Site {
     pub(crate) fn of(scene: &Scene) -> Self {
         let town = scene.town.as_ref().map(|town| Town::generate(town, scene.seed(), scene.traffic.drive_on));
         let roads = scene.roads.iter().chain(town.iter().flat_map(|town| &town.roads)).cloned().collect();
-        let field = HeightField::new(&scene.terrain).levelled_round(scene.roads.iter().flat_map(mapped_points));
+        let field = HeightField::new(&scene.terrain)
+            .levelled_round(scene.roads.iter().flat_map(mapped_points))
+            .surveyed(scene.survey.clone());
         Self { field, roads, town }
     }
 
@@ -57,7 +59,7 @@ impl Site {
     }
 }
 
-/// Points along a mapped road, which has no heights of its own and so lies on level ground.
+/// Points along a mapped road, which lies on level ground where no survey gives it heights.
 fn mapped_points(road: &Road) -> impl Iterator<Item = DVec2> {
     let nodes = if let Shape::Mapped { nodes } = &road.shape { &nodes[..] } else { &[] };
     nodes.array_windows().flat_map(|[from, to]| {

@@ -8,15 +8,17 @@ mod tests;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use self::document::Document;
 pub(crate) use self::document::Override;
 use self::road::RoadEntry;
+use super::elevation::{self, ElevationFiles};
 use super::{FormatError, LonLat, Projection, osm, text};
 use crate::roads::Road;
-use crate::terrain::TerrainSettings;
+use crate::terrain::{Survey, TerrainSettings};
 use crate::traffic::TrafficSettings;
 use crate::worldgen::TownSettings;
 
@@ -38,6 +40,8 @@ pub(crate) struct Scene {
     pub roads: Vec<Road>,
     /// Present if there is a map.
     pub projection: Option<Projection>,
+    /// Present if the map has real heights.
+    pub survey: Option<Arc<Survey>>,
     pub warnings: Vec<String>,
 }
 
@@ -59,7 +63,7 @@ struct SceneFile {
 struct MapSection {
     file: Option<PathBuf>,
     origin: Option<Vec<f64>>,
-    elevation: Option<toml::Value>,
+    elevation: Option<ElevationFiles>,
 }
 
 impl Scene {
@@ -109,6 +113,8 @@ impl Scene {
             );
         }
 
+        let elevation = file.map.elevation.as_ref().map_or(Ok(Vec::new()), |files| files.find(path));
+        let elevation = elevation.map_err(|cause| document.blame("map.elevation", &cause))?;
         let (map_path, origin) = file.map.resolve(path, bare_map).map_err(|invalid| blame("map", invalid))?;
         let (mut projection, mut warnings) = (None, Vec::new());
         if let Some(map_path) = map_path {
@@ -116,20 +122,16 @@ impl Scene {
             roads.extend(map.roads);
             (projection, warnings) = (Some(map.projection), map.warnings);
         }
+        let survey = projection.map(|projection| elevation::read(&elevation, projection, &roads, &mut warnings));
+        let survey = survey.transpose()?.flatten().map(Arc::new);
         let town = file.town.or_else(|| roads.is_empty().then(TownSettings::default));
-        Ok(Self { terrain: file.terrain, traffic: file.traffic, town, roads, projection, warnings })
+        Ok(Self { terrain: file.terrain, traffic: file.traffic, town, roads, projection, survey, warnings })
     }
 }
 
 impl MapSection {
     /// The map to read, if any, and the origin to project it about.
     fn resolve(self, scene: &Path, bare_map: Option<&Path>) -> Result<(Option<PathBuf>, Option<LonLat>), Invalid> {
-        if self.elevation.is_some() {
-            return Err((
-                "elevation".into(),
-                "is not supported yet: remove it, and the map lies on level ground".into(),
-            ));
-        }
         let origin = self.origin.map(|degrees| {
             let place = <[f64; 2]>::try_from(degrees).ok().and_then(|[lon, lat]| LonLat::new(lon, lat));
             place.ok_or(("origin".into(), "must be [longitude, latitude] in degrees, within ±180 and ±90".into()))
@@ -143,6 +145,7 @@ impl MapSection {
         match &path {
             Some(path) if !path.exists() => Err(("file".into(), format!("names {}: no such file", path.display()))),
             None if origin.is_some() => Err(("origin".into(), "has no effect without `map.file`".into())),
+            None if self.elevation.is_some() => Err(("elevation".into(), "has no effect without `map.file`".into())),
             _ => Ok((path, origin)),
         }
     }

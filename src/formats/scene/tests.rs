@@ -60,7 +60,7 @@ fn an_error_names_its_line_and_cause() {
         ("[terrain]\nheight = nan".into(), "s.toml:2: `terrain.height` must be between"),
         ("[terrain]\nheight = '5'".into(), "s.toml:2: `terrain.height`: expected a number, found string"),
         ("[traffic]\nvehicles = -4".into(), "s.toml:2: `traffic.vehicles`: expected a whole number"),
-        ("[map]\nelevation = ['a.hgt']".into(), "s.toml:2: `map.elevation` is not supported yet"),
+        ("[map]\nelevation = ['a.hgt']".into(), "s.toml:2: `map.elevation` names a.hgt: no such file"),
         ("[map]\nfile = 'absent.osm'".into(), "s.toml:2: `map.file` names absent.osm: no such file"),
         ("\n[terrain".into(), "s.toml:2: not valid TOML"),
         ("version =\u{A0}1".into(), "s.toml:1: not valid TOML: the line has a no-break space"),

@@ -1,0 +1,57 @@
+//! Joins tiles that lie on one grid into one sheet, so that no seam shows between them.
+
+use glam::{DVec2, IVec2};
+
+use super::{MAX_SAMPLES, too_many_samples};
+use crate::terrain::{Raster, Sheet};
+
+/// In cells. Files round their corners and steps, so grids that are meant to be the same differ a little.
+const ALIGNMENT: f64 = 0.05;
+
+pub(super) fn covers(sheet: &Sheet, degrees: DVec2) -> bool {
+    let at = (degrees - sheet.first_deg) / sheet.step_deg;
+    at.cmpge(DVec2::NEG_ONE).all() && at.cmple(sheet.raster.size.as_dvec2()).all()
+}
+
+/// One sheet for each grid, cropped to a box. Where tiles overlap, the last that knows a height wins.
+pub(super) fn join(mut tiles: Vec<Sheet>, min_deg: DVec2, max_deg: DVec2) -> Result<Vec<Sheet>, String> {
+    let mut sheets = Vec::new();
+    while let Some(&Sheet { first_deg, step_deg, .. }) = tiles.first() {
+        let in_cells = |degrees: DVec2| (degrees - first_deg) / step_deg;
+        let is_aligned = |tile: &mut Sheet| {
+            let drift = (tile.step_deg / step_deg - 1.0) * tile.raster.size.as_dvec2();
+            let start = in_cells(tile.first_deg);
+            (start - start.round()).abs().max(drift.abs()).max_element() < ALIGNMENT
+        };
+        let group: Vec<Sheet> = tiles.extract_if(.., is_aligned).collect();
+        let (min, max) = (in_cells(min_deg).floor().as_ivec2(), in_cells(max_deg).ceil().as_ivec2());
+        // Each tile's first cell, and the cells of it that are kept.
+        let placed = group.iter().filter_map(|tile| {
+            let start = in_cells(tile.first_deg).round().as_ivec2();
+            let (from, to) = (start.max(min), (start + tile.raster.size).min(max));
+            from.cmplt(to).all().then_some((&tile.raster, start, from, to))
+        });
+        let Some(first) = placed.clone().map(|(_, _, from, _)| from).reduce(IVec2::min) else { continue };
+        let size = placed.clone().map(|(.., to)| to).fold(first, IVec2::max) - first;
+        if size.as_dvec2().element_product() > MAX_SAMPLES as f64 {
+            return Err(too_many_samples());
+        }
+        let mut heights_m = vec![f32::NAN; size.element_product() as usize];
+        for (tile, start, from, to) in placed {
+            for y in from.y..to.y {
+                let row = |origin: IVec2, width: i32| {
+                    let first = ((y - origin.y) * width + from.x - origin.x) as usize;
+                    first..first + (to.x - from.x) as usize
+                };
+                for (joined, &own) in
+                    heights_m[row(first, size.x)].iter_mut().zip(&tile.heights_m[row(start, tile.size.x)])
+                {
+                    *joined = if own.is_nan() { *joined } else { own };
+                }
+            }
+        }
+        let raster = Raster { size, heights_m };
+        sheets.push(Sheet { first_deg: first_deg + first.as_dvec2() * step_deg, step_deg, raster });
+    }
+    Ok(sheets)
+}
