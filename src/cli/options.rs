@@ -8,7 +8,7 @@ use crate::formats::{FormatError, Override, Scene};
 
 #[derive(Args)]
 pub(super) struct SceneOptions {
-    /// A scene (.toml) or a map (.osm, .osm.gz, .osm.bz2, .osm.pbf) [default: the built-in world]
+    /// A scene (.toml) or a map (.osm, .osm.gz, .osm.bz2, .osm.pbf, .geojson) [default: the built-in world]
     #[arg(value_name = "SCENE")]
     pub path: Option<PathBuf>,
     /// Seed of the land and the traffic alike

@@ -2,7 +2,7 @@
 
 mod elevation;
 mod error;
-mod osm;
+mod map;
 #[cfg(feature = "viewer")]
 mod picture;
 mod projection;

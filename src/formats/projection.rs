@@ -57,16 +57,28 @@ impl Projection {
 }
 
 fn from_equator(east_of_meridian_deg: f64, lat_deg: f64) -> DVec2 {
-    let eccentricity = (FLATTENING * (2.0 - FLATTENING)).sqrt();
-    let sin_lat = lat_deg.to_radians().sin().clamp(-1.0 + f64::EPSILON, 1.0 - f64::EPSILON);
-    let tan_conformal = (sin_lat.atanh() - eccentricity * (eccentricity * sin_lat).atanh()).sinh();
+    const E2: f64 = FLATTENING * (2.0 - FLATTENING);
+    let (sin_lat, cos_lat) = lat_deg.to_radians().sin_cos();
     let (sin_lon, cos_lon) = east_of_meridian_deg.to_radians().sin_cos();
-    let spherical = DVec2::new((sin_lon / tan_conformal.hypot(1.0)).atanh(), tan_conformal.atan2(cos_lon));
-    let corrections = ALPHA.iter().zip([2.0, 4.0, 6.0]).map(|(alpha, order)| {
-        let DVec2 { x, y } = spherical * order;
-        DVec2::new(y.cos() * x.sinh(), y.sin() * x.cosh()) * *alpha
-    });
-    (spherical + corrections.sum::<DVec2>()) * RECTIFYING_RADIUS_M
+    // A town has a million nodes, so series and identities stand in for most of the transcendental functions.
+    // First sinh(e atanh(e sin lat)), which is under 0.007; then the conformal latitude's tangent, times cos lat.
+    let small = E2 * sin_lat * sin_lat;
+    let shift = E2 * sin_lat * (1.0 + small * (1.0 / 3.0 + small * (1.0 / 5.0 + small / 7.0)));
+    let sigma = shift * (1.0 + shift * shift / 6.0);
+    let rise = sin_lat * (1.0 + sigma * sigma).sqrt() - sigma;
+    let per_length = (rise * rise + (cos_lat * cos_lon).powi(2)).sqrt().recip();
+    let (sin_north, cos_north, sinh_east) =
+        (rise * per_length, cos_lat * cos_lon * per_length, cos_lat * sin_lon * per_length);
+    let cosh_east = (1.0 + sinh_east * sinh_east).sqrt();
+
+    // As complex numbers north + i east, which `rotate` multiplies: the sum of alpha sin(2 k z).
+    let sin = DVec2::new(sin_north * cosh_east, cos_north * sinh_east);
+    let cos = DVec2::new(cos_north * cosh_east, -sin_north * sinh_east);
+    let (sin_2, cos_2) = (sin.rotate(cos) * 2.0, cos.rotate(cos) - sin.rotate(sin));
+    let factor = DVec2::X * (ALPHA[0] - ALPHA[2]) + cos_2 * (2.0 * ALPHA[1]) + cos_2.rotate(cos_2) * (4.0 * ALPHA[2]);
+    let correction = sin_2.rotate(factor);
+    let east = (sinh_east.abs() + cosh_east).ln().copysign(sinh_east);
+    DVec2::new(east + correction.y, sin_north.atan2(cos_north) + correction.x) * RECTIFYING_RADIUS_M
 }
 
 #[cfg(test)]

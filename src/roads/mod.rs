@@ -13,6 +13,6 @@ mod turn;
 pub(crate) use build::{LONGEST_ROAD_KM, NetworkError};
 pub(crate) use network::Network;
 pub(crate) use road::{
-    Control, LANE_WIDTH_M, LaneArrows, MapNode, NodeSign, Restriction, Road, RoadClass, Shape, Side, Structure,
+    Control, Facing, LANE_WIDTH_M, LaneArrows, MapNode, NodeSign, Restriction, Road, RoadClass, Shape, Side, Structure,
 };
 pub(crate) use turn::Turn;

@@ -51,12 +51,33 @@ pub(crate) enum NodeSign {
     MapEdge,
 }
 
+/// Which traffic a sign is for, by the order of its road's nodes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Facing {
+    /// The map does not say: it belongs to the nearest junction.
+    #[default]
+    Both,
+    Forward,
+    Backward,
+}
+
+impl Facing {
+    pub(crate) fn reversed(self) -> Self {
+        match self {
+            Self::Both => Self::Both,
+            Self::Forward => Self::Backward,
+            Self::Backward => Self::Forward,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MapNode {
     /// Mapped roads meet where they share one.
     pub id: i64,
     pub position: DVec2,
     pub sign: Option<NodeSign>,
+    pub faces: Facing,
 }
 
 /// What carries a mapped road.

@@ -16,8 +16,12 @@ fn drawn<const N: usize>(points: &[[f64; N]]) -> Road {
 
 /// Nodes at the same place share an id.
 fn mapped(points: &[[i64; 2]]) -> Road {
-    let node =
-        |&[x, y]: &[i64; 2]| MapNode { id: x * 100_000 + y, position: DVec2::new(x as f64, y as f64), sign: None };
+    let node = |&[x, y]: &[i64; 2]| MapNode {
+        id: x * 100_000 + y,
+        position: DVec2::new(x as f64, y as f64),
+        sign: None,
+        faces: Default::default(),
+    };
     Road::new(Shape::Mapped { nodes: points.iter().map(node).collect() })
 }
 

@@ -80,6 +80,12 @@ impl<'a> Document<'a> {
         })
     }
 
+    /// Whether the file or an override sets a key of a section.
+    pub(super) fn sets(&self, section: &str, key: &str) -> bool {
+        self.merged()
+            .is_ok_and(|table| table.get_ref().get(section).is_some_and(|keys| keys.get_ref().get(key).is_some()))
+    }
+
     /// An error at the value of a dotted key, whose numeric parts index arrays; or at its table, if it was left out.
     pub(super) fn blame(&self, key: &str, cause: &str) -> FormatError {
         let mut offset = None;

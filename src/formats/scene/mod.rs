@@ -16,8 +16,10 @@ use self::document::Document;
 pub(crate) use self::document::Override;
 use self::road::RoadEntry;
 use super::elevation::{self, ElevationFiles};
-use super::{FormatError, LonLat, Projection, osm, text};
+use super::map::{self, Bounds, MapOptions};
+use super::{FormatError, LonLat, Projection, text};
 use crate::roads::Road;
+use crate::scenery::mapped::MapFeatures;
 use crate::terrain::{Survey, TerrainSettings};
 use crate::traffic::TrafficSettings;
 use crate::worldgen::TownSettings;
@@ -38,6 +40,8 @@ pub(crate) struct Scene {
     pub town: Option<TownSettings>,
     /// The drawn roads, in the file's order, and then the map's.
     pub roads: Vec<Road>,
+    /// What the map, if any, says stands on the land.
+    pub features: Arc<MapFeatures>,
     /// Present if there is a map.
     pub projection: Option<Projection>,
     /// Present if the map has real heights.
@@ -62,6 +66,7 @@ struct SceneFile {
 #[serde(default, deny_unknown_fields)]
 struct MapSection {
     file: Option<PathBuf>,
+    bounds: Option<Vec<f64>>,
     origin: Option<Vec<f64>>,
     elevation: Option<ElevationFiles>,
 }
@@ -73,10 +78,10 @@ impl Scene {
             return Self::parse(Path::new("the built-in scene"), "", overrides, None);
         };
         let unreadable = |error| FormatError::unreadable(path, &error);
-        let mut file = File::open(path).map_err(unreadable)?.take(osm::SIGNATURE_BYTES);
+        let mut file = File::open(path).map_err(unreadable)?.take(map::SIGNATURE_BYTES);
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(unreadable)?;
-        if osm::is_map(path, &bytes) {
+        if map::is_map(path, &bytes) {
             return Self::parse(path, "", overrides, Some(path));
         }
         file.set_limit(MAX_SCENE_BYTES);
@@ -101,42 +106,51 @@ impl Scene {
 
     fn parse(path: &Path, text: &str, overrides: &[Override], bare_map: Option<&Path>) -> Result<Self, FormatError> {
         let document = Document::new(path, text, overrides);
-        let file: SceneFile = document.deserialise(VERSION)?;
+        let mut file: SceneFile = document.deserialise(VERSION)?;
         let blame = |section: &str, (key, cause): Invalid| document.blame(&format!("{section}.{key}"), &cause);
 
         file.terrain.validate().map_err(|invalid| blame("terrain", invalid))?;
         file.traffic.validate().map_err(|invalid| blame("traffic", invalid))?;
+
+        let elevation = file.map.elevation.as_ref().map_or(Ok(Vec::new()), |files| files.find(path));
+        let elevation = elevation.map_err(|cause| document.blame("map.elevation", &cause))?;
+        let (map_path, options) = file.map.resolve(path, bare_map).map_err(|invalid| blame("map", invalid))?;
+        let drive_on = document.sets("traffic", "drive_on").then_some(file.traffic.drive_on);
+        let map = map_path.map(|path| map::read(&path, MapOptions { drive_on, ..options })).transpose()?;
+        file.traffic.drive_on = map.as_ref().map_or(file.traffic.drive_on, |map| map.drive_on);
+
         let mut roads = Vec::with_capacity(file.road.len());
         for (index, entry) in file.road.into_iter().enumerate() {
             roads.push(
                 entry.into_road(file.traffic.drive_on).map_err(|invalid| blame(&format!("road.{index}"), invalid))?,
             );
         }
-
-        let elevation = file.map.elevation.as_ref().map_or(Ok(Vec::new()), |files| files.find(path));
-        let elevation = elevation.map_err(|cause| document.blame("map.elevation", &cause))?;
-        let (map_path, origin) = file.map.resolve(path, bare_map).map_err(|invalid| blame("map", invalid))?;
-        let (mut projection, mut warnings) = (None, Vec::new());
-        if let Some(map_path) = map_path {
-            let map = osm::read(&map_path, origin)?;
+        let (mut features, mut projection, mut warnings) = (Arc::default(), None, Vec::new());
+        if let Some(map) = map {
             roads.extend(map.roads);
+            features = Arc::new(map.features);
             (projection, warnings) = (Some(map.projection), map.warnings);
         }
         let survey = projection.map(|projection| elevation::read(&elevation, projection, &roads, &mut warnings));
         let survey = survey.transpose()?.flatten().map(Arc::new);
         let town = file.town.or_else(|| roads.is_empty().then(TownSettings::default));
-        Ok(Self { terrain: file.terrain, traffic: file.traffic, town, roads, projection, survey, warnings })
+        Ok(Self { terrain: file.terrain, traffic: file.traffic, town, roads, features, projection, survey, warnings })
     }
 }
 
 impl MapSection {
-    /// The map to read, if any, and the origin to project it about.
-    fn resolve(self, scene: &Path, bare_map: Option<&Path>) -> Result<(Option<PathBuf>, Option<LonLat>), Invalid> {
+    /// The map to read, if any, and how.
+    fn resolve(self, scene: &Path, bare_map: Option<&Path>) -> Result<(Option<PathBuf>, MapOptions), Invalid> {
         let origin = self.origin.map(|degrees| {
             let place = <[f64; 2]>::try_from(degrees).ok().and_then(|[lon, lat]| LonLat::new(lon, lat));
             place.ok_or(("origin".into(), "must be [longitude, latitude] in degrees, within ±180 and ±90".into()))
         });
         let origin = origin.transpose()?;
+        let bounds = self.bounds.map(|degrees| {
+            let cause = "must be [west, south, east, north] in degrees, each pair in rising order";
+            degrees.try_into().ok().and_then(Bounds::new).ok_or(("bounds".into(), cause.into()))
+        });
+        let bounds = bounds.transpose()?;
         let path = match (self.file, bare_map) {
             (Some(_), Some(_)) => return Err(("file".into(), "cannot be set when the scene is itself a map".into())),
             (Some(file), None) => Some(scene.parent().unwrap_or(Path::new("")).join(file)),
@@ -144,9 +158,10 @@ impl MapSection {
         };
         match &path {
             Some(path) if !path.exists() => Err(("file".into(), format!("names {}: no such file", path.display()))),
+            None if bounds.is_some() => Err(("bounds".into(), "has no effect without `map.file`".into())),
             None if origin.is_some() => Err(("origin".into(), "has no effect without `map.file`".into())),
             None if self.elevation.is_some() => Err(("elevation".into(), "has no effect without `map.file`".into())),
-            _ => Ok((path, origin)),
+            _ => Ok((path, MapOptions { origin, bounds, drive_on: None })),
         }
     }
 }

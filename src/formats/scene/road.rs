@@ -7,7 +7,7 @@ use glam::DVec3;
 use serde::Deserialize;
 
 use super::Invalid;
-use crate::formats::osm::{LANES, SPEED_KM_H};
+use crate::formats::map::{LANES, SPEED_KM_H};
 use crate::roads::{NodeSign, Road, RoadClass, Shape, Side};
 
 const COORDINATE_M: RangeInclusive<f64> = -1e8..=1e8;

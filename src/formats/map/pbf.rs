@@ -1,0 +1,114 @@
+//! OpenStreetMap PBF. Blocks are unpacked on other threads, a few at a time, and taken in order.
+
+use std::io::BufRead;
+
+use osmpbf::{Blob, BlobDecode, BlobReader, HeaderBlock, PrimitiveBlock, RelMemberType};
+use rayon::prelude::*;
+
+use super::extract::{Extract, Member};
+use super::place::Bounds;
+use super::tags::Tags;
+
+const KNOWN_FEATURES: [&str; 3] = ["OsmSchema-V0.6", "DenseNodes", "LocationsOnWays"];
+/// Each is 32 MB at most when unpacked, and usually under one.
+const BLOCKS_AT_ONCE: usize = 8;
+
+pub(super) fn read(mut input: impl BufRead + Send, extract: &mut Extract) -> Result<(), String> {
+    let mut blobs = next_blobs(&mut input)?;
+    let mut unpacked = Vec::new();
+    while !(blobs.is_empty() && unpacked.is_empty()) {
+        let take = || unpacked.iter().try_for_each(|block| read_block(block, extract));
+        let (taken, decoded) = rayon::join(take, || blobs.par_iter().map(Blob::decode).collect::<Vec<_>>());
+        taken?;
+        unpacked.clear();
+        for decoded in decoded {
+            match decoded.map_err(damaged)? {
+                BlobDecode::OsmHeader(header) => read_header(&header, extract)?,
+                BlobDecode::OsmData(block) => unpacked.push(block),
+                BlobDecode::Unknown(_) => {}
+            }
+        }
+        blobs = next_blobs(&mut input)?;
+    }
+    Ok(())
+}
+
+fn damaged(error: osmpbf::Error) -> String {
+    match error.kind() {
+        osmpbf::ErrorKind::Blob(osmpbf::BlobError::Empty) => {
+            "the PBF is cut short, or is compressed with something other than zlib".into()
+        }
+        _ => format!("the PBF is cut short or damaged ({error})"),
+    }
+}
+
+fn next_blobs(input: &mut (impl BufRead + Send)) -> Result<Vec<Blob>, String> {
+    let mut blobs = Vec::new();
+    let unreadable = |error| format!("the PBF is cut short or damaged ({error})");
+    while blobs.len() < BLOCKS_AT_ONCE && !input.fill_buf().map_err(unreadable)?.is_empty() {
+        blobs.push(BlobReader::new(&mut *input).next().ok_or("the PBF is cut short")?.map_err(damaged)?);
+    }
+    Ok(blobs)
+}
+
+fn read_header(header: &HeaderBlock, extract: &mut Extract) -> Result<(), String> {
+    match header.required_features().iter().map(String::as_str).find(|feature| !KNOWN_FEATURES.contains(feature)) {
+        Some("HistoricalInformation") => {
+            return Err("this is a history file; take one moment from it with `osmium time-filter`".into());
+        }
+        Some(feature) => return Err(format!("the PBF needs {feature:?}, which is not supported")),
+        None => {}
+    }
+    let promises = |promise: &str| header.optional_features().iter().any(|feature| feature == promise);
+    extract.is_sorted = promises("Sort.Type_then_ID") && !promises("LocationsOnWays");
+    let bounds = header.bbox().and_then(|sides| Bounds::new([sides.left, sides.bottom, sides.right, sides.top]));
+    extract.declared_bounds.extend(bounds);
+    Ok(())
+}
+
+fn read_block(block: &PrimitiveBlock, extract: &mut Extract) -> Result<(), String> {
+    // Checked once here, and not at each use.
+    let strings: Vec<&str> =
+        block.raw_stringtable().iter().map(|text| str::from_utf8(text).unwrap_or("\u{FFFD}")).collect();
+    let text = |index: usize| strings.get(index).copied().unwrap_or_default();
+    let pair = |(key, value): (u32, u32)| (text(key as usize), text(value as usize));
+    let mut pairs = Vec::new();
+    for group in block.groups() {
+        for node in group.dense_nodes() {
+            extract.add_node(Some(node.id()), node.lon(), node.lat())?;
+            refill(&mut pairs, node.raw_tags().map(|(key, value)| pair((key as u32, value as u32))));
+            extract.tag_node(node.id(), &pairs);
+        }
+        for node in group.nodes() {
+            extract.add_node(Some(node.id()), node.lon(), node.lat())?;
+            refill(&mut pairs, node.raw_tags().map(pair));
+            extract.tag_node(node.id(), &pairs);
+        }
+        for way in group.ways() {
+            // Ways may carry their own locations, with one out of range standing for a missing node.
+            for (id, place) in way.refs().zip(way.node_locations()).filter(|(_, place)| place.lat().abs() <= 90.0) {
+                extract.add_node(Some(id), place.lon(), place.lat())?;
+            }
+            refill(&mut pairs, way.raw_tags().map(pair));
+            extract.add_way(way.id(), Tags { pairs: &pairs, noun: "way", number: way.id() }, way.refs())?;
+        }
+        for relation in group.relations() {
+            refill(&mut pairs, relation.raw_tags().map(pair));
+            let members = relation.members().filter_map(|member| {
+                let kind = match member.member_type {
+                    RelMemberType::Node => "node",
+                    RelMemberType::Way => "way",
+                    RelMemberType::Relation => "relation",
+                };
+                Member::new(kind, text(member.role_sid as usize), member.member_id)
+            });
+            extract.add_relation(Tags { pairs: &pairs, noun: "relation", number: relation.id() }, members)?;
+        }
+    }
+    Ok(())
+}
+
+fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
+    list.clear();
+    list.extend(items);
+}

@@ -1,0 +1,123 @@
+//! The tags of what stands or lies on the land.
+
+use super::{Tags, number_and_unit, plain_number};
+use crate::formats::map::warnings::Warnings;
+use crate::scenery::mapped::{BuildingUse, Cover, MappedBuilding};
+
+const M_PER_FOOT: f64 = 0.3048;
+/// A little over the tallest building there is.
+const MAX_HEIGHT_M: f64 = 1000.0;
+const MAX_LEVELS: f64 = 200.0;
+/// A wider river has its banks mapped.
+const MAX_WATERWAY_WIDTH_M: f64 = 200.0;
+
+#[derive(Clone, PartialEq)]
+pub(in crate::formats::map) enum Feature {
+    /// As yet without outlines.
+    Building(MappedBuilding),
+    Area(Cover),
+    Waterway {
+        width_m: f32,
+    },
+    Coastline,
+}
+
+impl Feature {
+    pub(in crate::formats::map) fn is_line(&self) -> bool {
+        matches!(self, Self::Waterway { .. } | Self::Coastline)
+    }
+}
+
+pub(in crate::formats::map) fn feature(tags: Tags, warnings: &mut Warnings) -> Option<Feature> {
+    if tags.get("location") == Some("underground") {
+        None
+    } else if tags.has("building") {
+        Some(Feature::Building(building(tags, warnings)))
+    } else if tags.get("natural") == Some("coastline") {
+        Some(Feature::Coastline)
+    } else if tags.has("tunnel") || tags.has("covered") {
+        None
+    } else {
+        cover(tags).map(Feature::Area).or_else(|| waterway(tags, warnings))
+    }
+}
+
+fn building(tags: Tags, warnings: &mut Warnings) -> MappedBuilding {
+    let height_m = ["height", "building:height"].into_iter().find_map(|key| {
+        tags.parse(key, "with an odd `height`, ignored", warnings, |text| length_m(text, MAX_HEIGHT_M))
+    });
+    let levels = tags.parse("building:levels", "with an odd `building:levels`, ignored", warnings, |text| {
+        plain_number(text, 0.0..=MAX_LEVELS)
+    });
+    let used_as = match tags.get("building").unwrap_or_default() {
+        _ if tags.get("amenity") == Some("place_of_worship") => BuildingUse::Worship,
+        "house" | "detached" | "semidetached_house" | "semi" | "terrace" | "bungalow" | "farm" | "cabin" | "villa"
+        | "chalet" => BuildingUse::House,
+        "apartments" | "dormitory" | "hotel" | "flats" => BuildingUse::Flats,
+        "commercial" | "office" | "retail" | "supermarket" | "school" | "university" | "college" | "hospital"
+        | "public" | "civic" | "government" | "train_station" => BuildingUse::Commercial,
+        "industrial" | "warehouse" | "factory" | "manufacture" | "hangar" | "barn" | "farm_auxiliary"
+        | "greenhouse" | "parking" => BuildingUse::Industrial,
+        "church" | "cathedral" | "chapel" | "mosque" | "synagogue" | "temple" => BuildingUse::Worship,
+        "garage" | "garages" | "shed" | "hut" | "kiosk" | "service" | "toilets" | "outbuilding" => {
+            BuildingUse::Outbuilding
+        }
+        "roof" | "carport" | "canopy" => BuildingUse::Canopy,
+        // The French land registry's mark for a light structure, such as a porch.
+        _ if tags.get("wall") == Some("no") => BuildingUse::Outbuilding,
+        _ => BuildingUse::Unknown,
+    };
+    MappedBuilding {
+        outlines: Vec::new(),
+        height_m,
+        levels: levels.filter(|&levels| levels > 0.0).map(|levels| levels as f32),
+        flat_roof: tags.get("roof:shape").or(tags.get("building:roof:shape")).map(|shape| shape == "flat"),
+        used_as,
+    }
+}
+
+fn cover(tags: Tags) -> Option<Cover> {
+    let of = |key: &str, value: &str| match (key, value) {
+        ("natural", "water")
+        | ("waterway", "riverbank" | "dock")
+        | ("landuse", "reservoir" | "basin")
+        | ("leisure", "swimming_pool") => Some(Cover::Water),
+        ("natural", "wood") | ("landuse", "forest") => Some(Cover::Wood),
+        ("leisure", "park" | "garden" | "golf_course" | "common")
+        | ("landuse", "cemetery" | "village_green" | "recreation_ground" | "orchard")
+        | ("natural", "scrub") => Some(Cover::Park),
+        ("landuse", "farmland" | "farm" | "meadow" | "grass" | "vineyard" | "allotments")
+        | ("natural", "grassland" | "heath")
+        | ("leisure", "pitch") => Some(Cover::Field),
+        ("natural", "beach" | "sand") => Some(Cover::Sand),
+        ("amenity", "parking") if matches!(tags.get("parking"), None | Some("surface")) => Some(Cover::Paved),
+        ("highway", "pedestrian") if tags.has("area") || tags.get("type") == Some("multipolygon") => Some(Cover::Paved),
+        ("place", "square") | ("aeroway", "apron") => Some(Cover::Paved),
+        _ => None,
+    };
+    // The least, so that the order of the tags does not matter, and water wins.
+    tags.pairs.iter().filter_map(|(key, value)| of(key, value.trim())).min_by_key(|&cover| cover as u8)
+}
+
+fn waterway(tags: Tags, warnings: &mut Warnings) -> Option<Feature> {
+    let usual_m = match tags.get("waterway")? {
+        "river" => 12.0,
+        "canal" => 8.0,
+        "stream" => 2.0,
+        _ => return None,
+    };
+    let width_m = tags.parse("width", "with an odd `width`, given the usual one", warnings, |text| {
+        length_m(text, MAX_WATERWAY_WIDTH_M)
+    });
+    Some(Feature::Waterway { width_m: width_m.unwrap_or(usual_m) })
+}
+
+/// `12`, `12.5 m`, `40 ft` or `11'6"`.
+fn length_m(text: &str, most_m: f64) -> Option<f32> {
+    let length_m = match number_and_unit(text)? {
+        (metres, "" | "m" | "metres" | "meters") => metres,
+        (feet, "ft" | "feet" | "'") => feet * M_PER_FOOT,
+        (feet, rest) => (feet + number_and_unit(rest.strip_prefix('\'')?.trim())?.0 / 12.0) * M_PER_FOOT,
+    };
+    (length_m > 0.0 && length_m <= most_m).then_some(length_m as f32)
+}

@@ -1,0 +1,93 @@
+//! How many lanes a way has in each direction, and the arrows painted on them.
+
+use std::ops::RangeInclusive;
+
+use super::road::Flow;
+use super::{Tags, plain_number};
+use crate::formats::map::warnings::Warnings;
+use crate::roads::{LaneArrows, Side};
+
+/// In one direction.
+pub(in crate::formats) const LANES: RangeInclusive<u8> = 1..=8;
+
+#[derive(Clone, Copy, Default)]
+pub(in crate::formats::map) struct Marking {
+    arrows: LaneArrows,
+    /// Which way a U-turn goes is known only with the side of the road.
+    u_turn: bool,
+}
+
+impl Marking {
+    pub(in crate::formats::map) fn arrows(self, drive_on: Side) -> LaneArrows {
+        let LaneArrows { left, through, right } = self.arrows;
+        let turns_back = |toward: Side| self.u_turn && drive_on != toward;
+        LaneArrows { left: left || turns_back(Side::Left), through, right: right || turns_back(Side::Right) }
+    }
+}
+
+/// In the direction of travel of a one-way road, or else of the nodes; and then against it.
+pub(super) struct Lanes {
+    pub counts: [u8; 2],
+    pub markings: [Vec<Marking>; 2],
+}
+
+pub(super) fn lanes(tags: Tags, flow: Flow, usual: u8, warnings: &mut Warnings) -> Lanes {
+    let [total, forward, backward, shared] =
+        ["lanes", "lanes:forward", "lanes:backward", "lanes:both_ways"].map(|key| {
+            tags.parse(key, "with an odd count of lanes, given the usual one", warnings, |text| {
+                plain_number(text, 0.0..=f64::from(2 * LANES.end())).map(|count| count as u8)
+            })
+        });
+    let or_plain = |key| if tags.get(key).is_some() { key } else { "turn:lanes" };
+    let keys = match flow {
+        Flow::Along => [Some(or_plain("turn:lanes:forward")), None],
+        Flow::Against => [Some(or_plain("turn:lanes:backward")), None],
+        Flow::Both => [Some("turn:lanes:forward"), Some("turn:lanes:backward")],
+    };
+    let mut markings = keys.map(|key| key.and_then(|key| markings(tags, key, warnings)).unwrap_or_default());
+    let marked = markings.each_ref().map(|lanes| u8::try_from(lanes.len()).ok().filter(|&count| count > 0));
+
+    let bounded = |lanes: Option<u8>| lanes.unwrap_or(usual).clamp(*LANES.start(), *LANES.end());
+    let counts = match flow {
+        Flow::Along => [bounded(forward.or(total).or(marked[0])), 0],
+        Flow::Against => [bounded(backward.or(total).or(marked[0])), 0],
+        Flow::Both => {
+            // `lanes` counts both directions; an odd one left over is a shared turning lane.
+            let total = total.map(|total| total.saturating_sub(shared.unwrap_or(0)));
+            let rest =
+                |other: Option<u8>| total.map(|total| other.map_or(total / 2, |other| total.saturating_sub(other)));
+            let (forward, backward) = (forward.or(marked[0]), backward.or(marked[1]));
+            [bounded(forward.or(rest(backward))), bounded(backward.or(rest(forward)))]
+        }
+    };
+    for ((lanes, count), key) in markings.iter_mut().zip(counts).zip(keys) {
+        if let Some(key) = key.filter(|_| !lanes.is_empty() && lanes.len() != usize::from(count)) {
+            tags.warn(key, "with arrows for another number of lanes, left unmarked", warnings);
+            lanes.clear();
+        }
+    }
+    Lanes { counts, markings }
+}
+
+fn markings(tags: Tags, key: &str, warnings: &mut Warnings) -> Option<Vec<Marking>> {
+    let mut is_odd = false;
+    let lane = |text: &str| {
+        let mut marking = Marking::default();
+        for arrow in text.split(';').map(str::trim) {
+            match arrow {
+                "left" | "slight_left" | "sharp_left" => marking.arrows.left = true,
+                "right" | "slight_right" | "sharp_right" => marking.arrows.right = true,
+                "through" | "merge_to_left" | "merge_to_right" => marking.arrows.through = true,
+                "reverse" => marking.u_turn = true,
+                "" | "none" => {}
+                _ => is_odd = true,
+            }
+        }
+        marking
+    };
+    let lanes = tags.get(key)?.to_lowercase().split('|').map(lane).collect();
+    if is_odd {
+        tags.warn(key, "with an odd arrow, ignored", warnings);
+    }
+    Some(lanes)
+}

@@ -1,0 +1,67 @@
+//! What tags mean. An odd value gets a default and a warning.
+
+pub(super) mod feature;
+mod lanes;
+pub(super) mod node;
+pub(super) mod road;
+mod speed;
+
+pub(in crate::formats) use self::lanes::LANES;
+pub(in crate::formats) use self::speed::SPEED_KM_H;
+use super::warnings::Warnings;
+
+/// The tags of one element, and how a warning names it.
+#[derive(Clone, Copy)]
+pub(super) struct Tags<'a> {
+    pub pairs: &'a [(&'a str, &'a str)],
+    pub noun: &'static str,
+    pub number: i64,
+}
+
+impl<'a> Tags<'a> {
+    pub(super) const NONE: Self = Self { pairs: &[], noun: "way", number: 0 };
+
+    pub(super) fn get(&self, key: &str) -> Option<&'a str> {
+        self.pairs.iter().find(|(name, _)| *name == key).map(|(_, value)| value.trim())
+    }
+
+    /// Whether a tag is there and does not say no.
+    fn has(&self, key: &str) -> bool {
+        self.get(key).is_some_and(|value| !matches!(value, "no" | "false" | "0" | ""))
+    }
+
+    /// Parses a tag in lower case, or the first of several values such as `50;30`.
+    fn parse<T>(
+        &self,
+        key: &str,
+        oddity: &'static str,
+        warnings: &mut Warnings,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Option<T> {
+        let parsed = parse(self.get(key)?.split([';', '|']).next()?.trim().to_lowercase().as_str());
+        if parsed.is_none() {
+            self.warn(key, oddity, warnings);
+        }
+        parsed
+    }
+
+    fn warn(&self, key: &str, oddity: &'static str, warnings: &mut Warnings) {
+        const MOST_LETTERS: usize = 60;
+        let printable = self.get(key).unwrap_or_default().chars().filter(|letter| !letter.is_control());
+        let example =
+            || format!("{key}={} on {} {}", String::from_iter(printable.take(MOST_LETTERS)), self.noun, self.number);
+        warnings.count(self.noun, oddity, example);
+    }
+}
+
+/// A number with a decimal point or comma, and the unit after it.
+fn number_and_unit(text: &str) -> Option<(f64, &str)> {
+    let is_numeric = |letter: char| letter.is_ascii_digit() || matches!(letter, '.' | ',' | '-' | '+');
+    let (number, unit) = text.split_at(text.find(|letter| !is_numeric(letter)).unwrap_or(text.len()));
+    Some((number.replace(',', ".").parse().ok()?, unit.trim()))
+}
+
+/// A number with no unit, within a range.
+fn plain_number(text: &str, range: std::ops::RangeInclusive<f64>) -> Option<f64> {
+    number_and_unit(text).filter(|(number, unit)| unit.is_empty() && range.contains(number)).map(|(number, _)| number)
+}

@@ -1,0 +1,34 @@
+//! The tags of a node on a road.
+
+use super::Tags;
+use crate::roads::{Facing, NodeSign};
+
+#[derive(Clone, Copy)]
+pub(in crate::formats::map) struct Posted {
+    pub sign: NodeSign,
+    /// In the order of the way's nodes.
+    pub faces: Facing,
+    /// A stop that, standing on the junction itself, binds only its side roads.
+    pub minor_only: bool,
+}
+
+pub(in crate::formats::map) fn posted(tags: Tags) -> Option<Posted> {
+    let governs_no_junction = || {
+        let kind = tags.get("traffic_signals").unwrap_or_default();
+        matches!(kind, "crossing" | "pedestrian_crossing" | "ramp_meter" | "emergency" | "blinker" | "level_crossing")
+    };
+    let sign = match tags.get("highway")? {
+        "traffic_signals" if !governs_no_junction() => NodeSign::Signals,
+        "stop" => NodeSign::Stop,
+        "give_way" => NodeSign::GiveWay,
+        "mini_roundabout" => NodeSign::MiniRoundabout,
+        _ => return None,
+    };
+    let faces = match ["traffic_signals:direction", "stop:direction", "direction"].iter().find_map(|key| tags.get(key))
+    {
+        Some("forward") => Facing::Forward,
+        Some("backward") => Facing::Backward,
+        _ => Facing::Both,
+    };
+    Some(Posted { sign, faces, minor_only: tags.get("stop") == Some("minor") })
+}

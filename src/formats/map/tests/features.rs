@@ -1,0 +1,79 @@
+use super::*;
+use crate::formats::map::rings::signed_area_m2;
+use crate::scenery::mapped::{BuildingUse, Cover, Outline};
+
+/// Between four nodes of the grid.
+const CELL_M2: f64 = 111.319 * 110.574;
+
+fn features(elements: &[String]) -> MapFeatures {
+    map(&[way(100, &[1, 2], "highway=residential"), elements.concat()]).features
+}
+
+/// The signed area of each ring, in cells.
+fn cells(outline: &Outline) -> Vec<f64> {
+    [&outline.outer]
+        .into_iter()
+        .chain(&outline.holes)
+        .map(|ring| (signed_area_m2(ring) / CELL_M2 * 2.0).round() / 2.0)
+        .collect()
+}
+
+#[test]
+fn a_building_has_its_height_levels_roof_and_use() {
+    let building = |tags: &str| features(&[way(1, &[11, 21, 22, 12, 11], tags)]).buildings.pop();
+    let house = building("building=house,building:levels=2.5,roof:shape=gabled").unwrap();
+    assert_eq!((house.used_as, house.levels, house.flat_roof), (BuildingUse::House, Some(2.5), Some(false)));
+    assert_eq!((house.outlines[0].outer.len(), cells(&house.outlines[0])), (4, vec![1.0]));
+    for (text, height_m) in [("12", Some(12.0)), ("7.5 m", Some(7.5)), ("10&apos;6&quot;", Some(3.2004)), ("-3", None)]
+    {
+        assert_eq!(building(&format!("building=yes,height={text}")).unwrap().height_m, height_m, "{text}");
+    }
+    assert_eq!(building("building=no"), None);
+}
+
+#[test]
+fn a_multipolygon_joins_its_ways_and_gives_each_hole_to_the_ring_round_it() {
+    let rings = [
+        way(1, &[11, 15, 55], ""),
+        way(2, &[11, 51, 55], "building=yes"),
+        way(3, &[22, 23, 33, 32, 22], ""),
+        way(4, &[77, 78, 88, 87, 77], ""),
+    ];
+    let members = "inner:w3 outer:w1 outer:w4 :w2";
+    let buildings = features(&[rings.concat(), relation(members, "type=multipolygon,building=yes")]).buildings;
+    assert_eq!(buildings.len(), 1);
+    assert_eq!(buildings[0].outlines.iter().map(cells).collect::<Vec<_>>(), [vec![1.0], vec![16.0, -1.0]]);
+}
+
+#[test]
+fn an_old_multipolygon_takes_the_tags_of_its_outer_way_and_the_largest_area_comes_first() {
+    let areas = features(&[
+        way(1, &[22, 23, 33, 32, 22], "natural=water"),
+        way(2, &[11, 15, 55, 51, 11], "landuse=forest"),
+        relation("outer:w2 inner:w1", "type=multipolygon"),
+    ])
+    .areas;
+    let read: Vec<_> = areas.iter().map(|area| (area.cover, cells(&area.outline))).collect();
+    assert_eq!(read, [(Cover::Wood, vec![16.0, -1.0]), (Cover::Water, vec![1.0])]);
+}
+
+#[test]
+fn a_clipped_river_is_closed_between_its_banks_but_not_guessed_from_one() {
+    let banks = way(1, &[999, 11, 5, 19], "") + &way(2, &[21, 15, 29, 998], "");
+    let river = |members| features(&[banks.clone(), relation(members, "type=multipolygon,natural=water")]).areas;
+    assert_eq!(cells(&river("outer:w1 outer:w2 outer:w50")[0].outline), [8.0]);
+    assert_eq!(river("outer:w1 outer:w50"), []);
+}
+
+#[test]
+fn coastlines_are_joined_in_their_own_direction_and_culverts_are_left_out() {
+    let features = features(&[
+        way(1, &[13, 14], "natural=coastline"),
+        way(2, &[11, 12, 13], "natural=coastline"),
+        way(3, &[14, 15], "natural=coastline"),
+        way(4, &[31, 32], "waterway=river,width=30"),
+        way(5, &[32, 33], "waterway=stream,tunnel=culvert"),
+    ]);
+    assert!(matches!(&features.coastlines[..], [coast] if coast.len() == 5 && coast.is_sorted_by(|a, b| a.x < b.x)));
+    assert!(matches!(&features.waterways[..], [river] if river.width_m == 30.0 && river.points.len() == 2));
+}

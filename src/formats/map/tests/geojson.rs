@@ -1,0 +1,82 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::roads::NodeSign;
+
+fn feature(kind: &str, coordinates: Value, properties: Value) -> Value {
+    json!({"type": "Feature", "properties": properties, "geometry": {"type": kind, "coordinates": coordinates}})
+}
+
+fn line(properties: Value) -> Value {
+    feature("LineString", json!([[0.001, 0], [0.002, 0]]), properties)
+}
+
+fn collection(features: &[Value]) -> String {
+    format!("{:#}", json!({"type": "FeatureCollection", "features": features}))
+}
+
+#[test]
+fn properties_mean_what_tags_do_however_they_are_laid_out() {
+    let tags = "highway=primary,name=The \"Run\",oneway=yes,lanes=2,maxspeed=70,turn:lanes=left|through";
+    let expected = anonymous(map(&[way(1, &[1, 2], tags)]).roads);
+    let plain = json!({"highway": "primary", "name": "The \"Run\"", "oneway": "yes", "lanes": "2", "maxspeed": "70",
+        "turn:lanes": "left|through"});
+    let table = json!({"HIGHWAY": "primary", "name": "The \"Run\"", "oneway": true, "lanes": 2.0, "maxspeed": [70, 50],
+        "turn_lanes": "left|through", "bridge": null, "tunnel": "", "layer": null});
+    let qgis = json!({"osm_id": "7", "highway": "primary", "waterway": null, "other_tags":
+        r#""name"=>"The \"Run\"","oneway"=>"yes","lanes"=>"2","maxspeed"=>"70","turn:lanes"=>"left|through""#});
+    let unplaced = json!({"type": "Feature", "properties": null, "geometry": null});
+    let multi = feature("MultiLineString", json!([[[0.001, 0, 12.5], [0.002, 0, 13]]]), plain.clone());
+    let crs = r#"{"crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:OGC:1.3:CRS84"}},"#;
+    for text in [
+        collection(&[line(plain.clone()), unplaced.clone()]),
+        collection(&[line(table)]),
+        collection(&[line(qgis)]).replacen('{', crs, 1),
+        format!("\u{FEFF}{}", collection(&[line(json!({"tags": plain}))])),
+        format!("\u{1E}{unplaced}\n\u{1E}{multi}\n"),
+    ] {
+        let map = read_bytes(&text).unwrap();
+        assert_eq!((anonymous(map.roads), map.warnings), (expected.clone(), Vec::new()), "{text}");
+    }
+}
+
+#[test]
+fn lines_meet_and_points_stand_where_they_share_a_coordinate() {
+    let street = json!({"highway": "residential"});
+    let square = |low: f64, high: f64| json!([[low, low], [high, low], [high, high], [low, high], [low, low]]);
+    let map = read_bytes(collection(&[
+        feature("LineString", json!([[-0.001, 0], [0, 0], [0.001, 0]]), street.clone()),
+        feature("LineString", json!([[0, 0.001], [0.0, 0.0]]), street),
+        feature("Point", json!([0, 0]), json!({"highway": "traffic_signals"})),
+        feature(
+            "Polygon",
+            json!([square(0.001, 0.004), square(0.002, 0.003)]),
+            json!({"building": "yes", "height": 9}),
+        ),
+    ]))
+    .unwrap();
+    let [through, side] = [0, 1].map(|road| nodes(&map.roads[road])[1]);
+    assert_eq!((through, side.sign), (side, Some(NodeSign::Signals)));
+    let building = &map.features.buildings[0];
+    assert_eq!((building.height_m, building.outlines[0].holes.len()), (Some(9.0), 1));
+}
+
+#[test]
+fn plain_lines_are_streets_unless_others_say_that_they_are() {
+    let sketch = read_bytes(collection(&[line(json!({"lanes": 4})), line(json!({"railway": "rail"}))])).unwrap();
+    assert!(matches!(&sketch.roads[..], [road] if road.lanes_forward == 2) && sketch.warnings.len() == 1);
+    assert_refused(collection(&[line(json!({})), line(json!({"highway": "footway"}))]), "no drivable roads");
+}
+
+#[test]
+fn bad_geojson_is_refused_with_its_cause() {
+    let at = |point: Value| collection(&[feature("LineString", json!([point, [1, 1]]), json!({"highway": "primary"}))]);
+    assert_refused(at(json!([1_736_500.5, 6_175_000])), "not degrees: the map seems to be projected");
+    assert_refused(at(json!([35.7, 139.7])), "longitude and latitude seem to be swapped");
+    assert_refused(at(json!(["1", 1])), "in feature 1, expected [longitude, latitude] as numbers");
+    let crs = r#"{"crs": {"properties": {"name": "urn:ogc:def:crs:EPSG::3857"}},"#;
+    assert_refused(at(json!([0, 0])).replacen('{', crs, 1), "projected (EPSG:3857)");
+    assert_refused(collection(&[]), "no drivable roads");
+    assert_refused("{\n\"features\": [,]}", ":2: not valid JSON");
+    assert_refused(r#"{"name": "package"}"#, "this JSON is not a map");
+}

@@ -1,0 +1,102 @@
+//! Small maps, written here, through the whole reader.
+
+mod features;
+mod files;
+mod geojson;
+mod restrictions;
+mod roads;
+
+use std::io::Write;
+
+use super::*;
+use crate::roads::{MapNode, Shape};
+
+/// A grid of nodes about 111 m apart at the equator: 1 to 9 run east, 11 to 19 north of them, and so on to 99.
+fn document(elements: &str) -> String {
+    let node = |id: i64| format!("<node id='{id}' lat='0.00{}' lon='0.00{}'/>", id / 10, id % 10);
+    let rows: Vec<String> = (0..10).map(|row| (1..10).map(|column| node(10 * row + column)).collect()).collect();
+    format!("<?xml version='1.0'?>\n<osm>\n{elements}\n{}\n</osm>\n", rows.join("\n"))
+}
+
+/// From `key=value,key=value`.
+fn tag_elements(tags: &str) -> String {
+    tags.split(',').filter_map(|tag| tag.split_once('=')).map(|(k, v)| format!("<tag k='{k}' v='{v}'/>")).collect()
+}
+
+fn way(id: i64, nodes: &[i64], tags: &str) -> String {
+    let nodes: String = nodes.iter().map(|id| format!("<nd ref='{id}'/>")).collect();
+    format!("<way id='{id}'>{nodes}{}</way>", tag_elements(tags))
+}
+
+/// Members are written as `role:w7`, or `role:n7` for a node.
+fn relation(members: &str, tags: &str) -> String {
+    let member = |(role, member): (&str, &str)| {
+        let kind = if member.starts_with('n') { "node" } else { "way" };
+        format!("<member type='{kind}' ref='{}' role='{role}'/>", &member[1..])
+    };
+    let members: String = members.split(' ').filter_map(|member| member.split_once(':')).map(member).collect();
+    format!("<relation id='1'>{members}{}</relation>", tag_elements(tags))
+}
+
+fn saved(bytes: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(bytes.as_ref()).unwrap();
+    file
+}
+
+fn read_with(bytes: impl AsRef<[u8]>, options: MapOptions) -> Result<Map, String> {
+    read(saved(bytes).path(), options).map_err(|error| error.to_string())
+}
+
+fn read_bytes(bytes: impl AsRef<[u8]>) -> Result<Map, String> {
+    read_with(bytes, MapOptions::default())
+}
+
+fn map(elements: &[String]) -> Map {
+    read_bytes(document(&elements.concat())).unwrap()
+}
+
+fn nodes(road: &Road) -> &[MapNode] {
+    let Shape::Mapped { nodes } = &road.shape else { panic!("{road:?}") };
+    nodes
+}
+
+fn node_ids(road: &Road) -> Vec<i64> {
+    nodes(road).iter().map(|node| node.id).collect()
+}
+
+/// The roads but for their nodes' ids, which some formats lack.
+fn anonymous(mut roads: Vec<Road>) -> Vec<Road> {
+    for road in &mut roads {
+        road.shape = Shape::Mapped { nodes: nodes(road).iter().map(|&node| MapNode { id: 0, ..node }).collect() };
+    }
+    roads
+}
+
+#[track_caller]
+fn assert_refused(bytes: impl AsRef<[u8]>, cause: &str) {
+    let error = read_bytes(bytes).err().unwrap_or_default();
+    assert!(error.contains(cause), "expected {cause:?}, got {error:?}");
+}
+
+/// Against libosmium's figures in `facts.tsv`, in the folder of real maps that `SWITCHBACK_MAPS` names.
+#[test]
+fn real_maps_have_the_roads_and_buildings_that_libosmium_finds() {
+    let Some(folder) = std::env::var_os("SWITCHBACK_MAPS").map(std::path::PathBuf::from) else {
+        return eprintln!("skipped: SWITCHBACK_MAPS names no folder of real maps");
+    };
+    let mut facts = csv::ReaderBuilder::new().delimiter(b'\t').from_path(folder.join("facts.tsv")).unwrap();
+    for row in facts.deserialize::<std::collections::BTreeMap<String, String>>().map(Result::unwrap) {
+        let length_m = |road: &Road| match &road.shape {
+            Shape::Mapped { nodes } => nodes.array_windows().map(|[a, b]| a.position.distance(b.position)).sum(),
+            Shape::Drawn { .. } => f64::NAN,
+        };
+        let map = read(&folder.join(&row["file"]), MapOptions::default()).unwrap();
+        let ratio = map.roads.iter().map(length_m).sum::<f64>() / 1e3 / row["drivable_km"].parse::<f64>().unwrap();
+        eprintln!("{}: {ratio:.4} of libosmium's length; {:?}", row["file"], map.warnings);
+        assert!((ratio - 1.0).abs() < 0.02);
+        let buildings: usize = row["buildings"].parse().unwrap();
+        assert!(map.features.buildings.len().abs_diff(buildings) <= (buildings / 10).max(5));
+        assert_eq!(format!("{:?}", map.drive_on).to_lowercase(), row["drive_on"]);
+    }
+}

@@ -1,0 +1,184 @@
+use super::*;
+use crate::roads::{Facing, LaneArrows, NodeSign, RoadClass, Structure};
+
+fn road(tags: &str) -> Road {
+    map(&[way(-7, &[1, 2], tags)]).roads.remove(0)
+}
+
+fn tagged_node(id: i64, lon_deg: f64, tags: &str) -> String {
+    format!("<node id='{id}' lat='0' lon='{lon_deg}'>{}</node>", tag_elements(tags))
+}
+
+fn edges(road: &Road) -> [bool; 2] {
+    [nodes(road).first(), nodes(road).last()].map(|end| end.unwrap().sign == Some(NodeSign::MapEdge))
+}
+
+#[test]
+fn speed_limits_are_read_in_every_spelling() {
+    let cases = [
+        ("50", 50.0),
+        ("30 mph", 48.28),
+        ("none", 130.0),
+        ("walk", 7.0),
+        ("CH:urban", 50.0),
+        ("DE:zone:30", 30.0),
+        ("70;30", 70.0),
+        ("signals", 60.0),
+        ("NaN", 60.0),
+        ("0", 60.0),
+    ];
+    for (text, km_h) in cases {
+        let read_km_h = road(&format!("highway=primary,maxspeed={text}")).speed_limit_m_s * 3.6;
+        assert!((read_km_h - km_h).abs() < 0.01, "{text} gave {read_km_h}");
+    }
+}
+
+#[test]
+fn lanes_count_both_directions_and_one_way_is_implied() {
+    let cases = [
+        ("highway=primary,lanes=4", (2, 2)),
+        ("highway=primary,lanes=1", (1, 1)),
+        ("highway=primary,lanes=3,lanes:backward=1", (2, 1)),
+        ("highway=primary,lanes=5,lanes:both_ways=1,lanes:forward=3", (3, 1)),
+        ("highway=primary,lanes=3,turn:lanes:backward=left|through", (1, 2)),
+        ("highway=primary,lanes=3,oneway=true", (3, 0)),
+        ("highway=primary,junction=roundabout", (1, 0)),
+        ("highway=motorway", (2, 0)),
+        ("highway=motorway_link,oneway=no", (1, 1)),
+    ];
+    for (tags, lanes) in cases {
+        let road = road(tags);
+        assert_eq!((road.lanes_forward, road.lanes_backward), lanes, "{tags}");
+    }
+    assert_eq!(node_ids(&road("highway=primary,oneway=-1")), [2, 1]);
+}
+
+#[test]
+fn class_structure_level_and_name_come_from_the_tags() {
+    let ramp = road("highway=trunk_link,name=Fish &amp; Chips");
+    assert_eq!((ramp.class, ramp.slip, ramp.name.as_deref()), (RoadClass::Trunk, true, Some("Fish & Chips")));
+    for (tags, expected) in [
+        ("bridge=viaduct", (Structure::Bridge, 1)),
+        ("bridge=no,layer=1", (Structure::Ground, 1)),
+        ("tunnel=yes,layer=-2", (Structure::Tunnel, -2)),
+        ("tunnel=yes,layer=deep", (Structure::Tunnel, -1)),
+        ("tunnel=building_passage", (Structure::Ground, 0)),
+    ] {
+        let road = road(&format!("highway=primary,{tags}"));
+        assert_eq!((road.structure, road.level), expected, "{tags}");
+    }
+}
+
+#[test]
+fn the_most_specific_access_tag_decides() {
+    for (tags, private) in [
+        ("access=private", true),
+        ("access=no,motor_vehicle=yes", false),
+        ("access=yes,motorcar=no", true),
+        ("vehicle=agricultural;destination", false),
+        ("access=sometimes", false),
+    ] {
+        assert_eq!(road(&format!("highway=residential,{tags}")).private, private, "{tags}");
+    }
+}
+
+#[test]
+fn arrows_are_listed_for_each_direction_of_travel() {
+    let lanes = |letters: &str| -> Vec<LaneArrows> {
+        let lane = |lane: &str| LaneArrows {
+            left: lane.contains('l'),
+            through: lane.contains('t'),
+            right: lane.contains('r'),
+        };
+        letters.split_whitespace().map(lane).collect()
+    };
+    for (tags, expected) in [
+        ("oneway=yes,turn:lanes=left||through;slight_right", ["l - tr", ""]),
+        ("oneway=-1,turn:lanes:backward=reverse|through", ["l t", ""]),
+        ("turn:lanes:forward=left|right,turn:lanes:backward=through", ["l r", "t"]),
+        ("oneway=yes,lanes=3,turn:lanes=left|right", ["", ""]),
+    ] {
+        assert_eq!(road(&format!("highway=primary,{tags}")).arrows, expected.map(lanes), "{tags}");
+    }
+    let u_turn = document(&way(1, &[1, 2], "highway=primary,oneway=yes,turn:lanes=through|reverse"));
+    let keeping_left = read_with(u_turn, MapOptions { drive_on: Some(Side::Left), ..MapOptions::default() }).unwrap();
+    assert_eq!(keeping_left.roads[0].arrows[0], lanes("t r"));
+}
+
+#[test]
+fn each_kind_of_odd_value_is_one_warning() {
+    let tags = "highway=primary,lanes=many,maxspeed=fast,oneway=maybe,layer=top,access=odd,turn:lanes:forward=up";
+    let warnings = map(&[way(1, &[1, 2], tags), way(2, &[2, 3], tags)]).warnings;
+    assert!(warnings.len() == 6 && warnings.iter().all(|line| line.starts_with("2 ways with an odd")), "{warnings:?}");
+}
+
+#[test]
+fn a_way_is_cut_at_missing_nodes_and_rid_of_repeats() {
+    let map = map(&[way(1, &[1, 2, 2, 999, 3, 4, 14, 3, 998, 1], "highway=residential")]);
+    assert_eq!(map.roads.iter().map(node_ids).collect::<Vec<_>>(), [vec![1, 2], vec![3, 4, 14, 3]]);
+    assert_eq!(map.roads.iter().map(edges).collect::<Vec<_>>(), [[false, true], [false, false]]);
+    assert!(matches!(&map.warnings[..], [cut] if cut.contains("missing")));
+}
+
+#[test]
+fn a_road_that_ends_outside_the_files_box_goes_on() {
+    let bounds = "<bounds minlon='0' minlat='-1' maxlon='0.0025' maxlat='1'/>".to_owned();
+    assert_eq!(edges(&map(&[bounds, way(1, &[1, 2, 3], "highway=residential")]).roads[0]), [false, true]);
+}
+
+#[test]
+fn signs_face_the_way_that_the_map_says() {
+    let signs = [
+        tagged_node(-1, 0.0012, "highway=stop,direction=backward"),
+        tagged_node(-2, 0.0014, "highway=traffic_signals,traffic_signals:direction=forward"),
+        tagged_node(-3, 0.0016, "highway=mini_roundabout,direction=clockwise"),
+        tagged_node(-4, 0.0018, "highway=traffic_signals,traffic_signals=ramp_meter"),
+    ];
+    let read = |ids: &[i64], tags| {
+        let map = map(&[signs.concat(), way(1, ids, tags)]);
+        nodes(&map.roads[0])[1..5].iter().map(|node| (node.sign, node.faces)).collect::<Vec<_>>()
+    };
+    let expected = |stop, signals| {
+        let both = Facing::Both;
+        [
+            (Some(NodeSign::Stop), stop),
+            (Some(NodeSign::Signals), signals),
+            (Some(NodeSign::MiniRoundabout), both),
+            (None, both),
+        ]
+    };
+    assert_eq!(read(&[1, -1, -2, -3, -4, 2], "highway=primary"), expected(Facing::Backward, Facing::Forward));
+    assert_eq!(read(&[2, -4, -3, -2, -1, 1], "highway=primary,oneway=-1"), expected(Facing::Forward, Facing::Backward));
+}
+
+#[test]
+fn roads_lie_about_their_median_node() {
+    let map = map(&[way(1, &[1, 2, 9], "highway=primary")]);
+    let nodes = nodes(&map.roads[0]);
+    assert!((nodes[0].position.x + 111.319).abs() < 0.01 && nodes[1].position.length() < 1e-6);
+}
+
+#[test]
+fn a_crop_cuts_roads_on_its_edge_and_drops_what_lies_beyond() {
+    let elements = [
+        way(1, &[21, 23, 24, 29], "highway=residential"),
+        way(2, &[3, 93], "highway=residential"),
+        way(3, &[81, 89], "highway=residential"),
+        way(4, &[33, 34, 44, 33], "building=yes"),
+        way(5, &[77, 78, 88, 77], "building=yes"),
+    ];
+    let cropped = |sides| {
+        read_with(document(&elements.concat()), MapOptions { bounds: Bounds::new(sides), ..MapOptions::default() })
+    };
+    let map = cropped([0.0025, 0.0015, 0.0055, 0.0055]).unwrap();
+    let span_m = |road: &Road| nodes(road)[0].position.distance(nodes(road).last().unwrap().position).round();
+    assert_eq!(
+        map.roads.iter().map(|road| (span_m(road), edges(road))).collect::<Vec<_>>(),
+        [(334.0, [true; 2]), (442.0, [true; 2])]
+    );
+    assert_eq!((map.features.buildings.len(), map.warnings.len()), (1, 0));
+    let error = cropped([5.0, 5.0, 6.0, 6.0]).err().unwrap();
+    assert!(
+        error.contains("no drivable road lies within `map.bounds`; the map covers [0.0010, 0.0000, 0.0090, 0.0090]")
+    );
+}

@@ -1,0 +1,24 @@
+//! Oddities in a map, counted by kind so that a city yields a few lines and not thousands.
+
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+pub(super) struct Warnings {
+    /// By what was odd and what it was odd about: how often, and the first case.
+    counts: BTreeMap<(&'static str, &'static str), (usize, String)>,
+}
+
+impl Warnings {
+    /// `noun` and `oddity` read as one phrase: "way", "with an odd `layer`, ignored".
+    pub(super) fn count(&mut self, noun: &'static str, oddity: &'static str, example: impl FnOnce() -> String) {
+        self.counts.entry((oddity, noun)).or_insert_with(|| (0, example())).0 += 1;
+    }
+
+    pub(super) fn into_lines(self) -> Vec<String> {
+        let line = |((oddity, noun), (count, example))| match count {
+            1 => format!("1 {noun} {oddity} ({example})"),
+            _ => format!("{count} {noun}s {oddity} (such as {example})"),
+        };
+        self.counts.into_iter().map(line).collect()
+    }
+}

@@ -1,0 +1,200 @@
+//! OpenStreetMap XML as the website, Overpass, JOSM and osmium write it, read as a stream.
+
+use std::borrow::Cow;
+use std::io::{BufRead, ErrorKind};
+use std::ops::Range;
+use std::str::FromStr;
+
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+use smallvec::SmallVec;
+
+use super::extract::{self, Extract, MISSING_NODE, Member};
+use super::place::Bounds;
+use super::tags::Tags;
+
+const CUT_SHORT: &str = "the file is cut short: it ends before </osm>";
+/// Of one node, way or relation, which is held whole. The largest in OpenStreetMap, with its geometry, is far less.
+const MAX_ELEMENT_BYTES: u64 = 256 << 20;
+
+/// On failure: the byte offset, and the cause.
+pub(super) fn read(input: impl BufRead, extract: &mut Extract) -> Result<(), (u64, String)> {
+    let mut reader = Reader::from_reader(input.take(MAX_ELEMENT_BYTES));
+    let mut parser = Parser::new(extract);
+    let mut buffer = Vec::new();
+    loop {
+        buffer.clear();
+        if parser.within == Within::Map {
+            reader.get_mut().set_limit(MAX_ELEMENT_BYTES);
+        }
+        let event = reader.read_event_into(&mut buffer);
+        let outcome = match event {
+            _ if reader.get_ref().limit() == 0 => {
+                Err(format!("one element is over the limit of {} MB", MAX_ELEMENT_BYTES >> 20))
+            }
+            Ok(Event::Start(element)) => parser.open(&element),
+            Ok(Event::Empty(element)) => {
+                parser.open(&element).and_then(|()| parser.close(element.local_name().as_ref()))
+            }
+            Ok(Event::End(element)) => parser.close(element.local_name().as_ref()),
+            Ok(Event::Text(text)) if parser.within == Within::Remark => extract::check_remark(&text),
+            Ok(Event::Eof) if parser.within == Within::After => return Ok(()),
+            Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)) if at_end(&mut reader) => Err(CUT_SHORT.into()),
+            Ok(_) => Ok(()),
+            Err(quick_xml::Error::Io(error)) if error.kind() == ErrorKind::UnexpectedEof => Err(CUT_SHORT.into()),
+            Err(quick_xml::Error::Io(error)) => Err(format!("the file is damaged: {error}")),
+            Err(quick_xml::Error::Encoding(_)) => Err("this is not UTF-8, which OpenStreetMap XML must be".into()),
+            Err(error) => Err(format!("not valid XML: {error}")),
+        };
+        outcome.map_err(|cause| (reader.buffer_position(), cause))?;
+    }
+}
+
+fn at_end(reader: &mut Reader<impl BufRead>) -> bool {
+    !reader.get_mut().fill_buf().is_ok_and(|rest| !rest.is_empty())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    Before,
+    Map,
+    Remark,
+    Node,
+    Way,
+    Relation,
+    /// A way within a relation, whose geometry Overpass may give in place.
+    Member(i64),
+    /// One that is deleted, or has no place.
+    Ignored,
+    After,
+}
+
+struct Parser<'a> {
+    extract: &'a mut Extract,
+    within: Within,
+    /// Of the node, way or relation that is open.
+    id: i64,
+    nodes: Vec<i64>,
+    members: Vec<Member>,
+    /// Keys and values, as ranges of `text`.
+    tags: Vec<[Range<usize>; 2]>,
+    text: String,
+}
+
+impl<'a> Parser<'a> {
+    fn new(extract: &'a mut Extract) -> Self {
+        let (nodes, members, tags, text) = Default::default();
+        Self { extract, within: Within::Before, id: 0, nodes, members, tags, text }
+    }
+
+    fn open(&mut self, element: &BytesStart) -> Result<(), String> {
+        match (self.within, element.local_name().as_ref()) {
+            (Within::Way | Within::Member(_), "nd") => {
+                // Overpass's `out geom` gives places here, and an empty <nd/> outside the box asked for.
+                let [id, lon, lat] = attributes(element, ["ref", "lon", "lat"])?;
+                let id = id.map(|id| number("nd", "ref", Some(id))).transpose()?;
+                let id = match lon.as_deref() {
+                    None | Some("") => id.unwrap_or(MISSING_NODE),
+                    Some(_) => self.extract.add_node(id, number("nd", "lon", lon)?, number("nd", "lat", lat)?)?,
+                };
+                self.nodes.push(id);
+            }
+            (Within::Node | Within::Way | Within::Relation, "tag") => {
+                let tag = attributes(element, ["k", "v"])?.map(|text| {
+                    let (text, start) = (text.unwrap_or_default(), self.text.len());
+                    self.text += &quick_xml::escape::unescape(&text).unwrap_or(Cow::Borrowed(&text));
+                    start..self.text.len()
+                });
+                self.tags.push(tag);
+            }
+            (Within::Map, name @ ("node" | "way" | "relation")) => self.open_element(name, element)?,
+            (Within::Relation, "member") => {
+                let [kind, role, id] = attributes(element, ["type", "role", "ref"])?;
+                let (kind, id) = (kind.unwrap_or_default(), number("member", "ref", id)?);
+                self.members.extend(Member::new(&kind, &role.unwrap_or_default(), id));
+                if kind == "way" {
+                    self.within = Within::Member(id);
+                }
+            }
+            (Within::Map, "bounds") => {
+                let sides = attributes(element, ["minlon", "minlat", "maxlon", "maxlat"])?;
+                let sides = sides.map(|side| number("bounds", "side", side).unwrap_or(f64::NAN));
+                self.extract.declared_bounds.extend(Bounds::new(sides));
+            }
+            (Within::Map, "remark") => self.within = Within::Remark,
+            (Within::Before | Within::After, "osm") => self.within = Within::Map,
+            (Within::Before | Within::After, "osmChange") => return Err("this is a list of changes, not a map".into()),
+            (Within::Before | Within::After, other) => {
+                return Err(format!("this is not OpenStreetMap XML: it has <{other}> for <osm>"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn open_element(&mut self, name: &str, element: &BytesStart) -> Result<(), String> {
+        let [id, lon, lat, action, visible] = attributes(element, ["id", "lon", "lat", "action", "visible"])?;
+        let is_deleted = action.as_deref() == Some("delete") || visible.as_deref() == Some("false");
+        self.within = match name {
+            _ if is_deleted => Within::Ignored,
+            "node" if lon.is_none() && lat.is_none() => Within::Ignored,
+            "node" => Within::Node,
+            "way" => Within::Way,
+            _ => Within::Relation,
+        };
+        self.id = number(name, "id", id)?;
+        if self.within == Within::Node {
+            self.extract.add_node(Some(self.id), number(name, "lon", lon)?, number(name, "lat", lat)?)?;
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, name: &str) -> Result<(), String> {
+        match (self.within, name) {
+            (Within::Member(id), "member") => {
+                if !self.nodes.is_empty() {
+                    self.extract.add_way(id, Tags::NONE, self.nodes.drain(..))?;
+                }
+                self.within = Within::Relation;
+            }
+            (_, "node" | "way" | "relation" | "remark") => self.close_element()?,
+            (_, "osm") => self.within = Within::After,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn close_element(&mut self) -> Result<(), String> {
+        let pairs: SmallVec<[(&str, &str); 24]> =
+            self.tags.drain(..).map(|[key, value]| (&self.text[key], &self.text[value])).collect();
+        let tags = |noun| Tags { pairs: &pairs, noun, number: self.id };
+        match std::mem::replace(&mut self.within, Within::Map) {
+            Within::Node => self.extract.tag_node(self.id, &pairs),
+            Within::Way => self.extract.add_way(self.id, tags("way"), self.nodes.drain(..))?,
+            Within::Relation => self.extract.add_relation(tags("relation"), self.members.drain(..))?,
+            _ => {}
+        }
+        drop(pairs);
+        self.text.clear();
+        Ok(())
+    }
+}
+
+fn attributes<'a, const N: usize>(
+    element: &'a BytesStart,
+    keys: [&str; N],
+) -> Result<[Option<Cow<'a, str>>; N], String> {
+    let mut values = [const { None }; N];
+    for attribute in element.attributes().with_checks(false) {
+        let attribute = attribute.map_err(|error| format!("not valid XML: {error}"))?;
+        if let Some(index) = keys.iter().position(|&key| key == attribute.key.0) {
+            values[index] = Some(attribute.value);
+        }
+    }
+    Ok(values)
+}
+
+fn number<T: FromStr>(element: &str, key: &str, text: Option<Cow<str>>) -> Result<T, String> {
+    let text = text.ok_or_else(|| format!("<{element}> has no `{key}`"))?;
+    text.trim().parse().map_err(|_| format!("<{element}> has {key}=\"{text}\", which is not a valid number"))
+}
