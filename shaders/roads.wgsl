@@ -4,13 +4,19 @@ const LANES = 0u;
 const CROSSING = 2u;
 const KERB = 3u;
 const PAVEMENT = 4u;
+const WALL = 6u;
+const INDOORS = 64u;
 
 const ASPHALT = vec3f(0.062, 0.061, 0.060);
 const ROAD_PAINT = vec3f(0.62, 0.62, 0.59);
 const KERBSTONE = vec3f(0.29, 0.28, 0.265);
 const PAVING = vec3f(0.175, 0.165, 0.15);
 const BANK = vec3f(0.082, 0.108, 0.036);
+const MASONRY = vec3f(0.25, 0.22, 0.175);
+const LAMPLIGHT = vec3f(1.55, 1.2, 0.75);
 
+// As in src/roads/mesh/tunnels.rs.
+const LAMP_SPACING_M = 12.0;
 const KERBSTONE_M = 0.2;
 const SLAB_M = 1.0;
 // Roads are drawn nearer by this share of their distance, which wins over the land where depth is coarse.
@@ -38,7 +44,8 @@ struct Fragment {
 fn vertex(vertex: Vertex, @location(8) origin: vec3f) -> Fragment {
     let position = origin + vertex.position;
     // Where a map lays one road over another on the same level, the one with markings wins.
-    let marked = u32(vertex.normal.w) == LANES || u32(vertex.normal.w) == CROSSING;
+    let finish = u32(vertex.normal.w) % INDOORS;
+    let marked = finish == LANES || finish == CROSSING;
     let clip = frame.clip_from_near * vec4f(position * (1.0 - PULL * select(1.0, 1.5, marked)), 1.0);
     return Fragment(clip, position, vec3f(vertex.normal.xyz), vertex.strip, vec4u(vertex.markings, u32(vertex.normal.w)));
 }
@@ -58,9 +65,17 @@ fn paving(at: vec2f, blur: vec2f) -> vec3f {
     return mix(PAVING * (1.0 + shade * 0.16), KERBSTONE, band(at.x, KERBSTONE_M, blur.x)) * (1.0 - joints * 0.5);
 }
 
+// Courses of stone. `at` is metres down and along.
+fn masonry(at: vec2f, blur: vec2f) -> vec3f {
+    let stones = vec2f(at.x / 0.42, at.y / 0.9 + pixel_noise(vec2f(floor(at.x / 0.42) * 5.0)));
+    let joints = max(dashes(stones.x, 1.0, 0.08, blur.x / 0.42), dashes(stones.y, 1.0, 0.04, blur.y / 0.9));
+    let shade = (fract(pixel_noise(floor(stones) * vec2f(7.0, 3.0)) * 5.3) - 0.5) * saturate(1.0 - 1.5 * max(blur.x, blur.y));
+    return MASONRY * (1.0 + shade * 0.5) * (1.0 - joints * 0.55);
+}
+
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
-    let finish = in.markings.w;
+    let finish = in.markings.w % INDOORS;
     let blur = max(sqrt(dpdx(in.strip.xy) * dpdx(in.strip.xy) + dpdy(in.strip.xy) * dpdy(in.strip.xy)) * 1.2, vec2f(2e-3));
     let fine = (frame.fine_eye.xy + in.position.xy) / FINE_PERIOD_M;
     let stains = ground_pattern(turned(fine, vec2f(5.0, 2.0)));
@@ -81,6 +96,8 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         albedo = KERBSTONE * (0.8 + grit.b * 0.3);
     } else if finish == PAVEMENT {
         albedo = paving(in.strip.xy, blur) * (1.0 + stains.a * 0.25 + grit.b * 0.3);
+    } else if finish == WALL {
+        albedo = masonry(in.strip.xy, blur) * (1.0 + stains.a * 0.5);
     } else if finish > PAVEMENT {
         albedo = BANK * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
     }
@@ -88,5 +105,9 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     albedo = mix(albedo, ROAD_PAINT, paint * worn);
 
     let normal = normalize(in.normal);
-    return to_screen(through_haze(albedo * irradiance(normal, sunshine(in.position, normal)), in.position), in.clip.xy);
+    var light = LAMPLIGHT * (1.0 + 0.22 * cos(in.strip.y * (6.2832 / LAMP_SPACING_M)));
+    if in.markings.w < INDOORS {
+        light = irradiance(normal, sunshine(in.position, normal));
+    }
+    return to_screen(through_haze(albedo * light, in.position), in.clip.xy);
 }

@@ -1,18 +1,21 @@
-// Buildings, trees, bridges and signs.
+// Buildings, trees, bridges, tunnels and signs.
 
 struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) albedo: vec3f,
-    @location(3) @interpolate(flat) material: u32,
+    // The material, and the trim of a wall.
+    @location(3) @interpolate(flat) material: vec2u,
+    @location(4) pattern: vec2f,
 }
 
 @vertex
-fn vertex(vertex: MeshVertex, @location(8) origin: vec3f) -> Fragment {
+fn vertex(vertex: MeshVertex, @location(8) origin: vec3f, @location(9) pattern: vec2i) -> Fragment {
     let position = origin + vertex.position;
     let clip = frame.clip_from_near * vec4f(position, 1.0);
-    return Fragment(clip, position, vertex.normal.xyz, albedo_of(vertex), vertex.surface.a);
+    let material = vec2u(vertex.surface.a, u32(round(vertex.normal.w * 127.0)));
+    return Fragment(clip, position, vertex.normal.xyz, albedo_of(vertex), material, vec2f(pattern) / 64.0);
 }
 
 @vertex
@@ -23,7 +26,8 @@ fn cast_shadow(@location(0) position: vec3f, @location(8) origin: vec3f) -> @bui
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
     let normal = normalize(in.normal);
-    let leafy = in.material == FOLIAGE;
+    let material = in.material.x;
+    let blur = max(fwidth(vec3f(in.pattern, in.position.z)), vec3f(1e-3));
     // One slanted projection serves walls, roofs and crowns alike: the pattern is too faint for stretching to show.
     let fine = in.position + frame.fine_eye;
     let flat = select(fine.xy, vec2f(select(fine.x, fine.y, abs(normal.x) > abs(normal.y)), fine.z), abs(normal.z) < 0.6);
@@ -31,16 +35,26 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
 
     let sun_share = sunshine(in.position, normal);
     var radiance: vec3f;
-    if leafy {
+    if material == LAMPLIT || material == HEAD_LAMP {
+        radiance = in.albedo * select(1.25 + pattern.a * 0.35, 9.0, material == HEAD_LAMP);
+    } else if material == FOLIAGE {
         // Clumps of leaves face every way, and some light comes through them.
         let leaves = normalize(normal + pattern.grb * vec3f(2.6, 2.6, 1.0));
         let through = saturate(dot(leaves, frame.sun) * 0.6 + 0.4);
         radiance = in.albedo * (0.62 + pattern.g * 1.1 + pattern.a * 0.4)
             * (SUNLIGHT * through * mix(sun_share, 1.0, 0.1) + ambient(leaves) * (1.25 + 0.1 * normal.z));
     } else {
-        radiance = in.albedo * (1.0 + pattern.a * 0.14 + pattern.r * 0.1) * irradiance(normal, sun_share);
-        if in.material == GLASS || in.material == METAL {
-            radiance = glossy(radiance, in.position, normal, sun_share, select(0.04, 0.16, in.material == GLASS));
+        var surface = Facade(in.albedo * (1.0 + pattern.a * 0.14 + pattern.r * 0.1), f32(material == GLASS || material == METAL));
+        if material == ROOFING {
+            let course = repeated((in.position.z + frame.fine_eye.z) * 6.0, 0.0, 0.25, blur.z * 6.0) * step(normal.z, 0.99);
+            surface.albedo *= 1.06 + pattern.g * 0.4 + pattern.a * 0.25 - course * 0.3;
+        } else if material >= WINDOWS {
+            surface = facade(surface.albedo, material, in.material.y, in.pattern, blur.xy);
+        }
+        radiance = surface.albedo * irradiance(normal, sun_share);
+        if surface.glass > 0.0 {
+            let head_on = select(select(0.1, 0.04, material == METAL), 0.16, material == GLASS);
+            radiance = mix(radiance, glossy(radiance, in.position, normal, sun_share, head_on), surface.glass);
         }
     }
     return to_screen(through_haze(radiance, in.position), in.clip.xy);

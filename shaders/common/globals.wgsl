@@ -24,6 +24,8 @@ struct Globals {
     sharpening: f32,
     // How far the world is dulled, for the marks of debug views to stand out.
     dimming: f32,
+    // 1 where the land is real, and its woods come with its chunks.
+    surveyed: f32,
     // The world's origin, where the town is.
     home: vec2f,
 }

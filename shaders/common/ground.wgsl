@@ -9,6 +9,9 @@ const DARK_ROCK = vec3f(0.028, 0.029, 0.030);
 const PALE_ROCK = vec3f(0.142, 0.146, 0.138);
 const WARM_ROCK = vec3f(0.18, 0.158, 0.118);
 const SNOW = vec3f(0.56, 0.59, 0.65);
+const LAWN = vec3f(0.062, 0.118, 0.024);
+const YARD = vec3f(0.17, 0.16, 0.143);
+const SAND = vec3f(0.4, 0.33, 0.21);
 // Nothing is farmed this near the origin.
 const TOWN_RADIUS_M = 700.0;
 
@@ -90,8 +93,8 @@ fn farmland(at: vec2f, blur: f32) -> vec3f {
     return mix(mix(colour * (1.0 + furrows), vec3f(0.62, 0.62, 0.7), border), vec3f(1.15, 1.06, 1.05), saturate(blur * 2.5 - 0.2));
 }
 
-// The heights at which trees give out and snow begins, before noise moves them.
-fn ground_surface(position: vec3f, normal: vec3f, tree_line_m: f32, snow_line_m: f32) -> Surface {
+// The heights at which trees give out and snow begins, before noise moves them. `cover` is what a map lays on it.
+fn ground_surface(position: vec3f, normal: vec3f, cover: vec4f, tree_line_m: f32, snow_line_m: f32) -> Surface {
     let across = dpdx(position);
     let down = dpdy(position);
     let broad = (frame.broad_eye + position.xy) / BROAD_PERIOD_M;
@@ -116,10 +119,11 @@ fn ground_surface(position: vec3f, normal: vec3f, tree_line_m: f32, snow_line_m:
     var albedo = mix(mix(LUSH_GRASS, DRY_GRASS, dryness), ALPINE_GRASS, above_trees * 0.8);
     if HIGH_QUALITY {
         let cells = turned(broad, vec2f(256.0, 96.0));
-        let farmed = (1.0 - smoothstep(0.004, 0.016, steepness)) * (1.0 - above_trees)
+        let farmed = saturate(1.0 - 2.0 * (cover.r + cover.a + cover.b)) * (1.0 - smoothstep(0.004, 0.016, steepness)) * (1.0 - above_trees)
             * smoothstep(TOWN_RADIUS_M, TOWN_RADIUS_M + 60.0, distance(position.xy, frame.home));
         albedo *= mix(vec3f(1.0), farmland(cells + region.a * 0.12, length(fwidth(cells)) * 0.7), farmed * 0.85);
     }
+    albedo = mix(albedo, LAWN, smoothstep(0.55, 0.9, cover.a) * 0.7);
     // Steep pasture is rougher and darker than meadow.
     albedo *= 1.0 - smoothstep(0.02, 0.2, steepness) * (0.24 - field.g * 0.7 - tufts.a * 0.5);
     albedo *= 1.0 + field.r * 0.3 + tufts.r * 0.55 + blades.r * 1.3;
@@ -129,13 +133,20 @@ fn ground_surface(position: vec3f, normal: vec3f, tree_line_m: f32, snow_line_m:
 
     // Woods are only a colour, which could not pass for trees close up: there they thin to darker grass.
     let wooded = smoothstep(0.04, 0.08, min(steepness, 0.06) * 2.8 - 0.06 - region.a * 0.7 + field.a * 0.14 + crowns * 0.16
-        - above_trees * 0.45) * smoothstep(0.002, 0.008, steepness);
+        - above_trees * 0.45) * smoothstep(0.002, 0.008, steepness) * (1.0 - frame.surveyed);
     let afar = smoothstep(220.0, 750.0, length(position));
     albedo = mix(albedo, FOREST * (1.0 + crowns * 2.4 * afar + field.a * 1.2), wooded * (0.2 + 0.76 * afar));
 
+    // Mapped woods have trees of their own, with shade and litter under them.
+    let canopy = smoothstep(0.25, 0.75, cover.r + crowns * 0.3);
+    albedo = mix(albedo, FOREST * (1.25 + crowns * 2.4 * afar + field.a * 1.2 + tufts.r + blades.r), canopy * (0.72 + 0.26 * afar));
+    let paved = max(smoothstep(0.2, 0.3, cover.b) * (1.0 - smoothstep(0.12, 0.3, steepness)), smoothstep(0.02, 0.3, cover.g) * 0.6);
+    let hard = mix(YARD, SAND, smoothstep(0.6, 0.9, cover.b)) * (1.0 + field.a * 0.5 + tufts.a * 0.3 + blades.b * 0.35);
+    albedo = mix(albedo, hard, paved);
+
     var surface = Surface(albedo, normal);
     let above_snow = height_m / snow_line_m - 1.0 + ragged * 0.55;
-    let exposure = steepness + ragged * 0.22 + smoothstep(-0.4, 0.0, above_snow) * 0.2 - 0.33;
+    let exposure = steepness + ragged * 0.22 + smoothstep(-0.4, 0.0, above_snow) * 0.2 - 0.33 - canopy * 0.2;
     if exposure > -0.2 {
         let warp = vec2f(region.a, region.g * 0.5 + field.a * 0.3);
         let crag = crags(Footprint(position, across, down), normal, warp);

@@ -9,10 +9,15 @@ const BRAKE_LAMP = 5u;
 const LEFT_BLINKER = 6u;
 const RIGHT_BLINKER = 7u;
 const FOLIAGE = 8u;
+const WINDOWS = 9u;
+const BALCONIES = 10u;
+const RIBBONS = 11u;
+const ROOFING = 12u;
+const LAMPLIT = 13u;
 
 struct MeshVertex {
     @location(0) position: vec3f,
-    // w is 1 on a wheel that steers.
+    // w is 1 on a wheel that steers. On a wall, it is the trim of the windows over 127.
     @location(1) normal: vec4f,
     // sRGB, and the material.
     @location(2) surface: vec4u,

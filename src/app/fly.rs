@@ -1,4 +1,4 @@
-//! The flying camera, which never goes below the ground.
+//! The flying camera, which never goes below the ground, except along a tunnel.
 
 use std::f64::consts::{PI, TAU};
 use std::fmt;
@@ -61,15 +61,17 @@ pub(super) struct FlyCamera {
 impl FlyCamera {
     pub(super) fn new(placement: Placement, ground: &Ground) -> Self {
         let Placement { position, height_m, yaw_deg, pitch_deg } = placement;
-        Self {
+        let mut camera = Self {
             view: Camera {
-                position: position.extend(ground.height(position, 0.0) + height_m.max(MIN_HEIGHT_M)),
+                position: position.extend(ground.height(position, 0.0) + height_m),
                 yaw_rad: yaw_deg.to_radians(),
                 pitch_rad: pitch_deg.to_radians().clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD),
             },
             speed_m_s: START_SPEED_M_S,
             velocity: DVec3::ZERO,
-        }
+        };
+        camera.keep_above(ground);
+        camera
     }
 
     pub(super) fn placement(&self, ground: &Ground) -> Placement {
@@ -105,6 +107,10 @@ impl FlyCamera {
     }
 
     pub(super) fn keep_above(&mut self, ground: &Ground) {
+        if let Some(room) = ground.tunnel_round(self.view.position) {
+            self.view.position.z = self.view.position.z.clamp(room.start + MIN_HEIGHT_M, room.end - MIN_HEIGHT_M / 2.0);
+            return;
+        }
         let ground_m = ground.height(self.view.position.truncate(), 0.0);
         self.view.position.z = self.view.position.z.min(MAX_HEIGHT_M).max(ground_m + MIN_HEIGHT_M);
     }

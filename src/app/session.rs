@@ -76,7 +76,7 @@ impl Session {
 
         let placement = launch.camera.unwrap_or_else(|| opening_view(&mut world, launch.time_s.is_none()));
         let vehicles = world.traffic().vehicles().collect();
-        let mut session = Self {
+        Ok(Self {
             camera: FlyCamera::new(placement, world.ground()),
             world,
             toggles: Toggles::showing(&launch.debug),
@@ -91,16 +91,13 @@ impl Session {
             recorder: Recorder::start(),
             vehicles,
             drawn: DrawCounts::default(),
-        };
-        session.upload_meshes()?;
-        Ok(session)
+        })
     }
 
     /// Carries on with another device, after the first has been lost. The camera and the traffic are untouched.
-    pub(super) fn move_to(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<()> {
+    pub(super) fn move_to(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality));
         self.world.announce_again(self.quality.detail());
-        self.upload_meshes()
     }
 
     /// Moves everything on by one frame. Never waits.
@@ -110,7 +107,7 @@ impl Session {
             self.camera.fly(controls, frame_s, self.world.ground());
             self.world.update(self.camera.view.position)?
         };
-        let mut vehicles_moved = changes.meshes.is_some();
+        let mut vehicles_moved = changes.rebuilt;
         self.upload(changes);
 
         let _scope = timing::scope("traffic");
@@ -166,8 +163,7 @@ impl Session {
 
     /// From 0 to 1, which it reaches when all that the camera can see is on the GPU.
     pub(super) fn progress(&self) -> f32 {
-        const NEARLY_DONE: f32 = 0.99;
-        self.world.progress().min(if self.renderer.is_uploading() { NEARLY_DONE } else { 1.0 })
+        self.world.progress()
     }
 
     pub(super) fn placement(&self) -> Placement {
@@ -188,23 +184,13 @@ impl Session {
         }
     }
 
-    /// While there is no frame to stall, roads and buildings need not keep to the upload budget.
-    fn upload_meshes(&mut self) -> Result<()> {
-        let changes = self.world.update(self.camera.view.position)?;
-        self.upload(changes);
-        self.renderer.finish_uploads();
-        Ok(())
-    }
-
     fn upload(&mut self, changes: Changes) {
         let _scope = timing::scope("uploads");
-        self.renderer.apply(changes.chunks);
-        if let Some(meshes) = changes.meshes {
+        if changes.rebuilt {
             // The land may have risen.
             self.camera.keep_above(self.world.ground());
-            self.renderer.set_roads(meshes.roads);
-            self.renderer.set_scenery(meshes.scenery);
         }
+        self.renderer.apply(changes);
     }
 }
 
@@ -238,7 +224,7 @@ mod tests {
         let before = picture(&mut session);
         lost.device.destroy();
         assert!(lost.wait().is_err());
-        session.move_to(&Gpu::headless().unwrap(), Offscreen::FORMAT).unwrap();
+        session.move_to(&Gpu::headless().unwrap(), Offscreen::FORMAT);
         assert!(picture(&mut session) == before);
     }
 
@@ -255,7 +241,6 @@ mod tests {
             std::thread::sleep(Duration::from_millis(5));
             session.advance(&Controls::default(), 0.0).unwrap();
         }
-        session.renderer.finish_uploads();
         let after = picture(&mut session);
         let mut fresh = start(&gpu, 4);
         fresh.camera.view = session.camera.view;

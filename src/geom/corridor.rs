@@ -2,6 +2,11 @@
 
 use glam::DVec3;
 
+/// From a tunnel's floor to its ceiling: it fits, roof and all, under a road 5 m above.
+pub(crate) const TUNNEL_HEIGHT_M: f64 = 4.7;
+/// From the edge of the carriageway to a tunnel's wall.
+pub(crate) const TUNNEL_MARGIN_M: f64 = 0.9;
+
 /// How a stretch of road meets the land.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Support {

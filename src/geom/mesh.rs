@@ -25,6 +25,14 @@ pub(crate) enum Material {
     RightBlinker = 7,
     /// Matte, and lit a little from behind.
     Foliage = 8,
+    /// Walls whose windows the shader draws: see [`Mesh::wall`].
+    Windows = 9,
+    Balconies = 10,
+    Ribbons = 11,
+    /// Tiles or slates, in level courses.
+    Roofing = 12,
+    /// Out of the sun's reach: its colour includes the light of the lamps.
+    Lamplit = 13,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,18 +59,20 @@ impl Surface {
     }
 }
 
-/// As vertex attributes: `Float32x3`, `Snorm8x4` (normal, steered), `Uint8x4` (colour, material).
+/// As vertex attributes: `Float32x3`, `Snorm8x4` (normal, variant), `Uint8x4` (colour, material), `Sint16x2`.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct MeshVertex {
     pub position: [f32; 3],
     pub normal: [i8; 3],
-    /// `i8::MAX` on a wheel that steers, else 0.
-    pub steered: i8,
+    /// `i8::MAX` on a wheel that steers. On a wall, the trim of its windows.
+    pub variant: i8,
     /// sRGB.
     pub colour: [u8; 3],
     /// A [`Material`].
     pub material: u8,
+    /// On a wall: bays along and floors up, in 64ths.
+    pub pattern: [i16; 2],
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,6 +89,12 @@ impl Quad {
     pub(crate) fn normal(&self) -> Vec3 {
         let [a, b, c, d] = self.0;
         (c - a).cross(d - b).normalize_or_zero()
+    }
+
+    /// Its other side.
+    pub(crate) fn reversed(self) -> Self {
+        let [a, b, c, d] = self.0;
+        Self([b, a, d, c])
     }
 
     /// The part between shares of its width and height, raised off it.
@@ -101,7 +117,8 @@ impl Mesh {
         self.vertices.push(MeshVertex {
             position: position.into(),
             normal: (normal * 127.0).round().to_array().map(|part| part as i8),
-            steered: 0,
+            variant: 0,
+            pattern: [0; 2],
             colour: surface.colour,
             material: surface.material as u8,
         });
@@ -123,6 +140,17 @@ impl Mesh {
 
     pub(crate) fn quad(&mut self, quad: Quad, surface: Surface) {
         self.face(&quad.0, surface);
+    }
+
+    /// A quad that spans these bays and floors of a building.
+    pub(crate) fn wall(&mut self, quad: Quad, bays: Range<f32>, floors: Range<f32>, surface: Surface, trim: i8) {
+        let first = self.vertices.len();
+        self.quad(quad, surface);
+        let corners =
+            [[bays.start, floors.start], [bays.end, floors.start], [bays.end, floors.end], [bays.start, floors.end]];
+        for (vertex, corner) in self.vertices[first..].iter_mut().zip(corners) {
+            (vertex.variant, vertex.pattern) = (trim, corner.map(|part| (part * 64.0).round() as i16));
+        }
     }
 
     /// A solid standing out from a face: its front and four edges.

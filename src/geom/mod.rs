@@ -4,8 +4,12 @@ mod corridor;
 #[cfg_attr(not(feature = "viewer"), allow(dead_code, reason = "only the viewer makes meshes"))]
 mod mesh;
 
-pub(crate) use corridor::{Corridor, Support};
+#[cfg_attr(not(feature = "viewer"), allow(dead_code, reason = "only the viewer makes meshes"))]
+mod tiles;
+
+pub(crate) use corridor::{Corridor, Support, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 pub(crate) use mesh::{Material, Mesh, MeshVertex, Quad, Surface};
+pub(crate) use tiles::{Filing, TileDetail, TileKey};
 mod curves;
 mod id;
 mod polyline;

@@ -31,8 +31,7 @@ struct Uniforms {
     snow_line_m: f32,
     sharpening: f32,
     dimming: f32,
-    /// Aligns what follows, as WGSL does.
-    gap: f32,
+    surveyed: f32,
     home: Vec2,
     padding: Vec2,
 }
@@ -110,7 +109,7 @@ impl Globals {
             snow_line_m: frame.land.ground().snow_line_m() as f32,
             sharpening: self.sharpening,
             dimming: frame.debug.dimming(),
-            gap: 0.0,
+            surveyed: f32::from(frame.land.ground().is_surveyed()),
             home: -camera.position.truncate().as_vec2(),
             padding: Vec2::ZERO,
         };

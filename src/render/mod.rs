@@ -4,6 +4,7 @@
 
 mod buffer;
 mod camera;
+mod cover;
 mod debug;
 mod egui_pass;
 mod frame;

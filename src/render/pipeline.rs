@@ -60,6 +60,16 @@ impl Pipelines {
         buffers: &[wgpu::VertexBufferLayout],
         style: Style,
     ) -> wgpu::RenderPipeline {
+        self.colour_with(shader, buffers, style, None)
+    }
+
+    fn colour_with(
+        &self,
+        shader: Shader,
+        buffers: &[wgpu::VertexBufferLayout],
+        style: Style,
+        own_group: Option<&wgpu::BindGroupLayout>,
+    ) -> wgpu::RenderPipeline {
         let blend =
             matches!(style, Style::Glow | Style::Ghost).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let depth_compare = match style {
@@ -69,6 +79,7 @@ impl Pipelines {
         self.build(Recipe {
             shader,
             buffers,
+            own_group,
             target: Some(wgpu::ColorTargetState { format: self.format, blend, write_mask: wgpu::ColorWrites::ALL }),
             cull_mode: (style == Style::Solid).then_some(wgpu::Face::Back),
             depth_write: style == Style::Solid,
@@ -77,11 +88,17 @@ impl Pipelines {
         })
     }
 
-    /// For what casts shadows, by the shader's `cast_shadow`.
-    pub(super) fn solid(&self, shader: Shader, buffers: &[wgpu::VertexBufferLayout]) -> Solid {
+    /// For what casts shadows, by the shader's `cast_shadow`. Its fragments may have a group 1.
+    pub(super) fn solid(
+        &self,
+        shader: Shader,
+        buffers: &[wgpu::VertexBufferLayout],
+        own_group: Option<&wgpu::BindGroupLayout>,
+    ) -> Solid {
         let shadow = self.build(Recipe {
             shader,
             buffers,
+            own_group: None,
             target: None,
             // A deck has only an underside to cast with.
             cull_mode: None,
@@ -89,7 +106,7 @@ impl Pipelines {
             depth_compare: wgpu::CompareFunction::GreaterEqual,
             fragment: "",
         });
-        Solid { colour: self.colour(shader, buffers, Style::Solid), shadow }
+        Solid { colour: self.colour_with(shader, buffers, Style::Solid, own_group), shadow }
     }
 
     fn build(&self, recipe: Recipe) -> wgpu::RenderPipeline {
@@ -99,9 +116,10 @@ impl Pipelines {
         let (high_quality, encode_srgb) = (self.quality == Quality::High, !self.format.is_srgb());
         let source = wgpu::ShaderSource::Wgsl(recipe.shader.specialised(high_quality, encode_srgb).into());
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let groups = [Some(if shaded { &self.globals_layout } else { &self.caster_layout }), recipe.own_group];
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
-            bind_group_layouts: &[Some(if shaded { &self.globals_layout } else { &self.caster_layout })],
+            bind_group_layouts: &groups[..1 + usize::from(recipe.own_group.is_some())],
             immediate_size: 0,
         });
         let buffers: Vec<_> = recipe.buffers.iter().cloned().map(Some).collect();
@@ -141,6 +159,7 @@ impl Pipelines {
 struct Recipe<'a> {
     shader: Shader,
     buffers: &'a [wgpu::VertexBufferLayout<'a>],
+    own_group: Option<&'a wgpu::BindGroupLayout>,
     /// None for a shadow map.
     target: Option<wgpu::ColorTargetState>,
     cull_mode: Option<wgpu::Face>,

@@ -15,15 +15,13 @@ use super::signals::SignalPass;
 use super::sky::SkyPass;
 use super::targets::{Place, Targets};
 use super::terrain::TerrainPass;
-use super::tiles::TileSource;
+use super::tiles::Tiles;
 use super::vehicles::VehiclePass;
 use super::{DrawCounts, Frame, Gpu, PassTime, Quality};
-use crate::roads::mesh::RoadMeshes;
-use crate::scenery::SceneryTile;
-use crate::world::streaming::ChunkEvent;
+use crate::world::Changes;
 
-/// Of roads and scenery, in a frame.
-const UPLOAD_BUDGET_BYTES: usize = 4 << 20;
+/// A whole view at once is sent in batches of this many, or staging buffers would hold a second copy of it all.
+const TILES_STAGED: u32 = 64;
 
 pub(crate) struct Renderer {
     gpu: Gpu,
@@ -34,6 +32,7 @@ pub(crate) struct Renderer {
     views: Vec<View>,
     targets: Targets,
     terrain: TerrainPass,
+    tiles: Tiles,
     roads: RoadPass,
     scenery: SceneryPass,
     vehicles: VehiclePass,
@@ -56,8 +55,9 @@ impl Renderer {
             views: Vec::new(),
             targets: Targets::new(gpu, &pipelines, [1, 1]),
             terrain: TerrainPass::new(gpu, &pipelines),
-            roads: RoadPass::new(gpu, &pipelines),
-            scenery: SceneryPass::new(gpu, &pipelines),
+            tiles: Tiles::new(gpu),
+            roads: RoadPass::new(&pipelines),
+            scenery: SceneryPass::new(&pipelines),
             vehicles: VehiclePass::new(gpu, &pipelines),
             sky: SkyPass::new(&pipelines),
             signals: SignalPass::new(gpu, &pipelines),
@@ -67,44 +67,17 @@ impl Renderer {
         }
     }
 
-    /// Give it every event of the streamer whose land it draws.
-    pub(crate) fn apply(&mut self, events: impl IntoIterator<Item = ChunkEvent>) {
-        events.into_iter().for_each(|event| self.terrain.apply(&self.gpu, event));
-    }
-
-    /// The tiles are uploaded over the next frames, and then take the place of the old ones.
-    pub(crate) fn set_scenery(&mut self, tiles: Vec<SceneryTile>) {
-        let source = |tile: SceneryTile| TileSource::new(tile.origin, [tile.near, tile.far]);
-        self.scenery.scenery.replace(tiles.into_iter().map(source));
-    }
-
-    /// Likewise.
-    pub(crate) fn set_roads(&mut self, meshes: RoadMeshes) {
-        let (surfaces, structures): (Vec<_>, Vec<_>) = meshes
-            .tiles
-            .into_iter()
-            .map(|tile| (TileSource::new(tile.origin, tile.surfaces), TileSource::new(tile.origin, tile.structures)))
-            .unzip();
-        self.signals.heads = meshes.signals;
-        self.roads.tiles.replace(surfaces);
-        self.scenery.road_structures.replace(structures);
-    }
-
-    /// Whether roads or scenery that were set are still to appear.
-    pub(crate) fn is_uploading(&self) -> bool {
-        self.roads.tiles.is_uploading()
-            || self.scenery.scenery.is_uploading()
-            || self.scenery.road_structures.is_uploading()
-    }
-
-    /// Blocks until roads and scenery are uploaded: for commands without a window.
-    pub(crate) fn finish_uploads(&mut self) {
-        // A budget at a time, or the staging buffers would briefly hold a second copy of everything.
-        while self.is_uploading() {
-            self.upload(UPLOAD_BUDGET_BYTES);
-            self.gpu.queue.submit([]);
-            // A failure is kept, for the next `Gpu::check` to report.
-            let _ = self.gpu.wait();
+    /// Give it every change of the world that it draws.
+    pub(crate) fn apply(&mut self, changes: Changes) {
+        if changes.rebuilt {
+            self.tiles.forget_signals();
+        }
+        changes.chunks.into_iter().for_each(|event| self.terrain.apply(&self.gpu, event));
+        for (count, event) in (1..).zip(changes.tiles) {
+            self.tiles.apply(&self.gpu, event);
+            if count % TILES_STAGED == 0 {
+                self.gpu.queue.submit([]);
+            }
         }
     }
 
@@ -144,14 +117,7 @@ impl Renderer {
         self.timer.take(&self.gpu)
     }
 
-    fn upload(&mut self, mut budget_bytes: usize) {
-        self.roads.tiles.upload(&self.gpu, &mut budget_bytes);
-        self.scenery.road_structures.upload(&self.gpu, &mut budget_bytes);
-        self.scenery.scenery.upload(&self.gpu, &mut budget_bytes);
-    }
-
     fn prepare(&mut self, frame: &Frame, size: [u32; 2]) -> DrawCounts {
-        self.upload(UPLOAD_BUDGET_BYTES);
         let (gpu, size) = (&self.gpu, UVec2::from(size).as_vec2());
         self.views.clear();
         self.views.push(View { frustum: Frustum::new(frame.camera.clip_from_near(size.x / size.y)), role: Role::Main });
@@ -160,12 +126,10 @@ impl Renderer {
 
         let mut counts = DrawCounts::default();
         self.terrain.prepare(gpu, frame, &self.views, &mut counts);
-        self.roads.tiles.prepare(gpu, frame, &self.views[..=MAIN_VIEW], &mut counts);
-        self.scenery.scenery.prepare(gpu, frame, &self.views, &mut counts);
-        self.scenery.road_structures.prepare(gpu, frame, &self.views, &mut counts);
+        self.tiles.prepare(gpu, frame, &self.views, &mut counts);
         self.vehicles.prepare(gpu, frame, &self.views, &mut counts);
         self.sky.prepare(&mut counts);
-        self.signals.prepare(gpu, frame, self.views[MAIN_VIEW].frustum, &mut counts);
+        self.signals.prepare(gpu, frame, &self.tiles, self.views[MAIN_VIEW].frustum, &mut counts);
         self.debug.prepare(gpu, frame, &self.terrain, self.views[MAIN_VIEW].frustum, &mut counts);
         counts
     }
@@ -178,7 +142,7 @@ impl Renderer {
             self.timer.pass(encoder, descriptor, |pass| {
                 pass.set_bind_group(0, &cascade.bind_group, &[]);
                 self.vehicles.draw(pass, view);
-                self.scenery.draw(pass, view);
+                self.scenery.draw(pass, &self.tiles, view);
                 self.terrain.draw(pass, view);
             });
         }
@@ -199,8 +163,8 @@ impl Renderer {
             });
         };
         record("vehicles", Place::First, &|pass| self.vehicles.draw(pass, MAIN_VIEW));
-        record("scenery", Place::Middle, &|pass| self.scenery.draw(pass, MAIN_VIEW));
-        record("roads", Place::Middle, &|pass| self.roads.draw(pass));
+        record("scenery", Place::Middle, &|pass| self.scenery.draw(pass, &self.tiles, MAIN_VIEW));
+        record("roads", Place::Middle, &|pass| self.roads.draw(pass, &self.tiles));
         record("terrain", Place::Middle, &|pass| self.terrain.draw(pass, MAIN_VIEW));
         record("sky", Place::Middle, &|pass| self.sky.draw(pass));
         record("overlays", Place::Last, &|pass| {

@@ -29,9 +29,9 @@ macro_rules! shaders {
 
 shaders! {
     SKY = "sky" after ["globals", "air"];
-    TERRAIN = "terrain" after ["globals", "air", "light", "ground"];
+    TERRAIN = "terrain" after ["globals", "air", "light", "ground", "water"];
     ROADS = "roads" after ["globals", "air", "light", "markings"];
-    SCENERY = "scenery" after ["globals", "air", "light", "materials"];
+    SCENERY = "scenery" after ["globals", "air", "light", "materials", "facades"];
     VEHICLES = "vehicles" after ["globals", "air", "light", "materials"];
     UNDERSIDES = "undersides" after ["globals"];
     SIGNALS = "signals" after ["globals"];

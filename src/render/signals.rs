@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use super::buffer::Instances;
 use super::frustum::Frustum;
 use super::pipeline::{Pipelines, Style};
+use super::tiles::Tiles;
 use super::{DrawCounts, Frame, Gpu, shaders};
 use crate::roads::mesh::SignalHead;
 use crate::traffic::Aspect;
@@ -28,7 +29,6 @@ struct Lamp {
 
 pub(super) struct SignalPass {
     pipeline: wgpu::RenderPipeline,
-    pub heads: Vec<SignalHead>,
     lamps: Instances<Lamp>,
 }
 
@@ -37,12 +37,19 @@ impl SignalPass {
         const LAYOUT: wgpu::VertexBufferLayout =
             Instances::<Lamp>::layout(&wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Unorm8x4]);
         let pipeline = pipelines.colour(shaders::SIGNALS, &[LAYOUT], Style::Glow);
-        Self { pipeline, heads: Vec::new(), lamps: Instances::new(gpu, "signal lamps") }
+        Self { pipeline, lamps: Instances::new(gpu, "signal lamps") }
     }
 
-    pub(super) fn prepare(&mut self, gpu: &Gpu, frame: &Frame, frustum: Frustum, counts: &mut DrawCounts) {
+    pub(super) fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        frame: &Frame,
+        tiles: &Tiles,
+        frustum: Frustum,
+        counts: &mut DrawCounts,
+    ) {
         self.lamps.items.clear();
-        for head in &self.heads {
+        for head in tiles.signals() {
             let middle = frame.camera.near(head.position);
             let faces_camera = head.facing.dot(middle.truncate()) < 0.0;
             if !(faces_camera && middle.length() < VISIBLE_M && frustum.touches_sphere(middle, 1.0)) {

@@ -7,8 +7,9 @@ use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::buffer::{self, Instances};
+use super::cover::Covers;
 use super::pipeline::{Pipelines, Solid};
-use super::shadows::{Role, View};
+use super::shadows::{MAIN_VIEW, Role, View};
 use super::{DrawCounts, Frame, Gpu, shaders};
 use crate::terrain::{ChunkKey, ChunkVertex, STRIDES, chunk_indices};
 use crate::world::streaming::ChunkEvent;
@@ -20,6 +21,7 @@ const SHADOW_TOLERANCE_M: f32 = 2.0;
 
 struct Chunk {
     vertices: wgpu::Buffer,
+    cover: wgpu::BindGroup,
     heights_m: Range<f64>,
     step_m: f32,
     errors_m: [f32; STRIDES.len()],
@@ -48,6 +50,7 @@ struct Draw {
 
 pub(super) struct TerrainPass {
     pipelines: Solid,
+    covers: Covers,
     indices: wgpu::Buffer,
     /// Within the index buffer, for each stride.
     ranges: [Range<u32>; STRIDES.len()],
@@ -70,8 +73,10 @@ impl TerrainPass {
             indices.extend(chunk_indices(stride));
             first..indices.len() as u32
         });
+        let covers = Covers::new(gpu);
         Self {
-            pipelines: pipelines.solid(shaders::TERRAIN, &BUFFERS),
+            pipelines: pipelines.solid(shaders::TERRAIN, &BUFFERS, Some(&covers.layout)),
+            covers,
             indices: buffer::filled(gpu, "chunk indices", wgpu::BufferUsages::INDEX, &indices),
             ranges,
             chunks: FxHashMap::default(),
@@ -91,6 +96,7 @@ impl TerrainPass {
                 gpu.queue.write_buffer(&vertices, 0, bytes);
                 let chunk = Chunk {
                     vertices,
+                    cover: self.covers.of(gpu, &mesh),
                     heights_m: mesh.base_m..mesh.top_m,
                     step_m: mesh.step_m as f32,
                     errors_m: mesh.errors_m,
@@ -149,6 +155,9 @@ impl TerrainPass {
         pass.set_vertex_buffer(1, self.instances.slice());
         for draw in self.draws.iter().filter(|draw| draw.view == view) {
             let Some(chunk) = self.chunks.get(&draw.key) else { continue };
+            if view == MAIN_VIEW {
+                pass.set_bind_group(1, &chunk.cover, &[]);
+            }
             pass.set_vertex_buffer(0, chunk.vertices.slice(..));
             pass.draw_indexed(draw.indices.clone(), 0, draw.instance..draw.instance + 1);
         }

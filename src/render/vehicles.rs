@@ -76,11 +76,11 @@ impl VehiclePass {
         let batches = VehicleKind::ALL.into_iter().flat_map(|kind| {
             let (VehicleModel { near, far, steering_pivot }, body) = (VehicleModel::of(kind), kind.body());
             let radius_m = Vec3::new(body.length_m / 2.0, body.width_m / 2.0, body.height_m).length();
-            let upload = |mesh: crate::geom::Mesh| Uploaded::new(gpu, "vehicle", &mesh.into());
+            let upload = |mesh: crate::geom::Mesh| Uploaded::of_mesh(gpu, "vehicle", &mesh);
             [near, far].map(|mesh| Batch { mesh: upload(mesh), steering_pivot, radius_m, vehicles: Vec::new() })
         });
         Self {
-            pipelines: pipelines.solid(shaders::VEHICLES, &[MESH_LAYOUT, INSTANCES]),
+            pipelines: pipelines.solid(shaders::VEHICLES, &[MESH_LAYOUT, INSTANCES], None),
             undersides: pipelines.colour(shaders::UNDERSIDES, &[INSTANCES], Style::Glow),
             in_view: 0,
             batches: batches.collect(),

@@ -9,6 +9,13 @@ pub(crate) struct Outline {
     pub holes: Vec<Vec<DVec2>>,
 }
 
+impl Outline {
+    /// The outer one first.
+    pub(super) fn rings(&self) -> impl Iterator<Item = &Vec<DVec2>> + Clone {
+        std::iter::once(&self.outer).chain(&self.holes)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum BuildingUse {
     #[default]

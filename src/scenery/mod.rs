@@ -1,8 +1,9 @@
-//! What stands on the land: the buildings of a generated town, and trees round any roads.
+//! What stands on the land: the buildings of a map or of a generated town, and trees.
 //!
 //! It is a pure function of the ground, the streets and a seed. Nothing stands on a road or on a building.
 
 mod building;
+mod charted;
 mod facade;
 mod footprint;
 mod lots;
@@ -12,20 +13,20 @@ mod roof;
 mod street;
 mod tree;
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::{DVec2, DVec3};
 
 use self::building::Building;
+use self::charted::Charted;
+pub(crate) use self::charted::{landcover, sea};
 use self::footprint::Occupancy;
+use self::mapped::MapFeatures;
 pub(crate) use self::street::Street;
 use self::tree::{Nursery, Tree};
-use crate::geom::Mesh;
+use crate::geom::{Filing, Mesh, TileDetail as Detail, TileKey};
 use crate::terrain::Ground;
-
-/// Large enough for few draw calls, small enough to cull and to switch detail by.
-const TILE_M: f64 = 200.0;
 
 /// Ground that is planted and left free of houses.
 #[derive(Clone, Copy, Debug)]
@@ -41,61 +42,57 @@ pub(crate) struct Settlement<'a> {
     pub parks: &'a [Park],
 }
 
-/// One square of scenery. Draw `near` or `far`, never both; their vertices are relative to `origin`.
-pub(crate) struct SceneryTile {
-    pub origin: DVec3,
-    pub near: Mesh,
-    /// Without frames, sills and branches: for beyond 300 m or so.
-    pub far: Mesh,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Detail {
-    Near,
-    Far,
-}
-
 /// Where everything stands.
+#[derive(Default)]
 pub(crate) struct Scenery {
-    buildings: Vec<Building>,
-    trees: Vec<Tree>,
-    seed: u64,
+    buildings: Filing<Building>,
+    trees: Filing<Tree>,
+    map: Option<Charted>,
+    nursery: Nursery,
 }
 
 impl Scenery {
+    /// Builds up a town, if there is one, and plants trees round the streets.
     pub(crate) fn lay_out(ground: &Ground, streets: &[Street], town: Option<Settlement>, seed: u64) -> Self {
         let (mut occupancy, mut rng) = (Occupancy::default(), Rng::with_seed(seed));
         let buildings = town.map_or(Vec::new(), |town| lots::build_up(ground, streets, town, &mut occupancy, &mut rng));
-        Self { buildings, trees: planting::plant(ground, streets, town, &occupancy, &mut rng), seed }
+        let trees = planting::plant(ground, streets, town, &occupancy, &mut rng);
+        Self {
+            buildings: buildings.into_iter().map(|building| (building.footprint.centre(), building)).collect(),
+            trees: trees.into_iter().map(|tree| (tree.foot.truncate(), tree)).collect(),
+            ..Self::default()
+        }
     }
 
+    /// Adds a map's buildings, and the trees that the ground's cover calls for.
+    #[must_use]
+    pub(crate) fn with_map(self, features: Arc<MapFeatures>, latitude_deg: f64) -> Self {
+        let mut map = Charted::new(features, latitude_deg);
+        self.buildings.all().iter().for_each(|building| map.built.add_ring(&building.footprint.corners));
+        Self { map: Some(map), ..self }
+    }
+
+    /// Of those that were generated.
     pub(crate) fn building_count(&self) -> usize {
-        self.buildings.len()
+        self.buildings.all().len()
     }
 
-    pub(crate) fn tiles(&self, ground: &Ground) -> Vec<SceneryTile> {
-        let mut tiles = BTreeMap::new();
-        let mut add = |at: DVec2, draw: &dyn Fn(&mut Mesh, DVec3, Detail)| {
-            let cell = (at / TILE_M).floor();
-            let tile = tiles.entry(cell.as_i64vec2().to_array()).or_insert_with(|| {
-                let centre = (cell + 0.5) * TILE_M;
-                SceneryTile {
-                    origin: centre.extend(ground.height(centre, 0.0)),
-                    near: Mesh::default(),
-                    far: Mesh::default(),
-                }
-            });
-            draw(&mut tile.near, tile.origin, Detail::Near);
-            draw(&mut tile.far, tile.origin, Detail::Far);
-        };
-        for building in &self.buildings {
-            add(building.footprint.centre(), &|mesh, origin, detail| building.draw(mesh, origin, detail));
+    /// False only of a tile that would be empty.
+    pub(crate) fn has_any(&self, key: TileKey) -> bool {
+        self.buildings.has_any(key) || self.trees.has_any(key) || self.map.as_ref().is_some_and(|map| map.has_any(key))
+    }
+
+    /// Adds a tile's contents to each mesh, in the detail that goes with it, relative to `origin`.
+    pub(crate) fn draw(&self, ground: &Ground, key: TileKey, origin: DVec3, meshes: &mut [(Detail, Mesh)]) {
+        let mut wild = Vec::new();
+        if let Some(map) = &self.map {
+            map.build(ground, key, origin, meshes);
+            wild = map.trees(ground, key);
         }
-        let nursery = Nursery::new(&mut Rng::with_seed(self.seed));
-        for tree in &self.trees {
-            add(tree.foot.truncate(), &|mesh, origin, detail| nursery.draw(tree, mesh, origin, detail));
+        for (detail, mesh) in meshes {
+            self.buildings.within(key).for_each(|building| building.draw(mesh, origin, (*detail).min(Detail::Far)));
+            self.trees.within(key).chain(&wild).for_each(|tree| self.nursery.draw(tree, mesh, origin, *detail));
         }
-        tiles.into_values().collect()
     }
 }
 
@@ -149,10 +146,11 @@ mod tests {
     fn buildings_and_trees_keep_off_roads_and_one_another() {
         let town = Settlement { radius_m: 700.0, parks: &[Park { centre: dvec2(165.0, 55.0), radius_m: 50.0 }] };
         let (ground, Scenery { buildings, trees, .. }) = lay_out(Some(town));
+        let (buildings, trees) = (buildings.all(), trees.all());
         assert!(buildings.len() > 500 && trees.len() > 500);
 
         let owners = |point: DVec2| buildings.iter().filter(|building| building.footprint.contains(point)).count();
-        for building in &buildings {
+        for building in buildings {
             let centre = building.footprint.centre();
             for point in building.footprint.outline(3.0).map(|point| point.move_towards(centre, 0.5)) {
                 assert_eq!((owners(point), ground.distance_to_road(point, 2.0)), (1, None), "at {point}");
@@ -173,6 +171,8 @@ mod tests {
     fn roads_without_a_town_get_trees_and_no_buildings() {
         let (ground, scenery) = lay_out(None);
         assert_eq!(scenery.building_count(), 0);
-        assert!(scenery.tiles(&ground).iter().any(|tile| !tile.near.indices.is_empty()));
+        let mut meshes = [(Detail::Near, Mesh::default())];
+        scenery.draw(&ground, TileKey::containing(1, DVec2::ZERO), DVec3::ZERO, &mut meshes);
+        assert!(!meshes[0].1.indices.is_empty());
     }
 }

@@ -136,7 +136,7 @@ impl Planter<'_> {
         let square = (at / SPACING_M).floor().as_i64vec2().to_array();
         if (east_m - here_m).hypot(north_m - here_m) < MAX_SLOPE && self.taken.insert(square) {
             let height_m = (height_m * self.rng.between(0.88, 1.12)) as f32;
-            self.trees.push(Tree { foot: at.extend(here_m), height_m, species, seed: self.rng.u64(..) });
+            self.trees.push(Tree { foot: at.extend(here_m), height_m, girth: 1.0, species, seed: self.rng.u64(..) });
         }
     }
 }

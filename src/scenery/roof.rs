@@ -12,9 +12,9 @@ const OVERHANG_M: f32 = 0.45;
 const COURSE_M: f32 = 0.6;
 const PARAPET_M: f32 = 0.7;
 const PARAPET_WIDTH_M: f32 = 0.4;
-const BRICK: Surface = Surface::matte(0x7C5C50);
-const FASCIA: Surface = Surface::matte(0xD9D4C8);
-const PLANT: Surface = Surface::matte(0xB4B6B6);
+pub(super) const BRICK: Surface = Surface::matte(0x7C5C50);
+pub(super) const FASCIA: Surface = Surface::matte(0xD9D4C8);
+pub(super) const PLANT: Surface = Surface::matte(0xB4B6B6);
 const SKYLIGHT: Surface = Surface::new(Material::Glass, 0x2F3E4A);
 
 /// A pitch is rise over run. The ridge runs along the front.
@@ -27,14 +27,24 @@ pub(super) enum Roof {
 
 /// `eaves` are the tops of the walls' corners, anticlockwise from the front left.
 pub(super) fn draw(mesh: &mut Mesh, eaves: &[Vec3], style: &Style, detail: Detail, rng: &mut Rng) {
+    let kind = |pitch, hipped| Pitched { pitch, hipped, gables: style.walls, covering: style.covering };
     match (style.roof, <[Vec3; 4]>::try_from(eaves)) {
-        (Roof::Gabled { pitch }, Ok(corners)) => pitched(mesh, corners, pitch, false, style, detail, rng),
-        (Roof::Hipped { pitch }, Ok(corners)) => pitched(mesh, corners, pitch, true, style, detail, rng),
+        (Roof::Gabled { pitch }, Ok(corners)) => pitched(mesh, corners, kind(pitch, false), detail, rng),
+        (Roof::Hipped { pitch }, Ok(corners)) => pitched(mesh, corners, kind(pitch, true), detail, rng),
         _ => flat(mesh, eaves, style, rng),
     }
 }
 
-fn pitched(mesh: &mut Mesh, walls: [Vec3; 4], pitch: f32, hipped: bool, style: &Style, detail: Detail, rng: &mut Rng) {
+#[derive(Clone, Copy)]
+pub(super) struct Pitched {
+    pub pitch: f32,
+    pub hipped: bool,
+    pub gables: Surface,
+    pub covering: Surface,
+}
+
+pub(super) fn pitched(mesh: &mut Mesh, walls: [Vec3; 4], style: Pitched, detail: Detail, rng: &mut Rng) {
+    let Pitched { pitch, hipped, .. } = style;
     let [a, b, c, d] = walls;
     let (width_m, depth_m) = (a.distance(b), a.distance(d));
     let rise = Vec3::Z * pitch * depth_m / 2.0;
@@ -53,8 +63,11 @@ fn pitched(mesh: &mut Mesh, walls: [Vec3; 4], pitch: f32, hipped: bool, style: &
         if hipped {
             cover(mesh, Quad([eaves[from], eaves[to], ridge, ridge]), style.covering, detail, rng);
         } else {
-            mesh.face(&[walls[from], walls[to], ridge], style.walls);
+            mesh.face(&[walls[from], walls[to], ridge], style.gables);
         }
+    }
+    if detail == Detail::Distant {
+        return;
     }
     mesh.face(&[eaves[3], eaves[2], eaves[1], eaves[0]], FASCIA);
 
@@ -68,7 +81,7 @@ fn pitched(mesh: &mut Mesh, walls: [Vec3; 4], pitch: f32, hipped: bool, style: &
         for slope in slopes {
             mesh.quad(slope.part(0.0..1.0, 0.965..1.0, 0.04), style.covering.shaded(0.8));
             let count = if hipped { 0 } else { rng.u8(0..=(width_m / 4.0) as u8) };
-            let has_dormers = rng.chance(0.55);
+            let has_dormers = rng.chance(0.55) && rise.z > 2.5;
             for middle in (0..count).map(|light| (f32::from(light) + 0.5) / f32::from(count)) {
                 if has_dormers {
                     let outward = slope.normal().with_z(0.0).normalize_or_zero();
@@ -105,7 +118,7 @@ fn cover(mesh: &mut Mesh, slope: Quad, covering: Surface, detail: Detail, rng: &
 }
 
 /// A small gabled window standing out of a slope, whose sill is at `foot`.
-fn dormer(mesh: &mut Mesh, foot: Vec3, outward: Vec3, pitch: f32, style: &Style) {
+fn dormer(mesh: &mut Mesh, foot: Vec3, outward: Vec3, pitch: f32, style: Pitched) {
     const HEIGHT_M: f32 = 1.35;
     const PEAK_M: f32 = 1.85;
     let right = Vec3::Z.cross(outward) * 0.75;
@@ -119,8 +132,8 @@ fn dormer(mesh: &mut Mesh, foot: Vec3, outward: Vec3, pitch: f32, style: &Style)
         Quad([front(-0.7, 0.2), front(0.7, 0.2), front(0.7, 1.25), front(-0.7, 1.25)]).part(0.0..1.0, 0.0..1.0, 0.03),
         SKYLIGHT,
     );
-    mesh.face(&[front(1.0, 0.0), back(1.0, HEIGHT_M), front(1.0, HEIGHT_M)], style.walls);
-    mesh.face(&[front(-1.0, 0.0), front(-1.0, HEIGHT_M), back(-1.0, HEIGHT_M)], style.walls);
+    mesh.face(&[front(1.0, 0.0), back(1.0, HEIGHT_M), front(1.0, HEIGHT_M)], style.gables);
+    mesh.face(&[front(-1.0, 0.0), front(-1.0, HEIGHT_M), back(-1.0, HEIGHT_M)], style.gables);
     mesh.face(&[front(1.0, HEIGHT_M), back(1.0, HEIGHT_M), back(0.0, PEAK_M), front(0.0, PEAK_M)], style.covering);
     mesh.face(&[back(-1.0, HEIGHT_M), front(-1.0, HEIGHT_M), front(0.0, PEAK_M), back(0.0, PEAK_M)], style.covering);
 }
@@ -148,7 +161,7 @@ fn flat(mesh: &mut Mesh, eaves: &[Vec3], style: &Style, rng: &mut Rng) {
 }
 
 /// An upright box, reaching `along` each way from its foot and `half_depth_m` across.
-fn stack(mesh: &mut Mesh, foot: Vec3, along: Vec3, half_depth_m: f32, height_m: f32, surface: Surface) {
+pub(super) fn stack(mesh: &mut Mesh, foot: Vec3, along: Vec3, half_depth_m: f32, height_m: f32, surface: Surface) {
     let across = Vec3::Z.cross(along).normalize_or_zero() * half_depth_m;
     let base = [foot - along - across, foot + along - across, foot + along + across, foot - along + across];
     mesh.slab(Quad(base), height_m, surface);

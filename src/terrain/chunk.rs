@@ -2,6 +2,8 @@
 
 use glam::{DVec2, IVec2};
 
+use super::Grid;
+
 /// Quads along a chunk's side. At level 0 they are a metre wide, and each level doubles that.
 pub(crate) const CHUNK_QUADS: usize = 64;
 
@@ -46,6 +48,12 @@ impl ChunkKey {
     /// The south-west corner.
     pub(crate) fn origin(self) -> DVec2 {
         self.cell().as_dvec2() * self.size_m()
+    }
+
+    /// The corners of this many quads a side, with a border of one more.
+    pub(super) fn bordered_grid(self, quads: usize) -> Grid {
+        let spacing_m = self.size_m() / quads as f64;
+        Grid { first: self.origin() - spacing_m, spacing_m, side: quads + 3 }
     }
 
     pub(crate) fn children(self) -> [Self; 4] {

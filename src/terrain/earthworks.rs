@@ -5,6 +5,9 @@
 
 use glam::{DVec2, DVec3};
 
+use std::ops::Range;
+
+use super::Bore;
 use super::grid::Grid;
 use crate::geom::Support;
 
@@ -19,6 +22,8 @@ const MAX_BATTER_M: f64 = 60.0;
 /// Rise over run, as earth is really built: an embankment is gentler than a cutting.
 const CUTTING_SLOPE: f64 = 0.7;
 const EMBANKMENT_SLOPE: f64 = 0.5;
+/// Real relief is too steep and too closely built on for those: its roads are blasted and walled.
+pub(super) const SURVEYED_STEEPENING: f64 = 1.7;
 /// The run over which a slope curves out of the shelf.
 const TOE_M: f64 = 2.0;
 /// Up to this spacing a bed follows the road's grade. Coarser, the grade carried so far would dig pits, and the bed is
@@ -79,6 +84,37 @@ impl Stretch {
         self.start + self.direction * (self.length_m / 2.0)
     }
 
+    fn ends(&self) -> [DVec3; 2] {
+        let surface_m = self.start_height_m + ROAD_CLEARANCE_M;
+        [0.0, self.length_m]
+            .map(|along_m| (self.start + self.direction * along_m).extend(surface_m + self.grade * along_m))
+    }
+
+    /// `None` unless it is a tunnel's.
+    pub(super) fn bore(&self) -> Option<Bore> {
+        (self.support == Support::Tunnel && self.has_carriageway).then(|| Bore::round(self.ends(), self.half_width_m))
+    }
+
+    /// Anticlockwise round its carriageway and a margin, if it runs in the open somewhere between two heights.
+    pub(super) fn outline(&self, margin_m: f64, heights_m: &Range<f64>) -> Option<[DVec2; 4]> {
+        let [from, to] = self.ends();
+        let counts =
+            self.has_carriageway && self.support != Support::Tunnel && heights_m.contains(&from.z.midpoint(to.z));
+        let (along, aside) = (self.direction * OVERRUN_M, self.direction.perp() * (self.half_width_m + margin_m));
+        let (from, to) = (from.truncate() - along, to.truncate() + along);
+        counts.then_some([from - aside, to - aside, to + aside, from + aside])
+    }
+
+    /// Calls back with the index of every sample within a distance of the carriageway.
+    pub(super) fn for_samples_within(&self, distance_m: f64, grid: &Grid, mut visit: impl FnMut(usize)) {
+        let extent = self.direction.abs() * self.length_m / 2.0 + self.half_width_m + distance_m;
+        let (columns, rows) = grid.within(self.middle() - extent, self.middle() + extent);
+        for row in rows {
+            let near = columns.clone().filter(|&column| self.distance_m(grid.point(column, row)) < distance_m);
+            near.for_each(|column| visit(row * grid.side + column));
+        }
+    }
+
     /// From the edge of the carriageway; negative on it.
     pub(super) fn distance_m(&self, point: DVec2) -> f64 {
         if !self.has_carriageway {
@@ -89,10 +125,10 @@ impl Stretch {
     }
 
     /// `extreme_m` is the grid's lowest height for a fill and its highest for a cut: it bounds the area worked on.
-    pub(super) fn apply(&self, work: Work, grid: &Grid, extreme_m: f64, heights: &mut [f64]) {
+    pub(super) fn apply(&self, work: Work, steepening: f64, grid: &Grid, extreme_m: f64, heights: &mut [f64]) {
         let (sign, slope, spread_m) = match work {
-            Work::Fill => (-1.0, EMBANKMENT_SLOPE, 0.0),
-            Work::Cut => (1.0, CUTTING_SLOPE, triangle_reach_m(grid.spacing_m)),
+            Work::Fill => (-1.0, EMBANKMENT_SLOPE * steepening, 0.0),
+            Work::Cut => (1.0, CUTTING_SLOPE * steepening, triangle_reach_m(grid.spacing_m)),
         };
         let overrun_m = OVERRUN_M.max(spread_m);
         let bed_half_width_m = self.half_width_m + SHELF_M + spread_m;

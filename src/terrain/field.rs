@@ -52,6 +52,19 @@ impl HeightField {
         Self { survey, ..self }
     }
 
+    pub(crate) fn is_surveyed(&self) -> bool {
+        self.survey.is_some()
+    }
+
+    pub(super) fn has_surveyed_sea(&self) -> bool {
+        self.survey.as_ref().is_some_and(|survey| survey.has_sea)
+    }
+
+    /// Whether a point is well away from those that it was levelled round.
+    pub(super) fn is_remote(&self, point: DVec2) -> bool {
+        self.levelling.as_ref().is_none_or(|area| area.kept_at(point) > 0.0)
+    }
+
     pub(crate) fn snow_line_m(&self) -> f64 {
         self.survey.as_ref().map_or(self.settings.snow_line_m(), |survey| survey.snow_line_m())
     }

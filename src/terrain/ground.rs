@@ -1,12 +1,14 @@
 //! The one ground: natural land after the earthworks. Meshes, the camera and buildings all ask it.
 
+use std::ops::Range;
+
 use glam::{DVec2, DVec3, I64Vec2};
 use rustc_hash::FxHashMap;
 
 use super::earthworks::{self, Stretch, Work};
 use super::grid::Grid;
-use super::{HeightField, TerrainSettings};
-use crate::geom::{Corridor, Support};
+use super::{Bore, ChunkKey, CoverTexel, HeightField, Landcover, TerrainSettings};
+use crate::geom::{Corridor, Support, TUNNEL_HEIGHT_M};
 
 /// Stretches are filed under the cell that holds their middle.
 const CELL_M: f64 = 48.0;
@@ -18,6 +20,8 @@ const PLAN_TOLERANCE_M: f64 = 0.1;
 #[derive(Debug)]
 pub(crate) struct Ground {
     field: HeightField,
+    /// Present under a map.
+    cover: Option<Landcover>,
     cells: FxHashMap<I64Vec2, Vec<Stretch>>,
     /// How far any carriageway reaches from the middle of its stretch.
     stretch_radius_m: f64,
@@ -25,7 +29,7 @@ pub(crate) struct Ground {
 
 impl Ground {
     pub(crate) fn new(field: HeightField, corridors: &[Corridor]) -> Self {
-        let mut ground = Self { field, cells: FxHashMap::default(), stretch_radius_m: 0.0 };
+        let mut ground = Self { field, cover: None, cells: FxHashMap::default(), stretch_radius_m: 0.0 };
         for corridor in corridors {
             ground.file_ends(corridor);
             let mut rest = &corridor.points[..];
@@ -38,12 +42,26 @@ impl Ground {
         ground
     }
 
+    /// With a map's water cut into it, and its woods and paving laid on it.
+    #[must_use]
+    pub(crate) fn covered(self, cover: Landcover) -> Self {
+        Self { cover: Some(cover), ..self }
+    }
+
+    pub(crate) fn is_surveyed(&self) -> bool {
+        self.field.is_surveyed()
+    }
+
     pub(crate) fn settings(&self) -> &TerrainSettings {
         self.field.settings()
     }
 
     pub(crate) fn snow_line_m(&self) -> f64 {
         self.field.snow_line_m()
+    }
+
+    pub(crate) fn tree_line_m(&self) -> f64 {
+        self.snow_line_m() * super::landcover::TREE_LINE
     }
 
     /// The height of a mesh whose vertices are `spacing_m` apart. The coarser it is, the wider the roads' beds are cut.
@@ -58,6 +76,47 @@ impl Ground {
         let mut nearest_m = f64::INFINITY;
         self.visit(point - within_m, point + within_m, |stretch| nearest_m = nearest_m.min(stretch.distance_m(point)));
         (nearest_m <= within_m).then_some(nearest_m)
+    }
+
+    /// Rectangles that cover, with a margin, the open carriageways near a box and between two heights.
+    pub(crate) fn carriageways(&self, [min, max]: [DVec2; 2], margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
+        let mut outlines = Vec::new();
+        self.visit(min - margin_m, max + margin_m, |stretch| outlines.extend(stretch.outline(margin_m, &heights_m)));
+        let beside = |corners: &[DVec2; 4], axis: usize| {
+            corners.iter().all(|at| at[axis] < min[axis]) || corners.iter().all(|at| at[axis] > max[axis])
+        };
+        outlines.retain(|corners| !beside(corners, 0) && !beside(corners, 1));
+        outlines
+    }
+
+    /// The heights of the floor and the ceiling, if a point is in a tunnel or has only just strayed through its lining.
+    pub(crate) fn tunnel_round(&self, point: DVec3) -> Option<Range<f64>> {
+        const STRAY_M: f64 = 1.5;
+        let floors = self.bores(point.truncate(), point.truncate()).into_iter();
+        let floors = floors.filter_map(|bore| bore.floor_m(point.truncate(), 0.0));
+        let floors = floors.filter(|floor_m| (-STRAY_M..TUNNEL_HEIGHT_M + STRAY_M).contains(&(point.z - floor_m)));
+        floors.reduce(f64::max).map(|floor_m| floor_m..floor_m + TUNNEL_HEIGHT_M)
+    }
+
+    /// Of every tunnel that touches a box, and some others.
+    pub(super) fn bores(&self, min: DVec2, max: DVec2) -> Vec<Bore> {
+        let mut bores = Vec::new();
+        self.visit(min - 2.0, max + 2.0, |stretch| bores.extend(stretch.bore()));
+        bores
+    }
+
+    /// `None` where nothing covers the land.
+    pub(super) fn cover_picture(&self, key: ChunkKey, bordered_m: &[f64]) -> Option<Vec<CoverTexel>> {
+        self.cover.as_ref()?.picture(self, key, bordered_m)
+    }
+
+    /// Calls back, perhaps more than once, for each sample near a road that is not a tunnel's.
+    pub(super) fn for_samples_by_roads(&self, grid: &Grid, within_m: f64, mut visit: impl FnMut(usize, Support)) {
+        self.visit(grid.first - within_m, grid.last() + within_m, |stretch| {
+            if stretch.support != Support::Tunnel {
+                stretch.for_samples_within(within_m, grid, |index| visit(index, stretch.support));
+            }
+        });
     }
 
     /// The grid's points must be whole multiples of its spacing.
@@ -75,16 +134,24 @@ impl Ground {
     }
 
     fn reshape(&self, grid: &Grid, heights: &mut [f64]) {
+        if let Some(cover) = &self.cover {
+            cover.water.carve(&self.field, grid, heights);
+        }
+        let steepening = if self.is_surveyed() { earthworks::SURVEYED_STEEPENING } else { 1.0 };
         let reach_m = earthworks::max_reach_m(grid.spacing_m);
         let (min, max) = (grid.first - reach_m, grid.last() + reach_m);
         let lowest_m = heights.iter().copied().fold(f64::INFINITY, f64::min);
         self.visit(min, max, |stretch| {
             if stretch.support == Support::Ground {
-                stretch.apply(Work::Fill, grid, lowest_m, heights);
+                stretch.apply(Work::Fill, steepening, grid, lowest_m, heights);
             }
         });
         let highest_m = heights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        self.visit(min, max, |stretch| stretch.apply(Work::Cut, grid, highest_m, heights));
+        self.visit(min, max, |stretch| {
+            if stretch.support != Support::Tunnel {
+                stretch.apply(Work::Cut, steepening, grid, highest_m, heights);
+            }
+        });
     }
 
     fn file(&mut self, from: DVec3, to: DVec3, corridor: &Corridor) {
@@ -175,6 +242,15 @@ mod tests {
         let ground = ground_with(Support::Deck, 0.0);
         assert_eq!(ground.height(DVec2::new(100.0, 0.0), 1.0), 0.0);
         assert!(ground.height(DVec2::new(-100.0, 0.0), 1.0) < -10.0);
+    }
+
+    #[test]
+    fn a_tunnel_leaves_the_land_alone_and_has_room_inside() {
+        let ground = ground_with(Support::Tunnel, 0.0);
+        assert_eq!([-100.0, 100.0].map(|x| ground.height(DVec2::new(x, 0.0), 1.0)), [0.0; 2]);
+        let room = ground.tunnel_round(DVec3::new(-100.0, 2.0, -8.0)).unwrap();
+        assert!((room.start + 10.0).abs() < 1e-6 && room.end > -6.0);
+        assert_eq!([(9.0, -8.0), (2.0, 1.2)].map(|(y, z)| ground.tunnel_round(DVec3::new(-100.0, y, z))), [None, None]);
     }
 
     #[test]

@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3};
 
 use super::earthworks::ROAD_CLEARANCE_M;
 use super::grid::Grid;
-use super::{CHUNK_QUADS, ChunkKey, Ground};
+use super::{Bore, CHUNK_QUADS, ChunkKey, CoverTexel, Ground};
 
 const SIDE: usize = CHUNK_QUADS + 1;
 /// The grid, then a copy of each of its edges (south, north, west, east), which the shader lowers into a skirt. That
@@ -16,6 +16,8 @@ const SIDE: usize = CHUNK_QUADS + 1;
 const CHUNK_VERTICES: usize = SIDE * SIDE + 4 * SIDE;
 /// Smooth land may be drawn through every second or fourth vertex.
 pub(crate) const STRIDES: [usize; 3] = [1, 2, 4];
+/// A coarser chunk is too far off for anyone to see into a tunnel.
+const COARSEST_BORED_LEVEL: i8 = 3;
 const FINEST_STEP_M: f64 = 1.0 / 1024.0;
 
 #[repr(C)]
@@ -40,6 +42,9 @@ pub(crate) struct ChunkMesh {
     /// How far the surface strays when drawn with each of [`STRIDES`]: infinite if it might rise through a road.
     pub errors_m: [f32; STRIDES.len()],
     pub vertices: Vec<ChunkVertex>,
+    pub cover: Option<Vec<CoverTexel>>,
+    /// The tunnels that its surface passes through.
+    pub bores: Vec<Bore>,
 }
 
 /// The heights of a chunk at one spacing, with a border of one sample.
@@ -50,9 +55,20 @@ struct Surface {
 
 impl Surface {
     fn sample(ground: &Ground, key: ChunkKey, quads: usize) -> Self {
-        let spacing_m = key.size_m() / quads as f64;
-        let grid = Grid { first: key.origin() - spacing_m, spacing_m, side: quads + 3 };
+        let grid = key.bordered_grid(quads);
         Self { heights: ground.heights(&grid), grid }
+    }
+
+    /// Whether the samples round a bore reach both down to its top and up to its floor.
+    fn may_cross(&self, bore: &Bore) -> bool {
+        let ([from, to], reach_m) = (bore.ends, 1.5 * self.grid.spacing_m);
+        let [min, max] = [from.min(to), from.max(to)];
+        let extent_m = bore.half_width_m + reach_m;
+        let (columns, rows) = self.grid.within(min.truncate() - extent_m, max.truncate() + extent_m);
+        let samples = rows.flat_map(|row| columns.clone().map(move |column| (column, row)));
+        let near = samples.filter(|&(column, row)| bore.floor_m(self.grid.point(column, row), reach_m).is_some());
+        let mut heights = near.map(|(column, row)| self.heights[row * self.grid.side + column]);
+        heights.clone().any(|height_m| height_m < max.z + Bore::HEIGHT_M) && heights.any(|height_m| height_m > min.z)
     }
 
     /// The height and normal of every vertex, row by row.
@@ -69,8 +85,8 @@ impl Surface {
 
 impl ChunkMesh {
     pub(crate) fn build(ground: &Ground, key: ChunkKey) -> Self {
-        let own = Surface::sample(ground, key, CHUNK_QUADS).vertices();
-        let parent = Surface::sample(ground, key, CHUNK_QUADS / 2).vertices();
+        let surfaces = [CHUNK_QUADS, CHUNK_QUADS / 2].map(|quads| Surface::sample(ground, key, quads));
+        let [own, parent] = surfaces.each_ref().map(Surface::vertices);
         let heights = || own.iter().chain(&parent).map(|vertex| vertex.0);
         let top_m = heights().fold(f64::NEG_INFINITY, f64::max);
         let lowest_m = heights().fold(f64::INFINITY, f64::min);
@@ -103,7 +119,15 @@ impl ChunkMesh {
             let fouls_road = has_road && above * step_m > ROAD_CLEARANCE_M * 0.7;
             if fouls_road { f32::INFINITY } else { (above.max(below) * step_m) as f32 }
         });
-        Self { key, base_m, top_m, step_m, errors_m, vertices }
+        let mut bores = Vec::new();
+        if has_road && key.level <= COARSEST_BORED_LEVEL {
+            bores = ground.bores(key.origin(), key.origin() + key.size_m());
+            bores.retain(|bore| surfaces.iter().any(|surface| surface.may_cross(bore)));
+        }
+        let cover = ground.cover_picture(key, &surfaces[0].heights);
+        // A stride that skipped vertices could pass through a bore that is not listed.
+        let errors_m = if bores.is_empty() { errors_m } else { [0.0, f32::INFINITY, f32::INFINITY] };
+        Self { key, base_m, top_m, step_m, errors_m, vertices, cover, bores }
     }
 }
 

@@ -14,6 +14,9 @@ const INTO_GENERATED_LAND: Falloff = Falloff { finest_cell_m: 400.0, margin_m: 0
 /// A finer sheet gives way to the one beneath it over this many of that one's cells.
 const INTO_COARSER_CELLS: f64 = 2.0;
 
+/// A survey has sea if this share of its heights are exactly zero.
+const SEA_SHARE: f64 = 0.01;
+
 /// Heights on a grid of longitude and latitude.
 #[derive(Clone, Debug)]
 pub(crate) struct Sheet {
@@ -54,6 +57,7 @@ pub(crate) struct Survey {
     layers: Vec<Layer>,
     /// What generated land is raised by, to meet the survey's edge.
     datum_m: f64,
+    pub(super) has_sea: bool,
 }
 
 impl Survey {
@@ -62,7 +66,7 @@ impl Survey {
         let side = IVec2::splat(2 * CHART_CELLS_EACH_WAY + 1);
         let chart = Raster::cells(side).map(|cell| degrees_at((cell - CHART_CELLS_EACH_WAY).as_dvec2() * CHART_CELL_M));
         let deg_per_m = degrees_at(DVec2::ONE) - degrees_at(DVec2::ZERO);
-        let mut survey = Self { chart: chart.collect(), layers: Vec::new(), datum_m: 0.0 };
+        let mut survey = Self { chart: chart.collect(), layers: Vec::new(), datum_m: 0.0, has_sea: false };
         sheets.sort_by(|a, b| b.step_deg.y.total_cmp(&a.step_deg.y));
         for Sheet { first_deg, step_deg, raster } in sheets {
             let cell_m = step_deg / deg_per_m;
@@ -73,6 +77,8 @@ impl Survey {
                 let falloff = Falloff { finest_cell_m: cell_m.max_element(), margin_m: 0.0, blend_m };
                 Some((Levelling::round(&known, falloff)?, blend_m))
             });
+            let zeros = raster.heights_m.iter().filter(|&&height| height == 0.0).count();
+            survey.has_sea |= zeros as f64 > SEA_SHARE * raster.heights_m.len() as f64;
             if survey.layers.is_empty() {
                 survey.datum_m = valley_height_round_the_edge_m(&raster);
             }
@@ -94,7 +100,10 @@ impl Survey {
                 beneath = beneath.max(beyond * (1.0 - unmeasured.product::<f64>()));
             }
             if beneath < 1.0 {
-                height_m += share * (1.0 - beneath) * layer.heights.height_m(at, spacing_m / layer.cell_m.y);
+                // Interpolation overshoots at the foot of a cliff, and would put the shore under the sea.
+                let lowest_m = if self.has_sea { 0.0 } else { f64::MIN };
+                height_m +=
+                    share * (1.0 - beneath) * layer.heights.height_m(at, spacing_m / layer.cell_m.y).max(lowest_m);
                 share *= beneath;
             }
             if share == 0.0 {

@@ -1,10 +1,14 @@
 //! From a scene to what stands in it, in steps that a headless command can stop short of.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 
 use crate::formats::Scene;
-use crate::roads::{Network, NetworkError, Road, Shape};
-use crate::scenery::{Scenery, Settlement, Street};
+use crate::roads::network::Link;
+use crate::roads::{Network, NetworkError, Road, RoadClass, Shape};
+use crate::scenery::mapped::MapFeatures;
+use crate::scenery::{self, Scenery, Settlement, Street};
 use crate::terrain::{Ground, HeightField};
 use crate::traffic::TrafficSettings;
 use crate::worldgen::Town;
@@ -20,6 +24,8 @@ pub(crate) struct Site {
     /// The scene's own roads, and then the town's.
     pub roads: Vec<Road>,
     pub town: Option<Town>,
+    /// What a map says stands on the land, and its latitude in degrees.
+    map: Option<(Arc<MapFeatures>, f64)>,
 }
 
 impl Site {
@@ -29,7 +35,8 @@ impl Site {
         let field = HeightField::new(&scene.terrain)
             .levelled_round(scene.roads.iter().flat_map(mapped_points))
             .surveyed(scene.survey.clone());
-        Self { field, roads, town }
+        let map = scene.projection.map(|chart| (Arc::clone(&scene.features), chart.degrees_at(DVec2::ZERO).y));
+        Self { field, roads, town, map }
     }
 
     /// Builds the network, and logs its warnings.
@@ -40,17 +47,30 @@ impl Site {
         Ok(network)
     }
 
-    /// The land, cut and filled to carry the network.
+    /// The land, cut and filled to carry the network, with a map's water and cover.
     pub(crate) fn ground(&self, network: &Network) -> Ground {
-        Ground::new(self.field.clone(), &network.corridors())
+        let Some((features, _)) = &self.map else { return Ground::new(self.field.clone(), &network.corridors()) };
+        let mut level: Vec<DVec2> = self.roads.iter().flat_map(mapped_points).collect();
+        let (sea, mut field) = (scenery::sea(&features.coastlines, &level), self.field.clone());
+        if !sea.is_empty() && !field.is_surveyed() {
+            // Generated hills come down to the shore, and do not end there in a cliff.
+            level.extend(sea.iter().flat_map(|ring| ring.array_windows()).flat_map(|&[from, to]| stepped(from, to)));
+            field = field.levelled_round(level);
+        }
+        let lived_on = streets(network, |link| link.class <= RoadClass::Residential);
+        let cover = scenery::landcover(features, &field, &sea, &lived_on);
+        Ground::new(field, &network.corridors()).covered(cover)
     }
 
     pub(crate) fn scenery(&self, network: &Network, ground: &Ground) -> Scenery {
-        let links = network.links.iter().filter(|link| !link.roundabout);
-        let streets: Vec<Street> =
-            links.map(|link| Street { centre: &link.centre, half_width_m: link.half_width_m(0) }).collect();
+        // A map's trees follow from its cover.
+        let planted = streets(network, |link| !link.roundabout && (self.map.is_none() || self.town.is_some()));
         let town = self.town.as_ref().map(|town| Settlement { radius_m: Town::RADIUS_M, parks: &town.parks });
-        Scenery::lay_out(ground, &streets, town, ground.settings().seed)
+        let scenery = Scenery::lay_out(ground, &planted, town, ground.settings().seed);
+        match &self.map {
+            Some((features, latitude_deg)) => scenery.with_map(Arc::clone(features), *latitude_deg),
+            None => scenery,
+        }
     }
 
     /// Only a generated town has any.
@@ -62,8 +82,15 @@ impl Site {
 /// Points along a mapped road, which lies on level ground where no survey gives it heights.
 fn mapped_points(road: &Road) -> impl Iterator<Item = DVec2> {
     let nodes = if let Shape::Mapped { nodes } = &road.shape { &nodes[..] } else { &[] };
-    nodes.array_windows().flat_map(|[from, to]| {
-        let steps = (from.position.distance(to.position) / LEVELLING_STEP_M) as u32 + 1;
-        (0..=steps).map(move |step| from.position.lerp(to.position, f64::from(step) / f64::from(steps)))
-    })
+    nodes.array_windows().flat_map(|[from, to]| stepped(from.position, to.position))
+}
+
+fn stepped(from: DVec2, to: DVec2) -> impl Iterator<Item = DVec2> {
+    let steps = (from.distance(to) / LEVELLING_STEP_M) as u32 + 1;
+    (0..=steps).map(move |step| from.lerp(to, f64::from(step) / f64::from(steps)))
+}
+
+fn streets(network: &Network, is_wanted: impl Fn(&Link) -> bool) -> Vec<Street<'_>> {
+    let links = network.links.iter().filter(|link| is_wanted(link));
+    links.map(|link| Street { centre: &link.centre, half_width_m: link.half_width_m(0) }).collect()
 }

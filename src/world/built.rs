@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use super::build::Site;
+use super::townscape::Townscape;
 use crate::formats::Scene;
-use crate::roads::Network;
-use crate::roads::mesh::RoadMeshes;
-use crate::scenery::SceneryTile;
 use crate::terrain::Ground;
 use crate::traffic::Traffic;
 
@@ -15,24 +13,11 @@ const WARM_UP_S: f64 = 90.0;
 /// Very heavy traffic gets less of that, so that it does not hold up the first frame.
 const WARM_UP_VEHICLE_UPDATES: f64 = 3e6;
 
-/// What stands still on the land. It passes to the renderer and is not kept.
-pub(crate) struct Meshes {
-    pub roads: RoadMeshes,
-    pub scenery: Vec<SceneryTile>,
-}
-
-impl Meshes {
-    pub(super) fn new(site: &Site, network: &Network, ground: &Ground) -> Self {
-        let roads = RoadMeshes::build(network, &|point| ground.height(point, 0.0));
-        Self { roads, scenery: site.scenery(network, ground).tiles(ground) }
-    }
-}
-
 pub(super) struct Built {
     pub scene: Arc<Scene>,
     pub ground: Arc<Ground>,
     pub traffic: Traffic,
-    pub meshes: Meshes,
+    pub town: Arc<Townscape>,
 }
 
 impl Built {
@@ -41,13 +26,14 @@ impl Built {
         let site = Site::of(&scene);
         let network = Arc::new(site.network(&scene.traffic)?);
         let ground = Arc::new(site.ground(&network));
-        let meshes = Meshes::new(&site, &network, &ground);
+        let scenery = site.scenery(&network, &ground);
+        let town = Arc::new(Townscape::new(Arc::clone(&network), Arc::clone(&ground), scenery));
 
         let settings = &scene.traffic;
         let affordable_s = WARM_UP_VEHICLE_UPDATES / f64::from(settings.vehicles) * settings.step_s;
         let ticks = (time_s.unwrap_or(WARM_UP_S.min(affordable_s)) / settings.step_s).round() as u64;
         let mut traffic = Traffic::new(network, settings, scene.seed())?;
         (0..ticks).for_each(|_| traffic.step());
-        Ok(Self { scene: Arc::new(scene), ground, traffic, meshes })
+        Ok(Self { scene: Arc::new(scene), ground, traffic, town })
     }
 }

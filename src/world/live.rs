@@ -5,10 +5,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use glam::DVec3;
 
-use super::build::Site;
-use super::built::{Built, Meshes};
+use super::built::Built;
 use super::pool::{Pool, Task};
-use super::streaming::{ChunkEvent, Streamer};
+use super::streaming::{ChunkEvent, Streamer, TileEvent, TileStreamer};
 use crate::formats::Scene;
 use crate::roads::Network;
 use crate::terrain::{Detail, Ground, TerrainSettings};
@@ -22,8 +21,9 @@ type Building = Task<Result<Built>>;
 /// What the renderer has yet to hear of.
 pub(crate) struct Changes {
     pub chunks: Vec<ChunkEvent>,
-    /// They replace all earlier ones.
-    pub meshes: Option<Meshes>,
+    pub tiles: Vec<TileEvent>,
+    /// Whether the ground, the network and the traffic are new.
+    pub rebuilt: bool,
 }
 
 /// A world that a worker is still building.
@@ -36,9 +36,10 @@ pub(crate) struct World {
     scene: Arc<Scene>,
     pool: Pool,
     land: Streamer,
+    tiles: TileStreamer,
     traffic: Traffic,
     vehicles_wanted: u32,
-    unannounced: Option<Meshes>,
+    rebuilt: bool,
     rebuilding: Option<Building>,
     /// Asked for while a rebuild was under way. Only the latest is kept, so a dragged slider cannot pile up work.
     next_terrain: Option<TerrainSettings>,
@@ -48,14 +49,15 @@ pub(crate) struct World {
 impl WorldToBe {
     /// Blocks until it is built.
     pub(crate) fn finish(self, detail: Detail) -> Result<World> {
-        let Built { scene, ground, traffic, meshes } = self.building.wait()??;
+        let Built { scene, ground, traffic, town } = self.building.wait()??;
         Ok(World {
             vehicles_wanted: scene.traffic.vehicles,
             scene,
             pool: self.pool,
             land: Streamer::new(ground, detail),
             traffic,
-            unannounced: Some(meshes),
+            tiles: TileStreamer::new(town, detail),
+            rebuilt: true,
             rebuilding: None,
             next_terrain: None,
             rebuild_error: None,
@@ -93,18 +95,28 @@ impl World {
             // Not urgent, so that each step of a dragged slider shows even with one worker.
             self.rebuilding = Some(self.pool.spawn_by_distance("rebuilding the world", REBUILD_AFTER_M, rebuild));
         }
-        Ok(Changes { chunks: self.land.update(&self.pool, eye)?, meshes: self.unannounced.take() })
+        let chunks = self.land.update(&self.pool, eye)?;
+        Ok(Changes {
+            chunks,
+            tiles: self.tiles.update(&self.pool, &self.land)?,
+            rebuilt: std::mem::take(&mut self.rebuilt),
+        })
     }
 
     /// Blocks until the view from `eye` is fully streamed: for commands without a window.
     pub(crate) fn update_fully(&mut self, eye: DVec3) -> Result<Changes> {
-        Ok(Changes { chunks: self.land.finish(&self.pool, eye)?, meshes: self.unannounced.take() })
+        let chunks = self.land.finish(&self.pool, eye)?;
+        Ok(Changes {
+            chunks,
+            tiles: self.tiles.finish(&self.pool, &self.land)?,
+            rebuilt: std::mem::take(&mut self.rebuilt),
+        })
     }
 
-    /// Starts over for a renderer that has lost all that it was given. Blocks for the meshes, which are not kept.
+    /// Starts over for a renderer that has lost all that it was given.
     pub(crate) fn announce_again(&mut self, detail: Detail) {
         self.land = Streamer::new(Arc::clone(self.land.ground()), detail);
-        self.unannounced = Some(Meshes::new(&Site::of(&self.scene), self.network(), self.ground()));
+        self.tiles = TileStreamer::new(Arc::clone(self.tiles.town()), detail);
     }
 
     pub(crate) fn tick(&mut self) {
@@ -126,7 +138,11 @@ impl World {
 
     /// From 0 to 1, which it reaches when the land in view is that of the latest settings.
     pub(crate) fn progress(&self) -> f32 {
-        if self.rebuilding.is_some() || self.next_terrain.is_some() { 0.0 } else { self.land.progress() }
+        if self.rebuilding.is_some() || self.next_terrain.is_some() {
+            0.0
+        } else {
+            self.land.progress().min(self.tiles.progress())
+        }
     }
 
     /// Why the latest `set_terrain` came to nothing, once.
@@ -162,6 +178,7 @@ impl World {
         self.land.restart(built.ground);
         (self.scene, self.traffic) = (built.scene, built.traffic);
         self.traffic.command(Command::SetVehicles(self.vehicles_wanted));
-        self.unannounced = Some(built.meshes);
+        self.tiles.restart(built.town);
+        self.rebuilt = true;
     }
 }

@@ -9,6 +9,8 @@ mod live;
 pub(crate) mod pool;
 #[cfg(feature = "viewer")]
 pub(crate) mod streaming;
+#[cfg(feature = "viewer")]
+pub(crate) mod townscape;
 
 #[cfg(feature = "viewer")]
 pub(crate) use live::{Changes, World};

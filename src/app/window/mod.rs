@@ -198,7 +198,7 @@ impl OpenWindow {
         log::warn!("{error}; opening it again");
         self.surface.release();
         self.surface = Surface::new(event_loop, &self.window)?;
-        self.session.move_to(&self.surface.gpu, self.surface.format())?;
+        self.session.move_to(&self.surface.gpu, self.surface.format());
         // Its fonts were on the old device too.
         self.capture_mouse(false);
         self.interface.restart();

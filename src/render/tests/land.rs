@@ -4,7 +4,7 @@ use super::*;
 fn there_is_blue_sky_above_and_grass_below() {
     for quality in [Quality::Low, Quality::High] {
         let camera = looking(dvec3(0.0, 0.0, 2.0), dvec3(100.0, 100.0, 2.0));
-        let picture = studio(quality, &flat(), &Network::default()).shoot(camera, |frame| frame);
+        let picture = studio(quality, &flat(), &Arc::default()).shoot(camera, |frame| frame);
         let third = picture.pixels.len() / 3;
         assert!(picture.pixels[..third].iter().filter(|pixel| pixel.z > pixel.x + 30).count() > third / 2);
         assert!(picture.pixels[third * 2..].iter().all(|&pixel| is_grass(pixel)));
@@ -14,8 +14,7 @@ fn there_is_blue_sky_above_and_grass_below() {
 #[test]
 fn mountains_have_grass_rock_and_snow() {
     let alpine = TerrainSettings { relief: false, ..TerrainSettings::default() };
-    let picture =
-        studio(Quality::Low, &alpine, &Network::default()).shoot(from_above(DVec3::Z * 1200.0), |frame| frame);
+    let picture = studio(Quality::Low, &alpine, &Arc::default()).shoot(from_above(DVec3::Z * 1200.0), |frame| frame);
     let share =
         |is: fn(IVec3) -> bool| picture.pixels.iter().filter(|&&pixel| is(pixel)).count() * 100 / picture.pixels.len();
     let shares = [share(is_grass), share(|p| is_grey(p) && p.x < 170), share(|p| p.min_element() > 200)];
@@ -26,7 +25,7 @@ fn mountains_have_grass_rock_and_snow() {
 fn no_sky_shows_through_the_land_along_a_flight() {
     // Without snow, nothing on the land is as pale a blue as what lies behind it.
     let rugged = TerrainSettings { height_m: 250.0, frequency: 0.01, ..TerrainSettings::default() };
-    let mut studio = studio(Quality::Low, &rugged, &Network::default());
+    let mut studio = studio(Quality::Low, &rugged, &Arc::default());
     for step in 0..8 {
         let place = glam::DVec2::new(3000.0, 3500.0) + 137.0 * f64::from(step);
         let position = place.extend(studio.land.ground().height(place, 0.0) + 40.0 * f64::from(step + 1));
@@ -37,7 +36,7 @@ fn no_sky_shows_through_the_land_along_a_flight() {
 
 #[test]
 fn a_view_ten_thousand_km_out_is_the_same_as_at_the_origin() {
-    let mut studio = studio(Quality::Low, &flat(), &Network::default());
+    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
     // A whole number of the patterns' periods.
     let [home, away] = [0.0, 153.0 * 65_536.0].map(|out_m| {
         let place = dvec3(out_m, -out_m, 0.0);
@@ -51,7 +50,7 @@ fn a_view_ten_thousand_km_out_is_the_same_as_at_the_origin() {
 #[test]
 fn only_chunks_in_view_are_drawn() {
     let square = TerrainSettings { lod_levels: Some(1), ..flat() };
-    let mut studio = studio(Quality::Low, &square, &Network::default());
+    let mut studio = studio(Quality::Low, &square, &Arc::default());
     let below = studio.shoot(from_above(dvec3(32.0, 32.0, 10.0)), |frame| frame);
     let ahead = studio.shoot(looking(dvec3(32.0, 32.0, 10.0), dvec3(500.0, 32.0, 0.0)), |frame| frame);
     assert_eq!((studio.land.resident(), below.counts.chunks), (441, 1));
@@ -60,7 +59,7 @@ fn only_chunks_in_view_are_drawn() {
 
 #[test]
 fn passes_are_timed_exactly_when_the_adapter_can() {
-    let mut studio = studio(Quality::Low, &flat(), &Network::default());
+    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
     studio.shoot(from_above(DVec3::Z * 10.0), |frame| frame);
     let timed = studio.renderer.take_gpu_times().is_some_and(|passes| passes.iter().any(|pass| pass.name == "terrain"));
     assert_eq!(timed, studio.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY));

@@ -9,12 +9,15 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use glam::{DVec3, IVec3, Vec2, dvec3};
 
 use super::*;
-use crate::roads::mesh::RoadMeshes;
+use crate::geom::TileKey;
 use crate::roads::{Control, Network, Road, Shape, Side};
+use crate::scenery::Scenery;
 use crate::terrain::{Ground, HeightField, TerrainSettings};
 use crate::traffic::{Aspect, Blinker, Pose, Traffic, TrafficSettings, TripId, VehicleKind, VehicleView};
+use crate::world::Changes;
 use crate::world::pool::Pool;
-use crate::world::streaming::Streamer;
+use crate::world::streaming::{Streamer, TileStreamer};
+use crate::world::townscape::Townscape;
 
 const SIZE: [u32; 2] = [320, 200];
 
@@ -24,6 +27,8 @@ struct Studio {
     target: Offscreen,
     pool: Pool,
     land: Streamer,
+    tiles: TileStreamer,
+    rebuilt: bool,
 }
 
 #[derive(PartialEq)]
@@ -37,10 +42,20 @@ fn flat() -> TerrainSettings {
     TerrainSettings { height_m: 0.0, view_distance_m: 2000.0, ..TerrainSettings::default() }
 }
 
+fn studio(quality: Quality, terrain: &TerrainSettings, network: &Arc<Network>) -> MutexGuard<'static, Studio> {
+    studio_on(quality, Ground::new(HeightField::new(terrain), &network.corridors()), network, Scenery::default())
+}
+
 /// One studio of each quality serves all the tests, since a software rasteriser is slow to compile shaders.
-fn studio(quality: Quality, terrain: &TerrainSettings, network: &Network) -> MutexGuard<'static, Studio> {
+fn studio_on(
+    quality: Quality,
+    ground: Ground,
+    network: &Arc<Network>,
+    scenery: Scenery,
+) -> MutexGuard<'static, Studio> {
     static STUDIOS: [OnceLock<Mutex<Studio>>; 2] = [const { OnceLock::new() }; 2];
-    let ground = Arc::new(Ground::new(HeightField::new(terrain), &network.corridors()));
+    let ground = Arc::new(ground);
+    let town = Arc::new(Townscape::new(Arc::clone(network), Arc::clone(&ground), scenery));
     let open = || {
         let gpu = Gpu::headless().unwrap_or_else(|error| panic!("{error}"));
         Mutex::new(Studio {
@@ -48,12 +63,14 @@ fn studio(quality: Quality, terrain: &TerrainSettings, network: &Network) -> Mut
             target: Offscreen::new(&gpu, SIZE).unwrap(),
             pool: Pool::new(1).unwrap(),
             land: Streamer::new(Arc::clone(&ground), quality.detail()),
+            tiles: TileStreamer::new(Arc::clone(&town), quality.detail()),
+            rebuilt: true,
             gpu,
         })
     };
     let mut studio = STUDIOS[quality as usize].get_or_init(open).lock().unwrap_or_else(PoisonError::into_inner);
-    studio.renderer.set_roads(RoadMeshes::build(network, &|point| ground.height(point, 0.0)));
-    studio.renderer.finish_uploads();
+    studio.tiles.restart(town);
+    studio.rebuilt = true;
     studio.land.restart(ground);
     studio
 }
@@ -70,7 +87,9 @@ impl Studio {
         vehicles: &[VehicleView],
         dress: impl FnOnce(Frame) -> Frame,
     ) -> Picture {
-        self.renderer.apply(self.land.finish(&self.pool, camera.position).unwrap());
+        let chunks = self.land.finish(&self.pool, camera.position).unwrap();
+        let tiles = self.tiles.finish(&self.pool, &self.land).unwrap();
+        self.renderer.apply(Changes { chunks, tiles, rebuilt: std::mem::take(&mut self.rebuilt) });
         let frame = dress(Frame { traffic, vehicles, ..Frame::new(camera, &self.land) });
         let counts = self.renderer.draw(None, &frame, &self.target.view, SIZE);
         let bytes = self.target.read(&self.gpu).unwrap();
@@ -115,18 +134,18 @@ fn is_grey(pixel: IVec3) -> bool {
 }
 
 /// Two roads, with two lanes each way, that cross at the origin.
-fn crossroads(terrain: &TerrainSettings) -> Network {
+fn crossroads(terrain: &TerrainSettings) -> Arc<Network> {
     let roads = [DVec3::X, DVec3::Y].map(|axis| {
         let shape = Shape::Drawn { points: vec![axis * -150.0, axis * 150.0], closed: false };
         Road { lanes_forward: 2, lanes_backward: 2, ..Road::new(shape) }
     });
     let field = HeightField::new(terrain);
-    Network::build(&roads, Side::Right, Control::Signals, &|point| field.height(point, 0.0)).unwrap()
+    Network::build(&roads, Side::Right, Control::Signals, &|point| field.height(point, 0.0)).unwrap().into()
 }
 
-fn traffic_on(network: Network, ticks: u32) -> Traffic {
+fn traffic_on(network: &Arc<Network>, ticks: u32) -> Traffic {
     let mut traffic =
-        Traffic::new(Arc::new(network), &TrafficSettings { vehicles: 40, ..Default::default() }, 1).unwrap();
+        Traffic::new(Arc::clone(network), &TrafficSettings { vehicles: 40, ..Default::default() }, 1).unwrap();
     (0..ticks).for_each(|_| traffic.step());
     traffic
 }

@@ -29,7 +29,7 @@ fn no_land_shows_through_a_hillside_junction_from_any_height() {
 
 #[test]
 fn a_vehicle_is_drawn_between_its_ticks_and_fades() {
-    let mut studio = studio(Quality::Low, &flat(), &Network::default());
+    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
     let mut shoot = |van: VehicleView, tick_alpha: f32| {
         studio.shoot_with(from_above(DVec3::Z * 20.0), None, &[van], |frame| Frame { tick_alpha, ..frame })
     };
@@ -43,7 +43,7 @@ fn a_vehicle_is_drawn_between_its_ticks_and_fades() {
 
 #[test]
 fn lamps_light_on_the_proper_side_and_blinkers_flash() {
-    let mut studio = studio(Quality::Low, &flat(), &Network::default());
+    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
     let (behind, car) = (looking(dvec3(-6.0, 0.0, 1.2), DVec3::Z * 0.8), parked(VehicleKind::Car, DVec3::ZERO));
     let mut changes = |lit: VehicleView, time_s: f64| {
         let [unlit, lit] =
@@ -61,7 +61,7 @@ fn lamps_light_on_the_proper_side_and_blinkers_flash() {
 #[test]
 fn a_shadow_falls_away_from_the_sun() {
     for quality in [Quality::Low, Quality::High] {
-        let mut studio = studio(quality, &flat(), &Network::default());
+        let mut studio = studio(quality, &flat(), &Arc::default());
         let camera = from_above(DVec3::Z * 20.0);
         let bare = studio.shoot(camera, |frame| frame);
         let with_bus = studio.shoot_with(camera, None, &[parked(VehicleKind::Bus, DVec3::ZERO)], |frame| frame);
@@ -73,7 +73,7 @@ fn a_shadow_falls_away_from_the_sun() {
 
 #[test]
 fn draw_calls_do_not_grow_with_the_traffic() {
-    let mut studio = studio(Quality::Low, &flat(), &Network::default());
+    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
     let [few, many] = [4, 400].map(|count: u32| {
         let vehicle =
             |i: u32| parked(VehicleKind::ALL[i as usize % 4], dvec3(f64::from(i % 20), f64::from(i / 20), 0.0) * 3.0);
@@ -86,9 +86,14 @@ fn draw_calls_do_not_grow_with_the_traffic() {
 
 #[test]
 fn a_signal_shows_the_aspect_that_its_traffic_obeys() {
-    let mut traffic = traffic_on(crossroads(&flat()), 0);
-    let mut studio = studio(Quality::Low, &flat(), traffic.network());
-    let head = RoadMeshes::build(traffic.network(), &|_| 0.0).signals[0];
+    let network = crossroads(&flat());
+    let mut traffic = traffic_on(&network, 0);
+    let mut studio = studio(Quality::Low, &flat(), &network);
+    let head = TileKey::containing(0, glam::DVec2::ZERO)
+        .with_neighbours(1)
+        .flat_map(|key| studio.tiles.town().tile(key).signals)
+        .next()
+        .unwrap();
     let camera = looking(head.position + (head.facing * 4.0).extend(0.0).as_dvec3(), head.position);
     for (lamp, aspect) in [Aspect::Red, Aspect::Amber, Aspect::Green].into_iter().enumerate() {
         let shown = (0..10_000).any(|_| {
@@ -103,13 +108,14 @@ fn a_signal_shows_the_aspect_that_its_traffic_obeys() {
 
 #[test]
 fn every_debug_view_shows() {
-    let mut traffic = traffic_on(crossroads(&flat()), 600);
+    let network = crossroads(&flat());
+    let mut traffic = traffic_on(&network, 600);
     let busy = |traffic: &Traffic| traffic.claims().count() > 0 && traffic.waits(|_| true).count() > 2;
     assert!((0..10_000).any(|_| {
         traffic.step();
         busy(&traffic)
     }));
-    let mut studio = studio(Quality::Low, &flat(), traffic.network());
+    let mut studio = studio(Quality::Low, &flat(), &network);
     let vehicles: Vec<VehicleView> = traffic.vehicles().collect();
     let mut shoot = |debug: DebugViews| {
         let camera = looking(dvec3(-35.0, -45.0, 50.0), DVec3::ZERO);

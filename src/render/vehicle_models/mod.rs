@@ -19,7 +19,7 @@ pub(crate) struct VehicleModel {
     pub near: Mesh,
     /// The same outline, glass and lamps in far fewer triangles, for beyond a hundred metres or so.
     pub far: Mesh,
-    /// What the left front wheel's `steered` vertices turn about; the right wheel's is at -y.
+    /// What the left front wheel's vertices turn about; the right wheel's is at -y.
     pub steering_pivot: Vec2,
 }
 

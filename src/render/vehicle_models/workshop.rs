@@ -84,9 +84,9 @@ impl Workshop {
         let [rear, front] = self.axles();
         self.wheel_radius_m = radius_m;
         self.steering_pivot = vec2(front, outer_m - width_m / 2.0);
-        for (x, steered) in [(rear, 0), (front, i8::MAX)] {
+        for (x, variant) in [(rear, 0), (front, i8::MAX)] {
             let wheel = wheel(vec3(x, outer_m, radius_m), radius_m, width_m, self.detail);
-            self.half.append(&wheel, |vertex| MeshVertex { steered, ..vertex });
+            self.half.append(&wheel, |vertex| MeshVertex { variant, ..vertex });
         }
         // The dark of the arches, which stops the light from showing through.
         self.up_close(|shop| {

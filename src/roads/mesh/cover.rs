@@ -5,12 +5,16 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::shifted;
+use super::{Piece, links};
+use crate::geom::TileKey;
 use crate::roads::Network;
 
 const CELL_M: f64 = 12.0;
 /// Roads nearer in height than this are on the same level.
 const SAME_LEVEL_M: f64 = 2.5;
+
+/// Nothing that belongs to a tile reaches farther beyond it than this.
+const OVERHANG_M: f64 = 70.0;
 
 struct Patch {
     outline: Vec<DVec2>,
@@ -24,19 +28,26 @@ pub(super) struct Cover {
 }
 
 impl Cover {
-    pub(super) fn new(network: &Network) -> Self {
+    /// Of those pieces that anything in a tile could meet.
+    pub(super) fn new<'a>(network: &Network, key: TileKey, pieces: impl Iterator<Item = &'a Piece>) -> Self {
         let mut cover = Self::default();
-        for link in network.links.iter() {
-            let points = link.centre.points();
-            let edge = |at: usize, side: f64| {
-                shifted(points[at], link.centre.tangent(at).perp(), side * link.half_width_m(at))
-            };
-            for (at, point) in points.iter().enumerate().skip(1) {
-                cover.add([edge(at - 1, -1.0), edge(at, -1.0), edge(at, 1.0), edge(at - 1, 1.0)].iter(), point.z);
+        for piece in pieces {
+            match piece {
+                Piece::Run(run) => {
+                    let link = &network.links[run.link];
+                    let points = run.points.clone().skip(1).map(|at| (at, link.centre.points()[at]));
+                    for (at, point) in points.filter(|(_, point)| key.distance_m(point.xy()) < OVERHANG_M) {
+                        let corners = [(at - 1, -1.0), (at, -1.0), (at, 1.0), (at - 1, 1.0)];
+                        cover.add(corners.map(|(at, side)| links::edge(link, at, side).position).iter(), point.z);
+                    }
+                }
+                Piece::Junction(id) => {
+                    let junction = &network.junctions[*id];
+                    if !junction.kerbs.is_empty() && key.distance_m(junction.centre.xy()) < 2.0 * OVERHANG_M {
+                        cover.add(junction.kerbs.iter().flatten(), junction.centre.z);
+                    }
+                }
             }
-        }
-        for junction in network.junctions.iter().filter(|junction| !junction.kerbs.is_empty()) {
-            cover.add(junction.kerbs.iter().flatten(), junction.centre.z);
         }
         cover
     }

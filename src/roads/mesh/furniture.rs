@@ -8,7 +8,7 @@ use super::markings::setback_m;
 use super::roadside::{CONCRETE, DECK_DEPTH_M, EdgePoint};
 use super::tile::RoadTile;
 use super::{Site, shifted};
-use crate::geom::{Material, Mesh, Surface};
+use crate::geom::{Material, Mesh, Surface, TileDetail};
 use crate::roads::network::{Approach, JunctionId, Lane, SignalGroup, WayId};
 
 const STEEL: Surface = Surface::new(Material::Metal, 0x6C7176);
@@ -66,23 +66,20 @@ impl Fixture {
         self.mesh.face(&corners.map(place).collect::<Vec<_>>(), surface);
     }
 
-    /// Adds it to the tile's near mesh, and to the far one too if it shows from there.
-    fn stand(self, tile: &mut RoadTile, seen_from_afar: bool) {
+    fn stand(self, tile: &mut RoadTile) {
         let turn = Affine3A::from_rotation_z(self.facing.to_angle());
         let foot = tile.local(self.foot);
-        for mesh in &mut tile.structures[..1 + usize::from(seen_from_afar)] {
-            mesh.append(&self.mesh, |mut vertex| {
-                vertex.position = (foot + turn.transform_point3(vertex.position.into())).into();
-                let normal = turn.transform_vector3(vertex.normal.map(f32::from).into());
-                vertex.normal = normal.to_array().map(|part| part as i8);
-                vertex
-            });
-        }
+        tile.structures.append(&self.mesh, |mut vertex| {
+            vertex.position = (foot + turn.transform_point3(vertex.position.into())).into();
+            let normal = turn.transform_vector3(vertex.normal.map(f32::from).into());
+            vertex.normal = normal.to_array().map(|part| part as i8);
+            vertex
+        });
     }
 }
 
 /// Puts up the signals or the sign that each arm of a junction faces.
-pub(super) fn govern(site: &Site, id: JunctionId, tile: &mut RoadTile, signals: &mut Vec<SignalHead>) {
+pub(super) fn govern(site: &Site, id: JunctionId, tile: &mut RoadTile) {
     let network = site.network;
     for arm in network.junctions[id].arms.iter().filter(|arm| arm.approach != Approach::Free) {
         let Some(way) = arm.incoming else { continue };
@@ -93,16 +90,16 @@ pub(super) fn govern(site: &Site, id: JunctionId, tile: &mut RoadTile, signals: 
         let facing = link.centre.direction_at(along_m) * sense;
         let kerbward = -facing.perp() * network.drive_on.sign();
         let foot = shifted(link.centre.point_at(along_m), kerbward, arm.half_width_m + POLE_SETBACK_M);
-        if site.cover.is_road(foot) {
+        if site.cover.is_road(foot) || (site.detail != TileDetail::Near && arm.approach != Approach::Signal) {
             continue;
         }
         let mut fixture = Fixture::new(foot, facing);
         match arm.approach {
-            Approach::Signal => signal_mast(site, &mut fixture, way, signals),
+            Approach::Signal => signal_mast(site, &mut fixture, way, &mut tile.signals),
             Approach::Stop => stop_sign(&mut fixture),
             Approach::GiveWay | Approach::Free => give_way_sign(&mut fixture),
         }
-        fixture.stand(tile, arm.approach == Approach::Signal);
+        fixture.stand(tile);
     }
 }
 
@@ -182,7 +179,7 @@ pub(super) fn street_lamp(site: &Site, kerb: EdgePoint, tile: &mut RoadTile) {
     lamp.pole(0.085, HEIGHT_M);
     lamp.bar(Vec3::Z * (HEIGHT_M - 0.05), vec3(1.4, 0.0, HEIGHT_M + 0.35), 0.04);
     lamp.mesh.cuboid(vec3(1.3, -0.14, HEIGHT_M + 0.28), vec3(2.05, 0.14, HEIGHT_M + 0.4), STEEL.shaded(1.5));
-    lamp.stand(tile, false);
+    lamp.stand(tile);
 }
 
 /// A column with a cross-head under a point of a deck, unless it would stand on a road.
@@ -196,8 +193,10 @@ pub(super) fn pier(site: &Site, deck: DVec3, direction: DVec2, half_width_m: f64
         return;
     }
     let mut pier = Fixture::new(top, direction);
-    pier.mesh.cuboid(half.extend(-0.8), (-half).extend(-height_m - 2.0), CONCRETE);
-    let head = vec2(0.65, half_width_m as f32 * 0.85);
+    // A tall pier is stouter, and goes deeper, since the slope that it stands on is steeper.
+    let half = half.with_x(half.x + (height_m / 60.0).min(0.8));
+    pier.mesh.cuboid(half.extend(-0.8), (-half).extend(-height_m * 1.15 - 3.0), CONCRETE.shaded(1.08));
+    let head = vec2(half.x + 0.15, half_width_m as f32 * 0.85);
     pier.mesh.cuboid(head.extend(0.0), (-head).extend(-0.8), CONCRETE);
-    pier.stand(tile, true);
+    pier.stand(tile);
 }

@@ -5,28 +5,34 @@ use glam::{DVec2, DVec3};
 
 use super::markings::Markings;
 use super::roadside::{self, Border, CONCRETE, DECK_DEPTH_M, EdgePoint};
-use super::tile::{Detail, Finish, RoadTile, Rung, Strip};
-use super::{Site, furniture, is_street, shifted, thinned};
-use crate::geom::{Polyline, Support};
-use crate::roads::network::{Arm, Junction, JunctionKind, WayId};
+use super::tile::{Finish, RoadTile, Rung, Strip};
+use super::{Site, furniture, is_street, shifted, tunnels};
+use crate::geom::{Polyline, Support, TileDetail};
+use crate::roads::network::{Arm, Junction, JunctionId, JunctionKind, WayId};
 
 /// What is painted in a junction is a second skin of asphalt, this far above the first.
 const OVERLAY_M: f64 = 0.006;
 /// A zebra crossing lies between these distances inside an arm's mouth.
 const CROSSING_M: [f64; 2] = [0.7, 3.3];
 
-pub(super) fn build(site: &Site, junction: &Junction, tile: &mut RoadTile) {
-    if junction.kerbs.is_empty() {
+pub(super) fn build(site: &Site, id: JunctionId, tile: &mut RoadTile) {
+    let junction = &site.network.junctions[id];
+    tile.indoors = junction.support == Support::Tunnel;
+    if junction.kerbs.is_empty() || (tile.indoors && !site.is_bordered) {
         return;
     }
-    for detail in Detail::ALL {
-        surface(junction, detail, tile);
+    surface(site, junction, tile);
+    if !site.is_bordered {
+        return;
+    }
+    if site.detail != TileDetail::Distant {
+        furniture::govern(site, id, tile);
     }
     let street = |arm: &Arm| is_street(&site.network.links[arm.link]);
     let pairs = junction.arms.iter().zip(junction.arms.iter().cycle().skip(1));
     for ((arm, next), kerb) in pairs.zip(&junction.kerbs) {
         let border = Border::of(junction.support, street(arm) && street(next));
-        roadside::build(site, &kerb_edge(kerb, arm, next), border, tile);
+        roadside::build(site, &site.thinned(&kerb_edge(kerb, arm, next)), border, tile);
     }
     if junction.support == Support::Deck {
         let arm = &junction.arms[0];
@@ -41,8 +47,8 @@ pub(super) fn build(site: &Site, junction: &Junction, tile: &mut RoadTile) {
     }
 }
 
-fn surface(junction: &Junction, detail: Detail, tile: &mut RoadTile) {
-    let outline: Vec<DVec3> = junction.kerbs.iter().flat_map(|kerb| thinned(kerb, detail.stride())).collect();
+fn surface(site: &Site, junction: &Junction, tile: &mut RoadTile) {
+    let outline: Vec<DVec3> = junction.kerbs.iter().flat_map(|kerb| site.thinned(kerb)).collect();
     let plan = |corner: u32| (outline[corner as usize] - junction.centre).truncate();
     let mut triangles: Vec<u32> = Vec::new();
     Earcut::new().earcut((0..outline.len() as u32).map(|corner| plan(corner).to_array()), &[], &mut triangles);
@@ -51,11 +57,16 @@ fn surface(junction: &Junction, detail: Detail, tile: &mut RoadTile) {
             std::mem::swap(b, c);
         }
     }
-    tile.patch(detail, &outline, &triangles);
-    if junction.support == Support::Deck {
-        for &[a, b, c] in triangles.as_chunks().0 {
-            let underside = [c, b, a].map(|corner| tile.local(outline[corner as usize] - DVec3::Z * DECK_DEPTH_M));
-            tile.structures[detail as usize].face(&underside, CONCRETE);
+    tile.patch(&outline, &triangles);
+    let triangles = triangles.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(|at| outline[at as usize]));
+    match junction.support {
+        Support::Ground => {}
+        Support::Tunnel => tunnels::roof_over_junction(triangles, junction.centre, tile),
+        Support::Deck => {
+            for [a, b, c] in triangles {
+                let underside = [c, b, a].map(|corner| tile.local(corner - DVec3::Z * DECK_DEPTH_M));
+                tile.structures.face(&underside, CONCRETE);
+            }
         }
     }
 }
@@ -90,9 +101,7 @@ fn lanes_through(site: &Site, junction: &Junction, [from, to]: [&Arm; 2], tile: 
     };
     let rungs: Vec<Rung> = (0..=steps).map(|step| rung(step as f64 / steps as f64)).collect();
     let markings = Markings::of_lanes(site.network, &site.network.links[from.link], lanes);
-    for detail in Detail::ALL {
-        tile.strip(detail, &rungs, Strip { finish: Finish::Lanes, length_m, markings });
-    }
+    tile.strip(&rungs, Strip { finish: Finish::Lanes, length_m, markings });
 }
 
 fn crossing(site: &Site, arm: &Arm, tile: &mut RoadTile) {
@@ -103,6 +112,6 @@ fn crossing(site: &Site, arm: &Arm, tile: &mut RoadTile) {
     let rungs =
         CROSSING_M.map(|along_m| Rung { ends: [at(along_m, half_width_m), at(along_m, -half_width_m)], along_m });
     if rungs.iter().flat_map(|rung| rung.ends).all(|corner| site.cover.is_road(corner)) {
-        Detail::ALL.into_iter().for_each(|detail| tile.strip(detail, &rungs, Finish::Crossing));
+        tile.strip(&rungs, Finish::Crossing);
     }
 }

@@ -1,82 +1,137 @@
-//! A link's carriageway with its borders, and its deck, piers and lamps.
+//! A link's carriageway with its borders, and its deck, piers, tube and lamps.
 
 use std::ops::RangeInclusive;
 
+use glam::{DVec2, DVec3};
+
 use super::markings::Markings;
 use super::roadside::{self, Border, CONCRETE, DECK_DEPTH_M, EdgePoint};
-use super::tile::{Detail, Finish, RoadTile, Rung, Strip, Tiling};
-use super::{Site, furniture, is_street, shifted, thinned};
-use crate::geom::Support;
-use crate::roads::RoadClass;
-use crate::roads::network::Link;
+use super::tile::{Finish, RoadTile, Rung, Strip};
+use super::{Site, furniture, is_street, shifted, tunnels};
+use crate::geom::{Support, TileDetail};
+use crate::roads::network::{Link, LinkId};
+use crate::roads::{Network, RoadClass};
 
 /// A link is cut into runs of about this length at most, so that each belongs to a tile.
-const RUN_M: f64 = 96.0;
-const PIER_SPACING_M: f64 = 22.0;
+const RUN_M: f64 = 72.0;
+const PIER_SPACING_M: f64 = 24.0;
 const LAMP_SPACING_M: f64 = 34.0;
 
-pub(super) fn build(site: &Site, link: &Link, tiling: &mut Tiling) {
-    let (points, along_m) = (link.centre.points(), link.centre.distances_m());
-    let markings = Markings::of_link(site.network, link);
-    let strip = Strip { finish: Finish::Lanes, length_m: link.centre.length_m(), markings };
-    let mut start = 0;
-    for end in 1..points.len() {
-        let changes = end + 1 == points.len() || support(link, end) != support(link, start);
-        if changes || along_m[end] - along_m[start] > RUN_M {
-            run(site, link, start..=end, strip, tiling.at(points[start.midpoint(end)]));
-            start = end;
+/// A part of a link that meets the land in one way.
+pub(super) struct Run {
+    pub link: LinkId,
+    pub points: RangeInclusive<usize>,
+}
+
+impl Run {
+    pub(super) fn all_of(id: LinkId, link: &Link) -> Vec<Self> {
+        let (along_m, mut runs, mut start) = (link.centre.distances_m(), Vec::new(), 0);
+        for end in 1..along_m.len() {
+            let changes = end + 1 == along_m.len() || support(link, end) != support(link, start);
+            if changes || along_m[end] - along_m[start] > RUN_M {
+                runs.push(Self { link: id, points: start..=end });
+                start = end;
+            }
+        }
+        runs
+    }
+
+    pub(super) fn middle(&self, network: &Network) -> DVec2 {
+        network.links[self.link].centre.points()[self.points.start().midpoint(*self.points.end())].truncate()
+    }
+
+    pub(super) fn build(&self, site: &Site, tile: &mut RoadTile) {
+        let link = &site.network.links[self.link];
+        let support = support(link, *self.points.start());
+        tile.indoors = support == Support::Tunnel;
+        if tile.indoors && !site.is_bordered {
+            return;
+        }
+        let kept = site.thinned(&self.points.clone().collect::<Vec<_>>());
+        let [mut left, right] = [1.0, -1.0].map(|side| kept.iter().map(|&at| edge(link, at, side)).collect::<Vec<_>>());
+        let rung = |(left, right): (&EdgePoint, &EdgePoint)| Rung {
+            ends: [left.position, right.position],
+            along_m: left.along_m,
+        };
+        let rungs: Vec<Rung> = left.iter().zip(&right).map(rung).collect();
+        let markings = Markings::of_link(site.network, link);
+        tile.strip(&rungs, Strip { finish: Finish::Lanes, length_m: link.centre.length_m(), markings });
+        match support {
+            Support::Deck => self.deck(site, link, &rungs, tile),
+            Support::Tunnel => tunnels::roof_over_link(&rungs, tile),
+            Support::Ground => self.lamps(site, link, tile),
+        }
+        if site.is_bordered {
+            left.reverse();
+            for side in [left, right] {
+                roadside::build(site, &side, Border::of(support, is_street(link)), tile);
+            }
+            self.portals(site, link, tile);
         }
     }
-    for at in spaced(link, PIER_SPACING_M).filter(|&at| link.support[at] == Support::Deck) {
-        furniture::pier(site, points[at], link.centre.tangent(at), link.half_width_m(at), tiling.at(points[at]));
+
+    fn deck(&self, site: &Site, link: &Link, rungs: &[Rung], tile: &mut RoadTile) {
+        let beneath = |end: DVec3| tile.local(end.with_z(end.z - DECK_DEPTH_M));
+        let underside: Vec<_> = rungs.iter().map(|rung| rung.ends.into_iter().rev().map(beneath).collect()).collect();
+        tile.structures.skin(&underside, false, CONCRETE);
+        for (_, at) in self.spaced(link, PIER_SPACING_M) {
+            furniture::pier(site, link.centre.points()[at], link.centre.tangent(at), link.half_width_m(at), tile);
+        }
     }
-    if is_street(link) && link.class > RoadClass::Residential && !link.roundabout {
-        for (count, at) in
-            spaced(link, LAMP_SPACING_M).enumerate().filter(|(_, at)| link.support[*at] == Support::Ground)
+
+    fn lamps(&self, site: &Site, link: &Link, tile: &mut RoadTile) {
+        if site.detail == TileDetail::Near && is_street(link) && link.class > RoadClass::Residential && !link.roundabout
         {
-            let kerb = edge(link, at, if count % 2 == 0 { 1.0 } else { -1.0 });
-            furniture::street_lamp(site, kerb, tiling.at(kerb.position));
+            for (rank, at) in self.spaced(link, LAMP_SPACING_M) {
+                furniture::street_lamp(site, edge(link, at, if rank % 2 == 0 { 1.0 } else { -1.0 }), tile);
+            }
         }
+    }
+
+    /// Wherever it is the last or the first in a tunnel, or comes up to a junction that is in one.
+    fn portals(&self, site: &Site, link: &Link, tile: &mut RoadTile) {
+        let (first, last) = (*self.points.start(), *self.points.end());
+        let segments = [first.checked_sub(1), (last + 1 < link.support.len()).then_some(last)];
+        for (end, (at, sense)) in [(first, -1.0), (last, 1.0)].into_iter().enumerate() {
+            let junction = &site.network.junctions[link.junctions[end]];
+            let beyond = segments[end].map_or(junction.support, |segment| support(link, segment));
+            let sense = match (tile.indoors, beyond == Support::Tunnel) {
+                (true, false) => sense,
+                (false, true) if segments[end].is_none() => -sense,
+                _ => continue,
+            };
+            tunnels::portal(
+                site,
+                link.centre.points()[at],
+                link.centre.tangent(at) * sense,
+                link.half_width_m(at),
+                tile,
+            );
+        }
+    }
+
+    /// Of the link's points that are nearest to an even spacing, with half a space at each end, those in this run.
+    fn spaced(&self, link: &Link, spacing_m: f64) -> impl Iterator<Item = (u32, usize)> {
+        let count = (link.centre.length_m() / spacing_m).round();
+        let last = (link.centre.points().len() - 1) as f64;
+        let points =
+            (0..count as u32).map(move |rank| (rank, ((f64::from(rank) + 0.5) / count * last).round() as usize));
+        points.filter(|(_, at)| (*self.points.start()..*self.points.end()).contains(at))
     }
 }
 
-/// Of the segment that starts at a point: a deck if either end is, as for the earthworks.
+/// Of the segment that starts at a point, as for the earthworks: a deck if either end is, and a tunnel if both are.
 fn support(link: &Link, at: usize) -> Support {
-    if link.support[at..=at + 1].contains(&Support::Deck) { Support::Deck } else { Support::Ground }
-}
-
-/// The points nearest to an even spacing, with half a space at each end.
-fn spaced(link: &Link, spacing_m: f64) -> impl Iterator<Item = usize> {
-    let count = (link.centre.length_m() / spacing_m).round();
-    let last = (link.centre.points().len() - 1) as f64;
-    (0..count as u32).map(move |rank| ((f64::from(rank) + 0.5) / count * last).round() as usize)
+    match link.support[at..=at + 1] {
+        [Support::Deck, _] | [_, Support::Deck] => Support::Deck,
+        [Support::Tunnel, Support::Tunnel] => Support::Tunnel,
+        _ => Support::Ground,
+    }
 }
 
 /// `side` is +1 for the left.
-fn edge(link: &Link, at: usize, side: f64) -> EdgePoint {
+pub(super) fn edge(link: &Link, at: usize, side: f64) -> EdgePoint {
     let outward = link.centre.tangent(at).perp() * side;
     let position = shifted(link.centre.points()[at], outward, link.half_width_m(at));
     EdgePoint { position, outward, along_m: link.centre.distances_m()[at] }
-}
-
-fn run(site: &Site, link: &Link, points: RangeInclusive<usize>, strip: Strip, tile: &mut RoadTile) {
-    let support = support(link, *points.start());
-    let [mut left, right] = [1.0, -1.0].map(|side| points.clone().map(|at| edge(link, at, side)).collect::<Vec<_>>());
-    let rung =
-        |(left, right): (&EdgePoint, &EdgePoint)| Rung { ends: [left.position, right.position], along_m: left.along_m };
-    let rungs: Vec<Rung> = left.iter().zip(&right).map(rung).collect();
-    for detail in Detail::ALL {
-        let rungs = thinned(&rungs, detail.stride());
-        tile.strip(detail, &rungs, strip);
-        if support == Support::Deck {
-            let beneath = |end: glam::DVec3| tile.local(end.with_z(end.z - DECK_DEPTH_M));
-            let underside: Vec<_> =
-                rungs.iter().map(|rung| rung.ends.into_iter().rev().map(beneath).collect()).collect();
-            tile.structures[detail as usize].skin(&underside, false, CONCRETE);
-        }
-    }
-    left.reverse();
-    for side in [left, right] {
-        roadside::build(site, &side, Border::of(support, is_street(link)), tile);
-    }
 }

@@ -1,4 +1,4 @@
-//! A network as plain triangles, in tiles.
+//! A network as plain triangles, a tile at a time.
 //!
 //! Road markings have no triangles of their own: a vertex says where it is on its link and what is painted there, and
 //! the shader draws the lines, so they are sharp at any distance and never fight the asphalt for depth.
@@ -12,47 +12,87 @@ mod roadside;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod tunnels;
 
 use glam::{DVec2, DVec3};
 
 use self::cover::Cover;
 pub(crate) use self::furniture::SignalHead;
-use self::tile::Tiling;
+use self::links::Run;
 pub(crate) use self::tile::{RoadTile, RoadVertex, Surfaces};
-use super::network::Link;
+use super::network::{JunctionId, Link};
 use super::{Network, RoadClass};
+use crate::geom::{Filing, TileDetail, TileKey};
 
 /// Faster roads than this have a shoulder in place of pavements.
 const FASTEST_STREET_M_S: f32 = 55.0 / 3.6;
+/// For each level of tile: of every this many points of a line, one is kept.
+const STRIDES: [usize; TileKey::ROOT_LEVEL as usize + 1] = [1, 2, 3, 5, 8, 12];
+/// Coarser tiles have only carriageways and bridges.
+const COARSEST_BORDERED_LEVEL: u8 = 2;
 
-pub(crate) struct RoadMeshes {
-    pub tiles: Vec<RoadTile>,
-    /// Their housings are in the tiles; their lamps change, and are left to the renderer.
-    pub signals: Vec<SignalHead>,
+enum Piece {
+    Run(Run),
+    Junction(JunctionId),
 }
 
-impl RoadMeshes {
-    /// `ground` is the height of the land after the earthworks.
-    pub(crate) fn build(network: &Network, ground: &dyn Fn(DVec2) -> f64) -> Self {
-        let site = Site { network, ground, cover: Cover::new(network) };
-        let (mut tiling, mut signals) = (Tiling::default(), Vec::new());
-        for link in network.links.iter() {
-            links::build(&site, link, &mut tiling);
+/// Which parts of a network belong to which tile.
+pub(crate) struct RoadPlan(Filing<Piece>);
+
+impl RoadPlan {
+    pub(crate) fn new(network: &Network) -> Self {
+        let runs = network.links.enumerated().flat_map(|(id, link)| Run::all_of(id, link));
+        let runs = runs.map(|run| (run.middle(network), Piece::Run(run)));
+        let junctions =
+            network.junctions.enumerated().map(|(id, junction)| (junction.centre.truncate(), Piece::Junction(id)));
+        Self(runs.chain(junctions).collect())
+    }
+
+    pub(crate) fn has_any(&self, key: TileKey) -> bool {
+        self.0.has_any(key)
+    }
+
+    /// `ground` is the height of the land after the earthworks, as it is drawn where this tile is.
+    pub(crate) fn tile(
+        &self,
+        network: &Network,
+        key: TileKey,
+        origin: DVec3,
+        ground: &dyn Fn(DVec2) -> f64,
+    ) -> RoadTile {
+        let is_bordered = key.level <= COARSEST_BORDERED_LEVEL;
+        let nearby =
+            key.with_neighbours(1).filter(|_| is_bordered && self.has_any(key)).flat_map(|key| self.0.within(key));
+        let cover = Cover::new(network, key, nearby);
+        let site =
+            Site { network, ground, cover, detail: key.detail(), stride: STRIDES[usize::from(key.level)], is_bordered };
+        let mut tile = RoadTile::new(origin);
+        for piece in self.0.within(key) {
+            match piece {
+                Piece::Run(run) => run.build(&site, &mut tile),
+                Piece::Junction(id) => junctions::build(&site, *id, &mut tile),
+            }
         }
-        for (id, junction) in network.junctions.enumerated() {
-            let tile = tiling.at(junction.centre);
-            junctions::build(&site, junction, tile);
-            furniture::govern(&site, id, tile, &mut signals);
-        }
-        Self { tiles: tiling.finish(), signals }
+        tile
     }
 }
 
-/// What the meshes are built from.
+/// What a tile is built from.
 struct Site<'a> {
     network: &'a Network,
     ground: &'a dyn Fn(DVec2) -> f64,
     cover: Cover,
+    detail: TileDetail,
+    stride: usize,
+    is_bordered: bool,
+}
+
+impl Site<'_> {
+    /// Every `stride`th item, and the last.
+    fn thinned<T: Copy>(&self, items: &[T]) -> Vec<T> {
+        let Some((last, rest)) = items.split_last() else { return Vec::new() };
+        rest.iter().step_by(self.stride).chain([last]).copied().collect()
+    }
 }
 
 /// Whether it has kerbs and pavements.
@@ -62,10 +102,4 @@ fn is_street(link: &Link) -> bool {
 
 fn shifted(point: DVec3, direction: DVec2, distance_m: f64) -> DVec3 {
     point + (direction * distance_m).extend(0.0)
-}
-
-/// Every `stride`th item, and the last.
-fn thinned<T: Copy>(items: &[T], stride: usize) -> Vec<T> {
-    let Some((last, rest)) = items.split_last() else { return Vec::new() };
-    rest.iter().step_by(stride).chain([last]).copied().collect()
 }

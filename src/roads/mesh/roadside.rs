@@ -1,17 +1,23 @@
-//! What borders a carriageway: a kerb and pavement, a shoulder, or a deck's parapet.
+//! What borders a carriageway: a pavement or a shoulder with any retaining wall and barrier, or a deck's parapet.
 
 use glam::{DVec2, DVec3};
 
-use super::tile::{Detail, Finish, RoadTile, Rung};
-use super::{Site, shifted, thinned};
-use crate::geom::{Support, Surface};
+use super::tile::{Finish, RoadTile, Rung};
+use super::{Site, shifted, tunnels};
+use crate::geom::{Material, Support, Surface, TileDetail};
 
 pub(super) const KERB_HEIGHT_M: f64 = 0.12;
 const PAVEMENT_M: f64 = 2.2;
 const SHOULDER_M: f64 = 0.6;
-const BANK_M: f64 = 0.7;
+const BANK_M: f64 = 0.45;
 /// A bank runs at least this far below the carriageway, which takes it into the land.
 const BANK_DROP_M: f64 = 0.22;
+/// A wall goes this far into the land, which may be drawn more coarsely than it was asked about.
+const FOOTING_M: f64 = 2.0;
+/// There is a barrier where the land is this much lower, at the foot of the bank or a little way beyond.
+const GUARDED_DROP_M: f64 = 1.4;
+const GUARDED_WITHIN_M: f64 = 5.5;
+const RAIL: Surface = Surface::new(Material::Metal, 0xB4B8BA);
 /// Where another road is near, a border narrows by steps of this much.
 const PROBE_M: f64 = 0.55;
 
@@ -34,12 +40,14 @@ pub(super) enum Border {
     Pavement,
     Shoulder,
     Parapet,
+    Lining,
 }
 
 impl Border {
     pub(super) fn of(support: Support, street: bool) -> Self {
         match (support, street) {
-            (Support::Deck | Support::Tunnel, _) => Self::Parapet,
+            (Support::Deck, _) => Self::Parapet,
+            (Support::Tunnel, _) => Self::Lining,
             (Support::Ground, true) => Self::Pavement,
             (Support::Ground, false) => Self::Shoulder,
         }
@@ -49,7 +57,7 @@ impl Border {
     fn size_m(self) -> (f64, f64) {
         match self {
             Self::Pavement => (PAVEMENT_M, KERB_HEIGHT_M),
-            Self::Shoulder => (SHOULDER_M, 0.0),
+            Self::Shoulder | Self::Lining => (SHOULDER_M, 0.0),
             Self::Parapet => (PARAPET_M, PARAPET_HEIGHT_M),
         }
     }
@@ -59,26 +67,74 @@ impl Border {
 #[derive(Clone, Copy)]
 struct Section {
     corners: [DVec3; 4],
+    /// From the toe down to the land, where a lower road has had that cut away.
+    wall_m: f64,
+    is_guarded: bool,
     along_m: f64,
 }
 
 pub(super) fn build(site: &Site, edge: &[EdgePoint], border: Border, tile: &mut RoadTile) {
+    if border == Border::Lining {
+        return tunnels::wall(site, edge, tile);
+    }
     let sections: Vec<Section> = edge.iter().map(|point| section(site, point, border)).collect();
-    for detail in Detail::ALL {
-        let sections = thinned(&sections, detail.stride());
-        if border == Border::Parapet {
-            parapet(&sections, detail, tile);
-            continue;
+    if border == Border::Parapet {
+        return parapet(&sections, tile);
+    }
+    let mut strip =
+        |from: usize, finish| tile.strip(&rungs(&sections, |at| [at.corners[from], at.corners[from + 1]]), finish);
+    if border == Border::Pavement && site.detail != TileDetail::Distant {
+        strip(0, Finish::Kerb);
+    }
+    strip(1, if border == Border::Pavement { Finish::Pavement } else { Finish::Asphalt });
+    strip(2, Finish::Bank);
+
+    for walled in stretches(&sections, |a, b| a.wall_m.max(b.wall_m) > 0.0) {
+        let face = |at: &Section| [at.corners[3], at.corners[3] - DVec3::Z * (at.wall_m.max(0.0) + FOOTING_M)];
+        tile.strip(&rungs(walled, face), Finish::Wall);
+    }
+    for guarded in stretches(&sections, |a, b| a.is_guarded && b.is_guarded && site.detail != TileDetail::Distant) {
+        if border == Border::Pavement { low_wall(guarded, tile) } else { guard_rail(guarded, site.detail, tile) }
+    }
+}
+
+fn rungs(sections: &[Section], ends: impl Fn(&Section) -> [DVec3; 2]) -> Vec<Rung> {
+    sections.iter().map(|at| Rung { ends: ends(at), along_m: at.along_m }).collect()
+}
+
+/// The longest runs in which something holds of each section and the next.
+fn stretches(sections: &[Section], holds: impl FnMut(&Section, &Section) -> bool) -> impl Iterator<Item = &[Section]> {
+    sections.chunk_by(holds).filter(|run| run.len() > 1)
+}
+
+/// The retaining wall carried up, behind the pavement.
+fn low_wall(sections: &[Section], tile: &mut RoadTile) {
+    let outline = |Section { corners: [_, _, back, toe], .. }: &Section| {
+        [*back, *back + DVec3::Z * 0.75, toe.with_z(back.z + 0.75), *toe]
+    };
+    for face in 0..3 {
+        tile.strip(
+            &rungs(sections, |at| [outline(at)[face], outline(at)[face + 1]]),
+            if face == 1 { Finish::Kerb } else { Finish::Wall },
+        );
+    }
+    if let [first, .., last] = sections {
+        for [a, b, c, d] in [outline(first), {
+            let [a, b, c, d] = outline(last);
+            [d, c, b, a]
+        }] {
+            tile.strip(&[([a, d], 0.0), ([b, c], 0.75)].map(|(ends, along_m)| Rung { ends, along_m }), Finish::Kerb);
         }
-        let mut strip = |from: usize, finish: Finish| {
-            let rung = |at: &Section| Rung { ends: [at.corners[from], at.corners[from + 1]], along_m: at.along_m };
-            tile.strip(detail, &sections.iter().map(rung).collect::<Vec<_>>(), finish);
-        };
-        if border == Border::Pavement {
-            strip(0, Finish::Kerb);
-        }
-        strip(1, if border == Border::Pavement { Finish::Pavement } else { Finish::Asphalt });
-        strip(2, Finish::Bank);
+    }
+}
+
+fn guard_rail(sections: &[Section], detail: TileDetail, tile: &mut RoadTile) {
+    for heights_m in [[0.45, 0.76], [0.76, 0.45]] {
+        tile.band(&rungs(sections, |at| heights_m.map(|up_m| at.corners[2] + DVec3::Z * up_m)), RAIL);
+    }
+    for at in sections.iter().step_by(2).filter(|_| detail == TileDetail::Near) {
+        let foot = tile.local(at.corners[2].move_towards(at.corners[3], 0.1));
+        tile.structures.lathe(foot, glam::Vec3::Z, &[(0.06, -0.3), (0.06, 0.72)], 3, RAIL.shaded(0.7));
     }
 }
 
@@ -89,22 +145,30 @@ fn section(site: &Site, point: &EdgePoint, border: Border) -> Section {
     let clear = (1..=probes).take_while(|&probe| !site.cover.is_road(out(f64::from(probe) * PROBE_M))).count();
     let width_m = width_m.min(clear as f64 * PROBE_M);
     let rise = DVec3::Z * if clear > 0 { height_m } else { 0.0 };
+    let (mut wall_m, mut is_guarded) = (0.0, false);
     let toe = if border == Border::Parapet {
         out(width_m) - DVec3::Z * DECK_DEPTH_M
     } else {
-        let toe = out(width_m + if site.cover.is_road(out(width_m + BANK_M)) { 0.0 } else { BANK_M });
-        // Where a lower road has had the land cut away, the bank becomes a retaining wall.
-        toe.with_z((toe.z - BANK_DROP_M).min((site.ground)(toe.truncate()) - 0.1))
+        let is_hemmed_in = site.cover.is_road(out(width_m + BANK_M));
+        let toe = out(width_m + if is_hemmed_in { 0.0 } else { BANK_M }) - DVec3::Z * BANK_DROP_M;
+        let drop_m = |at: DVec3| toe.z - (site.ground)(at.truncate());
+        wall_m = drop_m(toe);
+        is_guarded = clear as u32 == probes
+            && !is_hemmed_in
+            && site.detail != TileDetail::Distant
+            && (wall_m > GUARDED_DROP_M || drop_m(out(width_m + GUARDED_WITHIN_M)) > GUARDED_DROP_M);
+        toe
     };
-    Section { corners: [point.position, point.position + rise, out(width_m) + rise, toe], along_m: point.along_m }
+    let corners = [point.position, point.position + rise, out(width_m) + rise, toe];
+    Section { corners, wall_m, is_guarded, along_m: point.along_m }
 }
 
-fn parapet(sections: &[Section], detail: Detail, tile: &mut RoadTile) {
+fn parapet(sections: &[Section], tile: &mut RoadTile) {
     let outline = |Section { corners: [foot, top, back, toe], .. }: Section| {
         [foot, top, back, toe, foot.with_z(toe.z)].map(|corner| tile.local(corner))
     };
     let outlines: Vec<_> = sections.iter().copied().map(outline).collect();
-    let mesh = &mut tile.structures[detail as usize];
+    let mesh = &mut tile.structures;
     for face in 0..4 {
         let rows: Vec<_> = outlines.iter().map(|corners| corners[face..face + 2].to_vec()).collect();
         mesh.skin(&rows, false, CONCRETE);

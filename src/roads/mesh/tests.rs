@@ -13,11 +13,18 @@ pub(super) fn crossroads(control: Control, street_height_m: f64) -> Network {
     Network::build(&[main, street], Side::Right, control, &|_| 0.0).unwrap()
 }
 
+/// Every tile of a level, over level land.
+fn tiles(network: &Network, level: u8) -> Vec<RoadTile> {
+    let plan = RoadPlan::new(network);
+    let keys = TileKey::containing(level, DVec2::ZERO).with_neighbours(2);
+    keys.map(|key| plan.tile(network, key, key.corner().extend(0.0), &|_| -0.1)).collect()
+}
+
 /// The finish and height of every upward face over a point.
-fn surfaces_over(meshes: &RoadMeshes, detail: usize, point: DVec2) -> Vec<(u8, f64)> {
+fn surfaces_over(tiles: &[RoadTile], point: DVec2) -> Vec<(u8, f64)> {
     let mut found = Vec::new();
-    for tile in &meshes.tiles {
-        let (surfaces, at) = (&tile.surfaces[detail], (point - tile.origin.xy()).as_vec2());
+    for tile in tiles {
+        let (surfaces, at) = (&tile.surfaces, (point - tile.origin.xy()).as_vec2());
         for triangle in surfaces.indices.as_chunks::<3>().0 {
             let corners = triangle.map(|index| surfaces.vertices[index as usize]);
             let [a, b, c] = corners.map(|corner| corner.position.xy() - at);
@@ -35,11 +42,11 @@ fn surfaces_over(meshes: &RoadMeshes, detail: usize, point: DVec2) -> Vec<(u8, f
 #[test]
 fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
     for network in [crossroads(Control::Signals, 0.0), crossroads(Control::Auto, 7.0)] {
-        let meshes = RoadMeshes::build(&network, &|_| -0.1);
+        let levels = [0, 1].map(|level| tiles(&network, level));
         let paths = network.lanes.iter().map(|lane| &lane.path).chain(network.connectors.iter().map(|turn| &turn.path));
         for point in paths.flat_map(|path| network.paths.points(path).step_by(3)) {
-            for detail in 0..2 {
-                let mut level = surfaces_over(&meshes, detail, point.xy());
+            for tiles in &levels {
+                let mut level = surfaces_over(tiles, point.xy());
                 level.retain(|(_, z)| (z - point.z).abs() < 1.0);
                 let is_asphalt =
                     |&(finish, z): &(u8, f64)| finish <= Finish::Crossing as u8 && (z - point.z).abs() < 0.1;
@@ -52,21 +59,23 @@ fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
 #[test]
 fn every_lane_into_signals_has_a_head_that_faces_its_traffic() {
     let network = crossroads(Control::Signals, 0.0);
-    let heads = RoadMeshes::build(&network, &|_| -0.1).signals;
+    let heads: Vec<_> = tiles(&network, 0).into_iter().flat_map(|tile| tile.signals).collect();
     // Six lanes, and a pole on each of four arms.
     assert_eq!(heads.len(), 10);
     assert!(heads.iter().all(|head| head.facing.as_dvec2().dot(head.position.xy().normalize()) > 0.6));
-    assert!(RoadMeshes::build(&crossroads(Control::Priority, 0.0), &|_| -0.1).signals.is_empty());
+    assert!(tiles(&crossroads(Control::Priority, 0.0), 0).iter().all(|tile| tile.signals.is_empty()));
 }
 
 #[test]
 fn an_overpass_stands_on_piers_that_keep_off_the_road_below() {
     let network = crossroads(Control::Auto, 7.0);
-    let (meshes, cover) = (RoadMeshes::build(&network, &|_| -0.1), Cover::new(&network));
-    let corners = meshes.tiles.iter().flat_map(|tile| {
-        tile.structures[1].vertices.iter().map(|vertex| tile.origin + glam::Vec3::from(vertex.position).as_dvec3())
+    let tiles = tiles(&network, 1);
+    let corners = tiles.iter().flat_map(|tile| {
+        tile.structures.vertices.iter().map(|vertex| tile.origin + glam::Vec3::from(vertex.position).as_dvec3())
     });
     let feet: Vec<DVec3> = corners.filter(|corner| corner.z < -1.0).collect();
     assert!(!feet.is_empty());
-    assert!(feet.iter().all(|foot| !cover.is_road(foot.with_z(0.0))));
+    assert!(feet.iter().all(|foot| {
+        surfaces_over(&tiles, foot.xy()).iter().all(|&(finish, z)| z > 1.0 || finish > Finish::Crossing as u8)
+    }));
 }

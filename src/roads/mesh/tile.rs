@@ -1,15 +1,14 @@
 //! The vertices of road surfaces, and the tiles that they are gathered in.
 
-use std::collections::BTreeMap;
-
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
+use super::SignalHead;
 use super::markings::Markings;
-use crate::geom::Mesh;
+use crate::geom::{Mesh, Surface};
 
-/// Large enough for few draw calls, small enough to cull and to switch detail by.
-const TILE_M: f64 = 256.0;
+/// Added to a finish in a tunnel.
+const INDOORS: u8 = 64;
 
 /// What a surface is made of. `roads.wgsl` knows these by number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +22,8 @@ pub(super) enum Finish {
     Pavement = 4,
     /// The slope from the road's edge down to the land.
     Bank = 5,
+    /// The masonry of a retaining wall.
+    Wall = 6,
 }
 
 #[repr(C)]
@@ -48,25 +49,13 @@ pub(crate) struct Surfaces {
 #[derive(Debug, Default)]
 pub(crate) struct RoadTile {
     pub origin: DVec3,
-    /// Near, then far: draw one of each pair.
-    pub surfaces: [Surfaces; 2],
-    /// Decks, piers, poles and signs.
-    pub structures: [Mesh; 2],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Detail {
-    Near,
-    Far,
-}
-
-impl Detail {
-    pub(super) const ALL: [Self; 2] = [Self::Near, Self::Far];
-
-    /// Of every this many points of a line, one is kept.
-    pub(super) fn stride(self) -> usize {
-        self as usize + 1
-    }
+    pub surfaces: Surfaces,
+    /// Decks, piers, tunnels, poles and signs.
+    pub structures: Mesh,
+    /// Their housings are among the structures; their lamps change, and are left to the renderer.
+    pub signals: Vec<SignalHead>,
+    /// Whether what is now being added lies in a tunnel.
+    pub(super) indoors: bool,
 }
 
 /// One line across a strip.
@@ -92,24 +81,34 @@ impl From<Finish> for Strip {
 }
 
 impl RoadTile {
+    pub(super) fn new(origin: DVec3) -> Self {
+        Self { origin, ..Self::default() }
+    }
+
+    /// Like a strip, but of a structure.
+    pub(super) fn band(&mut self, rungs: &[Rung], surface: Surface) {
+        let rows: Vec<_> = rungs.iter().map(|rung| rung.ends.map(|end| self.local(end)).to_vec()).collect();
+        self.structures.skin(&rows, false, surface);
+    }
+
     pub(super) fn local(&self, point: DVec3) -> Vec3 {
         (point - self.origin).as_vec3()
     }
 
-    pub(super) fn strip(&mut self, detail: Detail, rungs: &[Rung], strip: impl Into<Strip>) {
+    pub(super) fn strip(&mut self, rungs: &[Rung], strip: impl Into<Strip>) {
         let strip = strip.into();
         for (index, rung) in rungs.iter().enumerate() {
             let [left, right] = rung.ends.map(|end| self.local(end));
             let (before, after) = (rungs[index.saturating_sub(1)], rungs[(index + 1).min(rungs.len() - 1)]);
             let normal = (right - left).cross((after.ends[0] - before.ends[0]).as_vec3()).normalize_or(Vec3::Z);
             let size_m = Vec2::new(left.distance(right), strip.length_m as f32);
-            let surfaces = &mut self.surfaces[detail as usize];
+            let (indoors, surfaces) = (self.indoors, &mut self.surfaces);
             let first = surfaces.vertices.len() as u32;
             surfaces.vertices.extend([(left, 0.0), (right, size_m.x)].map(|(position, across_m)| RoadVertex {
                 at_m: Vec2::new(across_m, rung.along_m as f32),
                 size_m,
                 markings: strip.markings,
-                ..RoadVertex::plain(position, normal, strip.finish)
+                ..RoadVertex::plain(position, normal, strip.finish, indoors)
             }));
             if index > 0 {
                 surfaces.indices.extend([first - 2, first - 1, first + 1, first - 2, first + 1, first]);
@@ -118,33 +117,18 @@ impl RoadTile {
     }
 
     /// Level asphalt, from points and the anticlockwise triangles between them.
-    pub(super) fn patch(&mut self, detail: Detail, points: &[DVec3], triangles: &[u32]) {
-        let (origin, surfaces) = (self.origin, &mut self.surfaces[detail as usize]);
+    pub(super) fn patch(&mut self, points: &[DVec3], triangles: &[u32]) {
+        let (origin, indoors, surfaces) = (self.origin, self.indoors, &mut self.surfaces);
         let first = surfaces.vertices.len() as u32;
-        let vertex = |point: &DVec3| RoadVertex::plain((*point - origin).as_vec3(), Vec3::Z, Finish::Asphalt);
+        let vertex = |point: &DVec3| RoadVertex::plain((*point - origin).as_vec3(), Vec3::Z, Finish::Asphalt, indoors);
         surfaces.vertices.extend(points.iter().map(vertex));
         surfaces.indices.extend(triangles.iter().map(|index| first + index));
     }
 }
 
 impl RoadVertex {
-    fn plain(position: Vec3, normal: Vec3, finish: Finish) -> Self {
+    fn plain(position: Vec3, normal: Vec3, finish: Finish, indoors: bool) -> Self {
         let normal = (normal * 127.0).round().to_array().map(|part| part as i8);
-        Self { position, normal, finish: finish as u8, ..Self::zeroed() }
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Tiling(BTreeMap<[i64; 2], RoadTile>);
-
-impl Tiling {
-    pub(super) fn at(&mut self, point: DVec3) -> &mut RoadTile {
-        let cell: DVec2 = (point.truncate() / TILE_M).floor();
-        let origin = ((cell + 0.5) * TILE_M).extend(point.z.round());
-        self.0.entry(cell.as_i64vec2().to_array()).or_insert_with(|| RoadTile { origin, ..RoadTile::default() })
-    }
-
-    pub(super) fn finish(self) -> Vec<RoadTile> {
-        self.0.into_values().collect()
+        Self { position, normal, finish: finish as u8 + if indoors { INDOORS } else { 0 }, ..Self::zeroed() }
     }
 }

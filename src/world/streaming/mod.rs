@@ -5,12 +5,14 @@
 
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 use std::sync::Arc;
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::tiles::{TileEvent, TileStreamer};
 use super::pool::{JobError, Pool, Task};
 use crate::terrain::{ChunkKey, ChunkMesh, Detail, Ground, Lod, Viewpoint};
 

@@ -1,0 +1,76 @@
+//! The sea, from coastlines that a map has cut off at its edge.
+
+use std::f64::consts::TAU;
+
+use glam::DVec2;
+
+use super::plan::{area_m2, bounds};
+use crate::terrain::Region;
+
+/// The sea reaches this far beyond the map, which is past the horizon.
+const OFFING_M: f64 = 36_000.0;
+const ARC_STEP_RAD: f64 = 0.1;
+/// Two ends this near are one coast with a gap, or the banks of a river where it leaves the map.
+const GAP_M: f64 = 600.0;
+/// If the sea would cover more of the roads than this, the coastlines are too broken to trust.
+const DROWNED_SHARE: f64 = 0.2;
+
+/// Rings with the water on their left. `coastlines` have the land on their left; `roads` are points along those.
+pub(crate) fn sea(coastlines: &[Vec<DVec2>], roads: &[DVec2]) -> Vec<Vec<DVec2>> {
+    let mut open: Vec<Vec<DVec2>> =
+        coastlines.iter().filter(|line| line.len() > 1).map(|line| line.iter().rev().copied().collect()).collect();
+    if open.is_empty() || roads.is_empty() {
+        return Vec::new();
+    }
+    let [min, max] = bounds(roads);
+    let centre = min.midpoint(max);
+    let radius_m = open.iter().flatten().chain(roads).map(|at| at.distance(centre)).fold(0.0, f64::max) + OFFING_M;
+    let on_rim = |rad: f64| centre + DVec2::from_angle(rad) * radius_m;
+
+    let mut rings = Vec::new();
+    let mut close_gaps = |open: &mut Vec<Vec<DVec2>>, within_m: f64| {
+        let mut index = 0;
+        while let Some(&end) = open.get(index).and_then(|line| line.last()) {
+            let gaps = open.iter().map(|line| line[0].distance(end)).enumerate();
+            match gaps.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, gap_m)| *gap_m <= within_m) {
+                Some((next, _)) if next == index => rings.push(open.remove(index)),
+                Some((next, _)) => {
+                    let rest = open.remove(next);
+                    index -= usize::from(next < index);
+                    open[index].extend(rest);
+                }
+                None => index += 1,
+            }
+        }
+    };
+    // The narrowest first, so that no end takes a start that another is nearer to.
+    let widest_m = GAP_M.min(min.distance(max) / 6.0);
+    [0.0, 0.1, 0.4, 1.0].into_iter().for_each(|share| close_gaps(&mut open, share * widest_m));
+
+    let largest = rings.iter().map(|ring| area_m2(ring)).max_by(|a, b| a.abs().total_cmp(&b.abs()));
+    if open.is_empty() && largest.is_some_and(|area_m2| area_m2 < 0.0) {
+        rings.push((0..(TAU / ARC_STEP_RAD) as u32).map(|step| on_rim(f64::from(step) * ARC_STEP_RAD)).collect());
+    }
+    // Each loose end runs straight out to the rim, and anticlockwise round that to where a coast next comes in.
+    while let Some(mut ring) = open.pop() {
+        while let Some(&end) = ring.last() {
+            let from_rad = (end - centre).to_angle();
+            let turn_to = |line: &Vec<DVec2>| ((line[0] - centre).to_angle() - from_rad).rem_euclid(TAU);
+            let turns = open.iter().chain([&ring]).map(turn_to).enumerate();
+            let (next, turn_rad) = turns.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+            let steps = (turn_rad / ARC_STEP_RAD).floor() + 1.0;
+            ring.extend((0..=steps as u32).map(|step| on_rim(from_rad + turn_rad * f64::from(step) / steps)));
+            if next == open.len() {
+                break;
+            }
+            ring.extend(open.remove(next));
+        }
+        rings.push(ring);
+    }
+
+    let mut region = Region::default();
+    rings.iter().for_each(|ring| region.add_ring(ring));
+    let samples = roads.iter().step_by(roads.len().div_ceil(500));
+    let drowned = samples.clone().filter(|&&point| region.contains(point)).count();
+    if drowned as f64 > DROWNED_SHARE * samples.count() as f64 { Vec::new() } else { rings }
+}

@@ -1,0 +1,110 @@
+//! What covers the land under a map: water, woods, lawns and paving, drawn into a small picture for each chunk.
+
+use bytemuck::{Pod, Zeroable};
+use glam::DVec2;
+
+use super::grid::Grid;
+use super::lattice::Lattice;
+use super::region::Region;
+use super::relief::smoothstep;
+use super::water::Water;
+use super::{CHUNK_QUADS, ChunkKey, Ground};
+use crate::geom::Support;
+
+/// A texel for each vertex of a chunk, and one between each two.
+pub(crate) const COVER_SIDE: usize = 2 * CHUNK_QUADS + 1;
+/// As a share of the snow line. `terrain.wgsl` has the same.
+pub(super) const TREE_LINE: f64 = 0.66;
+/// Water passes under an embankment in a culvert, which is about this much wider than the road.
+const DRY_VERGE_M: f64 = 5.0;
+/// The sizes of wild woods, and of the bays in their edges.
+const WOOD_CELLS_M: [f64; 2] = [900.0, 170.0];
+/// Keeps these lattices apart from the kernel's and the relief's.
+const FIRST_LAYER: u32 = 200;
+
+#[derive(Debug, Default)]
+pub(crate) struct Landcover {
+    pub water: Water,
+    pub wood: Region,
+    pub park: Region,
+    /// Nothing wild grows here.
+    pub field: Region,
+    /// Gardens and verges, round buildings and streets.
+    pub settled: Region,
+    /// The paving round buildings, which gives way to parks and woods.
+    pub yards: Region,
+    pub paved: Region,
+    pub sand: Region,
+}
+
+/// Shares of 255, as `terrain.wgsl` reads them.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub(crate) struct CoverTexel {
+    pub wood: u8,
+    pub water: u8,
+    /// Paving at a half, and sand at the full.
+    pub hard: u8,
+    /// Gardens at a half, and a park at the full.
+    pub tended: u8,
+}
+
+impl Landcover {
+    /// Row by row, from the heights of the chunk's grid with a border of one sample.
+    pub(super) fn picture(&self, ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Option<Vec<CoverTexel>> {
+        let grid = Grid { first: key.origin(), spacing_m: key.spacing_m() / 2.0, side: COVER_SIDE };
+        let regions = [&self.wood, &self.park, &self.field, &self.settled, &self.yards, &self.paved, &self.sand];
+        let [wood, park, field, settled, yards, paved, sand] = regions.map(|region| {
+            let mut shares = vec![0.0; grid.len()];
+            region.paint(&grid, &mut shares);
+            shares
+        });
+        let wild = ground.is_surveyed().then(|| doubled(&wild_woods(ground, key, bordered_m)));
+        let mut wet = self.water.paint(&grid, &doubled(&at_vertices(|index, _| bordered_m[index] as f32)));
+        if wet.iter().any(|&share| share > 0.0) {
+            ground.for_samples_by_roads(&grid, DRY_VERGE_M, |at, support| {
+                wet[at] = if support == Support::Ground { 0.0 } else { wet[at] };
+            });
+        }
+        let texel = |at: usize| {
+            let untouched = 1.0 - park[at].max(field[at]).max(settled[at]).max(paved[at]).max(sand[at]);
+            let wood = wood[at].max(wild.as_ref().map_or(0.0, |wild| wild[at] * untouched));
+            let paving = paved[at].max(yards[at] * (1.0 - park[at].max(wood)));
+            let shares = [wood, wet[at], sand[at].max(paving / 2.0), park[at].max(settled[at] / 2.0)];
+            bytemuck::cast(shares.map(|share| (share * 255.0 + 0.5) as u8))
+        };
+        let texels: Vec<CoverTexel> = (0..grid.len()).map(texel).collect();
+        texels.iter().any(|&texel| texel != CoverTexel::default()).then_some(texels)
+    }
+}
+
+/// `value` gets each vertex's index in the bordered grid, and its column and row.
+fn at_vertices(value: impl Fn(usize, DVec2) -> f32) -> Vec<f32> {
+    let at = |x: usize, y: usize| value((y + 1) * (CHUNK_QUADS + 3) + x + 1, DVec2::new(x as f64, y as f64));
+    (0..=CHUNK_QUADS).flat_map(|y| (0..=CHUNK_QUADS).map(move |x| (x, y))).map(|(x, y)| at(x, y)).collect()
+}
+
+fn doubled(values: &[f32]) -> Vec<f32> {
+    let at = |x: usize, y: usize| values[y * (CHUNK_QUADS + 1) + x];
+    let texels = (0..COVER_SIDE).flat_map(|y| (0..COVER_SIDE).map(move |x| (x, y)));
+    texels.map(|(x, y)| at(x / 2, y / 2).midpoint(at(x.div_ceil(2), y.div_ceil(2)))).collect()
+}
+
+/// Maps seldom record the woods on a mountainside, so real relief gets its own: on slopes, and more on those that face away from the sun.
+fn wild_woods(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Vec<f32> {
+    let lattice =
+        |layer: usize| Lattice::new(ground.settings().seed, FIRST_LAYER + layer as u32, 1.0 / WOOD_CELLS_M[layer]);
+    let ([broad, fine], tree_line_m) = ([0, 1].map(lattice), ground.tree_line_m());
+    at_vertices(|index, cell| {
+        let at = key.origin() + cell * key.spacing_m();
+        let rise = |step: usize| (bordered_m[index + step] - bordered_m[index - step]) / (2.0 * key.spacing_m());
+        let (slope, patches) = (DVec2::new(rise(1), rise(CHUNK_QUADS + 3)), broad.sample(at) + 0.45 * fine.sample(at));
+
+        let liking = patches * 0.55 + slope.length().min(0.3) * 1.8
+            - 0.3
+            - slope.y * 0.25
+            - smoothstep(0.85, 1.25, slope.length())
+            - smoothstep(0.85, 1.2, bordered_m[index] / tree_line_m) * 1.2;
+        (smoothstep(-0.06, 0.06, liking) * smoothstep(0.01, 0.06, slope.length())) as f32
+    })
+}

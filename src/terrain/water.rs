@@ -1,0 +1,153 @@
+//! Lakes, rivers and the sea. The ground itself is their surface: it is levelled under them, and slopes down to them.
+
+use glam::DVec2;
+
+use super::HeightField;
+use super::grid::Grid;
+use super::region::Region;
+use crate::geom::nearest_on_segment;
+
+/// Water lies this far below the land round it, and so the sea this far below height zero.
+const FREEBOARD_M: f64 = 1.5;
+/// A survey gives the sea as zero. Land lower than this is taken for its shore.
+const SURVEYED_SHORE_M: f64 = 0.6;
+/// Rise over run. A high bank steepens, to end within the reach.
+const BANK_SLOPE: f64 = 0.55;
+const BANK_REACH_M: f64 = 45.0;
+/// Water whose shore climbs more than this, between its quartiles, runs downhill and cannot be made level.
+const STILL_SPREAD_M: f64 = 8.0;
+/// Within this of a mapped coastline the map says where the sea is. Elsewhere a survey does, if there is one.
+const CHARTED_M: f64 = 350.0;
+
+#[derive(Debug)]
+struct Lake {
+    region: Region,
+    level_m: f64,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Water {
+    lakes: Vec<Lake>,
+    /// It follows the land.
+    running: Region,
+    sea: Region,
+    coast: Region,
+    /// Present if a survey has sea of its own.
+    charted: Option<Region>,
+}
+
+impl Water {
+    /// `sea` is closed rings, which run on far beyond the `coastlines` that the map has.
+    pub(crate) fn new(field: &HeightField, sea: &[Vec<DVec2>], coastlines: &[Vec<DVec2>]) -> Self {
+        let mut water = Self::default();
+        sea.iter().for_each(|ring| water.sea.add_ring(ring));
+        if !field.is_surveyed() {
+            sea.iter().for_each(|ring| water.coast.add_ring(ring));
+            return water;
+        }
+        let mut charted = Region::default();
+        for line in coastlines.iter().filter(|_| !sea.is_empty()) {
+            water.coast.add_line(line);
+            let mut kept = line.clone();
+            kept.dedup_by(|next, last| next.distance(*last) < CHARTED_M / 4.0);
+            kept.array_windows().for_each(|&[from, to]| charted.add_ring(&capsule(from, to, CHARTED_M)));
+        }
+        Self { charted: Some(charted), ..water }
+    }
+
+    /// The outer ring, and then those of its islands.
+    pub(crate) fn add_area<'a>(&mut self, field: &HeightField, rings: impl Iterator<Item = &'a Vec<DVec2>> + Clone) {
+        let Some(outer) = rings.clone().next().filter(|ring| !ring.is_empty()) else { return };
+        let shore = outer.iter().step_by(outer.len().div_ceil(200));
+        let mut heights_m: Vec<f64> = shore.map(|&point| field.height(point, 0.0)).collect();
+        heights_m.sort_by(f64::total_cmp);
+        let [low_m, high_m] = [1, 3].map(|quarter| heights_m[heights_m.len() * quarter / 4]);
+        let extent_m = outer.iter().map(|point| point.distance(outer[0])).fold(0.0, f64::max);
+        // A survey blurs the hills round a tarn into it.
+        if high_m - low_m < STILL_SPREAD_M || extent_m < 400.0 {
+            let mut region = Region::default();
+            rings.for_each(|ring| region.add_ring(ring));
+            self.lakes.push(Lake { region, level_m: low_m - FREEBOARD_M.min(extent_m / 60.0) });
+        } else {
+            rings.for_each(|ring| self.running.add_ring(ring));
+        }
+    }
+
+    pub(crate) fn add_stream(&mut self, points: &[DVec2], width_m: f64) {
+        points.array_windows().for_each(|&[from, to]| self.running.add_ring(&capsule(from, to, width_m / 2.0)));
+    }
+
+    /// Reshapes natural heights.
+    pub(super) fn carve(&self, field: &HeightField, grid: &Grid, heights: &mut [f64]) {
+        let (min, max) = (grid.first - BANK_REACH_M, grid.last() + BANK_REACH_M);
+        let lakes = self.lakes.iter().filter(|lake| lake.region.may_touch(min, max));
+        let natural = self.charted.as_ref().map(|_| heights.to_vec());
+        for (shore, level_m) in
+            lakes.clone().map(|lake| (&lake.region, lake.level_m)).chain([(&self.coast, -FREEBOARD_M)])
+        {
+            shore.edges_near(min, max).for_each(|edge| bank(edge, level_m, grid, heights));
+        }
+        lakes.for_each(|lake| lake.region.for_samples_inside(grid, |index| heights[index] = lake.level_m));
+        let Some((charted, natural)) = self.charted.as_ref().zip(natural) else {
+            return self.sea.for_samples_inside(grid, |index| heights[index] = -FREEBOARD_M);
+        };
+        let mut flags = vec![[false; 2]; heights.len()];
+        self.sea.for_samples_inside(grid, |index| flags[index][0] = true);
+        charted.for_samples_inside(grid, |index| flags[index][1] = true);
+        for (((height, natural_m), [is_sea, is_charted]), at) in
+            heights.iter_mut().zip(natural).zip(flags).zip(grid.points())
+        {
+            if is_charted && is_sea {
+                *height = -FREEBOARD_M;
+            } else if !is_charted
+                && natural_m < SURVEYED_SHORE_M
+                && field.has_surveyed_sea()
+                && (is_sea || field.is_remote(at))
+            {
+                *height = natural_m - FREEBOARD_M * (1.0 - natural_m / SURVEYED_SHORE_M);
+            }
+        }
+    }
+
+    /// The share of each sample that is wet, which may come to over 1. `heights` are those after carving.
+    pub(super) fn paint(&self, grid: &Grid, heights: &[f32]) -> Vec<f32> {
+        let mut wet = vec![0.0; grid.len()];
+        self.sea.paint(grid, &mut wet);
+        if let Some(charted) = &self.charted {
+            let mut on_chart = vec![0.0; grid.len()];
+            charted.paint(grid, &mut on_chart);
+            for ((wet, on_chart), height_m) in wet.iter_mut().zip(on_chart).zip(heights) {
+                let is_at_sea_level = 1.0 - (height_m + FREEBOARD_M as f32).abs() / FREEBOARD_M as f32;
+                *wet = *wet * on_chart + is_at_sea_level.max(0.0) * (1.0 - on_chart);
+            }
+        }
+        self.lakes
+            .iter()
+            .map(|lake| &lake.region)
+            .chain([&self.running])
+            .for_each(|region| region.paint(grid, &mut wet));
+        wet
+    }
+}
+
+/// Draws the land down, or up, to the water along one edge of its shore.
+fn bank([from, to]: [DVec2; 2], level_m: f64, grid: &Grid, heights: &mut [f64]) {
+    let (columns, rows) = grid.within(from.min(to) - BANK_REACH_M, from.max(to) + BANK_REACH_M);
+    for row in rows {
+        for column in columns.clone() {
+            let (at, height) = (grid.point(column, row), &mut heights[row * grid.side + column]);
+            let distance_m = at.distance(nearest_on_segment(from, to, at).1);
+            if distance_m < BANK_REACH_M {
+                let allowed_m = BANK_SLOPE * distance_m / (1.0 - (distance_m / BANK_REACH_M).powi(2));
+                *height = height.clamp(level_m - allowed_m, level_m + allowed_m);
+            }
+        }
+    }
+}
+
+/// An anticlockwise octagon round a segment.
+pub(crate) fn capsule(from: DVec2, to: DVec2, radius_m: f64) -> [DVec2; 8] {
+    let along = (to - from).normalize_or(DVec2::X) * radius_m;
+    let end = [(0.38, -1.0), (0.92, -0.4), (0.92, 0.4), (0.38, 1.0)].map(|corner| along.rotate(corner.into()));
+    std::array::from_fn(|index| if index < 4 { to + end[index] } else { from - end[index - 4] })
+}

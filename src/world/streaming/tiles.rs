@@ -1,0 +1,177 @@
+//! Keeps the right tiles of the townscape alive round the camera.
+//!
+//! Only the tiles that the view needs are built, never their ancestors. One that is no longer needed stays in view until
+//! all that replaces it is ready, so nothing blinks out or is drawn twice.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Streamer;
+use crate::geom::TileKey;
+use crate::terrain::Detail;
+use crate::world::pool::{JobError, Pool, Task};
+use crate::world::townscape::{TownTile, Townscape};
+
+/// For each level, the distance within which a tile gives way to its children.
+const SPLIT_M: [f64; TileKey::ROOT_LEVEL as usize + 1] = [0.0, 190.0, 560.0, 1250.0, 2600.0, 6000.0];
+const COARSE_SHARE: f64 = 0.3;
+/// Tiles stop being handed over for the frame once they come to this.
+const UPLOAD_BUDGET_BYTES: usize = 4 << 20;
+
+/// To be applied in order.
+#[derive(Debug)]
+pub(crate) enum TileEvent {
+    /// It replaces any earlier tile of the same key.
+    Ready(Box<TownTile>),
+    Dropped(TileKey),
+    /// These, and no others, are now to be drawn.
+    Shown(Vec<TileKey>),
+}
+
+pub(crate) struct TileStreamer {
+    town: Arc<Townscape>,
+    detail: Detail,
+    /// Nearest first.
+    wanted: Vec<(f64, TileKey)>,
+    jobs: FxHashMap<TileKey, Task<TownTile>>,
+    /// With whether it is of the latest townscape.
+    resident: FxHashMap<TileKey, bool>,
+    shown: Vec<TileKey>,
+}
+
+impl TileStreamer {
+    pub(crate) fn new(town: Arc<Townscape>, detail: Detail) -> Self {
+        Self {
+            town,
+            detail,
+            wanted: Vec::new(),
+            jobs: FxHashMap::default(),
+            resident: FxHashMap::default(),
+            shown: Vec::new(),
+        }
+    }
+
+    pub(crate) fn town(&self) -> &Arc<Townscape> {
+        &self.town
+    }
+
+    /// Builds every tile again. The old ones stay in view until they are replaced.
+    pub(crate) fn restart(&mut self, town: Arc<Townscape>) {
+        self.town = town;
+        self.jobs.clear();
+        self.resident.values_mut().for_each(|is_latest| *is_latest = false);
+    }
+
+    /// Call once a frame, after updating the land, whose view it shares. Never waits.
+    pub(crate) fn update(&mut self, pool: &Pool, land: &Streamer) -> Result<Vec<TileEvent>, JobError> {
+        let mut spent_bytes = 0;
+        self.exchange(pool, land, |jobs, key| {
+            let tile = jobs.get(&key).filter(|_| spent_bytes < UPLOAD_BUDGET_BYTES)?.poll()?;
+            jobs.remove(&key);
+            spent_bytes += tile.as_ref().map_or(0, TownTile::bytes);
+            Some(tile)
+        })
+    }
+
+    /// Blocks until the land's view is fully streamed: for commands without a window.
+    pub(crate) fn finish(&mut self, pool: &Pool, land: &Streamer) -> Result<Vec<TileEvent>, JobError> {
+        self.exchange(pool, land, |jobs, key| Some(jobs.remove(&key)?.wait()))
+    }
+
+    /// The share of the wanted tiles that are ready, from 0 to 1.
+    pub(crate) fn progress(&self) -> f32 {
+        let missing = self.wanted.iter().filter(|(_, key)| self.resident.get(key) != Some(&true)).count();
+        1.0 - missing as f32 / self.wanted.len().max(1) as f32
+    }
+
+    fn exchange(
+        &mut self,
+        pool: &Pool,
+        land: &Streamer,
+        mut collect: impl FnMut(&mut FxHashMap<TileKey, Task<TownTile>>, TileKey) -> Option<Result<TownTile, JobError>>,
+    ) -> Result<Vec<TileEvent>, JobError> {
+        let roots = self.replan(pool, land);
+        let mut events = Vec::new();
+        for &(_, key) in &self.wanted {
+            if let Some(tile) = collect(&mut self.jobs, key) {
+                events.push(TileEvent::Ready(Box::new(tile?)));
+                self.resident.insert(key, true);
+            }
+        }
+        let mut shown = Vec::new();
+        for root in roots {
+            self.cover(root, land, &mut shown);
+        }
+        let kept: FxHashSet<TileKey> = self.wanted.iter().map(|(_, key)| key).chain(&shown).copied().collect();
+        events.extend(self.resident.extract_if(|key, _| !kept.contains(key)).map(|(key, _)| TileEvent::Dropped(key)));
+        if shown != self.shown {
+            self.shown.clone_from(&shown);
+            events.push(TileEvent::Shown(shown));
+        }
+        Ok(events)
+    }
+
+    /// Queues the tiles that are missing, cancels those no longer wanted, and returns the roots in view.
+    fn replan(&mut self, pool: &Pool, land: &Streamer) -> Vec<TileKey> {
+        let (eye, reach_m) = (land.viewpoint().position, land.lod().reach_m());
+        let home = TileKey::containing(TileKey::ROOT_LEVEL, eye);
+        let in_reach = |key: &TileKey| key.distance_m(eye) < reach_m;
+        let roots: Vec<TileKey> =
+            home.with_neighbours((reach_m / home.size_m()).ceil() as i32).filter(in_reach).collect();
+        let mut open = roots.clone();
+        self.wanted.clear();
+        while let Some(key) = open.pop() {
+            if self.splits(key, land) {
+                open.extend(key.children());
+            } else if self.is_needed(key, land) {
+                self.wanted.push((key.distance_m(eye), key));
+            }
+        }
+        self.wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        let mut old_jobs = std::mem::take(&mut self.jobs);
+        for &(distance_m, key) in self.wanted.iter().filter(|(_, key)| self.resident.get(key) != Some(&true)) {
+            let job = old_jobs.remove(&key).unwrap_or_else(|| {
+                let town = Arc::clone(&self.town);
+                pool.spawn_by_distance("building the town", distance_m, move |_| town.tile(key))
+            });
+            job.set_distance(distance_m);
+            self.jobs.insert(key, job);
+        }
+        roots
+    }
+
+    fn is_needed(&self, key: TileKey, land: &Streamer) -> bool {
+        key.distance_m(land.viewpoint().position) < land.lod().reach_m() && self.town.has_any(key)
+    }
+
+    fn splits(&self, key: TileKey, land: &Streamer) -> bool {
+        let (view, share) = (land.viewpoint(), if self.detail == Detail::Coarse { COARSE_SHARE } else { 1.0 });
+        DVec2::new(key.distance_m(view.position), view.altitude_m).length() < SPLIT_M[usize::from(key.level)] * share
+    }
+
+    /// Adds resident tiles that cover `key` at most once, and tells whether they are all that it needs.
+    fn cover(&self, key: TileKey, land: &Streamer, shown: &mut Vec<TileKey>) -> bool {
+        let (before, splits) = (shown.len(), self.splits(key, land));
+        if splits {
+            let missing = key.children().filter(|&child| !self.cover(child, land, shown)).count();
+            if missing == 0 {
+                return true;
+            }
+        } else if !self.is_needed(key, land) {
+            return true;
+        }
+        if self.resident.contains_key(&key) {
+            shown.truncate(before);
+            shown.push(key);
+            return true;
+        }
+        if !splits {
+            let is_inside = |old: &&TileKey| old.level < key.level && old.cell >> (key.level - old.level) == key.cell;
+            shown.extend(self.shown.iter().filter(is_inside));
+        }
+        false
+    }
+}

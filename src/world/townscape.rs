@@ -1,0 +1,63 @@
+//! What stands still on the land, roads included, and the mesh of any one tile of it.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::geom::{Mesh, TileDetail, TileKey};
+use crate::roads::Network;
+use crate::roads::mesh::{RoadPlan, RoadTile, SignalHead, Surfaces};
+use crate::scenery::Scenery;
+use crate::terrain::Ground;
+
+pub(crate) struct Townscape {
+    network: Arc<Network>,
+    ground: Arc<Ground>,
+    roads: RoadPlan,
+    scenery: Scenery,
+}
+
+/// Its vertices are relative to its origin.
+#[derive(Debug)]
+pub(crate) struct TownTile {
+    pub key: TileKey,
+    pub origin: DVec3,
+    pub surfaces: Surfaces,
+    /// Buildings, trees, bridges and signs.
+    pub solids: Mesh,
+    /// A lighter version of those, for coarse shadow maps, if they are in full detail.
+    pub casters: Option<Mesh>,
+    pub signals: Vec<SignalHead>,
+}
+
+impl Townscape {
+    pub(crate) fn new(network: Arc<Network>, ground: Arc<Ground>, scenery: Scenery) -> Self {
+        Self { roads: RoadPlan::new(&network), network, ground, scenery }
+    }
+
+    /// False only of a tile that would be empty.
+    pub(super) fn has_any(&self, key: TileKey) -> bool {
+        self.roads.has_any(key) || self.scenery.has_any(key)
+    }
+
+    pub(crate) fn tile(&self, key: TileKey) -> TownTile {
+        let middle = key.corner() + key.size_m() / 2.0;
+        let origin = middle.extend(self.ground.height(middle, 0.0).round());
+        let spacing_m = f64::from(1 << key.level);
+        let ground = |point| self.ground.height(point, spacing_m);
+        let RoadTile { surfaces, structures, signals, .. } = self.roads.tile(&self.network, key, origin, &ground);
+        let casters = (key.detail() == TileDetail::Near).then(|| (TileDetail::Far, structures.clone()));
+        let mut meshes: Vec<_> = [(key.detail(), structures)].into_iter().chain(casters).collect();
+        self.scenery.draw(&self.ground, key, origin, &mut meshes);
+        let mut meshes = meshes.into_iter().map(|(_, mesh)| mesh);
+        TownTile { key, origin, surfaces, solids: meshes.next().unwrap_or_default(), casters: meshes.next(), signals }
+    }
+}
+
+impl TownTile {
+    pub(super) fn bytes(&self) -> usize {
+        let meshes = self.casters.iter().chain([&self.solids]);
+        let solids: usize = meshes.map(|mesh| size_of_val(&mesh.vertices[..]) + size_of_val(&mesh.indices[..])).sum();
+        solids + size_of_val(&self.surfaces.vertices[..]) + size_of_val(&self.surfaces.indices[..])
+    }
+}
