@@ -37,7 +37,7 @@ impl WindingRoads {
     pub fn detect(&self, with_hash: bool) -> Found {
         let strands: Vec<Strand> =
             self.0.iter().map(|line| Strand { line, half_width_m: LANE_WIDTH_M, open_ends: true }).collect();
-        let samples = Samples::new(&strands, false);
+        let samples = Samples::new(&strands);
         let (meetings, distance_tests) = match with_hash.then(|| meetings::detect(&samples)) {
             Some(detection) => (detection.meetings, detection.distance_tests),
             None => meetings::detect_by_brute_force(&samples),

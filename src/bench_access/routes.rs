@@ -4,24 +4,24 @@ use std::path::Path;
 
 use crate::formats::Scene;
 use crate::roads::Network;
-use crate::roads::network::{Size, WayId};
+use crate::roads::network::{PassageId, Size, WayId};
 use crate::roads::search::{BinaryMinHeap, OpenSet, Reach, Router};
 use crate::world::build::Site;
 
 /// The textbook open set: a list, searched for its least entry.
 #[derive(Default)]
-struct LinearScan(Vec<(f32, WayId)>);
+struct LinearScan(Vec<(f32, PassageId)>);
 
 impl OpenSet for LinearScan {
     fn clear(&mut self) {
         self.0.clear();
     }
 
-    fn push(&mut self, estimate_s: f32, way: WayId) {
-        self.0.push((estimate_s, way));
+    fn push(&mut self, estimate_s: f32, passage: PassageId) {
+        self.0.push((estimate_s, passage));
     }
 
-    fn pop(&mut self) -> Option<WayId> {
+    fn pop(&mut self) -> Option<PassageId> {
         let least = self.0.iter().enumerate().min_by_key(|(_, entry)| entry.0.to_bits())?.0;
         Some(self.0.swap_remove(least).1)
     }
@@ -57,7 +57,14 @@ impl Journeys {
         let (network, mut route) = (&self.network, Vec::new());
         let mut router = Router::<Open>::new(network);
         let search = |&[from, to]: &[WayId; 2]| {
-            router.search(network, [(from, 0.0)], to, Size::Light, |way| network.ways[way].free_time_s, &mut route)
+            router.search(
+                network,
+                [(from.into(), 0.0)],
+                to,
+                Size::Light,
+                |way| network.ways[way].free_time_s,
+                &mut route,
+            )
         };
         self.ends.iter().filter_map(search).map(f64::from).sum()
     }

@@ -27,7 +27,7 @@ pub(crate) enum Control {
 }
 
 /// Importance, least first: where two roads meet, the greater has priority.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum RoadClass {
     Residential,

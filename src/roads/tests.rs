@@ -25,7 +25,7 @@ fn mapped(points: &[[i64; 2]]) -> Road {
     Road::new(Shape::Mapped { nodes: points.iter().map(node).collect() })
 }
 
-fn on_land(roads: &[Road], ground: &dyn Fn(DVec2) -> f64) -> Network {
+fn on_land(roads: &[Road], ground: &super::build::LandHeight) -> Network {
     Network::build(roads, Side::Right, Control::Auto, ground).unwrap()
 }
 
@@ -71,7 +71,7 @@ fn the_hash_finds_exactly_the_meetings_that_brute_force_does() {
         let lines: Vec<Polyline> = random_roads(seed, 25).into_iter().map(line).collect();
         let strands: Vec<Strand> =
             lines.iter().map(|line| Strand { line, half_width_m: 3.5, open_ends: true }).collect();
-        let samples = Samples::new(&strands, false);
+        let samples = Samples::new(&strands);
         let (detection, (expected, brute_tests)) =
             (meetings::detect(&samples), meetings::detect_by_brute_force(&samples));
         assert_eq!(format!("{:?}", detection.meetings), format!("{expected:?}"));
@@ -219,7 +219,8 @@ fn a_star_finds_the_times_that_dijkstra_does() {
             let expected =
                 petgraph::algo::dijkstra(&graph, from, None, |(way, _, turn_s)| f64::from(times[way] + turn_s));
             for to in network.ways.ids().filter(|way| way.index() % 5 == 0) {
-                let time_s = router.search(&network, [(from, 0.0)], to, Size::Light, |way| times[way], &mut route);
+                let time_s =
+                    router.search(&network, [(from.into(), 0.0)], to, Size::Light, |way| times[way], &mut route);
                 assert_eq!(time_s.is_some(), expected.contains_key(&to));
                 let Some(time_s) = time_s else { continue };
                 let along_route_s: f32 = route.windows(2).map(|pair| times[pair[1]] + graph[(pair[1], pair[0])]).sum();

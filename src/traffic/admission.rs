@@ -232,7 +232,10 @@ impl Traffic {
             self.signals[connector.junction].note_admission(connector.group, self.clock.now);
         }
         self.promises[connector.to].take_if(|promise| promise.vehicle == id);
-        self.trips[id].route.pop();
-        self.trips[id].intent = None;
+        let trip = &mut self.trips[id];
+        trip.route.pop();
+        let passage = network.passages.after(trip.passage, to.way);
+        debug_assert!(passage.is_some(), "a forbidden turn");
+        (trip.passage, trip.intent) = (passage.unwrap_or(to.way.into()), None);
     }
 }

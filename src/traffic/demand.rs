@@ -62,7 +62,8 @@ pub(super) struct Demand {
 pub(super) fn kerb_range_m(network: &Network, lane: LaneId, size: Size) -> Option<(f32, f32)> {
     let (lane, envelope) = (&network.lanes[lane], size.envelope());
     let shift_m = kerb_shift_m(size) + 3.0;
-    let range = (lane.clear_m + envelope.rear_m + shift_m, lane.stop_m - envelope.front_m - shift_m);
+    let first_m = (lane.clear_m + envelope.rear_m).max(lane.open_kerb_m[0]);
+    let range = (first_m + shift_m, (lane.stop_m - envelope.front_m).min(lane.open_kerb_m[1]) - shift_m);
     (lane.largest >= Some(size) && lane.ring.is_none() && range.0 < range.1).then_some(range)
 }
 
@@ -76,14 +77,14 @@ impl Demand {
             |way: WayId, size| kerb_lane(network, way).and_then(|lane| kerb_range_m(network, lane, size)).is_some();
         let motorway = |way: WayId| network.links[network.ways[way].link].class == RoadClass::Motorway;
         let motorway_stops =
-            network.ways.enumerated().all(|(id, way)| (motorway(id) || !has_kerb(id, Size::Light)) && way.fed);
+            network.ways.enumerated().all(|(id, way)| (motorway(id) || !has_kerb(id, Size::Light)) && !way.is_entry);
         let places = |size: Size| {
             let reach = Reach::new(network, size);
             let admits =
                 |way: WayId| kerb_lane(network, way).is_some_and(|lane| network.lanes[lane].largest >= Some(size));
             let stops = |way: WayId| has_kerb(way, size) && (motorway_stops || !motorway(way));
-            let origins = Lottery::of(network, |way| stops(way) || !network.ways[way].fed && has_kerb(way, size));
-            let goals = Lottery::of(network, |way| stops(way) || network.ways[way].movements.is_empty() && admits(way));
+            let origins = Lottery::of(network, |way| stops(way) || network.ways[way].is_entry && has_kerb(way, size));
+            let goals = Lottery::of(network, |way| stops(way) || network.ways[way].is_exit && admits(way));
             Places { reach, anywhere: Lottery::of(network, |way| has_kerb(way, size)), origins, goals }
         };
         Self { by_size: Size::ALL.map(places), motorway_stops, route_capacity: 16 + 2 * network.ways.len().isqrt() }
@@ -101,7 +102,7 @@ impl Demand {
     pub(super) fn draw_origin(&self, network: &Network, size: Size, random: &mut Rng) -> Option<Origin> {
         let way = self.by_size[size as usize].origins.draw(random)?;
         let (first_m, last_m) = kerb_range_m(network, kerb_lane(network, way)?, size)?;
-        Some(Origin { way, kerb_m: network.ways[way].fed.then(|| first_m + random.f32() * (last_m - first_m)) })
+        Some(Origin { way, kerb_m: (!network.ways[way].is_entry).then(|| first_m + random.f32() * (last_m - first_m)) })
     }
 
     /// A goal that there is surely a route to, if a few draws find one.
@@ -114,7 +115,7 @@ impl Demand {
     }
 
     pub(super) fn goal_on(&self, network: &Network, way: WayId, size: Size, random: &mut Rng) -> Option<Goal> {
-        if network.ways[way].movements.is_empty() {
+        if network.ways[way].is_exit {
             return Some(Goal { way, kerb_m: None });
         }
         let stops = self.motorway_stops || network.links[network.ways[way].link].class != RoadClass::Motorway;

@@ -6,7 +6,7 @@ use super::Traffic;
 use super::vehicle::{Goal, Task, VehicleId};
 use crate::geom::Id;
 use crate::roads::Network;
-use crate::roads::network::{LaneId, Size, WayId};
+use crate::roads::network::{LaneId, PassageId, Size, WayId};
 
 /// Ways expanded each tick: this many, and one for every few vehicles. An overdraft is paid off by waiting.
 const SEARCH_BUDGET: i64 = 2000;
@@ -19,17 +19,18 @@ const REVIEW_S: f32 = 5.0;
 const MOST_DETOURS: u8 = 6;
 
 /// Where a search may start, each with the time to get there.
-pub(super) type Exits = SmallVec<[(WayId, f32); 8]>;
+pub(super) type Exits = SmallVec<[(PassageId, f32); 8]>;
 
-pub(super) fn way_exits(network: &Network, way: WayId, size: Size) -> Exits {
-    network.exits(way, size).collect()
+pub(super) fn exits_from(network: &Network, passage: impl Into<PassageId>, size: Size) -> Exits {
+    network.passages.exits(passage.into(), size).collect()
 }
 
-fn lane_exits(network: &Network, lane: LaneId, size: Size) -> Exits {
-    let mut exits = way_exits(network, network.lanes[lane].way, size);
+fn lane_exits(network: &Network, passage: PassageId, lane: LaneId, size: Size) -> Exits {
+    let mut exits = exits_from(network, passage, size);
     let connectors = network.lanes[lane].connectors.iter().map(|id| &network.connectors[id]);
     let usable = connectors.filter(|connector| connector.largest >= Some(size));
-    exits.retain(|exit| usable.clone().any(|connector| network.lanes[connector.to].way == exit.0));
+    exits
+        .retain(|exit| usable.clone().any(|connector| network.lanes[connector.to].way == network.passages.way(exit.0)));
     exits
 }
 
@@ -76,7 +77,7 @@ impl Traffic {
         if self.times.is_closed(goal) {
             return false;
         }
-        let open = exits.iter().copied().filter(|exit| !self.times.is_closed(exit.0));
+        let open = exits.iter().copied().filter(|exit| !self.times.is_closed(network.passages.way(exit.0)));
         let time_s = self.router.search(network, open, goal, size, |way| self.times.time_s(way), &mut self.found);
         self.search_credit -= i64::from(self.router.expanded);
         time_s.is_some()
@@ -85,7 +86,7 @@ impl Traffic {
     /// Replaces the route beyond its first `kept` ways with one through `exits`, to another goal if need be.
     /// False if the budget is spent or the exits lead nowhere.
     pub(super) fn reroute(&mut self, network: &Network, id: VehicleId, exits: &Exits, kept: usize) -> bool {
-        if self.search_credit <= 0 || exits.iter().all(|exit| self.times.is_closed(exit.0)) {
+        if self.search_credit <= 0 || exits.iter().all(|exit| self.times.is_closed(network.passages.way(exit.0))) {
             return false;
         }
         let (size, trip) = (self.vehicles[id].size(), &self.trips[id]);
@@ -109,11 +110,12 @@ impl Traffic {
         self.found.clear();
         let mut exits = exits.clone();
         while self.found.len() < LONGEST_WALK {
-            exits.retain(|exit| !self.times.is_closed(exit.0));
-            if exits.iter().any(|exit| !self.times.is_blocked(exit.0)) {
-                exits.retain(|exit| !self.times.is_blocked(exit.0));
+            exits.retain(|exit| !self.times.is_closed(network.passages.way(exit.0)));
+            if exits.iter().any(|exit| !self.times.is_blocked(network.passages.way(exit.0))) {
+                exits.retain(|exit| !self.times.is_blocked(network.passages.way(exit.0)));
             }
-            let Some(&(way, _)) = self.random.choice(&exits) else { break };
+            let Some(&(passage, _)) = self.random.choice(&exits) else { break };
+            let way = network.passages.way(passage);
             self.found.push(way);
             if let Some(goal) =
                 self.demand.goal_on(network, way, size, &mut self.random).filter(|_| !self.times.is_blocked(way))
@@ -121,7 +123,7 @@ impl Traffic {
                 self.found.reverse();
                 return Some(goal);
             }
-            exits = way_exits(network, way, size);
+            exits = exits_from(network, passage, size);
         }
         self.search_credit -= LONGEST_WALK as i64;
         None
@@ -142,15 +144,18 @@ impl Traffic {
         let time_to_change =
             place.position_m.max(0.0) + 6.0 * vehicle.speed_m_s + 20.0 < self.last_chance_m(network, vehicle);
         let exits = match time_to_change {
-            true => way_exits(network, network.lanes[place.lane].way, place.size),
-            false => lane_exits(network, place.lane, place.size),
+            true => exits_from(network, self.trips[id].passage, place.size),
+            false => lane_exits(network, self.trips[id].passage, place.lane, place.size),
         };
         self.reroute(network, id, &exits, 0);
     }
 
     /// Gives up the turn that `lane`, `depth` ways along the route, does not lead to.
     pub(super) fn miss_turn(&mut self, network: &Network, id: VehicleId, lane: LaneId, depth: usize) -> bool {
-        let missed = self.reroute(network, id, &lane_exits(network, lane, self.vehicles[id].size()), depth);
+        let mut before = self.trips[id].route.iter().rev().take(depth);
+        let passage = before.try_fold(self.trips[id].passage, |passage, &way| network.passages.after(passage, way));
+        let Some(passage) = passage else { return false };
+        let missed = self.reroute(network, id, &lane_exits(network, passage, lane, self.vehicles[id].size()), depth);
         self.trips[id].detours += u8::from(missed);
         self.stats.turns_missed += u64::from(missed);
         missed

@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::demand::{Origin, kerb_range_m};
 use super::driver::{Driver, JAM_GAP_M};
 use super::queues::{Place, PlaceId};
-use super::routing::way_exits;
+use super::routing::exits_from;
 use super::vehicle::{Goal, Shift, Task, Trip, Vehicle, VehicleId};
 use super::{Traffic, TripId, VehicleKind};
 use crate::geom::Id;
@@ -171,7 +171,7 @@ impl Traffic {
         let Departure { kind, lane, position_m, .. } = departure;
         let (size, way) = (kind.size(), network.lanes[lane].way);
         let behind = self.gap_to_join(network, &departure, &self.first_place(&departure))?;
-        let exits = way_exits(network, way, size);
+        let exits = exits_from(network, way, size);
         let wanted = goal.or_else(|| self.demand.draw_goal(network, way, size, &mut self.random));
         let lies_ahead = |goal: &Goal| {
             goal.way == way && goal.kerb_m.is_none_or(|kerb_m| kerb_m > position_m + 3.0 * kerb_shift_m(size))
@@ -255,6 +255,7 @@ impl Traffic {
             goal,
             planned_delay_s: self.times.delay_s(&route),
             route,
+            passage: network.lanes[lane].way.into(),
             needs_route: false,
             detours: 0,
             good_lanes: 0,
@@ -304,10 +305,11 @@ impl Traffic {
         let (length_m, last_m) = (kerb_shift_m(place.size), last_stop_m(network, place));
         let soonest_m = place.position_m + vehicle.driver.stopping_distance_m(vehicle.speed_m_s).max(length_m);
         // Not in the junction's mouth, where the body would be outside its envelope.
-        let stop_at_m =
-            kerb_m.max(soonest_m).max(network.lanes[place.lane].clear_m + place.rear_m + length_m).min(last_m);
+        let lane = &network.lanes[place.lane];
+        let first_m = (lane.clear_m + place.rear_m).max(lane.open_kerb_m[0]) + length_m;
+        let stop_at_m = kerb_m.max(soonest_m).max(first_m).min(last_m);
         let near = stop_at_m - place.position_m < vehicle.driver.horizon_m(vehicle.speed_m_s) + length_m;
-        if settled && near && network.lanes[place.lane].index == 0 && place.position_m + length_m <= last_m {
+        if settled && near && lane.index == 0 && place.position_m + length_m <= last_m {
             let to_m = kerb_offset_m(network, vehicle.kind);
             let vehicle = &mut self.vehicles[id];
             vehicle.shift = Some(Shift { start_m: stop_at_m - length_m, length_m, from_m: 0.0, to_m });
@@ -340,5 +342,6 @@ impl Traffic {
 }
 
 fn last_stop_m(network: &Network, place: &Place) -> f32 {
-    network.lanes[place.lane].stop_m - super::admission::LINE_MARGIN_M - place.front_m
+    let lane = &network.lanes[place.lane];
+    (lane.stop_m - super::admission::LINE_MARGIN_M - place.front_m).min(lane.open_kerb_m[1])
 }

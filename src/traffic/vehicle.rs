@@ -9,7 +9,7 @@ use super::recovery::Manoeuvre;
 use super::{TripId, VehicleKind};
 use crate::geom::typed_id;
 use crate::roads::Side;
-use crate::roads::network::{ConnectorId, LaneId, Size, WayId};
+use crate::roads::network::{ConnectorId, LaneId, PassageId, Size, WayId};
 
 typed_id!(
     /// A slot, which a later trip reuses.
@@ -147,6 +147,8 @@ pub(super) struct Trip {
     pub goal: Goal,
     /// The ways after the newest place's, last first.
     pub route: Vec<WayId>,
+    /// The newest place's way, with what of the route so far restricts the turns ahead.
+    pub passage: PassageId,
     /// How much slower than on empty roads the route was when chosen.
     pub planned_delay_s: f32,
     pub needs_route: bool,

@@ -8,6 +8,8 @@ use crate::geom::{Polyline, catmull_rom};
 use crate::roads::{Road, Shape};
 
 const SPLINE_SPACING_M: f64 = 1.0;
+/// What a mapped level counts as when looking for the drawn roads that meet it.
+const LEVEL_HEIGHT_M: f64 = 6.0;
 /// Distances along a lane are f32, which resolves 8 mm at this length.
 pub(crate) const LONGEST_ROAD_KM: f64 = 100.0;
 pub(super) const LONGEST_NETWORK_KM: f64 = 50_000.0;
@@ -27,7 +29,9 @@ pub(super) fn sample<'a>(
         };
         let given = Polyline::new(match &road.shape {
             Shape::Drawn { points, .. } => points.clone(),
-            Shape::Mapped { nodes } => nodes.iter().map(|node| node.position.extend(road.level.into())).collect(),
+            Shape::Mapped { nodes } => {
+                nodes.iter().map(|node| node.position.extend(f64::from(road.level) * LEVEL_HEIGHT_M)).collect()
+            }
         });
         let length_km = given.length_m() / 1000.0;
         total_km += length_km;

@@ -1,13 +1,19 @@
 //! Lays the connectors through a junction, and ranks them.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
 use super::arcs::{self, ARC_SPACING_M, Ray};
 use super::lane_use::{self, Exit};
 use crate::geom::{IdRange, Polyline};
 use crate::roads::network::{
-    Approach, Arm, Connector, JunctionId, JunctionKind, LaneId, Network, Rank, SignalGroup, Size, WayId,
+    Approach, Arm, Connector, JunctionId, JunctionKind, LaneId, Network, Rank, SignalGroup, Size, Traced, WayId,
 };
-use crate::roads::{Side, Turn};
+use crate::roads::{LaneArrows, Side, Turn};
 
+/// The speed across a mini roundabout, whose island is only paint.
+const MINI_ROUNDABOUT_M_S: f32 = 5.5;
 /// A link shorter than this leaves no room to change lanes.
 const SHORT_LINK_M: f32 = 70.0;
 /// Turns sharper than this, between the halves of a divided road, are only made when nothing else is possible.
@@ -19,116 +25,212 @@ fn lane_end(network: &Network, lane: LaneId, share: f32) -> Ray {
     (point.position_3d(), point.direction.as_dvec2().normalize_or_zero())
 }
 
-/// `leads(from, to)` says whether the roads within the junction lead from one arm to another.
-pub(super) fn add(network: &mut Network, junction: JunctionId, leads: impl Fn(usize, usize) -> bool) {
-    let arms = network.junctions[junction].arms.clone();
-    let first = network.connectors.len();
-    for (index, arm) in arms.iter().enumerate() {
-        let Some(way) = arm.incoming else { continue };
-        let mut planned = plan(network, &arms, index, way, &leads);
-        planned.sort_by_key(|plan| plan.from);
-        for lane in network.ways[way].lanes.iter() {
-            let start = network.connectors.len();
-            for plan in planned.iter().filter(|plan| plan.from == lane) {
-                let connector = connector(network, junction, &arms, index, plan);
-                network.connectors.push(connector);
-            }
-            network.lanes[lane].connectors = IdRange::new(start..network.connectors.len());
-        }
-    }
-    network.junctions[junction].connectors = IdRange::new(first..network.connectors.len());
-    if matches!(network.junctions[junction].kind, JunctionKind::Merge | JunctionKind::Bend) {
-        let connectors = network.connectors.split_at(first).1;
-        for connector in connectors {
-            let shares_exit = |other: &Connector| other.to == connector.to && other.from != connector.from;
-            network.lanes[connector.from].merges |= connectors.iter().any(shares_exit);
-        }
-    }
+/// What a map allows the traffic arriving on one arm.
+pub(super) struct Turns<'a> {
+    pub to_arms: Vec<usize>,
+    pub arrows: &'a [LaneArrows],
 }
 
+/// A junction's connectors, made apart from the network.
+pub(super) struct Plan {
+    junction: JunctionId,
+    /// In the order of the lanes that they leave.
+    connectors: Vec<(Planned, Traced)>,
+}
+
+#[derive(Clone, Copy)]
 struct Planned {
     from: LaneId,
     to: LaneId,
-    to_arm: usize,
-    line: Polyline,
-    largest: Option<Size>,
-}
-
-fn plan(
-    network: &Network,
-    arms: &[Arm],
     from_arm: usize,
-    way: WayId,
-    leads: &impl Fn(usize, usize) -> bool,
-) -> Vec<Planned> {
-    let arm = &arms[from_arm];
-    let lanes_in = network.ways[way].lanes;
-    let across_rad = |from: &Arm, to: &Arm| -network.drive_on.sign() * (-from.outward).angle_to(to.outward);
-    let between = |from: usize, to: usize, to_arm: usize| {
-        let (from, to) = (lanes_in.get(from)?, network.ways[arms[to_arm].outgoing?].lanes.get(to)?);
-        let ends = (lane_end(network, from, 1.0), lane_end(network, to, 0.0));
-        let line = match to_arm == from_arm {
-            true => arcs::turn_back(arm, ends.0, ends.1, network.drive_on),
-            false => arcs::join(ends.0, ends.1, ARC_SPACING_M),
-        };
-        let cap = if to_arm == from_arm { Size::Light } else { Size::Heavy };
-        let largest = Size::largest_for(line.peak_curvature()).min(Some(cap));
-        // An exit that starts behind the entry's end gives a curve that doubles back on itself.
-        let forward = line.direction_at(0.0).dot(ends.0.1) > 0.9 && line.direction_at(f64::MAX).dot(ends.1.1) > 0.9;
-        (largest.is_some() && forward).then_some(Planned { from, to, to_arm, line, largest })
-    };
-    let lanes_out = |to_arm: usize| arms[to_arm].outgoing.map_or(0, |way| network.ways[way].lanes.len());
-    let all_pairs =
-        |to_arm: usize| (0..lanes_in.len()).flat_map(move |from| (0..lanes_out(to_arm)).map(move |to| (from, to)));
-    let drivable = |&to_arm: &usize| {
-        to_arm != from_arm
-            && leads(from_arm, to_arm)
-            && all_pairs(to_arm).any(|(from, to)| between(from, to, to_arm).is_some())
-    };
-    let mut targets: Vec<usize> = (0..arms.len()).filter(drivable).collect();
-    let gentle = |&to_arm: &usize| across_rad(arm, &arms[to_arm]).abs() < HAIRPIN_RAD;
-    if targets.iter().any(gentle) && !network.links[arm.link].roundabout {
-        // Turning back round a divider is still worth having where it is wide enough to be a turn of its own.
-        targets.retain(|to_arm| gentle(to_arm) || arm.mouth.distance(arms[*to_arm].mouth) > 10.0);
-    }
-    if targets.is_empty() && arm.outgoing.is_some() {
-        return (0..lanes_in.len())
-            .filter_map(|lane| between(lane, lane.min(lanes_out(from_arm) - 1), from_arm))
-            .collect();
-    }
-
-    let exit = |&to_arm: &usize| {
-        let to = &arms[to_arm];
-        let own_rad = across_rad(arm, to);
-        let joins = |other: &Arm| other.incoming.is_some() && (-0.8..own_rad - 1e-3).contains(&across_rad(other, to));
-        Exit {
-            across_rad: own_rad,
-            lanes: lanes_out(to_arm),
-            circulates: network.links[arm.link].roundabout && network.links[to.link].roundabout,
-            joined_from_kerb: arms.iter().any(joins),
-            short: to.outgoing.is_some_and(|way| network.ways[way].length_m < SHORT_LINK_M),
-        }
-    };
-    let pairs = lane_use::assign(lanes_in.len(), &targets.iter().map(exit).collect::<Vec<_>>());
-    let mut planned: Vec<Planned> = Vec::new();
-    for (&to_arm, pairs) in targets.iter().zip(pairs) {
-        let before = planned.len();
-        for (from, to) in pairs {
-            // A turn too tight for the usual lane swings into the nearest that it can reach.
-            let mut options: Vec<usize> = (0..lanes_out(to_arm)).collect();
-            options.sort_by_key(|option| option.abs_diff(to));
-            let found = options.into_iter().find_map(|to| between(from, to, to_arm));
-            let is_new = |new: &Planned| planned.iter().all(|old| (old.from, old.to) != (new.from, new.to));
-            planned.extend(found.filter(is_new));
-        }
-        if planned.len() == before {
-            planned.extend(all_pairs(to_arm).find_map(|(from, to)| between(from, to, to_arm)));
-        }
-    }
-    planned
+    to_arm: usize,
+    largest: Size,
 }
 
-fn connector(network: &mut Network, junction: JunctionId, arms: &[Arm], from_arm: usize, plan: &Planned) -> Connector {
+/// `sometimes_banned` are turns, from a way to a way, that are forbidden to those who came by a certain route.
+pub(super) fn plan(
+    network: &Network,
+    junction: JunctionId,
+    turns: &[Turns],
+    sometimes_banned: &FxHashSet<[WayId; 2]>,
+) -> Plan {
+    let arms = &network.junctions[junction].arms;
+    let mini_roundabout = network.junctions[junction].kind == JunctionKind::Roundabout
+        && arms.iter().all(|arm| !network.links[arm.link].roundabout);
+    let mut connectors = Vec::new();
+    for (from_arm, turns) in turns.iter().enumerate() {
+        let Some(way) = arms[from_arm].incoming else { continue };
+        let curves = Curves::new(network, arms, from_arm, way);
+        let mut chosen = curves.choose(turns);
+        curves.add_ways_out(&mut chosen, |to_arm| {
+            arms[to_arm].outgoing.is_some_and(|exit| sometimes_banned.contains(&[way, exit]))
+        });
+        chosen.sort_by_key(|curve| curve.planned.from);
+        connectors.extend(chosen.into_iter().map(|curve| {
+            let (lane_in, lane_out) = (&network.lanes[curve.planned.from], &network.lanes[curve.planned.to]);
+            let exit_speed_m_s = network.paths.at(&lane_out.path, 0.0).safe_speed_m_s;
+            let limit_m_s = lane_in.speed_limit_m_s.max(lane_out.speed_limit_m_s);
+            let limit_m_s = if mini_roundabout { limit_m_s.min(MINI_ROUNDABOUT_M_S) } else { limit_m_s };
+            let spacing_m = (0.08 / curve.peak_curvature.max(1e-9)).sqrt().clamp(ARC_SPACING_M, 8.0);
+            (curve.planned, Traced::new(&curve.line, spacing_m, limit_m_s, exit_speed_m_s))
+        }));
+    }
+    Plan { junction, connectors }
+}
+
+impl Plan {
+    pub(super) fn add_to(self, network: &mut Network) {
+        let first = network.connectors.len();
+        for from_one_lane in self.connectors.chunk_by(|a, b| a.0.from == b.0.from) {
+            let start = network.connectors.len();
+            for (planned, traced) in from_one_lane {
+                let connector = connector(network, self.junction, planned, traced);
+                network.connectors.push(connector);
+            }
+            network.lanes[from_one_lane[0].0.from].connectors = IdRange::new(start..network.connectors.len());
+        }
+        network.junctions[self.junction].connectors = IdRange::new(first..network.connectors.len());
+        if matches!(network.junctions[self.junction].kind, JunctionKind::Merge | JunctionKind::Bend) {
+            let connectors = network.connectors.split_at(first).1;
+            for connector in connectors {
+                let shares_exit = |other: &Connector| other.to == connector.to && other.from != connector.from;
+                network.lanes[connector.from].merges |= connectors.iter().any(shares_exit);
+            }
+        }
+    }
+}
+
+struct Curve {
+    planned: Planned,
+    line: Polyline,
+    peak_curvature: f64,
+}
+
+/// The drivable curves from one arm's lanes, each worked out when first asked for.
+struct Curves<'a> {
+    network: &'a Network,
+    arms: &'a [Arm],
+    from_arm: usize,
+    lanes_in: IdRange<LaneId>,
+    /// By the arm out, then by the lane in and the lane out.
+    known: Vec<Vec<OnceCell<Option<Curve>>>>,
+}
+
+impl<'a> Curves<'a> {
+    fn new(network: &'a Network, arms: &'a [Arm], from_arm: usize, way: WayId) -> Self {
+        let mut curves = Self { network, arms, from_arm, lanes_in: network.ways[way].lanes, known: Vec::new() };
+        curves.known =
+            (0..arms.len()).map(|to_arm| curves.lane_pairs(to_arm).map(|_| OnceCell::new()).collect()).collect();
+        curves
+    }
+
+    fn lanes_out(&self, to_arm: usize) -> usize {
+        self.arms[to_arm].outgoing.map_or(0, |way| self.network.ways[way].lanes.len())
+    }
+
+    fn lane_pairs(&self, to_arm: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let lanes_out = self.lanes_out(to_arm);
+        (0..self.lanes_in.len()).flat_map(move |from| (0..lanes_out).map(move |to| (from, to)))
+    }
+
+    /// Positive away from the kerb.
+    fn across_rad(&self, from: &Arm, to_arm: usize) -> f64 {
+        -self.network.drive_on.sign() * (-from.outward).angle_to(self.arms[to_arm].outward)
+    }
+
+    fn between(&self, from: usize, to: usize, to_arm: usize) -> Option<&Curve> {
+        let (network, from_arm) = (self.network, self.from_arm);
+        let draw = || {
+            let (from, to) = (self.lanes_in.get(from)?, network.ways[self.arms[to_arm].outgoing?].lanes.get(to)?);
+            let ends = (lane_end(network, from, 1.0), lane_end(network, to, 0.0));
+            let (line, cap) = match to_arm == from_arm {
+                true => (arcs::turn_back(&self.arms[from_arm], ends.0, ends.1, network.drive_on), Size::Light),
+                false => (arcs::join(ends.0, ends.1, ARC_SPACING_M), Size::Heavy),
+            };
+            let peak_curvature = line.peak_curvature();
+            let planned = Planned { from, to, from_arm, to_arm, largest: Size::largest_for(peak_curvature)?.min(cap) };
+            // An exit that starts behind the entry's end gives a curve that doubles back on itself.
+            let forward = line.direction_at(0.0).dot(ends.0.1) > 0.9 && line.direction_at(f64::MAX).dot(ends.1.1) > 0.9;
+            forward.then_some(Curve { planned, line, peak_curvature })
+        };
+        self.known[to_arm].get(from * self.lanes_out(to_arm) + to)?.get_or_init(draw).as_ref()
+    }
+
+    fn any_to(&self, to_arm: usize) -> Option<&Curve> {
+        self.lane_pairs(to_arm).find_map(|(from, to)| self.between(from, to, to_arm))
+    }
+
+    /// A turn too tight for the usual lane swings into the nearest that it can reach.
+    fn nearest(&self, from: usize, to: usize, to_arm: usize) -> Option<&Curve> {
+        let mut options: Vec<usize> = (0..self.lanes_out(to_arm)).collect();
+        options.sort_by_key(|option| option.abs_diff(to));
+        options.into_iter().find_map(|to| self.between(from, to, to_arm))
+    }
+
+    fn choose(&self, turns: &Turns) -> Vec<&Curve> {
+        let (network, arms, arm) = (self.network, self.arms, &self.arms[self.from_arm]);
+        let drivable = |&to_arm: &usize| to_arm != self.from_arm && self.any_to(to_arm).is_some();
+        let mut targets: Vec<usize> = turns.to_arms.iter().copied().filter(drivable).collect();
+        let gentle = |&to_arm: &usize| self.across_rad(arm, to_arm).abs() < HAIRPIN_RAD;
+        if targets.iter().any(gentle) && !network.links[arm.link].roundabout {
+            // Turning back round a divider is still worth having where it is wide enough to be a turn of its own.
+            targets.retain(|to_arm| gentle(to_arm) || arm.mouth.distance(arms[*to_arm].mouth) > 10.0);
+        }
+        if targets.is_empty() && turns.to_arms.contains(&self.from_arm) {
+            let turn_back =
+                |lane: usize| self.between(lane, lane.min(self.lanes_out(self.from_arm) - 1), self.from_arm);
+            return (0..self.lanes_in.len()).filter_map(turn_back).collect();
+        }
+
+        let exit = |&to_arm: &usize| {
+            let (to, own_rad) = (&arms[to_arm], self.across_rad(arm, to_arm));
+            let joins = |other: &Arm| {
+                other.incoming.is_some() && (-0.8..own_rad - 1e-3).contains(&self.across_rad(other, to_arm))
+            };
+            Exit {
+                across_rad: own_rad,
+                lanes: self.lanes_out(to_arm),
+                circulates: network.links[arm.link].roundabout && network.links[to.link].roundabout,
+                joined_from_kerb: arms.iter().any(joins),
+                short: to.outgoing.is_some_and(|way| network.ways[way].length_m < SHORT_LINK_M),
+            }
+        };
+        let marks = lane_use::marks(turns.arrows, network.drive_on);
+        let pairs = lane_use::assign(self.lanes_in.len(), &targets.iter().map(exit).collect::<Vec<_>>(), &marks);
+        let mut chosen: Vec<&Curve> = Vec::new();
+        for (&to_arm, pairs) in targets.iter().zip(pairs) {
+            let before = chosen.len();
+            for (from, to) in pairs {
+                chosen.extend(
+                    self.nearest(from, to, to_arm).filter(|&new| chosen.iter().all(|&old| !std::ptr::eq(old, new))),
+                );
+            }
+            if chosen.len() == before {
+                chosen.extend(self.any_to(to_arm));
+            }
+        }
+        chosen
+    }
+
+    /// Gives each lane a turn that is open to all, or if there is none, every turn.
+    fn add_ways_out<'s>(&'s self, chosen: &mut Vec<&'s Curve>, sometimes_banned: impl Fn(usize) -> bool) {
+        let mut targets: Vec<usize> = chosen.iter().map(|curve| curve.planned.to_arm).collect();
+        targets.dedup();
+        let arm = &self.arms[self.from_arm];
+        targets.sort_by_key(|&to_arm| (sometimes_banned(to_arm), self.across_rad(arm, to_arm).abs().to_bits()));
+        for (index, lane) in self.lanes_in.iter().enumerate() {
+            for &to_arm in &targets {
+                let own = || chosen.iter().filter(|curve| curve.planned.from == lane).map(|curve| curve.planned.to_arm);
+                if own().all(|known| known != to_arm && sometimes_banned(known)) {
+                    chosen.extend(self.nearest(index, index, to_arm));
+                }
+            }
+        }
+    }
+}
+
+fn connector(network: &mut Network, junction: JunctionId, plan: &Planned, traced: &Traced) -> Connector {
+    let (arms, from_arm) = (&network.junctions[junction].arms, plan.from_arm);
     let (from, to) = (&arms[from_arm], &arms[plan.to_arm]);
     let kind = network.junctions[junction].kind;
     let turn = Turn::between(-from.outward, to.outward);
@@ -159,10 +261,7 @@ fn connector(network: &mut Network, junction: JunctionId, arms: &[Arm], from_arm
         _ => (Rank::Major, 0.0),
     };
     let (lane_in, lane_out) = (&network.lanes[plan.from], &network.lanes[plan.to]);
-    let exit_speed_m_s = network.paths.at(&lane_out.path, 0.0).safe_speed_m_s;
-    let limit_m_s = lane_in.speed_limit_m_s.max(lane_out.speed_limit_m_s);
-    let spacing_m = (0.08 / plan.line.peak_curvature().max(1e-9)).sqrt().clamp(ARC_SPACING_M, 8.0);
-    let path = network.paths.add(&plan.line, spacing_m, limit_m_s, exit_speed_m_s);
+    let path = network.paths.add(traced);
     Connector {
         path,
         from: plan.from,
@@ -176,6 +275,6 @@ fn connector(network: &mut Network, junction: JunctionId, arms: &[Arm], from_arm
         approach: from.approach,
         group: SignalGroup::new(from_arm, across),
         rank,
-        largest: plan.largest.min(lane_in.largest).min(lane_out.largest),
+        largest: Some(plan.largest).min(lane_in.largest).min(lane_out.largest),
     }
 }

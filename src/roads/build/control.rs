@@ -44,7 +44,7 @@ fn major_arms(arms: &[Arm], facts: &[ArmFacts]) -> [usize; 2] {
     let weight = |arm: usize| {
         let road = facts[arm].road;
         let unsigned = !matches!(facts[arm].sign, Some(NodeSign::Stop | NodeSign::GiveWay));
-        100 * i32::from(unsigned) + 10 * road.class as i32 - 9 * i32::from(road.slip)
+        100 * i32::from(unsigned && !road.private) + 10 * road.class as i32 - 9 * i32::from(road.slip)
     };
     let merit = |&[a, b]: &[usize; 2]| {
         let straightness = (-4.0 * arms[a].outward.dot(arms[b].outward)).round() as i32;
@@ -69,6 +69,7 @@ pub(super) fn govern(
         2 => JunctionKind::Bend,
         _ if facts.iter().any(|arm| arm.road.roundabout) => JunctionKind::Roundabout,
         _ if signals => JunctionKind::Signals,
+        _ if control == Control::Auto && sign == Some(NodeSign::MiniRoundabout) => JunctionKind::Roundabout,
         _ if control == Control::Stop || control == Control::Auto && all_stop => JunctionKind::AllWayStop,
         _ if is_merge(arms, facts) => JunctionKind::Merge,
         _ => JunctionKind::Priority,

@@ -2,8 +2,10 @@
 
 use glam::DVec2;
 use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
 
-use super::graph::{Edge, EdgeEnd, Graph};
+use super::edge::{Edge, EdgeEnd};
+use super::graph::Graph;
 use crate::geom::Polyline;
 use crate::roads::{LANE_WIDTH_M, RoadClass};
 
@@ -25,14 +27,12 @@ const SHORTEST_LINK_M: f64 = 5.0;
 const SHORTEST_RING_LINK_M: f64 = 1.0;
 /// Two sets of signals closer than this could not hold a bus between them, so they become one.
 const SHORTEST_SIGNALLED_LINK_M: f64 = 22.0;
-/// A turning circle is centred about on the road's end.
-const TURNING_CIRCLE_REACH_M: f64 = 12.0;
 
 /// How far from its node an arm's link starts: what it must have, and what it takes if there is room.
 #[derive(Clone, Copy, Default)]
-struct Reach {
-    least_m: f64,
-    wanted_m: f64,
+pub(super) struct Reach {
+    pub least_m: f64,
+    pub wanted_m: f64,
 }
 
 pub(super) struct Extents {
@@ -42,16 +42,21 @@ pub(super) struct Extents {
     pub trims_m: Vec<Option<[f64; 2]>>,
 }
 
-pub(super) fn find(graph: &Graph, signalled: &[bool]) -> Extents {
-    let ends_by_node = graph.ends_by_node();
-    let mut reaches = vec![[Reach::default(); 2]; graph.edges.len()];
-    for ends in &ends_by_node {
-        let arms: Vec<Spoke> = ends.iter().map(|&end| Spoke::new(&graph.edges[end.edge], end)).collect();
-        for (index, end) in ends.iter().enumerate() {
-            reaches[end.edge][end.end] = reach(&arms, index);
+/// `dead_ends` and `signalled` have an entry for each node.
+pub(super) fn find(graph: &Graph, dead_ends: &[Option<Reach>], signalled: &[bool]) -> Extents {
+    let at_node = |(ends, dead_end): (&super::graph::Ends, &Option<Reach>)| {
+        if ends.len() == 1 {
+            return vec![dead_end.unwrap_or_default()];
         }
+        let arms: Vec<Spoke> = ends.iter().map(|&end| Spoke::new(&graph.edges[end.edge], end)).collect();
+        (0..arms.len()).map(|index| reach(&arms, index)).collect()
+    };
+    let by_node: Vec<Vec<Reach>> = graph.ends.par_iter().zip(dead_ends).map(at_node).collect();
+    let mut reaches = vec![[Reach::default(); 2]; graph.edges.len()];
+    for (end, &reach) in graph.ends.iter().flatten().zip(by_node.iter().flatten()) {
+        reaches[end.edge][end.end] = reach;
     }
-    let mut same = UnionFind::new(ends_by_node.len());
+    let mut same = UnionFind::new(graph.ends.len());
     let trim = |(edge, reaches): (&Edge, &[Reach; 2])| {
         let shortest_m = match edge.road.roundabout {
             true => SHORTEST_RING_LINK_M,
@@ -117,9 +122,6 @@ impl<'a> Spoke<'a> {
 
 fn reach(arms: &[Spoke], index: usize) -> Reach {
     let arm = &arms[index];
-    if arms.len() == 1 {
-        return Reach { least_m: 0.0, wanted_m: if arm.edge.is_one_way() { 0.0 } else { TURNING_CIRCLE_REACH_M } };
-    }
     let mut reach = Reach { least_m: 0.5, wanted_m: 0.5 };
     let mut need = |least_m: f64, wanted_m: f64| {
         reach = Reach { least_m: reach.least_m.max(least_m), wanted_m: reach.wanted_m.max(wanted_m).max(least_m) };

@@ -3,8 +3,11 @@
 use glam::DVec2;
 
 use super::arcs;
+use super::connectors::Turns;
 use super::control::{self, ArmFacts};
-use super::graph::{Edge, EdgeEnd, Graph};
+use super::edge::EdgeEnd;
+use super::graph::Graph;
+use super::restrictions::{Bans, Drive};
 use crate::geom::{IdRange, Support};
 use crate::roads::network::{Approach, Arm, Junction, JunctionKind, LinkId, Network};
 use crate::roads::{Control, NodeSign};
@@ -52,7 +55,10 @@ impl Cluster {
 
         let facts = arm_facts(graph, self.ends.iter().map(|end| end.1));
         let signals = self.signalled || control::has_signals(&facts, self.sign, control);
-        let kind = control::govern(&mut arms, &facts, self.sign, signals, control);
+        // A ring too small to keep its island works as a mini roundabout.
+        let ring_within = self.inner_edges.iter().any(|&edge| graph.edges[edge].road.roundabout);
+        let sign = if ring_within { Some(NodeSign::MiniRoundabout) } else { self.sign };
+        let kind = control::govern(&mut arms, &facts, sign, signals, control);
         let (kerbs, centre) = match &arms[..] {
             [arm] if arm.incoming.and(arm.outgoing).is_none() => (Vec::new(), arm.mouth),
             [arm] => {
@@ -74,22 +80,42 @@ impl Cluster {
         }
     }
 
-    /// Whether the inner edges lead from one arm's node to another's, respecting one-way streets.
-    pub(super) fn leads(&self, edges: &[Edge], from_arm: usize, to_arm: usize) -> bool {
-        let [from, to] = [from_arm, to_arm].map(|arm| self.ends[arm].1).map(|end| edges[end.edge].nodes[end.end]);
-        let mut reached = vec![from];
-        let mut next = 0;
-        while let Some(&node) = reached.get(next) {
-            for edge in self.inner_edges.iter().map(|&edge| &edges[edge]) {
-                let directions = if edge.is_one_way() { 0..1 } else { 0..2 };
-                for end in directions.filter(|&end| edge.nodes[end] == node) {
-                    if !reached.contains(&edge.nodes[1 - end]) {
-                        reached.push(edge.nodes[1 - end]);
-                    }
+    pub(super) fn is_map_edge(&self) -> bool {
+        self.ends.len() == 1 && self.sign == Some(NodeSign::MapEdge)
+    }
+
+    /// The lawful drives through the junction for traffic arriving at `from`: the one of fewest edges to each exit.
+    pub(super) fn drives(&self, graph: &Graph, bans: &Bans, from: EdgeEnd) -> Vec<Drive> {
+        let mut drives = Vec::new();
+        let mut pending = std::collections::VecDeque::from([vec![from]]);
+        let mut taken: Vec<EdgeEnd> = Vec::new();
+        while let Some(drive) = pending.pop_front().filter(|_| graph.edges[from.edge].is_open_toward(from.end)) {
+            for next in graph.ends[graph.node_at(drive[drive.len() - 1])].iter().map(|end| end.other()) {
+                let inner = self.inner_edges.contains(&next.edge);
+                let goes_round = inner && drive.iter().any(|&end| graph.node_at(end) == graph.node_at(next));
+                if goes_round || taken.contains(&next) || !graph.edges[next.edge].is_open_toward(next.end) {
+                    continue;
+                }
+                let longer = [&drive[..], &[next]].concat();
+                if !bans.forbid(&longer) {
+                    taken.push(next);
+                    if inner { pending.push_back(longer) } else { drives.push(longer) }
                 }
             }
-            next += 1;
         }
-        reached.contains(&to)
+        drives
+    }
+
+    /// For each arm, where its traffic may go.
+    pub(super) fn approaches<'a>(&self, graph: &Graph<'a>, bans: &Bans) -> Vec<Turns<'a>> {
+        let turns = |&(_, from): &(LinkId, EdgeEnd)| {
+            let drives = self.drives(graph, bans, from);
+            let reached = |&arm: &usize| drives.iter().any(|drive| drive.last() == Some(&self.ends[arm].1.other()));
+            Turns {
+                to_arms: (0..self.ends.len()).filter(reached).collect(),
+                arrows: graph.edges[from.edge].tips[from.end].arrows,
+            }
+        };
+        self.ends.iter().map(turns).collect()
     }
 }

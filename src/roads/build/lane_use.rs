@@ -1,5 +1,9 @@
 //! Which lanes of an approach lead to which lanes of each exit.
 
+use std::ops::Range;
+
+use crate::roads::{LaneArrows, Side};
+
 /// An exit within this angle of straight on can be the main one.
 const MAIN_RAD: f64 = 0.8;
 
@@ -15,8 +19,36 @@ pub(super) struct Exit {
     pub short: bool,
 }
 
+/// What a lane is marked for: the turn toward the kerb, straight on, and the turn across.
+pub(super) type Marks = [bool; 3];
+
+/// From the kerb inward. `arrows` run from the driver's left to right.
+pub(super) fn marks(arrows: &[LaneArrows], drive_on: Side) -> Vec<Marks> {
+    let through = |lane: &LaneArrows| lane.through || !lane.left && !lane.right;
+    match drive_on {
+        Side::Left => arrows.iter().map(|lane| [lane.left, through(lane), lane.right]).collect(),
+        Side::Right => arrows.iter().rev().map(|lane| [lane.right, through(lane), lane.left]).collect(),
+    }
+}
+
+/// The lanes whose arrows point to an exit.
+fn marked_lanes(marks: &[Marks], exits: &[Exit], exit: &Exit) -> Option<Range<usize>> {
+    let shown: Vec<usize> = (0..3).filter(|&turn| marks.iter().any(|lane| lane[turn])).collect();
+    // With an arrow for each exit they pair off in order, which also serves forks of any angle.
+    let turn = match exit.across_rad {
+        own if shown.len() == exits.len() => shown[exits.iter().filter(|other| other.across_rad < own).count()],
+        own if own.abs() < MAIN_RAD => 1,
+        own => 2 * usize::from(own > 0.0),
+    };
+    Some(marks.iter().position(|lane| lane[turn])?..marks.iter().rposition(|lane| lane[turn])? + 1)
+}
+
 /// For each exit, pairs of a lane in and a lane out, both counted from the kerb. Every lane in is used.
-pub(super) fn assign(lanes: usize, exits: &[Exit]) -> Vec<Vec<(usize, usize)>> {
+/// `marks` are followed if there is one for each lane and they leave no lane without an exit.
+pub(super) fn assign(lanes: usize, exits: &[Exit], marks: &[Marks]) -> Vec<Vec<(usize, usize)>> {
+    let marked: Vec<Option<Range<usize>>> = exits.iter().map(|exit| marked_lanes(marks, exits, exit)).collect();
+    let usable =
+        marks.len() == lanes && (0..lanes).all(|lane| marked.iter().flatten().any(|from| from.contains(&lane)));
     let merit =
         |exit: &Exit| f64::from(exit.circulates) * 100.0 + exit.lanes.min(lanes) as f64 * 0.5 - exit.across_rad.abs();
     let main = exits
@@ -45,12 +77,13 @@ pub(super) fn assign(lanes: usize, exits: &[Exit]) -> Vec<Vec<(usize, usize)>> {
         None if has_far && has_near => (lanes.div_ceil(2), (lanes / 2).max(1), 0..0),
         None => (lanes, lanes, 0..0),
     };
-    let pairs = |exit: &Exit| {
+    let pairs = |(exit, marked): (&Exit, Option<Range<usize>>)| {
         let (from, far_aligned) = match exit {
             _ if is_main(exit) => (through.clone(), exit.joined_from_kerb || exit.across_rad > MAIN_RAD),
             _ if exit.across_rad < divide_rad => (0..near_lanes, false),
             _ => (lanes - far_lanes..lanes, true),
         };
+        let from = marked.filter(|_| usable).unwrap_or(from);
         let shift = if far_aligned { exit.lanes.saturating_sub(from.len()) } else { 0 };
         let mut pairs: Vec<_> =
             from.clone().map(|lane| (lane, (lane - from.start + shift).min(exit.lanes - 1))).collect();
@@ -60,7 +93,7 @@ pub(super) fn assign(lanes: usize, exits: &[Exit]) -> Vec<Vec<(usize, usize)>> {
         }
         pairs
     };
-    exits.iter().map(pairs).collect()
+    exits.iter().zip(marked).map(pairs).collect()
 }
 
 #[cfg(test)]
@@ -74,8 +107,21 @@ mod tests {
     #[test]
     fn turns_leave_from_the_outer_lanes_and_a_spare_lane_is_for_the_far_turn() {
         let crossing = [exit(-90.0, 2), exit(0.0, 2), exit(90.0, 2)];
-        assert_eq!(assign(2, &crossing), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(1, 1)]]);
-        assert_eq!(assign(3, &crossing), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(2, 1)]]);
+        assert_eq!(assign(2, &crossing, &[]), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(1, 1)]]);
+        assert_eq!(assign(3, &crossing, &[]), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(2, 1)]]);
+    }
+
+    #[test]
+    fn arrows_say_which_lanes_turn_on_either_side_of_the_road() {
+        let [left, through, right] =
+            [0, 1, 2].map(|turn| LaneArrows { left: turn == 0, through: turn == 1, right: turn == 2 });
+        let crossing = [exit(-90.0, 2), exit(0.0, 2), exit(90.0, 2)];
+        let two_across = [vec![(0, 0)], vec![(1, 0)], vec![(2, 0), (3, 1)]];
+        assert_eq!(assign(4, &crossing, &marks(&[left, left, through, right], Side::Right)), two_across);
+        assert_eq!(assign(4, &crossing, &marks(&[left, through, right, right], Side::Left)), two_across);
+        let fork = [exit(-8.0, 2), exit(0.0, 3)];
+        let pairs = assign(3, &fork, &marks(&[through, right, right], Side::Right));
+        assert_eq!(pairs, [vec![(0, 0), (1, 1)], vec![(2, 0)]]);
     }
 
     #[test]
@@ -86,7 +132,8 @@ mod tests {
             let exits: Vec<Exit> = (0..random.usize(1..=4))
                 .map(|_| Exit { short: random.bool(), ..exit(random.f64() * 300.0 - 150.0, random.usize(1..=4)) })
                 .collect();
-            let pairs = assign(lanes, &exits);
+            let marks: Vec<Marks> = (0..random.usize(0..=5)).map(|_| [(); 3].map(|()| random.bool())).collect();
+            let pairs = assign(lanes, &exits, &marks);
             assert!((0..lanes).all(|lane| pairs.iter().flatten().any(|pair| pair.0 == lane)));
             for (exit, pairs) in exits.iter().zip(&pairs) {
                 assert!(!pairs.is_empty() && pairs.iter().all(|&(from, to)| from < lanes && to < exit.lanes));

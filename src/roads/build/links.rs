@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use crate::geom::{Id, IdRange, Polyline, Support};
-use crate::roads::network::{JunctionId, Lane, Link, LinkId, Network, Size, Way, WayId};
-use crate::roads::{LANE_WIDTH_M, Road};
+use crate::roads::network::{JunctionId, Lane, Link, LinkId, Network, Size, Traced, Way, WayId};
+use crate::roads::{LANE_WIDTH_M, Road, Side};
 
 /// A sampled bend strays this far from the true one.
 const CHORD_ERROR_M: f64 = 0.012;
@@ -24,6 +24,15 @@ fn width_needed_m(size: Size, curvature: f64) -> f64 {
     let (front_m, half_width_m) = (f64::from(envelope.front_m), f64::from(envelope.half_width_m));
     let outer_m = 1.0 / curvature.max(1e-6) + half_width_m;
     2.0 * half_width_m + PASSING_GAP_M + outer_m.hypot(front_m) - outer_m
+}
+
+/// About how much wider than usual the lanes are on a bend.
+pub(super) fn widening_m(curvature: f64) -> f64 {
+    if curvature < 0.01 {
+        0.0
+    } else {
+        width_needed_m(Size::Heavy, curvature).clamp(LANE_WIDTH_M, WIDEST_LANE_M) - LANE_WIDTH_M
+    }
 }
 
 fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<Size>) {
@@ -56,100 +65,124 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<Size>) {
     (widths.into_iter().map(|width| width as f32).collect(), Size::largest_for(peak).min(Some(size)))
 }
 
-/// `height` gives the surface's height and support at a share of the way along `plan`.
-pub(super) fn add_link(
-    network: &mut Network,
-    road: &Road,
-    plan: &Polyline,
-    junctions: [JunctionId; 2],
-    height: impl Fn(f64) -> (f64, Support),
-) -> LinkId {
-    let curvature = plan.peak_curvature();
-    let spacing_m = (8.0 * CHORD_ERROR_M / curvature.max(1e-9)).sqrt().clamp(*SPACING_M.start(), *SPACING_M.end());
-    let even = plan.even_points(spacing_m);
-    let segments = (even.len() - 1) as f64;
-    let (points, support): (Vec<DVec3>, Vec<Support>) = even
-        .enumerate()
-        .map(|(index, point)| {
-            let (z, support) = height(index as f64 / segments);
-            (point.with_z(z), support)
-        })
-        .unzip();
-    // A straight, level lane needs only its two ends, which keeps large grids in the cache.
-    let plain = curvature < 1e-7 && points.iter().all(|point| (point.z - points[0].z).abs() < 1e-4);
-    let centre = Polyline::new(points);
-    let (lane_width_m, largest) = lane_widths(&centre, road);
-    let link = LinkId::from_index(network.links.len());
-    let total_lanes = f64::from(road.lanes_forward + road.lanes_backward);
+/// A link and its lanes, made apart from the network.
+pub(super) struct Carriageway<'a> {
+    road: &'a Road,
+    centre: Polyline,
+    lane_width_m: Vec<f32>,
+    support: Vec<Support>,
+    largest: Option<Size>,
+    /// Forward and backward, each from the kerb inward.
+    lanes: [Vec<Traced>; 2],
+}
 
-    let add_way = |network: &mut Network, lanes: u8, forward: bool| {
-        let way = WayId::from_index(network.ways.len());
-        let first_lane = network.lanes.len();
-        let to_kerb = network.drive_on.sign() * if forward { 1.0 } else { -1.0 };
-        for index in 0..lanes {
-            let lanes_out = to_kerb * (total_lanes / 2.0 - f64::from(index) - 0.5);
-            let offset = |(rank, &point): (usize, &DVec3)| {
-                point + (centre.tangent(rank).perp() * lanes_out * f64::from(lane_width_m[rank])).extend(0.0)
-            };
-            let mut points: Vec<DVec3> = centre.points().iter().enumerate().map(offset).collect();
+impl<'a> Carriageway<'a> {
+    /// `height` gives the surface's height and support at a share of the way along `plan`.
+    pub(super) fn new(road: &'a Road, plan: &Polyline, drive_on: Side, height: impl Fn(f64) -> (f64, Support)) -> Self {
+        let curvature = plan.peak_curvature();
+        let spacing_m = (8.0 * CHORD_ERROR_M / curvature.max(1e-9)).sqrt().clamp(*SPACING_M.start(), *SPACING_M.end());
+        let even = plan.even_points(spacing_m);
+        let segments = (even.len() - 1) as f64;
+        let (points, support): (Vec<DVec3>, Vec<Support>) = even
+            .enumerate()
+            .map(|(index, point)| {
+                let (z, support) = height(index as f64 / segments);
+                (point.with_z(z), support)
+            })
+            .unzip();
+        // A straight, level lane needs only its two ends, which keeps large grids in the cache.
+        let plain = curvature < 1e-7 && points.iter().all(|point| (point.z - points[0].z).abs() < 1e-4);
+        let centre = Polyline::new(points);
+        let (lane_width_m, largest) = lane_widths(&centre, road);
+        let lefts: Vec<DVec3> = lane_width_m
+            .iter()
+            .enumerate()
+            .map(|(rank, &width_m)| (centre.tangent(rank).perp() * f64::from(width_m)).extend(0.0))
+            .collect();
+        let half_lanes = f64::from(road.lanes_forward + road.lanes_backward) / 2.0;
+        let lane = |index: u8, forward: bool| {
+            let lanes_left = drive_on.sign() * if forward { 1.0 } else { -1.0 } * (half_lanes - f64::from(index) - 0.5);
+            let mut points: Vec<DVec3> =
+                centre.points().iter().zip(&lefts).map(|(&point, &left)| point + left * lanes_left).collect();
             if !forward {
                 points.reverse();
             }
-            let spacing_m = if plain { f64::MAX } else { spacing_m };
-            let path = network.paths.add(&Polyline::new(points), spacing_m, road.speed_limit_m_s, f32::MAX);
+            Traced::new(
+                &Polyline::new(points),
+                if plain { f64::MAX } else { spacing_m },
+                road.speed_limit_m_s,
+                f32::MAX,
+            )
+        };
+        let lanes = [(road.lanes_forward, true), (road.lanes_backward, false)]
+            .map(|(count, forward)| (0..count).map(|index| lane(index, forward)).collect());
+        Self { road, centre, lane_width_m, support, largest, lanes }
+    }
+
+    pub(super) fn is_too_tight(&self) -> bool {
+        self.largest.is_none() && !self.road.private
+    }
+
+    pub(super) fn add_to(self, network: &mut Network, junctions: [JunctionId; 2], at_map_edge: [bool; 2]) {
+        let forward = self.add_way(network, 1, junctions, at_map_edge);
+        let backward = (self.road.lanes_backward > 0).then(|| self.add_way(network, 0, junctions, at_map_edge));
+        if let Some(backward) = backward {
+            network.ways[forward].opposite = Some(backward);
+            network.ways[backward].opposite = Some(forward);
+        }
+        network.links.push(Link {
+            centre: self.centre,
+            lane_width_m: self.lane_width_m,
+            support: self.support,
+            junctions,
+            forward,
+            backward,
+            lanes_forward: self.road.lanes_forward,
+            lanes_backward: self.road.lanes_backward,
+            class: self.road.class,
+            speed_limit_m_s: self.road.speed_limit_m_s,
+            roundabout: self.road.roundabout,
+            private: self.road.private,
+            name: self.road.name.clone(),
+        });
+    }
+
+    /// The way toward one end.
+    fn add_way(&self, network: &mut Network, end: usize, junctions: [JunctionId; 2], at_map_edge: [bool; 2]) -> WayId {
+        let (first_lane, limit_m_s) = (network.lanes.len(), self.road.speed_limit_m_s);
+        for (index, traced) in self.lanes[1 - end].iter().enumerate() {
+            let path = network.paths.add(traced);
             network.lanes.push(Lane {
                 path,
-                speed_limit_m_s: road.speed_limit_m_s,
+                speed_limit_m_s: limit_m_s,
                 stop_m: path.length_m,
                 clear_m: 0.0,
-                way,
-                junction: junctions[usize::from(forward)],
+                open_kerb_m: [0.0, path.length_m],
+                way: WayId::from_index(network.ways.len()),
+                junction: junctions[end],
                 connectors: IdRange::default(),
-                index,
-                largest,
+                index: index as u8,
+                largest: self.largest.filter(|_| !self.road.private),
                 ring: None,
                 merges: false,
             });
         }
-        let kerb_lane = &network.lanes[Id::from_index(first_lane)].path;
-        let pace = |share: f64| {
-            1.0 / network
-                .paths
-                .at(kerb_lane, kerb_lane.length_m * share as f32)
-                .safe_speed_m_s
-                .min(road.speed_limit_m_s)
+        let (kerb_lane, segments) = (&network.lanes[Id::from_index(first_lane)].path, self.centre.points().len() - 1);
+        let pace = |rank: usize| {
+            let along_m = kerb_lane.length_m * (rank as f32 + 0.5) / segments as f32;
+            1.0 / network.paths.at(kerb_lane, along_m).safe_speed_m_s.min(limit_m_s)
         };
-        let mean_pace =
-            (0..segments as usize).map(|rank| pace((rank as f64 + 0.5) / segments)).sum::<f32>() / segments as f32;
+        let length_m = self.centre.length_m() as f32;
         network.ways.push(Way {
-            link,
+            link: LinkId::from_index(network.links.len()),
             lanes: IdRange::new(first_lane..network.lanes.len()),
             movements: IdRange::default(),
             opposite: None,
-            start: if forward { centre.first() } else { centre.last() },
-            length_m: centre.length_m() as f32,
-            free_time_s: centre.length_m() as f32 * mean_pace,
-            fed: false,
+            start: if end == 1 { self.centre.first() } else { self.centre.last() },
+            length_m,
+            free_time_s: length_m * (0..segments).map(pace).sum::<f32>() / segments as f32,
+            is_entry: at_map_edge[1 - end],
+            is_exit: at_map_edge[end],
         })
-    };
-    let forward = add_way(network, road.lanes_forward, true);
-    let backward = (road.lanes_backward > 0).then(|| add_way(network, road.lanes_backward, false));
-    if let Some(backward) = backward {
-        network.ways[forward].opposite = Some(backward);
-        network.ways[backward].opposite = Some(forward);
     }
-    network.links.push(Link {
-        centre,
-        lane_width_m,
-        support,
-        junctions,
-        forward,
-        backward,
-        lanes_forward: road.lanes_forward,
-        lanes_backward: road.lanes_backward,
-        class: road.class,
-        speed_limit_m_s: road.speed_limit_m_s,
-        roundabout: road.roundabout,
-        name: road.name.clone(),
-    })
 }

@@ -70,8 +70,7 @@ struct Segment {
 }
 
 impl<'a> Samples<'a> {
-    /// With `flatten`, heights are ignored, so that overpasses are found too.
-    pub(crate) fn new(strands: &'a [Strand<'a>], flatten: bool) -> Self {
+    pub(crate) fn new(strands: &'a [Strand<'a>]) -> Self {
         let count = strands.iter().map(|strand| (strand.line.length_m() / SAMPLE_SPACING_M) as usize + 1).sum();
         let (mut middles, mut segments) = (Vec::with_capacity(count), Vec::with_capacity(count));
         for (index, strand) in strands.iter().enumerate() {
@@ -79,7 +78,7 @@ impl<'a> Samples<'a> {
             let length_m = strand.line.length_m() / (points.len() - 1) as f64;
             let mut from = strand.line.first();
             for (rank, to) in points.skip(1).enumerate() {
-                middles.push(from.midpoint(to) * DVec3::new(1.0, 1.0, f64::from(!flatten)));
+                middles.push(from.midpoint(to));
                 let half_span = (to - from).truncate() / 2.0;
                 segments.push(Segment { strand: index as u32, half_span, from_m: rank as f64 * length_m, length_m });
                 from = to;
@@ -89,6 +88,10 @@ impl<'a> Samples<'a> {
         let open = strands.iter().any(|strand| strand.open_ends);
         let snap_m = if open { strands.iter().map(snap).fold(0.0, f64::max) } else { 0.0 };
         Self { strands, middles, segments, radius_m: (snap_m + SAMPLE_SPACING_M).hypot(SAME_LEVEL_M) }
+    }
+
+    pub(crate) fn hash(&self) -> SpatialHash {
+        SpatialHash::new(&self.middles, self.radius_m.ceil())
     }
 
     fn ends(&self, sample: usize) -> [DVec2; 2] {
@@ -155,7 +158,7 @@ fn distinct(mut candidates: Vec<Meeting>) -> Vec<Meeting> {
 }
 
 pub(crate) fn detect(samples: &Samples) -> Detection {
-    let hash = SpatialHash::new(&samples.middles, samples.radius_m.ceil());
+    let hash = samples.hash();
     let mut candidates = Vec::new();
     let distance_tests = hash.close_pairs(samples.radius_m, |a, b| samples.examine(a, b, &mut candidates));
     Detection { meetings: distinct(candidates), hash, distance_tests }

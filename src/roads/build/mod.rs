@@ -2,33 +2,50 @@
 
 mod arcs;
 mod centre_lines;
+mod clearance;
 mod conflicts;
 mod connectors;
+mod contacts;
 mod control;
+mod dead_ends;
+mod edge;
 mod extents;
 mod graph;
 mod heights;
 mod junctions;
 mod lane_use;
+mod layout;
 mod links;
 pub(crate) mod meetings;
 mod movements;
+mod restrictions;
 mod rounding;
+mod setbacks;
+mod spacing;
+mod survey;
 mod sweep;
 
 use glam::DVec2;
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
 
 use self::centre_lines::LONGEST_NETWORK_KM;
 pub(crate) use self::centre_lines::LONGEST_ROAD_KM;
-use self::graph::{EdgeEnd, Graph};
-use self::junctions::Cluster;
+use self::contacts::{Overpass, Posts};
+use self::edge::Edge;
+use self::extents::Reach;
+use self::graph::Graph;
+use self::heights::Heights;
+use self::layout::Layout;
 use self::meetings::{Samples, Strand};
+use self::restrictions::Bans;
 #[cfg(test)]
 pub(crate) use self::sweep::TRACKING_MARGIN_M;
-use super::network::{JunctionId, LinkId, Network};
+use super::network::{JunctionId, LinkId, Network, Passages, WayId};
 use super::{Control, Road, Shape, Side};
 use crate::geom::{Id, Polyline};
+
+/// The height of the land before earthworks.
+pub(crate) type LandHeight<'a> = dyn Fn(DVec2) -> f64 + Sync + 'a;
 
 /// The inner kerb of a bend is opened to at least this radius.
 const LEAST_KERB_RADIUS_M: f64 = 4.5;
@@ -42,59 +59,39 @@ pub(crate) enum NetworkError {
 }
 
 impl Network {
-    /// `ground` is the height of the land before earthworks.
     pub(crate) fn build(
         roads: &[Road],
         drive_on: Side,
         control: Control,
-        ground: &dyn Fn(DVec2) -> f64,
+        ground: &LandHeight,
     ) -> Result<Self, NetworkError> {
         let mut network = Self { drive_on, road_count: roads.len(), ..Self::default() };
         let lines = centre_lines::sample(roads, &mut network.warnings)?;
         network.road_length_m = lines.iter().fold(0.0, |sum, (_, line)| sum + line.length_m());
 
         let mut graph = network.split_at_meetings(&lines);
-        for edge in &mut graph.edges {
-            let radius_m = edge.road.half_width_m() + LEAST_KERB_RADIUS_M;
-            let line = if edge.is_mapped() { rounding::round_corners(&edge.line, radius_m) } else { edge.line.clone() };
-            edge.line = rounding::open_tight_bends(line, radius_m);
-        }
-        let (plans, mut clusters) = trim(&graph, control);
+        let (overpasses, dead_ends) = make_room(&mut graph);
+        let mut layout = Layout::new(&graph, &dead_ends, control);
+        let heights = heights::solve(&graph, &layout, &overpasses, ground);
+        network.warn_at("roads cross with no room for a bridge", &heights.unresolved);
 
-        let span =
-            |plan: &'_ LinkPlan| (!graph.edges[plan.edge].is_mapped(), graph.edges[plan.edge].road.half_width_m());
-        let spans: Vec<heights::Span> = plans
-            .iter()
-            .map(|plan| heights::Span {
-                line: &plan.line,
-                drawn: span(plan).0,
-                half_width_m: span(plan).1,
-                junctions: plan.clusters,
-            })
-            .collect();
-        let heights =
-            heights::solve(&spans, &clusters.iter().map(|cluster| cluster.centre).collect::<Vec<_>>(), ground);
-        network.warn_at("roads cross with no room for a bridge", heights.unresolved.iter().copied());
-
-        for (index, plan) in plans.iter().enumerate() {
-            let (road, junctions) = (graph.edges[plan.edge].road, plan.clusters.map(JunctionId::from_index));
-            links::add_link(&mut network, road, &plan.line, junctions, |share| heights.along(index, share));
+        network.add_links(&graph, &layout, &heights);
+        for (index, cluster) in layout.clusters.iter_mut().enumerate() {
+            network.junctions.push(cluster.junction(&network, &graph, heights.junction(index), control));
         }
-        let undrivable =
-            network.ways.iter().filter(|way| way.lanes.iter().all(|lane| network.lanes[lane].largest.is_none()));
-        let undrivable: Vec<DVec2> = undrivable.map(|way| way.start.truncate()).collect();
-        network.warn_at("a road bends too tightly to be driven", undrivable.into_iter());
+        let bans = Bans::new(&graph, roads);
+        let long_bans = bans.across_links(&graph, &layout, &network);
+        network.add_connectors(&graph, &layout, &bans, &long_bans);
 
-        let mut surveyor = conflicts::Surveyor::default();
-        for (index, cluster) in clusters.iter_mut().enumerate() {
-            let junction = cluster.junction(&network, &graph, heights.junction(index), control);
-            let id = network.junctions.push(junction);
-            connectors::add(&mut network, id, |from, to| cluster.leads(&graph.edges, from, to));
-            surveyor.survey(&mut network, id);
-        }
-        movements::close_traps(&mut network);
+        setbacks::set(&mut network);
+        movements::close_traps(&mut network, &long_bans);
+        let closed = clearance::ensure(&mut network);
+        network.warn_at("a lane or turn is closed because it overlaps another road", &closed);
+        movements::close_traps(&mut network, &long_bans);
+        conflicts::tabulate(&mut network);
         movements::add_movements(&mut network);
         movements::find_rings(&mut network);
+        network.passages = Passages::new(&network, &long_bans);
         if network.links.is_empty() && !roads.is_empty() {
             network.warnings.push("no road is long enough to drive on".into());
         }
@@ -102,78 +99,79 @@ impl Network {
     }
 
     fn split_at_meetings<'a>(&mut self, lines: &[(&'a Road, Polyline)]) -> Graph<'a> {
-        let strand = |(road, line): &'_ (&Road, Polyline)| {
-            (road.half_width_m(), matches!(road.shape, Shape::Drawn { closed: false, .. }), line.length_m())
-        };
         let strands: Vec<Strand> = lines
             .iter()
-            .map(|entry| Strand { line: &entry.1, half_width_m: strand(entry).0, open_ends: strand(entry).1 })
+            .map(|(road, line)| {
+                let open_ends = matches!(road.shape, Shape::Drawn { closed: false, .. });
+                Strand { line, half_width_m: road.half_width_m(), open_ends }
+            })
             .collect();
-        let mut detection = meetings::detect(&Samples::new(&strands, false));
+        let samples = Samples::new(&strands);
         // Mapped roads meet only where they share a node.
-        detection
-            .meetings
-            .retain(|meeting| meeting.strands.iter().any(|&road| matches!(lines[road].0.shape, Shape::Drawn { .. })));
-        let graph = Graph::new(lines, &detection.meetings);
-        let ends = graph.ends_by_node();
-        let position = |end: EdgeEnd| graph.edges[end.edge].line.point_at(f64::MAX * end.end as f64);
-        self.meetings = ends.iter().filter(|ends| ends.len() >= 3).map(|ends| position(ends[0])).collect();
-        self.hash = detection.hash;
+        let drawn = |road: usize| matches!(lines[road].0.shape, Shape::Drawn { .. });
+        let mut meetings = Vec::new();
+        self.hash = if (0..lines.len()).any(drawn) {
+            let detection = meetings::detect(&samples);
+            meetings.extend(detection.meetings.into_iter().filter(|meeting| meeting.strands.into_iter().any(drawn)));
+            detection.hash
+        } else {
+            samples.hash()
+        };
+        let graph = Graph::new(lines, &meetings);
+        let junctions = graph.ends.iter().filter(|ends| ends.len() >= 3);
+        self.meetings = junctions.map(|ends| graph.edges[ends[0].edge].end_point(ends[0].end)).collect();
         graph
     }
 
-    fn warn_at(&mut self, fault: &str, mut places: impl ExactSizeIterator<Item = DVec2>) {
-        let count = places.len();
-        if let Some(first) = places.next() {
-            let others = if count > 1 { format!(" and {} more places", count - 1) } else { String::new() };
+    fn add_links(&mut self, graph: &Graph, layout: &Layout, heights: &Heights) {
+        let shape = |(index, plan): (usize, &layout::LinkPlan)| {
+            let height = |share| heights.along(LinkId::from_index(index), share);
+            links::Carriageway::new(graph.edges[plan.edge].road, &plan.line, self.drive_on, height)
+        };
+        let carriageways: Vec<links::Carriageway> = layout.links.par_iter().enumerate().map(shape).collect();
+        let mut undrivable = Vec::new();
+        for (plan, carriageway) in layout.links.iter().zip(carriageways) {
+            undrivable.extend(carriageway.is_too_tight().then(|| plan.line.first().truncate()));
+            let at_map_edge = plan.clusters.map(|cluster| layout.clusters[cluster].is_map_edge());
+            carriageway.add_to(self, plan.clusters.map(JunctionId::from_index), at_map_edge);
+        }
+        self.warn_at("a road bends too tightly to be driven", &undrivable);
+    }
+
+    fn add_connectors(&mut self, graph: &Graph, layout: &Layout, bans: &Bans, long_bans: &[Vec<WayId>]) {
+        let last_turns = long_bans.iter().filter_map(|ban| ban.last_chunk().copied()).collect();
+        let plan = |(index, cluster): (usize, &junctions::Cluster)| {
+            let approaches = cluster.approaches(graph, bans);
+            connectors::plan(self, JunctionId::from_index(index), &approaches, &last_turns)
+        };
+        let plans: Vec<connectors::Plan> = layout.clusters.par_iter().enumerate().map(plan).collect();
+        plans.into_iter().for_each(|plan| plan.add_to(self));
+    }
+
+    fn warn_at(&mut self, fault: &str, places: &[DVec2]) {
+        if let [first, others @ ..] = places {
+            let others = if others.is_empty() { String::new() } else { format!(" and {} more places", others.len()) };
             self.warnings.push(format!("{fault} at {:.0},{:.0}{others}", first.x, first.y));
         }
     }
 }
 
-/// What is left of an edge between two junctions.
-struct LinkPlan {
-    edge: usize,
-    line: Polyline,
-    clusters: [usize; 2],
-}
-
-fn trim(graph: &Graph, control: Control) -> (Vec<LinkPlan>, Vec<Cluster>) {
-    let ends_by_node = graph.ends_by_node();
-    let has_signals = |(ends, &sign): (&Vec<EdgeEnd>, _)| {
-        control::has_signals(&junctions::arm_facts(graph, ends.iter().copied()), sign, control)
-    };
-    let signalled: Vec<bool> = ends_by_node.iter().zip(&graph.node_signs).map(has_signals).collect();
-    let extents = extents::find(graph, &signalled);
-
-    let mut cluster_of: FxHashMap<usize, usize> = FxHashMap::default();
-    let (mut plans, mut clusters) = (Vec::new(), Vec::new());
-    for (index, edge) in graph.edges.iter().enumerate() {
-        let Some([start_m, end_m]) = extents.trims_m[index] else { continue };
-        let at = [0, 1].map(|end| {
-            let cluster = *cluster_of.entry(extents.cluster[edge.nodes[end]]).or_insert(clusters.len());
-            clusters.resize_with(clusters.len().max(cluster + 1), Cluster::default);
-            let joined: &mut Cluster = &mut clusters[cluster];
-            joined.ends.push((LinkId::from_index(plans.len()), EdgeEnd { edge: index, end }));
-            let node = edge.line.point_at(f64::MAX * end as f64).truncate();
-            joined.centre += (node - joined.centre) / joined.ends.len() as f64;
-            cluster
-        });
-        plans.push(LinkPlan {
-            edge: index,
-            line: edge.line.slice(start_m, edge.line.length_m() - end_m),
-            clusters: at,
-        });
-    }
-    let cluster_at = |node: usize| cluster_of.get(&extents.cluster[node]).copied();
-    for (index, edge) in graph.edges.iter().enumerate().filter(|&(index, _)| extents.trims_m[index].is_none()) {
-        if let Some(cluster) = cluster_at(edge.nodes[0]) {
-            clusters[cluster].inner_edges.push(index);
+/// Makes the edges drivable and clear of each other. Returns where they must part in height instead, and for each
+/// node that is a dead end, how far back its road stops.
+fn make_room(graph: &mut Graph) -> (Vec<Overpass>, Vec<Option<Reach>>) {
+    let least_radius_m = |edge: &Edge| edge.road.half_width_m() + LEAST_KERB_RADIUS_M;
+    graph.edges.par_iter_mut().for_each(|edge| {
+        let radius_m = least_radius_m(edge);
+        let line = if edge.is_mapped() { rounding::round_corners(&edge.line, radius_m) } else { edge.line.clone() };
+        edge.reshape(rounding::open_tight_bends(line, radius_m));
+    });
+    let posts = Posts::along(&graph.edges);
+    let (contacts, dead_ends) = rayon::join(|| contacts::find(graph, &posts), || dead_ends::reaches(graph, &posts));
+    let moved = spacing::part(graph, &posts, &contacts.alongside);
+    graph.edges.par_iter_mut().zip(moved).for_each(|(edge, line)| {
+        if let Some(line) = line {
+            edge.reshape(rounding::open_tight_bends(line, least_radius_m(edge)));
         }
-    }
-    for (node, cluster) in (0..ends_by_node.len()).filter_map(|node| Some((node, cluster_at(node)?))) {
-        clusters[cluster].sign = clusters[cluster].sign.or(graph.node_signs[node]);
-        clusters[cluster].signalled |= signalled[node];
-    }
-    (plans, clusters)
+    });
+    (contacts.overpasses, dead_ends)
 }

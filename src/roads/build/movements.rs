@@ -4,28 +4,74 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use crate::geom::{Id, IdRange};
-use crate::roads::network::{Approach, Connector, LaneId, Movement, Network, Rank, Ring, WayId};
+use crate::roads::network::{Approach, Connector, LaneId, Movement, Network, Rank, Ring, Size, WayId};
+
+/// The largest vehicle that can leave a lane for a way that `allowed` accepts.
+fn largest_onward(network: &Network, lane: LaneId, allowed: impl Fn(WayId) -> bool) -> Option<Size> {
+    let connectors = network.lanes[lane].connectors.iter().map(|id| &network.connectors[id]);
+    connectors.filter(|one| allowed(network.lanes[one.to].way)).map(|one| one.largest).max().flatten()
+}
 
 /// Closes to each size the lanes that it could enter but never leave, and the connectors into them.
-pub(super) fn close_traps(network: &mut Network) {
+pub(super) fn close_traps(network: &mut Network, bans: &[Vec<WayId>]) {
+    for connector in network.connectors.iter_mut() {
+        let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
+        connector.largest = connector.largest.min(from.largest).min(to.largest);
+    }
+    // Trips end on a way with no turns at all, or whose only turn is a turning circle that there is no room for.
+    let ends_trips = network.ways.map(|way| {
+        let connectors = way.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());
+        connectors
+            .map(|id| &network.connectors[id])
+            .all(|one| one.largest.is_none() && Some(network.lanes[one.to].way) == way.opposite)
+    });
     let mut pending: Vec<LaneId> = network.lanes.ids().collect();
-    while let Some(id) = pending.pop() {
-        let lane = &network.lanes[id];
-        let way = &network.ways[lane.way];
-        // A way with no connectors at all leaves the map.
-        let leaves_map = way.lanes.iter().all(|lane| network.lanes[lane].connectors.is_empty());
-        let onward = lane.connectors.iter().map(|connector| network.connectors[connector].largest).max().flatten();
-        if leaves_map || onward >= lane.largest {
-            continue;
-        }
-        let junctions = network.links[way.link].junctions;
-        network.lanes[id].largest = onward;
-        for connector in junctions.into_iter().flat_map(|junction| network.junctions[junction].connectors.iter()) {
-            let connector = &mut network.connectors[connector];
-            if connector.to == id && connector.largest > onward {
-                connector.largest = onward;
-                pending.push(connector.from);
+    while !pending.is_empty() {
+        while let Some(id) = pending.pop() {
+            let (way, onward) = (network.lanes[id].way, largest_onward(network, id, |_| true));
+            if !ends_trips[way] && onward < network.lanes[id].largest {
+                network.lanes[id].largest = onward;
+                limit_turns_into(network, way, onward, |connector| connector.to == id, &mut pending);
             }
+        }
+        // One who has driven the start of a ban must have somewhere else to go from every lane.
+        for ban in bans {
+            let (via, start) = (ban[ban.len() - 2], &ban[..ban.len() - 1]);
+            let allowed = |way: WayId| {
+                !bans
+                    .iter()
+                    .any(|other| other.split_last().is_some_and(|(&last, rest)| last == way && start.ends_with(rest)))
+            };
+            for lane in network.ways[via].lanes.iter() {
+                let onward = largest_onward(network, lane, allowed);
+                if onward < network.lanes[lane].largest {
+                    let from = network.ways[ban[0]].lanes;
+                    limit_turns_into(
+                        network,
+                        ban[1],
+                        onward,
+                        |one| from.iter().any(|lane| lane == one.from),
+                        &mut pending,
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// Limits the chosen connectors into a way, and notes the lanes that they leave.
+fn limit_turns_into(
+    network: &mut Network,
+    way: WayId,
+    largest: Option<Size>,
+    chosen: impl Fn(&Connector) -> bool,
+    changed: &mut Vec<LaneId>,
+) {
+    for id in network.junctions[network.junction_before(way)].connectors.iter() {
+        let connector = &mut network.connectors[id];
+        if network.lanes[connector.to].way == way && connector.largest > largest && chosen(connector) {
+            connector.largest = largest;
+            changed.push(connector.from);
         }
     }
 }
@@ -42,6 +88,7 @@ fn usual_wait_s(connector: &Connector) -> f32 {
 }
 
 pub(super) fn add_movements(network: &mut Network) {
+    let mut fed = network.ways.map(|_| false);
     for id in network.ways.ids() {
         let way = &network.ways[id];
         let mut movements: Vec<Movement> = Vec::new();
@@ -66,10 +113,14 @@ pub(super) fn add_movements(network: &mut Network) {
         }
         let first = network.movements.len();
         for movement in movements {
-            network.ways[movement.to].fed = true;
+            fed[movement.to] = true;
             network.movements.push(movement);
         }
         network.ways[id].movements = IdRange::new(first..network.movements.len());
+    }
+    for (way, fed) in network.ways.iter_mut().zip(fed.iter()) {
+        way.is_entry |= !fed;
+        way.is_exit |= way.movements.is_empty();
     }
 }
 

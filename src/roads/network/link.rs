@@ -24,6 +24,8 @@ pub(crate) struct Link {
     pub class: RoadClass,
     pub speed_limit_m_s: f32,
     pub roundabout: bool,
+    /// Closed to general traffic.
+    pub private: bool,
     pub name: Option<String>,
 }
 
@@ -52,8 +54,9 @@ pub(crate) struct Way {
     pub length_m: f32,
     /// The time to drive it alone.
     pub free_time_s: f32,
-    /// Whether any movement leads here. If none does, the way comes in from the map's edge.
-    pub fed: bool,
+    /// Whether trips drive in at its start and off at its end: at the map's edge, or where no turn joins it.
+    pub is_entry: bool,
+    pub is_exit: bool,
 }
 
 #[derive(Debug)]
@@ -64,6 +67,8 @@ pub(crate) struct Lane {
     pub stop_m: f32,
     /// A tail beyond this is clear of everything that sweeps the junction behind.
     pub clear_m: f32,
+    /// The positions between which a vehicle at the kerb is clear of other roads.
+    pub open_kerb_m: [f32; 2],
     pub way: WayId,
     /// The junction at its end.
     pub junction: JunctionId,

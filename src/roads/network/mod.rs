@@ -2,6 +2,7 @@
 
 mod junction;
 mod link;
+mod passages;
 mod path;
 mod summary;
 
@@ -12,7 +13,8 @@ pub(crate) use junction::{
     Approach, Arm, Conflict, Connector, Junction, JunctionKind, Movement, Phase, Rank, SignalGroup, Size,
 };
 pub(crate) use link::{Lane, Link, Ring, Way};
-pub(crate) use path::{BEND_BRAKING_M_S2, Path, PathPoint, Paths, TOP_SPEED_FACTOR};
+pub(crate) use passages::Passages;
+pub(crate) use path::{BEND_BRAKING_M_S2, Path, PathPoint, Paths, TOP_SPEED_FACTOR, Traced};
 pub(crate) use summary::NetworkSummary;
 
 use super::Side;
@@ -30,6 +32,7 @@ typed_id!(JunctionId);
 typed_id!(MovementId);
 typed_id!(ConnectorId);
 typed_id!(RingId);
+typed_id!(PassageId);
 
 #[derive(Debug, Default)]
 pub(crate) struct Network {
@@ -42,6 +45,7 @@ pub(crate) struct Network {
     pub connectors: IdVec<ConnectorId, Connector>,
     pub rings: IdVec<RingId, Ring>,
     pub paths: Paths,
+    pub passages: Passages,
     /// The grid in which junctions were looked for. Its z is height above the ground, not above the sea.
     pub hash: SpatialHash,
     /// Where roads were found to meet, in the same space as `hash`.
@@ -57,10 +61,11 @@ impl Network {
         let mut corridors = Vec::new();
         for link in self.links.iter() {
             let points = link.centre.points();
-            // A segment is a deck if either end is, and a run ends where that changes.
-            let support = |segment: usize| match link.support[segment..=segment + 1].contains(&Support::Deck) {
-                true => Support::Deck,
-                false => Support::Ground,
+            // A segment is a deck if either end is, and a tunnel if both are. A run ends where that changes.
+            let support = |segment: usize| match link.support[segment..=segment + 1] {
+                [Support::Deck, _] | [_, Support::Deck] => Support::Deck,
+                [Support::Tunnel, Support::Tunnel] => Support::Tunnel,
+                _ => Support::Ground,
             };
             let mut start = 0;
             for end in 1..points.len() {
@@ -102,12 +107,19 @@ impl Network {
     }
 
     /// The ways that a vehicle of this size can turn into at the end of `way`, each with the time that takes.
+    /// Restrictions that depend on how it got there are in [`Passages`].
     #[inline]
     pub(crate) fn exits(&self, way: WayId, size: Size) -> impl Iterator<Item = (WayId, f32)> {
         let movements = self.ways[way].movements.iter().map(|id| &self.movements[id]);
         movements
             .filter(move |movement| movement.largest >= Some(size))
             .map(|movement| (movement.to, movement.free_time_s))
+    }
+
+    /// The junction at a way's start.
+    pub(crate) fn junction_before(&self, way: WayId) -> JunctionId {
+        let link = &self.links[self.ways[way].link];
+        link.junctions[usize::from(link.forward != way)]
     }
 
     /// The lane beside this one in the same direction, toward the kerb or away from it.

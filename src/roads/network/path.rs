@@ -51,17 +51,22 @@ impl PathPoint {
 #[derive(Debug, Default)]
 pub(crate) struct Paths(Vec<Sample>);
 
-impl Paths {
+/// A path with its own samples, so that it can be made apart from the network and added later.
+pub(crate) struct Traced {
+    samples: Paths,
+    path: Path,
+}
+
+impl Traced {
     /// `exit_speed_m_s` is the most that whatever follows the path allows.
-    pub(crate) fn add(&mut self, line: &Polyline, spacing_m: f64, limit_m_s: f32, exit_speed_m_s: f32) -> Path {
+    pub(crate) fn new(line: &Polyline, spacing_m: f64, limit_m_s: f32, exit_speed_m_s: f32) -> Self {
         let origin = line.first().truncate();
-        let first = self.0.len();
-        self.0.extend(line.even_points(spacing_m).map(|point| Sample {
+        let sample = |point: DVec3| Sample {
             offset: (point.truncate() - origin).as_vec2(),
             z: point.z as f32,
             safe_speed_m_s: limit_m_s * TOP_SPEED_FACTOR,
-        }));
-        let samples = &mut self.0[first..];
+        };
+        let mut samples: Vec<Sample> = line.even_points(spacing_m).map(sample).collect();
         let segments = samples.len() - 1;
         let length_m = line.length_m().max(1e-3);
         let step_m = length_m / segments as f64;
@@ -76,13 +81,19 @@ impl Paths {
             samples[index].safe_speed_m_s = speed;
             next_speed = (speed * speed + 2.0 * BEND_BRAKING_M_S2 * step_m as f32).sqrt();
         }
-        Path {
-            origin,
-            first: first as u32,
-            last_segment: segments as u32 - 1,
-            segments_per_m: (1.0 / step_m) as f32,
-            length_m: length_m as f32,
+        let (last_segment, segments_per_m) = (segments as u32 - 1, (1.0 / step_m) as f32);
+        Self {
+            samples: Paths(samples),
+            path: Path { origin, first: 0, last_segment, segments_per_m, length_m: length_m as f32 },
         }
+    }
+}
+
+impl Paths {
+    pub(crate) fn add(&mut self, traced: &Traced) -> Path {
+        let first = self.0.len() as u32;
+        self.0.extend_from_slice(&traced.samples.0);
+        Path { first, ..traced.path }
     }
 
     /// Beyond either end, the path runs straight on.

@@ -10,6 +10,7 @@ pub(crate) struct NetworkSummary {
     pub roads: usize,
     /// Centre lines as given, before trimming or pruning.
     pub road_km: f64,
+    /// Between junctions, on roads open to general traffic.
     pub lane_km: f64,
     /// Those of three arms or more.
     pub junctions: usize,
@@ -23,7 +24,12 @@ pub(crate) struct NetworkSummary {
 impl Network {
     pub(crate) fn summary(&self) -> NetworkSummary {
         let lane_m = |way: &Way| way.lanes.iter().map(|lane| f64::from(self.lanes[lane].path.length_m)).sum::<f64>();
-        let total_m = self.ways.iter().map(lane_m).fold(0.0, |sum, length| sum + length);
+        let total_m = self
+            .ways
+            .iter()
+            .filter(|way| !self.links[way.link].private)
+            .map(lane_m)
+            .fold(0.0, |sum, length| sum + length);
         let reach = Reach::new(self, Size::Light);
         let connected = self.ways.enumerated().filter(|&(id, _)| reach.in_main_part(id));
         let connected_m = connected.fold(0.0, |sum, (_, way)| sum + lane_m(way));

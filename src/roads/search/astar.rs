@@ -7,13 +7,13 @@ use std::collections::BinaryHeap;
 
 use super::landmarks::{self, Bearings};
 use crate::geom::{Id, IdVec};
-use crate::roads::network::{Network, Size, WayId};
+use crate::roads::network::{Network, PassageId, Passages, Size, WayId};
 
-/// The ways waiting to be expanded. A way whose time improves is pushed again, not moved.
+/// The passages waiting to be expanded. One whose time improves is pushed again, not moved.
 pub(crate) trait OpenSet: Default {
     fn clear(&mut self);
-    fn push(&mut self, estimate_s: f32, way: WayId);
-    fn pop(&mut self) -> Option<WayId>;
+    fn push(&mut self, estimate_s: f32, passage: PassageId);
+    fn pop(&mut self) -> Option<PassageId>;
 }
 
 #[derive(Debug, Default)]
@@ -25,14 +25,14 @@ impl OpenSet for BinaryMinHeap {
     }
 
     #[inline]
-    fn push(&mut self, estimate_s: f32, way: WayId) {
+    fn push(&mut self, estimate_s: f32, passage: PassageId) {
         // The bits of a positive float sort as it does, so one integer comparison orders an entry.
-        self.0.push(Reverse(u64::from(estimate_s.to_bits()) << 32 | way.index() as u64));
+        self.0.push(Reverse(u64::from(estimate_s.to_bits()) << 32 | passage.index() as u64));
     }
 
     #[inline]
-    fn pop(&mut self) -> Option<WayId> {
-        self.0.pop().map(|Reverse(entry)| WayId::from_index(entry as u32 as usize))
+    fn pop(&mut self) -> Option<PassageId> {
+        self.0.pop().map(|Reverse(entry)| PassageId::from_index(entry as u32 as usize))
     }
 }
 
@@ -40,7 +40,7 @@ impl OpenSet for BinaryMinHeap {
 struct Node {
     /// To its start.
     time_s: f32,
-    parent: Option<WayId>,
+    parent: Option<PassageId>,
     /// The last searches that reached and expanded it, which saves clearing the nodes each time.
     reached: u32,
     expanded: u32,
@@ -49,7 +49,7 @@ struct Node {
 /// Reusable scratch space for searches of one network.
 #[derive(Debug)]
 pub(crate) struct Router<Open = BinaryMinHeap> {
-    nodes: IdVec<WayId, Node>,
+    nodes: IdVec<PassageId, Node>,
     open: Open,
     search: u32,
     bearings: IdVec<WayId, Bearings>,
@@ -59,7 +59,7 @@ pub(crate) struct Router<Open = BinaryMinHeap> {
 
 impl<Open: OpenSet> Router<Open> {
     pub(crate) fn new(network: &Network) -> Self {
-        let nodes = network.ways.map(|_| Node { time_s: 0.0, parent: None, reached: 0, expanded: 0 });
+        let nodes = network.passages.map(|_| Node { time_s: 0.0, parent: None, reached: 0, expanded: 0 });
         Self { nodes, open: Open::default(), search: 0, bearings: landmarks::survey(network), expanded: 0 }
     }
 
@@ -70,7 +70,7 @@ impl<Open: OpenSet> Router<Open> {
     pub(crate) fn search(
         &mut self,
         network: &Network,
-        starts: impl IntoIterator<Item = (WayId, f32)>,
+        starts: impl IntoIterator<Item = (PassageId, f32)>,
         goal: WayId,
         size: Size,
         way_time_s: impl Fn(WayId) -> f32,
@@ -80,37 +80,48 @@ impl<Open: OpenSet> Router<Open> {
         self.expanded = 0;
         self.open.clear();
         let target = &self.bearings[goal].clone();
-        for (way, time_s) in starts {
-            self.reach(way, time_s, None, target);
+        let passages = &network.passages;
+        for (passage, time_s) in starts {
+            self.reach(passages, passage, time_s, None, target);
         }
-        while let Some(way) = self.open.pop() {
-            let node = &mut self.nodes[way];
+        while let Some(passage) = self.open.pop() {
+            let node = &mut self.nodes[passage];
             if std::mem::replace(&mut node.expanded, self.search) == self.search {
                 continue;
             }
             self.expanded += 1;
-            let time_s = node.time_s;
+            let (way, time_s) = (passages.way(passage), node.time_s);
             if way == goal {
                 route.clear();
-                route.extend(std::iter::successors(Some(goal), |&way| self.nodes[way].parent));
+                route.extend(
+                    std::iter::successors(Some(passage), |&at| self.nodes[at].parent).map(|at| passages.way(at)),
+                );
                 return Some(time_s);
             }
             let at_end_s = time_s + way_time_s(way);
-            for (next, turn_s) in network.exits(way, size) {
-                self.reach(next, at_end_s + turn_s, Some(way), target);
+            for (next, turn_s) in passages.exits(passage, size) {
+                self.reach(passages, next, at_end_s + turn_s, Some(passage), target);
             }
         }
         None
     }
 
     #[inline]
-    fn reach(&mut self, way: WayId, time_s: f32, parent: Option<WayId>, target: &Bearings) {
-        let node = &mut self.nodes[way];
+    fn reach(
+        &mut self,
+        passages: &Passages,
+        passage: PassageId,
+        time_s: f32,
+        parent: Option<PassageId>,
+        target: &Bearings,
+    ) {
+        let node = &mut self.nodes[passage];
         let best_s = if node.reached == self.search { node.time_s } else { f32::INFINITY };
         if time_s < best_s && node.expanded != self.search {
             (node.time_s, node.parent, node.reached) = (time_s, parent, self.search);
             // A hair under, so that rounding cannot make it overestimate.
-            self.open.push(time_s + 0.9999 * landmarks::lower_bound_s(&self.bearings[way], target), way);
+            let to_go_s = 0.9999 * landmarks::lower_bound_s(&self.bearings[passages.way(passage)], target);
+            self.open.push(time_s + to_go_s, passage);
         }
     }
 }

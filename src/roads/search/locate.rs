@@ -63,7 +63,10 @@ impl Network {
             let mut ways = Vec::new();
             if first != last || arrive < set_off {
                 let free_time_s = |way: WayId| self.ways[way].free_time_s;
-                if router.search(self, self.exits(first, size), last, size, free_time_s, &mut ways).is_none() {
+                if router
+                    .search(self, self.passages.exits(first.into(), size), last, size, free_time_s, &mut ways)
+                    .is_none()
+                {
                     continue;
                 }
             }

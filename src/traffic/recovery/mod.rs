@@ -21,7 +21,7 @@ use super::admission::{LINE_MARGIN_M, Refusal};
 use super::driver::JAM_GAP_M;
 use super::lane_change::{least_change_m, pull_out_gap_m};
 use super::queues::{Place, PlaceId, Role};
-use super::routing::{Exits, way_exits};
+use super::routing::{Exits, exits_from};
 use super::vehicle::{HoldBack, Task, Tick, VehicleId};
 use crate::geom::IdVec;
 use crate::roads::Network;
@@ -129,10 +129,12 @@ impl Traffic {
                 && Some(connector.to) != refused
                 && !self.times.is_closed(exit.way);
             if usable && (!holds_it || self.has_room(network, id, via)) {
-                options.push((via, exit.way));
+                options.extend(
+                    network.passages.after(self.trips[id].passage, exit.way).map(|passage| (via, exit.way, passage)),
+                );
             }
         }
-        let exits: Exits = options.iter().map(|option| (option.1, 0.0)).collect();
+        let exits: Exits = options.iter().map(|option| (option.2, 0.0)).collect();
         if self.reroute(network, id, &exits, 0) {
             let first = self.trips[id].route.last().copied();
             self.vehicles[id].next = options.iter().find(|option| Some(option.1) == first).map(|option| option.0);
@@ -240,7 +242,15 @@ impl Traffic {
         let way_back = self.wreck_ahead(far.lane, far.tail_m()).is_none()
             && network.lanes[far.lane].capacity_m() - self.queues.lanes[far.lane].booked_m >= place.booked_m
             && (network.ways[back].movements.is_empty()
-                || way_exits(network, back, place.size).iter().any(|exit| !self.times.is_closed(exit.0)));
+                || exits_from(network, back, place.size)
+                    .iter()
+                    .any(|exit| !self.times.is_closed(network.passages.way(exit.0))));
+        // Its nose and tail swing over both kerbs.
+        let open_kerb = |one: &Place| {
+            let [from_m, to_m] = network.lanes[one.lane].open_kerb_m;
+            from_m <= one.tail_m() && one.nose_m() <= to_m
+        };
+        let way_back = way_back && open_kerb(place) && open_kerb(far);
         let lanes_across = stretches.len() as u8 - u8::from(for_tail.is_some());
         let shape = TurnShape { kind: vehicle.kind, lanes_across, tail_room: lane.index == 0 || for_tail.is_some() };
         let own = vehicle.current;
@@ -306,7 +316,7 @@ impl Traffic {
         let place = &self.queues.places[self.vehicles[id].current];
         let (way, size) = (network.lanes[place.lane].way, place.size);
         let trip = &mut self.trips[id];
-        (trip.entered_lane, trip.hold_back) = (None, None);
+        (trip.entered_lane, trip.hold_back, trip.passage) = (None, None, way.into());
         trip.route.clear();
         if network.ways[way].movements.is_empty() {
             trip.goal = super::vehicle::Goal { way, kerb_m: None };
@@ -317,7 +327,7 @@ impl Traffic {
         }
         // It cannot wait for the search budget with a route that no longer starts where it is.
         self.search_credit = self.search_credit.max(1);
-        if !self.reroute(network, id, &way_exits(network, way, size), 0) {
+        if !self.reroute(network, id, &exits_from(network, way, size), 0) {
             self.trips[id].goal = super::vehicle::Goal { way, kerb_m: Some(0.0) };
             self.plan_lanes(network, id);
         }

@@ -1,0 +1,122 @@
+//! The guarantee behind every map: wherever two vehicles' envelopes could touch, some rule keeps them apart.
+//!
+//! Earlier steps make this true nearly everywhere. This one checks it, and where it fails moves a line, forbids
+//! stopping, keeps heavy vehicles out, or in the last resort closes the lesser path.
+
+mod passes;
+mod plots;
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use crate::roads::network::{ConnectorId, LaneId, Network, Path, Size};
+use crate::roads::{RoadClass, Turn};
+
+/// No stopping is forbidden this far either side of a pose that was found to touch.
+const NO_STOPPING_MARGIN_M: f32 = 4.0;
+
+/// A path that vehicles follow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Trail {
+    Lane(LaneId),
+    Connector(ConnectorId),
+}
+
+impl Trail {
+    fn path(self, network: &Network) -> &Path {
+        match self {
+            Self::Lane(id) => &network.lanes[id].path,
+            Self::Connector(id) => &network.connectors[id].path,
+        }
+    }
+
+    fn largest(self, network: &Network) -> Option<Size> {
+        match self {
+            Self::Lane(id) => network.lanes[id].largest,
+            Self::Connector(id) => network.connectors[id].largest,
+        }
+    }
+
+    /// What is lost by closing it: least for a turning circle, most for a great road's only lane.
+    fn worth(self, network: &Network) -> (u8, RoadClass) {
+        let way = |lane: LaneId| &network.ways[network.lanes[lane].way];
+        let class = |lane: LaneId| network.links[way(lane).link].class;
+        match self {
+            Self::Lane(lane) => (if way(lane).lanes.len() > 1 { 2 } else { 4 }, class(lane)),
+            Self::Connector(id) => {
+                let connector = &network.connectors[id];
+                let only_way_on = network.lanes[connector.from].connectors.len() == 1;
+                let rank = match connector.turn {
+                    Turn::Back => 0,
+                    Turn::Left | Turn::Right if !only_way_on => 1,
+                    _ => 3,
+                };
+                (rank, class(connector.from).min(class(connector.to)))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Remedy {
+    /// The lane's stop line must lie no further along than this.
+    StopBy(LaneId, f32),
+    ClearBy(LaneId, f32),
+    NoStopping(LaneId, f32),
+    /// One of the two must be closed to its size.
+    Close([(Trail, Size); 2]),
+}
+
+/// Returns where paths had to be closed to all.
+pub(super) fn ensure(network: &mut Network) -> Vec<DVec2> {
+    let plots = plots::cut(network);
+    let pairs = plots::near_pairs(network, &plots);
+    let remedies: Vec<Remedy> = pairs.into_par_iter().flat_map_iter(|pair| passes::examine(network, pair)).collect();
+    let (mut closures, mut no_stopping) = (Vec::new(), Vec::new());
+    for remedy in remedies {
+        match remedy {
+            Remedy::StopBy(lane, at_m) => network.lanes[lane].stop_m = network.lanes[lane].stop_m.min(at_m),
+            Remedy::ClearBy(lane, at_m) => network.lanes[lane].clear_m = network.lanes[lane].clear_m.max(at_m),
+            Remedy::NoStopping(lane, at_m) => no_stopping.push((lane, at_m)),
+            Remedy::Close(pair) => closures.push(pair),
+        }
+    }
+    forbid_stopping(network, no_stopping);
+    close(network, closures)
+}
+
+/// Leaves each lane the longest stretch of kerb that has none of the places.
+fn forbid_stopping(network: &mut Network, mut places: Vec<(LaneId, f32)>) {
+    places.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    for places in places.chunk_by(|a, b| a.0 == b.0) {
+        let lane = &mut network.lanes[places[0].0];
+        let starts = std::iter::once(0.0).chain(places.iter().map(|place| place.1 + NO_STOPPING_MARGIN_M));
+        let ends = places.iter().map(|place| place.1 - NO_STOPPING_MARGIN_M).chain([lane.path.length_m]);
+        let longest = starts.zip(ends).max_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0)));
+        lane.open_kerb_m = longest.map_or([0.0; 2], Into::into);
+    }
+}
+
+fn close(network: &mut Network, mut closures: Vec<[(Trail, Size); 2]>) -> Vec<DVec2> {
+    // Closing a path to all may settle what would otherwise have kept heavy vehicles off another.
+    closures.sort_by_key(|pair| pair[0].1 as u8 + pair[1].1 as u8);
+    let mut closed = Vec::new();
+    for pair in closures {
+        if pair.iter().any(|&(trail, size)| trail.largest(network) < Some(size)) {
+            continue;
+        }
+        let cost = |(trail, size): (Trail, Size)| (size == Size::Light, trail.worth(network));
+        let (trail, size) = if cost(pair[0]) <= cost(pair[1]) { pair[0] } else { pair[1] };
+        let left = (size == Size::Heavy).then_some(Size::Light);
+        // A dead end with no room to turn just becomes a place where trips end and start.
+        if left.is_none() && trail.worth(network).0 > 0 {
+            let path = trail.path(network);
+            closed.push(network.paths.at(path, path.length_m / 2.0).position);
+        }
+        match trail {
+            Trail::Lane(id) => network.lanes[id].largest = left,
+            Trail::Connector(id) => network.connectors[id].largest = left,
+        }
+    }
+    closed
+}

@@ -1,0 +1,168 @@
+//! A stretch of road from one meeting to the next, with what its map says along it.
+
+use glam::DVec3;
+
+use crate::geom::Polyline;
+use crate::roads::{LaneArrows, NodeSign, Road, Shape, Structure};
+
+/// A sign or signal this near an edge's end governs the junction there.
+const SIGN_REACH_M: f64 = 40.0;
+/// A stretch shorter than this does not keep a limit of its own.
+const SHORT_STRETCH_M: f64 = 80.0;
+/// cos 45°: drawn roads that meet end to end more sharply than this keep a corner junction.
+const SMOOTH_JOIN: f64 = 0.707;
+/// Places on one road closer than this are the same.
+pub(super) const SAME_PLACE_M: f64 = 0.5;
+
+/// One end of an edge: 0 is its first point and 1 its last. It also stands for travelling the edge toward that end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct EdgeEnd {
+    pub edge: usize,
+    pub end: usize,
+}
+
+impl EdgeEnd {
+    pub(super) fn other(self) -> Self {
+        Self { end: 1 - self.end, ..self }
+    }
+}
+
+/// What a map says of the road up to one end of an edge.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tip<'a> {
+    /// The ids of the last two nodes.
+    pub nodes: Option<[i64; 2]>,
+    pub arrows: &'a [LaneArrows],
+}
+
+/// How a mapped road is carried, and its rank among those that it crosses.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Carriage {
+    pub structure: Structure,
+    pub level: i8,
+}
+
+impl Carriage {
+    pub(super) fn of(road: &Road) -> Self {
+        let level = match (road.level, road.structure) {
+            (0, Structure::Bridge) => 1,
+            (0, Structure::Tunnel) => -1,
+            (level, _) => level,
+        };
+        Self { structure: road.structure, level }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Edge<'a> {
+    /// The road whose lanes, class and limit it has.
+    pub road: &'a Road,
+    /// z is height above the ground, and means something only if the road is drawn.
+    pub line: Polyline,
+    /// At the first and the last point.
+    pub nodes: [usize; 2],
+    pub tips: [Tip<'a>; 2],
+    /// Signs between the nodes, by distance along.
+    pub signs: Vec<(f64, NodeSign)>,
+    /// Each with the distance along at which it starts; the first starts at zero.
+    pub carriages: Vec<(f64, Carriage)>,
+}
+
+impl Edge<'_> {
+    pub(super) fn is_mapped(&self) -> bool {
+        matches!(self.road.shape, Shape::Mapped { .. })
+    }
+
+    pub(super) fn is_one_way(&self) -> bool {
+        self.road.lanes_backward == 0
+    }
+
+    pub(super) fn is_open_toward(&self, end: usize) -> bool {
+        !self.road.private && (end == 1 || !self.is_one_way())
+    }
+
+    pub(super) fn end_point(&self, end: usize) -> DVec3 {
+        if end == 0 { self.line.first() } else { self.line.last() }
+    }
+
+    pub(super) fn carriage_at(&self, along_m: f64) -> Carriage {
+        self.carriages[self.carriages.partition_point(|&(from_m, _)| from_m <= along_m).max(1) - 1].1
+    }
+
+    /// The sign that traffic arriving at this end passes.
+    pub(super) fn sign_before(&self, end: usize) -> Option<NodeSign> {
+        let length_m = self.line.length_m();
+        let reach_m = if self.is_one_way() { SIGN_REACH_M * end as f64 } else { SIGN_REACH_M.min(length_m / 2.0) };
+        let near = |&&(along_m, sign): &&(f64, NodeSign)| {
+            matches!(sign, NodeSign::Signals | NodeSign::Stop | NodeSign::GiveWay)
+                && (along_m - length_m * end as f64).abs() < reach_m
+        };
+        self.signs.iter().find(near).map(|&(_, sign)| sign).or(self.road.sign)
+    }
+
+    /// Takes a new line that lies near the old one, and keeps signs, bridges and tunnels where they were.
+    pub(super) fn reshape(&mut self, line: Polyline) {
+        let (old_m, new_m) = (self.line.length_m(), line.length_m());
+        // Searching no further than the length has changed keeps a mark on its own leg of a hairpin.
+        let reach_m = (new_m - old_m).abs() + 10.0;
+        let signs = self.signs.iter_mut().map(|sign| &mut sign.0);
+        for along_m in signs.chain(self.carriages[1..].iter_mut().map(|carriage| &mut carriage.0)) {
+            let from_m = (*along_m - reach_m).max(0.0);
+            let near = line.slice(from_m, (*along_m + reach_m).min(new_m));
+            *along_m = from_m + near.nearest(self.line.point_at(*along_m).truncate()).0;
+        }
+        self.line = line;
+    }
+
+    fn reverse(&mut self) {
+        let length_m = self.line.length_m();
+        self.line = self.line.reversed();
+        self.nodes.reverse();
+        self.tips.reverse();
+        self.signs.iter_mut().for_each(|sign| sign.0 = length_m - sign.0);
+        let mut end_m = length_m;
+        for (from_m, _) in self.carriages.iter_mut().rev() {
+            *from_m = length_m - std::mem::replace(&mut end_m, *from_m);
+        }
+        self.carriages.reverse();
+    }
+
+    /// Whether the road that arrives at `own_end` simply carries on as `next` from `next_end`.
+    pub(super) fn carries_on_as(&self, own_end: usize, next: &Self, next_end: usize) -> bool {
+        let lanes = |edge: &Self, reversed: bool| {
+            let road = edge.road;
+            let lanes = (road.lanes_forward, road.lanes_backward);
+            // Only a road that is the same both ways can be turned round.
+            (!reversed || lanes.0 == lanes.1).then_some((lanes, road.roundabout, road.private, edge.is_mapped()))
+        };
+        let outward = |edge: &Self, end: usize| match end {
+            0 => edge.line.direction_at(0.0),
+            _ => -edge.line.direction_at(edge.line.length_m()),
+        };
+        let same_limit = self.road.speed_limit_m_s == next.road.speed_limit_m_s
+            || self.line.length_m().min(next.line.length_m()) < SHORT_STRETCH_M;
+        let smooth = -outward(self, own_end).dot(outward(next, next_end)) > SMOOTH_JOIN
+            && self.end_point(own_end).distance(next.end_point(next_end)) < SAME_PLACE_M;
+        let own_lanes = lanes(self, own_end == 0);
+        own_lanes.is_some() && own_lanes == lanes(next, next_end == 1) && same_limit && (smooth || self.is_mapped())
+    }
+
+    /// The two as one edge, which runs from this one's far end. `sign` stands where they meet.
+    pub(super) fn joined(mut self, own_end: usize, mut next: Self, next_end: usize, sign: Option<NodeSign>) -> Self {
+        if own_end == 0 {
+            self.reverse();
+        }
+        if next_end == 1 {
+            next.reverse();
+        }
+        let joint_m = self.line.length_m();
+        self.signs.extend(sign.map(|sign| (joint_m, sign)));
+        self.signs.extend(next.signs.iter().map(|&(along_m, sign)| (joint_m + along_m, sign)));
+        self.carriages.extend(next.carriages.iter().map(|&(from_m, carriage)| (joint_m + from_m, carriage)));
+        self.carriages.dedup_by_key(|carriage| carriage.1);
+        self.road = if joint_m >= next.line.length_m() { self.road } else { next.road };
+        self.line = Polyline::new([self.line.points(), &next.line.points()[1..]].concat());
+        (self.nodes[1], self.tips[1]) = (next.nodes[1], next.tips[1]);
+        self
+    }
+}

@@ -1,0 +1,77 @@
+//! The points at which heights are solved, and the grades allowed between them.
+
+use std::collections::VecDeque;
+
+use smallvec::SmallVec;
+
+pub(super) const STEEPEST_GRADE: f64 = 0.2;
+
+#[derive(Clone, Copy)]
+struct Slope {
+    to: u32,
+    run_m: f32,
+    steepest: f32,
+}
+
+/// For each station, the slopes to its neighbours.
+pub(super) struct Slopes(Vec<SmallVec<[Slope; 2]>>);
+
+impl Slopes {
+    pub(super) fn new(stations: usize) -> Self {
+        Self(vec![SmallVec::new(); stations])
+    }
+
+    pub(super) fn join(&mut self, a: usize, b: usize, run_m: f64, steepest: f64) {
+        for (from, to) in [(a, b), (b, a)] {
+            self.0[from].push(Slope { to: to as u32, run_m: run_m as f32, steepest: steepest as f32 });
+        }
+    }
+
+    /// Evens out the heights of `stations`. A dead end is left alone, since it would creep toward its one neighbour.
+    pub(super) fn smooth(&self, z: &mut [f64], stations: &[usize], passes: usize) {
+        let mut rises = vec![0.0; stations.len()];
+        for _ in 0..passes {
+            for (rise, &station) in rises.iter_mut().zip(stations) {
+                let around = &self.0[station];
+                let total = around.iter().map(|slope| z[slope.to as usize] - z[station]).sum::<f64>();
+                *rise = if around.len() > 1 { 0.5 * total / around.len() as f64 } else { 0.0 };
+            }
+            stations.iter().zip(&rises).for_each(|(&station, rise)| z[station] += rise);
+        }
+    }
+
+    /// All fill and all cut both keep to the grades, so their mean does too, and balances the earthworks.
+    pub(super) fn limit_grades(&self, z: &mut [f64]) {
+        let mut cut = z.to_vec();
+        for (heights, sign) in [(&mut *z, 1.0), (&mut cut, -1.0)] {
+            self.ramp(heights, (0..self.0.len()).collect(), STEEPEST_GRADE, sign, |_, _| {});
+        }
+        z.iter_mut().zip(cut).for_each(|(filled, cut)| *filled = filled.midpoint(cut));
+    }
+
+    /// Raises the stations round those in `pending`, or with a negative `sign` lowers them, until none lies more
+    /// steeply from a neighbour than allowed. `moved` is told each station's height before.
+    pub(super) fn ramp(
+        &self,
+        z: &mut [f64],
+        mut pending: VecDeque<usize>,
+        grade: f64,
+        sign: f64,
+        mut moved: impl FnMut(usize, f64),
+    ) {
+        while let Some(station) = pending.pop_front() {
+            for slope in &self.0[station] {
+                let other = slope.to as usize;
+                let bound = z[station] - sign * f64::from(slope.run_m) * grade.min(slope.steepest.into());
+                if sign * (bound - z[other]) > 1e-4 {
+                    moved(other, std::mem::replace(&mut z[other], bound));
+                    pending.push_back(other);
+                }
+            }
+        }
+    }
+
+    pub(super) fn neighbours(&self, station: usize) -> impl Iterator<Item = (usize, f64)> {
+        self.0[station].iter().map(|slope| (slope.to as usize, slope.run_m.into()))
+    }
+}

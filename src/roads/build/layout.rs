@@ -1,0 +1,84 @@
+//! Shares the graph's edges out between links and junctions.
+
+use rustc_hash::FxHashMap;
+
+use super::control;
+use super::edge::EdgeEnd;
+use super::extents::{self, Reach};
+use super::graph::Graph;
+use super::junctions::{self, Cluster};
+use crate::geom::{Id, IdVec, Polyline};
+use crate::roads::Control;
+use crate::roads::network::LinkId;
+
+/// What is left of an edge between two junctions.
+pub(super) struct LinkPlan {
+    pub edge: usize,
+    /// How far along the edge it starts.
+    pub from_m: f64,
+    pub line: Polyline,
+    pub clusters: [usize; 2],
+}
+
+/// What became of an edge.
+#[derive(Clone, Copy)]
+pub(super) enum Placement {
+    Link(LinkId),
+    /// It lies within this cluster.
+    Junction(usize),
+    /// It and all that it joins are too short to drive on.
+    Nowhere,
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    pub links: IdVec<LinkId, LinkPlan>,
+    pub clusters: Vec<Cluster>,
+    /// For each edge.
+    pub placements: Vec<Placement>,
+    /// For each node.
+    pub cluster_at: Vec<Option<usize>>,
+}
+
+impl Layout {
+    pub(super) fn new(graph: &Graph, dead_ends: &[Option<Reach>], control: Control) -> Self {
+        let has_signals = |node: usize| {
+            let facts = junctions::arm_facts(graph, graph.ends[node].iter().copied());
+            control::has_signals(&facts, graph.node_signs[node], control)
+        };
+        let signalled: Vec<bool> = (0..graph.ends.len()).map(has_signals).collect();
+        let extents = extents::find(graph, dead_ends, &signalled);
+
+        let mut layout = Self { placements: vec![Placement::Nowhere; graph.edges.len()], ..Self::default() };
+        let mut numbers: FxHashMap<usize, usize> = FxHashMap::default();
+        for (index, edge) in graph.edges.iter().enumerate() {
+            let Some([from_m, end_m]) = extents.trims_m[index] else { continue };
+            let link = LinkId::from_index(layout.links.len());
+            let clusters = [0, 1].map(|end| {
+                let number = *numbers.entry(extents.cluster[edge.nodes[end]]).or_insert(layout.clusters.len());
+                layout.clusters.resize_with(layout.clusters.len().max(number + 1), Cluster::default);
+                let cluster = &mut layout.clusters[number];
+                cluster.ends.push((link, EdgeEnd { edge: index, end }));
+                cluster.centre += (edge.end_point(end).truncate() - cluster.centre) / cluster.ends.len() as f64;
+                number
+            });
+            let line = edge.line.slice(from_m, edge.line.length_m() - end_m);
+            layout.placements[index] =
+                Placement::Link(layout.links.push(LinkPlan { edge: index, from_m, line, clusters }));
+        }
+        layout.cluster_at = extents.cluster.iter().map(|node| numbers.get(node).copied()).collect();
+        for (index, edge) in graph.edges.iter().enumerate().filter(|&(index, _)| extents.trims_m[index].is_none()) {
+            if let Some(cluster) = layout.cluster_at[edge.nodes[0]] {
+                layout.placements[index] = Placement::Junction(cluster);
+                layout.clusters[cluster].inner_edges.push(index);
+            }
+        }
+        for (node, cluster) in layout.cluster_at.iter().enumerate() {
+            if let Some(cluster) = cluster.map(|cluster| &mut layout.clusters[cluster]) {
+                cluster.sign = cluster.sign.or(graph.node_signs[node]);
+                cluster.signalled |= signalled[node];
+            }
+        }
+        layout
+    }
+}
