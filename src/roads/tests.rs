@@ -228,7 +228,7 @@ fn a_star_finds_the_times_that_dijkstra_does() {
                 found += 1;
             }
         }
-        assert!(found > 100);
+        assert!(found > 100, "{found} {:?} {:?}", network.warnings, network.summary());
     }
 }
 

@@ -149,6 +149,7 @@ impl Network {
     }
 
     fn warn_at(&mut self, fault: &str, places: &[DVec2]) {
+        places.iter().for_each(|place| log::debug!("{fault} at {:.0},{:.0}", place.x, place.y));
         if let [first, others @ ..] = places {
             let others = if others.is_empty() { String::new() } else { format!(" and {} more places", others.len()) };
             self.warnings.push(format!("{fault} at {:.0},{:.0}{others}", first.x, first.y));

@@ -1,14 +1,18 @@
 //! An optional pass over real maps, in the folder that `SWITCHBACK_MAPS` names.
 
+use std::sync::Arc;
+
 use super::judge::Judge;
-use super::load;
-use crate::traffic::Command;
+use crate::formats::{Override, Scene};
+use crate::traffic::Traffic;
+use crate::world::build::Site;
 
 fn number(variable: &str, default: f32) -> f32 {
     std::env::var(variable).map_or(default, |text| text.parse().unwrap())
 }
 
-/// `SWITCHBACK_MAP_SECONDS`, `SWITCHBACK_MAP_DENSITY` (vehicles a lane-km) and `SWITCHBACK_MAP_NAME` vary it.
+/// `SWITCHBACK_MAP_SECONDS`, `SWITCHBACK_MAP_DENSITY` (vehicles a lane-km), `SWITCHBACK_MAP_NAME` and
+/// `SWITCHBACK_MAP_SET` (as `--set`) vary it.
 #[test]
 fn traffic_is_sound_on_real_maps() {
     let Some(folder) = std::env::var_os("SWITCHBACK_MAPS") else {
@@ -25,13 +29,14 @@ fn traffic_is_sound_on_real_maps() {
     assert!(!maps.is_empty());
     let mut failures = Vec::new();
     for map in maps {
-        let mut traffic = load(&map, &["traffic.vehicles=0"]);
-        let network = traffic.network.clone();
+        let settings: Vec<Override> =
+            std::env::var("SWITCHBACK_MAP_SET").iter().map(|text| text.parse().unwrap()).collect();
+        let mut scene = Scene::load(Some(&map), &settings).unwrap();
+        let network = Arc::new(Site::of(&scene).network(&scene.traffic).unwrap());
         let summary = network.summary();
-        let vehicles =
-            (number("SWITCHBACK_MAP_DENSITY", 2.0) * (summary.lane_km * summary.connected_share) as f32).max(15.0);
-        traffic.command(Command::SetVehicles(vehicles as u32));
-        traffic.step();
+        let connected_km = (summary.lane_km * summary.connected_share) as f32;
+        scene.traffic.vehicles = (number("SWITCHBACK_MAP_DENSITY", 2.0) * connected_km).max(15.0) as u32;
+        let mut traffic = Traffic::new(network, &scene.traffic, scene.seed()).unwrap();
         let mut judge = Judge::default();
         judge.watch(&mut traffic, number("SWITCHBACK_MAP_SECONDS", 120.0));
         println!("{}: {:.2} connected, {:?}", map.display(), summary.connected_share, traffic.stats());
