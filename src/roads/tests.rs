@@ -215,7 +215,7 @@ fn a_star_finds_the_times_that_dijkstra_does() {
             .flat_map(|way| network.exits(way, Size::Light).map(move |(next, turn_s)| (way, next, turn_s)));
         let graph = DiGraphMap::<WayId, f32>::from_edges(edges);
         let (mut router, mut route, mut found): (Router, _, _) = (Router::new(&network), Vec::new(), 0);
-        for from in graph.nodes().step_by(15) {
+        for from in graph.nodes().step_by(7) {
             let expected =
                 petgraph::algo::dijkstra(&graph, from, None, |(way, _, turn_s)| f64::from(times[way] + turn_s));
             for to in network.ways.ids().filter(|way| way.index() % 5 == 0) {
@@ -228,7 +228,7 @@ fn a_star_finds_the_times_that_dijkstra_does() {
                 found += 1;
             }
         }
-        assert!(found > 100, "{found} {:?} {:?}", network.warnings, network.summary());
+        assert!(found > 100);
     }
 }
 

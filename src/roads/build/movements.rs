@@ -18,6 +18,12 @@ pub(super) fn close_traps(network: &mut Network, bans: &[Vec<WayId>]) {
         let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
         connector.largest = connector.largest.min(from.largest).min(to.largest);
     }
+    // Rather than lose a whole lane for its turning circle, all of a dead end's lanes do without.
+    for junction in network.junctions.iter().filter(|junction| junction.arms.len() == 1) {
+        if junction.connectors.iter().any(|id| network.connectors[id].largest.is_none()) {
+            junction.connectors.iter().for_each(|id| network.connectors[id].largest = None);
+        }
+    }
     // Trips end on a way with no turns at all, or whose only turn is a turning circle that there is no room for.
     let ends_trips = network.ways.map(|way| {
         let connectors = way.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());

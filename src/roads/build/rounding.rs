@@ -9,8 +9,11 @@ const CORNER_CUT_M: f64 = 1.0;
 /// Finer than any link is sampled, whose curvature would otherwise come out in spikes.
 const ARC_SPACING_M: f64 = 0.5;
 const ARC_ERROR_M: f64 = 0.002;
-const RELAX_SPACING_M: f64 = 2.0;
-const RELAX_ROUNDS: usize = 30;
+/// A tight bend is relaxed coarsely first, which is far quicker to swell a hairpin.
+const RELAX_SPACINGS_M: [f64; 2] = [4.0, 2.0];
+/// It may move the line within this many radii of it.
+const RELAX_REACH: f64 = 6.0;
+const RELAX_ROUNDS: usize = 60;
 const SWEEPS_PER_ROUND: usize = 12;
 
 pub(super) fn round_corners(line: &Polyline, least_radius_m: f64) -> Polyline {
@@ -51,20 +54,47 @@ pub(super) fn round_corners(line: &Polyline, least_radius_m: f64) -> Polyline {
 
 /// Keeps the ends where they are. A hairpin swells into a loop, as a built one does.
 pub(super) fn open_tight_bends(line: Polyline, least_radius_m: f64) -> Polyline {
-    let too_tight = |line: &Polyline| line.peak_curvature() * least_radius_m > 1.05;
-    if line.points().len() < 3 || !too_tight(&line) {
+    let reach_m = RELAX_REACH * least_radius_m;
+    let mut stretches: Vec<[f64; 2]> = Vec::new();
+    for index in (1..line.points().len() - 1).filter(|&index| is_too_tight(line.curvature(index), least_radius_m)) {
+        let along_m = line.distances_m()[index];
+        let stretch = [(along_m - reach_m).max(0.0), (along_m + reach_m).min(line.length_m())];
+        match stretches.last_mut() {
+            Some(last) if last[1] + 1.0 >= stretch[0] => last[1] = stretch[1],
+            _ => stretches.push(stretch),
+        }
+    }
+    if stretches.is_empty() {
         return line;
     }
-    let mut line = line.resampled(RELAX_SPACING_M);
-    for _ in 0..RELAX_ROUNDS {
-        if !too_tight(&line) {
-            break;
-        }
-        let mut points = line.points().to_vec();
-        (0..SWEEPS_PER_ROUND).for_each(|_| straighten(&mut points, least_radius_m));
-        line = Polyline::new(points).resampled(RELAX_SPACING_M);
+    let (mut points, mut done_m) = (Vec::new(), 0.0);
+    for [from_m, to_m] in stretches {
+        points.extend(line.slice(done_m, from_m).points());
+        points.extend(relaxed(line.slice(from_m, to_m), least_radius_m));
+        done_m = to_m;
     }
-    Polyline::new(catmull_rom(line.points(), false, ARC_SPACING_M))
+    points.extend(line.slice(done_m, line.length_m()).points());
+    Polyline::new(points)
+}
+
+fn is_too_tight(curvature: f64, least_radius_m: f64) -> bool {
+    curvature.abs() * least_radius_m > 1.05
+}
+
+fn relaxed(mut line: Polyline, least_radius_m: f64) -> Vec<DVec3> {
+    for spacing_m in RELAX_SPACINGS_M.into_iter().skip(usize::from(line.peak_curvature() * least_radius_m < 2.0)) {
+        line = line.resampled(spacing_m);
+        for _ in 0..RELAX_ROUNDS {
+            if !is_too_tight(line.peak_curvature(), least_radius_m) {
+                break;
+            }
+            let mut points = line.points().to_vec();
+            (0..SWEEPS_PER_ROUND).for_each(|_| straighten(&mut points, least_radius_m));
+            line = Polyline::new(points).resampled(spacing_m);
+        }
+        line = Polyline::new(catmull_rom(line.points(), false, ARC_SPACING_M));
+    }
+    line.points().to_vec()
 }
 
 /// Where three points bend too much, moves the middle one in and its neighbours out.

@@ -4,13 +4,16 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::survey::{self, Swept};
 use super::sweep::{RUN_UP_M, STEP_M, Track};
-use crate::roads::RoadClass;
+use crate::roads::{RoadClass, Turn};
 use crate::roads::network::{LaneId, Network, Size};
 
 /// A heavy vehicle is kept off a turn that would push a side street's stop line back further than this.
 const SIDE_STREET_SETBACK_M: f32 = 3.0;
 /// What is kept clear on a lane that no connector joins, where there is no sweep to measure by.
 const UNMEASURED_SETBACK_M: f32 = 9.0;
+
+/// Vehicles on one path whose axles are nearer than this are kept apart by following.
+const IN_FILE_M: f32 = 11.0;
 
 /// What the sweeps say of one connector.
 #[derive(Clone, Copy)]
@@ -77,13 +80,18 @@ fn stands<'a>(network: &Network, swept: &'a [Swept]) -> Vec<Stand<'a>> {
 /// How far the body of a vehicle on `mover` reaches into a stand.
 #[inline(always)]
 fn reach_m<S: Simd>(simd: S, network: &Network, mover: &Swept, size: Size, stand: &Stand) -> f32 {
-    if stand.lane == if stand.leaving { mover.connector.to } else { mover.connector.from } {
-        return 0.0;
-    }
     // From when its nose enters the junction until its tail leaves.
-    let before_m = size.envelope().front_m.min(network.lanes[mover.connector.from].path.length_m);
-    let after_m = size.envelope().rear_m.min(network.lanes[mover.connector.to].path.length_m);
-    let passing = mover.track.sweep(size, -before_m, mover.track.length_m + after_m);
+    let mut from_m = -size.envelope().front_m.min(network.lanes[mover.connector.from].path.length_m);
+    let mut to_m = mover.track.length_m + size.envelope().rear_m.min(network.lanes[mover.connector.to].path.length_m);
+    if stand.lane == if stand.leaving { mover.connector.to } else { mover.connector.from } {
+        // Those in its own lanes follow it or lead it, unless it turns so far as to come back at them.
+        match (mover.connector.turn, stand.leaving) {
+            (Turn::Back, true) => to_m = mover.track.length_m - IN_FILE_M,
+            (Turn::Back, false) => from_m = IN_FILE_M,
+            _ => return 0.0,
+        }
+    }
+    let passing = mover.track.sweep(size, from_m, to_m);
     let (envelope, end_m) = (stand.size.envelope(), stand.track.length_m);
     let standing = match stand.leaving {
         true => stand.track.sweep(stand.size, end_m + envelope.rear_m, end_m + RUN_UP_M),

@@ -64,7 +64,7 @@ enum Remedy {
     ClearBy(LaneId, f32),
     NoStopping(LaneId, f32),
     /// One of the two must be closed to its size.
-    Close([(Trail, Size); 2]),
+    Close([(Trail, Size); 2], DVec2),
 }
 
 /// Returns where paths had to be closed to all.
@@ -78,7 +78,7 @@ pub(super) fn ensure(network: &mut Network) -> Vec<DVec2> {
             Remedy::StopBy(lane, at_m) => network.lanes[lane].stop_m = network.lanes[lane].stop_m.min(at_m),
             Remedy::ClearBy(lane, at_m) => network.lanes[lane].clear_m = network.lanes[lane].clear_m.max(at_m),
             Remedy::NoStopping(lane, at_m) => no_stopping.push((lane, at_m)),
-            Remedy::Close(pair) => closures.push(pair),
+            Remedy::Close(pair, place) => closures.push((pair, place)),
         }
     }
     forbid_stopping(network, no_stopping);
@@ -97,11 +97,11 @@ fn forbid_stopping(network: &mut Network, mut places: Vec<(LaneId, f32)>) {
     }
 }
 
-fn close(network: &mut Network, mut closures: Vec<[(Trail, Size); 2]>) -> Vec<DVec2> {
+fn close(network: &mut Network, mut closures: Vec<([(Trail, Size); 2], DVec2)>) -> Vec<DVec2> {
     // Closing a path to all may settle what would otherwise have kept heavy vehicles off another.
-    closures.sort_by_key(|pair| pair[0].1 as u8 + pair[1].1 as u8);
+    closures.sort_by_key(|(pair, _)| pair[0].1 as u8 + pair[1].1 as u8);
     let mut closed = Vec::new();
-    for pair in closures {
+    for (pair, place) in closures {
         if pair.iter().any(|&(trail, size)| trail.largest(network) < Some(size)) {
             continue;
         }
@@ -110,9 +110,8 @@ fn close(network: &mut Network, mut closures: Vec<[(Trail, Size); 2]>) -> Vec<DV
         let left = (size == Size::Heavy).then_some(Size::Light);
         // A dead end with no room to turn just becomes a place where trips end and start.
         if left.is_none() && trail.worth(network).0 > 0 {
-            let path = trail.path(network);
-            closed.push(network.paths.at(path, path.length_m / 2.0).position);
-        }
+            closed.push(place);
+}
         match trail {
             Trail::Lane(id) => network.lanes[id].largest = left,
             Trail::Connector(id) => network.connectors[id].largest = left,

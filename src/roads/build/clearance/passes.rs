@@ -158,9 +158,9 @@ fn remedy(network: &Network, pair: [Presence; 2], remedies: &mut Vec<Remedy>) {
             return remedies.extend(lines);
         }
     }
-    let closure = Remedy::Close(pair.map(|one| (one.trail, one.size)));
-    if remedies.last() != Some(&closure) {
-        remedies.push(closure);
+    let trails = pair.map(|one| (one.trail, one.size));
+    if !matches!(remedies.last(), Some(&Remedy::Close(last, _)) if last == trails) {
+        remedies.push(Remedy::Close(trails, network.paths.at(pair[0].trail.path(network), pair[0].along_m).position));
     }
 }
 

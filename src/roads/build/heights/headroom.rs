@@ -1,16 +1,20 @@
 //! Parts roads that cross without meeting, by ramps up to the upper one or down to the lower.
+//!
+//! Crossings are settled one at a time, and each ramp carries along the roads stacked with it at those already
+//! settled. So a ramp fails only if it comes round to the other road of its own crossing, and nothing is undone.
+
+use std::collections::VecDeque;
 
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 
 use super::stations::{STEEPEST_GRADE, Slopes};
 
-/// Ramps take the first of these grades that fits.
-const RAMP_GRADES: [f64; 3] = [0.06, 0.11, STEEPEST_GRADE];
+/// A ramp adds the first of these that fits to the grade of its road.
+const RAMP_GRADES: [f64; 3] = [0.06, 0.11, 2.0 * STEEPEST_GRADE];
 /// Five metres and the thickness of a deck; and what is aimed for, so that the ramps' ends can be rounded.
 const LEAST_HEADROOM_M: f64 = 5.6;
 const HEADROOM_M: f64 = 6.2;
-/// Moving one road can spoil another crossing; stacks are rarely deeper than this.
-const ROUNDS: usize = 8;
 
 /// Stations that must stay above others.
 pub(super) struct Crossing {
@@ -22,44 +26,93 @@ pub(super) struct Crossing {
 }
 
 impl Crossing {
-    fn floor_and_roof(&self, z: &[f64]) -> (f64, f64) {
+    /// Negative if the upper road is not above the lower.
+    fn headroom_m(&self, z: &[f64]) -> f64 {
         let floor = self.lower.iter().map(|&at| z[at]).fold(f64::MIN, f64::max);
-        (floor, self.upper.iter().map(|&at| z[at]).fold(f64::MAX, f64::min))
+        self.upper.iter().map(|&at| z[at]).fold(f64::MAX, f64::min) - floor
     }
 
     pub(super) fn is_clear(&self, z: &[f64]) -> bool {
-        let (floor, roof) = self.floor_and_roof(z);
-        roof - floor >= LEAST_HEADROOM_M
+        self.headroom_m(z) >= LEAST_HEADROOM_M - 1e-3
     }
 
-    /// Leaves the heights as they were if the ramp would reach the other road and move that too.
-    fn try_ramp(&self, z: &mut [f64], slopes: &Slopes, grade: f64, sink: bool, log: &mut Vec<(usize, f64)>) {
-        let (floor, roof) = self.floor_and_roof(z);
-        let (moving, height, sign) =
-            if sink { (&self.lower, roof - HEADROOM_M, -1.0) } else { (&self.upper, floor + HEADROOM_M, 1.0) };
-        let start = log.len();
-        for &station in moving {
-            log.push((station, z[station]));
-            z[station] = sign * (sign * z[station]).max(sign * height);
-        }
-        slopes.ramp(z, moving.iter().copied().collect(), grade, sign, |station, before| log.push((station, before)));
-        if !self.is_clear(z) {
-            log.drain(start..).rev().for_each(|(station, before)| z[station] = before);
-        }
+    /// The stations that lead a move in this direction, and those that must then stay.
+    fn sides(&self, sign: f64) -> (&[usize], &[usize]) {
+        if sign > 0.0 { (&self.upper, &self.lower) } else { (&self.lower, &self.upper) }
     }
 }
 
-/// Returns the stations that were moved.
-pub(super) fn make(z: &mut [f64], slopes: &Slopes, crossings: &[Crossing]) -> Vec<usize> {
-    let mut log = Vec::new();
-    for crossing in crossings.iter().cycle().take(ROUNDS * crossings.len()) {
-        for sink in [crossing.underpass, !crossing.underpass] {
-            for grade in RAMP_GRADES {
-                if !crossing.is_clear(z) {
-                    crossing.try_ramp(z, slopes, grade, sink, &mut log);
+struct Ramps<'a> {
+    z: &'a mut [f64],
+    slopes: &'a Slopes,
+    /// For a station, the settled crossings that it is part of.
+    settled: FxHashMap<usize, Vec<usize>>,
+    /// The height of each station before the ramp being tried moved it.
+    before: FxHashMap<usize, f64>,
+}
+
+impl Ramps<'_> {
+    /// Lifts the upper road if `sign` is positive, and else sinks the lower.
+    fn try_ramp(&mut self, crossings: &[Crossing], index: usize, grade: f64, sign: f64, headroom_m: f64) -> bool {
+        let (moving, staying) = crossings[index].sides(sign);
+        let bound = staying.iter().map(|&at| sign * self.z[at]).fold(f64::MIN, f64::max);
+        // Heights here are times `sign`, so that every move is a rise.
+        let mut pending: VecDeque<(usize, f64)> = moving.iter().map(|&at| (at, bound + headroom_m)).collect();
+        self.before.clear();
+        while let Some((station, height)) = pending.pop_front() {
+            if height <= sign * self.z[station] + 1e-4 {
+                continue;
+            } else if height > bound + 1e-4 && staying.contains(&station) {
+                self.before.drain().for_each(|(station, before)| self.z[station] = before);
+                return false;
+            }
+            let risen_m = height - sign * *self.before.entry(station).or_insert(self.z[station]);
+            self.z[station] = sign * height;
+            for (other, run_m, steepest) in self.slopes.from(station) {
+                let gently = sign * self.before.get(&other).unwrap_or(&self.z[other]) + risen_m - grade * run_m;
+                pending.push_back((other, gently.max(height - steepest * run_m)));
+            }
+            for &other in self.settled.get(&station).into_iter().flatten() {
+                let (carried, carrying) = crossings[other].sides(sign);
+                if carrying.contains(&station) {
+                    pending.extend(carried.iter().map(|&at| (at, height + LEAST_HEADROOM_M)));
                 }
             }
         }
+        true
     }
-    log.into_iter().map(|(station, _)| station).collect()
+
+    fn settle(&mut self, crossings: &[Crossing], index: usize) -> bool {
+        self.before.clear();
+        let first_sign = if crossings[index].underpass { -1.0 } else { 1.0 };
+        let tries = RAMP_GRADES.map(|grade| (grade, HEADROOM_M)).into_iter().chain([(RAMP_GRADES[2], LEAST_HEADROOM_M)]);
+        let mut tries = [first_sign, -first_sign].into_iter().flat_map(|sign| tries.clone().map(move |one| (one, sign)));
+        let clear = crossings[index].is_clear(self.z)
+            || tries.any(|((grade, headroom_m), sign)| self.try_ramp(crossings, index, grade, sign, headroom_m));
+        if clear {
+            let stations = crossings[index].upper.iter().chain(&crossings[index].lower);
+            stations.for_each(|&station| self.settled.entry(station).or_default().push(index));
+        }
+        clear
+    }
+}
+
+/// Returns the stations that were moved. Where the order that a map gives cannot be built, the other is tried.
+pub(super) fn make(z: &mut [f64], slopes: &Slopes, crossings: &mut [Crossing]) -> Vec<usize> {
+    crossings.sort_by(|a, b| b.headroom_m(z).total_cmp(&a.headroom_m(z)));
+    let mut ramps = Ramps { z, slopes, settled: FxHashMap::default(), before: FxHashMap::default() };
+    let mut moved = Vec::new();
+    let mut waiting: Vec<usize> = (0..crossings.len()).collect();
+    for _ in 0..2 {
+        waiting.retain(|&index| {
+            let settled = ramps.settle(crossings, index);
+            moved.extend(ramps.before.keys());
+            let crossing = &mut crossings[index];
+            if !settled {
+                std::mem::swap(&mut crossing.upper, &mut crossing.lower);
+            }
+            !settled
+        });
+    }
+    moved
 }

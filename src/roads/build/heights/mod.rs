@@ -190,20 +190,21 @@ pub(super) fn solve(graph: &Graph, layout: &Layout, overpasses: &[Overpass], gro
     }
 
     let before_ramps = z.clone();
-    let crossings: Vec<Crossing> = overpasses.iter().filter_map(|over| brief.crossing(graph, layout, over)).collect();
-    let mut ramps = headroom::make(&mut z, &slopes, &crossings);
+    let mut crossings: Vec<Crossing> = overpasses.iter().filter_map(|over| brief.crossing(graph, layout, over)).collect();
+    let mut ramps = headroom::make(&mut z, &slopes, &mut crossings);
     if !ramps.is_empty() {
+        // A bridge should not sag between two crossings.
         tauten(&mut z);
         for _ in 0..2 {
             ramps.sort_unstable();
             ramps.dedup();
-            ramps = ramps.iter().flat_map(|&at| slopes.neighbours(at).map(|next| next.0).chain([at])).collect();
+            ramps = ramps.iter().flat_map(|&at| slopes.from(at).map(|next| next.0).chain([at])).collect();
         }
         ramps.sort_unstable();
         ramps.dedup();
         slopes.smooth(&mut z, &ramps, SMOOTHING_PASSES / 2);
         slopes.limit_grades(&mut z);
-        headroom::make(&mut z, &slopes, &crossings);
+        headroom::make(&mut z, &slopes, &mut crossings);
     }
 
     let support_at = |at: usize| match (brief.structures[at], brief.lifts_m[at]) {

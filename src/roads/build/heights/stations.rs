@@ -44,34 +44,27 @@ impl Slopes {
     pub(super) fn limit_grades(&self, z: &mut [f64]) {
         let mut cut = z.to_vec();
         for (heights, sign) in [(&mut *z, 1.0), (&mut cut, -1.0)] {
-            self.ramp(heights, (0..self.0.len()).collect(), STEEPEST_GRADE, sign, |_, _| {});
+            self.ease(heights, sign);
         }
         z.iter_mut().zip(cut).for_each(|(filled, cut)| *filled = filled.midpoint(cut));
     }
 
-    /// Raises the stations round those in `pending`, or with a negative `sign` lowers them, until none lies more
-    /// steeply from a neighbour than allowed. `moved` is told each station's height before.
-    pub(super) fn ramp(
-        &self,
-        z: &mut [f64],
-        mut pending: VecDeque<usize>,
-        grade: f64,
-        sign: f64,
-        mut moved: impl FnMut(usize, f64),
-    ) {
+    /// Raises stations, or with a negative `sign` lowers them, until no slope is too steep.
+    fn ease(&self, z: &mut [f64], sign: f64) {
+        let mut pending: VecDeque<usize> = (0..z.len()).collect();
         while let Some(station) = pending.pop_front() {
-            for slope in &self.0[station] {
-                let other = slope.to as usize;
-                let bound = z[station] - sign * f64::from(slope.run_m) * grade.min(slope.steepest.into());
+            for (other, run_m, steepest) in self.from(station) {
+                let bound = z[station] - sign * run_m * steepest;
                 if sign * (bound - z[other]) > 1e-4 {
-                    moved(other, std::mem::replace(&mut z[other], bound));
+                    z[other] = bound;
                     pending.push_back(other);
                 }
             }
         }
     }
 
-    pub(super) fn neighbours(&self, station: usize) -> impl Iterator<Item = (usize, f64)> {
-        self.0[station].iter().map(|slope| (slope.to as usize, slope.run_m.into()))
+    /// Each neighbour, with the distance to it and the steepest grade allowed.
+    pub(super) fn from(&self, station: usize) -> impl Iterator<Item = (usize, f64, f64)> {
+        self.0[station].iter().map(|slope| (slope.to as usize, slope.run_m.into(), slope.steepest.into()))
     }
 }

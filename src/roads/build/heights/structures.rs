@@ -76,11 +76,11 @@ pub(super) fn bury(z: &mut [f64], land: &[f64], structures: &[Structure], slopes
     tunnels.iter().for_each(|&station| depths_m[station] = COVER_M);
     let mut pending: VecDeque<usize> = tunnels.iter().copied().collect();
     while let Some(station) = pending.pop_front() {
-        let dives_m = slopes.neighbours(station).map(|(other, run_m)| depths_m[other] + DIVE_GRADE * run_m);
+        let dives_m = slopes.from(station).map(|(other, run_m, _)| depths_m[other] + DIVE_GRADE * run_m);
         let depth_m = dives_m.fold(COVER_M, f64::min);
         if depth_m < depths_m[station] {
             depths_m[station] = depth_m;
-            pending.extend(slopes.neighbours(station).map(|(other, _)| other).filter(buried));
+            pending.extend(slopes.from(station).map(|(other, ..)| other).filter(buried));
         }
     }
     tunnels.into_iter().for_each(|station| z[station] = z[station].min(land[station] - depths_m[station]));
