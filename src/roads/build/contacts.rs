@@ -21,7 +21,7 @@ const SAME_JUNCTION_M: f64 = 25.0;
 /// Roads that part at a junction must have gained this much room for each metre of the two together.
 const PARTING_RATE: f64 = 0.1;
 const FAST_PARTING_RATE: f64 = 0.05;
-const FAST_M_S: f32 = 20.0;
+pub(super) const FAST_M_S: f32 = 20.0;
 /// The same for one road round a bend. It is under 2/π, so that a half circle passes.
 const TURNING_RATE: f64 = 0.5;
 /// Roads on different levels part sideways only if they have this share of their room already.
@@ -73,6 +73,11 @@ impl Posts {
 
     fn segment(&self, post: usize) -> Option<[DVec2; 2]> {
         (self.edges.get(post + 1) == Some(&self.edges[post])).then(|| [self.points[post], self.points[post + 1]])
+    }
+
+    fn direction(&self, post: usize) -> DVec2 {
+        let segment = self.segment(post).or_else(|| self.segment(post - 1));
+        segment.map_or(DVec2::X, |[from, to]| (to - from).normalize_or_zero())
     }
 
     pub(super) fn hash(&self, cell_m: f64) -> SpatialHash {
@@ -232,8 +237,7 @@ impl Finder<'_> {
 
     fn outward(&self, end: EdgeEnd) -> DVec2 {
         let own = self.posts.of(end.edge);
-        let [tip, next] = if end.end == 0 { [own.start, own.start + 1] } else { [own.end - 1, own.end - 2] };
-        (self.posts.points[next] - self.posts.points[tip]).normalize_or_zero()
+        if end.end == 0 { self.posts.direction(own.start) } else { -self.posts.direction(own.end - 1) }
     }
 
     /// In levels; a drawn road's height counts in steps of [`LEVEL_M`].
@@ -252,8 +256,10 @@ impl Finder<'_> {
             self.level(contact.post.min(contact.segment)) - self.level(contact.post.max(contact.segment))
         };
         let stacked = |contact: &&Contact| {
-            let deep = !contact.related && contact.apart_m < ALONGSIDE_SHARE * contact.needed_m;
-            contact.crosses || deep && first_over_second(contact).abs() >= 1.0
+            let deep = contact.apart_m < ALONGSIDE_SHARE * contact.needed_m;
+            let head_on =
+                contact.apart_m < contact.needed_m && self.posts.direction(contact.post).dot(contact.away).abs() > 0.6;
+            contact.crosses || !contact.related && (deep || head_on) && first_over_second(contact).abs() >= 1.0
         };
         let Some(witness) = run.iter().filter(stacked).max_by_key(|contact| contact.crosses) else {
             return contacts.alongside.extend(run);

@@ -13,18 +13,22 @@ const CIRCLE_REACH_M: f64 = 12.0;
 const CIRCLE_FLARE_M: f64 = 5.5;
 const LONGEST_RETREAT_M: f64 = 60.0;
 
-/// For each node, if it is the end of a two-way road: how far back the road stops.
-pub(super) fn reaches(graph: &Graph, posts: &Posts) -> Vec<Option<Reach>> {
+/// For each node, if it is the end of a road: how far back the road stops.
+pub(super) fn reaches(graph: &Graph) -> Vec<Option<Reach>> {
+    let posts = Posts::along(&graph.edges);
     let cell_m = 2.0 * (posts.widest_half_m() + CIRCLE_FLARE_M);
     let hash = posts.hash(cell_m);
     let reach = |end: EdgeEnd| {
         let edge = &graph.edges[end.edge];
-        let (length_m, radius_m) = (edge.line.length_m(), edge.road.half_width_m() + CIRCLE_FLARE_M);
+        // A one-way road has no circle, and needs only not to end on another.
+        let (ahead_m, flare_m) = if edge.is_one_way() { (0.0, 1.0) } else { (CIRCLE_REACH_M, CIRCLE_FLARE_M) };
+        let (length_m, radius_m) = (edge.line.length_m(), edge.road.half_width_m() + flare_m);
         let level = edge.carriage_at(length_m * end.end as f64).level;
         let blocks = |post: usize, centre: DVec2, trim_m: f64| {
             let (index, share) = posts.place(post, 0.0);
             let other = &graph.edges[index];
-            let own = index == end.edge && (share - end.end as f64).abs() * length_m < trim_m + 3.0 * radius_m;
+            let own = index == end.edge
+                && (share - end.end as f64).abs() * length_m < trim_m + 3.0 * (radius_m + POST_SPACING_M);
             let other_end = !own && share.fract() == 0.0 && graph.ends[other.nodes[share as usize]].len() == 1;
             // Of two circles that face each other, each leaves room for the other.
             let room_m = radius_m + posts.half_widths_m[post] + if other_end { CIRCLE_FLARE_M / 2.0 } else { 0.0 };
@@ -33,18 +37,17 @@ pub(super) fn reaches(graph: &Graph, posts: &Posts) -> Vec<Option<Reach>> {
         };
         let is_clear = |&trim_m: &f64| {
             let (along_m, sign) = if end.end == 0 { (trim_m, -1.0) } else { (length_m - trim_m, 1.0) };
-            let centre =
-                edge.line.point_at(along_m).truncate() + edge.line.direction_at(along_m) * sign * CIRCLE_REACH_M;
+            let centre = edge.line.point_at(along_m).truncate() + edge.line.direction_at(along_m) * sign * ahead_m;
             let cells = SpatialHash::neighbourhood(hash.cell_of(centre.extend(0.0))).filter(|cell| cell.z == 0);
             !cells.flat_map(|cell| hash.points_in(cell)).any(|&(_, post)| blocks(post as usize, centre, trim_m))
         };
-        let trims_m = (0..).map(|step| CIRCLE_REACH_M + 2.0 * f64::from(step));
+        let trims_m = (0..).map(|step| ahead_m + 2.0 * f64::from(step));
         let wanted_m = trims_m.take_while(|&trim_m| trim_m < LONGEST_RETREAT_M.min(length_m)).find(is_clear);
-        let wanted_m = wanted_m.unwrap_or(CIRCLE_REACH_M);
-        Reach { least_m: if wanted_m == CIRCLE_REACH_M && is_clear(&0.0) { 0.0 } else { wanted_m }, wanted_m }
+        let wanted_m = wanted_m.unwrap_or(ahead_m);
+        Reach { least_m: if wanted_m == ahead_m && is_clear(&0.0) { 0.0 } else { wanted_m }, wanted_m }
     };
     let dead_end = |ends: &[EdgeEnd]| match *ends {
-        [end] if !graph.edges[end.edge].is_one_way() => Some(reach(end)),
+        [end] => Some(reach(end)),
         _ => None,
     };
     graph.ends.iter().map(|ends| dead_end(ends)).collect()

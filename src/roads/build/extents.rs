@@ -104,9 +104,12 @@ impl<'a> Spoke<'a> {
         let mut along_m = 0.0;
         loop {
             let (centre, direction) = (self.line.point_at(along_m).truncate(), self.line.direction_at(along_m));
-            let across =
-                [-1.0, 0.0, 1.0].map(|side| other.line.nearest(centre + direction.perp() * side * self.half_width_m));
-            let (other_m, gap_m) = across.into_iter().fold((0.0, f64::INFINITY), |a, b| if b.1 < a.1 { b } else { a });
+            // The nearest point of the cross-section is abreast of the other's centre line, or else its edge.
+            let beside = other.line.nearest(centre);
+            let aside_m = direction.perp_dot(other.line.point_at(beside.0).truncate() - centre);
+            let offsets_m = [aside_m.clamp(-self.half_width_m, self.half_width_m), self.half_width_m.copysign(aside_m)];
+            let across = offsets_m.map(|offset_m| other.line.nearest(centre + direction.perp() * offset_m));
+            let (other_m, gap_m) = across.into_iter().fold(beside, |a, b| if b.1 < a.1 { b } else { a });
             let overlap_m = other.half_width_m + GORE_M - gap_m;
             if overlap_m <= 0.0 || along_m >= self.line.length_m() {
                 return (along_m, direction.angle_to(other.line.direction_at(other_m)).abs());

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::control;
 use super::edge::EdgeEnd;
-use super::extents::{self, Reach};
 use super::graph::Graph;
 use super::junctions::{self, Cluster};
+use super::{dead_ends, extents};
 use crate::geom::{Id, IdVec, Polyline};
 use crate::roads::Control;
 use crate::roads::network::LinkId;
@@ -41,13 +41,13 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn new(graph: &Graph, dead_ends: &[Option<Reach>], control: Control) -> Self {
+    pub(super) fn new(graph: &Graph, control: Control) -> Self {
         let has_signals = |node: usize| {
             let facts = junctions::arm_facts(graph, graph.ends[node].iter().copied());
             control::has_signals(&facts, graph.node_signs[node], control)
         };
         let signalled: Vec<bool> = (0..graph.ends.len()).map(has_signals).collect();
-        let extents = extents::find(graph, dead_ends, &signalled);
+        let extents = extents::find(graph, &dead_ends::reaches(graph), &signalled);
 
         let mut layout = Self { placements: vec![Placement::Nowhere; graph.edges.len()], ..Self::default() };
         let mut numbers: FxHashMap<usize, usize> = FxHashMap::default();

@@ -1,6 +1,6 @@
 //! Lays a link's lanes along its centre line.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::network::{JunctionId, Lane, Link, LinkId, Network, Size, Traced, Way, WayId};
@@ -119,11 +119,15 @@ impl<'a> Carriageway<'a> {
         Self { road, centre, lane_width_m, support, largest, lanes }
     }
 
-    pub(super) fn is_too_tight(&self) -> bool {
-        self.largest.is_none() && !self.road.private
+    pub(super) fn too_tight_at(&self) -> Option<DVec2> {
+        let bend = |&index: &usize| self.centre.curvature(index).abs().to_bits();
+        let undrivable = self.largest.is_none() && !self.road.private;
+        let tightest = undrivable.then(|| (0..self.centre.points().len()).max_by_key(bend))??;
+        Some(self.centre.points()[tightest].truncate())
     }
 
-    pub(super) fn add_to(self, network: &mut Network, junctions: [JunctionId; 2], at_map_edge: [bool; 2]) {
+    /// `span_m` is the length of its road from the middle of one junction to the middle of the other.
+    pub(super) fn add_to(self, network: &mut Network, span_m: f64, junctions: [JunctionId; 2], at_map_edge: [bool; 2]) {
         let forward = self.add_way(network, 1, junctions, at_map_edge);
         let backward = (self.road.lanes_backward > 0).then(|| self.add_way(network, 0, junctions, at_map_edge));
         if let Some(backward) = backward {
@@ -132,6 +136,7 @@ impl<'a> Carriageway<'a> {
         }
         network.links.push(Link {
             centre: self.centre,
+            span_m,
             lane_width_m: self.lane_width_m,
             support: self.support,
             junctions,

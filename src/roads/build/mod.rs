@@ -32,7 +32,6 @@ use self::centre_lines::LONGEST_NETWORK_KM;
 pub(crate) use self::centre_lines::LONGEST_ROAD_KM;
 use self::contacts::{Overpass, Posts};
 use self::edge::Edge;
-use self::extents::Reach;
 use self::graph::Graph;
 use self::heights::Heights;
 use self::layout::Layout;
@@ -70,8 +69,8 @@ impl Network {
         network.road_length_m = lines.iter().fold(0.0, |sum, (_, line)| sum + line.length_m());
 
         let mut graph = network.split_at_meetings(&lines);
-        let (overpasses, dead_ends) = make_room(&mut graph);
-        let mut layout = Layout::new(&graph, &dead_ends, control);
+        let overpasses = make_room(&mut graph);
+        let mut layout = Layout::new(&graph, control);
         let heights = heights::solve(&graph, &layout, &overpasses, ground);
         network.warn_at("roads cross with no room for a bridge", &heights.unresolved);
 
@@ -131,9 +130,14 @@ impl Network {
         let carriageways: Vec<links::Carriageway> = layout.links.par_iter().enumerate().map(shape).collect();
         let mut undrivable = Vec::new();
         for (plan, carriageway) in layout.links.iter().zip(carriageways) {
-            undrivable.extend(carriageway.is_too_tight().then(|| plan.line.first().truncate()));
-            let at_map_edge = plan.clusters.map(|cluster| layout.clusters[cluster].is_map_edge());
-            carriageway.add_to(self, plan.clusters.map(JunctionId::from_index), at_map_edge);
+            undrivable.extend(carriageway.too_tight_at());
+            let at_map_edge = plan.clusters.map(|cluster| layout.clusters[cluster].is_map_edge(graph));
+            carriageway.add_to(
+                self,
+                graph.edges[plan.edge].line.length_m(),
+                plan.clusters.map(JunctionId::from_index),
+                at_map_edge,
+            );
         }
         self.warn_at("a road bends too tightly to be driven", &undrivable);
     }
@@ -157,9 +161,8 @@ impl Network {
     }
 }
 
-/// Makes the edges drivable and clear of each other. Returns where they must part in height instead, and for each
-/// node that is a dead end, how far back its road stops.
-fn make_room(graph: &mut Graph) -> (Vec<Overpass>, Vec<Option<Reach>>) {
+/// Makes the edges drivable and clear of each other. Returns where they must part in height instead.
+fn make_room(graph: &mut Graph) -> Vec<Overpass> {
     let least_radius_m = |edge: &Edge| edge.road.half_width_m() + LEAST_KERB_RADIUS_M;
     graph.edges.par_iter_mut().for_each(|edge| {
         let radius_m = least_radius_m(edge);
@@ -167,12 +170,12 @@ fn make_room(graph: &mut Graph) -> (Vec<Overpass>, Vec<Option<Reach>>) {
         edge.reshape(rounding::open_tight_bends(line, radius_m));
     });
     let posts = Posts::along(&graph.edges);
-    let (contacts, dead_ends) = rayon::join(|| contacts::find(graph, &posts), || dead_ends::reaches(graph, &posts));
+    let contacts = contacts::find(graph, &posts);
     let moved = spacing::part(graph, &posts, &contacts.alongside);
     graph.edges.par_iter_mut().zip(moved).for_each(|(edge, line)| {
         if let Some(line) = line {
             edge.reshape(rounding::open_tight_bends(line, least_radius_m(edge)));
         }
     });
-    (contacts.overpasses, dead_ends)
+    contacts.overpasses
 }

@@ -24,12 +24,13 @@ pub(super) fn close_traps(network: &mut Network, bans: &[Vec<WayId>]) {
             junction.connectors.iter().for_each(|id| network.connectors[id].largest = None);
         }
     }
-    // Trips end on a way with no turns at all, or whose only turn is a turning circle that there is no room for.
+    // Trips end at the map's edge, and on a way with no turns but a turning circle that there is no room for.
     let ends_trips = network.ways.map(|way| {
         let connectors = way.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());
-        connectors
-            .map(|id| &network.connectors[id])
-            .all(|one| one.largest.is_none() && Some(network.lanes[one.to].way) == way.opposite)
+        way.is_exit
+            || connectors
+                .map(|id| &network.connectors[id])
+                .all(|one| one.largest.is_none() && Some(network.lanes[one.to].way) == way.opposite)
     });
     let mut pending: Vec<LaneId> = network.lanes.ids().collect();
     while !pending.is_empty() {

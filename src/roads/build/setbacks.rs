@@ -4,8 +4,8 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::survey::{self, Swept};
 use super::sweep::{RUN_UP_M, STEP_M, Track};
-use crate::roads::{RoadClass, Turn};
 use crate::roads::network::{LaneId, Network, Size};
+use crate::roads::{RoadClass, Turn};
 
 /// A heavy vehicle is kept off a turn that would push a side street's stop line back further than this.
 const SIDE_STREET_SETBACK_M: f32 = 3.0;

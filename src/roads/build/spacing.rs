@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::contacts::{Contact, Posts};
+use super::contacts::{Contact, FAST_M_S, Posts};
 use super::edge::Edge;
 use super::graph::Graph;
 use crate::geom::Polyline;
@@ -12,9 +12,13 @@ use crate::roads::RoadClass;
 const FURTHEST_M: f64 = 7.0;
 /// A move fades out over this many posts.
 const SPREAD: usize = 14;
-const ROUNDS: usize = 80;
-/// The share of its move that a post keeps in each round, which draws it back to where it was mapped.
-const KEPT: f64 = 0.985;
+/// Each round pushes what still overlaps and smooths the push. Later rounds meet only narrow shortfalls, of which
+/// smoothing leaves less, so they push harder.
+const GAINS: [f64; 12] = [1.0, 1.0, 1.0, 1.5, 1.5, 2.0, 2.0, 2.0, 2.5, 2.5, 2.5, 2.5];
+const SMOOTHING_PASSES: usize = 20;
+/// How far a push evens out with its neighbours in a pass: a fast road must bend gently.
+const FAST_SMOOTHING: f64 = 0.7;
+const SLOW_SMOOTHING: f64 = 0.12;
 /// The spacing of the points that carry a move.
 const POINT_SPACING_M: f64 = 1.5;
 
@@ -110,12 +114,29 @@ pub(super) fn part(graph: &Graph, posts: &Posts, contacts: &[Contact]) -> Vec<Op
     let felt = |contact: &&Contact| joints.pushed(contact).iter().any(|&(joint, _)| joints.mobility[joint] > 0.0);
     let contacts: Vec<&Contact> = contacts.iter().filter(felt).collect();
 
-    let mut moves = vec![DVec2::ZERO; posts.points.len()];
-    for _ in 0..ROUNDS {
-        contacts.iter().for_each(|contact| joints.push_apart(contact, &mut moves));
-        for (joint, _, neighbours) in &loose {
-            let mean = neighbours.iter().map(|&other| moves[other]).sum::<DVec2>() / neighbours.len() as f64;
-            moves[*joint] = moves[*joint].midpoint(mean) * KEPT;
+    let smoothing = |joint: usize| match graph.edges[posts.edges[joint] as usize].road.speed_limit_m_s > FAST_M_S {
+        true => FAST_SMOOTHING,
+        false => SLOW_SMOOTHING,
+    };
+    let mut loose: Vec<_> =
+        loose.into_iter().map(|(joint, _, neighbours)| (joint, smoothing(joint), neighbours)).collect();
+    loose.sort_unstable_by_key(|entry| entry.0);
+    let [mut moves, mut pushed, mut pushes] = [(); 3].map(|()| vec![DVec2::ZERO; posts.points.len()]);
+    let mut means = vec![DVec2::ZERO; loose.len()];
+    for gain in GAINS {
+        contacts.iter().for_each(|contact| joints.push_apart(contact, &mut pushed));
+        loose.iter().for_each(|&(joint, ..)| pushes[joint] = (pushed[joint] - moves[joint]) * gain);
+        for _ in 0..SMOOTHING_PASSES {
+            for (mean, (.., neighbours)) in means.iter_mut().zip(&loose) {
+                *mean = neighbours.iter().map(|&other| pushes[other]).sum::<DVec2>() / neighbours.len() as f64;
+            }
+            for (&mean, &(joint, smoothing, _)) in means.iter().zip(&loose) {
+                pushes[joint] = pushes[joint].lerp(mean, smoothing);
+            }
+        }
+        for &(joint, ..) in &loose {
+            moves[joint] += pushes[joint];
+            pushed[joint] = moves[joint];
         }
     }
     let moved = |(index, edge): (usize, &Edge)| {

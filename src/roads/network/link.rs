@@ -10,6 +10,8 @@ use crate::roads::RoadClass;
 pub(crate) struct Link {
     /// The middle of the carriageway, trimmed to where the junctions' surfaces end.
     pub centre: Polyline,
+    /// The length of its road before that trimming.
+    pub span_m: f64,
     /// At each point of `centre`: lanes widen on bends, so that long vehicles stay within them.
     pub lane_width_m: Vec<f32>,
     /// At each point of `centre`.

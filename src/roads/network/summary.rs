@@ -10,7 +10,7 @@ pub(crate) struct NetworkSummary {
     pub roads: usize,
     /// Centre lines as given, before trimming or pruning.
     pub road_km: f64,
-    /// Between junctions, on roads open to general traffic.
+    /// From the middle of one junction to the next, on roads open to general traffic.
     pub lane_km: f64,
     /// Those of three arms or more.
     pub junctions: usize,
@@ -23,7 +23,7 @@ pub(crate) struct NetworkSummary {
 
 impl Network {
     pub(crate) fn summary(&self) -> NetworkSummary {
-        let lane_m = |way: &Way| way.lanes.iter().map(|lane| f64::from(self.lanes[lane].path.length_m)).sum::<f64>();
+        let lane_m = |way: &Way| self.links[way.link].span_m * way.lanes.len() as f64;
         let total_m = self
             .ways
             .iter()

@@ -111,7 +111,7 @@ fn close(network: &mut Network, mut closures: Vec<([(Trail, Size); 2], DVec2)>) 
         // A dead end with no room to turn just becomes a place where trips end and start.
         if left.is_none() && trail.worth(network).0 > 0 {
             closed.push(place);
-}
+        }
         match trail {
             Trail::Lane(id) => network.lanes[id].largest = left,
             Trail::Connector(id) => network.connectors[id].largest = left,

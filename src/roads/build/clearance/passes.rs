@@ -113,14 +113,18 @@ impl Presence {
         ]
     }
 
-    /// If it is on a lane near enough to `junction`: moving a line so that it would hold a claim there.
+    /// Moving a line so that it would hold a claim at `junction`, if it is near enough.
     fn line_remedy(self, network: &Network, junction: JunctionId) -> Option<Remedy> {
-        let Trail::Lane(id) = self.trail else { return None };
-        let (lane, envelope, reach_m) = (&network.lanes[id], self.size.envelope(), RUN_UP_M - 2.0 * STEP_M);
-        if lane.junction == junction && lane.path.length_m - self.along_m < reach_m {
-            Some(Remedy::StopBy(id, self.along_m + envelope.front_m - STEP_M))
-        } else if network.junction_before(lane.way) == junction && self.along_m < reach_m {
-            Some(Remedy::ClearBy(id, self.along_m - envelope.rear_m + STEP_M))
+        // A junction's tracks know nothing of the turn before or after, which only a car is short enough to ignore.
+        if self.size == Size::Heavy && matches!(self.trail, Trail::Connector(_)) {
+            return None;
+        }
+        let ([(behind, behind_m), (ahead, ahead_m)], envelope) = (self.lanes(network), self.size.envelope());
+        let reach_m = RUN_UP_M - 2.0 * STEP_M;
+        if network.lanes[ahead].junction == junction && network.lanes[ahead].path.length_m - ahead_m < reach_m {
+            Some(Remedy::StopBy(ahead, ahead_m + envelope.front_m - STEP_M))
+        } else if network.junction_before(network.lanes[behind].way) == junction && behind_m < reach_m {
+            Some(Remedy::ClearBy(behind, behind_m - envelope.rear_m + STEP_M))
         } else {
             None
         }

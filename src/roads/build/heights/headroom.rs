@@ -85,8 +85,10 @@ impl Ramps<'_> {
     fn settle(&mut self, crossings: &[Crossing], index: usize) -> bool {
         self.before.clear();
         let first_sign = if crossings[index].underpass { -1.0 } else { 1.0 };
-        let tries = RAMP_GRADES.map(|grade| (grade, HEADROOM_M)).into_iter().chain([(RAMP_GRADES[2], LEAST_HEADROOM_M)]);
-        let mut tries = [first_sign, -first_sign].into_iter().flat_map(|sign| tries.clone().map(move |one| (one, sign)));
+        let tries =
+            RAMP_GRADES.map(|grade| (grade, HEADROOM_M)).into_iter().chain([(RAMP_GRADES[2], LEAST_HEADROOM_M)]);
+        let mut tries =
+            [first_sign, -first_sign].into_iter().flat_map(|sign| tries.clone().map(move |one| (one, sign)));
         let clear = crossings[index].is_clear(self.z)
             || tries.any(|((grade, headroom_m), sign)| self.try_ramp(crossings, index, grade, sign, headroom_m));
         if clear {

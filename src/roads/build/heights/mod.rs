@@ -190,7 +190,8 @@ pub(super) fn solve(graph: &Graph, layout: &Layout, overpasses: &[Overpass], gro
     }
 
     let before_ramps = z.clone();
-    let mut crossings: Vec<Crossing> = overpasses.iter().filter_map(|over| brief.crossing(graph, layout, over)).collect();
+    let mut crossings: Vec<Crossing> =
+        overpasses.iter().filter_map(|over| brief.crossing(graph, layout, over)).collect();
     let mut ramps = headroom::make(&mut z, &slopes, &mut crossings);
     if !ramps.is_empty() {
         // A bridge should not sag between two crossings.
