@@ -3,6 +3,9 @@
 //! Modules form floors, and each uses only those below it: see docs/architecture.md.
 //! Inside, units are metres, seconds and radians; x is east, y north and z up.
 
+// The build with the viewer, which uses everything, is the one that finds dead code.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports, reason = "much is only for drawing"))]
+
 #[cfg(feature = "viewer")]
 mod app;
 
@@ -20,12 +23,10 @@ mod render;
 
 mod roads;
 
-#[cfg_attr(not(feature = "viewer"), allow(dead_code, reason = "only the viewer makes meshes of it"))]
 mod scenery;
 
 mod terrain;
 
-#[cfg_attr(not(feature = "viewer"), allow(dead_code, reason = "only the viewer records scopes"))]
 mod timing;
 
 mod traffic;

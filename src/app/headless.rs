@@ -8,6 +8,7 @@ use glam::{DVec2, DVec3};
 use super::fly::Controls;
 use super::history::History;
 use super::session::{Counts, Launch, Session};
+use super::toggles::Toggle;
 use super::ui::Interface;
 use crate::formats::Scene;
 use crate::render::{Gpu, Offscreen, Quality};
@@ -31,8 +32,12 @@ fn start(scene: Scene, launch: &Launch, size: [u32; 2], usual: fn(&Gpu) -> Quali
 /// One fully streamed frame as RGBA, the same every time.
 pub(crate) fn screenshot(scene: Scene, launch: &Launch, size: [u32; 2], with_interface: bool) -> Result<Vec<u8>> {
     let (mut session, target) = start(scene, launch, size, |_| Quality::High)?;
-    let overlay = with_interface.then(|| Interface::new(&session).still(&mut session, size));
-    session.draw(Some(&target.view), size, overlay);
+    if !with_interface {
+        // All but a map's credit.
+        session.toggles.flip(Toggle::HideInterface);
+    }
+    let overlay = Interface::new(&session).still(&mut session, size);
+    session.draw(Some(&target.view), size, Some(overlay));
     Ok(target.read(&session.gpu)?)
 }
 

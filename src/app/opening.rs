@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::Placement;
+use crate::geom::Support;
 use crate::render::SUN;
 use crate::roads::network::{JunctionKind, Link};
 use crate::traffic::VehicleView;
@@ -63,9 +64,11 @@ pub(super) fn opening_view(world: &mut World, may_wait: bool) -> Placement {
 /// With the worth of the vehicles in it.
 fn best_view(world: &World) -> (Placement, f64) {
     let network = world.network();
-    let framing = if world.scene().town.is_some() { AMONG_BUILDINGS } else { IN_THE_OPEN };
+    let is_built_up = world.scene().town.is_some() || world.scene().features.buildings.len() > network.links.len() / 4;
+    let framing = if is_built_up { AMONG_BUILDINGS } else { IN_THE_OPEN };
     let vehicles: Vec<VehicleView> = world.traffic().vehicles().take(MAX_VEHICLES).collect();
-    let mut links: Vec<&Link> = network.links.iter().filter(|link| !link.roundabout).collect();
+    let mut links: Vec<&Link> =
+        network.links.iter().filter(|link| !link.roundabout && !link.support.contains(&Support::Tunnel)).collect();
     let middle = links.iter().map(|link| link.centre.first().truncate()).sum::<DVec2>() / links.len().max(1) as f64;
     links.sort_by_cached_key(|link| link.centre.first().truncate().distance(middle) as u64);
 
@@ -77,7 +80,7 @@ fn best_view(world: &World) -> (Placement, f64) {
                 let (from, to) = (link.centre.point_at(from_m), link.centre.point_at(to_m));
                 let ahead = (to - from).truncate().normalize_or(DVec2::X);
                 // The eye stays over the road, clear of buildings, unless there are none.
-                let short_m = if world.scene().town.is_some() { 0.0 } else { framing.stand_back_m - back_m };
+                let short_m = if is_built_up { 0.0 } else { framing.stand_back_m - back_m };
                 let eye = from.truncate() - ahead * short_m;
                 let traffic: f64 = vehicles.iter().map(|vehicle| framing.worth(vehicle, eye, ahead)).sum();
                 let worth = traffic

@@ -7,10 +7,11 @@ use anyhow::Result;
 use super::clock::SimulationClock;
 use super::fly::{Controls, FlyCamera, Placement};
 use super::history::History;
-use super::opening::opening_view;
+use super::stage::Stage;
 use super::toggles::{Toggle, Toggles};
 use crate::formats::Scene;
 use crate::render::{DebugView, DrawCounts, Frame, Gpu, Overlay, Quality, Renderer};
+use crate::roads::network::LinkId;
 use crate::timing::{self, Recorder, Span};
 use crate::traffic::VehicleView;
 use crate::world::{Changes, World};
@@ -19,6 +20,7 @@ use crate::world::{Changes, World};
 pub(super) const FRAMES_KEPT: usize = 300;
 
 /// How to start.
+#[derive(Default)]
 pub(crate) struct Launch {
     pub workers: usize,
     /// Left out, the opening view.
@@ -68,16 +70,11 @@ impl Session {
         format: wgpu::TextureFormat,
         quality: Quality,
     ) -> Result<Self> {
-        let clock = SimulationClock::new(scene.traffic.step_s);
-        // A worker builds the world while this thread compiles shaders.
-        let building = World::start(scene, launch.workers, launch.time_s)?;
-        let renderer = Renderer::new(gpu, format, quality);
-        let mut world = building.finish(quality.detail())?;
-
-        let placement = launch.camera.unwrap_or_else(|| opening_view(&mut world, launch.time_s.is_none()));
-        let vehicles = world.traffic().vehicles().collect();
+        let Stage { world, renderer, placement } = Stage::new(scene, launch, gpu, format, quality)?;
         Ok(Self {
             camera: FlyCamera::new(placement, world.ground()),
+            clock: SimulationClock::new(world.traffic().step_s()),
+            vehicles: world.traffic().vehicles().collect(),
             world,
             toggles: Toggles::showing(&launch.debug),
             time_rate: 1.0,
@@ -87,11 +84,17 @@ impl Session {
             gpu: gpu.clone(),
             quality,
             renderer,
-            clock,
             recorder: Recorder::start(),
-            vehicles,
             drawn: DrawCounts::default(),
         })
+    }
+
+    /// Moves on to another world, made for the same device. What is switched on stays on.
+    pub(super) fn replace(&mut self, Stage { world, renderer, placement }: Stage) {
+        self.camera = FlyCamera::new(placement, world.ground());
+        (self.clock, self.dropped_s) = (SimulationClock::new(world.traffic().step_s()), 0.0);
+        self.vehicles = world.traffic().vehicles().collect();
+        (self.world, self.renderer) = (world, renderer);
     }
 
     /// Carries on with another device, after the first has been lost. The camera and the traffic are untouched.
@@ -174,6 +177,10 @@ impl Session {
         &self.vehicles
     }
 
+    pub(super) fn closed_links(&self) -> impl Iterator<Item = LinkId> {
+        self.world.network().links.ids().filter(|&link| self.world.traffic().is_closed(link))
+    }
+
     pub(super) fn counts(&self) -> Counts {
         Counts {
             chunks: self.world.land().resident() as u64,
@@ -203,10 +210,14 @@ mod tests {
     const SIZE: [u32; 2] = [160, 90];
 
     fn start(gpu: &Gpu, seed: u64) -> Session {
+        start_with(gpu, seed, 1)
+    }
+
+    fn start_with(gpu: &Gpu, seed: u64, workers: usize) -> Session {
         let mut scene = Scene::load(None, &[]).unwrap();
         scene.terrain = TerrainSettings { seed, view_distance_m: 500.0, ..scene.terrain };
         let camera = Placement { position: glam::DVec2::ZERO, height_m: 300.0, yaw_deg: 0.0, pitch_deg: -60.0 };
-        let launch = Launch { workers: 1, camera: Some(camera), quality: None, debug: Vec::new(), time_s: None };
+        let launch = Launch { workers, camera: Some(camera), ..Launch::default() };
         Session::new(scene, &launch, gpu, Offscreen::FORMAT, Quality::Low).unwrap()
     }
 
@@ -215,6 +226,29 @@ mod tests {
         session.stream_fully().unwrap();
         session.draw(Some(&target.view), SIZE, None);
         target.read(&session.gpu).unwrap()
+    }
+
+    #[test]
+    fn the_traffic_is_the_same_whatever_the_workers_the_frame_rate_and_the_flight() {
+        const RUN_S: f64 = 20.0;
+        let gpu = Gpu::headless().unwrap();
+        let final_state = |seed, workers, frames_s: &[f64], thrust| {
+            let mut session = start_with(&gpu, seed, workers);
+            let end_s = session.world.traffic().time_s() + RUN_S;
+            for &frame_s in frames_s.iter().cycle() {
+                let left_s = end_s - session.world.traffic().time_s();
+                if left_s < 1e-6 {
+                    break;
+                }
+                // The last frames are short, so that none runs past the end.
+                let controls = Controls { thrust, ..Controls::default() };
+                session.advance(&controls, frame_s.min(left_s / 2.0)).unwrap();
+            }
+            session.world.traffic().state_hash()
+        };
+        let steady = final_state(1, 1, &[1.0 / 144.0], glam::DVec3::ZERO);
+        assert_eq!(steady, final_state(1, 3, &[0.3, 0.004, 0.0, 0.9, 0.021], glam::DVec3::Y));
+        assert_ne!(steady, final_state(2, 1, &[0.4], glam::DVec3::ZERO));
     }
 
     #[test]

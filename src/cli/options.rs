@@ -28,12 +28,20 @@ pub(super) struct SceneOptions {
 impl SceneOptions {
     /// Reads and checks the scene, and logs its warnings.
     pub(super) fn load(&self) -> Result<Scene, FormatError> {
-        let mut overrides = self.overrides.clone();
-        overrides.extend(self.seed.map(|seed| Override::from_flag("--seed", "terrain.seed", seed)));
-        overrides.extend(self.vehicles.map(|count| Override::from_flag("--vehicles", "traffic.vehicles", count)));
-        let scene = Scene::load(self.path.as_deref(), &overrides)?;
+        let scene = Scene::load(self.path.as_deref(), &[self.overrides.clone(), self.preferences()].concat())?;
         scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         Ok(scene)
+    }
+
+    fn preferences(&self) -> Vec<Override> {
+        let seed = self.seed.map(|seed| Override::from_flag("--seed", "terrain.seed", seed));
+        let vehicles = self.vehicles.map(|count| Override::from_flag("--vehicles", "traffic.vehicles", count));
+        seed.into_iter().chain(vehicles).collect()
+    }
+
+    #[cfg(feature = "viewer")]
+    pub(super) fn source(&self) -> crate::app::Source {
+        crate::app::Source::new(self.path.clone(), self.overrides.clone(), self.preferences())
     }
 
     #[cfg(feature = "viewer")]

@@ -51,9 +51,7 @@ impl ViewOptions {
 }
 
 pub(super) fn open_window(scene: &SceneOptions, view: &ViewOptions) -> Result<()> {
-    let name = scene.path.as_ref().and_then(|path| path.file_name());
-    let title = name.map_or("Switchback".into(), |name| format!("{} – Switchback", name.display()));
-    run_window(scene.load()?, view.launch(scene), title, view.size)
+    run_window(scene.load()?, scene.source(), view.launch(scene), view.size)
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

@@ -113,6 +113,13 @@ mod tests {
     }
 
     #[test]
+    fn the_edge_of_a_utm_zone_is_where_the_tables_have_it() {
+        const UTM_SCALE: f64 = 0.9996;
+        let found = Projection::about(place(3.0, 0.0)).project(place(0.0, 45.0)) * UTM_SCALE;
+        assert!(found.distance(DVec2::new(263_553.974 - 500_000.0, 4_987_329.505)) < 2e-3, "{found}");
+    }
+
+    #[test]
     fn a_map_may_straddle_the_date_line() {
         let east_m = Projection::about(place(179.999, 0.0)).project(place(-179.999, 0.0)).x;
         assert!((east_m - 222.639).abs() < 0.01, "{east_m}");

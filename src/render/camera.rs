@@ -30,19 +30,30 @@ impl Camera {
 
     /// Where the middle of the view meets the ground; if it never does, a little way ahead.
     pub(crate) fn gaze_point(&self, ground: &Ground) -> DVec2 {
+        const AHEAD_M: f64 = 60.0;
+        self.gaze_hit(ground).unwrap_or((self.position + self.forward() * AHEAD_M).truncate())
+    }
+
+    pub(crate) fn gaze_hit(&self, ground: &Ground) -> Option<DVec2> {
         const FARTHEST_GAZE_M: f64 = 4000.0;
         const LANDED_M: f64 = 0.1;
-        const AHEAD_M: f64 = 60.0;
         let mut distance_m = 0.0;
         while distance_m < FARTHEST_GAZE_M {
             let point = self.position + self.forward() * distance_m;
             let clearance_m = point.z - ground.height(point.truncate(), 0.0);
             if clearance_m < LANDED_M {
-                return point.truncate();
+                return Some(point.truncate());
             }
             distance_m += clearance_m.max(0.02 * distance_m);
         }
-        (self.position + self.forward() * AHEAD_M).truncate()
+        None
+    }
+
+    /// The same eye, looking at a place in the view: from -1 to 1 rightward and upward.
+    pub(crate) fn turned_toward(&self, place: Vec2, aspect: f32) -> Self {
+        let across = place * Vec2::new(aspect, 1.0) * (FIELD_OF_VIEW_RAD / 2.0).tan();
+        let ray = (self.near_from_view() * across.extend(-1.0)).normalize().as_dvec3();
+        Self { yaw_rad: ray.y.atan2(ray.x), pitch_rad: ray.z.clamp(-1.0, 1.0).asin(), ..*self }
     }
 
     /// Where a place shows, from -1 to 1 rightward and upward; `None` if it is behind the camera.

@@ -1,19 +1,24 @@
 //! What all commands share: options, errors, exit statuses and output.
 
-use crate::program::{Folder, assert_refused};
+use crate::program::{Folder, VILLAGE, assert_refused};
 
 #[test]
 fn bad_input_gets_one_line_that_names_the_cause() {
     let folder = Folder::new();
     folder.write("typo.toml", "[terrain]\nheigth = 3");
     folder.write("picture.toml", b"\x89PNG\r\n");
+    folder.write("latin.toml", b"version = 1\n# caf\xE9");
     folder.write("cut.osm", "<osm>\n<node id='1' lat='1' lon='1'/>\n<way id=");
     folder.write("empty.osm.pbf", "");
+    folder.write("interpreter", "");
     let cases = [
+        ("interpreter", "the file is empty"),
+        ("N43E007.hgt.zip", "heights go under a map"),
         ("absent.toml", "absent.toml: no such file"),
         (".", "this is a folder"),
         ("typo.toml", "typo.toml:2: unknown key `heigth`; did you mean `height`?"),
-        ("picture.toml", "neither UTF-8 text nor a map"),
+        ("picture.toml", "this is a picture"),
+        ("latin.toml", "latin.toml:2: this is neither UTF-8 text nor a map"),
         ("cut.osm", "cut.osm:3: the file is cut short"),
         ("empty.osm.pbf", "empty.osm.pbf: the file is empty"),
         ("--set terrain.octaves=99", "--set terrain.octaves=99: `terrain.octaves` must be between 1 and"),
@@ -62,6 +67,28 @@ fn a_map_is_found_beside_its_scene_and_recognised_by_content() {
         assert!((report["road_km"].as_f64().unwrap() - 0.2226).abs() < 1e-3, "{report}");
         assert_eq!(report["buildings"], 0);
     }
+}
+
+#[test]
+fn a_map_sets_the_side_of_the_road_unless_told_and_can_be_cropped() {
+    let folder = Folder::new();
+    folder.write("village.geojson", VILLAGE);
+    let facts = |options: &str| {
+        let report = folder.json(&format!("inspect village.geojson {options}"));
+        format!("{} {:.2} {}", report["drive_on"], report["road_km"].as_f64().unwrap(), report["buildings"])
+    };
+    assert_eq!(facts(""), "\"left\" 0.50 1");
+    assert_eq!(facts("--set traffic.drive_on=right"), "\"right\" 0.50 1");
+    assert_eq!(facts("--set map.bounds=-1.501,51.9,-1.4997,52.1"), "\"left\" 0.31 0");
+    assert_refused(&mut folder.command("inspect village.geojson --set map.bounds=1,2,3"), "[west, south, east, north]");
+}
+
+#[test]
+fn the_seed_alone_decides_the_traffic() {
+    let folder = Folder::new();
+    let state = |options| folder.json(&format!("simulate cross.toml --duration 30 {options}"))["state_hash"].clone();
+    assert_eq!(state("--seed 5 --workers 1"), state("--seed 5 --workers 4"));
+    assert_ne!(state("--seed 5"), state("--seed 6"));
 }
 
 #[test]

@@ -3,9 +3,10 @@
 //! Pixels are read from the X server's frame buffer, and the camera from the program's trace log. Every wait is for a
 //! condition, so a slow machine only makes it longer.
 
-use std::io::{BufRead, BufReader};
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
@@ -13,7 +14,10 @@ use glam::DVec3;
 use crate::program::Folder;
 
 pub const SIZE: [usize; 2] = [800, 560];
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(300);
+const POLL: Duration = Duration::from_millis(5);
+/// A file and not a pipe, so that however late it is read, its end tells old frames from new ones.
+const LOG: &str = "log.txt";
 /// Input reaches the frame after the one being drawn, which is on the screen a frame or two later.
 const FRAMES_IN_FLIGHT: usize = 4;
 
@@ -28,12 +32,15 @@ pub struct Frame {
     pub speed_m_s: f64,
     pub time_s: f64,
     pub loaded: bool,
+    pub vehicles: u32,
+    pub breakdowns: u32,
+    pub closed_roads: u32,
     pub size: String,
 }
 
 impl Frame {
     fn parse(line: &str) -> Option<Self> {
-        let field = |name: &str| line.split(' ').find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
+        let field = |name: &str| line.split_whitespace().find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
         let camera: Vec<f64> = field("camera")?.split(',').map(|number| number.parse().unwrap()).collect();
         Some(Self {
             position: DVec3::from_slice(&camera),
@@ -43,6 +50,9 @@ impl Frame {
             speed_m_s: field("speed")?.parse().ok()?,
             time_s: field("time")?.parse().ok()?,
             loaded: field("loaded")? == "1.000",
+            vehicles: field("vehicles")?.parse().ok()?,
+            breakdowns: field("breakdowns")?.parse().ok()?,
+            closed_roads: field("closed")?.parse().ok()?,
             size: field("size")?.to_owned(),
         })
     }
@@ -58,12 +68,11 @@ impl Drop for Process {
 }
 
 pub struct Desktop {
-    _program: Process,
+    program: RefCell<Process>,
     _server: Process,
     pub folder: Folder,
     pub window: String,
     display: String,
-    frames: Receiver<Frame>,
 }
 
 impl Desktop {
@@ -91,17 +100,9 @@ impl Desktop {
 
         let mut program = folder.command(&format!("{arguments} --size {width}x{height} --quality low"));
         program.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").env("RUST_LOG", "switchback=trace");
-        let mut program = Process(program.stderr(Stdio::piped()).spawn().unwrap());
-        let (log, (sender, frames)) = (BufReader::new(program.0.stderr.take().unwrap()), channel());
-        std::thread::spawn(move || {
-            for line in log.lines().map_while(Result::ok) {
-                match Frame::parse(&line) {
-                    Some(frame) => drop(sender.send(frame)),
-                    None => eprintln!("{line}"),
-                }
-            }
-        });
-        let mut desktop = Self { _program: program, _server: server, folder, window: String::new(), display, frames };
+        let program = Process(program.stderr(File::create(folder.path(LOG)).unwrap()).spawn().unwrap());
+        let mut desktop =
+            Self { program: RefCell::new(program), _server: server, folder, window: String::new(), display };
         desktop.until("the land is loaded", |frame| frame.loaded);
         desktop.window = tool(&desktop.display, "xdotool", "search --name Switchback");
         desktop.xdotool(&format!("windowfocus --sync {}", desktop.window));
@@ -115,15 +116,55 @@ impl Desktop {
 
     /// The first frame from now on of which something holds.
     pub fn until(&self, what: &str, mut holds: impl FnMut(&Frame) -> bool) -> Frame {
-        let start = Instant::now();
-        self.frames.try_iter().for_each(drop);
-        loop {
-            let frame = self.frames.recv_timeout(PATIENCE).unwrap_or_else(|error| panic!("until {what}: {error}"));
-            if holds(&frame) {
-                return frame;
+        let (start, mut line, mut last) = (Instant::now(), String::new(), None);
+        let mut log = BufReader::new(File::open(self.folder.path(LOG)).unwrap());
+        log.seek(SeekFrom::End(0)).unwrap();
+        while start.elapsed() < PATIENCE {
+            log.read_line(&mut line).unwrap();
+            if !line.ends_with('\n') {
+                let status = self.program.borrow_mut().0.try_wait().unwrap();
+                assert!(status.is_none(), "the program ended before {what}: {}", self.messages());
+                std::thread::sleep(POLL);
+            } else if let Some(frame) = Frame::parse(&std::mem::take(&mut line)) {
+                if holds(&frame) {
+                    return frame;
+                }
+                last = Some(frame);
             }
-            assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}; the last frame was {frame:?}");
         }
+        panic!("gave up waiting until {what}; the last frame was {last:?}\n{}", self.messages());
+    }
+
+    /// All that the program has logged but its frames.
+    pub fn messages(&self) -> String {
+        let log = std::fs::read_to_string(self.folder.path(LOG)).unwrap();
+        log.split_inclusive('\n').filter(|line| !line.contains("frame camera=")).collect()
+    }
+
+    /// Clicks once the interface has seen where the mouse is.
+    pub fn click(&self, x: u32, y: u32) {
+        self.xdotool(&format!("mousemove {x} {y}"));
+        self.at_rest();
+        self.xdotool("click 1");
+    }
+
+    pub fn drop_file(&self, name: &str) {
+        crate::drag::drop_file(&self.display, self.window.parse().unwrap(), &self.folder.path(name)).unwrap();
+    }
+
+    pub fn title(&self) -> String {
+        tool(&self.display, "xdotool", &format!("getwindowname {}", self.window))
+    }
+
+    /// The screen once it has stopped changing, which needs the traffic to be paused.
+    pub fn settled_screen(&self) -> Screen {
+        let (mut screen, mut still_frames) = (self.screen(), 0);
+        self.until("the screen settles", |_| {
+            let before = std::mem::replace(&mut screen, self.screen());
+            still_frames = if before.0 == screen.0 { still_frames + 1 } else { 0 };
+            still_frames >= FRAMES_IN_FLIGHT
+        });
+        screen
     }
 
     /// Waits until all input so far has had its effect and the camera has stopped.

@@ -1,6 +1,8 @@
 //! The commands that draw without a window, and what is said when there is nothing to draw with.
 
-use crate::program::{Folder, assert_refused};
+use std::ops::Range;
+
+use crate::program::{Folder, SMALL_AND_FLAT, VILLAGE, assert_refused};
 
 #[test]
 fn a_screenshot_is_the_same_every_time_and_every_option_changes_it() {
@@ -18,6 +20,26 @@ fn a_screenshot_is_the_same_every_time_and_every_option_changes_it() {
     }
     let with_interface = shoot("--ui");
     assert!(with_interface != plain && with_interface == shoot("--ui"));
+}
+
+#[test]
+fn a_picture_of_a_map_has_its_credit_and_the_interface_names_the_street() {
+    const WIDTH: usize = 480;
+    let folder = Folder::new();
+    folder.write("village.geojson", VILLAGE);
+    folder.write("village.toml", format!("{SMALL_AND_FLAT}[traffic]\nvehicles = 0\n[map]\nfile = 'village.geojson'"));
+    let card_pixels = |options: &str, columns: Range<usize>, rows: Range<usize>| {
+        folder.run(&format!("screenshot {options} -o shot.png --size {WIDTH}x300 --quality low"));
+        let mut pixels = vec![[0_u8; 3]; WIDTH * 300];
+        let file = std::io::Cursor::new(std::fs::read(folder.path("shot.png")).unwrap());
+        png::Decoder::new(file).read_info().unwrap().next_frame(pixels.as_flattened_mut()).unwrap();
+        let is_card = |[red, _, blue]: &&[u8; 3]| *blue < 45 && blue > red;
+        rows.flat_map(|row| &pixels[row * WIDTH..][columns.clone()]).filter(is_card).count()
+    };
+    let credit = |scene| card_pixels(&format!("{scene} --camera -60,-60,20,0,60"), 300..470, 266..290);
+    assert!(credit("village.toml") > 2000 && credit("cross.toml") < 200);
+    let label = |place| card_pixels(&format!("village.toml --ui --camera {place},60,45,-90"), 180..300, 56..80);
+    assert!(label("-60,0") > 1500 && label("0,-60") < 500);
 }
 
 #[test]

@@ -3,6 +3,8 @@
 mod command_line;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod desktop;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod drag;
 #[cfg(feature = "viewer")]
 mod headless;
 mod program;

@@ -23,6 +23,11 @@ lanes = 2
 points = [[0, -150], [0, 150]]
 ";
 
+/// A crossroads in England, of High Street and one with no name, with a house.
+pub const VILLAGE: &str = include_str!("../fixtures/village.geojson");
+#[cfg(feature = "viewer")]
+pub const SMALL_AND_FLAT: &str = "[terrain]\nheight = 0\nlod_levels = 1\nrender_distance = 2\n";
+
 /// A folder that holds [`CROSSROADS`] as `cross.toml`.
 pub struct Folder(TempDir);
 

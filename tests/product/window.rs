@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::desktop::{Desktop, SIZE, Screen};
+use crate::program::{SMALL_AND_FLAT, VILLAGE};
 
 /// Level and facing north, so that forward is +y and left is -x.
 const FACING_NORTH: &str = "cross.toml --camera 0,-100,60,90,0";
@@ -35,8 +36,7 @@ fn assert_keys_do_nothing(desktop: &Desktop, keys: &str) {
 
 /// Does something that must change the picture, and then something that must change it back.
 fn assert_shows(desktop: &Desktop, on: &str, off: &str) {
-    desktop.at_rest();
-    let before = desktop.screen();
+    let before = desktop.settled_screen();
     desktop.xdotool(on);
     desktop.until(&format!("`{on}` shows"), |_| desktop.screen().difference(&before) > VISIBLE_PIXELS);
     desktop.xdotool(off);
@@ -123,7 +123,7 @@ fn every_toggle_shows() {
         Some(Screen(pixels))
     };
     desktop.until("F12 saves the view", |_| read().is_some());
-    assert_eq!(read().unwrap().difference(&desktop.screen()), 0);
+    assert_eq!(read().unwrap().difference(&desktop.settled_screen()), 0);
 
     let paused = desktop.at_rest();
     desktop.xdotool("key p");
@@ -141,6 +141,47 @@ fn the_terrain_panel_regenerates_the_land() {
     desktop.until("a click on the height slider moves the ground", |frame| frame.position.z != flat.position.z);
     desktop.xdotool("mouseup 1");
     desktop.until("the new land is loaded", |frame| frame.loaded);
+}
+
+#[test]
+fn the_traffic_panel_breaks_a_vehicle_down_and_closes_a_road() {
+    const BUTTONS_Y: u32 = 250;
+    let desktop = Desktop::open("us", "cross.toml --vehicles 30 --camera -80,0,25,0,-22");
+    desktop.xdotool("key F9");
+    // The button does nothing while no vehicle is near the middle of the view.
+    let breaks_down = |_| {
+        desktop.click(65, BUTTONS_Y);
+        desktop.at_rest().breakdowns > 0
+    };
+    assert!((0..50).any(breaks_down));
+    desktop.click(160, BUTTONS_Y);
+    desktop.until("the road is closed", |frame| frame.closed_roads == 1);
+    desktop.click(240, BUTTONS_Y);
+    desktop.until("it is open again", |frame| frame.closed_roads == 0);
+}
+
+#[test]
+fn a_dropped_map_takes_the_worlds_place_and_a_bad_one_leaves_it() {
+    let desktop = Desktop::open("us", OVER_THE_CROSSING);
+    desktop.folder.write("cut.osm", "<osm>\n<node id='1' lat");
+    desktop.folder.write("my village.geojson", VILLAGE);
+    desktop
+        .folder
+        .write("village.toml", format!("{SMALL_AND_FLAT}[traffic]\nvehicles = 3\n[map]\nfile = 'my village.geojson'"));
+    desktop.xdotool("key p");
+    let (before, paused) = (desktop.settled_screen(), desktop.at_rest());
+
+    desktop.drop_file("cut.osm");
+    desktop.until("it is refused", |_| desktop.messages().contains("cut.osm:2: the file is cut short"));
+    assert!(desktop.settled_screen().difference(&before) > 10 * VISIBLE_PIXELS, "the message shows");
+    desktop.xdotool("key Escape");
+    let after = desktop.until("the old world shows again", |_| desktop.screen().difference(&before) == 0);
+    assert_eq!((after.time_s, after.vehicles), (paused.time_s, paused.vehicles));
+
+    desktop.drop_file("village.toml");
+    desktop.until("the map is shown", |frame| frame.loaded && (1..=3).contains(&frame.vehicles));
+    assert!(desktop.title().starts_with("village.toml"));
+    assert!(desktop.settled_screen().difference(&before) > SIZE[0] * SIZE[1] / 10);
 }
 
 #[test]

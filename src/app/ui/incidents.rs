@@ -5,7 +5,6 @@ use glam::DVec3;
 
 use super::theme;
 use crate::app::session::Session;
-use crate::roads::network::LinkId;
 use crate::traffic::{Command, VehicleView};
 
 /// A vehicle is aimed at within this angle of the middle of the view, and this distance.
@@ -39,7 +38,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) -> Option<&'static str> {
         }
         ([_, true, _], _) => Some(close_or_reopen(session)),
         ([_, _, true], _) => {
-            let reopenings: Vec<Command> = closed_links(session).map(Command::Reopen).collect();
+            let reopenings: Vec<Command> = session.closed_links().map(Command::Reopen).collect();
             reopenings.into_iter().chain([Command::RepairAll]).for_each(|command| session.world.command(command));
             Some("Every vehicle is repaired and every road open")
         }
@@ -50,16 +49,12 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) -> Option<&'static str> {
 /// A no-entry sign over each closed road.
 pub(super) fn mark_closures(context: &Context, session: &Session) {
     let painter = context.layer_painter(LayerId::background());
-    for centre in closed_links(session).map(|link| &session.world.network().links[link].centre) {
+    for centre in session.closed_links().map(|link| &session.world.network().links[link].centre) {
         if let Some(sign) = on_screen(&painter, session, centre.point_at(centre.length_m() / 2.0) + DVec3::Z * 3.0) {
             painter.circle(sign, 11.0, NO_ENTRY_RED, Stroke::new(1.5, Color32::WHITE));
             painter.rect_filled(Rect::from_center_size(sign, vec2(14.0, 4.0)), 0, Color32::WHITE);
         }
     }
-}
-
-fn closed_links(session: &Session) -> impl Iterator<Item = LinkId> {
-    session.world.network().links.ids().filter(|&link| session.world.traffic().is_closed(link))
 }
 
 fn close_or_reopen(session: &mut Session) -> &'static str {

@@ -3,6 +3,7 @@
 mod help;
 mod incidents;
 mod profiler;
+mod street;
 mod terrain;
 mod theme;
 mod toolbar;
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Context, RichText, ScrollArea, Ui, vec2};
 
+use self::street::StreetLabel;
 use self::theme::{BELOW_TOOLBAR, GAP};
 use super::session::Session;
 use super::toggles::Toggle;
@@ -22,6 +24,7 @@ const LOADING: &str = "Loading the land";
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 /// Kept clear of panels, for the strip of keys.
 const ABOVE_STRIP: f32 = 52.0;
+const COMPLAINT_WIDTH: f32 = 460.0;
 
 pub(super) struct Interface {
     pub context: Context,
@@ -29,6 +32,13 @@ pub(super) struct Interface {
     /// Where the mouse is now, which egui learns only at the next frame.
     pub pointer: egui::Pos2,
     pub wants_screenshot: bool,
+    /// A file is being dragged over the window.
+    pub file_hovers: bool,
+    /// The name of a dropped file that is being opened.
+    pub opening: Option<String>,
+    /// What went wrong, and why. It stays until it is closed.
+    complaint: Option<(String, String)>,
+    street: StreetLabel,
     original_terrain: TerrainSettings,
     /// As edited, which the land may not have caught up with.
     terrain: TerrainSettings,
@@ -47,6 +57,10 @@ impl Interface {
             mouse_captured: false,
             pointer: egui::Pos2::ZERO,
             wants_screenshot: false,
+            file_hovers: false,
+            opening: None,
+            complaint: None,
+            street: StreetLabel::default(),
             original_terrain: terrain.clone(),
             terrain,
             task: Some(LOADING),
@@ -56,24 +70,23 @@ impl Interface {
         }
     }
 
-    /// Starts again with a new context, which sends all its textures anew.
-    pub(super) fn restart(&mut self) {
-        (self.context, self.task) = (theme::context(), Some(LOADING));
-    }
-
     /// Shows a line for a few seconds.
     pub(super) fn announce(&mut self, message: String) {
         self.notice = Some((message, Instant::now()));
     }
 
+    pub(super) fn complain(&mut self, title: String, cause: String) {
+        self.complaint = Some((title, cause));
+    }
+
     pub(super) fn run(&mut self, input: egui::RawInput, session: &mut Session) -> (Overlay, egui::PlatformOutput) {
         let context = self.context.clone();
-        let output = context.run_ui(input, |_| self.show(&context, session));
-        let primitives = context.tessellate(output.shapes, output.pixels_per_point);
-        (
-            Overlay { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point },
-            output.platform_output,
-        )
+        pass(&context, input, || self.show(&context, session))
+    }
+
+    /// What a picture of the view must carry, if anything.
+    pub(super) fn credit_alone(&self, input: egui::RawInput, session: &Session) -> Option<Overlay> {
+        session.world.scene().projection.map(|_| pass(&self.context, input, || credit(&self.context, session)).0)
     }
 
     /// The interface for a picture. Its cards take one pass to be measured and another to be placed.
@@ -93,13 +106,8 @@ impl Interface {
             self.terrain = session.world.scene().terrain.clone();
             self.announce(format!("The land is left as it was: {error}"));
         }
-        // The licence asks for this wherever the map is shown.
-        if session.world.scene().projection.is_some() {
-            let bottom = if context.content_rect().width() < 1100.0 { ABOVE_STRIP } else { GAP };
-            theme::pin(context, "credit", Align2::RIGHT_BOTTOM, vec2(GAP, bottom), |ui| {
-                theme::pill().show(ui, |ui| ui.small("© OpenStreetMap contributors"));
-            });
-        }
+        credit(context, session);
+        self.files(context);
         if session.toggles.is_on(Toggle::HideInterface) {
             return;
         }
@@ -115,8 +123,38 @@ impl Interface {
             theme::pill().show(ui, |ui| help::strip(ui, self.mouse_captured));
         });
         incidents::mark_closures(context, session);
+        // A free mouse names what it points at, unless that is the interface.
+        let pointer = context.pointer_hover_pos().filter(|_| !self.mouse_captured);
+        if !pointer.is_some_and(|pointer| covers(context, pointer)) {
+            self.street.show(context, session, pointer);
+        }
         self.panels(context, session);
         self.messages(context, session);
+    }
+
+    /// Dragging, opening and refusing a file, which show even while the interface is hidden.
+    fn files(&mut self, context: &Context) {
+        if self.file_hovers || self.opening.is_some() {
+            self.complaint = None;
+            theme::pin(context, "file", Align2::CENTER_CENTER, vec2(0.0, 0.0), |ui| {
+                theme::card().show(ui, |ui| {
+                    ui.horizontal(|ui| match self.opening.as_ref().filter(|_| !self.file_hovers) {
+                        Some(name) => drop((ui.spinner(), ui.heading(format!("Opening {name}")))),
+                        None => drop(ui.heading("Drop a map, a scene or heights to open it")),
+                    });
+                });
+            });
+        }
+        let Some((title, cause)) = &self.complaint else { return };
+        let mut is_closed = context.input(|input| input.key_pressed(egui::Key::Escape));
+        theme::pin(context, "complaint", Align2::CENTER_CENTER, vec2(0.0, 0.0), |ui| {
+            theme::card().show(ui, |ui| {
+                ui.set_width(COMPLAINT_WIDTH);
+                is_closed |= theme::title(ui, title);
+                ui.label(RichText::new(cause).color(theme::ACCENT));
+            });
+        });
+        self.complaint.take_if(|_| is_closed);
     }
 
     fn panels(&mut self, context: &Context, session: &mut Session) {
@@ -184,6 +222,36 @@ impl Interface {
         for (index, line) in lines.into_iter().enumerate() {
             stack(&format!("message {index}"), &|ui| drop(ui.label(line.clone())));
         }
+    }
+}
+
+fn pass(context: &Context, input: egui::RawInput, mut show: impl FnMut()) -> (Overlay, egui::PlatformOutput) {
+    let output = context.run_ui(input, |_| show());
+    let primitives = context.tessellate(output.shapes, output.pixels_per_point);
+    (
+        Overlay { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point },
+        output.platform_output,
+    )
+}
+
+/// Whether a place on the screen belongs to the interface, and not to the view.
+pub(super) fn covers(context: &Context, place: egui::Pos2) -> bool {
+    context.any_popup_open() || context.layer_id_at(place).is_some_and(|layer| layer.order != egui::Order::Background)
+}
+
+/// The licence asks for this wherever the map is shown.
+fn credit(context: &Context, session: &Session) {
+    if session.world.scene().projection.is_some() {
+        let meets_strip = context.content_rect().width() < 1100.0 && !session.toggles.is_on(Toggle::HideInterface);
+        theme::pin(
+            context,
+            "credit",
+            Align2::RIGHT_BOTTOM,
+            vec2(GAP, if meets_strip { ABOVE_STRIP } else { GAP }),
+            |ui| {
+                theme::pill().show(ui, |ui| ui.small("© OpenStreetMap contributors"));
+            },
+        );
     }
 }
 

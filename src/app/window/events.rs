@@ -39,6 +39,13 @@ impl OpenWindow {
                 self.capture_mouse(false);
                 false
             }
+            WindowEvent::HoveredFile(_) | WindowEvent::HoveredFileCancelled | WindowEvent::DroppedFile(_) => {
+                self.interface.file_hovers = matches!(event, WindowEvent::HoveredFile(_));
+                if let WindowEvent::DroppedFile(file) = event {
+                    self.open_dropped(file);
+                }
+                true
+            }
             WindowEvent::Occluded(occluded) => {
                 self.is_occluded = *occluded;
                 false
@@ -52,9 +59,7 @@ impl OpenWindow {
     }
 
     fn pointer_is_on_interface(&self) -> bool {
-        let context = &self.interface.context;
-        let layer = context.layer_id_at(self.interface.pointer);
-        context.any_popup_open() || layer.is_some_and(|layer| layer.order != egui::Order::Background)
+        crate::app::ui::covers(&self.interface.context, self.interface.pointer)
     }
 
     /// Returns whether the key is ours alone.

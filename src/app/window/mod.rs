@@ -1,5 +1,6 @@
 //! The window and its hand-written loop: events in, one frame out for each redraw.
 
+mod dropping;
 mod events;
 mod input;
 mod surface;
@@ -15,10 +16,12 @@ use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
+use self::dropping::Opening;
 use self::input::Input;
 use self::surface::Surface;
 use super::clock::FrameClock;
 use super::session::{Launch, Session};
+use super::source::Source;
 use super::ui::Interface;
 use crate::formats::{FormatError, Scene, write_png};
 use crate::render::{Gpu, GpuError, Offscreen, Quality};
@@ -33,13 +36,13 @@ const RELAPSE_TIME: Duration = Duration::from_secs(10);
 const SCREEN_SHARE: f64 = 0.85;
 const LARGEST_START: [f64; 2] = [1600.0, 900.0];
 
-/// Runs until the window is closed. `size` is in pixels.
-pub(crate) fn run_window(scene: Scene, launch: Launch, title: String, size: Option<[u32; 2]>) -> Result<()> {
+/// Runs until the window is closed. `scene` is what `source` holds, and `size` is in pixels.
+pub(crate) fn run_window(scene: Scene, source: Source, launch: Launch, size: Option<[u32; 2]>) -> Result<()> {
     let event_loop = EventLoop::new().map_err(|error| {
         log::debug!("{error}");
         anyhow!("no display could be opened for the window; `switchback screenshot` and `simulate` need none")
     })?;
-    let mut app = App { pending: Some(Pending { scene, launch, title, size }), open: None, outcome: Ok(()) };
+    let mut app = App { pending: Some(Pending { scene, source, launch, size }), open: None, outcome: Ok(()) };
     event_loop.run_app(&mut app).context("the display failed")?;
     app.outcome
 }
@@ -47,8 +50,8 @@ pub(crate) fn run_window(scene: Scene, launch: Launch, title: String, size: Opti
 /// What waits for the system's leave to make a window.
 struct Pending {
     scene: Scene,
+    source: Source,
     launch: Launch,
-    title: String,
     size: Option<[u32; 2]>,
 }
 
@@ -109,6 +112,9 @@ impl ApplicationHandler for App {
 
 struct OpenWindow {
     session: Session,
+    source: Source,
+    workers: usize,
+    opening: Option<Opening>,
     interface: Interface,
     egui_input: egui_winit::State,
     surface: Surface,
@@ -123,10 +129,11 @@ struct OpenWindow {
 }
 
 impl OpenWindow {
-    fn new(event_loop: &ActiveEventLoop, Pending { scene, launch, title, size }: Pending) -> Result<Self> {
+    fn new(event_loop: &ActiveEventLoop, Pending { scene, source, launch, size }: Pending) -> Result<Self> {
         let size = size.map_or_else(|| starting_size(event_loop), |size| PhysicalSize::<u32>::from(size).into());
         // It stays unseen until there is something to draw in it.
-        let attributes = Window::default_attributes().with_title(title).with_inner_size(size).with_visible(false);
+        let attributes =
+            Window::default_attributes().with_title(source.title()).with_inner_size(size).with_visible(false);
         let window = Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?);
         let surface = Surface::new(event_loop, &window)?;
         let gpu = &surface.gpu;
@@ -137,6 +144,9 @@ impl OpenWindow {
         window.set_visible(true);
         Ok(Self {
             session,
+            source,
+            workers: launch.workers,
+            opening: None,
             interface,
             egui_input,
             surface,
@@ -151,6 +161,7 @@ impl OpenWindow {
     }
 
     fn redraw(&mut self) -> Result<()> {
+        self.finish_opening();
         // Waiting for the display comes first, so that the frame is as fresh as can be when it is shown.
         let hidden = self.is_occluded || self.window.is_minimized() == Some(true);
         let Some(texture) = (if hidden { None } else { self.surface.acquire()? }) else {
@@ -177,12 +188,15 @@ impl OpenWindow {
 
         self.save_screenshots(size)?;
         log::trace!(
-            "frame camera={} moving={} speed={:.1} time={:.2} loaded={:.3} size={}x{}",
+            "frame camera={} moving={} speed={:.1} time={:.2} loaded={:.3} vehicles={} breakdowns={} closed={} size={}x{}",
             self.session.placement(),
             self.session.camera.is_moving(),
             self.session.camera.speed_m_s,
             self.session.world.traffic().time_s(),
             self.session.progress(),
+            self.session.vehicles().len(),
+            self.session.world.traffic().stats().breakdowns,
+            self.session.closed_links().count(),
             size[0],
             size[1],
         );
@@ -199,18 +213,24 @@ impl OpenWindow {
         self.surface.release();
         self.surface = Surface::new(event_loop, &self.window)?;
         self.session.move_to(&self.surface.gpu, self.surface.format());
-        // Its fonts were on the old device too.
-        self.capture_mouse(false);
-        self.interface.restart();
-        self.egui_input = egui_input(&self.interface, &self.window, &self.surface.gpu);
+        self.restart_interface();
+        self.restart_opening();
         Ok(())
     }
 
-    /// Draws the view again without the interface if asked to, and reports on files that have been written.
+    /// Its fonts are kept by the renderer, so a new renderer needs a new interface, which sends them again.
+    fn restart_interface(&mut self) {
+        self.capture_mouse(false);
+        self.interface = Interface::new(&self.session);
+        self.egui_input = egui_input(&self.interface, &self.window, &self.surface.gpu);
+    }
+
+    /// Draws the view again, with only the map's credit, if asked to, and reports on files that have been written.
     fn save_screenshots(&mut self, size: [u32; 2]) -> Result<()> {
         if std::mem::take(&mut self.interface.wants_screenshot) {
             let target = Offscreen::with_format(&self.surface.gpu, size, self.surface.format())?;
-            self.session.draw(Some(&target.view), size, None);
+            let credit = self.interface.credit_alone(self.egui_input.take_egui_input(&self.window), &self.session);
+            self.session.draw(Some(&target.view), size, credit);
             let pixels = target.read(&self.surface.gpu)?;
             let is_free = |path: &PathBuf| !path.exists() && self.saving.iter().all(|(taken, _)| taken != path);
             let path = (1..)

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::place::{Bounds, Place};
@@ -173,15 +174,14 @@ impl Extract {
 
     /// The place of every entry of `way_nodes`. The nodes must be sorted.
     pub(super) fn locate(&self) -> Vec<Option<Place>> {
-        let mut last = 0_usize;
-        let mut place = |&id: &i64| {
+        let place = |last: &mut usize, &id: &i64| {
             // Nodes that were drawn in one go have consecutive ids, which saves most of the searches.
-            let mut beside = [last + 1, last.wrapping_sub(1)].into_iter();
+            let mut beside = [*last + 1, last.wrapping_sub(1)].into_iter();
             let found = beside.find(|&index| self.nodes.get(index).is_some_and(|node| node.id == id));
-            last = found.or_else(|| self.nodes.binary_search_by_key(&id, |node| node.id).ok())?;
-            Some(self.nodes[last].place)
+            *last = found.or_else(|| self.nodes.binary_search_by_key(&id, |node| node.id).ok())?;
+            Some(self.nodes[*last].place)
         };
-        self.way_nodes.iter().map(&mut place).collect()
+        self.way_nodes.par_iter().map_with(0, place).collect()
     }
 }
 

@@ -164,7 +164,7 @@ impl Reader<'_> {
     }
 
     fn add_point(&mut self, point: &Value) -> Result<i64, String> {
-        match [0, 1].map(|axis| point.get(axis).and_then(Value::as_f64)) {
+        match [0, 1].map(|axis| point.get(axis).and_then(number)) {
             [Some(lon_deg), Some(lat_deg)] => self.extract.add_node(None, lon_deg, lat_deg),
             _ => Err(format!("expected [longitude, latitude] as numbers, found {}", excerpt(point))),
         }
@@ -218,6 +218,11 @@ impl Reader<'_> {
             _ => Ok(()),
         }
     }
+}
+
+/// A converted spreadsheet has its numbers as text.
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
 }
 
 fn list(value: &Value) -> Result<&[Value], String> {

@@ -58,7 +58,9 @@ pub(super) struct Map {
 pub(super) fn is_map(path: &Path, start: &[u8]) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let extensions = ["osm", "pbf", "gz", "bz2", "xml", "geojson", "json"];
-    Container::of(start).is_some() || extensions.iter().any(|&map| extension == map)
+    // A failed download may have any name, and should not pass for an empty scene.
+    let is_blank = start.is_empty() && extension != "toml";
+    is_blank || Container::of(start).is_some() || extensions.iter().any(|&map| extension == map)
 }
 
 pub(super) fn read(path: &Path, options: MapOptions) -> Result<Map, FormatError> {
@@ -73,6 +75,9 @@ fn extract(path: &Path, crop: Option<Bounds>, max_text_bytes: u64) -> Result<Ext
         let limit_gb = max_text_bytes as f64 / f64::from(1 << 30);
         refuse(&format!("the map is over the limit of {limit_gb} GB of text; crop it or save it as PBF"))
     };
+    if path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir()) {
+        return Err(refuse("a map cannot be read from a pipe; save it to a file"));
+    }
     let mut input = input::open(path).map_err(unreadable)?;
     let start = input.fill_buf().map_err(unreadable)?;
     let mut extract = Extract::cropped_to(crop);

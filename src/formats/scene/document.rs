@@ -2,7 +2,7 @@
 //!
 //! Each override is parsed at an offset past the end of the file, so that a span alone names its source.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
@@ -27,6 +27,12 @@ impl Override {
     /// For a flag, such as `--seed`, that stands for a key.
     pub(crate) fn from_flag(flag: &str, key: &str, value: u64) -> Self {
         Self { flag: format!("{flag} {value}"), line: format!("{key} = {value}") }
+    }
+
+    /// For files that were given some other way than by typing.
+    pub(crate) fn from_files(key: &str, files: &[PathBuf]) -> Self {
+        let names: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
+        Self { flag: names.join(", "), line: format!("{key} = {}", toml::Value::from(names)) }
     }
 }
 

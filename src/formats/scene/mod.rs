@@ -77,6 +77,12 @@ impl Scene {
         let Some(path) = path else {
             return Self::parse(Path::new("the built-in scene"), "", overrides, None);
         };
+        if holds_heights(path) {
+            return Err(FormatError::in_file(
+                path,
+                "heights go under a map: name the map, and this as `map.elevation`",
+            ));
+        }
         let unreadable = |error| FormatError::unreadable(path, &error);
         let mut file = File::open(path).map_err(unreadable)?.take(map::SIGNATURE_BYTES);
         let mut bytes = Vec::new();
@@ -136,6 +142,12 @@ impl Scene {
         let town = file.town.or_else(|| roads.is_empty().then(TownSettings::default));
         Ok(Self { terrain: file.terrain, traffic: file.traffic, town, roads, features, projection, survey, warnings })
     }
+}
+
+/// Whether a file is named as one of elevation is.
+pub(crate) fn holds_heights(path: &Path) -> bool {
+    let name = path.as_os_str().to_string_lossy().to_lowercase();
+    [".hgt", ".hgt.zip", ".hgt.gz", ".tif", ".tiff"].iter().any(|ending| name.ends_with(ending))
 }
 
 impl MapSection {

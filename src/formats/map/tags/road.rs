@@ -59,10 +59,19 @@ pub(in crate::formats::map) fn drivable(tags: Tags, warnings: &mut Warnings) -> 
         private: is_private(tags, warnings),
         roundabout,
         slip,
-        name: tags.get("name").or(tags.get("ref")).map(str::to_owned),
+        name: name(tags).map(str::to_owned),
         ..Road::new(Shape::Mapped { nodes: Vec::new() })
     };
     Some(Drivable { road, reversed: flow == Flow::Against, markings: lanes.markings })
+}
+
+/// The English name stands in for one in a script that the interface's font lacks: all but Latin, Greek and Cyrillic.
+fn name<'a>(tags: Tags<'a>) -> Option<&'a str> {
+    let is_drawable =
+        |name: &&str| name.chars().all(|letter| matches!(letter, ' '..='\u{52F}' | '\u{1E00}'..='\u{218F}'));
+    tags.get("name")
+        .filter(is_drawable)
+        .or_else(|| ["name:en", "name", "ref"].into_iter().find_map(|key| tags.get(key)))
 }
 
 fn flow(text: &str) -> Option<Flow> {

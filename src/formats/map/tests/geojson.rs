@@ -26,7 +26,7 @@ fn properties_mean_what_tags_do_however_they_are_laid_out() {
     let qgis = json!({"osm_id": "7", "highway": "primary", "waterway": null, "other_tags":
         r#""name"=>"The \"Run\"","oneway"=>"yes","lanes"=>"2","maxspeed"=>"70","turn:lanes"=>"left|through""#});
     let unplaced = json!({"type": "Feature", "properties": null, "geometry": null});
-    let multi = feature("MultiLineString", json!([[[0.001, 0, 12.5], [0.002, 0, 13]]]), plain.clone());
+    let multi = feature("MultiLineString", json!([[[0.001, 0, 12.5], ["0.002", "0", 13]]]), plain.clone());
     let crs = r#"{"crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:OGC:1.3:CRS84"}},"#;
     for text in [
         collection(&[line(plain.clone()), unplaced.clone()]),
@@ -73,7 +73,7 @@ fn bad_geojson_is_refused_with_its_cause() {
     let at = |point: Value| collection(&[feature("LineString", json!([point, [1, 1]]), json!({"highway": "primary"}))]);
     assert_refused(at(json!([1_736_500.5, 6_175_000])), "not degrees: the map seems to be projected");
     assert_refused(at(json!([35.7, 139.7])), "longitude and latitude seem to be swapped");
-    assert_refused(at(json!(["1", 1])), "in feature 1, expected [longitude, latitude] as numbers");
+    assert_refused(at(json!(["n/a", 1])), "in feature 1, expected [longitude, latitude] as numbers");
     let crs = r#"{"crs": {"properties": {"name": "urn:ogc:def:crs:EPSG::3857"}},"#;
     assert_refused(at(json!([0, 0])).replacen('{', crs, 1), "projected (EPSG:3857)");
     assert_refused(collection(&[]), "no drivable roads");

@@ -57,6 +57,11 @@ fn lanes_count_both_directions_and_one_way_is_implied() {
 fn class_structure_level_and_name_come_from_the_tags() {
     let ramp = road("highway=trunk_link,name=Fish &amp; Chips");
     assert_eq!((ramp.class, ramp.slip, ramp.name.as_deref()), (RoadClass::Trunk, true, Some("Fish & Chips")));
+    for (tags, name) in
+        [("name=Ερμού,name:en=Ermou", "Ερμού"), ("name=中央通り,name:en=Chuo-dori", "Chuo-dori"), ("ref=A4", "A4")]
+    {
+        assert_eq!(road(&format!("highway=primary,{tags}")).name.as_deref(), Some(name));
+    }
     for (tags, expected) in [
         ("bridge=viaduct", (Structure::Bridge, 1)),
         ("bridge=no,layer=1", (Structure::Ground, 1)),
