@@ -1,11 +1,13 @@
 //! The view that a scene opens on: down a road to a junction, with as much traffic in sight as can be found.
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
+use rustc_hash::FxHashMap;
 
 use super::Placement;
 use crate::geom::Support;
 use crate::render::SUN;
 use crate::roads::network::{JunctionKind, Link};
+use crate::scenery::mapped::MapFeatures;
 use crate::traffic::VehicleView;
 use crate::world::World;
 
@@ -38,6 +40,10 @@ const SUNLIT_WORTH: f64 = 3.0;
 /// Of facing the middle of things from at least `OUTSKIRTS_M` away.
 const INWARD_WORTH: f64 = 9.0;
 const OUTSKIRTS_M: f64 = 300.0;
+/// Of a junction with `BUILT_UP` of a map's buildings in the nine blocks round it. A bypass is busy, but is anywhere.
+const BUILT_UP_WORTH: f64 = 12.0;
+const BUILT_UP: u32 = 40;
+const BLOCK_M: f64 = 70.0;
 
 /// The view is worth opening on when the vehicles in it are worth this much.
 const BUSY_WORTH: f64 = 8.0;
@@ -50,19 +56,20 @@ const MAX_VEHICLE_UPDATES: u32 = 1_000_000;
 pub(super) fn opening_view(world: &mut World, may_wait: bool) -> Placement {
     let ticks = (LOOK_EVERY_S / world.traffic().step_s()) as u32;
     let affordable = MAX_VEHICLE_UPDATES / ticks / world.vehicles_wanted().max(1);
-    let mut best = best_view(world);
+    let blocks = Blocks::of(&world.scene().features);
+    let mut best = best_view(world, &blocks);
     for _ in 0..if may_wait { affordable.min(MAX_LOOKS) } else { 0 } {
         if best.1 >= BUSY_WORTH {
             break;
         }
         (0..ticks).for_each(|_| world.tick());
-        best = best_view(world);
+        best = best_view(world, &blocks);
     }
     best.0
 }
 
 /// With the worth of the vehicles in it.
-fn best_view(world: &World) -> (Placement, f64) {
+fn best_view(world: &World, blocks: &Blocks) -> (Placement, f64) {
     let network = world.network();
     let is_built_up = world.scene().town.is_some() || world.scene().features.buildings.len() > network.links.len() / 4;
     let framing = if is_built_up { AMONG_BUILDINGS } else { IN_THE_OPEN };
@@ -86,6 +93,7 @@ fn best_view(world: &World) -> (Placement, f64) {
                 let worth = traffic
                     + LANE_WORTH * f64::from(link.lanes_forward + link.lanes_backward)
                     + SIGNALS_WORTH * f64::from(network.junctions[junction].kind == JunctionKind::Signals)
+                    + BUILT_UP_WORTH * blocks.built_up_share(to.truncate())
                     - SUNLIT_WORTH * ahead.dot(SUN.truncate())
                     + INWARD_WORTH * ahead.dot((middle - eye).clamp_length_max(OUTSKIRTS_M)) / OUTSKIRTS_M;
                 (worth, traffic, eye.extend(from.z), ahead)
@@ -100,6 +108,25 @@ fn best_view(world: &World) -> (Placement, f64) {
         pitch_deg: framing.pitch_deg,
     };
     (placement, traffic)
+}
+
+/// How many of a map's buildings stand in each square.
+struct Blocks(FxHashMap<IVec2, u32>);
+
+impl Blocks {
+    fn of(features: &MapFeatures) -> Self {
+        let mut counts = FxHashMap::default();
+        for corner in features.buildings.iter().filter_map(|building| building.outlines.first()?.outer.first()) {
+            *counts.entry((corner / BLOCK_M).floor().as_ivec2()).or_default() += 1;
+        }
+        Self(counts)
+    }
+
+    fn built_up_share(&self, place: DVec2) -> f64 {
+        let middle = (place / BLOCK_M).floor().as_ivec2();
+        let round = (0..9).filter_map(|index| self.0.get(&(middle + IVec2::new(index % 3 - 1, index / 3 - 1))));
+        f64::from(round.sum::<u32>().min(BUILT_UP)) / f64::from(BUILT_UP)
+    }
 }
 
 impl Framing {

@@ -11,7 +11,7 @@ mod traffic;
 
 use std::time::{Duration, Instant};
 
-use egui::{Align2, Context, RichText, ScrollArea, Ui, vec2};
+use egui::{Align2, Context, Label, RichText, ScrollArea, Ui, vec2};
 
 use self::street::StreetLabel;
 use self::theme::{BELOW_TOOLBAR, GAP};
@@ -24,7 +24,7 @@ const LOADING: &str = "Loading the land";
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 /// Kept clear of panels, for the strip of keys.
 const ABOVE_STRIP: f32 = 52.0;
-const COMPLAINT_WIDTH: f32 = 460.0;
+const FILE_CARD_WIDTH: f32 = 460.0;
 
 pub(super) struct Interface {
     pub context: Context,
@@ -36,8 +36,8 @@ pub(super) struct Interface {
     pub file_hovers: bool,
     /// The name of a dropped file that is being opened.
     pub opening: Option<String>,
-    /// What went wrong, and why. It stays until it is closed.
-    complaint: Option<(String, String)>,
+    /// Why a dropped file was not opened. It stays until it is closed.
+    pub refusal: Option<String>,
     street: StreetLabel,
     original_terrain: TerrainSettings,
     /// As edited, which the land may not have caught up with.
@@ -59,7 +59,7 @@ impl Interface {
             wants_screenshot: false,
             file_hovers: false,
             opening: None,
-            complaint: None,
+            refusal: None,
             street: StreetLabel::default(),
             original_terrain: terrain.clone(),
             terrain,
@@ -75,10 +75,6 @@ impl Interface {
         self.notice = Some((message, Instant::now()));
     }
 
-    pub(super) fn complain(&mut self, title: String, cause: String) {
-        self.complaint = Some((title, cause));
-    }
-
     pub(super) fn run(&mut self, input: egui::RawInput, session: &mut Session) -> (Overlay, egui::PlatformOutput) {
         let context = self.context.clone();
         pass(&context, input, || self.show(&context, session))
@@ -86,7 +82,7 @@ impl Interface {
 
     /// What a picture of the view must carry, if anything.
     pub(super) fn credit_alone(&self, input: egui::RawInput, session: &Session) -> Option<Overlay> {
-        session.world.scene().projection.map(|_| pass(&self.context, input, || credit(&self.context, session)).0)
+        session.world.scene().projection.map(|_| pass(&self.context, input, || credit(&self.context, false)).0)
     }
 
     /// The interface for a picture. Its cards take one pass to be measured and another to be placed.
@@ -106,7 +102,9 @@ impl Interface {
             self.terrain = session.world.scene().terrain.clone();
             self.announce(format!("The land is left as it was: {error}"));
         }
-        credit(context, session);
+        if session.world.scene().projection.is_some() {
+            credit(context, !session.toggles.is_on(Toggle::HideInterface));
+        }
         self.files(context);
         if session.toggles.is_on(Toggle::HideInterface) {
             return;
@@ -134,27 +132,31 @@ impl Interface {
 
     /// Dragging, opening and refusing a file, which show even while the interface is hidden.
     fn files(&mut self, context: &Context) {
-        if self.file_hovers || self.opening.is_some() {
-            self.complaint = None;
-            theme::pin(context, "file", Align2::CENTER_CENTER, vec2(0.0, 0.0), |ui| {
+        let card = |name, content: &mut dyn FnMut(&mut Ui)| {
+            theme::pin(context, name, Align2::CENTER_CENTER, vec2(0.0, 0.0), |ui| {
                 theme::card().show(ui, |ui| {
-                    ui.horizontal(|ui| match self.opening.as_ref().filter(|_| !self.file_hovers) {
-                        Some(name) => drop((ui.spinner(), ui.heading(format!("Opening {name}")))),
-                        None => drop(ui.heading("Drop a map, a scene or heights to open it")),
-                    });
+                    ui.set_width(FILE_CARD_WIDTH);
+                    content(ui);
                 });
             });
-        }
-        let Some((title, cause)) = &self.complaint else { return };
-        let mut is_closed = context.input(|input| input.key_pressed(egui::Key::Escape));
-        theme::pin(context, "complaint", Align2::CENTER_CENTER, vec2(0.0, 0.0), |ui| {
-            theme::card().show(ui, |ui| {
-                ui.set_width(COMPLAINT_WIDTH);
-                is_closed |= theme::title(ui, title);
+        };
+        let mut is_closed = self.opening.is_some() || context.input(|input| input.key_pressed(egui::Key::Escape));
+        if self.file_hovers {
+            card("file", &mut |ui| {
+                drop(ui.vertical_centered(|ui| ui.heading("Drop a map, a scene or heights to open it")))
+            });
+        } else if let Some(name) = &self.opening {
+            let heading = RichText::new(format!("Opening {name}")).heading();
+            card("file", &mut |ui| {
+                drop(ui.horizontal(|ui| (ui.spinner(), ui.add(Label::new(heading.clone()).truncate()))))
+            });
+        } else if let Some(cause) = &self.refusal {
+            card("refusal", &mut |ui| {
+                is_closed |= theme::title(ui, "The file was not opened");
                 ui.label(RichText::new(cause).color(theme::ACCENT));
             });
-        });
-        self.complaint.take_if(|_| is_closed);
+        }
+        self.refusal.take_if(|_| is_closed);
     }
 
     fn panels(&mut self, context: &Context, session: &mut Session) {
@@ -240,19 +242,11 @@ pub(super) fn covers(context: &Context, place: egui::Pos2) -> bool {
 }
 
 /// The licence asks for this wherever the map is shown.
-fn credit(context: &Context, session: &Session) {
-    if session.world.scene().projection.is_some() {
-        let meets_strip = context.content_rect().width() < 1100.0 && !session.toggles.is_on(Toggle::HideInterface);
-        theme::pin(
-            context,
-            "credit",
-            Align2::RIGHT_BOTTOM,
-            vec2(GAP, if meets_strip { ABOVE_STRIP } else { GAP }),
-            |ui| {
-                theme::pill().show(ui, |ui| ui.small("© OpenStreetMap contributors"));
-            },
-        );
-    }
+fn credit(context: &Context, beside_strip: bool) {
+    let bottom = if beside_strip && context.content_rect().width() < 1100.0 { ABOVE_STRIP } else { GAP };
+    theme::pin(context, "credit", Align2::RIGHT_BOTTOM, vec2(GAP, bottom), |ui| {
+        theme::pill().show(ui, |ui| ui.small("© OpenStreetMap contributors"));
+    });
 }
 
 /// The cards of those panels that are open, one under another, scrolling if the window is too low for them.

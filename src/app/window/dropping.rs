@@ -36,7 +36,7 @@ impl OpenWindow {
     fn start_opening(&mut self, source: Source, name: String) {
         let loader = match Pool::new(1) {
             Ok(loader) => loader,
-            Err(error) => return self.refuse(&name, &error.into()),
+            Err(error) => return self.refuse(&error.into()),
         };
         let launch = Launch { workers: self.workers, ..Launch::default() };
         let (wanted, gpu) = (source.clone(), self.surface.gpu.clone());
@@ -54,7 +54,7 @@ impl OpenWindow {
     /// Call between frames. Never waits.
     pub(super) fn finish_opening(&mut self) {
         let Some(outcome) = self.opening.as_ref().and_then(|opening| opening.task.poll()) else { return };
-        let Some(Opening { source, name, .. }) = self.opening.take() else { return };
+        let Some(Opening { source, .. }) = self.opening.take() else { return };
         match outcome.map_err(anyhow::Error::from).flatten() {
             Ok(stage) => {
                 self.session.replace(stage);
@@ -62,13 +62,12 @@ impl OpenWindow {
                 self.source = source;
                 self.restart_interface();
             }
-            Err(error) => self.refuse(&name, &error),
+            Err(error) => self.refuse(&error),
         }
     }
 
-    fn refuse(&mut self, name: &str, error: &anyhow::Error) {
+    fn refuse(&mut self, error: &anyhow::Error) {
         log::error!("{error:#}");
-        self.interface.opening = None;
-        self.interface.complain(format!("{name} was not opened"), format!("{error:#}"));
+        (self.interface.opening, self.interface.refusal) = (None, Some(format!("{error:#}")));
     }
 }

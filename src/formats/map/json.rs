@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use super::extract::{Extract, MISSING_NODE, Member, check_remark};
-use super::properties;
+use super::properties::{self, OwnedTags};
 use super::tags::Tags;
 use super::tags::road::drivable;
 
@@ -111,7 +111,7 @@ struct Reader<'a> {
     features: i64,
     has_highways: bool,
     /// Lines of no stated kind: the index of each one's way, its feature's number, and its tags.
-    sketched: Vec<(usize, i64, Vec<(String, String)>)>,
+    sketched: Vec<(usize, i64, OwnedTags)>,
 }
 
 fn borrowed(tags: &[(String, String)]) -> Vec<(&str, &str)> {

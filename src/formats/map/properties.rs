@@ -15,7 +15,9 @@ const COLON_KEYS: [&str; 9] = [
     "traffic_signals:direction",
 ];
 
-pub(super) fn tags(properties: Map<String, Value>) -> Vec<(String, String)> {
+pub(super) type OwnedTags = Vec<(String, String)>;
+
+pub(super) fn tags(properties: Map<String, Value>) -> OwnedTags {
     let mut tags = Vec::with_capacity(properties.len());
     for (key, value) in properties {
         match (key.trim().to_lowercase().as_str(), value) {
@@ -50,7 +52,7 @@ fn text(value: Value) -> Option<String> {
 }
 
 /// `"key"=>"value","key"=>"value"`, with backslashes before quotes and backslashes.
-fn hstore(packed: &str) -> Vec<(String, String)> {
+fn hstore(packed: &str) -> OwnedTags {
     let mut letters = packed.chars();
     let mut quoted = || {
         letters.find(|&letter| letter == '"')?;
