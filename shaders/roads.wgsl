@@ -99,7 +99,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     } else if finish == WALL {
         albedo = masonry(in.strip.xy, blur) * (1.0 + stains.a * 0.5);
     } else if finish > PAVEMENT {
-        albedo = BANK * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
+        albedo = mix(BANK, vec3f(0.22, 0.17, 0.11), frame.aridity) * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
     }
     let worn = saturate(0.92 + grit.g * 0.5 + stains.g * 0.4);
     albedo = mix(albedo, ROAD_PAINT, paint * worn);

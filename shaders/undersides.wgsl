@@ -4,14 +4,6 @@
 const SOFTNESS_M = 0.45;
 const DARKNESS = 0.72;
 
-struct Vehicle {
-    @location(3) centre: vec4f,
-    @location(4) heading: vec4f,
-    // Its grade, half length and half width.
-    @location(5) shape: vec3f,
-    @location(6) paint: vec4f,
-}
-
 struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) at: vec2f,
@@ -20,11 +12,12 @@ struct Fragment {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, vehicle: Vehicle) -> Fragment {
-    let at = (quad_corner(index) * 2.0 - 1.0) * (vehicle.shape.yz + SOFTNESS_M);
-    let position = vehicle.centre.xyz + vec3f(turned(at, normalize(vehicle.heading.xy)), at.x * vehicle.shape.x + 0.04);
+fn vertex(@builtin(vertex_index) index: u32, instance: Instance) -> Fragment {
+    let vehicle = between_ticks(instance);
+    let at = (quad_corner(index) * 2.0 - 1.0) * (vehicle.half_size + SOFTNESS_M);
+    let position = vehicle.centre + vec3f(turned(at, vehicle.heading), at.x * vehicle.grade + 0.04);
     // Pulled toward the camera a little more than the road is.
-    return Fragment(frame.clip_from_near * vec4f(position * (1.0 - 4e-4), 1.0), at, vec3f(vehicle.shape.yz, vehicle.paint.a));
+    return Fragment(frame.clip_from_near * vec4f(position * (1.0 - 4e-4), 1.0), at, vec3f(vehicle.half_size, vehicle.paint.a));
 }
 
 @fragment

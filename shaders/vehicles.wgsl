@@ -1,18 +1,5 @@
 // Instanced vehicles, with steering wheels, paint and lamps.
 
-struct Vehicle {
-    // And the angle of the front wheels.
-    @location(3) centre: vec4f,
-    // And what the left front wheel turns about.
-    @location(4) heading: vec4f,
-    // Its grade, half length and half width.
-    @location(5) shape: vec3f,
-    // And opacity.
-    @location(6) paint: vec4f,
-    // Brakes, left blinker, right blinker, and the blinker's phase.
-    @location(7) lamps: vec4f,
-}
-
 struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
@@ -25,8 +12,8 @@ struct Fragment {
 }
 
 fn near_from_model(vehicle: Vehicle) -> mat3x3f {
-    let level = normalize(vehicle.heading.xy);
-    let forward = normalize(vec3f(level, vehicle.shape.x));
+    let level = vehicle.heading;
+    let forward = normalize(vec3f(level, vehicle.grade));
     let left = vec3f(-level.y, level.x, 0.0);
     return mat3x3f(forward, left, cross(forward, left));
 }
@@ -45,12 +32,13 @@ fn glow_of(material: u32, lamps: vec4f) -> vec4f {
 }
 
 @vertex
-fn vertex(vertex: MeshVertex, vehicle: Vehicle) -> Fragment {
-    let angle = vehicle.centre.w * vertex.normal.w;
+fn vertex(vertex: MeshVertex, instance: Instance) -> Fragment {
+    let vehicle = between_ticks(instance);
+    let angle = vehicle.wheel_angle * vertex.normal.w;
     let steer = vec2f(cos(angle), sin(angle));
-    let pivot = vehicle.heading.zw * vec2f(1.0, sign(vertex.position.y));
+    let pivot = vehicle.pivot * vec2f(1.0, sign(vertex.position.y));
     let rotation = near_from_model(vehicle);
-    let position = vehicle.centre.xyz + rotation * vec3f(pivot + turned(vertex.position.xy - pivot, steer), vertex.position.z);
+    let position = vehicle.centre + rotation * vec3f(pivot + turned(vertex.position.xy - pivot, steer), vertex.position.z);
     let normal = rotation * vec3f(turned(vertex.normal.xy, steer), vertex.normal.z);
     let paint = select(vec3f(1.0), linear_from_srgb(vehicle.paint.rgb), vertex.surface.a == PAINT);
     return Fragment(
@@ -63,10 +51,11 @@ fn vertex(vertex: MeshVertex, vehicle: Vehicle) -> Fragment {
 }
 
 @vertex
-fn cast_shadow(vertex: MeshVertex, vehicle: Vehicle) -> @builtin(position) vec4f {
+fn cast_shadow(vertex: MeshVertex, instance: Instance) -> @builtin(position) vec4f {
+    let vehicle = between_ticks(instance);
     // A shadow map cannot be half dark, so the shadow of a fading vehicle shrinks away instead.
     let size = smoothstep(0.15, 0.7, vehicle.paint.a);
-    return cascade_from_near * vec4f(vehicle.centre.xyz + near_from_model(vehicle) * vertex.position * size, 1.0);
+    return cascade_from_near * vec4f(vehicle.centre + near_from_model(vehicle) * vertex.position * size, 1.0);
 }
 
 @fragment

@@ -26,10 +26,8 @@ pub fn run() {
         black_box(&mut out);
     });
     let kernel_s = best_seconds(|| black_box(land.noise_grid(black_box(ORIGIN_M), SIDE)).len());
-    let chunk_s = best_seconds(|| land.chunk_vertex_count(black_box(ORIGIN_M)));
 
     let [peer_ns, kernel_ns] = [peer_s, kernel_s].map(|seconds| seconds * 1e9 / (SIDE * SIDE) as f64);
     println!("Fbm<Perlin>  {peer_ns:7.2} ns a sample");
     println!("kernel       {kernel_ns:7.2} ns a sample: {:.1} times as fast (at least 4 wanted)", peer_s / kernel_s);
-    println!("whole chunk  {:7.0} µs in the mountains, with relief, normals and its parent's shape", chunk_s * 1e6);
 }

@@ -1,5 +1,6 @@
 //! Speed, always as a ratio to a peer measured in the same run: `cargo bench [NAME]`.
 
+mod chunks;
 mod junctions;
 mod kernel;
 mod routes;
@@ -8,8 +9,13 @@ mod traffic;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-const TOPICS: &[(&str, fn())] =
-    &[("junctions", junctions::run), ("routes", routes::run), ("kernel", kernel::run), ("traffic", traffic::run)];
+const TOPICS: &[(&str, fn())] = &[
+    ("junctions", junctions::run),
+    ("routes", routes::run),
+    ("kernel", kernel::run),
+    ("chunks", chunks::run),
+    ("traffic", traffic::run),
+];
 
 fn main() {
     // Cargo passes flags of its own, such as `--bench`.

@@ -28,6 +28,8 @@ struct Globals {
     surveyed: f32,
     // The world's origin, where the town is.
     home: vec2f,
+    // From 0 where grass is green all year to 1 in a desert.
+    aridity: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Globals;

@@ -9,8 +9,10 @@ const DARK_ROCK = vec3f(0.028, 0.029, 0.030);
 const PALE_ROCK = vec3f(0.142, 0.146, 0.138);
 const WARM_ROCK = vec3f(0.18, 0.158, 0.118);
 const SNOW = vec3f(0.56, 0.59, 0.65);
+const SCRUB = vec3f(0.135, 0.125, 0.058);
+const DESERT = vec3f(0.265, 0.19, 0.115);
 const LAWN = vec3f(0.062, 0.118, 0.024);
-const YARD = vec3f(0.17, 0.16, 0.143);
+const YARD = vec3f(0.14, 0.132, 0.118);
 const SAND = vec3f(0.4, 0.33, 0.21);
 // Nothing is farmed this near the origin.
 const TOWN_RADIUS_M = 700.0;
@@ -117,13 +119,18 @@ fn ground_surface(position: vec3f, normal: vec3f, cover: vec4f, tree_line_m: f32
     let dryness = saturate(0.42 + region.a * 1.1 + field.a * 0.8 + tufts.a * 0.45 + blades.a * 0.3);
     let above_trees = smoothstep(-0.25, 0.15, height_m / tree_line_m - 1.0 + ragged * 0.7);
     var albedo = mix(mix(LUSH_GRASS, DRY_GRASS, dryness), ALPINE_GRASS, above_trees * 0.8);
+    let parched = frame.aridity * (1.0 + field.a * 0.7 + tufts.a * 0.5);
+    albedo = mix(albedo, mix(SCRUB, DESERT, smoothstep(0.4, 0.95, parched)), smoothstep(0.0, 0.65, parched));
+    // Real mountainsides have heath and bushes in patches, thicker where it is dry.
+    let bushes = smoothstep(0.0, 0.16, crowns * 0.7 + field.g * 0.9 + tufts.a * 0.3 + frame.aridity * 0.2) * smoothstep(0.01, 0.06, steepness);
+    albedo = mix(albedo, FOREST * 1.9, bushes * frame.surveyed * (1.0 - cover.a) * (0.6 - 0.3 * above_trees) * (1.15 - frame.aridity));
     if HIGH_QUALITY {
         let cells = turned(broad, vec2f(256.0, 96.0));
-        let farmed = saturate(1.0 - 2.0 * (cover.r + cover.a + cover.b)) * (1.0 - smoothstep(0.004, 0.016, steepness)) * (1.0 - above_trees)
+        let farmed = saturate(1.0 - 2.0 * (cover.r + cover.a + cover.b + frame.aridity * 0.6)) * (1.0 - smoothstep(0.004, 0.016, steepness)) * (1.0 - above_trees)
             * smoothstep(TOWN_RADIUS_M, TOWN_RADIUS_M + 60.0, distance(position.xy, frame.home));
         albedo *= mix(vec3f(1.0), farmland(cells + region.a * 0.12, length(fwidth(cells)) * 0.7), farmed * 0.85);
     }
-    albedo = mix(albedo, LAWN, smoothstep(0.55, 0.9, cover.a) * 0.7);
+    albedo = mix(albedo, LAWN, smoothstep(0.55, 0.9, cover.a) * (0.7 - 0.3 * frame.aridity));
     // Steep pasture is rougher and darker than meadow.
     albedo *= 1.0 - smoothstep(0.02, 0.2, steepness) * (0.24 - field.g * 0.7 - tufts.a * 0.5);
     albedo *= 1.0 + field.r * 0.3 + tufts.r * 0.55 + blades.r * 1.3;
@@ -133,7 +140,7 @@ fn ground_surface(position: vec3f, normal: vec3f, cover: vec4f, tree_line_m: f32
 
     // Woods are only a colour, which could not pass for trees close up: there they thin to darker grass.
     let wooded = smoothstep(0.04, 0.08, min(steepness, 0.06) * 2.8 - 0.06 - region.a * 0.7 + field.a * 0.14 + crowns * 0.16
-        - above_trees * 0.45) * smoothstep(0.002, 0.008, steepness) * (1.0 - frame.surveyed);
+        - above_trees * 0.45) * smoothstep(0.002, 0.008, steepness) * (1.0 - max(frame.surveyed, frame.aridity));
     let afar = smoothstep(220.0, 750.0, length(position));
     albedo = mix(albedo, FOREST * (1.0 + crowns * 2.4 * afar + field.a * 1.2), wooded * (0.2 + 0.76 * afar));
 

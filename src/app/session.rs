@@ -59,6 +59,7 @@ pub(super) struct Session {
     clock: SimulationClock,
     recorder: Recorder,
     vehicles: Vec<VehicleView>,
+    vehicles_revision: u64,
     drawn: DrawCounts,
 }
 
@@ -85,6 +86,7 @@ impl Session {
             quality,
             renderer,
             recorder: Recorder::start(),
+            vehicles_revision: 0,
             drawn: DrawCounts::default(),
         })
     }
@@ -121,6 +123,7 @@ impl Session {
         });
         if vehicles_moved {
             let _scope = timing::scope("traffic/poses");
+            self.vehicles_revision += 1;
             self.vehicles.clear();
             self.vehicles.extend(self.world.traffic().vehicles());
         }
@@ -141,6 +144,7 @@ impl Session {
         let frame = Frame {
             traffic: Some(self.world.traffic()),
             vehicles: &self.vehicles,
+            vehicles_revision: Some(self.vehicles_revision),
             tick_alpha,
             time_s: self.world.traffic().time_s() + f64::from(tick_alpha) * self.world.traffic().step_s(),
             debug: self.toggles.debug_views(),

@@ -25,9 +25,28 @@ impl Land {
         self.field.noise(&Grid { first: origin_m.into(), spacing_m: 1.0, side })
     }
 
-    /// Builds the finest chunk at a point.
-    pub fn chunk_vertex_count(&self, point_m: [f64; 2]) -> usize {
-        let mesh = ChunkMesh::build(&self.ground, ChunkKey::containing(0, DVec2::from(point_m)));
-        std::hint::black_box(mesh).vertices.len()
+    /// The land's height by the `noise` crate alone.
+    pub fn plain_height(&self, point_m: [f64; 2]) -> f64 {
+        self.field.height_plainly(point_m.into())
+    }
+
+    /// Of the vertices of the finest chunk at a point.
+    pub fn chunk_heights(&self, point_m: [f64; 2]) -> Vec<f64> {
+        self.chunk(point_m).heights_m().collect()
+    }
+
+    /// Builds the finest chunk at each point several times, on threads that share a queue as the workers do.
+    pub fn build_chunks(&self, points_m: &[[f64; 2]], repeats: usize, threads: usize) {
+        let (sender, queue) = crossbeam_channel::unbounded();
+        std::iter::repeat_n(points_m, repeats).flatten().for_each(|&point_m| sender.send(point_m).unwrap_or_default());
+        std::thread::scope(|scope| {
+            for _ in 0..threads {
+                scope.spawn(|| queue.try_iter().for_each(|point_m| drop(std::hint::black_box(self.chunk(point_m)))));
+            }
+        });
+    }
+
+    fn chunk(&self, point_m: [f64; 2]) -> ChunkMesh {
+        ChunkMesh::build(&self.ground, ChunkKey::containing(0, DVec2::from(point_m)))
     }
 }

@@ -12,6 +12,8 @@ pub(crate) struct Frame<'a> {
     /// For signals and debug views. It runs on the network whose meshes the renderer was given.
     pub traffic: Option<&'a Traffic>,
     pub vehicles: &'a [VehicleView],
+    /// Changes whenever `vehicles` does. Without it they are uploaded every frame.
+    pub vehicles_revision: Option<u64>,
     /// From 0 at each vehicle's previous pose to 1 at its latest.
     pub tick_alpha: f32,
     /// Simulated time, which drives blinkers and clouds.
@@ -22,7 +24,16 @@ pub(crate) struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// Without traffic or debug views.
     pub(crate) fn new(camera: Camera, land: &'a Streamer) -> Self {
-        Self { camera, land, traffic: None, vehicles: &[], tick_alpha: 1.0, time_s: 0.0, debug: DebugViews::default() }
+        Self {
+            camera,
+            land,
+            traffic: None,
+            vehicles: &[],
+            vehicles_revision: None,
+            tick_alpha: 1.0,
+            time_s: 0.0,
+            debug: DebugViews::default(),
+        }
     }
 }
 
@@ -56,7 +67,10 @@ pub(crate) struct DrawCounts {
     pub draw_calls: u32,
     /// In the main view, after culling.
     pub chunks: u32,
+    /// In or near the view.
     pub vehicles: u32,
+    /// Zero in a frame that used those already on the GPU.
+    pub vehicles_uploaded: u32,
 }
 
 impl DrawCounts {

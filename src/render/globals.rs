@@ -33,7 +33,8 @@ struct Uniforms {
     dimming: f32,
     surveyed: f32,
     home: Vec2,
-    padding: Vec2,
+    aridity: f32,
+    padding: f32,
 }
 
 pub(super) struct Globals {
@@ -111,7 +112,8 @@ impl Globals {
             dimming: frame.debug.dimming(),
             surveyed: f32::from(frame.land.ground().is_surveyed()),
             home: -camera.position.truncate().as_vec2(),
-            padding: Vec2::ZERO,
+            aridity: frame.land.ground().aridity() as f32,
+            padding: 0.0,
         };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
     }

@@ -63,7 +63,8 @@ impl Pipelines {
         self.colour_with(shader, buffers, style, None)
     }
 
-    fn colour_with(
+    /// With a group 1 of its own.
+    pub(super) fn colour_with(
         &self,
         shader: Shader,
         buffers: &[wgpu::VertexBufferLayout],
@@ -88,7 +89,7 @@ impl Pipelines {
         })
     }
 
-    /// For what casts shadows, by the shader's `cast_shadow`. Its fragments may have a group 1.
+    /// For what casts shadows, by the shader's `cast_shadow`.
     pub(super) fn solid(
         &self,
         shader: Shader,
@@ -98,7 +99,7 @@ impl Pipelines {
         let shadow = self.build(Recipe {
             shader,
             buffers,
-            own_group: None,
+            own_group,
             target: None,
             // A deck has only an underside to cast with.
             cull_mode: None,

@@ -127,7 +127,7 @@ impl Renderer {
         let mut counts = DrawCounts::default();
         self.terrain.prepare(gpu, frame, &self.views, &mut counts);
         self.tiles.prepare(gpu, frame, &self.views, &mut counts);
-        self.vehicles.prepare(gpu, frame, &self.views, &mut counts);
+        self.vehicles.prepare(gpu, frame, size.x / size.y, &self.views, &mut counts);
         self.sky.prepare(&mut counts);
         self.signals.prepare(gpu, frame, &self.tiles, self.views[MAIN_VIEW].frustum, &mut counts);
         self.debug.prepare(gpu, frame, &self.terrain, self.views[MAIN_VIEW].frustum, &mut counts);

@@ -32,8 +32,8 @@ shaders! {
     TERRAIN = "terrain" after ["globals", "air", "light", "ground", "water"];
     ROADS = "roads" after ["globals", "air", "light", "markings"];
     SCENERY = "scenery" after ["globals", "air", "light", "materials", "facades"];
-    VEHICLES = "vehicles" after ["globals", "air", "light", "materials"];
-    UNDERSIDES = "undersides" after ["globals"];
+    VEHICLES = "vehicles" after ["globals", "air", "light", "materials", "instance"];
+    UNDERSIDES = "undersides" after ["globals", "instance"];
     SIGNALS = "signals" after ["globals"];
     LINES = "lines" after ["globals"];
 }

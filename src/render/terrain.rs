@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::buffer::{self, Instances};
 use super::cover::Covers;
 use super::pipeline::{Pipelines, Solid};
-use super::shadows::{MAIN_VIEW, Role, View};
+use super::shadows::{Role, View};
 use super::{DrawCounts, Frame, Gpu, shaders};
 use crate::terrain::{ChunkKey, ChunkVertex, STRIDES, chunk_indices};
 use crate::world::streaming::ChunkEvent;
@@ -155,9 +155,7 @@ impl TerrainPass {
         pass.set_vertex_buffer(1, self.instances.slice());
         for draw in self.draws.iter().filter(|draw| draw.view == view) {
             let Some(chunk) = self.chunks.get(&draw.key) else { continue };
-            if view == MAIN_VIEW {
-                pass.set_bind_group(1, &chunk.cover, &[]);
-            }
+            pass.set_bind_group(1, &chunk.cover, &[]);
             pass.set_vertex_buffer(0, chunk.vertices.slice(..));
             pass.draw_indexed(draw.indices.clone(), 0, draw.instance..draw.instance + 1);
         }

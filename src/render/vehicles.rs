@@ -1,23 +1,37 @@
 //! Vehicles: one instanced draw call for each model and level of detail, however many there are.
+//!
+//! They are culled and uploaded once a tick, with both their poses, and the GPU moves them in between. The culling has
+//! slack, so that it holds until the camera has moved or turned some way.
 
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
-use super::buffer::Instances;
+use super::buffer::{self, Instances};
+use super::frustum::Frustum;
+use super::globals::UNIFORM_BINDING;
 use super::pipeline::{Pipelines, Solid, Style};
 use super::scenery::MESH_LAYOUT;
-use super::shadows::{Role, View};
+use super::shadows::{MAIN_VIEW, Role, View};
 use super::tiles::Uploaded;
 use super::vehicle_models::VehicleModel;
-use super::{DrawCounts, Frame, Gpu, shaders};
+use super::{Camera, DrawCounts, Frame, Gpu, shaders};
 use crate::traffic::{Blinker, VehicleKind, VehicleView};
 
-/// The full model is drawn within this many of its own lengths, and none beyond the other: it is under a pixel there.
-const NEAR_LENGTHS: f32 = 24.0;
-const FARTHEST_LENGTHS: f32 = 1200.0;
+const KINDS: usize = VehicleKind::ALL.len();
+/// Each level of detail is drawn within this many of a vehicle's own lengths. Beyond the last it is under a pixel.
+const LEVELS_LENGTHS: [f32; 3] = [24.0, 110.0, 1200.0];
+/// The last level casts no shadow, and darkens no road.
+const SHADOWED_BATCHES: usize = 2 * KINDS;
 const UNDERSIDE_VERTICES: u32 = 6;
+/// The culling holds while the camera stays within these of where it was.
+const SLACK_M: f32 = 10.0;
+const SLACK_RAD: f32 = 0.12;
+/// Out of view by this much, a vehicle may still show a corner or cast its shadow in.
+const FRINGE_M: f32 = 12.0;
+/// `instance.wgsl` has the same.
+const STEPS_A_METRE: f32 = 512.0;
 
 /// sRGB. A colour that is listed twice is twice as common.
 const CAR_PAINTS: [u32; 16] = [
@@ -28,129 +42,186 @@ const VAN_PAINTS: [u32; 6] = [0xEEEEEA, 0xEEEEEA, 0xEEEEEA, 0xA9AEB4, 0xF0BC1A, 
 const BUS_PAINTS: [u32; 3] = [0xC8201E, 0xF0B81E, 0x1E78B8];
 const LORRY_PAINTS: [u32; 5] = [0xE6E6E2, 0xB5211E, 0x1D4C96, 0x23704A, 0xE07B1A];
 
+/// Mirrors `shaders/common/instance.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Instance {
+    /// From the camera that it was culled for.
     centre: Vec3,
-    wheel_angle_rad: f32,
-    heading: Vec2,
-    steering_pivot: Vec2,
-    grade: f32,
-    half_size_m: Vec2,
+    /// To where it was a tick before, in steps; and its grade, likewise.
+    back: [i16; 4],
+    /// A tick before, and now.
+    headings: [i16; 4],
     /// sRGB and opacity.
     paint: [u8; 4],
-    /// Brakes, left blinker, right blinker, and the blinker's phase.
-    lamps: [u8; 4],
+    /// Its kind, its lamps as bits, the blinker's phase, and the wheels' angle in 128ths of a radian from -1.
+    state: [u8; 4],
 }
 
-/// One mesh, and the vehicles of this frame that use it.
+const _: () = assert!(size_of::<Instance>() == 36);
+
+/// Group 1 of the vehicles' shaders.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Fleet {
+    /// The camera that they were culled for, from this frame's.
+    anchor: Vec3,
+    tick_alpha: f32,
+    /// By kind: half length, half width, and what the left front wheel turns about.
+    bodies: [Vec4; KINDS],
+}
+
+/// One mesh, and the vehicles that use it.
 struct Batch {
     mesh: Option<Uploaded>,
-    steering_pivot: Vec2,
-    radius_m: f32,
     vehicles: Vec<Instance>,
+    instances: Range<u32>,
 }
 
-struct Draw {
-    view: usize,
-    batch: usize,
-    instances: Range<u32>,
+/// What the instances on the GPU were chosen for.
+struct Culled {
+    revision: Option<u64>,
+    camera: Camera,
+    aspect: f32,
 }
 
 pub(super) struct VehiclePass {
     pipelines: Solid,
     undersides: wgpu::RenderPipeline,
-    /// The instances start with this many in the main view.
-    in_view: u32,
-    /// Near then far, for each kind.
+    bodies: [Vec4; KINDS],
+    fleet: wgpu::Buffer,
+    bind_group: wgpu::BindGroup,
+    /// By level of detail, and within that by kind.
     batches: Vec<Batch>,
     instances: Instances<Instance>,
-    draws: Vec<Draw>,
+    culled: Option<Culled>,
+    /// The views that they are drawn into.
+    views: Vec<usize>,
 }
 
 impl VehiclePass {
     pub(super) fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
         const INSTANCES: wgpu::VertexBufferLayout = Instances::<Instance>::layout(
-            &wgpu::vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32x3, 6 => Unorm8x4, 7 => Unorm8x4],
+            &wgpu::vertex_attr_array![3 => Float32x3, 4 => Sint16x4, 5 => Snorm16x4, 6 => Unorm8x4, 7 => Uint8x4],
         );
-        let batches = VehicleKind::ALL.into_iter().flat_map(|kind| {
-            let (VehicleModel { near, far, steering_pivot }, body) = (VehicleModel::of(kind), kind.body());
-            let radius_m = Vec3::new(body.length_m / 2.0, body.width_m / 2.0, body.height_m).length();
-            let upload = |mesh: crate::geom::Mesh| Uploaded::of_mesh(gpu, "vehicle", &mesh);
-            [near, far].map(|mesh| Batch { mesh: upload(mesh), steering_pivot, radius_m, vehicles: Vec::new() })
-        });
+        let models = VehicleKind::ALL.map(VehicleModel::of);
+        let meshes = (0..LEVELS_LENGTHS.len())
+            .flat_map(|level| models.iter().map(move |model| [&model.near, &model.far, &model.distant][level]));
+        let batch =
+            |mesh| Batch { mesh: Uploaded::of_mesh(gpu, "vehicle", mesh), vehicles: Vec::new(), instances: 0..0 };
+        let body = |index: usize| {
+            let (body, pivot) = (VehicleKind::ALL[index].body(), models[index].steering_pivot);
+            Vec4::new(body.length_m / 2.0, body.width_m / 2.0, pivot.x, pivot.y)
+        };
+
+        let (label, visibility) = (Some("fleet"), wgpu::ShaderStages::VERTEX);
+        let entries = &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty: UNIFORM_BINDING, count: None }];
+        let layout = &gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let fleet = buffer::writable(gpu, "fleet", wgpu::BufferUsages::UNIFORM, size_of::<Fleet>());
+        let entries = &[wgpu::BindGroupEntry { binding: 0, resource: fleet.as_entire_binding() }];
         Self {
-            pipelines: pipelines.solid(shaders::VEHICLES, &[MESH_LAYOUT, INSTANCES], None),
-            undersides: pipelines.colour(shaders::UNDERSIDES, &[INSTANCES], Style::Glow),
-            in_view: 0,
-            batches: batches.collect(),
+            pipelines: pipelines.solid(shaders::VEHICLES, &[MESH_LAYOUT, INSTANCES], Some(layout)),
+            undersides: pipelines.colour_with(shaders::UNDERSIDES, &[INSTANCES], Style::Glow, Some(layout)),
+            bodies: std::array::from_fn(body),
+            bind_group: gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries }),
+            fleet,
+            batches: meshes.map(batch).collect(),
             instances: Instances::new(gpu, "vehicles"),
-            draws: Vec::new(),
+            culled: None,
+            views: Vec::new(),
         }
     }
 
-    pub(super) fn prepare(&mut self, gpu: &Gpu, frame: &Frame, views: &[View], counts: &mut DrawCounts) {
-        self.sort_into_batches(frame);
-        self.instances.items.clear();
-        self.draws.clear();
-        for (view_index, view) in views.iter().enumerate().filter(|(_, view)| view.role != Role::LandShadows) {
-            for (index, batch) in self.batches.iter().enumerate() {
-                let first = self.instances.items.len();
-                let seen =
-                    batch.vehicles.iter().filter(|vehicle| view.frustum.touches_sphere(vehicle.centre, batch.radius_m));
-                self.instances.items.extend(seen);
-                let count = self.instances.items.len() - first;
-                let Some(mesh) = batch.mesh.as_ref().filter(|_| count > 0) else { continue };
-                counts.add(mesh.index_count, count, view.role == Role::Main);
-                counts.vehicles += if view.role == Role::Main { count as u32 } else { 0 };
-                self.draws.push(Draw {
-                    view: view_index,
-                    batch: index,
-                    instances: first as u32..(first + count) as u32,
-                });
+    pub(super) fn prepare(&mut self, gpu: &Gpu, frame: &Frame, aspect: f32, views: &[View], counts: &mut DrawCounts) {
+        let culled = self.culled.take().filter(|culled| culled.holds_for(frame, aspect)).unwrap_or_else(|| {
+            self.cull(frame, views[MAIN_VIEW].frustum);
+            self.instances.upload(gpu);
+            counts.vehicles_uploaded = self.instances.items.len() as u32;
+            Culled { revision: frame.vehicles_revision, camera: frame.camera, aspect }
+        });
+        let fleet = Fleet {
+            anchor: frame.camera.near(culled.camera.position),
+            tick_alpha: frame.tick_alpha,
+            bodies: self.bodies,
+        };
+        gpu.queue.write_buffer(&self.fleet, 0, bytemuck::bytes_of(&fleet));
+        self.culled = Some(culled);
+
+        self.views.clear();
+        self.views.extend((0..views.len()).filter(|&view| views[view].role != Role::LandShadows));
+        for &view in &self.views {
+            for (mesh, instances) in self.draws(view) {
+                counts.add(mesh.index_count, instances.len(), view == MAIN_VIEW);
             }
         }
-        self.instances.upload(gpu);
-        self.in_view = counts.vehicles;
-        if self.in_view > 0 {
-            counts.add(UNDERSIDE_VERTICES as usize, self.in_view as usize, true);
+        counts.vehicles = self.instances.items.len() as u32;
+        if self.shadowed() > 0 {
+            counts.add(UNDERSIDE_VERTICES as usize, self.shadowed() as usize, true);
         }
     }
 
     /// Darkens the road under each vehicle, so it comes after the roads.
     pub(super) fn draw_undersides(&self, pass: &mut wgpu::RenderPass) {
-        if self.in_view > 0 {
+        if self.shadowed() > 0 {
             pass.set_pipeline(&self.undersides);
+            pass.set_bind_group(1, &self.bind_group, &[]);
             pass.set_vertex_buffer(0, self.instances.slice());
-            pass.draw(0..UNDERSIDE_VERTICES, 0..self.in_view);
+            pass.draw(0..UNDERSIDE_VERTICES, 0..self.shadowed());
         }
     }
 
     pub(super) fn draw(&self, pass: &mut wgpu::RenderPass, view: usize) {
-        pass.set_pipeline(self.pipelines.for_view(view));
-        pass.set_vertex_buffer(1, self.instances.slice());
-        for draw in self.draws.iter().filter(|draw| draw.view == view) {
-            if let Some(mesh) = &self.batches[draw.batch].mesh {
-                mesh.draw(pass, draw.instances.clone());
-            }
+        if self.views.contains(&view) {
+            pass.set_pipeline(self.pipelines.for_view(view));
+            pass.set_bind_group(1, &self.bind_group, &[]);
+            pass.set_vertex_buffer(1, self.instances.slice());
+            self.draws(view).for_each(|(mesh, instances)| mesh.draw(pass, instances));
         }
     }
 
-    fn sort_into_batches(&mut self, frame: &Frame) {
-        self.batches.iter_mut().for_each(|batch| batch.vehicles.clear());
+    fn draws(&self, view: usize) -> impl Iterator<Item = (&Uploaded, Range<u32>)> {
+        let batches = if view == MAIN_VIEW { &self.batches[..] } else { &self.batches[..SHADOWED_BATCHES] };
+        let used = batches.iter().filter(|batch| !batch.instances.is_empty());
+        used.filter_map(|batch| Some((batch.mesh.as_ref()?, batch.instances.clone())))
+    }
+
+    /// The instances start with this many that cast shadows.
+    fn shadowed(&self) -> u32 {
+        self.batches[SHADOWED_BATCHES].instances.start
+    }
+
+    fn cull(&mut self, frame: &Frame, frustum: Frustum) {
         for vehicle in frame.vehicles {
-            let centre = frame.camera.near(vehicle.previous.centre.lerp(vehicle.pose.centre, frame.tick_alpha.into()));
-            let lengths = centre.length() / vehicle.kind.body().length_m;
-            if lengths < FARTHEST_LENGTHS {
-                let batch = &mut self.batches[vehicle.kind as usize * 2 + usize::from(lengths > NEAR_LENGTHS)];
-                batch.vehicles.push(Instance::new(vehicle, centre, frame.tick_alpha, batch.steering_pivot));
+            let (centre, kind) = (frame.camera.near(vehicle.pose.centre), vehicle.kind as usize);
+            let distance_m = centre.length();
+            let level = LEVELS_LENGTHS.iter().position(|lengths| distance_m < lengths * 2.0 * self.bodies[kind].x);
+            if let Some(level) = level
+                && frustum.touches_sphere(centre, FRINGE_M + SLACK_M + distance_m * SLACK_RAD)
+            {
+                self.batches[level * KINDS + kind].vehicles.push(Instance::new(vehicle, centre));
             }
+        }
+        self.instances.items.clear();
+        for batch in &mut self.batches {
+            let first = self.instances.items.len() as u32;
+            self.instances.items.append(&mut batch.vehicles);
+            batch.instances = first..self.instances.items.len() as u32;
         }
     }
 }
 
+impl Culled {
+    fn holds_for(&self, frame: &Frame, aspect: f32) -> bool {
+        let (then, now) = (self.camera, frame.camera);
+        let turned_rad = (now.yaw_rad - then.yaw_rad).abs() + (now.pitch_rad - then.pitch_rad).abs();
+        let is_steady =
+            now.near(then.position).length() < SLACK_M && turned_rad < SLACK_RAD.into() && aspect == self.aspect;
+        is_steady && self.revision.is_some() && self.revision == frame.vehicles_revision
+    }
+}
+
 impl Instance {
-    fn new(vehicle: &VehicleView, centre: Vec3, tick_alpha: f32, steering_pivot: Vec2) -> Self {
+    fn new(vehicle: &VehicleView, centre: Vec3) -> Self {
         let paints: &[u32] = match vehicle.kind {
             VehicleKind::Car => &CAR_PAINTS,
             VehicleKind::Van => &VAN_PAINTS,
@@ -159,19 +230,18 @@ impl Instance {
         };
         // Multiplying by the golden ratio scatters consecutive trips.
         let [choice, phase, ..] = vehicle.id.0.wrapping_mul(0x9E37_79B9_7F4A_7C15).to_be_bytes();
-        let [_, red, green, blue] = paints[usize::from(choice) % paints.len()].to_be_bytes();
-        let lamp = |lit: bool| if lit { u8::MAX } else { 0 };
-        let blinking = |side: Blinker| lamp(vehicle.blinker == side || vehicle.blinker == Blinker::Hazard);
+        let [_, red, green, blue] = paints[(usize::from(choice) * paints.len()) >> 8].to_be_bytes();
+        let blinking = |side: Blinker| u8::from(vehicle.blinker == side || vehicle.blinker == Blinker::Hazard);
+        let lamps = u8::from(vehicle.braking) | blinking(Blinker::Left) << 1 | blinking(Blinker::Right) << 2;
         let (from, to) = (vehicle.previous, vehicle.pose);
+        let whole = |parts: Vec4| parts.to_array().map(|part| part as i16);
+        let pair = |a: Vec2, b: Vec2| Vec4::new(a.x, a.y, b.x, b.y);
         Self {
             centre,
-            wheel_angle_rad: vehicle.wheel_angle_rad,
-            heading: from.heading.lerp(to.heading, tick_alpha),
-            steering_pivot,
-            grade: from.grade + (to.grade - from.grade) * tick_alpha,
-            half_size_m: Vec2::new(vehicle.kind.body().length_m, vehicle.kind.body().width_m) / 2.0,
+            back: whole((from.centre - to.centre).as_vec3().extend(to.grade) * STEPS_A_METRE),
+            headings: whole(pair(from.heading, to.heading) * f32::from(i16::MAX)),
             paint: [red, green, blue, (vehicle.opacity * 255.0) as u8],
-            lamps: [lamp(vehicle.braking), blinking(Blinker::Left), blinking(Blinker::Right), phase],
+            state: [vehicle.kind as u8, lamps, phase, (vehicle.wheel_angle_rad * 128.0 + 128.5) as u8],
         }
     }
 }

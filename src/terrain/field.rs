@@ -1,5 +1,6 @@
 //! The natural land: the kernel's noise, shaped by the relief layer, and under a map either surveyed or level.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -75,38 +76,58 @@ impl HeightField {
 
     /// Detail too fine for samples `spacing_m` apart is left out: zero gives all of it.
     pub(crate) fn height(&self, point: DVec2, spacing_m: f64) -> f64 {
-        self.shaped(point, spacing_m, || {
+        self.placed(point, spacing_m, || {
             let mut noise = [0.0; BATCH];
             self.kernel.sample(point, spacing_m, &[0.0; BATCH], &[0.0; BATCH], &mut noise);
-            noise[0]
+            self.shaped(point, noise[0].into())
         })
+    }
+
+    /// The height with all its detail, by the `noise` crate alone: what benchmarks compare with.
+    pub(crate) fn height_plainly(&self, point: DVec2) -> f64 {
+        self.placed(point, 0.0, || self.shaped(point, self.kernel.sample_plainly(point)))
     }
 
     /// The grid's points must be whole multiples of its spacing.
     pub(super) fn heights(&self, grid: &Grid) -> Vec<f64> {
-        grid.points().zip(self.noise(grid)).map(|(point, noise)| self.shaped(point, grid.spacing_m, || noise)).collect()
+        if self.survey.is_none() && self.levelling.is_none() {
+            let shaped = self.sample(grid, self.relief.as_ref());
+            return shaped.into_iter().map(|shaped| self.settings.height_m * f64::from(shaped)).collect();
+        }
+        // Under a map it is seldom needed.
+        let shaped = LazyCell::new(|| self.sample(grid, self.relief.as_ref()));
+        grid.points()
+            .enumerate()
+            .map(|(index, point)| self.placed(point, grid.spacing_m, || shaped[index].into()))
+            .collect()
     }
 
+    fn shaped(&self, point: DVec2, noise: f64) -> f64 {
+        self.relief
+            .as_ref()
+            .map(|relief| relief.at(point))
+            .map_or(noise, |Shaping { lift, scale }| lift + scale * noise)
+    }
+
+    /// Scales the shaped noise to metres, and lays any levelling and survey over it.
     #[inline]
-    fn shaped(&self, point: DVec2, spacing_m: f64, noise: impl FnOnce() -> f32) -> f64 {
+    fn placed(&self, point: DVec2, spacing_m: f64, shaped: impl FnOnce() -> f64) -> f64 {
+        let generated = || {
+            let height_m = self.settings.height_m * self.levelling.as_ref().map_or(1.0, |area| area.kept_at(point));
+            if height_m == 0.0 { 0.0 } else { height_m * shaped() }
+        };
         match &self.survey {
-            Some(survey) => survey.height_m(point, spacing_m, || self.generated(point, noise)),
-            None => self.generated(point, noise),
+            Some(survey) => survey.height_m(point, spacing_m, generated),
+            None => generated(),
         }
-    }
-
-    #[inline]
-    fn generated(&self, point: DVec2, noise: impl FnOnce() -> f32) -> f64 {
-        let height_m = self.settings.height_m * self.levelling.as_ref().map_or(1.0, |area| area.kept_at(point));
-        if height_m == 0.0 {
-            return 0.0;
-        }
-        let shaping = self.relief.as_ref().map_or(Shaping { lift: 0.0, scale: 1.0 }, |relief| relief.at(point));
-        height_m * (shaping.lift + shaping.scale * f64::from(noise()))
     }
 
     /// The kernel alone.
     pub(crate) fn noise(&self, grid: &Grid) -> Vec<f32> {
+        self.sample(grid, None)
+    }
+
+    fn sample(&self, grid: &Grid, relief: Option<&Relief>) -> Vec<f32> {
         let first = (grid.first / grid.spacing_m).round().as_i64vec2();
         let spacing_m = grid.spacing_m as f32;
         let mut noise = vec![0.0; grid.len()];
@@ -128,6 +149,9 @@ impl HeightField {
                 }
                 let origin = DVec2::new(west as f64, south as f64) * grid.spacing_m;
                 self.kernel.sample(origin, grid.spacing_m, &east_m, &north_m, &mut block);
+                if let Some(relief) = relief {
+                    relief.shape(origin, &east_m, &north_m, &mut block);
+                }
                 for (row, values) in rows.clone().zip(block.chunks_exact(columns.len())) {
                     noise[row * grid.side..][columns.clone()].copy_from_slice(values);
                 }
@@ -156,9 +180,11 @@ mod tests {
     #[test]
     fn a_grid_agrees_with_single_points() {
         let field = HeightField::new(&TerrainSettings::default());
-        let grid = Grid { first: DVec2::new(-5004.0, 9e6), spacing_m: 4.0, side: 67 };
-        for (point, height) in grid.points().zip(field.heights(&grid)) {
-            assert!((height - field.height(point, 4.0)).abs() < 0.002);
+        for first in [(-5004.0, 9e6), (400.0, 400.0), (1600.0, -900.0), (4096.0, 4096.0), (-9000.0, 2000.0)] {
+            let grid = Grid { first: first.into(), spacing_m: 4.0, side: 67 };
+            for (point, height) in grid.points().zip(field.heights(&grid)) {
+                assert!((height - field.height(point, 4.0)).abs() < 0.002, "at {point}");
+            }
         }
     }
 

@@ -48,6 +48,11 @@ impl Ground {
         Self { cover: Some(cover), ..self }
     }
 
+    /// From 0 where grass is green all year to 1 in a desert.
+    pub(crate) fn aridity(&self) -> f64 {
+        self.cover.as_ref().map_or(0.0, |cover| cover.aridity)
+    }
+
     pub(crate) fn is_surveyed(&self) -> bool {
         self.field.is_surveyed()
     }
@@ -136,6 +141,9 @@ impl Ground {
     fn reshape(&self, grid: &Grid, heights: &mut [f64]) {
         if let Some(cover) = &self.cover {
             cover.water.carve(&self.field, grid, heights);
+        }
+        if self.cells.is_empty() {
+            return;
         }
         let steepening = if self.is_surveyed() { earthworks::SURVEYED_STEEPENING } else { 1.0 };
         let reach_m = earthworks::max_reach_m(grid.spacing_m);

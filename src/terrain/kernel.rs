@@ -30,7 +30,7 @@ pub(crate) struct Kernel {
 
 /// An octave as seen from one origin.
 #[derive(Clone, Copy)]
-struct Placed {
+pub(super) struct Placed {
     /// The origin's cell, already multiplied by the hash's strides.
     column_bits: u32,
     row_bits: u32,
@@ -61,6 +61,21 @@ impl Kernel {
         dispatch!(self.level, simd => self.sample_vectors(simd, &placed, east_m, north_m, out));
     }
 
+    /// The same function written plainly on the `noise` crate, for benchmarks. The crate clips its few highest summits.
+    pub(super) fn sample_plainly(&self, point: DVec2) -> f64 {
+        const STEP_CELLS: f64 = 1e-6;
+        let (mut sum, mut amplitudes, mut amplitude, mut slope) = (0.0, 0.0, 1.0, DVec2::ZERO);
+        for lattice in &self.octaves {
+            let [here, east, north] = [DVec2::ZERO, DVec2::X, DVec2::Y]
+                .map(|axis| lattice.sample(point + axis * STEP_CELLS / lattice.cells_per_m) / std::f64::consts::SQRT_2);
+            slope += (DVec2::new(east, north) - here) / STEP_CELLS * f64::from(GRADIENT_RUN_CELLS);
+            let influence = 1.0 / (1.0 + f64::from(self.gradient_power) * slope.length());
+            (sum, amplitudes) = (sum + here * amplitude * influence, amplitudes + amplitude);
+            amplitude *= f64::from(self.persistence) * (1.0 + (influence - 1.0) * f64::from(self.gradient_smoothing));
+        }
+        sum / amplitudes
+    }
+
     #[inline(always)]
     fn sample_vectors<S: Simd>(&self, simd: S, octaves: &[Placed], east_m: &[f32], north_m: &[f32], out: &mut [f32]) {
         let lanes = S::f32s::LEN;
@@ -86,7 +101,7 @@ impl Kernel {
 }
 
 impl Placed {
-    fn new(lattice: &Lattice, origin: DVec2, spacing_m: f64) -> Self {
+    pub(super) fn new(lattice: &Lattice, origin: DVec2, spacing_m: f64) -> Self {
         let cells = lattice.cells_from_world(origin);
         let cell = cells.floor();
         // Whole up to two samples a cell, and gone at one.
@@ -99,6 +114,12 @@ impl Placed {
             world_from_gradient: lattice.turn.as_vec2() * (weight * GRADIENT_RUN_CELLS),
             weight,
         }
+    }
+
+    /// As [`Lattice::sample`] gives it.
+    #[inline(always)]
+    pub(super) fn sample<S: Simd>(&self, east: S::f32s, north: S::f32s) -> S::f32s {
+        (self.perlin::<S>(east, north)[0] * std::f32::consts::SQRT_2).max(-1.0).min(1.0)
     }
 
     /// The noise and its derivatives along the lattice's two axes.

@@ -5,6 +5,7 @@ use glam::DVec2;
 
 use super::grid::Grid;
 use super::lattice::Lattice;
+use super::planes::doubled;
 use super::region::Region;
 use super::relief::smoothstep;
 use super::water::Water;
@@ -24,6 +25,8 @@ const FIRST_LAYER: u32 = 200;
 
 #[derive(Debug, Default)]
 pub(crate) struct Landcover {
+    /// From 0 to 1.
+    pub aridity: f64,
     pub water: Water,
     pub wood: Region,
     pub park: Region,
@@ -84,12 +87,6 @@ fn at_vertices(value: impl Fn(usize, DVec2) -> f32) -> Vec<f32> {
     (0..=CHUNK_QUADS).flat_map(|y| (0..=CHUNK_QUADS).map(move |x| (x, y))).map(|(x, y)| at(x, y)).collect()
 }
 
-fn doubled(values: &[f32]) -> Vec<f32> {
-    let at = |x: usize, y: usize| values[y * (CHUNK_QUADS + 1) + x];
-    let texels = (0..COVER_SIDE).flat_map(|y| (0..COVER_SIDE).map(move |x| (x, y)));
-    texels.map(|(x, y)| at(x / 2, y / 2).midpoint(at(x.div_ceil(2), y.div_ceil(2)))).collect()
-}
-
 /// Maps seldom record the woods on a mountainside, so real relief gets its own: on slopes, and more on those that face away from the sun.
 fn wild_woods(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Vec<f32> {
     let lattice =
@@ -102,6 +99,7 @@ fn wild_woods(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Vec<f32> {
 
         let liking = patches * 0.55 + slope.length().min(0.3) * 1.8
             - 0.3
+            - ground.aridity().powi(2)
             - slope.y * 0.25
             - smoothstep(0.85, 1.25, slope.length())
             - smoothstep(0.85, 1.2, bordered_m[index] / tree_line_m) * 1.2;

@@ -4,13 +4,13 @@
 //! the parent's surface above it, to morph to. Normals come from a sampled border, so neighbours agree along edges.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use fearless_simd::{Level, dispatch};
 
 use super::earthworks::ROAD_CLEARANCE_M;
 use super::grid::Grid;
+use super::planes::{Planes, SIDE, straying};
 use super::{Bore, CHUNK_QUADS, ChunkKey, CoverTexel, Ground};
 
-const SIDE: usize = CHUNK_QUADS + 1;
 /// The grid, then a copy of each of its edges (south, north, west, east), which the shader lowers into a skirt. That
 /// closes the gap to a neighbour that is still of the wrong level.
 const CHUNK_VERTICES: usize = SIDE * SIDE + 4 * SIDE;
@@ -25,7 +25,7 @@ const FINEST_STEP_M: f64 = 1.0 / 1024.0;
 pub(crate) struct ChunkVertex {
     /// In steps above the chunk's base: its own, then its parent's.
     heights: [u16; 2],
-    /// East and north parts, likewise. Signed square roots, which spend the bits on gentle slopes, where bands show.
+    /// East and north parts, likewise.
     normals: [[i8; 2]; 2],
 }
 
@@ -70,55 +70,52 @@ impl Surface {
         let mut heights = near.map(|(column, row)| self.heights[row * self.grid.side + column]);
         heights.clone().any(|height_m| height_m < max.z + Bore::HEIGHT_M) && heights.any(|height_m| height_m > min.z)
     }
-
-    /// The height and normal of every vertex, row by row.
-    fn vertices(&self) -> Vec<(f64, Vec2)> {
-        let (side, heights) = (self.grid.side, &self.heights);
-        let run_m = 2.0 * self.grid.spacing_m as f32;
-        let vertex = |at: usize| {
-            let (fall_east, fall_north) = (heights[at - 1] - heights[at + 1], heights[at - side] - heights[at + side]);
-            (heights[at], Vec3::new(fall_east as f32, fall_north as f32, run_m).normalize().truncate())
-        };
-        (1..side - 1).flat_map(|row| (1..side - 1).map(move |column| row * side + column)).map(vertex).collect()
-    }
 }
 
 impl ChunkMesh {
+    /// Of the grid's vertices, unmorphed.
+    pub(crate) fn heights_m(&self) -> impl Iterator<Item = f64> {
+        self.vertices[..SIDE * SIDE].iter().map(|vertex| self.base_m + f64::from(vertex.heights[0]) * self.step_m)
+    }
+
     pub(crate) fn build(ground: &Ground, key: ChunkKey) -> Self {
         let surfaces = [CHUNK_QUADS, CHUNK_QUADS / 2].map(|quads| Surface::sample(ground, key, quads));
-        let [own, parent] = surfaces.each_ref().map(Surface::vertices);
-        let heights = || own.iter().chain(&parent).map(|vertex| vertex.0);
-        let top_m = heights().fold(f64::NEG_INFINITY, f64::max);
-        let lowest_m = heights().fold(f64::INFINITY, f64::min);
+        dispatch!(Level::new(), _simd => Self::from_surfaces(ground, key, &surfaces))
+    }
+
+    /// Inlined, so that it is compiled for each instruction set.
+    #[inline(always)]
+    fn from_surfaces(ground: &Ground, key: ChunkKey, surfaces: &[Surface; 2]) -> Self {
+        let [own_m, parent_m] = [extremes(&surfaces[0].heights), extremes(&surfaces[1].heights)];
+        let (lowest_m, top_m) = (own_m[0].min(parent_m[0]), own_m[1].max(parent_m[1]));
         let mut step_m = FINEST_STEP_M;
         while top_m - lowest_m > step_m * f64::from(u16::MAX - 1) {
             step_m *= 2.0;
         }
         let base_m = (lowest_m / step_m).floor() * step_m;
 
-        let parent_at = |column: usize, row: usize| parent[row * SIDE.div_ceil(2) + column];
+        let own = Planes::new(&surfaces[0].heights, surfaces[0].grid.spacing_m, base_m, step_m);
+        let parent = Planes::new(&surfaces[1].heights, surfaces[1].grid.spacing_m, base_m, step_m).doubled();
+        let heights = [own.whole_heights(), parent.whole_heights()];
+        let normals = own.packed_normals().into_iter().zip(parent.packed_normals());
         let mut vertices = Vec::with_capacity(CHUNK_VERTICES);
-        vertices.extend(own.iter().enumerate().map(|(index, &(height_m, normal))| {
-            // Every vertex lies on a corner, an edge or the rising diagonal of one of the parent's quads.
-            let (column, row) = (index % SIDE, index / SIDE);
-            let (from, to) = (parent_at(column / 2, row / 2), parent_at(column.div_ceil(2), row.div_ceil(2)));
-            ChunkVertex {
-                // Rounded down, which keeps the land under the roads.
-                heights: [height_m, (from.0 + to.0) / 2.0].map(|height_m| ((height_m - base_m) / step_m) as u16),
-                normals: [normal, (from.1 + to.1) / 2.0].map(pack_normal),
-            }
-        }));
+        let pairs = heights[0].iter().zip(&heights[1]).zip(normals);
+        vertices.extend(
+            pairs.map(|((&own, &parent), normals)| ChunkVertex { heights: [own, parent], normals: normals.into() }),
+        );
         for edge in 0..4 {
             for along in 0..SIDE {
                 vertices.push(vertices[edge_vertex(edge, along)]);
             }
         }
         let has_road = ground.may_have_road(key.origin(), key.origin() + key.size_m());
-        let errors_m = STRIDES.map(|stride| {
-            let (above, below) = straying(&vertices, stride);
-            let fouls_road = has_road && above * step_m > ROAD_CLEARANCE_M * 0.7;
-            if fouls_road { f32::INFINITY } else { (above.max(below) * step_m) as f32 }
-        });
+        let mut errors_m = [0.0; STRIDES.len()];
+        for (error_m, stride) in errors_m.iter_mut().zip(STRIDES).skip(1) {
+            let (own, parent) = (straying(&heights[0], stride), straying(&heights[1], stride));
+            let [above_m, below_m] = [0, 1].map(|side| own[side].max(parent[side]) * step_m);
+            let fouls_road = has_road && above_m > ROAD_CLEARANCE_M * 0.7;
+            *error_m = if fouls_road { f32::INFINITY } else { above_m.max(below_m) as f32 };
+        }
         let mut bores = Vec::new();
         if has_road && key.level <= COARSEST_BORED_LEVEL {
             bores = ground.bores(key.origin(), key.origin() + key.size_m());
@@ -131,30 +128,17 @@ impl ChunkMesh {
     }
 }
 
-/// In steps, how far triangles over every `stride`th vertex pass above and below the others, morphed or not.
-fn straying(vertices: &[ChunkVertex], stride: usize) -> (f64, f64) {
-    let (mut above, mut below) = (0, 0);
-    let corners = || (0..CHUNK_QUADS).step_by(stride).take_while(|_| stride > 1);
-    for first in corners().flat_map(|row| corners().map(move |column| row * SIDE + column)) {
-        for shape in 0..2 {
-            let height = |x: usize, y: usize| i32::from(vertices[first + y * SIDE + x].heights[shape]);
-            let [sw, se, nw, ne] = [height(0, 0), height(stride, 0), height(0, stride), height(stride, stride)];
-            for y in 0..=stride {
-                for x in 0..=stride {
-                    let (middle, major, minor) = if x > y { (se, x, y) } else { (nw, y, x) };
-                    let error = (sw - height(x, y)) * stride as i32
-                        + (middle - sw) * major as i32
-                        + (ne - middle) * minor as i32;
-                    (above, below) = (above.max(error), below.max(-error));
-                }
-            }
+/// The least and the greatest, found in several lanes at once.
+#[inline(always)]
+fn extremes(values: &[f64]) -> [f64; 2] {
+    let (groups, rest) = values.as_chunks::<8>();
+    let [mut lows, mut highs] = [[values[0]; 8]; 2];
+    for group in groups {
+        for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(group) {
+            (*low, *high) = (if value < *low { value } else { *low }, if value > *high { value } else { *high });
         }
     }
-    (f64::from(above) / stride as f64, f64::from(below) / stride as f64)
-}
-
-fn pack_normal(normal: Vec2) -> [i8; 2] {
-    normal.to_array().map(|part| (part.abs().sqrt() * 127.0 + 0.5).copysign(part) as i8)
+    lows.iter().chain(&highs).chain(rest).fold([values[0]; 2], |[low, high], &value| [low.min(value), high.max(value)])
 }
 
 fn edge_vertex(edge: usize, along: usize) -> usize {

@@ -2,6 +2,7 @@
 //!
 //! Everything here is a pure function of settings and position. See docs/terrain.md.
 
+mod aridity;
 mod bore;
 mod chunk;
 mod earthworks;
@@ -15,6 +16,7 @@ mod levelling;
 mod lod;
 mod mesh;
 mod patch;
+mod planes;
 mod raster;
 mod region;
 mod relief;
@@ -22,6 +24,7 @@ mod settings;
 mod survey;
 mod water;
 
+pub(crate) use aridity::aridity;
 pub(crate) use bore::Bore;
 pub(crate) use chunk::{CHUNK_QUADS, ChunkKey};
 pub(crate) use field::HeightField;

@@ -9,7 +9,7 @@ use crate::roads::network::Link;
 use crate::roads::{Network, NetworkError, Road, RoadClass, Shape};
 use crate::scenery::mapped::MapFeatures;
 use crate::scenery::{self, Scenery, Settlement, Street};
-use crate::terrain::{Ground, HeightField};
+use crate::terrain::{Ground, HeightField, Landcover, aridity};
 use crate::traffic::TrafficSettings;
 use crate::worldgen::Town;
 
@@ -24,8 +24,8 @@ pub(crate) struct Site {
     /// The scene's own roads, and then the town's.
     pub roads: Vec<Road>,
     pub town: Option<Town>,
-    /// What a map says stands on the land, and its latitude in degrees.
-    map: Option<(Arc<MapFeatures>, f64)>,
+    /// What a map says stands on the land, and its longitude and latitude.
+    map: Option<(Arc<MapFeatures>, DVec2)>,
 }
 
 impl Site {
@@ -35,7 +35,7 @@ impl Site {
         let field = HeightField::new(&scene.terrain)
             .levelled_round(scene.roads.iter().flat_map(mapped_points))
             .surveyed(scene.survey.clone());
-        let map = scene.projection.map(|chart| (Arc::clone(&scene.features), chart.degrees_at(DVec2::ZERO).y));
+        let map = scene.projection.map(|chart| (Arc::clone(&scene.features), chart.degrees_at(DVec2::ZERO)));
         Self { field, roads, town, map }
     }
 
@@ -49,7 +49,7 @@ impl Site {
 
     /// The land, cut and filled to carry the network, with a map's water and cover.
     pub(crate) fn ground(&self, network: &Network) -> Ground {
-        let Some((features, _)) = &self.map else { return Ground::new(self.field.clone(), &network.corridors()) };
+        let Some((features, degrees)) = &self.map else { return Ground::new(self.field.clone(), &network.corridors()) };
         let mut level: Vec<DVec2> = self.roads.iter().flat_map(mapped_points).collect();
         let (sea, mut field) = (scenery::sea(&features.coastlines, &level), self.field.clone());
         if !sea.is_empty() && !field.is_surveyed() {
@@ -58,7 +58,7 @@ impl Site {
             field = field.levelled_round(level);
         }
         let lived_on = streets(network, |link| link.class <= RoadClass::Residential);
-        let cover = scenery::landcover(features, &field, &sea, &lived_on);
+        let cover = Landcover { aridity: aridity(*degrees), ..scenery::landcover(features, &field, &sea, &lived_on) };
         Ground::new(field, &network.corridors()).covered(cover)
     }
 
@@ -68,7 +68,7 @@ impl Site {
         let town = self.town.as_ref().map(|town| Settlement { radius_m: Town::RADIUS_M, parks: &town.parks });
         let scenery = Scenery::lay_out(ground, &planted, town, ground.settings().seed);
         match &self.map {
-            Some((features, latitude_deg)) => scenery.with_map(Arc::clone(features), *latitude_deg),
+            Some((features, degrees)) => scenery.with_map(Arc::clone(features), degrees.y),
             None => scenery,
         }
     }

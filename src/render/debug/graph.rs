@@ -15,6 +15,9 @@ pub(super) fn draw(pen: &mut Pen, network: &Network) {
     for link in network.links.iter() {
         let middle = link.centre.point_at(link.centre.length_m() / 2.0);
         let distance_m = pen.distance_m(middle) - link.centre.length_m() / 2.0;
+        if !pen.sees(middle - link.centre.length_m(), middle + link.centre.length_m()) {
+            continue;
+        }
         if distance_m < LANES_WITHIN_M {
             for lane in link.ways().flat_map(|way| network.ways[way].lanes.iter()) {
                 pen.path(network, &network.lanes[lane].path, 2.4, Ink::BLUE);
@@ -22,7 +25,7 @@ pub(super) fn draw(pen: &mut Pen, network: &Network) {
             }
         } else if distance_m < LINKS_WITHIN_M {
             let [from, to] = link.junctions.map(|junction| network.junctions[junction].centre);
-            let points = link.centre.points().iter().step_by(3).copied();
+            let points = link.centre.points().iter().step_by(3 + (distance_m / 200.0) as usize).copied();
             pen.polyline([from].into_iter().chain(points).chain([to]), 3.6, Ink::BLUE);
         }
     }

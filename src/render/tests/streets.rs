@@ -23,7 +23,8 @@ fn no_land_shows_through_a_hillside_junction_from_any_height() {
         let points: Vec<DVec3> = paths.flat_map(|path| network.paths.points(path)).collect();
         let in_view: Vec<_> =
             points.iter().filter(|at| at.truncate().abs().max_element() < (height_m - at.z) * 0.5).collect();
-        assert!(in_view.len() > 100 && in_view.iter().all(|&&point| !is_grass(picture.at(point))));
+        let grassy: Vec<_> = in_view.iter().filter(|&&&point| is_grass(picture.at(point))).collect();
+        assert!(in_view.len() > 100 && grassy.is_empty(), "of {} from {height_m} m: {grassy:?}", in_view.len());
     }
 }
 
@@ -82,6 +83,27 @@ fn draw_calls_do_not_grow_with_the_traffic() {
             .counts
     });
     assert_eq!((few.vehicles, many.vehicles, many.draw_calls), (4, 400, few.draw_calls));
+}
+
+#[test]
+fn a_crowd_is_culled_drawn_in_few_triangles_and_uploaded_once_a_tick() {
+    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
+    let place =
+        |index: u32| (dvec3(f64::from(index % 316), f64::from(index / 316), 0.0) - dvec3(158.0, 158.0, 0.0)) * 60.0;
+    let crowd: Vec<_> = (0..100_000).map(|index| parked(VehicleKind::Car, place(index))).collect();
+    let mut shoot = |east_m: f64, vehicles, vehicles_revision| {
+        let camera = looking(dvec3(east_m, 0.0, 30.0), dvec3(200.0 + east_m, 0.0, 0.0));
+        studio.shoot_with(camera, None, vehicles, |frame| Frame { vehicles_revision, ..frame })
+    };
+    let (bare, first) = (shoot(0.0, &[], None).counts, shoot(0.0, &crowd, Some(1)).counts);
+    // The view is a quarter of a circle of 5 km, which holds 24,000.
+    assert!((5000..8000).contains(&first.vehicles_uploaded), "{first:?}");
+    assert!(first.triangles - bare.triangles < 20 * u64::from(first.vehicles), "{first:?} {bare:?}");
+    let (moved, fresh) = (shoot(8.0, &crowd, Some(1)), shoot(8.0, &crowd, Some(2)));
+    assert!(
+        moved.counts.vehicles_uploaded == 0 && fresh.counts.vehicles_uploaded > 0 && moved.changes(&fresh).len() < 20
+    );
+    assert!(shoot(30.0, &crowd, Some(2)).counts.vehicles_uploaded > 0);
 }
 
 #[test]

@@ -9,16 +9,18 @@ mod lorry;
 mod van;
 mod workshop;
 
-use glam::Vec2;
+use glam::{Vec2, vec3};
 
 use self::workshop::{Detail, Workshop};
-use crate::geom::Mesh;
+use crate::geom::{Material, Mesh, Quad, Surface};
 use crate::traffic::VehicleKind;
 
 pub(crate) struct VehicleModel {
     pub near: Mesh,
     /// The same outline, glass and lamps in far fewer triangles, for beyond a hundred metres or so.
     pub far: Mesh,
+    /// A painted block of ten triangles, for where it is a few pixels long.
+    pub distant: Mesh,
     /// What the left front wheel's vertices turn about; the right wheel's is at -y.
     pub steering_pivot: Vec2,
 }
@@ -36,16 +38,18 @@ impl VehicleModel {
             workshop.finish()
         };
         let ((near, steering_pivot), (far, _)) = (build(Detail::Near), build(Detail::Far));
-        Self { near, far, steering_pivot }
+        let (mut distant, body) = (Mesh::default(), kind.body());
+        let floor = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
+            .map(|(x, y)| vec3(x * body.length_m, y * body.width_m, 0.2));
+        // Darker than the paint, for the glass and the tyres that it stands in for.
+        distant.slab(Quad(floor), body.height_m * 0.88 - 0.2, Surface::new(Material::Paint, 0xD8D8D8));
+        Self { near, far, distant, steering_pivot }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use glam::vec3;
-
     use super::*;
-    use crate::geom::Material;
 
     #[test]
     fn every_model_fills_its_body_and_no_more() {

@@ -67,6 +67,19 @@ fn every_lane_into_signals_has_a_head_that_faces_its_traffic() {
 }
 
 #[test]
+fn a_road_above_land_that_was_cut_away_stands_on_a_wall_behind_a_barrier() {
+    let (network, key) = (crossroads(Control::Auto, 0.0), TileKey::containing(1, DVec2::ONE));
+    let wall_span_m = |ground_m: f64| {
+        let tile = RoadPlan::new(&network).tile(&network, key, DVec3::ZERO, &|_| ground_m);
+        let wall = tile.surfaces.vertices.iter().filter(|vertex| vertex.finish == Finish::Wall as u8);
+        wall.map(|vertex| [vertex.position.z; 2]).reduce(|[low, high], [z, _]| [low.min(z), high.max(z)])
+    };
+    assert_eq!(wall_span_m(-0.1), None);
+    let [low, high] = wall_span_m(-6.0).unwrap();
+    assert!(low < -6.0 && high > 0.8, "{low} to {high}");
+}
+
+#[test]
 fn an_overpass_stands_on_piers_that_keep_off_the_road_below() {
     let network = crossroads(Control::Auto, 7.0);
     let tiles = tiles(&network, 1);

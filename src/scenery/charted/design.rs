@@ -24,7 +24,7 @@ const SHOPS: i8 = 2;
 
 const MODERN_WALLS: [u32; 6] = [0xDAD8D2, 0xC6C4BE, 0xB0B2B4, 0xD6CCB8, 0x9A8E84, 0xE2E0DA];
 const SHEDS: [u32; 4] = [0xB8BCBE, 0xC8C6BE, 0x9CA4AA, 0xB4AC9C];
-const FLAT_ROOFS: [u32; 6] = [0x8E8C88, 0xA6A29A, 0x74767A, 0xB4B0A6, 0x98908A, 0x828484];
+const FLAT_ROOFS: [u32; 6] = [0x74726E, 0x86827C, 0x5E6064, 0x928E86, 0x7C746E, 0x6A6C6C];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Climate {
@@ -49,17 +49,17 @@ impl Climate {
         match self {
             Self::Warm => (
                 [0xEADCC0, 0xF0E6D2, 0xE6C898, 0xE2B494, 0xEEE8DC, 0xDDB87A, 0xD8A288, 0xE8D8B4],
-                [0xA8623E, 0xB4704A, 0x9C5A3C, 0xB87C58, 0xA46A4C],
+                [0x96624A, 0xA06E52, 0x8A5A46, 0xA47C62, 0x926852],
                 0.36,
             ),
             Self::Temperate => (
                 [0xE8E2D2, 0xE4D4A8, 0xEAE6DE, 0xD8C0A8, 0xCCD0C0, 0xDDC48C, 0xA87860, 0xD2CCC0],
-                [0x8E4C36, 0x9C5840, 0x744838, 0x56565A, 0x80503E],
+                [0x82503E, 0x8C5C48, 0x6A4A3E, 0x56565A, 0x765244],
                 0.75,
             ),
             Self::Northern => (
-                [0xE0CC98, 0xDCD4C4, 0xD4B08C, 0x94604C, 0xB8B0A4, 0xE4DCC4, 0xC8A470, 0xA89C90],
-                [0x3C3E42, 0x4C5054, 0x7A3E34, 0x5C8270, 0x686C70],
+                [0xE0CC98, 0xDCD4C4, 0xD4B08C, 0x866252, 0xB8B0A4, 0xE4DCC4, 0xC8A470, 0xA89C90],
+                [0x424448, 0x505458, 0x664640, 0x5A7268, 0x64686A],
                 0.45,
             ),
             Self::Mountain => (
@@ -204,7 +204,7 @@ pub(super) fn design(
         eaves_m,
         rows: if is_hall { 1.0 } else { ((eaves_m - plan.low_m) as f32 / storey_m).round().max(1.0) },
         bay_m: if is_hall { 5.0 } else { rng.between(2.7, 3.5) },
-        walls: Surface::new(material, colour).shaded(rng.between(0.93, 1.02) as f32),
+        walls: Surface::new(material, colour).shaded(rng.between(0.8, 0.93) as f32),
         trim: trim | (rng.i8(0..32) << 2),
         covering: covering.shaded(rng.between(0.92, 1.06) as f32),
         pitch: if is_flat { 0.0 } else { pitch * rng.between(0.88, 1.12) as f32 },

@@ -1,1 +1,147 @@
+use glam::{DVec2, Vec3, Vec3Swizzles, dvec2, dvec3};
 
+use super::plan::{KERB_CLEARANCE_M, area_m2};
+use super::*;
+use crate::geom::{Corridor, Material, Support};
+use crate::scenery::mapped::{BuildingUse, Cover, MappedArea, MappedBuilding, Outline};
+use crate::terrain::{HeightField, Survey, TerrainSettings};
+
+fn rectangle(min: [f64; 2], max: [f64; 2]) -> Vec<DVec2> {
+    [min, [max[0], min[1]], max, [min[0], max[1]]].map(DVec2::from).into()
+}
+
+fn reversed(ring: Vec<DVec2>) -> Vec<DVec2> {
+    ring.into_iter().rev().collect()
+}
+
+fn building(outer: Vec<DVec2>, holes: Vec<Vec<DVec2>>) -> MappedBuilding {
+    let outlines = vec![Outline { outer, holes }];
+    MappedBuilding { outlines, height_m: None, levels: None, flat_roof: Some(true), used_as: BuildingUse::Flats }
+}
+
+fn land(height_m: impl Fn(DVec2) -> f64) -> HeightField {
+    HeightField::new(&TerrainSettings::default()).surveyed(Some(Arc::new(Survey::of(height_m, 30.0, 100))))
+}
+
+/// Eastward along y = 60.
+fn road(support: Support, height_m: f64) -> Corridor {
+    Corridor { points: vec![dvec3(-200.0, 60.0, height_m), dvec3(400.0, 60.0, height_m)], half_width_m: 3.5, support }
+}
+
+fn raised(building: MappedBuilding, ground: &Ground, level: u8) -> Mesh {
+    let map = Charted::new(Arc::new(MapFeatures { buildings: vec![building], ..Default::default() }), 48.0);
+    let mut meshes = [(Detail::Distant, Mesh::default())];
+    map.build(ground, TileKey::containing(level, DVec2::ONE), DVec3::ZERO, &mut meshes);
+    let [(_, mesh)] = meshes;
+    mesh
+}
+
+/// Of the faces that look up, seen from above.
+fn roof_area_m2(mesh: &Mesh) -> f32 {
+    let corners = |triangle: &[u32; 3]| triangle.map(|index| Vec3::from(mesh.vertices[index as usize].position).xy());
+    mesh.indices.as_chunks().0.iter().map(corners).map(|[a, b, c]| (b - a).perp_dot(c - a).max(0.0) / 2.0).sum()
+}
+
+#[test]
+fn a_building_has_its_mapped_height_and_leaves_its_courtyard_open() {
+    let block = building(rectangle([10.0; 2], [70.0, 50.0]), vec![reversed(rectangle([25.0; 2], [55.0, 35.0]))]);
+    let ground = Ground::new(land(|_| 100.0), &[]);
+    for (height_m, levels, top_m) in [(Some(31.0), Some(4.0), 131.0), (None, Some(5.0), 116.0)] {
+        let mesh = raised(MappedBuilding { height_m, levels, ..block.clone() }, &ground, 0);
+        assert!((mesh.bounds().1.z - top_m).abs() < 0.2 && (roof_area_m2(&mesh) - 2100.0).abs() < 0.1);
+        assert!(mesh.vertices.iter().any(|vertex| vertex.material >= Material::Windows as u8));
+    }
+}
+
+#[test]
+fn on_a_hillside_a_building_neither_floats_nor_is_buried_at_any_level_of_detail() {
+    let ground = Ground::new(land(|at| 200.0 + at.x * 0.6), &[]);
+    let bungalow = MappedBuilding { levels: Some(1.0), ..building(rectangle([10.0; 2], [40.0, 25.0]), Vec::new()) };
+    let bounds: Vec<_> =
+        (0..=TileKey::ROOT_LEVEL).map(|level| raised(bungalow.clone(), &ground, level).bounds()).collect();
+    assert!(bounds.iter().all(|(min, max)| min.z < 206.0 && max.z >= 226.0 && max.z == bounds[0].1.z), "{bounds:?}");
+}
+
+#[test]
+fn a_building_gives_way_to_a_road_but_not_to_a_tunnel_or_a_high_bridge() {
+    let astride = MappedBuilding { levels: Some(3.0), ..building(rectangle([20.0, 30.0], [60.0, 90.0]), Vec::new()) };
+    let area_m2 = |support, height_m| {
+        roof_area_m2(&raised(astride.clone(), &Ground::new(land(|_| 5.0), &[road(support, height_m)]), 0))
+    };
+    let left_m2 = 40.0 * (60.0 - 2.0 * (3.5 + KERB_CLEARANCE_M as f32));
+    assert!(
+        (area_m2(Support::Ground, 5.0) - left_m2).abs() < 0.1 && (area_m2(Support::Deck, 11.0) - left_m2).abs() < 0.1
+    );
+    assert_eq!([area_m2(Support::Tunnel, -5.0), area_m2(Support::Deck, 40.0)], [2400.0; 2]);
+}
+
+#[test]
+fn a_hipped_roof_covers_any_plan_exactly_once() {
+    let mut random = fastrand::Rng::with_seed(9);
+    for case in 0..300 {
+        let corners = random.u32(4..14);
+        let corner = |index| DVec2::from_angle(f64::from(index) * std::f64::consts::TAU / f64::from(corners));
+        let mut rings: Vec<Vec<_>> =
+            vec![(0..corners).map(|index| corner(index) * (8.0 + 12.0 * random.f64())).collect()];
+        rings.extend((case % 2 == 0).then(|| reversed(rectangle([-2.0; 2], [2.0, 3.0]))));
+        let hips = hips::raise(&rings, 0.0, 7.0);
+        let slopes: Vec<f64> = hips.slopes.iter().map(|slope| area_m2(&slope.map(|corner| corner.xy()))).collect();
+        let total = |rings: &[Vec<DVec2>]| rings.iter().map(|ring| area_m2(ring)).sum::<f64>();
+        assert!(slopes.iter().all(|&area_m2| area_m2 > -1e-6) && total(&hips.top) > -1e-3, "case {case}");
+        assert!((slopes.iter().sum::<f64>() + total(&hips.top) - total(&rings)).abs() < 0.05, "case {case}");
+    }
+    assert!((hips::raise(&vec![rectangle([0.0; 2], [20.0, 8.0])], 0.4, 7.0).run_m - 4.0).abs() < 1e-9);
+}
+
+#[test]
+fn the_sea_lies_to_the_right_of_clipped_broken_and_closed_coastlines() {
+    let roads = [dvec2(-900.0, 200.0), dvec2(900.0, 900.0), dvec2(0.0, 500.0)];
+    let is_wet = |coastlines: &[Vec<DVec2>], points: [[f64; 2]; 4]| {
+        let mut region = Region::default();
+        sea(coastlines, &roads).iter().for_each(|ring| region.add_ring(ring));
+        points.map(|point| region.contains(point.into()))
+    };
+    let (west, east) = (vec![dvec2(-1000.0, 0.0), dvec2(-50.0, 0.0)], vec![dvec2(50.0, 0.0), dvec2(1000.0, 0.0)]);
+    let mut islet = rectangle([0.0, -500.0], [100.0, -400.0]);
+    islet.push(islet[0]);
+    let probes = [[0.0, -100.0], [0.0, 100.0], [50.0, -450.0], [9000.0, -20_000.0]];
+    assert_eq!(is_wet(&[east.clone(), islet, west], probes), [true, false, false, true]);
+    let mut island = rectangle([-1000.0, 0.0], [1000.0; 2]);
+    island.push(island[0]);
+    assert_eq!(is_wet(&[island], probes), [true, false, true, true]);
+    // Drawn the wrong way round, it would drown the town.
+    assert_eq!(is_wet(&[vec![east[1], -east[1]]], probes), [false; 4]);
+}
+
+#[test]
+fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
+    let area = |cover, ring| MappedArea { outline: Outline { outer: ring, holes: Vec::new() }, cover };
+    let features = MapFeatures {
+        areas: vec![
+            area(Cover::Wood, rectangle([0.0; 2], [256.0, 128.0])),
+            area(Cover::Water, rectangle([150.0, 80.0], [250.0, 180.0])),
+        ],
+        buildings: vec![building(rectangle([10.0; 2], [50.0, 40.0]), Vec::new())],
+        ..Default::default()
+    };
+    let field = land(|at| 300.0 + at.x * 0.03);
+    let ground =
+        Ground::new(field.clone(), &[road(Support::Ground, 304.0)]).covered(landcover(&features, &field, &[], &[]));
+    let [west_m, east_m, bank_m] = [160.0, 240.0, 140.0].map(|x| ground.height(dvec2(x, 130.0), 0.0));
+    assert!(west_m == east_m && west_m < bank_m - 1.0, "{west_m} {east_m} {bank_m}");
+
+    let trees = Charted::new(Arc::new(features), 48.0).trees(&ground, TileKey::containing(1, DVec2::ONE));
+    let count = |min: [f64; 2], max: [f64; 2]| {
+        trees.iter().filter(|tree| tree.foot.xy().clamp(min.into(), max.into()) == tree.foot.xy()).count()
+    };
+    assert!(count([0.0; 2], [128.0; 2]) > 100 && count([0.0, 128.0], [128.0, 256.0]) < 50);
+    let taken =
+        [count([150.0, 80.0], [250.0, 180.0]), count([8.0, 10.0], [52.0, 40.0]), count([0.0, 54.0], [256.0, 66.0])];
+    assert_eq!(taken, [0; 3]);
+    // A trunk goes this far into the ground.
+    assert!(
+        trees
+            .iter()
+            .all(|tree| (tree.foot.z - ground.height(tree.foot.xy(), 4.0)).abs() < 0.06 * f64::from(tree.height_m))
+    );
+}

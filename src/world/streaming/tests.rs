@@ -3,7 +3,11 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 
 use super::*;
+use crate::geom::TileKey;
+use crate::roads::{Control, Network, Road, Shape, Side};
+use crate::scenery::Scenery;
 use crate::terrain::{HeightField, TerrainSettings};
+use crate::world::townscape::Townscape;
 
 const EYE: DVec3 = DVec3::new(10.0, -20.0, 30.0);
 
@@ -74,4 +78,33 @@ fn after_a_restart_nothing_of_the_old_ground_arrives() {
     let events = land.finish(&pool, EYE).unwrap();
     assert_eq!(events.len(), 81);
     assert!(events.iter().all(|event| matches!(event, ChunkEvent::Ready(mesh) if mesh.top_m == 0.0)));
+}
+
+#[test]
+fn a_flight_over_a_town_shows_each_street_once_and_keeps_only_the_tiles_in_view() {
+    let line =
+        |at: i32| vec![DVec3::new(-3000.0, f64::from(at) * 400.0, 0.0), DVec3::new(3000.0, f64::from(at) * 400.0, 0.0)];
+    let roads: Vec<Road> = (-2..=2).map(|at| Road::new(Shape::Drawn { points: line(at), closed: false })).collect();
+    let network = Arc::new(Network::build(&roads, Side::Right, Control::Auto, &|_| 0.0).unwrap());
+    let (pool, ground) = (Pool::new(1).unwrap(), flat(TerrainSettings::default()));
+    let town = Arc::new(Townscape::new(network, Arc::clone(&ground), Scenery::default()));
+    let (mut land, mut tiles) = (Streamer::new(ground, Detail::Coarse), TileStreamer::new(town, Detail::Fine));
+    let (mut held, mut shown) = (FxHashMap::default(), Vec::new());
+    for step in 0..=120 {
+        land.update(&pool, DVec3::new(f64::from(step - 60) * 70.0, 30.0, 50.0)).unwrap();
+        // Most updates outrun the worker.
+        for event in if step % 20 == 0 { tiles.finish(&pool, &land) } else { tiles.update(&pool, &land) }.unwrap() {
+            match event {
+                TileEvent::Ready(tile) => drop(held.insert(tile.key, tile.surfaces.indices.len())),
+                TileEvent::Dropped(key) => assert!(held.remove(&key).is_some()),
+                TileEvent::Shown(keys) => shown = keys,
+            }
+        }
+        assert!(shown.iter().all(|key| held.get(key).is_some_and(|&indices| indices > 0)));
+        assert!(step % 20 != 0 || (tiles.progress() == 1.0 && held.len() == shown.len() && held.len() < 100));
+        for point in (-10..10).map(|at| DVec2::new(f64::from(at) * 256.0 + 64.0, 400.0)) {
+            let covering = shown.iter().filter(|key| TileKey::containing(key.level, point) == **key);
+            assert_eq!(covering.count(), 1, "{point} at step {step}");
+        }
+    }
 }

@@ -1,0 +1,51 @@
+//! Whole chunks (heights, normals, mesh) against the same function written plainly on the `noise` crate.
+//!
+//! The plain version makes no parent's shape to morph to and no errors for the strides, so it does less.
+
+use std::hint::black_box;
+
+use switchback::bench_access::terrain::Land;
+
+use crate::best_seconds;
+
+const SIDE: usize = 65;
+const CHUNK_M: f64 = 64.0;
+/// Enough that starting the threads does not count.
+const REPEATS: usize = 8;
+
+/// Positions and normals.
+fn plain_chunk(land: &Land, [west, south]: [f64; 2]) -> Vec<[f32; 6]> {
+    let stride = SIDE + 2;
+    let height =
+        |index: usize| land.plain_height([west + (index % stride) as f64 - 1.0, south + (index / stride) as f64 - 1.0]);
+    let heights: Vec<f64> = (0..stride * stride).map(height).collect();
+    let vertex = |index: usize| {
+        let (column, row) = (index % SIDE, index / SIDE);
+        let at = (row + 1) * stride + column + 1;
+        let (east, north) = (heights[at - 1] - heights[at + 1], heights[at - stride] - heights[at + stride]);
+        let length = (east * east + north * north + 4.0).sqrt();
+        [column as f64, row as f64, heights[at], east / length, north / length, 2.0 / length].map(|part| part as f32)
+    };
+    (0..SIDE * SIDE).map(vertex).collect()
+}
+
+pub fn run() {
+    let land = Land::of_default_scene();
+    // From the plain round the origin out into the ranges.
+    let corners: Vec<[f64; 2]> =
+        (0..32).map(|step| [4.0, 3.0].map(|chunks| f64::from(step) * chunks * CHUNK_M)).collect();
+    let differences = corners.iter().flat_map(|&corner| {
+        let pairs = plain_chunk(&land, corner).into_iter().zip(land.chunk_heights(corner));
+        pairs.map(|(plain, height_m)| (f64::from(plain[2]) - height_m).abs())
+    });
+    let mean_m = differences.sum::<f64>() / (corners.len() * SIDE * SIDE) as f64;
+
+    let plain_s =
+        best_seconds(|| corners.iter().map(|&corner| black_box(plain_chunk(&land, corner)).len()).sum::<usize>());
+    let [one_s, two_s] =
+        [1, 2].map(|workers| best_seconds(|| land.build_chunks(&corners, REPEATS, workers)) / REPEATS as f64);
+    let [plain_us, one_us, two_us] = [plain_s, one_s, two_s].map(|seconds| seconds * 1e6 / corners.len() as f64);
+    println!("plainly on noise  {plain_us:6.0} µs a chunk; its heights differ by {:.1} mm on average", mean_m * 1e3);
+    println!("one thread        {one_us:6.0} µs a chunk: {:.1} times as fast (at least 8 wanted)", plain_s / one_s);
+    println!("two threads       {two_us:6.0} µs a chunk: {:.2} times more (at least 1.8 wanted)", one_s / two_s);
+}

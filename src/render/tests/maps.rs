@@ -1,0 +1,79 @@
+use glam::{DVec2, dvec2};
+
+use super::*;
+use crate::geom::{Corridor, Support};
+use crate::scenery::mapped::{BuildingUse, Cover, MapFeatures, MappedArea, MappedBuilding, Outline};
+use crate::terrain::Survey;
+
+fn square(centre: DVec2, half_m: f64) -> Outline {
+    let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
+    Outline { outer: corners.map(|corner| centre + DVec2::from(corner) * half_m).into(), holes: Vec::new() }
+}
+
+fn studio_of(features: MapFeatures, coast: &[Vec<DVec2>]) -> MutexGuard<'static, Studio> {
+    let field = HeightField::new(&flat());
+    let cover = crate::scenery::landcover(&features, &field, &crate::scenery::sea(coast, &[DVec2::ZERO]), &[]);
+    let scenery = Scenery::default().with_map(Arc::new(features), 48.0);
+    studio_on(Quality::Low, Ground::new(field, &[]).covered(cover), &Arc::default(), scenery)
+}
+
+#[test]
+fn lakes_and_the_sea_are_blue_and_paving_is_grey() {
+    let areas = [(-40.0, Cover::Water), (40.0, Cover::Paved)]
+        .map(|(x, cover)| MappedArea { outline: square(dvec2(x, 0.0), 20.0), cover });
+    let coast = [vec![dvec2(-500.0, -40.0), dvec2(500.0, -40.0)]];
+    let features = MapFeatures { areas: areas.into(), ..Default::default() };
+    let picture = studio_of(features, &coast).shoot(from_above(DVec3::Z * 150.0), |frame| frame);
+    let [lake, sea, land, paving] =
+        [(-40.0, 0.0), (0.0, -60.0), (0.0, -30.0), (40.0, 0.0)].map(|(x, y)| picture.at(dvec3(x, y, 0.0)));
+    assert!([lake, sea].iter().all(|water| water.z > water.x + 40), "{lake} {sea}");
+    assert!(is_grass(land) && (paving.x - paving.y).abs() < 12 && paving.z > land.z + 30, "{land} {paving}");
+}
+
+#[test]
+fn a_mapped_building_has_a_row_of_windows_for_each_level() {
+    let outlines = vec![square(DVec2::ZERO, 5.0)];
+    let block = MappedBuilding {
+        outlines,
+        height_m: None,
+        levels: Some(3.0),
+        flat_roof: Some(false),
+        used_as: BuildingUse::House,
+    };
+    let camera = looking(dvec3(0.0, -18.0, 5.0), dvec3(0.0, 0.0, 5.0));
+    let picture =
+        studio_of(MapFeatures { buildings: vec![block], ..Default::default() }, &[]).shoot(camera, |frame| frame);
+    let is_dark = |up: u32| {
+        let across = (-45..45).map(|x| picture.at(dvec3(f64::from(x) / 10.0, -5.0, f64::from(up) / 4.0)));
+        across.filter(|pixel| pixel.x < 130).count() > 12
+    };
+    let rows: Vec<bool> = (2..35).map(is_dark).collect();
+    assert!((3..=6).contains(&rows.windows(2).filter(|pair| *pair == [false, true]).count()), "{rows:?}");
+}
+
+#[test]
+fn a_tunnel_is_open_at_its_portal_and_lamplit_inside_under_an_uncut_hill() {
+    let hill = |at: DVec2| 1.0 + 40.0 * (-(at.x / 60.0).powi(2)).exp();
+    let road = Road::new(Shape::Drawn { points: vec![dvec3(-300.0, 0.0, 0.0), dvec3(300.0, 0.0, 0.0)], closed: false });
+    let mut network = Network::build(&[road], Side::Right, Control::Auto, &|_| 1.0).unwrap();
+    for link in network.links.iter_mut() {
+        let support = |at: &DVec3| if hill(at.truncate()) > 7.0 { Support::Tunnel } else { Support::Ground };
+        link.support = link.centre.points().iter().map(support).collect();
+    }
+    let field = HeightField::new(&flat()).surveyed(Some(Arc::new(Survey::of(hill, 10.0, 100))));
+    let runs = [(-300.0, -82.0, Support::Ground), (-82.0, 82.0, Support::Tunnel), (82.0, 300.0, Support::Ground)];
+    let corridor = |(from, to, support)| Corridor {
+        points: vec![dvec3(from, 0.0, 1.0), dvec3(to, 0.0, 1.0)],
+        half_width_m: 3.5,
+        support,
+    };
+    let ground = Ground::new(field, &runs.map(corridor));
+    assert!((ground.height(DVec2::ZERO, 0.0) - 41.0).abs() < 0.01);
+    let mut studio = studio_on(Quality::Low, ground, &Arc::new(network), Scenery::default());
+    let is_lamplit = |pixel: IVec3| pixel.x > pixel.y && pixel.y > pixel.z + 8;
+    let outside = studio.shoot(looking(dvec3(-95.0, 0.0, 3.0), dvec3(0.0, 0.0, 3.0)), |frame| frame);
+    let walls = [(-50.0, 4.0), (-50.0, -4.0), (-30.0, 4.0)].map(|(x, y)| outside.at(dvec3(x, y, 3.0)));
+    assert!(walls.iter().all(|&wall| is_lamplit(wall) && wall.x > 170), "{walls:?}");
+    let inside = studio.shoot(looking(dvec3(-60.0, 0.0, 3.0), dvec3(0.0, 0.0, 3.0)), |frame| frame);
+    assert!(inside.pixels.iter().filter(|&&pixel| is_lamplit(pixel)).count() > inside.pixels.len() * 97 / 100);
+}
