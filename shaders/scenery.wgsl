@@ -47,7 +47,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         var surface = Facade(in.albedo * (1.0 + pattern.a * 0.14 + pattern.r * 0.1), f32(material == GLASS || material == METAL));
         if material == ROOFING {
             let course = repeated((in.position.z + frame.fine_eye.z) * 6.0, 0.0, 0.25, blur.z * 6.0) * step(normal.z, 0.99);
-            surface.albedo *= 0.82 + pattern.g * 0.4 + pattern.a * 0.3 - course * 0.3;
+            surface.albedo *= 0.82 + pattern.g * 0.4 + pattern.a * 0.3 - course * 0.2;
         } else if material >= WINDOWS {
             surface = facade(surface.albedo, material, in.material.y, in.pattern, blur.xy);
         }

@@ -10,7 +10,7 @@ const PALE_ROCK = vec3f(0.142, 0.146, 0.138);
 const WARM_ROCK = vec3f(0.18, 0.158, 0.118);
 const SNOW = vec3f(0.56, 0.59, 0.65);
 const SCRUB = vec3f(0.135, 0.125, 0.058);
-const DESERT = vec3f(0.265, 0.19, 0.115);
+const DESERT = vec3f(0.205, 0.142, 0.088);
 const LAWN = vec3f(0.062, 0.118, 0.024);
 const YARD = vec3f(0.14, 0.132, 0.118);
 const SAND = vec3f(0.4, 0.33, 0.21);
@@ -121,6 +121,7 @@ fn ground_surface(position: vec3f, normal: vec3f, cover: vec4f, tree_line_m: f32
     var albedo = mix(mix(LUSH_GRASS, DRY_GRASS, dryness), ALPINE_GRASS, above_trees * 0.8);
     let parched = frame.aridity * (1.0 + field.a * 0.7 + tufts.a * 0.5);
     albedo = mix(albedo, mix(SCRUB, DESERT, smoothstep(0.4, 0.95, parched)), smoothstep(0.0, 0.65, parched));
+    albedo = mix(albedo, SCRUB * 0.5, smoothstep(0.1, 0.2, tufts.g + field.g * 0.5) * frame.aridity * 0.6);
     // Real mountainsides have heath and bushes in patches, thicker where it is dry.
     let bushes = smoothstep(0.0, 0.16, crowns * 0.7 + field.g * 0.9 + tufts.a * 0.3 + frame.aridity * 0.2) * smoothstep(0.01, 0.06, steepness);
     albedo = mix(albedo, FOREST * 1.9, bushes * frame.surveyed * (1.0 - cover.a) * (0.6 - 0.3 * above_trees) * (1.15 - frame.aridity));

@@ -1,7 +1,7 @@
 // Open water: ripples that drift with the wind, mirroring the sky over the colour of the deep.
 
-const SEA_DEEP = vec3f(0.004, 0.034, 0.066);
-const SHALLOWS = vec3f(0.016, 0.066, 0.070);
+const DEEP = vec3f(0.004, 0.028, 0.054);
+const SHALLOWS = vec3f(0.018, 0.05, 0.046);
 
 // `across` and `down` are how the position changes from pixel to pixel, since this is called inside a branch.
 fn water(position: vec3f, across: vec2f, down: vec2f, sun_share: f32) -> vec3f {
@@ -22,7 +22,8 @@ fn water(position: vec3f, across: vec2f, down: vec2f, sun_share: f32) -> vec3f {
     let fresnel = 0.025 + 0.42 * grazing_2 * grazing_2 * grazing;
     let off_sun = 1.0 - dot(mirrored, frame.sun);
     let glitter = 4e-5 / ((off_sun + 0.008) * (off_sun + 0.008));
-    let body = mix(SEA_DEEP, SHALLOWS, saturate(0.25 + gusts.a * 0.5 + swell.a * 0.5)) * irradiance(normal, mix(sun_share, 1.0, 0.4));
+    // Where little rain washes mud in, it is bluer.
+    let body = mix(DEEP, SHALLOWS, saturate(0.7 - frame.aridity * 1.2 + gusts.a * 0.5 + swell.a * 0.5)) * irradiance(normal, mix(sun_share, 1.0, 0.4));
     return mix(body, clear_sky(mirrored), fresnel) + SUNLIGHT * (glitter * sun_share);
 }
 

@@ -84,7 +84,7 @@ fn grow(species: Species, detail: Detail, rng: &mut Rng) -> Mesh {
         _ => {}
     }
     if species != Species::Shrub {
-        mesh.lathe(Vec3::ZERO, Vec3::Z, &[(0.026, -0.06), (0.016, 0.45)], sides - 2, BARK);
+        mesh.lathe(Vec3::ZERO, Vec3::Z, &[(0.026, -0.15), (0.016, 0.45)], sides - 2, BARK);
     }
     let mut add = |profile: &[(f32, f32)], centre: Vec3, radius: f32, half_height: f32, rng: &mut Rng| {
         clump(&mut mesh, profile, sides, centre, vec3(radius, radius, half_height), rng);
@@ -129,7 +129,7 @@ fn blob(radius: f32, widest: f32) -> Mesh {
 
 fn palm(detail: Detail, rng: &mut Rng) -> Mesh {
     let (mut mesh, crown) = (Mesh::default(), Vec3::Z * 0.84);
-    mesh.lathe(Vec3::ZERO, Vec3::Z, &[(0.028, -0.06), (0.018, 0.74), (0.034, 0.84)], 5, Surface::matte(0x76644C));
+    mesh.lathe(Vec3::ZERO, Vec3::Z, &[(0.028, -0.15), (0.018, 0.74), (0.034, 0.84)], 5, Surface::matte(0x76644C));
     let fronds = if detail == Detail::Near { 20 } else { 8 };
     for frond in 0..fronds {
         // The golden angle spreads them, and the later ones stand higher.

@@ -113,7 +113,7 @@ impl ChunkMesh {
         for (error_m, stride) in errors_m.iter_mut().zip(STRIDES).skip(1) {
             let (own, parent) = (straying(&heights[0], stride), straying(&heights[1], stride));
             let [above_m, below_m] = [0, 1].map(|side| own[side].max(parent[side]) * step_m);
-            let fouls_road = has_road && above_m > ROAD_CLEARANCE_M * 0.7;
+            let fouls_road = has_road && above_m > ROAD_CLEARANCE_M * 0.5;
             *error_m = if fouls_road { f32::INFINITY } else { above_m.max(below_m) as f32 };
         }
         let mut bores = Vec::new();

@@ -30,6 +30,8 @@ pub(crate) struct Water {
     lakes: Vec<Lake>,
     /// It follows the land.
     running: Region,
+    /// The middles of streams, by half width.
+    streams: Vec<(f64, Region)>,
     sea: Region,
     coast: Region,
     /// Present if a survey has sea of its own.
@@ -74,11 +76,21 @@ impl Water {
     }
 
     pub(crate) fn add_stream(&mut self, points: &[DVec2], width_m: f64) {
-        points.array_windows().for_each(|&[from, to]| self.running.add_ring(&capsule(from, to, width_m / 2.0)));
+        // Few widths make few regions to search.
+        let half_width_m = (width_m / 2.0).log2().round().exp2().clamp(0.5, 64.0);
+        if self.streams.iter().all(|(known_m, _)| *known_m != half_width_m) {
+            self.streams.push((half_width_m, Region::default()));
+        }
+        self.streams
+            .iter_mut()
+            .filter(|(known_m, _)| *known_m == half_width_m)
+            .for_each(|(_, middles)| middles.add_line(points));
+        points.array_windows().for_each(|&[from, to]| self.running.add_ring(&capsule(from, to, half_width_m)));
     }
 
     /// Reshapes natural heights.
     pub(super) fn carve(&self, field: &HeightField, grid: &Grid, heights: &mut [f64]) {
+        self.dig_streams(grid, heights);
         let (min, max) = (grid.first - BANK_REACH_M, grid.last() + BANK_REACH_M);
         let lakes = self.lakes.iter().filter(|lake| lake.region.may_touch(min, max));
         let natural = self.charted.as_ref().map(|_| heights.to_vec());
@@ -109,6 +121,23 @@ impl Water {
         }
     }
 
+    fn dig_streams(&self, grid: &Grid, heights: &mut [f64]) {
+        let mut depths_m = Vec::new();
+        for (half_width_m, middles) in
+            self.streams.iter().filter(|(half_width_m, _)| grid.spacing_m < 4.0 * half_width_m)
+        {
+            let depth_m = FREEBOARD_M.min(half_width_m / 2.0);
+            let reach_m = half_width_m + depth_m / BANK_SLOPE;
+            for edge in middles.edges_near(grid.first - reach_m, grid.last() + reach_m) {
+                depths_m.resize(heights.len(), 0.0);
+                for_samples_near(edge, reach_m, grid, |index, distance_m| {
+                    depths_m[index] = depth_m.min((reach_m - distance_m) * BANK_SLOPE).max(depths_m[index]);
+                });
+            }
+        }
+        heights.iter_mut().zip(depths_m).for_each(|(height_m, depth_m)| *height_m -= depth_m);
+    }
+
     /// The share of each sample that is wet, which may come to over 1. `heights` are those after carving.
     pub(super) fn paint(&self, grid: &Grid, heights: &[f32]) -> Vec<f32> {
         let mut wet = vec![0.0; grid.len()];
@@ -131,15 +160,22 @@ impl Water {
 }
 
 /// Draws the land down, or up, to the water along one edge of its shore.
-fn bank([from, to]: [DVec2; 2], level_m: f64, grid: &Grid, heights: &mut [f64]) {
-    let (columns, rows) = grid.within(from.min(to) - BANK_REACH_M, from.max(to) + BANK_REACH_M);
+fn bank(edge: [DVec2; 2], level_m: f64, grid: &Grid, heights: &mut [f64]) {
+    for_samples_near(edge, BANK_REACH_M, grid, |index, distance_m| {
+        let allowed_m = BANK_SLOPE * distance_m / (1.0 - (distance_m / BANK_REACH_M).powi(2));
+        heights[index] = heights[index].clamp(level_m - allowed_m, level_m + allowed_m);
+    });
+}
+
+/// Calls back with each one's index and distance.
+fn for_samples_near([from, to]: [DVec2; 2], reach_m: f64, grid: &Grid, mut visit: impl FnMut(usize, f64)) {
+    let (columns, rows) = grid.within(from.min(to) - reach_m, from.max(to) + reach_m);
     for row in rows {
         for column in columns.clone() {
-            let (at, height) = (grid.point(column, row), &mut heights[row * grid.side + column]);
+            let at = grid.point(column, row);
             let distance_m = at.distance(nearest_on_segment(from, to, at).1);
-            if distance_m < BANK_REACH_M {
-                let allowed_m = BANK_SLOPE * distance_m / (1.0 - (distance_m / BANK_REACH_M).powi(2));
-                *height = height.clamp(level_m - allowed_m, level_m + allowed_m);
+            if distance_m < reach_m {
+                visit(row * grid.side + column, distance_m);
             }
         }
     }

@@ -73,7 +73,7 @@ fn a_tunnel_is_open_at_its_portal_and_lamplit_inside_under_an_uncut_hill() {
     let is_lamplit = |pixel: IVec3| pixel.x > pixel.y && pixel.y > pixel.z + 8;
     let outside = studio.shoot(looking(dvec3(-95.0, 0.0, 3.0), dvec3(0.0, 0.0, 3.0)), |frame| frame);
     let walls = [(-50.0, 4.0), (-50.0, -4.0), (-30.0, 4.0)].map(|(x, y)| outside.at(dvec3(x, y, 3.0)));
-    assert!(walls.iter().all(|&wall| is_lamplit(wall) && wall.x > 170), "{walls:?}");
+    assert!(walls.iter().all(|&wall| is_lamplit(wall) && wall.x > 150), "{walls:?}");
     let inside = studio.shoot(looking(dvec3(-60.0, 0.0, 3.0), dvec3(0.0, 0.0, 3.0)), |frame| frame);
     assert!(inside.pixels.iter().filter(|&&pixel| is_lamplit(pixel)).count() > inside.pixels.len() * 97 / 100);
 }

@@ -32,7 +32,7 @@ pub(super) fn build(site: &Site, id: JunctionId, tile: &mut RoadTile) {
     let pairs = junction.arms.iter().zip(junction.arms.iter().cycle().skip(1));
     for ((arm, next), kerb) in pairs.zip(&junction.kerbs) {
         let border = Border::of(junction.support, street(arm) && street(next));
-        roadside::build(site, &site.thinned(&kerb_edge(kerb, arm, next)), border, tile);
+        roadside::build(site, &site.thinned(&kerb_edge(kerb, arm, next), |at| at.position.z), border, tile);
     }
     if junction.support == Support::Deck {
         let arm = &junction.arms[0];
@@ -48,7 +48,7 @@ pub(super) fn build(site: &Site, id: JunctionId, tile: &mut RoadTile) {
 }
 
 fn surface(site: &Site, junction: &Junction, tile: &mut RoadTile) {
-    let outline: Vec<DVec3> = junction.kerbs.iter().flat_map(|kerb| site.thinned(kerb)).collect();
+    let outline: Vec<DVec3> = junction.kerbs.iter().flat_map(|kerb| site.thinned(kerb, |at| at.z)).collect();
     let plan = |corner: u32| (outline[corner as usize] - junction.centre).truncate();
     let mut triangles: Vec<u32> = Vec::new();
     Earcut::new().earcut((0..outline.len() as u32).map(|corner| plan(corner).to_array()), &[], &mut triangles);

@@ -47,7 +47,7 @@ impl Run {
         if tile.indoors && !site.is_bordered {
             return;
         }
-        let kept = site.thinned(&self.points.clone().collect::<Vec<_>>());
+        let kept = site.thinned(&self.points.clone().collect::<Vec<_>>(), |at| link.centre.points()[at].z);
         let [mut left, right] = [1.0, -1.0].map(|side| kept.iter().map(|&at| edge(link, at, side)).collect::<Vec<_>>());
         let rung = |(left, right): (&EdgePoint, &EdgePoint)| Rung {
             ends: [left.position, right.position],

@@ -30,6 +30,8 @@ const FASTEST_STREET_M_S: f32 = 55.0 / 3.6;
 const STRIDES: [usize; TileKey::ROOT_LEVEL as usize + 1] = [1, 2, 3, 5, 8, 12];
 /// Coarser tiles have only carriageways and bridges.
 const COARSEST_BORDERED_LEVEL: u8 = 2;
+/// How far a surface may pass under its true line, in those and in the coarser. The land lies 10 cm under it.
+const CREST_TOLERANCES_M: [f64; 2] = [0.02, 0.2];
 
 enum Piece {
     Run(Run),
@@ -88,10 +90,20 @@ struct Site<'a> {
 }
 
 impl Site<'_> {
-    /// Every `stride`th item, and the last.
-    fn thinned<T: Copy>(&self, items: &[T]) -> Vec<T> {
-        let Some((last, rest)) = items.split_last() else { return Vec::new() };
-        rest.iter().step_by(self.stride).chain([last]).copied().collect()
+    /// The ends, and every `stride`th item, or more where a crest would otherwise be cut off and sink into the land.
+    fn thinned<T: Copy>(&self, items: &[T], height_m: impl Fn(T) -> f64) -> Vec<T> {
+        let tolerance_m = CREST_TOLERANCES_M[usize::from(!self.is_bordered)];
+        let (mut kept, mut rest) = (Vec::new(), items);
+        while let Some(&first) = rest.first() {
+            kept.push(first);
+            let clears = |&step: &usize| {
+                let chord_m =
+                    |at: usize| height_m(first) + (height_m(rest[step]) - height_m(first)) * at as f64 / step as f64;
+                (1..step).all(|at| height_m(rest[at]) - chord_m(at) < tolerance_m)
+            };
+            rest = &rest[(1..=self.stride.min(rest.len() - 1)).rfind(clears).unwrap_or(1)..];
+        }
+        kept
     }
 }
 

@@ -87,7 +87,7 @@ pub(super) fn build(site: &Site, edge: &[EdgePoint], border: Border, tile: &mut 
         strip(0, Finish::Kerb);
     }
     strip(1, if border == Border::Pavement { Finish::Pavement } else { Finish::Asphalt });
-    strip(2, Finish::Bank);
+    strip(2, if border == Border::Pavement { Finish::Pavement } else { Finish::Bank });
 
     for walled in stretches(&sections, |a, b| a.wall_m.max(b.wall_m) > 0.0) {
         let face = |at: &Section| [at.corners[3], at.corners[3] - DVec3::Z * (at.wall_m.max(0.0) + FOOTING_M)];

@@ -68,7 +68,7 @@ fn every_lane_into_signals_has_a_head_that_faces_its_traffic() {
 
 #[test]
 fn a_road_above_land_that_was_cut_away_stands_on_a_wall_behind_a_barrier() {
-    let (network, key) = (crossroads(Control::Auto, 0.0), TileKey::containing(1, DVec2::ONE));
+    let (network, key) = (crossroads(Control::Auto, 0.0), TileKey::containing(1, DVec2::new(1.0, -1.0)));
     let wall_span_m = |ground_m: f64| {
         let tile = RoadPlan::new(&network).tile(&network, key, DVec3::ZERO, &|_| ground_m);
         let wall = tile.surfaces.vertices.iter().filter(|vertex| vertex.finish == Finish::Wall as u8);

@@ -142,6 +142,6 @@ fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
     assert!(
         trees
             .iter()
-            .all(|tree| (tree.foot.z - ground.height(tree.foot.xy(), 4.0)).abs() < 0.06 * f64::from(tree.height_m))
+            .all(|tree| (tree.foot.z - ground.height(tree.foot.xy(), 4.0)).abs() < 0.15 * f64::from(tree.height_m))
     );
 }
