@@ -9,11 +9,11 @@ const DARK_ROCK = vec3f(0.028, 0.029, 0.030);
 const PALE_ROCK = vec3f(0.142, 0.146, 0.138);
 const WARM_ROCK = vec3f(0.18, 0.158, 0.118);
 const SNOW = vec3f(0.56, 0.59, 0.65);
-const SCRUB = vec3f(0.135, 0.125, 0.058);
+const SCRUB = vec3f(0.105, 0.102, 0.054);
 const DESERT = vec3f(0.205, 0.142, 0.088);
-const LAWN = vec3f(0.062, 0.118, 0.024);
+const LAWN = vec3f(0.055, 0.098, 0.026);
 const YARD = vec3f(0.14, 0.132, 0.118);
-const SAND = vec3f(0.4, 0.33, 0.21);
+const SAND = vec3f(0.3, 0.255, 0.17);
 // Nothing is farmed this near the origin.
 const TOWN_RADIUS_M = 700.0;
 

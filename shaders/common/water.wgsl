@@ -11,7 +11,9 @@ fn water(position: vec3f, across: vec2f, down: vec2f, sun_share: f32) -> vec3f {
     let ripples = wave(fine + drift, vec2f(11.0, 6.0), across / FINE_PERIOD_M, down / FINE_PERIOD_M);
     let swell = wave(fine - drift, vec2f(2.0, -1.0), across / FINE_PERIOD_M, down / FINE_PERIOD_M);
     let gusts = wave(broad, vec2f(31.0, 17.0), across / BROAD_PERIOD_M, down / BROAD_PERIOD_M);
-    let normal = normalize(vec3f((ripples.ga * 0.42 + swell.ga * 0.3) * (1.0 + gusts.a * 1.6), 1.0));
+    // They die away before their tiles can show.
+    let calm = 1.0 - smoothstep(300.0, 2200.0, length(position));
+    let normal = normalize(vec3f((ripples.ga * 0.42 + swell.ga * 0.3) * (1.0 + gusts.a * 1.6) * calm, 1.0));
 
     let ray = normalize(position);
     var mirrored = reflect(ray, normal);
@@ -23,7 +25,7 @@ fn water(position: vec3f, across: vec2f, down: vec2f, sun_share: f32) -> vec3f {
     let off_sun = 1.0 - dot(mirrored, frame.sun);
     let glitter = 4e-5 / ((off_sun + 0.008) * (off_sun + 0.008));
     // Where little rain washes mud in, it is bluer.
-    let body = mix(DEEP, SHALLOWS, saturate(0.7 - frame.aridity * 1.2 + gusts.a * 0.5 + swell.a * 0.5)) * irradiance(normal, mix(sun_share, 1.0, 0.4));
+    let body = mix(DEEP, SHALLOWS, saturate(0.7 - frame.aridity * 1.2 + gusts.a * 0.5 + swell.a * 0.5 * calm)) * irradiance(normal, mix(sun_share, 1.0, 0.4));
     return mix(body, clear_sky(mirrored), fresnel) + SUNLIGHT * (glitter * sun_share);
 }
 

@@ -52,7 +52,7 @@ impl Nursery {
             Species::Broadleaf => rng.pick([0x526E3A, 0x486636, 0x5E763C, 0x4E6A3E, 0x6A783C, 0x425E36]),
             Species::Shrub => rng.pick([0x4C6838, 0x5C7440, 0x42603C, 0x6C7444, 0x6E5450]),
             Species::Poplar | Species::Palm => rng.pick([0x56703A, 0x607840]),
-            Species::Spruce => rng.pick([0x48644A, 0x506C4C, 0x44604C]),
+            Species::Spruce => rng.pick([0x425A40, 0x4A6242, 0x3E5642, 0x4E603E]),
         };
         let (leaves, foot) = (Surface::new(Material::Foliage, leaves), (tree.foot - origin).as_vec3());
         let size = vec3(tree.girth, tree.girth, 1.0) * tree.height_m;
@@ -117,10 +117,10 @@ fn grow(species: Species, detail: Detail, rng: &mut Rng) -> Mesh {
 fn blob(radius: f32, widest: f32) -> Mesh {
     let (mut mesh, leaves) = (Mesh::default(), Surface::new(Material::Foliage, 0xFFFFFF));
     let foot = mesh.vertex(Vec3::Z * -0.1, Vec3::NEG_Z, leaves.shaded(0.45));
-    let top = mesh.vertex(Vec3::Z * (1.0 - radius * radius / 2.0), Vec3::Z, leaves.shaded(0.97));
+    let top = mesh.vertex(Vec3::Z * (1.0 - radius * radius / 2.0), Vec3::Z, leaves.shaded(0.88));
     for side in 0..5 {
         let out = Vec2::from_angle((TAU * f64::from(side) / 5.0) as f32);
-        let this = mesh.vertex((out * radius).extend(widest), out.extend(0.25).normalize(), leaves.shaded(0.74));
+        let this = mesh.vertex((out * radius).extend(widest), out.extend(0.25).normalize(), leaves.shaded(0.62));
         let next = top + 1 + (side + 1) % 5;
         mesh.indices.extend([this, next, top, next, this, foot]);
     }
