@@ -90,7 +90,10 @@ impl Traffic {
             _ => {}
         }
         if to_stop_m < driver.horizon_m(speed_m_s) {
-            verdict.limit(driver.stop_within(speed_m_s, to_stop_m), Restraint::Line);
+            // A spot at the kerb, unlike a line, may be overshot by a little.
+            let hardest_m_s2 =
+                if matches!(vehicle.task, Task::PullingOver { .. }) { FIRM_BRAKING_M_S2 } else { f32::MAX };
+            verdict.limit(greatest(driver.stop_within(speed_m_s, to_stop_m), -hardest_m_s2), Restraint::Line);
         }
         if let Some(shift) = vehicle.shift {
             if (shift.to_m - shift.from_m).abs() > 2.0 {

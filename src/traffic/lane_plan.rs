@@ -6,12 +6,15 @@ use crate::roads::Network;
 use crate::roads::network::{ConnectorId, LaneId, Size, WayId};
 
 /// A driver plans through this many junctions, or until a way long enough to sort the lanes out on.
-const JUNCTIONS_AHEAD: usize = 4;
+const JUNCTIONS_AHEAD: usize = 6;
 const AMPLE_WAY_M: f32 = 350.0;
 pub(super) const MOST_LANES: usize = 16;
 /// The cost of a lane that does not lead on, and of entering one with a vehicle broken down in it.
 const DEAD_END_COST: f32 = 1e4;
 const BLOCKED_COST: f32 = 5.0;
+/// The cost of a change that a way is too short for, and the length that each change needs.
+const NO_ROOM_COST: f32 = 1e3;
+const CHANGE_ROOM_M: f32 = 45.0;
 
 /// By lane index: roughly how many awkward lane changes the route will take from there.
 type LaneCosts = [f32; MOST_LANES];
@@ -38,8 +41,9 @@ impl Traffic {
         let lanes_under =
             |most: f32| costs.iter().enumerate().fold(0, |set, (index, &cost)| set | u16::from(cost < most) << index);
         let trip = &mut self.trips[id];
-        trip.good_lanes = lanes_under(DEAD_END_COST);
-        trip.best_lanes = lanes_under(costs.iter().copied().fold(f32::MAX, f32::min) + 0.1);
+        let least = costs.iter().copied().fold(f32::MAX, f32::min);
+        trip.good_lanes = lanes_under(DEAD_END_COST.min(least + NO_ROOM_COST / 2.0));
+        trip.best_lanes = lanes_under(least + 0.1);
         let vehicle = &mut self.vehicles[id];
         (vehicle.next, vehicle.leaves_map) = (next, leaves_map);
         vehicle.attentive |= trip.route.is_empty();
@@ -82,7 +86,10 @@ impl Traffic {
         let at_end = end_costs(network, way, beyond, &further);
         let change_cost = 100.0 / (length_m - 25.0).max(1.0);
         for (index, lane) in lanes.iter().enumerate() {
-            let by_changing = (0..lanes.len()).map(|other| at_end[other] + change_cost * other.abs_diff(index) as f32);
+            let room_for = network.lanes[lane].capacity_m() / CHANGE_ROOM_M;
+            let cost_of =
+                |changes: f32| change_cost * changes + if changes > room_for.max(0.0) { NO_ROOM_COST } else { 0.0 };
+            let by_changing = (0..lanes.len()).map(|other| at_end[other] + cost_of(other.abs_diff(index) as f32));
             let blocked = if self.queues.lanes[lane].obstacles > 0 { BLOCKED_COST } else { 0.0 };
             costs[index] = by_changing.fold(f32::MAX, f32::min).min(DEAD_END_COST / 2.0) + blocked;
         }

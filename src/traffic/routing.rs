@@ -25,7 +25,7 @@ pub(super) fn exits_from(network: &Network, passage: impl Into<PassageId>, size:
     network.passages.exits(passage.into(), size).collect()
 }
 
-fn lane_exits(network: &Network, passage: PassageId, lane: LaneId, size: Size) -> Exits {
+pub(super) fn lane_exits(network: &Network, passage: PassageId, lane: LaneId, size: Size) -> Exits {
     let mut exits = exits_from(network, passage, size);
     let connectors = network.lanes[lane].connectors.iter().map(|id| &network.connectors[id]);
     let usable = connectors.filter(|connector| connector.largest >= Some(size));

@@ -4,8 +4,9 @@ use glam::Vec2;
 
 use super::demand::{Origin, kerb_range_m};
 use super::driver::{Driver, JAM_GAP_M};
+use super::lane_change::least_change_m;
 use super::queues::{Place, PlaceId};
-use super::routing::exits_from;
+use super::routing::{exits_from, lane_exits};
 use super::vehicle::{Goal, Shift, Task, Trip, Vehicle, VehicleId};
 use super::{Traffic, TripId, VehicleKind};
 use crate::geom::Id;
@@ -171,7 +172,12 @@ impl Traffic {
         let Departure { kind, lane, position_m, .. } = departure;
         let (size, way) = (kind.size(), network.lanes[lane].way);
         let behind = self.gap_to_join(network, &departure, &self.first_place(&departure))?;
-        let exits = exits_from(network, way, size);
+        // Too near the junction to change lanes, it takes a route that its own lane starts.
+        let to_line_m = network.lanes[lane].stop_m - position_m;
+        let exits = match to_line_m < kerb_shift_m(size) + 2.0 * least_change_m(kind) + 6.0 * departure.speed_m_s {
+            true => lane_exits(network, way.into(), lane, size),
+            false => exits_from(network, way, size),
+        };
         let wanted = goal.or_else(|| self.demand.draw_goal(network, way, size, &mut self.random));
         let lies_ahead = |goal: &Goal| {
             goal.way == way && goal.kerb_m.is_none_or(|kerb_m| kerb_m > position_m + 3.0 * kerb_shift_m(size))

@@ -170,6 +170,7 @@ impl<'a> Carriageway<'a> {
                 largest: self.largest.filter(|_| !self.road.private),
                 ring: None,
                 merges: false,
+                keep_clear: false,
             });
         }
         let (kerb_lane, segments) = (&network.lanes[Id::from_index(first_lane)].path, self.centre.points().len() - 1);

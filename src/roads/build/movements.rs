@@ -1,10 +1,15 @@
 //! Derives the graph that routes are found on from the connectors, and finds the rings.
 
 use petgraph::unionfind::UnionFind;
-use rustc_hash::FxHashMap;
 
 use crate::geom::{Id, IdRange};
 use crate::roads::network::{Approach, Connector, LaneId, Movement, Network, Rank, Ring, Size, WayId};
+
+/// Vehicles may stand on a ring only if it is this long, and has this many junctions or else a lane that holds a bus.
+/// On a lesser one, a vehicle could wait for the very one behind it, so each crosses it in one go.
+const SHORTEST_RING_M: f32 = 90.0;
+const FEWEST_RING_JUNCTIONS: usize = 4;
+const REFUGE_M: f32 = 13.0;
 
 /// The largest vehicle that can leave a lane for a way that `allowed` accepts.
 fn largest_onward(network: &Network, lane: LaneId, allowed: impl Fn(WayId) -> bool) -> Option<Size> {
@@ -143,10 +148,16 @@ pub(super) fn find_rings(network: &mut Network) {
         }
         lengths_m.push((id, way.length_m + onward.map_or(0.0, |onward| onward.length_m)));
     }
-    let mut rings = FxHashMap::default();
-    for (way, length_m) in lengths_m {
-        let ring = *rings.entry(same.find(way.index())).or_insert_with(|| network.rings.push(Ring { length_m: 0.0 }));
-        network.rings[ring].length_m += length_m;
-        network.ways[way].lanes.iter().for_each(|lane| network.lanes[lane].ring = Some(ring));
+    let ring_of = |entry: &(WayId, f32)| same.find(entry.0.index());
+    lengths_m.sort_by_key(ring_of);
+    for ways in lengths_m.chunk_by(|a, b| ring_of(a) == ring_of(b)) {
+        let length_m = ways.iter().map(|way| way.1).sum();
+        let ring = network.rings.push(Ring { length_m });
+        let lanes = || ways.iter().flat_map(|way| network.ways[way.0].lanes.iter());
+        let has_refuge = lanes().any(|lane| network.lanes[lane].capacity_m() >= REFUGE_M);
+        let circulates = length_m >= SHORTEST_RING_M && (ways.len() >= FEWEST_RING_JUNCTIONS || has_refuge);
+        for lane in lanes() {
+            (network.lanes[lane].ring, network.lanes[lane].keep_clear) = (circulates.then_some(ring), !circulates);
+        }
     }
 }

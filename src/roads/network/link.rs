@@ -82,13 +82,15 @@ pub(crate) struct Lane {
     pub ring: Option<RingId>,
     /// Whether it ends where lanes take turns to become one.
     pub merges: bool,
+    /// Whether it is crossed in one go however long it is, as a small roundabout is.
+    pub keep_clear: bool,
 }
 
 impl Lane {
     /// The length of queue that it holds without blocking a junction.
     #[inline]
     pub(crate) fn capacity_m(&self) -> f32 {
-        self.stop_m - self.clear_m
+        if self.keep_clear { 0.0 } else { self.stop_m - self.clear_m }
     }
 }
 

@@ -71,7 +71,12 @@ impl Pass {
 
     fn kerb_lane(&self, network: &Network) -> Option<LaneId> {
         match self.trail {
-            Trail::Lane(lane) if network.lanes[lane].index == 0 && network.lanes[lane].ring.is_none() => Some(lane),
+            Trail::Lane(lane)
+                if network.lanes[lane].index == 0
+                    && !network.links[network.ways[network.lanes[lane].way].link].roundabout =>
+            {
+                Some(lane)
+            }
             _ => None,
         }
     }
