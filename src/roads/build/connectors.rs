@@ -62,8 +62,10 @@ pub(super) fn plan(
         let Some(way) = arms[from_arm].incoming else { continue };
         let curves = Curves::new(network, arms, from_arm, way);
         let mut chosen = curves.choose(turns);
+        // A ring has little room to change lanes, so each of its lanes leads everywhere.
+        let on_ring = network.links[arms[from_arm].link].roundabout;
         curves.add_ways_out(&mut chosen, |to_arm| {
-            arms[to_arm].outgoing.is_some_and(|exit| sometimes_banned.contains(&[way, exit]))
+            on_ring || arms[to_arm].outgoing.is_some_and(|exit| sometimes_banned.contains(&[way, exit]))
         });
         chosen.sort_by_key(|curve| curve.planned.from);
         connectors.extend(chosen.into_iter().map(|curve| {
@@ -212,16 +214,16 @@ impl<'a> Curves<'a> {
         chosen
     }
 
-    /// Gives each lane a turn that is open to all, or if there is none, every turn.
-    fn add_ways_out<'s>(&'s self, chosen: &mut Vec<&'s Curve>, sometimes_banned: impl Fn(usize) -> bool) {
+    /// Gives each lane a turn that is enough for all who come, or if there is none, every turn.
+    fn add_ways_out<'s>(&'s self, chosen: &mut Vec<&'s Curve>, is_not_enough: impl Fn(usize) -> bool) {
         let mut targets: Vec<usize> = chosen.iter().map(|curve| curve.planned.to_arm).collect();
         targets.dedup();
         let arm = &self.arms[self.from_arm];
-        targets.sort_by_key(|&to_arm| (sometimes_banned(to_arm), self.across_rad(arm, to_arm).abs().to_bits()));
+        targets.sort_by_key(|&to_arm| (is_not_enough(to_arm), self.across_rad(arm, to_arm).abs().to_bits()));
         for (index, lane) in self.lanes_in.iter().enumerate() {
             for &to_arm in &targets {
                 let own = || chosen.iter().filter(|curve| curve.planned.from == lane).map(|curve| curve.planned.to_arm);
-                if own().all(|known| known != to_arm && sometimes_banned(known)) {
+                if own().all(|known| known != to_arm && is_not_enough(known)) {
                     chosen.extend(self.nearest(index, index, to_arm));
                 }
             }

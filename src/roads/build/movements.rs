@@ -5,11 +5,11 @@ use petgraph::unionfind::UnionFind;
 use crate::geom::{Id, IdRange};
 use crate::roads::network::{Approach, Connector, LaneId, Movement, Network, Rank, Ring, Size, WayId};
 
-/// Vehicles may stand on a ring only if it is this long, and has this many junctions or else a lane that holds a bus.
-/// On a lesser one, a vehicle could wait for the very one behind it, so each crosses it in one go.
+/// On a ring shorter than this, or with fewer junctions, a vehicle could come to wait for the very one behind it.
 const SHORTEST_RING_M: f32 = 90.0;
 const FEWEST_RING_JUNCTIONS: usize = 4;
-const REFUGE_M: f32 = 13.0;
+/// The furthest that a plain ring's lines lie beyond their lanes.
+const RING_OVERLAP_M: f32 = 2.0;
 
 /// The largest vehicle that can leave a lane for a way that `allowed` accepts.
 fn largest_onward(network: &Network, lane: LaneId, allowed: impl Fn(WayId) -> bool) -> Option<Size> {
@@ -136,6 +136,8 @@ pub(super) fn add_movements(network: &mut Network) {
     }
 }
 
+/// Only on a plain ring, where traffic goes round in single file, may vehicles stand between junctions that are too
+/// close to hold them. Any other is a street like the rest, or if small is crossed in one go.
 pub(super) fn find_rings(network: &mut Network) {
     let on_ring = |way: WayId| network.links[network.ways[way].link].roundabout;
     let mut same = UnionFind::new(network.ways.len());
@@ -154,10 +156,13 @@ pub(super) fn find_rings(network: &mut Network) {
         let length_m = ways.iter().map(|way| way.1).sum();
         let ring = network.rings.push(Ring { length_m });
         let lanes = || ways.iter().flat_map(|way| network.ways[way.0].lanes.iter());
-        let has_refuge = lanes().any(|lane| network.lanes[lane].capacity_m() >= REFUGE_M);
-        let circulates = length_m >= SHORTEST_RING_M && (ways.len() >= FEWEST_RING_JUNCTIONS || has_refuge);
+        let in_file = lanes().map(|lane| &network.lanes[lane]).all(|lane| {
+            lane.index == 0 && lane.stop_m > -RING_OVERLAP_M && lane.clear_m < lane.path.length_m + RING_OVERLAP_M
+        });
+        let is_plain = in_file && length_m >= SHORTEST_RING_M && ways.len() >= FEWEST_RING_JUNCTIONS;
         for lane in lanes() {
-            (network.lanes[lane].ring, network.lanes[lane].keep_clear) = (circulates.then_some(ring), !circulates);
+            let lane = &mut network.lanes[lane];
+            (lane.ring, lane.keep_clear) = (is_plain.then_some(ring), length_m < SHORTEST_RING_M);
         }
     }
 }
