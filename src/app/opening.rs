@@ -23,6 +23,8 @@ struct Framing {
 
 /// Just over the roofs, and near enough to see blinkers.
 const AMONG_BUILDINGS: Framing = Framing { height_m: 17.0, pitch_deg: -10.0, stand_back_m: 44.0, sight_width_m: 22.0 };
+/// Real streets are narrower, and their houses taller.
+const OVER_A_MAP: Framing = Framing { height_m: 30.0, pitch_deg: -20.0, stand_back_m: 58.0, sight_width_m: 30.0 };
 /// High enough to show how the roads join.
 const IN_THE_OPEN: Framing = Framing { height_m: 28.0, pitch_deg: -15.0, stand_back_m: 55.0, sight_width_m: 150.0 };
 
@@ -41,12 +43,13 @@ const SUNLIT_WORTH: f64 = 3.0;
 const INWARD_WORTH: f64 = 9.0;
 const OUTSKIRTS_M: f64 = 300.0;
 /// Of a junction with `BUILT_UP` of a map's buildings in the nine blocks round it. A bypass is busy, but is anywhere.
-const BUILT_UP_WORTH: f64 = 12.0;
+const BUILT_UP_WORTH: f64 = 8.0;
 const BUILT_UP: u32 = 40;
 const BLOCK_M: f64 = 70.0;
 
 /// The view is worth opening on when the vehicles in it are worth this much.
 const BUSY_WORTH: f64 = 8.0;
+const SOME_TRAFFIC_WORTH: f64 = 6.0;
 const LOOK_EVERY_S: f64 = 3.0;
 /// These bound the wait for a busy view.
 const MAX_LOOKS: u32 = 40;
@@ -71,8 +74,12 @@ pub(super) fn opening_view(world: &mut World, may_wait: bool) -> Placement {
 /// With the worth of the vehicles in it.
 fn best_view(world: &World, blocks: &Blocks) -> (Placement, f64) {
     let network = world.network();
-    let is_built_up = world.scene().town.is_some() || world.scene().features.buildings.len() > network.links.len() / 4;
-    let framing = if is_built_up { AMONG_BUILDINGS } else { IN_THE_OPEN };
+    let is_built_up = world.scene().town.is_some() || !blocks.0.is_empty();
+    let framing = match world.scene().town {
+        Some(_) => AMONG_BUILDINGS,
+        None if is_built_up => OVER_A_MAP,
+        None => IN_THE_OPEN,
+    };
     let vehicles: Vec<VehicleView> = world.traffic().vehicles().take(MAX_VEHICLES).collect();
     let mut links: Vec<&Link> =
         network.links.iter().filter(|link| !link.roundabout && !link.support.contains(&Support::Tunnel)).collect();
@@ -90,12 +97,13 @@ fn best_view(world: &World, blocks: &Blocks) -> (Placement, f64) {
                 let short_m = if is_built_up { 0.0 } else { framing.stand_back_m - back_m };
                 let eye = from.truncate() - ahead * short_m;
                 let traffic: f64 = vehicles.iter().map(|vehicle| framing.worth(vehicle, eye, ahead)).sum();
-                let worth = traffic
-                    + LANE_WORTH * f64::from(link.lanes_forward + link.lanes_backward)
+                let setting = LANE_WORTH * f64::from(link.lanes_forward + link.lanes_backward)
                     + SIGNALS_WORTH * f64::from(network.junctions[junction].kind == JunctionKind::Signals)
                     + BUILT_UP_WORTH * blocks.built_up_share(to.truncate())
                     - SUNLIT_WORTH * ahead.dot(SUN.truncate())
                     + INWARD_WORTH * ahead.dot((middle - eye).clamp_length_max(OUTSKIRTS_M)) / OUTSKIRTS_M;
+                // A fine setting counts for little without traffic in it.
+                let worth = traffic + setting * (traffic / SOME_TRAFFIC_WORTH).clamp(0.05, 1.0);
                 (worth, traffic, eye.extend(from.z), ahead)
             },
         )

@@ -40,11 +40,18 @@ impl StreetLabel {
             theme::pill().show(ui, |ui| {
                 ui.horizontal(|ui| {
                     ui.label(RichText::new(name).strong());
-                    ui.weak(format!("{:.0} km/h", limit_m_s * 3.6));
+                    ui.weak(as_signed(*limit_m_s));
                 });
             });
         });
     }
+}
+
+/// In miles an hour if it is a round number only in those.
+fn as_signed(limit_m_s: f32) -> String {
+    let (km_h, mph) = (limit_m_s * 3.6, limit_m_s / 0.447_04);
+    let is_round = |speed: f32| (speed - (speed / 5.0).round() * 5.0).abs() < 0.01;
+    if is_round(mph) && !is_round(km_h) { format!("{mph:.0} mph") } else { format!("{km_h:.0} km/h") }
 }
 
 fn link_along(session: &Session, sight: Camera) -> Option<&Link> {
@@ -56,4 +63,13 @@ fn link_along(session: &Session, sight: Camera) -> Option<&Link> {
     let links = session.world.network().links.iter().filter(is_in_reach);
     let beside = links.map(|link| (link.centre.nearest(place).1 - link.half_width_m(0), link));
     beside.filter(|&(beside_m, _)| beside_m < margin_m).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, link)| link)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_limit_reads_as_its_sign_does() {
+        let limits = [80.0, 80.467, 48.28, 7.0].map(|km_h| super::as_signed(km_h / 3.6));
+        assert_eq!(limits, ["80 km/h", "50 mph", "30 mph", "7 km/h"]);
+    }
 }

@@ -2,6 +2,7 @@
 //!
 //! GeoJSON has no ids to share, so a point is known by its place, and lines meet where they share one.
 
+use std::cell::Cell;
 use std::fmt;
 use std::io::{BufReader, Read};
 
@@ -30,10 +31,14 @@ const KINDS: [&str; 12] = [
     "route",
 ];
 
+/// Of one feature, which is held whole and takes several times this in memory.
+const MAX_FEATURE_BYTES: usize = 64 << 20;
+
 /// On failure: the line, and the cause.
 pub(super) fn read(input: impl Read, extract: &mut Extract) -> Result<(), (usize, String)> {
-    let mut json = serde_json::Deserializer::from_reader(BufReader::new(WithoutSeparators(input)));
-    let mut reader = Reader { extract, features: 0, has_highways: false, sketched: Vec::new() };
+    let feature_bytes = &Cell::new(0);
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(Text { input, feature_bytes }));
+    let mut reader = Reader { extract, feature_bytes, features: 0, has_highways: false, sketched: Vec::new() };
     // There may be many documents, one to a line.
     loop {
         json.deserialize_map(&mut reader).map_err(explain)?;
@@ -54,7 +59,7 @@ fn explain(error: serde_json::Error) -> (usize, String) {
         _ if error.is_eof() || error.io_error_kind() == Some(std::io::ErrorKind::UnexpectedEof) => {
             "the file is cut short".into()
         }
-        serde_json::error::Category::Io => format!("the file is damaged: {message}"),
+        serde_json::error::Category::Io => format!("cannot be read: {message}"),
         _ if message.contains("unicode code point") => "this is not UTF-8, which GeoJSON must be".into(),
         serde_json::error::Category::Syntax => format!("not valid JSON: {message}, in column {}", error.column()),
         _ => message.into(),
@@ -62,12 +67,22 @@ fn explain(error: serde_json::Error) -> (usize, String) {
     (error.line().max(1), cause)
 }
 
-/// A sequence of GeoJSON texts (RFC 8142) starts each with a record separator.
-struct WithoutSeparators<R>(R);
+struct Text<'a, R> {
+    input: R,
+    /// Read since the last feature ended.
+    feature_bytes: &'a Cell<usize>,
+}
 
-impl<R: Read> Read for WithoutSeparators<R> {
+impl<R: Read> Read for Text<'_, R> {
     fn read(&mut self, into: &mut [u8]) -> std::io::Result<usize> {
-        let length = self.0.read(into)?;
+        let length = self.input.read(into)?;
+        if self.feature_bytes.replace(self.feature_bytes.get() + length) > MAX_FEATURE_BYTES {
+            return Err(std::io::Error::other(format!(
+                "one feature is over the limit of {} MB",
+                MAX_FEATURE_BYTES >> 20
+            )));
+        }
+        // A sequence of GeoJSON texts (RFC 8142) starts each with a record separator.
         into[..length].iter_mut().filter(|byte| **byte == 0x1E).for_each(|byte| *byte = b' ');
         Ok(length)
     }
@@ -108,6 +123,7 @@ struct Element {
 
 struct Reader<'a> {
     extract: &'a mut Extract,
+    feature_bytes: &'a Cell<usize>,
     features: i64,
     has_highways: bool,
     /// Lines of no stated kind: the index of each one's way, its feature's number, and its tags.
@@ -121,6 +137,7 @@ fn borrowed(tags: &[(String, String)]) -> Vec<(&str, &str)> {
 impl Reader<'_> {
     fn add_feature(&mut self, feature: Feature) -> Result<(), String> {
         self.features += 1;
+        self.feature_bytes.set(0);
         let tags = if let Value::Object(given) = feature.properties { properties::tags(given) } else { Vec::new() };
         let added = feature.geometry.map_or(Ok(()), |geometry| self.add_geometry(&geometry, &tags));
         added.map_err(|cause| format!("in feature {}, {cause}", self.features))
@@ -192,6 +209,7 @@ impl Reader<'_> {
     }
 
     fn add_element(&mut self, element: Element) -> Result<(), String> {
+        self.feature_bytes.set(0);
         let Element { kind, id, lon, lat, mut nodes, geometry, members, tags, .. } = element;
         let owned_tags = properties::tags(tags);
         let pairs = borrowed(&owned_tags);

@@ -76,6 +76,7 @@ fn bad_geojson_is_refused_with_its_cause() {
     assert_refused(at(json!(["n/a", 1])), "in feature 1, expected [longitude, latitude] as numbers");
     let crs = r#"{"crs": {"properties": {"name": "urn:ogc:def:crs:EPSG::3857"}},"#;
     assert_refused(at(json!([0, 0])).replacen('{', crs, 1), "projected (EPSG:3857)");
+    assert_refused(format!("{{{}}}", " ".repeat(65 << 20)), "one feature is over the limit of 64 MB");
     assert_refused(collection(&[]), "no drivable roads");
     assert_refused("{\n\"features\": [,]}", ":2: not valid JSON");
     assert_refused(r#"{"name": "package"}"#, "this JSON is not a map");
