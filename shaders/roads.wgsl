@@ -2,9 +2,10 @@
 
 const LANES = 0u;
 const CROSSING = 2u;
-const KERB = 3u;
-const PAVEMENT = 4u;
-const WALL = 6u;
+const PAINT = 3u;
+const KERB = 4u;
+const PAVEMENT = 5u;
+const WALL = 7u;
 const INDOORS = 64u;
 
 const ASPHALT = vec3f(0.062, 0.061, 0.060);
@@ -45,7 +46,7 @@ fn vertex(vertex: Vertex, @location(8) origin: vec3f) -> Fragment {
     let position = origin + vertex.position;
     // Where a map lays one road over another on the same level, the one with markings wins.
     let finish = u32(vertex.normal.w) % INDOORS;
-    let marked = finish == LANES || finish == CROSSING;
+    let marked = finish == LANES || finish == CROSSING || finish == PAINT;
     let clip = frame.clip_from_near * vec4f(position * (1.0 - PULL * select(1.0, 1.5, marked)), 1.0);
     return Fragment(clip, position, vec3f(vertex.normal.xyz), vertex.strip, vec4u(vertex.markings, u32(vertex.normal.w)));
 }
@@ -92,6 +93,8 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     } else if finish == CROSSING {
         let period_m = in.strip.z / round(in.strip.z);
         paint = dashes(in.strip.x - period_m * 0.25, period_m, 0.5, blur.x);
+    } else if finish == PAINT {
+        paint = 1.0;
     } else if finish == KERB {
         albedo = KERBSTONE * (0.8 + grit.b * 0.3);
     } else if finish == PAVEMENT {

@@ -98,7 +98,7 @@ fn is_in_a_tunnel(local: vec3f) -> bool {
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
     let normal = normalize(in.normal);
-    let cover = textureSampleLevel(cover_picture, tiling, (in.grid.zw * 2.0 + 0.5) / COVER_SIDE, 0.0);
+    let cover = textureSampleLevel(cover_picture, tiling, (clamp(in.grid.zw * 2.0, vec2f(0.0), vec2f(COVER_SIDE - 1.0)) + 0.5) / COVER_SIDE, 0.0);
     let across = dpdx(in.position.xy);
     let down = dpdy(in.position.xy);
     // Magnified, the picture's edges are sharpened to a pixel.

@@ -111,7 +111,7 @@ fn best_view(world: &World, blocks: &Blocks) -> (Placement, f64) {
     let (_, traffic, foot, ahead) = candidates.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
     let placement = Placement {
         position: foot.truncate(),
-        height_m: framing.height_m + (foot.z - world.ground().height(foot.truncate(), 0.0)).max(0.0),
+        height_m: framing.height_m + (foot.z - world.ground().standing_height(foot.truncate())).max(0.0),
         yaw_deg: ahead.to_angle().to_degrees(),
         pitch_deg: framing.pitch_deg,
     };

@@ -90,16 +90,24 @@ impl Stretch {
             .map(|along_m| (self.start + self.direction * along_m).extend(surface_m + self.grade * along_m))
     }
 
+    /// The height of its bed at a point under its road or pavement, if it lies on the ground.
+    pub(super) fn surface_m(&self, point: DVec2) -> Option<f64> {
+        let along_m = (point - self.start).dot(self.direction).clamp(0.0, self.length_m);
+        let is_over = self.support == Support::Ground && self.distance_m(point) < SHELF_M;
+        is_over.then_some(self.start_height_m + self.grade * along_m)
+    }
+
     /// `None` unless it is a tunnel's.
     pub(super) fn bore(&self) -> Option<Bore> {
         (self.support == Support::Tunnel && self.has_carriageway).then(|| Bore::round(self.ends(), self.half_width_m))
     }
 
-    /// Anticlockwise round its carriageway and a margin, if it runs in the open somewhere between two heights.
+    /// Anticlockwise round its carriageway and a margin, if it would meet a building that spans these heights.
     pub(super) fn outline(&self, margin_m: f64, heights_m: &Range<f64>) -> Option<[DVec2; 4]> {
         let [from, to] = self.ends();
-        let counts =
-            self.has_carriageway && self.support != Support::Tunnel && heights_m.contains(&from.z.midpoint(to.z));
+        let floor_m = from.z.midpoint(to.z);
+        let passes_under = self.support == Support::Tunnel && floor_m + Bore::HEIGHT_M < heights_m.start;
+        let counts = self.has_carriageway && floor_m < heights_m.end && !passes_under;
         let (along, aside) = (self.direction * OVERRUN_M, self.direction.perp() * (self.half_width_m + margin_m));
         let (from, to) = (from.truncate() - along, to.truncate() + along);
         counts.then_some([from - aside, to - aside, to + aside, from + aside])

@@ -76,6 +76,37 @@ impl Ground {
         height[0]
     }
 
+    /// What one would stand on: the land, or a road on its retaining walls where a lower one has had that cut away.
+    pub(crate) fn standing_height(&self, point: DVec2) -> f64 {
+        const WALLED_ABOVE_M: f64 = 1.0;
+        let (land_m, mut road_m) = (self.height(point, 0.0), f64::MIN);
+        self.visit(point - 3.0, point + 3.0, |stretch| {
+            road_m = stretch.surface_m(point).map_or(road_m, |bed_m| bed_m.max(road_m))
+        });
+        if road_m > land_m + WALLED_ABOVE_M { road_m } else { land_m }
+    }
+
+    /// The highest roof of any tunnel that passes under a box, below a height.
+    pub(crate) fn tunnel_roof_below(&self, [min, max]: [DVec2; 2], height_m: f64) -> Option<f64> {
+        let touches = |bore: &Bore| {
+            bore.ends.iter().any(|end| {
+                let (end, reach_m) = (end.truncate(), bore.half_width_m + MAX_STRETCH_M / 2.0);
+                end.distance(end.clamp(min, max)) < reach_m
+            })
+        };
+        let roofs = self
+            .bores(min, max)
+            .into_iter()
+            .filter(touches)
+            .map(|bore| bore.ends[0].z.max(bore.ends[1].z) + Bore::HEIGHT_M);
+        roofs.filter(|&roof_m| roof_m < height_m + 1.0).reduce(f64::max)
+    }
+
+    /// Whether people live round a point. Without a map, they do.
+    pub(crate) fn is_settled(&self, point: DVec2) -> bool {
+        self.cover.as_ref().is_none_or(|cover| cover.settled.contains(point))
+    }
+
     /// Metres from the edge of the nearest carriageway, negative on it, or `None` if there is none within `within_m`.
     pub(crate) fn distance_to_road(&self, point: DVec2, within_m: f64) -> Option<f64> {
         let mut nearest_m = f64::INFINITY;
@@ -83,7 +114,7 @@ impl Ground {
         (nearest_m <= within_m).then_some(nearest_m)
     }
 
-    /// Rectangles that cover, with a margin, the open carriageways near a box and between two heights.
+    /// Rectangles that cover, with a margin, the carriageways that would meet a building in a box and between two heights.
     pub(crate) fn carriageways(&self, [min, max]: [DVec2; 2], margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
         let mut outlines = Vec::new();
         self.visit(min - margin_m, max + margin_m, |stretch| outlines.extend(stretch.outline(margin_m, &heights_m)));
@@ -259,6 +290,19 @@ mod tests {
         let room = ground.tunnel_round(DVec3::new(-100.0, 2.0, -8.0)).unwrap();
         assert!((room.start + 10.0).abs() < 1e-6 && room.end > -6.0);
         assert_eq!([(9.0, -8.0), (2.0, 1.2)].map(|(y, z)| ground.tunnel_round(DVec3::new(-100.0, y, z))), [None, None]);
+    }
+
+    #[test]
+    fn one_stands_on_a_road_whose_land_a_lower_one_has_cut_away() {
+        let road = |y: f64, z: f64| Corridor {
+            points: vec![DVec3::new(-50.0, y, z), DVec3::new(50.0, y, z)],
+            half_width_m: 3.5,
+            support: Support::Ground,
+        };
+        let ground = Ground::new(ground_with(Support::Deck, 0.0).field, &[road(0.0, 0.0), road(14.0, 12.0)]);
+        let upper = DVec2::new(0.0, 14.0);
+        assert!(ground.height(upper, 0.0) < 6.0 && (ground.standing_height(upper) - 11.9).abs() < 1e-6);
+        assert!(ground.standing_height(DVec2::ZERO) < 0.0);
     }
 
     #[test]

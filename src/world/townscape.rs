@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::geom::{Mesh, TileDetail, TileKey};
 use crate::roads::Network;
-use crate::roads::mesh::{RoadPlan, RoadTile, SignalHead, Surfaces};
+use crate::roads::mesh::{RoadPlan, RoadTile, SignalHead, Surfaces, Surroundings};
 use crate::scenery::Scenery;
 use crate::terrain::Ground;
 
@@ -44,8 +44,11 @@ impl Townscape {
         let middle = key.corner() + key.size_m() / 2.0;
         let origin = middle.extend(self.ground.height(middle, 0.0).round());
         let spacing_m = f64::from(1 << key.level);
-        let ground = |point| self.ground.height(point, spacing_m);
-        let RoadTile { surfaces, structures, signals, .. } = self.roads.tile(&self.network, key, origin, &ground);
+        let land = Surroundings {
+            height_m: &|point| self.ground.height(point, spacing_m),
+            is_settled: &|point| self.ground.is_settled(point),
+        };
+        let RoadTile { surfaces, structures, signals, .. } = self.roads.tile(&self.network, key, origin, land);
         let casters = (key.detail() == TileDetail::Near).then(|| (TileDetail::Far, structures.clone()));
         let mut meshes: Vec<_> = [(key.detail(), structures)].into_iter().chain(casters).collect();
         self.scenery.draw(&self.ground, key, origin, &mut meshes);

@@ -188,7 +188,7 @@ pub(super) fn pier(site: &Site, deck: DVec3, direction: DVec2, half_width_m: f64
     let margin = half.as_dvec2() + 1.0;
     let mut plan = (0..9).map(|i| direction.rotate(DVec2::new(f64::from(i % 3 - 1), f64::from(i / 3 - 1)) * margin));
     let top = deck - DVec3::Z * (DECK_DEPTH_M - 0.2);
-    let height_m = (top.z - (site.ground)(deck.truncate())) as f32;
+    let height_m = site.clearance_m(top) as f32;
     if height_m < 1.0 || plan.any(|offset| site.cover.is_over_road(deck + offset.extend(0.0))) {
         return;
     }

@@ -3,10 +3,10 @@
 use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
-use super::markings::Markings;
+use super::markings::{Markings, has_edge_lines};
 use super::roadside::{self, Border, CONCRETE, DECK_DEPTH_M, EdgePoint};
 use super::tile::{Finish, RoadTile, Rung, Strip};
-use super::{Site, furniture, is_street, shifted, tunnels};
+use super::{Site, furniture, shifted, tunnels};
 use crate::geom::{Polyline, Support, TileDetail};
 use crate::roads::network::{Arm, Junction, JunctionId, JunctionKind, WayId};
 
@@ -14,6 +14,8 @@ use crate::roads::network::{Arm, Junction, JunctionId, JunctionKind, WayId};
 const OVERLAY_M: f64 = 0.006;
 /// A zebra crossing lies between these distances inside an arm's mouth.
 const CROSSING_M: [f64; 2] = [0.7, 3.3];
+/// And an edge line between these inside a kerb, as `markings.wgsl` draws it.
+const EDGE_LINE_M: [f64; 2] = [0.36, 0.24];
 
 pub(super) fn build(site: &Site, id: JunctionId, tile: &mut RoadTile) {
     let junction = &site.network.junctions[id];
@@ -28,11 +30,17 @@ pub(super) fn build(site: &Site, id: JunctionId, tile: &mut RoadTile) {
     if site.detail != TileDetail::Distant {
         furniture::govern(site, id, tile);
     }
-    let street = |arm: &Arm| is_street(&site.network.links[arm.link]);
+    let street = |arm: &Arm| site.has_pavements(&site.network.links[arm.link], junction.centre.truncate());
     let pairs = junction.arms.iter().zip(junction.arms.iter().cycle().skip(1));
     for ((arm, next), kerb) in pairs.zip(&junction.kerbs) {
         let border = Border::of(junction.support, street(arm) && street(next));
-        roadside::build(site, &site.thinned(&kerb_edge(kerb, arm, next), |at| at.position.z), border, tile);
+        let edge = site.thinned(&kerb_edge(kerb, arm, next), |at| at.position.z);
+        roadside::build(site, &edge, border, tile);
+        if [arm, next].iter().all(|arm| has_edge_lines(&site.network.links[arm.link]))
+            && junction.kind != JunctionKind::Bend
+        {
+            edge_line(site, &edge, tile);
+        }
     }
     if junction.support == Support::Deck {
         let arm = &junction.arms[0];
@@ -83,6 +91,18 @@ fn kerb_edge(kerb: &[DVec3], from: &Arm, to: &Arm) -> Vec<EdgePoint> {
     (0..=last)
         .map(|at| EdgePoint { position: line.points()[at], outward: outward(at), along_m: line.distances_m()[at] })
         .collect()
+}
+
+/// Carries the arms' edge lines along a kerb, except where that lies on another road.
+fn edge_line(site: &Site, kerb: &[EdgePoint], tile: &mut RoadTile) {
+    let is_free = |at: &EdgePoint| !site.cover.is_road(shifted(at.position, at.outward, 0.4));
+    let rung = |at: &EdgePoint| Rung {
+        ends: EDGE_LINE_M.map(|in_m| shifted(at.position, at.outward, -in_m) + DVec3::Z * OVERLAY_M),
+        along_m: at.along_m,
+    };
+    for part in kerb.chunk_by(|a, b| is_free(a) && is_free(b)).filter(|part| part.len() > 1) {
+        tile.strip(&part.iter().map(rung).collect::<Vec<_>>(), Finish::Paint);
+    }
 }
 
 /// Carries the lane lines round a corner whose two arms have the same lanes.

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use super::markings::Markings;
 use super::roadside::{self, Border, CONCRETE, DECK_DEPTH_M, EdgePoint};
 use super::tile::{Finish, RoadTile, Rung, Strip};
-use super::{Site, furniture, is_street, shifted, tunnels};
+use super::{Site, furniture, shifted, tunnels};
 use crate::geom::{Support, TileDetail};
 use crate::roads::network::{Link, LinkId};
 use crate::roads::{Network, RoadClass};
@@ -56,15 +56,17 @@ impl Run {
         let rungs: Vec<Rung> = left.iter().zip(&right).map(rung).collect();
         let markings = Markings::of_link(site.network, link);
         tile.strip(&rungs, Strip { finish: Finish::Lanes, length_m: link.centre.length_m(), markings });
+        let is_paved = site.is_bordered && site.has_pavements(link, self.middle(site.network));
         match support {
             Support::Deck => self.deck(site, link, &rungs, tile),
             Support::Tunnel => tunnels::roof_over_link(&rungs, tile),
-            Support::Ground => self.lamps(site, link, tile),
+            Support::Ground if is_paved => self.lamps(site, link, tile),
+            Support::Ground => {}
         }
         if site.is_bordered {
             left.reverse();
             for side in [left, right] {
-                roadside::build(site, &side, Border::of(support, is_street(link)), tile);
+                roadside::build(site, &side, Border::of(support, is_paved), tile);
             }
             self.portals(site, link, tile);
         }
@@ -80,8 +82,7 @@ impl Run {
     }
 
     fn lamps(&self, site: &Site, link: &Link, tile: &mut RoadTile) {
-        if site.detail == TileDetail::Near && is_street(link) && link.class > RoadClass::Residential && !link.roundabout
-        {
+        if site.detail == TileDetail::Near && link.class > RoadClass::Residential && !link.roundabout {
             for (rank, at) in self.spaced(link, LAMP_SPACING_M) {
                 furniture::street_lamp(site, edge(link, at, if rank % 2 == 0 { 1.0 } else { -1.0 }), tile);
             }

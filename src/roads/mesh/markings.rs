@@ -45,10 +45,13 @@ impl Markings {
     /// Lane lines alone, in the manner of a link.
     pub(super) fn of_lanes(network: &Network, link: &Link, [lanes_forward, lanes_backward]: [u8; 2]) -> Self {
         let flag = |flag: u8, set: bool| if set { flag } else { 0 };
-        let edged = !is_street(link) || link.class >= RoadClass::Secondary;
-        let flags = flag(EDGE_LINES, edged) | flag(KEEPS_LEFT, network.drive_on == Side::Left);
+        let flags = flag(EDGE_LINES, has_edge_lines(link)) | flag(KEEPS_LEFT, network.drive_on == Side::Left);
         Self { lanes_forward, lanes_backward, flags, ..Self::default() }
     }
+}
+
+pub(super) fn has_edge_lines(link: &Link) -> bool {
+    !is_street(link) || link.class >= RoadClass::Secondary
 }
 
 /// How far short of a way's end its line lies: as far forward as any of its lanes lets a vehicle stand.

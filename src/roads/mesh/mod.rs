@@ -38,6 +38,15 @@ enum Piece {
     Junction(JunctionId),
 }
 
+/// What the meshes need to know of the land.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    /// After the earthworks, as it is drawn where the tile is.
+    pub height_m: &'a dyn Fn(DVec2) -> f64,
+    /// Only there has a street pavements.
+    pub is_settled: &'a dyn Fn(DVec2) -> bool,
+}
+
 /// Which parts of a network belong to which tile.
 pub(crate) struct RoadPlan(Filing<Piece>);
 
@@ -54,20 +63,13 @@ impl RoadPlan {
         self.0.has_any(key)
     }
 
-    /// `ground` is the height of the land after the earthworks, as it is drawn where this tile is.
-    pub(crate) fn tile(
-        &self,
-        network: &Network,
-        key: TileKey,
-        origin: DVec3,
-        ground: &dyn Fn(DVec2) -> f64,
-    ) -> RoadTile {
+    pub(crate) fn tile(&self, network: &Network, key: TileKey, origin: DVec3, land: Surroundings) -> RoadTile {
         let is_bordered = key.level <= COARSEST_BORDERED_LEVEL;
         let nearby =
             key.with_neighbours(1).filter(|_| is_bordered && self.has_any(key)).flat_map(|key| self.0.within(key));
         let cover = Cover::new(network, key, nearby);
         let site =
-            Site { network, ground, cover, detail: key.detail(), stride: STRIDES[usize::from(key.level)], is_bordered };
+            Site { network, land, cover, detail: key.detail(), stride: STRIDES[usize::from(key.level)], is_bordered };
         let mut tile = RoadTile::new(origin);
         for piece in self.0.within(key) {
             match piece {
@@ -82,7 +84,7 @@ impl RoadPlan {
 /// What a tile is built from.
 struct Site<'a> {
     network: &'a Network,
-    ground: &'a dyn Fn(DVec2) -> f64,
+    land: Surroundings<'a>,
     cover: Cover,
     detail: TileDetail,
     stride: usize,
@@ -90,6 +92,15 @@ struct Site<'a> {
 }
 
 impl Site<'_> {
+    /// How far a point is above the land.
+    fn clearance_m(&self, point: DVec3) -> f64 {
+        point.z - (self.land.height_m)(point.truncate())
+    }
+
+    fn has_pavements(&self, link: &Link, point: DVec2) -> bool {
+        is_street(link) && (link.class <= RoadClass::Residential || (self.land.is_settled)(point))
+    }
+
     /// The ends, and every `stride`th item, or more where a crest would otherwise be cut off and sink into the land.
     fn thinned<T: Copy>(&self, items: &[T], height_m: impl Fn(T) -> f64) -> Vec<T> {
         let tolerance_m = CREST_TOLERANCES_M[usize::from(!self.is_bordered)];
@@ -107,7 +118,7 @@ impl Site<'_> {
     }
 }
 
-/// Whether it has kerbs and pavements.
+/// Whether it is slow enough for kerbs and pavements.
 fn is_street(link: &Link) -> bool {
     link.class < RoadClass::Trunk && link.speed_limit_m_s <= FASTEST_STREET_M_S
 }

@@ -151,7 +151,7 @@ fn section(site: &Site, point: &EdgePoint, border: Border) -> Section {
     } else {
         let is_hemmed_in = site.cover.is_road(out(width_m + BANK_M));
         let toe = out(width_m + if is_hemmed_in { 0.0 } else { BANK_M }) - DVec3::Z * BANK_DROP_M;
-        let drop_m = |at: DVec3| toe.z - (site.ground)(at.truncate());
+        let drop_m = |at: DVec3| site.clearance_m(at.with_z(toe.z));
         wall_m = drop_m(toe);
         is_guarded = clear as u32 == probes
             && !is_hemmed_in

@@ -17,7 +17,10 @@ pub(super) fn crossroads(control: Control, street_height_m: f64) -> Network {
 fn tiles(network: &Network, level: u8) -> Vec<RoadTile> {
     let plan = RoadPlan::new(network);
     let keys = TileKey::containing(level, DVec2::ZERO).with_neighbours(2);
-    keys.map(|key| plan.tile(network, key, key.corner().extend(0.0), &|_| -0.1)).collect()
+    keys.map(|key| {
+        plan.tile(network, key, key.corner().extend(0.0), Surroundings { height_m: &|_| -0.1, is_settled: &|_| true })
+    })
+    .collect()
 }
 
 /// The finish and height of every upward face over a point.
@@ -48,8 +51,7 @@ fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
             for tiles in &levels {
                 let mut level = surfaces_over(tiles, point.xy());
                 level.retain(|(_, z)| (z - point.z).abs() < 1.0);
-                let is_asphalt =
-                    |&(finish, z): &(u8, f64)| finish <= Finish::Crossing as u8 && (z - point.z).abs() < 0.1;
+                let is_asphalt = |&(finish, z): &(u8, f64)| finish <= Finish::Paint as u8 && (z - point.z).abs() < 0.1;
                 assert!(!level.is_empty() && level.iter().all(is_asphalt), "{level:?} at {point}");
             }
         }
@@ -70,7 +72,12 @@ fn every_lane_into_signals_has_a_head_that_faces_its_traffic() {
 fn a_road_above_land_that_was_cut_away_stands_on_a_wall_behind_a_barrier() {
     let (network, key) = (crossroads(Control::Auto, 0.0), TileKey::containing(1, DVec2::new(1.0, -1.0)));
     let wall_span_m = |ground_m: f64| {
-        let tile = RoadPlan::new(&network).tile(&network, key, DVec3::ZERO, &|_| ground_m);
+        let tile = RoadPlan::new(&network).tile(
+            &network,
+            key,
+            DVec3::ZERO,
+            Surroundings { height_m: &|_| ground_m, is_settled: &|_| true },
+        );
         let wall = tile.surfaces.vertices.iter().filter(|vertex| vertex.finish == Finish::Wall as u8);
         wall.map(|vertex| [vertex.position.z; 2]).reduce(|[low, high], [z, _]| [low.min(z), high.max(z)])
     };
@@ -89,6 +96,6 @@ fn an_overpass_stands_on_piers_that_keep_off_the_road_below() {
     let feet: Vec<DVec3> = corners.filter(|corner| corner.z < -1.0).collect();
     assert!(!feet.is_empty());
     assert!(feet.iter().all(|foot| {
-        surfaces_over(&tiles, foot.xy()).iter().all(|&(finish, z)| z > 1.0 || finish > Finish::Crossing as u8)
+        surfaces_over(&tiles, foot.xy()).iter().all(|&(finish, z)| z > 1.0 || finish > Finish::Paint as u8)
     }));
 }

@@ -18,12 +18,13 @@ pub(super) enum Finish {
     Lanes = 0,
     Asphalt = 1,
     Crossing = 2,
-    Kerb = 3,
-    Pavement = 4,
+    Paint = 3,
+    Kerb = 4,
+    Pavement = 5,
     /// The slope from the road's edge down to the land.
-    Bank = 5,
+    Bank = 6,
     /// The masonry of a retaining wall.
-    Wall = 6,
+    Wall = 7,
 }
 
 #[repr(C)]

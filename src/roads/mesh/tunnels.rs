@@ -28,8 +28,8 @@ const LINING: [(f64, f64, u32); 8] = [
     (TUNNEL_MARGIN_M * 0.5, 4.3, 0x585042),
     (0.0, TUNNEL_HEIGHT_M, 0),
 ];
-/// Likewise, round the outside, which shows where the land falls away.
-const SHELL: [(f64, f64); 3] = [(0.0, ROOF_M), (OUTSIDE_M, ROOF_M), (OUTSIDE_M, -3.0)];
+/// Walls go this far into the land.
+const FOOTING_M: f64 = 2.5;
 
 /// One side. Toward another carriageway there is no wall, and only the roof carries on.
 pub(super) fn wall(site: &Site, edge: &[EdgePoint], tile: &mut RoadTile) {
@@ -51,8 +51,12 @@ pub(super) fn wall(site: &Site, edge: &[EdgePoint], tile: &mut RoadTile) {
         for [from, to] in LINING.array_windows().filter(|_| !open) {
             lit(&band((from.0, from.1), (to.0, to.1)), Surface::new(Material::Lamplit, from.2), tile);
         }
-        for &[from, to] in SHELL.array_windows().take(if open { 1 } else { 2 }) {
-            tile.band(&band(from, to), CONCRETE);
+        tile.band(&band((0.0, ROOF_M), (OUTSIDE_M, ROOF_M)), CONCRETE);
+        if !open {
+            // The outside shows where the land falls away.
+            let mut shell = band((OUTSIDE_M, ROOF_M), (OUTSIDE_M, 0.0));
+            shell.iter_mut().for_each(|rung| rung.ends[1].z -= footing_m(site, rung.ends[1]));
+            tile.band(&shell, CONCRETE);
         }
     }
 }
@@ -101,6 +105,7 @@ pub(super) fn portal(site: &Site, floor: DVec3, outward: DVec2, half_width_m: f6
     };
     let span =
         |low_m: f64, high_m: f64, half_m: f64| [(-half_m, low_m), (half_m, low_m), (half_m, high_m), (-half_m, high_m)];
+    let foot_m = |aside_m: f64| -FOOTING_M.max(footing_m(site, at(aside_m, 0.0)));
     let outside_m = half_width_m + OUTSIDE_M;
     block(span(TUNNEL_HEIGHT_M, top_m, outside_m), PORTAL, THICKNESS_M);
     if top_m > ROOF_M {
@@ -111,8 +116,9 @@ pub(super) fn portal(site: &Site, floor: DVec3, outward: DVec2, half_width_m: f6
         if !is_clear(outside_m) {
             continue;
         }
-        let jamb =
-            [(TUNNEL_MARGIN_M, -2.0)].into_iter().chain(LINING[4..].iter().map(|&(out_m, up_m, _)| (out_m, up_m)));
+        let jamb = [(TUNNEL_MARGIN_M, foot_m(side * outside_m))]
+            .into_iter()
+            .chain(LINING[4..].iter().map(|&(out_m, up_m, _)| (out_m, up_m)));
         for &[(low_out_m, low_m), (high_out_m, high_m)] in jamb.collect::<Vec<_>>().array_windows() {
             let corners = [
                 (half_width_m + low_out_m, low_m),
@@ -123,7 +129,12 @@ pub(super) fn portal(site: &Site, floor: DVec3, outward: DVec2, half_width_m: f6
             block(corners.map(|(aside_m, up_m)| (side * aside_m, up_m)), PORTAL, THICKNESS_M);
         }
         if is_clear(outside_m + WING_M / 2.0) && is_clear(outside_m + WING_M) {
-            let corners = [(0.0, -2.0), (WING_M, -2.0), (WING_M, 2.6), (0.0, top_m)];
+            let corners = [
+                (0.0, foot_m(side * outside_m)),
+                (WING_M, foot_m(side * (outside_m + WING_M))),
+                (WING_M, 2.6),
+                (0.0, top_m),
+            ];
             block(
                 corners.map(|(out_m, up_m)| (side * (outside_m + out_m), up_m)),
                 PORTAL.shaded(0.88),
@@ -131,6 +142,11 @@ pub(super) fn portal(site: &Site, floor: DVec3, outward: DVec2, half_width_m: f6
             );
         }
     }
+}
+
+/// How far below a point of the floor its wall must reach.
+fn footing_m(site: &Site, floor: DVec3) -> f64 {
+    (site.clearance_m(floor) + FOOTING_M).max(0.3)
 }
 
 /// A band that is brightest beside each lamp.

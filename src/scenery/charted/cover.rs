@@ -13,6 +13,8 @@ const GARDEN_M: f64 = 48.0;
 /// The paving round a building is this share of its size, within these bounds: a path round a house, a square in town.
 const YARD_SHARE: f64 = 0.55;
 const YARD_M: [f64; 2] = [1.0, 16.0];
+/// Quays, breakwaters and rocks: no grass grows this near the sea.
+const STRAND_M: f64 = 17.0;
 /// A building this small has only the path.
 const COTTAGE_SIDE_M: f64 = 10.0;
 
@@ -43,6 +45,9 @@ pub(crate) fn landcover(
     let outlines = features.buildings.iter().flat_map(|building| &building.outlines).map(|outline| &outline.outer);
     let outlines = outlines.filter(|ring| ring.len() > 2);
     outlines.clone().for_each(|ring| cover.yards.add_ring(&yard(ring)));
+    for &[from, to] in features.coastlines.iter().filter(|_| !sea.is_empty()).flat_map(|line| line.array_windows()) {
+        cover.yards.add_ring(&capsule(from, to, STRAND_M));
+    }
     let along_streets = streets.iter().flat_map(|street| street.centre.even_points(GARDEN_M).map(|at| at.truncate()));
     let mut settled = FxHashSet::default();
     for home in outlines.map(|ring| middle(ring)).chain(along_streets) {

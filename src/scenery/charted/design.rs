@@ -106,7 +106,7 @@ impl Neighbourhoods {
         let cells = (0..9).filter_map(|index| self.0.get(&(home + I64Vec2::new(index % 3, index / 3) - 1)));
         let sum = |part: fn(&Neighbourhood) -> f64| cells.clone().map(part).sum::<f64>();
         let share = sum(|cell| cell.built_m2) / (3.0 * NEIGHBOURHOOD_M).powi(2);
-        let guess = (2.0 + 7.0 * share).min(5.0);
+        let guess = (2.0 + 8.0 * share).min(5.5);
         (share, (guess + sum(|cell| cell.floors)) / (1.0 + sum(|cell| cell.counted)))
     }
 }
@@ -152,13 +152,15 @@ pub(super) fn design(
         known => known,
     };
     let floor_m = f64::from(FLOOR_M);
+    // Narrow plots are those of an old town, and broad ones of blocks.
+    let stature = (plan.area_m2 / 350.0).powf(0.25).clamp(0.7, if is_central { 1.3 } else { 1.0 });
     let usual_m = match used_as {
         BuildingUse::Outbuilding => 2.6,
         BuildingUse::Canopy => 4.6,
         BuildingUse::House => floor_m * rng.pick([1.85, 1.85, 1.9, if is_central { 2.8 } else { 1.2 }]),
         BuildingUse::Industrial => rng.between(6.0, 9.0),
         BuildingUse::Worship => (plan.area_m2.sqrt() * 0.6).clamp(5.0, 20.0),
-        _ => floor_m * (usual_floors * rng.between(0.8, 1.25)).round().max(2.0),
+        _ => floor_m * (usual_floors * stature * rng.between(0.75, 1.3)).round().max(2.0),
     };
     let height_m = stated_m.unwrap_or(usual_m);
     let is_modern = height_m > 29.0 || plan.area_m2 > 4500.0 || (used_as == BuildingUse::Commercial && rng.chance(0.5));
@@ -166,7 +168,7 @@ pub(super) fn design(
         BuildingUse::Worship | BuildingUse::House => false,
         BuildingUse::Canopy | BuildingUse::Industrial => true,
         BuildingUse::Outbuilding => rng.chance(0.5),
-        _ => is_modern || rng.chance(if climate == Climate::Warm && height_m > 14.0 { 0.6 } else { 0.12 }),
+        _ => is_modern || rng.chance(if climate == Climate::Warm && height_m > 14.0 { 0.65 } else { 0.12 }),
     });
 
     let (walls, roofs, pitch) = climate.palette();
@@ -188,7 +190,8 @@ pub(super) fn design(
     let has_shutters = rng.chance(if climate == Climate::Warm { 0.75 } else { 0.1 }) && !is_flat;
     let has_shops =
         used_as == BuildingUse::Commercial || (is_central && used_as == BuildingUse::Flats && rng.chance(0.6));
-    let is_hall = matches!(used_as, BuildingUse::Worship | BuildingUse::Industrial);
+    let is_hall = used_as == BuildingUse::Worship
+        || (used_as == BuildingUse::Industrial && height_m + plan.high_m - plan.low_m < 12.0);
     let trim = if is_hall { 0 } else { (SHUTTERS * i8::from(has_shutters)) | (SHOPS * i8::from(has_shops)) };
 
     // A mapped height takes in the roof. The hair's breadth keeps overlapping outlines' roofs out of one plane.

@@ -46,7 +46,12 @@ impl Plan {
         let heights = corners.map(|corner| ground.height(corner, 0.0));
         let (low_m, high_m) = heights.fold((f64::MAX, f64::MIN), |(low, high), at| (low.min(at), high.max(at)));
         let rings = tidied(outline.rings().cloned(), key)?;
-        let footing_m = 3.0 + (high_m - low_m) + 2.0 * f64::from(1 << key.level);
+        let mut footing_m = 3.0 + (high_m - low_m) + 2.0 * f64::from(1 << key.level);
+        if key.level <= COARSEST_TRIMMED_LEVEL
+            && let Some(roof_m) = ground.tunnel_roof_below(bounds(&rings[0]), low_m)
+        {
+            footing_m = footing_m.min(low_m - roof_m);
+        }
         Some(Self { rings, middle: middle(&outline.outer), area_m2, low_m, high_m, footing_m })
     }
 
@@ -54,7 +59,7 @@ impl Plan {
     pub(super) fn clear_of_roads(&self, ground: &Ground, key: TileKey, top_m: f64) -> Vec<Rings> {
         let mut roads = Vec::new();
         if key.level <= COARSEST_TRIMMED_LEVEL {
-            roads = ground.carriageways(bounds(&self.rings[0]), KERB_CLEARANCE_M, f64::MIN..top_m + 4.0);
+            roads = ground.carriageways(bounds(&self.rings[0]), KERB_CLEARANCE_M, self.low_m..top_m + 4.0);
         }
         if roads.is_empty() {
             return vec![self.rings.clone()];

@@ -72,6 +72,8 @@ fn a_building_gives_way_to_a_road_but_not_to_a_tunnel_or_a_high_bridge() {
     assert!(
         (area_m2(Support::Ground, 5.0) - left_m2).abs() < 0.1 && (area_m2(Support::Deck, 11.0) - left_m2).abs() < 0.1
     );
+    let over_a_tunnel = raised(astride.clone(), &Ground::new(land(|_| 5.0), &[road(Support::Tunnel, -1.0)]), 0);
+    assert!(over_a_tunnel.bounds().0.z > 3.7, "its footings hang into the tunnel");
     assert_eq!([area_m2(Support::Tunnel, -5.0), area_m2(Support::Deck, 40.0)], [2400.0; 2]);
 }
 

@@ -22,7 +22,7 @@ const MAX_SLOPE: f64 = 1.25;
 /// The chance of a tree in a square.
 const IN_WOODS: f64 = 0.85;
 const IN_PARKS: f64 = 0.26;
-const IN_GARDENS: f64 = 0.2;
+const IN_GARDENS: f64 = 0.3;
 const ON_PAVING: f64 = 0.035;
 /// In the open they keep to copses, which are discs in squares of this size.
 const IN_A_COPSE: f64 = 0.5;
@@ -45,7 +45,14 @@ pub(super) fn grow(ground: &Ground, key: TileKey, built: &Region, latitude_deg: 
             key.corner() + (offset.as_dvec2() + DVec2::new(rng.between(0.1, 0.9), rng.between(0.1, 0.9))) * SQUARE_M;
         let (cover, (foot_m, slope)) = (patch.cover(at), patch.height_and_slope(at));
         let (chance, height_m) = match cover {
-            _ if cover.water > 20 || cover.hard > 160 || slope > MAX_SLOPE || patch.is_by_road(at) => return None,
+            _ if cover.water > 20
+                || (cover.hard > 64 && cover.tended == 0)
+                || cover.hard > 160
+                || slope > MAX_SLOPE
+                || patch.is_by_road(at) =>
+            {
+                return None;
+            }
             _ if cover.wood > 127 => (IN_WOODS * kept, 15.0),
             _ if cover.hard > 64 => (ON_PAVING, 9.0),
             _ if cover.tended > 190 => (IN_PARKS, 13.0),
@@ -59,7 +66,9 @@ pub(super) fn grow(ground: &Ground, key: TileKey, built: &Region, latitude_deg: 
             return None;
         }
         let is_wood = cover.wood > 127;
+        let is_shrub = !is_wood && cover.hard <= 64 && rng.chance(0.25);
         let (species, stature) = match (Climate::at(latitude_deg, foot_m), rng.f64()) {
+            _ if is_shrub => (Species::Shrub, 0.24),
             (Climate::Warm, ..0.3) if !is_wood && has_palms(foot_m) => (Species::Palm, 1.0),
             (Climate::Warm, 0.9..) if !is_wood => (Species::Poplar, 1.1),
             (Climate::Warm, _) => (Species::Broadleaf, 0.82),
