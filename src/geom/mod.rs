@@ -1,10 +1,8 @@
 //! Plain geometry that knows nothing of roads, land or the GPU.
 
 mod corridor;
-#[cfg_attr(not(feature = "viewer"), allow(dead_code, reason = "only the viewer makes meshes"))]
 mod mesh;
 
-#[cfg_attr(not(feature = "viewer"), allow(dead_code, reason = "only the viewer makes meshes"))]
 mod tiles;
 
 pub(crate) use corridor::{Corridor, Support, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};

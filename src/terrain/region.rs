@@ -50,7 +50,7 @@ impl Region {
     /// Calls back with the index of every sample inside.
     pub(super) fn for_samples_inside(&self, grid: &Grid, mut visit: impl FnMut(usize)) {
         if grid.side == 1 {
-            return self.contains(grid.first).then(|| visit(0)).unwrap_or_default();
+            return (0..1).filter(|_| self.contains(grid.first)).for_each(visit);
         }
         let mut spans = Vec::new();
         for row in 0..grid.side {

@@ -39,7 +39,7 @@ fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
 fn geotiff(compression: Compression, corner: DVec2, to_sample: f64, keys: &[[u16; 2]]) -> Vec<u8> {
     let sample = |index: u16| {
         let cell = dvec2(f64::from(index % 80), f64::from(index / 80)) + to_sample;
-        if index % 97 == 0 { -999.0 } else { true_height_m(corner + cell * dvec2(STEP_DEG, -STEP_DEG)) as f32 }
+        if index.is_multiple_of(97) { -999.0 } else { true_height_m(corner + cell * dvec2(STEP_DEG, -STEP_DEG)) as f32 }
     };
     let directory = keys.iter().flat_map(|&[id, value]| [id, 0, 1, value]);
     let directory: Vec<u16> = [1, 1, 0, keys.len() as u16].into_iter().chain(directory).collect();

@@ -15,7 +15,7 @@ const OVERLAY_M: f64 = 0.006;
 /// A zebra crossing lies between these distances inside an arm's mouth.
 const CROSSING_M: [f64; 2] = [0.7, 3.3];
 /// And an edge line between these inside a kerb, as `markings.wgsl` draws it.
-const EDGE_LINE_M: [f64; 2] = [0.36, 0.24];
+const EDGE_LINE_M: [f64; 2] = [0.3, 0.18];
 
 pub(super) fn build(site: &Site, id: JunctionId, tile: &mut RoadTile) {
     let junction = &site.network.junctions[id];
