@@ -72,3 +72,15 @@ pub(crate) struct MapFeatures {
     /// Joined end to end, with the land on the left. Open where the map is clipped.
     pub coastlines: Vec<Vec<DVec2>>,
 }
+
+impl MapFeatures {
+    /// Points on its buildings and its water, leaving out what has strayed far from the `roads`.
+    pub(crate) fn extent(&self, roads: &[DVec2]) -> Vec<DVec2> {
+        const STRAY_M: f64 = 12_000.0;
+        let [min, max] = roads.iter().fold([DVec2::MAX, DVec2::MIN], |[min, max], &at| [min.min(at), max.max(at)]);
+        let buildings = self.buildings.iter().filter_map(|building| building.outlines.first()?.outer.first());
+        let shores = self.areas.iter().filter(|area| area.cover == Cover::Water).flat_map(|area| &area.outline.outer);
+        let points = buildings.chain(shores).chain(self.waterways.iter().flat_map(|stream| &stream.points)).copied();
+        points.filter(|at| at.cmpgt(min - STRAY_M).all() && at.cmplt(max + STRAY_M).all()).collect()
+    }
+}

@@ -48,9 +48,9 @@ pub(super) struct Stretch {
     has_carriageway: bool,
 }
 
-/// How far from the edge of a carriageway land sampled at this spacing may be changed.
-pub(super) fn max_reach_m(spacing_m: f64) -> f64 {
-    SHELF_M + OVERRUN_M + 2.0 * triangle_reach_m(spacing_m) + MAX_BATTER_M
+/// How far from the edge of a carriageway land sampled at this spacing may be changed, if it is this far off its bed.
+pub(super) fn reach_m(spacing_m: f64, depth_m: f64) -> f64 {
+    SHELF_M + OVERRUN_M + 2.0 * triangle_reach_m(spacing_m) + (depth_m / EMBANKMENT_SLOPE + TOE_M).min(MAX_BATTER_M)
 }
 
 /// A mesh stays under a road only if every corner of every triangle beneath it does, and a corner may be this far off.
@@ -82,6 +82,12 @@ impl Stretch {
 
     pub(super) fn middle(&self) -> DVec2 {
         self.start + self.direction * (self.length_m / 2.0)
+    }
+
+    /// The lowest and the highest that its bed is, at any spacing.
+    pub(super) fn bed_extremes_m(&self) -> [f64; 2] {
+        let half_rise_m = self.grade.abs() * (self.length_m / 2.0 + triangle_reach_m(GRADED_SPACING_M));
+        [-half_rise_m, half_rise_m].map(|rise_m| self.start_height_m + self.grade * self.length_m / 2.0 + rise_m)
     }
 
     fn ends(&self) -> [DVec3; 2] {
@@ -151,7 +157,8 @@ impl Stretch {
         if depth_m <= 0.0 {
             return;
         }
-        let batter_m = (depth_m / slope + TOE_M).min(MAX_BATTER_M);
+        let run = slope.recip();
+        let batter_m = (depth_m * run + TOE_M).min(MAX_BATTER_M);
         let along = self.direction.abs();
         let extent = along * (self.length_m / 2.0 + overrun_m) + DVec2::new(along.y, along.x) * bed_half_width_m;
         let (columns, rows) = grid.within(self.middle() - extent - batter_m, self.middle() + extent + batter_m);
@@ -164,10 +171,12 @@ impl Stretch {
                 let aside_m = (offset.perp_dot(self.direction).abs() - bed_half_width_m).max(0.0);
                 let height = &mut heights[row * grid.side + column];
                 let outside_squared = aside_m * aside_m + (along_m - on_bed_m).powi(2);
-                if outside_squared < batter_m * batter_m {
-                    let bed_m = bed_at(on_bed_m);
+                let bed_m = bed_at(on_bed_m);
+                let excess_m = sign * (*height - bed_m);
+                // No batter is gentler than its slope from beyond its toe, which rules most samples out cheaply.
+                if excess_m > 0.0 && outside_squared < (excess_m * run + TOE_M).min(batter_m).powi(2) {
                     let allowed_m = batter_rise_m(outside_squared.sqrt(), slope);
-                    if sign * (*height - bed_m) > allowed_m {
+                    if excess_m > allowed_m {
                         *height = bed_m + sign * allowed_m;
                     }
                 }

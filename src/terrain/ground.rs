@@ -18,11 +18,18 @@ const HEIGHT_TOLERANCE_M: f64 = 0.01;
 const PLAN_TOLERANCE_M: f64 = 0.1;
 
 #[derive(Debug)]
+struct Cell {
+    stretches: Vec<Stretch>,
+    /// The lowest and the highest of their beds.
+    beds_m: [f64; 2],
+}
+
+#[derive(Debug)]
 pub(crate) struct Ground {
     field: HeightField,
     /// Present under a map.
     cover: Option<Landcover>,
-    cells: FxHashMap<I64Vec2, Vec<Stretch>>,
+    cells: FxHashMap<I64Vec2, Cell>,
     /// How far any carriageway reaches from the middle of its stretch.
     stretch_radius_m: f64,
 }
@@ -177,20 +184,33 @@ impl Ground {
             return;
         }
         let steepening = if self.is_surveyed() { earthworks::SURVEYED_STEEPENING } else { 1.0 };
-        let reach_m = earthworks::max_reach_m(grid.spacing_m);
-        let (min, max) = (grid.first - reach_m, grid.last() + reach_m);
-        let lowest_m = heights.iter().copied().fold(f64::INFINITY, f64::min);
-        self.visit(min, max, |stretch| {
-            if stretch.support == Support::Ground {
-                stretch.apply(Work::Fill, steepening, grid, lowest_m, heights);
-            }
-        });
-        let highest_m = heights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        self.visit(min, max, |stretch| {
-            if stretch.support != Support::Tunnel {
-                stretch.apply(Work::Cut, steepening, grid, highest_m, heights);
-            }
-        });
+        let (min, max, farthest_m) = (grid.first, grid.last(), earthworks::reach_m(grid.spacing_m, f64::INFINITY));
+        for work in [Work::Fill, Work::Cut] {
+            let extreme_m =
+                heights.iter().copied().reduce(if work == Work::Fill { f64::min } else { f64::max }).unwrap_or(0.0);
+            self.visit_cells(min - farthest_m, max + farthest_m, |key, Cell { stretches, beds_m: [low_m, high_m] }| {
+                let depth_m = if work == Work::Fill { high_m - extreme_m } else { extreme_m - low_m };
+                let corner = key.as_dvec2() * CELL_M;
+                let gap_m = (corner - max).max(min - corner - CELL_M).max(DVec2::ZERO).length() - self.stretch_radius_m;
+                if depth_m > 0.0 && gap_m < earthworks::reach_m(grid.spacing_m, depth_m) {
+                    let works = |stretch: &&Stretch| {
+                        stretch.support == Support::Ground || (stretch.support, work) == (Support::Deck, Work::Cut)
+                    };
+                    stretches
+                        .iter()
+                        .filter(works)
+                        .for_each(|stretch| stretch.apply(work, steepening, grid, extreme_m, heights));
+                }
+            });
+        }
+    }
+
+    fn add(&mut self, stretch: Stretch) {
+        let beds_m @ [low_m, high_m] = stretch.bed_extremes_m();
+        let cell = self.cells.entry(cell_of(stretch.middle())).or_insert(Cell { stretches: Vec::new(), beds_m });
+        cell.stretches.push(stretch);
+        cell.beds_m = [cell.beds_m[0].min(low_m), cell.beds_m[1].max(high_m)];
+        self.stretch_radius_m = self.stretch_radius_m.max(MAX_STRETCH_M / 2.0 + stretch.half_width_m);
     }
 
     fn file(&mut self, from: DVec3, to: DVec3, corridor: &Corridor) {
@@ -198,10 +218,7 @@ impl Ground {
         let at = |piece: u32| from.lerp(to, f64::from(piece) / pieces);
         let stretches = (0..pieces as u32)
             .filter_map(|piece| Stretch::new(at(piece), at(piece + 1), corridor.half_width_m, corridor.support));
-        for stretch in stretches {
-            self.cells.entry(cell_of(stretch.middle())).or_default().push(stretch);
-            self.stretch_radius_m = self.stretch_radius_m.max(MAX_STRETCH_M / 2.0 + stretch.half_width_m);
-        }
+        stretches.for_each(|stretch| self.add(stretch));
     }
 
     /// A corridor's bed runs on, level, for its half width past each end: so it holds a round end.
@@ -210,20 +227,24 @@ impl Ground {
         for [end, inner] in ends.into_iter().flatten() {
             let beyond = end + ((end - inner).truncate().normalize_or_zero() * corridor.half_width_m).extend(0.0);
             if let Some(stretch) = Stretch::new(end, beyond, corridor.half_width_m, corridor.support) {
-                self.cells.entry(cell_of(stretch.middle())).or_default().push(stretch.without_carriageway());
+                self.add(stretch.without_carriageway());
             }
         }
     }
 
     /// Visits, in no stated order, every stretch whose carriageway touches a box, and some others.
     fn visit(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut(&Stretch)) {
+        self.visit_cells(min, max, |_, cell| cell.stretches.iter().for_each(&mut visitor));
+    }
+
+    fn visit_cells(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut(I64Vec2, &Cell)) {
         let (min, max) = (cell_of(min - self.stretch_radius_m), cell_of(max + self.stretch_radius_m));
         if (max.as_dvec2() - min.as_dvec2() + 1.0).element_product() > self.cells.len() as f64 {
             let inside = self.cells.iter().filter(|(cell, _)| cell.cmpge(min).all() && cell.cmple(max).all());
-            inside.flat_map(|(_, stretches)| stretches).for_each(visitor);
+            inside.for_each(|(&key, cell)| visitor(key, cell));
         } else {
             let cells = (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| I64Vec2::new(x, y)));
-            cells.filter_map(|cell| self.cells.get(&cell)).flatten().for_each(&mut visitor);
+            cells.filter_map(|key| self.cells.get_key_value(&key)).for_each(|(&key, cell)| visitor(key, cell));
         }
     }
 }

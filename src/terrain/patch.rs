@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2};
 
 use super::grid::Grid;
 use super::landcover::{COVER_SIDE, CoverTexel};
-use super::{CHUNK_QUADS, ChunkKey, Ground};
+use super::{Bore, CHUNK_QUADS, ChunkKey, Ground};
 
 /// It agrees with the chunk of the same key.
 pub(crate) struct Patch {
@@ -13,6 +13,7 @@ pub(crate) struct Patch {
     heights_m: Vec<f64>,
     cover: Option<Vec<CoverTexel>>,
     by_road: Vec<bool>,
+    bores: Vec<Bore>,
 }
 
 impl Patch {
@@ -22,7 +23,8 @@ impl Patch {
         let texels = Grid { first: key.origin(), spacing_m: key.spacing_m() / 2.0, side: COVER_SIDE };
         let mut by_road = vec![false; texels.len()];
         ground.for_samples_by_roads(&texels, verge_m + texels.spacing_m * 0.71, |index, _| by_road[index] = true);
-        Self { key, cover: ground.cover_picture(key, &heights_m), heights_m, by_road }
+        let bores = ground.bores(texels.first - verge_m, texels.last() + verge_m);
+        Self { key, bores, cover: ground.cover_picture(key, &heights_m), heights_m, by_road }
     }
 
     /// The height at a point within it, and the rise over run there.
@@ -41,6 +43,14 @@ impl Patch {
 
     pub(crate) fn is_by_road(&self, point: DVec2) -> bool {
         self.by_road[self.texel(point)]
+    }
+
+    /// Whether a tunnel lies so little below a point that roots would come through its roof.
+    pub(crate) fn is_over_tunnel(&self, point: DVec2, height_m: f64) -> bool {
+        const SOIL_M: f64 = 4.0;
+        const BESIDE_M: f64 = 3.0;
+        let mut floors = self.bores.iter().filter_map(|bore| bore.floor_m(point, BESIDE_M));
+        floors.any(|floor_m| height_m < floor_m + Bore::HEIGHT_M + SOIL_M)
     }
 
     fn texel(&self, point: DVec2) -> usize {

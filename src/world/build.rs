@@ -52,8 +52,9 @@ impl Site {
         let Some((features, degrees)) = &self.map else { return Ground::new(self.field.clone(), &network.corridors()) };
         let mut level: Vec<DVec2> = self.roads.iter().flat_map(mapped_points).collect();
         let (sea, mut field) = (scenery::sea(&features.coastlines, &level), self.field.clone());
-        if !sea.is_empty() && !field.is_surveyed() {
-            // Generated hills come down to the shore, and do not end there in a cliff.
+        if !field.is_surveyed() {
+            // Generated hills make way for what the map has, and do not end at its shore in a cliff.
+            level.extend(features.extent(&level));
             level.extend(sea.iter().flat_map(|ring| ring.array_windows()).flat_map(|&[from, to]| stepped(from, to)));
             field = field.levelled_round(level);
         }

@@ -75,5 +75,11 @@ fn a_tunnel_is_open_at_its_portal_and_lamplit_inside_under_an_uncut_hill() {
     let walls = [(-50.0, 4.0), (-50.0, -4.0), (-30.0, 4.0)].map(|(x, y)| outside.at(dvec3(x, y, 3.0)));
     assert!(walls.iter().all(|&wall| is_lamplit(wall) && wall.x > 150), "{walls:?}");
     let inside = studio.shoot(looking(dvec3(-60.0, 0.0, 3.0), dvec3(0.0, 0.0, 3.0)), |frame| frame);
-    assert!(inside.pixels.iter().filter(|&&pixel| is_lamplit(pixel)).count() > inside.pixels.len() * 97 / 100);
+    let others: Vec<_> = inside.pixels.iter().filter(|&&pixel| !is_lamplit(pixel)).collect();
+    assert!(
+        others.len() < inside.pixels.len() * 3 / 100,
+        "{} such as {:?}",
+        others.len(),
+        others.get(others.len() / 2)
+    );
 }

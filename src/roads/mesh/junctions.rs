@@ -36,9 +36,7 @@ pub(super) fn build(site: &Site, id: JunctionId, tile: &mut RoadTile) {
         let border = Border::of(junction.support, street(arm) && street(next));
         let edge = site.thinned(&kerb_edge(kerb, arm, next), |at| at.position.z);
         roadside::build(site, &edge, border, tile);
-        if [arm, next].iter().all(|arm| has_edge_lines(&site.network.links[arm.link]))
-            && junction.kind != JunctionKind::Bend
-        {
+        if [arm, next].iter().all(|arm| has_edge_lines(&site.network.links[arm.link])) {
             edge_line(site, &edge, tile);
         }
     }

@@ -13,19 +13,19 @@ use crate::geom::{Material, Quad, Surface, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 const LAMP_SPACING_M: f64 = 12.0;
 const ROOF_M: f64 = TUNNEL_HEIGHT_M + 0.16;
 const OUTSIDE_M: f64 = TUNNEL_MARGIN_M + 0.6;
-const CEILING: Surface = Surface::new(Material::Lamplit, 0x4A4238);
+const CEILING: Surface = Surface::new(Material::Lamplit, 0x665A48);
 const LAMP: Surface = Surface::new(Material::HeadLamp, 0xFFE9BE);
-const PORTAL: Surface = Surface::matte(0xB0A898);
+const PORTAL: Surface = Surface::matte(0x9C9486);
 
 /// Metres out from the carriageway and up from it, from the kerb to the ceiling, with the colour of the band above each.
 const LINING: [(f64, f64, u32); 8] = [
     (0.0, 0.0, 0xA89C88),
     (0.0, KERB_HEIGHT_M, 0x887C6A),
-    (TUNNEL_MARGIN_M, KERB_HEIGHT_M, 0x4E463C),
+    (TUNNEL_MARGIN_M, KERB_HEIGHT_M, 0x60543F),
     (TUNNEL_MARGIN_M, 0.8, 0xD8C8A4),
     (TUNNEL_MARGIN_M, 2.7, 0x84765E),
-    (TUNNEL_MARGIN_M * 0.85, 3.6, 0x6C614F),
-    (TUNNEL_MARGIN_M * 0.5, 4.3, 0x585042),
+    (TUNNEL_MARGIN_M * 0.85, 3.6, 0x7C6E56),
+    (TUNNEL_MARGIN_M * 0.5, 4.3, 0x6E624C),
     (0.0, TUNNEL_HEIGHT_M, 0),
 ];
 /// Walls go this far into the land.
@@ -154,7 +154,7 @@ fn lit(rungs: &[Rung], surface: Surface, tile: &mut RoadTile) {
     let first = tile.structures.vertices.len();
     tile.band(rungs, surface);
     for (pair, rung) in tile.structures.vertices[first..].chunks_mut(2).zip(rungs) {
-        let light = 0.86 + 0.14 * (rung.along_m / LAMP_SPACING_M * TAU).cos();
+        let light = 0.9 + 0.1 * (rung.along_m / LAMP_SPACING_M * TAU).cos();
         pair.iter_mut().for_each(|vertex| vertex.colour = surface.shaded(light as f32).colour);
     }
 }

@@ -15,6 +15,7 @@ const YARD_SHARE: f64 = 0.55;
 const YARD_M: [f64; 2] = [1.0, 16.0];
 /// Quays, breakwaters and rocks: no grass grows this near the sea.
 const STRAND_M: f64 = 17.0;
+const FOOTHILL_M: f64 = 3.0;
 /// A building this small has only the path.
 const COTTAGE_SIDE_M: f64 = 10.0;
 
@@ -40,7 +41,11 @@ pub(crate) fn landcover(
         };
         area.outline.rings().for_each(|ring| region.add_ring(ring));
     }
-    features.waterways.iter().for_each(|stream| cover.water.add_stream(&stream.points, stream.width_m.into()));
+    // Generated hills know nothing of the map's streams, which must not climb them.
+    let has_a_bed = |at: &DVec2| field.is_surveyed() || field.height(*at, 0.0).abs() < FOOTHILL_M;
+    for stream in &features.waterways {
+        stream.points.split(|at| !has_a_bed(at)).for_each(|reach| cover.water.add_stream(reach, stream.width_m.into()));
+    }
 
     let outlines = features.buildings.iter().flat_map(|building| &building.outlines).map(|outline| &outline.outer);
     let outlines = outlines.filter(|ring| ring.len() > 2);

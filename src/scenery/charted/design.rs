@@ -207,7 +207,8 @@ pub(super) fn design(
         eaves_m,
         rows: if is_hall { 1.0 } else { ((eaves_m - plan.low_m) as f32 / storey_m).round().max(1.0) },
         bay_m: if is_hall { 5.0 } else { rng.between(2.7, 3.5) },
-        walls: Surface::new(material, colour).shaded(rng.between(0.8, 0.93) as f32),
+        walls: Surface::new(material, colour)
+            .shaded((rng.between(0.8, 0.93) + if climate == Climate::Warm { 0.07 } else { 0.0 }) as f32),
         trim: trim | (rng.i8(0..32) << 2),
         covering: covering.shaded(rng.between(0.92, 1.06) as f32),
         pitch: if is_flat { 0.0 } else { pitch * rng.between(0.88, 1.12) as f32 },

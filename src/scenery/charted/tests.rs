@@ -126,9 +126,15 @@ fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
         buildings: vec![building(rectangle([10.0; 2], [50.0, 40.0]), Vec::new())],
         ..Default::default()
     };
+    let tunnel =
+        Corridor { points: vec![dvec3(100.0, 0.0, 297.0), dvec3(100.0, 50.0, 297.0)], ..road(Support::Tunnel, 0.0) };
     let field = land(|at| 300.0 + at.x * 0.03);
-    let ground =
-        Ground::new(field.clone(), &[road(Support::Ground, 304.0)]).covered(landcover(&features, &field, &[], &[]));
+    let ground = Ground::new(field.clone(), &[road(Support::Ground, 304.0), tunnel]).covered(landcover(
+        &features,
+        &field,
+        &[],
+        &[],
+    ));
     let [west_m, east_m, bank_m] = [160.0, 240.0, 140.0].map(|x| ground.height(dvec2(x, 130.0), 0.0));
     assert!(west_m == east_m && west_m < bank_m - 1.0, "{west_m} {east_m} {bank_m}");
 
@@ -139,7 +145,7 @@ fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
     assert!(count([0.0; 2], [128.0; 2]) > 100 && count([0.0, 128.0], [128.0, 256.0]) < 50);
     let taken =
         [count([150.0, 80.0], [250.0, 180.0]), count([8.0, 10.0], [52.0, 40.0]), count([0.0, 54.0], [256.0, 66.0])];
-    assert_eq!(taken, [0; 3]);
+    assert_eq!((taken, count([94.0, 0.0], [106.0, 50.0])), ([0; 3], 0));
     // A trunk goes this far into the ground.
     assert!(
         trees

@@ -62,7 +62,10 @@ pub(super) fn grow(ground: &Ground, key: TileKey, built: &Region, latitude_deg: 
         };
         let crown =
             [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| at + way * CROWN_CLEARANCE_M);
-        if !rng.chance(chance) || crown.into_iter().any(|point| built.contains(point)) {
+        if !rng.chance(chance)
+            || patch.is_over_tunnel(at, foot_m)
+            || crown.into_iter().any(|point| built.contains(point))
+        {
             return None;
         }
         let is_wood = cover.wood > 127;
