@@ -12,7 +12,7 @@ const SNOW = vec3f(0.56, 0.59, 0.65);
 const SCRUB = vec3f(0.105, 0.102, 0.054);
 const DESERT = vec3f(0.205, 0.142, 0.088);
 const LAWN = vec3f(0.055, 0.098, 0.026);
-const YARD = vec3f(0.14, 0.132, 0.118);
+const YARD = vec3f(0.15, 0.135, 0.112);
 const SAND = vec3f(0.3, 0.255, 0.17);
 // Nothing is farmed this near the origin.
 const TOWN_RADIUS_M = 700.0;
@@ -149,7 +149,7 @@ fn ground_surface(position: vec3f, normal: vec3f, cover: vec4f, tree_line_m: f32
     let canopy = smoothstep(0.25, 0.75, cover.r + crowns * 0.3);
     albedo = mix(albedo, FOREST * (1.25 + crowns * 2.4 * afar + field.a * 1.2 + tufts.r + blades.r), canopy * (0.72 + 0.26 * afar));
     let paved = max(smoothstep(0.2, 0.3, cover.b) * (1.0 - smoothstep(0.12, 0.3, steepness)), smoothstep(0.02, 0.3, cover.g) * 0.6);
-    let hard = mix(YARD, SAND, smoothstep(0.6, 0.9, cover.b)) * (1.0 + field.a * 0.5 + tufts.a * 0.3 + blades.b * 0.35);
+    let hard = mix(YARD, SAND, smoothstep(0.6, 0.9, cover.b)) * (1.0 + field.a * 0.6 + field.g * 0.5 + tufts.a * 0.35 + tufts.r * 0.25 + blades.b * 0.6);
     albedo = mix(albedo, hard, paved);
 
     var surface = Surface(albedo, normal);

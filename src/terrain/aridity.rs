@@ -21,11 +21,11 @@ const DRY_LANDS: [[f64; 5]; 13] = [
     [117.0, -32.0, 4.0, 4.0, 0.45],  // South-west Australia
 ];
 
-/// From 0 where grass is green all year to 1 in a desert.
-pub(crate) fn aridity(degrees: DVec2) -> f64 {
+/// From 0 where grass is green all year to 1 in a desert. Mountains catch rain.
+pub(crate) fn aridity(degrees: DVec2, height_m: f64) -> f64 {
     let within = |[lon, lat, east_west, north_south, aridity]: [f64; 5]| {
         let out = ((degrees - DVec2::new(lon, lat)) / DVec2::new(east_west, north_south)).length();
         aridity * (1.0 - smoothstep(0.7, 1.1, out))
     };
-    DRY_LANDS.into_iter().map(within).fold(0.0, f64::max)
+    (DRY_LANDS.into_iter().map(within).fold(0.0, f64::max) - 0.3 * smoothstep(500.0, 1300.0, height_m)).max(0.0)
 }

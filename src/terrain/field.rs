@@ -102,6 +102,20 @@ impl HeightField {
             .collect()
     }
 
+    /// Of a chunk's bordered grid, and of the same with half as many quads.
+    pub(super) fn heights_and_halved(&self, [fine, coarse]: &[Grid; 2]) -> [Vec<f64>; 2] {
+        if self.is_surveyed() || !self.kernel.is_whole_at(coarse.spacing_m) {
+            return [self.heights(fine), self.heights(coarse)];
+        }
+        // Both see the same land, so one grid with the wider border holds them both.
+        let side = fine.side + 2;
+        let both = self.heights(&Grid { first: coarse.first, side, ..*fine });
+        let [mut own, mut halved] = [fine, coarse].map(|grid| Vec::with_capacity(grid.len()));
+        both.chunks(side).skip(1).take(fine.side).for_each(|row| own.extend_from_slice(&row[1..=fine.side]));
+        both.chunks(side).step_by(2).for_each(|row| halved.extend(row.iter().step_by(2)));
+        [own, halved]
+    }
+
     fn shaped(&self, point: DVec2, noise: f64) -> f64 {
         self.relief
             .as_ref()

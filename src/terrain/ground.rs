@@ -169,6 +169,13 @@ impl Ground {
         heights
     }
 
+    /// Of a chunk's bordered grid, and of the same with half as many quads.
+    pub(super) fn heights_and_halved(&self, grids: &[Grid; 2]) -> [Vec<f64>; 2] {
+        let mut both = self.field.heights_and_halved(grids);
+        grids.iter().zip(&mut both).for_each(|(grid, heights)| self.reshape(grid, heights));
+        both
+    }
+
     /// Never false of a box that a road crosses.
     pub(super) fn may_have_road(&self, min: DVec2, max: DVec2) -> bool {
         let mut found = false;

@@ -61,6 +61,11 @@ impl Kernel {
         dispatch!(self.level, simd => self.sample_vectors(simd, &placed, east_m, north_m, out));
     }
 
+    /// Whether samples this far apart still get every octave in full.
+    pub(super) fn is_whole_at(&self, spacing_m: f64) -> bool {
+        self.octaves.iter().all(|lattice| spacing_m * lattice.cells_per_m <= 0.5)
+    }
+
     /// The same function written plainly on the `noise` crate, for benchmarks. The crate clips its few highest summits.
     pub(super) fn sample_plainly(&self, point: DVec2) -> f64 {
         const STEP_CELLS: f64 = 1e-6;

@@ -54,11 +54,6 @@ struct Surface {
 }
 
 impl Surface {
-    fn sample(ground: &Ground, key: ChunkKey, quads: usize) -> Self {
-        let grid = key.bordered_grid(quads);
-        Self { heights: ground.heights(&grid), grid }
-    }
-
     /// Whether the samples round a bore reach both down to its top and up to its floor.
     fn may_cross(&self, bore: &Bore) -> bool {
         let ([from, to], reach_m) = (bore.ends, 1.5 * self.grid.spacing_m);
@@ -79,7 +74,9 @@ impl ChunkMesh {
     }
 
     pub(crate) fn build(ground: &Ground, key: ChunkKey) -> Self {
-        let surfaces = [CHUNK_QUADS, CHUNK_QUADS / 2].map(|quads| Surface::sample(ground, key, quads));
+        let grids = [CHUNK_QUADS, CHUNK_QUADS / 2].map(|quads| key.bordered_grid(quads));
+        let [own, parent] = ground.heights_and_halved(&grids);
+        let surfaces = [Surface { grid: grids[0], heights: own }, Surface { grid: grids[1], heights: parent }];
         dispatch!(Level::new(), _simd => Self::from_surfaces(ground, key, &surfaces))
     }
 

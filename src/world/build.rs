@@ -59,7 +59,10 @@ impl Site {
             field = field.levelled_round(level);
         }
         let lived_on = streets(network, |link| link.class <= RoadClass::Residential);
-        let cover = Landcover { aridity: aridity(*degrees), ..scenery::landcover(features, &field, &sea, &lived_on) };
+        let cover = Landcover {
+            aridity: aridity(*degrees, field.height(DVec2::ZERO, 0.0)),
+            ..scenery::landcover(features, &field, &sea, &lived_on)
+        };
         Ground::new(field, &network.corridors()).covered(cover)
     }
 
