@@ -10,7 +10,7 @@ use super::graph::Graph;
 use super::restrictions::{Bans, Drive};
 use crate::geom::{IdRange, Support};
 use crate::roads::network::{Approach, Arm, Junction, JunctionKind, LinkId, Network};
-use crate::roads::{Control, NodeSign, RoadClass};
+use crate::roads::{Control, NodeSign};
 
 /// The nodes and edges that become one junction.
 #[derive(Default)]
@@ -80,11 +80,8 @@ impl Cluster {
         }
     }
 
-    /// Main roads do not just stop, so one that does on a map goes on beyond it.
-    pub(super) fn is_map_edge(&self, graph: &Graph) -> bool {
-        let [(_, end)] = self.ends[..] else { return false };
-        let edge = &graph.edges[end.edge];
-        self.sign == Some(NodeSign::MapEdge) || edge.is_mapped() && edge.road.class >= RoadClass::Secondary
+    pub(super) fn is_map_edge(&self) -> bool {
+        self.ends.len() == 1 && self.sign == Some(NodeSign::MapEdge)
     }
 
     /// The lawful drives through the junction for traffic arriving at `from`: the one of fewest edges to each exit.

@@ -131,7 +131,7 @@ impl Network {
         let mut undrivable = Vec::new();
         for (plan, carriageway) in layout.links.iter().zip(carriageways) {
             undrivable.extend(carriageway.too_tight_at());
-            let at_map_edge = plan.clusters.map(|cluster| layout.clusters[cluster].is_map_edge(graph));
+            let at_map_edge = plan.clusters.map(|cluster| layout.clusters[cluster].is_map_edge());
             carriageway.add_to(
                 self,
                 graph.edges[plan.edge].line.length_m(),

@@ -3,6 +3,7 @@
 mod incidents;
 mod judge;
 mod junctions;
+mod mapped_towns;
 mod plot;
 mod real_maps;
 mod soundness;

@@ -1,5 +1,7 @@
 //! The network's making and searching, against independent references and plain facts.
 
+mod maps;
+
 use glam::{DVec2, DVec3};
 use petgraph::graphmap::DiGraphMap;
 

@@ -1,0 +1,176 @@
+//! What is made of the things that real maps say.
+
+use glam::DVec2;
+
+use super::{arm_counts, flat, heights_at_origin, mapped, on_land};
+use crate::geom::Support;
+use crate::roads::network::{JunctionKind, Size};
+use crate::roads::search::{Route, Router};
+use crate::roads::{LaneArrows, Network, NodeSign, Restriction, Road, RoadClass, Shape, Structure, Turn};
+
+fn one_way(points: &[[i64; 2]]) -> Road {
+    Road { lanes_backward: 0, ..mapped(points) }
+}
+
+fn restricted(road: Road, only: bool, path: &[[i64; 2]]) -> Road {
+    let Shape::Mapped { nodes } = mapped(path).shape else { unreachable!() };
+    Road { restrictions: vec![Restriction { nodes: nodes.iter().map(|node| node.id).collect(), only }], ..road }
+}
+
+fn signed(mut road: Road, rank: usize, sign: NodeSign) -> Road {
+    let Shape::Mapped { nodes } = &mut road.shape else { unreachable!() };
+    nodes[rank].sign = Some(sign);
+    road
+}
+
+fn route(network: &Network, from: [f64; 2], to: [f64; 2]) -> Option<Route> {
+    let [from, to] = [from, to].map(|place| network.nearest_spot(place.into()).unwrap());
+    network.route(&mut Router::new(network), from, to, Size::Light)
+}
+
+fn crossroads(west: Road) -> Network {
+    flat(&[west, mapped(&[[0, 0], [200, 0]]), mapped(&[[0, -200], [0, 0], [0, 200]])])
+}
+
+#[test]
+fn a_restriction_at_a_node_forbids_its_turn_or_all_others() {
+    let (west, left) = (|| one_way(&[[-200, 0], [0, 0]]), [[-200, 0], [0, 0], [0, 200]]);
+    let first_turns = |network: &Network| {
+        [[0.0, 100.0], [100.0, 0.0], [0.0, -100.0]].map(|to| route(network, [-100.0, 0.0], to).unwrap().turns[0])
+    };
+    assert_eq!(first_turns(&crossroads(west())), [Turn::Left, Turn::Straight, Turn::Right]);
+    assert!(!first_turns(&crossroads(restricted(west(), false, &left))).contains(&Turn::Left));
+    assert_eq!(first_turns(&crossroads(restricted(west(), true, &left))), [Turn::Left; 3]);
+}
+
+#[test]
+fn a_restriction_along_a_way_binds_only_those_who_came_by_its_start() {
+    // The way across is within one junction, then a link of its own.
+    for width in [12, 40, 150] {
+        let u_turn = [[-300, 0], [0, 0], [0, width], [-300, width]];
+        let network = flat(&[
+            restricted(one_way(&[[-300, 0], [0, 0], [300, 0]]), false, &u_turn),
+            one_way(&[[300, width], [0, width], [-300, width]]),
+            mapped(&[[0, -300], [0, 0], [0, width], [0, 600]]),
+        ]);
+        assert_eq!(arm_counts(&network).len(), if width == 12 { 1 } else { 2 });
+        let westward = [-200.0, width as f64];
+        assert!(route(&network, [0.0, -200.0], westward).unwrap().length_m < 560.0, "{width}");
+        assert!(route(&network, [-200.0, 0.0], [0.0, 400.0]).unwrap().length_m < 610.0, "{width}");
+        assert!(route(&network, [-200.0, 0.0], westward).unwrap().length_m > 900.0, "{width}");
+    }
+}
+
+#[test]
+fn lane_arrows_decide_the_connectors() {
+    let (left, through) =
+        (LaneArrows { left: true, ..Default::default() }, LaneArrows { through: true, right: true, left: false });
+    let arrows = [vec![left, left, through], Vec::new()];
+    let network = crossroads(Road { lanes_forward: 3, arrows, ..one_way(&[[-200, 0], [0, 0]]) });
+    let turns = |index: u8| {
+        let lane = network.lanes.iter().find(|lane| network.ways[lane.way].lanes.len() == 3 && lane.index == index);
+        lane.unwrap().connectors.iter().map(|id| network.connectors[id].turn).collect::<Vec<_>>()
+    };
+    assert!(
+        turns(2) == [Turn::Left] && turns(1) == [Turn::Left] && turns(0).len() == 2 && !turns(0).contains(&Turn::Left)
+    );
+}
+
+#[test]
+fn a_private_road_is_built_but_not_driven() {
+    let network = crossroads(Road { private: true, ..mapped(&[[-200, 0], [0, 0]]) });
+    assert!(arm_counts(&network) == [4] && route(&network, [100.0, 0.0], [-100.0, 0.0]).is_none());
+    assert!(network.summary().connected_share == 1.0 && network.warnings.is_empty());
+}
+
+#[test]
+fn a_mini_roundabout_gives_no_arm_priority() {
+    let network = crossroads(signed(mapped(&[[-200, 0], [0, 0]]), 1, NodeSign::MiniRoundabout));
+    let junction = network.junctions.iter().find(|junction| junction.arms.len() == 4).unwrap();
+    let first = &network.connectors[junction.connectors.get(0).unwrap()];
+    assert_eq!(junction.kind, JunctionKind::Roundabout);
+    assert!(junction.connectors.iter().all(|id| network.connectors[id].rank == first.rank));
+}
+
+#[test]
+fn trips_enter_and_leave_where_a_road_is_clipped() {
+    let network = crossroads(signed(mapped(&[[-200, 0], [0, 0]]), 0, NodeSign::MapEdge));
+    let starts = |wanted: fn(&crate::roads::network::Way) -> bool| {
+        network.ways.iter().filter(|way| wanted(way)).map(|way| way.start.x < -100.0).collect::<Vec<_>>()
+    };
+    assert_eq!((starts(|way| way.is_entry), starts(|way| way.is_exit)), (vec![true], vec![false]));
+}
+
+#[test]
+fn the_halves_of_a_divided_road_are_eased_apart_smoothly() {
+    let half = |points: &[[i64; 2]]| Road { lanes_forward: 2, speed_limit_m_s: 25.0, ..one_way(points) };
+    let network = flat(&[
+        half(&[[-600, -20], [-200, -2], [200, -2], [600, -20]]),
+        half(&[[600, 20], [200, 2], [-200, 2], [-600, 20]]),
+    ]);
+    assert!(network.warnings.is_empty() && network.lanes.iter().all(|lane| lane.largest == Some(Size::Heavy)));
+    let [south, north] = [0, 1].map(|link| &network.links[..][link].centre);
+    for point in south.points() {
+        assert!(north.nearest(point.truncate()).1 > 8.0 && point.y > -21.0, "{point}");
+    }
+    assert!(south.peak_curvature() < 1.0 / 250.0 && south.nearest(DVec2::ZERO).1 < 5.0);
+}
+
+#[test]
+fn the_legs_of_a_hairpin_are_eased_apart() {
+    let network = flat(&[mapped(&[[-300, -60], [-150, 0], [0, 0], [3, 2], [0, 5], [-150, 5], [-300, 60]])]);
+    assert!(network.warnings.is_empty() && network.summary().connected_share == 1.0, "{:?}", network.warnings);
+    let legs = network.links[..][0].centre.points().iter().filter(|point| (-100.0..-50.0).contains(&point.x));
+    assert!(legs.clone().count() > 4 && legs.into_iter().all(|point| (point.y - 2.5).abs() > 3.9));
+}
+
+fn through_the_origin(structure: Structure) -> Vec<Road> {
+    let middle = Road { structure, ..mapped(&[[0, -200], [0, 200]]) };
+    vec![mapped(&[[0, -500], [0, -200]]), middle, mapped(&[[0, 200], [0, 500]])]
+}
+
+#[test]
+fn bridges_and_tunnels_run_between_their_ends_whatever_the_land_does() {
+    for (structure, peak_m, support) in
+        [(Structure::Bridge, -40.0, Support::Deck), (Structure::Tunnel, 40.0, Support::Tunnel)]
+    {
+        let network = on_land(&through_the_origin(structure), &|at| peak_m * (-(at.y / 70.0).powi(2)).exp());
+        let link = &network.links[..][0];
+        let middle = link.support.len() / 2;
+        assert!(link.centre.points()[middle].z.abs() < 8.0 && link.support[middle] == support);
+        assert!(
+            link.support[0] == Support::Ground
+                && network.corridors().iter().any(|corridor| corridor.support == support)
+        );
+    }
+}
+
+#[test]
+fn stacked_roads_all_have_headroom_and_the_street_stays_on_the_ground() {
+    let mut roads = through_the_origin(Structure::Tunnel);
+    roads.push(mapped(&[[-300, 0], [300, 0]]));
+    for (level, [x, y]) in [(1, [300, 300]), (2, [300, -300])] {
+        roads.push(Road { level, structure: Structure::Bridge, ..mapped(&[[-x, -y], [x, y]]) });
+    }
+    let network = flat(&roads);
+    let heights = heights_at_origin(&network);
+    assert!(heights.len() == 4 && heights[1].abs() < 0.01 && network.warnings.is_empty(), "{heights:?}");
+    assert!(heights.array_windows().all(|[lower, upper]| upper - lower > 5.0), "{heights:?}");
+}
+
+#[test]
+fn a_turning_circle_draws_back_from_a_road_that_it_nearly_meets() {
+    let network = flat(&[mapped(&[[-200, 0], [200, 0]]), mapped(&[[0, 200], [0, 5]])]);
+    let circle = network.junctions.iter().min_by_key(|junction| junction.centre.length() as u32).unwrap();
+    assert!(circle.kerbs[0].iter().all(|point| point.y > 3.5));
+    assert!(circle.connectors.iter().all(|id| network.connectors[id].largest.is_some()));
+}
+
+#[test]
+fn of_two_roads_that_cannot_be_parted_the_lesser_is_closed_and_named() {
+    let main = Road { class: RoadClass::Primary, ..super::west_east() };
+    let network = flat(&[main, super::drawn(&[[-150.0, 30.0], [0.0, 4.0], [150.0, 30.0]])]);
+    assert!(network.warnings[0].starts_with("a lane or turn is closed"), "{:?}", network.warnings);
+    let closed = network.lanes.iter().filter(|lane| lane.largest.is_none());
+    assert!(closed.map(|lane| network.links[network.ways[lane.way].link].class).eq([RoadClass::Residential; 1]));
+}

@@ -1,0 +1,96 @@
+//! Traffic on seeded maps that are far untidier than real ones.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::judge::Judge;
+use crate::roads::{Control, MapNode, Network, NodeSign, Restriction, Road, Shape, Side};
+use crate::traffic::{Traffic, TrafficSettings, TripId};
+
+fn road(nodes: &[MapNode]) -> Road {
+    Road::new(Shape::Mapped { nodes: nodes.to_vec() })
+}
+
+fn traffic(roads: &[Road], side: Side, land_m: f64, vehicles: u32, seed: u64) -> Traffic {
+    let land = |at: DVec2| land_m * (at.x / 190.0).sin() * (at.y / 150.0).cos();
+    let network = Network::build(roads, side, Control::Auto, &land).unwrap();
+    Traffic::new(Arc::new(network), &TrafficSettings { vehicles, ..TrafficSettings::default() }, seed).unwrap()
+}
+
+/// A grid so shaken that it has short links, sharp corners, roads that overlap and roads that cross with no node.
+fn untidy_town(seed: u64) -> Vec<Road> {
+    const SIZE: i64 = 6;
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut node = |id: i64| {
+        let position =
+            DVec2::new((id % SIZE) as f64 + 1.2 * random.f64(), (id / SIZE) as f64 + 1.2 * random.f64()) * 80.0;
+        let signs = [NodeSign::Signals, NodeSign::Stop, NodeSign::MiniRoundabout];
+        MapNode { id, position, sign: signs.get(random.usize(..12)).copied() }
+    };
+    let nodes: Vec<MapNode> = (0..SIZE * SIZE).map(&mut node).collect();
+    let mut roads = Vec::new();
+    for from in &nodes {
+        let east = nodes.get(from.id as usize + 1).filter(|to| to.id % SIZE != 0);
+        for to in east.into_iter().chain(nodes.get((from.id + SIZE) as usize)) {
+            let bend = from.position.midpoint(to.position) + (DVec2::new(random.f64(), random.f64()) - 0.5) * 40.0;
+            let bend = MapNode { id: 1000 + roads.len() as i64, position: bend, sign: None };
+            let (lanes_forward, lanes_backward) =
+                [(1, 1), (1, 1), (1, 1), (2, 2), (2, 1), (1, 0), (2, 0)][random.usize(..7)];
+            if random.f32() < 0.85 {
+                roads.push(Road { lanes_forward, lanes_backward, ..road(&[*from, bend, *to]) });
+            }
+        }
+    }
+    roads
+}
+
+#[test]
+fn nothing_touches_in_untidy_towns_however_full() {
+    for seed in 0..8 {
+        let (side, land_m) = [(Side::Right, 0.0), (Side::Left, 25.0)][seed as usize % 2];
+        let mut traffic = traffic(&untidy_town(seed), side, land_m, 100 + 100 * seed as u32, seed);
+        let mut judge = Judge::default();
+        judge.watch(&mut traffic, 240.0);
+        judge.verdict(&traffic).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
+        assert!(traffic.stats().trips_finished > 20, "seed {seed}: {:?}", traffic.stats());
+    }
+}
+
+/// How many vehicles go straight from the southern half of a divided road to the northern, 60 m across.
+fn u_turns(forbidden: bool) -> usize {
+    let node = |x: i64, y: i64| MapNode { id: x * 10_000 + y, position: DVec2::new(x as f64, y as f64), sign: None };
+    let half = |nodes: &[MapNode]| Road { lanes_forward: 2, lanes_backward: 0, ..road(nodes) };
+    let path = [node(-300, 0), node(0, 0), node(0, 60), node(-300, 60)];
+    let ban = forbidden.then(|| Restriction { nodes: path.map(|node| node.id).into(), only: false });
+    let roads = [
+        Road { restrictions: ban.into_iter().collect(), ..half(&[path[0], path[1], node(300, 0)]) },
+        half(&[node(300, 60), path[2], path[3]]),
+        Road { lanes_forward: 2, lanes_backward: 2, ..road(&[node(0, -200), path[1], path[2], node(0, 260)]) },
+        road(&[path[3], path[0]]),
+        road(&[node(300, 0), node(300, 60)]),
+    ];
+    let mut traffic = traffic(&roads, Side::Right, 0.0, 90, 1);
+    let (mut came_from_west, mut count) = (BTreeMap::<TripId, bool>::new(), 0);
+    for _ in 0..900 {
+        (0..20).for_each(|_| traffic.step());
+        for view in traffic.vehicles() {
+            let from_middle = view.pose.centre.truncate() - DVec2::new(0.0, 30.0);
+            if (60.0..100.0).contains(&from_middle.length()) {
+                let west = from_middle.x < -40.0;
+                let was_coming = came_from_west.insert(view.id, west && from_middle.y < 0.0);
+                count += usize::from(was_coming == Some(true) && west && from_middle.y > 0.0);
+            } else if from_middle.length() >= 100.0 {
+                came_from_west.remove(&view.id);
+            }
+        }
+    }
+    count
+}
+
+#[test]
+fn nobody_breaks_a_restriction_that_spans_a_link() {
+    assert!(u_turns(false) > 10);
+    assert_eq!(u_turns(true), 0);
+}
