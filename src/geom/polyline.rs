@@ -67,7 +67,12 @@ impl Polyline {
     }
 
     fn segment_direction(&self, segment: usize) -> DVec2 {
-        (self.points[segment + 1] - self.points[segment]).truncate().normalize_or(DVec2::X)
+        let length_m = self.distances_m[segment + 1] - self.distances_m[segment];
+        if length_m > 0.0 {
+            (self.points[segment + 1] - self.points[segment]).truncate() * (1.0 / length_m)
+        } else {
+            DVec2::X
+        }
     }
 
     /// The direction at a point: halfway between those of the segments that meet there.
@@ -88,7 +93,13 @@ impl Polyline {
     }
 
     pub(crate) fn peak_curvature(&self) -> f64 {
-        (1..self.points.len() - 1).map(|index| self.curvature(index).abs()).fold(0.0, f64::max)
+        let mut before = self.segment_direction(0);
+        let squared = (1..self.points.len() - 1).map(|index| {
+            let after = self.segment_direction(index);
+            std::mem::replace(&mut before, after).distance_squared(after)
+                / (self.distances_m[index + 1] - self.distances_m[index - 1]).powi(2)
+        });
+        2.0 * squared.fold(0.0, f64::max).sqrt()
     }
 
     pub(crate) fn slice(&self, from_m: f64, to_m: f64) -> Self {

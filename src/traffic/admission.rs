@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 use super::Traffic;
 use super::driver::JAM_GAP_M;
 use super::queues::{Claim, Place};
-use super::vehicle::{Tick, VehicleId};
+use super::vehicle::{Tick, Vehicle, VehicleId};
 use crate::roads::Network;
-use crate::roads::network::{Approach, ConnectorId, JunctionKind, LaneId, Rank};
+use crate::roads::network::{Approach, ConnectorId, JunctionKind, Lane, LaneId, Rank};
 
 /// A driver stops this far short of the line.
 pub(super) const LINE_MARGIN_M: f32 = 0.5;
 /// At a merge all ask this long before they arrive, whatever their speed, so that they go in order of arrival.
-const MERGE_NOTICE_S: f32 = 8.0;
+pub(super) const MERGE_NOTICE_S: f32 = 8.0;
 /// On a ring a vehicle takes this much more than its length, and this much of the ring always stays free.
 const RING_SPACING_M: f32 = 3.5;
 const RING_SPARE_M: f32 = 12.0;
@@ -48,6 +48,15 @@ pub(super) struct RoomPromise {
 
 type Chain = SmallVec<[ConnectorId; 16]>;
 
+impl Vehicle {
+    /// Whether it is time to ask for the junction at the end of `lane`.
+    #[inline]
+    pub(super) fn is_near(&self, lane: &Lane, to_line_m: f32) -> bool {
+        to_line_m <= self.driver.horizon_m(self.speed_m_s)
+            || lane.merges && to_line_m <= self.speed_m_s * MERGE_NOTICE_S
+    }
+}
+
 impl Traffic {
     /// Asks for the next junction, if the vehicle is near enough and those ahead of it have been admitted.
     #[inline]
@@ -56,13 +65,11 @@ impl Traffic {
         let place = &self.queues.places[vehicle.newest];
         let lane = &network.lanes[place.lane];
         let to_line_m = lane.stop_m - place.nose_m();
-        let horizon_m = vehicle.driver.horizon_m(vehicle.speed_m_s);
-        let near = to_line_m <= horizon_m || lane.merges && to_line_m <= vehicle.speed_m_s * MERGE_NOTICE_S;
-        if !near || vehicle.leaves_map {
+        if !vehicle.is_near(lane, to_line_m) || vehicle.leaves_map {
             self.vehicles[id].refusal = None;
             return;
         }
-        let first_waiting = place.ahead.is_none_or(|ahead| self.queues.places[ahead].onward.is_some());
+        let first_waiting = self.queues.is_first_waiting(place);
         self.vehicles[id].refusal = match vehicle.next {
             None => self.come_to_wrong_line(network, id).then_some(Refusal::NoRoute),
             Some(next) if first_waiting => self.request(network, id, next, to_line_m).err(),
@@ -220,6 +227,7 @@ impl Traffic {
         let size = place.size;
         let place = self.queues.insert(place, None);
         self.queues.unbook(vehicle.newest);
+        self.queues.disturb_follower(vehicle.newest);
         self.queues.places[vehicle.newest].onward = Some(place);
         vehicle.newest = place;
         self.queues.claims[connector.junction].push(Claim {

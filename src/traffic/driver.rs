@@ -10,7 +10,12 @@ pub(super) const JAM_GAP_M: f32 = 2.0;
 /// The most that dry asphalt gives.
 pub(super) const EMERGENCY_BRAKING_M_S2: f32 = 8.0;
 /// How quickly a driver below the braking curve closes on it.
-const LINE_GAIN_PER_S: f32 = 2.0;
+pub(super) const LINE_GAIN_PER_S: f32 = 2.0;
+/// This near a line is at it.
+pub(super) const ARRIVED_M: f32 = 0.02;
+/// A driver's horizon is the stopping distance from this much faster, and this much more.
+pub(super) const HORIZON_SPARE_M_S: f32 = 1.4;
+pub(super) const HORIZON_SPARE_M: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Driver {
@@ -24,7 +29,7 @@ pub(crate) struct Driver {
     /// MOBIL's weight on what a lane change costs others.
     pub politeness: f32,
     /// 1 / (2 sqrt(ab)), which IDM needs for every leader.
-    closing_s2_m: f32,
+    pub(super) closing_s2_m: f32,
 }
 
 impl Driver {
@@ -84,7 +89,6 @@ impl Driver {
     /// sooner than people do, since it keeps a time gap to it.
     #[inline]
     pub(super) fn stop_within(&self, speed_m_s: f32, distance_m: f32) -> f32 {
-        const ARRIVED_M: f32 = 0.02;
         let needed = speed_m_s * speed_m_s / (2.0 * greatest(distance_m, ARRIVED_M));
         if distance_m <= ARRIVED_M {
             return -greatest(needed, self.braking_m_s2);
@@ -95,7 +99,7 @@ impl Driver {
     /// Beyond this distance a line has no effect on the driver.
     #[inline]
     pub(super) fn horizon_m(&self, speed_m_s: f32) -> f32 {
-        (speed_m_s + 1.4).powi(2) / (2.0 * self.braking_m_s2) + 3.0
+        self.stopping_distance_m(speed_m_s + HORIZON_SPARE_M_S) + HORIZON_SPARE_M
     }
 
     pub(super) fn stopping_distance_m(&self, speed_m_s: f32) -> f32 {

@@ -89,7 +89,7 @@ impl Traffic {
                 let found = self.live().find(|&id| self.trips[id].id == trip);
                 if let Some(id) = found {
                     self.trips[id].failing_s = Some(duration_s);
-                    self.vehicles[id].attentive = true;
+                    self.alert(id);
                 }
             }
             Command::BreakDownAt { lane, position_m, duration_s } => {
@@ -118,9 +118,10 @@ impl Traffic {
 
     /// Everyone whose route uses the way thinks again.
     fn announce(&mut self, way: WayId) {
-        for (vehicle, trip) in self.vehicles.iter_mut().zip(self.trips.iter_mut()) {
-            if vehicle.task != Task::Gone && trip.route.contains(&way) {
-                (trip.needs_route, vehicle.attentive) = (true, true);
+        for id in self.vehicles.ids() {
+            if self.vehicles[id].task != Task::Gone && self.trips[id].route.contains(&way) {
+                self.trips[id].needs_route = true;
+                self.alert(id);
             }
         }
     }
@@ -137,7 +138,7 @@ impl Traffic {
             && vehicle.shift.is_none();
         let followers = std::iter::successors(place.behind, |&id| self.queues.places[id].behind);
         let queue_m: f32 = followers.map(|id| self.queues.places[id].booked_m).sum();
-        let soonest_m = (place.position_m + vehicle.driver.stopping_distance_m(vehicle.speed_m_s))
+        let soonest_m = (place.position_m + vehicle.driver.stopping_distance_m(place.speed_m_s))
             .max(lane.clear_m + place.rear_m + CLEAR_OF_JUNCTIONS_M.max(queue_m + CLEAR_OF_JUNCTIONS_M / 2.0));
         let latest_m = lane.stop_m - CLEAR_OF_JUNCTIONS_M - place.front_m;
         (settled && lane.ring.is_none() && soonest_m <= latest_m).then(|| wanted_m.clamp(soonest_m, latest_m))
@@ -151,9 +152,10 @@ impl Traffic {
 
     fn break_down(&mut self, network: &Network, id: VehicleId, stop_at_m: f32, duration_s: f32) {
         let (vehicle, trip) = (&mut self.vehicles[id], &mut self.trips[id]);
-        (vehicle.task, vehicle.attentive, vehicle.refusal) = (Task::Broken { stop_at_m }, true, None);
+        (vehicle.task, vehicle.refusal) = (Task::Broken { stop_at_m }, None);
         (trip.failing_s, trip.intent, trip.repaired) = (None, None, self.clock.after(duration_s));
         self.stats.breakdowns += 1;
+        self.alert(id);
         self.set_broken(network, id, Role::Broken);
     }
 

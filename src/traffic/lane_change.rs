@@ -173,8 +173,7 @@ impl Traffic {
             {
                 self.trips[place.vehicle].courtesy =
                     Some(Courtesy { lane: place.lane, to: id, until: self.clock.after(1.0) });
-                self.vehicles[place.vehicle].attentive = true;
-                return;
+                return self.alert(place.vehicle);
             }
             let Some(behind) = place.behind else { return };
             follower = behind;
@@ -185,7 +184,7 @@ impl Traffic {
     fn restraint_behind(&self, follower: &Place, leader: Option<&Place>) -> f32 {
         let vehicle = &self.vehicles[follower.vehicle];
         leader.map_or(0.0, |leader| {
-            vehicle.driver.restraint(follower.speed_m_s, gap_m(vehicle, follower.nose_m(), leader), leader.speed_m_s)
+            vehicle.driver.restraint(follower.speed_m_s, gap_m(vehicle, follower, leader), leader.speed_m_s)
         })
     }
 

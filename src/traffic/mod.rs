@@ -6,6 +6,7 @@
 mod admission;
 mod demand;
 mod driver;
+mod fleet;
 mod following;
 mod incidents;
 mod kind;
@@ -14,6 +15,7 @@ mod lane_plan;
 mod priority;
 mod queues;
 mod recovery;
+mod review;
 mod routing;
 mod settings;
 mod signals;
@@ -33,6 +35,7 @@ use fastrand::Rng;
 
 use self::admission::RoomPromise;
 use self::demand::{Demand, Flow};
+use self::fleet::{Fleet, Tuning};
 pub(crate) use self::incidents::Command;
 pub(crate) use self::kind::{Body, VehicleKind};
 use self::queues::Queues;
@@ -115,6 +118,7 @@ pub(crate) struct Traffic {
     stats: TrafficStats,
 
     vehicles: IdVec<VehicleId, Vehicle>,
+    fleet: Fleet,
     trips: IdVec<VehicleId, Trip>,
     free_slots: Vec<VehicleId>,
     /// The vehicles that count toward `settings.vehicles`.
@@ -154,6 +158,14 @@ impl Traffic {
             random: Rng::with_seed(seed),
             stats: TrafficStats::default(),
             vehicles: IdVec::default(),
+            fleet: Fleet::new(
+                Tuning {
+                    step_s: clock.step_s,
+                    look_ahead_time_s: settings.look_ahead_time_s,
+                    min_look_ahead_m: settings.min_look_ahead_m,
+                },
+                expected,
+            ),
             trips: IdVec::default(),
             free_slots: Vec::with_capacity(expected),
             ambient: 0,
@@ -198,12 +210,20 @@ impl Traffic {
         self.vehicles.ids().filter(|&id| self.vehicles[id].task != Task::Gone)
     }
 
+    /// A vehicle as it is now. In `vehicles` its pose and speed are as of its last review.
+    #[inline]
+    fn current_state(&self, id: VehicleId) -> Vehicle {
+        let mut vehicle = self.vehicles[id].clone();
+        self.fleet.update(id, &mut vehicle);
+        vehicle
+    }
+
     /// Equal for two runs only if every vehicle is in exactly the same place at the same speed.
     pub(crate) fn state_hash(&self) -> u64 {
         let mut hasher = rustc_hash::FxHasher::default();
         hasher.write_u64(self.clock.now);
         for id in self.live() {
-            let vehicle = &self.vehicles[id];
+            let vehicle = self.current_state(id);
             let bits = [vehicle.axle.x, vehicle.axle.y, vehicle.speed_m_s.into()].map(f64::to_bits);
             bits.into_iter().chain([self.trips[id].id.0]).for_each(|word| hasher.write_u64(word));
         }

@@ -112,6 +112,8 @@ pub(super) struct Queues {
     /// Oldest first.
     pub claims: IdVec<JunctionId, Vec<Claim>>,
     pub ring_loads_m: IdVec<RingId, f32>,
+    /// Vehicles whose leader has changed other than by driving on.
+    pub disturbed: Vec<VehicleId>,
 }
 
 impl Queues {
@@ -124,6 +126,7 @@ impl Queues {
             lanes: network.lanes.map(|_| LaneQueue::default()),
             claims: network.junctions.map(|junction| Vec::with_capacity(8 + 2 * junction.connectors.len())),
             ring_loads_m: network.rings.map(|_| 0.0),
+            disturbed: Vec::with_capacity(vehicles),
         }
     }
 
@@ -151,10 +154,27 @@ impl Queues {
         };
         *ahead.map_or(&mut queue.first, |ahead| &mut self.places[ahead].behind) = Some(id);
         (self.places[id].ahead, self.places[id].behind) = (ahead, behind);
+        self.disturb_follower(id);
+    }
+
+    #[inline]
+    pub(super) fn disturb_follower(&mut self, id: PlaceId) {
+        if let Some(behind) = self.places[id].behind {
+            self.disturbed.push(self.places[behind].vehicle);
+        }
+    }
+
+    /// Whether all those ahead of it have been admitted to the junction.
+    #[inline]
+    pub(super) fn is_first_waiting(&self, place: &Place) -> bool {
+        place.ahead.is_none_or(|ahead| self.places[ahead].onward.is_some())
     }
 
     fn unlink(&mut self, id: PlaceId) {
-        let Place { ahead, behind, lane, .. } = self.places[id];
+        let Place { ahead, behind, lane, onward, .. } = self.places[id];
+        if onward.is_none() {
+            self.disturb_follower(id);
+        }
         let queue = &mut self.lanes[lane];
         *ahead.map_or(&mut queue.first, |ahead| &mut self.places[ahead].behind) = behind;
         *behind.map_or(&mut queue.last, |behind| &mut self.places[behind].ahead) = ahead;
@@ -169,7 +189,7 @@ impl Queues {
     pub(super) fn remove(&mut self, network: &Network, id: PlaceId) {
         self.release_claim(network, id);
         self.unbook(id);
-        self.set_role(id, Role::Driving);
+        self.lanes[self.places[id].lane].obstacles -= u32::from(self.places[id].is_obstacle());
         self.unlink(id);
         if let Some(ring) = network.lanes[self.places[id].lane].ring {
             self.ring_loads_m[ring] -= self.places[id].ring_load_m;
@@ -192,6 +212,7 @@ impl Queues {
         self.lanes[place.lane].obstacles -= u32::from(place.is_obstacle());
         place.role = role;
         self.lanes[place.lane].obstacles += u32::from(place.is_obstacle());
+        self.disturb_follower(id);
     }
 
     pub(super) fn release_claim(&mut self, network: &Network, id: PlaceId) {

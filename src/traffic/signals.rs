@@ -134,7 +134,18 @@ impl Traffic {
             if signal.stage != Stage::Green || signal.calls | signal.starved != 0 {
                 let junction = JunctionId::from_index(index);
                 let still_to_cross = |groups, after_s| still_to_cross(network, &self.queues, junction, groups, after_s);
+                let was_green = signal.green;
                 signal.update(&network.junctions[junction].phases, self.clock, still_to_cross);
+                if signal.green & !was_green != 0 {
+                    let ways = network.junctions[junction].arms.iter().filter_map(|arm| arm.incoming);
+                    for lane in ways.flat_map(|way| network.ways[way].lanes.iter()) {
+                        if let Some((_, first)) =
+                            self.queues.front_to_back(lane).find(|(_, place)| place.onward.is_none())
+                        {
+                            self.fleet.wake(first.vehicle);
+                        }
+                    }
+                }
             }
         }
     }

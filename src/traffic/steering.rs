@@ -1,4 +1,4 @@
-//! Pure pursuit on a kinematic bicycle, and keeping the lane coordinates in step with the pose that results.
+//! A vehicle's path across lanes and connectors, and letting go of the parts that it has left behind.
 
 use glam::Vec2;
 
@@ -7,17 +7,14 @@ use super::driver::{greatest, least};
 use super::queues::{PlaceId, Queues};
 use super::vehicle::{Task, Vehicle, VehicleId};
 use crate::roads::Network;
-use crate::roads::network::PathPoint;
+use crate::roads::network::{Path, PathPoint};
 
-/// Below this speed a vehicle is standing; above the next it is getting somewhere again.
-const STANDING_M_S: f32 = 0.1;
-const MOVING_M_S: f32 = 0.8;
 /// The old lane is given up when this much of a lane change is done.
-const CHANGED_SHARE: f32 = 0.93;
+pub(super) const CHANGED_SHARE: f32 = 0.93;
 
-/// The point `ahead_m` along the path from a place's rear axle, walking across lanes and connectors.
+/// The lane or connector `ahead_m` from a place's rear axle, and how far along it that is.
 #[inline(always)]
-pub(super) fn path_point(network: &Network, queues: &Queues, from: PlaceId, ahead_m: f32) -> PathPoint {
+pub(super) fn path_at<'a>(network: &'a Network, queues: &Queues, from: PlaceId, ahead_m: f32) -> (&'a Path, f32) {
     let mut place = &queues.places[from];
     loop {
         let along_m = place.position_m + ahead_m;
@@ -25,12 +22,18 @@ pub(super) fn path_point(network: &Network, queues: &Queues, from: PlaceId, ahea
         match (place.via, place.onward) {
             (Some(via), _) if along_m < 0.0 => {
                 let path = &network.connectors[via].path;
-                return network.paths.at(path, along_m + path.length_m);
+                return (path, least(along_m + path.length_m, path.length_m));
             }
             (_, Some(onward)) if along_m > lane.length_m => place = &queues.places[onward],
-            _ => return network.paths.at(lane, along_m),
+            _ => return (lane, along_m),
         }
     }
+}
+
+#[inline(always)]
+pub(super) fn path_point(network: &Network, queues: &Queues, from: PlaceId, ahead_m: f32) -> PathPoint {
+    let (path, along_m) = path_at(network, queues, from, ahead_m);
+    network.paths.at(path, along_m)
 }
 
 impl Vehicle {
@@ -41,12 +44,11 @@ impl Vehicle {
         let half = 0.5 * curvature * distance_m;
         let chord = self.heading + self.heading.perp() * half;
         let step = chord * (distance_m * (1.0 - 0.5 * half * half));
-        self.previous = (-step, self.heading);
         self.axle += step.as_dvec2();
         let turned = (chord + chord.perp() * half) * (1.0 - half * half);
         // One Newton step holds the length at one.
         self.heading = turned * (1.5 - 0.5 * turned.length_squared());
-        self.wheel = curvature * self.kind.body().wheelbase_m;
+        (self.rolled_m, self.curvature) = (distance_m, curvature);
     }
 
     /// The curvature of the arc from the rear axle through `target`, within the steering lock.
@@ -54,14 +56,6 @@ impl Vehicle {
     pub(super) fn curvature_toward(&self, target: Vec2) -> f32 {
         let lock = self.kind.lock_curvature();
         greatest(least(2.0 * self.heading.perp_dot(target) / target.length_squared(), lock), -lock)
-    }
-
-    /// Returns the distance covered.
-    #[inline(always)]
-    pub(super) fn accelerate(&mut self, step_s: f32) -> f32 {
-        let before_m_s = self.speed_m_s;
-        self.speed_m_s = greatest(before_m_s + self.acceleration_m_s2 * step_s, 0.0);
-        0.5 * (before_m_s + self.speed_m_s) * step_s
     }
 }
 
@@ -82,52 +76,9 @@ impl Traffic {
         point
     }
 
-    #[inline(always)]
-    pub(super) fn steer_and_move(&mut self, network: &Network, id: VehicleId) {
-        let vehicle = &mut self.vehicles[id];
-        let distance_m = vehicle.accelerate(self.clock.step_s);
-        let speed_m_s = vehicle.speed_m_s;
-        if speed_m_s > MOVING_M_S {
-            vehicle.standing = 0;
-        } else if speed_m_s < STANDING_M_S || vehicle.standing > 0 {
-            vehicle.standing += 1;
-        }
-        if distance_m == 0.0 {
-            vehicle.previous = (Vec2::ZERO, vehicle.heading);
-            return;
-        }
-        let target = self.pursuit_point(network, &self.vehicles[id], self.look_ahead_m(speed_m_s));
-        let vehicle = &mut self.vehicles[id];
-        vehicle.roll(distance_m, vehicle.curvature_toward((target.position - vehicle.axle).as_vec2()));
-        let here = path_point(network, &self.queues, vehicle.current, distance_m);
-        vehicle.safe_speed_m_s = least(here.safe_speed_m_s, target.safe_speed_m_s);
-        let progress_m = distance_m + (vehicle.axle - here.position).as_vec2().dot(here.direction);
-        self.advance_places(network, id, progress_m);
-        if self.vehicles[id].shift.is_some() {
-            self.advance_shift(network, id, distance_m);
-        }
-    }
-
-    #[inline(always)]
-    fn advance_places(&mut self, network: &Network, id: VehicleId, progress_m: f32) {
-        let vehicle = &mut self.vehicles[id];
-        let mut next = Some(vehicle.oldest);
-        while let Some(place) = next.map(|place| &mut self.queues.places[place]) {
-            place.position_m += progress_m;
-            place.speed_m_s = vehicle.speed_m_s;
-            next = place.onward;
-        }
-        let oldest = &self.queues.places[vehicle.oldest];
-        let lane = &network.lanes[oldest.lane];
-        if oldest.via.is_some() || oldest.position_m > lane.path.length_m {
-            self.cross_boundaries(network, id);
-        } else if vehicle.leaves_map && oldest.onward.is_none() && oldest.nose_m() >= lane.stop_m {
-            self.finish_trip(network, id);
-        }
-    }
-
     /// Moves on to the next place as the axle gets there, and lets go of claims and places as the tail clears.
-    fn cross_boundaries(&mut self, network: &Network, id: VehicleId) {
+    #[inline]
+    pub(super) fn cross_boundaries(&mut self, network: &Network, id: VehicleId) {
         loop {
             let vehicle = &mut self.vehicles[id];
             let current = &self.queues.places[vehicle.current];
@@ -157,18 +108,16 @@ impl Traffic {
         }
     }
 
-    fn advance_shift(&mut self, network: &Network, id: VehicleId, distance_m: f32) {
+    pub(super) fn advance_shift(&mut self, network: &Network, id: VehicleId) {
         let vehicle = &mut self.vehicles[id];
         let Some(shift) = vehicle.shift else { return };
         let position_m = self.queues.places[vehicle.current].position_m;
         if let Some(leaving) = vehicle.leaving {
             let place = &self.queues.places[leaving];
-            let along_m =
-                network.paths.refine(&network.lanes[place.lane].path, place.position_m + distance_m, vehicle.axle);
+            let along_m = network.paths.refine(&network.lanes[place.lane].path, place.position_m, vehicle.axle);
             // Beside the vehicle that it is passing, it keeps its rank in the queue.
             let limit_m = place.ahead.map_or(f32::MAX, |ahead| self.queues.places[ahead].position_m - 0.01);
-            let place = &mut self.queues.places[leaving];
-            (place.position_m, place.speed_m_s) = (along_m.min(limit_m), vehicle.speed_m_s);
+            self.queues.places[leaving].position_m = along_m.min(limit_m);
             if position_m >= shift.start_m + CHANGED_SHARE * shift.length_m {
                 self.queues.remove(network, leaving);
                 vehicle.leaving = None;

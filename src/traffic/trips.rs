@@ -223,10 +223,10 @@ impl Traffic {
         let vehicle = Vehicle {
             axle: point.position + (heading.perp() * from_m).as_dvec2(),
             heading,
-            previous: (Vec2::ZERO, heading),
+            rolled_m: 0.0,
+            curvature: 0.0,
             speed_m_s,
             acceleration_m_s2: 0.0,
-            wheel: 0.0,
             safe_speed_m_s: point.safe_speed_m_s,
             driver,
             oldest: place,
@@ -285,6 +285,7 @@ impl Traffic {
                 self.vehicles.push(vehicle)
             }
         };
+        self.fleet.add(id, speed_m_s);
         self.stats.trips_started += 1;
         self.stats.vehicles += 1;
         self.plan_lanes(network, id);
@@ -334,7 +335,7 @@ impl Traffic {
         let vehicle = &mut self.vehicles[id];
         let mut next = Some(vehicle.oldest);
         while let Some(place) = next {
-            next = self.queues.places[place].onward;
+            next = self.queues.places[place].onward.take();
             self.queues.remove(network, place);
         }
         if let Some(leaving) = vehicle.leaving.take() {
@@ -343,6 +344,7 @@ impl Traffic {
         (vehicle.task, vehicle.shift) = (Task::Gone, None);
         self.ambient -= u32::from(self.trips[id].ambient);
         self.stats.vehicles -= 1;
+        self.fleet.remove(id);
         self.free_slots.push(id);
     }
 }

@@ -1,4 +1,4 @@
-//! One vehicle's state: what every tick reads, and apart from it the trip, which few do.
+//! One vehicle's state: what every review reads, and apart from it the trip, which few do.
 
 use glam::{DVec2, Vec2};
 
@@ -69,12 +69,11 @@ pub(super) enum Task {
 pub(super) struct Vehicle {
     pub axle: DVec2,
     pub heading: Vec2,
-    /// One tick earlier: the axle's offset from where it is now, and the heading.
-    pub previous: (Vec2, Vec2),
+    /// The arc of the latest tick: its length, negative in reverse, and the curvature that the wheel set.
+    pub rolled_m: f32,
+    pub curvature: f32,
     pub speed_m_s: f32,
     pub acceleration_m_s2: f32,
-    /// The tangent of the front wheels' angle.
-    pub wheel: f32,
     /// The least of the path's safe speeds here and at the pursuit point.
     pub safe_speed_m_s: f32,
     pub driver: Driver,
@@ -84,7 +83,7 @@ pub(super) struct Vehicle {
     pub newest: PlaceId,
     /// The connector that it means to take from the newest, if that lane has one on its route.
     pub next: Option<ConnectorId>,
-    /// Why it was not admitted there on this tick.
+    /// Why it was not admitted there when it last asked.
     pub refusal: Option<Refusal>,
     pub shift: Option<Shift>,
     /// Its place in the lane that it is changing out of.
@@ -95,7 +94,7 @@ pub(super) struct Vehicle {
     pub standing: u32,
     /// Whether its route ends by driving off the newest lane.
     pub leaves_map: bool,
-    /// Whether anything in the trip needs a look on every tick, which keeps the trip out of the cache otherwise.
+    /// Whether anything in the trip needs a look at every review, which keeps the trip out of the cache otherwise.
     pub attentive: bool,
 }
 

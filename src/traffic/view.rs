@@ -98,7 +98,9 @@ impl Traffic {
     }
 
     fn view(&self, id: VehicleId) -> VehicleView {
-        let (network, vehicle) = (&*self.network, &self.vehicles[id]);
+        let (network, vehicle) = (&*self.network, &self.current_state(id));
+        let mut earlier = vehicle.clone();
+        earlier.roll(-vehicle.rolled_m, vehicle.curvature);
         let body = vehicle.kind.body();
         // While turning round, the place stands still and the body swings about it.
         let along = path_point(network, &self.queues, vehicle.current, 0.0);
@@ -122,9 +124,9 @@ impl Traffic {
             id: self.trips[id].id,
             kind: vehicle.kind,
             pose: pose(Vec2::ZERO, vehicle.heading),
-            previous: pose(vehicle.previous.0, vehicle.previous.1),
+            previous: pose((earlier.axle - vehicle.axle).as_vec2(), earlier.heading),
             speed_m_s: vehicle.speed_m_s,
-            wheel_angle_rad: vehicle.wheel.atan(),
+            wheel_angle_rad: (vehicle.curvature * body.wheelbase_m).atan(),
             blinker: self.blinker(id),
             braking: vehicle.acceleration_m_s2 < -BRAKE_LAMPS_M_S2 || vehicle.speed_m_s.abs() < 0.1,
             opacity: self.opacity(id),
@@ -141,8 +143,8 @@ impl Traffic {
             (.., Some(_)) => return Some(network.drive_on.opposite()).into(),
             _ => {}
         }
-        let notice_m = TURN_NOTICE_M.max(vehicle.speed_m_s * TURN_NOTICE_S);
         let place = &self.queues.places[vehicle.current];
+        let notice_m = TURN_NOTICE_M.max(place.speed_m_s * TURN_NOTICE_S);
         let on_lane = |place: &Place| {
             let via = place.onward.map_or(vehicle.next, |onward| self.queues.places[onward].via);
             via.filter(|_| network.lanes[place.lane].path.length_m - place.position_m < notice_m)
@@ -156,7 +158,7 @@ impl Traffic {
         let place = &self.queues.places[vehicle.newest];
         let fading_in = if trip.fades_in { self.clock.seconds_since(trip.started) / FADE_S } else { 1.0 };
         let fading_out = match vehicle.task {
-            Task::Ending { until } => (until - self.clock.now) as f32 * self.clock.step_s / FADE_S,
+            Task::Ending { until } => until.saturating_sub(self.clock.now) as f32 * self.clock.step_s / FADE_S,
             _ if vehicle.leaves_map => (self.network.lanes[place.lane].stop_m - place.nose_m()) / EDGE_FADE_M,
             _ => 1.0,
         };
@@ -167,7 +169,7 @@ impl Traffic {
     pub(crate) fn claims(&self) -> impl Iterator<Item = ClaimView> {
         self.queues.claims.iter().flatten().map(|claim| {
             let place = &self.queues.places[claim.place];
-            let (acceleration_m_s2, cause) = self.choose_acceleration(&self.network, place.vehicle);
+            let (acceleration_m_s2, cause) = self.outlook(&self.network, place.vehicle).verdict();
             ClaimView {
                 connector: claim.connector,
                 released_m: (place.tail_m() + claim.connector_length_m).clamp(0.0, claim.connector_length_m),

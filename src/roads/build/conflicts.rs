@@ -30,24 +30,32 @@ fn claimed<'a>(network: &Network, one: &'a Swept, size: Size) -> Option<Sweep<'a
 
 #[inline(always)]
 fn measure<S: Simd>(simd: S, network: &Network, swept: &[Swept]) -> ConflictTable {
-    let largest_first = |one| [Size::Heavy, Size::Light].map(|size| claimed(network, one, size));
-    let sweeps: Vec<[Option<Sweep>; 2]> = swept.iter().map(largest_first).collect();
+    let sweeps: Vec<[Option<Sweep>; 2]> =
+        swept.iter().map(|one| Size::ALL.map(|size| claimed(network, one, size))).collect();
+    // What holds for the largest pair holds for a car with a lorry, and leaves them only a few metres further apart.
+    // That halves the work; but a ring has no metres to spare.
+    let on_ring = |one: &Swept| network.links[network.ways[network.lanes[one.connector.to].way].link].roundabout;
+    let exact = swept.iter().any(on_ring);
     let mut table = ConflictTable::new(swept.len());
     for a in 0..swept.len() {
         for b in 0..=a {
-            let mut largest = true;
-            'sizes: for own in sweeps[a].iter().flatten() {
-                for theirs in sweeps[b].iter().flatten() {
-                    match zones(simd, own, theirs) {
+            let mut of_largest = None;
+            'sizes: for own in sweeps[a].iter().rev().flatten() {
+                for theirs in sweeps[b].iter().rev().flatten() {
+                    let found = match of_largest {
+                        Some(known) if own.size != theirs.size && !exact => Some(known),
+                        _ => zones(simd, own, theirs),
+                    };
+                    of_largest = of_largest.or(found);
+                    match found {
                         Some([a_later, b_later]) => {
                             table.set((a, own.size), (b, theirs.size), a_later);
                             table.set((b, theirs.size), (a, own.size), b_later);
                         }
                         // If the largest never touch, the smaller cannot.
-                        None if largest => break 'sizes,
+                        None if of_largest.is_none() => break 'sizes,
                         None => {}
                     }
-                    largest = false;
                 }
             }
         }

@@ -35,6 +35,15 @@ pub(super) struct Tip<'a> {
     pub arrows: &'a [LaneArrows],
 }
 
+/// A sign or signal that stands along an edge.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SignPost {
+    pub along_m: f64,
+    pub sign: NodeSign,
+    /// The end toward which the traffic that it faces is going, if the map says.
+    pub toward: Option<usize>,
+}
+
 /// How a mapped road is carried, and its rank among those that it crosses.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Carriage {
@@ -62,8 +71,8 @@ pub(super) struct Edge<'a> {
     /// At the first and the last point.
     pub nodes: [usize; 2],
     pub tips: [Tip<'a>; 2],
-    /// Signs between the nodes, by distance along.
-    pub signs: Vec<(f64, NodeSign)>,
+    /// Those between the nodes.
+    pub signs: Vec<SignPost>,
     /// Each with the distance along at which it starts; the first starts at zero.
     pub carriages: Vec<(f64, Carriage)>,
 }
@@ -92,12 +101,14 @@ impl Edge<'_> {
     /// The sign that traffic arriving at this end passes.
     pub(super) fn sign_before(&self, end: usize) -> Option<NodeSign> {
         let length_m = self.line.length_m();
-        let reach_m = if self.is_one_way() { SIGN_REACH_M * end as f64 } else { SIGN_REACH_M.min(length_m / 2.0) };
-        let near = |&&(along_m, sign): &&(f64, NodeSign)| {
-            matches!(sign, NodeSign::Signals | NodeSign::Stop | NodeSign::GiveWay)
-                && (along_m - length_m * end as f64).abs() < reach_m
+        let governs = |post: &&SignPost| {
+            let from_end_m = (post.along_m - length_m * end as f64).abs();
+            let toward = post.toward.or(self.is_one_way().then_some(1));
+            matches!(post.sign, NodeSign::Signals | NodeSign::Stop | NodeSign::GiveWay)
+                && from_end_m < SIGN_REACH_M
+                && toward.map_or(from_end_m < length_m / 2.0, |toward| toward == end)
         };
-        self.signs.iter().find(near).map(|&(_, sign)| sign).or(self.road.sign)
+        self.signs.iter().find(governs).map(|post| post.sign).or(self.road.sign)
     }
 
     /// Takes a new line that lies near the old one, and keeps signs, bridges and tunnels where they were.
@@ -105,7 +116,7 @@ impl Edge<'_> {
         let (old_m, new_m) = (self.line.length_m(), line.length_m());
         // Searching no further than the length has changed keeps a mark on its own leg of a hairpin.
         let reach_m = (new_m - old_m).abs() + 10.0;
-        let signs = self.signs.iter_mut().map(|sign| &mut sign.0);
+        let signs = self.signs.iter_mut().map(|post| &mut post.along_m);
         for along_m in signs.chain(self.carriages[1..].iter_mut().map(|carriage| &mut carriage.0)) {
             let from_m = (*along_m - reach_m).max(0.0);
             let near = line.slice(from_m, (*along_m + reach_m).min(new_m));
@@ -119,7 +130,9 @@ impl Edge<'_> {
         self.line = self.line.reversed();
         self.nodes.reverse();
         self.tips.reverse();
-        self.signs.iter_mut().for_each(|sign| sign.0 = length_m - sign.0);
+        for post in &mut self.signs {
+            (post.along_m, post.toward) = (length_m - post.along_m, post.toward.map(|end| 1 - end));
+        }
         let mut end_m = length_m;
         for (from_m, _) in self.carriages.iter_mut().rev() {
             *from_m = length_m - std::mem::replace(&mut end_m, *from_m);
@@ -156,8 +169,8 @@ impl Edge<'_> {
             next.reverse();
         }
         let joint_m = self.line.length_m();
-        self.signs.extend(sign.map(|sign| (joint_m, sign)));
-        self.signs.extend(next.signs.iter().map(|&(along_m, sign)| (joint_m + along_m, sign)));
+        self.signs.extend(sign.map(|sign| SignPost { along_m: joint_m, sign, toward: None }));
+        self.signs.extend(next.signs.iter().map(|&post| SignPost { along_m: joint_m + post.along_m, ..post }));
         self.carriages.extend(next.carriages.iter().map(|&(from_m, carriage)| (joint_m + from_m, carriage)));
         self.carriages.dedup_by_key(|carriage| carriage.1);
         self.road = if joint_m >= next.line.length_m() { self.road } else { next.road };

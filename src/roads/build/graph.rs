@@ -4,10 +4,10 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::edge::{Carriage, Edge, EdgeEnd, SAME_PLACE_M, Tip};
+use super::edge::{Carriage, Edge, EdgeEnd, SAME_PLACE_M, SignPost, Tip};
 use super::meetings::Meeting;
 use crate::geom::Polyline;
-use crate::roads::{NodeSign, Road, Shape};
+use crate::roads::{Facing, NodeSign, Road, Shape};
 
 pub(super) type Ends = SmallVec<[EdgeEnd; 4]>;
 
@@ -76,7 +76,12 @@ impl<'a> Graph<'a> {
                             node_signs[node] = node_signs[node].or(mapped.sign);
                             cuts[index].push(Cut { along_m, node, rank: Some(rank) });
                         } else if let Some(sign) = mapped.sign {
-                            signs[index].push((along_m, sign));
+                            let toward = match mapped.faces {
+                                Facing::Forward => Some(1),
+                                Facing::Backward => Some(0),
+                                _ => None,
+                            };
+                            signs[index].push(SignPost { along_m, sign, toward });
                         }
                     }
                 }
@@ -97,13 +102,13 @@ impl<'a> Graph<'a> {
         let mut edges = Vec::new();
         for (index, (road, line)) in roads.iter().enumerate() {
             for [from, to] in cuts[index].array_windows().filter(apart) {
-                let within = signs[index].iter().filter(|sign| (from.along_m..to.along_m).contains(&sign.0));
+                let within = signs[index].iter().filter(|post| (from.along_m..to.along_m).contains(&post.along_m));
                 edges.push(Edge {
                     road,
                     line: line.slice(from.along_m, to.along_m),
                     nodes: [from, to].map(|cut| same.find(cut.node)),
                     tips: [from.tip(road, 0), to.tip(road, 1)],
-                    signs: within.map(|&(along_m, sign)| (along_m - from.along_m, sign)).collect(),
+                    signs: within.map(|&post| SignPost { along_m: post.along_m - from.along_m, ..post }).collect(),
                     carriages: vec![(0.0, Carriage::of(road))],
                 });
             }

@@ -44,7 +44,8 @@ fn shape(network: &Network, junction: &Junction) -> u64 {
         let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
         let first_from = connectors().position(|other| other.from.index() == connector.from.index());
         let first_to = connectors().position(|other| other.to.index() == connector.to.index());
-        (first_from, first_to, connector.largest, network.links[network.ways[from.way].link].class).hash(&mut hasher);
+        let [link_in, link_out] = [from, to].map(|lane| &network.links[network.ways[lane.way].link]);
+        (first_from, first_to, connector.largest, link_in.class, link_out.roundabout).hash(&mut hasher);
         let lengths_m = [from.path.length_m - from.stop_m, to.clear_m, connector.path.length_m];
         let short_lanes_m = [from, to].map(|lane| lane.path.length_m.min(20.0));
         let along = [0.0, 0.5, 1.0].into_iter().flat_map(|share: f32| {

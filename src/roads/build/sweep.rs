@@ -86,13 +86,14 @@ impl Poses {
         let (outline, lanes) = (Outline::of(size), S::f32s::LEN);
         let mut least = S::f32s::splat(simd, f32::MAX);
         let (mut first, mut last) = (usize::MAX, 0);
+        let count = steps.len().next_multiple_of(lanes);
+        let column = |column: usize| self.column(column, steps.start)[..count].chunks_exact(lanes);
+        let chunks = column(0).zip(column(1)).zip(column(2).zip(column(3))).zip(column(4));
         let mut start = steps.start;
-        while start < steps.end {
-            let east = S::f32s::from_slice(simd, &self.column(0, start)[..lanes]);
-            let north = S::f32s::from_slice(simd, &self.column(1, start)[..lanes]);
-            let axis_x = S::f32s::from_slice(simd, &self.column(2, start)[..lanes]);
-            let axis_y = S::f32s::from_slice(simd, &self.column(3, start)[..lanes]);
-            let curvature = S::f32s::from_slice(simd, &self.column(4, start)[..lanes]);
+        for (((east, north), (axis_x, axis_y)), curvature) in chunks {
+            let (east, north) = (S::f32s::from_slice(simd, east), S::f32s::from_slice(simd, north));
+            let (axis_x, axis_y) = (S::f32s::from_slice(simd, axis_x), S::f32s::from_slice(simd, axis_y));
+            let curvature = S::f32s::from_slice(simd, curvature);
             let x = east + axis_x * outline.centre_ahead_m - other.centre.x;
             let y = north + axis_y * outline.centre_ahead_m - other.centre.y;
             let (half_length, half_width) = (outline.half_length_m, curvature * outline.lag_m2 + outline.half_width_m);

@@ -14,7 +14,7 @@ pub(crate) use junction::{
 };
 pub(crate) use link::{Lane, Link, Ring, Way};
 pub(crate) use passages::Passages;
-pub(crate) use path::{BEND_BRAKING_M_S2, Path, PathPoint, Paths, TOP_SPEED_FACTOR, Traced};
+pub(crate) use path::{BEND_BRAKING_M_S2, Cursor, Path, PathPoint, Paths, Segment, TOP_SPEED_FACTOR, Traced};
 pub(crate) use summary::NetworkSummary;
 
 use super::Side;

@@ -47,6 +47,30 @@ impl PathPoint {
     }
 }
 
+/// One segment of a path, from which to step to the next without a search.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cursor {
+    sample: u32,
+    last: u32,
+    segments_per_m: f32,
+}
+
+impl Cursor {
+    #[inline(always)]
+    pub(crate) fn next(self) -> Option<Self> {
+        (self.sample < self.last).then_some(Self { sample: self.sample + 1, ..self })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Segment {
+    pub direction: Vec2,
+    pub length_m: f32,
+    /// At its start, and what that gains for each metre.
+    pub safe_speed_m_s: f32,
+    pub gain_per_s: f32,
+}
+
 /// The samples of all the paths in a network.
 #[derive(Debug, Default)]
 pub(crate) struct Paths(Vec<Sample>);
@@ -111,6 +135,29 @@ impl Paths {
             direction: span * path.segments_per_m,
             z: pair[0].z + (pair[1].z - pair[0].z) * within,
             safe_speed_m_s: pair[0].safe_speed_m_s + (pair[1].safe_speed_m_s - pair[0].safe_speed_m_s) * within,
+        }
+    }
+
+    /// The segment at `along_m`, the point where it starts, and how far along that is.
+    #[inline(always)]
+    pub(crate) fn cursor(&self, path: &Path, along_m: f32) -> (Cursor, DVec2, f32) {
+        let segment = ((along_m * path.segments_per_m) as i32).clamp(0, path.last_segment as i32) as u32;
+        let cursor = Cursor {
+            sample: path.first + segment,
+            last: path.first + path.last_segment,
+            segments_per_m: path.segments_per_m,
+        };
+        (cursor, path.origin + self.0[cursor.sample as usize].offset.as_dvec2(), segment as f32 / path.segments_per_m)
+    }
+
+    #[inline(always)]
+    pub(crate) fn segment(&self, cursor: Cursor) -> Segment {
+        let pair = &self.0[cursor.sample as usize..][..2];
+        Segment {
+            direction: (pair[1].offset - pair[0].offset) * cursor.segments_per_m,
+            length_m: 1.0 / cursor.segments_per_m,
+            safe_speed_m_s: pair[0].safe_speed_m_s,
+            gain_per_s: (pair[1].safe_speed_m_s - pair[0].safe_speed_m_s) * cursor.segments_per_m,
         }
     }
 

@@ -3,10 +3,10 @@
 use glam::DVec2;
 
 use super::{arm_counts, flat, heights_at_origin, mapped, on_land};
-use crate::geom::Support;
-use crate::roads::network::{JunctionKind, Size};
+use crate::geom::{Id, Support};
+use crate::roads::network::{Approach, JunctionKind, LinkId, Size};
 use crate::roads::search::{Route, Router};
-use crate::roads::{LaneArrows, Network, NodeSign, Restriction, Road, RoadClass, Shape, Structure, Turn};
+use crate::roads::{Facing, LaneArrows, Network, NodeSign, Restriction, Road, RoadClass, Shape, Structure, Turn};
 
 fn one_way(points: &[[i64; 2]]) -> Road {
     Road { lanes_backward: 0, ..mapped(points) }
@@ -109,7 +109,7 @@ fn the_halves_of_a_divided_road_are_eased_apart_smoothly() {
         half(&[[600, 20], [200, 2], [-200, 2], [-600, 20]]),
     ]);
     assert!(network.warnings.is_empty() && network.lanes.iter().all(|lane| lane.largest == Some(Size::Heavy)));
-    let [south, north] = [0, 1].map(|link| &network.links[..][link].centre);
+    let [south, north] = [0, 1].map(|link| &network.links[LinkId::from_index(link)].centre);
     for point in south.points() {
         assert!(north.nearest(point.truncate()).1 > 8.0 && point.y > -21.0, "{point}");
     }
@@ -120,7 +120,8 @@ fn the_halves_of_a_divided_road_are_eased_apart_smoothly() {
 fn the_legs_of_a_hairpin_are_eased_apart() {
     let network = flat(&[mapped(&[[-300, -60], [-150, 0], [0, 0], [3, 2], [0, 5], [-150, 5], [-300, 60]])]);
     assert!(network.warnings.is_empty() && network.summary().connected_share == 1.0, "{:?}", network.warnings);
-    let legs = network.links[..][0].centre.points().iter().filter(|point| (-100.0..-50.0).contains(&point.x));
+    let legs =
+        network.links[LinkId::from_index(0)].centre.points().iter().filter(|point| (-100.0..-50.0).contains(&point.x));
     assert!(legs.clone().count() > 4 && legs.into_iter().all(|point| (point.y - 2.5).abs() > 3.9));
 }
 
@@ -135,7 +136,7 @@ fn bridges_and_tunnels_run_between_their_ends_whatever_the_land_does() {
         [(Structure::Bridge, -40.0, Support::Deck), (Structure::Tunnel, 40.0, Support::Tunnel)]
     {
         let network = on_land(&through_the_origin(structure), &|at| peak_m * (-(at.y / 70.0).powi(2)).exp());
-        let link = &network.links[..][0];
+        let link = &network.links[LinkId::from_index(0)];
         let middle = link.support.len() / 2;
         assert!(link.centre.points()[middle].z.abs() < 8.0 && link.support[middle] == support);
         assert!(
@@ -173,4 +174,17 @@ fn of_two_roads_that_cannot_be_parted_the_lesser_is_closed_and_named() {
     assert!(network.warnings[0].starts_with("a lane or turn is closed"), "{:?}", network.warnings);
     let closed = network.lanes.iter().filter(|lane| lane.largest.is_none());
     assert!(closed.map(|lane| network.links[network.ways[lane.way].link].class).eq([RoadClass::Residential; 1]));
+}
+
+#[test]
+fn a_stop_sign_binds_only_the_traffic_that_it_faces() {
+    let approach = |faces: Facing| {
+        let mut west = signed(mapped(&[[-200, 0], [-10, 0], [0, 0]]), 1, NodeSign::Stop);
+        let Shape::Mapped { nodes } = &mut west.shape else { unreachable!() };
+        nodes[1].faces = faces;
+        let network = crossroads(west);
+        let junction = network.junctions.iter().find(|junction| junction.arms.len() == 4).unwrap();
+        junction.arms.iter().find(|arm| arm.outward.x < -0.9).unwrap().approach
+    };
+    assert!(approach(Facing::Forward) == Approach::Stop && approach(Facing::Backward) != Approach::Stop);
 }

@@ -1,7 +1,5 @@
 //! Driving off the lane's line, slowly and within held space: reversing, passing an obstacle and turning round.
 
-use glam::Vec2;
-
 use super::holds::Holds;
 use super::turn_plan::{END_ROOM_M, TurnShape};
 use crate::roads::Network;
@@ -68,6 +66,7 @@ impl Traffic {
         let place = &mut self.queues.places[vehicle.current];
         [place.rear_m, place.front_m] = vehicle.kind.body().extents_m();
         vehicle.task = Task::Driving;
+        self.queues.disturb_follower(vehicle.current);
     }
 
     fn let_others_go(&mut self, network: &Network, id: VehicleId) {
@@ -75,29 +74,28 @@ impl Traffic {
         self.recovery.link_busy_until[link] = self.clock.after(TAKE_TURNS_S);
     }
 
-    /// One tick of a vehicle whose task is to manoeuvre.
+    /// One tick of a vehicle whose task is to manoeuvre. False if the fleet is to move it, as in passing.
     #[cold]
-    pub(in crate::traffic) fn manoeuvre(&mut self, network: &Network, id: VehicleId) {
-        let Some(manoeuvre) = &self.trips[id].manoeuvre else { return };
+    pub(in crate::traffic) fn manoeuvre(&mut self, network: &Network, id: VehicleId) -> bool {
+        let Some(manoeuvre) = &self.trips[id].manoeuvre else { return false };
         let action = manoeuvre.action.clone();
+        self.vehicles[id].rolled_m = 0.0;
         if let Some(until) = manoeuvre.pending_until {
-            let ready = self.holds_are_empty(&manoeuvre.holds);
-            let vehicle = &mut self.vehicles[id];
-            vehicle.previous = (Vec2::ZERO, vehicle.heading);
-            vehicle.standing += 1;
-            if ready {
+            self.vehicles[id].standing += 1;
+            if self.holds_are_empty(&manoeuvre.holds) {
                 self.begin(id, &action);
             } else if self.clock.now >= until {
                 self.let_others_go(network, id);
                 self.end_manoeuvre(network, id);
             }
-            return;
+            return true;
         }
         match action {
             Action::Reverse { to_m } => self.reverse(network, id, to_m),
             Action::Pass { offset_m, return_m } => self.pass(network, id, offset_m, return_m),
             Action::TurnRound { shape, leg, done_m } => self.turn_round(network, id, shape, leg, done_m),
         }
+        !matches!(action, Action::Pass { .. })
     }
 
     fn begin(&mut self, id: VehicleId, action: &Action) {
@@ -123,7 +121,7 @@ impl Traffic {
     fn reverse(&mut self, network: &Network, id: VehicleId, to_m: f32) {
         let to_go_m = to_m - self.queues.places[self.vehicles[id].current].position_m;
         if to_go_m > -0.01 {
-            (self.vehicles[id].speed_m_s, self.vehicles[id].previous.0) = (0.0, Vec2::ZERO);
+            self.vehicles[id].speed_m_s = 0.0;
             return self.end_manoeuvre(network, id);
         }
         let distance_m = self.vehicles[id].shunt(to_go_m, self.clock.step_s);
@@ -139,8 +137,6 @@ impl Traffic {
     }
 
     fn pass(&mut self, network: &Network, id: VehicleId, offset_m: f32, return_m: f32) {
-        self.vehicles[id].acceleration_m_s2 = self.choose_acceleration(network, id).0;
-        self.steer_and_move(network, id);
         let look_ahead_m = self.look_ahead_m(self.vehicles[id].speed_m_s);
         let vehicle = &mut self.vehicles[id];
         match vehicle.shift {
@@ -163,8 +159,8 @@ impl Traffic {
         let same_gear = legs[leg + 1..].iter().take_while(|next| next.distance_m * now.distance_m > 0.0);
         let to_go_m = now.distance_m - done_m + same_gear.map(|next| next.distance_m).sum::<f32>();
         let vehicle = &mut self.vehicles[id];
-        let (axle, heading) = (vehicle.axle, vehicle.heading);
         let mut left_m = vehicle.shunt(to_go_m, self.clock.step_s);
+        let rolled_m = left_m;
         if left_m == to_go_m {
             vehicle.speed_m_s = 0.0;
         }
@@ -177,7 +173,7 @@ impl Traffic {
                 (leg, done_m) = (leg + 1, 0.0);
             }
         }
-        vehicle.previous = ((axle - vehicle.axle).as_vec2(), heading);
+        vehicle.rolled_m = rolled_m;
         if let Some(manoeuvre) = &mut self.trips[id].manoeuvre {
             manoeuvre.action = Action::TurnRound { shape, leg, done_m };
         }
@@ -197,7 +193,6 @@ impl Traffic {
             .insert(Place::new(id, vehicle.size(), lane, position_m, vehicle.kind.body().extents_m()), Some(hold));
         self.queues.remove(network, vehicle.current);
         (vehicle.oldest, vehicle.current, vehicle.newest) = (place, place, place);
-        vehicle.previous = (Vec2::ZERO, vehicle.heading);
         let middle = network.paths.at(path, position_m);
         let from_m = middle.direction.perp_dot((vehicle.axle - middle.position).as_vec2());
         let room_m = network.lanes[lane].stop_m - self.queues.places[place].nose_m() - 1.0;

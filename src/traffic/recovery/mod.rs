@@ -34,8 +34,6 @@ const OTHER_EXIT_WHEN_STUCK_S: f32 = 6.0;
 const OTHER_EXIT_S: f32 = 45.0;
 const TURN_ROUND_S: f32 = 25.0;
 const TAKE_OFF_S: f32 = 600.0;
-/// A standing vehicle thinks this often.
-const RETHINK_S: f32 = 1.0;
 /// How long a vehicle stays back for a manoeuvre of its own, and for the one ahead.
 const STAY_BACK_S: f32 = 45.0;
 const MAKE_WAY_S: f32 = 15.0;
@@ -59,12 +57,9 @@ impl Recovery {
 }
 
 impl Traffic {
-    /// Called on every tick for each vehicle that is standing.
+    /// For a vehicle that is standing, at its routine review.
     pub(super) fn recover(&mut self, network: &Network, id: VehicleId) {
         let vehicle = &self.vehicles[id];
-        if u64::from(vehicle.standing) % self.clock.ticks(RETHINK_S) != 0 {
-            return;
-        }
         let stood_s = self.clock.seconds(vehicle.standing);
         let place = &self.queues.places[vehicle.newest];
         let lane = &network.lanes[place.lane];
@@ -262,6 +257,7 @@ impl Traffic {
         {
             self.queues.places[own].rear_m += END_ROOM_M;
             self.queues.places[own].front_m += END_ROOM_M;
+            self.queues.disturb_follower(own);
         }
     }
 
@@ -283,7 +279,7 @@ impl Traffic {
             .filter(|hold| hold.lane == lane)
             .map_or(position_m, |hold| hold.position_m.min(position_m));
         self.trips[id].hold_back = Some(HoldBack { lane, position_m, until: self.clock.after(duration_s) });
-        self.vehicles[id].attentive = true;
+        self.alert(id);
     }
 
     /// Reverses to where it has been asked to stay, or passes the request back, so that a queue backs up tail
@@ -308,6 +304,7 @@ impl Traffic {
             return false;
         }
         self.queues.places[own].rear_m = grown.rear_m;
+        self.queues.disturb_follower(own);
         self.start_manoeuvre(network, id, Action::Reverse { to_m }, &[])
     }
 

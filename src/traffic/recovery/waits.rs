@@ -30,7 +30,7 @@ impl Traffic {
             Task::Driving | Task::PullingOver { .. } if vehicle.standing > 0 => {}
             _ => return Err(WaitCause::Passing),
         }
-        match (self.choose_acceleration(network, id).1, vehicle.refusal) {
+        match (self.outlook(network, id).verdict().1, vehicle.refusal) {
             (Restraint::Leader(place), _) => match &self.queues.places[place] {
                 held if held.role == Role::Held => Err(WaitCause::Passing),
                 leader => Ok(leader.vehicle),

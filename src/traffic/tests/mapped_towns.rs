@@ -27,7 +27,7 @@ fn untidy_town(seed: u64) -> Vec<Road> {
         let position =
             DVec2::new((id % SIZE) as f64 + 1.2 * random.f64(), (id / SIZE) as f64 + 1.2 * random.f64()) * 80.0;
         let signs = [NodeSign::Signals, NodeSign::Stop, NodeSign::MiniRoundabout];
-        MapNode { id, position, sign: signs.get(random.usize(..12)).copied() }
+        MapNode { id, position, sign: signs.get(random.usize(..12)).copied(), faces: Default::default() }
     };
     let nodes: Vec<MapNode> = (0..SIZE * SIZE).map(&mut node).collect();
     let mut roads = Vec::new();
@@ -35,7 +35,7 @@ fn untidy_town(seed: u64) -> Vec<Road> {
         let east = nodes.get(from.id as usize + 1).filter(|to| to.id % SIZE != 0);
         for to in east.into_iter().chain(nodes.get((from.id + SIZE) as usize)) {
             let bend = from.position.midpoint(to.position) + (DVec2::new(random.f64(), random.f64()) - 0.5) * 40.0;
-            let bend = MapNode { id: 1000 + roads.len() as i64, position: bend, sign: None };
+            let bend = MapNode { id: 1000 + roads.len() as i64, position: bend, sign: None, faces: Default::default() };
             let (lanes_forward, lanes_backward) =
                 [(1, 1), (1, 1), (1, 1), (2, 2), (2, 1), (1, 0), (2, 0)][random.usize(..7)];
             if random.f32() < 0.85 {
@@ -60,7 +60,12 @@ fn nothing_touches_in_untidy_towns_however_full() {
 
 /// How many vehicles go straight from the southern half of a divided road to the northern, 60 m across.
 fn u_turns(forbidden: bool) -> usize {
-    let node = |x: i64, y: i64| MapNode { id: x * 10_000 + y, position: DVec2::new(x as f64, y as f64), sign: None };
+    let node = |x: i64, y: i64| MapNode {
+        id: x * 10_000 + y,
+        position: DVec2::new(x as f64, y as f64),
+        sign: None,
+        faces: Default::default(),
+    };
     let half = |nodes: &[MapNode]| Road { lanes_forward: 2, lanes_backward: 0, ..road(nodes) };
     let path = [node(-300, 0), node(0, 0), node(0, 60), node(-300, 60)];
     let ban = forbidden.then(|| Restriction { nodes: path.map(|node| node.id).into(), only: false });

@@ -3,7 +3,6 @@
 use super::judge::Judge;
 use super::{fixture, grid_roads, scene, written};
 use crate::roads::build::TRACKING_MARGIN_M;
-use crate::traffic::vehicle::Task;
 use crate::traffic::{Command, Traffic, TrafficSettings};
 
 const FIXTURES: [&str; 11] = [
@@ -121,9 +120,9 @@ fn tracking_error_m(look_ahead_time_s: f32, min_look_ahead_m: f32) -> (f32, Judg
     let mut traffic = scene("assets/scenes/town.toml", &[&settings[0], &settings[1]]);
     for _ in 0..1500 {
         judge.watch(&mut traffic, 0.2);
-        for vehicle in traffic.vehicles.iter().filter(|vehicle| vehicle.task != Task::Gone) {
+        for vehicle in traffic.live().map(|id| traffic.current_state(id)) {
             worst_m = worst_m
-                .max(traffic.pursuit_point(&traffic.network, vehicle, 0.0).position.distance(vehicle.axle) as f32);
+                .max(traffic.pursuit_point(&traffic.network, &vehicle, 0.0).position.distance(vehicle.axle) as f32);
         }
     }
     (worst_m, judge)
