@@ -15,6 +15,11 @@ const RELAX_SPACINGS_M: [f64; 2] = [4.0, 2.0];
 const RELAX_REACH: f64 = 6.0;
 const RELAX_ROUNDS: usize = 60;
 const SWEEPS_PER_ROUND: usize = 12;
+/// The share of a correction that moves a bend's middle in. The first cuts the corner, and would draw a hairpin
+/// back without end; so once the line is this much shorter, the second swells it instead.
+const CUTTING_SHARE: f64 = 2.0 / 3.0;
+const SWELLING_SHARE: f64 = 0.59;
+const SHORTENING_M: f64 = 4.0;
 
 pub(super) fn round_corners(line: &Polyline, least_radius_m: f64) -> Polyline {
     let (points, at_m) = (line.points(), line.distances_m());
@@ -82,23 +87,25 @@ fn is_too_tight(curvature: f64, least_radius_m: f64) -> bool {
 }
 
 fn relaxed(mut line: Polyline, least_radius_m: f64) -> Vec<DVec3> {
+    let least_length_m = line.length_m() - SHORTENING_M;
     for spacing_m in RELAX_SPACINGS_M.into_iter().skip(usize::from(line.peak_curvature() * least_radius_m < 2.0)) {
-        line = line.resampled(spacing_m);
         for _ in 0..RELAX_ROUNDS {
-            if !is_too_tight(line.peak_curvature(), least_radius_m) {
+            let even = line.resampled(spacing_m);
+            if !is_too_tight(even.peak_curvature(), least_radius_m) {
+                line = Polyline::new(catmull_rom(even.points(), false, ARC_SPACING_M));
                 break;
             }
-            let mut points = line.points().to_vec();
-            (0..SWEEPS_PER_ROUND).for_each(|_| straighten(&mut points, least_radius_m));
-            line = Polyline::new(points).resampled(spacing_m);
+            let inward_share = if line.length_m() < least_length_m { SWELLING_SHARE } else { CUTTING_SHARE };
+            let mut points = even.points().to_vec();
+            (0..SWEEPS_PER_ROUND).for_each(|_| straighten(&mut points, least_radius_m, inward_share));
+            line = Polyline::new(catmull_rom(Polyline::new(points).points(), false, ARC_SPACING_M));
         }
-        line = Polyline::new(catmull_rom(line.points(), false, ARC_SPACING_M));
     }
     line.points().to_vec()
 }
 
 /// Where three points bend too much, moves the middle one in and its neighbours out.
-fn straighten(points: &mut [DVec3], least_radius_m: f64) {
+fn straighten(points: &mut [DVec3], least_radius_m: f64, inward_share: f64) {
     let last = points.len() - 1;
     for index in 1..last {
         let [before, here, after] = [index - 1, index, index + 1].map(|at| points[at].truncate());
@@ -106,9 +113,9 @@ fn straighten(points: &mut [DVec3], least_radius_m: f64) {
         let allowed_m = 0.9 * before.distance(here) * here.distance(after) / (2.0 * least_radius_m);
         if sag.length_squared() > allowed_m * allowed_m {
             let excess = (sag * (1.0 - allowed_m / sag.length())).extend(0.0);
-            points[index] += excess * (2.0 / 3.0);
+            points[index] += excess * inward_share;
             for neighbour in [index - 1, index + 1].into_iter().filter(|&at| at != 0 && at != last) {
-                points[neighbour] -= excess / 3.0;
+                points[neighbour] -= excess * (1.0 - inward_share);
             }
         }
     }

@@ -122,6 +122,7 @@ fn the_legs_of_a_hairpin_are_eased_apart() {
     assert!(network.warnings.is_empty() && network.summary().connected_share == 1.0, "{:?}", network.warnings);
     let legs =
         network.links[LinkId::from_index(0)].centre.points().iter().filter(|point| (-100.0..-50.0).contains(&point.x));
+    assert!(network.nearest_spot(DVec2::new(3.0, 2.0)).unwrap().distance_m < 8.0);
     assert!(legs.clone().count() > 4 && legs.into_iter().all(|point| (point.y - 2.5).abs() > 3.9));
 }
 

@@ -237,7 +237,9 @@ fn a_star_finds_the_times_that_dijkstra_does() {
 #[test]
 fn degenerate_roads_work_or_are_named() {
     let spokes: Vec<Road> = (0..12)
-        .map(|arm| drawn(&[[0.0, 0.0], (DVec2::from_angle(f64::from(arm) * 0.5236) * 200.0).to_array()]))
+        .map(|arm| {
+            drawn(&[[0.0, 0.0], (DVec2::from_angle(f64::from(arm) * std::f64::consts::FRAC_PI_6) * 200.0).to_array()])
+        })
         .collect();
     assert_eq!(arm_counts(&flat(&spokes)), [12]);
     let network = flat(&[west_east(), west_east(), drawn(&[[5.0, 50.0], [5.0, 50.0]])]);
