@@ -4,26 +4,26 @@ use std::path::Path;
 
 use crate::formats::Scene;
 use crate::roads::Network;
-use crate::roads::network::{PassageId, Size, WayId};
+use crate::roads::network::{Size, WayId};
 use crate::roads::search::{BinaryMinHeap, OpenSet, Reach, Router};
 use crate::world::build::Site;
 
 /// The textbook open set: a list, searched for its least entry.
 #[derive(Default)]
-struct LinearScan(Vec<(f32, PassageId)>);
+struct LinearScan(Vec<u64>);
 
 impl OpenSet for LinearScan {
     fn clear(&mut self) {
         self.0.clear();
     }
 
-    fn push(&mut self, estimate_s: f32, passage: PassageId) {
-        self.0.push((estimate_s, passage));
+    fn push(&mut self, entry: u64) {
+        self.0.push(entry);
     }
 
-    fn pop(&mut self) -> Option<PassageId> {
-        let least = self.0.iter().enumerate().min_by_key(|(_, entry)| entry.0.to_bits())?.0;
-        Some(self.0.swap_remove(least).1)
+    fn pop(&mut self) -> Option<u64> {
+        let least = self.0.iter().enumerate().min_by_key(|(_, entry)| **entry)?.0;
+        Some(self.0.swap_remove(least))
     }
 }
 

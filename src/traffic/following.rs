@@ -45,7 +45,7 @@ pub(super) struct Lead {
 
 /// All that decides a vehicle's acceleration until its next review. Distances are from where it is now.
 pub(super) struct Outlook {
-    pub limit_m_s: f32,
+    pub desired_speed_m_s: f32,
     /// The two that allow least, the lesser first.
     pub leads: [Lead; 2],
     pub line_m: f32,
@@ -141,7 +141,7 @@ impl Traffic {
             acceleration_m_s2: f32::MAX,
         };
         let mut outlook = Outlook {
-            limit_m_s,
+            desired_speed_m_s: vehicle.driver.desired_speed_m_s(limit_m_s),
             leads: [nobody; 2],
             line_m: FAR_M,
             hardest_for_line_m_s2: f32::MAX,
@@ -149,7 +149,11 @@ impl Traffic {
             turn_m2_s2: 0.0,
             top_speed_m_s: f32::MAX,
             concession: (f32::MAX, Restraint::Nothing),
-            urgency: Urgency::Routine,
+            urgency: if vehicle.oldest == vehicle.newest && place.via.is_none() {
+                Urgency::Settled
+            } else {
+                Urgency::Routine
+            },
             driver: vehicle.driver,
             speed_m_s: place.speed_m_s,
             free_m_s2: vehicle.driver.free(place.speed_m_s, limit_m_s),
@@ -205,7 +209,7 @@ impl Traffic {
             let leader = &self.queues.places[id];
             // A leader still in the junction is followed by way of its claim.
             if leader.position_m < 0.0 {
-                return;
+                return outlook.hurry(Urgency::Routine);
             }
             ahead = leader.ahead;
             if leader.vehicle == place.vehicle {
@@ -216,6 +220,8 @@ impl Traffic {
                 // It will soon uncover whoever is beyond it.
                 Role::Leaving => outlook.hurry(Urgency::Brisk),
                 Role::Broken => return outlook.hurry(Urgency::EveryTick),
+                // Nobody is woken when a leader drives off the lane's end.
+                Role::Driving if leader.onward.is_some() => return outlook.hurry(Urgency::Routine),
                 Role::Driving | Role::Held => return,
             }
         }

@@ -19,6 +19,8 @@ const BRISK_S: f32 = 0.2;
 /// How soon what was decided may be out of date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Urgency {
+    /// Not until it is woken.
+    Settled,
     Routine,
     Brisk,
     EveryTick,
@@ -27,6 +29,7 @@ pub(super) enum Urgency {
 /// When the next review is due: whichever of these comes first.
 #[derive(Clone, Copy)]
 pub(super) struct Reminder {
+    pub settled: bool,
     pub ticks: u32,
     pub after_m: f32,
     /// On coming within the driver's horizon of this.
@@ -42,6 +45,21 @@ impl Traffic {
 
     pub(super) fn wake_disturbed(&mut self) {
         self.queues.disturbed.drain(..).for_each(|id| self.fleet.wake(id));
+    }
+
+    /// The routine review of a vehicle whose outlook still holds, which needs no more unless it decides on something.
+    #[inline]
+    pub(super) fn glance(&mut self, network: &Network, id: VehicleId) {
+        self.fleet.update(id, &mut self.vehicles[id]);
+        let vehicle = &self.vehicles[id];
+        let place = &self.queues.places[vehicle.current];
+        if vehicle.attentive || vehicle.standing > 0 && self.queues.lanes[place.lane].obstacles > 0 {
+            return self.review(network, id, true);
+        }
+        self.consider_lane_change(network, id);
+        if self.vehicles[id].attentive {
+            self.review(network, id, false);
+        }
     }
 
     /// All from the positions at the start of the tick.
@@ -81,7 +99,9 @@ impl Traffic {
         let (mut after_m, mut near_m) = (self.to_next_boundary_m(network, vehicle), FAR_M);
         let mut urgency = match vehicle.task {
             Task::Manoeuvring => Urgency::EveryTick,
-            _ if vehicle.attentive || vehicle.leaving.is_some() => outlook.urgency.max(Urgency::Brisk),
+            _ if vehicle.attentive && self.has_business(id) || vehicle.leaving.is_some() => {
+                outlook.urgency.max(Urgency::Brisk)
+            }
             _ => outlook.urgency,
         };
         let place = &self.queues.places[vehicle.newest];
@@ -93,6 +113,8 @@ impl Traffic {
             near_m = to_line_m;
             if lane.merges && to_line_m < (vehicle.speed_m_s + 2.0) * (MERGE_NOTICE_S + ROUTINE_S) {
                 urgency = urgency.max(Urgency::Brisk);
+            } else if lane.merges {
+                urgency = urgency.max(Urgency::Routine);
             }
         } else if vehicle.task == Task::Driving {
             urgency = urgency.max(match (vehicle.refusal, vehicle.next) {
@@ -100,17 +122,17 @@ impl Traffic {
                 (Some(Refusal::Red), Some(next)) if network.connectors[next].approach == Approach::Signal => {
                     Urgency::Routine
                 }
-                (None, Some(_)) if !self.queues.is_first_waiting(place) => Urgency::Routine,
+                (None, Some(_)) if !self.queues.is_first_waiting(place) => Urgency::Settled,
                 (None, Some(_)) => Urgency::EveryTick,
                 _ => Urgency::Brisk,
             });
         }
         let ticks = match urgency {
-            Urgency::Routine => u32::MAX,
+            Urgency::Settled | Urgency::Routine => u32::MAX,
             Urgency::Brisk => self.clock.ticks(BRISK_S) as u32,
             Urgency::EveryTick => 1,
         };
-        Reminder { ticks, after_m, near_m }
+        Reminder { settled: urgency == Urgency::Settled, ticks, after_m, near_m }
     }
 
     /// How far until a place, a claim or a shift is done with.
@@ -171,10 +193,14 @@ impl Traffic {
             }
             _ => {}
         }
-        let (trip, vehicle) = (&self.trips[id], &mut self.vehicles[id]);
+        self.vehicles[id].attentive = self.has_business(id) || self.trips[id].needs_route;
+    }
+
+    /// Whether it has any but a new route, which can wait for a routine review.
+    fn has_business(&self, id: VehicleId) -> bool {
+        let (trip, vehicle) = (&self.trips[id], &self.vehicles[id]);
         let requests =
             trip.courtesy.is_some() || trip.hold_back.is_some() || trip.intent.is_some() || trip.failing_s.is_some();
-        let arriving = trip.route.is_empty() && !vehicle.leaves_map;
-        vehicle.attentive = requests || trip.needs_route || arriving || vehicle.task != Task::Driving;
+        requests || trip.route.is_empty() && !vehicle.leaves_map || vehicle.task != Task::Driving
     }
 }

@@ -11,8 +11,9 @@ use crate::roads::network::{LaneId, PassageId, Size, WayId};
 /// Ways expanded each tick: this many, and one for every few vehicles. An overdraft is paid off by waiting.
 const SEARCH_BUDGET: i64 = 2000;
 const VEHICLES_PER_EXPANSION: i64 = 4;
-/// A route is searched again once it has become this much slower than when it was chosen.
+/// A route is searched again once it has become this much slower than when it was chosen, and by this share.
 const TOLERATED_DELAY_S: f32 = 45.0;
+const TOLERATED_SHARE: f32 = 0.3;
 /// Each way's time is reviewed this often.
 const REVIEW_S: f32 = 5.0;
 /// After this many detours a driver settles for somewhere else.
@@ -63,12 +64,13 @@ impl Traffic {
         if let Some(entered) = trip.entered_lane.replace(self.clock.now) {
             self.times.record(way, self.clock.seconds_since(entered) - USUAL_JUNCTION_S);
         }
-        let delay_s = self.times.delay_s(&trip.route);
-        trip.planned_delay_s = trip.planned_delay_s.min(delay_s);
-        let has_choice = trip.route.len() > 2 && network.ways[way].movements.len() > 1;
-        if has_choice && delay_s > trip.planned_delay_s + TOLERATED_DELAY_S {
-            trip.needs_route = true;
-            self.vehicles[id].attentive = true;
+        if trip.route.len() > 2 && network.ways[way].movements.len() > 1 {
+            let (time_s, delay_s) = self.times.time_and_delay_s(&trip.route);
+            trip.planned_delay_s = trip.planned_delay_s.min(delay_s);
+            if delay_s > trip.planned_delay_s + TOLERATED_DELAY_S.max(TOLERATED_SHARE * time_s) {
+                trip.needs_route = true;
+                self.vehicles[id].attentive = true;
+            }
         }
     }
 
@@ -98,7 +100,7 @@ impl Traffic {
         let trip = &mut self.trips[id];
         self.found.extend(&trip.route[trip.route.len() - kept..]);
         trip.route.clone_from(&self.found);
-        (trip.planned_delay_s, trip.needs_route) = (self.times.delay_s(&trip.route), false);
+        (trip.planned_delay_s, trip.needs_route) = (self.times.time_and_delay_s(&trip.route).1, false);
         self.plan_lanes(network, id);
         true
     }

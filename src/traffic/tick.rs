@@ -36,9 +36,9 @@ impl Traffic {
         for block in 0..self.fleet.blocks() {
             let routine = block == next_routine;
             next_routine += if routine { period } else { 0 };
-            for id in self.fleet.take_due(block, routine) {
-                self.review(network, id, routine);
-            }
+            let (due, settled) = self.fleet.take_due(block, routine);
+            due.for_each(|id| self.review(network, id, routine));
+            settled.for_each(|id| self.glance(network, id));
             speeds_m_s += f64::from(self.fleet.drive(block, network, &self.queues));
         }
         self.stats.vehicle_updates += u64::from(self.stats.vehicles);

@@ -41,8 +41,12 @@ impl TravelTimes {
         }
     }
 
-    pub(super) fn delay_s(&self, route: &[WayId]) -> f32 {
-        route.iter().map(|&way| self.time_s(way) - self.0[way].free_s).sum()
+    /// A route's time, and how much of that is beyond its free time.
+    pub(super) fn time_and_delay_s(&self, route: &[WayId]) -> (f32, f32) {
+        let (time_s, free_s) = route
+            .iter()
+            .fold((0.0, 0.0), |(time_s, free_s), &way| (time_s + self.time_s(way), free_s + self.0[way].free_s));
+        (time_s, time_s - free_s)
     }
 
     pub(super) fn record(&mut self, way: WayId, taken_s: f32) {

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::movements::summable_s;
 use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::network::{JunctionId, Lane, Link, LinkId, Network, Size, Traced, Way, WayId};
 use crate::roads::{LANE_WIDTH_M, Road, Side};
@@ -186,7 +187,7 @@ impl<'a> Carriageway<'a> {
             opposite: None,
             start: if end == 1 { self.centre.first() } else { self.centre.last() },
             length_m,
-            free_time_s: length_m * (0..segments).map(pace).sum::<f32>() / segments as f32,
+            free_time_s: summable_s(length_m * (0..segments).map(pace).sum::<f32>() / segments as f32),
             is_entry: at_map_edge[1 - end],
             is_exit: at_map_edge[end],
         })

@@ -27,7 +27,6 @@ pub(crate) struct Meeting {
     /// Indices of strands, the lower first.
     pub strands: [usize; 2],
     pub along_m: [f64; 2],
-    pub position: DVec3,
     /// Zero for a crossing; for an end, how far it lies from the other centre line.
     miss_m: f64,
 }
@@ -117,13 +116,13 @@ impl<'a> Samples<'a> {
             return;
         }
         let strands = [a, b].map(|sample| self.segments[sample].strand as usize);
-        let mut add = |shares: [f64; 2], position: DVec2, miss_m: f64| {
+        let mut add = |shares: [f64; 2], miss_m: f64| {
             let along_m = [self.along_m(a, shares[0]), self.along_m(b, shares[1])];
-            found.push(Meeting { strands, along_m, position: position.extend(self.middles[a].z), miss_m });
+            found.push(Meeting { strands, along_m, miss_m });
         };
         let ends = [self.ends(a), self.ends(b)];
         if let Some((on_a, on_b)) = segments_cross(ends[0], ends[1]) {
-            add([on_a, on_b], ends[0][0].lerp(ends[0][1], on_a), 0.0);
+            add([on_a, on_b], 0.0);
         }
         for (own, sample) in [a, b].into_iter().enumerate().filter(|&(own, _)| self.strands[strands[own]].open_ends) {
             let is_last = self.segments.get(sample + 1).is_none_or(|next| next.strand as usize != strands[own]);
@@ -132,7 +131,7 @@ impl<'a> Samples<'a> {
                 let (share, foot) = nearest_on_segment(ends[1 - own][0], ends[1 - own][1], ends[own][tip]);
                 let miss_m = foot.distance(ends[own][tip]);
                 if miss_m <= self.strands[strands[1 - own]].half_width_m + END_SNAP_M {
-                    add(if own == 0 { [tip as f64, share] } else { [share, tip as f64] }, foot, miss_m);
+                    add(if own == 0 { [tip as f64, share] } else { [share, tip as f64] }, miss_m);
                 }
             }
         }

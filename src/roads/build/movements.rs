@@ -88,6 +88,11 @@ fn limit_turns_into(
     }
 }
 
+/// Rounded so that sums of such times are exact, and equal routes tie.
+pub(super) fn summable_s(time_s: f32) -> f32 {
+    (time_s * 256.0).round() / 256.0
+}
+
 /// The mean wait at each kind of approach when traffic is light.
 fn usual_wait_s(connector: &Connector) -> f32 {
     let control_s = match connector.approach {
@@ -119,7 +124,7 @@ pub(super) fn add_movements(network: &mut Network) {
                 junction: connector.junction,
                 turn: connector.turn,
                 length_m,
-                free_time_s: length_m / speed_m_s + usual_wait_s(connector),
+                free_time_s: summable_s(length_m / speed_m_s + usual_wait_s(connector)),
                 largest: connector.largest,
             });
         }

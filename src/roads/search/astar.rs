@@ -12,8 +12,9 @@ use crate::roads::network::{Network, PassageId, Passages, Size, WayId};
 /// The passages waiting to be expanded. One whose time improves is pushed again, not moved.
 pub(crate) trait OpenSet: Default {
     fn clear(&mut self);
-    fn push(&mut self, estimate_s: f32, passage: PassageId);
-    fn pop(&mut self) -> Option<PassageId>;
+    fn push(&mut self, entry: u64);
+    /// The least.
+    fn pop(&mut self) -> Option<u64>;
 }
 
 #[derive(Debug, Default)]
@@ -25,15 +26,24 @@ impl OpenSet for BinaryMinHeap {
     }
 
     #[inline]
-    fn push(&mut self, estimate_s: f32, passage: PassageId) {
-        // The bits of a positive float sort as it does, so one integer comparison orders an entry.
-        self.0.push(Reverse(u64::from(estimate_s.to_bits()) << 32 | passage.index() as u64));
+    fn push(&mut self, entry: u64) {
+        self.0.push(Reverse(entry));
     }
 
     #[inline]
-    fn pop(&mut self) -> Option<PassageId> {
-        self.0.pop().map(|Reverse(entry)| PassageId::from_index(entry as u32 as usize))
+    fn pop(&mut self) -> Option<u64> {
+        self.0.pop().map(|Reverse(entry)| entry)
     }
+}
+
+const PASSAGE_BITS: u32 = 24;
+
+/// Orders by the whole estimate, then by what is left of it, so that of the many equal routes across a grid one is
+/// followed to its end. The bits of a positive float sort as it does, so one integer comparison does all that.
+#[inline]
+fn entry(time_s: f32, to_go_s: f32, passage: PassageId) -> u64 {
+    let roughly_to_go = (to_go_s.min(1e5) + 2.0).to_bits() >> 18 & 0x1ff;
+    (u64::from((time_s + to_go_s).to_bits()) << 9 | u64::from(roughly_to_go)) << PASSAGE_BITS | passage.index() as u64
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +70,7 @@ pub(crate) struct Router<Open = BinaryMinHeap> {
 impl<Open: OpenSet> Router<Open> {
     pub(crate) fn new(network: &Network) -> Self {
         let nodes = network.passages.map(|_| Node { time_s: 0.0, parent: None, reached: 0, expanded: 0 });
+        assert!(nodes.len() < 1 << PASSAGE_BITS, "the limit on the length of roads keeps passages far fewer");
         Self { nodes, open: Open::default(), search: 0, bearings: landmarks::survey(network), expanded: 0 }
     }
 
@@ -84,7 +95,8 @@ impl<Open: OpenSet> Router<Open> {
         for (passage, time_s) in starts {
             self.reach(passages, passage, time_s, None, target);
         }
-        while let Some(passage) = self.open.pop() {
+        while let Some(entry) = self.open.pop() {
+            let passage = PassageId::from_index(entry as usize & ((1 << PASSAGE_BITS) - 1));
             let node = &mut self.nodes[passage];
             if std::mem::replace(&mut node.expanded, self.search) == self.search {
                 continue;
@@ -119,9 +131,8 @@ impl<Open: OpenSet> Router<Open> {
         let best_s = if node.reached == self.search { node.time_s } else { f32::INFINITY };
         if time_s < best_s && node.expanded != self.search {
             (node.time_s, node.parent, node.reached) = (time_s, parent, self.search);
-            // A hair under, so that rounding cannot make it overestimate.
-            let to_go_s = 0.9999 * landmarks::lower_bound_s(&self.bearings[passages.way(passage)], target);
-            self.open.push(time_s + to_go_s, passage);
+            let to_go_s = landmarks::lower_bound_s(&self.bearings[passages.way(passage)], target);
+            self.open.push(entry(time_s, to_go_s, passage));
         }
     }
 }

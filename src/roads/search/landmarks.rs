@@ -15,11 +15,13 @@ const LANDMARKS: usize = 8;
 const NEVER_S: f32 = 1e6;
 
 /// For one way: the free time from each landmark, and minus that to each.
-pub(super) type Bearings = [f32; 2 * LANDMARKS];
+#[derive(Clone, Debug, Default)]
+#[repr(align(64))]
+pub(super) struct Bearings([f32; 2 * LANDMARKS]);
 
 /// Never more than the free time from the start of one way to the start of another.
 #[inline]
-pub(super) fn lower_bound_s(from: &Bearings, to: &Bearings) -> f32 {
+pub(super) fn lower_bound_s(Bearings(from): &Bearings, Bearings(to): &Bearings) -> f32 {
     let greatest = |a: f32, b: f32| if a > b { a } else { b };
     // Halving twice lets the compiler use vector registers.
     let eight: [f32; 8] = std::array::from_fn(|at| greatest(to[at] - from[at], to[at + 8] - from[at + 8]));
@@ -38,7 +40,7 @@ pub(super) fn survey(network: &Network) -> IdVec<WayId, Bearings> {
         }
     }
     let reach = Reach::new(network, Size::Light);
-    let mut bearings = network.ways.map(|_| [0.0; 2 * LANDMARKS]);
+    let mut bearings = network.ways.map(|_| Bearings::default());
     for index in 0..LANDMARKS {
         // The way of the main part that lies furthest toward each point of the compass.
         let direction = glam::DVec2::from_angle(std::f64::consts::TAU * index as f64 / LANDMARKS as f64);
@@ -47,7 +49,7 @@ pub(super) fn survey(network: &Network) -> IdVec<WayId, Bearings> {
         let Some(landmark) = main.max_by(|a, b| out(a).total_cmp(&out(b))) else { break };
         let (from, to) = (times_from(landmark, &forward), times_from(landmark, &backward));
         for way in network.ways.ids() {
-            (bearings[way][index], bearings[way][LANDMARKS + index]) = (from[way], -to[way]);
+            (bearings[way].0[index], bearings[way].0[LANDMARKS + index]) = (from[way], -to[way]);
         }
     }
     bearings

@@ -1,12 +1,16 @@
 //! What every tick reads and writes of sixteen vehicles, a column to a cache line.
 
+use crate::geom::Id;
+use crate::traffic::following::Outlook;
+use crate::traffic::vehicle::Vehicle;
+
 pub(super) const WIDTH: usize = 16;
 /// Further than anything is ever driven between two reviews. It is finite, so that no arithmetic yields NaN.
 pub(in crate::traffic) const FAR_M: f32 = 1e6;
 
 pub(super) type Column = [f32; WIDTH];
 
-/// Distances along the path, and positions, count from where the vehicle was at its last review.
+/// Distances along the path, and positions, count from each vehicle's anchor.
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
 pub(super) struct Block {
@@ -39,6 +43,37 @@ pub(super) struct Block {
     /// It is reviewed on getting this far, or within its horizon of the second.
     pub review_at_m: Column,
     pub review_near_m: Column,
+}
+
+impl Block {
+    /// Takes a vehicle that was being moved by other means, or is new.
+    pub(super) fn seat(&mut self, slot: usize, vehicle: &Vehicle) {
+        [self.heading[0][slot], self.heading[1][slot]] = vehicle.heading.to_array();
+        (self.speed_m_s[slot], self.curvature[slot]) = (vehicle.speed_m_s, vehicle.curvature);
+        self.safe_speed_m_s[slot] = vehicle.safe_speed_m_s;
+        self.driver.acceleration_m_s2[slot] = vehicle.driver.acceleration_m_s2;
+        self.driver.braking_m_s2[slot] = vehicle.driver.braking_m_s2;
+        self.driver.time_gap_s[slot] = vehicle.driver.time_gap_s;
+        self.driver.closing_s2_m[slot] = vehicle.driver.closing_s2_m;
+        self.driver.lock_curvature[slot] = vehicle.kind.lock_curvature();
+    }
+
+    #[inline]
+    pub(super) fn instruct(&mut self, slot: usize, outlook: &Outlook, strides: &[Stride]) {
+        let along_m = self.along_m[slot];
+        self.driver.pace_s_m[slot] = 1.0 / outlook.desired_speed_m_s;
+        for (leads, lead) in self.leads.iter_mut().zip(&outlook.leads) {
+            let stride = lead.vehicle.map_or(0, |leader| WIDTH + leader.index());
+            leads.stride[slot] = stride as u32;
+            // The gap already counts the stride that the kernel is about to add.
+            leads.reach_m[slot] = along_m + lead.gap_m - strides[stride].progress_m;
+            (leads.tolerance_s[slot], leads.escape_m[slot]) = (lead.tolerance_s, along_m + lead.escape_m);
+        }
+        (self.line_m[slot], self.hardest_for_line_m_s2[slot]) =
+            (along_m + outlook.line_m, outlook.hardest_for_line_m_s2);
+        (self.turn_m[slot], self.turn_m2_s2[slot]) = (along_m + outlook.turn_m, outlook.turn_m2_s2);
+        (self.top_speed_m_s[slot], self.most_acceleration_m_s2[slot]) = (outlook.top_speed_m_s, outlook.concession.0);
+    }
 }
 
 #[derive(Clone, Default)]

@@ -22,10 +22,13 @@ use crate::geom::Id;
 use crate::roads::Network;
 use crate::roads::network::{Cursor, Segment};
 
+/// A vehicle is anchored afresh this often, which keeps its f32 coordinates exact to a hundredth of a millimetre.
+const ANCHOR_SPACING_M: f32 = 120.0;
+
 /// What is needed only as a vehicle moves on to another segment of its path.
 #[derive(Clone, Copy)]
 struct Bookmark {
-    /// Where its rear axle was at its last review.
+    /// Where its rear axle was when its path was last looked up.
     anchor: DVec2,
     place: PlaceId,
     /// As in [`Block::segments`].
@@ -36,9 +39,10 @@ pub(super) struct Fleet {
     level: Level,
     tuning: Tuning,
     blocks: Vec<Block>,
-    /// For each block, a bit for each vehicle that is on the road, and for each that is due for a review.
+    /// For each block, a bit for each vehicle that is on the road, that is due for a review, and that is settled.
     live: Vec<u16>,
     due: Vec<u16>,
+    settled: Vec<u16>,
     /// None while the fleet is not moving the vehicle.
     bookmarks: Vec<Option<Bookmark>>,
     /// Of the latest tick, and of the one being made. Those before the first vehicle's stand for things at rest.
@@ -51,12 +55,21 @@ fn seat(id: VehicleId) -> (usize, usize) {
     (id.index() / WIDTH, id.index() % WIDTH)
 }
 
-fn slots(mut bits: u16) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let slot = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        slot
-    })
+/// Some of a block's vehicles.
+pub(super) struct Seats {
+    first: usize,
+    bits: u16,
+}
+
+impl Iterator for Seats {
+    type Item = VehicleId;
+
+    #[inline]
+    fn next(&mut self) -> Option<VehicleId> {
+        let slot = (self.bits != 0).then(|| self.bits.trailing_zeros() as usize)?;
+        self.bits &= self.bits - 1;
+        Some(VehicleId::from_index(self.first + slot))
+    }
 }
 
 impl Segments {
@@ -71,7 +84,7 @@ impl Segments {
         self.end_m[slot] = start_m + segment.length_m;
     }
 
-    /// Finds the segment at `along_m` from scratch, for a vehicle that has come `come_m` since its review.
+    /// Finds the segment at `along_m` from scratch, for a vehicle that has come `come_m` from its anchor.
     #[inline]
     fn find(
         &mut self,
@@ -107,6 +120,7 @@ impl Fleet {
             blocks: Vec::with_capacity(blocks),
             live: Vec::with_capacity(blocks),
             due: Vec::with_capacity(blocks),
+            settled: Vec::with_capacity(blocks),
             bookmarks: Vec::with_capacity(blocks * WIDTH),
             strides: strides(),
             next_strides: strides(),
@@ -125,6 +139,7 @@ impl Fleet {
             self.blocks.push(Block::default());
             self.live.push(0);
             self.due.push(0);
+            self.settled.push(0);
             self.bookmarks.extend([None; WIDTH]);
             self.strides.extend([Stride::default(); WIDTH]);
             self.next_strides.extend([Stride::default(); WIDTH]);
@@ -160,12 +175,13 @@ impl Fleet {
         self.due[block] |= 1 << slot;
     }
 
-    /// The vehicles of a block that are due for a review, or with `all` every one.
+    /// The vehicles of a block that are due for a review, and those that on a routine tick are due for a glance.
     #[inline]
-    pub(super) fn take_due(&mut self, block: usize, all: bool) -> impl Iterator<Item = VehicleId> + use<> {
-        let due = std::mem::take(&mut self.due[block]);
-        slots(self.live[block] & if all { u16::MAX } else { due })
-            .map(move |slot| VehicleId::from_index(block * WIDTH + slot))
+    pub(super) fn take_due(&mut self, block: usize, routine: bool) -> (Seats, Seats) {
+        let (due, routine) = (std::mem::take(&mut self.due[block]), if routine { u16::MAX } else { 0 });
+        let due = due | routine & !self.settled[block];
+        let seats = |bits: u16| Seats { first: block * WIDTH, bits: bits & self.live[block] };
+        (seats(due), seats(routine & !due))
     }
 
     /// Brings a vehicle's pose and speed up to date.
@@ -191,46 +207,40 @@ impl Fleet {
         outlook: &Outlook,
         reminder: Reminder,
     ) {
-        let (block, slot) = seat(id);
-        let (block, driver) = (&mut self.blocks[block], &vehicle.driver);
-        [block.axle[0][slot], block.axle[1][slot], block.along_m[slot]] = [0.0; 3];
-        [block.heading[0][slot], block.heading[1][slot]] = vehicle.heading.to_array();
-        (block.speed_m_s[slot], block.curvature[slot]) = (vehicle.speed_m_s, vehicle.curvature);
-        (block.safe_speed_m_s[slot], block.standing[slot]) = (vehicle.safe_speed_m_s, vehicle.standing as f32);
-        if self.bookmarks[id.index()].is_none() {
-            block.driver.acceleration_m_s2[slot] = driver.acceleration_m_s2;
-            block.driver.braking_m_s2[slot] = driver.braking_m_s2;
-            block.driver.time_gap_s[slot] = driver.time_gap_s;
-            block.driver.closing_s2_m[slot] = driver.closing_s2_m;
-            block.driver.lock_curvature[slot] = vehicle.kind.lock_curvature();
+        let (index, slot) = seat(id);
+        let (block, mark) = (&mut self.blocks[index], &mut self.bookmarks[id.index()]);
+        if mark.is_none() {
+            block.seat(slot, vehicle);
         }
-        block.driver.pace_s_m[slot] = 1.0 / driver.desired_speed_m_s(outlook.limit_m_s);
+        // The path holds unless the vehicle has changed lanes, or was looking past the end of its last one.
+        let holds = |mark: &&mut Bookmark| {
+            let changed_lanes = vehicle.leaving.is_some() && mark.place != vehicle.current;
+            !changed_lanes && block.along_m[slot] < ANCHOR_SPACING_M && block.segments[1].end_m[slot] < FAR_M / 2.0
+        };
+        if let Some(mark) = mark.as_mut().filter(holds) {
+            mark.place = vehicle.current;
+        } else {
+            let mark =
+                mark.insert(Bookmark { anchor: vehicle.axle, place: vehicle.current, cursors: Default::default() });
+            [block.axle[0][slot], block.axle[1][slot], block.along_m[slot]] = [0.0; 3];
+            let look_ahead_m = (vehicle.speed_m_s * self.tuning.look_ahead_time_s).max(self.tuning.min_look_ahead_m);
+            for (which, along_m) in [0.0, look_ahead_m].into_iter().enumerate() {
+                mark.cursors[which] = block.segments[which].find(slot, network, queues, mark, [along_m, 0.0]);
+            }
+        }
+        block.instruct(slot, outlook, &self.strides);
 
-        for (leads, lead) in block.leads.iter_mut().zip(&outlook.leads) {
-            let stride = lead.vehicle.map_or(0, |leader| WIDTH + leader.index());
-            leads.stride[slot] = stride as u32;
-            // The gap already counts the stride that the kernel is about to add.
-            leads.reach_m[slot] = lead.gap_m - self.strides[stride].progress_m;
-            (leads.tolerance_s[slot], leads.escape_m[slot]) = (lead.tolerance_s, lead.escape_m);
-        }
-        (block.line_m[slot], block.hardest_for_line_m_s2[slot]) = (outlook.line_m, outlook.hardest_for_line_m_s2);
-        (block.turn_m[slot], block.turn_m2_s2[slot]) = (outlook.turn_m, outlook.turn_m2_s2);
-        (block.top_speed_m_s[slot], block.most_acceleration_m_s2[slot]) = (outlook.top_speed_m_s, outlook.concession.0);
-        (block.review_at_m[slot], block.review_near_m[slot]) = (reminder.after_m, reminder.near_m);
-        block.ticks_to_review[slot] = reminder.ticks as f32;
+        let along_m = block.along_m[slot];
+        block.standing[slot] = vehicle.standing as f32;
+        block.review_at_m[slot] = (along_m + reminder.after_m).min(ANCHOR_SPACING_M);
+        (block.review_near_m[slot], block.ticks_to_review[slot]) = (along_m + reminder.near_m, reminder.ticks as f32);
+        self.settled[index] = self.settled[index] & !(1 << slot) | u16::from(reminder.settled) << slot;
         let shifts = &mut block.shift;
         [shifts.start_m[slot], shifts.shares_per_m[slot], shifts.from_m[slot], shifts.across_m[slot]] =
             vehicle.shift.map_or([0.0; 4], |shift| {
-                let start_m = shift.start_m - queues.places[vehicle.current].position_m;
+                let start_m = along_m + shift.start_m - queues.places[vehicle.current].position_m;
                 [start_m, 1.0 / shift.length_m, shift.from_m, shift.to_m - shift.from_m]
             });
-
-        let mut mark = Bookmark { anchor: vehicle.axle, place: vehicle.current, cursors: Default::default() };
-        let look_ahead_m = (vehicle.speed_m_s * self.tuning.look_ahead_time_s).max(self.tuning.min_look_ahead_m);
-        for (which, along_m) in [0.0, look_ahead_m].into_iter().enumerate() {
-            mark.cursors[which] = block.segments[which].find(slot, network, queues, &mark, [along_m, 0.0]);
-        }
-        self.bookmarks[id.index()] = Some(mark);
     }
 
     /// Moves a block's vehicles by one tick, and returns the sum of their speeds.
@@ -243,7 +253,7 @@ impl Fleet {
         self.due[index] |= dispatch!(self.level, simd => {
             let midway = block.accelerate(simd, tuning, strides);
             for which in 0..2 {
-                for slot in slots(midway.past_segment[which]) {
+                for slot in (Seats { first: 0, bits: midway.past_segment[which] }).map(Id::index) {
                     let Some(mark) = &mut marks[slot] else { continue };
                     let along_m = [midway.along_m[which][slot], block.along_m[slot]];
                     move_on(&mut block.segments[which], (which, slot), (network, queues), mark, along_m);
