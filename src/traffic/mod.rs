@@ -12,6 +12,7 @@ mod incidents;
 mod kind;
 mod lane_change;
 mod lane_plan;
+mod prefetch;
 mod priority;
 mod queues;
 mod recovery;

@@ -1,6 +1,7 @@
 //! One fixed step of the traffic, as a list of phases.
 
 use super::Traffic;
+use super::prefetch::STAGES;
 use super::review::ROUTINE_S;
 use crate::roads::Network;
 use crate::timing::scope;
@@ -31,11 +32,16 @@ impl Traffic {
     /// A block is reviewed just before it is driven, so that it comes into the cache once.
     fn drive(&mut self, network: &Network) {
         let period = self.clock.ticks(ROUTINE_S) as usize;
-        let mut next_routine = self.clock.now as usize % period;
+        let mut routine_block = self.clock.now as usize % period;
         let mut speeds_m_s = 0.0;
         for block in 0..self.fleet.blocks() {
-            let routine = block == next_routine;
-            next_routine += if routine { period } else { 0 };
+            for stage in 0..STAGES {
+                let coming = block + STAGES - stage;
+                let due = self.fleet.due_soon(coming, coming == routine_block);
+                due.for_each(|id| self.prefetch_for_review(network, id, stage));
+            }
+            let routine = block == routine_block;
+            routine_block += if routine { period } else { 0 };
             let (due, settled) = self.fleet.take_due(block, routine);
             due.for_each(|id| self.review(network, id, routine));
             settled.for_each(|id| self.glance(network, id));

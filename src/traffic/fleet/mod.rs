@@ -14,6 +14,7 @@ use self::block::{Block, Segments, Stride, WIDTH};
 pub(super) use self::kernel::{FIRM_BRAKING_M_S2, Tuning};
 use super::driver::EMERGENCY_BRAKING_M_S2;
 use super::following::Outlook;
+use super::prefetch::prefetch;
 use super::queues::{PlaceId, Queues, Role};
 use super::review::Reminder;
 use super::steering::path_at;
@@ -184,6 +185,18 @@ impl Fleet {
         (seats(due), seats(routine & !due))
     }
 
+    /// Those that [`Self::take_due`] would give now, if there is such a block.
+    #[inline]
+    pub(super) fn due_soon(&self, block: usize, routine: bool) -> Seats {
+        let due = |live: &u16| if routine { *live } else { live & self.due[block] };
+        Seats { first: block * WIDTH, bits: self.live.get(block).map_or(0, due) }
+    }
+
+    #[inline]
+    pub(super) fn prefetch_bookmark(&self, id: VehicleId) {
+        prefetch(&self.bookmarks[id.index()]);
+    }
+
     /// Brings a vehicle's pose and speed up to date.
     #[inline]
     pub(super) fn update(&self, id: VehicleId, vehicle: &mut Vehicle) {
@@ -246,6 +259,9 @@ impl Fleet {
     /// Moves a block's vehicles by one tick, and returns the sum of their speeds.
     #[inline]
     pub(super) fn drive(&mut self, index: usize, network: &Network, queues: &Queues) -> f32 {
+        if let Some(next) = self.blocks.get(index + 1) {
+            prefetch(next);
+        }
         let block = &mut self.blocks[index];
         let (tuning, strides) = (self.tuning, &self.strides[..]);
         let marks = &mut self.bookmarks[index * WIDTH..][..WIDTH];
