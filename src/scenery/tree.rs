@@ -52,7 +52,7 @@ impl Nursery {
             Species::Broadleaf => rng.pick([0x526E3A, 0x486636, 0x5E763C, 0x4E6A3E, 0x6A783C, 0x425E36]),
             Species::Shrub => rng.pick([0x4C6838, 0x5C7440, 0x42603C, 0x6C7444, 0x6E5450]),
             Species::Poplar | Species::Palm => rng.pick([0x56703A, 0x607840]),
-            Species::Spruce => rng.pick([0x425A40, 0x4A6242, 0x3E5642, 0x4E603E]),
+            Species::Spruce => rng.pick([0x4C6646, 0x546E48, 0x466048, 0x5A6C44]),
         };
         let (leaves, foot) = (Surface::new(Material::Foliage, leaves), (tree.foot - origin).as_vec3());
         let size = vec3(tree.girth, tree.girth, 1.0) * tree.height_m;

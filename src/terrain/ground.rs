@@ -69,7 +69,7 @@ impl Ground {
     }
 
     pub(crate) fn snow_line_m(&self) -> f64 {
-        self.field.snow_line_m()
+        self.field.snow_line_m() * (1.0 + self.aridity().powi(2))
     }
 
     pub(crate) fn tree_line_m(&self) -> f64 {

@@ -154,6 +154,7 @@ pub(super) fn design(
     let floor_m = f64::from(FLOOR_M);
     // Narrow plots are those of an old town, and broad ones of blocks.
     let stature = (plan.area_m2 / 350.0).powf(0.25).clamp(0.7, if is_central { 1.3 } else { 1.0 });
+    let stature = stature * if climate == Climate::Temperate { 0.82 } else { 1.0 };
     let usual_m = match used_as {
         BuildingUse::Outbuilding => 2.6,
         BuildingUse::Canopy => 4.6,

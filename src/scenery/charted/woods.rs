@@ -16,6 +16,8 @@ const KEPT: [f64; COARSEST_LEVEL as usize + 1] = [1.0, 1.0, 0.55, 0.22];
 /// It divides a tile evenly.
 const SQUARE_M: f64 = 128.0 / 14.0;
 const VERGE_M: f64 = 3.4;
+/// Street trees stand within this of the verge.
+const KERBSIDE_M: f64 = 3.5;
 const CROWN_CLEARANCE_M: f64 = 3.0;
 const MAX_SLOPE: f64 = 1.25;
 
@@ -23,6 +25,7 @@ const MAX_SLOPE: f64 = 1.25;
 const IN_WOODS: f64 = 0.85;
 const IN_PARKS: f64 = 0.26;
 const IN_GARDENS: f64 = 0.3;
+const BY_A_TOWN_STREET: f64 = 0.6;
 const ON_PAVING: f64 = 0.035;
 /// In the open they keep to copses, which are discs in squares of this size.
 const IN_A_COPSE: f64 = 0.5;
@@ -44,6 +47,10 @@ pub(super) fn grow(ground: &Ground, key: TileKey, built: &Region, latitude_deg: 
         let at =
             key.corner() + (offset.as_dvec2() + DVec2::new(rng.between(0.1, 0.9), rng.between(0.1, 0.9))) * SQUARE_M;
         let (cover, (foot_m, slope)) = (patch.cover(at), patch.height_and_slope(at));
+        let is_kerbside = || {
+            let beside = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| at + way * KERBSIDE_M);
+            beside.iter().any(|point| patch.is_by_road(point.clamp(key.corner(), key.corner() + key.size_m())))
+        };
         let (chance, height_m) = match cover {
             _ if cover.water > 20
                 || (cover.hard > 64 && cover.tended == 0)
@@ -54,6 +61,7 @@ pub(super) fn grow(ground: &Ground, key: TileKey, built: &Region, latitude_deg: 
                 return None;
             }
             _ if cover.wood > 127 => (IN_WOODS * kept, 15.0),
+            _ if cover.hard > 64 && is_kerbside() => (BY_A_TOWN_STREET * moisture, 9.5),
             _ if cover.hard > 64 => (ON_PAVING, 9.0),
             _ if cover.tended > 190 => (IN_PARKS, 13.0),
             _ if cover.tended > 64 => (IN_GARDENS * (0.25 + moisture).min(1.0), 9.5),
@@ -79,7 +87,7 @@ pub(super) fn grow(ground: &Ground, key: TileKey, built: &Region, latitude_deg: 
                 (Species::Spruce, 1.25)
             }
             (Climate::Northern, ..0.6) if is_wood => (Species::Spruce, 1.25),
-            (_, ..0.12) => (Species::Spruce, 1.2),
+            (_, ..0.12) if cover.hard <= 64 => (Species::Spruce, 1.2),
             _ => (Species::Broadleaf, 1.0),
         };
         let height_m = (height_m * stature * rng.between(0.7, 1.2)) as f32;
