@@ -70,7 +70,7 @@ impl Landcover {
             });
         }
         let texel = |at: usize| {
-            let untouched = 1.0 - park[at].max(field[at]).max(settled[at]).max(paved[at]).max(sand[at]);
+            let untouched = 1.0 - park[at].max(field[at]).max(settled[at]).max(yards[at]).max(paved[at]).max(sand[at]);
             let wood = wood[at].max(wild.as_ref().map_or(0.0, |wild| wild[at] * untouched));
             let paving = paved[at].max(yards[at] * (1.0 - park[at].max(wood)));
             let shares = [wood, wet[at], sand[at].max(paving / 2.0), park[at].max(settled[at] / 2.0)];

@@ -65,11 +65,19 @@ impl Water {
         heights_m.sort_by(f64::total_cmp);
         let [low_m, high_m] = [1, 3].map(|quarter| heights_m[heights_m.len() * quarter / 4]);
         let extent_m = outer.iter().map(|point| point.distance(outer[0])).fold(0.0, f64::max);
-        // A survey blurs the hills round a tarn into it.
-        if high_m - low_m < STILL_SPREAD_M || extent_m < 400.0 {
+        // A survey blurs the hills round a tarn or a harbour into it, and no river is so small or so round.
+        let area_m2 = outer.array_windows().map(|&[a, b]| (a - outer[0]).perp_dot(b - outer[0])).sum::<f64>() / 2.0;
+        if high_m - low_m < STILL_SPREAD_M || extent_m < 400.0 || area_m2 > extent_m * extent_m / 6.0 {
             let mut region = Region::default();
             rings.for_each(|ring| region.add_ring(ring));
-            self.lakes.push(Lake { region, level_m: low_m - FREEBOARD_M.min(extent_m / 60.0) });
+            let by_the_coast = |at: &DVec2| {
+                self.coast
+                    .edges_near(at - 5.0, at + 5.0)
+                    .any(|[a, b]| nearest_on_segment(a, b, *at).1.distance(*at) < 5.0)
+            };
+            let level_m =
+                if outer.iter().any(by_the_coast) { -FREEBOARD_M } else { low_m - FREEBOARD_M.min(extent_m / 60.0) };
+            self.lakes.push(Lake { region, level_m });
         } else {
             rings.for_each(|ring| self.running.add_ring(ring));
         }

@@ -116,6 +116,17 @@ fn the_sea_lies_to_the_right_of_clipped_broken_and_closed_coastlines() {
 }
 
 #[test]
+fn a_harbour_under_a_steep_hill_is_level_with_the_sea() {
+    let outline = Outline { outer: rectangle([-250.0, 0.0], [250.0, 400.0]), holes: Vec::new() };
+    let coastlines = vec![vec![dvec2(-2000.0, 0.0), dvec2(2000.0, 0.0)]];
+    let features =
+        MapFeatures { areas: vec![MappedArea { outline, cover: Cover::Water }], coastlines, ..Default::default() };
+    let (field, sea) = (land(|at| (20.0 + at.y * 0.15).max(0.0)), sea(&features.coastlines, &[dvec2(0.0, 900.0)]));
+    let ground = Ground::new(field.clone(), &[]).covered(landcover(&features, &field, &sea, &[]));
+    assert_eq!([350.0, 50.0, -50.0, -2000.0].map(|y| ground.height(dvec2(0.0, y), 0.0)), [-1.5; 4]);
+}
+
+#[test]
 fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
     let area = |cover, ring| MappedArea { outline: Outline { outer: ring, holes: Vec::new() }, cover };
     let features = MapFeatures {
