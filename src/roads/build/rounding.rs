@@ -18,8 +18,10 @@ const SWEEPS_PER_ROUND: usize = 12;
 /// The share of a correction that moves a bend's middle in. The first cuts the corner, and would draw a hairpin
 /// back without end; so once the line is this much shorter, the second swells it instead.
 const CUTTING_SHARE: f64 = 2.0 / 3.0;
-const SWELLING_SHARE: f64 = 0.59;
+const SWELLING_SHARE: f64 = 0.58;
 const SHORTENING_M: f64 = 4.0;
+/// What a hairpin must gain in length to swell into a loop with its tip where it was.
+const LOOP_M: f64 = 10.0;
 
 pub(super) fn round_corners(line: &Polyline, least_radius_m: f64) -> Polyline {
     let (points, at_m) = (line.points(), line.distances_m());
@@ -87,7 +89,8 @@ fn is_too_tight(curvature: f64, least_radius_m: f64) -> bool {
 }
 
 fn relaxed(mut line: Polyline, least_radius_m: f64) -> Vec<DVec3> {
-    let least_length_m = line.length_m() - SHORTENING_M;
+    let hairpin = line.direction_at(0.0).dot(line.direction_at(line.length_m())) < -0.5;
+    let least_length_m = line.length_m() + if hairpin { LOOP_M } else { -SHORTENING_M };
     for spacing_m in RELAX_SPACINGS_M.into_iter().skip(usize::from(line.peak_curvature() * least_radius_m < 2.0)) {
         for _ in 0..RELAX_ROUNDS {
             let even = line.resampled(spacing_m);
