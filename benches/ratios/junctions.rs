@@ -12,19 +12,21 @@ pub fn run() {
     println!("100 roads, {} samples, {} junctions", hashed.samples, hashed.meetings);
     println!("brute force  {:8.2} ms  {:>11} distance tests", brute_s * 1e3, brute.distance_tests);
     println!(
-        "hash         {:8.2} ms  {:>11} distance tests: {:.0} times as fast (at least 100 wanted)",
+        "hash         {:8.2} ms  {:>11} distance tests: {:.0} times as fast (at least 400 wanted)",
         hash_s * 1e3,
         hashed.distance_tests,
         brute_s / hash_s
     );
 
-    let more = WindingRoads::new(1000, 200, 1);
-    let (found, more_s) = (more.detect(true), best_seconds(|| more.detect(true)));
-    let tests = found.distance_tests as f64 / hashed.distance_tests as f64;
-    println!(
-        "1,000 roads  {:8.2} ms  {:>11} distance tests: {:.1} times the time and {tests:.1} times the tests",
-        more_s * 1e3,
-        found.distance_tests,
-        more_s / hash_s
-    );
+    for count in [1000, 10_000] {
+        let more = WindingRoads::new(count, 200, 1);
+        let (found, more_s) = (more.detect(true), best_seconds(|| more.detect(true)));
+        let tests = found.distance_tests as f64 / hashed.distance_tests as f64;
+        println!(
+            "{count:6} roads {:8.2} ms  {:>11} distance tests: {:.1} times the time and {tests:.1} times the tests",
+            more_s * 1e3,
+            found.distance_tests,
+            more_s / hash_s
+        );
+    }
 }

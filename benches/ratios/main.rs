@@ -3,7 +3,10 @@
 mod chunks;
 mod junctions;
 mod kernel;
+mod maps;
+mod peers;
 mod routes;
+mod scale;
 mod traffic;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +17,8 @@ const TOPICS: &[(&str, fn())] = &[
     ("routes", routes::run),
     ("kernel", kernel::run),
     ("chunks", chunks::run),
+    ("maps", maps::run),
+    ("scale", scale::run),
     ("traffic", traffic::run),
 ];
 

@@ -1,28 +1,44 @@
-//! A* on its binary heap against the same search with an open set that is scanned.
+//! Our A* against the `pathfinding` crate's on the same graph and costs, and against itself without a heap.
 
-use std::path::PathBuf;
+use std::time::Instant;
 
-use switchback::bench_access::routes::Journeys;
+use switchback::bench_access::routes::{Graph, Journeys};
 
-use crate::{best_seconds, grid_scene};
+use crate::{best_seconds, grid_scene, peers};
 
-const JOURNEYS: usize = 100;
+const JOURNEYS: usize = 200;
+
+/// Guided by the straight line at the greatest speed that any step of the graph has, which is the usual estimate.
+fn by_pathfinding(graph: &Graph, ends: &[[usize; 2]]) -> impl Fn() -> f64 {
+    let apart_m = |a: usize, b: usize| graph.places[a].distance(graph.places[b]);
+    let steps = graph.steps.iter().enumerate().flat_map(|(from, steps)| steps.iter().map(move |&step| (from, step)));
+    let pace = steps.map(|(from, (to, cost))| f64::from(cost) / apart_m(from, to)).fold(f64::MAX, f64::min);
+    let search = move |&[from, to]: &[usize; 2]| {
+        let onward = |&node: &usize| graph.steps[node].iter().copied();
+        pathfinding::prelude::astar(
+            &from,
+            onward,
+            |&node| (apart_m(node, to) * pace) as u32,
+            |&node| graph.ways[node] == to,
+        )
+    };
+    move || ends.iter().filter_map(search).map(|(_, cost)| f64::from(cost) / Graph::COSTS_PER_S).sum()
+}
 
 pub fn run() {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    let mut scenes = [30, 100].map(|size| (format!("grid {size}"), grid_scene(folder.path(), size))).to_vec();
-    match std::env::var_os("SWITCHBACK_MAPS").map(|maps| PathBuf::from(maps).join("campo_grande.osm.gz")) {
-        Some(map) if map.exists() => scenes.push(("Campo Grande".into(), map)),
-        _ => println!("Campo Grande skipped: SWITCHBACK_MAPS does not name a folder with campo_grande.osm.gz"),
-    }
-    for (name, scene) in scenes {
+    let grid = ("grid 100", grid_scene(folder.path(), 100));
+    for (name, scene) in [grid].into_iter().chain(peers::map("campo_grande.osm.gz").map(|map| ("Campo Grande", map))) {
         let journeys = Journeys::across(&scene, JOURNEYS).expect("a scene that builds");
-        assert!((journeys.by_heap() / journeys.by_linear_scan() - 1.0).abs() < 1e-5);
-        let times = [best_seconds(|| journeys.by_heap()), best_seconds(|| journeys.by_linear_scan())];
-        let [heap_us, scan_us] = times.map(|seconds| seconds * 1e6 / JOURNEYS as f64);
-        println!(
-            "{name:13} linear scan {scan_us:7.0} µs a route, heap {heap_us:5.0}: {:.1} times as fast",
-            scan_us / heap_us
-        );
+        let (graph, ends, start) = (journeys.graph(), journeys.ends(), Instant::now());
+        let mut by_heap = journeys.by_heap();
+        let landmarks_ms = start.elapsed().as_secs_f64() * 1e3;
+        let (mut by_scan, by_peer) = (journeys.by_linear_scan(), by_pathfinding(&graph, &ends));
+        assert!(by_heap() == by_scan() && by_heap() == by_peer(), "the routes differ");
+        let times = [best_seconds(by_heap), best_seconds(by_scan), best_seconds(by_peer)];
+        let [own_us, scan_us, peer_us] = times.map(|seconds| seconds * 1e6 / JOURNEYS as f64);
+        println!("{name:13} {own_us:5.0} µs a route, after {landmarks_ms:.0} ms for the landmarks");
+        println!("  linear scan {scan_us:5.0} µs: {:.1} times as long", scan_us / own_us);
+        println!("  pathfinding {peer_us:5.0} µs: {:.1} times as long (at least 5 wanted)", peer_us / own_us);
     }
 }

@@ -3,3 +3,4 @@
 pub mod junctions;
 pub mod routes;
 pub mod terrain;
+pub mod traffic;

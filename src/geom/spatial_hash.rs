@@ -6,12 +6,18 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SpatialHash {
     cell_m: f64,
-    slots: FxHashMap<IVec3, u32>,
+    slots: FxHashMap<u64, u32>,
     /// The occupied cells, in the order that the points first reach them.
     cells: Vec<IVec3>,
     /// Where each cell's run of `sorted` starts, and one more for the end.
     starts: Vec<u32>,
     sorted: Vec<(DVec3, u32)>,
+}
+
+/// One word hashes faster than three. It tells apart cells within 2^27 of each other on the map, and 2^10 in height.
+#[inline(always)]
+fn key(cell: IVec3) -> u64 {
+    ((i64::from(cell.x) << 37).wrapping_add(i64::from(cell.y) << 10).wrapping_add(cell.z.into())) as u64
 }
 
 impl SpatialHash {
@@ -25,7 +31,7 @@ impl SpatialHash {
             // Samples along a road mostly share their predecessor's cell, which saves a look-up.
             let slot = match latest {
                 Some((latest_cell, slot)) if latest_cell == cell => slot,
-                _ => *hash.slots.entry(cell).or_insert_with(|| {
+                _ => *hash.slots.entry(key(cell)).or_insert_with(|| {
                     hash.cells.push(cell);
                     hash.starts.push(0);
                     hash.cells.len() as u32 - 1
@@ -68,7 +74,7 @@ impl SpatialHash {
 
     /// The points in a cell, each with its index.
     pub(crate) fn points_in(&self, cell: IVec3) -> &[(DVec3, u32)] {
-        self.slots.get(&cell).map_or(&[], |&slot| self.run(slot as usize))
+        self.slots.get(&key(cell)).map_or(&[], |&slot| self.run(slot as usize))
     }
 
     pub(crate) fn occupied_cells(&self) -> &[IVec3] {
@@ -82,7 +88,17 @@ impl SpatialHash {
 
     /// Visits each pair of points within `radius_m` once, lower index first, and returns the number of
     /// distances tested. The radius may not exceed the cell's size.
-    pub(crate) fn close_pairs(&self, radius_m: f64, mut visit: impl FnMut(usize, usize)) -> u64 {
+    pub(crate) fn close_pairs(&self, radius_m: f64, visit: impl FnMut(usize, usize)) -> u64 {
+        self.close_pairs_unless(radius_m, |_, _| false, visit)
+    }
+
+    /// The same, but cells are not compared if `dull` holds for the least and the greatest index in them.
+    pub(crate) fn close_pairs_unless(
+        &self,
+        radius_m: f64,
+        dull: impl Fn(usize, usize) -> bool,
+        mut visit: impl FnMut(usize, usize),
+    ) -> u64 {
         debug_assert!(radius_m <= self.cell_m);
         // The other 13 neighbours find this cell in their own turn; on level land nine more are empty.
         let one_layer = self.cells.iter().all(|cell| cell.z == self.cells[0].z);
@@ -99,12 +115,14 @@ impl SpatialHash {
         };
         for (slot, &cell) in self.cells.iter().enumerate() {
             let own = self.run(slot);
-            for (rank, &entry) in own.iter().enumerate() {
-                compare(entry, &own[rank + 1..]);
+            let (first, last) = (own[0].1, own[own.len() - 1].1);
+            if !dull(first as usize, last as usize) {
+                own.iter().enumerate().for_each(|(rank, &entry)| compare(entry, &own[rank + 1..]));
             }
             for &offset in &later {
                 let others = self.points_in(cell + offset);
-                if !others.is_empty() {
+                let Some((least, greatest)) = others.first().zip(others.last()) else { continue };
+                if !dull(first.min(least.1) as usize, last.max(greatest.1) as usize) {
                     own.iter().for_each(|&entry| compare(entry, others));
                 }
             }

@@ -143,6 +143,9 @@ pub(crate) struct Traffic {
 }
 
 impl Traffic {
+    /// What a tick must read of a vehicle with one place, even if it reviews none.
+    pub(crate) const BYTES_A_TICK: usize = Fleet::BYTES_A_TICK + size_of::<queues::Place>();
+
     /// Fills the network with as many of the vehicles as fit. Fails if a flow or an event does not suit it.
     pub(crate) fn new(network: Arc<Network>, settings: &TrafficSettings, seed: u64) -> Result<Self, TrafficError> {
         let clock = Clock { now: 0, step_s: settings.step_s as f32, ticks_per_s: 1.0 / settings.step_s as f32 };

@@ -104,11 +104,16 @@ impl<'a> Samples<'a> {
     /// Adds the meetings of two close samples, where `a` is the lower index.
     #[inline]
     fn examine(&self, a: usize, b: usize, found: &mut Vec<Meeting>) {
-        let (first, second) = (&self.segments[a], &self.segments[b]);
-        // A line is always near itself: it can only meet itself after going round a loop.
-        if first.strand != second.strand || second.from_m - first.from_m > 3.0 * self.radius_m {
+        if !self.in_a_row(a, b) {
             self.examine_apart(a, b, found);
         }
+    }
+
+    /// A line is always near itself: it can only meet itself after going round a loop.
+    #[inline]
+    fn in_a_row(&self, a: usize, b: usize) -> bool {
+        let (first, second) = (&self.segments[a], &self.segments[b]);
+        first.strand == second.strand && second.from_m - first.from_m <= 3.0 * self.radius_m
     }
 
     fn examine_apart(&self, a: usize, b: usize, found: &mut Vec<Meeting>) {
@@ -159,6 +164,10 @@ fn distinct(mut candidates: Vec<Meeting>) -> Vec<Meeting> {
 pub(crate) fn detect(samples: &Samples) -> Detection {
     let hash = samples.hash();
     let mut candidates = Vec::new();
-    let distance_tests = hash.close_pairs(samples.radius_m, |a, b| samples.examine(a, b, &mut candidates));
+    let distance_tests = hash.close_pairs_unless(
+        samples.radius_m,
+        |a, b| samples.in_a_row(a, b),
+        |a, b| samples.examine(a, b, &mut candidates),
+    );
     Detection { meetings: distinct(candidates), hash, distance_tests }
 }

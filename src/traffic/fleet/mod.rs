@@ -108,6 +108,8 @@ impl Segments {
 }
 
 impl Fleet {
+    pub(super) const BYTES_A_TICK: usize = size_of::<Block>() / WIDTH + 2 * size_of::<Stride>();
+
     pub(super) fn new(tuning: Tuning, vehicles: usize) -> Self {
         let blocks = vehicles.div_ceil(WIDTH);
         let strides = || {

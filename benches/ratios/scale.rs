@@ -1,0 +1,84 @@
+//! The cost of a vehicle as their number grows, beside the floor that memory sets.
+
+use std::path::Path;
+use std::time::Instant;
+
+use plotters::prelude::*;
+use switchback::bench_access::traffic::{BYTES_A_TICK, Simulation};
+
+use crate::{best_seconds, grid_scene};
+
+/// Grids, and the vehicles that fill each about as densely.
+const SIZES: [(u32, u32); 5] = [(10, 1000), (17, 3000), (30, 10_000), (55, 30_000), (100, 100_000)];
+const WARM_UP_TICKS: usize = 6000;
+const TIMED_TICKS: usize = 1200;
+
+struct Cost {
+    vehicles: f64,
+    tick_ns: f64,
+    floor_ns: f64,
+}
+
+/// The time to change a word in each cache line of as much memory as the vehicles' tick must touch.
+fn floor_ns(vehicles: u32) -> f64 {
+    let mut lines = vec![[1_u64; 8]; vehicles as usize * BYTES_A_TICK / 64];
+    best_seconds(|| std::hint::black_box(&mut lines).iter_mut().for_each(|line| line[0] += 1)) * 1e9
+        / f64::from(vehicles)
+}
+
+fn measure(folder: &Path, (size, vehicles): (u32, u32)) -> Cost {
+    let mut simulation = Simulation::new(&grid_scene(folder, size), vehicles).expect("a scene that builds");
+    (0..WARM_UP_TICKS).for_each(|_| simulation.step());
+    let timed = |_| {
+        let start = Instant::now();
+        simulation.step();
+        start.elapsed().as_secs_f64() * 1e3
+    };
+    let mut ticks_ms: Vec<f64> = (0..TIMED_TICKS).map(timed).collect();
+    assert!(simulation.vehicles() * 100 >= vehicles * 95, "too few vehicles for the run to count");
+    let memory_mb = memory_stats::memory_stats().map_or(f64::NAN, |usage| usage.physical_mem as f64 / 1e6);
+    drop(simulation);
+    ticks_ms.sort_by(f64::total_cmp);
+    let tick_ns = ticks_ms.iter().sum::<f64>() * 1e6 / TIMED_TICKS as f64 / f64::from(vehicles);
+    let ([p50_ms, p99_ms], floor_ns) =
+        ([50, 99].map(|percent| ticks_ms[TIMED_TICKS * percent / 100]), floor_ns(vehicles));
+    println!(
+        "grid {size:3}, {vehicles:6} vehicles: {tick_ns:5.1} ns each, floor {floor_ns:4.1}; \
+         tick {p50_ms:.2} ms, p99 {:.2} times that; {memory_mb:.0} MB",
+        p99_ms / p50_ms
+    );
+    Cost { vehicles: vehicles.into(), tick_ns, floor_ns }
+}
+
+fn plot(file: &Path, costs: &[Cost]) -> Result<(), Box<dyn std::error::Error>> {
+    let area = SVGBackend::new(file, (640, 340)).into_drawing_area();
+    area.fill(&WHITE)?;
+    let top_ns = 1.3 * costs.iter().map(|cost| cost.tick_ns).fold(0.0, f64::max);
+    let mut builder = ChartBuilder::on(&area);
+    builder.margin(14).x_label_area_size(42).y_label_area_size(58);
+    let mut chart = builder.build_cartesian_2d((800.0..130_000.0).log_scale(), 0.0..top_ns)?;
+    let (font, whole) = (("sans-serif", 15), |value: &f64| format!("{value:.0}"));
+    let mut mesh = chart.configure_mesh();
+    mesh.max_light_lines(0).bold_line_style(RGBColor(230, 230, 230)).label_style(font).x_labels(4).y_labels(7);
+    mesh.x_desc("vehicles").y_desc("ns a vehicle a tick").x_label_formatter(&whole).y_label_formatter(&whole).draw()?;
+    for (floor, label, colour) in [(false, "measured", RGBColor(20, 90, 180)), (true, "floor", RGBColor(214, 110, 20))]
+    {
+        let points = costs.iter().map(|cost| (cost.vehicles, if floor { cost.floor_ns } else { cost.tick_ns }));
+        let line = chart.draw_series(LineSeries::new(points, colour.filled().stroke_width(2)).point_size(4))?;
+        line.label(label).legend(move |(x, y)| Rectangle::new([(x, y - 3), (x + 12, y + 3)], colour.filled()));
+    }
+    chart.configure_series_labels().position(SeriesLabelPosition::UpperLeft).label_font(font).draw()?;
+    Ok(area.present()?)
+}
+
+pub fn run() {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let costs = SIZES.map(|size| measure(folder.path(), size));
+    println!(
+        "100,000 cost {:.2} times as much each as 10,000 (at most 1.5 wanted)",
+        costs[4].tick_ns / costs[2].tick_ns
+    );
+    if let Some(plots) = std::env::var_os("SWITCHBACK_PLOTS") {
+        plot(&Path::new(&plots).join("scale.svg"), &costs).expect("a writable folder");
+    }
+}
