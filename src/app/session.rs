@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use glam::DVec2;
 
 use super::clock::SimulationClock;
 use super::fly::{Controls, FlyCamera, Placement};
@@ -18,6 +19,11 @@ use crate::world::{Changes, World};
 
 /// In the profiler panel: five seconds at 60 Hz.
 pub(super) const FRAMES_KEPT: usize = 300;
+
+/// In their own lengths: how near vehicles must be for their lamps and pursuit points, and to be drawn at all.
+const VEHICLE_SIGHT_LENGTHS: [f64; 2] = [230.0, 1230.0];
+/// While the traffic is paused, vehicles are gathered again when the camera has moved this far.
+const REGATHER_M: f64 = 100.0;
 
 /// How to start.
 #[derive(Default)]
@@ -59,6 +65,8 @@ pub(super) struct Session {
     clock: SimulationClock,
     recorder: Recorder,
     vehicles: Vec<VehicleView>,
+    /// Where the camera was when they were gathered.
+    vehicles_eye: Option<DVec2>,
     vehicles_revision: u64,
     drawn: DrawCounts,
 }
@@ -75,7 +83,8 @@ impl Session {
         Ok(Self {
             camera: FlyCamera::new(placement, world.ground()),
             clock: SimulationClock::new(world.traffic().step_s()),
-            vehicles: world.traffic().vehicles().collect(),
+            vehicles: Vec::new(),
+            vehicles_eye: None,
             world,
             toggles: Toggles::showing(&launch.debug),
             time_rate: 1.0,
@@ -95,7 +104,7 @@ impl Session {
     pub(super) fn replace(&mut self, Stage { world, renderer, placement }: Stage) {
         self.camera = FlyCamera::new(placement, world.ground());
         (self.clock, self.dropped_s) = (SimulationClock::new(world.traffic().step_s()), 0.0);
-        self.vehicles = world.traffic().vehicles().collect();
+        self.vehicles_eye = None;
         (self.world, self.renderer) = (world, renderer);
     }
 
@@ -121,13 +130,20 @@ impl Session {
             self.world.tick();
             vehicles_moved = true;
         });
-        if vehicles_moved {
-            let _scope = timing::scope("traffic/poses");
-            self.vehicles_revision += 1;
-            self.vehicles.clear();
-            self.vehicles.extend(self.world.traffic().vehicles());
-        }
+        self.vehicles_eye.take_if(|_| vehicles_moved);
+        self.gather_vehicles();
         Ok(())
+    }
+
+    /// Those near enough to be seen, unless they are at hand already.
+    fn gather_vehicles(&mut self) {
+        let eye = self.camera.view.position.truncate();
+        if self.vehicles_eye.is_none_or(|before| before.distance(eye) > REGATHER_M) {
+            let _scope = timing::scope("traffic/poses");
+            (self.vehicles_eye, self.vehicles_revision) = (Some(eye), self.vehicles_revision + 1);
+            self.vehicles.clear();
+            self.vehicles.extend(self.world.traffic().vehicles_near(eye, VEHICLE_SIGHT_LENGTHS));
+        }
     }
 
     /// Blocks until all that the camera can see is on the GPU.
@@ -139,6 +155,7 @@ impl Session {
 
     /// Without a target, does everything but rasterise.
     pub(super) fn draw(&mut self, target: Option<&wgpu::TextureView>, size: [u32; 2], overlay: Option<Overlay>) {
+        self.gather_vehicles();
         let _scope = timing::scope("drawing");
         let tick_alpha = self.clock.blend();
         let frame = Frame {

@@ -42,6 +42,6 @@ impl WindingRoads {
             Some(detection) => (detection.meetings, detection.distance_tests),
             None => meetings::detect_by_brute_force(&samples),
         };
-        Found { samples: samples.middles.len(), meetings: meetings.len(), distance_tests }
+        Found { samples: samples.len(), meetings: meetings.len(), distance_tests }
     }
 }

@@ -48,9 +48,18 @@ impl Polyline {
     }
 
     fn segment_at(&self, along_m: f64) -> usize {
-        self.distances_m.partition_point(|&at| at <= along_m).clamp(1, self.points.len() - 1) - 1
+        // Most lines are about evenly sampled, so a guess is seldom more than one out.
+        let guess = ((along_m / self.length_m() * (self.points.len() - 1) as f64) as usize).min(self.points.len());
+        let passed = match self.distances_m.get(guess.wrapping_sub(1)..guess + 3) {
+            Some(&[a, b, c, d]) if a <= along_m && along_m < d => {
+                guess + usize::from(b <= along_m) + usize::from(c <= along_m)
+            }
+            _ => self.distances_m.partition_point(|&at| at <= along_m),
+        };
+        passed.clamp(1, self.points.len() - 1) - 1
     }
 
+    #[inline]
     fn point_on(&self, segment: usize, along_m: f64) -> DVec3 {
         let (from, to) = (self.distances_m[segment], self.distances_m[segment + 1]);
         let share = if to > from { ((along_m - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 };
@@ -119,9 +128,9 @@ impl Polyline {
     /// Evenly spaced points from end to end, at most `spacing_m` apart.
     pub(crate) fn even_points(&self, spacing_m: f64) -> impl ExactSizeIterator<Item = DVec3> {
         let segments = ((self.length_m() / spacing_m - 1e-9).ceil() as usize).max(1);
-        let mut segment = 0;
-        (0..segments + 1).map(move |index| {
-            let along_m = self.length_m() * index as f64 / segments as f64;
+        let (mut segment, step_m) = (0, self.length_m() / segments as f64);
+        (0..segments as u32 + 1).map(move |index| {
+            let along_m = step_m * f64::from(index);
             while segment + 2 < self.points.len() && self.distances_m[segment + 1] < along_m {
                 segment += 1;
             }

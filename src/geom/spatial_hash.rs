@@ -1,84 +1,115 @@
 //! A uniform 3D grid over points, which finds close pairs by looking only in the 27 cells round each.
+//!
+//! Points come along lines, so a cell holds runs of consecutive ones. Cells are hashed in flat tiles, so that most of
+//! a cell's neighbours need no look-up and lie in the same few cache lines.
+
+use std::ops::Range;
 
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 
+const TILE_BITS: i32 = 3;
+const TILE_SIDE: i32 = 1 << TILE_BITS;
+const NO_RUN: u32 = u32::MAX;
+
+/// For each of its cells, the latest run.
+type Tile = [u32; (TILE_SIDE * TILE_SIDE) as usize];
+
+/// Consecutive points in one cell. It ends where the next starts.
+#[derive(Clone, Copy, Debug)]
+struct Run {
+    first: u32,
+    /// The one before it in the same cell.
+    earlier: u32,
+    tile: u32,
+    cell: IVec3,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SpatialHash {
     cell_m: f64,
+    points: Vec<DVec3>,
+    runs: Vec<Run>,
     slots: FxHashMap<u64, u32>,
-    /// The occupied cells, in the order that the points first reach them.
-    cells: Vec<IVec3>,
-    /// Where each cell's run of `sorted` starts, and one more for the end.
-    starts: Vec<u32>,
-    sorted: Vec<(DVec3, u32)>,
+    tiles: Vec<Tile>,
 }
 
-/// One word hashes faster than three. It tells apart cells within 2^27 of each other on the map, and 2^10 in height.
+/// Tells apart tiles within 2^27 of each other on the map, and 2^10 in height.
 #[inline(always)]
-fn key(cell: IVec3) -> u64 {
-    ((i64::from(cell.x) << 37).wrapping_add(i64::from(cell.y) << 10).wrapping_add(cell.z.into())) as u64
+fn tile_key(cell: IVec3) -> u64 {
+    let [x, y, z] = [cell.x >> TILE_BITS, cell.y >> TILE_BITS, cell.z].map(i64::from);
+    (x << 37).wrapping_add(y << 10).wrapping_add(z) as u64
+}
+
+#[inline(always)]
+fn within_tile(cell: IVec3) -> usize {
+    ((cell.y & (TILE_SIDE - 1)) * TILE_SIDE + (cell.x & (TILE_SIDE - 1))) as usize
 }
 
 impl SpatialHash {
-    pub(crate) fn new(points: &[DVec3], cell_m: f64) -> Self {
-        let mut hash = Self { cell_m, ..Self::default() };
-        hash.slots.reserve(points.len() / 2);
-        let mut latest = None;
-        let mut slot_of = Vec::with_capacity(points.len());
-        for &point in points {
+    pub(crate) fn new(points: Vec<DVec3>, cell_m: f64) -> Self {
+        let mut hash = Self { cell_m, runs: Vec::with_capacity(points.len() / 3), ..Self::default() };
+        hash.tiles.reserve(points.len() / 64);
+        hash.slots.reserve(points.len() / 64);
+        for (index, &point) in points.iter().enumerate() {
             let cell = hash.cell_of(point);
-            // Samples along a road mostly share their predecessor's cell, which saves a look-up.
-            let slot = match latest {
-                Some((latest_cell, slot)) if latest_cell == cell => slot,
-                _ => *hash.slots.entry(key(cell)).or_insert_with(|| {
-                    hash.cells.push(cell);
-                    hash.starts.push(0);
-                    hash.cells.len() as u32 - 1
+            let tile = match hash.runs.last() {
+                Some(latest) if latest.cell == cell => continue,
+                Some(latest) if tile_key(latest.cell) == tile_key(cell) => latest.tile,
+                _ => *hash.slots.entry(tile_key(cell)).or_insert_with(|| {
+                    hash.tiles.push([NO_RUN; _]);
+                    hash.tiles.len() as u32 - 1
                 }),
             };
-            latest = Some((cell, slot));
-            hash.starts[slot as usize] += 1;
-            slot_of.push(slot);
+            let earlier = std::mem::replace(&mut hash.tiles[tile as usize][within_tile(cell)], hash.runs.len() as u32);
+            hash.runs.push(Run { first: index as u32, earlier, tile, cell });
         }
-        // A counting sort: each start begins at the end of its run and is counted back.
-        let mut end = 0;
-        for start in &mut hash.starts {
-            end += *start;
-            *start = end;
-        }
-        hash.starts.push(end);
-        hash.sorted = vec![(DVec3::ZERO, 0); points.len()];
-        for (index, &slot) in slot_of.iter().enumerate().rev() {
-            hash.starts[slot as usize] -= 1;
-            hash.sorted[hash.starts[slot as usize] as usize] = (points[index], index as u32);
-        }
-        hash
+        Self { points, ..hash }
     }
 
     pub(crate) fn cell_m(&self) -> f64 {
         self.cell_m
     }
 
+    pub(crate) fn points(&self) -> &[DVec3] {
+        &self.points
+    }
+
     /// Cell (i, j, k) spans from (i, j, k) to (i + 1, j + 1, k + 1) times the cell's size.
+    #[inline]
     pub(crate) fn cell_of(&self, point: DVec3) -> IVec3 {
         // A cast and a comparison: `floor` is a library call on baseline x86-64.
-        let scaled = point / self.cell_m;
+        let scaled = point * (1.0 / self.cell_m);
         let towards_zero = scaled.as_ivec3();
         towards_zero - IVec3::from(scaled.cmplt(towards_zero.as_dvec3()))
     }
 
-    fn run(&self, slot: usize) -> &[(DVec3, u32)] {
-        &self.sorted[self.starts[slot] as usize..self.starts[slot + 1] as usize]
+    #[inline]
+    fn latest_run(&self, cell: IVec3) -> u32 {
+        self.slots.get(&tile_key(cell)).map_or(NO_RUN, |&tile| self.tiles[tile as usize][within_tile(cell)])
+    }
+
+    #[inline]
+    fn indices(&self, run: usize) -> Range<usize> {
+        self.runs[run].first as usize..self.runs.get(run + 1).map_or(self.points.len(), |next| next.first as usize)
+    }
+
+    /// The points of a run, and of those before it in its cell.
+    #[inline]
+    fn back_from(&self, mut run: u32) -> impl Iterator<Item = Range<usize>> {
+        std::iter::from_fn(move || {
+            let earlier = self.runs.get(run as usize)?.earlier;
+            Some(self.indices(std::mem::replace(&mut run, earlier) as usize))
+        })
     }
 
     /// The points in a cell, each with its index.
-    pub(crate) fn points_in(&self, cell: IVec3) -> &[(DVec3, u32)] {
-        self.slots.get(&key(cell)).map_or(&[], |&slot| self.run(slot as usize))
+    pub(crate) fn points_in(&self, cell: IVec3) -> impl Iterator<Item = (DVec3, usize)> {
+        self.back_from(self.latest_run(cell)).flatten().map(|index| (self.points[index], index))
     }
 
-    pub(crate) fn occupied_cells(&self) -> &[IVec3] {
-        &self.cells
+    pub(crate) fn occupied_cells(&self) -> impl Iterator<Item = IVec3> {
+        self.runs.iter().filter(|run| run.earlier == NO_RUN).map(|run| run.cell)
     }
 
     /// A cell and the 26 that touch it.
@@ -86,14 +117,10 @@ impl SpatialHash {
         (0..27).map(move |index| cell + IVec3::new(index % 3, index / 3 % 3, index / 9) - 1)
     }
 
-    /// Visits each pair of points within `radius_m` once, lower index first, and returns the number of
-    /// distances tested. The radius may not exceed the cell's size.
-    pub(crate) fn close_pairs(&self, radius_m: f64, visit: impl FnMut(usize, usize)) -> u64 {
-        self.close_pairs_unless(radius_m, |_, _| false, visit)
-    }
-
-    /// The same, but cells are not compared if `dull` holds for the least and the greatest index in them.
-    pub(crate) fn close_pairs_unless(
+    /// Visits each pair of points within `radius_m` once, lower index first, and returns the number of distances
+    /// tested. The radius may not exceed the cell's size. Points are not compared if `dull` holds for a lower index
+    /// than either and a higher one, both included.
+    pub(crate) fn close_pairs(
         &self,
         radius_m: f64,
         dull: impl Fn(usize, usize) -> bool,
@@ -101,29 +128,44 @@ impl SpatialHash {
     ) -> u64 {
         debug_assert!(radius_m <= self.cell_m);
         // The other 13 neighbours find this cell in their own turn; on level land nine more are empty.
-        let one_layer = self.cells.iter().all(|cell| cell.z == self.cells[0].z);
+        let one_layer = self.runs.iter().all(|run| run.cell.z == self.runs[0].cell.z);
         let later: Vec<IVec3> =
             Self::neighbourhood(IVec3::ZERO).skip(14).take(if one_layer { 4 } else { 13 }).collect();
         let mut tests = 0;
-        let mut compare = |(point, index): (DVec3, u32), others: &[(DVec3, u32)]| {
-            tests += others.len() as u64;
-            for &(other, other_index) in others {
-                if point.distance_squared(other) <= radius_m * radius_m {
-                    visit(index.min(other_index) as usize, index.max(other_index) as usize);
+        for (index, run) in self.runs.iter().enumerate() {
+            let (own, key, tile) = (self.indices(index), tile_key(run.cell), &self.tiles[run.tile as usize]);
+            // Gathered without a branch, since whether a neighbour is empty cannot be foreseen.
+            let (mut latest, mut count) = ([index as u32; 15], 1);
+            for cell in later.iter().map(|&offset| run.cell + offset) {
+                latest[count] = if tile_key(cell) == key { tile[within_tile(cell)] } else { self.latest_run(cell) };
+                count += usize::from(latest[count] != NO_RUN);
+            }
+            for &latest in &latest[..count] {
+                for others in self.back_from(latest) {
+                    if !dull(own.start.min(others.start), own.end.max(others.end) - 1) {
+                        tests += self.compare(own.clone(), others, radius_m, &mut visit);
+                    }
                 }
             }
-        };
-        for (slot, &cell) in self.cells.iter().enumerate() {
-            let own = self.run(slot);
-            let (first, last) = (own[0].1, own[own.len() - 1].1);
-            if !dull(first as usize, last as usize) {
-                own.iter().enumerate().for_each(|(rank, &entry)| compare(entry, &own[rank + 1..]));
-            }
-            for &offset in &later {
-                let others = self.points_in(cell + offset);
-                let Some((least, greatest)) = others.first().zip(others.last()) else { continue };
-                if !dull(first.min(least.1) as usize, last.max(greatest.1) as usize) {
-                    own.iter().for_each(|&entry| compare(entry, others));
+        }
+        tests
+    }
+
+    #[inline(never)]
+    fn compare(
+        &self,
+        own: Range<usize>,
+        others: Range<usize>,
+        radius_m: f64,
+        visit: &mut impl FnMut(usize, usize),
+    ) -> u64 {
+        let mut tests = 0;
+        for (a, point) in own.clone().zip(&self.points[own.clone()]) {
+            let first = if own == others { a + 1 } else { others.start };
+            tests += (others.end - first) as u64;
+            for (b, other) in (first..).zip(&self.points[first..others.end]) {
+                if point.distance_squared(*other) <= radius_m * radius_m {
+                    visit(a.min(b), a.max(b));
                 }
             }
         }
@@ -145,7 +187,7 @@ mod tests {
             let points: Vec<DVec3> = (0..600).map(|_| point()).collect();
             let radius_m = 3.0 + seed as f64 / 4.0;
             let mut found = Vec::new();
-            SpatialHash::new(&points, 8.0).close_pairs(radius_m, |a, b| found.push((a, b)));
+            SpatialHash::new(points.clone(), 8.0).close_pairs(radius_m, |_, _| false, |a, b| found.push((a, b)));
             found.sort_unstable();
             let pairs = (0..points.len()).flat_map(|a| (a + 1..points.len()).map(move |b| (a, b)));
             let expected: Vec<_> = pairs.filter(|&(a, b)| points[a].distance(points[b]) <= radius_m).collect();

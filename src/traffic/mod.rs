@@ -47,7 +47,9 @@ pub(crate) use self::signals::Aspect;
 use self::signals::Signal;
 use self::travel_times::TravelTimes;
 use self::vehicle::{Task, Tick, Trip, Vehicle, VehicleId};
-pub(crate) use self::view::{Blinker, ClaimView, Pose, TripId, VehicleView, WaitView};
+#[cfg(test)]
+pub(crate) use self::view::Pose;
+pub(crate) use self::view::{Blinker, TripId, VehicleView};
 use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::network::{JunctionId, LaneId, WayId};

@@ -97,6 +97,45 @@ impl Traffic {
         self.live().map(|id| self.view(id))
     }
 
+    pub(crate) fn speeds_m_s(&self) -> impl Iterator<Item = f32> {
+        self.fleet.speeds_m_s()
+    }
+
+    /// Those within `reach` of their own lengths of `eye`. Beyond `detailed` lengths only the pose is worked out.
+    pub(crate) fn vehicles_near(&self, eye: DVec2, [detailed, reach]: [f64; 2]) -> impl Iterator<Item = VehicleView> {
+        let longest_m = VehicleKind::ALL.into_iter().map(|kind| kind.body().length_m).fold(0.0, f32::max);
+        let furthest_m2 = (reach * f64::from(longest_m)).powi(2);
+        self.vehicles.ids().filter_map(move |id| {
+            let apart_m2 = self.fleet.axle(id).unwrap_or_else(|| self.vehicles[id].axle).distance_squared(eye);
+            let vehicle = (apart_m2 < furthest_m2).then(|| &self.vehicles[id]).filter(|it| it.task != Task::Gone)?;
+            let lengths = apart_m2.sqrt() / f64::from(vehicle.kind.body().length_m);
+            (lengths < reach).then(|| if lengths < detailed { self.view(id) } else { self.distant_view(id) })
+        })
+    }
+
+    fn distant_view(&self, id: VehicleId) -> VehicleView {
+        let vehicle = self.current_state(id);
+        let rear_axle = vehicle.axle.extend(path_point(&self.network, &self.queues, vehicle.current, 0.0).z.into());
+        let to_centre_m = vehicle.kind.body().length_m / 2.0 - vehicle.kind.body().rear_overhang_m;
+        let pose = |ahead_m: f32| {
+            let centre = rear_axle + (vehicle.heading * ahead_m).as_dvec2().extend(0.0);
+            Pose { centre, heading: vehicle.heading, grade: 0.0 }
+        };
+        VehicleView {
+            id: self.trips[id].id,
+            kind: vehicle.kind,
+            pose: pose(to_centre_m),
+            previous: pose(to_centre_m - vehicle.rolled_m),
+            speed_m_s: vehicle.speed_m_s,
+            wheel_angle_rad: 0.0,
+            blinker: Blinker::None,
+            braking: false,
+            opacity: 1.0,
+            rear_axle,
+            pursuit_point: rear_axle,
+        }
+    }
+
     fn view(&self, id: VehicleId) -> VehicleView {
         let (network, vehicle) = (&*self.network, &self.current_state(id));
         let mut earlier = vehicle.clone();

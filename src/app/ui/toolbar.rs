@@ -51,7 +51,7 @@ fn menu_item(ui: &mut Ui, toggle: Toggle, toggles: &mut Toggles) {
 
 pub(super) fn status(ui: &mut Ui, session: &Session) {
     let figures = [
-        (Some(session.vehicles().len() as f64), "vehicles", "In the simulation"),
+        (Some(f64::from(session.world.traffic().stats().vehicles)), "vehicles", "In the simulation"),
         (Some(session.placement().height_m), "m up", "Above the ground"),
         (Some(session.camera.speed_m_s), "m/s", "Flying speed: turn the wheel to change it"),
         (session.history.frames_per_second().map(f64::from), "fps", "Frames a second"),

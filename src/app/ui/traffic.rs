@@ -37,9 +37,10 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         }
     });
 
-    let (vehicles, seconds) = (session.vehicles(), session.world.traffic().time_s() as u64);
-    let speeds_m_s = || vehicles.iter().map(|vehicle| vehicle.speed_m_s.abs());
-    let mean_km_h = 3.6 * speeds_m_s().sum::<f32>() / vehicles.len().max(1) as f32;
+    let (vehicles, seconds) =
+        (session.world.traffic().stats().vehicles as usize, session.world.traffic().time_s() as u64);
+    let speeds_m_s = || session.world.traffic().speeds_m_s();
+    let mean_km_h = 3.6 * speeds_m_s().sum::<f32>() / vehicles.max(1) as f32;
     let standing = speeds_m_s().filter(|&speed| speed < STANDING_M_S).count();
     let stats = session.world.traffic().stats();
     let facts = [
@@ -48,7 +49,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
             format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60),
             "Simulated hours, minutes and seconds",
         ),
-        ("On the road", theme::grouped(vehicles.len() as u64), "Vehicles, now"),
+        ("On the road", theme::grouped(vehicles as u64), "Vehicles, now"),
         ("Standing", theme::grouped(standing as u64), "At a signal, giving way or queuing"),
         ("Mean speed", format!("{mean_km_h:.0} km/h"), "Of all vehicles, now"),
         ("Trips finished", theme::grouped(stats.trips_finished), "Since the start"),

@@ -194,7 +194,7 @@ impl OpenWindow {
             self.session.camera.speed_m_s,
             self.session.world.traffic().time_s(),
             self.session.progress(),
-            self.session.vehicles().len(),
+            self.session.world.traffic().stats().vehicles,
             self.session.world.traffic().stats().breakdowns,
             self.session.closed_links().count(),
             size[0],

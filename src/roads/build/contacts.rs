@@ -81,7 +81,7 @@ impl Posts {
     }
 
     pub(super) fn hash(&self, cell_m: f64) -> SpatialHash {
-        SpatialHash::new(&self.points.iter().map(|point| point.extend(0.0)).collect::<Vec<_>>(), cell_m)
+        SpatialHash::new(self.points.iter().map(|point| point.extend(0.0)).collect(), cell_m)
     }
 
     pub(super) fn widest_half_m(&self) -> f64 {
@@ -131,13 +131,15 @@ pub(super) fn find(graph: &Graph, posts: &Posts) -> Contacts {
     let beyond_widths_m = MEDIAN_M + WATCHED_M + POST_SPACING_M;
     let radius_m = 2.0 * posts.widest_half_m() + beyond_widths_m;
     let mut found = Vec::new();
-    posts.hash(radius_m).close_pairs(radius_m, |a, b| {
+    // Most pairs are just posts in a row: neighbours, or the ends of a nearly straight stretch.
+    let in_a_row = |a: usize, b: usize| {
+        let straight =
+            || posts.points[a].distance_squared(posts.points[b]) > (0.8 * POST_SPACING_M * (b - a) as f64).powi(2);
+        posts.edges[a] == posts.edges[b] && (b - a < 3 || b - a < 16 && straight())
+    };
+    posts.hash(radius_m).close_pairs(radius_m, in_a_row, |a, b| {
         let reach_m = posts.half_widths_m[a] + posts.half_widths_m[b] + beyond_widths_m;
-        let apart_m2 = posts.points[a].distance_squared(posts.points[b]);
-        // Most pairs are just posts in a row.
-        let in_a_row = posts.edges[a] == posts.edges[b]
-            && (b - a < 3 || apart_m2 > (0.8 * POST_SPACING_M * (b - a) as f64).powi(2));
-        if !in_a_row && apart_m2 < reach_m * reach_m {
+        if posts.points[a].distance_squared(posts.points[b]) < reach_m * reach_m && !in_a_row(a, b) {
             found.extend(finder.contact(a, b));
             found.extend(finder.contact(b, a));
         }

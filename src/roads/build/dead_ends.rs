@@ -39,7 +39,7 @@ pub(super) fn reaches(graph: &Graph) -> Vec<Option<Reach>> {
             let (along_m, sign) = if end.end == 0 { (trim_m, -1.0) } else { (length_m - trim_m, 1.0) };
             let centre = edge.line.point_at(along_m).truncate() + edge.line.direction_at(along_m) * sign * ahead_m;
             let cells = SpatialHash::neighbourhood(hash.cell_of(centre.extend(0.0))).filter(|cell| cell.z == 0);
-            !cells.flat_map(|cell| hash.points_in(cell)).any(|&(_, post)| blocks(post as usize, centre, trim_m))
+            !cells.flat_map(|cell| hash.points_in(cell)).any(|(_, post)| blocks(post, centre, trim_m))
         };
         let trims_m = (0..).map(|step| ahead_m + 2.0 * f64::from(step));
         let wanted_m = trims_m.take_while(|&trim_m| trim_m < LONGEST_RETREAT_M.min(length_m)).find(is_clear);

@@ -3,7 +3,9 @@
 //! A close pair of samples is only a hint. A meeting is a true crossing of their segments, or an end that
 //! lies on another line's carriageway, so roads that merely run side by side stay apart.
 
-use glam::{DVec2, DVec3};
+use std::ops::Range;
+
+use glam::DVec3;
 
 use crate::geom::{Polyline, SpatialHash, nearest_on_segment, segments_cross};
 
@@ -14,6 +16,11 @@ const SAME_LEVEL_M: f64 = 2.5;
 const END_SNAP_M: f64 = 1.5;
 /// Meetings of the same two lines within this distance along both are one.
 const SAME_MEETING_M: f64 = 2.0 * SAMPLE_SPACING_M;
+
+/// A cell is this many times as wide as it need be. Fewer cells save more than the extra comparisons cost.
+const CELL_RADII: f64 = 2.5;
+/// A line that turns less than this, in radians, is always getting further from where it has been.
+const NO_RETURN_RAD: f32 = 1.5;
 
 pub(crate) struct Strand<'a> {
     pub line: &'a Polyline,
@@ -41,11 +48,12 @@ pub(crate) struct Detection {
 pub(crate) fn detect_by_brute_force(samples: &Samples) -> (Vec<Meeting>, u64) {
     let (mut candidates, mut distance_tests) = (Vec::new(), 0);
     let reach = samples.radius_m * samples.radius_m;
-    for (a, &point) in samples.middles.iter().enumerate() {
-        distance_tests += samples.middles.len() as u64;
-        for (b, &other) in samples.middles.iter().enumerate() {
+    let middles = samples.middles();
+    for (a, &point) in middles.iter().enumerate() {
+        distance_tests += middles.len() as u64;
+        for (b, &other) in middles.iter().enumerate() {
             if point.distance_squared(other) <= reach && a < b {
-                samples.examine(a, b, &mut candidates);
+                samples.examine([a, b], point.distance_squared(other), &mut candidates);
             }
         }
     }
@@ -55,83 +63,103 @@ pub(crate) fn detect_by_brute_force(samples: &Samples) -> (Vec<Meeting>, u64) {
 /// The strands cut into short segments; a sample is a segment's middle.
 pub(crate) struct Samples<'a> {
     strands: &'a [Strand<'a>],
-    pub middles: Vec<DVec3>,
-    segments: Vec<Segment>,
+    /// For each sample its strand, and for each strand how it is cut.
+    owners: Vec<u32>,
+    cuts: Vec<Cuts>,
     /// Any two samples whose segments meet are within this distance.
-    pub radius_m: f64,
+    radius_m: f64,
 }
 
-struct Segment {
-    strand: u32,
-    half_span: DVec2,
-    from_m: f64,
+struct Cuts {
+    samples: Range<usize>,
     length_m: f64,
+    /// It can only meet itself after going round a loop of more samples than this.
+    shortest_loop: usize,
 }
 
 impl<'a> Samples<'a> {
     pub(crate) fn new(strands: &'a [Strand<'a>]) -> Self {
-        let count = strands.iter().map(|strand| (strand.line.length_m() / SAMPLE_SPACING_M) as usize + 1).sum();
-        let (mut middles, mut segments) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        for (index, strand) in strands.iter().enumerate() {
-            let points = strand.line.even_points(SAMPLE_SPACING_M);
-            let length_m = strand.line.length_m() / (points.len() - 1) as f64;
-            let mut from = strand.line.first();
-            for (rank, to) in points.skip(1).enumerate() {
-                middles.push(from.midpoint(to));
-                let half_span = (to - from).truncate() / 2.0;
-                segments.push(Segment { strand: index as u32, half_span, from_m: rank as f64 * length_m, length_m });
-                from = to;
-            }
-        }
         let snap = |strand: &Strand| strand.half_width_m + END_SNAP_M;
         let open = strands.iter().any(|strand| strand.open_ends);
         let snap_m = if open { strands.iter().map(snap).fold(0.0, f64::max) } else { 0.0 };
-        Self { strands, middles, segments, radius_m: (snap_m + SAMPLE_SPACING_M).hypot(SAME_LEVEL_M) }
+        let radius_m = (snap_m + SAMPLE_SPACING_M).hypot(SAME_LEVEL_M);
+        let (mut owners, mut cuts) = (Vec::new(), Vec::with_capacity(strands.len()));
+        for (index, strand) in strands.iter().enumerate() {
+            let (first, count) = (owners.len(), strand.line.even_points(SAMPLE_SPACING_M).len() - 1);
+            owners.resize(first + count, index as u32);
+            let length_m = strand.line.length_m() / count as f64;
+            cuts.push(Cuts {
+                samples: first..first + count,
+                length_m,
+                shortest_loop: (3.0 * radius_m / length_m) as usize,
+            });
+        }
+        Self { strands, owners, cuts, radius_m }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.owners.len()
+    }
+
+    fn middles(&self) -> Vec<DVec3> {
+        let mut middles = Vec::with_capacity(self.len());
+        for strand in self.strands {
+            let mut from = strand.line.first();
+            let mut points = strand.line.even_points(SAMPLE_SPACING_M);
+            points.next();
+            middles.extend(points.map(|to| std::mem::replace(&mut from, to).midpoint(to)));
+        }
+        middles
     }
 
     pub(crate) fn hash(&self) -> SpatialHash {
-        SpatialHash::new(&self.middles, self.radius_m.ceil())
-    }
-
-    fn ends(&self, sample: usize) -> [DVec2; 2] {
-        [-1.0, 1.0].map(|sign| self.middles[sample].truncate() + self.segments[sample].half_span * sign)
+        SpatialHash::new(self.middles(), (CELL_RADII * self.radius_m).ceil())
     }
 
     fn along_m(&self, sample: usize, share: f64) -> f64 {
-        self.segments[sample].from_m + self.segments[sample].length_m * share
+        let cuts = &self.cuts[self.owners[sample] as usize];
+        ((sample - cuts.samples.start) as f64 + share) * cuts.length_m
     }
 
     /// Adds the meetings of two close samples, where `a` is the lower index.
     #[inline]
-    fn examine(&self, a: usize, b: usize, found: &mut Vec<Meeting>) {
-        if !self.in_a_row(a, b) {
+    fn examine(&self, [a, b]: [usize; 2], apart_m2: f64, found: &mut Vec<Meeting>) {
+        // Segments that cross have their middles within a spacing; only an end reaches further.
+        let is_end = |sample: usize| {
+            [sample.wrapping_sub(1), sample + 1].iter().any(|&next| self.owners.get(next) != Some(&self.owners[sample]))
+        };
+        let may_cross = apart_m2 <= SAMPLE_SPACING_M.powi(2) + SAME_LEVEL_M.powi(2);
+        if (may_cross || is_end(a) || is_end(b)) && !self.in_a_row(a, b) {
             self.examine_apart(a, b, found);
         }
     }
 
-    /// A line is always near itself: it can only meet itself after going round a loop.
+    /// A line is always near itself.
     #[inline]
     fn in_a_row(&self, a: usize, b: usize) -> bool {
-        let (first, second) = (&self.segments[a], &self.segments[b]);
-        first.strand == second.strand && second.from_m - first.from_m <= 3.0 * self.radius_m
+        self.owners[a] == self.owners[b] && b - a <= self.cuts[self.owners[a] as usize].shortest_loop
     }
 
     fn examine_apart(&self, a: usize, b: usize, found: &mut Vec<Meeting>) {
-        if (self.middles[a].z - self.middles[b].z).abs() > SAME_LEVEL_M {
+        let strands = [a, b].map(|sample| self.owners[sample] as usize);
+        let ends = [a, b].map(|sample| {
+            [0.0, 1.0]
+                .map(|share| self.strands[self.owners[sample] as usize].line.point_at(self.along_m(sample, share)))
+        });
+        if (ends[0][0].z + ends[0][1].z - ends[1][0].z - ends[1][1].z).abs() > 2.0 * SAME_LEVEL_M {
             return;
         }
-        let strands = [a, b].map(|sample| self.segments[sample].strand as usize);
+        let ends = ends.map(|ends| ends.map(DVec3::truncate));
         let mut add = |shares: [f64; 2], miss_m: f64| {
             let along_m = [self.along_m(a, shares[0]), self.along_m(b, shares[1])];
             found.push(Meeting { strands, along_m, miss_m });
         };
-        let ends = [self.ends(a), self.ends(b)];
         if let Some((on_a, on_b)) = segments_cross(ends[0], ends[1]) {
             add([on_a, on_b], 0.0);
         }
         for (own, sample) in [a, b].into_iter().enumerate().filter(|&(own, _)| self.strands[strands[own]].open_ends) {
-            let is_last = self.segments.get(sample + 1).is_none_or(|next| next.strand as usize != strands[own]);
-            let is_end = [self.segments[sample].from_m == 0.0, is_last];
+            let samples = &self.cuts[strands[own]].samples;
+            let is_end = [sample == samples.start, sample + 1 == samples.end];
             for tip in (0..2).filter(|&tip| is_end[tip]) {
                 let (share, foot) = nearest_on_segment(ends[1 - own][0], ends[1 - own][1], ends[own][tip]);
                 let miss_m = foot.distance(ends[own][tip]);
@@ -163,11 +191,20 @@ fn distinct(mut candidates: Vec<Meeting>) -> Vec<Meeting> {
 
 pub(crate) fn detect(samples: &Samples) -> Detection {
     let hash = samples.hash();
-    let mut candidates = Vec::new();
-    let distance_tests = hash.close_pairs_unless(
-        samples.radius_m,
-        |a, b| samples.in_a_row(a, b),
-        |a, b| samples.examine(a, b, &mut candidates),
-    );
+    let (middles, mut candidates) = (hash.points(), Vec::new());
+    // For each sample, at least how far its strand has turned since its start.
+    let mut turned_rad = vec![0.0; middles.len()];
+    for cuts in &samples.cuts {
+        let (own, mut total_rad) = (cuts.samples.clone(), 0.0);
+        for (turned_rad, [a, b, c]) in turned_rad[own.clone()].iter_mut().skip(2).zip(middles[own].array_windows()) {
+            total_rad += ((*a + *c - 2.0 * *b).truncate().abs().element_sum() * (1.0 / cuts.length_m)) as f32;
+            *turned_rad = total_rad;
+        }
+    }
+    let cannot_meet =
+        |a: usize, b: usize| samples.owners[a] == samples.owners[b] && turned_rad[b] - turned_rad[a] < NO_RETURN_RAD;
+    let examine =
+        |a: usize, b: usize| samples.examine([a, b], middles[a].distance_squared(middles[b]), &mut candidates);
+    let distance_tests = hash.close_pairs(samples.radius_m, cannot_meet, examine);
     Detection { meetings: distinct(candidates), hash, distance_tests }
 }

@@ -37,7 +37,7 @@ struct Bookmark {
 }
 
 pub(super) struct Fleet {
-    level: Level,
+    pub level: Level,
     tuning: Tuning,
     blocks: Vec<Block>,
     /// For each block, a bit for each vehicle that is on the road, that is due for a review, and that is settled.
@@ -197,6 +197,20 @@ impl Fleet {
     #[inline]
     pub(super) fn prefetch_bookmark(&self, id: VehicleId) {
         prefetch(&self.bookmarks[id.index()]);
+    }
+
+    /// Of those on the road; one that is parked counts as standing.
+    pub(super) fn speeds_m_s(&self) -> impl Iterator<Item = f32> {
+        let seats = self.live.iter().enumerate().flat_map(|(block, &bits)| Seats { first: block * WIDTH, bits });
+        seats.map(|id| self.strides[WIDTH + id.index()].speed_m_s)
+    }
+
+    /// None if the fleet is not moving it.
+    #[inline]
+    pub(super) fn axle(&self, id: VehicleId) -> Option<DVec2> {
+        let (block, slot) = seat(id);
+        let [east_m, north_m] = &self.blocks[block].axle;
+        Some(self.bookmarks[id.index()].as_ref()?.anchor + Vec2::new(east_m[slot], north_m[slot]).as_dvec2())
     }
 
     /// Brings a vehicle's pose and speed up to date.

@@ -69,11 +69,15 @@ impl Judge {
     pub fn see(&mut self, traffic: &Traffic) {
         let (time_s, views) = (traffic.time_s(), traffic.vehicles().collect::<Vec<_>>());
         let centres: Vec<DVec3> = views.iter().map(|view| view.pose.centre.with_z(0.0)).collect();
-        SpatialHash::new(&centres, 11.0).close_pairs(11.0, |a, b| {
-            if overlap(&views[a], &views[b]) {
-                self.blame("overlap", traffic, &[&views[a], &views[b]]);
-            }
-        });
+        SpatialHash::new(centres, 11.0).close_pairs(
+            11.0,
+            |_, _| false,
+            |a, b| {
+                if overlap(&views[a], &views[b]) {
+                    self.blame("overlap", traffic, &[&views[a], &views[b]]);
+                }
+            },
+        );
         let mut before = std::mem::take(&mut self.seen);
         for view in views {
             let mut seen = Seen { view, mark: (view.pose.centre, time_s), turned_rad: 0.0 };
