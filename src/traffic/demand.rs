@@ -64,7 +64,7 @@ pub(super) fn kerb_range_m(network: &Network, lane: LaneId, size: Size) -> Optio
     let shift_m = kerb_shift_m(size) + 3.0;
     let first_m = (lane.clear_m + envelope.rear_m).max(lane.open_kerb_m[0]);
     let range = (first_m + shift_m, (lane.stop_m - envelope.front_m).min(lane.open_kerb_m[1]) - shift_m);
-    (lane.largest >= Some(size) && lane.ring.is_none() && !lane.keep_clear && range.0 < range.1).then_some(range)
+    (lane.largest >= Some(size) && range.0 < range.1).then_some(range)
 }
 
 fn kerb_lane(network: &Network, way: WayId) -> Option<LaneId> {

@@ -152,6 +152,17 @@ impl Traffic {
         self.reroute(network, id, &exits, 0);
     }
 
+    /// Finds a route from the newest lane that does not enter a way. False if there is none.
+    pub(super) fn route_round(&mut self, network: &Network, id: VehicleId, avoided: WayId) -> bool {
+        let place = &self.queues.places[self.vehicles[id].newest];
+        let (exits, was_closed) =
+            (lane_exits(network, self.trips[id].passage, place.lane, place.size), self.times.is_closed(avoided));
+        self.times.set_closed(avoided, true);
+        let found = self.reroute(network, id, &exits, 0);
+        self.times.set_closed(avoided, was_closed);
+        found
+    }
+
     /// Gives up the turn that `lane`, `depth` ways along the route, does not lead to.
     pub(super) fn miss_turn(&mut self, network: &Network, id: VehicleId, lane: LaneId, depth: usize) -> bool {
         let mut before = self.trips[id].route.iter().rev().take(depth);

@@ -163,7 +163,7 @@ impl<'a> Carriageway<'a> {
                 speed_limit_m_s: limit_m_s,
                 stop_m: path.length_m,
                 clear_m: 0.0,
-                open_kerb_m: [0.0, path.length_m],
+                open_kerb_m: [0.0, if self.road.roundabout { 0.0 } else { path.length_m }],
                 way: WayId::from_index(network.ways.len()),
                 junction: junctions[end],
                 connectors: IdRange::default(),

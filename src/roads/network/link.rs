@@ -69,7 +69,7 @@ pub(crate) struct Lane {
     pub stop_m: f32,
     /// A tail beyond this is clear of everything that sweeps the junction behind.
     pub clear_m: f32,
-    /// The positions between which a vehicle at the kerb is clear of other roads.
+    /// The positions between which a vehicle may stop at the kerb, clear of other roads. None on a roundabout.
     pub open_kerb_m: [f32; 2],
     pub way: WayId,
     /// The junction at its end.

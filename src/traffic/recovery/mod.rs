@@ -115,6 +115,15 @@ impl Traffic {
         let vehicle = &self.vehicles[id];
         let lane = &network.lanes[self.queues.places[vehicle.newest].lane];
         let refused = vehicle.next.map(|next| network.connectors[next].to);
+        // Where the full lane lies beyond some that are crossed in one go, the way out may part from it anywhere.
+        if let Some(Refusal::NoRoom(full)) =
+            vehicle.refusal.filter(|&refusal| Some(refusal) != refused.map(Refusal::NoRoom))
+            && self.route_round(network, id, network.lanes[full].way)
+        {
+            self.trips[id].detours += 1;
+            self.stats.recoveries += 1;
+            return;
+        }
         let mut options: SmallVec<[_; 8]> = SmallVec::new();
         for via in lane.connectors.iter() {
             let connector = &network.connectors[via];

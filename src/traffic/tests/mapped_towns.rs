@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::judge::Judge;
 use crate::roads::{Control, MapNode, Network, NodeSign, Restriction, Road, Shape, Side};
-use crate::traffic::{Traffic, TrafficSettings, TripId};
+use crate::traffic::{Command, Traffic, TrafficSettings, TripId};
 
 fn road(nodes: &[MapNode]) -> Road {
     Road::new(Shape::Mapped { nodes: nodes.to_vec() })
@@ -98,4 +98,28 @@ fn u_turns(forbidden: bool) -> usize {
 fn nobody_breaks_a_restriction_that_spans_a_link() {
     assert!(u_turns(false) > 10);
     assert_eq!(u_turns(true), 0);
+}
+
+#[test]
+fn roundabouts_of_every_size_and_shape_drain() {
+    for seed in 0..16 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (radius_m, lanes_forward) = (8.0 + 2.5 * seed as f64, 1 + u8::from(seed % 3 == 2));
+        let node = |id: i64, step: i64, out_m: f64| {
+            let position = DVec2::from_angle(step as f64 * std::f64::consts::TAU / 24.0) * out_m;
+            MapNode { id, position, sign: None, faces: Default::default() }
+        };
+        let ring: Vec<MapNode> = (0..=24).map(|step| node(step % 24, step % 24, radius_m)).collect();
+        let mut roads = vec![Road { roundabout: true, lanes_forward, lanes_backward: 0, ..road(&ring) }];
+        for arm in 0..random.i64(3..=5) {
+            let step = 4 * arm + random.i64(0..2);
+            roads.push(road(&[ring[step as usize], node(100 + arm, step, radius_m + 150.0)]));
+        }
+        let (mut traffic, mut judge) = (traffic(&roads, Side::Right, 0.0, 70, seed), Judge::default());
+        judge.watch(&mut traffic, 400.0);
+        traffic.command(Command::SetVehicles(0));
+        judge.watch(&mut traffic, 600.0);
+        judge.verdict(&traffic).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
+        assert_eq!(traffic.stats().vehicles, 0, "seed {seed}");
+    }
 }

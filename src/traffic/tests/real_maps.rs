@@ -29,8 +29,8 @@ fn traffic_is_sound_on_real_maps() {
     assert!(!maps.is_empty());
     let mut failures = Vec::new();
     for map in maps {
-        let settings: Vec<Override> =
-            std::env::var("SWITCHBACK_MAP_SET").iter().map(|text| text.parse().unwrap()).collect();
+        let settings = std::env::var("SWITCHBACK_MAP_SET").unwrap_or_default();
+        let settings: Vec<Override> = settings.split_whitespace().map(|text| text.parse().unwrap()).collect();
         let mut scene = Scene::load(Some(&map), &settings).unwrap();
         let network = Arc::new(Site::of(&scene).network(&scene.traffic).unwrap());
         let summary = network.summary();
