@@ -7,7 +7,7 @@ use super::queues::{Place, Role};
 use super::recovery::Action;
 use super::steering::path_point;
 use super::trips::FADE_S;
-use super::vehicle::{Task, VehicleId};
+use super::vehicle::{Task, Vehicle, VehicleId};
 use super::{Traffic, VehicleKind, WaitCause};
 use crate::roads::Side;
 use crate::roads::network::{ConnectorId, LaneId};
@@ -146,8 +146,7 @@ impl Traffic {
         let axle_m = (vehicle.axle - along.position).as_vec2().dot(along.direction);
         let wheelbase_m = if vehicle.task == Task::Manoeuvring { vehicle.heading.dot(along.direction) } else { 1.0 }
             * body.wheelbase_m;
-        let [rear_z, front_z] =
-            [axle_m, axle_m + wheelbase_m].map(|ahead_m| path_point(network, &self.queues, vehicle.current, ahead_m).z);
+        let [rear_z, front_z] = [axle_m, axle_m + wheelbase_m].map(|ahead_m| self.surface_z(vehicle, ahead_m));
         let grade = (front_z - rear_z) / body.wheelbase_m;
         let to_centre_m = body.length_m / 2.0 - body.rear_overhang_m;
         let pose = |offset: Vec2, heading: Vec2| {
@@ -172,6 +171,14 @@ impl Traffic {
             rear_axle: vehicle.axle.extend(rear_z.into()),
             pursuit_point: self.pursuit_point(network, vehicle, look_ahead_m).position_3d(),
         }
+    }
+
+    /// Two lanes are sampled apart, and on a crest differ by a little. So a lane change passes from one to the other.
+    fn surface_z(&self, vehicle: &Vehicle, ahead_m: f32) -> f32 {
+        let z = |place| path_point(&self.network, &self.queues, place, ahead_m).z;
+        let Some((old, shift)) = vehicle.leaving.zip(vehicle.shift) else { return z(vehicle.current) };
+        let share = (self.queues.places[vehicle.current].position_m - shift.start_m) / (shift.length_m / 2.0);
+        z(old) + (z(vehicle.current) - z(old)) * share.clamp(0.0, 1.0)
     }
 
     fn blinker(&self, id: VehicleId) -> Blinker {

@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::movements::summable_s;
+use super::sweep::HEADING_LAG_M;
 use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::network::{JunctionId, Lane, Link, LinkId, Network, Size, Traced, Way, WayId};
 use crate::roads::{LANE_WIDTH_M, Road, Side};
@@ -13,7 +14,7 @@ const SPACING_M: std::ops::RangeInclusive<f64> = 1.0..=6.0;
 /// What is left between two vehicles side by side, each at the edge of its tracking margin.
 const PASSING_GAP_M: f64 = 0.55;
 /// A bend that would need wider lanes than this is closed to heavy vehicles.
-const WIDEST_LANE_M: f64 = 4.7;
+const WIDEST_LANE_M: f64 = 5.1;
 /// A lane widens by at most this much for each metre.
 const WIDENING_RATE: f64 = 0.03;
 /// A bend's widening holds this far either side of it: the length of a bus's nose.
@@ -24,7 +25,8 @@ fn width_needed_m(size: Size, curvature: f64) -> f64 {
     let envelope = size.envelope();
     let (front_m, half_width_m) = (f64::from(envelope.front_m), f64::from(envelope.half_width_m));
     let outer_m = 1.0 / curvature.max(1e-6) + half_width_m;
-    2.0 * half_width_m + PASSING_GAP_M + outer_m.hypot(front_m) - outer_m
+    let lagging_m = 2.0 * f64::from(HEADING_LAG_M) * curvature * front_m;
+    2.0 * half_width_m + PASSING_GAP_M + lagging_m + outer_m.hypot(front_m) - outer_m
 }
 
 /// About how much wider than usual the lanes are on a bend.

@@ -10,7 +10,7 @@ use crate::roads::network::{Connector, Network, PathPoint, Size};
 /// How far a rear axle may stray from its path. Tests hold the traffic to it.
 pub(crate) const TRACKING_MARGIN_M: f32 = 0.2;
 /// Pure pursuit turns a little early, so on a bend the heading is off by about this length times the curvature.
-const HEADING_LAG_M: f32 = 0.5;
+pub(super) const HEADING_LAG_M: f32 = 0.5;
 pub(super) const STEP_M: f32 = 0.75;
 /// A track runs this many steps along the lanes before and after its connector.
 const RUN_UP: usize = 24;
@@ -206,6 +206,17 @@ pub(super) struct Footprint {
 }
 
 impl Footprint {
+    /// The envelope with the tracking margin all round, and no allowance for bends.
+    pub(super) fn at(point: &PathPoint, origin: DVec2, size: Size) -> Self {
+        let (outline, axis) = (Outline::of(size), point.direction.normalize_or(Vec2::X));
+        let centre = (point.position - origin).as_vec2() + axis * outline.centre_ahead_m;
+        Self { centre, axis, half_length_m: outline.half_length_m, half_width_m: outline.half_width_m }
+    }
+
+    pub(super) fn grown(self, by_m: f32) -> Self {
+        Self { half_length_m: self.half_length_m + by_m, half_width_m: self.half_width_m + by_m, ..self }
+    }
+
     /// By separating axes.
     #[inline]
     pub(super) fn overlaps(&self, other: &Self) -> bool {

@@ -15,6 +15,8 @@ use crate::traffic::driver::{
 const SPEED_RESPONSE_S: f32 = 0.5;
 /// The hardest that a bend or a limit is braked for.
 pub(in crate::traffic) const FIRM_BRAKING_M_S2: f32 = 3.2;
+/// Nobody stamps on the brake at a crawl: the hardest braking is this times the speed, and no less than firm.
+const HARDEST_BRAKING_PER_S: f32 = 4.0;
 /// Below this speed a vehicle is standing; above the next it is getting somewhere again.
 const STANDING_M_S: f32 = 0.1;
 const MOVING_M_S: f32 = 0.8;
@@ -102,7 +104,8 @@ impl Block {
         let for_turn = (load(simd, &self.turn_m2_s2) + room * (2.0 * BEND_BRAKING_M_S2)).sqrt();
         let safe = load(simd, &self.safe_speed_m_s).min(load(simd, &self.top_speed_m_s)).min(for_turn);
         let for_bends = ((safe - speed) * (1.0 / SPEED_RESPONSE_S)).max(-FIRM_BRAKING_M_S2);
-        let acceleration = acceleration.min(for_bends).max(-EMERGENCY_BRAKING_M_S2);
+        let hardest = (speed * HARDEST_BRAKING_PER_S).max(FIRM_BRAKING_M_S2).min(EMERGENCY_BRAKING_M_S2);
+        let acceleration = acceleration.min(for_bends).max(-hardest);
 
         let faster = (speed + acceleration * tuning.step_s).max(0.0);
         let rolled = (speed + faster) * (0.5 * tuning.step_s);

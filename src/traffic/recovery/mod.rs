@@ -124,6 +124,7 @@ impl Traffic {
             self.stats.recoveries += 1;
             return;
         }
+        let vehicle = &self.vehicles[id];
         let mut options: SmallVec<[_; 8]> = SmallVec::new();
         for via in lane.connectors.iter() {
             let connector = &network.connectors[via];

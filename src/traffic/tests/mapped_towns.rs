@@ -123,3 +123,29 @@ fn roundabouts_of_every_size_and_shape_drain() {
         assert_eq!(traffic.stats().vehicles, 0, "seed {seed}");
     }
 }
+
+#[test]
+fn the_largest_of_each_size_pass_each_other_on_the_tightest_bends_open_to_them() {
+    for (mix, widths_m) in [("van", [4.0, 9.0, 14.0, 20.0]), ("bus", [42.0, 46.0, 55.0, 70.0])] {
+        // Half circles to either side in turn, between two of the map's edges.
+        let (mut points, mut north_m) = (vec![DVec2::new(-150.0, 0.0)], 0.0);
+        for (bend, width_m) in widths_m.into_iter().enumerate() {
+            let side = if bend % 2 == 0 { 1.0 } else { -1.0 };
+            let arc = (0..=8).map(|step| DVec2::from_angle((f64::from(step) / 8.0 - 0.5) * std::f64::consts::PI));
+            points.extend(
+                arc.map(|at| DVec2::new(side * (60.0 + at.x * width_m / 2.0), north_m + (1.0 + at.y) * width_m / 2.0)),
+            );
+            north_m += width_m + 25.0;
+            points.push(DVec2::new(0.0, north_m - 12.0));
+        }
+        points.push(DVec2::new(200.0, north_m + 40.0));
+        let node = |(id, position)| MapNode { id, position, sign: Some(NodeSign::MapEdge), faces: Default::default() };
+        let roads = [road(&(0..).zip(points).map(node).collect::<Vec<_>>())];
+        let network = Network::build(&roads, Side::Right, Control::Auto, &|_| 0.0).unwrap();
+        let settings = toml::from_str(&format!("vehicles = 60\nmix = {{ {mix} = 1 }}")).unwrap();
+        let (mut traffic, mut judge) = (Traffic::new(Arc::new(network), &settings, 1).unwrap(), Judge::default());
+        judge.watch(&mut traffic, 900.0);
+        judge.verdict(&traffic).unwrap();
+        assert!(traffic.stats().trips_finished > 100, "{mix}: {:?}", traffic.stats());
+    }
+}

@@ -118,6 +118,19 @@ impl Presence {
         ]
     }
 
+    /// Where it is, or with `junction` where that junction's tracks take it to be: they run straight on beyond a
+    /// lane's far end, knowing nothing of the turn there.
+    fn footprint(self, network: &Network, junction: Option<JunctionId>, origin: DVec2) -> Footprint {
+        let [(behind, behind_m), (ahead, ahead_m)] = self.lanes(network);
+        let (path, along_m) = match junction {
+            Some(junction) if junction == network.lanes[behind].junction => (self.trail.path(network), self.along_m),
+            Some(junction) if junction == network.lanes[ahead].junction => (&network.lanes[ahead].path, ahead_m),
+            Some(_) => (&network.lanes[behind].path, behind_m),
+            None => (self.trail.path(network), self.along_m),
+        };
+        Footprint::at(&network.paths.at(path, along_m), origin, self.size)
+    }
+
     /// Moving a line so that it would hold a claim at `junction`, if it is near enough.
     fn line_remedy(self, network: &Network, junction: JunctionId) -> Option<Remedy> {
         // A junction's tracks know nothing of the turn before or after, which only a car is short enough to ignore.
@@ -153,8 +166,25 @@ fn kept_apart(network: &Network, a: Presence, b: Presence) -> bool {
         return true;
     }
     let claims = b.claims(network);
-    a.claims(network).iter().any(|claim| claim.is_some() && claims.contains(claim))
+    let mut shared = a.claims(network).into_iter().flatten().filter(|&junction| claims.contains(&Some(junction)));
+    shared.any(|junction| is_foreseen(network, junction, [a, b]))
         || (a.height_m(network) - b.height_m(network)).abs() > HEADROOM_M
+}
+
+/// Whether a junction's conflicts cover two vehicles that both hold claims there. The margins absorb the error for
+/// a light vehicle that is still turning at the junction before, but a heavy one's nose can swing beyond them.
+fn is_foreseen(network: &Network, junction: JunctionId, pair: [Presence; 2]) -> bool {
+    let elsewhere =
+        |one: &Presence| matches!(one.trail, Trail::Connector(id) if network.connectors[id].junction != junction);
+    if !pair.iter().any(|one| one.size == Size::Heavy && elsewhere(one)) {
+        return true;
+    }
+    let origin = network.junctions[junction].centre.truncate();
+    let touch = |seen_from: Option<JunctionId>, grown_m: f32| {
+        let [a, b] = pair.map(|one| one.footprint(network, seen_from, origin).grown(grown_m));
+        a.overlaps(&b)
+    };
+    touch(Some(junction), STEP_M / 2.0) || !touch(None, 0.0)
 }
 
 fn remedy(network: &Network, pair: [Presence; 2], remedies: &mut Vec<Remedy>) {
@@ -163,7 +193,9 @@ fn remedy(network: &Network, pair: [Presence; 2], remedies: &mut Vec<Remedy>) {
     for junction in [own_junction, network.junction_before(network.lanes[behind].way), network.lanes[ahead].junction] {
         let holds = |one: &Presence| one.claims(network).contains(&Some(junction));
         let lines = pair.iter().filter(|one| !holds(one)).map(|one| one.line_remedy(network, junction));
-        if let Some(lines) = lines.collect::<Option<smallvec::SmallVec<[Remedy; 2]>>>() {
+        if let Some(lines) =
+            lines.collect::<Option<smallvec::SmallVec<[Remedy; 2]>>>().filter(|lines| !lines.is_empty())
+        {
             return remedies.extend(lines);
         }
     }
