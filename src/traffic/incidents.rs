@@ -137,11 +137,14 @@ impl Traffic {
             && place.via.is_none()
             && vehicle.shift.is_none();
         let followers = std::iter::successors(place.behind, |&id| self.queues.places[id].behind);
+        // One caught astride two lanes could neither finish its change nor start another.
+        let strands_one = followers.clone().any(|id| self.vehicles[self.queues.places[id].vehicle].leaving.is_some());
         let queue_m: f32 = followers.map(|id| self.queues.places[id].booked_m).sum();
         let soonest_m = (place.position_m + vehicle.driver.stopping_distance_m(place.speed_m_s))
             .max(lane.clear_m + place.rear_m + CLEAR_OF_JUNCTIONS_M.max(queue_m + CLEAR_OF_JUNCTIONS_M / 2.0));
         let latest_m = lane.stop_m - CLEAR_OF_JUNCTIONS_M - place.front_m;
-        (settled && lane.ring.is_none() && soonest_m <= latest_m).then(|| wanted_m.clamp(soonest_m, latest_m))
+        (settled && !strands_one && lane.ring.is_none() && soonest_m <= latest_m)
+            .then(|| wanted_m.clamp(soonest_m, latest_m))
     }
 
     pub(super) fn break_down_if_able(&mut self, network: &Network, id: VehicleId, duration_s: f32) {

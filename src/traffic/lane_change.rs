@@ -239,10 +239,14 @@ impl Traffic {
             return Err(behind.map_or(Hindrance::Other, Hindrance::Follower));
         }
         let (old_leader, old_follower) = (old.ahead.map(|id| &places[id]), old.behind.map(|id| &places[id]));
-        // It could never finish a change begun too near a vehicle that will not move.
-        if old_leader.is_some_and(|leader| {
-            leader.is_obstacle() && leader.tail_m() - old.nose_m() < CLEARED_SHARE * length_m + 0.2
-        }) {
+        // It could never finish a change begun too near a vehicle that will not move, in either lane.
+        let blocked_within = |leader: Option<&Place>, own: &Place, needed_m: f32| {
+            leader.is_some_and(|leader| leader.is_obstacle() && leader.tail_m() - own.nose_m() < needed_m)
+        };
+        let wreck = self.wreck_ahead(target, position_m).map(|(_, wreck)| wreck);
+        if blocked_within(old_leader, old, CLEARED_SHARE * length_m + 0.2)
+            || blocked_within(wreck, &new, length_m + pull_out_gap_m(vehicle.kind) + JAM_GAP_M)
+        {
             return Err(Hindrance::Other);
         }
         let for_others = follower.map_or(0.0, |follower| {
