@@ -165,8 +165,10 @@ impl Traffic {
     pub(super) fn repair_if_due(&mut self, network: &Network, id: VehicleId) {
         // It waits for anyone who is passing it.
         let place = &self.queues.places[self.vehicles[id].current];
-        let being_passed =
-            place.behind.is_some_and(|behind| matches!(self.queues.places[behind].role, Role::Held | Role::Leaving));
+        let being_passed = place
+            .behind
+            .map(|behind| &self.queues.places[behind])
+            .is_some_and(|behind| behind.role == Role::Held || behind.role == Role::Leaving && behind.speed_m_s > 0.1);
         if self.clock.now >= self.trips[id].repaired && !being_passed {
             (self.vehicles[id].task, self.vehicles[id].standing) = (Task::Driving, 0);
             self.set_broken(network, id, Role::Driving);

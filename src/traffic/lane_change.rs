@@ -244,7 +244,9 @@ impl Traffic {
             leader.is_some_and(|leader| leader.is_obstacle() && leader.tail_m() - own.nose_m() < needed_m)
         };
         let wreck = self.wreck_ahead(target, position_m).map(|(_, wreck)| wreck);
-        if blocked_within(old_leader, old, CLEARED_SHARE * length_m + 0.2)
+        // On a bend the two lanes' distances drift apart, the more so the longer the change.
+        let drift_m = 0.2 + 0.1 * (length_m - least_change_m(vehicle.kind));
+        if blocked_within(old_leader, old, CLEARED_SHARE * length_m + drift_m)
             || blocked_within(wreck, &new, length_m + pull_out_gap_m(vehicle.kind) + JAM_GAP_M)
         {
             return Err(Hindrance::Other);

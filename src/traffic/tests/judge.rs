@@ -159,7 +159,7 @@ impl Judge {
     }
 }
 
-/// What the simulation says of a trip, for the message of a failing test.
+/// What the simulation says of a trip and those that it waits for, for the message of a failing test.
 pub fn state_of(traffic: &Traffic, trip: TripId) -> String {
     let describe = |id| {
         let (vehicle, trip) = (&traffic.vehicles[id], &traffic.trips[id]);
@@ -167,9 +167,11 @@ pub fn state_of(traffic: &Traffic, trip: TripId) -> String {
         let (place, ahead) = (&traffic.queues.places[vehicle.current], (vehicle.next, vehicle.refusal, vehicle.shift));
         let lane = &traffic.network.lanes[place.lane];
         format!(
-            "{:?} {cause:?} {ahead:?} {:?} at {:.1} of {:.1} via {:?}",
-            vehicle.task, trip.hold_back, place.position_m, lane.stop_m, place.via
+            "{:?} {cause:?} {ahead:?} {:?} at {:.1} of {:.1} on {:?} via {:?}",
+            vehicle.task, trip.hold_back, place.position_m, lane.stop_m, place.lane, place.via
         )
     };
-    traffic.live().filter(|&id| traffic.trips[id].id == trip).map(describe).collect()
+    let first = traffic.live().find(|&id| traffic.trips[id].id == trip);
+    let chain = std::iter::successors(first, |&id| traffic.waits_for(&traffic.network, id).ok());
+    chain.take(5).map(describe).collect::<Vec<_>>().join(" -> ")
 }
