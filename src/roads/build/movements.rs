@@ -1,6 +1,7 @@
 //! Derives the graph that routes are found on from the connectors, and finds the rings.
 
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
 
 use crate::geom::{Id, IdRange};
 use crate::roads::network::{Approach, Connector, LaneId, Movement, Network, Rank, Ring, Size, WayId};
@@ -37,6 +38,10 @@ pub(super) fn close_traps(network: &mut Network, bans: &[Vec<WayId>]) {
                 .map(|id| &network.connectors[id])
                 .all(|one| one.largest.is_none() && Some(network.lanes[one.to].way) == way.opposite)
     });
+    let mut banned_after: FxHashMap<WayId, Vec<&[WayId]>> = FxHashMap::default();
+    for (&last, before) in bans.iter().filter_map(|ban| ban.split_last()) {
+        banned_after.entry(last).or_default().push(before);
+    }
     let mut pending: Vec<LaneId> = network.lanes.ids().collect();
     while !pending.is_empty() {
         while let Some(id) = pending.pop() {
@@ -49,11 +54,8 @@ pub(super) fn close_traps(network: &mut Network, bans: &[Vec<WayId>]) {
         // One who has driven the start of a ban must have somewhere else to go from every lane.
         for ban in bans {
             let (via, start) = (ban[ban.len() - 2], &ban[..ban.len() - 1]);
-            let allowed = |way: WayId| {
-                !bans
-                    .iter()
-                    .any(|other| other.split_last().is_some_and(|(&last, rest)| last == way && start.ends_with(rest)))
-            };
+            let allowed =
+                |way: WayId| !banned_after.get(&way).into_iter().flatten().any(|before| start.ends_with(before));
             for lane in network.ways[via].lanes.iter() {
                 let onward = largest_onward(network, lane, allowed);
                 if onward < network.lanes[lane].largest {

@@ -25,7 +25,10 @@ impl Bans {
             tips.extend(ends.filter_map(|&end| Some((graph.edges[end.edge].tips[end.end].nodes?, end))));
         }
         for restriction in roads.iter().flat_map(|road| &road.restrictions) {
-            let Some(drive) = trace(graph, &tips, restriction) else { continue };
+            let Some(drive) = trace(graph, &tips, restriction) else {
+                log::debug!("no junction lies along the restriction {restriction:?}");
+                continue;
+            };
             if !restriction.only {
                 all.push(drive);
             } else if drive.iter().all(|end| graph.edges[end.edge].is_open_toward(end.end)) {
