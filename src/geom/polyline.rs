@@ -59,7 +59,7 @@ impl Polyline {
         passed.clamp(1, self.points.len() - 1) - 1
     }
 
-    #[inline]
+    #[inline(always)]
     fn point_on(&self, segment: usize, along_m: f64) -> DVec3 {
         let (from, to) = (self.distances_m[segment], self.distances_m[segment + 1]);
         let share = if to > from { ((along_m - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 };
@@ -129,13 +129,16 @@ impl Polyline {
     pub(crate) fn even_points(&self, spacing_m: f64) -> impl ExactSizeIterator<Item = DVec3> {
         let segments = ((self.length_m() / spacing_m - 1e-9).ceil() as usize).max(1);
         let (mut segment, step_m) = (0, self.length_m() / segments as f64);
-        (0..segments as u32 + 1).map(move |index| {
-            let along_m = step_m * f64::from(index);
-            while segment + 2 < self.points.len() && self.distances_m[segment + 1] < along_m {
-                segment += 1;
-            }
-            self.point_on(segment, along_m)
-        })
+        (0..segments as u32 + 1).map(
+            #[inline(always)]
+            move |index| {
+                let along_m = step_m * f64::from(index);
+                while segment + 2 < self.points.len() && self.distances_m[segment + 1] < along_m {
+                    segment += 1;
+                }
+                self.point_on(segment, along_m)
+            },
+        )
     }
 
     pub(crate) fn resampled(&self, spacing_m: f64) -> Self {

@@ -5,12 +5,14 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec3, Vec2};
 use rustc_hash::FxHashMap;
 
 const TILE_BITS: i32 = 3;
 const TILE_SIDE: i32 = 1 << TILE_BITS;
 const NO_RUN: u32 = u32::MAX;
+/// More than a run's box can lose by being kept in f32.
+const ROUNDING_M: f32 = 0.01;
 
 /// For each of its cells, the latest run.
 type Tile = [u32; (TILE_SIDE * TILE_SIDE) as usize];
@@ -23,6 +25,9 @@ struct Run {
     earlier: u32,
     tile: u32,
     cell: IVec3,
+    /// The box round its points on the map, from the cell's corner.
+    low: Vec2,
+    high: Vec2,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -51,10 +56,20 @@ impl SpatialHash {
         let mut hash = Self { cell_m, runs: Vec::with_capacity(points.len() / 3), ..Self::default() };
         hash.tiles.reserve(points.len() / 64);
         hash.slots.reserve(points.len() / 64);
-        for (index, &point) in points.iter().enumerate() {
-            let cell = hash.cell_of(point);
+        let mut next = 0;
+        while let Some(&point) = points.get(next) {
+            let (first, cell) = (next as u32, hash.cell_of(point));
+            let corner = cell.as_dvec3();
+            let (mut low, mut high) = (point.truncate(), point.truncate());
+            next += 1;
+            for point in &points[next..] {
+                let scaled = point * (1.0 / cell_m);
+                if !(scaled.cmpge(corner) & scaled.cmplt(corner + 1.0)).all() {
+                    break;
+                }
+                (low, high, next) = (low.min(point.truncate()), high.max(point.truncate()), next + 1);
+            }
             let tile = match hash.runs.last() {
-                Some(latest) if latest.cell == cell => continue,
                 Some(latest) if tile_key(latest.cell) == tile_key(cell) => latest.tile,
                 _ => *hash.slots.entry(tile_key(cell)).or_insert_with(|| {
                     hash.tiles.push([NO_RUN; _]);
@@ -62,7 +77,8 @@ impl SpatialHash {
                 }),
             };
             let earlier = std::mem::replace(&mut hash.tiles[tile as usize][within_tile(cell)], hash.runs.len() as u32);
-            hash.runs.push(Run { first: index as u32, earlier, tile, cell });
+            let [low, high] = [low, high].map(|point| (point - corner.truncate() * cell_m).as_vec2());
+            hash.runs.push(Run { first, earlier, tile, cell, low, high });
         }
         Self { points, ..hash }
     }
@@ -94,18 +110,18 @@ impl SpatialHash {
         self.runs[run].first as usize..self.runs.get(run + 1).map_or(self.points.len(), |next| next.first as usize)
     }
 
-    /// The points of a run, and of those before it in its cell.
+    /// A run and those before it in its cell, each with its points.
     #[inline]
-    fn back_from(&self, mut run: u32) -> impl Iterator<Item = Range<usize>> {
+    fn back_from(&self, mut run: u32) -> impl Iterator<Item = (&Run, Range<usize>)> {
         std::iter::from_fn(move || {
-            let earlier = self.runs.get(run as usize)?.earlier;
-            Some(self.indices(std::mem::replace(&mut run, earlier) as usize))
+            let this = self.runs.get(run as usize)?;
+            Some((this, self.indices(std::mem::replace(&mut run, this.earlier) as usize)))
         })
     }
 
     /// The points in a cell, each with its index.
     pub(crate) fn points_in(&self, cell: IVec3) -> impl Iterator<Item = (DVec3, usize)> {
-        self.back_from(self.latest_run(cell)).flatten().map(|index| (self.points[index], index))
+        self.back_from(self.latest_run(cell)).flat_map(|(_, indices)| indices).map(|index| (self.points[index], index))
     }
 
     pub(crate) fn occupied_cells(&self) -> impl Iterator<Item = IVec3> {
@@ -117,16 +133,14 @@ impl SpatialHash {
         (0..27).map(move |index| cell + IVec3::new(index % 3, index / 3 % 3, index / 9) - 1)
     }
 
-    /// Visits each pair of points within `radius_m` once, lower index first, and returns the number of distances
-    /// tested. The radius may not exceed the cell's size. Points are not compared if `dull` holds for a lower index
-    /// than either and a higher one, both included.
+    /// Visits each close pair of points once, lower index first, and returns the number of distances tested.
+    /// `radius_m` says how close that is for two ranges of indices, if they are to be compared at all. It may not
+    /// exceed the cell's size.
     pub(crate) fn close_pairs(
         &self,
-        radius_m: f64,
-        dull: impl Fn(usize, usize) -> bool,
+        radius_m: impl Fn(&Range<usize>, &Range<usize>) -> Option<f64>,
         mut visit: impl FnMut(usize, usize),
     ) -> u64 {
-        debug_assert!(radius_m <= self.cell_m);
         // The other 13 neighbours find this cell in their own turn; on level land nine more are empty.
         let one_layer = self.runs.iter().all(|run| run.cell.z == self.runs[0].cell.z);
         let later: Vec<IVec3> =
@@ -141,8 +155,13 @@ impl SpatialHash {
                 count += usize::from(latest[count] != NO_RUN);
             }
             for &latest in &latest[..count] {
-                for others in self.back_from(latest) {
-                    if !dull(own.start.min(others.start), own.end.max(others.end) - 1) {
+                for (other, others) in self.back_from(latest) {
+                    let Some(radius_m) = radius_m(&own, &others) else { continue };
+                    debug_assert!(radius_m <= self.cell_m);
+                    let shift = (other.cell - run.cell).truncate().as_vec2() * self.cell_m as f32;
+                    let apart = (other.low + shift - run.high).max(run.low - other.high - shift).max(Vec2::ZERO);
+                    tests += 1;
+                    if apart.length_squared() <= (radius_m as f32 + ROUNDING_M).powi(2) {
                         tests += self.compare(own.clone(), others, radius_m, &mut visit);
                     }
                 }
@@ -184,10 +203,15 @@ mod tests {
             let height_m = if seed % 2 == 0 { 0.0 } else { 30.0 };
             let mut point =
                 || (DVec3::new(random.f64(), random.f64(), random.f64()) - 0.5) * DVec3::new(150.0, 150.0, height_m);
-            let points: Vec<DVec3> = (0..600).map(|_| point()).collect();
+            // Short lines, so that cells hold runs of several.
+            let line = |_| {
+                let (start, step) = (point(), point() / 30.0);
+                (0..6).map(move |index| start + step * f64::from(index))
+            };
+            let points: Vec<DVec3> = (0..100).flat_map(line).collect();
             let radius_m = 3.0 + seed as f64 / 4.0;
             let mut found = Vec::new();
-            SpatialHash::new(points.clone(), 8.0).close_pairs(radius_m, |_, _| false, |a, b| found.push((a, b)));
+            SpatialHash::new(points.clone(), 8.0).close_pairs(|_, _| Some(radius_m), |a, b| found.push((a, b)));
             found.sort_unstable();
             let pairs = (0..points.len()).flat_map(|a| (a + 1..points.len()).map(move |b| (a, b)));
             let expected: Vec<_> = pairs.filter(|&(a, b)| points[a].distance(points[b]) <= radius_m).collect();

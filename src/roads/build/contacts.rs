@@ -137,7 +137,10 @@ pub(super) fn find(graph: &Graph, posts: &Posts) -> Contacts {
             || posts.points[a].distance_squared(posts.points[b]) > (0.8 * POST_SPACING_M * (b - a) as f64).powi(2);
         posts.edges[a] == posts.edges[b] && (b - a < 3 || b - a < 16 && straight())
     };
-    posts.hash(radius_m).close_pairs(radius_m, in_a_row, |a, b| {
+    let unless_in_a_row = |own: &Range<usize>, others: &Range<usize>| {
+        (!in_a_row(own.start.min(others.start), own.end.max(others.end) - 1)).then_some(radius_m)
+    };
+    posts.hash(radius_m).close_pairs(unless_in_a_row, |a, b| {
         let reach_m = posts.half_widths_m[a] + posts.half_widths_m[b] + beyond_widths_m;
         if posts.points[a].distance_squared(posts.points[b]) < reach_m * reach_m && !in_a_row(a, b) {
             found.extend(finder.contact(a, b));

@@ -12,13 +12,16 @@ use crate::geom::{Polyline, SpatialHash, nearest_on_segment, segments_cross};
 pub(crate) const SAMPLE_SPACING_M: f64 = 4.0;
 /// Lines further apart in height than this pass over one another.
 const SAME_LEVEL_M: f64 = 2.5;
+/// Segments that cross have their middles within a spacing on the map, and so within this; only an end reaches further.
+const CROSSING_M: f64 = 4.72;
+const _: () = assert!(CROSSING_M * CROSSING_M >= SAMPLE_SPACING_M * SAMPLE_SPACING_M + SAME_LEVEL_M * SAME_LEVEL_M);
 /// An end this far outside a carriageway still joins it.
 const END_SNAP_M: f64 = 1.5;
 /// Meetings of the same two lines within this distance along both are one.
 const SAME_MEETING_M: f64 = 2.0 * SAMPLE_SPACING_M;
 
 /// A cell is this many times as wide as it need be. Fewer cells save more than the extra comparisons cost.
-const CELL_RADII: f64 = 2.5;
+const CELL_RADII: f64 = 4.0;
 /// A line that turns less than this, in radians, is always getting further from where it has been.
 const NO_RETURN_RAD: f32 = 1.5;
 
@@ -53,7 +56,7 @@ pub(crate) fn detect_by_brute_force(samples: &Samples) -> (Vec<Meeting>, u64) {
         distance_tests += middles.len() as u64;
         for (b, &other) in middles.iter().enumerate() {
             if point.distance_squared(other) <= reach && a < b {
-                samples.examine([a, b], point.distance_squared(other), &mut candidates);
+                samples.examine([a, b], point - other, &mut candidates);
             }
         }
     }
@@ -82,7 +85,7 @@ impl<'a> Samples<'a> {
         let snap = |strand: &Strand| strand.half_width_m + END_SNAP_M;
         let open = strands.iter().any(|strand| strand.open_ends);
         let snap_m = if open { strands.iter().map(snap).fold(0.0, f64::max) } else { 0.0 };
-        let radius_m = (snap_m + SAMPLE_SPACING_M).hypot(SAME_LEVEL_M);
+        let radius_m = (snap_m + SAMPLE_SPACING_M).hypot(SAME_LEVEL_M).max(CROSSING_M);
         let (mut owners, mut cuts) = (Vec::new(), Vec::with_capacity(strands.len()));
         for (index, strand) in strands.iter().enumerate() {
             let (first, count) = (owners.len(), strand.line.even_points(SAMPLE_SPACING_M).len() - 1);
@@ -121,17 +124,26 @@ impl<'a> Samples<'a> {
         ((sample - cuts.samples.start) as f64 + share) * cuts.length_m
     }
 
+    fn segment(&self, sample: usize) -> [DVec3; 2] {
+        let line = self.strands[self.owners[sample] as usize].line;
+        [line.point_at(self.along_m(sample, 0.0)), line.point_at(self.along_m(sample, 1.0))]
+    }
+
     /// Adds the meetings of two close samples, where `a` is the lower index.
     #[inline]
-    fn examine(&self, [a, b]: [usize; 2], apart_m2: f64, found: &mut Vec<Meeting>) {
-        // Segments that cross have their middles within a spacing; only an end reaches further.
-        let is_end = |sample: usize| {
-            [sample.wrapping_sub(1), sample + 1].iter().any(|&next| self.owners.get(next) != Some(&self.owners[sample]))
-        };
-        let may_cross = apart_m2 <= SAMPLE_SPACING_M.powi(2) + SAME_LEVEL_M.powi(2);
+    fn examine(&self, [a, b]: [usize; 2], apart: DVec3, found: &mut Vec<Meeting>) {
+        let is_end = |sample: usize| self.has_end(&(sample..sample + 1));
+        let may_cross = apart.truncate().length_squared() <= SAMPLE_SPACING_M.powi(2) && apart.z.abs() <= SAME_LEVEL_M;
         if (may_cross || is_end(a) || is_end(b)) && !self.in_a_row(a, b) {
             self.examine_apart(a, b, found);
         }
+    }
+
+    /// Whether any of these samples is the first or the last of its strand.
+    #[inline]
+    fn has_end(&self, samples: &Range<usize>) -> bool {
+        let before = self.owners.get(samples.start.wrapping_sub(1));
+        before.is_none() || before != self.owners.get(samples.end)
     }
 
     /// A line is always near itself.
@@ -142,10 +154,7 @@ impl<'a> Samples<'a> {
 
     fn examine_apart(&self, a: usize, b: usize, found: &mut Vec<Meeting>) {
         let strands = [a, b].map(|sample| self.owners[sample] as usize);
-        let ends = [a, b].map(|sample| {
-            [0.0, 1.0]
-                .map(|share| self.strands[self.owners[sample] as usize].line.point_at(self.along_m(sample, share)))
-        });
+        let ends = [self.segment(a), self.segment(b)];
         if (ends[0][0].z + ends[0][1].z - ends[1][0].z - ends[1][1].z).abs() > 2.0 * SAME_LEVEL_M {
             return;
         }
@@ -201,10 +210,12 @@ pub(crate) fn detect(samples: &Samples) -> Detection {
             *turned_rad = total_rad;
         }
     }
-    let cannot_meet =
-        |a: usize, b: usize| samples.owners[a] == samples.owners[b] && turned_rad[b] - turned_rad[a] < NO_RETURN_RAD;
-    let examine =
-        |a: usize, b: usize| samples.examine([a, b], middles[a].distance_squared(middles[b]), &mut candidates);
-    let distance_tests = hash.close_pairs(samples.radius_m, cannot_meet, examine);
+    let radius_m = |own: &Range<usize>, others: &Range<usize>| {
+        let (a, b) = (own.start.min(others.start), own.end.max(others.end) - 1);
+        let may_meet = samples.owners[a] != samples.owners[b] || turned_rad[b] - turned_rad[a] >= NO_RETURN_RAD;
+        may_meet.then(|| if samples.has_end(own) || samples.has_end(others) { samples.radius_m } else { CROSSING_M })
+    };
+    let examine = |a: usize, b: usize| samples.examine([a, b], middles[a] - middles[b], &mut candidates);
+    let distance_tests = hash.close_pairs(radius_m, examine);
     Detection { meetings: distinct(candidates), hash, distance_tests }
 }
