@@ -20,6 +20,9 @@ const HARDEST_BRAKING_PER_S: f32 = 4.0;
 /// Below this speed a vehicle is standing; above the next it is getting somewhere again.
 const STANDING_M_S: f32 = 0.1;
 const MOVING_M_S: f32 = 0.8;
+/// Below this curvature, a radius of 1,000 km, the wheel is straight. On a road along an axis the error would otherwise
+/// decay into subnormal numbers, on which some processors are many times slower.
+const STRAIGHT_PER_M: f32 = 1e-6;
 
 #[derive(Clone, Copy)]
 pub(in crate::traffic) struct Tuning {
@@ -147,6 +150,7 @@ impl Block {
         let to_y = target_y + load(simd, &self.segments[1].direction[0]) * aside - y;
         let lock = load(simd, &self.driver.lock_curvature);
         let curvature = ((cos * to_y - sin * to_x) * 2.0 / (to_x * to_x + to_y * to_y).max(1e-6)).min(lock).max(-lock);
+        let curvature = curvature.abs().simd_lt(STRAIGHT_PER_M).select(f32x16::splat(simd, 0.0), curvature);
         moves.select(curvature, load(simd, &self.curvature)).store_array(&mut self.curvature);
 
         // As in `Vehicle::roll`.

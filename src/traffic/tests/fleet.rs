@@ -59,3 +59,16 @@ fn distant_vehicles_are_seen_where_they_are() {
         assert!(exact.id == seen.id && exact.previous.centre.distance(seen.previous.centre) < 0.3);
     }
 }
+
+#[test]
+fn driving_along_an_axis_leaves_no_subnormal_numbers() {
+    let mut traffic = written(&grid_roads(5, 2), &["traffic.vehicles=100"]);
+    for _ in 0..3000 {
+        traffic.step();
+        for vehicle in traffic.live().map(|id| traffic.current_state(id)) {
+            // Squared, as the kernel has them.
+            let squares = [vehicle.heading.x, vehicle.heading.y, vehicle.curvature].map(|value| value * value);
+            assert!(!squares.iter().any(|square| square.is_subnormal()), "{vehicle:?}");
+        }
+    }
+}
