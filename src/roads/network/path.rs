@@ -1,6 +1,9 @@
 //! The lines that rear axles follow, sampled evenly by arc length so that a look-up is one multiplication.
 
+use std::hash::Hasher;
+
 use glam::{DVec2, DVec3, Vec2};
+use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::geom::Polyline;
 
@@ -19,6 +22,13 @@ struct Sample {
     z: f32,
     /// The speed from which this bend and all later ones on the path can be taken.
     safe_speed_m_s: f32,
+}
+
+impl Sample {
+    /// To a quarter of a millimetre, which hides the rounding that differs from place to place.
+    fn rounded(&self) -> [i32; 4] {
+        [self.offset.x, self.offset.y, self.z, self.safe_speed_m_s].map(|value| (value * 4096.0 + 0.5) as i32)
+    }
 }
 
 /// A handle on a run of samples in [`Paths`].
@@ -71,13 +81,17 @@ pub(crate) struct Segment {
     pub gain_per_s: f32,
 }
 
-/// The samples of all the paths in a network.
+/// The samples of all the paths in a network. Paths of one shape share them, which keeps a planned town in the cache.
 #[derive(Debug, Default)]
-pub(crate) struct Paths(Vec<Sample>);
+pub(crate) struct Paths {
+    samples: Vec<Sample>,
+    /// The first sample of each shape, by its hash.
+    shapes: FxHashMap<u64, u32>,
+}
 
 /// A path with its own samples, so that it can be made apart from the network and added later.
 pub(crate) struct Traced {
-    samples: Paths,
+    samples: Vec<Sample>,
     path: Path,
 }
 
@@ -106,17 +120,20 @@ impl Traced {
             next_speed = (speed * speed + 2.0 * BEND_BRAKING_M_S2 * step_m as f32).sqrt();
         }
         let (last_segment, segments_per_m) = (segments as u32 - 1, (1.0 / step_m) as f32);
-        Self {
-            samples: Paths(samples),
-            path: Path { origin, first: 0, last_segment, segments_per_m, length_m: length_m as f32 },
-        }
+        Self { samples, path: Path { origin, first: 0, last_segment, segments_per_m, length_m: length_m as f32 } }
     }
 }
 
 impl Paths {
     pub(crate) fn add(&mut self, traced: &Traced) -> Path {
-        let first = self.0.len() as u32;
-        self.0.extend_from_slice(&traced.samples.0);
+        let (shape, mut hasher) = (traced.samples.iter().map(Sample::rounded), FxHasher::default());
+        shape.clone().for_each(|sample| hasher.write_u128(bytemuck::cast(sample)));
+        let end = self.samples.len() as u32;
+        let mut first = *self.shapes.entry(hasher.finish()).or_insert(end);
+        if !self.samples[first as usize..].iter().take(shape.len()).map(Sample::rounded).eq(shape) {
+            first = end;
+            self.samples.extend_from_slice(&traced.samples);
+        }
         Path { first, ..traced.path }
     }
 
@@ -127,7 +144,7 @@ impl Paths {
         let segment = (scaled as i32).clamp(0, path.last_segment as i32);
         let share = scaled - segment as f32;
         let index = (path.first + segment as u32) as usize;
-        let pair = &self.0[index..index + 2];
+        let pair = &self.samples[index..index + 2];
         let span = pair[1].offset - pair[0].offset;
         let within = share.clamp(0.0, 1.0);
         PathPoint {
@@ -147,12 +164,16 @@ impl Paths {
             last: path.first + path.last_segment,
             segments_per_m: path.segments_per_m,
         };
-        (cursor, path.origin + self.0[cursor.sample as usize].offset.as_dvec2(), segment as f32 / path.segments_per_m)
+        (
+            cursor,
+            path.origin + self.samples[cursor.sample as usize].offset.as_dvec2(),
+            segment as f32 / path.segments_per_m,
+        )
     }
 
     #[inline(always)]
     pub(crate) fn segment(&self, cursor: Cursor) -> Segment {
-        let pair = &self.0[cursor.sample as usize..][..2];
+        let pair = &self.samples[cursor.sample as usize..][..2];
         Segment {
             direction: (pair[1].offset - pair[0].offset) * cursor.segments_per_m,
             length_m: 1.0 / cursor.segments_per_m,
@@ -175,7 +196,25 @@ impl Paths {
 
     pub(crate) fn points(&self, path: &Path) -> impl Iterator<Item = DVec3> {
         let origin = path.origin;
-        let samples = &self.0[path.first as usize..(path.first + path.last_segment + 2) as usize];
+        let samples = &self.samples[path.first as usize..(path.first + path.last_segment + 2) as usize];
         samples.iter().map(move |sample| (origin + sample.offset.as_dvec2()).extend(sample.z.into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_share_samples_only_if_they_have_one_shape() {
+        let mut paths = Paths::default();
+        let mut add = |start: DVec3, aside_m: f64| {
+            let points = [DVec3::ZERO, DVec3::new(50.0, aside_m, 0.0), DVec3::X * 100.0].map(|point| start + point);
+            paths.add(&Traced::new(&Polyline::new(points.to_vec()), 4.0, 14.0, 14.0))
+        };
+        let far = DVec3::new(7000.3, -90.1, 0.0);
+        let [first, moved, bent, raised] = [add(DVec3::ZERO, 0.0), add(far, 0.0), add(far, 0.01), add(DVec3::Z, 0.0)];
+        assert!(moved.first == first.first && bent.first != first.first && raised.first != first.first);
+        assert!(paths.at(&moved, 30.0).position.distance(far.truncate() + DVec2::X * 30.0) < 1e-3);
     }
 }
