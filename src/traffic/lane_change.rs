@@ -85,7 +85,7 @@ impl Traffic {
         let (vehicle, trip) = (&self.vehicles[id], &self.trips[id]);
         let place = &self.queues.places[vehicle.current];
         let lane = &network.lanes[place.lane];
-        let lanes = network.ways[lane.way].lanes;
+        let lanes = network.lanes_abreast(place.lane);
         if lanes.len() < 2 || vehicle.oldest != vehicle.newest || place.via.is_some() || vehicle.shift.is_some() {
             self.trips[id].intent = None;
             return;

@@ -4,6 +4,7 @@
 //! is no wall clock and no hash-map order in it. docs/traffic.md explains the model.
 
 mod admission;
+mod cache;
 mod demand;
 mod driver;
 mod fleet;

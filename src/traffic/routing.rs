@@ -65,9 +65,10 @@ impl Traffic {
             self.times.record(way, self.clock.seconds_since(entered) - USUAL_JUNCTION_S);
         }
         if trip.route.len() > 2 && network.ways[way].movements.len() > 1 {
-            let (time_s, delay_s) = self.times.time_and_delay_s(&trip.route);
+            let delay_s = self.times.route_delay_s(&trip.route);
             trip.planned_delay_s = trip.planned_delay_s.min(delay_s);
-            if delay_s > trip.planned_delay_s + TOLERATED_DELAY_S.max(TOLERATED_SHARE * time_s) {
+            let worse_s = delay_s - trip.planned_delay_s;
+            if worse_s > TOLERATED_DELAY_S && worse_s > TOLERATED_SHARE * self.times.route_time_s(&trip.route) {
                 trip.needs_route = true;
                 self.vehicles[id].attentive = true;
             }
@@ -100,7 +101,7 @@ impl Traffic {
         let trip = &mut self.trips[id];
         self.found.extend(&trip.route[trip.route.len() - kept..]);
         trip.route.clone_from(&self.found);
-        (trip.planned_delay_s, trip.needs_route) = (self.times.time_and_delay_s(&trip.route).1, false);
+        (trip.planned_delay_s, trip.needs_route) = (self.times.route_delay_s(&trip.route), false);
         self.plan_lanes(network, id);
         true
     }

@@ -1,7 +1,6 @@
 //! One fixed step of the traffic, as a list of phases.
 
 use super::Traffic;
-use super::prefetch::STAGES;
 use super::review::ROUTINE_S;
 use crate::roads::Network;
 use crate::timing::scope;
@@ -35,11 +34,7 @@ impl Traffic {
         let mut routine_block = self.clock.now as usize % period;
         let mut speeds_m_s = 0.0;
         for block in 0..self.fleet.blocks() {
-            for stage in 0..STAGES {
-                let coming = block + STAGES - stage;
-                let due = self.fleet.due_soon(coming, coming == routine_block);
-                due.for_each(|id| self.prefetch_for_review(network, id, stage));
-            }
+            self.prefetch_ahead_of(network, block, routine_block);
             let routine = block == routine_block;
             routine_block += if routine { period } else { 0 };
             let (due, settled) = self.fleet.take_due(block, routine);

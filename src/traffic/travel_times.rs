@@ -24,8 +24,9 @@ struct WayTime {
 
 pub(super) struct TravelTimes {
     ways: IdVec<WayId, WayTime>,
-    /// What searches read, kept apart so that it stays in the cache.
+    /// What searches read and what drivers on their way read, kept apart so that each stays in the cache.
     times_s: IdVec<WayId, f32>,
+    delays_s: IdVec<WayId, f32>,
 }
 
 impl TravelTimes {
@@ -33,6 +34,7 @@ impl TravelTimes {
         let times_s = network.ways.map(|way| way.free_time_s);
         Self {
             ways: times_s.map(|&free_s| WayTime { free_s, measured_s: free_s, closed: false, blocked: false }),
+            delays_s: times_s.map(|_| 0.0),
             times_s,
         }
     }
@@ -50,14 +52,16 @@ impl TravelTimes {
             WayTime { blocked: true, free_s, .. } => free_s + BLOCKED_S,
             time => time.free_s.max(time.measured_s - TOLERATED_S),
         };
+        self.delays_s[way] = self.times_s[way] - self.ways[way].free_s;
     }
 
-    /// A route's time, and how much of that is beyond its free time.
-    pub(super) fn time_and_delay_s(&self, route: &[WayId]) -> (f32, f32) {
-        let add =
-            |(time_s, free_s): (f32, f32), &way: &WayId| (time_s + self.times_s[way], free_s + self.ways[way].free_s);
-        let (time_s, free_s) = route.iter().fold((0.0, 0.0), add);
-        (time_s, time_s - free_s)
+    pub(super) fn route_time_s(&self, route: &[WayId]) -> f32 {
+        route.iter().map(|&way| self.times_s[way]).sum()
+    }
+
+    /// How much longer a route takes than on empty roads.
+    pub(super) fn route_delay_s(&self, route: &[WayId]) -> f32 {
+        route.iter().map(|&way| self.delays_s[way]).sum()
     }
 
     pub(super) fn record(&mut self, way: WayId, taken_s: f32) {

@@ -259,7 +259,7 @@ impl Traffic {
             fades_in: self.clock.now > 0,
             ambient: false,
             goal,
-            planned_delay_s: self.times.time_and_delay_s(&route).1,
+            planned_delay_s: self.times.route_delay_s(&route),
             route,
             passage: network.lanes[lane].way.into(),
             needs_route: false,

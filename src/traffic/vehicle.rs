@@ -135,17 +135,24 @@ pub(super) struct Intent {
     pub since: Tick,
 }
 
+/// What a look at the lanes reads is in its first cache line.
 #[derive(Debug)]
+#[repr(C, align(64))]
 pub(super) struct Trip {
+    /// The ways after the newest place's, last first.
+    pub route: Vec<WayId>,
+    pub goal: Goal,
+    /// Bits by lane index in the newest place's way: lanes that lead on, and those best for the turns after.
+    pub good_lanes: u16,
+    pub best_lanes: u16,
+    pub last_lane_change: Tick,
+    pub intent: Option<Intent>,
     pub id: TripId,
     pub started: Tick,
     /// Whether it fades in: those there from the start do not.
     pub fades_in: bool,
     /// Whether it counts toward `traffic.vehicles`, rather than belonging to a flow.
     pub ambient: bool,
-    pub goal: Goal,
-    /// The ways after the newest place's, last first.
-    pub route: Vec<WayId>,
     /// The newest place's way, with what of the route so far restricts the turns ahead.
     pub passage: PassageId,
     /// How much slower than on empty roads the route was when chosen.
@@ -153,13 +160,8 @@ pub(super) struct Trip {
     pub needs_route: bool,
     /// Turns missed and exits given up since the goal was chosen.
     pub detours: u8,
-    /// Bits by lane index in the newest place's way: lanes that lead on, and those best for the turns after.
-    pub good_lanes: u16,
-    pub best_lanes: u16,
     /// When the rear axle reached the current lane, if it came in at the lane's start.
     pub entered_lane: Option<Tick>,
-    pub last_lane_change: Tick,
-    pub intent: Option<Intent>,
     pub courtesy: Option<Courtesy>,
     pub hold_back: Option<HoldBack>,
     pub manoeuvre: Option<Manoeuvre>,

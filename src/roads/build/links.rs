@@ -170,6 +170,7 @@ impl<'a> Carriageway<'a> {
                 junction: junctions[end],
                 connectors: IdRange::default(),
                 index: index as u8,
+                lanes_in_way: self.lanes[1 - end].len() as u8,
                 largest: self.largest.filter(|_| !self.road.private),
                 ring: None,
                 merges: false,

@@ -185,6 +185,7 @@ pub(crate) enum Rank {
 
 /// The path through a junction from one lane to another.
 #[derive(Debug)]
+#[repr(align(64))]
 pub(crate) struct Connector {
     pub path: Path,
     pub from: LaneId,

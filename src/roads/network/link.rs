@@ -61,7 +61,9 @@ pub(crate) struct Way {
     pub is_exit: bool,
 }
 
+/// What most reviews read is in its first cache line.
 #[derive(Debug)]
+#[repr(C, align(64))]
 pub(crate) struct Lane {
     pub path: Path,
     pub speed_limit_m_s: f32,
@@ -69,21 +71,22 @@ pub(crate) struct Lane {
     pub stop_m: f32,
     /// A tail beyond this is clear of everything that sweeps the junction behind.
     pub clear_m: f32,
-    /// The positions between which a vehicle may stop at the kerb, clear of other roads. None on a roundabout.
-    pub open_kerb_m: [f32; 2],
     pub way: WayId,
     /// The junction at its end.
     pub junction: JunctionId,
-    pub connectors: IdRange<ConnectorId>,
+    pub ring: Option<RingId>,
     /// 0 at the kerb.
     pub index: u8,
+    pub lanes_in_way: u8,
     /// The largest vehicle that can drive it and get out at its end.
     pub largest: Option<Size>,
-    pub ring: Option<RingId>,
     /// Whether it ends where lanes take turns to become one.
     pub merges: bool,
     /// Whether it is crossed in one go however long it is, as a small roundabout is.
     pub keep_clear: bool,
+    pub connectors: IdRange<ConnectorId>,
+    /// The positions between which a vehicle may stop at the kerb, clear of other roads. None on a roundabout.
+    pub open_kerb_m: [f32; 2],
 }
 
 impl Lane {

@@ -18,7 +18,7 @@ pub(crate) use path::{BEND_BRAKING_M_S2, Cursor, Path, PathPoint, Paths, Segment
 pub(crate) use summary::NetworkSummary;
 
 use super::Side;
-use crate::geom::{Corridor, IdVec, Polyline, SpatialHash, Support, typed_id};
+use crate::geom::{Corridor, Id, IdRange, IdVec, Polyline, SpatialHash, Support, typed_id};
 
 /// The land is level for 3 m each side of a corridor, so spokes this far apart leave no gap.
 const SPOKE_SPACING_M: f64 = 6.0;
@@ -125,8 +125,15 @@ impl Network {
     /// The lane beside this one in the same direction, toward the kerb or away from it.
     #[inline]
     pub(crate) fn lane_beside(&self, lane: LaneId, toward_kerb: bool) -> Option<LaneId> {
-        let lane = &self.lanes[lane];
-        let index = usize::from(lane.index);
-        self.ways[lane.way].lanes.get(if toward_kerb { index.checked_sub(1)? } else { index + 1 })
+        let index = usize::from(self.lanes[lane].index);
+        self.lanes_abreast(lane).get(if toward_kerb { index.checked_sub(1)? } else { index + 1 })
+    }
+
+    /// The lanes of this one's way, without a look at the way.
+    #[inline]
+    pub(crate) fn lanes_abreast(&self, id: LaneId) -> IdRange<LaneId> {
+        let lane = &self.lanes[id];
+        let first = id.index() - usize::from(lane.index);
+        IdRange::new(first..first + usize::from(lane.lanes_in_way))
     }
 }

@@ -12,9 +12,9 @@ use glam::{DVec2, Vec2};
 pub(super) use self::block::FAR_M;
 use self::block::{Block, Segments, Stride, WIDTH};
 pub(super) use self::kernel::{FIRM_BRAKING_M_S2, Tuning};
+use super::cache::{CACHE_LINE, prefetch, prefetch_early};
 use super::driver::EMERGENCY_BRAKING_M_S2;
 use super::following::Outlook;
-use super::prefetch::prefetch;
 use super::queues::{PlaceId, Queues, Role};
 use super::review::Reminder;
 use super::steering::path_at;
@@ -25,6 +25,8 @@ use crate::roads::network::{Cursor, Segment};
 
 /// A vehicle is anchored afresh this often, which keeps its f32 coordinates exact to a hundredth of a millimetre.
 const ANCHOR_SPACING_M: f32 = 120.0;
+/// How far ahead the sweep over the places asks for memory: the processor's own guess stops at each page.
+const PLACE_LINES_AHEAD: usize = 48;
 
 /// What is needed only as a vehicle moves on to another segment of its path.
 #[derive(Clone, Copy)]
@@ -194,6 +196,12 @@ impl Fleet {
         Seats { first: block * WIDTH, bits: self.live.get(block).map_or(0, due) }
     }
 
+    /// [`Self::drive`] asks for the parts from 4 on.
+    #[inline(always)]
+    pub(super) fn prefetch_block_after(&self, index: usize, part: usize) {
+        prefetch_part(&self.blocks[index + 1..], part);
+    }
+
     #[inline]
     pub(super) fn prefetch_bookmark(&self, id: VehicleId) {
         prefetch(&self.bookmarks[id.index()]);
@@ -275,15 +283,17 @@ impl Fleet {
     /// Moves a block's vehicles by one tick, and returns the sum of their speeds.
     #[inline]
     pub(super) fn drive(&mut self, index: usize, network: &Network, queues: &Queues) -> f32 {
-        if let Some(next) = self.blocks.get(index + 1) {
-            prefetch(next);
+        self.prefetch_block_after(index, 4);
+        let (block, later) = self.blocks[index..].split_first_mut().expect("one of the fleet's blocks");
+        for &stride in later.first().into_iter().flat_map(|next| &next.leads).flat_map(|lead| &lead.stride) {
+            prefetch_early(&self.strides[stride as usize], 0..1);
         }
-        let block = &mut self.blocks[index];
         let (tuning, strides) = (self.tuning, &self.strides[..]);
         let marks = &mut self.bookmarks[index * WIDTH..][..WIDTH];
         let next_strides = &mut self.next_strides.as_chunks_mut().0[index + 1];
         self.due[index] |= dispatch!(self.level, simd => {
             let midway = block.accelerate(simd, tuning, strides);
+            prefetch_part(later, 5);
             for which in 0..2 {
                 for slot in (Seats { first: 0, bits: midway.past_segment[which] }).map(Id::index) {
                     let Some(mark) = &mut marks[slot] else { continue };
@@ -291,6 +301,7 @@ impl Fleet {
                     move_on(&mut block.segments[which], (which, slot), (network, queues), mark, along_m);
                 }
             }
+            prefetch_part(later, 6);
             block.steer(simd, &midway, next_strides)
         });
         block.speed_m_s.iter().sum()
@@ -300,6 +311,7 @@ impl Fleet {
     pub(super) fn advance_places(&mut self, queues: &mut Queues) {
         std::mem::swap(&mut self.strides, &mut self.next_strides);
         for place in queues.places.iter_mut() {
+            prefetch_early(place, PLACE_LINES_AHEAD..PLACE_LINES_AHEAD + 1);
             let stride = self.strides[if place.role == Role::Held { 0 } else { WIDTH + place.vehicle.index() }];
             (place.position_m, place.speed_m_s) = (place.position_m + stride.progress_m, stride.speed_m_s);
         }
@@ -307,6 +319,15 @@ impl Fleet {
         for id in self.vanished.drain(..) {
             self.strides[WIDTH + id.index()].progress_m = 1e4;
         }
+    }
+}
+
+/// Asks for a seventh of the third of these blocks.
+#[inline(always)]
+fn prefetch_part(later: &[Block], part: usize) {
+    const LINES: usize = size_of::<Block>() / CACHE_LINE;
+    if let Some(block) = later.get(2) {
+        prefetch_early(block, part * LINES / 7..(part + 1) * LINES / 7);
     }
 }
 
