@@ -1,5 +1,9 @@
 //! The `switchback` program.
 
+/// It keeps large arrays on huge pages, where a big network's scattered reads cost far less.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     // Mesa looks for a Wayland display even when drawing offscreen, and without this variable, as in a container,
     // the Wayland library prints an error of its own. A folder that does not exist says "no display" quietly.

@@ -12,6 +12,10 @@ mod traffic;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+/// As in the program.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const TOPICS: &[(&str, fn())] = &[
     ("junctions", junctions::run),
     ("routes", routes::run),

@@ -1,4 +1,4 @@
-//! Our A* against the `pathfinding` crate's on the same graph and costs, and against itself without a heap.
+//! Our A* against `pathfinding`'s, `fast_paths`' hierarchy and itself without a heap, on the same graph and costs.
 
 use std::time::Instant;
 
@@ -25,6 +25,28 @@ fn by_pathfinding(graph: &Graph, ends: &[[usize; 2]]) -> impl Fn() -> f64 {
     move || ends.iter().filter_map(search).map(|(_, cost)| f64::from(cost) / Graph::COSTS_PER_S).sum()
 }
 
+/// A contraction hierarchy, which answers sooner but has to be prepared again whenever a cost changes.
+fn by_fast_paths(graph: &Graph, ends: &[[usize; 2]]) -> impl FnMut() -> f64 {
+    let mut input = fast_paths::InputGraph::new();
+    for (from, steps) in graph.steps.iter().enumerate() {
+        for &(to, cost) in steps {
+            input.add_edge(from, to, cost as usize);
+        }
+    }
+    input.freeze();
+    let hierarchy = fast_paths::prepare(&input);
+    let mut calculator = fast_paths::create_calculator(&hierarchy);
+    let nodes_of =
+        |way: usize| (0..graph.ways.len()).filter(|&node| graph.ways[node] == way).map(|node| (node, 0)).collect();
+    let ends: Vec<(usize, Vec<(usize, usize)>)> = ends.iter().map(|&[from, to]| (from, nodes_of(to))).collect();
+    move || {
+        let routes = ends.iter().filter_map(|(from, to)| {
+            calculator.calc_path_multiple_sources_and_targets(&hierarchy, vec![(*from, 0)], to.clone())
+        });
+        routes.map(|route| route.get_weight() as f64 / Graph::COSTS_PER_S).sum()
+    }
+}
+
 pub fn run() {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let grid = ("grid 100", grid_scene(folder.path(), 100));
@@ -40,5 +62,12 @@ pub fn run() {
         println!("{name:13} {own_us:5.0} µs a route, after {landmarks_ms:.0} ms for the landmarks");
         println!("  linear scan {scan_us:5.0} µs: {:.1} times as long", scan_us / own_us);
         println!("  pathfinding {peer_us:5.0} µs: {:.1} times as long (at least 5 wanted)", peer_us / own_us);
+
+        let start = Instant::now();
+        let mut by_hierarchy = by_fast_paths(&graph, &ends);
+        let prepared_s = start.elapsed().as_secs_f64();
+        assert!(by_hierarchy() == journeys.by_heap()(), "the routes differ");
+        let peer_us = best_seconds(by_hierarchy) * 1e6 / JOURNEYS as f64;
+        println!("  fast_paths  {peer_us:5.0} µs: {:.2} times as long, after {prepared_s:.1} s", peer_us / own_us);
     }
 }

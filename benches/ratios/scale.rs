@@ -9,9 +9,11 @@ use switchback::bench_access::traffic::{BYTES_A_TICK, Simulation};
 use crate::{best_seconds, grid_scene};
 
 /// Grids, and the vehicles that fill each about as densely.
-const SIZES: [(u32, u32); 5] = [(10, 1000), (17, 3000), (30, 10_000), (55, 30_000), (100, 100_000)];
+const SIZES: [(u32, u32); 5] = [(10, 1000), (17, 3000), REFERENCE, (55, 30_000), (100, 100_000)];
+const REFERENCE: (u32, u32) = (30, 10_000);
 const WARM_UP_TICKS: usize = 6000;
 const TIMED_TICKS: usize = 1200;
+const TURN_TICKS: usize = 200;
 
 struct Cost {
     vehicles: f64,
@@ -26,17 +28,31 @@ fn floor_ns(vehicles: u32) -> f64 {
         / f64::from(vehicles)
 }
 
-fn measure(folder: &Path, (size, vehicles): (u32, u32)) -> Cost {
+fn warmed_up(folder: &Path, (size, vehicles): (u32, u32)) -> Simulation {
     let mut simulation = Simulation::new(&grid_scene(folder, size), vehicles).expect("a scene that builds");
     (0..WARM_UP_TICKS).for_each(|_| simulation.step());
-    let timed = |_| {
-        let start = Instant::now();
-        simulation.step();
-        start.elapsed().as_secs_f64() * 1e3
-    };
-    let mut ticks_ms: Vec<f64> = (0..TIMED_TICKS).map(timed).collect();
-    assert!(simulation.vehicles() * 100 >= vehicles * 95, "too few vehicles for the run to count");
+    simulation
+}
+
+fn tick_ms(simulation: &mut Simulation) -> f64 {
+    let start = Instant::now();
+    simulation.step();
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+fn measure(folder: &Path, (size, vehicles): (u32, u32)) -> Cost {
+    let mut simulation = warmed_up(folder, (size, vehicles));
     let memory_mb = memory_stats::memory_stats().map_or(f64::NAN, |usage| usage.physical_mem as f64 / 1e6);
+    // The two take turns, so that a busy spell on the machine slows both.
+    let mut reference = (vehicles > REFERENCE.1).then(|| warmed_up(folder, REFERENCE));
+    let (mut ticks_ms, mut reference_ms) = (Vec::new(), 0.0);
+    for _ in 0..TIMED_TICKS / TURN_TICKS {
+        ticks_ms.extend((0..TURN_TICKS).map(|_| tick_ms(&mut simulation)));
+        if let Some(reference) = &mut reference {
+            reference_ms += (0..TURN_TICKS).map(|_| tick_ms(reference)).sum::<f64>();
+        }
+    }
+    assert!(simulation.vehicles() * 100 >= vehicles * 95, "too few vehicles for the run to count");
     drop(simulation);
     ticks_ms.sort_by(f64::total_cmp);
     let tick_ns = ticks_ms.iter().sum::<f64>() * 1e6 / TIMED_TICKS as f64 / f64::from(vehicles);
@@ -47,6 +63,10 @@ fn measure(folder: &Path, (size, vehicles): (u32, u32)) -> Cost {
          tick {p50_ms:.2} ms, p99 {:.2} times that; {memory_mb:.0} MB",
         p99_ms / p50_ms
     );
+    if reference.is_some() {
+        let reference_ns = reference_ms * 1e6 / TIMED_TICKS as f64 / f64::from(REFERENCE.1);
+        println!("  {:.2} times the {reference_ns:.1} ns among 10,000 (at most 1.5 wanted)", tick_ns / reference_ns);
+    }
     Cost { vehicles: vehicles.into(), tick_ns, floor_ns }
 }
 
@@ -74,10 +94,6 @@ fn plot(file: &Path, costs: &[Cost]) -> Result<(), Box<dyn std::error::Error>> {
 pub fn run() {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let costs = SIZES.map(|size| measure(folder.path(), size));
-    println!(
-        "100,000 cost {:.2} times as much each as 10,000 (at most 1.5 wanted)",
-        costs[4].tick_ns / costs[2].tick_ns
-    );
     if let Some(plots) = std::env::var_os("SWITCHBACK_PLOTS") {
         plot(&Path::new(&plots).join("scale.svg"), &costs).expect("a writable folder");
     }
