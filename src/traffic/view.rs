@@ -10,7 +10,7 @@ use super::trips::FADE_S;
 use super::vehicle::{Task, Vehicle, VehicleId};
 use super::{Traffic, VehicleKind, WaitCause};
 use crate::roads::Side;
-use crate::roads::network::{ConnectorId, LaneId};
+use crate::roads::network::{ConnectorId, JunctionId, LaneId};
 
 /// One trip: never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -211,9 +211,9 @@ impl Traffic {
         fading_in.min(fading_out).clamp(0.0, 1.0)
     }
 
-    /// For each junction, oldest first.
-    pub(crate) fn claims(&self) -> impl Iterator<Item = ClaimView> {
-        self.queues.claims.iter().flatten().map(|claim| {
+    /// Oldest first.
+    pub(crate) fn claims(&self, junction: JunctionId) -> impl Iterator<Item = ClaimView> {
+        self.queues.claims[junction].iter().map(|claim| {
             let place = &self.queues.places[claim.place];
             let (acceleration_m_s2, cause) = self.outlook(&self.network, place.vehicle).verdict();
             ClaimView {

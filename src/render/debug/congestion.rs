@@ -7,12 +7,15 @@ const WITHIN_M: f64 = 3000.0;
 
 pub(super) fn draw(pen: &mut Pen, traffic: &Traffic) {
     let network = traffic.network();
-    for (id, lane) in network.lanes.enumerated() {
-        let (start, length_m) = (network.ways[lane.way].start, f64::from(lane.path.length_m));
-        if pen.distance_m(start) - length_m < WITHIN_M && pen.sees(start - length_m, start + length_m) {
-            let jam = traffic.congestion(id);
+    for way in network.ways.iter() {
+        let (start, length_m) = (way.start, f64::from(way.length_m));
+        if pen.distance_m(start) - length_m >= WITHIN_M || !pen.sees(start - length_m, start + length_m) {
+            continue;
+        }
+        for lane in way.lanes.iter() {
+            let jam = traffic.congestion(lane);
             let ink = Ink::GREEN.toward(Ink::AMBER, jam / 0.25).toward(Ink::RED, (jam - 0.25) / 0.4);
-            pen.path(network, &lane.path, 3.0 + 5.0 * jam, ink);
+            pen.path(network, &network.lanes[lane].path, 3.0 + 5.0 * jam, ink);
         }
     }
 }

@@ -132,7 +132,10 @@ fn a_signal_shows_the_aspect_that_its_traffic_obeys() {
 fn every_debug_view_shows() {
     let network = crossroads(&flat());
     let mut traffic = traffic_on(&network, 600);
-    let busy = |traffic: &Traffic| traffic.claims().count() > 0 && traffic.waits(|_| true).count() > 2;
+    let busy = |traffic: &Traffic| {
+        traffic.network().junctions.ids().any(|id| traffic.claims(id).count() > 0)
+            && traffic.waits(|_| true).count() > 2
+    };
     assert!((0..10_000).any(|_| {
         traffic.step();
         busy(&traffic)

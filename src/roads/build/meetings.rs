@@ -20,8 +20,8 @@ const END_SNAP_M: f64 = 1.5;
 /// Meetings of the same two lines within this distance along both are one.
 const SAME_MEETING_M: f64 = 2.0 * SAMPLE_SPACING_M;
 
-/// A cell is this many times as wide as it need be. Fewer cells save more than the extra comparisons cost.
-const CELL_RADII: f64 = 4.0;
+/// Several times as wide as a cell need be. Fewer cells save more than the extra comparisons cost.
+const CELL_M: f64 = 10.0 * SAMPLE_SPACING_M;
 /// A line that turns less than this, in radians, is always getting further from where it has been.
 const NO_RETURN_RAD: f32 = 1.5;
 
@@ -116,7 +116,7 @@ impl<'a> Samples<'a> {
     }
 
     pub(crate) fn hash(&self) -> SpatialHash {
-        SpatialHash::new(self.middles(), (CELL_RADII * self.radius_m).ceil())
+        SpatialHash::new(self.middles(), CELL_M.max(self.radius_m.ceil()))
     }
 
     fn along_m(&self, sample: usize, share: f64) -> f64 {
