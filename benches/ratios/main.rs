@@ -17,12 +17,13 @@ use std::time::{Duration, Instant};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const TOPICS: &[(&str, fn())] = &[
+    // First, since the allocator keeps what other topics used, and this one reports memory.
+    ("scale", scale::run),
     ("junctions", junctions::run),
     ("routes", routes::run),
     ("kernel", kernel::run),
     ("chunks", chunks::run),
     ("maps", maps::run),
-    ("scale", scale::run),
     ("traffic", traffic::run),
 ];
 

@@ -7,6 +7,7 @@ use switchback::bench_access::routes::{Graph, Journeys};
 use crate::{best_seconds, grid_scene, peers};
 
 const JOURNEYS: usize = 200;
+const GRID: &str = "grid 100";
 
 /// Guided by the straight line at the greatest speed that any step of the graph has, which is the usual estimate.
 fn by_pathfinding(graph: &Graph, ends: &[[usize; 2]]) -> impl Fn() -> f64 {
@@ -49,7 +50,7 @@ fn by_fast_paths(graph: &Graph, ends: &[[usize; 2]]) -> impl FnMut() -> f64 {
 
 pub fn run() {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    let grid = ("grid 100", grid_scene(folder.path(), 100));
+    let grid = (GRID, grid_scene(folder.path(), 100));
     for (name, scene) in [grid].into_iter().chain(peers::map("campo_grande.osm.gz").map(|map| ("Campo Grande", map))) {
         let journeys = Journeys::across(&scene, JOURNEYS).expect("a scene that builds");
         let (graph, ends, start) = (journeys.graph(), journeys.ends(), Instant::now());
@@ -63,6 +64,10 @@ pub fn run() {
         println!("  linear scan {scan_us:5.0} µs: {:.1} times as long", scan_us / own_us);
         println!("  pathfinding {peer_us:5.0} µs: {:.1} times as long (at least 5 wanted)", peer_us / own_us);
 
+        if name == GRID {
+            println!("  fast_paths  skipped: it takes many minutes to prepare a grid, which has no hierarchy");
+            continue;
+        }
         let start = Instant::now();
         let mut by_hierarchy = by_fast_paths(&graph, &ends);
         let prepared_s = start.elapsed().as_secs_f64();

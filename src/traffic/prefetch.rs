@@ -11,11 +11,16 @@ use crate::roads::Network;
 /// The stages for any review, and those for a routine one's look at the lanes beside.
 const OWN_STAGES: usize = 4;
 const BESIDE_STAGES: usize = 6;
+/// Fewer vehicles than this stay in the cache, and asking for them costs more than it saves.
+pub(super) const FEWEST_VEHICLES: u32 = 5000;
 
 impl Traffic {
     /// Called once for each block, in order, with the next block that is due for routine reviews.
     #[inline(always)]
     pub(super) fn prefetch_ahead_of(&self, network: &Network, block: usize, routine_block: usize) {
+        if self.stats.vehicles < FEWEST_VEHICLES {
+            return;
+        }
         let to_routine = routine_block - block;
         for stage in 0..OWN_STAGES {
             // In parts, since a core stalls once it has asked for a dozen lines or so.

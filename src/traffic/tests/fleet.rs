@@ -2,7 +2,9 @@
 
 use glam::DVec2;
 
+use super::judge::Judge;
 use super::{grid_roads, scene, written};
+use crate::traffic::prefetch::FEWEST_VEHICLES;
 use crate::traffic::vehicle::Task;
 
 #[test]
@@ -71,4 +73,13 @@ fn driving_along_an_axis_leaves_no_subnormal_numbers() {
             assert!(!squares.iter().any(|square| square.is_subnormal()), "{vehicle:?}");
         }
     }
+}
+
+#[test]
+fn a_fleet_large_enough_to_be_prefetched_is_sound() {
+    let mut traffic = written(&grid_roads(20, 2), &["traffic.control=signals", "traffic.vehicles=5500"]);
+    let mut judge = Judge::default();
+    judge.watch(&mut traffic, 40.0);
+    assert!(traffic.stats().vehicles > FEWEST_VEHICLES && traffic.stats().trips_finished > 0);
+    judge.verdict(&traffic).unwrap();
 }
