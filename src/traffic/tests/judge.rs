@@ -70,8 +70,7 @@ impl Judge {
         let (time_s, views) = (traffic.time_s(), traffic.vehicles().collect::<Vec<_>>());
         let centres: Vec<DVec3> = views.iter().map(|view| view.pose.centre.with_z(0.0)).collect();
         SpatialHash::new(centres, 11.0).close_pairs(
-            11.0,
-            |_, _| false,
+            |_, _| Some(11.0),
             |a, b| {
                 if overlap(&views[a], &views[b]) {
                     self.blame("overlap", traffic, &[&views[a], &views[b]]);
