@@ -11,7 +11,7 @@ use crate::roads::Network;
 /// The stages for any review, and those for a routine one's look at the lanes beside.
 const OWN_STAGES: usize = 4;
 const BESIDE_STAGES: usize = 6;
-/// Fewer vehicles than this stay in the cache, and asking for them costs more than it saves.
+/// Fewer vehicles than this mostly stay in the cache, so their reviews are not fetched ahead.
 pub(super) const FEWEST_VEHICLES: u32 = 5000;
 
 impl Traffic {

@@ -57,7 +57,7 @@ impl DebugPass {
                 }
                 (DebugView::Graph, Some(traffic)) => graph::draw(pen, traffic.network()),
                 (DebugView::Congestion, Some(traffic)) => congestion::draw(pen, traffic),
-                (DebugView::Claims, Some(traffic)) => claims::draw(pen, &frame.camera, traffic),
+                (DebugView::Claims, Some(traffic)) => claims::draw(pen, traffic),
                 (DebugView::Waits, Some(traffic)) => waits::draw(pen, &frame.camera, traffic),
                 // The terrain's shader draws this one, so it needs no optional feature of the GPU.
                 (DebugView::Wireframe, _) | (_, None) => {}
