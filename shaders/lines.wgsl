@@ -1,4 +1,5 @@
 // The strokes of the debug views: round-ended, anti-aliased, and edged with dark so that they read on any ground.
+// Uses: globals
 
 // Widths are given for a screen of this height.
 const REFERENCE_HEIGHT_PX = 720.0;

@@ -1,4 +1,5 @@
 // Road surfaces. The finishes are those of src/roads/mesh/tile.rs.
+// Uses: light, markings
 
 const LANES = 0u;
 const CROSSING = 2u;
@@ -81,7 +82,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     let fine = (frame.fine_eye.xy + in.position.xy) / FINE_PERIOD_M;
     let stains = ground_pattern(turned(fine, vec2f(5.0, 2.0)));
     var grit = vec4f(0.0);
-    if HIGH_QUALITY {
+    if QUALITY > LOW {
         grit = ground_pattern(turned(fine, vec2f(41.0, -23.0)));
     }
 

@@ -1,4 +1,5 @@
 // Buildings, trees, bridges, tunnels and signs.
+// Uses: facades, materials
 
 struct Fragment {
     @builtin(position) clip: vec4f,

@@ -1,4 +1,5 @@
 // The lamps of traffic signals: a disc, and a halo when lit.
+// Uses: globals
 
 const RADIUS_M = 0.125;
 // In radii.

@@ -1,4 +1,5 @@
 // The sky, with the sun and a layer of cumulus.
+// Uses: air
 
 struct Fragment {
     @builtin(position) clip: vec4f,
@@ -17,7 +18,7 @@ fn clouds(ray: vec3f) -> vec4f {
     // The layer curves down to the horizon, as the real one does round the Earth.
     let uv = cloud_uv(ray.xy * above_m / (max(ray.z, 0.0) * 0.93 + 0.07));
     var ragged = 0.0;
-    if HIGH_QUALITY {
+    if QUALITY > LOW {
         ragged = (textureSample(ground_patterns, tiling, turned(uv, vec2f(5.0, 3.0))).a - 0.5) * 0.2;
     }
     let thickness = textureSample(ground_patterns, tiling, uv).a + ragged - CLOUD_THRESHOLD;

@@ -1,4 +1,5 @@
 // Chunks of land. A vertex's place follows from its index: see src/terrain/mesh.rs.
+// Uses: ground, water
 
 const SIDE = 65u;
 // As in src/render/terrain.rs.

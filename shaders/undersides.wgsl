@@ -1,4 +1,5 @@
 // The soft dark patch where a vehicle shuts the sky out from the road. Without it, one in shade seems to float.
+// Uses: instance
 
 // It fades over this distance each side of the body's outline.
 const SOFTNESS_M = 0.45;

@@ -1,4 +1,5 @@
 // Instanced vehicles, with steering wheels, paint and lamps.
+// Uses: instance, materials
 
 struct Fragment {
     @builtin(position) clip: vec4f,

@@ -1,4 +1,5 @@
 // The clear sky, the haze between the camera and what it sees, and where the clouds are.
+// Uses: globals
 
 const SUNLIGHT = vec3f(2.5, 2.25, 1.85);
 const SUN_GLOW = vec3f(2.0, 2.2, 2.0);
@@ -39,4 +40,3 @@ fn cloud_uv(offset: vec2f) -> vec2f {
 
 // The value of the billows at which cloud begins.
 const CLOUD_THRESHOLD = 0.57;
-

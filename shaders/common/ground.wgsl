@@ -1,4 +1,5 @@
 // The land's material: grass, forest, soil, rock and snow, by slope and height.
+// Uses: globals
 
 const LUSH_GRASS = vec3f(0.050, 0.092, 0.022);
 const DRY_GRASS = vec3f(0.125, 0.138, 0.042);
@@ -51,7 +52,7 @@ fn crags(place: Footprint, normal: vec3f, warp: vec2f) -> vec4f {
     // Bent by broader patterns, one tile never looks like the next.
     let broad = place.at + vec3f(frame.broad_eye, frame.eye_height_m) + warp.xyx * 40.0;
     var sum = triplanar_rock(Footprint(broad, place.across, place.down), weights, vec3f(1.0, 1.0, 1.7) * BROAD_PERIOD_M / 83.0);
-    if HIGH_QUALITY {
+    if QUALITY > LOW {
         let distance_m = length(place.at);
         let fine = Footprint(place.at + frame.fine_eye + warp.yxx * 8.0, place.across, place.down);
         let stones = triplanar_rock(fine, weights, vec3f(FINE_PERIOD_M / 15.0)) * (1.0 - smoothstep(60.0, 420.0, distance_m));
@@ -107,7 +108,7 @@ fn ground_surface(position: vec3f, normal: vec3f, cover: vec4f, tree_line_m: f32
     let tufts = ground_pattern(turned(fine, vec2f(8.0, 4.0)));
     var blades = vec4f(0.0);
     var crowns = field.r;
-    if HIGH_QUALITY {
+    if QUALITY > LOW {
         blades = ground_pattern(turned(fine, vec2f(-37.0, 79.0)));
         crowns = textureSample(rock_patterns, tiling, turned(broad, vec2f(113.0, 71.0))).a - 0.5;
     }
@@ -125,7 +126,7 @@ fn ground_surface(position: vec3f, normal: vec3f, cover: vec4f, tree_line_m: f32
     // Real mountainsides have heath and bushes in patches, thicker where it is dry.
     let bushes = smoothstep(0.0, 0.16, crowns * 0.7 + field.g * 0.9 + tufts.a * 0.3 + frame.aridity * 0.2) * smoothstep(0.01, 0.06, steepness);
     albedo = mix(albedo, FOREST * 1.9, bushes * frame.surveyed * (1.0 - cover.a) * (0.6 - 0.3 * above_trees) * (1.15 - frame.aridity));
-    if HIGH_QUALITY {
+    if QUALITY > LOW {
         let cells = turned(broad, vec2f(256.0, 96.0));
         let farmed = saturate(1.0 - 2.0 * (cover.r + cover.a + cover.b + frame.aridity * 0.6)) * (1.0 - smoothstep(0.004, 0.016, steepness)) * (1.0 - above_trees)
             * smoothstep(TOWN_RADIUS_M, TOWN_RADIUS_M + 60.0, distance(position.xy, frame.home));
@@ -172,4 +173,3 @@ fn ground_surface(position: vec3f, normal: vec3f, cover: vec4f, tree_line_m: f32
         normalize(mix(surface.normal, normal, snowy * 0.7)),
     );
 }
-

@@ -1,4 +1,5 @@
 // A vehicle as it is uploaded once a tick, and as it is in this frame. Mirrors src/render/vehicles.rs.
+// Uses: globals
 
 const STEPS_A_METRE = 512.0;
 

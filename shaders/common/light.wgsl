@@ -1,4 +1,5 @@
 // Sun, shadows and light from the sky.
+// Uses: air
 
 const SKYLIGHT = vec3f(0.62, 0.71, 0.88);
 const BOUNCE = vec3f(0.50, 0.45, 0.35);
@@ -29,7 +30,7 @@ fn lit_in_cascade(position: vec3f, normal: vec3f, cascade: i32, lift_texels: f32
     let at = in_cascade(position + normal * (lift_texels * 2.0 * frame.cascades[cascade].w * texel), cascade);
     let uv = at.xy * vec2f(0.5, -0.5) + 0.5;
     var lit: f32;
-    if HIGH_QUALITY {
+    if QUALITY > LOW {
         let step = vec2f(0.75, 0.35) * texel;
         let cross_step = vec2f(-step.y, step.x);
         lit = 0.25 * (shadow_tap(uv + step, cascade, at.z) + shadow_tap(uv - step, cascade, at.z)
@@ -42,7 +43,7 @@ fn lit_in_cascade(position: vec3f, normal: vec3f, cascade: i32, lift_texels: f32
 
 // The share of the sun that reaches a point.
 fn sunshine(position: vec3f, normal: vec3f) -> f32 {
-    if !HIGH_QUALITY {
+    if QUALITY == LOW {
         return lit_in_cascade(position, normal, 0, 1.2);
     }
     // Each is left before the rim where its shadows fade.
@@ -67,4 +68,3 @@ fn ambient(normal: vec3f) -> vec3f {
 fn irradiance(normal: vec3f, sun_share: f32) -> vec3f {
     return SUNLIGHT * (saturate(dot(normal, frame.sun)) * sun_share) + ambient(normal);
 }
-

@@ -83,4 +83,3 @@ fn lane_paint(at: vec2f, size: vec2f, markings: vec3u, blur: vec2f) -> f32 {
     paint += arrow(vec2f(select(kerbward_m, -kerbward_m, keeps_left), 10.0 - to_line_m), bits, blur);
     return saturate(paint);
 }
-

@@ -1,4 +1,5 @@
 // The materials of built things: see `Material` in src/geom/mesh.rs.
+// Uses: light
 
 const MATTE = 0u;
 const PAINT = 1u;
@@ -39,4 +40,3 @@ fn glossy(matt: vec3f, position: vec3f, normal: vec3f, sun_share: f32, head_on: 
     let glint = 2.5e-5 / ((off_sun + 0.003) * (off_sun + 0.003));
     return mix(matt, surroundings, fresnel) + SUNLIGHT * (glint * sun_share);
 }
-

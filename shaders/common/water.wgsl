@@ -1,4 +1,5 @@
 // Open water: ripples that drift with the wind, mirroring the sky over the colour of the deep.
+// Uses: light
 
 const DEEP = vec3f(0.004, 0.028, 0.054);
 const SHALLOWS = vec3f(0.018, 0.05, 0.046);

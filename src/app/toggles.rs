@@ -24,12 +24,14 @@ pub(super) struct Entry {
 
 impl Toggle {
     pub(super) const PANELS: [Self; 4] = [Self::Terrain, Self::Traffic, Self::Profiler, Self::Help];
-    pub(super) const DEBUG_VIEWS: [Self; 8] = [
+    pub(super) const DEBUG_VIEWS: [Self; 10] = [
         Self::Debug(DebugView::Grid),
         Self::Debug(DebugView::Pursuit),
         Self::Debug(DebugView::Graph),
         Self::Debug(DebugView::Chunks),
         Self::Debug(DebugView::Wireframe),
+        Self::Debug(DebugView::Biomes),
+        Self::Debug(DebugView::Levels),
         Self::Debug(DebugView::Claims),
         Self::Debug(DebugView::Waits),
         Self::Debug(DebugView::Congestion),
@@ -51,6 +53,8 @@ impl Toggle {
                     DebugView::Graph => (KeyCode::F5, "F5"),
                     DebugView::Chunks => (KeyCode::F6, "F6"),
                     DebugView::Wireframe => (KeyCode::F7, "F7"),
+                    DebugView::Biomes => (KeyCode::KeyB, "B"),
+                    DebugView::Levels => (KeyCode::KeyN, "N"),
                     DebugView::Claims => (KeyCode::KeyJ, "J"),
                     DebugView::Waits => (KeyCode::KeyK, "K"),
                     DebugView::Congestion => (KeyCode::KeyL, "L"),

@@ -17,6 +17,7 @@ pub(super) const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 #[derive(Clone, Copy, ValueEnum)]
 enum QualityName {
     Low,
+    Medium,
     High,
 }
 
@@ -32,7 +33,7 @@ pub(super) struct ViewOptions {
     /// Seconds of traffic to simulate first [default: enough to get it under way]
     #[arg(long, value_name = "S", value_parser = number_between(0.0, DAY_S), allow_negative_numbers = true)]
     time: Option<f64>,
-    /// Debug views to show: grid, pursuit, graph, chunks, wireframe, claims, waits, congestion
+    /// Debug views to show: grid, pursuit, graph, chunks, wireframe, biomes, levels, claims, waits, congestion
     #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
     debug: Vec<DebugView>,
     /// Low has coarser land, fewer shadows and no anti-aliasing [default: high; without a GPU, low but for screenshots]
@@ -44,6 +45,7 @@ impl ViewOptions {
     pub(super) fn launch(&self, scene: &SceneOptions) -> Launch {
         let quality = self.quality.map(|name| match name {
             QualityName::Low => Quality::Low,
+            QualityName::Medium => Quality::Medium,
             QualityName::High => Quality::High,
         });
         Launch { workers: scene.workers(), camera: self.camera, quality, debug: self.debug.clone(), time_s: self.time }

@@ -37,10 +37,12 @@ impl<'a> Frame<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Quality {
     /// Light enough to fly on a software rasteriser: coarser land, fewer shadows and no anti-aliasing.
     Low,
+    /// For a GPU that is part of the processor.
+    Medium,
     High,
 }
 
@@ -54,6 +56,7 @@ impl Quality {
     pub(crate) fn detail(self) -> Detail {
         match self {
             Self::Low => Detail::Coarse,
+            Self::Medium => Detail::Medium,
             Self::High => Detail::Fine,
         }
     }

@@ -42,7 +42,7 @@ pub(super) struct Pipelines {
 impl Pipelines {
     pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
         let supports = |format| gpu.adapter.get_texture_format_features(format).flags.sample_count_supported(SAMPLES);
-        let multisampled = quality == Quality::High && supports(format) && supports(DEPTH_FORMAT);
+        let multisampled = quality > Quality::Low && supports(format) && supports(DEPTH_FORMAT);
         Self {
             device: gpu.device.clone(),
             format,
@@ -111,11 +111,10 @@ impl Pipelines {
     }
 
     fn build(&self, recipe: Recipe) -> wgpu::RenderPipeline {
-        let label = Some(recipe.shader.name);
+        let label = Some(recipe.shader.0);
         let shaded = recipe.target.is_some();
         // As constants of the source, so that the compiler strips the branches not taken.
-        let (high_quality, encode_srgb) = (self.quality == Quality::High, !self.format.is_srgb());
-        let source = wgpu::ShaderSource::Wgsl(recipe.shader.specialised(high_quality, encode_srgb).into());
+        let source = wgpu::ShaderSource::Wgsl(recipe.shader.specialised(self.quality, !self.format.is_srgb()).into());
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let groups = [Some(if shaded { &self.globals_layout } else { &self.caster_layout }), recipe.own_group];
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -158,7 +157,7 @@ impl Pipelines {
 }
 
 struct Recipe<'a> {
-    shader: Shader,
+    shader: Shader<'a>,
     buffers: &'a [wgpu::VertexBufferLayout<'a>],
     own_group: Option<&'a wgpu::BindGroupLayout>,
     /// None for a shadow map.

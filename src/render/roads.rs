@@ -2,7 +2,7 @@
 
 use super::buffer::vertex_layout;
 use super::pipeline::{Pipelines, Style};
-use super::shaders;
+use super::shaders::Shader;
 use super::tiles::Tiles;
 use crate::roads::mesh::RoadVertex;
 
@@ -13,7 +13,7 @@ impl RoadPass {
         const VERTICES: wgpu::VertexBufferLayout = vertex_layout::<RoadVertex>(
             &wgpu::vertex_attr_array![0 => Float32x3, 1 => Sint8x4, 2 => Float32x4, 3 => Uint32x3],
         );
-        Self(pipelines.colour(shaders::ROADS, &[VERTICES, Tiles::ORIGIN_LAYOUT], Style::Solid))
+        Self(pipelines.colour(Shader("roads"), &[VERTICES, Tiles::ORIGIN_LAYOUT], Style::Solid))
     }
 
     /// They lie on the land or on a deck, and cast no shadow of their own.

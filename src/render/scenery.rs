@@ -1,8 +1,9 @@
 //! What is built or grows on the land: buildings, trees, and the bridges, tunnels and signs of roads.
 
+use super::Gpu;
 use super::buffer::vertex_layout;
 use super::pipeline::{Pipelines, Solid};
-use super::shaders;
+use super::shaders::Shader;
 use super::tiles::Tiles;
 use crate::geom::MeshVertex;
 
@@ -12,8 +13,8 @@ pub(super) const MESH_LAYOUT: wgpu::VertexBufferLayout =
 pub(super) struct SceneryPass(Solid);
 
 impl SceneryPass {
-    pub(super) fn new(pipelines: &Pipelines) -> Self {
-        Self(pipelines.solid(shaders::SCENERY, &[MESH_LAYOUT, Tiles::ORIGIN_LAYOUT], None))
+    pub(super) fn new(_gpu: &Gpu, pipelines: &Pipelines) -> Self {
+        Self(pipelines.solid(Shader("scenery"), &[MESH_LAYOUT, Tiles::ORIGIN_LAYOUT], None))
     }
 
     pub(super) fn draw(&self, pass: &mut wgpu::RenderPass, tiles: &Tiles, view: usize) {

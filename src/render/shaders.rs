@@ -1,41 +1,40 @@
-//! The shaders, embedded in the binary. Each is one pass's file, after the common files that it needs.
+//! The shaders. Each is one pass's file, with the common files that a `// Uses:` line names.
+//!
+//! A release build embeds them. A debug build reads them from the source tree, so trying a change needs no compiling.
 
+use super::Quality;
+
+#[derive(rust_embed::Embed)]
+#[folder = "shaders"]
+struct Files;
+
+/// By the name of its file.
 #[derive(Clone, Copy)]
-pub(super) struct Shader {
-    pub name: &'static str,
-    source: &'static str,
-}
+pub(super) struct Shader<'a>(pub &'a str);
 
-impl Shader {
-    /// The source, with the constants that every shader may branch on.
-    pub(super) fn specialised(self, high_quality: bool, encode_srgb: bool) -> String {
-        format!("const HIGH_QUALITY = {high_quality};\nconst ENCODE_SRGB = {encode_srgb};\n{}", self.source)
+impl Shader<'_> {
+    /// The source, with the constants that every shader may branch on. A missing file shows as an invalid shader.
+    pub(super) fn specialised(self, quality: Quality, encode_srgb: bool) -> String {
+        let mut source = format!(
+            "const LOW = 0;\nconst MEDIUM = 1;\nconst HIGH = 2;\nconst QUALITY = {};\nconst ENCODE_SRGB = {encode_srgb};\n",
+            quality as u8
+        );
+        let (mut paths, mut next) = (vec![format!("{}.wgsl", self.0)], 0);
+        while let Some(path) = paths.get(next) {
+            let file = Files::get(path).map(|file| String::from_utf8_lossy(&file.data).into_owned());
+            let text = file.unwrap_or_else(|| format!("{path} is missing"));
+            for name in text.lines().filter_map(|line| line.strip_prefix("// Uses:")).flat_map(|names| names.split(','))
+            {
+                let used = format!("common/{}.wgsl", name.trim());
+                if !paths.contains(&used) {
+                    paths.push(used);
+                }
+            }
+            source += &text;
+            next += 1;
+        }
+        source
     }
-}
-
-macro_rules! shaders {
-    ($($constant:ident = $name:literal after [$($common:literal),*];)*) => {
-        $(pub(super) const $constant: Shader = Shader {
-            name: $name,
-            source: concat!(
-                $(include_str!(concat!("../../shaders/common/", $common, ".wgsl")),)*
-                include_str!(concat!("../../shaders/", $name, ".wgsl")),
-            ),
-        };)*
-        #[cfg(test)]
-        const ALL: &[Shader] = &[$($constant),*];
-    };
-}
-
-shaders! {
-    SKY = "sky" after ["globals", "air"];
-    TERRAIN = "terrain" after ["globals", "air", "light", "ground", "water"];
-    ROADS = "roads" after ["globals", "air", "light", "markings"];
-    SCENERY = "scenery" after ["globals", "air", "light", "materials", "facades"];
-    VEHICLES = "vehicles" after ["globals", "air", "light", "materials", "instance"];
-    UNDERSIDES = "undersides" after ["globals", "instance"];
-    SIGNALS = "signals" after ["globals"];
-    LINES = "lines" after ["globals"];
 }
 
 #[cfg(test)]
@@ -47,19 +46,13 @@ mod tests {
 
     #[test]
     fn every_shader_is_valid_without_optional_capabilities() {
-        for shader in ALL {
-            let (name, source) = (shader.name, &shader.specialised(true, true));
+        let passes: Vec<_> = Files::iter().filter(|path| !path.contains('/')).collect();
+        assert!(passes.iter().any(|path| path == "terrain.wgsl"));
+        for name in passes.iter().filter_map(|path| path.strip_suffix(".wgsl")) {
+            let source = &Shader(name).specialised(Quality::High, true);
             let module = wgsl::parse_str(source).unwrap_or_else(|e| panic!("{name}: {}", e.emit_to_string(source)));
             let outcome = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
             outcome.unwrap_or_else(|e| panic!("{name}: {}", e.emit_to_string(source)));
-        }
-    }
-
-    #[test]
-    fn every_file_in_shaders_is_embedded() {
-        let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
-        for path in files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
-            assert!(ALL.iter().any(|shader| path.file_stem().unwrap() == shader.name), "{}", path.display());
         }
     }
 }

@@ -42,6 +42,18 @@ pub(super) enum Role {
     LandShadows,
 }
 
+impl Role {
+    /// How far the land may stray from its true shape, given how far it may on screen. `None` if it is not drawn.
+    pub(super) fn land_tolerance_m(self, on_screen_m: f32) -> Option<f32> {
+        match self {
+            Self::Main => Some(on_screen_m),
+            Self::NearShadows { .. } => None,
+            // Its texels are several metres wide.
+            Self::LandShadows => Some(on_screen_m.max(2.0)),
+        }
+    }
+}
+
 pub(super) struct Cascade {
     radius_m: f64,
     /// Relative to the camera.
@@ -72,7 +84,7 @@ impl Shadows {
     pub(super) fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, quality: Quality) -> Self {
         let (radii_m, texels) = match quality {
             Quality::Low => (&LOW_RADII_M[..], 1024),
-            Quality::High => (&HIGH_RADII_M[..], 2048),
+            Quality::Medium | Quality::High => (&HIGH_RADII_M[..], 2048),
         };
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
         let mut descriptor = flat_texture("shadow maps", [texels; 2], DEPTH_FORMAT, usage);

@@ -6,8 +6,9 @@ use glam::{Vec2, Vec3};
 use super::buffer::Instances;
 use super::frustum::Frustum;
 use super::pipeline::{Pipelines, Style};
+use super::shaders::Shader;
 use super::tiles::Tiles;
-use super::{DrawCounts, Frame, Gpu, shaders};
+use super::{DrawCounts, Frame, Gpu};
 use crate::roads::mesh::SignalHead;
 use crate::traffic::Aspect;
 
@@ -36,7 +37,7 @@ impl SignalPass {
     pub(super) fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
         const LAYOUT: wgpu::VertexBufferLayout =
             Instances::<Lamp>::layout(&wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Unorm8x4]);
-        let pipeline = pipelines.colour(shaders::SIGNALS, &[LAYOUT], Style::Glow);
+        let pipeline = pipelines.colour(Shader("signals"), &[LAYOUT], Style::Glow);
         Self { pipeline, lamps: Instances::new(gpu, "signal lamps") }
     }
 

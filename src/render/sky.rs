@@ -1,13 +1,14 @@
 //! The sky, sun and clouds: one triangle, drawn after everything solid so that only visible sky is shaded.
 
+use super::DrawCounts;
 use super::pipeline::{Pipelines, Style};
-use super::{DrawCounts, shaders};
+use super::shaders::Shader;
 
 pub(super) struct SkyPass(wgpu::RenderPipeline);
 
 impl SkyPass {
     pub(super) fn new(pipelines: &Pipelines) -> Self {
-        Self(pipelines.colour(shaders::SKY, &[], Style::Backdrop))
+        Self(pipelines.colour(Shader("sky"), &[], Style::Backdrop))
     }
 
     pub(super) fn prepare(&self, counts: &mut DrawCounts) {

@@ -9,15 +9,14 @@ use rustc_hash::FxHashMap;
 use super::buffer::{self, Instances};
 use super::cover::Covers;
 use super::pipeline::{Pipelines, Solid};
+use super::shaders::Shader;
 use super::shadows::{Role, View};
-use super::{DrawCounts, Frame, Gpu, shaders};
+use super::{DrawCounts, Frame, Gpu};
 use crate::terrain::{ChunkKey, ChunkVertex, STRIDES, chunk_indices};
 use crate::world::streaming::ChunkEvent;
 
 /// A skirt hangs this many quads' widths below its edge. `terrain.wgsl` has the same.
 const SKIRT_QUADS: f64 = 3.0;
-/// The land's shadow map has texels of several metres, and is blind to errors smaller than this.
-const SHADOW_TOLERANCE_M: f32 = 2.0;
 
 struct Chunk {
     vertices: wgpu::Buffer,
@@ -75,7 +74,7 @@ impl TerrainPass {
         });
         let covers = Covers::new(gpu);
         Self {
-            pipelines: pipelines.solid(shaders::TERRAIN, &BUFFERS, Some(&covers.layout)),
+            pipelines: pipelines.solid(Shader("terrain"), &BUFFERS, Some(&covers.layout)),
             covers,
             indices: buffer::filled(gpu, "chunk indices", wgpu::BufferUsages::INDEX, &indices),
             ranges,
@@ -124,11 +123,7 @@ impl TerrainPass {
             let stride_within =
                 |tolerance_m| chunk.errors_m.iter().rposition(|&error_m| error_m <= tolerance_m).unwrap_or(0);
             for (index, view) in views.iter().enumerate().filter(|(_, view)| view.frustum.touches_box(hem, top)) {
-                let tolerance_m = match view.role {
-                    Role::Main => tolerance_m,
-                    Role::NearShadows { .. } => continue,
-                    Role::LandShadows => tolerance_m.max(SHADOW_TOLERANCE_M),
-                };
+                let Some(tolerance_m) = view.role.land_tolerance_m(tolerance_m) else { continue };
                 let indices = self.ranges[stride_within(tolerance_m)].clone();
                 counts.add(indices.len(), 1, view.role == Role::Main);
                 counts.chunks += u32::from(view.role == Role::Main);

@@ -32,11 +32,11 @@ pub(super) fn generate(gpu: &Gpu) -> [wgpu::TextureView; 2] {
 
 /// Never on a software rasteriser: Mesa's filter can take minutes over one frame of ground seen edge on.
 pub(super) fn is_anisotropic(gpu: &Gpu, quality: Quality) -> bool {
-    quality == Quality::High && !gpu.is_software()
+    quality > Quality::Low && !gpu.is_software()
 }
 
 pub(super) fn sampler(gpu: &Gpu, quality: Quality) -> wgpu::Sampler {
-    let high = quality == Quality::High;
+    let high = quality > Quality::Low;
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         label: Some("tiling"),
         address_mode_u: wgpu::AddressMode::Repeat,

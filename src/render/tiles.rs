@@ -78,7 +78,7 @@ impl Tiles {
     pub(super) const ORIGIN_LAYOUT: wgpu::VertexBufferLayout<'static> =
         Instances::<Vec3>::layout(&wgpu::vertex_attr_array![8 => Float32x3]);
 
-    pub(super) fn new(gpu: &Gpu) -> Self {
+    pub(super) fn new(gpu: &Gpu, _pipelines: &super::pipeline::Pipelines) -> Self {
         Self {
             resident: FxHashMap::default(),
             shown: Vec::new(),

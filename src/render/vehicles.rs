@@ -13,10 +13,11 @@ use super::frustum::Frustum;
 use super::globals::UNIFORM_BINDING;
 use super::pipeline::{Pipelines, Solid, Style};
 use super::scenery::MESH_LAYOUT;
+use super::shaders::Shader;
 use super::shadows::{MAIN_VIEW, Role, View};
 use super::tiles::Uploaded;
 use super::vehicle_models::VehicleModel;
-use super::{Camera, DrawCounts, Frame, Gpu, shaders};
+use super::{Camera, DrawCounts, Frame, Gpu};
 use crate::traffic::{Blinker, VehicleKind, VehicleView};
 
 const KINDS: usize = VehicleKind::ALL.len();
@@ -120,8 +121,8 @@ impl VehiclePass {
         let fleet = buffer::writable(gpu, "fleet", wgpu::BufferUsages::UNIFORM, size_of::<Fleet>());
         let entries = &[wgpu::BindGroupEntry { binding: 0, resource: fleet.as_entire_binding() }];
         Self {
-            pipelines: pipelines.solid(shaders::VEHICLES, &[MESH_LAYOUT, INSTANCES], Some(layout)),
-            undersides: pipelines.colour_with(shaders::UNDERSIDES, &[INSTANCES], Style::Glow, Some(layout)),
+            pipelines: pipelines.solid(Shader("vehicles"), &[MESH_LAYOUT, INSTANCES], Some(layout)),
+            undersides: pipelines.colour_with(Shader("undersides"), &[INSTANCES], Style::Glow, Some(layout)),
             bodies: std::array::from_fn(body),
             bind_group: gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries }),
             fleet,

@@ -18,6 +18,7 @@ const MORPH_SHARE: Range<f64> = 0.76..0.98;
 pub(crate) enum Detail {
     /// About a third of the triangles, for a software rasteriser.
     Coarse,
+    Medium,
     Fine,
 }
 
@@ -49,6 +50,7 @@ impl Lod {
     pub(crate) fn new(settings: &TerrainSettings, detail: Detail) -> Self {
         let (split_sizes, tolerance_rad) = match detail {
             Detail::Coarse => (0.9, 1.0 / 500.0),
+            Detail::Medium => (1.5, 1.0 / 1200.0),
             Detail::Fine => (2.0, 1.0 / 3000.0),
         };
         let reaches = |level: &i8| ChunkKey::size_at(level + 1) * split_sizes >= settings.view_distance_m;

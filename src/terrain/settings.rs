@@ -25,6 +25,8 @@ pub(crate) struct TerrainSettings {
     pub gradient_smoothing: f64,
     /// Whether a slow layer shapes the noise into plains, hills and ranges. Without it there is mountain everywhere.
     pub relief: bool,
+    /// How deeply water has cut the relief.
+    pub erosion: f64,
     /// One is a plain square of chunks. Left out, as many as the view distance needs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lod_levels: Option<u32>,
@@ -46,6 +48,7 @@ impl Default for TerrainSettings {
             gradient_power: 3.0,
             gradient_smoothing: 0.9,
             relief: true,
+            erosion: 1.0,
             lod_levels: None,
             render_distance: 10,
             view_distance_m: 30_000.0,
@@ -60,6 +63,7 @@ impl TerrainSettings {
     pub(crate) const HEIGHT_M: RangeInclusive<f64> = 0.0..=5000.0;
     pub(crate) const GRADIENT_POWER: RangeInclusive<f64> = 0.0..=100.0;
     pub(crate) const GRADIENT_SMOOTHING: RangeInclusive<f64> = 0.0..=1.0;
+    pub(crate) const EROSION: RangeInclusive<f64> = 0.0..=2.0;
     pub(crate) const LOD_LEVELS: RangeInclusive<u32> = 1..=MAX_LOD_LEVELS;
     pub(crate) const RENDER_DISTANCE: RangeInclusive<u32> = 1..=32;
     pub(crate) const VIEW_DISTANCE_M: RangeInclusive<f64> = 100.0..=200_000.0;
@@ -78,6 +82,7 @@ impl TerrainSettings {
         check("height", self.height_m, Self::HEIGHT_M)?;
         check("gradient_power", self.gradient_power, Self::GRADIENT_POWER)?;
         check("gradient_smoothing", self.gradient_smoothing, Self::GRADIENT_SMOOTHING)?;
+        check("erosion", self.erosion, Self::EROSION)?;
         self.lod_levels.map_or(Ok(()), |levels| check("lod_levels", levels, Self::LOD_LEVELS))?;
         check("render_distance", self.render_distance, Self::RENDER_DISTANCE)?;
         check("view_distance", self.view_distance_m, Self::VIEW_DISTANCE_M)

@@ -53,6 +53,9 @@ pub(super) fn show(ui: &mut Ui, settings: &mut TerrainSettings, original: &Terra
         row(ui, "Relief", "Without it there is mountain everywhere", |ui| {
             ui.checkbox(&mut settings.relief, "Plains, hills and ranges")
         });
+        row(ui, "Erosion", "How deeply water has cut the relief, and how much rock has fallen as scree", |ui| {
+            ui.add_enabled(settings.relief, slider(&mut settings.erosion, TerrainSettings::EROSION).max_decimals(2))
+        });
         let mut has_levels = settings.lod_levels != Some(1);
         row(ui, "Detail", "Without levels of detail the land is a plain square of chunks", |ui| {
             let response = ui.checkbox(&mut has_levels, "Coarser with distance");

@@ -18,8 +18,9 @@ pub(crate) use view::{DebugView, DebugViews};
 use super::buffer::Instances;
 use super::frustum::Frustum;
 use super::pipeline::{Pipelines, Style};
+use super::shaders::Shader;
 use super::terrain::TerrainPass;
-use super::{DrawCounts, Frame, Gpu, shaders};
+use super::{DrawCounts, Frame, Gpu};
 
 const STROKE_VERTICES: u32 = 6;
 
@@ -33,7 +34,7 @@ impl DebugPass {
     pub(super) fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
         let layouts = [Instances::<Stroke>::layout(&Stroke::ATTRIBUTES)];
         Self {
-            pipelines: [Style::Ghost, Style::Glow].map(|style| pipelines.colour(shaders::LINES, &layouts, style)),
+            pipelines: [Style::Ghost, Style::Glow].map(|style| pipelines.colour(Shader("lines"), &layouts, style)),
             strokes: Instances::new(gpu, "strokes"),
         }
     }
@@ -59,8 +60,8 @@ impl DebugPass {
                 (DebugView::Congestion, Some(traffic)) => congestion::draw(pen, traffic),
                 (DebugView::Claims, Some(traffic)) => claims::draw(pen, traffic),
                 (DebugView::Waits, Some(traffic)) => waits::draw(pen, &frame.camera, traffic),
-                // The terrain's shader draws this one, so it needs no optional feature of the GPU.
-                (DebugView::Wireframe, _) | (_, None) => {}
+                // The terrain's shader draws these, so the wireframe needs no optional feature of the GPU.
+                (DebugView::Biomes | DebugView::Levels | DebugView::Wireframe, _) | (_, None) => {}
             }
         }
         self.strokes.upload(gpu);

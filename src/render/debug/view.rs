@@ -5,6 +5,8 @@ use std::str::FromStr;
 /// In the order that they are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DebugView {
+    Biomes,
+    Levels,
     Wireframe,
     Chunks,
     Grid,
@@ -16,7 +18,9 @@ pub(crate) enum DebugView {
 }
 
 impl DebugView {
-    pub(crate) const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 10] = [
+        Self::Biomes,
+        Self::Levels,
         Self::Wireframe,
         Self::Chunks,
         Self::Grid,
@@ -44,6 +48,16 @@ impl DebugView {
 
     const fn words(self) -> (&'static str, &'static str, &'static str) {
         match self {
+            Self::Biomes => (
+                "biomes",
+                "Biomes",
+                "Light green: grassland. Dark green: forest. Orange: desert. Violet: tundra. White: alpine. Yellow: beach.",
+            ),
+            Self::Levels => (
+                "levels",
+                "Levels of detail",
+                "Each level in its own colour, which turns into the next as the land morphs.",
+            ),
             Self::Wireframe => ("wireframe", "Wireframe", "The land's triangles."),
             Self::Chunks => (
                 "chunks",
@@ -97,7 +111,7 @@ impl DebugViews {
     /// How far to dull the world: more under views that cover the roads with marks, less where the vehicles matter.
     pub(in crate::render) fn dimming(self) -> f32 {
         let dimming = |view: DebugView| match view {
-            DebugView::Wireframe => 0.0,
+            DebugView::Biomes | DebugView::Levels | DebugView::Wireframe => 0.0,
             DebugView::Chunks | DebugView::Pursuit | DebugView::Claims | DebugView::Waits => 0.2,
             DebugView::Grid | DebugView::Graph | DebugView::Congestion => 0.45,
         };

@@ -2,6 +2,7 @@
 
 mod land;
 mod maps;
+mod plants;
 mod streets;
 
 use std::f64::consts::FRAC_PI_2;
@@ -54,7 +55,7 @@ fn studio_on(
     network: &Arc<Network>,
     scenery: Scenery,
 ) -> MutexGuard<'static, Studio> {
-    static STUDIOS: [OnceLock<Mutex<Studio>>; 2] = [const { OnceLock::new() }; 2];
+    static STUDIOS: [OnceLock<Mutex<Studio>>; 3] = [const { OnceLock::new() }; 3];
     let ground = Arc::new(ground);
     let town = Arc::new(Townscape::new(Arc::clone(network), Arc::clone(&ground), scenery));
     let open = || {
