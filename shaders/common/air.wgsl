@@ -10,6 +10,11 @@ const EXTINCTION = vec3f(1.7e-5, 2.3e-5, 3.2e-5);
 const HAZE_SCALE_HEIGHT_M = 2600.0;
 const CLOUD_HEIGHT_M = 3200.0;
 
+// What the sun, or the moon, gives a surface that faces it.
+fn sunlight() -> vec3f {
+    return SUNLIGHT;
+}
+
 fn clear_sky(ray: vec3f) -> vec3f {
     let low = 1.0 - saturate(ray.z);
     let low_2 = low * low;

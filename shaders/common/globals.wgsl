@@ -30,6 +30,8 @@ struct Globals {
     home: vec2f,
     // From 0 where grass is green all year to 1 in a desert.
     aridity: f32,
+    // Simulated seconds, wrapped at 4,096, for waves and wind.
+    time_s: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Globals;

@@ -68,3 +68,13 @@ fn ambient(normal: vec3f) -> vec3f {
 fn irradiance(normal: vec3f, sun_share: f32) -> vec3f {
     return SUNLIGHT * (saturate(dot(normal, frame.sun)) * sun_share) + ambient(normal);
 }
+
+// What street lamps and headlights add to `irradiance`.
+fn lamplight(position: vec3f, normal: vec3f) -> vec3f {
+    return vec3f(0.0);
+}
+
+// The sky as water mirrors it. Safe inside a branch.
+fn mirrored_sky(ray: vec3f) -> vec3f {
+    return clear_sky(ray);
+}

@@ -27,7 +27,7 @@ fn water(position: vec3f, across: vec2f, down: vec2f, sun_share: f32) -> vec3f {
     let glitter = 4e-5 / ((off_sun + 0.008) * (off_sun + 0.008));
     // Where little rain washes mud in, it is bluer.
     let body = mix(DEEP, SHALLOWS, saturate(0.7 - frame.aridity * 1.2 + gusts.a * 0.5 + swell.a * 0.5 * calm)) * irradiance(normal, mix(sun_share, 1.0, 0.4));
-    return mix(body, clear_sky(mirrored), fresnel) + SUNLIGHT * (glitter * sun_share);
+    return mix(body, clear_sky(mirrored), fresnel) + sunlight() * (glitter * sun_share);
 }
 
 fn wave(at: vec2f, by: vec2f, across: vec2f, down: vec2f) -> vec4f {

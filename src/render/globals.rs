@@ -12,6 +12,8 @@ const FINE_PERIOD_M: f64 = 256.0;
 const BROAD_PERIOD_M: f64 = 65_536.0;
 const WIND_M_S: DVec2 = DVec2::new(7.0, 3.0);
 const BLINK_PERIOD_S: f64 = 0.7;
+/// Time is wrapped likewise.
+const TIME_PERIOD_S: f64 = 4096.0;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -34,7 +36,7 @@ struct Uniforms {
     surveyed: f32,
     home: Vec2,
     aridity: f32,
-    padding: f32,
+    time_s: f32,
 }
 
 pub(super) struct Globals {
@@ -113,7 +115,7 @@ impl Globals {
             surveyed: f32::from(frame.land.ground().is_surveyed()),
             home: -camera.position.truncate().as_vec2(),
             aridity: frame.land.ground().aridity() as f32,
-            padding: 0.0,
+            time_s: frame.time_s.rem_euclid(TIME_PERIOD_S) as f32,
         };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
     }
