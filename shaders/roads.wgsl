@@ -111,7 +111,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     let normal = normalize(in.normal);
     var light = LAMPLIGHT * (1.0 + 0.22 * cos(in.strip.y * (6.2832 / LAMP_SPACING_M)));
     if in.markings.w < INDOORS {
-        light = irradiance(normal, sunshine(in.position, normal));
+        light = irradiance(normal, sunshine(in.position, normal)) + lamplight(in.position, normal);
     }
     return to_screen(through_haze(albedo * light, in.position), in.clip.xy);
 }

@@ -43,7 +43,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         let leaves = normalize(normal + pattern.grb * vec3f(2.6, 2.6, 1.0));
         let through = saturate(dot(leaves, frame.sun) * 0.6 + 0.4);
         radiance = in.albedo * (0.62 + pattern.g * 1.1 + pattern.a * 0.4)
-            * (SUNLIGHT * through * mix(sun_share, 1.0, 0.1) + ambient(leaves) * (1.25 + 0.1 * normal.z));
+            * (sunlight() * through * mix(sun_share, 1.0, 0.1) + ambient(leaves) * (1.25 + 0.1 * normal.z) + lamplight(in.position, leaves));
     } else {
         var surface = Facade(in.albedo * (1.0 + pattern.a * 0.14 + pattern.r * 0.1), f32(material == GLASS || material == METAL));
         if material == ROOFING {
@@ -52,10 +52,13 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         } else if material >= WINDOWS {
             surface = facade(surface.albedo, material, in.material.y, in.pattern, blur.xy);
         }
-        radiance = surface.albedo * irradiance(normal, sun_share);
+        radiance = surface.albedo * (irradiance(normal, sun_share) + lamplight(in.position, normal));
         if surface.glass > 0.0 {
             let head_on = select(select(0.1, 0.04, material == METAL), 0.16, material == GLASS);
             radiance = mix(radiance, glossy(radiance, in.position, normal, sun_share, head_on), surface.glass);
+            if frame.night > 0.0 && (material != METAL) && (material != GLASS || in.pattern.x >= 1.0) {
+                radiance += window_light(in.material.y, in.pattern, blur.xy) * surface.glass;
+            }
         }
     }
     return to_screen(through_haze(radiance, in.position), in.clip.xy);

@@ -1,41 +1,59 @@
-// The sky, with the sun and a layer of cumulus.
-// Uses: air
+// The sky: the air's own light, the sun, the moon and the stars behind it, and the clouds in front.
+// Uses: air, cloud_picture, screen
 
-struct Fragment {
-    @builtin(position) clip: vec4f,
-    @location(0) ray: vec3f,
+// Twice as wide as they really are, as they seem to be.
+const DISC_RADIUS_RAD = 0.0095;
+// Along each side of a cube round the camera. A cell holds at most one star.
+const STAR_CELLS = 150.0;
+
+fn star_dice(cell: vec3f) -> vec4f {
+    var bits = dot(vec3u(cell + 512.0), vec3u(1u, 1024u, 1048576u)) * 0x9E3779B1u;
+    bits = (bits ^ (bits >> 15u)) * 0x85EBCA77u;
+    bits = (bits ^ (bits >> 13u)) * 0xC2B2AE3Du;
+    return vec4f((vec4u(bits ^ (bits >> 16u)) >> vec4u(0u, 6u, 12u, 18u)) & vec4u(63u, 63u, 63u, 16383u)) / vec4f(63.0, 63.0, 63.0, 16383.0);
 }
 
-@vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
-    let screen = vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
-    return Fragment(vec4f(screen, 0.0, 1.0), (frame.ray_from_screen * vec4f(screen, 1.0, 0.0)).xyz);
+fn stars(ray: vec3f, pixel_rad: f32) -> vec3f {
+    let toward = (frame.stars_from_near * vec4f(ray, 0.0)).xyz;
+    let extent = max(abs(toward.x), max(abs(toward.y), abs(toward.z)));
+    let on_face = step(vec3f(extent), abs(toward));
+    let cell = floor(toward / extent * (STAR_CELLS / 2.0) + on_face * 0.5);
+    let dice = star_dice(cell);
+    let star = normalize(cell + (0.25 + 0.5 * dice.xyz) * (1.0 - on_face));
+    let off_pixels = distance(star, toward) / pixel_rad;
+    // They crowd toward the plane of the galaxy, and there are many faint ones for each that is bright.
+    let off_plane = dot(toward, vec3f(0.62, 0.64, 0.45));
+    let crowding = 0.1 + 0.25 / (1.0 + 40.0 * off_plane * off_plane);
+    let brightness = max(0.014 * pow(dice.w / crowding + 0.002, -0.75) - 0.014, 0.0);
+    return mix(vec3f(1.1, 0.95, 0.8), vec3f(0.8, 0.95, 1.25), dice.x) * brightness * exp(-1.3 * off_pixels * off_pixels);
 }
 
-// Light from the clouds along a ray, and how much of the sky they hide.
-fn clouds(ray: vec3f) -> vec4f {
-    let above_m = max(CLOUD_HEIGHT_M - frame.eye_height_m, 1500.0);
-    // The layer curves down to the horizon, as the real one does round the Earth.
-    let uv = cloud_uv(ray.xy * above_m / (max(ray.z, 0.0) * 0.93 + 0.07));
-    var ragged = 0.0;
-    if QUALITY > LOW {
-        ragged = (textureSample(ground_patterns, tiling, turned(uv, vec2f(5.0, 3.0))).a - 0.5) * 0.2;
+// The sun or the moon, with the glare round it.
+fn disc(ray: vec3f, pixel_rad: f32) -> vec3f {
+    let offset = (frame.key_from_near * vec4f(ray, 0.0)).xy / DISC_RADIUS_RAD;
+    let radii = distance(ray, frame.sun) / DISC_RADIUS_RAD;
+    let inside = saturate((1.0 - radii) * DISC_RADIUS_RAD / pixel_rad + 0.5);
+    var face = 40.0;
+    var glare = 2.2;
+    if frame.true_sun.z < 0.0 && frame.sun.z > 0.0 {
+        let seas = sin(offset.x * 3.1 + 1.7 * sin(offset.y * 4.3)) * sin(offset.y * 2.7 + 0.6 + 1.3 * sin(offset.x * 5.1));
+        face = 9.0 - 5.5 * smoothstep(0.0, 0.7, seas);
+        glare = 0.7;
     }
-    let thickness = textureSample(ground_patterns, tiling, uv).a + ragged - CLOUD_THRESHOLD;
-    // Where there is less cloud toward the sun and toward the top of the picture, this is a lit flank.
-    let sunward = turned(frame.sun.xy * 0.5 - ray.xy, vec2f(3.0, 1.0)) * (260.0 / BROAD_PERIOD_M);
-    let beyond = textureSampleBias(ground_patterns, tiling, uv + sunward, 1.5).a - CLOUD_THRESHOLD;
-    let lit = saturate(0.85 + (thickness - beyond) * 2.5 - thickness * 2.6);
-    let radiance = mix(vec3f(0.55, 0.64, 0.85), vec3f(2.9, 2.8, 2.65), lit * lit);
-    let cover = smoothstep(0.0, 0.16, thickness);
-    return vec4f(radiance, cover * cover * smoothstep(0.015, 0.2, ray.z));
+    return daylight.disc.rgb * mix(glare / (1.0 + 0.6 * radii * radii), face, inside);
 }
 
 @fragment
-fn fragment(in: Fragment) -> @location(0) vec4f {
+fn fragment(in: Covered) -> @location(0) vec4f {
     let ray = normalize(in.ray);
-    let off_sun = 1.0 - dot(ray, frame.sun);
-    let sun = SUNLIGHT * (12.0 * (1.0 - smoothstep(5e-5, 9e-5, off_sun)) + 2.5e-4 / (off_sun + 2e-4));
-    let cloud = clouds(ray);
-    return to_screen(mix(clear_sky(ray) + sun, cloud.rgb, cloud.a), in.clip.xy);
+    let pixel_rad = length(frame.ray_from_screen[1].xyz) * 2.0 / frame.screen_size.y;
+    let clear = clear_sky(ray);
+    let rise = ray.z + horizon_dip();
+    var beyond = disc(ray, pixel_rad);
+    if frame.night >= 1.0 {
+        beyond += stars(ray, pixel_rad) * smoothstep(0.07, 0.22, -frame.true_sun.z) * smoothstep(0.0, 0.25, rise);
+    }
+    let cloud = clouds_at(in.uv);
+    let behind = 1.0 - cloud.a;
+    return to_screen((clear + beyond * (behind * smoothstep(-0.002, 0.004, rise))) * behind + cloud.rgb, in.clip.xy);
 }

@@ -24,8 +24,8 @@ fn glow_of(material: u32, lamps: vec4f) -> vec4f {
     switch material {
         case PAINT, METAL: { return vec4f(0.0, 0.0, 0.0, 0.05); }
         case GLASS: { return vec4f(0.0, 0.0, 0.0, 0.13); }
-        case HEAD_LAMP: { return vec4f(0.9, 0.88, 0.8, 0.1); }
-        case BRAKE_LAMP: { return vec4f(vec3f(9.0, 0.015, 0.005) * lamps.x, 0.04); }
+        case HEAD_LAMP: { return vec4f(vec3f(0.9, 0.88, 0.8) * (1.0 + 9.0 * frame.night), 0.1); }
+        case BRAKE_LAMP: { return vec4f(vec3f(4.5, 0.015, 0.005) * max(lamps.x, 0.22 * frame.night), 0.04); }
         case LEFT_BLINKER: { return vec4f(flash * lamps.y, 0.04); }
         case RIGHT_BLINKER: { return vec4f(flash * lamps.z, 0.04); }
         default: { return vec4f(0.0); }
@@ -68,7 +68,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     let normal = normalize(in.normal.xyz);
     let sun_share = sunshine(in.position, normal);
     let off_the_road = 0.55 + 0.45 * smoothstep(0.05, 0.7, in.normal.w);
-    var radiance = in.albedo.rgb * irradiance(normal, sun_share) * off_the_road;
+    var radiance = in.albedo.rgb * (irradiance(normal, sun_share) + lamplight(in.position, normal)) * off_the_road;
     if in.glow.w > 0.0 {
         radiance = glossy(radiance, in.position, normal, sun_share, in.glow.w);
     }

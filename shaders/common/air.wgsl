@@ -1,47 +1,77 @@
-// The clear sky, the haze between the camera and what it sees, and where the clouds are.
+// The clear sky, and the haze between the camera and what it sees. atmosphere.wgsl makes the tables read here.
 // Uses: globals
 
-const SUNLIGHT = vec3f(2.5, 2.25, 1.85);
-const SUN_GLOW = vec3f(2.0, 2.2, 2.0);
-const ZENITH = vec3f(0.07, 0.225, 0.66);
-const HORIZON = vec3f(0.66, 0.86, 1.2);
-// Of the light that crosses a metre of air at height zero. Blue is scattered most.
-const EXTINCTION = vec3f(1.7e-5, 2.3e-5, 3.2e-5);
-const HAZE_SCALE_HEIGHT_M = 2600.0;
-const CLOUD_HEIGHT_M = 3200.0;
+// Of the light that crosses a metre at sea level, and the heights over which each thins by a factor of e.
+const AIR_SCATTERING = vec3f(5.8e-6, 13.56e-6, 33.1e-6);
+const AIR_HEIGHT_M = 8000.0;
+const DUST_SCATTERING = 13e-6;
+const DUST_HEIGHT_M = 1500.0;
+const EARTH_RADIUS_M = 6360e3;
 
 // What the sun, or the moon, gives a surface that faces it.
 fn sunlight() -> vec3f {
-    return SUNLIGHT;
+    return daylight.key.rgb;
 }
 
+// Phase functions, with a mean of 1: Rayleigh's, and Schlick's likeness of Henyey and Greenstein's.
+fn air_phase(cosine: f32) -> f32 {
+    return 0.75 + 0.75 * cosine * cosine;
+}
+
+fn forward_phase(cosine: f32, forwardness: f32) -> f32 {
+    let lean = 1.0 - forwardness * cosine;
+    return (1.0 - forwardness * forwardness) / (lean * lean);
+}
+
+fn dust_phase(cosine: f32) -> f32 {
+    return forward_phase(cosine, 0.78);
+}
+
+// The sine of the angle from level down to the horizon.
+fn horizon_dip() -> f32 {
+    return sqrt(frame.table_height_m * (2.0 / EARTH_RADIUS_M));
+}
+
+// Texels crowd toward the sun's bearing and toward the horizon, and three quarters of them are above it.
 fn clear_sky(ray: vec3f) -> vec3f {
-    let low = 1.0 - saturate(ray.z);
-    let low_2 = low * low;
-    let low_4 = low_2 * low_2;
-    let sunward = dot(ray, frame.sun) * 0.5 + 0.5;
-    let glow = sunward * sunward * 0.035 / (1.06 - sunward);
-    return mix(ZENITH, HORIZON, 0.42 * low_4 + 0.58 * low_4 * low_4 * low_4) + SUN_GLOW * glow * (0.25 + 0.6 * low_4);
+    let sunward = dot(ray.xy, frame.sun_bearing) * inverseSqrt(dot(ray.xy, ray.xy) + 1e-9);
+    let rise = ray.z + horizon_dip();
+    let uv = vec2f(sqrt(saturate(0.5 - 0.5 * sunward)), 0.25 + sqrt(abs(rise)) * select(-0.25, 0.73, rise > 0.0));
+    return textureSampleLevel(sky_table, clamped, uv, 0.0).rgb;
+}
+
+// The mean, between two heights, of a density that is 1 at sea level. Simpson's rule, which needs one exponential.
+fn mean_density(from_m: f32, to_m: f32, scale_height_m: f32) -> f32 {
+    let roots = exp(max(vec2f(from_m, to_m), vec2f(0.0)) * (-0.5 / scale_height_m));
+    return (dot(roots, roots) + 4.0 * roots.x * roots.y) / 6.0;
+}
+
+// What the haze adds on the way to a point, and the share of the point's own light that gets through.
+struct Haze {
+    glow: vec3f,
+    clearness: vec3f,
+}
+
+fn haze_toward(ray: vec3f, distance_m: f32) -> Haze {
+    let height_m = frame.eye_height_m + ray.z * distance_m;
+    let air = AIR_SCATTERING * mean_density(frame.eye_height_m, height_m, AIR_HEIGHT_M);
+    let dust = DUST_SCATTERING * mean_density(frame.eye_height_m, height_m, DUST_HEIGHT_M);
+    let clearness = exp((air + dust) * -distance_m);
+    let cosine = dot(ray, frame.sun);
+    let phase = mix(vec3f(air_phase(cosine)), vec3f(dust_phase(cosine)), dust / (air + dust));
+    let lit = daylight.haze_key.rgb * phase + daylight.haze_fill.rgb + daylight.haze_lean.rgb * dot(ray.xy, frame.sun_bearing);
+    return Haze(lit * (1.0 - clearness), clearness);
 }
 
 fn through_haze(radiance: vec3f, position: vec3f) -> vec3f {
     let distance_m = length(position);
     let ray = position / distance_m;
-    let middle_m = max(frame.eye_height_m + position.z * 0.5, 0.0);
-    let air_m = distance_m * exp(-middle_m / HAZE_SCALE_HEIGHT_M);
-    let hazed = mix(clear_sky(vec3f(ray.xy, ray.z * 0.25)), radiance, exp(-EXTINCTION * air_m));
+    let haze = haze_toward(ray, distance_m);
+    let hazed = radiance * haze.clearness + haze.glow;
     // The land dissolves into the sky before its edge can show.
-    let edge = smoothstep(0.78, 1.0, length(position.xy) / frame.reach_m);
+    let edge = smoothstep(0.72, 0.99, length(position.xy) / frame.reach_m);
     if edge > 0.0 {
         return mix(hazed, clear_sky(ray), edge);
     }
     return hazed;
 }
-
-// Where a point at the clouds' height falls in their pattern.
-fn cloud_uv(offset: vec2f) -> vec2f {
-    return turned((frame.cloud_eye + offset) / BROAD_PERIOD_M, vec2f(3.0, 1.0));
-}
-
-// The value of the billows at which cloud begins.
-const CLOUD_THRESHOLD = 0.57;

@@ -10,6 +10,7 @@ mod source;
 mod stage;
 mod toggles;
 mod ui;
+mod understudy;
 mod window;
 
 pub(crate) use fly::Placement;

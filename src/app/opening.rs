@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 
 use super::Placement;
 use crate::geom::Support;
-use crate::render::SUN;
 use crate::roads::network::{JunctionKind, Link};
 use crate::scenery::mapped::MapFeatures;
 use crate::traffic::VehicleView;
@@ -39,6 +38,8 @@ const LANE_WORTH: f64 = 1.0;
 const SIGNALS_WORTH: f64 = 3.0;
 /// Of having the sun behind the camera, and so lit walls in front of it.
 const SUNLIT_WORTH: f64 = 3.0;
+/// An afternoon sun, whatever the hour, so that a scene always opens on the same view.
+const SUNWARD: DVec2 = DVec2::new(-6.0 / 15.0, -9.4 / 15.0);
 /// Of facing the middle of things from at least `OUTSKIRTS_M` away.
 const INWARD_WORTH: f64 = 9.0;
 const OUTSKIRTS_M: f64 = 300.0;
@@ -100,7 +101,7 @@ fn best_view(world: &World, blocks: &Blocks) -> (Placement, f64) {
                 let setting = LANE_WORTH * f64::from(link.lanes_forward + link.lanes_backward)
                     + SIGNALS_WORTH * f64::from(network.junctions[junction].kind == JunctionKind::Signals)
                     + BUILT_UP_WORTH * blocks.built_up_share(to.truncate())
-                    - SUNLIT_WORTH * ahead.dot(SUN.truncate())
+                    - SUNLIT_WORTH * ahead.dot(SUNWARD)
                     + INWARD_WORTH * ahead.dot((middle - eye).clamp_length_max(OUTSKIRTS_M)) / OUTSKIRTS_M;
                 // A fine setting counts for little without traffic in it.
                 let worth = traffic + setting * (traffic / SOME_TRAFFIC_WORTH).clamp(0.05, 1.0);

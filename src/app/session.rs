@@ -10,7 +10,8 @@ use super::fly::{Controls, FlyCamera, Placement};
 use super::history::History;
 use super::stage::Stage;
 use super::toggles::{Toggle, Toggles};
-use crate::formats::Scene;
+use super::understudy::Understudy;
+use crate::formats::{LightSettings, Scene};
 use crate::render::{DebugView, DrawCounts, Frame, Gpu, Overlay, Quality, Renderer};
 use crate::roads::network::LinkId;
 use crate::timing::{self, Recorder, Span};
@@ -60,8 +61,12 @@ pub(super) struct Session {
     /// The scopes of the latest finished frame.
     pub spans: Vec<Span>,
     pub gpu: Gpu,
+    /// Of what is being drawn.
     pub quality: Quality,
+    /// With the hour as it is now.
+    pub light: LightSettings,
     renderer: Renderer,
+    understudy: Option<Understudy>,
     clock: SimulationClock,
     recorder: Recorder,
     vehicles: Vec<VehicleView>,
@@ -85,6 +90,8 @@ impl Session {
             clock: SimulationClock::new(world.traffic().step_s()),
             vehicles: Vec::new(),
             vehicles_eye: None,
+            light: world.scene().light.later(launch.time_s.unwrap_or(0.0)),
+            understudy: None,
             world,
             toggles: Toggles::showing(&launch.debug),
             time_rate: 1.0,
@@ -105,11 +112,29 @@ impl Session {
         self.camera = FlyCamera::new(placement, world.ground());
         (self.clock, self.dropped_s) = (SimulationClock::new(world.traffic().step_s()), 0.0);
         self.vehicles_eye = None;
-        (self.world, self.renderer) = (world, renderer);
+        let wanted = self.quality_wanted();
+        (self.light, self.quality) = (world.scene().light, renderer.quality());
+        (self.world, self.renderer, self.understudy) = (world, renderer, None);
+        self.set_quality(wanted);
+    }
+
+    /// Takes effect some frames later, once there is as much to show as there is now. Nothing else changes.
+    pub(super) fn set_quality(&mut self, quality: Quality) {
+        if quality == self.quality {
+            self.understudy = None;
+            self.world.stream_too(None);
+        } else if quality != self.quality_wanted() {
+            self.understudy = Some(Understudy::new(&mut self.world, &self.gpu, self.renderer.format(), quality));
+        }
+    }
+
+    pub(super) fn quality_wanted(&self) -> Quality {
+        self.understudy.as_ref().map_or(self.quality, |understudy| understudy.quality)
     }
 
     /// Carries on with another device, after the first has been lost. The camera and the traffic are untouched.
     pub(super) fn move_to(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
+        (self.quality, self.understudy) = (self.quality_wanted(), None);
         (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality));
         self.world.announce_again(self.quality.detail());
     }
@@ -123,15 +148,28 @@ impl Session {
         };
         let mut vehicles_moved = changes.rebuilt;
         self.upload(changes);
+        self.rehearse_understudy(frame_s)?;
 
         let _scope = timing::scope("traffic");
         self.clock.rate = if self.toggles.is_on(Toggle::Pause) { 0.0 } else { self.time_rate };
-        self.dropped_s += self.clock.advance(frame_s, || {
+        let dropped_s = self.clock.advance(frame_s, || {
             self.world.tick();
             vehicles_moved = true;
         });
+        self.dropped_s += dropped_s;
+        self.light = self.light.later(frame_s * self.clock.rate - dropped_s);
         self.vehicles_eye.take_if(|_| vehicles_moved);
         self.gather_vehicles();
+        Ok(())
+    }
+
+    fn rehearse_understudy(&mut self, frame_s: f64) -> Result<()> {
+        let Some(understudy) = &mut self.understudy else { return Ok(()) };
+        let _scope = timing::scope("uploads");
+        if let Some(renderer) = understudy.rehearse(&mut self.world, self.camera.view.position, frame_s)? {
+            (self.quality, self.understudy) = (renderer.quality(), None);
+            self.renderer.hand_over(renderer);
+        }
         Ok(())
     }
 
@@ -164,6 +202,7 @@ impl Session {
             vehicles_revision: Some(self.vehicles_revision),
             tick_alpha,
             time_s: self.world.traffic().time_s() + f64::from(tick_alpha) * self.world.traffic().step_s(),
+            light: self.light,
             debug: self.toggles.debug_views(),
             ..Frame::new(self.camera.view, self.world.land())
         };
@@ -187,7 +226,7 @@ impl Session {
 
     /// From 0 to 1, which it reaches when all that the camera can see is on the GPU.
     pub(super) fn progress(&self) -> f32 {
-        self.world.progress()
+        self.world.progress().min(self.world.second_progress())
     }
 
     pub(super) fn placement(&self) -> Placement {

@@ -10,6 +10,7 @@ pub(super) enum Toggle {
     Profiler,
     Terrain,
     Traffic,
+    Light,
     Debug(DebugView),
     Pause,
     HideInterface,
@@ -23,7 +24,7 @@ pub(super) struct Entry {
 }
 
 impl Toggle {
-    pub(super) const PANELS: [Self; 4] = [Self::Terrain, Self::Traffic, Self::Profiler, Self::Help];
+    pub(super) const PANELS: [Self; 5] = [Self::Terrain, Self::Traffic, Self::Light, Self::Profiler, Self::Help];
     pub(super) const DEBUG_VIEWS: [Self; 10] = [
         Self::Debug(DebugView::Grid),
         Self::Debug(DebugView::Pursuit),
@@ -63,6 +64,7 @@ impl Toggle {
             }
             Self::Terrain => (KeyCode::F8, "F8", "Terrain", "Reshape the land while you watch"),
             Self::Traffic => (KeyCode::F9, "F9", "Traffic", "How the traffic is doing"),
+            Self::Light => (KeyCode::F10, "F10", "Light", "The hour, the clouds and the quality"),
             Self::Pause => (KeyCode::KeyP, "P", "Pause", "Hold the traffic still; the camera flies on"),
             Self::HideInterface => {
                 (KeyCode::KeyH, "H", "Hide the interface", "Only the view, until H is pressed again")

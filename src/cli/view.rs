@@ -36,7 +36,7 @@ pub(super) struct ViewOptions {
     /// Debug views to show: grid, pursuit, graph, chunks, wireframe, biomes, levels, claims, waits, congestion
     #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
     debug: Vec<DebugView>,
-    /// Low has coarser land, fewer shadows and no anti-aliasing [default: high; without a GPU, low but for screenshots]
+    /// How finely land, shadows and clouds are drawn [default: by the kind of GPU; high for screenshots]
     #[arg(long, ignore_case = true)]
     quality: Option<QualityName>,
 }

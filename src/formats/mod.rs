@@ -14,5 +14,5 @@ pub(crate) use error::FormatError;
 #[cfg(feature = "viewer")]
 pub(crate) use picture::write_png;
 pub(crate) use projection::{LonLat, Projection};
-pub(crate) use scene::{Override, Scene, holds_heights};
+pub(crate) use scene::{LightSettings, Override, Scene, holds_heights};
 pub(crate) use trajectories::TrajectoryWriter;

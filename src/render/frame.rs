@@ -1,6 +1,7 @@
 //! What a frame shows, how well it is drawn, and what it cost.
 
 use super::{Camera, DebugViews, Gpu};
+use crate::formats::LightSettings;
 use crate::terrain::Detail;
 use crate::traffic::{Traffic, VehicleView};
 use crate::world::streaming::Streamer;
@@ -18,6 +19,8 @@ pub(crate) struct Frame<'a> {
     pub tick_alpha: f32,
     /// Simulated time, which drives blinkers and clouds.
     pub time_s: f64,
+    /// With the hour as it is now.
+    pub light: LightSettings,
     pub debug: DebugViews,
 }
 
@@ -32,6 +35,7 @@ impl<'a> Frame<'a> {
             vehicles_revision: None,
             tick_alpha: 1.0,
             time_s: 0.0,
+            light: LightSettings::default(),
             debug: DebugViews::default(),
         }
     }
@@ -47,9 +51,15 @@ pub(crate) enum Quality {
 }
 
 impl Quality {
+    pub(crate) const ALL: [Self; 3] = [Self::Low, Self::Medium, Self::High];
+
     /// The best that keeps a window responsive.
     pub(crate) fn for_window(gpu: &Gpu) -> Self {
-        if gpu.is_software() { Self::Low } else { Self::High }
+        match gpu.adapter.get_info().device_type {
+            wgpu::DeviceType::Cpu => Self::Low,
+            wgpu::DeviceType::DiscreteGpu => Self::High,
+            wgpu::DeviceType::IntegratedGpu | wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => Self::Medium,
+        }
     }
 
     /// What to stream the land with.

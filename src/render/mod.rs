@@ -2,8 +2,11 @@
 //!
 //! Every position reaches the GPU relative to the camera, subtracted in f64. Depth is reversed, with no far plane.
 
+mod atmosphere;
 mod buffer;
 mod camera;
+mod canvas;
+mod clouds;
 mod cover;
 mod debug;
 mod egui_pass;
@@ -12,6 +15,7 @@ mod frustum;
 mod globals;
 mod gpu;
 mod gpu_timer;
+mod heavens;
 mod offscreen;
 mod pipeline;
 mod renderer;
@@ -21,6 +25,7 @@ mod shaders;
 mod shadows;
 mod signals;
 mod sky;
+mod street_lamps;
 mod targets;
 mod terrain;
 #[cfg(test)]
@@ -38,4 +43,3 @@ pub(crate) use gpu::{Gpu, GpuError};
 pub(crate) use gpu_timer::PassTime;
 pub(crate) use offscreen::Offscreen;
 pub(crate) use renderer::Renderer;
-pub(crate) use shadows::SUN;

@@ -1,18 +1,23 @@
 //! A frame from start to finish: cull and upload for every pass, then record them in order.
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
+use super::atmosphere::Atmosphere;
+use super::canvas::Easel;
+use super::clouds::CloudPass;
 use super::debug::DebugPass;
 use super::egui_pass::{EguiPass, Overlay};
 use super::frustum::Frustum;
 use super::globals::Globals;
 use super::gpu_timer::GpuTimer;
+use super::heavens::Heavens;
 use super::pipeline::Pipelines;
 use super::roads::RoadPass;
 use super::scenery::SceneryPass;
 use super::shadows::{MAIN_VIEW, Role, Shadows, View};
 use super::signals::SignalPass;
 use super::sky::SkyPass;
+use super::street_lamps::StreetLampPass;
 use super::targets::{Place, Targets};
 use super::terrain::TerrainPass;
 use super::tiles::Tiles;
@@ -36,7 +41,12 @@ pub(crate) struct Renderer {
     roads: RoadPass,
     scenery: SceneryPass,
     vehicles: VehiclePass,
+    atmosphere: Atmosphere,
+    clouds: CloudPass,
     sky: SkyPass,
+    street_lamps: StreetLampPass,
+    /// Whether the frame that was last prepared has its lamps lit.
+    is_night: bool,
     signals: SignalPass,
     debug: DebugPass,
     interface: EguiPass,
@@ -47,6 +57,7 @@ impl Renderer {
     pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
         let pipelines = Pipelines::new(gpu, format, quality);
         let shadows = Shadows::new(gpu, &pipelines.caster_layout, quality);
+        let clouds = CloudPass::new(gpu, &pipelines);
         Self {
             gpu: gpu.clone(),
             timer: GpuTimer::new(gpu),
@@ -59,12 +70,30 @@ impl Renderer {
             roads: RoadPass::new(&pipelines),
             scenery: SceneryPass::new(gpu, &pipelines),
             vehicles: VehiclePass::new(gpu, &pipelines),
-            sky: SkyPass::new(&pipelines),
+            atmosphere: Atmosphere::new(gpu, &pipelines),
+            sky: SkyPass::new(&pipelines, &clouds),
+            clouds,
+            street_lamps: StreetLampPass::new(gpu, &pipelines),
+            is_night: false,
             signals: SignalPass::new(gpu, &pipelines),
             debug: DebugPass::new(gpu, &pipelines),
             interface: EguiPass::new(gpu, format),
             pipelines,
         }
+    }
+
+    pub(crate) fn quality(&self) -> Quality {
+        self.pipelines.quality
+    }
+
+    pub(crate) fn format(&self) -> wgpu::TextureFormat {
+        self.pipelines.format
+    }
+
+    /// Gives way to another renderer for the same target, which keeps the interface's fonts.
+    pub(crate) fn hand_over(&mut self, mut successor: Self) {
+        std::mem::swap(&mut self.interface, &mut successor.interface);
+        *self = successor;
     }
 
     /// Give it every change of the world that it draws.
@@ -73,7 +102,8 @@ impl Renderer {
             self.tiles.forget_signals();
         }
         changes.chunks.into_iter().for_each(|event| self.terrain.apply(&self.gpu, event));
-        for (count, event) in (1..).zip(changes.tiles) {
+        for (count, mut event) in (1..).zip(changes.tiles) {
+            self.street_lamps.apply(&mut event);
             self.tiles.apply(&self.gpu, event);
             if count % TILES_STAGED == 0 {
                 self.gpu.queue.submit([]);
@@ -95,6 +125,7 @@ impl Renderer {
             self.targets = Targets::new(&self.gpu, &self.pipelines, size);
         }
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.record_light(&mut encoder, frame, size);
         self.record_shadows(&mut encoder);
         self.record_view(&mut encoder, target);
         if let Some(overlay) = overlay {
@@ -121,17 +152,33 @@ impl Renderer {
         let (gpu, size) = (&self.gpu, UVec2::from(size).as_vec2());
         self.views.clear();
         self.views.push(View { frustum: Frustum::new(frame.camera.clip_from_near(size.x / size.y)), role: Role::Main });
-        self.shadows.place(gpu, &frame.camera, &mut self.views);
-        self.globals.write(gpu, frame, size, &self.shadows);
+        let heavens = Heavens::at(frame.light.hour);
+        self.shadows.place(gpu, &frame.camera, heavens.key_light(), &mut self.views);
+        self.is_night = heavens.night() > 0.0;
 
         let mut counts = DrawCounts::default();
+        let lamp_anchor =
+            if self.is_night { self.street_lamps.prepare(gpu, &frame.camera, &mut counts) } else { Vec3::ZERO };
+        self.globals.write(gpu, frame, size, &self.shadows, lamp_anchor);
         self.terrain.prepare(gpu, frame, &self.views, &mut counts);
         self.tiles.prepare(gpu, frame, &self.views, &mut counts);
-        self.vehicles.prepare(gpu, frame, size.x / size.y, &self.views, &mut counts);
-        self.sky.prepare(&mut counts);
+        self.vehicles.prepare(gpu, frame, size.x / size.y, self.is_night, &self.views, &mut counts);
+        self.sky.prepare(frame, &mut counts);
         self.signals.prepare(gpu, frame, &self.tiles, self.views[MAIN_VIEW].frustum, &mut counts);
         self.debug.prepare(gpu, frame, &self.terrain, self.views[MAIN_VIEW].frustum, &mut counts);
         counts
+    }
+
+    fn record_light(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame, size: [u32; 2]) {
+        let easel = &mut Easel { timer: &self.timer, encoder };
+        self.atmosphere.record(easel, &self.globals, frame);
+        self.clouds.record(&self.gpu, easel, &self.globals, size);
+        if self.is_night {
+            easel.paint("lamps", self.globals.maps.lamps.each_ref(), &[&self.globals.without_maps], |pass| {
+                self.street_lamps.paint_pools(pass);
+                self.vehicles.paint_beams(pass);
+            });
+        }
     }
 
     fn record_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
@@ -166,9 +213,13 @@ impl Renderer {
         record("scenery", Place::Middle, &|pass| self.scenery.draw(pass, &self.tiles, MAIN_VIEW));
         record("roads", Place::Middle, &|pass| self.roads.draw(pass, &self.tiles));
         record("terrain", Place::Middle, &|pass| self.terrain.draw(pass, MAIN_VIEW));
-        record("sky", Place::Middle, &|pass| self.sky.draw(pass));
+        record("sky", Place::Middle, &|pass| self.sky.draw(pass, &self.clouds));
         record("overlays", Place::Last, &|pass| {
             self.vehicles.draw_undersides(pass);
+            if self.is_night {
+                self.street_lamps.draw_glares(pass);
+                self.vehicles.draw_glares(pass);
+            }
             self.signals.draw(pass);
             self.debug.draw(pass);
         });

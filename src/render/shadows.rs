@@ -1,6 +1,8 @@
-//! The sun's shadow maps: nested cascades ahead of the camera.
+//! The shadow maps of the sun or the moon: nested cascades ahead of the camera, one set for what stands on the land and
+//! a wider set for the land itself.
 //!
 //! Each keeps one size and moves by whole texels, snapped in f64, so shadows hold still as the camera moves and turns.
+//! While the sun moves, each grid turns about its own centre, and so slides by far less than a texel a frame.
 
 use glam::{DMat3, DVec3, Mat4, Vec3, Vec4};
 
@@ -10,17 +12,24 @@ use super::pipeline::DEPTH_FORMAT;
 use super::targets::{flat_texture, operations};
 use super::{Camera, Gpu, Quality, buffer};
 
-/// A unit vector to an afternoon sun: south-west, and 42 degrees up.
-pub(crate) const SUN: DVec3 = DVec3::new(-6.0 / 15.0, -9.4 / 15.0, 10.031_948_963_187_562 / 15.0);
-
-pub(super) const MAX_CASCADES: usize = 4;
-/// The last of these is for the shadows of mountains, and only the land is drawn into it.
-const HIGH_RADII_M: [f64; MAX_CASCADES] = [36.0, 170.0, 900.0, 9000.0];
-const LOW_RADII_M: [f64; 1] = [110.0];
+pub(super) const MAX_CASCADES: usize = 5;
 /// How far ahead of the camera a cascade's centre is, in radii.
 const LEAD: f64 = 0.75;
-/// A cascade takes in casters this far toward the sun, beyond its radius. `light.wgsl` has the same.
+/// A cascade takes in casters this far toward the sun, beyond its radius. `shadow.wgsl` has the same.
 const HEADROOM_M: f32 = 400.0;
+const LAND_HEADROOM_M: f32 = 30_000.0;
+/// Beyond this the sun has been set rather than moved, and the grids start afresh.
+const LONGEST_SUN_STEP_RAD: f64 = 0.02;
+
+/// The radii of the cascades for what stands on the land, those for the land, and the texels across each.
+/// `shadow.wgsl` knows how many there are.
+fn plan(quality: Quality) -> (&'static [f64], &'static [f64], u32) {
+    match quality {
+        Quality::Low => (&[110.0], &[], 1024),
+        Quality::Medium => (&[55.0, 380.0], &[9000.0], 2048),
+        Quality::High => (&[36.0, 170.0, 900.0], &[2200.0, 17_000.0], 2048),
+    }
+}
 
 /// The camera's index among the views. The cascades follow it.
 pub(super) const MAIN_VIEW: usize = 0;
@@ -48,7 +57,7 @@ impl Role {
         match self {
             Self::Main => Some(on_screen_m),
             Self::NearShadows { .. } => None,
-            // Its texels are several metres wide.
+            // Its texels are at least this wide.
             Self::LandShadows => Some(on_screen_m.max(2.0)),
         }
     }
@@ -56,6 +65,9 @@ impl Role {
 
 pub(super) struct Cascade {
     radius_m: f64,
+    is_of_land: bool,
+    /// A corner of its grid of texels, in the world.
+    anchor: DVec3,
     /// Relative to the camera.
     centre: Vec3,
     map: wgpu::TextureView,
@@ -68,10 +80,14 @@ pub(super) struct Shadows {
     pub maps: wgpu::TextureView,
     pub sampler: wgpu::Sampler,
     texels: u32,
+    /// Toward the light, when the cascades were last placed.
+    key_light: DVec3,
+    /// Where the camera was then.
+    eye: DVec3,
 }
 
-/// Group 0 of a shadow pass. Its one binding is numbered after those of the globals, which share its shaders.
-const CASTER_BINDING: u32 = 6;
+/// Group 0 of a shadow pass. The globals, which share its shaders, leave this number free.
+pub(super) const CASTER_BINDING: u32 = 6;
 
 pub(super) fn caster_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     let visibility = wgpu::ShaderStages::VERTEX;
@@ -82,16 +98,14 @@ pub(super) fn caster_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
 
 impl Shadows {
     pub(super) fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, quality: Quality) -> Self {
-        let (radii_m, texels) = match quality {
-            Quality::Low => (&LOW_RADII_M[..], 1024),
-            Quality::Medium | Quality::High => (&HIGH_RADII_M[..], 2048),
-        };
+        let (near_m, land_m, texels) = plan(quality);
+        let radii_m = || near_m.iter().map(|&m| (m, false)).chain(land_m.iter().map(|&m| (m, true)));
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
         let mut descriptor = flat_texture("shadow maps", [texels; 2], DEPTH_FORMAT, usage);
         // OpenGL takes a texture of one layer to be no array.
-        descriptor.size.depth_or_array_layers = radii_m.len().max(2) as u32;
+        descriptor.size.depth_or_array_layers = radii_m().count().max(2) as u32;
         let texture = gpu.device.create_texture(&descriptor);
-        let cascade = |(layer, &radius_m)| {
+        let cascade = |(layer, (radius_m, is_of_land))| {
             let uniforms = buffer::writable(gpu, "cascade", wgpu::BufferUsages::UNIFORM, size_of::<Mat4>());
             let entries = &[wgpu::BindGroupEntry { binding: CASTER_BINDING, resource: uniforms.as_entire_binding() }];
             let bind_group =
@@ -102,10 +116,10 @@ impl Shadows {
                 array_layer_count: Some(1),
                 ..Default::default()
             });
-            Cascade { radius_m, centre: Vec3::ZERO, map, uniforms, bind_group }
+            Cascade { radius_m, is_of_land, anchor: DVec3::ZERO, centre: Vec3::ZERO, map, uniforms, bind_group }
         };
         Self {
-            cascades: (0..).zip(radii_m).map(cascade).collect(),
+            cascades: (0..).zip(radii_m()).map(cascade).collect(),
             maps: texture.create_view(&Default::default()),
             sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("shadow maps"),
@@ -115,34 +129,57 @@ impl Shadows {
                 ..Default::default()
             }),
             texels,
+            key_light: DVec3::NEG_Z,
+            eye: DVec3::ZERO,
         }
     }
 
     /// Moves the cascades to the camera, and adds a view for each.
-    pub(super) fn place(&mut self, gpu: &Gpu, camera: &Camera, views: &mut Vec<View>) {
-        let across = DVec3::Z.cross(SUN).normalize();
-        let world_from_sun = DMat3::from_cols(across, SUN.cross(across), SUN);
-        let sun_from_world = world_from_sun.transpose();
-        for (index, cascade) in self.cascades.iter_mut().enumerate() {
+    pub(super) fn place(&mut self, gpu: &Gpu, camera: &Camera, key_light: DVec3, views: &mut Vec<View>) {
+        let step_rad = key_light.distance(std::mem::replace(&mut self.key_light, key_light));
+        let last_eye = std::mem::replace(&mut self.eye, camera.position);
+        let (world_from_key, key_from_near) = (self.world_from_key(), self.key_from_near());
+        for cascade in &mut self.cascades {
+            if step_rad > LONGEST_SUN_STEP_RAD {
+                cascade.anchor = DVec3::ZERO;
+            } else if step_rad > 0.0 {
+                cascade.anchor = last_eye + cascade.centre.as_dvec3();
+            }
             let texel_m = 2.0 * cascade.radius_m / f64::from(self.texels);
-            let ahead = camera.position + camera.forward() * cascade.radius_m * LEAD;
-            cascade.centre = camera.near(world_from_sun * ((sun_from_world * ahead / texel_m).round() * texel_m));
+            let ahead = camera.position + camera.forward() * cascade.radius_m * LEAD - cascade.anchor;
+            let snapped = world_from_key * ((world_from_key.transpose() * ahead / texel_m).round() * texel_m);
+            cascade.centre = camera.near(cascade.anchor + snapped);
 
+            let (role, headroom_m) = if cascade.is_of_land {
+                (Role::LandShadows, LAND_HEADROOM_M)
+            } else {
+                (Role::NearShadows { texel_m: texel_m as f32 }, HEADROOM_M)
+            };
             let radius_m = cascade.radius_m as f32;
             let clip_from_near = Mat4::from_translation(Vec3::Z * 0.5)
-                * Mat4::from_scale(Vec3::new(radius_m, radius_m, 2.0 * (radius_m + HEADROOM_M)).recip())
-                * Mat4::from_mat3(sun_from_world.as_mat3())
+                * Mat4::from_scale(Vec3::new(radius_m, radius_m, 2.0 * (radius_m + headroom_m)).recip())
+                * key_from_near
                 * Mat4::from_translation(-cascade.centre);
             gpu.queue.write_buffer(&cascade.uniforms, 0, bytemuck::bytes_of(&clip_from_near));
-            let is_last = index == MAX_CASCADES - 1;
-            let role = if is_last { Role::LandShadows } else { Role::NearShadows { texel_m: texel_m as f32 } };
             views.push(View { frustum: Frustum::new(clip_from_near), role });
         }
     }
 
-    /// Each cascade's centre and radius.
+    /// To the axes of the shadow maps: across, up, and toward the light.
+    pub(super) fn key_from_near(&self) -> Mat4 {
+        Mat4::from_mat3(self.world_from_key().transpose().as_mat3())
+    }
+
+    fn world_from_key(&self) -> DMat3 {
+        let across = DVec3::Z.cross(self.key_light).normalize();
+        DMat3::from_cols(across, self.key_light.cross(across), self.key_light)
+    }
+
+    /// Each cascade's centre, in the axes of the shadow maps, and its radius.
     pub(super) fn spheres(&self) -> [Vec4; MAX_CASCADES] {
-        std::array::from_fn(|i| self.cascades.get(i).map_or(Vec4::ZERO, |c| c.centre.extend(c.radius_m as f32)))
+        let sphere =
+            |cascade: &Cascade| self.key_from_near().transform_vector3(cascade.centre).extend(cascade.radius_m as f32);
+        std::array::from_fn(|index| self.cascades.get(index).map_or(Vec4::ZERO, sphere))
     }
 }
 

@@ -9,12 +9,14 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::buffer::{self, Instances};
+use super::canvas::Brush;
 use super::frustum::Frustum;
 use super::globals::UNIFORM_BINDING;
 use super::pipeline::{Pipelines, Solid, Style};
 use super::scenery::MESH_LAYOUT;
 use super::shaders::Shader;
 use super::shadows::{MAIN_VIEW, Role, View};
+use super::street_lamps::LAMP_MAP_FORMATS;
 use super::tiles::Uploaded;
 use super::vehicle_models::VehicleModel;
 use super::{Camera, DrawCounts, Frame, Gpu};
@@ -25,12 +27,16 @@ const KINDS: usize = VehicleKind::ALL.len();
 const LEVELS_LENGTHS: [f32; 3] = [24.0, 110.0, 1200.0];
 /// The last level casts no shadow, and darkens no road.
 const SHADOWED_BATCHES: usize = 2 * KINDS;
-const UNDERSIDE_VERTICES: u32 = 6;
+const QUAD_VERTICES: u32 = 6;
+/// Two at the front and two at the back.
+const GLARE_VERTICES: u32 = 4 * QUAD_VERTICES;
 /// The culling holds while the camera stays within these of where it was.
 const SLACK_M: f32 = 10.0;
 const SLACK_RAD: f32 = 0.12;
 /// Out of view by this much, a vehicle may still show a corner or cast its shadow in.
 const FRINGE_M: f32 = 12.0;
+/// Or, at night, shine in: the length of a beam in `headlights.wgsl`.
+const NIGHT_FRINGE_M: f32 = 45.0;
 /// `instance.wgsl` has the same.
 const STEPS_A_METRE: f32 = 512.0;
 
@@ -84,11 +90,14 @@ struct Culled {
     revision: Option<u64>,
     camera: Camera,
     aspect: f32,
+    is_night: bool,
 }
 
 pub(super) struct VehiclePass {
     pipelines: Solid,
     undersides: wgpu::RenderPipeline,
+    beams: wgpu::RenderPipeline,
+    glares: wgpu::RenderPipeline,
     bodies: [Vec4; KINDS],
     fleet: wgpu::Buffer,
     bind_group: wgpu::BindGroup,
@@ -120,7 +129,16 @@ impl VehiclePass {
         let layout = &gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
         let fleet = buffer::writable(gpu, "fleet", wgpu::BufferUsages::UNIFORM, size_of::<Fleet>());
         let entries = &[wgpu::BindGroupEntry { binding: 0, resource: fleet.as_entire_binding() }];
+        let beams = Brush {
+            shader: Shader("headlights"),
+            entry_points: ["beam_vertex", "beam_fragment"],
+            canvases: &LAMP_MAP_FORMATS,
+            instances: Some(&INSTANCES),
+            own_group: Some(layout),
+        };
         Self {
+            beams: beams.build(gpu, pipelines),
+            glares: pipelines.colour_with(beams.shader, &[INSTANCES], Style::Glow, Some(layout)),
             pipelines: pipelines.solid(Shader("vehicles"), &[MESH_LAYOUT, INSTANCES], Some(layout)),
             undersides: pipelines.colour_with(Shader("undersides"), &[INSTANCES], Style::Glow, Some(layout)),
             bodies: std::array::from_fn(body),
@@ -133,13 +151,22 @@ impl VehiclePass {
         }
     }
 
-    pub(super) fn prepare(&mut self, gpu: &Gpu, frame: &Frame, aspect: f32, views: &[View], counts: &mut DrawCounts) {
-        let culled = self.culled.take().filter(|culled| culled.holds_for(frame, aspect)).unwrap_or_else(|| {
-            self.cull(frame, views[MAIN_VIEW].frustum);
-            self.instances.upload(gpu);
-            counts.vehicles_uploaded = self.instances.items.len() as u32;
-            Culled { revision: frame.vehicles_revision, camera: frame.camera, aspect }
-        });
+    pub(super) fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        frame: &Frame,
+        aspect: f32,
+        is_night: bool,
+        views: &[View],
+        counts: &mut DrawCounts,
+    ) {
+        let culled =
+            self.culled.take().filter(|culled| culled.holds_for(frame, aspect, is_night)).unwrap_or_else(|| {
+                self.cull(frame, views[MAIN_VIEW].frustum, if is_night { NIGHT_FRINGE_M } else { FRINGE_M });
+                self.instances.upload(gpu);
+                counts.vehicles_uploaded = self.instances.items.len() as u32;
+                Culled { revision: frame.vehicles_revision, camera: frame.camera, aspect, is_night }
+            });
         let fleet = Fleet {
             anchor: frame.camera.near(culled.camera.position),
             tick_alpha: frame.tick_alpha,
@@ -157,17 +184,34 @@ impl VehiclePass {
         }
         counts.vehicles = self.instances.items.len() as u32;
         if self.shadowed() > 0 {
-            counts.add(UNDERSIDE_VERTICES as usize, self.shadowed() as usize, true);
+            counts.add(QUAD_VERTICES as usize, self.shadowed() as usize, true);
+        }
+        if is_night && counts.vehicles > 0 {
+            counts.add(QUAD_VERTICES as usize, self.shadowed() as usize, false);
+            counts.add(GLARE_VERTICES as usize, self.instances.items.len(), true);
         }
     }
 
     /// Darkens the road under each vehicle, so it comes after the roads.
     pub(super) fn draw_undersides(&self, pass: &mut wgpu::RenderPass) {
-        if self.shadowed() > 0 {
-            pass.set_pipeline(&self.undersides);
+        self.draw_quads(pass, &self.undersides, QUAD_VERTICES, self.shadowed());
+    }
+
+    /// Into the lamp map.
+    pub(super) fn paint_beams(&self, pass: &mut wgpu::RenderPass) {
+        self.draw_quads(pass, &self.beams, QUAD_VERTICES, self.shadowed());
+    }
+
+    pub(super) fn draw_glares(&self, pass: &mut wgpu::RenderPass) {
+        self.draw_quads(pass, &self.glares, GLARE_VERTICES, self.instances.items.len() as u32);
+    }
+
+    fn draw_quads(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, vertices: u32, vehicles: u32) {
+        if vehicles > 0 {
+            pass.set_pipeline(pipeline);
             pass.set_bind_group(1, &self.bind_group, &[]);
             pass.set_vertex_buffer(0, self.instances.slice());
-            pass.draw(0..UNDERSIDE_VERTICES, 0..self.shadowed());
+            pass.draw(0..vertices, 0..vehicles);
         }
     }
 
@@ -191,13 +235,13 @@ impl VehiclePass {
         self.batches[SHADOWED_BATCHES].instances.start
     }
 
-    fn cull(&mut self, frame: &Frame, frustum: Frustum) {
+    fn cull(&mut self, frame: &Frame, frustum: Frustum, fringe_m: f32) {
         for vehicle in frame.vehicles {
             let (centre, kind) = (frame.camera.near(vehicle.pose.centre), vehicle.kind as usize);
             let distance_m = centre.length();
             let level = LEVELS_LENGTHS.iter().position(|lengths| distance_m < lengths * 2.0 * self.bodies[kind].x);
             if let Some(level) = level
-                && frustum.touches_sphere(centre, FRINGE_M + SLACK_M + distance_m * SLACK_RAD)
+                && frustum.touches_sphere(centre, fringe_m + SLACK_M + distance_m * SLACK_RAD)
             {
                 self.batches[level * KINDS + kind].vehicles.push(Instance::new(vehicle, centre));
             }
@@ -212,12 +256,12 @@ impl VehiclePass {
 }
 
 impl Culled {
-    fn holds_for(&self, frame: &Frame, aspect: f32) -> bool {
+    fn holds_for(&self, frame: &Frame, aspect: f32, is_night: bool) -> bool {
         let (then, now) = (self.camera, frame.camera);
         let turned_rad = (now.yaw_rad - then.yaw_rad).abs() + (now.pitch_rad - then.pitch_rad).abs();
         let is_steady =
             now.near(then.position).length() < SLACK_M && turned_rad < SLACK_RAD.into() && aspect == self.aspect;
-        is_steady && self.revision.is_some() && self.revision == frame.vehicles_revision
+        is_steady && is_night == self.is_night && self.revision.is_some() && self.revision == frame.vehicles_revision
     }
 }
 

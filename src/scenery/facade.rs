@@ -9,13 +9,15 @@ use glam::{Vec2, Vec3};
 use super::building::Style;
 use super::roof::Roof;
 use super::{Detail, Dice};
-use crate::geom::{Material, Mesh, Quad, Surface};
+use crate::geom::{Material, Mesh, MeshVertex, Quad, Surface};
 
 pub(super) const FLOOR_M: f32 = 3.1;
 /// The width of wall that one window takes.
 const BAY_M: f32 = 3.0;
 /// What each layer stands out from the one below, to be clear of it in the depth buffer.
 const LAYER_M: f32 = 0.03;
+/// As in `facades.wgsl`.
+const SHOPS_TRIM: i8 = 2;
 const FRAME: Surface = Surface::matte(0xF2F0EA);
 const PANES: [u32; 5] = [0x26323C, 0x2F3E4A, 0x202830, 0x3A4852, 0x55595A];
 const TINTED_GLASS: [u32; 4] = [0x3C5A70, 0x35525A, 0x2C3C50, 0x54707F];
@@ -50,6 +52,26 @@ pub(super) struct Facade {
 impl Facade {
     /// All the walls of a building get the same seed, and so the same colours.
     pub(super) fn draw(&self, mesh: &mut Mesh, seed: u64) {
+        let first = mesh.vertices.len();
+        self.draw_wall(mesh, seed);
+        self.number_rooms(&mut mesh.vertices[first..], seed);
+    }
+
+    /// Gives glass its place in bays and floors, from which the shader lights some rooms at night. Each wall counts its
+    /// bays from a number of its own, so that no two are lit alike.
+    fn number_rooms(&self, vertices: &mut [MeshVertex], seed: u64) {
+        let (along, bays) = ((self.right - self.left).normalize_or_zero(), self.bays(BAY_M).count() as f32);
+        let side = (along.truncate().to_angle() + TAU) as u64;
+        let first_bay = f32::from(Rng::with_seed(seed ^ side).u16(2..400));
+        for vertex in vertices.iter_mut().filter(|vertex| vertex.material == Material::Glass as u8) {
+            let offset = Vec3::from(vertex.position) - self.left;
+            let place = [first_bay + offset.dot(along) / self.width_m() * bays, offset.z / FLOOR_M];
+            vertex.pattern = place.map(|part| (part * 64.0).round() as i16);
+            vertex.variant = if self.is_front && self.style.shop { SHOPS_TRIM } else { 0 };
+        }
+    }
+
+    fn draw_wall(&self, mesh: &mut Mesh, seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let joinery = Surface::matte(rng.pick(JOINERY));
         let tinted = Surface::new(Material::Glass, rng.pick(TINTED_GLASS));

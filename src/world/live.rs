@@ -19,11 +19,18 @@ const REBUILD_AFTER_M: f64 = 4000.0;
 type Building = Task<Result<Built>>;
 
 /// What the renderer has yet to hear of.
+#[derive(Default)]
 pub(crate) struct Changes {
     pub chunks: Vec<ChunkEvent>,
     pub tiles: Vec<TileEvent>,
     /// Whether the ground, the network and the traffic are new.
     pub rebuilt: bool,
+}
+
+struct SecondSight {
+    land: Streamer,
+    tiles: TileStreamer,
+    rebuilt: bool,
 }
 
 /// A world that a worker is still building.
@@ -37,6 +44,8 @@ pub(crate) struct World {
     pool: Pool,
     land: Streamer,
     tiles: TileStreamer,
+    /// The same at another detail, for a renderer that is to take over.
+    second: Option<SecondSight>,
     traffic: Traffic,
     vehicles_wanted: u32,
     rebuilt: bool,
@@ -57,6 +66,7 @@ impl WorldToBe {
             land: Streamer::new(ground, detail),
             traffic,
             tiles: TileStreamer::new(town, detail),
+            second: None,
             rebuilt: true,
             rebuilding: None,
             next_terrain: None,
@@ -115,8 +125,36 @@ impl World {
 
     /// Starts over for a renderer that has lost all that it was given.
     pub(crate) fn announce_again(&mut self, detail: Detail) {
-        self.land = Streamer::new(Arc::clone(self.land.ground()), detail);
-        self.tiles = TileStreamer::new(Arc::clone(self.tiles.town()), detail);
+        self.stream_too(Some(detail));
+        self.adopt_second();
+    }
+
+    /// Begins to stream everything a second time, or ceases to.
+    pub(crate) fn stream_too(&mut self, detail: Option<Detail>) {
+        self.second = detail.map(|detail| SecondSight {
+            land: Streamer::new(Arc::clone(self.land.ground()), detail),
+            tiles: TileStreamer::new(Arc::clone(self.tiles.town()), detail),
+            rebuilt: false,
+        });
+    }
+
+    /// Like `update`, and after it, for the second stream.
+    pub(crate) fn update_second(&mut self, eye: DVec3) -> Result<Changes> {
+        let Some(SecondSight { land, tiles, rebuilt }) = &mut self.second else { return Ok(Changes::default()) };
+        let chunks = land.update(&self.pool, eye)?;
+        Ok(Changes { chunks, tiles: tiles.update(&self.pool, land)?, rebuilt: std::mem::take(rebuilt) })
+    }
+
+    /// From 0 to 1.
+    pub(crate) fn second_progress(&self) -> f32 {
+        self.second.as_ref().map_or(1.0, |second| second.land.progress().min(second.tiles.progress()))
+    }
+
+    /// The second stream becomes the only one.
+    pub(crate) fn adopt_second(&mut self) {
+        if let Some(second) = self.second.take() {
+            (self.land, self.tiles) = (second.land, second.tiles);
+        }
     }
 
     pub(crate) fn tick(&mut self) {
@@ -175,6 +213,11 @@ impl World {
     }
 
     fn swap(&mut self, built: Built) {
+        if let Some(second) = &mut self.second {
+            second.land.restart(Arc::clone(&built.ground));
+            second.tiles.restart(Arc::clone(&built.town));
+            second.rebuilt = true;
+        }
         self.land.restart(built.ground);
         (self.scene, self.traffic) = (built.scene, built.traffic);
         self.traffic.command(Command::SetVehicles(self.vehicles_wanted));

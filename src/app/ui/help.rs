@@ -45,7 +45,7 @@ pub(super) fn card(ui: &mut Ui, camera: Placement) {
         );
         table(right, "Debug views", Toggle::DEBUG_VIEWS.map(keyed));
         let mut panels = Toggle::PANELS.map(keyed);
-        panels.sort_unstable();
+        panels.sort_unstable_by_key(|&(key, _)| (key.len(), key));
         table(right, "Panels", panels);
     });
     ui.separator();

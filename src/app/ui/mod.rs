@@ -2,6 +2,7 @@
 
 mod help;
 mod incidents;
+mod light;
 mod profiler;
 mod street;
 mod terrain;
@@ -112,7 +113,7 @@ impl Interface {
         theme::pin(context, "toolbar", Align2::LEFT_TOP, vec2(GAP, GAP), |ui| {
             self.wants_screenshot |= theme::pill().show(ui, |ui| toolbar::buttons(ui, &mut session.toggles)).inner;
         });
-        if context.content_rect().width() > 860.0 {
+        if context.content_rect().width() > 920.0 {
             theme::pin(context, "status", Align2::RIGHT_TOP, vec2(GAP, GAP), |ui| {
                 theme::pill().show(ui, |ui| toolbar::status(ui, session));
             });
@@ -160,7 +161,15 @@ impl Interface {
     }
 
     fn panels(&mut self, context: &Context, session: &mut Session) {
-        column(context, Align2::LEFT_TOP, 304.0, &[Toggle::Terrain, Toggle::Traffic], session, |ui, panel, session| {
+        let panels = [Toggle::Terrain, Toggle::Traffic, Toggle::Light];
+        column(context, Align2::LEFT_TOP, 304.0, &panels, session, |ui, panel, session| {
+            if panel == Toggle::Light {
+                light::show(ui, session);
+                if session.quality_wanted() != session.quality {
+                    self.task = Some("Changing the quality");
+                }
+                return;
+            }
             if panel == Toggle::Traffic {
                 traffic::show(ui, session);
                 if let Some(outcome) = incidents::show(ui, session) {

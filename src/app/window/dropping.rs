@@ -40,7 +40,7 @@ impl OpenWindow {
         };
         let launch = Launch { workers: self.workers, ..Launch::default() };
         let (wanted, gpu) = (source.clone(), self.surface.gpu.clone());
-        let (format, quality) = (self.surface.format(), self.session.quality);
+        let (format, quality) = (self.surface.format(), self.session.quality_wanted());
         let task = loader.spawn("opening a file", move |ticket| {
             let scene = wanted.load()?;
             anyhow::ensure!(!ticket.is_cancelled(), "another file was dropped");

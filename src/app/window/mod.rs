@@ -188,7 +188,7 @@ impl OpenWindow {
 
         self.save_screenshots(size)?;
         log::trace!(
-            "frame camera={} moving={} speed={:.1} time={:.2} loaded={:.3} vehicles={} breakdowns={} closed={} size={}x{}",
+            "frame camera={} moving={} speed={:.1} time={:.2} loaded={:.3} vehicles={} breakdowns={} closed={} hour={:.3} quality={:?} size={}x{}",
             self.session.placement(),
             self.session.camera.is_moving(),
             self.session.camera.speed_m_s,
@@ -197,6 +197,8 @@ impl OpenWindow {
             self.session.world.traffic().stats().vehicles,
             self.session.world.traffic().stats().breakdowns,
             self.session.closed_links().count(),
+            self.session.light.hour,
+            self.session.quality,
             size[0],
             size[1],
         );

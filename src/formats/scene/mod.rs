@@ -1,6 +1,7 @@
 //! The scene: everything that a world is built from, read from TOML or from a bare map, and checked.
 
 mod document;
+mod light;
 mod road;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use serde::Deserialize;
 
 use self::document::Document;
 pub(crate) use self::document::Override;
+pub(crate) use self::light::LightSettings;
 use self::road::RoadEntry;
 use super::elevation::{self, ElevationFiles};
 use super::map::{self, Bounds, MapOptions};
@@ -36,6 +38,7 @@ type Invalid = (String, String);
 pub(crate) struct Scene {
     pub terrain: TerrainSettings,
     pub traffic: TrafficSettings,
+    pub light: LightSettings,
     /// Present if a town is to be generated, besides `roads`.
     pub town: Option<TownSettings>,
     /// The drawn roads, in the file's order, and then the map's.
@@ -57,6 +60,7 @@ struct SceneFile {
     _version: i64,
     terrain: TerrainSettings,
     traffic: TrafficSettings,
+    light: LightSettings,
     town: Option<TownSettings>,
     map: MapSection,
     road: Vec<RoadEntry>,
@@ -117,6 +121,7 @@ impl Scene {
 
         file.terrain.validate().map_err(|invalid| blame("terrain", invalid))?;
         file.traffic.validate().map_err(|invalid| blame("traffic", invalid))?;
+        file.light.validate().map_err(|invalid| blame("light", invalid))?;
 
         let elevation = file.map.elevation.as_ref().map_or(Ok(Vec::new()), |files| files.find(path));
         let elevation = elevation.map_err(|cause| document.blame("map.elevation", &cause))?;
@@ -140,7 +145,8 @@ impl Scene {
         let survey = projection.map(|projection| elevation::read(&elevation, projection, &roads, &mut warnings));
         let survey = survey.transpose()?.flatten().map(Arc::new);
         let town = file.town.or_else(|| roads.is_empty().then(TownSettings::default));
-        Ok(Self { terrain: file.terrain, traffic: file.traffic, town, roads, features, projection, survey, warnings })
+        let SceneFile { terrain, traffic, light, .. } = file;
+        Ok(Self { terrain, traffic, light, town, roads, features, projection, survey, warnings })
     }
 }
 

@@ -39,6 +39,16 @@ impl SignalHead {
     pub(crate) const LAMP_SPACING_M: f32 = 0.32;
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StreetLamp {
+    /// Where the light comes from.
+    pub lantern: DVec3,
+    /// From its post toward the road.
+    pub facing: Vec2,
+    /// From 0 to 1, and the same along a street: what kind of light it gives.
+    pub character: f32,
+}
+
 /// Something modelled about its foot, with +x the way that it faces.
 struct Fixture {
     foot: DVec3,
@@ -168,11 +178,17 @@ fn stop_sign(sign: &mut Fixture) {
     }
 }
 
-pub(super) fn street_lamp(site: &Site, kerb: EdgePoint, tile: &mut RoadTile) {
+pub(super) fn street_lamp(site: &Site, kerb: EdgePoint, character: f32, tile: &mut RoadTile) {
+    /// `street_lamps.wgsl` knows the height of the lantern.
     const HEIGHT_M: f32 = 7.4;
     let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
     let overhead = |rise_m: f64| site.cover.is_road(foot + DVec3::Z * rise_m);
     if overhead(0.0) || overhead(HEIGHT_M.into()) {
+        return;
+    }
+    let lantern = shifted(foot, -kerb.outward, 1.7) + DVec3::Z * f64::from(HEIGHT_M + 0.25);
+    tile.surfaces.lamps.push(StreetLamp { lantern, facing: -kerb.outward.as_vec2(), character });
+    if site.detail != TileDetail::Near {
         return;
     }
     let mut lamp = Fixture::new(foot, -kerb.outward);

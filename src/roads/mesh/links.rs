@@ -8,7 +8,7 @@ use super::markings::Markings;
 use super::roadside::{self, Border, CONCRETE, DECK_DEPTH_M, EdgePoint};
 use super::tile::{Finish, RoadTile, Rung, Strip};
 use super::{Site, furniture, shifted, tunnels};
-use crate::geom::{Support, TileDetail};
+use crate::geom::Support;
 use crate::roads::network::{Link, LinkId};
 use crate::roads::{Network, RoadClass};
 
@@ -16,6 +16,7 @@ use crate::roads::{Network, RoadClass};
 const RUN_M: f64 = 72.0;
 const PIER_SPACING_M: f64 = 24.0;
 const LAMP_SPACING_M: f64 = 34.0;
+const SIDE_STREET_LAMP_SPACING_M: f64 = 44.0;
 
 /// A part of a link that meets the land in one way.
 pub(super) struct Run {
@@ -56,7 +57,7 @@ impl Run {
         let rungs: Vec<Rung> = left.iter().zip(&right).map(rung).collect();
         let markings = Markings::of_link(site.network, link);
         tile.strip(&rungs, Strip { finish: Finish::Lanes, length_m: link.centre.length_m(), markings });
-        let is_paved = site.is_bordered && site.has_pavements(link, self.middle(site.network));
+        let is_paved = site.has_pavements(link, self.middle(site.network));
         match support {
             Support::Deck => self.deck(site, link, &rungs, tile),
             Support::Tunnel => tunnels::roof_over_link(&rungs, tile),
@@ -82,10 +83,14 @@ impl Run {
     }
 
     fn lamps(&self, site: &Site, link: &Link, tile: &mut RoadTile) {
-        if site.detail == TileDetail::Near && link.class > RoadClass::Residential && !link.roundabout {
-            for (rank, at) in self.spaced(link, LAMP_SPACING_M) {
-                furniture::street_lamp(site, edge(link, at, if rank % 2 == 0 { 1.0 } else { -1.0 }), tile);
-            }
+        if link.roundabout {
+            return;
+        }
+        let is_side_street = link.class == RoadClass::Residential;
+        // Side streets have the older, warmer lamps.
+        let character = (link.centre.length_m().fract() as f32 + f32::from(!is_side_street)) / 2.0;
+        for (rank, at) in self.spaced(link, if is_side_street { SIDE_STREET_LAMP_SPACING_M } else { LAMP_SPACING_M }) {
+            furniture::street_lamp(site, edge(link, at, if rank % 2 == 0 { 1.0 } else { -1.0 }), character, tile);
         }
     }
 

@@ -17,7 +17,7 @@ mod tunnels;
 use glam::{DVec2, DVec3};
 
 use self::cover::Cover;
-pub(crate) use self::furniture::SignalHead;
+pub(crate) use self::furniture::{SignalHead, StreetLamp};
 use self::links::Run;
 pub(crate) use self::tile::{RoadTile, RoadVertex, Surfaces};
 use super::network::{JunctionId, Link};

@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 
-use super::SignalHead;
 use super::markings::Markings;
+use super::{SignalHead, StreetLamp};
 use crate::geom::{Mesh, Surface};
 
 /// Added to a finish in a tunnel.
@@ -45,6 +45,8 @@ pub(crate) struct RoadVertex {
 pub(crate) struct Surfaces {
     pub vertices: Vec<RoadVertex>,
     pub indices: Vec<u32>,
+    /// Those that light them at night, however far off. Only near tiles have their posts.
+    pub lamps: Vec<StreetLamp>,
 }
 
 #[derive(Debug, Default)]

@@ -1,0 +1,55 @@
+//! The `[light]` section of a scene: the hour and the weather.
+
+use std::ops::RangeInclusive;
+
+use serde::Deserialize;
+
+use super::Invalid;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct LightSettings {
+    /// By the sun, which is due south at 12.
+    pub hour: f64,
+    /// Simulated seconds a day. Left out, the sun stands still.
+    #[serde(rename = "day_length")]
+    pub day_length_s: Option<f64>,
+    /// From 0 for a clear sky to 1 for an overcast one.
+    pub clouds: f64,
+}
+
+impl Default for LightSettings {
+    fn default() -> Self {
+        Self { hour: 14.5, day_length_s: None, clouds: 0.35 }
+    }
+}
+
+impl LightSettings {
+    pub(crate) const HOUR: RangeInclusive<f64> = 0.0..=24.0;
+    pub(crate) const DAY_LENGTH_S: RangeInclusive<f64> = 10.0..=86_400.0;
+    pub(crate) const CLOUDS: RangeInclusive<f64> = 0.0..=1.0;
+
+    /// The same after some simulated time.
+    pub(crate) fn later(self, by_s: f64) -> Self {
+        let day_h = *Self::HOUR.end();
+        let hour = self.day_length_s.map_or(self.hour, |day_s| (self.hour + day_h * by_s / day_s).rem_euclid(day_h));
+        Self { hour, ..self }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), Invalid> {
+        let values = [
+            ("hour", Some(self.hour), Self::HOUR),
+            ("day_length", self.day_length_s, Self::DAY_LENGTH_S),
+            ("clouds", Some(self.clouds), Self::CLOUDS),
+        ];
+        for (key, value, range) in values {
+            if let Some(value) = value.filter(|value| !range.contains(value)) {
+                return Err((
+                    key.into(),
+                    format!("must be between {} and {}, not {value}", range.start(), range.end()),
+                ));
+            }
+        }
+        Ok(())
+    }
+}
