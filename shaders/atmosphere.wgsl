@@ -9,9 +9,12 @@
 const TOP_M = 70e3;
 const OZONE_ABSORPTION = vec3f(2.1e-6, 1.75e-6, 0.09e-6);
 const OZONE_HEIGHTS_M = vec2f(16e3, 33e3);
+// Fine smoke and dust take blue from a low sun, and leave it orange.
+const SMOKE_ABSORPTION = vec3f(0.0, 3.0e-6, 6.5e-6);
+const SMOKE_HEIGHT_M = 3000.0;
 const GROUND_ALBEDO = vec3f(0.1, 0.12, 0.1);
 // Far brighter than the real one, and as blue as the night seems to the eye.
-const MOONLIGHT = vec3f(0.62, 0.76, 1.0) * 4e-5;
+const MOONLIGHT = vec3f(0.56, 0.74, 1.05) * 4e-5;
 // As in src/render/heavens.rs.
 const MOONRISE = -0.07;
 // The land is lit as it is at this height, wherever the camera is.
@@ -48,6 +51,7 @@ fn crossings_m(height_m: f32, sine: f32, sphere_m: f32) -> vec2f {
 fn reaching(height_m: f32, sine: f32) -> vec3f {
     let ozone_m = crossings_m(height_m, sine, OZONE_HEIGHTS_M.y) - crossings_m(height_m, sine, OZONE_HEIGHTS_M.x);
     return exp(-AIR_SCATTERING * thickness_m(height_m, sine, AIR_HEIGHT_M)
+        - SMOKE_ABSORPTION * thickness_m(height_m, sine, SMOKE_HEIGHT_M)
         - DUST_SCATTERING * thickness_m(height_m, sine, DUST_HEIGHT_M) - OZONE_ABSORPTION * (ozone_m.y - ozone_m.x));
 }
 
@@ -152,14 +156,16 @@ fn on_level_ground() -> vec3f {
 fn exposure() -> f32 {
     // A low sun is still full on walls and slopes.
     let light = brightness_of(on_level_ground() + 0.12 * reaching(LAND_HEIGHT_M, frame.true_sun.z));
-    return NOON_EXPOSED * pow(light, ADAPTATION - 1.0);
+    // Twilight has no shadows to say that it is dim, so it is exposed for less.
+    let twilight = smoothstep(0.2, 0.0, frame.true_sun.z) * smoothstep(-0.22, -0.1, frame.true_sun.z);
+    return NOON_EXPOSED * pow(light, ADAPTATION - 1.0) * (1.0 - 0.42 * twilight);
 }
 
 // The sky, its clouds and the haze are held back while the sun is low, as by a photographer's graded filter. Exposed for
 // the land, a sunset would be white.
 fn sky_filter() -> f32 {
     let sine = frame.true_sun.z;
-    return mix(mix(0.5, 0.27, smoothstep(-0.2, -0.08, sine)), 1.0, smoothstep(-0.05, 0.5, sine));
+    return mix(0.42, 1.0, smoothstep(0.0, 0.55, sine));
 }
 
 // The light under a closed layer of cloud.
@@ -189,8 +195,10 @@ fn overcast_here() -> f32 {
 // The sun, or the moon once the sun has left the clouds. Each has faded out when they change places.
 fn key_light(height_m: f32) -> vec3f {
     let sine = frame.true_sun.z;
-    let moon = MOONLIGHT * smoothstep(0.0, 0.08, MOONRISE - sine);
-    return reaching(height_m, frame.sun.z) * select(moon, vec3f(1.0), sine > MOONRISE);
+    let light = reaching(height_m, frame.sun.z);
+    // The eye sees no warmth in the light of a low moon, and would be dazzled by the walls that face it.
+    let moon = MOONLIGHT * (light.g * smoothstep(0.0, 0.08, MOONRISE - sine) * mix(0.3, 0.85, smoothstep(0.1, 0.55, -sine)));
+    return select(moon, light, sine > MOONRISE);
 }
 
 // Each texel is one member of `Daylight`.
@@ -210,6 +218,8 @@ fn paint_daylight(in: Covered) -> @location(0) vec4u {
     let open = 1.0 - overcast();
     // Clouds and the land round about give back sunlight, so that shade is not as blue as the sky.
     let sky = mix(gloom(), from_above * 0.85 + vec3f(brightness_of(from_above)) * 0.2 + key * (0.025 + 0.08 * saturate(frame.sun.z)), open);
+    // Sunlight that the air has turned aside falls on a cloud too, so a sunset's are salmon and not crimson.
+    let on_cumulus = mix(key_light((CLOUD_BASE_M + CLOUD_TOP_M) / 2.0), key_light(CIRRUS_HEIGHT_M), 0.13);
     let hazy = 1.0 - overcast_here();
     var colours = array(
         key * mix(0.04, 1.0, open),
@@ -217,10 +227,11 @@ fn paint_daylight(in: Covered) -> @location(0) vec4u {
         lean * open,
         (key * saturate(frame.sun.z) * open + sky) * vec3f(0.17, 0.16, 0.12) + sky * 0.12,
         key_light(1200.0) * (0.25 * HAZE_GAIN * hazy),
-        mix(gloom() * 0.55, diffused(1200.0, frame.true_sun.z) * HAZE_GAIN, hazy),
+        mix(gloom() * 0.55, diffused(1200.0, frame.true_sun.z) * HAZE_GAIN / sqrt(sky_filter()), hazy),
         min(lean * 0.3, diffused(1200.0, frame.true_sun.z) * 0.5) * hazy,
-        key_light(CLOUD_TOP_M),
+        on_cumulus,
         from_above,
+        key_light(CIRRUS_HEIGHT_M),
         key_light(max(frame.table_height_m, 30.0)),
     );
     return bitcast<vec4u>(vec4f(colours[u32(in.clip.x)] * exposure() * select(1.0, sky_filter(), in.clip.x > 4.0), 0.0));

@@ -1,18 +1,18 @@
-// Paints the map of rising air, which tiles at 65 km: farther than any cloud is seen.
+// Paints the map of rising air, and of cirrus. It tiles at 65 km, which is farther than cumulus is seen.
 // Uses: screen
 
 // Two numbers from 0 to 1 for a cell of a grid that wraps round.
-fn cell_dice(cell: vec2f, cells: f32) -> vec2f {
+fn cell_dice(cell: vec2f, cells: vec2f) -> vec2f {
     let id = vec2u(cell - cells * floor((cell + 0.5) / cells));
-    var bits = (id.x + id.y * 1024u + u32(cells) * 1048576u) * 0x9E3779B1u;
+    var bits = (id.x + id.y * 1024u + u32(cells.x) * 1048576u) * 0x9E3779B1u;
     bits = (bits ^ (bits >> 15u)) * 0x85EBCA77u;
     bits = (bits ^ (bits >> 13u)) * 0xC2B2AE3Du;
     return vec2f((vec2u(bits ^ (bits >> 16u)) >> vec2u(0u, 16u)) & vec2u(0xFFFFu)) / 65535.0;
 }
 
-// Gradient noise, with a standard deviation of about 1.
-fn swell(uv: vec2f, cells: f32) -> f32 {
-    let at = uv * cells + cells * vec2f(0.137, 0.291);
+// Gradient noise, with a standard deviation of about 1. `cells` are across and up the map.
+fn swell(uv: vec2f, cells: vec2f) -> f32 {
+    let at = (uv + vec2f(0.137, 0.291)) * cells;
     var sum = 0.0;
     for (var index = 0u; index < 4u; index++) {
         let corner = floor(at) + vec2f(f32(index & 1u), f32(index >> 1u));
@@ -22,13 +22,28 @@ fn swell(uv: vec2f, cells: f32) -> f32 {
     return sum * 9.0;
 }
 
+fn lift(uv: vec2f) -> f32 {
+    // Fair and cloudy regions, groups, single clouds and their turrets: cells across the map, and weight.
+    var octaves = array(vec2f(5.0, 0.3), vec2f(11.0, 0.5), vec2f(21.0, 0.68), vec2f(47.0, 0.4), vec2f(107.0, 0.17));
+    var sum = 0.0;
+    for (var index = 0; index < 5; index++) {
+        sum += swell(uv, vec2f(octaves[index].x)) * octaves[index].y;
+    }
+    return sum;
+}
+
+// Streaks along the wind, which eddies bend.
+fn fibres(uv: vec2f) -> f32 {
+    let bent = uv + vec2f(swell(uv, vec2f(4.0)), swell(uv, vec2f(3.0))) * 0.022 + swell(uv, vec2f(12.0)) * 0.004;
+    var octaves = array(vec3f(3.0, 7.0, 0.6), vec3f(5.0, 17.0, 0.5), vec3f(9.0, 41.0, 0.38), vec3f(19.0, 89.0, 0.27), vec3f(97.0, 131.0, 0.16));
+    var sum = 0.0;
+    for (var index = 0; index < 5; index++) {
+        sum += swell(bent, octaves[index].xy) * octaves[index].z;
+    }
+    return sum;
+}
+
 @fragment
 fn fragment(in: Covered) -> @location(0) vec4f {
-    // Fair and cloudy regions, groups, single clouds and their turrets: cells across the map, and weight.
-    var octaves = array(vec2f(5.0, 0.28), vec2f(13.0, 0.4), vec2f(29.0, 0.62), vec2f(53.0, 0.5), vec2f(113.0, 0.27));
-    var lift = 0.0;
-    for (var index = 0; index < 5; index++) {
-        lift += swell(in.uv, octaves[index].x) * octaves[index].y;
-    }
-    return vec4f(lift);
+    return vec4f(lift(in.uv), fibres(in.uv), 0.0, 0.0);
 }

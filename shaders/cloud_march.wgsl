@@ -29,7 +29,7 @@ fn share_of_layer(position: vec3f) -> f32 {
 // Positive inside a smooth dome with a flat base, which the billows are carved from.
 fn dome(position: vec3f) -> f32 {
     let up = share_of_layer(position);
-    return min(cloudiness(position.xy), 1.15) + 0.16 - up * (0.45 + 0.85 * up) - 0.45 * saturate(1.0 - up * 12.0);
+    return min(cloudiness(position.xy), 1.15) + 0.24 - up * (0.6 + 0.8 * up) - 0.6 * saturate(1.0 - up * 12.0);
 }
 
 fn billow(position: vec3f, period_m: f32) -> f32 {
@@ -88,13 +88,18 @@ fn fragment(in: Covered) -> Painted {
         if body <= 0.0 {
             continue;
         }
+        // How deep in a crease between the smallest lumps it is.
+        var crease = 0.25;
         if QUALITY > LOW {
-            body -= max(billow(position, WISPS_PERIOD_M) - 0.25, 0.0) * 0.24;
+            crease = max(billow(position, WISPS_PERIOD_M) - 0.25, 0.0);
         }
-        let stopped = clearness * (1.0 - exp(-saturate(body * 9.0) * CLOUD_EXTINCTION * reach_m * (growth - 1.0)));
-        let depth = shading_depth(position);
+        body -= crease * 0.42;
+        // The heart of a dome has hard edges, and its outskirts are only rags.
+        let density = saturate(body * mix(0.5, 14.0, pow(smoothstep(0.05, 0.55, inside), 2.0)));
+        let stopped = clearness * (1.0 - exp(-density * CLOUD_EXTINCTION * reach_m * (growth - 1.0)));
+        let depth = shading_depth(position) + crease * 2.5;
         let from_key = lining * exp(-depth * 0.6) + 0.62 / (1.0 + depth * 0.28);
-        let from_sky = mix(0.42, 1.0, saturate(share_of_layer(position) * 2.0)) * (1.1 - 0.5 * saturate(inside));
+        let from_sky = mix(0.42, 1.0, saturate(share_of_layer(position) * 2.0)) * (1.2 - 0.45 * saturate(inside) - 0.7 * crease);
         lit += stopped * vec2f(from_key, from_sky);
         weighted_m += stopped * distance_m;
         clearness -= stopped;
@@ -106,7 +111,7 @@ fn fragment(in: Covered) -> Painted {
     let distance_m = weighted_m / stopped;
     let radiance = (daylight.cloud_key.rgb * lit.x + daylight.cloud_fill.rgb * lit.y) / stopped;
     let haze = haze_toward(ray, distance_m);
-    let hazed = mix(radiance * haze.clearness + haze.glow, clear_sky(ray), smoothstep(0.0, 1.4 * FARTHEST_M, distance_m));
+    let hazed = mix(radiance * haze.clearness + haze.glow, sky_behind(haze, ray), smoothstep(0.0, 1.4 * FARTHEST_M, distance_m));
     let opacity = saturate(stopped / 0.985) * (1.0 - smoothstep(0.6 * FARTHEST_M, FARTHEST_M, distance_m));
     return Painted(vec4f(hazed, 1.0) * opacity, vec4f(distance_m * 1e-3 * opacity));
 }

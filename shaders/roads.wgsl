@@ -75,6 +75,25 @@ fn masonry(at: vec2f, blur: vec2f) -> vec3f {
     return MASONRY * (1.0 + shade * 0.5) * (1.0 - joints * 0.55);
 }
 
+// Here and there a lane has been dug up and made good: darker asphalt, sealed round with tar.
+fn repairs(strip: vec4f, blur: vec2f) -> f32 {
+    const PLOT_M = vec2f(3.5, 19.0);
+    let plot = floor(strip.xy / PLOT_M) + floor(strip.w);
+    let dice = fract(vec3f(5.3, 17.9, 41.7) * pixel_noise(plot * vec2f(31.0, 17.0)));
+    let beyond_m = abs(fract(strip.xy / PLOT_M) - 0.5) * PLOT_M - vec2f(0.5, 0.8) - dice.yz * vec2f(0.9, 6.0);
+    let inside = saturate(0.5 - beyond_m / blur);
+    let within_seal = saturate(0.5 - (beyond_m + 0.06) / blur);
+    return (inside.x * inside.y * 0.42 - within_seal.x * within_seal.y * (0.2 + 0.3 * dice.y)) * step(dice.x, 0.16);
+}
+
+// Worn stone shines toward a low sun.
+fn sheen(position: vec3f, normal: vec3f) -> f32 {
+    let ray = normalize(position);
+    let grazing = 1.0 - saturate(-dot(ray, normal));
+    let off_sun = 1.0 - dot(reflect(ray, normal), frame.sun);
+    return (0.012 + 0.2 * pow(grazing, 5.0)) * sqrt(saturate(dot(normal, frame.sun))) / (1.0 + 60.0 * off_sun * off_sun + 6.0 * off_sun);
+}
+
 @fragment
 fn fragment(in: Fragment) -> @location(0) vec4f {
     let finish = in.markings.w % INDOORS;
@@ -90,6 +109,9 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     var paint = 0.0;
     if finish == LANES {
         albedo *= 1.0 - 0.2 * tyre_wear(in.strip, in.markings.x, blur.x);
+        if QUALITY > LOW {
+            albedo *= 1.0 - repairs(in.strip, blur);
+        }
         paint = lane_paint(in.strip.xy, in.strip.zw, in.markings.xyz, blur);
     } else if finish == CROSSING {
         let period_m = in.strip.z / round(in.strip.z);
@@ -109,9 +131,13 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     albedo = mix(albedo, ROAD_PAINT, paint * worn);
 
     let normal = normalize(in.normal);
-    var light = LAMPLIGHT * (1.0 + 0.22 * cos(in.strip.y * (6.2832 / LAMP_SPACING_M)));
+    var radiance = albedo * LAMPLIGHT * (1.0 + 0.22 * cos(in.strip.y * (6.2832 / LAMP_SPACING_M)));
     if in.markings.w < INDOORS {
-        light = irradiance(normal, sunshine(in.position, normal)) + lamplight(in.position, normal);
+        let sun_share = sunshine(in.position, normal);
+        radiance = albedo * (irradiance(normal, sun_share) + lamplight(in.position, normal));
+        if QUALITY > LOW && finish <= PAVEMENT {
+            radiance += sunlight() * (sheen(in.position, normal) * sun_share * (1.0 + grit.b * 1.5 - stains.a * 0.5));
+        }
     }
-    return to_screen(through_haze(albedo * light, in.position), in.clip.xy);
+    return to_screen(through_haze(radiance, in.position), in.clip.xy);
 }

@@ -33,6 +33,11 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     let fine = in.position + frame.fine_eye;
     let flat = select(fine.xy, vec2f(select(fine.x, fine.y, abs(normal.x) > abs(normal.y)), fine.z), abs(normal.z) < 0.6);
     let pattern = ground_pattern(flat * (20.0 / FINE_PERIOD_M));
+    // Rain runs down walls in streaks, and lies on flat roofs in pools.
+    var stains = vec4f(0.0);
+    if QUALITY > LOW {
+        stains = ground_pattern(flat * select(vec2f(5.0), vec2f(17.0, 2.0), abs(normal.z) < 0.6) / FINE_PERIOD_M);
+    }
 
     let sun_share = sunshine(in.position, normal);
     var radiance: vec3f;
@@ -45,20 +50,26 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         radiance = in.albedo * (0.62 + pattern.g * 1.1 + pattern.a * 0.4)
             * (sunlight() * through * mix(sun_share, 1.0, 0.1) + ambient(leaves) * (1.25 + 0.1 * normal.z) + lamplight(in.position, leaves));
     } else {
-        var surface = Facade(in.albedo * (1.0 + pattern.a * 0.14 + pattern.r * 0.1), f32(material == GLASS || material == METAL));
+        var surface = Facade(in.albedo * (0.95 + pattern.a * 0.16 + pattern.r * 0.14 + stains.a * 0.3 + stains.g * 0.16), f32(material == GLASS || material == METAL));
         if material == ROOFING {
             let course = repeated((in.position.z + frame.fine_eye.z) * 6.0, 0.0, 0.25, blur.z * 6.0) * step(normal.z, 0.99);
             surface.albedo *= 0.82 + pattern.g * 0.4 + pattern.a * 0.3 - course * 0.2;
         } else if material >= WINDOWS {
             surface = facade(surface.albedo, material, in.material.y, in.pattern, blur.xy);
         }
-        radiance = surface.albedo * (irradiance(normal, sun_share) + lamplight(in.position, normal));
+        let light = irradiance(normal, sun_share) + lamplight(in.position, normal);
+        radiance = surface.albedo * light;
         if surface.glass > 0.0 {
-            let head_on = select(select(0.1, 0.04, material == METAL), 0.16, material == GLASS);
-            radiance = mix(radiance, glossy(radiance, in.position, normal, sun_share, head_on), surface.glass);
-            if frame.night > 0.0 && (material != METAL) && (material != GLASS || in.pattern.x >= 1.0) {
-                radiance += window_light(in.material.y, in.pattern, blur.xy) * surface.glass;
+            let has_room = material >= WINDOWS || (material == GLASS && in.pattern.x >= 1.0);
+            var behind = radiance;
+            if has_room {
+                behind = radiance * 0.55 + window_light(in.material.y, in.pattern, blur.xy, in.position, normal, light);
             }
+            // No two panes hang quite alike, so each mirrors another piece of sky.
+            let pane = floor(in.pattern);
+            let tilt = (vec3f(pixel_noise(pane * 7.0), pixel_noise(pane * 13.0), pixel_noise(pane.yx * 11.0)) - 0.5) * f32(has_room);
+            let facing = normalize(normal + tilt * 0.04 * saturate(1.0 - max(blur.x, blur.y)));
+            radiance = mix(radiance, glossy(behind, in.position, facing, sun_share, select(0.17, 0.04, material == METAL)), surface.glass);
         }
     }
     return to_screen(through_haze(radiance, in.position), in.clip.xy);

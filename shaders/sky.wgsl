@@ -1,5 +1,5 @@
 // The sky: the air's own light, the sun, the moon and the stars behind it, and the clouds in front.
-// Uses: air, cloud_picture, screen
+// Uses: cloud_picture, screen, weather
 
 // Twice as wide as they really are, as they seem to be.
 const DISC_RADIUS_RAD = 0.0095;
@@ -43,17 +43,38 @@ fn disc(ray: vec3f, pixel_rad: f32) -> vec3f {
     return daylight.disc.rgb * mix(glare / (1.0 + 0.6 * radii * radii), face, inside);
 }
 
+// A thin sheet of ice, so high that the sun still reaches it after it has set. Its light, and its opacity.
+fn cirrus(ray: vec3f) -> vec4f {
+    let below_m = CIRRUS_HEIGHT_M - frame.eye_height_m;
+    // The sheet curves down with the Earth.
+    let rise = ray.z + sqrt(ray.z * ray.z + 0.012);
+    let uv = (frame.cloud_eye + ray.xy * (2.0 * below_m / rise)) / BROAD_PERIOD_M;
+    let broad = textureSampleLevel(cloud_map, tiling, turned(uv, vec2f(1.0, -1.0)), 0.0).g;
+    let fine = textureSampleLevel(cloud_map, tiling, turned(uv, vec2f(3.0, -4.0)), 0.0).g;
+    let bank = textureSampleLevel(cloud_map, tiling, uv, 0.0).g;
+    let thickness = exp(broad * 0.6 + fine * 0.25 * smoothstep(0.1, 0.5, rise) + bank * 0.5 - 1.35);
+    let shown = smoothstep(0.0, 0.3, frame.cloud_cover) * smoothstep(0.0, 0.16, ray.z) * saturate(below_m / 2000.0);
+    let lit = daylight.cirrus_key.rgb * (0.45 + 0.2 * forward_phase(dot(ray, frame.sun), 0.7)) + daylight.cloud_fill.rgb * 1.1;
+    return vec4f(lit, 1.0) * (0.36 * shown * thickness * thickness / (1.0 + thickness * thickness));
+}
+
 @fragment
 fn fragment(in: Covered) -> @location(0) vec4f {
     let ray = normalize(in.ray);
     let pixel_rad = length(frame.ray_from_screen[1].xyz) * 2.0 / frame.screen_size.y;
-    let clear = clear_sky(ray);
+    var clear = clear_sky(ray);
+    if QUALITY > LOW {
+        clear = sky_behind(haze_toward(ray, min(frame.reach_m, SHAFT_REACH_M)), ray);
+    }
     let rise = ray.z + horizon_dip();
     var beyond = disc(ray, pixel_rad);
     if frame.night >= 1.0 {
         beyond += stars(ray, pixel_rad) * smoothstep(0.07, 0.22, -frame.true_sun.z) * smoothstep(0.0, 0.25, rise);
     }
-    let cloud = clouds_at(in.uv);
+    var cloud = clouds_at(in.uv);
+    if QUALITY > LOW {
+        cloud += cirrus(ray) * (1.0 - cloud.a);
+    }
     let behind = 1.0 - cloud.a;
     return to_screen((clear + beyond * (behind * smoothstep(-0.002, 0.004, rise))) * behind + cloud.rgb, in.clip.xy);
 }

@@ -6,9 +6,9 @@ const LANTERN_HEIGHT_M = 7.65;
 // Along the street, and across it.
 const POOL_RADII_M = vec2f(27.0, 21.0);
 // Straight below the lantern.
-const POOL_BRIGHTNESS = 3.0;
+const POOL_BRIGHTNESS = 3.6;
 const SODIUM = vec3f(1.0, 0.52, 0.17);
-const WARM_WHITE = vec3f(1.0, 0.8, 0.54);
+const WARM_WHITE = vec3f(1.0, 0.72, 0.42);
 
 struct Lamp {
     @location(0) lantern: vec3f,

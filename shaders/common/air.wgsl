@@ -1,5 +1,5 @@
 // The clear sky, and the haze between the camera and what it sees. atmosphere.wgsl makes the tables read here.
-// Uses: globals
+// Uses: shaft_map
 
 // Of the light that crosses a metre at sea level, and the heights over which each thins by a factor of e.
 const AIR_SCATTERING = vec3f(5.8e-6, 13.56e-6, 33.1e-6);
@@ -50,6 +50,8 @@ fn mean_density(from_m: f32, to_m: f32, scale_height_m: f32) -> f32 {
 struct Haze {
     glow: vec3f,
     clearness: vec3f,
+    // What shadows have taken from the glow.
+    shaded: vec3f,
 }
 
 fn haze_toward(ray: vec3f, distance_m: f32) -> Haze {
@@ -59,8 +61,16 @@ fn haze_toward(ray: vec3f, distance_m: f32) -> Haze {
     let clearness = exp((air + dust) * -distance_m);
     let cosine = dot(ray, frame.sun);
     let phase = mix(vec3f(air_phase(cosine)), vec3f(dust_phase(cosine)), dust / (air + dust));
-    let lit = daylight.haze_key.rgb * phase + daylight.haze_fill.rgb + daylight.haze_lean.rgb * dot(ray.xy, frame.sun_bearing);
-    return Haze(lit * (1.0 - clearness), clearness);
+    let from_key = daylight.haze_key.rgb * phase * (1.0 - clearness);
+    let from_sky = (daylight.haze_fill.rgb + daylight.haze_lean.rgb * dot(ray.xy, frame.sun_bearing)) * (1.0 - clearness);
+    let shaded = from_key * (0.78 * shaded_share_of_haze(ray, distance_m));
+    return Haze(from_key + from_sky - shaded, clearness, shaded);
+}
+
+// The clear sky, behind haze that is partly in shadow.
+fn sky_behind(haze: Haze, ray: vec3f) -> vec3f {
+    let clear = clear_sky(ray);
+    return clear * clear / (clear + haze.shaded + 1e-9);
 }
 
 fn through_haze(radiance: vec3f, position: vec3f) -> vec3f {
@@ -71,7 +81,7 @@ fn through_haze(radiance: vec3f, position: vec3f) -> vec3f {
     // The land dissolves into the sky before its edge can show.
     let edge = smoothstep(0.72, 0.99, length(position.xy) / frame.reach_m);
     if edge > 0.0 {
-        return mix(hazed, clear_sky(ray), edge);
+        return mix(hazed, sky_behind(haze, ray), edge);
     }
     return hazed;
 }

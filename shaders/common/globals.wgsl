@@ -63,6 +63,7 @@ struct Daylight {
     // What falls on the clouds.
     cloud_key: vec4f,
     cloud_fill: vec4f,
+    cirrus_key: vec4f,
     // The key light as the camera sees it.
     disc: vec4f,
 }
@@ -83,6 +84,7 @@ struct Daylight {
 @group(0) @binding(10) var cloud_map: texture_2d<f32>;
 @group(0) @binding(11) var lamp_map: texture_2d<f32>;
 @group(0) @binding(12) var lamp_sources: texture_2d<f32>;
+@group(0) @binding(13) var shaft_map: texture_2d<f32>;
 
 const BROAD_PERIOD_M = 65536.0;
 const FINE_PERIOD_M = 256.0;

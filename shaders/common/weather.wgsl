@@ -4,6 +4,7 @@
 // As in src/render/sky.rs.
 const CLOUD_BASE_M = 2400.0;
 const CLOUD_TOP_M = 4100.0;
+const CIRRUS_HEIGHT_M = 9000.0;
 
 // From 0 while there are wide gaps between the clouds to 1 when there are none.
 fn overcast() -> f32 {

@@ -11,7 +11,7 @@ use super::{Frame, Gpu, Quality};
 /// By the sun's height, and by height in the air.
 const RESCATTERING_SIZE: [u32; 2] = [64, 16];
 /// Texels of four floats each, which hold the `Daylight` of `globals.wgsl`.
-const DAYLIGHT_TEXELS: u32 = 10;
+const DAYLIGHT_TEXELS: u32 = 11;
 pub(super) const DAYLIGHT_BYTES: usize = DAYLIGHT_TEXELS as usize * 16;
 /// The floats' bits, since not every adapter can draw to floats of this size.
 const DAYLIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;

@@ -12,7 +12,7 @@ use super::targets::flat_texture;
 use super::{Gpu, Quality};
 
 pub(super) const MAP_SIZE: [u32; 2] = [512; 2];
-pub(super) const MAP_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R16Float;
+pub(super) const MAP_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg16Float;
 const DISTANCE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R16Float;
 const BILLOWS_SIDE: i32 = 64;
 /// Cells across the texture, and weight.
@@ -63,10 +63,14 @@ impl CloudPass {
         }
     }
 
-    pub(super) fn record(&mut self, gpu: &Gpu, easel: &mut Easel, globals: &Globals, screen_size: [u32; 2]) {
+    /// Does nothing after the first time.
+    pub(super) fn record_map(&mut self, easel: &mut Easel, globals: &Globals) {
         if let Some(pipeline) = self.map_pipeline.take() {
             easel.paint("clouds", [&globals.maps.clouds], &[&globals.without_maps], |pass| cover(pass, &pipeline));
         }
+    }
+
+    pub(super) fn record(&mut self, gpu: &Gpu, easel: &mut Easel, globals: &Globals, screen_size: [u32; 2]) {
         let size = screen_size.map(|side| side.div_ceil(self.pixels));
         if self.picture.size != size {
             self.picture = Picture::new(gpu, &self.picture_layout, size);

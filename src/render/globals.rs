@@ -7,7 +7,7 @@ use super::camera::FIELD_OF_VIEW_RAD;
 use super::canvas::{FILTERED_TEXTURE, HDR_FORMAT, canvas};
 use super::heavens::Heavens;
 use super::shadows::{CASTER_BINDING, MAX_CASCADES, Shadows};
-use super::{DebugView, Frame, Gpu, Quality, atmosphere, buffer, clouds, street_lamps, textures};
+use super::{DebugView, Frame, Gpu, Quality, atmosphere, buffer, clouds, shafts, street_lamps, textures};
 
 /// Texture coordinates are wrapped at these lengths before they are narrowed to f32. Every pattern tiles within one.
 const FINE_PERIOD_M: f64 = 256.0;
@@ -55,6 +55,7 @@ pub(super) struct Maps {
     pub sky: wgpu::TextureView,
     pub clouds: wgpu::TextureView,
     pub lamps: [wgpu::TextureView; 2],
+    pub shafts: wgpu::TextureView,
 }
 
 pub(super) struct Globals {
@@ -65,6 +66,7 @@ pub(super) struct Globals {
     pub bind_group: wgpu::BindGroup,
     /// With blanks in their place, for the passes that paint them.
     pub without_maps: wgpu::BindGroup,
+    pub without_shafts: wgpu::BindGroup,
     sharpening: f32,
 }
 
@@ -85,6 +87,7 @@ pub(super) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
         wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         UNIFORM_BINDING,
         filtering,
+        FILTERED_TEXTURE,
         FILTERED_TEXTURE,
         FILTERED_TEXTURE,
         FILTERED_TEXTURE,
@@ -121,8 +124,10 @@ impl Globals {
             clouds: canvas(gpu, "cloud map", clouds::MAP_SIZE, clouds::MAP_FORMAT),
             lamps: street_lamps::LAMP_MAP_FORMATS
                 .map(|format| canvas(gpu, "lamp map", street_lamps::lamp_map_size(quality), format)),
+            shafts: canvas(gpu, "shaft map", shafts::MAP_SIZE, shafts::MAP_FORMAT),
         };
-        let group = |maps: [&wgpu::TextureView; 4]| {
+        let blank = &canvas(gpu, "blank", [1, 1], HDR_FORMAT);
+        let group = |maps: [&wgpu::TextureView; 5]| {
             let resources = [
                 uniforms.as_entire_binding(),
                 wgpu::BindingResource::TextureView(&ground),
@@ -145,8 +150,9 @@ impl Globals {
             })
         };
         Self {
-            bind_group: group([&maps.sky, &maps.clouds, &maps.lamps[0], &maps.lamps[1]]),
-            without_maps: group([&canvas(gpu, "blank", [1, 1], HDR_FORMAT); 4]),
+            bind_group: group([&maps.sky, &maps.clouds, &maps.lamps[0], &maps.lamps[1], &maps.shafts]),
+            without_maps: group([blank; 5]),
+            without_shafts: group([&maps.sky, &maps.clouds, blank, blank, blank]),
             sharpening: if textures::is_anisotropic(gpu, quality) { 0.0 } else { 1.0 },
             uniforms,
             daylight,

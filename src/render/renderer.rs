@@ -11,10 +11,12 @@ use super::frustum::Frustum;
 use super::globals::Globals;
 use super::gpu_timer::GpuTimer;
 use super::heavens::Heavens;
+use super::occlusion::OcclusionPass;
 use super::pipeline::Pipelines;
 use super::roads::RoadPass;
 use super::scenery::SceneryPass;
 use super::shadows::{MAIN_VIEW, Role, Shadows, View};
+use super::shafts::ShaftPass;
 use super::signals::SignalPass;
 use super::sky::SkyPass;
 use super::street_lamps::StreetLampPass;
@@ -43,6 +45,8 @@ pub(crate) struct Renderer {
     vehicles: VehiclePass,
     atmosphere: Atmosphere,
     clouds: CloudPass,
+    shafts: Option<ShaftPass>,
+    occlusion: Option<OcclusionPass>,
     sky: SkyPass,
     street_lamps: StreetLampPass,
     /// Whether the frame that was last prepared has its lamps lit.
@@ -58,13 +62,16 @@ impl Renderer {
         let pipelines = Pipelines::new(gpu, format, quality);
         let shadows = Shadows::new(gpu, &pipelines.caster_layout, quality);
         let clouds = CloudPass::new(gpu, &pipelines);
+        let targets = Targets::new(gpu, &pipelines, [1, 1]);
         Self {
             gpu: gpu.clone(),
             timer: GpuTimer::new(gpu),
             globals: Globals::new(gpu, &pipelines.globals_layout, &shadows, quality),
             shadows,
             views: Vec::new(),
-            targets: Targets::new(gpu, &pipelines, [1, 1]),
+            shafts: ShaftPass::new(gpu, &pipelines),
+            occlusion: OcclusionPass::is_drawn(gpu, &pipelines).then(|| OcclusionPass::new(gpu, &pipelines, &targets)),
+            targets,
             terrain: TerrainPass::new(gpu, &pipelines),
             tiles: Tiles::new(gpu, &pipelines),
             roads: RoadPass::new(&pipelines),
@@ -123,10 +130,11 @@ impl Renderer {
         let counts = self.prepare(frame, size);
         if self.targets.size != size {
             self.targets = Targets::new(&self.gpu, &self.pipelines, size);
+            self.occlusion.iter_mut().for_each(|occlusion| occlusion.resize(&self.gpu, &self.targets));
         }
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.record_light(&mut encoder, frame, size);
         self.record_shadows(&mut encoder);
+        self.record_light(&mut encoder, frame, size);
         self.record_view(&mut encoder, target);
         if let Some(overlay) = overlay {
             self.interface.record(&self.gpu, &self.timer, &mut encoder, overlay, target, size);
@@ -172,6 +180,8 @@ impl Renderer {
     fn record_light(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame, size: [u32; 2]) {
         let easel = &mut Easel { timer: &self.timer, encoder };
         self.atmosphere.record(easel, &self.globals, frame);
+        self.clouds.record_map(easel, &self.globals);
+        self.shafts.iter().for_each(|shafts| shafts.record(easel, &self.globals));
         self.clouds.record(&self.gpu, easel, &self.globals, size);
         if self.is_night {
             easel.paint("lamps", self.globals.maps.lamps.each_ref(), &[&self.globals.without_maps], |pass| {
@@ -197,7 +207,7 @@ impl Renderer {
 
     /// What is likeliest to hide other things comes first, so that little is shaded twice.
     fn record_view(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
-        let mut record = |name, place, draw: &dyn Fn(&mut wgpu::RenderPass)| {
+        let record = |encoder: &mut wgpu::CommandEncoder, name, place, draw: &dyn Fn(&mut wgpu::RenderPass)| {
             let descriptor = wgpu::RenderPassDescriptor {
                 label: Some(name),
                 color_attachments: &[Some(self.targets.colour(target, place))],
@@ -209,12 +219,16 @@ impl Renderer {
                 draw(pass);
             });
         };
-        record("vehicles", Place::First, &|pass| self.vehicles.draw(pass, MAIN_VIEW));
-        record("scenery", Place::Middle, &|pass| self.scenery.draw(pass, &self.tiles, MAIN_VIEW));
-        record("roads", Place::Middle, &|pass| self.roads.draw(pass, &self.tiles));
-        record("terrain", Place::Middle, &|pass| self.terrain.draw(pass, MAIN_VIEW));
-        record("sky", Place::Middle, &|pass| self.sky.draw(pass, &self.clouds));
-        record("overlays", Place::Last, &|pass| {
+        record(encoder, "vehicles", Place::First, &|pass| self.vehicles.draw(pass, MAIN_VIEW));
+        record(encoder, "scenery", Place::Middle, &|pass| self.scenery.draw(pass, &self.tiles, MAIN_VIEW));
+        record(encoder, "roads", Place::Middle, &|pass| self.roads.draw(pass, &self.tiles));
+        record(encoder, "terrain", Place::Middle, &|pass| self.terrain.draw(pass, MAIN_VIEW));
+        if let Some(occlusion) = &self.occlusion {
+            occlusion.record(&mut Easel { timer: &self.timer, encoder }, &self.globals);
+            record(encoder, "occlusion", Place::Late, &|pass| occlusion.draw(pass));
+        }
+        record(encoder, "sky", Place::Middle, &|pass| self.sky.draw(pass, &self.clouds));
+        record(encoder, "overlays", Place::Last, &|pass| {
             self.vehicles.draw_undersides(pass);
             if self.is_night {
                 self.street_lamps.draw_glares(pass);

@@ -1,11 +1,12 @@
 //! The depth and multisampled colour textures that a frame is drawn into.
 
 use super::Gpu;
+use super::occlusion::OcclusionPass;
 use super::pipeline::{DEPTH_FORMAT, Pipelines};
 
 pub(super) struct Targets {
     pub size: [u32; 2],
-    depth: wgpu::TextureView,
+    pub depth: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
 }
 
@@ -14,20 +15,24 @@ pub(super) struct Targets {
 pub(super) enum Place {
     First,
     Middle,
+    /// After everything solid, so its shaders may read the depth.
+    Late,
     Last,
 }
 
 impl Targets {
     pub(super) fn new(gpu: &Gpu, pipelines: &Pipelines, size: [u32; 2]) -> Self {
-        let attachment = |label, format| {
-            let flat = flat_texture(label, size, format, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        let attachment = |label, format, is_read| {
+            let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+            usage.set(wgpu::TextureUsages::TEXTURE_BINDING, is_read);
+            let flat = flat_texture(label, size, format, usage);
             let descriptor = wgpu::TextureDescriptor { sample_count: pipelines.samples, ..flat };
             gpu.device.create_texture(&descriptor).create_view(&Default::default())
         };
         Self {
             size,
-            depth: attachment("depth", DEPTH_FORMAT),
-            multisampled: (pipelines.samples > 1).then(|| attachment("multisampled colour", pipelines.format)),
+            depth: attachment("depth", DEPTH_FORMAT, OcclusionPass::is_drawn(gpu, pipelines)),
+            multisampled: (pipelines.samples > 1).then(|| attachment("multisampled colour", pipelines.format, false)),
         }
     }
 
@@ -46,7 +51,7 @@ impl Targets {
     }
 
     pub(super) fn depth(&self, place: Place) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-        let depth_ops = Some(operations(0.0, place == Place::First, place != Place::Last));
+        let depth_ops = (place != Place::Late).then(|| operations(0.0, place == Place::First, place != Place::Last));
         wgpu::RenderPassDepthStencilAttachment { view: &self.depth, depth_ops, stencil_ops: None }
     }
 }

@@ -16,7 +16,7 @@ pub(super) const FLOOR_M: f32 = 3.1;
 const BAY_M: f32 = 3.0;
 /// What each layer stands out from the one below, to be clear of it in the depth buffer.
 const LAYER_M: f32 = 0.03;
-/// As in `facades.wgsl`.
+/// As in `rooms.wgsl`.
 const SHOPS_TRIM: i8 = 2;
 const FRAME: Surface = Surface::matte(0xF2F0EA);
 const PANES: [u32; 5] = [0x26323C, 0x2F3E4A, 0x202830, 0x3A4852, 0x55595A];

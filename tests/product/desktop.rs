@@ -35,6 +35,8 @@ pub struct Frame {
     pub vehicles: u32,
     pub breakdowns: u32,
     pub closed_roads: u32,
+    pub hour: f64,
+    pub quality: String,
     pub size: String,
 }
 
@@ -53,6 +55,8 @@ impl Frame {
             vehicles: field("vehicles")?.parse().ok()?,
             breakdowns: field("breakdowns")?.parse().ok()?,
             closed_roads: field("closed")?.parse().ok()?,
+            hour: field("hour")?.parse().ok()?,
+            quality: field("quality")?.to_owned(),
             size: field("size")?.to_owned(),
         })
     }

@@ -15,7 +15,7 @@ fn a_screenshot_is_the_same_every_time_and_every_option_changes_it() {
     let header = png::Decoder::new(std::io::Cursor::new(&plain)).read_info().unwrap();
     assert_eq!(header.info().size(), (400, 240));
     assert!(plain == shoot("--workers 3"));
-    for options in ["--time 33", "--camera -40,-40,30,45,-25", "--debug grid,pursuit"] {
+    for options in ["--time 33", "--camera -40,-40,30,45,-25", "--debug grid,pursuit", "--set light.hour=22"] {
         assert!(plain != shoot(options), "{options}");
     }
     let with_interface = shoot("--ui");

@@ -109,7 +109,7 @@ fn every_toggle_shows() {
     assert_eq!(desktop.at_rest().time_s, desktop.at_rest().time_s, "P pauses");
 
     let toggle = |key: &str| assert_shows(&desktop, &format!("key {key}"), &format!("key {key}"));
-    ["F1", "F2", "F8", "F9", "h"].into_iter().for_each(toggle);
+    ["F1", "F2", "F8", "F9", "F10", "h"].into_iter().for_each(toggle);
     assert_shows(&desktop, "mousemove 150 26 click 1", "key Escape mousemove 400 300");
     // With the interface hidden, a debug view's legend cannot pass for the view.
     desktop.xdotool("key h");
@@ -158,6 +158,32 @@ fn the_traffic_panel_breaks_a_vehicle_down_and_closes_a_road() {
     desktop.until("the road is closed", |frame| frame.closed_roads == 1);
     desktop.click(240, BUTTONS_Y);
     desktop.until("it is open again", |frame| frame.closed_roads == 0);
+}
+
+#[test]
+fn the_light_panel_sets_the_hour_and_changes_the_quality_under_a_still_world() {
+    const QUALITY_Y: u32 = 96;
+    const HOUR_Y: u32 = 120;
+    let desktop = Desktop::open("us", &format!("{OVER_THE_CROSSING} --set light.day_length=86400"));
+    let start = desktop.at_rest();
+    desktop.until("the sun moves", |frame| frame.hour > start.hour);
+    desktop.xdotool("key p key F10");
+    let (low, paused) = (desktop.settled_screen(), desktop.at_rest());
+
+    desktop.click(160, QUALITY_Y);
+    let after = desktop.until("medium takes over", |frame| frame.quality == "Medium");
+    assert!(after.loaded, "{after:?}");
+    assert_eq!((after.position, after.time_s, after.hour), (paused.position, paused.time_s, paused.hour));
+    assert!(desktop.settled_screen().difference(&low) > 10 * VISIBLE_PIXELS);
+    desktop.click(105, QUALITY_Y);
+    desktop.until("low takes over again", |frame| frame.quality == "Low");
+
+    desktop.xdotool(&format!("mousemove 100 {HOUR_Y}"));
+    desktop.at_rest();
+    desktop.xdotool("mousedown 1");
+    desktop.until("it is night", |frame| frame.hour < 4.0);
+    desktop.xdotool("mouseup 1");
+    assert!(desktop.settled_screen().difference(&low) > SIZE[0] * SIZE[1] / 2);
 }
 
 #[test]

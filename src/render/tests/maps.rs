@@ -5,7 +5,7 @@ use crate::geom::{Corridor, Support};
 use crate::scenery::mapped::{BuildingUse, Cover, MapFeatures, MappedArea, MappedBuilding, Outline};
 use crate::terrain::Survey;
 
-fn square(centre: DVec2, half_m: f64) -> Outline {
+pub(super) fn square(centre: DVec2, half_m: f64) -> Outline {
     let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
     Outline { outer: corners.map(|corner| centre + DVec2::from(corner) * half_m).into(), holes: Vec::new() }
 }

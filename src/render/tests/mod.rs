@@ -1,6 +1,7 @@
 //! Frames drawn offscreen, and judged by their pixels. They fail, and never skip, where there is no adapter.
 
 mod land;
+mod light;
 mod maps;
 mod plants;
 mod streets;

@@ -67,7 +67,7 @@ fn a_shadow_falls_away_from_the_sun() {
         let bare = studio.shoot(camera, |frame| frame);
         let with_bus = studio.shoot_with(camera, None, &[parked(VehicleKind::Bus, DVec3::ZERO)], |frame| frame);
         let [north, south] =
-            [3.0, -3.0].map(|north_m| dvec3(2.0, north_m, 0.0)).map(|at| bare.at(at).y - with_bus.at(at).y);
+            [2.4, -2.4].map(|north_m| dvec3(2.0, north_m, 0.0)).map(|at| bare.at(at).y - with_bus.at(at).y);
         assert!(north > 25 && south == 0, "{quality:?}: {north} {south}");
     }
 }
