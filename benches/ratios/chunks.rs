@@ -16,9 +16,7 @@ const REPEATS: usize = 8;
 /// Positions and normals.
 fn plain_chunk(land: &Land, [west, south]: [f64; 2]) -> Vec<[f32; 6]> {
     let stride = SIDE + 2;
-    let height =
-        |index: usize| land.plain_height([west + (index % stride) as f64 - 1.0, south + (index / stride) as f64 - 1.0]);
-    let heights: Vec<f64> = (0..stride * stride).map(height).collect();
+    let heights = land.plain_heights([west - 1.0, south - 1.0], stride);
     let vertex = |index: usize| {
         let (column, row) = (index % SIDE, index / SIDE);
         let at = (row + 1) * stride + column + 1;

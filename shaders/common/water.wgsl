@@ -1,36 +1,60 @@
-// Open water: ripples that drift with the wind, mirroring the sky over the colour of the deep.
-// Uses: light
+// Open water: waves that mirror the sky, over a bed that fades with depth into the colour of the deep.
+// Uses: ground, light
 
-const DEEP = vec3f(0.004, 0.028, 0.054);
-const SHALLOWS = vec3f(0.018, 0.05, 0.046);
+// The share of each colour that a metre of depth takes, there and back, and what is scattered up in its place.
+const SEA_MURK = vec3f(0.62, 0.17, 0.14);
+const FRESH_MURK = vec3f(0.95, 0.55, 0.7);
+const SEA_DEEP = vec3f(0.002, 0.018, 0.042);
+const FRESH_DEEP = vec3f(0.006, 0.024, 0.028);
+const FOAM = vec3f(0.55);
+// The period of `frame.time_s`. Everything here repeats a whole number of times in it.
+const WAVE_PERIOD_S = 4096.0;
 
-// `across` and `down` are how the position changes from pixel to pixel, since this is called inside a branch.
-fn water(position: vec3f, across: vec2f, down: vec2f, sun_share: f32) -> vec3f {
-    let drift = (frame.cloud_eye - frame.broad_eye) / (16.0 * FINE_PERIOD_M);
-    let fine = (frame.fine_eye.xy + position.xy) / FINE_PERIOD_M;
-    let broad = (frame.broad_eye + position.xy) / BROAD_PERIOD_M;
-    let ripples = wave(fine + drift, vec2f(11.0, 6.0), across / FINE_PERIOD_M, down / FINE_PERIOD_M);
-    let swell = wave(fine - drift, vec2f(2.0, -1.0), across / FINE_PERIOD_M, down / FINE_PERIOD_M);
-    let gusts = wave(broad, vec2f(31.0, 17.0), across / BROAD_PERIOD_M, down / BROAD_PERIOD_M);
-    // They die away before their tiles can show.
-    let calm = 1.0 - smoothstep(300.0, 2200.0, length(position));
-    let normal = normalize(vec3f((ripples.ga * 0.42 + swell.ga * 0.3) * (1.0 + gusts.a * 1.6) * calm, 1.0));
-
-    let ray = normalize(position);
-    var mirrored = reflect(ray, normal);
-    // Far off, only the faces of the waves that lean toward the eye are seen, and they mirror higher sky.
-    mirrored = normalize(vec3f(mirrored.xy, abs(mirrored.z) + 0.13 + gusts.a * 0.12));
-    let grazing = 1.0 - saturate(-dot(ray, normal));
-    let grazing_2 = grazing * grazing;
-    let fresnel = 0.025 + 0.42 * grazing_2 * grazing_2 * grazing;
-    let off_sun = 1.0 - dot(mirrored, frame.sun);
-    let glitter = 4e-5 / ((off_sun + 0.008) * (off_sun + 0.008));
-    // Where little rain washes mud in, it is bluer.
-    let body = mix(DEEP, SHALLOWS, saturate(0.7 - frame.aridity * 1.2 + gusts.a * 0.5 + swell.a * 0.5 * calm)) * irradiance(normal, mix(sun_share, 1.0, 0.4));
-    return mix(body, clear_sky(mirrored), fresnel) + sunlight() * (glitter * sun_share);
+// The slope of one train of waves, which crosses so many of its tiles in a period.
+fn waves(place: Footprint, by: vec2f, tiles: vec2f) -> vec2f {
+    let at = turned(place.at.xy, by) + fract(tiles * (frame.time_s / WAVE_PERIOD_S));
+    // Crests are longer than they are far apart.
+    let stretch = vec2f(2.0, 1.0);
+    let slope = textureSampleGrad(lump_patterns, tiling, at * stretch, turned(place.across.xy, by) * stretch, turned(place.down.xy, by) * stretch).ba - 0.5;
+    return unturned(slope * stretch, by);
 }
 
-fn wave(at: vec2f, by: vec2f, across: vec2f, down: vec2f) -> vec4f {
-    let sharpness = exp2(-frame.sharpening);
-    return textureSampleGrad(ground_patterns, tiling, turned(at, by), turned(across, by) * sharpness, turned(down, by) * sharpness) - 0.5;
+// Lines of surf that follow the depth toward the shore, and the lace that they leave on it.
+fn surf(site: Site, grain: Grain, pixel_m: f32) -> f32 {
+    let phase = fract(sqrt(max(site.depth_m, 0.0)) * 2.6 + frame.time_s * (512.0 / WAVE_PERIOD_S) + grain.field.a * 1.7 + grain.tufts.a * 0.2);
+    let breaker = mix(ramp(0.0, 0.04, phase) * ramp(0.6, 0.03, phase), 0.3, ramp(2.0, 12.0, pixel_m));
+    let amount = max(breaker * ramp(2.2, 0.5, site.depth_m + grain.field.g * 2.0), ramp(0.16, 0.0, site.depth_m) * 0.75);
+    return ramp(0.3, 0.95, amount * (1.0 + grain.tufts.g * 1.8 + grain.blades.g * 1.6)) * site.coastal;
+}
+
+fn water(place: Footprint, site: Site, grain: Grain, bed: vec3f, sun_share: f32) -> vec3f {
+    let distance_m = length(place.at);
+    let fine = finely(place, grain.field.aa * 6.0);
+    var tilt = waves(fine, vec2f(7.0, 3.0), vec2f(90.0, 20.0)) * 0.2 * ramp(1500.0, 200.0, distance_m)
+        + waves(broadly(place, grain.region.aa * 120.0), vec2f(190.0, 110.0), vec2f(45.0, -7.0)) * (0.03 + 0.15 * site.coastal) * ramp(12000.0, 1500.0, distance_m);
+    if QUALITY > LOW {
+        tilt += waves(fine, vec2f(31.0, -17.0), vec2f(170.0, 60.0)) * 0.16 * ramp(300.0, 40.0, distance_m);
+    }
+    let gusts = saturate(0.55 + grain.region.a * 1.3 + grain.field.a * 0.6);
+    let normal = normalize(vec3f(-tilt * (0.35 + gusts * (0.6 + 0.5 * site.coastal)), 1.0));
+
+    // Waves too small to see still scatter the light, and those that lean toward the eye mirror higher sky.
+    let choppy = (0.25 + gusts * (0.4 + 0.5 * site.coastal)) * ramp(-0.5, 2.0, sqrt(pixel_m(place)));
+    let ray = place.at / distance_m;
+    let bounced = reflect(ray, normal);
+    let mirrored = normalize(vec3f(bounced.xy, abs(bounced.z) + 0.02 + choppy * 0.14));
+    let grazing = 1.0 - saturate(choppy * 0.16 - dot(ray, normal));
+    let fresnel = 0.02 + 0.9 * grazing * grazing * grazing * grazing * grazing;
+    let halfway = normalize(frame.sun - ray);
+    let spread = 0.0012 + 0.022 * choppy * choppy;
+    let off_sun = 1.0 - dot(halfway, normal) * dot(halfway, normal) + spread;
+    let sun_grazing = 1.0 - saturate(dot(halfway, frame.sun));
+    let glitter = spread / (off_sun * off_sun) * (0.02 + 0.5 * pow(sun_grazing, 5.0)) * 0.25 / (0.2 + abs(ray.z));
+
+    let salt = max(site.coastal, site.arid * 0.6);
+    let clearness = exp(mix(FRESH_MURK, SEA_MURK, salt) * -max(site.depth_m, 0.0));
+    let foam = surf(site, grain, pixel_m(place));
+    let albedo = mix(mix(mix(FRESH_DEEP, SEA_DEEP, salt), bed, clearness), FOAM, foam);
+    let body = albedo * (irradiance(normal, mix(sun_share, 1.0, 0.25)) + lamplight(place.at, normal));
+    return mix(body, mirrored_sky(mirrored), fresnel * (1.0 - foam)) + sunlight() * (min(glitter, 6.0) * sun_share);
 }

@@ -78,7 +78,7 @@ impl FlyCamera {
         let position = self.view.position.truncate();
         Placement {
             position,
-            height_m: self.view.position.z - ground.standing_height(position),
+            height_m: self.view.position.z - ground.standing_glimpse(position),
             yaw_deg: self.view.yaw_rad.to_degrees(),
             pitch_deg: self.view.pitch_rad.to_degrees(),
         }
@@ -111,7 +111,7 @@ impl FlyCamera {
             self.view.position.z = self.view.position.z.clamp(room.start + MIN_HEIGHT_M, room.end - MIN_HEIGHT_M / 2.0);
             return;
         }
-        let ground_m = ground.standing_height(self.view.position.truncate());
+        let ground_m = ground.standing_glimpse(self.view.position.truncate());
         self.view.position.z = self.view.position.z.min(MAX_HEIGHT_M).max(ground_m + MIN_HEIGHT_M);
     }
 

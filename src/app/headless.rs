@@ -74,7 +74,7 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
         let start = Instant::now();
         let eye = session.camera.view.position;
         let cruising_m =
-            session.world.ground().height(eye.truncate() + step * CLIMB_TIME_S / FRAME_S, 0.0) + CRUISING_HEIGHT_M;
+            session.world.ground().glimpse(eye.truncate() + step * CLIMB_TIME_S / FRAME_S) + CRUISING_HEIGHT_M;
         session.camera.view.position += DVec3::from((step, (cruising_m - eye.z) * FRAME_S / CLIMB_TIME_S));
         session.advance(&Controls::default(), FRAME_S)?;
         session.draw(flight.draw.then_some(&target.view), flight.size, None);

@@ -25,14 +25,14 @@ impl Land {
         self.field.noise(&Grid { first: origin_m.into(), spacing_m: 1.0, side })
     }
 
-    /// The land's height by the `noise` crate alone.
-    pub fn plain_height(&self, point_m: [f64; 2]) -> f64 {
-        self.field.height_plainly(point_m.into())
+    /// The heights of points a metre apart, by the `noise` crate and one at a time.
+    pub fn plain_heights(&self, origin_m: [f64; 2], side: usize) -> Vec<f64> {
+        self.field.heights_plainly(&Grid { first: origin_m.into(), spacing_m: 1.0, side })
     }
 
     /// Of the vertices of the finest chunk at a point.
     pub fn chunk_heights(&self, point_m: [f64; 2]) -> Vec<f64> {
-        self.chunk(point_m).heights_m().collect()
+        self.chunk(point_m).heights_m.into_iter().map(f64::from).collect()
     }
 
     /// Builds the finest chunk at each point several times, on threads that share a queue as the workers do.

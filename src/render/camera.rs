@@ -40,7 +40,7 @@ impl Camera {
         let mut distance_m = 0.0;
         while distance_m < FARTHEST_GAZE_M {
             let point = self.position + self.forward() * distance_m;
-            let clearance_m = point.z - ground.height(point.truncate(), 0.0);
+            let clearance_m = point.z - ground.glimpse(point.truncate());
             if clearance_m < LANDED_M {
                 return Some(point.truncate());
             }

@@ -2,12 +2,12 @@
 //!
 //! Every position reaches the GPU relative to the camera, subtracted in f64. Depth is reversed, with no far plane.
 
+mod atlas;
 mod atmosphere;
 mod buffer;
 mod camera;
 mod canvas;
 mod clouds;
-mod cover;
 mod debug;
 mod egui_pass;
 mod frame;

@@ -1,4 +1,4 @@
-//! The two tiling, mip-mapped textures that every material is made from, generated at start-up.
+//! The tiling, mip-mapped textures that every material is made from, generated at start-up.
 //!
 //! They hold patterns, one to a channel, and no colour: the shaders colour them, and mix several scales and turns of
 //! each so that no tile shows.
@@ -16,7 +16,7 @@ const CONTRAST: f32 = 0.16;
 /// `SIDE` x `SIDE` values, row by row.
 type Pattern = Vec<f32>;
 
-/// Ground: grass, soil, grain and billows. Rock: height, its slopes along u and v, and the crowns of a forest.
+/// Ground: grass, soil, grain and billows. Rock: height, its slopes along u and v, and cobbles.
 pub(super) fn generate(gpu: &Gpu) -> [wgpu::TextureView; 2] {
     let random = &mut fastrand::Rng::with_seed(7);
     let grass = octaves(random, 16..=256, 1.1, |value| value);
@@ -24,10 +24,44 @@ pub(super) fn generate(gpu: &Gpu) -> [wgpu::TextureView; 2] {
     let grain = (0..SIDE * SIDE).map(|_| random.f32() + random.f32()).collect();
     let billows = octaves(random, 4..=128, 0.56, |value| value);
     let crags = blend(&octaves(random, 4..=128, 0.55, |value| -value.abs()), &slabs(random), 0.55);
-    let crowns = domes(random, 64);
-    let slope = |step: IVec2| pattern(|texel| crags[index(texel + step)] - crags[index(texel - step)]);
-    let (along_u, along_v) = (slope(IVec2::X), slope(IVec2::Y));
-    [upload(gpu, "ground", [grass, soil, grain, billows]), upload(gpu, "rock", [crags, along_u, along_v, crowns])]
+    let cobbles = domes(random, 64);
+    let [along_u, along_v] = slopes(&crags);
+    [upload(gpu, "ground", [grass, soil, grain, billows]), upload(gpu, "rock", [crags, along_u, along_v, cobbles])]
+}
+
+/// For the land alone. Lumps: the slopes of rough soil, and those of waves. Stones, which serve as the crowns of a
+/// forest too: height, its slopes, and a tone for each.
+pub(super) fn generate_reliefs(gpu: &Gpu) -> [wgpu::TextureView; 2] {
+    let random = &mut fastrand::Rng::with_seed(8);
+    let [soil_u, soil_v] = slopes(&octaves(random, 8..=128, 0.52, |value| value));
+    let [wave_u, wave_v] = slopes(&octaves(random, 8..=64, 0.42, |value| -(value * value + 0.03).sqrt()));
+    let (stones, tones) = stones(random, 48);
+    let [along_u, along_v] = slopes(&stones);
+    [upload(gpu, "lumps", [soil_u, soil_v, wave_u, wave_v]), upload(gpu, "stones", [stones, along_u, along_v, tones])]
+}
+
+fn slopes(heights: &Pattern) -> [Pattern; 2] {
+    [IVec2::X, IVec2::Y].map(|step| pattern(|texel| heights[index(texel + step)] - heights[index(texel - step)]))
+}
+
+/// Domes of many sizes that overlap, and the tone of whichever is on top.
+fn stones(random: &mut fastrand::Rng, across: usize) -> (Pattern, Pattern) {
+    let (mut heights, mut tones) = (vec![0.0; SIDE * SIDE], vec![0.35; SIDE * SIDE]);
+    let usual = (SIDE / across) as f32;
+    for _ in 0..across * across * 2 {
+        let centre = IVec2::new(random.i32(0..SIDE as i32), random.i32(0..SIDE as i32));
+        let (radius, tone) = (usual * (0.3 + 0.6 * random.f32().powi(3)), random.f32());
+        let (turn, squash) = (Vec2::from_angle(random.f32() * 7.0), Vec2::new(1.0, 1.0 + 0.4 * random.f32()));
+        let reach = radius as i32 + 1;
+        for step in (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| IVec2::new(x, y))) {
+            let (at, off) = (index(centre + step), turn.rotate(step.as_vec2()) * squash / radius);
+            let height = radius.sqrt() * (1.0 - off.length_squared());
+            if height > heights[at] {
+                (heights[at], tones[at]) = (height, tone);
+            }
+        }
+    }
+    (heights, tones)
 }
 
 /// Never on a software rasteriser: Mesa's filter can take minutes over one frame of ground seen edge on.

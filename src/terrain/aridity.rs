@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::relief::smoothstep;
+use super::ramp::smoothstep;
 
 /// Longitude and latitude of the middle, the reach each way in degrees, and the aridity within.
 const DRY_LANDS: [[f64; 5]; 13] = [

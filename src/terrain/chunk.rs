@@ -14,6 +14,14 @@ pub(crate) struct ChunkKey {
     packed: i64,
 }
 
+/// As much of a chunk as is drawn: where its children are not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Whole,
+    /// By the index of the child that it stands in for.
+    Quarter(u8),
+}
+
 impl ChunkKey {
     pub(crate) fn new(level: i8, cell: IVec2) -> Self {
         Self { level, packed: i64::from(cell.x) << 32 | i64::from(cell.y as u32) }
@@ -21,7 +29,7 @@ impl ChunkKey {
 
     pub(crate) fn containing(level: i8, point: DVec2) -> Self {
         // Leaves room for the cells of neighbours and of descendants, however far out the point is.
-        let limit = f64::from(1 << 30) / 2f64.powi(level.max(0).into());
+        let limit = f64::from(1 << 28) / 2f64.powi(level.max(0).into());
         Self::new(
             level,
             (point / Self::size_at(level)).floor().clamp(DVec2::splat(-limit), DVec2::splat(limit)).as_ivec2(),
@@ -30,7 +38,7 @@ impl ChunkKey {
 
     /// The side of a level's chunks, in metres.
     pub(crate) fn size_at(level: i8) -> f64 {
-        CHUNK_QUADS as f64 * 2f64.powi(level.into())
+        CHUNK_QUADS as f64 * f64::from_bits(((i64::from(level) + 1023) as u64) << 52)
     }
 
     pub(crate) fn cell(self) -> IVec2 {
@@ -50,12 +58,16 @@ impl ChunkKey {
         self.cell().as_dvec2() * self.size_m()
     }
 
-    /// The corners of this many quads a side, with a border of one more.
-    pub(super) fn bordered_grid(self, quads: usize) -> Grid {
-        let spacing_m = self.size_m() / quads as f64;
-        Grid { first: self.origin() - spacing_m, spacing_m, side: quads + 3 }
+    /// Its vertices, with a border of one more.
+    pub(super) fn bordered_grid(self) -> Grid {
+        Grid { first: self.origin() - self.spacing_m(), spacing_m: self.spacing_m(), side: CHUNK_QUADS + 3 }
     }
 
+    pub(crate) fn parent(self) -> Self {
+        Self::new(self.level + 1, self.cell() >> 1)
+    }
+
+    /// South-west, south-east, north-west and north-east.
     pub(crate) fn children(self) -> [Self; 4] {
         [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| Self::new(self.level - 1, self.cell() * 2 + corner))
     }

@@ -6,7 +6,10 @@ use glam::{DVec2, DVec3, I64Vec2};
 use rustc_hash::FxHashMap;
 
 use super::earthworks::{self, Stretch, Work};
+use super::field::Land;
 use super::grid::Grid;
+use super::landcover::DRY_VERGE_M;
+use super::landscape::Patience;
 use super::{Bore, ChunkKey, CoverTexel, HeightField, Landcover, TerrainSettings};
 use crate::geom::{Corridor, Support, TUNNEL_HEIGHT_M};
 
@@ -26,7 +29,7 @@ struct Cell {
 
 #[derive(Debug)]
 pub(crate) struct Ground {
-    field: HeightField,
+    pub(super) field: HeightField,
     /// Present under a map.
     cover: Option<Landcover>,
     cells: FxHashMap<I64Vec2, Cell>,
@@ -72,21 +75,44 @@ impl Ground {
         self.field.snow_line_m() * (1.0 + self.aridity().powi(2))
     }
 
+    /// Of the generated sea. Far below any land if there is none.
+    pub(crate) fn sea_level_m(&self) -> f64 {
+        self.field.sea_level_m()
+    }
+
     pub(crate) fn tree_line_m(&self) -> f64 {
-        self.snow_line_m() * super::landcover::TREE_LINE
+        self.snow_line_m() * super::habitat::TREE_LINE
     }
 
     /// The height of a mesh whose vertices are `spacing_m` apart. The coarser it is, the wider the roads' beds are cut.
     pub(crate) fn height(&self, point: DVec2, spacing_m: f64) -> f64 {
-        let mut height = [self.field.height(point, spacing_m)];
+        self.height_with(point, spacing_m, Patience::Waits)
+    }
+
+    /// The height in full detail if the workers have eroded the land there, and else a coarser one. It never waits.
+    pub(crate) fn glimpse(&self, point: DVec2) -> f64 {
+        self.height_with(point, 0.0, Patience::Resident)
+    }
+
+    fn height_with(&self, point: DVec2, spacing_m: f64, patience: Patience) -> f64 {
+        let mut height = [self.field.height_and_depth(point, spacing_m, patience).0];
         self.reshape(&Grid { first: point, spacing_m, side: 1 }, &mut height);
         height[0]
     }
 
     /// What one would stand on: the land, or a road on its retaining walls where a lower one has had that cut away.
     pub(crate) fn standing_height(&self, point: DVec2) -> f64 {
+        self.standing_over(point, self.height(point, 0.0))
+    }
+
+    /// The same, without waiting, as [`Self::glimpse`].
+    pub(crate) fn standing_glimpse(&self, point: DVec2) -> f64 {
+        self.standing_over(point, self.glimpse(point))
+    }
+
+    fn standing_over(&self, point: DVec2, land_m: f64) -> f64 {
         const WALLED_ABOVE_M: f64 = 1.0;
-        let (land_m, mut road_m) = (self.height(point, 0.0), f64::MIN);
+        let mut road_m = f64::MIN;
         self.visit(point - 3.0, point + 3.0, |stretch| {
             road_m = stretch.surface_m(point).map_or(road_m, |bed_m| bed_m.max(road_m))
         });
@@ -163,17 +189,25 @@ impl Ground {
     }
 
     /// The grid's points must be whole multiples of its spacing.
-    pub(super) fn heights(&self, grid: &Grid) -> Vec<f64> {
-        let mut heights = self.field.heights(grid);
-        self.reshape(grid, &mut heights);
-        heights
-    }
-
-    /// Of a chunk's bordered grid, and of the same with half as many quads.
-    pub(super) fn heights_and_halved(&self, grids: &[Grid; 2]) -> [Vec<f64>; 2] {
-        let mut both = self.field.heights_and_halved(grids);
-        grids.iter().zip(&mut both).for_each(|(grid, heights)| self.reshape(grid, heights));
-        both
+    pub(super) fn land(&self, grid: &Grid) -> Land {
+        let mut land = self.field.land(grid);
+        let is_wet = land.wetness.depths_m.iter().any(|&depth_m| depth_m > 0.0) || !land.wetness.threads_m.is_empty();
+        let natural_m = (is_wet && !self.cells.is_empty()).then(|| land.heights_m.clone());
+        self.reshape(grid, &mut land.heights_m);
+        if let Some(natural_m) = natural_m {
+            // An embankment stands out of the water, and nothing floods a cutting.
+            for ((depth_m, natural_m), height_m) in land.wetness.depths_m.iter_mut().zip(natural_m).zip(&land.heights_m)
+            {
+                let moved_m = (height_m - natural_m).abs() as f32;
+                *depth_m = if moved_m > 0.0 { depth_m.min(0.0) - moved_m } else { *depth_m };
+            }
+            self.for_samples_by_roads(grid, DRY_VERGE_M, |at, support| {
+                if support == Support::Ground {
+                    land.wetness.depths_m[at] = land.wetness.depths_m[at].min(-1.0);
+                }
+            });
+        }
+        land
     }
 
     /// Never false of a box that a road crosses.

@@ -9,6 +9,7 @@ use glam::{DVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::TerrainSettings;
+use super::blocks::Blocks;
 use super::lattice::{COLUMN_STRIDE, FOLD_BITS, Lattice, ROW_STRIDE, SCRAMBLE};
 
 /// Slices handed to the kernel are a multiple of this long: the widest vector that it may use.
@@ -39,7 +40,7 @@ pub(super) struct Placed {
     /// Turns a gradient back to the world's axes, and gives it its unit.
     world_from_gradient: Vec2,
     /// Falls to zero for an octave too fine for the sample spacing, which would only alias.
-    weight: f32,
+    pub weight: f32,
 }
 
 impl Kernel {
@@ -61,9 +62,8 @@ impl Kernel {
         dispatch!(self.level, simd => self.sample_vectors(simd, &placed, east_m, north_m, out));
     }
 
-    /// Whether samples this far apart still get every octave in full.
-    pub(super) fn is_whole_at(&self, spacing_m: f64) -> bool {
-        self.octaves.iter().all(|lattice| spacing_m * lattice.cells_per_m <= 0.5)
+    pub(super) fn plane(&self, blocks: &Blocks) -> Vec<f32> {
+        blocks.plane(|origin, east_m, north_m, out| self.sample(origin, blocks.spacing_m, east_m, north_m, out))
     }
 
     /// The same function written plainly on the `noise` crate, for benchmarks. The crate clips its few highest summits.
@@ -109,8 +109,7 @@ impl Placed {
     pub(super) fn new(lattice: &Lattice, origin: DVec2, spacing_m: f64) -> Self {
         let cells = lattice.cells_from_world(origin);
         let cell = cells.floor();
-        // Whole up to two samples a cell, and gone at one.
-        let weight = (2.0 - 2.0 * spacing_m * lattice.cells_per_m).clamp(0.0, 1.0) as f32;
+        let weight = lattice.weight(spacing_m) as f32;
         Self {
             column_bits: (cell.x as i64 as u32).wrapping_mul(COLUMN_STRIDE),
             row_bits: (cell.y as i64 as u32).wrapping_mul(ROW_STRIDE).wrapping_add(lattice.salt),

@@ -4,24 +4,19 @@ use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
 use super::grid::Grid;
-use super::lattice::Lattice;
-use super::planes::doubled;
+use super::lattice::{Lattice, Layer};
+use super::ramp::smoothstep;
 use super::region::Region;
-use super::relief::smoothstep;
 use super::water::Water;
 use super::{CHUNK_QUADS, ChunkKey, Ground};
 use crate::geom::Support;
 
 /// A texel for each vertex of a chunk, and one between each two.
 pub(crate) const COVER_SIDE: usize = 2 * CHUNK_QUADS + 1;
-/// As a share of the snow line. `terrain.wgsl` has the same.
-pub(super) const TREE_LINE: f64 = 0.66;
 /// Water passes under an embankment in a culvert, which is about this much wider than the road.
-const DRY_VERGE_M: f64 = 5.0;
+pub(super) const DRY_VERGE_M: f64 = 5.0;
 /// The sizes of wild woods, and of the bays in their edges.
 const WOOD_CELLS_M: [f64; 2] = [900.0, 170.0];
-/// Keeps these lattices apart from the kernel's and the relief's.
-const FIRST_LAYER: u32 = 200;
 
 #[derive(Debug, Default)]
 pub(crate) struct Landcover {
@@ -89,9 +84,8 @@ fn at_vertices(value: impl Fn(usize, DVec2) -> f32) -> Vec<f32> {
 
 /// Maps seldom record the woods on a mountainside, so real relief gets its own: on slopes, and more on those that face away from the sun.
 fn wild_woods(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Vec<f32> {
-    let lattice =
-        |layer: usize| Lattice::new(ground.settings().seed, FIRST_LAYER + layer as u32, 1.0 / WOOD_CELLS_M[layer]);
-    let ([broad, fine], tree_line_m) = ([0, 1].map(lattice), ground.tree_line_m());
+    let ([broad, fine], tree_line_m) =
+        (Lattice::set(ground.settings().seed, Layer::Woods, WOOD_CELLS_M), ground.tree_line_m());
     at_vertices(|index, cell| {
         let at = key.origin() + cell * key.spacing_m();
         let rise = |step: usize| (bordered_m[index + step] - bordered_m[index - step]) / (2.0 * key.spacing_m());
@@ -105,4 +99,17 @@ fn wild_woods(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Vec<f32> {
             - smoothstep(0.85, 1.2, bordered_m[index] / tree_line_m) * 1.2;
         (smoothstep(-0.06, 0.06, liking) * smoothstep(0.01, 0.06, slope.length())) as f32
     })
+}
+
+/// Every new point lies on a corner, an edge or the rising diagonal of one of the old quads.
+fn doubled(values: &[f32]) -> Vec<f32> {
+    let side = values.len().isqrt();
+    let mut doubled = vec![0.0; (2 * side - 1).pow(2)];
+    for (row, out) in doubled.chunks_exact_mut(2 * side - 1).enumerate() {
+        let (below, above) = (&values[row / 2 * side..][..side], &values[row.div_ceil(2) * side..][..side]);
+        for (column, out) in out.iter_mut().enumerate() {
+            *out = below[column / 2].midpoint(above[column.div_ceil(2)]);
+        }
+    }
+    doubled
 }

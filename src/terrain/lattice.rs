@@ -12,6 +12,24 @@ pub(super) const ROW_STRIDE: u32 = 0x85EB_CA77;
 pub(super) const SCRAMBLE: u32 = 0x2C1B_3C6D;
 pub(super) const FOLD_BITS: u32 = 15;
 
+/// What a set of lattices is for, which keeps those of one seed apart. The kernel's are numbered by octave, from zero.
+#[derive(Clone, Copy)]
+pub(super) enum Layer {
+    Regions = 100,
+    Warps = 110,
+    Continents = 120,
+    Ridges = 130,
+    Meanders = 140,
+    Grain = 150,
+    Warmth = 160,
+    Moisture = 171,
+    Lines = 180,
+    Woods = 200,
+    Crags = 210,
+    Hummocks = 222,
+    Dunes = 230,
+}
+
 /// One octave of noise. Each is turned and shifted, since Perlin noise has a grain along its axes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lattice {
@@ -37,6 +55,16 @@ impl Lattice {
             cells_per_m,
             shift_cells: DVec2::new(fraction(32), fraction(48)),
         }
+    }
+
+    /// One for each size of cell.
+    pub(super) fn set<const N: usize>(seed: u64, layer: Layer, cells_m: [f64; N]) -> [Self; N] {
+        std::array::from_fn(|index| Self::new(seed, layer as u32 + index as u32, cells_m[index].recip()))
+    }
+
+    /// Whole up to two samples a cell, and gone at one, where it would only alias.
+    pub(super) fn weight(&self, spacing_m: f64) -> f64 {
+        (2.0 - 2.0 * spacing_m * self.cells_per_m).clamp(0.0, 1.0)
     }
 
     pub(super) fn cells_from_world(&self, point: DVec2) -> DVec2 {

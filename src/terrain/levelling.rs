@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2};
 
-use super::relief::smoothstep;
+use super::ramp::smoothstep;
 
 /// The blend is long enough that a range rises out of the level ground as a hillside, not a cliff.
 pub(super) const ROUND_ROADS: Falloff = Falloff { finest_cell_m: 100.0, margin_m: 150.0, blend_m: 3500.0 };

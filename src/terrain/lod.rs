@@ -1,7 +1,8 @@
 //! Which chunks the land is drawn with, seen from a point.
 //!
-//! A chunk splits when it is nearer than a few times its own size, which holds its quads to a steady size on screen.
-//! Toward the far end of its range it morphs into its parent's shape, so levels meet without cracks or popping.
+//! A chunk is drawn within a few times its own size, which holds its quads to a steady size on screen. Toward the end
+//! of that range it morphs into its parent's shape, and beyond it a quarter of the parent stands in for it. A parent
+//! starts to morph only past the farthest corner of any child, so levels meet without cracks or popping.
 
 use std::ops::Range;
 
@@ -10,8 +11,9 @@ use glam::{DVec2, IVec2};
 use super::settings::MAX_LOD_LEVELS;
 use super::{ChunkKey, TerrainSettings};
 
-/// Where morphing starts and ends, as shares of a level's range.
-const MORPH_SHARE: Range<f64> = 0.76..0.98;
+/// As shares of a level's range: where morphing ends, and how far out its chunks are built, to be ready in time.
+const MORPHED_SHARE: f64 = 0.99;
+const PREPARED_SHARE: f64 = 1.12;
 
 /// How finely the land is divided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +41,9 @@ impl Viewpoint {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lod {
     root_level: i8,
-    /// A chunk splits within this many times its size.
-    split_sizes: f64,
+    finest_level: i8,
+    /// A chunk is drawn within this many times its size.
+    range_sizes: f64,
     /// How far the land may stray from its true shape, as an angle seen from the camera.
     tolerance_rad: f64,
     reach_m: f64,
@@ -48,12 +51,12 @@ pub(crate) struct Lod {
 
 impl Lod {
     pub(crate) fn new(settings: &TerrainSettings, detail: Detail) -> Self {
-        let (split_sizes, tolerance_rad) = match detail {
-            Detail::Coarse => (0.9, 1.0 / 500.0),
-            Detail::Medium => (1.5, 1.0 / 1200.0),
-            Detail::Fine => (2.0, 1.0 / 3000.0),
+        let (range_sizes, tolerance_rad, finest_level) = match detail {
+            Detail::Coarse => (2.0, 1.0 / 400.0, 0),
+            Detail::Medium => (3.2, 1.0 / 900.0, -1),
+            Detail::Fine => (4.8, 1.0 / 1500.0, -2),
         };
-        let reaches = |level: &i8| ChunkKey::size_at(level + 1) * split_sizes >= settings.view_distance_m;
+        let reaches = |level: &i8| ChunkKey::size_at(*level) * range_sizes >= settings.view_distance_m;
         let coarsest = MAX_LOD_LEVELS as i8 - 1;
         let root_level = match settings.lod_levels {
             Some(levels) => levels as i8 - 1,
@@ -65,12 +68,21 @@ impl Lod {
             Some(_) => square_m.min(settings.view_distance_m),
             None => settings.view_distance_m,
         };
-        Self { root_level, split_sizes, tolerance_rad, reach_m }
+        let finest_level = if settings.lod_levels.is_some() { 0 } else { finest_level };
+        Self { root_level, finest_level, range_sizes, tolerance_rad, reach_m }
     }
 
     /// There is land at least this far away in every direction.
     pub(crate) fn reach_m(&self) -> f64 {
         self.reach_m
+    }
+
+    /// About as many as are ever prepared at once.
+    pub(crate) fn most_chunks(&self) -> usize {
+        // On average a circle touches as many squares as its area, widened by one of them, holds.
+        let touched = |radius: f64| std::f64::consts::PI * radius * radius + 4.0 * radius + 1.0;
+        let finer = f64::from(self.root_level - self.finest_level) * touched(self.range_sizes * PREPARED_SHARE);
+        (finer * 1.04) as usize + self.roots(Viewpoint::default()).count()
     }
 
     /// The coarsest chunks: a plain square if there is one level, and otherwise those within reach.
@@ -83,19 +95,26 @@ impl Lod {
             .filter(move |key| root_level == 0 || key.distance_m(view.position) < reach_m)
     }
 
-    pub(crate) fn splits(&self, key: ChunkKey, view: Viewpoint) -> bool {
-        key.level > 0 && view.distance_m(key) < key.size_m() * self.split_sizes
+    /// Whether a chunk that is not a root takes its parent's place.
+    pub(crate) fn shows(&self, key: ChunkKey, view: Viewpoint) -> bool {
+        key.level >= self.finest_level && view.distance_m(key) < key.size_m() * self.range_sizes
+    }
+
+    /// Whether it does, or soon may.
+    pub(crate) fn prepares(&self, key: ChunkKey, view: Viewpoint) -> bool {
+        key.level >= self.finest_level && view.distance_m(key) < key.size_m() * self.range_sizes * PREPARED_SHARE
     }
 
     /// How far a chunk's surface may stray without showing on screen.
     pub(crate) fn tolerance_m(&self, key: ChunkKey, view: Viewpoint) -> f64 {
-        const NEAREST_M: f64 = 20.0;
+        const NEAREST_M: f64 = 5.0;
         view.distance_m(key).max(NEAREST_M) * self.tolerance_rad
     }
 
     /// The distances over which a level turns into the next. Roots have none.
     pub(crate) fn morph_m(&self, level: i8) -> Option<Range<f64>> {
-        let range_m = ChunkKey::size_at(level + 1) * self.split_sizes;
-        (level < self.root_level).then_some(range_m * MORPH_SHARE.start..range_m * MORPH_SHARE.end)
+        let size_m = ChunkKey::size_at(level);
+        let past_children_m = size_m * (self.range_sizes + std::f64::consts::SQRT_2) / 2.0;
+        (level < self.root_level).then_some(past_children_m..size_m * self.range_sizes * MORPHED_SHARE)
     }
 }

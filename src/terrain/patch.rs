@@ -3,6 +3,7 @@
 use glam::{DVec2, IVec2};
 
 use super::grid::Grid;
+use super::habitat::{Habitat, Shares};
 use super::landcover::{COVER_SIDE, CoverTexel};
 use super::{Bore, CHUNK_QUADS, ChunkKey, Ground};
 
@@ -11,6 +12,10 @@ pub(crate) struct Patch {
     key: ChunkKey,
     /// With a border of one sample.
     heights_m: Vec<f64>,
+    depths_m: Vec<f32>,
+    /// As in [`super::landscape::Wetness`].
+    threads_m: Option<[Vec<f32>; 2]>,
+    shares: Shares,
     cover: Option<Vec<CoverTexel>>,
     by_road: Vec<bool>,
     bores: Vec<Bore>,
@@ -19,22 +24,52 @@ pub(crate) struct Patch {
 impl Patch {
     /// `verge_m` is how far from a carriageway [`Self::is_by_road`] holds, at least.
     pub(crate) fn sample(ground: &Ground, key: ChunkKey, verge_m: f64) -> Self {
-        let heights_m = ground.heights(&key.bordered_grid(CHUNK_QUADS));
+        let land = ground.land(&key.bordered_grid());
+        let (shares, heights_m) = (Shares::of(ground, &key.bordered_grid(), &land), land.heights_m);
         let texels = Grid { first: key.origin(), spacing_m: key.spacing_m() / 2.0, side: COVER_SIDE };
         let mut by_road = vec![false; texels.len()];
         ground.for_samples_by_roads(&texels, verge_m + texels.spacing_m * 0.71, |index, _| by_road[index] = true);
         let bores = ground.bores(texels.first - verge_m, texels.last() + verge_m);
-        Self { key, bores, cover: ground.cover_picture(key, &heights_m), heights_m, by_road }
+        let threads = &land.wetness.threads_m;
+        let threads_m =
+            (!threads.is_empty()).then(|| [0, 1].map(|part| threads.iter().map(|thread| thread[part]).collect()));
+        Self {
+            key,
+            bores,
+            threads_m,
+            cover: ground.cover_picture(key, &heights_m),
+            heights_m,
+            depths_m: land.wetness.depths_m,
+            shares,
+            by_road,
+        }
     }
 
     /// The height at a point within it, and the rise over run there.
     pub(crate) fn height_and_slope(&self, point: DVec2) -> (f64, f64) {
-        let at = (point - self.key.origin()) / self.key.spacing_m() + 1.0;
-        let first = at.y as usize * (CHUNK_QUADS + 3) + at.x as usize;
-        let [sw, se, nw, ne] = [0, 1, CHUNK_QUADS + 3, CHUNK_QUADS + 4].map(|step| self.heights_m[first + step]);
+        let (corners, at) = self.quad(point);
+        let [sw, se, nw, ne] = corners.map(|index| self.heights_m[index]);
         let (south, north) = (sw + (se - sw) * at.x.fract(), nw + (ne - nw) * at.x.fract());
         let rise = DVec2::new((se + ne - sw - nw) / 2.0, north - south);
         (south + (north - south) * at.y.fract(), rise.length() / self.key.spacing_m())
+    }
+
+    /// What the land is like at a point within it. Under a map, [`Self::cover`] has the map's own woods and water.
+    pub(crate) fn habitat(&self, point: DVec2) -> Habitat {
+        let (corners, at) = self.quad(point);
+        let part = at.fract().as_vec2();
+        let between = |plane: &[f32]| {
+            let [sw, se, nw, ne] = corners.map(|index| plane[index]);
+            (sw + (se - sw) * part.x) * (1.0 - part.y) + (nw + (ne - nw) * part.x) * part.y
+        };
+        let mut habitat = self.shares.habitat(between, between(&self.depths_m), self.height_and_slope(point).1 as f32);
+        if let Some([aside_m, half_width_m]) =
+            self.threads_m.as_ref().map(|planes| planes.each_ref().map(|plane| between(plane)))
+        {
+            habitat.under_water |=
+                half_width_m > 0.0 && aside_m.abs() < half_width_m + 0.1 * self.key.spacing_m() as f32;
+        }
+        habitat
     }
 
     pub(crate) fn cover(&self, point: DVec2) -> CoverTexel {
@@ -51,6 +86,13 @@ impl Patch {
         const BESIDE_M: f64 = 3.0;
         let mut floors = self.bores.iter().filter_map(|bore| bore.floor_m(point, BESIDE_M));
         floors.any(|floor_m| height_m < floor_m + Bore::HEIGHT_M + SOIL_M)
+    }
+
+    /// The samples round a point, and its place in the bordered grid.
+    fn quad(&self, point: DVec2) -> ([usize; 4], DVec2) {
+        let at = (point - self.key.origin()) / self.key.spacing_m() + 1.0;
+        let first = at.y as usize * (CHUNK_QUADS + 3) + at.x as usize;
+        ([0, 1, CHUNK_QUADS + 3, CHUNK_QUADS + 4].map(|step| first + step), at)
     }
 
     fn texel(&self, point: DVec2) -> usize {

@@ -35,6 +35,8 @@ pub(crate) struct TerrainSettings {
     /// How far the land reaches when it has several levels of detail.
     #[serde(rename = "view_distance")]
     pub view_distance_m: f64,
+    /// For chunks that have left the view.
+    pub cache_mb: u32,
 }
 
 impl Default for TerrainSettings {
@@ -52,6 +54,7 @@ impl Default for TerrainSettings {
             lod_levels: None,
             render_distance: 10,
             view_distance_m: 30_000.0,
+            cache_mb: 64,
         }
     }
 }
@@ -67,11 +70,16 @@ impl TerrainSettings {
     pub(crate) const LOD_LEVELS: RangeInclusive<u32> = 1..=MAX_LOD_LEVELS;
     pub(crate) const RENDER_DISTANCE: RangeInclusive<u32> = 1..=32;
     pub(crate) const VIEW_DISTANCE_M: RangeInclusive<f64> = 100.0..=200_000.0;
+    pub(crate) const CACHE_MB: RangeInclusive<u32> = 0..=2000;
 
     /// Where snow begins. It follows the height of the land, so that summits are white, but stays above any lowland.
     pub(crate) fn snow_line_m(&self) -> f64 {
-        let (share_of_height, lowest_m) = if self.relief { (2.3, 600.0) } else { (0.14, 50.0) };
+        let (share_of_height, lowest_m) = if self.relief { (3.2, 600.0) } else { (0.14, 50.0) };
         (self.height_m * share_of_height).max(lowest_m)
+    }
+
+    pub(crate) fn cache_bytes(&self) -> usize {
+        self.cache_mb as usize * 1_000_000
     }
 
     /// On failure: the key within this section, and what is wrong with its value.
@@ -85,6 +93,7 @@ impl TerrainSettings {
         check("erosion", self.erosion, Self::EROSION)?;
         self.lod_levels.map_or(Ok(()), |levels| check("lod_levels", levels, Self::LOD_LEVELS))?;
         check("render_distance", self.render_distance, Self::RENDER_DISTANCE)?;
+        check("cache_mb", self.cache_mb, Self::CACHE_MB)?;
         check("view_distance", self.view_distance_m, Self::VIEW_DISTANCE_M)
     }
 }

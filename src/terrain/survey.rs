@@ -3,8 +3,8 @@
 use glam::{DVec2, IVec2};
 
 use super::levelling::{Falloff, Levelling};
+use super::ramp::smoothstep;
 use super::raster::{Pyramid, Raster};
-use super::relief::smoothstep;
 
 /// Degrees are looked up between points this far apart, which puts them out by about a decimetre.
 const CHART_CELL_M: f64 = 2500.0;
@@ -87,8 +87,8 @@ impl Survey {
         survey
     }
 
-    /// `generated_m` is asked for only where it shows.
-    pub(super) fn height_m(&self, point: DVec2, spacing_m: f64, generated_m: impl FnOnce() -> f64) -> f64 {
+    /// The height without the generated land, and the share of that which is to be added.
+    pub(super) fn height_and_share(&self, point: DVec2, spacing_m: f64) -> (f64, f64) {
         let (degrees, mut height_m, mut share) = (self.degrees_at(point), 0.0, 1.0);
         for (index, layer) in self.layers.iter().enumerate().rev() {
             let (at, mut beneath) = (layer.place(degrees), layer.generated_share(degrees));
@@ -107,10 +107,10 @@ impl Survey {
                 share *= beneath;
             }
             if share == 0.0 {
-                return height_m;
+                return (height_m, 0.0);
             }
         }
-        height_m + share * (self.datum_m + generated_m())
+        (height_m + share * self.datum_m, share)
     }
 
     /// Roughly that of late summer, which falls toward the poles.
@@ -184,7 +184,7 @@ mod tests {
         assert!(north.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 5.0 * 0.5));
         // The lower quartile of the ramp's edge.
         let far = DVec2::new(300.0, 15_000.0);
-        assert!((field.height(far, 1.0) - wild.height(far, 1.0) - 1275.0).abs() < 10.0);
+        assert!((field.height(far, 1.0) - wild.inland().height(far, 1.0) - 1275.0).abs() < 10.0);
     }
 
     #[test]
@@ -192,7 +192,7 @@ mod tests {
         let sheets = [sheet(|_| 110.0, 2.0, 100), sheet(|_| 100.0, 90.0, 30)];
         for order in [[0, 1], [1, 0]] {
             let survey = Survey::new(order.map(|index| sheets[index].clone()).into(), |point| point * DEG_PER_M);
-            let [inside, outside] = [150.0, 600.0].map(|east_m| survey.height_m(DVec2::X * east_m, 1.0, || 0.0));
+            let [inside, outside] = [150.0, 600.0].map(|east_m| survey.height_and_share(DVec2::X * east_m, 1.0).0);
             assert!((inside - 110.0).abs() < 1e-6 && (outside - 100.0).abs() < 1e-6, "{inside} {outside}");
         }
     }

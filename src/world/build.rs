@@ -41,7 +41,7 @@ impl Site {
 
     /// Builds the network, and logs its warnings.
     pub(crate) fn network(&self, traffic: &TrafficSettings) -> Result<Network, NetworkError> {
-        let ground = |place| self.field.height(place, ROAD_SAMPLE_SPACING_M);
+        let ground = |place| self.field.dry_height(place, ROAD_SAMPLE_SPACING_M);
         let network = Network::build(&self.roads, traffic.drive_on, traffic.control, &ground)?;
         network.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         Ok(network)

@@ -23,7 +23,7 @@ pub(super) fn draw(pen: &mut Pen, camera: &Camera, network: &Network, ground: &G
     let Some(looked_at) = hash.occupied_cells().min_by(|a, b| off_gaze(a).total_cmp(&off_gaze(b))) else {
         return;
     };
-    let land_at = |point: DVec2| DVec3::Z * ground.height(point, 0.0);
+    let land_at = |point: DVec2| DVec3::Z * ground.glimpse(point);
     let corners = |cell: IVec3, land: DVec3| [cell, cell + 1].map(|corner| corner.as_dvec3() * hash.cell_m() + land);
     let floor = |pen: &mut Pen, [min, max]: [DVec3; 2], width_px: f32, ink: Ink| {
         let round = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y), (min.x, min.y)];

@@ -19,17 +19,29 @@ fn flat(settings: TerrainSettings) -> Arc<Ground> {
 fn apply(held: &mut BTreeSet<ChunkKey>, events: Vec<ChunkEvent>) {
     for event in events {
         match event {
+            ChunkEvent::Room(_) => {}
             ChunkEvent::Ready(mesh) => drop(held.insert(mesh.key)),
             ChunkEvent::Dropped(key) => assert!(held.remove(&key), "{key:?} was dropped but never ready"),
         }
     }
 }
 
+/// What is drawn, each part as the chunk that has its outline.
+fn squares(land: &Streamer) -> impl Iterator<Item = ChunkKey> {
+    land.shown().iter().flat_map(|piece| {
+        piece.parts().map(|part| match part {
+            Part::Whole => piece.key,
+            Part::Quarter(child) => piece.key.children()[usize::from(child)],
+        })
+    })
+}
+
 #[test]
 fn one_level_at_render_distance_ten_is_441_chunks_nearest_first() {
     let mut land = Streamer::new(flat(TerrainSettings { lod_levels: Some(1), ..Default::default() }), Detail::Fine);
     assert_eq!(land.progress(), 0.0);
-    let events = land.finish(&Pool::new(2).unwrap(), EYE).unwrap();
+    let mut events = land.finish(&Pool::new(2).unwrap(), EYE).unwrap();
+    assert!(matches!(events.remove(0), ChunkEvent::Room(441)));
     assert_eq!((events.len(), land.resident(), land.shown().len(), land.progress()), (441, 441, 441, 1.0));
     assert!(matches!(&events[0], ChunkEvent::Ready(mesh) if mesh.key == ChunkKey::containing(0, EYE.truncate())));
 }
@@ -40,8 +52,8 @@ fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_level_number_of_chunks()
     let mut land = Streamer::new(flat(TerrainSettings::default()), Detail::Coarse);
     let mut held = BTreeSet::new();
     apply(&mut held, land.finish(&pool, EYE).unwrap());
-    // Within one size of a point lie at most 3 x 3 chunks of a level, and there are 5 x 5 roots at most.
-    let most = 9 * 9 * 4 + 25;
+    // Within 2.24 sizes of a point lie at most 6 x 6 chunks of a level, and there are nine levels.
+    let most = 9 * 36;
     let mut random = fastrand::Rng::with_seed(4);
     for step in 1..=500 {
         let eye = EYE + DVec3::new(80.0, 60.0, 0.0) * f64::from(step);
@@ -50,10 +62,10 @@ fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_level_number_of_chunks()
         apply(&mut held, events.unwrap());
         assert_eq!(held.len(), land.resident());
         assert!(held.len() <= most && pool.queued() <= most);
-        assert!(land.shown().iter().all(|key| held.contains(key)));
+        assert!(land.shown().iter().all(|piece| held.contains(&piece.key)));
         for _ in 0..20 {
             let point = eye.truncate() + DVec2::from_angle(random.f64() * 7.0) * 20_000.0 * random.f64().powi(4);
-            assert_eq!(land.shown().iter().filter(|key| ChunkKey::containing(key.level, point) == **key).count(), 1);
+            assert_eq!(squares(&land).filter(|key| ChunkKey::containing(key.level, point) == *key).count(), 1);
         }
     }
 }
@@ -75,9 +87,9 @@ fn after_a_restart_nothing_of_the_old_ground_arrives() {
     land.update(&pool, EYE).unwrap();
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
     land.restart(flat(settings));
-    let events = land.finish(&pool, EYE).unwrap();
+    let events = land.finish(&pool, EYE).unwrap().split_off(1);
     assert_eq!(events.len(), 81);
-    assert!(events.iter().all(|event| matches!(event, ChunkEvent::Ready(mesh) if mesh.top_m == 0.0)));
+    assert!(events.iter().all(|event| matches!(event, ChunkEvent::Ready(mesh) if mesh.extremes_m == [[0.0; 2]; 4])));
 }
 
 #[test]

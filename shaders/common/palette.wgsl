@@ -1,0 +1,41 @@
+// The colours of the land, as linear albedos. Plants and boulders take theirs from here too, so that they match.
+
+// As in src/terrain/habitat.rs.
+const TREE_ALTITUDE = 0.3;
+const SNOW_ALTITUDE = 0.6;
+
+// 0 at the first edge and 1 at the second, whichever is greater.
+fn ramp(from_value: f32, to_value: f32, value: f32) -> f32 {
+    let share = saturate((value - from_value) / (to_value - from_value));
+    return share * share * (3.0 - 2.0 * share);
+}
+
+fn treeless_share(altitude: f32) -> f32 {
+    return ramp(TREE_ALTITUDE - 0.08, TREE_ALTITUDE + 0.06, altitude);
+}
+
+fn cold_share(warmth: f32) -> f32 {
+    return ramp(0.42, 0.3, warmth);
+}
+
+fn turf_colour(arid: f32, warmth: f32, altitude: f32, damp: f32) -> vec3f {
+    let meadow = mix(vec3f(0.084, 0.114, 0.031), vec3f(0.048, 0.094, 0.021), saturate(damp * 0.9 + (warmth - 0.5) * 1.2));
+    let steppe = vec3f(0.185, 0.152, 0.066);
+    let highland = mix(vec3f(0.098, 0.102, 0.042), vec3f(0.112, 0.086, 0.046), cold_share(warmth));
+    let lowland = mix(mix(meadow, highland, cold_share(warmth) * 0.5), steppe, ramp(0.0, 0.62, arid - damp * 0.12));
+    return mix(lowland, mix(highland, meadow, damp * 0.45), treeless_share(altitude) * (1.0 - 0.6 * arid));
+}
+
+fn rock_colour(arid: f32) -> vec3f {
+    return mix(vec3f(0.135, 0.13, 0.12), vec3f(0.24, 0.135, 0.075), ramp(0.25, 0.9, arid));
+}
+
+fn sand_colour(desert: f32) -> vec3f {
+    return mix(vec3f(0.36, 0.305, 0.205), vec3f(0.35, 0.225, 0.115), desert);
+}
+
+// A forest from above, with the shade between its trees.
+fn canopy_colour(arid: f32, warmth: f32, altitude: f32) -> vec3f {
+    let conifers = max(ramp(0.47, 0.36, warmth), ramp(0.02, 0.2, altitude));
+    return mix(mix(vec3f(0.027, 0.051, 0.013), vec3f(0.015, 0.032, 0.014), conifers), vec3f(0.05, 0.06, 0.022), ramp(0.1, 0.6, arid));
+}

@@ -1,0 +1,139 @@
+//! Biomes: what the climate, the height and the lie of the land make of each place. The land's shader paints from these
+//! shares and plants grow by them, so the two agree.
+
+use super::Ground;
+use super::climate::{Weather, aridity};
+use super::field::Land;
+use super::grid::Grid;
+use super::landscape::HOME_RADIUS_M;
+use super::ramp::{ramp, within};
+
+/// As a share of the snow line.
+pub(super) const TREE_LINE: f64 = 0.66;
+/// Where the tree line and the snow line lie in [`Shares::altitude`]. `palette.wgsl` has the same.
+const TREE_ALTITUDE: f32 = 0.3;
+const SNOW_ALTITUDE: f32 = 0.6;
+
+/// Over a grid, each from 0 to 1.
+pub(super) struct Shares {
+    pub woods: Vec<f32>,
+    pub damp: Vec<f32>,
+    pub scree: Vec<f32>,
+    /// A steppe at a half, and a desert at the full.
+    pub arid: Vec<f32>,
+    pub warmth: Vec<f32>,
+    /// Height, as the climate makes it felt.
+    pub altitude: Vec<f32>,
+}
+
+/// One place. The shares are from 0 to 1, and grassland is what the first four and the woods leave.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Habitat {
+    pub desert: f32,
+    pub tundra: f32,
+    pub alpine: f32,
+    /// Also the shingle by lakes and rivers.
+    pub beach: f32,
+    /// How closed the canopy is.
+    pub woods: f32,
+    /// Gullies and valley floors.
+    pub damp: f32,
+    pub scree: f32,
+    /// Bare.
+    pub rock: f32,
+    pub snow: f32,
+    /// 0 in the arctic, a half where it is temperate, and 1 in the tropics.
+    pub warmth: f32,
+    /// As `turf_colour` in `palette.wgsl` takes them, with `warmth` and `damp`.
+    pub arid: f32,
+    pub altitude: f32,
+    pub under_water: bool,
+}
+
+impl Shares {
+    /// The grid's outermost samples are taken to be level.
+    #[inline(always)]
+    pub(super) fn of(ground: &Ground, grid: &Grid, land: &Land) -> Self {
+        Self::in_weather(ground, grid, land, ground.field.climate.over(grid))
+    }
+
+    #[inline(always)]
+    pub(super) fn in_weather(ground: &Ground, grid: &Grid, land: &Land, weather: Weather) -> Self {
+        let count = grid.len();
+        let heights_m: Vec<f32> = land.heights_m.iter().map(|&height_m| height_m as f32).collect();
+        let slopes = super::landscape::slopes(&heights_m, grid.side, grid.spacing_m as f32);
+        let Weather { mut warmth, moisture: mut arid, groves: mut woods, lines: mut altitude } = weather;
+        let (usual_snow_m, mapped_aridity) = (ground.snow_line_m() as f32, ground.aridity() as f32);
+        let per_m = (SNOW_ALTITUDE - TREE_ALTITUDE) / (usual_snow_m * (1.0 - TREE_LINE as f32));
+        {
+            let [heights_m, slopes, damp, scree, wild, depths_m] =
+                [&heights_m, &slopes, &land.damp, &land.scree, &land.wild, &land.wetness.depths_m]
+                    .map(|plane| &plane[..count]);
+            let [warmth, arid, woods, altitude] =
+                [&mut warmth, &mut arid, &mut woods, &mut altitude].map(|plane| &mut plane[..count]);
+            for at in 0..count {
+                let (moisture, groves, lines, slope) = (arid[at], woods[at], altitude[at], slopes[at]);
+                warmth[at] = within(0.0, 1.0, warmth[at]);
+                let snow_line_m = usual_snow_m * (within(0.24, 2.0, 1.0 + (warmth[at] - 0.5) * 3.6) + lines * 0.07);
+                altitude[at] = within(0.0, 1.0, SNOW_ALTITUDE + (heights_m[at] - snow_line_m) * per_m);
+                // Mountains catch rain, and a river waters its banks.
+                let watered = 0.45 * ramp(0.0, TREE_ALTITUDE, altitude[at])
+                    + 0.1 * damp[at]
+                    + 0.5 * ramp(-9.0, -2.0, depths_m[at]) * damp[at];
+                let dry = aridity(warmth[at], moisture) * (1.0 + groves * 0.22 - watered);
+                arid[at] = within(mapped_aridity, 1.0, dry);
+                // Level land is grazed and farmed, so woods keep to slopes and streams unless it is very wet.
+                let liking = groves + (moisture - 0.58) * 2.0 + within(0.0, 0.3, slope) * 1.25 + damp[at] * 0.22
+                    - 0.3
+                    - arid[at] * arid[at] * 1.5
+                    - ramp(TREE_ALTITUDE - 0.14, TREE_ALTITUDE + 0.1, altitude[at]) * 1.1;
+                woods[at] = ramp(-0.14, 0.14, liking)
+                    * ramp(1.15, 0.85, slope)
+                    * ramp(TREE_ALTITUDE + 0.06, TREE_ALTITUDE, altitude[at])
+                    * ramp(-2.0, -4.5, depths_m[at])
+                    * ramp(0.8, 0.3, scree[at])
+                    * ramp(0.05, 0.5, wild[at]);
+            }
+        }
+        clear_home(grid, &mut woods);
+        Self { woods, damp: land.damp.clone(), scree: land.scree.clone(), arid, warmth, altitude }
+    }
+
+    /// `between` reads a plane at the place. `ground.wgsl` draws the same lines, roughened by its patterns.
+    pub(super) fn habitat(&self, between: impl Fn(&[f32]) -> f32, depth_m: f32, slope: f32) -> Habitat {
+        let [woods, damp, scree, arid, warmth, altitude] =
+            [&self.woods, &self.damp, &self.scree, &self.arid, &self.warmth, &self.altitude]
+                .map(|plane| between(plane).clamp(0.0, 1.0));
+        let (treeless, cold) = (ramp(TREE_ALTITUDE - 0.08, TREE_ALTITUDE + 0.06, altitude), ramp(0.42, 0.3, warmth));
+        let shore_m = (slope * 40.0).clamp(0.9, 2.6);
+        let beach = ramp(-1.25 * shore_m, -0.8 * shore_m, depth_m) * ramp(0.5, 0.3, slope);
+        let desert = ramp(0.55, 0.9, arid) * (1.0 - beach);
+        let highland = treeless * (1.0 - beach - desert);
+        Habitat {
+            desert,
+            tundra: highland * cold,
+            alpine: highland * (1.0 - cold),
+            beach,
+            woods,
+            damp,
+            scree,
+            rock: ramp(0.8, 1.1, slope + 0.3 * ramp(TREE_ALTITUDE, SNOW_ALTITUDE, altitude)),
+            snow: ramp(SNOW_ALTITUDE - 0.04, SNOW_ALTITUDE + 0.04, altitude),
+            warmth,
+            arid,
+            altitude,
+            under_water: depth_m > -0.1,
+        }
+    }
+}
+
+/// The town plants its own trees.
+fn clear_home(grid: &Grid, woods: &mut [f32]) {
+    const FRINGE_M: f64 = 350.0;
+    let reach = glam::DVec2::splat(HOME_RADIUS_M + FRINGE_M);
+    let (columns, rows) = grid.within(-reach, reach);
+    for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
+        woods[row * grid.side + column] *=
+            ramp(0.0, FRINGE_M as f32, (grid.point(column, row).length() - HOME_RADIUS_M) as f32);
+    }
+}

@@ -1,0 +1,203 @@
+//! Water and falling rock on a square of heights: where they go, and what they wear away.
+//!
+//! Incision is the stream power law, solved implicitly from the outlets upward (Braun and Willett, 2013), so that no
+//! step can cut a cell below the one that it drains to.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use fearless_simd::{Level, dispatch};
+
+use crate::terrain::window::Span;
+
+/// The sides first, and then the corners.
+pub(super) fn neighbours(side: usize) -> [isize; 8] {
+    let row = side as isize;
+    [1, -1, row, -row, row + 1, row - 1, 1 - row, -1 - row]
+}
+
+/// Every cell drains to one lower neighbour, or to itself.
+pub(super) struct Flow {
+    span: Span,
+    pub receivers: Vec<u32>,
+    /// Each cell comes before its receiver.
+    pub order: Vec<u32>,
+    /// In cells, its own included.
+    pub areas: Vec<f32>,
+    donors: Vec<u8>,
+}
+
+impl Flow {
+    pub(super) fn new(span: Span) -> Self {
+        let count = span.side * span.side;
+        let receivers = (0..count as u32).collect();
+        Self { span, receivers, order: Vec::with_capacity(count), areas: vec![1.0; count], donors: vec![0; count] }
+    }
+
+    /// Sends each inner cell down its steepest way. Corners count for more or less by chance, so that over some steps
+    /// water runs at any angle and not just the grid's eight. The chance follows from the cell's place in the world
+    /// and from `salt`, so overlapping tiles agree.
+    pub(super) fn descend(&mut self, heights: &[f32], salt: u32) {
+        dispatch!(Level::new(), _simd => self.descend_rows(heights, salt));
+    }
+
+    #[inline(always)]
+    fn descend_rows(&mut self, heights: &[f32], salt: u32) {
+        let (side, inner) = (self.span.side, self.span.side - 2);
+        let (mut steepest, mut corner_weights) = (vec![0.0; inner], vec![0.0; inner]);
+        for row in 1..side - 1 {
+            let first = row * side + 1;
+            let node = self.span.node(first);
+            let row_bits = scramble((node.y as u32).wrapping_mul(0x85EB_CA77).wrapping_add(salt));
+            let (here, receivers) = (&heights[first..][..inner], &mut self.receivers[first..][..inner]);
+            for at in 0..inner {
+                let bits = scramble((node.x as u32).wrapping_add(at as u32).wrapping_mul(0x9E37_79B1) ^ row_bits);
+                corner_weights[at] = 1.0 / (2.0 - (bits >> 16) as i32 as f32 / 65_536.0);
+                (steepest[at], receivers[at]) = (0.0, (first as u32).wrapping_add(at as u32));
+            }
+            for (way, step) in neighbours(side).into_iter().enumerate() {
+                let beside = first.wrapping_add_signed(step);
+                let there = &heights[beside..][..inner];
+                for at in 0..inner {
+                    let slope = (here[at] - there[at]) * if way < 4 { 1.0 } else { corner_weights[at] };
+                    let is_steeper = slope > steepest[at];
+                    steepest[at] = if is_steeper { slope } else { steepest[at] };
+                    receivers[at] = if is_steeper { (beside as u32).wrapping_add(at as u32) } else { receivers[at] };
+                }
+            }
+        }
+    }
+
+    /// Orders the cells and adds up their areas, once the receivers are settled.
+    pub(super) fn gather(&mut self) {
+        const DONE: u8 = u8::MAX;
+        self.donors.fill(0);
+        self.areas.fill(1.0);
+        self.order.clear();
+        for (cell, &receiver) in (0..).zip(&self.receivers) {
+            self.donors[receiver as usize] += u8::from(receiver != cell);
+        }
+        for start in 0..self.receivers.len() {
+            let mut cell = start;
+            while self.donors[cell] == 0 {
+                self.donors[cell] = DONE;
+                self.order.push(cell as u32);
+                let receiver = self.receivers[cell] as usize;
+                if receiver != cell {
+                    self.areas[receiver] += self.areas[cell];
+                    self.donors[receiver] -= 1;
+                    cell = receiver;
+                }
+            }
+        }
+    }
+
+    /// `power` gives, from a cell and its area, how many cells upstream its slope moves in this step.
+    pub(super) fn incise(&self, heights: &mut [f32], power: impl Fn(usize, f32) -> f32) {
+        for cell in self.order.iter().rev().map(|&cell| cell as usize) {
+            let drop = heights[cell] - heights[self.receivers[cell] as usize];
+            if drop > 0.0 {
+                let power = power(cell, self.areas[cell]) * self.inverse_run(cell);
+                heights[cell] -= drop * power / (1.0 + power);
+            }
+        }
+    }
+
+    /// One over the distance to a cell's receiver, in cells.
+    pub(super) fn inverse_run(&self, cell: usize) -> f32 {
+        let step = cell.abs_diff(self.receivers[cell] as usize);
+        if step == 1 || step == self.span.side { 1.0 } else { FRAC_1_SQRT_2 }
+    }
+}
+
+#[inline(always)]
+fn scramble(bits: u32) -> u32 {
+    (bits ^ (bits >> 15)).wrapping_mul(0x2C1B_3C6D)
+}
+
+/// Sorts as the height does, and then by cell.
+pub(super) fn rank(height: f32, cell: usize) -> Reverse<u64> {
+    let bits = height.to_bits();
+    Reverse(u64::from(if height.is_sign_negative() { !bits } else { bits | 1 << 31 }) << 32 | cell as u64)
+}
+
+pub(super) fn ranked_cell(Reverse(rank): Reverse<u64>) -> usize {
+    rank as u32 as usize
+}
+
+pub(super) fn is_on_edge(cell: usize, side: usize) -> bool {
+    cell < side || cell >= side * (side - 1) || (cell + 1) % side < 2
+}
+
+/// The heights with every hollow filled to a gentle slope, so that all of them drain to an edge or below `outlet_m`.
+pub(super) fn flooded(heights: &[f32], side: usize, outlet_m: f32) -> Vec<f32> {
+    const LEAST_DROP_M: f32 = 0.02;
+    let mut filled = heights.to_vec();
+    let mut reached: Vec<bool> =
+        (0..filled.len()).map(|cell| is_on_edge(cell, side) || filled[cell] < outlet_m).collect();
+    let beside = |cell: usize| neighbours(side).map(|step| cell.wrapping_add_signed(step));
+    let is_shore = |cell: &usize| reached[*cell] && beside(*cell).iter().any(|&next| reached.get(next) == Some(&false));
+    let mut open: BinaryHeap<_> = (0..filled.len()).filter(is_shore).map(|cell| rank(filled[cell], cell)).collect();
+    while let Some(cell) = open.pop().map(ranked_cell) {
+        // A step that wraps round a row's end lands on an edge, which is reached already.
+        for next in beside(cell) {
+            if reached.get(next) == Some(&false) {
+                reached[next] = true;
+                filled[next] = filled[next].max(filled[cell] + LEAST_DROP_M);
+                open.push(rank(filled[next], next));
+            }
+        }
+    }
+    filled
+}
+
+/// Thermal erosion: where the drop to a neighbour is over a cell's `steepest_m`, part of the excess falls there.
+pub(super) fn slump(heights: &mut [f32], side: usize, steepest_m: &[f32], share: f32) {
+    dispatch!(Level::new(), _simd => {
+        let (before, count) = (heights.to_vec(), heights.len() - 2 * side - 2);
+        let (here, limits) = (&before[side + 1..][..count], &steepest_m[side + 1..][..count]);
+        let out = &mut heights[side + 1..][..count];
+        for (way, step) in neighbours(side).into_iter().enumerate() {
+            let (there, run) = (&before[(side + 1).wrapping_add_signed(step)..][..count], if way < 4 { 1.0 } else { 1.414 });
+            for at in 0..count {
+                let (rise, limit) = (there[at] - here[at], limits[at] * run);
+                out[at] += (rise - crate::terrain::ramp::within(-limit, limit, rise)) * (share / 8.0);
+            }
+        }
+        // The run of cells took in the ends of the rows, whose neighbours lay on the far side.
+        for end in (1..side).flat_map(|row| [row * side - 1, row * side]) {
+            heights[end] = before[end];
+        }
+    });
+}
+
+/// Each inner value is mixed with those `reach` cells to its four sides.
+pub(super) fn blurred(values: &[f32], side: usize, reach: usize) -> Vec<f32> {
+    let pass = |values: &[f32], step: usize| {
+        let mut out = values.to_vec();
+        let around = values.iter().zip(&values[2 * step..]);
+        out[step..]
+            .iter_mut()
+            .zip(around)
+            .for_each(|(out, (before, after))| *out = *out * 0.5 + (before + after) * 0.25);
+        out
+    };
+    pass(&pass(values, reach), reach * side)
+}
+
+/// Rise over run. An edge has none.
+#[inline(always)]
+pub(in crate::terrain) fn slopes(heights: &[f32], side: usize, cell_m: f32) -> Vec<f32> {
+    let mut slopes = vec![0.0; heights.len()];
+    for row in 1..side - 1 {
+        let line = |first: usize| &heights[first..][..side - 2];
+        let [west, east, south, north] =
+            [row * side, row * side + 2, (row - 1) * side + 1, (row + 1) * side + 1].map(line);
+        for (at, slope) in slopes[row * side + 1..][..side - 2].iter_mut().enumerate() {
+            let (across, up) = (east[at] - west[at], north[at] - south[at]);
+            *slope = (across * across + up * up).sqrt() / (2.0 * cell_m);
+        }
+    }
+    slopes
+}

@@ -1,0 +1,40 @@
+//! The coarsest layer: land that rises while rivers cut into it, until valleys branch all the way to the crests.
+
+use super::flow::{Flow, flooded};
+use super::landforms::Landforms;
+use crate::terrain::window::Span;
+
+const STEPS: u32 = 18;
+/// The drop from a crest to the next cell where the uplift is 1, once rising and wearing balance.
+const CREST_DROP_M: f32 = 470.0;
+/// How far toward that balance a crest comes in a step. Streams get there sooner.
+const ERODIBILITY: f32 = 0.3;
+/// The land starts this far from its base toward its raw shape, which decides where the first streams run.
+const HEAD_START: f32 = 0.35;
+/// Valleys are cut to this far under the sea, which then floods their mouths.
+const DROWNED_M: f32 = 50.0;
+
+pub(super) fn heights(landforms: &Landforms, span: Span, erosion: f32) -> Vec<f32> {
+    let forms: Vec<_> = span.grid().points().map(|point| landforms.at(point)).collect();
+    let raw_m = forms.iter().map(|form| form.raw_m as f32);
+    if erosion == 0.0 {
+        return raw_m.collect();
+    }
+    let scale = landforms.scale as f32;
+    let outlet_m = landforms.sea_level_m() as f32 - DROWNED_M * scale;
+    let mut heights: Vec<f32> =
+        forms.iter().map(|form| (form.base_m + (form.raw_m - form.base_m) * f64::from(HEAD_START)) as f32).collect();
+    let mut flow = Flow::new(span);
+    for step in 0..STEPS {
+        flow.descend(&flooded(&heights, span.side, outlet_m), step);
+        flow.gather();
+        for ((cell, height_m), form) in (0..).zip(&mut heights).zip(&forms) {
+            // An outlet has nothing to wear it down, and would dam all behind it.
+            let is_outlet = flow.receivers[cell as usize] == cell;
+            *height_m += if is_outlet { 0.0 } else { form.uplift as f32 * CREST_DROP_M * ERODIBILITY * scale };
+        }
+        flow.incise(&mut heights, |_, area| ERODIBILITY * area.sqrt());
+        heights.iter_mut().zip(&forms).for_each(|(height_m, form)| *height_m = height_m.max(form.base_m as f32));
+    }
+    heights.iter().zip(raw_m).map(|(eroded_m, raw_m)| raw_m + (eroded_m - raw_m) * erosion.min(1.0)).collect()
+}

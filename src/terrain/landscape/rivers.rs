@@ -1,0 +1,98 @@
+//! A river's course as curves that only ever fall, and how near to one each point of a grid is.
+
+use glam::{DVec2, DVec3};
+
+use crate::geom::nearest_on_segment;
+use crate::terrain::grid::Grid;
+
+const SEGMENTS: usize = 12;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Course {
+    /// On the water's surface.
+    pub place: DVec3,
+    pub half_width_m: f64,
+}
+
+/// The bend round one node of the drainage: from half way to it, to half way to the next.
+#[derive(Debug)]
+pub(super) struct Reach {
+    pub course: [Course; SEGMENTS + 1],
+    /// Round its banks.
+    bounds: [DVec2; 2],
+}
+
+/// The rivers as seen from one point.
+#[derive(Clone, Copy)]
+pub(super) struct Riverside {
+    /// From the nearest bank; negative in the water.
+    pub distance_m: f32,
+    /// From the middle of that river, to its left.
+    pub aside_m: f32,
+    pub half_width_m: f32,
+    weighted_level_m: f64,
+    weight: f64,
+}
+
+impl Reach {
+    /// A quadratic curve, which falls all the way if its three nodes do.
+    pub(super) fn new([from, via, to]: [Course; 3], meander: impl Fn(DVec2) -> DVec2) -> Self {
+        let course = std::array::from_fn(|step| {
+            let t = step as f64 / SEGMENTS as f64;
+            let (before, after) = ((1.0 - t) * (1.0 - t) / 2.0, t * t / 2.0);
+            let place = via.place + (from.place - via.place) * before + (to.place - via.place) * after;
+            // A tributary keeps its own width until it has joined.
+            let half_width_m = from.half_width_m + (via.half_width_m - from.half_width_m) * t * t;
+            Course { place: meander(place.truncate()).extend(place.z), half_width_m }
+        });
+        let bounds = course.iter().fold([DVec2::MAX, DVec2::MIN], |[min, max], at: &Course| {
+            [min.min(at.place.truncate() - at.half_width_m), max.max(at.place.truncate() + at.half_width_m)]
+        });
+        Self { course, bounds }
+    }
+
+    pub(super) fn is_within(&self, reach_m: f64, grid: &Grid) -> bool {
+        (self.bounds[0] - reach_m).cmplt(grid.last()).all() && (self.bounds[1] + reach_m).cmpgt(grid.first).all()
+    }
+
+    /// Adds itself to what the points within `reach_m` of its banks see.
+    pub(super) fn mark(&self, reach_m: f64, grid: &Grid, seen: &mut [Riverside]) {
+        // Bends that are finer than the grid would only cost time.
+        let stride = [1, 2, 4, 6][[8.0, 32.0, 64.0].iter().filter(|&&spacing_m| grid.spacing_m > spacing_m).count()];
+        for (from, to) in self.course.iter().step_by(stride).zip(self.course[stride..].iter().step_by(stride)) {
+            let (start, end, extent_m) =
+                (from.place.truncate(), to.place.truncate(), to.half_width_m.max(from.half_width_m) + reach_m);
+            let (columns, rows) = grid.within(start.min(end) - extent_m, start.max(end) + extent_m);
+            for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
+                let point = grid.point(column, row);
+                let (share, nearest) = nearest_on_segment(start, end, point);
+                let half_width_m = from.half_width_m + (to.half_width_m - from.half_width_m) * share;
+                let off_middle_m = point.distance(nearest);
+                let left = 1.0 - (off_middle_m - half_width_m) / reach_m;
+                if left <= 0.0 {
+                    continue;
+                }
+                let seen = &mut seen[row * grid.side + column];
+                // The nearest counts for most, but the level has no step where another becomes the nearest.
+                let weight = (left / (off_middle_m * off_middle_m + 1.0)).powi(2);
+                seen.weighted_level_m += weight * (from.place.z + (to.place.z - from.place.z) * share);
+                seen.weight += weight;
+                let distance_m = (off_middle_m - half_width_m) as f32;
+                if distance_m < seen.distance_m {
+                    (seen.distance_m, seen.half_width_m) = (distance_m, half_width_m as f32);
+                    seen.aside_m = off_middle_m.copysign((end - start).perp_dot(point - start)) as f32;
+                }
+            }
+        }
+    }
+}
+
+impl Riverside {
+    pub(super) const FAR: Self =
+        Self { distance_m: f32::MAX, aside_m: 0.0, half_width_m: 0.0, weighted_level_m: 0.0, weight: 0.0 };
+
+    /// `None` out of reach of any river.
+    pub(super) fn level_m(&self) -> Option<f32> {
+        (self.weight > 0.0).then(|| (self.weighted_level_m / self.weight) as f32)
+    }
+}

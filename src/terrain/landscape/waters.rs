@@ -1,0 +1,175 @@
+//! What the sea, lakes and rivers do to a grid of heights: the valleys that hold them, and their beds and surfaces.
+
+use std::sync::Arc;
+
+use glam::{DVec2, I64Vec2};
+
+use super::TILE_CELLS;
+use super::drainage::{CELL_M, Drainage, Shore};
+use super::rivers::Riverside;
+use crate::terrain::grid::Grid;
+use crate::terrain::ramp::ramp;
+
+/// Dry land by a lake or a river is at least this far above it.
+const FREEBOARD_M: f32 = 0.7;
+/// A river's bank is shaped within this of the water, and its flood plain within the second.
+const BANK_M: f32 = 14.0;
+const FLOOD_PLAIN_M: f32 = 45.0;
+/// No reach strays farther than this from the tile that it starts in.
+const STRAY_M: f64 = 3.0 * CELL_M;
+/// A metre above fresh water counts as this many above the sea, whose waves clear a wider shore.
+const FRESH_SHORE: f32 = 3.0;
+
+/// The surface of the water over a grid.
+pub(in crate::terrain) struct Wetness {
+    /// Under the surface. On dry land it is negative: about the height above any water near by.
+    pub depths_m: Vec<f32>,
+    /// For rivers too narrow for the grid to hold: metres to the left of the middle, and the half width. These
+    /// interpolate to a true thin line. Empty if there are none.
+    pub threads_m: Vec<[f32; 2]>,
+}
+
+pub(super) struct Waters {
+    pub sea_level_m: f32,
+    pub first: I64Vec2,
+    pub columns: usize,
+    /// Row by row. Empty for the sea alone.
+    pub tiles: Vec<Arc<Drainage>>,
+}
+
+impl Waters {
+    /// The first and the last of the drainage tiles that bear on a grid.
+    pub(super) fn tiles_round(grid: &Grid) -> [I64Vec2; 2] {
+        let reach_m = STRAY_M + f64::from(valley_m(grid));
+        [grid.first - reach_m, grid.last() + reach_m].map(|at| (at / (CELL_M * TILE_CELLS as f64)).floor().as_i64vec2())
+    }
+
+    /// Shapes a layer so that it holds its water, and tells how much each node must then be left alone, from 0 to 1.
+    pub(super) fn hold(&self, grid: &Grid, heights_m: &mut [f32]) -> Vec<f32> {
+        let mut shelter: Vec<f32> =
+            heights_m.iter().map(|height_m| 0.8 * ramp(9.0, 1.0, height_m - self.sea_level_m)).collect();
+        let mut drowned = vec![false; heights_m.len()];
+        self.for_shores(grid, heights_m, |at, depth_m| {
+            (shelter[at], drowned[at]) = (shelter[at].max(0.8 * ramp(-6.0, -1.0, depth_m)), depth_m > 0.0);
+        });
+        let (reach_m, spacing_m) = (valley_m(grid), grid.spacing_m as f32);
+        for (at, side) in self.riversides(grid, reach_m).iter().enumerate() {
+            let Some(level_m) = side.level_m() else { continue };
+            let beyond_m = (side.distance_m - side.half_width_m * 1.5 - spacing_m * 0.4).max(0.0);
+            let give_m = 0.22 * beyond_m / (1.0 - (side.distance_m / reach_m).powi(2)).max(1e-6);
+            let plain_m = level_m + FREEBOARD_M + side.half_width_m * 0.05;
+            let is_drowned = drowned[at] || heights_m[at] < self.sea_level_m;
+            let lowest_m = if is_drowned { f32::MIN } else { plain_m - give_m * 0.3 };
+            heights_m[at] = heights_m[at].min(plain_m + give_m * 2.0).max(lowest_m);
+            shelter[at] = shelter[at].max(ramp(reach_m, 0.0, side.distance_m));
+        }
+        shelter
+    }
+
+    /// Cuts the rivers' beds, and raises whatever is under water to its surface.
+    #[inline(always)]
+    pub(super) fn flood(&self, grid: &Grid, heights_m: &mut [f32]) -> Wetness {
+        let mut depths_m: Vec<f32> = heights_m.iter().map(|height_m| self.sea_level_m - height_m).collect();
+        self.for_shores(grid, heights_m, |at, depth_m| {
+            depths_m[at] = depths_m[at].max(if depth_m < 0.0 { depth_m * FRESH_SHORE } else { depth_m });
+        });
+        heights_m.iter_mut().zip(&depths_m).for_each(|(height_m, depth_m)| *height_m += depth_m.max(0.0));
+
+        let spacing_m = grid.spacing_m as f32;
+        let reach_m = BANK_M + 1.5 * spacing_m;
+        let sides = self.riversides(grid, reach_m);
+        for ((side, height_m), depth_m) in sides.iter().zip(heights_m).zip(&mut depths_m) {
+            let Some(level_m) = side.level_m() else { continue };
+            // The surface runs on under the bank for a sample, so that the triangles at its edge are level.
+            let inland_m = (side.distance_m - spacing_m.min(4.0) * 0.5).max(0.0);
+            let give = 1.0 / (1.0 - (side.distance_m.max(0.0) / reach_m).powi(2)).max(1e-6);
+            let bank_m = (inland_m * 0.3).min(FREEBOARD_M) - inland_m * (give - 1.0);
+            let open = ramp(-1.5, 0.0, *depth_m);
+            let lowest_m = level_m + bank_m - open * (bank_m.max(0.0) + (level_m - *height_m).max(0.0));
+            let shaped_m = height_m.min(level_m + inland_m * 0.45 * give).max(lowest_m);
+            // It cuts no trench in the open water that it flows into.
+            *height_m = if *depth_m > 0.0 { *height_m } else { shaped_m };
+            let deepest_m = 0.35 + side.half_width_m * 0.16;
+            let across = (-side.distance_m / side.half_width_m).min(1.0);
+            let river_m =
+                if across > 0.0 { deepest_m * across * (2.0 - across) } else { -side.distance_m * 0.55 * give };
+            *depth_m = depth_m.max(river_m);
+        }
+        let thread =
+            |side: &Riverside| [side.aside_m, side.half_width_m * ramp(1.4, 0.9, side.half_width_m / spacing_m)];
+        Wetness { depths_m, threads_m: sides.iter().map(thread).collect() }
+    }
+
+    /// Empty if no river is within reach of the grid.
+    fn riversides(&self, grid: &Grid, reach_m: f32) -> Vec<Riverside> {
+        let mut sides = Vec::new();
+        for reach in
+            self.tiles.iter().flat_map(|tile| &tile.reaches).filter(|reach| reach.is_within(reach_m.into(), grid))
+        {
+            sides.resize(grid.len(), Riverside::FAR);
+            reach.mark(reach_m.into(), grid, &mut sides);
+        }
+        sides
+    }
+
+    /// Raises the land that holds lakes in, and calls back with the depth at each sample by one.
+    fn for_shores(&self, grid: &Grid, heights_m: &mut [f32], mut visit: impl FnMut(usize, f32)) {
+        if self.tiles.is_empty() {
+            return;
+        }
+        let [first, last] = [grid.first, grid.last()].map(|at| (at / CELL_M).floor().as_i64vec2());
+        for cell in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| I64Vec2::new(x, y))) {
+            let corners = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE].map(|step| self.shore(cell + step));
+            if corners == [Shore::None; 4] {
+                continue;
+            }
+            let corner = cell.as_dvec2() * CELL_M;
+            let (columns, rows) = grid.within(corner, corner + CELL_M);
+            for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
+                let (part, at) = ((grid.point(column, row) - corner) / CELL_M, row * grid.side + column);
+                if part.floor() == DVec2::ZERO
+                    && let Some(depth_m) = shore(&corners, part, &mut heights_m[at])
+                {
+                    visit(at, depth_m);
+                }
+            }
+        }
+    }
+
+    fn shore(&self, node: I64Vec2) -> Shore {
+        let (tile, within) =
+            (node.div_euclid(I64Vec2::splat(TILE_CELLS)) - self.first, node.rem_euclid(I64Vec2::splat(TILE_CELLS)));
+        self.tiles[tile.y as usize * self.columns + tile.x as usize].shores[(within.y * TILE_CELLS + within.x) as usize]
+    }
+}
+
+/// How far from a river a layer is shaped to hold it.
+fn valley_m(grid: &Grid) -> f32 {
+    FLOOD_PLAIN_M + 1.5 * grid.spacing_m as f32
+}
+
+/// Raises a height, `part` of the way across a cell, as far as its corners ask. Returns its depth if it is by a lake.
+fn shore(corners: &[Shore; 4], part: DVec2, height_m: &mut f32) -> Option<f32> {
+    /// How far below its level the land may fall, in the middle of a lake and outside its rim.
+    const LAKE_M: f32 = 90.0;
+    const OUTSIDE_M: f32 = 40.0;
+    let (x, y) = (part.x as f32, part.y as f32);
+    let (mut held, mut weighted_m, mut wet, mut lake_m) = (0.0, 0.0, 0.0, None);
+    for (corner, weight) in corners.iter().zip([(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y]) {
+        if let Shore::Above(level_m) | Shore::Lake(level_m) = *corner {
+            (held, weighted_m) = (held + weight, weighted_m + weight * level_m);
+        }
+        if let Shore::Lake(level_m) = *corner
+            && weight > 0.0
+        {
+            (wet, lake_m) = (wet + weight, Some(level_m));
+        }
+    }
+    if held == 0.0 {
+        return None;
+    }
+    let floor_m = weighted_m / held + FREEBOARD_M - LAKE_M * wet * wet - OUTSIDE_M * (1.0 / held - 1.0);
+    *height_m = height_m.max(floor_m);
+    // Toward the rim the shore gives out, so that it does not end along the edge of a cell.
+    lake_m.map(|level_m| level_m - *height_m - 4.0 * ramp(0.08, 0.0, wet))
+}

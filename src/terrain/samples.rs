@@ -1,0 +1,111 @@
+//! All that a chunk is made from which is slow to work out, as whole numbers.
+//!
+//! A fresh chunk and one restored from the cache are both meshed from these, and so are the same to the bit.
+
+use fearless_simd::{Level, dispatch};
+
+use super::field::{DRY_M, Land};
+use super::landscape::Wetness;
+use super::ramp::within;
+use super::{Bore, CHUNK_QUADS, ChunkKey, CoverTexel, Ground};
+
+/// A coarser chunk is too far off for anyone to see into a tunnel.
+const COARSEST_BORED_LEVEL: i8 = 3;
+/// The side of a chunk's grid with its border.
+pub(super) const BORDERED: usize = CHUNK_QUADS + 3;
+/// Deeper water looks no different.
+const DEEPEST_M: f32 = 40.0;
+/// Damp, scree and wildness are kept in this many steps, which the ground's patterns hide.
+const SHARE_STEPS: f32 = 15.0;
+
+/// Over the bordered grid.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ChunkSamples {
+    pub(super) key: ChunkKey,
+    /// Heights, depths, damp, scree, wildness, and the two parts of a river's thread, which may be empty.
+    pub(super) planes: [Vec<i32>; 7],
+    pub(super) cover: Option<Vec<CoverTexel>>,
+    /// The tunnels that its surface passes through.
+    pub(super) bores: Vec<Bore>,
+}
+
+impl ChunkSamples {
+    pub(crate) fn generate(ground: &Ground, key: ChunkKey) -> Self {
+        let Land { heights_m, wetness: Wetness { depths_m, threads_m }, damp, scree, wild } =
+            ground.land(&key.bordered_grid());
+        let mut bores = Vec::new();
+        if key.level <= COARSEST_BORED_LEVEL {
+            bores = ground.bores(key.origin(), key.origin() + key.size_m());
+            bores.retain(|bore| may_cross(key, &heights_m, bore));
+        }
+        let [height_step_m, depth_step_m, thread_step_m] = steps_m(key);
+        let planes = dispatch!(Level::new(), _simd => {
+            let [damp, scree, wild] = [&damp, &scree, &wild].map(|plane| rounded(plane.iter().map(|share| within(0.0, 1.0, *share) * SHARE_STEPS)));
+            let [aside, half_width] = [0, 1].map(|part| rounded(threads_m.iter().map(|thread| thread[part] / thread_step_m)));
+            // Only near its shores does dry land need a depth.
+            let driest_m = (-8.0 - 2.0 * key.spacing_m() as f32).max(DRY_M);
+            let depths = rounded(depths_m.iter().map(|&depth_m| within(driest_m, DEEPEST_M, depth_m) * depth_step_m.recip()));
+            [floored(&heights_m, height_step_m.into()), depths, damp, scree, wild, aside, half_width]
+        });
+        Self { key, planes, cover: ground.cover_picture(key, &heights_m), bores }
+    }
+
+    #[inline(always)]
+    pub(super) fn land(&self) -> Land {
+        let [heights, depths, damp, scree, wild, aside, half_width] = &self.planes;
+        let [height_step_m, depth_step_m, thread_step_m] = steps_m(self.key);
+        let threads_m =
+            aside.iter().zip(half_width).map(|(&aside, &half)| [aside, half].map(|steps| steps as f32 * thread_step_m));
+        Land {
+            heights_m: heights.iter().map(|&steps| f64::from(steps) * f64::from(height_step_m)).collect(),
+            wetness: Wetness { depths_m: scaled(depths, depth_step_m), threads_m: threads_m.collect() },
+            damp: scaled(damp, SHARE_STEPS.recip()),
+            scree: scaled(scree, SHARE_STEPS.recip()),
+            wild: scaled(wild, SHARE_STEPS.recip()),
+        }
+    }
+}
+
+/// Of heights, depths and threads. They are powers of two that depend on the level alone, so neighbours round alike.
+/// That of heights is under a centimetre, and finer near by, where it would show in the light.
+fn steps_m(key: ChunkKey) -> [f32; 3] {
+    let spacing_m = key.spacing_m() as f32;
+    [(spacing_m / 512.0).min(1.0 / 128.0), (spacing_m / 256.0).clamp(1.0 / 512.0, 0.25), spacing_m / 128.0]
+}
+
+/// Down, which keeps the land under the roads.
+#[inline(always)]
+fn floored(heights_m: &[f64], step_m: f64) -> Vec<i32> {
+    // Adding this leaves a whole number in the low bits, and unlike a cast it needs no range check.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    heights_m.iter().map(|height_m| ((height_m * step_m.recip()).floor() + ROUNDER).to_bits() as i32).collect()
+}
+
+#[inline(always)]
+fn rounded(values: impl Iterator<Item = f32>) -> Vec<i32> {
+    values.map(nearest).collect()
+}
+
+/// For values within a few million of zero.
+#[inline(always)]
+pub(super) fn nearest(value: f32) -> i32 {
+    const ROUNDER: f32 = (3u32 << 22) as f32;
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32
+}
+
+#[inline(always)]
+fn scaled(steps: &[i32], step: f32) -> Vec<f32> {
+    steps.iter().map(|&steps| steps as f32 * step).collect()
+}
+
+/// Whether the samples round a bore reach both down to its top and up to its floor. It looks as far as the parent's
+/// triangles do, since the chunk morphs into those.
+fn may_cross(key: ChunkKey, heights_m: &[f64], bore: &Bore) -> bool {
+    let (grid, [from, to], reach_m) = (key.bordered_grid(), bore.ends, 3.0 * key.spacing_m());
+    let ([min, max], extent_m) = ([from.min(to), from.max(to)], bore.half_width_m + reach_m);
+    let (columns, rows) = grid.within(min.truncate() - extent_m, max.truncate() + extent_m);
+    let samples = rows.flat_map(|row| columns.clone().map(move |column| (column, row)));
+    let near = samples.filter(|&(column, row)| bore.floor_m(grid.point(column, row), reach_m).is_some());
+    let mut heights_m = near.map(|(column, row)| heights_m[row * grid.side + column]);
+    heights_m.clone().any(|height_m| height_m < max.z + Bore::HEIGHT_M) && heights_m.any(|height_m| height_m > min.z)
+}
