@@ -15,6 +15,8 @@ const SMOKE_HEIGHT_M = 3000.0;
 const GROUND_ALBEDO = vec3f(0.1, 0.12, 0.1);
 // Far brighter than the real one, and as blue as the night seems to the eye.
 const MOONLIGHT = vec3f(0.56, 0.74, 1.05) * 4e-5;
+// Of the moonlight: the glow that keeps the land in sight while the moon is low.
+const NIGHT_GLOW = 0.035;
 // As in src/render/heavens.rs.
 const MOONRISE = -0.07;
 // The land is lit as it is at this height, wherever the camera is.
@@ -126,9 +128,12 @@ fn rescattered(height_m: f32, sine: f32) -> vec3f {
     return exp2(textureSampleLevel(rescattering, clamped, uv, 0.0).rgb);
 }
 
-// From the sun and the moon together.
+// From the sun, the moon and the night sky together.
 fn diffused(height_m: f32, sine: f32) -> vec3f {
-    return rescattered(height_m, sine) + MOONLIGHT * rescattered(height_m, -sine);
+    // The model leaves late twilight brown, where the eye sees the blue hour.
+    let from_sun = rescattered(height_m, sine);
+    let bluer = mix(from_sun, brightness_of(from_sun) * vec3f(0.55, 1.0, 2.3), 0.8 * smoothstep(-0.02, -0.11, sine));
+    return bluer + MOONLIGHT * (rescattered(height_m, -sine) + NIGHT_GLOW);
 }
 
 fn radiance_along(path: Path, steps: f32) -> vec3f {
@@ -217,14 +222,15 @@ fn paint_daylight(in: Covered) -> @location(0) vec4u {
     let key = key_light(LAND_HEIGHT_M);
     let open = 1.0 - overcast();
     // Clouds and the land round about give back sunlight, so that shade is not as blue as the sky.
-    let sky = mix(gloom(), from_above * 0.85 + vec3f(brightness_of(from_above)) * 0.2 + key * (0.025 + 0.08 * saturate(frame.sun.z)), open);
+    let sky = mix(gloom(), from_above * 0.85 + vec3f(brightness_of(from_above)) * 0.2 + key * (0.025 + 0.08 * saturate(frame.sun.z)), open)
+        + MOONLIGHT * (NIGHT_GLOW * 3.0);
     // Sunlight that the air has turned aside falls on a cloud too, so a sunset's are salmon and not crimson.
     let on_cumulus = mix(key_light((CLOUD_BASE_M + CLOUD_TOP_M) / 2.0), key_light(CIRRUS_HEIGHT_M), 0.13);
     let hazy = 1.0 - overcast_here();
     var colours = array(
         key * mix(0.04, 1.0, open),
         sky,
-        lean * open,
+        min(lean, sky * 0.36) * open,
         (key * saturate(frame.sun.z) * open + sky) * vec3f(0.17, 0.16, 0.12) + sky * 0.12,
         key_light(1200.0) * (0.25 * HAZE_GAIN * hazy),
         mix(gloom() * 0.55, diffused(1200.0, frame.true_sun.z) * HAZE_GAIN / sqrt(sky_filter()), hazy),

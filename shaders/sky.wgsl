@@ -25,7 +25,8 @@ fn stars(ray: vec3f, pixel_rad: f32) -> vec3f {
     let off_plane = dot(toward, vec3f(0.62, 0.64, 0.45));
     let crowding = 0.1 + 0.25 / (1.0 + 40.0 * off_plane * off_plane);
     let brightness = max(0.014 * pow(dice.w / crowding + 0.002, -0.75) - 0.014, 0.0);
-    return mix(vec3f(1.1, 0.95, 0.8), vec3f(0.8, 0.95, 1.25), dice.x) * brightness * exp(-1.3 * off_pixels * off_pixels);
+    // Each is a pixel wide, so it is dimmer where pixels are large.
+    return mix(vec3f(1.1, 0.95, 0.8), vec3f(0.8, 0.95, 1.25), dice.x) * brightness * exp(-1.6 * off_pixels * off_pixels) * min(sqrt(1e-3 / pixel_rad), 1.0);
 }
 
 // The sun or the moon, with the glare round it.
