@@ -24,7 +24,7 @@ const LAND_HEIGHT_M = 700.0;
 // What sunlit level ground is given at noon.
 const NOON_EXPOSED = 2.75;
 // The eye does not wholly adapt: the picture's brightness follows this power of the light.
-const ADAPTATION = 0.235;
+const ADAPTATION = 0.22;
 // A photograph shows the sky brighter against the land than a meter does.
 const SKY_GAIN = 1.9;
 const HAZE_GAIN = 1.15;
@@ -162,7 +162,7 @@ fn exposure() -> f32 {
     // A low sun is still full on walls and slopes.
     let light = brightness_of(on_level_ground() + 0.12 * reaching(LAND_HEIGHT_M, frame.true_sun.z));
     // Twilight has no shadows to say that it is dim, so it is exposed for less.
-    let twilight = smoothstep(0.2, 0.0, frame.true_sun.z) * smoothstep(-0.22, -0.1, frame.true_sun.z);
+    let twilight = smoothstep(0.2, 0.0, frame.true_sun.z) * smoothstep(-0.14, -0.03, frame.true_sun.z);
     return NOON_EXPOSED * pow(light, ADAPTATION - 1.0) * (1.0 - 0.42 * twilight);
 }
 
@@ -170,7 +170,7 @@ fn exposure() -> f32 {
 // the land, a sunset would be white.
 fn sky_filter() -> f32 {
     let sine = frame.true_sun.z;
-    return mix(0.42, 1.0, smoothstep(0.0, 0.55, sine));
+    return mix(0.42, 1.0, smoothstep(0.05, 0.72, sine));
 }
 
 // The light under a closed layer of cloud.
@@ -223,7 +223,7 @@ fn paint_daylight(in: Covered) -> @location(0) vec4u {
     let open = 1.0 - overcast();
     // Clouds and the land round about give back sunlight, so that shade is not as blue as the sky.
     let sky = mix(gloom(), from_above * 0.85 + vec3f(brightness_of(from_above)) * 0.2 + key * (0.025 + 0.08 * saturate(frame.sun.z)), open)
-        + MOONLIGHT * (NIGHT_GLOW * 3.0);
+        + MOONLIGHT * (NIGHT_GLOW * 4.5);
     // Sunlight that the air has turned aside falls on a cloud too, so a sunset's are salmon and not crimson.
     let on_cumulus = mix(key_light((CLOUD_BASE_M + CLOUD_TOP_M) / 2.0), key_light(CIRRUS_HEIGHT_M), 0.13);
     let hazy = 1.0 - overcast_here();

@@ -98,7 +98,7 @@ fn fragment(in: Covered) -> Painted {
         let density = saturate(body * mix(0.5, 14.0, pow(smoothstep(0.05, 0.55, inside), 2.0)));
         let stopped = clearness * (1.0 - exp(-density * CLOUD_EXTINCTION * reach_m * (growth - 1.0)));
         let depth = shading_depth(position) + crease * 2.5;
-        let from_key = lining * exp(-depth * 0.6) + 0.62 / (1.0 + depth * 0.28);
+        let from_key = lining * exp(-depth * 0.6) + 0.68 / (1.0 + depth * (0.26 + depth * 0.022));
         let from_sky = mix(0.42, 1.0, saturate(share_of_layer(position) * 2.0)) * (1.2 - 0.45 * saturate(inside) - 0.7 * crease);
         lit += stopped * vec2f(from_key, from_sky);
         weighted_m += stopped * distance_m;

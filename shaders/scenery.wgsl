@@ -65,10 +65,13 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
             if has_room {
                 behind = radiance * 0.55 + window_light(in.material.y, in.pattern, blur.xy, in.position, normal, light);
             }
-            // No two panes hang quite alike, so each mirrors another piece of sky.
-            let pane = floor(in.pattern);
-            let tilt = (vec3f(pixel_noise(pane * 7.0), pixel_noise(pane * 13.0), pixel_noise(pane.yx * 11.0)) - 0.5) * f32(has_room);
-            let facing = normalize(normal + tilt * 0.04 * saturate(1.0 - max(blur.x, blur.y)));
+            var facing = normal;
+            if QUALITY > LOW && has_room {
+                // No two panes hang quite alike, so each mirrors another piece of sky.
+                let pane = floor(in.pattern);
+                let tilt = vec3f(pixel_noise(pane * 7.0), pixel_noise(pane * 13.0), pixel_noise(pane.yx * 11.0)) - 0.5;
+                facing = normalize(normal + tilt * 0.04 * saturate(1.0 - max(blur.x, blur.y)));
+            }
             radiance = mix(radiance, glossy(behind, in.position, facing, sun_share, select(0.17, 0.04, material == METAL)), surface.glass);
         }
     }

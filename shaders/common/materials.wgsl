@@ -36,7 +36,10 @@ fn glossy(matt: vec3f, position: vec3f, normal: vec3f, sun_share: f32, head_on: 
     let grazing_2 = grazing * grazing;
     let fresnel = head_on + (0.6 - head_on) * grazing_2 * grazing_2 * grazing;
     // An uneven skyline, of roofs or of trees, gives the reflection an edge to slide over the surface.
-    let skyline = 0.07 + 0.05 * sin(mirrored.x * 9.0 + 2.0 * sin(mirrored.y * 13.0));
+    var skyline = 0.07;
+    if QUALITY > LOW {
+        skyline += 0.05 * sin(mirrored.x * 9.0 + 2.0 * sin(mirrored.y * 13.0));
+    }
     let surroundings = mix(daylight.bounce.rgb * 0.6, mirrored_sky(mirrored), smoothstep(-0.06, 0.06, mirrored.z - skyline));
     let off_sun = 1.0 - dot(mirrored, frame.sun);
     let glint = 2.5e-5 / ((off_sun + 0.003) * (off_sun + 0.003));

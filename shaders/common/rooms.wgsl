@@ -40,10 +40,17 @@ fn window_light(trim: u32, at: vec2f, blur: vec2f, position: vec3f, normal: vec3
     let bulb = select(mix(vec3f(1.0, 0.44, 0.13), vec3f(1.0, 0.72, 0.38), dice.y), vec3f(0.72, 0.85, 0.95), dice.y > 0.88);
     let lamp = bulb * (0.7 + 2.6 * dice.z * dice.z + 0.6 * f32(is_shop)) * smoothstep(0.0, 0.01, lit_share - dice.x);
 
+    // Where many rooms share a pixel, their mean.
+    let merged = smoothstep(0.7, 2.0, max(blur.x, blur.y));
+    let mean = vec3f(0.8, 0.47, 0.2) * lit_share + outside * 0.035;
+    if QUALITY == LOW {
+        return mix(lamp * 0.45 + outside * (0.008 + 0.05 * dice.w * dice.w), mean, merged);
+    }
+
     let within = fract(at);
     let sharp = saturate(1.5 - 9.0 * max(blur.x, blur.y));
     var room = vec4f(0.62, 0.56, 0.48, 1.0);
-    if QUALITY > LOW && sharp > 0.0 {
+    if sharp > 0.0 {
         let heading = vec3f(dot(position.xy, vec2f(-normal.y, normal.x)), position.z, -dot(position, normal));
         room = mix(room, inside_room(within, normalize(heading), dice), sharp);
     }
@@ -52,7 +59,5 @@ fn window_light(trim: u32, at: vec2f, blur: vec2f, position: vec3f, normal: vec3
     let folds = 1.0 + 0.2 * sin(within.x * 190.0) * saturate(1.0 - blur.x * 50.0) * (1.0 - blind);
     let drawn = max(curtain, blind) * f32(!is_shop);
     let seen = mix(room.rgb * (lamp * room.a + outside * 0.022), CLOTH * folds * (lamp * 1.1 + outside * (0.25 + 0.3 * dice.y)), drawn);
-    // Where many rooms share a pixel, their mean.
-    let merged = smoothstep(0.7, 2.0, max(blur.x, blur.y));
-    return mix(seen, vec3f(0.8, 0.47, 0.2) * lit_share + outside * 0.035, merged);
+    return mix(seen, mean, merged);
 }

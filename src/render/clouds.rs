@@ -55,11 +55,7 @@ impl CloudPass {
             billows: canvas::group(gpu, "billows", &layout, resources),
             picture: Picture::new(gpu, &picture_layout, [1, 1]),
             picture_layout,
-            pixels: match pipelines.quality {
-                Quality::Low => 5,
-                Quality::Medium => 3,
-                Quality::High => 2,
-            },
+            pixels: if pipelines.quality == Quality::High { 2 } else { 3 },
         }
     }
 

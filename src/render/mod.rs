@@ -10,6 +10,7 @@ mod canvas;
 mod clouds;
 mod debug;
 mod egui_pass;
+mod enlarger;
 mod frame;
 mod frustum;
 mod globals;

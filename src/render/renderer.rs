@@ -7,6 +7,7 @@ use super::canvas::Easel;
 use super::clouds::CloudPass;
 use super::debug::DebugPass;
 use super::egui_pass::{EguiPass, Overlay};
+use super::enlarger::{Enlarger, drawn_size};
 use super::frustum::Frustum;
 use super::globals::Globals;
 use super::gpu_timer::GpuTimer;
@@ -38,6 +39,8 @@ pub(crate) struct Renderer {
     shadows: Shadows,
     views: Vec<View>,
     targets: Targets,
+    /// Made when a view is first drawn smaller than its target.
+    enlarger: Option<Enlarger>,
     terrain: TerrainPass,
     tiles: Tiles,
     roads: RoadPass,
@@ -72,6 +75,7 @@ impl Renderer {
             shafts: ShaftPass::new(gpu, &pipelines),
             occlusion: OcclusionPass::is_drawn(gpu, &pipelines).then(|| OcclusionPass::new(gpu, &pipelines, &targets)),
             targets,
+            enlarger: None,
             terrain: TerrainPass::new(gpu, &pipelines),
             tiles: Tiles::new(gpu, &pipelines),
             roads: RoadPass::new(&pipelines),
@@ -127,15 +131,25 @@ impl Renderer {
         target: &wgpu::TextureView,
         size: [u32; 2],
     ) -> DrawCounts {
-        let counts = self.prepare(frame, size);
-        if self.targets.size != size {
-            self.targets = Targets::new(&self.gpu, &self.pipelines, size);
+        let drawn_size = drawn_size(&self.gpu, self.quality(), size);
+        let counts = self.prepare(frame, drawn_size);
+        if self.targets.size != drawn_size {
+            self.targets = Targets::new(&self.gpu, &self.pipelines, drawn_size);
             self.occlusion.iter_mut().for_each(|occlusion| occlusion.resize(&self.gpu, &self.targets));
+            self.enlarger = None;
         }
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.record_shadows(&mut encoder);
-        self.record_light(&mut encoder, frame, size);
-        self.record_view(&mut encoder, target);
+        self.record_light(&mut encoder, frame, drawn_size);
+        if drawn_size == size {
+            self.record_view(&mut encoder, target);
+        } else {
+            let enlarger =
+                self.enlarger.take().unwrap_or_else(|| Enlarger::new(&self.gpu, &self.pipelines, drawn_size));
+            self.record_view(&mut encoder, &enlarger.picture);
+            enlarger.record(&mut Easel { timer: &self.timer, encoder: &mut encoder }, &self.globals, target);
+            self.enlarger = Some(enlarger);
+        }
         if let Some(overlay) = overlay {
             self.interface.record(&self.gpu, &self.timer, &mut encoder, overlay, target, size);
         }

@@ -162,20 +162,20 @@ fn the_traffic_panel_breaks_a_vehicle_down_and_closes_a_road() {
 
 #[test]
 fn the_light_panel_sets_the_hour_and_changes_the_quality_under_a_still_world() {
-    const QUALITY_Y: u32 = 96;
-    const HOUR_Y: u32 = 120;
+    const QUALITY_Y: u32 = 109;
+    const HOUR_Y: u32 = 136;
     let desktop = Desktop::open("us", &format!("{OVER_THE_CROSSING} --set light.day_length=86400"));
     let start = desktop.at_rest();
     desktop.until("the sun moves", |frame| frame.hour > start.hour);
     desktop.xdotool("key p key F10");
     let (low, paused) = (desktop.settled_screen(), desktop.at_rest());
 
-    desktop.click(160, QUALITY_Y);
+    desktop.click(171, QUALITY_Y);
     let after = desktop.until("medium takes over", |frame| frame.quality == "Medium");
     assert!(after.loaded, "{after:?}");
     assert_eq!((after.position, after.time_s, after.hour), (paused.position, paused.time_s, paused.hour));
     assert!(desktop.settled_screen().difference(&low) > 10 * VISIBLE_PIXELS);
-    desktop.click(105, QUALITY_Y);
+    desktop.click(116, QUALITY_Y);
     desktop.until("low takes over again", |frame| frame.quality == "Low");
 
     desktop.xdotool(&format!("mousemove 100 {HOUR_Y}"));

@@ -229,6 +229,24 @@ fn some_windows_are_lit_in_the_evening_and_fewer_in_the_small_hours() {
 }
 
 #[test]
+fn a_large_view_on_low_shows_the_same_as_a_small_one() {
+    const TIMES: usize = 5;
+    let mut studio = with_a_block(Quality::Low);
+    let small = studio.shoot(looking(dvec3(28.0, -35.0, 5.0), dvec3(8.0, 0.0, 5.0)), clear_at(NOON));
+    let Studio { gpu, renderer, land, .. } = &mut *studio;
+    let size = SIZE.map(|side| side * TIMES as u32);
+    assert_eq!(enlarger::drawn_size(gpu, Quality::Low, size) != size, gpu.is_software());
+    let target = Offscreen::new(gpu, size).unwrap();
+    renderer.draw(None, &clear_at(NOON)(Frame::new(small.camera, land)), &target.view, size);
+    let bytes = target.read(gpu).unwrap();
+    let rows = bytes.as_chunks::<4>().0.chunks(size[0] as usize).skip(TIMES / 2).step_by(TIMES);
+    let pixels = rows.flat_map(|row| row[TIMES / 2..].iter().step_by(TIMES));
+    let large =
+        Picture { pixels: pixels.map(|&[r, g, b, _]| IVec3::new(r.into(), g.into(), b.into())).collect(), ..small };
+    assert!(large.changes(&small).len() < small.pixels.len() / 20, "{}", large.changes(&small).len());
+}
+
+#[test]
 fn edges_are_smoothed_above_low() {
     let [low, medium] = [Quality::Low, Quality::Medium].map(|quality| {
         let camera = looking(dvec3(22.0, 30.0, 14.0), dvec3(0.0, 10.0, 18.0));
