@@ -35,18 +35,12 @@ pub(super) fn card(ui: &mut Ui, camera: Placement) {
     let keyed = |toggle: Toggle| (toggle.entry().key_name, toggle.entry().label);
     ui.columns_const(|[left, right]| {
         table(left, "Flying", FLYING);
-        table(
-            left,
-            "Other",
-            Toggle::OTHERS
-                .map(keyed)
-                .into_iter()
-                .chain([("F12", "Save a screenshot"), ("Drop", "Open a map or a scene")]),
-        );
-        table(right, "Debug views", Toggle::DEBUG_VIEWS.map(keyed));
         let mut panels = Toggle::PANELS.map(keyed);
         panels.sort_unstable_by_key(|&(key, _)| (key.len(), key));
-        table(right, "Panels", panels);
+        table(left, "Panels", panels);
+        table(right, "Debug views", Toggle::DEBUG_VIEWS.map(keyed));
+        let files = [("F12", "Save a screenshot"), ("Drop", "Open a map or a scene")];
+        table(right, "Other", Toggle::OTHERS.map(keyed).into_iter().chain(files));
     });
     ui.separator();
     let flag = ui.label(RichText::new(format!("--camera {camera}")).monospace().color(theme::MUTED));
