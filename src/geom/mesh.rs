@@ -1,4 +1,4 @@
-//! Plain coloured triangles for things that are built, such as vehicles, buildings and trees.
+//! Plain coloured triangles for things that are built, such as vehicles and buildings.
 //!
 //! Faces wind anticlockwise seen from outside. Positions are metres from an origin near the mesh.
 
@@ -12,7 +12,7 @@ use glam::{Vec2, Vec3};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Material {
-    /// Walls, roofs, tyres, bark.
+    /// Walls, roofs, tyres.
     Matte = 0,
     /// A vehicle's bodywork: glossy, and its colour is multiplied by that vehicle's own.
     Paint = 1,

@@ -4,6 +4,8 @@ use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
 
 const FINEST_TILE_M: f64 = 128.0;
+/// For each level, the distance within which a tile gives way to its children at full detail.
+const SPLIT_M: [f64; TileKey::ROOT_LEVEL as usize + 1] = [0.0, 190.0, 560.0, 1250.0, 3200.0, 6000.0];
 
 /// How fully a tile's contents are modelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +34,10 @@ impl TileKey {
 
     pub(crate) fn size_m(self) -> f64 {
         FINEST_TILE_M * f64::from(1 << self.level)
+    }
+
+    pub(crate) fn nearest_shown_m(self) -> f64 {
+        SPLIT_M[usize::from(self.level)]
     }
 
     /// The south-west corner.

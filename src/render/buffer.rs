@@ -1,4 +1,4 @@
-//! GPU buffers: those filled once, and instances written afresh each frame.
+//! GPU buffers: those filled once, those that are lent out again, and instances written afresh each frame.
 
 use bytemuck::Pod;
 use wgpu::util::DeviceExt;
@@ -17,6 +17,35 @@ pub(super) fn writable(gpu: &Gpu, label: &str, usage: wgpu::BufferUsages, bytes:
         usage: usage | wgpu::BufferUsages::COPY_DST,
         mapped_at_creation: false,
     })
+}
+
+/// Vertex buffers that are used again, in sizes that are powers of two, so that streaming keeps memory level.
+pub(super) struct Spares {
+    label: &'static str,
+    idle: Vec<wgpu::Buffer>,
+}
+
+impl Spares {
+    const LEAST_BYTES: usize = 16 << 10;
+
+    pub(super) fn new(label: &'static str) -> Self {
+        Self { label, idle: Vec::new() }
+    }
+
+    /// One that starts with the items.
+    pub(super) fn lend<T: Pod>(&mut self, gpu: &Gpu, items: &[T]) -> wgpu::Buffer {
+        let bytes = size_of_val(items).next_power_of_two().max(Self::LEAST_BYTES);
+        let buffer = match self.idle.iter().position(|buffer| buffer.size() == bytes as u64) {
+            Some(index) => self.idle.swap_remove(index),
+            None => writable(gpu, self.label, wgpu::BufferUsages::VERTEX, bytes),
+        };
+        gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
+        buffer
+    }
+
+    pub(super) fn take_back(&mut self, buffer: Option<wgpu::Buffer>) {
+        self.idle.extend(buffer);
+    }
 }
 
 /// A list and its copy on the GPU. Both only grow, so a steady frame allocates nothing.

@@ -20,6 +20,11 @@ impl Frustum {
     pub(super) fn touches_sphere(&self, centre: Vec3, radius: f32) -> bool {
         self.0.iter().all(|plane| plane.dot(centre.extend(1.0)) >= -radius)
     }
+
+    /// About the angle by which any of its sides differs from the other's.
+    pub(super) fn turn_from_rad(&self, other: &Self) -> f32 {
+        self.0.iter().zip(other.0).map(|(own, other)| own.truncate().distance(other.truncate())).fold(0.0, f32::max)
+    }
 }
 
 #[cfg(test)]

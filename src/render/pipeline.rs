@@ -85,8 +85,40 @@ impl Pipelines {
             cull_mode: (style == Style::Solid).then_some(wgpu::Face::Back),
             depth_write: style == Style::Solid,
             depth_compare,
-            fragment: if style == Style::Ghost { "hidden_fragment" } else { "fragment" },
+            fragment: Some(if style == Style::Ghost { "hidden_fragment" } else { "fragment" }),
+            alpha_to_coverage: false,
         })
+    }
+
+    /// Seen from both sides. With `has_holes`, it covers a share of a pixel's samples that follows its alpha.
+    pub(super) fn foliage(
+        &self,
+        shader: Shader,
+        buffers: &[wgpu::VertexBufferLayout],
+        own_group: &wgpu::BindGroupLayout,
+        has_holes: bool,
+    ) -> wgpu::RenderPipeline {
+        self.build(Recipe {
+            target: Some(wgpu::ColorTargetState {
+                format: self.format,
+                blend: None,
+                write_mask: wgpu::ColorWrites::COLOR,
+            }),
+            fragment: Some("fragment"),
+            alpha_to_coverage: has_holes && self.samples > 1,
+            ..Recipe::shadow(shader, buffers, Some(own_group))
+        })
+    }
+
+    /// Foliage with holes, whose shadow has them too, by the shader's `cut_shadow`.
+    pub(super) fn cut_out(
+        &self,
+        shader: Shader,
+        buffers: &[wgpu::VertexBufferLayout],
+        own_group: &wgpu::BindGroupLayout,
+    ) -> Solid {
+        let shadow = Recipe { fragment: Some("cut_shadow"), ..Recipe::shadow(shader, buffers, Some(own_group)) };
+        Solid { colour: self.foliage(shader, buffers, own_group, true), shadow: self.build(shadow) }
     }
 
     /// For what casts shadows, by the shader's `cast_shadow`.
@@ -96,17 +128,7 @@ impl Pipelines {
         buffers: &[wgpu::VertexBufferLayout],
         own_group: Option<&wgpu::BindGroupLayout>,
     ) -> Solid {
-        let shadow = self.build(Recipe {
-            shader,
-            buffers,
-            own_group,
-            target: None,
-            // A deck has only an underside to cast with.
-            cull_mode: None,
-            depth_write: true,
-            depth_compare: wgpu::CompareFunction::GreaterEqual,
-            fragment: "",
-        });
+        let shadow = self.build(Recipe::shadow(shader, buffers, own_group));
         Solid { colour: self.colour_with(shader, buffers, Style::Solid, own_group), shadow }
     }
 
@@ -143,12 +165,16 @@ impl Pipelines {
                 stencil: Default::default(),
                 bias,
             }),
-            multisample: wgpu::MultisampleState { count: if shaded { self.samples } else { 1 }, ..Default::default() },
-            fragment: shaded.then(|| wgpu::FragmentState {
+            multisample: wgpu::MultisampleState {
+                count: if shaded { self.samples } else { 1 },
+                alpha_to_coverage_enabled: recipe.alpha_to_coverage,
+                ..Default::default()
+            },
+            fragment: recipe.fragment.map(|entry_point| wgpu::FragmentState {
                 module: &module,
-                entry_point: Some(recipe.fragment),
+                entry_point: Some(entry_point),
                 compilation_options: Default::default(),
-                targets: &targets,
+                targets: &targets[..usize::from(shaded)],
             }),
             multiview_mask: None,
             cache: None,
@@ -165,5 +191,27 @@ struct Recipe<'a> {
     cull_mode: Option<wgpu::Face>,
     depth_write: bool,
     depth_compare: wgpu::CompareFunction,
-    fragment: &'static str,
+    fragment: Option<&'static str>,
+    alpha_to_coverage: bool,
+}
+
+impl<'a> Recipe<'a> {
+    fn shadow(
+        shader: Shader<'a>,
+        buffers: &'a [wgpu::VertexBufferLayout<'a>],
+        own_group: Option<&'a wgpu::BindGroupLayout>,
+    ) -> Self {
+        Self {
+            shader,
+            buffers,
+            own_group,
+            target: None,
+            // A deck has only an underside to cast with.
+            cull_mode: None,
+            depth_write: true,
+            depth_compare: wgpu::CompareFunction::GreaterEqual,
+            fragment: None,
+            alpha_to_coverage: false,
+        }
+    }
 }

@@ -1,5 +1,12 @@
-//! What is built or grows on the land: buildings, trees, and the bridges, tunnels and signs of roads.
+//! What is built or grows on the land: buildings, plants, and the bridges, tunnels and signs of roads.
 
+mod grass;
+mod impostors;
+mod models;
+mod nursery;
+mod plants;
+
+pub(super) use self::plants::Plants;
 use super::Gpu;
 use super::buffer::vertex_layout;
 use super::pipeline::{Pipelines, Solid};
@@ -20,5 +27,6 @@ impl SceneryPass {
     pub(super) fn draw(&self, pass: &mut wgpu::RenderPass, tiles: &Tiles, view: usize) {
         pass.set_pipeline(self.0.for_view(view));
         tiles.draw_solids(pass, view);
+        tiles.plants.draw(pass, view);
     }
 }

@@ -5,6 +5,8 @@ use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::buffer::{self, Instances};
+use super::pipeline::Pipelines;
+use super::scenery::Plants;
 use super::shadows::{Role, View};
 use super::{DrawCounts, Frame, Gpu};
 use crate::geom::{Mesh, TileKey};
@@ -72,26 +74,39 @@ pub(super) struct Tiles {
     /// Each shown tile's origin, relative to the camera.
     origins: Instances<Vec3>,
     draws: Vec<Draw>,
+    pub plants: Plants,
 }
 
 impl Tiles {
     pub(super) const ORIGIN_LAYOUT: wgpu::VertexBufferLayout<'static> =
         Instances::<Vec3>::layout(&wgpu::vertex_attr_array![8 => Float32x3]);
 
-    pub(super) fn new(gpu: &Gpu, _pipelines: &super::pipeline::Pipelines) -> Self {
+    pub(super) fn new(gpu: &Gpu, pipelines: &Pipelines) -> Self {
         Self {
             resident: FxHashMap::default(),
             shown: Vec::new(),
             origins: Instances::new(gpu, "tiles"),
             draws: Vec::new(),
+            plants: Plants::new(gpu, pipelines),
         }
     }
 
     pub(super) fn apply(&mut self, gpu: &Gpu, event: TileEvent) {
         match event {
-            TileEvent::Ready(tile) => drop(self.resident.insert(tile.key, Tile::upload(gpu, *tile))),
-            TileEvent::Dropped(key) => drop(self.resident.remove(&key)),
-            TileEvent::Shown(keys) => self.shown = keys,
+            TileEvent::Ready(mut tile) => {
+                self.plants.set_stand(gpu, tile.key, std::mem::take(&mut tile.stand));
+                self.resident.insert(tile.key, Tile::upload(gpu, *tile));
+            }
+            TileEvent::Dropped(key) => {
+                self.plants.drop_stand(key);
+                self.resident.remove(&key);
+            }
+            TileEvent::Shown(keys) => {
+                self.plants.show(&keys);
+                self.shown = keys;
+            }
+            TileEvent::SwardReady(sward) => self.plants.set_sward(gpu, *sward),
+            TileEvent::SwardDropped(key) => self.plants.drop_sward(key),
         }
     }
 
@@ -129,6 +144,7 @@ impl Tiles {
         }
         self.draws.sort_unstable_by(|a, b| a.distance_m.total_cmp(&b.distance_m).then(a.instance.cmp(&b.instance)));
         self.origins.upload(gpu);
+        self.plants.prepare(gpu, frame, views, counts);
     }
 
     pub(super) fn draw_surfaces(&self, pass: &mut wgpu::RenderPass) {

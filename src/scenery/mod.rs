@@ -1,17 +1,22 @@
-//! What stands on the land: the buildings of a map or of a generated town, and trees.
+//! What stands on the land: the buildings of a map or of a generated town, and plants and rocks.
 //!
 //! It is a pure function of the ground, the streets and a seed. Nothing stands on a road or on a building.
 
 mod building;
 mod charted;
 mod facade;
+pub(crate) mod flora;
 mod footprint;
 mod lots;
 pub(crate) mod mapped;
+mod plant;
 mod planting;
 mod roof;
+mod sowing;
 mod street;
-mod tree;
+mod sward;
+mod vegetation;
+mod wild;
 
 use std::sync::Arc;
 
@@ -21,12 +26,15 @@ use glam::{DVec2, DVec3};
 use self::building::Building;
 use self::charted::Charted;
 pub(crate) use self::charted::{landcover, sea};
+use self::flora::Species;
 use self::footprint::Occupancy;
 use self::mapped::MapFeatures;
+pub(crate) use self::plant::{Place, Plant, Stand};
+use self::planting::Tree;
 pub(crate) use self::street::Street;
-use self::tree::{Nursery, Tree};
+pub(crate) use self::sward::{Block, Sward, Turf};
 use crate::geom::{Filing, Mesh, TileDetail as Detail, TileKey};
-use crate::terrain::Ground;
+use crate::terrain::{Ground, Region};
 
 /// Ground that is planted and left free of houses.
 #[derive(Clone, Copy, Debug)]
@@ -42,13 +50,17 @@ pub(crate) struct Settlement<'a> {
     pub parks: &'a [Park],
 }
 
-/// Where everything stands.
+/// Where everything stands. The default is bare land.
 #[derive(Default)]
 pub(crate) struct Scenery {
     buildings: Filing<Building>,
     trees: Filing<Tree>,
     map: Option<Charted>,
-    nursery: Nursery,
+    /// Buildings and their paving, where nothing grows.
+    built: Region,
+    town_radius_m: Option<f64>,
+    /// Whether anything grows.
+    is_alive: bool,
 }
 
 impl Scenery {
@@ -57,19 +69,33 @@ impl Scenery {
         let (mut occupancy, mut rng) = (Occupancy::default(), Rng::with_seed(seed));
         let buildings = town.map_or(Vec::new(), |town| lots::build_up(ground, streets, town, &mut occupancy, &mut rng));
         let trees = planting::plant(ground, streets, town, &occupancy, &mut rng);
+        let mut built = Region::default();
+        for building in &buildings {
+            built.add_ring(&building.footprint.corners);
+            // A garden has only a path, up its middle.
+            let across = if building.style.garden { [0.4, 0.6] } else { [0.0, 1.0] };
+            if let Some([a, b, c, d]) = building.forecourt.map(|corners| corners.map(DVec3::truncate)) {
+                let [from, to] = across;
+                built.add_ring(&[a.lerp(b, from), a.lerp(b, to), d.lerp(c, to), d.lerp(c, from)]);
+            }
+        }
         Self {
             buildings: buildings.into_iter().map(|building| (building.footprint.centre(), building)).collect(),
             trees: trees.into_iter().map(|tree| (tree.foot.truncate(), tree)).collect(),
-            ..Self::default()
+            map: None,
+            built,
+            town_radius_m: town.map(|town| town.radius_m),
+            is_alive: true,
         }
     }
 
     /// Adds a map's buildings, and the trees that the ground's cover calls for.
     #[must_use]
-    pub(crate) fn with_map(self, features: Arc<MapFeatures>, latitude_deg: f64) -> Self {
-        let mut map = Charted::new(features, latitude_deg);
-        self.buildings.all().iter().for_each(|building| map.built.add_ring(&building.footprint.corners));
-        Self { map: Some(map), ..self }
+    pub(crate) fn with_map(mut self, features: Arc<MapFeatures>, latitude_deg: f64) -> Self {
+        let outlines = features.buildings.iter().flat_map(|building| &building.outlines);
+        let rings = outlines.filter(|outline| outline.outer.len() > 2).flat_map(|outline| outline.rings());
+        rings.for_each(|ring| self.built.add_ring(ring));
+        Self { map: Some(Charted::new(features, latitude_deg)), is_alive: true, ..self }
     }
 
     /// Of those that were generated.
@@ -79,19 +105,16 @@ impl Scenery {
 
     /// False only of a tile that would be empty.
     pub(crate) fn has_any(&self, key: TileKey) -> bool {
-        self.buildings.has_any(key) || self.trees.has_any(key) || self.map.as_ref().is_some_and(|map| map.has_any(key))
+        self.buildings.has_any(key) || self.may_grow_on(key) || self.map.as_ref().is_some_and(|map| map.has_any(key))
     }
 
-    /// Adds a tile's contents to each mesh, in the detail that goes with it, relative to `origin`.
+    /// Adds a tile's buildings to each mesh, in the detail that goes with it, relative to `origin`.
     pub(crate) fn draw(&self, ground: &Ground, key: TileKey, origin: DVec3, meshes: &mut [(Detail, Mesh)]) {
-        let mut wild = Vec::new();
         if let Some(map) = &self.map {
             map.build(ground, key, origin, meshes);
-            wild = map.trees(ground, key);
         }
         for (detail, mesh) in meshes {
             self.buildings.within(key).for_each(|building| building.draw(mesh, origin, (*detail).min(Detail::Far)));
-            self.trees.within(key).chain(&wild).for_each(|tree| self.nursery.draw(tree, mesh, origin, *detail));
         }
     }
 }
@@ -171,8 +194,7 @@ mod tests {
     fn roads_without_a_town_get_trees_and_no_buildings() {
         let (ground, scenery) = lay_out(None);
         assert_eq!(scenery.building_count(), 0);
-        let mut meshes = [(Detail::Near, Mesh::default())];
-        scenery.draw(&ground, TileKey::containing(1, DVec2::ZERO), DVec3::ZERO, &mut meshes);
-        assert!(!meshes[0].1.indices.is_empty());
+        let plants = scenery.stand(&ground, TileKey::containing(1, DVec2::ZERO)).plants;
+        assert!(plants.iter().filter(|plant| plant.species() == Species::Lime).count() > 20);
     }
 }

@@ -3,16 +3,15 @@
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use rustc_hash::FxHashSet;
 
 use super::footprint::{Footprint, Occupancy};
 use super::street::Street;
-use super::tree::{Species, Tree};
-use super::{Dice, Settlement};
+use super::{Dice, Settlement, Species};
 use crate::terrain::Ground;
 
-/// Trees are part of their tile's mesh, at about 4 kB each, so a large map's are thinned to about this many.
+/// These are all planted before the first frame, so those of a large network are thinned to about this many.
 const ROADSIDE_BUDGET: f64 = 3000.0;
 const COPSE_BUDGET: f64 = 110.0;
 const STREET_SPACING_M: f64 = 15.0;
@@ -25,6 +24,13 @@ const MAX_SLOPE: f64 = 0.8;
 const SHRUBS_IN_A_PARK: u32 = 30;
 const SHRUBS_IN_A_TOWN: u32 = 5000;
 const ROAD_PER_COPSE_M: f64 = 130.0;
+
+pub(super) struct Tree {
+    pub foot: DVec3,
+    pub height_m: f64,
+    pub species: Species,
+    pub seed: u64,
+}
 
 pub(super) fn plant(
     ground: &Ground,
@@ -49,7 +55,7 @@ pub(super) fn plant(
     if let Some(town) = town {
         planter.scatter(DVec2::ZERO, town.radius_m * 0.9, 520.0, 0.1);
         for park in town.parks {
-            planter.plant(park.centre, Species::Broadleaf, 11.0);
+            planter.plant(park.centre, Species::Oak, 13.0);
             planter.scatter(park.centre, park.radius_m, 260.0, 0.15);
             planter.shrubs(park.centre, park.radius_m, SHRUBS_IN_A_PARK);
         }
@@ -81,9 +87,9 @@ impl Planter<'_> {
                 continue;
             }
             let (species, height_m) = if street.is_main() && self.rng.chance(0.25) {
-                (Species::Poplar, 15.0)
+                (Species::Poplar, 17.0)
             } else {
-                (Species::Broadleaf, 8.5)
+                (self.rng.pick([Species::Lime, Species::Lime, Species::Lime, Species::Beech]), 9.5)
             };
             for along_m in
                 (first..count.min(first + TREES_IN_A_ROW)).map(|tree| (f64::from(tree) + 0.5) * STREET_SPACING_M)
@@ -106,8 +112,16 @@ impl Planter<'_> {
     fn scatter(&mut self, centre: DVec2, radius_m: f64, ground_each_m2: f64, spruce_share: f64) {
         for _ in 0..(TAU / 2.0 * radius_m * radius_m / ground_each_m2) as u32 {
             let at = self.anywhere_in(centre, radius_m);
-            let (species, height_m) =
-                if self.rng.chance(spruce_share) { (Species::Spruce, 16.0) } else { (Species::Broadleaf, 12.5) };
+            let (species, height_m) = if self.rng.chance(spruce_share) {
+                (self.rng.pick([Species::Spruce, Species::Spruce, Species::Fir, Species::Pine]), 17.0)
+            } else {
+                self.rng.pick([
+                    (Species::Oak, 13.0),
+                    (Species::Beech, 15.0),
+                    (Species::Lime, 12.0),
+                    (Species::Birch, 14.0),
+                ])
+            };
             let maturity = self.rng.between(0.65, 1.2);
             self.plant(at, species, height_m * maturity);
         }
@@ -135,8 +149,8 @@ impl Planter<'_> {
         let [here_m, east_m, north_m] = [at, at + DVec2::X, at + DVec2::Y].map(|point| self.ground.height(point, 0.0));
         let square = (at / SPACING_M).floor().as_i64vec2().to_array();
         if (east_m - here_m).hypot(north_m - here_m) < MAX_SLOPE && self.taken.insert(square) {
-            let height_m = (height_m * self.rng.between(0.88, 1.12)) as f32;
-            self.trees.push(Tree { foot: at.extend(here_m), height_m, girth: 1.0, species, seed: self.rng.u64(..) });
+            let height_m = height_m * self.rng.between(0.88, 1.12);
+            self.trees.push(Tree { foot: at.extend(here_m), height_m, species, seed: self.rng.u64(..) });
         }
     }
 }

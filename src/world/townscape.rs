@@ -7,8 +7,8 @@ use glam::DVec3;
 use crate::geom::{Mesh, TileDetail, TileKey};
 use crate::roads::Network;
 use crate::roads::mesh::{RoadPlan, RoadTile, SignalHead, Surfaces, Surroundings};
-use crate::scenery::Scenery;
-use crate::terrain::Ground;
+use crate::scenery::{Scenery, Stand, Sward};
+use crate::terrain::{ChunkKey, Ground};
 
 pub(crate) struct Townscape {
     network: Arc<Network>,
@@ -23,11 +23,12 @@ pub(crate) struct TownTile {
     pub key: TileKey,
     pub origin: DVec3,
     pub surfaces: Surfaces,
-    /// Buildings, trees, bridges and signs.
+    /// Buildings, bridges and signs.
     pub solids: Mesh,
     /// A lighter version of those, for coarse shadow maps, if they are in full detail.
     pub casters: Option<Mesh>,
     pub signals: Vec<SignalHead>,
+    pub stand: Stand,
 }
 
 impl Townscape {
@@ -53,7 +54,12 @@ impl Townscape {
         let mut meshes: Vec<_> = [(key.detail(), structures)].into_iter().chain(casters).collect();
         self.scenery.draw(&self.ground, key, origin, &mut meshes);
         let mut meshes = meshes.into_iter().map(|(_, mesh)| mesh);
-        TownTile { key, origin, surfaces, solids: meshes.next().unwrap_or_default(), casters: meshes.next(), signals }
+        let (solids, casters) = (meshes.next().unwrap_or_default(), meshes.next());
+        TownTile { key, origin, surfaces, solids, casters, signals, stand: self.scenery.stand(&self.ground, key) }
+    }
+
+    pub(super) fn sward(&self, key: ChunkKey) -> Option<Sward> {
+        self.scenery.sward(&self.ground, key)
     }
 }
 
@@ -61,6 +67,7 @@ impl TownTile {
     pub(super) fn bytes(&self) -> usize {
         let meshes = self.casters.iter().chain([&self.solids]);
         let solids: usize = meshes.map(|mesh| size_of_val(&mesh.vertices[..]) + size_of_val(&mesh.indices[..])).sum();
-        solids + size_of_val(&self.surfaces.vertices[..]) + size_of_val(&self.surfaces.indices[..])
+        let surfaces = size_of_val(&self.surfaces.vertices[..]) + size_of_val(&self.surfaces.indices[..]);
+        solids + surfaces + size_of_val(&self.stand.plants[..])
     }
 }

@@ -14,6 +14,7 @@ mod woods;
 
 use std::sync::Arc;
 
+use fastrand::Rng;
 use glam::DVec3;
 
 pub(crate) use self::cover::landcover;
@@ -21,35 +22,33 @@ use self::design::{Climate, Neighbourhoods};
 pub(crate) use self::sea::sea;
 use super::Detail;
 use super::mapped::MapFeatures;
-use super::tree::Tree;
+use super::sowing::{Plot, Spot};
+use super::wild::Seedling;
 use crate::geom::{Filing, Mesh, TileKey};
-use crate::terrain::{Ground, Region};
+use crate::terrain::Ground;
 
 pub(super) struct Charted {
     features: Arc<MapFeatures>,
     /// Each outline, by its building's index and its own.
     outlines: Filing<(usize, usize)>,
     neighbourhoods: Neighbourhoods,
-    /// No tree grows here.
-    pub built: Region,
     latitude_deg: f64,
 }
 
 impl Charted {
     pub(super) fn new(features: Arc<MapFeatures>, latitude_deg: f64) -> Self {
-        let (mut built, mut outlines) = (Region::default(), Vec::new());
+        let mut outlines = Vec::new();
         for (index, building) in features.buildings.iter().enumerate() {
             for (part, outline) in building.outlines.iter().enumerate().filter(|(_, outline)| outline.outer.len() > 2) {
-                outline.rings().for_each(|ring| built.add_ring(ring));
                 outlines.push((plan::middle(&outline.outer), (index, part)));
             }
         }
         let neighbourhoods = Neighbourhoods::new(&features.buildings);
-        Self { outlines: outlines.into_iter().collect(), neighbourhoods, built, latitude_deg, features }
+        Self { outlines: outlines.into_iter().collect(), neighbourhoods, latitude_deg, features }
     }
 
     pub(super) fn has_any(&self, key: TileKey) -> bool {
-        self.outlines.has_any(key) || key.level <= woods::COARSEST_LEVEL
+        self.outlines.has_any(key)
     }
 
     /// Draws a tile's buildings into each mesh.
@@ -66,7 +65,7 @@ impl Charted {
         }
     }
 
-    pub(super) fn trees(&self, ground: &Ground, key: TileKey) -> Vec<Tree> {
-        woods::grow(ground, key, &self.built, self.latitude_deg)
+    pub(super) fn tree(&self, plot: &Plot, spot: &Spot, rng: &mut Rng) -> Option<Seedling> {
+        woods::tree(plot, spot, self.latitude_deg, rng)
     }
 }

@@ -4,7 +4,8 @@ use super::plan::{KERB_CLEARANCE_M, area_m2};
 use super::*;
 use crate::geom::{Corridor, Material, Support};
 use crate::scenery::mapped::{BuildingUse, Cover, MappedArea, MappedBuilding, Outline};
-use crate::terrain::{HeightField, Survey, TerrainSettings};
+use crate::scenery::{Place, Plant, Scenery};
+use crate::terrain::{HeightField, Region, Survey, TerrainSettings};
 
 fn rectangle(min: [f64; 2], max: [f64; 2]) -> Vec<DVec2> {
     [min, [max[0], min[1]], max, [min[0], max[1]]].map(DVec2::from).into()
@@ -149,9 +150,12 @@ fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
     let [west_m, east_m, bank_m] = [160.0, 240.0, 140.0].map(|x| ground.height(dvec2(x, 130.0), 0.0));
     assert!(west_m == east_m && west_m < bank_m - 1.0, "{west_m} {east_m} {bank_m}");
 
-    let trees = Charted::new(Arc::new(features), 48.0).trees(&ground, TileKey::containing(1, DVec2::ONE));
+    let stand =
+        Scenery::default().with_map(Arc::new(features), 48.0).stand(&ground, TileKey::containing(1, DVec2::ONE));
+    let foot = |plant: &Plant| plant.foot.seen_from(Place::default()).as_dvec3();
+    let trees: Vec<_> = stand.plants.iter().filter(|plant| plant.height_m() > 4.0).collect();
     let count = |min: [f64; 2], max: [f64; 2]| {
-        trees.iter().filter(|tree| tree.foot.xy().clamp(min.into(), max.into()) == tree.foot.xy()).count()
+        trees.iter().map(|tree| foot(tree).xy()).filter(|&at| at.clamp(min.into(), max.into()) == at).count()
     };
     assert!(count([0.0; 2], [128.0; 2]) > 100 && count([0.0, 128.0], [128.0, 256.0]) < 50);
     let taken =
@@ -161,6 +165,6 @@ fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
     assert!(
         trees
             .iter()
-            .all(|tree| (tree.foot.z - ground.height(tree.foot.xy(), 4.0)).abs() < 0.15 * f64::from(tree.height_m))
+            .all(|tree| (foot(tree).z - ground.height(foot(tree).xy(), 4.0)).abs() < 0.1 * f64::from(tree.height_m()))
     );
 }

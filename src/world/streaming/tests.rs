@@ -110,6 +110,7 @@ fn a_flight_over_a_town_shows_each_street_once_and_keeps_only_the_tiles_in_view(
                 TileEvent::Ready(tile) => drop(held.insert(tile.key, tile.surfaces.indices.len())),
                 TileEvent::Dropped(key) => assert!(held.remove(&key).is_some()),
                 TileEvent::Shown(keys) => shown = keys,
+                TileEvent::SwardReady(_) | TileEvent::SwardDropped(_) => panic!("bare land has no grass"),
             }
         }
         assert!(shown.iter().all(|key| held.get(key).is_some_and(|&indices| indices > 0)));

@@ -3,19 +3,22 @@
 //! Only the tiles that the view needs are built, never their ancestors. One that is no longer needed stays in view until
 //! all that replaces it is ready, so nothing blinks out or is drawn twice.
 
+mod swards;
+
 use std::sync::Arc;
 
 use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::swards::SwardStreamer;
 use super::Streamer;
 use crate::geom::TileKey;
-use crate::terrain::Detail;
+use crate::scenery::Sward;
+use crate::terrain::{ChunkKey, Detail};
 use crate::world::pool::{JobError, Pool, Task};
 use crate::world::townscape::{TownTile, Townscape};
 
-/// For each level, the distance within which a tile gives way to its children.
-const SPLIT_M: [f64; TileKey::ROOT_LEVEL as usize + 1] = [0.0, 190.0, 560.0, 1250.0, 2600.0, 6000.0];
+/// Of the distances at which tiles split.
 const COARSE_SHARE: f64 = 0.3;
 /// Tiles stop being handed over for the frame once they come to this.
 const UPLOAD_BUDGET_BYTES: usize = 4 << 20;
@@ -28,6 +31,9 @@ pub(crate) enum TileEvent {
     Dropped(TileKey),
     /// These, and no others, are now to be drawn.
     Shown(Vec<TileKey>),
+    /// It replaces any earlier one of the same key, and is drawn at once.
+    SwardReady(Box<Sward>),
+    SwardDropped(ChunkKey),
 }
 
 pub(crate) struct TileStreamer {
@@ -39,6 +45,7 @@ pub(crate) struct TileStreamer {
     /// With whether it is of the latest townscape.
     resident: FxHashMap<TileKey, bool>,
     shown: Vec<TileKey>,
+    swards: SwardStreamer,
 }
 
 impl TileStreamer {
@@ -50,6 +57,7 @@ impl TileStreamer {
             jobs: FxHashMap::default(),
             resident: FxHashMap::default(),
             shown: Vec::new(),
+            swards: SwardStreamer::new(detail),
         }
     }
 
@@ -61,23 +69,28 @@ impl TileStreamer {
     pub(crate) fn restart(&mut self, town: Arc<Townscape>) {
         self.town = town;
         self.jobs.clear();
+        self.swards.restart();
         self.resident.values_mut().for_each(|is_latest| *is_latest = false);
     }
 
     /// Call once a frame, after updating the land, whose view it shares. Never waits.
     pub(crate) fn update(&mut self, pool: &Pool, land: &Streamer) -> Result<Vec<TileEvent>, JobError> {
         let mut spent_bytes = 0;
-        self.exchange(pool, land, |jobs, key| {
+        let mut events = self.exchange(pool, land, |jobs, key| {
             let tile = jobs.get(&key).filter(|_| spent_bytes < UPLOAD_BUDGET_BYTES)?.poll()?;
             jobs.remove(&key);
             spent_bytes += tile.as_ref().map_or(0, TownTile::bytes);
             Some(tile)
-        })
+        })?;
+        self.swards.update(pool, &self.town, land.viewpoint(), &mut events)?;
+        Ok(events)
     }
 
     /// Blocks until the land's view is fully streamed: for commands without a window.
     pub(crate) fn finish(&mut self, pool: &Pool, land: &Streamer) -> Result<Vec<TileEvent>, JobError> {
-        self.exchange(pool, land, |jobs, key| Some(jobs.remove(&key)?.wait()))
+        let mut events = self.exchange(pool, land, |jobs, key| Some(jobs.remove(&key)?.wait()))?;
+        self.swards.finish(pool, &self.town, land.viewpoint(), &mut events)?;
+        Ok(events)
     }
 
     /// The share of the wanted tiles that are ready, from 0 to 1.
@@ -149,7 +162,7 @@ impl TileStreamer {
 
     fn splits(&self, key: TileKey, land: &Streamer) -> bool {
         let (view, share) = (land.viewpoint(), if self.detail == Detail::Coarse { COARSE_SHARE } else { 1.0 });
-        DVec2::new(key.distance_m(view.position), view.altitude_m).length() < SPLIT_M[usize::from(key.level)] * share
+        DVec2::new(key.distance_m(view.position), view.altitude_m).length() < key.nearest_shown_m() * share
     }
 
     /// Adds resident tiles that cover `key` at most once, and tells whether they are all that it needs.

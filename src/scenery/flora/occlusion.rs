@@ -1,0 +1,49 @@
+//! How much of the sky a plant hides from itself, by rays through a coarse grid of its surface area.
+
+use glam::{IVec3, Vec2, Vec3};
+
+use super::GOLDEN_ANGLE_RAD;
+use super::model::Model;
+
+const CELLS: i32 = 14;
+const RAYS: usize = 8;
+/// The share of a triangle's area that stops a ray: cards are partly holes, and face every way.
+const OPACITY: f32 = 0.24;
+/// Light is scattered from leaf to leaf, so even the heart of a crown has some.
+const DARKEST: f32 = 0.22;
+
+/// Darkens both models by the foliage of the full one, and marks their levels.
+pub(super) fn shade(models: &mut [Model; 2]) {
+    let positions = || models[0].vertices.iter().map(|vertex| vertex.position);
+    let (min, max) = (positions().fold(Vec3::MAX, Vec3::min), positions().fold(Vec3::MIN, Vec3::max));
+    let cell = (max - min).max_element() * 1.01 / CELLS as f32;
+    let index = |point: Vec3| {
+        let at = (point - min) / cell;
+        let is_inside = at.min_element() >= 0.0 && at.max_element() < CELLS as f32;
+        is_inside.then(|| at.as_ivec3().dot(IVec3::new(1, CELLS, CELLS * CELLS)) as usize)
+    };
+    let mut depths = vec![0.0; CELLS.pow(3) as usize];
+    for triangle in models[0].indices.as_chunks::<3>().0 {
+        let [a, b, c] = triangle.map(|index| models[0].vertices[index as usize].position);
+        let depth = (b - a).cross(c - a).length() / 2.0 * OPACITY / (cell * cell);
+        let quarters = [a, b, c].map(|corner| (a + b + c + corner * 3.0) / 6.0);
+        quarters.into_iter().filter_map(index).for_each(|at| depths[at] += depth / 3.0);
+    }
+    let rays: [Vec3; RAYS] = std::array::from_fn(|ray| {
+        let up = 1.0 - 1.1 * (ray as f32 + 0.5) / RAYS as f32;
+        (Vec2::from_angle(ray as f32 * GOLDEN_ANGLE_RAD) * (1.0 - up * up).sqrt()).extend(up) * cell
+    });
+    for (level, model) in (0..).zip(models) {
+        for vertex in &mut model.vertices {
+            // The corners of a plain model's cards stick out of the crown, and would all be in the open.
+            let start = vertex.position + vertex.normal() * cell * if level == 0 { 0.3 } else { -0.5 };
+            let through = |ray: &Vec3| {
+                let cells = (1..CELLS).filter_map(|step| index(start + *ray * step as f32));
+                (-cells.map(|at| depths[at]).sum::<f32>()).exp()
+            };
+            let open = (rays.iter().map(through).sum::<f32>() / RAYS as f32 * 1.15).min(1.0);
+            vertex.light = (f32::from(vertex.light) * (DARKEST + (1.0 - DARKEST) * open)) as u8;
+            vertex.level = level;
+        }
+    }
+}

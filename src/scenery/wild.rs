@@ -1,0 +1,189 @@
+//! What grows where nobody has planted anything, by the land's habitat.
+
+use fastrand::Rng;
+
+use super::Dice;
+use super::flora::Species;
+use super::sowing::{Spot, ramp};
+use crate::terrain::Habitat;
+
+/// The sides of the squares that each get one chance of a tree, of a bush or a rock, and of a fern or a stone.
+pub(super) const TREE_SQUARE_M: f64 = 6.4;
+pub(super) const BUSH_SQUARE_M: f64 = 4.0;
+pub(super) const LITTER_SQUARE_M: f64 = 1.0;
+pub(super) const MAX_SLOPE: f64 = 1.25;
+
+/// The size of a stand of one species.
+const STAND_M: f64 = 140.0;
+const THICKET_M: f64 = 37.0;
+
+/// What is to stand on a spot, if there is room.
+#[derive(Clone, Copy)]
+pub(super) struct Seedling {
+    pub species: Species,
+    pub height_m: f64,
+    pub in_a_wood: bool,
+}
+
+/// The share that is grassland or wood.
+pub(super) fn mildness(habitat: &Habitat) -> f32 {
+    (1.0 - habitat.desert - habitat.tundra - habitat.alpine - habitat.beach).max(0.0)
+}
+
+/// The share that has soil to root in.
+pub(super) fn fertility(habitat: &Habitat) -> f32 {
+    ramp(0.6, 0.1, habitat.rock) * ramp(0.35, 0.05, habitat.snow) * (1.0 - 0.9 * habitat.scree)
+}
+
+pub(super) fn tree(spot: &Spot, rng: &mut Rng) -> Option<Seedling> {
+    let (habitat, dice) = (&spot.habitat, rng.f32());
+    let in_woods = ramp(0.05, 0.75, habitat.woods) * 0.9;
+    // Most squares of open land end here, before any noise is sampled.
+    if spot.slope > MAX_SLOPE || dice > in_woods + 0.2 {
+        return None;
+    }
+    let thicket = spot.clumping(THICKET_M);
+    if dice < in_woods * (0.72 + 0.5 * thicket).min(1.0) {
+        return Some(woodland_tree(spot, rng));
+    }
+    let grove = ramp(0.72, 0.95, thicket) * ramp(0.55, 0.85, spot.clumping(3.1 * STAND_M));
+    let (odds, hot) = (fertility(habitat) * (0.012 + grove), ramp(0.6, 0.8, habitat.warmth));
+    let (mild, watered) = (mildness(habitat), habitat.damp * habitat.damp * thicket * fertility(habitat));
+    let (cold, temperate) = (ramp(0.45, 0.33, habitat.warmth), mild * ramp(0.33, 0.45, habitat.warmth));
+    let odds = [
+        (Species::Oak, 14.0, temperate * (1.0 - hot) * odds * 0.11),
+        (Species::Spruce, 15.0, mild * cold * odds * 0.11),
+        (Species::Birch, 13.0, mild * (1.0 - hot) * odds * 0.04),
+        (Species::Poplar, 21.0, temperate * watered * 0.03),
+        (Species::Lime, 12.0, temperate * watered * 0.04),
+        (Species::Acacia, 8.0, mild * hot * odds * 0.2 + habitat.desert * (1.0 - habitat.desert) * 0.02),
+        (Species::Palm, 13.0, habitat.desert * watered * 0.08 + habitat.beach * (1.0 - habitat.beach) * hot * 0.4),
+        (Species::Cactus, 5.5, habitat.desert.powi(2) * fertility(habitat) * thicket * 0.035),
+        (Species::Fir, 5.0, habitat.tundra * (1.0 - habitat.alpine) * odds * 0.1),
+        (Species::Snag, 6.0, (habitat.tundra + habitat.desert) * odds * 0.02),
+    ];
+    draw_lots(odds, rng.f32() * (in_woods + 0.2), rng)
+}
+
+/// Conifers where it is cold or high, in stands; stunted at the wood's edge and toward the tree line.
+fn woodland_tree(spot: &Spot, rng: &mut Rng) -> Seedling {
+    let (habitat, stand) = (&spot.habitat, spot.clumping(STAND_M) - 0.5);
+    let harshness = (habitat.alpine + habitat.tundra).min(1.0);
+    // As `canopy_colour` in `palette.wgsl` has them, give or take a stand.
+    let upland = ramp(0.0, 0.25, habitat.altitude) * 0.25;
+    let cold = 1.0 - habitat.warmth + upland + harshness * 0.3 + stand * 0.3 + (rng.f32() - 0.5) * 0.2;
+    let (species, height_m) = match (cold, spot.clumping(0.6 * STAND_M) * 0.6 + rng.f32() * 0.4) {
+        _ if rng.chance(0.012) => (Species::Snag, 13.0),
+        (0.72.., ..0.5) => (Species::Fir, 21.0),
+        (0.57.., ..0.68) => (Species::Spruce, 23.0),
+        (0.57.., ..0.8) => (Species::Pine, 21.0),
+        (0.57.., _) | (0.42.., 0.7..) => (Species::Birch, 17.0),
+        (0.42.., ..0.27) => (Species::Pine, 21.0),
+        (..0.2, 0.6..) => (Species::Palm, 17.0),
+        (..0.3, ..0.35) => (Species::Acacia, 12.0),
+        (_, ..0.42) => (Species::Oak, 16.5),
+        (_, ..0.6) => (Species::Beech, 20.0),
+        _ => (Species::Lime, 17.0),
+    };
+    let vigour = (0.62 + 0.38 * ramp(0.1, 0.8, habitat.woods)) * (1.0 - 0.5 * harshness);
+    let age = if rng.chance(0.14) { rng.between(0.35, 0.7) } else { rng.between(0.78, 1.2) };
+    Seedling { species, height_m: height_m * f64::from(vigour) * age, in_a_wood: habitat.woods > 0.4 }
+}
+
+pub(super) fn bush_or_rock(spot: &Spot, rng: &mut Rng) -> Option<Seedling> {
+    const LIKELIEST: f32 = 0.5;
+    let (habitat, dice) = (&spot.habitat, rng.f32());
+    if dice > LIKELIEST || spot.slope > MAX_SLOPE {
+        return None;
+    }
+    let (thicket, soil) = (spot.clumping(0.6 * THICKET_M), fertility(habitat));
+    let (dense, mild, woods) = (ramp(0.62, 0.95, thicket), mildness(habitat) * soil, habitat.woods);
+    let stony = (habitat.scree * 0.2 + habitat.rock * 0.04 + habitat.alpine * 0.04 + habitat.tundra * 0.035)
+        + (habitat.desert * 0.012 + habitat.beach * 0.008 + woods * 0.008 + 0.001);
+    let stony = stony * (0.15 + 2.0 * ramp(0.45, 0.05, thicket)) * ramp(1.0, 0.4, habitat.snow);
+    let level = ramp(0.15, 0.04, spot.slope as f32);
+    let odds = [
+        (Species::Boulder, 1.0, stony * 0.55),
+        (Species::Slab, 0.7, stony * 0.4),
+        (Species::Boulder, 2.4, stony * 0.05),
+        (Species::Reeds, 1.9, soil * ramp(0.7, 0.95, habitat.damp) * level * thicket * (1.0 - habitat.alpine) * 0.5),
+        (Species::Shrub, 2.3, mild * (woods * (1.0 - woods) * 0.5 + dense * (0.012 + 0.1 * habitat.damp))),
+        (Species::Shrub, 1.6, soil * woods * (0.03 + 0.2 * dense)),
+        (Species::Fir, 2.6, soil * woods * ramp(0.55, 0.35, habitat.warmth) * 0.05),
+        (Species::Log, 1.1, woods * ramp(0.25, 0.1, spot.slope as f32) * 0.012),
+        (Species::Sagebrush, 0.95, soil * habitat.desert * (0.04 + 0.2 * thicket * thicket + 0.2 * habitat.damp)),
+        (Species::Shrub, 0.7, soil * (habitat.tundra + habitat.alpine * (1.0 - habitat.alpine)) * dense * 0.35),
+    ];
+    draw_lots(odds, dice, rng)
+}
+
+pub(super) fn fern_or_stone(spot: &Spot, rng: &mut Rng) -> Option<Seedling> {
+    const LIKELIEST: f32 = 0.6;
+    let (habitat, dice) = (&spot.habitat, rng.f32());
+    if dice > LIKELIEST || spot.slope > MAX_SLOPE {
+        return None;
+    }
+    let patch = spot.clumping(9.0);
+    let stony = habitat.scree * 0.5 + habitat.rock * 0.1 + habitat.desert * 0.16 + habitat.beach * 0.05;
+    let stony = (stony + (habitat.alpine + habitat.tundra) * 0.1 + habitat.woods * 0.02) * ramp(0.5, 0.1, habitat.snow);
+    let shade = ramp(0.3, 0.8, habitat.woods.max(f32::from(spot.cover.wood) / 255.0)) * fertility(habitat);
+    let odds = [
+        (Species::Fern, 0.6, shade * (1.0 - habitat.desert) * ramp(0.4, 0.8, patch) * 0.45),
+        (Species::Stone, 0.075, stony * (1.2 - patch)),
+        (Species::Stone, 0.2, stony * (1.0 - patch) * 0.3),
+    ];
+    draw_lots(odds, dice, rng)
+}
+
+/// Each lot is a species, its usual height and its chance. `dice` falls in one of them, or beyond them all.
+fn draw_lots<const N: usize>(lots: [(Species, f64, f32); N], mut dice: f32, rng: &mut Rng) -> Option<Seedling> {
+    let (species, height_m, _) = lots.into_iter().find(|&(_, _, chance)| {
+        dice -= chance;
+        dice < 0.0
+    })?;
+    let size = if species.is_rock() { 0.45 + 1.2 * rng.f64().powi(2) } else { rng.between(0.62, 1.22) };
+    Some(Seedling { species, height_m: height_m * size, in_a_wood: false })
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::dvec3;
+    use rustc_hash::FxHashMap;
+
+    use super::*;
+
+    /// How many of each species come up on 40,000 spots, which are spread over many stands and thickets.
+    fn census(habitat: Habitat) -> impl Fn(&[Species]) -> u32 {
+        let (rng, mut counts) = (&mut Rng::with_seed(1), FxHashMap::<Species, u32>::default());
+        for _ in 0..40_000 {
+            let foot = dvec3(rng.f64(), rng.f64(), 0.0) * 20_000.0;
+            let spot = Spot { foot, slope: 0.1, habitat, cover: Default::default(), seed: 1 };
+            for seedling in [tree(&spot, rng), bush_or_rock(&spot, rng)].into_iter().flatten() {
+                *counts.entry(seedling.species).or_default() += 1;
+            }
+        }
+        move |kinds| kinds.iter().filter_map(|species| counts.get(species)).sum()
+    }
+
+    #[test]
+    fn each_biome_has_its_own_plants_and_rocks() {
+        use Species::*;
+        let (broadleaves, conifers, rocks) = (&[Oak, Beech, Lime], &[Spruce, Fir], &[Boulder, Slab]);
+        let mild = Habitat { warmth: 0.6, ..Habitat::default() };
+        let meadow = census(mild);
+        assert!((20..400).contains(&meadow(broadleaves)) && meadow(&[Cactus, Palm, Sagebrush]) == 0);
+        let wood = census(Habitat { woods: 1.0, ..mild });
+        assert!(wood(broadleaves) > 15_000 && wood(broadleaves) > 5 * wood(conifers));
+        let taiga = census(Habitat { woods: 1.0, warmth: 0.25, ..mild });
+        assert!(taiga(conifers) > 15_000 && taiga(broadleaves) == 0);
+        let desert = census(Habitat { desert: 1.0, arid: 1.0, warmth: 0.9, ..mild });
+        assert!(desert(&[Cactus]) > 100 && desert(&[Sagebrush]) > 1000 && desert(broadleaves) + desert(conifers) == 0);
+        let tundra = census(Habitat { tundra: 1.0, warmth: 0.1, ..mild });
+        assert!(tundra(&[Shrub]) > 300 && tundra(rocks) > 300 && tundra(broadleaves) == 0);
+        let alps = census(Habitat { alpine: 1.0, ..mild });
+        assert!(alps(rocks) > 5 * meadow(rocks) && alps(broadleaves) + alps(conifers) == 0);
+        let beaches = [0.4, 0.9].map(|warmth| census(Habitat { beach: 0.6, warmth, ..mild })(&[Palm]));
+        assert!(beaches[0] == 0 && beaches[1] > 300, "{beaches:?}");
+        assert_eq!(census(Habitat { alpine: 1.0, snow: 1.0, ..mild })(&Species::ALL), 0);
+    }
+}
