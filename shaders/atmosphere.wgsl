@@ -146,7 +146,8 @@ fn radiance_along(path: Path, steps: f32) -> vec3f {
         let air = here.air * air_phase(cosine);
         let direct = reaching(here.height_m, sine) * (air + here.dust * dust_phase(cosine))
             + MOONLIGHT * reaching(here.height_m, -sine) * (air + here.dust * dust_phase(-cosine));
-        radiance += clearness * (direct * 0.25 + (here.air + here.dust) * diffused(here.height_m, sine));
+        // Dust is given more than its share, which keeps a far horizon from turning brown.
+        radiance += clearness * (direct * 0.25 + (here.air + 1.9 * here.dust) * diffused(here.height_m, sine));
         clearness *= here.clearness;
     }
     return radiance + clearness * GROUND_ALBEDO * on_level_ground() * (f32(path.is_grounded) * 0.4);

@@ -35,13 +35,13 @@ fn disc(ray: vec3f, pixel_rad: f32) -> vec3f {
     let radii = distance(ray, frame.sun) / DISC_RADIUS_RAD;
     let inside = saturate((1.0 - radii) * DISC_RADIUS_RAD / pixel_rad + 0.5);
     var face = 40.0;
-    var glare = 2.2;
+    var glare = 5.0;
     if frame.true_sun.z < 0.0 && frame.sun.z > 0.0 {
         let seas = sin(offset.x * 3.1 + 1.7 * sin(offset.y * 4.3)) * sin(offset.y * 2.7 + 0.6 + 1.3 * sin(offset.x * 5.1));
         face = 9.0 - 5.5 * smoothstep(0.0, 0.7, seas);
-        glare = 0.7;
+        glare = 0.6;
     }
-    return daylight.disc.rgb * mix(glare / (1.0 + 0.6 * radii * radii), face, inside);
+    return daylight.disc.rgb * mix(glare * (1.0 / (1.0 + 0.6 * radii * radii) + 0.1 / (1.0 + 0.012 * radii * radii)), face, inside);
 }
 
 // A thin sheet of ice, so high that the sun still reaches it after it has set. Its light, and its opacity.

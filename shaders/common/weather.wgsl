@@ -28,5 +28,5 @@ fn mirrored_sky(ray: vec3f) -> vec3f {
     let below_m = CLOUD_BASE_M + 300.0 - frame.eye_height_m;
     let cloud = cloudiness(ray.xy * below_m / max(ray.z, 0.03));
     let lit = daylight.cloud_key.rgb * mix(0.6, 0.14, saturate(cloud * 1.5 + overcast())) + daylight.cloud_fill.rgb * 0.7;
-    return mix(clear, lit, smoothstep(0.05, 0.3, cloud) * smoothstep(0.03, 0.2, ray.z) * saturate(below_m / 1000.0));
+    return mix(clear, lit, smoothstep(0.0, 0.5, cloud) * smoothstep(0.03, 0.2, ray.z) * saturate(below_m / 1000.0));
 }
