@@ -63,10 +63,15 @@ impl Climate {
         Weather { warmth, moisture, groves, lines }
     }
 
-    /// Warmth, moisture, groves and lines at one point, by the `noise` crate.
-    pub(super) fn at(&self, point: DVec2) -> [f32; 4] {
-        let [warmth, moisture] = self.tempered(point, [&self.warmth, &self.moisture].map(|noise| noise.at(point, 0.0)));
-        [warmth, moisture, self.groves.at(point, FINEST_CELL_M), self.lines.at(point, FINEST_CELL_M)]
+    /// As [`aridity`] has it.
+    pub(super) fn aridities(&self, grid: &Grid) -> Vec<f32> {
+        let blocks = Blocks::new(grid);
+        let [warmth, moisture] = [&self.warmth, &self.moisture].map(|octaves| octaves.plane(&blocks));
+        let at = |(at, point): (usize, DVec2)| {
+            let [warmth, moisture] = self.tempered(point, [warmth[at], moisture[at]]);
+            aridity(warmth, moisture)
+        };
+        grid.points().enumerate().map(at).collect()
     }
 
     /// From 0 to 1 where it is dry enough for dunes. `None` if that is nowhere on the grid.
@@ -76,14 +81,9 @@ impl Climate {
             return None;
         }
         let span = Span::round(grid, CELL_M);
-        let blocks = Blocks::new(&span.grid());
-        let [warmth, moisture] = [&self.warmth, &self.moisture].map(|octaves| octaves.plane(&blocks));
-        let node = |(at, point): (usize, DVec2)| {
-            let [warmth, moisture] = self.tempered(point, [warmth[at], moisture[at]]);
-            Vec4::X * ramp(0.85, 1.0, aridity(warmth, moisture))
-        };
-        let window = Window { span, nodes: span.grid().points().enumerate().map(node).collect() };
-        window
+        let nodes = self.aridities(&span.grid()).into_iter().map(|arid| Vec4::X * ramp(0.85, 1.0, arid)).collect();
+        let window = Window { span, nodes };
+window
             .nodes
             .iter()
             .any(|node| node.x > 0.0)

@@ -83,7 +83,7 @@ impl Shares {
                 let dry = aridity(warmth[at], moisture) * (1.0 + groves * 0.22 - watered);
                 arid[at] = within(mapped_aridity, 1.0, dry);
                 // Level land is grazed and farmed, so woods keep to slopes and streams unless it is very wet.
-                let liking = groves + (moisture - 0.58) * 2.0 + within(0.0, 0.3, slope) * 1.25 + damp[at] * 0.22
+                let liking = groves + (moisture - 0.58) * 2.0 + within(0.0, 0.4, slope) * 1.35 + damp[at] * 0.22
                     - 0.3
                     - arid[at] * arid[at] * 1.5
                     - ramp(TREE_ALTITUDE - 0.14, TREE_ALTITUDE + 0.1, altitude[at]) * 1.1;
@@ -91,7 +91,7 @@ impl Shares {
                     * ramp(1.15, 0.85, slope)
                     * ramp(TREE_ALTITUDE + 0.06, TREE_ALTITUDE, altitude[at])
                     * ramp(-2.0, -4.5, depths_m[at])
-                    * ramp(0.8, 0.3, scree[at])
+                    * ramp(0.95, 0.5, scree[at])
                     * ramp(0.05, 0.5, wild[at]);
             }
         }

@@ -45,7 +45,7 @@ impl ChunkSamples {
             // Only near its shores does dry land need a depth.
             let driest_m = (-8.0 - 2.0 * key.spacing_m() as f32).max(DRY_M);
             let depths = rounded(depths_m.iter().map(|&depth_m| within(driest_m, DEEPEST_M, depth_m) * depth_step_m.recip()));
-            [floored(&heights_m, height_step_m.into()), depths, damp, scree, wild, aside, half_width]
+            [in_steps(&heights_m, height_step_m.into()), depths, damp, scree, wild, aside, half_width]
         });
         Self { key, planes, cover: ground.cover_picture(key, &heights_m), bores }
     }
@@ -66,19 +66,18 @@ impl ChunkSamples {
     }
 }
 
-/// Of heights, depths and threads. They are powers of two that depend on the level alone, so neighbours round alike.
-/// That of heights is under a centimetre, and finer near by, where it would show in the light.
+/// Of heights, depths and threads. They depend on the level alone, so neighbours round alike. Heights are rounded by
+/// less than a centimetre, and by less still near by, where it would show in the light.
 fn steps_m(key: ChunkKey) -> [f32; 3] {
     let spacing_m = key.spacing_m() as f32;
-    [(spacing_m / 512.0).min(1.0 / 128.0), (spacing_m / 256.0).clamp(1.0 / 512.0, 0.25), spacing_m / 128.0]
+    [spacing_m.min(4.0) * 5.0 / 1024.0, (spacing_m / 128.0).clamp(1.0 / 256.0, 0.25), spacing_m / 128.0]
 }
 
-/// Down, which keeps the land under the roads.
 #[inline(always)]
-fn floored(heights_m: &[f64], step_m: f64) -> Vec<i32> {
+fn in_steps(heights_m: &[f64], step_m: f64) -> Vec<i32> {
     // Adding this leaves a whole number in the low bits, and unlike a cast it needs no range check.
     const ROUNDER: f64 = (3u64 << 51) as f64;
-    heights_m.iter().map(|height_m| ((height_m * step_m.recip()).floor() + ROUNDER).to_bits() as i32).collect()
+    heights_m.iter().map(|height_m| (height_m * step_m.recip() + ROUNDER).to_bits() as i32).collect()
 }
 
 #[inline(always)]

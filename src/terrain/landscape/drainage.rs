@@ -17,9 +17,12 @@ const MARGIN_CELLS: i64 = GREATEST_SIDE + 8;
 const SPRING_AREA: f32 = 70.0;
 const FULL_AREA: f32 = 900.0;
 const HALF_WIDTHS_M: [f64; 2] = [1.6, 13.0];
+const DRIED_M: f64 = 10.0;
 /// A hollow that is shallower or smaller than this has silted up, and the river crosses it.
 const LAKE_DEPTH_M: f32 = 5.0;
 const LAKE_CELLS: usize = 5;
+/// Silt lies this far below the brim, so that its edge does not show.
+const SETTLED_M: f32 = 1.6;
 /// No water comes nearer to the town than this.
 const DRY_RADIUS_M: f64 = HOME_RADIUS_M + 550.0;
 
@@ -45,7 +48,7 @@ impl Drainage {
         Span { first: tile * TILE_CELLS - MARGIN_CELLS, side: (TILE_CELLS + 2 * MARGIN_CELLS) as usize, cell_m: CELL_M }
     }
 
-    pub(super) fn new(land: &Window, sea_level_m: f32, meanders: &[Lattice; 4]) -> Self {
+    pub(super) fn new(land: &Window, sea_level_m: f32, aridities: &[f32], meanders: &[Lattice; 4]) -> Self {
         let span = land.span;
         let place = |cell: usize| span.node(cell).as_dvec2() * CELL_M;
         let is_home = |cell: usize| place(cell).length() < DRY_RADIUS_M;
@@ -60,16 +63,18 @@ impl Drainage {
         for basin in &basins {
             let level_m = heights[basin.brim];
             let is_lake = level_m - heights[basin.cells[0]] > LAKE_DEPTH_M && basin.cells.len() >= LAKE_CELLS;
-            for &cell in &basin.cells {
+            let floor_m = if is_lake { level_m } else { level_m - SETTLED_M };
+for &cell in &basin.cells {
                 for next in neighbours(span.side).map(|step| cell.wrapping_add_signed(step)) {
                     shores[next] = match shores[next] {
-                        Shore::None => Shore::Above(level_m),
-                        Shore::Above(other_m) => Shore::Above(other_m.max(level_m)),
+                        Shore::None if !is_lake && is_home(next) => Shore::None,
+                        Shore::None => Shore::Above(floor_m),
+                        Shore::Above(other_m) => Shore::Above(other_m.max(floor_m)),
                         lake => lake,
                     };
                 }
                 levels[cell] = level_m;
-                shores[cell] = if is_lake { Shore::Lake(level_m) } else { Shore::Above(level_m) };
+                shores[cell] = if is_lake { Shore::Lake(level_m) } else { Shore::Above(floor_m) };
             }
         }
         flow.descend(&levels, 0);
@@ -83,7 +88,9 @@ impl Drainage {
             let estuary = 1.0 + smoothstep(40.0, 0.0, level_m - f64::from(sea_level_m));
             let half_width_m =
                 HALF_WIDTHS_M[0] + (HALF_WIDTHS_M[1] - HALF_WIDTHS_M[0]) * f64::from(size.sqrt()) * estuary;
-            Course { place: DVec3::from((place(cell), level_m)), half_width_m }
+            // Only the greatest rivers cross a desert. The rest leave dry beds.
+let half_width_m = (half_width_m - DRIED_M * smoothstep(0.45, 1.0, aridities[cell].into())).max(0.001);
+Course { place: DVec3::from((place(cell), level_m)), half_width_m }
         };
         let own = (0..TILE_CELLS * TILE_CELLS).map(|at| I64Vec2::new(at % TILE_CELLS, at / TILE_CELLS));
         let own = own.map(|offset| span.index(span.first + MARGIN_CELLS + offset));
@@ -103,5 +110,5 @@ impl Drainage {
 /// Every river is moved by the same smooth field, so they still meet, and never cross.
 fn meander(lattices: &[Lattice; 4], point: DVec2) -> DVec2 {
     let [a, b, c, d] = lattices.each_ref().map(|lattice| lattice.sample(point));
-    point + DVec2::new(a, b) * 75.0 + DVec2::new(c, d) * 26.0
+    point + DVec2::new(a, b) * 95.0 + DVec2::new(c, d) * 33.0
 }

@@ -11,6 +11,11 @@ use fearless_simd::{Level, dispatch};
 
 use crate::terrain::window::Span;
 
+/// The tangent of the most that chance turns a slope by.
+const MOST_TURN: f32 = 0.62;
+/// East and north, in the order of [`neighbours`].
+const WAYS: [[f32; 2]; 8] = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
+
 /// The sides first, and then the corners.
 pub(super) fn neighbours(side: usize) -> [isize; 8] {
     let row = side as isize;
@@ -35,7 +40,7 @@ impl Flow {
         Self { span, receivers, order: Vec::with_capacity(count), areas: vec![1.0; count], donors: vec![0; count] }
     }
 
-    /// Sends each inner cell down its steepest way. Corners count for more or less by chance, so that over some steps
+    /// Sends each inner cell down its steepest way, on a slope that is turned a little by chance, so that over some steps
     /// water runs at any angle and not just the grid's eight. The chance follows from the cell's place in the world
     /// and from `salt`, so overlapping tiles agree.
     pub(super) fn descend(&mut self, heights: &[f32], salt: u32) {
@@ -45,24 +50,30 @@ impl Flow {
     #[inline(always)]
     fn descend_rows(&mut self, heights: &[f32], salt: u32) {
         let (side, inner) = (self.span.side, self.span.side - 2);
-        let (mut steepest, mut corner_weights) = (vec![0.0; inner], vec![0.0; inner]);
+        let [mut steepest, mut turn_east, mut turn_north] = [(); 3].map(|()| vec![0.0; inner]);
         for row in 1..side - 1 {
             let first = row * side + 1;
             let node = self.span.node(first);
             let row_bits = scramble((node.y as u32).wrapping_mul(0x85EB_CA77).wrapping_add(salt));
             let (here, receivers) = (&heights[first..][..inner], &mut self.receivers[first..][..inner]);
+            let [east, west, north, south] = [first + 1, first - 1, first + side, first - side].map(|at| &heights[at..][..inner]);
             for at in 0..inner {
                 let bits = scramble((node.x as u32).wrapping_add(at as u32).wrapping_mul(0x9E37_79B1) ^ row_bits);
-                corner_weights[at] = 1.0 / (2.0 - (bits >> 16) as i32 as f32 / 65_536.0);
-                (steepest[at], receivers[at]) = (0.0, (first as u32).wrapping_add(at as u32));
+                let turn = (bits as i32 >> 16) as f32 * (MOST_TURN / 65_536.0);
+(turn_east[at], turn_north[at]) = ((north[at] - south[at]) * turn, (west[at] - east[at]) * turn);
+(steepest[at], receivers[at]) = (0.0, (first as u32).wrapping_add(at as u32));
             }
-            for (way, step) in neighbours(side).into_iter().enumerate() {
+            for (step, [eastward, northward]) in neighbours(side).into_iter().zip(WAYS) {
+ let per_run = if eastward * northward == 0.0 { 1.0 } else { FRAC_1_SQRT_2 };
                 let beside = first.wrapping_add_signed(step);
                 let there = &heights[beside..][..inner];
                 for at in 0..inner {
-                    let slope = (here[at] - there[at]) * if way < 4 { 1.0 } else { corner_weights[at] };
-                    let is_steeper = slope > steepest[at];
-                    steepest[at] = if is_steeper { slope } else { steepest[at] };
+                    let drop = here[at] - there[at];
+let turned = drop + turn_east[at] * eastward + turn_north[at] * northward;
+// However the slope is turned, any way down is better than none.
+let slope = if turned > drop * 0.01 { turned } else { drop * 0.01 } * per_run;
+let is_steeper = (drop > 0.0) & (slope > steepest[at]);
+steepest[at] = if is_steeper { slope } else { steepest[at] };
                     receivers[at] = if is_steeper { (beside as u32).wrapping_add(at as u32) } else { receivers[at] };
                 }
             }

@@ -15,6 +15,7 @@ const SEA_LEVEL_M: f64 = -32.0;
 const CONTINENT_M: f64 = 480.0;
 /// The summits of a range that is not eroded.
 const RANGE_M: f64 = 1900.0;
+pub(super) const MOST_BEND_M: f64 = 2000.0;
 const COAST_FROM_HOME_M: f64 = 3600.0;
 const RANGE_FROM_HOME_M: f64 = 10_500.0;
 
@@ -35,7 +36,7 @@ pub(super) struct Landforms {
     has_sea: bool,
     /// From the origin, toward its range.
     inland: DVec2,
-    warps: [Lattice; 6],
+    warps: [Lattice; 8],
     continents: [Lattice; 4],
     belts: Lattice,
     massifs: Lattice,
@@ -52,7 +53,7 @@ impl Landforms {
             scale: height_m / USUAL_HEIGHT_M,
             has_sea,
             inland: DVec2::new(random.f64() - 0.5, random.f64() - 0.5).normalize_or(DVec2::X),
-            warps: Lattice::set(seed, Layer::Warps, [23e3, 23e3, 6100.0, 6100.0, 2900.0, 2900.0]),
+            warps: Lattice::set(seed, Layer::Warps, [23e3, 23e3, 6100.0, 6100.0, 2700.0, 2700.0, 8300.0, 8300.0]),
             continents: Lattice::set(seed, Layer::Continents, [83e3, 37e3, 15e3, 5300.0]),
             ridges: Lattice::set(seed, Layer::Ridges, [7300.0, 3400.0, 1500.0]),
             belts,
@@ -76,7 +77,7 @@ impl Landforms {
         let at_home = -SEA_LEVEL_M / CONTINENT_M * (1.0 + inland_m / COAST_FROM_HOME_M);
         let mut continent = (0.3 + broad + 0.45 * middling) * (1.0 - homely)
             + at_home * homely
-            + (0.13 * bays + 0.02 * coves) * smoothstep(1500.0, 9e3, from_home_m);
+            + (0.13 * bays + 0.035 * coves) * smoothstep(1500.0, 9e3, from_home_m);
         if !self.has_sea {
             continent = (continent * continent + 0.002).sqrt();
         }
@@ -90,22 +91,23 @@ impl Landforms {
         let hills = smoothstep(-0.15, 0.6, self.hills.sample(warped) + 0.45 * smoothstep(1.6, 0.8, off_axis) - 0.1);
         let [massive, ridged, fine] = self.ridges.each_ref().map(|lattice| lattice.sample(warped));
         let crest = (1.0 - massive.abs()).powi(2);
-        let uplift = (0.014 + 0.15 * hills * (1.0 + 0.7 * ridged) + range * (0.5 + 0.5 * crest))
+        let uplift = (0.014 + 0.15 * hills * (1.0 + 0.7 * ridged) + range * (0.42 + 0.5 * crest) * (1.0 + 0.5 * ridged))
             * smoothstep(-0.2, 0.04, continent)
             * (0.03 + 0.97 * smoothstep(1100.0, 4200.0, from_home_m));
-        let shape = 0.4 + 0.25 * crest + 0.28 * (1.0 - ridged.abs()).powi(2) + 0.1 * fine;
+        let shape = 0.35 + 0.25 * crest + 0.35 * (1.0 - ridged.abs()).powi(2) + 0.2 * fine;
         Landform { base_m: base_m * self.scale, uplift, raw_m: (base_m + RANGE_M * uplift * shape) * self.scale }
     }
 
     /// Where on the simulation's grid a point of the world lies. Bending it keeps valleys off the grid's axes.
     pub(super) fn bent(&self, point: DVec2) -> DVec2 {
-        point + self.warp(2, point) * 620.0 * smoothstep(0.0, 3e3, point.length())
+        point + (self.warp(2, point) * 0.3 + self.warp(3, point) * 0.7) * MOST_BEND_M * smoothstep(0.0, 8e3, point.length())
     }
 
     /// How deeply ice has scooped the land, which leaves lakes in its valleys.
     pub(super) fn hollow_m(&self, point: DVec2) -> f64 {
         const DEEPEST_M: f64 = 75.0;
-        smoothstep(0.3, 0.85, self.hollows.sample(point))
+        let [_, lobes, coves] = self.ridges.each_ref().map(|lattice| lattice.sample(point * 1.6));
+smoothstep(0.36, 0.95, self.hollows.sample(point) + 0.3 * lobes + 0.14 * coves)
             * smoothstep(2e3, 4e3, point.length())
             * DEEPEST_M
             * self.scale

@@ -6,11 +6,12 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use glam::{I64Vec2, Vec4};
+use glam::{DVec2, I64Vec2, Vec2, Vec4};
 use quick_cache::sync::Cache;
 
 use super::drainage::{self, Drainage};
-use super::landforms::Landforms;
+use super::landforms::{Landforms, MOST_BEND_M};
+use crate::terrain::climate::Climate;
 use super::waters::Waters;
 use super::weathering::{Grain, Slab};
 use super::{TILE_CELLS, ranges};
@@ -38,6 +39,7 @@ pub(crate) enum Patience {
 #[derive(Debug)]
 pub(super) struct Layers {
     pub landforms: Landforms,
+    climate: Climate,
     seed: u64,
     erosion: f32,
     /// By the size of their cells in metres, and their place.
@@ -49,6 +51,7 @@ impl Layers {
     pub(super) fn new(settings: &TerrainSettings, has_sea: bool) -> Self {
         Self {
             landforms: Landforms::new(settings.seed, settings.height_m, has_sea),
+            climate: Climate::new(settings.seed, has_sea),
             seed: settings.seed,
             erosion: settings.erosion as f32,
             tiles: Cache::new(TILES_KEPT),
@@ -86,7 +89,8 @@ impl Layers {
     pub(super) fn drainage(&self, place: I64Vec2, patience: Patience) -> Option<Arc<Drainage>> {
         fetch(&self.drainages, place, patience, || {
             let meanders = Lattice::set(self.seed, Layer::Meanders, [430.0, 430.0, 140.0, 140.0]);
-            Drainage::new(&self.made(Drainage::span(place)), self.sea().sea_level_m, &meanders)
+            let span = Drainage::span(place);
+Drainage::new(&self.made(span), self.sea().sea_level_m, &self.climate.aridities(&span.grid()), &meanders)
         })
     }
 
@@ -97,8 +101,8 @@ impl Layers {
     /// Its nodes are already weighted by its share of them.
     fn tile(&self, cell_m: f64, place: I64Vec2) -> Window {
         let (margin, blend) = overlap(cell_m);
-        let widened = |by: i64| Span { first: place * TILE_CELLS - by, side: (TILE_CELLS + 2 * by) as usize, cell_m };
-        let (worked, kept) = (widened(margin), widened(blend));
+        let padded = |by: i64| Span { first: place * TILE_CELLS - by, side: (TILE_CELLS + 2 * by) as usize, cell_m };
+        let (worked, kept) = (padded(margin), padded(blend));
         let nodes = match cell_m {
             RANGES_CELL_M => {
                 let heights_m = ranges::heights(&self.landforms, worked, self.erosion);
@@ -115,11 +119,8 @@ impl Layers {
 
     /// The layer that rivers and lakes are found on.
     fn valleys(&self, span: Span) -> Vec<Vec4> {
-        const BEND_CELLS: usize = 3;
         let grid = span.grid();
-        let bendable =
-            Grid { first: grid.first - BEND_CELLS as f64 * span.cell_m, side: grid.side + 2 * BEND_CELLS, ..grid };
-        let ranges = self.made(Span::round(&bendable, RANGES_CELL_M));
+        let ranges = self.made(Span::round(&widened(&grid, (MOST_BEND_M / span.cell_m).ceil() as usize), RANGES_CELL_M));
         let heights_m = grid.points().map(|point| ranges.at(self.landforms.bent(point), Curve::Through).x).collect();
         let mut slab = Slab { span, heights_m, damp: vec![0.0; grid.len()], scree: vec![0.0; grid.len()] };
         let (sea, scale) = (self.sea(), self.landforms.scale as f32);
@@ -134,25 +135,33 @@ impl Layers {
         slab.nodes(&shelter)
     }
 
+    /// The layer above is read through a bend, so that no gully or crest keeps to the grid for long.
     fn refined(&self, span: Span) -> Vec<Vec4> {
+        const BEND_CELLS: f64 = 1.05;
         let grid = span.grid();
-        let [heights_m, damp, scree, _] =
-            self.made(Span::round(&grid, 2.0 * span.cell_m)).planes(&grid, Curve::Through);
+        let grain = self.grain(span);
+        let coarser = self.made(Span::round(&widened(&grid, BEND_CELLS.ceil() as usize), 2.0 * span.cell_m));
+        let bent = |(point, bend): (DVec2, &Vec2)| coarser.at(point + bend.as_dvec2() * BEND_CELLS * span.cell_m, Curve::Through);
+        let nodes: Vec<Vec4> = grid.points().zip(&grain.bends).map(bent).collect();
+        let [heights_m, damp, scree] = [0, 1, 2].map(|channel| nodes.iter().map(|node| node[channel]).collect());
         let mut slab = Slab { span, heights_m, damp, scree };
         let waters = self.waters(&grid, Patience::Waits).unwrap_or_else(|| self.sea());
         let shelter = waters.hold(&grid, &mut slab.heights_m);
-        slab.weather(&self.grain(span), &shelter, self.erosion);
+        slab.weather(&grain, &shelter, self.erosion);
         slab.nodes(&shelter)
     }
 
     fn grain(&self, span: Span) -> Grain {
-        let [bumps, hardness] =
-            Lattice::set(self.seed ^ span.cell_m as u64, Layer::Grain, [2.7 * span.cell_m, 7.3 * span.cell_m]);
+        let lattices = Lattice::set(self.seed ^ span.cell_m as u64, Layer::Grain, [2.7, 9.3, 7.7, 7.7].map(|cells| cells * span.cell_m));
         let blocks = Blocks::new(&span.grid());
-        let [bumps, hardness] =
-            [bumps, hardness].map(|lattice| Octaves::of([lattice], [1.0], Fold::None).plane(&blocks));
-        Grain { bumps, hardness }
+        let [bumps, hardness, east, north] = lattices.map(|lattice| Octaves::of([lattice], [1.0], Fold::None).plane(&blocks));
+        let bends = east.into_iter().zip(north).map(|bend| Vec2::from(bend).clamp(Vec2::NEG_ONE, Vec2::ONE)).collect();
+        Grain { bumps, hardness, bends }
     }
+}
+
+fn widened(grid: &Grid, by: usize) -> Grid {
+    Grid { first: grid.first - by as f64 * grid.spacing_m, side: grid.side + 2 * by, ..*grid }
 }
 
 /// In cells: how far round itself a tile is simulated, and how far it is blended with its neighbours.

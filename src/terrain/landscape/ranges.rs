@@ -10,7 +10,7 @@ const CREST_DROP_M: f32 = 470.0;
 /// How far toward that balance a crest comes in a step. Streams get there sooner.
 const ERODIBILITY: f32 = 0.3;
 /// The land starts this far from its base toward its raw shape, which decides where the first streams run.
-const HEAD_START: f32 = 0.35;
+const HEAD_START: f32 = 0.4;
 /// Valleys are cut to this far under the sea, which then floods their mouths.
 const DROWNED_M: f32 = 50.0;
 

@@ -50,7 +50,7 @@ impl Waters {
             heights_m.iter().map(|height_m| 0.8 * ramp(9.0, 1.0, height_m - self.sea_level_m)).collect();
         let mut drowned = vec![false; heights_m.len()];
         self.for_shores(grid, heights_m, |at, depth_m| {
-            (shelter[at], drowned[at]) = (shelter[at].max(0.8 * ramp(-6.0, -1.0, depth_m)), depth_m > 0.0);
+            (shelter[at], drowned[at]) = (shelter[at].max(0.5 * ramp(-6.0, -1.0, depth_m)), depth_m > 0.0);
         });
         let (reach_m, spacing_m) = (valley_m(grid), grid.spacing_m as f32);
         for (at, side) in self.riversides(grid, reach_m).iter().enumerate() {
@@ -168,7 +168,7 @@ fn shore(corners: &[Shore; 4], part: DVec2, height_m: &mut f32) -> Option<f32> {
     if held == 0.0 {
         return None;
     }
-    let floor_m = weighted_m / held + FREEBOARD_M - LAKE_M * wet * wet - OUTSIDE_M * (1.0 / held - 1.0);
+    let floor_m = weighted_m / held + FREEBOARD_M - LAKE_M * wet * wet - OUTSIDE_M * (1.0 / held - 1.0).powi(2);
     *height_m = height_m.max(floor_m);
     // Toward the rim the shore gives out, so that it does not end along the edge of a cell.
     lake_m.map(|level_m| level_m - *height_m - 4.0 * ramp(0.08, 0.0, wet))

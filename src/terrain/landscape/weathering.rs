@@ -1,6 +1,6 @@
 //! Each finer layer: the one above it at half the spacing, roughened, and worn by streams and by falling rock.
 
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
 use super::flow::{Flow, blurred, flooded, slopes, slump};
 use crate::terrain::ramp::{ramp, within};
@@ -8,7 +8,7 @@ use crate::terrain::window::Span;
 
 const STEPS: u32 = 4;
 /// The height of the bumps that start new gullies, in cells: on level land, and more for each unit of slope.
-const BUMPS: [f32; 2] = [0.002, 0.24];
+const BUMPS: [f32; 2] = [0.003, 0.25];
 /// Gullies deepen with the root of the area that they drain, up to a limit: greater valleys are coarser layers' work.
 const ERODIBILITY: f32 = 0.17;
 const MOST_POWER: f32 = 0.7;
@@ -32,18 +32,20 @@ pub(super) struct Slab {
 pub(super) struct Grain {
     pub bumps: Vec<f32>,
     pub hardness: Vec<f32>,
+    pub bends: Vec<Vec2>,
 }
 
 impl Slab {
     /// `shelter` is 1 where water holds the land as it is, and 0 well away from any.
     pub(super) fn weather(&mut self, grain: &Grain, shelter: &[f32], erosion: f32) {
         let (side, cell_m) = (self.span.side, self.span.cell_m as f32);
-        let steepness = slopes(&self.heights_m, side, cell_m);
+        // Spread, so that a crest counts as steep too, and is broken into peaks and notches.
+let steepness = blurred(&blurred(&slopes(&self.heights_m, side, cell_m), side, 1), side, 2);
         // Turf hides the smallest gullies, which only bare rock keeps.
-        let turf = ramp(64.0, 8.0, cell_m);
+        let turf = ramp(96.0, 16.0, cell_m);
         let exposure: Vec<f32> = (steepness.iter().zip(shelter).zip(&self.scree))
             .map(|((&slope, shelter), scree)| {
-                (1.0 - shelter) * (1.0 - 0.8 * scree) * (1.0 - 0.8 * turf * ramp(0.85, 0.35, slope))
+                (1.0 - shelter) * (1.0 - 0.8 * scree) * (1.0 - 0.8 * turf * ramp(0.95, 0.5, slope))
             })
             .collect();
         for (at, height_m) in self.heights_m.iter_mut().enumerate() {
@@ -65,7 +67,7 @@ impl Slab {
             flow.descend(&self.heights_m, step ^ self.span.cell_m as u32);
             flow.gather();
             flow.incise(&mut self.heights_m, |at, area| {
-                (ERODIBILITY * (area.sqrt() - 1.0)).min(MOST_POWER) * erosion * exposure[at]
+                (ERODIBILITY * (area.sqrt() - 1.0)).min(MOST_POWER) * erosion * exposure[at] * (1.0 - 0.7 * grain.hardness[at])
             });
             slump(&mut self.heights_m, side, &steepest_m, 0.5 * erosion.min(1.5));
             streams.iter_mut().zip(&flow.areas).for_each(|(sum, &area)| *sum += ramp(1.5, 9.0, area.sqrt()));
@@ -78,7 +80,7 @@ impl Slab {
             let stream = streams[at] / STEPS as f32 * (0.35 + 0.65 * exposure[at]) * erosion.min(1.0);
             self.damp[at] = within(0.0, 1.0, self.damp[at] * 0.72 + stream * 0.75);
             self.scree[at] = within(0.0, 1.0, (self.scree[at] * 0.9).max(fallen[at] * erosion));
-            let settling = (0.15 + 0.85 * self.scree[at]) * (1.0 - shelter[at]);
+            let settling = (0.1 + 0.4 * ramp(0.5, 0.15, steepness[at]) + 0.6 * self.scree[at]).min(1.0) * (1.0 - shelter[at]);
             self.heights_m[at] +=
                 (eased_m[at] - self.heights_m[at]) * settling + rebound_m[at] * REBOUND * (1.0 - shelter[at]);
         }
@@ -91,7 +93,7 @@ impl Slab {
         for cell in flow.order.iter().map(|&cell| cell as usize) {
             let receiver = flow.receivers[cell] as usize;
             let slope = (self.heights_m[cell] - self.heights_m[receiver]) * flow.inverse_run(cell) / cell_m;
-            let load = loads[cell] + ramp(0.85, 1.3, slope);
+            let load = loads[cell] + ramp(1.0, 1.5, slope);
             loads[receiver] += load * ramp(0.2, REPOSE, slope) * (1.0 - cell_m / 400.0);
             loads[cell] = (load * 0.5).min(1.0) * ramp(0.95, 0.7, slope) * ramp(0.15, 0.4, slope);
         }
