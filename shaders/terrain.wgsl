@@ -183,7 +183,8 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
         bed = mix(surface.albedo, bed, ramp(0.0, OPAQUE_DEPTH_M, shape.b));
     }
     if wet > 0.0 {
-        site.depth_m = max(shape.b, max(mapped * 5.0, thread * 2.5));
+        // Waves scour the foot of a beach.
+        site.depth_m = max(shape.b * (1.0 + 7.0 * coastal / (2.0 + abs(shape.b))), max(mapped * 5.0, thread * 2.5));
         radiance = mix(radiance, water(place, site, grain, bed, sun_share), wet);
     }
     if land.shows_levels > 0.0 {

@@ -1,6 +1,7 @@
 //! Whole chunks (heights, normals, mesh) against the same function written plainly on the `noise` crate.
 //!
-//! The plain version makes no parent's shape to morph to and no errors for the strides, so it does less.
+//! The plain version makes no biomes and no errors for the strides, so it does less. Both read the same eroded layers,
+//! whose making is timed with the cache's figures.
 
 use std::hint::black_box;
 
@@ -46,4 +47,25 @@ pub fn run() {
     println!("plainly on noise  {plain_us:6.0} µs a chunk; its heights differ by {:.1} mm on average", mean_m * 1e3);
     println!("one thread        {one_us:6.0} µs a chunk: {:.1} times as fast (at least 8 wanted)", plain_s / one_s);
     println!("two threads       {two_us:6.0} µs a chunk: {:.2} times more (at least 1.8 wanted)", one_s / two_s);
+    [("the town", [0.0, 0.0]), ("a range", [8192.0, -4096.0])].into_iter().for_each(|(name, at)| cache(&land, name, at));
+}
+
+/// Over all the chunks of one view.
+fn cache(land: &Land, name: &str, point_m: [f64; 2]) {
+    let view = land.packed_view(point_m);
+    let [plain, heights, whole] = view.sizes().map(|bytes| bytes as f64);
+    let [restore_us, warm_us, cold_us] =
+        [best_seconds(|| view.restore()), best_seconds(|| view.generate(false)), best_seconds(|| view.generate(true))]
+            .map(|seconds| seconds * 1e6 / view.chunks() as f64);
+    println!(
+        "from {name}, {} chunks: heights pack {:.2} to 1 (at least 3 wanted); with water and biomes, {:.1} kB a chunk",
+        view.chunks(),
+        plain / heights,
+        whole / view.chunks() as f64 / 1e3
+    );
+    println!(
+        "  restored in {restore_us:.0} µs; generated in {cold_us:.0} µs ({:.1} times as long), or {warm_us:.0} µs ({:.1}) once eroded",
+        cold_us / restore_us,
+        warm_us / restore_us
+    );
 }

@@ -93,7 +93,7 @@ fn turf(place: Footprint, site: Site, grain: Grain, biomes: Biomes) -> vec3f {
     }
     albedo = mix(albedo, LAWN, ramp(0.55, 0.9, site.cover.a) * (0.7 - 0.3 * site.arid));
     albedo *= 1.0 + grain.field.r * 0.3 + grain.tufts.r * 0.5 + grain.blades.r * 1.2;
-    let bare = ramp(0.72, 1.0, slope + site.arid * 0.75 + grain.field.g * 0.5 + grain.tufts.g * 0.6 + grain.blades.g * 0.5);
+    let bare = ramp(0.8, 1.15, slope + site.arid * 0.85 + grain.field.g * 0.5 + grain.tufts.g * 0.6 + grain.blades.g * 0.5);
     let soil = mix(SOIL, sand_colour(1.0) * 0.6, site.arid) * (1.0 + grain.field.r * 0.5 + grain.tufts.g * 0.6 + grain.blades.b);
     return mix(albedo, soil, bare * 0.6 * (1.0 - site.cover.a));
 }
@@ -161,13 +161,13 @@ fn ground_surface(place: Footprint, site: Site, grain: Grain, biomes: Biomes) ->
     albedo = mix(albedo, YARD * (1.0 + grain.field.a * 0.6 + grain.field.g * 0.5 + grain.tufts.a * 0.35 + grain.tufts.r * 0.25 + grain.blades.b * 0.6), paved);
 
     var surface = Surface(albedo, normalize(normal - vec3f(tilt * (1.0 - 0.85 * paved), 0.0)));
-    let exposure = min(slope, 2.0) + 0.3 * ramp(TREE_ALTITUDE, SNOW_ALTITUDE, site.altitude) + biomes.desert * 0.25 + ragged * 0.4 - 0.95 - biomes.forest * 0.3;
+    let exposure = min(slope, 2.0) + 0.3 * ramp(TREE_ALTITUDE, SNOW_ALTITUDE, site.altitude) + biomes.desert * 0.25 + ragged * 0.4 - 1.03 - biomes.forest * 0.3;
     if exposure > -0.35 {
         let warp = vec2f(grain.region.a, grain.region.g * 0.5 + grain.field.a * 0.3);
         let crag = crags(place, normal, warp);
         let stone = rock(place, crag, normal, warp, site.arid);
         // Rock breaks through the turf at its high points first.
-        let rocky = ramp(0.0, 0.07, exposure + clamp(crag.w * 0.8 + grain.tufts.g * 0.15, -0.34, 0.34));
+        let rocky = ramp(-0.06, 0.1, exposure + clamp(crag.w * 0.5 + grain.tufts.g * 0.25 + grain.tufts.r * 0.2 + grain.blades.g * 0.3, -0.29, 0.34));
         surface = Surface(mix(albedo, stone.albedo, rocky), normalize(mix(surface.normal, stone.normal, max(rocky, ramp(-0.35, 0.0, exposure) * 0.3))));
     }
 

@@ -19,19 +19,19 @@ fn cold_share(warmth: f32) -> f32 {
 }
 
 fn turf_colour(arid: f32, warmth: f32, altitude: f32, damp: f32) -> vec3f {
-    let meadow = mix(vec3f(0.084, 0.114, 0.031), vec3f(0.048, 0.094, 0.021), saturate(damp * 0.9 + (warmth - 0.5) * 1.2));
-    let steppe = vec3f(0.185, 0.152, 0.066);
+    let meadow = mix(vec3f(0.082, 0.104, 0.036), vec3f(0.048, 0.085, 0.027), saturate(damp * 0.9 + (warmth - 0.5) * 1.2));
+    let steppe = vec3f(0.155, 0.125, 0.056);
     let highland = mix(vec3f(0.098, 0.102, 0.042), vec3f(0.112, 0.086, 0.046), cold_share(warmth));
     let lowland = mix(mix(meadow, highland, cold_share(warmth) * 0.5), steppe, ramp(0.0, 0.62, arid - damp * 0.12));
     return mix(lowland, mix(highland, meadow, damp * 0.45), treeless_share(altitude) * (1.0 - 0.6 * arid));
 }
 
 fn rock_colour(arid: f32) -> vec3f {
-    return mix(vec3f(0.135, 0.13, 0.12), vec3f(0.24, 0.135, 0.075), ramp(0.25, 0.9, arid));
+    return mix(vec3f(0.112, 0.105, 0.094), vec3f(0.175, 0.092, 0.048), ramp(0.25, 0.9, arid));
 }
 
 fn sand_colour(desert: f32) -> vec3f {
-    return mix(vec3f(0.36, 0.305, 0.205), vec3f(0.35, 0.225, 0.115), desert);
+    return mix(vec3f(0.29, 0.24, 0.155), vec3f(0.27, 0.16, 0.072), desert);
 }
 
 // A forest from above, with the shade between its trees.

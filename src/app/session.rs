@@ -43,6 +43,7 @@ pub(crate) struct Launch {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Counts {
     pub chunks: u64,
+    pub cached_bytes: u64,
     pub queued_jobs: u64,
     pub vehicles: u64,
     pub triangles: u64,
@@ -244,6 +245,7 @@ impl Session {
     pub(super) fn counts(&self) -> Counts {
         Counts {
             chunks: self.world.land().resident() as u64,
+            cached_bytes: self.world.land().cached_bytes() as u64,
             queued_jobs: self.world.pool().queued() as u64,
             vehicles: self.vehicles.len() as u64,
             triangles: self.drawn.triangles,

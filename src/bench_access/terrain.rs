@@ -2,11 +2,40 @@
 
 use glam::DVec2;
 
-use crate::terrain::{ChunkKey, ChunkMesh, Grid, Ground, HeightField, TerrainSettings};
+use crate::terrain::{CHUNK_SIDE, ChunkKey, ChunkMesh, ChunkSamples, Detail, Grid, Ground, HeightField, Lod, PackedChunk, TerrainSettings, Viewpoint};
 
 pub struct Land {
     field: HeightField,
     ground: Ground,
+}
+
+/// Every chunk of a view, as the cache keeps them.
+pub struct PackedView<'a> {
+    ground: &'a Ground,
+    chunks: Vec<(ChunkKey, PackedChunk)>,
+}
+
+impl PackedView<'_> {
+    pub fn chunks(&self) -> usize {
+        self.chunks.len()
+    }
+
+    /// In bytes: the heights as f32, the heights packed, and all that is packed.
+    pub fn sizes(&self) -> [usize; 3] {
+        let sum = |bytes: fn(&PackedChunk) -> usize| self.chunks.iter().map(|(_, packed)| bytes(packed)).sum();
+        [sum(|_| CHUNK_SIDE * CHUNK_SIDE * size_of::<f32>()), sum(PackedChunk::height_bytes), sum(PackedChunk::bytes)]
+    }
+
+    pub fn restore(&self) {
+        self.chunks.iter().for_each(|(_, packed)| drop(std::hint::black_box(ChunkMesh::of(self.ground, packed.unpack()))));
+    }
+
+    /// With the erosion that they need, or with that already cached.
+    pub fn generate(&self, erodes: bool) {
+        let fresh = erodes.then(|| Ground::new(HeightField::new(self.ground.settings()), &[]));
+        let ground = fresh.as_ref().unwrap_or(self.ground);
+        self.chunks.iter().for_each(|&(key, _)| drop(std::hint::black_box(ChunkMesh::build(ground, key))));
+    }
 }
 
 impl Land {
@@ -44,6 +73,13 @@ impl Land {
                 scope.spawn(|| queue.try_iter().for_each(|point_m| drop(std::hint::black_box(self.chunk(point_m)))));
             }
         });
+    }
+
+    /// At high quality, from the ground at a point.
+    pub fn packed_view(&self, point_m: [f64; 2]) -> PackedView<'_> {
+        let (lod, view) = (Lod::new(self.field.settings(), Detail::Fine), Viewpoint { position: point_m.into(), altitude_m: 0.0 });
+        let pack = |key| (key, PackedChunk::new(&ChunkSamples::generate(&self.ground, key)));
+        PackedView { ground: &self.ground, chunks: lod.prepared(view).into_iter().map(pack).collect() }
     }
 
     fn chunk(&self, point_m: [f64; 2]) -> ChunkMesh {

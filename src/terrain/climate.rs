@@ -81,7 +81,7 @@ impl Climate {
             return None;
         }
         let span = Span::round(grid, CELL_M);
-        let nodes = self.aridities(&span.grid()).into_iter().map(|arid| Vec4::X * ramp(0.85, 1.0, arid)).collect();
+        let nodes = self.aridities(&span.grid()).into_iter().map(|arid| Vec4::X * ramp(0.8, 0.97, arid)).collect();
         let window = Window { span, nodes };
 window
             .nodes

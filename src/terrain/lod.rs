@@ -100,8 +100,17 @@ impl Lod {
         key.level >= self.finest_level && view.distance_m(key) < key.size_m() * self.range_sizes
     }
 
-    /// Whether it does, or soon may.
-    pub(crate) fn prepares(&self, key: ChunkKey, view: Viewpoint) -> bool {
+    /// Every chunk that is shown or soon may be, with its ancestors. Parents come before their children.
+    pub(crate) fn prepared(&self, view: Viewpoint) -> Vec<ChunkKey> {
+        let (mut keys, mut next) = (Vec::from_iter(self.roots(view)), 0);
+        while let Some(&key) = keys.get(next) {
+            keys.extend(key.children().into_iter().filter(|&child| self.prepares(child, view)));
+            next += 1;
+        }
+        keys
+    }
+
+    fn prepares(&self, key: ChunkKey, view: Viewpoint) -> bool {
         key.level >= self.finest_level && view.distance_m(key) < key.size_m() * self.range_sizes * PREPARED_SHARE
     }
 

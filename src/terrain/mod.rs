@@ -30,6 +30,8 @@ mod roughness;
 mod samples;
 mod settings;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod water;
 mod window;
 

@@ -22,6 +22,7 @@ pub(super) fn show(ui: &mut Ui, history: &History, counts: &Counts, adapter: &st
     theme::section(ui, "Counts");
     let facts = [
         ("Chunks", counts.chunks, "Chunks of land that are resident"),
+        ("Cache, MB", counts.cached_bytes / 1_000_000, "Chunks that have left the view, kept compressed"),
         ("Queued jobs", counts.queued_jobs, "Jobs that no worker has started yet"),
         ("Vehicles", counts.vehicles, "Vehicles in the simulation"),
         ("Triangles", counts.triangles, "Drawn in the main view"),

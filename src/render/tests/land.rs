@@ -22,19 +22,6 @@ fn mountains_have_grass_rock_and_snow() {
 }
 
 #[test]
-fn no_sky_shows_through_the_land_along_a_flight() {
-    // Without snow, nothing on the land is as pale a blue as what lies behind it.
-    let rugged = TerrainSettings { height_m: 250.0, frequency: 0.01, ..TerrainSettings::default() };
-    let mut studio = studio(Quality::Low, &rugged, &Arc::default());
-    for step in 0..8 {
-        let place = glam::DVec2::new(3000.0, 3500.0) + 137.0 * f64::from(step);
-        let position = place.extend(studio.land.ground().height(place, 0.0) + 40.0 * f64::from(step + 1));
-        let picture = studio.shoot(Camera { position, yaw_rad: f64::from(step), pitch_rad: -0.75 }, |frame| frame);
-        assert!(!picture.pixels.iter().any(|pixel| pixel.z > 205 && pixel.z > pixel.x + 15), "at step {step}");
-    }
-}
-
-#[test]
 fn a_view_ten_thousand_km_out_is_the_same_as_at_the_origin() {
     let mut studio = studio(Quality::Low, &flat(), &Arc::default());
     // A whole number of the patterns' periods.

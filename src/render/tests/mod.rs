@@ -1,6 +1,7 @@
 //! Frames drawn offscreen, and judged by their pixels. They fail, and never skip, where there is no adapter.
 
 mod land;
+mod levels;
 mod light;
 mod maps;
 mod plants;
@@ -90,11 +91,25 @@ impl Studio {
         vehicles: &[VehicleView],
         dress: impl FnOnce(Frame) -> Frame,
     ) -> Picture {
+        self.stream(camera);
+        let frame = dress(Frame { traffic, vehicles, ..Frame::new(camera, &self.land) });
+        let counts = self.renderer.draw(None, &frame, &self.target.view, SIZE);
+        self.develop(camera, counts)
+    }
+
+    /// Of what has been streamed so far.
+    fn expose(&mut self, camera: Camera, dress: impl FnOnce(Frame) -> Frame) -> Picture {
+        let counts = self.renderer.draw(None, &dress(Frame::new(camera, &self.land)), &self.target.view, SIZE);
+        self.develop(camera, counts)
+    }
+
+    fn stream(&mut self, camera: Camera) {
         let chunks = self.land.finish(&self.pool, camera.position).unwrap();
         let tiles = self.tiles.finish(&self.pool, &self.land).unwrap();
         self.renderer.apply(Changes { chunks, tiles, rebuilt: std::mem::take(&mut self.rebuilt) });
-        let frame = dress(Frame { traffic, vehicles, ..Frame::new(camera, &self.land) });
-        let counts = self.renderer.draw(None, &frame, &self.target.view, SIZE);
+    }
+
+    fn develop(&self, camera: Camera, counts: DrawCounts) -> Picture {
         let bytes = self.target.read(&self.gpu).unwrap();
         let pixels = bytes.as_chunks().0.iter().map(|&[r, g, b, _]| IVec3::new(r.into(), g.into(), b.into()));
         Picture { camera, pixels: pixels.collect(), counts }

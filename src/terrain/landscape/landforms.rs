@@ -88,10 +88,10 @@ impl Landforms {
         let home_off_axis = (inland_m - RANGE_FROM_HOME_M).abs() / 9500.0;
         let off_axis = off_axis * (1.0 - homely) + home_off_axis * homely;
         let range = smoothstep(1.0, 0.05, off_axis);
-        let hills = smoothstep(-0.15, 0.6, self.hills.sample(warped) + 0.45 * smoothstep(1.6, 0.8, off_axis) - 0.1);
+        let hills = smoothstep(-0.25, 0.55, self.hills.sample(warped) + 0.45 * smoothstep(1.6, 0.8, off_axis) - 0.1);
         let [massive, ridged, fine] = self.ridges.each_ref().map(|lattice| lattice.sample(warped));
         let crest = (1.0 - massive.abs()).powi(2);
-        let uplift = (0.014 + 0.15 * hills * (1.0 + 0.7 * ridged) + range * (0.42 + 0.5 * crest) * (1.0 + 0.5 * ridged))
+        let uplift = (0.03 * (1.0 + massive) + 0.21 * hills * (1.0 + 0.7 * ridged) + range * (0.42 + 0.5 * crest) * (1.0 + 0.6 * ridged + 0.5 * fine))
             * smoothstep(-0.2, 0.04, continent)
             * (0.03 + 0.97 * smoothstep(1100.0, 4200.0, from_home_m));
         let shape = 0.35 + 0.25 * crest + 0.35 * (1.0 - ridged.abs()).powi(2) + 0.2 * fine;

@@ -25,6 +25,7 @@ use crate::terrain::window::{Curve, Span, Window};
 
 const RANGES_CELL_M: f64 = 512.0;
 pub(super) const FINEST_CELL_M: f64 = 8.0;
+const TERRACED_CELLS_M: [f64; 2] = [64.0, 32.0];
 /// About 60 MB and 20 MB. The edge of the view in flight needs a third of them.
 const TILES_KEPT: usize = 640;
 const DRAINAGES_KEPT: usize = 96;
@@ -147,6 +148,9 @@ Drainage::new(&self.made(span), self.sea().sea_level_m, &self.climate.aridities(
         let mut slab = Slab { span, heights_m, damp, scree };
         let waters = self.waters(&grid, Patience::Waits).unwrap_or_else(|| self.sea());
         let shelter = waters.hold(&grid, &mut slab.heights_m);
+        if TERRACED_CELLS_M.contains(&span.cell_m) {
+            slab.terrace(&self.climate.aridities(&grid), &shelter, self.erosion);
+        }
         slab.weather(&grain, &shelter, self.erosion);
         slab.nodes(&shelter)
     }

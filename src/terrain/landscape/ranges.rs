@@ -6,7 +6,7 @@ use crate::terrain::window::Span;
 
 const STEPS: u32 = 18;
 /// The drop from a crest to the next cell where the uplift is 1, once rising and wearing balance.
-const CREST_DROP_M: f32 = 470.0;
+const CREST_DROP_M: f32 = 385.0;
 /// How far toward that balance a crest comes in a step. Streams get there sooner.
 const ERODIBILITY: f32 = 0.3;
 /// The land starts this far from its base toward its raw shape, which decides where the first streams run.

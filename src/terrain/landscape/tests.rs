@@ -1,1 +1,74 @@
+use glam::{DVec2, I64Vec2, Vec2};
 
+use super::*;
+use crate::terrain::HeightField;
+
+/// Eight kilometres of the range near the default seed's town.
+const RANGE: Grid = Grid { first: DVec2::new(4096.0, -8192.0), spacing_m: 32.0, side: 256 };
+
+fn range(erosion: f64) -> Lie {
+    Landscape::new(&TerrainSettings { erosion, ..Default::default() }, true).lie(&RANGE, Patience::Waits)
+}
+
+fn inner() -> impl Iterator<Item = usize> {
+    (0..RANGE.len()).filter(|&at| !flow::is_on_edge(at, RANGE.side))
+}
+
+#[test]
+fn the_surface_of_a_river_never_climbs() {
+    for seed in [420, 7] {
+        let settings = TerrainSettings { seed, ..Default::default() };
+        let drainage = Landscape::new(&settings, true).0.drainage(I64Vec2::new(0, -1), Patience::Waits).unwrap();
+        assert!(drainage.reaches.len() > 100);
+        assert!(drainage.reaches.iter().all(|reach| reach.course.is_sorted_by(|a, b| a.place.z >= b.place.z - 1e-9)));
+        // And so it is drawn, with all the finer layers on it, to within a ripple where two rivers meet.
+        let (field, mut fall_m) = (HeightField::new(&settings), 0.0);
+        for reach in drainage.reaches.iter().step_by(5) {
+            let surface_m = reach.course.map(|at| field.height(at.place.truncate(), 0.0));
+            assert!(surface_m.is_sorted_by(|above, below| *below < above + 0.1), "{surface_m:?} at {}", reach.course[0].place);
+            fall_m += surface_m[0] - surface_m[surface_m.len() - 1];
+        }
+        assert!(fall_m > 50.0, "{fall_m}");
+    }
+}
+
+#[test]
+fn erosion_drains_the_hollows_and_leaves_streams_and_scree() {
+    let [raw, worn, deep] = [0.0, 1.0, 2.0].map(range);
+    let share = |plane: &[f32]| plane.iter().filter(|&&share| share > 0.5).count() as f64 / plane.len() as f64;
+    assert_eq!([share(&raw.damp), share(&raw.scree)], [0.0; 2]);
+    assert!(share(&worn.damp) > 0.02 && share(&worn.scree) > 0.005 && share(&deep.scree) > share(&worn.scree));
+    // Valleys are narrow and crests are not, so the sharpest folds are hollows.
+    let folds = |lie: &Lie| {
+        let bend = |at: usize| [at - 1, at + 1, at - RANGE.side, at + RANGE.side].map(|by| lie.heights_m[by] - lie.heights_m[at]);
+        inner().filter(|&at| bend(at).iter().sum::<f32>() > 16.0).count()
+    };
+    assert!(folds(&raw) * 2 < folds(&worn) && folds(&worn) < folds(&deep), "{:?}", [&raw, &worn, &deep].map(folds));
+}
+
+#[test]
+fn gullies_favour_neither_the_axes_nor_the_diagonals() {
+    let heights_m = range(1.0).heights_m;
+    let smooth_m = flow::blurred(&flow::blurred(&heights_m, RANGE.side, 1), RANGE.side, 2);
+    let detail_m: Vec<f32> = heights_m.iter().zip(smooth_m).map(|(height_m, smooth_m)| height_m - smooth_m).collect();
+    let (row, mut lean, mut total) = (RANGE.side, 0.0, 0.0);
+    for at in inner().filter(|at| (4..row - 4).contains(&(at % row)) && (4..row - 4).contains(&(at / row))) {
+        // Scharr's weights, which measure a slope alike in all directions.
+        let rise = |step: usize, aside: usize| {
+            [(at - aside, 3.0), (at, 10.0), (at + aside, 3.0)].map(|(at, by)| (detail_m[at + step] - detail_m[at - step]) * by)
+        };
+        let slope = Vec2::new(rise(1, row).iter().sum(), rise(row, 1).iter().sum());
+        lean += slope.length() * (4.0 * slope.to_angle()).cos();
+        total += slope.length();
+    }
+    // 1 if every slope faces along an axis, and -1 if along a diagonal.
+    assert!((lean / total).abs() < 0.08, "{}", lean / total);
+}
+
+#[test]
+fn a_glimpse_makes_no_tile_and_is_exact_once_they_are_made() {
+    let (landscape, grid) = (Landscape::new(&TerrainSettings::default(), true), Grid { side: 1, spacing_m: 0.0, ..RANGE });
+    let [before, again, exact, after] = [Patience::Resident, Patience::Resident, Patience::Waits, Patience::Resident]
+        .map(|patience| landscape.lie(&grid, patience).heights_m[0]);
+    assert!(before == again && before != exact && after == exact);
+}

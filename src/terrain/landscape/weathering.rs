@@ -9,6 +9,10 @@ use crate::terrain::window::Span;
 const STEPS: u32 = 4;
 /// The height of the bumps that start new gullies, in cells: on level land, and more for each unit of slope.
 const BUMPS: [f32; 2] = [0.003, 0.25];
+/// Resampling rounds a crest off. This many times its bulge gives it an edge again.
+const KEENNESS: f32 = 1.3;
+/// The thickness of the beds of rock that stand out as benches and cliffs in dry country.
+const BED_M: f32 = 85.0;
 /// Gullies deepen with the root of the area that they drain, up to a limit: greater valleys are coarser layers' work.
 const ERODIBILITY: f32 = 0.17;
 const MOST_POWER: f32 = 0.7;
@@ -48,7 +52,9 @@ let steepness = blurred(&blurred(&slopes(&self.heights_m, side, cell_m), side, 1
                 (1.0 - shelter) * (1.0 - 0.8 * scree) * (1.0 - 0.8 * turf * ramp(0.95, 0.5, slope))
             })
             .collect();
+        let rounded_m = blurred(&self.heights_m, side, 1);
         for (at, height_m) in self.heights_m.iter_mut().enumerate() {
+            *height_m += (*height_m - rounded_m[at]).max(0.0) * KEENNESS * ramp(0.12, 0.5, steepness[at]) * exposure[at];
             *height_m += grain.bumps[at] * cell_m * (BUMPS[0] + BUMPS[1] * steepness[at].min(1.0)) * exposure[at];
         }
         if erosion == 0.0 {
@@ -98,6 +104,16 @@ let steepness = blurred(&blurred(&slopes(&self.heights_m, side, cell_m), side, 1
             loads[cell] = (load * 0.5).min(1.0) * ramp(0.95, 0.7, slope) * ramp(0.15, 0.4, slope);
         }
         loads
+    }
+
+    /// Wears dry country back into steps.
+    pub(super) fn terrace(&mut self, aridities: &[f32], shelter: &[f32], erosion: f32) {
+        let steepness = slopes(&self.heights_m, self.span.side, self.span.cell_m as f32);
+        for (at, height_m) in self.heights_m.iter_mut().enumerate() {
+            let within_bed = (*height_m / BED_M).rem_euclid(1.0);
+            let share = ramp(0.4, 0.8, aridities[at]) * ramp(0.02, 0.1, steepness[at]) * ramp(0.9, 0.4, steepness[at]);
+            *height_m += (ramp(0.25, 0.75, within_bed) - within_bed) * BED_M * share * (1.0 - shelter[at]) * 0.6 * erosion.min(1.0);
+        }
     }
 
     /// Fills shallow hollows, so that valleys which were resampled still run downhill.

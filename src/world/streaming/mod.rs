@@ -219,16 +219,8 @@ impl Streamer {
     }
 
     fn list_wanted(&mut self) {
-        let (lod, view) = (self.lod, self.view);
-        let with_distance = |key: ChunkKey| (key.distance_m(view.position), key);
         self.wanted.clear();
-        self.wanted.extend(lod.roots(view).map(with_distance));
-        let mut next = 0;
-        while let Some(&(_, key)) = self.wanted.get(next) {
-            self.wanted
-                .extend(key.children().into_iter().filter(|&child| lod.prepares(child, view)).map(with_distance));
-            next += 1;
-        }
+        self.wanted.extend(self.lod.prepared(self.view).into_iter().map(|key| (key.distance_m(self.view.position), key)));
         self.wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
     }
 

@@ -80,6 +80,45 @@ fn an_update_keeps_to_the_upload_budget() {
 }
 
 #[test]
+fn turning_back_restores_the_same_chunks_from_a_cache_that_keeps_its_budget() {
+    let settings = TerrainSettings { lod_levels: Some(1), render_distance: 3, relief: false, cache_mb: 1, ..Default::default() };
+    let (pool, ground) = (Pool::new(1).unwrap(), Arc::new(Ground::new(HeightField::new(&settings), &[])));
+    let mut land = Streamer::new(ground, Detail::Fine);
+    let visit = |land: &mut Streamer, east_km: f64| -> Vec<Box<ChunkMesh>> {
+        let events = land.finish(&pool, EYE + DVec3::X * east_km * 1e3).unwrap().into_iter();
+        events.filter_map(|event| if let ChunkEvent::Ready(mesh) = event { Some(mesh) } else { None }).collect()
+    };
+    let first = visit(&mut land, 0.0);
+    visit(&mut land, 1.0);
+    // Only the cache now knows that there were mountains.
+    land.ground = flat(settings);
+    let again = visit(&mut land, 0.0);
+    assert!(again.len() == 49 && again.iter().zip(first).all(|(again, first)| again.heights_m == first.heights_m));
+
+    land.ground = Arc::new(Ground::new(HeightField::new(&TerrainSettings { height_m: 500.0, ..land.ground.settings().clone() }), &[]));
+    for east_km in 2..12 {
+        visit(&mut land, east_km.into());
+        assert!(land.cached_bytes() <= 1_000_000);
+    }
+    assert!(land.cached_bytes() > 950_000);
+    land.ground = flat(land.ground.settings().clone());
+    assert!(visit(&mut land, 0.0).iter().all(|mesh| mesh.extremes_m == [[0.0; 2]; 4]));
+}
+
+#[test]
+fn a_chunk_that_comes_late_grows_out_of_its_parent() {
+    let (pool, mut land) = (Pool::new(1).unwrap(), Streamer::new(flat(TerrainSettings::default()), Detail::Coarse));
+    land.update(&pool, EYE).unwrap();
+    pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
+    let (nearest, mut growth) = (ChunkKey::containing(0, EYE.truncate()), Vec::new());
+    for _ in 0..=GROWING_UPDATES {
+        land.update(&pool, EYE).unwrap();
+        growth.extend(land.shown().iter().find(|piece| piece.key == nearest).map(|piece| piece.grown));
+    }
+    assert_eq!(growth, Vec::from_iter((0..=GROWING_UPDATES).map(|update| update as f32 / GROWING_UPDATES as f32)));
+}
+
+#[test]
 fn after_a_restart_nothing_of_the_old_ground_arrives() {
     let settings = TerrainSettings { lod_levels: Some(1), render_distance: 4, ..Default::default() };
     let pool = Pool::new(1).unwrap();
