@@ -111,7 +111,9 @@ fn fragment(in: Covered) -> Painted {
     let distance_m = weighted_m / stopped;
     let radiance = (daylight.cloud_key.rgb * lit.x + daylight.cloud_fill.rgb * lit.y) / stopped;
     let haze = haze_toward(ray, distance_m);
-    let hazed = mix(radiance * haze.clearness + haze.glow, sky_behind(haze, ray), smoothstep(0.0, 1.4 * FARTHEST_M, distance_m));
+    var hazed = mix(radiance * haze.clearness + haze.glow, sky_behind(haze, ray), smoothstep(0.0, 1.4 * FARTHEST_M, distance_m));
+    // Under an overcast neither the clouds nor the air below them see any blue sky.
+    hazed = mix(hazed, vec3f(dot(hazed, vec3f(0.25, 0.6, 0.15))), 0.7 * smoothstep(0.55, 1.0, frame.cloud_cover));
     let opacity = saturate(stopped / 0.985) * (1.0 - smoothstep(0.6 * FARTHEST_M, FARTHEST_M, distance_m));
     return Painted(vec4f(hazed, 1.0) * opacity, vec4f(distance_m * 1e-3 * opacity));
 }

@@ -44,7 +44,7 @@ fn beam_fragment(in: Splat) -> Pool {
     if local.x < 0.0 {
         let behind_m = -local.x - in.lamps.x;
         let window = saturate(1.0 - length(vec2f(behind_m, local.y * 1.8)) / TAIL_GLOW_M);
-        let light = TAIL_LIGHT * (2.2 * in.lamps.z * window * window * smoothstep(0.0, 0.8, behind_m));
+        let light = TAIL_LIGHT * (3.4 * in.lamps.z * window * window * smoothstep(0.0, 0.8, behind_m));
         return pool_of(light, ground_m, vec3f(in.heading * 0.7, 0.6), 1.3);
     }
     // Dipped beams: they meet the road a little way ahead, widen, and fade.

@@ -47,7 +47,9 @@ pub fn run() {
     println!("plainly on noise  {plain_us:6.0} µs a chunk; its heights differ by {:.1} mm on average", mean_m * 1e3);
     println!("one thread        {one_us:6.0} µs a chunk: {:.1} times as fast (at least 8 wanted)", plain_s / one_s);
     println!("two threads       {two_us:6.0} µs a chunk: {:.2} times more (at least 1.8 wanted)", one_s / two_s);
-    [("the town", [0.0, 0.0]), ("a range", [8192.0, -4096.0])].into_iter().for_each(|(name, at)| cache(&land, name, at));
+    [("the town", [0.0, 0.0]), ("a range", [8192.0, -4096.0])]
+        .into_iter()
+        .for_each(|(name, at)| cache(&land, name, at));
 }
 
 /// Over all the chunks of one view.

@@ -6,8 +6,6 @@ const LITTER = vec3f(0.05, 0.045, 0.022);
 const SNOW = vec3f(0.62, 0.65, 0.7);
 const LAWN = vec3f(0.055, 0.098, 0.026);
 const YARD = vec3f(0.15, 0.135, 0.112);
-// Nothing is farmed this near the origin.
-const TOWN_RADIUS_M = 700.0;
 
 // As in src/terrain/mesh.rs and landcover.rs.
 struct Site {
@@ -19,7 +17,7 @@ struct Site {
     arid: f32,
     warmth: f32,
     altitude: f32,
-    wild: f32,
+    cleared: f32,
     // 1 by the sea, and 0 by fresh water.
     coastal: f32,
     // What a map lays on it: wood, water, paving or sand, and garden or park.
@@ -79,14 +77,14 @@ fn turf(place: Footprint, site: Site, grain: Grain, biomes: Biomes) -> vec3f {
     var albedo = turf_colour(site.arid + patchy * (0.3 + site.arid * 0.4) + 0.05, site.warmth, site.altitude + patchy * 0.08, site.damp);
     // Heath, scrub and lichen lie in patches wherever the land is not grazed.
     let rough = saturate(slope * 1.6 + biomes.highland * 0.7 + site.arid) * (1.0 - site.cover.a);
-    let heath = ramp(0.0, 0.14, grain.field.g * 0.7 + grain.tufts.g * 0.55 + grain.region.g * 0.5 + grain.blades.g * 0.15 + site.damp * 0.1 - 0.06);
-    albedo *= mix(vec3f(1.0), mix(vec3f(0.52, 0.6, 0.62), vec3f(0.8, 0.5, 0.6), biomes.highland * cold_share(site.warmth)), heath * rough);
-    let lichen = ramp(0.06, 0.2, grain.tufts.a * 0.7 - grain.field.g * 0.6 + grain.blades.g * 0.4 - site.damp * 0.2);
-    albedo = mix(albedo, vec3f(0.17, 0.175, 0.13), lichen * biomes.highland * (0.2 + 0.45 * cold_share(site.warmth)));
+    let heath = ramp(-0.1, 0.26, grain.field.g * 0.5 + grain.tufts.g * 0.4 + grain.tufts.r * 0.5 + grain.region.g * 0.6 + grain.blades.g * 0.3 + site.damp * 0.15 - 0.06);
+    albedo *= mix(vec3f(1.0), mix(vec3f(0.52, 0.6, 0.62), vec3f(0.66, 0.56, 0.62), biomes.highland * cold_share(site.warmth)), heath * rough);
+    let lichen = ramp(0.0, 0.4, grain.tufts.r * 0.8 + grain.tufts.g * 0.3 - grain.field.g * 0.5 - grain.region.g * 0.5 + grain.blades.g * 0.6 - site.damp * 0.2);
+    albedo = mix(albedo, vec3f(0.15, 0.155, 0.12), lichen * biomes.highland * (0.2 + 0.35 * cold_share(site.warmth)));
 
     let worked = saturate(1.0 - 2.0 * (site.cover.r + site.cover.a + site.cover.b)) * ramp(0.55, 0.2, site.arid) * ramp(0.17, 0.07, slope)
         * ramp(0.15, 0.02, site.altitude) * ramp(0.34, 0.43, site.warmth) * ramp(0.4, 0.1, site.woods) * ramp(-3.0, -6.0, site.depth_m)
-        * ramp(TOWN_RADIUS_M, TOWN_RADIUS_M + 60.0, distance(place.at.xy, frame.home));
+        * ramp(0.75, 0.35, site.cleared);
     if worked > 0.0 {
         let broad = broadly(place, vec2f(grain.region.a * 26.0)).at.xy;
         albedo *= mix(vec3f(1.0), farmland(broad, pixel_m(place), saturate(0.85 + grain.region.a * 1.5)), worked * 0.9);
@@ -130,7 +128,9 @@ fn ground_surface(place: Footprint, site: Site, grain: Grain, biomes: Biomes) ->
         let shingle = biomes.beach * max(1.0 - site.coastal, cold_share(site.warmth) * 0.7);
         let stony = max(gravelly * biomes.desert * (1.0 - biomes.beach), shingle);
         let gravel = mix(rock_colour(site.arid * 0.8), sand_colour(biomes.desert), 0.22) * (1.0 + grain.field.g * 0.7 + grain.tufts.g * 0.6 + grain.blades.g);
-        let sand = sand_colour(biomes.desert * (1.0 - 0.6 * biomes.beach)) * (1.0 + ragged * 0.4 + grain.tufts.a * 0.12 + grain.blades.b * 0.35);
+        // Wind sorts the grains, which leaves the lee of a dune darker.
+        let lee = clamp(dot(normal.xy, vec2f(2.0, 0.85)), -0.3, 0.6) * biomes.desert;
+        let sand = sand_colour(biomes.desert * (1.0 - 0.6 * biomes.beach)) * (1.0 - lee * 0.45 + ragged * 0.4 + grain.tufts.a * 0.12 + grain.blades.b * 0.35);
         albedo = mix(albedo, mix(sand, gravel, stony), sandy * (1.0 - 0.6 * site.cover.a));
         tilt = mix(tilt, tilt * 0.2 + ripples(place, grain), sandy * (1.0 - stony));
     }

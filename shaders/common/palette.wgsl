@@ -21,7 +21,7 @@ fn cold_share(warmth: f32) -> f32 {
 fn turf_colour(arid: f32, warmth: f32, altitude: f32, damp: f32) -> vec3f {
     let meadow = mix(vec3f(0.082, 0.104, 0.036), vec3f(0.048, 0.085, 0.027), saturate(damp * 0.9 + (warmth - 0.5) * 1.2));
     let steppe = vec3f(0.155, 0.125, 0.056);
-    let highland = mix(vec3f(0.098, 0.102, 0.042), vec3f(0.112, 0.086, 0.046), cold_share(warmth));
+    let highland = mix(vec3f(0.098, 0.102, 0.042), vec3f(0.098, 0.088, 0.046), cold_share(warmth));
     let lowland = mix(mix(meadow, highland, cold_share(warmth) * 0.5), steppe, ramp(0.0, 0.62, arid - damp * 0.12));
     return mix(lowland, mix(highland, meadow, damp * 0.45), treeless_share(altitude) * (1.0 - 0.6 * arid));
 }

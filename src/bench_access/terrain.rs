@@ -2,7 +2,10 @@
 
 use glam::DVec2;
 
-use crate::terrain::{CHUNK_SIDE, ChunkKey, ChunkMesh, ChunkSamples, Detail, Grid, Ground, HeightField, Lod, PackedChunk, TerrainSettings, Viewpoint};
+use crate::terrain::{
+    CHUNK_SIDE, ChunkKey, ChunkMesh, ChunkSamples, Detail, Grid, Ground, HeightField, Lod, PackedChunk,
+    TerrainSettings, Viewpoint,
+};
 
 pub struct Land {
     field: HeightField,
@@ -27,7 +30,9 @@ impl PackedView<'_> {
     }
 
     pub fn restore(&self) {
-        self.chunks.iter().for_each(|(_, packed)| drop(std::hint::black_box(ChunkMesh::of(self.ground, packed.unpack()))));
+        self.chunks
+            .iter()
+            .for_each(|(_, packed)| drop(std::hint::black_box(ChunkMesh::of(self.ground, packed.unpack()))));
     }
 
     /// With the erosion that they need, or with that already cached.
@@ -77,7 +82,8 @@ impl Land {
 
     /// At high quality, from the ground at a point.
     pub fn packed_view(&self, point_m: [f64; 2]) -> PackedView<'_> {
-        let (lod, view) = (Lod::new(self.field.settings(), Detail::Fine), Viewpoint { position: point_m.into(), altitude_m: 0.0 });
+        let (lod, view) =
+            (Lod::new(self.field.settings(), Detail::Fine), Viewpoint { position: point_m.into(), altitude_m: 0.0 });
         let pack = |key| (key, PackedChunk::new(&ChunkSamples::generate(&self.ground, key)));
         PackedView { ground: &self.ground, chunks: lod.prepared(view).into_iter().map(pack).collect() }
     }

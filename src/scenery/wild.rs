@@ -32,7 +32,12 @@ pub(super) fn mildness(habitat: &Habitat) -> f32 {
 
 /// The share that has soil to root in.
 pub(super) fn fertility(habitat: &Habitat) -> f32 {
-    ramp(0.6, 0.1, habitat.rock) * ramp(0.35, 0.05, habitat.snow) * (1.0 - 0.9 * habitat.scree)
+    ramp(0.6, 0.1, habitat.rock) * ramp(0.35, 0.05, habitat.snow) * (1.0 - 0.9 * habitat.scree) * (1.0 - dunes(habitat))
+}
+
+/// The share that is drifting sand, on which next to nothing stands.
+fn dunes(habitat: &Habitat) -> f32 {
+    0.94 * ramp(0.85, 0.97, habitat.arid) * ramp(0.6, 0.2, habitat.damp)
 }
 
 pub(super) fn tree(spot: &Spot, rng: &mut Rng) -> Option<Seedling> {
@@ -79,6 +84,7 @@ fn woodland_tree(spot: &Spot, rng: &mut Rng) -> Seedling {
         (0.57.., ..0.8) => (Species::Pine, 21.0),
         (0.57.., _) | (0.42.., 0.7..) => (Species::Birch, 17.0),
         (0.42.., ..0.27) => (Species::Pine, 21.0),
+        _ if habitat.warmth < 0.33 => (Species::Birch, 16.0),
         (..0.2, 0.6..) => (Species::Palm, 17.0),
         (..0.3, ..0.35) => (Species::Acacia, 12.0),
         (_, ..0.42) => (Species::Oak, 16.5),
@@ -100,7 +106,8 @@ pub(super) fn bush_or_rock(spot: &Spot, rng: &mut Rng) -> Option<Seedling> {
     let (dense, mild, woods) = (ramp(0.62, 0.95, thicket), mildness(habitat) * soil, habitat.woods);
     let stony = (habitat.scree * 0.2 + habitat.rock * 0.04 + habitat.alpine * 0.04 + habitat.tundra * 0.035)
         + (habitat.desert * 0.012 + habitat.beach * 0.008 + woods * 0.008 + 0.001);
-    let stony = stony * (0.15 + 2.0 * ramp(0.45, 0.05, thicket)) * ramp(1.0, 0.4, habitat.snow);
+    let stony =
+        stony * (0.15 + 2.0 * ramp(0.45, 0.05, thicket)) * ramp(1.0, 0.4, habitat.snow) * (1.0 - dunes(habitat));
     let level = ramp(0.15, 0.04, spot.slope as f32);
     let odds = [
         (Species::Boulder, 1.0, stony * 0.55),
@@ -124,7 +131,10 @@ pub(super) fn fern_or_stone(spot: &Spot, rng: &mut Rng) -> Option<Seedling> {
         return None;
     }
     let patch = spot.clumping(9.0);
-    let stony = habitat.scree * 0.5 + habitat.rock * 0.1 + habitat.desert * 0.16 + habitat.beach * 0.05;
+    let stony = habitat.scree * 0.5
+        + habitat.rock * 0.1
+        + habitat.desert * (1.0 - dunes(habitat)) * 0.16
+        + habitat.beach * 0.05;
     let stony = (stony + (habitat.alpine + habitat.tundra) * 0.1 + habitat.woods * 0.02) * ramp(0.5, 0.1, habitat.snow);
     let shade = ramp(0.3, 0.8, habitat.woods.max(f32::from(spot.cover.wood) / 255.0)) * fertility(habitat);
     let odds = [
@@ -176,7 +186,9 @@ mod tests {
         assert!(wood(broadleaves) > 15_000 && wood(broadleaves) > 5 * wood(conifers));
         let taiga = census(Habitat { woods: 1.0, warmth: 0.25, ..mild });
         assert!(taiga(conifers) > 15_000 && taiga(broadleaves) == 0);
-        let desert = census(Habitat { desert: 1.0, arid: 1.0, warmth: 0.9, ..mild });
+        let desert = census(Habitat { desert: 1.0, arid: 0.85, warmth: 0.9, ..mild });
+        let sand = census(Habitat { desert: 1.0, arid: 1.0, warmth: 0.9, ..mild });
+        assert!(sand(&Species::ALL) * 10 < desert(&Species::ALL));
         assert!(desert(&[Cactus]) > 100 && desert(&[Sagebrush]) > 1000 && desert(broadleaves) + desert(conifers) == 0);
         let tundra = census(Habitat { tundra: 1.0, warmth: 0.1, ..mild });
         assert!(tundra(&[Shrub]) > 300 && tundra(rocks) > 300 && tundra(broadleaves) == 0);

@@ -83,7 +83,7 @@ impl Climate {
         let span = Span::round(grid, CELL_M);
         let nodes = self.aridities(&span.grid()).into_iter().map(|arid| Vec4::X * ramp(0.8, 0.97, arid)).collect();
         let window = Window { span, nodes };
-window
+        window
             .nodes
             .iter()
             .any(|node| node.x > 0.0)

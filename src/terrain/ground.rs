@@ -1,55 +1,36 @@
 //! The one ground: natural land after the earthworks. Meshes, the camera and buildings all ask it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use glam::{DVec2, DVec3, I64Vec2};
-use rustc_hash::FxHashMap;
+use glam::{DVec2, DVec3};
 
 use super::earthworks::{self, Stretch, Work};
 use super::field::Land;
 use super::grid::Grid;
 use super::landcover::DRY_VERGE_M;
 use super::landscape::Patience;
-use super::{Bore, ChunkKey, CoverTexel, HeightField, Landcover, TerrainSettings};
+use super::works::{Cell, MAX_STRETCH_M};
+use super::{Bore, ChunkKey, Clearing, CoverTexel, HeightField, Landcover, TerrainSettings, Works};
 use crate::geom::{Corridor, Support, TUNNEL_HEIGHT_M};
-
-/// Stretches are filed under the cell that holds their middle.
-const CELL_M: f64 = 48.0;
-const MAX_STRETCH_M: f64 = 24.0;
-/// Points of a corridor are skipped while the straight stretch stays this close to them, in height and in plan.
-const HEIGHT_TOLERANCE_M: f64 = 0.01;
-const PLAN_TOLERANCE_M: f64 = 0.1;
-
-#[derive(Debug)]
-struct Cell {
-    stretches: Vec<Stretch>,
-    /// The lowest and the highest of their beds.
-    beds_m: [f64; 2],
-}
 
 #[derive(Debug)]
 pub(crate) struct Ground {
     pub(super) field: HeightField,
     /// Present under a map.
     cover: Option<Landcover>,
-    cells: FxHashMap<I64Vec2, Cell>,
-    /// How far any carriageway reaches from the middle of its stretch.
-    stretch_radius_m: f64,
+    works: Vec<Arc<Works>>,
 }
 
 impl Ground {
+    /// With the home plain cleared.
     pub(crate) fn new(field: HeightField, corridors: &[Corridor]) -> Self {
-        let mut ground = Self { field, cover: None, cells: FxHashMap::default(), stretch_radius_m: 0.0 };
-        for corridor in corridors {
-            ground.file_ends(corridor);
-            let mut rest = &corridor.points[..];
-            while rest.len() > 1 {
-                let last = straight_run(rest);
-                ground.file(rest[0], rest[last], corridor);
-                rest = &rest[last..];
-            }
-        }
-        ground
+        Self::worked(field, vec![Arc::new(Works::new(corridors, vec![Clearing::HOME]))])
+    }
+
+    /// Their order makes no difference.
+    pub(crate) fn worked(field: HeightField, works: Vec<Arc<Works>>) -> Self {
+        Self { field, cover: None, works }
     }
 
     /// With a map's water cut into it, and its woods and paving laid on it.
@@ -140,6 +121,21 @@ impl Ground {
         self.cover.as_ref().is_none_or(|cover| cover.settled.contains(point))
     }
 
+    /// From 0 in the country to 1 in a clearing.
+    pub(crate) fn cleared_share(&self, point: DVec2) -> f32 {
+        self.cleared(&Grid { first: point, spacing_m: 0.0, side: 1 })[0]
+    }
+
+    pub(super) fn cleared(&self, grid: &Grid) -> Vec<f32> {
+        let mut shares = vec![0.0; grid.len()];
+        self.works.iter().for_each(|works| works.settle(grid, &mut shares));
+        shares
+    }
+
+    fn has_roads(&self) -> bool {
+        self.works.iter().any(|works| works.has_roads())
+    }
+
     /// Metres from the edge of the nearest carriageway, negative on it, or `None` if there is none within `within_m`.
     pub(crate) fn distance_to_road(&self, point: DVec2, within_m: f64) -> Option<f64> {
         let mut nearest_m = f64::INFINITY;
@@ -192,7 +188,7 @@ impl Ground {
     pub(super) fn land(&self, grid: &Grid) -> Land {
         let mut land = self.field.land(grid);
         let is_wet = land.wetness.depths_m.iter().any(|&depth_m| depth_m > 0.0) || !land.wetness.threads_m.is_empty();
-        let natural_m = (is_wet && !self.cells.is_empty()).then(|| land.heights_m.clone());
+        let natural_m = (is_wet && self.has_roads()).then(|| land.heights_m.clone());
         self.reshape(grid, &mut land.heights_m);
         if let Some(natural_m) = natural_m {
             // An embankment stands out of the water, and nothing floods a cutting.
@@ -221,7 +217,7 @@ impl Ground {
         if let Some(cover) = &self.cover {
             cover.water.carve(&self.field, grid, heights);
         }
-        if self.cells.is_empty() {
+        if !self.has_roads() {
             return;
         }
         let steepening = if self.is_surveyed() { earthworks::SURVEYED_STEEPENING } else { 1.0 };
@@ -229,47 +225,23 @@ impl Ground {
         for work in [Work::Fill, Work::Cut] {
             let extreme_m =
                 heights.iter().copied().reduce(if work == Work::Fill { f64::min } else { f64::max }).unwrap_or(0.0);
-            self.visit_cells(min - farthest_m, max + farthest_m, |key, Cell { stretches, beds_m: [low_m, high_m] }| {
-                let depth_m = if work == Work::Fill { high_m - extreme_m } else { extreme_m - low_m };
-                let corner = key.as_dvec2() * CELL_M;
-                let gap_m = (corner - max).max(min - corner - CELL_M).max(DVec2::ZERO).length() - self.stretch_radius_m;
-                if depth_m > 0.0 && gap_m < earthworks::reach_m(grid.spacing_m, depth_m) {
-                    let works = |stretch: &&Stretch| {
-                        stretch.support == Support::Ground || (stretch.support, work) == (Support::Deck, Work::Cut)
-                    };
-                    stretches
-                        .iter()
-                        .filter(works)
-                        .for_each(|stretch| stretch.apply(work, steepening, grid, extreme_m, heights));
-                }
-            });
-        }
-    }
-
-    fn add(&mut self, stretch: Stretch) {
-        let beds_m @ [low_m, high_m] = stretch.bed_extremes_m();
-        let cell = self.cells.entry(cell_of(stretch.middle())).or_insert(Cell { stretches: Vec::new(), beds_m });
-        cell.stretches.push(stretch);
-        cell.beds_m = [cell.beds_m[0].min(low_m), cell.beds_m[1].max(high_m)];
-        self.stretch_radius_m = self.stretch_radius_m.max(MAX_STRETCH_M / 2.0 + stretch.half_width_m);
-    }
-
-    fn file(&mut self, from: DVec3, to: DVec3, corridor: &Corridor) {
-        let pieces = (from.distance(to) / MAX_STRETCH_M).ceil();
-        let at = |piece: u32| from.lerp(to, f64::from(piece) / pieces);
-        let stretches = (0..pieces as u32)
-            .filter_map(|piece| Stretch::new(at(piece), at(piece + 1), corridor.half_width_m, corridor.support));
-        stretches.for_each(|stretch| self.add(stretch));
-    }
-
-    /// A corridor's bed runs on, level, for its half width past each end: so it holds a round end.
-    fn file_ends(&mut self, corridor: &Corridor) {
-        let ends = [corridor.points.first_chunk().copied(), corridor.points.last_chunk().map(|&[a, b]| [b, a])];
-        for [end, inner] in ends.into_iter().flatten() {
-            let beyond = end + ((end - inner).truncate().normalize_or_zero() * corridor.half_width_m).extend(0.0);
-            if let Some(stretch) = Stretch::new(end, beyond, corridor.half_width_m, corridor.support) {
-                self.add(stretch.without_carriageway());
-            }
+            self.visit_cells(
+                min - farthest_m,
+                max + farthest_m,
+                |[first, last], Cell { stretches, beds_m: [low_m, high_m] }| {
+                    let depth_m = if work == Work::Fill { high_m - extreme_m } else { extreme_m - low_m };
+                    let gap_m = (first - max).max(min - last).max(DVec2::ZERO).length();
+                    if depth_m > 0.0 && gap_m < earthworks::reach_m(grid.spacing_m, depth_m) {
+                        let works = |stretch: &&Stretch| {
+                            stretch.support == Support::Ground || (stretch.support, work) == (Support::Deck, Work::Cut)
+                        };
+                        stretches
+                            .iter()
+                            .filter(works)
+                            .for_each(|stretch| stretch.apply(work, steepening, grid, extreme_m, heights));
+                    }
+                },
+            );
         }
     }
 
@@ -278,34 +250,9 @@ impl Ground {
         self.visit_cells(min, max, |_, cell| cell.stretches.iter().for_each(&mut visitor));
     }
 
-    fn visit_cells(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut(I64Vec2, &Cell)) {
-        let (min, max) = (cell_of(min - self.stretch_radius_m), cell_of(max + self.stretch_radius_m));
-        if (max.as_dvec2() - min.as_dvec2() + 1.0).element_product() > self.cells.len() as f64 {
-            let inside = self.cells.iter().filter(|(cell, _)| cell.cmpge(min).all() && cell.cmple(max).all());
-            inside.for_each(|(&key, cell)| visitor(key, cell));
-        } else {
-            let cells = (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| I64Vec2::new(x, y)));
-            cells.filter_map(|key| self.cells.get_key_value(&key)).for_each(|(&key, cell)| visitor(key, cell));
-        }
+    fn visit_cells(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut([DVec2; 2], &Cell)) {
+        self.works.iter().for_each(|works| works.visit_cells(min, max, &mut visitor));
     }
-}
-
-fn cell_of(point: DVec2) -> I64Vec2 {
-    (point / CELL_M).floor().as_i64vec2()
-}
-
-/// The index of the last point that one straight stretch from the first can stand in for.
-fn straight_run(points: &[DVec3]) -> usize {
-    let fits = |last: usize| {
-        let run = points[last] - points[0];
-        run.length() <= MAX_STRETCH_M
-            && points[1..last].iter().all(|point| {
-                let offset = *point - points[0];
-                let error = offset - run * (offset.truncate().dot(run.truncate()) / run.truncate().length_squared());
-                error.z.abs() < HEIGHT_TOLERANCE_M && error.truncate().length() < PLAN_TOLERANCE_M
-            })
-    };
-    (2..points.len()).take_while(|&last| fits(last)).last().unwrap_or(1)
 }
 
 #[cfg(test)]

@@ -5,7 +5,6 @@ use super::Ground;
 use super::climate::{Weather, aridity};
 use super::field::Land;
 use super::grid::Grid;
-use super::landscape::HOME_RADIUS_M;
 use super::ramp::{ramp, within};
 
 /// As a share of the snow line.
@@ -24,6 +23,8 @@ pub(super) struct Shares {
     pub warmth: Vec<f32>,
     /// Height, as the climate makes it felt.
     pub altitude: Vec<f32>,
+    /// Lived on.
+    pub cleared: Vec<f32>,
 }
 
 /// One place. The shares are from 0 to 1, and grassland is what the first four and the woods leave.
@@ -47,6 +48,8 @@ pub(crate) struct Habitat {
     /// As `turf_colour` in `palette.wgsl` takes them, with `warmth` and `damp`.
     pub arid: f32,
     pub altitude: f32,
+    /// Lived on, and so mown.
+    pub cleared: f32,
     pub under_water: bool,
 }
 
@@ -95,8 +98,10 @@ impl Shares {
                     * ramp(0.05, 0.5, wild[at]);
             }
         }
-        clear_home(grid, &mut woods);
-        Self { woods, damp: land.damp.clone(), scree: land.scree.clone(), arid, warmth, altitude }
+        // A town plants its own trees.
+        let cleared = ground.cleared(grid);
+        woods.iter_mut().zip(&cleared).for_each(|(woods, cleared)| *woods *= 1.0 - cleared);
+        Self { woods, damp: land.damp.clone(), scree: land.scree.clone(), arid, warmth, altitude, cleared }
     }
 
     /// `between` reads a plane at the place. `ground.wgsl` draws the same lines, roughened by its patterns.
@@ -122,18 +127,8 @@ impl Shares {
             warmth,
             arid,
             altitude,
+            cleared: between(&self.cleared),
             under_water: depth_m > -0.1,
         }
-    }
-}
-
-/// The town plants its own trees.
-fn clear_home(grid: &Grid, woods: &mut [f32]) {
-    const FRINGE_M: f64 = 350.0;
-    let reach = glam::DVec2::splat(HOME_RADIUS_M + FRINGE_M);
-    let (columns, rows) = grid.within(-reach, reach);
-    for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
-        woods[row * grid.side + column] *=
-            ramp(0.0, FRINGE_M as f32, (grid.point(column, row).length() - HOME_RADIUS_M) as f32);
     }
 }

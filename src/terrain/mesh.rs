@@ -26,7 +26,7 @@ pub(crate) struct ChunkMesh {
     pub heights_m: Vec<f32>,
     /// The normal's east and north parts, the water's depth in metres, and quads to the left of a river's thread.
     pub shapes: Vec<[f16; 4]>,
-    /// A byte each: woods, damp, scree and the thread's half width; then aridity, warmth, altitude and wildness.
+    /// A byte each: woods, damp, scree and the thread's half width; then aridity, warmth, altitude and how far it is cleared.
     pub shares: [Vec<[u8; 4]>; 2],
     /// The lowest and the highest of each quarter.
     pub extremes_m: [[f32; 2]; 4],
@@ -72,7 +72,7 @@ impl ChunkMesh {
             shapes: shapes(&bordered_m, spacing_m, &land.wetness.depths_m, &aside),
             shares: [
                 bytes([&shares.woods, &shares.damp, &shares.scree, &half_widths]),
-                bytes([&shares.arid, &shares.warmth, &shares.altitude, &land.wild]),
+                bytes([&shares.arid, &shares.warmth, &shares.altitude, &shares.cleared]),
             ],
             extremes_m: [
                 extremes(&heights_m, 0),

@@ -34,6 +34,7 @@ mod survey;
 mod tests;
 mod water;
 mod window;
+mod works;
 
 pub(crate) use aridity::aridity;
 pub(crate) use bore::Bore;
@@ -54,3 +55,4 @@ pub(crate) use samples::ChunkSamples;
 pub(crate) use settings::TerrainSettings;
 pub(crate) use survey::{Sheet, Survey};
 pub(crate) use water::{Water, capsule};
+pub(crate) use works::{Clearing, Works};

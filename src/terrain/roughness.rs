@@ -33,7 +33,7 @@ impl Roughness {
             height_m: settings.height_m as f32,
             crags: Octaves::of(crags, [4.5, 2.3, 1.0, 0.42, 0.16].map(|height_m| height_m * size), Fold::Ridges),
             hummocks: Octaves::of(hummocks, [0.085, 0.05, 0.028].map(|height_m| height_m * size), Fold::None),
-            dunes: Octaves::of(dunes, [15.0, 2.6].map(|height_m| height_m * size), Fold::Ridges),
+            dunes: Octaves::of(dunes, [27.0, 6.0].map(|height_m| height_m * size), Fold::Ridges),
         }
     }
 
@@ -76,7 +76,7 @@ impl Roughness {
             for (at, dune_m) in plane(&self.dunes).into_iter().enumerate() {
                 let is_open =
                     ramp(0.6, 1.0, roughness[at]) * ramp(1.22, 1.04, roughness[at]) * ramp(0.9, 0.3, damp[at]);
-                heights_m[at] += (dune_m + 4.0) * sands[at] * is_open;
+                heights_m[at] += (dune_m + 8.0) * sands[at] * is_open;
             }
         }
         if self.hummocks.shows_at(grid.spacing_m) {

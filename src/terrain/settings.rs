@@ -74,7 +74,7 @@ impl TerrainSettings {
 
     /// Where snow begins. It follows the height of the land, so that summits are white, but stays above any lowland.
     pub(crate) fn snow_line_m(&self) -> f64 {
-        let (share_of_height, lowest_m) = if self.relief { (2.7, 600.0) } else { (0.14, 50.0) };
+        let (share_of_height, lowest_m) = if self.relief { (2.5, 600.0) } else { (0.14, 50.0) };
         (self.height_m * share_of_height).max(lowest_m)
     }
 

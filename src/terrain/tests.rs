@@ -46,13 +46,15 @@ fn eroded_neighbours_agree_exactly_in_any_order_on_any_number_of_workers() {
         let first = ChunkKey::containing(level, place).cell() - 1;
         (0..9).map(move |at| ChunkKey::new(level, first + IVec2::new(at % 3, at / 3)))
     };
-    let mut keys: Vec<_> = [-2, 0, 2, 3, 5].into_iter().flat_map(|level| places.map(|at| round(level, at))).flatten().collect();
+    let mut keys: Vec<_> =
+        [-2, 0, 2, 3, 5].into_iter().flat_map(|level| places.map(|at| round(level, at))).flatten().collect();
     let (meshes, mut random) = (built_on(1, &keys), fastrand::Rng::with_seed(1));
     for workers in [2, 5] {
         random.shuffle(&mut keys);
         assert!(built_on(workers, &keys) == meshes, "on {workers} workers");
     }
-    let vertex = |mesh: &ChunkMesh, at: usize| (mesh.heights_m[at], mesh.shapes[at], mesh.shares[0][at], mesh.shares[1][at]);
+    let vertex =
+        |mesh: &ChunkMesh, at: usize| (mesh.heights_m[at], mesh.shapes[at], mesh.shares[0][at], mesh.shares[1][at]);
     let mut edges = 0;
     for (key, mesh) in &meshes {
         for (step, across, along) in [(IVec2::X, 1, CHUNK_SIDE), (IVec2::Y, CHUNK_SIDE, 1)] {
@@ -75,7 +77,9 @@ fn packing_loses_under_a_centimetre_and_leaves_a_third_of_the_heights() {
             let packed = PackedChunk::new(&samples);
             assert!(packed.unpack() == samples);
             let exact_m = ground.land(&key.bordered_grid()).heights_m;
-            assert!(samples.land().heights_m.iter().zip(exact_m).all(|(kept_m, exact_m)| (kept_m - exact_m).abs() < 0.01));
+            assert!(
+                samples.land().heights_m.iter().zip(exact_m).all(|(kept_m, exact_m)| (kept_m - exact_m).abs() < 0.01)
+            );
             bytes.push(packed.height_bytes());
         }
     }
@@ -101,7 +105,11 @@ fn every_seed_has_every_biome_within_a_few_minutes_flight() {
             for point in (Grid { first: key.origin(), spacing_m: key.spacing_m(), side: CHUNK_QUADS }).points() {
                 let Habitat { desert, tundra, alpine, beach, woods, under_water, .. } = patch.habitat(point);
                 let grassland = (1.0 - desert - tundra - alpine - beach - woods).max(0.0);
-                let here = if under_water { [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0] } else { [grassland, woods, desert, tundra, alpine, beach, 0.0] };
+                let here = if under_water {
+                    [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]
+                } else {
+                    [grassland, woods, desert, tundra, alpine, beach, 0.0]
+                };
                 shares.iter_mut().zip(here).for_each(|(share, here)| *share += here / 65_536.0);
             }
         }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::terrain::{Clearing, Works};
 
 #[test]
 fn there_is_blue_sky_above_and_grass_below() {
@@ -23,10 +24,12 @@ fn mountains_have_grass_rock_and_snow() {
 
 #[test]
 fn a_view_ten_thousand_km_out_is_the_same_as_at_the_origin() {
-    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
     // A whole number of the patterns' periods.
     let [home, away] = [0.0, 153.0 * 65_536.0].map(|out_m| {
         let place = dvec3(out_m, -out_m, 0.0);
+        let lawn = Works::new(&[], vec![Clearing { centre: place.truncate(), radius_m: 3000.0 }]);
+        let ground = Ground::worked(HeightField::new(&flat()), vec![Arc::new(lawn)]);
+        let mut studio = studio_on(Quality::Low, ground, &Arc::default(), Scenery::default());
         let camera = looking(place + dvec3(-5.3, 4.1, 1.7), place);
         studio.shoot_with(camera, None, &[parked(VehicleKind::Car, place)], |frame| frame)
     });

@@ -34,7 +34,8 @@ fn no_background_shows_through_the_land_in_a_flight_that_outruns_the_workers() {
     let points = [start, start + DVec2::new(2400.0, 1000.0)].map(|point| point.extend(0.0)).into();
     let roads = [Road::new(Shape::Drawn { points, closed: false })];
     let network = Network::build(&roads, Side::Right, Control::Auto, &|point| field.height(point, 0.0)).unwrap();
-    let mut studio = studio_on(Quality::Low, Ground::new(field, &network.corridors()), &Arc::default(), Scenery::default());
+    let mut studio =
+        studio_on(Quality::Low, Ground::new(field, &network.corridors()), &Arc::default(), Scenery::default());
     let (ground, studio) = (Arc::clone(studio.land.ground()), &mut *studio);
     for step in 0..30 {
         let place = start + DVec2::new(72.0, 30.0) * f64::from(step);
@@ -59,7 +60,8 @@ fn nothing_jumps_where_one_level_takes_over_from_another() {
     for key in (0..5).map(|level| ChunkKey::containing(level, MOUNTAINS)) {
         let middle = key.origin() + key.size_m() / 2.0;
         let eye = |back_m: f64| over(&ground, middle - DVec2::X * back_m, key.size_m() * 0.8, 0.0, 0.0).position;
-        let shows = |back_m| lod.shows(key, Viewpoint { position: eye(back_m).truncate(), altitude_m: key.size_m() * 0.8 });
+        let shows =
+            |back_m| lod.shows(key, Viewpoint { position: eye(back_m).truncate(), altitude_m: key.size_m() * 0.8 });
         let [mut near_m, mut far_m] = [0.0, key.size_m() * 8.0];
         while far_m - near_m > 1e-4 {
             let half_m = f64::midpoint(near_m, far_m);
@@ -70,7 +72,8 @@ fn nothing_jumps_where_one_level_takes_over_from_another() {
             assert_eq!(studio.land.shown().iter().any(|piece| piece.key == key), is_shown);
             picture
         });
-        let changed = before.pixels.iter().zip(&after.pixels).filter(|(a, b)| (**a - **b).abs().max_element() > 6).count();
+        let changed =
+            before.pixels.iter().zip(&after.pixels).filter(|(a, b)| (**a - **b).abs().max_element() > 6).count();
         assert!(changed < 20, "{changed} pixels at level {}", key.level);
     }
 }
@@ -85,7 +88,8 @@ fn ten_thousand_km_out_the_ground_is_as_sharp_and_slides_as_evenly_as_at_the_ori
         here.woods + here.arid + here.altitude + here.beach + here.scree + here.rock < 0.05 && here.warmth > 0.45
     };
     let away = (0..200).map(|step| DVec2::new(7.1e6 + f64::from(step) * 1700.3, -7.1e6)).find(is_meadow).unwrap();
-    let unlike = |a: &[IVec3], b: &[IVec3]| a.iter().zip(b).map(|(a, b)| f64::from((a - b).abs().element_sum())).sum::<f64>();
+    let unlike =
+        |a: &[IVec3], b: &[IVec3]| a.iter().zip(b).map(|(a, b)| f64::from((a - b).abs().element_sum())).sum::<f64>();
     let [home, away] = [DVec2::new(30.3, 20.7), away].map(|place| {
         // Three millimetres a frame, where an f32 has steps of half a metre.
         let start = over(&ground, place, 1.5, 0.0, -1.2);
@@ -102,7 +106,8 @@ fn ten_thousand_km_out_the_ground_is_as_sharp_and_slides_as_evenly_as_at_the_ori
 #[test]
 fn thirty_km_take_fewer_triangles_than_441_chunks_and_sixty_few_more() {
     let [near, far] = [30_000.0, 60_000.0].map(|view_distance_m| {
-        let mut studio = studio(Quality::High, &TerrainSettings { view_distance_m, ..Default::default() }, &Arc::default());
+        let mut studio =
+            studio(Quality::High, &TerrainSettings { view_distance_m, ..Default::default() }, &Arc::default());
         let (start, studio) = (over(studio.land.ground(), MOUNTAINS, 2.0, 0.0, -0.1), &mut *studio);
         studio.stream(start);
         [0.0, 1.5, 3.0, 4.5].map(|yaw_rad| {

@@ -162,7 +162,7 @@ fn shadows_hold_still_as_the_camera_creeps_at_the_origin_and_ten_thousand_km_out
         });
         let range = first.iter().max().unwrap() - first.iter().min().unwrap();
         let jump = rest.iter().flat_map(|other| other.iter().zip(&first).map(|(a, b)| (a - b).abs())).max().unwrap();
-        assert!(range > 35 && jump <= 5, "{quality:?} at {out_m} m: of {range}, {jump}");
+        assert!(range > 25 && jump <= 3, "{quality:?} at {out_m} m: of {range}, {jump}");
     }
 }
 

@@ -44,8 +44,9 @@ fn a_mapped_building_has_a_row_of_windows_for_each_level() {
     let picture =
         studio_of(MapFeatures { buildings: vec![block], ..Default::default() }, &[]).shoot(camera, |frame| frame);
     let is_dark = |up: u32| {
-        let across = (-45..45).map(|x| picture.at(dvec3(f64::from(x) / 10.0, -5.0, f64::from(up) / 4.0)));
-        across.filter(|pixel| pixel.x < 130).count() > 12
+        let across = (-45..45).map(|x| picture.at(dvec3(f64::from(x) / 10.0, -5.0, f64::from(up) / 4.0)).x);
+        let wall = across.clone().max().unwrap();
+        across.filter(|red| red * 3 < wall * 2).count() > 12
     };
     let rows: Vec<bool> = (2..35).map(is_dark).collect();
     assert!((3..=6).contains(&rows.windows(2).filter(|pair| *pair == [false, true]).count()), "{rows:?}");

@@ -68,7 +68,11 @@ fn a_shadow_falls_away_from_the_sun() {
         let with_bus = studio.shoot_with(camera, None, &[parked(VehicleKind::Bus, DVec3::ZERO)], |frame| frame);
         let [north, south] =
             [2.4, -2.4].map(|north_m| dvec3(2.0, north_m, 0.0)).map(|at| bare.at(at).y - with_bus.at(at).y);
-        assert!(north > 25 && south == 0, "{quality:?}: {north} {south}");
+        // On high the bus also hides a little of the sky.
+        assert!(
+            north > 25 && south * 10 <= north * i32::from(quality == Quality::High),
+            "{quality:?}: {north} {south}"
+        );
     }
 }
 

@@ -64,7 +64,7 @@ impl Drainage {
             let level_m = heights[basin.brim];
             let is_lake = level_m - heights[basin.cells[0]] > LAKE_DEPTH_M && basin.cells.len() >= LAKE_CELLS;
             let floor_m = if is_lake { level_m } else { level_m - SETTLED_M };
-for &cell in &basin.cells {
+            for &cell in &basin.cells {
                 for next in neighbours(span.side).map(|step| cell.wrapping_add_signed(step)) {
                     shores[next] = match shores[next] {
                         Shore::None if !is_lake && is_home(next) => Shore::None,
@@ -89,8 +89,8 @@ for &cell in &basin.cells {
             let half_width_m =
                 HALF_WIDTHS_M[0] + (HALF_WIDTHS_M[1] - HALF_WIDTHS_M[0]) * f64::from(size.sqrt()) * estuary;
             // Only the greatest rivers cross a desert. The rest leave dry beds.
-let half_width_m = (half_width_m - DRIED_M * smoothstep(0.45, 1.0, aridities[cell].into())).max(0.001);
-Course { place: DVec3::from((place(cell), level_m)), half_width_m }
+            let half_width_m = (half_width_m - DRIED_M * smoothstep(0.45, 1.0, aridities[cell].into())).max(0.001);
+            Course { place: DVec3::from((place(cell), level_m)), half_width_m }
         };
         let own = (0..TILE_CELLS * TILE_CELLS).map(|at| I64Vec2::new(at % TILE_CELLS, at / TILE_CELLS));
         let own = own.map(|offset| span.index(span.first + MARGIN_CELLS + offset));

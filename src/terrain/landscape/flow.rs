@@ -14,7 +14,8 @@ use crate::terrain::window::Span;
 /// The tangent of the most that chance turns a slope by.
 const MOST_TURN: f32 = 0.62;
 /// East and north, in the order of [`neighbours`].
-const WAYS: [[f32; 2]; 8] = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
+const WAYS: [[f32; 2]; 8] =
+    [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
 
 /// The sides first, and then the corners.
 pub(super) fn neighbours(side: usize) -> [isize; 8] {
@@ -56,24 +57,25 @@ impl Flow {
             let node = self.span.node(first);
             let row_bits = scramble((node.y as u32).wrapping_mul(0x85EB_CA77).wrapping_add(salt));
             let (here, receivers) = (&heights[first..][..inner], &mut self.receivers[first..][..inner]);
-            let [east, west, north, south] = [first + 1, first - 1, first + side, first - side].map(|at| &heights[at..][..inner]);
+            let [east, west, north, south] =
+                [first + 1, first - 1, first + side, first - side].map(|at| &heights[at..][..inner]);
             for at in 0..inner {
                 let bits = scramble((node.x as u32).wrapping_add(at as u32).wrapping_mul(0x9E37_79B1) ^ row_bits);
                 let turn = (bits as i32 >> 16) as f32 * (MOST_TURN / 65_536.0);
-(turn_east[at], turn_north[at]) = ((north[at] - south[at]) * turn, (west[at] - east[at]) * turn);
-(steepest[at], receivers[at]) = (0.0, (first as u32).wrapping_add(at as u32));
+                (turn_east[at], turn_north[at]) = ((north[at] - south[at]) * turn, (west[at] - east[at]) * turn);
+                (steepest[at], receivers[at]) = (0.0, (first as u32).wrapping_add(at as u32));
             }
             for (step, [eastward, northward]) in neighbours(side).into_iter().zip(WAYS) {
- let per_run = if eastward * northward == 0.0 { 1.0 } else { FRAC_1_SQRT_2 };
+                let per_run = if eastward * northward == 0.0 { 1.0 } else { FRAC_1_SQRT_2 };
                 let beside = first.wrapping_add_signed(step);
                 let there = &heights[beside..][..inner];
                 for at in 0..inner {
                     let drop = here[at] - there[at];
-let turned = drop + turn_east[at] * eastward + turn_north[at] * northward;
-// However the slope is turned, any way down is better than none.
-let slope = if turned > drop * 0.01 { turned } else { drop * 0.01 } * per_run;
-let is_steeper = (drop > 0.0) & (slope > steepest[at]);
-steepest[at] = if is_steeper { slope } else { steepest[at] };
+                    let turned = drop + turn_east[at] * eastward + turn_north[at] * northward;
+                    // However the slope is turned, any way down is better than none.
+                    let slope = if turned > drop * 0.01 { turned } else { drop * 0.01 } * per_run;
+                    let is_steeper = (drop > 0.0) & (slope > steepest[at]);
+                    steepest[at] = if is_steeper { slope } else { steepest[at] };
                     receivers[at] = if is_steeper { (beside as u32).wrapping_add(at as u32) } else { receivers[at] };
                 }
             }

@@ -91,7 +91,9 @@ impl Landforms {
         let hills = smoothstep(-0.25, 0.55, self.hills.sample(warped) + 0.45 * smoothstep(1.6, 0.8, off_axis) - 0.1);
         let [massive, ridged, fine] = self.ridges.each_ref().map(|lattice| lattice.sample(warped));
         let crest = (1.0 - massive.abs()).powi(2);
-        let uplift = (0.03 * (1.0 + massive) + 0.21 * hills * (1.0 + 0.7 * ridged) + range * (0.42 + 0.5 * crest) * (1.0 + 0.6 * ridged + 0.5 * fine))
+        let uplift = (0.03 * (1.0 + massive)
+            + 0.21 * hills * (1.0 + 0.7 * ridged)
+            + range * (0.42 + 0.5 * crest) * (1.0 + 0.6 * ridged + 0.5 * fine))
             * smoothstep(-0.2, 0.04, continent)
             * (0.03 + 0.97 * smoothstep(1100.0, 4200.0, from_home_m));
         let shape = 0.35 + 0.25 * crest + 0.35 * (1.0 - ridged.abs()).powi(2) + 0.2 * fine;
@@ -100,14 +102,17 @@ impl Landforms {
 
     /// Where on the simulation's grid a point of the world lies. Bending it keeps valleys off the grid's axes.
     pub(super) fn bent(&self, point: DVec2) -> DVec2 {
-        point + (self.warp(2, point) * 0.3 + self.warp(3, point) * 0.7) * MOST_BEND_M * smoothstep(0.0, 8e3, point.length())
+        point
+            + (self.warp(2, point) * 0.3 + self.warp(3, point) * 0.7)
+                * MOST_BEND_M
+                * smoothstep(0.0, 8e3, point.length())
     }
 
     /// How deeply ice has scooped the land, which leaves lakes in its valleys.
     pub(super) fn hollow_m(&self, point: DVec2) -> f64 {
         const DEEPEST_M: f64 = 75.0;
         let [_, lobes, coves] = self.ridges.each_ref().map(|lattice| lattice.sample(point * 1.6));
-smoothstep(0.36, 0.95, self.hollows.sample(point) + 0.3 * lobes + 0.14 * coves)
+        smoothstep(0.36, 0.95, self.hollows.sample(point) + 0.3 * lobes + 0.14 * coves)
             * smoothstep(2e3, 4e3, point.length())
             * DEEPEST_M
             * self.scale

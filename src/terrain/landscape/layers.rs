@@ -11,12 +11,12 @@ use quick_cache::sync::Cache;
 
 use super::drainage::{self, Drainage};
 use super::landforms::{Landforms, MOST_BEND_M};
-use crate::terrain::climate::Climate;
 use super::waters::Waters;
 use super::weathering::{Grain, Slab};
 use super::{TILE_CELLS, ranges};
 use crate::terrain::TerrainSettings;
 use crate::terrain::blocks::Blocks;
+use crate::terrain::climate::Climate;
 use crate::terrain::grid::Grid;
 use crate::terrain::lattice::{Lattice, Layer};
 use crate::terrain::octaves::{Fold, Octaves};
@@ -91,7 +91,7 @@ impl Layers {
         fetch(&self.drainages, place, patience, || {
             let meanders = Lattice::set(self.seed, Layer::Meanders, [430.0, 430.0, 140.0, 140.0]);
             let span = Drainage::span(place);
-Drainage::new(&self.made(span), self.sea().sea_level_m, &self.climate.aridities(&span.grid()), &meanders)
+            Drainage::new(&self.made(span), self.sea().sea_level_m, &self.climate.aridities(&span.grid()), &meanders)
         })
     }
 
@@ -121,7 +121,8 @@ Drainage::new(&self.made(span), self.sea().sea_level_m, &self.climate.aridities(
     /// The layer that rivers and lakes are found on.
     fn valleys(&self, span: Span) -> Vec<Vec4> {
         let grid = span.grid();
-        let ranges = self.made(Span::round(&widened(&grid, (MOST_BEND_M / span.cell_m).ceil() as usize), RANGES_CELL_M));
+        let ranges =
+            self.made(Span::round(&widened(&grid, (MOST_BEND_M / span.cell_m).ceil() as usize), RANGES_CELL_M));
         let heights_m = grid.points().map(|point| ranges.at(self.landforms.bent(point), Curve::Through).x).collect();
         let mut slab = Slab { span, heights_m, damp: vec![0.0; grid.len()], scree: vec![0.0; grid.len()] };
         let (sea, scale) = (self.sea(), self.landforms.scale as f32);
@@ -142,7 +143,9 @@ Drainage::new(&self.made(span), self.sea().sea_level_m, &self.climate.aridities(
         let grid = span.grid();
         let grain = self.grain(span);
         let coarser = self.made(Span::round(&widened(&grid, BEND_CELLS.ceil() as usize), 2.0 * span.cell_m));
-        let bent = |(point, bend): (DVec2, &Vec2)| coarser.at(point + bend.as_dvec2() * BEND_CELLS * span.cell_m, Curve::Through);
+        let bent = |(point, bend): (DVec2, &Vec2)| {
+            coarser.at(point + bend.as_dvec2() * BEND_CELLS * span.cell_m, Curve::Through)
+        };
         let nodes: Vec<Vec4> = grid.points().zip(&grain.bends).map(bent).collect();
         let [heights_m, damp, scree] = [0, 1, 2].map(|channel| nodes.iter().map(|node| node[channel]).collect());
         let mut slab = Slab { span, heights_m, damp, scree };
@@ -156,9 +159,14 @@ Drainage::new(&self.made(span), self.sea().sea_level_m, &self.climate.aridities(
     }
 
     fn grain(&self, span: Span) -> Grain {
-        let lattices = Lattice::set(self.seed ^ span.cell_m as u64, Layer::Grain, [2.7, 9.3, 7.7, 7.7].map(|cells| cells * span.cell_m));
+        let lattices = Lattice::set(
+            self.seed ^ span.cell_m as u64,
+            Layer::Grain,
+            [2.7, 9.3, 7.7, 7.7].map(|cells| cells * span.cell_m),
+        );
         let blocks = Blocks::new(&span.grid());
-        let [bumps, hardness, east, north] = lattices.map(|lattice| Octaves::of([lattice], [1.0], Fold::None).plane(&blocks));
+        let [bumps, hardness, east, north] =
+            lattices.map(|lattice| Octaves::of([lattice], [1.0], Fold::None).plane(&blocks));
         let bends = east.into_iter().zip(north).map(|bend| Vec2::from(bend).clamp(Vec2::NEG_ONE, Vec2::ONE)).collect();
         Grain { bumps, hardness, bends }
     }

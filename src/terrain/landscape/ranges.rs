@@ -4,9 +4,9 @@ use super::flow::{Flow, flooded};
 use super::landforms::Landforms;
 use crate::terrain::window::Span;
 
-const STEPS: u32 = 18;
+const STEPS: u32 = 22;
 /// The drop from a crest to the next cell where the uplift is 1, once rising and wearing balance.
-const CREST_DROP_M: f32 = 385.0;
+const CREST_DROP_M: f32 = 270.0;
 /// How far toward that balance a crest comes in a step. Streams get there sooner.
 const ERODIBILITY: f32 = 0.3;
 /// The land starts this far from its base toward its raw shape, which decides where the first streams run.
@@ -33,7 +33,8 @@ pub(super) fn heights(landforms: &Landforms, span: Span, erosion: f32) -> Vec<f3
             let is_outlet = flow.receivers[cell as usize] == cell;
             *height_m += if is_outlet { 0.0 } else { form.uplift as f32 * CREST_DROP_M * ERODIBILITY * scale };
         }
-        flow.incise(&mut heights, |_, area| ERODIBILITY * area.sqrt());
+        // The 3/8 power of the area, by roots, which every machine rounds alike. A half would leave walls between flats.
+        flow.incise(&mut heights, |_, area| ERODIBILITY * (area * area.sqrt()).sqrt().sqrt());
         heights.iter_mut().zip(&forms).for_each(|(height_m, form)| *height_m = height_m.max(form.base_m as f32));
     }
     heights.iter().zip(raw_m).map(|(eroded_m, raw_m)| raw_m + (eroded_m - raw_m) * erosion.min(1.0)).collect()

@@ -25,7 +25,11 @@ fn the_surface_of_a_river_never_climbs() {
         let (field, mut fall_m) = (HeightField::new(&settings), 0.0);
         for reach in drainage.reaches.iter().step_by(5) {
             let surface_m = reach.course.map(|at| field.height(at.place.truncate(), 0.0));
-            assert!(surface_m.is_sorted_by(|above, below| *below < above + 0.1), "{surface_m:?} at {}", reach.course[0].place);
+            assert!(
+                surface_m.is_sorted_by(|above, below| *below < above + 0.1),
+                "{surface_m:?} at {}",
+                reach.course[0].place
+            );
             fall_m += surface_m[0] - surface_m[surface_m.len() - 1];
         }
         assert!(fall_m > 50.0, "{fall_m}");
@@ -40,7 +44,9 @@ fn erosion_drains_the_hollows_and_leaves_streams_and_scree() {
     assert!(share(&worn.damp) > 0.02 && share(&worn.scree) > 0.005 && share(&deep.scree) > share(&worn.scree));
     // Valleys are narrow and crests are not, so the sharpest folds are hollows.
     let folds = |lie: &Lie| {
-        let bend = |at: usize| [at - 1, at + 1, at - RANGE.side, at + RANGE.side].map(|by| lie.heights_m[by] - lie.heights_m[at]);
+        let bend = |at: usize| {
+            [at - 1, at + 1, at - RANGE.side, at + RANGE.side].map(|by| lie.heights_m[by] - lie.heights_m[at])
+        };
         inner().filter(|&at| bend(at).iter().sum::<f32>() > 16.0).count()
     };
     assert!(folds(&raw) * 2 < folds(&worn) && folds(&worn) < folds(&deep), "{:?}", [&raw, &worn, &deep].map(folds));
@@ -55,7 +61,8 @@ fn gullies_favour_neither_the_axes_nor_the_diagonals() {
     for at in inner().filter(|at| (4..row - 4).contains(&(at % row)) && (4..row - 4).contains(&(at / row))) {
         // Scharr's weights, which measure a slope alike in all directions.
         let rise = |step: usize, aside: usize| {
-            [(at - aside, 3.0), (at, 10.0), (at + aside, 3.0)].map(|(at, by)| (detail_m[at + step] - detail_m[at - step]) * by)
+            [(at - aside, 3.0), (at, 10.0), (at + aside, 3.0)]
+                .map(|(at, by)| (detail_m[at + step] - detail_m[at - step]) * by)
         };
         let slope = Vec2::new(rise(1, row).iter().sum(), rise(row, 1).iter().sum());
         lean += slope.length() * (4.0 * slope.to_angle()).cos();
@@ -67,7 +74,8 @@ fn gullies_favour_neither_the_axes_nor_the_diagonals() {
 
 #[test]
 fn a_glimpse_makes_no_tile_and_is_exact_once_they_are_made() {
-    let (landscape, grid) = (Landscape::new(&TerrainSettings::default(), true), Grid { side: 1, spacing_m: 0.0, ..RANGE });
+    let (landscape, grid) =
+        (Landscape::new(&TerrainSettings::default(), true), Grid { side: 1, spacing_m: 0.0, ..RANGE });
     let [before, again, exact, after] = [Patience::Resident, Patience::Resident, Patience::Waits, Patience::Resident]
         .map(|patience| landscape.lie(&grid, patience).heights_m[0]);
     assert!(before == again && before != exact && after == exact);

@@ -87,8 +87,8 @@ impl Waters {
             let open = ramp(-1.5, 0.0, *depth_m);
             let lowest_m = level_m + bank_m - open * (bank_m.max(0.0) + (level_m - *height_m).max(0.0));
             let shaped_m = height_m.min(level_m + inland_m * 0.45 * give).max(lowest_m);
-            // It cuts no trench in the open water that it flows into.
-            *height_m = if *depth_m > 0.0 { *height_m } else { shaped_m };
+            // It raises no ridge on the open water that it flows into, and draws down a lake that it leaves.
+            *height_m = if *depth_m > 0.0 { height_m.min(shaped_m) } else { shaped_m };
             let deepest_m = 0.35 + side.half_width_m * 0.16;
             let across = (-side.distance_m / side.half_width_m).min(1.0);
             let river_m =

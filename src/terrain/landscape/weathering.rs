@@ -20,7 +20,7 @@ const MOST_POWER: f32 = 0.7;
 const REBOUND: f32 = 0.85;
 /// Rise over run: where loose rock comes to rest, and where the softest and the hardest rock gives way.
 const REPOSE: f32 = 0.66;
-const CLIFFS: [f32; 2] = [0.8, 1.9];
+const CLIFFS: [f32; 2] = [0.7, 1.7];
 /// Hollows no deeper than this silt up in the layer that rivers are found on.
 const SILT_M: f32 = 14.0;
 
@@ -44,7 +44,7 @@ impl Slab {
     pub(super) fn weather(&mut self, grain: &Grain, shelter: &[f32], erosion: f32) {
         let (side, cell_m) = (self.span.side, self.span.cell_m as f32);
         // Spread, so that a crest counts as steep too, and is broken into peaks and notches.
-let steepness = blurred(&blurred(&slopes(&self.heights_m, side, cell_m), side, 1), side, 2);
+        let steepness = blurred(&blurred(&slopes(&self.heights_m, side, cell_m), side, 1), side, 2);
         // Turf hides the smallest gullies, which only bare rock keeps.
         let turf = ramp(96.0, 16.0, cell_m);
         let exposure: Vec<f32> = (steepness.iter().zip(shelter).zip(&self.scree))
@@ -54,7 +54,8 @@ let steepness = blurred(&blurred(&slopes(&self.heights_m, side, cell_m), side, 1
             .collect();
         let rounded_m = blurred(&self.heights_m, side, 1);
         for (at, height_m) in self.heights_m.iter_mut().enumerate() {
-            *height_m += (*height_m - rounded_m[at]).max(0.0) * KEENNESS * ramp(0.12, 0.5, steepness[at]) * exposure[at];
+            let keenness = KEENNESS * erosion.min(1.0) * ramp(0.12, 0.5, steepness[at]) * exposure[at];
+            *height_m += (*height_m - rounded_m[at]).max(0.0) * keenness;
             *height_m += grain.bumps[at] * cell_m * (BUMPS[0] + BUMPS[1] * steepness[at].min(1.0)) * exposure[at];
         }
         if erosion == 0.0 {
@@ -73,7 +74,10 @@ let steepness = blurred(&blurred(&slopes(&self.heights_m, side, cell_m), side, 1
             flow.descend(&self.heights_m, step ^ self.span.cell_m as u32);
             flow.gather();
             flow.incise(&mut self.heights_m, |at, area| {
-                (ERODIBILITY * (area.sqrt() - 1.0)).min(MOST_POWER) * erosion * exposure[at] * (1.0 - 0.7 * grain.hardness[at])
+                (ERODIBILITY * (area.sqrt() - 1.0)).min(MOST_POWER)
+                    * erosion
+                    * exposure[at]
+                    * (1.0 - 0.7 * grain.hardness[at])
             });
             slump(&mut self.heights_m, side, &steepest_m, 0.5 * erosion.min(1.5));
             streams.iter_mut().zip(&flow.areas).for_each(|(sum, &area)| *sum += ramp(1.5, 9.0, area.sqrt()));
@@ -86,7 +90,8 @@ let steepness = blurred(&blurred(&slopes(&self.heights_m, side, cell_m), side, 1
             let stream = streams[at] / STEPS as f32 * (0.35 + 0.65 * exposure[at]) * erosion.min(1.0);
             self.damp[at] = within(0.0, 1.0, self.damp[at] * 0.72 + stream * 0.75);
             self.scree[at] = within(0.0, 1.0, (self.scree[at] * 0.9).max(fallen[at] * erosion));
-            let settling = (0.1 + 0.4 * ramp(0.5, 0.15, steepness[at]) + 0.6 * self.scree[at]).min(1.0) * (1.0 - shelter[at]);
+            let settling =
+                (0.1 + 0.4 * ramp(0.5, 0.15, steepness[at]) + 0.6 * self.scree[at]).min(1.0) * (1.0 - shelter[at]);
             self.heights_m[at] +=
                 (eased_m[at] - self.heights_m[at]) * settling + rebound_m[at] * REBOUND * (1.0 - shelter[at]);
         }
@@ -112,7 +117,12 @@ let steepness = blurred(&blurred(&slopes(&self.heights_m, side, cell_m), side, 1
         for (at, height_m) in self.heights_m.iter_mut().enumerate() {
             let within_bed = (*height_m / BED_M).rem_euclid(1.0);
             let share = ramp(0.4, 0.8, aridities[at]) * ramp(0.02, 0.1, steepness[at]) * ramp(0.9, 0.4, steepness[at]);
-            *height_m += (ramp(0.25, 0.75, within_bed) - within_bed) * BED_M * share * (1.0 - shelter[at]) * 0.6 * erosion.min(1.0);
+            *height_m += (ramp(0.25, 0.75, within_bed) - within_bed)
+                * BED_M
+                * share
+                * (1.0 - shelter[at])
+                * 0.6
+                * erosion.min(1.0);
         }
     }
 

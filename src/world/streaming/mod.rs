@@ -220,7 +220,8 @@ impl Streamer {
 
     fn list_wanted(&mut self) {
         self.wanted.clear();
-        self.wanted.extend(self.lod.prepared(self.view).into_iter().map(|key| (key.distance_m(self.view.position), key)));
+        self.wanted
+            .extend(self.lod.prepared(self.view).into_iter().map(|key| (key.distance_m(self.view.position), key)));
         self.wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
     }
 

@@ -81,7 +81,8 @@ fn an_update_keeps_to_the_upload_budget() {
 
 #[test]
 fn turning_back_restores_the_same_chunks_from_a_cache_that_keeps_its_budget() {
-    let settings = TerrainSettings { lod_levels: Some(1), render_distance: 3, relief: false, cache_mb: 1, ..Default::default() };
+    let settings =
+        TerrainSettings { lod_levels: Some(1), render_distance: 3, relief: false, cache_mb: 1, ..Default::default() };
     let (pool, ground) = (Pool::new(1).unwrap(), Arc::new(Ground::new(HeightField::new(&settings), &[])));
     let mut land = Streamer::new(ground, Detail::Fine);
     let visit = |land: &mut Streamer, east_km: f64| -> Vec<Box<ChunkMesh>> {
@@ -95,7 +96,10 @@ fn turning_back_restores_the_same_chunks_from_a_cache_that_keeps_its_budget() {
     let again = visit(&mut land, 0.0);
     assert!(again.len() == 49 && again.iter().zip(first).all(|(again, first)| again.heights_m == first.heights_m));
 
-    land.ground = Arc::new(Ground::new(HeightField::new(&TerrainSettings { height_m: 500.0, ..land.ground.settings().clone() }), &[]));
+    land.ground = Arc::new(Ground::new(
+        HeightField::new(&TerrainSettings { height_m: 500.0, ..land.ground.settings().clone() }),
+        &[],
+    ));
     for east_km in 2..12 {
         visit(&mut land, east_km.into());
         assert!(land.cached_bytes() <= 1_000_000);

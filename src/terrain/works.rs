@@ -1,0 +1,160 @@
+//! What people have done to one part of the land, filed by place: the stretches of its roads, and its clearings.
+
+use glam::{DVec2, DVec3, I64Vec2};
+use rustc_hash::FxHashMap;
+
+use super::earthworks::Stretch;
+use super::grid::Grid;
+use super::landscape::HOME_RADIUS_M;
+use super::ramp::ramp;
+use crate::geom::Corridor;
+
+/// Stretches are filed under the cell that holds their middle.
+const CELL_M: f64 = 48.0;
+pub(super) const MAX_STRETCH_M: f64 = 24.0;
+/// Points of a corridor are skipped while the straight stretch stays this close to them, in height and in plan.
+const HEIGHT_TOLERANCE_M: f64 = 0.01;
+const PLAN_TOLERANCE_M: f64 = 0.1;
+
+#[derive(Debug)]
+pub(super) struct Cell {
+    pub stretches: Vec<Stretch>,
+    /// The lowest and the highest of their beds.
+    pub beds_m: [f64; 2],
+}
+
+/// Ground that is lived on, and so neither farmed nor wooded.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clearing {
+    pub centre: DVec2,
+    pub radius_m: f64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Works {
+    cells: FxHashMap<I64Vec2, Cell>,
+    /// The least and the greatest of those.
+    cell_bounds: [I64Vec2; 2],
+    /// How far any carriageway reaches from the middle of its stretch.
+    stretch_radius_m: f64,
+    clearings: Vec<Clearing>,
+    /// Round those, with their fringes.
+    cleared_bounds: [DVec2; 2],
+}
+
+impl Clearing {
+    /// Where a scene's own town or roads are.
+    pub(crate) const HOME: Self = Self { centre: DVec2::ZERO, radius_m: HOME_RADIUS_M };
+
+    /// Where it has given way to the country.
+    fn reach_m(&self) -> f64 {
+        self.radius_m + 40.0 + 0.15 * self.radius_m
+    }
+}
+
+impl Works {
+    pub(crate) fn new(corridors: &[Corridor], clearings: Vec<Clearing>) -> Self {
+        let cleared_bounds = clearings.iter().fold([DVec2::MAX, DVec2::MIN], |[min, max], clearing| {
+            [min.min(clearing.centre - clearing.reach_m()), max.max(clearing.centre + clearing.reach_m())]
+        });
+        let cell_bounds = [I64Vec2::MAX, I64Vec2::MIN];
+        let mut works =
+            Self { cells: FxHashMap::default(), cell_bounds, stretch_radius_m: 0.0, clearings, cleared_bounds };
+        for corridor in corridors {
+            works.file_ends(corridor);
+            let mut rest = &corridor.points[..];
+            while rest.len() > 1 {
+                let last = straight_run(rest);
+                works.file(rest[0], rest[last], corridor);
+                rest = &rest[last..];
+            }
+        }
+        works
+    }
+
+    pub(super) fn has_roads(&self) -> bool {
+        !self.cells.is_empty()
+    }
+
+    /// Raises each sample's share, from 0 in the country to 1 where people live.
+    pub(super) fn settle(&self, grid: &Grid, shares: &mut [f32]) {
+        if self.cleared_bounds[0].cmpgt(grid.last()).any() || self.cleared_bounds[1].cmplt(grid.first).any() {
+            return;
+        }
+        for clearing in &self.clearings {
+            let reach_m = clearing.reach_m();
+            let (columns, rows) = grid.within(clearing.centre - reach_m, clearing.centre + reach_m);
+            for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
+                let (share, out_m) =
+                    (&mut shares[row * grid.side + column], grid.point(column, row).distance(clearing.centre));
+                *share = share.max(ramp(reach_m as f32, clearing.radius_m as f32, out_m as f32));
+            }
+        }
+    }
+
+    /// Visits each cell that has a carriageway in a box, and some others, with a box round the cell's carriageways.
+    pub(super) fn visit_cells(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut([DVec2; 2], &Cell)) {
+        let min = cell_of(min - self.stretch_radius_m).max(self.cell_bounds[0]);
+        let max = cell_of(max + self.stretch_radius_m).min(self.cell_bounds[1]);
+        if min.cmpgt(max).any() {
+            return;
+        }
+        let visit = |(key, cell): (&I64Vec2, &Cell)| {
+            let corner = key.as_dvec2() * CELL_M;
+            visitor([corner - self.stretch_radius_m, corner + CELL_M + self.stretch_radius_m], cell);
+        };
+        if (max.as_dvec2() - min.as_dvec2() + 1.0).element_product() > self.cells.len() as f64 {
+            self.cells.iter().filter(|(cell, _)| cell.cmpge(min).all() && cell.cmple(max).all()).for_each(visit);
+        } else {
+            let cells = (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| I64Vec2::new(x, y)));
+            cells.filter_map(|key| self.cells.get_key_value(&key)).for_each(visit);
+        }
+    }
+
+    fn add(&mut self, stretch: Stretch) {
+        let beds_m @ [low_m, high_m] = stretch.bed_extremes_m();
+        let key = cell_of(stretch.middle());
+        self.cell_bounds = [self.cell_bounds[0].min(key), self.cell_bounds[1].max(key)];
+        let cell = self.cells.entry(key).or_insert(Cell { stretches: Vec::new(), beds_m });
+        cell.stretches.push(stretch);
+        cell.beds_m = [cell.beds_m[0].min(low_m), cell.beds_m[1].max(high_m)];
+        self.stretch_radius_m = self.stretch_radius_m.max(MAX_STRETCH_M / 2.0 + stretch.half_width_m);
+    }
+
+    fn file(&mut self, from: DVec3, to: DVec3, corridor: &Corridor) {
+        let pieces = (from.distance(to) / MAX_STRETCH_M).ceil();
+        let at = |piece: u32| from.lerp(to, f64::from(piece) / pieces);
+        let stretches = (0..pieces as u32)
+            .filter_map(|piece| Stretch::new(at(piece), at(piece + 1), corridor.half_width_m, corridor.support));
+        stretches.for_each(|stretch| self.add(stretch));
+    }
+
+    /// A corridor's bed runs on, level, for its half width past each end: so it holds a round end.
+    fn file_ends(&mut self, corridor: &Corridor) {
+        let ends = [corridor.points.first_chunk().copied(), corridor.points.last_chunk().map(|&[a, b]| [b, a])];
+        for [end, inner] in ends.into_iter().flatten() {
+            let beyond = end + ((end - inner).truncate().normalize_or_zero() * corridor.half_width_m).extend(0.0);
+            if let Some(stretch) = Stretch::new(end, beyond, corridor.half_width_m, corridor.support) {
+                self.add(stretch.without_carriageway());
+            }
+        }
+    }
+}
+
+fn cell_of(point: DVec2) -> I64Vec2 {
+    (point / CELL_M).floor().as_i64vec2()
+}
+
+/// The index of the last point that one straight stretch from the first can stand in for.
+fn straight_run(points: &[DVec3]) -> usize {
+    let fits = |last: usize| {
+        let run = points[last] - points[0];
+        run.length() <= MAX_STRETCH_M
+            && points[1..last].iter().all(|point| {
+                let offset = *point - points[0];
+                let error = offset - run * (offset.truncate().dot(run.truncate()) / run.truncate().length_squared());
+                error.z.abs() < HEIGHT_TOLERANCE_M && error.truncate().length() < PLAN_TOLERANCE_M
+            })
+    };
+    (2..points.len()).take_while(|&last| fits(last)).last().unwrap_or(1)
+}
