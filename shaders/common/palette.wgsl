@@ -27,7 +27,7 @@ fn turf_colour(arid: f32, warmth: f32, altitude: f32, damp: f32) -> vec3f {
 }
 
 fn rock_colour(arid: f32) -> vec3f {
-    return mix(vec3f(0.112, 0.105, 0.094), vec3f(0.175, 0.092, 0.048), ramp(0.25, 0.9, arid));
+    return mix(vec3f(0.142, 0.132, 0.115), vec3f(0.2, 0.11, 0.058), ramp(0.25, 0.9, arid));
 }
 
 fn sand_colour(desert: f32) -> vec3f {

@@ -55,7 +55,7 @@ fn leaving(distance_m: f32, end_m: f32) -> f32 {
 // Of its leaves, or of its stone.
 fn plant_albedo(plant: Plant) -> vec3f {
     if kinds[plant.form.x].stony > 0.0 {
-        return rock_colour(plant.tint.x) * (1.25 + 0.6 * dice(plant.form.y).x);
+        return rock_colour(plant.tint.x) * (1.2 + 0.6 * dice(plant.form.y).x);
     }
     return plant.tint.rgb * plant.tint.rgb;
 }
