@@ -52,7 +52,7 @@ fn beam_fragment(in: Splat) -> Pool {
     let aside = local.y / (1.3 + ahead_m * 0.21);
     let across = saturate(1.0 - aside * aside);
     let along = smoothstep(0.1, 3.5, ahead_m) * saturate(1.0 - ahead_m / BEAM_M) / (1.0 + ahead_m * ahead_m / 260.0);
-    let light = HEADLIGHT * (6.5 * in.lamps.y * along * across * across * saturate(BEAM_HALF_WIDTH_M - abs(local.y)));
+    let light = HEADLIGHT * (7.5 * in.lamps.y * along * across * across * saturate(BEAM_HALF_WIDTH_M - abs(local.y)));
     return pool_of(light, ground_m, vec3f(in.heading * -0.4, 0.5), 1.1 + ahead_m * 0.05);
 }
 

@@ -74,7 +74,7 @@ mod tests {
     #[test]
     fn the_traffic_does_not_depend_on_the_frame_rate() {
         const TICKS: usize = 400;
-        let scene = Scene::load(None, &[]).unwrap();
+        let scene = Scene::load(Some("assets/scenes/town.toml".as_ref()), &[]).unwrap();
         let network = Arc::new(Site::of(&scene).network(&scene.traffic).unwrap());
         let states = |frames_s: &[f64]| {
             let mut traffic = Traffic::new(Arc::clone(&network), &scene.traffic, scene.seed()).unwrap();

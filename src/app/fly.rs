@@ -23,6 +23,9 @@ const AT_REST_M_S: f64 = 0.01;
 /// After a stall the camera moves no further than in a frame this long.
 const LONGEST_FRAME_S: f64 = 0.25;
 
+const GLIDE_HEIGHT_M: f64 = 140.0;
+const GLIDE_PITCH_RAD: f64 = -0.4;
+
 /// A camera as people give it: `X,Y,HEIGHT,YAW,PITCH`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Placement {
@@ -56,6 +59,16 @@ pub(super) struct FlyCamera {
     pub view: Camera,
     pub speed_m_s: f64,
     velocity: DVec3,
+    glide: Option<Glide>,
+}
+
+/// A flight that the camera makes by itself.
+#[derive(Clone, Copy)]
+struct Glide {
+    from: Camera,
+    to: DVec2,
+    /// From 0 to 1.
+    progress: f64,
 }
 
 impl FlyCamera {
@@ -69,6 +82,7 @@ impl FlyCamera {
             },
             speed_m_s: START_SPEED_M_S,
             velocity: DVec3::ZERO,
+            glide: None,
         };
         camera.keep_above(ground);
         camera
@@ -85,6 +99,8 @@ impl FlyCamera {
     }
 
     pub(super) fn fly(&mut self, controls: &Controls, frame_s: f64, ground: &Ground) {
+        self.glide.take_if(|_| controls.thrust != DVec3::ZERO);
+        self.glide_on(frame_s.min(LONGEST_FRAME_S), ground);
         let turn = controls.look * RAD_PER_MOUSE_COUNT;
         self.view.yaw_rad = (self.view.yaw_rad - turn.x + PI).rem_euclid(TAU) - PI;
         self.view.pitch_rad = (self.view.pitch_rad - turn.y).clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD);
@@ -106,6 +122,24 @@ impl FlyCamera {
         self.keep_above(ground);
     }
 
+    /// Flies to a view of a place, unless the pilot takes over.
+    pub(super) fn glide_to(&mut self, place: DVec2) {
+        let stand_off = DVec2::from_angle(self.view.yaw_rad) * GLIDE_HEIGHT_M / (-GLIDE_PITCH_RAD).tan();
+        self.glide = Some(Glide { from: self.view, to: place - stand_off, progress: 0.0 });
+    }
+
+    fn glide_on(&mut self, frame_s: f64, ground: &Ground) {
+        let Some(Glide { from, to, progress }) = self.glide else { return };
+        let distance_m = from.position.truncate().distance(to);
+        let progress = (progress + frame_s / (1.0 + distance_m.sqrt() / 30.0)).min(1.0);
+        let eased = progress * progress * (3.0 - 2.0 * progress);
+        // It arcs, to clear what lies between and to show the way.
+        let arc = DVec3::Z * distance_m.min(8000.0) * 0.6 * eased * (1.0 - eased);
+        self.view.position = from.position.lerp(to.extend(ground.glimpse(to) + GLIDE_HEIGHT_M), eased) + arc;
+        self.view.pitch_rad = from.pitch_rad + (GLIDE_PITCH_RAD - from.pitch_rad) * eased;
+        self.glide = (progress < 1.0).then_some(Glide { from, to, progress });
+    }
+
     pub(super) fn keep_above(&mut self, ground: &Ground) {
         if let Some(room) = ground.tunnel_round(self.view.position) {
             self.view.position.z = self.view.position.z.clamp(room.start + MIN_HEIGHT_M, room.end - MIN_HEIGHT_M / 2.0);
@@ -116,7 +150,7 @@ impl FlyCamera {
     }
 
     pub(super) fn is_moving(&self) -> bool {
-        self.velocity != DVec3::ZERO
+        self.velocity != DVec3::ZERO || self.glide.is_some()
     }
 }
 
@@ -142,6 +176,20 @@ mod tests {
             assert!(camera.placement(&ground).height_m > 1.0);
         }
         assert!(camera.view.position.truncate().length() > 2000.0);
+    }
+
+    #[test]
+    fn a_glide_ends_looking_at_its_place_unless_the_pilot_takes_over() {
+        let ground = Ground::new(HeightField::new(&TerrainSettings { height_m: 0.0, ..Default::default() }), &[]);
+        let place = DVec2::new(3000.0, -800.0);
+        let [left_alone, taken_over] = [DVec3::ZERO, DVec3::Z].map(|thrust| {
+            let mut camera = camera(20.0, 5.0, &ground);
+            camera.glide_to(place);
+            (0..100).for_each(|_| camera.fly(&Controls { thrust, ..Controls::default() }, 0.05, &ground));
+            camera.view
+        });
+        assert!(left_alone.forward().angle_between(place.extend(0.0) - left_alone.position) < 1e-3);
+        assert!(taken_over.position.truncate().length() < 1.0);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The view that a scene opens on: down a road to a junction, with as much traffic in sight as can be found.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, DVec3, IVec2};
 use rustc_hash::FxHashMap;
 
 use super::Placement;
@@ -27,6 +27,8 @@ const OVER_A_MAP: Framing = Framing { height_m: 30.0, pitch_deg: -20.0, stand_ba
 /// High enough to show how the roads join.
 const IN_THE_OPEN: Framing = Framing { height_m: 28.0, pitch_deg: -15.0, stand_back_m: 55.0, sight_width_m: 150.0 };
 
+/// An endless world opens in the city at its origin.
+const HOME_CITY_M: f64 = 600.0;
 /// These bound the work on a large map.
 const MAX_LINKS: usize = 1500;
 const MAX_VEHICLES: usize = 3000;
@@ -75,15 +77,19 @@ pub(super) fn opening_view(world: &mut World, may_wait: bool) -> Placement {
 /// With the worth of the vehicles in it.
 fn best_view(world: &World, blocks: &Blocks) -> (Placement, f64) {
     let network = world.network();
-    let is_built_up = world.scene().town.is_some() || !blocks.0.is_empty();
-    let framing = match world.scene().town {
-        Some(_) => AMONG_BUILDINGS,
-        None if is_built_up => OVER_A_MAP,
-        None => IN_THE_OPEN,
+    let is_generated = world.scene().town.is_some() || world.scene().is_endless();
+    let is_built_up = is_generated || !blocks.0.is_empty();
+    let framing = match (is_generated, is_built_up) {
+        (true, _) => AMONG_BUILDINGS,
+        (false, true) => OVER_A_MAP,
+        (false, false) => IN_THE_OPEN,
     };
-    let vehicles: Vec<VehicleView> = world.traffic().vehicles().take(MAX_VEHICLES).collect();
+    let is_near = |place: DVec3| !world.scene().is_endless() || place.truncate().length() < HOME_CITY_M;
+    let vehicles: Vec<VehicleView> =
+        world.traffic().vehicles().filter(|vehicle| is_near(vehicle.pose.centre)).take(MAX_VEHICLES).collect();
+    let is_open = |link: &&Link| !link.roundabout && !link.support.contains(&Support::Tunnel);
     let mut links: Vec<&Link> =
-        network.links.iter().filter(|link| !link.roundabout && !link.support.contains(&Support::Tunnel)).collect();
+        network.links.iter().filter(is_open).filter(|link| is_near(link.centre.first())).collect();
     let middle = links.iter().map(|link| link.centre.first().truncate()).sum::<DVec2>() / links.len().max(1) as f64;
     links.sort_by_cached_key(|link| link.centre.first().truncate().distance(middle) as u64);
 

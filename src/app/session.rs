@@ -27,7 +27,7 @@ const VEHICLE_SIGHT_LENGTHS: [f64; 2] = [230.0, 1230.0];
 const REGATHER_M: f64 = 100.0;
 
 /// How to start.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Launch {
     pub workers: usize,
     /// Left out, the opening view.
@@ -37,6 +37,8 @@ pub(crate) struct Launch {
     pub debug: Vec<DebugView>,
     /// Seconds to simulate first. Left out, enough for the traffic to be under way.
     pub time_s: Option<f64>,
+    /// Whether to wait for all of an endless world's traffic, so that a picture is the same every time.
+    pub is_patient: bool,
 }
 
 /// What the latest frame held.
@@ -48,6 +50,8 @@ pub(crate) struct Counts {
     pub vehicles: u64,
     pub triangles: u64,
     pub draw_calls: u64,
+    /// In an endless world: every road within this distance is there.
+    pub roads_within_m: Option<f64>,
 }
 
 pub(super) struct Session {
@@ -250,6 +254,7 @@ impl Session {
             vehicles: self.vehicles.len() as u64,
             triangles: self.drawn.triangles,
             draw_calls: self.drawn.draw_calls.into(),
+            roads_within_m: self.world.roads_within_m(),
         }
     }
 
@@ -276,7 +281,7 @@ mod tests {
     }
 
     fn start_with(gpu: &Gpu, seed: u64, workers: usize) -> Session {
-        let mut scene = Scene::load(None, &[]).unwrap();
+        let mut scene = Scene::load(Some("assets/scenes/town.toml".as_ref()), &[]).unwrap();
         scene.terrain = TerrainSettings { seed, view_distance_m: 500.0, ..scene.terrain };
         let camera = Placement { position: glam::DVec2::ZERO, height_m: 300.0, yaw_deg: 0.0, pitch_deg: -60.0 };
         let launch = Launch { workers, camera: Some(camera), ..Launch::default() };

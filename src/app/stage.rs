@@ -7,7 +7,7 @@ use super::opening::opening_view;
 use super::session::Launch;
 use crate::formats::Scene;
 use crate::render::{Gpu, Quality, Renderer};
-use crate::world::World;
+use crate::world::{Start, World};
 
 pub(super) struct Stage {
     pub world: World,
@@ -25,7 +25,9 @@ impl Stage {
         quality: Quality,
     ) -> Result<Self> {
         // A worker builds the world while this thread compiles shaders.
-        let building = World::start(scene, launch.workers, launch.time_s)?;
+        let place = launch.camera.map(|camera| camera.position).unwrap_or_default();
+        let start = Start { workers: launch.workers, time_s: launch.time_s, place, is_patient: launch.is_patient };
+        let building = World::start(scene, start)?;
         let renderer = Renderer::new(gpu, format, quality);
         let mut world = building.finish(quality.detail())?;
         let placement = launch.camera.unwrap_or_else(|| opening_view(&mut world, launch.time_s.is_none()));

@@ -11,6 +11,7 @@ pub(super) enum Toggle {
     Terrain,
     Traffic,
     Light,
+    Map,
     Debug(DebugView),
     Pause,
     HideInterface,
@@ -24,7 +25,8 @@ pub(super) struct Entry {
 }
 
 impl Toggle {
-    pub(super) const PANELS: [Self; 5] = [Self::Terrain, Self::Traffic, Self::Light, Self::Profiler, Self::Help];
+    pub(super) const PANELS: [Self; 6] =
+        [Self::Map, Self::Terrain, Self::Traffic, Self::Light, Self::Profiler, Self::Help];
     pub(super) const DEBUG_VIEWS: [Self; 10] = [
         Self::Debug(DebugView::Grid),
         Self::Debug(DebugView::Pursuit),
@@ -65,6 +67,7 @@ impl Toggle {
             Self::Terrain => (KeyCode::F8, "F8", "Terrain", "Reshape the land while you watch"),
             Self::Traffic => (KeyCode::F9, "F9", "Traffic", "How the traffic is doing"),
             Self::Light => (KeyCode::F10, "F10", "Light", "The hour, the clouds and the quality"),
+            Self::Map => (KeyCode::KeyM, "M", "Map", "The land, roads and places round about; click to fly there"),
             Self::Pause => (KeyCode::KeyP, "P", "Pause", "Hold the traffic still; the camera flies on"),
             Self::HideInterface => {
                 (KeyCode::KeyH, "H", "Hide the interface", "Only the view, until H is pressed again")

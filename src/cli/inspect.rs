@@ -1,22 +1,32 @@
 //! `switchback inspect`: builds the network and describes it.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Instant;
 
+use anyhow::ensure;
 use clap::Args;
+use glam::{DVec2, IVec2};
 use serde::Serialize;
 
-use super::options::SceneOptions;
+use super::options::{FURTHEST_OUT_M, SceneOptions, numbers};
 use super::output;
-use crate::roads::Side;
+use crate::geom::{Polyline, Support};
 use crate::roads::network::NetworkSummary;
+use crate::roads::{Network, Side};
+use crate::terrain::Ground;
 use crate::timing::milliseconds;
 use crate::world::build::Site;
+use crate::world::regions::{Built, Planner};
+use crate::worldgen::{Pattern, Place, Rank, Region};
 
 #[derive(Args)]
 pub(super) struct Inspect {
     #[command(flatten)]
     scene: SceneOptions,
+    /// The region of an endless world to describe, counted east and north from the origin's [default: 0,0]
+    #[arg(long, value_name = "I,J", value_parser = region, allow_hyphen_values = true)]
+    region: Option<Region>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -33,6 +43,34 @@ struct Report {
     /// From opening the file to the finished network.
     build_ms: f64,
     warnings: Vec<String>,
+    #[serde(flatten)]
+    region: Option<RegionReport>,
+}
+
+#[derive(Serialize)]
+struct RegionReport {
+    region: [i32; 2],
+    land_share: f64,
+    places: Vec<PlaceReport>,
+    interchanges: Vec<[f64; 2]>,
+    /// The middle of each, with its length.
+    bridges: Vec<[f64; 3]>,
+    tunnels: Vec<[f64; 3]>,
+}
+
+#[derive(Serialize)]
+struct PlaceReport {
+    name: String,
+    rank: Rank,
+    pattern: Pattern,
+    centre: [f64; 2],
+    radius_m: f64,
+}
+
+fn region(text: &str) -> Result<Region, String> {
+    let (indices, most) = (DVec2::from(numbers(text)?), (FURTHEST_OUT_M / Region::SIDE_M).floor());
+    let is_valid = indices == indices.round() && indices.abs().max_element() <= most;
+    is_valid.then(|| Region(indices.as_ivec2())).ok_or_else(|| format!("expected two whole numbers within ±{most}"))
 }
 
 impl Inspect {
@@ -40,20 +78,83 @@ impl Inspect {
         let start = Instant::now();
         let scene = self.scene.load()?;
         let read_ms = milliseconds(start.elapsed());
-        let site = Site::of(&scene);
-        let network = site.network(&scene.traffic)?;
-        let build_ms = milliseconds(start.elapsed());
-        let warnings = [scene.warnings, network.warnings.clone()].concat();
-        let buildings = site.building_count(&network) + scene.features.buildings.len();
-        let report =
-            Report { network: network.summary(), buildings, drive_on: network.drive_on, read_ms, build_ms, warnings };
+        let report = |network: &Network| Report {
+            build_ms: milliseconds(start.elapsed()),
+            network: network.summary(),
+            buildings: scene.features.buildings.len(),
+            drive_on: network.drive_on,
+            read_ms,
+            warnings: [scene.warnings.clone(), network.warnings.clone()].concat(),
+            region: None,
+        };
+        let report = if scene.is_endless() {
+            let planner = Planner::of(&scene);
+            let built = planner.build(self.region.unwrap_or(Region(IVec2::ZERO)))?;
+            let report = report(&built.network);
+            let ground = Ground::worked(planner.country.field, vec![Arc::new(built.works())]);
+            Report {
+                buildings: built.scenery(&ground).building_count(),
+                region: Some(RegionReport::of(built)),
+                ..report
+            }
+        } else {
+            ensure!(self.region.is_none(), "--region needs an endless world: a scene with no roads, map or town");
+            let site = Site::of(&scene);
+            let network = site.network(&scene.traffic)?;
+            let report = report(&network);
+            Report { buildings: report.buildings + site.building_count(&network), ..report }
+        };
         output::print_report(&report, self.json)
+    }
+}
+
+impl RegionReport {
+    fn of(Built { region, plan, network }: Built) -> Self {
+        let corridors = network.corridors();
+        let spans = |support: Support| {
+            let lines = corridors
+                .iter()
+                .filter(|corridor| corridor.support == support)
+                .map(|corridor| Polyline::new(corridor.points.clone()));
+            // Shorter ones are the parts of a junction.
+            let lines = lines.filter(|line| line.length_m() > 12.0);
+            lines.map(|line| line.point_at(line.length_m() / 2.0).with_z(line.length_m()).round().to_array()).collect()
+        };
+        let place = |Place { name, rank, pattern, centre, radius_m, .. }| PlaceReport {
+            name,
+            rank,
+            pattern,
+            centre: centre.round().into(),
+            radius_m: radius_m.round(),
+        };
+        Self {
+            region: region.0.into(),
+            land_share: plan.land_share,
+            places: plan.places.into_iter().map(place).collect(),
+            interchanges: plan.interchanges.iter().map(|at| at.round().into()).collect(),
+            bridges: spans(Support::Deck),
+            tunnels: spans(Support::Tunnel),
+        }
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let network = &self.network;
+        if let Some(RegionReport { region: [i, j], land_share, places, interchanges, bridges, tunnels }) = &self.region
+        {
+            writeln!(out, "region       {i},{j} ({:.0}% land)", land_share * 100.0)?;
+            for PlaceReport { name, rank, centre: [x, y], .. } in places {
+                writeln!(out, "{:<13}{name} at {x},{y}", format!("{rank:?}").to_lowercase())?;
+            }
+            writeln!(
+                out,
+                "structures   {} bridges, {} tunnels, {} interchanges",
+                bridges.len(),
+                tunnels.len(),
+                interchanges.len()
+            )?;
+        }
         writeln!(out, "roads        {} ({:.1} km, {:.1} km of lane)", network.roads, network.road_km, network.lane_km)?;
         writeln!(out, "junctions    {} ({} with signals)", network.junctions, network.signals)?;
         writeln!(out, "roundabouts  {}", network.roundabouts)?;

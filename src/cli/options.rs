@@ -6,6 +6,9 @@ use clap::Args;
 
 use crate::formats::{FormatError, Override, Scene};
 
+/// How far from the origin a place may be, each way.
+pub(super) const FURTHEST_OUT_M: f64 = 1e9;
+
 #[derive(Args)]
 pub(super) struct SceneOptions {
     /// A scene (.toml) or a map (.osm, .osm.gz, .osm.bz2, .osm.pbf, .geojson) [default: the built-in world]

@@ -59,6 +59,8 @@ struct Report {
     draw_calls: u64,
     chunks: u64,
     vehicles: u64,
+    /// In an endless world: the nearest that the camera came to a region whose roads were not there yet.
+    roads_ahead_km: Option<f64>,
     peak_memory_mb: Option<f64>,
     memory: Vec<Leg>,
 }
@@ -117,6 +119,12 @@ impl Report {
             draw_calls: mean(|counts| counts.draw_calls),
             chunks: mean(|counts| counts.chunks),
             vehicles: mean(|counts| counts.vehicles),
+            roads_ahead_km: log
+                .counts
+                .iter()
+                .filter_map(|counts| counts.roads_within_m)
+                .reduce(f64::min)
+                .map(|m| m / 1e3),
             peak_memory_mb: memory.iter().map(|leg| leg.mb).reduce(f64::max),
             memory,
             adapter: log.adapter,
@@ -144,6 +152,9 @@ impl fmt::Display for Report {
             out,
             "\nOn average {triangles} triangles, {draw_calls} draw calls, {chunks} chunks, {vehicles} vehicles"
         )?;
+        if let Some(ahead_km) = self.roads_ahead_km {
+            writeln!(out, "The roads were always ready for {ahead_km:.1} km all round")?;
+        }
         if let Some(peak_mb) = self.peak_memory_mb {
             writeln!(out, "\nPeak memory {peak_mb:.0} MB")?;
         }

@@ -7,16 +7,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::Args;
+use glam::DVec2;
 use serde::Serialize;
 
 use super::options::{SceneOptions, number_between};
 use super::output;
 use crate::formats::TrajectoryWriter;
 use crate::timing::{Percentiles, milliseconds};
-use crate::traffic::Traffic;
+use crate::traffic::{Traffic, TripId};
 use crate::world::build::Site;
+use crate::world::tour::Tour;
 
 /// Thirty days.
 const LONGEST_RUN_S: f64 = 2_592_000.0;
@@ -34,6 +36,9 @@ pub(super) struct Simulate {
     /// Seconds between rows of the trajectories, rounded down to whole steps
     #[arg(long, value_name = "S", default_value_t = 0.2, value_parser = number_between(0.01, 3600.0), allow_negative_numbers = true)]
     sample: f64,
+    /// Keep an endless world centred on one car, which drives from town to town
+    #[arg(long)]
+    follow: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -52,11 +57,43 @@ struct Report {
     destinations_changed: u64,
     breakdowns: u64,
     removed: u64,
+    /// Left behind by an endless world, out of sight.
+    retired: u64,
     vehicle_updates: u64,
     /// Over placing and routing the first vehicles and every tick, but not writing the trajectories.
     updates_per_second: f64,
     tick_ms: Option<Percentiles>,
     state_hash: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    followed: Option<Journey>,
+}
+
+/// That of the followed vehicle.
+#[derive(Default, Serialize)]
+struct Journey {
+    /// As in the trajectories.
+    id: u64,
+    km: f64,
+    /// Where it has got to.
+    place: [f64; 2],
+    /// Times that the traffic moved onto another network.
+    swaps: u32,
+    /// Resident, after each of those.
+    memory_mb: Vec<f64>,
+}
+
+impl Journey {
+    fn keep_up(&mut self, tour: &mut Tour, traffic: &mut Traffic) -> anyhow::Result<()> {
+        let (TripId(id), place) = traffic.follow().context("--follow: there is no car to follow")?;
+        self.km +=
+            if id == self.id && traffic.time_s() > 0.0 { place.distance(self.place.into()) / 1000.0 } else { 0.0 };
+        (self.id, self.place) = (id, place.into());
+        tour.keep_round(place, traffic)?;
+        if std::mem::replace(&mut self.swaps, tour.swaps) != tour.swaps {
+            self.memory_mb.extend(memory_stats::memory_stats().map(|usage| (usage.physical_mem as f64 / 1e6).round()));
+        }
+        Ok(())
+    }
 }
 
 impl Simulate {
@@ -67,9 +104,17 @@ impl Simulate {
             clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
         }
         let scene = self.scene.load()?;
-        let network = Arc::new(Site::of(&scene).network(&scene.traffic)?);
+        ensure!(
+            scene.is_endless() || !self.follow,
+            "--follow needs an endless world: a scene with no roads, map or town"
+        );
+        let mut tour = scene.is_endless().then(|| Tour::new(&scene, DVec2::ZERO)).transpose()?;
+        let network = Arc::new(
+            tour.as_ref().map_or_else(|| Site::of(&scene).network(&scene.traffic), |tour| Ok(tour.network()))?,
+        );
         let start = Instant::now();
         let mut traffic = Traffic::new(network, &scene.traffic, scene.seed())?;
+        traffic.set_focus(DVec2::ZERO);
         let fill_ms = milliseconds(start.elapsed());
 
         let cannot_write =
@@ -79,8 +124,12 @@ impl Simulate {
             Some(path) => Some(Box::new(File::create(path).with_context(cannot_write)?)),
             None => None,
         };
-        let ticks_ms = self.step(&mut traffic, out).with_context(cannot_write)?;
-        let report = Report::new(&traffic, fill_ms, ticks_ms);
+        let mut followed = self.follow.then(Journey::default);
+        let keep_up = |traffic: &mut Traffic| {
+            followed.as_mut().zip(tour.as_mut()).map_or(Ok(()), |(journey, tour)| journey.keep_up(tour, traffic))
+        };
+        let ticks_ms = self.step(&mut traffic, out, keep_up, cannot_write)?;
+        let report = Report { followed, ..Report::new(&traffic, fill_ms, ticks_ms) };
         if report.mean_vehicles < 0.95 * f64::from(scene.traffic.vehicles) {
             log::warn!(
                 "the roads held {:.0} of the {} vehicles asked for",
@@ -96,10 +145,16 @@ impl Simulate {
     }
 
     /// Returns the time that each tick took.
-    fn step(&self, traffic: &mut Traffic, out: Option<impl Write>) -> anyhow::Result<Vec<f32>> {
+    fn step(
+        &self,
+        traffic: &mut Traffic,
+        out: Option<impl Write>,
+        mut between_ticks: impl FnMut(&mut Traffic) -> anyhow::Result<()>,
+        cannot_write: impl Fn() -> String,
+    ) -> anyhow::Result<Vec<f32>> {
         let ticks = ((self.duration / traffic.step_s()).round() as u64).max(1);
         let ticks_per_sample = ((self.sample / traffic.step_s() + 1e-6) as u64).max(1);
-        let mut writer = out.map(TrajectoryWriter::new).transpose()?;
+        let mut writer = out.map(TrajectoryWriter::new).transpose().with_context(&cannot_write)?;
         let progress = output::progress_bar("simulating", ticks);
         let mut ticks_ms = Vec::new();
         for tick in 0..=ticks {
@@ -109,11 +164,12 @@ impl Simulate {
                 ticks_ms.push(milliseconds(start.elapsed()) as f32);
             }
             if let Some(writer) = writer.as_mut().filter(|_| tick % ticks_per_sample == 0) {
-                writer.write(traffic.time_s(), traffic.vehicles())?;
+                writer.write(traffic.time_s(), traffic.vehicles()).with_context(&cannot_write)?;
             }
+            between_ticks(traffic)?;
             progress.set_position(tick);
         }
-        writer.map(TrajectoryWriter::finish).transpose()?;
+        writer.map(TrajectoryWriter::finish).transpose().with_context(&cannot_write)?;
         Ok(ticks_ms)
     }
 }
@@ -134,6 +190,8 @@ impl Report {
             destinations_changed: stats.destinations_changed,
             breakdowns: stats.breakdowns,
             removed: stats.removed,
+            retired: stats.retired,
+            followed: None,
             vehicle_updates: stats.vehicle_updates,
             updates_per_second: updates / spent_ms * 1000.0,
             tick_ms: Percentiles::of(ticks_ms.into_iter().map(f64::from)),
@@ -156,6 +214,12 @@ impl fmt::Display for Report {
         writeln!(out, "updates       {:.2} million a second", self.updates_per_second / 1e6)?;
         if let Some(tick) = self.tick_ms {
             writeln!(out, "tick          {:.3} ms median, {:.3} p99, {:.3} max", tick.p50, tick.p99, tick.max)?;
+        }
+        if let Some(Journey { id, km, place: [x, y], swaps, .. }) = &self.followed {
+            writeln!(
+                out,
+                "followed      vehicle {id} for {km:.1} km to {x:.0},{y:.0}, over {swaps} changes of network"
+            )?;
         }
         writeln!(out, "state hash    {}", self.state_hash)
     }

@@ -3,13 +3,12 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::options::{SceneOptions, number_between, numbers};
+use super::options::{FURTHEST_OUT_M, SceneOptions, number_between, numbers};
 use crate::app::{Launch, Placement, run_window};
 use crate::render::{DebugView, Quality};
 
 /// An 8K screen. Beyond it, targets and their read-back run to gigabytes.
 const MAX_SIDE: u32 = 8192;
-const MAX_COORDINATE_M: f64 = 1e9;
 const MAX_HEIGHT_M: f64 = 20_000.0;
 const DAY_S: f64 = 86_400.0;
 pub(super) const DEFAULT_SIZE: [u32; 2] = [1280, 720];
@@ -48,7 +47,14 @@ impl ViewOptions {
             QualityName::Medium => Quality::Medium,
             QualityName::High => Quality::High,
         });
-        Launch { workers: scene.workers(), camera: self.camera, quality, debug: self.debug.clone(), time_s: self.time }
+        Launch {
+            workers: scene.workers(),
+            camera: self.camera,
+            quality,
+            debug: self.debug.clone(),
+            time_s: self.time,
+            is_patient: false,
+        }
     }
 }
 
@@ -64,8 +70,8 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 
 fn camera(text: &str) -> Result<Placement, String> {
     let [x, y, height_m, yaw_deg, pitch_deg] = numbers(text)?;
-    if x.abs().max(y.abs()) > MAX_COORDINATE_M {
-        Err(format!("X and Y must be within {MAX_COORDINATE_M:e} m of the origin"))
+    if x.abs().max(y.abs()) > FURTHEST_OUT_M {
+        Err(format!("X and Y must be within {FURTHEST_OUT_M:e} m of the origin"))
     } else if !(0.0..=MAX_HEIGHT_M).contains(&height_m) {
         Err(format!("HEIGHT must be from 0 to {MAX_HEIGHT_M} m above the ground"))
     } else if pitch_deg.abs() > 90.0 {

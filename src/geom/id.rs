@@ -74,6 +74,14 @@ impl<I: Id> IdRange<I> {
         (offset < self.len()).then(|| I::from_index(self.start as usize + offset))
     }
 
+    pub(crate) fn contains(self, id: I) -> bool {
+        self.indices().contains(&id.index())
+    }
+
+    pub(crate) fn indices(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
     /// How far into the range `id` lies.
     #[inline]
     pub(crate) fn offset_of(self, id: I) -> usize {

@@ -1,9 +1,13 @@
 //! The one description of a road that scenes, maps and generators all yield.
 
+use std::ops::Range;
+
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 pub(crate) const LANE_WIDTH_M: f64 = 3.5;
+/// Faster roads than this have a shoulder in place of pavements.
+pub(crate) const FASTEST_STREET_M_S: f32 = 55.0 / 3.6;
 
 /// The side of the road that traffic keeps to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,7 +84,7 @@ pub(crate) struct MapNode {
     pub faces: Facing,
 }
 
-/// What carries a mapped road.
+/// What carries a mapped or a planned road.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Structure {
     #[default]
@@ -112,6 +116,9 @@ pub(crate) enum Shape {
     Drawn { points: Vec<DVec3>, closed: bool },
     /// A polyline, whose corners will be rounded.
     Mapped { nodes: Vec<MapNode> },
+    /// A finely sampled curve whose z is its true height, with its bridges and tunnels by distance along it. It meets
+    /// others as a drawn road does. If it is closed, its last point is its first.
+    Planned { points: Vec<DVec3>, closed: bool, spans: Vec<(Range<f64>, Structure)> },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -139,6 +146,10 @@ pub(crate) struct Road {
     /// What its traffic faces at each junction, where a map's nodes do not say.
     pub sign: Option<NodeSign>,
     pub name: Option<String>,
+    /// Its share of the traffic, for each metre of lane. In an endless world, its usual vehicles on a kilometre.
+    pub busyness: f32,
+    /// It stands in for a road of the next region, and is neither drawn nor counted.
+    pub stand_in: bool,
 }
 
 impl Road {
@@ -159,6 +170,8 @@ impl Road {
             slip: false,
             sign: None,
             name: None,
+            busyness: 1.0,
+            stand_in: false,
         }
     }
 

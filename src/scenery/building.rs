@@ -6,9 +6,9 @@ use glam::{DVec2, DVec3, Vec3};
 use super::Detail;
 use super::facade::{FLOOR_M, Facade, Glazing};
 use super::footprint::Footprint;
+use super::levels::Levels;
 use super::roof::{self, Roof};
 use crate::geom::{Material, Mesh, Quad, Surface};
-use crate::terrain::Ground;
 
 const PAVING: Surface = Surface::matte(0x9C9890);
 const HEDGE: Surface = Surface::new(Material::Foliage, 0x3E5634);
@@ -44,12 +44,12 @@ pub(super) struct Building {
 }
 
 impl Building {
-    pub(super) fn forecourt(footprint: &Footprint, to_kerb_m: f64, ground: &Ground) -> [DVec3; 4] {
+    pub(super) fn forecourt(footprint: &Footprint, to_kerb_m: f64, levels: &Levels) -> [DVec3; 4] {
         let corners = &footprint.corners;
         let out =
             |front: DVec2, back: DVec2| front + (front - back).normalize_or_zero() * (to_kerb_m - FORECOURT_TO_KERB_M);
         let plan = [out(corners[0], corners[corners.len() - 1]), out(corners[1], corners[2]), corners[1], corners[0]];
-        plan.map(|corner| corner.extend(ground.height(corner, 0.0) + PAVING_M))
+        plan.map(|corner| corner.extend(levels.height_m(corner) + PAVING_M))
     }
 
     pub(super) fn draw(&self, mesh: &mut Mesh, origin: DVec3, detail: Detail) {
@@ -65,13 +65,14 @@ impl Building {
                 style: self.style,
                 detail,
             };
-            facade.draw(mesh, self.seed);
+            if detail == Detail::Distant { facade.draw_flat(mesh) } else { facade.draw(mesh, self.seed) }
         }
         let eaves_m = self.ground_floor_m + f64::from(FLOOR_M) * f64::from(self.floors);
         let eaves: Vec<Vec3> = self.footprint.corners.iter().map(|&corner| local(corner, eaves_m)).collect();
         roof::draw(mesh, &eaves, &self.style, detail, &mut rng);
 
         match self.forecourt.map(|corners| Quad(corners.map(|corner| (corner - origin).as_vec3()))) {
+            Some(_) if detail == Detail::Distant => {}
             Some(garden) if self.style.garden => draw_garden(mesh, garden, detail),
             Some(forecourt) => mesh.quad(forecourt, PAVING),
             None => {}

@@ -57,6 +57,24 @@ impl Facade {
         self.number_rooms(&mut mesh.vertices[first..], seed);
     }
 
+    /// As a mapped building's is: one quad, whose windows the shader draws.
+    pub(super) fn draw_flat(&self, mesh: &mut Mesh) {
+        let material = match self.style.glazing {
+            Glazing::Windows | Glazing::Lancets => Material::Windows,
+            Glazing::Balconies => Material::Balconies,
+            Glazing::Ribbons | Glazing::Curtain => Material::Ribbons,
+        };
+        let (quad, bays) =
+            (self.patch(0.0..self.width_m(), -self.plinth_m..height_m(self.floors.end), 0), self.bays(BAY_M).count());
+        mesh.wall(
+            quad,
+            0.0..bays as f32,
+            -self.plinth_m / FLOOR_M..self.floors.end.into(),
+            Surface { material, ..self.style.walls },
+            0,
+        );
+    }
+
     /// Gives glass its place in bays and floors, from which the shader lights some rooms at night. Each wall counts its
     /// bays from a number of its own, so that no two are lit alike.
     fn number_rooms(&self, vertices: &mut [MeshVertex], seed: u64) {

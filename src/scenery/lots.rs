@@ -6,6 +6,7 @@ use glam::DVec2;
 use super::building::{Building, Style};
 use super::facade::Glazing;
 use super::footprint::{Footprint, Occupancy};
+use super::levels::Levels;
 use super::roof::Roof;
 use super::street::Street;
 use super::{Dice, Park, Settlement};
@@ -19,7 +20,7 @@ const COURTYARD_LINE_M: f64 = 27.0;
 /// How far along the street to move when nothing fits.
 const SEARCH_STEP_M: f64 = 2.0;
 /// The most that the ground may fall across a building.
-const MAX_FALL_M: f64 = 2.5;
+const MAX_FALL_M: f64 = 3.2;
 
 /// Where each district ends, as a share of the town's radius.
 const CENTRE_ENDS: f64 = 0.21;
@@ -58,9 +59,11 @@ pub(super) fn build_up(
     occupancy: &mut Occupancy,
     rng: &mut Rng,
 ) -> Vec<Building> {
-    let mut builder = Builder { ground, town, occupancy, rng, buildings: Vec::new() };
+    let mut builder = Builder { levels: Levels::new(ground), town, occupancy, rng, buildings: Vec::new() };
+    let streets: Vec<Street> =
+        streets.iter().copied().filter(|street| street.centre.nearest(town.centre).1 < town.radius_m).collect();
     if let Some(park) = town.parks.first() {
-        builder.church(park, streets);
+        builder.church(park, &streets);
     }
     // Main streets come first, and so get the corners.
     let (main, minor): (Vec<&Street>, Vec<&Street>) = streets.iter().partition(|street| street.is_main());
@@ -79,7 +82,7 @@ pub(super) fn build_up(
 }
 
 struct Builder<'a> {
-    ground: &'a Ground,
+    levels: Levels<'a>,
     town: Settlement<'a>,
     occupancy: &'a mut Occupancy,
     rng: &'a mut Rng,
@@ -91,8 +94,9 @@ impl Builder<'_> {
     fn line(&mut self, street: &Street, side: f64, courtyard: bool) {
         let mut along_m = 0.0;
         while along_m < street.length_m() {
-            let remoteness = street.beside(along_m, side, 10.0).length() / self.town.radius_m;
-            let Some(kind) = self.kind(remoteness, street.is_main(), courtyard) else {
+            let out = street.beside(along_m, side, 10.0).distance(self.town.centre) / self.town.radius_m;
+            let remoteness = self.town.modesty + (1.0 - self.town.modesty) * out;
+            let Some(kind) = self.kind(remoteness, street.is_main(), courtyard).filter(|_| out < 1.0) else {
                 along_m += 30.0;
                 continue;
             };
@@ -169,14 +173,16 @@ impl Builder<'_> {
     }
 
     fn is_buildable(&self, footprint: &Footprint, kerb_m: f64) -> bool {
-        footprint.outline(4.0).all(|point| self.ground.distance_to_road(point, kerb_m).is_none()) && {
-            let (lowest_m, highest_m) = self.ground_under(footprint);
-            highest_m - lowest_m < MAX_FALL_M
-        }
+        footprint.outline(4.0).all(|point| self.levels.ground.distance_to_road(point, kerb_m).is_none())
+            && !footprint.outline(4.0).chain([footprint.centre()]).any(|point| self.levels.is_waterside(point))
+            && {
+                let (lowest_m, highest_m) = self.ground_under(footprint);
+                highest_m - lowest_m < MAX_FALL_M
+            }
     }
 
     fn ground_under(&self, footprint: &Footprint) -> (f64, f64) {
-        let heights = footprint.outline(8.0).map(|point| self.ground.height(point, 0.0));
+        let heights = footprint.outline(8.0).map(|point| self.levels.height_m(point));
         heights.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), height| (low.min(height), high.max(height)))
     }
 
@@ -238,7 +244,7 @@ impl Builder<'_> {
         const DOORSTEP_M: f64 = 0.2;
         let (lowest_m, highest_m) = self.ground_under(&footprint);
         self.occupancy.claim(&footprint, floors);
-        let forecourt = (to_kerb_m > 0.0).then(|| Building::forecourt(&footprint, to_kerb_m, self.ground));
+        let forecourt = (to_kerb_m > 0.0).then(|| Building::forecourt(&footprint, to_kerb_m, &self.levels));
         self.buildings.push(Building {
             footprint,
             base_m: lowest_m - FOUNDATION_M,

@@ -7,6 +7,7 @@ mod charted;
 mod facade;
 pub(crate) mod flora;
 mod footprint;
+mod levels;
 mod lots;
 pub(crate) mod mapped;
 mod plant;
@@ -43,10 +44,13 @@ pub(crate) struct Park {
     pub radius_m: f64,
 }
 
-/// A town to be built up round the origin.
+/// A place to be built up.
 #[derive(Clone, Copy)]
 pub(crate) struct Settlement<'a> {
+    pub centre: DVec2,
     pub radius_m: f64,
+    /// How like a city's outskirts its centre is: 0 has towers, and 1 is open country.
+    pub modesty: f64,
     pub parks: &'a [Park],
 }
 
@@ -58,17 +62,24 @@ pub(crate) struct Scenery {
     map: Option<Charted>,
     /// Buildings and their paving, where nothing grows.
     built: Region,
-    town_radius_m: Option<f64>,
+    /// Whether the ground's clearings are mown.
+    has_lawns: bool,
     /// Whether anything grows.
     is_alive: bool,
 }
 
 impl Scenery {
-    /// Builds up a town, if there is one, and plants trees round the streets.
-    pub(crate) fn lay_out(ground: &Ground, streets: &[Street], town: Option<Settlement>, seed: u64) -> Self {
+    /// Only what grows by itself.
+    pub(crate) fn wild() -> Self {
+        Self { is_alive: true, ..Self::default() }
+    }
+
+    /// Builds up any towns, and plants trees round the streets.
+    pub(crate) fn lay_out(ground: &Ground, streets: &[Street], towns: &[Settlement], seed: u64) -> Self {
         let (mut occupancy, mut rng) = (Occupancy::default(), Rng::with_seed(seed));
-        let buildings = town.map_or(Vec::new(), |town| lots::build_up(ground, streets, town, &mut occupancy, &mut rng));
-        let trees = planting::plant(ground, streets, town, &occupancy, &mut rng);
+        let build_up = |&town: &Settlement| lots::build_up(ground, streets, town, &mut occupancy, &mut rng);
+        let buildings: Vec<Building> = towns.iter().flat_map(build_up).collect();
+        let trees = planting::plant(ground, streets, towns, &occupancy, &mut rng);
         let mut built = Region::default();
         for building in &buildings {
             built.add_ring(&building.footprint.corners);
@@ -81,10 +92,10 @@ impl Scenery {
         }
         Self {
             buildings: buildings.into_iter().map(|building| (building.footprint.centre(), building)).collect(),
-            trees: trees.into_iter().map(|tree| (tree.foot.truncate(), tree)).collect(),
+            trees: trees.into_iter().map(|tree| (tree.foot, tree)).collect(),
             map: None,
             built,
-            town_radius_m: town.map(|town| town.radius_m),
+            has_lawns: !towns.is_empty(),
             is_alive: true,
         }
     }
@@ -103,6 +114,12 @@ impl Scenery {
         self.buildings.all().len()
     }
 
+    /// Points round each of those.
+    #[cfg(test)]
+    pub(crate) fn footprints(&self) -> impl Iterator<Item = impl Iterator<Item = DVec2>> {
+        self.buildings.all().iter().map(|building| building.footprint.outline(3.0))
+    }
+
     /// False only of a tile that would be empty.
     pub(crate) fn has_any(&self, key: TileKey) -> bool {
         self.buildings.has_any(key) || self.may_grow_on(key) || self.map.as_ref().is_some_and(|map| map.has_any(key))
@@ -114,7 +131,7 @@ impl Scenery {
             map.build(ground, key, origin, meshes);
         }
         for (detail, mesh) in meshes {
-            self.buildings.within(key).for_each(|building| building.draw(mesh, origin, (*detail).min(Detail::Far)));
+            self.buildings.within(key).for_each(|building| building.draw(mesh, origin, *detail));
         }
     }
 }
@@ -161,13 +178,14 @@ mod tests {
         let ground = Ground::new(field, &corridors);
         let centres: Vec<_> = corridors.into_iter().map(|corridor| Polyline::new(corridor.points)).collect();
         let streets: Vec<_> = centres.iter().map(|centre| Street { centre, half_width_m: 3.5 }).collect();
-        let scenery = Scenery::lay_out(&ground, &streets, town, 1);
+        let scenery = Scenery::lay_out(&ground, &streets, town.as_slice(), 1);
         (ground, scenery)
     }
 
     #[test]
     fn buildings_and_trees_keep_off_roads_and_one_another() {
-        let town = Settlement { radius_m: 700.0, parks: &[Park { centre: dvec2(165.0, 55.0), radius_m: 50.0 }] };
+        let parks = &[Park { centre: dvec2(165.0, 55.0), radius_m: 50.0 }];
+        let town = Settlement { centre: DVec2::ZERO, radius_m: 700.0, modesty: 0.0, parks };
         let (ground, Scenery { buildings, trees, .. }) = lay_out(Some(town));
         let (buildings, trees) = (buildings.all(), trees.all());
         assert!(buildings.len() > 500 && trees.len() > 500);
@@ -180,7 +198,7 @@ mod tests {
                 assert!(building.base_m <= ground.height(point, 0.0), "floats at {point}");
             }
         }
-        for foot in trees.iter().map(|tree| tree.foot.truncate()) {
+        for foot in trees.iter().map(|tree| tree.foot) {
             assert_eq!((owners(foot), ground.distance_to_road(foot, 2.0)), (0, None), "at {foot}");
         }
         let mean_floors = |within: std::ops::Range<f64>| {

@@ -1,9 +1,9 @@
-//! Where trees stand: along streets, in gardens and parks, and in copses in the country round about.
+//! Where trees stand: along streets, in gardens and parks, and in copses by a scene's own roads.
 
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 use rustc_hash::FxHashSet;
 
 use super::footprint::{Footprint, Occupancy};
@@ -20,13 +20,12 @@ const VERGE_M: f64 = 4.6;
 const KERB_CLEARANCE_M: f64 = 3.8;
 /// One tree at most stands in each square of this size.
 const SPACING_M: f64 = 5.0;
-const MAX_SLOPE: f64 = 0.8;
 const SHRUBS_IN_A_PARK: u32 = 30;
-const SHRUBS_IN_A_TOWN: u32 = 5000;
+const TOWN_GROUND_A_SHRUB_M2: f64 = 260.0;
 const ROAD_PER_COPSE_M: f64 = 130.0;
 
 pub(super) struct Tree {
-    pub foot: DVec3,
+    pub foot: DVec2,
     pub height_m: f64,
     pub species: Species,
     pub seed: u64,
@@ -35,36 +34,36 @@ pub(super) struct Tree {
 pub(super) fn plant(
     ground: &Ground,
     streets: &[Street],
-    town: Option<Settlement>,
+    towns: &[Settlement],
     built: &Occupancy,
     rng: &mut Rng,
 ) -> Vec<Tree> {
     let mut planter = Planter { ground, built, rng, taken: FxHashSet::default(), trees: Vec::new() };
-    let road_m: f64 = streets.iter().map(Street::length_m).sum();
-    let lined_share = (ROADSIDE_BUDGET * STREET_SPACING_M / (2.0 * road_m)).min(if town.is_some() { 1.0 } else { 0.5 });
+    // The country between towns has only what grows by itself.
+    let is_lined = |street: &&Street| {
+        towns.is_empty() || ground.cleared_share(street.centre.point_at(street.length_m() / 2.0).truncate()) > 0.5
+    };
+    let road_m: f64 = streets.iter().filter(is_lined).map(Street::length_m).sum();
+    let lined_share =
+        (ROADSIDE_BUDGET * STREET_SPACING_M / (2.0 * road_m)).min(if towns.is_empty() { 0.5 } else { 1.0 });
     let copses_per_m = (COPSE_BUDGET / road_m).min(1.0 / ROAD_PER_COPSE_M);
-    for street in streets {
+    for street in streets.iter().filter(is_lined) {
         planter.line(street, lined_share);
-        let copses = if town.is_some() { 0.0 } else { street.length_m() * copses_per_m + planter.rng.f64() };
+        let copses = if towns.is_empty() { street.length_m() * copses_per_m + planter.rng.f64() } else { 0.0 };
         for _ in 0..copses as u32 {
             let (along_m, side) = (planter.rng.between(0.0, street.length_m()), planter.rng.pick([-1.0, 1.0]));
             let centre = street.beside(along_m, side, planter.rng.between(30.0, 220.0));
             planter.copse(centre);
         }
     }
-    if let Some(town) = town {
-        planter.scatter(DVec2::ZERO, town.radius_m * 0.9, 520.0, 0.1);
+    for town in towns {
         for park in town.parks {
             planter.plant(park.centre, Species::Oak, 13.0);
             planter.scatter(park.centre, park.radius_m, 260.0, 0.15);
             planter.shrubs(park.centre, park.radius_m, SHRUBS_IN_A_PARK);
         }
-        planter.shrubs(DVec2::ZERO, town.radius_m * 0.85, SHRUBS_IN_A_TOWN);
-        for _ in 0..COPSE_BUDGET as u32 {
-            let remoteness = 1.0 + 1.1 * planter.rng.f64().powi(2);
-            let centre = DVec2::from_angle(planter.rng.between(0.0, TAU)) * town.radius_m * remoteness;
-            planter.copse(centre);
-        }
+        planter.scatter(town.centre, town.radius_m, 480.0, 0.1);
+        planter.shrubs(town.centre, town.radius_m, (TAU / 2.0 * town.radius_m.powi(2) / TOWN_GROUND_A_SHRUB_M2) as u32);
     }
     planter.trees
 }
@@ -146,11 +145,9 @@ impl Planter<'_> {
         if self.ground.distance_to_road(at, KERB_CLEARANCE_M + spread_m).is_some() || !self.built.is_free(&crown) {
             return;
         }
-        let [here_m, east_m, north_m] = [at, at + DVec2::X, at + DVec2::Y].map(|point| self.ground.height(point, 0.0));
-        let square = (at / SPACING_M).floor().as_i64vec2().to_array();
-        if (east_m - here_m).hypot(north_m - here_m) < MAX_SLOPE && self.taken.insert(square) {
+        if self.taken.insert((at / SPACING_M).floor().as_i64vec2().to_array()) {
             let height_m = height_m * self.rng.between(0.88, 1.12);
-            self.trees.push(Tree { foot: at.extend(here_m), height_m, species, seed: self.rng.u64(..) });
+            self.trees.push(Tree { foot: at, height_m, species, seed: self.rng.u64(..) });
         }
     }
 }

@@ -31,6 +31,7 @@ pub(super) fn draw(mesh: &mut Mesh, eaves: &[Vec3], style: &Style, detail: Detai
     match (style.roof, <[Vec3; 4]>::try_from(eaves)) {
         (Roof::Gabled { pitch }, Ok(corners)) => pitched(mesh, corners, kind(pitch, false), detail, rng),
         (Roof::Hipped { pitch }, Ok(corners)) => pitched(mesh, corners, kind(pitch, true), detail, rng),
+        _ if detail == Detail::Distant => mesh.face(eaves, style.covering),
         _ => flat(mesh, eaves, style, rng),
     }
 }

@@ -60,9 +60,9 @@ struct Corner {
 
 impl Sward {
     /// `lawn` is the share of a place that a town keeps mown.
-    pub(super) fn grow(plot: &Plot, lawn: impl Fn(DVec2) -> f32, litter: Stand) -> Self {
+    pub(super) fn grow(plot: &Plot, lawn: impl Fn(&Spot) -> f32, litter: Stand) -> Self {
         let place = |index: usize| plot.key.origin() + DVec2::new((index % CORNERS) as f64, (index / CORNERS) as f64);
-        let corners: Vec<Corner> = (0..CORNERS * CORNERS).map(place).map(|at| Corner::at(plot, at, lawn(at))).collect();
+        let corners: Vec<Corner> = (0..CORNERS * CORNERS).map(place).map(|at| Corner::at(plot, at, &lawn)).collect();
         let (mut turfs, mut blocks) = (Vec::new(), Vec::new());
         let square = |side: usize| (0..side).flat_map(move |y| (0..side).map(move |x| y * CORNERS + x));
         for first in square(CHUNK_QUADS / BLOCK_TURFS).map(|block| block * BLOCK_TURFS) {
@@ -80,7 +80,7 @@ impl Sward {
 }
 
 impl Corner {
-    fn at(plot: &Plot, at: DVec2, lawn: f32) -> Self {
+    fn at(plot: &Plot, at: DVec2, lawn: impl Fn(&Spot) -> f32) -> Self {
         let spot = plot.spot(at);
         let (habitat, cover) = (&spot.habitat, spot.cover);
         let off_road_m = plot.kerb_distance_m(at).map_or(f32::MAX, |distance_m| {
@@ -98,7 +98,7 @@ impl Corner {
             * (1.0 - 0.8 * ramp(0.3, 0.9, shade))
             * ramp(1.1, 0.7, spot.slope as f32)
             * ramp(0.9, 0.3, habitat.beach);
-        let mown = lawn.max(ramp(30.0, 100.0, cover.tended.into())).max(ramp(3.0, 0.5, off_road_m) * 0.8);
+        let mown = lawn(&spot).max(ramp(30.0, 100.0, cover.tended.into())).max(ramp(3.0, 0.5, off_road_m) * 0.8);
         Self { thickness: (!is_barred).then_some(thickness), mown, spot }
     }
 }

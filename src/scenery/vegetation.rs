@@ -1,16 +1,16 @@
 //! Gathers all that grows on a tile: what a town planted, what a map calls for, and the wild.
 
 use fastrand::Rng;
-use glam::DVec2;
 
 use super::plant::{FARTHEST_M, Plant, Stand};
-use super::sowing::{Plot, Spot, ramp};
+use super::sowing::{Plot, Spot};
 use super::sward::Sward;
 use super::wild::{self, Seedling};
 use super::{Scenery, Species};
 use crate::geom::TileKey;
 use crate::terrain::{ChunkKey, Ground};
 
+const STEEPEST_PLANTING: f64 = 0.8;
 /// Bushes and rocks are sown in tiles up to this level.
 const COARSEST_BUSH_LEVEL: u8 = 1;
 /// Ferns and stones have no impostors, and so must be gone before they would need one.
@@ -30,15 +30,16 @@ impl Scenery {
         let plot = Plot::new(ground, &self.built, ChunkKey::new(key.level as i8 + 1, key.cell));
         let mut plants = Vec::new();
         for tree in self.trees.within(key) {
-            let spot = plot.spot(tree.foot.truncate());
-            if !spot.is_wet() {
-                let rng = &mut Rng::with_seed(tree.seed);
-                plants.push(Plant::new(tree.species, tree.foot, tree.height_m, &spot.habitat, rng));
+            let (spot, rng) = (plot.spot(tree.foot), &mut Rng::with_seed(tree.seed));
+            let is_tended = !self.has_lawns || spot.habitat.cleared > 0.4;
+            if is_tended && !spot.is_wet() && spot.slope < STEEPEST_PLANTING {
+                let (species, height_m) = wild::acclimatised(tree.species, tree.height_m, &spot.habitat);
+                plants.push(Plant::new(species, spot.foot, height_m, &spot.habitat, rng));
             }
         }
         plot.sow(wild::TREE_SQUARE_M, |spot, rng| {
             let seedling = match &self.map {
-                _ if self.lawn(spot.foot.truncate()) > 0.0 => None,
+                _ if self.lawn(spot) > 0.3 => None,
                 Some(map) => map.tree(&plot, spot, rng),
                 None => wild::tree(spot, rng),
             };
@@ -57,7 +58,7 @@ impl Scenery {
         let plot = self.is_alive.then(|| Plot::new(ground, &self.built, key))?;
         let mut litter = Vec::new();
         self.sow_untended(&plot, wild::LITTER_SQUARE_M, wild::fern_or_stone, LITTER_REACH_M, &mut litter);
-        Some(Sward::grow(&plot, |at| self.lawn(at), Stand::new(litter, plot.spot(key.origin()).foot)))
+        Some(Sward::grow(&plot, |spot| self.lawn(spot), Stand::new(litter, plot.spot(key.origin()).foot)))
     }
 
     fn sow_untended(
@@ -69,7 +70,7 @@ impl Scenery {
         plants: &mut Vec<Plant>,
     ) {
         plot.sow(square_m, |spot, rng| {
-            let is_tended = spot.cover.hard > 48 || spot.cover.tended > 64 || self.lawn(spot.foot.truncate()) > 0.5;
+            let is_tended = spot.cover.hard > 48 || spot.cover.tended > 64 || self.lawn(spot) > 0.5;
             let seedling = if is_tended { None } else { choose(spot, rng) };
             let plant = seedling.and_then(|seedling| raised(seedling, plot, spot, rng));
             plants.extend(plant.map(|plant| plant.seen_within(reach_m * (0.7 + 0.3 * rng.f64()))));
@@ -77,8 +78,8 @@ impl Scenery {
     }
 
     /// From 1 within a generated town to 0 in the country.
-    fn lawn(&self, at: DVec2) -> f32 {
-        self.town_radius_m.map_or(0.0, |radius_m| ramp(0.95, 0.8, (at.length() / radius_m) as f32))
+    fn lawn(&self, spot: &Spot) -> f32 {
+        if self.has_lawns { spot.habitat.cleared } else { 0.0 }
     }
 }
 
@@ -111,7 +112,7 @@ fn raised(
 mod tests {
     use std::sync::Arc;
 
-    use glam::{DVec3, dvec2};
+    use glam::{DVec2, DVec3, dvec2};
 
     use super::*;
     use crate::geom::{Corridor, Support};

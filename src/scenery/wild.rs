@@ -70,6 +70,19 @@ pub(super) fn tree(spot: &Spot, rng: &mut Rng) -> Option<Seedling> {
     draw_lots(odds, rng.f32() * (in_woods + 0.2), rng)
 }
 
+/// What people would plant in its place, where the climate does not suit it.
+pub(super) fn acclimatised(species: Species, height_m: f64, habitat: &Habitat) -> (Species, f64) {
+    match species {
+        Species::Shrub if habitat.arid > 0.6 => (Species::Sagebrush, 0.6 * height_m),
+        Species::Shrub => (species, height_m),
+        Species::Oak | Species::Birch if habitat.arid > 0.6 => (Species::Acacia, 0.55 * height_m),
+        _ if habitat.arid > 0.6 => (Species::Palm, 0.85 * height_m),
+        Species::Lime | Species::Poplar if habitat.warmth < 0.35 => (Species::Birch, 0.8 * height_m),
+        _ if habitat.warmth < 0.35 => (Species::Spruce, 0.8 * height_m),
+        _ => (species, height_m),
+    }
+}
+
 /// Conifers where it is cold or high, in stands; stunted at the wood's edge and toward the tree line.
 fn woodland_tree(spot: &Spot, rng: &mut Rng) -> Seedling {
     let (habitat, stand) = (&spot.habitat, spot.clumping(STAND_M) - 0.5);

@@ -14,23 +14,34 @@ use super::works::{Cell, MAX_STRETCH_M};
 use super::{Bore, ChunkKey, Clearing, CoverTexel, HeightField, Landcover, TerrainSettings, Works};
 use crate::geom::{Corridor, Support, TUNNEL_HEIGHT_M};
 
+/// In an endless world: the coarsest land that is cut all the way down to its roads, and that is touched at all.
+const COARSEST_CUT_M: f64 = 16.0;
+pub(crate) const COARSEST_WORKED_M: f64 = 64.0;
+/// Between those, a cut goes no deeper than this share of the spacing.
+const DISTANT_CUT_SHARE: f64 = 0.2;
+
 #[derive(Debug)]
 pub(crate) struct Ground {
     pub(super) field: HeightField,
     /// Present under a map.
     cover: Option<Landcover>,
     works: Vec<Arc<Works>>,
+    /// Roads are everywhere, and would level whole ranges if coarse land were cut down to them.
+    spares_distant_land: bool,
 }
 
 impl Ground {
     /// With the home plain cleared.
     pub(crate) fn new(field: HeightField, corridors: &[Corridor]) -> Self {
-        Self::worked(field, vec![Arc::new(Works::new(corridors, vec![Clearing::HOME]))])
+        Self {
+            spares_distant_land: false,
+            ..Self::worked(field, vec![Arc::new(Works::new(corridors, vec![Clearing::HOME]))])
+        }
     }
 
-    /// Their order makes no difference.
+    /// With the works of any number of regions, whose order makes no difference.
     pub(crate) fn worked(field: HeightField, works: Vec<Arc<Works>>) -> Self {
-        Self { field, cover: None, works }
+        Self { field, cover: None, works, spares_distant_land: true }
     }
 
     /// With a map's water cut into it, and its woods and paving laid on it.
@@ -42,6 +53,10 @@ impl Ground {
     /// From 0 where grass is green all year to 1 in a desert.
     pub(crate) fn aridity(&self) -> f64 {
         self.cover.as_ref().map_or(0.0, |cover| cover.aridity)
+    }
+
+    pub(crate) fn has_cover(&self) -> bool {
+        self.cover.is_some()
     }
 
     pub(crate) fn is_surveyed(&self) -> bool {
@@ -188,7 +203,8 @@ impl Ground {
     pub(super) fn land(&self, grid: &Grid) -> Land {
         let mut land = self.field.land(grid);
         let is_wet = land.wetness.depths_m.iter().any(|&depth_m| depth_m > 0.0) || !land.wetness.threads_m.is_empty();
-        let natural_m = (is_wet && self.has_roads()).then(|| land.heights_m.clone());
+        let natural_m = (is_wet && self.has_roads() && (!self.spares_distant_land || grid.spacing_m <= COARSEST_CUT_M))
+            .then(|| land.heights_m.clone());
         self.reshape(grid, &mut land.heights_m);
         if let Some(natural_m) = natural_m {
             // An embankment stands out of the water, and nothing floods a cutting.
@@ -206,10 +222,12 @@ impl Ground {
         land
     }
 
-    /// Never false of a box that a road crosses.
-    pub(super) fn may_have_road(&self, min: DVec2, max: DVec2) -> bool {
+    /// Never false of a chunk that must stay under a road.
+    pub(super) fn may_have_road(&self, key: ChunkKey) -> bool {
         let mut found = false;
-        self.visit(min, max, |_| found = true);
+        if !self.spares_distant_land || key.spacing_m() <= COARSEST_CUT_M {
+            self.visit_cells(key.origin(), key.origin() + key.size_m(), |_, _| found = true);
+        }
         found
     }
 
@@ -217,9 +235,17 @@ impl Ground {
         if let Some(cover) = &self.cover {
             cover.water.carve(&self.field, grid, heights);
         }
-        if !self.has_roads() {
+        if !self.has_roads() || self.spares_distant_land && grid.spacing_m > COARSEST_WORKED_M {
             return;
         }
+        let natural_m = (self.spares_distant_land && grid.spacing_m > COARSEST_CUT_M).then(|| heights.to_vec());
+        self.cut_and_fill(grid, heights);
+        for (height_m, natural_m) in heights.iter_mut().zip(natural_m.into_iter().flatten()) {
+            *height_m = height_m.max(natural_m - DISTANT_CUT_SHARE * grid.spacing_m);
+        }
+    }
+
+    fn cut_and_fill(&self, grid: &Grid, heights: &mut [f64]) {
         let steepening = if self.is_surveyed() { earthworks::SURVEYED_STEEPENING } else { 1.0 };
         let (min, max, farthest_m) = (grid.first, grid.last(), earthworks::reach_m(grid.spacing_m, f64::INFINITY));
         for work in [Work::Fill, Work::Cut] {

@@ -59,7 +59,7 @@ impl ChunkMesh {
             (*aside, *half_width) = (aside_m / spacing_m, half_width_m / (spacing_m * WIDEST_THREAD));
         }
         let heights_m = inner(&bordered_m);
-        let has_road = ground.may_have_road(key.origin(), key.origin() + key.size_m());
+        let has_road = ground.may_have_road(key);
         let mut errors_m = [0.0; STRIDES.len()];
         for (error_m, stride) in errors_m.iter_mut().zip(STRIDES).skip(1) {
             let [above_m, below_m] = straying_m(&heights_m, stride);

@@ -1,4 +1,4 @@
-//! Where trips start and end: drawn evenly by lane length, or given as flows.
+//! Where trips start and end: drawn by lane length and by how busy each road is, or given as flows.
 
 use fastrand::Rng;
 use glam::DVec2;
@@ -7,7 +7,8 @@ use super::settings::FlowSettings;
 use super::trips::kerb_shift_m;
 use super::vehicle::Goal;
 use super::{TrafficError, VehicleKind};
-use crate::roads::network::{JunctionKind, LaneId, Size, WayId};
+use crate::geom::Id;
+use crate::roads::network::{JunctionKind, LaneId, Piece, Size, WayId};
 use crate::roads::search::{Reach, Router, Spot};
 use crate::roads::{Network, RoadClass};
 
@@ -15,6 +16,10 @@ use crate::roads::{Network, RoadClass};
 const EDGE_REACH_M: f64 = 25.0;
 /// A place in a scene further than this from any road is a mistake.
 pub(super) const FURTHEST_FROM_ROAD_M: f64 = 100.0;
+
+/// In an endless world: the share of trips that stay in their region, and the road that a way out of the last stands for.
+const LOCAL_SHARE: f32 = 0.75;
+const BEYOND_M: f32 = 4000.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Origin {
@@ -31,15 +36,21 @@ impl Lottery {
     fn of(network: &Network, eligible: impl Fn(WayId) -> bool) -> Self {
         let mut total_m = 0.0;
         let ticket = |way: WayId| {
-            total_m += f64::from(network.ways[way].length_m) * network.ways[way].lanes.len() as f64;
+            let (own, link) = (&network.ways[way], &network.links[network.ways[way].link]);
+            let length_m = if link.stand_in { BEYOND_M } else { own.length_m };
+            total_m += f64::from(length_m * link.busyness) * own.lanes.len() as f64;
             (total_m, way)
         };
         Self(network.ways.ids().filter(|&way| eligible(way)).map(ticket).collect())
     }
 
-    fn draw(&self, random: &mut Rng) -> Option<WayId> {
-        let ticket_m = self.0.last()?.0 * random.f64();
-        self.0.get(self.0.partition_point(|entry| entry.0 < ticket_m)).map(|entry| entry.1)
+    fn draw(&self, piece: Option<&Piece>, random: &mut Rng) -> Option<WayId> {
+        let before = |index: usize| self.0.partition_point(|entry| entry.1.index() < index);
+        let [first, end] =
+            piece.map_or([0, self.0.len()], |piece| [piece.ways.indices().start, piece.ways.indices().end].map(before));
+        let (entries, from_m) = (&self.0[first..end], self.0[..first].last().map_or(0.0, |entry| entry.0));
+        let ticket_m = from_m + (entries.last()?.0 - from_m) * random.f64();
+        entries.get(entries.partition_point(|entry| entry.0 < ticket_m)).map(|entry| entry.1)
     }
 }
 
@@ -73,8 +84,10 @@ fn kerb_lane(network: &Network, way: WayId) -> Option<LaneId> {
 
 impl Demand {
     pub(super) fn new(network: &Network) -> Self {
-        let has_kerb =
-            |way: WayId, size| kerb_lane(network, way).and_then(|lane| kerb_range_m(network, lane, size)).is_some();
+        let has_kerb = |way: WayId, size| {
+            let is_real = !network.links[network.ways[way].link].stand_in;
+            is_real && kerb_lane(network, way).and_then(|lane| kerb_range_m(network, lane, size)).is_some()
+        };
         let motorway = |way: WayId| network.links[network.ways[way].link].class == RoadClass::Motorway;
         let motorway_stops =
             network.ways.enumerated().all(|(id, way)| (motorway(id) || !has_kerb(id, Size::Light)) && !way.is_entry);
@@ -90,9 +103,15 @@ impl Demand {
         Self { by_size: Size::ALL.map(places), motorway_stops, route_capacity: 16 + 2 * network.ways.len().isqrt() }
     }
 
-    /// For filling the network at the start: any lane, and a position on it.
-    pub(super) fn draw_anywhere(&self, network: &Network, size: Size, random: &mut Rng) -> Option<(LaneId, f32)> {
-        let way = self.by_size[size as usize].anywhere.draw(random)?;
+    /// For filling the network, or a piece of it: any lane, and a position on it.
+    pub(super) fn draw_anywhere(
+        &self,
+        network: &Network,
+        size: Size,
+        piece: Option<&Piece>,
+        random: &mut Rng,
+    ) -> Option<(LaneId, f32)> {
+        let way = self.by_size[size as usize].anywhere.draw(piece, random)?;
         let lane = random.choice(network.ways[way].lanes.iter())?;
         let (first_m, last_m) = kerb_range_m(network, lane, size)?;
         let shift_m = kerb_shift_m(size);
@@ -100,17 +119,32 @@ impl Demand {
     }
 
     pub(super) fn draw_origin(&self, network: &Network, size: Size, random: &mut Rng) -> Option<Origin> {
-        let way = self.by_size[size as usize].origins.draw(random)?;
+        let way = self.by_size[size as usize].origins.draw(None, random)?;
         let (first_m, last_m) = kerb_range_m(network, kerb_lane(network, way)?, size)?;
         Some(Origin { way, kerb_m: (!network.ways[way].is_entry).then(|| first_m + random.f32() * (last_m - first_m)) })
     }
 
     /// A goal that there is surely a route to, if a few draws find one.
     pub(super) fn draw_goal(&self, network: &Network, from: WayId, size: Size, random: &mut Rng) -> Option<Goal> {
+        let is_through = network.links[network.ways[from].link].class == RoadClass::Motorway;
+        let home = network.pieces.get(network.piece_of(from)).filter(|_| !is_through && random.f32() < LOCAL_SHARE);
+        self.draw_goal_in(network, home, from, size, random)
+    }
+
+    /// The same in one piece of the network, or in any.
+    pub(super) fn draw_goal_in(
+        &self,
+        network: &Network,
+        piece: Option<&Piece>,
+        from: WayId,
+        size: Size,
+        random: &mut Rng,
+    ) -> Option<Goal> {
         const DRAWS: usize = 8;
         let places = &self.by_size[size as usize];
-        let way =
-            (0..DRAWS).filter_map(|_| places.goals.draw(random)).find(|&way| places.reach.surely_leads(from, way))?;
+        let way = (0..DRAWS)
+            .filter_map(|_| places.goals.draw(piece, random))
+            .find(|&way| places.reach.surely_leads(from, way))?;
         self.goal_on(network, way, size, random)
     }
 

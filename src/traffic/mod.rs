@@ -13,11 +13,13 @@ mod incidents;
 mod kind;
 mod lane_change;
 mod lane_plan;
+mod moving;
 mod prefetch;
 mod priority;
 mod queues;
 mod recovery;
 mod review;
+mod roaming;
 mod routing;
 mod settings;
 mod signals;
@@ -40,9 +42,13 @@ use self::demand::{Demand, Flow};
 use self::fleet::{Fleet, Tuning};
 pub(crate) use self::incidents::Command;
 pub(crate) use self::kind::{Body, VehicleKind};
+pub(crate) use self::moving::VacantRoads;
 use self::queues::Queues;
 use self::recovery::Recovery;
 pub(crate) use self::recovery::WaitCause;
+use self::roaming::Roaming;
+#[cfg(test)]
+pub(crate) use self::roaming::SIGHT_M;
 pub(crate) use self::settings::TrafficSettings;
 pub(crate) use self::signals::Aspect;
 use self::signals::Signal;
@@ -83,6 +89,8 @@ pub(crate) struct TrafficStats {
     pub breakdowns: u64,
     /// Taken off before arriving.
     pub removed: u64,
+    /// Left behind by an endless world, out of sight.
+    pub retired: u64,
     pub vehicle_updates: u64,
     pub distance_m: f64,
 }
@@ -132,6 +140,8 @@ pub(crate) struct Traffic {
     signals: IdVec<JunctionId, Signal>,
     recovery: Recovery,
 
+    /// Present on a network that is joined from regions.
+    roaming: Option<Roaming>,
     demand: Demand,
     flows: Vec<Flow>,
     times: TravelTimes,
@@ -180,6 +190,7 @@ impl Traffic {
             promises: network.lanes.map(|_| None),
             signals: network.junctions.map(|junction| Signal::new(&junction.phases)),
             recovery: Recovery::new(&network),
+            roaming: (!network.pieces.is_empty()).then(|| Roaming::new(&network)),
             demand: Demand::new(&network),
             flows,
             times: TravelTimes::new(&network),

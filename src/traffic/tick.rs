@@ -13,7 +13,7 @@ impl Traffic {
             let _scope = scope("traffic/trips");
             self.apply_commands(network);
             self.review_travel_times(network);
-            self.start_trips(network);
+            if self.roaming.is_some() { self.roam(network) } else { self.start_trips(network) }
         }
         {
             let _scope = scope("traffic/signals");

@@ -55,6 +55,11 @@ impl TravelTimes {
         self.delays_s[way] = self.times_s[way] - self.ways[way].free_s;
     }
 
+    /// Takes what is known of a way of another network.
+    pub(super) fn copy(&mut self, way: WayId, from: &Self, its_way: WayId) {
+        self.change(way, |time| *time = from.ways[its_way]);
+    }
+
     pub(super) fn route_time_s(&self, route: &[WayId]) -> f32 {
         route.iter().map(|&way| self.times_s[way]).sum()
     }

@@ -1,6 +1,6 @@
 //! The start and end of trips: pulling out or driving in, and pulling over or driving off.
 
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 
 use super::demand::{Origin, kerb_range_m};
 use super::driver::{Driver, JAM_GAP_M};
@@ -10,7 +10,7 @@ use super::routing::{exits_from, lane_exits};
 use super::vehicle::{Goal, Shift, Task, Trip, Vehicle, VehicleId};
 use super::{Traffic, TripId, VehicleKind};
 use crate::geom::Id;
-use crate::roads::network::{LaneId, Size};
+use crate::roads::network::{LaneId, Piece, Size};
 use crate::roads::{LANE_WIDTH_M, Network};
 
 /// The time that a vehicle takes to fade in or out.
@@ -64,20 +64,31 @@ impl Traffic {
     /// Spreads the vehicles over the network, already moving where there is room to.
     pub(super) fn fill(&mut self, network: &Network) {
         const FAILURES_IN_A_ROW: u32 = 300;
-        let mut failures = 0;
-        while self.ambient < self.settings.vehicles && failures < FAILURES_IN_A_ROW {
-            failures += 1;
-            let kind = self.settings.mix.draw(&mut self.random);
-            let driver = self.draw_driver(kind);
-            let Some((lane, position_m)) = self.demand.draw_anywhere(network, kind.size(), &mut self.random) else {
-                continue;
-            };
-            let rolling =
-                self.rolling(network, Departure { kind, driver, lane, position_m, speed_m_s: 0.0, from_kerb: false });
-            if self.depart(network, Departure { speed_m_s: 0.8 * rolling.speed_m_s, ..rolling }, None).is_some() {
-                failures = 0;
-            }
+        let (wanted, mut failures) = (self.vehicles_wanted(), 0);
+        while self.ambient < wanted && failures < FAILURES_IN_A_ROW {
+            failures = if self.depart_rolling(network, None, 0.8, |_| true) { 0 } else { failures + 1 };
         }
+    }
+
+    /// Tries a place at random, in one piece of the network or any, at a share of the speed that it allows.
+    pub(super) fn depart_rolling(
+        &mut self,
+        network: &Network,
+        piece: Option<&Piece>,
+        speed_share: f32,
+        suits: impl Fn(DVec2) -> bool,
+    ) -> bool {
+        let kind = self.settings.mix.draw(&mut self.random);
+        let driver = self.draw_driver(kind);
+        let place = self.demand.draw_anywhere(network, kind.size(), piece, &mut self.random);
+        let Some((lane, position_m)) =
+            place.filter(|&(lane, at_m)| suits(network.paths.at(&network.lanes[lane].path, at_m).position))
+        else {
+            return false;
+        };
+        let rolling =
+            self.rolling(network, Departure { kind, driver, lane, position_m, speed_m_s: 0.0, from_kerb: false });
+        self.depart(network, Departure { speed_m_s: speed_share * rolling.speed_m_s, ..rolling }, None).is_some()
     }
 
     pub(super) fn start_trips(&mut self, network: &Network) {
@@ -263,6 +274,7 @@ impl Traffic {
             route,
             passage: network.lanes[lane].way.into(),
             needs_route: false,
+            needs_goal: false,
             detours: 0,
             good_lanes: 0,
             best_lanes: 0,

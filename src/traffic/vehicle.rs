@@ -158,6 +158,8 @@ pub(super) struct Trip {
     /// How much slower than on empty roads the route was when chosen.
     pub planned_delay_s: f32,
     pub needs_route: bool,
+    /// Its route was cut short when the network changed, and its goal is only where that now ends.
+    pub needs_goal: bool,
     /// Turns missed and exits given up since the goal was chosen.
     pub detours: u8,
     /// When the rear axle reached the current lane, if it came in at the lane's start.

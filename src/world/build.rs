@@ -1,4 +1,4 @@
-//! From a scene to what stands in it, in steps that a headless command can stop short of.
+//! From a bounded scene to what stands in it, in steps that a headless command can stop short of.
 
 use std::sync::Arc;
 
@@ -69,8 +69,13 @@ impl Site {
     pub(crate) fn scenery(&self, network: &Network, ground: &Ground) -> Scenery {
         // A map's trees follow from its cover.
         let planted = streets(network, |link| !link.roundabout && (self.map.is_none() || self.town.is_some()));
-        let town = self.town.as_ref().map(|town| Settlement { radius_m: Town::RADIUS_M, parks: &town.parks });
-        let scenery = Scenery::lay_out(ground, &planted, town, ground.settings().seed);
+        let town = self.town.as_ref().map(|town| Settlement {
+            centre: DVec2::ZERO,
+            radius_m: Town::RADIUS_M,
+            modesty: 0.0,
+            parks: &town.parks,
+        });
+        let scenery = Scenery::lay_out(ground, &planted, town.as_slice(), ground.settings().seed);
         match &self.map {
             Some((features, degrees)) => scenery.with_map(Arc::clone(features), degrees.y),
             None => scenery,
@@ -94,7 +99,7 @@ fn stepped(from: DVec2, to: DVec2) -> impl Iterator<Item = DVec2> {
     (0..=steps).map(move |step| from.lerp(to, f64::from(step) / f64::from(steps)))
 }
 
-fn streets(network: &Network, is_wanted: impl Fn(&Link) -> bool) -> Vec<Street<'_>> {
+pub(super) fn streets(network: &Network, is_wanted: impl Fn(&Link) -> bool) -> Vec<Street<'_>> {
     let links = network.links.iter().filter(|link| is_wanted(link));
     links.map(|link| Street { centre: &link.centre, half_width_m: link.half_width_m(0) }).collect()
 }

@@ -5,16 +5,22 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use glam::DVec3;
 
-use super::built::Built;
+use super::built::{Built, Start};
 use super::pool::{Pool, Task};
-use super::streaming::{ChunkEvent, Streamer, TileEvent, TileStreamer};
+use super::streaming::{ChunkEvent, Districts, Streamer, TileEvent, TileStreamer};
+use super::townscape::Townscape;
 use crate::formats::Scene;
 use crate::roads::Network;
 use crate::terrain::{Detail, Ground, TerrainSettings};
+use crate::timing::scope;
 use crate::traffic::{Command, Traffic};
+use crate::worldgen::Region;
 
 /// A rebuild queues behind the chunks that are nearer than this.
 const REBUILD_AFTER_M: f64 = 4000.0;
+
+/// How far an endless world's roads reach, on low quality and on the others.
+const ROADS_REACH_M: [f64; 2] = [6000.0, 9000.0];
 
 type Building = Task<Result<Built>>;
 
@@ -36,12 +42,16 @@ struct SecondSight {
 /// A world that a worker is still building.
 pub(crate) struct WorldToBe {
     pool: Pool,
+    workers: usize,
     building: Building,
 }
 
 pub(crate) struct World {
     scene: Arc<Scene>,
     pool: Pool,
+    workers: usize,
+    /// Present if it is endless.
+    districts: Option<Districts>,
     land: Streamer,
     tiles: TileStreamer,
     /// The same at another detail, for a renderer that is to take over.
@@ -58,12 +68,14 @@ pub(crate) struct World {
 impl WorldToBe {
     /// Blocks until it is built.
     pub(crate) fn finish(self, detail: Detail) -> Result<World> {
-        let Built { scene, ground, traffic, town } = self.building.wait()??;
+        let Built { scene, traffic, town, districts } = self.building.wait()??;
         Ok(World {
             vehicles_wanted: scene.traffic.vehicles,
             scene,
             pool: self.pool,
-            land: Streamer::new(ground, detail),
+            workers: self.workers,
+            districts,
+            land: Streamer::new(Arc::clone(town.ground()), detail),
             traffic,
             tiles: TileStreamer::new(town, detail),
             second: None,
@@ -76,11 +88,10 @@ impl WorldToBe {
 }
 
 impl World {
-    /// `time_s` is simulated first: left out, enough for the traffic to be under way.
-    pub(crate) fn start(scene: Scene, workers: usize, time_s: Option<f64>) -> Result<WorldToBe> {
-        let pool = Pool::new(workers).context("the worker threads could not be started")?;
-        let building = pool.spawn("building the world", move |_| Built::new(scene, time_s));
-        Ok(WorldToBe { pool, building })
+    pub(crate) fn start(scene: Scene, start: Start) -> Result<WorldToBe> {
+        let pool = Pool::new(start.workers).context("the worker threads could not be started")?;
+        let building = pool.spawn("building the world", move |_| Built::new(scene, start));
+        Ok(WorldToBe { pool, workers: start.workers, building })
     }
 
     /// Regenerates the land, and the roads and traffic on it, from valid settings. The old ones run on meanwhile.
@@ -101,9 +112,19 @@ impl World {
             && let Some(terrain) = self.next_terrain.take()
         {
             let scene = Arc::clone(&self.scene);
-            let rebuild = move |_: &_| Built::new(Scene { terrain, ..Scene::clone(&scene) }, None);
+            let start = Start { workers: self.workers, time_s: None, place: eye.truncate(), is_patient: false };
+            let rebuild = move |_: &_| Built::new(Scene { terrain, ..Scene::clone(&scene) }, start);
             // Not urgent, so that each step of a dragged slider shows even with one worker.
             self.rebuilding = Some(self.pool.spawn_by_distance("rebuilding the world", REBUILD_AFTER_M, rebuild));
+        }
+        let reach_m = self.roads_reach_m();
+        if let Some(districts) = &mut self.districts {
+            let _scope = scope("streaming/regions");
+            let is_view_whole = || self.land.progress().min(self.tiles.progress()) == 1.0;
+            let changed = districts.update(&self.pool, eye.truncate(), reach_m, is_view_whole)?;
+            self.traffic.set_focus(eye.truncate());
+            districts.carry(&self.pool, &mut self.traffic)?;
+            self.refresh(&changed);
         }
         let chunks = self.land.update(&self.pool, eye)?;
         Ok(Changes {
@@ -115,6 +136,11 @@ impl World {
 
     /// Blocks until the view from `eye` is fully streamed: for commands without a window.
     pub(crate) fn update_fully(&mut self, eye: DVec3) -> Result<Changes> {
+        let reach_m = self.roads_reach_m();
+        if let Some(districts) = &mut self.districts {
+            let changed = districts.finish(eye.truncate(), reach_m)?;
+            self.refresh(&changed);
+        }
         let chunks = self.land.finish(&self.pool, eye)?;
         Ok(Changes {
             chunks,
@@ -212,14 +238,39 @@ impl World {
         &self.traffic
     }
 
+    pub(crate) fn townscape(&self) -> &Arc<Townscape> {
+        self.tiles.town()
+    }
+
+    /// In an endless world: every road within this distance of the camera is there.
+    pub(crate) fn roads_within_m(&self) -> Option<f64> {
+        Some(self.districts.as_ref()?.whole_within_m(self.land.viewpoint().position))
+    }
+
+    fn roads_reach_m(&self) -> f64 {
+        ROADS_REACH_M[usize::from(self.land.detail() != Detail::Coarse)].min(self.land.lod().reach_m())
+    }
+
+    /// After these regions have come or gone.
+    fn refresh(&mut self, regions: &[Region]) {
+        let Some(districts) = self.districts.as_ref().filter(|_| !regions.is_empty()) else { return };
+        let (old, town) = (Arc::clone(self.tiles.town()), Arc::new(districts.townscape()));
+        let second = self.second.iter_mut().map(|second| (&mut second.land, &mut second.tiles));
+        for (land, tiles) in second.chain([(&mut self.land, &mut self.tiles)]) {
+            land.refresh(Arc::clone(town.ground()), regions);
+            tiles.refresh(Arc::clone(&town), regions);
+        }
+        self.pool.discard(old);
+    }
+
     fn swap(&mut self, built: Built) {
         if let Some(second) = &mut self.second {
-            second.land.restart(Arc::clone(&built.ground));
+            second.land.restart(Arc::clone(built.town.ground()));
             second.tiles.restart(Arc::clone(&built.town));
             second.rebuilt = true;
         }
-        self.land.restart(built.ground);
-        (self.scene, self.traffic) = (built.scene, built.traffic);
+        self.land.restart(Arc::clone(built.town.ground()));
+        (self.scene, self.traffic, self.districts) = (built.scene, built.traffic, built.districts);
         self.traffic.command(Command::SetVehicles(self.vehicles_wanted));
         self.tiles.restart(built.town);
         self.rebuilt = true;

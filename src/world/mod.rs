@@ -4,13 +4,22 @@ pub(crate) mod build;
 #[cfg(feature = "viewer")]
 mod built;
 #[cfg(feature = "viewer")]
+pub(crate) mod chart;
+#[cfg(feature = "viewer")]
 mod live;
 #[cfg(feature = "viewer")]
 pub(crate) mod pool;
+pub(crate) mod regions;
 #[cfg(feature = "viewer")]
 pub(crate) mod streaming;
+#[cfg(test)]
+mod tests;
+pub(crate) mod tour;
 #[cfg(feature = "viewer")]
 pub(crate) mod townscape;
 
 #[cfg(feature = "viewer")]
-pub(crate) use live::{Changes, World};
+pub(crate) use self::{
+    built::Start,
+    live::{Changes, World},
+};

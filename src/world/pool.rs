@@ -91,6 +91,12 @@ impl Pool {
         task
     }
 
+    /// Has a worker free something large.
+    pub(crate) fn discard(&self, value: impl Send + 'static) {
+        // A cancelled job is dropped by the worker that finds it.
+        drop(self.spawn("freeing memory", move |_| drop(value)));
+    }
+
     /// Takes back the jobs that have not started, and queues again those that are still wanted.
     pub(crate) fn sort_nearest_first(&self) {
         let mut jobs: Vec<Job> =

@@ -2,17 +2,30 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use crate::geom::{Mesh, TileDetail, TileKey};
 use crate::roads::Network;
 use crate::roads::mesh::{RoadPlan, RoadTile, SignalHead, Surfaces, Surroundings};
 use crate::scenery::{Scenery, Stand, Sward};
 use crate::terrain::{ChunkKey, Ground};
+use crate::worldgen::{Place, Region};
+
+/// Nothing of a region's stands farther than this outside it.
+const OVERHANG_M: f64 = 64.0;
 
 pub(crate) struct Townscape {
-    network: Arc<Network>,
     ground: Arc<Ground>,
+    districts: Vec<Arc<District>>,
+    /// What grows where there is no district.
+    wild: Scenery,
+}
+
+/// What stands in one region, or in the whole of a bounded scene.
+pub(crate) struct District {
+    pub region: Option<Region>,
+    pub network: Arc<Network>,
+    pub places: Vec<Place>,
     roads: RoadPlan,
     scenery: Scenery,
 }
@@ -31,35 +44,93 @@ pub(crate) struct TownTile {
     pub stand: Stand,
 }
 
+impl District {
+    pub(super) fn new(region: Option<Region>, network: Arc<Network>, scenery: Scenery, places: Vec<Place>) -> Self {
+        Self { region, roads: RoadPlan::new(&network), network, places, scenery }
+    }
+}
+
+/// Whether anything of a region's may be in a square.
+pub(super) fn reaches_into(region: Region, corner: DVec2, size_m: f64) -> bool {
+    let [min, max] = region.bounds();
+    (min - OVERHANG_M).cmplt(corner + size_m).all() && (max + OVERHANG_M).cmpgt(corner).all()
+}
+
 impl Townscape {
+    /// Of a bounded scene.
     pub(crate) fn new(network: Arc<Network>, ground: Arc<Ground>, scenery: Scenery) -> Self {
-        Self { roads: RoadPlan::new(&network), network, ground, scenery }
+        Self {
+            ground,
+            districts: vec![Arc::new(District::new(None, network, scenery, Vec::new()))],
+            wild: Scenery::default(),
+        }
+    }
+
+    pub(super) fn of_regions(ground: Arc<Ground>, districts: Vec<Arc<District>>) -> Self {
+        Self { ground, districts, wild: Scenery::wild() }
+    }
+
+    pub(crate) fn ground(&self) -> &Arc<Ground> {
+        &self.ground
+    }
+
+    pub(crate) fn districts(&self) -> &[Arc<District>] {
+        &self.districts
+    }
+
+    fn districts_in(&self, key: TileKey) -> impl Iterator<Item = &Arc<District>> {
+        self.districts.iter().filter(move |district| {
+            district.region.is_none_or(|region| reaches_into(region, key.corner(), key.size_m()))
+        })
+    }
+
+    /// A tile that has plants lies within one region.
+    fn scenery_at(&self, point: DVec2) -> &Scenery {
+        let own = self
+            .districts
+            .iter()
+            .find(|district| district.region.is_none_or(|region| region == Region::containing(point)));
+        own.map_or(&self.wild, |district| &district.scenery)
     }
 
     /// False only of a tile that would be empty.
     pub(super) fn has_any(&self, key: TileKey) -> bool {
-        self.roads.has_any(key) || self.scenery.has_any(key)
+        self.wild.has_any(key)
+            || self.districts_in(key).any(|district| district.roads.has_any(key) || district.scenery.has_any(key))
     }
 
     pub(crate) fn tile(&self, key: TileKey) -> TownTile {
-        let middle = key.corner() + key.size_m() / 2.0;
-        let origin = middle.extend(self.ground.height(middle, 0.0).round());
-        let spacing_m = f64::from(1 << key.level);
+        let (middle, spacing_m) = (key.corner() + key.size_m() / 2.0, f64::from(1 << key.level));
+        let origin = middle.extend(self.ground.height(middle, key.size_m() / 16.0).round());
         let land = Surroundings {
             height_m: &|point| self.ground.height(point, spacing_m),
             is_settled: &|point| self.ground.is_settled(point),
         };
-        let RoadTile { surfaces, structures, signals, .. } = self.roads.tile(&self.network, key, origin, land);
+        let mut roads = RoadTile::new(origin);
+        for district in self.districts_in(key) {
+            let before = roads.signals.len();
+            district.roads.add_to(&mut roads, &district.network, key, land);
+            roads.signals[before..].iter_mut().for_each(|head| head.region = district.region.map(|region| region.0));
+        }
+        let RoadTile { surfaces, structures, signals, .. } = roads;
         let casters = (key.detail() == TileDetail::Near).then(|| (TileDetail::Far, structures.clone()));
         let mut meshes: Vec<_> = [(key.detail(), structures)].into_iter().chain(casters).collect();
-        self.scenery.draw(&self.ground, key, origin, &mut meshes);
+        self.districts_in(key).for_each(|district| district.scenery.draw(&self.ground, key, origin, &mut meshes));
         let mut meshes = meshes.into_iter().map(|(_, mesh)| mesh);
         let (solids, casters) = (meshes.next().unwrap_or_default(), meshes.next());
-        TownTile { key, origin, surfaces, solids, casters, signals, stand: self.scenery.stand(&self.ground, key) }
+        TownTile {
+            key,
+            origin,
+            surfaces,
+            solids,
+            casters,
+            signals,
+            stand: self.scenery_at(middle).stand(&self.ground, key),
+        }
     }
 
     pub(super) fn sward(&self, key: ChunkKey) -> Option<Sward> {
-        self.scenery.sward(&self.ground, key)
+        self.scenery_at(key.origin() + key.size_m() / 2.0).sward(&self.ground, key)
     }
 }
 

@@ -3,6 +3,7 @@
 mod help;
 mod incidents;
 mod light;
+mod map;
 mod profiler;
 mod street;
 mod terrain;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Context, Label, RichText, ScrollArea, Ui, vec2};
 
+use self::map::MapPanel;
 use self::street::StreetLabel;
 use self::theme::{BELOW_TOOLBAR, GAP};
 use super::session::Session;
@@ -40,6 +42,7 @@ pub(super) struct Interface {
     /// Why a dropped file was not opened. It stays until it is closed.
     pub refusal: Option<String>,
     street: StreetLabel,
+    map: MapPanel,
     original_terrain: TerrainSettings,
     /// As edited, which the land may not have caught up with.
     terrain: TerrainSettings,
@@ -62,6 +65,7 @@ impl Interface {
             opening: None,
             refusal: None,
             street: StreetLabel::default(),
+            map: MapPanel::default(),
             original_terrain: terrain.clone(),
             terrain,
             task: Some(LOADING),
@@ -113,7 +117,7 @@ impl Interface {
         theme::pin(context, "toolbar", Align2::LEFT_TOP, vec2(GAP, GAP), |ui| {
             self.wants_screenshot |= theme::pill().show(ui, |ui| toolbar::buttons(ui, &mut session.toggles)).inner;
         });
-        if context.content_rect().width() > 920.0 {
+        if context.content_rect().width() > 970.0 {
             theme::pin(context, "status", Align2::RIGHT_TOP, vec2(GAP, GAP), |ui| {
                 theme::pill().show(ui, |ui| toolbar::status(ui, session));
             });
@@ -184,7 +188,11 @@ impl Interface {
                 self.task = Some("Regenerating the land");
             }
         });
-        column(context, Align2::RIGHT_TOP, 300.0, &[Toggle::Profiler], session, |ui, _, session| {
+        let width = if session.toggles.is_on(Toggle::Map) { map::WIDTH } else { 300.0 };
+        column(context, Align2::RIGHT_TOP, width, &[Toggle::Map, Toggle::Profiler], session, |ui, panel, session| {
+            if panel == Toggle::Map {
+                return self.map.show(ui, session);
+            }
             profiler::show(ui, &session.history, &session.counts(), &session.gpu.name());
         });
         column(context, Align2::CENTER_TOP, 560.0, &[Toggle::Help], session, |ui, _, session| {

@@ -31,6 +31,9 @@ const VERSION: i64 = 1;
 /// Parsing takes some fifty times a scene's size in memory. A city's worth of splines is under a megabyte.
 const MAX_SCENE_BYTES: u64 = 16 << 20;
 
+/// Enough for a city and the country round it.
+const ENDLESS_VEHICLES: u32 = 1500;
+
 /// A dotted key, and what is wrong with its value.
 type Invalid = (String, String);
 
@@ -109,6 +112,11 @@ impl Scene {
         Ok(scene)
     }
 
+    /// Whether its roads are generated wherever one goes.
+    pub(crate) fn is_endless(&self) -> bool {
+        self.town.is_none() && self.roads.is_empty()
+    }
+
     /// The seed of the land and the traffic alike.
     pub(crate) fn seed(&self) -> u64 {
         self.terrain.seed
@@ -144,7 +152,12 @@ impl Scene {
         }
         let survey = projection.map(|projection| elevation::read(&elevation, projection, &roads, &mut warnings));
         let survey = survey.transpose()?.flatten().map(Arc::new);
-        let town = file.town.or_else(|| roads.is_empty().then(TownSettings::default));
+        // Flows and events name places, which an endless world would leave behind.
+        let is_placed = !file.traffic.flows.is_empty() || !file.traffic.events.is_empty();
+        let town = file.town.or_else(|| (roads.is_empty() && is_placed).then(TownSettings::default));
+        if town.is_none() && roads.is_empty() && !document.sets("traffic", "vehicles") {
+            file.traffic.vehicles = ENDLESS_VEHICLES;
+        }
         let SceneFile { terrain, traffic, light, .. } = file;
         Ok(Self { terrain, traffic, light, town, roads, features, projection, survey, warnings })
     }

@@ -11,9 +11,13 @@ fn parse(text: &str, sets: &[&str]) -> Result<Scene, String> {
 const ROAD: &str = "[[road]]\npoints = [[0, 0], [100, 0, 2.5]]\n";
 
 #[test]
-fn a_town_is_generated_only_if_asked_for_or_there_are_no_roads() {
-    assert!(parse("", &[]).unwrap().town.is_some());
-    assert!(parse(ROAD, &[]).unwrap().town.is_none());
+fn a_scene_is_endless_unless_it_has_roads_a_town_or_traffic_at_set_places() {
+    let kinds =
+        ["", ROAD, "[town]", "[[traffic.event]]\ntime = 1\nclose = [0, 0]"].map(|text| parse(text, &[]).unwrap());
+    assert_eq!(kinds.each_ref().map(Scene::is_endless), [true, false, false, false]);
+    assert_eq!(kinds.each_ref().map(|scene| scene.town.is_some()), [false, false, true, true]);
+    assert_eq!(kinds.each_ref().map(|scene| scene.traffic.vehicles), [1500, 300, 300, 300]);
+    assert_eq!(parse("", &["traffic.vehicles=300"]).unwrap().traffic.vehicles, 300);
     assert_eq!(parse(ROAD, &["town.seed=3"]).unwrap().town, Some(TownSettings { seed: Some(3) }));
 }
 

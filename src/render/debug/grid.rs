@@ -1,4 +1,4 @@
-//! The spatial hash that junctions were found in. Its heights are above the ground, so each cell is set on the land.
+//! The spatial hash that junctions were found in. Drawn roads have heights above the ground, so their cells are set on it.
 
 use glam::{DVec2, DVec3, IVec3};
 
@@ -23,11 +23,12 @@ pub(super) fn draw(pen: &mut Pen, camera: &Camera, network: &Network, ground: &G
     let Some(looked_at) = hash.occupied_cells().min_by(|a, b| off_gaze(a).total_cmp(&off_gaze(b))) else {
         return;
     };
-    let land_at = |point: DVec2| DVec3::Z * ground.glimpse(point);
+    let land_at = |point: DVec2| if network.is_planned { DVec3::ZERO } else { DVec3::Z * ground.glimpse(point) };
     let corners = |cell: IVec3, land: DVec3| [cell, cell + 1].map(|corner| corner.as_dvec3() * hash.cell_m() + land);
     let floor = |pen: &mut Pen, [min, max]: [DVec3; 2], width_px: f32, ink: Ink| {
         let round = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y), (min.x, min.y)];
-        pen.polyline(round.map(|(x, y)| DVec3::new(x, y, min.z + LIFT_M)), width_px, ink);
+        let floor_m = ground.glimpse(min.midpoint(max).truncate()).clamp(min.z, max.z);
+        pen.polyline(round.map(|(x, y)| DVec3::new(x, y, floor_m + LIFT_M)), width_px, ink);
     };
 
     // Whole boxes would be a thicket, so most cells show only their floor.

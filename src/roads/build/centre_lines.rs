@@ -28,7 +28,7 @@ pub(super) fn sample<'a>(
                 .map_or_else(|| format!("road {}", index + 1), |name| format!("road {} ({name})", index + 1))
         };
         let given = Polyline::new(match &road.shape {
-            Shape::Drawn { points, .. } => points.clone(),
+            Shape::Drawn { points, .. } | Shape::Planned { points, .. } => points.clone(),
             Shape::Mapped { nodes } => {
                 nodes.iter().map(|node| node.position.extend(f64::from(road.level) * LEVEL_HEIGHT_M)).collect()
             }

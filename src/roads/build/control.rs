@@ -1,7 +1,7 @@
 //! Decides how a junction is governed: its kind, what each arm faces, and its signal phases.
 
 use crate::roads::network::{Approach, Arm, JunctionKind, Phase, SignalGroup};
-use crate::roads::{Control, NodeSign, Road, RoadClass, Shape};
+use crate::roads::{Control, FASTEST_STREET_M_S, NodeSign, Road, RoadClass, Shape};
 
 /// cos 140°: arms further apart than this face each other.
 const FACING: f64 = -0.766;
@@ -20,10 +20,14 @@ pub(super) fn has_signals(facts: &[ArmFacts], sign: Option<NodeSign>, control: C
         return false;
     }
     let tagged = facts.iter().map(|arm| arm.sign).chain([sign]).any(|sign| sign == Some(NodeSign::Signals));
-    // A map says where its signals are; drawn roads get them where two main roads meet.
+    // A map says where its signals are. Drawn roads get them where two main roads meet, and planned ones only in towns.
     let main = |arm: &&ArmFacts| {
-        let drawn = matches!(arm.road.shape, Shape::Drawn { .. });
-        drawn
+        let may_have_them = match arm.road.shape {
+            Shape::Drawn { .. } => true,
+            Shape::Mapped { .. } => false,
+            Shape::Planned { .. } => arm.road.speed_limit_m_s <= FASTEST_STREET_M_S,
+        };
+        may_have_them
             && !arm.road.slip
             && arm.sign.is_none()
             && (RoadClass::Secondary..RoadClass::Motorway).contains(&arm.road.class)

@@ -1,5 +1,8 @@
 //! A stretch of road from one meeting to the next, with what its map says along it.
 
+use std::mem::discriminant;
+use std::ops::Range;
+
 use glam::DVec3;
 
 use crate::geom::Polyline;
@@ -44,7 +47,7 @@ pub(super) struct SignPost {
     pub toward: Option<usize>,
 }
 
-/// How a mapped road is carried, and its rank among those that it crosses.
+/// How a road is carried, and its rank among those that it crosses.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Carriage {
     pub structure: Structure,
@@ -52,13 +55,27 @@ pub(super) struct Carriage {
 }
 
 impl Carriage {
-    pub(super) fn of(road: &Road) -> Self {
-        let level = match (road.level, road.structure) {
+    /// As [`Edge::carriages`], for a stretch of a road.
+    pub(super) fn along(road: &Road, stretch_m: Range<f64>) -> Vec<(f64, Self)> {
+        let mut carriages = vec![(0.0, Self::new(road.structure, road.level))];
+        let Shape::Planned { spans, .. } = &road.shape else { return carriages };
+        for (span_m, structure) in
+            spans.iter().filter(|(span_m, _)| span_m.start < stretch_m.end && span_m.end > stretch_m.start)
+        {
+            carriages.pop_if(|_| span_m.start <= stretch_m.start);
+            carriages.push(((span_m.start - stretch_m.start).max(0.0), Self::new(*structure, 0)));
+            carriages.extend((span_m.end < stretch_m.end).then(|| (span_m.end - stretch_m.start, Self::default())));
+        }
+        carriages
+    }
+
+    fn new(structure: Structure, level: i8) -> Self {
+        let level = match (level, structure) {
             (0, Structure::Bridge) => 1,
             (0, Structure::Tunnel) => -1,
             (level, _) => level,
         };
-        Self { structure: road.structure, level }
+        Self { structure, level }
     }
 }
 
@@ -66,7 +83,7 @@ impl Carriage {
 pub(super) struct Edge<'a> {
     /// The road whose lanes, class and limit it has.
     pub road: &'a Road,
-    /// z is height above the ground, and means something only if the road is drawn.
+    /// z is as its road's [`Shape`] has it, and means nothing if that is mapped.
     pub line: Polyline,
     /// At the first and the last point.
     pub nodes: [usize; 2],
@@ -80,6 +97,10 @@ pub(super) struct Edge<'a> {
 impl Edge<'_> {
     pub(super) fn is_mapped(&self) -> bool {
         matches!(self.road.shape, Shape::Mapped { .. })
+    }
+
+    pub(super) fn is_planned(&self) -> bool {
+        matches!(self.road.shape, Shape::Planned { .. })
     }
 
     pub(super) fn is_one_way(&self) -> bool {
@@ -146,7 +167,13 @@ impl Edge<'_> {
             let road = edge.road;
             let lanes = (road.lanes_forward, road.lanes_backward);
             // Only a road that is the same both ways can be turned round.
-            (!reversed || lanes.0 == lanes.1).then_some((lanes, road.roundabout, road.private, edge.is_mapped()))
+            (!reversed || lanes.0 == lanes.1).then_some((
+                lanes,
+                road.roundabout,
+                road.private,
+                road.stand_in,
+                discriminant(&road.shape),
+            ))
         };
         let outward = |edge: &Self, end: usize| match end {
             0 => edge.line.direction_at(0.0),

@@ -59,9 +59,9 @@ impl<'a> Graph<'a> {
         let mut signs = vec![Vec::new(); roads.len()];
         for (index, (road, line)) in roads.iter().enumerate() {
             match &road.shape {
-                Shape::Drawn { closed, .. } => {
+                Shape::Drawn { closed, .. } | Shape::Planned { closed, .. } => {
                     let first = node_signs.len();
-                    node_signs.extend([None; 2]);
+                    node_signs.extend([road.stand_in.then_some(NodeSign::MapEdge); 2]);
                     let ends = [(0.0, first), (line.length_m(), first + usize::from(!closed))];
                     cuts[index].extend(ends.map(|(along_m, node)| Cut { along_m, node, rank: None }));
                 }
@@ -109,7 +109,7 @@ impl<'a> Graph<'a> {
                     nodes: [from, to].map(|cut| same.find(cut.node)),
                     tips: [from.tip(road, 0), to.tip(road, 1)],
                     signs: within.map(|&post| SignPost { along_m: post.along_m - from.along_m, ..post }).collect(),
-                    carriages: vec![(0.0, Carriage::of(road))],
+                    carriages: Carriage::along(road, from.along_m..to.along_m),
                 });
             }
         }

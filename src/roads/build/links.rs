@@ -152,6 +152,8 @@ impl<'a> Carriageway<'a> {
             roundabout: self.road.roundabout,
             private: self.road.private,
             name: self.road.name.clone(),
+            busyness: self.road.busyness,
+            stand_in: self.road.stand_in,
         });
     }
 

@@ -64,9 +64,12 @@ impl Network {
         control: Control,
         ground: &LandHeight,
     ) -> Result<Self, NetworkError> {
-        let mut network = Self { drive_on, road_count: roads.len(), ..Self::default() };
+        let road_count = roads.iter().filter(|road| !road.stand_in).count();
+        let is_planned = roads.iter().any(|road| matches!(road.shape, Shape::Planned { .. }));
+        let mut network = Self { drive_on, road_count, is_planned, ..Self::default() };
         let lines = centre_lines::sample(roads, &mut network.warnings)?;
-        network.road_length_m = lines.iter().fold(0.0, |sum, (_, line)| sum + line.length_m());
+        let counted = lines.iter().filter(|(road, _)| !road.stand_in);
+        network.road_length_m = counted.fold(0.0, |sum, (_, line)| sum + line.length_m());
 
         let mut graph = network.split_at_meetings(&lines);
         let overpasses = make_room(&mut graph);
@@ -101,13 +104,14 @@ impl Network {
         let strands: Vec<Strand> = lines
             .iter()
             .map(|(road, line)| {
-                let open_ends = matches!(road.shape, Shape::Drawn { closed: false, .. });
+                let open_ends =
+                    matches!(road.shape, Shape::Drawn { closed: false, .. } | Shape::Planned { closed: false, .. });
                 Strand { line, half_width_m: road.half_width_m(), open_ends }
             })
             .collect();
         let samples = Samples::new(&strands);
         // Mapped roads meet only where they share a node.
-        let drawn = |road: usize| matches!(lines[road].0.shape, Shape::Drawn { .. });
+        let drawn = |road: usize| !matches!(lines[road].0.shape, Shape::Mapped { .. });
         let mut meetings = Vec::new();
         self.hash = if (0..lines.len()).any(drawn) {
             let detection = meetings::detect(&samples);

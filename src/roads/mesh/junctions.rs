@@ -20,7 +20,7 @@ const EDGE_LINE_M: [f64; 2] = [0.3, 0.18];
 pub(super) fn build(site: &Site, id: JunctionId, tile: &mut RoadTile) {
     let junction = &site.network.junctions[id];
     tile.indoors = junction.support == Support::Tunnel;
-    if junction.kerbs.is_empty() || (tile.indoors && !site.is_bordered) {
+    if tile.indoors && !site.is_bordered {
         return;
     }
     surface(site, junction, tile);

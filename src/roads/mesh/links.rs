@@ -66,8 +66,12 @@ impl Run {
         }
         if site.is_bordered {
             left.reverse();
+            let border = match Border::of(support, is_paved) {
+                Border::Shoulder if link.class == RoadClass::Motorway => Border::Motorway,
+                border => border,
+            };
             for side in [left, right] {
-                roadside::build(site, &side, Border::of(support, is_paved), tile);
+                roadside::build(site, &side, border, tile);
             }
             self.portals(site, link, tile);
         }

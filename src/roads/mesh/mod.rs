@@ -21,11 +21,9 @@ pub(crate) use self::furniture::{SignalHead, StreetLamp};
 use self::links::Run;
 pub(crate) use self::tile::{RoadTile, RoadVertex, Surfaces};
 use super::network::{JunctionId, Link};
-use super::{Network, RoadClass};
+use super::{FASTEST_STREET_M_S, Network, RoadClass};
 use crate::geom::{Filing, TileDetail, TileKey};
 
-/// Faster roads than this have a shoulder in place of pavements.
-const FASTEST_STREET_M_S: f32 = 55.0 / 3.6;
 /// For each level of tile: of every this many points of a line, one is kept.
 const STRIDES: [usize; TileKey::ROOT_LEVEL as usize + 1] = [1, 2, 3, 5, 8, 12];
 /// Coarser tiles have only carriageways and bridges.
@@ -52,10 +50,11 @@ pub(crate) struct RoadPlan(Filing<Piece>);
 
 impl RoadPlan {
     pub(crate) fn new(network: &Network) -> Self {
-        let runs = network.links.enumerated().flat_map(|(id, link)| Run::all_of(id, link));
+        let runs =
+            network.links.enumerated().filter(|(_, link)| !link.stand_in).flat_map(|(id, link)| Run::all_of(id, link));
         let runs = runs.map(|run| (run.middle(network), Piece::Run(run)));
-        let junctions =
-            network.junctions.enumerated().map(|(id, junction)| (junction.centre.truncate(), Piece::Junction(id)));
+        let junctions = network.junctions.enumerated().filter(|(_, junction)| network.has_surface(junction));
+        let junctions = junctions.map(|(id, junction)| (junction.centre.truncate(), Piece::Junction(id)));
         Self(runs.chain(junctions).collect())
     }
 
@@ -63,21 +62,26 @@ impl RoadPlan {
         self.0.has_any(key)
     }
 
+    #[cfg(test)]
     pub(crate) fn tile(&self, network: &Network, key: TileKey, origin: DVec3, land: Surroundings) -> RoadTile {
+        let mut tile = RoadTile::new(origin);
+        self.add_to(&mut tile, network, key, land);
+        tile
+    }
+
+    pub(crate) fn add_to(&self, tile: &mut RoadTile, network: &Network, key: TileKey, land: Surroundings) {
         let is_bordered = key.level <= COARSEST_BORDERED_LEVEL;
         let nearby =
             key.with_neighbours(1).filter(|_| is_bordered && self.has_any(key)).flat_map(|key| self.0.within(key));
         let cover = Cover::new(network, key, nearby);
         let site =
             Site { network, land, cover, detail: key.detail(), stride: STRIDES[usize::from(key.level)], is_bordered };
-        let mut tile = RoadTile::new(origin);
         for piece in self.0.within(key) {
             match piece {
-                Piece::Run(run) => run.build(&site, &mut tile),
-                Piece::Junction(id) => junctions::build(&site, *id, &mut tile),
+                Piece::Run(run) => run.build(&site, tile),
+                Piece::Junction(id) => junctions::build(&site, *id, tile),
             }
         }
-        tile
     }
 }
 

@@ -39,6 +39,8 @@ pub(super) struct EdgePoint {
 pub(super) enum Border {
     Pavement,
     Shoulder,
+    /// A shoulder that has a guard rail wherever there is room.
+    Motorway,
     Parapet,
     Lining,
 }
@@ -57,7 +59,7 @@ impl Border {
     fn size_m(self) -> (f64, f64) {
         match self {
             Self::Pavement => (PAVEMENT_M, KERB_HEIGHT_M),
-            Self::Shoulder | Self::Lining => (SHOULDER_M, 0.0),
+            Self::Shoulder | Self::Motorway | Self::Lining => (SHOULDER_M, 0.0),
             Self::Parapet => (PARAPET_M, PARAPET_HEIGHT_M),
         }
     }
@@ -156,7 +158,9 @@ fn section(site: &Site, point: &EdgePoint, border: Border) -> Section {
         is_guarded = clear as u32 == probes
             && !is_hemmed_in
             && site.detail != TileDetail::Distant
-            && (wall_m > GUARDED_DROP_M || drop_m(out(width_m + GUARDED_WITHIN_M)) > GUARDED_DROP_M);
+            && (border == Border::Motorway
+                || wall_m > GUARDED_DROP_M
+                || drop_m(out(width_m + GUARDED_WITHIN_M)) > GUARDED_DROP_M);
         toe
     };
     let corners = [point.position, point.position + rise, out(width_m) + rise, toe];

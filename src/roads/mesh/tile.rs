@@ -84,7 +84,7 @@ impl From<Finish> for Strip {
 }
 
 impl RoadTile {
-    pub(super) fn new(origin: DVec3) -> Self {
+    pub(crate) fn new(origin: DVec3) -> Self {
         Self { origin, ..Self::default() }
     }
 

@@ -103,7 +103,7 @@ pub(crate) struct Phase {
     pub protects: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Junction {
     /// The surface is level, at this height.
     pub centre: DVec3,
@@ -163,7 +163,7 @@ impl ConflictTable {
 }
 
 /// A turn from one way to another, whatever the lanes: an edge of the graph that routes are found on.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Movement {
     pub to: WayId,
     pub junction: JunctionId,
@@ -184,7 +184,7 @@ pub(crate) enum Rank {
 }
 
 /// The path through a junction from one lane to another.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[repr(align(64))]
 pub(crate) struct Connector {
     pub path: Path,

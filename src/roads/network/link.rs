@@ -6,7 +6,7 @@ use super::{ConnectorId, JunctionId, LaneId, LinkId, MovementId, Path, RingId, S
 use crate::geom::{IdRange, Polyline, Support};
 use crate::roads::RoadClass;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Link {
     /// The middle of the carriageway, trimmed to where the junctions' surfaces end.
     pub centre: Polyline,
@@ -29,6 +29,9 @@ pub(crate) struct Link {
     /// Closed to general traffic.
     pub private: bool,
     pub name: Option<String>,
+    /// As in [`crate::roads::Road`].
+    pub busyness: f32,
+    pub stand_in: bool,
 }
 
 impl Link {
@@ -43,7 +46,7 @@ impl Link {
 }
 
 /// One direction of a link: what routes are made of.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Way {
     pub link: LinkId,
     /// From the kerb inward.
@@ -62,7 +65,7 @@ pub(crate) struct Way {
 }
 
 /// What most reviews read is in its first cache line.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(crate) struct Lane {
     pub path: Path,
@@ -98,7 +101,7 @@ impl Lane {
 }
 
 /// A roundabout's circle of lanes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Ring {
     pub length_m: f32,
 }

@@ -1,5 +1,6 @@
 //! What a network is: flat arrays with typed ids, never changed once built.
 
+mod joining;
 mod junction;
 mod link;
 mod passages;
@@ -8,6 +9,7 @@ mod summary;
 
 use glam::DVec3;
 
+pub(crate) use joining::{Piece, Renumbering};
 pub(in crate::roads) use junction::ConflictTable;
 pub(crate) use junction::{
     Approach, Arm, Conflict, Connector, Junction, JunctionKind, Movement, Phase, Rank, SignalGroup, Size,
@@ -46,8 +48,11 @@ pub(crate) struct Network {
     pub rings: IdVec<RingId, Ring>,
     pub paths: Paths,
     pub passages: Passages,
-    /// The grid in which junctions were looked for. Its z is height above the ground, not above the sea.
+    /// The grid in which junctions were looked for. Its z is height above the ground, unless the roads were planned.
     pub hash: SpatialHash,
+    pub is_planned: bool,
+    /// The regions that it was joined from, if it was.
+    pub pieces: Vec<Piece>,
     /// Where roads were found to meet, in the same space as `hash`.
     pub meetings: Vec<DVec3>,
     pub warnings: Vec<String>,
@@ -59,7 +64,7 @@ impl Network {
     /// The ground that the links and junctions claim.
     pub(crate) fn corridors(&self) -> Vec<Corridor> {
         let mut corridors = Vec::new();
-        for link in self.links.iter() {
+        for link in self.links.iter().filter(|link| !link.stand_in) {
             let points = link.centre.points();
             // A segment is a deck if either end is, and a tunnel if both are. A run ends where that changes.
             let support = |segment: usize| match link.support[segment..=segment + 1] {
@@ -80,7 +85,7 @@ impl Network {
                 }
             }
         }
-        for junction in self.junctions.iter().filter(|junction| !junction.kerbs.is_empty()) {
+        for junction in self.junctions.iter().filter(|junction| self.has_surface(junction)) {
             let mut claim = |points: Vec<DVec3>, half_width_m: f64| {
                 corridors.push(Corridor { points, half_width_m, support: junction.support });
             };
@@ -104,6 +109,11 @@ impl Network {
             }
         }
         corridors
+    }
+
+    /// Not at the map's edge, nor at the far end of a stand-in.
+    pub(crate) fn has_surface(&self, junction: &Junction) -> bool {
+        !junction.kerbs.is_empty() && junction.arms.iter().any(|arm| !self.links[arm.link].stand_in)
     }
 
     /// The ways that a vehicle of this size can turn into at the end of `way`, each with the time that takes.

@@ -1,6 +1,7 @@
 //! The lines that rear axles follow, sampled evenly by arc length so that a look-up is one multiplication.
 
 use std::hash::Hasher;
+use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec2};
 use rustc_hash::{FxHashMap, FxHasher};
@@ -41,6 +42,12 @@ pub(crate) struct Path {
     pub length_m: f32,
 }
 
+impl Path {
+    pub(super) fn moved(self, by: u32) -> Self {
+        Self { first: self.first + by, ..self }
+    }
+}
+
 /// A place on a path.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PathPoint {
@@ -66,6 +73,12 @@ pub(crate) struct Cursor {
 }
 
 impl Cursor {
+    /// `None` if it is not among the samples that moved.
+    pub(super) fn moved(self, from: &Range<u32>, to: u32) -> Option<Self> {
+        let [sample, last] = [self.sample, self.last].map(|at| at.wrapping_sub(from.start).wrapping_add(to));
+        from.contains(&self.sample).then_some(Self { sample, last, ..self })
+    }
+
     #[inline(always)]
     pub(crate) fn next(self) -> Option<Self> {
         (self.sample < self.last).then_some(Self { sample: self.sample + 1, ..self })
@@ -125,6 +138,12 @@ impl Traced {
 }
 
 impl Paths {
+    /// Takes in all of another's samples. Its paths hold here once they are [moved](Path::moved) to the range's start.
+    pub(super) fn append(&mut self, other: &Self) -> Range<u32> {
+        self.samples.extend_from_slice(&other.samples);
+        (self.samples.len() - other.samples.len()) as u32..self.samples.len() as u32
+    }
+
     pub(crate) fn add(&mut self, traced: &Traced) -> Path {
         let (shape, mut hasher) = (traced.samples.iter().map(Sample::rounded), FxHasher::default());
         shape.clone().for_each(|sample| hasher.write_u128(bytemuck::cast(sample)));

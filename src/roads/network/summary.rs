@@ -23,7 +23,10 @@ pub(crate) struct NetworkSummary {
 
 impl Network {
     pub(crate) fn summary(&self) -> NetworkSummary {
-        let lane_m = |way: &Way| self.links[way.link].span_m * way.lanes.len() as f64;
+        let lane_m = |way: &Way| match &self.links[way.link] {
+            link if link.stand_in => 0.0,
+            link => link.span_m * way.lanes.len() as f64,
+        };
         let total_m = self
             .ways
             .iter()

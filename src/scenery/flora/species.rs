@@ -49,8 +49,16 @@ const OAK: Habit = Habit {
     sprays_in_a_lobe: 12,
     lift: 0.0,
 };
-const BEECH: Habit =
-    Habit { trunk_radius: 0.019, fork: 0.27, leader: 0.75, skirt: 0.25, radius: 0.33, lobes: 41, lobe_radius: 0.101, ..OAK };
+const BEECH: Habit = Habit {
+    trunk_radius: 0.019,
+    fork: 0.27,
+    leader: 0.75,
+    skirt: 0.25,
+    radius: 0.33,
+    lobes: 41,
+    lobe_radius: 0.101,
+    ..OAK
+};
 const LIME: Habit =
     Habit { trunk_radius: 0.022, leader: 0.7, radius: 0.36, taper: 0.35, lobes: 38, lobe_radius: 0.112, ..OAK };
 const FINE: Habit = Habit { spray: Card::FineLeaves, mass: Card::FineMass, ..OAK };

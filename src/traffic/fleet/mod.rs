@@ -21,7 +21,7 @@ use super::steering::path_at;
 use super::vehicle::{Vehicle, VehicleId};
 use crate::geom::Id;
 use crate::roads::Network;
-use crate::roads::network::{Cursor, Segment};
+use crate::roads::network::{Cursor, Renumbering, Segment};
 
 /// A vehicle is anchored afresh this often, which keeps its f32 coordinates exact to a hundredth of a millimetre.
 const ANCHOR_SPACING_M: f32 = 120.0;
@@ -160,6 +160,14 @@ impl Fleet {
         self.park(id);
         self.live[block] &= !(1 << slot);
         self.vanished.push(id);
+    }
+
+    /// For another network, which still has the paths of every vehicle.
+    pub(super) fn renumber(&mut self, ids: &Renumbering) {
+        for cursor in self.bookmarks.iter_mut().flatten().flat_map(|mark| &mut mark.cursors) {
+            // One with no more segments has its path looked up afresh.
+            *cursor = ids.cursor(*cursor).unwrap_or_default();
+        }
     }
 
     /// Leaves the vehicle to be moved by other means, and reviewed on every tick.

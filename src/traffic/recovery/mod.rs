@@ -42,7 +42,7 @@ const HOLD_PATIENCE_S: f32 = 15.0;
 const HOLD_MARGIN_M: f32 = 2.5;
 
 pub(super) struct Recovery {
-    link_busy_until: IdVec<LinkId, Tick>,
+    pub link_busy_until: IdVec<LinkId, Tick>,
     turn_plans: FxHashMap<TurnShape, Option<Vec<Leg>>>,
 }
 

@@ -31,6 +31,11 @@ impl ChunkCache {
         }
     }
 
+    pub(super) fn forget(&mut self, is_stale: impl Fn(&ChunkKey) -> bool) {
+        let stale: Vec<ChunkKey> = self.chunks.iter().map(|(key, _)| *key).filter(is_stale).collect();
+        stale.into_iter().for_each(|key| drop(self.take(key)));
+    }
+
     pub(super) fn take(&mut self, key: ChunkKey) -> Option<Arc<PackedChunk>> {
         self.chunks.pop(&key).inspect(|packed| self.bytes -= packed.bytes())
     }

@@ -4,6 +4,7 @@
 //! stay resident and stand in for whatever is not ready, so the land has no holes however fast the camera flies.
 
 mod cache;
+mod districts;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -14,9 +15,14 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use self::cache::ChunkCache;
+pub(crate) use self::districts::Districts;
 pub(crate) use self::tiles::{TileEvent, TileStreamer};
 use super::pool::{JobError, Pool, Task};
-use crate::terrain::{ChunkKey, ChunkMesh, ChunkSamples, Detail, Ground, Lod, PackedChunk, Part, Viewpoint};
+use super::townscape::reaches_into;
+use crate::terrain::{
+    COARSEST_WORKED_M, ChunkKey, ChunkMesh, ChunkSamples, Detail, Ground, Lod, PackedChunk, Part, Viewpoint,
+};
+use crate::worldgen::Region;
 
 /// Chunks handed over in one update: about 1.4 MB.
 const UPLOAD_BUDGET: usize = 16;
@@ -124,6 +130,23 @@ impl Streamer {
         self.generation += 1;
     }
 
+    /// The same for a ground that differs only in the works of these regions.
+    pub(crate) fn refresh(&mut self, ground: Arc<Ground>, regions: &[Region]) {
+        let is_stale = |key: &ChunkKey| {
+            // A chunk's border and the reach of earthworks are both within a few of its samples.
+            let margin_m = 8.0 * key.spacing_m() + 16.0;
+            key.spacing_m() <= COARSEST_WORKED_M
+                && regions
+                    .iter()
+                    .any(|&region| reaches_into(region, key.origin() - margin_m, key.size_m() + 2.0 * margin_m))
+        };
+        self.cache.forget(is_stale);
+        for (_, chunk) in self.chunks.iter_mut().filter(|(key, _)| is_stale(key)) {
+            (chunk.packed, chunk.generation) = (None, 0);
+        }
+        self.ground = ground;
+    }
+
     /// Call once a frame. Never waits.
     pub(crate) fn update(&mut self, pool: &Pool, eye: DVec3) -> Result<Vec<ChunkEvent>, JobError> {
         let mut events = self.replan(pool, eye, self.ground.glimpse(eye.truncate()));
@@ -178,6 +201,10 @@ impl Streamer {
 
     pub(crate) fn ground(&self) -> &Arc<Ground> {
         &self.ground
+    }
+
+    pub(crate) fn detail(&self) -> Detail {
+        self.detail
     }
 
     pub(crate) fn lod(&self) -> &Lod {

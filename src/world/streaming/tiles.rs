@@ -16,7 +16,8 @@ use crate::geom::TileKey;
 use crate::scenery::Sward;
 use crate::terrain::{ChunkKey, Detail};
 use crate::world::pool::{JobError, Pool, Task};
-use crate::world::townscape::{TownTile, Townscape};
+use crate::world::townscape::{TownTile, Townscape, reaches_into};
+use crate::worldgen::Region;
 
 /// Of the distances at which tiles split.
 const COARSE_SHARE: f64 = 0.3;
@@ -69,8 +70,17 @@ impl TileStreamer {
     pub(crate) fn restart(&mut self, town: Arc<Townscape>) {
         self.town = town;
         self.jobs.clear();
-        self.swards.restart();
+        self.swards.restart(|_| true);
         self.resident.values_mut().for_each(|is_latest| *is_latest = false);
+    }
+
+    /// The same for a townscape that differs only in these regions.
+    pub(crate) fn refresh(&mut self, town: Arc<Townscape>, regions: &[Region]) {
+        let is_stale = |corner: DVec2, size_m: f64| regions.iter().any(|&region| reaches_into(region, corner, size_m));
+        self.town = town;
+        self.jobs.retain(|key, _| !is_stale(key.corner(), key.size_m()));
+        self.swards.restart(|key| is_stale(key.origin(), key.size_m()));
+        self.resident.iter_mut().for_each(|(key, is_latest)| *is_latest &= !is_stale(key.corner(), key.size_m()));
     }
 
     /// Call once a frame, after updating the land, whose view it shares. Never waits.

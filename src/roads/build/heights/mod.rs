@@ -15,6 +15,7 @@ use self::stations::{STEEPEST_GRADE, Slopes};
 use self::structures::Run;
 use super::LandHeight;
 use super::contacts::Overpass;
+use super::edge::Edge;
 use super::graph::Graph;
 use super::layout::{Layout, Placement};
 use crate::geom::{IdVec, Support};
@@ -34,9 +35,13 @@ const MAPPED_DECK_M: f64 = 12.0;
 /// A tunnel shallower than this is an open cutting.
 const TUNNEL_DEPTH_M: f64 = 5.5;
 
-fn steepest_grade(class: RoadClass) -> f64 {
-    match class {
+/// A little under what is promised, since a lane is sampled between the stations.
+const STEEPEST_PLANNED_GRADE: f64 = 0.116;
+
+fn steepest_grade(edge: &Edge) -> f64 {
+    match edge.road.class {
         RoadClass::Motorway => 0.08,
+        _ if edge.is_planned() => STEEPEST_PLANNED_GRADE,
         RoadClass::Trunk => 0.12,
         _ => STEEPEST_GRADE,
     }
@@ -73,8 +78,19 @@ struct Brief {
     places: Vec<DVec2>,
     /// The height above the land, where the road is drawn.
     lifts_m: Vec<Option<f64>>,
+    /// Those of maps, which take their heights from their ends.
     structures: Vec<Structure>,
+    plans: Vec<Option<Plan>>,
     stations: IdVec<LinkId, Vec<usize>>,
+}
+
+/// What a planned road has settled about a station, in place of the land.
+#[derive(Clone, Copy)]
+struct Plan {
+    z: f64,
+    structure: Structure,
+    /// Whether the next region counts on exactly that height.
+    is_pinned: bool,
 }
 
 impl Brief {
@@ -86,24 +102,32 @@ impl Brief {
                 edge.carriage_at(edge.line.length_m() * end.end as f64).structure
             });
             let first = structures.next().unwrap_or_default();
-            brief.add(
-                cluster.centre,
-                None,
-                if structures.all(|other| other == first) { first } else { Structure::Ground },
-            );
+            let structure = if structures.all(|other| other == first) { first } else { Structure::Ground };
+            let station = brief.add(cluster.centre, None, structure);
+            let ends = || cluster.ends.iter().map(|&(_, end)| (&graph.edges[end.edge], end.end));
+            // The greatest road sets the height, and where there is one, the next region's.
+            let leader = ends()
+                .filter(|(edge, _)| edge.is_planned())
+                .max_by_key(|(edge, _)| (edge.road.stand_in, edge.road.class));
+            if let Some((edge, end)) = leader {
+                brief.plan(station, edge, edge.end_point(end).z);
+            }
         }
         for plan in layout.links.iter() {
             let (edge, points) = (&graph.edges[plan.edge], plan.line.even_points(STATION_SPACING_M));
             let segments = points.len() - 1;
             let mut own = Vec::with_capacity(segments + 1);
             for (rank, point) in points.enumerate() {
-                let lift_m = (!edge.is_mapped()).then_some(point.z);
+                let lift_m = (!edge.is_mapped() && !edge.is_planned()).then_some(point.z);
                 if rank % segments == 0 {
                     own.push(plan.clusters[rank / segments]);
                     brief.lifts_m[own[rank]] = lift_m.or(brief.lifts_m[own[rank]]);
                 } else {
                     let along_m = plan.from_m + plan.line.length_m() * rank as f64 / segments as f64;
                     own.push(brief.add(point.truncate(), lift_m, edge.carriage_at(along_m).structure));
+                    if edge.is_planned() {
+                        brief.plan(own[rank], edge, point.z);
+                    }
                 }
             }
             brief.stations.push(own);
@@ -115,14 +139,26 @@ impl Brief {
         self.places.push(place);
         self.lifts_m.push(lift_m);
         self.structures.push(structure);
+        self.plans.push(None);
         self.places.len() - 1
+    }
+
+    fn plan(&mut self, station: usize, edge: &Edge, z: f64) {
+        let structure = std::mem::take(&mut self.structures[station]);
+        self.plans[station] = Some(Plan { z, structure, is_pinned: edge.road.stand_in });
+    }
+
+    fn pin(&self, z: &mut [f64]) {
+        z.iter_mut()
+            .zip(&self.plans)
+            .for_each(|(z, plan)| *z = plan.filter(|plan| plan.is_pinned).map_or(*z, |plan| plan.z));
     }
 
     fn slopes(&self, graph: &Graph, layout: &Layout) -> Slopes {
         let mut slopes = Slopes::new(self.places.len());
         for (plan, own) in layout.links.iter().zip(self.stations.iter()) {
             let step_m = plan.line.length_m() / (own.len() - 1) as f64;
-            let steepest = steepest_grade(graph.edges[plan.edge].road.class);
+            let steepest = steepest_grade(&graph.edges[plan.edge]);
             for (rank, &[from, to]) in own.array_windows().enumerate() {
                 let from_mouth_m = rank.min(own.len() - 2 - rank) as f64 * step_m;
                 slopes.join(from, to, step_m, (MOUTH_GRADE + GRADE_GAIN_PER_M * from_mouth_m).min(steepest));
@@ -174,7 +210,8 @@ impl Brief {
 pub(super) fn solve(graph: &Graph, layout: &Layout, overpasses: &[Overpass], ground: &LandHeight) -> Heights {
     let brief = Brief::new(graph, layout);
     let (slopes, runs) = (brief.slopes(graph, layout), brief.runs(layout));
-    let land: Vec<f64> = brief.places.par_iter().map(|&place| ground(place)).collect();
+    let target = |(&place, plan): (&DVec2, &Option<Plan>)| plan.map_or_else(|| ground(place), |plan| plan.z);
+    let land: Vec<f64> = brief.places.par_iter().zip(&brief.plans).map(target).collect();
     let mut z: Vec<f64> = land.iter().zip(&brief.lifts_m).map(|(land, lift)| land + lift.unwrap_or(0.0)).collect();
     let tauten = |z: &mut [f64]| runs.iter().for_each(|run| run.tauten(z));
 
@@ -182,9 +219,9 @@ pub(super) fn solve(graph: &Graph, layout: &Layout, overpasses: &[Overpass], gro
     structures::bury(&mut z, &land, &brief.structures, &slopes);
     tauten(&mut z);
     if z.iter().any(|&height| height != z[0]) {
-        let all: Vec<usize> = (0..z.len()).collect();
+        let free: Vec<usize> = (0..z.len()).filter(|&at| !brief.plans[at].is_some_and(|plan| plan.is_pinned)).collect();
         for _ in 0..2 {
-            slopes.smooth(&mut z, &all, SMOOTHING_PASSES);
+            slopes.smooth(&mut z, &free, SMOOTHING_PASSES);
             slopes.limit_grades(&mut z);
         }
     }
@@ -208,9 +245,12 @@ pub(super) fn solve(graph: &Graph, layout: &Layout, overpasses: &[Overpass], gro
         headroom::make(&mut z, &slopes, &mut crossings);
     }
 
-    let support_at = |at: usize| match (brief.structures[at], brief.lifts_m[at]) {
+    brief.pin(&mut z);
+
+    let structure_at = |at: usize| brief.plans[at].map_or(brief.structures[at], |plan| plan.structure);
+    let support_at = |at: usize| match (structure_at(at), brief.lifts_m[at]) {
         (Structure::Bridge, _) => Support::Deck,
-        (Structure::Tunnel, _) if land[at] - z[at] >= TUNNEL_DEPTH_M => Support::Tunnel,
+        (Structure::Tunnel, _) if brief.plans[at].is_some() || land[at] - z[at] >= TUNNEL_DEPTH_M => Support::Tunnel,
         (_, Some(lift_m)) if lift_m + z[at] - before_ramps[at] > DRAWN_DECK_M => Support::Deck,
         (_, None) if z[at] - land[at] > MAPPED_DECK_M => Support::Deck,
         _ => Support::Ground,

@@ -36,8 +36,10 @@ impl SwardStreamer {
         Self { detail, entries: FxHashMap::default(), last_position: DVec2::ZERO }
     }
 
-    pub(super) fn restart(&mut self) {
-        self.entries.values_mut().for_each(|entry| (entry.is_queued, entry.job) = (false, None));
+    pub(super) fn restart(&mut self, is_stale: impl Fn(ChunkKey) -> bool) {
+        for (_, entry) in self.entries.iter_mut().filter(|(key, _)| is_stale(**key)) {
+            (entry.is_queued, entry.job) = (false, None);
+        }
     }
 
     /// Never waits.
@@ -110,7 +112,7 @@ mod tests {
     #[test]
     fn grass_follows_a_low_camera_and_is_not_grown_for_a_high_or_fast_one() {
         let ground = Ground::new(HeightField::new(&TerrainSettings { height_m: 0.0, ..Default::default() }), &[]);
-        let scenery = Scenery::lay_out(&ground, &[], None, 1);
+        let scenery = Scenery::wild();
         let town = Arc::new(Townscape::new(Arc::default(), Arc::new(ground), scenery));
         let (pool, mut swards) = (Pool::new(1).unwrap(), SwardStreamer::new(Detail::Fine));
         let mut held = FxHashSet::default();

@@ -1,0 +1,94 @@
+//! The land sampled once over a square, for those who plan on it or draw a map of it.
+
+use glam::{DVec2, I64Vec2, Vec2};
+
+use super::field::Land;
+use super::grid::Grid;
+use super::{Ground, HeightField};
+
+/// Two of one spacing give the same answers, to the bit, where they overlap.
+pub(crate) struct Relief {
+    first: I64Vec2,
+    side: usize,
+    spacing_m: f64,
+    heights_m: Vec<f32>,
+    /// As in [`super::landscape::Wetness`].
+    depths_m: Vec<f32>,
+    threads_m: Vec<[f32; 2]>,
+}
+
+impl Relief {
+    /// Before any earthworks. `spacing_m` is a power of two.
+    pub(crate) fn of_field(field: &HeightField, centre: DVec2, reach_m: f64, spacing_m: f64) -> Self {
+        Self::sample(centre, reach_m, spacing_m, |grid| field.land(grid))
+    }
+
+    pub(crate) fn of_ground(ground: &Ground, centre: DVec2, reach_m: f64, spacing_m: f64) -> Self {
+        Self::sample(centre, reach_m, spacing_m, |grid| ground.land(grid))
+    }
+
+    fn sample(centre: DVec2, reach_m: f64, spacing_m: f64, land: impl FnOnce(&Grid) -> Land) -> Self {
+        let (first, side) = (((centre - reach_m) / spacing_m).floor(), (2.0 * reach_m / spacing_m).ceil() as usize + 2);
+        let Land { heights_m, wetness, .. } = land(&Grid { first: first * spacing_m, spacing_m, side });
+        let heights_m = heights_m.into_iter().map(|height_m| height_m as f32).collect();
+        Self {
+            first: first.as_i64vec2(),
+            side,
+            spacing_m,
+            heights_m,
+            depths_m: wetness.depths_m,
+            threads_m: wetness.threads_m,
+        }
+    }
+
+    /// The samples round a point, and how far across them it lies. Beyond the square it is the nearest edge's.
+    #[inline]
+    fn quad(&self, point: DVec2) -> ([usize; 4], Vec2) {
+        let at = (point * self.spacing_m.recip() - self.first.as_dvec2())
+            .clamp(DVec2::ZERO, DVec2::splat(self.side as f64 - 1.001));
+        let whole = at.as_uvec2();
+        let first = whole.y as usize * self.side + whole.x as usize;
+        ([first, first + 1, first + self.side, first + self.side + 1], (at - whole.as_dvec2()).as_vec2())
+    }
+
+    /// Of the water's surface where there is any.
+    #[inline]
+    pub(crate) fn height_m(&self, point: DVec2) -> f64 {
+        let (corners, part) = self.quad(point);
+        between(corners.map(|at| self.heights_m[at]), part)
+    }
+
+    /// The rise for a metre east and a metre north, over so many metres each way.
+    pub(crate) fn gradient(&self, point: DVec2, over_m: f64) -> DVec2 {
+        let rise = |step: DVec2| (self.height_m(point + step) - self.height_m(point - step)) / (2.0 * over_m);
+        DVec2::new(rise(DVec2::X * over_m), rise(DVec2::Y * over_m))
+    }
+
+    /// Of the sea or a lake, and of a river that is wider than the samples are apart. Negative on dry land.
+    #[inline]
+    pub(crate) fn depth_m(&self, point: DVec2) -> f64 {
+        let (corners, part) = self.quad(point);
+        between(corners.map(|at| self.depths_m[at]), part)
+    }
+
+    /// In water, or within `margin_m` of a river. Margins hold up to about the spacing.
+    #[inline]
+    pub(crate) fn is_wet(&self, point: DVec2, margin_m: f64) -> bool {
+        const SHORE_M: f64 = 0.3;
+        let (corners, part) = self.quad(point);
+        if between(corners.map(|at| self.depths_m[at]), part) > -SHORE_M {
+            return true;
+        } else if self.threads_m.is_empty() || corners.iter().any(|&at| self.threads_m[at][1] == 0.0) {
+            return false;
+        }
+        let [aside_m, half_width_m] = [0, 1].map(|which| between(corners.map(|at| self.threads_m[at][which]), part));
+        // A river that has dried up keeps a hair's width.
+        half_width_m > 0.1 && aside_m.abs() < half_width_m + margin_m
+    }
+}
+
+#[inline]
+fn between([sw, se, nw, ne]: [f32; 4], part: Vec2) -> f64 {
+    let (south, north) = (sw + (se - sw) * part.x, nw + (ne - nw) * part.x);
+    (south + (north - south) * part.y).into()
+}

@@ -1,0 +1,78 @@
+//! The ground that a region's roads have taken, which later ones keep off unless they pass well over or under it.
+
+use glam::{DVec2, DVec3};
+
+use super::Region;
+
+const CELL_M: f64 = 8.0;
+const SIDE: usize = (Region::SIDE_M / CELL_M) as usize;
+/// From a centre line: room for two roads and the bank between them.
+pub(super) const ROAD_ROOM_M: f64 = 24.0;
+/// Roads cross only with this much between their surfaces, before either is smoothed.
+const HEADROOM_M: f32 = 10.0;
+
+pub(super) struct Claims {
+    corner: DVec2,
+    /// For each cell, the heights that are taken. They are the wrong way round where none is.
+    cells: Vec<[f32; 2]>,
+}
+
+/// What a road at some height meets in a cell.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Claim {
+    Free,
+    Crossed,
+    Taken,
+}
+
+impl Claims {
+    pub(super) fn new(region: Region) -> Self {
+        Self { corner: region.bounds()[0], cells: vec![[f32::MAX, f32::MIN]; SIDE * SIDE] }
+    }
+
+    #[inline]
+    fn index(&self, at: DVec2) -> usize {
+        let cell = ((at - self.corner) * CELL_M.recip()).as_uvec2().min(glam::UVec2::splat(SIDE as u32 - 1));
+        cell.y as usize * SIDE + cell.x as usize
+    }
+
+    /// A road that may be bridged or tunnelled under. Its points are no more than a cell apart.
+    pub(super) fn take(&mut self, points: impl IntoIterator<Item = DVec3>, room_m: f64) {
+        self.take_between(points, room_m, HEADROOM_M);
+    }
+
+    /// Something that may not.
+    pub(super) fn take_wholly(&mut self, points: impl IntoIterator<Item = DVec3>, room_m: f64) {
+        self.take_between(points, room_m, 1e5);
+    }
+
+    fn take_between(&mut self, points: impl IntoIterator<Item = DVec3>, room_m: f64, headroom_m: f32) {
+        let (reach, mut last) = ((room_m / CELL_M) as i32, usize::MAX);
+        let disc =
+            (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| DVec2::new(x.into(), y.into()) * CELL_M));
+        let disc: Vec<DVec2> = disc.filter(|offset| offset.length() <= room_m).collect();
+        for point in points {
+            if std::mem::replace(&mut last, self.index(point.truncate())) == last {
+                continue;
+            }
+            for offset in &disc {
+                let index = self.index(point.truncate() + offset);
+                let [low, high] = &mut self.cells[index];
+                (*low, *high) = (low.min(point.z as f32 - headroom_m), high.max(point.z as f32 + headroom_m));
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn at(&self, point: DVec3) -> Claim {
+        match self.cells[self.index(point.truncate())] {
+            [low, high] if low > high => Claim::Free,
+            [low, high] if (low..=high).contains(&(point.z as f32)) => Claim::Taken,
+            _ => Claim::Crossed,
+        }
+    }
+
+    pub(super) fn is_free(&self, at: DVec2) -> bool {
+        self.at(at.extend(0.0)) == Claim::Free
+    }
+}

@@ -1,0 +1,68 @@
+//! The kinds of road that the country has.
+
+use std::f64::consts::TAU;
+use std::ops::Range;
+
+use glam::{DVec2, DVec3};
+
+use crate::roads::{Road, RoadClass, Shape, Side, Structure};
+
+pub(super) type Spans = Vec<(Range<f64>, Structure)>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Kind {
+    pub class: RoadClass,
+    /// Forward and backward.
+    pub lanes: [u8; 2],
+    pub speed_km_h: f32,
+    /// Its usual vehicles on a kilometre of lane.
+    pub busyness: f32,
+}
+
+impl Kind {
+    pub(super) const CARRIAGEWAY: Self = Self::new(RoadClass::Motorway, [2, 0], 110.0, 4.0);
+    /// Of a lower class than the road that it meets, and so gives way to.
+    pub(super) const RAMP: Self = Self::new(RoadClass::Tertiary, [1, 0], 70.0, 0.2);
+    pub(super) const FLYOVER: Self = Self::new(RoadClass::Secondary, [1, 1], 60.0, 1.0);
+    /// From the end of a motorway into its city.
+    pub(super) const APPROACH: Self = Self::new(RoadClass::Primary, [2, 2], 70.0, 2.0);
+    pub(super) const MAIN_ROAD: Self = Self::new(RoadClass::Primary, [1, 1], 80.0, 2.2);
+    pub(super) const ROAD: Self = Self::new(RoadClass::Secondary, [1, 1], 80.0, 1.4);
+    pub(super) const LANE: Self = Self::new(RoadClass::Tertiary, [1, 1], 70.0, 0.8);
+    pub(super) const AVENUE: Self = Self::new(RoadClass::Secondary, [2, 2], 50.0, 14.0);
+    pub(super) const HIGH_STREET: Self = Self::new(RoadClass::Secondary, [1, 1], 50.0, 8.0);
+    pub(super) const THROUGH_STREET: Self = Self::new(RoadClass::Tertiary, [1, 1], 40.0, 4.0);
+    pub(super) const SIDE_STREET: Self = Self::new(RoadClass::Residential, [1, 1], 30.0, 2.0);
+    const RING: Self = Self::new(RoadClass::Tertiary, [1, 0], 30.0, 0.0);
+
+    const fn new(class: RoadClass, lanes: [u8; 2], speed_km_h: f32, busyness: f32) -> Self {
+        Self { class, lanes, speed_km_h, busyness }
+    }
+
+    pub(super) fn road(self, points: Vec<DVec3>, spans: Spans, name: Option<&str>) -> Road {
+        let closed = points.first() == points.last();
+        Road {
+            lanes_forward: self.lanes[0],
+            lanes_backward: self.lanes[1],
+            class: self.class,
+            speed_limit_m_s: self.speed_km_h / 3.6,
+            busyness: self.busyness,
+            slip: self == Self::RAMP,
+            name: name.map(str::to_owned),
+            ..Road::new(Shape::Planned { points, closed, spans })
+        }
+    }
+
+    /// What stands in for the next region's road, straight and level from a gate or to one.
+    pub(super) fn stand_in(self, ends: [DVec3; 2]) -> Road {
+        Road { stand_in: true, ..self.road(ends.into(), Spans::new(), None) }
+    }
+}
+
+pub(super) fn roundabout(centre: DVec2, radius_m: f64, drive_on: Side, height_m: impl Fn(DVec2) -> f64) -> Road {
+    let (count, sense) = ((TAU * radius_m) as u32, if drive_on == Side::Right { 1.0 } else { -1.0 });
+    let point =
+        |index: u32| centre + DVec2::from_angle(sense * TAU * f64::from(index % count) / f64::from(count)) * radius_m;
+    let points = (0..=count).map(point).map(|at| at.extend(height_m(at))).collect();
+    Road { roundabout: true, ..Kind::RING.road(points, Spans::new(), None) }
+}

@@ -1,0 +1,118 @@
+//! Dual carriageways: through a region from gate to gate, or from a gate to a roundabout outside a city.
+
+use glam::{DVec2, DVec3};
+
+use super::alignment::Alignment;
+use super::gates::Gate;
+use super::kinds::{Kind, Spans, roundabout};
+use super::linking::Terminal;
+use super::search::{self, Design};
+use super::{Draft, Port, profile};
+use crate::geom::{Hermite, Polyline};
+
+/// From the middle of the road to the middle of a carriageway.
+pub(super) const CARRIAGEWAY_M: f64 = 5.4;
+const ROOM_M: f64 = 34.0;
+/// From its gate to the middle of the roundabout where it ends.
+const SPUR_M: f64 = 440.0;
+const RING_RADIUS_M: f64 = 34.0;
+/// The carriageways part over this length, to meet the ring this much farther out.
+const SPLAY_M: [f64; 2] = [120.0, 8.0];
+
+impl Draft {
+    pub(super) fn lay_motorways(&mut self, gates: &[Gate], is_city: bool) -> Vec<Terminal> {
+        match gates {
+            _ if is_city => gates.iter().map(|gate| self.end_motorway(gate)).collect(),
+            [from, to] => self.pass_through([from, to]).into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn pass_through(&mut self, [from, to]: [&Gate; 2]) -> Option<Terminal> {
+        let design = &Design::MOTORWAY;
+        // The next regions count on it, so where the search fails it takes the plainest curve, whatever that costs.
+        let plainest = || {
+            let [start, end] = [from, to].map(|gate| gate.port.threshold(design));
+            let curve = Hermite::between(start, from.port.outward, end, -to.port.outward, 1.1);
+            let plan = Polyline::new(curve.points(20.0).collect());
+            let graded = |(at, along_m): (&DVec3, &f64)| at.with_z(start.lerp(end, along_m / plan.length_m()).z);
+            [from.port.at]
+                .into_iter()
+                .chain(plan.points().iter().zip(plan.distances_m()).map(graded))
+                .chain([to.port.at])
+                .collect()
+        };
+        let course =
+            search::find(self, design, &[from.port], &[to.port], &[]).map_or_else(plainest, |course| course.points);
+        let axis = Alignment::of(course, design, &self.relief);
+        self.add_carriageways(&axis, from.number, |_| 0.0);
+        [from, to].into_iter().for_each(|gate| self.add_stand_ins(gate));
+        self.add_interchange(&axis)
+    }
+
+    fn end_motorway(&mut self, gate: &Gate) -> Terminal {
+        let (Port { at, outward, .. }, design) = (gate.port, &Design::MOTORWAY);
+        let (centre, climb_m) = (at.truncate() + outward * SPUR_M, design.grade * (SPUR_M - 2.0 * design.step_m) / 2.0);
+        let rim = || (0..12).map(|step| centre + DVec2::from_angle(f64::from(step) * 0.524) * RING_RADIUS_M);
+        let above_m = if rim().any(|at| self.relief.is_wet(at, 8.0)) { search::OVER_WATER_M } else { 0.5 };
+        let z = (self.relief.height_m(centre) + above_m).clamp(at.z - climb_m, at.z + climb_m);
+        let short_m = (RING_RADIUS_M.powi(2) - (CARRIAGEWAY_M + SPLAY_M[1]).powi(2)).sqrt();
+        let end = Port { at: (centre - outward * short_m).extend(z), outward: -outward, penalty_m: 0.0 };
+        let axis =
+            Alignment::of(vec![at, gate.port.threshold(design), end.threshold(design), end.at], design, &self.relief);
+        let length_m = axis.line.length_m();
+        self.add_carriageways(&axis, gate.number, |along_m| {
+            SPLAY_M[1] * (1.0 - (length_m - along_m) / SPLAY_M[0]).max(0.0).powi(2)
+        });
+        self.add_stand_ins(gate);
+        let mut ring = roundabout(centre, RING_RADIUS_M, self.drive_on, |_| z);
+        if let crate::roads::Shape::Planned { points, spans, .. } = &mut ring.shape {
+            *spans = profile::spans(&Polyline::new(points.clone()), &self.relief);
+            self.claims.take_wholly(points.iter().copied(), super::claims::ROAD_ROOM_M);
+        }
+        self.plan.roads.push(ring);
+        let port = |outward: DVec2| Port { at: (centre + outward * RING_RADIUS_M).extend(z), outward, penalty_m: 0.0 };
+        Terminal::MotorwayEnd([outward, outward.perp(), -outward.perp()].map(port).into())
+    }
+
+    /// 1 if traffic along an axis keeps to its left, and -1 if to its right.
+    pub(super) fn kept_side(&self) -> f64 {
+        self.drive_on.sign()
+    }
+
+    fn add_carriageways(&mut self, axis: &Alignment, number: u32, splay_m: impl Fn(f64) -> f64) {
+        for is_forward in [true, false] {
+            let side = if is_forward { self.kept_side() } else { -self.kept_side() };
+            let along_m = axis.line.distances_m();
+            let line = Polyline::new(
+                along_m.iter().map(|&at_m| axis.beside(at_m, side * (CARRIAGEWAY_M + splay_m(at_m)))).collect(),
+            );
+            // Its bridges and tunnels are abreast of the other's.
+            let own_m = |at_m: f64| {
+                line.distances_m()[along_m.partition_point(|&other_m| other_m < at_m).min(along_m.len() - 1)]
+            };
+            let mut spans: Spans = axis
+                .spans
+                .iter()
+                .map(|(span_m, structure)| (own_m(span_m.start)..own_m(span_m.end), *structure))
+                .collect();
+            let mut points = line.points().to_vec();
+            if !is_forward {
+                points.reverse();
+                spans.reverse();
+                spans
+                    .iter_mut()
+                    .for_each(|(span_m, _)| *span_m = line.length_m() - span_m.end..line.length_m() - span_m.start);
+            }
+            self.plan.roads.push(Kind::CARRIAGEWAY.road(points, spans, Some(&format!("M{number}"))));
+        }
+        self.claims.take(axis.line.points().iter().copied(), ROOM_M);
+    }
+
+    fn add_stand_ins(&mut self, gate: &Gate) {
+        let aside = (gate.port.outward.perp() * self.kept_side() * CARRIAGEWAY_M).extend(0.0);
+        let (arriving, leaving) =
+            ([gate.beyond() + aside, gate.port.at + aside], [gate.port.at - aside, gate.beyond() - aside]);
+        self.plan.roads.extend([arriving, leaving].map(|ends| Kind::CARRIAGEWAY.stand_in(ends)));
+    }
+}

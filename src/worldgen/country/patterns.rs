@@ -1,0 +1,160 @@
+//! Street patterns, as lines through shared corners, before the land has had its say.
+
+use std::f64::consts::TAU;
+
+use fastrand::Rng;
+use glam::DVec2;
+use serde::Serialize;
+
+use crate::terrain::Relief;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Pattern {
+    Grid,
+    Radial,
+    /// Streets along the contours, and lanes between them.
+    Organic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Side,
+    Through,
+    Main,
+}
+
+pub(super) struct Line {
+    /// A ring ends with its first.
+    pub corners: Vec<usize>,
+    pub standing: Standing,
+    /// The share of its stretches that are left out, if it is a side street.
+    pub gaps: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    pub corners: Vec<DVec2>,
+    pub lines: Vec<Line>,
+    /// The corner that must be a roundabout.
+    pub hub: Option<usize>,
+}
+
+fn standing(index: i32, through_every: i32) -> Standing {
+    match index {
+        0 => Standing::Main,
+        _ if index % through_every == 0 => Standing::Through,
+        _ => Standing::Side,
+    }
+}
+
+impl Pattern {
+    pub(super) fn lay_out(self, centre: DVec2, radius_m: f64, relief: &Relief, dice: &mut Rng) -> Layout {
+        match self {
+            Self::Grid => grid(centre, radius_m, dice),
+            Self::Radial => radial(centre, radius_m, dice),
+            Self::Organic => organic(centre, radius_m, relief, dice),
+        }
+    }
+}
+
+/// Rows and columns through corners that are listed row by row.
+fn lattice(corners: Vec<DVec2>, [columns, rows]: [i32; 2], gaps: [f64; 2]) -> Layout {
+    let corner = move |column: i32, row: i32| ((row + rows) * (2 * columns + 1) + column + columns) as usize;
+    let along = (-rows..=rows).map(|row| Line {
+        corners: (-columns..=columns).map(|column| corner(column, row)).collect(),
+        standing: standing(row, 4),
+        gaps: gaps[0],
+    });
+    let across = (-columns..=columns).map(|column| Line {
+        corners: (-rows..=rows).map(|row| corner(column, row)).collect(),
+        standing: standing(column, 3),
+        gaps: gaps[1],
+    });
+    Layout { corners, lines: along.chain(across).collect(), hub: None }
+}
+
+fn grid(centre: DVec2, radius_m: f64, dice: &mut Rng) -> Layout {
+    let (turn, block_m) =
+        (DVec2::from_angle(dice.f64() * TAU), DVec2::new(108.0 + 22.0 * dice.f64(), 80.0 + 12.0 * dice.f64()));
+    let [columns, rows] = (radius_m * 1.3 / block_m).ceil().as_ivec2().to_array();
+    // Rigid in the middle, and looser where it has grown since.
+    let bow = DVec2::new(dice.f64() - 0.5, dice.f64() - 0.5) * 0.16 / radius_m.powi(2);
+    let corner = |(column, row): (i32, i32)| {
+        let at = DVec2::new(column.into(), row.into()) * block_m;
+        centre + turn.rotate(at + bow * DVec2::new(at.y.powi(3), at.x.powi(3)))
+    };
+    let corners =
+        (-rows..=rows).flat_map(|row| (-columns..=columns).map(move |column| (column, row))).map(corner).collect();
+    lattice(corners, [columns, rows], [0.05, 0.2])
+}
+
+/// Spokes are doubled wherever the blocks between them would grow too long.
+fn radial(centre: DVec2, radius_m: f64, dice: &mut Rng) -> Layout {
+    const FIRST_RING_M: f64 = 135.0;
+    const LONGEST_BLOCK_M: f64 = 165.0;
+    let (spokes, ring_m, first_rad) = (dice.u32(5..=6) as usize, 84.0 + 12.0 * dice.f64(), dice.f64() * TAU);
+    let (rings, bearings) = (((radius_m * 1.3 - FIRST_RING_M) / ring_m) as usize + 1, spokes * 8);
+    let lobes_rad = dice.f64() * TAU;
+    let ring_radius_m = |ring: usize| FIRST_RING_M + ring as f64 * ring_m;
+    // Every so many of the finest bearings has a spoke out of a ring.
+    let stride = |ring: usize| {
+        [8, 4, 2]
+            .into_iter()
+            .find(|&stride| ring_radius_m(ring) * TAU * stride as f64 / (bearings as f64) < LONGEST_BLOCK_M)
+            .unwrap_or(1)
+    };
+    let mut layout = Layout { corners: vec![centre], hub: Some(0), ..Layout::default() };
+    let corner = |ring: usize, bearing: usize| 1 + ring * bearings + bearing % bearings;
+    for ring in 0..rings {
+        layout.corners.extend((0..bearings).map(|bearing| {
+            let angle_rad = first_rad + TAU * bearing as f64 / bearings as f64;
+            centre
+                + DVec2::from_angle(angle_rad)
+                    * (ring_radius_m(ring) + ring as f64 * 7.0 * (2.0 * angle_rad + lobes_rad).sin())
+        }));
+        let corners = (0..=bearings).step_by(stride(ring).min(4)).map(|bearing| corner(ring, bearing)).collect();
+        layout.lines.push(Line {
+            corners,
+            standing: standing(ring as i32 + 2, 3),
+            gaps: if ring == 0 { 0.0 } else { 0.06 },
+        });
+    }
+    for bearing in 0..bearings {
+        let outer = (0..rings).filter(|&ring| bearing % stride(ring) == 0).map(|ring| corner(ring, bearing));
+        let corners = (bearing % 8 == 0).then_some(0).into_iter().chain(outer).collect();
+        layout.lines.push(Line { corners, standing: standing(bearing as i32 % 8, 4), gaps: 0.22 });
+    }
+    layout
+}
+
+/// Every row follows one smooth field of directions, so none crosses another.
+fn organic(centre: DVec2, radius_m: f64, relief: &Relief, dice: &mut Rng) -> Layout {
+    const BLOCK_M: DVec2 = DVec2::new(104.0, 82.0);
+    const MOST_TURN_RAD: f64 = 0.6;
+    /// On this slope the contours count for as much as the general lie of the place.
+    const TELLING_SLOPE: f64 = 0.04;
+    let whim = DVec2::from_angle(dice.f64() * TAU);
+    let grain = (relief.gradient(centre, radius_m * 0.7).perp() / TELLING_SLOPE + whim * 0.3).normalize_or(whim);
+    let (wave, phase) =
+        (grain.rotate(DVec2::from_angle(dice.f64() - 0.5)) * TAU / (520.0 + 300.0 * dice.f64()), dice.f64() * TAU);
+    let heading = |at: DVec2| {
+        let contour = relief.gradient(at, 110.0).perp() / TELLING_SLOPE;
+        let along = grain + contour * contour.normalize_or_zero().dot(grain);
+        let turn_rad = grain.angle_to(along) + 0.33 * ((at - centre).dot(wave) + phase).sin();
+        grain.rotate(DVec2::from_angle(turn_rad.clamp(-MOST_TURN_RAD, MOST_TURN_RAD)))
+    };
+    let walk = |from: DVec2, steps: i32, step: &dyn Fn(DVec2) -> DVec2| {
+        (0..4 * steps.abs()).fold(from, |at, _| at + step(at) * f64::from(steps.signum()) / 4.0)
+    };
+    let [columns, rows] = (radius_m * 1.3 / BLOCK_M).ceil().as_ivec2().to_array();
+    let mut corners = Vec::new();
+    for row in -rows..=rows {
+        let middle = walk(centre, row, &|at| heading(at).perp() * BLOCK_M.y);
+        for column in -columns..=columns {
+            let at = walk(middle, column, &|at| heading(at) * BLOCK_M.x);
+            corners.push(at + heading(at) * (dice.f64() - 0.5) * 26.0);
+        }
+    }
+    lattice(corners, [columns, rows], [0.08, 0.4])
+}

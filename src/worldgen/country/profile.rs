@@ -1,0 +1,109 @@
+//! A road's heights along its length, and where they call for a bridge or a tunnel.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::alignment::PINNED;
+use super::kinds::Spans;
+use super::search::{Design, OVER_WATER_M};
+use crate::geom::Polyline;
+use crate::roads::Structure;
+use crate::terrain::Relief;
+
+/// A bridge is built where a bank would be this high, and runs on until one would be this low.
+const BRIDGE_M: [f64; 2] = [8.0, 4.0];
+/// A tunnel likewise, by the depth of a cutting.
+const TUNNEL_M: [f64; 2] = [15.0, 8.5];
+/// Shorter ones are banks and cuttings after all, and shorter gaps are closed.
+const SHORTEST_M: f64 = 32.0;
+/// From the middle of a road: how near a river must be for a bridge.
+const RIVERSIDE_M: f64 = 7.0;
+
+/// Draws the heights toward the land and toward an even line, within the grade and clear of the water.
+pub(super) fn grade(points: &mut [DVec3], design: &Design, relief: &Relief) {
+    /// Farther from the land than this, a road is not drawn toward it.
+    const DETACHED_M: f64 = 9.0;
+    const PULLED_M: f64 = 3.0;
+    let (count, line) = (points.len(), Polyline::new(points.to_vec()));
+    let (along_m, step_m) = (line.distances_m(), line.length_m() / (count - 1) as f64);
+    let land_m: Vec<f64> = points.iter().map(|point| relief.height_m(point.truncate())).collect();
+    let mut z: Vec<f64> = points.iter().map(|point| point.z).collect();
+    let floor = |at: usize| {
+        let near = [-0.5, 0.0, 0.5].map(|by| line.point_at(along_m[at] + by * step_m).truncate());
+        let is_wet = near.into_iter().any(|at| relief.is_wet(at, RIVERSIDE_M + 4.0));
+        if is_wet && z[at] > land_m[at] - TUNNEL_M[0] { land_m[at] + OVER_WATER_M } else { f64::MIN }
+    };
+    let mut floors_m: Vec<f64> = (0..count).map(floor).collect();
+    // A little steeper than the search went, since easing has shortened the road.
+    let steepest = design.grade * 1.15;
+    raise_to_grade(&mut floors_m, along_m, steepest / 2.0);
+
+    let (free, pull) = (PINNED..count.saturating_sub(PINNED), 0.25 * (step_m / design.stiffness_m).powi(2));
+    for _ in 0..(3.0 / pull) as usize {
+        for at in free.clone() {
+            let off_m = land_m[at] - z[at];
+            let drawn_m = if off_m.abs() < DETACHED_M { pull * off_m.clamp(-PULLED_M, PULLED_M) } else { 0.0 };
+            z[at] = (z[at] + 0.5 * (z[at - 1].midpoint(z[at + 1]) - z[at]) + drawn_m).max(floors_m[at]);
+        }
+    }
+    if free.is_empty() {
+        return;
+    }
+    for end in [free.start - 1, free.end] {
+        let (end_m, reach_m) = (z[end], |at: usize| steepest * (along_m[at] - along_m[end]).abs());
+        free.clone().for_each(|at| z[at] = z[at].clamp(end_m - reach_m(at), end_m + reach_m(at)));
+    }
+    // All fill and all cut both keep to the grade, and so does their mean.
+    let mut cut_m: Vec<f64> = z.iter().map(|z| -z).collect();
+    [&mut z, &mut cut_m].into_iter().for_each(|heights_m| raise_to_grade(heights_m, along_m, steepest));
+    free.for_each(|at| points[at].z = z[at].midpoint(-cut_m[at]));
+}
+
+fn raise_to_grade(heights_m: &mut [f64], along_m: &[f64], grade: f64) {
+    let count = heights_m.len();
+    for (at, from) in (1..count).map(|at| (at, at - 1)).chain((1..count).rev().map(|at| (at - 1, at))) {
+        heights_m[at] = heights_m[at].max(heights_m[from] - grade * (along_m[at] - along_m[from]).abs());
+    }
+}
+
+pub(super) fn spans(line: &Polyline, relief: &Relief) -> Spans {
+    let points: Vec<DVec3> = line.even_points(4.0).collect();
+    let step_m = line.length_m() / (points.len() - 1) as f64;
+    let heights_m: Vec<f64> = points.iter().map(|point| point.z - relief.height_m(point.truncate())).collect();
+    // A tunnel needs cover to both sides too.
+    let depth_m = |(at, point): (usize, &DVec3)| {
+        let aside = line.direction_at(at as f64 * step_m).perp() * 7.0;
+        [aside, -aside]
+            .map(|by| relief.height_m(point.truncate() + by) - point.z)
+            .into_iter()
+            .fold(-heights_m[at], f64::min)
+    };
+    let depths_m: Vec<f64> = points.iter().enumerate().map(depth_m).collect();
+    let is_wet = |at: usize| depths_m[at] < TUNNEL_M[1] && relief.is_wet(points[at].truncate(), RIVERSIDE_M);
+    let runs = |goes_on: &dyn Fn(usize) -> bool, is_needed: &dyn Fn(Range<usize>) -> bool| {
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for at in (0..points.len()).filter(|&at| goes_on(at)) {
+            match runs.last_mut() {
+                Some(run) if (at - run.end) as f64 * step_m < SHORTEST_M / 2.0 => run.end = at + 1,
+                _ => runs.push(at..at + 1),
+            }
+        }
+        runs.retain(|run| is_needed(run.clone()));
+        runs.into_iter().map(|run| (run.start as f64 - 0.5) * step_m..(run.end as f64 - 0.5) * step_m)
+    };
+    let is_long = |run: &Range<usize>| run.len() as f64 * step_m >= SHORTEST_M;
+    let bridges = runs(&|at| is_wet(at) || heights_m[at] > BRIDGE_M[1], &|run| {
+        run.clone().any(|at| is_wet(at) || is_long(&run) && heights_m[at] > BRIDGE_M[0])
+    });
+    let tunnels = runs(&|at| depths_m[at] > TUNNEL_M[1], &|run| {
+        is_long(&run) && run.into_iter().any(|at| depths_m[at] > TUNNEL_M[0])
+    });
+    let mut spans: Spans = bridges
+        .map(|span_m| (span_m, Structure::Bridge))
+        .chain(tunnels.map(|span_m| (span_m, Structure::Tunnel)))
+        .collect();
+    spans.sort_by(|a, b| a.0.start.total_cmp(&b.0.start));
+    spans.dedup_by(|later, earlier| later.0.start < earlier.0.end);
+    spans
+}
