@@ -13,12 +13,12 @@ const BLOCK: i32 = 5;
 const SPACING_M: f64 = 256.0;
 const SITE_RADIUS_M: f64 = 1024.0;
 /// A city needs this share of its site to be dry, and no steeper than this.
-const LEAST_FIT_SHARE: f64 = 0.72;
-const STEEPEST_SITE: f64 = 0.06;
+const LEAST_FIT_SHARE: f64 = 0.62;
+const STEEPEST_SITE: f64 = 0.07;
 /// A motorway crosses a border within this of its middle.
 const CROSSING_WITHIN_M: f64 = 768.0;
-/// The most that it climbs across a region, which leaves it room within its grade.
-const MOST_CLIMB_M: f64 = 95.0;
+/// The most that it climbs from one border to the next, which leaves it room within its grade.
+const STEEPEST_LEG: f64 = 0.034;
 
 /// Where a motorway crosses a region's border, roughly.
 #[derive(Clone, Copy)]
@@ -99,7 +99,7 @@ pub(super) fn motorway_crossings(field: &HeightField, region: Region) -> Vec<Cro
         let Some(passes) = course.array_windows().map(|&pair| pass(field, pair)).collect::<Option<Vec<_>>>() else {
             continue;
         };
-        if passes.array_windows().all(|[a, b]| (a.1 - b.1).abs() < MOST_CLIMB_M) {
+        if passes.array_windows().all(|[a, b]| (a.1 - b.1).abs() < STEEPEST_LEG * a.0.distance(b.0)) {
             let number = (first.dot(IVec2::ONE - axis) * 2 + axis.y).rem_euclid(90) as u32 + 1;
             for (pass, neighbour) in [(rank.wrapping_sub(1), rank.wrapping_sub(1)), (rank, rank + 1)] {
                 let border = passes.get(pass).zip(course.get(neighbour));

@@ -20,6 +20,8 @@ pub(super) const BRIDGE_COST: f64 = 9.0;
 pub(super) const TUNNEL_COST: f64 = 12.0;
 /// A road along a hillside pays this times the square of its slope.
 const SIDE_SLOPE_COST: f64 = 1.3;
+/// And about this times its slope for the banks and bends that it cannot avoid.
+const WINDING_COST: f64 = 1.6;
 /// No bridge goes farther than this from a shore.
 const OPEN_WATER_M: f64 = 170.0;
 /// A port is steered for from this far out, so that a road arrives facing it.
@@ -35,6 +37,7 @@ pub(super) struct Going {
 #[derive(Clone, Copy)]
 struct Cell {
     height_m: f64,
+    slope: f64,
     /// What a metre on the ground costs.
     cost: f64,
     is_wet: bool,
@@ -74,7 +77,7 @@ impl Going {
                     .any(|way| relief.depth_m(at + DVec2::from_angle(f64::from(way) * TAU / 8.0) * OPEN_WATER_M) < 0.0)
             };
             let cost = 1.0 + toll + SIDE_SLOPE_COST * slope * slope;
-            Cell { height_m: relief.height_m(at), cost, is_wet, is_open_water: is_wet && !has_shore() }
+            Cell { height_m: relief.height_m(at), slope, cost, is_wet, is_open_water: is_wet && !has_shore() }
         };
         Self { corner, cells: cells().map(cell).collect() }
     }
@@ -92,9 +95,9 @@ impl Going {
 }
 
 impl Guide {
-    pub(super) fn toward(draft: &Draft, ports: &[Port], grade: f64) -> Self {
+    pub(super) fn toward(draft: &Draft, ports: &[Port], start_m: f64, grade: f64) -> Self {
         /// Of finding a way over or round another road.
-        const OBSTACLE_M: f64 = 1500.0;
+        const OBSTACLE_M: f64 = 900.0;
         const STEPS: [[i32; 2]; 8] = [[1, 0], [0, 1], [1, 1], [1, -1], [2, 1], [1, 2], [2, -1], [1, -2]];
         let Going { corner, cells: land } = &draft.going;
         let is_taken = |half_cell: IVec2, z: f64| {
@@ -118,9 +121,12 @@ impl Guide {
                     continue;
                 }
                 let (from, to) = (land[at], land[index(next)]);
-                // Too steep a slope takes a longer road, or a tunnel.
-                let road_m = run_m.max((to.height_m - from.height_m).abs() / grade);
-                let on_land = (road_m * from.cost.midpoint(to.cost)).min(run_m * TUNNEL_COST);
+                // Too steep a slope takes a longer road, which winds. A tunnel spares only what need not be climbed.
+                let winding = from.cost.midpoint(to.cost) + WINDING_COST * from.slope.midpoint(to.slope);
+                let by_road = |rise_m: f64| run_m.max(rise_m.abs() / grade) * winding;
+                let between = |height_m: f64| height_m.clamp(start_m.min(port_z.into()), start_m.max(port_z.into()));
+                let on_land = by_road(to.height_m - from.height_m)
+                    .min(by_road(between(to.height_m) - between(from.height_m)).max(run_m * TUNNEL_COST));
                 let is_barred =
                     is_taken(2 * next, to.height_m) || is_taken(cell + next, from.height_m.midpoint(to.height_m));
                 let cost =
@@ -143,7 +149,7 @@ impl Guide {
         let corners = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| self.cells[index(first + step)].0);
         // A barred or drowned neighbour must not make a wall of the ground beside it.
         let least = corners.into_iter().fold(UNREACHED, f32::min);
-        let [sw, se, nw, ne] = corners.map(|cost| cost.min(least + (CELL_M * TUNNEL_COST) as f32));
+        let [sw, se, nw, ne] = corners.map(|cost| cost.min(least + (3.0 * CELL_M * TUNNEL_COST) as f32));
         let (south, north) = (sw + (se - sw) * part.x, nw + (ne - nw) * part.x);
         (least < UNREACHED).then(|| (south + (north - south) * part.y).into())
     }

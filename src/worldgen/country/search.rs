@@ -15,9 +15,11 @@ use super::guide::{BRIDGE_COST, Guide, TUNNEL_COST};
 use super::{Draft, Port};
 use crate::geom::{Hermite, Polyline};
 
-/// Trading a little length for a far shorter search.
-const HASTE: f64 = 1.35;
-const MOST_EXPANSIONS: usize = 60_000;
+/// How far the guide is trusted over what has been spent, and for how many steps. In mountains it takes a hastier
+/// search, for a somewhat dearer road.
+const ATTEMPTS: [(f64, usize); 3] = [(1.15, 5000), (1.6, 12_000), (2.4, 25_000)];
+/// About what it costs to wind up a metre, over the cost of the road that takes.
+const CLIMBING_COST: f64 = 3.0;
 /// Farther than this from the land, a road is a bridge or a tunnel, and no longer follows it.
 const STRUCTURE_M: f64 = 10.0;
 const TALLEST_PIER_M: f64 = 90.0;
@@ -85,7 +87,8 @@ struct Node {
 struct Search<'a> {
     draft: &'a Draft,
     design: &'a Design,
-    guide: Guide,
+    guide: &'a Guide,
+    haste: f64,
     ports: &'a [Port],
     kept_clear: &'a [DVec2],
     nodes: Vec<Node>,
@@ -108,49 +111,11 @@ pub(super) fn find(
     ports: &[Port],
     kept_clear: &[DVec2],
 ) -> Option<Course> {
-    let guide = Guide::toward(draft, ports, design.grade);
-    let mut search = Search {
-        draft,
-        design,
-        guide,
-        ports,
-        kept_clear,
-        nodes: Vec::new(),
-        open: BinaryHeap::new(),
-        best: FxHashMap::default(),
-    };
-    for (index, start) in starts.iter().enumerate() {
-        let (at, heading, cost) = (start.threshold(design), start.outward, start.penalty_m);
-        search.nodes.push(Node {
-            at,
-            heading,
-            cost,
-            bend: 0,
-            parent: index,
-            milestone: index,
-            depth: 0,
-            arrival: None,
-        });
-        search.open.extend(search.estimate(&search.nodes[index]).map(|estimate| Reverse((estimate.to_bits(), index))));
-    }
-    let arcs: Vec<_> = (-3..=3).map(|bend| (bend, arc(design, bend))).collect();
-    let mut expansions = 0;
-    while let Some(Reverse((_, index))) = search.open.pop().filter(|_| expansions < MOST_EXPANSIONS) {
-        let node = search.nodes[index];
-        if let Some(to) = node.arrival {
-            return Some(search.course(node.parent, starts, to));
-        } else if search.best.get(&search.key(&node)) == Some(&0.0) || search.meets_itself(index, node.at.truncate(), 3)
-        {
-            continue;
-        }
-        expansions += 1;
-        search.best.insert(search.key(&node), 0.0);
-        search.try_ports(index);
-        for &(bend, arc) in arcs.iter().filter(|(bend, _)| (bend - node.bend).abs() <= 3) {
-            search.advance(index, bend, arc);
-        }
-    }
-    None
+    let guide = &Guide::toward(draft, ports, starts.first()?.at.z, design.grade);
+    ATTEMPTS.into_iter().find_map(|(haste, most_steps)| {
+        let (nodes, open, best) = Default::default();
+        Search { draft, design, guide, haste, ports, kept_clear, nodes, open, best }.run(starts, most_steps)
+    })
 }
 
 /// Its chord and its turn, for a road heading east, and what a metre of it costs.
@@ -167,6 +132,42 @@ fn arc(design: &Design, bend: i32) -> (DVec2, DVec2, f64) {
 }
 
 impl Search<'_> {
+    fn run(mut self, starts: &[Port], most_steps: usize) -> Option<Course> {
+        for (index, start) in starts.iter().enumerate() {
+            let (at, heading, cost) = (start.threshold(self.design), start.outward, start.penalty_m);
+            self.nodes.push(Node {
+                at,
+                heading,
+                cost,
+                bend: 0,
+                parent: index,
+                milestone: index,
+                depth: 0,
+                arrival: None,
+            });
+            self.open.extend(self.estimate(&self.nodes[index]).map(|estimate| Reverse((estimate.to_bits(), index))));
+        }
+        let arcs: Vec<_> = (-3..=3).map(|bend| (bend, arc(self.design, bend))).collect();
+        let mut steps = 0;
+        while let Some(Reverse((_, index))) = self.open.pop().filter(|_| steps < most_steps) {
+            let (node, key) = (self.nodes[index], self.key(&self.nodes[index]));
+            if let Some(to) = node.arrival {
+                log::trace!("a road from {:.0} took {steps} steps at a haste of {}", starts[0].at, self.haste);
+                return Some(self.course(node.parent, starts, to));
+            } else if self.best.get(&key) == Some(&0.0) || self.meets_itself(index, node.at.truncate(), 3) {
+                continue;
+            }
+            steps += 1;
+            self.best.insert(key, 0.0);
+            self.try_ports(index);
+            for &(bend, arc) in arcs.iter().filter(|(bend, _)| (bend - node.bend).abs() <= 3) {
+                self.advance(index, bend, arc);
+            }
+        }
+        log::trace!("no road from {:.0} in {steps} steps at a haste of {}", starts[0].at, self.haste);
+        None
+    }
+
     fn key(&self, node: &Node) -> u32 {
         // A step always leaves its cell.
         let cell = ((node.at.truncate() - self.draft.region.bounds()[0]) * (1.5 / self.design.step_m)).as_uvec2();
@@ -178,13 +179,17 @@ impl Search<'_> {
 
     /// Taken a step ahead, so that it tells headings apart.
     fn estimate(&self, node: &Node) -> Option<f64> {
-        let ahead = node.at.truncate() + node.heading * self.design.step_m;
-        let (here, climb_m) =
-            (self.guide.cost_from(node.at.truncate())?, self.guide.goal_height_m(node.at.truncate()) - node.at.z);
-        let by_land = here.midpoint(
-            self.guide.cost_from(ahead).unwrap_or(here).min(here + 2.0 * self.design.step_m) + self.design.step_m,
-        );
-        Some(node.cost + HASTE * by_land.max(1.3 * climb_m.abs() / self.design.grade) + 1.0)
+        let (at, step_m) = (node.at.truncate(), self.design.step_m);
+        let here = self.guide.cost_from(at)?;
+        let ahead = self
+            .guide
+            .cost_from(at + node.heading * step_m)
+            .unwrap_or(here)
+            .clamp(here - 2.0 * step_m, here + 2.0 * step_m);
+        // The guide is for a road on the ground, so one that lags behind the slope still has that to make up.
+        let (goal_m, land_m) = (self.guide.goal_height_m(at), self.draft.relief.height_m(at));
+        let lag_m = (land_m.clamp(node.at.z.min(goal_m), node.at.z.max(goal_m)) - node.at.z).abs();
+        Some(node.cost + self.haste * (here.midpoint(ahead + step_m) + CLIMBING_COST * lag_m / self.design.grade) + 1.0)
     }
 
     /// What a metre of road costs at a point. `None` if there may be none.
