@@ -13,17 +13,23 @@ const BLOCK: i32 = 5;
 const SPACING_M: f64 = 256.0;
 const SITE_RADIUS_M: f64 = 1024.0;
 /// A city needs this share of its site to be dry, and no steeper than this.
-const LEAST_FIT_SHARE: f64 = 0.62;
-const STEEPEST_SITE: f64 = 0.07;
+const LEAST_FIT_SHARE: f64 = 0.55;
+const STEEPEST_SITE: f64 = 0.085;
 /// A motorway crosses a border within this of its middle.
 const CROSSING_WITHIN_M: f64 = 768.0;
 /// The most that it climbs from one border to the next, which leaves it room within its grade.
 const STEEPEST_LEG: f64 = 0.034;
 
+/// How far the finer land may be from the coarse, and still be followed.
+const LEEWAY_M: f64 = 8.0;
+const DEEPEST_AT_A_CITY_M: f64 = 14.0;
+
 /// Where a motorway crosses a region's border, roughly.
 #[derive(Clone, Copy)]
 pub(super) struct Crossing {
     pub at: DVec2,
+    /// Where the land is higher than this, it is in a cutting or a tunnel.
+    pub highest_m: f64,
     pub inward: IVec2,
     pub number: u32,
 }
@@ -99,16 +105,23 @@ pub(super) fn motorway_crossings(field: &HeightField, region: Region) -> Vec<Cro
         let Some(passes) = course.array_windows().map(|&pair| pass(field, pair)).collect::<Option<Vec<_>>>() else {
             continue;
         };
-        if passes.array_windows().all(|[a, b]| (a.1 - b.1).abs() < STEEPEST_LEG * a.0.distance(b.0)) {
+        // Where the land rises too fast, the motorway stays below it. But it must come out at the cities.
+        let mut heights_m: Vec<f64> = passes.iter().map(|&(_, height_m)| height_m).collect();
+        let last = passes.len() - 1;
+        for (at, from) in (1..=last).map(|at| (at, at - 1)).chain((0..last).rev().map(|at| (at, at + 1))) {
+            heights_m[at] = heights_m[at].min(heights_m[from] + STEEPEST_LEG * passes[at].0.distance(passes[from].0));
+        }
+        if [0, last].into_iter().all(|end| passes[end].1 - heights_m[end] < DEEPEST_AT_A_CITY_M) {
             let number = (first.dot(IVec2::ONE - axis) * 2 + axis.y).rem_euclid(90) as u32 + 1;
-            for (pass, neighbour) in [(rank.wrapping_sub(1), rank.wrapping_sub(1)), (rank, rank + 1)] {
-                let border = passes.get(pass).zip(course.get(neighbour));
-                crossings.extend(border.map(|(&(at, _), &neighbour)| Crossing {
-                    at,
-                    inward: region.0 - neighbour,
-                    number,
-                }));
-            }
+            let borders = [(rank.wrapping_sub(1), rank.wrapping_sub(1)), (rank, rank + 1)]
+                .into_iter()
+                .filter(|&(pass, _)| pass <= last);
+            crossings.extend(borders.map(|(pass, neighbour)| Crossing {
+                at: passes[pass].0,
+                highest_m: heights_m[pass] + LEEWAY_M,
+                inward: region.0 - course[neighbour],
+                number,
+            }));
         }
     }
     crossings

@@ -48,7 +48,7 @@ impl Draft {
         (-6..=6).all(|step| !self.relief.is_wet(at + heading * f64::from(step) * 14.0, 14.0))
     }
 
-    pub(super) fn motorway_gate(&self, Crossing { at, inward, number }: Crossing) -> Gate {
+    pub(super) fn motorway_gate(&self, Crossing { at, highest_m, inward, number }: Crossing) -> Gate {
         let (inward, along) = (inward.as_dvec2(), inward.perp().abs().as_dvec2());
         let cost = |at: &DVec2| {
             self.unevenness_m(*at, inward, 200.0) + if self.is_dry_through(*at, inward) { 0.0 } else { 50.0 }
@@ -56,7 +56,15 @@ impl Draft {
         let places = [0, 1, -1, 2, -2, 3, -3, 4, -4].map(|step| at + along * f64::from(step) * 48.0);
         let at = places.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(at);
         let z = self.relief.height_m(at) + if self.is_dry_through(at, inward) { 0.6 } else { 4.0 };
-        Gate { port: Port { at: at.extend(z), outward: inward, penalty_m: 0.0 }, kind: Kind::CARRIAGEWAY, number }
+        Gate {
+            port: Port {
+                at: at.extend(if z > highest_m + 4.0 { highest_m } else { z }),
+                outward: inward,
+                penalty_m: 0.0,
+            },
+            kind: Kind::CARRIAGEWAY,
+            number,
+        }
     }
 
     /// The busiest first.

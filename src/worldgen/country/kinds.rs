@@ -5,7 +5,10 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3};
 
+use super::profile;
+use crate::geom::Polyline;
 use crate::roads::{Road, RoadClass, Shape, Side, Structure};
+use crate::terrain::Relief;
 
 pub(super) type Spans = Vec<(Range<f64>, Structure)>;
 
@@ -54,8 +57,8 @@ impl Kind {
     }
 
     /// What stands in for the next region's road, straight and level from a gate or to one.
-    pub(super) fn stand_in(self, ends: [DVec3; 2]) -> Road {
-        Road { stand_in: true, ..self.road(ends.into(), Spans::new(), None) }
+    pub(super) fn stand_in(self, ends: [DVec3; 2], relief: &Relief) -> Road {
+        Road { stand_in: true, ..self.road(ends.into(), profile::spans(&Polyline::new(ends.into()), relief), None) }
     }
 }
 

@@ -176,7 +176,7 @@ impl Draft {
                     self.plan.places.push(settlement.place);
                 }
                 Terminal::Gate(gate) => {
-                    self.plan.roads.push(gate.kind.stand_in([gate.port.at, gate.beyond()]));
+                    self.plan.roads.push(gate.kind.stand_in([gate.port.at, gate.beyond()], &self.relief));
                     if is_alone {
                         // The next region's road needs somewhere to turn.
                         let line = Polyline::new(vec![

@@ -113,6 +113,6 @@ impl Draft {
         let aside = (gate.port.outward.perp() * self.kept_side() * CARRIAGEWAY_M).extend(0.0);
         let (arriving, leaving) =
             ([gate.beyond() + aside, gate.port.at + aside], [gate.port.at - aside, gate.beyond() - aside]);
-        self.plan.roads.extend([arriving, leaving].map(|ends| Kind::CARRIAGEWAY.stand_in(ends)));
+        self.plan.roads.extend([arriving, leaving].map(|ends| Kind::CARRIAGEWAY.stand_in(ends, &self.relief)));
     }
 }

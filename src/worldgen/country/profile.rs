@@ -36,7 +36,7 @@ pub(super) fn grade(points: &mut [DVec3], design: &Design, relief: &Relief) {
     };
     let mut floors_m: Vec<f64> = (0..count).map(floor).collect();
     // A little steeper than the search went, since easing has shortened the road.
-    let steepest = design.grade * 1.15;
+    let steepest = design.grade * 1.12;
     raise_to_grade(&mut floors_m, along_m, steepest / 2.0);
 
     let (free, pull) = (PINNED..count.saturating_sub(PINNED), 0.25 * (step_m / design.stiffness_m).powi(2));

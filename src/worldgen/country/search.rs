@@ -27,7 +27,9 @@ pub(super) const OVER_WATER_M: f64 = 3.0;
 /// Roads keep this far inside their region, and this far from a gate that has yet to get its own.
 const BORDER_M: f64 = 18.0;
 const GATE_ROOM_M: f64 = 62.0;
+/// Courses through one place are told apart by their heading, and by their height to within this.
 const HEADINGS: f64 = 16.0;
+const LAYER_M: f64 = 14.0;
 /// Ancestors are also linked this many steps at a time.
 const STRIDE: u32 = 8;
 
@@ -48,7 +50,7 @@ impl Design {
     /// Its bends are good for 80, 50 and 30 km/h.
     pub(super) const COUNTRY: Self = Self {
         step_m: 36.0,
-        grade: 0.09,
+        grade: 0.1,
         bends: [(320.0, 0.05), (90.0, 0.7), (27.0, 2.0)],
         finish_m: [40.0, 200.0],
         stiffness_m: 45.0,
@@ -173,8 +175,8 @@ impl Search<'_> {
         let cell = ((node.at.truncate() - self.draft.region.bounds()[0]) * (1.5 / self.design.step_m)).as_uvec2();
         let heading = ((node.heading.to_angle() / TAU + 1.0) * HEADINGS + 0.5) as u32 % HEADINGS as u32;
         let off_m = node.at.z - self.draft.relief.height_m(node.at.truncate());
-        let layer = u32::from(off_m > -STRUCTURE_M) + u32::from(off_m > STRUCTURE_M);
-        cell.x << 20 | cell.y << 8 | heading << 2 | layer
+        let layer = (off_m / LAYER_M + 8.5).clamp(0.0, 15.0) as u32;
+        cell.x << 20 | cell.y << 8 | heading << 4 | layer
     }
 
     /// Taken a step ahead, so that it tells headings apart.

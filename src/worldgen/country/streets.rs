@@ -122,7 +122,7 @@ impl Draft {
         };
         let clearings =
             stretches.iter().flat_map(along).map(|centre| Clearing { centre, radius_m: CLEARED_M }).collect();
-        Some(Settlement { place, roads, ports, clearings })
+        (!ports.is_empty()).then_some(Settlement { place, roads, ports, clearings })
     }
 
     /// Those that can be built, in the order of their lines, and the middles of those that were left out by choice.
