@@ -126,7 +126,9 @@ impl Builder<'_> {
         let rng = &mut *self.rng;
         match (remoteness + rng.between(-0.025, 0.025), courtyard) {
             (..CENTRE_ENDS, true) => Some(Kind::Tower),
-            (..CENTRE_ENDS, false) => Some(rng.pick([Kind::Offices, Kind::Terrace, Kind::Terrace])),
+            (..CENTRE_ENDS, false) => {
+                Some(rng.pick([Kind::Tower, Kind::Offices, Kind::Offices, Kind::Terrace, Kind::Terrace]))
+            }
             (..TERRACES_END, true) => rng.chance(0.3).then_some(Kind::Flats),
             (..TERRACES_END, false) => Some(Kind::Terrace),
             (..SUBURBS_END, true) => rng.chance(0.12).then_some(Kind::House),
@@ -192,7 +194,7 @@ impl Builder<'_> {
         let (gabled, hipped) = (Roof::Gabled { pitch: rng.between(0.6, 0.8) as f32 }, Roof::Hipped { pitch: 0.62 });
         let (floors, glazing, roof, walls) = match kind {
             Kind::Tower => (
-                rng.between(8.0, 23.0) * centrality,
+                5.0 + rng.between(8.0, 34.0) * centrality * centrality,
                 rng.pick([Glazing::Curtain, Glazing::Ribbons]),
                 Roof::Flat,
                 rng.pick(CONCRETE),
@@ -234,7 +236,7 @@ impl Builder<'_> {
             glazing,
             roof,
             shop: in_a_row && (on_main_street || rng.chance(centrality * 0.7)),
-            garden: !in_a_row,
+            garden: !in_a_row && kind != Kind::Tower,
         };
         (floors as u8, style)
     }

@@ -9,7 +9,7 @@ use crate::terrain::{ChunkKey, CoverTexel, Ground, Habitat, Patch, Region};
 
 /// No trunk is nearer a carriageway, and [`Patch::is_by_road`] holds at least this far from one.
 pub(super) const VERGE_M: f64 = 3.4;
-const KERBSIDE_M: f64 = 7.0;
+const KERBSIDE_M: f64 = 11.0;
 
 /// A square of land, ready to be sown.
 pub(super) struct Plot<'a> {

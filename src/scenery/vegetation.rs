@@ -100,7 +100,9 @@ fn raised(
         _ => 0.0,
     };
     let crown_m = (0.3 * height_m).min(CROWN_CLEARANCE_M).max(spread_m);
-    plot.has_room(spot, [spread_m, crown_m]).then(|| {
+    // A wood is kept back, so that it does not close over the road.
+    let verge_m = if in_a_wood { 0.3 * height_m } else { spread_m };
+    plot.has_room(spot, [verge_m, crown_m]).then(|| {
         // Sunk, so that its downhill side does not hang in the air.
         let foot = spot.foot.with_z(spot.foot.z - (spot.slope * spread_m * 0.4).min(0.35 * height_m));
         let plant = Plant::new(species, foot, height_m, &spot.habitat, rng);

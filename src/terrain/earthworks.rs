@@ -13,6 +13,8 @@ use crate::geom::Support;
 
 /// The land lies this far under a road's surface.
 pub(super) const ROAD_CLEARANCE_M: f64 = 0.1;
+/// From a planned tunnel's floor to the least height of the land over it.
+pub(super) const COVER_M: f64 = 6.2;
 /// The land is level this far beyond the carriageway, for a pavement or a verge.
 const SHELF_M: f64 = 3.0;
 /// A stretch's level bed runs on past its ends, to fill the wedge on the outside of a bend.
@@ -78,6 +80,11 @@ impl Stretch {
     /// It shapes the land all the same, but is no road to measure a distance from.
     pub(super) fn without_carriageway(self) -> Self {
         Self { has_carriageway: false, ..self }
+    }
+
+    /// The bank that is raised over a tunnel where the land dips too near its roof.
+    pub(super) fn cover(self) -> Self {
+        Self { start_height_m: self.start_height_m + COVER_M, ..self }
     }
 
     pub(super) fn middle(&self) -> DVec2 {

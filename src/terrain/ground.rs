@@ -26,22 +26,20 @@ pub(crate) struct Ground {
     /// Present under a map.
     cover: Option<Landcover>,
     works: Vec<Arc<Works>>,
-    /// Roads are everywhere, and would level whole ranges if coarse land were cut down to them.
-    spares_distant_land: bool,
+    /// Whether its roads are an endless world's. Those are everywhere, and would level whole ranges if coarse land were
+    /// cut down to them; and their tunnels were planned on smoother land than this.
+    is_planned: bool,
 }
 
 impl Ground {
     /// With the home plain cleared.
     pub(crate) fn new(field: HeightField, corridors: &[Corridor]) -> Self {
-        Self {
-            spares_distant_land: false,
-            ..Self::worked(field, vec![Arc::new(Works::new(corridors, vec![Clearing::HOME]))])
-        }
+        Self { is_planned: false, ..Self::worked(field, vec![Arc::new(Works::new(corridors, vec![Clearing::HOME]))]) }
     }
 
     /// With the works of any number of regions, whose order makes no difference.
     pub(crate) fn worked(field: HeightField, works: Vec<Arc<Works>>) -> Self {
-        Self { field, cover: None, works, spares_distant_land: true }
+        Self { field, cover: None, works, is_planned: true }
     }
 
     /// With a map's water cut into it, and its woods and paving laid on it.
@@ -203,7 +201,7 @@ impl Ground {
     pub(super) fn land(&self, grid: &Grid) -> Land {
         let mut land = self.field.land(grid);
         let is_wet = land.wetness.depths_m.iter().any(|&depth_m| depth_m > 0.0) || !land.wetness.threads_m.is_empty();
-        let natural_m = (is_wet && self.has_roads() && (!self.spares_distant_land || grid.spacing_m <= COARSEST_CUT_M))
+        let natural_m = (is_wet && self.has_roads() && (!self.is_planned || grid.spacing_m <= COARSEST_CUT_M))
             .then(|| land.heights_m.clone());
         self.reshape(grid, &mut land.heights_m);
         if let Some(natural_m) = natural_m {
@@ -225,7 +223,7 @@ impl Ground {
     /// Never false of a chunk that must stay under a road.
     pub(super) fn may_have_road(&self, key: ChunkKey) -> bool {
         let mut found = false;
-        if !self.spares_distant_land || key.spacing_m() <= COARSEST_CUT_M {
+        if !self.is_planned || key.spacing_m() <= COARSEST_CUT_M {
             self.visit_cells(key.origin(), key.origin() + key.size_m(), |_, _| found = true);
         }
         found
@@ -235,10 +233,10 @@ impl Ground {
         if let Some(cover) = &self.cover {
             cover.water.carve(&self.field, grid, heights);
         }
-        if !self.has_roads() || self.spares_distant_land && grid.spacing_m > COARSEST_WORKED_M {
+        if !self.has_roads() || self.is_planned && grid.spacing_m > COARSEST_WORKED_M {
             return;
         }
-        let natural_m = (self.spares_distant_land && grid.spacing_m > COARSEST_CUT_M).then(|| heights.to_vec());
+        let natural_m = (self.is_planned && grid.spacing_m > COARSEST_CUT_M).then(|| heights.to_vec());
         self.cut_and_fill(grid, heights);
         for (height_m, natural_m) in heights.iter_mut().zip(natural_m.into_iter().flatten()) {
             *height_m = height_m.max(natural_m - DISTANT_CUT_SHARE * grid.spacing_m);
@@ -248,6 +246,7 @@ impl Ground {
     fn cut_and_fill(&self, grid: &Grid, heights: &mut [f64]) {
         let steepening = if self.is_surveyed() { earthworks::SURVEYED_STEEPENING } else { 1.0 };
         let (min, max, farthest_m) = (grid.first, grid.last(), earthworks::reach_m(grid.spacing_m, f64::INFINITY));
+        let cover_m = if self.is_planned { earthworks::COVER_M } else { 0.0 };
         for work in [Work::Fill, Work::Cut] {
             let extreme_m =
                 heights.iter().copied().reduce(if work == Work::Fill { f64::min } else { f64::max }).unwrap_or(0.0);
@@ -255,15 +254,17 @@ impl Ground {
                 min - farthest_m,
                 max + farthest_m,
                 |[first, last], Cell { stretches, beds_m: [low_m, high_m] }| {
-                    let depth_m = if work == Work::Fill { high_m - extreme_m } else { extreme_m - low_m };
+                    let depth_m = if work == Work::Fill { high_m + cover_m - extreme_m } else { extreme_m - low_m };
                     let gap_m = (first - max).max(min - last).max(DVec2::ZERO).length();
                     if depth_m > 0.0 && gap_m < earthworks::reach_m(grid.spacing_m, depth_m) {
-                        let works = |stretch: &&Stretch| {
-                            stretch.support == Support::Ground || (stretch.support, work) == (Support::Deck, Work::Cut)
+                        let worked = |stretch: &Stretch| match (stretch.support, work) {
+                            (Support::Ground, _) | (Support::Deck, Work::Cut) => Some(*stretch),
+                            (Support::Tunnel, Work::Fill) if self.is_planned => Some(stretch.cover()),
+                            _ => None,
                         };
                         stretches
                             .iter()
-                            .filter(works)
+                            .filter_map(worked)
                             .for_each(|stretch| stretch.apply(work, steepening, grid, extreme_m, heights));
                     }
                 },

@@ -48,7 +48,7 @@ impl Clearing {
 
     /// Where it has given way to the country.
     fn reach_m(&self) -> f64 {
-        self.radius_m + 40.0 + 0.15 * self.radius_m
+        self.radius_m + 24.0 + (0.5 * self.radius_m).min(130.0)
     }
 }
 

@@ -13,7 +13,7 @@ pub(crate) mod regions;
 #[cfg(feature = "viewer")]
 pub(crate) mod streaming;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 pub(crate) mod tour;
 #[cfg(feature = "viewer")]
 pub(crate) mod townscape;

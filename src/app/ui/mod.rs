@@ -203,7 +203,9 @@ impl Interface {
     /// What is going on, stacked over the strip of keys.
     fn messages(&mut self, context: &Context, session: &Session) {
         let progress = session.progress();
-        self.task = self.task.filter(|_| progress < 1.0);
+        if let Some(task) = self.task.take_if(|_| progress == 1.0) {
+            log::debug!("{task}: done");
+        }
         if self.task == Some(LOADING) {
             // The view fades in as its land arrives.
             let veil = egui::Color32::from_black_alpha((230.0 * (1.0 - progress * progress)) as u8);

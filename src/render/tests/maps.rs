@@ -40,9 +40,11 @@ fn a_mapped_building_has_a_row_of_windows_for_each_level() {
         flat_roof: Some(false),
         used_as: BuildingUse::House,
     };
+    // Paved, so that no tree stands in the way.
+    let yard = MappedArea { outline: square(DVec2::ZERO, 40.0), cover: Cover::Paved };
     let camera = looking(dvec3(0.0, -18.0, 5.0), dvec3(0.0, 0.0, 5.0));
-    let picture =
-        studio_of(MapFeatures { buildings: vec![block], ..Default::default() }, &[]).shoot(camera, |frame| frame);
+    let picture = studio_of(MapFeatures { buildings: vec![block], areas: vec![yard], ..Default::default() }, &[])
+        .shoot(camera, |frame| frame);
     let is_dark = |up: u32| {
         let across = (-45..45).map(|x| picture.at(dvec3(f64::from(x) / 10.0, -5.0, f64::from(up) / 4.0)).x);
         let wall = across.clone().max().unwrap();

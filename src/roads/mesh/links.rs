@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use super::markings::Markings;
 use super::roadside::{self, Border, CONCRETE, DECK_DEPTH_M, EdgePoint};
 use super::tile::{Finish, RoadTile, Rung, Strip};
-use super::{Site, furniture, shifted, tunnels};
+use super::{Site, furniture, is_street, shifted, tunnels};
 use crate::geom::Support;
 use crate::roads::network::{Link, LinkId};
 use crate::roads::{Network, RoadClass};
@@ -49,7 +49,10 @@ impl Run {
             return;
         }
         let kept = site.thinned(&self.points.clone().collect::<Vec<_>>(), |at| link.centre.points()[at].z);
-        let [mut left, right] = [1.0, -1.0].map(|side| kept.iter().map(|&at| edge(link, at, side)).collect::<Vec<_>>());
+        // From afar an open road would be thinner than a pixel, and lost among the fields.
+        let boldness = if is_street(link) || link.lanes_backward == 0 { 1.0 } else { site.boldness };
+        let [mut left, right] =
+            [boldness, -boldness].map(|side| kept.iter().map(|&at| edge(link, at, side)).collect::<Vec<_>>());
         let rung = |(left, right): (&EdgePoint, &EdgePoint)| Rung {
             ends: [left.position, right.position],
             along_m: left.along_m,
@@ -139,7 +142,7 @@ fn support(link: &Link, at: usize) -> Support {
     }
 }
 
-/// `side` is +1 for the left.
+/// `side` is in half widths to the left.
 pub(super) fn edge(link: &Link, at: usize, side: f64) -> EdgePoint {
     let outward = link.centre.tangent(at).perp() * side;
     let position = shifted(link.centre.points()[at], outward, link.half_width_m(at));

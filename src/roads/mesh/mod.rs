@@ -26,6 +26,8 @@ use crate::geom::{Filing, TileDetail, TileKey};
 
 /// For each level of tile: of every this many points of a line, one is kept.
 const STRIDES: [usize; TileKey::ROOT_LEVEL as usize + 1] = [1, 2, 3, 5, 8, 12];
+/// And how many times its true width an open road is drawn.
+const BOLDNESS: [f64; TileKey::ROOT_LEVEL as usize + 1] = [1.0, 1.0, 1.0, 1.17, 1.4, 2.0];
 /// Coarser tiles have only carriageways and bridges.
 const COARSEST_BORDERED_LEVEL: u8 = 2;
 /// How far a surface may pass under its true line, in those and in the coarser. The land lies 10 cm under it.
@@ -74,8 +76,15 @@ impl RoadPlan {
         let nearby =
             key.with_neighbours(1).filter(|_| is_bordered && self.has_any(key)).flat_map(|key| self.0.within(key));
         let cover = Cover::new(network, key, nearby);
-        let site =
-            Site { network, land, cover, detail: key.detail(), stride: STRIDES[usize::from(key.level)], is_bordered };
+        let site = Site {
+            network,
+            land,
+            cover,
+            detail: key.detail(),
+            stride: STRIDES[usize::from(key.level)],
+            boldness: BOLDNESS[usize::from(key.level)],
+            is_bordered,
+        };
         for piece in self.0.within(key) {
             match piece {
                 Piece::Run(run) => run.build(&site, tile),
@@ -92,6 +101,7 @@ struct Site<'a> {
     cover: Cover,
     detail: TileDetail,
     stride: usize,
+    boldness: f64,
     is_bordered: bool,
 }
 

@@ -68,7 +68,7 @@ fn the_hash_finds_exactly_the_meetings_that_brute_force_does() {
     for seed in 0..6 {
         let line = |road: Road| match road.shape {
             Shape::Drawn { points, .. } => Polyline::new(catmull_rom(&points, false, 1.0)),
-            Shape::Mapped { .. } => unreachable!(),
+            _ => unreachable!(),
         };
         let lines: Vec<Polyline> = random_roads(seed, 25).into_iter().map(line).collect();
         let strands: Vec<Strand> =

@@ -67,6 +67,11 @@ impl Judge {
     }
 
     pub fn see(&mut self, traffic: &Traffic) {
+        self.see_within(traffic, glam::DVec2::ZERO, f64::INFINITY);
+    }
+
+    /// Vehicles may vanish beyond a distance of the focus.
+    pub fn see_within(&mut self, traffic: &Traffic, focus: glam::DVec2, sight_m: f64) {
         let (time_s, views) = (traffic.time_s(), traffic.vehicles().collect::<Vec<_>>());
         let centres: Vec<DVec3> = views.iter().map(|view| view.pose.centre.with_z(0.0)).collect();
         SpatialHash::new(centres, 11.0).close_pairs(
@@ -89,7 +94,10 @@ impl Judge {
             }
             self.seen.insert(view.id, seen);
         }
-        for gone in before.values().filter(|gone| gone.view.opacity > 0.6) {
+        for gone in before
+            .values()
+            .filter(|gone| gone.view.opacity > 0.6 && gone.view.pose.centre.truncate().distance(focus) < sight_m)
+        {
             self.blame("pops out", traffic, &[&gone.view]);
         }
     }

@@ -1,5 +1,6 @@
 //! The traffic's behaviour, on scenes as users write them.
 
+mod endless;
 mod fleet;
 mod incidents;
 mod judge;

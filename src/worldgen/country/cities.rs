@@ -22,6 +22,7 @@ const STEEPEST_LEG: f64 = 0.034;
 
 /// How far the finer land may be from the coarse, and still be followed.
 const LEEWAY_M: f64 = 8.0;
+const TALLEST_BANK_M: f64 = 20.0;
 const DEEPEST_AT_A_CITY_M: f64 = 14.0;
 
 /// Where a motorway crosses a region's border, roughly.
@@ -108,6 +109,16 @@ pub(super) fn motorway_crossings(field: &HeightField, region: Region) -> Vec<Cro
         // Where the land rises too fast, the motorway stays below it. But it must come out at the cities.
         let mut heights_m: Vec<f64> = passes.iter().map(|&(_, height_m)| height_m).collect();
         let last = passes.len() - 1;
+        for (leg, &[(from, _), (to, _)]) in passes.array_windows().enumerate() {
+            // Nor does it climb to a border on a viaduct.
+            let relief = Relief::of_field(field, from.midpoint(to), from.distance(to) / 2.0, SPACING_M);
+            for at in [0.25, 0.5, 0.75].map(|share| from.lerp(to, share)) {
+                for (end, place) in [(leg, from), (leg + 1, to)] {
+                    heights_m[end] =
+                        heights_m[end].min(relief.height_m(at) + TALLEST_BANK_M + STEEPEST_LEG * at.distance(place));
+                }
+            }
+        }
         for (at, from) in (1..=last).map(|at| (at, at - 1)).chain((0..last).rev().map(|at| (at, at + 1))) {
             heights_m[at] = heights_m[at].min(heights_m[from] + STEEPEST_LEG * passes[at].0.distance(passes[from].0));
         }

@@ -16,12 +16,12 @@ use crate::terrain::Relief;
 const CELL_M: f64 = 64.0;
 const SIDE: i32 = (Region::SIDE_M / CELL_M) as i32;
 /// What a metre of each costs.
-pub(super) const BRIDGE_COST: f64 = 9.0;
-pub(super) const TUNNEL_COST: f64 = 12.0;
+pub(super) const BRIDGE_COST: f64 = 13.0;
+pub(super) const TUNNEL_COST: f64 = 18.0;
 /// A road along a hillside pays this times the square of its slope.
 const SIDE_SLOPE_COST: f64 = 1.3;
 /// And about this times its slope for the banks and bends that it cannot avoid.
-const WINDING_COST: f64 = 1.6;
+const WINDING_COST: f64 = 4.0;
 /// No bridge goes farther than this from a shore.
 const OPEN_WATER_M: f64 = 170.0;
 /// A port is steered for from this far out, so that a road arrives facing it.
@@ -122,7 +122,8 @@ impl Guide {
                 }
                 let (from, to) = (land[at], land[index(next)]);
                 // Too steep a slope takes a longer road, which winds. A tunnel spares only what need not be climbed.
-                let winding = from.cost.midpoint(to.cost) + WINDING_COST * from.slope.midpoint(to.slope);
+                let winding =
+                    from.cost.midpoint(to.cost) + WINDING_COST * (from.slope.midpoint(to.slope) - grade / 2.0).max(0.0);
                 let by_road = |rise_m: f64| run_m.max(rise_m.abs() / grade) * winding;
                 let between = |height_m: f64| height_m.clamp(start_m.min(port_z.into()), start_m.max(port_z.into()));
                 let on_land = by_road(to.height_m - from.height_m)

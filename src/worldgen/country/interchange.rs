@@ -69,6 +69,7 @@ impl Draft {
             let line = if is_exit { line } else { line.reversed() };
             self.plan.roads.push(Kind::RAMP.road(line.points().to_vec(), profile::spans(&line, &self.relief), None));
             self.claims.take_wholly(line.points().iter().copied(), ROAD_ROOM_M);
+            self.mow(line.even_points(24.0));
         }
         self.plan.interchanges.push(axis.line.point_at(along_m).truncate());
         let left = axis.heading(along_m).perp();

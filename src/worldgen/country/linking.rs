@@ -7,7 +7,7 @@ use super::claims::ROAD_ROOM_M;
 use super::gates::Gate;
 use super::kinds::Kind;
 use super::region::Matter;
-use super::search::{self, Design};
+use super::search::{self, Design, Need};
 use super::streets::Settlement;
 use super::{Draft, Port, profile};
 use crate::geom::Polyline;
@@ -23,6 +23,8 @@ const ONWARD_SHARE: f64 = 0.45;
 /// A road whose bends are all good for 80 km/h keeps its limit. Others get this, and are slowed by their bends.
 const FAST_RADIUS_M: f64 = 252.0;
 const WINDING_KM_H: f32 = 60.0;
+/// Nobody builds more bridge and tunnel than this to reach a hamlet.
+const MOST_BUILT_FOR_A_PLACE_M: f64 = 250.0;
 const DEAD_END_M: f64 = 50.0;
 
 /// Something that a road should reach.
@@ -93,10 +95,15 @@ impl Draft {
         let is_open = |port: &Port| self.claims.is_free(port.threshold(design).truncate());
         group.ports.retain(is_open);
         let starts: Vec<Port> = terminal.ports().iter().copied().filter(is_open).collect();
-        let Some(course) = search::find(self, design, &starts, &group.ports, kept_clear) else { return false };
+        let need = if matches!(terminal, Terminal::Place(_)) { Need::Slight } else { Need::Great };
+        let Some(course) = search::find(self, design, &starts, &group.ports, kept_clear, need) else { return false };
         let (start, end) = (starts[course.from], group.ports[course.to]);
         let road = Alignment::of(course.points, design, &self.relief);
 
+        let built_m: f64 = road.spans.iter().map(|(span_m, _)| span_m.end - span_m.start).sum();
+        if need == Need::Slight && built_m > MOST_BUILT_FOR_A_PLACE_M {
+            return false;
+        }
         let reaches_gate = group.members[0].gate().filter(|gate| gate.port.at == end.at);
         let (mut kind, number) = match (terminal, reaches_gate) {
             (Terminal::Gate(gate), _) | (_, Some(gate)) => (gate.kind, gate.number),

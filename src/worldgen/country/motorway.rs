@@ -3,16 +3,21 @@
 use glam::{DVec2, DVec3};
 
 use super::alignment::Alignment;
+use super::claims::ROAD_ROOM_M;
 use super::gates::Gate;
 use super::kinds::{Kind, Spans, roundabout};
 use super::linking::Terminal;
-use super::search::{self, Design};
+use super::search::{self, Design, Need};
 use super::{Draft, Port, profile};
 use crate::geom::{Hermite, Polyline};
+use crate::roads::Shape;
+use crate::terrain::Clearing;
 
 /// From the middle of the road to the middle of a carriageway.
 pub(super) const CARRIAGEWAY_M: f64 = 5.4;
 const ROOM_M: f64 = 34.0;
+/// Over the length of the plainest curve between its gates.
+const LONGEST_DETOUR: f64 = 1.2;
 /// From its gate to the middle of the roundabout where it ends.
 const SPUR_M: f64 = 440.0;
 const RING_RADIUS_M: f64 = 34.0;
@@ -30,24 +35,35 @@ impl Draft {
 
     fn pass_through(&mut self, [from, to]: [&Gate; 2]) -> Option<Terminal> {
         let design = &Design::MOTORWAY;
-        // The next regions count on it, so where the search fails it takes the plainest curve, whatever that costs.
-        let plainest = || {
-            let [start, end] = [from, to].map(|gate| gate.port.threshold(design));
-            let curve = Hermite::between(start, from.port.outward, end, -to.port.outward, 1.1);
-            let plan = Polyline::new(curve.points(20.0).collect());
-            let graded = |(at, along_m): (&DVec3, &f64)| at.with_z(start.lerp(end, along_m / plan.length_m()).z);
-            [from.port.at]
-                .into_iter()
-                .chain(plan.points().iter().zip(plan.distances_m()).map(graded))
-                .chain([to.port.at])
-                .collect()
-        };
-        let course =
-            search::find(self, design, &[from.port], &[to.port], &[]).map_or_else(plainest, |course| course.points);
+        // The next regions count on it, so where the search fails or strays it takes the plainest curve.
+        let plainest = self.plainest_course([from.port, to.port]);
+        let is_direct =
+            |points: &Vec<DVec3>| Polyline::new(points.clone()).length_m() < LONGEST_DETOUR * plainest.length_m();
+        let found = search::find(self, design, &[from.port], &[to.port], &[], Need::Slight).map(|course| course.points);
+        let course = found.filter(is_direct).unwrap_or_else(|| plainest.points().to_vec());
         let axis = Alignment::of(course, design, &self.relief);
         self.add_carriageways(&axis, from.number, |_| 0.0);
         [from, to].into_iter().for_each(|gate| self.add_stand_ins(gate));
         self.add_interchange(&axis)
+    }
+
+    /// One curve, as near the land as its grade allows, and under any hill that is steeper.
+    fn plainest_course(&self, [from, to]: [Port; 2]) -> Polyline {
+        let design = &Design::MOTORWAY;
+        let curve = Hermite::between(from.threshold(design), from.outward, to.threshold(design), -to.outward, 1.1);
+        let plan = Polyline::new(curve.points(20.0).collect());
+        let mut depths_m: Vec<f64> = plan.points().iter().map(|at| -self.relief.height_m(at.truncate())).collect();
+        profile::raise_to_grade(&mut depths_m, plan.distances_m(), design.grade / 2.0);
+        let graded = |((at, along_m), depth_m): ((&DVec3, &f64), f64)| {
+            let [behind_m, ahead_m] = [*along_m, plan.length_m() - along_m].map(|run_m| run_m * design.grade);
+            at.with_z(
+                (-depth_m)
+                    .clamp(from.at.z - behind_m, from.at.z + behind_m)
+                    .clamp(to.at.z - ahead_m, to.at.z + ahead_m),
+            )
+        };
+        let points = plan.points().iter().zip(plan.distances_m()).zip(depths_m).map(graded);
+        Polyline::new([from.at].into_iter().chain(points).chain([to.at]).collect())
     }
 
     fn end_motorway(&mut self, gate: &Gate) -> Terminal {
@@ -66,9 +82,10 @@ impl Draft {
         });
         self.add_stand_ins(gate);
         let mut ring = roundabout(centre, RING_RADIUS_M, self.drive_on, |_| z);
-        if let crate::roads::Shape::Planned { points, spans, .. } = &mut ring.shape {
+        if let Shape::Planned { points, spans, .. } = &mut ring.shape {
             *spans = profile::spans(&Polyline::new(points.clone()), &self.relief);
-            self.claims.take_wholly(points.iter().copied(), super::claims::ROAD_ROOM_M);
+            self.claims.take_wholly(points.iter().copied(), ROAD_ROOM_M);
+            self.mow(points.iter().copied().step_by(24));
         }
         self.plan.roads.push(ring);
         let port = |outward: DVec2| Port { at: (centre + outward * RING_RADIUS_M).extend(z), outward, penalty_m: 0.0 };
@@ -107,6 +124,16 @@ impl Draft {
             self.plan.roads.push(Kind::CARRIAGEWAY.road(points, spans, Some(&format!("M{number}"))));
         }
         self.claims.take(axis.line.points().iter().copied(), ROOM_M);
+        let is_open = |at_m: &f64| axis.spans.iter().all(|(span_m, _)| !span_m.contains(at_m));
+        let places =
+            (0..).map(|step| f64::from(step) * 24.0).take_while(|&at_m| at_m < axis.line.length_m()).filter(is_open);
+        self.mow(places.map(|at_m| axis.line.point_at(at_m)));
+    }
+
+    /// Keeps woods and crops back from a motorway or its ramps.
+    pub(super) fn mow(&mut self, points: impl IntoIterator<Item = DVec3>) {
+        const VERGE_M: f64 = 12.0;
+        self.plan.clearings.extend(points.into_iter().map(|at| Clearing { centre: at.truncate(), radius_m: VERGE_M }));
     }
 
     fn add_stand_ins(&mut self, gate: &Gate) {

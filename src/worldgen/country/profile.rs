@@ -60,7 +60,7 @@ pub(super) fn grade(points: &mut [DVec3], design: &Design, relief: &Relief) {
     free.for_each(|at| points[at].z = z[at].midpoint(-cut_m[at]));
 }
 
-fn raise_to_grade(heights_m: &mut [f64], along_m: &[f64], grade: f64) {
+pub(super) fn raise_to_grade(heights_m: &mut [f64], along_m: &[f64], grade: f64) {
     let count = heights_m.len();
     for (at, from) in (1..count).map(|at| (at, at - 1)).chain((1..count).rev().map(|at| (at - 1, at))) {
         heights_m[at] = heights_m[at].max(heights_m[from] - grade * (along_m[at] - along_m[from]).abs());

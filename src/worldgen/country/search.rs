@@ -15,11 +15,15 @@ use super::guide::{BRIDGE_COST, Guide, TUNNEL_COST};
 use super::{Draft, Port};
 use crate::geom::{Hermite, Polyline};
 
-/// How far the guide is trusted over what has been spent, and for how many steps. In mountains it takes a hastier
-/// search, for a somewhat dearer road.
-const ATTEMPTS: [(f64, usize); 3] = [(1.15, 5000), (1.6, 12_000), (2.4, 25_000)];
+/// In mountains it takes a hastier search, for a somewhat dearer road.
+const ATTEMPTS: [Attempt; 4] = [
+    Attempt { haste: 1.1, most_steps: 5000, layer_m: 20.0 },
+    Attempt { haste: 1.7, most_steps: 10_000, layer_m: 20.0 },
+    Attempt { haste: 3.0, most_steps: 14_000, layer_m: f64::INFINITY },
+    Attempt { haste: 6.0, most_steps: 14_000, layer_m: 60.0 },
+];
 /// About what it costs to wind up a metre, over the cost of the road that takes.
-const CLIMBING_COST: f64 = 3.0;
+const CLIMBING_COST: f64 = 4.5;
 /// Farther than this from the land, a road is a bridge or a tunnel, and no longer follows it.
 const STRUCTURE_M: f64 = 10.0;
 const TALLEST_PIER_M: f64 = 90.0;
@@ -27,11 +31,26 @@ pub(super) const OVER_WATER_M: f64 = 3.0;
 /// Roads keep this far inside their region, and this far from a gate that has yet to get its own.
 const BORDER_M: f64 = 18.0;
 const GATE_ROOM_M: f64 = 62.0;
-/// Courses through one place are told apart by their heading, and by their height to within this.
 const HEADINGS: f64 = 16.0;
-const LAYER_M: f64 = 14.0;
 /// Ancestors are also linked this many steps at a time.
 const STRIDE: u32 = 8;
+
+#[derive(Clone, Copy)]
+struct Attempt {
+    /// How far the guide is trusted over what has been spent.
+    haste: f64,
+    most_steps: usize,
+    /// Courses through one place are told apart by their heading, and by their height to within this.
+    layer_m: f64,
+}
+
+/// How much a road is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Need {
+    /// Only if it is easy.
+    Slight,
+    Great,
+}
 
 /// The standard that a road is built to.
 pub(super) struct Design {
@@ -51,8 +70,8 @@ impl Design {
     pub(super) const COUNTRY: Self = Self {
         step_m: 36.0,
         grade: 0.1,
-        bends: [(320.0, 0.05), (90.0, 0.7), (27.0, 2.0)],
-        finish_m: [40.0, 200.0],
+        bends: [(320.0, 0.05), (90.0, 0.8), (27.0, 3.5)],
+        finish_m: [40.0, 280.0],
         stiffness_m: 45.0,
     };
     pub(super) const MOTORWAY: Self = Self {
@@ -90,7 +109,7 @@ struct Search<'a> {
     draft: &'a Draft,
     design: &'a Design,
     guide: &'a Guide,
-    haste: f64,
+    attempt: Attempt,
     ports: &'a [Port],
     kept_clear: &'a [DVec2],
     nodes: Vec<Node>,
@@ -112,11 +131,12 @@ pub(super) fn find(
     starts: &[Port],
     ports: &[Port],
     kept_clear: &[DVec2],
+    need: Need,
 ) -> Option<Course> {
     let guide = &Guide::toward(draft, ports, starts.first()?.at.z, design.grade);
-    ATTEMPTS.into_iter().find_map(|(haste, most_steps)| {
+    ATTEMPTS.into_iter().take(if need == Need::Great { ATTEMPTS.len() } else { 2 }).find_map(|attempt| {
         let (nodes, open, best) = Default::default();
-        Search { draft, design, guide, haste, ports, kept_clear, nodes, open, best }.run(starts, most_steps)
+        Search { draft, design, guide, attempt, ports, kept_clear, nodes, open, best }.run(starts)
     })
 }
 
@@ -134,7 +154,7 @@ fn arc(design: &Design, bend: i32) -> (DVec2, DVec2, f64) {
 }
 
 impl Search<'_> {
-    fn run(mut self, starts: &[Port], most_steps: usize) -> Option<Course> {
+    fn run(mut self, starts: &[Port]) -> Option<Course> {
         for (index, start) in starts.iter().enumerate() {
             let (at, heading, cost) = (start.threshold(self.design), start.outward, start.penalty_m);
             self.nodes.push(Node {
@@ -151,10 +171,10 @@ impl Search<'_> {
         }
         let arcs: Vec<_> = (-3..=3).map(|bend| (bend, arc(self.design, bend))).collect();
         let mut steps = 0;
-        while let Some(Reverse((_, index))) = self.open.pop().filter(|_| steps < most_steps) {
+        while let Some(Reverse((_, index))) = self.open.pop().filter(|_| steps < self.attempt.most_steps) {
             let (node, key) = (self.nodes[index], self.key(&self.nodes[index]));
             if let Some(to) = node.arrival {
-                log::trace!("a road from {:.0} took {steps} steps at a haste of {}", starts[0].at, self.haste);
+                log::trace!("a road from {:.0} took {steps} steps at a haste of {}", starts[0].at, self.attempt.haste);
                 return Some(self.course(node.parent, starts, to));
             } else if self.best.get(&key) == Some(&0.0) || self.meets_itself(index, node.at.truncate(), 3) {
                 continue;
@@ -166,7 +186,7 @@ impl Search<'_> {
                 self.advance(index, bend, arc);
             }
         }
-        log::trace!("no road from {:.0} in {steps} steps at a haste of {}", starts[0].at, self.haste);
+        log::trace!("no road from {:.0} in {steps} steps at a haste of {}", starts[0].at, self.attempt.haste);
         None
     }
 
@@ -175,7 +195,7 @@ impl Search<'_> {
         let cell = ((node.at.truncate() - self.draft.region.bounds()[0]) * (1.5 / self.design.step_m)).as_uvec2();
         let heading = ((node.heading.to_angle() / TAU + 1.0) * HEADINGS + 0.5) as u32 % HEADINGS as u32;
         let off_m = node.at.z - self.draft.relief.height_m(node.at.truncate());
-        let layer = (off_m / LAYER_M + 8.5).clamp(0.0, 15.0) as u32;
+        let layer = (off_m / self.attempt.layer_m + 8.5).clamp(0.0, 15.0) as u32;
         cell.x << 20 | cell.y << 8 | heading << 4 | layer
     }
 
@@ -191,7 +211,11 @@ impl Search<'_> {
         // The guide is for a road on the ground, so one that lags behind the slope still has that to make up.
         let (goal_m, land_m) = (self.guide.goal_height_m(at), self.draft.relief.height_m(at));
         let lag_m = (land_m.clamp(node.at.z.min(goal_m), node.at.z.max(goal_m)) - node.at.z).abs();
-        Some(node.cost + self.haste * (here.midpoint(ahead + step_m) + CLIMBING_COST * lag_m / self.design.grade) + 1.0)
+        Some(
+            node.cost
+                + self.attempt.haste * (here.midpoint(ahead + step_m) + CLIMBING_COST * lag_m / self.design.grade)
+                + 1.0,
+        )
     }
 
     /// What a metre of road costs at a point. `None` if there may be none.
@@ -209,8 +233,8 @@ impl Search<'_> {
             _ if off_m < -1.4 * STRUCTURE_M => TUNNEL_COST,
             // It would have to be lifted out of the water.
             _ if is_wet && off_m < 0.0 => 3.0 * BRIDGE_COST,
-            _ if is_wet || off_m > STRUCTURE_M => BRIDGE_COST + 0.1 * off_m,
-            _ => on_ground + off_m.abs() * (0.08 + 0.04 * off_m.abs()),
+            _ if is_wet || off_m > STRUCTURE_M => BRIDGE_COST + 0.35 * off_m,
+            _ => on_ground + off_m.abs() * (0.08 + 0.035 * off_m.abs()),
         };
         Some(built + crossing)
     }
@@ -222,7 +246,7 @@ impl Search<'_> {
 
     fn advance(&mut self, parent: usize, bend: i32, (chord, turn, bend_cost): (DVec2, DVec2, f64)) -> Option<()> {
         /// For each change of curvature, which makes for long straights and sweeping bends.
-        const STEERING_M: f64 = 5.0;
+        const STEERING_M: f64 = 8.0;
         const RIVERSIDE_M: f64 = 12.0;
         let (from, relief, &Design { step_m, grade, .. }) = (self.nodes[parent], &self.draft.relief, self.design);
         let at = Some(from.at.truncate() + from.heading.rotate(chord)).filter(|&at| self.is_allowed(at))?;
@@ -235,6 +259,9 @@ impl Search<'_> {
             z = from.at.z
                 + (self.guide.goal_height_m(at) - from.at.z).clamp(-rise_m, if z > aim_m { 0.0 } else { rise_m });
         }
+        // Bends still count in a hasty search, and count for more on a bridge or in a tunnel.
+        let care = self.attempt.haste.min(2.0);
+        let bend_cost = bend_cost * care * if (z - aim_m).abs() > 1.4 * STRUCTURE_M { 5.0 } else { 1.0 };
         let at = at.extend(z);
         let built = self.cost_at(at.midpoint(from.at), wet[0])?.midpoint(self.cost_at(at, wet[1])?);
         let steepness = 0.25 * ((z - from.at.z) / rise_m).powi(2);
@@ -243,7 +270,7 @@ impl Search<'_> {
             heading: from.heading.rotate(turn),
             cost: from.cost
                 + step_m * (built + bend_cost + steepness)
-                + STEERING_M * f64::from((bend - from.bend).abs()),
+                + STEERING_M * care * f64::from((bend - from.bend).abs()),
             bend,
             parent,
             milestone: if from.depth % STRIDE == 0 { parent } else { from.milestone },

@@ -46,7 +46,7 @@ impl Place {
     pub(crate) fn modesty(&self) -> f64 {
         match self.rank {
             Rank::City => 0.0,
-            Rank::Town => 0.2,
+            Rank::Town => 0.24,
             Rank::Village => 0.46,
             Rank::Hamlet => 0.8,
         }

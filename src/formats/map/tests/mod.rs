@@ -89,7 +89,7 @@ fn real_maps_have_the_roads_and_buildings_that_libosmium_finds() {
     for row in facts.deserialize::<std::collections::BTreeMap<String, String>>().map(Result::unwrap) {
         let length_m = |road: &Road| match &road.shape {
             Shape::Mapped { nodes } => nodes.array_windows().map(|[a, b]| a.position.distance(b.position)).sum(),
-            Shape::Drawn { .. } => f64::NAN,
+            _ => f64::NAN,
         };
         let map = read(&folder.join(&row["file"]), MapOptions::default()).unwrap();
         let ratio = map.roads.iter().map(length_m).sum::<f64>() / 1e3 / row["drivable_km"].parse::<f64>().unwrap();
