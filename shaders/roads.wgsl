@@ -106,6 +106,8 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     }
 
     var albedo = ASPHALT * (1.0 + stains.a * 0.45 + stains.r * 0.16 + grit.b * 0.9);
+    // From afar a road is mostly its dusty shoulders and its shine, and is paler than the fields.
+    albedo *= 1.0 + 1.3 * smoothstep(250.0, 2500.0, length(in.position));
     var paint = 0.0;
     if finish == LANES {
         albedo *= 1.0 - 0.2 * tyre_wear(in.strip, in.markings.x, blur.x);

@@ -58,7 +58,9 @@ fn rise_over_run(normal: vec3f) -> f32 {
 fn biomes_at(site: Site, grain: Grain) -> Biomes {
     let slope = rise_over_run(site.normal);
     let ragged = grain.field.a * 0.6 + grain.tufts.a * 0.5 + grain.blades.a * 0.25;
-    let shore_m = clamp(slope * 40.0, 0.9, 2.6);
+    // Fresh water has grass to its edge, but for a bar of shingle here and there.
+    let bars = mix(0.1 + 1.1 * ramp(0.02, 0.25, grain.field.g + grain.tufts.a * 0.25), 1.0, site.coastal);
+    let shore_m = clamp(slope * 40.0, 0.9, 2.6) * bars;
     let beach = ramp(-1.1, -0.9, site.depth_m / shore_m + ragged * 0.5 + grain.tufts.g * 0.25) * ramp(0.5, 0.3, slope);
     let desert = ramp(0.55, 0.9, site.arid + ragged * 0.45);
     let forest = ramp(0.25, 0.6, max(site.woods, site.cover.r) * (1.0 + grain.field.g * 1.1 + grain.tufts.a * 0.5));
@@ -127,7 +129,7 @@ fn ground_surface(place: Footprint, site: Site, grain: Grain, biomes: Biomes) ->
     if sandy > 0.0 {
         let shingle = biomes.beach * max(1.0 - site.coastal, cold_share(site.warmth) * 0.7);
         let stony = max(gravelly * biomes.desert * (1.0 - biomes.beach), shingle);
-        let gravel = mix(rock_colour(site.arid * 0.8), sand_colour(biomes.desert), 0.22) * (1.0 + grain.field.g * 0.7 + grain.tufts.g * 0.6 + grain.blades.g);
+        let gravel = mix(rock_colour(site.arid * 0.8), sand_colour(biomes.desert), 0.22) * (1.0 - 0.3 * shingle) * (1.0 + grain.field.g * 0.7 + grain.tufts.g * 0.6 + grain.blades.g);
         // Wind sorts the grains, which leaves the lee of a dune darker.
         let lee = clamp(dot(normal.xy, vec2f(2.0, 0.85)), -0.3, 0.6) * biomes.desert;
         let sand = sand_colour(biomes.desert * (1.0 - 0.6 * biomes.beach)) * (1.0 - lee * 0.45 + ragged * 0.4 + grain.tufts.a * 0.12 + grain.blades.b * 0.35);

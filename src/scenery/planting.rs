@@ -40,9 +40,12 @@ pub(super) fn plant(
 ) -> Vec<Tree> {
     let mut planter = Planter { ground, built, rng, taken: FxHashSet::default(), trees: Vec::new() };
     // The country between towns has only what grows by itself.
-    let is_lined = |street: &&Street| {
-        towns.is_empty() || ground.cleared_share(street.centre.point_at(street.length_m() / 2.0).truncate()) > 0.5
+    let is_in = |street: &Street, town: &Settlement| {
+        [street.centre.first(), street.centre.last()]
+            .iter()
+            .all(|end| end.truncate().distance(town.centre) < town.radius_m)
     };
+    let is_lined = |street: &&Street| towns.is_empty() || towns.iter().any(|town| is_in(street, town));
     let road_m: f64 = streets.iter().filter(is_lined).map(Street::length_m).sum();
     let lined_share =
         (ROADSIDE_BUDGET * STREET_SPACING_M / (2.0 * road_m)).min(if towns.is_empty() { 0.5 } else { 1.0 });

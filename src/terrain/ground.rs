@@ -135,10 +135,6 @@ impl Ground {
     }
 
     /// From 0 in the country to 1 in a clearing.
-    pub(crate) fn cleared_share(&self, point: DVec2) -> f32 {
-        self.cleared(&Grid { first: point, spacing_m: 0.0, side: 1 })[0]
-    }
-
     pub(super) fn cleared(&self, grid: &Grid) -> Vec<f32> {
         let mut shares = vec![0.0; grid.len()];
         self.works.iter().for_each(|works| works.settle(grid, &mut shares));

@@ -71,12 +71,14 @@ impl Relief {
         between(corners.map(|at| self.depths_m[at]), part)
     }
 
-    /// In water, or within `margin_m` of a river. Margins hold up to about the spacing.
+    /// In water, or within about `margin_m` of it. Margins hold up to about the spacing.
     #[inline]
     pub(crate) fn is_wet(&self, point: DVec2, margin_m: f64) -> bool {
-        const SHORE_M: f64 = 0.3;
+        /// Finer land may lie this much lower, and a shore rises at about this slope.
+        const BUMPS_M: f64 = 0.3;
+        const SHORE_SLOPE: f64 = 0.11;
         let (corners, part) = self.quad(point);
-        if between(corners.map(|at| self.depths_m[at]), part) > -SHORE_M {
+        if between(corners.map(|at| self.depths_m[at]), part) > -BUMPS_M - SHORE_SLOPE * margin_m {
             return true;
         } else if self.threads_m.is_empty() || corners.iter().any(|&at| self.threads_m[at][1] == 0.0) {
             return false;

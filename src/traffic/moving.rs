@@ -58,13 +58,12 @@ impl Traffic {
         VacantRoads(other)
     }
 
-    /// Whether all that it stands on or has been granted is still there, and the next way of its route too.
+    /// Whether all that it stands on or has been granted is still there.
     fn carries_over(&self, id: VehicleId, ids: &Renumbering) -> bool {
         let mut places = std::iter::successors(Some(&self.queues.places[self.vehicles[id].oldest]), |place| {
             place.onward.map(|onward| &self.queues.places[onward])
         });
         places.all(|place| ids.lane(place.lane).is_some() && place.via.is_none_or(|via| ids.connector(via).is_some()))
-            && self.trips[id].route.last().is_none_or(|&way| ids.way(way).is_some())
     }
 
     /// Leaves this traffic with the other's tables, filled from its own.

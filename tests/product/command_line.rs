@@ -38,6 +38,8 @@ fn bad_usage_exits_with_status_two() {
         "--seed 3 inspect",
         "inspect --seed x",
         "inspect --workers 0",
+        "inspect --region 1.5,0",
+        "inspect --region 9999999,0",
         "inspect --set height",
         "route --from 1",
     ] {
@@ -101,4 +103,22 @@ fn the_seed_chooses_the_town_and_the_shipped_scene_is_the_default_one() {
         report["road_km"].as_f64().unwrap()
     });
     assert!(built_in == shipped && shipped != other);
+}
+
+#[test]
+fn a_region_is_described_the_same_each_time_and_only_an_endless_world_has_any() {
+    let folder = Folder::new();
+    let [first, again] = [(); 2].map(|()| {
+        let mut report: serde_json::Value =
+            serde_json::from_str(&folder.run("inspect --seed 2 --region 1730,-1727 --json")).unwrap();
+        report.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_ms"));
+        report
+    });
+    assert!(first == again && first["road_km"].as_f64() > Some(3.0) && first["region"][0] == 1730, "{first}");
+    assert_refused(&mut folder.command("inspect cross.toml --region 0,0"), "--region needs an endless world");
+    assert_refused(&mut folder.command("simulate cross.toml --duration 1 --follow"), "--follow needs an endless world");
+    assert_refused(&mut folder.command("route --from 0,0 --to 90000,0"), "60 km apart at most");
+    let route: serde_json::Value =
+        serde_json::from_str(&folder.run("route --set terrain.height=0 --from 0,0 --to 9000,500 --json")).unwrap();
+    assert!((8000.0..20_000.0).contains(&route["length_m"].as_f64().unwrap()), "{route}");
 }

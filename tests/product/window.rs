@@ -223,3 +223,18 @@ fn the_window_survives_resizing_and_lets_go_of_keys_with_the_focus() {
     desktop.xdotool(&format!("windowunmap --sync {0} keyup w windowmap --sync {0}", desktop.window));
     assert!(!desktop.at_rest().moving);
 }
+
+#[test]
+fn a_click_on_the_map_flies_there_and_the_traffic_comes_along() {
+    let desktop = Desktop::open("us", "--set terrain.height=0 --set terrain.view_distance=400 --camera 0,0,60,90,-20");
+    desktop.until("the city has traffic", |frame| frame.vehicles > 300);
+    desktop.xdotool("key p");
+    let before = desktop.settled_screen();
+    desktop.xdotool("key m key p");
+    desktop.until("the map shows", |_| desktop.screen().difference(&before) > 100_000);
+    // Near its right edge, which is 5 km east.
+    desktop.click(SIZE[0] as u32 - 30, 290);
+    desktop.until("the camera sets off", |frame| frame.position.x > 100.0);
+    let after = desktop.until("it arrives", |frame| !frame.moving && frame.loaded && frame.vehicles > 300);
+    assert!((4000.0..5200.0).contains(&after.position.x) && after.position.y.abs() < 1000.0, "{after:?}");
+}

@@ -15,6 +15,8 @@ use crate::roads::{Network, RoadClass};
 /// A link is cut into runs of about this length at most, so that each belongs to a tile.
 const RUN_M: f64 = 72.0;
 const PIER_SPACING_M: f64 = 24.0;
+/// Higher than this, a viaduct has only every other pier.
+const LONG_SPANS_ABOVE_M: f64 = 16.0;
 const LAMP_SPACING_M: f64 = 34.0;
 const SIDE_STREET_LAMP_SPACING_M: f64 = 44.0;
 
@@ -84,7 +86,10 @@ impl Run {
         let beneath = |end: DVec3| tile.local(end.with_z(end.z - DECK_DEPTH_M));
         let underside: Vec<_> = rungs.iter().map(|rung| rung.ends.into_iter().rev().map(beneath).collect()).collect();
         tile.structures.skin(&underside, false, CONCRETE);
-        for (_, at) in self.spaced(link, PIER_SPACING_M) {
+        let is_due = |&(rank, at): &(u32, usize)| {
+            rank % 2 == 1 || site.clearance_m(link.centre.points()[at]) < LONG_SPANS_ABOVE_M
+        };
+        for (_, at) in self.spaced(link, PIER_SPACING_M).filter(is_due) {
             furniture::pier(site, link.centre.points()[at], link.centre.tangent(at), link.half_width_m(at), tile);
         }
     }

@@ -6,7 +6,7 @@ use super::alignment::Alignment;
 use super::claims::ROAD_ROOM_M;
 use super::kinds::Kind;
 use super::linking::Terminal;
-use super::motorway::CARRIAGEWAY_M;
+use super::motorway::{CARRIAGEWAY_M, VERGE_M};
 use super::{Draft, Port, profile};
 use crate::geom::Polyline;
 use crate::roads::{LANE_WIDTH_M, Structure};
@@ -69,7 +69,7 @@ impl Draft {
             let line = if is_exit { line } else { line.reversed() };
             self.plan.roads.push(Kind::RAMP.road(line.points().to_vec(), profile::spans(&line, &self.relief), None));
             self.claims.take_wholly(line.points().iter().copied(), ROAD_ROOM_M);
-            self.mow(line.even_points(24.0));
+            self.mow(line.even_points(24.0), VERGE_M);
         }
         self.plan.interchanges.push(axis.line.point_at(along_m).truncate());
         let left = axis.heading(along_m).perp();

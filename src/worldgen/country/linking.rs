@@ -11,6 +11,7 @@ use super::search::{self, Design, Need};
 use super::streets::Settlement;
 use super::{Draft, Port, profile};
 use crate::geom::Polyline;
+use crate::roads::Road;
 
 /// Junctions in the country are at least this far apart, and may be at every so many metres.
 const JUNCTIONS_APART_M: f64 = 150.0;
@@ -25,6 +26,7 @@ const FAST_RADIUS_M: f64 = 252.0;
 const WINDING_KM_H: f32 = 60.0;
 /// Nobody builds more bridge and tunnel than this to reach a hamlet.
 const MOST_BUILT_FOR_A_PLACE_M: f64 = 250.0;
+const VERGE_M: f64 = 3.0;
 const DEAD_END_M: f64 = 50.0;
 
 /// Something that a road should reach.
@@ -54,7 +56,7 @@ struct Group {
     members: Vec<Terminal>,
     ports: Vec<Port>,
     /// They are added to the plan only if they lead out of the region.
-    roads: Vec<crate::roads::Road>,
+    roads: Vec<(Road, Alignment)>,
 }
 
 impl Draft {
@@ -115,11 +117,7 @@ impl Draft {
             kind.speed_km_h = WINDING_KM_H;
         }
         let letter = if kind.class >= Kind::MAIN_ROAD.class { 'A' } else { 'B' };
-        group.roads.push(kind.road(
-            road.line.points().to_vec(),
-            road.spans.clone(),
-            Some(&format!("{letter}{number}")),
-        ));
+        let built = kind.road(road.line.points().to_vec(), road.spans.clone(), Some(&format!("{letter}{number}")));
         self.claims.take(road.line.points().iter().copied(), ROAD_ROOM_M);
 
         let onward_m = |along_m: f64| end.penalty_m + ONWARD_SHARE * (road.line.length_m() - along_m);
@@ -134,6 +132,7 @@ impl Draft {
         group.ports.extend(
             self.side_ports(&road).into_iter().map(|(along_m, port)| Port { penalty_m: onward_m(along_m), ..port }),
         );
+        group.roads.push((built, road));
         true
     }
 
@@ -174,7 +173,10 @@ impl Draft {
             return;
         }
         let is_alone = members.len() == 1;
-        self.plan.roads.extend(roads);
+        for (road, alignment) in roads {
+            self.plan.roads.push(road);
+            self.mow_beside(&alignment, VERGE_M);
+        }
         for member in members {
             match member {
                 Terminal::Place(settlement) => {

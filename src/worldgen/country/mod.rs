@@ -22,13 +22,14 @@ mod streets;
 
 use glam::{DVec2, DVec3};
 
+use self::alignment::Alignment;
 use self::claims::Claims;
 use self::guide::Going;
 use self::linking::Terminal;
 pub(crate) use self::patterns::Pattern;
 pub(crate) use self::region::Region;
 pub(crate) use self::sites::{Place, Rank};
-use crate::roads::{Road, Side};
+use crate::roads::{Road, Side, Structure};
 use crate::terrain::{Clearing, HeightField, Relief};
 
 /// Roads follow the land's shape, and leave its bumps to their earthworks.
@@ -94,5 +95,21 @@ impl Country {
             places.next().into_iter().chain(motorways).chain(gates.into_iter().map(Terminal::Gate)).chain(places);
         draft.link(terminals.collect());
         draft.plan
+    }
+}
+
+impl Draft {
+    /// Keeps woods and crops back from points, which are about 20 m apart.
+    fn mow(&mut self, points: impl IntoIterator<Item = DVec3>, radius_m: f64) {
+        self.plan.clearings.extend(points.into_iter().map(|at| Clearing { centre: at.truncate(), radius_m }));
+    }
+
+    /// The same along a road, but for its tunnels.
+    fn mow_beside(&mut self, road: &Alignment, radius_m: f64) {
+        let is_open = |at_m: &f64| {
+            road.spans.iter().all(|(span_m, structure)| *structure != Structure::Tunnel || !span_m.contains(at_m))
+        };
+        let places = (0..).map(|step| f64::from(step) * 18.0).take_while(|&at_m| at_m < road.line.length_m());
+        self.mow(places.filter(is_open).map(|at_m| road.line.point_at(at_m)), radius_m);
     }
 }

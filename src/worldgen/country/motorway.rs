@@ -11,11 +11,11 @@ use super::search::{self, Design, Need};
 use super::{Draft, Port, profile};
 use crate::geom::{Hermite, Polyline};
 use crate::roads::Shape;
-use crate::terrain::Clearing;
 
 /// From the middle of the road to the middle of a carriageway.
 pub(super) const CARRIAGEWAY_M: f64 = 5.4;
 const ROOM_M: f64 = 34.0;
+pub(super) const VERGE_M: f64 = 12.0;
 /// Over the length of the plainest curve between its gates.
 const LONGEST_DETOUR: f64 = 1.2;
 /// From its gate to the middle of the roundabout where it ends.
@@ -85,7 +85,7 @@ impl Draft {
         if let Shape::Planned { points, spans, .. } = &mut ring.shape {
             *spans = profile::spans(&Polyline::new(points.clone()), &self.relief);
             self.claims.take_wholly(points.iter().copied(), ROAD_ROOM_M);
-            self.mow(points.iter().copied().step_by(24));
+            self.mow(points.iter().copied().step_by(24), VERGE_M);
         }
         self.plan.roads.push(ring);
         let port = |outward: DVec2| Port { at: (centre + outward * RING_RADIUS_M).extend(z), outward, penalty_m: 0.0 };
@@ -124,16 +124,7 @@ impl Draft {
             self.plan.roads.push(Kind::CARRIAGEWAY.road(points, spans, Some(&format!("M{number}"))));
         }
         self.claims.take(axis.line.points().iter().copied(), ROOM_M);
-        let is_open = |at_m: &f64| axis.spans.iter().all(|(span_m, _)| !span_m.contains(at_m));
-        let places =
-            (0..).map(|step| f64::from(step) * 24.0).take_while(|&at_m| at_m < axis.line.length_m()).filter(is_open);
-        self.mow(places.map(|at_m| axis.line.point_at(at_m)));
-    }
-
-    /// Keeps woods and crops back from a motorway or its ramps.
-    pub(super) fn mow(&mut self, points: impl IntoIterator<Item = DVec3>) {
-        const VERGE_M: f64 = 12.0;
-        self.plan.clearings.extend(points.into_iter().map(|at| Clearing { centre: at.truncate(), radius_m: VERGE_M }));
+        self.mow_beside(axis, VERGE_M);
     }
 
     fn add_stand_ins(&mut self, gate: &Gate) {
