@@ -152,10 +152,11 @@ mod tests {
         let sward = scenery.sward(&ground, ChunkKey::containing(0, DVec2::ONE)).unwrap();
         let feet = |stand: &Stand| stand.plants.iter().map(|plant| in_plan(plant.foot)).collect::<Vec<_>>();
         let turfs = sward.turfs.iter().map(|turf| in_plan(turf.corner) + 0.5).collect();
-        for (places, verge_m) in [(feet(&stand), 3.0), (feet(&sward.litter), 3.0), (turfs, 1.0)] {
+        // A wood stands back from a road, and what is low comes up to its verge.
+        for (places, verge_m) in [(feet(&stand), 7.0..10.0), (feet(&sward.litter), 3.0..6.0), (turfs, 1.0..6.0)] {
             let off_road_m = places.iter().map(|at| (at.y - ROAD_Y_M).abs() - ROAD_HALF_WIDTH_M);
             let nearest_m = off_road_m.fold(f64::MAX, f64::min);
-            assert!(places.len() > 100 && (verge_m..6.0).contains(&nearest_m), "{} from {nearest_m} m", places.len());
+            assert!(places.len() > 100 && verge_m.contains(&nearest_m), "{} from {nearest_m} m", places.len());
             assert_eq!(places.iter().find(|at| at.cmpgt(POND[0]).all() && at.cmplt(POND[1]).all()), None);
         }
     }

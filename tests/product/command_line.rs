@@ -94,15 +94,17 @@ fn the_seed_alone_decides_the_traffic() {
 }
 
 #[test]
-fn the_seed_chooses_the_town_and_the_shipped_scene_is_the_default_one() {
+fn the_seed_chooses_the_country_and_the_town() {
     let folder = Folder::new();
     folder.write("town.toml", include_str!("../../assets/scenes/town.toml"));
-    let [built_in, shipped, other] = ["", "town.toml", "town.toml --seed 7"].map(|scene| {
-        let report = folder.json(&format!("inspect {scene}"));
-        assert!(report["buildings"].as_u64() > Some(500), "{report}");
-        report["road_km"].as_f64().unwrap()
-    });
-    assert!(built_in == shipped && shipped != other);
+    for scene in ["", "town.toml"] {
+        let [usual, named, other] = ["", "--seed 420", "--seed 7"].map(|seed| {
+            let report = folder.json(&format!("inspect {scene} {seed}"));
+            assert!(report["buildings"].as_u64() > Some(500), "{report}");
+            report["road_km"].as_f64().unwrap()
+        });
+        assert!(usual == named && usual != other, "{scene}: {usual} {named} {other}");
+    }
 }
 
 #[test]

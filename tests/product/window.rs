@@ -233,7 +233,7 @@ fn a_click_on_the_map_flies_there_and_the_traffic_comes_along() {
     desktop.xdotool("key m key p");
     desktop.until("the map shows", |_| desktop.screen().difference(&before) > 100_000);
     // Near its right edge, which is 5 km east.
-    desktop.click(SIZE[0] as u32 - 30, 290);
+    desktop.click(SIZE[0] as u32 - 45, 280);
     desktop.until("the camera sets off", |frame| frame.position.x > 100.0);
     let after = desktop.until("it arrives", |frame| !frame.moving && frame.loaded && frame.vehicles > 300);
     assert!((4000.0..5200.0).contains(&after.position.x) && after.position.y.abs() < 1000.0, "{after:?}");

@@ -15,7 +15,9 @@ use crate::world::pool::Task;
 use crate::world::townscape::Townscape;
 use crate::worldgen::{Place, Rank};
 
-pub(super) const WIDTH: f32 = 380.0;
+const SIDE: std::ops::RangeInclusive<f32> = 240.0..=380.0;
+/// The window's height that the toolbar, the strip of keys and the rest of the card take.
+const SURROUND: f32 = 200.0;
 /// The levels of the chunks that it is drawn from. It shows five across, which leaves the chart one to spare each way.
 const LEVELS: std::ops::RangeInclusive<i8> = 3..=6;
 const CHUNKS_ACROSS: f64 = 5.0;
@@ -38,13 +40,19 @@ impl Default for MapPanel {
     }
 }
 
+/// As large as fits without scrolling.
+pub(super) fn side(context: &egui::Context) -> f32 {
+    (context.content_rect().height() - SURROUND).clamp(*SIDE.start(), *SIDE.end())
+}
+
 impl MapPanel {
     pub(super) fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let eye = session.camera.view.position.truncate();
         self.keep_up(ui, session, eye);
         let span_m = ChunkKey::size_at(self.level) * CHUNKS_ACROSS;
-        let (response, painter) = ui.allocate_painter(vec2(WIDTH, WIDTH), Sense::click());
-        let (frame, points_per_m) = (response.rect, f64::from(WIDTH) / span_m);
+        let side = side(ui.ctx());
+        let (response, painter) = ui.allocate_painter(vec2(side, side), Sense::click());
+        let (frame, points_per_m) = (response.rect, f64::from(side) / span_m);
         let on_map = |place: DVec2| {
             frame.center() + egui::Vec2::from(((place - eye) * points_per_m).as_vec2().to_array()) * vec2(1.0, -1.0)
         };

@@ -188,7 +188,7 @@ impl Interface {
                 self.task = Some("Regenerating the land");
             }
         });
-        let width = if session.toggles.is_on(Toggle::Map) { map::WIDTH } else { 300.0 };
+        let width = if session.toggles.is_on(Toggle::Map) { map::side(context).max(300.0) } else { 300.0 };
         column(context, Align2::RIGHT_TOP, width, &[Toggle::Map, Toggle::Profiler], session, |ui, panel, session| {
             if panel == Toggle::Map {
                 return self.map.show(ui, session);

@@ -19,6 +19,8 @@ const TUNNEL_M: [f64; 2] = [15.0, 8.5];
 const SHORTEST_M: f64 = 32.0;
 /// From the middle of a road: how near a river must be for a bridge.
 const RIVERSIDE_M: f64 = 7.0;
+/// The same for lifting the road. One that is lifted is a bridge too, since finer land may have a pool there.
+const LIFTED_BESIDE_M: f64 = 11.0;
 
 /// Draws the heights toward the land and toward an even line, within the grade and clear of the water.
 pub(super) fn grade(points: &mut [DVec3], design: &Design, relief: &Relief) {
@@ -31,7 +33,7 @@ pub(super) fn grade(points: &mut [DVec3], design: &Design, relief: &Relief) {
     let mut z: Vec<f64> = points.iter().map(|point| point.z).collect();
     let floor = |at: usize| {
         let near = [-0.5, 0.0, 0.5].map(|by| line.point_at(along_m[at] + by * step_m).truncate());
-        let is_wet = near.into_iter().any(|at| relief.is_wet(at, RIVERSIDE_M + 4.0));
+        let is_wet = near.into_iter().any(|at| relief.is_wet(at, LIFTED_BESIDE_M));
         if is_wet && z[at] > land_m[at] - TUNNEL_M[0] { land_m[at] + OVER_WATER_M } else { f64::MIN }
     };
     let mut floors_m: Vec<f64> = (0..count).map(floor).collect();
@@ -80,7 +82,10 @@ pub(super) fn spans(line: &Polyline, relief: &Relief) -> Spans {
             .fold(-heights_m[at], f64::min)
     };
     let depths_m: Vec<f64> = points.iter().enumerate().map(depth_m).collect();
-    let is_wet = |at: usize| depths_m[at] < TUNNEL_M[1] && relief.is_wet(points[at].truncate(), RIVERSIDE_M);
+    let is_wet = |at: usize| {
+        let margin_m = if heights_m[at] > OVER_WATER_M / 2.0 { LIFTED_BESIDE_M } else { RIVERSIDE_M };
+        depths_m[at] < TUNNEL_M[1] && relief.is_wet(points[at].truncate(), margin_m)
+    };
     let runs = |goes_on: &dyn Fn(usize) -> bool, is_needed: &dyn Fn(Range<usize>) -> bool| {
         let mut runs: Vec<Range<usize>> = Vec::new();
         for at in (0..points.len()).filter(|&at| goes_on(at)) {
