@@ -26,6 +26,8 @@ const ATTEMPTS: [Attempt; 4] = [
 const CLIMBING_COST: f64 = 4.5;
 /// Farther than this from the land, a road is a bridge or a tunnel, and no longer follows it.
 const STRUCTURE_M: f64 = 10.0;
+/// After this many steps in the air, a bridge comes down to the land as fast as it may.
+const LONGEST_SPAN_STEPS: u32 = 7;
 const TALLEST_PIER_M: f64 = 90.0;
 pub(super) const OVER_WATER_M: f64 = 3.0;
 /// Roads keep this far inside their region, and this far from a gate that has yet to get its own.
@@ -101,6 +103,8 @@ struct Node {
     parent: usize,
     milestone: usize,
     depth: u32,
+    /// The latest steps that have been in the air.
+    aloft: u32,
     /// The port that its last curve reaches, if it is the end of a course.
     arrival: Option<usize>,
 }
@@ -165,6 +169,7 @@ impl Search<'_> {
                 parent: index,
                 milestone: index,
                 depth: 0,
+                aloft: 0,
                 arrival: None,
             });
             self.open.extend(self.estimate(&self.nodes[index]).map(|estimate| Reverse((estimate.to_bits(), index))));
@@ -254,7 +259,7 @@ impl Search<'_> {
         let (aim_m, rise_m) =
             (relief.height_m(at) + if wet.contains(&true) { OVER_WATER_M } else { 0.0 }, grade * chord.length());
         let mut z = aim_m.clamp(from.at.z - rise_m, from.at.z + rise_m);
-        if (z - aim_m).abs() > STRUCTURE_M {
+        if (z - aim_m).abs() > STRUCTURE_M && (z < aim_m || from.aloft < LONGEST_SPAN_STEPS) {
             // A tunnel heads for the height that the road must reach, and a bridge too if that is lower.
             z = from.at.z
                 + (self.guide.goal_height_m(at) - from.at.z).clamp(-rise_m, if z > aim_m { 0.0 } else { rise_m });
@@ -275,6 +280,7 @@ impl Search<'_> {
             parent,
             milestone: if from.depth % STRIDE == 0 { parent } else { from.milestone },
             depth: from.depth + 1,
+            aloft: if z - aim_m > STRUCTURE_M { from.aloft + 1 } else { 0 },
             arrival: None,
         };
         let (estimate, key) = (self.estimate(&node)?, self.key(&node));
