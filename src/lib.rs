@@ -1,8 +1,28 @@
 //! Endless procedural terrain with roads and AI traffic.
 //!
-//! Modules form floors, and each uses only those below it: see docs/architecture.md.
-//! Inside, units are metres, seconds and radians; x is east, y north and z up.
+//! Open a [`Scene`], build its [`Network`], and run [`Traffic`] on it. None of that needs a window or a GPU.
+//! Places are in metres: x east, y north and z up.
+//!
+//! ```
+//! use switchback::{Network, Scene, Traffic};
+//!
+//! let network = Network::build(&Scene::open("assets/scenes/town.toml")?)?;
+//! let route = network.route([-300.0, 0.0], [250.0, 120.0]).expect("the town is connected");
+//! assert!(route.length_m > 550.0);
+//!
+//! let mut traffic = Traffic::new(&network)?;
+//! while traffic.time_s() < 10.0 {
+//!     traffic.step();
+//! }
+//! for pose in traffic.poses() {
+//!     let [x, y, z] = pose.position;
+//!     assert!((z - network.height_m([x, y])).abs() < 1.0);
+//! }
+//! # Ok::<(), switchback::Error>(())
+//! ```
 
+// Modules form floors, and each uses only those below it: see docs/architecture.md.
+#![warn(missing_docs)]
 // The build with the viewer, which uses everything, is the one that finds dead code.
 #![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports, reason = "much is only for drawing"))]
 
@@ -17,6 +37,8 @@ mod cli;
 mod formats;
 
 mod geom;
+
+mod library;
 
 #[cfg(feature = "viewer")]
 mod render;
@@ -36,3 +58,4 @@ mod world;
 mod worldgen;
 
 pub use cli::run_command_line;
+pub use library::{Error, Network, Pose, Route, Scene, Summary, Traffic};

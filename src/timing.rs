@@ -3,6 +3,7 @@
 //! A scope costs one thread-local test unless a [`Recorder`] is alive on its thread.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::marker::PhantomData;
 use std::time::{Duration, Instant};
@@ -13,9 +14,29 @@ thread_local! {
     static SPANS: RefCell<Option<Vec<Span>>> = const { RefCell::new(None) };
 }
 
-/// One finished scope.
+/// Where work was done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Track {
+    Main,
+    Worker(u16),
+    /// Its clock is not the CPU's, so a frame's passes are placed from when they were submitted.
+    Gpu,
+}
+
+impl std::fmt::Display for Track {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Main => write!(out, "main"),
+            Self::Worker(number) => write!(out, "worker {number}"),
+            Self::Gpu => write!(out, "GPU"),
+        }
+    }
+}
+
+/// One finished scope, job or pass.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Span {
+    pub track: Track,
     pub name: &'static str,
     pub start: Instant,
     pub duration: Duration,
@@ -36,7 +57,7 @@ pub(crate) fn scope(name: &'static str) -> Scope {
 impl Drop for Scope {
     fn drop(&mut self) {
         if let Some(start) = self.start {
-            let span = Span { name: self.name, start, duration: start.elapsed() };
+            let span = Span { track: Track::Main, name: self.name, start, duration: start.elapsed() };
             SPANS.with_borrow_mut(|spans| spans.as_mut().map(|spans| spans.push(span)));
         }
     }
@@ -88,13 +109,18 @@ pub(crate) fn milliseconds(duration: Duration) -> f64 {
 /// Writes the Trace Event format that Perfetto and chrome://tracing open.
 pub(crate) fn write_chrome_trace(spans: &[Span], mut out: impl Write) -> io::Result<()> {
     let epoch = spans.iter().map(|span| span.start).min().unwrap_or_else(Instant::now);
-    write!(out, r#"{{"traceEvents":[{{"name":"thread_name","ph":"M","pid":1,"tid":1,"args":{{"name":"main"}}}}"#)?;
+    let tracks = Vec::from_iter(spans.iter().map(|span| span.track).chain([Track::Main]).collect::<BTreeSet<_>>());
+    write!(out, r#"{{"traceEvents":["#)?;
+    for (id, track) in (1..).zip(&tracks) {
+        let comma = if id > 1 { ",\n" } else { "" };
+        write!(out, r#"{comma}{{"name":"thread_name","ph":"M","pid":1,"tid":{id},"args":{{"name":"{track}"}}}}"#)?;
+    }
     for span in spans {
         let [start_us, duration_us] = [span.start - epoch, span.duration].map(|time| time.as_secs_f64() * 1e6);
-        let name = serde_json::to_string(span.name)?;
+        let (name, id) = (serde_json::to_string(span.name)?, tracks.partition_point(|&track| track <= span.track));
         write!(
             out,
-            ",\n{{\"name\":{name},\"ph\":\"X\",\"pid\":1,\"tid\":1,\"ts\":{start_us:.3},\"dur\":{duration_us:.3}}}"
+            ",\n{{\"name\":{name},\"ph\":\"X\",\"pid\":1,\"tid\":{id},\"ts\":{start_us:.3},\"dur\":{duration_us:.3}}}"
         )?;
     }
     writeln!(out, "]}}")?;

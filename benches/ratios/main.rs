@@ -1,6 +1,7 @@
 //! Speed, always as a ratio to a peer measured in the same run: `cargo bench [NAME]`.
 
 mod chunks;
+mod edits;
 mod junctions;
 mod kernel;
 mod maps;
@@ -24,6 +25,7 @@ const TOPICS: &[(&str, fn())] = &[
     ("kernel", kernel::run),
     ("chunks", chunks::run),
     ("maps", maps::run),
+    ("edits", edits::run),
     ("traffic", traffic::run),
 ];
 

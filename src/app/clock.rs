@@ -40,6 +40,14 @@ impl SimulationClock {
         self.advance_within(TICK_BUDGET, frame_s, tick)
     }
 
+    /// Drops nothing, whatever the rate.
+    pub(super) fn advance_fully(&mut self, frame_s: f64, mut tick: impl FnMut()) {
+        // A whole step must make a tick, however it rounds.
+        let ticks = ((self.owed_s + frame_s) / self.step_s + 1e-9).floor();
+        self.owed_s = (self.owed_s + frame_s - ticks * self.step_s).max(0.0);
+        (0..ticks as u64).for_each(|_| tick());
+    }
+
     /// How far this frame lies between the last two ticks, from 0 to 1.
     pub(super) fn blend(&self) -> f32 {
         (self.owed_s / self.step_s) as f32

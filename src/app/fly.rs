@@ -5,6 +5,7 @@ use std::fmt;
 
 use glam::{DVec2, DVec3};
 
+use crate::geom::Hermite;
 use crate::render::Camera;
 use crate::terrain::Ground;
 
@@ -12,9 +13,9 @@ use crate::terrain::Ground;
 const MIN_HEIGHT_M: f64 = 1.2;
 const MAX_HEIGHT_M: f64 = 20_000.0;
 const MAX_PITCH_RAD: f64 = 89.9 * PI / 180.0;
-const RAD_PER_MOUSE_COUNT: f64 = 0.0022;
-const START_SPEED_M_S: f64 = 30.0;
-const SPEED_RANGE_M_S: (f64, f64) = (1.0, 2000.0);
+pub(super) const RAD_PER_MOUSE_COUNT: f64 = 0.0022;
+pub(super) const START_SPEED_M_S: f64 = 30.0;
+pub(super) const SPEED_RANGE_M_S: std::ops::RangeInclusive<f64> = 1.0..=2000.0;
 const SPEED_PER_NOTCH: f64 = 1.25;
 const BOOST: f64 = 5.0;
 /// The time constant of starting and stopping: soft, but not sluggish.
@@ -104,7 +105,7 @@ impl FlyCamera {
         let turn = controls.look * RAD_PER_MOUSE_COUNT;
         self.view.yaw_rad = (self.view.yaw_rad - turn.x + PI).rem_euclid(TAU) - PI;
         self.view.pitch_rad = (self.view.pitch_rad - turn.y).clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD);
-        let (slowest, fastest) = SPEED_RANGE_M_S;
+        let (slowest, fastest) = SPEED_RANGE_M_S.into_inner();
         self.speed_m_s = (self.speed_m_s * SPEED_PER_NOTCH.powf(controls.wheel_notches)).clamp(slowest, fastest);
 
         let thrust = controls.thrust;
@@ -151,6 +152,26 @@ impl FlyCamera {
 
     pub(super) fn is_moving(&self) -> bool {
         self.velocity != DVec3::ZERO || self.glide.is_some()
+    }
+}
+
+/// A share of the way along a smooth path through views, which turns the short way from each to the next.
+pub(super) fn view_along(views: &[Camera], share: f64) -> Camera {
+    let last = views.len() - 1;
+    let (leg, part) = ((share * last as f64).floor(), (share * last as f64).fract());
+    let mut round = [-1.0, 0.0, 1.0, 2.0].map(|offset| views[((leg + offset).max(0.0) as usize).min(last)]);
+    for index in 1..4 {
+        let before_rad = round[index - 1].yaw_rad;
+        round[index].yaw_rad = before_rad + (round[index].yaw_rad - before_rad + PI).rem_euclid(TAU) - PI;
+    }
+    let along = |[a, b, c, d]: [DVec3; 4]| {
+        Hermite { from: b, from_tangent: (c - a) / 2.0, to: c, to_tangent: (d - b) / 2.0 }.point(part)
+    };
+    let angles = along(round.map(|view| DVec3::new(view.yaw_rad, view.pitch_rad, 0.0)));
+    Camera {
+        position: along(round.map(|view| view.position)),
+        yaw_rad: angles.x,
+        pitch_rad: angles.y.clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD),
     }
 }
 

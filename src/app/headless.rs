@@ -1,11 +1,11 @@
-//! Sessions without a window: one picture, or one timed flight.
+//! Sessions without a window: a picture or a film, or one timed flight.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use glam::{DVec2, DVec3};
 
-use super::fly::Controls;
+use super::fly::{Controls, FlyCamera, Placement, view_along};
 use super::history::History;
 use super::session::{Counts, Launch, Session};
 use super::toggles::Toggle;
@@ -30,16 +30,43 @@ fn start(scene: Scene, launch: &Launch, size: [u32; 2], usual: fn(&Gpu) -> Quali
     Ok((session, target))
 }
 
-/// One fully streamed frame as RGBA, the same every time.
-pub(crate) fn screenshot(scene: Scene, launch: &Launch, size: [u32; 2], with_interface: bool) -> Result<Vec<u8>> {
-    let (mut session, target) = start(scene, launch, size, |_| Quality::High)?;
-    if !with_interface {
+/// Frames to draw, each fully streamed and the same every time.
+pub(crate) struct Reel {
+    pub size: [u32; 2],
+    pub with_interface: bool,
+    /// The views after the first, which share the frames equally.
+    pub path: Vec<Placement>,
+    pub frames: u32,
+    pub frame_s: f64,
+}
+
+/// Hands over each frame as RGBA, with its number from 1.
+pub(crate) fn film(
+    scene: Scene,
+    launch: &Launch,
+    reel: &Reel,
+    mut on_frame: impl FnMut(u32, &[u8]) -> Result<()>,
+) -> Result<()> {
+    let (mut session, target) = start(scene, launch, reel.size, |_| Quality::High)?;
+    if !reel.with_interface {
         // All but a map's credit.
         session.toggles.flip(Toggle::HideInterface);
     }
-    let overlay = Interface::new(&session).still(&mut session, size);
-    session.draw(Some(&target.view), size, Some(overlay));
-    Ok(target.read(&session.gpu)?)
+    let later = reel.path.iter().map(|&placement| FlyCamera::new(placement, session.world.ground()).view);
+    let (views, mut interface) =
+        (Vec::from_iter([session.camera.view].into_iter().chain(later)), Interface::new(&session));
+    for frame in 0..reel.frames {
+        if frame > 0 {
+            session.camera.view = view_along(&views, f64::from(frame) / f64::from(reel.frames - 1));
+            session.stream_fully()?;
+            session.camera.keep_above(session.world.ground());
+            session.pass_time(reel.frame_s);
+        }
+        let overlay = interface.still(&mut session, reel.size);
+        session.draw(Some(&target.view), reel.size, Some(overlay));
+        on_frame(frame + 1, &target.read(&session.gpu)?)?;
+    }
+    Ok(())
 }
 
 /// A straight flight from the starting view, following the ground, in frames of a sixtieth of a second.
@@ -69,6 +96,8 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
     // It measures what the window would draw on this adapter.
     let (mut session, target) = start(scene, launch, flight.size, Quality::for_window)?;
     session.history = History::new(flight.frames);
+    // The jobs of the first view are no part of the flight.
+    session.world.pool().take_spans().for_each(drop);
     let (mut counts, mut memory, mut spans) = (Vec::new(), Vec::new(), Vec::new());
     let step = DVec2::from_angle(session.camera.view.yaw_rad) * flight.speed_m_s * FRAME_S;
     for frame in 1..=flight.frames {
@@ -85,7 +114,6 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
         session.end_frame(FRAME_S, start, work_ended.elapsed());
         counts.push(session.counts());
         if flight.keep_spans {
-            spans.push(Span { name: "frame", start, duration: work_ended - start });
             spans.extend(&session.spans);
         }
         if frame % FRAMES_PER_MEMORY_SAMPLE == 1 || frame == flight.frames {

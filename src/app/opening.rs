@@ -61,7 +61,7 @@ const MAX_VEHICLE_UPDATES: u32 = 1_000_000;
 /// If it `may_wait`, the traffic is run on until the best view is a busy one.
 pub(super) fn opening_view(world: &mut World, may_wait: bool) -> Placement {
     let ticks = (LOOK_EVERY_S / world.traffic().step_s()) as u32;
-    let affordable = MAX_VEHICLE_UPDATES / ticks / world.vehicles_wanted().max(1);
+    let affordable = MAX_VEHICLE_UPDATES / ticks / world.scene().traffic.vehicles.max(1);
     let blocks = Blocks::of(&world.scene().features);
     let mut best = best_view(world, &blocks);
     for _ in 0..if may_wait { affordable.min(MAX_LOOKS) } else { 0 } {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::formats::{FormatError, Override, Scene, holds_heights};
+use crate::formats::{FormatError, Override, Scene, holds_heights, numbered_path};
 
 #[derive(Clone, Default)]
 pub(crate) struct Source {
@@ -14,11 +14,17 @@ pub(crate) struct Source {
     preferences: Vec<Override>,
     /// Dropped since the file was opened.
     elevation: Vec<PathBuf>,
+    /// Whether the window wrote the file, which is then a scene whatever was opened at first.
+    is_saved: bool,
 }
 
 impl Source {
     pub(crate) fn new(path: Option<PathBuf>, settings: Vec<Override>, preferences: Vec<Override>) -> Self {
-        Self { path, settings, preferences, elevation: Vec::new() }
+        Self { path, settings, preferences, ..Self::default() }
+    }
+
+    pub(super) fn saved_at(path: PathBuf) -> Self {
+        Self { path: Some(path), is_saved: true, ..Self::default() }
     }
 
     /// A file of heights goes under the map that is open. Any other takes the scene's place.
@@ -37,8 +43,28 @@ impl Source {
         Scene::load(self.path.as_deref(), &overrides)
     }
 
-    pub(super) fn title(&self) -> String {
-        self.path.as_deref().map_or("Switchback".into(), |path| format!("{} – Switchback", file_name(path)))
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Its own file if that is a scene, and else a new one: beside its map, or in the working folder.
+    pub(super) fn place_to_save(&self, scene: &Scene) -> PathBuf {
+        match &self.path {
+            Some(path) if self.is_saved || !scene.is_bare_map() => path.clone(),
+            Some(map) => {
+                let name = file_name(map);
+                let stem = map.with_file_name(name.split('.').next().unwrap_or_default());
+                Some(stem.with_added_extension("toml"))
+                    .filter(|path| !path.exists())
+                    .unwrap_or_else(|| numbered_path(&stem, "toml", |_| false))
+            }
+            None => numbered_path("scene".as_ref(), "toml", |_| false),
+        }
+    }
+
+    pub(super) fn title(&self, is_unsaved: bool) -> String {
+        let name = self.path.as_deref().map(|path| format!("{} – ", file_name(path))).unwrap_or_default();
+        format!("{}{name}Switchback", if is_unsaved { "• " } else { "" })
     }
 }
 
@@ -62,6 +88,6 @@ mod tests {
         let scene = source.load().unwrap();
         assert_eq!((scene.traffic.vehicles, scene.traffic.step_s, scene.survey.is_some()), (7, 0.05, false));
         let raised = source.with_dropped(&heights).load().unwrap();
-        assert!(raised.roads == scene.roads && raised.survey.is_some());
+        assert!(raised.mapped_roads == scene.mapped_roads && raised.survey.is_some());
     }
 }

@@ -6,7 +6,7 @@ use super::fly::Placement;
 use super::opening::opening_view;
 use super::session::Launch;
 use crate::formats::Scene;
-use crate::render::{Gpu, Quality, Renderer};
+use crate::render::{Gpu, Quality, Renderer, ShaderFiles};
 use crate::world::{Start, World};
 
 pub(super) struct Stage {
@@ -28,7 +28,7 @@ impl Stage {
         let place = launch.camera.map(|camera| camera.position).unwrap_or_default();
         let start = Start { workers: launch.workers, time_s: launch.time_s, place, is_patient: launch.is_patient };
         let building = World::start(scene, start)?;
-        let renderer = Renderer::new(gpu, format, quality);
+        let renderer = Renderer::new(gpu, format, quality, launch.shaders.clone().unwrap_or_else(ShaderFiles::read));
         let mut world = building.finish(quality.detail())?;
         let placement = launch.camera.unwrap_or_else(|| opening_view(&mut world, launch.time_s.is_none()));
         Ok(Self { world, renderer, placement })

@@ -12,6 +12,10 @@ pub(super) enum Toggle {
     Traffic,
     Light,
     Map,
+    Settings,
+    Edit,
+    Inspect,
+    Route,
     Debug(DebugView),
     Pause,
     HideInterface,
@@ -27,6 +31,8 @@ pub(super) struct Entry {
 impl Toggle {
     pub(super) const PANELS: [Self; 6] =
         [Self::Map, Self::Terrain, Self::Traffic, Self::Light, Self::Profiler, Self::Help];
+    /// Panels that take the left mouse button, so only one is open at a time.
+    pub(super) const TOOLS: [Self; 3] = [Self::Edit, Self::Inspect, Self::Route];
     pub(super) const DEBUG_VIEWS: [Self; 10] = [
         Self::Debug(DebugView::Grid),
         Self::Debug(DebugView::Pursuit),
@@ -39,10 +45,10 @@ impl Toggle {
         Self::Debug(DebugView::Waits),
         Self::Debug(DebugView::Congestion),
     ];
-    pub(super) const OTHERS: [Self; 2] = [Self::Pause, Self::HideInterface];
+    pub(super) const OTHERS: [Self; 3] = [Self::Pause, Self::HideInterface, Self::Settings];
 
     pub(super) fn all() -> impl Iterator<Item = Self> {
-        Self::PANELS.into_iter().chain(Self::DEBUG_VIEWS).chain(Self::OTHERS)
+        Self::PANELS.into_iter().chain(Self::TOOLS).chain(Self::DEBUG_VIEWS).chain(Self::OTHERS)
     }
 
     pub(super) fn entry(self) -> Entry {
@@ -68,6 +74,10 @@ impl Toggle {
             Self::Traffic => (KeyCode::F9, "F9", "Traffic", "How the traffic is doing"),
             Self::Light => (KeyCode::F10, "F10", "Light", "The hour, the clouds and the quality"),
             Self::Map => (KeyCode::KeyM, "M", "Map", "The land, roads and places round about; click to fly there"),
+            Self::Settings => (KeyCode::KeyO, "O", "Settings", "The mouse and the flying keys"),
+            Self::Edit => (KeyCode::KeyE, "E", "Edit", "Draw and change roads under the running traffic"),
+            Self::Inspect => (KeyCode::KeyI, "I", "Inspect", "Question a vehicle or a junction"),
+            Self::Route => (KeyCode::KeyR, "R", "Route", "Watch A* search between two places"),
             Self::Pause => (KeyCode::KeyP, "P", "Pause", "Hold the traffic still; the camera flies on"),
             Self::HideInterface => {
                 (KeyCode::KeyH, "H", "Hide the interface", "Only the view, until H is pressed again")
@@ -92,10 +102,18 @@ impl Toggles {
 
     pub(super) fn flip(&mut self, toggle: Toggle) {
         // Whoever asks for a panel wants to see it.
-        let reveal = Toggle::PANELS.contains(&toggle) && self.is_on(Toggle::HideInterface);
+        let is_tool = Toggle::TOOLS.contains(&toggle);
+        let reveal = (is_tool || Toggle::PANELS.contains(&toggle) || toggle == Toggle::Settings)
+            && self.is_on(Toggle::HideInterface);
         let on = reveal || !self.is_on(toggle);
         self.0.retain(|&other| other != toggle && !(reveal && other == Toggle::HideInterface));
+        self.0.retain(|other| !(is_tool && Toggle::TOOLS.contains(other)));
         self.0.extend(on.then_some(toggle));
+    }
+
+    /// None while the interface is hidden.
+    pub(super) fn tool(&self) -> Option<Toggle> {
+        Toggle::TOOLS.into_iter().find(|&tool| self.is_on(tool) && !self.is_on(Toggle::HideInterface))
     }
 
     pub(super) fn debug_views(&self) -> DebugViews {

@@ -14,7 +14,6 @@ use super::output;
 use crate::geom::{Polyline, Support};
 use crate::roads::network::NetworkSummary;
 use crate::roads::{Network, Side};
-use crate::terrain::Ground;
 use crate::timing::milliseconds;
 use crate::world::build::Site;
 use crate::world::regions::{Built, Planner};
@@ -91,9 +90,8 @@ impl Inspect {
             let planner = Planner::of(&scene);
             let built = planner.build(self.region.unwrap_or(Region(IVec2::ZERO)))?;
             let report = report(&built.network);
-            let ground = Ground::worked(planner.country.field, vec![Arc::new(built.works())]);
             Report {
-                buildings: built.scenery(&ground).building_count(),
+                buildings: planner.scenery(&built, &Arc::new(built.works()))?.building_count(),
                 region: Some(RegionReport::of(built)),
                 ..report
             }
@@ -120,8 +118,8 @@ impl RegionReport {
             let lines = lines.filter(|line| line.length_m() > 12.0);
             lines.map(|line| line.point_at(line.length_m() / 2.0).with_z(line.length_m()).round().to_array()).collect()
         };
-        let place = |Place { name, rank, pattern, centre, radius_m, .. }| PlaceReport {
-            name,
+        let place = |&Place { ref name, rank, pattern, centre, radius_m, .. }| PlaceReport {
+            name: name.clone(),
             rank,
             pattern,
             centre: centre.round().into(),
@@ -130,7 +128,7 @@ impl RegionReport {
         Self {
             region: region.0.into(),
             land_share: plan.land_share,
-            places: plan.places.into_iter().map(place).collect(),
+            places: plan.places.iter().map(place).collect(),
             interchanges: plan.interchanges.iter().map(|at| at.round().into()).collect(),
             bridges: spans(Support::Deck),
             tunnels: spans(Support::Tunnel),

@@ -2,11 +2,13 @@
 //!
 //! Results go to standard output and all else to standard error. Exit status: 0 done, 1 failure, 2 bad usage.
 
+mod export;
 mod inspect;
 mod options;
 mod output;
 #[cfg(feature = "viewer")]
 mod profile;
+mod recording;
 mod route;
 #[cfg(feature = "viewer")]
 mod screenshot;
@@ -23,12 +25,13 @@ use self::options::SceneOptions;
 
 const EXAMPLES: &str = "\
 Examples:
-  switchback                                   Fly over the built-in town
+  switchback                                   Fly over the endless country
   switchback town.osm.pbf --vehicles 1000      Fly over a map from OpenStreetMap
   switchback --seed 7 --set terrain.height=800 Change any key of the scene
   switchback inspect town.osm.pbf --json       Describe the road network
   switchback route --from -300,0 --to 250,120  Find the fastest route
   switchback simulate --duration 600           Run the traffic without a window
+  switchback export -o town.glb                Take the land, roads and buildings away
   switchback screenshot -o town.png --time 30  Draw one frame without a window
   switchback profile --frames 600              Time a scripted flight";
 
@@ -53,7 +56,9 @@ enum Command {
     Route(route::Route),
     /// Run the traffic without a window or a GPU
     Simulate(simulate::Simulate),
-    /// Draw one fully streamed frame to a PNG, without a window
+    /// Write a heightmap, a 3D model, the roads or a scene
+    Export(export::Export),
+    /// Draw one fully streamed frame to a PNG, or a sequence of them, without a window
     #[cfg(feature = "viewer")]
     Screenshot(screenshot::Screenshot),
     /// Time a scripted flight, without a window
@@ -66,6 +71,7 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
         Some(Command::Inspect(command)) => command.run(),
         Some(Command::Route(command)) => command.run(),
         Some(Command::Simulate(command)) => command.run(),
+        Some(Command::Export(command)) => command.run(),
         #[cfg(feature = "viewer")]
         Some(Command::Screenshot(command)) => command.run(),
         #[cfg(feature = "viewer")]

@@ -5,9 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::formats::{FormatError, Override, Scene};
-
-/// How far from the origin a place may be, each way.
-pub(super) const FURTHEST_OUT_M: f64 = 1e9;
+pub(super) use crate::geom::FURTHEST_OUT_M;
 
 #[derive(Args)]
 pub(super) struct SceneOptions {

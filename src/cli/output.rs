@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
@@ -17,6 +18,20 @@ pub(super) fn progress_bar(task: &'static str, steps: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {bar:40} {percent}%  {eta} left");
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(steps).with_style(style).with_message(task).with_finish(ProgressFinish::AndClear)
+}
+
+/// From now on Ctrl+C only makes the result return true, and a second one ends the program at once.
+pub(super) fn catch_interruption() -> impl Fn() -> bool {
+    static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    let handler = || {
+        if IS_INTERRUPTED.swap(true, Relaxed) {
+            std::process::exit(1);
+        }
+    };
+    if let Err(error) = ctrlc::set_handler(handler) {
+        log::debug!("Ctrl+C is not caught: {error}");
+    }
+    || IS_INTERRUPTED.load(Relaxed)
 }
 
 /// Our own warnings show by default; `RUST_LOG` chooses otherwise.

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::fs::File;
-use std::io::BufWriter;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
@@ -14,6 +12,7 @@ use super::options::{SceneOptions, number_between};
 use super::output::{print_report, progress_bar};
 use super::view::{DEFAULT_SIZE, ViewOptions};
 use crate::app::{self, Breakdown, Flight, FlightLog};
+use crate::formats::{OutputFile, unwritable};
 use crate::timing::{Percentiles, write_chrome_trace};
 
 /// Memory is reported for this many equal legs of the flight.
@@ -27,7 +26,7 @@ pub(super) struct Profile {
     /// Metres a second
     #[arg(long, value_name = "M_S", default_value_t = 100.0, value_parser = number_between(0.0, 10_000.0), allow_negative_numbers = true)]
     speed: f64,
-    /// Write the main thread's scopes as a Chrome trace
+    /// Write the main thread's scopes, the workers' jobs and the GPU's passes as a Chrome trace
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// Stream, upload and cull at 60 Hz, but rasterise nothing
@@ -75,9 +74,8 @@ struct Leg {
 impl Profile {
     pub(super) fn run(self) -> Result<()> {
         let scene = self.scene.load()?;
-        let unwritable = |path: &PathBuf| format!("{}: cannot be written", path.display());
         // Opened first, so that a bad path does not cost a long flight.
-        let trace = self.trace.as_ref().map(|path| File::create(path).with_context(|| unwritable(path))).transpose()?;
+        let trace = self.trace.as_deref().map(OutputFile::create).transpose()?;
         let flight = Flight {
             frames: self.frames as usize,
             speed_m_s: self.speed,
@@ -88,8 +86,9 @@ impl Profile {
         let bar = progress_bar("Flying", self.frames.into());
         let log = app::profile(scene, &self.view.launch(&self.scene), &flight, || bar.inc(1))?;
         drop(bar);
-        if let Some((file, path)) = trace.zip(self.trace.as_ref()) {
-            write_chrome_trace(&log.spans, BufWriter::new(file)).with_context(|| unwritable(path))?;
+        if let Some((mut file, path)) = trace.zip(self.trace.as_ref()) {
+            write_chrome_trace(&log.spans, &mut file).map_err(|error| unwritable(path, error))?;
+            file.finish()?;
         }
         print_report(&Report::of(log), self.json)
     }

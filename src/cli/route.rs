@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::{Context, ensure};
 use clap::Args;
-use glam::{DVec2, IVec2};
+use glam::DVec2;
 
 use super::options::{FURTHEST_OUT_M, SceneOptions, numbers};
 use super::output;
@@ -12,8 +12,7 @@ use crate::formats::{LonLat, Scene};
 use crate::roads::network::Size;
 use crate::roads::search::{self, Router, Spot};
 use crate::roads::{Network, Turn};
-use crate::world::build::Site;
-use crate::world::regions::Planner;
+use crate::world::tract::Tract;
 use crate::worldgen::Region;
 
 /// A place further than this from any road is a mistake, such as degrees given for metres.
@@ -43,11 +42,7 @@ pub(super) struct Route {
 impl Route {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let scene = self.scene.load()?;
-        let network = if scene.is_endless() {
-            self.regions_between(&scene)?
-        } else {
-            Site::of(&scene).network(&scene.traffic)?
-        };
+        let network = Tract::of(&scene, self.area(&scene)?)?.network;
         let from = self.spot(&scene, &network, self.from).context("--from")?;
         let to = self.spot(&scene, &network, self.to).context("--to")?;
         let route = network.route(&mut Router::new(&network), from, to, Size::Light);
@@ -57,25 +52,20 @@ impl Route {
         )
     }
 
-    /// Those in a box round both places, and one more each way.
-    fn regions_between(&self, scene: &Scene) -> anyhow::Result<Network> {
-        ensure!(!self.lonlat, "--lonlat needs a scene with a map");
+    /// A box round both places, with a region to spare each way.
+    fn area(&self, scene: &Scene) -> anyhow::Result<[DVec2; 2]> {
+        ensure!(!self.lonlat || !scene.is_endless(), "--lonlat needs a scene with a map");
         let [from, to] = [self.from, self.to].map(DVec2::from);
         ensure!(
             from.abs().max(to.abs()).max_element() <= FURTHEST_OUT_M,
             "places must be within {FURTHEST_OUT_M:e} m of the origin"
         );
         ensure!(
-            from.distance(to) <= LONGEST_ENDLESS_M,
+            from.distance(to) <= LONGEST_ENDLESS_M || !scene.is_endless(),
             "in an endless world the places may be {} km apart at most",
             LONGEST_ENDLESS_M / 1e3
         );
-        let (first, last) = (Region::containing(from.min(to)).0 - 1, Region::containing(from.max(to)).0 + 1);
-        let (planner, regions) = (
-            Planner::of(scene),
-            (first.x..=last.x).flat_map(|x| (first.y..=last.y).map(move |y| Region(IVec2::new(x, y)))),
-        );
-        Ok(planner.join(&planner.build_all(regions)?))
+        Ok([from.min(to) - Region::SIDE_M, from.max(to) + Region::SIDE_M])
     }
 
     fn spot(&self, scene: &Scene, network: &Network, [x, y]: [f64; 2]) -> anyhow::Result<Spot> {

@@ -1,15 +1,15 @@
-//! `switchback screenshot`: one fully streamed frame, without a window.
+//! `switchback screenshot`: one fully streamed frame, or a numbered sequence of them, without a window.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::options::SceneOptions;
-use super::output::print_report;
-use super::view::{DEFAULT_SIZE, ViewOptions};
-use crate::app;
-use crate::formats::write_png;
+use super::options::{SceneOptions, number_between};
+use super::output::{catch_interruption, print_report, progress_bar};
+use super::view::{DEFAULT_SIZE, ViewOptions, camera};
+use crate::app::{self, Placement, Reel};
+use crate::formats::{extension, write_png};
 
 #[derive(Args)]
 pub(super) struct Screenshot {
@@ -19,6 +19,15 @@ pub(super) struct Screenshot {
     /// Draw the interface too
     #[arg(long)]
     ui: bool,
+    /// Write this many frames with the traffic running, numbered from FILE-0001.png
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    frames: Option<u32>,
+    /// Frames for each simulated second
+    #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = number_between(0.1, 1000.0), requires = "frames")]
+    fps: f64,
+    /// A view for the camera to fly on to over those frames, as --camera; may be repeated
+    #[arg(long, value_name = "X,Y,HEIGHT,YAW,PITCH", value_parser = camera, allow_hyphen_values = true, requires = "frames")]
+    to: Vec<Placement>,
     /// Print the file and its size as one JSON object
     #[arg(long)]
     json: bool,
@@ -31,12 +40,41 @@ pub(super) struct Screenshot {
 impl Screenshot {
     pub(super) fn run(self) -> Result<()> {
         let (file, size) = (self.output.display().to_string(), self.view.size.unwrap_or(DEFAULT_SIZE));
-        let is_png = self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-        ensure!(is_png, "{file}: a screenshot is a PNG, so its name must end in .png");
-        let pixels = app::screenshot(self.scene.load()?, &self.view.launch(&self.scene), size, self.ui)?;
-        write_png(&self.output, size, &pixels)?;
+        ensure!(extension(&self.output) == "png", "{file}: a screenshot is a PNG, so its name must end in .png");
+        let reel = Reel {
+            size,
+            with_interface: self.ui,
+            path: self.to,
+            frames: self.frames.unwrap_or(1),
+            frame_s: self.fps.recip(),
+        };
+        let digits = reel.frames.to_string().len().max(4);
+        let name = |number: u32| match self.frames {
+            Some(_) => self.output.with_file_name(format!(
+                "{}-{number:0digits$}.png",
+                self.output.file_stem().unwrap_or_default().display()
+            )),
+            None => self.output.clone(),
+        };
+        let (bar, is_interrupted) =
+            (progress_bar("Drawing", reel.frames.into()), self.frames.map(|_| catch_interruption()));
+        app::film(self.scene.load()?, &self.view.launch(&self.scene), &reel, |number, pixels| {
+            write_png(&name(number), size, pixels)?;
+            bar.inc(1);
+            ensure!(
+                !is_interrupted.as_ref().is_some_and(|it| it()),
+                "interrupted after {number} of {} frames",
+                reel.frames
+            );
+            Ok(())
+        })?;
+        drop(bar);
         if self.json {
-            print_report(&serde_json::json!({ "file": file, "width": size[0], "height": size[1] }), true)?;
+            let file = name(1).display().to_string();
+            print_report(
+                &serde_json::json!({ "file": file, "width": size[0], "height": size[1], "frames": reel.frames }),
+                true,
+            )?;
         }
         Ok(())
     }

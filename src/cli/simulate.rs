@@ -1,9 +1,7 @@
 //! `switchback simulate`: the traffic alone, with no window and no GPU.
 
 use std::fmt;
-use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -14,7 +12,7 @@ use serde::Serialize;
 
 use super::options::{SceneOptions, number_between};
 use super::output;
-use crate::formats::TrajectoryWriter;
+use super::recording::{Recording, RecordingOptions};
 use crate::timing::{Percentiles, milliseconds};
 use crate::traffic::{Traffic, TripId};
 use crate::world::build::Site;
@@ -30,18 +28,14 @@ pub(super) struct Simulate {
     /// Simulated seconds
     #[arg(long, value_name = "S", value_parser = number_between(0.01, LONGEST_RUN_S), allow_negative_numbers = true)]
     duration: f64,
-    /// Write every vehicle's pose as CSV; - for standard output, which moves the report to standard error
-    #[arg(long, value_name = "FILE")]
-    trajectories: Option<PathBuf>,
-    /// Seconds between rows of the trajectories, rounded down to whole steps
-    #[arg(long, value_name = "S", default_value_t = 0.2, value_parser = number_between(0.01, 3600.0), allow_negative_numbers = true)]
-    sample: f64,
     /// Keep an endless world centred on one car, which drives from town to town
     #[arg(long)]
     follow: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    results: RecordingOptions,
 }
 
 #[derive(Serialize)]
@@ -60,7 +54,7 @@ struct Report {
     /// Left behind by an endless world, out of sight.
     retired: u64,
     vehicle_updates: u64,
-    /// Over placing and routing the first vehicles and every tick, but not writing the trajectories.
+    /// Over placing and routing the first vehicles and every tick, but not the results.
     updates_per_second: f64,
     tick_ms: Option<Percentiles>,
     state_hash: String,
@@ -98,7 +92,7 @@ impl Journey {
 
 impl Simulate {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let to_standard_output = self.trajectories.as_deref() == Some(Path::new("-"));
+        let to_standard_output = self.results.takes_standard_output();
         if to_standard_output && self.json {
             let message = "--json and `--trajectories -` both need standard output: name a file for the trajectories\n";
             clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
@@ -117,18 +111,20 @@ impl Simulate {
         traffic.set_focus(DVec2::ZERO);
         let fill_ms = milliseconds(start.elapsed());
 
-        let cannot_write =
-            || format!("cannot write {}", self.trajectories.as_deref().unwrap_or(Path::new("")).display());
-        let out: Option<Box<dyn Write>> = match &self.trajectories {
-            Some(_) if to_standard_output => Some(Box::new(io::stdout().lock())),
-            Some(path) => Some(Box::new(File::create(path).with_context(cannot_write)?)),
-            None => None,
-        };
+        let is_interrupted = output::catch_interruption();
+        let mut recording = self.results.start(&scene, &traffic)?;
         let mut followed = self.follow.then(Journey::default);
         let keep_up = |traffic: &mut Traffic| {
             followed.as_mut().zip(tour.as_mut()).map_or(Ok(()), |(journey, tour)| journey.keep_up(tour, traffic))
         };
-        let ticks_ms = self.step(&mut traffic, out, keep_up, cannot_write)?;
+        let ticks_ms = self.step(&mut traffic, &mut recording, keep_up, is_interrupted)?;
+        recording.finish(&traffic)?;
+        ensure!(
+            ticks_ms.len() as u64 == self.ticks(&traffic),
+            "interrupted after {:.1} of {} s; any files asked for are whole, and hold that much",
+            traffic.time_s(),
+            self.duration
+        );
         let report = Report { followed, ..Report::new(&traffic, fill_ms, ticks_ms) };
         if report.mean_vehicles < 0.95 * f64::from(scene.traffic.vehicles) {
             log::warn!(
@@ -144,32 +140,30 @@ impl Simulate {
         }
     }
 
-    /// Returns the time that each tick took.
+    fn ticks(&self, traffic: &Traffic) -> u64 {
+        ((self.duration / traffic.step_s()).round() as u64).max(1)
+    }
+
+    /// Returns the time that each tick took. Ctrl+C ends it early.
     fn step(
         &self,
         traffic: &mut Traffic,
-        out: Option<impl Write>,
+        recording: &mut Recording,
         mut between_ticks: impl FnMut(&mut Traffic) -> anyhow::Result<()>,
-        cannot_write: impl Fn() -> String,
+        is_interrupted: impl Fn() -> bool,
     ) -> anyhow::Result<Vec<f32>> {
-        let ticks = ((self.duration / traffic.step_s()).round() as u64).max(1);
-        let ticks_per_sample = ((self.sample / traffic.step_s() + 1e-6) as u64).max(1);
-        let mut writer = out.map(TrajectoryWriter::new).transpose().with_context(&cannot_write)?;
-        let progress = output::progress_bar("simulating", ticks);
-        let mut ticks_ms = Vec::new();
-        for tick in 0..=ticks {
+        let ticks = self.ticks(traffic);
+        let (progress, mut ticks_ms) = (output::progress_bar("Simulating", ticks), Vec::new());
+        for tick in (0..=ticks).take_while(|&tick| tick < 2 || !is_interrupted()) {
             if tick > 0 {
                 let start = Instant::now();
                 traffic.step();
                 ticks_ms.push(milliseconds(start.elapsed()) as f32);
             }
-            if let Some(writer) = writer.as_mut().filter(|_| tick % ticks_per_sample == 0) {
-                writer.write(traffic.time_s(), traffic.vehicles()).with_context(&cannot_write)?;
-            }
+            recording.note(tick, traffic)?;
             between_ticks(traffic)?;
             progress.set_position(tick);
         }
-        writer.map(TrajectoryWriter::finish).transpose().with_context(&cannot_write)?;
         Ok(ticks_ms)
     }
 }

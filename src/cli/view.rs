@@ -53,7 +53,7 @@ impl ViewOptions {
             quality,
             debug: self.debug.clone(),
             time_s: self.time,
-            is_patient: false,
+            ..Launch::default()
         }
     }
 }
@@ -68,7 +68,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     sides.ok_or_else(|| format!("expected a width and a height from 1 to {MAX_SIDE}, such as 1280x720"))
 }
 
-fn camera(text: &str) -> Result<Placement, String> {
+pub(super) fn camera(text: &str) -> Result<Placement, String> {
     let [x, y, height_m, yaw_deg, pitch_deg] = numbers(text)?;
     if x.abs().max(y.abs()) > FURTHEST_OUT_M {
         Err(format!("X and Y must be within {FURTHEST_OUT_M:e} m of the origin"))

@@ -1,19 +1,34 @@
 //! Pictures out, as PNG.
 
-use std::io::Write;
 use std::path::Path;
 
-use super::FormatError;
+use super::{FormatError, unwritable, write_file};
 
 /// Writes opaque RGBA pixels, row by row from the top.
-pub(crate) fn write_png(path: &Path, [width, height]: [u32; 2], rgba: &[u8]) -> Result<(), FormatError> {
-    let write = || -> Result<(), png::EncodingError> {
-        let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, width, height);
-        encoder.set_color(png::ColorType::Rgb);
-        let rgb: Vec<u8> = rgba.as_chunks().0.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
-        encoder.write_header()?.write_image_data(&rgb)?;
-        Ok(std::fs::File::create(path)?.write_all(&bytes)?)
-    };
-    write().map_err(|error| FormatError::in_file(path, format_args!("cannot be written: {error}")))
+pub(crate) fn write_png(path: &Path, size: [u32; 2], rgba: &[u8]) -> Result<(), FormatError> {
+    let rgb: Vec<u8> = rgba.as_chunks().0.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    write(path, size, (png::ColorType::Rgb, png::BitDepth::Eight), &rgb)
+}
+
+/// The same for 16-bit grey.
+pub(super) fn write_grey_png(path: &Path, size: [u32; 2], levels: &[u16]) -> Result<(), FormatError> {
+    let bytes: Vec<u8> = levels.iter().flat_map(|level| level.to_be_bytes()).collect();
+    write(path, size, (png::ColorType::Grayscale, png::BitDepth::Sixteen), &bytes)
+}
+
+fn write(
+    path: &Path,
+    [width, height]: [u32; 2],
+    (colour, depth): (png::ColorType, png::BitDepth),
+    data: &[u8],
+) -> Result<(), FormatError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(colour);
+    encoder.set_depth(depth);
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(data))
+        .map_err(|error| unwritable(path, error))?;
+    write_file(path, &bytes)
 }

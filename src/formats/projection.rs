@@ -14,7 +14,7 @@ const ALPHA: [f64; 3] = [
     61.0 / 240.0 * N * N * N,
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct LonLat {
     pub lon_deg: f64,
     pub lat_deg: f64,

@@ -1,5 +1,9 @@
 //! Text as editors save it: with or without a byte-order mark, in UTF-8 or UTF-16, with any line ending.
 
+use std::path::Path;
+
+use super::FormatError;
+
 pub(super) const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 pub(super) fn is_utf16(bytes: &[u8]) -> bool {
@@ -22,4 +26,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, usize> {
 /// The line, counted from 1, that holds a byte.
 pub(super) fn line_at(bytes: &[u8], offset: usize) -> usize {
     1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count()
+}
+
+/// Of a small file.
+pub(crate) fn read_text(path: &Path) -> Result<String, FormatError> {
+    let bytes = std::fs::read(path).map_err(|error| FormatError::unreadable(path, &error))?;
+    decode(&bytes).map_err(|line| FormatError::at_line(path, line, "this is not UTF-8 text"))
 }

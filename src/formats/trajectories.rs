@@ -50,7 +50,7 @@ impl<W: Write> TrajectoryWriter<W> {
         self.csv.write_field(&self.field)
     }
 
-    pub(crate) fn finish(mut self) -> std::io::Result<()> {
-        self.csv.flush()
+    pub(crate) fn finish(self) -> std::io::Result<W> {
+        self.csv.into_inner().map_err(csv::IntoInnerError::into_error)
     }
 }

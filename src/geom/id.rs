@@ -125,6 +125,13 @@ impl<I: Id, T> IdVec<I, T> {
     }
 }
 
+impl<I: Id> IdVec<I, Option<I>> {
+    /// Of a table from old ids to new ones: those that carry over, with what they become.
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (I, I)> {
+        self.enumerated().filter_map(|(old, &new)| Some((old, new?)))
+    }
+}
+
 impl<I, T> FromIterator<T> for IdVec<I, T> {
     fn from_iter<S: IntoIterator<Item = T>>(items: S) -> Self {
         Self { items: items.into_iter().collect(), id: PhantomData }

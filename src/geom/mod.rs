@@ -16,3 +16,6 @@ pub(crate) use curves::{Hermite, catmull_rom};
 pub(crate) use id::{Id, IdRange, IdVec, typed_id};
 pub(crate) use polyline::{Polyline, nearest_on_segment, segments_cross};
 pub(crate) use spatial_hash::SpatialHash;
+
+/// How far from the origin a place may be, each way.
+pub(crate) const FURTHEST_OUT_M: f64 = 1e9;

@@ -145,6 +145,30 @@ impl Polyline {
         Self::new(self.even_points(spacing_m).collect())
     }
 
+    /// How far along those points lie that keep it within a distance of its course in plan, by Douglas and Peucker.
+    pub(crate) fn outline_m(&self, within_m: f64) -> Vec<f64> {
+        let (mut kept, mut pending) = (vec![0], vec![self.points.len() - 1]);
+        while let Some(&last) = pending.last() {
+            let first = kept[kept.len() - 1];
+            let [from, to] = [first, last].map(|index| self.points[index].truncate());
+            let astray_m = |index: usize| {
+                let point = self.points[index].truncate();
+                nearest_on_segment(from, to, point).1.distance(point)
+            };
+            match (first + 1..last).max_by(|&a, &b| astray_m(a).total_cmp(&astray_m(b))) {
+                Some(farthest) if astray_m(farthest) >= within_m => pending.push(farthest),
+                _ => kept.extend(pending.pop()),
+            }
+        }
+        kept.into_iter().map(|index| self.distances_m[index]).collect()
+    }
+
+    /// The least and the greatest corner of the box round it, in plan.
+    pub(crate) fn bounds(&self) -> [DVec2; 2] {
+        let places = self.points.iter().map(|point| point.truncate());
+        places.fold([DVec2::MAX, DVec2::MIN], |[min, max], place| [min.min(place), max.max(place)])
+    }
+
     /// How far along the nearest point to `target` lies, and how far from it.
     pub(crate) fn nearest(&self, target: DVec2) -> (f64, f64) {
         let (mut along_m, mut least) = (0.0, f64::INFINITY);

@@ -35,18 +35,22 @@ impl Camera {
     }
 
     pub(crate) fn gaze_hit(&self, ground: &Ground) -> Option<DVec2> {
-        const FARTHEST_GAZE_M: f64 = 4000.0;
-        const LANDED_M: f64 = 0.1;
-        let mut distance_m = 0.0;
-        while distance_m < FARTHEST_GAZE_M {
-            let point = self.position + self.forward() * distance_m;
-            let clearance_m = point.z - ground.glimpse(point.truncate());
-            if clearance_m < LANDED_M {
-                return Some(point.truncate());
+        const FARTHEST_GAZE_M: f64 = 8000.0;
+        const LANDED_M: f64 = 0.02;
+        let at = |distance_m: f64| self.position + self.forward() * distance_m;
+        let clearance_m = |distance_m: f64| at(distance_m).z - ground.glimpse(at(distance_m).truncate());
+        let (mut short_m, mut far_m) = (0.0, 0.0);
+        while let above_m @ LANDED_M.. = clearance_m(far_m) {
+            (short_m, far_m) = (far_m, far_m + above_m.max(0.02 * far_m));
+            if short_m > FARTHEST_GAZE_M {
+                return None;
             }
-            distance_m += clearance_m.max(0.02 * distance_m);
         }
-        None
+        for _ in 0..10 {
+            let middle_m = short_m.midpoint(far_m);
+            *if clearance_m(middle_m) < LANDED_M { &mut far_m } else { &mut short_m } = middle_m;
+        }
+        Some(at(far_m).truncate())
     }
 
     /// The same eye, looking at a place in the view: from -1 to 1 rightward and upward.

@@ -61,7 +61,8 @@ impl<'a> Brush<'a> {
 
     pub(super) fn build(self, gpu: &Gpu, pipelines: &Pipelines) -> wgpu::RenderPipeline {
         let label = Some(self.shader.0);
-        let source = wgpu::ShaderSource::Wgsl(self.shader.specialised(pipelines.quality, false).into());
+        let source =
+            wgpu::ShaderSource::Wgsl(self.shader.specialised(&pipelines.shaders, pipelines.quality, false).into());
         let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let groups = [Some(&pipelines.globals_layout), self.own_group];
         let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -109,7 +110,7 @@ impl Easel<'_> {
     /// The canvases are cleared first. `groups` are bound from 0.
     pub(super) fn paint<const N: usize>(
         &mut self,
-        name: &str,
+        name: &'static str,
         canvases: [&wgpu::TextureView; N],
         groups: &[&wgpu::BindGroup],
         draw: impl FnOnce(&mut wgpu::RenderPass),
@@ -118,8 +119,8 @@ impl Easel<'_> {
             let ops = operations(wgpu::Color::TRANSPARENT, true, true);
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
         });
-        let descriptor = wgpu::RenderPassDescriptor { label: Some(name), color_attachments, ..Default::default() };
-        self.timer.pass(self.encoder, descriptor, |pass| {
+        let descriptor = wgpu::RenderPassDescriptor { color_attachments, ..Default::default() };
+        self.timer.pass(self.encoder, name, descriptor, |pass| {
             (0..).zip(groups).for_each(|(index, &group)| pass.set_bind_group(index, group, &[]));
             draw(pass);
         });

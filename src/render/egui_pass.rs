@@ -44,8 +44,7 @@ impl EguiPass {
         let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
         let colour =
             [Some(wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops })];
-        let descriptor =
-            wgpu::RenderPassDescriptor { label: Some("interface"), color_attachments: &colour, ..Default::default() };
-        timer.pass(encoder, descriptor, |pass| self.renderer.render(pass, &overlay.primitives, &screen));
+        let descriptor = wgpu::RenderPassDescriptor { color_attachments: &colour, ..Default::default() };
+        timer.pass(encoder, "interface", descriptor, |pass| self.renderer.render(pass, &overlay.primitives, &screen));
     }
 }

@@ -43,6 +43,6 @@ pub(crate) use debug::{DebugView, DebugViews};
 pub(crate) use egui_pass::Overlay;
 pub(crate) use frame::{DrawCounts, Frame, Quality};
 pub(crate) use gpu::{Gpu, GpuError};
-pub(crate) use gpu_timer::PassTime;
 pub(crate) use offscreen::Offscreen;
 pub(crate) use renderer::Renderer;
+pub(crate) use shaders::ShaderFiles;

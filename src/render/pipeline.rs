@@ -1,6 +1,6 @@
 //! Builds the passes' pipelines, which differ in little but their shader, their vertices and their style.
 
-use super::shaders::Shader;
+use super::shaders::{Shader, ShaderFiles};
 use super::{Gpu, Quality, globals, shadows};
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -35,12 +35,13 @@ pub(super) struct Pipelines {
     pub format: wgpu::TextureFormat,
     pub samples: u32,
     pub quality: Quality,
+    pub shaders: ShaderFiles,
     pub globals_layout: wgpu::BindGroupLayout,
     pub caster_layout: wgpu::BindGroupLayout,
 }
 
 impl Pipelines {
-    pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
+    pub(super) fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality, shaders: ShaderFiles) -> Self {
         let supports = |format| gpu.adapter.get_texture_format_features(format).flags.sample_count_supported(SAMPLES);
         let multisampled = quality > Quality::Low && supports(format) && supports(DEPTH_FORMAT);
         Self {
@@ -48,6 +49,7 @@ impl Pipelines {
             format,
             samples: if multisampled { SAMPLES } else { 1 },
             quality,
+            shaders,
             globals_layout: globals::layout(&gpu.device),
             caster_layout: shadows::caster_layout(&gpu.device),
         }
@@ -136,7 +138,9 @@ impl Pipelines {
         let label = Some(recipe.shader.0);
         let shaded = recipe.target.is_some();
         // As constants of the source, so that the compiler strips the branches not taken.
-        let source = wgpu::ShaderSource::Wgsl(recipe.shader.specialised(self.quality, !self.format.is_srgb()).into());
+        let source = wgpu::ShaderSource::Wgsl(
+            recipe.shader.specialised(&self.shaders, self.quality, !self.format.is_srgb()).into(),
+        );
         let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let groups = [Some(if shaded { &self.globals_layout } else { &self.caster_layout }), recipe.own_group];
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {

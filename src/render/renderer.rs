@@ -25,7 +25,8 @@ use super::targets::{Place, Targets};
 use super::terrain::TerrainPass;
 use super::tiles::Tiles;
 use super::vehicles::VehiclePass;
-use super::{DrawCounts, Frame, Gpu, PassTime, Quality};
+use super::{DrawCounts, Frame, Gpu, Quality, ShaderFiles};
+use crate::timing::Span;
 use crate::world::Changes;
 
 /// A whole view at once is sent in batches of this many, or staging buffers would hold a second copy of it all.
@@ -60,9 +61,23 @@ pub(crate) struct Renderer {
 }
 
 impl Renderer {
+    /// With shaders that may be broken, which then does the device no harm.
+    pub(crate) fn try_with(
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        quality: Quality,
+        shaders: ShaderFiles,
+    ) -> Result<Self, wgpu::Error> {
+        let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let renderer = Self::new(gpu, format, quality, shaders);
+        // The one pass that is otherwise made later.
+        Enlarger::new(gpu, &renderer.pipelines, [1, 1]);
+        pollster::block_on(scope.pop()).map_or(Ok(renderer), Err)
+    }
+
     /// `format` is that of the targets that it will draw to: an sRGB one or a plain one.
-    pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality) -> Self {
-        let pipelines = Pipelines::new(gpu, format, quality);
+    pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality, shaders: ShaderFiles) -> Self {
+        let pipelines = Pipelines::new(gpu, format, quality, shaders);
         let shadows = Shadows::new(gpu, &pipelines.caster_layout, quality);
         let clouds = CloudPass::new(gpu, &pipelines);
         let targets = Targets::new(gpu, &pipelines, [1, 1]);
@@ -97,6 +112,10 @@ impl Renderer {
         self.pipelines.quality
     }
 
+    pub(crate) fn shaders(&self) -> &ShaderFiles {
+        &self.pipelines.shaders
+    }
+
     pub(crate) fn format(&self) -> wgpu::TextureFormat {
         self.pipelines.format
     }
@@ -109,9 +128,6 @@ impl Renderer {
 
     /// Give it every change of the world that it draws.
     pub(crate) fn apply(&mut self, changes: Changes) {
-        if changes.rebuilt {
-            self.tiles.forget_signals();
-        }
         changes.chunks.into_iter().for_each(|event| self.terrain.apply(&self.gpu, event));
         for (count, mut event) in (1..).zip(changes.tiles) {
             self.street_lamps.apply(&mut event);
@@ -166,7 +182,7 @@ impl Renderer {
 
     /// The passes of the oldest finished frame not yet taken: call once a frame. Never waits. Always `None` where the
     /// adapter cannot time them.
-    pub(crate) fn take_gpu_times(&mut self) -> Option<Vec<PassTime>> {
+    pub(crate) fn take_gpu_times(&mut self) -> Option<Vec<Span>> {
         self.timer.take(&self.gpu)
     }
 
@@ -208,9 +224,8 @@ impl Renderer {
     fn record_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
         for (view, cascade) in (MAIN_VIEW + 1..).zip(&self.shadows.cascades) {
             let depth_stencil_attachment = Some(cascade.attachment());
-            let descriptor =
-                wgpu::RenderPassDescriptor { label: Some("shadows"), depth_stencil_attachment, ..Default::default() };
-            self.timer.pass(encoder, descriptor, |pass| {
+            let descriptor = wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() };
+            self.timer.pass(encoder, "shadows", descriptor, |pass| {
                 pass.set_bind_group(0, &cascade.bind_group, &[]);
                 self.vehicles.draw(pass, view);
                 self.scenery.draw(pass, &self.tiles, view);
@@ -223,12 +238,11 @@ impl Renderer {
     fn record_view(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
         let record = |encoder: &mut wgpu::CommandEncoder, name, place, draw: &dyn Fn(&mut wgpu::RenderPass)| {
             let descriptor = wgpu::RenderPassDescriptor {
-                label: Some(name),
                 color_attachments: &[Some(self.targets.colour(target, place))],
                 depth_stencil_attachment: Some(self.targets.depth(place)),
                 ..Default::default()
             };
-            self.timer.pass(encoder, descriptor, |pass| {
+            self.timer.pass(encoder, name, descriptor, |pass| {
                 pass.set_bind_group(0, &self.globals.bind_group, &[]);
                 draw(pass);
             });

@@ -56,12 +56,9 @@ impl SignalPass {
             if !(faces_camera && middle.length() < VISIBLE_M && frustum.touches_sphere(middle, 1.0)) {
                 continue;
             }
-            let shown = frame.traffic.and_then(|traffic| {
-                let junction = head
-                    .region
-                    .map_or(Some(head.junction), |region| traffic.network().junction_of(region, head.junction));
-                Some(traffic.aspect(junction?, head.group))
-            });
+            let shown = frame
+                .traffic
+                .and_then(|traffic| Some(traffic.aspect(traffic.network().signals_at(head.junction)?, head.group)));
             for ((aspect, colour), rise) in LAMPS.into_iter().zip([1.0, 0.0, -1.0]) {
                 let centre = middle + Vec3::Z * rise * SignalHead::LAMP_SPACING_M;
                 let lit = if shown == Some(aspect) { u8::MAX } else { 0 };

@@ -110,11 +110,6 @@ impl Tiles {
         }
     }
 
-    /// Those of a tile from before the network was rebuilt are gone: their junctions may be too.
-    pub(super) fn forget_signals(&mut self) {
-        self.resident.values_mut().for_each(|tile| tile.signals.clear());
-    }
-
     pub(super) fn signals(&self) -> impl Iterator<Item = &SignalHead> {
         self.shown.iter().filter_map(|key| self.resident.get(key)).flat_map(|tile| &tile.signals)
     }

@@ -1,7 +1,7 @@
 //! Roads: what they are given as, the network made of them, and routes across it.
 
 pub(crate) mod build;
-#[cfg(feature = "viewer")]
+pub(crate) mod edits;
 pub(crate) mod mesh;
 pub(crate) mod network;
 mod road;
@@ -11,6 +11,7 @@ mod tests;
 mod turn;
 
 pub(crate) use build::{LONGEST_ROAD_KM, NetworkError};
+pub(crate) use edits::Edits;
 pub(crate) use network::Network;
 pub(crate) use road::{
     Control, FASTEST_STREET_M_S, Facing, LANE_WIDTH_M, LaneArrows, MapNode, NodeSign, Restriction, Road, RoadClass,

@@ -5,6 +5,8 @@ use std::ops::Range;
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
+use crate::geom::{Polyline, catmull_rom};
+
 pub(crate) const LANE_WIDTH_M: f64 = 3.5;
 /// Faster roads than this have a shoulder in place of pavements.
 pub(crate) const FASTEST_STREET_M_S: f32 = 55.0 / 3.6;
@@ -177,5 +179,59 @@ impl Road {
 
     pub(crate) fn half_width_m(&self) -> f64 {
         f64::from(self.lanes_forward + self.lanes_backward) * LANE_WIDTH_M / 2.0
+    }
+
+    /// Wider and faster roads get priority without being asked.
+    pub(crate) fn usual_class(&self) -> RoadClass {
+        match (self.lanes_forward, self.speed_limit_m_s * 3.6 + 1e-3) {
+            (2.., 100.0..) => RoadClass::Motorway,
+            (2.., 70.0..) | (3.., _) => RoadClass::Primary,
+            (2.., _) => RoadClass::Secondary,
+            (_, 60.0..) => RoadClass::Tertiary,
+            _ => RoadClass::Residential,
+        }
+    }
+
+    /// As given, before any corner is rounded. Its z is that of its shape, and zero if it is mapped.
+    pub(crate) fn centre_line(&self) -> Polyline {
+        const SPACING_M: f64 = 2.0;
+        Polyline::new(match &self.shape {
+            Shape::Drawn { points, closed } => catmull_rom(points, *closed, SPACING_M),
+            Shape::Mapped { nodes } => nodes.iter().map(|node| node.position.extend(0.0)).collect(),
+            Shape::Planned { points, .. } => points.clone(),
+        })
+    }
+
+    /// False only if it keeps out of a box.
+    pub(crate) fn may_reach(&self, [min, max]: [DVec2; 2]) -> bool {
+        let grow = |[low, high]: [DVec2; 2], place: DVec2| [low.min(place), high.max(place)];
+        let none = [DVec2::MAX, DVec2::MIN];
+        let [low, high] = match &self.shape {
+            Shape::Mapped { nodes } => nodes.iter().map(|node| node.position).fold(none, grow),
+            Shape::Drawn { points, .. } | Shape::Planned { points, .. } => {
+                points.iter().map(|at| at.truncate()).fold(none, grow)
+            }
+        };
+        // A spline swings wide of its points, by less than this.
+        let swing_m = if matches!(self.shape, Shape::Drawn { .. }) { 0.25 * low.distance(high) } else { 0.0 };
+        (low - swing_m).cmple(max).all() && (high + swing_m).cmpge(min).all()
+    }
+
+    /// Its forward lanes then run the other way.
+    pub(crate) fn reverse(&mut self) {
+        let length_m = self.centre_line().length_m();
+        self.arrows = Default::default();
+        match &mut self.shape {
+            Shape::Drawn { points, .. } => points.reverse(),
+            Shape::Mapped { nodes } => {
+                nodes.reverse();
+                nodes.iter_mut().for_each(|node| node.faces = node.faces.reversed());
+            }
+            Shape::Planned { points, spans, .. } => {
+                points.reverse();
+                spans.reverse();
+                spans.iter_mut().for_each(|(span_m, _)| *span_m = length_m - span_m.end..length_m - span_m.start);
+            }
+        }
     }
 }

@@ -74,12 +74,33 @@ impl Scenery {
         Self { is_alive: true, ..Self::default() }
     }
 
-    /// Builds up any towns, and plants trees round the streets.
+    #[cfg(test)]
     pub(crate) fn lay_out(ground: &Ground, streets: &[Street], towns: &[Settlement], seed: u64) -> Self {
+        Self::lay_out_before([ground; 2], streets, towns, seed)
+    }
+
+    /// Builds up any towns, and plants trees round the streets. That is done on the ground as it was before any edits,
+    /// less what those displace, so that the rest of a town stays as it was.
+    pub(crate) fn lay_out_before(
+        [ground, edited]: [&Ground; 2],
+        streets: &[Street],
+        towns: &[Settlement],
+        seed: u64,
+    ) -> Self {
         let (mut occupancy, mut rng) = (Occupancy::default(), Rng::with_seed(seed));
         let build_up = |&town: &Settlement| lots::build_up(ground, streets, town, &mut occupancy, &mut rng);
-        let buildings: Vec<Building> = towns.iter().flat_map(build_up).collect();
-        let trees = planting::plant(ground, streets, towns, &occupancy, &mut rng);
+        let mut buildings: Vec<Building> = towns.iter().flat_map(build_up).collect();
+        let mut trees = planting::plant(ground, streets, towns, &occupancy, &mut rng);
+        if !std::ptr::eq(ground, edited) {
+            const CLEARANCE_M: f64 = 2.0;
+            const SETTLING_M: f64 = 0.8;
+            let stands = |at: DVec2| (edited.height(at, 0.0) - ground.height(at, 0.0)).abs() < SETTLING_M;
+            let is_clear = |at: DVec2| edited.distance_to_road(at, CLEARANCE_M).is_none();
+            buildings.retain(|Building { footprint, .. }| {
+                footprint.outline(3.0).chain([footprint.centre()]).all(is_clear) && stands(footprint.centre())
+            });
+            trees.retain(|tree| is_clear(tree.foot));
+        }
         let mut built = Region::default();
         for building in &buildings {
             built.add_ring(&building.footprint.corners);

@@ -24,7 +24,7 @@ const DISTANT_CUT_SHARE: f64 = 0.2;
 pub(crate) struct Ground {
     pub(super) field: HeightField,
     /// Present under a map.
-    cover: Option<Landcover>,
+    cover: Option<Arc<Landcover>>,
     works: Vec<Arc<Works>>,
     /// Whether its roads are an endless world's. Those are everywhere, and would level whole ranges if coarse land were
     /// cut down to them; and their tunnels were planned on smoother land than this.
@@ -44,8 +44,8 @@ impl Ground {
 
     /// With a map's water cut into it, and its woods and paving laid on it.
     #[must_use]
-    pub(crate) fn covered(self, cover: Landcover) -> Self {
-        Self { cover: Some(cover), ..self }
+    pub(crate) fn covered(self, cover: impl Into<Arc<Landcover>>) -> Self {
+        Self { cover: Some(cover.into()), ..self }
     }
 
     /// From 0 where grass is green all year to 1 in a desert.

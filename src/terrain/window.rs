@@ -54,9 +54,9 @@ impl Span {
 
 impl Curve {
     fn weights(self, t: f32) -> [f32; 4] {
-        let (outer, inner): (fn(f32) -> f32, fn(f32) -> f32) = match self {
-            Self::Through => (|t| (t - 1.0) * t * t / 2.0, |t| ((3.0 * t - 5.0) * t * t + 2.0) / 2.0),
-            Self::Smooth => (|t| t * t * t / 6.0, |t| (4.0 + t * t * (3.0 * t - 6.0)) / 6.0),
+        let [outer, inner]: [fn(f32) -> f32; 2] = match self {
+            Self::Through => [|t| (t - 1.0) * t * t / 2.0, |t| ((3.0 * t - 5.0) * t * t + 2.0) / 2.0],
+            Self::Smooth => [|t| t * t * t / 6.0, |t| (4.0 + t * t * (3.0 * t - 6.0)) / 6.0],
         };
         [outer(1.0 - t), inner(t), inner(1.0 - t), outer(t)]
     }

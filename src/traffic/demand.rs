@@ -1,7 +1,6 @@
 //! Where trips start and end: drawn by lane length and by how busy each road is, or given as flows.
 
 use fastrand::Rng;
-use glam::DVec2;
 
 use super::settings::FlowSettings;
 use super::trips::kerb_shift_m;
@@ -180,7 +179,7 @@ impl Flow {
     ) -> Result<Self, TrafficError> {
         let what = || format!("traffic.flow {}", index + 1);
         let spot = |place: [f64; 2]| {
-            let spot = network.nearest_spot(DVec2::from(place)).filter(|spot| spot.distance_m <= FURTHEST_FROM_ROAD_M);
+            let spot = network.spot_within(place.into(), FURTHEST_FROM_ROAD_M);
             spot.ok_or_else(|| TrafficError::OffRoad { what: what(), place })
         };
         let (from, to) = (spot(settings.from)?, spot(settings.to)?);

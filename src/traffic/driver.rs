@@ -26,7 +26,7 @@ pub(crate) struct Driver {
     /// Desired speed over the limit.
     pub speed_factor: f32,
     pub top_speed_m_s: f32,
-    /// MOBIL's weight on what a lane change costs others.
+    /// MOBIL's weight on what a lane change costs others, over the typical driver's.
     pub politeness: f32,
     /// 1 / (2 sqrt(ab)), which IDM needs for every leader.
     pub(super) closing_s2_m: f32,
@@ -44,7 +44,7 @@ impl Driver {
     }
 
     pub(crate) fn new(acceleration_m_s2: f32, braking_m_s2: f32, time_gap_s: f32) -> Self {
-        let (speed_factor, top_speed_m_s, politeness, closing_s2_m) = (1.0, f32::MAX, 0.25, 0.0);
+        let (speed_factor, top_speed_m_s, politeness, closing_s2_m) = (1.0, f32::MAX, 1.0, 0.0);
         Self { acceleration_m_s2, braking_m_s2, time_gap_s, speed_factor, top_speed_m_s, politeness, closing_s2_m }
             .with_closing_term()
     }

@@ -1,12 +1,13 @@
-//! Breakdowns and closures, from a scene's events or a user's commands.
+//! Breakdowns, closures and new settings, from a scene's events or a user's commands.
 
 use glam::DVec2;
 
 use super::demand::FURTHEST_FROM_ROAD_M;
+use super::driver::Driver;
 use super::queues::Role;
 use super::settings::EventSettings;
 use super::vehicle::{Task, Tick, VehicleId};
-use super::{Clock, Traffic, TrafficError, TripId};
+use super::{Clock, Driving, Traffic, TrafficError, TripId};
 use crate::roads::Network;
 use crate::roads::network::{LaneId, LinkId, WayId};
 
@@ -32,6 +33,7 @@ pub(crate) enum Command {
     Close(LinkId),
     Reopen(LinkId),
     SetVehicles(u32),
+    Tune(Driving),
 }
 
 /// A scene's events as commands, the last first.
@@ -43,7 +45,7 @@ pub(super) fn schedule(
     let mut commands = Vec::new();
     for (index, event) in events.iter().enumerate() {
         let Some(place) = event.break_down.or(event.close) else { continue };
-        let spot = network.nearest_spot(DVec2::from(place)).filter(|spot| spot.distance_m <= FURTHEST_FROM_ROAD_M);
+        let spot = network.spot_within(place.into(), FURTHEST_FROM_ROAD_M);
         let spot = spot.ok_or_else(|| TrafficError::OffRoad { what: format!("traffic.event {}", index + 1), place })?;
         let (start, duration_s) = (clock.ticks(event.time_s), event.duration_s.unwrap_or(f32::INFINITY));
         if event.close.is_some() {
@@ -86,8 +88,7 @@ impl Traffic {
     fn apply(&mut self, network: &Network, command: Command) -> bool {
         match command {
             Command::BreakDown { trip, duration_s } => {
-                let found = self.live().find(|&id| self.trips[id].id == trip);
-                if let Some(id) = found {
+                if let Some(id) = self.find(trip) {
                     self.trips[id].failing_s = Some(duration_s);
                     self.alert(id);
                 }
@@ -112,8 +113,26 @@ impl Traffic {
                 }
             }
             Command::SetVehicles(count) => self.settings.vehicles = count,
+            Command::Tune(driving) => self.tune(driving),
         }
         true
+    }
+
+    /// Each driver stays as far from the typical one as before.
+    fn tune(&mut self, driving: Driving) {
+        let before_s = self.settings.time_gap_s;
+        self.settings.set_driving(driving);
+        self.fleet.tuning.look_ahead_time_s = self.settings.look_ahead_time_s;
+        self.fleet.tuning.min_look_ahead_m = self.settings.min_look_ahead_m;
+        for id in self.vehicles.ids() {
+            let vehicle = &mut self.vehicles[id];
+            if vehicle.task != Task::Gone {
+                let [old_s, new_s] =
+                    [before_s, self.settings.time_gap_s].map(|gap_s| Driver::typical(vehicle.kind, gap_s).time_gap_s);
+                vehicle.driver.time_gap_s *= new_s / old_s;
+                self.brief_afresh(id);
+            }
+        }
     }
 
     /// Everyone whose route uses the way thinks again.

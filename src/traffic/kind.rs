@@ -39,6 +39,15 @@ impl Body {
 impl VehicleKind {
     pub(crate) const ALL: [Self; 4] = [Self::Car, Self::Van, Self::Bus, Self::Lorry];
 
+    pub(crate) const fn name(self) -> &'static str {
+        match self {
+            Self::Car => "car",
+            Self::Van => "van",
+            Self::Bus => "bus",
+            Self::Lorry => "lorry",
+        }
+    }
+
     #[inline]
     pub(crate) const fn size(self) -> Size {
         match self {

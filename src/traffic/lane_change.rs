@@ -8,7 +8,7 @@ use super::driver::JAM_GAP_M;
 use super::following::gap_m;
 use super::queues::{Place, PlaceId, Role};
 use super::vehicle::{Courtesy, Intent, Shift, Vehicle, VehicleId};
-use super::{Traffic, VehicleKind};
+use super::{Traffic, TrafficSettings, VehicleKind};
 use crate::roads::Network;
 use crate::roads::network::{LaneId, Size};
 
@@ -20,9 +20,7 @@ pub(super) const CLEARED_SHARE: f32 = 0.62;
 const SIGNAL_S: f32 = 1.0;
 /// After a change the driver keeps the lane this long, unless the route needs another.
 const SETTLE_S: f32 = 8.0;
-/// MOBIL: the gain that is worth a change, the bias toward the kerb, and the braking that one may impose.
-const THRESHOLD_M_S2: f32 = 0.2;
-const KERB_BIAS_M_S2: f32 = 0.3;
+/// MOBIL: the braking that a change may impose.
 const SAFE_BRAKING_M_S2: f32 = 2.5;
 /// The pull of a lane that suits the turns after the next.
 const FORESIGHT_BIAS_M_S2: f32 = 0.7;
@@ -108,6 +106,7 @@ impl Traffic {
             16 * steps_to(open_lanes, index).unwrap_or(0) + for_turn.unwrap_or(0)
         };
 
+        let TrafficSettings { change_threshold_m_s2, kerb_bias_m_s2, .. } = self.settings;
         let mut best: Option<(f32, bool, Opening)> = None;
         let mut hindered = None;
         for toward_kerb in [true, false] {
@@ -121,18 +120,19 @@ impl Traffic {
             let foresight = f32::from(steps_to(trip.best_lanes, lane.index).unwrap_or(0))
                 - f32::from(steps_to(trip.best_lanes, index).unwrap_or(0));
             let near_turns = end_m - place.position_m < 3.0 * sorting_m;
-            let bias_m_s2 = if toward_kerb { KERB_BIAS_M_S2 } else { -KERB_BIAS_M_S2 }
+            let bias_m_s2 = if toward_kerb { kerb_bias_m_s2 } else { -kerb_bias_m_s2 }
                 + if near_turns { foresight * FORESIGHT_BIAS_M_S2 } else { 0.0 };
             // No opening can give more than what the leader and the follower lose now.
             let held_back_m_s2 =
                 vehicle.driver.free(vehicle.speed_m_s, lane.speed_limit_m_s) - vehicle.acceleration_m_s2;
-            if !needed && held_back_m_s2 + bias_m_s2 < THRESHOLD_M_S2 && !(toward_kerb && place.behind.is_some()) {
+            if !needed && held_back_m_s2 + bias_m_s2 < change_threshold_m_s2 && !(toward_kerb && place.behind.is_some())
+            {
                 continue;
             }
             match self.opening(network, id, target) {
                 Ok(opening) => {
                     let incentive = opening.gain_m_s2 + bias_m_s2 + if needed { 100.0 } else { 0.0 };
-                    let worthwhile = incentive > best.as_ref().map_or(THRESHOLD_M_S2, |best| best.0);
+                    let worthwhile = incentive > best.as_ref().map_or(change_threshold_m_s2, |best| best.0);
                     if worthwhile && (needed || !opening.stalls) {
                         best = Some((incentive, toward_kerb, opening));
                     }
@@ -267,7 +267,7 @@ impl Traffic {
             position_m,
             behind,
             length_m,
-            gain_m_s2: for_itself + vehicle.driver.politeness * for_others,
+            gain_m_s2: for_itself + vehicle.driver.politeness * self.settings.politeness * for_others,
             stalls: stops_within(leader, &new, length_m) || stops_within(old_leader, old, CLEARED_SHARE * length_m),
         })
     }

@@ -10,6 +10,7 @@ mod driver;
 mod fleet;
 mod following;
 mod incidents;
+mod inspection;
 mod kind;
 mod lane_change;
 mod lane_plan;
@@ -18,6 +19,7 @@ mod prefetch;
 mod priority;
 mod queues;
 mod recovery;
+mod reseating;
 mod review;
 mod roaming;
 mod routing;
@@ -41,6 +43,7 @@ use self::admission::RoomPromise;
 use self::demand::{Demand, Flow};
 use self::fleet::{Fleet, Tuning};
 pub(crate) use self::incidents::Command;
+pub(crate) use self::inspection::{Inspection, Whereabouts};
 pub(crate) use self::kind::{Body, VehicleKind};
 pub(crate) use self::moving::VacantRoads;
 use self::queues::Queues;
@@ -49,7 +52,7 @@ pub(crate) use self::recovery::WaitCause;
 use self::roaming::Roaming;
 #[cfg(test)]
 pub(crate) use self::roaming::SIGHT_M;
-pub(crate) use self::settings::TrafficSettings;
+pub(crate) use self::settings::{Driving, TrafficSettings};
 pub(crate) use self::signals::Aspect;
 use self::signals::Signal;
 use self::travel_times::TravelTimes;
@@ -89,7 +92,7 @@ pub(crate) struct TrafficStats {
     pub breakdowns: u64,
     /// Taken off before arriving.
     pub removed: u64,
-    /// Left behind by an endless world, out of sight.
+    /// Left behind by an endless world, out of sight, or on a road that an edit moved.
     pub retired: u64,
     pub vehicle_updates: u64,
     pub distance_m: f64,
@@ -153,6 +156,8 @@ pub(crate) struct Traffic {
     /// The last first.
     schedule: Vec<(Tick, Command)>,
     commands: Vec<Command>,
+    /// Vehicles that an edit has retired, and when: they are drawn while they fade, and nothing heeds them.
+    ghosts: Vec<(VehicleView, Tick)>,
 }
 
 impl Traffic {
@@ -199,6 +204,7 @@ impl Traffic {
             found: Vec::with_capacity(network.ways.len()),
             schedule: incidents::schedule(&network, &settings.events, clock)?,
             commands: Vec::new(),
+            ghosts: Vec::new(),
             network: Arc::clone(&network),
         };
         traffic.vehicles.reserve(expected);

@@ -146,6 +146,26 @@ impl Queues {
         id
     }
 
+    /// Puts a place of another network's last in its lane's queue.
+    pub(super) fn requeue(&mut self, network: &Network, id: PlaceId) {
+        let place = &mut self.places[id];
+        self.lanes[place.lane].booked_m += place.booked_m;
+        match network.lanes[place.lane].ring {
+            Some(ring) => self.ring_loads_m[ring] += place.ring_load_m,
+            None => place.ring_load_m = 0.0,
+        }
+        self.link(id, None);
+    }
+
+    /// Its vehicle is no longer admitted onward, and so takes up room here again.
+    pub(super) fn withdraw_onward(&mut self, id: PlaceId) {
+        let place = &mut self.places[id];
+        if place.onward.take().is_some() {
+            place.booked_m = place.rear_m + place.front_m + JAM_GAP_M;
+            self.lanes[place.lane].booked_m += place.booked_m;
+        }
+    }
+
     fn link(&mut self, id: PlaceId, behind: Option<PlaceId>) {
         let queue = &mut self.lanes[self.places[id].lane];
         let ahead = match behind {

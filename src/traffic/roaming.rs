@@ -101,6 +101,15 @@ impl Traffic {
         Some((followed.trip, self.current_state(followed.id).axle))
     }
 
+    /// From now on it drives from town to town. A bounded scene ignores it.
+    pub(crate) fn set_followed(&mut self, trip: Option<TripId>) {
+        let id = trip.and_then(|trip| self.find(trip));
+        if let Some(roaming) = &mut self.roaming {
+            roaming.followed =
+                id.zip(trip).map(|(id, trip)| Followed { id, trip, bearing: self.vehicles[id].heading.as_dvec2() });
+        }
+    }
+
     /// Those asked for, as far as the regions at hand should have them.
     pub(super) fn vehicles_wanted(&self) -> u32 {
         self.roaming.as_ref().map_or(self.settings.vehicles, |roaming| {
@@ -191,7 +200,8 @@ impl Traffic {
                 roaming.sees(network.paths.at(path, trip.goal.kerb_m.unwrap_or(path.length_m)).position, ENDING_SIGHT_M)
             })
         };
-        let is_due = trip.needs_goal || trip.route.len() <= LAST_WAYS && (is_followed || is_seen || ends_in_sight());
+        let is_due = trip.needs_goal
+            || !trip.is_sent && trip.route.len() <= LAST_WAYS && (is_followed || is_seen || ends_in_sight());
         if is_due && self.vehicles[id].task == Task::Driving && self.search_credit > 0 {
             let goal = roaming
                 .followed

@@ -32,6 +32,13 @@ pub(crate) struct TrafficSettings {
     /// IDM's, for the typical car driver.
     #[serde(rename = "time_gap")]
     pub time_gap_s: f32,
+    /// MOBIL's, for the typical driver: the weight on what a lane change costs others, the gain that is worth one,
+    /// and the pull toward the kerb.
+    pub politeness: f32,
+    #[serde(rename = "change_threshold")]
+    pub change_threshold_m_s2: f32,
+    #[serde(rename = "kerb_bias")]
+    pub kerb_bias_m_s2: f32,
     /// How much drivers differ: 0 not at all.
     pub variety: f32,
     pub mix: Mix,
@@ -39,6 +46,22 @@ pub(crate) struct TrafficSettings {
     pub flows: Vec<FlowSettings>,
     #[serde(rename = "event")]
     pub events: Vec<EventSettings>,
+}
+
+/// The settings that can be changed under running traffic, in the order of [`Self::DIALS`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Driving(pub [f32; Self::DIALS.len()]);
+
+impl Driving {
+    /// Each one's key and range. Within the first two, a vehicle keeps to the margin that junctions' conflicts allow for.
+    pub(crate) const DIALS: [(&str, RangeInclusive<f32>); 6] = [
+        ("look_ahead_time", 0.3..=0.6),
+        ("min_look_ahead", 1.5..=2.8),
+        ("time_gap", 0.8..=3.0),
+        ("politeness", 0.0..=1.0),
+        ("change_threshold", 0.05..=2.0),
+        ("kerb_bias", 0.0..=1.0),
+    ];
 }
 
 /// Relative shares of the types of vehicle. In a scene's own mix, a type left out has none.
@@ -89,6 +112,9 @@ impl Default for TrafficSettings {
             look_ahead_time_s: 0.5,
             min_look_ahead_m: 2.5,
             time_gap_s: 1.1,
+            politeness: 0.25,
+            change_threshold_m_s2: 0.2,
+            kerb_bias_m_s2: 0.3,
             variety: 1.0,
             mix: Mix { car: 80.0, van: 13.0, bus: 3.0, lorry: 4.0 },
             flows: Vec::new(),
@@ -126,17 +152,38 @@ fn on_the_map(key: impl Display, place: [f64; 2]) -> Result<(), Invalid> {
 
 impl TrafficSettings {
     pub(crate) const MOST_VEHICLES: u32 = 2_000_000;
-    /// Within these, a vehicle keeps to the margin that the junctions' conflicts allow for.
-    pub(crate) const LOOK_AHEAD_TIME_S: RangeInclusive<f32> = 0.3..=0.6;
-    pub(crate) const MIN_LOOK_AHEAD_M: RangeInclusive<f32> = 1.5..=2.8;
+
+    fn driving_mut(&mut self) -> [&mut f32; Driving::DIALS.len()] {
+        [
+            &mut self.look_ahead_time_s,
+            &mut self.min_look_ahead_m,
+            &mut self.time_gap_s,
+            &mut self.politeness,
+            &mut self.change_threshold_m_s2,
+            &mut self.kerb_bias_m_s2,
+        ]
+    }
+
+    pub(crate) fn driving(&self) -> Driving {
+        Driving(
+            Self { flows: Vec::new(), events: Vec::new(), mix: Mix::default(), ..*self }
+                .driving_mut()
+                .map(|value| *value),
+        )
+    }
+
+    pub(crate) fn set_driving(&mut self, driving: Driving) {
+        self.driving_mut().into_iter().zip(driving.0).for_each(|(setting, value)| *setting = value);
+    }
 
     /// On failure: the dotted key within this section, and what is wrong with its value.
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         within("vehicles", self.vehicles, 0..=Self::MOST_VEHICLES)?;
         within("step", self.step_s, 0.01..=0.1)?;
-        within("look_ahead_time", self.look_ahead_time_s, Self::LOOK_AHEAD_TIME_S)?;
-        within("min_look_ahead", self.min_look_ahead_m, Self::MIN_LOOK_AHEAD_M)?;
-        within("time_gap", self.time_gap_s, 0.8..=3.0)?;
+        Driving::DIALS
+            .into_iter()
+            .zip(self.driving().0)
+            .try_for_each(|((key, range), value)| within(key, value, range))?;
         within("variety", self.variety, 0.0..=1.0)?;
         for (name, share) in ["car", "van", "bus", "lorry"].into_iter().zip(self.mix.shares()) {
             within(format_args!("mix.{name}"), share, 0.0..=1e6)?;

@@ -150,6 +150,11 @@ impl Traffic {
         }
     }
 
+    /// The phase that is green or about to be, and how long the lights have been as they are.
+    pub(crate) fn phase(&self, junction: JunctionId) -> (usize, f32) {
+        (self.signals[junction].phase, self.clock.seconds_since(self.signals[junction].stage_start))
+    }
+
     /// What the head of a connector's `group` shows.
     pub(crate) fn aspect(&self, junction: JunctionId, group: SignalGroup) -> Aspect {
         match &self.signals[junction] {

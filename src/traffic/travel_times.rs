@@ -32,11 +32,18 @@ pub(super) struct TravelTimes {
 impl TravelTimes {
     pub(super) fn new(network: &Network) -> Self {
         let times_s = network.ways.map(|way| way.free_time_s);
-        Self {
+        let mut times = Self {
             ways: times_s.map(|&free_s| WayTime { free_s, measured_s: free_s, closed: false, blocked: false }),
             delays_s: times_s.map(|_| 0.0),
             times_s,
-        }
+        };
+        network
+            .links
+            .iter()
+            .filter(|link| link.closed)
+            .flat_map(|link| link.ways())
+            .for_each(|way| times.set_closed(way, true));
+        times
     }
 
     /// Never less than the free time, which keeps A*'s estimate admissible.
@@ -57,7 +64,11 @@ impl TravelTimes {
 
     /// Takes what is known of a way of another network.
     pub(super) fn copy(&mut self, way: WayId, from: &Self, its_way: WayId) {
-        self.change(way, |time| *time = from.ways[its_way]);
+        let known = from.ways[its_way];
+        self.change(way, |time| {
+            *time =
+                WayTime { free_s: time.free_s, measured_s: known.measured_s + (time.free_s - known.free_s), ..known }
+        });
     }
 
     pub(super) fn route_time_s(&self, route: &[WayId]) -> f32 {

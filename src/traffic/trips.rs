@@ -275,6 +275,7 @@ impl Traffic {
             passage: network.lanes[lane].way.into(),
             needs_route: false,
             needs_goal: false,
+            is_sent: false,
             detours: 0,
             good_lanes: 0,
             best_lanes: 0,

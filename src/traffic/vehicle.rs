@@ -160,6 +160,8 @@ pub(super) struct Trip {
     pub needs_route: bool,
     /// Its route was cut short when the network changed, and its goal is only where that now ends.
     pub needs_goal: bool,
+    /// A person chose its goal, so it ends there even in sight.
+    pub is_sent: bool,
     /// Turns missed and exits given up since the goal was chosen.
     pub detours: u8,
     /// When the rear axle reached the current lane, if it came in at the lane's start.

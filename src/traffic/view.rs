@@ -7,7 +7,7 @@ use super::queues::{Place, Role};
 use super::recovery::Action;
 use super::steering::path_point;
 use super::trips::FADE_S;
-use super::vehicle::{Task, Vehicle, VehicleId};
+use super::vehicle::{Task, Tick, Vehicle, VehicleId};
 use super::{Traffic, VehicleKind, WaitCause};
 use crate::roads::Side;
 use crate::roads::network::{ConnectorId, JunctionId, LaneId};
@@ -79,6 +79,8 @@ const TURN_NOTICE_S: f32 = 4.0;
 const TURN_NOTICE_M: f32 = 30.0;
 /// A vehicle that drives off the map fades over this distance.
 const EDGE_FADE_M: f32 = 15.0;
+/// One that an edit has retired fades for this long.
+const GHOST_S: f32 = 0.5;
 /// Slowing harder than the engine alone would lights the brake lamps.
 const BRAKE_LAMPS_M_S2: f32 = 0.5;
 
@@ -105,12 +107,27 @@ impl Traffic {
     pub(crate) fn vehicles_near(&self, eye: DVec2, [detailed, reach]: [f64; 2]) -> impl Iterator<Item = VehicleView> {
         let longest_m = VehicleKind::ALL.into_iter().map(|kind| kind.body().length_m).fold(0.0, f32::max);
         let furthest_m2 = (reach * f64::from(longest_m)).powi(2);
-        self.vehicles.ids().filter_map(move |id| {
+        let live = self.vehicles.ids().filter_map(move |id| {
             let apart_m2 = self.fleet.axle(id).unwrap_or_else(|| self.vehicles[id].axle).distance_squared(eye);
             let vehicle = (apart_m2 < furthest_m2).then(|| &self.vehicles[id]).filter(|it| it.task != Task::Gone)?;
             let lengths = apart_m2.sqrt() / f64::from(vehicle.kind.body().length_m);
             (lengths < reach).then(|| if lengths < detailed { self.view(id) } else { self.distant_view(id) })
-        })
+        });
+        live.chain(self.ghosts.iter().filter_map(|&(view, since)| self.ghost(view, since)))
+    }
+
+    pub(super) fn leave_ghost(&mut self, id: VehicleId) {
+        let clock = self.clock;
+        self.ghosts.retain(|&(_, since)| clock.seconds_since(since) < GHOST_S);
+        self.ghosts.push((self.view(id), clock.now));
+    }
+
+    /// It rolls straight on.
+    fn ghost(&self, view: VehicleView, since: Tick) -> Option<VehicleView> {
+        let age_s = Some(self.clock.seconds_since(since)).filter(|&age_s| age_s < GHOST_S)?;
+        let rolled = (view.pose.heading.extend(view.pose.grade) * view.speed_m_s * age_s).as_dvec3();
+        let [pose, previous] = [view.pose, view.previous].map(|pose| Pose { centre: pose.centre + rolled, ..pose });
+        Some(VehicleView { pose, previous, opacity: view.opacity * (1.0 - age_s / GHOST_S), ..view })
     }
 
     fn distant_view(&self, id: VehicleId) -> VehicleView {
@@ -136,7 +153,7 @@ impl Traffic {
         }
     }
 
-    fn view(&self, id: VehicleId) -> VehicleView {
+    pub(super) fn view(&self, id: VehicleId) -> VehicleView {
         let (network, vehicle) = (&*self.network, &self.current_state(id));
         let mut earlier = vehicle.clone();
         earlier.roll(-vehicle.rolled_m, vehicle.curvature);

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::build::Site;
 use super::regions::Planner;
+use super::roadworks::Roadworks;
 use super::streaming::Districts;
 use super::townscape::Townscape;
 use crate::formats::Scene;
@@ -32,22 +33,25 @@ pub(super) struct Built {
     pub scene: Arc<Scene>,
     pub traffic: Traffic,
     pub town: Arc<Townscape>,
-    /// Present if it is endless.
-    pub districts: Option<Districts>,
+    pub extent: Extent,
+}
+
+/// What keeps its roads up to date.
+pub(super) enum Extent {
+    Bounded(Roadworks),
+    Endless(Districts),
 }
 
 impl Built {
     pub(super) fn new(scene: Scene, start: Start) -> anyhow::Result<Self> {
-        let (network, town, districts) = if scene.is_endless() {
+        let (network, town, extent) = if scene.is_endless() {
             let (districts, network) =
                 Districts::new(Planner::of(&scene), start.workers, start.place, start.is_patient.into())?;
-            (Arc::new(network), districts.townscape(), Some(districts))
+            (Arc::new(network), districts.townscape(), Extent::Endless(districts))
         } else {
             let site = Site::of(&scene);
             let network = Arc::new(site.network(&scene.traffic)?);
-            let ground = Arc::new(site.ground(&network));
-            let scenery = site.scenery(&network, &ground);
-            (Arc::clone(&network), Townscape::new(network, ground, scenery), None)
+            (Arc::clone(&network), site.townscape(network), Extent::Bounded(Roadworks::new(site)))
         };
 
         let settings = &scene.traffic;
@@ -56,6 +60,6 @@ impl Built {
         let mut traffic = Traffic::new(network, settings, scene.seed())?;
         traffic.set_focus(start.place);
         (0..ticks).for_each(|_| traffic.step());
-        Ok(Self { scene: Arc::new(scene), traffic, town: Arc::new(town), districts })
+        Ok(Self { scene: Arc::new(scene), traffic, town: Arc::new(town), extent })
     }
 }

@@ -6,12 +6,46 @@ use super::townscape::Townscape;
 use crate::geom::Support;
 use crate::roads::network::Link;
 use crate::roads::{FASTEST_STREET_M_S, RoadClass};
-use crate::terrain::{ChunkKey, Patch};
+use crate::terrain::{ChunkKey, Ground, Patch};
 
 /// It shows this many chunks each way round the middle one.
 const SPAN: i32 = 3;
 const CHUNK_PIXELS: usize = 96;
 const WATER: Vec3 = Vec3::new(126.0, 170.0, 204.0);
+
+const MAP_COLOURS: Palette = Palette {
+    grass: [200, 216, 170],
+    covers: [[196, 190, 160], [232, 210, 160], [140, 178, 128], [190, 186, 180], [246, 248, 252], [216, 200, 188]],
+};
+
+/// Flat colours for the land, in sRGB.
+pub(super) struct Palette {
+    pub grass: [u8; 3],
+    /// Tundra, sand, woods, rock, snow and towns.
+    pub covers: [[u8; 3]; 6],
+}
+
+impl Palette {
+    /// `None` on water.
+    pub(super) fn at(&self, patch: &Patch, at: DVec2, ground: &Ground) -> Option<Vec3> {
+        let (habitat, cover, vector) =
+            (patch.habitat(at), patch.cover(at), |colour: [u8; 3]| Vec3::from(colour.map(f32::from)));
+        let shares = [
+            habitat.tundra + habitat.alpine,
+            habitat.arid.max(habitat.beach),
+            habitat.woods.max(f32::from(cover.wood) / 255.0),
+            habitat.rock,
+            habitat.snow,
+            habitat.cleared * f32::from(!ground.has_cover()),
+        ];
+        let mixed = self
+            .covers
+            .into_iter()
+            .zip(shares)
+            .fold(vector(self.grass), |colour, (over, share)| colour.lerp(vector(over), share));
+        (!habitat.under_water && cover.water <= 127).then_some(mixed)
+    }
+}
 
 pub(crate) struct Chart {
     pub corner: DVec2,
@@ -67,23 +101,12 @@ impl Chart {
             (0..CHUNK_PIXELS.pow(2) as i32).map(|at| IVec2::new(at % CHUNK_PIXELS as i32, at / CHUNK_PIXELS as i32))
         {
             let at = key.origin() + (offset.as_dvec2() + 0.5) * pixel_m;
-            let (habitat, cover) = (patch.habitat(at), patch.cover(at));
-            let covers = [
-                (Vec3::new(196.0, 190.0, 160.0), habitat.tundra + habitat.alpine),
-                (Vec3::new(232.0, 210.0, 160.0), habitat.arid.max(habitat.beach)),
-                (Vec3::new(140.0, 178.0, 128.0), habitat.woods.max(f32::from(cover.wood) / 255.0)),
-                (Vec3::new(190.0, 186.0, 180.0), habitat.rock),
-                (Vec3::new(246.0, 248.0, 252.0), habitat.snow),
-                (Vec3::new(216.0, 200.0, 188.0), habitat.cleared * f32::from(!town.ground().has_cover())),
-            ];
-            let colour = covers
-                .into_iter()
-                .fold(Vec3::new(200.0, 216.0, 170.0), |colour, (over, share)| colour.lerp(over, share));
+            let colour = MAP_COLOURS.at(&patch, at, town.ground());
             let facing =
                 (patch.height_and_slope(at - lightward).0 - patch.height_and_slope(at + lightward).0) / key.spacing_m();
             let shade = 1.0 + 0.5 * (2.0 * facing as f32).tanh().min(0.25);
             if let Some(pixel) = self.pixel(first + offset) {
-                *pixel = if habitat.under_water || cover.water > 127 { WATER } else { colour * shade.max(0.58) };
+                *pixel = colour.map_or(WATER, |colour| colour * shade.max(0.58));
             }
         }
     }

@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use super::built::{Built, Start};
+use super::built::{Built, Extent, Start};
 use super::pool::{Pool, Task};
-use super::streaming::{ChunkEvent, Districts, Streamer, TileEvent, TileStreamer};
+use super::streaming::{ChunkEvent, Streamer, TileEvent, TileStreamer};
 use super::townscape::Townscape;
 use crate::formats::Scene;
-use crate::roads::Network;
+use crate::roads::edits::Target;
+use crate::roads::{Edits, Network, Road};
 use crate::terrain::{Detail, Ground, TerrainSettings};
 use crate::timing::scope;
 use crate::traffic::{Command, Traffic};
-use crate::worldgen::Region;
+use crate::worldgen::{Country, Region};
 
 /// A rebuild queues behind the chunks that are nearer than this.
 const REBUILD_AFTER_M: f64 = 4000.0;
@@ -50,31 +51,29 @@ pub(crate) struct World {
     scene: Arc<Scene>,
     pool: Pool,
     workers: usize,
-    /// Present if it is endless.
-    districts: Option<Districts>,
+    extent: Extent,
     land: Streamer,
     tiles: TileStreamer,
     /// The same at another detail, for a renderer that is to take over.
     second: Option<SecondSight>,
     traffic: Traffic,
-    vehicles_wanted: u32,
     rebuilt: bool,
     rebuilding: Option<Building>,
     /// Asked for while a rebuild was under way. Only the latest is kept, so a dragged slider cannot pile up work.
     next_terrain: Option<TerrainSettings>,
     rebuild_error: Option<anyhow::Error>,
+    edit_error: Option<anyhow::Error>,
 }
 
 impl WorldToBe {
     /// Blocks until it is built.
     pub(crate) fn finish(self, detail: Detail) -> Result<World> {
-        let Built { scene, traffic, town, districts } = self.building.wait()??;
+        let Built { scene, traffic, town, extent } = self.building.wait()??;
         Ok(World {
-            vehicles_wanted: scene.traffic.vehicles,
             scene,
             pool: self.pool,
             workers: self.workers,
-            districts,
+            extent,
             land: Streamer::new(Arc::clone(town.ground()), detail),
             traffic,
             tiles: TileStreamer::new(town, detail),
@@ -83,6 +82,7 @@ impl WorldToBe {
             rebuilding: None,
             next_terrain: None,
             rebuild_error: None,
+            edit_error: None,
         })
     }
 }
@@ -99,6 +99,46 @@ impl World {
         self.next_terrain = Some(terrain);
     }
 
+    /// The traffic moves over once the roads are built, and the scene goes back to its last edits if they cannot be.
+    pub(crate) fn edit(&mut self, edits: Arc<Edits>) {
+        Arc::make_mut(&mut self.scene).edits = Arc::clone(&edits);
+        match &mut self.extent {
+            Extent::Bounded(roadworks) => roadworks.edit(edits),
+            Extent::Endless(districts) => districts.edit(edits),
+        }
+    }
+
+    /// Takes a scene that differs only in its edits.
+    pub(crate) fn adopt(&mut self, scene: Scene) {
+        self.scene = Arc::new(scene);
+        self.edit(Arc::clone(&self.scene.edits));
+    }
+
+    pub(crate) fn is_editing(&self) -> bool {
+        match &self.extent {
+            Extent::Bounded(roadworks) => roadworks.is_busy(),
+            Extent::Endless(districts) => districts.is_editing(),
+        }
+    }
+
+    /// Why the latest `edit` came to nothing, once.
+    pub(crate) fn take_edit_error(&mut self) -> Option<anyhow::Error> {
+        self.edit_error.take()
+    }
+
+    /// The road nearest a place and within a distance of it, as far as it can be edited.
+    pub(crate) fn pick_road(&self, near @ (place, _): (DVec2, f64)) -> Option<(Target, Road)> {
+        let Extent::Bounded(roadworks) = &self.extent else {
+            let home = self
+                .townscape()
+                .districts()
+                .iter()
+                .find(|district| district.region == Some(Region::containing(place)))?;
+            return self.scene.edits.pick(&home.plan.roads, near, Country::editable_part);
+        };
+        self.scene.edits.pick(&roadworks.site.given, near, |road| Some(road.clone()))
+    }
+
     /// Call once a frame. Never waits.
     pub(crate) fn update(&mut self, eye: DVec3) -> Result<Changes> {
         if let Some(outcome) = self.rebuilding.as_ref().and_then(Task::poll) {
@@ -111,20 +151,32 @@ impl World {
         if self.rebuilding.is_none()
             && let Some(terrain) = self.next_terrain.take()
         {
-            let scene = Arc::clone(&self.scene);
+            let mut scene = Scene::clone(&self.scene);
+            scene.terrain = terrain;
             let start = Start { workers: self.workers, time_s: None, place: eye.truncate(), is_patient: false };
-            let rebuild = move |_: &_| Built::new(Scene { terrain, ..Scene::clone(&scene) }, start);
+            let rebuild = move |_: &_| Built::new(scene, start);
             // Not urgent, so that each step of a dragged slider shows even with one worker.
             self.rebuilding = Some(self.pool.spawn_by_distance("rebuilding the world", REBUILD_AFTER_M, rebuild));
         }
         let reach_m = self.roads_reach_m();
-        if let Some(districts) = &mut self.districts {
-            let _scope = scope("streaming/regions");
-            let is_view_whole = || self.land.progress().min(self.tiles.progress()) == 1.0;
-            let changed = districts.update(&self.pool, eye.truncate(), reach_m, is_view_whole)?;
-            self.traffic.set_focus(eye.truncate());
-            districts.carry(&self.pool, &mut self.traffic)?;
-            self.refresh(&changed);
+        match &mut self.extent {
+            Extent::Endless(districts) => {
+                let _scope = scope("streaming/regions");
+                let is_view_whole = || self.land.progress().min(self.tiles.progress()) == 1.0;
+                let changed = districts.update(&self.pool, eye.truncate(), reach_m, is_view_whole)?;
+                self.follow_regions(eye, changed, false)?;
+            }
+            Extent::Bounded(roadworks) => {
+                let _scope = scope("streaming/edits");
+                match roadworks.update(&self.pool, &mut self.traffic, &self.scene.traffic) {
+                    Ok(redrawn) => redrawn.into_iter().for_each(|(town, changed)| self.refresh(town, &changed)),
+                    Err(_) if roadworks.is_busy() => {}
+                    Err(error) => {
+                        (Arc::make_mut(&mut self.scene).edits, self.edit_error) =
+                            (Arc::clone(&roadworks.site.edits), Some(error))
+                    }
+                }
+            }
         }
         let chunks = self.land.update(&self.pool, eye)?;
         Ok(Changes {
@@ -137,9 +189,9 @@ impl World {
     /// Blocks until the view from `eye` is fully streamed: for commands without a window.
     pub(crate) fn update_fully(&mut self, eye: DVec3) -> Result<Changes> {
         let reach_m = self.roads_reach_m();
-        if let Some(districts) = &mut self.districts {
+        if let Extent::Endless(districts) = &mut self.extent {
             let changed = districts.finish(eye.truncate(), reach_m)?;
-            self.refresh(&changed);
+            self.follow_regions(eye, changed, true)?;
         }
         let chunks = self.land.finish(&self.pool, eye)?;
         Ok(Changes {
@@ -189,15 +241,13 @@ impl World {
 
     /// Takes effect at the next tick.
     pub(crate) fn command(&mut self, command: Command) {
-        // A rebuilt world keeps the count.
-        if let Command::SetVehicles(count) = command {
-            self.vehicles_wanted = count;
+        // A rebuilt world and a saved scene keep these.
+        match command {
+            Command::SetVehicles(count) => Arc::make_mut(&mut self.scene).traffic.vehicles = count,
+            Command::Tune(driving) => Arc::make_mut(&mut self.scene).traffic.set_driving(driving),
+            _ => {}
         }
         self.traffic.command(command);
-    }
-
-    pub(crate) fn vehicles_wanted(&self) -> u32 {
-        self.vehicles_wanted
     }
 
     /// From 0 to 1, which it reaches when the land in view is that of the latest settings.
@@ -214,7 +264,7 @@ impl World {
         self.rebuild_error.take()
     }
 
-    pub(crate) fn scene(&self) -> &Scene {
+    pub(crate) fn scene(&self) -> &Arc<Scene> {
         &self.scene
     }
 
@@ -238,27 +288,42 @@ impl World {
         &self.traffic
     }
 
+    pub(crate) fn traffic_mut(&mut self) -> &mut Traffic {
+        &mut self.traffic
+    }
+
     pub(crate) fn townscape(&self) -> &Arc<Townscape> {
         self.tiles.town()
     }
 
     /// In an endless world: every road within this distance of the camera is there.
     pub(crate) fn roads_within_m(&self) -> Option<f64> {
-        Some(self.districts.as_ref()?.whole_within_m(self.land.viewpoint().position))
+        let Extent::Endless(districts) = &self.extent else { return None };
+        Some(districts.whole_within_m(self.land.viewpoint().position))
     }
 
     fn roads_reach_m(&self) -> f64 {
         ROADS_REACH_M[usize::from(self.land.detail() != Detail::Coarse)].min(self.land.lod().reach_m())
     }
 
-    /// After these regions have come or gone.
-    fn refresh(&mut self, regions: &[Region]) {
-        let Some(districts) = self.districts.as_ref().filter(|_| !regions.is_empty()) else { return };
-        let (old, town) = (Arc::clone(self.tiles.town()), Arc::new(districts.townscape()));
+    /// After regions have come, gone or been edited within these boxes.
+    fn follow_regions(&mut self, eye: DVec3, changed: Vec<[DVec2; 2]>, is_patient: bool) -> Result<()> {
+        let Extent::Endless(districts) = &mut self.extent else { return Ok(()) };
+        self.traffic.set_focus(eye.truncate());
+        districts.carry(&self.pool, &mut self.traffic, is_patient)?;
+        if !changed.is_empty() {
+            let town = districts.townscape();
+            self.refresh(town, &changed);
+        }
+        Ok(())
+    }
+
+    fn refresh(&mut self, town: Townscape, changed: &[[DVec2; 2]]) {
+        let (old, town) = (Arc::clone(self.tiles.town()), Arc::new(town));
         let second = self.second.iter_mut().map(|second| (&mut second.land, &mut second.tiles));
         for (land, tiles) in second.chain([(&mut self.land, &mut self.tiles)]) {
-            land.refresh(Arc::clone(town.ground()), regions);
-            tiles.refresh(Arc::clone(&town), regions);
+            land.refresh(Arc::clone(town.ground()), changed);
+            tiles.refresh(Arc::clone(&town), changed);
         }
         self.pool.discard(old);
     }
@@ -270,8 +335,14 @@ impl World {
             second.rebuilt = true;
         }
         self.land.restart(Arc::clone(built.town.ground()));
-        (self.scene, self.traffic, self.districts) = (built.scene, built.traffic, built.districts);
-        self.traffic.command(Command::SetVehicles(self.vehicles_wanted));
+        // All else that has changed meanwhile stays.
+        Arc::make_mut(&mut self.scene).terrain = built.scene.terrain.clone();
+        (self.traffic, self.extent) = (built.traffic, built.extent);
+        self.traffic.command(Command::SetVehicles(self.scene.traffic.vehicles));
+        self.traffic.command(Command::Tune(self.scene.traffic.driving()));
+        if !Arc::ptr_eq(&self.scene.edits, &built.scene.edits) {
+            self.edit(Arc::clone(&self.scene.edits));
+        }
         self.tiles.restart(built.town);
         self.rebuilt = true;
     }

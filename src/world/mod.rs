@@ -3,20 +3,23 @@
 pub(crate) mod build;
 #[cfg(feature = "viewer")]
 mod built;
-#[cfg(feature = "viewer")]
 pub(crate) mod chart;
 #[cfg(feature = "viewer")]
 mod live;
+pub(crate) mod model;
 #[cfg(feature = "viewer")]
 pub(crate) mod pool;
 pub(crate) mod regions;
 #[cfg(feature = "viewer")]
+mod roadworks;
+#[cfg(feature = "viewer")]
 pub(crate) mod streaming;
+pub(crate) mod tally;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod tour;
-#[cfg(feature = "viewer")]
 pub(crate) mod townscape;
+pub(crate) mod tract;
 
 #[cfg(feature = "viewer")]
 pub(crate) use self::{

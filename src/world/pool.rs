@@ -7,9 +7,15 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::time::Instant;
 use std::{io, thread};
 
 use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded, select_biased, unbounded};
+
+use crate::timing::{Span, Track};
+
+/// The times of so many finished jobs are kept until someone asks for them.
+const SPANS_KEPT: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a worker failed while {job}: {cause}")]
@@ -33,6 +39,7 @@ impl Ticket {
 }
 
 struct Job {
+    name: &'static str,
     ticket: Arc<Ticket>,
     run: Box<dyn FnOnce(&Ticket) + Send>,
 }
@@ -57,15 +64,17 @@ impl Queue {
 pub(crate) struct Pool {
     urgent: Queue,
     by_distance: Queue,
+    spans: Receiver<Span>,
 }
 
 impl Pool {
     /// Starts at least one thread.
     pub(crate) fn new(workers: usize) -> io::Result<Self> {
-        let pool = Self { urgent: Queue::new(), by_distance: Queue::new() };
-        for number in 0..workers.max(1) {
-            let (urgent, by_distance) = (pool.urgent.receiver.clone(), pool.by_distance.receiver.clone());
-            thread::Builder::new().name(format!("worker {number}")).spawn(move || work(&urgent, &by_distance))?;
+        let (done, spans) = bounded(SPANS_KEPT);
+        let pool = Self { urgent: Queue::new(), by_distance: Queue::new(), spans };
+        for track in (0..workers.max(1) as u16).map(Track::Worker) {
+            let (queues, done) = ([pool.urgent.receiver.clone(), pool.by_distance.receiver.clone()], done.clone());
+            thread::Builder::new().name(track.to_string()).spawn(move || work(track, &queues, &done))?;
         }
         Ok(pool)
     }
@@ -105,6 +114,11 @@ impl Pool {
         jobs.into_iter().for_each(|job| self.by_distance.push(job));
     }
 
+    /// The jobs that have ended since the last call.
+    pub(crate) fn take_spans(&self) -> impl Iterator<Item = Span> {
+        self.spans.try_iter()
+    }
+
     /// Jobs that have not started.
     pub(crate) fn queued(&self) -> usize {
         self.urgent.receiver.len() + self.by_distance.receiver.len()
@@ -118,10 +132,13 @@ impl Drop for Pool {
     }
 }
 
-fn work(urgent: &Receiver<Job>, by_distance: &Receiver<Job>) {
+fn work(track: Track, [urgent, by_distance]: &[Receiver<Job>; 2], done: &Sender<Span>) {
     while let Ok(job) = select_biased! { recv(urgent) -> job => job, recv(by_distance) -> job => job } {
         if !job.ticket.is_cancelled() {
+            let start = Instant::now();
             (job.run)(&job.ticket);
+            // If there is no room, nobody is watching.
+            let _ = done.try_send(Span { track, name: job.name, start, duration: start.elapsed() });
         }
     }
 }
@@ -142,7 +159,7 @@ impl<T: Send + 'static> Task<T> {
             // With the task gone there is nobody to tell.
             let _ = sender.send(catch_unwind(AssertUnwindSafe(|| job(ticket))));
         });
-        queue.push(Job { ticket: Arc::clone(&ticket), run });
+        queue.push(Job { name, ticket: Arc::clone(&ticket), run });
         Self { name, ticket, result }
     }
 

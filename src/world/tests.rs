@@ -82,7 +82,12 @@ fn faults_on_the_ground(planner: &Planner, round: &[Built], built: &Built, metre
     }
     let is_in_the_way = |at: &DVec2| ground.distance_to_road(*at, 2.0).is_some() || water.is_wet(*at, 0.0);
     faults.extend(
-        built.scenery(&ground).footprints().flatten().filter(is_in_the_way).map(|at| format!("a building at {at:.0}")),
+        built
+            .scenery([&ground; 2])
+            .footprints()
+            .flatten()
+            .filter(is_in_the_way)
+            .map(|at| format!("a building at {at:.0}")),
     );
     faults
 }

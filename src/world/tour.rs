@@ -6,7 +6,7 @@ use glam::DVec2;
 use super::regions::{Built, Planner, middle_for};
 use crate::formats::Scene;
 use crate::roads::Network;
-use crate::traffic::{Traffic, VacantRoads};
+use crate::traffic::{Traffic, TrafficSettings, VacantRoads};
 use crate::worldgen::Region;
 
 pub(crate) struct Tour {
@@ -39,7 +39,7 @@ impl Tour {
         let added = self.planner.build_all(missing)?;
         self.built.extend(added);
         self.built.sort_by_key(|built| built.region);
-        traffic.move_onto(VacantRoads::new(self.network())?);
+        traffic.move_onto(VacantRoads::new(traffic.network(), self.network().into(), &TrafficSettings::default())?);
         self.swaps += 1;
         Ok(())
     }

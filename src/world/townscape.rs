@@ -9,7 +9,7 @@ use crate::roads::Network;
 use crate::roads::mesh::{RoadPlan, RoadTile, SignalHead, Surfaces, Surroundings};
 use crate::scenery::{Scenery, Stand, Sward};
 use crate::terrain::{ChunkKey, Ground};
-use crate::worldgen::{Place, Region};
+use crate::worldgen::{Region, RegionPlan};
 
 /// Nothing of a region's stands farther than this outside it.
 const OVERHANG_M: f64 = 64.0;
@@ -25,7 +25,8 @@ pub(crate) struct Townscape {
 pub(crate) struct District {
     pub region: Option<Region>,
     pub network: Arc<Network>,
-    pub places: Vec<Place>,
+    /// Empty in a bounded scene.
+    pub plan: Arc<RegionPlan>,
     roads: RoadPlan,
     scenery: Scenery,
 }
@@ -45,15 +46,19 @@ pub(crate) struct TownTile {
 }
 
 impl District {
-    pub(super) fn new(region: Option<Region>, network: Arc<Network>, scenery: Scenery, places: Vec<Place>) -> Self {
-        Self { region, roads: RoadPlan::new(&network), network, places, scenery }
+    pub(super) fn new(region: Option<Region>, network: Arc<Network>, scenery: Scenery, plan: Arc<RegionPlan>) -> Self {
+        Self { region, roads: RoadPlan::new(&network), network, plan, scenery }
     }
 }
 
-/// Whether anything of a region's may be in a square.
-pub(super) fn reaches_into(region: Region, corner: DVec2, size_m: f64) -> bool {
+/// The box that holds everything of a region's.
+pub(super) fn reach(region: Region) -> [DVec2; 2] {
     let [min, max] = region.bounds();
-    (min - OVERHANG_M).cmplt(corner + size_m).all() && (max + OVERHANG_M).cmpgt(corner).all()
+    [min - OVERHANG_M, max + OVERHANG_M]
+}
+
+pub(super) fn meets_square([min, max]: [DVec2; 2], corner: DVec2, size_m: f64) -> bool {
+    min.cmplt(corner + size_m).all() && max.cmpgt(corner).all()
 }
 
 impl Townscape {
@@ -61,7 +66,7 @@ impl Townscape {
     pub(crate) fn new(network: Arc<Network>, ground: Arc<Ground>, scenery: Scenery) -> Self {
         Self {
             ground,
-            districts: vec![Arc::new(District::new(None, network, scenery, Vec::new()))],
+            districts: vec![Arc::new(District::new(None, network, scenery, Arc::default()))],
             wild: Scenery::default(),
         }
     }
@@ -80,7 +85,7 @@ impl Townscape {
 
     fn districts_in(&self, key: TileKey) -> impl Iterator<Item = &Arc<District>> {
         self.districts.iter().filter(move |district| {
-            district.region.is_none_or(|region| reaches_into(region, key.corner(), key.size_m()))
+            district.region.is_none_or(|region| meets_square(reach(region), key.corner(), key.size_m()))
         })
     }
 
@@ -107,11 +112,7 @@ impl Townscape {
             is_settled: &|point| self.ground.is_settled(point),
         };
         let mut roads = RoadTile::new(origin);
-        for district in self.districts_in(key) {
-            let before = roads.signals.len();
-            district.roads.add_to(&mut roads, &district.network, key, land);
-            roads.signals[before..].iter_mut().for_each(|head| head.region = district.region.map(|region| region.0));
-        }
+        self.districts_in(key).for_each(|district| district.roads.add_to(&mut roads, &district.network, key, land));
         let RoadTile { surfaces, structures, signals, .. } = roads;
         let casters = (key.detail() == TileDetail::Near).then(|| (TileDetail::Far, structures.clone()));
         let mut meshes: Vec<_> = [(key.detail(), structures)].into_iter().chain(casters).collect();

@@ -38,6 +38,13 @@ pub struct Frame {
     pub hour: f64,
     pub quality: String,
     pub size: String,
+    pub junctions: u32,
+    /// Stretches between junctions that have a vehicle on them.
+    pub links_used: u32,
+    pub editing: bool,
+    pub unsaved: bool,
+    pub question: String,
+    pub riding: bool,
 }
 
 impl Frame {
@@ -58,6 +65,12 @@ impl Frame {
             hour: field("hour")?.parse().ok()?,
             quality: field("quality")?.to_owned(),
             size: field("size")?.to_owned(),
+            junctions: field("junctions")?.parse().ok()?,
+            links_used: field("links_used")?.parse().ok()?,
+            editing: field("editing")? == "true",
+            unsaved: field("unsaved")? == "true",
+            question: field("question")?.to_owned(),
+            riding: field("riding")? == "true",
         })
     }
 }
@@ -72,7 +85,7 @@ impl Drop for Process {
 }
 
 pub struct Desktop {
-    program: RefCell<Process>,
+    program: RefCell<Option<Process>>,
     _server: Process,
     pub folder: Folder,
     pub window: String,
@@ -82,7 +95,11 @@ pub struct Desktop {
 impl Desktop {
     /// Opens the window with a keyboard layout, and waits until it has the focus and its land.
     pub fn open(layout: &str, arguments: &str) -> Self {
-        let (folder, [width, height]) = (Folder::new(), SIZE);
+        Self::open_in(Folder::new(), layout, arguments)
+    }
+
+    pub fn open_in(folder: Folder, layout: &str, arguments: &str) -> Self {
+        let [width, height] = SIZE;
         let mut server = Command::new("Xvfb");
         server.args([
             "-displayfd",
@@ -102,16 +119,30 @@ impl Desktop {
         tool(&display, "xdotool", "key shift");
         tool(&display, "setxkbmap", layout);
 
-        let mut program = folder.command(&format!("{arguments} --size {width}x{height} --quality low"));
-        program.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").env("RUST_LOG", "switchback=trace");
-        let program = Process(program.stderr(File::create(folder.path(LOG)).unwrap()).spawn().unwrap());
-        let mut desktop =
-            Self { program: RefCell::new(program), _server: server, folder, window: String::new(), display };
-        desktop.until("the land is loaded", |frame| frame.loaded);
-        desktop.window = tool(&desktop.display, "xdotool", "search --name Switchback");
-        desktop.xdotool(&format!("windowfocus --sync {}", desktop.window));
-        desktop.at_rest();
+        let mut desktop = Self { program: RefCell::default(), _server: server, folder, window: String::new(), display };
+        desktop.start(arguments);
         desktop
+    }
+
+    /// Kills the program if it still runs, and starts it afresh.
+    pub fn start(&mut self, arguments: &str) {
+        self.program.take();
+        let mut program = self.folder.command(&format!("{arguments} --size {}x{} --quality low", SIZE[0], SIZE[1]));
+        program.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1").env("RUST_LOG", "switchback=trace");
+        self.program
+            .replace(Some(Process(program.stderr(File::create(self.folder.path(LOG)).unwrap()).spawn().unwrap())));
+        self.until("the land is loaded", |frame| frame.loaded);
+        self.window = tool(&self.display, "xdotool", "search --name Switchback");
+        self.xdotool(&format!("windowfocus --sync {}", self.window));
+        self.at_rest();
+    }
+
+    pub fn assert_quits(&self) {
+        let (start, mut program) = (Instant::now(), self.program.take().unwrap());
+        while program.0.try_wait().unwrap().is_none() && start.elapsed() < PATIENCE {
+            std::thread::sleep(POLL);
+        }
+        assert!(program.0.try_wait().unwrap().is_some_and(|status| status.success()), "{}", self.messages());
     }
 
     pub fn xdotool(&self, arguments: &str) {
@@ -126,7 +157,7 @@ impl Desktop {
         while start.elapsed() < PATIENCE {
             log.read_line(&mut line).unwrap();
             if !line.ends_with('\n') {
-                let status = self.program.borrow_mut().0.try_wait().unwrap();
+                let status = self.program.borrow_mut().as_mut().unwrap().0.try_wait().unwrap();
                 assert!(status.is_none(), "the program ended before {what}: {}", self.messages());
                 std::thread::sleep(POLL);
             } else if let Some(frame) = Frame::parse(&std::mem::take(&mut line)) {
@@ -150,6 +181,18 @@ impl Desktop {
         self.xdotool(&format!("mousemove {x} {y}"));
         self.at_rest();
         self.xdotool("click 1");
+    }
+
+    pub fn drag(&self, [x, y]: [u32; 2], to: [u32; 2]) {
+        for step in [
+            format!("mousemove {x} {y}"),
+            "mousedown 1".into(),
+            format!("mousemove {} {}", to[0], to[1]),
+            "mouseup 1".into(),
+        ] {
+            self.xdotool(&step);
+            self.at_rest();
+        }
     }
 
     pub fn drop_file(&self, name: &str) {

@@ -89,3 +89,27 @@ fn a_missing_gpu_or_display_gets_one_message() {
     // Linux has no Metal, so no adapter is found.
     assert_refused(folder.command("screenshot -o shot.png").env("WGPU_BACKEND", "metal"), "no GPU");
 }
+
+#[test]
+fn a_sequence_flies_from_one_view_to_another_with_the_traffic_running() {
+    let folder = Folder::new();
+    let (common, first, last) =
+        ("screenshot cross.toml --size 200x120 --quality low", "-40,-40,30,45,-25", "40,-40,20,135,-20");
+    folder.run(&format!("{common} -o film.png --time 10 --frames 3 --fps 1 --camera {first} --to {last}"));
+    folder.run(&format!("{common} -o first.png --time 10 --camera {first}"));
+    folder.run(&format!("{common} -o last.png --time 12 --camera {last}"));
+    let pixels = |name: &str| {
+        let (file, mut pixels) =
+            (std::fs::read(folder.path(&format!("{name}.png"))).unwrap(), vec![0_u8; 200 * 120 * 3]);
+        png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap().next_frame(&mut pixels).unwrap();
+        pixels
+    };
+    let difference =
+        |a: &str, b: &str| pixels(a).into_iter().zip(pixels(b)).filter(|(a, b)| a.abs_diff(*b) > 12).count();
+    assert!(difference("film-0001", "first") == 0 && difference("film-0003", "last") < 50);
+    assert!(
+        difference("film-0002", "first") > 5000
+            && difference("film-0002", "last") > 5000
+            && !folder.path("film.png").exists()
+    );
+}

@@ -5,8 +5,12 @@ mod command_line;
 mod desktop;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod drag;
+mod export;
 #[cfg(feature = "viewer")]
 mod headless;
 mod program;
+mod results;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod workbench;

@@ -62,7 +62,7 @@ fn zqsd_and_the_mouse_fly_on_azerty() {
     let desktop = Desktop::open("fr", FACING_NORTH);
     let keys = [("z", FORWARD), ("q", LEFT), ("s", -FORWARD), ("d", -LEFT), ("space", DVec3::Z), ("c", DVec3::NEG_Z)];
     assert_keys_fly(&desktop, &keys);
-    assert_keys_do_nothing(&desktop, "w a ctrl+z");
+    assert_keys_do_nothing(&desktop, "w a ctrl+z ctrl+d");
     assert_mouse_looks(&desktop);
 }
 

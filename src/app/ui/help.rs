@@ -16,8 +16,12 @@ const FLYING: [(&str, &str); 7] = [
     ("Esc", "Free the mouse"),
 ];
 
-pub(super) fn strip(ui: &mut Ui, mouse_captured: bool) {
-    let mouse = if mouse_captured { ("Esc", "free the mouse") } else { ("Click", "look") };
+pub(super) fn strip(ui: &mut Ui, mouse_captured: bool, has_tool: bool) {
+    let mouse = match (has_tool, mouse_captured) {
+        (true, _) => ("Right-drag", "look"),
+        (false, true) => ("Esc", "free the mouse"),
+        (false, false) => ("Click", "look"),
+    };
     let hints = [("Z Q S D", "or WASD, fly"), mouse, ("Space C", "up, down"), ("Shift", "faster"), ("F1", "help")];
     // A narrow window keeps the first hints and the last.
     let room = (ui.ctx().content_rect().width() / 140.0) as usize;
@@ -37,9 +41,15 @@ pub(super) fn card(ui: &mut Ui, camera: Placement) {
         table(left, "Flying", FLYING);
         let mut panels = Toggle::PANELS.map(keyed);
         panels.sort_unstable_by_key(|&(key, _)| (key.len(), key));
-        table(left, "Panels", panels);
+        table(left, "Panels", panels.into_iter().chain(Toggle::TOOLS.map(keyed)));
         table(right, "Debug views", Toggle::DEBUG_VIEWS.map(keyed));
-        let files = [("F12", "Save a screenshot"), ("Drop", "Open a map or a scene")];
+        let files = [
+            ("T", "Step the traffic"),
+            ("Ctrl Z Y", "Undo, redo"),
+            ("Ctrl S", "Save the scene"),
+            ("F12", "Save a screenshot"),
+            ("Drop", "Open a map or a scene"),
+        ];
         table(right, "Other", Toggle::OTHERS.map(keyed).into_iter().chain(files));
     });
     ui.separator();

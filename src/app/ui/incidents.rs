@@ -1,8 +1,9 @@
 //! Making trouble for the traffic: break down the vehicle, or close the road, in the middle of the view.
 
-use egui::{Button, Color32, Context, LayerId, Painter, Pos2, Rect, Stroke, Ui, vec2};
+use egui::{Button, Color32, Rect, Stroke, Ui, vec2};
 use glam::DVec3;
 
+use super::lens::Lens;
 use super::theme;
 use crate::app::session::Session;
 use crate::traffic::{Command, VehicleView};
@@ -11,16 +12,16 @@ use crate::traffic::{Command, VehicleView};
 const AIM_RAD: f64 = 0.2;
 const AIM_M: f64 = 500.0;
 const ROAD_WITHIN_M: f64 = 40.0;
-const BREAKDOWN_S: f32 = 120.0;
+pub(super) const BREAKDOWN_S: f32 = 120.0;
 const NO_ENTRY_RED: Color32 = Color32::from_rgb(210, 40, 40);
 
 /// Returns what to tell the user, if anything was done.
-pub(super) fn show(ui: &mut Ui, session: &mut Session) -> Option<&'static str> {
+pub(super) fn show(ui: &mut Ui, lens: &Lens, session: &mut Session) -> Option<&'static str> {
     let aimed_at = aimed_at(session);
-    let painter = ui.ctx().layer_painter(LayerId::background());
-    painter.circle(painter.clip_rect().center(), 2.5, Color32::WHITE, Stroke::new(1.0, Color32::BLACK));
-    if let Some(centre) = aimed_at.and_then(|vehicle| on_screen(&painter, session, vehicle.pose.centre + DVec3::Z)) {
-        painter.circle_stroke(centre, 20.0, Stroke::new(2.0, theme::ACCENT));
+    // A tool has marks of its own.
+    if session.toggles.tool().is_none() {
+        lens.painter.circle(lens.painter.clip_rect().center(), 2.5, Color32::WHITE, Stroke::new(1.0, Color32::BLACK));
+        aimed_at.iter().for_each(|vehicle| lens.ring(vehicle.pose.centre + DVec3::Z, 3.0, theme::ACCENT));
     }
 
     let row = ui.horizontal(|ui| {
@@ -47,10 +48,10 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) -> Option<&'static str> {
 }
 
 /// A no-entry sign over each closed road.
-pub(super) fn mark_closures(context: &Context, session: &Session) {
-    let painter = context.layer_painter(LayerId::background());
+pub(super) fn mark_closures(lens: &Lens, session: &Session) {
+    let painter = &lens.painter;
     for centre in session.closed_links().map(|link| &session.world.network().links[link].centre) {
-        if let Some(sign) = on_screen(&painter, session, centre.point_at(centre.length_m() / 2.0) + DVec3::Z * 3.0) {
+        if let Some(sign) = lens.on_screen(centre.point_at(centre.length_m() / 2.0) + DVec3::Z * 3.0) {
             painter.circle(sign, 11.0, NO_ENTRY_RED, Stroke::new(1.5, Color32::WHITE));
             painter.rect_filled(Rect::from_center_size(sign, vec2(14.0, 4.0)), 0, Color32::WHITE);
         }
@@ -58,8 +59,9 @@ pub(super) fn mark_closures(context: &Context, session: &Session) {
 }
 
 fn close_or_reopen(session: &mut Session) -> &'static str {
-    let spot = session.world.network().nearest_spot(session.camera.view.gaze_point(session.world.ground()));
-    let (command, outcome) = match spot.filter(|spot| spot.distance_m < ROAD_WITHIN_M) {
+    let spot =
+        session.world.network().spot_within(session.camera.view.gaze_point(session.world.ground()), ROAD_WITHIN_M);
+    let (command, outcome) = match spot {
         None => return "There is no road under the dot in the middle of the view",
         Some(spot) if session.world.traffic().is_closed(spot.link) => (Command::Reopen(spot.link), "The road is open"),
         Some(spot) => (Command::Close(spot.link), "The road is closed between its junctions"),
@@ -77,10 +79,4 @@ fn aimed_at(session: &Session) -> Option<VehicleView> {
         (distance_m < AIM_M && ahead_m > distance_m * least_cosine).then(|| (offset.cross(forward).length(), vehicle))
     });
     misses.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, &vehicle)| vehicle)
-}
-
-fn on_screen(painter: &Painter, session: &Session, place: DVec3) -> Option<Pos2> {
-    let view = painter.clip_rect();
-    let clip = session.camera.view.project(place, view.aspect_ratio())?;
-    Some(view.center() + vec2(clip.x, -clip.y) * view.size() / 2.0)
 }

@@ -68,7 +68,7 @@ impl MapPanel {
             );
         }
         let mut places: Vec<&Place> =
-            session.world.townscape().districts().iter().flat_map(|district| &district.places).collect();
+            session.world.townscape().districts().iter().flat_map(|district| &district.plan.places).collect();
         places.sort_by_key(|place| std::cmp::Reverse(place.rank));
         let mut labels = Vec::new();
         for place in places.into_iter().filter(|place| frame.contains(on_map(place.centre))) {

@@ -1,25 +1,40 @@
 //! The interface: a toolbar, a strip of keys, and a few cards pinned to the edges so that the view stays clear.
 
+mod dialogs;
+mod editor;
 mod help;
 mod incidents;
+mod inspector;
+mod lens;
 mod light;
 mod map;
+mod plot;
 mod profiler;
+mod search;
+mod settings;
 mod street;
 mod terrain;
 mod theme;
+mod timeline;
 mod toolbar;
 mod traffic;
 
 use std::time::{Duration, Instant};
 
-use egui::{Align2, Context, Label, RichText, ScrollArea, Ui, vec2};
+use egui::{Align2, Context, RichText, ScrollArea, Ui, vec2};
 
+pub(super) use self::dialogs::{Answer, Question};
+use self::editor::Editor;
+use self::inspector::Inspector;
+use self::lens::Lens;
 use self::map::MapPanel;
+use self::search::RouteTool;
 use self::street::StreetLabel;
 use self::theme::{BELOW_TOOLBAR, GAP};
+use super::preferences::Preferences;
 use super::session::Session;
 use super::toggles::Toggle;
+use crate::formats::MAP_CREDIT;
 use crate::render::{DebugView, Overlay};
 use crate::terrain::TerrainSettings;
 
@@ -27,27 +42,47 @@ const LOADING: &str = "Loading the land";
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 /// Kept clear of panels, for the strip of keys.
 const ABOVE_STRIP: f32 = 52.0;
-const FILE_CARD_WIDTH: f32 = 460.0;
+const COLUMN_WIDTH: f32 = 304.0;
+
+/// What a key or a button asks of the window.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Request {
+    Screenshot,
+    Trace,
+    Step,
+    Undo,
+    Redo,
+    Save,
+    Quit,
+    Answer(Question, Answer),
+}
 
 pub(super) struct Interface {
     pub context: Context,
     pub mouse_captured: bool,
     /// Where the mouse is now, which egui learns only at the next frame.
     pub pointer: egui::Pos2,
-    pub wants_screenshot: bool,
+    pub requests: Vec<Request>,
+    pub question: Option<Question>,
+    pub preferences: Preferences,
+    /// The direction that the next key pressed will fly in.
+    pub rebinding: Option<usize>,
     /// A file is being dragged over the window.
     pub file_hovers: bool,
     /// The name of a dropped file that is being opened.
     pub opening: Option<String>,
-    /// Why a dropped file was not opened. It stays until it is closed.
-    pub refusal: Option<String>,
+    /// What failed, and why. It stays until it is closed.
+    pub refusal: Option<(&'static str, String)>,
+    editor: Editor,
+    inspector: Inspector,
+    route: RouteTool,
     street: StreetLabel,
     map: MapPanel,
     original_terrain: TerrainSettings,
     /// As edited, which the land may not have caught up with.
     terrain: TerrainSettings,
     /// What the progress bar stands for while it shows.
-    task: Option<&'static str>,
+    pub task: Option<&'static str>,
     notice: Option<(String, Instant)>,
     dropped_s: f64,
     fell_behind: Option<Instant>,
@@ -60,7 +95,13 @@ impl Interface {
             context: theme::context(),
             mouse_captured: false,
             pointer: egui::Pos2::ZERO,
-            wants_screenshot: false,
+            requests: Vec::new(),
+            question: None,
+            preferences: Preferences::default(),
+            rebinding: None,
+            editor: Editor::default(),
+            inspector: Inspector::default(),
+            route: RouteTool::default(),
             file_hovers: false,
             opening: None,
             refusal: None,
@@ -107,93 +148,116 @@ impl Interface {
             self.terrain = session.world.scene().terrain.clone();
             self.announce(format!("The land is left as it was: {error}"));
         }
+        if let Some(error) = session.world.take_edit_error() {
+            session.undo.forget_refused(&session.world);
+            self.refusal = Some(("The edit was not made", error.to_string()));
+        }
+        if let Some(error) = session.shader_error.take() {
+            log::error!("{error}");
+            self.refusal = Some(("The last good shaders stay in use", error));
+        }
         if session.world.scene().projection.is_some() {
             credit(context, !session.toggles.is_on(Toggle::HideInterface));
         }
-        self.files(context);
+        // The key that answers a question is not for the tool too.
+        let was_asking = self.question.is_some();
+        self.dialogs(context);
         if session.toggles.is_on(Toggle::HideInterface) {
             return;
         }
         theme::pin(context, "toolbar", Align2::LEFT_TOP, vec2(GAP, GAP), |ui| {
-            self.wants_screenshot |= theme::pill().show(ui, |ui| toolbar::buttons(ui, &mut session.toggles)).inner;
+            theme::pill().show(ui, |ui| toolbar::buttons(ui, &mut session.toggles, &mut self.requests));
         });
-        if context.content_rect().width() > 970.0 {
+        if context.content_rect().width() > 1100.0 {
             theme::pin(context, "status", Align2::RIGHT_TOP, vec2(GAP, GAP), |ui| {
                 theme::pill().show(ui, |ui| toolbar::status(ui, session));
             });
         }
         theme::pin(context, "keys", Align2::CENTER_BOTTOM, vec2(0.0, GAP), |ui| {
-            theme::pill().show(ui, |ui| help::strip(ui, self.mouse_captured));
+            theme::pill().show(ui, |ui| help::strip(ui, self.mouse_captured, session.toggles.tool().is_some()));
         });
-        incidents::mark_closures(context, session);
-        // A free mouse names what it points at, unless that is the interface.
-        let pointer = context.pointer_hover_pos().filter(|_| !self.mouse_captured);
-        if !pointer.is_some_and(|pointer| covers(context, pointer)) {
-            self.street.show(context, session, pointer);
+        let lens = Lens::new(context, session, !self.mouse_captured);
+        if !was_asking {
+            self.tool(context, &lens, session);
         }
-        self.panels(context, session);
+        incidents::mark_closures(&lens, session);
+        // A free mouse names what it points at, unless that is the interface.
+        if lens.pointer.is_some() || self.mouse_captured || context.pointer_hover_pos().is_none() {
+            self.street.show(context, &lens, session);
+        }
+        self.panels(context, &lens, session);
         self.messages(context, session);
     }
 
-    /// Dragging, opening and refusing a file, which show even while the interface is hidden.
-    fn files(&mut self, context: &Context) {
-        let card = |name, content: &mut dyn FnMut(&mut Ui)| {
-            theme::pin(context, name, Align2::CENTER_CENTER, vec2(0.0, 0.0), |ui| {
-                theme::card().show(ui, |ui| {
-                    ui.set_width(FILE_CARD_WIDTH);
-                    content(ui);
-                });
-            });
-        };
-        let mut is_closed = self.opening.is_some() || context.input(|input| input.key_pressed(egui::Key::Escape));
-        if self.file_hovers {
-            card("file", &mut |ui| {
-                drop(ui.vertical_centered(|ui| ui.heading("Drop a map, a scene or heights to open it")))
-            });
-        } else if let Some(name) = &self.opening {
-            let heading = RichText::new(format!("Opening {name}")).heading();
-            card("file", &mut |ui| {
-                drop(ui.horizontal(|ui| (ui.spinner(), ui.add(Label::new(heading.clone()).truncate()))))
-            });
-        } else if let Some(cause) = &self.refusal {
-            card("refusal", &mut |ui| {
-                is_closed |= theme::title(ui, "The file was not opened");
-                ui.label(RichText::new(cause).color(theme::ACCENT));
-            });
+    fn tool(&mut self, context: &Context, lens: &Lens, session: &mut Session) {
+        let mut notice = self.editor.notice.take();
+        match session.toggles.tool() {
+            Some(Toggle::Edit) => self.editor.work(context, lens, session),
+            Some(Toggle::Inspect) => notice = self.inspector.work(context, lens, session),
+            Some(Toggle::Route) => self.route.work(context, lens, session),
+            _ => {}
         }
-        self.refusal.take_if(|_| is_closed);
+        notice.into_iter().for_each(|notice| self.announce(notice));
     }
 
-    fn panels(&mut self, context: &Context, session: &mut Session) {
-        let panels = [Toggle::Terrain, Toggle::Traffic, Toggle::Light];
-        column(context, Align2::LEFT_TOP, 304.0, &panels, session, |ui, panel, session| {
-            if panel == Toggle::Light {
+    fn left_panel(&mut self, ui: &mut Ui, panel: Toggle, lens: &Lens, session: &mut Session) {
+        match panel {
+            Toggle::Edit => self.editor.card(ui, session, &mut self.requests),
+            Toggle::Inspect => self.inspector.card(ui, session),
+            Toggle::Route => self.route.card(ui),
+            Toggle::Settings => settings::show(ui, &mut self.preferences, &mut self.rebinding),
+            Toggle::Light => {
                 light::show(ui, session);
                 if session.quality_wanted() != session.quality {
                     self.task = Some("Changing the quality");
                 }
-                return;
             }
-            if panel == Toggle::Traffic {
+            Toggle::Traffic => {
                 traffic::show(ui, session);
-                if let Some(outcome) = incidents::show(ui, session) {
+                if let Some(outcome) = incidents::show(ui, lens, session) {
                     self.announce(outcome.into());
                 }
-                return;
+                egui::CollapsingHeader::new("Plots")
+                    .default_open(true)
+                    .show_unindented(ui, |ui| traffic::trends(ui, session));
+                egui::CollapsingHeader::new("Driving").show_unindented(ui, |ui| traffic::driving(ui, session));
             }
-            let before = self.terrain.clone();
-            terrain::show(ui, &mut self.terrain, &self.original_terrain);
-            if self.terrain != before {
-                session.world.set_terrain(self.terrain.clone());
-                self.task = Some("Regenerating the land");
+            _ => {
+                let before = self.terrain.clone();
+                terrain::show(ui, &mut self.terrain, &self.original_terrain);
+                if self.terrain != before {
+                    session.world.set_terrain(self.terrain.clone());
+                    self.task = Some("Regenerating the land");
+                }
             }
+        }
+    }
+
+    fn panels(&mut self, context: &Context, lens: &Lens, session: &mut Session) {
+        let panels =
+            [&Toggle::TOOLS[..], &[Toggle::Terrain, Toggle::Traffic, Toggle::Light, Toggle::Settings]].concat();
+        column(context, Align2::LEFT_TOP, COLUMN_WIDTH, &panels, session, |ui, panel, session| {
+            self.left_panel(ui, panel, lens, session)
         });
+        self.rebinding.take_if(|_| !session.toggles.is_on(Toggle::Settings));
         let width = if session.toggles.is_on(Toggle::Map) { map::side(context).max(300.0) } else { 300.0 };
         column(context, Align2::RIGHT_TOP, width, &[Toggle::Map, Toggle::Profiler], session, |ui, panel, session| {
             if panel == Toggle::Map {
                 return self.map.show(ui, session);
             }
-            profiler::show(ui, &session.history, &session.counts(), &session.gpu.name());
+            if profiler::show(ui, &session.history, &session.counts(), &session.gpu.name()) {
+                session.timeline.freeze();
+            }
+        });
+        session.timeline.frozen.take_if(|frozen| {
+            let mut is_closed = !session.toggles.is_on(Toggle::Profiler);
+            theme::pin(context, "timeline", Align2::LEFT_BOTTOM, vec2(GAP, ABOVE_STRIP), |ui| {
+                theme::card().show(ui, |ui| {
+                    ui.set_width((context.content_rect().width() - width - 80.0).max(COLUMN_WIDTH));
+                    is_closed |= timeline::show(ui, frozen, &mut self.requests);
+                });
+            });
+            is_closed
         });
         column(context, Align2::CENTER_TOP, 560.0, &[Toggle::Help], session, |ui, _, session| {
             help::card(ui, session.placement());
@@ -220,6 +284,7 @@ impl Interface {
         let views = DebugView::ALL.into_iter().filter(|&view| session.toggles.is_on(Toggle::Debug(view)));
         lines.extend(views.map(|view| RichText::new(view.legend()).small()));
         lines.extend(self.notice.iter().map(|(message, _)| RichText::new(message)));
+        lines.extend(session.world.is_editing().then(|| RichText::new("Building the roads").color(theme::MUTED)));
         if session.toggles.is_on(Toggle::Pause) {
             lines.push(RichText::new("Paused").color(theme::ACCENT));
         } else if self.fell_behind.is_some_and(|since| since.elapsed() < NOTICE_TIME) {
@@ -264,7 +329,7 @@ pub(super) fn covers(context: &Context, place: egui::Pos2) -> bool {
 fn credit(context: &Context, beside_strip: bool) {
     let bottom = if beside_strip && context.content_rect().width() < 1100.0 { ABOVE_STRIP } else { GAP };
     theme::pin(context, "credit", Align2::RIGHT_BOTTOM, vec2(GAP, bottom), |ui| {
-        theme::pill().show(ui, |ui| ui.small("© OpenStreetMap contributors"));
+        theme::pill().show(ui, |ui| ui.small(MAP_CREDIT));
     });
 }
 

@@ -13,7 +13,12 @@ const PALETTE: [u32; 8] = [0x5AB0F0, 0xFFBE46, 0x6FD08C, 0xF07868, 0xB894F0, 0x5
 const FRAMES_PER_BAR: usize = 3;
 const COLUMN_WIDTH: f32 = 54.0;
 
-pub(super) fn show(ui: &mut Ui, history: &History, counts: &Counts, adapter: &str) {
+/// Returns whether the slowest frame was asked for.
+pub(super) fn show(ui: &mut Ui, history: &History, counts: &Counts, adapter: &str) -> bool {
+    let freezes = ui
+        .button("Freeze on the slowest frame")
+        .on_hover_text("Of the last 300: see its timeline, and save a trace")
+        .clicked();
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.spacing_mut().interact_size.y = 15.0;
     ui.label(egui::RichText::new(adapter).small().weak());
@@ -33,6 +38,7 @@ pub(super) fn show(ui: &mut Ui, history: &History, counts: &Counts, adapter: &st
             theme::fact(&mut columns[index / 3], name, theme::grouped(count), tooltip);
         }
     });
+    freezes
 }
 
 fn breakdown(ui: &mut Ui, title: &str, times: &Breakdown, tooltip: &str) {
@@ -60,7 +66,7 @@ fn breakdown(ui: &mut Ui, title: &str, times: &Breakdown, tooltip: &str) {
     row(ui, "whole frame", None, theme::TEXT, figures(Some(total))).on_hover_text(tooltip);
 }
 
-fn colours() -> impl Iterator<Item = Color32> {
+pub(super) fn colours() -> impl Iterator<Item = Color32> {
     PALETTE.into_iter().cycle().map(u32::to_be_bytes).map(|[_, red, green, blue]| Color32::from_rgb(red, green, blue))
 }
 

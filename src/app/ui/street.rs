@@ -1,8 +1,8 @@
 //! The name of the street that the mouse points at or, while it looks, of the one in the middle of the view.
 
-use egui::{Align2, Context, Pos2, RichText, vec2};
-use glam::Vec2;
+use egui::{Align2, Context, RichText, vec2};
 
+use super::lens::Lens;
 use super::theme;
 use crate::app::session::Session;
 use crate::render::Camera;
@@ -23,10 +23,9 @@ pub(super) struct StreetLabel {
 }
 
 impl StreetLabel {
-    pub(super) fn show(&mut self, context: &Context, session: &Session, pointer: Option<Pos2>) {
-        let view = context.content_rect();
-        let offset = pointer.map_or(vec2(0.0, 0.0), |pointer| (pointer - view.center()) / view.size() * 2.0);
-        let sight = session.camera.view.turned_toward(Vec2::new(offset.x, -offset.y), view.aspect_ratio());
+    pub(super) fn show(&mut self, context: &Context, lens: &Lens, session: &Session) {
+        let (pointer, sight) =
+            (lens.pointer, lens.sight_through(lens.pointer.unwrap_or(context.content_rect().center())));
         if self.sight.replace(sight) != Some(sight) {
             self.found = link_along(session, sight).and_then(|link| Some((link.name.clone()?, link.speed_limit_m_s)));
         }

@@ -4,6 +4,9 @@ use egui::{Align, Align2, Color32, Context, CornerRadius, FontId, Frame, Layout,
 use egui::{TextStyle, Ui, Vec2, vec2};
 
 pub(super) const ACCENT: Color32 = Color32::from_rgb(255, 190, 70);
+pub(super) const GOOD: Color32 = Color32::from_rgb(96, 214, 132);
+pub(super) const BAD: Color32 = Color32::from_rgb(246, 96, 84);
+pub(super) const ROUTE: Color32 = Color32::from_rgb(84, 178, 255);
 pub(super) const TEXT: Color32 = Color32::from_rgb(238, 241, 245);
 pub(super) const MUTED: Color32 = Color32::from_rgb(165, 174, 186);
 const CARD: Color32 = Color32::from_rgba_premultiplied(17, 21, 27, 242);
@@ -85,7 +88,29 @@ pub(super) fn title(ui: &mut Ui, text: &str) -> bool {
 
 pub(super) fn section(ui: &mut Ui, text: &str) {
     ui.add_space(3.0);
-    ui.label(RichText::new(text.to_uppercase()).small().color(ACCENT).extra_letter_spacing(1.0));
+    ui.label(caption(&text.to_uppercase()).extra_letter_spacing(1.0).small());
+}
+
+pub(super) fn caption(text: &str) -> RichText {
+    RichText::new(text).color(ACCENT)
+}
+
+/// What to do next.
+pub(super) fn hint(ui: &mut Ui, text: &str) {
+    ui.label(RichText::new(text).small().color(MUTED));
+}
+
+/// A name on the left and what sets it on the right.
+pub(super) fn setting(ui: &mut Ui, name: &str, widget: impl egui::Widget, tooltip: &str) -> egui::Response {
+    let row = ui.horizontal(|ui| {
+        ui.weak(name).on_hover_text(tooltip);
+        let right = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.add_space(GAP / 2.0);
+            ui.add(widget).on_hover_text(tooltip)
+        });
+        right.inner
+    });
+    row.inner
 }
 
 /// A name on the left and a value on the right.
@@ -95,7 +120,7 @@ pub(super) fn fact(ui: &mut Ui, name: &str, value: impl Into<String>, tooltip: &
         ui.weak(name);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.add_space(GAP / 2.0);
-            ui.label(value.into());
+            ui.add(egui::Label::new(value.into()).truncate());
         });
     });
     row.response.on_hover_text(tooltip);

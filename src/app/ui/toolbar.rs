@@ -3,15 +3,20 @@
 use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{Align, Button, Layout, PopupCloseBehavior, RichText, Ui};
 
-use super::theme;
+use super::{Request, theme};
 use crate::app::session::Session;
 use crate::app::toggles::{Toggle, Toggles};
 
 const MENU_WIDTH: f32 = 210.0;
 
-/// Returns whether a screenshot was asked for.
-pub(super) fn buttons(ui: &mut Ui, toggles: &mut Toggles) -> bool {
-    let mut wants_screenshot = false;
+const REQUESTS: [(Request, &str, &str); 4] = [
+    (Request::Step, "Step the traffic", "T"),
+    (Request::Screenshot, "Save a screenshot", "F12"),
+    (Request::Save, "Save the scene", "Ctrl+S"),
+    (Request::Quit, "Quit", "Ctrl+Q"),
+];
+
+pub(super) fn buttons(ui: &mut Ui, toggles: &mut Toggles, requests: &mut Vec<Request>) {
     ui.horizontal(|ui| {
         ui.label(RichText::new("SWITCHBACK").color(theme::ACCENT).extra_letter_spacing(1.6));
         ui.spacing_mut().item_spacing.x = 2.0;
@@ -19,16 +24,21 @@ pub(super) fn buttons(ui: &mut Ui, toggles: &mut Toggles) -> bool {
         let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
         MenuButton::from_button(Button::new("View").frame_when_inactive(false)).config(stays_open).ui(ui, |ui| {
             ui.set_width(MENU_WIDTH);
-            for group in [&Toggle::DEBUG_VIEWS[..], &Toggle::PANELS, &Toggle::OTHERS] {
+            for group in [&Toggle::DEBUG_VIEWS[..], &Toggle::OTHERS] {
                 group.iter().for_each(|&toggle| menu_item(ui, toggle, toggles));
                 ui.separator();
             }
-            if ui.add(Button::new("Save a screenshot").shortcut_text("F12")).clicked() {
-                wants_screenshot = true;
-                ui.close();
+            for (request, name, keys) in REQUESTS {
+                if ui.add(Button::new(name).shortcut_text(keys)).clicked() {
+                    requests.push(request);
+                    ui.close();
+                }
             }
         });
-        for toggle in Toggle::PANELS {
+        for toggle in Toggle::TOOLS.into_iter().chain(Toggle::PANELS) {
+            if toggle == Toggle::TOOLS[0] || toggle == Toggle::PANELS[0] {
+                ui.add(egui::Separator::default().spacing(9.0).shrink(3.0));
+            }
             let entry = toggle.entry();
             let button = ui.selectable_label(toggles.is_on(toggle), entry.label);
             if button.on_hover_text(format!("{} ({})", entry.tooltip, entry.key_name)).clicked() {
@@ -36,7 +46,6 @@ pub(super) fn buttons(ui: &mut Ui, toggles: &mut Toggles) -> bool {
             }
         }
     });
-    wants_screenshot
 }
 
 fn menu_item(ui: &mut Ui, toggle: Toggle, toggles: &mut Toggles) {

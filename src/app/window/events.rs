@@ -1,10 +1,12 @@
 //! Sharing the keyboard and the mouse between the camera and the interface.
 
 use winit::event::{KeyEvent, MouseButton, WindowEvent};
+use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::CursorGrabMode;
 
 use super::OpenWindow;
 use super::input::{Binding, Input};
+use crate::app::ui::Request;
 
 impl OpenWindow {
     /// Our keys never reach egui, so no widget with focus can take them; nor does a captured mouse.
@@ -12,13 +14,8 @@ impl OpenWindow {
         let captured = self.interface.mouse_captured;
         let is_ours = match event {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => self.key(event, *is_synthetic),
-            WindowEvent::MouseInput { state, button: MouseButton::Left | MouseButton::Right, .. }
-                if state.is_pressed() =>
-            {
-                if !captured && !self.pointer_is_on_interface() {
-                    self.capture_mouse(true);
-                }
-                self.interface.mouse_captured
+            WindowEvent::MouseInput { state, button: button @ (MouseButton::Left | MouseButton::Right), .. } => {
+                self.click(*button, state.is_pressed())
             }
             WindowEvent::MouseWheel { delta, .. } if captured || !self.pointer_is_on_interface() => {
                 self.input.scroll(*delta);
@@ -58,6 +55,18 @@ impl OpenWindow {
         }
     }
 
+    /// Returns whether the click is ours alone. A tool has the left button, and then the right one looks while it is held.
+    fn click(&mut self, button: MouseButton, is_pressed: bool) -> bool {
+        let (has_tool, is_right) = (self.session.toggles.tool().is_some(), button == MouseButton::Right);
+        if is_pressed && (is_right || !has_tool) && !self.pointer_is_on_interface() && self.interface.question.is_none()
+        {
+            self.capture_mouse(true);
+        } else if !is_pressed && is_right && has_tool {
+            self.capture_mouse(false);
+        }
+        is_pressed && self.interface.mouse_captured
+    }
+
     fn pointer_is_on_interface(&self) -> bool {
         crate::app::ui::covers(&self.interface.context, self.interface.pointer)
     }
@@ -68,15 +77,32 @@ impl OpenWindow {
             self.input.release(event.physical_key);
             return false;
         }
-        let Some(binding) = self.input.binding(event.physical_key, &event.logical_key) else { return false };
+        if let (PhysicalKey::Code(code), Some(direction)) = (event.physical_key, self.interface.rebinding.take()) {
+            if code != KeyCode::Escape {
+                self.interface.preferences.bind(direction, format!("{code:?}"));
+            }
+            return true;
+        }
+        let Some(binding) = self.input.binding(event.physical_key, &event.logical_key, &self.interface.preferences)
+        else {
+            return false;
+        };
         match binding {
             Binding::Thrust(thrust) => {
                 self.input.press(event.physical_key, thrust);
                 self.interface.context.memory_mut(egui::Memory::stop_text_input);
             }
+            Binding::Ask(request @ (Request::Step | Request::Undo | Request::Redo)) if !is_synthetic => {
+                self.interface.requests.push(request)
+            }
             _ if event.repeat || is_synthetic => {}
-            Binding::Flip(toggle) => self.session.toggles.flip(toggle),
-            Binding::Screenshot => self.interface.wants_screenshot = true,
+            Binding::Flip(toggle) => {
+                self.session.toggles.flip(toggle);
+                if self.session.toggles.tool() == Some(toggle) {
+                    self.capture_mouse(false);
+                }
+            }
+            Binding::Ask(request) => self.interface.requests.push(request),
             Binding::FreeMouse => self.capture_mouse(false),
         }
         // Escape also closes menus.

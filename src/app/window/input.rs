@@ -8,17 +8,22 @@ use winit::event::MouseScrollDelta;
 use winit::keyboard::{Key, KeyCode, ModifiersState, PhysicalKey};
 
 use crate::app::fly::Controls;
+use crate::app::preferences::Preferences;
 use crate::app::toggles::Toggle;
+use crate::app::ui::Request;
 
 /// A touchpad reports pixels where a wheel reports notches.
 const PIXELS_PER_NOTCH: f64 = 50.0;
+
+/// In the order of [`Preferences::keys`].
+const THRUSTS: [DVec3; 6] = [DVec3::X, DVec3::Y, DVec3::NEG_X, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Binding {
     /// Forward, left and up.
     Thrust(DVec3),
     Flip(Toggle),
-    Screenshot,
+    Ask(Request),
     FreeMouse,
 }
 
@@ -34,23 +39,33 @@ pub(super) struct Input {
 }
 
 impl Input {
-    /// What a key does, if it is ours. Chords are left to the system and to text fields.
-    pub(super) fn binding(&self, position: PhysicalKey, meaning: &Key) -> Option<Binding> {
-        if self.modifiers.intersects(ModifiersState::CONTROL | ModifiersState::ALT | ModifiersState::SUPER) {
-            return None;
-        }
+    /// What a key does, if it is ours. Other chords are left to the system and to text fields.
+    pub(super) fn binding(&self, position: PhysicalKey, meaning: &Key, preferences: &Preferences) -> Option<Binding> {
         let code = if let PhysicalKey::Code(code) = position { Some(code) } else { None };
-        let letter = meaning.to_text().map(str::to_ascii_uppercase);
+        let (letter, name) = (meaning.to_text().map(str::to_ascii_uppercase), code.map(|code| format!("{code:?}")));
+        if self.modifiers.alt_key() {
+            return None;
+        } else if self.modifiers.intersects(ModifiersState::CONTROL | ModifiersState::SUPER) {
+            // By position on a layout without Latin letters.
+            let letter = letter
+                .as_deref()
+                .filter(|letter| letter.is_ascii())
+                .or_else(|| name.as_deref()?.strip_prefix("Key"))?;
+            return Some(Binding::Ask(match (letter, self.modifiers.shift_key()) {
+                ("Z", false) => Request::Undo,
+                ("Z" | "Y", _) => Request::Redo,
+                ("S", _) => Request::Save,
+                ("Q", _) => Request::Quit,
+                _ => return None,
+            }));
+        } else if let Some(direction) = preferences.keys.iter().position(|key| Some(key) == name.as_ref()) {
+            return Some(Binding::Thrust(THRUSTS[direction]));
+        }
         Some(match (code, letter.as_deref()) {
-            (Some(KeyCode::KeyW), _) => Binding::Thrust(DVec3::X),
-            (Some(KeyCode::KeyA), _) => Binding::Thrust(DVec3::Y),
-            (Some(KeyCode::KeyS), _) => Binding::Thrust(DVec3::NEG_X),
-            (Some(KeyCode::KeyD), _) => Binding::Thrust(DVec3::NEG_Y),
             (_, Some("Z")) => Binding::Thrust(DVec3::X),
             (_, Some("Q")) => Binding::Thrust(DVec3::Y),
-            (Some(KeyCode::Space), _) => Binding::Thrust(DVec3::Z),
-            (Some(KeyCode::KeyC), _) => Binding::Thrust(DVec3::NEG_Z),
-            (Some(KeyCode::F12), _) => Binding::Screenshot,
+            (_, Some("T")) => Binding::Ask(Request::Step),
+            (Some(KeyCode::F12), _) => Binding::Ask(Request::Screenshot),
             (Some(KeyCode::Escape), _) => Binding::FreeMouse,
             // The letter on the key counts; its position serves function keys, and layouts without Latin letters.
             (_, Some(letter)) if letter.is_ascii() => {
@@ -82,12 +97,14 @@ impl Input {
     }
 
     /// The controls for this frame.
-    pub(super) fn take(&mut self) -> Controls {
+    pub(super) fn take(&mut self, preferences: &Preferences) -> Controls {
         let held: DVec3 = self.held.iter().map(|&(_, thrust)| thrust).sum();
         Controls {
             thrust: (held + std::mem::take(&mut self.tapped)).clamp(DVec3::NEG_ONE, DVec3::ONE),
             boost: self.modifiers.shift_key(),
-            look: std::mem::take(&mut self.look),
+            look: std::mem::take(&mut self.look)
+                * DVec2::new(1.0, if preferences.invert_look { -1.0 } else { 1.0 })
+                * preferences.look_sensitivity,
             wheel_notches: std::mem::take(&mut self.wheel_notches),
         }
     }

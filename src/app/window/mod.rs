@@ -1,11 +1,12 @@
 //! The window and its hand-written loop: events in, one frame out for each redraw.
 
-mod dropping;
+mod chores;
 mod events;
+mod filing;
 mod input;
+mod loading;
 mod surface;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -16,17 +17,19 @@ use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
-use self::dropping::Opening;
+use self::chores::Chores;
+use self::filing::Filing;
 use self::input::Input;
+use self::loading::Opening;
 use self::surface::Surface;
 use super::clock::FrameClock;
 use super::session::{Launch, Session};
 use super::source::Source;
 use super::ui::Interface;
-use crate::formats::{FormatError, Scene, write_png};
-use crate::render::{Gpu, GpuError, Offscreen, Quality};
+use crate::formats::Scene;
+use crate::render::{Gpu, GpuError, Quality};
+use crate::roads::network::Link;
 use crate::timing;
-use crate::world::pool::Task;
 
 /// How often a hidden window looks whether it can draw again.
 const HIDDEN_POLL: Duration = Duration::from_millis(100);
@@ -63,6 +66,7 @@ struct App {
 
 impl App {
     fn stop(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        self.open.iter_mut().for_each(OpenWindow::finish_chores);
         (self.open, self.outcome) = (None, outcome);
         event_loop.exit();
     }
@@ -80,7 +84,8 @@ impl ApplicationHandler for App {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = &mut self.open else { return };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.stop(event_loop, Ok(())),
+            WindowEvent::CloseRequested => open.ask_to_quit(),
+            WindowEvent::Destroyed => open.is_done = true,
             WindowEvent::RedrawRequested => {
                 if let Err(error) = open.redraw().or_else(|error| open.recover(event_loop, error)) {
                     self.stop(event_loop, Err(error));
@@ -100,6 +105,9 @@ impl ApplicationHandler for App {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(open) = &self.open else { return };
+        if open.is_done {
+            return self.stop(event_loop, Ok(()));
+        }
         match open.rest_until.filter(|&until| Instant::now() < until) {
             Some(until) => event_loop.set_control_flow(ControlFlow::WaitUntil(until)),
             None => {
@@ -124,25 +132,39 @@ struct OpenWindow {
     is_occluded: bool,
     rest_until: Option<Instant>,
     last_recovery: Option<Instant>,
-    /// The files of screenshots that workers are writing.
-    saving: Vec<(PathBuf, Task<Result<(), FormatError>>)>,
+    chores: Chores,
+    filing: Filing,
+    is_done: bool,
 }
 
 impl OpenWindow {
     fn new(event_loop: &ActiveEventLoop, Pending { scene, source, launch, size }: Pending) -> Result<Self> {
-        let size = size.map_or_else(|| starting_size(event_loop), |size| PhysicalSize::<u32>::from(size).into());
+        let (stored, remembers_size) = (chores::stored_preferences(), size.is_none());
+        let preferences = stored.clone().unwrap_or_default();
+        let size = size.map_or_else(
+            || starting_size(event_loop, preferences.window_size),
+            |size| PhysicalSize::<u32>::from(size).into(),
+        );
         // It stays unseen until there is something to draw in it.
-        let attributes =
-            Window::default_attributes().with_title(source.title()).with_inner_size(size).with_visible(false);
+        let attributes = Window::default_attributes()
+            .with_title(source.title(false))
+            .with_inner_size(size)
+            .with_maximized(remembers_size && preferences.maximised)
+            .with_visible(false);
         let window = Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?);
         let surface = Surface::new(event_loop, &window)?;
         let gpu = &surface.gpu;
-        let session =
+        let mut session =
             Session::new(scene, &launch, gpu, surface.format(), launch.quality.unwrap_or(Quality::for_window(gpu)))?;
-        let interface = Interface::new(&session);
+        session.camera.speed_m_s = preferences.flying_speed_m_s;
+        let mut interface = Interface::new(&session);
+        interface.preferences = preferences;
         let egui_input = egui_input(&interface, &window, gpu);
         window.set_visible(true);
-        Ok(Self {
+        let mut open = Self {
+            chores: Chores::new(stored, remembers_size, session.shaders().clone()),
+            filing: Filing::new()?,
+            is_done: false,
             session,
             source,
             workers: launch.workers,
@@ -156,8 +178,9 @@ impl OpenWindow {
             is_occluded: false,
             rest_until: None,
             last_recovery: None,
-            saving: Vec::new(),
-        })
+        };
+        open.attend_to_source();
+        Ok(open)
     }
 
     fn redraw(&mut self) -> Result<()> {
@@ -172,7 +195,7 @@ impl OpenWindow {
         let (target, size) =
             (texture.texture.create_view(&Default::default()), [texture.texture.width(), texture.texture.height()]);
 
-        self.session.advance(&self.input.take(), frame_s)?;
+        self.session.advance(&self.input.take(&self.interface.preferences), frame_s)?;
         let overlay = {
             let _scope = timing::scope("interface");
             let (overlay, output) =
@@ -186,23 +209,49 @@ impl OpenWindow {
         self.surface.gpu.queue.present(texture);
         self.session.end_frame(frame_s, start, work_ended.elapsed());
 
-        self.save_screenshots(size)?;
-        log::trace!(
-            "frame camera={} moving={} speed={:.1} time={:.2} loaded={:.3} vehicles={} breakdowns={} closed={} hour={:.3} quality={:?} size={}x{}",
-            self.session.placement(),
-            self.session.camera.is_moving(),
-            self.session.camera.speed_m_s,
-            self.session.world.traffic().time_s(),
-            self.session.progress(),
-            self.session.world.traffic().stats().vehicles,
-            self.session.world.traffic().stats().breakdowns,
-            self.session.closed_links().count(),
-            self.session.light.hour,
-            self.session.quality,
-            size[0],
-            size[1],
-        );
+        self.do_chores(size)?;
+        log::trace!("frame {} size={}x{}", self.describe(), size[0], size[1]);
         Ok(self.surface.gpu.check()?)
+    }
+
+    /// For scripts and tests that drive the window.
+    fn describe(&self) -> String {
+        let (session, network, traffic) = (&self.session, self.session.world.network(), self.session.world.traffic());
+        let is_used = |link: &&Link| link.ways().any(|way| traffic.on_way(way).next().is_some());
+        let facts = [
+            format!(
+                "camera={} moving={} speed={:.1}",
+                session.placement(),
+                session.camera.is_moving(),
+                session.camera.speed_m_s
+            ),
+            format!(
+                "time={:.2} loaded={:.3} hour={:.3} quality={:?}",
+                traffic.time_s(),
+                session.progress(),
+                session.light.hour,
+                session.quality
+            ),
+            format!(
+                "vehicles={} breakdowns={} closed={}",
+                traffic.stats().vehicles,
+                traffic.stats().breakdowns,
+                session.closed_links().count()
+            ),
+            format!("junctions={}", network.junctions.iter().filter(|junction| junction.arms.len() >= 3).count()),
+            format!(
+                "links_used={} editing={}",
+                network.links.iter().filter(is_used).count(),
+                session.world.is_editing()
+            ),
+            format!(
+                "unsaved={} question={:?} riding={}",
+                self.is_unsaved(),
+                self.interface.question,
+                session.ride.is_some()
+            ),
+        ];
+        facts.join(" ")
     }
 
     /// Opens the GPU afresh if that is what failed, as it can when a laptop wakes.
@@ -223,45 +272,21 @@ impl OpenWindow {
     /// Its fonts are kept by the renderer, so a new renderer needs a new interface, which sends them again.
     fn restart_interface(&mut self) {
         self.capture_mouse(false);
-        self.interface = Interface::new(&self.session);
+        let old = std::mem::replace(&mut self.interface, Interface::new(&self.session));
+        (self.interface.preferences, self.interface.question) = (old.preferences, old.question);
         self.egui_input = egui_input(&self.interface, &self.window, &self.surface.gpu);
-    }
-
-    /// Draws the view again, with only the map's credit, if asked to, and reports on files that have been written.
-    fn save_screenshots(&mut self, size: [u32; 2]) -> Result<()> {
-        if std::mem::take(&mut self.interface.wants_screenshot) {
-            let target = Offscreen::with_format(&self.surface.gpu, size, self.surface.format())?;
-            let credit = self.interface.credit_alone(self.egui_input.take_egui_input(&self.window), &self.session);
-            self.session.draw(Some(&target.view), size, credit);
-            let pixels = target.read(&self.surface.gpu)?;
-            let is_free = |path: &PathBuf| !path.exists() && self.saving.iter().all(|(taken, _)| taken != path);
-            let path = (1..)
-                .map(|number| PathBuf::from(format!("screenshot-{number:03}.png")))
-                .find(is_free)
-                .unwrap_or_default();
-            let file = path.clone();
-            self.saving.push((
-                path,
-                self.session.world.pool().spawn("saving a screenshot", move |_| write_png(&file, size, &pixels)),
-            ));
-        }
-        self.saving.retain(|(path, task)| {
-            let message = match task.poll() {
-                None => return true,
-                Some(Ok(Ok(()))) => format!("Saved {}", path.display()),
-                Some(Ok(Err(error))) => error.to_string(),
-                Some(Err(error)) => error.to_string(),
-            };
-            self.interface.announce(message);
-            false
-        });
-        Ok(())
     }
 }
 
-fn starting_size(event_loop: &ActiveEventLoop) -> Size {
+/// A remembered size is kept if it fits the screen.
+fn starting_size(event_loop: &ActiveEventLoop, remembered: Option<[f64; 2]>) -> Size {
     let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
     let screen = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+    if let Some([width, height]) = remembered
+        .filter(|&[width, height]| screen.is_none_or(|screen| width <= screen.width && height <= screen.height))
+    {
+        return LogicalSize::new(width, height).into();
+    }
     let [width, height] = LARGEST_START;
     let fit = |screen: LogicalSize<f64>| (screen.width / width).min(screen.height / height) * SCREEN_SHARE;
     let scale = screen.map(fit).filter(|&scale| scale > 0.0).map_or(SCREEN_SHARE, |scale| scale.min(1.0));

@@ -28,7 +28,7 @@ use self::atlas::Atlas;
 use self::extract::Extract;
 use self::input::Container;
 pub(super) use self::place::Bounds;
-pub(super) use self::tags::{LANES, SPEED_KM_H};
+pub(crate) use self::tags::{LANES, SPEED_KM_H};
 use super::{FormatError, LonLat, Projection};
 use crate::roads::{Road, Side};
 use crate::scenery::mapped::MapFeatures;

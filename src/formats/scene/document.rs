@@ -20,7 +20,7 @@ pub(crate) struct Override {
     /// As the user typed it, for messages.
     flag: String,
     /// The same as a line of TOML.
-    line: String,
+    pub(super) line: String,
 }
 
 impl Override {

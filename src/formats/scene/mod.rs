@@ -1,8 +1,10 @@
 //! The scene: everything that a world is built from, read from TOML or from a bare map, and checked.
 
+mod changes;
 mod document;
 mod light;
 mod road;
+mod saving;
 #[cfg(test)]
 mod tests;
 
@@ -13,18 +15,21 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use self::changes::{ChangeEntry, ClosureEntry, JunctionEntry};
 use self::document::Document;
 pub(crate) use self::document::Override;
 pub(crate) use self::light::LightSettings;
+pub(crate) use self::road::HEIGHT_M as ROAD_HEIGHT_M;
 use self::road::RoadEntry;
 use super::elevation::{self, ElevationFiles};
 use super::map::{self, Bounds, MapOptions};
 use super::{FormatError, LonLat, Projection, text};
-use crate::roads::Road;
+use crate::roads::edits::DrawnRoad;
+use crate::roads::{Edits, Road};
 use crate::scenery::mapped::MapFeatures;
 use crate::terrain::{Survey, TerrainSettings};
 use crate::traffic::TrafficSettings;
-use crate::worldgen::TownSettings;
+use crate::worldgen::{GENERATOR, TownSettings};
 
 /// The newest version of the format that this program reads.
 const VERSION: i64 = 1;
@@ -42,10 +47,13 @@ pub(crate) struct Scene {
     pub terrain: TerrainSettings,
     pub traffic: TrafficSettings,
     pub light: LightSettings,
-    /// Present if a town is to be generated, besides `roads`.
+    /// Whether roads are generated wherever one goes.
+    country: bool,
+    /// Present if a town is to be generated.
     pub town: Option<TownSettings>,
-    /// The drawn roads, in the file's order, and then the map's.
-    pub roads: Vec<Road>,
+    pub mapped_roads: Arc<[Road]>,
+    /// The drawn roads, in the file's order, and the changes to all the others.
+    pub edits: Arc<Edits>,
     /// What the map, if any, says stands on the land.
     pub features: Arc<MapFeatures>,
     /// Present if there is a map.
@@ -53,6 +61,21 @@ pub(crate) struct Scene {
     /// Present if the map has real heights.
     pub survey: Option<Arc<Survey>>,
     pub warnings: Vec<String>,
+    origin: Arc<Origin>,
+}
+
+/// What it was read from, which is what saving it starts with.
+#[derive(Debug)]
+struct Origin {
+    path: PathBuf,
+    text: String,
+    overrides: Vec<Override>,
+    map: Option<PathBuf>,
+    elevation: Vec<PathBuf>,
+    /// As read, to tell what has been changed since.
+    terrain: TerrainSettings,
+    traffic: TrafficSettings,
+    edits: Arc<Edits>,
 }
 
 #[derive(Default, Deserialize)]
@@ -64,9 +87,14 @@ struct SceneFile {
     terrain: TerrainSettings,
     traffic: TrafficSettings,
     light: LightSettings,
+    country: Option<bool>,
+    generator: Option<i64>,
     town: Option<TownSettings>,
     map: MapSection,
     road: Vec<RoadEntry>,
+    change: Vec<ChangeEntry>,
+    junction: Vec<JunctionEntry>,
+    closure: Vec<ClosureEntry>,
 }
 
 #[derive(Default, Deserialize)]
@@ -114,7 +142,24 @@ impl Scene {
 
     /// Whether its roads are generated wherever one goes.
     pub(crate) fn is_endless(&self) -> bool {
-        self.town.is_none() && self.roads.is_empty()
+        self.country
+    }
+
+    /// As if the text had been read from that file.
+    pub(crate) fn from_text(path: &Path, text: &str) -> Result<Self, FormatError> {
+        Self::parse(path, text, &[], None)
+    }
+
+    /// Whether it was read from a map, and not from a scene.
+    pub(crate) fn is_bare_map(&self) -> bool {
+        self.origin.map.as_ref() == Some(&self.origin.path)
+    }
+
+    /// Whether it can take the other's place under running traffic.
+    pub(crate) fn differs_only_in_edits(&self, other: &Self) -> bool {
+        let [own, theirs] =
+            [self, other].map(|it| (&it.terrain, &it.traffic, it.light, it.country, &it.town, &it.origin.elevation));
+        own == theirs && self.mapped_roads == other.mapped_roads
     }
 
     /// The seed of the land and the traffic alike.
@@ -135,31 +180,72 @@ impl Scene {
         let elevation = elevation.map_err(|cause| document.blame("map.elevation", &cause))?;
         let (map_path, options) = file.map.resolve(path, bare_map).map_err(|invalid| blame("map", invalid))?;
         let drive_on = document.sets("traffic", "drive_on").then_some(file.traffic.drive_on);
-        let map = map_path.map(|path| map::read(&path, MapOptions { drive_on, ..options })).transpose()?;
+        let map = map_path.as_ref().map(|path| map::read(path, MapOptions { drive_on, ..options })).transpose()?;
         file.traffic.drive_on = map.as_ref().map_or(file.traffic.drive_on, |map| map.drive_on);
 
-        let mut roads = Vec::with_capacity(file.road.len());
+        let mut edits = Edits::default();
         for (index, entry) in file.road.into_iter().enumerate() {
-            roads.push(
-                entry.into_road(file.traffic.drive_on).map_err(|invalid| blame(&format!("road.{index}"), invalid))?,
-            );
+            let road =
+                entry.into_road(file.traffic.drive_on).map_err(|invalid| blame(&format!("road.{index}"), invalid))?;
+            edits.roads.push(DrawnRoad { road, entry: Some(index) });
         }
-        let (mut features, mut projection, mut warnings) = (Arc::default(), None, Vec::new());
+        let each = |section: &'static str| move |index: usize, invalid| blame(&format!("{section}.{index}"), invalid);
+        edits.changes = changes::read(file.change, ChangeEntry::into_change, each("change"))?;
+        edits.controls = changes::read(file.junction, JunctionEntry::into_control, each("junction"))?;
+        edits.closures = changes::read(file.closure, ClosureEntry::into_place, each("closure"))?;
+        if let Some(generator) = file.generator.filter(|&generator| generator != GENERATOR) {
+            let cause = format!(
+                "{generator} is not this program's, which is {GENERATOR}, so its changes would miss their roads"
+            );
+            return Err(document.blame("generator", &cause));
+        }
+
+        let (mut roads, mut features, mut projection, mut warnings) = (Vec::new(), Arc::default(), None, Vec::new());
         if let Some(map) = map {
-            roads.extend(map.roads);
-            features = Arc::new(map.features);
+            (roads, features) = (map.roads, Arc::new(map.features));
             (projection, warnings) = (Some(map.projection), map.warnings);
         }
         let survey = projection.map(|projection| elevation::read(&elevation, projection, &roads, &mut warnings));
         let survey = survey.transpose()?.flatten().map(Arc::new);
         // Flows and events name places, which an endless world would leave behind.
         let is_placed = !file.traffic.flows.is_empty() || !file.traffic.events.is_empty();
-        let town = file.town.or_else(|| (roads.is_empty() && is_placed).then(TownSettings::default));
-        if town.is_none() && roads.is_empty() && !document.sets("traffic", "vehicles") {
+        let is_bounded = is_placed || file.town.is_some() || projection.is_some();
+        if file.country == Some(true) && is_bounded {
+            return Err(document.blame("country", "cannot be true with a map, a town, flows or events"));
+        }
+        let is_bare = file.country.is_none() && roads.is_empty() && edits.roads.is_empty();
+        let town = file.town.or_else(|| (is_bare && is_placed).then(TownSettings::default));
+        let country = file.country.unwrap_or(is_bare && town.is_none());
+        if country && !document.sets("traffic", "vehicles") {
             file.traffic.vehicles = ENDLESS_VEHICLES;
         }
         let SceneFile { terrain, traffic, light, .. } = file;
-        Ok(Self { terrain, traffic, light, town, roads, features, projection, survey, warnings })
+        let edits = Arc::new(edits);
+        let origin = Arc::new(Origin {
+            path: path.to_owned(),
+            text: text.to_owned(),
+            overrides: overrides.to_vec(),
+            map: map_path,
+            elevation,
+            terrain: terrain.clone(),
+            traffic: traffic.clone(),
+            edits: Arc::clone(&edits),
+        });
+        let mapped_roads = roads.into();
+        Ok(Self {
+            terrain,
+            traffic,
+            light,
+            country,
+            town,
+            mapped_roads,
+            edits,
+            features,
+            projection,
+            survey,
+            warnings,
+            origin,
+        })
     }
 }
 

@@ -10,8 +10,8 @@ use super::Invalid;
 use crate::formats::map::{LANES, SPEED_KM_H};
 use crate::roads::{NodeSign, Road, RoadClass, Shape, Side};
 
-const COORDINATE_M: RangeInclusive<f64> = -1e8..=1e8;
-const HEIGHT_M: RangeInclusive<f64> = -100.0..=500.0;
+pub(super) const COORDINATE_M: RangeInclusive<f64> = -1e8..=1e8;
+pub(crate) const HEIGHT_M: RangeInclusive<f64> = -100.0..=500.0;
 /// Bounds the samples that one line of a scene can ask for.
 const MAX_LENGTH_KM: f64 = crate::roads::LONGEST_ROAD_KM;
 /// Points closer than this are one point.
@@ -58,21 +58,21 @@ impl RoadEntry {
         if self.roundabout && is_anticlockwise(&points) != (drive_on == Side::Right) {
             points.reverse();
         }
-        Ok(Road {
+        let road = Road {
             lanes_forward,
             lanes_backward,
-            class: self.class.unwrap_or_else(|| default_class(lanes_forward, speed_km_h)),
             speed_limit_m_s: (speed_km_h / 3.6) as f32,
             roundabout: self.roundabout,
             slip: self.slip,
             sign: self.sign,
             name: self.name,
             ..Road::new(Shape::Drawn { points, closed })
-        })
+        };
+        Ok(Road { class: self.class.unwrap_or(road.usual_class()), ..road })
     }
 }
 
-fn within<T: PartialOrd + Display>(key: &str, value: T, range: &RangeInclusive<T>) -> Result<T, Invalid> {
+pub(super) fn within<T: PartialOrd + Display>(key: &str, value: T, range: &RangeInclusive<T>) -> Result<T, Invalid> {
     if range.contains(&value) {
         return Ok(value);
     }
@@ -113,15 +113,4 @@ fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> 
 fn is_anticlockwise(ring: &[DVec3]) -> bool {
     let from_first = |point: DVec3| (point - ring[0]).truncate();
     ring.windows(2).map(|pair| from_first(pair[0]).perp_dot(from_first(pair[1]))).sum::<f64>() > 0.0
-}
-
-/// Wider and faster roads get priority without being asked.
-fn default_class(lanes: u8, speed_km_h: f64) -> RoadClass {
-    match (lanes, speed_km_h) {
-        (2.., 100.0..) => RoadClass::Motorway,
-        (2.., 70.0..) | (3.., _) => RoadClass::Primary,
-        (2.., _) => RoadClass::Secondary,
-        (_, 60.0..) => RoadClass::Tertiary,
-        _ => RoadClass::Residential,
-    }
 }

@@ -32,14 +32,14 @@ fn a_road_takes_every_key() {
         name: Some("Kärntner Ring".into()),
         ..Road::new(Shape::Drawn { points: vec![dvec3(0.0, 0.0, 0.0), dvec3(100.0, 0.0, 2.5)], closed: false })
     };
-    assert_eq!(parse(&format!("{ROAD}{keys}"), &[]).unwrap().roads, [expected]);
+    assert_eq!(parse(&format!("{ROAD}{keys}"), &[]).unwrap().edits.roads[0].road, expected);
 }
 
 #[test]
 fn a_roundabout_turns_to_suit_the_side_of_the_road() {
     let ring = "[[road]]\nroundabout = true\npoints = [[20, 0], [0, 20], [-20, 0], [0, -20], [20, 0]]";
     for (side, turn) in [("right", 1.0), ("left", -1.0)] {
-        let road = &parse(ring, &[&format!("traffic.drive_on={side}")]).unwrap().roads[0];
+        let road = &parse(ring, &[&format!("traffic.drive_on={side}")]).unwrap().edits.roads[0].road;
         let Shape::Drawn { points, closed: true } = &road.shape else { panic!("{road:?}") };
         assert_eq!((points.len(), road.lanes_backward), (4, 0));
         assert_eq!(points[0].cross(points[1]).z.signum(), turn);
@@ -102,6 +102,6 @@ fn a_file_reads_the_same_however_it_was_saved() {
     for bytes in [format!("\u{FEFF}{clean}").into_bytes(), clean.replace('\n', "\r\n").into_bytes(), utf16] {
         let path = folder.path().join("ma scène.TOML");
         std::fs::write(&path, bytes).unwrap();
-        assert_eq!(Scene::load(Some(&path), &[]).unwrap().roads, parse(&clean, &[]).unwrap().roads);
+        assert_eq!(Scene::load(Some(&path), &[]).unwrap().edits, parse(&clean, &[]).unwrap().edits);
     }
 }

@@ -63,7 +63,7 @@ fn studio_on(
     let open = || {
         let gpu = Gpu::headless().unwrap_or_else(|error| panic!("{error}"));
         Mutex::new(Studio {
-            renderer: Renderer::new(&gpu, Offscreen::FORMAT, quality),
+            renderer: Renderer::new(&gpu, Offscreen::FORMAT, quality, super::ShaderFiles::read()),
             target: Offscreen::new(&gpu, SIZE).unwrap(),
             pool: Pool::new(1).unwrap(),
             land: Streamer::new(Arc::clone(&ground), quality.detail()),

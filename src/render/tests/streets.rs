@@ -124,7 +124,7 @@ fn a_signal_shows_the_aspect_that_its_traffic_obeys() {
     for (lamp, aspect) in [Aspect::Red, Aspect::Amber, Aspect::Green].into_iter().enumerate() {
         let shown = (0..10_000).any(|_| {
             traffic.step();
-            traffic.aspect(head.junction, head.group) == aspect
+            traffic.aspect(traffic.network().signals_at(head.junction).unwrap(), head.group) == aspect
         });
         let picture = studio.shoot_with(camera, Some(&traffic), &[], |frame| frame);
         let lit = [0.32, 0.0, -0.32].map(|up_m| picture.at(head.position + DVec3::Z * up_m).max_element() > 200);

@@ -2,15 +2,15 @@
 
 use glam::DVec2;
 
-use super::arcs;
 use super::connectors::Turns;
 use super::control::{self, ArmFacts};
 use super::edge::EdgeEnd;
 use super::graph::Graph;
 use super::restrictions::{Bans, Drive};
+use super::{Controls, arcs};
 use crate::geom::{IdRange, Support};
+use crate::roads::NodeSign;
 use crate::roads::network::{Approach, Arm, Junction, JunctionKind, LinkId, Network};
-use crate::roads::{Control, NodeSign};
 
 /// The nodes and edges that become one junction.
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl Cluster {
         network: &Network,
         graph: &Graph,
         (z, support): (f64, Support),
-        control: Control,
+        controls: Controls,
     ) -> Junction {
         let arm = |&(id, end): &(LinkId, EdgeEnd)| {
             let link = &network.links[id];
@@ -54,7 +54,9 @@ impl Cluster {
         let mut arms: Vec<Arm> = self.ends.iter().map(arm).collect();
 
         let facts = arm_facts(graph, self.ends.iter().map(|end| end.1));
-        let signals = self.signalled || control::has_signals(&facts, self.sign, control);
+        let chosen = controls.edits.control_at(self.centre);
+        let control = chosen.unwrap_or(controls.usual);
+        let signals = self.signalled && chosen.is_none() || control::has_signals(&facts, self.sign, control);
         // A ring too small to keep its island works as a mini roundabout.
         let ring_within = self.inner_edges.iter().any(|&edge| graph.edges[edge].road.roundabout);
         let sign = if ring_within { Some(NodeSign::MiniRoundabout) } else { self.sign };

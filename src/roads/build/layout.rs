@@ -6,9 +6,8 @@ use super::control;
 use super::edge::EdgeEnd;
 use super::graph::Graph;
 use super::junctions::{self, Cluster};
-use super::{dead_ends, extents};
+use super::{Controls, dead_ends, extents};
 use crate::geom::{Id, IdVec, Polyline};
-use crate::roads::Control;
 use crate::roads::network::LinkId;
 
 /// What is left of an edge between two junctions.
@@ -41,9 +40,11 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn new(graph: &Graph, control: Control) -> Self {
+    pub(super) fn new(graph: &Graph, controls: Controls) -> Self {
         let has_signals = |node: usize| {
             let facts = junctions::arm_facts(graph, graph.ends[node].iter().copied());
+            let place = graph.ends[node].first().map(|end| graph.edges[end.edge].end_point(end.end).truncate());
+            let control = place.and_then(|place| controls.edits.control_at(place)).unwrap_or(controls.usual);
             control::has_signals(&facts, graph.node_signs[node], control)
         };
         let signalled: Vec<bool> = (0..graph.ends.len()).map(has_signals).collect();

@@ -151,6 +151,7 @@ impl<'a> Carriageway<'a> {
             speed_limit_m_s: self.road.speed_limit_m_s,
             roundabout: self.road.roundabout,
             private: self.road.private,
+            closed: false,
             name: self.road.name.clone(),
             busyness: self.road.busyness,
             stand_in: self.road.stand_in,

@@ -39,8 +39,9 @@ use self::meetings::{Samples, Strand};
 use self::restrictions::Bans;
 #[cfg(test)]
 pub(crate) use self::sweep::TRACKING_MARGIN_M;
+use super::edits::CLOSURE_WITHIN_M;
 use super::network::{JunctionId, LinkId, Network, Passages, WayId};
-use super::{Control, Road, Shape, Side};
+use super::{Control, Edits, Road, Shape, Side};
 use crate::geom::{Id, Polyline};
 
 /// The height of the land before earthworks.
@@ -57,13 +58,33 @@ pub(crate) enum NetworkError {
     TooMuchRoad,
 }
 
+/// How each junction is governed.
+#[derive(Clone, Copy)]
+struct Controls<'a> {
+    usual: Control,
+    edits: &'a Edits,
+}
+
 impl Network {
+    #[cfg(test)]
     pub(crate) fn build(
         roads: &[Road],
         drive_on: Side,
         control: Control,
         ground: &LandHeight,
     ) -> Result<Self, NetworkError> {
+        Self::build_edited(roads, drive_on, control, &Edits::default(), ground)
+    }
+
+    /// With the controls and closures of some edits, whose roads and changes are in `roads` already.
+    pub(crate) fn build_edited(
+        roads: &[Road],
+        drive_on: Side,
+        control: Control,
+        edits: &Edits,
+        ground: &LandHeight,
+    ) -> Result<Self, NetworkError> {
+        let control = Controls { usual: control, edits };
         let road_count = roads.iter().filter(|road| !road.stand_in).count();
         let is_planned = roads.iter().any(|road| matches!(road.shape, Shape::Planned { .. }));
         let mut network = Self { drive_on, road_count, is_planned, ..Self::default() };
@@ -94,26 +115,42 @@ impl Network {
         movements::add_movements(&mut network);
         movements::find_rings(&mut network);
         network.passages = Passages::new(&network, &long_bans);
+        network.close(&edits.closures);
+        network.file_signals();
         if network.links.is_empty() && !roads.is_empty() {
             network.warnings.push("no road is long enough to drive on".into());
         }
         Ok(network)
     }
 
+    fn close(&mut self, places: &[DVec2]) {
+        let mut strays = Vec::new();
+        for &place in places {
+            match self.spot_within(place, CLOSURE_WITHIN_M) {
+                Some(spot) => self.links[spot.link].closed = true,
+                None => strays.push(place),
+            }
+        }
+        self.warn_at("a closure finds no road", &strays);
+    }
+
     fn split_at_meetings<'a>(&mut self, lines: &[(&'a Road, Polyline)]) -> Graph<'a> {
+        // Mapped roads meet each other only where they share a node.
+        let drawn = |road: usize| !matches!(lines[road].0.shape, Shape::Mapped { .. });
+        let has_drawn = (0..lines.len()).any(drawn);
         let strands: Vec<Strand> = lines
             .iter()
             .map(|(road, line)| {
-                let open_ends =
-                    matches!(road.shape, Shape::Drawn { closed: false, .. } | Shape::Planned { closed: false, .. });
+                let open_ends = match road.shape {
+                    Shape::Drawn { closed, .. } | Shape::Planned { closed, .. } => !closed,
+                    Shape::Mapped { .. } => has_drawn,
+                };
                 Strand { line, half_width_m: road.half_width_m(), open_ends }
             })
             .collect();
         let samples = Samples::new(&strands);
-        // Mapped roads meet only where they share a node.
-        let drawn = |road: usize| !matches!(lines[road].0.shape, Shape::Mapped { .. });
         let mut meetings = Vec::new();
-        self.hash = if (0..lines.len()).any(drawn) {
+        self.hash = if has_drawn {
             let detection = meetings::detect(&samples);
             meetings.extend(detection.meetings.into_iter().filter(|meeting| meeting.strands.into_iter().any(drawn)));
             detection.hash
@@ -156,7 +193,7 @@ impl Network {
         plans.into_iter().for_each(|plan| plan.add_to(self));
     }
 
-    fn warn_at(&mut self, fault: &str, places: &[DVec2]) {
+    pub(crate) fn warn_at(&mut self, fault: &str, places: &[DVec2]) {
         places.iter().for_each(|place| log::debug!("{fault} at {:.0},{:.0}", place.x, place.y));
         if let [first, others @ ..] = places {
             let others = if others.is_empty() { String::new() } else { format!(" and {} more places", others.len()) };

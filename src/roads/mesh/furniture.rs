@@ -27,9 +27,8 @@ const HEAD_DEPTH_M: f32 = 0.2;
 /// Three lamps, one above another.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SignalHead {
-    pub junction: JunctionId,
-    /// In an endless world: the region whose own network that is a junction of.
-    pub region: Option<glam::IVec2>,
+    /// The centre of its junction.
+    pub junction: DVec3,
     pub group: SignalGroup,
     /// The middle lamp.
     pub position: DVec3,
@@ -129,7 +128,12 @@ fn signal_mast(site: &Site, mast: &mut Fixture, way: WayId, signals: &mut Vec<Si
             mast.mesh.cuboid(centre - half, centre + half, HOUSING);
             let face = mast.facing.rotate(centre.truncate() + Vec2::X * HEAD_DEPTH_M).extend(centre.z);
             let position = mast.foot + face.as_dvec3();
-            signals.push(SignalHead { junction: lane.junction, region: None, group, position, facing: mast.facing });
+            signals.push(SignalHead {
+                junction: network.junctions[lane.junction].centre,
+                group,
+                position,
+                facing: mast.facing,
+            });
         }
     }
     mast.pole(0.11, GANTRY_HEIGHT_M + 0.2);

@@ -129,6 +129,20 @@ impl RoadTile {
     }
 }
 
+impl Surfaces {
+    /// In flat colours, without the markings that the shader draws.
+    pub(crate) fn plain_mesh(&self) -> Mesh {
+        /// By [`Finish`].
+        const COLOURS: [u32; 8] = [0x4A4B50, 0x4A4B50, 0x77787C, 0xE4E4DE, 0xB4B2AA, 0xA6A298, 0x68843E, 0x9A958A];
+        let mut mesh = Mesh { indices: self.indices.clone(), ..Mesh::default() };
+        for vertex in &self.vertices {
+            let surface = Surface::matte(COLOURS[usize::from(vertex.finish % INDOORS)]);
+            mesh.vertex(vertex.position, Vec3::from(vertex.normal.map(f32::from)) / 127.0, surface);
+        }
+        mesh
+    }
+}
+
 impl RoadVertex {
     fn plain(position: Vec3, normal: Vec3, finish: Finish, indoors: bool) -> Self {
         let normal = (normal * 127.0).round().to_array().map(|part| part as i8);

@@ -1,4 +1,4 @@
-//! One network from those of neighbouring regions, and how ids carry over from one such network to the next.
+//! One network from those of neighbouring regions.
 //!
 //! Each region's network is built alone, with a junction at each gate and a stand-in beyond it. Joining copies them end
 //! to end, and sends the connectors that led to a stand-in on to the real lane. Nothing is built again, so a vehicle
@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use glam::IVec2;
 
-use super::{Connector, ConnectorId, Cursor, JunctionId, LaneId, LinkId, MovementId, Network, Passages, RingId, WayId};
+use super::{Connector, ConnectorId, JunctionId, LaneId, LinkId, MovementId, Network, Passages, RingId, WayId};
 use crate::geom::{Id, IdRange, IdVec, SpatialHash};
 use crate::roads::Side;
 
@@ -24,9 +24,10 @@ pub(crate) struct Piece {
     pub lanes: IdRange<LaneId>,
     pub junctions: IdRange<JunctionId>,
     movements: IdRange<MovementId>,
-    connectors: IdRange<ConnectorId>,
-    pub rings: IdRange<RingId>,
-    samples: Range<u32>,
+    pub(super) connectors: IdRange<ConnectorId>,
+    rings: IdRange<RingId>,
+    pub(super) samples: Range<u32>,
+    pub(super) edition: u64,
 }
 
 fn after<I: Id, T>(joined: &IdVec<I, T>, added: &IdVec<I, T>) -> IdRange<I> {
@@ -63,14 +64,10 @@ impl Network {
         }
         joined.hash = SpatialHash::new(samples, cell_m);
         joined.open_gates();
+        joined.file_signals();
         // Generated roads have no restrictions.
         joined.passages = Passages::new(&joined, &[]);
         joined
-    }
-
-    /// A junction of a region's own network, if that region is part of this one.
-    pub(crate) fn junction_of(&self, region: IVec2, own: JunctionId) -> Option<JunctionId> {
-        self.pieces.iter().find(|piece| piece.region == region)?.junctions.get(own.index())
     }
 
     /// An index into `pieces`.
@@ -95,6 +92,7 @@ impl Network {
             connectors: after(&self.connectors, &own.connectors),
             rings: after(&self.rings, &own.rings),
             samples: self.paths.append(&own.paths),
+            edition: own.edition,
         };
         append(&mut self.links, &own.links, |link| {
             link.junctions.iter_mut().for_each(|junction| shift(junction, piece.junctions));
@@ -169,49 +167,5 @@ impl Network {
                 way.lanes.iter().for_each(|lane| self.lanes[lane].largest = None);
             }
         }
-    }
-}
-
-/// From the ids of one joined network to those of another. `None` is for what has gone.
-pub(crate) struct Renumbering<'a> {
-    /// The regions that both have: before and after.
-    pub kept: Vec<[&'a Piece; 2]>,
-    after: &'a Network,
-}
-
-impl<'a> Renumbering<'a> {
-    pub(crate) fn between(before: &'a Network, after: &'a Network) -> Self {
-        let pair = |old: &'a Piece| Some([old, after.pieces.iter().find(|new| new.region == old.region)?]);
-        Self { kept: before.pieces.iter().filter_map(pair).collect(), after }
-    }
-
-    /// Every id of a kind that carries over, with what it becomes.
-    pub(crate) fn all<I: Id>(&self, ids: fn(&Piece) -> IdRange<I>) -> impl Iterator<Item = (I, I)> {
-        self.kept.iter().flat_map(move |[old, new]| ids(old).iter().zip(ids(new).iter()))
-    }
-
-    fn one<I: Id>(&self, id: I, ids: fn(&Piece) -> IdRange<I>) -> Option<I> {
-        let [old, new] = self.kept.iter().find(|[old, _]| ids(old).contains(id))?;
-        ids(new).get(ids(old).offset_of(id))
-    }
-
-    pub(crate) fn link(&self, id: LinkId) -> Option<LinkId> {
-        self.one(id, |piece| piece.links)
-    }
-
-    pub(crate) fn way(&self, id: WayId) -> Option<WayId> {
-        self.one(id, |piece| piece.ways).filter(|&way| !self.after.is_superseded(way))
-    }
-
-    pub(crate) fn lane(&self, id: LaneId) -> Option<LaneId> {
-        self.one(id, |piece| piece.lanes).filter(|&lane| !self.after.is_superseded(self.after.lanes[lane].way))
-    }
-
-    pub(crate) fn connector(&self, id: ConnectorId) -> Option<ConnectorId> {
-        self.one(id, |piece| piece.connectors)
-    }
-
-    pub(crate) fn cursor(&self, cursor: Cursor) -> Option<Cursor> {
-        self.kept.iter().find_map(|[old, new]| cursor.moved(&old.samples, new.samples.start))
     }
 }

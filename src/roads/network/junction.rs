@@ -55,6 +55,20 @@ pub(crate) enum JunctionKind {
     Roundabout,
 }
 
+impl JunctionKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::DeadEnd => "Dead end",
+            Self::Bend => "Bend",
+            Self::Merge => "Merge",
+            Self::Priority => "Priority",
+            Self::AllWayStop => "All-way stop",
+            Self::Signals => "Signals",
+            Self::Roundabout => "Roundabout",
+        }
+    }
+}
+
 /// What traffic arriving on an arm faces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Approach {
@@ -96,7 +110,7 @@ impl SignalGroup {
 }
 
 /// The groups that are green together, as [`SignalGroup::bit`]s.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Phase {
     pub green: u64,
     /// Whether it exists only to protect turns across oncoming traffic that found no gap.

@@ -28,6 +28,8 @@ pub(crate) struct Link {
     pub roundabout: bool,
     /// Closed to general traffic.
     pub private: bool,
+    /// By its scene: it can be driven off, and opened again.
+    pub closed: bool,
     pub name: Option<String>,
     /// As in [`crate::roads::Road`].
     pub busyness: f32,

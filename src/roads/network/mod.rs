@@ -1,15 +1,18 @@
 //! What a network is: flat arrays with typed ids, never changed once built.
 
+mod differences;
 mod joining;
 mod junction;
 mod link;
 mod passages;
 mod path;
+mod renumbering;
 mod summary;
 
-use glam::DVec3;
+use glam::{DVec3, I64Vec3};
+use rustc_hash::FxHashMap;
 
-pub(crate) use joining::{Piece, Renumbering};
+pub(crate) use joining::Piece;
 pub(in crate::roads) use junction::ConflictTable;
 pub(crate) use junction::{
     Approach, Arm, Conflict, Connector, Junction, JunctionKind, Movement, Phase, Rank, SignalGroup, Size,
@@ -17,6 +20,7 @@ pub(crate) use junction::{
 pub(crate) use link::{Lane, Link, Ring, Way};
 pub(crate) use passages::Passages;
 pub(crate) use path::{BEND_BRAKING_M_S2, Cursor, Path, PathPoint, Paths, Segment, TOP_SPEED_FACTOR, Traced};
+pub(crate) use renumbering::Renumbering;
 pub(crate) use summary::NetworkSummary;
 
 use super::Side;
@@ -56,6 +60,10 @@ pub(crate) struct Network {
     /// Where roads were found to meet, in the same space as `hash`.
     pub meetings: Vec<DVec3>,
     pub warnings: Vec<String>,
+    /// Of one region: equal for two networks of it only if they have the same edits.
+    pub edition: u64,
+    /// The junctions that have signals, by their centres to the metre.
+    pub(in crate::roads) signals: FxHashMap<I64Vec3, JunctionId>,
     pub(in crate::roads) road_count: usize,
     pub(in crate::roads) road_length_m: f64,
 }
@@ -109,6 +117,16 @@ impl Network {
             }
         }
         corridors
+    }
+
+    pub(in crate::roads) fn file_signals(&mut self) {
+        let signalled = self.junctions.enumerated().filter(|(_, junction)| junction.kind == JunctionKind::Signals);
+        self.signals = signalled.map(|(id, junction)| (junction.centre.round().as_i64vec3(), id)).collect();
+    }
+
+    /// A junction's centre outlasts its id, which changes with every edit and every change of regions.
+    pub(crate) fn signals_at(&self, centre: DVec3) -> Option<JunctionId> {
+        self.signals.get(&centre.round().as_i64vec3()).copied()
     }
 
     /// Not at the map's edge, nor at the far end of a stand-in.

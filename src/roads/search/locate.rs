@@ -1,6 +1,6 @@
 //! From places on the map to places on the network, and the fastest route between two of them.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::Router;
@@ -16,6 +16,8 @@ pub(crate) struct Route {
     /// The first and the last way, each with the share of it that lies before the route's end.
     #[serde(skip)]
     pub ends: [(WayId, f64); 2],
+    #[serde(skip)]
+    pub ways: Vec<WayId>,
 }
 
 /// The nearest point of a link to some place.
@@ -28,11 +30,20 @@ pub(crate) struct Spot {
 
 impl Network {
     pub(crate) fn nearest_spot(&self, place: DVec2) -> Option<Spot> {
-        let spots = self.links.enumerated().map(|(link, found)| {
+        self.spot_within(place, f64::INFINITY)
+    }
+
+    /// The nearer the limit, the fewer links are looked at.
+    pub(crate) fn spot_within(&self, place: DVec2, within_m: f64) -> Option<Spot> {
+        let near = self
+            .links
+            .enumerated()
+            .filter(|(_, link)| link.centre.first().truncate().distance(place) <= link.centre.length_m() + within_m);
+        let spots = near.map(|(link, found)| {
             let (along_m, distance_m) = found.centre.nearest(place);
             Spot { link, along_m, distance_m }
         });
-        spots.min_by(|a, b| a.distance_m.total_cmp(&b.distance_m))
+        spots.filter(|spot| spot.distance_m <= within_m).min_by(|a, b| a.distance_m.total_cmp(&b.distance_m))
     }
 
     /// The one or two ways through a spot, each with the share of it that lies before the spot.
@@ -78,9 +89,22 @@ impl Network {
         best
     }
 
+    /// Along the middle of a way's road, between two shares of it.
+    pub(crate) fn way_points(&self, way: WayId, [from, to]: [f64; 2]) -> Vec<DVec3> {
+        let link = &self.links[self.ways[way].link];
+        let line = if link.forward == way { link.centre.clone() } else { link.centre.reversed() };
+        line.slice(from * line.length_m(), to * line.length_m()).points().to_vec()
+    }
+
+    pub(crate) fn route_points(&self, route: &Route) -> Vec<DVec3> {
+        let ([(_, set_off), (_, arrive)], last) = (route.ends, route.ways.len() - 1);
+        let shares = |rank: usize| [if rank == 0 { set_off } else { 0.0 }, if rank == last { arrive } else { 1.0 }];
+        route.ways.iter().enumerate().flat_map(|(rank, &way)| self.way_points(way, shares(rank))).collect()
+    }
+
     fn describe(&self, ways: &[WayId], ends: [(WayId, f64); 2]) -> Route {
         let [(_, set_off), (_, arrive)] = ends;
-        let mut route = Route { length_m: 0.0, time_s: 0.0, turns: Vec::new(), ends };
+        let mut route = Route { length_m: 0.0, time_s: 0.0, turns: Vec::new(), ends, ways: ways.to_vec() };
         for (rank, way) in ways.iter().map(|&way| &self.ways[way]).enumerate() {
             let next = ways.get(rank + 1);
             let share = next.map_or(arrive, |_| 1.0) - if rank == 0 { set_off } else { 0.0 };

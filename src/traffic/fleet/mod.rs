@@ -40,7 +40,7 @@ struct Bookmark {
 
 pub(super) struct Fleet {
     pub level: Level,
-    tuning: Tuning,
+    pub tuning: Tuning,
     blocks: Vec<Block>,
     /// For each block, a bit for each vehicle that is on the road, that is due for a review, and that is settled.
     live: Vec<u16>,

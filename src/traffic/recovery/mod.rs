@@ -318,9 +318,9 @@ impl Traffic {
         self.start_manoeuvre(network, id, Action::Reverse { to_m }, &[])
     }
 
-    /// After turning round: a new route to the same goal, or to another if that lay beyond the blockage.
-    fn start_afresh(&mut self, network: &Network, id: VehicleId) {
-        let place = &self.queues.places[self.vehicles[id].current];
+    /// After turning round or an edit: a new route to the same goal, or to another if that is out of reach.
+    pub(super) fn start_afresh(&mut self, network: &Network, id: VehicleId) {
+        let place = &self.queues.places[self.vehicles[id].newest];
         let (way, size) = (network.lanes[place.lane].way, place.size);
         let trip = &mut self.trips[id];
         (trip.entered_lane, trip.hold_back, trip.passage) = (None, None, way.into());

@@ -42,7 +42,7 @@ fn a_change_of_network_leaves_every_vehicle_in_view_as_it_would_have_been() {
             .collect::<Vec<Vec<_>>>()
     };
     // Without the first three regions, every id changes.
-    moved.move_onto(VacantRoads::new(planner.join(&built[3..])).unwrap());
+    moved.move_onto(VacantRoads::new(&moved.network, Arc::new(planner.join(&built[3..])), &scene.traffic).unwrap());
     assert!(moved.stats().retired > left.stats().retired + 50 && in_view(&left).len() > 300);
     assert!(claims(&moved) == claims(&left) && claims(&left).concat().len() > 50);
     assert!(in_view(&moved) == in_view(&left));

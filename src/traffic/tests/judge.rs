@@ -66,6 +66,11 @@ impl Judge {
         }
     }
 
+    /// It may vanish.
+    pub fn excuse(&mut self, trip: TripId) {
+        self.seen.remove(&trip);
+    }
+
     pub fn see(&mut self, traffic: &Traffic) {
         self.see_within(traffic, glam::DVec2::ZERO, f64::INFINITY);
     }

@@ -20,7 +20,7 @@ fn traffic(roads: &[Road], side: Side, land_m: f64, vehicles: u32, seed: u64) ->
 }
 
 /// A grid so shaken that it has short links, sharp corners, roads that overlap and roads that cross with no node.
-fn untidy_town(seed: u64) -> Vec<Road> {
+pub fn untidy_town(seed: u64) -> Vec<Road> {
     const SIZE: i64 = 6;
     let mut random = fastrand::Rng::with_seed(seed);
     let mut node = |id: i64| {

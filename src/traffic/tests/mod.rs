@@ -1,8 +1,10 @@
 //! The traffic's behaviour, on scenes as users write them.
 
+mod edits;
 mod endless;
 mod fleet;
 mod incidents;
+mod inspection;
 mod judge;
 mod junctions;
 mod mapped_towns;
@@ -23,15 +25,18 @@ use crate::geom::Id;
 use crate::roads::network::LaneId;
 use crate::world::build::Site;
 
-fn load(path: &Path, settings: &[&str]) -> Traffic {
+fn read(path: &Path, settings: &[&str]) -> Scene {
     let overrides: Vec<Override> = settings.iter().map(|setting| setting.parse().unwrap()).collect();
-    let scene = Scene::load(Some(path), &overrides).unwrap();
-    Traffic::new(Arc::new(Site::of(&scene).network(&scene.traffic).unwrap()), &scene.traffic, scene.seed()).unwrap()
+    Scene::load(Some(path), &overrides).unwrap()
+}
+
+fn start(scene: &Scene) -> Traffic {
+    Traffic::new(Arc::new(Site::of(scene).network(&scene.traffic).unwrap()), &scene.traffic, scene.seed()).unwrap()
 }
 
 /// A scene in the project, by its path from the top.
 fn scene(path: &str, settings: &[&str]) -> Traffic {
-    load(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path), settings)
+    start(&read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path), settings))
 }
 
 fn fixture(name: &str, settings: &[&str]) -> Traffic {
@@ -39,10 +44,15 @@ fn fixture(name: &str, settings: &[&str]) -> Traffic {
 }
 
 fn written(text: &str, settings: &[&str]) -> Traffic {
+    start(&scene_of(text, settings))
+}
+
+/// On flat land.
+fn scene_of(text: &str, settings: &[&str]) -> Scene {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scene.toml");
     std::fs::write(&path, format!("terrain.height = 0\n{text}")).unwrap();
-    load(&path, settings)
+    read(&path, settings)
 }
 
 /// `size` x `size` crossings, 200 m apart.

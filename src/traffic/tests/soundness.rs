@@ -3,7 +3,7 @@
 use super::judge::Judge;
 use super::{fixture, grid_roads, scene, written};
 use crate::roads::build::TRACKING_MARGIN_M;
-use crate::traffic::{Command, Traffic, TrafficSettings};
+use crate::traffic::{Command, Traffic};
 
 const FIXTURES: [&str; 11] = [
     "signals",
@@ -130,7 +130,7 @@ fn tracking_error_m(look_ahead_time_s: f32, min_look_ahead_m: f32) -> (f32, Judg
 
 #[test]
 fn axles_keep_within_the_tracking_margin_over_the_whole_tuning_range() {
-    let (times, lengths) = (TrafficSettings::LOOK_AHEAD_TIME_S, TrafficSettings::MIN_LOOK_AHEAD_M);
+    let [(_, times), (_, lengths), ..] = crate::traffic::Driving::DIALS;
     let (short_m, short) = tracking_error_m(*times.start(), *lengths.start());
     let (long_m, long) = tracking_error_m(*times.end(), *lengths.end());
     assert!(short.faults.is_empty() && long.faults.is_empty(), "{:?} {:?}", short.faults, long.faults);

@@ -11,18 +11,17 @@ mod tiles;
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
 use self::cache::ChunkCache;
 pub(crate) use self::districts::Districts;
 pub(crate) use self::tiles::{TileEvent, TileStreamer};
 use super::pool::{JobError, Pool, Task};
-use super::townscape::reaches_into;
+use super::townscape::meets_square;
 use crate::terrain::{
     COARSEST_WORKED_M, ChunkKey, ChunkMesh, ChunkSamples, Detail, Ground, Lod, PackedChunk, Part, Viewpoint,
 };
-use crate::worldgen::Region;
 
 /// Chunks handed over in one update: about 1.4 MB.
 const UPLOAD_BUDGET: usize = 16;
@@ -130,15 +129,13 @@ impl Streamer {
         self.generation += 1;
     }
 
-    /// The same for a ground that differs only in the works of these regions.
-    pub(crate) fn refresh(&mut self, ground: Arc<Ground>, regions: &[Region]) {
+    /// The same for a ground that differs only in the works within these boxes.
+    pub(crate) fn refresh(&mut self, ground: Arc<Ground>, boxes: &[[DVec2; 2]]) {
         let is_stale = |key: &ChunkKey| {
             // A chunk's border and the reach of earthworks are both within a few of its samples.
             let margin_m = 8.0 * key.spacing_m() + 16.0;
             key.spacing_m() <= COARSEST_WORKED_M
-                && regions
-                    .iter()
-                    .any(|&region| reaches_into(region, key.origin() - margin_m, key.size_m() + 2.0 * margin_m))
+                && boxes.iter().any(|&area| meets_square(area, key.origin() - margin_m, key.size_m() + 2.0 * margin_m))
         };
         self.cache.forget(is_stale);
         for (_, chunk) in self.chunks.iter_mut().filter(|(key, _)| is_stale(key)) {

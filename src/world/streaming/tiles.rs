@@ -16,8 +16,7 @@ use crate::geom::TileKey;
 use crate::scenery::Sward;
 use crate::terrain::{ChunkKey, Detail};
 use crate::world::pool::{JobError, Pool, Task};
-use crate::world::townscape::{TownTile, Townscape, reaches_into};
-use crate::worldgen::Region;
+use crate::world::townscape::{TownTile, Townscape, meets_square};
 
 /// Of the distances at which tiles split.
 const COARSE_SHARE: f64 = 0.3;
@@ -74,9 +73,9 @@ impl TileStreamer {
         self.resident.values_mut().for_each(|is_latest| *is_latest = false);
     }
 
-    /// The same for a townscape that differs only in these regions.
-    pub(crate) fn refresh(&mut self, town: Arc<Townscape>, regions: &[Region]) {
-        let is_stale = |corner: DVec2, size_m: f64| regions.iter().any(|&region| reaches_into(region, corner, size_m));
+    /// The same for a townscape that differs only within these boxes.
+    pub(crate) fn refresh(&mut self, town: Arc<Townscape>, boxes: &[[DVec2; 2]]) {
+        let is_stale = |corner: DVec2, size_m: f64| boxes.iter().any(|&area| meets_square(area, corner, size_m));
         self.town = town;
         self.jobs.retain(|key, _| !is_stale(key.corner(), key.size_m()));
         self.swards.restart(|key| is_stale(key.origin(), key.size_m()));

@@ -8,7 +8,7 @@ use super::region::Matter;
 use super::{Draft, Port, Region};
 
 /// The next region's road has a stand-in of this length.
-const STAND_IN_M: f64 = 90.0;
+pub(super) const STAND_IN_M: f64 = 90.0;
 /// Gates keep to this far from the middle of their border, and this far from any other gate.
 const WITHIN_M: f64 = 1650.0;
 const APART_M: f64 = 700.0;

@@ -6,6 +6,7 @@
 mod alignment;
 mod cities;
 mod claims;
+mod editing;
 mod gates;
 mod guide;
 mod interchange;
@@ -37,6 +38,7 @@ const PLANNING_SPACING_M: f64 = 16.0;
 /// A gate is chosen by the land this far to both sides of its border.
 const PLANNING_MARGIN_M: f64 = 224.0;
 
+#[derive(Clone)]
 pub(crate) struct Country {
     pub field: HeightField,
     pub drive_on: Side,

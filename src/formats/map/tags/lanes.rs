@@ -8,7 +8,7 @@ use crate::formats::map::warnings::Warnings;
 use crate::roads::{LaneArrows, Side};
 
 /// In one direction.
-pub(in crate::formats) const LANES: RangeInclusive<u8> = 1..=8;
+pub(crate) const LANES: RangeInclusive<u8> = 1..=8;
 
 #[derive(Clone, Copy, Default)]
 pub(in crate::formats::map) struct Marking {

@@ -6,8 +6,8 @@ pub(super) mod node;
 pub(super) mod road;
 mod speed;
 
-pub(in crate::formats) use self::lanes::LANES;
-pub(in crate::formats) use self::speed::SPEED_KM_H;
+pub(crate) use self::lanes::LANES;
+pub(crate) use self::speed::SPEED_KM_H;
 use super::warnings::Warnings;
 
 /// The tags of one element, and how a warning names it.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::number_and_unit;
 
-pub(in crate::formats) const SPEED_KM_H: RangeInclusive<f64> = 5.0..=200.0;
+pub(crate) const SPEED_KM_H: RangeInclusive<f64> = 5.0..=200.0;
 const KM_PER_MILE: f64 = 1.609_344;
 
 pub(super) fn speed_km_h(text: &str, usual_km_h: f64) -> Option<f64> {

@@ -1,20 +1,25 @@
 //! One world being watched, frame by frame. The window and the headless commands drive the same session.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use glam::DVec2;
 
 use super::clock::SimulationClock;
-use super::fly::{Controls, FlyCamera, Placement};
+use super::fly::{Controls, FlyCamera, Placement, RAD_PER_MOUSE_COUNT};
 use super::history::History;
+use super::ride::Ride;
 use super::stage::Stage;
+use super::timeline::Timeline;
 use super::toggles::{Toggle, Toggles};
-use super::understudy::Understudy;
+use super::trends::Trends;
+use super::understudy::{ShaderError, Understudy};
+use super::undo::UndoHistory;
 use crate::formats::{LightSettings, Scene};
-use crate::render::{DebugView, DrawCounts, Frame, Gpu, Overlay, Quality, Renderer};
+use crate::render::{DebugView, DrawCounts, Frame, Gpu, Overlay, Quality, Renderer, ShaderFiles};
 use crate::roads::network::LinkId;
-use crate::timing::{self, Recorder, Span};
+use crate::timing::{self, Recorder, Span, Track};
 use crate::traffic::VehicleView;
 use crate::world::{Changes, World};
 
@@ -39,6 +44,8 @@ pub(crate) struct Launch {
     pub time_s: Option<f64>,
     /// Whether to wait for all of an endless world's traffic, so that a picture is the same every time.
     pub is_patient: bool,
+    /// Left out, they are read afresh.
+    pub shaders: Option<ShaderFiles>,
 }
 
 /// What the latest frame held.
@@ -57,13 +64,20 @@ pub(crate) struct Counts {
 pub(super) struct Session {
     pub world: World,
     pub camera: FlyCamera,
+    /// While there is one, it places the camera.
+    pub ride: Option<Ride>,
+    pub undo: UndoHistory,
     pub toggles: Toggles,
     /// Simulated seconds a second, when not paused.
     pub time_rate: f64,
     /// Simulated time that was skipped to keep up.
     pub dropped_s: f64,
     pub history: History,
-    /// The scopes of the latest finished frame.
+    pub timeline: Timeline,
+    pub trends: Trends,
+    /// Why the shaders last tried are not in use.
+    pub shader_error: Option<String>,
+    /// The latest finished frame, and the scopes, jobs and passes that were heard of during it.
     pub spans: Vec<Span>,
     pub gpu: Gpu,
     /// Of what is being drawn.
@@ -97,6 +111,11 @@ impl Session {
             vehicles_eye: None,
             light: world.scene().light.later(launch.time_s.unwrap_or(0.0)),
             understudy: None,
+            ride: None,
+            undo: UndoHistory::new(Some(Arc::clone(&world.scene().edits))),
+            timeline: Timeline::new(FRAMES_KEPT),
+            trends: Trends::default(),
+            shader_error: None,
             world,
             toggles: Toggles::showing(&launch.debug),
             time_rate: 1.0,
@@ -114,7 +133,9 @@ impl Session {
 
     /// Moves on to another world, made for the same device. What is switched on stays on.
     pub(super) fn replace(&mut self, Stage { world, renderer, placement }: Stage) {
-        self.camera = FlyCamera::new(placement, world.ground());
+        let speed_m_s = self.camera.speed_m_s;
+        (self.camera, self.ride, self.trends) = (FlyCamera::new(placement, world.ground()), None, Trends::default());
+        self.camera.speed_m_s = speed_m_s;
         (self.clock, self.dropped_s) = (SimulationClock::new(world.traffic().step_s()), 0.0);
         self.vehicles_eye = None;
         let wanted = self.quality_wanted();
@@ -129,8 +150,19 @@ impl Session {
             self.understudy = None;
             self.world.stream_too(None);
         } else if quality != self.quality_wanted() {
-            self.understudy = Some(Understudy::new(&mut self.world, &self.gpu, self.renderer.format(), quality));
+            self.rehearse(quality, self.shaders().clone());
         }
+    }
+
+    /// Those in use, which are known to work.
+    pub(super) fn shaders(&self) -> &ShaderFiles {
+        self.renderer.shaders()
+    }
+
+    /// Has a renderer made ready to take over. If its shaders are broken, the present one draws on.
+    pub(super) fn rehearse(&mut self, quality: Quality, shaders: ShaderFiles) {
+        self.shader_error = None;
+        self.understudy = Some(Understudy::new(&mut self.world, &self.gpu, self.renderer.format(), quality, shaders));
     }
 
     pub(super) fn quality_wanted(&self) -> Quality {
@@ -140,7 +172,7 @@ impl Session {
     /// Carries on with another device, after the first has been lost. The camera and the traffic are untouched.
     pub(super) fn move_to(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         (self.quality, self.understudy) = (self.quality_wanted(), None);
-        (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality));
+        (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality, self.shaders().clone()));
         self.world.announce_again(self.quality.detail());
     }
 
@@ -151,29 +183,73 @@ impl Session {
             self.camera.fly(controls, frame_s, self.world.ground());
             self.world.update(self.camera.view.position)?
         };
-        let mut vehicles_moved = changes.rebuilt;
         self.upload(changes);
         self.rehearse_understudy(frame_s)?;
 
         let _scope = timing::scope("traffic");
         self.clock.rate = if self.toggles.is_on(Toggle::Pause) { 0.0 } else { self.time_rate };
-        let dropped_s = self.clock.advance(frame_s, || {
-            self.world.tick();
-            vehicles_moved = true;
-        });
+        let dropped_s = self.clock.advance(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
         self.dropped_s += dropped_s;
         self.light = self.light.later(frame_s * self.clock.rate - dropped_s);
-        self.vehicles_eye.take_if(|_| vehicles_moved);
+        self.ride_on(controls, frame_s);
         self.gather_vehicles();
         Ok(())
+    }
+
+    /// Runs all the ticks that are due, however long they take: for commands without a window.
+    pub(super) fn pass_time(&mut self, frame_s: f64) {
+        self.clock.advance_fully(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
+        self.light = self.light.later(frame_s);
+    }
+
+    /// Pauses the traffic, one tick later.
+    pub(super) fn single_step(&mut self) {
+        if !self.toggles.is_on(Toggle::Pause) {
+            self.toggles.flip(Toggle::Pause);
+        }
+        self.pass_time(self.world.traffic().step_s());
+    }
+
+    /// How far this frame lies between the last two ticks, from 0 to 1.
+    pub(super) fn blend(&self) -> f32 {
+        self.clock.blend()
+    }
+
+    pub(super) fn set_ride(&mut self, ride: Option<Ride>) {
+        self.ride = ride;
+        self.world.traffic_mut().set_followed(ride.map(|ride| ride.trip));
+    }
+
+    /// A ride ends with its trip, or when the pilot flies off.
+    fn ride_on(&mut self, controls: &Controls, frame_s: f64) {
+        let Some(ride) = &mut self.ride else { return };
+        match self.world.traffic().vehicle(ride.trip).filter(|_| controls.thrust == glam::DVec3::ZERO) {
+            Some(vehicle) => {
+                self.camera.view = ride.view(
+                    &vehicle,
+                    self.clock.blend(),
+                    controls.look * RAD_PER_MOUSE_COUNT,
+                    frame_s * self.clock.rate.max(1.0),
+                );
+                self.camera.keep_above(self.world.ground());
+            }
+            None => self.set_ride(None),
+        }
     }
 
     fn rehearse_understudy(&mut self, frame_s: f64) -> Result<()> {
         let Some(understudy) = &mut self.understudy else { return Ok(()) };
         let _scope = timing::scope("uploads");
-        if let Some(renderer) = understudy.rehearse(&mut self.world, self.camera.view.position, frame_s)? {
-            (self.quality, self.understudy) = (renderer.quality(), None);
-            self.renderer.hand_over(renderer);
+        match understudy.rehearse(&mut self.world, self.camera.view.position, frame_s) {
+            Ok(None) => {}
+            Ok(Some(renderer)) => {
+                (self.quality, self.understudy) = (renderer.quality(), None);
+                self.renderer.hand_over(renderer);
+            }
+            Err(error) => {
+                self.shader_error = Some(error.downcast::<ShaderError>()?.to_string());
+                self.set_quality(self.quality);
+            }
         }
         Ok(())
     }
@@ -219,14 +295,18 @@ impl Session {
 
     /// Files the frame's times. It began at `start`, and has `waited` for the display since.
     pub(super) fn end_frame(&mut self, frame_s: f64, start: Instant, waited: Duration) {
-        while let Some(passes) = self.renderer.take_gpu_times() {
-            self.history.push_gpu(passes.iter().map(|pass| (pass.name.as_str(), pass.ms)));
-        }
+        let frame = Span { track: Track::Main, name: "frame", start, duration: start.elapsed().saturating_sub(waited) };
         self.spans.clear();
         self.recorder.drain_into(&mut self.spans);
         self.spans.retain(|span| span.start >= start);
         self.spans.sort_by_key(|span| span.start);
-        self.history.push_cpu(frame_s, timing::milliseconds(start.elapsed().saturating_sub(waited)), &self.spans);
+        self.history.push_cpu(frame_s, timing::milliseconds(frame.duration), &self.spans);
+        while let Some(passes) = self.renderer.take_gpu_times() {
+            self.history.push_gpu(passes.iter().map(|pass| (pass.name, timing::milliseconds(pass.duration))));
+            self.spans.extend(passes);
+        }
+        self.spans.extend(self.world.pool().take_spans().chain([frame]));
+        self.timeline.push(frame, &self.spans);
     }
 
     /// From 0 to 1, which it reaches when all that the camera can see is on the GPU.
@@ -263,88 +343,19 @@ impl Session {
         if changes.rebuilt {
             // The land may have risen.
             self.camera.keep_above(self.world.ground());
+            (self.ride, self.trends) = (None, Trends::default());
         }
+        // An edit may have retired some, even during a pause.
+        self.vehicles_eye.take_if(|_| changes.rebuilt || self.world.is_editing());
         self.renderer.apply(changes);
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::render::Offscreen;
-    use crate::terrain::TerrainSettings;
-
-    const SIZE: [u32; 2] = [160, 90];
-
-    fn start(gpu: &Gpu, seed: u64) -> Session {
-        start_with(gpu, seed, 1)
-    }
-
-    fn start_with(gpu: &Gpu, seed: u64, workers: usize) -> Session {
-        let mut scene = Scene::load(Some("assets/scenes/town.toml".as_ref()), &[]).unwrap();
-        scene.terrain = TerrainSettings { seed, view_distance_m: 500.0, ..scene.terrain };
-        let camera = Placement { position: glam::DVec2::ZERO, height_m: 300.0, yaw_deg: 0.0, pitch_deg: -60.0 };
-        let launch = Launch { workers, camera: Some(camera), ..Launch::default() };
-        Session::new(scene, &launch, gpu, Offscreen::FORMAT, Quality::Low).unwrap()
-    }
-
-    fn picture(session: &mut Session) -> Vec<u8> {
-        let target = Offscreen::new(&session.gpu, SIZE).unwrap();
-        session.stream_fully().unwrap();
-        session.draw(Some(&target.view), SIZE, None);
-        target.read(&session.gpu).unwrap()
-    }
-
-    #[test]
-    fn the_traffic_is_the_same_whatever_the_workers_the_frame_rate_and_the_flight() {
-        const RUN_S: f64 = 20.0;
-        let gpu = Gpu::headless().unwrap();
-        let final_state = |seed, workers, frames_s: &[f64], thrust| {
-            let mut session = start_with(&gpu, seed, workers);
-            let end_s = session.world.traffic().time_s() + RUN_S;
-            for &frame_s in frames_s.iter().cycle() {
-                let left_s = end_s - session.world.traffic().time_s();
-                if left_s < 1e-6 {
-                    break;
-                }
-                // The last frames are short, so that none runs past the end.
-                let controls = Controls { thrust, ..Controls::default() };
-                session.advance(&controls, frame_s.min(left_s / 2.0)).unwrap();
-            }
-            session.world.traffic().state_hash()
-        };
-        let steady = final_state(1, 1, &[1.0 / 144.0], glam::DVec3::ZERO);
-        assert_eq!(steady, final_state(1, 3, &[0.3, 0.004, 0.0, 0.9, 0.021], glam::DVec3::Y));
-        assert_ne!(steady, final_state(2, 1, &[0.4], glam::DVec3::ZERO));
-    }
-
-    #[test]
-    fn a_lost_device_is_replaced_and_shows_the_same_picture() {
-        let lost = Gpu::headless().unwrap();
-        let mut session = start(&lost, 1);
-        let before = picture(&mut session);
-        lost.device.destroy();
-        assert!(lost.wait().is_err());
-        session.move_to(&Gpu::headless().unwrap(), Offscreen::FORMAT);
-        assert!(picture(&mut session) == before);
-    }
-
-    #[test]
-    fn regenerating_gives_the_world_of_the_latest_settings() {
-        let gpu = Gpu::headless().unwrap();
-        let mut session = start(&gpu, 1);
-        let before = picture(&mut session);
-        for seed in [2, 3, 4] {
-            session.world.set_terrain(TerrainSettings { seed, ..session.world.scene().terrain.clone() });
-            session.advance(&Controls::default(), 0.0).unwrap();
-        }
-        while session.world.progress() < 1.0 {
-            std::thread::sleep(Duration::from_millis(5));
-            session.advance(&Controls::default(), 0.0).unwrap();
-        }
-        let after = picture(&mut session);
-        let mut fresh = start(&gpu, 4);
-        fresh.camera.view = session.camera.view;
-        assert!(after != before && after == picture(&mut fresh));
-    }
+fn tick(world: &mut World, trends: &mut Trends, vehicles_eye: &mut Option<DVec2>) {
+    world.tick();
+    trends.note(world.traffic());
+    *vehicles_eye = None;
 }
+
+#[cfg(test)]
+mod tests;

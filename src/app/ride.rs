@@ -1,0 +1,73 @@
+//! A camera that goes along with a vehicle.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec2, DVec3};
+
+use crate::render::Camera;
+use crate::traffic::{TripId, VehicleView};
+
+/// The time constants of swinging round behind the vehicle, and of turning back after a look aside.
+const SWING_S: f64 = 0.35;
+const LOOK_BACK_S: f64 = 2.5;
+const CHASE_PITCH_RAD: f64 = -0.2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Seat {
+    Chase,
+    Driver,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Ride {
+    pub trip: TripId,
+    pub seat: Seat,
+    /// Of the vehicle, as the camera has followed it.
+    yaw_rad: Option<f64>,
+    /// Left and up, by the mouse.
+    glance_rad: DVec2,
+}
+
+impl VehicleView {
+    /// Where it is drawn, part of the way from its last tick to this one: its middle, and its heading.
+    pub(super) fn between_ticks(&self, blend: f32) -> (DVec3, DVec2) {
+        (
+            self.previous.centre.lerp(self.pose.centre, blend.into()),
+            self.previous.heading.lerp(self.pose.heading, blend).as_dvec2(),
+        )
+    }
+}
+
+impl Ride {
+    pub(super) fn new(trip: TripId, seat: Seat) -> Self {
+        Self { trip, seat, yaw_rad: None, glance_rad: DVec2::ZERO }
+    }
+
+    /// `turn_rad` is the mouse's, right and down.
+    pub(super) fn view(&mut self, vehicle: &VehicleView, blend: f32, turn_rad: DVec2, frame_s: f64) -> Camera {
+        let ((centre, heading), body) = (vehicle.between_ticks(blend), vehicle.kind.body());
+        let [length_m, height_m, grade] = [body.length_m, body.height_m, vehicle.pose.grade].map(f64::from);
+        self.glance_rad = ((self.glance_rad - turn_rad) * (-frame_s / LOOK_BACK_S).exp())
+            .clamp(DVec2::new(-PI, -0.9), DVec2::new(PI, 0.3));
+        let lag_rad = self.yaw_rad.map_or(0.0, |yaw_rad| (yaw_rad - heading.to_angle() + PI).rem_euclid(TAU) - PI);
+        let yaw_rad = *self.yaw_rad.insert(
+            heading.to_angle() + if self.seat == Seat::Chase { lag_rad * (-frame_s / SWING_S).exp() } else { 0.0 },
+        );
+        let mut view = Camera {
+            position: centre,
+            yaw_rad: yaw_rad + self.glance_rad.x,
+            pitch_rad: grade.atan() + self.glance_rad.y,
+        };
+        match self.seat {
+            // Over the nose, since a vehicle has no inside.
+            Seat::Driver => {
+                view.position += heading.extend(grade) * (length_m / 2.0 - 0.1) + DVec3::Z * (0.5 + 0.55 * height_m)
+            }
+            Seat::Chase => {
+                view.pitch_rad += CHASE_PITCH_RAD;
+                view.position += DVec3::Z * (height_m + 0.8) - view.forward() * (6.0 + 1.1 * length_m);
+            }
+        }
+        view
+    }
+}

@@ -1,0 +1,121 @@
+use super::*;
+use crate::app::ride::Seat;
+use crate::render::Offscreen;
+use crate::terrain::TerrainSettings;
+
+const SIZE: [u32; 2] = [160, 90];
+
+fn start(gpu: &Gpu, seed: u64) -> Session {
+    start_with(gpu, seed, 1)
+}
+
+fn start_with(gpu: &Gpu, seed: u64, workers: usize) -> Session {
+    let mut scene = Scene::load(Some("assets/scenes/town.toml".as_ref()), &[]).unwrap();
+    scene.terrain = TerrainSettings { seed, view_distance_m: 500.0, ..scene.terrain };
+    let camera = Placement { position: glam::DVec2::ZERO, height_m: 300.0, yaw_deg: 0.0, pitch_deg: -60.0 };
+    let launch = Launch { workers, camera: Some(camera), ..Launch::default() };
+    Session::new(scene, &launch, gpu, Offscreen::FORMAT, Quality::Low).unwrap()
+}
+
+fn picture(session: &mut Session) -> Vec<u8> {
+    let target = Offscreen::new(&session.gpu, SIZE).unwrap();
+    session.stream_fully().unwrap();
+    session.draw(Some(&target.view), SIZE, None);
+    target.read(&session.gpu).unwrap()
+}
+
+#[test]
+fn the_traffic_is_the_same_whatever_the_workers_the_frame_rate_and_the_flight() {
+    const RUN_S: f64 = 20.0;
+    let gpu = Gpu::headless().unwrap();
+    let final_state = |seed, workers, frames_s: &[f64], thrust| {
+        let mut session = start_with(&gpu, seed, workers);
+        let end_s = session.world.traffic().time_s() + RUN_S;
+        for &frame_s in frames_s.iter().cycle() {
+            let left_s = end_s - session.world.traffic().time_s();
+            if left_s < 1e-6 {
+                break;
+            }
+            // The last frames are short, so that none runs past the end.
+            let controls = Controls { thrust, ..Controls::default() };
+            session.advance(&controls, frame_s.min(left_s / 2.0)).unwrap();
+        }
+        session.world.traffic().state_hash()
+    };
+    let steady = final_state(1, 1, &[1.0 / 144.0], glam::DVec3::ZERO);
+    assert_eq!(steady, final_state(1, 3, &[0.3, 0.004, 0.0, 0.9, 0.021], glam::DVec3::Y));
+    assert_ne!(steady, final_state(2, 1, &[0.4], glam::DVec3::ZERO));
+}
+
+#[test]
+fn a_lost_device_is_replaced_and_shows_the_same_picture() {
+    let lost = Gpu::headless().unwrap();
+    let mut session = start(&lost, 1);
+    let before = picture(&mut session);
+    lost.device.destroy();
+    assert!(lost.wait().is_err());
+    session.move_to(&Gpu::headless().unwrap(), Offscreen::FORMAT);
+    assert!(picture(&mut session) == before);
+}
+
+#[test]
+fn regenerating_gives_the_world_of_the_latest_settings() {
+    let gpu = Gpu::headless().unwrap();
+    let mut session = start(&gpu, 1);
+    let before = picture(&mut session);
+    for seed in [2, 3, 4] {
+        session.world.set_terrain(TerrainSettings { seed, ..session.world.scene().terrain.clone() });
+        session.advance(&Controls::default(), 0.0).unwrap();
+    }
+    while session.world.progress() < 1.0 {
+        std::thread::sleep(Duration::from_millis(5));
+        session.advance(&Controls::default(), 0.0).unwrap();
+    }
+    let after = picture(&mut session);
+    let mut fresh = start(&gpu, 4);
+    fresh.camera.view = session.camera.view;
+    assert!(after != before && after == picture(&mut fresh));
+}
+
+#[test]
+fn a_broken_shader_leaves_the_last_good_one_drawing_and_a_sound_one_takes_over() {
+    let gpu = Gpu::headless().unwrap();
+    let mut session = start(&gpu, 1);
+    let (before, good) = (picture(&mut session), session.shaders().clone());
+    let mut reload = |from: &str, to: &str| {
+        session.rehearse(Quality::Low, good.with_replaced("roads.wgsl", from, to));
+        while session.understudy.is_some() {
+            std::thread::sleep(Duration::from_millis(5));
+            session.advance(&Controls::default(), 0.0).unwrap();
+        }
+        (picture(&mut session) == before, session.shader_error.clone())
+    };
+    let (is_same, error) = reload("@fragment", "@fragment oops");
+    assert!(is_same && error.is_some_and(|error| error.contains("oops")) && gpu.check().is_ok());
+    assert_eq!(
+        reload(
+            "@fragment\nfn fragment(",
+            "@fragment\nfn fragment() -> @location(0) vec4f { return vec4f(1.0); }\n@fragment\nfn unused("
+        ),
+        (false, None)
+    );
+}
+
+#[test]
+fn a_ride_keeps_its_vehicle_in_view_until_the_pilot_flies_off() {
+    let mut session = start(&Gpu::headless().unwrap(), 1);
+    let traffic = session.world.traffic();
+    let trip =
+        traffic.vehicles().map(|view| view.id).max_by_key(|&id| traffic.inspect(id).unwrap().route.len()).unwrap();
+    for (seat, ahead_m) in [(Seat::Chase, 8.0..20.0), (Seat::Driver, -6.0..0.0)] {
+        session.set_ride(Some(Ride::new(trip, seat)));
+        for _ in 0..300 {
+            session.advance(&Controls::default(), 0.03).unwrap();
+            let (view, (centre, _)) =
+                (session.camera.view, session.world.traffic().vehicle(trip).unwrap().between_ticks(session.blend()));
+            assert!(ahead_m.contains(&view.forward().dot(centre - view.position)), "{seat:?}");
+        }
+    }
+    session.advance(&Controls { thrust: glam::DVec3::Z, ..Controls::default() }, 0.03).unwrap();
+    assert!(session.ride.is_none());
+}

@@ -1,0 +1,76 @@
+//! What every thread and the GPU did in the last few seconds, and a copy of that to study.
+
+use std::collections::VecDeque;
+
+use crate::timing::Span;
+
+pub(super) struct Timeline {
+    frames_kept: usize,
+    frames: VecDeque<Span>,
+    spans: VecDeque<Span>,
+    pub frozen: Option<Frozen>,
+}
+
+pub(super) struct Frozen {
+    /// At least one.
+    pub frames: Vec<Span>,
+    pub spans: Vec<Span>,
+    /// An index into `frames`.
+    pub shown: usize,
+}
+
+impl Timeline {
+    pub(super) fn new(frames_kept: usize) -> Self {
+        Self { frames_kept, frames: VecDeque::new(), spans: VecDeque::new(), frozen: None }
+    }
+
+    /// With the spans that have ended during it, whenever they began.
+    pub(super) fn push(&mut self, frame: Span, spans: &[Span]) {
+        self.frames.drain(..(self.frames.len() + 1).saturating_sub(self.frames_kept));
+        self.frames.push_back(frame);
+        while self.spans.pop_front_if(|span| span.start + span.duration < self.frames[0].start).is_some() {}
+        self.spans.extend(spans);
+        // Jobs and passes that were under way at the freeze are reported later.
+        if let Some(Frozen { frames, spans: frozen, .. }) = &mut self.frozen {
+            let last = frames[frames.len() - 1];
+            frozen.extend(spans.iter().filter(|span| span.start <= last.start + last.duration));
+        }
+    }
+
+    /// On the slowest frame.
+    pub(super) fn freeze(&mut self) {
+        let slowest = (0..self.frames.len()).max_by_key(|&index| self.frames[index].duration);
+        self.frozen =
+            slowest.map(|shown| Frozen { frames: self.frames.clone().into(), spans: self.spans.clone().into(), shown });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::{Duration, Instant};
+
+    use super::*;
+    use crate::timing::Track;
+
+    #[test]
+    fn a_freeze_shows_the_slowest_recent_frame_and_still_hears_of_jobs_that_were_running() {
+        let (epoch, mut timeline) = (Instant::now(), Timeline::new(3));
+        let span = |track, start_ms, ms| Span {
+            track,
+            name: "",
+            start: epoch + Duration::from_millis(start_ms),
+            duration: Duration::from_millis(ms),
+        };
+        for (start_ms, ms) in [(0, 90), (100, 2), (200, 30), (300, 4)] {
+            timeline.push(span(Track::Main, start_ms, ms), &[span(Track::Main, start_ms, 1)]);
+        }
+        timeline.freeze();
+        timeline.push(span(Track::Main, 400, 99), &[span(Track::Worker(0), 210, 200), span(Track::Main, 400, 1)]);
+        let frozen = timeline.frozen.unwrap();
+        assert_eq!((frozen.frames.len(), frozen.frames[frozen.shown].duration.as_millis()), (3, 30));
+        assert_eq!(
+            frozen.spans.iter().map(|span| (span.start - epoch).as_millis()).collect::<Vec<_>>(),
+            [100, 200, 300, 210]
+        );
+    }
+}

@@ -1,0 +1,52 @@
+//! The traffic's speed, flow and trips over the last ten simulated minutes.
+
+use std::collections::VecDeque;
+
+use crate::traffic::{Traffic, TrafficStats};
+
+const SAMPLE_S: f64 = 2.0;
+const SAMPLES_KEPT: usize = 300;
+/// Trips are counted over this many samples, which make a minute.
+const TRIP_SAMPLES: usize = 30;
+
+#[derive(Clone, Copy)]
+pub(super) struct Trend {
+    pub time_s: f64,
+    pub speed_km_h: f64,
+    /// Past the average point of a lane.
+    pub flow_per_hour: f64,
+    pub trips_per_minute: f64,
+    stats: TrafficStats,
+}
+
+#[derive(Default)]
+pub(super) struct Trends {
+    pub samples: VecDeque<Trend>,
+    /// What the next sample is counted from.
+    since: Option<(f64, TrafficStats)>,
+}
+
+impl Trends {
+    /// Call after each tick.
+    pub(super) fn note(&mut self, traffic: &Traffic) {
+        let (time_s, stats) = (traffic.time_s(), traffic.stats());
+        let (since_s, before) = *self.since.get_or_insert((time_s, stats));
+        if time_s - since_s < SAMPLE_S {
+            return;
+        }
+        let lane_m: f64 = traffic.network().lanes.iter().map(|lane| f64::from(lane.path.length_m)).sum();
+        let (distance_m, updates) =
+            (stats.distance_m - before.distance_m, (stats.vehicle_updates - before.vehicle_updates).max(1));
+        let earlier = self.samples.get(self.samples.len().saturating_sub(TRIP_SAMPLES));
+        let (counted_s, counted) = earlier.map_or((since_s, before), |sample| (sample.time_s, sample.stats));
+        self.samples.drain(..(self.samples.len() + 1).saturating_sub(SAMPLES_KEPT));
+        self.samples.push_back(Trend {
+            time_s,
+            speed_km_h: 3.6 * distance_m / (updates as f64 * traffic.step_s()),
+            flow_per_hour: 3600.0 * distance_m / (lane_m.max(1.0) * (time_s - since_s)),
+            trips_per_minute: 60.0 * (stats.trips_finished - counted.trips_finished) as f64 / (time_s - counted_s),
+            stats,
+        });
+        self.since = Some((time_s, stats));
+    }
+}

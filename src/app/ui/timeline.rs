@@ -1,0 +1,121 @@
+//! A frozen frame: what the main thread, each worker and the GPU did during it.
+
+use std::collections::BTreeSet;
+use std::hash::BuildHasher;
+
+use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2, vec2};
+
+use super::profiler::colours;
+use super::{Request, theme};
+use crate::app::timeline::Frozen;
+use crate::timing::{Span, Track, milliseconds};
+
+const ROW_HEIGHT: f32 = 17.0;
+const LABEL_WIDTH: f32 = 62.0;
+
+/// Returns whether it was closed.
+pub(super) fn show(ui: &mut Ui, frozen: &mut Frozen, requests: &mut Vec<Request>) -> bool {
+    let frame = frozen.frames[frozen.shown];
+    let is_closed = theme::title(ui, &format!("A frame of {:.2} ms", milliseconds(frame.duration)));
+    choose_frame(ui, frozen);
+
+    // Until the GPU has finished with it too, but no further than the next frame's own passes.
+    let next = frozen.frames.get(frozen.shown + 1).map(|next| next.start + next.duration);
+    let mut passes = frozen.spans.iter().filter(|span| {
+        span.track == Track::Gpu && span.start >= frame.start && next.is_none_or(|next| span.start < next)
+    });
+    let first_pass = passes.next().map(|pass| pass.start + pass.duration);
+    let end = passes
+        .map(|pass| pass.start + pass.duration)
+        .chain(first_pass)
+        .chain([frame.start + frame.duration])
+        .max()
+        .unwrap_or(frame.start);
+    let span_ms = milliseconds(end - frame.start).max(0.01);
+    let within: Vec<&Span> =
+        frozen.spans.iter().filter(|span| span.start < end && span.start + span.duration > frame.start).collect();
+
+    // The main thread's scopes nest, under the frame itself.
+    let row_of = |span: &Span| {
+        (
+            span.track,
+            if span.track != Track::Main || span.name == "frame" { 0 } else { 1 + span.name.matches('/').count() },
+        )
+    };
+    let workers = frozen.spans.iter().filter(|span| span.track != Track::Main);
+    let rows: BTreeSet<(Track, usize)> = within.iter().copied().chain(workers).map(row_of).collect();
+    ui.spacing_mut().item_spacing.y = 2.0;
+    for row @ (track, depth) in rows {
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
+        let lane = Rect::from_min_max(rect.min + vec2(LABEL_WIDTH, 0.0), rect.max);
+        ui.painter().text(
+            rect.left_center(),
+            Align2::LEFT_CENTER,
+            if depth == 0 { track.to_string() } else { String::new() },
+            FontId::proportional(11.5),
+            theme::MUTED,
+        );
+        ui.painter().rect_filled(lane, 2, ui.visuals().extreme_bg_color);
+        let mut pointed = None;
+        for span in within.iter().filter(|span| row_of(span) == row) {
+            let x = |time: std::time::Instant| {
+                lane.lerp_inside(vec2(
+                    (milliseconds(time.saturating_duration_since(frame.start)) / span_ms).min(1.0) as f32,
+                    0.0,
+                ))
+                .x
+            };
+            let bar = Rect::from_x_y_ranges(
+                x(span.start)..=(x(span.start + span.duration) - 1.0).max(x(span.start) + 1.0),
+                lane.y_range(),
+            );
+            let colour =
+                colours().nth(rustc_hash::FxBuildHasher.hash_one(span.name) as usize % 8).unwrap_or(theme::MUTED);
+            ui.painter().rect_filled(bar, 2, if span.name == "frame" { theme::MUTED } else { colour });
+            let name = span.name.rsplit('/').next().unwrap_or_default();
+            ui.painter_at(bar.shrink2(vec2(3.0, 0.0))).text(
+                bar.left_center() + vec2(4.0, 0.0),
+                Align2::LEFT_CENTER,
+                name,
+                FontId::proportional(11.0),
+                Color32::BLACK,
+            );
+            pointed =
+                pointed.or(response.hover_pos().filter(|&at| bar.expand2(vec2(1.0, 0.0)).contains(at)).map(|_| span));
+        }
+        if let Some(span) = pointed {
+            response.on_hover_text_at_pointer(format!("{}: {:.3} ms", span.name, milliseconds(span.duration)));
+        }
+    }
+    ui.add_space(3.0);
+    ui.horizontal(|ui| {
+        let save = ui.button("Save trace").on_hover_text("All of these frames, for Perfetto or chrome://tracing");
+        requests.extend(save.clicked().then_some(Request::Trace));
+        ui.weak(format!("{span_ms:.1} ms across"))
+            .on_hover_text("The GPU's passes are placed from when their frame was submitted");
+    });
+    is_closed
+}
+
+/// A bar for each frame.
+fn choose_frame(ui: &mut Ui, frozen: &mut Frozen) {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 34.0), Sense::click_and_drag());
+    let longest_s = frozen.frames.iter().map(|frame| frame.duration.as_secs_f32()).fold(1e-6, f32::max);
+    let width = rect.width() / frozen.frames.len() as f32;
+    for (index, frame) in frozen.frames.iter().enumerate() {
+        let (left, top) = (
+            rect.left() + index as f32 * width,
+            rect.bottom() - 1.0 - (rect.height() - 1.0) * frame.duration.as_secs_f32() / longest_s,
+        );
+        let colour = if index == frozen.shown { theme::ACCENT } else { theme::MUTED.gamma_multiply(0.6) };
+        ui.painter().rect_filled(
+            Rect::from_min_max(pos2(left, top), pos2(left + (width - 0.5).max(1.0), rect.bottom())),
+            0,
+            colour,
+        );
+    }
+    if let Some(pointer) = response.interact_pointer_pos() {
+        frozen.shown = (((pointer.x - rect.left()) / width) as usize).min(frozen.frames.len() - 1);
+    }
+    response.on_hover_text("The main thread's time in each recent frame. Click one");
+}

@@ -1,0 +1,214 @@
+//! `switchback export`: a heightmap, a 3D model, the roads or the scene, by the file's extension.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+use glam::DVec2;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::options::{FURTHEST_OUT_M, SceneOptions, numbers};
+use super::output::print_report;
+use crate::formats::{MAP_CREDIT, OutputFile, Scene, TableWriter, extension, rounded, unwritable, write_glb};
+use crate::geom::{Id, Support};
+use crate::roads::Network;
+use crate::world::model;
+use crate::world::tally::{highway, link_line};
+use crate::world::tract::Tract;
+use crate::worldgen::Region;
+
+/// OpenStreetMap's keys, so that the file can be opened as a map.
+const ROAD_COLUMNS: &[&str] = &[
+    "road",
+    "name",
+    "highway",
+    "oneway",
+    "lanes",
+    "lanes:forward",
+    "lanes:backward",
+    "maxspeed",
+    "junction",
+    "access",
+    "bridge",
+    "tunnel",
+    "layer",
+    "length_m",
+];
+/// Beyond this a model runs to gigabytes.
+const LONGEST_MODEL_M: f64 = 8200.0;
+/// Round a bounded scene's roads.
+const MARGIN_M: f64 = 100.0;
+const UNREAL_SIZE: u32 = 1009;
+
+#[derive(Args)]
+pub(super) struct Export {
+    /// .png or .r16: 16-bit heights. .glb: land, roads and buildings. .geojson or .csv: roads. .toml: the scene
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Two opposite corners, in metres [default: a square round the roads; in an endless world, region 0,0]
+    #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = area, allow_hyphen_values = true)]
+    area: Option<[DVec2; 2]>,
+    /// A heightmap's samples along its longer side. Unreal takes 505, 1009, 2017, 4033 or 8129; Godot's Terrain3D
+    /// 1024, 2048 or 4096 [default: 1009]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=8193))]
+    size: Option<u32>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    scene: SceneOptions,
+}
+
+#[derive(Serialize)]
+struct Report {
+    file: String,
+    /// By the format.
+    #[serde(flatten)]
+    facts: Value,
+}
+
+fn area(text: &str) -> Result<[DVec2; 2], String> {
+    let [x0, y0, x1, y1] = numbers(text)?;
+    let (min, max) = (DVec2::new(x0.min(x1), y0.min(y1)), DVec2::new(x0.max(x1), y0.max(y1)));
+    if min.abs().max(max.abs()).max_element() > FURTHEST_OUT_M {
+        Err(format!("it must be within {FURTHEST_OUT_M:e} m of the origin"))
+    } else if (max - min).min_element() < 1.0 || (max - min).max_element() > Tract::LONGEST_SIDE_M {
+        Err(format!("each side must be from 1 m to {} km long", Tract::LONGEST_SIDE_M / 1e3))
+    } else {
+        Ok([min, max])
+    }
+}
+
+fn square_round(network: &Network) -> [DVec2; 2] {
+    let bounds = network.links.iter().map(|link| link.centre.bounds());
+    let [min, max] = bounds.reduce(|[min, max], [low, high]| [min.min(low), max.max(high)]).unwrap_or_default();
+    let (middle, half_m) = (min.midpoint(max).round(), ((max - min).max_element() / 2.0 + MARGIN_M).ceil());
+    [middle - half_m, middle + half_m]
+}
+
+impl Export {
+    pub(super) fn run(self) -> Result<()> {
+        let (file, format) = (self.output.display().to_string(), extension(&self.output));
+        let write: fn(&Self, &Scene) -> Result<Value> = match format.as_str() {
+            "png" | "r16" => Self::heights,
+            "glb" => Self::model,
+            "geojson" | "csv" => Self::roads,
+            "toml" => Self::scene_file,
+            _ => bail!("{file}: its name must end in .png, .r16, .glb, .geojson, .csv or .toml"),
+        };
+        ensure!(self.size.is_none() || matches!(format.as_str(), "png" | "r16"), "--size is only for a heightmap");
+        let is_the_input = self.scene.path.as_ref().is_some_and(|input| {
+            input.canonicalize().ok().is_some_and(|input| Some(input) == self.output.canonicalize().ok())
+        });
+        ensure!(!is_the_input || format == "toml", "{file}: that is the map being read, and it would be lost");
+        let facts = write(&self, &self.scene.load()?)?;
+        print_report(&Report { file, facts }, self.json)
+    }
+
+    fn tract(&self, scene: &Scene, grow: fn([DVec2; 2]) -> [DVec2; 2]) -> Result<(Tract, [DVec2; 2])> {
+        let given =
+            self.area.or_else(|| scene.is_endless().then(|| Region::containing(DVec2::ZERO).bounds())).map(grow);
+        // An area that ends on a border does not need the region beyond it.
+        let tract = Tract::of(scene, given.map_or([DVec2::ZERO; 2], |[min, max]| [min, max - 0.001]))?;
+        let area = given.unwrap_or_else(|| grow(square_round(&tract.network)));
+        Ok((tract, area))
+    }
+
+    fn heights(&self, scene: &Scene) -> Result<Value> {
+        let (tract, area) = self.tract(scene, |area| area)?;
+        let (scale, beside) =
+            model::heightmap(&tract.ground(), area, self.size.unwrap_or(UNREAL_SIZE)).write(&self.output)?;
+        let mut facts = serde_json::to_value(scale)?;
+        facts["scale_file"] = beside.display().to_string().into();
+        Ok(facts)
+    }
+
+    fn model(&self, scene: &Scene) -> Result<Value> {
+        let fits = |[min, max]: [DVec2; 2]| {
+            let side_km = (max - min).max_element() / 1e3;
+            ensure!(
+                side_km * 1e3 <= LONGEST_MODEL_M,
+                "a model may be 8 km across at most, not {side_km:.1}: choose a part with --area"
+            );
+            Ok(())
+        };
+        self.area.map(model::modelled_area).map(fits).transpose()?;
+        let (tract, area @ [min, max]) = self.tract(scene, model::modelled_area)?;
+        fits(area)?;
+        let (origin, town) = (min.midpoint(max), tract.into_townscape()?);
+        let layers = model::layers(&town, area, origin);
+        let mut about = json!({ "area": [min.x, min.y, max.x, max.y], "origin": origin.to_array() });
+        if let Some(projection) = scene.projection {
+            about["origin_lonlat"] = json!(projection.degrees_at(origin).to_array());
+        }
+        let mut file = OutputFile::create(&self.output)?;
+        write_glb(&layers, scene.projection.map(|_| MAP_CREDIT), about.clone(), &mut file)
+            .map_err(|error| unwritable(&self.output, error))?;
+        file.finish()?;
+        about["triangles"] = layers.iter().map(|layer| layer.mesh.indices.len() / 3).sum::<usize>().into();
+        Ok(about)
+    }
+
+    fn roads(&self, scene: &Scene) -> Result<Value> {
+        let (Tract { network, .. }, [min, max]) = self.tract(scene, |area| area)?;
+        let (mut table, mut count) = (TableWriter::create(&self.output, ROAD_COLUMNS, scene.projection)?, 0);
+        for (id, link) in network.links.enumerated().filter(|(_, link)| !link.stand_in) {
+            if !link
+                .centre
+                .points()
+                .iter()
+                .any(|point| point.truncate().cmpge(min).all() && point.truncate().cmple(max).all())
+            {
+                continue;
+            }
+            let word = |holds: bool, word: &str| holds.then_some(word).into();
+            let mostly =
+                |support| 2 * link.support.iter().filter(|&&other| other == support).count() > link.support.len();
+            let layer = [(Support::Deck, 1), (Support::Tunnel, -1)]
+                .into_iter()
+                .find(|(support, _)| link.support.contains(support));
+            let two_way = |lanes: u8| link.backward.map(|_| lanes).into();
+            let values = [
+                id.index().into(),
+                link.name.clone().into(),
+                highway(link.class).into(),
+                if link.backward.is_none() { "yes" } else { "no" }.into(),
+                (link.lanes_forward + link.lanes_backward).into(),
+                two_way(link.lanes_forward),
+                two_way(link.lanes_backward),
+                rounded(link.speed_limit_m_s * 3.6, 1),
+                word(link.roundabout, "roundabout"),
+                word(link.private || link.closed, "no"),
+                word(mostly(Support::Deck), "yes"),
+                word(mostly(Support::Tunnel), "yes"),
+                layer.map(|(_, layer)| layer).into(),
+                rounded(link.span_m, 1),
+            ];
+            table.write(&values, || link_line(&network, link))?;
+            count += 1;
+        }
+        table.finish()?;
+        Ok(json!({ "roads": count }))
+    }
+
+    fn scene_file(&self, scene: &Scene) -> Result<Value> {
+        ensure!(
+            self.area.is_none(),
+            "--area is not for a scene, which holds all of its world; crop a map with `map.bounds`"
+        );
+        scene.save(&self.output)?;
+        Ok(json!({}))
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "{:<19}{}", "wrote", self.file)?;
+        let mut facts = self.facts.as_object().into_iter().flatten();
+        facts.try_for_each(|(name, value)| {
+            writeln!(out, "{name:<19}{}", value.as_str().map_or(value.to_string(), str::to_owned))
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! The files that `simulate` writes. Each appears when the run ends, or is interrupted, and is then whole.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use super::options::number_between;
+use crate::formats::{FcdWriter, OutputFile, Scene, TableWriter, TrajectoryWriter, extension};
+use crate::traffic::Traffic;
+use crate::world::tally::{FLOW_COLUMNS, TRIP_COLUMNS, Tally};
+
+#[derive(Args)]
+#[command(next_help_heading = "Results")]
+pub(super) struct RecordingOptions {
+    /// Write every vehicle's pose: as CSV, or as SUMO's FCD if it ends in .xml; - for CSV on standard output, which
+    /// moves the report to standard error
+    #[arg(long, value_name = "FILE")]
+    trajectories: Option<PathBuf>,
+    /// Seconds between rows of the trajectories, rounded down to whole steps
+    #[arg(long, value_name = "S", default_value_t = 0.2, value_parser = number_between(0.01, 3600.0), allow_negative_numbers = true)]
+    sample: f64,
+    /// Write a row for each trip, as .csv or .geojson
+    #[arg(long, value_name = "FILE")]
+    trips: Option<PathBuf>,
+    /// Write the flow and speed on each road in each direction, as .csv or .geojson
+    #[arg(long, value_name = "FILE", conflicts_with = "follow")]
+    roads: Option<PathBuf>,
+}
+
+enum Poses {
+    Piped(TrajectoryWriter<io::StdoutLock<'static>>),
+    Csv(TrajectoryWriter<OutputFile>),
+    Fcd(FcdWriter<OutputFile>),
+}
+
+pub(super) struct Recording<'a> {
+    poses: Option<(Poses, &'a Path)>,
+    ticks_per_sample: u64,
+    tally: Tally,
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("{}: cannot be written", path.display())
+}
+
+impl RecordingOptions {
+    pub(super) fn takes_standard_output(&self) -> bool {
+        self.trajectories.as_deref() == Some(Path::new("-"))
+    }
+
+    pub(super) fn start(&self, scene: &Scene, traffic: &Traffic) -> Result<Recording<'_>> {
+        let paths: Vec<&PathBuf> = [&self.trajectories, &self.trips, &self.roads].into_iter().flatten().collect();
+        for (index, path) in paths.iter().enumerate() {
+            ensure!(!paths[..index].contains(path), "{}: two results cannot go to one file", path.display());
+        }
+        let poses = match self.trajectories.as_deref() {
+            None => None,
+            Some(path) if self.takes_standard_output() => {
+                Some((Poses::Piped(TrajectoryWriter::new(io::stdout().lock())?), path))
+            }
+            Some(path) if extension(path) == "xml" => {
+                Some((Poses::Fcd(FcdWriter::new(OutputFile::create(path)?)?), path))
+            }
+            Some(path) => Some((Poses::Csv(TrajectoryWriter::new(OutputFile::create(path)?)?), path)),
+        };
+        let table = |path: &Option<PathBuf>, columns| {
+            path.as_deref().map(|path| TableWriter::create(path, columns, scene.projection)).transpose()
+        };
+        let tally = Tally::new(traffic.network(), table(&self.trips, TRIP_COLUMNS)?, table(&self.roads, FLOW_COLUMNS)?);
+        Ok(Recording { poses, ticks_per_sample: ((self.sample / traffic.step_s() + 1e-6) as u64).max(1), tally })
+    }
+}
+
+impl Recording<'_> {
+    /// Call before the first tick and after each.
+    pub(super) fn note(&mut self, tick: u64, traffic: &Traffic) -> Result<()> {
+        if let Some((poses, path)) = self.poses.as_mut().filter(|_| tick.is_multiple_of(self.ticks_per_sample)) {
+            let (time_s, vehicles) = (traffic.time_s(), traffic.vehicles());
+            let written = match poses {
+                Poses::Piped(writer) => writer.write(time_s, vehicles),
+                Poses::Csv(writer) => writer.write(time_s, vehicles),
+                Poses::Fcd(writer) => writer.write(time_s, vehicles).map_err(csv::Error::from),
+            };
+            written.with_context(|| cannot_write(path))?;
+        }
+        Ok(self.tally.count(traffic)?)
+    }
+
+    pub(super) fn finish(self, traffic: &Traffic) -> Result<()> {
+        match self.poses {
+            None => {}
+            Some((Poses::Piped(writer), _)) => writer.finish()?.flush()?,
+            Some((Poses::Csv(writer), path)) => writer.finish().with_context(|| cannot_write(path))?.finish()?,
+            Some((Poses::Fcd(writer), path)) => writer.finish().with_context(|| cannot_write(path))?.finish()?,
+        }
+        Ok(self.tally.finish(traffic)?)
+    }
+}

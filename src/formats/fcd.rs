@@ -1,0 +1,51 @@
+//! Writes vehicles' poses as SUMO's floating car data.
+
+use std::io::{self, Write};
+
+use crate::traffic::{Blinker, VehicleView};
+
+/// The bits of SUMO's `signals`.
+const RIGHT: u8 = 1;
+const LEFT: u8 = 2;
+const HAZARD: u8 = 4;
+const BRAKES: u8 = 8;
+
+pub(crate) struct FcdWriter<W: Write>(W);
+
+impl<W: Write> FcdWriter<W> {
+    pub(crate) fn new(mut out: W) -> io::Result<Self> {
+        writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<fcd-export>")?;
+        Ok(Self(out))
+    }
+
+    /// There a vehicle's place is its front bumper, and its angle is clockwise from north.
+    pub(crate) fn write(&mut self, time_s: f64, vehicles: impl Iterator<Item = VehicleView>) -> io::Result<()> {
+        writeln!(self.0, r#"    <timestep time="{time_s:.2}">"#)?;
+        for VehicleView { id, kind, pose, speed_m_s, blinker, braking, .. } in vehicles {
+            let [x, y, z] =
+                (pose.centre + (pose.heading.extend(pose.grade) * kind.body().length_m / 2.0).as_dvec3()).into();
+            let (angle_deg, slope_deg) =
+                ((450.0 - pose.heading.to_angle().to_degrees()) % 360.0, pose.grade.atan().to_degrees());
+            let signals = if braking { BRAKES } else { 0 }
+                | match blinker {
+                    Blinker::None => 0,
+                    Blinker::Left => LEFT,
+                    Blinker::Right => RIGHT,
+                    Blinker::Hazard => HAZARD,
+                };
+            writeln!(
+                self.0,
+                r#"        <vehicle id="{}" x="{x:.2}" y="{y:.2}" z="{z:.2}" angle="{angle_deg:.2}" type="{}" speed="{:.2}" slope="{slope_deg:.2}" signals="{signals}"/>"#,
+                id.0,
+                kind.name(),
+                speed_m_s.abs(),
+            )?;
+        }
+        writeln!(self.0, "    </timestep>")
+    }
+
+    pub(crate) fn finish(mut self) -> io::Result<W> {
+        writeln!(self.0, "</fcd-export>")?;
+        Ok(self.0)
+    }
+}

@@ -1,0 +1,146 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{DVec2, dvec3};
+
+use crate::formats::Scene;
+use crate::roads::edits::Target;
+use crate::roads::{Control, Edits, Road, Shape};
+use crate::world::build::Site;
+
+const COMMENTED: &str = "# 1 A header
+version = 1 # 2
+
+[terrain] # 3
+height = 0.0 # 4
+
+# 5 The high street
+[[road]]
+points = [
+    [0, 0], # 6
+    [200.0, 0],
+] # 7
+oneway = false # 8
+class = 'trunk'
+
+# 9 To go
+[[road]]
+# 10
+points = [[100, -100], [100, 100]] # 11
+name = 'not # a comment'
+
+[[road]]
+points  =  [[0,50],[200,50]]   # 12
+# 13 The end
+";
+
+fn edited<T>(scene: &Scene, change: impl FnOnce(&mut Edits) -> T) -> Scene {
+    let mut edits = Edits::clone(&scene.edits);
+    change(&mut edits);
+    Scene { edits: Arc::new(edits), ..scene.clone() }
+}
+
+/// Its text, which must open as the same scene.
+fn saved(scene: &Scene, path: &Path) -> String {
+    let text = scene.text_for(path).unwrap();
+    let again = Scene::from_text(path, &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let everywhere = [DVec2::MIN, DVec2::MAX];
+    assert!(
+        again.differs_only_in_edits(scene) && again.edits.within(everywhere) == scene.edits.within(everywhere),
+        "{text}"
+    );
+    text
+}
+
+fn hairpin() -> Road {
+    let points = (0..7)
+        .map(|step| dvec3(f64::from(step) * 30.25, 300.0 + f64::from(step % 2) * 40.0, f64::from(step / 6)))
+        .collect();
+    Road {
+        name: Some("Rue \"d'Été\"\n=1".into()),
+        speed_limit_m_s: (35.0_f64 / 3.6) as f32,
+        ..Road::new(Shape::Drawn { points, closed: false })
+    }
+}
+
+#[test]
+fn saving_keeps_every_comment_and_all_that_was_not_edited() {
+    let (path, scene) = (Path::new("s.toml"), Scene::from_text("s.toml".as_ref(), COMMENTED).unwrap());
+    assert_eq!(saved(&scene, path), COMMENTED);
+    let mut scene = edited(&scene, |edits| {
+        edits.set_lanes(Target::Drawn(0), [2, 0]);
+        edits.reverse(Target::Drawn(0));
+        edits.remove(Target::Drawn(1));
+        edits.draw(hairpin());
+        edits.set_control(DVec2::new(1.234, -5.0), Some(Control::Stop));
+        edits.closures.push(DVec2::new(9.0, 50.0));
+    });
+    (scene.terrain.height_m, scene.traffic.time_gap_s) = (12.5, 1.3);
+    let text = saved(&scene, path);
+    assert!(
+        (1..=13).all(|number| text.matches(&format!("# {number}")).count() > usize::from(number == 1) * 4),
+        "{text}"
+    );
+    assert!(
+        text.contains("points  =  [[0,50],[200,50]]   # 12")
+            && text.contains("height = 12.5 # 4")
+            && text.contains("time_gap = 1.3\n"),
+        "{text}"
+    );
+    assert!(text.starts_with("# 1 A header") && !text.contains("a comment"), "{text}");
+}
+
+#[test]
+fn a_scene_stays_endless_or_bounded_whatever_is_drawn_or_deleted_and_keeps_the_command_lines_keys() {
+    let path = Path::new("s.toml");
+    let endless = Scene::load(None, &["terrain.seed=7", "light.hour=9"].map(|set| set.parse().unwrap())).unwrap();
+    let text = saved(&edited(&endless, |edits| edits.draw(hairpin())), path);
+    assert!(text.contains("country = true") && text.contains("generator = 1") && text.contains("seed = 7"), "{text}");
+    assert!(
+        Scene::from_text(path, &text.replace("generator = 1", "generator = 2"))
+            .unwrap_err()
+            .to_string()
+            .contains("`generator` 2 is not")
+    );
+
+    for text in [
+        "road = [{ points = [[0, 0], [90, 0]] }]\nterrain = { height = 0 }",
+        "[[traffic.event]]\ntime = 1\nclose = [0, 0]",
+        "[town]",
+    ] {
+        let mut scene = Scene::from_text(path, text).unwrap();
+        scene.terrain.seed = 3;
+        saved(&edited(&scene, |edits| edits.roads.clear()), path);
+        saved(&edited(&scene, |edits| edits.draw(hairpin())), path);
+    }
+}
+
+#[test]
+fn edits_to_a_map_are_stored_as_changes_and_give_the_same_network_from_another_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let (map, path) = (folder.path().join("my village.geojson"), folder.path().join("scenes/s.toml"));
+    std::fs::create_dir(path.parent().unwrap()).unwrap();
+    std::fs::write(&map, include_str!("../../../../tests/fixtures/village.geojson")).unwrap();
+    let scene = Scene::load(Some(&map), &[]).unwrap();
+    let summary = |scene: &Scene| Site::of(scene).network(&scene.traffic).unwrap().summary();
+    let changed = edited(&scene, |edits| {
+        let pick = |edits: &Edits, x, y| {
+            edits.pick(&scene.mapped_roads, (DVec2::new(x, y), 9.0), |road| Some(road.clone())).unwrap()
+        };
+        let (side_street, _) = pick(edits, 0.0, 60.0);
+        edits.set_lanes(side_street, [2, 1]);
+        edits.set_speed(pick(edits, 0.0, -60.0).0, (20.0_f64 / 3.6) as f32);
+        let (high_street, road) = pick(edits, 60.0, 0.0);
+        edits.reshape(high_street, road.as_drawn(|_| 0.0));
+        edits.set_control(DVec2::ZERO, Some(Control::Signals));
+    });
+    let text = saved(&changed, &path);
+    assert!(text.contains("file = \"../my village.geojson\"") && text.matches("[[change]]").count() == 2, "{text}");
+    let (before, after) = (summary(&scene), summary(&Scene::from_text(&path, &text).unwrap()));
+    assert_eq!((before.junctions, before.signals, after.junctions, after.signals), (1, 0, 1, 1));
+    assert!(
+        (after.road_km - before.road_km).abs() < 1e-3
+            && after.lane_km > before.lane_km + 0.2
+            && after.connected_share == 1.0
+    );
+}

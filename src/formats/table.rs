@@ -1,0 +1,116 @@
+//! Rows out, as CSV or as GeoJSON lines with the same fields.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use glam::DVec2;
+use serde_json::Value;
+
+use super::{FormatError, LonLat, MAP_CREDIT, OutputFile, Projection, extension, unwritable};
+
+pub(crate) struct TableWriter {
+    path: PathBuf,
+    columns: &'static [&'static str],
+    sink: Sink,
+}
+
+enum Sink {
+    Csv(Box<csv::Writer<OutputFile>>),
+    GeoJson { file: OutputFile, projection: Projection, is_first: bool },
+}
+
+/// To so many decimals.
+pub(crate) fn rounded(value: impl Into<f64>, decimals: i32) -> Value {
+    let scale = 10_f64.powi(decimals);
+    ((value.into() * scale).round() / scale + 0.0).into()
+}
+
+/// A spreadsheet would run what starts like a formula, and make a number or a date of what has only digits and marks.
+fn as_text(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    let is_number = text.contains(|mark: char| mark.is_ascii_digit())
+        && !text.contains(|mark: char| mark.is_alphabetic() && !matches!(mark, 'e' | 'E'));
+    let is_truth = ["true", "false"].iter().any(|word| text.eq_ignore_ascii_case(word));
+    if is_formula || is_number || is_truth { format!("'{text}") } else { text.to_owned() }
+}
+
+impl TableWriter {
+    /// The format goes by the extension. A world with no map is placed round longitude 0, latitude 0.
+    pub(crate) fn create(
+        path: &Path,
+        columns: &'static [&'static str],
+        projection: Option<Projection>,
+    ) -> Result<Self, FormatError> {
+        let start = |is_csv: bool| {
+            let mut file = OutputFile::create(path)?;
+            let begun = if is_csv {
+                let mut csv = csv::Writer::from_writer(file);
+                csv.write_record(columns).map(|()| Sink::Csv(Box::new(csv))).map_err(io::Error::from)
+            } else {
+                let credit = projection.map(|_| format!(r#""attribution":"{MAP_CREDIT}","#)).unwrap_or_default();
+                let projection = projection.unwrap_or_else(|| Projection::about(LonLat::default()));
+                write!(file, r#"{{"type":"FeatureCollection",{credit}"features":["#).map(|()| Sink::GeoJson {
+                    file,
+                    projection,
+                    is_first: true,
+                })
+            };
+            begun.map_err(|error| unwritable(path, error))
+        };
+        let sink = match extension(path).as_str() {
+            "csv" => start(true)?,
+            "geojson" | "json" => start(false)?,
+            _ => return Err(FormatError::in_file(path, "its name must end in .csv or .geojson")),
+        };
+        Ok(Self { path: path.to_owned(), columns, sink })
+    }
+
+    /// One value for each column, where null is an empty cell. Only GeoJSON has the line, of two points at least.
+    pub(crate) fn write(&mut self, values: &[Value], line: impl FnOnce() -> Vec<DVec2>) -> Result<(), FormatError> {
+        let written = match &mut self.sink {
+            Sink::Csv(csv) => {
+                let cell = |value: &Value| match value {
+                    Value::Null => String::new(),
+                    Value::String(text) => as_text(text),
+                    other => other.to_string(),
+                };
+                csv.write_record(values.iter().map(cell)).map_err(io::Error::from)
+            }
+            Sink::GeoJson { file, projection, is_first } => {
+                let filled = self.columns.iter().zip(values).filter(|(_, value)| !value.is_null());
+                let properties: Vec<String> = filled.map(|(name, value)| format!(r#""{name}":{value}"#)).collect();
+                let degrees = line().into_iter().map(|place| projection.degrees_at(place));
+                let coordinates: Vec<String> = degrees.map(|at| format!("[{:.7},{:.7}]", at.x, at.y)).collect();
+                write!(
+                    file,
+                    "{}\n{{\"type\":\"Feature\",\"properties\":{{{}}},\"geometry\":{{\"type\":\"LineString\",\"coordinates\":[{}]}}}}",
+                    if std::mem::take(is_first) { "" } else { "," },
+                    properties.join(","),
+                    coordinates.join(",")
+                )
+            }
+        };
+        written.map_err(|error| unwritable(&self.path, error))
+    }
+
+    pub(crate) fn finish(self) -> Result<(), FormatError> {
+        let file = match self.sink {
+            Sink::Csv(csv) => csv.into_inner().map_err(csv::IntoInnerError::into_error),
+            Sink::GeoJson { mut file, .. } => file.write_all(b"\n]}\n").map(|()| file),
+        };
+        file.map_err(|error| unwritable(&self.path, error))?.finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_names_that_a_spreadsheet_would_misread_are_marked_as_text() {
+        for name in ["=1+1", " +A1", "-x", "@SUM(A1)", "007", "1/2", "1E5", "3.10", "TRUE"] {
+            assert_eq!(super::as_text(name), format!("'{name}"));
+        }
+        for name in ["Kärntner Ring", "A1", "5th Avenue", "Rue du 8-Mai", "e", "東1"] {
+            assert_eq!(super::as_text(name), name);
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! What a person has done to a world's roads: those drawn, and changes to those that a map or a generator gave.
+//!
+//! A given road is named by a place on it, which still finds it after its map has been exported again.
+
+use glam::{DVec2, DVec3};
+
+use super::{Control, Road, Shape, Structure};
+use crate::geom::Polyline;
+
+/// How near its place a changed road, a governed junction and a closed road must be.
+const ROAD_WITHIN_M: f64 = 5.0;
+pub(super) const JUNCTION_WITHIN_M: f64 = 12.0;
+pub(super) const CLOSURE_WITHIN_M: f64 = 8.0;
+/// No regular plan has a crossing at this share of a road's length.
+const ANCHOR_SHARE: f64 = 0.381_966;
+/// A given road's spline keeps this near it, and has points no farther apart than the second, lest it bulge.
+const TRACING_M: f64 = 0.4;
+const LONGEST_SPAN_M: f64 = 60.0;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Edits {
+    pub roads: Vec<DrawnRoad>,
+    pub changes: Vec<RoadChange>,
+    pub controls: Vec<ChosenControl>,
+    /// The road nearest each is closed between its junctions.
+    pub closures: Vec<DVec2>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct DrawnRoad {
+    pub road: Road,
+    /// Which of its scene file's roads it was read as.
+    pub entry: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct RoadChange {
+    pub at: DVec2,
+    pub removed: bool,
+    pub reversed: bool,
+    /// Forward and backward, after any reversal.
+    pub lanes: Option<[u8; 2]>,
+    pub speed_limit_m_s: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ChosenControl {
+    pub at: DVec2,
+    pub control: Control,
+}
+
+/// A road that can be edited.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Target {
+    Drawn(usize),
+    /// By the place of its change, which need not exist yet.
+    Given(DVec2),
+}
+
+/// To the centimetre, so that a scene file holds it exactly.
+pub(crate) fn tidy(point: DVec3) -> DVec3 {
+    (point * 100.0).round() / 100.0 + 0.0
+}
+
+fn tidy_place(place: DVec2) -> DVec2 {
+    tidy(place.extend(0.0)).truncate()
+}
+
+/// The index of the nearest within reach, and how far it is.
+fn nearest<'a>(roads: impl Iterator<Item = (usize, &'a Road)>, place: DVec2, reach_m: f64) -> Option<(usize, f64)> {
+    let near = roads.filter(|(_, road)| !road.stand_in && road.may_reach([place - reach_m, place + reach_m]));
+    let measured = near.map(|(index, road)| (index, road.centre_line().nearest(place).1));
+    measured.filter(|&(_, apart_m)| apart_m <= reach_m).min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+impl RoadChange {
+    /// `None` if it removes the road.
+    pub(crate) fn applied_to(&self, mut road: Road) -> Option<Road> {
+        if self.reversed {
+            road.reverse();
+        }
+        if let Some(lanes) = self.lanes {
+            ([road.lanes_forward, road.lanes_backward], road.arrows) = (lanes, Default::default());
+        }
+        road.speed_limit_m_s = self.speed_limit_m_s.unwrap_or(road.speed_limit_m_s);
+        (!self.removed).then_some(road)
+    }
+}
+
+impl Edits {
+    /// For each given road its change. Also returns the places of the changes that find no road.
+    pub(crate) fn changes_to(&self, given: &[Road]) -> (Vec<Option<&RoadChange>>, Vec<DVec2>) {
+        let (mut changes, mut strays) = (vec![None; given.len()], Vec::new());
+        for change in &self.changes {
+            match nearest(given.iter().enumerate(), change.at, ROAD_WITHIN_M) {
+                Some((index, _)) => changes[index] = Some(change),
+                None => strays.push(change.at),
+            }
+        }
+        (changes, strays)
+    }
+
+    /// Those that may bear on a box.
+    pub(crate) fn within(&self, [min, max]: [DVec2; 2]) -> Self {
+        let holds = |place: DVec2| place.cmpge(min).all() && place.cmple(max).all();
+        let roads = self.roads.iter().filter(|drawn| drawn.road.may_reach([min, max]));
+        Self {
+            roads: roads.map(|drawn| DrawnRoad { entry: None, ..drawn.clone() }).collect(),
+            changes: self.changes.iter().copied().filter(|change| holds(change.at)).collect(),
+            controls: self.controls.iter().copied().filter(|chosen| holds(chosen.at)).collect(),
+            closures: self.closures.iter().copied().filter(|&place| holds(place)).collect(),
+        }
+    }
+
+    /// The road nearest a place, as it now is. `editable` gives the part of a given road that may be changed.
+    pub(crate) fn pick(
+        &self,
+        given: &[Road],
+        (place, reach_m): (DVec2, f64),
+        editable: impl Fn(&Road) -> Option<Road>,
+    ) -> Option<(Target, Road)> {
+        let (changes, _) = self.changes_to(given);
+        let standing = given.iter().enumerate().filter(|&(index, _)| changes[index].is_none_or(|it| !it.removed));
+        let drawn = nearest(self.roads.iter().map(|drawn| &drawn.road).enumerate(), place, reach_m);
+        let Some((index, _)) = nearest(standing, place, drawn.map_or(reach_m, |(_, apart_m)| apart_m)) else {
+            return drawn.map(|(index, _)| (Target::Drawn(index), self.roads[index].road.clone()));
+        };
+        let line = given[index].centre_line();
+        let at = tidy_place(line.point_at(line.length_m() * ANCHOR_SHARE).truncate());
+        let change = changes[index].copied().unwrap_or(RoadChange { at, ..RoadChange::default() });
+        Some((Target::Given(change.at), change.applied_to(editable(&given[index])?)?))
+    }
+
+    pub(crate) fn draw(&mut self, road: Road) -> Target {
+        self.roads.push(DrawnRoad { road, entry: None });
+        Target::Drawn(self.roads.len() - 1)
+    }
+
+    pub(crate) fn remove(&mut self, target: Target) {
+        match target {
+            Target::Drawn(index) => drop(self.roads.remove(index)),
+            Target::Given(at) => *self.change_at(at) = RoadChange { at, removed: true, ..RoadChange::default() },
+        }
+    }
+
+    /// Puts a drawn road in its place. Returns what the road is known as from now on.
+    pub(crate) fn reshape(&mut self, target: Target, road: Road) -> Target {
+        let Target::Drawn(index) = target else {
+            self.remove(target);
+            return self.draw(road);
+        };
+        self.roads[index].road = road;
+        target
+    }
+
+    pub(crate) fn set_lanes(&mut self, target: Target, lanes: [u8; 2]) {
+        match target {
+            Target::Drawn(index) => {
+                self.roads[index].road.restyle(|road| [road.lanes_forward, road.lanes_backward] = lanes)
+            }
+            Target::Given(at) => self.change_at(at).lanes = Some(lanes),
+        }
+    }
+
+    pub(crate) fn set_speed(&mut self, target: Target, limit_m_s: f32) {
+        match target {
+            Target::Drawn(index) => self.roads[index].road.restyle(|road| road.speed_limit_m_s = limit_m_s),
+            Target::Given(at) => self.change_at(at).speed_limit_m_s = Some(limit_m_s),
+        }
+    }
+
+    pub(crate) fn reverse(&mut self, target: Target) {
+        match target {
+            Target::Drawn(index) => self.roads[index].road.reverse(),
+            Target::Given(at) => self.change_at(at).reversed ^= true,
+        }
+    }
+
+    pub(crate) fn control_at(&self, junction: DVec2) -> Option<Control> {
+        let near = self.controls.iter().filter(|chosen| chosen.at.distance(junction) <= JUNCTION_WITHIN_M);
+        near.min_by(|a, b| a.at.distance(junction).total_cmp(&b.at.distance(junction))).map(|chosen| chosen.control)
+    }
+
+    /// With `None`, the junction is governed as the others are.
+    pub(crate) fn set_control(&mut self, junction: DVec2, control: Option<Control>) {
+        self.controls.retain(|chosen| chosen.at.distance(junction) > JUNCTION_WITHIN_M);
+        self.controls.extend(control.map(|control| ChosenControl { at: tidy_place(junction), control }));
+    }
+
+    /// Of the stretch between two junctions that has this centre line.
+    pub(crate) fn set_closed(&mut self, stretch: &Polyline, is_closed: bool) {
+        self.closures.retain(|&place| stretch.nearest(place).1 > CLOSURE_WITHIN_M);
+        self.closures.extend(is_closed.then(|| tidy_place(stretch.point_at(stretch.length_m() / 2.0).truncate())));
+    }
+
+    fn change_at(&mut self, at: DVec2) -> &mut RoadChange {
+        let index = self.changes.iter().position(|change| change.at == at).unwrap_or_else(|| {
+            self.changes.push(RoadChange { at, ..RoadChange::default() });
+            self.changes.len() - 1
+        });
+        &mut self.changes[index]
+    }
+}
+
+impl Road {
+    /// The same road as a spline, whose points can be moved. It keeps only what a scene can say of a road.
+    pub(crate) fn as_drawn(&self, land_m: impl Fn(DVec2) -> f64) -> Self {
+        const DECK_M: f64 = 6.0;
+        let line = self.centre_line();
+        let closed = line.length_m() > 0.0 && line.first() == line.last();
+        let lift_m = |along_m: f64, point: DVec3| match &self.shape {
+            Shape::Planned { spans, .. } if spans.iter().any(|(span_m, _)| span_m.contains(&along_m)) => {
+                (point.z - land_m(point.truncate())).max(0.0)
+            }
+            // Its ends stay down, to meet the roads that it joins.
+            Shape::Mapped { .. }
+                if self.structure == Structure::Bridge && (1.0..line.length_m() - 1.0).contains(&along_m) =>
+            {
+                DECK_M
+            }
+            _ => 0.0,
+        };
+        let shape = match &self.shape {
+            Shape::Drawn { points, closed } => {
+                Shape::Drawn { points: points.iter().copied().map(tidy).collect(), closed: *closed }
+            }
+            _ => {
+                // Other mapped roads may end at any node.
+                let kept = line.outline_m(if matches!(self.shape, Shape::Mapped { .. }) { 0.0 } else { TRACING_M });
+                let filled = kept.array_windows().flat_map(|&[from_m, to_m]| {
+                    let steps = ((to_m - from_m) / LONGEST_SPAN_M).ceil();
+                    (0..steps as u32).map(move |step| from_m + (to_m - from_m) * f64::from(step) / steps)
+                });
+                let places = filled.chain((!closed).then_some(line.length_m()));
+                let point = |along_m: f64| tidy(line.point_at(along_m).with_z(lift_m(along_m, line.point_at(along_m))));
+                Shape::Drawn { points: places.map(point).collect(), closed }
+            }
+        };
+        let speed_km_h = (f64::from(self.speed_limit_m_s) * 360.0).round() / 100.0;
+        Self {
+            lanes_forward: self.lanes_forward,
+            lanes_backward: self.lanes_backward,
+            class: self.class,
+            speed_limit_m_s: (speed_km_h / 3.6) as f32,
+            roundabout: self.roundabout && closed && self.lanes_backward == 0,
+            slip: self.slip,
+            sign: self.sign,
+            name: self.name.clone(),
+            ..Self::new(shape)
+        }
+    }
+
+    /// A class that only followed from its lanes and its limit still does after a change to those.
+    pub(crate) fn restyle(&mut self, change: impl FnOnce(&mut Self)) {
+        let is_usual = self.class == self.usual_class();
+        change(self);
+        if is_usual {
+            self.class = self.usual_class();
+        }
+    }
+}

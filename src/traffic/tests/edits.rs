@@ -1,0 +1,224 @@
+//! Roads edited under running traffic.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::{DVec2, DVec3};
+
+use super::judge::Judge;
+use super::mapped_towns::untidy_town;
+use super::{grid_roads, scene_of};
+use crate::formats::Scene;
+use crate::roads::edits::{Target, tidy};
+use crate::roads::{Control, Edits, Network, Road, Shape};
+use crate::traffic::{Traffic, TripId, VacantRoads};
+use crate::world::build::Site;
+use crate::world::regions::Planner;
+use crate::worldgen::{Country, Region};
+
+fn spline(places: &[[f64; 2]]) -> Road {
+    Road::new(Shape::Drawn {
+        points: places.iter().map(|&place| DVec2::from(place).extend(0.0)).collect(),
+        closed: false,
+    })
+}
+
+/// Traffic that is judged across every edit, which may retire only vehicles on or beside a road that it changed.
+struct Bench {
+    scene: Scene,
+    traffic: Traffic,
+    judge: Judge,
+    survivors: u64,
+}
+
+impl Bench {
+    fn new(scene: Scene, network: Network) -> Self {
+        let mut bench = Self {
+            traffic: Traffic::new(network.into(), &scene.traffic, 1).unwrap(),
+            scene,
+            judge: Judge::default(),
+            survivors: 0,
+        };
+        bench.judge.watch(&mut bench.traffic, 30.0);
+        bench
+    }
+
+    fn move_onto(&mut self, network: Network, then_s: f32) {
+        let places = |traffic: &Traffic| {
+            traffic.vehicles().map(|view| (view.id, view.pose.centre)).collect::<BTreeMap<TripId, DVec3>>()
+        };
+        let (before, changed) = (places(&self.traffic), network.differences(self.traffic.network()));
+        self.traffic.move_onto(VacantRoads::new(self.traffic.network(), network.into(), &self.scene.traffic).unwrap());
+        let after = places(&self.traffic);
+        for (id, place) in before {
+            let Some(now) = after.get(&id) else {
+                let is_by_a_change =
+                    changed.iter().any(|[min, max]| place.truncate().clamp(*min, *max) == place.truncate());
+                assert!(is_by_a_change, "{id:?} was retired at {place}");
+                self.judge.excuse(id);
+                continue;
+            };
+            assert_eq!(now.truncate(), place.truncate());
+            self.survivors += 1;
+        }
+        self.judge.watch(&mut self.traffic, then_s);
+        assert!(self.judge.faults.is_empty(), "{:#?}", self.judge.faults);
+    }
+}
+
+/// Any of the things that the editor can do, at a place.
+fn edit_at_random(edits: &mut Edits, site: &Site, network: &Network, place: DVec2, random: &mut Rng) {
+    let mut near = |from: DVec2, reach_m: f64| {
+        tidy((from + DVec2::new(random.f64() - 0.5, random.f64() - 0.5) * 2.0 * reach_m).extend(0.0))
+    };
+    let (fresh, nudge) = ([place.extend(0.0), near(place, 200.0), near(place, 350.0)], near(DVec2::ZERO, 40.0));
+    let picked = edits.pick(&site.given, (place, 80.0), |road| Some(road.clone()));
+    let Some((target, road)) = picked.filter(|_| edits.roads.len() > 9 || random.u8(..5) > 0) else {
+        edits.draw(Road::new(Shape::Drawn { points: fresh[..random.usize(2..=3)].to_vec(), closed: false }));
+        return;
+    };
+    let mut drawn = road.as_drawn(|_| 0.0);
+    let Shape::Drawn { points, .. } = &mut drawn.shape else { unreachable!() };
+    let point = random.usize(..points.len());
+    match random.u8(..11) {
+        0 | 1 => points[point] += nudge,
+        2 => points[point].z = f64::from(random.u8(..3)) * 4.0,
+        3 => points.insert(point.max(1), points[point.max(1) - 1].midpoint(points[point.max(1)]) + nudge / 4.0),
+        4 if points.len() > 3 => drop(points.remove(point)),
+        4 | 5 if matches!(target, Target::Drawn(_)) => return edits.remove(target),
+        4..=6 => return edits.set_lanes(target, [random.u8(1..=2), random.u8(0..=2)]),
+        7 => return edits.set_speed(target, f32::from(random.u8(20..=90)) / 3.6),
+        8 => return edits.reverse(target),
+        9 => {
+            let junction = random.choice(network.junctions.iter()).unwrap().centre.truncate();
+            return edits.set_control(
+                junction,
+                random.choice([Control::Signals, Control::Stop, Control::Priority, Control::Auto]),
+            );
+        }
+        _ => {
+            let link = &network.links[network.nearest_spot(place).unwrap().link];
+            return edits.set_closed(&link.centre, !link.closed);
+        }
+    }
+    edits.reshape(target, drawn);
+}
+
+/// Every so often it undoes a run of them at once, so that the roads stay drivable.
+fn survives_random_edits(scene: Scene, middle: DVec2, reach_m: f64, count: u32) {
+    let (site, mut random) = (Site::of(&scene), Rng::with_seed(count.into()));
+    let mut history = vec![Arc::clone(&scene.edits)];
+    let network = site.network(&scene.traffic).unwrap();
+    let mut bench = Bench::new(scene, network);
+    for _ in 0..count {
+        if history.len() > 12 || history.len() > 1 && random.u8(..8) == 0 {
+            history.truncate(random.usize(1..history.len()));
+        } else {
+            let (mut edits, place) = (
+                Edits::clone(&history[history.len() - 1]),
+                middle + DVec2::new(random.f64() - 0.5, random.f64() - 0.5) * 2.0 * reach_m,
+            );
+            edit_at_random(&mut edits, &site, bench.traffic.network(), place, &mut random);
+            history.push(edits.into());
+        }
+        let network =
+            site.edited(Arc::clone(&history[history.len() - 1])).network_quietly(&bench.scene.traffic).unwrap();
+        bench.move_onto(network, 0.2 * f32::from(random.u8(1..=20)));
+    }
+    let stats = bench.traffic.stats();
+    println!("{} survivors; {stats:?}", bench.survivors);
+    assert!(stats.retired > 0 && stats.retired * 8 < bench.survivors && stats.trips_finished > 50, "{stats:?}");
+    assert!(
+        stats.vehicle_updates as f64 * 0.05 > 0.8 * f64::from(bench.scene.traffic.vehicles) * bench.traffic.time_s()
+    );
+    bench.judge.verdict(&bench.traffic).unwrap();
+}
+
+// A thousand edits in all.
+#[test]
+fn random_edits_to_drawn_roads_cause_no_overlap_or_jump() {
+    survives_random_edits(scene_of(&grid_roads(4, 2), &["traffic.vehicles=120"]), DVec2::splat(300.0), 330.0, 500);
+}
+
+#[test]
+fn nor_do_those_to_a_map() {
+    let mut scene = scene_of("country = false", &["traffic.vehicles=40"]);
+    scene.mapped_roads = untidy_town(3).into();
+    survives_random_edits(scene, DVec2::splat(250.0), 250.0, 350);
+}
+
+#[test]
+fn nor_do_those_to_a_generated_town_on_uneven_land() {
+    survives_random_edits(scene_of("[town]", &["terrain.height=500"]), DVec2::ZERO, 650.0, 150);
+}
+
+#[test]
+fn a_road_drawn_across_a_busy_one_retires_only_those_too_near_to_stop_and_is_taken_as_a_short_cut() {
+    let long_way = "[[road]]\npoints = [[-1000, 0], [1000, 0], [1300, 200], [1000, 400], [-1000, 400]]";
+    let flow = "[[traffic.flow]]\nfrom = [-900, 0]\nto = [-900, 400]\nper_hour = 700";
+    let scene = scene_of(&format!("traffic.vehicles = 0\n{flow}\n{long_way}"), &[]);
+    let (site, mut edits) = (Site::of(&scene), Edits::clone(&scene.edits));
+    let mut bench = Bench::new(scene.clone(), site.network(&scene.traffic).unwrap());
+    bench.judge.watch(&mut bench.traffic, 200.0);
+    let before = bench.traffic.stats();
+    edits.draw(spline(&[[-300.0, -400.0], [-300.0, 800.0]]));
+    bench.move_onto(site.edited(edits.into()).network(&scene.traffic).unwrap(), 5.0);
+    assert!(
+        before.vehicles > 30 && before.trips_finished == 0 && bench.traffic.stats().retired <= 3,
+        "{:?}",
+        bench.traffic.stats()
+    );
+    let short_of_it = bench.traffic.vehicles().filter(|view| view.pose.centre.x < -450.0 && view.pose.centre.y < 100.0);
+    let routes: Vec<_> = short_of_it.map(|view| bench.traffic.inspect(view.id).unwrap().route).collect();
+    assert!(routes.len() > 2 && routes.iter().flatten().all(|point| point.x < -280.0));
+}
+
+#[test]
+fn a_road_drawn_across_regions_is_driven_from_one_to_the_other_and_a_planned_one_keeps_its_gate() {
+    let scene = scene_of("traffic.vehicles = 1200", &["terrain.height=500"]);
+    let planner = Planner::of(&scene);
+    let plans = planner.build_all([[0, 0], [1, 0]].map(|indices| Region(indices.into()))).unwrap();
+    let network = |edits: &Edits| {
+        let planner = planner.edited(edits.clone().into());
+        planner.join(
+            &plans
+                .iter()
+                .map(|built| planner.build_planned(built.region, Arc::clone(&built.plan)).unwrap())
+                .collect::<Vec<_>>(),
+        )
+    };
+    let (mut edits, mut bench) = (Edits::default(), Bench::new(scene.clone(), network(&Edits::default())));
+    let open_ends = |network: &Network| network.ways.iter().filter(|way| way.is_exit).count();
+    let (ends, junctions) = (open_ends(bench.traffic.network()), bench.traffic.network().summary().junctions);
+
+    // From the city's middle to a street of the next region's first place.
+    let street = plans[1].network.nearest_spot(plans[1].plan.places[0].centre).unwrap();
+    let end = plans[1].network.links[street.link].centre.point_at(street.along_m).truncate();
+    edits.draw(Road {
+        name: Some("New".into()),
+        ..spline(&[[35.0, 410.0], [1500.0, 900.0], [2600.0, 1300.0], end.into()])
+    });
+    bench.move_onto(network(&edits), 10.0);
+    let now = Arc::clone(bench.traffic.network());
+    assert!(now.summary().junctions > junctions + 5 && now.summary().max_grade < 0.12 && open_ends(&now) == ends);
+    let [from, to] = [[1500.0, 900.0], [2600.0, 1300.0]].map(|place| now.nearest_spot(place.into()).unwrap());
+    assert!(
+        [[from, to], [to, from]].into_iter().all(|[from, to]| now.replay(from, to).route.unwrap().length_m < 1250.0)
+    );
+
+    let at_border = |road: &&Road| {
+        !road.stand_in
+            && road.lanes_backward > 0
+            && [road.centre_line().first(), road.centre_line().last()]
+                .iter()
+                .any(|end| (end.x - Region::HALF_M).abs() < 0.1)
+    };
+    let line = plans[0].plan.roads.iter().find(at_border).unwrap().centre_line();
+    let middle = line.point_at(line.length_m() / 2.0).truncate();
+    let (target, road) = edits.pick(&plans[0].plan.roads, (middle, 1.0), Country::editable_part).unwrap();
+    edits.reshape(target, road.as_drawn(|at| planner.country.field.height(at, 0.0)));
+    bench.move_onto(network(&edits), 60.0);
+    let after = bench.traffic.network();
+    assert_eq!((open_ends(after), after.summary().junctions), (ends, now.summary().junctions));
+}

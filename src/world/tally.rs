@@ -1,0 +1,182 @@
+//! What a run of traffic comes to, trip by trip and road by road. It only watches, so the run is the same without it.
+
+use glam::DVec2;
+use serde_json::Value;
+
+use crate::formats::{FormatError, TableWriter, rounded};
+use crate::geom::{Id, IdVec};
+use crate::roads::network::{Link, WayId};
+use crate::roads::{Network, RoadClass};
+use crate::traffic::{Traffic, Whereabouts};
+
+pub(crate) const TRIP_COLUMNS: &[&str] = &[
+    "id",
+    "kind",
+    "outcome",
+    "start_s",
+    "end_s",
+    "duration_s",
+    "length_m",
+    "mean_speed",
+    "standing_s",
+    "from_x",
+    "from_y",
+    "to_x",
+    "to_y",
+];
+pub(crate) const FLOW_COLUMNS: &[&str] = &[
+    "road",
+    "direction",
+    "name",
+    "highway",
+    "lanes",
+    "speed_limit",
+    "length_m",
+    "vehicles",
+    "flow_per_hour",
+    "mean_speed",
+    "from_x",
+    "from_y",
+    "to_x",
+    "to_y",
+];
+
+const STANDING_M_S: f32 = 0.1;
+/// A trip's line gets a point each time that it has gone this far.
+const TRAIL_STEP_M: f64 = 15.0;
+/// A road's line keeps this near its course.
+const OUTLINE_M: f64 = 0.05;
+
+struct Trip {
+    last: Whereabouts,
+    from: DVec2,
+    trail: Vec<DVec2>,
+    start_s: f64,
+    end_s: f64,
+    length_m: f64,
+    standing_s: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Use {
+    vehicles: u64,
+    distance_m: f64,
+    time_s: f64,
+}
+
+pub(crate) struct Tally {
+    /// By slot.
+    under_way: Vec<Option<Trip>>,
+    trips: Option<TableWriter>,
+    /// Only for a run whose network never changes.
+    roads: Option<(TableWriter, IdVec<WayId, Use>)>,
+}
+
+/// OpenStreetMap's word for it.
+pub(crate) fn highway(class: RoadClass) -> &'static str {
+    ["residential", "tertiary", "secondary", "primary", "trunk", "motorway"][class as usize]
+}
+
+/// From the middle of one junction to the middle of the next, so that roads that meet share a point.
+pub(crate) fn link_line(network: &Network, link: &Link) -> Vec<DVec2> {
+    let [first, last] = link.junctions.map(|junction| network.junctions[junction].centre);
+    let inner = link.centre.outline_m(OUTLINE_M).into_iter().map(|along_m| link.centre.point_at(along_m));
+    let mut line: Vec<DVec2> = [first].into_iter().chain(inner).chain([last]).map(|point| point.truncate()).collect();
+    line.dedup();
+    line
+}
+
+impl Tally {
+    pub(crate) fn new(network: &Network, trips: Option<TableWriter>, roads: Option<TableWriter>) -> Self {
+        Self { under_way: Vec::new(), trips, roads: roads.map(|table| (table, network.ways.map(|_| Use::default()))) }
+    }
+
+    /// Call before the first tick and after each. Trips are written as they end.
+    pub(crate) fn count(&mut self, traffic: &Traffic) -> Result<(), FormatError> {
+        if self.trips.is_none() && self.roads.is_none() {
+            return Ok(());
+        }
+        let now_s = traffic.time_s();
+        for now in traffic.whereabouts() {
+            self.under_way.resize_with(self.under_way.len().max(now.slot + 1), || None);
+            if let Some(ended) = self.under_way[now.slot].take_if(|trip| trip.last.trip != now.trip) {
+                self.write_trip(&ended, false)?;
+            }
+            let trip = self.under_way[now.slot].get_or_insert_with(|| Trip {
+                last: Whereabouts { way: None, ..now },
+                from: now.axle,
+                trail: vec![now.axle],
+                start_s: now_s,
+                end_s: now_s,
+                length_m: 0.0,
+                standing_s: 0.0,
+            });
+            let (step_s, step_m) = (now_s - trip.end_s, now.axle.distance(trip.last.axle));
+            if let Some(((_, uses), way)) = self.roads.as_mut().zip(now.way) {
+                let used = &mut uses[way];
+                used.vehicles += u64::from(trip.last.way != now.way);
+                (used.distance_m, used.time_s) = (used.distance_m + step_m, used.time_s + step_s);
+            }
+            trip.standing_s += if now.speed_m_s.abs() < STANDING_M_S { step_s } else { 0.0 };
+            (trip.last, trip.end_s, trip.length_m) = (now, now_s, trip.length_m + step_m);
+            if self.trips.is_some() && trip.trail.last().is_some_and(|last| last.distance(now.axle) > TRAIL_STEP_M) {
+                trip.trail.push(now.axle);
+            }
+        }
+        for slot in 0..self.under_way.len() {
+            if let Some(ended) = self.under_way[slot].take_if(|trip| trip.end_s != now_s) {
+                self.write_trip(&ended, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(mut self, traffic: &Traffic) -> Result<(), FormatError> {
+        std::mem::take(&mut self.under_way).iter().flatten().try_for_each(|trip| self.write_trip(trip, true))?;
+        self.trips.map(TableWriter::finish).transpose()?;
+        let Some((mut table, uses)) = self.roads else { return Ok(()) };
+        let network = traffic.network();
+        for (id, way) in network.ways.enumerated().filter(|(_, way)| !network.links[way.link].stand_in) {
+            let (link, used) = (&network.links[way.link], uses[id]);
+            let mut line = link_line(network, link);
+            if link.forward != id {
+                line.reverse();
+            }
+            let facts = [
+                way.link.index().into(),
+                if link.forward == id { "forward" } else { "backward" }.into(),
+                link.name.clone().into(),
+                highway(link.class).into(),
+                way.lanes.len().into(),
+                rounded(link.speed_limit_m_s, 2),
+                rounded(way.length_m, 1),
+                used.vehicles.into(),
+                // Edie's definition, which holds for trips that start or end part of the way along.
+                rounded(3600.0 * used.distance_m / (f64::from(way.length_m) * traffic.time_s()), 1),
+                rounded(used.distance_m / used.time_s, 2),
+            ];
+            table.write(&with_ends(facts, [line[0], line[line.len() - 1]]), || line)?;
+        }
+        table.finish()
+    }
+
+    fn write_trip(&mut self, trip: &Trip, is_under_way: bool) -> Result<(), FormatError> {
+        let Some(table) = &mut self.trips else { return Ok(()) };
+        let outcome = match (is_under_way, trip.last.is_arriving) {
+            (true, _) => "driving",
+            (false, true) => "arrived",
+            (false, false) => "removed",
+        };
+        let duration_s = trip.end_s - trip.start_s;
+        let figures =
+            [trip.start_s, trip.end_s, duration_s, trip.length_m, trip.length_m / duration_s, trip.standing_s];
+        let facts = [trip.last.trip.0.into(), trip.last.kind.name().into(), outcome.into()]
+            .into_iter()
+            .chain(figures.map(|figure| rounded(figure, 2)));
+        table.write(&with_ends(facts, [trip.from, trip.last.axle]), || [&trip.trail[..], &[trip.last.axle]].concat())
+    }
+}
+
+fn with_ends(facts: impl IntoIterator<Item = Value>, ends: [DVec2; 2]) -> Vec<Value> {
+    facts.into_iter().chain(ends.into_iter().flat_map(|end| end.to_array()).map(|metres| rounded(metres, 1))).collect()
+}
