@@ -290,7 +290,8 @@ impl Traffic {
 
     /// Along the lanes that it has been admitted to, and then along a lane of each way of its route.
     fn route_points(&self, network: &Network, id: VehicleId) -> Vec<DVec3> {
-        const STEP_M: f32 = 4.0;
+        /// Finer through a junction.
+        const STEP_M: std::ops::RangeInclusive<f32> = 1.0..=5.0;
         let (vehicle, trip) = (&self.vehicles[id], &self.trips[id]);
         let mut legs: Vec<(&Path, f32)> = Vec::new();
         for (_, place) in self.places_of(id).skip_while(|&(place, _)| place != vehicle.current) {
@@ -311,7 +312,8 @@ impl Traffic {
         for (rank, (path, from_m)) in legs.into_iter().enumerate() {
             let to_m =
                 trip.goal.kerb_m.filter(|_| rank == last).map_or(path.length_m, |kerb_m| kerb_m.min(path.length_m));
-            let places = (0..).map(|step| from_m.max(0.0) + step as f32 * STEP_M).take_while(|&at_m| at_m < to_m);
+            let step_m = (path.length_m / 24.0).clamp(*STEP_M.start(), *STEP_M.end());
+            let places = (0..).map(|step| from_m.max(0.0) + step as f32 * step_m).take_while(|&at_m| at_m < to_m);
             points.extend(places.map(|at_m| network.paths.at(path, at_m).position_3d()));
         }
         points

@@ -16,7 +16,7 @@ use super::steering::path_point;
 use super::trips::kerb_shift_m;
 use super::vehicle::{Goal, Task, Vehicle, VehicleId};
 use crate::roads::Network;
-use crate::roads::network::{ConnectorId, LaneId, PathPoint, Renumbering};
+use crate::roads::network::{ConnectorId, Lane, LaneId, PathPoint, Renumbering};
 
 /// How far a vehicle's path may shift under it, along and across.
 const SLACK_M: f32 = 0.12;
@@ -59,11 +59,16 @@ impl Traffic {
     pub(super) fn find_seats(&mut self, after: &Network, id: VehicleId, ids: &Renumbering, seating: &mut Seating) {
         let (before, vehicle) = (Arc::clone(&self.network), self.current_state(id));
         let kept = self.seats_by_claims(after, id, ids);
-        if self.carries_over(after, id, ids) && self.lies_on(after, &vehicle, &kept) {
-            let limits_m_s = |(seat, (_, place)): (&Seat, (PlaceId, &Place))| {
-                [&before.lanes[place.lane], &after.lanes[seat.lane]].map(|lane| lane.speed_limit_m_s)
+        if self.carries_over(after, id, ids)
+            && kept.len() == self.places_of(id).count()
+            && self.lies_on(after, &vehicle, &kept)
+            && self.keeps_within_lines(after, &vehicle, &kept, ids)
+        {
+            let differs = |(seat, (_, place)): (&Seat, (PlaceId, &Place))| {
+                let (old, new) = (&before.lanes[place.lane], &after.lanes[seat.lane]);
+                (old.speed_limit_m_s, old.stop_m, old.clear_m) != (new.speed_limit_m_s, new.stop_m, new.clear_m)
             };
-            if kept.iter().zip(self.places_of(id)).map(limits_m_s).any(|[old, new]| old != new) {
+            if kept.iter().zip(self.places_of(id)).any(differs) {
                 self.brief_afresh(id);
             }
             return;
@@ -122,7 +127,8 @@ impl Traffic {
                     connector.from == last.lane && (last.position_m - between_m - next.position_m).abs() < SLACK_M
                 })
             };
-            let Some(next) = found.filter(joins_up) else { break };
+            let is_open = |next: &Seat| next.via.is_none_or(|via| after.connectors[via].largest >= Some(place.size));
+            let Some(next) = found.filter(joins_up).filter(is_open) else { break };
             seats.push(next);
         }
         seats
@@ -149,22 +155,44 @@ impl Traffic {
         })
     }
 
+    /// Whether its lanes are open to it; and it is clear of the junction behind, can stop for the one ahead, and has its
+    /// kerb, where those are new.
+    fn keeps_within_lines(&self, after: &Network, vehicle: &Vehicle, seats: &[Seat], ids: &Renumbering) -> bool {
+        let (first, last, body) = (seats[0], seats[seats.len() - 1], vehicle.kind.body());
+        let has_moved = |seat: Seat, mark_m: fn(&Lane) -> f32| {
+            let old = self.queues.places[seat.place].lane;
+            ids.lanes[old].is_none()
+                || (mark_m(&self.network.lanes[old]) - mark_m(&after.lanes[seat.lane])).abs() > SLACK_M
+        };
+        let (is_start_new, lane) = (has_moved(first, |lane| lane.clear_m), &after.lanes[last.lane]);
+        let is_end_new = has_moved(last, |lane| lane.stop_m) || last.place != vehicle.newest;
+        let is_kerb_new = has_moved(last, |lane| lane.open_kerb_m[0]) || has_moved(last, |lane| lane.open_kerb_m[1]);
+
+        let stopped_m = match vehicle.task {
+            Task::PullingOver { stop_at_m } | Task::Broken { stop_at_m } => stop_at_m,
+            _ => last.position_m + vehicle.speed_m_s.powi(2) / (1.8 * FIRM_BRAKING_M_S2),
+        };
+        let shifted_m = vehicle.shift.filter(|_| last.place == vehicle.current).map_or(f32::MIN, |shift| shift.end_m());
+        let (tail_m, nose_m) = (first.position_m - body.rear_overhang_m, stopped_m.max(shifted_m) + body.front_m());
+        let is_at_kerb = vehicle.shift.is_some() && vehicle.leaving.is_none();
+        let admits_it = |seat: &Seat| {
+            let lane = after.lanes[seat.lane].largest;
+            seat.via.map_or(lane, |via| after.connectors[via].largest.min(lane)) >= Some(vehicle.size())
+        };
+        seats.iter().all(admits_it)
+            && (!is_start_new || first.via.is_some() || tail_m > after.lanes[first.lane].clear_m - SLACK_M)
+            && (!is_end_new || nose_m <= lane.stop_m)
+            && (!is_kerb_new || !is_at_kerb || lane.open_kerb_m[0] <= tail_m && nose_m <= lane.open_kerb_m[1])
+            && (vehicle.task != Task::Manoeuvring || !(is_start_new || is_end_new || is_kerb_new))
+    }
+
     fn suits(&self, after: &Network, vehicle: &Vehicle, seats: &[Seat], ids: &Renumbering) -> bool {
-        let (Some(first), Some(last)) = (seats.first(), seats.last()) else { return false };
+        let Some(last) = seats.last() else { return false };
         let (body, speed_m_s) = (vehicle.kind.body(), vehicle.speed_m_s);
         let kept = |seat: &Seat| ids.lanes[self.queues.places[seat.place].lane];
         let is_plain = vehicle.shift.is_none() && vehicle.leaving.is_none();
-        let takes_it = |seat: &Seat| {
-            let largest = seat.via.map_or(after.lanes[seat.lane].largest, |via| {
-                after.connectors[via].largest.min(after.lanes[seat.lane].largest)
-            });
-            largest >= Some(vehicle.size()) && kept(seat).map_or(is_plain, |lane| lane == seat.lane)
-        };
-        let is_clear_behind =
-            first.via.is_some() || first.position_m - body.rear_overhang_m > after.lanes[first.lane].clear_m - SLACK_M;
+        let takes_it = |seat: &Seat| kept(seat).map_or(is_plain, |lane| lane == seat.lane);
         let lane = &after.lanes[last.lane];
-        let can_stop =
-            speed_m_s * speed_m_s <= 1.8 * FIRM_BRAKING_M_S2 * (lane.stop_m - last.position_m - body.front_m());
         let has_room = last.via.is_none() || lane.ring.is_some() || lane.capacity_m() >= body.length_m + JAM_GAP_M;
         // A lower limit can be braked for at leisure, but not a new bend.
         let holds_the_road = || {
@@ -174,10 +202,9 @@ impl Traffic {
         };
         vehicle.task == Task::Driving
             && seats.iter().all(takes_it)
-            && is_clear_behind
-            && can_stop
             && has_room
             && self.lies_on(after, vehicle, seats)
+            && self.keeps_within_lines(after, vehicle, seats, ids)
             && holds_the_road()
     }
 

@@ -25,7 +25,7 @@ impl Traffic {
             self.drive(network);
         }
         let _scope = scope("traffic/queues");
-        self.fleet.advance_places(&mut self.queues);
+        self.fleet.advance_places(&mut self.queues, &mut self.free_slots);
     }
 
     /// A block is reviewed just before it is driven, so that it comes into the cache once.

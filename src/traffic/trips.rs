@@ -358,7 +358,6 @@ impl Traffic {
         self.ambient -= u32::from(self.trips[id].ambient);
         self.stats.vehicles -= 1;
         self.fleet.remove(id);
-        self.free_slots.push(id);
     }
 }
 

@@ -9,8 +9,8 @@ use crate::program::{CROSSROADS, Folder, VILLAGE, assert_refused};
 fn a_heightmap_and_its_scale_give_the_lands_heights() {
     let folder = Folder::new();
     folder.write("hills.toml", CROSSROADS.replace("height = 0", "relief = false"));
-    let scale = folder.json("export hills.toml -o land.png --area 900,-300,-108,204 --size 127");
-    folder.run("export hills.toml -o land.r16 --area 900,-300,-108,204 --size 127");
+    let scale = folder.json("export hills.toml -o land.png --area -108,204,18,141 --size 127");
+    folder.run("export hills.toml -o land.r16 --area -108,204,18,141 --size 127");
     let mut reader =
         png::Decoder::new(std::io::Cursor::new(std::fs::read(folder.path("land.png")).unwrap())).read_info().unwrap();
     assert_eq!((reader.info().size(), reader.info().bit_depth), ((127, 64), png::BitDepth::Sixteen));
@@ -26,19 +26,18 @@ fn a_heightmap_and_its_scale_give_the_lands_heights() {
     let beside: Value = serde_json::from_str(&folder.read("land.png.json")).unwrap();
     let [spacing_m, lowest_m, highest_m, middle_cm] =
         ["spacing_m", "lowest_m", "highest_m", "unreal_location_z"].map(|key| beside[key].as_f64().unwrap());
-    assert!(spacing_m == 8.0 && highest_m > lowest_m + 50.0 && scale["lowest_m"] == lowest_m);
+    assert!(spacing_m == 1.0 && highest_m > lowest_m + 10.0 && scale["lowest_m"] == lowest_m);
     let land = Network::build(&Scene::open(folder.path("hills.toml")).unwrap()).unwrap();
     let mut error_m = 0.0;
     for (index, level) in levels.into_iter().map(|bytes| f64::from(u16::from_be_bytes(bytes))).enumerate() {
         let height_m = lowest_m + level / 65535.0 * (highest_m - lowest_m);
         let in_unreal_cm = middle_cm + (level - 32768.0) / 128.0 * beside["unreal_scale"][2].as_f64().unwrap();
         assert!((in_unreal_cm / 100.0 - height_m).abs() < 0.02);
-        error_m +=
-            (height_m - land.height_m([-108.0 + 8.0 * (index % 127) as f64, 204.0 - 8.0 * (index / 127) as f64])).abs()
-                / (127.0 * 64.0);
+        error_m += (height_m - land.height_m([-108.0 + (index % 127) as f64, 204.0 - (index / 127) as f64])).abs()
+            / (127.0 * 64.0);
     }
     // Detail finer than the samples is left out.
-    assert!(error_m < 0.5, "{error_m}");
+    assert!(error_m < 0.05, "{error_m}");
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn a_clicked_vehicle_can_be_ridden_and_the_traffic_stepped() {
 
 #[test]
 fn the_speed_and_the_keys_are_remembered() {
-    const FORWARD_KEY: [u32; 2] = [290, 205];
+    const FORWARD_KEY: [u32; 2] = [290, 201];
     let mut desktop = open();
     desktop.xdotool("mousemove 600 300 click 4 key o");
     click(&desktop, FORWARD_KEY);

@@ -104,6 +104,7 @@ fn a_broken_shader_leaves_the_last_good_one_drawing_and_a_sound_one_takes_over()
 #[test]
 fn a_ride_keeps_its_vehicle_in_view_until_the_pilot_flies_off() {
     let mut session = start(&Gpu::headless().unwrap(), 1);
+    session.advance(&Controls::default(), 0.0).unwrap();
     let traffic = session.world.traffic();
     let trip =
         traffic.vehicles().map(|view| view.id).max_by_key(|&id| traffic.inspect(id).unwrap().route.len()).unwrap();

@@ -21,7 +21,7 @@ pub(super) fn show(ui: &mut Ui, lens: &Lens, session: &mut Session) -> Option<&'
     // A tool has marks of its own.
     if session.toggles.tool().is_none() {
         lens.painter.circle(lens.painter.clip_rect().center(), 2.5, Color32::WHITE, Stroke::new(1.0, Color32::BLACK));
-        aimed_at.iter().for_each(|vehicle| lens.ring(vehicle.pose.centre + DVec3::Z, 3.0, theme::ACCENT));
+        aimed_at.iter().for_each(|vehicle| lens.ring(vehicle.pose.centre, 4.0, theme::ACCENT));
     }
 
     let row = ui.horizontal(|ui| {

@@ -1,16 +1,19 @@
 //! Between the world and the screen: marks drawn over the view, and what the mouse points at in it.
 
-use egui::{Color32, Context, LayerId, Painter, Pos2, Shape, Stroke, vec2};
+use std::f64::consts::TAU;
+
+use egui::{Align2, Color32, Context, FontId, LayerId, Painter, Pos2, Shape, Stroke, vec2};
 use glam::{DVec2, DVec3, Vec2};
 
 use crate::app::session::Session;
+use crate::geom::nearest_on_segment;
 use crate::render::Camera;
 use crate::roads::Network;
 use crate::roads::network::JunctionId;
 use crate::terrain::Ground;
 
 /// Marks have an edge of this, which parts them from any background.
-pub(super) const INK: Color32 = Color32::from_rgba_premultiplied(8, 10, 14, 170);
+const INK: Color32 = Color32::from_rgba_premultiplied(8, 10, 14, 170);
 /// The mouse reaches this far round its tip.
 pub(super) const REACH_POINTS: f32 = 11.0;
 /// Closer points of a line are one.
@@ -90,13 +93,37 @@ impl Lens {
         }
     }
 
-    /// Round something of a size.
+    /// A level circle, which is never too small to see.
     pub(super) fn ring(&self, place: DVec3, radius_m: f64, colour: Color32) {
-        if let Some(centre) = self.on_screen(place) {
-            let radius = ((radius_m / self.metres_per_point(place)) as f32).max(REACH_POINTS);
-            self.painter.circle_stroke(centre, radius, Stroke::new(4.0, INK));
-            self.painter.circle_stroke(centre, radius + 1.0, Stroke::new(2.0, colour));
-        }
+        const SIDES: u32 = 40;
+        let radius_m = radius_m.max(self.metres_per_point(place) * f64::from(REACH_POINTS));
+        let corner =
+            |step: u32| place + (DVec2::from_angle(TAU * f64::from(step) / f64::from(SIDES)) * radius_m).extend(0.0);
+        self.line((0..=SIDES).map(corner), 2.0, colour);
+    }
+
+    /// A label that points down at a place.
+    pub(super) fn tag(&self, place: DVec3, text: String, colour: Color32) {
+        let Some(tip) = self.on_screen(place).map(|tip| tip - vec2(0.0, 3.0)) else { return };
+        let text = self.painter.layout_no_wrap(text, FontId::proportional(12.5), Color32::BLACK);
+        let label = Align2::CENTER_BOTTOM.anchor_size(tip - vec2(0.0, 8.0), text.size());
+        self.painter.add(Shape::convex_polygon(
+            vec![tip, tip + vec2(-5.0, -7.0), tip + vec2(5.0, -7.0)],
+            colour,
+            Stroke::NONE,
+        ));
+        self.painter.rect_filled(label.expand2(vec2(6.0, 2.0)), 5, colour);
+        self.painter.galley(label.min, text, Color32::BLACK);
+    }
+
+    /// How far a line shows from the mouse.
+    pub(super) fn points_from_line(&self, places: impl IntoIterator<Item = DVec3>) -> Option<f64> {
+        let flat = |point: Pos2| DVec2::new(point.x.into(), point.y.into());
+        let (pointer, runs) = (flat(self.pointer?), self.runs(places));
+        let segments = runs.iter().flat_map(|run| run.array_windows());
+        segments
+            .map(|&[from, to]| nearest_on_segment(flat(from), flat(to), pointer).1.distance(pointer))
+            .reduce(f64::min)
     }
 
     fn runs(&self, places: impl IntoIterator<Item = DVec3>) -> Vec<Vec<Pos2>> {

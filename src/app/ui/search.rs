@@ -1,6 +1,7 @@
 //! The route tool: two clicks, and A* spreads from one to the other at a pace that can be followed.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use egui::{Color32, Context, CursorIcon, Key, Slider, Stroke, Ui};
 use glam::DVec3;
@@ -8,7 +9,9 @@ use glam::DVec3;
 use super::lens::Lens;
 use super::theme;
 use crate::app::session::Session;
-use crate::roads::search::Replay;
+use crate::roads::Network;
+use crate::roads::network::WayId;
+use crate::roads::search::Route;
 use crate::world::pool::Task;
 
 const PLAYING_S: f32 = 4.0;
@@ -18,12 +21,35 @@ const ROAD_WITHIN_M: f64 = 150.0;
 const FRONT_SHARE: f32 = 0.08;
 const POINT_SPACING_M: f64 = 25.0;
 
-/// With its lines, so that it outlasts the network that it was made on.
+const METHODS: [(&str, &str); 2] =
+    [("A*", "Guided by landmarks, as the traffic is"), ("Dijkstra", "The same search with no guide")];
+
+/// As lines, so that it outlasts the network that it was made on.
 struct Search {
-    replay: Replay,
-    expanded: Vec<Vec<DVec3>>,
-    route: Vec<DVec3>,
+    /// For each method: what it expanded, and how long it took.
+    workings: [(Vec<Vec<DVec3>>, Duration); 2],
+    route: Option<Route>,
+    line: Vec<DVec3>,
     ways: usize,
+}
+
+impl Search {
+    fn between(network: &Network, ends: [DVec3; 2]) -> Option<Self> {
+        let [from, to] = ends.map(|end| network.nearest_spot(end.truncate()));
+        let (route, replays) = network.replay(from?, to?);
+        let line = |&way: &WayId| {
+            let link = &network.links[network.ways[way].link];
+            let [first, last] = link.junctions.map(|junction| network.junctions[junction].centre);
+            [first].into_iter().chain(link.centre.even_points(POINT_SPACING_M)).chain([last]).collect()
+        };
+        let workings = replays.map(|replay| (replay.expanded.iter().map(line).collect(), replay.time));
+        Some(Self {
+            workings,
+            line: route.iter().flat_map(|route| network.route_points(route)).collect(),
+            route,
+            ways: network.ways.len(),
+        })
+    }
 }
 
 #[derive(Default)]
@@ -31,6 +57,8 @@ pub(super) struct RouteTool {
     ends: Vec<DVec3>,
     searching: Option<Task<Option<Search>>>,
     search: Option<Search>,
+    /// An index into [`METHODS`].
+    method: usize,
     /// From 0 to 1.
     progress: f32,
     is_playing: bool,
@@ -46,7 +74,7 @@ impl RouteTool {
         if context.input(|input| input.key_pressed(Key::Escape))
             || lens.is_pressed && pointed.is_some() && self.ends.len() == 2
         {
-            *self = Self::default();
+            *self = Self { method: self.method, ..Self::default() };
         }
         if let Some(point) = pointed {
             context.set_cursor_icon(CursorIcon::Crosshair);
@@ -55,33 +83,24 @@ impl RouteTool {
         }
         if let (&[from, to], true) = (&self.ends[..], lens.is_pressed && pointed.is_some()) {
             let network = Arc::clone(network);
-            self.searching = Some(session.world.pool().spawn("searching for a route", move |_| {
-                let replay =
-                    network.replay(network.nearest_spot(from.truncate())?, network.nearest_spot(to.truncate())?);
-                let line =
-                    |&way: &_| network.links[network.ways[way].link].centre.even_points(POINT_SPACING_M).collect();
-                let route = replay.route.iter().flat_map(|route| network.route_points(route)).collect();
-                Some(Search {
-                    expanded: replay.expanded.iter().map(line).collect(),
-                    route,
-                    ways: network.ways.len(),
-                    replay,
-                })
-            }));
+            self.searching = Some(
+                session.world.pool().spawn("searching for a route", move |_| Search::between(&network, [from, to])),
+            );
         }
         if let Some(outcome) = self.searching.as_ref().and_then(Task::poll) {
             (self.search, self.searching, self.is_playing) =
                 (outcome.inspect_err(|error| log::error!("{error}")).ok().flatten(), None, true);
         }
         if self.is_playing {
-            self.progress = (self.progress + context.input(|input| input.stable_dt) / PLAYING_S).min(1.0);
+            self.progress = (self.progress + context.input(|input| input.unstable_dt) / PLAYING_S).min(1.0);
             self.is_playing = self.progress < 1.0;
         }
         self.paint(lens);
     }
 
     fn paint(&self, lens: &Lens) {
-        if let Some(Search { expanded, route, .. }) = &self.search {
+        if let Some(Search { workings, line: route, .. }) = &self.search {
+            let (expanded, _) = &workings[self.method];
             let shown = (self.progress * expanded.len() as f32).ceil() as usize;
             let front = if self.progress < 1.0 { (FRONT_SHARE * expanded.len() as f32).ceil() as usize } else { 0 };
             for (rank, line) in expanded[..shown].iter().enumerate() {
@@ -98,48 +117,48 @@ impl RouteTool {
     }
 
     pub(super) fn card(&mut self, ui: &mut Ui) {
-        let Some(Search { replay, expanded, ways, .. }) = &self.search else {
+        let Some(Search { workings, route, ways, .. }) = &self.search else {
             return theme::hint(
                 ui,
                 ["Click a road to start from.", "Click a road to arrive at.", "Searching."][self.ends.len()],
             );
         };
         ui.horizontal(|ui| {
-            if ui.button("Replay").on_hover_text("Slowed to four seconds").clicked() {
-                (self.progress, self.is_playing) = (0.0, true);
+            for (method, (name, tooltip)) in METHODS.into_iter().enumerate() {
+                if ui
+                    .selectable_value(&mut self.method, method, name)
+                    .on_hover_text(format!("{tooltip}. Click to play it"))
+                    .clicked()
+                {
+                    (self.progress, self.is_playing) = (0.0, true);
+                }
             }
             ui.spacing_mut().slider_width = ui.available_width() - theme::GAP;
-            self.is_playing &= !ui
-                .add(Slider::new(&mut self.progress, 0.0..=1.0).show_value(false))
-                .on_hover_text("Drag through the search")
-                .dragged();
+            let slider = ui.add(Slider::new(&mut self.progress, 0.0..=1.0).show_value(false));
+            self.is_playing &= !slider.on_hover_text("Drag through the search").dragged();
         });
-        let shown = theme::grouped((self.progress * expanded.len() as f32).ceil() as u64);
+        let (expanded, time) = &workings[self.method];
+        let [shown, ways] = [(self.progress * expanded.len() as f32).ceil() as u64, *ways as u64].map(theme::grouped);
+        let figures = |route: &Route| {
+            format!("{:.2} km in {} min {} s", route.length_m / 1e3, route.time_s as u32 / 60, route.time_s as u32 % 60)
+        };
         ui.scope(|ui| {
             theme::fact(
                 ui,
                 "Nodes expanded",
-                format!("{shown} of {}", theme::grouped(*ways as u64)),
+                format!("{shown} of {ways}"),
                 "A node is one direction of a road between two junctions",
             );
             theme::fact(
                 ui,
                 "Search took",
-                format!("{:.1} µs", replay.time.as_secs_f64() * 1e6),
-                "A* on a binary heap, guided by landmarks: the best of five runs",
+                format!("{:.1} µs", time.as_secs_f64() * 1e6),
+                "On a binary heap: the best of five runs",
             );
-            let route = replay.route.as_ref().map(|route| {
-                format!(
-                    "{:.2} km, {:.0}:{:02.0} min",
-                    route.length_m / 1e3,
-                    (route.time_s / 60.0).floor(),
-                    (route.time_s % 60.0).floor()
-                )
-            });
             theme::fact(
                 ui,
                 "Route",
-                route.unwrap_or("none leads there".into()),
+                route.as_ref().map_or("none leads there".into(), figures),
                 "The fastest for a car on empty, open roads",
             );
         });

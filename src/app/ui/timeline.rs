@@ -19,18 +19,12 @@ pub(super) fn show(ui: &mut Ui, frozen: &mut Frozen, requests: &mut Vec<Request>
     let is_closed = theme::title(ui, &format!("A frame of {:.2} ms", milliseconds(frame.duration)));
     choose_frame(ui, frozen);
 
-    // Until the GPU has finished with it too, but no further than the next frame's own passes.
-    let next = frozen.frames.get(frozen.shown + 1).map(|next| next.start + next.duration);
-    let mut passes = frozen.spans.iter().filter(|span| {
-        span.track == Track::Gpu && span.start >= frame.start && next.is_none_or(|next| span.start < next)
-    });
-    let first_pass = passes.next().map(|pass| pass.start + pass.duration);
-    let end = passes
-        .map(|pass| pass.start + pass.duration)
-        .chain(first_pass)
-        .chain([frame.start + frame.duration])
-        .max()
-        .unwrap_or(frame.start);
+    // Until the GPU has finished with it too. Each frame's passes start with the same run of one name.
+    let passes: Vec<&Span> =
+        frozen.spans.iter().filter(|span| span.track == Track::Gpu && span.start >= frame.start).collect();
+    let is_next_frame = |[last, next]: &[&Span; 2]| next.name == passes[0].name && last.name != next.name;
+    let last_pass = passes.array_windows().find(|pair| is_next_frame(pair)).map(|[last, _]| last).or(passes.last());
+    let end = last_pass.map_or(frame.start, |pass| pass.start + pass.duration).max(frame.start + frame.duration);
     let span_ms = milliseconds(end - frame.start).max(0.01);
     let within: Vec<&Span> =
         frozen.spans.iter().filter(|span| span.start < end && span.start + span.duration > frame.start).collect();

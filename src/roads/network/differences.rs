@@ -6,13 +6,14 @@ use glam::{DVec2, DVec3};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::Network;
+use crate::geom::Polyline;
 
 /// A road's banks, and the plants and houses that it displaces, lie within this distance of it.
 const INFLUENCE_M: f64 = 70.0;
 
-fn fingerprint<'a>(points: impl IntoIterator<Item = &'a DVec3>, facts: impl Hash) -> u64 {
+fn fingerprint(points: &[DVec3], facts: impl Hash) -> u64 {
     let mut hasher = FxHasher::default();
-    points.into_iter().for_each(|point| (*point * 100.0).round().as_i64vec3().hash(&mut hasher));
+    points.iter().for_each(|point| (*point * 100.0).round().as_i64vec3().hash(&mut hasher));
     facts.hash(&mut hasher);
     hasher.finish()
 }
@@ -35,10 +36,10 @@ impl Network {
         });
         let junctions = self.junctions.iter().map(|junction| {
             let approaches: Vec<u8> = junction.arms.iter().map(|arm| arm.approach as u8).collect();
-            let points = junction.arms.iter().map(|arm| &arm.mouth).chain([&junction.centre]);
+            let points: Vec<DVec3> = junction.arms.iter().map(|arm| arm.mouth).chain([junction.centre]).collect();
             (
-                fingerprint(points, (junction.kind as u8, approaches, junction.connectors.len())),
-                [junction.centre.truncate(); 2],
+                fingerprint(&points, (junction.kind as u8, approaches, junction.connectors.len())),
+                Polyline::new(points).bounds(),
             )
         });
         links.chain(junctions).collect()

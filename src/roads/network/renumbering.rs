@@ -61,21 +61,19 @@ impl Pair<'_> {
         (old.length_m - new.length_m).abs() < SAME_M && (0..=steps as u32).all(agree)
     }
 
+    /// Its stop line may have moved, and it may have opened or closed.
     fn same_lane(self, old: &Lane, new: &Lane) -> bool {
-        let kind = |lane: &Lane| (lane.index, lane.lanes_in_way, lane.largest, lane.keep_clear, lane.ring.is_some());
-        let marks_m = |lane: &Lane| [lane.stop_m, lane.clear_m, lane.open_kerb_m[0], lane.open_kerb_m[1]];
+        let kind = |lane: &Lane| (lane.index, lane.lanes_in_way, lane.keep_clear, lane.ring.is_some());
         let same_height = || (self.0.paths.at(&old.path, 0.0).z - self.1.paths.at(&new.path, 0.0).z).abs() < 2.0;
-        kind(old) == kind(new)
-            && marks_m(old).into_iter().zip(marks_m(new)).all(|(a, b)| (a - b).abs() < SAME_M)
-            && same_height()
-            && self.same_path(&old.path, &new.path)
+        kind(old) == kind(new) && same_height() && self.same_path(&old.path, &new.path)
     }
 
-    /// Whether its conflicts are the same. How it is governed may differ, since no claim's safety rests on that.
+    /// Whether the conflicts of the paths that are open in both are the same. How it is governed may differ, since no
+    /// claim's safety rests on that.
     fn same_junction(self, old: &Junction, new: &Junction) -> bool {
         let same = |(a, b): (ConnectorId, ConnectorId)| {
             let (a, b) = (&self.0.connectors[a], &self.1.connectors[b]);
-            a.largest == b.largest && (a.line_m - b.line_m).abs() < SAME_M && self.same_path(&a.path, &b.path)
+            (a.line_m - b.line_m).abs() < SAME_M && self.same_path(&a.path, &b.path)
         };
         (old.centre.z - new.centre.z).abs() < 2.0
             && old.connectors.len() == new.connectors.len()

@@ -74,6 +74,11 @@ impl<Open: OpenSet> Router<Open> {
         Self { nodes, open: Open::default(), search: 0, bearings: landmarks::survey(network), expanded: 0 }
     }
 
+    /// With no estimate, which makes it Dijkstra's search.
+    pub(super) fn unguided(self) -> Self {
+        Self { bearings: self.bearings.map(|_| Bearings::default()), ..self }
+    }
+
     /// Finds the fastest route to the start of `goal` from the start of any of `starts`, each with the time
     /// already taken. `way_time_s` must be no less than a way's free time; infinity closes it.
     ///

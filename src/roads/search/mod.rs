@@ -9,4 +9,3 @@ mod replay;
 pub(crate) use astar::{BinaryMinHeap, OpenSet, Router};
 pub(crate) use locate::{Route, Spot};
 pub(crate) use reach::Reach;
-pub(crate) use replay::Replay;

@@ -1,4 +1,4 @@
-//! A search that keeps its working, to be watched afterwards.
+//! Searches that keep their working, to be watched afterwards.
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
@@ -6,26 +6,30 @@ use std::time::{Duration, Instant};
 use super::{Route, Router, Spot};
 use crate::roads::network::{Network, Size, WayId};
 
+#[derive(Default)]
 pub(crate) struct Replay {
-    pub route: Option<Route>,
-    /// In the order that A* took them from its open set. The goal is left out.
+    /// In the order that they were taken from the open set. The goal is left out.
     pub expanded: Vec<WayId>,
     /// The best of a few runs that keep no record.
     pub time: Duration,
 }
 
 impl Network {
-    /// Of the search that gives the fastest route, or of one that finds none.
-    pub(crate) fn replay(&self, from: Spot, to: Spot) -> Replay {
-        const RUNS: usize = 5;
-        let mut router: Router = Router::new(self);
+    /// The fastest route, if there is one, and the search for it by A* and by Dijkstra.
+    pub(crate) fn replay(&self, from: Spot, to: Spot) -> (Option<Route>, [Replay; 2]) {
+        let mut router = Router::new(self);
         let route = self.route(&mut router, from, to, Size::Light);
-        let [first, last] = route
+        if route.as_ref().is_some_and(|route| route.ways.len() == 1) {
+            return (route, Default::default());
+        }
+        let ends = route
             .as_ref()
             .map_or([from, to].map(|spot| self.links[spot.link].forward), |route| route.ends.map(|end| end.0));
-        if route.as_ref().is_some_and(|route| route.ways.len() == 1) {
-            return Replay { route, expanded: Vec::new(), time: Duration::ZERO };
-        }
+        (route, [self.replay_with(&mut router, ends), self.replay_with(&mut router.unguided(), ends)])
+    }
+
+    fn replay_with(&self, router: &mut Router, [first, last]: [WayId; 2]) -> Replay {
+        const RUNS: usize = 5;
         let (expanded, mut ways) = (RefCell::new(Vec::new()), Vec::new());
         let starts = || self.passages.exits(first.into(), Size::Light);
         // A way's time is asked for once, as it is expanded.
@@ -39,6 +43,25 @@ impl Network {
             router.search(self, starts(), last, Size::Light, |way| self.ways[way].free_time_s, &mut ways);
             start.elapsed()
         };
-        Replay { time: (0..RUNS).map(timed).min().unwrap_or_default(), route, expanded: expanded.into_inner() }
+        Replay { time: (0..RUNS).map(timed).min().unwrap_or_default(), expanded: expanded.into_inner() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::Scene;
+    use crate::world::build::Site;
+
+    #[test]
+    fn both_searches_expand_the_route_in_order_and_the_guided_one_far_less_besides() {
+        let scene = Scene::load(Some("assets/scenes/town.toml".as_ref()), &[]).unwrap();
+        let network = Site::of(&scene).network(&scene.traffic).unwrap();
+        let [from, to] = [[-400.0, -250.0], [380.0, 300.0]].map(|place| network.nearest_spot(place.into()).unwrap());
+        let (route, [guided, unguided]) = network.replay(from, to);
+        let ways = route.unwrap().ways;
+        for replay in [&guided, &unguided] {
+            assert!(replay.expanded.iter().filter(|way| ways[1..].contains(way)).eq(&ways[1..ways.len() - 1]));
+        }
+        assert!(guided.expanded.len() * 3 < unguided.expanded.len());
     }
 }

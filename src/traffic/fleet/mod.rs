@@ -315,8 +315,9 @@ impl Fleet {
         block.speed_m_s.iter().sum()
     }
 
-    /// Ends the tick, by moving each vehicle's places as far as it has gone.
-    pub(super) fn advance_places(&mut self, queues: &mut Queues) {
+    /// Ends the tick, by moving each vehicle's places as far as it has gone. Only now are the slots of those that have gone
+    /// free, or a newcomer's follower would take it for one of them.
+    pub(super) fn advance_places(&mut self, queues: &mut Queues, free_slots: &mut Vec<VehicleId>) {
         std::mem::swap(&mut self.strides, &mut self.next_strides);
         for place in queues.places.iter_mut() {
             prefetch_early(place, PLACE_LINES_AHEAD..PLACE_LINES_AHEAD + 1);
@@ -326,6 +327,7 @@ impl Fleet {
         // To any that still follow it, a vehicle that has gone is far ahead, whoever has its slot next.
         for id in self.vanished.drain(..) {
             self.strides[WIDTH + id.index()].progress_m = 1e4;
+            free_slots.push(id);
         }
     }
 }

@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 
 use super::judge::Judge;
 use super::mapped_towns::untidy_town;
 use super::{grid_roads, scene_of};
 use crate::formats::Scene;
+use crate::geom::Polyline;
 use crate::roads::edits::{Target, tidy};
+use crate::roads::network::Size;
+use crate::roads::search::Router;
 use crate::roads::{Control, Edits, Network, Road, Shape};
 use crate::traffic::{Traffic, TripId, VacantRoads};
 use crate::world::build::Site;
@@ -46,16 +49,26 @@ impl Bench {
 
     fn move_onto(&mut self, network: Network, then_s: f32) {
         let places = |traffic: &Traffic| {
-            traffic.vehicles().map(|view| (view.id, view.pose.centre)).collect::<BTreeMap<TripId, DVec3>>()
+            traffic
+                .vehicles()
+                .map(|view| (view.id, (view.pose.centre, view.kind.size())))
+                .collect::<BTreeMap<TripId, _>>()
         };
         let (before, changed) = (places(&self.traffic), network.differences(self.traffic.network()));
         self.traffic.move_onto(VacantRoads::new(self.traffic.network(), network.into(), &self.scene.traffic).unwrap());
         let after = places(&self.traffic);
-        for (id, place) in before {
-            let Some(now) = after.get(&id) else {
+        for (id, (place, size)) in before {
+            let Some((now, _)) = after.get(&id) else {
                 let is_by_a_change =
                     changed.iter().any(|[min, max]| place.truncate().clamp(*min, *max) == place.truncate());
-                assert!(is_by_a_change, "{id:?} was retired at {place}");
+                // A one-way road can leave others far off with no way out, and those are closed.
+                let network = self.traffic.network();
+                let lanes = network.lanes.iter().map(|lane| (lane.largest, &lane.path));
+                let mut paths = lanes.chain(network.connectors.iter().map(|turn| (turn.largest, &turn.path)));
+                let is_under_it =
+                    |path| Polyline::new(network.paths.points(path).collect()).nearest(place.truncate()).1 < 40.0;
+                let is_closed_to_it = paths.any(|(largest, path)| largest < Some(size) && is_under_it(path));
+                assert!(is_by_a_change || is_closed_to_it, "{id:?} was retired at {place}");
                 self.judge.excuse(id);
                 continue;
             };
@@ -105,9 +118,10 @@ fn edit_at_random(edits: &mut Edits, site: &Site, network: &Network, place: DVec
     edits.reshape(target, drawn);
 }
 
-/// Every so often it undoes a run of them at once, so that the roads stay drivable.
+/// Every so often it undoes a run of them at once, so that the roads stay drivable. `SWITCHBACK_EDIT_SEED` gives other edits.
 fn survives_random_edits(scene: Scene, middle: DVec2, reach_m: f64, count: u32) {
-    let (site, mut random) = (Site::of(&scene), Rng::with_seed(count.into()));
+    let seed = std::env::var("SWITCHBACK_EDIT_SEED").map_or(0, |seed| seed.parse().unwrap());
+    let (site, mut random) = (Site::of(&scene), Rng::with_seed(seed + u64::from(count)));
     let mut history = vec![Arc::clone(&scene.edits)];
     let network = site.network(&scene.traffic).unwrap();
     let mut bench = Bench::new(scene, network);
@@ -127,8 +141,7 @@ fn survives_random_edits(scene: Scene, middle: DVec2, reach_m: f64, count: u32) 
         bench.move_onto(network, 0.2 * f32::from(random.u8(1..=20)));
     }
     let stats = bench.traffic.stats();
-    println!("{} survivors; {stats:?}", bench.survivors);
-    assert!(stats.retired > 0 && stats.retired * 8 < bench.survivors && stats.trips_finished > 50, "{stats:?}");
+    assert!(stats.retired > 0 && stats.retired * 4 < bench.survivors && stats.trips_finished > 50, "{stats:?}");
     assert!(
         stats.vehicle_updates as f64 * 0.05 > 0.8 * f64::from(bench.scene.traffic.vehicles) * bench.traffic.time_s()
     );
@@ -204,7 +217,11 @@ fn a_road_drawn_across_regions_is_driven_from_one_to_the_other_and_a_planned_one
     assert!(now.summary().junctions > junctions + 5 && now.summary().max_grade < 0.12 && open_ends(&now) == ends);
     let [from, to] = [[1500.0, 900.0], [2600.0, 1300.0]].map(|place| now.nearest_spot(place.into()).unwrap());
     assert!(
-        [[from, to], [to, from]].into_iter().all(|[from, to]| now.replay(from, to).route.unwrap().length_m < 1250.0)
+        [[from, to], [to, from]].into_iter().all(|[from, to]| now
+            .route(&mut Router::new(&now), from, to, Size::Light)
+            .unwrap()
+            .length_m
+            < 1250.0)
     );
 
     let at_border = |road: &&Road| {

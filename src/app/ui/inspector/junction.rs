@@ -69,11 +69,11 @@ impl JunctionWatch {
 
         let open = || junction.connectors.iter().filter(|&id| network.connectors[id].largest.is_some());
         let points = |id: ConnectorId| network.paths.points(&network.connectors[id].path);
-        let apart = open().filter_map(|id| {
-            Some((id, points(id).filter_map(|point| lens.points_from_pointer(point)).reduce(f32::min)?))
-        });
-        let hovered =
-            apart.filter(|&(_, apart)| apart < REACH_POINTS).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| id);
+        let apart = open().filter_map(|id| Some((id, lens.points_from_line(points(id))?)));
+        let hovered = apart
+            .filter(|&(_, apart)| apart < REACH_POINTS.into())
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(id, _)| id);
         self.crossings = hovered.map(|own| open().filter(|&other| conflict(network, junction, own, other)).count());
         for (other, connector) in open().map(|id| (id, &network.connectors[id])) {
             let colour = match (hovered, connector.approach) {

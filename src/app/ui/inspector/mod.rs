@@ -21,10 +21,10 @@ pub(super) enum Inspector {
     Junction(JunctionWatch),
 }
 
-/// Round a vehicle, where it is drawn.
-fn ring_vehicle(lens: &Lens, session: &Session, vehicle: &VehicleView, colour: Color32) {
-    let body = vehicle.kind.body();
-    lens.ring(middle(session, vehicle), 0.65 * f64::from(body.length_m), colour);
+/// Its number, over its roof.
+fn tag_vehicle(lens: &Lens, session: &Session, vehicle: &VehicleView, colour: Color32) {
+    let roof = middle(session, vehicle) + DVec3::Z * f64::from(vehicle.kind.body().height_m) / 2.0;
+    lens.tag(roof, vehicle.id.0.to_string(), colour);
 }
 
 fn middle(session: &Session, vehicle: &VehicleView) -> DVec3 {
@@ -67,7 +67,7 @@ impl Inspector {
             return lens.is_pressed.then(|| watch.send(session, place));
         }
         let found = if let Some(vehicle) = vehicle_under_pointer(lens, session) {
-            ring_vehicle(lens, session, &vehicle, Color32::WHITE);
+            tag_vehicle(lens, session, &vehicle, Color32::WHITE);
             Self::Vehicle(VehicleWatch::new(vehicle.id).into())
         } else {
             let (id, radius_m) = junction_at(network, near?)?;

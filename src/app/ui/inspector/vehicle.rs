@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use egui::{Color32, RichText, Ui};
 use glam::{DVec2, DVec3};
 
-use super::ring_vehicle;
+use super::tag_vehicle;
 use crate::app::ride::{Ride, Seat};
 use crate::app::session::Session;
 use crate::app::ui::incidents::BREAKDOWN_S;
@@ -62,10 +62,10 @@ impl VehicleWatch {
         lens.line(pursuit_arc(view).map(|point| point + shift), 2.0, theme::ACCENT);
         lens.dot(view.pursuit_point + shift, 4.0, theme::ACCENT);
         if session.ride.is_none() {
-            ring_vehicle(lens, session, view, theme::ACCENT);
+            tag_vehicle(lens, session, view, theme::ACCENT);
         }
         if let Some(other) = reason.other().and_then(|other| traffic.vehicle(other)) {
-            ring_vehicle(lens, session, &other, theme::BAD);
+            tag_vehicle(lens, session, &other, theme::BAD);
         }
         true
     }
@@ -109,7 +109,7 @@ impl VehicleWatch {
         ui.allocate_ui(egui::vec2(ui.available_width(), 38.0), |ui| {
             ui.set_min_height(38.0);
             ui.label(RichText::new(reason.to_string()).size(15.0).color(Color32::WHITE))
-                .on_hover_text("A vehicle that it names has a red ring");
+                .on_hover_text("A vehicle that it names is tagged in red");
         });
 
         let network = session.world.network();
