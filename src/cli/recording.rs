@@ -81,7 +81,7 @@ impl Recording<'_> {
             let written = match poses {
                 Poses::Piped(writer) => writer.write(time_s, vehicles),
                 Poses::Csv(writer) => writer.write(time_s, vehicles),
-                Poses::Fcd(writer) => writer.write(time_s, vehicles).map_err(csv::Error::from),
+                Poses::Fcd(writer) => writer.write(traffic).map_err(csv::Error::from),
             };
             written.with_context(|| cannot_write(path))?;
         }

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::traffic::{Blinker, VehicleView};
+use crate::geom::Id;
+use crate::traffic::{Blinker, Traffic, VehicleView};
 
 /// The bits of SUMO's `signals`.
 const RIGHT: u8 = 1;
@@ -18,10 +19,17 @@ impl<W: Write> FcdWriter<W> {
         Ok(Self(out))
     }
 
-    /// There a vehicle's place is its front bumper, and its angle is clockwise from north.
-    pub(crate) fn write(&mut self, time_s: f64, vehicles: impl Iterator<Item = VehicleView>) -> io::Result<()> {
-        writeln!(self.0, r#"    <timestep time="{time_s:.2}">"#)?;
-        for VehicleView { id, kind, pose, speed_m_s, blinker, braking, .. } in vehicles {
+    /// There a vehicle's place is its front bumper, and its angle is clockwise from north. An edge is a road's number,
+    /// with a minus if it runs backward; a vehicle in a junction is at the start of the lane that it turns into.
+    pub(crate) fn write(&mut self, traffic: &Traffic) -> io::Result<()> {
+        writeln!(self.0, r#"    <timestep time="{:.2}">"#, traffic.time_s())?;
+        for (VehicleView { id, kind, pose, speed_m_s, blinker, braking, .. }, now) in
+            traffic.vehicles().zip(traffic.whereabouts())
+        {
+            let (network, lane) = (traffic.network(), &traffic.network().lanes[now.lane]);
+            let (link, along_m) =
+                (network.ways[lane.way].link, (now.position_m + kind.body().front_m()).clamp(0.0, lane.path.length_m));
+            let sign = if network.links[link].forward == lane.way { "" } else { "-" };
             let [x, y, z] =
                 (pose.centre + (pose.heading.extend(pose.grade) * kind.body().length_m / 2.0).as_dvec3()).into();
             let (angle_deg, slope_deg) =
@@ -35,10 +43,12 @@ impl<W: Write> FcdWriter<W> {
                 };
             writeln!(
                 self.0,
-                r#"        <vehicle id="{}" x="{x:.2}" y="{y:.2}" z="{z:.2}" angle="{angle_deg:.2}" type="{}" speed="{:.2}" slope="{slope_deg:.2}" signals="{signals}"/>"#,
+                r#"        <vehicle id="{}" x="{x:.2}" y="{y:.2}" z="{z:.2}" angle="{angle_deg:.2}" type="{}" speed="{:.2}" pos="{along_m:.2}" lane="{sign}{}_{}" slope="{slope_deg:.2}" signals="{signals}"/>"#,
                 id.0,
                 kind.name(),
                 speed_m_s.abs(),
+                link.index(),
+                lane.index,
             )?;
         }
         writeln!(self.0, "    </timestep>")

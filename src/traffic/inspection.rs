@@ -14,7 +14,7 @@ use super::trips::kerb_shift_m;
 use super::vehicle::{Goal, Task, VehicleId};
 use super::{Traffic, TripId, VehicleKind, VehicleView, WaitCause};
 use crate::geom::Id;
-use crate::roads::network::{Path, WayId};
+use crate::roads::network::{LaneId, Path, WayId};
 use crate::roads::{Network, Side};
 
 /// A leader or a line that takes less than this off the acceleration is not worth a mention.
@@ -73,6 +73,9 @@ pub(crate) struct Whereabouts {
     pub kind: VehicleKind,
     pub axle: DVec2,
     pub speed_m_s: f32,
+    /// The lane that it is on or turning into, and how far along that its axle is.
+    pub lane: LaneId,
+    pub position_m: f32,
     /// None within a junction.
     pub way: Option<WayId>,
     /// Whether it is pulling over or driving off the map.
@@ -176,6 +179,8 @@ impl Traffic {
                 kind: vehicle.kind,
                 axle: self.fleet.axle(id).unwrap_or(vehicle.axle),
                 speed_m_s: place.speed_m_s,
+                lane: place.lane,
+                position_m: place.position_m,
                 way: (0.0..=lane.path.length_m).contains(&place.position_m).then_some(lane.way),
                 is_arriving: vehicle.leaves_map || matches!(vehicle.task, Task::Ending { .. }),
             }

@@ -191,7 +191,8 @@ impl Traffic {
         let (body, speed_m_s) = (vehicle.kind.body(), vehicle.speed_m_s);
         let kept = |seat: &Seat| ids.lanes[self.queues.places[seat.place].lane];
         let is_plain = vehicle.shift.is_none() && vehicle.leaving.is_none();
-        let takes_it = |seat: &Seat| kept(seat).map_or(is_plain, |lane| lane == seat.lane);
+        let takes_it =
+            |seat: &Seat| kept(seat).map_or(is_plain || seat.place != vehicle.current, |lane| lane == seat.lane);
         let lane = &after.lanes[last.lane];
         let has_room = last.via.is_none() || lane.ring.is_some() || lane.capacity_m() >= body.length_m + JAM_GAP_M;
         // A lower limit can be braked for at leisure, but not a new bend.

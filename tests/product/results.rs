@@ -82,6 +82,7 @@ fn floating_car_data_has_each_front_bumper_and_a_compass_angle() {
                 < 0.02
         );
         assert!((cell("heading").to_radians().cos() - east).abs() < 1e-3 && attribute("id") == cell("id"));
+        assert!((0.0..150.0).contains(&attribute("pos")) && line.contains(" lane=\""));
     }
 }
 

@@ -12,7 +12,7 @@ use super::{grid_roads, scene_of};
 use crate::formats::Scene;
 use crate::geom::Polyline;
 use crate::roads::edits::{Target, tidy};
-use crate::roads::network::Size;
+use crate::roads::network::{LinkId, Size};
 use crate::roads::search::Router;
 use crate::roads::{Control, Edits, Network, Road, Shape};
 use crate::traffic::{Traffic, TripId, VacantRoads};
@@ -27,7 +27,7 @@ fn spline(places: &[[f64; 2]]) -> Road {
     })
 }
 
-/// Traffic that is judged across every edit, which may retire only vehicles on or beside a road that it changed.
+/// Traffic that is judged across every edit, which may retire only vehicles on, or admitted to, a road that it touched.
 struct Bench {
     scene: Scene,
     traffic: Traffic,
@@ -47,33 +47,36 @@ impl Bench {
         bench
     }
 
-    fn move_onto(&mut self, network: Network, then_s: f32) {
-        let places = |traffic: &Traffic| {
-            traffic
-                .vehicles()
-                .map(|view| (view.id, (view.pose.centre, view.kind.size())))
-                .collect::<BTreeMap<TripId, _>>()
+    fn move_onto(&mut self, after: Network, then_s: f32) {
+        let (before, after) = (Arc::clone(self.traffic.network()), Arc::new(after));
+        let changed = after.differences(&before);
+        let is_by_a_change = |link: LinkId| {
+            let [low, high] = before.links[link].centre.bounds();
+            changed.iter().any(|[min, max]| min.cmple(high).all() && max.cmpge(low).all())
         };
-        let (before, changed) = (places(&self.traffic), network.differences(self.traffic.network()));
-        self.traffic.move_onto(VacantRoads::new(self.traffic.network(), network.into(), &self.scene.traffic).unwrap());
-        let after = places(&self.traffic);
-        for (id, (place, size)) in before {
-            let Some((now, _)) = after.get(&id) else {
-                let is_by_a_change =
-                    changed.iter().any(|[min, max]| place.truncate().clamp(*min, *max) == place.truncate());
-                // A one-way road can leave others far off with no way out, and those are closed.
-                let network = self.traffic.network();
-                let lanes = network.lanes.iter().map(|lane| (lane.largest, &lane.path));
-                let mut paths = lanes.chain(network.connectors.iter().map(|turn| (turn.largest, &turn.path)));
-                let is_under_it =
-                    |path| Polyline::new(network.paths.points(path).collect()).nearest(place.truncate()).1 < 40.0;
-                let is_closed_to_it = paths.any(|(largest, path)| largest < Some(size) && is_under_it(path));
-                assert!(is_by_a_change || is_closed_to_it, "{id:?} was retired at {place}");
-                self.judge.excuse(id);
-                continue;
-            };
-            assert_eq!(now.truncate(), place.truncate());
-            self.survivors += 1;
+        // A one-way road can leave others far off with no way out, and those are closed.
+        let is_closed = |size: Size, place: DVec2| {
+            let lanes = after.lanes.iter().map(|lane| (lane.largest, &lane.path));
+            let mut paths = lanes.chain(after.connectors.iter().map(|turn| (turn.largest, &turn.path)));
+            paths.any(|(largest, path)| {
+                largest < Some(size) && Polyline::new(after.paths.points(path).collect()).nearest(place).1 < 40.0
+            })
+        };
+        let traffic = &self.traffic;
+        let links_of = |id| traffic.places_of(id).map(|(_, place)| before.ways[before.lanes[place.lane].way].link);
+        let vehicles: Vec<_> = traffic.live().map(|id| (traffic.view(id), links_of(id).any(is_by_a_change))).collect();
+
+        self.traffic.move_onto(VacantRoads::new(&before, Arc::clone(&after), &self.scene.traffic).unwrap());
+        let places: BTreeMap<TripId, DVec2> =
+            self.traffic.vehicles().map(|view| (view.id, view.pose.centre.truncate())).collect();
+        for (view, may_go) in vehicles {
+            if let Some(&place) = places.get(&view.id) {
+                assert_eq!(place, view.pose.centre.truncate());
+                self.survivors += 1;
+            } else {
+                assert!(may_go || is_closed(view.kind.size(), view.pose.centre.truncate()), "{view:?} was retired");
+                self.judge.excuse(view.id);
+            }
         }
         self.judge.watch(&mut self.traffic, then_s);
         assert!(self.judge.faults.is_empty(), "{:#?}", self.judge.faults);

@@ -38,6 +38,9 @@ const TUNNEL_DEPTH_M: f64 = 5.5;
 /// A little under what is promised, since a lane is sampled between the stations.
 const STEEPEST_PLANNED_GRADE: f64 = 0.116;
 
+/// Along the inner kerb of a bend.
+const STEEPEST_LANE_GRADE: f64 = 0.25;
+
 fn steepest_grade(edge: &Edge) -> f64 {
     match edge.road.class {
         RoadClass::Motorway => 0.08,
@@ -161,6 +164,11 @@ impl Brief {
             let steepest = steepest_grade(&graph.edges[plan.edge]);
             for (rank, &[from, to]) in own.array_windows().enumerate() {
                 let from_mouth_m = rank.min(own.len() - 2 - rank) as f64 * step_m;
+                // The inside of a bend climbs as much in less distance.
+                let [before, after] = [rank, rank + 1].map(|at| plan.line.direction_at(at as f64 * step_m));
+                let inner_share =
+                    1.0 - before.angle_to(after).abs() / step_m * graph.edges[plan.edge].road.half_width_m();
+                let steepest = steepest.min(STEEPEST_LANE_GRADE * inner_share.max(0.15));
                 slopes.join(from, to, step_m, (MOUTH_GRADE + GRADE_GAIN_PER_M * from_mouth_m).min(steepest));
             }
         }
