@@ -18,7 +18,8 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Instance) -> Fragment {
     let at = (quad_corner(index) * 2.0 - 1.0) * (vehicle.half_size + SOFTNESS_M);
     let position = vehicle.centre + vec3f(turned(at, vehicle.heading), at.x * vehicle.grade + 0.04);
     // Pulled toward the camera a little more than the road is.
-    return Fragment(frame.clip_from_near * vec4f(position * (1.0 - 4e-4), 1.0), at, vec3f(vehicle.half_size, vehicle.paint.a));
+    let clip = frame.clip_from_near * vec4f(position * (1.0 - 4e-4), 1.0);
+    return Fragment(clip, at, vec3f(vehicle.half_size, vehicle.paint.a * (1.0 - dissolved(vehicle.centre))));
 }
 
 @fragment

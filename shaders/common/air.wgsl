@@ -78,8 +78,7 @@ fn through_haze(radiance: vec3f, position: vec3f) -> vec3f {
     let ray = position / distance_m;
     let haze = haze_toward(ray, distance_m);
     let hazed = radiance * haze.clearness + haze.glow;
-    // The land dissolves into the sky before its edge can show.
-    let edge = smoothstep(0.72, 0.99, length(position.xy) / frame.reach_m);
+    let edge = dissolved(position);
     if edge > 0.0 {
         return mix(hazed, sky_behind(haze, ray), edge);
     }

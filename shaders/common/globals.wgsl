@@ -140,3 +140,8 @@ fn to_screen(radiance: vec3f, pixel: vec2f) -> vec4f {
     graded = mix(graded, dot(graded, vec3f(0.3, 0.55, 0.15)) * vec3f(0.3, 0.34, 0.42), frame.dimming);
     return vec4f(for_target(graded + (pixel_noise(pixel) - 0.5) / 255.0), 1.0);
 }
+
+// The land, and all on it, dissolves into the sky before its edge can show.
+fn dissolved(position: vec3f) -> f32 {
+    return smoothstep(0.72, 0.99, length(position.xy) / frame.reach_m);
+}

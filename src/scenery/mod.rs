@@ -31,6 +31,7 @@ use self::flora::Species;
 use self::footprint::Occupancy;
 use self::mapped::MapFeatures;
 pub(crate) use self::plant::{Place, Plant, Stand};
+pub(crate) use self::planting::COPSE_REACH_M;
 use self::planting::Tree;
 pub(crate) use self::street::Street;
 pub(crate) use self::sward::{Block, Sward, Turf};

@@ -23,6 +23,8 @@ const SPACING_M: f64 = 5.0;
 const SHRUBS_IN_A_PARK: u32 = 30;
 const TOWN_GROUND_A_SHRUB_M2: f64 = 260.0;
 const ROAD_PER_COPSE_M: f64 = 130.0;
+/// No tree of a copse is farther from its road.
+pub(crate) const COPSE_REACH_M: f64 = 230.0;
 
 pub(super) struct Tree {
     pub foot: DVec2,
@@ -50,12 +52,18 @@ pub(super) fn plant(
     let lined_share =
         (ROADSIDE_BUDGET * STREET_SPACING_M / (2.0 * road_m)).min(if towns.is_empty() { 0.5 } else { 1.0 });
     let copses_per_m = (COPSE_BUDGET / road_m).min(1.0 / ROAD_PER_COPSE_M);
+    let seed = planter.rng.get_seed();
     for street in streets.iter().filter(is_lined) {
+        if towns.is_empty() {
+            // By its own place, so that an edit to one road leaves the trees of the others.
+            let [x, y] = street.centre.first().midpoint(street.centre.last()).truncate().as_i64vec2().to_array();
+            planter.rng.seed(seed ^ (x << 32 ^ y) as u64);
+        }
         planter.line(street, lined_share);
         let copses = if towns.is_empty() { street.length_m() * copses_per_m + planter.rng.f64() } else { 0.0 };
         for _ in 0..copses as u32 {
             let (along_m, side) = (planter.rng.between(0.0, street.length_m()), planter.rng.pick([-1.0, 1.0]));
-            let centre = street.beside(along_m, side, planter.rng.between(30.0, 220.0));
+            let centre = street.beside(along_m, side, planter.rng.between(30.0, COPSE_REACH_M - 50.0));
             planter.copse(centre);
         }
     }
@@ -141,6 +149,8 @@ impl Planter<'_> {
     }
 
     fn plant(&mut self, at: DVec2, species: Species, height_m: f64) {
+        // Drawn whether or not it fits, so that those after it stay as they are.
+        let (growth, seed) = (self.rng.between(0.88, 1.12), self.rng.u64(..));
         // A shrub is as wide at the ground as anywhere, and so must keep further off.
         let spread_m = if species == Species::Shrub { 0.7 * height_m } else { 0.0 };
         let crown_m = (0.45 * height_m).max(2.0 * spread_m);
@@ -149,8 +159,7 @@ impl Planter<'_> {
             return;
         }
         if self.taken.insert((at / SPACING_M).floor().as_i64vec2().to_array()) {
-            let height_m = height_m * self.rng.between(0.88, 1.12);
-            self.trees.push(Tree { foot: at, height_m, species, seed: self.rng.u64(..) });
+            self.trees.push(Tree { foot: at, height_m: height_m * growth, species, seed });
         }
     }
 }

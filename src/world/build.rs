@@ -95,6 +95,12 @@ impl Site {
         Ground::new(field.clone(), &network.corridors()).covered(Arc::clone(cover))
     }
 
+    /// Boxes round all that is drawn differently for two of its networks.
+    pub(crate) fn differences(&self, before: &Network, after: &Network) -> Vec<[DVec2; 2]> {
+        let reach_m = if self.town.is_none() && self.map.is_none() { scenery::COPSE_REACH_M } else { 0.0 };
+        after.differences(before).into_iter().map(|[min, max]| [min - reach_m, max + reach_m]).collect()
+    }
+
     pub(crate) fn townscape(&self, network: Arc<Network>) -> Townscape {
         let ground = Arc::new(self.ground(&network));
         let scenery = self.scenery(&network, &ground);

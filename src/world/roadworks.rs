@@ -67,7 +67,7 @@ impl Roadworks {
                 let after = Arc::clone(traffic.network());
                 self.site = site.clone();
                 self.stage = Stage::Drawing(pool.spawn("drawing edited roads", move |_| {
-                    let changed = after.differences(&before);
+                    let changed = site.differences(&before, &after);
                     (site.townscape(after), changed)
                 }));
                 pool.discard(old_roads);

@@ -75,12 +75,12 @@ fn points_are_dragged_inserted_raised_and_deleted() {
     built(&desktop, 1);
     desktop.drag(on_screen(80, 10), on_screen(70, 105));
     built(&desktop, 2);
-    // A new point, lifted into a bridge over the northern road.
+    // A new point, lifted into a bridge over both roads.
     click(&desktop, on_screen(70, 50));
     desktop.xdotool("keydown shift");
     desktop.drag(on_screen(70, 50), on_screen(70, 57));
     desktop.xdotool("keyup shift");
-    built(&desktop, 1);
+    built(&desktop, 0);
     desktop.xdotool("key Delete");
     built(&desktop, 2);
     desktop.xdotool("key Delete");
