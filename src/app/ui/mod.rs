@@ -287,7 +287,7 @@ impl Interface {
         lines.extend(session.world.is_editing().then(|| RichText::new("Building the roads").color(theme::MUTED)));
         if session.toggles.is_on(Toggle::Pause) {
             lines.push(RichText::new("Paused").color(theme::ACCENT));
-        } else if self.fell_behind.is_some_and(|since| since.elapsed() < NOTICE_TIME) {
+        } else if session.dropped_s >= 0.05 && self.fell_behind.is_some_and(|since| since.elapsed() < NOTICE_TIME) {
             let message = format!("Running behind: {:.1} s of simulated time dropped", session.dropped_s);
             lines.push(RichText::new(message).color(theme::ACCENT));
         }

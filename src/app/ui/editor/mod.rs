@@ -150,8 +150,11 @@ impl Editor {
         let near = lens.pointed_at(ground);
         let found = near.and_then(|near @ (place, _)| {
             if let Some((id, radius_m)) = junction_at(network, near) {
-                lens.ring(network.junctions[id].centre, radius_m, Color32::WHITE);
-                return Some(Selection::Junction(network.junctions[id].centre.truncate()));
+                let centre = network.junctions[id].centre;
+                if !matches!(self.selection, Selection::Junction(place) if place == centre.truncate()) {
+                    lens.ring(centre, radius_m, Color32::WHITE);
+                }
+                return Some(Selection::Junction(centre.truncate()));
             }
             self.hovered.take_if(|(at, _)| *at != place);
             let (target, road) =
