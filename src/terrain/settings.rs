@@ -54,7 +54,7 @@ impl Default for TerrainSettings {
             lod_levels: None,
             render_distance: 10,
             view_distance_m: 30_000.0,
-            cache_mb: 64,
+            cache_mb: 48,
         }
     }
 }

@@ -26,8 +26,8 @@ use crate::terrain::window::{Curve, Span, Window};
 const RANGES_CELL_M: f64 = 512.0;
 pub(super) const FINEST_CELL_M: f64 = 8.0;
 const TERRACED_CELLS_M: [f64; 2] = [64.0, 32.0];
-/// About 60 MB and 20 MB. The edge of the view in flight needs a third of them.
-const TILES_KEPT: usize = 640;
+/// About 40 MB and 20 MB. The edge of the view in flight needs under half of them.
+const TILES_KEPT: usize = 448;
 const DRAINAGES_KEPT: usize = 96;
 
 /// Whether a tile that is missing is made, which takes milliseconds, or ends the question with `None`.
