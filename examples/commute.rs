@@ -5,7 +5,7 @@
 use switchback::{Error, Network, Scene, Traffic};
 
 fn main() -> Result<(), Error> {
-    let path = std::env::args().nth(1).unwrap_or("assets/scenes/town.toml".into());
+    let path = std::env::args().nth(1).unwrap_or("town".into());
     let network = Network::build(&Scene::open(path)?)?;
     let summary = network.summary();
     println!("{:.1} km of road, {} junctions", summary.road_km, summary.junctions);

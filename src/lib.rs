@@ -6,7 +6,7 @@
 //! ```
 //! use switchback::{Network, Scene, Traffic};
 //!
-//! let network = Network::build(&Scene::open("assets/scenes/town.toml")?)?;
+//! let network = Network::build(&Scene::open("town")?)?;
 //! let route = network.route([-300.0, 0.0], [250.0, 120.0]).expect("the town is connected");
 //! assert!(route.length_m > 550.0);
 //!

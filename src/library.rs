@@ -33,7 +33,7 @@ fn checked(place: [f64; 2]) -> Option<DVec2> {
 pub struct Scene(formats::Scene);
 
 impl Scene {
-    /// Reads a scene (`.toml`) or a map (OpenStreetMap or GeoJSON).
+    /// Reads a scene (`.toml`) or a map (OpenStreetMap or GeoJSON), or names an example: `town`, `alpine` or `rush_hour`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::open_with(Some(path.as_ref()), &[])
     }

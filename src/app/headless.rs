@@ -22,7 +22,7 @@ const CLIMB_TIME_S: f64 = 0.7;
 const FRAMES_PER_MEMORY_SAMPLE: usize = 20;
 
 fn start(scene: Scene, launch: &Launch, size: [u32; 2], usual: fn(&Gpu) -> Quality) -> Result<(Session, Offscreen)> {
-    let gpu = Gpu::headless()?;
+    let gpu = launch.gpu.headless()?;
     let target = Offscreen::new(&gpu, size)?;
     let launch = &Launch { is_patient: true, ..launch.clone() };
     let mut session = Session::new(scene, launch, &gpu, Offscreen::FORMAT, launch.quality.unwrap_or(usual(&gpu)))?;

@@ -47,10 +47,12 @@ impl Source {
         self.path.as_deref()
     }
 
-    /// Its own file if that is a scene, and else a new one: beside its map, or in the working folder.
+    /// Its own file if that is a scene, and else a new one: named after its map or its example, or in the working folder.
     pub(super) fn place_to_save(&self, scene: &Scene) -> PathBuf {
         match &self.path {
-            Some(path) if self.is_saved || !scene.is_bare_map() => path.clone(),
+            Some(path) if self.is_saved || !scene.is_bare_map() && (path.is_file() || path.extension().is_some()) => {
+                path.clone()
+            }
             Some(map) => {
                 let name = file_name(map);
                 let stem = map.with_file_name(name.split('.').next().unwrap_or_default());

@@ -26,6 +26,7 @@ use self::options::SceneOptions;
 const EXAMPLES: &str = "\
 Examples:
   switchback                                   Fly over the endless country
+  switchback alpine                            Open an example: town, alpine or rush_hour
   switchback town.osm.pbf --vehicles 1000      Fly over a map from OpenStreetMap
   switchback --seed 7 --set terrain.height=800 Change any key of the scene
   switchback inspect town.osm.pbf --json       Describe the road network

@@ -9,7 +9,8 @@ pub(super) use crate::geom::FURTHEST_OUT_M;
 
 #[derive(Args)]
 pub(super) struct SceneOptions {
-    /// A scene (.toml) or a map (.osm, .osm.gz, .osm.bz2, .osm.pbf, .geojson) [default: the built-in world]
+    /// A scene (.toml), a map (.osm, .osm.gz, .osm.bz2, .osm.pbf, .geojson), or an example: town, alpine or rush_hour
+    /// [default: the endless country]
     #[arg(value_name = "SCENE")]
     pub path: Option<PathBuf>,
     /// Seed of the land and the traffic alike

@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 
 use super::options::{FURTHEST_OUT_M, SceneOptions, number_between, numbers};
 use crate::app::{Launch, Placement, run_window};
-use crate::render::{DebugView, Quality};
+use crate::render::{DebugView, GpuChoice, Quality};
 
 /// An 8K screen. Beyond it, targets and their read-back run to gigabytes.
 const MAX_SIDE: u32 = 8192;
@@ -18,6 +18,14 @@ enum QualityName {
     Low,
     Medium,
     High,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    Vulkan,
+    Metal,
+    Dx12,
+    Gl,
 }
 
 #[derive(Args)]
@@ -38,6 +46,12 @@ pub(super) struct ViewOptions {
     /// How finely land, shadows and clouds are drawn [default: by the kind of GPU; high for screenshots]
     #[arg(long, ignore_case = true)]
     quality: Option<QualityName>,
+    /// The graphics interface to draw with [default: the platform's best]
+    #[arg(long, ignore_case = true)]
+    backend: Option<BackendName>,
+    /// Part of the name of the GPU to draw on; one that none has lists them all [default: the fastest]
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
 }
 
 impl ViewOptions {
@@ -47,7 +61,14 @@ impl ViewOptions {
             QualityName::Medium => Quality::Medium,
             QualityName::High => Quality::High,
         });
+        let backends = self.backend.map(|name| match name {
+            BackendName::Vulkan => wgpu::Backends::VULKAN,
+            BackendName::Metal => wgpu::Backends::METAL,
+            BackendName::Dx12 => wgpu::Backends::DX12,
+            BackendName::Gl => wgpu::Backends::GL,
+        });
         Launch {
+            gpu: GpuChoice { backends, adapter: self.adapter.clone() },
             workers: scene.workers(),
             camera: self.camera,
             quality,

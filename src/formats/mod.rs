@@ -3,6 +3,8 @@
 mod elevation;
 mod error;
 mod fcd;
+#[cfg(test)]
+mod fuzz;
 mod gltf;
 mod heightmap;
 mod map;

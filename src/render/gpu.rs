@@ -9,12 +9,58 @@ pub(crate) enum GpuError {
          (on Debian: apt install mesa-vulkan-drivers)"
     )]
     NoAdapter,
+    #[error("no GPU that can be used has `{wanted}` in its name; there is {}", found.join(", "))]
+    NoSuchAdapter { wanted: String, found: Vec<String> },
     #[error("{adapter} could not be opened: {cause}")]
     NoDevice { adapter: String, cause: String },
     #[error("a picture of {width}x{height} cannot be drawn: on this GPU each side must be from 1 to {limit} pixels")]
     BadSize { width: u32, height: u32, limit: u32 },
     #[error("the GPU failed: {0}")]
     Failed(String),
+}
+
+/// What is left out goes by `WGPU_BACKEND` and `WGPU_POWER_PREF`, and else is the fastest.
+#[derive(Clone, Default)]
+pub(crate) struct GpuChoice {
+    pub backends: Option<wgpu::Backends>,
+    /// Part of its name, in any case.
+    pub adapter: Option<String>,
+}
+
+impl GpuChoice {
+    pub(crate) fn instance(&self, usual: wgpu::InstanceDescriptor) -> wgpu::Instance {
+        wgpu::Instance::new(wgpu::InstanceDescriptor { backends: self.backends.unwrap_or(usual.backends), ..usual })
+    }
+
+    /// For drawing offscreen.
+    pub(crate) fn headless(&self) -> Result<Gpu, GpuError> {
+        Gpu::new(&self.instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None, self)
+    }
+
+    fn find(&self, instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<wgpu::Adapter, GpuError> {
+        let Some(wanted) = &self.adapter else {
+            let options = wgpu::RequestAdapterOptions {
+                power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+                compatible_surface: surface,
+                ..Default::default()
+            };
+            let adapter = pollster::block_on(instance.request_adapter(&options));
+            return adapter.inspect_err(|error| log::debug!("{error}")).map_err(|_| GpuError::NoAdapter);
+        };
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+        let found: Vec<String> = adapters.iter().map(name).collect();
+        match found.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())) {
+            Some(index) => Ok(adapters.swap_remove(index)),
+            None if found.is_empty() => Err(GpuError::NoAdapter),
+            None => Err(GpuError::NoSuchAdapter { wanted: wanted.clone(), found }),
+        }
+    }
+}
+
+fn name(adapter: &wgpu::Adapter) -> String {
+    let info = adapter.get_info();
+    format!("{} ({:?})", info.name, info.backend)
 }
 
 /// Cheap to clone.
@@ -30,21 +76,17 @@ impl Gpu {
     /// Timing by pass is done without if the adapter lacks these. Nothing else optional is used.
     const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY;
 
-    /// For drawing offscreen. `WGPU_BACKEND` chooses the backend.
+    #[cfg(test)]
     pub(crate) fn headless() -> Result<Self, GpuError> {
-        Self::new(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+        GpuChoice::default().headless()
     }
 
-    pub(crate) fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-            compatible_surface: surface,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|error| {
-            log::debug!("{error}");
-            GpuError::NoAdapter
-        })?;
+    pub(crate) fn new(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+        choice: &GpuChoice,
+    ) -> Result<Self, GpuError> {
+        let adapter = choice.find(instance, surface)?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("switchback"),
             required_features: adapter.features() & Self::OPTIONAL_FEATURES,
@@ -66,8 +108,7 @@ impl Gpu {
 
     /// The adapter's name and backend.
     pub(crate) fn name(&self) -> String {
-        let info = self.adapter.get_info();
-        format!("{} ({:?})", info.name, info.backend)
+        name(&self.adapter)
     }
 
     /// Whether it rasterises on the CPU.

@@ -42,7 +42,7 @@ pub(crate) use camera::Camera;
 pub(crate) use debug::{DebugView, DebugViews};
 pub(crate) use egui_pass::Overlay;
 pub(crate) use frame::{DrawCounts, Frame, Quality};
-pub(crate) use gpu::{Gpu, GpuError};
+pub(crate) use gpu::{Gpu, GpuChoice, GpuError};
 pub(crate) use offscreen::Offscreen;
 pub(crate) use renderer::Renderer;
 pub(crate) use shaders::ShaderFiles;

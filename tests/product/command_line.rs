@@ -124,3 +124,27 @@ fn a_region_is_described_the_same_each_time_and_only_an_endless_world_has_any() 
         serde_json::from_str(&folder.run("route --set terrain.height=0 --from 0,0 --to 9000,500 --json")).unwrap();
     assert!((8000.0..20_000.0).contains(&route["length_m"].as_f64().unwrap()), "{route}");
 }
+
+#[test]
+fn a_version_1_scene_with_every_key_opens_whole_and_saves_as_it_was() {
+    let (folder, text) = (Folder::new(), include_str!("../fixtures/every_key_v1.toml"));
+    folder.write("village.geojson", VILLAGE);
+    folder.write("old.toml", text);
+    let report = folder.json("inspect old.toml");
+    assert!(report["warnings"].as_array().unwrap().is_empty() && report["drive_on"] == "left", "{report}");
+    assert_eq!([&report["signals"], &report["roundabouts"]], [1, 3]);
+    assert!(folder.json("simulate old.toml --duration 60")["mean_vehicles"].as_f64().unwrap() > 38.0);
+    folder.run("export old.toml -o new.toml");
+    assert_eq!(folder.read("new.toml"), text);
+}
+
+#[test]
+fn the_examples_open_by_name_from_any_folder_unless_a_file_has_the_name() {
+    let folder = Folder::new();
+    assert_eq!(folder.json("inspect town")["roundabouts"], 2);
+    assert_eq!(folder.json("inspect alpine")["roads"], 1);
+    folder.run("export rush_hour -o town.toml");
+    assert!(folder.read("town.toml").starts_with("# 100,000 vehicles"));
+    folder.write("town", folder.read("cross.toml"));
+    assert_eq!(folder.json("inspect town")["roads"], 2);
+}

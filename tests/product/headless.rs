@@ -88,6 +88,18 @@ fn a_missing_gpu_or_display_gets_one_message() {
     assert_refused(&mut folder.command("cross.toml"), "no display");
     // Linux has no Metal, so no adapter is found.
     assert_refused(folder.command("screenshot -o shot.png").env("WGPU_BACKEND", "metal"), "no GPU");
+    assert_refused(&mut folder.command("screenshot -o shot.png --backend metal --adapter any"), "no GPU was found");
+}
+
+#[test]
+fn a_gpu_is_chosen_by_part_of_its_name_and_a_wrong_one_lists_them() {
+    let folder = Folder::new();
+    let adapter =
+        |options: &str| folder.json(&format!("profile cross.toml --no-draw --frames 1 {options}"))["adapter"].clone();
+    let usual = adapter("");
+    let name = usual.as_str().unwrap();
+    assert_eq!(adapter(&format!("--adapter {}", name.split(' ').next().unwrap().to_uppercase())), usual);
+    assert_refused(&mut folder.command("profile cross.toml --adapter abacus"), name);
 }
 
 #[test]

@@ -17,7 +17,7 @@ use super::trends::Trends;
 use super::understudy::{ShaderError, Understudy};
 use super::undo::UndoHistory;
 use crate::formats::{LightSettings, Scene};
-use crate::render::{DebugView, DrawCounts, Frame, Gpu, Overlay, Quality, Renderer, ShaderFiles};
+use crate::render::{DebugView, DrawCounts, Frame, Gpu, GpuChoice, Overlay, Quality, Renderer, ShaderFiles};
 use crate::roads::network::LinkId;
 use crate::timing::{self, Recorder, Span, Track};
 use crate::traffic::VehicleView;
@@ -35,6 +35,7 @@ const REGATHER_M: f64 = 100.0;
 #[derive(Clone, Default)]
 pub(crate) struct Launch {
     pub workers: usize,
+    pub gpu: GpuChoice,
     /// Left out, the opening view.
     pub camera: Option<Placement>,
     /// Left out, the best for a picture, or the best that keeps a window responsive.

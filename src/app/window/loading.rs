@@ -58,7 +58,7 @@ impl OpenWindow {
         };
         let is_same_world = !matches!(occasion, Occasion::Dropped(_));
         let (camera, shaders) = (is_same_world.then(|| self.session.placement()), Some(self.session.shaders().clone()));
-        let launch = Launch { workers: self.workers, camera, shaders, ..Launch::default() };
+        let launch = Launch { workers: self.launch.workers, camera, shaders, ..Launch::default() };
         let (wanted, why, gpu) = (source.clone(), occasion.clone(), self.surface.gpu.clone());
         let (format, quality, current) =
             (self.surface.format(), self.session.quality_wanted(), Arc::clone(self.session.world.scene()));

@@ -121,7 +121,7 @@ impl ApplicationHandler for App {
 struct OpenWindow {
     session: Session,
     source: Source,
-    workers: usize,
+    launch: Launch,
     opening: Option<Opening>,
     interface: Interface,
     egui_input: egui_winit::State,
@@ -152,7 +152,7 @@ impl OpenWindow {
             .with_maximized(remembers_size && preferences.maximised)
             .with_visible(false);
         let window = Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?);
-        let surface = Surface::new(event_loop, &window)?;
+        let surface = Surface::new(event_loop, &window, &launch.gpu)?;
         let gpu = &surface.gpu;
         let mut session =
             Session::new(scene, &launch, gpu, surface.format(), launch.quality.unwrap_or(Quality::for_window(gpu)))?;
@@ -167,7 +167,7 @@ impl OpenWindow {
             is_done: false,
             session,
             source,
-            workers: launch.workers,
+            launch,
             opening: None,
             interface,
             egui_input,
@@ -262,7 +262,7 @@ impl OpenWindow {
         }
         log::warn!("{error}; opening it again");
         self.surface.release();
-        self.surface = Surface::new(event_loop, &self.window)?;
+        self.surface = Surface::new(event_loop, &self.window, &self.launch.gpu)?;
         self.session.move_to(&self.surface.gpu, self.surface.format());
         self.restart_interface();
         self.restart_opening();

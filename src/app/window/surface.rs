@@ -7,7 +7,7 @@ use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use crate::render::{Gpu, GpuError};
+use crate::render::{Gpu, GpuChoice, GpuError};
 
 /// Best first: egui blends as it should only in a format that is not sRGB.
 const FORMATS: [TextureFormat; 4] = [
@@ -28,12 +28,12 @@ pub(super) struct Surface {
 }
 
 impl Surface {
-    pub(super) fn new(event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<Self> {
+    pub(super) fn new(event_loop: &ActiveEventLoop, window: &Arc<Window>, choice: &GpuChoice) -> Result<Self> {
         let display = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        let instance = choice.instance(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
         let surface = instance.create_surface(Arc::clone(window));
         // With no driver at all the surface fails too, and the missing GPU is the better explanation.
-        let gpu = Gpu::new(&instance, surface.as_ref().ok())?;
+        let gpu = Gpu::new(&instance, surface.as_ref().ok(), choice)?;
         let unusable = || format!("{} cannot draw to this window", gpu.name());
         let surface = surface.with_context(unusable)?;
         let offered = surface.get_capabilities(&gpu.adapter).formats;

@@ -142,3 +142,23 @@ fn a_damaged_geotiff_never_panics() {
     });
     assert!(refused.count() > 30);
 }
+
+#[test]
+fn damaged_files_are_refused_by_name_or_give_finite_heights() {
+    let files = [
+        ("a.tif", geotiff(Compression::Uncompressed, CORNER, 0.5, &[[1024, 2], [1025, 1], [2048, 4326]])),
+        ("b.tif", geotiff(Compression::Lzw, CORNER, 0.5, &[[1024, 2]])),
+        ("c.hgt.zip", zipped(&[("S21W055.hgt", &hgt(-55.0, 121))])),
+    ];
+    let mut outcomes = [0; 2];
+    for mut random in crate::formats::fuzz::rounds(300) {
+        let (name, bytes) = random.choice(&files).unwrap();
+        let outcome = load(&[(name, &crate::formats::fuzz::damaged(bytes, &mut random))]);
+        outcomes[usize::from(outcome.is_ok())] += 1;
+        match outcome {
+            Ok(scene) => assert!(Site::of(&scene).network_quietly(&scene.traffic).unwrap().summary().max_grade <= 0.21),
+            Err(error) => assert!(error.to_string().contains(name), "{error}"),
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count > 20), "{outcomes:?}");
+}

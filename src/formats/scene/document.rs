@@ -86,6 +86,13 @@ impl<'a> Document<'a> {
         })
     }
 
+    /// Serde would fill a section's keys from a list, in an order that no user can know.
+    pub(super) fn refuse_lists_for(&self, sections: &[&str]) -> Result<(), FormatError> {
+        let table = self.merged()?;
+        let is_list = |name: &&&str| table.get_ref().get(**name).is_some_and(|value| value.get_ref().is_array());
+        sections.iter().find(is_list).map_or(Ok(()), |name| Err(self.blame(name, "must be a table, not a list")))
+    }
+
     /// Whether the file or an override sets a key of a section.
     pub(super) fn sets(&self, section: &str, key: &str) -> bool {
         self.merged()

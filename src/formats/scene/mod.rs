@@ -39,6 +39,13 @@ const MAX_SCENE_BYTES: u64 = 16 << 20;
 /// Enough for a city and the country round it.
 const ENDLESS_VEHICLES: u32 = 1500;
 
+/// Opened by name, where no file has that name.
+const EXAMPLES: [(&str, &str); 3] = [
+    ("town", include_str!("../../../assets/scenes/town.toml")),
+    ("alpine", include_str!("../../../assets/scenes/alpine.toml")),
+    ("rush_hour", include_str!("../../../assets/scenes/rush_hour.toml")),
+];
+
 /// A dotted key, and what is wrong with its value.
 type Invalid = (String, String);
 
@@ -112,7 +119,9 @@ impl Scene {
         let Some(path) = path else {
             return Self::parse(Path::new("the built-in scene"), "", overrides, None);
         };
-        if holds_heights(path) {
+        if let Some((_, text)) = EXAMPLES.iter().find(|(name, _)| path == Path::new(name) && !path.is_file()) {
+            return Self::parse(path, text, overrides, None);
+        } else if holds_heights(path) {
             return Err(FormatError::in_file(
                 path,
                 "heights go under a map: name the map, and this as `map.elevation`",
@@ -170,6 +179,7 @@ impl Scene {
     fn parse(path: &Path, text: &str, overrides: &[Override], bare_map: Option<&Path>) -> Result<Self, FormatError> {
         let document = Document::new(path, text, overrides);
         let mut file: SceneFile = document.deserialise(VERSION)?;
+        document.refuse_lists_for(&["terrain", "traffic", "light", "town", "map"])?;
         let blame = |section: &str, (key, cause): Invalid| document.blame(&format!("{section}.{key}"), &cause);
 
         file.terrain.validate().map_err(|invalid| blame("terrain", invalid))?;

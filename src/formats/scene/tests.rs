@@ -105,3 +105,30 @@ fn a_file_reads_the_same_however_it_was_saved() {
         assert_eq!(Scene::load(Some(&path), &[]).unwrap().edits, parse(&clean, &[]).unwrap().edits);
     }
 }
+
+#[test]
+fn any_value_set_for_any_key_is_refused_with_its_flag_or_can_be_saved_and_read_again() {
+    let every_key: toml::Table = include_str!("../../../tests/fixtures/every_key_v1.toml").parse().unwrap();
+    let mut keys: Vec<String> = every_key.keys().cloned().collect();
+    keys.extend(every_key.iter().flat_map(|(name, section)| {
+        section.as_table().into_iter().flatten().map(move |(key, _)| format!("{name}.{key}"))
+    }));
+    let mut accepted = 0;
+    for mut random in crate::formats::fuzz::rounds(10_000) {
+        let key = if random.u8(..10) == 0 {
+            crate::formats::fuzz::value(&mut random)
+        } else {
+            random.choice(&keys).unwrap().clone()
+        };
+        let set = format!("{key}={}", crate::formats::fuzz::value(&mut random));
+        match parse(ROAD, &[&set]) {
+            Ok(scene) => {
+                let text = scene.text_for(Path::new("s.toml")).unwrap();
+                assert!(parse(&text, &[]).is_ok_and(|again| again.differs_only_in_edits(&scene)), "{set}\n{text}");
+                accepted += 1;
+            }
+            Err(error) => assert!(error.starts_with(&format!("--set {set}: ")), "{set}: {error}"),
+        }
+    }
+    assert!(accepted > 100);
+}

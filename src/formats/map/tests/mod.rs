@@ -3,6 +3,7 @@
 mod features;
 mod files;
 mod geojson;
+mod nonsense;
 mod restrictions;
 mod roads;
 
