@@ -127,7 +127,12 @@ fn any_value_set_for_any_key_is_refused_with_its_flag_or_can_be_saved_and_read_a
                 assert!(parse(&text, &[]).is_ok_and(|again| again.differs_only_in_edits(&scene)), "{set}\n{text}");
                 accepted += 1;
             }
-            Err(error) => assert!(error.starts_with(&format!("--set {set}: ")), "{set}: {error}"),
+            Err(error) => {
+                // A map that is there but cannot be read is blamed by its own name.
+                let map = set.strip_prefix("map.file=").map(str::trim).filter(|map| Path::new(map).exists());
+                let source = map.map_or(format!("--set {set}"), str::to_owned);
+                assert!(error.starts_with(&format!("{source}: ")), "{set}: {error}");
+            }
         }
     }
     assert!(accepted > 100);
