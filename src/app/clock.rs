@@ -1,4 +1,4 @@
-//! Three clocks: the wall's, the frame's, and the simulation's, which moves in fixed steps.
+//! The clocks: the frame's, the thread's, and the simulation's, which moves in fixed steps.
 
 use std::time::{Duration, Instant};
 
@@ -18,6 +18,14 @@ impl FrameClock {
     pub(super) fn lap_s(&mut self) -> f64 {
         let now = Instant::now();
         self.last.replace(now).map_or(0.0, |last| (now - last).as_secs_f64())
+    }
+}
+
+/// How long this thread has run, without the time that others had its core. Windows counts it too coarsely for frames.
+pub(super) fn thread_time() -> Option<Duration> {
+    cfg_select! {
+        unix => rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().ok(),
+        _ => None,
     }
 }
 

@@ -11,7 +11,7 @@ use crate::terrain::Ground;
 
 /// Clear of the road's surface, the kerb and the near plane.
 const MIN_HEIGHT_M: f64 = 1.2;
-const MAX_HEIGHT_M: f64 = 20_000.0;
+pub(crate) const MAX_HEIGHT_M: f64 = 20_000.0;
 const MAX_PITCH_RAD: f64 = 89.9 * PI / 180.0;
 pub(super) const RAD_PER_MOUSE_COUNT: f64 = 0.0022;
 pub(super) const START_SPEED_M_S: f64 = 30.0;
@@ -26,6 +26,11 @@ const LONGEST_FRAME_S: f64 = 0.25;
 
 const GLIDE_HEIGHT_M: f64 = 140.0;
 const GLIDE_PITCH_RAD: f64 = -0.4;
+
+/// The same turn, by no more than half a circle.
+pub(super) fn short_way_rad(turn_rad: f64) -> f64 {
+    (turn_rad + PI).rem_euclid(TAU) - PI
+}
 
 /// A camera as people give it: `X,Y,HEIGHT,YAW,PITCH`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,7 +108,7 @@ impl FlyCamera {
         self.glide.take_if(|_| controls.thrust != DVec3::ZERO);
         self.glide_on(frame_s.min(LONGEST_FRAME_S), ground);
         let turn = controls.look * RAD_PER_MOUSE_COUNT;
-        self.view.yaw_rad = (self.view.yaw_rad - turn.x + PI).rem_euclid(TAU) - PI;
+        self.view.yaw_rad = short_way_rad(self.view.yaw_rad - turn.x);
         self.view.pitch_rad = (self.view.pitch_rad - turn.y).clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD);
         let (slowest, fastest) = SPEED_RANGE_M_S.into_inner();
         self.speed_m_s = (self.speed_m_s * SPEED_PER_NOTCH.powf(controls.wheel_notches)).clamp(slowest, fastest);
@@ -162,7 +167,7 @@ pub(super) fn view_along(views: &[Camera], share: f64) -> Camera {
     let mut round = [-1.0, 0.0, 1.0, 2.0].map(|offset| views[((leg + offset).max(0.0) as usize).min(last)]);
     for index in 1..4 {
         let before_rad = round[index - 1].yaw_rad;
-        round[index].yaw_rad = before_rad + (round[index].yaw_rad - before_rad + PI).rem_euclid(TAU) - PI;
+        round[index].yaw_rad = before_rad + short_way_rad(round[index].yaw_rad - before_rad);
     }
     let along = |[a, b, c, d]: [DVec3; 4]| {
         Hermite { from: b, from_tangent: (c - a) / 2.0, to: c, to_tangent: (d - b) / 2.0 }.point(part)

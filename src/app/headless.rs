@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use glam::{DVec2, DVec3};
 
+use super::clock::thread_time;
 use super::fly::{Controls, FlyCamera, Placement, view_along};
 use super::history::History;
 use super::session::{Counts, Launch, Session};
@@ -12,7 +13,7 @@ use super::toggles::Toggle;
 use super::ui::Interface;
 use crate::formats::Scene;
 use crate::render::{Gpu, Offscreen, Quality};
-use crate::timing::Span;
+use crate::timing::{Span, milliseconds};
 
 const FRAME_S: f64 = 1.0 / 60.0;
 /// Above the ground ahead: over the towers of a town, and low enough to need the finest land.
@@ -85,6 +86,8 @@ pub(crate) struct FlightLog {
     pub quality: Quality,
     pub distance_km: f64,
     pub history: History,
+    /// For each frame, how long the main thread ran. Empty where the system does not tell.
+    pub thread_ms: Vec<f64>,
     /// One for each frame.
     pub counts: Vec<Counts>,
     /// Kilometres flown, and megabytes resident. Empty where the system does not tell.
@@ -99,18 +102,21 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
     // The jobs of the first view are no part of the flight.
     session.world.pool().take_spans().for_each(drop);
     let (mut counts, mut memory, mut spans) = (Vec::new(), Vec::new(), Vec::new());
+    let mut thread_ms = Vec::new();
     let step = DVec2::from_angle(session.camera.view.yaw_rad) * flight.speed_m_s * FRAME_S;
     for frame in 1..=flight.frames {
-        let start = Instant::now();
+        let (start, ran_before) = (Instant::now(), thread_time());
         let eye = session.camera.view.position;
         let cruising_m =
             session.world.ground().glimpse(eye.truncate() + step * CLIMB_TIME_S / FRAME_S) + CRUISING_HEIGHT_M;
         session.camera.view.position += DVec3::from((step, (cruising_m - eye.z) * FRAME_S / CLIMB_TIME_S));
-        session.advance(&Controls::default(), FRAME_S)?;
+        session.advance(&Controls::default(), FRAME_S);
         session.draw(flight.draw.then_some(&target.view), flight.size, None);
 
         let work_ended = Instant::now();
+        thread_ms.extend(thread_time().zip(ran_before).map(|(ran, before)| milliseconds(ran - before)));
         session.gpu.wait()?;
+        session.world.pool().take_failure().map_or(Ok(()), Err)?;
         session.end_frame(FRAME_S, start, work_ended.elapsed());
         counts.push(session.counts());
         if flight.keep_spans {
@@ -133,6 +139,7 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
         quality: session.quality,
         distance_km,
         history: session.history,
+        thread_ms,
         counts,
         memory,
         spans,

@@ -18,7 +18,7 @@ mod understudy;
 mod undo;
 mod window;
 
-pub(crate) use fly::Placement;
+pub(crate) use fly::{MAX_HEIGHT_M, Placement};
 pub(crate) use headless::{Flight, FlightLog, Reel, film, profile};
 pub(crate) use history::Breakdown;
 pub(crate) use session::{Counts, Launch};

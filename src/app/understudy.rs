@@ -1,6 +1,6 @@
 //! A change of quality or of shaders: a second renderer, made on a worker and given its own land while the first draws on.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use glam::DVec3;
 
 use crate::render::{Gpu, Quality, Renderer, ShaderFiles};
@@ -10,13 +10,9 @@ use crate::world::pool::Task;
 /// In fast flight the land is never quite all there, so the new renderer takes over after this long regardless.
 const LONGEST_REHEARSAL_S: f64 = 20.0;
 
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(super) struct ShaderError(String);
-
 pub(super) struct Understudy {
     pub quality: Quality,
-    making: Task<Result<Renderer, ShaderError>>,
+    making: Task<Result<Renderer>>,
     renderer: Option<Renderer>,
     rehearsed_s: f64,
 }
@@ -32,7 +28,7 @@ impl Understudy {
         world.stream_too(Some(quality.detail()));
         let gpu = gpu.clone();
         let making = world.pool().spawn("compiling shaders", move |_| {
-            Renderer::try_with(&gpu, format, quality, shaders).map_err(|error| ShaderError(error.to_string()))
+            Renderer::try_with(&gpu, format, quality, shaders).map_err(|error| anyhow!("{error}"))
         });
         Self { quality, making, renderer: None, rehearsed_s: 0.0 }
     }
@@ -43,7 +39,7 @@ impl Understudy {
             self.renderer = self.making.poll().transpose()?.transpose()?;
         }
         let Some(renderer) = &mut self.renderer else { return Ok(None) };
-        renderer.apply(world.update_second(eye)?);
+        renderer.apply(world.update_second(eye));
         self.rehearsed_s += frame_s;
         if world.second_progress() < 1.0 && self.rehearsed_s < LONGEST_REHEARSAL_S {
             return Ok(None);

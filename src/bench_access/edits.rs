@@ -42,7 +42,7 @@ impl Town {
         let site = self.site.edited(edits.into());
         let roads = VacantRoads::new(
             self.traffic.network(),
-            site.network_quietly(&self.scene.traffic)?.into(),
+            site.network_after(self.traffic.network(), &self.scene.traffic)?.into(),
             &self.scene.traffic,
         )?;
         Ok(Edit(site, roads))

@@ -50,6 +50,8 @@ struct Report {
     frames: usize,
     distance_km: f64,
     cpu_ms: Option<Percentiles>,
+    /// The same work by the thread's own clock, which stops while others have its core.
+    thread_ms: Option<Percentiles>,
     gpu_ms: Option<Percentiles>,
     scopes: BTreeMap<String, Percentiles>,
     passes: BTreeMap<String, Percentiles>,
@@ -111,6 +113,7 @@ impl Report {
             frames,
             distance_km: log.distance_km,
             cpu_ms: log.history.cpu.total.percentiles(),
+            thread_ms: Percentiles::of(log.thread_ms),
             gpu_ms: log.history.gpu.total.percentiles(),
             scopes: by_name(&log.history.cpu),
             passes: by_name(&log.history.gpu),
@@ -137,7 +140,11 @@ impl fmt::Display for Report {
         let caveat = if self.software { ", a software rasteriser" } else { "" };
         writeln!(out, "{frames} frames over {distance_km:.1} km at {quality} quality on {adapter}{caveat}\n")?;
         writeln!(out, "{:<26}{:>9}{:>9}{:>9}", "milliseconds a frame", "p50", "p99", "max")?;
-        for (title, total, parts) in [("CPU", self.cpu_ms, &self.scopes), ("GPU", self.gpu_ms, &self.passes)] {
+        for (title, total, parts) in [
+            ("CPU", self.cpu_ms, &self.scopes),
+            ("CPU, by the thread's clock", self.thread_ms, &BTreeMap::new()),
+            ("GPU", self.gpu_ms, &self.passes),
+        ] {
             let Some(total) = total else {
                 writeln!(out, "{title:<26}{:>27}", "unavailable")?;
                 continue;

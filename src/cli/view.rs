@@ -4,12 +4,11 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::options::{FURTHEST_OUT_M, SceneOptions, number_between, numbers};
-use crate::app::{Launch, Placement, run_window};
+use crate::app::{Launch, MAX_HEIGHT_M, Placement, run_window};
 use crate::render::{DebugView, GpuChoice, Quality};
 
 /// An 8K screen. Beyond it, targets and their read-back run to gigabytes.
 const MAX_SIDE: u32 = 8192;
-const MAX_HEIGHT_M: f64 = 20_000.0;
 const DAY_S: f64 = 86_400.0;
 pub(super) const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
@@ -68,7 +67,7 @@ impl ViewOptions {
             BackendName::Gl => wgpu::Backends::GL,
         });
         Launch {
-            gpu: GpuChoice { backends, adapter: self.adapter.clone() },
+            gpu: GpuChoice { backends, adapter: self.adapter.clone(), ..GpuChoice::default() },
             workers: scene.workers(),
             camera: self.camera,
             quality,

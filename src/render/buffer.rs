@@ -1,13 +1,21 @@
 //! GPU buffers: those filled once, those that are lent out again, and instances written afresh each frame.
 
+use std::borrow::Cow;
+
 use bytemuck::Pod;
-use wgpu::util::DeviceExt;
 
 use super::Gpu;
 
+/// Written through the queue, since mapping a new buffer zeroes it first, and panics on a lost device.
 pub(super) fn filled<T: Pod>(gpu: &Gpu, label: &str, usage: wgpu::BufferUsages, items: &[T]) -> wgpu::Buffer {
-    let contents = bytemuck::cast_slice(items);
-    gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
+    let mut bytes = Cow::from(bytemuck::cast_slice::<T, u8>(items));
+    let size = bytes.len().next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT as usize);
+    if size > bytes.len() {
+        bytes.to_mut().resize(size, 0);
+    }
+    let buffer = writable(gpu, label, usage, size);
+    gpu.queue.write_buffer(&buffer, 0, &bytes);
+    buffer
 }
 
 pub(super) fn writable(gpu: &Gpu, label: &str, usage: wgpu::BufferUsages, bytes: usize) -> wgpu::Buffer {

@@ -25,6 +25,8 @@ pub(crate) struct GpuChoice {
     pub backends: Option<wgpu::Backends>,
     /// Part of its name, in any case.
     pub adapter: Option<String>,
+    /// Optional features to do without, as if the adapter lacked them.
+    pub withheld: wgpu::Features,
 }
 
 impl GpuChoice {
@@ -89,7 +91,7 @@ impl Gpu {
         let adapter = choice.find(instance, surface)?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("switchback"),
-            required_features: adapter.features() & Self::OPTIONAL_FEATURES,
+            required_features: adapter.features() & (Self::OPTIONAL_FEATURES - choice.withheld),
             // The default limits cap textures below the size of a large screen.
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
@@ -119,6 +121,13 @@ impl Gpu {
     /// The first error or loss of the device, if there has been one.
     pub(crate) fn check(&self) -> Result<(), GpuError> {
         self.first_failure.get().map_or(Ok(()), |cause| Err(GpuError::Failed(cause.clone())))
+    }
+
+    /// Loses the device, as a sleeping laptop can.
+    pub(crate) fn lose(&self) {
+        self.device.destroy();
+        // The loss is heard of by polling, and is kept for `check`.
+        let _ = self.wait();
     }
 
     /// Blocks until all that was submitted is done: for commands without a window.

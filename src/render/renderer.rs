@@ -26,7 +26,7 @@ use super::terrain::TerrainPass;
 use super::tiles::Tiles;
 use super::vehicles::VehiclePass;
 use super::{DrawCounts, Frame, Gpu, Quality, ShaderFiles};
-use crate::timing::Span;
+use crate::timing::{self, Span};
 use crate::world::Changes;
 
 /// A whole view at once is sent in batches of this many, or staging buffers would hold a second copy of it all.
@@ -94,7 +94,7 @@ impl Renderer {
             terrain: TerrainPass::new(gpu, &pipelines),
             tiles: Tiles::new(gpu, &pipelines),
             roads: RoadPass::new(&pipelines),
-            scenery: SceneryPass::new(gpu, &pipelines),
+            scenery: SceneryPass::new(&pipelines),
             vehicles: VehiclePass::new(gpu, &pipelines),
             atmosphere: Atmosphere::new(gpu, &pipelines),
             sky: SkyPass::new(&pipelines, &clouds),
@@ -166,9 +166,11 @@ impl Renderer {
             enlarger.record(&mut Easel { timer: &self.timer, encoder: &mut encoder }, &self.globals, target);
             self.enlarger = Some(enlarger);
         }
-        if let Some(overlay) = overlay {
+        // egui's renderer panics on a lost device.
+        if let Some(overlay) = overlay.filter(|_| self.gpu.check().is_ok()) {
             self.interface.record(&self.gpu, &self.timer, &mut encoder, overlay, target, size);
         }
+        let _scope = timing::scope("drawing/submit");
         self.timer.submit(&self.gpu, encoder);
         counts
     }
@@ -176,6 +178,7 @@ impl Renderer {
     /// Does all of a frame's culling and uploading, but rasterises nothing. The counts are those of drawing it.
     pub(crate) fn rehearse(&mut self, frame: &Frame, size: [u32; 2]) -> DrawCounts {
         let counts = self.prepare(frame, size);
+        let _scope = timing::scope("drawing/submit");
         self.gpu.queue.submit([]);
         counts
     }

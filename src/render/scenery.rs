@@ -7,7 +7,6 @@ mod nursery;
 mod plants;
 
 pub(super) use self::plants::Plants;
-use super::Gpu;
 use super::buffer::vertex_layout;
 use super::pipeline::{Pipelines, Solid};
 use super::shaders::Shader;
@@ -20,7 +19,7 @@ pub(super) const MESH_LAYOUT: wgpu::VertexBufferLayout =
 pub(super) struct SceneryPass(Solid);
 
 impl SceneryPass {
-    pub(super) fn new(_gpu: &Gpu, pipelines: &Pipelines) -> Self {
+    pub(super) fn new(pipelines: &Pipelines) -> Self {
         Self(pipelines.solid(Shader("scenery"), &[MESH_LAYOUT, Tiles::ORIGIN_LAYOUT], None))
     }
 

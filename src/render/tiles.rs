@@ -161,10 +161,7 @@ impl Tiles {
 }
 
 impl Tile {
-    fn upload(gpu: &Gpu, TownTile { origin, surfaces, solids, casters, signals, .. }: TownTile) -> Self {
-        let positions = solids.vertices.iter().map(|vertex| Vec3::from(vertex.position));
-        let positions = positions.chain(surfaces.vertices.iter().map(|vertex| vertex.position));
-        let bounds = positions.fold([Vec3::MAX, Vec3::MIN], |[min, max], at| [min.min(at), max.max(at)]);
+    fn upload(gpu: &Gpu, TownTile { origin, bounds, surfaces, solids, casters, signals, .. }: TownTile) -> Self {
         let parts = [
             Uploaded::new(gpu, "roads", &surfaces.vertices, &surfaces.indices),
             Uploaded::of_mesh(gpu, "scenery", &solids),

@@ -59,6 +59,11 @@ impl Site {
     }
 
     pub(crate) fn network_quietly(&self, traffic: &TrafficSettings) -> Result<Network, NetworkError> {
+        self.network_after(&Network::default(), traffic)
+    }
+
+    /// The same, and quicker for each junction that an `earlier` network has too.
+    pub(crate) fn network_after(&self, earlier: &Network, traffic: &TrafficSettings) -> Result<Network, NetworkError> {
         let (changes, strays) = self.edits.changes_to(&self.given);
         let given = self
             .given
@@ -67,7 +72,8 @@ impl Site {
             .filter_map(|(road, change)| change.copied().unwrap_or_default().applied_to(road.clone()));
         let roads: Vec<Road> = self.edits.roads.iter().map(|drawn| drawn.road.clone()).chain(given).collect();
         let ground = |place| self.field.dry_height(place, ROAD_SAMPLE_SPACING_M);
-        let mut network = Network::build_edited(&roads, traffic.drive_on, traffic.control, &self.edits, &ground)?;
+        let mut network =
+            Network::build_edited(&roads, traffic.drive_on, traffic.control, &self.edits, &ground, earlier)?;
         network.warn_at(STRAY_CHANGE, &strays);
         Ok(network)
     }
@@ -111,7 +117,7 @@ impl Site {
         // A town is built along its own streets, so that an edit does not shuffle its houses.
         let unedited = self.town.as_ref().filter(|_| *self.edits != Edits::default()).and_then(|_| {
             let settings = TrafficSettings { drive_on: network.drive_on, ..TrafficSettings::default() };
-            let network = self.edited(Arc::default()).network_quietly(&settings).ok()?;
+            let network = self.edited(Arc::default()).network_after(network, &settings).ok()?;
             Some((self.ground(&network), network))
         });
         let (before, network) = unedited.as_ref().map_or((ground, network), |(ground, network)| (ground, network));

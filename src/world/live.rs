@@ -139,11 +139,11 @@ impl World {
         self.scene.edits.pick(&roadworks.site.given, near, |road| Some(road.clone()))
     }
 
-    /// Call once a frame. Never waits.
-    pub(crate) fn update(&mut self, eye: DVec3) -> Result<Changes> {
+    /// Call once a frame. Never waits. What a worker fails to make is left out, and the pool keeps the failure.
+    pub(crate) fn update(&mut self, eye: DVec3) -> Changes {
         if let Some(outcome) = self.rebuilding.as_ref().and_then(Task::poll) {
             self.rebuilding = None;
-            match outcome? {
+            match outcome.map_err(anyhow::Error::from).flatten() {
                 Ok(built) => self.swap(built),
                 Err(error) => self.rebuild_error = Some(error),
             }
@@ -163,8 +163,8 @@ impl World {
             Extent::Endless(districts) => {
                 let _scope = scope("streaming/regions");
                 let is_view_whole = || self.land.progress().min(self.tiles.progress()) == 1.0;
-                let changed = districts.update(&self.pool, eye.truncate(), reach_m, is_view_whole)?;
-                self.follow_regions(eye, changed, false)?;
+                let changed = districts.update(&self.pool, eye.truncate(), reach_m, is_view_whole);
+                self.follow_regions(eye, changed, false);
             }
             Extent::Bounded(roadworks) => {
                 let _scope = scope("streaming/edits");
@@ -178,12 +178,8 @@ impl World {
                 }
             }
         }
-        let chunks = self.land.update(&self.pool, eye)?;
-        Ok(Changes {
-            chunks,
-            tiles: self.tiles.update(&self.pool, &self.land)?,
-            rebuilt: std::mem::take(&mut self.rebuilt),
-        })
+        let chunks = self.land.update(&self.pool, eye);
+        Changes { chunks, tiles: self.tiles.update(&self.pool, &self.land), rebuilt: std::mem::take(&mut self.rebuilt) }
     }
 
     /// Blocks until the view from `eye` is fully streamed: for commands without a window.
@@ -191,7 +187,7 @@ impl World {
         let reach_m = self.roads_reach_m();
         if let Extent::Endless(districts) = &mut self.extent {
             let changed = districts.finish(eye.truncate(), reach_m)?;
-            self.follow_regions(eye, changed, true)?;
+            self.follow_regions(eye, changed, true);
         }
         let chunks = self.land.finish(&self.pool, eye)?;
         Ok(Changes {
@@ -217,10 +213,10 @@ impl World {
     }
 
     /// Like `update`, and after it, for the second stream.
-    pub(crate) fn update_second(&mut self, eye: DVec3) -> Result<Changes> {
-        let Some(SecondSight { land, tiles, rebuilt }) = &mut self.second else { return Ok(Changes::default()) };
-        let chunks = land.update(&self.pool, eye)?;
-        Ok(Changes { chunks, tiles: tiles.update(&self.pool, land)?, rebuilt: std::mem::take(rebuilt) })
+    pub(crate) fn update_second(&mut self, eye: DVec3) -> Changes {
+        let Some(SecondSight { land, tiles, rebuilt }) = &mut self.second else { return Changes::default() };
+        let chunks = land.update(&self.pool, eye);
+        Changes { chunks, tiles: tiles.update(&self.pool, land), rebuilt: std::mem::take(rebuilt) }
     }
 
     /// From 0 to 1.
@@ -307,15 +303,14 @@ impl World {
     }
 
     /// After regions have come, gone or been edited within these boxes.
-    fn follow_regions(&mut self, eye: DVec3, changed: Vec<[DVec2; 2]>, is_patient: bool) -> Result<()> {
-        let Extent::Endless(districts) = &mut self.extent else { return Ok(()) };
+    fn follow_regions(&mut self, eye: DVec3, changed: Vec<[DVec2; 2]>, is_patient: bool) {
+        let Extent::Endless(districts) = &mut self.extent else { return };
         self.traffic.set_focus(eye.truncate());
-        districts.carry(&self.pool, &mut self.traffic, is_patient)?;
+        districts.carry(&self.pool, &mut self.traffic, is_patient);
         if !changed.is_empty() {
             let town = districts.townscape();
             self.refresh(town, &changed);
         }
-        Ok(())
     }
 
     fn refresh(&mut self, town: Townscape, changed: &[[DVec2; 2]]) {

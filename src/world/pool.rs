@@ -4,6 +4,7 @@
 //! nobody wants any more can never arrive. Nothing here blocks the caller, except [`Task::wait`].
 
 use std::any::Any;
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -65,13 +66,23 @@ pub(crate) struct Pool {
     urgent: Queue,
     by_distance: Queue,
     spans: Receiver<Span>,
+    /// The first that was excused, until it is taken.
+    failure: Cell<Option<anyhow::Error>>,
+    /// So many of the next jobs by distance are to panic.
+    spoiled: Cell<u32>,
 }
 
 impl Pool {
     /// Starts at least one thread.
     pub(crate) fn new(workers: usize) -> io::Result<Self> {
         let (done, spans) = bounded(SPANS_KEPT);
-        let pool = Self { urgent: Queue::new(), by_distance: Queue::new(), spans };
+        let pool = Self {
+            urgent: Queue::new(),
+            by_distance: Queue::new(),
+            spans,
+            failure: Cell::new(None),
+            spoiled: Cell::new(0),
+        };
         for track in (0..workers.max(1) as u16).map(Track::Worker) {
             let (queues, done) = ([pool.urgent.receiver.clone(), pool.by_distance.receiver.clone()], done.clone());
             thread::Builder::new().name(track.to_string()).spawn(move || work(track, &queues, &done))?;
@@ -95,9 +106,31 @@ impl Pool {
         distance_m: f64,
         job: impl FnOnce(&Ticket) -> T + Send + 'static,
     ) -> Task<T> {
-        let task = Task::queued_on(&self.by_distance, name, job);
+        let is_spoiled = self.spoiled.replace(self.spoiled.get().saturating_sub(1)) > 0;
+        let task = Task::queued_on(&self.by_distance, name, move |ticket| {
+            assert!(!is_spoiled, "an injected fault");
+            job(ticket)
+        });
         task.set_distance(distance_m);
         task
+    }
+
+    /// For a result that the world can do without. A failure is logged, and kept for [`Self::take_failure`].
+    pub(crate) fn excuse<T>(&self, outcome: Result<T, impl Into<anyhow::Error>>) -> Option<T> {
+        let keep = |error: anyhow::Error| {
+            log::error!("{error:#}");
+            self.failure.set(self.failure.take().or(Some(error)));
+        };
+        outcome.map_err(Into::into).map_err(keep).ok()
+    }
+
+    pub(crate) fn take_failure(&self) -> Option<anyhow::Error> {
+        self.failure.take()
+    }
+
+    /// Makes the next jobs by distance panic, to show that the world outlives them.
+    pub(crate) fn spoil(&self, jobs: u32) {
+        self.spoiled.set(jobs);
     }
 
     /// Has a worker free something large.

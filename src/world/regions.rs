@@ -54,14 +54,19 @@ impl Planner {
     }
 
     pub(crate) fn build(&self, region: Region) -> Result<Built, NetworkError> {
-        self.build_planned(region, Arc::new(self.country.plan(region)))
+        self.build_planned(region, Arc::new(self.country.plan(region)), &Network::default())
     }
 
-    pub(crate) fn build_planned(&self, region: Region, plan: Arc<RegionPlan>) -> Result<Built, NetworkError> {
+    pub(crate) fn build_planned(
+        &self,
+        region: Region,
+        plan: Arc<RegionPlan>,
+        earlier: &Network,
+    ) -> Result<Built, NetworkError> {
         let edits = self.edits.within(region.bounds());
         let (roads, strays) = self.country.edited_roads(region, &plan.roads, &edits);
         let ground = |place| self.country.field.dry_height(place, 0.0);
-        let mut network = Network::build_edited(&roads, self.country.drive_on, self.control, &edits, &ground)?;
+        let mut network = Network::build_edited(&roads, self.country.drive_on, self.control, &edits, &ground, earlier)?;
         network.warn_at(STRAY_CHANGE, &strays);
         network.edition = self.edition(region);
         let level = if network.edition == 0 { log::Level::Debug } else { log::Level::Warn };
@@ -76,7 +81,8 @@ impl Planner {
         if built.network.edition == 0 || built.plan.places.is_empty() {
             return Ok(built.scenery([&edited; 2]));
         }
-        let unedited = self.edited(Arc::default()).build_planned(built.region, Arc::clone(&built.plan))?;
+        let unedited =
+            self.edited(Arc::default()).build_planned(built.region, Arc::clone(&built.plan), &built.network)?;
         Ok(unedited.scenery([&ground(Arc::new(unedited.works())), &edited]))
     }
 

@@ -54,7 +54,7 @@ impl Roadworks {
                 let (site, before, settings) =
                     (self.site.edited(edits), Arc::clone(traffic.network()), settings.clone());
                 self.stage = Stage::Building(pool.spawn("building edited roads", move |_| {
-                    let roads = VacantRoads::new(&before, site.network_quietly(&settings)?.into(), &settings)?;
+                    let roads = VacantRoads::new(&before, site.network_after(&before, &settings)?.into(), &settings)?;
                     Ok((site, roads))
                 }));
             }

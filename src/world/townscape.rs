@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use crate::geom::{Mesh, TileDetail, TileKey};
 use crate::roads::Network;
@@ -36,6 +36,8 @@ pub(crate) struct District {
 pub(crate) struct TownTile {
     pub key: TileKey,
     pub origin: DVec3,
+    /// Of its surfaces and solids.
+    pub bounds: [Vec3; 2],
     pub surfaces: Surfaces,
     /// Buildings, bridges and signs.
     pub solids: Mesh,
@@ -119,9 +121,13 @@ impl Townscape {
         self.districts_in(key).for_each(|district| district.scenery.draw(&self.ground, key, origin, &mut meshes));
         let mut meshes = meshes.into_iter().map(|(_, mesh)| mesh);
         let (solids, casters) = (meshes.next().unwrap_or_default(), meshes.next());
+        let positions = solids.vertices.iter().map(|vertex| Vec3::from(vertex.position));
+        let positions = positions.chain(surfaces.vertices.iter().map(|vertex| vertex.position));
+        let bounds = positions.fold([Vec3::MAX, Vec3::MIN], |[min, max], at| [min.min(at), max.max(at)]);
         TownTile {
             key,
             origin,
+            bounds,
             surfaces,
             solids,
             casters,

@@ -45,6 +45,9 @@ pub struct Frame {
     pub unsaved: bool,
     pub question: String,
     pub riding: bool,
+    pub queued_jobs: u32,
+    pub gpu_timed: bool,
+    pub scale: f64,
 }
 
 impl Frame {
@@ -71,6 +74,9 @@ impl Frame {
             unsaved: field("unsaved")? == "true",
             question: field("question")?.to_owned(),
             riding: field("riding")? == "true",
+            queued_jobs: field("queued")?.parse().ok()?,
+            gpu_timed: field("gpu_timed")? == "true",
+            scale: field("scale")?.parse().ok()?,
         })
     }
 }
@@ -89,7 +95,7 @@ pub struct Desktop {
     _server: Process,
     pub folder: Folder,
     pub window: String,
-    display: String,
+    pub display: String,
 }
 
 impl Desktop {
@@ -124,11 +130,16 @@ impl Desktop {
         desktop
     }
 
-    /// Kills the program if it still runs, and starts it afresh.
+    /// Kills the program if it still runs, and starts it afresh. As in a shell, the arguments may start with `NAME=value`.
     pub fn start(&mut self, arguments: &str) {
         self.program.take();
+        let mut words = arguments.split(' ').peekable();
+        let is_variable = |word: &&str| word.starts_with(|letter: char| letter.is_ascii_uppercase());
+        let variables: Vec<_> = std::iter::from_fn(|| words.next_if(is_variable)?.split_once('=')).collect();
+        let arguments = words.collect::<Vec<_>>().join(" ");
         let mut program = self.folder.command(&format!("{arguments} --size {}x{} --quality low", SIZE[0], SIZE[1]));
         program.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1").env("RUST_LOG", "switchback=trace");
+        program.envs(variables);
         self.program
             .replace(Some(Process(program.stderr(File::create(self.folder.path(LOG)).unwrap()).spawn().unwrap())));
         self.until("the land is loaded", |frame| frame.loaded);
@@ -145,13 +156,31 @@ impl Desktop {
         assert!(program.0.try_wait().unwrap().is_some_and(|status| status.success()), "{}", self.messages());
     }
 
+    pub fn signal(&self, name: &str) {
+        let id = self.program.borrow().as_ref().unwrap().0.id();
+        assert!(Command::new("sh").args(["-c", &format!("kill -{name} {id}")]).status().unwrap().success());
+    }
+
+    /// Waits until the window has looked so often whether it can draw, with no frame between. Returns how long that took.
+    pub fn until_resting(&self, looks: usize) -> Duration {
+        let (start, mut rests) = (Instant::now(), 0);
+        self.until_line("the window rests", |line| {
+            rests = if line.ends_with("resting\n") { rests + 1 } else { 0 };
+            (rests > looks).then(|| start.elapsed())
+        })
+    }
+
     pub fn xdotool(&self, arguments: &str) {
         tool(&self.display, "xdotool", arguments);
     }
 
     /// The first frame from now on of which something holds.
     pub fn until(&self, what: &str, mut holds: impl FnMut(&Frame) -> bool) -> Frame {
-        let (start, mut line, mut last) = (Instant::now(), String::new(), None);
+        self.until_line(what, |line| Frame::parse(line).filter(&mut holds))
+    }
+
+    fn until_line<T>(&self, what: &str, mut find: impl FnMut(&str) -> Option<T>) -> T {
+        let (start, mut line, mut last) = (Instant::now(), String::new(), String::new());
         let mut log = BufReader::new(File::open(self.folder.path(LOG)).unwrap());
         log.seek(SeekFrom::End(0)).unwrap();
         while start.elapsed() < PATIENCE {
@@ -160,14 +189,13 @@ impl Desktop {
                 let status = self.program.borrow_mut().as_mut().unwrap().0.try_wait().unwrap();
                 assert!(status.is_none(), "the program ended before {what}: {}", self.messages());
                 std::thread::sleep(POLL);
-            } else if let Some(frame) = Frame::parse(&std::mem::take(&mut line)) {
-                if holds(&frame) {
-                    return frame;
-                }
-                last = Some(frame);
+            } else if let Some(found) = find(&line) {
+                return found;
+            } else {
+                last = std::mem::take(&mut line);
             }
         }
-        panic!("gave up waiting until {what}; the last frame was {last:?}\n{}", self.messages());
+        panic!("gave up waiting until {what}; the last line was {last}\n{}", self.messages());
     }
 
     /// All that the program has logged but its frames.

@@ -11,6 +11,8 @@ mod headless;
 mod program;
 mod results;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
+mod survival;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod workbench;

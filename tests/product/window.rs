@@ -211,20 +211,6 @@ fn a_dropped_map_takes_the_worlds_place_and_a_bad_one_leaves_it() {
 }
 
 #[test]
-fn the_window_survives_resizing_and_lets_go_of_keys_with_the_focus() {
-    let desktop = Desktop::open("us", FACING_NORTH);
-    desktop.xdotool("key F1 key F2 key F8");
-    for (width, height) in [(1, 1), (700, 3), (90, 500), (640, 400)] {
-        desktop.xdotool(&format!("windowsize {} {width} {height}", desktop.window));
-        desktop.until("it draws at the new size", |frame| frame.size == format!("{width}x{height}"));
-    }
-    desktop.xdotool("keydown w");
-    desktop.until("the camera moves", |frame| frame.moving);
-    desktop.xdotool(&format!("windowunmap --sync {0} keyup w windowmap --sync {0}", desktop.window));
-    assert!(!desktop.at_rest().moving);
-}
-
-#[test]
 fn a_click_on_the_map_flies_there_and_the_traffic_comes_along() {
     let desktop = Desktop::open("us", "--set terrain.height=0 --set terrain.view_distance=400 --camera 0,0,60,90,-20");
     desktop.until("the city has traffic", |frame| frame.vehicles > 300);

@@ -14,7 +14,7 @@ use super::stage::Stage;
 use super::timeline::Timeline;
 use super::toggles::{Toggle, Toggles};
 use super::trends::Trends;
-use super::understudy::{ShaderError, Understudy};
+use super::understudy::Understudy;
 use super::undo::UndoHistory;
 use crate::formats::{LightSettings, Scene};
 use crate::render::{DebugView, DrawCounts, Frame, Gpu, GpuChoice, Overlay, Quality, Renderer, ShaderFiles};
@@ -174,18 +174,19 @@ impl Session {
     pub(super) fn move_to(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         (self.quality, self.understudy) = (self.quality_wanted(), None);
         (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality, self.shaders().clone()));
+        self.history = History::new(FRAMES_KEPT);
         self.world.announce_again(self.quality.detail());
     }
 
     /// Moves everything on by one frame. Never waits.
-    pub(super) fn advance(&mut self, controls: &Controls, frame_s: f64) -> Result<()> {
+    pub(super) fn advance(&mut self, controls: &Controls, frame_s: f64) {
         let changes = {
             let _scope = timing::scope("streaming");
             self.camera.fly(controls, frame_s, self.world.ground());
-            self.world.update(self.camera.view.position)?
+            self.world.update(self.camera.view.position)
         };
         self.upload(changes);
-        self.rehearse_understudy(frame_s)?;
+        self.rehearse_understudy(frame_s);
 
         let _scope = timing::scope("traffic");
         self.clock.rate = if self.toggles.is_on(Toggle::Pause) { 0.0 } else { self.time_rate };
@@ -194,7 +195,6 @@ impl Session {
         self.light = self.light.later(frame_s * self.clock.rate - dropped_s);
         self.ride_on(controls, frame_s);
         self.gather_vehicles();
-        Ok(())
     }
 
     /// Runs all the ticks that are due, however long they take: for commands without a window.
@@ -238,8 +238,8 @@ impl Session {
         }
     }
 
-    fn rehearse_understudy(&mut self, frame_s: f64) -> Result<()> {
-        let Some(understudy) = &mut self.understudy else { return Ok(()) };
+    fn rehearse_understudy(&mut self, frame_s: f64) {
+        let Some(understudy) = &mut self.understudy else { return };
         let _scope = timing::scope("uploads");
         match understudy.rehearse(&mut self.world, self.camera.view.position, frame_s) {
             Ok(None) => {}
@@ -248,11 +248,10 @@ impl Session {
                 self.renderer.hand_over(renderer);
             }
             Err(error) => {
-                self.shader_error = Some(error.downcast::<ShaderError>()?.to_string());
+                self.shader_error = Some(error.to_string());
                 self.set_quality(self.quality);
             }
         }
-        Ok(())
     }
 
     /// Those near enough to be seen, unless they are at hand already.

@@ -152,6 +152,9 @@ impl Interface {
             session.undo.forget_refused(&session.world);
             self.refusal = Some(("The edit was not made", error.to_string()));
         }
+        if let Some(error) = session.world.pool().take_failure() {
+            self.refusal = Some(("A part of the world is left out", format!("{error:#}")));
+        }
         if let Some(error) = session.shader_error.take() {
             log::error!("{error}");
             self.refusal = Some(("The last good shaders stay in use", error));

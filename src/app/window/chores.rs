@@ -87,7 +87,8 @@ impl OpenWindow {
         self.finish_filing();
         self.remember_preferences(true);
         for (_, task) in std::mem::take(&mut self.chores.saving) {
-            task.wait().into_iter().filter_map(Result::err).for_each(|error| log::error!("{error}"));
+            let pool = self.session.world.pool();
+            pool.excuse(task.wait()).map(|written| pool.excuse(written));
         }
     }
 

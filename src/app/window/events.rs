@@ -83,6 +83,7 @@ impl OpenWindow {
             }
             return true;
         }
+        self.is_fault_due |= event.physical_key == KeyCode::Pause;
         let Some(binding) = self.input.binding(event.physical_key, &event.logical_key, &self.interface.preferences)
         else {
             return false;

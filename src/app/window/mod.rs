@@ -1,7 +1,9 @@
 //! The window and its hand-written loop: events in, one frame out for each redraw.
 
 mod chores;
+mod description;
 mod events;
+mod faults;
 mod filing;
 mod input;
 mod loading;
@@ -28,7 +30,6 @@ use super::source::Source;
 use super::ui::Interface;
 use crate::formats::Scene;
 use crate::render::{Gpu, GpuError, Quality};
-use crate::roads::network::Link;
 use crate::timing;
 
 /// How often a hidden window looks whether it can draw again.
@@ -134,6 +135,7 @@ struct OpenWindow {
     last_recovery: Option<Instant>,
     chores: Chores,
     filing: Filing,
+    is_fault_due: bool,
     is_done: bool,
 }
 
@@ -164,6 +166,7 @@ impl OpenWindow {
         let mut open = Self {
             chores: Chores::new(stored, remembers_size, session.shaders().clone()),
             filing: Filing::new()?,
+            is_fault_due: false,
             is_done: false,
             session,
             source,
@@ -189,13 +192,15 @@ impl OpenWindow {
         let hidden = self.is_occluded || self.window.is_minimized() == Some(true);
         let Some(texture) = (if hidden { None } else { self.surface.acquire()? }) else {
             (self.rest_until, self.frame_clock) = (Some(Instant::now() + HIDDEN_POLL), FrameClock::default());
+            log::trace!("resting");
             return Ok(());
         };
         let (start, frame_s) = (Instant::now(), self.frame_clock.lap_s());
         let (target, size) =
             (texture.texture.create_view(&Default::default()), [texture.texture.width(), texture.texture.height()]);
 
-        self.session.advance(&self.input.take(&self.interface.preferences), frame_s)?;
+        self.inject_fault();
+        self.session.advance(&self.input.take(&self.interface.preferences), frame_s);
         let overlay = {
             let _scope = timing::scope("interface");
             let (overlay, output) =
@@ -210,48 +215,8 @@ impl OpenWindow {
         self.session.end_frame(frame_s, start, work_ended.elapsed());
 
         self.do_chores(size)?;
-        log::trace!("frame {} size={}x{}", self.describe(), size[0], size[1]);
+        log::trace!("frame {}", self.describe(size));
         Ok(self.surface.gpu.check()?)
-    }
-
-    /// For scripts and tests that drive the window.
-    fn describe(&self) -> String {
-        let (session, network, traffic) = (&self.session, self.session.world.network(), self.session.world.traffic());
-        let is_used = |link: &&Link| link.ways().any(|way| traffic.on_way(way).next().is_some());
-        let facts = [
-            format!(
-                "camera={} moving={} speed={:.1}",
-                session.placement(),
-                session.camera.is_moving(),
-                session.camera.speed_m_s
-            ),
-            format!(
-                "time={:.2} loaded={:.3} hour={:.3} quality={:?}",
-                traffic.time_s(),
-                session.progress(),
-                session.light.hour,
-                session.quality
-            ),
-            format!(
-                "vehicles={} breakdowns={} closed={}",
-                traffic.stats().vehicles,
-                traffic.stats().breakdowns,
-                session.closed_links().count()
-            ),
-            format!("junctions={}", network.junctions.iter().filter(|junction| junction.arms.len() >= 3).count()),
-            format!(
-                "links_used={} editing={}",
-                network.links.iter().filter(is_used).count(),
-                session.world.is_editing()
-            ),
-            format!(
-                "unsaved={} question={:?} riding={}",
-                self.is_unsaved(),
-                self.interface.question,
-                session.ride.is_some()
-            ),
-        ];
-        facts.join(" ")
     }
 
     /// Opens the GPU afresh if that is what failed, as it can when a laptop wakes.

@@ -21,10 +21,12 @@ pub(super) struct Surface {
     pub gpu: Gpu,
     instance: wgpu::Instance,
     window: Arc<Window>,
-    /// Absent only while a lost one is being replaced, since a window can have but one.
+    /// Absent only while it is being replaced, since a window can have but one.
     surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     is_stale: bool,
+    /// It is replaced at the next frame.
+    pub is_lost: bool,
 }
 
 impl Surface {
@@ -42,7 +44,15 @@ impl Surface {
             present_mode: wgpu::PresentMode::AutoVsync,
             ..surface.get_default_config(&gpu.adapter, 1, 1).with_context(unusable)?
         };
-        Ok(Self { gpu, instance, window: Arc::clone(window), surface: Some(surface), config, is_stale: true })
+        Ok(Self {
+            gpu,
+            instance,
+            window: Arc::clone(window),
+            surface: Some(surface),
+            config,
+            is_stale: true,
+            is_lost: false,
+        })
     }
 
     /// Gives up the window, so that another surface can be made for it.
@@ -61,20 +71,24 @@ impl Surface {
         if size.contains(&0) {
             return Ok(None);
         }
-        let surface = match self.surface.take() {
+        if self.is_lost {
+            log::debug!("the window's surface was lost; making another");
+            (self.surface, self.is_stale) = (None, true);
+        }
+        let surface = match &mut self.surface {
             Some(surface) => surface,
-            None => self.instance.create_surface(Arc::clone(&self.window)).context("the window's surface was lost")?,
+            absent => absent.insert(
+                self.instance.create_surface(Arc::clone(&self.window)).context("the window's surface was lost")?,
+            ),
         };
         if self.is_stale || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
             surface.configure(&self.gpu.device, &self.config);
         }
         let current = surface.get_current_texture();
-        let is_lost = matches!(current, CurrentSurfaceTexture::Lost);
-        self.is_stale =
-            is_lost || matches!(current, CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated);
-        self.surface = (!is_lost).then_some(surface);
-        if is_lost {
+        self.is_lost = matches!(current, CurrentSurfaceTexture::Lost);
+        self.is_stale = matches!(current, CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated);
+        if self.is_lost {
             // The device may have gone with it, which is heard of only by polling.
             self.gpu.wait()?;
         }

@@ -65,10 +65,11 @@ impl Impostors {
             let ([min, max], nearest) = seen_from(&frame.camera, stand.corners);
             // As `plant.wgsl` measures it.
             let distance_m = nearest.with_z(nearest.z.abs().max(altitude_m)).length();
-            for (index, view) in views.iter().enumerate().filter(|(_, view)| has_impostors(view)) {
+            let sees_it = |view: &View| has_impostors(view) && view.frustum.touches_box(min, max);
+            for (index, view) in views.iter().enumerate().filter(|(_, view)| sees_it(view)) {
                 let texel_m = if let Role::NearShadows { texel_m } = view.role { texel_m.min(1.0) } else { 0.0 };
                 let plants = stand.reaching((distance_m / self.reach_share).max(texel_m * LEAST_REACH_TEXELS)).len();
-                if plants > 0 && view.frustum.touches_box(min, max) {
+                if plants > 0 {
                     counts.add(QUAD.len(), plants, index == MAIN_VIEW);
                     self.draws.push(Draw { view: index, key, plants: plants as u32, distance_m });
                 }

@@ -40,8 +40,8 @@ fn no_background_shows_through_the_land_in_a_flight_that_outruns_the_workers() {
     for step in 0..30 {
         let place = start + DVec2::new(72.0, 30.0) * f64::from(step);
         let camera = over(&ground, place, 3.0 + f64::from(step % 5 * 30), f64::from(step) * 0.9, 0.0);
-        let stream = if step % 10 == 0 { Streamer::finish } else { Streamer::update };
-        let chunks = stream(&mut studio.land, &studio.pool, camera.position).unwrap();
+        let (land, pool, eye) = (&mut studio.land, &studio.pool, camera.position);
+        let chunks = if step % 10 == 0 { land.finish(pool, eye).unwrap() } else { land.update(pool, eye) };
         studio.renderer.apply(Changes { chunks, ..Default::default() });
         let picture = studio.expose(camera, levels);
         let nothing = Streamer::new(Arc::clone(&ground), Quality::Low.detail());

@@ -6,16 +6,18 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::survey::{self, Swept};
 use super::sweep::{STEP_M, Sweep, Track};
-use crate::roads::network::{Conflict, ConflictTable, Network, Size};
+use crate::roads::network::{Conflict, ConflictTable, Findings, Network, Size};
 
 /// Needs the final stop and clear lines.
-pub(super) fn tabulate(network: &mut Network) {
+pub(super) fn tabulate(network: &mut Network, earlier: &Findings<ConflictTable>) {
     for connector in network.connectors.iter_mut() {
         let from = &network.lanes[connector.from];
         connector.line_m = from.stop_m - from.path.length_m;
     }
     let level = Level::new();
-    let tables = survey::each(network, |swept| Arc::new(dispatch!(level, simd => measure(simd, network, swept))));
+    let (tables, found) =
+        survey::each(network, earlier, |swept| dispatch!(level, simd => measure(simd, network, swept)));
+    network.surveys.conflicts = found;
     for (junction, table) in network.junctions.iter_mut().zip(tables.iter()) {
         junction.conflicts = Arc::clone(table);
     }

@@ -73,16 +73,18 @@ impl Network {
         control: Control,
         ground: &LandHeight,
     ) -> Result<Self, NetworkError> {
-        Self::build_edited(roads, drive_on, control, &Edits::default(), ground)
+        Self::build_edited(roads, drive_on, control, &Edits::default(), ground, &Self::default())
     }
 
     /// With the controls and closures of some edits, whose roads and changes are in `roads` already.
+    /// An `earlier` network of much the same roads makes it quicker, and no different.
     pub(crate) fn build_edited(
         roads: &[Road],
         drive_on: Side,
         control: Control,
         edits: &Edits,
         ground: &LandHeight,
+        earlier: &Self,
     ) -> Result<Self, NetworkError> {
         let control = Controls { usual: control, edits };
         let road_count = roads.iter().filter(|road| !road.stand_in).count();
@@ -106,12 +108,12 @@ impl Network {
         let long_bans = bans.across_links(&graph, &layout, &network);
         network.add_connectors(&graph, &layout, &bans, &long_bans);
 
-        setbacks::set(&mut network);
+        setbacks::set(&mut network, &earlier.surveys.setbacks);
         movements::close_traps(&mut network, &long_bans);
         let closed = clearance::ensure(&mut network);
         network.warn_at("a lane or turn is closed because it overlaps another road", &closed);
         movements::close_traps(&mut network, &long_bans);
-        conflicts::tabulate(&mut network);
+        conflicts::tabulate(&mut network, &earlier.surveys.conflicts);
         movements::add_movements(&mut network);
         movements::find_rings(&mut network);
         network.passages = Passages::new(&network, &long_bans);

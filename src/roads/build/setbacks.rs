@@ -4,7 +4,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::survey::{self, Swept};
 use super::sweep::{RUN_UP_M, STEP_M, Track};
-use crate::roads::network::{LaneId, Network, Size};
+use crate::roads::network::{Findings, LaneId, Network, Setback, Size};
 use crate::roads::{RoadClass, Turn};
 
 /// A heavy vehicle is kept off a turn that would push a side street's stop line back further than this.
@@ -15,19 +15,12 @@ const UNMEASURED_SETBACK_M: f32 = 9.0;
 /// Vehicles on one path whose axles are nearer than this are kept apart by following.
 const IN_FILE_M: f32 = 11.0;
 
-/// What the sweeps say of one connector.
-#[derive(Clone, Copy)]
-struct Finding {
-    largest: Option<Size>,
-    /// How far short of its lane's end the stop line lies.
-    setback_m: f32,
-    clear_m: f32,
-}
-
 /// Sets the lanes' stop and clear lines, and keeps heavy vehicles off the turns that would push them too far.
-pub(super) fn set(network: &mut Network) {
+pub(super) fn set(network: &mut Network, earlier: &Findings<Vec<Setback>>) {
     let level = Level::new();
-    let findings = survey::each(network, |swept| dispatch!(level, simd => measure(simd, network, swept)));
+    let (findings, found) =
+        survey::each(network, earlier, |swept| dispatch!(level, simd => measure(simd, network, swept)));
+    network.surveys.setbacks = found;
     for (junction, findings) in network.junctions.iter().zip(findings.iter()).filter(|(_, found)| !found.is_empty()) {
         for arm in &junction.arms {
             for lane in arm.incoming.iter().flat_map(|&way| network.ways[way].lanes.iter()) {
@@ -37,7 +30,7 @@ pub(super) fn set(network: &mut Network) {
                 network.lanes[lane].clear_m = UNMEASURED_SETBACK_M;
             }
         }
-        for (connector, finding) in junction.connectors.iter().zip(findings) {
+        for (connector, finding) in junction.connectors.iter().zip(findings.iter()) {
             let connector = &mut network.connectors[connector];
             connector.largest = finding.largest;
             network.lanes[connector.from].stop_m = network.lanes[connector.from].path.length_m - finding.setback_m;
@@ -107,7 +100,7 @@ fn reach_m<S: Simd>(simd: S, network: &Network, mover: &Swept, size: Size, stand
 }
 
 #[inline(always)]
-fn measure<S: Simd>(simd: S, network: &Network, swept: &[Swept]) -> Vec<Finding> {
+fn measure<S: Simd>(simd: S, network: &Network, swept: &[Swept]) -> Vec<Setback> {
     let mut stands = stands(network, swept);
     let mut reaches_m = vec![0.0; stands.len()];
     let mut sizes = Vec::with_capacity(swept.len());
@@ -133,7 +126,7 @@ fn measure<S: Simd>(simd: S, network: &Network, swept: &[Swept]) -> Vec<Finding>
     let reached_m = |lane: LaneId, leaving: bool| {
         stands.iter().find(|stand| (stand.lane, stand.leaving) == (lane, leaving)).map_or(0.0, |stand| stand.reached_m)
     };
-    let finding = |(one, largest): (&Swept, Option<Size>)| Finding {
+    let finding = |(one, largest): (&Swept, Option<Size>)| Setback {
         largest,
         setback_m: reached_m(one.connector.from, false),
         clear_m: reached_m(one.connector.to, true),

@@ -8,6 +8,7 @@ mod passages;
 mod path;
 mod renumbering;
 mod summary;
+mod surveys;
 
 use glam::{DVec3, I64Vec3};
 use rustc_hash::FxHashMap;
@@ -22,6 +23,7 @@ pub(crate) use passages::Passages;
 pub(crate) use path::{BEND_BRAKING_M_S2, Cursor, Path, PathPoint, Paths, Segment, TOP_SPEED_FACTOR, Traced};
 pub(crate) use renumbering::Renumbering;
 pub(crate) use summary::NetworkSummary;
+pub(in crate::roads) use surveys::{Findings, Setback, Surveys};
 
 use super::Side;
 use crate::geom::{Corridor, Id, IdRange, IdVec, Polyline, SpatialHash, Support, typed_id};
@@ -64,6 +66,7 @@ pub(crate) struct Network {
     pub edition: u64,
     /// The junctions that have signals, by their centres to the metre.
     pub(in crate::roads) signals: FxHashMap<I64Vec3, JunctionId>,
+    pub(in crate::roads) surveys: Surveys,
     pub(in crate::roads) road_count: usize,
     pub(in crate::roads) road_length_m: f64,
 }

@@ -121,6 +121,13 @@ fn edit_at_random(edits: &mut Edits, site: &Site, network: &Network, place: DVec
     edits.reshape(target, drawn);
 }
 
+/// All that sweeping the junctions decides.
+fn swept(network: &Network) -> String {
+    let lanes = network.lanes.iter().map(|lane| format!("{} {}", lane.stop_m, lane.clear_m));
+    let turns = network.connectors.iter().map(|turn| format!("{:?}", turn.largest));
+    lanes.chain(turns).chain(network.junctions.iter().map(|junction| format!("{junction:?}"))).collect()
+}
+
 /// Every so often it undoes a run of them at once, so that the roads stay drivable. `SWITCHBACK_EDIT_SEED` gives other edits.
 fn survives_random_edits(scene: Scene, middle: DVec2, reach_m: f64, count: u32) {
     let seed = std::env::var("SWITCHBACK_EDIT_SEED").map_or(0, |seed| seed.parse().unwrap());
@@ -128,7 +135,7 @@ fn survives_random_edits(scene: Scene, middle: DVec2, reach_m: f64, count: u32) 
     let mut history = vec![Arc::clone(&scene.edits)];
     let network = site.network(&scene.traffic).unwrap();
     let mut bench = Bench::new(scene, network);
-    for _ in 0..count {
+    for edit in 0..count {
         if history.len() > 12 || history.len() > 1 && random.u8(..8) == 0 {
             history.truncate(random.usize(1..history.len()));
         } else {
@@ -139,8 +146,11 @@ fn survives_random_edits(scene: Scene, middle: DVec2, reach_m: f64, count: u32) 
             edit_at_random(&mut edits, &site, bench.traffic.network(), place, &mut random);
             history.push(edits.into());
         }
-        let network =
-            site.edited(Arc::clone(&history[history.len() - 1])).network_quietly(&bench.scene.traffic).unwrap();
+        let (edited, settings) = (site.edited(Arc::clone(&history[history.len() - 1])), &bench.scene.traffic);
+        let network = edited.network_after(bench.traffic.network(), settings).unwrap();
+        if edit % 10 == 0 {
+            assert!(swept(&network) == swept(&edited.network_quietly(settings).unwrap()), "an old sweep was misused");
+        }
         bench.move_onto(network, 0.2 * f32::from(random.u8(1..=20)));
     }
     let stats = bench.traffic.stats();
@@ -200,7 +210,7 @@ fn a_road_drawn_across_regions_is_driven_from_one_to_the_other_and_a_planned_one
         planner.join(
             &plans
                 .iter()
-                .map(|built| planner.build_planned(built.region, Arc::clone(&built.plan)).unwrap())
+                .map(|built| planner.build_planned(built.region, Arc::clone(&built.plan), &built.network).unwrap())
                 .collect::<Vec<_>>(),
         )
     };

@@ -34,6 +34,8 @@ pub(crate) struct Districts {
     resident: BTreeMap<Region, Resident>,
     /// Those of them that have been edited since they were built.
     stale: BTreeSet<Region>,
+    /// Those that could not be built. They are tried again after an edit, or when the camera comes back.
+    failed: BTreeSet<Region>,
     jobs: BTreeMap<Region, Task<Result<(Resident, Changed)>>>,
     middle: Region,
     /// Those that the traffic is on, or is about to be, with their editions.
@@ -46,7 +48,7 @@ pub(crate) struct Districts {
 /// `old` is what stood there before an edit.
 fn settle(planner: &Planner, region: Region, old: Option<&District>) -> Result<(Resident, Changed)> {
     let Some(old) = old else { return Ok((planner.settle(planner.build(region)?)?, vec![reach(region)])) };
-    let built = planner.build_planned(region, Arc::clone(&old.plan))?;
+    let built = planner.build_planned(region, Arc::clone(&old.plan), &old.network)?;
     let changed = built.network.differences(&old.network);
     Ok((planner.settle(built)?, changed))
 }
@@ -72,6 +74,7 @@ impl Districts {
             threads,
             resident: BTreeMap::new(),
             stale: BTreeSet::new(),
+            failed: BTreeSet::new(),
             jobs: BTreeMap::new(),
             middle,
             driven: Vec::new(),
@@ -92,6 +95,7 @@ impl Districts {
     /// The regions that it touches are built again, and the old ones stay until then.
     pub(crate) fn edit(&mut self, edits: Arc<Edits>) {
         let (old, new) = (Arc::clone(&self.planner), Arc::new(self.planner.edited(edits)));
+        self.failed.clear();
         self.jobs.retain(|&region, _| old.edition(region) == new.edition(region));
         let is_stale = |(region, (district, _)): (&Region, &Resident)| {
             (district.network.edition != new.edition(*region)).then_some(*region)
@@ -111,7 +115,7 @@ impl Districts {
         eye: DVec2,
         reach_m: f64,
         is_view_whole: impl FnOnce() -> bool,
-    ) -> Result<Changed> {
+    ) -> Changed {
         self.opening.take_if(|start| is_view_whole() || start.distance(eye) > OPENING_M);
         let (missing, mut changed) = self.replan(eye, reach_m);
         let mut jobs = std::mem::take(&mut self.jobs);
@@ -128,12 +132,16 @@ impl Districts {
                 })
             });
             job.set_distance(distance_m);
-            match job.poll() {
-                Some(settled) => changed.extend(self.admit(region, settled??)),
+            match job.poll().map(|settled| pool.excuse(pool.excuse(settled)?)) {
+                Some(Some(settled)) => changed.extend(self.admit(region, settled)),
+                Some(None) => {
+                    self.stale.remove(&region);
+                    self.failed.insert(region);
+                }
                 None => drop(self.jobs.insert(region, job)),
             }
         }
-        Ok(changed)
+        changed
     }
 
     /// The same, but it blocks until all are there: for commands without a window.
@@ -144,7 +152,7 @@ impl Districts {
     }
 
     /// Call between ticks. The traffic moves on once a worker has joined its next network, for which it may wait.
-    pub(crate) fn carry(&mut self, pool: &Pool, traffic: &mut Traffic, is_patient: bool) -> Result<()> {
+    pub(crate) fn carry(&mut self, pool: &Pool, traffic: &mut Traffic, is_patient: bool) {
         let drivable = self.drivable();
         if self.joining.is_none() && self.resident.contains_key(&self.middle) && editions(&drivable) != self.driven {
             self.driven = editions(&drivable);
@@ -158,9 +166,10 @@ impl Districts {
             if is_patient { self.joining.take().map(Task::wait) } else { self.joining.as_ref().and_then(Task::poll) };
         if let Some(roads) = joined {
             self.joining = None;
-            pool.discard(traffic.move_onto(roads??));
+            if let Some(roads) = pool.excuse(roads).and_then(|roads| pool.excuse(roads)) {
+                pool.discard(traffic.move_onto(roads));
+            }
         }
-        Ok(())
     }
 
     /// Every road within this distance is there.
@@ -186,8 +195,10 @@ impl Districts {
             .map(|(region, _)| reach(region))
             .collect();
         self.stale.retain(|region| self.resident.contains_key(region));
+        self.failed.retain(|region| is_within(region, reach_m + LINGER_M));
+        let is_absent = |region: &Region| !self.resident.contains_key(region) && !self.failed.contains(region);
         let round = middle.with_neighbours((reach_m / Region::SIDE_M) as i32 + 2);
-        let missing = round.filter(|region| is_within(region, reach_m) && !self.resident.contains_key(region));
+        let missing = round.filter(|region| is_within(region, reach_m) && is_absent(region));
         (missing.chain(self.stale.iter().copied()).collect(), dropped)
     }
 

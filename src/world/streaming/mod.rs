@@ -144,22 +144,22 @@ impl Streamer {
         self.ground = ground;
     }
 
-    /// Call once a frame. Never waits.
-    pub(crate) fn update(&mut self, pool: &Pool, eye: DVec3) -> Result<Vec<ChunkEvent>, JobError> {
+    /// Call once a frame. Never waits. Where a job fails, the chunk's parent goes on standing in.
+    pub(crate) fn update(&mut self, pool: &Pool, eye: DVec3) -> Vec<ChunkEvent> {
         let mut events = self.replan(pool, eye, self.ground.glimpse(eye.truncate()));
         let mut budget = UPLOAD_BUDGET;
         for (_, key) in &self.wanted {
             let Some(chunk) = self.chunks.get_mut(key) else { continue };
             let Some(built) = chunk.job.as_ref().and_then(Task::poll) else { continue };
             chunk.job = None;
-            events.push(chunk.receive(built?, self.plan + GROWING_UPDATES));
+            events.extend(pool.excuse(built).map(|built| chunk.receive(built, self.plan + GROWING_UPDATES)));
             budget -= 1;
             if budget == 0 {
                 break;
             }
         }
         self.choose_shown();
-        Ok(events)
+        events
     }
 
     /// Blocks until the view from `eye` is fully streamed: for commands without a window.

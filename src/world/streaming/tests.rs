@@ -58,8 +58,8 @@ fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_level_number_of_chunks()
     for step in 1..=500 {
         let eye = EYE + DVec3::new(80.0, 60.0, 0.0) * f64::from(step);
         // Most updates outrun the worker, as they would in the fastest flight.
-        let events = if step % 50 == 0 { land.finish(&pool, eye) } else { land.update(&pool, eye) };
-        apply(&mut held, events.unwrap());
+        let events = if step % 50 == 0 { land.finish(&pool, eye).unwrap() } else { land.update(&pool, eye) };
+        apply(&mut held, events);
         assert_eq!(held.len(), land.resident());
         assert!(held.len() <= most && pool.queued() <= most);
         assert!(land.shown().iter().all(|piece| held.contains(&piece.key)));
@@ -74,9 +74,26 @@ fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_level_number_of_chunks()
 fn an_update_keeps_to_the_upload_budget() {
     let pool = Pool::new(1).unwrap();
     let mut land = Streamer::new(flat(TerrainSettings::default()), Detail::Coarse);
-    land.update(&pool, EYE).unwrap();
+    land.update(&pool, EYE);
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
-    assert_eq!(land.update(&pool, EYE).unwrap().len(), UPLOAD_BUDGET);
+    assert_eq!(land.update(&pool, EYE).len(), UPLOAD_BUDGET);
+}
+
+#[test]
+fn a_parent_stands_in_for_a_chunk_whose_worker_panics() {
+    let (pool, mut land) = (Pool::new(1).unwrap(), Streamer::new(flat(TerrainSettings::default()), Detail::Coarse));
+    land.finish(&pool, EYE).unwrap();
+    pool.spoil(u32::MAX);
+    let (eye, mut failures) = (EYE + DVec3::X * 1500.0, Vec::new());
+    for _ in 0..20 {
+        land.update(&pool, eye);
+        pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap_err();
+        failures.extend(pool.take_failure());
+    }
+    assert!(failures[0].to_string().ends_with("an injected fault"));
+    let covering: Vec<_> =
+        squares(&land).filter(|key| ChunkKey::containing(key.level, eye.truncate()) == *key).collect();
+    assert!(covering.len() == 1 && covering[0].level > 0, "{covering:?}");
 }
 
 #[test]
@@ -112,11 +129,11 @@ fn turning_back_restores_the_same_chunks_from_a_cache_that_keeps_its_budget() {
 #[test]
 fn a_chunk_that_comes_late_grows_out_of_its_parent() {
     let (pool, mut land) = (Pool::new(1).unwrap(), Streamer::new(flat(TerrainSettings::default()), Detail::Coarse));
-    land.update(&pool, EYE).unwrap();
+    land.update(&pool, EYE);
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
     let (nearest, mut growth) = (ChunkKey::containing(0, EYE.truncate()), Vec::new());
     for _ in 0..=GROWING_UPDATES {
-        land.update(&pool, EYE).unwrap();
+        land.update(&pool, EYE);
         growth.extend(land.shown().iter().find(|piece| piece.key == nearest).map(|piece| piece.grown));
     }
     assert_eq!(growth, Vec::from_iter((0..=GROWING_UPDATES).map(|update| update as f32 / GROWING_UPDATES as f32)));
@@ -127,7 +144,7 @@ fn after_a_restart_nothing_of_the_old_ground_arrives() {
     let settings = TerrainSettings { lod_levels: Some(1), render_distance: 4, ..Default::default() };
     let pool = Pool::new(1).unwrap();
     let mut land = Streamer::new(Arc::new(Ground::new(HeightField::new(&settings), &[])), Detail::Fine);
-    land.update(&pool, EYE).unwrap();
+    land.update(&pool, EYE);
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
     land.restart(flat(settings));
     let events = land.finish(&pool, EYE).unwrap().split_off(1);
@@ -146,9 +163,9 @@ fn a_flight_over_a_town_shows_each_street_once_and_keeps_only_the_tiles_in_view(
     let (mut land, mut tiles) = (Streamer::new(ground, Detail::Coarse), TileStreamer::new(town, Detail::Fine));
     let (mut held, mut shown) = (FxHashMap::default(), Vec::new());
     for step in 0..=120 {
-        land.update(&pool, DVec3::new(f64::from(step - 60) * 70.0, 30.0, 50.0)).unwrap();
+        land.update(&pool, DVec3::new(f64::from(step - 60) * 70.0, 30.0, 50.0));
         // Most updates outrun the worker.
-        for event in if step % 20 == 0 { tiles.finish(&pool, &land) } else { tiles.update(&pool, &land) }.unwrap() {
+        for event in if step % 20 == 0 { tiles.finish(&pool, &land).unwrap() } else { tiles.update(&pool, &land) } {
             match event {
                 TileEvent::Ready(tile) => drop(held.insert(tile.key, tile.surfaces.indices.len())),
                 TileEvent::Dropped(key) => assert!(held.remove(&key).is_some()),

@@ -82,24 +82,24 @@ impl TileStreamer {
         self.resident.iter_mut().for_each(|(key, is_latest)| *is_latest &= !is_stale(key.corner(), key.size_m()));
     }
 
-    /// Call once a frame, after updating the land, whose view it shares. Never waits.
-    pub(crate) fn update(&mut self, pool: &Pool, land: &Streamer) -> Result<Vec<TileEvent>, JobError> {
+    /// Call once a frame, after updating the land, whose view it shares. Never waits. A tile whose job fails is left out.
+    pub(crate) fn update(&mut self, pool: &Pool, land: &Streamer) -> Vec<TileEvent> {
         let mut spent_bytes = 0;
         let mut events = self.exchange(pool, land, |jobs, key| {
             let tile = jobs.get(&key).filter(|_| spent_bytes < UPLOAD_BUDGET_BYTES)?.poll()?;
             jobs.remove(&key);
             spent_bytes += tile.as_ref().map_or(0, TownTile::bytes);
             Some(tile)
-        })?;
-        self.swards.update(pool, &self.town, land.viewpoint(), &mut events)?;
-        Ok(events)
+        });
+        self.swards.update(pool, &self.town, land.viewpoint(), &mut events);
+        events
     }
 
     /// Blocks until the land's view is fully streamed: for commands without a window.
-    pub(crate) fn finish(&mut self, pool: &Pool, land: &Streamer) -> Result<Vec<TileEvent>, JobError> {
-        let mut events = self.exchange(pool, land, |jobs, key| Some(jobs.remove(&key)?.wait()))?;
-        self.swards.finish(pool, &self.town, land.viewpoint(), &mut events)?;
-        Ok(events)
+    pub(crate) fn finish(&mut self, pool: &Pool, land: &Streamer) -> anyhow::Result<Vec<TileEvent>> {
+        let mut events = self.exchange(pool, land, |jobs, key| Some(jobs.remove(&key)?.wait()));
+        self.swards.finish(pool, &self.town, land.viewpoint(), &mut events);
+        pool.take_failure().map_or(Ok(events), Err)
     }
 
     /// The share of the wanted tiles that are ready, from 0 to 1.
@@ -113,12 +113,12 @@ impl TileStreamer {
         pool: &Pool,
         land: &Streamer,
         mut collect: impl FnMut(&mut FxHashMap<TileKey, Task<TownTile>>, TileKey) -> Option<Result<TownTile, JobError>>,
-    ) -> Result<Vec<TileEvent>, JobError> {
+    ) -> Vec<TileEvent> {
         let roots = self.replan(pool, land);
         let mut events = Vec::new();
         for &(_, key) in &self.wanted {
             if let Some(tile) = collect(&mut self.jobs, key) {
-                events.push(TileEvent::Ready(Box::new(tile?)));
+                events.extend(pool.excuse(tile).map(Box::new).map(TileEvent::Ready));
                 self.resident.insert(key, true);
             }
         }
@@ -132,7 +132,7 @@ impl TileStreamer {
             self.shown.clone_from(&shown);
             events.push(TileEvent::Shown(shown));
         }
-        Ok(events)
+        events
     }
 
     /// Queues the tiles that are missing, cancels those no longer wanted, and returns the roots in view.

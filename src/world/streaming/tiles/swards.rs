@@ -43,29 +43,17 @@ impl SwardStreamer {
     }
 
     /// Never waits.
-    pub(super) fn update(
-        &mut self,
-        pool: &Pool,
-        town: &Arc<Townscape>,
-        view: Viewpoint,
-        events: &mut Vec<TileEvent>,
-    ) -> Result<(), JobError> {
+    pub(super) fn update(&mut self, pool: &Pool, town: &Arc<Townscape>, view: Viewpoint, events: &mut Vec<TileEvent>) {
         if std::mem::replace(&mut self.last_position, view.position).distance(view.position) < LONGEST_STEP_M {
             self.queue(pool, town, view);
         }
-        self.collect(view, events, |job| job.as_ref()?.poll().inspect(|_| *job = None))
+        self.collect(pool, view, events, |job| job.as_ref()?.poll().inspect(|_| *job = None));
     }
 
-    pub(super) fn finish(
-        &mut self,
-        pool: &Pool,
-        town: &Arc<Townscape>,
-        view: Viewpoint,
-        events: &mut Vec<TileEvent>,
-    ) -> Result<(), JobError> {
+    pub(super) fn finish(&mut self, pool: &Pool, town: &Arc<Townscape>, view: Viewpoint, events: &mut Vec<TileEvent>) {
         self.last_position = view.position;
         self.queue(pool, town, view);
-        self.collect(view, events, |job| job.take().map(Task::wait))
+        self.collect(pool, view, events, |job| job.take().map(Task::wait));
     }
 
     fn queue(&mut self, pool: &Pool, town: &Arc<Townscape>, view: Viewpoint) {
@@ -83,21 +71,21 @@ impl SwardStreamer {
 
     fn collect(
         &mut self,
+        pool: &Pool,
         view: Viewpoint,
         events: &mut Vec<TileEvent>,
         outcome: impl Fn(&mut Option<Task<Option<Sward>>>) -> Option<Result<Option<Sward>, JobError>>,
-    ) -> Result<(), JobError> {
+    ) {
         let left_behind = self.entries.extract_if(|&key, _| view.distance_m(key) > KEPT_WITHIN_M);
         events.extend(left_behind.filter(|(_, entry)| entry.is_announced).map(|(key, _)| TileEvent::SwardDropped(key)));
         for (&key, entry) in &mut self.entries {
-            let Some(sward) = outcome(&mut entry.job).transpose()? else { continue };
+            let Some(sward) = outcome(&mut entry.job).and_then(|sward| pool.excuse(sward)) else { continue };
             let was_announced = std::mem::replace(&mut entry.is_announced, sward.is_some());
             match sward {
                 Some(sward) => events.push(TileEvent::SwardReady(Box::new(sward))),
                 None => events.extend(was_announced.then_some(TileEvent::SwardDropped(key))),
             }
         }
-        Ok(())
     }
 }
 
@@ -118,7 +106,7 @@ mod tests {
         let mut held = FxHashSet::default();
         for (x, altitude_m) in [(0.0, 2.0), (70.0, 2.0), (140.0, 2.0), (400.0, 2.0), (400.0, 150.0)] {
             let (view, mut events) = (Viewpoint { position: DVec2::new(x, 5.0), altitude_m }, Vec::new());
-            swards.finish(&pool, &town, view, &mut events).unwrap();
+            swards.finish(&pool, &town, view, &mut events);
             for event in events {
                 match event {
                     TileEvent::SwardReady(sward) => assert!(held.insert(sward.key), "grown twice"),
@@ -131,7 +119,7 @@ mod tests {
         }
         for step in 0..10 {
             let view = Viewpoint { position: DVec2::X * 5.0 * f64::from(step), altitude_m: 2.0 };
-            swards.update(&pool, &town, view, &mut Vec::new()).unwrap();
+            swards.update(&pool, &town, view, &mut Vec::new());
         }
         assert!(swards.entries.is_empty());
     }
