@@ -23,7 +23,7 @@ pub(crate) enum Material {
     BrakeLamp = 5,
     LeftBlinker = 6,
     RightBlinker = 7,
-    /// Matte, and lit a little from behind.
+    /// A hedge: matte, and lit a little from behind.
     Foliage = 8,
     /// Walls whose windows the shader draws: see [`Mesh::wall`].
     Windows = 9,
@@ -73,6 +73,13 @@ pub(crate) struct MeshVertex {
     pub material: u8,
     /// On a wall: bays along and floors up, in 64ths.
     pub pattern: [i16; 2],
+}
+
+impl MeshVertex {
+    /// Places it on a wall, for the shader to draw windows and light rooms by.
+    pub(crate) fn set_on_wall(&mut self, bays_and_floors: [f32; 2], trim: i8) {
+        (self.variant, self.pattern) = (trim, bays_and_floors.map(|part| (part * 64.0).round() as i16));
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -149,7 +156,7 @@ impl Mesh {
         let corners =
             [[bays.start, floors.start], [bays.end, floors.start], [bays.end, floors.end], [bays.start, floors.end]];
         for (vertex, corner) in self.vertices[first..].iter_mut().zip(corners) {
-            (vertex.variant, vertex.pattern) = (trim, corner.map(|part| (part * 64.0).round() as i16));
+            vertex.set_on_wall(corner, trim);
         }
     }
 

@@ -2,6 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
+use super::bounds;
+
 /// Points nearer than this are one.
 const SAME_POINT_M: f64 = 1e-4;
 
@@ -165,8 +167,7 @@ impl Polyline {
 
     /// The least and the greatest corner of the box round it, in plan.
     pub(crate) fn bounds(&self) -> [DVec2; 2] {
-        let places = self.points.iter().map(|point| point.truncate());
-        places.fold([DVec2::MAX, DVec2::MIN], |[min, max], place| [min.min(place), max.max(place)])
+        bounds(self.points.iter().map(|point| point.truncate()))
     }
 
     /// How far along the nearest point to `target` lies, and how far from it.

@@ -1,7 +1,7 @@
-//! A building, raised from any footprint into a mesh.
+//! A generated building, raised from its footprint into a mesh.
 
 use fastrand::Rng;
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3};
 
 use super::Detail;
 use super::facade::{FLOOR_M, Facade, Glazing};
@@ -45,17 +45,17 @@ pub(super) struct Building {
 
 impl Building {
     pub(super) fn forecourt(footprint: &Footprint, to_kerb_m: f64, levels: &Levels) -> [DVec3; 4] {
-        let corners = &footprint.corners;
+        let [left, right, back_right, back_left] = footprint.corners;
         let out =
             |front: DVec2, back: DVec2| front + (front - back).normalize_or_zero() * (to_kerb_m - FORECOURT_TO_KERB_M);
-        let plan = [out(corners[0], corners[corners.len() - 1]), out(corners[1], corners[2]), corners[1], corners[0]];
+        let plan = [out(left, back_left), out(right, back_right), right, left];
         plan.map(|corner| corner.extend(levels.height_m(corner) + PAVING_M))
     }
 
     pub(super) fn draw(&self, mesh: &mut Mesh, origin: DVec3, detail: Detail) {
         let local = |corner: DVec2, height_m: f64| (corner.extend(height_m) - origin).as_vec3();
         let mut rng = Rng::with_seed(self.seed);
-        for (index, (from, to)) in self.footprint.walls().enumerate() {
+        for (index, [from, to]) in self.footprint.walls().enumerate() {
             let facade = Facade {
                 left: local(from, self.ground_floor_m),
                 right: local(to, self.ground_floor_m),
@@ -68,8 +68,7 @@ impl Building {
             if detail == Detail::Distant { facade.draw_flat(mesh) } else { facade.draw(mesh, self.seed) }
         }
         let eaves_m = self.ground_floor_m + f64::from(FLOOR_M) * f64::from(self.floors);
-        let eaves: Vec<Vec3> = self.footprint.corners.iter().map(|&corner| local(corner, eaves_m)).collect();
-        roof::draw(mesh, &eaves, &self.style, detail, &mut rng);
+        roof::draw(mesh, self.footprint.corners.map(|corner| local(corner, eaves_m)), &self.style, detail, &mut rng);
 
         match self.forecourt.map(|corners| Quad(corners.map(|corner| (corner - origin).as_vec3()))) {
             Some(_) if detail == Detail::Distant => {}

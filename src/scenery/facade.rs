@@ -16,8 +16,8 @@ pub(super) const FLOOR_M: f32 = 3.1;
 const BAY_M: f32 = 3.0;
 /// What each layer stands out from the one below, to be clear of it in the depth buffer.
 const LAYER_M: f32 = 0.03;
-/// As in `rooms.wgsl`.
-const SHOPS_TRIM: i8 = 2;
+/// The bit of a wall's trim for a ground floor of shops, as in `rooms.wgsl`.
+pub(super) const SHOPS: i8 = 2;
 const FRAME: Surface = Surface::matte(0xF2F0EA);
 const PANES: [u32; 5] = [0x26323C, 0x2F3E4A, 0x202830, 0x3A4852, 0x55595A];
 const TINTED_GLASS: [u32; 4] = [0x3C5A70, 0x35525A, 0x2C3C50, 0x54707F];
@@ -84,8 +84,7 @@ impl Facade {
         for vertex in vertices.iter_mut().filter(|vertex| vertex.material == Material::Glass as u8) {
             let offset = Vec3::from(vertex.position) - self.left;
             let place = [first_bay + offset.dot(along) / self.width_m() * bays, offset.z / FLOOR_M];
-            vertex.pattern = place.map(|part| (part * 64.0).round() as i16);
-            vertex.variant = if self.is_front && self.style.shop { SHOPS_TRIM } else { 0 };
+            vertex.set_on_wall(place, if self.is_front && self.style.shop { SHOPS } else { 0 });
         }
     }
 

@@ -3,14 +3,16 @@
 use glam::{DVec2, I64Vec2};
 use rustc_hash::FxHashMap;
 
+use crate::geom::{bounds, cells_between, edges, encloses};
+
 const CELL_M: f64 = 32.0;
 /// Neighbours in a terrace share a wall, which is not an overlap.
 const TOUCHING_M: f64 = 0.05;
 
-/// A simple polygon, anticlockwise. Its first wall is the front.
-#[derive(Clone, Debug)]
+/// Convex, and anticlockwise. Its first wall is the front.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Footprint {
-    pub corners: Vec<DVec2>,
+    pub corners: [DVec2; 4],
 }
 
 impl Footprint {
@@ -18,36 +20,33 @@ impl Footprint {
     pub(super) fn rectangle(centre: DVec2, facing: DVec2, width_m: f64, depth_m: f64) -> Self {
         let corner =
             |(out, along): (f64, f64)| centre + (facing * out * depth_m + facing.perp() * along * width_m) / 2.0;
-        Self { corners: [(1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)].map(corner).to_vec() }
+        Self { corners: [(1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)].map(corner) }
     }
 
     pub(super) fn centre(&self) -> DVec2 {
         self.corners.iter().sum::<DVec2>() / self.corners.len() as f64
     }
 
-    pub(super) fn walls(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
-        self.corners.iter().copied().zip(self.corners.iter().copied().cycle().skip(1))
+    pub(super) fn walls(&self) -> impl Iterator<Item = [DVec2; 2]> {
+        edges(&self.corners)
     }
 
     /// The corners, and points between them no more than `step_m` apart.
     pub(super) fn outline(&self, step_m: f64) -> impl Iterator<Item = DVec2> {
-        self.walls().flat_map(move |(from, to)| {
+        self.walls().flat_map(move |[from, to]| {
             let steps = (from.distance(to) / step_m).ceil();
             (0..steps as u32).map(move |step| from.lerp(to, f64::from(step) / steps))
         })
     }
 
     pub(super) fn contains(&self, point: DVec2) -> bool {
-        let crosses = |(from, to): &(DVec2, DVec2)| {
-            (from.y > point.y) != (to.y > point.y) && ((*to - *from).perp_dot(point - *from) > 0.0) == (to.y > from.y)
-        };
-        self.walls().filter(crosses).count() % 2 == 1
+        encloses(&self.corners, point)
     }
 
-    /// By separating axes: exact for convex plans, which are all that are generated.
+    /// By separating axes.
     fn overlaps(&self, other: &Self) -> bool {
         let parts = |near: &Self, far: &Self| {
-            near.walls().any(|(from, to)| {
+            near.walls().any(|[from, to]| {
                 let inward = (to - from).normalize_or_zero().perp();
                 far.corners.iter().all(|&corner| inward.dot(corner - from) < TOUCHING_M)
             })
@@ -56,9 +55,8 @@ impl Footprint {
     }
 
     fn cells(&self) -> impl Iterator<Item = I64Vec2> + use<> {
-        let cells = self.corners.iter().map(|&corner| cell_of(corner));
-        let (min, max) = cells.fold((I64Vec2::MAX, I64Vec2::MIN), |(min, max), cell| (min.min(cell), max.max(cell)));
-        (min.y..=max.y).flat_map(move |y| (min.x..=max.x).map(move |x| I64Vec2::new(x, y)))
+        let [first, last] = bounds(self.corners).map(cell_of);
+        cells_between(first, last)
     }
 }
 
@@ -74,7 +72,7 @@ pub(super) struct Occupancy {
 
 impl Occupancy {
     pub(super) fn claim(&mut self, footprint: &Footprint, floors: u8) {
-        footprint.cells().for_each(|cell| self.cells.entry(cell).or_default().push((footprint.clone(), floors)));
+        footprint.cells().for_each(|cell| self.cells.entry(cell).or_default().push((*footprint, floors)));
     }
 
     pub(super) fn is_free(&self, footprint: &Footprint) -> bool {

@@ -75,7 +75,7 @@ pub(super) fn build_up(
     }
     let Builder { mut buildings, occupancy, .. } = builder;
     for building in &mut buildings {
-        let outside = |(from, to): (DVec2, DVec2)| from.midpoint(to) - (to - from).normalize_or_zero().perp();
+        let outside = |[from, to]: [DVec2; 2]| from.midpoint(to) - (to - from).normalize_or_zero().perp();
         building.hidden_floors = building.footprint.walls().map(|wall| occupancy.floors_at(outside(wall))).collect();
     }
     buildings
@@ -161,8 +161,8 @@ impl Builder<'_> {
             // Round a tight bend the lot would be a wedge.
             let taper = (back_right - back_left).dot(right - left) / left.distance_squared(right);
             let footprint =
-                (0.7..1.4).contains(&taper).then(|| Footprint { corners: vec![left, right, back_right, back_left] })?;
-            (footprint.clone(), footprint)
+                (0.7..1.4).contains(&taper).then(|| Footprint { corners: [left, right, back_right, back_left] })?;
+            (footprint, footprint)
         } else {
             let facing = -(right - left).try_normalize()?.perp();
             let centre = left.midpoint(right) - facing * lot.depth_m / 2.0;

@@ -2,7 +2,9 @@
 
 use glam::DVec2;
 
-/// Rings do not repeat their first point. The outer one runs counter-clockwise, and the holes clockwise.
+use crate::geom::bounds;
+
+/// Rings do not repeat their first point. The outer one runs anticlockwise, and the holes clockwise.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Outline {
     pub outer: Vec<DVec2>,
@@ -77,7 +79,7 @@ impl MapFeatures {
     /// Points on its buildings and its water, leaving out what has strayed far from the `roads`.
     pub(crate) fn extent(&self, roads: &[DVec2]) -> Vec<DVec2> {
         const STRAY_M: f64 = 12_000.0;
-        let [min, max] = roads.iter().fold([DVec2::MAX, DVec2::MIN], |[min, max], &at| [min.min(at), max.max(at)]);
+        let [min, max] = bounds(roads.iter().copied());
         let buildings = self.buildings.iter().filter_map(|building| building.outlines.first()?.outer.first());
         let shores = self.areas.iter().filter(|area| area.cover == Cover::Water).flat_map(|area| &area.outline.outer);
         let points = buildings.chain(shores).chain(self.waterways.iter().flat_map(|stream| &stream.points)).copied();

@@ -1,6 +1,5 @@
-//! Roofs: pitched over four walls, flat over any number.
+//! Roofs over four walls, pitched or flat.
 
-use earcut::Earcut;
 use fastrand::Rng;
 use glam::Vec3;
 
@@ -10,7 +9,7 @@ use crate::geom::{Material, Mesh, Quad, Surface};
 
 const OVERHANG_M: f32 = 0.45;
 const COURSE_M: f32 = 0.6;
-const PARAPET_M: f32 = 0.7;
+pub(super) const PARAPET_M: f32 = 0.7;
 const PARAPET_WIDTH_M: f32 = 0.4;
 pub(super) const BRICK: Surface = Surface::matte(0x7C5C50);
 pub(super) const FASCIA: Surface = Surface::matte(0xD9D4C8);
@@ -26,13 +25,12 @@ pub(super) enum Roof {
 }
 
 /// `eaves` are the tops of the walls' corners, anticlockwise from the front left.
-pub(super) fn draw(mesh: &mut Mesh, eaves: &[Vec3], style: &Style, detail: Detail, rng: &mut Rng) {
+pub(super) fn draw(mesh: &mut Mesh, eaves: [Vec3; 4], style: &Style, detail: Detail, rng: &mut Rng) {
     let kind = |pitch, hipped| Pitched { pitch, hipped, gables: style.walls, covering: style.covering };
-    match (style.roof, <[Vec3; 4]>::try_from(eaves)) {
-        (Roof::Gabled { pitch }, Ok(corners)) => pitched(mesh, corners, kind(pitch, false), detail, rng),
-        (Roof::Hipped { pitch }, Ok(corners)) => pitched(mesh, corners, kind(pitch, true), detail, rng),
-        _ if detail == Detail::Distant => mesh.face(eaves, style.covering),
-        _ => flat(mesh, eaves, style, rng),
+    match style.roof {
+        Roof::Gabled { pitch } => pitched(mesh, eaves, kind(pitch, false), detail, rng),
+        Roof::Hipped { pitch } => pitched(mesh, eaves, kind(pitch, true), detail, rng),
+        Roof::Flat => flat(mesh, eaves, style, detail, rng),
     }
 }
 
@@ -139,25 +137,21 @@ fn dormer(mesh: &mut Mesh, foot: Vec3, outward: Vec3, pitch: f32, style: Pitched
     mesh.face(&[back(-1.0, HEIGHT_M), front(-1.0, HEIGHT_M), front(0.0, PEAK_M), back(0.0, PEAK_M)], style.covering);
 }
 
-fn flat(mesh: &mut Mesh, eaves: &[Vec3], style: &Style, rng: &mut Rng) {
-    let mut triangles: Vec<u32> = Vec::new();
-    Earcut::new().earcut(eaves.iter().map(|corner| [corner.x, corner.y]), &[], &mut triangles);
-    for triangle in triangles.as_chunks::<3>().0 {
-        let [a, b, c] = triangle.map(|corner| eaves[corner as usize]);
-        mesh.face(&if (b - a).cross(c - a).z > 0.0 { [a, b, c] } else { [a, c, b] }, style.covering);
+fn flat(mesh: &mut Mesh, eaves @ [a, b, c, d]: [Vec3; 4], style: &Style, detail: Detail, rng: &mut Rng) {
+    mesh.face(&eaves, style.covering);
+    if detail == Detail::Distant {
+        return;
     }
-    for (&from, &to) in eaves.iter().zip(eaves.iter().cycle().skip(1)) {
+    for (from, to) in [(a, b), (b, c), (c, d), (d, a)] {
         let inward = Vec3::Z.cross(to - from).normalize_or_zero() * PARAPET_WIDTH_M;
         // Stopping short of the next wall's parapet leaves no two faces in one plane.
         let to = to.move_towards(from, PARAPET_WIDTH_M);
         mesh.slab(Quad([from, to, to + inward, from + inward]), PARAPET_M, style.walls);
     }
-    if let &[a, b, c, d] = eaves {
-        let along = (b - a).normalize_or_zero();
-        for (across, half_m, height_m) in [(0.3, 2.2, 2.6), (0.62, 0.8, 1.0), (0.76, 0.8, 1.0)] {
-            let foot = a.lerp(b, across).lerp(d.lerp(c, across), rng.between(0.35, 0.65) as f32);
-            stack(mesh, foot, along * half_m, half_m * 0.8, height_m, if height_m > 2.0 { style.walls } else { PLANT });
-        }
+    let along = (b - a).normalize_or_zero();
+    for (across, half_m, height_m) in [(0.3, 2.2, 2.6), (0.62, 0.8, 1.0), (0.76, 0.8, 1.0)] {
+        let foot = a.lerp(b, across).lerp(d.lerp(c, across), rng.between(0.35, 0.65) as f32);
+        stack(mesh, foot, along * half_m, half_m * 0.8, height_m, if height_m > 2.0 { style.walls } else { PLANT });
     }
 }
 

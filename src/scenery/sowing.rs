@@ -3,8 +3,9 @@
 //! A square's dice depend only on the seed and its place, so a tile of any size finds the same plants in it.
 
 use fastrand::Rng;
-use glam::{DVec2, DVec3, I64Vec2};
+use glam::{DVec2, DVec3, I64Vec2, Vec2};
 
+use crate::geom::{bilinear, cells_between};
 use crate::terrain::{ChunkKey, CoverTexel, Ground, Habitat, Patch, Region};
 
 /// No trunk is nearer a carriageway, and [`Patch::is_by_road`] holds at least this far from one.
@@ -43,8 +44,8 @@ impl<'a> Plot<'a> {
     /// Visits a dry spot in each square, with that square's dice. `square_m` must divide the plot evenly.
     pub(super) fn sow(&self, square_m: f64, mut visit: impl FnMut(&Spot, &mut Rng)) {
         let (side, seed) = ((self.key.size_m() / square_m).round() as i64, self.ground.settings().seed);
-        for offset in (0..side).flat_map(|y| (0..side).map(move |x| I64Vec2::new(x, y))) {
-            let square = self.key.cell().as_i64vec2() * side + offset;
+        let first = self.key.cell().as_i64vec2() * side;
+        for square in cells_between(first, first + (side - 1)) {
             let rng = &mut dice_of(square, seed ^ square_m.to_bits());
             let spot = self.spot((square.as_dvec2() + 0.05 + 0.9 * DVec2::new(rng.f64(), rng.f64())) * square_m);
             if !spot.is_wet() {
@@ -74,16 +75,19 @@ impl Spot {
         self.habitat.under_water || self.cover.water > 20
     }
 
+    /// How closed the canopy is, be it the wild's or a map's.
+    pub(super) fn shade(&self) -> f32 {
+        self.habitat.woods.max(f32::from(self.cover.wood) / 255.0)
+    }
+
     /// From 0 to 1, and changing smoothly over about `size_m`. Each size is a pattern of its own.
     pub(super) fn clumping(&self, size_m: f64) -> f32 {
         // Turned, so that nothing lines up with the axes.
         let at = DVec2::new(0.8, 0.6).rotate(self.foot.truncate()) / size_m;
         let (cell, share) = (at.floor().as_i64vec2(), (at - at.floor()).as_vec2());
-        let [sw, se, nw, ne] = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE]
+        let corners = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE]
             .map(|step| dice_of(cell + step, !self.seed ^ size_m.to_bits()).f32());
-        let fade = share * share * (3.0 - 2.0 * share);
-        let (south, north) = (sw + (se - sw) * fade.x, nw + (ne - nw) * fade.x);
-        south + (north - south) * fade.y
+        bilinear(corners, share.smoothstep(Vec2::ZERO, Vec2::ONE))
     }
 }
 
@@ -92,7 +96,7 @@ fn dice_of(square: I64Vec2, seed: u64) -> Rng {
     Rng::with_seed(stirred(stirred(seed) ^ square.x as u64) ^ square.y as u64)
 }
 
-/// From 0 at `low` to 1 at `high`, which may be the lesser.
+/// In a straight line from 0 at `low` to 1 at `high`, which may be the lesser.
 pub(super) fn ramp(low: f32, high: f32, value: f32) -> f32 {
     ((value - low) / (high - low)).clamp(0.0, 1.0)
 }

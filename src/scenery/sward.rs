@@ -8,14 +8,14 @@ use glam::{DVec2, DVec3};
 use super::plant::{Place, Stand, byte, soil};
 use super::sowing::{Plot, Spot, ramp};
 use super::wild::{fertility, mildness};
-use crate::terrain::{CHUNK_QUADS, ChunkKey};
+use crate::terrain::{CHUNK_QUADS, CHUNK_SIDE, ChunkKey};
 
 /// Turfs along the side of a block, which is culled and thinned as one.
 const BLOCK_TURFS: usize = 4;
-const CORNERS: usize = CHUNK_QUADS + 1;
 /// From a carriageway: grass begins beyond a pavement or a shoulder, and a little more for its blades' lean.
 const PAVEMENT_M: f32 = 2.5;
 const SHOULDER_M: f32 = 0.9;
+/// The length of a blade.
 const LAWN_M: f32 = 0.09;
 const MEADOW_M: f32 = 0.52;
 
@@ -61,13 +61,15 @@ struct Corner {
 impl Sward {
     /// `lawn` is the share of a place that a town keeps mown.
     pub(super) fn grow(plot: &Plot, lawn: impl Fn(&Spot) -> f32, litter: Stand) -> Self {
-        let place = |index: usize| plot.key.origin() + DVec2::new((index % CORNERS) as f64, (index / CORNERS) as f64);
-        let corners: Vec<Corner> = (0..CORNERS * CORNERS).map(place).map(|at| Corner::at(plot, at, &lawn)).collect();
+        let place =
+            |index: usize| plot.key.origin() + DVec2::new((index % CHUNK_SIDE) as f64, (index / CHUNK_SIDE) as f64);
+        let corners: Vec<Corner> =
+            (0..CHUNK_SIDE * CHUNK_SIDE).map(place).map(|at| Corner::at(plot, at, &lawn)).collect();
         let (mut turfs, mut blocks) = (Vec::new(), Vec::new());
-        let square = |side: usize| (0..side).flat_map(move |y| (0..side).map(move |x| y * CORNERS + x));
+        let square = |side: usize| (0..side).flat_map(move |y| (0..side).map(move |x| y * CHUNK_SIDE + x));
         for first in square(CHUNK_QUADS / BLOCK_TURFS).map(|block| block * BLOCK_TURFS) {
             let start = turfs.len() as u32;
-            let four = |index: usize| [0, 1, CORNERS, CORNERS + 1].map(|step| &corners[first + index + step]);
+            let four = |index: usize| [0, 1, CHUNK_SIDE, CHUNK_SIDE + 1].map(|step| &corners[first + index + step]);
             turfs.extend(square(BLOCK_TURFS).filter_map(|index| Turf::between(four(index))));
             let feet = square(BLOCK_TURFS + 1).map(|index| corners[first + index].spot.foot);
             let [min, max] = feet.fold([DVec3::MAX, DVec3::MIN], |[min, max], at| [min.min(at), max.max(at)]);
@@ -92,10 +94,9 @@ impl Corner {
             || habitat.snow > 0.5
             || plot.patch.is_over_tunnel(at, spot.foot.z)
             || plot.built.contains(at);
-        let shade = habitat.woods.max(f32::from(cover.wood) / 255.0);
         let thickness = (mildness(habitat) + habitat.alpine * 0.75 + habitat.tundra * 0.6 + habitat.desert * 0.025)
             * fertility(habitat)
-            * (1.0 - 0.8 * ramp(0.3, 0.9, shade))
+            * (1.0 - 0.8 * ramp(0.3, 0.9, spot.shade()))
             * ramp(1.1, 0.7, spot.slope as f32)
             * ramp(0.9, 0.3, habitat.beach);
         let mown = lawn(&spot).max(ramp(30.0, 100.0, cover.tended.into())).max(ramp(3.0, 0.5, off_road_m) * 0.8);
@@ -115,7 +116,7 @@ impl Turf {
             wild_m + (LAWN_M - wild_m) * mown,
             (0.04 + blooming) * (1.0 - 0.9 * mown),
             spot.clumping(23.0) * (1.0 - mown),
-            habitat.woods.max(f32::from(spot.cover.wood) / 255.0),
+            spot.shade(),
         ];
         (sw.max(se).max(nw).max(ne) > 0.01).then(|| Self {
             corner: Place::of(spot.foot),

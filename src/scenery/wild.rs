@@ -149,7 +149,7 @@ pub(super) fn fern_or_stone(spot: &Spot, rng: &mut Rng) -> Option<Seedling> {
         + habitat.desert * (1.0 - dunes(habitat)) * 0.16
         + habitat.beach * 0.05;
     let stony = (stony + (habitat.alpine + habitat.tundra) * 0.1 + habitat.woods * 0.02) * ramp(0.5, 0.1, habitat.snow);
-    let shade = ramp(0.3, 0.8, habitat.woods.max(f32::from(spot.cover.wood) / 255.0)) * fertility(habitat);
+    let shade = ramp(0.3, 0.8, spot.shade()) * fertility(habitat);
     let odds = [
         (Species::Fern, 0.6, shade * (1.0 - habitat.desert) * ramp(0.4, 0.8, patch) * 0.45),
         (Species::Stone, 0.075, stony * (1.2 - patch)),

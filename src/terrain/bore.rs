@@ -17,10 +17,15 @@ impl Bore {
     pub(crate) const HEIGHT_M: f64 = TUNNEL_HEIGHT_M + 0.08;
     /// It runs on past each end, to close the wedge on the outside of a bend.
     const OVERRUN_M: f64 = 0.8;
+    /// Its sides lie this far behind the faces of the walls, which hide the cut edge of the land.
+    const INTO_WALL_M: f64 = 0.3;
 
     pub(super) fn round([from, to]: [DVec3; 2], carriageway_half_width_m: f64) -> Self {
         let overrun = (to - from).normalize_or_zero() * Self::OVERRUN_M;
-        Self { ends: [from - overrun, to + overrun], half_width_m: carriageway_half_width_m + TUNNEL_MARGIN_M + 0.3 }
+        Self {
+            ends: [from - overrun, to + overrun],
+            half_width_m: carriageway_half_width_m + TUNNEL_MARGIN_M + Self::INTO_WALL_M,
+        }
     }
 
     /// The height of the floor at a point, if it is within the box in plan, widened by `beyond_m`.

@@ -6,6 +6,9 @@ use super::Grid;
 
 /// Quads along a chunk's side. At level 0 they are a metre wide, and each level doubles that.
 pub(crate) const CHUNK_QUADS: usize = 64;
+/// Vertices along its side, and samples along that of its grid with a border.
+pub(crate) const CHUNK_SIDE: usize = CHUNK_QUADS + 1;
+pub(super) const BORDERED: usize = CHUNK_SIDE + 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ChunkKey {
@@ -36,7 +39,7 @@ impl ChunkKey {
         )
     }
 
-    /// The side of a level's chunks, in metres.
+    /// The side of a level's chunks, in metres. The power of two is made from its bits, since `exp2` is a library call.
     pub(crate) fn size_at(level: i8) -> f64 {
         CHUNK_QUADS as f64 * f64::from_bits(((i64::from(level) + 1023) as u64) << 52)
     }
@@ -60,7 +63,7 @@ impl ChunkKey {
 
     /// Its vertices, with a border of one more.
     pub(super) fn bordered_grid(self) -> Grid {
-        Grid { first: self.origin() - self.spacing_m(), spacing_m: self.spacing_m(), side: CHUNK_QUADS + 3 }
+        Grid { first: self.origin() - self.spacing_m(), spacing_m: self.spacing_m(), side: BORDERED }
     }
 
     pub(crate) fn parent(self) -> Self {

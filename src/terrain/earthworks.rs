@@ -3,9 +3,9 @@
 //! All embankments are raised before any cutting is dug, so where corridors overlap the lowest road wins and no land
 //! stands above any of them. Within each of the two steps the order of the stretches makes no difference.
 
-use glam::{DVec2, DVec3};
-
 use std::ops::Range;
+
+use glam::{DVec2, DVec3};
 
 use super::Bore;
 use super::grid::Grid;
@@ -16,7 +16,7 @@ pub(super) const ROAD_CLEARANCE_M: f64 = 0.1;
 /// From a planned tunnel's floor to the least height of the land over it.
 pub(super) const COVER_M: f64 = 6.2;
 /// The land is level this far beyond the carriageway, for a pavement or a verge.
-const SHELF_M: f64 = 3.0;
+pub(super) const SHELF_M: f64 = 3.0;
 /// A stretch's level bed runs on past its ends, to fill the wedge on the outside of a bend.
 const OVERRUN_M: f64 = 1.5;
 /// No earthwork reaches farther than this beyond the shelf: a deep one grows steeper to end there.
@@ -129,11 +129,8 @@ impl Stretch {
     /// Calls back with the index of every sample within a distance of the carriageway.
     pub(super) fn for_samples_within(&self, distance_m: f64, grid: &Grid, mut visit: impl FnMut(usize)) {
         let extent = self.direction.abs() * self.length_m / 2.0 + self.half_width_m + distance_m;
-        let (columns, rows) = grid.within(self.middle() - extent, self.middle() + extent);
-        for row in rows {
-            let near = columns.clone().filter(|&column| self.distance_m(grid.point(column, row)) < distance_m);
-            near.for_each(|column| visit(row * grid.side + column));
-        }
+        let samples = grid.samples_within(self.middle() - extent, self.middle() + extent);
+        samples.filter(|&(_, point)| self.distance_m(point) < distance_m).for_each(|(index, _)| visit(index));
     }
 
     /// From the edge of the carriageway; negative on it.

@@ -29,7 +29,14 @@ impl Grid {
         (0..self.side).flat_map(move |row| (0..self.side).map(move |column| self.point(column, row)))
     }
 
-    /// The columns and rows of every sample in a box, and perhaps a few just outside it.
+    /// The index and the place of every sample in a box, and perhaps of a few just outside it.
+    #[inline(always)]
+    pub(super) fn samples_within(&self, min: DVec2, max: DVec2) -> impl Iterator<Item = (usize, DVec2)> + Clone {
+        let (columns, rows) = self.within(min, max);
+        rows.flat_map(move |row| columns.clone().map(move |column| (row * self.side + column, self.point(column, row))))
+    }
+
+    /// The columns and rows of those.
     pub(super) fn within(&self, min: DVec2, max: DVec2) -> (Range<usize>, Range<usize>) {
         if self.side == 1 {
             let count = usize::from(self.first.cmpge(min).all() && self.first.cmple(max).all());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::earthworks::{self, Stretch, Work};
+use super::earthworks::{self, SHELF_M, Stretch, Work};
 use super::field::Land;
 use super::grid::Grid;
 use super::landcover::DRY_VERGE_M;
@@ -107,7 +107,7 @@ impl Ground {
     fn standing_over(&self, point: DVec2, land_m: f64) -> f64 {
         const WALLED_ABOVE_M: f64 = 1.0;
         let mut road_m = f64::MIN;
-        self.visit(point - 3.0, point + 3.0, |stretch| {
+        self.visit(point - SHELF_M, point + SHELF_M, |stretch| {
             road_m = stretch.surface_m(point).map_or(road_m, |bed_m| bed_m.max(road_m))
         });
         if road_m > land_m + WALLED_ABOVE_M { road_m } else { land_m }
@@ -174,8 +174,10 @@ impl Ground {
 
     /// Of every tunnel that touches a box, and some others.
     pub(super) fn bores(&self, min: DVec2, max: DVec2) -> Vec<Bore> {
+        // A bore is wider and longer than its carriageway, by less than this.
+        const MARGIN_M: f64 = 2.0;
         let mut bores = Vec::new();
-        self.visit(min - 2.0, max + 2.0, |stretch| bores.extend(stretch.bore()));
+        self.visit(min - MARGIN_M, max + MARGIN_M, |stretch| bores.extend(stretch.bore()));
         bores
     }
 

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
+use super::chunk::BORDERED;
 use super::grid::Grid;
 use super::lattice::{Lattice, Layer};
 use super::ramp::smoothstep;
@@ -50,7 +51,7 @@ pub(crate) struct CoverTexel {
 impl Landcover {
     /// Row by row, from the heights of the chunk's grid with a border of one sample.
     pub(super) fn picture(&self, ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Option<Vec<CoverTexel>> {
-        let grid = Grid { first: key.origin(), spacing_m: key.spacing_m() / 2.0, side: COVER_SIDE };
+        let grid = cover_grid(key);
         let regions = [&self.wood, &self.park, &self.field, &self.settled, &self.yards, &self.paved, &self.sand];
         let [wood, park, field, settled, yards, paved, sand] = regions.map(|region| {
             let mut shares = vec![0.0; grid.len()];
@@ -76,20 +77,26 @@ impl Landcover {
     }
 }
 
+/// The texels of a chunk's picture.
+pub(super) fn cover_grid(key: ChunkKey) -> Grid {
+    Grid { first: key.origin(), spacing_m: key.spacing_m() / 2.0, side: COVER_SIDE }
+}
+
 /// `value` gets each vertex's index in the bordered grid, and its column and row.
 fn at_vertices(value: impl Fn(usize, DVec2) -> f32) -> Vec<f32> {
-    let at = |x: usize, y: usize| value((y + 1) * (CHUNK_QUADS + 3) + x + 1, DVec2::new(x as f64, y as f64));
+    let at = |x: usize, y: usize| value((y + 1) * BORDERED + x + 1, DVec2::new(x as f64, y as f64));
     (0..=CHUNK_QUADS).flat_map(|y| (0..=CHUNK_QUADS).map(move |x| (x, y))).map(|(x, y)| at(x, y)).collect()
 }
 
-/// Maps seldom record the woods on a mountainside, so real relief gets its own: on slopes, and more on those that face away from the sun.
+/// Maps seldom record the woods on a mountainside, so real relief gets its own: on slopes, and more on those
+/// that face north.
 fn wild_woods(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Vec<f32> {
     let ([broad, fine], tree_line_m) =
         (Lattice::set(ground.settings().seed, Layer::Woods, WOOD_CELLS_M), ground.tree_line_m());
     at_vertices(|index, cell| {
         let at = key.origin() + cell * key.spacing_m();
         let rise = |step: usize| (bordered_m[index + step] - bordered_m[index - step]) / (2.0 * key.spacing_m());
-        let (slope, patches) = (DVec2::new(rise(1), rise(CHUNK_QUADS + 3)), broad.sample(at) + 0.45 * fine.sample(at));
+        let (slope, patches) = (DVec2::new(rise(1), rise(BORDERED)), broad.sample(at) + 0.45 * fine.sample(at));
 
         let liking = patches * 0.55 + slope.length().min(0.3) * 1.8
             - 0.3

@@ -88,12 +88,17 @@ impl NoiseHasher for Lattice {
     /// The low bit negates the gradient's x, and the next its y.
     #[inline(always)]
     fn hash(&self, cell: &[isize]) -> usize {
-        let fold = |bits: u32| (bits ^ (bits >> FOLD_BITS)).wrapping_mul(SCRAMBLE);
         // The row is scrambled alone first: a sum of two plain products would repeat along a diagonal.
         let row = fold((cell[1] as u32).wrapping_mul(ROW_STRIDE).wrapping_add(self.salt));
         let bits = fold((cell[0] as u32).wrapping_mul(COLUMN_STRIDE).wrapping_add(row));
         ((bits >> 31) | ((bits >> 29) & 2)) as usize
     }
+}
+
+/// One round of the hash. The kernel has the same in SIMD.
+#[inline(always)]
+pub(super) fn fold(bits: u32) -> u32 {
+    (bits ^ (bits >> FOLD_BITS)).wrapping_mul(SCRAMBLE)
 }
 
 fn split_mix(state: u64) -> u64 {

@@ -7,14 +7,14 @@ use fearless_simd::{Level, dispatch};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
+use super::chunk::BORDERED;
 use super::earthworks::ROAD_CLEARANCE_M;
 use super::habitat::Shares;
 use super::indices::{STRIDES, straying_m};
 use super::ramp::within;
-use super::samples::{BORDERED, nearest};
-use super::{Bore, CHUNK_QUADS, ChunkKey, ChunkSamples, CoverTexel, Ground};
+use super::samples::nearest;
+use super::{Bore, CHUNK_QUADS, CHUNK_SIDE, ChunkKey, ChunkSamples, CoverTexel, Ground};
 
-pub(crate) const CHUNK_SIDE: usize = CHUNK_QUADS + 1;
 const VERTICES: usize = CHUNK_SIDE * CHUNK_SIDE;
 /// The full half width of a river's thread, in quads. `terrain.wgsl` has the same.
 const WIDEST_THREAD: f32 = 1.25;

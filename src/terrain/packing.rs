@@ -5,7 +5,7 @@
 
 use bitpacking::{BitPacker, BitPacker1x};
 
-use super::samples::BORDERED;
+use super::chunk::BORDERED;
 use super::{Bore, COVER_SIDE, ChunkKey, ChunkSamples};
 
 const BLOCK: usize = BitPacker1x::BLOCK_LEN;

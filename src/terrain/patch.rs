@@ -2,10 +2,10 @@
 
 use glam::{DVec2, IVec2};
 
-use super::grid::Grid;
+use super::chunk::BORDERED;
 use super::habitat::{Habitat, Shares};
-use super::landcover::{COVER_SIDE, CoverTexel};
-use super::{Bore, CHUNK_QUADS, ChunkKey, Ground};
+use super::landcover::{COVER_SIDE, CoverTexel, cover_grid};
+use super::{Bore, ChunkKey, Ground};
 
 /// It agrees with the chunk of the same key.
 pub(crate) struct Patch {
@@ -26,8 +26,9 @@ impl Patch {
     pub(crate) fn sample(ground: &Ground, key: ChunkKey, verge_m: f64) -> Self {
         let land = ground.land(&key.bordered_grid());
         let (shares, heights_m) = (Shares::of(ground, &key.bordered_grid(), &land), land.heights_m);
-        let texels = Grid { first: key.origin(), spacing_m: key.spacing_m() / 2.0, side: COVER_SIDE };
+        let texels = cover_grid(key);
         let mut by_road = vec![false; texels.len()];
+        // A point is at most half a diagonal from its texel.
         ground.for_samples_by_roads(&texels, verge_m + texels.spacing_m * 0.71, |index, _| by_road[index] = true);
         let bores = ground.bores(texels.first - verge_m, texels.last() + verge_m);
         let threads = &land.wetness.threads_m;
@@ -91,8 +92,8 @@ impl Patch {
     /// The samples round a point, and its place in the bordered grid.
     fn quad(&self, point: DVec2) -> ([usize; 4], DVec2) {
         let at = (point - self.key.origin()) / self.key.spacing_m() + 1.0;
-        let first = at.y as usize * (CHUNK_QUADS + 3) + at.x as usize;
-        ([0, 1, CHUNK_QUADS + 3, CHUNK_QUADS + 4].map(|step| first + step), at)
+        let first = at.y as usize * BORDERED + at.x as usize;
+        ([0, 1, BORDERED, BORDERED + 1].map(|step| first + step), at)
     }
 
     fn texel(&self, point: DVec2) -> usize {

@@ -1,11 +1,12 @@
 //! Steps from 0 to 1 with no corners.
 
+/// Unlike with glam's, `from` may be the greater.
 pub(super) fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
 }
 
-/// The same in f32, for loops that the compiler turns into SIMD. `from` may be the greater.
+/// The same in f32, for loops that the compiler turns into SIMD.
 #[inline(always)]
 pub(super) fn ramp(from: f32, to: f32, value: f32) -> f32 {
     let t = within(0.0, 1.0, (value - from) * (to - from).recip());

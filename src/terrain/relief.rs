@@ -5,6 +5,7 @@ use glam::{DVec2, I64Vec2, Vec2};
 use super::field::Land;
 use super::grid::Grid;
 use super::{Ground, HeightField};
+use crate::geom::bilinear;
 
 /// Two of one spacing give the same answers, to the bit, where they overlap.
 pub(crate) struct Relief {
@@ -55,7 +56,7 @@ impl Relief {
     #[inline]
     pub(crate) fn height_m(&self, point: DVec2) -> f64 {
         let (corners, part) = self.quad(point);
-        between(corners.map(|at| self.heights_m[at]), part)
+        bilinear(corners.map(|at| self.heights_m[at]), part).into()
     }
 
     /// The rise for a metre east and a metre north, over so many metres each way.
@@ -68,7 +69,7 @@ impl Relief {
     #[inline]
     pub(crate) fn depth_m(&self, point: DVec2) -> f64 {
         let (corners, part) = self.quad(point);
-        between(corners.map(|at| self.depths_m[at]), part)
+        bilinear(corners.map(|at| self.depths_m[at]), part).into()
     }
 
     /// In water, or within about `margin_m` of it. Margins hold up to about the spacing.
@@ -78,19 +79,14 @@ impl Relief {
         const BUMPS_M: f64 = 0.3;
         const SHORE_SLOPE: f64 = 0.11;
         let (corners, part) = self.quad(point);
-        if between(corners.map(|at| self.depths_m[at]), part) > -BUMPS_M - SHORE_SLOPE * margin_m {
+        if f64::from(bilinear(corners.map(|at| self.depths_m[at]), part)) > -BUMPS_M - SHORE_SLOPE * margin_m {
             return true;
         } else if self.threads_m.is_empty() || corners.iter().any(|&at| self.threads_m[at][1] == 0.0) {
             return false;
         }
-        let [aside_m, half_width_m] = [0, 1].map(|which| between(corners.map(|at| self.threads_m[at][which]), part));
+        let [aside_m, half_width_m] =
+            [0, 1].map(|which| f64::from(bilinear(corners.map(|at| self.threads_m[at][which]), part)));
         // A river that has dried up keeps a hair's width.
         half_width_m > 0.1 && aside_m.abs() < half_width_m + margin_m
     }
-}
-
-#[inline]
-fn between([sw, se, nw, ne]: [f32; 4], part: Vec2) -> f64 {
-    let (south, north) = (sw + (se - sw) * part.x, nw + (ne - nw) * part.x);
-    (south + (north - south) * part.y).into()
 }

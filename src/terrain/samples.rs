@@ -7,12 +7,10 @@ use fearless_simd::{Level, dispatch};
 use super::field::{DRY_M, Land};
 use super::landscape::Wetness;
 use super::ramp::within;
-use super::{Bore, CHUNK_QUADS, ChunkKey, CoverTexel, Ground};
+use super::{Bore, ChunkKey, CoverTexel, Ground};
 
 /// A coarser chunk is too far off for anyone to see into a tunnel.
 const COARSEST_BORED_LEVEL: i8 = 3;
-/// The side of a chunk's grid with its border.
-pub(super) const BORDERED: usize = CHUNK_QUADS + 3;
 /// Deeper water looks no different.
 const DEEPEST_M: f32 = 40.0;
 /// Damp, scree and wildness are kept in this many steps, which the ground's patterns hide.
@@ -102,9 +100,8 @@ fn scaled(steps: &[i32], step: f32) -> Vec<f32> {
 fn may_cross(key: ChunkKey, heights_m: &[f64], bore: &Bore) -> bool {
     let (grid, [from, to], reach_m) = (key.bordered_grid(), bore.ends, 3.0 * key.spacing_m());
     let ([min, max], extent_m) = ([from.min(to), from.max(to)], bore.half_width_m + reach_m);
-    let (columns, rows) = grid.within(min.truncate() - extent_m, max.truncate() + extent_m);
-    let samples = rows.flat_map(|row| columns.clone().map(move |column| (column, row)));
-    let near = samples.filter(|&(column, row)| bore.floor_m(grid.point(column, row), reach_m).is_some());
-    let mut heights_m = near.map(|(column, row)| heights_m[row * grid.side + column]);
+    let samples = grid.samples_within(min.truncate() - extent_m, max.truncate() + extent_m);
+    let near = samples.filter(|&(_, point)| bore.floor_m(point, reach_m).is_some());
+    let mut heights_m = near.map(|(at, _)| heights_m[at]);
     heights_m.clone().any(|height_m| height_m < max.z + Bore::HEIGHT_M) && heights_m.any(|height_m| height_m > min.z)
 }

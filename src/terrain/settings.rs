@@ -23,7 +23,7 @@ pub(crate) struct TerrainSettings {
     pub gradient_power: f64,
     /// How much of that damping is handed on to the finer octaves.
     pub gradient_smoothing: f64,
-    /// Whether a slow layer shapes the noise into plains, hills and ranges. Without it there is mountain everywhere.
+    /// Whether there are coasts, plains, hills and ranges. Without them the noise is the land: mountain everywhere.
     pub relief: bool,
     /// How deeply water has cut the relief.
     pub erosion: f64,

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::HeightField;
 use super::grid::Grid;
 use super::region::Region;
-use crate::geom::nearest_on_segment;
+use crate::geom::{capsule, nearest_on_segment, signed_area_m2};
 
 /// Water lies this far below the land round it, and so the sea this far below height zero.
 const FREEBOARD_M: f64 = 1.5;
@@ -16,6 +16,11 @@ const BANK_SLOPE: f64 = 0.55;
 const BANK_REACH_M: f64 = 45.0;
 /// Water whose shore climbs more than this, between its quartiles, runs downhill and cannot be made level.
 const STILL_SPREAD_M: f64 = 8.0;
+const SHORTEST_RIVER_M: f64 = 400.0;
+/// Enough to find those quartiles by.
+const SHORE_SAMPLES: usize = 200;
+/// Water with a corner this near a coastline opens onto the sea.
+const ON_THE_COAST_M: f64 = 5.0;
 /// Within this of a mapped coastline the map says where the sea is. Elsewhere a survey does, if there is one.
 const CHARTED_M: f64 = 350.0;
 
@@ -60,20 +65,20 @@ impl Water {
     /// The outer ring, and then those of its islands.
     pub(crate) fn add_area<'a>(&mut self, field: &HeightField, rings: impl Iterator<Item = &'a Vec<DVec2>> + Clone) {
         let Some(outer) = rings.clone().next().filter(|ring| !ring.is_empty()) else { return };
-        let shore = outer.iter().step_by(outer.len().div_ceil(200));
+        let shore = outer.iter().step_by(outer.len().div_ceil(SHORE_SAMPLES));
         let mut heights_m: Vec<f64> = shore.map(|&point| field.height(point, 0.0)).collect();
         heights_m.sort_by(f64::total_cmp);
         let [low_m, high_m] = [1, 3].map(|quarter| heights_m[heights_m.len() * quarter / 4]);
         let extent_m = outer.iter().map(|point| point.distance(outer[0])).fold(0.0, f64::max);
         // A survey blurs the hills round a tarn or a harbour into it, and no river is so small or so round.
-        let area_m2 = outer.array_windows().map(|&[a, b]| (a - outer[0]).perp_dot(b - outer[0])).sum::<f64>() / 2.0;
-        if high_m - low_m < STILL_SPREAD_M || extent_m < 400.0 || area_m2 > extent_m * extent_m / 6.0 {
+        let is_compact = extent_m < SHORTEST_RIVER_M || signed_area_m2(outer) > extent_m * extent_m / 6.0;
+        if high_m - low_m < STILL_SPREAD_M || is_compact {
             let mut region = Region::default();
             rings.for_each(|ring| region.add_ring(ring));
             let by_the_coast = |at: &DVec2| {
                 self.coast
-                    .edges_near(at - 5.0, at + 5.0)
-                    .any(|[a, b]| nearest_on_segment(a, b, *at).1.distance(*at) < 5.0)
+                    .edges_near(at - ON_THE_COAST_M, at + ON_THE_COAST_M)
+                    .any(|[a, b]| nearest_on_segment(a, b, *at).1.distance(*at) < ON_THE_COAST_M)
             };
             let level_m =
                 if outer.iter().any(by_the_coast) { -FREEBOARD_M } else { low_m - FREEBOARD_M.min(extent_m / 60.0) };
@@ -177,21 +182,10 @@ fn bank(edge: [DVec2; 2], level_m: f64, grid: &Grid, heights: &mut [f64]) {
 
 /// Calls back with each one's index and distance.
 fn for_samples_near([from, to]: [DVec2; 2], reach_m: f64, grid: &Grid, mut visit: impl FnMut(usize, f64)) {
-    let (columns, rows) = grid.within(from.min(to) - reach_m, from.max(to) + reach_m);
-    for row in rows {
-        for column in columns.clone() {
-            let at = grid.point(column, row);
-            let distance_m = at.distance(nearest_on_segment(from, to, at).1);
-            if distance_m < reach_m {
-                visit(row * grid.side + column, distance_m);
-            }
+    grid.samples_within(from.min(to) - reach_m, from.max(to) + reach_m).for_each(|(index, at)| {
+        let distance_m = at.distance(nearest_on_segment(from, to, at).1);
+        if distance_m < reach_m {
+            visit(index, distance_m);
         }
-    }
-}
-
-/// An anticlockwise octagon round a segment.
-pub(crate) fn capsule(from: DVec2, to: DVec2, radius_m: f64) -> [DVec2; 8] {
-    let along = (to - from).normalize_or(DVec2::X) * radius_m;
-    let end = [(0.38, -1.0), (0.92, -0.4), (0.92, 0.4), (0.38, 1.0)].map(|corner| along.rotate(corner.into()));
-    std::array::from_fn(|index| if index < 4 { to + end[index] } else { from - end[index - 4] })
+    });
 }

@@ -7,7 +7,7 @@ use super::earthworks::Stretch;
 use super::grid::Grid;
 use super::landscape::HOME_RADIUS_M;
 use super::ramp::ramp;
-use crate::geom::Corridor;
+use crate::geom::{Corridor, bounds, cells_between};
 
 /// Stretches are filed under the cell that holds their middle.
 const CELL_M: f64 = 48.0;
@@ -54,9 +54,9 @@ impl Clearing {
 
 impl Works {
     pub(crate) fn new(corridors: &[Corridor], clearings: Vec<Clearing>) -> Self {
-        let cleared_bounds = clearings.iter().fold([DVec2::MAX, DVec2::MIN], |[min, max], clearing| {
-            [min.min(clearing.centre - clearing.reach_m()), max.max(clearing.centre + clearing.reach_m())]
-        });
+        let corners =
+            |clearing: &Clearing| [clearing.centre - clearing.reach_m(), clearing.centre + clearing.reach_m()];
+        let cleared_bounds = bounds(clearings.iter().flat_map(corners));
         let cell_bounds = [I64Vec2::MAX, I64Vec2::MIN];
         let mut works =
             Self { cells: FxHashMap::default(), cell_bounds, stretch_radius_m: 0.0, clearings, cleared_bounds };
@@ -83,11 +83,9 @@ impl Works {
         }
         for clearing in &self.clearings {
             let reach_m = clearing.reach_m();
-            let (columns, rows) = grid.within(clearing.centre - reach_m, clearing.centre + reach_m);
-            for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
-                let (share, out_m) =
-                    (&mut shares[row * grid.side + column], grid.point(column, row).distance(clearing.centre));
-                *share = share.max(ramp(reach_m as f32, clearing.radius_m as f32, out_m as f32));
+            for (at, point) in grid.samples_within(clearing.centre - reach_m, clearing.centre + reach_m) {
+                let out_m = point.distance(clearing.centre);
+                shares[at] = shares[at].max(ramp(reach_m as f32, clearing.radius_m as f32, out_m as f32));
             }
         }
     }
@@ -106,8 +104,7 @@ impl Works {
         if (max.as_dvec2() - min.as_dvec2() + 1.0).element_product() > self.cells.len() as f64 {
             self.cells.iter().filter(|(cell, _)| cell.cmpge(min).all() && cell.cmple(max).all()).for_each(visit);
         } else {
-            let cells = (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| I64Vec2::new(x, y)));
-            cells.filter_map(|key| self.cells.get_key_value(&key)).for_each(visit);
+            cells_between(min, max).filter_map(|key| self.cells.get_key_value(&key)).for_each(visit);
         }
     }
 

@@ -8,18 +8,19 @@ use glam::{DVec2, DVec3, Vec3};
 
 use super::design::Design;
 use super::hips;
-use super::plan::{Rings, walls};
-use crate::geom::{Material, Mesh, Quad, Surface};
+use super::plan::{Rings, grain};
+use crate::geom::{Material, Mesh, Quad, Surface, edges};
 use crate::scenery::mapped::BuildingUse;
-use crate::scenery::roof::{self, BRICK, FASCIA, PLANT};
+use crate::scenery::roof::{self, BRICK, FASCIA, PARAPET_M, PLANT};
 use crate::scenery::{Detail, Dice};
 
 const OVERHANG_M: f64 = 0.4;
 /// A wider roof than twice this has a flat top.
 const ROOF_REACH_M: f64 = 7.0;
-const PARAPET_M: f64 = 0.7;
 /// Walls that turn less than this, as a cosine, are one curved front, and share out their bays.
 const SMOOTH_TURN: f64 = 0.92;
+/// About as many as a vertex can count.
+const MOST_BAYS: f64 = 500.0;
 const BALCONY_M: f32 = 1.15;
 /// As a share of a floor. `facades.wgsl` has the same, and draws the fronts on distant walls.
 const BALCONY_FRONT: f32 = 0.3;
@@ -77,9 +78,9 @@ impl Works<'_> {
         let Block { floor_m, footing_m, .. } = *self.block;
         let floors = -rows * (footing_m / (eaves_m - floor_m)) as f32..rows;
         let heading = |[from, to]: &[DVec2; 2]| (*to - *from).normalize_or_zero();
-        for front in walls(ring).collect::<Vec<_>>().chunk_by(|a, b| heading(a).dot(heading(b)) > SMOOTH_TURN) {
+        for front in edges(ring).collect::<Vec<_>>().chunk_by(|a, b| heading(a).dot(heading(b)) > SMOOTH_TURN) {
             let width_m: f64 = front.iter().map(|[from, to]| from.distance(*to)).sum();
-            let (bays, mut bay) = ((width_m / bay_m + 0.25).floor().min(500.0), 0.0);
+            let (bays, mut bay) = ((width_m / bay_m + 0.25).floor().min(MOST_BAYS), 0.0);
             for &wall in front {
                 let (quad, length_m) = (self.upright(wall, floor_m - footing_m, eaves_m), wall[0].distance(wall[1]));
                 let next = bay + (bays * length_m / width_m) as f32;
@@ -119,14 +120,8 @@ impl Works<'_> {
         incircles(triangles)
     }
 
-    /// The way that the longest wall runs.
     fn grain(&self) -> Vec3 {
-        let runs = walls(&self.block.rings[0]).map(|[from, to]| to - from);
-        runs.max_by(|a, b| a.length().total_cmp(&b.length()))
-            .unwrap_or_default()
-            .normalize_or(DVec2::X)
-            .as_vec2()
-            .extend(0.0)
+        grain(&self.block.rings[0]).as_vec2().extend(0.0)
     }
 
     fn flat_roof(&mut self) {
@@ -135,8 +130,8 @@ impl Works<'_> {
         if self.detail == Detail::Distant || self.design.used_as == BuildingUse::Outbuilding {
             return;
         }
-        for wall in block.rings.iter().flat_map(|ring| walls(ring)) {
-            let parapet = self.upright(wall, eaves_m, eaves_m + PARAPET_M);
+        for wall in block.rings.iter().flat_map(|ring| edges(ring)) {
+            let parapet = self.upright(wall, eaves_m, eaves_m + f64::from(PARAPET_M));
             self.mesh.quad(parapet, self.plain);
             if self.detail == Detail::Near {
                 self.mesh.slab(parapet.part(0.0..1.0, 0.0..1.0, -0.02).reversed(), 0.3, self.plain.shaded(1.05));
@@ -208,7 +203,7 @@ impl Works<'_> {
         for [a, b, c] in self.triangles(&block.rings, top_m - 0.5) {
             self.mesh.face(&[c, b, a], FASCIA);
         }
-        for wall in block.rings.iter().flat_map(|ring| walls(ring)) {
+        for wall in block.rings.iter().flat_map(|ring| edges(ring)) {
             self.mesh.quad(self.upright(wall, top_m - 0.5, top_m), FASCIA);
             let (foot, height_m) = (self.local(wall[0], block.floor_m - 1.0), (top_m - block.floor_m) as f32 + 0.6);
             self.mesh.lathe(foot, Vec3::Z, &[(0.14, 0.0), (0.14, height_m)], 4, PLANT);

@@ -3,10 +3,11 @@
 use glam::DVec2;
 use rustc_hash::FxHashSet;
 
-use super::plan::{area_m2, bounds, middle, walls};
+use super::plan::{grain, middle};
+use crate::geom::{bounds, capsule, signed_area_m2};
 use crate::scenery::Street;
 use crate::scenery::mapped::{Cover, MapFeatures};
-use crate::terrain::{HeightField, Landcover, Water, capsule};
+use crate::terrain::{HeightField, Landcover, Water};
 
 /// Gardens reach about this far from a house or a street of them.
 const GARDEN_M: f64 = 48.0;
@@ -15,6 +16,7 @@ const YARD_SHARE: f64 = 0.55;
 const YARD_M: [f64; 2] = [1.0, 16.0];
 /// Quays, breakwaters and rocks: no grass grows this near the sea.
 const STRAND_M: f64 = 17.0;
+/// Generated land that is higher than this has left the level ground.
 const FOOTHILL_M: f64 = 3.0;
 /// A building this small has only the path.
 const COTTAGE_SIDE_M: f64 = 10.0;
@@ -65,12 +67,10 @@ pub(crate) fn landcover(
 
 /// A rectangle square with the longest wall.
 fn yard(ring: &[DVec2]) -> [DVec2; 4] {
-    let longest =
-        walls(ring).map(|[from, to]| to - from).max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-    let along = longest.unwrap_or_default().normalize_or(DVec2::X);
-    let turned: Vec<DVec2> = ring.iter().map(|&at| DVec2::new(along.dot(at), along.perp_dot(at))).collect();
-    let margin_m = ((area_m2(ring).abs().sqrt() - COTTAGE_SIDE_M) * YARD_SHARE + YARD_M[0]).clamp(YARD_M[0], YARD_M[1]);
-    let [min, max] = bounds(&turned);
+    let along = grain(ring);
+    let margin_m =
+        ((signed_area_m2(ring).abs().sqrt() - COTTAGE_SIDE_M) * YARD_SHARE + YARD_M[0]).clamp(YARD_M[0], YARD_M[1]);
+    let [min, max] = bounds(ring.iter().map(|&at| DVec2::new(along.dot(at), along.perp_dot(at))));
     let (min, max) = (min - margin_m, max + margin_m);
     [min, min.with_x(max.x), max, min.with_y(max.y)].map(|corner| along.rotate(corner))
 }

@@ -5,9 +5,9 @@ use glam::{DVec2, I64Vec2};
 use rustc_hash::FxHashMap;
 
 use super::plan::{self, Plan};
-use crate::geom::{Material, Surface};
+use crate::geom::{Material, Surface, signed_area_m2};
 use crate::scenery::Dice;
-use crate::scenery::facade::FLOOR_M;
+use crate::scenery::facade::{FLOOR_M, SHOPS};
 use crate::scenery::mapped::{BuildingUse, MappedBuilding};
 
 const NEIGHBOURHOOD_M: f64 = 100.0;
@@ -18,9 +18,8 @@ const HOUSE_M2: f64 = 170.0;
 const CENTRAL_SHARE: f64 = 0.24;
 const TALLEST_M: f64 = 850.0;
 
-/// The trim of a wall's windows, as `facades.wgsl` reads it. Above these bits is a choice of colours.
+/// A bit of the trim of a wall's windows, as `facades.wgsl` reads it. Above this and [`SHOPS`] is a choice of colours.
 const SHUTTERS: i8 = 1;
-const SHOPS: i8 = 2;
 
 const MODERN_WALLS: [u32; 6] = [0xDAD8D2, 0xC6C4BE, 0xB0B2B4, 0xD6CCB8, 0x9A8E84, 0xE2E0DA];
 const SHEDS: [u32; 4] = [0xB8BCBE, 0xC8C6BE, 0x9CA4AA, 0xB4AC9C];
@@ -86,7 +85,7 @@ impl Neighbourhoods {
         let mut cells = FxHashMap::<_, Neighbourhood>::default();
         for building in buildings {
             for outline in &building.outlines {
-                let area_m2 = outline.rings().map(|ring| plan::area_m2(ring)).sum::<f64>();
+                let area_m2 = outline.rings().map(|ring| signed_area_m2(ring)).sum::<f64>();
                 let cell =
                     cells.entry((plan::middle(&outline.outer) / NEIGHBOURHOOD_M).floor().as_i64vec2()).or_default();
                 cell.built_m2 += area_m2.min(NEIGHBOURHOOD_M * NEIGHBOURHOOD_M / 2.0);

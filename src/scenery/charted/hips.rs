@@ -5,7 +5,8 @@
 
 use glam::{DVec2, DVec3};
 
-use super::plan::{Rings, walls};
+use super::plan::Rings;
+use crate::geom::edges;
 
 /// Bounds the work, which grows with the square of the corners, and the triangles.
 const MAX_CORNERS: usize = 90;
@@ -51,7 +52,7 @@ pub(super) fn raise(rings: &Rings, overhang_m: f64, reach_m: f64) -> Hips {
 
 /// How each corner moves as the walls close in by a metre. `None` if a ring has folded flat.
 fn speeds(ring: &[DVec2]) -> Option<Vec<DVec2>> {
-    let inward: Vec<DVec2> = walls(ring).map(|[from, to]| (to - from).normalize_or_zero().perp()).collect();
+    let inward: Vec<DVec2> = edges(ring).map(|[from, to]| (to - from).normalize_or_zero().perp()).collect();
     let speed = |corner: usize| {
         let (before, after) = (inward[(corner + ring.len() - 1) % ring.len()], inward[corner]);
         (ring.len() > 2 && before.dot(after) > -0.95).then(|| (before + after) / (1.0 + before.dot(after)))
@@ -62,7 +63,7 @@ fn speeds(ring: &[DVec2]) -> Option<Vec<DVec2>> {
 /// The runs after which a wall first shrinks to nothing, and a corner first meets a wall across from it.
 fn next_events_m(rings: &Rings, speeds: &Rings) -> (f64, f64) {
     let (mut closing_m, mut meeting_m) = (f64::INFINITY, f64::INFINITY);
-    let moving_walls = || rings.iter().zip(speeds).flat_map(|(ring, speeds)| walls(ring).zip(walls(speeds)));
+    let moving_walls = || rings.iter().zip(speeds).flat_map(|(ring, speeds)| edges(ring).zip(edges(speeds)));
     for ([from, to], [from_speed, to_speed]) in moving_walls() {
         let along = (to - from).normalize_or_zero();
         let shrinking = (from_speed - to_speed).dot(along);

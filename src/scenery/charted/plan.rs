@@ -5,7 +5,7 @@ use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::float::single::SingleFloatOverlay;
 
-use crate::geom::{TileKey, nearest_on_segment};
+use crate::geom::{TileKey, bounds, edges, nearest_on_segment, signed_area_m2};
 use crate::scenery::mapped::Outline;
 use crate::terrain::Ground;
 
@@ -36,7 +36,7 @@ pub(super) struct Plan {
 impl Plan {
     /// `None` if it is too small to show in this tile.
     pub(super) fn new(outline: &Outline, ground: &Ground, key: TileKey) -> Option<Self> {
-        let area_m2 = outline.rings().map(|ring| area_m2(ring)).sum();
+        let area_m2 = outline.rings().map(|ring| signed_area_m2(ring)).sum();
         if key.level > COARSEST_TRIMMED_LEVEL && area_m2 < SHED_M2 {
             return None;
         }
@@ -48,7 +48,7 @@ impl Plan {
         let rings = tidied(outline.rings().cloned(), key)?;
         let mut footing_m = 3.0 + (high_m - low_m) + 2.0 * f64::from(1 << key.level);
         if key.level <= COARSEST_TRIMMED_LEVEL
-            && let Some(roof_m) = ground.tunnel_roof_below(bounds(&rings[0]), low_m)
+            && let Some(roof_m) = ground.tunnel_roof_below(bounds(rings[0].iter().copied()), low_m)
         {
             footing_m = footing_m.min(low_m - roof_m);
         }
@@ -59,7 +59,8 @@ impl Plan {
     pub(super) fn clear_of_roads(&self, ground: &Ground, key: TileKey, top_m: f64) -> Vec<Rings> {
         let mut roads = Vec::new();
         if key.level <= COARSEST_TRIMMED_LEVEL {
-            roads = ground.carriageways(bounds(&self.rings[0]), KERB_CLEARANCE_M, self.low_m..top_m + 4.0);
+            roads =
+                ground.carriageways(bounds(self.rings[0].iter().copied()), KERB_CLEARANCE_M, self.low_m..top_m + 4.0);
         }
         if roads.is_empty() {
             return vec![self.rings.clone()];
@@ -71,7 +72,9 @@ impl Plan {
             tidied(part.iter().map(|ring| ring.iter().map(|&at| DVec2::from(at) + self.middle).collect()), key)
         });
         parts
-            .filter(|part| area_m2(&part[0]) > SLIVER_M * walls(&part[0]).map(|[a, b]| a.distance(b)).sum::<f64>())
+            .filter(|part| {
+                signed_area_m2(&part[0]) > SLIVER_M * edges(&part[0]).map(|[a, b]| a.distance(b)).sum::<f64>()
+            })
             .collect()
     }
 }
@@ -94,24 +97,18 @@ fn tidied(rings: impl Iterator<Item = Vec<DVec2>>, key: TileKey) -> Option<Rings
         ring
     };
     let mut rings = rings.map(tidy);
-    let outer = rings.next().filter(|outer| area_m2(outer) > 1.0)?;
-    Some([outer].into_iter().chain(rings.filter(|hole| area_m2(hole) < -1.0)).collect())
-}
-
-pub(super) fn walls(ring: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> {
-    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
-}
-
-/// Negative if it runs clockwise.
-pub(super) fn area_m2(ring: &[DVec2]) -> f64 {
-    walls(ring).map(|[from, to]| (from - ring[0]).perp_dot(to - ring[0])).sum::<f64>() / 2.0
-}
-
-pub(super) fn bounds(points: &[DVec2]) -> [DVec2; 2] {
-    points.iter().fold([DVec2::MAX, DVec2::MIN], |[min, max], &at| [min.min(at), max.max(at)])
+    let outer = rings.next().filter(|outer| signed_area_m2(outer) > 1.0)?;
+    Some([outer].into_iter().chain(rings.filter(|hole| signed_area_m2(hole) < -1.0)).collect())
 }
 
 pub(super) fn middle(ring: &[DVec2]) -> DVec2 {
-    let [min, max] = bounds(ring);
+    let [min, max] = bounds(ring.iter().copied());
     min.midpoint(max)
+}
+
+/// The way that a ring's longest wall runs.
+pub(super) fn grain(ring: &[DVec2]) -> DVec2 {
+    let longest =
+        edges(ring).map(|[from, to]| to - from).max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+    longest.unwrap_or_default().normalize_or(DVec2::X)
 }

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 
-use super::plan::{area_m2, bounds};
+use crate::geom::{bounds, signed_area_m2};
 use crate::terrain::Region;
 
 /// The sea reaches this far beyond the map, which is past the horizon.
@@ -22,7 +22,7 @@ pub(crate) fn sea(coastlines: &[Vec<DVec2>], roads: &[DVec2]) -> Vec<Vec<DVec2>>
     if open.is_empty() || roads.is_empty() {
         return Vec::new();
     }
-    let [min, max] = bounds(roads);
+    let [min, max] = bounds(roads.iter().copied());
     let centre = min.midpoint(max);
     let radius_m = open.iter().flatten().chain(roads).map(|at| at.distance(centre)).fold(0.0, f64::max) + OFFING_M;
     let on_rim = |rad: f64| centre + DVec2::from_angle(rad) * radius_m;
@@ -47,7 +47,7 @@ pub(crate) fn sea(coastlines: &[Vec<DVec2>], roads: &[DVec2]) -> Vec<Vec<DVec2>>
     let widest_m = GAP_M.min(min.distance(max) / 6.0);
     [0.0, 0.1, 0.4, 1.0].into_iter().for_each(|share| close_gaps(&mut open, share * widest_m));
 
-    let largest = rings.iter().map(|ring| area_m2(ring)).max_by(|a, b| a.abs().total_cmp(&b.abs()));
+    let largest = rings.iter().map(|ring| signed_area_m2(ring)).max_by(|a, b| a.abs().total_cmp(&b.abs()));
     if open.is_empty() && largest.is_some_and(|area_m2| area_m2 < 0.0) {
         rings.push((0..(TAU / ARC_STEP_RAD) as u32).map(|step| on_rim(f64::from(step) * ARC_STEP_RAD)).collect());
     }

@@ -1,8 +1,8 @@
 use glam::{DVec2, Vec3, Vec3Swizzles, dvec2, dvec3};
 
-use super::plan::{KERB_CLEARANCE_M, area_m2};
+use super::plan::KERB_CLEARANCE_M;
 use super::*;
-use crate::geom::{Corridor, Material, Support};
+use crate::geom::{Corridor, Material, Support, signed_area_m2};
 use crate::scenery::mapped::{BuildingUse, Cover, MappedArea, MappedBuilding, Outline};
 use crate::scenery::{Place, Plant, Scenery};
 use crate::terrain::{HeightField, Region, Survey, TerrainSettings};
@@ -88,8 +88,9 @@ fn a_hipped_roof_covers_any_plan_exactly_once() {
             vec![(0..corners).map(|index| corner(index) * (8.0 + 12.0 * random.f64())).collect()];
         rings.extend((case % 2 == 0).then(|| reversed(rectangle([-2.0; 2], [2.0, 3.0]))));
         let hips = hips::raise(&rings, 0.0, 7.0);
-        let slopes: Vec<f64> = hips.slopes.iter().map(|slope| area_m2(&slope.map(|corner| corner.xy()))).collect();
-        let total = |rings: &[Vec<DVec2>]| rings.iter().map(|ring| area_m2(ring)).sum::<f64>();
+        let slopes: Vec<f64> =
+            hips.slopes.iter().map(|slope| signed_area_m2(&slope.map(|corner| corner.xy()))).collect();
+        let total = |rings: &[Vec<DVec2>]| rings.iter().map(|ring| signed_area_m2(ring)).sum::<f64>();
         assert!(slopes.iter().all(|&area_m2| area_m2 > -1e-6) && total(&hips.top) > -1e-3, "case {case}");
         assert!((slopes.iter().sum::<f64>() + total(&hips.top) - total(&rings)).abs() < 0.05, "case {case}");
     }

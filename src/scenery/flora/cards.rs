@@ -9,6 +9,7 @@ use glam::{IVec2, Vec2, Vec4, vec2};
 
 use super::Jitter;
 use super::sheet::Sheet;
+use crate::geom::bilinear;
 
 pub(super) const SIDE: usize = 256;
 const TWIG: f32 = -0.55;
@@ -220,13 +221,11 @@ fn fractal(uv: Vec2, cells: [i32; 2]) -> f32 {
         let cells = IVec2::from(cells) << doublings;
         let at = uv * cells.as_vec2();
         let (cell, share) = (at.as_ivec2(), at - at.as_ivec2().as_vec2());
-        let [sw, se, nw, ne] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| {
+        let corners = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| {
             let corner = IVec2::select((cell + step).cmpeq(cells), IVec2::ZERO, cell + step);
             Rng::with_seed((corner.x + corner.y * 1024 + (doublings << 20)) as u64).f32()
         });
-        let fade = share * share * (3.0 - 2.0 * share);
-        let (south, north) = (sw + (se - sw) * fade.x, nw + (ne - nw) * fade.x);
-        south + (north - south) * fade.y
+        bilinear(corners, share.smoothstep(Vec2::ZERO, Vec2::ONE))
     };
     0.42 * octave(0) + 0.28 * octave(1) + 0.18 * octave(2) + 0.12 * octave(4)
 }

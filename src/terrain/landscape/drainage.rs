@@ -1,11 +1,12 @@
 //! The rivers and lakes of one tile, found on the blended land so that none runs uphill.
 
-use glam::{DVec2, DVec3, I64Vec2};
+use glam::{DVec2, DVec3, I64Vec2, Vec4};
 
 use super::basins::{self, Basin, GREATEST_SIDE};
 use super::flow::{Flow, neighbours};
 use super::rivers::{Course, Reach};
 use super::{HOME_RADIUS_M, TILE_CELLS};
+use crate::geom::cells_between;
 use crate::terrain::lattice::Lattice;
 use crate::terrain::ramp::smoothstep;
 use crate::terrain::window::{Span, Window};
@@ -16,7 +17,9 @@ const MARGIN_CELLS: i64 = GREATEST_SIDE + 8;
 /// In cells: the area that feeds a spring, and that beyond which a river grows no wider.
 const SPRING_AREA: f32 = 70.0;
 const FULL_AREA: f32 = 900.0;
+/// Of a river at each of those.
 const HALF_WIDTHS_M: [f64; 2] = [1.6, 13.0];
+/// What a desert takes from a half width.
 const DRIED_M: f64 = 10.0;
 /// A hollow that is shallower or smaller than this has silted up, and the river crosses it.
 const LAKE_DEPTH_M: f32 = 5.0;
@@ -52,7 +55,7 @@ impl Drainage {
         let span = land.span;
         let place = |cell: usize| span.node(cell).as_dvec2() * CELL_M;
         let is_home = |cell: usize| place(cell).length() < DRY_RADIUS_M;
-        let height = |(cell, node): (usize, &glam::Vec4)| if is_home(cell) { f32::MAX } else { node.x };
+        let height = |(cell, node): (usize, &Vec4)| if is_home(cell) { f32::MAX } else { node.x };
         let heights: Vec<f32> = land.nodes.iter().enumerate().map(height).collect();
         let mut flow = Flow::new(span);
         flow.descend(&heights, 0);
@@ -92,8 +95,7 @@ impl Drainage {
             let half_width_m = (half_width_m - DRIED_M * smoothstep(0.45, 1.0, aridities[cell].into())).max(0.001);
             Course { place: DVec3::from((place(cell), level_m)), half_width_m }
         };
-        let own = (0..TILE_CELLS * TILE_CELLS).map(|at| I64Vec2::new(at % TILE_CELLS, at / TILE_CELLS));
-        let own = own.map(|offset| span.index(span.first + MARGIN_CELLS + offset));
+        let own = || cells_between(span.first + MARGIN_CELLS, span.last() - MARGIN_CELLS).map(|node| span.index(node));
         let reach = |cell: usize| {
             let next = flow.receivers[cell] as usize;
             let cells = [cell, next, flow.receivers[next] as usize];
@@ -103,7 +105,7 @@ impl Drainage {
             let flows = flow.areas[cell] >= SPRING_AREA && next != cell && !is_home(cell) && !is_drowned;
             flows.then(|| Reach::new(cells.map(station), |point| meander(meanders, point)))
         };
-        Self { shores: own.clone().map(|cell| shores[cell]).collect(), reaches: own.filter_map(reach).collect() }
+        Self { shores: own().map(|cell| shores[cell]).collect(), reaches: own().filter_map(reach).collect() }
     }
 }
 

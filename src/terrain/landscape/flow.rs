@@ -9,6 +9,8 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use fearless_simd::{Level, dispatch};
 
+use crate::terrain::lattice::{COLUMN_STRIDE, ROW_STRIDE, fold};
+use crate::terrain::ramp::within;
 use crate::terrain::window::Span;
 
 /// The tangent of the most that chance turns a slope by.
@@ -55,12 +57,12 @@ impl Flow {
         for row in 1..side - 1 {
             let first = row * side + 1;
             let node = self.span.node(first);
-            let row_bits = scramble((node.y as u32).wrapping_mul(0x85EB_CA77).wrapping_add(salt));
+            let row_bits = fold((node.y as u32).wrapping_mul(ROW_STRIDE).wrapping_add(salt));
             let (here, receivers) = (&heights[first..][..inner], &mut self.receivers[first..][..inner]);
             let [east, west, north, south] =
                 [first + 1, first - 1, first + side, first - side].map(|at| &heights[at..][..inner]);
             for at in 0..inner {
-                let bits = scramble((node.x as u32).wrapping_add(at as u32).wrapping_mul(0x9E37_79B1) ^ row_bits);
+                let bits = fold((node.x as u32).wrapping_add(at as u32).wrapping_mul(COLUMN_STRIDE) ^ row_bits);
                 let turn = (bits as i32 >> 16) as f32 * (MOST_TURN / 65_536.0);
                 (turn_east[at], turn_north[at]) = ((north[at] - south[at]) * turn, (west[at] - east[at]) * turn);
                 (steepest[at], receivers[at]) = (0.0, (first as u32).wrapping_add(at as u32));
@@ -124,11 +126,6 @@ impl Flow {
     }
 }
 
-#[inline(always)]
-fn scramble(bits: u32) -> u32 {
-    (bits ^ (bits >> 15)).wrapping_mul(0x2C1B_3C6D)
-}
-
 /// Sorts as the height does, and then by cell.
 pub(super) fn rank(height: f32, cell: usize) -> Reverse<u64> {
     let bits = height.to_bits();
@@ -175,7 +172,7 @@ pub(super) fn slump(heights: &mut [f32], side: usize, steepest_m: &[f32], share:
             let (there, run) = (&before[(side + 1).wrapping_add_signed(step)..][..count], if way < 4 { 1.0 } else { 1.414 });
             for at in 0..count {
                 let (rise, limit) = (there[at] - here[at], limits[at] * run);
-                out[at] += (rise - crate::terrain::ramp::within(-limit, limit, rise)) * (share / 8.0);
+                out[at] += (rise - within(-limit, limit, rise)) * (share / 8.0);
             }
         }
         // The run of cells took in the ends of the rows, whose neighbours lay on the far side.

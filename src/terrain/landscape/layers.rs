@@ -14,6 +14,7 @@ use super::landforms::{Landforms, MOST_BEND_M};
 use super::waters::Waters;
 use super::weathering::{Grain, Slab};
 use super::{TILE_CELLS, ranges};
+use crate::geom::cells_between;
 use crate::terrain::TerrainSettings;
 use crate::terrain::blocks::Blocks;
 use crate::terrain::climate::Climate;
@@ -25,6 +26,7 @@ use crate::terrain::window::{Curve, Span, Window};
 
 const RANGES_CELL_M: f64 = 512.0;
 pub(super) const FINEST_CELL_M: f64 = 8.0;
+/// The layers on which dry country wears into steps.
 const TERRACED_CELLS_M: [f64; 2] = [64.0, 32.0];
 /// About 40 MB and 20 MB. The edge of the view in flight needs under half of them.
 const TILES_KEPT: usize = 448;
@@ -65,7 +67,7 @@ impl Layers {
         let [first, last] =
             [span.first - blend, span.last() + blend].map(|node| node.div_euclid(I64Vec2::splat(TILE_CELLS)));
         let mut nodes = vec![Vec4::ZERO; span.side * span.side];
-        for place in between(first, last) {
+        for place in cells_between(first, last) {
             let tile = fetch(&self.tiles, (span.cell_m as u32, place), patience, || self.tile(span.cell_m, place))?;
             let (from, to) = (span.first.max(tile.span.first), span.last().min(tile.span.last()));
             let count = (to.x - from.x + 1) as usize;
@@ -83,7 +85,7 @@ impl Layers {
 
     pub(super) fn waters(&self, grid: &Grid, patience: Patience) -> Option<Waters> {
         let [first, last] = Waters::tiles_round(grid);
-        let tiles = between(first, last).map(|place| self.drainage(place, patience)).collect::<Option<_>>()?;
+        let tiles = cells_between(first, last).map(|place| self.drainage(place, patience)).collect::<Option<_>>()?;
         Some(Waters { first, columns: (last.x - first.x + 1) as usize, tiles, ..self.sea() })
     }
 
@@ -115,7 +117,7 @@ impl Layers {
         let share = |at: i64| ramp(-0.5, 2.0 * blend as f32 - 0.5, at.min(kept.side as i64 - 1 - at) as f32);
         let weighted =
             |node: I64Vec2| nodes[worked.index(node)] * (share(node.x - kept.first.x) * share(node.y - kept.first.y));
-        Window { span: kept, nodes: between(kept.first, kept.last()).map(weighted).collect() }
+        Window { span: kept, nodes: cells_between(kept.first, kept.last()).map(weighted).collect() }
     }
 
     /// The layer that rivers and lakes are found on.
@@ -183,10 +185,6 @@ fn overlap(cell_m: f64) -> (i64, i64) {
         drainage::CELL_M => (20, 8),
         _ => (12, 4),
     }
-}
-
-fn between(first: I64Vec2, last: I64Vec2) -> impl Iterator<Item = I64Vec2> {
-    (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| I64Vec2::new(x, y)))
 }
 
 /// A thread that needs what another is making waits for it. Tiles need only coarser ones, so no two wait for each other.

@@ -14,6 +14,8 @@ mod tests;
 mod waters;
 mod weathering;
 
+use glam::DVec2;
+
 pub(super) use self::flow::slopes;
 pub(crate) use self::layers::Patience;
 use self::layers::{FINEST_CELL_M, Layers};
@@ -115,11 +117,9 @@ impl Lie {
     }
 
     fn level_home(&mut self, grid: &Grid) {
-        let reach = glam::DVec2::splat(HOME_RADIUS_M + HOME_BLEND_M);
-        let (columns, rows) = grid.within(-reach, reach);
-        for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
-            let beyond_m = grid.point(column, row).length() - HOME_RADIUS_M;
-            let (wild, at) = (smoothstep(0.0, HOME_BLEND_M, beyond_m) as f32, row * grid.side + column);
+        let reach = DVec2::splat(HOME_RADIUS_M + HOME_BLEND_M);
+        for (at, point) in grid.samples_within(-reach, reach) {
+            let wild = smoothstep(0.0, HOME_BLEND_M, point.length() - HOME_RADIUS_M) as f32;
             [&mut self.heights_m, &mut self.damp, &mut self.scree].into_iter().for_each(|plane| plane[at] *= wild);
             self.roughness[at] = self.roughness[at] * wild + (1.0 - wild);
         }

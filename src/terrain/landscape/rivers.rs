@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::geom::nearest_on_segment;
+use crate::geom::{bounds, nearest_on_segment};
 use crate::terrain::grid::Grid;
 
 const SEGMENTS: usize = 12;
@@ -45,10 +45,8 @@ impl Reach {
             let half_width_m = from.half_width_m + (via.half_width_m - from.half_width_m) * t * t;
             Course { place: meander(place.truncate()).extend(place.z), half_width_m }
         });
-        let bounds = course.iter().fold([DVec2::MAX, DVec2::MIN], |[min, max], at: &Course| {
-            [min.min(at.place.truncate() - at.half_width_m), max.max(at.place.truncate() + at.half_width_m)]
-        });
-        Self { course, bounds }
+        let corners = |at: &Course| [at.place.truncate() - at.half_width_m, at.place.truncate() + at.half_width_m];
+        Self { course, bounds: bounds(course.iter().flat_map(corners)) }
     }
 
     pub(super) fn is_within(&self, reach_m: f64, grid: &Grid) -> bool {
@@ -62,9 +60,7 @@ impl Reach {
         for (from, to) in self.course.iter().step_by(stride).zip(self.course[stride..].iter().step_by(stride)) {
             let (start, end, extent_m) =
                 (from.place.truncate(), to.place.truncate(), to.half_width_m.max(from.half_width_m) + reach_m);
-            let (columns, rows) = grid.within(start.min(end) - extent_m, start.max(end) + extent_m);
-            for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
-                let point = grid.point(column, row);
+            for (at, point) in grid.samples_within(start.min(end) - extent_m, start.max(end) + extent_m) {
                 let (share, nearest) = nearest_on_segment(start, end, point);
                 let half_width_m = from.half_width_m + (to.half_width_m - from.half_width_m) * share;
                 let off_middle_m = point.distance(nearest);
@@ -72,7 +68,7 @@ impl Reach {
                 if left <= 0.0 {
                     continue;
                 }
-                let seen = &mut seen[row * grid.side + column];
+                let seen = &mut seen[at];
                 // The nearest counts for most, but the level has no step where another becomes the nearest.
                 let weight = (left / (off_middle_m * off_middle_m + 1.0)).powi(2);
                 seen.weighted_level_m += weight * (from.place.z + (to.place.z - from.place.z) * share);

@@ -7,6 +7,7 @@ use glam::{DVec2, I64Vec2};
 use super::TILE_CELLS;
 use super::drainage::{CELL_M, Drainage, Shore};
 use super::rivers::Riverside;
+use crate::geom::cells_between;
 use crate::terrain::grid::Grid;
 use crate::terrain::ramp::ramp;
 
@@ -118,15 +119,14 @@ impl Waters {
             return;
         }
         let [first, last] = [grid.first, grid.last()].map(|at| (at / CELL_M).floor().as_i64vec2());
-        for cell in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| I64Vec2::new(x, y))) {
+        for cell in cells_between(first, last) {
             let corners = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE].map(|step| self.shore(cell + step));
             if corners == [Shore::None; 4] {
                 continue;
             }
             let corner = cell.as_dvec2() * CELL_M;
-            let (columns, rows) = grid.within(corner, corner + CELL_M);
-            for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
-                let (part, at) = ((grid.point(column, row) - corner) / CELL_M, row * grid.side + column);
+            for (at, point) in grid.samples_within(corner, corner + CELL_M) {
+                let part = (point - corner) / CELL_M;
                 if part.floor() == DVec2::ZERO
                     && let Some(depth_m) = shore(&corners, part, &mut heights_m[at])
                 {

@@ -1,6 +1,6 @@
 //! The ground that a region's roads have taken, which later ones keep off unless they pass well over or under it.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, UVec2};
 
 use super::Region;
 
@@ -32,7 +32,7 @@ impl Claims {
 
     #[inline]
     fn index(&self, at: DVec2) -> usize {
-        let cell = ((at - self.corner) * CELL_M.recip()).as_uvec2().min(glam::UVec2::splat(SIDE as u32 - 1));
+        let cell = ((at - self.corner) * CELL_M.recip()).as_uvec2().min(UVec2::splat(SIDE as u32 - 1));
         cell.y as usize * SIDE + cell.x as usize
     }
 

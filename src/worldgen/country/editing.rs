@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, DVec3, I64Vec2};
+use glam::{DVec2, DVec3, FloatExt, I64Vec2};
 use rustc_hash::FxHashMap;
 
 use super::gates::STAND_IN_M;
@@ -154,10 +154,8 @@ impl Country {
                     for (point, from_gate_m) in
                         points.iter_mut().zip(piece.distances_m().iter().map(|at_m| (at_m - gate_m).abs()))
                     {
-                        let share = (from_gate_m / STRAIGHT_M - 1.0).clamp(0.0, 1.0);
-                        *point = (gate + inward * from_gate_m)
-                            .with_z(point.z)
-                            .lerp(*point, share * share * (3.0 - 2.0 * share));
+                        let share = (from_gate_m / STRAIGHT_M).smoothstep(1.0, 2.0);
+                        *point = (gate + inward * from_gate_m).with_z(point.z).lerp(*point, share);
                     }
                     pins.push((gate_m, STRAIGHT_M, gate.z));
                     let ends = if sense > 0.0 {

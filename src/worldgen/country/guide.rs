@@ -11,6 +11,7 @@ use glam::{DVec2, IVec2};
 use super::claims::Claim;
 use super::region::Matter;
 use super::{Draft, Port, Region};
+use crate::geom::bilinear;
 use crate::terrain::Relief;
 
 const CELL_M: f64 = 64.0;
@@ -150,9 +151,8 @@ impl Guide {
         let corners = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| self.cells[index(first + step)].0);
         // A barred or drowned neighbour must not make a wall of the ground beside it.
         let least = corners.into_iter().fold(UNREACHED, f32::min);
-        let [sw, se, nw, ne] = corners.map(|cost| cost.min(least + (3.0 * CELL_M * TUNNEL_COST) as f32));
-        let (south, north) = (sw + (se - sw) * part.x, nw + (ne - nw) * part.x);
-        (least < UNREACHED).then(|| (south + (north - south) * part.y).into())
+        let corners = corners.map(|cost| cost.min(least + (3.0 * CELL_M * TUNNEL_COST) as f32));
+        (least < UNREACHED).then(|| bilinear(corners, part).into())
     }
 
     /// Of the port that is cheapest from there.

@@ -1,6 +1,6 @@
 //! A diamond interchange: a flyover, and four ramps between it and the motorway.
 
-use glam::DVec3;
+use glam::{DVec3, FloatExt};
 
 use super::alignment::Alignment;
 use super::claims::ROAD_ROOM_M;
@@ -24,8 +24,8 @@ const DEAREST_M: f64 = 11.0;
 fn flyover(axis: &Alignment, along_m: f64) -> Polyline {
     let point = |step: i32| {
         let left_m = f64::from(step) / 54.0 * ASIDE_M[2];
-        let share = ((left_m.abs() - 8.0) / (ASIDE_M[1] - 16.0)).clamp(0.0, 1.0);
-        axis.beside(along_m, left_m) + DVec3::Z * (RISE_M[0] + (RISE_M[1] - RISE_M[0]) * eased(share))
+        let share = left_m.abs().smoothstep(8.0, ASIDE_M[1] - 8.0);
+        axis.beside(along_m, left_m) + DVec3::Z * (RISE_M[0] + (RISE_M[1] - RISE_M[0]) * share)
     };
     Polyline::new((-54..=54).map(point).collect())
 }
@@ -36,16 +36,12 @@ fn ramp(axis: &Alignment, along_m: f64, sense: f64, side: f64) -> Polyline {
     let point = |step: u32| {
         let share = f64::from(step) / 160.0;
         // It leaves at a shallow angle, and meets the flyover nearly square.
-        let out = eased(share) + 0.33 * share * (1.0 - share) * (1.0 - 2.0 * share);
+        let out = share.smoothstep(0.0, 1.0) + 0.33 * share * (1.0 - share) * (1.0 - 2.0 * share);
         let at = axis
             .beside(along_m + sense * RAMP_M * (1.0 - share), side * (kerb_lane_m + (ASIDE_M[1] - kerb_lane_m) * out));
-        at.with_z(at.z + (top_m - at.z) * eased(((share - 0.22) / 0.72).clamp(0.0, 1.0)))
+        at.with_z(at.z + (top_m - at.z) * ((share - 0.22) / 0.72).smoothstep(0.0, 1.0))
     };
     Polyline::new((0..=160).map(point).collect())
-}
-
-fn eased(share: f64) -> f64 {
-    share * share * (3.0 - 2.0 * share)
 }
 
 impl Draft {
@@ -65,7 +61,7 @@ impl Draft {
         self.plan.roads.push(Kind::FLYOVER.road(across.points().to_vec(), vec![(bridge_m, Structure::Bridge)], None));
         self.claims.take_wholly(across.points().iter().copied(), ROAD_ROOM_M);
         for (sense, side) in [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)] {
-            let (line, is_exit) = (ramp(axis, along_m, sense, side), sense * side * self.kept_side() < 0.0);
+            let (line, is_exit) = (ramp(axis, along_m, sense, side), sense * side * self.drive_on.sign() < 0.0);
             let line = if is_exit { line } else { line.reversed() };
             self.plan.roads.push(Kind::RAMP.road(line.points().to_vec(), profile::spans(&line, &self.relief), None));
             self.claims.take_wholly(line.points().iter().copied(), ROAD_ROOM_M);
@@ -95,10 +91,11 @@ impl Draft {
         {
             return None;
         }
-        let across = (-14..=14).map(|step| axis.beside(along_m, f64::from(step) * 12.0) + DVec3::Z * RISE_M[1]);
+        const STEPS: i32 = 14;
+        let across = (-STEPS..=STEPS).map(|step| axis.beside(along_m, f64::from(step) * 12.0) + DVec3::Z * RISE_M[1]);
         let depth_m = |at: DVec3| {
             let is_fit = !self.relief.is_wet(at.truncate(), 12.0) && self.region.inset_m(at.truncate()) > 250.0;
-            is_fit.then(|| (at.z - self.relief.height_m(at.truncate())).abs() / 29.0)
+            is_fit.then(|| (at.z - self.relief.height_m(at.truncate())).abs() / f64::from(2 * STEPS + 1))
         };
         across.map(depth_m).sum::<Option<f64>>().filter(|&mean_m| mean_m < DEAREST_M)
     }

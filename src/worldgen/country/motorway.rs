@@ -92,14 +92,9 @@ impl Draft {
         Terminal::MotorwayEnd([outward, outward.perp(), -outward.perp()].map(port).into())
     }
 
-    /// 1 if traffic along an axis keeps to its left, and -1 if to its right.
-    pub(super) fn kept_side(&self) -> f64 {
-        self.drive_on.sign()
-    }
-
     fn add_carriageways(&mut self, axis: &Alignment, number: u32, splay_m: impl Fn(f64) -> f64) {
         for is_forward in [true, false] {
-            let side = if is_forward { self.kept_side() } else { -self.kept_side() };
+            let side = self.drive_on.sign() * if is_forward { 1.0 } else { -1.0 };
             let along_m = axis.line.distances_m();
             let line = Polyline::new(
                 along_m.iter().map(|&at_m| axis.beside(at_m, side * (CARRIAGEWAY_M + splay_m(at_m)))).collect(),
@@ -128,7 +123,7 @@ impl Draft {
     }
 
     fn add_stand_ins(&mut self, gate: &Gate) {
-        let aside = (gate.port.outward.perp() * self.kept_side() * CARRIAGEWAY_M).extend(0.0);
+        let aside = (gate.port.outward.perp() * self.drive_on.sign() * CARRIAGEWAY_M).extend(0.0);
         let (arriving, leaving) =
             ([gate.beyond() + aside, gate.port.at + aside], [gate.port.at - aside, gate.beyond() - aside]);
         self.plan.roads.extend([arriving, leaving].map(|ends| Kind::CARRIAGEWAY.stand_in(ends, &self.relief)));

@@ -18,8 +18,11 @@ const HOME_RADIUS_M: f64 = 820.0;
 /// From a place's edge: to another's, and to a border.
 const APART_M: f64 = 650.0;
 const FROM_BORDER_M: f64 = 330.0;
+/// A site needs the second share of it to be dry, and no steeper than the first.
 const STEEPEST_SITE: f64 = 0.13;
 const LEAST_FIT_SHARE: f64 = 0.6;
+/// The points that a site is judged by.
+const PROBES: usize = 48;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -135,8 +138,6 @@ impl Draft {
         (setting, slope > 0.05)
     }
 }
-
-const PROBES: usize = 48;
 
 /// Spread evenly over a disc, as a sunflower's seeds are.
 fn probes(centre: DVec2, radius_m: f64) -> impl Iterator<Item = DVec2> {
