@@ -132,7 +132,7 @@ fn rescattered(height_m: f32, sine: f32) -> vec3f {
 fn diffused(height_m: f32, sine: f32) -> vec3f {
     // The model leaves late twilight brown, where the eye sees the blue hour.
     let from_sun = rescattered(height_m, sine);
-    let bluer = mix(from_sun, brightness_of(from_sun) * vec3f(0.55, 1.0, 2.3), 0.8 * smoothstep(-0.02, -0.11, sine));
+    let bluer = mix(from_sun, brightness_of(from_sun) * vec3f(0.55, 1.0, 2.3), 0.8 * (1.0 - smoothstep(-0.11, -0.02, sine)));
     return bluer + MOONLIGHT * (rescattered(height_m, -sine) + NIGHT_GLOW);
 }
 
@@ -163,7 +163,7 @@ fn exposure() -> f32 {
     // A low sun is still full on walls and slopes.
     let light = brightness_of(on_level_ground() + 0.12 * reaching(LAND_HEIGHT_M, frame.true_sun.z));
     // Twilight has no shadows to say that it is dim, so it is exposed for less.
-    let twilight = smoothstep(0.2, 0.0, frame.true_sun.z) * smoothstep(-0.14, -0.03, frame.true_sun.z);
+    let twilight = (1.0 - smoothstep(0.0, 0.2, frame.true_sun.z)) * smoothstep(-0.14, -0.03, frame.true_sun.z);
     return NOON_EXPOSED * pow(light, ADAPTATION - 1.0) * (1.0 - 0.42 * twilight);
 }
 

@@ -1,13 +1,11 @@
 // Paints the map of rising air, and of cirrus. It tiles at 65 km, which is farther than cumulus is seen.
-// Uses: screen
+// Uses: hash, screen
 
 // Two numbers from 0 to 1 for a cell of a grid that wraps round.
 fn cell_dice(cell: vec2f, cells: vec2f) -> vec2f {
     let id = vec2u(cell - cells * floor((cell + 0.5) / cells));
-    var bits = (id.x + id.y * 1024u + u32(cells.x) * 1048576u) * 0x9E3779B1u;
-    bits = (bits ^ (bits >> 15u)) * 0x85EBCA77u;
-    bits = (bits ^ (bits >> 13u)) * 0xC2B2AE3Du;
-    return vec2f((vec2u(bits ^ (bits >> 16u)) >> vec2u(0u, 16u)) & vec2u(0xFFFFu)) / 65535.0;
+    let bits = well_scrambled(id.x + id.y * 1024u + u32(cells.x) * 1048576u);
+    return vec2f((vec2u(bits) >> vec2u(0u, 16u)) & vec2u(0xFFFFu)) / 65535.0;
 }
 
 // Gradient noise, with a standard deviation of about 1. `cells` are across and up the map.

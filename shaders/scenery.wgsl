@@ -1,4 +1,4 @@
-// Buildings, trees, bridges, tunnels and signs.
+// Buildings, hedges, bridges, tunnels and signs.
 // Uses: facades, materials
 
 struct Fragment {
@@ -29,7 +29,7 @@ fn fragment(in: Fragment) -> @location(0) vec4f {
     let normal = normalize(in.normal);
     let material = in.material.x;
     let blur = max(fwidth(vec3f(in.pattern, in.position.z)), vec3f(1e-3));
-    // One slanted projection serves walls, roofs and crowns alike: the pattern is too faint for stretching to show.
+    // One slanted projection serves walls, roofs and hedges alike: the pattern is too faint for stretching to show.
     let fine = in.position + frame.fine_eye;
     let flat = select(fine.xy, vec2f(select(fine.x, fine.y, abs(normal.x) > abs(normal.y)), fine.z), abs(normal.z) < 0.6);
     let pattern = ground_pattern(flat * (20.0 / FINE_PERIOD_M));

@@ -1,5 +1,5 @@
 // The sky: the air's own light, the sun, the moon and the stars behind it, and the clouds in front.
-// Uses: cloud_picture, screen, weather
+// Uses: cloud_picture, hash, screen, weather
 
 // Twice as wide as they really are, as they seem to be.
 const DISC_RADIUS_RAD = 0.0095;
@@ -7,10 +7,8 @@ const DISC_RADIUS_RAD = 0.0095;
 const STAR_CELLS = 150.0;
 
 fn star_dice(cell: vec3f) -> vec4f {
-    var bits = dot(vec3u(cell + 512.0), vec3u(1u, 1024u, 1048576u)) * 0x9E3779B1u;
-    bits = (bits ^ (bits >> 15u)) * 0x85EBCA77u;
-    bits = (bits ^ (bits >> 13u)) * 0xC2B2AE3Du;
-    return vec4f((vec4u(bits ^ (bits >> 16u)) >> vec4u(0u, 6u, 12u, 18u)) & vec4u(63u, 63u, 63u, 16383u)) / vec4f(63.0, 63.0, 63.0, 16383.0);
+    let bits = well_scrambled(dot(vec3u(cell + 512.0), vec3u(1u, 1024u, 1048576u)));
+    return vec4f((vec4u(bits) >> vec4u(0u, 6u, 12u, 18u)) & vec4u(63u, 63u, 63u, 16383u)) / vec4f(63.0, 63.0, 63.0, 16383.0);
 }
 
 fn stars(ray: vec3f, pixel_rad: f32) -> vec3f {

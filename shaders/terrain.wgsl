@@ -1,7 +1,7 @@
 // Chunks of land. A vertex's place follows from its index, and all else is read from the atlas: see src/terrain/mesh.rs.
 // Uses: ground, water
 
-// As in src/terrain/indices.rs, mesh.rs and bore.rs.
+// As in src/terrain/chunk.rs, indices.rs, mesh.rs and bore.rs.
 const SIDE = 65u;
 const HEM = 8192u;
 const WIDEST_THREAD = 1.25;

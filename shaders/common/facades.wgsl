@@ -1,5 +1,6 @@
-// The windows of mapped buildings, drawn on plain walls. Each shape is filtered over the pixel, so that from afar a
-// façade fades to its mean colour and never shimmers. The trim's bits are those of src/scenery/charted/design.rs.
+// The windows of mapped and of distant buildings, drawn on plain walls. Each shape is filtered over the pixel, so that
+// from afar a façade fades to its mean colour and never shimmers.
+// The trim's bits are those of src/scenery/charted/design.rs.
 // Uses: materials, rooms
 
 const SHUTTERS = 1u;

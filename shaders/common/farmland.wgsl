@@ -1,5 +1,5 @@
 // A patchwork of fields: estates about a kilometre across, each ploughed at its own angle.
-// Uses: globals
+// Uses: globals, hash
 
 const ESTATES = vec2f(64.0, 32.0);
 const FIELDS_AN_ESTATE = 4.4;
@@ -7,9 +7,8 @@ const FIELDS_AN_ESTATE = 4.4;
 fn cell_hash(cell: vec2f, salt: u32) -> vec3f {
     // Wrapped, like the turn that makes the cells, at a multiple of 32.
     let id = vec2u(vec2i(cell) & vec2i(31));
-    var bits = (id.x + id.y * 32u + salt * 1024u + 1u) * 0x9E3779B1u;
-    bits = (bits ^ (bits >> 15u)) * 0x85EBCA77u;
-    return vec3f((vec3u(bits ^ (bits >> 13u)) >> vec3u(8u, 16u, 24u)) & vec3u(255u)) / 255.0;
+    let bits = scrambled(id.x + id.y * 32u + salt * 1024u + 1u);
+    return vec3f((vec3u(bits) >> vec3u(8u, 16u, 24u)) & vec3u(255u)) / 255.0;
 }
 
 // A factor on the colour of grass. `broad` is in periods of the broad patterns. Fields are left fallow, one by one,

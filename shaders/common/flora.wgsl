@@ -1,5 +1,6 @@
 // What all that grows has in common: where it stands, the wind, and random numbers. Mirrors
 // src/render/scenery/nursery.rs. Shadow passes use it too, so nothing here reads the frame's globals.
+// Uses: hash
 
 const TAU = 6.2831853;
 // As in src/scenery/plant.rs.
@@ -52,9 +53,7 @@ fn gust(place: vec2i) -> f32 {
 }
 
 fn stirred(seed: u32) -> u32 {
-    var bits = (seed ^ (seed >> 16u)) * 0x9E3779B1u;
-    bits = (bits ^ (bits >> 15u)) * 0x85EBCA77u;
-    return bits ^ (bits >> 13u);
+    return scrambled(seed ^ (seed >> 16u));
 }
 
 // Four numbers from 0 to 1.

@@ -38,8 +38,7 @@ fn glare(corner: u32, lamp: vec3f, radius_m: f32, light: vec3f) -> Glare {
     let pixel_m = distance_m * length(frame.ray_from_screen[1].xyz) * 2.0 / frame.screen_size.y;
     let drawn_m = max(radius_m, LEAST_GLARE_PIXELS * pixel_m);
     // Enlarged, it dims, though more slowly than it should: the eye picks out a far light.
-    let seen = light * haze_toward(ray, distance_m).clearness * frame.night * sqrt(radius_m / drawn_m)
-        * (1.0 - smoothstep(0.72, 0.99, length(lamp.xy) / frame.reach_m));
+    let seen = light * haze_toward(ray, distance_m).clearness * frame.night * sqrt(radius_m / drawn_m) * (1.0 - dissolved(lamp));
     if seen.r + seen.g + seen.b < 0.01 {
         return Glare();
     }

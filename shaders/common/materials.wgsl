@@ -1,7 +1,6 @@
-// The materials of built things: see `Material` in src/geom/mesh.rs.
+// The materials of built things: see `Material` in src/geom/mesh.rs. Zero is matte.
 // Uses: light
 
-const MATTE = 0u;
 const PAINT = 1u;
 const GLASS = 2u;
 const METAL = 3u;

@@ -1,7 +1,7 @@
 // What shows through a window: a room with depth, found by following the ray into a box, behind curtains or a blind.
-// Uses: light
+// Uses: hash, light
 
-// The trim's bit for a ground floor of shops, as in src/scenery/charted/design.rs.
+// The trim's bit for a ground floor of shops, as in src/scenery/facade.rs.
 const SHOPS = 2u;
 // A bay, a floor, and how deep a room is.
 const ROOM_M = vec3f(3.0, 3.1, 3.8);
@@ -31,9 +31,8 @@ fn inside_room(entry: vec2f, heading: vec3f, dice: vec4f) -> vec4f {
 // `outside` the irradiance on the wall. Rooms light one by one as dusk falls, and most go dark in the small hours.
 fn window_light(trim: u32, at: vec2f, blur: vec2f, position: vec3f, normal: vec3f, outside: vec3f) -> vec3f {
     let is_shop = at.y < 1.0 && (trim & SHOPS) != 0u;
-    var bits = (u32(at.x + 512.0) + u32(at.y + 1.0) * 1024u + trim * 262144u) * 0x9E3779B1u;
-    bits = (bits ^ (bits >> 15u)) * 0x85EBCA77u;
-    let dice = vec4f((vec4u(bits ^ (bits >> 13u)) >> vec4u(8u, 16u, 24u, 0u)) & vec4u(255u)) / 255.0;
+    let bits = scrambled(u32(at.x + 512.0) + u32(at.y + 1.0) * 1024u + trim * 262144u);
+    let dice = vec4f((vec4u(bits) >> vec4u(8u, 16u, 24u, 0u)) & vec4u(255u)) / 255.0;
     // The sun is lowest at midnight, and in the east after it.
     let asleep = smoothstep(0.3, 0.56, -frame.true_sun.z + saturate(frame.true_sun.x) * 0.3);
     let lit_share = frame.night * select(0.42, 0.85, is_shop) * (1.0 - 0.6 * asleep);

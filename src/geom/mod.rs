@@ -1,4 +1,4 @@
-//! Plain geometry that knows nothing of roads, land or the GPU.
+//! Plain geometry that every floor may use. It depends on nothing else in the crate.
 
 mod corridor;
 mod curves;

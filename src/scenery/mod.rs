@@ -4,6 +4,7 @@
 
 mod building;
 mod charted;
+mod dice;
 mod facade;
 pub(crate) mod flora;
 mod footprint;
@@ -27,6 +28,7 @@ use glam::{DVec2, DVec3};
 use self::building::Building;
 use self::charted::Charted;
 pub(crate) use self::charted::{landcover, sea};
+pub(crate) use self::dice::Dice;
 use self::flora::Species;
 use self::footprint::Occupancy;
 use self::mapped::MapFeatures;
@@ -36,7 +38,7 @@ use self::planting::Tree;
 pub(crate) use self::street::Street;
 pub(crate) use self::sward::{Block, Sward, Turf};
 use crate::geom::{Filing, Mesh, TileDetail as Detail, TileKey};
-use crate::terrain::{Ground, Region};
+use crate::terrain::{Ground, Zone};
 
 /// Ground that is planted and left free of houses.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +64,7 @@ pub(crate) struct Scenery {
     trees: Filing<Tree>,
     map: Option<Charted>,
     /// Buildings and their paving, where nothing grows.
-    built: Region,
+    built: Zone,
     /// Whether the ground's clearings are mown.
     has_lawns: bool,
     /// Whether anything grows.
@@ -102,7 +104,7 @@ impl Scenery {
             });
             trees.retain(|tree| is_clear(tree.foot));
         }
-        let mut built = Region::default();
+        let mut built = Zone::default();
         for building in &buildings {
             built.add_ring(&building.footprint.corners);
             // A garden has only a path, up its middle.
@@ -155,28 +157,6 @@ impl Scenery {
         for (detail, mesh) in meshes {
             self.buildings.within(key).for_each(|building| building.draw(mesh, origin, *detail));
         }
-    }
-}
-
-/// Draws from a seeded generator.
-trait Dice {
-    fn between(&mut self, low: f64, high: f64) -> f64;
-    fn chance(&mut self, probability: f64) -> bool;
-    fn pick<T: Copy, const N: usize>(&mut self, choices: [T; N]) -> T;
-}
-
-impl Dice for Rng {
-    fn between(&mut self, low: f64, high: f64) -> f64 {
-        low + (high - low) * self.f64()
-    }
-
-    fn chance(&mut self, probability: f64) -> bool {
-        self.f64() < probability
-    }
-
-    fn pick<T: Copy, const N: usize>(&mut self, choices: [T; N]) -> T {
-        // Drawn as a u32, so that 32-bit and 64-bit machines agree.
-        choices[self.u32(..N as u32) as usize]
     }
 }
 

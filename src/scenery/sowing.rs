@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::{DVec2, DVec3, I64Vec2, Vec2};
 
 use crate::geom::{bilinear, cells_between};
-use crate::terrain::{ChunkKey, CoverTexel, Ground, Habitat, Patch, Region};
+use crate::terrain::{ChunkKey, CoverTexel, Ground, Habitat, Patch, Zone};
 
 /// No trunk is nearer a carriageway, and [`Patch::is_by_road`] holds at least this far from one.
 pub(super) const VERGE_M: f64 = 3.4;
@@ -18,7 +18,7 @@ pub(super) struct Plot<'a> {
     pub ground: &'a Ground,
     pub patch: Patch,
     /// Buildings and their paving.
-    pub built: &'a Region,
+    pub built: &'a Zone,
 }
 
 /// What is known of a place where something might grow.
@@ -32,7 +32,7 @@ pub(super) struct Spot {
 }
 
 impl<'a> Plot<'a> {
-    pub(super) fn new(ground: &'a Ground, built: &'a Region, key: ChunkKey) -> Self {
+    pub(super) fn new(ground: &'a Ground, built: &'a Zone, key: ChunkKey) -> Self {
         Self { key, ground, patch: Patch::sample(ground, key, KERBSIDE_M), built }
     }
 

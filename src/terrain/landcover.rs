@@ -7,8 +7,8 @@ use super::chunk::BORDERED;
 use super::grid::Grid;
 use super::lattice::{Lattice, Layer};
 use super::ramp::smoothstep;
-use super::region::Region;
 use super::water::Water;
+use super::zone::Zone;
 use super::{CHUNK_QUADS, ChunkKey, Ground};
 use crate::geom::Support;
 
@@ -24,16 +24,16 @@ pub(crate) struct Landcover {
     /// From 0 to 1.
     pub aridity: f64,
     pub water: Water,
-    pub wood: Region,
-    pub park: Region,
+    pub wood: Zone,
+    pub park: Zone,
     /// Nothing wild grows here.
-    pub field: Region,
+    pub field: Zone,
     /// Gardens and verges, round buildings and streets.
-    pub settled: Region,
+    pub settled: Zone,
     /// The paving round buildings, which gives way to parks and woods.
-    pub yards: Region,
-    pub paved: Region,
-    pub sand: Region,
+    pub yards: Zone,
+    pub paved: Zone,
+    pub sand: Zone,
 }
 
 /// Shares of 255, as `terrain.wgsl` reads them.
@@ -52,10 +52,10 @@ impl Landcover {
     /// Row by row, from the heights of the chunk's grid with a border of one sample.
     pub(super) fn picture(&self, ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Option<Vec<CoverTexel>> {
         let grid = cover_grid(key);
-        let regions = [&self.wood, &self.park, &self.field, &self.settled, &self.yards, &self.paved, &self.sand];
-        let [wood, park, field, settled, yards, paved, sand] = regions.map(|region| {
+        let zones = [&self.wood, &self.park, &self.field, &self.settled, &self.yards, &self.paved, &self.sand];
+        let [wood, park, field, settled, yards, paved, sand] = zones.map(|zone| {
             let mut shares = vec![0.0; grid.len()];
-            region.paint(&grid, &mut shares);
+            zone.paint(&grid, &mut shares);
             shares
         });
         let wild = ground.is_surveyed().then(|| doubled(&wild_woods(ground, key, bordered_m)));

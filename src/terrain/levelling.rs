@@ -6,7 +6,7 @@ use super::ramp::smoothstep;
 
 /// The blend is long enough that a range rises out of the level ground as a hillside, not a cliff.
 pub(super) const ROUND_ROADS: Falloff = Falloff { finest_cell_m: 100.0, margin_m: 150.0, blend_m: 3500.0 };
-/// Cells grow with the map so that this bounds memory and time.
+/// Of the map, and of the blend. Cells grow with either, so that this bounds memory and time.
 const MAX_CELLS_ACROSS: f64 = 512.0;
 /// The spline reads two cells each way, and a point may lie anywhere in its own.
 const SPLINE_REACH_CELLS: f64 = 3.6;
@@ -33,7 +33,7 @@ impl Levelling {
     pub(super) fn round(points: &[DVec2], falloff: Falloff) -> Option<Self> {
         let min = points.iter().copied().reduce(DVec2::min)?;
         let max = points.iter().copied().reduce(DVec2::max)?;
-        let cell_m = falloff.finest_cell_m.max((max - min).max_element() / MAX_CELLS_ACROSS);
+        let cell_m = falloff.finest_cell_m.max((max - min).max_element().max(falloff.blend_m) / MAX_CELLS_ACROSS);
         let level_m = falloff.margin_m + SPLINE_REACH_CELLS * cell_m;
         let border_m = level_m + falloff.blend_m.max(2.0 * cell_m);
         let first = min - border_m;

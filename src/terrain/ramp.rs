@@ -1,6 +1,6 @@
 //! Steps from 0 to 1 with no corners.
 
-/// Unlike with glam's, `from` may be the greater.
+/// `from` may be the greater, which glam's leaves undefined.
 pub(super) fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)

@@ -196,4 +196,12 @@ mod tests {
             assert!((inside - 110.0).abs() < 1e-6 && (outside - 100.0).abs() < 1e-6, "{inside} {outside}");
         }
     }
+
+    #[test]
+    fn a_sheet_twenty_thousand_times_finer_than_the_one_beneath_blends_into_it() {
+        let sheets = vec![sheet(|_| 110.0, 0.125, 100), sheet(|_| 100.0, 2500.0, 10)];
+        let survey = Survey::new(sheets, |point| point * DEG_PER_M);
+        let heights_m = [5.0, 2500.0, 6000.0].map(|east_m| survey.height_and_share(DVec2::X * east_m, 1.0).0);
+        assert_eq!(heights_m.map(f64::round), [110.0, 105.0, 100.0]);
+    }
 }

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::HeightField;
 use super::grid::Grid;
-use super::region::Region;
+use super::zone::Zone;
 use crate::geom::{capsule, nearest_on_segment, signed_area_m2};
 
 /// Water lies this far below the land round it, and so the sea this far below height zero.
@@ -26,7 +26,7 @@ const CHARTED_M: f64 = 350.0;
 
 #[derive(Debug)]
 struct Lake {
-    region: Region,
+    zone: Zone,
     level_m: f64,
 }
 
@@ -34,13 +34,13 @@ struct Lake {
 pub(crate) struct Water {
     lakes: Vec<Lake>,
     /// It follows the land.
-    running: Region,
+    running: Zone,
     /// The middles of streams, by half width.
-    streams: Vec<(f64, Region)>,
-    sea: Region,
-    coast: Region,
+    streams: Vec<(f64, Zone)>,
+    sea: Zone,
+    coast: Zone,
     /// Present if a survey has sea of its own.
-    charted: Option<Region>,
+    charted: Option<Zone>,
 }
 
 impl Water {
@@ -52,7 +52,7 @@ impl Water {
             sea.iter().for_each(|ring| water.coast.add_ring(ring));
             return water;
         }
-        let mut charted = Region::default();
+        let mut charted = Zone::default();
         for line in coastlines.iter().filter(|_| !sea.is_empty()) {
             water.coast.add_line(line);
             let mut kept = line.clone();
@@ -73,8 +73,8 @@ impl Water {
         // A survey blurs the hills round a tarn or a harbour into it, and no river is so small or so round.
         let is_compact = extent_m < SHORTEST_RIVER_M || signed_area_m2(outer) > extent_m * extent_m / 6.0;
         if high_m - low_m < STILL_SPREAD_M || is_compact {
-            let mut region = Region::default();
-            rings.for_each(|ring| region.add_ring(ring));
+            let mut zone = Zone::default();
+            rings.for_each(|ring| zone.add_ring(ring));
             let by_the_coast = |at: &DVec2| {
                 self.coast
                     .edges_near(at - ON_THE_COAST_M, at + ON_THE_COAST_M)
@@ -82,17 +82,17 @@ impl Water {
             };
             let level_m =
                 if outer.iter().any(by_the_coast) { -FREEBOARD_M } else { low_m - FREEBOARD_M.min(extent_m / 60.0) };
-            self.lakes.push(Lake { region, level_m });
+            self.lakes.push(Lake { zone, level_m });
         } else {
             rings.for_each(|ring| self.running.add_ring(ring));
         }
     }
 
     pub(crate) fn add_stream(&mut self, points: &[DVec2], width_m: f64) {
-        // Few widths make few regions to search.
+        // Few widths make few zones to search.
         let half_width_m = (width_m / 2.0).log2().round().exp2().clamp(0.5, 64.0);
         if self.streams.iter().all(|(known_m, _)| *known_m != half_width_m) {
-            self.streams.push((half_width_m, Region::default()));
+            self.streams.push((half_width_m, Zone::default()));
         }
         self.streams
             .iter_mut()
@@ -105,14 +105,14 @@ impl Water {
     pub(super) fn carve(&self, field: &HeightField, grid: &Grid, heights: &mut [f64]) {
         self.dig_streams(grid, heights);
         let (min, max) = (grid.first - BANK_REACH_M, grid.last() + BANK_REACH_M);
-        let lakes = self.lakes.iter().filter(|lake| lake.region.may_touch(min, max));
+        let lakes = self.lakes.iter().filter(|lake| lake.zone.may_touch(min, max));
         let natural = self.charted.as_ref().map(|_| heights.to_vec());
         for (shore, level_m) in
-            lakes.clone().map(|lake| (&lake.region, lake.level_m)).chain([(&self.coast, -FREEBOARD_M)])
+            lakes.clone().map(|lake| (&lake.zone, lake.level_m)).chain([(&self.coast, -FREEBOARD_M)])
         {
             shore.edges_near(min, max).for_each(|edge| bank(edge, level_m, grid, heights));
         }
-        lakes.for_each(|lake| lake.region.for_samples_inside(grid, |index| heights[index] = lake.level_m));
+        lakes.for_each(|lake| lake.zone.for_samples_inside(grid, |index| heights[index] = lake.level_m));
         let Some((charted, natural)) = self.charted.as_ref().zip(natural) else {
             return self.sea.for_samples_inside(grid, |index| heights[index] = -FREEBOARD_M);
         };
@@ -163,11 +163,7 @@ impl Water {
                 *wet = *wet * on_chart + is_at_sea_level.max(0.0) * (1.0 - on_chart);
             }
         }
-        self.lakes
-            .iter()
-            .map(|lake| &lake.region)
-            .chain([&self.running])
-            .for_each(|region| region.paint(grid, &mut wet));
+        self.lakes.iter().map(|lake| &lake.zone).chain([&self.running]).for_each(|zone| zone.paint(grid, &mut wet));
         wet
     }
 }

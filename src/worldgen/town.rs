@@ -10,7 +10,7 @@ use glam::{DVec2, IVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
 use crate::roads::{Road, RoadClass, Shape, Side};
-use crate::scenery::Park;
+use crate::scenery::{Dice, Park};
 
 const BLOCK_M: f64 = 114.0;
 /// Lattice lines, counted from the centre: 0 is an avenue, 1 a side street, 2 a through street.
@@ -100,10 +100,9 @@ struct Plan {
 
 impl Plan {
     fn new(rng: &mut Rng) -> Self {
-        let mut between = |low: f64, high: f64| low + (high - low) * rng.f64();
-        let rotation = DVec2::from_angle(between(0.0, TAU));
-        let stretch = between(0.98, 1.02);
-        let waves = [(); 2].map(|()| [between(0.12, 0.16), between(0.85, 1.0), between(0.0, TAU)]);
+        let rotation = DVec2::from_angle(rng.between(0.0, TAU));
+        let stretch = rng.between(0.98, 1.02);
+        let waves = [(); 2].map(|()| [rng.between(0.12, 0.16), rng.between(0.85, 1.0), rng.between(0.0, TAU)]);
 
         let mut stretches = Vec::new();
         for (axis, side) in [(IVec2::X, -1), (IVec2::X, 1), (IVec2::Y, -1), (IVec2::Y, 1)] {
@@ -181,7 +180,7 @@ impl Plan {
     }
 
     fn roundabout(&self, node: IVec2, drive_on: Side) -> Road {
-        let step_rad = if drive_on == Side::Right { TAU } else { -TAU } / f64::from(ROUNDABOUT_POINTS);
+        let step_rad = -drive_on.sign() * TAU / f64::from(ROUNDABOUT_POINTS);
         let point = |index| self.place(node) + DVec2::from_angle(f64::from(index) * step_rad) * ROUNDABOUT_RADIUS_M;
         Road { lanes_backward: 0, roundabout: true, ..Kind::ROUNDABOUT.road((0..ROUNDABOUT_POINTS).map(point), true) }
     }

@@ -9,6 +9,7 @@ use super::extract::{Extract, Member, Relation, Way};
 use super::place::{Bounds, Place};
 use super::rings;
 use super::tags::feature::Feature;
+use crate::geom::signed_area_m2;
 use crate::scenery::mapped::{MapFeatures, MappedArea, MappedBuilding, Outline, Waterway};
 
 /// The areas come largest first, so that a pond is painted over the park round it.
@@ -40,7 +41,7 @@ pub(super) fn features(extract: &Extract, atlas: &Atlas) -> MapFeatures {
             _ => {}
         }
     }
-    features.areas.sort_by_cached_key(|area| std::cmp::Reverse(rings::signed_area_m2(&area.outline.outer) as u64));
+    features.areas.sort_by_cached_key(|area| std::cmp::Reverse(signed_area_m2(&area.outline.outer) as u64));
 
     let mut coast = Vec::new();
     for (feature, way) in lines {

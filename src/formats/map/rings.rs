@@ -4,6 +4,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::place::Place;
+use crate::geom::{edges, encloses, signed_area_m2};
 use crate::scenery::mapped::Outline;
 
 /// A clipped boundary is closed with straight lines only if they come to less than this share of what is known of it.
@@ -72,7 +73,7 @@ pub(super) fn close(lines: Vec<Vec<DVec2>>, at_any_cost: bool) -> Vec<Vec<DVec2>
             }
             ring.append(&mut line);
         }
-        let perimeter_m: f64 = edges(&ring).map(|(from, to)| from.distance(to)).sum();
+        let perimeter_m: f64 = edges(&ring).map(|[from, to]| from.distance(to)).sum();
         if at_any_cost || guessed_m < MOST_GUESSED * (perimeter_m - guessed_m) {
             rings.push(ring);
         }
@@ -106,20 +107,4 @@ pub(super) fn outlines(outer: Vec<Vec<DVec2>>, inner: Vec<Vec<DVec2>>) -> Vec<Ou
         }
     }
     outlines
-}
-
-pub(super) fn edges(ring: &[DVec2]) -> impl Iterator<Item = (DVec2, DVec2)> {
-    ring.iter().copied().zip(ring.iter().copied().cycle().skip(1))
-}
-
-/// Positive if the ring runs counter-clockwise.
-pub(super) fn signed_area_m2(ring: &[DVec2]) -> f64 {
-    edges(ring).map(|(from, to)| (from - ring[0]).perp_dot(to - ring[0])).sum::<f64>() / 2.0
-}
-
-pub(super) fn encloses(ring: &[DVec2], point: DVec2) -> bool {
-    let is_crossed = |&(from, to): &(DVec2, DVec2)| {
-        (from.y > point.y) != (to.y > point.y) && ((to - from).perp_dot(point - from) > 0.0) == (to.y > from.y)
-    };
-    edges(ring).filter(is_crossed).count() % 2 == 1
 }

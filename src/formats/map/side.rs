@@ -8,9 +8,9 @@ use std::f64::consts::PI;
 use glam::DVec2;
 
 use super::atlas::Atlas;
-use super::rings::{edges, encloses};
 use super::streets::Street;
 use crate::formats::LonLat;
+use crate::geom::{edges, encloses, nearest_on_segment};
 use crate::roads::Side;
 
 /// How far an outline may be from the true border.
@@ -130,10 +130,7 @@ pub(super) fn drive_on(streets: &[Street], atlas: &Atlas) -> Side {
 fn side_at(place: LonLat, ring_turn_rad: f64) -> Side {
     let point = DVec2::new(place.lon_deg, place.lat_deg);
     let regions: Vec<Vec<DVec2>> = REGIONS.iter().map(|ring| ring.iter().copied().map(DVec2::from).collect()).collect();
-    let is_near = |(from, to): (DVec2, DVec2)| {
-        let share = (point - from).dot(to - from) / from.distance_squared(to);
-        point.distance(from.lerp(to, share.clamp(0.0, 1.0))) < DOUBT_DEG
-    };
+    let is_near = |[from, to]: [DVec2; 2]| point.distance(nearest_on_segment(from, to, point).1) < DOUBT_DEG;
     let is_on =
         |&[west, south, east, north]: &[f64; 4]| (west..=east).contains(&point.x) && (south..=north).contains(&point.y);
     let keeps_left = match ring_turn_rad.abs() > PI && regions.iter().flat_map(|ring| edges(ring)).any(is_near) {

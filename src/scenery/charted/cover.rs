@@ -30,7 +30,7 @@ pub(crate) fn landcover(
 ) -> Landcover {
     let mut cover = Landcover { water: Water::new(field, sea, &features.coastlines), ..Landcover::default() };
     for area in &features.areas {
-        let region = match area.cover {
+        let zone = match area.cover {
             Cover::Water => {
                 cover.water.add_area(field, area.outline.rings());
                 continue;
@@ -41,7 +41,7 @@ pub(crate) fn landcover(
             Cover::Sand => &mut cover.sand,
             Cover::Paved => &mut cover.paved,
         };
-        area.outline.rings().for_each(|ring| region.add_ring(ring));
+        area.outline.rings().for_each(|ring| zone.add_ring(ring));
     }
     // Generated hills know nothing of the map's streams, which must not climb them.
     let has_a_bed = |at: &DVec2| field.is_surveyed() || field.height(*at, 0.0).abs() < FOOTHILL_M;

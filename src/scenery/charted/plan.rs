@@ -83,18 +83,16 @@ impl Plan {
 fn tidied(rings: impl Iterator<Item = Vec<DVec2>>, key: TileKey) -> Option<Rings> {
     let tidy = |mut ring: Vec<DVec2>| {
         ring.dedup_by(|next, last| next.distance(*last) < 0.05);
-        let mut index = 0;
-        while index < ring.len() && ring.len() > 4 {
-            let [before, after] = [ring.len() - 1, 1].map(|step| ring[(index + step) % ring.len()]);
-            if nearest_on_segment(before, after, ring[index]).1.distance(ring[index])
-                < TOLERANCES_M[usize::from(key.level)]
-            {
-                ring.remove(index);
-            } else {
-                index += 1;
+        let mut kept: Vec<DVec2> = Vec::new();
+        for (index, &corner) in ring.iter().enumerate() {
+            let before = kept.last().unwrap_or(&ring[ring.len() - 1]);
+            let after = ring.get(index + 1).or(kept.first()).unwrap_or(&corner);
+            let astray_m = nearest_on_segment(*before, *after, corner).1.distance(corner);
+            if kept.len() + ring.len() - index <= 4 || astray_m >= TOLERANCES_M[usize::from(key.level)] {
+                kept.push(corner);
             }
         }
-        ring
+        kept
     };
     let mut rings = rings.map(tidy);
     let outer = rings.next().filter(|outer| signed_area_m2(outer) > 1.0)?;

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use crate::geom::{bounds, signed_area_m2};
-use crate::terrain::Region;
+use crate::terrain::Zone;
 
 /// The sea reaches this far beyond the map, which is past the horizon.
 const OFFING_M: f64 = 36_000.0;
@@ -27,7 +27,8 @@ pub(crate) fn sea(coastlines: &[Vec<DVec2>], roads: &[DVec2]) -> Vec<Vec<DVec2>>
     let radius_m = open.iter().flatten().chain(roads).map(|at| at.distance(centre)).fold(0.0, f64::max) + OFFING_M;
     let on_rim = |rad: f64| centre + DVec2::from_angle(rad) * radius_m;
 
-    let mut rings = Vec::new();
+    // Islands are set aside first, since closing gaps takes quadratic time and an archipelago has thousands.
+    let mut rings: Vec<_> = open.extract_if(.., |line| line.first() == line.last()).collect();
     let mut close_gaps = |open: &mut Vec<Vec<DVec2>>, within_m: f64| {
         let mut index = 0;
         while let Some(&end) = open.get(index).and_then(|line| line.last()) {
@@ -68,9 +69,9 @@ pub(crate) fn sea(coastlines: &[Vec<DVec2>], roads: &[DVec2]) -> Vec<Vec<DVec2>>
         rings.push(ring);
     }
 
-    let mut region = Region::default();
-    rings.iter().for_each(|ring| region.add_ring(ring));
+    let mut zone = Zone::default();
+    rings.iter().for_each(|ring| zone.add_ring(ring));
     let samples = roads.iter().step_by(roads.len().div_ceil(500));
-    let drowned = samples.clone().filter(|&&point| region.contains(point)).count();
+    let drowned = samples.clone().filter(|&&point| zone.contains(point)).count();
     if drowned as f64 > DROWNED_SHARE * samples.count() as f64 { Vec::new() } else { rings }
 }

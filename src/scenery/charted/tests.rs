@@ -3,9 +3,9 @@ use glam::{DVec2, Vec3, Vec3Swizzles, dvec2, dvec3};
 use super::plan::KERB_CLEARANCE_M;
 use super::*;
 use crate::geom::{Corridor, Material, Support, signed_area_m2};
-use crate::scenery::mapped::{BuildingUse, Cover, MappedArea, MappedBuilding, Outline};
-use crate::scenery::{Place, Plant, Scenery};
-use crate::terrain::{HeightField, Region, Survey, TerrainSettings};
+use crate::scenery::mapped::{BuildingUse, Cover, MappedArea, MappedBuilding, Outline, Waterway};
+use crate::scenery::{Dice, Place, Plant, Scenery};
+use crate::terrain::{ChunkKey, ChunkMesh, HeightField, Survey, TerrainSettings, Zone};
 
 fn rectangle(min: [f64; 2], max: [f64; 2]) -> Vec<DVec2> {
     [min, [max[0], min[1]], max, [min[0], max[1]]].map(DVec2::from).into()
@@ -101,9 +101,9 @@ fn a_hipped_roof_covers_any_plan_exactly_once() {
 fn the_sea_lies_to_the_right_of_clipped_broken_and_closed_coastlines() {
     let roads = [dvec2(-900.0, 200.0), dvec2(900.0, 900.0), dvec2(0.0, 500.0)];
     let is_wet = |coastlines: &[Vec<DVec2>], points: [[f64; 2]; 4]| {
-        let mut region = Region::default();
-        sea(coastlines, &roads).iter().for_each(|ring| region.add_ring(ring));
-        points.map(|point| region.contains(point.into()))
+        let mut zone = Zone::default();
+        sea(coastlines, &roads).iter().for_each(|ring| zone.add_ring(ring));
+        points.map(|point| zone.contains(point.into()))
     };
     let (west, east) = (vec![dvec2(-1000.0, 0.0), dvec2(-50.0, 0.0)], vec![dvec2(50.0, 0.0), dvec2(1000.0, 0.0)]);
     let mut islet = rectangle([0.0, -500.0], [100.0, -400.0]);
@@ -168,4 +168,57 @@ fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
             .iter()
             .all(|tree| (foot(tree).z - ground.height(foot(tree).xy(), 4.0)).abs() < 0.1 * f64::from(tree.height_m()))
     );
+}
+
+/// Corners on a small lattice, so that they often repeat, line up, double back and cross. One may have strayed far.
+fn odd_ring(rng: &mut Rng, step_m: f64) -> Vec<DVec2> {
+    let corners = rng.pick([0, 1, 2, 3, 4, 4, 5, 8, 20, 120]);
+    let mut ring: Vec<_> = (0..corners).map(|_| dvec2(rng.i8(-3..=3).into(), rng.i8(-3..=3).into()) * step_m).collect();
+    ring.extend(rng.chance(0.05).then(|| dvec2(rng.between(-9e4, 9e4), rng.between(-9e4, 9e4))));
+    ring.into_iter().map(|corner| corner + 60.0).collect()
+}
+
+fn odd_features(rng: &mut Rng) -> MapFeatures {
+    use BuildingUse::*;
+    let outline = |rng: &mut Rng| {
+        let step_m = rng.pick([0.004, 0.3, 2.0, 5.0, 5.0, 12.0, 700.0]);
+        Outline { outer: odd_ring(rng, step_m), holes: (0..rng.u8(..3)).map(|_| odd_ring(rng, step_m / 2.0)).collect() }
+    };
+    let mut features = MapFeatures::default();
+    for _ in 0..60 {
+        let [height_m, levels] = [(); 2].map(|()| rng.pick([None, None, Some(0.0), Some(0.01), Some(9.0), Some(1e6)]));
+        let used_as = rng.pick([Unknown, House, Flats, Commercial, Industrial, Worship, Outbuilding, Canopy]);
+        let (outlines, flat_roof) = (vec![outline(rng)], rng.pick([None, Some(false), Some(true)]));
+        features.buildings.push(MappedBuilding { outlines, height_m, levels, flat_roof, used_as });
+    }
+    for cover in [Cover::Water, Cover::Water, Cover::Wood, Cover::Park, Cover::Field, Cover::Sand, Cover::Paved] {
+        features.areas.push(MappedArea { outline: outline(rng), cover });
+    }
+    features.waterways.push(Waterway { points: outline(rng).outer, width_m: rng.pick([0.0, 3.0, 1e6]) });
+    features.coastlines.extend((0..rng.u8(..4)).map(|_| outline(rng).outer));
+    features
+}
+
+#[test]
+fn any_polygons_give_finite_land_and_sound_buildings() {
+    let (field, mut triangles) = (land(|at| 20.0 + at.x * 0.005), 0);
+    for seed in 0..40 {
+        let features = odd_features(&mut Rng::with_seed(seed));
+        let sea = sea(&features.coastlines, &[dvec2(-200.0, 60.0), dvec2(400.0, 60.0)]);
+        let ground =
+            Ground::new(field.clone(), &[road(Support::Ground, 20.0)]).covered(landcover(&features, &field, &sea, &[]));
+        let heights_m = ChunkMesh::build(&ground, ChunkKey::containing(1, DVec2::ONE)).heights_m;
+        assert!(heights_m.iter().all(|height_m| (-2.0..30.0).contains(height_m)), "seed {seed}");
+
+        let scenery = Scenery::default().with_map(Arc::new(features), 40.0);
+        for key in [0, 2, TileKey::ROOT_LEVEL].map(|level| TileKey::containing(level, DVec2::ONE)) {
+            let mut meshes = [(key.detail(), Mesh::default())];
+            scenery.draw(&ground, key, DVec3::ZERO, &mut meshes);
+            let [(_, Mesh { vertices, indices })] = meshes;
+            assert!(vertices.iter().all(|vertex| Vec3::from(vertex.position).is_finite()), "seed {seed}, {key:?}");
+            assert!(indices.iter().all(|&index| (index as usize) < vertices.len()), "seed {seed}, {key:?}");
+            triangles += indices.len() / 3;
+        }
+    }
+    assert!(triangles > 10_000, "only {triangles} triangles were built");
 }

@@ -9,6 +9,7 @@ mod landforms;
 mod layers;
 mod ranges;
 mod rivers;
+mod stencils;
 #[cfg(test)]
 mod tests;
 mod waters;
@@ -16,9 +17,9 @@ mod weathering;
 
 use glam::DVec2;
 
-pub(super) use self::flow::slopes;
 pub(crate) use self::layers::Patience;
 use self::layers::{FINEST_CELL_M, Layers};
+pub(super) use self::stencils::slopes;
 use self::waters::Waters;
 pub(super) use self::waters::Wetness;
 use super::TerrainSettings;

@@ -55,7 +55,7 @@ fn erosion_drains_the_hollows_and_leaves_streams_and_scree() {
 #[test]
 fn gullies_favour_neither_the_axes_nor_the_diagonals() {
     let heights_m = range(1.0).heights_m;
-    let smooth_m = flow::blurred(&flow::blurred(&heights_m, RANGE.side, 1), RANGE.side, 2);
+    let smooth_m = stencils::blurred(&stencils::blurred(&heights_m, RANGE.side, 1), RANGE.side, 2);
     let detail_m: Vec<f32> = heights_m.iter().zip(smooth_m).map(|(height_m, smooth_m)| height_m - smooth_m).collect();
     let (row, mut lean, mut total) = (RANGE.side, 0.0, 0.0);
     for at in inner().filter(|at| (4..row - 4).contains(&(at % row)) && (4..row - 4).contains(&(at / row))) {

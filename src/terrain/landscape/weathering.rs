@@ -2,7 +2,8 @@
 
 use glam::{Vec2, Vec4};
 
-use super::flow::{Flow, blurred, flooded, slopes, slump};
+use super::flow::{Flow, flooded};
+use super::stencils::{blurred, slopes, slump};
 use crate::terrain::ramp::{ramp, within};
 use crate::terrain::window::Span;
 

@@ -63,7 +63,7 @@ impl Kind {
 }
 
 pub(super) fn roundabout(centre: DVec2, radius_m: f64, drive_on: Side, height_m: impl Fn(DVec2) -> f64) -> Road {
-    let (count, sense) = ((TAU * radius_m) as u32, if drive_on == Side::Right { 1.0 } else { -1.0 });
+    let (count, sense) = ((TAU * radius_m) as u32, -drive_on.sign());
     let point =
         |index: u32| centre + DVec2::from_angle(sense * TAU * f64::from(index % count) / f64::from(count)) * radius_m;
     let points = (0..=count).map(point).map(|at| at.extend(height_m(at))).collect();

@@ -6,6 +6,7 @@
 mod alignment;
 mod cities;
 mod claims;
+mod drawn;
 mod editing;
 mod gates;
 mod guide;

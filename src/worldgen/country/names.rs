@@ -2,6 +2,8 @@
 
 use fastrand::Rng;
 
+use crate::scenery::Dice;
+
 const ONSETS: [&str; 30] = [
     "B", "Br", "C", "Cl", "Cr", "D", "Dr", "F", "G", "Gl", "H", "K", "L", "M", "N", "P", "R", "S", "Sk", "St", "T",
     "Th", "Tr", "V", "W", "Wr", "Y", "Ch", "Sh", "Fl",
@@ -27,6 +29,5 @@ pub(super) fn name(setting: Setting, dice: &mut Rng) -> String {
         Setting::Hills => ["dale", "fell", "combe", "tor", "gill", "ridge", "scar", "hope"],
         Setting::Plain => ["ton", "ham", "by", "field", "stead", "ley", "thorpe", "bury"],
     };
-    let mut pick = |choices: &[&'static str]| choices[dice.u32(..choices.len() as u32) as usize];
-    [pick(&ONSETS), pick(&NUCLEI), pick(&LINKS), pick(&endings)].concat()
+    [dice.pick(ONSETS), dice.pick(NUCLEI), dice.pick(LINKS), dice.pick(endings)].concat()
 }

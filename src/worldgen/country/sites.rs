@@ -12,7 +12,7 @@ use super::names::{self, Setting};
 use super::patterns::Pattern;
 use super::region::Matter;
 use super::{Draft, Region};
-use crate::scenery::Park;
+use crate::scenery::{Dice, Park};
 
 const HOME_RADIUS_M: f64 = 820.0;
 /// From a place's edge: to another's, and to a border.
@@ -98,12 +98,12 @@ impl Draft {
         const TRIES: usize = 160;
         let [least_m, most_m] = match rank {
             Rank::City if self.region.centre() == DVec2::ZERO => return Some((DVec2::ZERO, HOME_RADIUS_M)),
-            Rank::City => return Some((self.region.centre(), 800.0 + 300.0 * dice.f64())),
+            Rank::City => return Some((self.region.centre(), dice.between(800.0, 1100.0))),
             Rank::Town => [400.0, 620.0],
             Rank::Village => [210.0, 330.0],
             Rank::Hamlet => [115.0, 170.0],
         };
-        let radius_m = least_m + (most_m - least_m) * dice.f64();
+        let radius_m = dice.between(least_m, most_m);
         let within_m = Region::HALF_M - FROM_BORDER_M - radius_m;
         let worth = |centre: DVec2| {
             let is_clear = taken.iter().all(|&(other, other_m)| centre.distance(other) > radius_m + other_m + APART_M)

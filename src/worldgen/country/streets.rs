@@ -197,10 +197,8 @@ impl Draft {
 
     /// Through corners, and stopping at the ring of any roundabout at its ends.
     fn street(&self, layout: &Layout, corners: &[usize], rings_m: &[f64]) -> Polyline {
-        let (last, mut points) = (
-            corners.len() - 1,
-            corners.iter().map(|&corner| layout.corners[corner].extend(0.0)).collect::<Vec<DVec3>>(),
-        );
+        let last = corners.len() - 1;
+        let mut points: Vec<DVec3> = corners.iter().map(|&corner| layout.corners[corner].extend(0.0)).collect();
         let is_closed = corners[0] == corners[last] && rings_m[corners[0]] == 0.0;
         for (end, inner) in [(0, 1), (last, last - 1)] {
             points[end] = points[end].move_towards(layout.corners[corners[inner]].extend(0.0), rings_m[corners[end]]);

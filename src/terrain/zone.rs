@@ -10,12 +10,12 @@ const BAND_M: f64 = 32.0;
 
 /// Anticlockwise rings add to it, and clockwise ones are their holes. Overlaps are united.
 #[derive(Debug, Default)]
-pub(crate) struct Region {
+pub(crate) struct Zone {
     bands: FxHashMap<i64, Vec<[DVec2; 2]>>,
     bounds: Option<[DVec2; 2]>,
 }
 
-impl Region {
+impl Zone {
     pub(crate) fn add_ring(&mut self, ring: &[DVec2]) {
         self.add_line(ring);
         if let &[first, .., last] = ring {
@@ -23,7 +23,7 @@ impl Region {
         }
     }
 
-    /// A region with loose ends has edges, but no inside to speak of.
+    /// A zone with loose ends has edges, but no inside to speak of.
     pub(super) fn add_line(&mut self, points: &[DVec2]) {
         for &[from, to] in points.array_windows() {
             let (min, max) = (from.min(to), from.max(to));
@@ -122,16 +122,16 @@ mod tests {
             (0..360).map(|deg| centre + DVec2::from_angle(sense * f64::from(deg).to_radians()) * radius_m).collect()
         };
         let (west, east) = (DVec2::new(-30.0, 5.0), DVec2::new(40.0, -8.0));
-        let mut region = Region::default();
-        [disc(west, 60.0, 1.0), disc(west, 15.0, -1.0), disc(east, 50.0, 1.0)].iter().for_each(|r| region.add_ring(r));
+        let mut zone = Zone::default();
+        [disc(west, 60.0, 1.0), disc(west, 15.0, -1.0), disc(east, 50.0, 1.0)].iter().for_each(|r| zone.add_ring(r));
         // The grid starts inside the first disc.
         let grid = Grid { first: DVec2::splat(-70.0), spacing_m: 2.0, side: 70 };
         let (mut shares, mut inside) = (vec![0.0; grid.len()], vec![false; grid.len()]);
-        region.paint(&grid, &mut shares);
-        region.for_samples_inside(&grid, |index| inside[index] = true);
+        zone.paint(&grid, &mut shares);
+        zone.for_samples_inside(&grid, |index| inside[index] = true);
         for (index, at) in grid.points().enumerate() {
             let depth_m = (60.0 - at.distance(west)).min(at.distance(west) - 15.0).max(50.0 - at.distance(east));
-            assert!(depth_m.abs() < 0.01 || [inside[index], region.contains(at)] == [depth_m > 0.0; 2], "at {at}");
+            assert!(depth_m.abs() < 0.01 || [inside[index], zone.contains(at)] == [depth_m > 0.0; 2], "at {at}");
             assert!(depth_m.abs() < 1.5 || (shares[index] - f32::from(depth_m > 0.0)).abs() < 1e-5, "at {at}");
         }
     }
