@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use std::marker::PhantomData;
 use std::time::{Duration, Instant};
 
+use hdrhistogram::Histogram;
 use serde::Serialize;
 
 thread_local! {
@@ -102,6 +103,34 @@ impl Percentiles {
     }
 }
 
+/// Any number of durations in a fixed amount of memory, each to three figures.
+pub(crate) struct Durations {
+    nanoseconds: Histogram<u64>,
+    pub total: Duration,
+}
+
+impl Durations {
+    pub(crate) fn new() -> Self {
+        const HOUR_NS: u64 = 3_600_000_000_000;
+        Self { nanoseconds: Histogram::new_with_max(HOUR_NS, 3).expect("valid bounds"), total: Duration::ZERO }
+    }
+
+    pub(crate) fn add(&mut self, duration: Duration) {
+        self.nanoseconds.saturating_record(duration.as_nanos() as u64);
+        self.total += duration;
+    }
+
+    pub(crate) fn count(&self) -> u64 {
+        self.nanoseconds.len()
+    }
+
+    /// `None` without samples.
+    pub(crate) fn percentiles_ms(&self) -> Option<Percentiles> {
+        let [p50, p99, max] = [0.5, 0.99, 1.0].map(|share| self.nanoseconds.value_at_quantile(share) as f64 / 1e6);
+        (self.count() > 0).then_some(Percentiles { p50, p99, max })
+    }
+}
+
 pub(crate) fn milliseconds(duration: Duration) -> f64 {
     duration.as_secs_f64() * 1e3
 }
@@ -136,6 +165,16 @@ mod tests {
         let samples = (1..=200).rev().map(f64::from);
         assert_eq!(Percentiles::of(samples), Some(Percentiles { p50: 100.0, p99: 198.0, max: 200.0 }));
         assert_eq!(Percentiles::of([]), None);
+    }
+
+    #[test]
+    fn counted_durations_have_the_percentiles_of_sorted_ones() {
+        let (mut durations, samples) = (Durations::new(), (1..=2000).map(|step| Duration::from_micros(step * step)));
+        assert_eq!(durations.percentiles_ms(), None);
+        samples.clone().for_each(|sample| durations.add(sample));
+        let [counted, sorted] = [durations.percentiles_ms(), Percentiles::of(samples.map(milliseconds))].map(Option::unwrap);
+        let ratios = [counted.p50 / sorted.p50, counted.p99 / sorted.p99, counted.max / sorted.max];
+        assert!(ratios.iter().all(|ratio| (ratio - 1.0).abs() < 1e-3), "{counted:?} {sorted:?}");
     }
 
     #[test]

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::options::{SceneOptions, number_between};
 use super::output;
 use super::recording::{Recording, RecordingOptions};
-use crate::timing::{Percentiles, milliseconds};
+use crate::timing::{Durations, Percentiles, milliseconds};
 use crate::traffic::{Traffic, TripId};
 use crate::world::build::Site;
 use crate::world::tour::Tour;
@@ -117,15 +117,15 @@ impl Simulate {
         let keep_up = |traffic: &mut Traffic| {
             followed.as_mut().zip(tour.as_mut()).map_or(Ok(()), |(journey, tour)| journey.keep_up(tour, traffic))
         };
-        let ticks_ms = self.step(&mut traffic, &mut recording, keep_up, is_interrupted)?;
+        let tick_times = self.step(&mut traffic, &mut recording, keep_up, is_interrupted)?;
         recording.finish(&traffic)?;
         ensure!(
-            ticks_ms.len() as u64 == self.ticks(&traffic),
+            tick_times.count() == self.ticks(&traffic),
             "interrupted after {:.1} of {} s; any files asked for are whole, and hold that much",
             traffic.time_s(),
             self.duration
         );
-        let report = Report { followed, ..Report::new(&traffic, fill_ms, ticks_ms) };
+        let report = Report { followed, ..Report::new(&traffic, fill_ms, &tick_times) };
         if report.mean_vehicles < 0.95 * f64::from(scene.traffic.vehicles) {
             log::warn!(
                 "the roads held {:.0} of the {} vehicles asked for",
@@ -151,31 +151,31 @@ impl Simulate {
         recording: &mut Recording,
         mut between_ticks: impl FnMut(&mut Traffic) -> anyhow::Result<()>,
         is_interrupted: impl Fn() -> bool,
-    ) -> anyhow::Result<Vec<f32>> {
+    ) -> anyhow::Result<Durations> {
         let ticks = self.ticks(traffic);
-        let (progress, mut ticks_ms) = (output::progress_bar("Simulating", ticks), Vec::new());
+        let (progress, mut tick_times) = (output::progress_bar("Simulating", ticks), Durations::new());
         for tick in (0..=ticks).take_while(|&tick| tick < 2 || !is_interrupted()) {
             if tick > 0 {
                 let start = Instant::now();
                 traffic.step();
-                ticks_ms.push(milliseconds(start.elapsed()) as f32);
+                tick_times.add(start.elapsed());
             }
             recording.note(tick, traffic)?;
             between_ticks(traffic)?;
             progress.set_position(tick);
         }
-        Ok(ticks_ms)
+        Ok(tick_times)
     }
 }
 
 impl Report {
-    fn new(traffic: &Traffic, fill_ms: f64, ticks_ms: Vec<f32>) -> Self {
+    fn new(traffic: &Traffic, fill_ms: f64, tick_times: &Durations) -> Self {
         let stats = traffic.stats();
         let updates = stats.vehicle_updates as f64;
-        let spent_ms = fill_ms + ticks_ms.iter().copied().map(f64::from).sum::<f64>();
+        let spent_ms = fill_ms + milliseconds(tick_times.total);
         Self {
             duration_s: traffic.time_s(),
-            mean_vehicles: updates / ticks_ms.len() as f64,
+            mean_vehicles: updates / tick_times.count() as f64,
             trips_finished: stats.trips_finished,
             mean_speed: stats.distance_m / (updates.max(1.0) * traffic.step_s()),
             lane_changes: stats.lane_changes,
@@ -188,7 +188,7 @@ impl Report {
             followed: None,
             vehicle_updates: stats.vehicle_updates,
             updates_per_second: updates / spent_ms * 1000.0,
-            tick_ms: Percentiles::of(ticks_ms.into_iter().map(f64::from)),
+            tick_ms: tick_times.percentiles_ms(),
             state_hash: format!("{:016x}", traffic.state_hash()),
         }
     }

@@ -49,6 +49,12 @@ pub(super) struct RoomPromise {
 type Chain = SmallVec<[ConnectorId; 16]>;
 
 impl Vehicle {
+    /// Whether it may stand on `lane`, rather than cross it in one go.
+    #[inline]
+    pub(super) fn can_wait_on(&self, lane: &Lane) -> bool {
+        lane.ring.is_some() || lane.capacity_m() >= self.kind.body().length_m + JAM_GAP_M
+    }
+
     /// Whether it is time to ask for the junction at the end of `lane`.
     #[inline]
     pub(super) fn is_near(&self, lane: &Lane, to_line_m: f32) -> bool {
@@ -91,7 +97,7 @@ impl Traffic {
             chain.push(connector_id);
             let trip = &self.trips[id];
             let at_goal = chain.len() == trip.route.len();
-            if exit.ring.is_some() || exit.capacity_m() >= self.vehicles[id].kind.body().length_m + JAM_GAP_M {
+            if self.vehicles[id].can_wait_on(exit) {
                 self.ask_for_room(network, id, connector_id)?;
                 break;
             } else if at_goal {

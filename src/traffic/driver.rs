@@ -11,6 +11,8 @@ pub(super) const JAM_GAP_M: f32 = 2.0;
 pub(super) const EMERGENCY_BRAKING_M_S2: f32 = 8.0;
 /// How quickly a driver below the braking curve closes on it.
 pub(super) const LINE_GAIN_PER_S: f32 = 2.0;
+/// Slow enough to change gear or to park.
+pub(super) const AT_REST_M_S: f32 = 0.05;
 /// This near a line is at it.
 pub(super) const ARRIVED_M: f32 = 0.02;
 /// A driver's horizon is the stopping distance from this much faster, and this much more.

@@ -185,7 +185,7 @@ impl Traffic {
             _ => network.lanes[place.lane].stop_m - LINE_MARGIN_M - place.nose_m(),
         };
         if let Some(shift) = vehicle.shift {
-            if (shift.to_m - shift.from_m).abs() > 2.0 {
+            if shift.crosses_lanes() {
                 outlook.top_speed_m_s = shift.length_m / CHANGE_LEAST_S;
             }
             // The old lane's leader matters only if the nose would reach it before swinging clear.

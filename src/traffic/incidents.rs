@@ -7,7 +7,7 @@ use super::driver::Driver;
 use super::queues::Role;
 use super::settings::EventSettings;
 use super::vehicle::{Task, Tick, VehicleId};
-use super::{Clock, Driving, Traffic, TrafficError, TripId};
+use super::{Clock, Driving, STANDING_M_S, Traffic, TrafficError, TripId};
 use crate::roads::Network;
 use crate::roads::network::{LaneId, LinkId, WayId};
 
@@ -184,17 +184,16 @@ impl Traffic {
     pub(super) fn repair_if_due(&mut self, network: &Network, id: VehicleId) {
         // It waits for anyone who is passing it.
         let place = &self.queues.places[self.vehicles[id].current];
-        let being_passed = place
-            .behind
-            .map(|behind| &self.queues.places[behind])
-            .is_some_and(|behind| behind.role == Role::Held || behind.role == Role::Leaving && behind.speed_m_s > 0.1);
+        let being_passed = place.behind.map(|behind| &self.queues.places[behind]).is_some_and(|behind| {
+            behind.role == Role::Held || behind.role == Role::Leaving && behind.speed_m_s > STANDING_M_S
+        });
         if self.clock.now >= self.trips[id].repaired && !being_passed {
             (self.vehicles[id].task, self.vehicles[id].standing) = (Task::Driving, 0);
             self.set_broken(network, id, Role::Driving);
         }
     }
 
-    fn set_broken(&mut self, network: &Network, id: VehicleId, role: Role) {
+    pub(super) fn set_broken(&mut self, network: &Network, id: VehicleId, role: Role) {
         let place = self.vehicles[id].current;
         self.queues.set_role(place, role);
         let way = network.lanes[self.queues.places[place].lane].way;

@@ -5,13 +5,10 @@ use std::fmt;
 use glam::{DVec2, DVec3};
 
 use super::admission::Refusal;
-use super::demand::FURTHEST_FROM_ROAD_M;
 use super::following::Restraint;
-use super::queues::Role;
+use super::queues::{Place, Role};
 use super::recovery::Action;
-use super::routing::exits_from;
-use super::trips::kerb_shift_m;
-use super::vehicle::{Goal, Task, VehicleId};
+use super::vehicle::{Task, VehicleId};
 use super::{Traffic, TripId, VehicleKind, VehicleView, WaitCause};
 use crate::geom::Id;
 use crate::roads::network::{LaneId, Path, WayId};
@@ -19,7 +16,8 @@ use crate::roads::{Network, Side};
 
 /// A leader or a line that takes less than this off the acceleration is not worth a mention.
 const NOTICEABLE_M_S2: f32 = 0.25;
-const STANDING_M_S: f32 = 0.3;
+/// Below this speed a vehicle is standing: to its driver, in the results and on the screen.
+pub(crate) const STANDING_M_S: f32 = 0.1;
 
 /// What matters most to a driver just now.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,16 +80,6 @@ pub(crate) struct Whereabouts {
     pub is_arriving: bool,
 }
 
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub(crate) enum SendError {
-    #[error("It cannot change its plans while it is parking, manoeuvring or broken down")]
-    Busy,
-    #[error("There is no road there")]
-    NoRoad,
-    #[error("It can find no route to a place to stop there")]
-    NoRoute,
-}
-
 impl Reason {
     pub(crate) fn other(self) -> Option<TripId> {
         match self {
@@ -140,10 +128,6 @@ impl fmt::Display for Reason {
 }
 
 impl Traffic {
-    pub(super) fn find(&self, trip: TripId) -> Option<VehicleId> {
-        self.live().find(|&id| self.trips[id].id == trip)
-    }
-
     /// `None` once its trip is over.
     pub(crate) fn vehicle(&self, trip: TripId) -> Option<VehicleView> {
         self.find(trip).map(|id| self.view(id))
@@ -153,7 +137,7 @@ impl Traffic {
         let (id, network) = (self.find(trip)?, &*self.network);
         let vehicle = self.current_state(id);
         let lane = &network.lanes[self.queues.places[vehicle.current].lane];
-        let to_go_s = |(_, place): (_, &super::queues::Place)| {
+        let to_go_s = |(_, place): (_, &Place)| {
             let lane = &network.lanes[place.lane];
             self.times.time_s(lane.way).min(network.ways[lane.way].free_time_s)
                 * (1.0 - place.position_m / lane.path.length_m).clamp(0.0, 1.0)
@@ -201,37 +185,6 @@ impl Traffic {
         )
     }
 
-    /// Gives a vehicle another goal: the kerb nearest a place, on whichever side it gets to sooner.
-    pub(crate) fn send(&mut self, trip: TripId, place: DVec2) -> Result<(), SendError> {
-        let network = &*self.network.clone();
-        let is_free = |&id: &VehicleId| matches!(self.vehicles[id].task, Task::Driving | Task::Starting);
-        let id = self.find(trip).filter(is_free).ok_or(SendError::Busy)?;
-        let spot = network.spot_within(place, FURTHEST_FROM_ROAD_M).ok_or(SendError::NoRoad)?;
-        let (size, own) = (self.vehicles[id].size(), self.way_of(network, id));
-        let soonest_m = self.queues.places[self.vehicles[id].newest].position_m + 3.0 * kerb_shift_m(size);
-        let exits = exits_from(network, self.trips[id].passage, size);
-        let mut best: Option<(f32, Goal, Vec<WayId>)> = None;
-        for (way, share) in network.ways_at(spot) {
-            let Some(usual) = self.demand.goal_on(network, way, size, &mut self.random) else { continue };
-            let at_m = share as f32 * network.ways[way].length_m;
-            self.found.clear();
-            if way == own && at_m > soonest_m || self.search(network, &exits, way, size) {
-                let time_s =
-                    self.times.route_time_s(&self.found) - (1.0 - share as f32) * network.ways[way].free_time_s;
-                best = best
-                    .filter(|best| best.0 <= time_s)
-                    .or_else(|| Some((time_s, Goal { kerb_m: Some(at_m), ..usual }, self.found.clone())));
-            }
-        }
-        let (_, goal, route) = best.ok_or(SendError::NoRoute)?;
-        let trip = &mut self.trips[id];
-        trip.planned_delay_s = self.times.route_delay_s(&route);
-        (trip.goal, trip.route, trip.detours, trip.is_sent, trip.needs_goal) = (goal, route, 0, true, false);
-        self.plan_lanes(network, id);
-        self.alert(id);
-        Ok(())
-    }
-
     fn reason(&self, network: &Network, id: VehicleId) -> Reason {
         let (vehicle, trip) = (self.current_state(id), &self.trips[id]);
         match (vehicle.task, trip.manoeuvre.as_ref().map(|manoeuvre| &manoeuvre.action)) {
@@ -245,7 +198,7 @@ impl Traffic {
             _ => {}
         }
         if let Some(shift) = vehicle.shift {
-            return if vehicle.leaving.is_some() || (shift.to_m - shift.from_m).abs() > 2.0 {
+            return if vehicle.leaving.is_some() || shift.crosses_lanes() {
                 Reason::ChangingLane(shift.side())
             } else {
                 Reason::PullingOut

@@ -30,6 +30,11 @@ impl Body {
         self.length_m - self.rear_overhang_m
     }
 
+    /// From the rear axle to the middle.
+    pub(super) const fn to_centre_m(&self) -> f32 {
+        self.length_m / 2.0 - self.rear_overhang_m
+    }
+
     /// From the rear axle to the tail and to the nose.
     pub(super) const fn extents_m(&self) -> [f32; 2] {
         [self.rear_overhang_m, self.front_m()]

@@ -30,7 +30,10 @@ const SORTING_S: f32 = 14.0;
 /// An obstacle nearer than this, or this time away, is a reason to leave its lane.
 const OBSTACLE_SIGHT_M: f32 = 80.0;
 const OBSTACLE_SIGHT_S: f32 = 8.0;
-/// A heavy vehicle's nose swings past its new lane, for which a bend slower than this leaves no room.
+/// The pull of a lane that the route or an obstacle demands, which outweighs all else.
+const NEED_M_S2: f32 = 100.0;
+/// A vehicle's nose swings past its new lane, for which a bend slower than this leaves no room.
+const LIGHT_LEAST_BEND_SPEED_M_S: f32 = 7.0;
 const HEAVY_LEAST_BEND_SPEED_M_S: f32 = 12.0;
 
 /// The shortest change, set by the steering lock and by how far the nose may swing.
@@ -131,7 +134,7 @@ impl Traffic {
             }
             match self.opening(network, id, target) {
                 Ok(opening) => {
-                    let incentive = opening.gain_m_s2 + bias_m_s2 + if needed { 100.0 } else { 0.0 };
+                    let incentive = opening.gain_m_s2 + bias_m_s2 + if needed { NEED_M_S2 } else { 0.0 };
                     let worthwhile = incentive > best.as_ref().map_or(change_threshold_m_s2, |best| best.0);
                     if worthwhile && (needed || !opening.stalls) {
                         best = Some((incentive, toward_kerb, opening));
@@ -154,7 +157,7 @@ impl Traffic {
             (Some((.., opening)), _, Some(intent)) if self.clock.seconds_since(intent.since) >= SIGNAL_S => {
                 self.change_lane(network, id, &opening)
             }
-            (Some((incentive, _, Opening { behind: Some(follower), .. })), ..) if incentive > 50.0 => {
+            (Some((incentive, _, Opening { behind: Some(follower), .. })), ..) if incentive > NEED_M_S2 / 2.0 => {
                 self.ask_to_be_let_in(id, follower)
             }
             (None, Some((_, Hindrance::Follower(follower))), _) => self.ask_to_be_let_in(id, follower),
@@ -212,7 +215,8 @@ impl Traffic {
             - new.nose_m();
         let length_m = (vehicle.speed_m_s * CHANGE_S).min(room_m).max(least_change_m(vehicle.kind));
         let bend_m_s = network.paths.at(&lane.path, position_m + length_m / 2.0).safe_speed_m_s;
-        let straight_enough = bend_m_s >= if new.size == Size::Heavy { HEAVY_LEAST_BEND_SPEED_M_S } else { 7.0 }
+        let straight_enough = bend_m_s
+            >= if new.size == Size::Heavy { HEAVY_LEAST_BEND_SPEED_M_S } else { LIGHT_LEAST_BEND_SPEED_M_S }
             || bend_m_s >= lane.speed_limit_m_s;
         let fits = length_m <= room_m && length_m >= vehicle.speed_m_s * CHANGE_LEAST_S && new.tail_m() >= lane.clear_m;
         if !fits || !straight_enough || lane.largest < Some(new.size) || lane.ring.is_some() {

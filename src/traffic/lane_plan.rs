@@ -8,7 +8,7 @@ use crate::roads::network::{ConnectorId, LaneId, Size, WayId};
 /// A driver plans through this many junctions, or until a way long enough to sort the lanes out on.
 const JUNCTIONS_AHEAD: usize = 6;
 const AMPLE_WAY_M: f32 = 350.0;
-pub(super) const MOST_LANES: usize = 16;
+const MOST_LANES: usize = 16;
 /// The cost of a lane that does not lead on, and of entering one with a vehicle broken down in it.
 const DEAD_END_COST: f32 = 1e4;
 const BLOCKED_COST: f32 = 5.0;

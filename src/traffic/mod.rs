@@ -23,6 +23,7 @@ mod reseating;
 mod review;
 mod roaming;
 mod routing;
+mod sending;
 mod settings;
 mod signals;
 mod steering;
@@ -43,10 +44,10 @@ use self::admission::RoomPromise;
 use self::demand::{Demand, Flow};
 use self::fleet::{Fleet, Tuning};
 pub(crate) use self::incidents::Command;
-pub(crate) use self::inspection::{Inspection, Whereabouts};
+pub(crate) use self::inspection::{Inspection, STANDING_M_S, Whereabouts};
 pub(crate) use self::kind::{Body, VehicleKind};
 pub(crate) use self::moving::VacantRoads;
-use self::queues::Queues;
+use self::queues::{Place, PlaceId, Queues};
 use self::recovery::Recovery;
 pub(crate) use self::recovery::WaitCause;
 use self::roaming::Roaming;
@@ -62,7 +63,7 @@ pub(crate) use self::view::Pose;
 pub(crate) use self::view::{Blinker, TripId, VehicleView};
 use crate::geom::IdVec;
 use crate::roads::Network;
-use crate::roads::network::{JunctionId, LaneId, WayId};
+use crate::roads::network::{JunctionId, LaneId, LinkId, WayId};
 use crate::roads::search::Router;
 
 #[derive(Debug, thiserror::Error)]
@@ -162,7 +163,7 @@ pub(crate) struct Traffic {
 
 impl Traffic {
     /// What a tick must read of a vehicle with one place, even if it reviews none.
-    pub(crate) const BYTES_A_TICK: usize = Fleet::BYTES_A_TICK + size_of::<queues::Place>();
+    pub(crate) const BYTES_A_TICK: usize = Fleet::BYTES_A_TICK + size_of::<Place>();
 
     /// Fills the network with as many of the vehicles as fit. Fails if a flow or an event does not suit it.
     pub(crate) fn new(network: Arc<Network>, settings: &TrafficSettings, seed: u64) -> Result<Self, TrafficError> {
@@ -232,6 +233,26 @@ impl Traffic {
 
     fn live(&self) -> impl Iterator<Item = VehicleId> {
         self.vehicles.ids().filter(|&id| self.vehicles[id].task != Task::Gone)
+    }
+
+    fn find(&self, trip: TripId) -> Option<VehicleId> {
+        self.live().find(|&id| self.trips[id].id == trip)
+    }
+
+    /// Oldest first.
+    fn places_of(&self, id: VehicleId) -> impl Iterator<Item = (PlaceId, &Place)> {
+        let ids = std::iter::successors(Some(self.vehicles[id].oldest), |&place| self.queues.places[place].onward);
+        ids.map(|place| (place, &self.queues.places[place]))
+    }
+
+    /// That of its newest place.
+    fn way_of(&self, network: &Network, id: VehicleId) -> WayId {
+        network.lanes[self.queues.places[self.vehicles[id].newest].lane].way
+    }
+
+    /// The link that its rear axle is on, or on the way into.
+    fn link_of(&self, network: &Network, id: VehicleId) -> LinkId {
+        network.ways[network.lanes[self.queues.places[self.vehicles[id].current].lane].way].link
     }
 
     /// A vehicle as it is now. In `vehicles` its pose and speed are as of its last review.

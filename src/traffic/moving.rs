@@ -67,12 +67,6 @@ impl Traffic {
         VacantRoads { empty: other, ids }
     }
 
-    /// Oldest first.
-    pub(super) fn places_of(&self, id: VehicleId) -> impl Iterator<Item = (PlaceId, &Place)> {
-        let ids = std::iter::successors(Some(self.vehicles[id].oldest), |&place| self.queues.places[place].onward);
-        ids.map(|place| (place, &self.queues.places[place]))
-    }
-
     /// Whether all that it stands on or has been granted is still there.
     pub(super) fn carries_over(&self, after: &Network, id: VehicleId, ids: &Renumbering) -> bool {
         let is_there = |(_, place): (PlaceId, &Place)| {

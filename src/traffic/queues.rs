@@ -212,19 +212,14 @@ impl Queues {
         self.lanes[self.places[id].lane].obstacles -= u32::from(self.places[id].is_obstacle());
         self.unlink(id);
         if let Some(ring) = network.lanes[self.places[id].lane].ring {
-            self.ring_loads_m[ring] -= self.places[id].ring_load_m;
+            take_from(&mut self.ring_loads_m[ring], self.places[id].ring_load_m);
         }
         self.free.push(id);
     }
 
     pub(super) fn unbook(&mut self, id: PlaceId) {
         let place = &mut self.places[id];
-        let queue = &mut self.lanes[place.lane];
-        queue.booked_m -= std::mem::take(&mut place.booked_m);
-        // Rounding would otherwise build up over a long run.
-        if queue.booked_m < 0.5 {
-            queue.booked_m = 0.0;
-        }
+        take_from(&mut self.lanes[place.lane].booked_m, std::mem::take(&mut place.booked_m));
     }
 
     pub(super) fn set_role(&mut self, id: PlaceId, role: Role) {
@@ -256,5 +251,13 @@ impl Queues {
             Some((behind, place)) => (place.ahead, Some(behind)),
             None => (self.lanes[lane].last, None),
         }
+    }
+}
+
+/// Lowers a running total of vehicles' lengths. Less than any of them is nothing, or rounding would build up over a long run.
+fn take_from(total_m: &mut f32, length_m: f32) {
+    *total_m -= length_m;
+    if *total_m < 0.5 {
+        *total_m = 0.0;
     }
 }

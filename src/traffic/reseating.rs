@@ -9,9 +9,9 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Traffic;
-use super::driver::JAM_GAP_M;
 use super::fleet::FIRM_BRAKING_M_S2;
 use super::queues::{Place, PlaceId};
+use super::routing::GIVEN_UP;
 use super::steering::path_point;
 use super::trips::kerb_shift_m;
 use super::vehicle::{Goal, Task, Vehicle, VehicleId};
@@ -23,6 +23,7 @@ const SLACK_M: f32 = 0.12;
 /// How far its road may rise or sink: this, and as much as a 1% slope would in a second.
 const HEAVE_M: f32 = 0.04;
 const HEAVE_S: f32 = 0.01;
+/// To a new leader, besides the distance to brake to its speed.
 const LEAST_GAP_M: f32 = 1.0;
 /// A route that has been cut this short is searched again at once. Others wait their turn for the budget.
 const SHORT_ROUTE: usize = 2;
@@ -96,13 +97,6 @@ impl Traffic {
         self.trips[id].entered_lane = None;
         seating.vehicles.insert(id);
         seating.seats.extend(seats.into_iter().filter(|seat| ids.lanes[self.queues.places[seat.place].lane].is_none()));
-    }
-
-    /// Has the fleet forget a vehicle's path and its driver, and learn them again before it next moves.
-    pub(super) fn brief_afresh(&mut self, id: VehicleId) {
-        self.fleet.update(id, &mut self.vehicles[id]);
-        self.fleet.park(id);
-        self.fleet.wake(id);
     }
 
     /// From its oldest place, for as long as its claims are on junctions that are still there and still join up.
@@ -188,18 +182,16 @@ impl Traffic {
 
     fn suits(&self, after: &Network, vehicle: &Vehicle, seats: &[Seat], ids: &Renumbering) -> bool {
         let Some(last) = seats.last() else { return false };
-        let (body, speed_m_s) = (vehicle.kind.body(), vehicle.speed_m_s);
         let kept = |seat: &Seat| ids.lanes[self.queues.places[seat.place].lane];
         let is_plain = vehicle.shift.is_none() && vehicle.leaving.is_none();
         let takes_it =
             |seat: &Seat| kept(seat).map_or(is_plain || seat.place != vehicle.current, |lane| lane == seat.lane);
-        let lane = &after.lanes[last.lane];
-        let has_room = last.via.is_none() || lane.ring.is_some() || lane.capacity_m() >= body.length_m + JAM_GAP_M;
+        let has_room = last.via.is_none() || vehicle.can_wait_on(&after.lanes[last.lane]);
         // A lower limit can be braked for at leisure, but not a new bend.
         let holds_the_road = || {
             let current = seats.iter().position(|seat| seat.place == vehicle.current).unwrap_or_default();
             let safe_m_s = point_along(after, &seats[current..], 0.0).safe_speed_m_s;
-            safe_m_s >= (0.9 * speed_m_s).min(after.lanes[seats[current].lane].speed_limit_m_s)
+            safe_m_s >= (0.9 * vehicle.speed_m_s).min(after.lanes[seats[current].lane].speed_limit_m_s)
         };
         vehicle.task == Task::Driving
             && seats.iter().all(takes_it)
@@ -264,8 +256,7 @@ impl Traffic {
             });
             let trip = &mut self.trips[id];
             trip.goal = found.unwrap_or(Goal { way, kerb_m: Some(0.0) });
-            // So many detours that it settles for somewhere else.
-            trip.detours = if found.is_some() { 0 } else { u8::MAX / 2 };
+            trip.detours = if found.is_some() { 0 } else { GIVEN_UP };
             let soonest_m = self.queues.places[self.vehicles[id].newest].position_m + kerb_shift_m(size);
             if found.is_some_and(|goal| goal.way == way && goal.kerb_m.is_none_or(|kerb_m| kerb_m > soonest_m)) {
                 trip.route.clear();

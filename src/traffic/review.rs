@@ -5,6 +5,7 @@
 
 use super::Traffic;
 use super::admission::{MERGE_NOTICE_S, Refusal};
+use super::driver::AT_REST_M_S;
 use super::fleet::FAR_M;
 use super::following::Outlook;
 use super::steering::CHANGED_SHARE;
@@ -13,6 +14,7 @@ use super::vehicle::{Task, Vehicle, VehicleId};
 use crate::roads::Network;
 use crate::roads::network::Approach;
 
+/// The times between reviews, by [`Urgency`].
 pub(super) const ROUTINE_S: f32 = 1.0;
 const BRISK_S: f32 = 0.2;
 
@@ -40,6 +42,13 @@ impl Traffic {
     /// Has a vehicle look at its trip before it next moves.
     pub(super) fn alert(&mut self, id: VehicleId) {
         self.vehicles[id].attentive = true;
+        self.fleet.wake(id);
+    }
+
+    /// Has the fleet forget a vehicle's path and its driver, and learn them again before it next moves.
+    pub(super) fn brief_afresh(&mut self, id: VehicleId) {
+        self.fleet.update(id, &mut self.vehicles[id]);
+        self.fleet.park(id);
         self.fleet.wake(id);
     }
 
@@ -171,8 +180,8 @@ impl Traffic {
             Task::PullingOver { stop_at_m } => {
                 // Queued traffic may stop it short: within a car's length is near enough.
                 let short_m = stop_at_m - self.queues.places[vehicle.current].position_m;
-                let just_stopped = vehicle.speed_m_s < 0.05 && self.clock.seconds(vehicle.standing) < 5.0;
-                if short_m < 0.3 && vehicle.speed_m_s < 0.05 || short_m < 3.0 && just_stopped {
+                let just_stopped = vehicle.speed_m_s < AT_REST_M_S && self.clock.seconds(vehicle.standing) < 5.0;
+                if short_m < 0.3 && vehicle.speed_m_s < AT_REST_M_S || short_m < 3.0 && just_stopped {
                     vehicle.task = Task::Ending { until: self.clock.after(FADE_S) };
                 }
             }
@@ -181,7 +190,9 @@ impl Traffic {
             Task::Driving => {
                 if let Some(duration_s) = trip.failing_s {
                     self.break_down_if_able(network, id, duration_s);
-                } else if trip.route.is_empty() {
+                }
+                // One that finds nowhere to break down still ends its trip.
+                if self.trips[id].route.is_empty() && self.vehicles[id].task == Task::Driving {
                     self.look_for_kerb(network, id);
                 }
                 if self.trips[id].needs_route {

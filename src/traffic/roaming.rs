@@ -5,7 +5,7 @@
 use glam::DVec2;
 
 use super::routing::{exits_from, lane_exits};
-use super::vehicle::{Goal, Task, VehicleId};
+use super::vehicle::{Goal, Task, Tick, VehicleId};
 use super::{Traffic, TripId, VehicleKind};
 use crate::geom::Id;
 use crate::roads::network::WayId;
@@ -22,6 +22,7 @@ const MOST_CROWDING: f32 = 6.0;
 /// A region sheds vehicles once it has this many times its share, and a few more.
 const SURPLUS: f32 = 1.25;
 const SURPLUS_VEHICLES: f32 = 10.0;
+/// At starting a trip, on each tick.
 const TRIES: u32 = 10;
 /// Each vehicle is looked at this often.
 const ROUND_S: f32 = 1.0;
@@ -44,7 +45,7 @@ pub(super) struct Share {
     /// As of the last count, with those that have come and gone by this module since.
     present: f32,
     counted: f32,
-    pub is_open_until: u64,
+    pub is_open_until: Tick,
 }
 
 #[derive(Clone, Copy)]
@@ -170,15 +171,6 @@ impl Traffic {
             }
         }
         self.roaming = Some(roaming);
-    }
-
-    pub(super) fn way_of(&self, network: &Network, id: VehicleId) -> WayId {
-        network.lanes[self.queues.places[self.vehicles[id].newest].lane].way
-    }
-
-    pub(super) fn retire(&mut self, network: &Network, id: VehicleId) {
-        self.stats.retired += 1;
-        self.take_off(network, id);
     }
 
     fn look_after(&mut self, network: &Network, roaming: &mut Roaming, id: VehicleId, [per_usual, wanted]: [f32; 2]) {

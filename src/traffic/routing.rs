@@ -18,6 +18,8 @@ const TOLERATED_SHARE: f32 = 0.3;
 const REVIEW_S: f32 = 5.0;
 /// After this many detours a driver settles for somewhere else.
 const MOST_DETOURS: u8 = 6;
+/// A count of detours that makes the next search choose another goal.
+pub(super) const GIVEN_UP: u8 = MOST_DETOURS + 1;
 
 /// Where a search may start, each with the time to get there.
 pub(super) type Exits = SmallVec<[(PassageId, f32); 8]>;

@@ -185,8 +185,8 @@ impl TrafficSettings {
             .zip(self.driving().0)
             .try_for_each(|((key, range), value)| within(key, value, range))?;
         within("variety", self.variety, 0.0..=1.0)?;
-        for (name, share) in ["car", "van", "bus", "lorry"].into_iter().zip(self.mix.shares()) {
-            within(format_args!("mix.{name}"), share, 0.0..=1e6)?;
+        for (kind, share) in VehicleKind::ALL.into_iter().zip(self.mix.shares()) {
+            within(format_args!("mix.{}", kind.name()), share, 0.0..=1e6)?;
         }
         if self.mix.shares().iter().all(|&share| share == 0.0) {
             return Err(("mix".into(), "must give some type a share above 0".into()));

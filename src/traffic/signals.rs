@@ -7,6 +7,7 @@ use crate::geom::Id;
 use crate::roads::Network;
 use crate::roads::network::{JunctionId, Phase, SignalGroup};
 
+/// The bounds of a green while another phase is called, and of one that protects a turn across the traffic.
 const LEAST_GREEN_S: f32 = 5.0;
 const LONGEST_GREEN_S: f32 = 35.0;
 const LEAST_PROTECTED_S: f32 = 3.0;

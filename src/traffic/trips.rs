@@ -2,10 +2,11 @@
 
 use glam::{DVec2, Vec2};
 
+use super::admission::LINE_MARGIN_M;
 use super::demand::{Origin, kerb_range_m};
 use super::driver::{Driver, JAM_GAP_M};
 use super::lane_change::least_change_m;
-use super::queues::{Place, PlaceId};
+use super::queues::{Place, PlaceId, Role};
 use super::routing::{exits_from, lane_exits};
 use super::vehicle::{Goal, Shift, Task, Trip, Vehicle, VehicleId};
 use super::{Traffic, TripId, VehicleKind};
@@ -47,7 +48,7 @@ fn is_at_ease(driver: &Driver, speed_m_s: f32, limit_m_s: f32, gap_m: f32, leade
 
 /// A vehicle about to join a lane.
 #[derive(Clone, Copy)]
-pub(crate) struct Departure {
+pub(super) struct Departure {
     pub kind: VehicleKind,
     pub driver: Driver,
     pub lane: LaneId,
@@ -102,11 +103,10 @@ impl Traffic {
             }
         }
         // Starting from another flow each tick shares a crowded entrance between them.
-        let count = self.flows.len();
+        let (count, now_s) = (self.flows.len(), self.time_s());
         for rank in 0..count {
             let index = (rank + self.clock.now as usize) % count;
             let flow = &mut self.flows[index];
-            let now_s = self.clock.now as f64 * self.settings.step_s;
             if flow.next_s > now_s || flow.settings.end_s.is_some_and(|end_s| now_s >= end_s) || self.search_credit <= 0
             {
                 continue;
@@ -343,8 +343,16 @@ impl Traffic {
         self.take_off(network, id);
     }
 
+    pub(super) fn retire(&mut self, network: &Network, id: VehicleId) {
+        self.stats.retired += 1;
+        self.take_off(network, id);
+    }
+
     pub(super) fn take_off(&mut self, network: &Network, id: VehicleId) {
         self.abandon_manoeuvre(network, id);
+        if matches!(self.vehicles[id].task, Task::Broken { .. }) {
+            self.set_broken(network, id, Role::Driving);
+        }
         let vehicle = &mut self.vehicles[id];
         let mut next = Some(vehicle.oldest);
         while let Some(place) = next {
@@ -363,5 +371,5 @@ impl Traffic {
 
 fn last_stop_m(network: &Network, place: &Place) -> f32 {
     let lane = &network.lanes[place.lane];
-    (lane.stop_m - super::admission::LINE_MARGIN_M - place.front_m).min(lane.open_kerb_m[1])
+    (lane.stop_m - LINE_MARGIN_M - place.front_m).min(lane.open_kerb_m[1])
 }

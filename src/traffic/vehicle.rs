@@ -39,6 +39,11 @@ impl Shift {
         self.start_m + self.length_m
     }
 
+    /// Whether it goes to another lane, rather than to or from the kerb.
+    pub(super) fn crosses_lanes(&self) -> bool {
+        (self.to_m - self.from_m).abs() > 2.0
+    }
+
     pub(super) fn side(&self) -> Side {
         if self.to_m > self.from_m { Side::Left } else { Side::Right }
     }

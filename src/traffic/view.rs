@@ -8,7 +8,7 @@ use super::recovery::Action;
 use super::steering::path_point;
 use super::trips::FADE_S;
 use super::vehicle::{Task, Tick, Vehicle, VehicleId};
-use super::{Traffic, VehicleKind, WaitCause};
+use super::{STANDING_M_S, Traffic, VehicleKind, WaitCause};
 use crate::roads::Side;
 use crate::roads::network::{ConnectorId, JunctionId, LaneId};
 
@@ -133,7 +133,7 @@ impl Traffic {
     fn distant_view(&self, id: VehicleId) -> VehicleView {
         let vehicle = self.current_state(id);
         let rear_axle = vehicle.axle.extend(path_point(&self.network, &self.queues, vehicle.current, 0.0).z.into());
-        let to_centre_m = vehicle.kind.body().length_m / 2.0 - vehicle.kind.body().rear_overhang_m;
+        let to_centre_m = vehicle.kind.body().to_centre_m();
         let pose = |ahead_m: f32| {
             let centre = rear_axle + (vehicle.heading * ahead_m).as_dvec2().extend(0.0);
             Pose { centre, heading: vehicle.heading, grade: 0.0 }
@@ -165,7 +165,7 @@ impl Traffic {
             * body.wheelbase_m;
         let [rear_z, front_z] = [axle_m, axle_m + wheelbase_m].map(|ahead_m| self.surface_z(vehicle, ahead_m));
         let grade = (front_z - rear_z) / body.wheelbase_m;
-        let to_centre_m = body.length_m / 2.0 - body.rear_overhang_m;
+        let to_centre_m = body.to_centre_m();
         let pose = |offset: Vec2, heading: Vec2| {
             let z = rear_z + grade * (to_centre_m + offset.dot(heading));
             Pose {
@@ -183,7 +183,7 @@ impl Traffic {
             speed_m_s: vehicle.speed_m_s,
             wheel_angle_rad: (vehicle.curvature * body.wheelbase_m).atan(),
             blinker: self.blinker(id),
-            braking: vehicle.acceleration_m_s2 < -BRAKE_LAMPS_M_S2 || vehicle.speed_m_s.abs() < 0.1,
+            braking: vehicle.acceleration_m_s2 < -BRAKE_LAMPS_M_S2 || vehicle.speed_m_s.abs() < STANDING_M_S,
             opacity: self.opacity(id),
             rear_axle: vehicle.axle.extend(rear_z.into()),
             pursuit_point: self.pursuit_point(network, vehicle, look_ahead_m).position_3d(),

@@ -7,7 +7,7 @@ use crate::formats::{FormatError, TableWriter, rounded};
 use crate::geom::{Id, IdVec};
 use crate::roads::network::{Link, WayId};
 use crate::roads::{Network, RoadClass};
-use crate::traffic::{Traffic, Whereabouts};
+use crate::traffic::{STANDING_M_S, Traffic, Whereabouts};
 
 pub(crate) const TRIP_COLUMNS: &[&str] = &[
     "id",
@@ -41,7 +41,6 @@ pub(crate) const FLOW_COLUMNS: &[&str] = &[
     "to_y",
 ];
 
-const STANDING_M_S: f32 = 0.1;
 /// A trip's line gets a point each time that it has gone this far.
 const TRAIL_STEP_M: f64 = 15.0;
 /// A road's line keeps this near its course.

@@ -6,6 +6,7 @@ use fearless_simd::{f32x16, mask32x16, prelude::*};
 
 use super::block::{Block, Column, Segments, Stride, WIDTH};
 use crate::roads::network::BEND_BRAKING_M_S2;
+use crate::traffic::STANDING_M_S;
 use crate::traffic::admission::LINE_MARGIN_M;
 use crate::traffic::driver::{
     ARRIVED_M, EMERGENCY_BRAKING_M_S2, HORIZON_SPARE_M, HORIZON_SPARE_M_S, JAM_GAP_M, LINE_GAIN_PER_S,
@@ -17,8 +18,7 @@ const SPEED_RESPONSE_S: f32 = 0.5;
 pub(in crate::traffic) const FIRM_BRAKING_M_S2: f32 = 3.2;
 /// Nobody stamps on the brake at a crawl: the hardest braking is this times the speed, and no less than firm.
 const HARDEST_BRAKING_PER_S: f32 = 4.0;
-/// Below this speed a vehicle is standing; above the next it is getting somewhere again.
-const STANDING_M_S: f32 = 0.1;
+/// Above this speed a vehicle that has stood is getting somewhere again.
 const MOVING_M_S: f32 = 0.8;
 /// Below this curvature, a radius of 1,000 km, the wheel is straight. On a road along an axis the error would otherwise
 /// decay into subnormal numbers, on which some processors are many times slower.

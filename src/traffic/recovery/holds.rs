@@ -9,7 +9,7 @@ use crate::traffic::queues::{Place, PlaceId, Role};
 use crate::traffic::vehicle::VehicleId;
 
 /// Nobody brakes harder than this for a hold; those who would have to go by first.
-const HOLD_BRAKING_M_S2: f32 = 1.5;
+pub(super) const HOLD_BRAKING_M_S2: f32 = 1.5;
 
 pub(super) type Holds = SmallVec<[PlaceId; 4]>;
 

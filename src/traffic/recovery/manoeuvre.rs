@@ -9,6 +9,7 @@ use crate::traffic::queues::{Place, Role};
 use crate::traffic::steering::path_point;
 use crate::traffic::vehicle::{Shift, Task, Tick, Vehicle, VehicleId};
 
+/// Walking pace, reached and lost gently.
 const SHUNTING_M_S: f32 = 1.6;
 const SHUNTING_M_S2: f32 = 1.2;
 /// After a manoeuvre, the traffic that it held up has the road for this long.
@@ -70,7 +71,7 @@ impl Traffic {
     }
 
     fn let_others_go(&mut self, network: &Network, id: VehicleId) {
-        let link = network.ways[network.lanes[self.queues.places[self.vehicles[id].current].lane].way].link;
+        let link = self.link_of(network, id);
         self.recovery.link_busy_until[link] = self.clock.after(TAKE_TURNS_S);
     }
 

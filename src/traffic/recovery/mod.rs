@@ -12,17 +12,17 @@ mod waits;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use self::holds::along_beside;
+use self::holds::{HOLD_BRAKING_M_S2, along_beside};
 pub(super) use self::manoeuvre::{Action, Manoeuvre};
 use self::turn_plan::{END_ROOM_M, Leg, TurnShape};
 pub(crate) use self::waits::WaitCause;
 use super::Traffic;
 use super::admission::{LINE_MARGIN_M, Refusal};
-use super::driver::JAM_GAP_M;
+use super::driver::{AT_REST_M_S, JAM_GAP_M};
 use super::lane_change::{least_change_m, pull_out_gap_m};
 use super::queues::{Place, PlaceId, Role};
-use super::routing::{Exits, exits_from};
-use super::vehicle::{HoldBack, Task, Tick, VehicleId};
+use super::routing::{Exits, GIVEN_UP, exits_from};
+use super::vehicle::{Goal, HoldBack, Task, Tick, VehicleId};
 use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::network::{LaneId, LinkId, Size};
@@ -33,13 +33,18 @@ const LEAVE_RING_S: f32 = 2.0;
 const OTHER_EXIT_WHEN_STUCK_S: f32 = 6.0;
 const OTHER_EXIT_S: f32 = 45.0;
 const TURN_ROUND_S: f32 = 25.0;
+const TURN_ROUND_BESIDE_OPEN_LANE_S: f32 = 100.0;
 const TAKE_OFF_S: f32 = 600.0;
 /// How long a vehicle stays back for a manoeuvre of its own, and for the one ahead.
 const STAY_BACK_S: f32 = 45.0;
 const MAKE_WAY_S: f32 = 15.0;
+/// How long it waits for the stretches that it holds to empty.
 const HOLD_PATIENCE_S: f32 = 15.0;
 /// Holds in other lanes reach this much further than the manoeuvre, for the road's curve.
 const HOLD_MARGIN_M: f32 = 2.5;
+/// A second wreck leaves room to get round the first if it is this far beyond: in the lane beside, and in the oncoming one.
+const NEXT_WRECK_M: f32 = 60.0;
+const ONCOMING_WRECK_M: f32 = 20.0;
 
 pub(super) struct Recovery {
     pub link_busy_until: IdVec<LinkId, Tick>,
@@ -64,7 +69,8 @@ impl Traffic {
         let place = &self.queues.places[vehicle.newest];
         let lane = &network.lanes[place.lane];
         let wreck = self.wreck_ahead(place.lane, place.position_m).map(|(wreck, _)| wreck);
-        let free_to_manoeuvre = vehicle.oldest == vehicle.newest && place.via.is_none() && vehicle.speed_m_s < 0.05;
+        let free_to_manoeuvre =
+            vehicle.oldest == vehicle.newest && place.via.is_none() && vehicle.speed_m_s < AT_REST_M_S;
 
         if let Task::PullingOver { stop_at_m } = vehicle.task {
             // Its spot is taken by a wreck or the queue for one, and here is near enough.
@@ -129,11 +135,10 @@ impl Traffic {
         for via in lane.connectors.iter() {
             let connector = &network.connectors[via];
             let exit = &network.lanes[connector.to];
-            let holds_it = exit.ring.is_some() || exit.capacity_m() >= vehicle.kind.body().length_m + JAM_GAP_M;
             let usable = connector.largest >= Some(vehicle.size())
                 && Some(connector.to) != refused
                 && !self.times.is_closed(exit.way);
-            if usable && (!holds_it || self.has_room(network, id, via)) {
+            if usable && (!vehicle.can_wait_on(exit) || self.has_room(network, id, via)) {
                 options.extend(
                     network.passages.after(self.trips[id].passage, exit.way).map(|passage| (via, exit.way, passage)),
                 );
@@ -153,7 +158,8 @@ impl Traffic {
         let (place, obstacle) = (&self.queues.places[vehicle.current], &self.queues.places[wreck]);
         let way = &network.ways[network.lanes[place.lane].way];
         let is_open = |lane: LaneId| {
-            self.wreck_ahead(lane, place.position_m).is_none_or(|(_, other)| other.tail_m() > obstacle.nose_m() + 60.0)
+            self.wreck_ahead(lane, place.position_m)
+                .is_none_or(|(_, other)| other.tail_m() > obstacle.nose_m() + NEXT_WRECK_M)
         };
         let by_lane_change = way.lanes.iter().any(is_open);
         let first_in_queue = place.ahead == Some(wreck) && obstacle.speed_m_s == 0.0;
@@ -168,7 +174,7 @@ impl Traffic {
         }
         let hopeless = !by_lane_change && stretch.is_none() && stood_s >= OTHER_EXIT_WHEN_STUCK_S;
         if self.vehicles[id].task == Task::Driving
-            && (hopeless || stood_s >= TURN_ROUND_S * if by_lane_change { 4.0 } else { 1.0 })
+            && (hopeless || stood_s >= if by_lane_change { TURN_ROUND_BESIDE_OPEN_LANE_S } else { TURN_ROUND_S })
         {
             self.try_turning_round(network, id);
         }
@@ -191,7 +197,7 @@ impl Traffic {
             self.stretch_beside(network, id, oncoming, [from_m - place.rear_m - HOLD_MARGIN_M, end_m + HOLD_MARGIN_M])?;
         let meets_wreck = self
             .wreck_ahead(oncoming, stretch.tail_m())
-            .is_some_and(|(_, other)| other.tail_m() < stretch.nose_m() + 20.0);
+            .is_some_and(|(_, other)| other.tail_m() < stretch.nose_m() + ONCOMING_WRECK_M);
         let beside = network.paths.at(&network.lanes[oncoming].path, stretch.position_m).position;
         let own = network.paths.at(&lane.path, network.paths.locate(&lane.path, obstacle.position_m, beside));
         let offset_m = own.direction.perp_dot((beside - own.position).as_vec2());
@@ -201,8 +207,7 @@ impl Traffic {
     }
 
     fn link_is_free(&self, network: &Network, id: VehicleId) -> bool {
-        let link = network.ways[network.lanes[self.queues.places[self.vehicles[id].current].lane].way].link;
-        self.clock.now >= self.recovery.link_busy_until[link]
+        self.clock.now >= self.recovery.link_busy_until[self.link_of(network, id)]
     }
 
     fn try_turning_round(&mut self, network: &Network, id: VehicleId) {
@@ -241,8 +246,8 @@ impl Traffic {
         let room_ahead = place.ahead.is_none_or(|ahead| places[ahead].tail_m() - place.nose_m() > END_ROOM_M + 0.3);
         let grown = Place { rear_m: place.rear_m + END_ROOM_M, ..place.clone() };
         let room_behind = place.behind.map(|behind| &places[behind]).is_none_or(|behind| {
-            behind.speed_m_s < 0.05 && grown.tail_m() - behind.nose_m() > 0.3
-                || self.can_follow(network, behind, &grown, 1.5)
+            behind.speed_m_s < AT_REST_M_S && grown.tail_m() - behind.nose_m() > 0.3
+                || self.can_follow(network, behind, &grown, HOLD_BRAKING_M_S2)
         });
         let way_back = self.wreck_ahead(far.lane, far.tail_m()).is_none()
             && network.lanes[far.lane].capacity_m() - self.queues.lanes[far.lane].booked_m >= place.booked_m
@@ -306,7 +311,7 @@ impl Traffic {
         if let Some(behind) = place
             .behind
             .map(|behind| &self.queues.places[behind])
-            .filter(|behind| !self.can_follow(network, behind, &grown, 1.5))
+            .filter(|behind| !self.can_follow(network, behind, &grown, HOLD_BRAKING_M_S2))
         {
             if behind.role == Role::Driving && behind.position_m >= 0.0 {
                 self.hold_back(behind.vehicle, grown.tail_m() - JAM_GAP_M - behind.front_m, MAKE_WAY_S);
@@ -326,16 +331,16 @@ impl Traffic {
         (trip.entered_lane, trip.hold_back, trip.passage) = (None, None, way.into());
         trip.route.clear();
         if network.ways[way].movements.is_empty() {
-            trip.goal = super::vehicle::Goal { way, kerb_m: None };
+            trip.goal = Goal { way, kerb_m: None };
             return self.plan_lanes(network, id);
         }
         if self.times.is_blocked(trip.goal.way) {
-            trip.detours = u8::MAX / 2;
+            trip.detours = GIVEN_UP;
         }
         // It cannot wait for the search budget with a route that no longer starts where it is.
         self.search_credit = self.search_credit.max(1);
         if !self.reroute(network, id, &exits_from(network, way, size), 0) {
-            self.trips[id].goal = super::vehicle::Goal { way, kerb_m: Some(0.0) };
+            self.trips[id].goal = Goal { way, kerb_m: Some(0.0) };
             self.plan_lanes(network, id);
         }
     }

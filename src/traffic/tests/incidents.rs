@@ -2,6 +2,7 @@
 
 use super::judge::{Judge, state_of};
 use super::{grid_roads, scene, written};
+use crate::traffic::vehicle::Task;
 use crate::traffic::{Blinker, Command, Traffic, WaitCause};
 
 /// Both ways along the grid's second street, until 600 s.
@@ -140,4 +141,26 @@ fn a_town_stays_sound_through_random_breakdowns_and_closures() {
         judge.verdict(&traffic).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
         assert!(traffic.stats().breakdowns >= 15 && traffic.stats().recoveries >= 10, "{:?}", traffic.stats());
     }
+}
+
+#[test]
+fn a_failing_vehicle_with_no_room_to_break_down_ends_its_trip() {
+    let short_street = "road = [{ points = [[0, 0], [65, 0]] }]";
+    let mut traffic = written(short_street, &["traffic.vehicles=1", "traffic.mix={car=1}"]);
+    let trip = traffic.vehicles().next().unwrap().id;
+    traffic.command(Command::BreakDown { trip, duration_s: f32::INFINITY });
+    (0..6000).for_each(|_| traffic.step());
+    assert!(traffic.vehicle(trip).is_none() && traffic.stats().breakdowns == 0, "{}", state_of(&traffic, trip));
+}
+
+#[test]
+fn a_road_is_no_longer_avoided_once_its_wreck_has_been_retired() {
+    let mut traffic = written(&format!("{FLOWS}{}{}", breakdown(60, [320.0, 198.0]), grid_roads(4, 1)), &[]);
+    (0..2400).for_each(|_| traffic.step());
+    let network = traffic.network.clone();
+    let wreck = traffic.live().find(|&id| matches!(traffic.vehicles[id].task, Task::Broken { .. })).unwrap();
+    let way = traffic.way_of(&network, wreck);
+    assert!(traffic.times.is_blocked(way));
+    traffic.retire(&network, wreck);
+    assert!(!traffic.times.is_blocked(way));
 }

@@ -6,7 +6,8 @@ use glam::DVec2;
 
 use super::judge::Judge;
 use super::{fixture, grid_roads, written};
-use crate::traffic::inspection::{Reason, SendError};
+use crate::traffic::inspection::Reason;
+use crate::traffic::sending::SendError;
 use crate::traffic::{Aspect, Command, Driving, Traffic};
 
 #[test]

@@ -1,5 +1,6 @@
 //! The traffic's behaviour, on scenes as users write them.
 
+mod dbg; // DBG
 mod edits;
 mod endless;
 mod fleet;
@@ -9,6 +10,7 @@ mod judge;
 mod junctions;
 mod mapped_towns;
 mod plot;
+mod random_networks;
 mod real_maps;
 mod soundness;
 mod validation;
@@ -69,4 +71,11 @@ fn place_car(traffic: &mut Traffic, driver: Driver, position_m: f32, laps: usize
     traffic.found = vec![way; laps];
     let departure = Departure { kind: VehicleKind::Car, driver, lane, position_m, speed_m_s: 0.0, from_kerb: false };
     traffic.join(&network, departure, None, Goal { way, kerb_m: None });
+}
+
+/// Fails with every run that did, each by its name.
+fn assert_all(verdicts: impl Iterator<Item = (String, Result<(), String>)>) {
+    let failures: Vec<String> =
+        verdicts.filter_map(|(name, verdict)| Some(format!("{name}: {}", verdict.err()?))).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

@@ -1,7 +1,7 @@
 //! No overlap, jump or lock-up, on every kind of junction and at any load.
 
 use super::judge::Judge;
-use super::{fixture, grid_roads, scene, written};
+use super::{assert_all, fixture, grid_roads, scene, written};
 use crate::roads::build::TRACKING_MARGIN_M;
 use crate::traffic::{Command, Traffic};
 
@@ -18,12 +18,6 @@ const FIXTURES: [&str; 11] = [
     "five_ways",
     "overpass",
 ];
-
-fn assert_all(verdicts: impl Iterator<Item = (String, Result<(), String>)>) {
-    let failures: Vec<String> =
-        verdicts.filter_map(|(name, verdict)| Some(format!("{name}: {}", verdict.err()?))).collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
-}
 
 fn flows_soundly(mut traffic: Traffic, duration_s: f32) -> Result<(), String> {
     let mut judge = Judge::default();
@@ -155,7 +149,7 @@ fn the_state_depends_on_the_seed_and_not_on_being_watched() {
 }
 
 #[test]
-fn random_drawn_networks_are_sound() {
+fn wandering_grids_are_sound_and_keep_flowing() {
     assert_all((0..12).map(|seed| {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut text = String::new();
