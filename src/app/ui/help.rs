@@ -47,6 +47,7 @@ pub(super) fn card(ui: &mut Ui, camera: Placement) {
             ("T", "Step the traffic"),
             ("Ctrl Z Y", "Undo, redo"),
             ("Ctrl S", "Save the scene"),
+            ("Ctrl Q", "Quit"),
             ("F12", "Save a screenshot"),
             ("Drop", "Open a map or a scene"),
         ];

@@ -11,7 +11,8 @@ use crate::traffic::{Command, VehicleView};
 /// A vehicle is aimed at within this angle of the middle of the view, and this distance.
 const AIM_RAD: f64 = 0.2;
 const AIM_M: f64 = 500.0;
-const ROAD_WITHIN_M: f64 = 40.0;
+/// A road is closed from a place this near it.
+pub(super) const ROAD_WITHIN_M: f64 = 40.0;
 pub(super) const BREAKDOWN_S: f32 = 120.0;
 const NO_ENTRY_RED: Color32 = Color32::from_rgb(210, 40, 40);
 

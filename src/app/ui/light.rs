@@ -2,6 +2,7 @@
 
 use egui::{Grid, Slider, SliderClamping, Ui};
 
+use super::theme::row;
 use crate::app::session::Session;
 use crate::formats::LightSettings;
 use crate::render::Quality;
@@ -44,12 +45,6 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
             });
         }
     });
-}
-
-fn row(ui: &mut Ui, label: &str, tooltip: &str, widgets: impl FnOnce(&mut Ui)) {
-    ui.weak(label).on_hover_text(tooltip);
-    ui.horizontal(widgets);
-    ui.end_row();
 }
 
 fn clock_face(hour: f64) -> String {

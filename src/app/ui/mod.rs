@@ -8,6 +8,8 @@ mod inspector;
 mod lens;
 mod light;
 mod map;
+mod messages;
+mod panels;
 mod plot;
 mod profiler;
 mod search;
@@ -19,9 +21,9 @@ mod timeline;
 mod toolbar;
 mod traffic;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use egui::{Align2, Context, RichText, ScrollArea, Ui, vec2};
+use egui::{Align2, Context, vec2};
 
 pub(super) use self::dialogs::{Answer, Question};
 use self::editor::Editor;
@@ -30,19 +32,19 @@ use self::lens::Lens;
 use self::map::MapPanel;
 use self::search::RouteTool;
 use self::street::StreetLabel;
-use self::theme::{BELOW_TOOLBAR, GAP};
+use self::theme::GAP;
 use super::preferences::Preferences;
 use super::session::Session;
 use super::toggles::Toggle;
 use crate::formats::MAP_CREDIT;
-use crate::render::{DebugView, Overlay};
+use crate::render::Overlay;
 use crate::terrain::TerrainSettings;
 
 const LOADING: &str = "Loading the land";
-const NOTICE_TIME: Duration = Duration::from_secs(4);
 /// Kept clear of panels, for the strip of keys.
 const ABOVE_STRIP: f32 = 52.0;
-const COLUMN_WIDTH: f32 = 304.0;
+/// A window wider than this has room for the status beside the toolbar, and for the credit beside the keys.
+const WIDE: f32 = 1100.0;
 
 /// What a key or a button asks of the window.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -171,7 +173,7 @@ impl Interface {
         theme::pin(context, "toolbar", Align2::LEFT_TOP, vec2(GAP, GAP), |ui| {
             theme::pill().show(ui, |ui| toolbar::buttons(ui, &mut session.toggles, &mut self.requests));
         });
-        if context.content_rect().width() > 1100.0 {
+        if context.content_rect().width() > WIDE {
             theme::pin(context, "status", Align2::RIGHT_TOP, vec2(GAP, GAP), |ui| {
                 theme::pill().show(ui, |ui| toolbar::status(ui, session));
             });
@@ -202,116 +204,6 @@ impl Interface {
         }
         notice.into_iter().for_each(|notice| self.announce(notice));
     }
-
-    fn left_panel(&mut self, ui: &mut Ui, panel: Toggle, lens: &Lens, session: &mut Session) {
-        match panel {
-            Toggle::Edit => self.editor.card(ui, session, &mut self.requests),
-            Toggle::Inspect => self.inspector.card(ui, session),
-            Toggle::Route => self.route.card(ui),
-            Toggle::Settings => settings::show(ui, &mut self.preferences, &mut self.rebinding),
-            Toggle::Light => {
-                light::show(ui, session);
-                if session.quality_wanted() != session.quality {
-                    self.task = Some("Changing the quality");
-                }
-            }
-            Toggle::Traffic => {
-                traffic::show(ui, session);
-                if let Some(outcome) = incidents::show(ui, lens, session) {
-                    self.announce(outcome.into());
-                }
-                egui::CollapsingHeader::new("Plots")
-                    .default_open(true)
-                    .show_unindented(ui, |ui| traffic::trends(ui, session));
-                egui::CollapsingHeader::new("Driving").show_unindented(ui, |ui| traffic::driving(ui, session));
-            }
-            _ => {
-                let before = self.terrain.clone();
-                terrain::show(ui, &mut self.terrain, &self.original_terrain);
-                if self.terrain != before {
-                    session.world.set_terrain(self.terrain.clone());
-                    self.task = Some("Regenerating the land");
-                }
-            }
-        }
-    }
-
-    fn panels(&mut self, context: &Context, lens: &Lens, session: &mut Session) {
-        let panels =
-            [&Toggle::TOOLS[..], &[Toggle::Terrain, Toggle::Traffic, Toggle::Light, Toggle::Settings]].concat();
-        column(context, Align2::LEFT_TOP, COLUMN_WIDTH, &panels, session, |ui, panel, session| {
-            self.left_panel(ui, panel, lens, session)
-        });
-        self.rebinding.take_if(|_| !session.toggles.is_on(Toggle::Settings));
-        let width = if session.toggles.is_on(Toggle::Map) { map::side(context).max(300.0) } else { 300.0 };
-        column(context, Align2::RIGHT_TOP, width, &[Toggle::Map, Toggle::Profiler], session, |ui, panel, session| {
-            if panel == Toggle::Map {
-                return self.map.show(ui, session);
-            }
-            if profiler::show(ui, &session.history, &session.counts(), &session.gpu.name()) {
-                session.timeline.freeze();
-            }
-        });
-        session.timeline.frozen.take_if(|frozen| {
-            let mut is_closed = !session.toggles.is_on(Toggle::Profiler);
-            theme::pin(context, "timeline", Align2::LEFT_BOTTOM, vec2(GAP, ABOVE_STRIP), |ui| {
-                theme::card().show(ui, |ui| {
-                    ui.set_width((context.content_rect().width() - width - 80.0).max(COLUMN_WIDTH));
-                    is_closed |= timeline::show(ui, frozen, &mut self.requests);
-                });
-            });
-            is_closed
-        });
-        column(context, Align2::CENTER_TOP, 560.0, &[Toggle::Help], session, |ui, _, session| {
-            help::card(ui, session.placement());
-        });
-    }
-
-    /// What is going on, stacked over the strip of keys.
-    fn messages(&mut self, context: &Context, session: &Session) {
-        let progress = session.progress();
-        if let Some(task) = self.task.take_if(|_| progress == 1.0) {
-            log::debug!("{task}: done");
-        }
-        if self.task == Some(LOADING) {
-            // The view fades in as its land arrives.
-            let veil = egui::Color32::from_black_alpha((230.0 * (1.0 - progress * progress)) as u8);
-            context.layer_painter(egui::LayerId::background()).rect_filled(context.content_rect(), 0, veil);
-        }
-        self.notice = self.notice.take().filter(|(_, since)| since.elapsed() < NOTICE_TIME);
-        // The first frames are slow while drivers compile shaders, which is no news.
-        if session.dropped_s > std::mem::replace(&mut self.dropped_s, session.dropped_s) && self.task != Some(LOADING) {
-            self.fell_behind = Some(Instant::now());
-        }
-        let mut lines: Vec<RichText> = Vec::new();
-        let views = DebugView::ALL.into_iter().filter(|&view| session.toggles.is_on(Toggle::Debug(view)));
-        lines.extend(views.map(|view| RichText::new(view.legend()).small()));
-        lines.extend(self.notice.iter().map(|(message, _)| RichText::new(message)));
-        lines.extend(session.world.is_editing().then(|| RichText::new("Building the roads").color(theme::MUTED)));
-        if session.toggles.is_on(Toggle::Pause) {
-            lines.push(RichText::new("Paused").color(theme::ACCENT));
-        } else if session.dropped_s >= 0.05 && self.fell_behind.is_some_and(|since| since.elapsed() < NOTICE_TIME) {
-            let message = format!("Running behind: {:.1} s of simulated time dropped", session.dropped_s);
-            lines.push(RichText::new(message).color(theme::ACCENT));
-        }
-
-        let mut bottom = ABOVE_STRIP;
-        let mut stack = |name: &str, content: &dyn Fn(&mut Ui)| {
-            theme::pin(context, name, Align2::CENTER_BOTTOM, vec2(0.0, bottom), |ui| {
-                bottom += theme::pill().show(ui, |ui| ui.horizontal(content)).response.rect.height() + GAP / 2.0;
-            });
-        };
-        if let Some(task) = self.task {
-            stack("progress", &|ui| {
-                ui.label(task);
-                ui.add(egui::ProgressBar::new(progress).desired_width(220.0).desired_height(6.0).fill(theme::ACCENT));
-                ui.monospace(format!("{:3.0}%", progress * 100.0));
-            });
-        }
-        for (index, line) in lines.into_iter().enumerate() {
-            stack(&format!("message {index}"), &|ui| drop(ui.label(line.clone())));
-        }
-    }
 }
 
 fn pass(context: &Context, input: egui::RawInput, mut show: impl FnMut()) -> (Overlay, egui::PlatformOutput) {
@@ -330,40 +222,8 @@ pub(super) fn covers(context: &Context, place: egui::Pos2) -> bool {
 
 /// The licence asks for this wherever the map is shown.
 fn credit(context: &Context, beside_strip: bool) {
-    let bottom = if beside_strip && context.content_rect().width() < 1100.0 { ABOVE_STRIP } else { GAP };
+    let bottom = if beside_strip && context.content_rect().width() < WIDE { ABOVE_STRIP } else { GAP };
     theme::pin(context, "credit", Align2::RIGHT_BOTTOM, vec2(GAP, bottom), |ui| {
         theme::pill().show(ui, |ui| ui.small(MAP_CREDIT));
-    });
-}
-
-/// The cards of those panels that are open, one under another, scrolling if the window is too low for them.
-fn column(
-    context: &Context,
-    anchor: Align2,
-    width: f32,
-    panels: &[Toggle],
-    session: &mut Session,
-    mut content: impl FnMut(&mut Ui, Toggle, &mut Session),
-) {
-    let open: Vec<Toggle> = panels.iter().copied().filter(|&panel| session.toggles.is_on(panel)).collect();
-    if open.is_empty() {
-        return;
-    }
-    let height = (context.content_rect().height() - BELOW_TOOLBAR - ABOVE_STRIP - 2.0 * GAP).max(1.0);
-    theme::pin(context, panels[0].entry().label, anchor, vec2(GAP, BELOW_TOOLBAR), |ui| {
-        theme::card().show(ui, |ui| {
-            ui.set_width(width);
-            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-                for (index, &panel) in open.iter().enumerate() {
-                    if index > 0 {
-                        ui.separator();
-                    }
-                    if theme::title(ui, panel.entry().label) {
-                        session.toggles.flip(panel);
-                    }
-                    ui.scope(|ui| content(ui, panel, session));
-                }
-            });
-        });
     });
 }

@@ -1,10 +1,16 @@
-//! A small plot of one value against simulated time.
+//! Small plots with no axes, which ignore the mouse.
 
 use egui::{Align2, Color32, FontId, Sense, Ui, vec2};
 use egui_plot::{Line, Plot};
 
 use super::theme;
 
+pub(super) fn bare(name: &str, height: f32) -> Plot<'_> {
+    let plot = Plot::new(name).height(height).sense(Sense::hover()).allow_scroll(false);
+    plot.show_axes(false).show_grid(false).show_x(false).show_y(false)
+}
+
+/// One value against simulated time.
 /// `words` are its name, its unit and its tooltip. It shows the last `span_s`, and at least the `usual` range.
 pub(super) fn trace(
     ui: &mut Ui,
@@ -21,14 +27,7 @@ pub(super) fn trace(
     let [low, high] =
         points.iter().fold(usual, |[low, high], point| [low.min(point[1] * 1.1), high.max(point[1] * 1.1)]);
     let now_s = latest.map_or(span_s, |[time_s, _]| time_s);
-    let plot = Plot::new(name)
-        .height(44.0)
-        .show_axes(false)
-        .show_grid(false)
-        .show_x(false)
-        .show_y(false)
-        .sense(Sense::hover());
-    let drawn = plot.allow_scroll(false).show(ui, |plot| {
+    let drawn = bare(name, 44.0).show(ui, |plot| {
         plot.set_plot_bounds_x(now_s - span_s..=now_s);
         plot.set_plot_bounds_y(low - 0.05 * (high - low)..=high);
         plot.line(Line::new("", points).color(colour).width(1.5).fill(0.0).fill_alpha(0.15).allow_hover(false));

@@ -1,14 +1,13 @@
 //! The profiler: stacked plots and percentiles of recent frames, and what they held.
 
 use egui::{Align2, Color32, FontId, Sense, Ui, pos2, vec2};
-use egui_plot::{Bar, BarChart, Plot};
+use egui_plot::{Bar, BarChart};
 
-use super::theme;
+use super::{plot, theme};
 use crate::app::history::{Breakdown, History, Series};
 use crate::app::session::{Counts, FRAMES_KEPT};
 use crate::timing::Percentiles;
 
-const PALETTE: [u32; 8] = [0x5AB0F0, 0xFFBE46, 0x6FD08C, 0xF07868, 0xB894F0, 0x52D0CC, 0xE890C0, 0xB8C060];
 /// A bar stands for the slowest of this many frames, so that a spike is never lost between pixels.
 const FRAMES_PER_BAR: usize = 3;
 const COLUMN_WIDTH: f32 = 54.0;
@@ -48,8 +47,8 @@ fn breakdown(ui: &mut Ui, title: &str, times: &Breakdown, tooltip: &str) {
         return;
     };
     // A scope named `parent/child` is already counted in its parent.
-    let phases = || times.parts.iter().filter(|(name, _)| !name.contains('/')).zip(colours());
-    plot(ui, title, &times.total, phases().map(|((_, series), colour)| (series, colour)), total.p99);
+    let phases = || times.parts.iter().filter(|(name, _)| !name.contains('/')).zip((0..).map(theme::series_colour));
+    stack(ui, title, &times.total, phases().map(|((_, series), colour)| (series, colour)), total.p99);
     row(ui, "", None, theme::MUTED, ["p50", "p99", "max"].map(String::from));
     for ((name, series), colour) in phases() {
         let line = row(ui, name, Some(colour), theme::MUTED, figures(series.percentiles()));
@@ -66,15 +65,11 @@ fn breakdown(ui: &mut Ui, title: &str, times: &Breakdown, tooltip: &str) {
     row(ui, "whole frame", None, theme::TEXT, figures(Some(total))).on_hover_text(tooltip);
 }
 
-pub(super) fn colours() -> impl Iterator<Item = Color32> {
-    PALETTE.into_iter().cycle().map(u32::to_be_bytes).map(|[_, red, green, blue]| Color32::from_rgb(red, green, blue))
-}
-
 fn figures(times: Option<Percentiles>) -> [String; 3] {
     times.map_or_else(Default::default, |times| [times.p50, times.p99, times.max].map(|ms| format!("{ms:.2}")))
 }
 
-fn plot<'a>(ui: &mut Ui, name: &str, total: &Series, parts: impl Iterator<Item = (&'a Series, Color32)>, p99_ms: f64) {
+fn stack<'a>(ui: &mut Ui, name: &str, total: &Series, parts: impl Iterator<Item = (&'a Series, Color32)>, p99_ms: f64) {
     let count = total.0.len();
     let slowest =
         |first: usize| (first..count.min(first + FRAMES_PER_BAR)).max_by(|&a, &b| total.0[a].total_cmp(&total.0[b]));
@@ -91,14 +86,7 @@ fn plot<'a>(ui: &mut Ui, name: &str, total: &Series, parts: impl Iterator<Item =
         }
     }
     let scale_ms = (p99_ms * 1.25).max(0.1);
-    let plot = Plot::new(name)
-        .height(56.0)
-        .show_axes(false)
-        .show_grid(false)
-        .show_x(false)
-        .show_y(false)
-        .sense(Sense::hover());
-    let drawn = plot.allow_scroll(false).show(ui, |plot| {
+    let drawn = plot::bare(name, 56.0).show(ui, |plot| {
         plot.set_plot_bounds_x(-0.5..=(FRAMES_KEPT / FRAMES_PER_BAR) as f64 - 0.5);
         plot.set_plot_bounds_y(0.0..=scale_ms);
         plot.bar_chart(BarChart::new("", bars).allow_hover(false));

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use egui::emath::Numeric;
 use egui::{DragValue, Grid, Slider, SliderClamping, Ui};
 
-use super::theme;
+use super::theme::{self, row};
 use crate::terrain::TerrainSettings;
 
 /// Edits the settings within their valid ranges. `original` is the scene's own.
@@ -14,17 +14,14 @@ pub(super) fn show(ui: &mut Ui, settings: &mut TerrainSettings, original: &Terra
     ui.spacing_mut().interact_size.x = 72.0;
     Grid::new("terrain").num_columns(2).show(ui, |ui| {
         row(ui, "Seed", "Chooses the land, the town and the traffic", |ui| {
-            ui.horizontal(|ui| {
-                // A drag value works in f64, which would round a large seed that nobody had touched.
-                let mut seed = settings.seed;
-                if ui.add(DragValue::new(&mut seed).speed(0.1)).changed() {
-                    settings.seed = seed;
-                }
-                if ui.button("Random").clicked() {
-                    settings.seed = fastrand::u64(..100_000);
-                }
-            })
-            .response
+            // A drag value works in f64, which would round a large seed that nobody had touched.
+            let mut seed = settings.seed;
+            if ui.add(DragValue::new(&mut seed).speed(0.1)).changed() {
+                settings.seed = seed;
+            }
+            if ui.button("Random").clicked() {
+                settings.seed = fastrand::u64(..100_000);
+            }
         });
         row(ui, "Height", "The scale of all heights; 0 is a flat plain", |ui| {
             ui.add(slider(&mut settings.height_m, TerrainSettings::HEIGHT_M).suffix(" m").max_decimals(0))
@@ -58,11 +55,9 @@ pub(super) fn show(ui: &mut Ui, settings: &mut TerrainSettings, original: &Terra
         });
         let mut has_levels = settings.lod_levels != Some(1);
         row(ui, "Detail", "Without levels of detail the land is a plain square of chunks", |ui| {
-            let response = ui.checkbox(&mut has_levels, "Coarser with distance");
-            if response.changed() {
+            if ui.checkbox(&mut has_levels, "Coarser with distance").changed() {
                 settings.lod_levels = (!has_levels).then_some(1);
             }
-            response
         });
         if has_levels {
             row(ui, "View distance", "How far the land reaches", |ui| {
@@ -79,12 +74,6 @@ pub(super) fn show(ui: &mut Ui, settings: &mut TerrainSettings, original: &Terra
     if ui.add_enabled(settings != original, egui::Button::new("Back to the scene's settings")).clicked() {
         *settings = original.clone();
     }
-}
-
-fn row(ui: &mut Ui, label: &str, tooltip: &str, widget: impl FnOnce(&mut Ui) -> egui::Response) {
-    ui.weak(label).on_hover_text(tooltip);
-    widget(ui).on_hover_text(tooltip);
-    ui.end_row();
 }
 
 /// One that changes its value only when the user does, so that opening the panel regenerates nothing.

@@ -11,6 +11,7 @@ pub(super) const TEXT: Color32 = Color32::from_rgb(238, 241, 245);
 pub(super) const MUTED: Color32 = Color32::from_rgb(165, 174, 186);
 const CARD: Color32 = Color32::from_rgba_premultiplied(17, 21, 27, 242);
 pub(super) const WELL: Color32 = Color32::from_rgb(44, 51, 62);
+const PALETTE: [u32; 8] = [0x5AB0F0, 0xFFBE46, 0x6FD08C, 0xF07868, 0xB894F0, 0x52D0CC, 0xE890C0, 0xB8C060];
 /// Between cards, and from the window's edge.
 pub(super) const GAP: f32 = 10.0;
 /// The top of the panels, under the toolbar.
@@ -56,6 +57,12 @@ pub(super) fn context() -> Context {
         }
     });
     context
+}
+
+/// Of one of several things that are plotted together.
+pub(super) fn series_colour(index: usize) -> Color32 {
+    let [_, red, green, blue] = PALETTE[index % PALETTE.len()].to_be_bytes();
+    Color32::from_rgb(red, green, blue)
 }
 
 pub(super) fn card() -> Frame {
@@ -111,6 +118,13 @@ pub(super) fn setting(ui: &mut Ui, name: &str, widget: impl egui::Widget, toolti
         right.inner
     });
     row.inner
+}
+
+/// A row of a grid: a name, and the widgets that set it.
+pub(super) fn row<T>(ui: &mut Ui, name: &str, tooltip: &str, widgets: impl FnOnce(&mut Ui) -> T) {
+    ui.weak(name).on_hover_text(tooltip);
+    ui.horizontal(widgets).response.on_hover_text(tooltip);
+    ui.end_row();
 }
 
 /// A name on the left and a value on the right.

@@ -5,7 +5,6 @@ use std::hash::BuildHasher;
 
 use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2, vec2};
 
-use super::profiler::colours;
 use super::{Request, theme};
 use crate::app::timeline::Frozen;
 use crate::timing::{Span, Track, milliseconds};
@@ -63,8 +62,7 @@ pub(super) fn show(ui: &mut Ui, frozen: &mut Frozen, requests: &mut Vec<Request>
                 x(span.start)..=(x(span.start + span.duration) - 1.0).max(x(span.start) + 1.0),
                 lane.y_range(),
             );
-            let colour =
-                colours().nth(rustc_hash::FxBuildHasher.hash_one(span.name) as usize % 8).unwrap_or(theme::MUTED);
+            let colour = theme::series_colour(rustc_hash::FxBuildHasher.hash_one(span.name) as usize);
             ui.painter().rect_filled(bar, 2, if span.name == "frame" { theme::MUTED } else { colour });
             let name = span.name.rsplit('/').next().unwrap_or_default();
             ui.painter_at(bar.shrink2(vec2(3.0, 0.0))).text(

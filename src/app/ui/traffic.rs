@@ -6,7 +6,7 @@ use super::{plot, theme};
 use crate::app::session::Session;
 use crate::app::toggles::Toggle;
 use crate::app::trends::Trend;
-use crate::traffic::{Command, Driving, TrafficSettings};
+use crate::traffic::{Command, Driving, STANDING_M_S, TrafficSettings};
 
 const TIME_RATES: [f64; 5] = [0.25, 1.0, 4.0, 16.0, 64.0];
 const PLOTTED_S: std::ops::RangeInclusive<f64> = 60.0..=600.0;
@@ -23,7 +23,6 @@ const DIALS: [[&str; 3]; Driving::DIALS.len()] = [
     ["Worth a change", " m/s²", "The gain in acceleration that makes a driver change lanes"],
     ["Pull to the kerb", " m/s²", "What brings a driver back after overtaking"],
 ];
-const STANDING_M_S: f32 = 0.3;
 
 pub(super) fn show(ui: &mut Ui, session: &mut Session) {
     ui.horizontal(|ui| {

@@ -5,6 +5,7 @@ use glam::DVec2;
 
 use super::{APART_M, Editor, Mode, Selection, spline};
 use crate::app::session::Session;
+use crate::app::ui::incidents::ROAD_WITHIN_M;
 use crate::app::ui::lens::junction_at;
 use crate::app::ui::{Request, theme};
 use crate::formats::{LANES, ROAD_HEIGHT_M, SPEED_KM_H};
@@ -25,8 +26,7 @@ fn is_settled(response: &Response) -> bool {
 
 /// Returns whether the lanes, and the limit, have been settled on.
 fn style(ui: &mut Ui, road: &mut Road) -> [bool; 2] {
-    let (mut lanes, mut speed_km_h) =
-        ([road.lanes_forward, road.lanes_backward], (f64::from(road.speed_limit_m_s) * 360.0).round() / 100.0);
+    let (mut lanes, mut speed_km_h) = ([road.lanes_forward, road.lanes_backward], road.speed_limit_km_h());
     let forward = DragValue::new(&mut lanes[0]).range(LANES).speed(0.03).update_while_editing(false);
     let mut has_lanes = is_settled(&theme::setting(ui, "Lanes", forward, "In the direction that it was drawn in"));
     let backward = DragValue::new(&mut lanes[1]).range(0..=*LANES.end()).speed(0.03).update_while_editing(false);
@@ -114,7 +114,7 @@ impl Editor {
         }
         let network = session.world.network();
         let stretch = network
-            .spot_within(chosen.place, 40.0)
+            .spot_within(chosen.place, ROAD_WITHIN_M)
             .map(|spot| (network.links[spot.link].centre.clone(), network.links[spot.link].closed));
         let is_closed = stretch.as_ref().is_some_and(|(_, is_closed)| *is_closed);
         let buttons = [

@@ -10,9 +10,7 @@ use crate::app::ui::lens::{Lens, REACH_POINTS, junction_at};
 use crate::app::ui::theme;
 use crate::roads::Network;
 use crate::roads::network::{Approach, Arm, ConnectorId, Junction, JunctionId, SignalGroup, Size};
-use crate::traffic::{Aspect, TripId};
-
-const STANDING_M_S: f32 = 0.3;
+use crate::traffic::{Aspect, STANDING_M_S, TripId};
 
 pub(in crate::app::ui) struct JunctionWatch {
     /// Which, unlike its id, outlasts a change of network.
