@@ -236,12 +236,11 @@ impl Road {
                 Shape::Drawn { points: places.map(point).collect(), closed }
             }
         };
-        let speed_km_h = (f64::from(self.speed_limit_m_s) * 360.0).round() / 100.0;
         Self {
             lanes_forward: self.lanes_forward,
             lanes_backward: self.lanes_backward,
             class: self.class,
-            speed_limit_m_s: (speed_km_h / 3.6) as f32,
+            speed_limit_m_s: (self.speed_limit_km_h() / 3.6) as f32,
             roundabout: self.roundabout && closed && self.lanes_backward == 0,
             slip: self.slip,
             sign: self.sign,

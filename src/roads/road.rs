@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::geom::{Polyline, catmull_rom};
 
 pub(crate) const LANE_WIDTH_M: f64 = 3.5;
+/// Roads further apart in height than this pass over one another.
+pub(super) const SAME_LEVEL_M: f64 = 2.5;
 /// Faster roads than this have a shoulder in place of pavements.
 pub(crate) const FASTEST_STREET_M_S: f32 = 55.0 / 3.6;
 
@@ -18,6 +20,23 @@ pub(crate) enum Side {
     Left,
     #[default]
     Right,
+}
+
+impl Side {
+    /// +1 for the left and -1 for the right, like angles and lateral offsets.
+    pub(crate) fn sign(self) -> f64 {
+        match self {
+            Self::Left => 1.0,
+            Self::Right => -1.0,
+        }
+    }
+
+    pub(crate) fn opposite(self) -> Self {
+        match self {
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
+    }
 }
 
 /// How junctions are governed.
@@ -179,6 +198,11 @@ impl Road {
 
     pub(crate) fn half_width_m(&self) -> f64 {
         f64::from(self.lanes_forward + self.lanes_backward) * LANE_WIDTH_M / 2.0
+    }
+
+    /// To a hundredth, which hides the rounding of an f32.
+    pub(crate) fn speed_limit_km_h(&self) -> f64 {
+        (f64::from(self.speed_limit_m_s) * 360.0).round() / 100.0
     }
 
     /// Wider and faster roads get priority without being asked.

@@ -3,7 +3,6 @@
 use glam::DVec2;
 use serde::Serialize;
 
-use super::Side;
 use crate::geom::Hermite;
 
 /// cos 30°: anything gentler is straight on.
@@ -39,23 +38,6 @@ impl Turn {
             Self::Left | Self::Right => Hermite::circular_scale(turn_rad),
             // A little flatter than a circle, which spreads the bend where the two ends are not abreast.
             Self::Back => 0.95 * Hermite::circular_scale(turn_rad),
-        }
-    }
-}
-
-impl Side {
-    /// +1 for the left and -1 for the right, like angles and lateral offsets.
-    pub(crate) fn sign(self) -> f64 {
-        match self {
-            Self::Left => 1.0,
-            Self::Right => -1.0,
-        }
-    }
-
-    pub(crate) fn opposite(self) -> Self {
-        match self {
-            Self::Left => Self::Right,
-            Self::Right => Self::Left,
         }
     }
 }

@@ -9,7 +9,7 @@ use super::edge::{Edge, EdgeEnd};
 use super::graph::Graph;
 use super::links::widening_m;
 use crate::geom::{SpatialHash, segments_cross};
-use crate::roads::LANE_WIDTH_M;
+use crate::roads::road::{LANE_WIDTH_M, SAME_LEVEL_M};
 
 pub(super) const POST_SPACING_M: f64 = 5.0;
 /// The strip left between two carriageways, over which a nose may swing.
@@ -26,8 +26,6 @@ pub(super) const FAST_M_S: f32 = 20.0;
 const TURNING_RATE: f64 = 0.5;
 /// Roads on different levels part sideways only if they have this share of their room already.
 const ALONGSIDE_SHARE: f64 = 0.6;
-/// Drawn roads further apart in height than this are on different levels.
-const LEVEL_M: f64 = 2.5;
 
 /// Points evenly along every edge, both ends included.
 pub(super) struct Posts {
@@ -245,12 +243,16 @@ impl Finder<'_> {
         if end.end == 0 { self.posts.direction(own.start) } else { -self.posts.direction(own.end - 1) }
     }
 
-    /// In levels; a drawn road's height counts in steps of [`LEVEL_M`].
+    /// In levels; a drawn road's height counts in steps of [`SAME_LEVEL_M`].
     fn level(&self, post: usize) -> f64 {
         let (edge, share) = self.posts.place(post, 0.0);
         let edge = &self.graph.edges[edge];
         let along_m = share * edge.line.length_m();
-        if edge.is_mapped() { edge.carriage_at(along_m).level.into() } else { edge.line.point_at(along_m).z / LEVEL_M }
+        if edge.is_mapped() {
+            edge.carriage_at(along_m).level.into()
+        } else {
+            edge.line.point_at(along_m).z / SAME_LEVEL_M
+        }
     }
 
     /// Takes the contacts of one stretch where two edges are near.

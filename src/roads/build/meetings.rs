@@ -8,10 +8,9 @@ use std::ops::Range;
 use glam::DVec3;
 
 use crate::geom::{Polyline, SpatialHash, nearest_on_segment, segments_cross};
+use crate::roads::road::SAME_LEVEL_M;
 
 pub(crate) const SAMPLE_SPACING_M: f64 = 4.0;
-/// Lines further apart in height than this pass over one another.
-const SAME_LEVEL_M: f64 = 2.5;
 /// Segments that cross have their middles within a spacing on the map, and so within this; only an end reaches further.
 const CROSSING_M: f64 = 4.72;
 const _: () = assert!(CROSSING_M * CROSSING_M >= SAMPLE_SPACING_M * SAMPLE_SPACING_M + SAME_LEVEL_M * SAME_LEVEL_M);

@@ -8,11 +8,9 @@ use rustc_hash::FxHashMap;
 use super::{Piece, links};
 use crate::geom::TileKey;
 use crate::roads::Network;
+use crate::roads::road::SAME_LEVEL_M;
 
 const CELL_M: f64 = 12.0;
-/// Roads nearer in height than this are on the same level.
-const SAME_LEVEL_M: f64 = 2.5;
-
 /// Nothing that belongs to a tile reaches farther beyond it than this.
 const OVERHANG_M: f64 = 70.0;
 

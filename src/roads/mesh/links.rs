@@ -30,7 +30,7 @@ impl Run {
     pub(super) fn all_of(id: LinkId, link: &Link) -> Vec<Self> {
         let (along_m, mut runs, mut start) = (link.centre.distances_m(), Vec::new(), 0);
         for end in 1..along_m.len() {
-            let changes = end + 1 == along_m.len() || support(link, end) != support(link, start);
+            let changes = end + 1 == along_m.len() || link.segment_support(end) != link.segment_support(start);
             if changes || along_m[end] - along_m[start] > RUN_M {
                 runs.push(Self { link: id, points: start..=end });
                 start = end;
@@ -45,7 +45,7 @@ impl Run {
 
     pub(super) fn build(&self, site: &Site, tile: &mut RoadTile) {
         let link = &site.network.links[self.link];
-        let support = support(link, *self.points.start());
+        let support = link.segment_support(*self.points.start());
         tile.indoors = support == Support::Tunnel;
         if tile.indoors && !site.is_bordered {
             return;
@@ -112,7 +112,7 @@ impl Run {
         let segments = [first.checked_sub(1), (last + 1 < link.support.len()).then_some(last)];
         for (end, (at, sense)) in [(first, -1.0), (last, 1.0)].into_iter().enumerate() {
             let junction = &site.network.junctions[link.junctions[end]];
-            let beyond = segments[end].map_or(junction.support, |segment| support(link, segment));
+            let beyond = segments[end].map_or(junction.support, |segment| link.segment_support(segment));
             let sense = match (tile.indoors, beyond == Support::Tunnel) {
                 (true, false) => sense,
                 (false, true) if segments[end].is_none() => -sense,
@@ -135,15 +135,6 @@ impl Run {
         let points =
             (0..count as u32).map(move |rank| (rank, ((f64::from(rank) + 0.5) / count * last).round() as usize));
         points.filter(|(_, at)| (*self.points.start()..*self.points.end()).contains(at))
-    }
-}
-
-/// Of the segment that starts at a point, as for the earthworks: a deck if either end is, and a tunnel if both are.
-fn support(link: &Link, at: usize) -> Support {
-    match link.support[at..=at + 1] {
-        [Support::Deck, _] | [_, Support::Deck] => Support::Deck,
-        [Support::Tunnel, Support::Tunnel] => Support::Tunnel,
-        _ => Support::Ground,
     }
 }
 

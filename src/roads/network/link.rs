@@ -42,6 +42,15 @@ impl Link {
         f64::from(self.lanes_forward + self.lanes_backward) * f64::from(self.lane_width_m[index]) / 2.0
     }
 
+    /// Of the segment that starts at a point: a deck if either end is, and a tunnel if both are.
+    pub(in crate::roads) fn segment_support(&self, index: usize) -> Support {
+        match self.support[index..=index + 1] {
+            [Support::Deck, _] | [_, Support::Deck] => Support::Deck,
+            [Support::Tunnel, Support::Tunnel] => Support::Tunnel,
+            _ => Support::Ground,
+        }
+    }
+
     pub(crate) fn ways(&self) -> impl Iterator<Item = WayId> {
         std::iter::once(self.forward).chain(self.backward)
     }

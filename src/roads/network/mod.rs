@@ -1,5 +1,6 @@
 //! What a network is: flat arrays with typed ids, never changed once built.
 
+mod corridors;
 mod differences;
 mod joining;
 mod junction;
@@ -26,12 +27,7 @@ pub(crate) use summary::NetworkSummary;
 pub(in crate::roads) use surveys::{Findings, Setback, Surveys};
 
 use super::Side;
-use crate::geom::{Corridor, Id, IdRange, IdVec, Polyline, SpatialHash, Support, typed_id};
-
-/// The land is level for 3 m each side of a corridor, so spokes this far apart leave no gap.
-const SPOKE_SPACING_M: f64 = 6.0;
-/// Nearer the centre than this, the strips along the arms and kerbs are enough.
-const SPOKES_BEYOND_M: f64 = 10.0;
+use crate::geom::{Id, IdRange, IdVec, SpatialHash, typed_id};
 
 typed_id!(LinkId);
 typed_id!(WayId);
@@ -72,56 +68,6 @@ pub(crate) struct Network {
 }
 
 impl Network {
-    /// The ground that the links and junctions claim.
-    pub(crate) fn corridors(&self) -> Vec<Corridor> {
-        let mut corridors = Vec::new();
-        for link in self.links.iter().filter(|link| !link.stand_in) {
-            let points = link.centre.points();
-            // A segment is a deck if either end is, and a tunnel if both are. A run ends where that changes.
-            let support = |segment: usize| match link.support[segment..=segment + 1] {
-                [Support::Deck, _] | [_, Support::Deck] => Support::Deck,
-                [Support::Tunnel, Support::Tunnel] => Support::Tunnel,
-                _ => Support::Ground,
-            };
-            let mut start = 0;
-            for end in 1..points.len() {
-                if end + 1 == points.len() || support(end) != support(start) {
-                    let half_width_m = (start..=end).map(|index| link.half_width_m(index)).fold(0.0, f64::max);
-                    corridors.push(Corridor {
-                        points: points[start..=end].to_vec(),
-                        half_width_m,
-                        support: support(start),
-                    });
-                    start = end;
-                }
-            }
-        }
-        for junction in self.junctions.iter().filter(|junction| self.has_surface(junction)) {
-            let mut claim = |points: Vec<DVec3>, half_width_m: f64| {
-                corridors.push(Corridor { points, half_width_m, support: junction.support });
-            };
-            for (arm, kerb) in junction.arms.iter().zip(&junction.kerbs) {
-                // Stopping short of the mouth keeps the strip's round end off the link's slope.
-                let inner = arm.mouth.move_towards(junction.centre, arm.half_width_m);
-                let from_mouth_m = arm.mouth.distance(junction.centre);
-                if from_mouth_m > arm.half_width_m + 0.1 {
-                    let turning_circle = junction.kind == JunctionKind::DeadEnd;
-                    let kerb_m = kerb[kerb.len() / 2].distance(junction.centre);
-                    claim(vec![junction.centre, inner], if turning_circle { kerb_m } else { arm.half_width_m });
-                }
-                claim(kerb.clone(), 0.5);
-                // Spokes to the kerb fill what the arms' strips leave of a wide junction.
-                let rim = Polyline::new(kerb.clone());
-                for point in
-                    rim.even_points(SPOKE_SPACING_M).filter(|at| at.distance(junction.centre) > SPOKES_BEYOND_M)
-                {
-                    claim(vec![junction.centre, point.move_towards(junction.centre, 3.0)], 0.5);
-                }
-            }
-        }
-        corridors
-    }
-
     pub(in crate::roads) fn file_signals(&mut self) {
         let signalled = self.junctions.enumerated().filter(|(_, junction)| junction.kind == JunctionKind::Signals);
         self.signals = signalled.map(|(id, junction)| (junction.centre.round().as_i64vec3(), id)).collect();

@@ -46,22 +46,3 @@ impl Network {
         Replay { time: (0..RUNS).map(timed).min().unwrap_or_default(), expanded: expanded.into_inner() }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::formats::Scene;
-    use crate::world::build::Site;
-
-    #[test]
-    fn both_searches_expand_the_route_in_order_and_the_guided_one_far_less_besides() {
-        let scene = Scene::load(Some("assets/scenes/town.toml".as_ref()), &[]).unwrap();
-        let network = Site::of(&scene).network(&scene.traffic).unwrap();
-        let [from, to] = [[-400.0, -250.0], [380.0, 300.0]].map(|place| network.nearest_spot(place.into()).unwrap());
-        let (route, [guided, unguided]) = network.replay(from, to);
-        let ways = route.unwrap().ways;
-        for replay in [&guided, &unguided] {
-            assert!(replay.expanded.iter().filter(|way| ways[1..].contains(way)).eq(&ways[1..ways.len() - 1]));
-        }
-        assert!(guided.expanded.len() * 3 < unguided.expanded.len());
-    }
-}

@@ -235,6 +235,20 @@ fn a_star_finds_the_times_that_dijkstra_does() {
 }
 
 #[test]
+fn both_replays_expand_the_route_in_order_and_the_guided_one_far_less_besides() {
+    let street = |rank: i32| [-1000.0, 1000.0].map(|along| [along, f64::from(rank) * 150.0]);
+    let streets = (-6..=6).map(street).flat_map(|ends| [drawn(&ends), drawn(&ends.map(|[x, y]| [y, x]))]);
+    let network = flat(&streets.collect::<Vec<_>>());
+    let [from, to] = [[-520.0, -300.0], [380.0, 300.0]].map(|place| network.nearest_spot(place.into()).unwrap());
+    let (route, [guided, unguided]) = network.replay(from, to);
+    let ways = route.unwrap().ways;
+    for replay in [&guided, &unguided] {
+        assert!(replay.expanded.iter().filter(|way| ways[1..].contains(way)).eq(&ways[1..ways.len() - 1]));
+    }
+    assert!(guided.expanded.len() * 3 < unguided.expanded.len());
+}
+
+#[test]
 fn degenerate_roads_work_or_are_named() {
     let spokes: Vec<Road> = (0..12)
         .map(|arm| {
