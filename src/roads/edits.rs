@@ -2,14 +2,17 @@
 //!
 //! A given road is named by a place on it, which still finds it after its map has been exported again.
 
+use std::cell::LazyCell;
+
 use glam::{DVec2, DVec3};
 
+use super::places::Places;
 use super::{Control, Road, Shape, Structure};
 use crate::geom::Polyline;
 
 /// How near its place a changed road, a governed junction and a closed road must be.
 const ROAD_WITHIN_M: f64 = 5.0;
-pub(super) const JUNCTION_WITHIN_M: f64 = 12.0;
+const JUNCTION_WITHIN_M: f64 = 12.0;
 pub(super) const CLOSURE_WITHIN_M: f64 = 8.0;
 /// No regular plan has a crossing at this share of a road's length.
 const ANCHOR_SHARE: f64 = 0.381_966;
@@ -90,9 +93,20 @@ impl RoadChange {
 impl Edits {
     /// For each given road its change. Also returns the places of the changes that find no road.
     pub(crate) fn changes_to(&self, given: &[Road]) -> (Vec<Option<&RoadChange>>, Vec<DVec2>) {
+        let places = Places::new(self.changes.iter().map(|change| change.at));
+        let mut found: Vec<Option<(usize, f64)>> = vec![None; self.changes.len()];
+        for (index, road) in given.iter().enumerate().filter(|(_, road)| !road.stand_in && !self.changes.is_empty()) {
+            let ([min, max], line) = (road.bounds(), LazyCell::new(|| road.centre_line()));
+            for (place, change) in places.within([min - ROAD_WITHIN_M, max + ROAD_WITHIN_M]) {
+                let apart_m = line.nearest(place).1;
+                if apart_m <= ROAD_WITHIN_M && found[change].is_none_or(|(_, least_m)| apart_m < least_m) {
+                    found[change] = Some((index, apart_m));
+                }
+            }
+        }
         let (mut changes, mut strays) = (vec![None; given.len()], Vec::new());
-        for change in &self.changes {
-            match nearest(given.iter().enumerate(), change.at, ROAD_WITHIN_M) {
+        for (change, found) in self.changes.iter().zip(found) {
+            match found {
                 Some((index, _)) => changes[index] = Some(change),
                 None => strays.push(change.at),
             }
@@ -176,9 +190,15 @@ impl Edits {
         }
     }
 
-    pub(crate) fn control_at(&self, junction: DVec2) -> Option<Control> {
-        let near = self.controls.iter().filter(|chosen| chosen.at.distance(junction) <= JUNCTION_WITHIN_M);
-        near.min_by(|a, b| a.at.distance(junction).total_cmp(&b.at.distance(junction))).map(|chosen| chosen.control)
+    /// Tells the control that was chosen for the junction at a place.
+    pub(crate) fn chosen_controls(&self) -> impl Fn(DVec2) -> Option<Control> {
+        let places = Places::new(self.controls.iter().map(|chosen| chosen.at));
+        move |junction| {
+            let about = places.within([junction - JUNCTION_WITHIN_M, junction + JUNCTION_WITHIN_M]);
+            let near =
+                about.map(|(place, index)| (place.distance(junction), index)).filter(|it| it.0 <= JUNCTION_WITHIN_M);
+            near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| self.controls[index].control)
+        }
     }
 
     /// With `None`, the junction is governed as the others are.

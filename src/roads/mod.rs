@@ -4,6 +4,7 @@ pub(crate) mod build;
 pub(crate) mod edits;
 pub(crate) mod mesh;
 pub(crate) mod network;
+mod places;
 mod road;
 pub(crate) mod search;
 #[cfg(test)]

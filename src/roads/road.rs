@@ -10,6 +10,8 @@ use crate::geom::{Polyline, catmull_rom};
 pub(crate) const LANE_WIDTH_M: f64 = 3.5;
 /// Roads further apart in height than this pass over one another.
 pub(super) const SAME_LEVEL_M: f64 = 2.5;
+/// Points of a drawn road that are nearer than this are one.
+const SAME_POINT_M: f64 = 0.01;
 /// Faster roads than this have a shoulder in place of pavements.
 pub(crate) const FASTEST_STREET_M_S: f32 = 55.0 / 3.6;
 
@@ -142,6 +144,15 @@ pub(crate) enum Shape {
     Planned { points: Vec<DVec3>, closed: bool, spans: Vec<(Range<f64>, Structure)> },
 }
 
+/// A drawn road's points without those that repeat the one before, where its spline would have no direction.
+pub(super) fn distinct_points(points: &[DVec3], closed: bool) -> Vec<DVec3> {
+    let is_same = |a: DVec3, b: DVec3| a.truncate().distance(b.truncate()) < SAME_POINT_M;
+    let mut distinct = points.to_vec();
+    distinct.dedup_by(|next, kept| is_same(*next, *kept));
+    distinct.pop_if(|last| closed && is_same(points[0], *last));
+    distinct
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Road {
     pub shape: Shape,
@@ -220,7 +231,7 @@ impl Road {
     pub(crate) fn centre_line(&self) -> Polyline {
         const SPACING_M: f64 = 2.0;
         Polyline::new(match &self.shape {
-            Shape::Drawn { points, closed } => catmull_rom(points, *closed, SPACING_M),
+            Shape::Drawn { points, closed } => catmull_rom(&distinct_points(points, *closed), *closed, SPACING_M),
             Shape::Mapped { nodes } => nodes.iter().map(|node| node.position.extend(0.0)).collect(),
             Shape::Planned { points, .. } => points.clone(),
         })
@@ -228,6 +239,12 @@ impl Road {
 
     /// False only if it keeps out of a box.
     pub(crate) fn may_reach(&self, [min, max]: [DVec2; 2]) -> bool {
+        let [low, high] = self.bounds();
+        low.cmple(max).all() && high.cmpge(min).all()
+    }
+
+    /// A box that its centre line keeps within.
+    pub(super) fn bounds(&self) -> [DVec2; 2] {
         let grow = |[low, high]: [DVec2; 2], place: DVec2| [low.min(place), high.max(place)];
         let none = [DVec2::MAX, DVec2::MIN];
         let [low, high] = match &self.shape {
@@ -238,7 +255,7 @@ impl Road {
         };
         // A spline swings wide of its points, by less than this.
         let swing_m = if matches!(self.shape, Shape::Drawn { .. }) { 0.25 * low.distance(high) } else { 0.0 };
-        (low - swing_m).cmple(max).all() && (high + swing_m).cmpge(min).all()
+        [low - swing_m, high + swing_m]
     }
 
     /// Its forward lanes then run the other way.

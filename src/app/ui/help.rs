@@ -3,6 +3,7 @@
 use egui::{Grid, RichText, Ui};
 
 use super::theme;
+use super::toolbar::REQUESTS;
 use crate::app::fly::Placement;
 use crate::app::toggles::Toggle;
 
@@ -43,15 +44,9 @@ pub(super) fn card(ui: &mut Ui, camera: Placement) {
         panels.sort_unstable_by_key(|&(key, _)| (key.len(), key));
         table(left, "Panels", panels.into_iter().chain(Toggle::TOOLS.map(keyed)));
         table(right, "Debug views", Toggle::DEBUG_VIEWS.map(keyed));
-        let files = [
-            ("T", "Step the traffic"),
-            ("Ctrl Z Y", "Undo, redo"),
-            ("Ctrl S", "Save the scene"),
-            ("Ctrl Q", "Quit"),
-            ("F12", "Save a screenshot"),
-            ("Drop", "Open a map or a scene"),
-        ];
-        table(right, "Other", Toggle::OTHERS.map(keyed).into_iter().chain(files));
+        let requests = REQUESTS.map(|(_, name, keys)| (keys, name));
+        let rest = [("Ctrl Z Y", "Undo, redo"), ("Drop", "Open a map or a scene")];
+        table(right, "Other", Toggle::OTHERS.map(keyed).into_iter().chain(requests).chain(rest));
     });
     ui.separator();
     let flag = ui.label(RichText::new(format!("--camera {camera}")).monospace().color(theme::MUTED));

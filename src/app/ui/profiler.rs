@@ -32,11 +32,7 @@ pub(super) fn show(ui: &mut Ui, history: &History, counts: &Counts, adapter: &st
         ("Triangles", counts.triangles, "Drawn in the main view"),
         ("Draw calls", counts.draw_calls, "In all passes"),
     ];
-    ui.columns_const(|columns: &mut [Ui; 2]| {
-        for (index, (name, count, tooltip)) in facts.into_iter().enumerate() {
-            theme::fact(&mut columns[index / 3], name, theme::grouped(count), tooltip);
-        }
-    });
+    theme::two_columns_of_facts(ui, facts.map(|(name, count, tooltip)| (name, theme::grouped(count), tooltip)));
     freezes
 }
 

@@ -140,10 +140,19 @@ pub(super) fn fact(ui: &mut Ui, name: &str, value: impl Into<String>, tooltip: &
     row.response.on_hover_text(tooltip);
 }
 
+/// Each a name, a value and a tooltip, down the left column and then the right.
+pub(super) fn two_columns_of_facts<const N: usize>(ui: &mut Ui, facts: [(&str, String, &str); N]) {
+    ui.columns_const(|columns: &mut [Ui; 2]| {
+        for (index, (name, value, tooltip)) in facts.into_iter().enumerate() {
+            fact(&mut columns[index / N.div_ceil(2)], name, value, tooltip);
+        }
+    });
+}
+
 /// Draws each word as a key of the keyboard.
 pub(super) fn keycaps(ui: &mut Ui, keys: &str) {
     let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 3.0);
-    for key in keys.split(' ') {
+    for key in keys.split([' ', '+']) {
         let text = ui.painter().layout_no_wrap(key.to_owned(), FontId::monospace(11.5), TEXT);
         let (cap, _) = ui.allocate_exact_size(vec2(text.size().x + 11.0, 18.0), egui::Sense::hover());
         ui.painter().rect_filled(cap, 4, WELL.gamma_multiply(1.3));

@@ -9,7 +9,8 @@ use crate::app::toggles::{Toggle, Toggles};
 
 const MENU_WIDTH: f32 = 210.0;
 
-const REQUESTS: [(Request, &str, &str); 4] = [
+/// Each with its name and its keys.
+pub(super) const REQUESTS: [(Request, &str, &str); 4] = [
     (Request::Step, "Step the traffic", "T"),
     (Request::Screenshot, "Save a screenshot", "F12"),
     (Request::Save, "Save the scene", "Ctrl+S"),

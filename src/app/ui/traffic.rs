@@ -54,19 +54,17 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         }
     });
 
-    let (vehicles, seconds) =
-        (session.world.traffic().stats().vehicles as usize, session.world.traffic().time_s() as u64);
-    let speeds_m_s = || session.world.traffic().speeds_m_s();
-    let mean_km_h = 3.6 * speeds_m_s().sum::<f32>() / vehicles.max(1) as f32;
-    let standing = speeds_m_s().filter(|&speed| speed < STANDING_M_S).count();
-    let stats = session.world.traffic().stats();
+    let traffic = session.world.traffic();
+    let (stats, seconds) = (traffic.stats(), traffic.time_s() as u64);
+    let mean_km_h = 3.6 * traffic.speeds_m_s().sum::<f32>() / stats.vehicles.max(1) as f32;
+    let standing = traffic.speeds_m_s().filter(|&speed| speed < STANDING_M_S).count();
     let facts = [
         (
             "Time",
             format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60),
             "Simulated hours, minutes and seconds",
         ),
-        ("On the road", theme::grouped(vehicles as u64), "Vehicles, now"),
+        ("On the road", theme::grouped(stats.vehicles.into()), "Vehicles, now"),
         ("Standing", theme::grouped(standing as u64), "At a signal, giving way or queuing"),
         ("Mean speed", format!("{mean_km_h:.0} km/h"), "Of all vehicles, now"),
         ("Trips finished", theme::grouped(stats.trips_finished), "Since the start"),
@@ -74,11 +72,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         ("Recoveries", theme::grouped(stats.recoveries), "Times that a stuck vehicle found another way"),
         ("Removed", theme::grouped(stats.removed), "Vehicles taken off before they arrived"),
     ];
-    ui.columns_const(|columns: &mut [Ui; 2]| {
-        for (index, (name, value, tooltip)) in facts.into_iter().enumerate() {
-            theme::fact(&mut columns[index / 4], name, value, tooltip);
-        }
-    });
+    theme::two_columns_of_facts(ui, facts);
 }
 
 pub(super) fn trends(ui: &mut Ui, session: &Session) {

@@ -1,19 +1,14 @@
 //! A stretch of road from one meeting to the next, with what its map says along it.
 
-use std::mem::discriminant;
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use crate::geom::Polyline;
 use crate::roads::{LaneArrows, NodeSign, Road, Shape, Structure};
 
 /// A sign or signal this near an edge's end governs the junction there.
 const SIGN_REACH_M: f64 = 40.0;
-/// A stretch shorter than this does not keep a limit of its own.
-const SHORT_STRETCH_M: f64 = 80.0;
-/// cos 45°: drawn roads that meet end to end more sharply than this keep a corner junction.
-const SMOOTH_JOIN: f64 = 0.707;
 /// Places on one road closer than this are the same.
 pub(super) const SAME_PLACE_M: f64 = 0.5;
 
@@ -115,6 +110,11 @@ impl Edge<'_> {
         if end == 0 { self.line.first() } else { self.line.last() }
     }
 
+    /// The direction in which it leaves an end.
+    pub(super) fn outward(&self, end: usize) -> DVec2 {
+        if end == 0 { self.line.direction_at(0.0) } else { -self.line.direction_at(self.line.length_m()) }
+    }
+
     pub(super) fn carriage_at(&self, along_m: f64) -> Carriage {
         self.carriages[self.carriages.partition_point(|&(from_m, _)| from_m <= along_m).max(1) - 1].1
     }
@@ -146,7 +146,7 @@ impl Edge<'_> {
         self.line = line;
     }
 
-    fn reverse(&mut self) {
+    pub(super) fn reverse(&mut self) {
         let length_m = self.line.length_m();
         self.line = self.line.reversed();
         self.nodes.reverse();
@@ -159,50 +159,5 @@ impl Edge<'_> {
             *from_m = length_m - std::mem::replace(&mut end_m, *from_m);
         }
         self.carriages.reverse();
-    }
-
-    /// Whether the road that arrives at `own_end` simply carries on as `next` from `next_end`.
-    pub(super) fn carries_on_as(&self, own_end: usize, next: &Self, next_end: usize) -> bool {
-        let lanes = |edge: &Self, reversed: bool| {
-            let road = edge.road;
-            let lanes = (road.lanes_forward, road.lanes_backward);
-            // Only a road that is the same both ways can be turned round.
-            (!reversed || lanes.0 == lanes.1).then_some((
-                lanes,
-                road.roundabout,
-                road.private,
-                road.stand_in,
-                discriminant(&road.shape),
-            ))
-        };
-        let outward = |edge: &Self, end: usize| match end {
-            0 => edge.line.direction_at(0.0),
-            _ => -edge.line.direction_at(edge.line.length_m()),
-        };
-        let same_limit = self.road.speed_limit_m_s == next.road.speed_limit_m_s
-            || self.line.length_m().min(next.line.length_m()) < SHORT_STRETCH_M;
-        let smooth = -outward(self, own_end).dot(outward(next, next_end)) > SMOOTH_JOIN
-            && self.end_point(own_end).distance(next.end_point(next_end)) < SAME_PLACE_M;
-        let own_lanes = lanes(self, own_end == 0);
-        own_lanes.is_some() && own_lanes == lanes(next, next_end == 1) && same_limit && (smooth || self.is_mapped())
-    }
-
-    /// The two as one edge, which runs from this one's far end. `sign` stands where they meet.
-    pub(super) fn joined(mut self, own_end: usize, mut next: Self, next_end: usize, sign: Option<NodeSign>) -> Self {
-        if own_end == 0 {
-            self.reverse();
-        }
-        if next_end == 1 {
-            next.reverse();
-        }
-        let joint_m = self.line.length_m();
-        self.signs.extend(sign.map(|sign| SignPost { along_m: joint_m, sign, toward: None }));
-        self.signs.extend(next.signs.iter().map(|&post| SignPost { along_m: joint_m + post.along_m, ..post }));
-        self.carriages.extend(next.carriages.iter().map(|&(from_m, carriage)| (joint_m + from_m, carriage)));
-        self.carriages.dedup_by_key(|carriage| carriage.1);
-        self.road = if joint_m >= next.line.length_m() { self.road } else { next.road };
-        self.line = Polyline::new([self.line.points(), &next.line.points()[1..]].concat());
-        (self.nodes[1], self.tips[1]) = (next.nodes[1], next.tips[1]);
-        self
     }
 }

@@ -9,8 +9,12 @@ use super::graph::Graph;
 use super::restrictions::{Bans, Drive};
 use super::{Controls, arcs};
 use crate::geom::{IdRange, Support};
-use crate::roads::NodeSign;
 use crate::roads::network::{Approach, Arm, Junction, JunctionKind, LinkId, Network};
+use crate::roads::{Control, NodeSign};
+
+/// A junction's conflicts grow as the fourth power of its arms, and its surface and turns with the road within it.
+const MOST_ARMS: usize = 24;
+const MOST_INNER_EDGES: usize = 200;
 
 /// The nodes and edges that become one junction.
 #[derive(Default)]
@@ -22,6 +26,8 @@ pub(super) struct Cluster {
     pub centre: DVec2,
     pub sign: Option<NodeSign>,
     pub signalled: bool,
+    /// By an edit.
+    pub chosen: Option<Control>,
 }
 
 pub(super) fn arm_facts<'a>(graph: &Graph<'a>, ends: impl Iterator<Item = EdgeEnd>) -> Vec<ArmFacts<'a>> {
@@ -54,9 +60,8 @@ impl Cluster {
         let mut arms: Vec<Arm> = self.ends.iter().map(arm).collect();
 
         let facts = arm_facts(graph, self.ends.iter().map(|end| end.1));
-        let chosen = controls.edits.control_at(self.centre);
-        let control = chosen.unwrap_or(controls.usual);
-        let signals = self.signalled && chosen.is_none() || control::has_signals(&facts, self.sign, control);
+        let control = self.chosen.unwrap_or(controls.usual);
+        let signals = self.signalled && self.chosen.is_none() || control::has_signals(&facts, self.sign, control);
         // A ring too small to keep its island works as a mini roundabout.
         let ring_within = self.inner_edges.iter().any(|&edge| graph.edges[edge].road.roundabout);
         let sign = if ring_within { Some(NodeSign::MiniRoundabout) } else { self.sign };
@@ -67,6 +72,7 @@ impl Cluster {
                 let (kerb, centre) = arcs::turning_circle(arm);
                 (vec![kerb], centre)
             }
+            _ if self.is_tangle() => (Vec::new(), self.centre.extend(z)),
             _ => (arcs::kerbs(&arms), self.centre.extend(z)),
         };
         let phases = if kind == JunctionKind::Signals { control::phases(&arms) } else { Vec::new() };
@@ -82,6 +88,11 @@ impl Cluster {
         }
     }
 
+    /// Whether it is too much for one junction. It then gets no surface and no turns, and its roads end at it.
+    pub(super) fn is_tangle(&self) -> bool {
+        self.ends.len() > MOST_ARMS || self.inner_edges.len() > MOST_INNER_EDGES
+    }
+
     pub(super) fn is_map_edge(&self) -> bool {
         self.ends.len() == 1 && self.sign == Some(NodeSign::MapEdge)
     }
@@ -89,9 +100,12 @@ impl Cluster {
     /// The lawful drives through the junction for traffic arriving at `from`: the one of fewest edges to each exit.
     pub(super) fn drives(&self, graph: &Graph, bans: &Bans, from: EdgeEnd) -> Vec<Drive> {
         let mut drives = Vec::new();
+        if self.is_tangle() || !graph.edges[from.edge].is_open_toward(from.end) {
+            return drives;
+        }
         let mut pending = std::collections::VecDeque::from([vec![from]]);
         let mut taken: Vec<EdgeEnd> = Vec::new();
-        while let Some(drive) = pending.pop_front().filter(|_| graph.edges[from.edge].is_open_toward(from.end)) {
+        while let Some(drive) = pending.pop_front() {
             for next in graph.ends[graph.node_at(drive[drive.len() - 1])].iter().map(|end| end.other()) {
                 let inner = self.inner_edges.contains(&next.edge);
                 let goes_round = inner && drive.iter().any(|&end| graph.node_at(end) == graph.node_at(next));

@@ -1,5 +1,6 @@
 //! Shares the graph's edges out between links and junctions.
 
+use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::control;
@@ -41,10 +42,11 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn new(graph: &Graph, controls: Controls) -> Self {
+        let chosen_at = controls.edits.chosen_controls();
         let has_signals = |node: usize| {
             let facts = junctions::arm_facts(graph, graph.ends[node].iter().copied());
             let place = graph.ends[node].first().map(|end| graph.edges[end.edge].end_point(end.end).truncate());
-            let control = place.and_then(|place| controls.edits.control_at(place)).unwrap_or(controls.usual);
+            let control = place.and_then(&chosen_at).unwrap_or(controls.usual);
             control::has_signals(&facts, graph.node_signs[node], control)
         };
         let signalled: Vec<bool> = (0..graph.ends.len()).map(has_signals).collect();
@@ -80,6 +82,11 @@ impl Layout {
                 cluster.signalled |= signalled[node];
             }
         }
+        layout.clusters.iter_mut().for_each(|cluster| cluster.chosen = chosen_at(cluster.centre));
         layout
+    }
+
+    pub(super) fn tangles(&self) -> Vec<DVec2> {
+        self.clusters.iter().filter(|cluster| cluster.is_tangle()).map(|cluster| cluster.centre).collect()
     }
 }

@@ -189,7 +189,10 @@ fn distinct(mut candidates: Vec<Meeting>) -> Vec<Meeting> {
     for candidate in candidates {
         // An end's other candidates lie as far off as the carriageway is wide.
         let reach_m = SAME_MEETING_M + candidate.miss_m;
-        let mut same_pair = kept.iter().rev().take_while(|other| other.strands == candidate.strands);
+        // Crossings come first, in order along the first line, so only the latest can be near another.
+        let may_be_near = |other: &Meeting| candidate.miss_m > 0.0 || candidate.along_m[0] - other.along_m[0] < reach_m;
+        let mut same_pair =
+            kept.iter().rev().take_while(|other| other.strands == candidate.strands && may_be_near(other));
         if !same_pair.any(|other| (0..2).all(|side| (other.along_m[side] - candidate.along_m[side]).abs() < reach_m)) {
             kept.push(candidate);
         }

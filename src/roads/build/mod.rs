@@ -104,6 +104,7 @@ impl Network {
         for (index, cluster) in layout.clusters.iter_mut().enumerate() {
             network.junctions.push(cluster.junction(&network, &graph, heights.junction(index), control));
         }
+        network.warn_at("too many roads meet for one junction, so they all end", &layout.tangles());
         let bans = Bans::new(&graph, roads);
         let long_bans = bans.across_links(&graph, &layout, &network);
         network.add_connectors(&graph, &layout, &bans, &long_bans);

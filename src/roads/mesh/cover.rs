@@ -41,7 +41,7 @@ impl Cover {
                 }
                 Piece::Junction(id) => {
                     let junction = &network.junctions[*id];
-                    if !junction.kerbs.is_empty() && key.distance_m(junction.centre.xy()) < 2.0 * OVERHANG_M {
+                    if key.distance_m(junction.centre.xy()) < 2.0 * OVERHANG_M {
                         cover.add(junction.kerbs.iter().flatten(), junction.centre.z);
                     }
                 }

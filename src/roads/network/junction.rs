@@ -125,7 +125,7 @@ pub(crate) struct Junction {
     /// Counter-clockwise.
     pub arms: Vec<Arm>,
     /// The surface's edge from each arm's left corner (looking outward) to the next arm's right corner.
-    /// End to end they make its outline, counter-clockwise. Empty at the map's edge.
+    /// End to end they make its outline, counter-clockwise. Empty at the map's edge, and where too many roads meet.
     pub kerbs: Vec<Vec<DVec3>>,
     pub support: Support,
     pub connectors: IdRange<ConnectorId>,

@@ -154,7 +154,7 @@ impl Editor {
         let junction = &session.world.network().junctions[id];
         theme::section(ui, "Junction");
         theme::fact(ui, "Now", junction.kind.name(), "How it is governed. A roundabout always is one");
-        let current = session.world.scene().edits.control_at(place);
+        let current = session.world.scene().edits.chosen_controls()(place);
         let row = ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             CONTROLS.map(|(control, name, tooltip)| {

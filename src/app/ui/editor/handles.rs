@@ -8,7 +8,7 @@ use crate::app::session::Session;
 use crate::app::ui::lens::{Lens, REACH_POINTS};
 use crate::app::ui::theme;
 use crate::formats::ROAD_HEIGHT_M;
-use crate::geom::{Polyline, catmull_rom};
+use crate::geom::Polyline;
 use crate::roads::Road;
 use crate::roads::edits::tidy;
 
@@ -42,7 +42,7 @@ impl Editor {
         trace(lens, &chosen.road, ground, 3.0, theme::ACCENT);
         let (is_down, is_shifted, latest) =
             context.input(|input| (input.pointer.primary_down(), input.modifiers.shift, input.pointer.latest_pos()));
-        let (before, (points, &mut closed)) = (chosen.road.clone(), spline(&mut chosen.road));
+        let (before, (points, _)) = (chosen.road.clone(), spline(&mut chosen.road));
         let apart = points
             .iter()
             .enumerate()
@@ -69,7 +69,7 @@ impl Editor {
         }
 
         // Between two points, the road itself offers a new one.
-        let line = Polyline::new(catmull_rom(points, closed, 2.0));
+        let line = before.centre_line();
         let between = lens.pointed_at(ground).filter(|_| hovered.is_none()).and_then(|(place, reach_m)| {
             let (along_m, apart_m) = line.nearest(place);
             let point = tidy(line.point_at(along_m));

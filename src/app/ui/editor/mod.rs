@@ -98,9 +98,7 @@ fn snapped(session: &Session, near @ (place, reach_m): (DVec2, f64), but: Option
     let is_own = |at: DVec2| own.as_ref().is_some_and(|line| line.nearest(at).1 < APART_M);
     let on_road = || {
         let spot = network.spot_within(place, reach_m)?;
-        let centre = &network.links[spot.link].centre;
-        let point = centre.point_at(spot.along_m);
-        Some(point).filter(|_| !is_own(point.truncate()))
+        Some(network.links[spot.link].centre.point_at(spot.along_m)).filter(|point| !is_own(point.truncate()))
     };
     let found = junction_at(network, near).map(|(id, _)| network.junctions[id].centre).or_else(on_road);
     // On a bridge it takes the bridge's height, and so meets it.

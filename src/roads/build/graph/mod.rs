@@ -1,5 +1,7 @@
 //! Splits roads where they meet, into a graph of nodes and edges.
 
+mod chains;
+
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -102,7 +104,9 @@ impl<'a> Graph<'a> {
         let mut edges = Vec::new();
         for (index, (road, line)) in roads.iter().enumerate() {
             for [from, to] in cuts[index].array_windows().filter(apart) {
-                let within = signs[index].iter().filter(|post| (from.along_m..to.along_m).contains(&post.along_m));
+                let [first, end] =
+                    [from, to].map(|cut| signs[index].partition_point(|post| post.along_m < cut.along_m));
+                let within = signs[index][first..end].iter();
                 edges.push(Edge {
                     road,
                     line: line.slice(from.along_m, to.along_m),
@@ -113,7 +117,7 @@ impl<'a> Graph<'a> {
                 });
             }
         }
-        let edges = join_continuations(edges, &node_signs);
+        let edges = chains::join(edges, &node_signs);
         Self { ends: ends_by_node(&edges, node_signs.len()), edges, node_signs }
     }
 
@@ -128,30 +132,4 @@ fn ends_by_node(edges: &[Edge], nodes: usize) -> Vec<Ends> {
         (0..2).for_each(|end| ends[edge.nodes[end]].push(EdgeEnd { edge: index, end }));
     }
     ends
-}
-
-/// Removes the nodes at which one road simply carries on as another.
-fn join_continuations<'a>(edges: Vec<Edge<'a>>, node_signs: &[Option<NodeSign>]) -> Vec<Edge<'a>> {
-    let mut ends = ends_by_node(&edges, node_signs.len());
-    let mut edges: Vec<Option<Edge>> = edges.into_iter().map(Some).collect();
-    for (node, &sign) in node_signs.iter().enumerate() {
-        let &[a, b] = &ends[node][..] else { continue };
-        // The edge that arrives goes first, so that one-way roads keep their direction.
-        let (kept, gone) = if a.end == 1 { (a, b) } else { (b, a) };
-        let Ok([first, second]) = edges.get_disjoint_mut([kept.edge, gone.edge]) else { continue };
-        let pair = first.as_ref().zip(second.as_ref());
-        if !pair.is_some_and(|(first, second)| first.carries_on_as(kept.end, second, gone.end)) {
-            continue;
-        }
-        let Some((own, next)) = first.take().zip(second.take()) else { continue };
-        let joined = first.insert(own.joined(kept.end, next, gone.end, sign));
-        let far_ends = [kept.other(), gone.other()];
-        let slots = [0, 1].map(|end| ends[joined.nodes[end]].iter().position(|&other| other == far_ends[end]));
-        for (end, slot) in slots.into_iter().enumerate() {
-            if let Some(slot) = slot {
-                ends[joined.nodes[end]][slot] = EdgeEnd { edge: kept.edge, end };
-            }
-        }
-    }
-    edges.into_iter().flatten().collect()
 }
