@@ -47,6 +47,8 @@ mod roads;
 
 mod scenery;
 
+mod setting;
+
 mod terrain;
 
 mod timing;

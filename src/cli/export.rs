@@ -11,31 +11,12 @@ use serde_json::{Value, json};
 
 use super::options::{FURTHEST_OUT_M, SceneOptions, numbers};
 use super::output::print_report;
-use crate::formats::{MAP_CREDIT, OutputFile, Scene, TableWriter, extension, rounded, unwritable, write_glb};
-use crate::geom::{Id, Support};
+use crate::formats::{MAP_CREDIT, OutputFile, Scene, extension, unwritable, write_glb, write_roads};
 use crate::roads::Network;
 use crate::world::model;
-use crate::world::tally::{highway, link_line};
 use crate::world::tract::Tract;
 use crate::worldgen::Region;
 
-/// OpenStreetMap's keys, so that the file can be opened as a map.
-const ROAD_COLUMNS: &[&str] = &[
-    "road",
-    "name",
-    "highway",
-    "oneway",
-    "lanes",
-    "lanes:forward",
-    "lanes:backward",
-    "maxspeed",
-    "junction",
-    "access",
-    "bridge",
-    "tunnel",
-    "layer",
-    "length_m",
-];
 /// Beyond this a model runs to gigabytes.
 const LONGEST_MODEL_M: f64 = 8200.0;
 /// Round a bounded scene's roads.
@@ -50,8 +31,8 @@ pub(super) struct Export {
     /// Two opposite corners, in metres [default: a square round the roads; in an endless world, region 0,0]
     #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = area, allow_hyphen_values = true)]
     area: Option<[DVec2; 2]>,
-    /// A heightmap's samples along its longer side. Unreal takes 505, 1009, 2017, 4033 or 8129; Godot's Terrain3D
-    /// 1024, 2048 or 4096 [default: 1009]
+    /// A heightmap's samples along its longer side, from 2 to 8193. Unreal takes 505, 1009, 2017, 4033 or 8129;
+    /// Godot's Terrain3D 1024, 2048 or 4096 [default: 1009]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=8193))]
     size: Option<u32>,
     /// Print one JSON object
@@ -99,11 +80,12 @@ impl Export {
             _ => bail!("{file}: its name must end in .png, .r16, .glb, .geojson, .csv or .toml"),
         };
         ensure!(self.size.is_none() || matches!(format.as_str(), "png" | "r16"), "--size is only for a heightmap");
-        let is_the_input = self.scene.path.as_ref().is_some_and(|input| {
-            input.canonicalize().ok().is_some_and(|input| Some(input) == self.output.canonicalize().ok())
-        });
-        ensure!(!is_the_input || format == "toml", "{file}: that is the map being read, and it would be lost");
-        let facts = write(&self, &self.scene.load()?)?;
+        let scene = self.scene.load_undrawn()?;
+        // A scene may be saved over itself.
+        if format != "toml" || scene.is_bare_map() {
+            scene.refuse_to_replace(&self.output)?;
+        }
+        let facts = write(&self, &scene)?;
         print_report(&Report { file, facts }, self.json)
     }
 
@@ -152,45 +134,8 @@ impl Export {
     }
 
     fn roads(&self, scene: &Scene) -> Result<Value> {
-        let (Tract { network, .. }, [min, max]) = self.tract(scene, |area| area)?;
-        let (mut table, mut count) = (TableWriter::create(&self.output, ROAD_COLUMNS, scene.projection)?, 0);
-        for (id, link) in network.links.enumerated().filter(|(_, link)| !link.stand_in) {
-            if !link
-                .centre
-                .points()
-                .iter()
-                .any(|point| point.truncate().cmpge(min).all() && point.truncate().cmple(max).all())
-            {
-                continue;
-            }
-            let word = |holds: bool, word: &str| holds.then_some(word).into();
-            let mostly =
-                |support| 2 * link.support.iter().filter(|&&other| other == support).count() > link.support.len();
-            let layer = [(Support::Deck, 1), (Support::Tunnel, -1)]
-                .into_iter()
-                .find(|(support, _)| link.support.contains(support));
-            let two_way = |lanes: u8| link.backward.map(|_| lanes).into();
-            let values = [
-                id.index().into(),
-                link.name.clone().into(),
-                highway(link.class).into(),
-                if link.backward.is_none() { "yes" } else { "no" }.into(),
-                (link.lanes_forward + link.lanes_backward).into(),
-                two_way(link.lanes_forward),
-                two_way(link.lanes_backward),
-                rounded(link.speed_limit_m_s * 3.6, 1),
-                word(link.roundabout, "roundabout"),
-                word(link.private || link.closed, "no"),
-                word(mostly(Support::Deck), "yes"),
-                word(mostly(Support::Tunnel), "yes"),
-                layer.map(|(_, layer)| layer).into(),
-                rounded(link.span_m, 1),
-            ];
-            table.write(&values, || link_line(&network, link))?;
-            count += 1;
-        }
-        table.finish()?;
-        Ok(json!({ "roads": count }))
+        let (tract, area) = self.tract(scene, |area| area)?;
+        Ok(json!({ "roads": write_roads(&self.output, &tract.network, area, scene.projection)? }))
     }
 
     fn scene_file(&self, scene: &Scene) -> Result<Value> {

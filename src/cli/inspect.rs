@@ -75,7 +75,7 @@ fn region(text: &str) -> Result<Region, String> {
 impl Inspect {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let start = Instant::now();
-        let scene = self.scene.load()?;
+        let scene = self.scene.load_undrawn()?;
         let read_ms = milliseconds(start.elapsed());
         let report = |network: &Network| Report {
             build_ms: milliseconds(start.elapsed()),

@@ -2,6 +2,7 @@
 //!
 //! Results go to standard output and all else to standard error. Exit status: 0 done, 1 failure, 2 bad usage.
 
+mod examples;
 mod export;
 mod inspect;
 mod options;
@@ -23,22 +24,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::options::SceneOptions;
 
-const EXAMPLES: &str = "\
-Examples:
-  switchback                                   Fly over the endless country
-  switchback alpine                            Open an example: town, alpine or rush_hour
-  switchback town.osm.pbf --vehicles 1000      Fly over a map from OpenStreetMap
-  switchback --seed 7 --set terrain.height=800 Change any key of the scene
-  switchback inspect town.osm.pbf --json       Describe the road network
-  switchback route --from -300,0 --to 250,120  Find the fastest route
-  switchback simulate --duration 600           Run the traffic without a window
-  switchback export -o town.glb                Take the land, roads and buildings away
-  switchback screenshot -o town.png --time 30  Draw one frame without a window
-  switchback profile --frames 600              Time a scripted flight";
-
 /// Endless procedural terrain with roads and AI traffic. Without a command, opens the window.
 #[derive(Parser)]
-#[command(name = "switchback", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(name = "switchback", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = examples::text(examples::PROGRAM))]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -52,18 +41,24 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Build the road network and describe it
+    #[command(after_help = examples::text(examples::INSPECT))]
     Inspect(inspect::Inspect),
     /// Find the fastest route on empty roads
+    #[command(after_help = examples::text(examples::ROUTE))]
     Route(route::Route),
     /// Run the traffic without a window or a GPU
+    #[command(after_help = examples::text(examples::SIMULATE))]
     Simulate(simulate::Simulate),
     /// Write a heightmap, a 3D model, the roads or a scene
+    #[command(after_help = examples::text(examples::EXPORT))]
     Export(export::Export),
     /// Draw one fully streamed frame to a PNG, or a sequence of them, without a window
     #[cfg(feature = "viewer")]
+    #[command(after_help = examples::text(examples::SCREENSHOT))]
     Screenshot(screenshot::Screenshot),
     /// Time a scripted flight, without a window
     #[cfg(feature = "viewer")]
+    #[command(after_help = examples::text(examples::PROFILE))]
     Profile(profile::Profile),
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context;
 use clap::Args;
 
 use crate::formats::{FormatError, Override, Scene};
@@ -16,10 +17,10 @@ pub(super) struct SceneOptions {
     /// Seed of the land and the traffic alike
     #[arg(long, value_name = "N", help_heading = "Scene")]
     seed: Option<u64>,
-    /// Vehicles to hold in motion
+    /// Vehicles to hold in motion, up to 2000000
     #[arg(long, value_name = "N", help_heading = "Scene")]
     vehicles: Option<u64>,
-    /// Worker threads [default: cores less one, at least one]
+    /// Worker threads, from 1 to 256 [default: one for each core; when drawing, one fewer]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "Scene")]
     workers: Option<u16>,
     /// Change one key of the scene; may be repeated
@@ -33,6 +34,14 @@ impl SceneOptions {
         let scene = Scene::load(self.path.as_deref(), &[self.overrides.clone(), self.preferences()].concat())?;
         scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         Ok(scene)
+    }
+
+    /// For a command that does not draw, and so has no pool of its own: `--workers` then limits rayon's.
+    pub(super) fn load_undrawn(&self) -> anyhow::Result<Scene> {
+        if let Some(workers) = self.workers {
+            rayon::ThreadPoolBuilder::new().num_threads(workers.into()).build_global().context("--workers")?;
+        }
+        Ok(self.load()?)
     }
 
     fn preferences(&self) -> Vec<Override> {

@@ -18,7 +18,7 @@ pub(super) struct RecordingOptions {
     /// moves the report to standard error
     #[arg(long, value_name = "FILE")]
     trajectories: Option<PathBuf>,
-    /// Seconds between rows of the trajectories, rounded down to whole steps
+    /// Seconds between rows of the trajectories, from 0.01 to 3600, rounded down to whole steps
     #[arg(long, value_name = "S", default_value_t = 0.2, value_parser = number_between(0.01, 3600.0), allow_negative_numbers = true)]
     sample: f64,
     /// Write a row for each trip, as .csv or .geojson
@@ -54,6 +54,7 @@ impl RecordingOptions {
         let paths: Vec<&PathBuf> = [&self.trajectories, &self.trips, &self.roads].into_iter().flatten().collect();
         for (index, path) in paths.iter().enumerate() {
             ensure!(!paths[..index].contains(path), "{}: two results cannot go to one file", path.display());
+            scene.refuse_to_replace(path)?;
         }
         let poses = match self.trajectories.as_deref() {
             None => None,

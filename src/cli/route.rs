@@ -41,7 +41,7 @@ pub(super) struct Route {
 
 impl Route {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let scene = self.scene.load()?;
+        let scene = self.scene.load_undrawn()?;
         let network = Tract::of(&scene, self.area(&scene)?)?.network;
         let from = self.spot(&scene, &network, self.from).context("--from")?;
         let to = self.spot(&scene, &network, self.to).context("--to")?;

@@ -19,10 +19,10 @@ pub(super) struct Screenshot {
     /// Draw the interface too
     #[arg(long)]
     ui: bool,
-    /// Write this many frames with the traffic running, numbered from FILE-0001.png
+    /// Write this many frames, up to a million, with the traffic running, numbered from FILE-0001.png
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     frames: Option<u32>,
-    /// Frames for each simulated second
+    /// Frames for each simulated second, from 0.1 to 1000
     #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = number_between(0.1, 1000.0), requires = "frames")]
     fps: f64,
     /// A view for the camera to fly on to over those frames, as --camera; may be repeated

@@ -25,7 +25,7 @@ const LONGEST_RUN_S: f64 = 2_592_000.0;
 pub(super) struct Simulate {
     #[command(flatten)]
     scene: SceneOptions,
-    /// Simulated seconds
+    /// Simulated seconds, from 0.01 to 2592000
     #[arg(long, value_name = "S", value_parser = number_between(0.01, LONGEST_RUN_S), allow_negative_numbers = true)]
     duration: f64,
     /// Keep an endless world centred on one car, which drives from town to town
@@ -97,7 +97,7 @@ impl Simulate {
             let message = "--json and `--trajectories -` both need standard output: name a file for the trajectories\n";
             clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
         }
-        let scene = self.scene.load()?;
+        let scene = self.scene.load_undrawn()?;
         ensure!(
             scene.is_endless() || !self.follow,
             "--follow needs an endless world: a scene with no roads, map or town"

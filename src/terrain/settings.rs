@@ -1,9 +1,10 @@
 //! The `[terrain]` section of a scene.
 
-use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
+
+use crate::setting::{Invalid, within};
 
 pub(super) const MAX_LOD_LEVELS: u32 = 12;
 
@@ -82,27 +83,19 @@ impl TerrainSettings {
         self.cache_mb as usize * 1_000_000
     }
 
-    /// On failure: the key within this section, and what is wrong with its value.
-    pub(crate) fn validate(&self) -> Result<(), (String, String)> {
-        check("octaves", self.octaves, Self::OCTAVES)?;
-        check("frequency", self.frequency, Self::FREQUENCY)?;
-        check("persistence", self.persistence, Self::PERSISTENCE)?;
-        check("height", self.height_m, Self::HEIGHT_M)?;
-        check("gradient_power", self.gradient_power, Self::GRADIENT_POWER)?;
-        check("gradient_smoothing", self.gradient_smoothing, Self::GRADIENT_SMOOTHING)?;
-        check("erosion", self.erosion, Self::EROSION)?;
-        self.lod_levels.map_or(Ok(()), |levels| check("lod_levels", levels, Self::LOD_LEVELS))?;
-        check("render_distance", self.render_distance, Self::RENDER_DISTANCE)?;
-        check("cache_mb", self.cache_mb, Self::CACHE_MB)?;
-        check("view_distance", self.view_distance_m, Self::VIEW_DISTANCE_M)
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        within("octaves", self.octaves, Self::OCTAVES)?;
+        within("frequency", self.frequency, Self::FREQUENCY)?;
+        within("persistence", self.persistence, Self::PERSISTENCE)?;
+        within("height", self.height_m, Self::HEIGHT_M)?;
+        within("gradient_power", self.gradient_power, Self::GRADIENT_POWER)?;
+        within("gradient_smoothing", self.gradient_smoothing, Self::GRADIENT_SMOOTHING)?;
+        within("erosion", self.erosion, Self::EROSION)?;
+        self.lod_levels.map(|levels| within("lod_levels", levels, Self::LOD_LEVELS)).transpose()?;
+        within("render_distance", self.render_distance, Self::RENDER_DISTANCE)?;
+        within("cache_mb", self.cache_mb, Self::CACHE_MB)?;
+        within("view_distance", self.view_distance_m, Self::VIEW_DISTANCE_M).map(drop)
     }
-}
-
-fn check<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>) -> Result<(), (String, String)> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err((key.into(), format!("must be between {} and {}, not {value}", range.start(), range.end())))
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
 //! The `[traffic]` section of a scene.
 
-use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
@@ -8,13 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::VehicleKind;
 use crate::roads::{Control, Side};
-
-/// A key within this section, and what is wrong with its value.
-type Invalid = (String, String);
+use crate::setting::{Invalid, place_within_reach, within};
 
 /// A year: times are kept as f32 seconds.
 const LATEST_S: f32 = 3.2e7;
-const FURTHEST_M: f64 = 1e8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -139,17 +135,6 @@ impl Mix {
     }
 }
 
-fn within<T: PartialOrd + Display>(key: impl Display, value: T, range: RangeInclusive<T>) -> Result<(), Invalid> {
-    match range.contains(&value) {
-        true => Ok(()),
-        false => Err((key.to_string(), format!("must be between {} and {}, not {value}", range.start(), range.end()))),
-    }
-}
-
-fn on_the_map(key: impl Display, place: [f64; 2]) -> Result<(), Invalid> {
-    place.into_iter().try_for_each(|coordinate| within(&key, coordinate, -FURTHEST_M..=FURTHEST_M))
-}
-
 impl TrafficSettings {
     pub(crate) const MOST_VEHICLES: u32 = 2_000_000;
 
@@ -176,14 +161,13 @@ impl TrafficSettings {
         self.driving_mut().into_iter().zip(driving.0).for_each(|(setting, value)| *setting = value);
     }
 
-    /// On failure: the dotted key within this section, and what is wrong with its value.
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         within("vehicles", self.vehicles, 0..=Self::MOST_VEHICLES)?;
         within("step", self.step_s, 0.01..=0.1)?;
         Driving::DIALS
             .into_iter()
             .zip(self.driving().0)
-            .try_for_each(|((key, range), value)| within(key, value, range))?;
+            .try_for_each(|((key, range), value)| within(key, value, range).map(drop))?;
         within("variety", self.variety, 0.0..=1.0)?;
         for (kind, share) in VehicleKind::ALL.into_iter().zip(self.mix.shares()) {
             within(format_args!("mix.{}", kind.name()), share, 0.0..=1e6)?;
@@ -192,8 +176,8 @@ impl TrafficSettings {
             return Err(("mix".into(), "must give some type a share above 0".into()));
         }
         for (index, flow) in self.flows.iter().enumerate() {
-            on_the_map(format_args!("flow.{index}.from"), flow.from)?;
-            on_the_map(format_args!("flow.{index}.to"), flow.to)?;
+            place_within_reach(format_args!("flow.{index}.from"), flow.from)?;
+            place_within_reach(format_args!("flow.{index}.to"), flow.to)?;
             within(format_args!("flow.{index}.per_hour"), flow.per_hour, 0.01..=20_000.0)?;
             within(format_args!("flow.{index}.start"), flow.start_s, 0.0..=LATEST_S.into())?;
             within(
@@ -206,10 +190,10 @@ impl TrafficSettings {
             within(format_args!("event.{index}.time"), event.time_s, 0.0..=LATEST_S)?;
             within(format_args!("event.{index}.duration"), event.duration_s.unwrap_or(0.0), 0.0..=LATEST_S)?;
             match (event.break_down, event.close) {
-                (Some(place), None) => on_the_map(format_args!("event.{index}.break_down"), place)?,
-                (None, Some(place)) => on_the_map(format_args!("event.{index}.close"), place)?,
+                (Some(place), None) => place_within_reach(format_args!("event.{index}.break_down"), place)?,
+                (None, Some(place)) => place_within_reach(format_args!("event.{index}.close"), place)?,
                 _ => return Err((format!("event.{index}"), "must have either `break_down` or `close`".into())),
-            }
+            };
         }
         Ok(())
     }

@@ -3,10 +3,10 @@
 use glam::DVec2;
 use serde_json::Value;
 
-use crate::formats::{FormatError, TableWriter, rounded};
+use crate::formats::{FormatError, TableWriter, highway, link_line, rounded};
 use crate::geom::{Id, IdVec};
-use crate::roads::network::{Link, WayId};
-use crate::roads::{Network, RoadClass};
+use crate::roads::Network;
+use crate::roads::network::WayId;
 use crate::traffic::{STANDING_M_S, Traffic, Whereabouts};
 
 pub(crate) const TRIP_COLUMNS: &[&str] = &[
@@ -43,8 +43,6 @@ pub(crate) const FLOW_COLUMNS: &[&str] = &[
 
 /// A trip's line gets a point each time that it has gone this far.
 const TRAIL_STEP_M: f64 = 15.0;
-/// A road's line keeps this near its course.
-const OUTLINE_M: f64 = 0.05;
 
 struct Trip {
     last: Whereabouts,
@@ -69,20 +67,6 @@ pub(crate) struct Tally {
     trips: Option<TableWriter>,
     /// Only for a run whose network never changes.
     roads: Option<(TableWriter, IdVec<WayId, Use>)>,
-}
-
-/// OpenStreetMap's word for it.
-pub(crate) fn highway(class: RoadClass) -> &'static str {
-    ["residential", "tertiary", "secondary", "primary", "trunk", "motorway"][class as usize]
-}
-
-/// From the middle of one junction to the middle of the next, so that roads that meet share a point.
-pub(crate) fn link_line(network: &Network, link: &Link) -> Vec<DVec2> {
-    let [first, last] = link.junctions.map(|junction| network.junctions[junction].centre);
-    let inner = link.centre.outline_m(OUTLINE_M).into_iter().map(|along_m| link.centre.point_at(along_m));
-    let mut line: Vec<DVec2> = [first].into_iter().chain(inner).chain([last]).map(|point| point.truncate()).collect();
-    line.dedup();
-    line
 }
 
 impl Tally {

@@ -8,6 +8,9 @@ mod drag;
 mod export;
 #[cfg(feature = "viewer")]
 mod headless;
+mod input;
+#[cfg(target_os = "linux")]
+mod limits;
 mod program;
 mod results;
 #[cfg(all(feature = "viewer", target_os = "linux"))]

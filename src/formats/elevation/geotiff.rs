@@ -7,7 +7,7 @@ use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffResult};
 
-use super::{MAX_FILE_BYTES, MAX_SAMPLES, too_many_samples};
+use super::{MAX_FILE_BYTES, Room, too_many_samples};
 use crate::terrain::{Raster, Sheet};
 
 // Keys and values of the GeoTIFF standard.
@@ -29,14 +29,12 @@ const REPROJECT: &str = "convert it with `gdalwarp -t_srs EPSG:4326`";
 
 type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
 
-pub(super) fn decode(bytes: &[u8]) -> Result<Sheet, String> {
+pub(super) fn decode(bytes: &[u8], room: &mut Room) -> Result<Sheet, String> {
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (MAX_FILE_BYTES as usize, MAX_FILE_BYTES as usize);
     let mut tiff = Decoder::new(Cursor::new(bytes)).map_err(explain)?.with_limits(limits);
     let (width, height) = tiff.dimensions().map_err(explain)?;
-    if u64::from(width) * u64::from(height) > MAX_SAMPLES as u64 {
-        return Err(too_many_samples());
-    }
+    room.claim([width, height])?;
     let size = IVec2::new(width as i32, height as i32);
     let bands: u16 = tiff.find_tag_unsigned(Tag::SamplesPerPixel).map_err(explain)?.unwrap_or(1);
     if bands != 1 {
@@ -62,16 +60,18 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Sheet, String> {
     let metadata = text(&mut tiff, Tag::from_u16_exhaustive(GDAL_METADATA));
     let (scale, offset) = (role(&metadata, "scale").unwrap_or(1.0), role(&metadata, "offset").unwrap_or(0.0));
     let unit_m = if key(VERTICAL_UNITS).is_some_and(|unit| FEET.contains(&unit)) { FOOT_M } else { 1.0 };
-    let values = as_floats(tiff.read_image().map_err(explain)?);
-    if values.is_empty() || values.len() != width as usize * height as usize {
+    let mut heights_m = as_floats(tiff.read_image().map_err(explain)?);
+    if heights_m.is_empty() || heights_m.len() != width as usize * height as usize {
         return Err("its samples are not 8, 16, 32 or 64 bits wide".into());
     }
-    let mut rows: Vec<&[f32]> = values.chunks(width as usize).collect();
-    if step.y < 0.0 {
-        rows.reverse();
+    for value in &mut heights_m {
+        *value = if *value == void { f32::NAN } else { (*value * scale + offset) * unit_m };
     }
-    let metres = |&value: &f32| if value == void { f32::NAN } else { (value * scale + offset) * unit_m };
-    let heights_m = rows.into_iter().flatten().map(metres).collect();
+    if step.y < 0.0 {
+        // Turns the rows over in place, since they may take 400 MB.
+        heights_m.reverse();
+        heights_m.chunks_mut(width as usize).for_each(<[f32]>::reverse);
+    }
     Ok(Sheet { first_deg: start.min(end), step_deg: step.abs(), raster: Raster { size, heights_m } })
 }
 

@@ -2,12 +2,13 @@
 
 use glam::{DVec2, IVec2};
 
+use super::Room;
 use crate::terrain::{Raster, Sheet};
 
 /// Samples a side at 3 and at 1 arc-second. The edges are shared with the neighbours.
 const SIDES: [usize; 2] = [1201, 3601];
 
-pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<Sheet, String> {
+pub(super) fn decode(name: &str, bytes: &[u8], room: &mut Room) -> Result<Sheet, String> {
     let side = SIDES.into_iter().find(|side| 2 * side * side == bytes.len());
     let (side, first_deg) = match (side, corner_in(name)) {
         (Some(side), Some(corner)) => (side, corner),
@@ -21,6 +22,7 @@ pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<Sheet, String> {
         }
         (None, _) => return Err("this is neither an SRTM .hgt tile nor a GeoTIFF".into()),
     };
+    room.claim([side as u32; 2])?;
     let mut heights_m = Vec::with_capacity(side * side);
     for row in bytes.chunks(2 * side).rev() {
         heights_m.extend(row.as_chunks().0.iter().map(|&pair| f32::from(i16::from_be_bytes(pair))));

@@ -11,7 +11,6 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use glam::DVec2;
-use serde::Deserialize;
 
 use super::{FormatError, Projection};
 use crate::roads::{Road, Shape};
@@ -20,37 +19,21 @@ use crate::terrain::{Sheet, Survey};
 /// After decompression. A 1 arc-second tile is 26 MB.
 const MAX_FILE_BYTES: u64 = 512 << 20;
 /// Eight 1 arc-second tiles, or 400 MB.
-const MAX_SAMPLES: usize = 104_000_000;
+const MAX_SAMPLES: u64 = 104_000_000;
 /// Heights farther than this from the origin are left out.
 const REACH_M: f64 = 150_000.0;
 /// Below the deepest trench or above the highest summit, a value can only mark a void.
 const REAL_HEIGHTS_M: std::ops::RangeInclusive<f32> = -9000.0..=9000.0;
+const RASTER_ENDINGS: [&str; 3] = [".hgt", ".tif", ".tiff"];
 
-/// The value of `map.elevation`.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a file's name, or a list of them")]
-pub(super) enum ElevationFiles {
-    One(String),
-    Several(Vec<String>),
+/// Whether a file is named as one of elevation is.
+pub(crate) fn holds_heights(path: &Path) -> bool {
+    let name = path.as_os_str().to_string_lossy().to_lowercase();
+    is_raster(name.trim_end_matches(".zip").trim_end_matches(".gz"))
 }
 
-impl ElevationFiles {
-    /// Each is looked for beside the scene, and then from the working folder, where a shell would complete it.
-    pub(super) fn find(&self, scene: &Path) -> Result<Vec<PathBuf>, String> {
-        let beside = |name: &str| scene.parent().unwrap_or(Path::new("")).join(name);
-        let find = |name: &str| [beside(name), name.into()].into_iter().find(|path| !name.is_empty() && path.exists());
-        let names: Vec<&str> = match self {
-            Self::One(name) if find(name).is_some() => vec![name],
-            // A shell has eaten the quotes of a list.
-            Self::One(list) => list.trim_matches(['[', ']']).split(',').map(str::trim).collect(),
-            Self::Several(names) => names.iter().map(String::as_str).collect(),
-        };
-        let absent = |name: &str| match name {
-            "" => "has an empty name".into(),
-            _ => format!("names {}: no such file", beside(name).display()),
-        };
-        names.into_iter().map(|name| find(name).ok_or_else(|| absent(name))).collect()
-    }
+fn is_raster(name: &str) -> bool {
+    RASTER_ENDINGS.iter().any(|ending| name.to_lowercase().ends_with(ending))
 }
 
 /// `None` without files. They must lie under some of the mapped roads; a warning says if they miss others.
@@ -64,14 +47,11 @@ pub(super) fn read(
     let degrees_at = |point: DVec2| projection.degrees_at(point);
     let origin_deg = degrees_at(DVec2::ZERO);
     let reach_deg = (degrees_at(DVec2::ONE) - origin_deg) * REACH_M;
-    let mut sheets = Vec::new();
+    let (mut sheets, mut room) = (Vec::new(), Room::default());
     for path in paths {
-        for mut sheet in read_file(path)? {
+        for mut sheet in read_file(path, &mut room)? {
             sheet.first_deg.x += ((origin_deg.x - sheet.first_deg.x) / 360.0).round() * 360.0;
             sheets.push(sheet);
-        }
-        if sheets.iter().map(|sheet| sheet.raster.heights_m.len()).sum::<usize>() > MAX_SAMPLES {
-            return Err(FormatError::in_file(path, too_many_samples()));
         }
     }
 
@@ -96,69 +76,90 @@ fn a_mapped_point(road: &Road) -> Option<DVec2> {
     Some(nodes.first()?.position)
 }
 
+/// Counts samples against the limit, before any memory is taken for them.
+#[derive(Default)]
+struct Room {
+    samples: u64,
+}
+
+impl Room {
+    fn claim(&mut self, [width, height]: [u32; 2]) -> Result<(), String> {
+        self.samples += u64::from(width) * u64::from(height);
+        if self.samples > MAX_SAMPLES { Err(too_many_samples()) } else { Ok(()) }
+    }
+}
+
 fn too_many_samples() -> String {
     format!("the elevation has over {} million samples; crop it or resample it", MAX_SAMPLES / 1_000_000)
 }
 
-fn read_file(path: &Path) -> Result<Vec<Sheet>, FormatError> {
+fn read_file(path: &Path, room: &mut Room) -> Result<Vec<Sheet>, FormatError> {
     let refuse = |cause: String| FormatError::in_file(path, cause);
     if path.is_dir() {
         return Err(refuse("this is a folder; name the .hgt or GeoTIFF files in it".into()));
     }
-    let bytes = whole(File::open(path).map_err(|error| FormatError::unreadable(path, &error))?).map_err(refuse)?;
+    let file = File::open(path).map_err(|error| FormatError::unreadable(path, &error))?;
+    let bytes = whole(&file, file.metadata().map_or(0, |facts| facts.len())).map_err(refuse)?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     match bytes[..] {
-        [b'P', b'K', 3 | 5, 4 | 6, ..] => unzip(&name, bytes),
-        [0x1F, 0x8B, 8, ..] => whole(flate2::read::MultiGzDecoder::new(&bytes[..]))
-            .and_then(|bytes| decode(&name, &bytes))
-            .map(|sheet| vec![sheet]),
-        _ => decode(&name, &bytes).map(|sheet| vec![sheet]),
+        [b'P', b'K', 3 | 5, 4 | 6, ..] => unzip(&name, bytes, room),
+        [0x1F, 0x8B, 8, ..] => gunzip(&bytes).and_then(|bytes| decode(&name, &bytes, room)).map(|sheet| vec![sheet]),
+        _ => decode(&name, &bytes, room).map(|sheet| vec![sheet]),
     }
     .map_err(refuse)
 }
 
-fn whole(input: impl Read) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    match input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes) {
-        Ok(count) if count as u64 <= MAX_FILE_BYTES => Ok(bytes),
-        Ok(_) => Err(format!("an elevation file may unpack to {} MB at most; crop it", MAX_FILE_BYTES >> 20)),
-        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err("the file is cut short".into()),
-        Err(error) => Err(format!("cannot be read: {error}")),
+/// `stated_bytes` lets a file that is too large be refused unread. A pipe states none, and an archive may be wrong.
+fn whole(input: impl Read, stated_bytes: u64) -> Result<Vec<u8>, String> {
+    let fits = |bytes: u64| match bytes <= MAX_FILE_BYTES {
+        true => Ok(bytes as usize),
+        false => Err(format!("an elevation file may unpack to {} MB at most; crop it", MAX_FILE_BYTES >> 20)),
+    };
+    let mut bytes = Vec::with_capacity(fits(stated_bytes)?);
+    let count = input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    fits(count as u64).map(|_| bytes)
+}
+
+fn unreadable(error: io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::UnexpectedEof => "the file is cut short".into(),
+        _ => format!("cannot be read: {error}"),
     }
 }
 
+/// Gzip does not state its whole size, so that is measured first, which takes no memory.
+fn gunzip(bytes: &[u8]) -> Result<Vec<u8>, String> {
+    let unpacked = || flate2::bufread::MultiGzDecoder::new(bytes);
+    whole(unpacked(), io::copy(&mut unpacked().take(MAX_FILE_BYTES + 1), &mut io::sink()).map_err(unreadable)?)
+}
+
 /// Every tile in an archive, in whatever folder, but not the shadows of them that macOS adds.
-fn unzip(archive_name: &str, bytes: Vec<u8>) -> Result<Vec<Sheet>, String> {
+fn unzip(archive_name: &str, bytes: Vec<u8>, room: &mut Room) -> Result<Vec<Sheet>, String> {
     let damaged = |error| format!("the zip archive is cut short or damaged ({error})");
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-    let (mut sheets, mut samples) = (Vec::new(), 0);
+    let mut sheets = Vec::new();
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(|error| format!("cannot be unzipped: {error}"))?;
         let name = String::from_utf8_lossy(entry.name_raw()).rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
-        let is_raster = [".hgt", ".tif", ".tiff"].iter().any(|ending| name.to_lowercase().ends_with(ending));
-        if is_raster && !name.starts_with("._") {
+        if is_raster(&name) && !name.starts_with("._") {
             // Either name may be the one that says where a tile lies.
-            let sheet = whole(entry).and_then(|bytes| decode(&format!("{name} {archive_name}"), &bytes));
-            let sheet = sheet.map_err(|cause| format!("{name}: {cause}"))?;
-            samples += sheet.raster.heights_m.len();
-            if samples > MAX_SAMPLES {
-                return Err(too_many_samples());
-            }
-            sheets.push(sheet);
+            let (names, stated_bytes) = (format!("{name} {archive_name}"), entry.size());
+            let sheet = whole(entry, stated_bytes).and_then(|bytes| decode(&names, &bytes, room));
+            sheets.push(sheet.map_err(|cause| format!("{name}: {cause}"))?);
         }
     }
     if sheets.is_empty() { Err("the archive holds no .hgt or GeoTIFF file".into()) } else { Ok(sheets) }
 }
 
-fn decode(name: &str, bytes: &[u8]) -> Result<Sheet, String> {
+fn decode(name: &str, bytes: &[u8], room: &mut Room) -> Result<Sheet, String> {
     let mut sheet = match bytes {
         [] => return Err("the file is empty".into()),
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => geotiff::decode(bytes)?,
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => geotiff::decode(bytes, room)?,
         // What a download gives when it wanted a login.
         _ if bytes.trim_ascii_start().starts_with(b"<") && bytes.iter().take(64).all(|&byte| byte > 8) => {
             return Err("this is a web page or XML, not heights".into());
         }
-        _ => hgt::decode(name, bytes)?,
+        _ => hgt::decode(name, bytes, room)?,
     };
     sheet.raster.heights_m.iter_mut().filter(|height| !REAL_HEIGHTS_M.contains(height)).for_each(|h| *h = f32::NAN);
     if sheet.raster.heights_m.iter().all(|height| height.is_nan()) {

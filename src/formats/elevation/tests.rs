@@ -131,19 +131,6 @@ fn a_bad_file_is_refused_with_its_cause() {
 }
 
 #[test]
-fn a_damaged_geotiff_never_panics() {
-    let tiff = geotiff(Compression::Lzw, CORNER, 0.5, &[[1024, 2]]);
-    let mut random = fastrand::Rng::with_seed(7);
-    let refused = (0..300).filter(|_| {
-        let mut damaged = tiff.clone();
-        // The directory is at the end.
-        damaged[tiff.len() - random.usize(1..300)] = random.u8(..);
-        decode("dem.tif", &damaged).is_err()
-    });
-    assert!(refused.count() > 30);
-}
-
-#[test]
 fn damaged_files_are_refused_by_name_or_give_finite_heights() {
     let files = [
         ("a.tif", geotiff(Compression::Uncompressed, CORNER, 0.5, &[[1024, 2], [1025, 1], [2048, 4326]])),

@@ -7,7 +7,7 @@ use super::place::{Bounds, Place};
 use crate::formats::{LonLat, Projection};
 
 /// The projection stretches lengths by 0.3% here, and a node beyond it is most likely misplaced.
-const MAX_DISTANCE_KM: f64 = 500.0;
+pub(super) const MAX_DISTANCE_KM: f64 = 500.0;
 const KM_PER_DEGREE: f64 = 111.2;
 /// A line that the crop leaves less of than this, past its last node, ends at that node.
 const SHORTEST_STUB_M: f64 = 2.0;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::limits::{MEMBERS, NODES, RELATIONS, ROADS, WAY_NODES, WAYS};
 use super::place::{Bounds, Place};
 use super::tags::Tags;
 use super::tags::feature::{Feature, feature};
@@ -12,11 +13,6 @@ use super::tags::node::{Posted, posted};
 use super::tags::road::{Drivable, drivable, restriction_is_only};
 use super::warnings::Warnings;
 
-/// 640 MB of them: several times a large city.
-const MAX_NODES: usize = 40_000_000;
-const MAX_WAYS: usize = 10_000_000;
-/// Nodes listed by ways, and members listed by relations.
-const MAX_REFERENCES: usize = 80_000_000;
 /// Nodes this far outside a crop are kept, so that lines can be cut on it and areas closed beyond it.
 const CROP_MARGIN_DEG: f64 = 0.05;
 /// Stands in a way for a node of which nothing is known.
@@ -83,14 +79,8 @@ pub(super) struct Extract {
     /// Each with whether it names the only way on.
     pub restrictions: Vec<Relation<bool>>,
     pub warnings: Warnings,
+    roads: usize,
     members: usize,
-}
-
-fn over_limit(count: usize, limit: usize, things: &str) -> Result<(), String> {
-    match count > limit {
-        true => Err(format!("the map is over the limit of {} million {things}; crop it", limit / 1_000_000)),
-        false => Ok(()),
-    }
 }
 
 impl Extract {
@@ -103,12 +93,12 @@ impl Extract {
         let place = Place::new(lon_deg, lat_deg).ok_or_else(|| not_degrees(id, lon_deg, lat_deg))?;
         let id = id.unwrap_or_else(|| place.id());
         if self.crop.is_none_or(|crop| crop.grown(CROP_MARGIN_DEG).contains(place)) {
-            self.nodes.push(Node { id, place });
+            NODES.push(&mut self.nodes, Node { id, place })?;
         } else {
             self.cropped_away =
                 self.cropped_away.into_iter().chain(Bounds::round([place].into_iter())).reduce(Bounds::union);
         }
-        over_limit(self.nodes.len(), MAX_NODES, "nodes").map(|()| id)
+        Ok(id)
     }
 
     pub(super) fn tag_node(&mut self, id: i64, pairs: &[(&str, &str)]) {
@@ -118,9 +108,9 @@ impl Extract {
     }
 
     /// Even a way without tags is kept, since a multipolygon may turn out to need it.
-    pub(super) fn add_way(&mut self, id: i64, tags: Tags, nodes: impl Iterator<Item = i64>) -> Result<(), String> {
+    pub(super) fn add_way(&mut self, id: i64, tags: Tags, mut nodes: impl Iterator<Item = i64>) -> Result<(), String> {
         let start = self.way_nodes.len();
-        self.way_nodes.extend(nodes);
+        nodes.try_for_each(|node| WAY_NODES.push(&mut self.way_nodes, node))?;
         let is_kept = |id: &i64| self.nodes.binary_search_by_key(id, |node| node.id).is_ok();
         if self.is_sorted && self.crop.is_some() && !self.way_nodes[start..].iter().any(is_kept) {
             self.way_nodes.truncate(start);
@@ -128,9 +118,9 @@ impl Extract {
         }
         let drivable = drivable(tags, &mut self.warnings).map(Box::new);
         let feature = feature(tags, &mut self.warnings);
-        self.ways.push(Way { id, nodes: start..self.way_nodes.len(), drivable, feature });
-        over_limit(self.ways.len(), MAX_WAYS, "ways")?;
-        over_limit(self.way_nodes.len(), MAX_REFERENCES, "nodes of ways")
+        self.roads += usize::from(drivable.is_some());
+        ROADS.check(self.roads)?;
+        WAYS.push(&mut self.ways, Way { id, nodes: start..self.way_nodes.len(), drivable, feature })
     }
 
     pub(super) fn add_relation(&mut self, tags: Tags, members: impl Iterator<Item = Member>) -> Result<(), String> {
@@ -140,8 +130,7 @@ impl Extract {
             Some("restriction" | "restriction:motorcar") => match restriction_is_only(tags, &mut self.warnings) {
                 Some(only) => {
                     let members = self.counted(members.collect())?;
-                    self.restrictions.push(Relation { id, meaning: only, members });
-                    Ok(())
+                    RELATIONS.push(&mut self.restrictions, Relation { id, meaning: only, members })
                 }
                 None => Ok(()),
             },
@@ -152,13 +141,12 @@ impl Extract {
     pub(super) fn add_multipolygon(&mut self, id: i64, tags: Tags, members: Vec<Member>) -> Result<(), String> {
         let meaning = feature(tags, &mut self.warnings).filter(|feature| !feature.is_line());
         let members = self.counted(members)?;
-        self.multipolygons.push(Relation { id, meaning, members });
-        over_limit(self.multipolygons.len(), MAX_WAYS, "polygons")
+        RELATIONS.push(&mut self.multipolygons, Relation { id, meaning, members })
     }
 
     fn counted(&mut self, members: Vec<Member>) -> Result<Vec<Member>, String> {
         self.members += members.len();
-        over_limit(self.members, MAX_REFERENCES, "members of relations").map(|()| members)
+        MEMBERS.check(self.members).map(|()| members)
     }
 
     /// Makes the map independent of the file's order. Merged extracts repeat elements, and Overpass repeats them bare.

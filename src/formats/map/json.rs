@@ -11,9 +11,11 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use super::extract::{Extract, MISSING_NODE, Member, check_remark};
-use super::properties::{self, OwnedTags};
+use super::limits::ROADS;
+use super::properties;
 use super::tags::Tags;
-use super::tags::road::drivable;
+use super::tags::road::{Drivable, drivable};
+use super::warnings::Warnings;
 
 /// A line with one of these is something in particular, and so is not taken for a street that lacks its tag.
 const KINDS: [&str; 12] = [
@@ -38,7 +40,7 @@ const MAX_FEATURE_BYTES: usize = 64 << 20;
 pub(super) fn read(input: impl Read, extract: &mut Extract) -> Result<(), (usize, String)> {
     let feature_bytes = &Cell::new(0);
     let mut json = serde_json::Deserializer::from_reader(BufReader::new(Text { input, feature_bytes }));
-    let mut reader = Reader { extract, feature_bytes, features: 0, has_highways: false, sketched: Vec::new() };
+    let mut reader = Reader { extract, feature_bytes, features: 0, sketch: Some(Sketch::default()) };
     // There may be many documents, one to a line.
     loop {
         json.deserialize_map(&mut reader).map_err(explain)?;
@@ -48,7 +50,9 @@ pub(super) fn read(input: impl Read, extract: &mut Extract) -> Result<(), (usize
             Err(_) => {}
         }
     }
-    reader.finish();
+    if let Some(sketch) = reader.sketch {
+        sketch.finish(extract);
+    }
     Ok(())
 }
 
@@ -125,9 +129,30 @@ struct Reader<'a> {
     extract: &'a mut Extract,
     feature_bytes: &'a Cell<usize>,
     features: i64,
-    has_highways: bool,
-    /// Lines of no stated kind: the index of each one's way, its feature's number, and its tags.
-    sketched: Vec<(usize, i64, OwnedTags)>,
+    /// Until a line says that it is a road.
+    sketch: Option<Sketch>,
+}
+
+/// Where no line says that it is a road, the plain ones are.
+#[derive(Default)]
+struct Sketch {
+    /// Each with the index of its way.
+    streets: Vec<(usize, Option<Box<Drivable>>)>,
+    warnings: Warnings,
+}
+
+impl Sketch {
+    fn add(&mut self, way: usize, tags: Tags) -> Result<(), String> {
+        let pairs = [tags.pairs, &[("highway", "unclassified")]].concat();
+        let example = || format!("feature {}", tags.number);
+        self.warnings.count("line", "without a `highway` property, taken for a street", example);
+        ROADS.push(&mut self.streets, (way, drivable(Tags { pairs: &pairs, ..tags }, &mut self.warnings).map(Box::new)))
+    }
+
+    fn finish(self, extract: &mut Extract) {
+        self.streets.into_iter().for_each(|(way, street)| extract.ways[way].drivable = street);
+        extract.warnings.absorb(self.warnings);
+    }
 }
 
 fn borrowed(tags: &[(String, String)]) -> Vec<(&str, &str)> {
@@ -160,11 +185,9 @@ impl Reader<'_> {
                 let index = self.add_line(line, tags, false)?;
                 // Tools that write a closed way as a line write it as a polygon too.
                 self.extract.ways[index].feature.take_if(|feature| !feature.is_line());
-                self.has_highways |= tags.get("highway").is_some();
-                if !self.has_highways && KINDS.iter().all(|kind| tags.get(kind).is_none()) {
-                    self.sketched.push((index, self.features, owned_tags.to_vec()));
-                }
-                Ok(())
+                self.sketch.take_if(|_| tags.get("highway").is_some());
+                let sketch = self.sketch.as_mut().filter(|_| KINDS.iter().all(|kind| tags.get(kind).is_none()));
+                sketch.map_or(Ok(()), |sketch| sketch.add(index, tags))
             }),
             "Polygon" => {
                 let mut members = Vec::new();
@@ -195,17 +218,6 @@ impl Reader<'_> {
         }
         let index = self.extract.ways.len();
         self.extract.add_way(index as i64, tags, nodes.into_iter()).map(|()| index)
-    }
-
-    /// Where no line says that it is a road, as in a sketch, the plain ones are.
-    fn finish(self) {
-        for (index, number, tags) in self.sketched.iter().filter(|_| !self.has_highways) {
-            let pairs = [borrowed(tags), vec![("highway", "unclassified")]].concat();
-            let warnings = &mut self.extract.warnings;
-            warnings.count("line", "without a `highway` property, taken for a street", || format!("feature {number}"));
-            let street = drivable(Tags { pairs: &pairs, noun: "feature", number: *number }, warnings);
-            self.extract.ways[*index].drivable = street.map(Box::new);
-        }
     }
 
     fn add_element(&mut self, element: Element) -> Result<(), String> {

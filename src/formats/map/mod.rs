@@ -8,6 +8,7 @@ mod extract;
 mod features;
 mod input;
 mod json;
+mod limits;
 mod pbf;
 mod place;
 mod properties;
@@ -24,12 +25,12 @@ mod xml;
 use std::io::{BufRead, Read};
 use std::path::Path;
 
-use self::atlas::Atlas;
+use self::atlas::{Atlas, MAX_DISTANCE_KM};
 use self::extract::Extract;
 use self::input::Container;
 pub(super) use self::place::Bounds;
 pub(crate) use self::tags::{LANES, SPEED_KM_H};
-use super::{FormatError, LonLat, Projection};
+use super::{FormatError, LonLat, Projection, extension};
 use crate::roads::{Road, Side};
 use crate::scenery::mapped::MapFeatures;
 
@@ -56,11 +57,11 @@ pub(super) struct Map {
 
 /// Whether a file is meant as a map: by its first bytes, or by its name if they say nothing.
 pub(super) fn is_map(path: &Path, start: &[u8]) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let extension = extension(path);
     let extensions = ["osm", "pbf", "gz", "bz2", "xml", "geojson", "json"];
     // A failed download may have any name, and should not pass for an empty scene.
     let is_blank = start.is_empty() && extension != "toml";
-    is_blank || Container::of(start).is_some() || extensions.iter().any(|&map| extension == map)
+    is_blank || Container::of(start).is_some() || extensions.contains(&extension.as_str())
 }
 
 pub(super) fn read(path: &Path, options: MapOptions) -> Result<Map, FormatError> {
@@ -140,7 +141,9 @@ fn why_no_roads(extract: &Extract, atlas: Option<&Atlas>) -> String {
     match (extract.crop.and(kept.into_iter().chain(extract.cropped_away).reduce(Bounds::union)), atlas) {
         (_, Some(atlas)) if !atlas.strays.is_empty() => {
             let LonLat { lon_deg, lat_deg } = atlas.centre;
-            format!("no road lies within 500 km of the origin; the middle of the map is at [{lon_deg}, {lat_deg}]")
+            format!(
+                "no road lies within {MAX_DISTANCE_KM} km of the origin; the middle of the map is at [{lon_deg}, {lat_deg}]"
+            )
         }
         (Some(whole), _) => format!("no drivable road lies within `map.bounds`; the map covers {whole}"),
         _ if extract.ways.iter().all(|way| way.drivable.is_none()) => {

@@ -1,6 +1,7 @@
 //! OpenStreetMap PBF. Blocks are unpacked on other threads, a few at a time, and taken in order.
 
 use std::io::BufRead;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use osmpbf::{Blob, BlobDecode, BlobReader, HeaderBlock, PrimitiveBlock, RelMemberType};
 use rayon::prelude::*;
@@ -17,9 +18,11 @@ pub(super) fn read(mut input: impl BufRead + Send, extract: &mut Extract) -> Res
     let mut blobs = next_blobs(&mut input)?;
     let mut unpacked = Vec::new();
     while !(blobs.is_empty() && unpacked.is_empty()) {
-        let take = || unpacked.iter().try_for_each(|block| read_block(block, extract));
+        // osmpbf panics at a member of an unknown type, and gives no way to look first.
+        let take =
+            || catch_unwind(AssertUnwindSafe(|| unpacked.iter().try_for_each(|block| read_block(block, extract))));
         let (taken, decoded) = rayon::join(take, || blobs.par_iter().map(Blob::decode).collect::<Vec<_>>());
-        taken?;
+        taken.map_err(|_| "the PBF is damaged")??;
         unpacked.clear();
         for decoded in decoded {
             match decoded.map_err(damaged)? {

@@ -15,7 +15,7 @@ const COLON_KEYS: [&str; 9] = [
     "traffic_signals:direction",
 ];
 
-pub(super) type OwnedTags = Vec<(String, String)>;
+type OwnedTags = Vec<(String, String)>;
 
 pub(super) fn tags(properties: Map<String, Value>) -> OwnedTags {
     let mut tags = Vec::with_capacity(properties.len());

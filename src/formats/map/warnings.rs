@@ -14,6 +14,12 @@ impl Warnings {
         self.counts.entry((oddity, noun)).or_insert_with(|| (0, example())).0 += 1;
     }
 
+    pub(super) fn absorb(&mut self, other: Self) {
+        for (kind, (count, example)) in other.counts {
+            self.counts.entry(kind).or_insert((0, example)).0 += count;
+        }
+    }
+
     pub(super) fn into_lines(self) -> Vec<String> {
         let line = |((oddity, noun), (count, example))| match count {
             1 => format!("1 {noun} {oddity} ({example})"),

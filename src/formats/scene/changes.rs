@@ -3,12 +3,10 @@
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::Invalid;
-use super::road::{COORDINATE_M, within};
-use crate::formats::FormatError;
 use crate::formats::map::{LANES, SPEED_KM_H};
 use crate::roads::Control;
 use crate::roads::edits::{ChosenControl, RoadChange};
+use crate::setting::{Invalid, place_within_reach, within};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,20 +34,8 @@ pub(super) struct ClosureEntry {
     at: [f64; 2],
 }
 
-pub(super) fn read<Entry, T>(
-    entries: Vec<Entry>,
-    check: fn(Entry) -> Result<T, Invalid>,
-    blame: impl Fn(usize, Invalid) -> FormatError,
-) -> Result<Vec<T>, FormatError> {
-    entries
-        .into_iter()
-        .enumerate()
-        .map(|(index, entry)| check(entry).map_err(|invalid| blame(index, invalid)))
-        .collect()
-}
-
-fn place([x, y]: [f64; 2]) -> Result<DVec2, Invalid> {
-    Ok(DVec2::new(within("at", x, &COORDINATE_M)?, within("at", y, &COORDINATE_M)?))
+fn place(at: [f64; 2]) -> Result<DVec2, Invalid> {
+    place_within_reach("at", at).map(DVec2::from)
 }
 
 impl ChangeEntry {
@@ -58,11 +44,11 @@ impl ChangeEntry {
             (None, None) => None,
             (None, Some(_)) => return Err(("lanes_backward".into(), "needs `lanes` too".into())),
             (Some(lanes), backward) => Some([
-                within("lanes", lanes, &LANES)?,
-                within("lanes_backward", backward.unwrap_or(lanes), &(0..=*LANES.end()))?,
+                within("lanes", lanes, LANES)?,
+                within("lanes_backward", backward.unwrap_or(lanes), 0..=*LANES.end())?,
             ]),
         };
-        let speed_km_h = self.speed.map(|speed| within("speed", speed, &SPEED_KM_H)).transpose()?;
+        let speed_km_h = self.speed.map(|speed| within("speed", speed, SPEED_KM_H)).transpose()?;
         let speed_limit_m_s = speed_km_h.map(|speed_km_h| (speed_km_h / 3.6) as f32);
         Ok(RoadChange { at: place(self.at)?, removed: self.removed, reversed: self.reversed, lanes, speed_limit_m_s })
     }

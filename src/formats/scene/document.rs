@@ -2,53 +2,17 @@
 //!
 //! Each override is parsed at an offset past the end of the file, so that a span alone names its source.
 
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
+use std::fmt::Display;
+use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
+use super::Override;
+use super::wording::{reword, slip_in};
 use crate::formats::{FormatError, text};
-
-/// Below this likeness a suggestion would mislead.
-const MIN_LIKENESS: f64 = 0.7;
-
-/// One value given on the command line.
-#[derive(Clone, Debug)]
-pub(crate) struct Override {
-    /// As the user typed it, for messages.
-    flag: String,
-    /// The same as a line of TOML.
-    pub(super) line: String,
-}
-
-impl Override {
-    /// For a flag, such as `--seed`, that stands for a key.
-    pub(crate) fn from_flag(flag: &str, key: &str, value: u64) -> Self {
-        Self { flag: format!("{flag} {value}"), line: format!("{key} = {value}") }
-    }
-
-    /// For files that were given some other way than by typing.
-    pub(crate) fn from_files(key: &str, files: &[PathBuf]) -> Self {
-        let names: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
-        Self { flag: names.join(", "), line: format!("{key} = {}", toml::Value::from(names)) }
-    }
-}
-
-impl FromStr for Override {
-    type Err = &'static str;
-
-    /// Parses `section.key=value`. Shells eat quotes and brackets, so words and lists need neither.
-    fn from_str(argument: &str) -> Result<Self, Self::Err> {
-        let (key, value) = argument.split_once('=').ok_or("expected section.key=value, such as terrain.height=200")?;
-        let value = value.trim();
-        let spellings = [value.to_owned(), format!("[{value}]")];
-        let as_toml = spellings.into_iter().find(|toml| !value.is_empty() && DeValue::parse(toml).is_ok());
-        let value = as_toml.unwrap_or_else(|| toml::Value::from(value).to_string());
-        Ok(Self { flag: format!("--set {argument}"), line: format!("{key} = {value}") })
-    }
-}
+use crate::setting::Invalid;
 
 pub(super) struct Document<'a> {
     path: &'a Path,
@@ -68,35 +32,24 @@ impl<'a> Document<'a> {
         Self { path, text, overrides: overrides.collect() }
     }
 
-    pub(super) fn deserialise<T: DeserializeOwned>(&self, newest_version: i64) -> Result<T, FormatError> {
-        let table = self.merged()?;
-        if let Some(version) = table.get_ref().get("version").and_then(|value| value.get_ref().as_integer()) {
-            let number = i64::from_str_radix(version.as_str(), version.radix()).unwrap_or(i64::MAX);
-            if number > newest_version {
-                let cause = format!("{number} is newer than this program, which reads version {newest_version}");
-                return Err(self.blame("version", &cause));
-            } else if number < 1 {
-                return Err(self.blame("version", &format!("must be {newest_version}, not {number}")));
-            }
-        }
-        T::deserialize(Deserializer::from(table)).map_err(|error| {
-            let offset = error.span().map(|span| span.start);
-            let key = self.merged().ok().zip(offset).and_then(|(table, offset)| key_at(table.get_ref(), offset));
-            self.error_at(offset, reword(error.message(), key))
-        })
+    /// The text is parsed here, and again only to place an error.
+    pub(super) fn tree(&self) -> Result<Tree<'_>, FormatError> {
+        Ok(Tree { document: self, table: self.merged()? })
     }
 
-    /// Serde would fill a section's keys from a list, in an order that no user can know.
-    pub(super) fn refuse_lists_for(&self, sections: &[&str]) -> Result<(), FormatError> {
-        let table = self.merged()?;
-        let is_list = |name: &&&str| table.get_ref().get(**name).is_some_and(|value| value.get_ref().is_array());
-        sections.iter().find(is_list).map_or(Ok(()), |name| Err(self.blame(name, "must be a table, not a list")))
+    /// Checks each entry of a list of tables.
+    pub(super) fn entries<Entry, T>(
+        &self,
+        name: &str,
+        entries: Vec<Entry>,
+        check: fn(Entry) -> Result<T, Invalid>,
+    ) -> Result<Vec<T>, FormatError> {
+        let checked = |(index, entry)| check(entry).map_err(self.blame_within(format_args!("{name}.{index}")));
+        entries.into_iter().enumerate().map(checked).collect()
     }
 
-    /// Whether the file or an override sets a key of a section.
-    pub(super) fn sets(&self, section: &str, key: &str) -> bool {
-        self.merged()
-            .is_ok_and(|table| table.get_ref().get(section).is_some_and(|keys| keys.get_ref().get(key).is_some()))
+    pub(super) fn blame_within(&self, section: impl Display) -> impl FnOnce(Invalid) -> FormatError {
+        move |(key, cause)| self.blame(&format!("{section}.{key}"), &cause)
     }
 
     /// An error at the value of a dotted key, whose numeric parts index arrays; or at its table, if it was left out.
@@ -120,7 +73,7 @@ impl<'a> Document<'a> {
         let mut table = DeTable::parse(self.text).map_err(|error| {
             let offset = error.span().map(|span| span.start);
             let line = offset.and_then(|offset| self.text.lines().nth(text::line_at(self.text.as_bytes(), offset) - 1));
-            self.error_at(offset, format!("not valid TOML: {}", line.and_then(pasted_mark).unwrap_or(error.message())))
+            self.error_at(offset, format!("not valid TOML: {}", line.and_then(slip_in).unwrap_or(error.message())))
         })?;
         for (flag, line) in &self.overrides {
             let patch = DeTable::parse(line).map_err(|error| FormatError::new(flag, error.message()))?;
@@ -138,14 +91,48 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Web pages and word processors swap these in for plain ones, and an editor shows no difference.
-fn pasted_mark(line: &str) -> Option<&'static str> {
-    line.chars().find_map(|mark| match mark {
-        '\u{A0}' | '\u{202F}' => Some("the line has a no-break space; type a plain one"),
-        '“' | '”' | '‘' | '’' => Some("the line has curly quotes; type straight ones"),
-        '−' | '–' => Some("the line has a dash for a minus sign; type a hyphen"),
-        _ => None,
-    })
+/// A document's values, as yet untyped.
+pub(super) struct Tree<'a> {
+    document: &'a Document<'a>,
+    table: Spanned<DeTable<'a>>,
+}
+
+impl Tree<'_> {
+    /// Comes before any other check, since a newer file may have keys that this version lacks.
+    pub(super) fn check_version(&self, newest: i64) -> Result<(), FormatError> {
+        let version = self.table.get_ref().get("version").and_then(|value| value.get_ref().as_integer());
+        let cause = match version.map(|it| i64::from_str_radix(it.as_str(), it.radix()).unwrap_or(i64::MAX)) {
+            Some(number) if number > newest => {
+                format!("{number} is newer than this program, which reads version {newest}")
+            }
+            Some(number) if number < 1 => format!("must be {newest}, not {number}"),
+            _ => return Ok(()),
+        };
+        Err(self.document.blame("version", &cause))
+    }
+
+    /// Serde would fill a section's keys from a list, in an order that no user can know.
+    pub(super) fn check_sections(&self, names: &[&str]) -> Result<(), FormatError> {
+        let is_list = |name: &str| self.table.get_ref().get(name).is_some_and(|value| value.get_ref().is_array());
+        match names.iter().find(|name| is_list(name)) {
+            Some(name) => Err(self.document.blame(name, &format!("must be one table, headed [{name}], not a list"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether the file or an override sets a key of a section.
+    pub(super) fn sets(&self, section: &str, key: &str) -> bool {
+        self.table.get_ref().get(section).is_some_and(|keys| keys.get_ref().get(key).is_some())
+    }
+
+    pub(super) fn deserialise<T: DeserializeOwned>(self) -> Result<T, FormatError> {
+        T::deserialize(Deserializer::from(self.table)).map_err(|error| {
+            let offset = error.span().map(|span| span.start);
+            let table = self.document.merged().ok();
+            let key = table.zip(offset).and_then(|(table, offset)| key_at(table.get_ref(), offset));
+            self.document.error_at(offset, reword(error.message(), key))
+        })
+    }
 }
 
 fn merge<'i>(table: &mut DeTable<'i>, patch: DeTable<'i>) {
@@ -168,47 +155,4 @@ fn key_at(table: &DeTable, offset: usize) -> Option<String> {
             None => value.span().contains(&offset).then(|| key.get_ref().to_string()),
         }
     })
-}
-
-/// Turns serde's message into one for a person who edits scenes.
-fn reword(message: &str, key: Option<String>) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let is_key = message.starts_with("unknown field");
-    if (is_key || message.starts_with("unknown variant"))
-        && let Some(given) = quoted.next()
-    {
-        let valid: Vec<&str> = quoted.collect();
-        let likeness = |name: &str| strsim::jaro_winkler(&given.to_lowercase(), name);
-        let nearest = valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let subject = match key {
-            Some(key) if !is_key => format!("`{key}` cannot be `{given}`"),
-            _ => format!("unknown key `{given}`"),
-        };
-        return match nearest.filter(|name| likeness(name) >= MIN_LIKENESS) {
-            Some(name) => format!("{subject}; did you mean `{name}`?"),
-            None => format!("{subject}; expected one of: {}", valid.join(", ")),
-        };
-    }
-    let message = match message.rsplit_once(", expected ") {
-        Some((found, expected)) => {
-            let expected = match expected {
-                "f32" | "f64" => "a number",
-                "i8" | "i32" | "i64" => "a whole number",
-                "u8" => "a whole number from 0 to 255",
-                "u16" => "a whole number from 0 to 65535",
-                "u32" => "a whole number from 0 to 4294967295",
-                "u64" | "usize" => "a whole number, 0 or more",
-                "a sequence" if found.ends_with("map") => "a list of tables, each headed [[like.this]]",
-                "a sequence" => "a list in square brackets",
-                "a boolean" => "true or false",
-                other if other.starts_with("struct ") => "a table",
-                other => other,
-            };
-            let found = found.split_once(": ").map_or(found, |(_, found)| found);
-            let found = found.replace("floating point", "decimal").replace("sequence", "a list");
-            format!("expected {expected}, found {}", if found == "map" { "a table" } else { &found })
-        }
-        None => message.replace("missing field", "missing key"),
-    };
-    key.map_or(message.clone(), |key| format!("`{key}`: {message}"))
 }

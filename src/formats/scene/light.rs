@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 
-use super::Invalid;
+use crate::setting::{Invalid, within};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -37,19 +37,8 @@ impl LightSettings {
     }
 
     pub(super) fn validate(&self) -> Result<(), Invalid> {
-        let values = [
-            ("hour", Some(self.hour), Self::HOUR),
-            ("day_length", self.day_length_s, Self::DAY_LENGTH_S),
-            ("clouds", Some(self.clouds), Self::CLOUDS),
-        ];
-        for (key, value, range) in values {
-            if let Some(value) = value.filter(|value| !range.contains(value)) {
-                return Err((
-                    key.into(),
-                    format!("must be between {} and {}, not {value}", range.start(), range.end()),
-                ));
-            }
-        }
-        Ok(())
+        within("hour", self.hour, Self::HOUR)?;
+        self.day_length_s.map(|day_s| within("day_length", day_s, Self::DAY_LENGTH_S)).transpose()?;
+        within("clouds", self.clouds, Self::CLOUDS).map(drop)
     }
 }

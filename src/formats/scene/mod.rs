@@ -3,10 +3,13 @@
 mod changes;
 mod document;
 mod light;
+mod map_section;
+mod overrides;
 mod road;
 mod saving;
 #[cfg(test)]
 mod tests;
+mod wording;
 
 use std::fs::File;
 use std::io::Read;
@@ -17,13 +20,13 @@ use serde::Deserialize;
 
 use self::changes::{ChangeEntry, ClosureEntry, JunctionEntry};
 use self::document::Document;
-pub(crate) use self::document::Override;
 pub(crate) use self::light::LightSettings;
+use self::map_section::MapSection;
+pub(crate) use self::overrides::Override;
 pub(crate) use self::road::HEIGHT_M as ROAD_HEIGHT_M;
 use self::road::RoadEntry;
-use super::elevation::{self, ElevationFiles};
-use super::map::{self, Bounds, MapOptions};
-use super::{FormatError, LonLat, Projection, text};
+use super::map::{self, MapOptions};
+use super::{FormatError, Projection, elevation, holds_heights, text};
 use crate::roads::edits::DrawnRoad;
 use crate::roads::{Edits, Road};
 use crate::scenery::mapped::MapFeatures;
@@ -46,8 +49,8 @@ const EXAMPLES: [(&str, &str); 3] = [
     ("rush_hour", include_str!("../../../assets/scenes/rush_hour.toml")),
 ];
 
-/// A dotted key, and what is wrong with its value.
-type Invalid = (String, String);
+/// The keys of `SceneFile` that hold one table.
+const SECTIONS: [&str; 5] = ["terrain", "traffic", "light", "town", "map"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
@@ -88,7 +91,6 @@ struct Origin {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct SceneFile {
-    /// Checked before the rest, since a newer file may have keys that this version lacks.
     #[serde(rename = "version")]
     _version: i64,
     terrain: TerrainSettings,
@@ -102,15 +104,6 @@ struct SceneFile {
     change: Vec<ChangeEntry>,
     junction: Vec<JunctionEntry>,
     closure: Vec<ClosureEntry>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct MapSection {
-    file: Option<PathBuf>,
-    bounds: Option<Vec<f64>>,
-    origin: Option<Vec<f64>>,
-    elevation: Option<ElevationFiles>,
 }
 
 impl Scene {
@@ -164,6 +157,21 @@ impl Scene {
         self.origin.map.as_ref() == Some(&self.origin.path)
     }
 
+    /// Fails if writing to a path would replace the scene's own file, its map or its heights.
+    pub(crate) fn refuse_to_replace(&self, output: &Path) -> Result<(), FormatError> {
+        let (Origin { path, map, elevation, .. }, Ok(target)) = (&*self.origin, output.canonicalize()) else {
+            return Ok(());
+        };
+        let maps = map.iter().map(|file| (file, "map"));
+        let mut inputs = maps.chain(elevation.iter().map(|file| (file, "elevation"))).chain([(path, "scene")]);
+        match inputs.find(|(file, _)| file.canonicalize().is_ok_and(|file| file == target)) {
+            Some((_, role)) => {
+                Err(FormatError::in_file(output, format!("that is the {role} being read, and it would be lost")))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Whether it can take the other's place under running traffic.
     pub(crate) fn differs_only_in_edits(&self, other: &Self) -> bool {
         let [own, theirs] =
@@ -178,38 +186,41 @@ impl Scene {
 
     fn parse(path: &Path, text: &str, overrides: &[Override], bare_map: Option<&Path>) -> Result<Self, FormatError> {
         let document = Document::new(path, text, overrides);
-        let mut file: SceneFile = document.deserialise(VERSION)?;
-        document.refuse_lists_for(&["terrain", "traffic", "light", "town", "map"])?;
-        let blame = |section: &str, (key, cause): Invalid| document.blame(&format!("{section}.{key}"), &cause);
+        let tree = document.tree()?;
+        tree.check_version(VERSION)?;
+        tree.check_sections(&SECTIONS)?;
+        let [sets_side, sets_vehicles] = ["drive_on", "vehicles"].map(|key| tree.sets("traffic", key));
+        let mut file: SceneFile = tree.deserialise()?;
 
-        file.terrain.validate().map_err(|invalid| blame("terrain", invalid))?;
-        file.traffic.validate().map_err(|invalid| blame("traffic", invalid))?;
-        file.light.validate().map_err(|invalid| blame("light", invalid))?;
-
-        let elevation = file.map.elevation.as_ref().map_or(Ok(Vec::new()), |files| files.find(path));
-        let elevation = elevation.map_err(|cause| document.blame("map.elevation", &cause))?;
-        let (map_path, options) = file.map.resolve(path, bare_map).map_err(|invalid| blame("map", invalid))?;
-        let drive_on = document.sets("traffic", "drive_on").then_some(file.traffic.drive_on);
-        let map = map_path.as_ref().map(|path| map::read(path, MapOptions { drive_on, ..options })).transpose()?;
-        file.traffic.drive_on = map.as_ref().map_or(file.traffic.drive_on, |map| map.drive_on);
-
-        let mut edits = Edits::default();
-        for (index, entry) in file.road.into_iter().enumerate() {
-            let road =
-                entry.into_road(file.traffic.drive_on).map_err(|invalid| blame(&format!("road.{index}"), invalid))?;
-            edits.roads.push(DrawnRoad { road, entry: Some(index) });
-        }
-        let each = |section: &'static str| move |index: usize, invalid| blame(&format!("{section}.{index}"), invalid);
-        edits.changes = changes::read(file.change, ChangeEntry::into_change, each("change"))?;
-        edits.controls = changes::read(file.junction, JunctionEntry::into_control, each("junction"))?;
-        edits.closures = changes::read(file.closure, ClosureEntry::into_place, each("closure"))?;
+        // Every value is checked before the map is read, which may take minutes.
+        file.terrain.validate().map_err(document.blame_within("terrain"))?;
+        file.traffic.validate().map_err(document.blame_within("traffic"))?;
+        file.light.validate().map_err(document.blame_within("light"))?;
+        let elevation = file.map.elevation_files(path).map_err(document.blame_within("map"))?;
+        let (map_path, options) = file.map.resolve(path, bare_map).map_err(document.blame_within("map"))?;
+        let drawn = document.entries("road", file.road, RoadEntry::into_road)?.into_iter().enumerate();
+        let mut edits = Edits {
+            roads: drawn.map(|(index, road)| DrawnRoad { road, entry: Some(index) }).collect(),
+            changes: document.entries("change", file.change, ChangeEntry::into_change)?,
+            controls: document.entries("junction", file.junction, JunctionEntry::into_control)?,
+            closures: document.entries("closure", file.closure, ClosureEntry::into_place)?,
+        };
         if let Some(generator) = file.generator.filter(|&generator| generator != GENERATOR) {
             let cause = format!(
                 "{generator} is not this program's, which is {GENERATOR}, so its changes would miss their roads"
             );
             return Err(document.blame("generator", &cause));
         }
+        // Flows and events name places, which an endless world would leave behind.
+        let is_placed = !file.traffic.flows.is_empty() || !file.traffic.events.is_empty();
+        if file.country == Some(true) && (is_placed || file.town.is_some() || map_path.is_some()) {
+            return Err(document.blame("country", "cannot be true with a map, a town, flows or events"));
+        }
 
+        let drive_on = sets_side.then_some(file.traffic.drive_on);
+        let map = map_path.as_ref().map(|path| map::read(path, MapOptions { drive_on, ..options })).transpose()?;
+        file.traffic.drive_on = map.as_ref().map_or(file.traffic.drive_on, |map| map.drive_on);
+        edits.roads.iter_mut().for_each(|drawn| road::turn_to_suit(&mut drawn.road, file.traffic.drive_on));
         let (mut roads, mut features, mut projection, mut warnings) = (Vec::new(), Arc::default(), None, Vec::new());
         if let Some(map) = map {
             (roads, features) = (map.roads, Arc::new(map.features));
@@ -217,16 +228,11 @@ impl Scene {
         }
         let survey = projection.map(|projection| elevation::read(&elevation, projection, &roads, &mut warnings));
         let survey = survey.transpose()?.flatten().map(Arc::new);
-        // Flows and events name places, which an endless world would leave behind.
-        let is_placed = !file.traffic.flows.is_empty() || !file.traffic.events.is_empty();
-        let is_bounded = is_placed || file.town.is_some() || projection.is_some();
-        if file.country == Some(true) && is_bounded {
-            return Err(document.blame("country", "cannot be true with a map, a town, flows or events"));
-        }
+
         let is_bare = file.country.is_none() && roads.is_empty() && edits.roads.is_empty();
         let town = file.town.or_else(|| (is_bare && is_placed).then(TownSettings::default));
         let country = file.country.unwrap_or(is_bare && town.is_none());
-        if country && !document.sets("traffic", "vehicles") {
+        if country && !sets_vehicles {
             file.traffic.vehicles = ENDLESS_VEHICLES;
         }
         let SceneFile { terrain, traffic, light, .. } = file;
@@ -256,39 +262,5 @@ impl Scene {
             warnings,
             origin,
         })
-    }
-}
-
-/// Whether a file is named as one of elevation is.
-pub(crate) fn holds_heights(path: &Path) -> bool {
-    let name = path.as_os_str().to_string_lossy().to_lowercase();
-    [".hgt", ".hgt.zip", ".hgt.gz", ".tif", ".tiff"].iter().any(|ending| name.ends_with(ending))
-}
-
-impl MapSection {
-    /// The map to read, if any, and how.
-    fn resolve(self, scene: &Path, bare_map: Option<&Path>) -> Result<(Option<PathBuf>, MapOptions), Invalid> {
-        let origin = self.origin.map(|degrees| {
-            let place = <[f64; 2]>::try_from(degrees).ok().and_then(|[lon, lat]| LonLat::new(lon, lat));
-            place.ok_or(("origin".into(), "must be [longitude, latitude] in degrees, within ±180 and ±90".into()))
-        });
-        let origin = origin.transpose()?;
-        let bounds = self.bounds.map(|degrees| {
-            let cause = "must be [west, south, east, north] in degrees, each pair in rising order";
-            degrees.try_into().ok().and_then(Bounds::new).ok_or(("bounds".into(), cause.into()))
-        });
-        let bounds = bounds.transpose()?;
-        let path = match (self.file, bare_map) {
-            (Some(_), Some(_)) => return Err(("file".into(), "cannot be set when the scene is itself a map".into())),
-            (Some(file), None) => Some(scene.parent().unwrap_or(Path::new("")).join(file)),
-            (None, bare_map) => bare_map.map(Path::to_owned),
-        };
-        match &path {
-            Some(path) if !path.exists() => Err(("file".into(), format!("names {}: no such file", path.display()))),
-            None if bounds.is_some() => Err(("bounds".into(), "has no effect without `map.file`".into())),
-            None if origin.is_some() => Err(("origin".into(), "has no effect without `map.file`".into())),
-            None if self.elevation.is_some() => Err(("elevation".into(), "has no effect without `map.file`".into())),
-            _ => Ok((path, MapOptions { origin, bounds, drive_on: None })),
-        }
     }
 }

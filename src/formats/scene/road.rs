@@ -1,19 +1,15 @@
 //! A scene's `[[road]]` entries.
 
-use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use serde::Deserialize;
 
-use super::Invalid;
 use crate::formats::map::{LANES, SPEED_KM_H};
-use crate::roads::{NodeSign, Road, RoadClass, Shape, Side};
+use crate::roads::{LONGEST_ROAD_KM, NodeSign, Road, RoadClass, Shape, Side};
+use crate::setting::{Invalid, place_within_reach, within};
 
-pub(super) const COORDINATE_M: RangeInclusive<f64> = -1e8..=1e8;
 pub(crate) const HEIGHT_M: RangeInclusive<f64> = -100.0..=500.0;
-/// Bounds the samples that one line of a scene can ask for.
-const MAX_LENGTH_KM: f64 = crate::roads::LONGEST_ROAD_KM;
 /// Points closer than this are one point.
 const MIN_STEP_M: f64 = 0.01;
 
@@ -21,8 +17,8 @@ const MIN_STEP_M: f64 = 0.01;
 #[serde(deny_unknown_fields)]
 pub(super) struct RoadEntry {
     points: Vec<Vec<f64>>,
-    lanes: Option<i64>,
-    lanes_backward: Option<i64>,
+    lanes: Option<u8>,
+    lanes_backward: Option<u8>,
     oneway: Option<bool>,
     closed: Option<bool>,
     speed: Option<f64>,
@@ -36,7 +32,7 @@ pub(super) struct RoadEntry {
 }
 
 impl RoadEntry {
-    pub(super) fn into_road(self, drive_on: Side) -> Result<Road, Invalid> {
+    pub(super) fn into_road(self) -> Result<Road, Invalid> {
         for (key, value) in [("oneway", self.oneway), ("closed", self.closed)] {
             if self.roundabout && value == Some(false) {
                 return Err((key.into(), "cannot be false on a roundabout".into()));
@@ -44,20 +40,16 @@ impl RoadEntry {
         }
         let oneway = self.oneway.unwrap_or(self.roundabout);
         let closed = self.closed.unwrap_or(self.roundabout);
-        let lane_range = i64::from(*LANES.start())..=i64::from(*LANES.end());
-        let lanes_forward = within("lanes", self.lanes.unwrap_or(1), &lane_range)? as u8;
+        let lanes_forward = within("lanes", self.lanes.unwrap_or(1), LANES)?;
         let lanes_backward = match self.lanes_backward {
             Some(1..) if oneway => return Err(("lanes_backward".into(), "must be 0 on a one-way road".into())),
-            Some(lanes) => within("lanes_backward", lanes, &(0..=*lane_range.end()))? as u8,
+            Some(lanes) => within("lanes_backward", lanes, 0..=*LANES.end())?,
             None if oneway => 0,
             None => lanes_forward,
         };
-        let speed_km_h = within("speed", self.speed.unwrap_or(if self.roundabout { 30.0 } else { 50.0 }), &SPEED_KM_H)?;
+        let speed_km_h = within("speed", self.speed.unwrap_or(if self.roundabout { 30.0 } else { 50.0 }), SPEED_KM_H)?;
 
-        let mut points = read_points(&self.points, closed)?;
-        if self.roundabout && is_anticlockwise(&points) != (drive_on == Side::Right) {
-            points.reverse();
-        }
+        let points = read_points(&self.points, closed)?;
         let road = Road {
             lanes_forward,
             lanes_backward,
@@ -72,13 +64,6 @@ impl RoadEntry {
     }
 }
 
-pub(super) fn within<T: PartialOrd + Display>(key: &str, value: T, range: &RangeInclusive<T>) -> Result<T, Invalid> {
-    if range.contains(&value) {
-        return Ok(value);
-    }
-    Err((key.into(), format!("must be between {} and {}, not {value}", range.start(), range.end())))
-}
-
 fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> {
     let mut points = Vec::with_capacity(given.len());
     for (index, numbers) in given.iter().enumerate() {
@@ -88,8 +73,8 @@ fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> 
             [x, y, z] => (x, y, z),
             _ => return Err((key, format!("must each be [x, y] or [x, y, height], not {numbers:?}"))),
         };
-        let z = within(&key, z, &HEIGHT_M).map_err(|(key, cause)| (key, format!("has a height that {cause}")))?;
-        points.push(DVec3::new(within(&key, x, &COORDINATE_M)?, within(&key, y, &COORDINATE_M)?, z));
+        let z = within(&key, z, HEIGHT_M).map_err(|(key, cause)| (key, format!("has a height that {cause}")))?;
+        points.push(DVec2::from(place_within_reach(&key, [x, y])?).extend(z));
     }
     let apart_m = |a: &DVec3, b: &DVec3| a.truncate().distance(b.truncate());
     points.dedup_by(|a, b| apart_m(a, b) < MIN_STEP_M);
@@ -104,10 +89,23 @@ fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> 
         ));
     }
     let length_km = points.windows(2).map(|pair| apart_m(&pair[0], &pair[1])).sum::<f64>() / 1e3;
-    if length_km > MAX_LENGTH_KM {
-        return Err(("points".into(), format!("make a road {length_km:.0} km long; the limit is {MAX_LENGTH_KM} km")));
+    if length_km > LONGEST_ROAD_KM {
+        return Err((
+            "points".into(),
+            format!("make a road {length_km:.0} km long; the limit is {LONGEST_ROAD_KM} km"),
+        ));
     }
     Ok(points)
+}
+
+/// A roundabout runs the way that the side of the road asks, whichever way it was drawn.
+pub(super) fn turn_to_suit(road: &mut Road, drive_on: Side) {
+    if let Shape::Drawn { points, .. } = &mut road.shape
+        && road.roundabout
+        && is_anticlockwise(points) != (drive_on == Side::Right)
+    {
+        points.reverse();
+    }
 }
 
 fn is_anticlockwise(ring: &[DVec3]) -> bool {

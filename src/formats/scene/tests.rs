@@ -8,6 +8,7 @@ fn parse(text: &str, sets: &[&str]) -> Result<Scene, String> {
     Scene::parse(Path::new("s.toml"), text, &overrides, None).map_err(|error| error.to_string())
 }
 
+const EVERY_KEY: &str = include_str!("../../../tests/fixtures/every_key_v1.toml");
 const ROAD: &str = "[[road]]\npoints = [[0, 0], [100, 0, 2.5]]\n";
 
 #[test]
@@ -71,6 +72,13 @@ fn an_error_names_its_line_and_cause() {
         ("[map]\nfile = 'absent.osm'".into(), "s.toml:2: `map.file` names absent.osm: no such file"),
         ("\n[terrain".into(), "s.toml:2: not valid TOML"),
         ("version =\u{A0}1".into(), "s.toml:1: not valid TOML: the line has a no-break space"),
+        ("[[terrain]]\nheight = 1".into(), "s.toml:1: `terrain` must be one table, headed [terrain], not a list"),
+        ("light = [12]".into(), "s.toml:1: `light` must be one table"),
+        ("[terrain]\noctaves = 9999999999".into(), "s.toml:2: `terrain.octaves`: 9999999999 is far too large"),
+        ("[terrain]\nheight = 1e300".into(), "s.toml:2: `terrain.height` must be between 0 and 5000, not 1e300"),
+        ("[map]\nfile = \"C:\\Users\\a.osm\"".into(), "s.toml:2: not valid TOML: between double quotes a backslash"),
+        ("map.file = \"a\\town.osm\"".into(), "s.toml:1: `map.file` names \"a\\town.osm\": no such file; between"),
+        ("map.file = '.'\nclosure = [{ at = [0, nan] }]".into(), "s.toml:2: `closure.at` must be between"),
         ("[road]\nlanes = 1".into(), "s.toml:1: `road`: expected a list of tables"),
         (second_road("lanes = 2"), "s.toml:3: missing key `points`"),
         (second_road("points = [[1, 1], [1, 1]]"), "s.toml:4: `road.points` must hold 2 different points"),
@@ -81,6 +89,72 @@ fn an_error_names_its_line_and_cause() {
     for (text, expected) in cases {
         let error = parse(&text, &[]).unwrap_err();
         assert!(error.starts_with(expected), "{text:?} gave {error}");
+    }
+}
+
+/// Each `key = value` of the scene that has every key, with its line's number and the error if that line is rewritten.
+fn each_line_rewritten(rewrite: impl Fn(&str, &str) -> Option<String>) -> Vec<(usize, &'static str, String)> {
+    let lines: Vec<&str> = EVERY_KEY.lines().collect();
+    let outcome = |(index, line): (usize, &&'static str)| {
+        let (key, value) = line.split_once(" = ")?;
+        let text = [&lines[..index], &[&rewrite(key, value)?], &lines[index + 1..]].concat().join("\n");
+        let beside_its_map = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/s.toml");
+        Some((index + 1, key, Scene::from_text(&beside_its_map, &text).map_or_else(|it| it.to_string(), |_| text)))
+    };
+    lines.iter().enumerate().filter_map(outcome).collect()
+}
+
+#[test]
+fn any_key_misspelt_is_named_with_its_line_and_the_right_one() {
+    let slips: [fn(&str) -> String; 3] =
+        [|key| format!("{key}s"), str::to_uppercase, |key| format!("{}{key}", &key[..1])];
+    for slip in slips {
+        let outcomes = each_line_rewritten(|key, value| Some(format!("{} = {value}", slip(key))));
+        assert!(outcomes.len() > 60);
+        for (line, key, error) in outcomes {
+            assert!(
+                error.ends_with(&format!("s.toml:{line}: unknown key `{}`; did you mean `{key}`?", slip(key))),
+                "{error}"
+            );
+        }
+    }
+}
+
+#[test]
+fn any_number_that_is_nan_negative_or_absurd_is_refused_with_its_line_and_key() {
+    for bad in ["nan", "inf", "-inf", "-1", "1e300", "99999999999999999999999", "9999999999"] {
+        let outcomes = each_line_rewritten(|key, value| {
+            // The first number of a list or a table stands for the rest. Places may be negative, and seeds long.
+            let start = value.find(|mark: char| mark.is_ascii_digit() || mark == '-')?;
+            let end = value[start..].find([',', ']']).map_or(value.len(), |length| start + length);
+            let is_valid = (bad, &value[..1]) == ("-1", "[") || (key, bad) == ("seed", "9999999999");
+            (!is_valid).then(|| format!("{key} = {}{bad}{}", &value[..start], &value[end..]))
+        });
+        assert!(outcomes.len() > 30);
+        for (line, key, error) in outcomes {
+            assert!(error.contains(&format!("s.toml:{line}: `")) && error.contains(key), "{key} = {bad}: {error}");
+        }
+    }
+}
+
+#[test]
+fn the_manual_states_each_settings_true_range() {
+    let manual = include_str!("../../../docs/scenes.md");
+    let every_key: toml::Table = EVERY_KEY.parse().unwrap();
+    for section in ["terrain", "traffic", "light"] {
+        let rows = manual.split_once(&format!("## `[{section}]`")).unwrap().1;
+        let is_number = |value: &toml::Value| value.is_integer() || value.is_float();
+        for (key, _) in every_key[section].as_table().unwrap().iter().filter(|(_, value)| is_number(value)) {
+            let row = rows.lines().find(|row| row.starts_with(&format!("| `{key}` |"))).unwrap();
+            let range = row.split(" | ").nth(2).unwrap().replace(',', "").replace("2⁶³ − 1", &i64::MAX.to_string());
+            let (low, high) = range.split_once(" to ").unwrap();
+            let takes = |value: &str| parse("", &[&format!("{section}.{key}={value}")]).is_ok();
+            let beyond = |end: &str, by: i8| match end.parse::<i128>() {
+                Ok(whole) => (whole + i128::from(by)).to_string(),
+                Err(_) => (end.parse::<f64>().unwrap() * (1.0 + 0.01 * f64::from(by))).to_string(),
+            };
+            assert!(takes(low) && takes(high) && !takes(&beyond(low, -1)) && !takes(&beyond(high, 1)), "{row}");
+        }
     }
 }
 
@@ -95,20 +169,8 @@ fn an_error_in_an_override_names_the_flag() {
 }
 
 #[test]
-fn a_file_reads_the_same_however_it_was_saved() {
-    let folder = tempfile::tempdir().unwrap();
-    let clean = format!("{ROAD}name = 'Côte'\n");
-    let utf16 = format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [format!("\u{FEFF}{clean}").into_bytes(), clean.replace('\n', "\r\n").into_bytes(), utf16] {
-        let path = folder.path().join("ma scène.TOML");
-        std::fs::write(&path, bytes).unwrap();
-        assert_eq!(Scene::load(Some(&path), &[]).unwrap().edits, parse(&clean, &[]).unwrap().edits);
-    }
-}
-
-#[test]
 fn any_value_set_for_any_key_is_refused_with_its_flag_or_can_be_saved_and_read_again() {
-    let every_key: toml::Table = include_str!("../../../tests/fixtures/every_key_v1.toml").parse().unwrap();
+    let every_key: toml::Table = EVERY_KEY.parse().unwrap();
     let mut keys: Vec<String> = every_key.keys().cloned().collect();
     keys.extend(every_key.iter().flat_map(|(name, section)| {
         section.as_table().into_iter().flatten().map(move |(key, _)| format!("{name}.{key}"))

@@ -1,4 +1,5 @@
 use super::*;
+use crate::formats::fuzz;
 
 /// Nodes 1 to 3 as a one-way primary road called Süd, converted by `osmium cat`.
 const STREET_PBF: &[u8] = include_bytes!("../../../../tests/fixtures/street.osm.pbf");
@@ -72,21 +73,20 @@ fn a_map_cut_anywhere_is_refused() {
 }
 
 #[test]
-fn damage_never_panics() {
-    let mut random = fastrand::Rng::with_seed(4);
+fn a_damaged_map_is_read_or_refused_and_never_panics() {
     let ring = [way(1, &[1, 2, 12], "highway=primary"), way(2, &[12, 11, 1], "highway=primary,natural=coastline")];
     let relations = relation("outer:w1 inner:w2", "type=multipolygon,building=yes")
         + &relation("from:w1 via:w2 to:w1", "type=restriction,restriction=no_u_turn");
-    let mut refused = 0;
-    for whole in [document(&(ring.concat() + &relations)).into_bytes(), STREET_PBF.to_vec()] {
-        for _ in 0..300 {
-            let mut bytes = whole.clone();
-            bytes[random.usize(..whole.len().min(700))] =
-                if random.bool() { random.u8(..) } else { random.u8(b'0'..=b'9') };
-            refused += usize::from(read_bytes(bytes).is_err());
-        }
+    let line = r#"{"features": [{"geometry": {"type": "MultiLineString", "coordinates": [[[0, 0], [0.001, 0]]]}}]}"#;
+    let wholes = [document(&(ring.concat() + &relations)).into_bytes(), STREET_PBF.to_vec(), line.into()];
+    let mut outcomes = [0; 2];
+    for mut random in fuzz::rounds(900) {
+        let mut bytes = random.choice(&wholes).unwrap().clone();
+        let at = random.usize(..bytes.len().min(700));
+        bytes[at] = if random.bool() { random.u8(..) } else { random.u8(b'0'..=b'9') };
+        outcomes[usize::from(read_bytes(bytes).is_ok())] += 1;
     }
-    assert!((100..600).contains(&refused), "{refused}");
+    assert!(outcomes.iter().all(|&count| count > 20), "{outcomes:?}");
 }
 
 #[test]

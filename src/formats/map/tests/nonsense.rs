@@ -1,8 +1,8 @@
 //! Tags that no mapper would write.
 
-use super::{document, read_with, way};
+use super::{document, read_bytes, way};
 use crate::formats::fuzz;
-use crate::formats::map::{LANES, MapOptions, SPEED_KM_H};
+use crate::formats::map::{LANES, SPEED_KM_H};
 use crate::roads::{Control, Network};
 
 const KEYS: [&str; 22] = [
@@ -50,7 +50,7 @@ fn any_value_of_any_tag_gives_a_road_and_a_building_within_their_ranges() {
         ];
         let elements: String = (1..).zip(ways).map(|(id, (nodes, tags))| tagged(way(id, nodes, tags))).collect();
         let text = document(&(elements + &way(9, &[91, 92], "highway=residential")));
-        let map = read_with(&text, MapOptions::default()).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let map = read_bytes(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         for road in &map.roads {
             let speed_km_h = (f64::from(road.speed_limit_m_s) * 3.6).round();
             assert!(

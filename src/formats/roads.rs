@@ -1,0 +1,93 @@
+//! A network's roads out, as a table with OpenStreetMap's keys, so that its GeoJSON can be opened as a map.
+
+use std::path::Path;
+
+use glam::{DVec2, DVec3};
+use serde_json::Value;
+
+use super::{FormatError, Projection, TableWriter, rounded};
+use crate::geom::{Id, Support};
+use crate::roads::network::{Link, LinkId};
+use crate::roads::{Network, RoadClass};
+
+const COLUMNS: [&str; 14] = [
+    "road",
+    "name",
+    "highway",
+    "oneway",
+    "lanes",
+    "lanes:forward",
+    "lanes:backward",
+    "maxspeed",
+    "junction",
+    "access",
+    "bridge",
+    "tunnel",
+    "layer",
+    "length_m",
+];
+/// A road's line keeps this near its course.
+const OUTLINE_M: f64 = 0.05;
+
+/// A row for each link that reaches into an area. Returns how many.
+pub(crate) fn write_roads(
+    path: &Path,
+    network: &Network,
+    [min, max]: [DVec2; 2],
+    projection: Option<Projection>,
+) -> Result<usize, FormatError> {
+    let is_within = |point: &DVec3| point.truncate().cmpge(min).all() && point.truncate().cmple(max).all();
+    let (mut table, mut count) = (TableWriter::create(path, &COLUMNS, projection)?, 0);
+    for (id, link) in network.links.enumerated() {
+        if !link.stand_in && link.centre.points().iter().any(is_within) {
+            table.write(&row(id, link), || link_line(network, link))?;
+            count += 1;
+        }
+    }
+    table.finish().map(|()| count)
+}
+
+fn row(id: LinkId, link: &Link) -> [Value; COLUMNS.len()] {
+    let word = |holds: bool, word: &str| holds.then_some(word).into();
+    let mostly = |support| 2 * link.support.iter().filter(|&&other| other == support).count() > link.support.len();
+    let layer =
+        [(Support::Deck, 1), (Support::Tunnel, -1)].into_iter().find(|(support, _)| link.support.contains(support));
+    let two_way = |lanes: u8| link.backward.map(|_| lanes).into();
+    [
+        id.index().into(),
+        link.name.clone().into(),
+        highway(link.class).into(),
+        if link.backward.is_none() { "yes" } else { "no" }.into(),
+        (link.lanes_forward + link.lanes_backward).into(),
+        two_way(link.lanes_forward),
+        two_way(link.lanes_backward),
+        rounded(link.speed_limit_m_s * 3.6, 1),
+        word(link.roundabout, "roundabout"),
+        word(link.private || link.closed, "no"),
+        word(mostly(Support::Deck), "yes"),
+        word(mostly(Support::Tunnel), "yes"),
+        layer.map(|(_, layer)| layer).into(),
+        rounded(link.span_m, 1),
+    ]
+}
+
+/// OpenStreetMap's word for it.
+pub(crate) fn highway(class: RoadClass) -> &'static str {
+    match class {
+        RoadClass::Residential => "residential",
+        RoadClass::Tertiary => "tertiary",
+        RoadClass::Secondary => "secondary",
+        RoadClass::Primary => "primary",
+        RoadClass::Trunk => "trunk",
+        RoadClass::Motorway => "motorway",
+    }
+}
+
+/// From the middle of one junction to the middle of the next, so that roads that meet share a point.
+pub(crate) fn link_line(network: &Network, link: &Link) -> Vec<DVec2> {
+    let [first, last] = link.junctions.map(|junction| network.junctions[junction].centre);
+    let inner = link.centre.outline_m(OUTLINE_M).into_iter().map(|along_m| link.centre.point_at(along_m));
+    let mut line: Vec<DVec2> = [first].into_iter().chain(inner).chain([last]).map(|point| point.truncate()).collect();
+    line.dedup();
+    line
+}
