@@ -172,7 +172,8 @@ mod tests {
         let (mut durations, samples) = (Durations::new(), (1..=2000).map(|step| Duration::from_micros(step * step)));
         assert_eq!(durations.percentiles_ms(), None);
         samples.clone().for_each(|sample| durations.add(sample));
-        let [counted, sorted] = [durations.percentiles_ms(), Percentiles::of(samples.map(milliseconds))].map(Option::unwrap);
+        let [counted, sorted] =
+            [durations.percentiles_ms(), Percentiles::of(samples.map(milliseconds))].map(Option::unwrap);
         let ratios = [counted.p50 / sorted.p50, counted.p99 / sorted.p99, counted.max / sorted.max];
         assert!(ratios.iter().all(|ratio| (ratio - 1.0).abs() < 1e-3), "{counted:?} {sorted:?}");
     }

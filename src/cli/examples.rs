@@ -88,7 +88,8 @@ mod tests {
     #[test]
     fn every_help_has_examples_that_parse_as_it_prints_them() {
         let mut program = Arguments::command().term_width(100);
-        assert!(command_lines(&program.render_help().to_string()).map(|words| parse(&words)).count() >= 2);
+        let named: Vec<_> = command_lines(&program.render_help().to_string()).map(|words| parse(&words)).collect();
+        assert!(named.contains(&Some("simulate".into())));
         for command in program.get_subcommands_mut().filter(|command| command.get_name() != "help") {
             let named: Vec<_> = command_lines(&command.render_help().to_string()).map(|words| parse(&words)).collect();
             assert!(named.len() >= 2 && named.iter().all(|name| name.as_deref() == Some(command.get_name())));

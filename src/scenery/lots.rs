@@ -161,7 +161,7 @@ impl Builder<'_> {
             // Round a tight bend the lot would be a wedge.
             let taper = (back_right - back_left).dot(right - left) / left.distance_squared(right);
             let footprint =
-                (0.7..1.4).contains(&taper).then(|| Footprint { corners: [left, right, back_right, back_left] })?;
+                (0.7..1.4).contains(&taper).then_some(Footprint { corners: [left, right, back_right, back_left] })?;
             (footprint, footprint)
         } else {
             let facing = -(right - left).try_normalize()?.perp();

@@ -31,7 +31,7 @@ impl Body {
     }
 
     /// From the rear axle to the middle.
-    pub(super) const fn to_centre_m(&self) -> f32 {
+    pub(super) const fn axle_to_centre_m(&self) -> f32 {
         self.length_m / 2.0 - self.rear_overhang_m
     }
 

@@ -133,7 +133,7 @@ impl Traffic {
     fn distant_view(&self, id: VehicleId) -> VehicleView {
         let vehicle = self.current_state(id);
         let rear_axle = vehicle.axle.extend(path_point(&self.network, &self.queues, vehicle.current, 0.0).z.into());
-        let to_centre_m = vehicle.kind.body().to_centre_m();
+        let to_centre_m = vehicle.kind.body().axle_to_centre_m();
         let pose = |ahead_m: f32| {
             let centre = rear_axle + (vehicle.heading * ahead_m).as_dvec2().extend(0.0);
             Pose { centre, heading: vehicle.heading, grade: 0.0 }
@@ -165,7 +165,7 @@ impl Traffic {
             * body.wheelbase_m;
         let [rear_z, front_z] = [axle_m, axle_m + wheelbase_m].map(|ahead_m| self.surface_z(vehicle, ahead_m));
         let grade = (front_z - rear_z) / body.wheelbase_m;
-        let to_centre_m = body.to_centre_m();
+        let to_centre_m = body.axle_to_centre_m();
         let pose = |offset: Vec2, heading: Vec2| {
             let z = rear_z + grade * (to_centre_m + offset.dot(heading));
             Pose {

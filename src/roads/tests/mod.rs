@@ -1,5 +1,6 @@
 //! The network's making and searching, against independent references and plain facts.
 
+mod degenerate;
 mod maps;
 
 use glam::{DVec2, DVec3};
@@ -246,18 +247,4 @@ fn both_replays_expand_the_route_in_order_and_the_guided_one_far_less_besides() 
         assert!(replay.expanded.iter().filter(|way| ways[1..].contains(way)).eq(&ways[1..ways.len() - 1]));
     }
     assert!(guided.expanded.len() * 3 < unguided.expanded.len());
-}
-
-#[test]
-fn degenerate_roads_work_or_are_named() {
-    let spokes: Vec<Road> = (0..12)
-        .map(|arm| {
-            drawn(&[[0.0, 0.0], (DVec2::from_angle(f64::from(arm) * std::f64::consts::FRAC_PI_6) * 200.0).to_array()])
-        })
-        .collect();
-    assert_eq!(arm_counts(&flat(&spokes)), [12]);
-    let network = flat(&[west_east(), west_east(), drawn(&[[5.0, 50.0], [5.0, 50.0]])]);
-    assert!(network.warnings[0].starts_with("road 2 lies") && network.warnings[1].starts_with("road 3 has"));
-    let error = Network::build(&[drawn(&[[0.0, 0.0], [1e7, 0.0]])], Side::Right, Control::Auto, &|_| 0.0).unwrap_err();
-    assert!(error.to_string().starts_with("road 1 is 10000 km long"));
 }

@@ -154,7 +154,13 @@ fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<
     judge.faults.remove("stuck");
     judge.verdict(&traffic)?;
     let left = |view: VehicleView| {
-        format!("never drained: {:?} {} at {:.0}: {}", view.kind, view.id.0, view.pose.centre, state_of(&traffic, view.id))
+        format!(
+            "never drained: {:?} {} at {:.0}: {}",
+            view.kind,
+            view.id.0,
+            view.pose.centre,
+            state_of(&traffic, view.id)
+        )
     };
     traffic.vehicles().next().map(left).map_or(Ok(periods), Err)
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::formats::map::rings::signed_area_m2;
+use crate::geom::signed_area_m2;
 use crate::scenery::mapped::{BuildingUse, Cover, Outline};
 
 /// Between four nodes of the grid.
