@@ -9,6 +9,9 @@ pub(crate) type Invalid = (String, String);
 /// Of any place that a scene names.
 pub(crate) const COORDINATE_M: RangeInclusive<f64> = -1e8..=1e8;
 
+/// TOML's integers are signed, so a scene could not be saved with a greater one.
+pub(crate) const SEED: RangeInclusive<u64> = 0..=i64::MAX as u64;
+
 /// NaN is within no range.
 pub(crate) fn within<T>(key: impl Display, value: T, range: RangeInclusive<T>) -> Result<T, Invalid>
 where

@@ -2,6 +2,7 @@
 
 mod chunks;
 mod edits;
+mod growth;
 mod junctions;
 mod kernel;
 mod maps;
@@ -25,6 +26,7 @@ const TOPICS: &[(&str, fn())] = &[
     ("kernel", kernel::run),
     ("chunks", chunks::run),
     ("maps", maps::run),
+    ("growth", growth::run),
     ("edits", edits::run),
     ("traffic", traffic::run),
 ];

@@ -69,7 +69,9 @@ mod tests {
 
     fn command_lines(text: &str) -> impl Iterator<Item = Vec<&str>> {
         let lines = text.lines().map(|line| line.split_whitespace().take_while(|&word| word != "#").collect());
-        lines.filter(|words: &Vec<_>| words.first() == Some(&"switchback") && !words.contains(&"[OPTIONS]"))
+        lines.filter(|words: &Vec<_>| {
+            words.first() == Some(&"switchback") && !words.contains(&"[OPTIONS]") && !words.contains(&"<COMMAND>")
+        })
     }
 
     /// Returns the command that it names. Its scene is opened too, unless that is a file of the user's.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::setting::{Invalid, within};
+use crate::setting::{Invalid, SEED, within};
 
 pub(super) const MAX_LOD_LEVELS: u32 = 12;
 
@@ -84,6 +84,7 @@ impl TerrainSettings {
     }
 
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        within("seed", self.seed, SEED)?;
         within("octaves", self.octaves, Self::OCTAVES)?;
         within("frequency", self.frequency, Self::FREQUENCY)?;
         within("persistence", self.persistence, Self::PERSISTENCE)?;

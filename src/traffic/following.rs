@@ -217,12 +217,12 @@ impl Traffic {
             }
             outlook.follow((id, leader), gap_m(vehicle, place, leader), 0.0, -FAR_M);
             match leader.role {
-                // It will soon uncover whoever is beyond it.
-                Role::Leaving => outlook.hurry(Urgency::Brisk),
+                // The one will soon uncover whoever is beyond it. Those who go by the other first may still be short of it.
+                Role::Leaving | Role::Held => outlook.hurry(Urgency::Brisk),
                 Role::Broken => return outlook.hurry(Urgency::EveryTick),
                 // Nobody is woken when a leader drives off the lane's end.
                 Role::Driving if leader.onward.is_some() => return outlook.hurry(Urgency::Routine),
-                Role::Driving | Role::Held => return,
+                Role::Driving => return,
             }
         }
     }

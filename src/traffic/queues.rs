@@ -82,6 +82,11 @@ impl Place {
         self.position_m - self.rear_m
     }
 
+    /// Whether it is as near the kerb as its vehicle can get.
+    pub(super) fn is_outermost(&self, network: &Network) -> bool {
+        network.lane_beside(self.lane, true).is_none_or(|beside| network.lanes[beside].largest < Some(self.size))
+    }
+
     pub(super) fn is_obstacle(&self) -> bool {
         matches!(self.role, Role::Broken | Role::Held)
     }
@@ -247,10 +252,17 @@ impl Queues {
 
     /// The places just ahead of and just behind a position on a lane.
     pub(super) fn around(&self, lane: LaneId, position_m: f32) -> (Option<PlaceId>, Option<PlaceId>) {
-        match self.front_to_back(lane).find(|(_, place)| place.position_m < position_m) {
-            Some((behind, place)) => (place.ahead, Some(behind)),
-            None => (self.lanes[lane].last, None),
+        let behind = self.front_to_back(lane).find(|(_, place)| place.position_m < position_m);
+        let mut ahead = behind.map_or(self.lanes[lane].last, |(_, place)| place.ahead);
+        // Those who go by a hold first may still be short of it.
+        let mut next = ahead;
+        while let Some(beyond) =
+            next.filter(|&id| self.places[id].role == Role::Held).and_then(|id| self.places[id].ahead)
+        {
+            ahead = ahead.filter(|&id| self.places[id].tail_m() <= self.places[beyond].tail_m()).or(Some(beyond));
+            next = Some(beyond);
         }
+        (ahead, behind.map(|(id, _)| id))
     }
 }
 

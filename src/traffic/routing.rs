@@ -183,7 +183,7 @@ impl Traffic {
         let place = &self.queues.places[vehicle.newest];
         let lane = &network.lanes[place.lane];
         let earliest_m = place.position_m.max(lane.clear_m + place.size.envelope().rear_m);
-        let too_late = match self.trips[id].route.is_empty() && lane.index == 0 {
+        let too_late = match self.trips[id].route.is_empty() && place.is_outermost(network) {
             true => !self.can_pull_over_from(network, vehicle, earliest_m),
             false => earliest_m > self.last_chance_m(network, vehicle) || lane.ring.is_some(),
         };

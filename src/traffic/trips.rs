@@ -329,8 +329,8 @@ impl Traffic {
         let first_m = (lane.clear_m + place.rear_m).max(lane.open_kerb_m[0]) + length_m;
         let stop_at_m = kerb_m.max(soonest_m).max(first_m).min(last_m);
         let near = stop_at_m - place.position_m < vehicle.driver.horizon_m(vehicle.speed_m_s) + length_m;
-        if settled && near && lane.index == 0 && place.position_m + length_m <= last_m {
-            let to_m = kerb_offset_m(network, vehicle.kind);
+        if settled && near && place.is_outermost(network) && place.position_m + length_m <= last_m {
+            let to_m = if lane.index == 0 { kerb_offset_m(network, vehicle.kind) } else { 0.0 };
             let vehicle = &mut self.vehicles[id];
             vehicle.shift = Some(Shift { start_m: stop_at_m - length_m, length_m, from_m: 0.0, to_m });
             (vehicle.task, vehicle.refusal) = (Task::PullingOver { stop_at_m }, None);

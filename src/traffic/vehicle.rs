@@ -123,6 +123,8 @@ pub(super) struct HoldBack {
     pub lane: LaneId,
     pub position_m: f32,
     pub until: Tick,
+    /// It means to turn round there.
+    pub to_turn: bool,
 }
 
 /// A vehicle in the next lane that is being let in.

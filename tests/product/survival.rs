@@ -40,7 +40,13 @@ fn a_change_of_scale() {
     for scale in [2.0, 1.25, 1.0] {
         let (root, resources) = (x.setup().roots[screen].root, format!("Xft.dpi:\t{}\n", 96.0 * scale));
         let (property, kind) = (AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING);
-        x.change_property8(PropMode::REPLACE, root, property, kind, resources.as_bytes()).unwrap().check().unwrap();
+        // winit reads the root's, but without a settings daemon hears only of changes to its own window.
+        for window in [root, desktop.window.parse().unwrap()] {
+            x.change_property8(PropMode::REPLACE, window, property, kind, resources.as_bytes())
+                .unwrap()
+                .check()
+                .unwrap();
+        }
         desktop.until("the interface takes the scale", |frame| frame.scale == scale);
         desktop.at_rest();
     }

@@ -30,6 +30,7 @@ use super::{FormatError, Projection, elevation, holds_heights, text};
 use crate::roads::edits::DrawnRoad;
 use crate::roads::{Edits, Road};
 use crate::scenery::mapped::MapFeatures;
+use crate::setting::{SEED, within};
 use crate::terrain::{Survey, TerrainSettings};
 use crate::traffic::TrafficSettings;
 use crate::worldgen::{GENERATOR, TownSettings};
@@ -196,6 +197,8 @@ impl Scene {
         file.terrain.validate().map_err(document.blame_within("terrain"))?;
         file.traffic.validate().map_err(document.blame_within("traffic"))?;
         file.light.validate().map_err(document.blame_within("light"))?;
+        let town_seed = file.town.as_ref().and_then(|town| town.seed);
+        town_seed.map(|seed| within("seed", seed, SEED)).transpose().map_err(document.blame_within("town"))?;
         let elevation = file.map.elevation_files(path).map_err(document.blame_within("map"))?;
         let (map_path, options) = file.map.resolve(path, bare_map).map_err(document.blame_within("map"))?;
         let drawn = document.entries("road", file.road, RoadEntry::into_road)?.into_iter().enumerate();

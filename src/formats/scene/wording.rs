@@ -25,7 +25,10 @@ pub(super) fn reword(message: &str, key: Option<String>) -> String {
         && let Some(given) = quoted.next()
     {
         let valid: Vec<&str> = quoted.collect();
-        let likeness = |name: &str| strsim::jaro_winkler(&given.to_lowercase(), name);
+        let lower = given.to_lowercase();
+        // Jaro's measure sees no likeness in the shortest words.
+        let one_slip = |name: &str| if strsim::osa_distance(&lower, name) == 1 { MIN_LIKENESS } else { 0.0 };
+        let likeness = |name: &str| strsim::jaro_winkler(&lower, name).max(one_slip(name));
         let nearest = valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
         let subject = match key {
             Some(key) if !is_key => format!("`{key}` cannot be `{given}`"),

@@ -6,7 +6,7 @@ use crate::roads::Network;
 use crate::roads::network::LaneId;
 use crate::traffic::Traffic;
 use crate::traffic::queues::{Place, PlaceId, Role};
-use crate::traffic::vehicle::VehicleId;
+use crate::traffic::vehicle::{Task, VehicleId};
 
 /// Nobody brakes harder than this for a hold; those who would have to go by first.
 pub(super) const HOLD_BRAKING_M_S2: f32 = 1.5;
@@ -53,7 +53,9 @@ impl Traffic {
                 if place.onward.is_none() && self.can_follow(network, place, stretch, HOLD_BRAKING_M_S2) {
                     follower = Some(id);
                     break;
-                } else if place.is_obstacle() || self.vehicles[place.vehicle].standing > 0 {
+                }
+                let vehicle = &self.vehicles[place.vehicle];
+                if place.is_obstacle() || vehicle.standing > 0 || vehicle.task == Task::Manoeuvring {
                     return None;
                 }
             }
@@ -71,6 +73,10 @@ impl Traffic {
     /// Whether those who went by first have left the held stretches.
     pub(super) fn holds_are_empty(&self, holds: &Holds) -> bool {
         let places = &self.queues.places;
-        holds.iter().all(|&hold| places[hold].ahead.is_none_or(|ahead| places[ahead].tail_m() > places[hold].nose_m()))
+        holds.iter().all(|&hold| {
+            // The next in the queue may be another hold, with those who go by both beyond it.
+            let mut ahead = std::iter::successors(places[hold].ahead, |&id| places[id].ahead);
+            ahead.all(|id| places[id].tail_m() > places[hold].nose_m())
+        })
     }
 }

@@ -45,7 +45,9 @@ impl Vehicle {
     /// Speeds up and slows to stop after `to_go_m`, negative in reverse, and returns this step's share of it.
     fn shunt(&mut self, to_go_m: f32, step_s: f32) -> f32 {
         let before_m_s = self.speed_m_s.abs();
-        let stoppable_m_s = (2.0 * SHUNTING_M_S2 * to_go_m.abs()).sqrt();
+        // In whole steps, or the last would claim more speed than it has way left for.
+        let half_step_m_s = SHUNTING_M_S2 * step_s / 2.0;
+        let stoppable_m_s = (half_step_m_s.powi(2) + 2.0 * SHUNTING_M_S2 * to_go_m.abs()).sqrt() - half_step_m_s;
         let speed_m_s = (before_m_s + SHUNTING_M_S2 * step_s).min(SHUNTING_M_S).min(stoppable_m_s);
         self.speed_m_s = speed_m_s.copysign(to_go_m);
         self.acceleration_m_s2 = (speed_m_s - before_m_s) / step_s;
@@ -83,7 +85,11 @@ impl Traffic {
         self.vehicles[id].rolled_m = 0.0;
         if let Some(until) = manoeuvre.pending_until {
             self.vehicles[id].standing += 1;
-            if self.holds_are_empty(&manoeuvre.holds) {
+            let ahead = self.queues.places[self.vehicles[id].current].ahead;
+            let is_repaired = ahead.is_none_or(|ahead| self.queues.places[ahead].role != Role::Broken);
+            if matches!(action, Action::Pass { .. }) && is_repaired {
+                self.end_manoeuvre(network, id);
+            } else if self.holds_are_empty(&manoeuvre.holds) {
                 self.begin(id, &action);
             } else if self.clock.now >= until {
                 self.let_others_go(network, id);

@@ -45,6 +45,8 @@ const HOLD_MARGIN_M: f32 = 2.5;
 /// A second wreck leaves room to get round the first if it is this far beyond: in the lane beside, and in the oncoming one.
 const NEXT_WRECK_M: f32 = 60.0;
 const ONCOMING_WRECK_M: f32 = 20.0;
+/// Nobody backs a whole queue up further than this to find room to turn.
+const LONGEST_REVERSE_M: f32 = 150.0;
 
 pub(super) struct Recovery {
     pub link_busy_until: IdVec<LinkId, Tick>,
@@ -93,11 +95,23 @@ impl Traffic {
                     self.take_other_exit(network, id);
                 }
             }
+            // It has missed its spot, and there is no way round to it.
+            (_, Some(Refusal::NoRoute))
+                if settled && stood_s >= OTHER_EXIT_WHEN_STUCK_S && self.trips[id].route.is_empty() =>
+            {
+                let stop_at_m = self.queues.places[vehicle.current].position_m;
+                self.vehicles[id].task = Task::PullingOver { stop_at_m };
+                return self.alert(id);
+            }
             (_, Some(Refusal::Closed | Refusal::NoRoute)) if stood_s >= GET_ROUND_S => {
                 self.take_other_exit(network, id);
                 if settled && stood_s >= OTHER_EXIT_WHEN_STUCK_S {
                     self.try_turning_round(network, id);
                 }
+            }
+            // A long vehicle backs out of sight of the line that refused it.
+            (None, None) if settled && self.trips[id].hold_back.is_some_and(|hold| hold.to_turn) => {
+                self.try_turning_round(network, id)
             }
             _ => {}
         }
@@ -237,7 +251,11 @@ impl Traffic {
             }
         }
         if place.nose_m() > nose_limit_m {
-            return self.hold_back(id, nose_limit_m - place.front_m - 0.5, STAY_BACK_S);
+            if place.nose_m() - nose_limit_m <= LONGEST_REVERSE_M {
+                self.hold_back(id, nose_limit_m - place.front_m - 0.5, STAY_BACK_S);
+                self.trips[id].hold_back.iter_mut().for_each(|hold| hold.to_turn = true);
+            }
+            return;
         }
         let stretch =
             |lane| self.stretch_beside(network, id, lane, [place.tail_m() - reach_m, place.nose_m() + reach_m]);
@@ -293,7 +311,8 @@ impl Traffic {
             .hold_back
             .filter(|hold| hold.lane == lane)
             .map_or(position_m, |hold| hold.position_m.min(position_m));
-        self.trips[id].hold_back = Some(HoldBack { lane, position_m, until: self.clock.after(duration_s) });
+        self.trips[id].hold_back =
+            Some(HoldBack { lane, position_m, until: self.clock.after(duration_s), to_turn: false });
         self.alert(id);
     }
 

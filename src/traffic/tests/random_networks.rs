@@ -18,6 +18,7 @@ const CONTROLS: [&str; 4] = ["auto", "signals", "priority", "stop"];
 const PERIOD_S: f32 = 30.0;
 const BUSY_PERIODS: usize = 8;
 const MOST_PERIODS: usize = 120;
+const MOST_REMOVED: u64 = 2;
 
 struct Period {
     commands: Vec<Command>,
@@ -150,8 +151,17 @@ fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<
         audit(&traffic)?;
         periods.push(Period { commands, end: traffic.clock.now, hash: traffic.state_hash() });
     }
+    // Roads that lie on one another may leave nowhere to drive, but not silently.
+    if traffic.stats().trips_started == 0 && !traffic.network.warnings.is_empty() {
+        return Ok(periods);
+    }
     // A small network may be overloaded, and then its queues stand for minutes.
     judge.faults.remove("stuck");
+    // It may even lock, and the last resort must then be all that it takes.
+    let removed = std::mem::take(&mut traffic.stats.removed);
+    if removed <= MOST_REMOVED && judge.faults.get("pops out").is_some_and(|fault| u64::from(fault.0) == removed) {
+        judge.faults.remove("pops out");
+    }
     judge.verdict(&traffic)?;
     let left = |view: VehicleView| {
         format!(
