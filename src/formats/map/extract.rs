@@ -28,7 +28,7 @@ pub(super) struct Way {
     /// Into `Extract::way_nodes`.
     pub nodes: Range<usize>,
     pub drivable: Option<Box<Drivable>>,
-    pub feature: Option<Feature>,
+    pub feature: Option<Box<Feature>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -117,7 +117,7 @@ impl Extract {
             return Ok(());
         }
         let drivable = drivable(tags, &mut self.warnings).map(Box::new);
-        let feature = feature(tags, &mut self.warnings);
+        let feature = feature(tags, &mut self.warnings).map(Box::new);
         self.roads += usize::from(drivable.is_some());
         ROADS.check(self.roads)?;
         WAYS.push(&mut self.ways, Way { id, nodes: start..self.way_nodes.len(), drivable, feature })

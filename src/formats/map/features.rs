@@ -21,7 +21,7 @@ pub(super) fn features(extract: &Extract, atlas: &Atlas) -> MapFeatures {
         .ways
         .iter()
         .filter(|way| !repeats.contains(&way.id))
-        .filter_map(|way| Some((way.feature.as_ref()?, way)));
+        .filter_map(|way| Some((way.feature.as_deref()?, way)));
     let (lines, rings): (Vec<_>, Vec<_>) = tagged.partition(|(feature, _)| feature.is_line());
 
     let outlined =
@@ -78,17 +78,17 @@ impl<'a> Multipolygon<'a> {
             }
         }
         let is_shared =
-            |&feature: &&Feature| !feature.is_line() && outer.iter().all(|way| way.feature.as_ref() == Some(feature));
-        let feature = relation.meaning.as_ref().or(outer.first()?.feature.as_ref().filter(is_shared))?;
+            |&feature: &&Feature| !feature.is_line() && outer.iter().all(|way| way.feature.as_deref() == Some(feature));
+        let feature = relation.meaning.as_ref().or(outer.first()?.feature.as_deref().filter(is_shared))?;
         Some(Self { feature, outer, inner })
     }
 
     /// The members whose own tags only say again what the whole is.
     fn repeating_ways(&self) -> impl Iterator<Item = i64> {
         let is_building = matches!(self.feature, Feature::Building(_));
-        let repeats = move |way: &&&Way| match &way.feature {
+        let repeats = move |way: &&&Way| match way.feature.as_deref() {
             Some(Feature::Building(_)) => is_building,
-            feature => feature.as_ref() == Some(self.feature),
+            feature => feature == Some(self.feature),
         };
         // A building may well stand in another's courtyard.
         let inner = self.inner.iter().filter(move |_| !is_building);

@@ -153,7 +153,6 @@ impl Judge {
         for _ in 0..(duration_s / SAMPLE_S).round() as u32 {
             (0..ticks_per_sample).for_each(|_| traffic.step());
             self.see(traffic);
-            super::dbg::trace(traffic); // DBG
         }
     }
 

@@ -1,6 +1,5 @@
 //! The traffic's behaviour, on scenes as users write them.
 
-mod dbg; // DBG
 mod edits;
 mod endless;
 mod fleet;

@@ -190,7 +190,6 @@ fn random_scenes_stay_sound_drain_and_repeat() {
     assert_all(seeds().map(|seed| {
         let mut random = Rng::with_seed(seed);
         let text = random_scene(&mut random);
-        let text = std::env::var("DBG_SCENE").map_or(text, |path| std::fs::read_to_string(path).unwrap()); // DBG
         let run = std::panic::catch_unwind(|| {
             let scene = Scene::from_text(Path::new("random.toml"), &text).unwrap();
             repeats(start(&scene), &stays_sound_and_drains(start(&scene), &mut random.clone())?)
