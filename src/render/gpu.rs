@@ -89,6 +89,7 @@ impl Gpu {
         choice: &GpuChoice,
     ) -> Result<Self, GpuError> {
         let adapter = choice.find(instance, surface)?;
+        log::debug!("drawing on {}", name(&adapter));
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("switchback"),
             required_features: adapter.features() & (Self::OPTIONAL_FEATURES - choice.withheld),

@@ -129,7 +129,7 @@ fn the_gl_backend_draws_what_vulkan_does() {
     let vulkan = desktop.settled_screen();
     desktop.start(&format!("{still} --backend gl"));
     desktop.xdotool("key p");
-    assert!(desktop.messages().contains("Gl"), "{}", desktop.messages());
+    assert!(desktop.messages().contains("(Gl)"), "{}", desktop.messages());
     let difference = desktop.settled_screen().difference(&vulkan);
     assert!(difference < PIXELS / 100, "{difference} pixels differ");
 }

@@ -66,6 +66,16 @@ fn a_road_drawn_across_two_others_is_driven_undone_redone_saved_and_found_again(
 }
 
 #[test]
+fn a_click_goes_through_a_notice() {
+    let desktop = open();
+    desktop.xdotool("key p key e");
+    // The first is under the word "Paused".
+    [on_screen(0, -107), on_screen(0, 60)].into_iter().for_each(|point| click(&desktop, point));
+    desktop.xdotool("key Return");
+    built(&desktop, 2);
+}
+
+#[test]
 fn points_are_dragged_inserted_raised_and_deleted() {
     let desktop = open();
     draw_across(&desktop);

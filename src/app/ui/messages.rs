@@ -42,7 +42,7 @@ impl Interface {
 
         let mut bottom = ABOVE_STRIP;
         let mut stack = |name: &str, content: &dyn Fn(&mut Ui)| {
-            theme::pin(context, name, Align2::CENTER_BOTTOM, vec2(0.0, bottom), |ui| {
+            theme::pin_note(context, name, Align2::CENTER_BOTTOM, vec2(0.0, bottom), |ui| {
                 bottom += theme::pill().show(ui, |ui| ui.horizontal(content)).response.rect.height() + GAP / 2.0;
             });
         };

@@ -223,7 +223,7 @@ pub(super) fn covers(context: &Context, place: egui::Pos2) -> bool {
 /// The licence asks for this wherever the map is shown.
 fn credit(context: &Context, beside_strip: bool) {
     let bottom = if beside_strip && context.content_rect().width() < WIDE { ABOVE_STRIP } else { GAP };
-    theme::pin(context, "credit", Align2::RIGHT_BOTTOM, vec2(GAP, bottom), |ui| {
+    theme::pin_note(context, "credit", Align2::RIGHT_BOTTOM, vec2(GAP, bottom), |ui| {
         theme::pill().show(ui, |ui| ui.small(MAP_CREDIT));
     });
 }

@@ -20,6 +20,8 @@ pub(super) const BELOW_TOOLBAR: f32 = 54.0;
 pub(super) fn context() -> Context {
     let context = Context::default();
     context.set_theme(egui::Theme::Dark);
+    // Events are timed by the frame that takes them, so on a slow GPU a quick click would seem too long to count.
+    context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.global_style_mut(|style| {
         style.text_styles.extend([
             (TextStyle::Body, FontId::proportional(13.5)),
@@ -77,10 +79,16 @@ pub(super) fn pill() -> Frame {
 
 /// Pins content to an edge or a corner of the view, `inset` from it.
 pub(super) fn pin(context: &Context, name: &str, anchor: Align2, inset: Vec2, content: impl FnOnce(&mut Ui)) {
-    egui::Area::new(egui::Id::unique(name))
-        .anchor(anchor, -anchor.to_sign() * inset)
-        .fade_in(false)
-        .show(context, content);
+    pinned(name, anchor, inset).show(context, content);
+}
+
+/// The same for what comes unasked and is only read, so that a click meant for the view still reaches it.
+pub(super) fn pin_note(context: &Context, name: &str, anchor: Align2, inset: Vec2, content: impl FnOnce(&mut Ui)) {
+    pinned(name, anchor, inset).interactable(false).show(context, content);
+}
+
+fn pinned(name: &str, anchor: Align2, inset: Vec2) -> egui::Area {
+    egui::Area::new(egui::Id::unique(name)).anchor(anchor, -anchor.to_sign() * inset).fade_in(false)
 }
 
 /// A card's title. Returns whether its close button was clicked.
