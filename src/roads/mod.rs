@@ -15,7 +15,7 @@ pub(crate) use build::{LONGEST_ROAD_KM, NetworkError};
 pub(crate) use edits::Edits;
 pub(crate) use network::Network;
 pub(crate) use road::{
-    Control, FASTEST_STREET_M_S, Facing, LANE_WIDTH_M, LaneArrows, MapNode, NodeSign, Restriction, Road, RoadClass,
-    Shape, Side, Structure,
+    Control, FASTEST_STREET_M_S, Facing, HEADROOM_M, LANE_WIDTH_M, LaneArrows, MapNode, NodeSign, Restriction, Road,
+    RoadClass, Shape, Side, Structure,
 };
 pub(crate) use turn::Turn;

@@ -9,6 +9,8 @@ use crate::geom::{Polyline, catmull_rom};
 
 pub(crate) const LANE_WIDTH_M: f64 = 3.5;
 /// Roads further apart in height than this pass over one another.
+pub(crate) const HEADROOM_M: f32 = 4.0;
+/// Roads further apart in height than this pass over one another.
 pub(super) const SAME_LEVEL_M: f64 = 2.5;
 /// Points of a drawn road that are nearer than this are one.
 const SAME_POINT_M: f64 = 0.01;

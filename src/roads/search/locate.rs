@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 
 use super::Router;
-use crate::roads::Turn;
 use crate::roads::network::{LaneId, LinkId, Network, Size, WayId};
+use crate::roads::{HEADROOM_M, Turn};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Route {
@@ -44,6 +44,18 @@ impl Network {
             Spot { link, along_m, distance_m }
         });
         spots.filter(|spot| spot.distance_m <= within_m).min_by(|a, b| a.distance_m.total_cmp(&b.distance_m))
+    }
+
+    /// Whether a point lies on some link's carriageway, and neither well above nor below it.
+    pub(crate) fn is_driven_over(&self, point: DVec3) -> bool {
+        self.links.iter().any(|link| {
+            let (centre, place) = (&link.centre, point.truncate());
+            let half_width_m = link.half_width_m(0);
+            centre.first().truncate().distance(place) <= centre.length_m() + half_width_m && {
+                let (along_m, distance_m) = centre.nearest(place);
+                distance_m <= half_width_m && (centre.point_at(along_m).z - point.z).abs() < HEADROOM_M.into()
+            }
+        })
     }
 
     /// The one or two ways through a spot, each with the share of it that lies before the spot.

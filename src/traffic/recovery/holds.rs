@@ -1,9 +1,11 @@
 //! Keeping a stretch of other lanes empty for a manoeuvre.
 
+use glam::FloatExt;
 use smallvec::SmallVec;
 
-use crate::roads::Network;
-use crate::roads::network::LaneId;
+use super::turn_plan::verge_m;
+use crate::roads::network::{LaneId, Size};
+use crate::roads::{LANE_WIDTH_M, Network};
 use crate::traffic::Traffic;
 use crate::traffic::queues::{Place, PlaceId, Role};
 use crate::traffic::vehicle::{Task, VehicleId};
@@ -19,6 +21,22 @@ pub(super) fn along_beside(network: &Network, from: LaneId, along_m: f32, to: La
     let share = along_m / from.path.length_m;
     let guess_m = to.path.length_m * if from.way == to.way { share } else { 1.0 - share };
     network.paths.locate(&to.path, guess_m, network.paths.at(&from.path, along_m).position)
+}
+
+/// Whether a turn can swing over the kerb beside a stretch without reaching another road.
+pub(super) fn has_free_verge(network: &Network, stretch: &Place) -> bool {
+    let lane = &network.lanes[stretch.lane];
+    let [from_m, to_m] = lane.open_kerb_m;
+    if stretch.tail_m() < from_m || to_m < stretch.nose_m() {
+        return false;
+    }
+    let out_m = network.drive_on.sign() * (LANE_WIDTH_M / 2.0 + f64::from(verge_m(stretch.size)));
+    let beside = |step: u8| {
+        let point = network.paths.at(&lane.path, stretch.tail_m().lerp(stretch.nose_m(), f32::from(step) / 8.0));
+        (point.position + point.direction.perp().as_dvec2() * out_m).extend(point.z.into())
+    };
+    // An open kerb has room for all that a light vehicle sweeps.
+    stretch.size == Size::Light || lane.index > 0 || !(0..=8).any(|step| network.is_driven_over(beside(step)))
 }
 
 impl Traffic {

@@ -2,7 +2,7 @@
 //!
 //! A vehicle whose wait ends in something passing is left alone. Otherwise it escalates: change lane or pass
 //! the obstacle, take another exit, reverse to make room, turn round, choose another destination. Taking it
-//! off is the last resort, for a circle of waits that none of these has broken.
+//! off is the last resort, for a circle of waits or a dead end that none of these has got it out of.
 
 mod holds;
 mod manoeuvre;
@@ -12,7 +12,7 @@ mod waits;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use self::holds::{HOLD_BRAKING_M_S2, along_beside};
+use self::holds::{HOLD_BRAKING_M_S2, along_beside, has_free_verge};
 pub(super) use self::manoeuvre::{Action, Manoeuvre};
 use self::turn_plan::{END_ROOM_M, Leg, TurnShape};
 pub(crate) use self::waits::WaitCause;
@@ -115,10 +115,8 @@ impl Traffic {
             }
             _ => {}
         }
-        if stood_s >= TAKE_OFF_S
-            && self.vehicles[id].refusal.is_some()
-            && self.wait_cause(network, id) == WaitCause::Circle
-        {
+        let is_hopeless = |refusal| refusal == Refusal::NoRoute || self.wait_cause(network, id) == WaitCause::Circle;
+        if stood_s >= TAKE_OFF_S && self.vehicles[id].refusal.is_some_and(is_hopeless) {
             self.stats.removed += 1;
             let axle = self.vehicles[id].axle;
             log::warn!(
@@ -274,11 +272,7 @@ impl Traffic {
                     .iter()
                     .any(|exit| !self.times.is_closed(network.passages.way(exit.0))));
         // Its nose and tail swing over both kerbs.
-        let open_kerb = |one: &Place| {
-            let [from_m, to_m] = network.lanes[one.lane].open_kerb_m;
-            from_m <= one.tail_m() && one.nose_m() <= to_m
-        };
-        let way_back = way_back && open_kerb(place) && open_kerb(far);
+        let way_back = way_back && has_free_verge(network, place) && has_free_verge(network, far);
         let lanes_across = stretches.len() as u8 - u8::from(for_tail.is_some());
         let shape = TurnShape { kind: vehicle.kind, lanes_across, tail_room: lane.index == 0 || for_tail.is_some() };
         let own = vehicle.current;

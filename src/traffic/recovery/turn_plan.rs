@@ -48,12 +48,16 @@ struct State {
     parent: usize,
 }
 
+/// How far overhangs may sweep the pavement or the verge, as they do in life.
+pub(super) fn verge_m(size: Size) -> f32 {
+    if size == Size::Heavy { 3.0 } else { 0.8 }
+}
+
 /// The fewest steps and gear changes, by Dijkstra's method over the bicycle's own arcs.
 pub(super) fn plan(shape: TurnShape) -> Option<Vec<Leg>> {
     let body = shape.kind.body();
     let lane_m = LANE_WIDTH_M as f32;
-    // Overhangs may sweep the pavement or the verge, as they do in life.
-    let verge_m = if shape.kind.size() == Size::Heavy { 3.0 } else { 0.8 };
+    let verge_m = verge_m(shape.kind.size());
     let target_m = f32::from(shape.lanes_across) * lane_m;
     let low = Vec2::new(
         -body.rear_overhang_m - END_ROOM_M,

@@ -1,7 +1,6 @@
 //! The invariants, on scenes drawn at random with no regard for what an engineer would build.
 
 use std::f64::consts::TAU;
-use std::ops::Range;
 use std::path::Path;
 
 use fastrand::Rng;
@@ -19,6 +18,8 @@ const PERIOD_S: f32 = 30.0;
 const BUSY_PERIODS: usize = 8;
 const MOST_PERIODS: usize = 120;
 const MOST_REMOVED: u64 = 2;
+/// A bus boxed in with no route, a lorry that would turn across the next road, and a turn that crosses an arm far out.
+const RARE_CASES: [u64; 3] = [136, 163, 168];
 
 struct Period {
     commands: Vec<Command>,
@@ -27,10 +28,10 @@ struct Period {
 }
 
 /// `SWITCHBACK_NETWORK_SEEDS=100..2000` tries others.
-fn seeds() -> Range<u64> {
-    let text = std::env::var("SWITCHBACK_NETWORK_SEEDS").unwrap_or("0..60".into());
+fn seeds() -> Vec<u64> {
+    let Ok(text) = std::env::var("SWITCHBACK_NETWORK_SEEDS") else { return (0..60).chain(RARE_CASES).collect() };
     let (first, end) = text.split_once("..").expect("a range such as 100..2000");
-    first.parse().unwrap()..end.parse().unwrap()
+    (first.parse().unwrap()..end.parse().unwrap()).collect()
 }
 
 fn pick<T: Copy, const N: usize>(random: &mut Rng, options: [T; N]) -> T {
@@ -187,7 +188,7 @@ fn repeats(mut traffic: Traffic, periods: &[Period]) -> Result<(), String> {
 
 #[test]
 fn random_scenes_stay_sound_drain_and_repeat() {
-    assert_all(seeds().map(|seed| {
+    assert_all(seeds().into_iter().map(|seed| {
         let mut random = Rng::with_seed(seed);
         let text = random_scene(&mut random);
         let run = std::panic::catch_unwind(|| {

@@ -3,8 +3,9 @@
 use fearless_simd::{Level, dispatch};
 use glam::DVec2;
 
-use super::plots::{HEADROOM_M, Plot, Use};
+use super::plots::{Plot, Use};
 use super::{Remedy, Trail};
+use crate::roads::HEADROOM_M;
 use crate::roads::build::sweep::{Footprint, Poses, RUN_UP_M, STEP_M, Sweep};
 use crate::roads::network::{JunctionId, LaneId, Network, Path, Size};
 

@@ -3,8 +3,9 @@
 use glam::{DVec2, IVec2, Vec2};
 
 use crate::geom::Id;
-use crate::roads::build::sweep::Footprint;
-use crate::roads::network::{Junction, JunctionId, Link, LinkId, Network};
+use crate::roads::HEADROOM_M;
+use crate::roads::build::sweep::{Footprint, RUN_UP_M};
+use crate::roads::network::{Junction, JunctionId, Link, LinkId, Network, Size};
 
 const PIECE_M: f64 = 16.0;
 const CELL_M: f64 = 40.0;
@@ -15,8 +16,6 @@ const SWING_M2: f64 = 32.0;
 const BODY_REACH_M: f64 = 8.0;
 /// The pieces that start this near a junction's mouth were swept when its stop lines were set.
 const SURVEYED_M: f64 = 9.0;
-/// Roads further apart in height than this pass over one another.
-pub(super) const HEADROOM_M: f32 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(super) enum Use {
@@ -90,7 +89,9 @@ impl Plot {
             (Use::Junction(junction), Use::Link(link, shares)) => {
                 let link = &network.links[link];
                 let from_mouth_m = [shares[0], 1.0 - shares[1]].map(|share| share * link.centre.length_m());
-                let surveyed = (0..2).any(|end| link.junctions[end] == junction && from_mouth_m[end] < SURVEYED_M);
+                let surveyed = (0..2).any(|end| {
+                    link.junctions[end] == junction && from_mouth_m[end] < SURVEYED_M && !outreaches(network, link, end)
+                });
                 let local = Vec2::new(theirs.centre.dot(theirs.axis), theirs.centre.perp_dot(theirs.axis)).abs();
                 let outside = (local - Vec2::new(theirs.half_length_m, theirs.half_width_m)).max(Vec2::ZERO);
                 !surveyed && outside.length() < radius_m
@@ -103,6 +104,18 @@ impl Plot {
             (Use::Link(..), _) => self.bounds.overlaps(&theirs),
         }
     }
+}
+
+/// Whether the junction at one end sweeps a link as far as its survey looked, and so perhaps further.
+fn outreaches(network: &Network, link: &Link, end: usize) -> bool {
+    let envelope = Size::Heavy.envelope();
+    link.ways().any(|way| {
+        let is_incoming = (way == link.forward) == (end == 1);
+        network.ways[way].lanes.iter().map(|lane| &network.lanes[lane]).any(|lane| match is_incoming {
+            true => lane.path.length_m - lane.stop_m + envelope.front_m > RUN_UP_M,
+            false => lane.clear_m + envelope.rear_m > RUN_UP_M,
+        })
+    })
 }
 
 pub(super) fn cut(network: &Network) -> Vec<Plot> {
