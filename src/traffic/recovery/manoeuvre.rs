@@ -12,6 +12,8 @@ use crate::traffic::vehicle::{Shift, Task, Tick, Vehicle, VehicleId};
 /// Walking pace, reached and lost gently.
 const SHUNTING_M_S: f32 = 1.6;
 const SHUNTING_M_S2: f32 = 1.2;
+/// A leg this near its end is done.
+const LEG_SLACK_M: f32 = 1e-4;
 /// After a manoeuvre, the traffic that it held up has the road for this long.
 const TAKE_TURNS_S: f32 = 10.0;
 
@@ -168,7 +170,7 @@ impl Traffic {
         let vehicle = &mut self.vehicles[id];
         let mut left_m = vehicle.shunt(to_go_m, self.clock.step_s);
         let rolled_m = left_m;
-        if left_m == to_go_m {
+        if (left_m - to_go_m).abs() < LEG_SLACK_M {
             vehicle.speed_m_s = 0.0;
         }
         // One tick may span the end of a leg.
@@ -176,7 +178,7 @@ impl Traffic {
             let distance_m = left_m.abs().min((now.distance_m - done_m).abs()).copysign(left_m);
             vehicle.roll(distance_m, -now.curvature * network.drive_on.sign() as f32);
             (left_m, done_m) = (left_m - distance_m, done_m + distance_m);
-            if (now.distance_m - done_m).abs() < 1e-4 {
+            if (now.distance_m - done_m).abs() < LEG_SLACK_M {
                 (leg, done_m) = (leg + 1, 0.0);
             }
         }

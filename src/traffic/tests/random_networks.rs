@@ -18,8 +18,9 @@ const PERIOD_S: f32 = 30.0;
 const BUSY_PERIODS: usize = 8;
 const MOST_PERIODS: usize = 120;
 const MOST_REMOVED: u64 = 2;
-/// A bus boxed in with no route, a lorry that would turn across the next road, and a turn that crosses an arm far out.
-const RARE_CASES: [u64; 3] = [136, 163, 168];
+/// A bus boxed in with no route, a lorry that would turn across the next road, a turn that crosses an arm far out,
+/// and a change of gear a hair short of a leg's end.
+const RARE_CASES: [u64; 4] = [136, 163, 168, 211];
 
 struct Period {
     commands: Vec<Command>,
