@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, CreateWindowAux, InputFocus, PropMode, WindowClass};
+use x11rb::protocol::xproto::{
+    AtomEnum, CONFIGURE_NOTIFY_EVENT, ConfigureNotifyEvent, ConnectionExt, CreateWindowAux, EventMask, InputFocus,
+    PropMode, WindowClass,
+};
 use x11rb::wrapper::ConnectionExt as _;
 
 use crate::desktop::{Desktop, SIZE};
@@ -37,16 +40,22 @@ fn a_change_of_scale() {
     let desktop = Desktop::open("us", &format!("WINIT_X11_SCALE_FACTOR= {CROSSING}"));
     desktop.xdotool("key F1 key F2");
     let (x, screen) = x11rb::connect(Some(&desktop.display)).unwrap();
-    for scale in [2.0, 1.25, 1.0] {
+    let window = desktop.window.parse().unwrap();
+    for [before, scale] in [[1.0, 2.0], [2.0, 1.25], [1.25, 1.0]] {
         let (root, resources) = (x.setup().roots[screen].root, format!("Xft.dpi:\t{}\n", 96.0 * scale));
         let (property, kind) = (AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING);
         // winit reads the root's, but without a settings daemon hears only of changes to its own window.
-        for window in [root, desktop.window.parse().unwrap()] {
+        for window in [root, window] {
             x.change_property8(PropMode::REPLACE, window, property, kind, resources.as_bytes())
                 .unwrap()
                 .check()
                 .unwrap();
         }
+        // It takes the new scale up when the window manager next says where the window is.
+        let [width, height] = SIZE.map(|side| (side as f64 * before) as u16);
+        let response_type = CONFIGURE_NOTIFY_EVENT;
+        let placed = ConfigureNotifyEvent { response_type, event: window, window, width, height, ..Default::default() };
+        x.send_event(false, window, EventMask::STRUCTURE_NOTIFY, placed).unwrap().check().unwrap();
         desktop.until("the interface takes the scale", |frame| frame.scale == scale);
         desktop.at_rest();
     }
