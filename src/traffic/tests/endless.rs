@@ -87,6 +87,28 @@ fn a_followed_car_drives_from_town_to_town_and_nothing_comes_goes_or_collides_in
 }
 
 #[test]
+#[ignore = "takes minutes"]
+fn half_an_hour_of_flight_finds_no_fault_and_keeps_time() {
+    let scene = endless(&[]);
+    let mut tour = Tour::new(&scene, DVec2::ZERO).unwrap();
+    let mut traffic = Traffic::new(Arc::new(tour.network()), &scene.traffic, 1).unwrap();
+    let (mut judge, velocity) = (Judge::default(), DVec2::from_angle(0.4) * 300.0);
+    let [ticks, ticks_a_sample] =
+        [1800.0, f64::from(SAMPLE_S)].map(|span_s| (span_s / traffic.step_s()).round() as u32);
+    for tick in 1..=ticks {
+        let focus = velocity * traffic.time_s();
+        tour.keep_round(focus, &mut traffic).unwrap();
+        traffic.step();
+        if tick % ticks_a_sample == 0 {
+            judge.see_within(&traffic, focus, SIGHT_M - 100.0);
+        }
+    }
+    println!("{} changes of network, {:?}", tour.swaps, traffic.stats());
+    assert!(judge.faults.is_empty(), "{:#?}", judge.faults);
+    assert!(traffic.time_s() == 1800.0 && traffic.stats().removed == 0 && judge.moving_samples > 1_000_000);
+}
+
+#[test]
 fn a_citys_avenues_are_busier_than_its_side_streets_and_than_the_country() {
     let scene = endless(&[]);
     let mut traffic =
