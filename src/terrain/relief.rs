@@ -87,6 +87,36 @@ impl Relief {
         let [aside_m, half_width_m] =
             [0, 1].map(|which| f64::from(bilinear(corners.map(|at| self.threads_m[at][which]), part)));
         // A river that has dried up keeps a hair's width.
-        half_width_m > 0.1 && aside_m.abs() < half_width_m + margin_m
+        if half_width_m <= 0.1 || aside_m.abs() >= half_width_m + margin_m {
+            return false;
+        }
+        // Left also turns to right above a spring and between two rivers. There, a sample is too far from either.
+        let is_near = |(at, corner): (usize, Vec2)| {
+            let [aside_m, half_width_m] = self.threads_m[at].map(f64::from);
+            aside_m.abs() - self.spacing_m * f64::from(part.distance(corner)) < half_width_m + margin_m
+        };
+        corners.into_iter().zip([Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE]).all(is_near)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::terrain::TerrainSettings;
+
+    #[test]
+    fn coarse_samples_find_all_of_a_brook_and_nothing_above_its_spring() {
+        let (field, spring) = (HeightField::new(&TerrainSettings::default()), DVec2::new(10640.0, 25732.0));
+        let fine = Relief::of_field(&field, spring, 64.0, 0.5);
+        let points = (0..96 * 96).map(|at| spring + DVec2::new(f64::from(at % 96), f64::from(at / 96)) - 48.0);
+        let brook: Vec<DVec2> = points.clone().filter(|&at| fine.depth_m(at) > 0.0).collect();
+        assert!(brook.len() > 100 && brook.iter().all(|at| at.x < spring.x + 10.0), "no spring here");
+        for spacing_m in [8.0, 16.0] {
+            let coarse = Relief::of_field(&field, spring, 64.0, spacing_m);
+            assert!(brook.iter().all(|&at| coarse.is_wet(at, 3.0)));
+            for at in points.clone().filter(|&at| at.x > spring.x && coarse.is_wet(at, 0.0)) {
+                assert!(brook.iter().any(|wet| wet.distance(at) < spacing_m / 2.0), "{at} at {spacing_m} m");
+            }
+        }
     }
 }

@@ -152,10 +152,26 @@ fn roads_are_soundly_built_meet_at_every_border_and_join_every_place_to_another(
 }
 
 #[test]
+fn so_are_those_by_awkward_water() {
+    let cases = [
+        ("a roundabout across a river", 1, [-40880.0, 4290.0]),
+        ("a lake that reaches one carriageway", 420, [18528.0, -32725.0]),
+        ("houses above a spring", 420, [10660.0, 25732.0]),
+    ];
+    for (case, seed, at) in cases {
+        let planner = Planner::of(&endless(&[&format!("terrain.seed={seed}")]));
+        let built = planner.build_all([Region::containing(at.into())]).unwrap();
+        assert_eq!(faults_on_the_ground(&planner, &built, &built[0], &mut [0.0; 3]), [""; 0], "{case}");
+    }
+}
+
+/// `SWITCHBACK_SURVEY_SEED=2` scatters them elsewhere.
+#[test]
 #[ignore = "takes minutes"]
 fn so_are_those_of_scattered_regions() {
+    let scatter = std::env::var("SWITCHBACK_SURVEY_SEED").map_or(1, |seed| seed.parse().unwrap());
     let (mut dice, mut faults, mut metres, mut served) =
-        (fastrand::Rng::with_seed(1), Vec::new(), [0.0; 3], Vec::new());
+        (fastrand::Rng::with_seed(scatter), Vec::new(), [0.0; 3], Vec::new());
     for seed in [420, 1, 2] {
         let planner = Planner::of(&endless(&[&format!("terrain.seed={seed}")]));
         for reach in [12, 12, 12, 200, 2500].into_iter().cycle().take(17) {

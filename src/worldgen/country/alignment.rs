@@ -24,7 +24,7 @@ impl Alignment {
         let least_radius_m = Polyline::new(points.clone()).peak_curvature().recip();
         // Finer than the network will sample it.
         let line = Polyline::new(catmull_rom(&points, false, if least_radius_m > 200.0 { 2.0 } else { 1.0 }));
-        Self { spans: profile::spans(&line, relief), line }
+        Self { spans: profile::spans(&line, design.carriageways_m, relief), line }
     }
 
     /// Whether it is on the ground all the way between two distances.

@@ -7,7 +7,7 @@ use super::claims::ROAD_ROOM_M;
 use super::kinds::Kind;
 use super::linking::Terminal;
 use super::motorway::{CARRIAGEWAY_M, VERGE_M};
-use super::{Draft, Port, profile};
+use super::{Draft, Port};
 use crate::geom::Polyline;
 use crate::roads::{LANE_WIDTH_M, Structure};
 
@@ -63,7 +63,7 @@ impl Draft {
         for (sense, side) in [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)] {
             let (line, is_exit) = (ramp(axis, along_m, sense, side), sense * side * self.drive_on.sign() < 0.0);
             let line = if is_exit { line } else { line.reversed() };
-            self.plan.roads.push(Kind::RAMP.road(line.points().to_vec(), profile::spans(&line, &self.relief), None));
+            self.plan.roads.push(Kind::RAMP.along(&line, &self.relief, None));
             self.claims.take_wholly(line.points().iter().copied(), ROAD_ROOM_M);
             self.mow(line.even_points(24.0), VERGE_M);
         }

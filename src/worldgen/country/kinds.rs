@@ -56,16 +56,24 @@ impl Kind {
         }
     }
 
+    /// With the bridges and tunnels that its line calls for.
+    pub(super) fn along(self, line: &Polyline, relief: &Relief, name: Option<&str>) -> Road {
+        self.road(line.points().to_vec(), profile::spans(line, &[0.0], relief), name)
+    }
+
     /// What stands in for the next region's road, straight and level from a gate or to one.
     pub(super) fn stand_in(self, ends: [DVec3; 2], relief: &Relief) -> Road {
-        Road { stand_in: true, ..self.road(ends.into(), profile::spans(&Polyline::new(ends.into()), relief), None) }
+        Road { stand_in: true, ..self.along(&Polyline::new(ends.into()), relief, None) }
     }
 }
 
-pub(super) fn roundabout(centre: DVec2, radius_m: f64, drive_on: Side, height_m: impl Fn(DVec2) -> f64) -> Road {
+pub(super) fn ring(centre: DVec2, radius_m: f64, drive_on: Side, height_m: impl Fn(DVec2) -> f64) -> Polyline {
     let (count, sense) = ((TAU * radius_m) as u32, -drive_on.sign());
     let point =
         |index: u32| centre + DVec2::from_angle(sense * TAU * f64::from(index % count) / f64::from(count)) * radius_m;
-    let points = (0..=count).map(point).map(|at| at.extend(height_m(at))).collect();
-    Road { roundabout: true, ..Kind::RING.road(points, Spans::new(), None) }
+    Polyline::new((0..=count).map(point).map(|at| at.extend(height_m(at))).collect())
+}
+
+pub(super) fn roundabout(ring: &Polyline, relief: &Relief) -> Road {
+    Road { roundabout: true, ..Kind::RING.along(ring, relief, None) }
 }

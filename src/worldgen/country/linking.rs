@@ -9,7 +9,7 @@ use super::kinds::Kind;
 use super::region::Matter;
 use super::search::{self, Design, Need};
 use super::streets::Settlement;
-use super::{Draft, Port, profile};
+use super::{Draft, Port};
 use crate::geom::Polyline;
 use crate::roads::Road;
 
@@ -192,11 +192,7 @@ impl Draft {
                             gate.port.at,
                             gate.port.at + (gate.port.outward * DEAD_END_M).extend(0.0),
                         ]);
-                        self.plan.roads.push(gate.kind.road(
-                            line.points().to_vec(),
-                            profile::spans(&line, &self.relief),
-                            None,
-                        ));
+                        self.plan.roads.push(gate.kind.along(&line, &self.relief, None));
                     }
                 }
                 Terminal::Interchange(_) | Terminal::MotorwayEnd(_) => {}

@@ -5,12 +5,11 @@ use glam::{DVec2, DVec3};
 use super::alignment::Alignment;
 use super::claims::ROAD_ROOM_M;
 use super::gates::Gate;
-use super::kinds::{Kind, Spans, roundabout};
+use super::kinds::{Kind, Spans, ring, roundabout};
 use super::linking::Terminal;
 use super::search::{self, Design, Need};
 use super::{Draft, Port, profile};
 use crate::geom::{Hermite, Polyline};
-use crate::roads::Shape;
 
 /// From the middle of the road to the middle of a carriageway.
 pub(super) const CARRIAGEWAY_M: f64 = 5.4;
@@ -81,13 +80,10 @@ impl Draft {
             SPLAY_M[1] * (1.0 - (length_m - along_m) / SPLAY_M[0]).max(0.0).powi(2)
         });
         self.add_stand_ins(gate);
-        let mut ring = roundabout(centre, RING_RADIUS_M, self.drive_on, |_| z);
-        if let Shape::Planned { points, spans, .. } = &mut ring.shape {
-            *spans = profile::spans(&Polyline::new(points.clone()), &self.relief);
-            self.claims.take_wholly(points.iter().copied(), ROAD_ROOM_M);
-            self.mow(points.iter().copied().step_by(24), VERGE_M);
-        }
-        self.plan.roads.push(ring);
+        let ring = ring(centre, RING_RADIUS_M, self.drive_on, |_| z);
+        self.claims.take_wholly(ring.points().iter().copied(), ROAD_ROOM_M);
+        self.mow(ring.points().iter().copied().step_by(24), VERGE_M);
+        self.plan.roads.push(roundabout(&ring, &self.relief));
         let port = |outward: DVec2| Port { at: (centre + outward * RING_RADIUS_M).extend(z), outward, penalty_m: 0.0 };
         Terminal::MotorwayEnd([outward, outward.perp(), -outward.perp()].map(port).into())
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::alignment::PINNED;
 use super::kinds::Spans;
@@ -17,7 +17,7 @@ const BRIDGE_M: [f64; 2] = [8.0, 4.0];
 const TUNNEL_M: [f64; 2] = [15.0, 8.5];
 /// Shorter ones are banks and cuttings after all, and shorter gaps are closed.
 const SHORTEST_M: f64 = 32.0;
-/// From the middle of a road: how near a river must be for a bridge.
+/// From the middle of a carriageway: how near a river must be for a bridge.
 const RIVERSIDE_M: f64 = 7.0;
 /// The same for lifting the road. One that is lifted is a bridge too, since finer land may have a pool there.
 const LIFTED_BESIDE_M: f64 = 11.0;
@@ -32,8 +32,9 @@ pub(super) fn grade(points: &mut [DVec3], design: &Design, relief: &Relief) {
     let land_m: Vec<f64> = points.iter().map(|point| relief.height_m(point.truncate())).collect();
     let mut z: Vec<f64> = points.iter().map(|point| point.z).collect();
     let floor = |at: usize| {
-        let near = [-0.5, 0.0, 0.5].map(|by| line.point_at(along_m[at] + by * step_m).truncate());
-        let is_wet = near.into_iter().any(|at| relief.is_wet(at, LIFTED_BESIDE_M));
+        let mut near_m = [-0.5, 0.0, 0.5].into_iter().map(|by| along_m[at] + by * step_m);
+        let is_wet =
+            near_m.any(|at_m| abreast(&line, at_m, design.carriageways_m).any(|at| relief.is_wet(at, LIFTED_BESIDE_M)));
         if is_wet && z[at] > land_m[at] - TUNNEL_M[0] { land_m[at] + OVER_WATER_M } else { f64::MIN }
     };
     let mut floors_m: Vec<f64> = (0..count).map(floor).collect();
@@ -69,7 +70,13 @@ pub(super) fn raise_to_grade(heights_m: &mut [f64], along_m: &[f64], grade: f64)
     }
 }
 
-pub(super) fn spans(line: &Polyline, relief: &Relief) -> Spans {
+/// The middle of each carriageway, so far along a line.
+fn abreast(line: &Polyline, along_m: f64, carriageways_m: &[f64]) -> impl Iterator<Item = DVec2> {
+    let (at, left) = (line.point_at(along_m).truncate(), line.direction_at(along_m).perp());
+    carriageways_m.iter().map(move |left_m| at + left * *left_m)
+}
+
+pub(super) fn spans(line: &Polyline, carriageways_m: &[f64], relief: &Relief) -> Spans {
     let points: Vec<DVec3> = line.even_points(4.0).collect();
     let step_m = line.length_m() / (points.len() - 1) as f64;
     let heights_m: Vec<f64> = points.iter().map(|point| point.z - relief.height_m(point.truncate())).collect();
@@ -84,7 +91,8 @@ pub(super) fn spans(line: &Polyline, relief: &Relief) -> Spans {
     let depths_m: Vec<f64> = points.iter().enumerate().map(depth_m).collect();
     let is_wet = |at: usize| {
         let margin_m = if heights_m[at] > OVER_WATER_M / 2.0 { LIFTED_BESIDE_M } else { RIVERSIDE_M };
-        depths_m[at] < TUNNEL_M[1] && relief.is_wet(points[at].truncate(), margin_m)
+        depths_m[at] < TUNNEL_M[1]
+            && abreast(line, at as f64 * step_m, carriageways_m).any(|at| relief.is_wet(at, margin_m))
     };
     let runs = |goes_on: &dyn Fn(usize) -> bool, is_needed: &dyn Fn(Range<usize>) -> bool| {
         let mut runs: Vec<Range<usize>> = Vec::new();

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::claims::Claim;
 use super::guide::{BRIDGE_COST, Guide, TUNNEL_COST};
+use super::motorway::CARRIAGEWAY_M;
 use super::{Draft, Port};
 use crate::geom::{Hermite, Polyline};
 
@@ -65,6 +66,8 @@ pub(super) struct Design {
     pub finish_m: [f64; 2],
     /// Its profile follows the land's shapes down to about this length.
     pub stiffness_m: f64,
+    /// How far to the left of its line the middle of each carriageway lies.
+    pub carriageways_m: &'static [f64],
 }
 
 impl Design {
@@ -75,6 +78,7 @@ impl Design {
         bends: [(320.0, 0.05), (90.0, 0.8), (27.0, 3.5)],
         finish_m: [40.0, 280.0],
         stiffness_m: 45.0,
+        carriageways_m: &[0.0],
     };
     pub(super) const MOTORWAY: Self = Self {
         step_m: 84.0,
@@ -82,6 +86,7 @@ impl Design {
         bends: [(2400.0, 0.02), (1200.0, 0.08), (620.0, 0.5)],
         finish_m: [350.0, 1100.0],
         stiffness_m: 150.0,
+        carriageways_m: &[-CARRIAGEWAY_M, CARRIAGEWAY_M],
     };
 }
 

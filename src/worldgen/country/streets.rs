@@ -7,11 +7,11 @@ use glam::{DVec2, DVec3};
 use petgraph::unionfind::UnionFind;
 
 use super::claims::ROAD_ROOM_M;
-use super::kinds::{Kind, roundabout};
+use super::kinds::{Kind, ring, roundabout};
 use super::patterns::{Layout, Standing};
 use super::search::Design;
 use super::sites::{Place, Rank};
-use super::{Draft, Port, profile};
+use super::{Draft, Port};
 use crate::geom::{Polyline, catmull_rom, nearest_on_segment, segments_cross};
 use crate::roads::Road;
 use crate::scenery::Park;
@@ -79,11 +79,7 @@ impl Draft {
             let corners: Vec<usize> =
                 [run[0].ends[0]].into_iter().chain(run.iter().map(|stretch| stretch.ends[1])).collect();
             let line = self.street(&layout, &corners, &rings_m);
-            roads.push(kind(place.rank, run[0].standing).road(
-                line.points().to_vec(),
-                profile::spans(&line, &self.relief),
-                Some(&place.name),
-            ));
+            roads.push(kind(place.rank, run[0].standing).along(&line, &self.relief, Some(&place.name)));
             self.claims.take_wholly(line.points().iter().copied(), ROAD_ROOM_M);
             let penalty_m = [500.0, 200.0, 0.0][run[0].standing as usize];
             let tips = [
@@ -100,7 +96,8 @@ impl Draft {
         roads.extend(
             islands
                 .clone()
-                .map(|(&centre, &radius_m)| roundabout(centre, radius_m, self.drive_on, |at| self.street_height_m(at))),
+                .map(|(&centre, &radius_m)| ring(centre, radius_m, self.drive_on, |at| self.street_height_m(at)))
+                .map(|ring| roundabout(&ring, &self.relief)),
         );
 
         // A street that was left out makes a double block, and the nearest to the centre are parks.
