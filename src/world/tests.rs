@@ -165,13 +165,11 @@ fn so_are_those_by_awkward_water() {
     }
 }
 
-/// `SWITCHBACK_SURVEY_SEED=2` scatters them elsewhere.
 #[test]
 #[ignore = "takes minutes"]
 fn so_are_those_of_scattered_regions() {
-    let scatter = std::env::var("SWITCHBACK_SURVEY_SEED").map_or(1, |seed| seed.parse().unwrap());
     let (mut dice, mut faults, mut metres, mut served) =
-        (fastrand::Rng::with_seed(scatter), Vec::new(), [0.0; 3], Vec::new());
+        (fastrand::Rng::with_seed(1), Vec::new(), [0.0; 3], Vec::new());
     for seed in [420, 1, 2] {
         let planner = Planner::of(&endless(&[&format!("terrain.seed={seed}")]));
         for reach in [12, 12, 12, 200, 2500].into_iter().cycle().take(17) {
