@@ -24,7 +24,7 @@ pub(super) const INSPECT: &[Example] = &[
 
 pub(super) const ROUTE: &[Example] = &[
     ("Between two places in metres", "route town --from -300,0 --to 250,120"),
-    ("On a map, by longitude and latitude", "route krems.osm.gz --lonlat --from 15.60,48.41 --to 15.62,48.41"),
+    ("On a map, by longitude and latitude", "route krems.osm.gz --lonlat --from 15.59,48.405 --to 15.61,48.415"),
 ];
 
 pub(super) const SIMULATE: &[Example] = &[
