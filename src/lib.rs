@@ -21,7 +21,7 @@
 //! # Ok::<(), switchback::Error>(())
 //! ```
 
-// Modules form floors, and each uses only those below it: see docs/architecture.md.
+// The modules form layers, and each uses only the layers below it: see docs/architecture.md.
 #![warn(missing_docs)]
 // The build with the viewer, which uses everything, is the one that finds dead code.
 #![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports, reason = "much is only for drawing"))]
@@ -29,6 +29,7 @@
 #[cfg(feature = "viewer")]
 mod app;
 
+#[cfg(feature = "bench")]
 #[doc(hidden)]
 pub mod bench_access;
 
