@@ -1,23 +1,24 @@
-//! Checking a setting against its range, in the same words wherever it is read.
+//! Range checks for settings, so that an error has the same wording wherever the setting is read.
 
 use std::fmt::{Display, LowerExp};
 use std::ops::RangeInclusive;
 
-/// A dotted key within a section, whose numeric parts index lists; and what is wrong with its value.
+/// A rejected setting: its dotted key within a section, and a message that says what is wrong with its value. Numeric
+/// parts of the key index lists.
 pub(crate) type Invalid = (String, String);
 
-/// Of any place that a scene names.
+/// The allowed range of each coordinate of a position in a scene.
 pub(crate) const COORDINATE_M: RangeInclusive<f64> = -1e8..=1e8;
 
-/// TOML's integers are signed, so a scene could not be saved with a greater one.
+/// The allowed range of a seed. TOML's integers are signed, so a scene could not be saved with a greater seed.
 pub(crate) const SEED: RangeInclusive<u64> = 0..=i64::MAX as u64;
 
-/// NaN is within no range.
+/// Returns the value if it lies in the range, and otherwise an error that states the range. NaN lies in no range.
 pub(crate) fn within<T>(key: impl Display, value: T, range: RangeInclusive<T>) -> Result<T, Invalid>
 where
     T: PartialOrd + Display + LowerExp,
 {
-    /// In full, 1e300 would fill four lines.
+    /// A longer number is shown with an exponent: written in full, 1e300 would fill four lines.
     const MOST_DIGITS: usize = 24;
     if range.contains(&value) {
         return Ok(value);
@@ -26,6 +27,7 @@ where
     Err((key.to_string(), format!("must be between {} and {}, not {given}", range.start(), range.end())))
 }
 
+/// Checks both coordinates of a position against [`COORDINATE_M`].
 pub(crate) fn place_within_reach(key: impl Display, [x, y]: [f64; 2]) -> Result<[f64; 2], Invalid> {
     Ok([within(&key, x, COORDINATE_M)?, within(&key, y, COORDINATE_M)?])
 }

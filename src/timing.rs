@@ -15,12 +15,12 @@ thread_local! {
     static SPANS: RefCell<Option<Vec<Span>>> = const { RefCell::new(None) };
 }
 
-/// Where work was done.
+/// The thread or device on which a span of work ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Track {
     Main,
     Worker(u16),
-    /// Its clock is not the CPU's, so a frame's passes are placed from when they were submitted.
+    /// The GPU's clock differs from the CPU's, so a frame's passes are placed from the time of their submission.
     Gpu,
 }
 
@@ -34,7 +34,7 @@ impl std::fmt::Display for Track {
     }
 }
 
-/// One finished scope, job or pass.
+/// The timing of one finished CPU scope, worker job or GPU pass.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Span {
     pub track: Track,
@@ -43,14 +43,14 @@ pub(crate) struct Span {
     pub duration: Duration,
 }
 
-/// Times the code until it is dropped.
+/// A guard that times the code from its creation until it is dropped.
 #[must_use = "a scope ends when it is dropped"]
 pub(crate) struct Scope {
     name: &'static str,
     start: Option<Instant>,
 }
 
-/// Opens a scope. By convention `parent/child` names one that lies within another.
+/// Opens a timed scope. By convention, a scope that lies within another is named `parent/child`.
 pub(crate) fn scope(name: &'static str) -> Scope {
     Scope { name, start: SPANS.with_borrow(Option::is_some).then(Instant::now) }
 }
@@ -64,7 +64,7 @@ impl Drop for Scope {
     }
 }
 
-/// Collects the scopes of the thread that made it, for as long as it lives.
+/// A recorder collects the scopes of the thread that started it, until the recorder is dropped.
 pub(crate) struct Recorder(PhantomData<*const ()>);
 
 impl Recorder {
@@ -93,7 +93,7 @@ pub(crate) struct Percentiles {
 }
 
 impl Percentiles {
-    /// By nearest rank; `None` without samples.
+    /// Computes percentiles by the nearest-rank method. Returns `None` if there are no samples.
     pub(crate) fn of(samples: impl IntoIterator<Item = f64>) -> Option<Self> {
         let mut sorted: Vec<f64> = samples.into_iter().collect();
         sorted.sort_unstable_by(f64::total_cmp);
@@ -103,7 +103,7 @@ impl Percentiles {
     }
 }
 
-/// Any number of durations in a fixed amount of memory, each to three figures.
+/// A histogram that holds any number of durations in a fixed amount of memory, each to three significant figures.
 pub(crate) struct Durations {
     nanoseconds: Histogram<u64>,
     pub total: Duration,
@@ -124,7 +124,7 @@ impl Durations {
         self.nanoseconds.len()
     }
 
-    /// `None` without samples.
+    /// The percentiles of the durations in milliseconds, or `None` if there are no samples.
     pub(crate) fn percentiles_ms(&self) -> Option<Percentiles> {
         let [p50, p99, max] = [0.5, 0.99, 1.0].map(|share| self.nanoseconds.value_at_quantile(share) as f64 / 1e6);
         (self.count() > 0).then_some(Percentiles { p50, p99, max })
@@ -135,7 +135,7 @@ pub(crate) fn milliseconds(duration: Duration) -> f64 {
     duration.as_secs_f64() * 1e3
 }
 
-/// Writes the Trace Event format that Perfetto and chrome://tracing open.
+/// Writes spans in the Trace Event format, which Perfetto and chrome://tracing open.
 pub(crate) fn write_chrome_trace(spans: &[Span], mut out: impl Write) -> io::Result<()> {
     let epoch = spans.iter().map(|span| span.start).min().unwrap_or_else(Instant::now);
     let tracks = Vec::from_iter(spans.iter().map(|span| span.track).chain([Track::Main]).collect::<BTreeSet<_>>());
@@ -168,7 +168,7 @@ mod tests {
     }
 
     #[test]
-    fn counted_durations_have_the_percentiles_of_sorted_ones() {
+    fn the_histogram_gives_the_same_percentiles_as_sorting_the_durations() {
         let (mut durations, samples) = (Durations::new(), (1..=2000).map(|step| Duration::from_micros(step * step)));
         assert_eq!(durations.percentiles_ms(), None);
         samples.clone().for_each(|sample| durations.add(sample));

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-/// The cubic from `from` to `to` with these derivatives at its ends.
+/// A cubic Hermite curve, given by its end points and its derivatives at those points.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hermite {
     pub from: DVec3,
@@ -12,14 +12,14 @@ pub(crate) struct Hermite {
 }
 
 impl Hermite {
-    /// Level at both ends, with tangents `scale` times as long as the chord.
+    /// Makes a curve that is level at both ends, with tangents `scale` times as long as the chord.
     pub(crate) fn between(from: DVec3, from_direction: DVec2, to: DVec3, to_direction: DVec2, scale: f64) -> Self {
         let reach_m = from.truncate().distance(to.truncate()) * scale;
         let tangent = |direction: DVec2| (direction * reach_m).extend(0.0);
         Self { from, from_tangent: tangent(from_direction), to, to_tangent: tangent(to_direction) }
     }
 
-    /// The `scale` that best follows a circle through this change of direction.
+    /// The tangent scale with which [`Self::between`] best follows a circular arc that turns by `turn_rad`.
     pub(crate) fn circular_scale(turn_rad: f64) -> f64 {
         (turn_rad / 4.0).cos().powi(-2)
     }
@@ -29,7 +29,7 @@ impl Hermite {
         self.from.lerp(self.to, t * t * (3.0 - 2.0 * t)) + (self.from_tangent * rest - self.to_tangent * t) * t * rest
     }
 
-    /// Points about `spacing_m` apart, both ends included.
+    /// Samples the curve at points about `spacing_m` apart, including both ends.
     pub(crate) fn points(self, spacing_m: f64) -> impl Iterator<Item = DVec3> {
         let middle = self.point(0.5);
         let steps = (((self.from.distance(middle) + middle.distance(self.to)) / spacing_m).ceil() as usize).max(1);
@@ -37,8 +37,8 @@ impl Hermite {
     }
 }
 
-/// Samples the centripetal Catmull-Rom spline through `points`, of which no two neighbours may coincide.
-/// Unlike the uniform kind, it has no loops or cusps between points.
+/// Samples the centripetal Catmull-Rom spline through `points`, of which no two neighbours may coincide. Unlike a
+/// uniform Catmull-Rom spline, the centripetal spline has no loops or cusps between its points.
 pub(crate) fn catmull_rom(points: &[DVec3], closed: bool, spacing_m: f64) -> Vec<DVec3> {
     let count = points.len() as isize;
     if count < 3 {

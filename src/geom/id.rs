@@ -1,4 +1,4 @@
-//! Typed indices, and a vector that only its own type of index opens.
+//! Typed indices, and a vector that can only be indexed by its own type of index.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
@@ -35,7 +35,7 @@ macro_rules! typed_id {
 }
 pub(crate) use typed_id;
 
-/// Consecutive ids.
+/// A range of consecutive ids.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct IdRange<I> {
     start: u32,
@@ -82,13 +82,14 @@ impl<I: Id> IdRange<I> {
         self.start as usize..self.end as usize
     }
 
-    /// How far into the range `id` lies.
+    /// The position of `id` within the range, counted from the range's start.
     #[inline]
     pub(crate) fn offset_of(self, id: I) -> usize {
         id.index() - self.start as usize
     }
 }
 
+/// A vector of `T` that is indexed by ids of type `I`.
 #[derive(Clone, Debug)]
 pub(crate) struct IdVec<I, T> {
     items: Vec<T>,
@@ -119,14 +120,14 @@ impl<I: Id, T> IdVec<I, T> {
         self.ids().zip(&self.items)
     }
 
-    /// Another value for each id.
+    /// Makes a vector with the same ids, whose values are computed from this vector's values.
     pub(crate) fn map<U>(&self, make: impl FnMut(&T) -> U) -> IdVec<I, U> {
         self.items.iter().map(make).collect()
     }
 }
 
 impl<I: Id> IdVec<I, Option<I>> {
-    /// Of a table from old ids to new ones: those that carry over, with what they become.
+    /// For a table from old ids to new ids: the `(old, new)` pairs of the ids that have a new id.
     pub(crate) fn pairs(&self) -> impl Iterator<Item = (I, I)> {
         self.enumerated().filter_map(|(old, &new)| Some((old, new?)))
     }

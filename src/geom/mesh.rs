@@ -1,4 +1,4 @@
-//! Plain coloured triangles for things that are built, such as vehicles and buildings.
+//! Triangle meshes with vertex colours, for man-made things such as vehicles and buildings.
 //!
 //! Faces wind anticlockwise seen from outside. Positions are metres from an origin near the mesh.
 
@@ -8,42 +8,45 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-/// How a surface takes light. Shaders know these by number.
+/// The shading model of a surface. The shaders identify materials by these numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Material {
-    /// Walls, roofs, tyres.
+    /// A diffuse surface, such as a wall, a roof or a tyre.
     Matte = 0,
-    /// A vehicle's bodywork: glossy, and its colour is multiplied by that vehicle's own.
+    /// A vehicle's glossy bodywork, whose colour is multiplied by the colour of each vehicle.
     Paint = 1,
     Glass = 2,
-    /// Glossy, in its own colour.
+    /// A glossy surface that keeps its own colour.
     Metal = 3,
     HeadLamp = 4,
     BrakeLamp = 5,
     LeftBlinker = 6,
     RightBlinker = 7,
-    /// A hedge: matte, and lit a little from behind.
+    /// A hedge's leaves, which are matte and let a little light through from behind.
     Foliage = 8,
-    /// Walls whose windows the shader draws: see [`Mesh::wall`].
+    /// A wall on which the shader draws separate windows: see [`Mesh::wall`].
     Windows = 9,
+    /// A wall on which the shader draws balconies.
     Balconies = 10,
+    /// A wall on which the shader draws a band of glass along each floor.
     Ribbons = 11,
-    /// Tiles or slates, in level courses.
+    /// A roof on which the shader draws level courses of tiles or slates.
     Roofing = 12,
-    /// Out of the sun's reach: its colour includes the light of the lamps.
+    /// A surface that the sun never reaches, such as a tunnel's wall. Its colour includes the light of the lamps.
     Lamplit = 13,
 }
 
+/// The colour and the material of a face.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Surface {
-    /// sRGB.
+    /// The colour in sRGB.
     pub colour: [u8; 3],
     pub material: Material,
 }
 
 impl Surface {
-    /// With a colour written as `0xRRGGBB`.
+    /// Makes a surface whose colour is written as `0xRRGGBB`.
     pub(crate) const fn new(material: Material, hex: u32) -> Self {
         let [_, red, green, blue] = hex.to_be_bytes();
         Self { colour: [red, green, blue], material }
@@ -53,30 +56,31 @@ impl Surface {
         Self::new(Material::Matte, hex)
     }
 
-    /// Darker below 1, lighter above.
+    /// Scales the surface's colour: a factor below 1 darkens it, and a factor above 1 lightens it.
     pub(crate) fn shaded(self, factor: f32) -> Self {
         Self { colour: self.colour.map(|channel| (f32::from(channel) * factor) as u8), ..self }
     }
 }
 
-/// As vertex attributes: `Float32x3`, `Snorm8x4` (normal, variant), `Uint8x4` (colour, material), `Sint16x2`.
+/// A vertex of a [`Mesh`]. Its GPU attributes are `Float32x3` (position), `Snorm8x4` (normal and variant), `Uint8x4`
+/// (colour and material) and `Sint16x2` (pattern).
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct MeshVertex {
     pub position: [f32; 3],
     pub normal: [i8; 3],
-    /// `i8::MAX` on a wheel that steers. On a wall, the trim of its windows.
+    /// On a vehicle, `i8::MAX` marks a wheel that steers. On a wall, the bits choose the trim of the windows.
     pub variant: i8,
-    /// sRGB.
+    /// The colour in sRGB.
     pub colour: [u8; 3],
-    /// A [`Material`].
+    /// The number of the vertex's [`Material`].
     pub material: u8,
-    /// On a wall: bays along and floors up, in 64ths.
+    /// The vertex's position on a wall, as window bays along and floors up, in 64ths.
     pub pattern: [i16; 2],
 }
 
 impl MeshVertex {
-    /// Places it on a wall, for the shader to draw windows and light rooms by.
+    /// Sets the vertex's position on a wall and the wall's trim, from which the shader draws windows and lights rooms.
     pub(crate) fn set_on_wall(&mut self, bays_and_floors: [f32; 2], trim: i8) {
         (self.variant, self.pattern) = (trim, bays_and_floors.map(|part| (part * 64.0).round() as i16));
     }
@@ -88,7 +92,7 @@ pub(crate) struct Mesh {
     pub indices: Vec<u32>,
 }
 
-/// Four corners: bottom left, bottom right, top right and top left, seen from outside.
+/// A quadrilateral whose corners are bottom left, bottom right, top right and top left, seen from outside.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Quad(pub [Vec3; 4]);
 
@@ -98,13 +102,13 @@ impl Quad {
         (c - a).cross(d - b).normalize_or_zero()
     }
 
-    /// Its other side.
+    /// The same quadrilateral, facing the opposite way.
     pub(crate) fn reversed(self) -> Self {
         let [a, b, c, d] = self.0;
         Self([b, a, d, c])
     }
 
-    /// The part between shares of its width and height, raised off it.
+    /// The part of the quadrilateral between fractions of its width and height, moved `raised_m` along its normal.
     pub(crate) fn part(&self, across: Range<f32>, up: Range<f32>, raised_m: f32) -> Self {
         let [a, b, c, d] = self.0.map(|corner| corner + self.normal() * raised_m);
         let at = |u: f32, v: f32| a.lerp(b, u).lerp(d.lerp(c, u), v);
@@ -113,11 +117,17 @@ impl Quad {
 }
 
 impl Mesh {
-    /// The least and greatest corner of the box round it.
+    /// The mesh's bounding box.
     #[cfg(test)]
+    pub(crate) fn aabb(&self) -> super::Aabb<Vec3> {
+        super::Aabb::from_points(self.vertices.iter().map(|vertex| Vec3::from(vertex.position)))
+    }
+
+    // TRANSITIONAL
+    #[cfg(test)]
+    #[deprecated(note = "use Mesh::aabb")]
     pub(crate) fn bounds(&self) -> (Vec3, Vec3) {
-        let positions = self.vertices.iter().map(|vertex| Vec3::from(vertex.position));
-        positions.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)))
+        (self.aabb().min, self.aabb().max)
     }
 
     pub(crate) fn vertex(&mut self, position: Vec3, normal: Vec3, surface: Surface) -> u32 {
@@ -132,7 +142,7 @@ impl Mesh {
         self.vertices.len() as u32 - 1
     }
 
-    /// A flat convex face.
+    /// Adds a flat convex polygon.
     pub(crate) fn face(&mut self, corners: &[Vec3], surface: Surface) {
         let areas = corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0]));
         let normal = areas.sum::<Vec3>().normalize_or_zero();
@@ -149,7 +159,7 @@ impl Mesh {
         self.face(&quad.0, surface);
     }
 
-    /// A quad that spans these bays and floors of a building.
+    /// Adds a wall that spans a range of a building's window bays and floors. The shader draws the windows.
     pub(crate) fn wall(&mut self, quad: Quad, bays: Range<f32>, floors: Range<f32>, surface: Surface, trim: i8) {
         let first = self.vertices.len();
         self.quad(quad, surface);
@@ -160,7 +170,7 @@ impl Mesh {
         }
     }
 
-    /// A solid standing out from a face: its front and four edges.
+    /// Extrudes a quad along its normal, and adds the front and the four sides. The back is left open.
     pub(crate) fn slab(&mut self, back: Quad, thickness_m: f32, surface: Surface) {
         let front = back.part(0.0..1.0, 0.0..1.0, thickness_m);
         self.quad(front, surface);
@@ -169,7 +179,7 @@ impl Mesh {
         }
     }
 
-    /// A box along the axes, between any two opposite corners.
+    /// Adds an axis-aligned box between any two opposite corners.
     pub(crate) fn cuboid(&mut self, corner: Vec3, opposite: Vec3, surface: Surface) {
         let (min, max) = (corner.min(opposite), corner.max(opposite));
         let mut floor = [min, min.with_x(max.x), max.with_z(min.z), min.with_y(max.y)];
@@ -178,8 +188,8 @@ impl Mesh {
         self.face(&floor, surface);
     }
 
-    /// A smoothly shaded skin over rows of equal length. Seen from outside, each row runs to the right and the next
-    /// lies above it. With `closed`, each row's end joins its start.
+    /// Adds a smoothly shaded surface through rows of points of equal length. Seen from outside, each row runs to the
+    /// right and the next row lies above it. With `closed`, each row's end joins its start.
     pub(crate) fn skin(&mut self, rows: &[Vec<Vec3>], closed: bool, surface: Surface) {
         let (points, columns) = (rows.concat(), rows.first().map_or(0, Vec::len));
         let mut normals = vec![Vec3::ZERO; points.len()];
@@ -203,7 +213,7 @@ impl Mesh {
         }
     }
 
-    /// A solid of revolution: the profile's points are (radius, distance along the unit axis).
+    /// Adds a solid of revolution. Each point of the profile is a radius and a distance along the unit vector `axis`.
     pub(crate) fn lathe(&mut self, base: Vec3, axis: Vec3, profile: &[(f32, f32)], sides: u8, surface: Surface) {
         let across = axis.any_orthonormal_vector();
         let ring = |&(radius_m, along_m): &(f32, f32)| {
@@ -213,7 +223,7 @@ impl Mesh {
         self.skin(&profile.iter().map(ring).collect::<Vec<_>>(), true, surface);
     }
 
-    /// Adds a copy of another mesh, with each vertex changed.
+    /// Adds a copy of another mesh, passing each of its vertices through `change`.
     pub(crate) fn append(&mut self, other: &Self, change: impl FnMut(MeshVertex) -> MeshVertex) {
         let first = self.vertices.len() as u32;
         self.vertices.extend(other.vertices.iter().copied().map(change));
@@ -227,7 +237,7 @@ mod tests {
 
     use super::*;
 
-    /// By the divergence theorem: right only if the mesh is closed and every face winds outward.
+    /// The volume by the divergence theorem, which is right only if the mesh is closed and every face winds outward.
     fn volume(mesh: &Mesh) -> f32 {
         let corner = |index: u32| Vec3::from(mesh.vertices[index as usize].position);
         mesh.indices.as_chunks().0.iter().map(|&[a, b, c]| corner(a).dot(corner(b).cross(corner(c))) / 6.0).sum()

@@ -1,24 +1,36 @@
-//! Plain geometry that every floor may use. It depends on nothing else in the crate.
+//! Geometry types that every layer may use. This module depends on nothing else in the crate.
 
+mod aabb;
 mod corridor;
 mod curves;
+mod grid;
+mod grid_index;
 mod id;
 mod mesh;
 mod polyline;
 mod ring;
+mod segment;
 mod spatial_hash;
-mod squares;
 mod tiles;
 
+pub(crate) use aabb::Aabb;
 pub(crate) use corridor::{Corridor, Support, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 pub(crate) use curves::{Hermite, catmull_rom};
+pub(crate) use grid::{bilinear, cells_between};
+pub(crate) use grid_index::{GridIndex, GridPoint};
 pub(crate) use id::{Id, IdRange, IdVec, typed_id};
 pub(crate) use mesh::{Material, Mesh, MeshVertex, Quad, Surface};
-pub(crate) use polyline::{Polyline, nearest_on_segment, segments_cross};
-pub(crate) use ring::{bounds, capsule, edges, encloses, signed_area_m2};
+pub(crate) use polyline::Polyline;
+pub(crate) use ring::{capsule, encloses, ring_edges, signed_area_m2};
+pub(crate) use segment::Segment;
 pub(crate) use spatial_hash::SpatialHash;
-pub(crate) use squares::{bilinear, cells_between};
 pub(crate) use tiles::{Filing, TileDetail, TileKey};
+// TRANSITIONAL
+#[allow(deprecated)]
+pub(crate) use {
+    ring::{bounds, edges},
+    segment::{nearest_on_segment, segments_cross},
+};
 
-/// How far from the origin a place may be, each way.
+/// The largest allowed distance of a position from the origin, along each axis.
 pub(crate) const FURTHEST_OUT_M: f64 = 1e9;

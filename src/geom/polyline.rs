@@ -1,13 +1,13 @@
-//! A line through points, measured on the map: z is carried along but adds no length.
+//! A line through 3D points whose length is measured on the map: height is carried along but adds no length.
 
 use glam::{DVec2, DVec3};
 
-use super::bounds;
+use super::{Aabb, Segment};
 
-/// Points nearer than this are one.
+/// Consecutive points that are closer together than this distance are merged.
 const SAME_POINT_M: f64 = 1e-4;
 
-/// Always has two points or more, so that it can be sampled; they coincide only if its length is zero.
+/// A polyline always has two points or more, so that it can be sampled. Its points coincide only if its length is zero.
 #[derive(Clone, Debug)]
 pub(crate) struct Polyline {
     points: Vec<DVec3>,
@@ -32,7 +32,7 @@ impl Polyline {
         &self.points
     }
 
-    /// How far along each point lies.
+    /// The distance along the line of each of its points.
     pub(crate) fn distances_m(&self) -> &[f64] {
         &self.distances_m
     }
@@ -50,7 +50,7 @@ impl Polyline {
     }
 
     fn segment_at(&self, along_m: f64) -> usize {
-        // Most lines are about evenly sampled, so a guess is seldom more than one out.
+        // Most lines are about evenly sampled, so a proportional guess is seldom wrong by more than one segment.
         let guess = ((along_m / self.length_m() * (self.points.len() - 1) as f64) as usize).min(self.points.len());
         let passed = match self.distances_m.get(guess.wrapping_sub(1)..guess + 3) {
             Some(&[a, b, c, d]) if a <= along_m && along_m < d => {
@@ -64,11 +64,11 @@ impl Polyline {
     #[inline(always)]
     fn point_on(&self, segment: usize, along_m: f64) -> DVec3 {
         let (from, to) = (self.distances_m[segment], self.distances_m[segment + 1]);
-        let share = if to > from { ((along_m - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 };
-        self.points[segment].lerp(self.points[segment + 1], share)
+        let fraction = if to > from { ((along_m - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 };
+        self.points[segment].lerp(self.points[segment + 1], fraction)
     }
 
-    /// Clamped to the ends.
+    /// The point at a distance along the line. A distance beyond either end gives that end.
     pub(crate) fn point_at(&self, along_m: f64) -> DVec3 {
         self.point_on(self.segment_at(along_m), along_m)
     }
@@ -86,13 +86,14 @@ impl Polyline {
         }
     }
 
-    /// The direction at a point: halfway between those of the segments that meet there.
+    /// The direction at one of the line's points, halfway between the directions of the segments that meet there.
     pub(crate) fn tangent(&self, index: usize) -> DVec2 {
         let before = self.segment_direction(index.saturating_sub(1));
         (before + self.segment_direction(index.min(self.points.len() - 2))).normalize_or(before)
     }
 
-    /// Turning for each metre at a point, positive to the left; the ends take their neighbour's.
+    /// The curvature at one of the line's points, in radians per metre and positive to the left. Each end point has its
+    /// neighbour's curvature.
     pub(crate) fn curvature(&self, index: usize) -> f64 {
         if self.points.len() < 3 {
             return 0.0;
@@ -114,7 +115,7 @@ impl Polyline {
     }
 
     pub(crate) fn slice(&self, from_m: f64, to_m: f64) -> Self {
-        // A sliver of a segment at either end would have an ill-defined direction.
+        // A very short segment at either end of the slice would have an ill-defined direction.
         const SLIVER_M: f64 = 0.01;
         let (first, last) = (self.segment_at(from_m + SLIVER_M) + 1, self.segment_at(to_m - SLIVER_M));
         let mut points = vec![self.point_at(from_m)];
@@ -127,7 +128,7 @@ impl Polyline {
         Self::new(self.points.iter().rev().copied().collect())
     }
 
-    /// Evenly spaced points from end to end, at most `spacing_m` apart.
+    /// Samples the line at evenly spaced points from end to end, at most `spacing_m` apart.
     pub(crate) fn even_points(&self, spacing_m: f64) -> impl ExactSizeIterator<Item = DVec3> {
         let segments = ((self.length_m() / spacing_m - 1e-9).ceil() as usize).max(1);
         let (mut segment, step_m) = (0, self.length_m() / segments as f64);
@@ -147,59 +148,44 @@ impl Polyline {
         Self::new(self.even_points(spacing_m).collect())
     }
 
-    /// How far along those points lie that keep it within a distance of its course in plan, by Douglas and Peucker.
-    pub(crate) fn outline_m(&self, within_m: f64) -> Vec<f64> {
+    /// Simplifies the line by the Douglas-Peucker algorithm, to within `tolerance_m` on the map. Returns the distances
+    /// along the line of the points that are kept.
+    pub(crate) fn outline_m(&self, tolerance_m: f64) -> Vec<f64> {
         let (mut kept, mut pending) = (vec![0], vec![self.points.len() - 1]);
         while let Some(&last) = pending.last() {
             let first = kept[kept.len() - 1];
-            let [from, to] = [first, last].map(|index| self.points[index].truncate());
-            let astray_m = |index: usize| {
-                let point = self.points[index].truncate();
-                nearest_on_segment(from, to, point).1.distance(point)
-            };
-            match (first + 1..last).max_by(|&a, &b| astray_m(a).total_cmp(&astray_m(b))) {
-                Some(farthest) if astray_m(farthest) >= within_m => pending.push(farthest),
+            let chord = Segment::new(self.points[first].truncate(), self.points[last].truncate());
+            let deviation_m = |index: usize| chord.distance_m(self.points[index].truncate());
+            match (first + 1..last).max_by(|&a, &b| deviation_m(a).total_cmp(&deviation_m(b))) {
+                Some(farthest) if deviation_m(farthest) >= tolerance_m => pending.push(farthest),
                 _ => kept.extend(pending.pop()),
             }
         }
         kept.into_iter().map(|index| self.distances_m[index]).collect()
     }
 
-    /// The least and the greatest corner of the box round it, in plan.
-    pub(crate) fn bounds(&self) -> [DVec2; 2] {
-        bounds(self.points.iter().map(|point| point.truncate()))
+    /// The line's bounding box on the map.
+    pub(crate) fn aabb(&self) -> Aabb {
+        Aabb::from_points(self.points.iter().map(|point| point.truncate()))
     }
 
-    /// How far along the nearest point to `target` lies, and how far from it.
+    // TRANSITIONAL
+    #[deprecated(note = "use Polyline::aabb")]
+    pub(crate) fn bounds(&self) -> [DVec2; 2] {
+        self.aabb().into()
+    }
+
+    /// Finds the line's point nearest to `target`. Returns its distance along the line, and its distance from `target`.
     pub(crate) fn nearest(&self, target: DVec2) -> (f64, f64) {
         let (mut along_m, mut least) = (0.0, f64::INFINITY);
         for (pair, at) in self.points.windows(2).zip(self.distances_m.windows(2)) {
-            let (share, foot) = nearest_on_segment(pair[0].truncate(), pair[1].truncate(), target);
+            let (fraction, foot) = Segment::new(pair[0].truncate(), pair[1].truncate()).nearest(target);
             if foot.distance_squared(target) < least {
-                (along_m, least) = (at[0] + share * (at[1] - at[0]), foot.distance_squared(target));
+                (along_m, least) = (at[0] + fraction * (at[1] - at[0]), foot.distance_squared(target));
             }
         }
         (along_m, least.sqrt())
     }
-}
-
-/// The share of the way from `from` to `to` that is nearest to `target`, and that point.
-pub(crate) fn nearest_on_segment(from: DVec2, to: DVec2, target: DVec2) -> (f64, DVec2) {
-    let span = to - from;
-    let share = ((target - from).dot(span) / span.length_squared().max(1e-18)).clamp(0.0, 1.0);
-    (share, from + span * share)
-}
-
-/// Where two segments cross or touch, as a share of each. Parallel segments never do.
-pub(crate) fn segments_cross(a: [DVec2; 2], b: [DVec2; 2]) -> Option<(f64, f64)> {
-    let (along_a, along_b, between) = (a[1] - a[0], b[1] - b[0], b[0] - a[0]);
-    let area = along_a.perp_dot(along_b);
-    if area.abs() < 1e-6 {
-        return None;
-    }
-    let shares = (between.perp_dot(along_b) / area, between.perp_dot(along_a) / area);
-    let within = -1e-9..=1.0 + 1e-9;
-    (within.contains(&shares.0) && within.contains(&shares.1)).then_some(shares)
 }
 
 #[cfg(test)]

@@ -1,31 +1,40 @@
-//! Rings: polygons on the map, given by their corners without the first repeated.
+//! Functions on rings. A ring is a polygon on the map, given as its corners without the first corner repeated.
 
 use glam::DVec2;
 
-/// The last runs back to the first corner.
+use super::{Aabb, Segment};
+
+/// The edges of a ring in order. The last edge runs back to the first corner.
+pub(crate) fn ring_edges(ring: &[DVec2]) -> impl Iterator<Item = Segment> {
+    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| Segment { from, to })
+}
+
+// TRANSITIONAL
+#[deprecated(note = "use ring_edges, which yields Segment { from, to }")]
 pub(crate) fn edges(ring: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> {
-    ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
+    ring_edges(ring).map(|edge| [edge.from, edge.to])
 }
 
-/// Negative if it runs clockwise.
+/// The area of a ring, which is negative if the ring runs clockwise.
 pub(crate) fn signed_area_m2(ring: &[DVec2]) -> f64 {
-    edges(ring).map(|[from, to]| (from - ring[0]).perp_dot(to - ring[0])).sum::<f64>() / 2.0
+    ring_edges(ring).map(|Segment { from, to }| (from - ring[0]).perp_dot(to - ring[0])).sum::<f64>() / 2.0
 }
 
-/// By the parity of the edges that a ray eastward crosses.
+/// Whether a point is inside a ring, by the parity of the edges that an eastward ray from the point crosses.
 pub(crate) fn encloses(ring: &[DVec2], point: DVec2) -> bool {
-    let is_crossed = |&[from, to]: &[DVec2; 2]| {
+    let is_crossed = |&Segment { from, to }: &Segment| {
         (from.y > point.y) != (to.y > point.y) && ((to - from).perp_dot(point - from) > 0.0) == (to.y > from.y)
     };
-    edges(ring).filter(is_crossed).count() % 2 == 1
+    ring_edges(ring).filter(is_crossed).count() % 2 == 1
 }
 
-/// The least and the greatest corner of the box round some points. With none, they are the wrong way round.
+// TRANSITIONAL
+#[deprecated(note = "use Aabb::from_points")]
 pub(crate) fn bounds(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
-    points.into_iter().fold([DVec2::MAX, DVec2::MIN], |[min, max], point| [min.min(point), max.max(point)])
+    Aabb::from_points(points).into()
 }
 
-/// An anticlockwise octagon round a segment.
+/// An anticlockwise octagon that approximates the area within `radius_m` of a segment.
 pub(crate) fn capsule(from: DVec2, to: DVec2, radius_m: f64) -> [DVec2; 8] {
     let along = (to - from).normalize_or(DVec2::X) * radius_m;
     let end = [(0.38, -1.0), (0.92, -0.4), (0.92, 0.4), (0.38, 1.0)].map(|corner| along.rotate(corner.into()));
