@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use crate::terrain::{
-    CHUNK_SIDE, ChunkKey, ChunkMesh, ChunkSamples, Detail, Grid, Ground, HeightField, Lod, PackedChunk,
+    CHUNK_SIDE, ChunkKey, ChunkMesh, ChunkSamples, Detail, Ground, HeightField, Lod, PackedChunk, SampleGrid,
     TerrainSettings, Viewpoint,
 };
 
@@ -56,12 +56,12 @@ impl Land {
 
     /// The kernel over points a metre apart, just as a chunk calls it.
     pub fn noise_grid(&self, origin_m: [f64; 2], side: usize) -> Vec<f32> {
-        self.field.noise(&Grid { first: origin_m.into(), spacing_m: 1.0, side })
+        self.field.slope_damped_noise(&SampleGrid { first: origin_m.into(), spacing_m: 1.0, side })
     }
 
     /// The heights of points a metre apart, by the `noise` crate and one at a time.
     pub fn plain_heights(&self, origin_m: [f64; 2], side: usize) -> Vec<f64> {
-        self.field.heights_plainly(&Grid { first: origin_m.into(), spacing_m: 1.0, side })
+        self.field.reference_heights(&SampleGrid { first: origin_m.into(), spacing_m: 1.0, side })
     }
 
     /// Of the vertices of the finest chunk at a point.

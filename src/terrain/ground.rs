@@ -5,17 +5,22 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::earthworks::{self, SHELF_M, Stretch, Work};
-use super::field::Land;
-use super::grid::Grid;
-use super::landcover::DRY_VERGE_M;
-use super::landscape::Patience;
-use super::works::{Cell, MAX_STRETCH_M};
-use super::{Bore, ChunkKey, Clearing, CoverTexel, HeightField, Landcover, TerrainSettings, Works};
+use super::climate::TREE_LINE_SHARE;
+use super::earthworks::{
+    Clearing, DEM_STEEPENING, EarthworkPass, MAX_SEGMENT_M, RoadbedCell, RoadbedSegment, TUNNEL_COVER_M, TunnelBore,
+    VERGE_WIDTH_M, Works, max_reach_m,
+};
+use super::erosion::FetchMode;
+use super::height_field::{HeightField, TerrainPlanes};
+use super::map_cover::Landcover;
+use super::sampling::SampleGrid;
+use super::settings::TerrainSettings;
 use crate::geom::{Corridor, Support, TUNNEL_HEIGHT_M};
 
+/// The dry margin beside a road on the ground. Water passes under its embankment in a culvert this much wider.
+pub(super) const DRY_VERGE_M: f64 = 5.0;
 /// In an endless world: the coarsest land that is cut all the way down to its roads, and that is touched at all.
-const COARSEST_CUT_M: f64 = 16.0;
+const MAX_FULL_CUT_SPACING_M: f64 = 16.0;
 pub(crate) const COARSEST_WORKED_M: f64 = 64.0;
 /// Between those, a cut goes no deeper than this share of the spacing.
 const DISTANT_CUT_SHARE: f64 = 0.2;
@@ -53,6 +58,10 @@ impl Ground {
         self.cover.as_ref().map_or(0.0, |cover| cover.aridity)
     }
 
+    pub(super) fn landcover(&self) -> Option<&Landcover> {
+        self.cover.as_deref()
+    }
+
     pub(crate) fn has_cover(&self) -> bool {
         self.cover.is_some()
     }
@@ -75,49 +84,49 @@ impl Ground {
     }
 
     pub(crate) fn tree_line_m(&self) -> f64 {
-        self.snow_line_m() * super::habitat::TREE_LINE
+        self.snow_line_m() * TREE_LINE_SHARE
     }
 
     /// The height of a mesh whose vertices are `spacing_m` apart. The coarser it is, the wider the roads' beds are cut.
     pub(crate) fn height(&self, point: DVec2, spacing_m: f64) -> f64 {
-        self.height_with(point, spacing_m, Patience::Waits)
+        self.height_in_mode(point, spacing_m, FetchMode::Blocking)
     }
 
     /// The height in full detail if the workers have eroded the land there, and else a coarser one. It never waits.
     pub(crate) fn glimpse(&self, point: DVec2) -> f64 {
-        self.height_with(point, 0.0, Patience::Resident)
+        self.height_in_mode(point, 0.0, FetchMode::CachedOnly)
     }
 
-    fn height_with(&self, point: DVec2, spacing_m: f64, patience: Patience) -> f64 {
-        let mut height = [self.field.height_and_depth(point, spacing_m, patience).0];
-        self.reshape(&Grid { first: point, spacing_m, side: 1 }, &mut height);
+    fn height_in_mode(&self, point: DVec2, spacing_m: f64, fetch_mode: FetchMode) -> f64 {
+        let mut height = [self.field.height_and_depth(point, spacing_m, fetch_mode).0];
+        self.apply_water_and_earthworks(&SampleGrid { first: point, spacing_m, side: 1 }, &mut height);
         height[0]
     }
 
     /// What one would stand on: the land, or a road on its retaining walls where a lower one has had that cut away.
     pub(crate) fn standing_height(&self, point: DVec2) -> f64 {
-        self.standing_over(point, self.height(point, 0.0))
+        self.road_or_land_height(point, self.height(point, 0.0))
     }
 
     /// The same, without waiting, as [`Self::glimpse`].
     pub(crate) fn standing_glimpse(&self, point: DVec2) -> f64 {
-        self.standing_over(point, self.glimpse(point))
+        self.road_or_land_height(point, self.glimpse(point))
     }
 
-    fn standing_over(&self, point: DVec2, land_m: f64) -> f64 {
-        const WALLED_ABOVE_M: f64 = 1.0;
+    fn road_or_land_height(&self, point: DVec2, land_m: f64) -> f64 {
+        const MIN_WALL_HEIGHT_M: f64 = 1.0;
         let mut road_m = f64::MIN;
-        self.visit(point - SHELF_M, point + SHELF_M, |stretch| {
-            road_m = stretch.surface_m(point).map_or(road_m, |bed_m| bed_m.max(road_m))
+        self.visit_segments(point - VERGE_WIDTH_M, point + VERGE_WIDTH_M, |segment| {
+            road_m = segment.bed_height_at(point).map_or(road_m, |bed_m| bed_m.max(road_m))
         });
-        if road_m > land_m + WALLED_ABOVE_M { road_m } else { land_m }
+        if road_m > land_m + MIN_WALL_HEIGHT_M { road_m } else { land_m }
     }
 
     /// The highest roof of any tunnel that passes under a box, below a height.
     pub(crate) fn tunnel_roof_below(&self, [min, max]: [DVec2; 2], height_m: f64) -> Option<f64> {
-        let touches = |bore: &Bore| {
+        let touches = |bore: &TunnelBore| {
             bore.ends.iter().any(|end| {
-                let (end, reach_m) = (end.truncate(), bore.half_width_m + MAX_STRETCH_M / 2.0);
+                let (end, reach_m) = (end.truncate(), bore.half_width_m + MAX_SEGMENT_M / 2.0);
                 end.distance(end.clamp(min, max)) < reach_m
             })
         };
@@ -125,7 +134,7 @@ impl Ground {
             .bores(min, max)
             .into_iter()
             .filter(touches)
-            .map(|bore| bore.ends[0].z.max(bore.ends[1].z) + Bore::HEIGHT_M);
+            .map(|bore| bore.ends[0].z.max(bore.ends[1].z) + TunnelBore::HEIGHT_M);
         roofs.filter(|&roof_m| roof_m < height_m + 1.0).reduce(f64::max)
     }
 
@@ -135,9 +144,9 @@ impl Ground {
     }
 
     /// From 0 in the country to 1 in a clearing.
-    pub(super) fn cleared(&self, grid: &Grid) -> Vec<f32> {
+    pub(super) fn cleared_shares(&self, grid: &SampleGrid) -> Vec<f32> {
         let mut shares = vec![0.0; grid.len()];
-        self.works.iter().for_each(|works| works.settle(grid, &mut shares));
+        self.works.iter().for_each(|works| works.paint_clearings(grid, &mut shares));
         shares
     }
 
@@ -148,14 +157,18 @@ impl Ground {
     /// Metres from the edge of the nearest carriageway, negative on it, or `None` if there is none within `within_m`.
     pub(crate) fn distance_to_road(&self, point: DVec2, within_m: f64) -> Option<f64> {
         let mut nearest_m = f64::INFINITY;
-        self.visit(point - within_m, point + within_m, |stretch| nearest_m = nearest_m.min(stretch.distance_m(point)));
+        self.visit_segments(point - within_m, point + within_m, |segment| {
+            nearest_m = nearest_m.min(segment.distance_m(point))
+        });
         (nearest_m <= within_m).then_some(nearest_m)
     }
 
     /// Rectangles that cover, with a margin, the carriageways that would meet a building in a box and between two heights.
     pub(crate) fn carriageways(&self, [min, max]: [DVec2; 2], margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
         let mut outlines = Vec::new();
-        self.visit(min - margin_m, max + margin_m, |stretch| outlines.extend(stretch.outline(margin_m, &heights_m)));
+        self.visit_segments(min - margin_m, max + margin_m, |segment| {
+            outlines.extend(segment.outline(margin_m, &heights_m))
+        });
         let beside = |corners: &[DVec2; 4], axis: usize| {
             corners.iter().all(|at| at[axis] < min[axis]) || corners.iter().all(|at| at[axis] > max[axis])
         };
@@ -165,53 +178,48 @@ impl Ground {
 
     /// The heights of the floor and the ceiling, if a point is in a tunnel or has only just strayed through its lining.
     pub(crate) fn tunnel_round(&self, point: DVec3) -> Option<Range<f64>> {
-        const STRAY_M: f64 = 1.5;
+        const TOLERANCE_M: f64 = 1.5;
         let floors = self.bores(point.truncate(), point.truncate()).into_iter();
         let floors = floors.filter_map(|bore| bore.floor_m(point.truncate(), 0.0));
-        let floors = floors.filter(|floor_m| (-STRAY_M..TUNNEL_HEIGHT_M + STRAY_M).contains(&(point.z - floor_m)));
+        let floors =
+            floors.filter(|floor_m| (-TOLERANCE_M..TUNNEL_HEIGHT_M + TOLERANCE_M).contains(&(point.z - floor_m)));
         floors.reduce(f64::max).map(|floor_m| floor_m..floor_m + TUNNEL_HEIGHT_M)
     }
 
     /// Of every tunnel that touches a box, and some others.
-    pub(super) fn bores(&self, min: DVec2, max: DVec2) -> Vec<Bore> {
+    pub(super) fn bores(&self, min: DVec2, max: DVec2) -> Vec<TunnelBore> {
         // A bore is wider and longer than its carriageway, by less than this.
         const MARGIN_M: f64 = 2.0;
         let mut bores = Vec::new();
-        self.visit(min - MARGIN_M, max + MARGIN_M, |stretch| bores.extend(stretch.bore()));
+        self.visit_segments(min - MARGIN_M, max + MARGIN_M, |segment| bores.extend(segment.bore()));
         bores
     }
 
-    /// `None` where nothing covers the land.
-    pub(super) fn cover_picture(&self, key: ChunkKey, bordered_m: &[f64]) -> Option<Vec<CoverTexel>> {
-        self.cover.as_ref()?.picture(self, key, bordered_m)
-    }
-
     /// Calls back, perhaps more than once, for each sample near a road that is not a tunnel's.
-    pub(super) fn for_samples_by_roads(&self, grid: &Grid, within_m: f64, mut visit: impl FnMut(usize, Support)) {
-        self.visit(grid.first - within_m, grid.last() + within_m, |stretch| {
-            if stretch.support != Support::Tunnel {
-                stretch.for_samples_within(within_m, grid, |index| visit(index, stretch.support));
+    pub(super) fn for_samples_by_roads(&self, grid: &SampleGrid, within_m: f64, mut visit: impl FnMut(usize, Support)) {
+        self.visit_segments(grid.first - within_m, grid.last() + within_m, |segment| {
+            if segment.support != Support::Tunnel {
+                segment.for_samples_within(within_m, grid, |index| visit(index, segment.support));
             }
         });
     }
 
     /// The grid's points must be whole multiples of its spacing.
-    pub(super) fn land(&self, grid: &Grid) -> Land {
-        let mut land = self.field.land(grid);
-        let is_wet = land.wetness.depths_m.iter().any(|&depth_m| depth_m > 0.0) || !land.wetness.threads_m.is_empty();
-        let natural_m = (is_wet && self.has_roads() && (!self.is_planned || grid.spacing_m <= COARSEST_CUT_M))
+    pub(super) fn planes(&self, grid: &SampleGrid) -> TerrainPlanes {
+        let mut land = self.field.planes(grid);
+        let is_wet = land.water.depths_m.iter().any(|&depth_m| depth_m > 0.0) || !land.water.narrow_rivers_m.is_empty();
+        let natural_m = (is_wet && self.has_roads() && (!self.is_planned || grid.spacing_m <= MAX_FULL_CUT_SPACING_M))
             .then(|| land.heights_m.clone());
-        self.reshape(grid, &mut land.heights_m);
+        self.apply_water_and_earthworks(grid, &mut land.heights_m);
         if let Some(natural_m) = natural_m {
             // An embankment stands out of the water, and nothing floods a cutting.
-            for ((depth_m, natural_m), height_m) in land.wetness.depths_m.iter_mut().zip(natural_m).zip(&land.heights_m)
-            {
+            for ((depth_m, natural_m), height_m) in land.water.depths_m.iter_mut().zip(natural_m).zip(&land.heights_m) {
                 let moved_m = (height_m - natural_m).abs() as f32;
                 *depth_m = if moved_m > 0.0 { depth_m.min(0.0) - moved_m } else { *depth_m };
             }
             self.for_samples_by_roads(grid, DRY_VERGE_M, |at, support| {
                 if support == Support::Ground {
-                    land.wetness.depths_m[at] = land.wetness.depths_m[at].min(-1.0);
+                    land.water.depths_m[at] = land.water.depths_m[at].min(-1.0);
                 }
             });
         }
@@ -219,51 +227,55 @@ impl Ground {
     }
 
     /// Never false of a chunk that must stay under a road.
-    pub(super) fn may_have_road(&self, key: ChunkKey) -> bool {
+    pub(super) fn may_have_road(&self, grid: &SampleGrid) -> bool {
         let mut found = false;
-        if !self.is_planned || key.spacing_m() <= COARSEST_CUT_M {
-            self.visit_cells(key.origin(), key.origin() + key.size_m(), |_, _| found = true);
+        if !self.is_planned || grid.spacing_m <= MAX_FULL_CUT_SPACING_M {
+            self.visit_cells(grid.first, grid.last(), |_, _| found = true);
         }
         found
     }
 
-    fn reshape(&self, grid: &Grid, heights: &mut [f64]) {
+    fn apply_water_and_earthworks(&self, grid: &SampleGrid, heights: &mut [f64]) {
         if let Some(cover) = &self.cover {
             cover.water.carve(&self.field, grid, heights);
         }
         if !self.has_roads() || self.is_planned && grid.spacing_m > COARSEST_WORKED_M {
             return;
         }
-        let natural_m = (self.is_planned && grid.spacing_m > COARSEST_CUT_M).then(|| heights.to_vec());
+        let natural_m = (self.is_planned && grid.spacing_m > MAX_FULL_CUT_SPACING_M).then(|| heights.to_vec());
         self.cut_and_fill(grid, heights);
         for (height_m, natural_m) in heights.iter_mut().zip(natural_m.into_iter().flatten()) {
             *height_m = height_m.max(natural_m - DISTANT_CUT_SHARE * grid.spacing_m);
         }
     }
 
-    fn cut_and_fill(&self, grid: &Grid, heights: &mut [f64]) {
-        let steepening = if self.is_surveyed() { earthworks::SURVEYED_STEEPENING } else { 1.0 };
-        let (min, max, farthest_m) = (grid.first, grid.last(), earthworks::reach_m(grid.spacing_m, f64::INFINITY));
-        let cover_m = if self.is_planned { earthworks::COVER_M } else { 0.0 };
-        for work in [Work::Fill, Work::Cut] {
-            let extreme_m =
-                heights.iter().copied().reduce(if work == Work::Fill { f64::min } else { f64::max }).unwrap_or(0.0);
+    fn cut_and_fill(&self, grid: &SampleGrid, heights: &mut [f64]) {
+        let steepening = if self.is_surveyed() { DEM_STEEPENING } else { 1.0 };
+        let (min, max, farthest_m) = (grid.first, grid.last(), max_reach_m(grid.spacing_m, f64::INFINITY));
+        let cover_m = if self.is_planned { TUNNEL_COVER_M } else { 0.0 };
+        for pass in [EarthworkPass::Fill, EarthworkPass::Cut] {
+            let extreme_m = heights
+                .iter()
+                .copied()
+                .reduce(if pass == EarthworkPass::Fill { f64::min } else { f64::max })
+                .unwrap_or(0.0);
             self.visit_cells(
                 min - farthest_m,
                 max + farthest_m,
-                |[first, last], Cell { stretches, beds_m: [low_m, high_m] }| {
-                    let depth_m = if work == Work::Fill { high_m + cover_m - extreme_m } else { extreme_m - low_m };
+                |[first, last], RoadbedCell { segments, bed_heights_m: [low_m, high_m] }| {
+                    let depth_m =
+                        if pass == EarthworkPass::Fill { high_m + cover_m - extreme_m } else { extreme_m - low_m };
                     let gap_m = (first - max).max(min - last).max(DVec2::ZERO).length();
-                    if depth_m > 0.0 && gap_m < earthworks::reach_m(grid.spacing_m, depth_m) {
-                        let worked = |stretch: &Stretch| match (stretch.support, work) {
-                            (Support::Ground, _) | (Support::Deck, Work::Cut) => Some(*stretch),
-                            (Support::Tunnel, Work::Fill) if self.is_planned => Some(stretch.cover()),
+                    if depth_m > 0.0 && gap_m < max_reach_m(grid.spacing_m, depth_m) {
+                        let for_pass = |segment: &RoadbedSegment| match (segment.support, pass) {
+                            (Support::Ground, _) | (Support::Deck, EarthworkPass::Cut) => Some(*segment),
+                            (Support::Tunnel, EarthworkPass::Fill) if self.is_planned => Some(segment.tunnel_cover()),
                             _ => None,
                         };
-                        stretches
+                        segments
                             .iter()
-                            .filter_map(worked)
-                            .for_each(|stretch| stretch.apply(work, steepening, grid, extreme_m, heights));
+                            .filter_map(for_pass)
+                            .for_each(|segment| segment.apply(pass, steepening, grid, extreme_m, heights));
                     }
                 },
             );
@@ -271,21 +283,21 @@ impl Ground {
     }
 
     /// Visits, in no stated order, every stretch whose carriageway touches a box, and some others.
-    fn visit(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut(&Stretch)) {
-        self.visit_cells(min, max, |_, cell| cell.stretches.iter().for_each(&mut visitor));
+    fn visit_segments(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut(&RoadbedSegment)) {
+        self.visit_cells(min, max, |_, cell| cell.segments.iter().for_each(&mut visitor));
     }
 
-    fn visit_cells(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut([DVec2; 2], &Cell)) {
+    fn visit_cells(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut([DVec2; 2], &RoadbedCell)) {
         self.works.iter().for_each(|works| works.visit_cells(min, max, &mut visitor));
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::earthworks::ROAD_CLEARANCE_M;
     use super::*;
+    use crate::terrain::earthworks::ROAD_CLEARANCE_M;
 
-    fn ground_with(support: Support, height_m: f64) -> Ground {
+    fn ground_with_road(support: Support, height_m: f64) -> Ground {
         let points = vec![DVec3::new(-200.0, 0.0, height_m - 20.0), DVec3::new(200.0, 0.0, height_m + 20.0)];
         let flat = HeightField::new(&TerrainSettings { height_m: 0.0, ..TerrainSettings::default() });
         Ground::new(flat, &[Corridor { points, half_width_m: 3.5, support }])
@@ -293,7 +305,7 @@ mod tests {
 
     #[test]
     fn the_land_is_cut_and_filled_to_a_level_shelf_on_a_grade() {
-        let ground = ground_with(Support::Ground, 0.0);
+        let ground = ground_with_road(Support::Ground, 0.0);
         for (x, y) in [(-150.0, 0.0), (-150.0, 6.4), (97.0, -6.4), (3.0, 2.0)] {
             let depth_m = x * 0.1 - ground.height(DVec2::new(x, y), 1.0);
             assert!((depth_m - ROAD_CLEARANCE_M).abs() < 0.02, "{depth_m} at {x}, {y}");
@@ -302,7 +314,7 @@ mod tests {
 
     #[test]
     fn earthworks_rejoin_the_land_at_the_slope_of_earth() {
-        let ground = ground_with(Support::Ground, 0.0);
+        let ground = ground_with_road(Support::Ground, 0.0);
         for x in [-100.0, 100.0] {
             let section: Vec<f64> = (0..80).map(|y| ground.height(DVec2::new(x, f64::from(y)), 1.0)).collect();
             assert!(section.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.8));
@@ -312,14 +324,14 @@ mod tests {
 
     #[test]
     fn a_deck_cuts_but_never_fills() {
-        let ground = ground_with(Support::Deck, 0.0);
+        let ground = ground_with_road(Support::Deck, 0.0);
         assert_eq!(ground.height(DVec2::new(100.0, 0.0), 1.0), 0.0);
         assert!(ground.height(DVec2::new(-100.0, 0.0), 1.0) < -10.0);
     }
 
     #[test]
     fn a_tunnel_leaves_the_land_alone_and_has_room_inside() {
-        let ground = ground_with(Support::Tunnel, 0.0);
+        let ground = ground_with_road(Support::Tunnel, 0.0);
         assert_eq!([-100.0, 100.0].map(|x| ground.height(DVec2::new(x, 0.0), 1.0)), [0.0; 2]);
         let room = ground.tunnel_round(DVec3::new(-100.0, 2.0, -8.0)).unwrap();
         assert!((room.start + 10.0).abs() < 1e-6 && room.end > -6.0);
@@ -333,7 +345,7 @@ mod tests {
             half_width_m: 3.5,
             support: Support::Ground,
         };
-        let ground = Ground::new(ground_with(Support::Deck, 0.0).field, &[road(0.0, 0.0), road(14.0, 12.0)]);
+        let ground = Ground::new(ground_with_road(Support::Deck, 0.0).field, &[road(0.0, 0.0), road(14.0, 12.0)]);
         let upper = DVec2::new(0.0, 14.0);
         assert!(ground.height(upper, 0.0) < 6.0 && (ground.standing_height(upper) - 11.9).abs() < 1e-6);
         assert!(ground.standing_height(DVec2::ZERO) < 0.0);
@@ -341,7 +353,7 @@ mod tests {
 
     #[test]
     fn distance_is_to_the_edge_of_the_carriageway() {
-        let ground = ground_with(Support::Ground, 5.0);
+        let ground = ground_with_road(Support::Ground, 5.0);
         assert_eq!(ground.distance_to_road(DVec2::new(10.0, 103.5), 150.0), Some(100.0));
         assert_eq!(ground.distance_to_road(DVec2::new(10.0, 103.5), 50.0), None);
         assert_eq!(ground.distance_to_road(DVec2::ZERO, 1.0), Some(-3.5));

@@ -1,0 +1,98 @@
+//! What covers the land under a map: water, woods, lawns and paving, drawn into a small picture for each chunk.
+
+use bytemuck::{Pod, Zeroable};
+use glam::DVec2;
+
+use super::key::{BORDERED_SIDE, CHUNK_QUADS, ChunkKey};
+use crate::geom::Support;
+use crate::terrain::ground::{DRY_VERGE_M, Ground};
+use crate::terrain::noise::{NoiseStream, PerlinLattice};
+use crate::terrain::sampling::{SampleGrid, smoothstep};
+
+/// A texel for each vertex of a chunk, and one between each two.
+pub(crate) const COVER_SIDE: usize = 2 * CHUNK_QUADS + 1;
+/// The sizes of wild woods, and of the bays in their edges.
+const WOOD_CELLS_M: [f64; 2] = [900.0, 170.0];
+
+/// Shares of 255, as `terrain.wgsl` reads them.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub(crate) struct CoverTexel {
+    pub wood: u8,
+    pub water: u8,
+    /// Paving at a half, and sand at the full.
+    pub hard: u8,
+    /// Gardens at a half, and a park at the full.
+    pub tended: u8,
+}
+
+/// Row by row, from the heights of the chunk's grid with a border of one sample.
+pub(super) fn cover_texels(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Option<Vec<CoverTexel>> {
+    let (cover, grid) = (ground.landcover()?, cover_grid(key));
+    let zones = [&cover.wood, &cover.park, &cover.field, &cover.settled, &cover.yards, &cover.paved, &cover.sand];
+    let [wood, park, field, settled, yards, paved, sand] = zones.map(|zone| {
+        let mut shares = vec![0.0; grid.len()];
+        zone.paint(&grid, &mut shares);
+        shares
+    });
+    let unmapped = ground.is_surveyed().then(|| upsample_twice(&unmapped_woods(ground, key, bordered_m)));
+    let mut wet = cover.water.paint(&grid, &upsample_twice(&map_vertices(|index, _| bordered_m[index] as f32)));
+    if wet.iter().any(|&share| share > 0.0) {
+        ground.for_samples_by_roads(&grid, DRY_VERGE_M, |at, support| {
+            wet[at] = if support == Support::Ground { 0.0 } else { wet[at] };
+        });
+    }
+    let texel = |at: usize| {
+        let untouched = 1.0 - park[at].max(field[at]).max(settled[at]).max(yards[at]).max(paved[at]).max(sand[at]);
+        let wood = wood[at].max(unmapped.as_ref().map_or(0.0, |unmapped| unmapped[at] * untouched));
+        let paving = paved[at].max(yards[at] * (1.0 - park[at].max(wood)));
+        let shares = [wood, wet[at], sand[at].max(paving / 2.0), park[at].max(settled[at] / 2.0)];
+        bytemuck::cast(shares.map(|share| (share * 255.0 + 0.5) as u8))
+    };
+    let texels: Vec<CoverTexel> = (0..grid.len()).map(texel).collect();
+    texels.iter().any(|&texel| texel != CoverTexel::default()).then_some(texels)
+}
+
+/// The texels of a chunk's picture.
+pub(super) fn cover_grid(key: ChunkKey) -> SampleGrid {
+    SampleGrid { first: key.origin(), spacing_m: key.spacing_m() / 2.0, side: COVER_SIDE }
+}
+
+/// `value` gets each vertex's index in the bordered grid, and its column and row.
+fn map_vertices(value: impl Fn(usize, DVec2) -> f32) -> Vec<f32> {
+    let at = |x: usize, y: usize| value((y + 1) * BORDERED_SIDE + x + 1, DVec2::new(x as f64, y as f64));
+    (0..=CHUNK_QUADS).flat_map(|y| (0..=CHUNK_QUADS).map(move |x| (x, y))).map(|(x, y)| at(x, y)).collect()
+}
+
+/// Maps seldom record the woods on a mountainside, so real relief gets its own: on slopes, and more on those
+/// that face north.
+fn unmapped_woods(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Vec<f32> {
+    let ([broad, fine], tree_line_m) =
+        (PerlinLattice::for_cell_sizes(ground.settings().seed, NoiseStream::Woods, WOOD_CELLS_M), ground.tree_line_m());
+    map_vertices(|index, cell| {
+        let at = key.origin() + cell * key.spacing_m();
+        let rise = |step: usize| (bordered_m[index + step] - bordered_m[index - step]) / (2.0 * key.spacing_m());
+        let (slope, patches) = (DVec2::new(rise(1), rise(BORDERED_SIDE)), broad.sample(at) + 0.45 * fine.sample(at));
+
+        let suitability = patches * 0.55 + slope.length().min(0.3) * 1.8
+            - 0.3
+            - ground.aridity().powi(2)
+            - slope.y * 0.25
+            - smoothstep(0.85, 1.25, slope.length())
+            - smoothstep(0.85, 1.2, bordered_m[index] / tree_line_m) * 1.2;
+        (smoothstep(-0.06, 0.06, suitability) * smoothstep(0.01, 0.06, slope.length())) as f32
+    })
+}
+
+/// Every new point lies on a corner, an edge or the rising diagonal of one of the old quads.
+fn upsample_twice(values: &[f32]) -> Vec<f32> {
+    let side = values.len().isqrt();
+    let mut doubled = vec![0.0; (2 * side - 1).pow(2)];
+    for (row, out) in doubled.chunks_exact_mut(2 * side - 1).enumerate() {
+        let (below, above) = (&values[row / 2 * side..][..side], &values[row.div_ceil(2) * side..][..side]);
+        for (column, out) in out.iter_mut().enumerate() {
+            *out = below[column / 2].midpoint(above[column.div_ceil(2)]);
+        }
+    }
+    doubled
+}

@@ -1,0 +1,105 @@
+//! A square of ground sampled once, for those who ask about thousands of points in it.
+
+use glam::{DVec2, IVec2};
+
+use super::cover::{COVER_SIDE, CoverTexel, cover_grid, cover_texels};
+use super::key::{BORDERED_SIDE, ChunkKey};
+use crate::terrain::biomes::{BiomePlanes, Habitat};
+use crate::terrain::earthworks::TunnelBore;
+use crate::terrain::ground::Ground;
+
+/// It agrees with the chunk of the same key.
+pub(crate) struct Patch {
+    key: ChunkKey,
+    /// With a border of one sample.
+    heights_m: Vec<f64>,
+    depths_m: Vec<f32>,
+    /// As in `WaterPlanes`.
+    narrow_rivers_m: Option<[Vec<f32>; 2]>,
+    biomes: BiomePlanes,
+    cover: Option<Vec<CoverTexel>>,
+    by_road: Vec<bool>,
+    bores: Vec<TunnelBore>,
+}
+
+impl Patch {
+    /// `verge_m` is how far from a carriageway [`Self::is_by_road`] holds, at least.
+    pub(crate) fn sample(ground: &Ground, key: ChunkKey, verge_m: f64) -> Self {
+        let land = ground.planes(&key.bordered_grid());
+        let (biomes, heights_m) = (BiomePlanes::new(ground, &key.bordered_grid(), &land), land.heights_m);
+        let texels = cover_grid(key);
+        let mut by_road = vec![false; texels.len()];
+        // A point is at most half a diagonal from its texel.
+        ground.for_samples_by_roads(&texels, verge_m + texels.spacing_m * 0.71, |index, _| by_road[index] = true);
+        let bores = ground.bores(texels.first - verge_m, texels.last() + verge_m);
+        let rivers = &land.water.narrow_rivers_m;
+        let narrow_rivers_m =
+            (!rivers.is_empty()).then(|| [0, 1].map(|part| rivers.iter().map(|river| river[part]).collect()));
+        Self {
+            key,
+            bores,
+            narrow_rivers_m,
+            cover: cover_texels(ground, key, &heights_m),
+            heights_m,
+            depths_m: land.water.depths_m,
+            biomes,
+            by_road,
+        }
+    }
+
+    /// The height at a point within it, and the rise over run there.
+    pub(crate) fn height_and_slope(&self, point: DVec2) -> (f64, f64) {
+        let (corners, at) = self.surrounding_samples(point);
+        let [sw, se, nw, ne] = corners.map(|index| self.heights_m[index]);
+        let (south, north) = (sw + (se - sw) * at.x.fract(), nw + (ne - nw) * at.x.fract());
+        let rise = DVec2::new((se + ne - sw - nw) / 2.0, north - south);
+        (south + (north - south) * at.y.fract(), rise.length() / self.key.spacing_m())
+    }
+
+    /// What the land is like at a point within it. Under a map, [`Self::cover`] has the map's own woods and water.
+    pub(crate) fn habitat(&self, point: DVec2) -> Habitat {
+        let (corners, at) = self.surrounding_samples(point);
+        let part = at.fract().as_vec2();
+        let interpolate = |plane: &[f32]| {
+            let [sw, se, nw, ne] = corners.map(|index| plane[index]);
+            (sw + (se - sw) * part.x) * (1.0 - part.y) + (nw + (ne - nw) * part.x) * part.y
+        };
+        let mut habitat =
+            self.biomes.habitat(interpolate, interpolate(&self.depths_m), self.height_and_slope(point).1 as f32);
+        if let Some([aside_m, half_width_m]) =
+            self.narrow_rivers_m.as_ref().map(|planes| planes.each_ref().map(|plane| interpolate(plane)))
+        {
+            habitat.under_water |=
+                half_width_m > 0.0 && aside_m.abs() < half_width_m + 0.1 * self.key.spacing_m() as f32;
+        }
+        habitat
+    }
+
+    pub(crate) fn cover(&self, point: DVec2) -> CoverTexel {
+        self.cover.as_ref().map_or(CoverTexel::default(), |cover| cover[self.texel_index(point)])
+    }
+
+    pub(crate) fn is_by_road(&self, point: DVec2) -> bool {
+        self.by_road[self.texel_index(point)]
+    }
+
+    /// Whether a tunnel lies so little below a point that roots would come through its roof.
+    pub(crate) fn is_over_tunnel(&self, point: DVec2, height_m: f64) -> bool {
+        const ROOT_DEPTH_M: f64 = 4.0;
+        const ROOT_SPREAD_M: f64 = 3.0;
+        let mut floors = self.bores.iter().filter_map(|bore| bore.floor_m(point, ROOT_SPREAD_M));
+        floors.any(|floor_m| height_m < floor_m + TunnelBore::HEIGHT_M + ROOT_DEPTH_M)
+    }
+
+    /// The samples round a point, and its place in the bordered grid.
+    fn surrounding_samples(&self, point: DVec2) -> ([usize; 4], DVec2) {
+        let at = (point - self.key.origin()) / self.key.spacing_m() + 1.0;
+        let first = at.y as usize * BORDERED_SIDE + at.x as usize;
+        ([0, 1, BORDERED_SIDE, BORDERED_SIDE + 1].map(|step| first + step), at)
+    }
+
+    fn texel_index(&self, point: DVec2) -> usize {
+        let at = ((point - self.key.origin()) / self.key.spacing_m() * 2.0).round().as_ivec2();
+        at.dot(IVec2::new(1, COVER_SIDE as i32)) as usize
+    }
+}

@@ -1,0 +1,86 @@
+//! Chunks: the nodes of an endless quadtree over the land.
+
+use glam::{DVec2, IVec2};
+
+use crate::terrain::sampling::SampleGrid;
+
+/// Quads along a chunk's side. At level 0 they are a metre wide, and each level doubles that.
+pub(crate) const CHUNK_QUADS: usize = 64;
+/// Vertices along its side, and samples along that of its grid with a border.
+pub(crate) const CHUNK_SIDE: usize = CHUNK_QUADS + 1;
+pub(super) const BORDERED_SIDE: usize = CHUNK_SIDE + 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ChunkKey {
+    pub level: i8,
+    /// The column in the high half and the row in the low.
+    packed: i64,
+}
+
+/// As much of a chunk as is drawn: where its children are not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Whole,
+    /// By the index of the child that it stands in for.
+    Quarter(u8),
+}
+
+impl ChunkKey {
+    pub(crate) fn new(level: i8, cell: IVec2) -> Self {
+        Self { level, packed: i64::from(cell.x) << 32 | i64::from(cell.y as u32) }
+    }
+
+    pub(crate) fn containing(level: i8, point: DVec2) -> Self {
+        // Leaves room for the cells of neighbours and of descendants, however far out the point is.
+        let limit = f64::from(1 << 28) / 2f64.powi(level.max(0).into());
+        Self::new(
+            level,
+            (point / Self::size_at(level)).floor().clamp(DVec2::splat(-limit), DVec2::splat(limit)).as_ivec2(),
+        )
+    }
+
+    /// The side of a level's chunks, in metres. The power of two is made from its bits, since `exp2` is a library call.
+    pub(crate) fn size_at(level: i8) -> f64 {
+        CHUNK_QUADS as f64 * f64::from_bits(((i64::from(level) + 1023) as u64) << 52)
+    }
+
+    pub(crate) fn cell(self) -> IVec2 {
+        IVec2::new((self.packed >> 32) as i32, self.packed as i32)
+    }
+
+    pub(crate) fn size_m(self) -> f64 {
+        Self::size_at(self.level)
+    }
+
+    pub(crate) fn spacing_m(self) -> f64 {
+        self.size_m() / CHUNK_QUADS as f64
+    }
+
+    /// The south-west corner.
+    pub(crate) fn origin(self) -> DVec2 {
+        self.cell().as_dvec2() * self.size_m()
+    }
+
+    pub(super) fn vertex_grid(self) -> SampleGrid {
+        SampleGrid { first: self.origin(), spacing_m: self.spacing_m(), side: CHUNK_SIDE }
+    }
+
+    /// Its vertices, with a border of one more.
+    pub(super) fn bordered_grid(self) -> SampleGrid {
+        SampleGrid { first: self.origin() - self.spacing_m(), spacing_m: self.spacing_m(), side: BORDERED_SIDE }
+    }
+
+    pub(crate) fn parent(self) -> Self {
+        Self::new(self.level + 1, self.cell() >> 1)
+    }
+
+    /// South-west, south-east, north-west and north-east.
+    pub(crate) fn children(self) -> [Self; 4] {
+        [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| Self::new(self.level - 1, self.cell() * 2 + corner))
+    }
+
+    /// In plan, to the nearest part of the chunk.
+    pub(crate) fn distance_m(self, point: DVec2) -> f64 {
+        point.distance(point.clamp(self.origin(), self.origin() + self.size_m()))
+    }
+}

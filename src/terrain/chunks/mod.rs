@@ -1,0 +1,21 @@
+//! The land as a quadtree of chunks: choosing levels of detail, and sampling, meshing and compressing each chunk.
+
+mod cover;
+mod ground_patch;
+mod indices;
+mod key;
+mod lod;
+mod mesh;
+mod packing;
+mod samples;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use cover::{COVER_SIDE, CoverTexel};
+pub(crate) use ground_patch::Patch;
+pub(crate) use indices::{STRIDES, chunk_indices};
+pub(crate) use key::{CHUNK_QUADS, CHUNK_SIDE, ChunkKey, Part};
+pub(crate) use lod::{Detail, Lod, Viewpoint};
+pub(crate) use mesh::ChunkMesh;
+pub(crate) use packing::PackedChunk;
+pub(crate) use samples::ChunkSamples;

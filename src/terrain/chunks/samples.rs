@@ -1,0 +1,114 @@
+//! All that a chunk is made from which is slow to work out, as whole numbers.
+//!
+//! A fresh chunk and one restored from the cache are both meshed from these, and so are the same to the bit.
+
+use fearless_simd::{Level, dispatch};
+
+use super::cover::{CoverTexel, cover_texels};
+use super::key::ChunkKey;
+use crate::terrain::earthworks::TunnelBore;
+use crate::terrain::ground::Ground;
+use crate::terrain::height_field::{DRY_DEPTH_M, TerrainPlanes};
+use crate::terrain::hydrology::WaterPlanes;
+use crate::terrain::sampling::fast_clamp;
+
+/// A coarser chunk is too far off for anyone to see into a tunnel.
+const MAX_LEVEL_WITH_BORES: i8 = 3;
+/// Deeper water looks no different.
+const MAX_DEPTH_M: f32 = 40.0;
+/// Damp, scree and wildness are kept in this many steps, which the ground's patterns hide.
+const SHARE_STEPS: f32 = 15.0;
+
+/// Over the bordered grid.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ChunkSamples {
+    pub(super) key: ChunkKey,
+    /// Heights, depths, damp, scree, wildness, and the two parts of a river's thread, which may be empty.
+    pub(in crate::terrain) planes: [Vec<i32>; 7],
+    pub(in crate::terrain) cover: Option<Vec<CoverTexel>>,
+    /// The tunnels that its surface passes through.
+    pub(in crate::terrain) bores: Vec<TunnelBore>,
+}
+
+impl ChunkSamples {
+    pub(crate) fn generate(ground: &Ground, key: ChunkKey) -> Self {
+        let TerrainPlanes { heights_m, water: WaterPlanes { depths_m, narrow_rivers_m }, damp, scree, generated_share } =
+            ground.planes(&key.bordered_grid());
+        let mut bores = Vec::new();
+        if key.level <= MAX_LEVEL_WITH_BORES {
+            bores = ground.bores(key.origin(), key.origin() + key.size_m());
+            bores.retain(|bore| surface_may_cross_bore(key, &heights_m, bore));
+        }
+        let [height_step_m, depth_step_m, river_step_m] = quantisation_steps_m(key);
+        let planes = dispatch!(Level::new(), _simd => {
+            let [damp, scree, generated_share] = [&damp, &scree, &generated_share].map(|plane| round_all(plane.iter().map(|share| fast_clamp(0.0, 1.0, *share) * SHARE_STEPS)));
+            let [aside, half_width] = [0, 1].map(|part| round_all(narrow_rivers_m.iter().map(|river| river[part] / river_step_m)));
+            // Only near its shores does dry land need a depth.
+            let driest_m = (-8.0 - 2.0 * key.spacing_m() as f32).max(DRY_DEPTH_M);
+            let depths = round_all(depths_m.iter().map(|&depth_m| fast_clamp(driest_m, MAX_DEPTH_M, depth_m) * depth_step_m.recip()));
+            [quantise_heights(&heights_m, height_step_m.into()), depths, damp, scree, generated_share, aside, half_width]
+        });
+        Self { key, planes, cover: cover_texels(ground, key, &heights_m), bores }
+    }
+
+    #[inline(always)]
+    pub(super) fn dequantise(&self) -> TerrainPlanes {
+        let [heights, depths, damp, scree, generated_share, aside, half_width] = &self.planes;
+        let [height_step_m, depth_step_m, river_step_m] = quantisation_steps_m(self.key);
+        let narrow_rivers_m =
+            aside.iter().zip(half_width).map(|(&aside, &half)| [aside, half].map(|steps| steps as f32 * river_step_m));
+        TerrainPlanes {
+            heights_m: heights.iter().map(|&steps| f64::from(steps) * f64::from(height_step_m)).collect(),
+            water: WaterPlanes {
+                depths_m: dequantise_plane(depths, depth_step_m),
+                narrow_rivers_m: narrow_rivers_m.collect(),
+            },
+            damp: dequantise_plane(damp, SHARE_STEPS.recip()),
+            scree: dequantise_plane(scree, SHARE_STEPS.recip()),
+            generated_share: dequantise_plane(generated_share, SHARE_STEPS.recip()),
+        }
+    }
+}
+
+/// Of heights, depths and threads. They depend on the level alone, so neighbours round alike. Heights are rounded by
+/// less than a centimetre, and by less still near by, where it would show in the light.
+fn quantisation_steps_m(key: ChunkKey) -> [f32; 3] {
+    let spacing_m = key.spacing_m() as f32;
+    [spacing_m.min(4.0) * 5.0 / 1024.0, (spacing_m / 128.0).clamp(1.0 / 256.0, 0.25), spacing_m / 128.0]
+}
+
+#[inline(always)]
+fn quantise_heights(heights_m: &[f64], step_m: f64) -> Vec<i32> {
+    // Adding this leaves a whole number in the low bits, and unlike a cast it needs no range check.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    heights_m.iter().map(|height_m| (height_m * step_m.recip() + ROUNDER).to_bits() as i32).collect()
+}
+
+#[inline(always)]
+fn round_all(values: impl Iterator<Item = f32>) -> Vec<i32> {
+    values.map(fast_round).collect()
+}
+
+/// For values within a few million of zero.
+#[inline(always)]
+pub(super) fn fast_round(value: f32) -> i32 {
+    const ROUNDER: f32 = (3u32 << 22) as f32;
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32
+}
+
+#[inline(always)]
+fn dequantise_plane(steps: &[i32], step: f32) -> Vec<f32> {
+    steps.iter().map(|&steps| steps as f32 * step).collect()
+}
+
+/// Whether the samples round a bore reach both down to its top and up to its floor. It looks as far as the parent's
+/// triangles do, since the chunk morphs into those.
+fn surface_may_cross_bore(key: ChunkKey, heights_m: &[f64], bore: &TunnelBore) -> bool {
+    let (grid, [from, to], reach_m) = (key.bordered_grid(), bore.ends, 3.0 * key.spacing_m());
+    let ([min, max], extent_m) = ([from.min(to), from.max(to)], bore.half_width_m + reach_m);
+    let samples = grid.samples_within(min.truncate() - extent_m, max.truncate() + extent_m);
+    let near = samples.filter(|&(_, point)| bore.floor_m(point, reach_m).is_some());
+    let mut heights_m = near.map(|(at, _)| heights_m[at]);
+    heights_m.clone().any(|height_m| height_m < max.z + TunnelBore::HEIGHT_M)
+        && heights_m.any(|height_m| height_m > min.z)
+}

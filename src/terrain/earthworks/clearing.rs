@@ -1,0 +1,22 @@
+//! Clearings: discs of ground that are lived on or kept mown.
+
+use glam::DVec2;
+
+use crate::terrain::origin_plain::ORIGIN_PLAIN_RADIUS_M;
+
+/// Ground that is lived on, and so neither farmed nor wooded.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clearing {
+    pub centre: DVec2,
+    pub radius_m: f64,
+}
+
+impl Clearing {
+    /// Where a scene's own town or roads are.
+    pub(crate) const HOME: Self = Self { centre: DVec2::ZERO, radius_m: ORIGIN_PLAIN_RADIUS_M };
+
+    /// Where it has given way to the country.
+    pub(in crate::terrain) fn reach_m(&self) -> f64 {
+        self.radius_m + 24.0 + (0.5 * self.radius_m).min(130.0)
+    }
+}

@@ -1,0 +1,144 @@
+//! What people have done to one part of the land, filed by place: the stretches of its roads, and its clearings.
+
+use glam::{DVec2, DVec3, I64Vec2};
+use rustc_hash::FxHashMap;
+
+use super::clearing::Clearing;
+use super::cut_and_fill::RoadbedSegment;
+use crate::geom::{Corridor, bounds, cells_between};
+use crate::terrain::sampling::{SampleGrid, smoothstep_f32};
+
+/// Stretches are filed under the cell that holds their middle.
+const CELL_M: f64 = 48.0;
+pub(crate) const MAX_SEGMENT_M: f64 = 24.0;
+/// Points of a corridor are skipped while the straight stretch stays this close to them, in height and in plan.
+const HEIGHT_TOLERANCE_M: f64 = 0.01;
+const PLAN_TOLERANCE_M: f64 = 0.1;
+
+#[derive(Debug)]
+pub(crate) struct RoadbedCell {
+    pub segments: Vec<RoadbedSegment>,
+    /// The lowest and the highest of their beds.
+    pub bed_heights_m: [f64; 2],
+}
+
+#[derive(Debug)]
+pub(crate) struct Works {
+    cells: FxHashMap<I64Vec2, RoadbedCell>,
+    /// The least and the greatest of those.
+    cell_bounds: [I64Vec2; 2],
+    /// How far any carriageway reaches from the middle of its stretch.
+    segment_radius_m: f64,
+    clearings: Vec<Clearing>,
+    /// Round those, with their fringes.
+    cleared_bounds: [DVec2; 2],
+}
+
+impl Works {
+    pub(crate) fn new(corridors: &[Corridor], clearings: Vec<Clearing>) -> Self {
+        let corners =
+            |clearing: &Clearing| [clearing.centre - clearing.reach_m(), clearing.centre + clearing.reach_m()];
+        let cleared_bounds = bounds(clearings.iter().flat_map(corners));
+        let cell_bounds = [I64Vec2::MAX, I64Vec2::MIN];
+        let mut works =
+            Self { cells: FxHashMap::default(), cell_bounds, segment_radius_m: 0.0, clearings, cleared_bounds };
+        for corridor in corridors {
+            works.add_end_caps(corridor);
+            let mut rest = &corridor.points[..];
+            while rest.len() > 1 {
+                let last = straight_run_end(rest);
+                works.add_straight(rest[0], rest[last], corridor);
+                rest = &rest[last..];
+            }
+        }
+        works
+    }
+
+    pub(in crate::terrain) fn has_roads(&self) -> bool {
+        !self.cells.is_empty()
+    }
+
+    /// Raises each sample's share, from 0 in the country to 1 where people live.
+    pub(in crate::terrain) fn paint_clearings(&self, grid: &SampleGrid, shares: &mut [f32]) {
+        if self.cleared_bounds[0].cmpgt(grid.last()).any() || self.cleared_bounds[1].cmplt(grid.first).any() {
+            return;
+        }
+        for clearing in &self.clearings {
+            let reach_m = clearing.reach_m();
+            for (at, point) in grid.samples_within(clearing.centre - reach_m, clearing.centre + reach_m) {
+                let out_m = point.distance(clearing.centre);
+                shares[at] = shares[at].max(smoothstep_f32(reach_m as f32, clearing.radius_m as f32, out_m as f32));
+            }
+        }
+    }
+
+    /// Visits each cell that has a carriageway in a box, and some others, with a box round the cell's carriageways.
+    pub(in crate::terrain) fn visit_cells(
+        &self,
+        min: DVec2,
+        max: DVec2,
+        mut visitor: impl FnMut([DVec2; 2], &RoadbedCell),
+    ) {
+        let min = cell_of(min - self.segment_radius_m).max(self.cell_bounds[0]);
+        let max = cell_of(max + self.segment_radius_m).min(self.cell_bounds[1]);
+        if min.cmpgt(max).any() {
+            return;
+        }
+        let visit = |(key, cell): (&I64Vec2, &RoadbedCell)| {
+            let corner = key.as_dvec2() * CELL_M;
+            visitor([corner - self.segment_radius_m, corner + CELL_M + self.segment_radius_m], cell);
+        };
+        if (max.as_dvec2() - min.as_dvec2() + 1.0).element_product() > self.cells.len() as f64 {
+            self.cells.iter().filter(|(cell, _)| cell.cmpge(min).all() && cell.cmple(max).all()).for_each(visit);
+        } else {
+            cells_between(min, max).filter_map(|key| self.cells.get_key_value(&key)).for_each(visit);
+        }
+    }
+
+    fn add(&mut self, segment: RoadbedSegment) {
+        let bed_heights_m @ [low_m, high_m] = segment.bed_height_range_m();
+        let key = cell_of(segment.middle());
+        self.cell_bounds = [self.cell_bounds[0].min(key), self.cell_bounds[1].max(key)];
+        let cell = self.cells.entry(key).or_insert(RoadbedCell { segments: Vec::new(), bed_heights_m });
+        cell.segments.push(segment);
+        cell.bed_heights_m = [cell.bed_heights_m[0].min(low_m), cell.bed_heights_m[1].max(high_m)];
+        self.segment_radius_m = self.segment_radius_m.max(MAX_SEGMENT_M / 2.0 + segment.half_width_m);
+    }
+
+    fn add_straight(&mut self, from: DVec3, to: DVec3, corridor: &Corridor) {
+        let pieces = (from.distance(to) / MAX_SEGMENT_M).ceil();
+        let at = |piece: u32| from.lerp(to, f64::from(piece) / pieces);
+        let segments = (0..pieces as u32)
+            .filter_map(|piece| RoadbedSegment::new(at(piece), at(piece + 1), corridor.half_width_m, corridor.support));
+        segments.for_each(|segment| self.add(segment));
+    }
+
+    /// A corridor's bed runs on, level, for its half width past each end: so it holds a round end.
+    fn add_end_caps(&mut self, corridor: &Corridor) {
+        let ends = [corridor.points.first_chunk().copied(), corridor.points.last_chunk().map(|&[a, b]| [b, a])];
+        for [end, inner] in ends.into_iter().flatten() {
+            let beyond = end + ((end - inner).truncate().normalize_or_zero() * corridor.half_width_m).extend(0.0);
+            if let Some(segment) = RoadbedSegment::new(end, beyond, corridor.half_width_m, corridor.support) {
+                self.add(segment.without_carriageway());
+            }
+        }
+    }
+}
+
+fn cell_of(point: DVec2) -> I64Vec2 {
+    (point / CELL_M).floor().as_i64vec2()
+}
+
+/// The index of the last point that one straight stretch from the first can stand in for.
+fn straight_run_end(points: &[DVec3]) -> usize {
+    let fits = |last: usize| {
+        let run = points[last] - points[0];
+        run.length() <= MAX_SEGMENT_M
+            && points[1..last].iter().all(|point| {
+                let offset = *point - points[0];
+                let error = offset - run * (offset.truncate().dot(run.truncate()) / run.truncate().length_squared());
+                error.z.abs() < HEIGHT_TOLERANCE_M && error.truncate().length() < PLAN_TOLERANCE_M
+            })
+    };
+    (2..points.len()).take_while(|&last| fits(last)).last().unwrap_or(1)
+}

@@ -1,0 +1,187 @@
+//! Lakes, rivers and the sea. The ground itself is their surface: it is levelled under them, and slopes down to them.
+
+use glam::DVec2;
+
+use super::polygon_set::Zone;
+use crate::geom::{capsule, nearest_on_segment, signed_area_m2};
+use crate::terrain::height_field::HeightField;
+use crate::terrain::sampling::SampleGrid;
+
+/// Water lies this far below the land round it, and so the sea this far below height zero.
+const FREEBOARD_M: f64 = 1.5;
+/// A survey gives the sea as zero. Land lower than this is taken for its shore.
+const DEM_SHORE_HEIGHT_M: f64 = 0.6;
+/// Rise over run. A high bank steepens, to end within the reach.
+const BANK_SLOPE: f64 = 0.55;
+const BANK_REACH_M: f64 = 45.0;
+/// Water whose shore climbs more than this, between its quartiles, runs downhill and cannot be made level.
+const MAX_LAKE_SHORE_SPREAD_M: f64 = 8.0;
+const MIN_RIVER_LENGTH_M: f64 = 400.0;
+/// Enough to find those quartiles by.
+const SHORE_SAMPLES: usize = 200;
+/// Water with a corner this near a coastline opens onto the sea.
+const COAST_CONTACT_M: f64 = 5.0;
+/// Within this of a mapped coastline the map says where the sea is. Elsewhere a survey does, if there is one.
+const COASTLINE_REACH_M: f64 = 350.0;
+
+#[derive(Debug)]
+struct MappedLake {
+    area: Zone,
+    level_m: f64,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Water {
+    lakes: Vec<MappedLake>,
+    /// It follows the land.
+    flowing: Zone,
+    /// The middles of streams, by half width.
+    streams: Vec<(f64, Zone)>,
+    sea: Zone,
+    coast: Zone,
+    /// Present if a survey has sea of its own.
+    near_coastline: Option<Zone>,
+}
+
+impl Water {
+    /// `sea` is closed rings, which run on far beyond the `coastlines` that the map has.
+    pub(crate) fn new(field: &HeightField, sea: &[Vec<DVec2>], coastlines: &[Vec<DVec2>]) -> Self {
+        let mut water = Self::default();
+        sea.iter().for_each(|ring| water.sea.add_ring(ring));
+        if !field.is_surveyed() {
+            sea.iter().for_each(|ring| water.coast.add_ring(ring));
+            return water;
+        }
+        let mut near_coastline = Zone::default();
+        for line in coastlines.iter().filter(|_| !sea.is_empty()) {
+            water.coast.add_line(line);
+            let mut kept = line.clone();
+            kept.dedup_by(|next, last| next.distance(*last) < COASTLINE_REACH_M / 4.0);
+            kept.array_windows().for_each(|&[from, to]| near_coastline.add_ring(&capsule(from, to, COASTLINE_REACH_M)));
+        }
+        Self { near_coastline: Some(near_coastline), ..water }
+    }
+
+    /// The outer ring, and then those of its islands.
+    pub(crate) fn add_area<'a>(&mut self, field: &HeightField, rings: impl Iterator<Item = &'a Vec<DVec2>> + Clone) {
+        let Some(outer) = rings.clone().next().filter(|ring| !ring.is_empty()) else { return };
+        let shore = outer.iter().step_by(outer.len().div_ceil(SHORE_SAMPLES));
+        let mut heights_m: Vec<f64> = shore.map(|&point| field.height(point, 0.0)).collect();
+        heights_m.sort_by(f64::total_cmp);
+        let [low_m, high_m] = [1, 3].map(|quarter| heights_m[heights_m.len() * quarter / 4]);
+        let extent_m = outer.iter().map(|point| point.distance(outer[0])).fold(0.0, f64::max);
+        // A survey blurs the hills round a tarn or a harbour into it, and no river is so small or so round.
+        let is_compact = extent_m < MIN_RIVER_LENGTH_M || signed_area_m2(outer) > extent_m * extent_m / 6.0;
+        if high_m - low_m < MAX_LAKE_SHORE_SPREAD_M || is_compact {
+            let mut area = Zone::default();
+            rings.for_each(|ring| area.add_ring(ring));
+            let by_the_coast = |at: &DVec2| {
+                self.coast
+                    .edges_near(at - COAST_CONTACT_M, at + COAST_CONTACT_M)
+                    .any(|[a, b]| nearest_on_segment(a, b, *at).1.distance(*at) < COAST_CONTACT_M)
+            };
+            let level_m =
+                if outer.iter().any(by_the_coast) { -FREEBOARD_M } else { low_m - FREEBOARD_M.min(extent_m / 60.0) };
+            self.lakes.push(MappedLake { area, level_m });
+        } else {
+            rings.for_each(|ring| self.flowing.add_ring(ring));
+        }
+    }
+
+    pub(crate) fn add_stream(&mut self, points: &[DVec2], width_m: f64) {
+        // Few widths make few zones to search.
+        let half_width_m = (width_m / 2.0).log2().round().exp2().clamp(0.5, 64.0);
+        if self.streams.iter().all(|(known_m, _)| *known_m != half_width_m) {
+            self.streams.push((half_width_m, Zone::default()));
+        }
+        self.streams
+            .iter_mut()
+            .filter(|(known_m, _)| *known_m == half_width_m)
+            .for_each(|(_, centre_lines)| centre_lines.add_line(points));
+        points.array_windows().for_each(|&[from, to]| self.flowing.add_ring(&capsule(from, to, half_width_m)));
+    }
+
+    /// Reshapes natural heights.
+    pub(in crate::terrain) fn carve(&self, field: &HeightField, grid: &SampleGrid, heights: &mut [f64]) {
+        self.dig_streams(grid, heights);
+        let (min, max) = (grid.first - BANK_REACH_M, grid.last() + BANK_REACH_M);
+        let lakes = self.lakes.iter().filter(|lake| lake.area.may_touch(min, max));
+        let natural = self.near_coastline.as_ref().map(|_| heights.to_vec());
+        for (shore, level_m) in
+            lakes.clone().map(|lake| (&lake.area, lake.level_m)).chain([(&self.coast, -FREEBOARD_M)])
+        {
+            shore.edges_near(min, max).for_each(|edge| shape_bank(edge, level_m, grid, heights));
+        }
+        lakes.for_each(|lake| lake.area.for_samples_inside(grid, |index| heights[index] = lake.level_m));
+        let Some((near_coastline, natural)) = self.near_coastline.as_ref().zip(natural) else {
+            return self.sea.for_samples_inside(grid, |index| heights[index] = -FREEBOARD_M);
+        };
+        let mut flags = vec![[false; 2]; heights.len()];
+        self.sea.for_samples_inside(grid, |index| flags[index][0] = true);
+        near_coastline.for_samples_inside(grid, |index| flags[index][1] = true);
+        for (((height, natural_m), [is_sea, is_near_coastline]), at) in
+            heights.iter_mut().zip(natural).zip(flags).zip(grid.points())
+        {
+            if is_near_coastline && is_sea {
+                *height = -FREEBOARD_M;
+            } else if !is_near_coastline
+                && natural_m < DEM_SHORE_HEIGHT_M
+                && field.dem_has_sea()
+                && (is_sea || field.is_outside_levelled_area(at))
+            {
+                *height = natural_m - FREEBOARD_M * (1.0 - natural_m / DEM_SHORE_HEIGHT_M);
+            }
+        }
+    }
+
+    fn dig_streams(&self, grid: &SampleGrid, heights: &mut [f64]) {
+        let mut depths_m = Vec::new();
+        for (half_width_m, centre_lines) in
+            self.streams.iter().filter(|(half_width_m, _)| grid.spacing_m < 4.0 * half_width_m)
+        {
+            let depth_m = FREEBOARD_M.min(half_width_m / 2.0);
+            let reach_m = half_width_m + depth_m / BANK_SLOPE;
+            for edge in centre_lines.edges_near(grid.first - reach_m, grid.last() + reach_m) {
+                depths_m.resize(heights.len(), 0.0);
+                for_samples_near(edge, reach_m, grid, |index, distance_m| {
+                    depths_m[index] = depth_m.min((reach_m - distance_m) * BANK_SLOPE).max(depths_m[index]);
+                });
+            }
+        }
+        heights.iter_mut().zip(depths_m).for_each(|(height_m, depth_m)| *height_m -= depth_m);
+    }
+
+    /// The share of each sample that is wet, which may come to over 1. `heights` are those after carving.
+    pub(in crate::terrain) fn paint(&self, grid: &SampleGrid, heights: &[f32]) -> Vec<f32> {
+        let mut wet = vec![0.0; grid.len()];
+        self.sea.paint(grid, &mut wet);
+        if let Some(near_coastline) = &self.near_coastline {
+            let mut coastal_share = vec![0.0; grid.len()];
+            near_coastline.paint(grid, &mut coastal_share);
+            for ((wet, coastal_share), height_m) in wet.iter_mut().zip(coastal_share).zip(heights) {
+                let is_at_sea_level = 1.0 - (height_m + FREEBOARD_M as f32).abs() / FREEBOARD_M as f32;
+                *wet = *wet * coastal_share + is_at_sea_level.max(0.0) * (1.0 - coastal_share);
+            }
+        }
+        self.lakes.iter().map(|lake| &lake.area).chain([&self.flowing]).for_each(|area| area.paint(grid, &mut wet));
+        wet
+    }
+}
+
+/// Draws the land down, or up, to the water along one edge of its shore.
+fn shape_bank(edge: [DVec2; 2], level_m: f64, grid: &SampleGrid, heights: &mut [f64]) {
+    for_samples_near(edge, BANK_REACH_M, grid, |index, distance_m| {
+        let allowed_m = BANK_SLOPE * distance_m / (1.0 - (distance_m / BANK_REACH_M).powi(2));
+        heights[index] = heights[index].clamp(level_m - allowed_m, level_m + allowed_m);
+    });
+}
+
+/// Calls back with each one's index and distance.
+fn for_samples_near([from, to]: [DVec2; 2], reach_m: f64, grid: &SampleGrid, mut visit: impl FnMut(usize, f64)) {
+    grid.samples_within(from.min(to) - reach_m, from.max(to) + reach_m).for_each(|(index, at)| {
+        let distance_m = at.distance(nearest_on_segment(from, to, at).1);
+        if distance_m < reach_m {
+            visit(index, distance_m);
+        }
+    });
+}

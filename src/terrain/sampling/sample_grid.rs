@@ -1,0 +1,54 @@
+//! A square of evenly spaced sample points.
+
+use std::ops::Range;
+
+use glam::DVec2;
+
+/// Samples are stored row by row, from the south-west.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SampleGrid {
+    pub first: DVec2,
+    pub spacing_m: f64,
+    pub side: usize,
+}
+
+impl SampleGrid {
+    pub(in crate::terrain) fn len(&self) -> usize {
+        self.side * self.side
+    }
+
+    pub(in crate::terrain) fn point(&self, column: usize, row: usize) -> DVec2 {
+        self.first + DVec2::new(column as f64, row as f64) * self.spacing_m
+    }
+
+    pub(in crate::terrain) fn last(&self) -> DVec2 {
+        self.point(self.side - 1, self.side - 1)
+    }
+
+    pub(in crate::terrain) fn points(&self) -> impl Iterator<Item = DVec2> {
+        (0..self.side).flat_map(move |row| (0..self.side).map(move |column| self.point(column, row)))
+    }
+
+    /// The index and the place of every sample in a box, and perhaps of a few just outside it.
+    #[inline(always)]
+    pub(in crate::terrain) fn samples_within(
+        &self,
+        min: DVec2,
+        max: DVec2,
+    ) -> impl Iterator<Item = (usize, DVec2)> + Clone {
+        let (columns, rows) = self.columns_and_rows_within(min, max);
+        rows.flat_map(move |row| columns.clone().map(move |column| (row * self.side + column, self.point(column, row))))
+    }
+
+    /// The columns and rows of those.
+    pub(in crate::terrain) fn columns_and_rows_within(&self, min: DVec2, max: DVec2) -> (Range<usize>, Range<usize>) {
+        if self.side == 1 {
+            let count = usize::from(self.first.cmpge(min).all() && self.first.cmple(max).all());
+            return (0..count, 0..count);
+        }
+        let index = |p: DVec2| ((p - self.first) / self.spacing_m).ceil().min(DVec2::splat(self.side as f64));
+        let (from, to) = (index(min), index(max + self.spacing_m * 0.5));
+        // Casts saturate, so what lies before the first sample becomes index zero.
+        (from.x as usize..to.x as usize, from.y as usize..to.y as usize)
+    }
+}
