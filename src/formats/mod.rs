@@ -1,36 +1,34 @@
-//! Files in and out, each to or from the plain types of the floors below.
+//! Reading and writing files. Every format converts to or from the plain types of the lower layers.
+//!
+//! | To add | Go to |
+//! |---|---|
+//! | A format of road maps | `map/readers/` |
+//! | The meaning of an OpenStreetMap tag | `map/tags/` |
+//! | A format of elevation rasters | `elevation/` |
+//! | A key or a section of the scene file | `scene/` |
+//! | A format that the program writes | `export/` |
 
 mod elevation;
 mod error;
-mod fcd;
+mod export;
 #[cfg(test)]
 mod fuzz;
-mod gltf;
-mod heightmap;
 mod map;
-mod output;
-mod picture;
+mod output_file;
+mod paths;
 mod projection;
-mod roads;
 mod scene;
-mod table;
 mod text;
-mod trajectories;
 
 pub(crate) use elevation::holds_heights;
 pub(crate) use error::FormatError;
-pub(crate) use fcd::FcdWriter;
-pub(crate) use gltf::{Layer, write_glb};
-pub(crate) use heightmap::Heightmap;
-pub(crate) use map::{LANES, SPEED_KM_H};
-pub(crate) use output::{OutputFile, extension, numbered_path, unwritable, write_file};
-pub(crate) use picture::write_png;
+pub(crate) use export::{
+    FcdWriter, Heightmap, Layer, TableWriter, TrajectoryWriter, highway, link_line, rounded, write_glb, write_png,
+    write_roads,
+};
+pub(crate) use map::{LANES, MAP_CREDIT, SPEED_KM_H};
+pub(crate) use output_file::{OutputFile, unwritable, write_file};
+pub(crate) use paths::{extension, numbered_path};
 pub(crate) use projection::{LonLat, Projection};
-pub(crate) use roads::{highway, link_line, write_roads};
 pub(crate) use scene::{LightSettings, Override, ROAD_HEIGHT_M, Scene};
-pub(crate) use table::{TableWriter, rounded};
 pub(crate) use text::read_text;
-pub(crate) use trajectories::TrajectoryWriter;
-
-/// The licence asks for this wherever a map is shown, and in whatever is made from one.
-pub(crate) const MAP_CREDIT: &str = "© OpenStreetMap contributors";

@@ -2,19 +2,19 @@
 
 use glam::{DVec2, IVec2};
 
-use super::Room;
+use super::limits::SampleBudget;
 use crate::terrain::{Raster, Sheet};
 
 /// Samples a side at 3 and at 1 arc-second. The edges are shared with the neighbours.
-const SIDES: [usize; 2] = [1201, 3601];
+const TILE_SIDE_SAMPLES: [usize; 2] = [1201, 3601];
 
-pub(super) fn decode(name: &str, bytes: &[u8], room: &mut Room) -> Result<Sheet, String> {
-    let side = SIDES.into_iter().find(|side| 2 * side * side == bytes.len());
-    let (side, first_deg) = match (side, corner_in(name)) {
+pub(super) fn decode(name: &str, bytes: &[u8], budget: &mut SampleBudget) -> Result<Sheet, String> {
+    let side = TILE_SIDE_SAMPLES.into_iter().find(|side| 2 * side * side == bytes.len());
+    let (side, first_deg) = match (side, corner_from_name(name)) {
         (Some(side), Some(corner)) => (side, corner),
         (Some(_), None) => return Err("an SRTM tile's name must give its south-west corner, as in N43E007.hgt".into()),
         (None, _) if name.to_lowercase().contains(".hgt") => {
-            let [coarse, fine] = SIDES.map(|side| 2 * side * side);
+            let [coarse, fine] = TILE_SIDE_SAMPLES.map(|side| 2 * side * side);
             return Err(format!(
                 "cut short or padded: it has {} bytes, and an SRTM tile {coarse} or {fine}",
                 bytes.len()
@@ -22,7 +22,7 @@ pub(super) fn decode(name: &str, bytes: &[u8], room: &mut Room) -> Result<Sheet,
         }
         (None, _) => return Err("this is neither an SRTM .hgt tile nor a GeoTIFF".into()),
     };
-    room.claim([side as u32; 2])?;
+    budget.reserve([side as u32; 2])?;
     let mut heights_m = Vec::with_capacity(side * side);
     for row in bytes.chunks(2 * side).rev() {
         heights_m.extend(row.as_chunks().0.iter().map(|&pair| f32::from(i16::from_be_bytes(pair))));
@@ -32,14 +32,14 @@ pub(super) fn decode(name: &str, bytes: &[u8], room: &mut Room) -> Result<Sheet,
 }
 
 /// Of the tile that holds a longitude and latitude.
-pub(super) fn name_at(degrees: DVec2) -> String {
+pub(super) fn tile_name_at(degrees: DVec2) -> String {
     let (lon, lat) = (((degrees.x + 180.0).rem_euclid(360.0) - 180.0).floor(), degrees.y.floor());
     let (east, north) = (if lon < 0.0 { 'W' } else { 'E' }, if lat < 0.0 { 'S' } else { 'N' });
     format!("{north}{:02}{east}{:03}", lat.abs(), lon.abs())
 }
 
 /// The first `N43E007` or the like, in either case.
-fn corner_in(name: &str) -> Option<DVec2> {
+fn corner_from_name(name: &str) -> Option<DVec2> {
     let signed = |text: &[u8], [plus, minus]: [u8; 2]| {
         let sign = [(plus, 1.0), (minus, -1.0)].into_iter().find(|(letter, _)| *letter == text[0])?.1;
         let digits = text[1..].iter().map(|&digit| char::from(digit).to_digit(10));

@@ -2,11 +2,11 @@
 
 use glam::{DVec2, IVec2};
 
-use super::{MAX_SAMPLES, too_many_samples};
+use super::limits::{MAX_SAMPLES, too_many_samples};
 use crate::terrain::{Raster, Sheet};
 
 /// In cells. Files round their corners and steps, so grids that are meant to be the same differ a little.
-const ALIGNMENT: f64 = 0.05;
+const ALIGNMENT_TOLERANCE_CELLS: f64 = 0.05;
 
 pub(super) fn covers(sheet: &Sheet, degrees: DVec2) -> bool {
     let at = (degrees - sheet.first_deg) / sheet.step_deg;
@@ -21,7 +21,7 @@ pub(super) fn join(mut tiles: Vec<Sheet>, min_deg: DVec2, max_deg: DVec2) -> Res
         let is_aligned = |tile: &mut Sheet| {
             let drift = (tile.step_deg / step_deg - 1.0) * tile.raster.size.as_dvec2();
             let start = in_cells(tile.first_deg);
-            (start - start.round()).abs().max(drift.abs()).max_element() < ALIGNMENT
+            (start - start.round()).abs().max(drift.abs()).max_element() < ALIGNMENT_TOLERANCE_CELLS
         };
         let group: Vec<Sheet> = tiles.extract_if(.., is_aligned).collect();
         let (min, max) = (in_cells(min_deg).floor().as_ivec2(), in_cells(max_deg).ceil().as_ivec2());

@@ -1,4 +1,4 @@
-use std::io::Write;
+use std::io::{Cursor, Write};
 
 use glam::dvec2;
 use tiff::encoder::{Compression, TiffEncoder, colortype};
@@ -9,7 +9,7 @@ use crate::formats::{LonLat, Scene};
 use crate::world::build::Site;
 
 /// A street that crosses from tile S21W055 into S21W054.
-const ENDS: [DVec2; 2] = [dvec2(-54.004, -20.5), dvec2(-53.996, -20.498)];
+const STREET_ENDS_DEG: [DVec2; 2] = [dvec2(-54.004, -20.5), dvec2(-53.996, -20.498)];
 const STEP_DEG: f64 = 0.0005;
 
 /// Whole metres at every sample of an SRTM tile, and a different slope each way.
@@ -20,7 +20,7 @@ fn true_height_m(at: DVec2) -> f64 {
 fn hgt(west_deg: f64, side: usize) -> Vec<u8> {
     let sample = |index: usize| {
         let at = dvec2(west_deg, -20.0) + dvec2((index % side) as f64, -((index / side) as f64)) / (side - 1) as f64;
-        let is_void = at.distance(ENDS[0]) < 0.002;
+        let is_void = at.distance(STREET_ENDS_DEG[0]) < 0.002;
         if is_void { i16::MIN } else { true_height_m(at).round() as i16 }.to_be_bytes()
     };
     (0..side * side).flat_map(sample).collect()
@@ -55,12 +55,12 @@ fn geotiff(compression: Compression, corner: DVec2, to_sample: f64, keys: &[[u16
     bytes.into_inner()
 }
 
-const CORNER: DVec2 = dvec2(-54.02, -20.48);
+const GEOTIFF_CORNER_DEG: DVec2 = dvec2(-54.02, -20.48);
 
 /// The street, with these files as its elevation, listed as a shell would pass them on.
 fn load(files: &[(&str, &[u8])]) -> Result<Scene, FormatError> {
     let folder = tempfile::tempdir().unwrap();
-    let nodes = (1..).zip(ENDS).map(|(id, at)| format!("<node id='{id}' lon='{}' lat='{}'/>", at.x, at.y));
+    let nodes = (1..).zip(STREET_ENDS_DEG).map(|(id, at)| format!("<node id='{id}' lon='{}' lat='{}'/>", at.x, at.y));
     let way = "<way id='1'><nd ref='1'/><nd ref='2'/><tag k='highway' v='residential'/></way>";
     let map = folder.path().join("street.osm");
     std::fs::write(&map, format!("<osm>{}{way}</osm>", nodes.collect::<String>())).unwrap();
@@ -73,7 +73,9 @@ fn worst_error_m(scene: &Scene) -> f64 {
     let (field, projection) = (Site::of(scene).field, scene.projection.unwrap());
     let error_m =
         |at: DVec2| field.height(projection.project(LonLat::new(at.x, at.y).unwrap()), 1.0) - true_height_m(at);
-    (0..=50).map(|step| error_m(ENDS[0].lerp(ENDS[1], f64::from(step) / 50.0)).abs()).fold(0.0, f64::max)
+    (0..=50)
+        .map(|step| error_m(STREET_ENDS_DEG[0].lerp(STREET_ENDS_DEG[1], f64::from(step) / 50.0)).abs())
+        .fold(0.0, f64::max)
 }
 
 #[test]
@@ -100,7 +102,7 @@ fn a_one_arc_second_tile_lies_over_its_coarser_neighbour() {
 fn a_geotiff_is_placed_by_its_pixels_middles_or_by_their_corners() {
     let deflate = Compression::Deflate(Default::default());
     for (compression, raster_type, to_sample) in [(Compression::Lzw, 1, 0.5), (deflate, 2, 0.0)] {
-        let tiff = geotiff(compression, CORNER, to_sample, &[[1024, 2], [1025, raster_type]]);
+        let tiff = geotiff(compression, GEOTIFF_CORNER_DEG, to_sample, &[[1024, 2], [1025, raster_type]]);
         // Half a cell out would be 0.3 m.
         assert!(worst_error_m(&load(&[("dem.tif", &tiff)]).unwrap()) < 0.02);
     }
@@ -108,7 +110,7 @@ fn a_geotiff_is_placed_by_its_pixels_middles_or_by_their_corners() {
 
 #[test]
 fn a_bad_file_is_refused_with_its_cause() {
-    let (tile, tiff) = (hgt(-55.0, 1201), geotiff(Compression::Uncompressed, CORNER, 0.5, &[[1024, 2]]));
+    let (tile, tiff) = (hgt(-55.0, 1201), geotiff(Compression::Uncompressed, GEOTIFF_CORNER_DEG, 0.5, &[[1024, 2]]));
     let in_metres = |keys| geotiff(Compression::Uncompressed, dvec2(500_000.0, 7_700_000.0), 0.5, keys);
     let cases: [(&str, &[u8], &str); 12] = [
         ("S21W055.hgt", &[], "S21W055.hgt: the file is empty"),
@@ -133,8 +135,8 @@ fn a_bad_file_is_refused_with_its_cause() {
 #[test]
 fn damaged_files_are_refused_by_name_or_give_finite_heights() {
     let files = [
-        ("a.tif", geotiff(Compression::Uncompressed, CORNER, 0.5, &[[1024, 2], [1025, 1], [2048, 4326]])),
-        ("b.tif", geotiff(Compression::Lzw, CORNER, 0.5, &[[1024, 2]])),
+        ("a.tif", geotiff(Compression::Uncompressed, GEOTIFF_CORNER_DEG, 0.5, &[[1024, 2], [1025, 1], [2048, 4326]])),
+        ("b.tif", geotiff(Compression::Lzw, GEOTIFF_CORNER_DEG, 0.5, &[[1024, 2]])),
         ("c.hgt.zip", zipped(&[("S21W055.hgt", &hgt(-55.0, 121))])),
     ];
     let mut outcomes = [0; 2];

@@ -3,24 +3,24 @@
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::place::Place;
-use crate::geom::{edges, encloses, signed_area_m2};
+use super::coordinates::FixedLonLat;
+use crate::geom::{encloses, ring_edges, signed_area_m2};
 use crate::scenery::mapped::Outline;
 
 /// A clipped boundary is closed with straight lines only if they come to less than this share of what is known of it.
 /// Both banks of a river pass; one bank alone, which does not say where the water is, does not.
-const MOST_GUESSED: f64 = 0.6;
+const MAX_GUESSED_FRACTION: f64 = 0.6;
 /// Closing takes quadratic time, and a boundary in more pieces than this is beyond guessing.
-const MOST_OPEN_PIECES: usize = 200;
-const SMALLEST_RING_M2: f64 = 0.1;
+const MAX_OPEN_PIECES: usize = 200;
+const MIN_RING_AREA_M2: f64 = 0.1;
 
 /// Joins pieces, of two places or more, that share an end. Unless `reversible`, each keeps its direction.
-pub(super) fn join(mut pieces: Vec<Vec<Place>>, reversible: bool) -> Vec<Vec<Place>> {
-    let is_closed = |line: &[Place]| line.first() == line.last();
+pub(super) fn join_pieces(mut pieces: Vec<Vec<FixedLonLat>>, reversible: bool) -> Vec<Vec<FixedLonLat>> {
+    let is_closed = |line: &[FixedLonLat]| line.first() == line.last();
     if pieces.len() < 2 {
         return pieces;
     }
-    let mut by_end: FxHashMap<Place, Vec<usize>> = FxHashMap::default();
+    let mut by_end: FxHashMap<FixedLonLat, Vec<usize>> = FxHashMap::default();
     for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| !is_closed(piece)) {
         [piece[0], piece[piece.len() - 1]].into_iter().for_each(|end| by_end.entry(end).or_default().push(index));
     }
@@ -30,7 +30,7 @@ pub(super) fn join(mut pieces: Vec<Vec<Place>>, reversible: bool) -> Vec<Vec<Pla
         // Grows at its end, and then, turned round, at its start.
         for backward in [false, true] {
             while let Some(&end) = line.last().filter(|_| !is_closed(&line)) {
-                let fits = |piece: &[Place]| match backward {
+                let fits = |piece: &[FixedLonLat]| match backward {
                     _ if reversible => !piece.is_empty(),
                     true => piece.last() == Some(&end),
                     false => piece.first() == Some(&end),
@@ -50,10 +50,10 @@ pub(super) fn join(mut pieces: Vec<Vec<Place>>, reversible: bool) -> Vec<Vec<Pla
 }
 
 /// Rings from closed lines as they are, and from open ones by linking each end to the nearest.
-pub(super) fn close(lines: Vec<Vec<DVec2>>, at_any_cost: bool) -> Vec<Vec<DVec2>> {
+pub(super) fn close_rings(lines: Vec<Vec<DVec2>>, always_close: bool) -> Vec<Vec<DVec2>> {
     let (mut rings, mut open): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| line.first() == line.last());
     rings.iter_mut().for_each(|ring| ring.truncate(ring.len() - 1));
-    if open.len() > MOST_OPEN_PIECES {
+    if open.len() > MAX_OPEN_PIECES {
         open.clear();
     }
     while let Some(mut ring) = open.pop() {
@@ -73,8 +73,8 @@ pub(super) fn close(lines: Vec<Vec<DVec2>>, at_any_cost: bool) -> Vec<Vec<DVec2>
             }
             ring.append(&mut line);
         }
-        let perimeter_m: f64 = edges(&ring).map(|[from, to]| from.distance(to)).sum();
-        if at_any_cost || guessed_m < MOST_GUESSED * (perimeter_m - guessed_m) {
+        let perimeter_m: f64 = ring_edges(&ring).map(|edge| edge.length_m()).sum();
+        if always_close || guessed_m < MAX_GUESSED_FRACTION * (perimeter_m - guessed_m) {
             rings.push(ring);
         }
     }
@@ -82,14 +82,14 @@ pub(super) fn close(lines: Vec<Vec<DVec2>>, at_any_cost: bool) -> Vec<Vec<DVec2>
 }
 
 /// Turns each ring the right way, and gives each hole to the smallest outer ring round it.
-pub(super) fn outlines(outer: Vec<Vec<DVec2>>, inner: Vec<Vec<DVec2>>) -> Vec<Outline> {
+pub(super) fn assemble_outlines(outer: Vec<Vec<DVec2>>, inner: Vec<Vec<DVec2>>) -> Vec<Outline> {
     let turned = |sign: f64| {
         move |mut ring: Vec<DVec2>| {
             let area_m2 = signed_area_m2(&ring);
             if area_m2 * sign < 0.0 {
                 ring.reverse();
             }
-            (area_m2.abs() >= SMALLEST_RING_M2).then_some(ring)
+            (area_m2.abs() >= MIN_RING_AREA_M2).then_some(ring)
         }
     };
     let mut outlines: Vec<Outline> =

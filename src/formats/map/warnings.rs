@@ -3,27 +3,27 @@
 use std::collections::BTreeMap;
 
 #[derive(Default)]
-pub(super) struct Warnings {
+pub(super) struct WarningCounts {
     /// By what was odd and what it was odd about: how often, and the first case.
     counts: BTreeMap<(&'static str, &'static str), (usize, String)>,
 }
 
-impl Warnings {
+impl WarningCounts {
     /// `noun` and `oddity` read as one phrase: "way", "with an odd `layer`, ignored".
-    pub(super) fn count(&mut self, noun: &'static str, oddity: &'static str, example: impl FnOnce() -> String) {
-        self.counts.entry((oddity, noun)).or_insert_with(|| (0, example())).0 += 1;
+    pub(super) fn count(&mut self, noun: &'static str, problem: &'static str, example: impl FnOnce() -> String) {
+        self.counts.entry((problem, noun)).or_insert_with(|| (0, example())).0 += 1;
     }
 
-    pub(super) fn absorb(&mut self, other: Self) {
+    pub(super) fn merge(&mut self, other: Self) {
         for (kind, (count, example)) in other.counts {
             self.counts.entry(kind).or_insert((0, example)).0 += count;
         }
     }
 
     pub(super) fn into_lines(self) -> Vec<String> {
-        let line = |((oddity, noun), (count, example))| match count {
-            1 => format!("1 {noun} {oddity} ({example})"),
-            _ => format!("{count} {noun}s {oddity} (such as {example})"),
+        let line = |((problem, noun), (count, example))| match count {
+            1 => format!("1 {noun} {problem} ({example})"),
+            _ => format!("{count} {noun}s {problem} (such as {example})"),
         };
         self.counts.into_iter().map(line).collect()
     }

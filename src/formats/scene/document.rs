@@ -7,21 +7,22 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, Deserializer};
+use toml::de::{DeTable, DeValue};
 
 use super::Override;
-use super::wording::{reword, slip_in};
+use super::deserializer::from_toml;
+use super::hints::syntax_error_hint;
 use crate::formats::{FormatError, text};
 use crate::setting::Invalid;
 
-pub(super) struct Document<'a> {
+pub(super) struct SceneDocument<'a> {
     path: &'a Path,
     text: &'a str,
     /// Each override's flag, and its line after enough spaces to start where the one before ends.
     overrides: Vec<(&'a str, String)>,
 }
 
-impl<'a> Document<'a> {
+impl<'a> SceneDocument<'a> {
     pub(super) fn new(path: &'a Path, text: &'a str, overrides: &'a [Override]) -> Self {
         let mut end = text.len();
         let overrides = overrides.iter().map(|given| {
@@ -33,29 +34,29 @@ impl<'a> Document<'a> {
     }
 
     /// The text is parsed here, and again only to place an error.
-    pub(super) fn tree(&self) -> Result<Tree<'_>, FormatError> {
-        Ok(Tree { document: self, table: self.merged()? })
+    pub(super) fn parse(&self) -> Result<UntypedScene<'_>, FormatError> {
+        Ok(UntypedScene { document: self, table: self.merged_table()? })
     }
 
     /// Checks each entry of a list of tables.
-    pub(super) fn entries<Entry, T>(
+    pub(super) fn convert_entries<Entry, T>(
         &self,
         name: &str,
         entries: Vec<Entry>,
         check: fn(Entry) -> Result<T, Invalid>,
     ) -> Result<Vec<T>, FormatError> {
-        let checked = |(index, entry)| check(entry).map_err(self.blame_within(format_args!("{name}.{index}")));
+        let checked = |(index, entry)| check(entry).map_err(self.error_in_section(format_args!("{name}.{index}")));
         entries.into_iter().enumerate().map(checked).collect()
     }
 
-    pub(super) fn blame_within(&self, section: impl Display) -> impl FnOnce(Invalid) -> FormatError {
-        move |(key, cause)| self.blame(&format!("{section}.{key}"), &cause)
+    pub(super) fn error_in_section(&self, section: impl Display) -> impl FnOnce(Invalid) -> FormatError {
+        move |(key, cause)| self.error_at_key(&format!("{section}.{key}"), &cause)
     }
 
     /// An error at the value of a dotted key, whose numeric parts index arrays; or at its table, if it was left out.
-    pub(super) fn blame(&self, key: &str, cause: &str) -> FormatError {
+    pub(super) fn error_at_key(&self, key: &str, cause: &str) -> FormatError {
         let mut offset = None;
-        if let Ok(table) = self.merged() {
+        if let Ok(table) = self.merged_table() {
             let mut value = &DeValue::Table(table.into_inner());
             for part in key.split('.') {
                 let Some(child) = part.parse::<usize>().map_or_else(|_| value.get(part), |index| value.get(index))
@@ -66,14 +67,17 @@ impl<'a> Document<'a> {
             }
         }
         let names: Vec<&str> = key.split('.').filter(|part| part.parse::<usize>().is_err()).collect();
-        self.error_at(offset, format!("`{}` {cause}", names.join(".")))
+        self.error_at_offset(offset, format!("`{}` {cause}", names.join(".")))
     }
 
-    fn merged(&self) -> Result<Spanned<DeTable<'_>>, FormatError> {
+    fn merged_table(&self) -> Result<Spanned<DeTable<'_>>, FormatError> {
         let mut table = DeTable::parse(self.text).map_err(|error| {
             let offset = error.span().map(|span| span.start);
             let line = offset.and_then(|offset| self.text.lines().nth(text::line_at(self.text.as_bytes(), offset) - 1));
-            self.error_at(offset, format!("not valid TOML: {}", line.and_then(slip_in).unwrap_or(error.message())))
+            self.error_at_offset(
+                offset,
+                format!("not valid TOML: {}", line.and_then(syntax_error_hint).unwrap_or(error.message())),
+            )
         })?;
         for (flag, line) in &self.overrides {
             let patch = DeTable::parse(line).map_err(|error| FormatError::new(flag, error.message()))?;
@@ -82,7 +86,7 @@ impl<'a> Document<'a> {
         Ok(table)
     }
 
-    fn error_at(&self, offset: Option<usize>, cause: String) -> FormatError {
+    fn error_at_offset(&self, offset: Option<usize>, cause: String) -> FormatError {
         let Some(offset) = offset else { return FormatError::in_file(self.path, cause) };
         match self.overrides.iter().find(|(_, line)| offset > self.text.len() && offset <= line.len()) {
             Some((flag, _)) => FormatError::new(flag, cause),
@@ -92,12 +96,12 @@ impl<'a> Document<'a> {
 }
 
 /// A document's values, as yet untyped.
-pub(super) struct Tree<'a> {
-    document: &'a Document<'a>,
+pub(super) struct UntypedScene<'a> {
+    document: &'a SceneDocument<'a>,
     table: Spanned<DeTable<'a>>,
 }
 
-impl Tree<'_> {
+impl UntypedScene<'_> {
     /// Comes before any other check, since a newer file may have keys that this version lacks.
     pub(super) fn check_version(&self, newest: i64) -> Result<(), FormatError> {
         let version = self.table.get_ref().get("version").and_then(|value| value.get_ref().as_integer());
@@ -108,30 +112,28 @@ impl Tree<'_> {
             Some(number) if number < 1 => format!("must be {newest}, not {number}"),
             _ => return Ok(()),
         };
-        Err(self.document.blame("version", &cause))
+        Err(self.document.error_at_key("version", &cause))
     }
 
     /// Serde would fill a section's keys from a list, in an order that no user can know.
     pub(super) fn check_sections(&self, names: &[&str]) -> Result<(), FormatError> {
         let is_list = |name: &str| self.table.get_ref().get(name).is_some_and(|value| value.get_ref().is_array());
         match names.iter().find(|name| is_list(name)) {
-            Some(name) => Err(self.document.blame(name, &format!("must be one table, headed [{name}], not a list"))),
+            Some(name) => {
+                Err(self.document.error_at_key(name, &format!("must be one table, headed [{name}], not a list")))
+            }
             None => Ok(()),
         }
     }
 
     /// Whether the file or an override sets a key of a section.
-    pub(super) fn sets(&self, section: &str, key: &str) -> bool {
+    pub(super) fn has_key(&self, section: &str, key: &str) -> bool {
         self.table.get_ref().get(section).is_some_and(|keys| keys.get_ref().get(key).is_some())
     }
 
-    pub(super) fn deserialise<T: DeserializeOwned>(self) -> Result<T, FormatError> {
-        T::deserialize(Deserializer::from(self.table)).map_err(|error| {
-            let offset = error.span().map(|span| span.start);
-            let table = self.document.merged().ok();
-            let key = table.zip(offset).and_then(|(table, offset)| key_at(table.get_ref(), offset));
-            self.document.error_at(offset, reword(error.message(), key))
-        })
+    pub(super) fn into_typed<T: DeserializeOwned>(self) -> Result<T, FormatError> {
+        from_toml(&DeValue::Table(self.table.into_inner()))
+            .map_err(|error| self.document.error_at_offset(error.offset, error.to_string()))
     }
 }
 
@@ -143,16 +145,4 @@ fn merge<'i>(table: &mut DeTable<'i>, patch: DeTable<'i>) {
             (_, value) => drop(table.insert(key, Spanned::new(span, value))),
         }
     }
-}
-
-/// The dotted key of the innermost value that covers an offset.
-fn key_at(table: &DeTable, offset: usize) -> Option<String> {
-    table.iter().find_map(|(key, value)| {
-        let within = |value: &Spanned<DeValue>| key_at(value.get_ref().as_table()?, offset);
-        let inner = within(value).or_else(|| value.get_ref().as_array()?.iter().find_map(within));
-        match inner {
-            Some(inner) => Some(format!("{}.{inner}", key.get_ref())),
-            None => value.span().contains(&offset).then(|| key.get_ref().to_string()),
-        }
-    })
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::wording::BACKSLASHES;
+use super::hints::BACKSLASH_HINT;
 use crate::formats::LonLat;
-use crate::formats::map::{Bounds, MapOptions};
+use crate::formats::map::{LonLatBounds, MapOptions};
 use crate::setting::Invalid;
 
 #[derive(Default, Deserialize)]
@@ -28,8 +28,9 @@ enum ElevationFiles {
 impl MapSection {
     /// Each is looked for beside the scene, and then from the working folder, where a shell would complete it.
     pub(super) fn elevation_files(&self, scene: &Path) -> Result<Vec<PathBuf>, Invalid> {
-        let find =
-            |name: &str| [beside(scene, name), name.into()].into_iter().find(|path| !name.is_empty() && path.exists());
+        let find = |name: &str| {
+            [relative_to_scene(scene, name), name.into()].into_iter().find(|path| !name.is_empty() && path.exists())
+        };
         let names: Vec<&str> = match &self.elevation {
             None => Vec::new(),
             Some(ElevationFiles::One(name)) if find(name).is_some() => vec![name],
@@ -39,7 +40,7 @@ impl MapSection {
         };
         let refusal = |name: &str| match name {
             "" => ("elevation".into(), "has an empty name".into()),
-            _ => absent("elevation", &beside(scene, name)),
+            _ => no_such_file("elevation", &relative_to_scene(scene, name)),
         };
         names.into_iter().map(|name| find(name).ok_or_else(|| refusal(name))).collect()
     }
@@ -57,16 +58,16 @@ impl MapSection {
         let origin = origin.transpose()?;
         let bounds = self.bounds.map(|degrees| {
             let cause = "must be [west, south, east, north] in degrees, each pair in rising order";
-            degrees.try_into().ok().and_then(Bounds::new).ok_or(("bounds".into(), cause.into()))
+            degrees.try_into().ok().and_then(LonLatBounds::new).ok_or(("bounds".into(), cause.into()))
         });
         let bounds = bounds.transpose()?;
         let path = match (self.file, bare_map) {
             (Some(_), Some(_)) => return Err(("file".into(), "cannot be set when the scene is itself a map".into())),
-            (Some(file), None) => Some(beside(scene, file)),
+            (Some(file), None) => Some(relative_to_scene(scene, file)),
             (None, bare_map) => bare_map.map(Path::to_owned),
         };
         match &path {
-            Some(path) if !path.exists() => Err(absent("file", path)),
+            Some(path) if !path.exists() => Err(no_such_file("file", path)),
             None if bounds.is_some() => Err(("bounds".into(), "has no effect without `map.file`".into())),
             None if origin.is_some() => Err(("origin".into(), "has no effect without `map.file`".into())),
             None if self.elevation.is_some() => Err(("elevation".into(), "has no effect without `map.file`".into())),
@@ -75,15 +76,15 @@ impl MapSection {
     }
 }
 
-fn beside(scene: &Path, file: impl AsRef<Path>) -> PathBuf {
+fn relative_to_scene(scene: &Path, file: impl AsRef<Path>) -> PathBuf {
     scene.parent().unwrap_or(Path::new("")).join(file)
 }
 
-fn absent(key: &str, path: &Path) -> Invalid {
+fn no_such_file(key: &str, path: &Path) -> Invalid {
     let name = path.display().to_string();
     // TOML reads "maps\town.osm" as a name with a tab in it.
     let cause = match name.contains(char::is_control) {
-        true => format!("names {name:?}: no such file; {BACKSLASHES}"),
+        true => format!("names {name:?}: no such file; {BACKSLASH_HINT}"),
         false => format!("names {name}: no such file"),
     };
     (key.into(), cause)

@@ -1,15 +1,16 @@
 //! The scene: everything that a world is built from, read from TOML or from a bare map, and checked.
 
-mod changes;
+mod deserializer;
 mod document;
-mod light;
+mod edit_entries;
+mod hints;
+mod light_section;
 mod map_section;
 mod overrides;
-mod road;
+mod road_entry;
 mod saving;
 #[cfg(test)]
 mod tests;
-mod wording;
 
 use std::fs::File;
 use std::io::Read;
@@ -18,13 +19,13 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use self::changes::{ChangeEntry, ClosureEntry, JunctionEntry};
-use self::document::Document;
-pub(crate) use self::light::LightSettings;
+use self::document::SceneDocument;
+use self::edit_entries::{ChangeEntry, ClosureEntry, JunctionEntry};
+pub(crate) use self::light_section::LightSettings;
 use self::map_section::MapSection;
 pub(crate) use self::overrides::Override;
-pub(crate) use self::road::HEIGHT_M as ROAD_HEIGHT_M;
-use self::road::RoadEntry;
+pub(crate) use self::road_entry::ROAD_HEIGHT_M;
+use self::road_entry::RoadEntry;
 use super::map::{self, MapOptions};
 use super::{FormatError, Projection, elevation, holds_heights, text};
 use crate::roads::edits::DrawnRoad;
@@ -36,22 +37,22 @@ use crate::traffic::TrafficSettings;
 use crate::worldgen::{GENERATOR, TownSettings};
 
 /// The newest version of the format that this program reads.
-const VERSION: i64 = 1;
+const FORMAT_VERSION: i64 = 1;
 /// Parsing takes some fifty times a scene's size in memory. A city's worth of splines is under a megabyte.
 const MAX_SCENE_BYTES: u64 = 16 << 20;
 
 /// Enough for a city and the country round it.
-const ENDLESS_VEHICLES: u32 = 1500;
+const DEFAULT_ENDLESS_VEHICLES: u32 = 1500;
 
 /// Opened by name, where no file has that name.
-const EXAMPLES: [(&str, &str); 3] = [
+const BUILT_IN_SCENES: [(&str, &str); 3] = [
     ("town", include_str!("../../../assets/scenes/town.toml")),
     ("alpine", include_str!("../../../assets/scenes/alpine.toml")),
     ("rush_hour", include_str!("../../../assets/scenes/rush_hour.toml")),
 ];
 
 /// The keys of `SceneFile` that hold one table.
-const SECTIONS: [&str; 5] = ["terrain", "traffic", "light", "town", "map"];
+const TABLE_SECTIONS: [&str; 5] = ["terrain", "traffic", "light", "town", "map"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
@@ -72,12 +73,12 @@ pub(crate) struct Scene {
     /// Present if the map has real heights.
     pub survey: Option<Arc<Survey>>,
     pub warnings: Vec<String>,
-    origin: Arc<Origin>,
+    provenance: Arc<SceneProvenance>,
 }
 
 /// What it was read from, which is what saving it starts with.
 #[derive(Debug)]
-struct Origin {
+struct SceneProvenance {
     path: PathBuf,
     text: String,
     overrides: Vec<Override>,
@@ -113,7 +114,7 @@ impl Scene {
         let Some(path) = path else {
             return Self::parse(Path::new("the built-in scene"), "", overrides, None);
         };
-        if let Some((_, text)) = EXAMPLES.iter().find(|(name, _)| path == Path::new(name) && !path.is_file()) {
+        if let Some((_, text)) = BUILT_IN_SCENES.iter().find(|(name, _)| path == Path::new(name) && !path.is_file()) {
             return Self::parse(path, text, overrides, None);
         } else if holds_heights(path) {
             return Err(FormatError::in_file(
@@ -155,12 +156,13 @@ impl Scene {
 
     /// Whether it was read from a map, and not from a scene.
     pub(crate) fn is_bare_map(&self) -> bool {
-        self.origin.map.as_ref() == Some(&self.origin.path)
+        self.provenance.map.as_ref() == Some(&self.provenance.path)
     }
 
     /// Fails if writing to a path would replace the scene's own file, its map or its heights.
     pub(crate) fn refuse_to_replace(&self, output: &Path) -> Result<(), FormatError> {
-        let (Origin { path, map, elevation, .. }, Ok(target)) = (&*self.origin, output.canonicalize()) else {
+        let (SceneProvenance { path, map, elevation, .. }, Ok(target)) = (&*self.provenance, output.canonicalize())
+        else {
             return Ok(());
         };
         let maps = map.iter().map(|file| (file, "map"));
@@ -175,8 +177,8 @@ impl Scene {
 
     /// Whether it can take the other's place under running traffic.
     pub(crate) fn differs_only_in_edits(&self, other: &Self) -> bool {
-        let [own, theirs] =
-            [self, other].map(|it| (&it.terrain, &it.traffic, it.light, it.country, &it.town, &it.origin.elevation));
+        let [own, theirs] = [self, other]
+            .map(|it| (&it.terrain, &it.traffic, it.light, it.country, &it.town, &it.provenance.elevation));
         own == theirs && self.mapped_roads == other.mapped_roads
     }
 
@@ -186,44 +188,44 @@ impl Scene {
     }
 
     fn parse(path: &Path, text: &str, overrides: &[Override], bare_map: Option<&Path>) -> Result<Self, FormatError> {
-        let document = Document::new(path, text, overrides);
-        let tree = document.tree()?;
-        tree.check_version(VERSION)?;
-        tree.check_sections(&SECTIONS)?;
-        let [sets_side, sets_vehicles] = ["drive_on", "vehicles"].map(|key| tree.sets("traffic", key));
-        let mut file: SceneFile = tree.deserialise()?;
+        let document = SceneDocument::new(path, text, overrides);
+        let untyped = document.parse()?;
+        untyped.check_version(FORMAT_VERSION)?;
+        untyped.check_sections(&TABLE_SECTIONS)?;
+        let [sets_side, sets_vehicles] = ["drive_on", "vehicles"].map(|key| untyped.has_key("traffic", key));
+        let mut file: SceneFile = untyped.into_typed()?;
 
         // Every value is checked before the map is read, which may take minutes.
-        file.terrain.validate().map_err(document.blame_within("terrain"))?;
-        file.traffic.validate().map_err(document.blame_within("traffic"))?;
-        file.light.validate().map_err(document.blame_within("light"))?;
+        file.terrain.validate().map_err(document.error_in_section("terrain"))?;
+        file.traffic.validate().map_err(document.error_in_section("traffic"))?;
+        file.light.validate().map_err(document.error_in_section("light"))?;
         let town_seed = file.town.as_ref().and_then(|town| town.seed);
-        town_seed.map(|seed| within("seed", seed, SEED)).transpose().map_err(document.blame_within("town"))?;
-        let elevation = file.map.elevation_files(path).map_err(document.blame_within("map"))?;
-        let (map_path, options) = file.map.resolve(path, bare_map).map_err(document.blame_within("map"))?;
-        let drawn = document.entries("road", file.road, RoadEntry::into_road)?.into_iter().enumerate();
+        town_seed.map(|seed| within("seed", seed, SEED)).transpose().map_err(document.error_in_section("town"))?;
+        let elevation = file.map.elevation_files(path).map_err(document.error_in_section("map"))?;
+        let (map_path, options) = file.map.resolve(path, bare_map).map_err(document.error_in_section("map"))?;
+        let drawn = document.convert_entries("road", file.road, RoadEntry::into_road)?.into_iter().enumerate();
         let mut edits = Edits {
             roads: drawn.map(|(index, road)| DrawnRoad { road, entry: Some(index) }).collect(),
-            changes: document.entries("change", file.change, ChangeEntry::into_change)?,
-            controls: document.entries("junction", file.junction, JunctionEntry::into_control)?,
-            closures: document.entries("closure", file.closure, ClosureEntry::into_place)?,
+            changes: document.convert_entries("change", file.change, ChangeEntry::into_change)?,
+            controls: document.convert_entries("junction", file.junction, JunctionEntry::into_control)?,
+            closures: document.convert_entries("closure", file.closure, ClosureEntry::into_position)?,
         };
         if let Some(generator) = file.generator.filter(|&generator| generator != GENERATOR) {
             let cause = format!(
                 "{generator} is not this program's, which is {GENERATOR}, so its changes would miss their roads"
             );
-            return Err(document.blame("generator", &cause));
+            return Err(document.error_at_key("generator", &cause));
         }
         // Flows and events name places, which an endless world would leave behind.
-        let is_placed = !file.traffic.flows.is_empty() || !file.traffic.events.is_empty();
-        if file.country == Some(true) && (is_placed || file.town.is_some() || map_path.is_some()) {
-            return Err(document.blame("country", "cannot be true with a map, a town, flows or events"));
+        let has_placed_traffic = !file.traffic.flows.is_empty() || !file.traffic.events.is_empty();
+        if file.country == Some(true) && (has_placed_traffic || file.town.is_some() || map_path.is_some()) {
+            return Err(document.error_at_key("country", "cannot be true with a map, a town, flows or events"));
         }
 
         let drive_on = sets_side.then_some(file.traffic.drive_on);
         let map = map_path.as_ref().map(|path| map::read(path, MapOptions { drive_on, ..options })).transpose()?;
         file.traffic.drive_on = map.as_ref().map_or(file.traffic.drive_on, |map| map.drive_on);
-        edits.roads.iter_mut().for_each(|drawn| road::turn_to_suit(&mut drawn.road, file.traffic.drive_on));
+        edits.roads.iter_mut().for_each(|drawn| road_entry::orient_roundabout(&mut drawn.road, file.traffic.drive_on));
         let (mut roads, mut features, mut projection, mut warnings) = (Vec::new(), Arc::default(), None, Vec::new());
         if let Some(map) = map {
             (roads, features) = (map.roads, Arc::new(map.features));
@@ -232,15 +234,15 @@ impl Scene {
         let survey = projection.map(|projection| elevation::read(&elevation, projection, &roads, &mut warnings));
         let survey = survey.transpose()?.flatten().map(Arc::new);
 
-        let is_bare = file.country.is_none() && roads.is_empty() && edits.roads.is_empty();
-        let town = file.town.or_else(|| (is_bare && is_placed).then(TownSettings::default));
-        let country = file.country.unwrap_or(is_bare && town.is_none());
+        let has_no_roads = file.country.is_none() && roads.is_empty() && edits.roads.is_empty();
+        let town = file.town.or_else(|| (has_no_roads && has_placed_traffic).then(TownSettings::default));
+        let country = file.country.unwrap_or(has_no_roads && town.is_none());
         if country && !sets_vehicles {
-            file.traffic.vehicles = ENDLESS_VEHICLES;
+            file.traffic.vehicles = DEFAULT_ENDLESS_VEHICLES;
         }
         let SceneFile { terrain, traffic, light, .. } = file;
         let edits = Arc::new(edits);
-        let origin = Arc::new(Origin {
+        let provenance = Arc::new(SceneProvenance {
             path: path.to_owned(),
             text: text.to_owned(),
             overrides: overrides.to_vec(),
@@ -263,7 +265,7 @@ impl Scene {
             projection,
             survey,
             warnings,
-            origin,
+            provenance,
         })
     }
 }

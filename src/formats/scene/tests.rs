@@ -37,6 +37,13 @@ fn a_road_takes_every_key() {
 }
 
 #[test]
+fn numbers_are_read_in_every_notation_of_toml() {
+    let scene =
+        parse("terrain = { seed = 0xFF, octaves = +3, view_distance = 1_000, height = 1_2.5e+1 }", &[]).unwrap();
+    assert_eq!((scene.terrain.seed, scene.terrain.octaves, scene.terrain.height_m), (255, 3, 125.0));
+}
+
+#[test]
 fn a_roundabout_turns_to_suit_the_side_of_the_road() {
     let ring = "[[road]]\nroundabout = true\npoints = [[20, 0], [0, 20], [-20, 0], [0, -20], [20, 0]]";
     for (side, turn) in [("right", 1.0), ("left", -1.0)] {
@@ -79,6 +86,12 @@ fn an_error_names_its_line_and_cause() {
         ("[map]\nfile = \"C:\\Users\\a.osm\"".into(), "s.toml:2: not valid TOML: between double quotes a backslash"),
         ("map.file = \"a\\town.osm\"".into(), "s.toml:1: `map.file` names \"a\\town.osm\": no such file; between"),
         ("map.file = '.'\nclosure = [{ at = [0, nan] }]".into(), "s.toml:2: `closure.at` must be between"),
+        ("country = 'yes'".into(), "s.toml:1: `country`: expected true or false, found string \"yes\""),
+        ("traffic.mix = 3".into(), "s.toml:1: `traffic.mix`: expected a table, found integer `3`"),
+        ("traffic.drive_on = 1".into(), "s.toml:1: `traffic.drive_on`: expected one of: "),
+        ("traffic.control = 'x'".into(), "s.toml:1: `traffic.control` cannot be `x`; expected one of: auto, "),
+        ("light.hour = 14:30:00".into(), "s.toml:1: `light.hour`: expected a number, found a date or a time"),
+        ("[[closure]]\nat = [1]".into(), "s.toml:2: `closure.at`: expected a list of 2 values, found 1"),
         ("[road]\nlanes = 1".into(), "s.toml:1: `road`: expected a list of tables"),
         (second_road("lanes = 2"), "s.toml:3: missing key `points`"),
         (second_road("points = [[1, 1], [1, 1]]"), "s.toml:4: `road.points` must hold 2 different points"),

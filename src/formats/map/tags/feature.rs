@@ -1,7 +1,7 @@
 //! The tags of what stands or lies on the land.
 
-use super::{Tags, number_and_unit, plain_number};
-use crate::formats::map::warnings::Warnings;
+use super::{OsmTags, number_and_unit, plain_number};
+use crate::formats::map::warnings::WarningCounts;
 use crate::scenery::mapped::{BuildingUse, Cover, MappedBuilding};
 
 const M_PER_FOOT: f64 = 0.3048;
@@ -12,39 +12,39 @@ const MAX_LEVELS: f64 = 200.0;
 const MAX_WATERWAY_WIDTH_M: f64 = 200.0;
 
 #[derive(Clone, PartialEq)]
-pub(in crate::formats::map) enum Feature {
+pub(in crate::formats::map) enum FeatureKind {
     /// As yet without outlines.
     Building(MappedBuilding),
-    Area(Cover),
+    LandCover(Cover),
     Waterway {
         width_m: f32,
     },
     Coastline,
 }
 
-impl Feature {
+impl FeatureKind {
     pub(in crate::formats::map) fn is_line(&self) -> bool {
         matches!(self, Self::Waterway { .. } | Self::Coastline)
     }
 }
 
-pub(in crate::formats::map) fn feature(tags: Tags, warnings: &mut Warnings) -> Option<Feature> {
+pub(in crate::formats::map) fn parse_feature(tags: OsmTags, warnings: &mut WarningCounts) -> Option<FeatureKind> {
     if tags.get("location") == Some("underground") {
         None
     } else if tags.has("building") {
-        Some(Feature::Building(building(tags, warnings)))
+        Some(FeatureKind::Building(parse_building(tags, warnings)))
     } else if tags.get("natural") == Some("coastline") {
-        Some(Feature::Coastline)
+        Some(FeatureKind::Coastline)
     } else if tags.has("tunnel") || tags.has("covered") {
         None
     } else {
-        cover(tags).map(Feature::Area).or_else(|| waterway(tags, warnings))
+        parse_land_cover(tags).map(FeatureKind::LandCover).or_else(|| parse_waterway(tags, warnings))
     }
 }
 
-fn building(tags: Tags, warnings: &mut Warnings) -> MappedBuilding {
+fn parse_building(tags: OsmTags, warnings: &mut WarningCounts) -> MappedBuilding {
     let height_m = ["height", "building:height"].into_iter().find_map(|key| {
-        tags.parse(key, "with an odd `height`, ignored", warnings, |text| length_m(text, MAX_HEIGHT_M))
+        tags.parse(key, "with an odd `height`, ignored", warnings, |text| parse_length_m(text, MAX_HEIGHT_M))
     });
     let levels = tags.parse("building:levels", "with an odd `building:levels`, ignored", warnings, |text| {
         plain_number(text, 0.0..=MAX_LEVELS)
@@ -76,8 +76,8 @@ fn building(tags: Tags, warnings: &mut Warnings) -> MappedBuilding {
     }
 }
 
-fn cover(tags: Tags) -> Option<Cover> {
-    let of = |key: &str, value: &str| match (key, value) {
+fn parse_land_cover(tags: OsmTags) -> Option<Cover> {
+    let cover_of = |key: &str, value: &str| match (key, value) {
         ("natural", "water")
         | ("waterway", "riverbank" | "dock")
         | ("landuse", "reservoir" | "basin")
@@ -96,10 +96,10 @@ fn cover(tags: Tags) -> Option<Cover> {
         _ => None,
     };
     // The least, so that the order of the tags does not matter, and water wins.
-    tags.pairs.iter().filter_map(|(key, value)| of(key, value.trim())).min_by_key(|&cover| cover as u8)
+    tags.pairs.iter().filter_map(|(key, value)| cover_of(key, value.trim())).min_by_key(|&cover| cover as u8)
 }
 
-fn waterway(tags: Tags, warnings: &mut Warnings) -> Option<Feature> {
+fn parse_waterway(tags: OsmTags, warnings: &mut WarningCounts) -> Option<FeatureKind> {
     let usual_m = match tags.get("waterway")? {
         "river" => 12.0,
         "canal" => 8.0,
@@ -107,17 +107,17 @@ fn waterway(tags: Tags, warnings: &mut Warnings) -> Option<Feature> {
         _ => return None,
     };
     let width_m = tags.parse("width", "with an odd `width`, given the usual one", warnings, |text| {
-        length_m(text, MAX_WATERWAY_WIDTH_M)
+        parse_length_m(text, MAX_WATERWAY_WIDTH_M)
     });
-    Some(Feature::Waterway { width_m: width_m.unwrap_or(usual_m) })
+    Some(FeatureKind::Waterway { width_m: width_m.unwrap_or(usual_m) })
 }
 
 /// `12`, `12.5 m`, `40 ft` or `11'6"`.
-fn length_m(text: &str, most_m: f64) -> Option<f32> {
+fn parse_length_m(text: &str, max_m: f64) -> Option<f32> {
     let length_m = match number_and_unit(text)? {
         (metres, "" | "m" | "metres" | "meters") => metres,
         (feet, "ft" | "feet" | "'") => feet * M_PER_FOOT,
         (feet, rest) => (feet + number_and_unit(rest.strip_prefix('\'')?.trim())?.0 / 12.0) * M_PER_FOOT,
     };
-    (length_m > 0.0 && length_m <= most_m).then_some(length_m as f32)
+    (length_m > 0.0 && length_m <= max_m).then_some(length_m as f32)
 }

@@ -2,22 +2,22 @@
 
 use std::ops::RangeInclusive;
 
-use super::road::Flow;
-use super::{Tags, plain_number};
-use crate::formats::map::warnings::Warnings;
+use super::oneway::TravelDirection;
+use super::{OsmTags, plain_number};
+use crate::formats::map::warnings::WarningCounts;
 use crate::roads::{LaneArrows, Side};
 
 /// In one direction.
 pub(crate) const LANES: RangeInclusive<u8> = 1..=8;
 
 #[derive(Clone, Copy, Default)]
-pub(in crate::formats::map) struct Marking {
+pub(in crate::formats::map) struct LaneMarking {
     arrows: LaneArrows,
     /// Which way a U-turn goes is known only with the side of the road.
     u_turn: bool,
 }
 
-impl Marking {
+impl LaneMarking {
     pub(in crate::formats::map) fn arrows(self, drive_on: Side) -> LaneArrows {
         let LaneArrows { left, through, right } = self.arrows;
         let turns_back = |toward: Side| self.u_turn && drive_on != toward;
@@ -26,12 +26,17 @@ impl Marking {
 }
 
 /// In the direction of travel of a one-way road, or else of the nodes; and then against it.
-pub(super) struct Lanes {
+pub(super) struct LaneLayout {
     pub counts: [u8; 2],
-    pub markings: [Vec<Marking>; 2],
+    pub markings: [Vec<LaneMarking>; 2],
 }
 
-pub(super) fn lanes(tags: Tags, flow: Flow, usual: u8, warnings: &mut Warnings) -> Lanes {
+pub(super) fn parse_lanes(
+    tags: OsmTags,
+    direction: TravelDirection,
+    usual: u8,
+    warnings: &mut WarningCounts,
+) -> LaneLayout {
     let [total, forward, backward, shared] =
         ["lanes", "lanes:forward", "lanes:backward", "lanes:both_ways"].map(|key| {
             tags.parse(key, "with an odd count of lanes, given the usual one", warnings, |text| {
@@ -39,19 +44,19 @@ pub(super) fn lanes(tags: Tags, flow: Flow, usual: u8, warnings: &mut Warnings) 
             })
         });
     let or_plain = |key| if tags.get(key).is_some() { key } else { "turn:lanes" };
-    let keys = match flow {
-        Flow::Along => [Some(or_plain("turn:lanes:forward")), None],
-        Flow::Against => [Some(or_plain("turn:lanes:backward")), None],
-        Flow::Both => [Some("turn:lanes:forward"), Some("turn:lanes:backward")],
+    let keys = match direction {
+        TravelDirection::Along => [Some(or_plain("turn:lanes:forward")), None],
+        TravelDirection::Against => [Some(or_plain("turn:lanes:backward")), None],
+        TravelDirection::Both => [Some("turn:lanes:forward"), Some("turn:lanes:backward")],
     };
-    let mut markings = keys.map(|key| key.and_then(|key| markings(tags, key, warnings)).unwrap_or_default());
+    let mut markings = keys.map(|key| key.and_then(|key| parse_turn_lanes(tags, key, warnings)).unwrap_or_default());
     let marked = markings.each_ref().map(|lanes| u8::try_from(lanes.len()).ok().filter(|&count| count > 0));
 
     let bounded = |lanes: Option<u8>| lanes.unwrap_or(usual).clamp(*LANES.start(), *LANES.end());
-    let counts = match flow {
-        Flow::Along => [bounded(forward.or(total).or(marked[0])), 0],
-        Flow::Against => [bounded(backward.or(total).or(marked[0])), 0],
-        Flow::Both => {
+    let counts = match direction {
+        TravelDirection::Along => [bounded(forward.or(total).or(marked[0])), 0],
+        TravelDirection::Against => [bounded(backward.or(total).or(marked[0])), 0],
+        TravelDirection::Both => {
             // `lanes` counts both directions; an odd one left over is a shared turning lane.
             let total = total.map(|total| total.saturating_sub(shared.unwrap_or(0)));
             let rest =
@@ -66,13 +71,13 @@ pub(super) fn lanes(tags: Tags, flow: Flow, usual: u8, warnings: &mut Warnings) 
             lanes.clear();
         }
     }
-    Lanes { counts, markings }
+    LaneLayout { counts, markings }
 }
 
-fn markings(tags: Tags, key: &str, warnings: &mut Warnings) -> Option<Vec<Marking>> {
+fn parse_turn_lanes(tags: OsmTags, key: &str, warnings: &mut WarningCounts) -> Option<Vec<LaneMarking>> {
     let mut is_odd = false;
     let lane = |text: &str| {
-        let mut marking = Marking::default();
+        let mut marking = LaneMarking::default();
         for arrow in text.split(';').map(str::trim) {
             match arrow {
                 "left" | "slight_left" | "sharp_left" => marking.arrows.left = true,

@@ -3,22 +3,24 @@
 pub(super) mod feature;
 mod lanes;
 pub(super) mod node;
+mod oneway;
+pub(super) mod restriction;
 pub(super) mod road;
 mod speed;
 
 pub(crate) use self::lanes::LANES;
 pub(crate) use self::speed::SPEED_KM_H;
-use super::warnings::Warnings;
+use super::warnings::WarningCounts;
 
 /// The tags of one element, and how a warning names it.
 #[derive(Clone, Copy)]
-pub(super) struct Tags<'a> {
+pub(super) struct OsmTags<'a> {
     pub pairs: &'a [(&'a str, &'a str)],
     pub noun: &'static str,
     pub number: i64,
 }
 
-impl<'a> Tags<'a> {
+impl<'a> OsmTags<'a> {
     pub(super) const NONE: Self = Self { pairs: &[], noun: "way", number: 0 };
 
     pub(super) fn get(&self, key: &str) -> Option<&'a str> {
@@ -34,23 +36,24 @@ impl<'a> Tags<'a> {
     fn parse<T>(
         &self,
         key: &str,
-        oddity: &'static str,
-        warnings: &mut Warnings,
+        problem: &'static str,
+        warnings: &mut WarningCounts,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Option<T> {
         let parsed = parse(self.get(key)?.split([';', '|']).next()?.trim().to_lowercase().as_str());
         if parsed.is_none() {
-            self.warn(key, oddity, warnings);
+            self.warn(key, problem, warnings);
         }
         parsed
     }
 
-    fn warn(&self, key: &str, oddity: &'static str, warnings: &mut Warnings) {
-        const MOST_LETTERS: usize = 60;
+    fn warn(&self, key: &str, problem: &'static str, warnings: &mut WarningCounts) {
+        const MAX_EXAMPLE_CHARS: usize = 60;
         let printable = self.get(key).unwrap_or_default().chars().filter(|letter| !letter.is_control());
-        let example =
-            || format!("{key}={} on {} {}", String::from_iter(printable.take(MOST_LETTERS)), self.noun, self.number);
-        warnings.count(self.noun, oddity, example);
+        let example = || {
+            format!("{key}={} on {} {}", String::from_iter(printable.take(MAX_EXAMPLE_CHARS)), self.noun, self.number)
+        };
+        warnings.count(self.noun, problem, example);
     }
 }
 

@@ -1,10 +1,10 @@
 //! The tags of a node on a road.
 
-use super::Tags;
+use super::OsmTags;
 use crate::roads::{Facing, NodeSign};
 
 #[derive(Clone, Copy)]
-pub(in crate::formats::map) struct Posted {
+pub(in crate::formats::map) struct TaggedSign {
     pub sign: NodeSign,
     /// In the order of the way's nodes.
     pub faces: Facing,
@@ -12,7 +12,7 @@ pub(in crate::formats::map) struct Posted {
     pub minor_only: bool,
 }
 
-pub(in crate::formats::map) fn posted(tags: Tags) -> Option<Posted> {
+pub(in crate::formats::map) fn parse_sign(tags: OsmTags) -> Option<TaggedSign> {
     let governs_no_junction = || {
         let kind = tags.get("traffic_signals").unwrap_or_default();
         matches!(kind, "crossing" | "pedestrian_crossing" | "ramp_meter" | "emergency" | "blinker" | "level_crossing")
@@ -30,5 +30,5 @@ pub(in crate::formats::map) fn posted(tags: Tags) -> Option<Posted> {
         Some("backward") => Facing::Backward,
         _ => Facing::Both,
     };
-    Some(Posted { sign, faces, minor_only: tags.get("stop") == Some("minor") })
+    Some(TaggedSign { sign, faces, minor_only: tags.get("stop") == Some("minor") })
 }

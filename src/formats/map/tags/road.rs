@@ -1,28 +1,22 @@
 //! The tags of a drivable way.
 
-use super::lanes::{Marking, lanes};
-use super::speed::speed_km_h;
-use super::{Tags, plain_number};
-use crate::formats::map::warnings::Warnings;
+use super::lanes::{LaneMarking, parse_lanes};
+use super::oneway::{TravelDirection, parse_oneway};
+use super::speed::parse_maxspeed_km_h;
+use super::{OsmTags, plain_number};
+use crate::formats::map::warnings::WarningCounts;
 use crate::roads::{Road, RoadClass, Shape, Structure};
 
 /// A drivable way, as yet without its nodes and arrows.
-pub(in crate::formats::map) struct Drivable {
+pub(in crate::formats::map) struct DrivableWay {
     pub road: Road,
     /// Traffic runs against the order of the nodes.
     pub reversed: bool,
-    pub markings: [Vec<Marking>; 2],
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Flow {
-    Both,
-    Along,
-    Against,
+    pub markings: [Vec<LaneMarking>; 2],
 }
 
 /// `None` unless the way is a road for vehicles.
-pub(in crate::formats::map) fn drivable(tags: Tags, warnings: &mut Warnings) -> Option<Drivable> {
+pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut WarningCounts) -> Option<DrivableWay> {
     let highway = tags.get("highway")?.split(';').next()?.trim().to_ascii_lowercase();
     let (kind, slip) = highway.strip_suffix("_link").map_or((&*highway, false), |kind| (kind, true));
     let (class, usual_km_h) = match kind {
@@ -40,33 +34,36 @@ pub(in crate::formats::map) fn drivable(tags: Tags, warnings: &mut Warnings) -> 
         return None;
     }
     let roundabout = matches!(tags.get("junction"), Some("roundabout" | "circular"));
-    let implied = if roundabout || class == RoadClass::Motorway { Flow::Along } else { Flow::Both };
-    let flow = tags.parse("oneway", "with an odd `oneway`, ignored", warnings, flow).unwrap_or(implied);
-    let lanes = lanes(tags, flow, if class == RoadClass::Motorway && !slip { 2 } else { 1 }, warnings);
+    let implied =
+        if roundabout || class == RoadClass::Motorway { TravelDirection::Along } else { TravelDirection::Both };
+    let direction = tags.parse("oneway", "with an odd `oneway`, ignored", warnings, parse_oneway).unwrap_or(implied);
+    let lanes = parse_lanes(tags, direction, if class == RoadClass::Motorway && !slip { 2 } else { 1 }, warnings);
 
     let usual_km_h = if slip { f64::min(usual_km_h, 60.0) } else { usual_km_h };
     let limit_km_h = ["maxspeed", "maxspeed:forward", "maxspeed:backward"].into_iter().find_map(|key| {
-        tags.parse(key, "with an odd `maxspeed`, given the usual one", warnings, |text| speed_km_h(text, usual_km_h))
+        tags.parse(key, "with an odd `maxspeed`, given the usual one", warnings, |text| {
+            parse_maxspeed_km_h(text, usual_km_h)
+        })
     });
-    let structure = structure(tags);
+    let structure = parse_structure(tags);
     let road = Road {
         lanes_forward: lanes.counts[0],
         lanes_backward: lanes.counts[1],
         class,
         speed_limit_m_s: (limit_km_h.unwrap_or(usual_km_h) / 3.6) as f32,
-        level: level(tags, structure, warnings),
+        level: parse_level(tags, structure, warnings),
         structure,
         private: is_private(tags, warnings),
         roundabout,
         slip,
-        name: name(tags).map(str::to_owned),
+        name: display_name(tags).map(str::to_owned),
         ..Road::new(Shape::Mapped { nodes: Vec::new() })
     };
-    Some(Drivable { road, reversed: flow == Flow::Against, markings: lanes.markings })
+    Some(DrivableWay { road, reversed: direction == TravelDirection::Against, markings: lanes.markings })
 }
 
 /// The English name stands in for one in a script that the interface's font lacks: all but Latin, Greek and Cyrillic.
-fn name<'a>(tags: Tags<'a>) -> Option<&'a str> {
+fn display_name<'a>(tags: OsmTags<'a>) -> Option<&'a str> {
     let is_drawable =
         |name: &&str| name.chars().all(|letter| matches!(letter, ' '..='\u{52F}' | '\u{1E00}'..='\u{218F}'));
     tags.get("name")
@@ -74,17 +71,7 @@ fn name<'a>(tags: Tags<'a>) -> Option<&'a str> {
         .or_else(|| ["name:en", "name", "ref"].into_iter().find_map(|key| tags.get(key)))
 }
 
-fn flow(text: &str) -> Option<Flow> {
-    match text {
-        // A reversible road runs one way for hours at a time; an alternating one takes turns within minutes.
-        "yes" | "1" | "true" | "reversible" => Some(Flow::Along),
-        "-1" | "reverse" => Some(Flow::Against),
-        "no" | "0" | "false" | "alternating" => Some(Flow::Both),
-        _ => None,
-    }
-}
-
-fn structure(tags: Tags) -> Structure {
+fn parse_structure(tags: OsmTags) -> Structure {
     // An archway or a gallery is built over a road that stays on the ground.
     let is_roofed = matches!(tags.get("tunnel"), Some("building_passage" | "avalanche_protector" | "culvert"));
     match (tags.has("bridge"), tags.has("tunnel") && !is_roofed) {
@@ -94,7 +81,7 @@ fn structure(tags: Tags) -> Structure {
     }
 }
 
-fn level(tags: Tags, structure: Structure, warnings: &mut Warnings) -> i8 {
+fn parse_level(tags: OsmTags, structure: Structure, warnings: &mut WarningCounts) -> i8 {
     let layer = tags.parse("layer", "with an odd `layer`, ignored", warnings, |text| plain_number(text, -9.0..=9.0));
     match (layer.unwrap_or(0.0) as i8, structure) {
         (0, Structure::Bridge) => 1,
@@ -104,7 +91,7 @@ fn level(tags: Tags, structure: Structure, warnings: &mut Warnings) -> i8 {
 }
 
 /// The most specific tag that speaks of cars decides, and of several values the most open.
-fn is_private(tags: Tags, warnings: &mut Warnings) -> bool {
+fn is_private(tags: OsmTags, warnings: &mut WarningCounts) -> bool {
     let is_closed = |value: &str| match value.trim() {
         "yes" | "permissive" | "designated" | "destination" | "customers" | "discouraged" | "public" | "official"
         | "unknown" => Some(false),
@@ -112,31 +99,12 @@ fn is_private(tags: Tags, warnings: &mut Warnings) -> bool {
         | "bus" | "residents" => Some(true),
         _ => None,
     };
-    let verdict = ["motorcar", "motor_vehicle", "vehicle", "access"].into_iter().find_map(|key| {
-        let verdict = tags.get(key)?.to_lowercase().split(';').filter_map(is_closed).min();
-        if verdict.is_none() {
+    let is_private = ["motorcar", "motor_vehicle", "vehicle", "access"].into_iter().find_map(|key| {
+        let is_private = tags.get(key)?.to_lowercase().split(';').filter_map(is_closed).min();
+        if is_private.is_none() {
             tags.warn(key, "with an odd access tag, ignored", warnings);
         }
-        verdict
+        is_private
     });
-    verdict.unwrap_or(false)
-}
-
-/// For a turn restriction that binds cars at all hours: whether it names the only way on, rather than a forbidden one.
-pub(in crate::formats::map) fn restriction_is_only(tags: Tags, warnings: &mut Warnings) -> Option<bool> {
-    let keys = ["restriction:motorcar", "restriction:motor_vehicle", "restriction:vehicle", "restriction"];
-    let (key, value) = keys.into_iter().find_map(|key| Some((key, tags.get(key)?)))?;
-    let is_cars = |vehicles: &str| matches!(vehicles.trim(), "motorcar" | "motor_vehicle" | "vehicle");
-    if tags.get("except").is_some_and(|exempt| exempt.split([';', ',']).any(is_cars)) || value.ends_with("_on_red") {
-        return None;
-    }
-    match value.split('_').next() {
-        Some("only") => Some(true),
-        Some("no") => Some(false),
-        Some("none") => None,
-        _ => {
-            tags.warn(key, "with an odd `restriction`, ignored", warnings);
-            None
-        }
-    }
+    is_private.unwrap_or(false)
 }

@@ -7,7 +7,7 @@ use super::number_and_unit;
 pub(crate) const SPEED_KM_H: RangeInclusive<f64> = 5.0..=200.0;
 const KM_PER_MILE: f64 = 1.609_344;
 
-pub(super) fn speed_km_h(text: &str, usual_km_h: f64) -> Option<f64> {
+pub(super) fn parse_maxspeed_km_h(text: &str, usual_km_h: f64) -> Option<f64> {
     let (country, limit) = text.split_once(':').unwrap_or(("", text));
     let speed = match limit {
         "none" | "motorway" => 130.0,

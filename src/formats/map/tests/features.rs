@@ -10,7 +10,7 @@ fn features(elements: &[String]) -> MapFeatures {
 }
 
 /// The signed area of each ring, in cells.
-fn cells(outline: &Outline) -> Vec<f64> {
+fn ring_areas_in_cells(outline: &Outline) -> Vec<f64> {
     [&outline.outer]
         .into_iter()
         .chain(&outline.holes)
@@ -23,7 +23,7 @@ fn a_building_has_its_height_levels_roof_and_use() {
     let building = |tags: &str| features(&[way(1, &[11, 21, 22, 12, 11], tags)]).buildings.pop();
     let house = building("building=house,building:levels=2.5,roof:shape=gabled").unwrap();
     assert_eq!((house.used_as, house.levels, house.flat_roof), (BuildingUse::House, Some(2.5), Some(false)));
-    assert_eq!((house.outlines[0].outer.len(), cells(&house.outlines[0])), (4, vec![1.0]));
+    assert_eq!((house.outlines[0].outer.len(), ring_areas_in_cells(&house.outlines[0])), (4, vec![1.0]));
     for (text, height_m) in [("12", Some(12.0)), ("7.5 m", Some(7.5)), ("10&apos;6&quot;", Some(3.2004)), ("-3", None)]
     {
         assert_eq!(building(&format!("building=yes,height={text}")).unwrap().height_m, height_m, "{text}");
@@ -42,7 +42,10 @@ fn a_multipolygon_joins_its_ways_and_gives_each_hole_to_the_ring_round_it() {
     let members = "inner:w3 outer:w1 outer:w4 :w2";
     let buildings = features(&[rings.concat(), relation(members, "type=multipolygon,building=yes")]).buildings;
     assert_eq!(buildings.len(), 1);
-    assert_eq!(buildings[0].outlines.iter().map(cells).collect::<Vec<_>>(), [vec![1.0], vec![16.0, -1.0]]);
+    assert_eq!(
+        buildings[0].outlines.iter().map(ring_areas_in_cells).collect::<Vec<_>>(),
+        [vec![1.0], vec![16.0, -1.0]]
+    );
 }
 
 #[test]
@@ -53,7 +56,7 @@ fn an_old_multipolygon_takes_the_tags_of_its_outer_way_and_the_largest_area_come
         relation("outer:w2 inner:w1", "type=multipolygon"),
     ])
     .areas;
-    let read: Vec<_> = areas.iter().map(|area| (area.cover, cells(&area.outline))).collect();
+    let read: Vec<_> = areas.iter().map(|area| (area.cover, ring_areas_in_cells(&area.outline))).collect();
     assert_eq!(read, [(Cover::Wood, vec![16.0, -1.0]), (Cover::Water, vec![1.0])]);
 }
 
@@ -61,7 +64,7 @@ fn an_old_multipolygon_takes_the_tags_of_its_outer_way_and_the_largest_area_come
 fn a_clipped_river_is_closed_between_its_banks_but_not_guessed_from_one() {
     let banks = way(1, &[999, 11, 5, 19], "") + &way(2, &[21, 15, 29, 998], "");
     let river = |members| features(&[banks.clone(), relation(members, "type=multipolygon,natural=water")]).areas;
-    assert_eq!(cells(&river("outer:w1 outer:w2 outer:w50")[0].outline), [8.0]);
+    assert_eq!(ring_areas_in_cells(&river("outer:w1 outer:w2 outer:w50")[0].outline), [8.0]);
     assert_eq!(river("outer:w1 outer:w50"), []);
 }
 

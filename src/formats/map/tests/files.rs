@@ -6,7 +6,7 @@ const STREET_PBF: &[u8] = include_bytes!("../../../../tests/fixtures/street.osm.
 const STREET_TAGS: &str = "highway=primary,name=Süd,oneway=yes";
 
 fn street() -> String {
-    document(&way(-7, &[1, 2, 3], STREET_TAGS))
+    osm_document(&way(-7, &[1, 2, 3], STREET_TAGS))
 }
 
 fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
@@ -44,13 +44,13 @@ fn every_tools_dialect_gives_the_same_roads() {
     for (tool, text) in [
         ("Overpass, out geom", in_place(|node| format!("ref='{node}'"))),
         ("Overpass, out tags geom", in_place(|_| String::new())),
-        ("Overpass, out skel first", document(&(way(1, &[1, 2, 3], "") + &way(1, &[1, 2, 3], STREET_TAGS)))),
+        ("Overpass, out skel first", osm_document(&(way(1, &[1, 2, 3], "") + &way(1, &[1, 2, 3], STREET_TAGS)))),
         ("Overpass, JSON", json.into()),
-        ("JOSM", document(&(deleted + "<node id='-4' action='delete'/>" + &way(-7, &[1, 2, 3], STREET_TAGS)))),
+        ("JOSM", osm_document(&(deleted + "<node id='-4' action='delete'/>" + &way(-7, &[1, 2, 3], STREET_TAGS)))),
     ] {
         assert_eq!(
-            anonymous(read_bytes(text).unwrap().roads),
-            anonymous(read_bytes(street()).unwrap().roads),
+            without_node_ids(read_bytes(text).unwrap().roads),
+            without_node_ids(read_bytes(street()).unwrap().roads),
             "{tool}"
         );
     }
@@ -78,7 +78,7 @@ fn a_damaged_map_is_read_or_refused_and_never_panics() {
     let relations = relation("outer:w1 inner:w2", "type=multipolygon,building=yes")
         + &relation("from:w1 via:w2 to:w1", "type=restriction,restriction=no_u_turn");
     let line = r#"{"features": [{"geometry": {"type": "MultiLineString", "coordinates": [[[0, 0], [0.001, 0]]]}}]}"#;
-    let wholes = [document(&(ring.concat() + &relations)).into_bytes(), STREET_PBF.to_vec(), line.into()];
+    let wholes = [osm_document(&(ring.concat() + &relations)).into_bytes(), STREET_PBF.to_vec(), line.into()];
     let mut outcomes = [0; 2];
     for mut random in fuzz::rounds(900) {
         let mut bytes = random.choice(&wholes).unwrap().clone();
@@ -101,7 +101,7 @@ fn a_bad_map_is_refused_with_its_cause() {
     );
     assert_refused(good.replace("lon='0.002'", "lon='0,002'"), ":4: <node> has lon=\"0,002\"");
     assert_refused(good.replace("primary", "footway"), "no drivable roads");
-    assert_refused(document(&way(1, &[1, 2], "highway=primary,area=yes")), "no drivable roads");
+    assert_refused(osm_document(&way(1, &[1, 2], "highway=primary,area=yes")), "no drivable roads");
     assert_refused(format!("<osm>{}</osm>", way(1, &[1, 2], STREET_TAGS)), "none of their nodes");
     assert_refused(
         good.replace("</osm>", "<remark> runtime error: Query timed out </remark></osm>"),
@@ -113,8 +113,8 @@ fn a_bad_map_is_refused_with_its_cause() {
 #[test]
 fn the_size_limit_counts_bytes_after_decompression() {
     let padded = street() + &" ".repeat(100_000);
-    let file = saved(gzip(&padded));
-    assert!(extract(file.path(), None, padded.len() as u64).is_ok());
-    let error = extract(file.path(), None, padded.len() as u64 - 1).err().unwrap().to_string();
+    let file = temp_file_with(gzip(&padded));
+    assert!(readers::read_elements(file.path(), None, padded.len() as u64).is_ok());
+    let error = readers::read_elements(file.path(), None, padded.len() as u64 - 1).err().unwrap().to_string();
     assert!(error.contains("over the limit"), "{error}");
 }

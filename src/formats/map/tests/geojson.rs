@@ -18,7 +18,7 @@ fn collection(features: &[Value]) -> String {
 #[test]
 fn properties_mean_what_tags_do_however_they_are_laid_out() {
     let tags = "highway=primary,name=The \"Run\",oneway=yes,lanes=2,maxspeed=70,turn:lanes=left|through";
-    let expected = anonymous(map(&[way(1, &[1, 2], tags)]).roads);
+    let expected = without_node_ids(map(&[way(1, &[1, 2], tags)]).roads);
     let plain = json!({"highway": "primary", "name": "The \"Run\"", "oneway": "yes", "lanes": "2", "maxspeed": "70",
         "turn:lanes": "left|through"});
     let table = json!({"HIGHWAY": "primary", "name": "The \"Run\"", "oneway": true, "lanes": 2.0, "maxspeed": [70, 50],
@@ -36,7 +36,7 @@ fn properties_mean_what_tags_do_however_they_are_laid_out() {
         format!("\u{1E}{unplaced}\n\u{1E}{multi}\n"),
     ] {
         let map = read_bytes(&text).unwrap();
-        assert_eq!((anonymous(map.roads), map.warnings), (expected.clone(), Vec::new()), "{text}");
+        assert_eq!((without_node_ids(map.roads), map.warnings), (expected.clone(), Vec::new()), "{text}");
     }
 }
 

@@ -2,8 +2,8 @@
 
 mod features;
 mod files;
+mod fuzzed_tags;
 mod geojson;
-mod nonsense;
 mod restrictions;
 mod roads;
 
@@ -13,7 +13,7 @@ use super::*;
 use crate::roads::{MapNode, Shape};
 
 /// A grid of nodes about 111 m apart at the equator: 1 to 9 run east, 11 to 19 north of them, and so on to 99.
-fn document(elements: &str) -> String {
+fn osm_document(elements: &str) -> String {
     let node = |id: i64| format!("<node id='{id}' lat='0.00{}' lon='0.00{}'/>", id / 10, id % 10);
     let rows: Vec<String> = (0..10).map(|row| (1..10).map(|column| node(10 * row + column)).collect()).collect();
     format!("<?xml version='1.0'?>\n<osm>\n{elements}\n{}\n</osm>\n", rows.join("\n"))
@@ -39,22 +39,22 @@ fn relation(members: &str, tags: &str) -> String {
     format!("<relation id='1'>{members}{}</relation>", tag_elements(tags))
 }
 
-fn saved(bytes: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
+fn temp_file_with(bytes: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes.as_ref()).unwrap();
     file
 }
 
-fn read_with(bytes: impl AsRef<[u8]>, options: MapOptions) -> Result<Map, String> {
-    read(saved(bytes).path(), options).map_err(|error| error.to_string())
+fn read_with(bytes: impl AsRef<[u8]>, options: MapOptions) -> Result<ImportedMap, String> {
+    read(temp_file_with(bytes).path(), options).map_err(|error| error.to_string())
 }
 
-fn read_bytes(bytes: impl AsRef<[u8]>) -> Result<Map, String> {
+fn read_bytes(bytes: impl AsRef<[u8]>) -> Result<ImportedMap, String> {
     read_with(bytes, MapOptions::default())
 }
 
-fn map(elements: &[String]) -> Map {
-    read_bytes(document(&elements.concat())).unwrap()
+fn map(elements: &[String]) -> ImportedMap {
+    read_bytes(osm_document(&elements.concat())).unwrap()
 }
 
 fn nodes(road: &Road) -> &[MapNode] {
@@ -67,7 +67,7 @@ fn node_ids(road: &Road) -> Vec<i64> {
 }
 
 /// The roads but for their nodes' ids, which some formats lack.
-fn anonymous(mut roads: Vec<Road>) -> Vec<Road> {
+fn without_node_ids(mut roads: Vec<Road>) -> Vec<Road> {
     for road in &mut roads {
         road.shape = Shape::Mapped { nodes: nodes(road).iter().map(|&node| MapNode { id: 0, ..node }).collect() };
     }

@@ -1,7 +1,7 @@
 use super::*;
 
 /// A crossing at 22, whose eastern arm has two short ways and then a side street north from 24.
-fn restricted(members: &str, tags: &str) -> (Vec<(Vec<i64>, bool)>, Vec<String>) {
+fn read_restrictions(members: &str, tags: &str) -> (Vec<(Vec<i64>, bool)>, Vec<String>) {
     let ways: [(&[i64], &str); 7] = [
         (&[21, 22], ""),
         (&[32, 22], ""),
@@ -33,9 +33,9 @@ fn a_restriction_is_the_path_of_nodes_that_it_is_about() {
         ("from:w6 via:w5 via:w4 to:w2", "restriction=only_u_turn", &[34, 24, 23, 22, 32], true),
     ];
     for (members, tags, nodes, only) in cases {
-        assert_eq!(restricted(members, tags), (vec![(nodes.to_vec(), only)], Vec::new()), "{members}");
+        assert_eq!(read_restrictions(members, tags), (vec![(nodes.to_vec(), only)], Vec::new()), "{members}");
     }
-    assert_eq!(restricted("from:w1 from:w2 via:n22 to:w4", "restriction=no_entry").0.len(), 2);
+    assert_eq!(read_restrictions("from:w1 from:w2 via:n22 to:w4", "restriction=no_entry").0.len(), 2);
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_restriction_that_binds_no_car_is_dropped_and_a_broken_one_is_reported() {
         ("from:w1 via:w4 via:w7 to:w6", "restriction=no_left_turn", 1),
         ("from:w1 via:n22 to:w2", "restriction=left", 1),
     ] {
-        let (paths, lines) = restricted(members, tags);
+        let (paths, lines) = read_restrictions(members, tags);
         assert_eq!((paths.len(), lines.len()), (0, warnings), "{members} {tags}");
     }
 }

@@ -9,7 +9,7 @@ fn tagged_node(id: i64, lon_deg: f64, tags: &str) -> String {
     format!("<node id='{id}' lat='0' lon='{lon_deg}'>{}</node>", tag_elements(tags))
 }
 
-fn edges(road: &Road) -> [bool; 2] {
+fn ends_at_map_edge(road: &Road) -> [bool; 2] {
     [nodes(road).first(), nodes(road).last()].map(|end| end.unwrap().sign == Some(NodeSign::MapEdge))
 }
 
@@ -105,7 +105,7 @@ fn arrows_are_listed_for_each_direction_of_travel() {
     ] {
         assert_eq!(road(&format!("highway=primary,{tags}")).arrows, expected.map(lanes), "{tags}");
     }
-    let u_turn = document(&way(1, &[1, 2], "highway=primary,oneway=yes,turn:lanes=through|reverse"));
+    let u_turn = osm_document(&way(1, &[1, 2], "highway=primary,oneway=yes,turn:lanes=through|reverse"));
     let keeping_left = read_with(u_turn, MapOptions { drive_on: Some(Side::Left), ..MapOptions::default() }).unwrap();
     assert_eq!(keeping_left.roads[0].arrows[0], lanes("t r"));
 }
@@ -121,14 +121,14 @@ fn each_kind_of_odd_value_is_one_warning() {
 fn a_way_is_cut_at_missing_nodes_and_rid_of_repeats() {
     let map = map(&[way(1, &[1, 2, 2, 999, 3, 4, 14, 3, 998, 1], "highway=residential")]);
     assert_eq!(map.roads.iter().map(node_ids).collect::<Vec<_>>(), [vec![1, 2], vec![3, 4, 14, 3]]);
-    assert_eq!(map.roads.iter().map(edges).collect::<Vec<_>>(), [[false, true], [false, false]]);
+    assert_eq!(map.roads.iter().map(ends_at_map_edge).collect::<Vec<_>>(), [[false, true], [false, false]]);
     assert!(matches!(&map.warnings[..], [cut] if cut.contains("missing")));
 }
 
 #[test]
 fn a_road_that_ends_outside_the_files_box_goes_on() {
     let bounds = "<bounds minlon='0' minlat='-1' maxlon='0.0025' maxlat='1'/>".to_owned();
-    assert_eq!(edges(&map(&[bounds, way(1, &[1, 2, 3], "highway=residential")]).roads[0]), [false, true]);
+    assert_eq!(ends_at_map_edge(&map(&[bounds, way(1, &[1, 2, 3], "highway=residential")]).roads[0]), [false, true]);
 }
 
 #[test]
@@ -173,12 +173,15 @@ fn a_crop_cuts_roads_on_its_edge_and_drops_what_lies_beyond() {
         way(5, &[77, 78, 88, 77], "building=yes"),
     ];
     let cropped = |sides| {
-        read_with(document(&elements.concat()), MapOptions { bounds: Bounds::new(sides), ..MapOptions::default() })
+        read_with(
+            osm_document(&elements.concat()),
+            MapOptions { bounds: LonLatBounds::new(sides), ..MapOptions::default() },
+        )
     };
     let map = cropped([0.0025, 0.0015, 0.0055, 0.0055]).unwrap();
     let span_m = |road: &Road| nodes(road)[0].position.distance(nodes(road).last().unwrap().position).round();
     assert_eq!(
-        map.roads.iter().map(|road| (span_m(road), edges(road))).collect::<Vec<_>>(),
+        map.roads.iter().map(|road| (span_m(road), ends_at_map_edge(road))).collect::<Vec<_>>(),
         [(334.0, [true; 2]), (442.0, [true; 2])]
     );
     assert_eq!((map.features.buildings.len(), map.warnings.len()), (1, 0));

@@ -34,7 +34,7 @@ pub(super) struct ClosureEntry {
     at: [f64; 2],
 }
 
-fn place(at: [f64; 2]) -> Result<DVec2, Invalid> {
+fn checked_position(at: [f64; 2]) -> Result<DVec2, Invalid> {
     place_within_reach("at", at).map(DVec2::from)
 }
 
@@ -50,18 +50,24 @@ impl ChangeEntry {
         };
         let speed_km_h = self.speed.map(|speed| within("speed", speed, SPEED_KM_H)).transpose()?;
         let speed_limit_m_s = speed_km_h.map(|speed_km_h| (speed_km_h / 3.6) as f32);
-        Ok(RoadChange { at: place(self.at)?, removed: self.removed, reversed: self.reversed, lanes, speed_limit_m_s })
+        Ok(RoadChange {
+            at: checked_position(self.at)?,
+            removed: self.removed,
+            reversed: self.reversed,
+            lanes,
+            speed_limit_m_s,
+        })
     }
 }
 
 impl JunctionEntry {
     pub(super) fn into_control(self) -> Result<ChosenControl, Invalid> {
-        Ok(ChosenControl { at: place(self.at)?, control: self.control })
+        Ok(ChosenControl { at: checked_position(self.at)?, control: self.control })
     }
 }
 
 impl ClosureEntry {
-    pub(super) fn into_place(self) -> Result<DVec2, Invalid> {
-        place(self.at)
+    pub(super) fn into_position(self) -> Result<DVec2, Invalid> {
+        checked_position(self.at)
     }
 }

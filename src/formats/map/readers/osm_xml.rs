@@ -9,22 +9,23 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 use smallvec::SmallVec;
 
-use super::extract::{self, Extract, MISSING_NODE, Member};
-use super::place::Bounds;
-use super::tags::Tags;
+use super::overpass::check_remark;
+use crate::formats::map::coordinates::LonLatBounds;
+use crate::formats::map::elements::{MISSING_NODE, MapElements, RelationMember};
+use crate::formats::map::tags::OsmTags;
 
 const CUT_SHORT: &str = "the file is cut short: it ends before </osm>";
 /// Of one node, way or relation, which is held whole. The largest in OpenStreetMap, with its geometry, is far less.
 const MAX_ELEMENT_BYTES: u64 = 256 << 20;
 
 /// On failure: the byte offset, and the cause.
-pub(super) fn read(input: impl BufRead, extract: &mut Extract) -> Result<(), (u64, String)> {
+pub(super) fn read(input: impl BufRead, elements: &mut MapElements) -> Result<(), (u64, String)> {
     let mut reader = Reader::from_reader(input.take(MAX_ELEMENT_BYTES));
-    let mut parser = Parser::new(extract);
+    let mut parser = OsmXmlParser::new(elements);
     let mut buffer = Vec::new();
     loop {
         buffer.clear();
-        if parser.within == Within::Map {
+        if parser.context == XmlContext::Root {
             reader.get_mut().set_limit(MAX_ELEMENT_BYTES);
         }
         let event = reader.read_event_into(&mut buffer);
@@ -37,8 +38,8 @@ pub(super) fn read(input: impl BufRead, extract: &mut Extract) -> Result<(), (u6
                 parser.open(&element).and_then(|()| parser.close(element.local_name().as_ref()))
             }
             Ok(Event::End(element)) => parser.close(element.local_name().as_ref()),
-            Ok(Event::Text(text)) if parser.within == Within::Remark => extract::check_remark(&text),
-            Ok(Event::Eof) if parser.within == Within::After => return Ok(()),
+            Ok(Event::Text(text)) if parser.context == XmlContext::Remark => check_remark(&text),
+            Ok(Event::Eof) if parser.context == XmlContext::AfterRoot => return Ok(()),
             Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)) if at_end(&mut reader) => Err(CUT_SHORT.into()),
             Ok(_) => Ok(()),
             Err(quick_xml::Error::Io(error)) if error.kind() == ErrorKind::UnexpectedEof => Err(CUT_SHORT.into()),
@@ -55,9 +56,9 @@ fn at_end(reader: &mut Reader<impl BufRead>) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Within {
-    Before,
-    Map,
+enum XmlContext {
+    BeforeRoot,
+    Root,
     Remark,
     Node,
     Way,
@@ -66,40 +67,44 @@ enum Within {
     Member(i64),
     /// One that is deleted, or has no place.
     Ignored,
-    After,
+    AfterRoot,
 }
 
-struct Parser<'a> {
-    extract: &'a mut Extract,
-    within: Within,
+struct OsmXmlParser<'a> {
+    elements: &'a mut MapElements,
+    context: XmlContext,
     /// Of the node, way or relation that is open.
     id: i64,
     nodes: Vec<i64>,
-    members: Vec<Member>,
+    members: Vec<RelationMember>,
     /// Keys and values, as ranges of `text`.
     tags: Vec<[Range<usize>; 2]>,
     text: String,
 }
 
-impl<'a> Parser<'a> {
-    fn new(extract: &'a mut Extract) -> Self {
+impl<'a> OsmXmlParser<'a> {
+    fn new(elements: &'a mut MapElements) -> Self {
         let (nodes, members, tags, text) = Default::default();
-        Self { extract, within: Within::Before, id: 0, nodes, members, tags, text }
+        Self { elements, context: XmlContext::BeforeRoot, id: 0, nodes, members, tags, text }
     }
 
     fn open(&mut self, element: &BytesStart) -> Result<(), String> {
-        match (self.within, element.local_name().as_ref()) {
-            (Within::Way | Within::Member(_), "nd") => {
+        match (self.context, element.local_name().as_ref()) {
+            (XmlContext::Way | XmlContext::Member(_), "nd") => {
                 // Overpass's `out geom` gives places here, and an empty <nd/> outside the box asked for.
                 let [id, lon, lat] = attributes(element, ["ref", "lon", "lat"])?;
-                let id = id.map(|id| number("nd", "ref", Some(id))).transpose()?;
+                let id = id.map(|id| parse_attribute("nd", "ref", Some(id))).transpose()?;
                 let id = match lon.as_deref() {
                     None | Some("") => id.unwrap_or(MISSING_NODE),
-                    Some(_) => self.extract.add_node(id, number("nd", "lon", lon)?, number("nd", "lat", lat)?)?,
+                    Some(_) => self.elements.add_node(
+                        id,
+                        parse_attribute("nd", "lon", lon)?,
+                        parse_attribute("nd", "lat", lat)?,
+                    )?,
                 };
                 self.nodes.push(id);
             }
-            (Within::Node | Within::Way | Within::Relation, "tag") => {
+            (XmlContext::Node | XmlContext::Way | XmlContext::Relation, "tag") => {
                 let tag = attributes(element, ["k", "v"])?.map(|text| {
                     let (text, start) = (text.unwrap_or_default(), self.text.len());
                     self.text += &quick_xml::escape::unescape(&text).unwrap_or(Cow::Borrowed(&text));
@@ -107,24 +112,26 @@ impl<'a> Parser<'a> {
                 });
                 self.tags.push(tag);
             }
-            (Within::Map, name @ ("node" | "way" | "relation")) => self.open_element(name, element)?,
-            (Within::Relation, "member") => {
+            (XmlContext::Root, name @ ("node" | "way" | "relation")) => self.open_element(name, element)?,
+            (XmlContext::Relation, "member") => {
                 let [kind, role, id] = attributes(element, ["type", "role", "ref"])?;
-                let (kind, id) = (kind.unwrap_or_default(), number("member", "ref", id)?);
-                self.members.extend(Member::new(&kind, &role.unwrap_or_default(), id));
+                let (kind, id) = (kind.unwrap_or_default(), parse_attribute("member", "ref", id)?);
+                self.members.extend(RelationMember::new(&kind, &role.unwrap_or_default(), id));
                 if kind == "way" {
-                    self.within = Within::Member(id);
+                    self.context = XmlContext::Member(id);
                 }
             }
-            (Within::Map, "bounds") => {
+            (XmlContext::Root, "bounds") => {
                 let sides = attributes(element, ["minlon", "minlat", "maxlon", "maxlat"])?;
-                let sides = sides.map(|side| number("bounds", "side", side).unwrap_or(f64::NAN));
-                self.extract.declared_bounds.extend(Bounds::new(sides));
+                let sides = sides.map(|side| parse_attribute("bounds", "side", side).unwrap_or(f64::NAN));
+                self.elements.declared_bounds.extend(LonLatBounds::new(sides));
             }
-            (Within::Map, "remark") => self.within = Within::Remark,
-            (Within::Before | Within::After, "osm") => self.within = Within::Map,
-            (Within::Before | Within::After, "osmChange") => return Err("this is a list of changes, not a map".into()),
-            (Within::Before | Within::After, other) => {
+            (XmlContext::Root, "remark") => self.context = XmlContext::Remark,
+            (XmlContext::BeforeRoot | XmlContext::AfterRoot, "osm") => self.context = XmlContext::Root,
+            (XmlContext::BeforeRoot | XmlContext::AfterRoot, "osmChange") => {
+                return Err("this is a list of changes, not a map".into());
+            }
+            (XmlContext::BeforeRoot | XmlContext::AfterRoot, other) => {
                 return Err(format!("this is not OpenStreetMap XML: it has <{other}> for <osm>"));
             }
             _ => {}
@@ -135,30 +142,34 @@ impl<'a> Parser<'a> {
     fn open_element(&mut self, name: &str, element: &BytesStart) -> Result<(), String> {
         let [id, lon, lat, action, visible] = attributes(element, ["id", "lon", "lat", "action", "visible"])?;
         let is_deleted = action.as_deref() == Some("delete") || visible.as_deref() == Some("false");
-        self.within = match name {
-            _ if is_deleted => Within::Ignored,
-            "node" if lon.is_none() && lat.is_none() => Within::Ignored,
-            "node" => Within::Node,
-            "way" => Within::Way,
-            _ => Within::Relation,
+        self.context = match name {
+            _ if is_deleted => XmlContext::Ignored,
+            "node" if lon.is_none() && lat.is_none() => XmlContext::Ignored,
+            "node" => XmlContext::Node,
+            "way" => XmlContext::Way,
+            _ => XmlContext::Relation,
         };
-        self.id = number(name, "id", id)?;
-        if self.within == Within::Node {
-            self.extract.add_node(Some(self.id), number(name, "lon", lon)?, number(name, "lat", lat)?)?;
+        self.id = parse_attribute(name, "id", id)?;
+        if self.context == XmlContext::Node {
+            self.elements.add_node(
+                Some(self.id),
+                parse_attribute(name, "lon", lon)?,
+                parse_attribute(name, "lat", lat)?,
+            )?;
         }
         Ok(())
     }
 
     fn close(&mut self, name: &str) -> Result<(), String> {
-        match (self.within, name) {
-            (Within::Member(id), "member") => {
+        match (self.context, name) {
+            (XmlContext::Member(id), "member") => {
                 if !self.nodes.is_empty() {
-                    self.extract.add_way(id, Tags::NONE, self.nodes.drain(..))?;
+                    self.elements.add_way(id, OsmTags::NONE, self.nodes.drain(..))?;
                 }
-                self.within = Within::Relation;
+                self.context = XmlContext::Relation;
             }
             (_, "node" | "way" | "relation" | "remark") => self.close_element()?,
-            (_, "osm") => self.within = Within::After,
+            (_, "osm") => self.context = XmlContext::AfterRoot,
             _ => {}
         }
         Ok(())
@@ -167,11 +178,11 @@ impl<'a> Parser<'a> {
     fn close_element(&mut self) -> Result<(), String> {
         let pairs: SmallVec<[(&str, &str); 24]> =
             self.tags.drain(..).map(|[key, value]| (&self.text[key], &self.text[value])).collect();
-        let tags = |noun| Tags { pairs: &pairs, noun, number: self.id };
-        match std::mem::replace(&mut self.within, Within::Map) {
-            Within::Node => self.extract.tag_node(self.id, &pairs),
-            Within::Way => self.extract.add_way(self.id, tags("way"), self.nodes.drain(..))?,
-            Within::Relation => self.extract.add_relation(tags("relation"), self.members.drain(..))?,
+        let tags = |noun| OsmTags { pairs: &pairs, noun, number: self.id };
+        match std::mem::replace(&mut self.context, XmlContext::Root) {
+            XmlContext::Node => self.elements.tag_node(self.id, &pairs),
+            XmlContext::Way => self.elements.add_way(self.id, tags("way"), self.nodes.drain(..))?,
+            XmlContext::Relation => self.elements.add_relation(tags("relation"), self.members.drain(..))?,
             _ => {}
         }
         drop(pairs);
@@ -194,7 +205,7 @@ fn attributes<'a, const N: usize>(
     Ok(values)
 }
 
-fn number<T: FromStr>(element: &str, key: &str, text: Option<Cow<str>>) -> Result<T, String> {
+fn parse_attribute<T: FromStr>(element: &str, key: &str, text: Option<Cow<str>>) -> Result<T, String> {
     let text = text.ok_or_else(|| format!("<{element}> has no `{key}`"))?;
     text.trim().parse().map_err(|_| format!("<{element}> has {key}=\"{text}\", which is not a valid number"))
 }

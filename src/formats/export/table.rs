@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use glam::DVec2;
 use serde_json::Value;
 
-use super::{FormatError, LonLat, MAP_CREDIT, OutputFile, Projection, extension, unwritable};
+use crate::formats::{FormatError, LonLat, MAP_CREDIT, OutputFile, Projection, extension, unwritable};
 
 pub(crate) struct TableWriter {
     path: PathBuf,

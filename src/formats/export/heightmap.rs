@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use glam::DVec2;
 use serde::Serialize;
 
-use super::picture::write_grey_png;
-use super::{FormatError, extension, unwritable, write_file};
+use super::png::write_grey_png;
+use crate::formats::{FormatError, extension, unwritable, write_file};
 
 /// At a Z scale of 100, Unreal's 65,536 levels span this.
 const UNREAL_RANGE_M: f64 = 512.0;

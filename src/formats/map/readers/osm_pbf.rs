@@ -6,27 +6,27 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use osmpbf::{Blob, BlobDecode, BlobReader, HeaderBlock, PrimitiveBlock, RelMemberType};
 use rayon::prelude::*;
 
-use super::extract::{Extract, Member};
-use super::place::Bounds;
-use super::tags::Tags;
+use crate::formats::map::coordinates::LonLatBounds;
+use crate::formats::map::elements::{MapElements, RelationMember};
+use crate::formats::map::tags::OsmTags;
 
 const KNOWN_FEATURES: [&str; 3] = ["OsmSchema-V0.6", "DenseNodes", "LocationsOnWays"];
 /// Each is 32 MB at most when unpacked, and usually under one.
 const BLOCKS_AT_ONCE: usize = 8;
 
-pub(super) fn read(mut input: impl BufRead + Send, extract: &mut Extract) -> Result<(), String> {
+pub(super) fn read(mut input: impl BufRead + Send, elements: &mut MapElements) -> Result<(), String> {
     let mut blobs = next_blobs(&mut input)?;
     let mut unpacked = Vec::new();
     while !(blobs.is_empty() && unpacked.is_empty()) {
         // osmpbf panics at a member of an unknown type, and gives no way to look first.
         let take =
-            || catch_unwind(AssertUnwindSafe(|| unpacked.iter().try_for_each(|block| read_block(block, extract))));
+            || catch_unwind(AssertUnwindSafe(|| unpacked.iter().try_for_each(|block| read_block(block, elements))));
         let (taken, decoded) = rayon::join(take, || blobs.par_iter().map(Blob::decode).collect::<Vec<_>>());
         taken.map_err(|_| "the PBF is damaged")??;
         unpacked.clear();
         for decoded in decoded {
-            match decoded.map_err(damaged)? {
-                BlobDecode::OsmHeader(header) => read_header(&header, extract)?,
+            match decoded.map_err(describe_error)? {
+                BlobDecode::OsmHeader(header) => read_header(&header, elements)?,
                 BlobDecode::OsmData(block) => unpacked.push(block),
                 BlobDecode::Unknown(_) => {}
             }
@@ -36,7 +36,7 @@ pub(super) fn read(mut input: impl BufRead + Send, extract: &mut Extract) -> Res
     Ok(())
 }
 
-fn damaged(error: osmpbf::Error) -> String {
+fn describe_error(error: osmpbf::Error) -> String {
     match error.kind() {
         osmpbf::ErrorKind::Blob(osmpbf::BlobError::Empty) => {
             "the PBF is cut short, or is compressed with something other than zlib".into()
@@ -49,12 +49,12 @@ fn next_blobs(input: &mut (impl BufRead + Send)) -> Result<Vec<Blob>, String> {
     let mut blobs = Vec::new();
     let unreadable = |error| format!("the PBF is cut short or damaged ({error})");
     while blobs.len() < BLOCKS_AT_ONCE && !input.fill_buf().map_err(unreadable)?.is_empty() {
-        blobs.push(BlobReader::new(&mut *input).next().ok_or("the PBF is cut short")?.map_err(damaged)?);
+        blobs.push(BlobReader::new(&mut *input).next().ok_or("the PBF is cut short")?.map_err(describe_error)?);
     }
     Ok(blobs)
 }
 
-fn read_header(header: &HeaderBlock, extract: &mut Extract) -> Result<(), String> {
+fn read_header(header: &HeaderBlock, elements: &mut MapElements) -> Result<(), String> {
     match header.required_features().iter().map(String::as_str).find(|feature| !KNOWN_FEATURES.contains(feature)) {
         Some("HistoricalInformation") => {
             return Err("this is a history file; take one moment from it with `osmium time-filter`".into());
@@ -63,13 +63,13 @@ fn read_header(header: &HeaderBlock, extract: &mut Extract) -> Result<(), String
         None => {}
     }
     let promises = |promise: &str| header.optional_features().iter().any(|feature| feature == promise);
-    extract.is_sorted = promises("Sort.Type_then_ID") && !promises("LocationsOnWays");
-    let bounds = header.bbox().and_then(|sides| Bounds::new([sides.left, sides.bottom, sides.right, sides.top]));
-    extract.declared_bounds.extend(bounds);
+    elements.is_sorted = promises("Sort.Type_then_ID") && !promises("LocationsOnWays");
+    let bounds = header.bbox().and_then(|sides| LonLatBounds::new([sides.left, sides.bottom, sides.right, sides.top]));
+    elements.declared_bounds.extend(bounds);
     Ok(())
 }
 
-fn read_block(block: &PrimitiveBlock, extract: &mut Extract) -> Result<(), String> {
+fn read_block(block: &PrimitiveBlock, elements: &mut MapElements) -> Result<(), String> {
     // Checked once here, and not at each use.
     let strings: Vec<&str> =
         block.raw_stringtable().iter().map(|text| str::from_utf8(text).unwrap_or("\u{FFFD}")).collect();
@@ -78,22 +78,22 @@ fn read_block(block: &PrimitiveBlock, extract: &mut Extract) -> Result<(), Strin
     let mut pairs = Vec::new();
     for group in block.groups() {
         for node in group.dense_nodes() {
-            extract.add_node(Some(node.id()), node.lon(), node.lat())?;
+            elements.add_node(Some(node.id()), node.lon(), node.lat())?;
             refill(&mut pairs, node.raw_tags().map(|(key, value)| pair((key as u32, value as u32))));
-            extract.tag_node(node.id(), &pairs);
+            elements.tag_node(node.id(), &pairs);
         }
         for node in group.nodes() {
-            extract.add_node(Some(node.id()), node.lon(), node.lat())?;
+            elements.add_node(Some(node.id()), node.lon(), node.lat())?;
             refill(&mut pairs, node.raw_tags().map(pair));
-            extract.tag_node(node.id(), &pairs);
+            elements.tag_node(node.id(), &pairs);
         }
         for way in group.ways() {
             // Ways may carry their own locations, with one out of range standing for a missing node.
             for (id, place) in way.refs().zip(way.node_locations()).filter(|(_, place)| place.lat().abs() <= 90.0) {
-                extract.add_node(Some(id), place.lon(), place.lat())?;
+                elements.add_node(Some(id), place.lon(), place.lat())?;
             }
             refill(&mut pairs, way.raw_tags().map(pair));
-            extract.add_way(way.id(), Tags { pairs: &pairs, noun: "way", number: way.id() }, way.refs())?;
+            elements.add_way(way.id(), OsmTags { pairs: &pairs, noun: "way", number: way.id() }, way.refs())?;
         }
         for relation in group.relations() {
             refill(&mut pairs, relation.raw_tags().map(pair));
@@ -103,9 +103,9 @@ fn read_block(block: &PrimitiveBlock, extract: &mut Extract) -> Result<(), Strin
                     RelMemberType::Way => "way",
                     RelMemberType::Relation => "relation",
                 };
-                Member::new(kind, text(member.role_sid as usize), member.member_id)
+                RelationMember::new(kind, text(member.role_sid as usize), member.member_id)
             });
-            extract.add_relation(Tags { pairs: &pairs, noun: "relation", number: relation.id() }, members)?;
+            elements.add_relation(OsmTags { pairs: &pairs, noun: "relation", number: relation.id() }, members)?;
         }
     }
     Ok(())

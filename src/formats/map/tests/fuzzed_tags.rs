@@ -1,6 +1,6 @@
 //! Tags that no mapper would write.
 
-use super::{document, read_bytes, way};
+use super::{osm_document, read_bytes, way};
 use crate::formats::fuzz;
 use crate::formats::map::{LANES, SPEED_KM_H};
 use crate::roads::{Control, Network};
@@ -49,7 +49,7 @@ fn any_value_of_any_tag_gives_a_road_and_a_building_within_their_ranges() {
             (&[55, 56, 66, 55], "building=yes"),
         ];
         let elements: String = (1..).zip(ways).map(|(id, (nodes, tags))| tagged(way(id, nodes, tags))).collect();
-        let text = document(&(elements + &way(9, &[91, 92], "highway=residential")));
+        let text = osm_document(&(elements + &way(9, &[91, 92], "highway=residential")));
         let map = read_bytes(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         for road in &map.roads {
             let speed_km_h = (f64::from(road.speed_limit_m_s) * 3.6).round();

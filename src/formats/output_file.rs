@@ -27,17 +27,6 @@ pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), FormatError> {
     file.finish()
 }
 
-/// In lower case, and empty if it has none.
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// The first of `stem-001.extension`, `stem-002.extension` and so on that is free.
-pub(crate) fn numbered_path(stem: &Path, extension: &str, is_taken: impl Fn(&Path) -> bool) -> PathBuf {
-    let mut paths = (1..).map(|number| PathBuf::from(format!("{}-{number:03}.{extension}", stem.display())));
-    paths.find(|path| !path.exists() && !is_taken(path)).unwrap_or_default()
-}
-
 impl OutputFile {
     pub(crate) fn create(path: &Path) -> Result<Self, FormatError> {
         let (file, staged) = open(path).map_err(|error| match error.kind() {

@@ -5,34 +5,35 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::limits::{MEMBERS, NODES, RELATIONS, ROADS, WAY_NODES, WAYS};
-use super::place::{Bounds, Place};
-use super::tags::Tags;
-use super::tags::feature::{Feature, feature};
-use super::tags::node::{Posted, posted};
-use super::tags::road::{Drivable, drivable, restriction_is_only};
-use super::warnings::Warnings;
+use super::coordinates::{FixedLonLat, LonLatBounds};
+use super::limits::{MEMBER_LIMIT, NODE_LIMIT, RELATION_LIMIT, ROAD_LIMIT, WAY_LIMIT, WAY_NODE_LIMIT};
+use super::tags::OsmTags;
+use super::tags::feature::{FeatureKind, parse_feature};
+use super::tags::node::{TaggedSign, parse_sign};
+use super::tags::restriction::restriction_is_only;
+use super::tags::road::{DrivableWay, parse_drivable};
+use super::warnings::WarningCounts;
 
 /// Nodes this far outside a crop are kept, so that lines can be cut on it and areas closed beyond it.
 const CROP_MARGIN_DEG: f64 = 0.05;
 /// Stands in a way for a node of which nothing is known.
 pub(super) const MISSING_NODE: i64 = i64::MIN;
 
-pub(super) struct Node {
+pub(super) struct OsmNode {
     pub id: i64,
-    pub place: Place,
+    pub place: FixedLonLat,
 }
 
-pub(super) struct Way {
+pub(super) struct OsmWay {
     pub id: i64,
-    /// Into `Extract::way_nodes`.
+    /// Into `MapElements::way_nodes`.
     pub nodes: Range<usize>,
-    pub drivable: Option<Box<Drivable>>,
-    pub feature: Option<Box<Feature>>,
+    pub drivable: Option<Box<DrivableWay>>,
+    pub feature: Option<Box<FeatureKind>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Member {
+pub(super) enum RelationMember {
     Outer(i64),
     Inner(i64),
     From(i64),
@@ -41,7 +42,7 @@ pub(super) enum Member {
     To(i64),
 }
 
-impl Member {
+impl RelationMember {
     pub(super) fn new(kind: &str, role: &str, id: i64) -> Option<Self> {
         match (kind, role) {
             ("way", "outer" | "") => Some(Self::Outer(id)),
@@ -55,82 +56,95 @@ impl Member {
     }
 }
 
-pub(super) struct Relation<Meaning> {
+pub(super) struct OsmRelation<Meaning> {
     pub id: i64,
     pub meaning: Meaning,
-    pub members: Vec<Member>,
+    pub members: Vec<RelationMember>,
 }
 
 #[derive(Default)]
-pub(super) struct Extract {
-    pub crop: Option<Bounds>,
+pub(super) struct MapElements {
+    pub crop: Option<LonLatBounds>,
     /// The boxes that the file says it was cut to.
-    pub declared_bounds: Vec<Bounds>,
+    pub declared_bounds: Vec<LonLatBounds>,
     /// The box round the nodes that were left out for lying far outside the crop.
-    pub cropped_away: Option<Bounds>,
+    pub discarded_bounds: Option<LonLatBounds>,
     /// The file promises its nodes first and in order, so that ways outside the crop can be told at once.
     pub is_sorted: bool,
-    pub nodes: Vec<Node>,
-    pub signs: FxHashMap<i64, Posted>,
-    pub ways: Vec<Way>,
+    pub nodes: Vec<OsmNode>,
+    pub signs: FxHashMap<i64, TaggedSign>,
+    pub ways: Vec<OsmWay>,
     pub way_nodes: Vec<i64>,
     /// One without a feature has its tags on its outer way, as was usual until 2017.
-    pub multipolygons: Vec<Relation<Option<Feature>>>,
+    pub multipolygons: Vec<OsmRelation<Option<FeatureKind>>>,
     /// Each with whether it names the only way on.
-    pub restrictions: Vec<Relation<bool>>,
-    pub warnings: Warnings,
-    roads: usize,
-    members: usize,
+    pub restrictions: Vec<OsmRelation<bool>>,
+    pub warnings: WarningCounts,
+    road_count: usize,
+    member_count: usize,
 }
 
-impl Extract {
-    pub(super) fn cropped_to(crop: Option<Bounds>) -> Self {
+impl MapElements {
+    pub(super) fn cropped_to(crop: Option<LonLatBounds>) -> Self {
         Self { crop, ..Self::default() }
     }
 
     /// A node without an id is known by its place. Returns its id.
     pub(super) fn add_node(&mut self, id: Option<i64>, lon_deg: f64, lat_deg: f64) -> Result<i64, String> {
-        let place = Place::new(lon_deg, lat_deg).ok_or_else(|| not_degrees(id, lon_deg, lat_deg))?;
-        let id = id.unwrap_or_else(|| place.id());
-        if self.crop.is_none_or(|crop| crop.grown(CROP_MARGIN_DEG).contains(place)) {
-            NODES.push(&mut self.nodes, Node { id, place })?;
+        let place =
+            FixedLonLat::new(lon_deg, lat_deg).ok_or_else(|| explain_invalid_coordinates(id, lon_deg, lat_deg))?;
+        let id = id.unwrap_or_else(|| place.node_id());
+        if self.crop.is_none_or(|crop| crop.expanded(CROP_MARGIN_DEG).contains(place)) {
+            NODE_LIMIT.push(&mut self.nodes, OsmNode { id, place })?;
         } else {
-            self.cropped_away =
-                self.cropped_away.into_iter().chain(Bounds::round([place].into_iter())).reduce(Bounds::union);
+            self.discarded_bounds = self
+                .discarded_bounds
+                .into_iter()
+                .chain(LonLatBounds::enclosing([place].into_iter()))
+                .reduce(LonLatBounds::union);
         }
         Ok(id)
     }
 
     pub(super) fn tag_node(&mut self, id: i64, pairs: &[(&str, &str)]) {
-        if let Some(posted) = posted(Tags { pairs, noun: "node", number: id }) {
-            self.signs.insert(id, posted);
+        if let Some(sign) = parse_sign(OsmTags { pairs, noun: "node", number: id }) {
+            self.signs.insert(id, sign);
         }
     }
 
     /// Even a way without tags is kept, since a multipolygon may turn out to need it.
-    pub(super) fn add_way(&mut self, id: i64, tags: Tags, mut nodes: impl Iterator<Item = i64>) -> Result<(), String> {
+    pub(super) fn add_way(
+        &mut self,
+        id: i64,
+        tags: OsmTags,
+        mut nodes: impl Iterator<Item = i64>,
+    ) -> Result<(), String> {
         let start = self.way_nodes.len();
-        nodes.try_for_each(|node| WAY_NODES.push(&mut self.way_nodes, node))?;
+        nodes.try_for_each(|node| WAY_NODE_LIMIT.push(&mut self.way_nodes, node))?;
         let is_kept = |id: &i64| self.nodes.binary_search_by_key(id, |node| node.id).is_ok();
         if self.is_sorted && self.crop.is_some() && !self.way_nodes[start..].iter().any(is_kept) {
             self.way_nodes.truncate(start);
             return Ok(());
         }
-        let drivable = drivable(tags, &mut self.warnings).map(Box::new);
-        let feature = feature(tags, &mut self.warnings).map(Box::new);
-        self.roads += usize::from(drivable.is_some());
-        ROADS.check(self.roads)?;
-        WAYS.push(&mut self.ways, Way { id, nodes: start..self.way_nodes.len(), drivable, feature })
+        let drivable = parse_drivable(tags, &mut self.warnings).map(Box::new);
+        let feature = parse_feature(tags, &mut self.warnings).map(Box::new);
+        self.road_count += usize::from(drivable.is_some());
+        ROAD_LIMIT.check(self.road_count)?;
+        WAY_LIMIT.push(&mut self.ways, OsmWay { id, nodes: start..self.way_nodes.len(), drivable, feature })
     }
 
-    pub(super) fn add_relation(&mut self, tags: Tags, members: impl Iterator<Item = Member>) -> Result<(), String> {
+    pub(super) fn add_relation(
+        &mut self,
+        tags: OsmTags,
+        members: impl Iterator<Item = RelationMember>,
+    ) -> Result<(), String> {
         let id = tags.number;
         match tags.get("type") {
             Some("multipolygon") => self.add_multipolygon(id, tags, members.collect()),
             Some("restriction" | "restriction:motorcar") => match restriction_is_only(tags, &mut self.warnings) {
                 Some(only) => {
-                    let members = self.counted(members.collect())?;
-                    RELATIONS.push(&mut self.restrictions, Relation { id, meaning: only, members })
+                    let members = self.count_members(members.collect())?;
+                    RELATION_LIMIT.push(&mut self.restrictions, OsmRelation { id, meaning: only, members })
                 }
                 None => Ok(()),
             },
@@ -138,19 +152,24 @@ impl Extract {
         }
     }
 
-    pub(super) fn add_multipolygon(&mut self, id: i64, tags: Tags, members: Vec<Member>) -> Result<(), String> {
-        let meaning = feature(tags, &mut self.warnings).filter(|feature| !feature.is_line());
-        let members = self.counted(members)?;
-        RELATIONS.push(&mut self.multipolygons, Relation { id, meaning, members })
+    pub(super) fn add_multipolygon(
+        &mut self,
+        id: i64,
+        tags: OsmTags,
+        members: Vec<RelationMember>,
+    ) -> Result<(), String> {
+        let meaning = parse_feature(tags, &mut self.warnings).filter(|feature| !feature.is_line());
+        let members = self.count_members(members)?;
+        RELATION_LIMIT.push(&mut self.multipolygons, OsmRelation { id, meaning, members })
     }
 
-    fn counted(&mut self, members: Vec<Member>) -> Result<Vec<Member>, String> {
-        self.members += members.len();
-        MEMBERS.check(self.members).map(|()| members)
+    fn count_members(&mut self, members: Vec<RelationMember>) -> Result<Vec<RelationMember>, String> {
+        self.member_count += members.len();
+        MEMBER_LIMIT.check(self.member_count).map(|()| members)
     }
 
     /// Makes the map independent of the file's order. Merged extracts repeat elements, and Overpass repeats them bare.
-    pub(super) fn sort(&mut self) {
+    pub(super) fn sort_and_dedup(&mut self) {
         self.nodes.sort_unstable_by_key(|node| node.id);
         self.ways.sort_by_key(|way| (way.id, way.drivable.is_none(), way.feature.is_none()));
         self.ways.dedup_by_key(|way| way.id);
@@ -161,7 +180,7 @@ impl Extract {
     }
 
     /// The place of every entry of `way_nodes`. The nodes must be sorted.
-    pub(super) fn locate(&self) -> Vec<Option<Place>> {
+    pub(super) fn way_node_coordinates(&self) -> Vec<Option<FixedLonLat>> {
         let place = |last: &mut usize, &id: &i64| {
             // Nodes that were drawn in one go have consecutive ids, which saves most of the searches.
             let mut beside = [*last + 1, last.wrapping_sub(1)].into_iter();
@@ -174,9 +193,9 @@ impl Extract {
 }
 
 #[cold]
-fn not_degrees(id: Option<i64>, lon_deg: f64, lat_deg: f64) -> String {
+fn explain_invalid_coordinates(id: Option<i64>, lon_deg: f64, lat_deg: f64) -> String {
     let subject = id.map_or("a point".into(), |id| format!("node {id}"));
-    let remedy = match Place::new(lat_deg, lon_deg) {
+    let remedy = match FixedLonLat::new(lat_deg, lon_deg) {
         Some(_) => "longitude and latitude seem to be swapped",
         None if lon_deg.is_finite() && lat_deg.is_finite() => {
             "the map seems to be projected; save it in WGS 84 (EPSG:4326)"
@@ -184,12 +203,4 @@ fn not_degrees(id: Option<i64>, lon_deg: f64, lat_deg: f64) -> String {
         None => "they must be finite",
     };
     format!("{subject} is at lon {lon_deg}, lat {lat_deg}, which are not degrees: {remedy}")
-}
-
-/// Overpass sends what it has and then a remark, when a query runs out of time or memory.
-pub(super) fn check_remark(remark: &str) -> Result<(), String> {
-    match remark.contains("error") {
-        true => Err(format!("Overpass did not finish this map, and says: {}", remark.trim().escape_debug())),
-        false => Ok(()),
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{FormatError, unwritable, write_file};
+use crate::formats::{FormatError, unwritable, write_file};
 
 /// Writes opaque RGBA pixels, row by row from the top.
 pub(crate) fn write_png(path: &Path, size: [u32; 2], rgba: &[u8]) -> Result<(), FormatError> {

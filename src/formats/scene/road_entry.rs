@@ -9,9 +9,9 @@ use crate::formats::map::{LANES, SPEED_KM_H};
 use crate::roads::{LONGEST_ROAD_KM, NodeSign, Road, RoadClass, Shape, Side};
 use crate::setting::{Invalid, place_within_reach, within};
 
-pub(crate) const HEIGHT_M: RangeInclusive<f64> = -100.0..=500.0;
+pub(crate) const ROAD_HEIGHT_M: RangeInclusive<f64> = -100.0..=500.0;
 /// Points closer than this are one point.
-const MIN_STEP_M: f64 = 0.01;
+const MIN_POINT_SPACING_M: f64 = 0.01;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -73,12 +73,12 @@ fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> 
             [x, y, z] => (x, y, z),
             _ => return Err((key, format!("must each be [x, y] or [x, y, height], not {numbers:?}"))),
         };
-        let z = within(&key, z, HEIGHT_M).map_err(|(key, cause)| (key, format!("has a height that {cause}")))?;
+        let z = within(&key, z, ROAD_HEIGHT_M).map_err(|(key, cause)| (key, format!("has a height that {cause}")))?;
         points.push(DVec2::from(place_within_reach(&key, [x, y])?).extend(z));
     }
     let apart_m = |a: &DVec3, b: &DVec3| a.truncate().distance(b.truncate());
-    points.dedup_by(|a, b| apart_m(a, b) < MIN_STEP_M);
-    if closed && matches!(&points[..], [first, .., last] if apart_m(first, last) < MIN_STEP_M) {
+    points.dedup_by(|a, b| apart_m(a, b) < MIN_POINT_SPACING_M);
+    if closed && matches!(&points[..], [first, .., last] if apart_m(first, last) < MIN_POINT_SPACING_M) {
         points.pop();
     }
     let (needed, kind) = if closed { (3, "closed road") } else { (2, "road") };
@@ -99,7 +99,7 @@ fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> 
 }
 
 /// A roundabout runs the way that the side of the road asks, whichever way it was drawn.
-pub(super) fn turn_to_suit(road: &mut Road, drive_on: Side) {
+pub(super) fn orient_roundabout(road: &mut Road, drive_on: Side) {
     if let Shape::Drawn { points, .. } = &mut road.shape
         && road.roundabout
         && is_anticlockwise(points) != (drive_on == Side::Right)

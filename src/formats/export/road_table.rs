@@ -5,8 +5,9 @@ use std::path::Path;
 use glam::{DVec2, DVec3};
 use serde_json::Value;
 
-use super::{FormatError, Projection, TableWriter, rounded};
-use crate::geom::{Id, Support};
+use super::table::{TableWriter, rounded};
+use crate::formats::{FormatError, Projection};
+use crate::geom::{Aabb, Id, Support};
 use crate::roads::network::{Link, LinkId};
 use crate::roads::{Network, RoadClass};
 
@@ -33,10 +34,11 @@ const OUTLINE_M: f64 = 0.05;
 pub(crate) fn write_roads(
     path: &Path,
     network: &Network,
-    [min, max]: [DVec2; 2],
+    area: impl Into<Aabb>, // TRANSITIONAL: `Aabb` once the caller passes one
     projection: Option<Projection>,
 ) -> Result<usize, FormatError> {
-    let is_within = |point: &DVec3| point.truncate().cmpge(min).all() && point.truncate().cmple(max).all();
+    let area: Aabb = area.into();
+    let is_within = |point: &DVec3| area.contains(point.truncate());
     let (mut table, mut count) = (TableWriter::create(path, &COLUMNS, projection)?, 0);
     for (id, link) in network.links.enumerated() {
         if !link.stand_in && link.centre.points().iter().any(is_within) {

@@ -8,9 +8,9 @@ const UNITS_PER_DEGREE: f64 = 1e7;
 
 /// Longitude and latitude, in ten-millionths of a degree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Place(pub IVec2);
+pub(super) struct FixedLonLat(pub IVec2);
 
-impl Place {
+impl FixedLonLat {
     /// `None` unless both are degrees within their range.
     pub(super) fn new(lon_deg: f64, lat_deg: f64) -> Option<Self> {
         LonLat::new(lon_deg, lat_deg).map(|_| Self::rounded(DVec2::new(lon_deg, lat_deg) * UNITS_PER_DEGREE))
@@ -25,7 +25,7 @@ impl Place {
     }
 
     /// An id for a node that has none: equal for equal places, and far below any that an editor hands out.
-    pub(super) fn id(self) -> i64 {
+    pub(super) fn node_id(self) -> i64 {
         let [lon, lat] = [i64::from(self.0.x) + 1_800_000_000, i64::from(self.0.y) + 900_000_000];
         i64::MIN + 1 + (lon << 31 | lat)
     }
@@ -36,19 +36,19 @@ impl Place {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::formats) struct Bounds {
+pub(in crate::formats) struct LonLatBounds {
     south_west: IVec2,
     north_east: IVec2,
 }
 
-impl Bounds {
+impl LonLatBounds {
     /// From west, south, east and north in degrees. `None` unless they enclose something.
     pub(in crate::formats) fn new([west, south, east, north]: [f64; 4]) -> Option<Self> {
-        let (south_west, north_east) = (Place::new(west, south)?.0, Place::new(east, north)?.0);
+        let (south_west, north_east) = (FixedLonLat::new(west, south)?.0, FixedLonLat::new(east, north)?.0);
         south_west.cmplt(north_east).all().then_some(Self { south_west, north_east })
     }
 
-    pub(super) fn round(places: impl Iterator<Item = Place>) -> Option<Self> {
+    pub(super) fn enclosing(places: impl Iterator<Item = FixedLonLat>) -> Option<Self> {
         places.map(|place| Self { south_west: place.0, north_east: place.0 }).reduce(Self::union)
     }
 
@@ -56,12 +56,12 @@ impl Bounds {
         Self { south_west: self.south_west.min(other.south_west), north_east: self.north_east.max(other.north_east) }
     }
 
-    pub(super) fn grown(self, margin_deg: f64) -> Self {
+    pub(super) fn expanded(self, margin_deg: f64) -> Self {
         let margin = (margin_deg * UNITS_PER_DEGREE) as i32;
         Self { south_west: self.south_west - margin, north_east: self.north_east + margin }
     }
 
-    pub(super) fn contains(&self, place: Place) -> bool {
+    pub(super) fn contains(&self, place: FixedLonLat) -> bool {
         place.0.cmpge(self.south_west).all() && place.0.cmple(self.north_east).all()
     }
 
@@ -70,7 +70,7 @@ impl Bounds {
     }
 
     /// The shares of the way from one place to another at which it enters and leaves (Liang and Barsky).
-    pub(super) fn clip(&self, from: Place, to: Place) -> Option<[f64; 2]> {
+    pub(super) fn clip(&self, from: FixedLonLat, to: FixedLonLat) -> Option<[f64; 2]> {
         let (start, step) = (from.0.as_dvec2(), to.0.as_dvec2() - from.0.as_dvec2());
         let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
         for axis in 0..2 {
@@ -87,9 +87,9 @@ impl Bounds {
 }
 
 /// As `map.bounds` is written.
-impl std::fmt::Display for Bounds {
+impl std::fmt::Display for LonLatBounds {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let [low, high] = [self.south_west, self.north_east].map(|corner| Place(corner).degrees());
+        let [low, high] = [self.south_west, self.north_east].map(|corner| FixedLonLat(corner).degrees());
         write!(out, "[{:.4}, {:.4}, {:.4}, {:.4}]", low.lon_deg, low.lat_deg, high.lon_deg, high.lat_deg)
     }
 }

@@ -1,0 +1,107 @@
+//! Reads one elevation file: unpacks it, recognises its format by its content, and calls that format's decoder.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use super::limits::{MAX_FILE_BYTES, SampleBudget};
+use super::{geotiff, hgt};
+use crate::formats::FormatError;
+use crate::terrain::Sheet;
+
+/// Below the deepest trench or above the highest summit, a value can only mark a void.
+const PLAUSIBLE_HEIGHTS_M: std::ops::RangeInclusive<f32> = -9000.0..=9000.0;
+const RASTER_EXTENSIONS: [&str; 3] = [".hgt", ".tif", ".tiff"];
+
+/// Whether a file is named as one of elevation is.
+pub(crate) fn holds_heights(path: &Path) -> bool {
+    let name = path.as_os_str().to_string_lossy().to_lowercase();
+    has_raster_extension(name.trim_end_matches(".zip").trim_end_matches(".gz"))
+}
+
+fn has_raster_extension(name: &str) -> bool {
+    RASTER_EXTENSIONS.iter().any(|ending| name.to_lowercase().ends_with(ending))
+}
+
+pub(super) fn read_file(path: &Path, budget: &mut SampleBudget) -> Result<Vec<Sheet>, FormatError> {
+    let refuse = |cause: String| FormatError::in_file(path, cause);
+    if path.is_dir() {
+        return Err(refuse("this is a folder; name the .hgt or GeoTIFF files in it".into()));
+    }
+    let file = File::open(path).map_err(|error| FormatError::unreadable(path, &error))?;
+    let bytes = read_limited(&file, file.metadata().map_or(0, |metadata| metadata.len())).map_err(refuse)?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match bytes[..] {
+        [b'P', b'K', 3 | 5, 4 | 6, ..] => unzip(&name, bytes, budget),
+        [0x1F, 0x8B, 8, ..] => gunzip(&bytes).and_then(|bytes| decode(&name, &bytes, budget)).map(|sheet| vec![sheet]),
+        _ => decode(&name, &bytes, budget).map(|sheet| vec![sheet]),
+    }
+    .map_err(refuse)
+}
+
+/// `stated_bytes` lets a file that is too large be refused unread. A pipe states none, and an archive may be wrong.
+fn read_limited(input: impl Read, stated_bytes: u64) -> Result<Vec<u8>, String> {
+    let fits = |bytes: u64| match bytes <= MAX_FILE_BYTES {
+        true => Ok(bytes as usize),
+        false => Err(format!("an elevation file may unpack to {} MB at most; crop it", MAX_FILE_BYTES >> 20)),
+    };
+    let mut bytes = Vec::with_capacity(fits(stated_bytes)?);
+    let count = input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(describe_io_error)?;
+    fits(count as u64).map(|_| bytes)
+}
+
+fn describe_io_error(error: io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::UnexpectedEof => "the file is cut short".into(),
+        _ => format!("cannot be read: {error}"),
+    }
+}
+
+/// Gzip does not state its whole size, so that is measured first, which takes no memory.
+fn gunzip(bytes: &[u8]) -> Result<Vec<u8>, String> {
+    let unpacked = || flate2::bufread::MultiGzDecoder::new(bytes);
+    read_limited(
+        unpacked(),
+        io::copy(&mut unpacked().take(MAX_FILE_BYTES + 1), &mut io::sink()).map_err(describe_io_error)?,
+    )
+}
+
+/// Every tile in an archive, in whatever folder, but not the shadows of them that macOS adds.
+fn unzip(archive_name: &str, bytes: Vec<u8>, budget: &mut SampleBudget) -> Result<Vec<Sheet>, String> {
+    let damaged = |error| format!("the zip archive is cut short or damaged ({error})");
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut sheets = Vec::new();
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).map_err(|error| format!("cannot be unzipped: {error}"))?;
+        let name = String::from_utf8_lossy(entry.name_raw()).rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+        if has_raster_extension(&name) && !name.starts_with("._") {
+            // Either name may be the one that says where a tile lies.
+            let (names, stated_bytes) = (format!("{name} {archive_name}"), entry.size());
+            let sheet = read_limited(entry, stated_bytes).and_then(|bytes| decode(&names, &bytes, budget));
+            sheets.push(sheet.map_err(|cause| format!("{name}: {cause}"))?);
+        }
+    }
+    if sheets.is_empty() { Err("the archive holds no .hgt or GeoTIFF file".into()) } else { Ok(sheets) }
+}
+
+fn decode(name: &str, bytes: &[u8], budget: &mut SampleBudget) -> Result<Sheet, String> {
+    let mut sheet = match bytes {
+        [] => return Err("the file is empty".into()),
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => geotiff::decode(bytes, budget)?,
+        // What a download gives when it wanted a login.
+        _ if bytes.trim_ascii_start().starts_with(b"<") && bytes.iter().take(64).all(|&byte| byte > 8) => {
+            return Err("this is a web page or XML, not heights".into());
+        }
+        _ => hgt::decode(name, bytes, budget)?,
+    };
+    sheet
+        .raster
+        .heights_m
+        .iter_mut()
+        .filter(|height| !PLAUSIBLE_HEIGHTS_M.contains(height))
+        .for_each(|h| *h = f32::NAN);
+    if sheet.raster.heights_m.iter().all(|height| height.is_nan()) {
+        return Err("every height in it is void".into());
+    }
+    Ok(sheet)
+}

@@ -1,0 +1,186 @@
+//! Turns GeoJSON features into map elements.
+//!
+//! GeoJSON has no node ids, so a point's id is made from its coordinates, and lines meet where they share a point.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::json_properties::{self, borrowed};
+use crate::formats::map::elements::{MapElements, RelationMember};
+use crate::formats::map::limits::ROAD_LIMIT;
+use crate::formats::map::tags::OsmTags;
+use crate::formats::map::tags::road::{DrivableWay, parse_drivable};
+use crate::formats::map::warnings::WarningCounts;
+
+/// A line with one of these is something in particular, and so is not taken for a street that lacks its tag.
+const CLASSIFYING_KEYS: [&str; 12] = [
+    "highway",
+    "waterway",
+    "railway",
+    "aerialway",
+    "natural",
+    "barrier",
+    "boundary",
+    "building",
+    "power",
+    "man_made",
+    "landuse",
+    "route",
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "a GeoJSON feature")]
+pub(super) struct GeoJsonFeature {
+    pub properties: Value,
+    pub geometry: Option<GeoJsonGeometry>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "a GeoJSON geometry")]
+pub(super) struct GeoJsonGeometry {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub coordinates: Value,
+    pub geometries: Vec<GeoJsonGeometry>,
+}
+
+/// Where no line says that it is a road, the plain ones are.
+#[derive(Default)]
+struct UntaggedLines {
+    /// Each with the index of its way.
+    streets: Vec<(usize, Option<Box<DrivableWay>>)>,
+    warnings: WarningCounts,
+}
+
+impl UntaggedLines {
+    fn add(&mut self, way: usize, tags: OsmTags) -> Result<(), String> {
+        let pairs = [tags.pairs, &[("highway", "unclassified")]].concat();
+        let example = || format!("feature {}", tags.number);
+        self.warnings.count("line", "without a `highway` property, taken for a street", example);
+        ROAD_LIMIT.push(
+            &mut self.streets,
+            (way, parse_drivable(OsmTags { pairs: &pairs, ..tags }, &mut self.warnings).map(Box::new)),
+        )
+    }
+
+    fn finish(self, elements: &mut MapElements) {
+        self.streets.into_iter().for_each(|(way, street)| elements.ways[way].drivable = street);
+        elements.warnings.merge(self.warnings);
+    }
+}
+
+pub(super) struct GeoJsonImporter<'a> {
+    pub elements: &'a mut MapElements,
+    /// The number of features read so far, by which messages name a feature.
+    feature_count: i64,
+    /// The lines that may become streets, or `None` once any line has had a `highway` property.
+    untagged_lines: Option<UntaggedLines>,
+}
+
+impl<'a> GeoJsonImporter<'a> {
+    pub(super) fn new(elements: &'a mut MapElements) -> Self {
+        Self { elements, feature_count: 0, untagged_lines: Some(UntaggedLines::default()) }
+    }
+
+    /// Makes streets of the untagged lines, if no line in the file had a `highway` property.
+    pub(super) fn finish(self) {
+        if let Some(untagged_lines) = self.untagged_lines {
+            untagged_lines.finish(self.elements);
+        }
+    }
+
+    pub(super) fn add_feature(&mut self, feature: GeoJsonFeature) -> Result<(), String> {
+        self.feature_count += 1;
+        let tags =
+            if let Value::Object(given) = feature.properties { json_properties::to_tags(given) } else { Vec::new() };
+        let added = feature.geometry.map_or(Ok(()), |geometry| self.add_geometry(&geometry, &tags));
+        added.map_err(|cause| format!("in feature {}, {cause}", self.feature_count))
+    }
+
+    fn add_geometry(&mut self, geometry: &GeoJsonGeometry, owned_tags: &[(String, String)]) -> Result<(), String> {
+        let pairs = borrowed(owned_tags);
+        let tags = OsmTags { pairs: &pairs, noun: "feature", number: self.feature_count };
+        let (kind, parts) = match geometry.kind.strip_prefix("Multi") {
+            Some(kind) => (kind, as_list(&geometry.coordinates)?),
+            None => (geometry.kind.as_str(), std::slice::from_ref(&geometry.coordinates)),
+        };
+        match kind {
+            "GeometryCollection" => geometry.geometries.iter().try_for_each(|part| self.add_geometry(part, owned_tags)),
+            "Point" => parts
+                .iter()
+                .filter(|point| point.get(0).is_some())
+                .try_for_each(|point| self.add_point(point).map(|id| self.elements.tag_node(id, &pairs))),
+            "LineString" => parts.iter().try_for_each(|line| {
+                let index = self.add_line(line, tags, false)?;
+                // Tools that write a closed way as a line write it as a polygon too.
+                self.elements.ways[index].feature.take_if(|feature| !feature.is_line());
+                self.untagged_lines.take_if(|_| tags.get("highway").is_some());
+                let untagged_lines = self
+                    .untagged_lines
+                    .as_mut()
+                    .filter(|_| CLASSIFYING_KEYS.iter().all(|kind| tags.get(kind).is_none()));
+                untagged_lines.map_or(Ok(()), |untagged_lines| untagged_lines.add(index, tags))
+            }),
+            "Polygon" => {
+                let mut members = Vec::new();
+                for polygon in parts {
+                    for (rank, ring) in as_list(polygon)?.iter().enumerate() {
+                        let id = self.add_line(ring, OsmTags::NONE, true)? as i64;
+                        members.push(if rank == 0 { RelationMember::Outer(id) } else { RelationMember::Inner(id) });
+                    }
+                }
+                self.elements.add_multipolygon(self.elements.multipolygons.len() as i64, tags, members)
+            }
+            _ => Err(format!("{:?} is not a type of GeoJSON geometry", geometry.kind)),
+        }
+    }
+
+    fn add_point(&mut self, point: &Value) -> Result<i64, String> {
+        match [0, 1].map(|axis| point.get(axis).and_then(as_number)) {
+            [Some(lon_deg), Some(lat_deg)] => self.elements.add_node(None, lon_deg, lat_deg),
+            _ => Err(format!("expected [longitude, latitude] as numbers, found {}", excerpt(point))),
+        }
+    }
+
+    /// Returns the way's index, which is its id too.
+    fn add_line(&mut self, line: &Value, tags: OsmTags, closed: bool) -> Result<usize, String> {
+        let mut nodes = as_list(line)?.iter().map(|point| self.add_point(point)).collect::<Result<Vec<_>, _>>()?;
+        if closed && nodes.first() != nodes.last() {
+            nodes.push(nodes[0]);
+        }
+        let index = self.elements.ways.len();
+        self.elements.add_way(index as i64, tags, nodes.into_iter()).map(|()| index)
+    }
+}
+
+/// A converted spreadsheet has its numbers as text.
+fn as_number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+}
+
+fn as_list(value: &Value) -> Result<&[Value], String> {
+    match value {
+        Value::Array(items) => Ok(items),
+        Value::Null => Ok(&[]),
+        _ => Err(format!("expected a list of coordinates, found {}", excerpt(value))),
+    }
+}
+
+fn excerpt(value: &Value) -> String {
+    value.to_string().chars().take(60).collect()
+}
+
+/// Refuses a `crs` member that names an EPSG system other than one of degrees.
+pub(super) fn check_crs(crs: &Value) -> Result<(), String> {
+    /// Most geographic systems are numbered in the 4000s; these are the common later ones.
+    const LATER_GEOGRAPHIC: [u32; 5] = [6318, 6668, 6706, 7844, 9057];
+    let name = crs["properties"]["name"].as_str().unwrap_or_default();
+    let code =
+        name.rsplit([':', '/']).next().and_then(|code| code.parse::<u32>().ok()).filter(|_| name.contains("EPSG"));
+    match code.filter(|code| !(4000..5000).contains(code) && !LATER_GEOGRAPHIC.contains(code)) {
+        Some(code) => {
+            Err(format!("the coordinates are projected (EPSG:{code}), not degrees; save the map in WGS 84 (EPSG:4326)"))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,92 @@
+//! Drivable ways to roads, with their signs, their arrows and the edges of the map.
+
+use rustc_hash::FxHashMap;
+
+use super::coordinates::FixedLonLat;
+use super::elements::MapElements;
+use super::tags::road::DrivableWay;
+use super::warnings::WarningCounts;
+use super::way_geometry::{WayGeometry, WaySpan};
+use crate::roads::{Facing, MapNode, NodeSign, Road, RoadClass, Shape, Side};
+
+/// A stretch of a drivable way, in the direction of travel if it is one-way.
+pub(super) struct DrivableSection<'a> {
+    pub way_id: i64,
+    pub drivable: &'a DrivableWay,
+    pub span: WaySpan,
+}
+
+/// In the order of their ways' ids.
+pub(super) fn drivable_sections<'a>(
+    elements: &'a MapElements,
+    geometry: &WayGeometry,
+    warnings: &mut WarningCounts,
+) -> Vec<DrivableSection<'a>> {
+    let mut sections = Vec::new();
+    for way in &elements.ways {
+        let Some(drivable) = way.drivable.as_deref() else { continue };
+        let mut warn = |problem| warnings.count("way", problem, || format!("way {}", way.id));
+        if geometry.far_way_ids.binary_search(&way.id).is_ok() {
+            warn("cut where nodes lie over 500 km from the origin");
+        } else if elements.crop.is_none() && geometry.places(way).contains(&None) {
+            warn("cut where nodes are missing from the file");
+        }
+        for mut span in geometry.spans(way) {
+            if drivable.reversed {
+                span.nodes.reverse();
+                span.cut.reverse();
+            }
+            sections.push(DrivableSection { way_id: way.id, drivable, span });
+        }
+    }
+    sections
+}
+
+/// One road for each street.
+pub(super) fn build_roads(
+    sections: &[DrivableSection],
+    elements: &MapElements,
+    geometry: &WayGeometry,
+    drive_on: Side,
+) -> Vec<Road> {
+    let mut arms: FxHashMap<i64, u32> = FxHashMap::default();
+    for (id, _) in sections.iter().flat_map(|section| section.span.nodes.array_windows::<2>()).flatten() {
+        *arms.entry(*id).or_default() += 1;
+    }
+    let road = |section: &DrivableSection| {
+        let DrivableSection { drivable, span, .. } = section;
+        let node = |&(id, place): &(i64, FixedLonLat)| {
+            let tagged_sign = elements.signs.get(&id).filter(|tagged_sign| !(tagged_sign.minor_only && arms[&id] > 2));
+            let faces = match tagged_sign.map_or(Facing::Both, |tagged_sign| tagged_sign.faces) {
+                // On a junction, it cannot be told which way's order is meant.
+                _ if tagged_sign.is_some() && arms[&id] > 2 => Facing::Both,
+                faces if drivable.reversed => faces.reversed(),
+                faces => faces,
+            };
+            MapNode {
+                id,
+                position: geometry.project(place),
+                sign: tagged_sign.map(|tagged_sign| tagged_sign.sign),
+                faces,
+            }
+        };
+        let mut nodes: Vec<MapNode> = span.nodes.iter().map(node).collect();
+        for (index, cut) in [0, nodes.len() - 1].into_iter().zip(span.cut) {
+            let (id, place) = span.nodes[index];
+            if arms[&id] == 1 && (cut || continues_beyond_map(&drivable.road, place, elements)) {
+                (nodes[index].sign, nodes[index].faces) = (Some(NodeSign::MapEdge), Facing::Both);
+            }
+        }
+        let arrows = drivable.markings.each_ref().map(|lanes| lanes.iter().map(|lane| lane.arrows(drive_on)).collect());
+        Road { shape: Shape::Mapped { nodes }, arrows, ..drivable.road.clone() }
+    };
+    sections.iter().map(road).collect()
+}
+
+/// Whether a road that seems to end must go on beyond the map. Most extracts keep whole the ways that reach into their
+/// box, and leave out those that continue them; and a main road or a one-way street does not simply stop.
+fn continues_beyond_map(road: &Road, end: FixedLonLat, elements: &MapElements) -> bool {
+    let boxes = &elements.declared_bounds;
+    let is_outside = !boxes.is_empty() && !boxes.iter().any(|bounds| bounds.contains(end));
+    is_outside || road.lanes_backward == 0 || road.class >= RoadClass::Secondary
+}

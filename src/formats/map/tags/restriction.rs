@@ -1,0 +1,23 @@
+//! Reads the tags of a turn restriction.
+
+use super::OsmTags;
+use crate::formats::map::warnings::WarningCounts;
+
+/// For a turn restriction that binds cars at all hours: whether it names the only way on, rather than a forbidden one.
+pub(in crate::formats::map) fn restriction_is_only(tags: OsmTags, warnings: &mut WarningCounts) -> Option<bool> {
+    let keys = ["restriction:motorcar", "restriction:motor_vehicle", "restriction:vehicle", "restriction"];
+    let (key, value) = keys.into_iter().find_map(|key| Some((key, tags.get(key)?)))?;
+    let is_cars = |vehicles: &str| matches!(vehicles.trim(), "motorcar" | "motor_vehicle" | "vehicle");
+    if tags.get("except").is_some_and(|exempt| exempt.split([';', ',']).any(is_cars)) || value.ends_with("_on_red") {
+        return None;
+    }
+    match value.split('_').next() {
+        Some("only") => Some(true),
+        Some("no") => Some(false),
+        Some("none") => None,
+        _ => {
+            tags.warn(key, "with an odd `restriction`, ignored", warnings);
+            None
+        }
+    }
+}

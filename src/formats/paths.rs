@@ -1,0 +1,14 @@
+//! Helpers for the names of files.
+
+use std::path::{Path, PathBuf};
+
+/// In lower case, and empty if it has none.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The first of `stem-001.extension`, `stem-002.extension` and so on that is free.
+pub(crate) fn numbered_path(stem: &Path, extension: &str, is_taken: impl Fn(&Path) -> bool) -> PathBuf {
+    let mut paths = (1..).map(|number| PathBuf::from(format!("{}-{number:03}.{extension}", stem.display())));
+    paths.find(|path| !path.exists() && !is_taken(path)).unwrap_or_default()
+}
