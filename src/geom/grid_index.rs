@@ -40,7 +40,7 @@ impl GridPoint for DVec3 {
 
     #[inline]
     fn cell(self, cell_m: f64) -> IVec3 {
-        (self / cell_m).floor().as_ivec3()
+        (self * (1.0 / cell_m)).floor().as_ivec3()
     }
 
     fn neighbourhood(cell: IVec3) -> impl Iterator<Item = IVec3> + Clone {

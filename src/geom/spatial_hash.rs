@@ -2,6 +2,8 @@
 //!
 //! A cell is at least as wide as the search radius, so two close points lie in the same cell or in cells that touch.
 
+use std::ops::Range;
+
 use glam::{DVec3, IVec3};
 use smallvec::SmallVec;
 
@@ -56,12 +58,17 @@ impl SpatialHash {
     #[deprecated(note = "use for_each_close_pair(radius_m, visit), and skip unwanted pairs in `visit`")]
     pub(crate) fn close_pairs(
         &self,
-        radius_m: impl Fn(&std::ops::Range<usize>, &std::ops::Range<usize>) -> Option<f64>,
+        radius_m: impl Fn(&Range<usize>, &Range<usize>) -> Option<f64>,
         mut visit: impl FnMut(usize, usize),
     ) -> u64 {
+        let mut runs = Vec::new();
+        while runs.len() < self.points.len() {
+            let run = self.run_containing(runs.len());
+            runs.resize(run.end, run);
+        }
         self.for_each_close_pair(self.cell_m(), |a, b| {
             let squared = self.points[a].distance_squared(self.points[b]);
-            if radius_m(&(a..a + 1), &(b..b + 1)).is_some_and(|radius_m| squared <= radius_m * radius_m) {
+            if radius_m(&runs[a], &runs[b]).is_some_and(|radius_m| squared <= radius_m * radius_m) {
                 visit(a, b);
             }
         })
@@ -82,6 +89,14 @@ impl SpatialHash {
     /// The points in a cell, each with its index.
     pub(crate) fn points_in(&self, cell: IVec3) -> impl Iterator<Item = (DVec3, usize)> {
         self.grid.get(cell).into_iter().flatten().map(|&index| (self.points[index as usize], index as usize))
+    }
+
+    /// The longest range of consecutive points that includes point `index` and stays within that point's cell.
+    pub(crate) fn run_containing(&self, index: usize) -> Range<usize> {
+        let cell = self.cell_of(self.points[index]);
+        let is_in_cell = |point: &&DVec3| self.cell_of(**point) == cell;
+        let (before, onward) = self.points.split_at(index);
+        index - before.iter().rev().take_while(is_in_cell).count()..index + onward.iter().take_while(is_in_cell).count()
     }
 
     pub(crate) fn occupied_cells(&self) -> impl Iterator<Item = IVec3> {
