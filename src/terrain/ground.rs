@@ -15,7 +15,7 @@ use super::height_field::{HeightField, TerrainPlanes};
 use super::map_cover::Landcover;
 use super::sampling::SampleGrid;
 use super::settings::TerrainSettings;
-use crate::geom::{Corridor, Support, TUNNEL_HEIGHT_M};
+use crate::geom::{Aabb, Corridor, Support, TUNNEL_HEIGHT_M};
 
 /// The dry margin beside a road on the ground. Water passes under its embankment in a culvert this much wider.
 pub(super) const DRY_VERGE_M: f64 = 5.0;
@@ -116,22 +116,24 @@ impl Ground {
     fn road_or_land_height(&self, point: DVec2, land_m: f64) -> f64 {
         const MIN_WALL_HEIGHT_M: f64 = 1.0;
         let mut road_m = f64::MIN;
-        self.visit_segments(point - VERGE_WIDTH_M, point + VERGE_WIDTH_M, |segment| {
+        self.visit_segments(Aabb::around(point, VERGE_WIDTH_M), |segment| {
             road_m = segment.bed_height_at(point).map_or(road_m, |bed_m| bed_m.max(road_m))
         });
         if road_m > land_m + MIN_WALL_HEIGHT_M { road_m } else { land_m }
     }
 
     /// The highest roof of any tunnel that passes under a box, below a height.
-    pub(crate) fn tunnel_roof_below(&self, [min, max]: [DVec2; 2], height_m: f64) -> Option<f64> {
+    pub(crate) fn tunnel_roof_below(&self, area: impl Into<Aabb>, height_m: f64) -> Option<f64> {
+        let area = area.into(); // TRANSITIONAL
+
         let touches = |bore: &TunnelBore| {
             bore.ends.iter().any(|end| {
                 let (end, reach_m) = (end.truncate(), bore.half_width_m + MAX_SEGMENT_M / 2.0);
-                end.distance(end.clamp(min, max)) < reach_m
+                end.distance(area.nearest_point(end)) < reach_m
             })
         };
         let roofs = self
-            .bores(min, max)
+            .bores(area)
             .into_iter()
             .filter(touches)
             .map(|bore| bore.ends[0].z.max(bore.ends[1].z) + TunnelBore::HEIGHT_M);
@@ -157,29 +159,26 @@ impl Ground {
     /// Metres from the edge of the nearest carriageway, negative on it, or `None` if there is none within `within_m`.
     pub(crate) fn distance_to_road(&self, point: DVec2, within_m: f64) -> Option<f64> {
         let mut nearest_m = f64::INFINITY;
-        self.visit_segments(point - within_m, point + within_m, |segment| {
+        self.visit_segments(Aabb::around(point, within_m), |segment| {
             nearest_m = nearest_m.min(segment.distance_m(point))
         });
         (nearest_m <= within_m).then_some(nearest_m)
     }
 
     /// Rectangles that cover, with a margin, the carriageways that would meet a building in a box and between two heights.
-    pub(crate) fn carriageways(&self, [min, max]: [DVec2; 2], margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
+    pub(crate) fn carriageways(&self, area: impl Into<Aabb>, margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
+        let area = area.into(); // TRANSITIONAL
+
         let mut outlines = Vec::new();
-        self.visit_segments(min - margin_m, max + margin_m, |segment| {
-            outlines.extend(segment.outline(margin_m, &heights_m))
-        });
-        let beside = |corners: &[DVec2; 4], axis: usize| {
-            corners.iter().all(|at| at[axis] < min[axis]) || corners.iter().all(|at| at[axis] > max[axis])
-        };
-        outlines.retain(|corners| !beside(corners, 0) && !beside(corners, 1));
+        self.visit_segments(area.expanded(margin_m), |segment| outlines.extend(segment.outline(margin_m, &heights_m)));
+        outlines.retain(|&corners| Aabb::from_points(corners).intersects(area));
         outlines
     }
 
     /// The heights of the floor and the ceiling, if a point is in a tunnel or has only just strayed through its lining.
     pub(crate) fn tunnel_round(&self, point: DVec3) -> Option<Range<f64>> {
         const TOLERANCE_M: f64 = 1.5;
-        let floors = self.bores(point.truncate(), point.truncate()).into_iter();
+        let floors = self.bores(Aabb::around(point.truncate(), 0.0)).into_iter();
         let floors = floors.filter_map(|bore| bore.floor_m(point.truncate(), 0.0));
         let floors =
             floors.filter(|floor_m| (-TOLERANCE_M..TUNNEL_HEIGHT_M + TOLERANCE_M).contains(&(point.z - floor_m)));
@@ -187,17 +186,17 @@ impl Ground {
     }
 
     /// Of every tunnel that touches a box, and some others.
-    pub(super) fn bores(&self, min: DVec2, max: DVec2) -> Vec<TunnelBore> {
+    pub(super) fn bores(&self, area: Aabb) -> Vec<TunnelBore> {
         // A bore is wider and longer than its carriageway, by less than this.
         const MARGIN_M: f64 = 2.0;
         let mut bores = Vec::new();
-        self.visit_segments(min - MARGIN_M, max + MARGIN_M, |segment| bores.extend(segment.bore()));
+        self.visit_segments(area.expanded(MARGIN_M), |segment| bores.extend(segment.bore()));
         bores
     }
 
     /// Calls back, perhaps more than once, for each sample near a road that is not a tunnel's.
     pub(super) fn for_samples_by_roads(&self, grid: &SampleGrid, within_m: f64, mut visit: impl FnMut(usize, Support)) {
-        self.visit_segments(grid.first - within_m, grid.last() + within_m, |segment| {
+        self.visit_segments(grid.aabb().expanded(within_m), |segment| {
             if segment.support != Support::Tunnel {
                 segment.for_samples_within(within_m, grid, |index| visit(index, segment.support));
             }
@@ -230,7 +229,7 @@ impl Ground {
     pub(super) fn may_have_road(&self, grid: &SampleGrid) -> bool {
         let mut found = false;
         if !self.is_planned || grid.spacing_m <= MAX_FULL_CUT_SPACING_M {
-            self.visit_cells(grid.first, grid.last(), |_, _| found = true);
+            self.visit_cells(grid.aabb(), |_, _| found = true);
         }
         found
     }
@@ -251,44 +250,36 @@ impl Ground {
 
     fn cut_and_fill(&self, grid: &SampleGrid, heights: &mut [f64]) {
         let steepening = if self.is_surveyed() { DEM_STEEPENING } else { 1.0 };
-        let (min, max, farthest_m) = (grid.first, grid.last(), max_reach_m(grid.spacing_m, f64::INFINITY));
+        let (area, farthest_m) = (grid.aabb(), max_reach_m(grid.spacing_m, f64::INFINITY));
         let cover_m = if self.is_planned { TUNNEL_COVER_M } else { 0.0 };
         for pass in [EarthworkPass::Fill, EarthworkPass::Cut] {
-            let extreme_m = heights
-                .iter()
-                .copied()
-                .reduce(if pass == EarthworkPass::Fill { f64::min } else { f64::max })
-                .unwrap_or(0.0);
-            self.visit_cells(
-                min - farthest_m,
-                max + farthest_m,
-                |[first, last], RoadbedCell { segments, bed_heights_m: [low_m, high_m] }| {
-                    let depth_m =
-                        if pass == EarthworkPass::Fill { high_m + cover_m - extreme_m } else { extreme_m - low_m };
-                    let gap_m = (first - max).max(min - last).max(DVec2::ZERO).length();
-                    if depth_m > 0.0 && gap_m < max_reach_m(grid.spacing_m, depth_m) {
-                        let for_pass = |segment: &RoadbedSegment| match (segment.support, pass) {
-                            (Support::Ground, _) | (Support::Deck, EarthworkPass::Cut) => Some(*segment),
-                            (Support::Tunnel, EarthworkPass::Fill) if self.is_planned => Some(segment.tunnel_cover()),
-                            _ => None,
-                        };
-                        segments
-                            .iter()
-                            .filter_map(for_pass)
-                            .for_each(|segment| segment.apply(pass, steepening, grid, extreme_m, heights));
+            let is_fill = pass == EarthworkPass::Fill;
+            let extreme_m = heights.iter().copied().reduce(if is_fill { f64::min } else { f64::max }).unwrap_or(0.0);
+            let for_pass = |segment: &RoadbedSegment| match (segment.support, pass) {
+                (Support::Ground, _) | (Support::Deck, EarthworkPass::Cut) => Some(*segment),
+                (Support::Tunnel, EarthworkPass::Fill) if self.is_planned => Some(segment.tunnel_cover()),
+                _ => None,
+            };
+            self.visit_cells(area.expanded(farthest_m), |roads, cell| {
+                let [low_m, high_m] = cell.bed_heights_m;
+                let depth_m = if is_fill { high_m + cover_m - extreme_m } else { extreme_m - low_m };
+                let gap_m = (roads.min - area.max).max(area.min - roads.max).max(DVec2::ZERO).length();
+                if depth_m > 0.0 && gap_m < max_reach_m(grid.spacing_m, depth_m) {
+                    for segment in cell.segments.iter().filter_map(for_pass) {
+                        segment.apply(pass, steepening, grid, extreme_m, heights);
                     }
-                },
-            );
+                }
+            });
         }
     }
 
     /// Visits, in no stated order, every stretch whose carriageway touches a box, and some others.
-    fn visit_segments(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut(&RoadbedSegment)) {
-        self.visit_cells(min, max, |_, cell| cell.segments.iter().for_each(&mut visitor));
+    fn visit_segments(&self, area: Aabb, mut visitor: impl FnMut(&RoadbedSegment)) {
+        self.visit_cells(area, |_, cell| cell.segments.iter().for_each(&mut visitor));
     }
 
-    fn visit_cells(&self, min: DVec2, max: DVec2, mut visitor: impl FnMut([DVec2; 2], &RoadbedCell)) {
-        self.works.iter().for_each(|works| works.visit_cells(min, max, &mut visitor));
+    fn visit_cells(&self, area: Aabb, mut visitor: impl FnMut(Aabb, &RoadbedCell)) {
+        self.works.iter().for_each(|works| works.visit_cells(area, &mut visitor));
     }
 }
 

@@ -31,7 +31,7 @@ impl Patch {
         let mut by_road = vec![false; texels.len()];
         // A point is at most half a diagonal from its texel.
         ground.for_samples_by_roads(&texels, verge_m + texels.spacing_m * 0.71, |index, _| by_road[index] = true);
-        let bores = ground.bores(texels.first - verge_m, texels.last() + verge_m);
+        let bores = ground.bores(texels.aabb().expanded(verge_m));
         let rivers = &land.water.narrow_rivers_m;
         let narrow_rivers_m =
             (!rivers.is_empty()).then(|| [0, 1].map(|part| rivers.iter().map(|river| river[part]).collect()));

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, IVec2};
 
+use crate::geom::Aabb;
 use crate::terrain::sampling::SampleGrid;
 
 /// Quads along a chunk's side. At level 0 they are a metre wide, and each level doubles that.
@@ -61,6 +62,10 @@ impl ChunkKey {
         self.cell().as_dvec2() * self.size_m()
     }
 
+    pub(crate) fn aabb(self) -> Aabb {
+        Aabb::square(self.origin(), self.size_m())
+    }
+
     pub(super) fn vertex_grid(self) -> SampleGrid {
         SampleGrid { first: self.origin(), spacing_m: self.spacing_m(), side: CHUNK_SIDE }
     }
@@ -81,6 +86,6 @@ impl ChunkKey {
 
     /// In plan, to the nearest part of the chunk.
     pub(crate) fn distance_m(self, point: DVec2) -> f64 {
-        point.distance(point.clamp(self.origin(), self.origin() + self.size_m()))
+        point.distance(self.aabb().nearest_point(point))
     }
 }

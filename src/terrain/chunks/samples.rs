@@ -6,6 +6,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::cover::{CoverTexel, cover_texels};
 use super::key::ChunkKey;
+use crate::geom::Aabb;
 use crate::terrain::earthworks::TunnelBore;
 use crate::terrain::ground::Ground;
 use crate::terrain::height_field::{DRY_DEPTH_M, TerrainPlanes};
@@ -36,7 +37,7 @@ impl ChunkSamples {
             ground.planes(&key.bordered_grid());
         let mut bores = Vec::new();
         if key.level <= MAX_LEVEL_WITH_BORES {
-            bores = ground.bores(key.origin(), key.origin() + key.size_m());
+            bores = ground.bores(key.aabb());
             bores.retain(|bore| surface_may_cross_bore(key, &heights_m, bore));
         }
         let [height_step_m, depth_step_m, river_step_m] = quantisation_steps_m(key);
@@ -106,7 +107,7 @@ fn dequantise_plane(steps: &[i32], step: f32) -> Vec<f32> {
 fn surface_may_cross_bore(key: ChunkKey, heights_m: &[f64], bore: &TunnelBore) -> bool {
     let (grid, [from, to], reach_m) = (key.bordered_grid(), bore.ends, 3.0 * key.spacing_m());
     let ([min, max], extent_m) = ([from.min(to), from.max(to)], bore.half_width_m + reach_m);
-    let samples = grid.samples_within(min.truncate() - extent_m, max.truncate() + extent_m);
+    let samples = grid.samples_within(Aabb::new(min.truncate(), max.truncate()).expanded(extent_m));
     let near = samples.filter(|&(_, point)| bore.floor_m(point, reach_m).is_some());
     let mut heights_m = near.map(|(at, _)| heights_m[at]);
     heights_m.clone().any(|height_m| height_m < max.z + TunnelBore::HEIGHT_M)

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use crate::geom::Aabb;
 use crate::terrain::origin_plain::ORIGIN_PLAIN_RADIUS_M;
 
 /// Ground that is lived on, and so neither farmed nor wooded.
@@ -18,5 +19,9 @@ impl Clearing {
     /// Where it has given way to the country.
     pub(in crate::terrain) fn reach_m(&self) -> f64 {
         self.radius_m + 24.0 + (0.5 * self.radius_m).min(130.0)
+    }
+
+    pub(super) fn aabb(&self) -> Aabb {
+        Aabb::around(self.centre, self.reach_m())
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3};
 
 use super::tunnel_bore::TunnelBore;
-use crate::geom::Support;
+use crate::geom::{Aabb, Support};
 use crate::terrain::sampling::SampleGrid;
 
 /// The land lies this far under a road's surface.
@@ -133,7 +133,7 @@ impl RoadbedSegment {
     /// Calls back with the index of every sample within a distance of the carriageway.
     pub(crate) fn for_samples_within(&self, distance_m: f64, grid: &SampleGrid, mut visit: impl FnMut(usize)) {
         let extent = self.direction.abs() * self.length_m / 2.0 + self.half_width_m + distance_m;
-        let samples = grid.samples_within(self.middle() - extent, self.middle() + extent);
+        let samples = grid.samples_within(Aabb::new(self.middle() - extent, self.middle() + extent));
         samples.filter(|&(_, point)| self.distance_m(point) < distance_m).for_each(|(index, _)| visit(index));
     }
 
@@ -177,7 +177,7 @@ impl RoadbedSegment {
         let along = self.direction.abs();
         let extent = along * (self.length_m / 2.0 + overrun_m) + DVec2::new(along.y, along.x) * bed_half_width_m;
         let (columns, rows) =
-            grid.columns_and_rows_within(self.middle() - extent - batter_m, self.middle() + extent + batter_m);
+            grid.columns_and_rows_within(Aabb::new(self.middle() - extent, self.middle() + extent).expanded(batter_m));
 
         for row in rows {
             for column in columns.clone() {

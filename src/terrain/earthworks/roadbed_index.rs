@@ -1,11 +1,10 @@
 //! What people have done to one part of the land, filed by place: the stretches of its roads, and its clearings.
 
-use glam::{DVec2, DVec3, I64Vec2};
-use rustc_hash::FxHashMap;
+use glam::{DVec3, I64Vec2};
 
 use super::clearing::Clearing;
 use super::cut_and_fill::RoadbedSegment;
-use crate::geom::{Corridor, bounds, cells_between};
+use crate::geom::{Aabb, Corridor, GridIndex, cells_between};
 use crate::terrain::sampling::{SampleGrid, smoothstep_f32};
 
 /// Stretches are filed under the cell that holds their middle.
@@ -24,24 +23,22 @@ pub(crate) struct RoadbedCell {
 
 #[derive(Debug)]
 pub(crate) struct Works {
-    cells: FxHashMap<I64Vec2, RoadbedCell>,
+    cells: GridIndex<RoadbedCell>,
     /// The least and the greatest of those.
     cell_bounds: [I64Vec2; 2],
     /// How far any carriageway reaches from the middle of its stretch.
     segment_radius_m: f64,
     clearings: Vec<Clearing>,
     /// Round those, with their fringes.
-    cleared_bounds: [DVec2; 2],
+    cleared_bounds: Aabb,
 }
 
 impl Works {
     pub(crate) fn new(corridors: &[Corridor], clearings: Vec<Clearing>) -> Self {
-        let corners =
-            |clearing: &Clearing| [clearing.centre - clearing.reach_m(), clearing.centre + clearing.reach_m()];
-        let cleared_bounds = bounds(clearings.iter().flat_map(corners));
+        let cleared_bounds = clearings.iter().map(Clearing::aabb).fold(Aabb::EMPTY, Aabb::union);
         let cell_bounds = [I64Vec2::MAX, I64Vec2::MIN];
         let mut works =
-            Self { cells: FxHashMap::default(), cell_bounds, segment_radius_m: 0.0, clearings, cleared_bounds };
+            Self { cells: GridIndex::new(CELL_M), cell_bounds, segment_radius_m: 0.0, clearings, cleared_bounds };
         for corridor in corridors {
             works.add_end_caps(corridor);
             let mut rest = &corridor.points[..];
@@ -55,17 +52,17 @@ impl Works {
     }
 
     pub(in crate::terrain) fn has_roads(&self) -> bool {
-        !self.cells.is_empty()
+        self.cells.iter().len() > 0
     }
 
     /// Raises each sample's share, from 0 in the country to 1 where people live.
     pub(in crate::terrain) fn paint_clearings(&self, grid: &SampleGrid, shares: &mut [f32]) {
-        if self.cleared_bounds[0].cmpgt(grid.last()).any() || self.cleared_bounds[1].cmplt(grid.first).any() {
+        if !self.cleared_bounds.intersects(grid.aabb()) {
             return;
         }
         for clearing in &self.clearings {
             let reach_m = clearing.reach_m();
-            for (at, point) in grid.samples_within(clearing.centre - reach_m, clearing.centre + reach_m) {
+            for (at, point) in grid.samples_within(clearing.aabb()) {
                 let out_m = point.distance(clearing.centre);
                 shares[at] = shares[at].max(smoothstep_f32(reach_m as f32, clearing.radius_m as f32, out_m as f32));
             }
@@ -73,33 +70,28 @@ impl Works {
     }
 
     /// Visits each cell that has a carriageway in a box, and some others, with a box round the cell's carriageways.
-    pub(in crate::terrain) fn visit_cells(
-        &self,
-        min: DVec2,
-        max: DVec2,
-        mut visitor: impl FnMut([DVec2; 2], &RoadbedCell),
-    ) {
-        let min = cell_of(min - self.segment_radius_m).max(self.cell_bounds[0]);
-        let max = cell_of(max + self.segment_radius_m).min(self.cell_bounds[1]);
+    pub(in crate::terrain) fn visit_cells(&self, area: Aabb, mut visitor: impl FnMut(Aabb, &RoadbedCell)) {
+        let min = self.cells.cell_of(area.min - self.segment_radius_m).max(self.cell_bounds[0]);
+        let max = self.cells.cell_of(area.max + self.segment_radius_m).min(self.cell_bounds[1]);
         if min.cmpgt(max).any() {
             return;
         }
-        let visit = |(key, cell): (&I64Vec2, &RoadbedCell)| {
-            let corner = key.as_dvec2() * CELL_M;
-            visitor([corner - self.segment_radius_m, corner + CELL_M + self.segment_radius_m], cell);
+        let visit = |(key, cell): (I64Vec2, &RoadbedCell)| {
+            visitor(Aabb::square(key.as_dvec2() * CELL_M, CELL_M).expanded(self.segment_radius_m), cell);
         };
-        if (max.as_dvec2() - min.as_dvec2() + 1.0).element_product() > self.cells.len() as f64 {
+        // A large box holds more cells than are occupied, and then scanning the occupied cells is faster.
+        if (max.as_dvec2() - min.as_dvec2() + 1.0).element_product() > self.cells.iter().len() as f64 {
             self.cells.iter().filter(|(cell, _)| cell.cmpge(min).all() && cell.cmple(max).all()).for_each(visit);
         } else {
-            cells_between(min, max).filter_map(|key| self.cells.get_key_value(&key)).for_each(visit);
+            cells_between(min, max).filter_map(|key| Some((key, self.cells.get(key)?))).for_each(visit);
         }
     }
 
     fn add(&mut self, segment: RoadbedSegment) {
         let bed_heights_m @ [low_m, high_m] = segment.bed_height_range_m();
-        let key = cell_of(segment.middle());
+        let key = self.cells.cell_of(segment.middle());
         self.cell_bounds = [self.cell_bounds[0].min(key), self.cell_bounds[1].max(key)];
-        let cell = self.cells.entry(key).or_insert(RoadbedCell { segments: Vec::new(), bed_heights_m });
+        let cell = self.cells.get_or_insert_with(key, || RoadbedCell { segments: Vec::new(), bed_heights_m });
         cell.segments.push(segment);
         cell.bed_heights_m = [cell.bed_heights_m[0].min(low_m), cell.bed_heights_m[1].max(high_m)];
         self.segment_radius_m = self.segment_radius_m.max(MAX_SEGMENT_M / 2.0 + segment.half_width_m);
@@ -123,10 +115,6 @@ impl Works {
             }
         }
     }
-}
-
-fn cell_of(point: DVec2) -> I64Vec2 {
-    (point / CELL_M).floor().as_i64vec2()
 }
 
 /// The index of the last point that one straight stretch from the first can stand in for.

@@ -5,6 +5,7 @@
 use glam::DVec2;
 
 use super::layers::{ErosionLayers, FINEST_LAYER_CELL_M, FetchMode};
+use crate::geom::Aabb;
 use crate::terrain::hydrology::{DRAINAGE_CELL_M, WaterBodies, WaterPlanes};
 use crate::terrain::origin_plain::{ORIGIN_PLAIN_BLEND_M, ORIGIN_PLAIN_RADIUS_M};
 use crate::terrain::sampling::{RasterSpan, SampleGrid, Spline, smoothstep};
@@ -100,8 +101,8 @@ impl BaseTerrain {
     }
 
     fn level_origin_plain(&mut self, grid: &SampleGrid) {
-        let reach = DVec2::splat(ORIGIN_PLAIN_RADIUS_M + ORIGIN_PLAIN_BLEND_M);
-        for (at, point) in grid.samples_within(-reach, reach) {
+        let area = Aabb::around(DVec2::ZERO, ORIGIN_PLAIN_RADIUS_M + ORIGIN_PLAIN_BLEND_M);
+        for (at, point) in grid.samples_within(area) {
             let eroded_share = smoothstep(0.0, ORIGIN_PLAIN_BLEND_M, point.length() - ORIGIN_PLAIN_RADIUS_M) as f32;
             [&mut self.heights_m, &mut self.damp, &mut self.scree]
                 .into_iter()

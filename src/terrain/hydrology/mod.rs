@@ -7,5 +7,7 @@ mod rivers;
 mod water_bodies;
 
 pub(super) use drainage::{DRAINAGE_CELL_M, DrainageTile};
-pub(super) use flow_routing::{FlowRouting, fill_depressions, is_on_edge, neighbour_offsets};
+#[cfg(test)]
+pub(super) use flow_routing::is_on_edge;
+pub(super) use flow_routing::{FlowRouting, fill_depressions, neighbour_offsets};
 pub(super) use water_bodies::{WaterBodies, WaterPlanes};

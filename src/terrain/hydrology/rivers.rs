@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::geom::{bounds, nearest_on_segment};
+use crate::geom::{Aabb, Segment};
 use crate::terrain::sampling::SampleGrid;
 
 const SEGMENTS: usize = 12;
@@ -19,7 +19,7 @@ pub(crate) struct RiverPoint {
 pub(crate) struct RiverReach {
     pub course: [RiverPoint; SEGMENTS + 1],
     /// Round its banks.
-    bounds: [DVec2; 2],
+    bounds: Aabb,
 }
 
 /// The rivers as seen from one point.
@@ -48,11 +48,11 @@ impl RiverReach {
         });
         let corners =
             |at: &RiverPoint| [at.position.truncate() - at.half_width_m, at.position.truncate() + at.half_width_m];
-        Self { course, bounds: bounds(course.iter().flat_map(corners)) }
+        Self { course, bounds: Aabb::from_points(course.iter().flat_map(corners)) }
     }
 
     pub(super) fn is_within(&self, reach_m: f64, grid: &SampleGrid) -> bool {
-        (self.bounds[0] - reach_m).cmplt(grid.last()).all() && (self.bounds[1] + reach_m).cmpgt(grid.first).all()
+        self.bounds.expanded(reach_m).overlaps(grid.aabb())
     }
 
     /// Adds itself to what the points within `reach_m` of its banks see.
@@ -60,10 +60,10 @@ impl RiverReach {
         // Bends that are finer than the grid would only cost time.
         let stride = [1, 2, 4, 6][[8.0, 32.0, 64.0].iter().filter(|&&spacing_m| grid.spacing_m > spacing_m).count()];
         for (from, to) in self.course.iter().step_by(stride).zip(self.course[stride..].iter().step_by(stride)) {
-            let (start, end, extent_m) =
-                (from.position.truncate(), to.position.truncate(), to.half_width_m.max(from.half_width_m) + reach_m);
-            for (at, point) in grid.samples_within(start.min(end) - extent_m, start.max(end) + extent_m) {
-                let (share, nearest) = nearest_on_segment(start, end, point);
+            let segment = Segment::new(from.position.truncate(), to.position.truncate());
+            let extent_m = to.half_width_m.max(from.half_width_m) + reach_m;
+            for (at, point) in grid.samples_within(segment.aabb().expanded(extent_m)) {
+                let (share, nearest) = segment.nearest(point);
                 let half_width_m = from.half_width_m + (to.half_width_m - from.half_width_m) * share;
                 let off_middle_m = point.distance(nearest);
                 let falloff = 1.0 - (off_middle_m - half_width_m) / reach_m;
@@ -78,7 +78,7 @@ impl RiverReach {
                 let distance_m = (off_middle_m - half_width_m) as f32;
                 if distance_m < river.distance_m {
                     (river.distance_m, river.half_width_m) = (distance_m, half_width_m as f32);
-                    river.aside_m = off_middle_m.copysign((end - start).perp_dot(point - start)) as f32;
+                    river.aside_m = off_middle_m.copysign(segment.vector().perp_dot(point - segment.from)) as f32;
                 }
             }
         }

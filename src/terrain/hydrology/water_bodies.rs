@@ -6,7 +6,7 @@ use glam::{DVec2, I64Vec2};
 
 use super::drainage::{DRAINAGE_CELL_M, DrainageTile, ShoreConstraint};
 use super::rivers::NearestRiver;
-use crate::geom::cells_between;
+use crate::geom::{Aabb, cells_between};
 use crate::terrain::sampling::{SampleGrid, TILE_CELLS, smoothstep_f32};
 
 /// Dry land by a lake or a river is at least this far above it.
@@ -127,7 +127,7 @@ impl WaterBodies {
                 continue;
             }
             let corner = cell.as_dvec2() * DRAINAGE_CELL_M;
-            for (at, point) in grid.samples_within(corner, corner + DRAINAGE_CELL_M) {
+            for (at, point) in grid.samples_within(Aabb::square(corner, DRAINAGE_CELL_M)) {
                 let part = (point - corner) / DRAINAGE_CELL_M;
                 if part.floor() == DVec2::ZERO
                     && let Some(depth_m) = apply_shore_constraints(&corners, part, &mut heights_m[at])

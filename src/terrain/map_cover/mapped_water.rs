@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::polygon_set::Zone;
-use crate::geom::{capsule, nearest_on_segment, signed_area_m2};
+use crate::geom::{Aabb, Segment, capsule, signed_area_m2};
 use crate::terrain::height_field::HeightField;
 use crate::terrain::sampling::SampleGrid;
 
@@ -77,8 +77,8 @@ impl Water {
             rings.for_each(|ring| area.add_ring(ring));
             let by_the_coast = |at: &DVec2| {
                 self.coast
-                    .edges_near(at - COAST_CONTACT_M, at + COAST_CONTACT_M)
-                    .any(|[a, b]| nearest_on_segment(a, b, *at).1.distance(*at) < COAST_CONTACT_M)
+                    .edges_near(Aabb::around(*at, COAST_CONTACT_M))
+                    .any(|edge| edge.distance_m(*at) < COAST_CONTACT_M)
             };
             let level_m =
                 if outer.iter().any(by_the_coast) { -FREEBOARD_M } else { low_m - FREEBOARD_M.min(extent_m / 60.0) };
@@ -104,13 +104,13 @@ impl Water {
     /// Reshapes natural heights.
     pub(in crate::terrain) fn carve(&self, field: &HeightField, grid: &SampleGrid, heights: &mut [f64]) {
         self.dig_streams(grid, heights);
-        let (min, max) = (grid.first - BANK_REACH_M, grid.last() + BANK_REACH_M);
-        let lakes = self.lakes.iter().filter(|lake| lake.area.may_touch(min, max));
+        let nearby = grid.aabb().expanded(BANK_REACH_M);
+        let lakes = self.lakes.iter().filter(|lake| lake.area.may_touch(nearby));
         let natural = self.near_coastline.as_ref().map(|_| heights.to_vec());
         for (shore, level_m) in
             lakes.clone().map(|lake| (&lake.area, lake.level_m)).chain([(&self.coast, -FREEBOARD_M)])
         {
-            shore.edges_near(min, max).for_each(|edge| shape_bank(edge, level_m, grid, heights));
+            shore.edges_near(nearby).for_each(|edge| shape_bank(edge, level_m, grid, heights));
         }
         lakes.for_each(|lake| lake.area.for_samples_inside(grid, |index| heights[index] = lake.level_m));
         let Some((near_coastline, natural)) = self.near_coastline.as_ref().zip(natural) else {
@@ -141,7 +141,7 @@ impl Water {
         {
             let depth_m = FREEBOARD_M.min(half_width_m / 2.0);
             let reach_m = half_width_m + depth_m / BANK_SLOPE;
-            for edge in centre_lines.edges_near(grid.first - reach_m, grid.last() + reach_m) {
+            for edge in centre_lines.edges_near(grid.aabb().expanded(reach_m)) {
                 depths_m.resize(heights.len(), 0.0);
                 for_samples_near(edge, reach_m, grid, |index, distance_m| {
                     depths_m[index] = depth_m.min((reach_m - distance_m) * BANK_SLOPE).max(depths_m[index]);
@@ -169,7 +169,7 @@ impl Water {
 }
 
 /// Draws the land down, or up, to the water along one edge of its shore.
-fn shape_bank(edge: [DVec2; 2], level_m: f64, grid: &SampleGrid, heights: &mut [f64]) {
+fn shape_bank(edge: Segment, level_m: f64, grid: &SampleGrid, heights: &mut [f64]) {
     for_samples_near(edge, BANK_REACH_M, grid, |index, distance_m| {
         let allowed_m = BANK_SLOPE * distance_m / (1.0 - (distance_m / BANK_REACH_M).powi(2));
         heights[index] = heights[index].clamp(level_m - allowed_m, level_m + allowed_m);
@@ -177,9 +177,9 @@ fn shape_bank(edge: [DVec2; 2], level_m: f64, grid: &SampleGrid, heights: &mut [
 }
 
 /// Calls back with each one's index and distance.
-fn for_samples_near([from, to]: [DVec2; 2], reach_m: f64, grid: &SampleGrid, mut visit: impl FnMut(usize, f64)) {
-    grid.samples_within(from.min(to) - reach_m, from.max(to) + reach_m).for_each(|(index, at)| {
-        let distance_m = at.distance(nearest_on_segment(from, to, at).1);
+fn for_samples_near(edge: Segment, reach_m: f64, grid: &SampleGrid, mut visit: impl FnMut(usize, f64)) {
+    grid.samples_within(edge.aabb().expanded(reach_m)).for_each(|(index, at)| {
+        let distance_m = edge.distance_m(at);
         if distance_m < reach_m {
             visit(index, distance_m);
         }

@@ -3,6 +3,7 @@
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
+use crate::geom::{Aabb, Segment};
 use crate::terrain::sampling::SampleGrid;
 
 /// Edges are filed under every east-west band that they touch, so a row of samples looks at few of them.
@@ -11,8 +12,8 @@ const BAND_HEIGHT_M: f64 = 32.0;
 /// Anticlockwise rings add to it, and clockwise ones are their holes. Overlaps are united.
 #[derive(Debug, Default)]
 pub(crate) struct Zone {
-    bands: FxHashMap<i64, Vec<[DVec2; 2]>>,
-    bounds: Option<[DVec2; 2]>,
+    bands: FxHashMap<i64, Vec<Segment>>,
+    bounds: Option<Aabb>,
 }
 
 impl Zone {
@@ -26,14 +27,16 @@ impl Zone {
     /// A zone with loose ends has edges, but no inside to speak of.
     pub(super) fn add_line(&mut self, points: &[DVec2]) {
         for &[from, to] in points.array_windows() {
-            let (min, max) = (from.min(to), from.max(to));
-            self.bounds = Some(self.bounds.map_or([min, max], |[low, high]| [low.min(min), high.max(max)]));
-            (band_of(min.y)..=band_of(max.y)).for_each(|band| self.bands.entry(band).or_default().push([from, to]));
+            let edge = Segment::new(from, to);
+            self.bounds = Some(self.bounds.unwrap_or(Aabb::EMPTY).union(edge.aabb()));
+            for band in band_of(from.y.min(to.y))..=band_of(from.y.max(to.y)) {
+                self.bands.entry(band).or_default().push(edge);
+            }
         }
     }
 
-    pub(super) fn may_touch(&self, min: DVec2, max: DVec2) -> bool {
-        self.bounds.is_some_and(|[low, high]| low.cmple(max).all() && high.cmpge(min).all())
+    pub(super) fn may_touch(&self, area: Aabb) -> bool {
+        self.bounds.is_some_and(|bounds| bounds.intersects(area))
     }
 
     pub(crate) fn contains(&self, point: DVec2) -> bool {
@@ -41,10 +44,11 @@ impl Zone {
     }
 
     /// Every edge that touches a box, some more than once, and some others.
-    pub(super) fn edges_near(&self, min: DVec2, max: DVec2) -> impl Iterator<Item = [DVec2; 2]> {
-        let [low, high] = self.bounds.unwrap_or([DVec2::ONE * BAND_HEIGHT_M, DVec2::ZERO]);
-        let bands = (band_of(min.y.max(low.y))..=band_of(max.y.min(high.y))).filter_map(|band| self.bands.get(&band));
-        bands.flatten().copied().filter(move |[a, b]| a.min(*b).cmple(max).all() && a.max(*b).cmpge(min).all())
+    pub(super) fn edges_near(&self, area: Aabb) -> impl Iterator<Item = Segment> {
+        let bounds = self.bounds.unwrap_or(Aabb::EMPTY);
+        let bands = (band_of(area.min.y.max(bounds.min.y))..=band_of(area.max.y.min(bounds.max.y)))
+            .filter_map(|band| self.bands.get(&band));
+        bands.flatten().copied().filter(move |edge| edge.aabb().intersects(area))
     }
 
     /// Calls back with the index of every sample inside.
@@ -64,7 +68,7 @@ impl Zone {
     /// Adds the share of the square round each sample that is inside.
     pub(in crate::terrain) fn paint(&self, grid: &SampleGrid, shares: &mut [f32]) {
         const SCANLINE_OFFSETS: [f64; 3] = [-1.0 / 3.0, 0.0, 1.0 / 3.0];
-        if !self.may_touch(grid.first - grid.spacing_m, grid.last() + grid.spacing_m) {
+        if !self.may_touch(grid.aabb().expanded(grid.spacing_m)) {
             return;
         }
         let mut spans = Vec::new();
@@ -103,8 +107,15 @@ impl Zone {
 
     /// Where edges cross a line, and whether going east there leads in (1) or out (-1).
     fn crossings(&self, y: f64) -> impl Iterator<Item = (f64, i32)> {
-        let edges = self.bands.get(&band_of(y)).into_iter().flatten().filter(move |[a, b]| (a.y > y) != (b.y > y));
-        edges.map(move |[a, b]| (a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y), if a.y > y { 1 } else { -1 }))
+        let edges = self
+            .bands
+            .get(&band_of(y))
+            .into_iter()
+            .flatten()
+            .filter(move |Segment { from: a, to: b }| (a.y > y) != (b.y > y));
+        edges.map(move |Segment { from: a, to: b }| {
+            (a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y), if a.y > y { 1 } else { -1 })
+        })
     }
 }
 

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use glam::DVec2;
 
+use crate::geom::Aabb;
+
 /// Samples are stored row by row, from the south-west.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SampleGrid {
@@ -13,35 +15,36 @@ pub(crate) struct SampleGrid {
 }
 
 impl SampleGrid {
-    pub(in crate::terrain) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.side * self.side
     }
 
-    pub(in crate::terrain) fn point(&self, column: usize, row: usize) -> DVec2 {
+    pub(crate) fn point(&self, column: usize, row: usize) -> DVec2 {
         self.first + DVec2::new(column as f64, row as f64) * self.spacing_m
     }
 
-    pub(in crate::terrain) fn last(&self) -> DVec2 {
+    pub(crate) fn last(&self) -> DVec2 {
         self.point(self.side - 1, self.side - 1)
     }
 
-    pub(in crate::terrain) fn points(&self) -> impl Iterator<Item = DVec2> {
+    /// The box from the first sample to the last.
+    pub(crate) fn aabb(&self) -> Aabb {
+        Aabb::new(self.first, self.last())
+    }
+
+    pub(crate) fn points(&self) -> impl Iterator<Item = DVec2> {
         (0..self.side).flat_map(move |row| (0..self.side).map(move |column| self.point(column, row)))
     }
 
     /// The index and the place of every sample in a box, and perhaps of a few just outside it.
     #[inline(always)]
-    pub(in crate::terrain) fn samples_within(
-        &self,
-        min: DVec2,
-        max: DVec2,
-    ) -> impl Iterator<Item = (usize, DVec2)> + Clone {
-        let (columns, rows) = self.columns_and_rows_within(min, max);
+    pub(crate) fn samples_within(&self, area: Aabb) -> impl Iterator<Item = (usize, DVec2)> + Clone {
+        let (columns, rows) = self.columns_and_rows_within(area);
         rows.flat_map(move |row| columns.clone().map(move |column| (row * self.side + column, self.point(column, row))))
     }
 
     /// The columns and rows of those.
-    pub(in crate::terrain) fn columns_and_rows_within(&self, min: DVec2, max: DVec2) -> (Range<usize>, Range<usize>) {
+    pub(crate) fn columns_and_rows_within(&self, Aabb { min, max }: Aabb) -> (Range<usize>, Range<usize>) {
         if self.side == 1 {
             let count = usize::from(self.first.cmpge(min).all() && self.first.cmple(max).all());
             return (0..count, 0..count);

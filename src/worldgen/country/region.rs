@@ -6,19 +6,21 @@ use std::fmt;
 use fastrand::Rng;
 use glam::{DVec2, IVec2};
 
+use crate::geom::Aabb;
+
 /// Region (0, 0) has the origin at its centre.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Region(pub IVec2);
 
 /// Each has dice of its own, so that a change to one step leaves the others as they were.
 #[derive(Clone, Copy)]
-pub(super) enum Matter {
+pub(super) enum RngStream {
     EastGates,
     NorthGates,
     City,
-    Tolls,
+    LandCost,
     Places,
-    Numbers,
+    RoadNumbers,
 }
 
 impl Region {
@@ -33,6 +35,11 @@ impl Region {
         self.0.as_dvec2() * Self::SIDE_M
     }
 
+    pub(crate) fn aabb(self) -> Aabb {
+        Aabb::around(self.centre(), Self::HALF_M)
+    }
+
+    #[deprecated(note = "use Region::aabb")]
     /// Its south-west and north-east corners.
     pub(crate) fn bounds(self) -> [DVec2; 2] {
         [self.centre() - Self::HALF_M, self.centre() + Self::HALF_M]
@@ -45,7 +52,7 @@ impl Region {
 
     /// From its nearest border; negative outside it.
     #[inline]
-    pub(super) fn inset_m(self, point: DVec2) -> f64 {
+    pub(super) fn distance_inside_m(self, point: DVec2) -> f64 {
         Self::HALF_M - (point - self.centre()).abs().max_element()
     }
 
@@ -54,9 +61,9 @@ impl Region {
         (-span..=span).flat_map(move |x| (-span..=span).map(move |y| Self(self.0 + IVec2::new(x, y))))
     }
 
-    pub(super) fn dice(self, seed: u64, matter: Matter) -> Rng {
+    pub(super) fn rng(self, seed: u64, stream: RngStream) -> Rng {
         let stir = |bits: u64, part: u64| Rng::with_seed(bits ^ part).u64(..);
-        Rng::with_seed([seed, matter as u64, self.0.x as u64, self.0.y as u64].into_iter().fold(0, stir))
+        Rng::with_seed([seed, stream as u64, self.0.x as u64, self.0.y as u64].into_iter().fold(0, stir))
     }
 }
 

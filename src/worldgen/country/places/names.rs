@@ -15,19 +15,19 @@ const NUCLEI: [&str; 26] = [
 const LINKS: [&str; 8] = ["", "", "", "", "en", "ing", "er", "a"];
 
 #[derive(Clone, Copy)]
-pub(super) enum Setting {
+pub(super) enum Surroundings {
     Shore,
     River,
     Hills,
     Plain,
 }
 
-pub(super) fn name(setting: Setting, dice: &mut Rng) -> String {
-    let endings = match setting {
-        Setting::Shore => ["haven", "mouth", "sea", "port", "ness", "wick", "strand", "mere"],
-        Setting::River => ["ford", "bridge", "brook", "beck", "well", "mill", "wade", "burn"],
-        Setting::Hills => ["dale", "fell", "combe", "tor", "gill", "ridge", "scar", "hope"],
-        Setting::Plain => ["ton", "ham", "by", "field", "stead", "ley", "thorpe", "bury"],
+pub(super) fn place_name(surroundings: Surroundings, rng: &mut Rng) -> String {
+    let endings = match surroundings {
+        Surroundings::Shore => ["haven", "mouth", "sea", "port", "ness", "wick", "strand", "mere"],
+        Surroundings::River => ["ford", "bridge", "brook", "beck", "well", "mill", "wade", "burn"],
+        Surroundings::Hills => ["dale", "fell", "combe", "tor", "gill", "ridge", "scar", "hope"],
+        Surroundings::Plain => ["ton", "ham", "by", "field", "stead", "ley", "thorpe", "bury"],
     };
-    [dice.pick(ONSETS), dice.pick(NUCLEI), dice.pick(LINKS), dice.pick(endings)].concat()
+    [rng.pick(ONSETS), rng.pick(NUCLEI), rng.pick(LINKS), rng.pick(endings)].concat()
 }

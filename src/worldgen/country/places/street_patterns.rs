@@ -4,107 +4,102 @@ use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use glam::DVec2;
-use serde::Serialize;
 
 use crate::terrain::Relief;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Pattern {
-    Grid,
-    Radial,
-    /// Streets along the contours, and lanes between them.
-    Organic,
-}
+use crate::worldgen::country::place::Pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
+pub(super) enum StreetRank {
     Side,
     Through,
     Main,
 }
 
-pub(super) struct Line {
+pub(super) struct StreetLine {
     /// A ring ends with its first.
     pub corners: Vec<usize>,
-    pub standing: Standing,
+    pub street_rank: StreetRank,
     /// The share of its stretches that are left out, if it is a side street.
-    pub gaps: f64,
+    pub gap_share: f64,
 }
 
 #[derive(Default)]
-pub(super) struct Layout {
+pub(super) struct StreetLayout {
     pub corners: Vec<DVec2>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<StreetLine>,
     /// The corner that must be a roundabout.
     pub hub: Option<usize>,
 }
 
-fn standing(index: i32, through_every: i32) -> Standing {
+fn street_rank(index: i32, through_every: i32) -> StreetRank {
     match index {
-        0 => Standing::Main,
-        _ if index % through_every == 0 => Standing::Through,
-        _ => Standing::Side,
+        0 => StreetRank::Main,
+        _ if index % through_every == 0 => StreetRank::Through,
+        _ => StreetRank::Side,
     }
 }
 
-impl Pattern {
-    pub(super) fn lay_out(self, centre: DVec2, radius_m: f64, relief: &Relief, dice: &mut Rng) -> Layout {
-        match self {
-            Self::Grid => grid(centre, radius_m, dice),
-            Self::Radial => radial(centre, radius_m, dice),
-            Self::Organic => organic(centre, radius_m, relief, dice),
-        }
+pub(super) fn lay_out_streets(
+    pattern: Pattern,
+    centre: DVec2,
+    radius_m: f64,
+    terrain: &Relief,
+    rng: &mut Rng,
+) -> StreetLayout {
+    match pattern {
+        Pattern::Grid => grid_layout(centre, radius_m, rng),
+        Pattern::Radial => radial_layout(centre, radius_m, rng),
+        Pattern::Organic => contour_layout(centre, radius_m, terrain, rng),
     }
 }
 
 /// Rows and columns through corners that are listed row by row.
-fn lattice(corners: Vec<DVec2>, [columns, rows]: [i32; 2], gaps: [f64; 2]) -> Layout {
+fn rows_and_columns(corners: Vec<DVec2>, [columns, rows]: [i32; 2], gap_shares: [f64; 2]) -> StreetLayout {
     let corner = move |column: i32, row: i32| ((row + rows) * (2 * columns + 1) + column + columns) as usize;
-    let along = (-rows..=rows).map(|row| Line {
+    let along = (-rows..=rows).map(|row| StreetLine {
         corners: (-columns..=columns).map(|column| corner(column, row)).collect(),
-        standing: standing(row, 4),
-        gaps: gaps[0],
+        street_rank: street_rank(row, 4),
+        gap_share: gap_shares[0],
     });
-    let across = (-columns..=columns).map(|column| Line {
+    let across = (-columns..=columns).map(|column| StreetLine {
         corners: (-rows..=rows).map(|row| corner(column, row)).collect(),
-        standing: standing(column, 3),
-        gaps: gaps[1],
+        street_rank: street_rank(column, 3),
+        gap_share: gap_shares[1],
     });
-    Layout { corners, lines: along.chain(across).collect(), hub: None }
+    StreetLayout { corners, lines: along.chain(across).collect(), hub: None }
 }
 
-fn grid(centre: DVec2, radius_m: f64, dice: &mut Rng) -> Layout {
+fn grid_layout(centre: DVec2, radius_m: f64, rng: &mut Rng) -> StreetLayout {
     let (turn, block_m) =
-        (DVec2::from_angle(dice.f64() * TAU), DVec2::new(108.0 + 22.0 * dice.f64(), 80.0 + 12.0 * dice.f64()));
+        (DVec2::from_angle(rng.f64() * TAU), DVec2::new(108.0 + 22.0 * rng.f64(), 80.0 + 12.0 * rng.f64()));
     let [columns, rows] = (radius_m * 1.3 / block_m).ceil().as_ivec2().to_array();
     // Rigid in the middle, and looser where it has grown since.
-    let bow = DVec2::new(dice.f64() - 0.5, dice.f64() - 0.5) * 0.16 / radius_m.powi(2);
+    let bow = DVec2::new(rng.f64() - 0.5, rng.f64() - 0.5) * 0.16 / radius_m.powi(2);
     let corner = |(column, row): (i32, i32)| {
         let at = DVec2::new(column.into(), row.into()) * block_m;
         centre + turn.rotate(at + bow * DVec2::new(at.y.powi(3), at.x.powi(3)))
     };
     let corners =
         (-rows..=rows).flat_map(|row| (-columns..=columns).map(move |column| (column, row))).map(corner).collect();
-    lattice(corners, [columns, rows], [0.05, 0.2])
+    rows_and_columns(corners, [columns, rows], [0.05, 0.2])
 }
 
 /// Spokes are doubled wherever the blocks between them would grow too long.
-fn radial(centre: DVec2, radius_m: f64, dice: &mut Rng) -> Layout {
+fn radial_layout(centre: DVec2, radius_m: f64, rng: &mut Rng) -> StreetLayout {
     const FIRST_RING_M: f64 = 135.0;
-    const LONGEST_BLOCK_M: f64 = 165.0;
-    let (spokes, ring_m, first_rad) = (dice.u32(5..=6) as usize, 84.0 + 12.0 * dice.f64(), dice.f64() * TAU);
+    const MAX_BLOCK_LENGTH_M: f64 = 165.0;
+    let (spokes, ring_m, first_rad) = (rng.u32(5..=6) as usize, 84.0 + 12.0 * rng.f64(), rng.f64() * TAU);
     let (rings, bearings) = (((radius_m * 1.3 - FIRST_RING_M) / ring_m) as usize + 1, spokes * 8);
-    let lobes_rad = dice.f64() * TAU;
+    let lobes_rad = rng.f64() * TAU;
     let ring_radius_m = |ring: usize| FIRST_RING_M + ring as f64 * ring_m;
     // Every so many of the finest bearings has a spoke out of a ring.
     let stride = |ring: usize| {
         [8, 4, 2]
             .into_iter()
-            .find(|&stride| ring_radius_m(ring) * TAU * stride as f64 / (bearings as f64) < LONGEST_BLOCK_M)
+            .find(|&stride| ring_radius_m(ring) * TAU * stride as f64 / (bearings as f64) < MAX_BLOCK_LENGTH_M)
             .unwrap_or(1)
     };
-    let mut layout = Layout { corners: vec![centre], hub: Some(0), ..Layout::default() };
+    let mut layout = StreetLayout { corners: vec![centre], hub: Some(0), ..StreetLayout::default() };
     let corner = |ring: usize, bearing: usize| 1 + ring * bearings + bearing % bearings;
     for ring in 0..rings {
         layout.corners.extend((0..bearings).map(|bearing| {
@@ -114,35 +109,38 @@ fn radial(centre: DVec2, radius_m: f64, dice: &mut Rng) -> Layout {
                     * (ring_radius_m(ring) + ring as f64 * 7.0 * (2.0 * angle_rad + lobes_rad).sin())
         }));
         let corners = (0..=bearings).step_by(stride(ring).min(4)).map(|bearing| corner(ring, bearing)).collect();
-        layout.lines.push(Line {
+        layout.lines.push(StreetLine {
             corners,
-            standing: standing(ring as i32 + 2, 3),
-            gaps: if ring == 0 { 0.0 } else { 0.06 },
+            street_rank: street_rank(ring as i32 + 2, 3),
+            gap_share: if ring == 0 { 0.0 } else { 0.06 },
         });
     }
     for bearing in 0..bearings {
         let outer = (0..rings).filter(|&ring| bearing % stride(ring) == 0).map(|ring| corner(ring, bearing));
         let corners = (bearing % 8 == 0).then_some(0).into_iter().chain(outer).collect();
-        layout.lines.push(Line { corners, standing: standing(bearing as i32 % 8, 4), gaps: 0.22 });
+        layout.lines.push(StreetLine { corners, street_rank: street_rank(bearing as i32 % 8, 4), gap_share: 0.22 });
     }
     layout
 }
 
 /// Every row follows one smooth field of directions, so none crosses another.
-fn organic(centre: DVec2, radius_m: f64, relief: &Relief, dice: &mut Rng) -> Layout {
+fn contour_layout(centre: DVec2, radius_m: f64, terrain: &Relief, rng: &mut Rng) -> StreetLayout {
     const BLOCK_M: DVec2 = DVec2::new(104.0, 82.0);
-    const MOST_TURN_RAD: f64 = 0.6;
+    const MAX_TURN_RAD: f64 = 0.6;
     /// On this slope the contours count for as much as the general lie of the place.
-    const TELLING_SLOPE: f64 = 0.04;
-    let whim = DVec2::from_angle(dice.f64() * TAU);
-    let grain = (relief.gradient(centre, radius_m * 0.7).perp() / TELLING_SLOPE + whim * 0.3).normalize_or(whim);
-    let (wave, phase) =
-        (grain.rotate(DVec2::from_angle(dice.f64() - 0.5)) * TAU / (520.0 + 300.0 * dice.f64()), dice.f64() * TAU);
+    const REFERENCE_SLOPE: f64 = 0.04;
+    let random_direction = DVec2::from_angle(rng.f64() * TAU);
+    let main_direction = (terrain.gradient(centre, radius_m * 0.7).perp() / REFERENCE_SLOPE + random_direction * 0.3)
+        .normalize_or(random_direction);
+    let (wave, phase) = (
+        main_direction.rotate(DVec2::from_angle(rng.f64() - 0.5)) * TAU / (520.0 + 300.0 * rng.f64()),
+        rng.f64() * TAU,
+    );
     let heading = |at: DVec2| {
-        let contour = relief.gradient(at, 110.0).perp() / TELLING_SLOPE;
-        let along = grain + contour * contour.normalize_or_zero().dot(grain);
-        let turn_rad = grain.angle_to(along) + 0.33 * ((at - centre).dot(wave) + phase).sin();
-        grain.rotate(DVec2::from_angle(turn_rad.clamp(-MOST_TURN_RAD, MOST_TURN_RAD)))
+        let contour = terrain.gradient(at, 110.0).perp() / REFERENCE_SLOPE;
+        let along = main_direction + contour * contour.normalize_or_zero().dot(main_direction);
+        let turn_rad = main_direction.angle_to(along) + 0.33 * ((at - centre).dot(wave) + phase).sin();
+        main_direction.rotate(DVec2::from_angle(turn_rad.clamp(-MAX_TURN_RAD, MAX_TURN_RAD)))
     };
     let walk = |from: DVec2, steps: i32, step: &dyn Fn(DVec2) -> DVec2| {
         (0..4 * steps.abs()).fold(from, |at, _| at + step(at) * f64::from(steps.signum()) / 4.0)
@@ -153,8 +151,8 @@ fn organic(centre: DVec2, radius_m: f64, relief: &Relief, dice: &mut Rng) -> Lay
         let middle = walk(centre, row, &|at| heading(at).perp() * BLOCK_M.y);
         for column in -columns..=columns {
             let at = walk(middle, column, &|at| heading(at) * BLOCK_M.x);
-            corners.push(at + heading(at) * (dice.f64() - 0.5) * 26.0);
+            corners.push(at + heading(at) * (rng.f64() - 0.5) * 26.0);
         }
     }
-    lattice(corners, [columns, rows], [0.08, 0.4])
+    rows_and_columns(corners, [columns, rows], [0.08, 0.4])
 }

@@ -1,19 +1,19 @@
 //! The kinds of road that the country has.
 
 use std::f64::consts::TAU;
-use std::ops::Range;
 
 use glam::{DVec2, DVec3};
 
-use super::profile;
+use super::routing::{StructureSpans, find_spans};
 use crate::geom::Polyline;
-use crate::roads::{Road, RoadClass, Shape, Side, Structure};
+use crate::roads::{Road, RoadClass, Shape, Side};
 use crate::terrain::Relief;
 
-pub(super) type Spans = Vec<(Range<f64>, Structure)>;
+/// The radius of the clearings that keep woods and crops back from a motorway and its ramps.
+pub(super) const MOTORWAY_VERGE_M: f64 = 12.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Kind {
+pub(super) struct RoadType {
     pub class: RoadClass,
     /// Forward and backward.
     pub lanes: [u8; 2],
@@ -22,7 +22,7 @@ pub(super) struct Kind {
     pub busyness: f32,
 }
 
-impl Kind {
+impl RoadType {
     pub(super) const CARRIAGEWAY: Self = Self::new(RoadClass::Motorway, [2, 0], 110.0, 4.0);
     /// Of a lower class than the road that it meets, and so gives way to.
     pub(super) const RAMP: Self = Self::new(RoadClass::Tertiary, [1, 0], 70.0, 0.2);
@@ -30,19 +30,19 @@ impl Kind {
     /// From the end of a motorway into its city.
     pub(super) const APPROACH: Self = Self::new(RoadClass::Primary, [2, 2], 70.0, 2.0);
     pub(super) const MAIN_ROAD: Self = Self::new(RoadClass::Primary, [1, 1], 80.0, 2.2);
-    pub(super) const ROAD: Self = Self::new(RoadClass::Secondary, [1, 1], 80.0, 1.4);
-    pub(super) const LANE: Self = Self::new(RoadClass::Tertiary, [1, 1], 70.0, 0.8);
+    pub(super) const SECONDARY_ROAD: Self = Self::new(RoadClass::Secondary, [1, 1], 80.0, 1.4);
+    pub(super) const COUNTRY_LANE: Self = Self::new(RoadClass::Tertiary, [1, 1], 70.0, 0.8);
     pub(super) const AVENUE: Self = Self::new(RoadClass::Secondary, [2, 2], 50.0, 14.0);
     pub(super) const HIGH_STREET: Self = Self::new(RoadClass::Secondary, [1, 1], 50.0, 8.0);
     pub(super) const THROUGH_STREET: Self = Self::new(RoadClass::Tertiary, [1, 1], 40.0, 4.0);
     pub(super) const SIDE_STREET: Self = Self::new(RoadClass::Residential, [1, 1], 30.0, 2.0);
-    const RING: Self = Self::new(RoadClass::Tertiary, [1, 0], 30.0, 0.0);
+    const ROUNDABOUT: Self = Self::new(RoadClass::Tertiary, [1, 0], 30.0, 0.0);
 
     const fn new(class: RoadClass, lanes: [u8; 2], speed_km_h: f32, busyness: f32) -> Self {
         Self { class, lanes, speed_km_h, busyness }
     }
 
-    pub(super) fn road(self, points: Vec<DVec3>, spans: Spans, name: Option<&str>) -> Road {
+    pub(super) fn road(self, points: Vec<DVec3>, spans: StructureSpans, name: Option<&str>) -> Road {
         let closed = points.first() == points.last();
         Road {
             lanes_forward: self.lanes[0],
@@ -57,23 +57,28 @@ impl Kind {
     }
 
     /// With the bridges and tunnels that its line calls for.
-    pub(super) fn along(self, line: &Polyline, relief: &Relief, name: Option<&str>) -> Road {
-        self.road(line.points().to_vec(), profile::spans(line, &[0.0], relief), name)
+    pub(super) fn road_along(self, line: &Polyline, terrain: &Relief, name: Option<&str>) -> Road {
+        self.road(line.points().to_vec(), find_spans(line, &[0.0], terrain), name)
     }
 
     /// What stands in for the next region's road, straight and level from a gate or to one.
-    pub(super) fn stand_in(self, ends: [DVec3; 2], relief: &Relief) -> Road {
-        Road { stand_in: true, ..self.along(&Polyline::new(ends.into()), relief, None) }
+    pub(super) fn stand_in(self, ends: [DVec3; 2], terrain: &Relief) -> Road {
+        Road { stand_in: true, ..self.road_along(&Polyline::new(ends.into()), terrain, None) }
     }
 }
 
-pub(super) fn ring(centre: DVec2, radius_m: f64, drive_on: Side, height_m: impl Fn(DVec2) -> f64) -> Polyline {
+pub(super) fn roundabout_ring(
+    centre: DVec2,
+    radius_m: f64,
+    drive_on: Side,
+    height_m: impl Fn(DVec2) -> f64,
+) -> Polyline {
     let (count, sense) = ((TAU * radius_m) as u32, -drive_on.sign());
     let point =
         |index: u32| centre + DVec2::from_angle(sense * TAU * f64::from(index % count) / f64::from(count)) * radius_m;
     Polyline::new((0..=count).map(point).map(|at| at.extend(height_m(at))).collect())
 }
 
-pub(super) fn roundabout(ring: &Polyline, relief: &Relief) -> Road {
-    Road { roundabout: true, ..Kind::RING.along(ring, relief, None) }
+pub(super) fn roundabout_road(ring: &Polyline, terrain: &Relief) -> Road {
+    Road { roundabout: true, ..RoadType::ROUNDABOUT.road_along(ring, terrain, None) }
 }

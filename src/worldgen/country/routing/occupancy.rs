@@ -2,16 +2,16 @@
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::Region;
+use crate::worldgen::country::region::Region;
 
 const CELL_M: f64 = 8.0;
 const SIDE: usize = (Region::SIDE_M / CELL_M) as usize;
 /// From a centre line: room for two roads and the bank between them.
-pub(super) const ROAD_ROOM_M: f64 = 24.0;
+pub(crate) const ROAD_CLEARANCE_RADIUS_M: f64 = 24.0;
 /// Roads cross only with this much between their surfaces, before either is smoothed.
 const HEADROOM_M: f32 = 10.0;
 
-pub(super) struct Claims {
+pub(crate) struct RoadOccupancy {
     corner: DVec2,
     /// For each cell, the heights that are taken. They are the wrong way round where none is.
     cells: Vec<[f32; 2]>,
@@ -19,15 +19,15 @@ pub(super) struct Claims {
 
 /// What a road at some height meets in a cell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Claim {
+pub(crate) enum CellUse {
     Free,
-    Crossed,
-    Taken,
+    GradeSeparated,
+    Blocked,
 }
 
-impl Claims {
-    pub(super) fn new(region: Region) -> Self {
-        Self { corner: region.bounds()[0], cells: vec![[f32::MAX, f32::MIN]; SIDE * SIDE] }
+impl RoadOccupancy {
+    pub(crate) fn new(region: Region) -> Self {
+        Self { corner: region.aabb().min, cells: vec![[f32::MAX, f32::MIN]; SIDE * SIDE] }
     }
 
     #[inline]
@@ -37,20 +37,20 @@ impl Claims {
     }
 
     /// A road that may be bridged or tunnelled under. Its points are no more than a cell apart.
-    pub(super) fn take(&mut self, points: impl IntoIterator<Item = DVec3>, room_m: f64) {
-        self.take_between(points, room_m, HEADROOM_M);
+    pub(crate) fn reserve(&mut self, points: impl IntoIterator<Item = DVec3>, radius_m: f64) {
+        self.reserve_with_headroom(points, radius_m, HEADROOM_M);
     }
 
     /// Something that may not.
-    pub(super) fn take_wholly(&mut self, points: impl IntoIterator<Item = DVec3>, room_m: f64) {
-        self.take_between(points, room_m, 1e5);
+    pub(crate) fn reserve_all_heights(&mut self, points: impl IntoIterator<Item = DVec3>, radius_m: f64) {
+        self.reserve_with_headroom(points, radius_m, 1e5);
     }
 
-    fn take_between(&mut self, points: impl IntoIterator<Item = DVec3>, room_m: f64, headroom_m: f32) {
-        let (reach, mut last) = ((room_m / CELL_M) as i32, usize::MAX);
+    fn reserve_with_headroom(&mut self, points: impl IntoIterator<Item = DVec3>, radius_m: f64, headroom_m: f32) {
+        let (reach, mut last) = ((radius_m / CELL_M) as i32, usize::MAX);
         let disc =
             (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| DVec2::new(x.into(), y.into()) * CELL_M));
-        let disc: Vec<DVec2> = disc.filter(|offset| offset.length() <= room_m).collect();
+        let disc: Vec<DVec2> = disc.filter(|offset| offset.length() <= radius_m).collect();
         for point in points {
             if std::mem::replace(&mut last, self.index(point.truncate())) == last {
                 continue;
@@ -64,15 +64,15 @@ impl Claims {
     }
 
     #[inline]
-    pub(super) fn at(&self, point: DVec3) -> Claim {
+    pub(crate) fn at(&self, point: DVec3) -> CellUse {
         match self.cells[self.index(point.truncate())] {
-            [low, high] if low > high => Claim::Free,
-            [low, high] if (low..=high).contains(&(point.z as f32)) => Claim::Taken,
-            _ => Claim::Crossed,
+            [low, high] if low > high => CellUse::Free,
+            [low, high] if (low..=high).contains(&(point.z as f32)) => CellUse::Blocked,
+            _ => CellUse::GradeSeparated,
         }
     }
 
-    pub(super) fn is_free(&self, at: DVec2) -> bool {
-        self.at(at.extend(0.0)) == Claim::Free
+    pub(crate) fn is_free(&self, at: DVec2) -> bool {
+        self.at(at.extend(0.0)) == CellUse::Free
     }
 }

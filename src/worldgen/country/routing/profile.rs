@@ -4,49 +4,57 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3};
 
-use super::alignment::PINNED;
-use super::kinds::Spans;
-use super::search::{Design, OVER_WATER_M};
+use super::design_standard::{DesignStandard, PINNED_POINTS, WATER_CLEARANCE_M};
 use crate::geom::Polyline;
 use crate::roads::Structure;
 use crate::terrain::Relief;
 
 /// A bridge is built where a bank would be this high, and runs on until one would be this low.
-const BRIDGE_M: [f64; 2] = [8.0, 4.0];
+const BRIDGE_HEIGHTS_M: [f64; 2] = [8.0, 4.0];
 /// A tunnel likewise, by the depth of a cutting.
-const TUNNEL_M: [f64; 2] = [15.0, 8.5];
+const TUNNEL_DEPTHS_M: [f64; 2] = [15.0, 8.5];
 /// Shorter ones are banks and cuttings after all, and shorter gaps are closed.
-const SHORTEST_M: f64 = 32.0;
+const MIN_STRUCTURE_LENGTH_M: f64 = 32.0;
 /// From the middle of a carriageway: how near a river must be for a bridge.
-const RIVERSIDE_M: f64 = 7.0;
+const BRIDGE_WATER_MARGIN_M: f64 = 7.0;
 /// The same for lifting the road. One that is lifted is a bridge too, since finer land may have a pool there.
-const LIFTED_BESIDE_M: f64 = 11.0;
+const LIFT_WATER_MARGIN_M: f64 = 11.0;
+
+/// The bridges and tunnels of a road, by distance along it in metres.
+pub(crate) type StructureSpans = Vec<(Range<f64>, Structure)>;
 
 /// Draws the heights toward the land and toward an even line, within the grade and clear of the water.
-pub(super) fn grade(points: &mut [DVec3], design: &Design, relief: &Relief) {
+pub(super) fn fit_profile(points: &mut [DVec3], design: &DesignStandard, terrain: &Relief) {
     /// Farther from the land than this, a road is not drawn toward it.
-    const DETACHED_M: f64 = 9.0;
-    const PULLED_M: f64 = 3.0;
+    const MAX_PULL_RANGE_M: f64 = 9.0;
+    const FULL_PULL_OFFSET_M: f64 = 3.0;
     let (count, line) = (points.len(), Polyline::new(points.to_vec()));
     let (along_m, step_m) = (line.distances_m(), line.length_m() / (count - 1) as f64);
-    let land_m: Vec<f64> = points.iter().map(|point| relief.height_m(point.truncate())).collect();
+    let land_m: Vec<f64> = points.iter().map(|point| terrain.height_m(point.truncate())).collect();
     let mut z: Vec<f64> = points.iter().map(|point| point.z).collect();
     let floor = |at: usize| {
         let mut near_m = [-0.5, 0.0, 0.5].into_iter().map(|by| along_m[at] + by * step_m);
-        let is_wet =
-            near_m.any(|at_m| abreast(&line, at_m, design.carriageways_m).any(|at| relief.is_wet(at, LIFTED_BESIDE_M)));
-        if is_wet && z[at] > land_m[at] - TUNNEL_M[0] { land_m[at] + OVER_WATER_M } else { f64::MIN }
+        let is_wet = near_m.any(|at_m| {
+            carriageway_centres(&line, at_m, design.carriageway_offsets_m)
+                .any(|at| terrain.is_wet(at, LIFT_WATER_MARGIN_M))
+        });
+        if is_wet && z[at] > land_m[at] - TUNNEL_DEPTHS_M[0] { land_m[at] + WATER_CLEARANCE_M } else { f64::MIN }
     };
     let mut floors_m: Vec<f64> = (0..count).map(floor).collect();
     // A little steeper than the search went, since easing has shortened the road.
-    let steepest = design.grade * 1.12;
-    raise_to_grade(&mut floors_m, along_m, steepest / 2.0);
+    let steepest = design.max_grade * 1.12;
+    raise_to_max_grade(&mut floors_m, along_m, steepest / 2.0);
 
-    let (free, pull) = (PINNED..count.saturating_sub(PINNED), 0.25 * (step_m / design.stiffness_m).powi(2));
+    let (free, pull) =
+        (PINNED_POINTS..count.saturating_sub(PINNED_POINTS), 0.25 * (step_m / design.profile_smoothing_m).powi(2));
     for _ in 0..(3.0 / pull) as usize {
         for at in free.clone() {
             let off_m = land_m[at] - z[at];
-            let drawn_m = if off_m.abs() < DETACHED_M { pull * off_m.clamp(-PULLED_M, PULLED_M) } else { 0.0 };
+            let drawn_m = if off_m.abs() < MAX_PULL_RANGE_M {
+                pull * off_m.clamp(-FULL_PULL_OFFSET_M, FULL_PULL_OFFSET_M)
+            } else {
+                0.0
+            };
             z[at] = (z[at] + 0.5 * (z[at - 1].midpoint(z[at + 1]) - z[at]) + drawn_m).max(floors_m[at]);
         }
     }
@@ -59,11 +67,11 @@ pub(super) fn grade(points: &mut [DVec3], design: &Design, relief: &Relief) {
     }
     // All fill and all cut both keep to the grade, and so does their mean.
     let mut cut_m: Vec<f64> = z.iter().map(|z| -z).collect();
-    [&mut z, &mut cut_m].into_iter().for_each(|heights_m| raise_to_grade(heights_m, along_m, steepest));
+    [&mut z, &mut cut_m].into_iter().for_each(|heights_m| raise_to_max_grade(heights_m, along_m, steepest));
     free.for_each(|at| points[at].z = z[at].midpoint(-cut_m[at]));
 }
 
-pub(super) fn raise_to_grade(heights_m: &mut [f64], along_m: &[f64], grade: f64) {
+pub(crate) fn raise_to_max_grade(heights_m: &mut [f64], along_m: &[f64], grade: f64) {
     let count = heights_m.len();
     for (at, from) in (1..count).map(|at| (at, at - 1)).chain((1..count).rev().map(|at| (at - 1, at))) {
         heights_m[at] = heights_m[at].max(heights_m[from] - grade * (along_m[at] - along_m[from]).abs());
@@ -71,48 +79,50 @@ pub(super) fn raise_to_grade(heights_m: &mut [f64], along_m: &[f64], grade: f64)
 }
 
 /// The middle of each carriageway, so far along a line.
-fn abreast(line: &Polyline, along_m: f64, carriageways_m: &[f64]) -> impl Iterator<Item = DVec2> {
+fn carriageway_centres(line: &Polyline, along_m: f64, carriageway_offsets_m: &[f64]) -> impl Iterator<Item = DVec2> {
     let (at, left) = (line.point_at(along_m).truncate(), line.direction_at(along_m).perp());
-    carriageways_m.iter().map(move |left_m| at + left * *left_m)
+    carriageway_offsets_m.iter().map(move |left_m| at + left * *left_m)
 }
 
-pub(super) fn spans(line: &Polyline, carriageways_m: &[f64], relief: &Relief) -> Spans {
+pub(crate) fn find_spans(line: &Polyline, carriageway_offsets_m: &[f64], terrain: &Relief) -> StructureSpans {
     let points: Vec<DVec3> = line.even_points(4.0).collect();
     let step_m = line.length_m() / (points.len() - 1) as f64;
-    let heights_m: Vec<f64> = points.iter().map(|point| point.z - relief.height_m(point.truncate())).collect();
+    let heights_m: Vec<f64> = points.iter().map(|point| point.z - terrain.height_m(point.truncate())).collect();
     // A tunnel needs cover to both sides too.
     let depth_m = |(at, point): (usize, &DVec3)| {
         let aside = line.direction_at(at as f64 * step_m).perp() * 7.0;
         [aside, -aside]
-            .map(|by| relief.height_m(point.truncate() + by) - point.z)
+            .map(|by| terrain.height_m(point.truncate() + by) - point.z)
             .into_iter()
             .fold(-heights_m[at], f64::min)
     };
     let depths_m: Vec<f64> = points.iter().enumerate().map(depth_m).collect();
     let is_wet = |at: usize| {
-        let margin_m = if heights_m[at] > OVER_WATER_M / 2.0 { LIFTED_BESIDE_M } else { RIVERSIDE_M };
-        depths_m[at] < TUNNEL_M[1]
-            && abreast(line, at as f64 * step_m, carriageways_m).any(|at| relief.is_wet(at, margin_m))
+        let margin_m =
+            if heights_m[at] > WATER_CLEARANCE_M / 2.0 { LIFT_WATER_MARGIN_M } else { BRIDGE_WATER_MARGIN_M };
+        depths_m[at] < TUNNEL_DEPTHS_M[1]
+            && carriageway_centres(line, at as f64 * step_m, carriageway_offsets_m)
+                .any(|at| terrain.is_wet(at, margin_m))
     };
     let runs = |goes_on: &dyn Fn(usize) -> bool, is_needed: &dyn Fn(Range<usize>) -> bool| {
         let mut runs: Vec<Range<usize>> = Vec::new();
         for at in (0..points.len()).filter(|&at| goes_on(at)) {
             match runs.last_mut() {
-                Some(run) if (at - run.end) as f64 * step_m < SHORTEST_M / 2.0 => run.end = at + 1,
+                Some(run) if (at - run.end) as f64 * step_m < MIN_STRUCTURE_LENGTH_M / 2.0 => run.end = at + 1,
                 _ => runs.push(at..at + 1),
             }
         }
         runs.retain(|run| is_needed(run.clone()));
         runs.into_iter().map(|run| (run.start as f64 - 0.5) * step_m..(run.end as f64 - 0.5) * step_m)
     };
-    let is_long = |run: &Range<usize>| run.len() as f64 * step_m >= SHORTEST_M;
-    let bridges = runs(&|at| is_wet(at) || heights_m[at] > BRIDGE_M[1], &|run| {
-        run.clone().any(|at| is_wet(at) || is_long(&run) && heights_m[at] > BRIDGE_M[0])
+    let is_long = |run: &Range<usize>| run.len() as f64 * step_m >= MIN_STRUCTURE_LENGTH_M;
+    let bridges = runs(&|at| is_wet(at) || heights_m[at] > BRIDGE_HEIGHTS_M[1], &|run| {
+        run.clone().any(|at| is_wet(at) || is_long(&run) && heights_m[at] > BRIDGE_HEIGHTS_M[0])
     });
-    let tunnels = runs(&|at| depths_m[at] > TUNNEL_M[1], &|run| {
-        is_long(&run) && run.into_iter().any(|at| depths_m[at] > TUNNEL_M[0])
+    let tunnels = runs(&|at| depths_m[at] > TUNNEL_DEPTHS_M[1], &|run| {
+        is_long(&run) && run.into_iter().any(|at| depths_m[at] > TUNNEL_DEPTHS_M[0])
     });
-    let mut spans: Spans = bridges
+    let mut spans: StructureSpans = bridges
         .map(|span_m| (span_m, Structure::Bridge))
         .chain(tunnels.map(|span_m| (span_m, Structure::Tunnel)))
         .collect();

@@ -1,0 +1,51 @@
+//! The state that the steps of planning a region share.
+
+use glam::DVec3;
+
+use super::plan::RegionPlan;
+use super::region::Region;
+use super::routing::{Alignment, CostField, RoadOccupancy, SearchArea};
+use crate::roads::{Side, Structure};
+use crate::terrain::{Clearing, Relief};
+
+/// A region as it is being planned.
+pub(super) struct RegionDraft {
+    pub region: Region,
+    pub seed: u64,
+    pub drive_on: Side,
+    pub terrain: Relief,
+    pub cost_field: CostField,
+    pub occupancy: RoadOccupancy,
+    pub plan: RegionPlan,
+}
+
+impl RegionDraft {
+    pub(super) fn new(region: Region, seed: u64, drive_on: Side, terrain: Relief) -> Self {
+        let cost_field = CostField::new(&terrain, region, seed);
+        let plan = RegionPlan { land_share: cost_field.land_share(), ..RegionPlan::default() };
+        Self { region, seed, drive_on, terrain, cost_field, occupancy: RoadOccupancy::new(region), plan }
+    }
+
+    pub(super) fn search_area(&self) -> SearchArea<'_> {
+        SearchArea {
+            region: self.region,
+            terrain: &self.terrain,
+            cost_field: &self.cost_field,
+            occupancy: &self.occupancy,
+        }
+    }
+
+    /// Keeps woods and crops back from points, which are about 20 m apart.
+    pub(super) fn add_clearings(&mut self, points: impl IntoIterator<Item = DVec3>, radius_m: f64) {
+        self.plan.clearings.extend(points.into_iter().map(|at| Clearing { centre: at.truncate(), radius_m }));
+    }
+
+    /// The same along a road, but for its tunnels.
+    pub(super) fn add_clearings_along(&mut self, road: &Alignment, radius_m: f64) {
+        let is_open = |at_m: &f64| {
+            road.spans.iter().all(|(span_m, structure)| *structure != Structure::Tunnel || !span_m.contains(at_m))
+        };
+        let places = (0..).map(|step| f64::from(step) * 18.0).take_while(|&at_m| at_m < road.line.length_m());
+        self.add_clearings(places.filter(is_open).map(|at_m| road.line.point_at(at_m)), radius_m);
+    }
+}

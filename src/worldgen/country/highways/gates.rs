@@ -1,0 +1,134 @@
+//! Where roads cross a region's borders. Both neighbours see the same land there, and throw the same dice.
+
+use glam::{DVec2, DVec3, IVec2};
+
+use super::motorway_corridors::MotorwayCrossing;
+use crate::worldgen::country::draft::RegionDraft;
+use crate::worldgen::country::region::{Region, RngStream};
+use crate::worldgen::country::road_types::RoadType;
+use crate::worldgen::country::routing::Port;
+
+/// The next region's road has a stand-in of this length.
+pub(crate) const STAND_IN_LENGTH_M: f64 = 90.0;
+/// Gates keep to this far from the middle of their border, and this far from any other gate.
+const MAX_OFFSET_FROM_MIDDLE_M: f64 = 1650.0;
+const MOTORWAY_GATE_GAP_M: f64 = 700.0;
+const SECOND_GATE_GAP_M: f64 = 1500.0;
+const SKEWS_RAD: [f64; 5] = [0.0, -0.35, 0.35, -0.7, 0.7];
+/// A gate is level, so its cost is mostly how far the land strays from that, in metres.
+const MAX_COST_M: f64 = 26.0;
+/// Only easy country gets a second gate, and only this often.
+const MAX_SECOND_GATE_COST_M: f64 = 4.5;
+const SECOND_GATE_PROBABILITY: f64 = 0.45;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Gate {
+    /// It faces into the region.
+    pub port: Port,
+    pub road_type: RoadType,
+    pub number: u32,
+}
+
+impl Gate {
+    /// The far end of its stand-in.
+    pub(super) fn stand_in_end(&self) -> DVec3 {
+        self.port.at - (self.port.outward * STAND_IN_LENGTH_M).extend(0.0)
+    }
+}
+
+/// The mean of how far the land strays from a level road through a point.
+fn unevenness_m(draft: &RegionDraft, at: DVec2, heading: DVec2, reach_m: f64) -> f64 {
+    let stray_m =
+        |share: f64| (draft.terrain.height_m(at + heading * share * reach_m) - draft.terrain.height_m(at)).abs();
+    // Summed in pairs, so that it is the same from either side.
+    [0.25, 0.5, 1.0].map(|share| stray_m(share) + stray_m(-share)).iter().sum::<f64>() / 6.0
+}
+
+fn is_dry_through(draft: &RegionDraft, at: DVec2, heading: DVec2) -> bool {
+    (-6..=6).all(|step| !draft.terrain.is_wet(at + heading * f64::from(step) * 14.0, 14.0))
+}
+
+pub(crate) fn motorway_gate(
+    draft: &RegionDraft,
+    MotorwayCrossing { at, max_height_m, inward, number }: MotorwayCrossing,
+) -> Gate {
+    let (inward, along) = (inward.as_dvec2(), inward.perp().abs().as_dvec2());
+    let cost = |at: &DVec2| {
+        unevenness_m(draft, *at, inward, 200.0) + if is_dry_through(draft, *at, inward) { 0.0 } else { 50.0 }
+    };
+    let places = [0, 1, -1, 2, -2, 3, -3, 4, -4].map(|step| at + along * f64::from(step) * 48.0);
+    let at = places.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(at);
+    let z = draft.terrain.height_m(at) + if is_dry_through(draft, at, inward) { 0.6 } else { 4.0 };
+    Gate {
+        port: Port {
+            at: at.extend(if z > max_height_m + 4.0 { max_height_m } else { z }),
+            outward: inward,
+            penalty_m: 0.0,
+        },
+        road_type: RoadType::CARRIAGEWAY,
+        number,
+    }
+}
+
+/// The busiest first.
+pub(crate) fn country_gates(draft: &RegionDraft, motorways: &[Gate]) -> Vec<Gate> {
+    let mut gates = Vec::new();
+    for (axis, stream) in [(IVec2::X, RngStream::EastGates), (IVec2::Y, RngStream::NorthGates)] {
+        for (first, sense) in [(draft.region, -1.0), (Region(draft.region.0 - axis), 1.0)] {
+            let own = motorways.iter().find(|gate| gate.port.outward == axis.as_dvec2() * sense);
+            for mut gate in border_gates(draft, first, axis.as_dvec2(), stream, own.map(|gate| gate.port.at.truncate()))
+            {
+                gate.port.outward *= sense;
+                gates.push(gate);
+            }
+        }
+    }
+    gates.sort_by_key(|gate| std::cmp::Reverse(gate.road_type.class));
+    gates
+}
+
+/// Those on the far border of a region along an axis, facing along it.
+fn border_gates(
+    draft: &RegionDraft,
+    first: Region,
+    axis: DVec2,
+    stream: RngStream,
+    motorway: Option<DVec2>,
+) -> Vec<Gate> {
+    const STEP_M: f64 = 50.0;
+    let mut rng = first.rng(draft.seed, stream);
+    let (middle, steps) = (first.centre() + axis * Region::HALF_M, (MAX_OFFSET_FROM_MIDDLE_M / STEP_M) as i32);
+    let places: Vec<DVec2> = (-steps..=steps).map(|step| middle + axis.perp() * f64::from(step) * STEP_M).collect();
+    let lowest_m = places.iter().map(|&at| draft.terrain.height_m(at)).fold(f64::MAX, f64::min);
+    // On a plain nothing else would keep the gates out of line.
+    let (preferred, preferred_rad) =
+        (middle + axis.perp() * (rng.f64() * 2.0 - 1.0) * MAX_OFFSET_FROM_MIDDLE_M, rng.f64() - 0.5);
+    let mut options = Vec::new();
+    for &at in places.iter().filter(|at| motorway.is_none_or(|other| at.distance(other) > MOTORWAY_GATE_GAP_M)) {
+        let place_m = (draft.terrain.height_m(at) - lowest_m) * 0.03 + draft.terrain.gradient(at, 24.0).length() * 12.0;
+        for skew_rad in SKEWS_RAD {
+            let heading = axis.rotate(DVec2::from_angle(skew_rad));
+            if is_dry_through(draft, at, heading) {
+                let preference_m = at.distance(preferred) * 0.0012 + (skew_rad - preferred_rad).abs() * 1.5;
+                let port = Port { at: at.extend(draft.terrain.height_m(at) + 0.3), outward: heading, penalty_m: 0.0 };
+                options.push((unevenness_m(draft, at, heading, 110.0) + place_m + preference_m, port));
+            }
+        }
+    }
+    options.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let Some(&(_, best)) = options.first().filter(|(cost_m, _)| *cost_m < MAX_COST_M) else { return Vec::new() };
+    let road_type = if rng.f64() < 0.4 { RoadType::MAIN_ROAD } else { RoadType::SECONDARY_ROAD };
+    let is_second = |(cost_m, port): &&(f64, Port)| {
+        *cost_m < MAX_SECOND_GATE_COST_M && port.at.distance(best.at) > SECOND_GATE_GAP_M
+    };
+    let second = options
+        .iter()
+        .find(is_second)
+        .filter(|_| rng.f64() < SECOND_GATE_PROBABILITY)
+        .map(|&(_, port)| (port, RoadType::COUNTRY_LANE));
+    [(best, road_type)]
+        .into_iter()
+        .chain(second)
+        .map(|(port, road_type)| Gate { port, road_type, number: rng.u32(100..1000) })
+        .collect()
+}

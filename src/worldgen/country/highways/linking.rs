@@ -1,0 +1,186 @@
+//! Joins a region's places, gates and motorways into one network, each by a road to the nearest of those already joined.
+
+use glam::DVec2;
+
+use super::terminal::Terminal;
+use crate::geom::Polyline;
+use crate::roads::Road;
+use crate::worldgen::country::draft::RegionDraft;
+use crate::worldgen::country::region::RngStream;
+use crate::worldgen::country::road_types::RoadType;
+use crate::worldgen::country::routing::{
+    Alignment, DesignStandard, Port, ROAD_CLEARANCE_RADIUS_M, SearchEffort, find_course,
+};
+
+/// Junctions in the country are at least this far apart, and may be at every so many metres.
+const MIN_JUNCTION_GAP_M: f64 = 150.0;
+const PORT_SPACING_M: f64 = 60.0;
+/// A junction needs a sight line, and fairly level ground.
+const MIN_JUNCTION_RADIUS_M: f64 = 130.0;
+const MAX_JUNCTION_GRADE: f64 = 0.07;
+/// A road is drawn toward the heart of the network: this share of the way on from a junction counts against it.
+const ONWARD_COST_SHARE: f64 = 0.45;
+/// A road whose bends are all good for 80 km/h keeps its limit. Others get this, and are slowed by their bends.
+const FULL_SPEED_RADIUS_M: f64 = 252.0;
+const WINDING_LIMIT_KM_H: f32 = 60.0;
+/// Nobody builds more bridge and tunnel than this to reach a hamlet.
+const MAX_STRUCTURES_TO_PLACE_M: f64 = 250.0;
+const VERGE_M: f64 = 3.0;
+const DEAD_END_LENGTH_M: f64 = 50.0;
+
+/// Terminals that are joined to each other.
+struct TerminalGroup {
+    members: Vec<Terminal>,
+    ports: Vec<Port>,
+    /// They are added to the plan only if they lead out of the region.
+    roads: Vec<(Road, Alignment)>,
+}
+
+/// In order of importance. Those that the sea or a cliff parts from the first make groups of their own.
+pub(crate) fn link_terminals(draft: &mut RegionDraft, mut waiting: Vec<Terminal>) {
+    let mut numbers = draft.region.rng(draft.seed, RngStream::RoadNumbers);
+    while !waiting.is_empty() {
+        let first = waiting.remove(0);
+        let mut group = TerminalGroup { ports: first.ports().to_vec(), members: vec![first], roads: Vec::new() };
+        // One that fails is tried again if others have brought the network nearer since.
+        for _ in 0..2 {
+            let (mut next, mut last_joined) = (0, 0);
+            while next < waiting.len() {
+                let others = waiting
+                    .iter()
+                    .enumerate()
+                    .filter(|&(index, _)| index != next)
+                    .filter_map(|(_, other)| other.gate());
+                let unlinked_gates: Vec<DVec2> =
+                    others.map(|gate| gate.port.approach_point(&DesignStandard::COUNTRY).truncate()).collect();
+                if join_to_group(draft, &waiting[next], &mut group, &unlinked_gates, numbers.u32(100..1000)) {
+                    group.members.push(waiting.remove(next));
+                    last_joined = next;
+                } else {
+                    next += 1;
+                }
+            }
+            if last_joined == 0 {
+                break;
+            }
+        }
+        add_group_to_plan(draft, group);
+    }
+}
+
+fn join_to_group(
+    draft: &mut RegionDraft,
+    terminal: &Terminal,
+    group: &mut TerminalGroup,
+    unlinked_gates: &[DVec2],
+    number: u32,
+) -> bool {
+    let design = &DesignStandard::COUNTRY;
+    let is_open = |port: &Port| draft.occupancy.is_free(port.approach_point(design).truncate());
+    group.ports.retain(is_open);
+    let starts: Vec<Port> = terminal.ports().iter().copied().filter(is_open).collect();
+    let effort = if matches!(terminal, Terminal::Place(_)) { SearchEffort::Low } else { SearchEffort::High };
+    let Some(course) = find_course(draft.search_area(), design, &starts, &group.ports, unlinked_gates, effort) else {
+        return false;
+    };
+    let (start, end) = (starts[course.from], group.ports[course.to]);
+    let road = Alignment::from_course(course.points, design, &draft.terrain);
+
+    let built_m: f64 = road.spans.iter().map(|(span_m, _)| span_m.end - span_m.start).sum();
+    if effort == SearchEffort::Low && built_m > MAX_STRUCTURES_TO_PLACE_M {
+        return false;
+    }
+    let reaches_gate = group.members[0].gate().filter(|gate| gate.port.at == end.at);
+    let (mut road_type, number) = match (terminal, reaches_gate) {
+        (Terminal::Gate(gate), _) | (_, Some(gate)) => (gate.road_type, gate.number),
+        (Terminal::MotorwayEnd(_), _) => (RoadType::APPROACH, number),
+        (Terminal::Interchange(_), _) => (RoadType::MAIN_ROAD, number),
+        (Terminal::Place(_), _) => (RoadType::COUNTRY_LANE, number),
+    };
+    if is_winding(&road) {
+        road_type.speed_km_h = WINDING_LIMIT_KM_H;
+    }
+    let letter = if road_type.class >= RoadType::MAIN_ROAD.class { 'A' } else { 'B' };
+    let built = road_type.road(road.line.points().to_vec(), road.spans.clone(), Some(&format!("{letter}{number}")));
+    draft.occupancy.reserve(road.line.points().iter().copied(), ROAD_CLEARANCE_RADIUS_M);
+
+    let onward_m = |along_m: f64| end.penalty_m + ONWARD_COST_SHARE * (road.line.length_m() - along_m);
+    let is_apart = |port: &Port, from: &Port| port.at.distance(from.at) > MIN_JUNCTION_GAP_M;
+    // The far side of a junction stays open, and makes a crossroads.
+    group.ports.retain(|port| is_apart(port, &end) || port.at == end.at && port.outward.dot(end.outward) < -0.9);
+    let spare = terminal
+        .ports()
+        .iter()
+        .filter(|port| is_apart(port, &start) || port.outward.dot(start.outward) < 0.1 && port.at != start.at);
+    group.ports.extend(spare.map(|port| Port { penalty_m: port.penalty_m + onward_m(0.0), ..*port }));
+    group.ports.extend(
+        side_ports(draft, &road).into_iter().map(|(along_m, port)| Port { penalty_m: onward_m(along_m), ..port }),
+    );
+    group.roads.push((built, road));
+    true
+}
+
+/// Where later roads may join it, with how far along it each is.
+fn side_ports(draft: &RegionDraft, road: &Alignment) -> Vec<(f64, Port)> {
+    const SIGHT_DISTANCE_M: f64 = 40.0;
+    let places = (0..).map(|step| MIN_JUNCTION_GAP_M + f64::from(step) * PORT_SPACING_M);
+    let suits = |&at_m: &f64| {
+        let rise_m = road.line.point_at(at_m + SIGHT_DISTANCE_M).z - road.line.point_at(at_m - SIGHT_DISTANCE_M).z;
+        let turn_rad = [-SIGHT_DISTANCE_M, SIGHT_DISTANCE_M]
+            .map(|by_m| road.heading(at_m).angle_to(road.heading(at_m + by_m)).abs());
+        road.is_on_ground(at_m - SIGHT_DISTANCE_M, at_m + SIGHT_DISTANCE_M)
+            && rise_m.abs() < MAX_JUNCTION_GRADE * 2.0 * SIGHT_DISTANCE_M
+            && turn_rad.iter().all(|turn_rad| turn_rad * MIN_JUNCTION_RADIUS_M < SIGHT_DISTANCE_M)
+    };
+    let sides = |at_m: f64| {
+        [1.0, -1.0].map(|side| {
+            (at_m, Port { at: road.line.point_at(at_m), outward: road.heading(at_m).perp() * side, penalty_m: 0.0 })
+        })
+    };
+    let places = places.take_while(|&at_m| at_m < road.line.length_m() - MIN_JUNCTION_GAP_M).filter(suits);
+    places.flat_map(sides).filter(|(_, port)| port.has_buildable_approach(&draft.terrain)).collect()
+}
+
+/// Places that no road leads to from outside are not built.
+fn add_group_to_plan(draft: &mut RegionDraft, TerminalGroup { members, roads, .. }: TerminalGroup) {
+    let is_origin_city =
+        |member: &Terminal| matches!(member, Terminal::Place(street_plan) if street_plan.place.centre == DVec2::ZERO);
+    if members.iter().all(|member| matches!(member, Terminal::Place(_)) && !is_origin_city(member)) {
+        return;
+    }
+    let is_alone = members.len() == 1;
+    for (road, alignment) in roads {
+        draft.plan.roads.push(road);
+        draft.add_clearings_along(&alignment, VERGE_M);
+    }
+    for member in members {
+        match member {
+            Terminal::Place(street_plan) => {
+                draft.plan.roads.extend(street_plan.roads);
+                draft.plan.clearings.extend(street_plan.clearings);
+                draft.plan.places.push(street_plan.place);
+            }
+            Terminal::Gate(gate) => {
+                draft.plan.roads.push(gate.road_type.stand_in([gate.port.at, gate.stand_in_end()], &draft.terrain));
+                if is_alone {
+                    // The next region's road needs somewhere to turn.
+                    let line = Polyline::new(vec![
+                        gate.port.at,
+                        gate.port.at + (gate.port.outward * DEAD_END_LENGTH_M).extend(0.0),
+                    ]);
+                    draft.plan.roads.push(gate.road_type.road_along(&line, &draft.terrain, None));
+                }
+            }
+            Terminal::Interchange(_) | Terminal::MotorwayEnd(_) => {}
+        }
+    }
+}
+
+/// Whether it has a slow bend away from its junctions, where traffic is slow anyway.
+fn is_winding(road: &Alignment) -> bool {
+    let length_m = road.line.length_m();
+    let inner = road
+        .line
+        .slice(MIN_JUNCTION_GAP_M.min(length_m / 3.0), (length_m - MIN_JUNCTION_GAP_M).max(length_m * 2.0 / 3.0));
+    inner.resampled(12.0).peak_curvature() * FULL_SPEED_RADIUS_M > 1.0
+}

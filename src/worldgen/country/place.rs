@@ -1,0 +1,47 @@
+//! The cities, towns, villages and hamlets of a region.
+
+use glam::DVec2;
+use serde::Serialize;
+
+use crate::scenery::Park;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Pattern {
+    Grid,
+    Radial,
+    /// Streets along the contours, and lanes between them.
+    Organic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Rank {
+    Hamlet,
+    Village,
+    Town,
+    City,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub name: String,
+    pub rank: Rank,
+    pub pattern: Pattern,
+    pub centre: DVec2,
+    pub radius_m: f64,
+    /// The first has the church.
+    pub parks: Vec<Park>,
+}
+
+impl Place {
+    /// How like a city's outskirts its centre is: 0 has towers, and 1 is open country.
+    pub(crate) fn modesty(&self) -> f64 {
+        match self.rank {
+            Rank::City => 0.0,
+            Rank::Town => 0.24,
+            Rank::Village => 0.46,
+            Rank::Hamlet => 0.8,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Where a region's people live, and in how large a place.
+
+use std::f64::consts::TAU;
+
+use fastrand::Rng;
+use glam::DVec2;
+
+use super::names::{Surroundings, place_name};
+use super::streets::{StreetPlan, lay_streets};
+use crate::scenery::Dice;
+use crate::worldgen::country::draft::RegionDraft;
+use crate::worldgen::country::place::{Pattern, Place, Rank};
+use crate::worldgen::country::region::{Region, RngStream};
+
+const ORIGIN_CITY_RADIUS_M: f64 = 820.0;
+/// From a place's edge: to another's, and to a border.
+const MIN_PLACE_GAP_M: f64 = 650.0;
+const MIN_BORDER_GAP_M: f64 = 330.0;
+/// A site needs the second share of it to be dry, and no steeper than the first.
+const MAX_SITE_SLOPE: f64 = 0.13;
+const MIN_BUILDABLE_SHARE: f64 = 0.6;
+/// The points that a site is judged by.
+const PROBES: usize = 48;
+
+/// The largest first.
+pub(crate) fn plan_places(
+    draft: &mut RegionDraft,
+    is_city: bool,
+    snow_line_m: f64,
+    has_gates: bool,
+) -> Vec<StreetPlan> {
+    let rng = &mut draft.region.rng(draft.seed, RngStream::Places);
+    let first = match rng.f64() {
+        _ if is_city => Rank::City,
+        ..0.3 => Rank::Town,
+        _ => Rank::Village,
+    };
+    let second = if rng.f64() < 0.35 { Rank::Village } else { Rank::Hamlet };
+    let (mut taken, mut street_plans): (Vec<(DVec2, f64)>, _) = (Vec::new(), Vec::new());
+    for wanted in [first, second, Rank::Hamlet].into_iter().filter(|_| is_city || has_gates) {
+        // Where the land has no room for it, a smaller one is tried.
+        for rank in [Rank::City, Rank::Town, Rank::Village, Rank::Hamlet].into_iter().filter(|&rank| rank <= wanted) {
+            let Some((centre, radius_m)) = choose_site(draft, rank, snow_line_m, &taken, rng) else { continue };
+            let (surroundings, is_sloping) = surroundings_and_is_sloping(draft, centre, radius_m);
+            let pattern = match (rank, rng.f64()) {
+                (Rank::City, ..0.5) => Pattern::Radial,
+                (Rank::City, _) => Pattern::Grid,
+                _ if is_sloping => Pattern::Organic,
+                (Rank::Town, ..0.35) => Pattern::Radial,
+                (Rank::Town, ..0.7) | (Rank::Village, ..0.2) => Pattern::Grid,
+                _ => Pattern::Organic,
+            };
+            let place =
+                Place { name: place_name(surroundings, rng), rank, pattern, centre, radius_m, parks: Vec::new() };
+            if let Some(street_plan) = lay_streets(draft, place, rng) {
+                taken.push((centre, radius_m));
+                street_plans.push(street_plan);
+                break;
+            }
+        }
+    }
+    street_plans
+}
+
+/// Its centre and its radius.
+fn choose_site(
+    draft: &RegionDraft,
+    rank: Rank,
+    snow_line_m: f64,
+    taken: &[(DVec2, f64)],
+    rng: &mut Rng,
+) -> Option<(DVec2, f64)> {
+    const TRIES: usize = 160;
+    let [least_m, most_m] = match rank {
+        Rank::City if draft.region.centre() == DVec2::ZERO => return Some((DVec2::ZERO, ORIGIN_CITY_RADIUS_M)),
+        Rank::City => return Some((draft.region.centre(), rng.between(800.0, 1100.0))),
+        Rank::Town => [400.0, 620.0],
+        Rank::Village => [210.0, 330.0],
+        Rank::Hamlet => [115.0, 170.0],
+    };
+    let radius_m = rng.between(least_m, most_m);
+    let within_m = Region::HALF_M - MIN_BORDER_GAP_M - radius_m;
+    let score = |centre: DVec2| {
+        let is_clear =
+            taken.iter().all(|&(other, other_m)| centre.distance(other) > radius_m + other_m + MIN_PLACE_GAP_M)
+                && probe_points(centre, radius_m + 120.0).all(|at| draft.occupancy.is_free(at));
+        let fits =
+            |at: DVec2| !draft.terrain.is_wet(at, 16.0) && draft.terrain.gradient(at, 48.0).length() < MAX_SITE_SLOPE;
+        if !is_clear || !fits(centre) || draft.terrain.height_m(centre) > 0.75 * snow_line_m {
+            return None;
+        }
+        let share = probe_points(centre, radius_m).filter(|&at| fits(at)).count() as f64 / PROBES as f64;
+        // People like water, and the largest place lies well among its gates.
+        let is_by_water =
+            matches!(surroundings_and_is_sloping(draft, centre, radius_m).0, Surroundings::Shore | Surroundings::River);
+        let remoteness = if taken.is_empty() { centre.distance(draft.region.centre()) / Region::SIDE_M } else { 0.0 };
+        (share >= MIN_BUILDABLE_SHARE).then_some((share + 0.25 * f64::from(is_by_water) - remoteness, centre))
+    };
+    let places = (0..TRIES).map(|_| draft.region.centre() + (DVec2::new(rng.f64(), rng.f64()) * 2.0 - 1.0) * within_m);
+    places.filter_map(score).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, centre)| (centre, radius_m))
+}
+
+/// With whether it is too steep for straight streets.
+fn surroundings_and_is_sloping(draft: &RegionDraft, centre: DVec2, radius_m: f64) -> (Surroundings, bool) {
+    let round = || probe_points(centre, radius_m + 100.0);
+    let slope = round().map(|at| draft.terrain.gradient(at, 48.0).length()).sum::<f64>() / PROBES as f64;
+    let surroundings = match slope {
+        _ if round().filter(|&at| draft.terrain.depth_m(at) > 0.0).count() > 3 => Surroundings::Shore,
+        _ if round().any(|at| draft.terrain.is_wet(at, 16.0)) => Surroundings::River,
+        0.07.. => Surroundings::Hills,
+        _ => Surroundings::Plain,
+    };
+    (surroundings, slope > 0.05)
+}
+
+/// Spread evenly over a disc, as a sunflower's seeds are.
+fn probe_points(centre: DVec2, radius_m: f64) -> impl Iterator<Item = DVec2> {
+    let turn = DVec2::from_angle(TAU * 0.381_966);
+    let headings = std::iter::successors(Some(DVec2::X), move |heading| Some(heading.rotate(turn)));
+    headings
+        .zip(0..PROBES)
+        .map(move |(heading, rank)| centre + heading * radius_m * ((rank as f64 + 0.5) / PROBES as f64).sqrt())
+}

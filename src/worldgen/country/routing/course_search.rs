@@ -1,0 +1,349 @@
+//! Finds a road's course: A* over straights and arcs, each of which keeps to the grade as it follows the land.
+//!
+//! So every course can be built. Where the land falls away or rises too fast, the road is left above or below it, and
+//! pays for a bank, a bridge or a tunnel. Switchbacks are not planned: they are what is cheapest on a long slope.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3};
+use rustc_hash::FxHashMap;
+
+use super::cost_field::{BRIDGE_COST, TUNNEL_COST};
+use super::design_standard::{DesignStandard, WATER_CLEARANCE_M};
+use super::heuristic_field::HeuristicField;
+use super::occupancy::CellUse;
+use super::port::Port;
+use super::search_area::SearchArea;
+use crate::geom::{Hermite, Polyline};
+
+/// In mountains it takes a hastier search, for a somewhat dearer road.
+const ATTEMPTS: [SearchAttempt; 4] = [
+    SearchAttempt { heuristic_weight: 1.1, max_expansions: 5000, height_band_m: 20.0 },
+    SearchAttempt { heuristic_weight: 1.7, max_expansions: 10_000, height_band_m: 20.0 },
+    SearchAttempt { heuristic_weight: 3.0, max_expansions: 14_000, height_band_m: f64::INFINITY },
+    SearchAttempt { heuristic_weight: 6.0, max_expansions: 14_000, height_band_m: 60.0 },
+];
+/// About what it costs to wind up a metre, over the cost of the road that takes.
+const CLIMBING_COST: f64 = 4.5;
+/// Farther than this from the land, a road is a bridge or a tunnel, and no longer follows it.
+const STRUCTURE_OFFSET_M: f64 = 10.0;
+/// After this many steps in the air, a bridge comes down to the land as fast as it may.
+const MAX_BRIDGE_STEPS: u32 = 7;
+const MAX_PIER_HEIGHT_M: f64 = 90.0;
+/// Roads keep this far inside their region, and this far from a gate that has yet to get its own.
+const BORDER_MARGIN_M: f64 = 18.0;
+const GATE_CLEARANCE_M: f64 = 62.0;
+const HEADING_BINS: f64 = 16.0;
+/// Ancestors are also linked this many steps at a time.
+const SKIP_LINK_STEPS: u32 = 8;
+
+#[derive(Clone, Copy)]
+struct SearchAttempt {
+    /// How far the guide is trusted over what has been spent.
+    heuristic_weight: f64,
+    max_expansions: usize,
+    /// Courses through one place are told apart by their heading, and by their height to within this.
+    height_band_m: f64,
+}
+
+/// How much a road is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SearchEffort {
+    /// Only if it is easy.
+    Low,
+    High,
+}
+
+/// From the port that it starts at to the one that it reaches.
+pub(crate) struct FoundCourse {
+    pub points: Vec<DVec3>,
+    pub from: usize,
+    pub to: usize,
+}
+
+#[derive(Clone, Copy)]
+struct SearchNode {
+    at: DVec3,
+    heading: DVec2,
+    cost: f64,
+    /// Signed, into the design's bends; zero for a straight.
+    bend: i32,
+    /// For a start, both are its own index.
+    parent: usize,
+    skip_ancestor: usize,
+    depth: u32,
+    /// The latest steps that have been in the air.
+    steps_on_bridge: u32,
+    /// The port that its last curve reaches, if it is the end of a course.
+    reached_port: Option<usize>,
+}
+
+struct CourseSearch<'a> {
+    area: SearchArea<'a>,
+    design: &'a DesignStandard,
+    heuristic: &'a HeuristicField,
+    attempt: SearchAttempt,
+    ports: &'a [Port],
+    unlinked_gates: &'a [DVec2],
+    nodes: Vec<SearchNode>,
+    open: BinaryHeap<Reverse<(u64, usize)>>,
+    /// The least estimate for each place, heading and layer; zero once it has been expanded.
+    best: FxHashMap<u32, f64>,
+}
+
+pub(crate) fn find_course(
+    area: SearchArea,
+    design: &DesignStandard,
+    starts: &[Port],
+    ports: &[Port],
+    unlinked_gates: &[DVec2],
+    effort: SearchEffort,
+) -> Option<FoundCourse> {
+    let heuristic = &HeuristicField::toward(area, ports, starts.first()?.at.z, design.max_grade);
+    ATTEMPTS.into_iter().take(if effort == SearchEffort::High { ATTEMPTS.len() } else { 2 }).find_map(|attempt| {
+        let (nodes, open, best) = Default::default();
+        CourseSearch { area, design, heuristic, attempt, ports, unlinked_gates, nodes, open, best }.run(starts)
+    })
+}
+
+/// Its chord and its turn, for a road heading east, and what a metre of it costs.
+fn step_arc(design: &DesignStandard, bend: i32) -> (DVec2, DVec2, f64) {
+    let Some(&(radius_m, cost)) = design.bends.get((bend.unsigned_abs() as usize).wrapping_sub(1)) else {
+        return (DVec2::X * design.step_m, DVec2::X, 0.0);
+    };
+    let turn_rad = design.step_m / radius_m * f64::from(bend.signum());
+    (
+        DVec2::from_angle(turn_rad / 2.0) * 2.0 * radius_m * (turn_rad.abs() / 2.0).sin(),
+        DVec2::from_angle(turn_rad),
+        cost,
+    )
+}
+
+impl CourseSearch<'_> {
+    fn run(mut self, starts: &[Port]) -> Option<FoundCourse> {
+        for (index, start) in starts.iter().enumerate() {
+            let (at, heading, cost) = (start.approach_point(self.design), start.outward, start.penalty_m);
+            self.nodes.push(SearchNode {
+                at,
+                heading,
+                cost,
+                bend: 0,
+                parent: index,
+                skip_ancestor: index,
+                depth: 0,
+                steps_on_bridge: 0,
+                reached_port: None,
+            });
+            self.open.extend(self.estimate(&self.nodes[index]).map(|estimate| Reverse((estimate.to_bits(), index))));
+        }
+        let arcs: Vec<_> = (-3..=3).map(|bend| (bend, step_arc(self.design, bend))).collect();
+        let mut steps = 0;
+        while let Some(Reverse((_, index))) = self.open.pop().filter(|_| steps < self.attempt.max_expansions) {
+            let (node, key) = (self.nodes[index], self.state_key(&self.nodes[index]));
+            if let Some(to) = node.reached_port {
+                log::trace!(
+                    "a road from {:.0} took {steps} steps at a haste of {}",
+                    starts[0].at,
+                    self.attempt.heuristic_weight
+                );
+                return Some(self.trace_back(node.parent, starts, to));
+            } else if self.best.get(&key) == Some(&0.0) || self.crosses_own_course(index, node.at.truncate(), 3) {
+                continue;
+            }
+            steps += 1;
+            self.best.insert(key, 0.0);
+            self.try_final_curves(index);
+            for &(bend, arc) in arcs.iter().filter(|(bend, _)| (bend - node.bend).abs() <= 3) {
+                self.push_step(index, bend, arc);
+            }
+        }
+        log::trace!(
+            "no road from {:.0} in {steps} steps at a haste of {}",
+            starts[0].at,
+            self.attempt.heuristic_weight
+        );
+        None
+    }
+
+    fn state_key(&self, node: &SearchNode) -> u32 {
+        // A step always leaves its cell.
+        let cell = ((node.at.truncate() - self.area.region.aabb().min) * (1.5 / self.design.step_m)).as_uvec2();
+        let heading = ((node.heading.to_angle() / TAU + 1.0) * HEADING_BINS + 0.5) as u32 % HEADING_BINS as u32;
+        let off_m = node.at.z - self.area.terrain.height_m(node.at.truncate());
+        let layer = (off_m / self.attempt.height_band_m + 8.5).clamp(0.0, 15.0) as u32;
+        cell.x << 20 | cell.y << 8 | heading << 4 | layer
+    }
+
+    /// Taken a step ahead, so that it tells headings apart.
+    fn estimate(&self, node: &SearchNode) -> Option<f64> {
+        let (at, step_m) = (node.at.truncate(), self.design.step_m);
+        let here = self.heuristic.cost_from(at)?;
+        let ahead = self
+            .heuristic
+            .cost_from(at + node.heading * step_m)
+            .unwrap_or(here)
+            .clamp(here - 2.0 * step_m, here + 2.0 * step_m);
+        // The guide is for a road on the ground, so one that lags behind the slope still has that to make up.
+        let (goal_m, land_m) = (self.heuristic.goal_height_m(at), self.area.terrain.height_m(at));
+        let lag_m = (land_m.clamp(node.at.z.min(goal_m), node.at.z.max(goal_m)) - node.at.z).abs();
+        Some(
+            node.cost
+                + self.attempt.heuristic_weight
+                    * (here.midpoint(ahead + step_m) + CLIMBING_COST * lag_m / self.design.max_grade)
+                + 1.0,
+        )
+    }
+
+    /// What a metre of road costs at a point. `None` if there may be none.
+    #[inline]
+    fn cost_at(&self, point: DVec3, is_wet: bool) -> Option<f64> {
+        let (area, at) = (self.area, point.truncate());
+        let (on_ground, off_m) = (area.cost_field.cost(at)?, point.z - area.terrain.height_m(at));
+        let crossing = match area.occupancy.at(point) {
+            CellUse::Free => 0.0,
+            CellUse::GradeSeparated => 2.0 * BRIDGE_COST,
+            CellUse::Blocked => return None,
+        };
+        let built = match off_m {
+            MAX_PIER_HEIGHT_M.. => return None,
+            _ if off_m < -1.4 * STRUCTURE_OFFSET_M => TUNNEL_COST,
+            // It would have to be lifted out of the water.
+            _ if is_wet && off_m < 0.0 => 3.0 * BRIDGE_COST,
+            _ if is_wet || off_m > STRUCTURE_OFFSET_M => BRIDGE_COST + 0.35 * off_m,
+            _ => on_ground + off_m.abs() * (0.08 + 0.035 * off_m.abs()),
+        };
+        Some(built + crossing)
+    }
+
+    fn is_allowed(&self, at: DVec2) -> bool {
+        self.area.region.distance_inside_m(at) > BORDER_MARGIN_M
+            && self.unlinked_gates.iter().all(|gate| gate.distance_squared(at) > GATE_CLEARANCE_M * GATE_CLEARANCE_M)
+    }
+
+    fn push_step(&mut self, parent: usize, bend: i32, (chord, turn, bend_cost): (DVec2, DVec2, f64)) -> Option<()> {
+        /// For each change of curvature, which makes for long straights and sweeping bends.
+        const CURVATURE_CHANGE_COST_M: f64 = 8.0;
+        const WATER_MARGIN_M: f64 = 12.0;
+        let (from, terrain, &DesignStandard { step_m, max_grade: grade, .. }) =
+            (self.nodes[parent], self.area.terrain, self.design);
+        let at = Some(from.at.truncate() + from.heading.rotate(chord)).filter(|&at| self.is_allowed(at))?;
+        let wet = [at.midpoint(from.at.truncate()), at].map(|at| terrain.is_wet(at, WATER_MARGIN_M));
+        let (aim_m, rise_m) =
+            (terrain.height_m(at) + if wet.contains(&true) { WATER_CLEARANCE_M } else { 0.0 }, grade * chord.length());
+        let mut z = aim_m.clamp(from.at.z - rise_m, from.at.z + rise_m);
+        if (z - aim_m).abs() > STRUCTURE_OFFSET_M && (z < aim_m || from.steps_on_bridge < MAX_BRIDGE_STEPS) {
+            // A tunnel heads for the height that the road must reach, and a bridge too if that is lower.
+            z = from.at.z
+                + (self.heuristic.goal_height_m(at) - from.at.z).clamp(-rise_m, if z > aim_m { 0.0 } else { rise_m });
+        }
+        // Bends still count in a hasty search, and count for more on a bridge or in a tunnel.
+        let bend_weight = self.attempt.heuristic_weight.min(2.0);
+        let bend_cost = bend_cost * bend_weight * if (z - aim_m).abs() > 1.4 * STRUCTURE_OFFSET_M { 5.0 } else { 1.0 };
+        let at = at.extend(z);
+        let built = self.cost_at(at.midpoint(from.at), wet[0])?.midpoint(self.cost_at(at, wet[1])?);
+        let steepness = 0.25 * ((z - from.at.z) / rise_m).powi(2);
+        let node = SearchNode {
+            at,
+            heading: from.heading.rotate(turn),
+            cost: from.cost
+                + step_m * (built + bend_cost + steepness)
+                + CURVATURE_CHANGE_COST_M * bend_weight * f64::from((bend - from.bend).abs()),
+            bend,
+            parent,
+            skip_ancestor: if from.depth % SKIP_LINK_STEPS == 0 { parent } else { from.skip_ancestor },
+            depth: from.depth + 1,
+            steps_on_bridge: if z - aim_m > STRUCTURE_OFFSET_M { from.steps_on_bridge + 1 } else { 0 },
+            reached_port: None,
+        };
+        let (estimate, key) = (self.estimate(&node)?, self.state_key(&node));
+        let best = self.best.entry(key).or_insert(f64::MAX);
+        if estimate < *best {
+            *best = estimate;
+            self.push(node, estimate);
+        }
+        Some(())
+    }
+
+    fn push(&mut self, node: SearchNode, estimate: f64) {
+        self.open.push(Reverse((estimate.to_bits(), self.nodes.len())));
+        self.nodes.push(node);
+    }
+
+    /// Whether a point is too near the course that leads to a node, but for its last few steps.
+    fn crosses_own_course(&self, mut index: usize, at: DVec2, ignored_steps: u32) -> bool {
+        let (room_m, depth) = (0.95 * self.design.step_m, self.nodes[index].depth);
+        loop {
+            let node = &self.nodes[index];
+            let apart_m = node.at.truncate().distance(at);
+            if apart_m < room_m && node.depth + ignored_steps <= depth {
+                return true;
+            } else if node.depth == 0 {
+                return false;
+            }
+            index = if apart_m > room_m + f64::from(SKIP_LINK_STEPS) * self.design.step_m {
+                node.skip_ancestor
+            } else {
+                node.parent
+            };
+        }
+    }
+
+    fn final_curve(&self, from: &SearchNode, port: &Port) -> Polyline {
+        let scale = Hermite::circular_scale(from.heading.angle_to(-port.outward).abs());
+        let curve = Hermite::between(from.at, from.heading, port.approach_point(self.design), -port.outward, scale);
+        let plan = Polyline::new(curve.points(self.design.step_m / 4.0).collect());
+        let graded =
+            |(at, along_m): (&DVec3, &f64)| at.with_z(from.at.z + (port.at.z - from.at.z) * along_m / plan.length_m());
+        Polyline::new(plan.points().iter().zip(plan.distances_m()).map(graded).collect())
+    }
+
+    fn try_final_curves(&mut self, parent: usize) {
+        let (from, design) = (self.nodes[parent], self.design);
+        for (index, port) in self.ports.iter().enumerate() {
+            let run = port.approach_point(design) - from.at;
+            let (way, squared_m2) = (run.truncate(), run.truncate().length_squared());
+            if !(design.final_curve_range_m[0].powi(2)..design.final_curve_range_m[1].powi(2)).contains(&squared_m2) {
+                continue;
+            }
+            let run_m = squared_m2.sqrt();
+            if way.dot(from.heading).min(-way.dot(port.outward)) < 0.4 * run_m || run.z.abs() > design.max_grade * run_m
+            {
+                continue;
+            }
+            if let Some(cost) = self.final_curve_cost(parent, &self.final_curve(&from, port)) {
+                let cost = from.cost + cost + port.penalty_m;
+                self.push(SearchNode { cost, parent, reached_port: Some(index), ..from }, cost);
+            }
+        }
+    }
+
+    fn final_curve_cost(&self, parent: usize, curve: &Polyline) -> Option<f64> {
+        let radius_m = curve.peak_curvature().recip();
+        let (_, bend_cost) = self.design.bends.into_iter().find(|&(least_m, _)| radius_m >= least_m)?;
+        let mut total = 0.0;
+        for &point in &curve.points()[1..] {
+            let at =
+                Some(point.truncate()).filter(|&at| self.is_allowed(at) && !self.crosses_own_course(parent, at, 2))?;
+            total += self.cost_at(point, self.area.terrain.is_wet(at, 6.0))? + bend_cost;
+        }
+        Some(total * curve.length_m() / (curve.points().len() - 1) as f64)
+    }
+
+    fn trace_back(&self, last: usize, starts: &[Port], to: usize) -> FoundCourse {
+        let steps: Vec<usize> =
+            std::iter::successors(Some(last), |&at| (self.nodes[at].depth > 0).then(|| self.nodes[at].parent))
+                .collect();
+        let from = steps[steps.len() - 1];
+        let mut points = vec![starts[from].at, self.nodes[from].at];
+        for [end, start] in steps.array_windows().rev().map(|pair| pair.map(|at| &self.nodes[at])) {
+            let scale = Hermite::circular_scale(start.heading.angle_to(end.heading).abs());
+            let arc = Hermite::between(start.at, start.heading, end.at, end.heading, scale);
+            points.extend([0.25, 0.5, 0.75, 1.0].map(|share| arc.point(share).with_z(start.at.lerp(end.at, share).z)));
+        }
+        points.extend(&self.final_curve(&self.nodes[last], &self.ports[to]).points()[1..]);
+        points.push(self.ports[to].at);
+        FoundCourse { points, from, to }
+    }
+}
