@@ -21,6 +21,7 @@ use crate::geom::{Aabb, Corridor, Support, TUNNEL_HEIGHT_M};
 pub(super) const DRY_VERGE_M: f64 = 5.0;
 /// In an endless world: the coarsest land that is cut all the way down to its roads, and that is touched at all.
 const MAX_FULL_CUT_SPACING_M: f64 = 16.0;
+// RENAME: COARSEST_WORKED_M -> MAX_EARTHWORKS_SPACING_M
 pub(crate) const COARSEST_WORKED_M: f64 = 64.0;
 /// Between those, a cut goes no deeper than this share of the spacing.
 const DISTANT_CUT_SHARE: f64 = 0.2;
@@ -30,25 +31,30 @@ pub(crate) struct Ground {
     pub(super) field: HeightField,
     /// Present under a map.
     cover: Option<Arc<Landcover>>,
-    works: Vec<Arc<Works>>,
+    earthworks: Vec<Arc<Works>>,
     /// Whether its roads are an endless world's. Those are everywhere, and would level whole ranges if coarse land were
     /// cut down to them; and their tunnels were planned on smoother land than this.
-    is_planned: bool,
+    is_endless: bool,
 }
 
 impl Ground {
     /// With the home plain cleared.
     pub(crate) fn new(field: HeightField, corridors: &[Corridor]) -> Self {
-        Self { is_planned: false, ..Self::worked(field, vec![Arc::new(Works::new(corridors, vec![Clearing::HOME]))]) }
+        Self {
+            is_endless: false,
+            ..Self::worked(field, vec![Arc::new(Works::new(corridors, vec![Clearing::ORIGIN_PLAIN]))])
+        }
     }
 
     /// With the works of any number of regions, whose order makes no difference.
+    // RENAME: worked -> for_regions
     pub(crate) fn worked(field: HeightField, works: Vec<Arc<Works>>) -> Self {
-        Self { field, cover: None, works, is_planned: true }
+        Self { field, cover: None, earthworks: works, is_endless: true }
     }
 
     /// With a map's water cut into it, and its woods and paving laid on it.
     #[must_use]
+    // RENAME: covered -> with_landcover
     pub(crate) fn covered(self, cover: impl Into<Arc<Landcover>>) -> Self {
         Self { cover: Some(cover.into()), ..self }
     }
@@ -62,10 +68,12 @@ impl Ground {
         self.cover.as_deref()
     }
 
+    // RENAME: has_cover -> has_landcover
     pub(crate) fn has_cover(&self) -> bool {
         self.cover.is_some()
     }
 
+    // RENAME: is_surveyed -> has_dem
     pub(crate) fn is_surveyed(&self) -> bool {
         self.field.is_surveyed()
     }
@@ -93,6 +101,7 @@ impl Ground {
     }
 
     /// The height in full detail if the workers have eroded the land there, and else a coarser one. It never waits.
+    // RENAME: glimpse -> cached_height
     pub(crate) fn glimpse(&self, point: DVec2) -> f64 {
         self.height_in_mode(point, 0.0, FetchMode::CachedOnly)
     }
@@ -109,6 +118,7 @@ impl Ground {
     }
 
     /// The same, without waiting, as [`Self::glimpse`].
+    // RENAME: standing_glimpse -> cached_standing_height
     pub(crate) fn standing_glimpse(&self, point: DVec2) -> f64 {
         self.road_or_land_height(point, self.glimpse(point))
     }
@@ -148,12 +158,12 @@ impl Ground {
     /// From 0 in the country to 1 in a clearing.
     pub(super) fn cleared_shares(&self, grid: &SampleGrid) -> Vec<f32> {
         let mut shares = vec![0.0; grid.len()];
-        self.works.iter().for_each(|works| works.paint_clearings(grid, &mut shares));
+        self.earthworks.iter().for_each(|works| works.paint_clearings(grid, &mut shares));
         shares
     }
 
     fn has_roads(&self) -> bool {
-        self.works.iter().any(|works| works.has_roads())
+        self.earthworks.iter().any(|works| works.has_roads())
     }
 
     /// Metres from the edge of the nearest carriageway, negative on it, or `None` if there is none within `within_m`.
@@ -166,6 +176,7 @@ impl Ground {
     }
 
     /// Rectangles that cover, with a margin, the carriageways that would meet a building in a box and between two heights.
+    // RENAME: carriageways -> carriageway_outlines
     pub(crate) fn carriageways(&self, area: impl Into<Aabb>, margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
         let area = area.into(); // TRANSITIONAL
 
@@ -176,6 +187,7 @@ impl Ground {
     }
 
     /// The heights of the floor and the ceiling, if a point is in a tunnel or has only just strayed through its lining.
+    // RENAME: tunnel_round -> tunnel_interior_at
     pub(crate) fn tunnel_round(&self, point: DVec3) -> Option<Range<f64>> {
         const TOLERANCE_M: f64 = 1.5;
         let floors = self.bores(Aabb::around(point.truncate(), 0.0)).into_iter();
@@ -207,7 +219,7 @@ impl Ground {
     pub(super) fn planes(&self, grid: &SampleGrid) -> TerrainPlanes {
         let mut land = self.field.planes(grid);
         let is_wet = land.water.depths_m.iter().any(|&depth_m| depth_m > 0.0) || !land.water.narrow_rivers_m.is_empty();
-        let natural_m = (is_wet && self.has_roads() && (!self.is_planned || grid.spacing_m <= MAX_FULL_CUT_SPACING_M))
+        let natural_m = (is_wet && self.has_roads() && (!self.is_endless || grid.spacing_m <= MAX_FULL_CUT_SPACING_M))
             .then(|| land.heights_m.clone());
         self.apply_water_and_earthworks(grid, &mut land.heights_m);
         if let Some(natural_m) = natural_m {
@@ -228,7 +240,7 @@ impl Ground {
     /// Never false of a chunk that must stay under a road.
     pub(super) fn may_have_road(&self, grid: &SampleGrid) -> bool {
         let mut found = false;
-        if !self.is_planned || grid.spacing_m <= MAX_FULL_CUT_SPACING_M {
+        if !self.is_endless || grid.spacing_m <= MAX_FULL_CUT_SPACING_M {
             self.visit_cells(grid.aabb(), |_, _| found = true);
         }
         found
@@ -238,10 +250,10 @@ impl Ground {
         if let Some(cover) = &self.cover {
             cover.water.carve(&self.field, grid, heights);
         }
-        if !self.has_roads() || self.is_planned && grid.spacing_m > COARSEST_WORKED_M {
+        if !self.has_roads() || self.is_endless && grid.spacing_m > COARSEST_WORKED_M {
             return;
         }
-        let natural_m = (self.is_planned && grid.spacing_m > MAX_FULL_CUT_SPACING_M).then(|| heights.to_vec());
+        let natural_m = (self.is_endless && grid.spacing_m > MAX_FULL_CUT_SPACING_M).then(|| heights.to_vec());
         self.cut_and_fill(grid, heights);
         for (height_m, natural_m) in heights.iter_mut().zip(natural_m.into_iter().flatten()) {
             *height_m = height_m.max(natural_m - DISTANT_CUT_SHARE * grid.spacing_m);
@@ -251,13 +263,13 @@ impl Ground {
     fn cut_and_fill(&self, grid: &SampleGrid, heights: &mut [f64]) {
         let steepening = if self.is_surveyed() { DEM_STEEPENING } else { 1.0 };
         let (area, farthest_m) = (grid.aabb(), max_reach_m(grid.spacing_m, f64::INFINITY));
-        let cover_m = if self.is_planned { TUNNEL_COVER_M } else { 0.0 };
+        let cover_m = if self.is_endless { TUNNEL_COVER_M } else { 0.0 };
         for pass in [EarthworkPass::Fill, EarthworkPass::Cut] {
             let is_fill = pass == EarthworkPass::Fill;
             let extreme_m = heights.iter().copied().reduce(if is_fill { f64::min } else { f64::max }).unwrap_or(0.0);
             let for_pass = |segment: &RoadbedSegment| match (segment.support, pass) {
                 (Support::Ground, _) | (Support::Deck, EarthworkPass::Cut) => Some(*segment),
-                (Support::Tunnel, EarthworkPass::Fill) if self.is_planned => Some(segment.tunnel_cover()),
+                (Support::Tunnel, EarthworkPass::Fill) if self.is_endless => Some(segment.tunnel_cover()),
                 _ => None,
             };
             self.visit_cells(area.expanded(farthest_m), |roads, cell| {
@@ -279,7 +291,7 @@ impl Ground {
     }
 
     fn visit_cells(&self, area: Aabb, mut visitor: impl FnMut(Aabb, &RoadbedCell)) {
-        self.works.iter().for_each(|works| works.visit_cells(area, &mut visitor));
+        self.earthworks.iter().for_each(|works| works.visit_cells(area, &mut visitor));
     }
 }
 

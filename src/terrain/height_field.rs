@@ -65,6 +65,7 @@ impl HeightField {
     /// The same land, but level at height zero round the points. These should lie along every road, no more than
     /// 300 m apart.
     #[must_use]
+    // RENAME: levelled_round -> levelled_around
     pub(crate) fn levelled_round(self, points: impl IntoIterator<Item = DVec2>) -> Self {
         let points: Vec<DVec2> = points.into_iter().filter(|point| point.is_finite()).collect();
         let Some(level_mask) = BlendMask::around(&points, FALLOFF_AROUND_ROADS) else { return self };
@@ -73,10 +74,12 @@ impl HeightField {
 
     /// The same land, but with real heights where a survey has them.
     #[must_use]
+    // RENAME: surveyed -> with_dem
     pub(crate) fn surveyed(self, dem: Option<Arc<Survey>>) -> Self {
         if dem.is_some() { Self { dem, ..self.without_sea() } } else { self }
     }
 
+    // RENAME: is_surveyed -> has_dem
     pub(crate) fn is_surveyed(&self) -> bool {
         self.dem.is_some()
     }
@@ -108,6 +111,7 @@ impl HeightField {
     }
 
     /// The same, but enough above any generated water for a road to cross it dry.
+    // RENAME: dry_height -> height_clear_of_water
     pub(crate) fn dry_height(&self, point: DVec2, spacing_m: f64) -> f64 {
         const ABOVE_WATER_M: f64 = 2.0;
         let (height_m, depth_m) = self.height_and_depth(point, spacing_m, FetchMode::Blocking);

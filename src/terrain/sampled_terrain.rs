@@ -8,6 +8,7 @@ use super::sampling::SampleGrid;
 use crate::geom::bilinear;
 
 /// Two of one spacing give the same answers, to the bit, where they overlap.
+// RENAME: Relief -> SampledTerrain
 pub(crate) struct Relief {
     first: I64Vec2,
     side: usize,
@@ -20,10 +21,12 @@ pub(crate) struct Relief {
 
 impl Relief {
     /// Before any earthworks. `spacing_m` is a power of two.
+    // RENAME: of_field -> from_height_field
     pub(crate) fn of_field(field: &HeightField, centre: DVec2, reach_m: f64, spacing_m: f64) -> Self {
         Self::sample(centre, reach_m, spacing_m, |grid| field.planes(grid))
     }
 
+    // RENAME: of_ground -> from_ground
     pub(crate) fn of_ground(ground: &Ground, centre: DVec2, reach_m: f64, spacing_m: f64) -> Self {
         Self::sample(centre, reach_m, spacing_m, |grid| ground.planes(grid))
     }

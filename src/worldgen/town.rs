@@ -23,7 +23,7 @@ const THROUGH_STREET_BEARING_RAD: f64 = 0.53;
 const ROUNDABOUT_RADIUS_M: f64 = 20.0;
 const ROUNDABOUT_POINTS: u8 = 12;
 /// Stretches of side street left out, which makes T junctions and blocks of different sizes.
-const GAPS: usize = 7;
+const MAX_GAPS: usize = 7;
 const INNER_PARKS: usize = 2;
 
 /// The `[town]` section of a scene.
@@ -45,15 +45,15 @@ impl Town {
     pub(crate) const RADIUS_M: f64 = 700.0;
 
     pub(crate) fn generate(settings: &TownSettings, land_seed: u64, drive_on: Side) -> Self {
-        let plan = Plan::new(&mut Rng::with_seed(settings.seed.unwrap_or(land_seed)));
+        let plan = TownLayout::new(&mut Rng::with_seed(settings.seed.unwrap_or(land_seed)));
         let mut roads = vec![plan.ring_road(), plan.boulevard()];
         for axis in [IVec2::X, IVec2::Y] {
             let line = |offset: i32, reach: i32| (-reach..=reach).map(move |along| axis * along + axis.perp() * offset);
-            roads.extend(plan.street(line(0, RING), Kind::AVENUE));
+            roads.extend(plan.street(line(0, RING), TownRoadType::AVENUE));
             for side in [-1, 1] {
-                roads.extend(plan.street(line(side, CRESCENT), Kind::SIDE_STREET));
-                roads.extend(plan.street(line(2 * side, RING), Kind::THROUGH_STREET));
-                roads.extend(plan.street(line(CRESCENT * side, 2), Kind::SIDE_STREET));
+                roads.extend(plan.street(line(side, CRESCENT), TownRoadType::SIDE_STREET));
+                roads.extend(plan.street(line(2 * side, RING), TownRoadType::THROUGH_STREET));
+                roads.extend(plan.street(line(CRESCENT * side, 2), TownRoadType::SIDE_STREET));
             }
         }
         roads.extend(plan.roundabouts.iter().map(|&node| plan.roundabout(node, drive_on)));
@@ -62,13 +62,13 @@ impl Town {
 }
 
 #[derive(Clone, Copy)]
-struct Kind {
+struct TownRoadType {
     class: RoadClass,
     lanes: u8,
     speed_km_h: f32,
 }
 
-impl Kind {
+impl TownRoadType {
     const RING_ROAD: Self = Self { class: RoadClass::Primary, lanes: 2, speed_km_h: 70.0 };
     const AVENUE: Self = Self { class: RoadClass::Secondary, lanes: 2, speed_km_h: 50.0 };
     const BOULEVARD: Self = Self { class: RoadClass::Secondary, lanes: 1, speed_km_h: 50.0 };
@@ -89,7 +89,7 @@ impl Kind {
 }
 
 /// All that the seed decides.
-struct Plan {
+struct TownLayout {
     rotation: DVec2,
     stretch: f64,
     /// Each axis is displaced by a wave along the other: amplitude in blocks, radians a block, and phase.
@@ -98,7 +98,7 @@ struct Plan {
     roundabouts: [IVec2; 2],
 }
 
-impl Plan {
+impl TownLayout {
     fn new(rng: &mut Rng) -> Self {
         let rotation = DVec2::from_angle(rng.between(0.0, TAU));
         let stretch = rng.between(0.98, 1.02);
@@ -113,7 +113,7 @@ impl Plan {
         let mut gaps: Vec<[IVec2; 2]> = Vec::new();
         for stretch in stretches {
             // One gap at most at any point leaves no dead end and no sharp corner.
-            if gaps.len() < GAPS && !gaps.iter().flatten().any(|node| stretch.contains(node)) {
+            if gaps.len() < MAX_GAPS && !gaps.iter().flatten().any(|node| stretch.contains(node)) {
                 gaps.push(stretch);
             }
         }
@@ -129,7 +129,7 @@ impl Plan {
     }
 
     /// Where a lattice point lies. The outer lines bow, so that the square grid gives way to the round ring.
-    fn place(&self, node: IVec2) -> DVec2 {
+    fn node_position(&self, node: IVec2) -> DVec2 {
         let outward =
             if node.x.abs() >= node.y.abs() { IVec2::X * node.x.signum() } else { IVec2::Y * node.y.signum() };
         let across = f64::from(outward.perp_dot(node));
@@ -145,29 +145,29 @@ impl Plan {
     fn ring_road(&self) -> Road {
         let side = |outward: IVec2| {
             let corner = outward.as_dvec2().rotate(DVec2::ONE.normalize()) * RING_RADIUS_BLOCKS;
-            self.side(outward, RING).chain([self.warp(corner)])
+            self.side_points(outward, RING).chain([self.warp(corner)])
         };
-        Kind::RING_ROAD.road(IVec2::AXES.into_iter().chain(IVec2::AXES.map(|axis| -axis)).flat_map(side), true)
+        TownRoadType::RING_ROAD.road(IVec2::AXES.into_iter().chain(IVec2::AXES.map(|axis| -axis)).flat_map(side), true)
     }
 
     fn boulevard(&self) -> Road {
         let side = |outward: IVec2| {
-            self.side(outward, BOULEVARD).chain([self.warp(outward.as_dvec2().rotate(DVec2::splat(2.71)))])
+            self.side_points(outward, BOULEVARD).chain([self.warp(outward.as_dvec2().rotate(DVec2::splat(2.71)))])
         };
-        Kind::BOULEVARD.road(IVec2::AXES.into_iter().chain(IVec2::AXES.map(|axis| -axis)).flat_map(side), true)
+        TownRoadType::BOULEVARD.road(IVec2::AXES.into_iter().chain(IVec2::AXES.map(|axis| -axis)).flat_map(side), true)
     }
 
     /// The lattice points of one side of a closed line, anticlockwise.
-    fn side(&self, outward: IVec2, line: i32) -> impl Iterator<Item = DVec2> {
-        (-2..=2).map(move |across| self.place(outward * line + outward.perp() * across))
+    fn side_points(&self, outward: IVec2, line: i32) -> impl Iterator<Item = DVec2> {
+        (-2..=2).map(move |across| self.node_position(outward * line + outward.perp() * across))
     }
 
     /// A street through lattice points, in as many pieces as gaps and roundabouts leave of it.
-    fn street(&self, nodes: impl Iterator<Item = IVec2>, kind: Kind) -> Vec<Road> {
+    fn street(&self, nodes: impl Iterator<Item = IVec2>, kind: TownRoadType) -> Vec<Road> {
         let nodes: Vec<IVec2> = nodes.collect();
         let end = |node: IVec2, towards: IVec2| {
             let kerb_m = if self.roundabouts.contains(&node) { ROUNDABOUT_RADIUS_M } else { 0.0 };
-            self.place(node).move_towards(self.place(towards), kerb_m)
+            self.node_position(node).move_towards(self.node_position(towards), kerb_m)
         };
         let mut pieces: Vec<Vec<DVec2>> = Vec::new();
         for &[from, to] in nodes.array_windows().filter(|stretch| !self.gaps.contains(stretch)) {
@@ -181,20 +181,24 @@ impl Plan {
 
     fn roundabout(&self, node: IVec2, drive_on: Side) -> Road {
         let step_rad = -drive_on.sign() * TAU / f64::from(ROUNDABOUT_POINTS);
-        let point = |index| self.place(node) + DVec2::from_angle(f64::from(index) * step_rad) * ROUNDABOUT_RADIUS_M;
-        Road { lanes_backward: 0, roundabout: true, ..Kind::ROUNDABOUT.road((0..ROUNDABOUT_POINTS).map(point), true) }
+        let point =
+            |index| self.node_position(node) + DVec2::from_angle(f64::from(index) * step_rad) * ROUNDABOUT_RADIUS_M;
+        Road {
+            lanes_backward: 0,
+            roundabout: true,
+            ..TownRoadType::ROUNDABOUT.road((0..ROUNDABOUT_POINTS).map(point), true)
+        }
     }
 
     /// The first few double blocks, the land beyond the boulevard's corners, and the roundabouts' islands.
     fn parks(&self) -> Vec<Park> {
-        let inner = self
-            .gaps
-            .iter()
-            .take(INNER_PARKS)
-            .map(|&[from, to]| Park { centre: self.place(from).midpoint(self.place(to)), radius_m: 0.62 * BLOCK_M });
+        let inner = self.gaps.iter().take(INNER_PARKS).map(|&[from, to]| Park {
+            centre: self.node_position(from).midpoint(self.node_position(to)),
+            radius_m: 0.62 * BLOCK_M,
+        });
         let corners = [dvec2(1.0, 1.0), dvec2(-1.0, 1.0), dvec2(-1.0, -1.0), dvec2(1.0, -1.0)];
         let islands =
-            self.roundabouts.map(|node| Park { centre: self.place(node), radius_m: ROUNDABOUT_RADIUS_M * 0.6 });
+            self.roundabouts.map(|node| Park { centre: self.node_position(node), radius_m: ROUNDABOUT_RADIUS_M * 0.6 });
         inner
             .chain(corners.map(|corner| Park { centre: self.warp(corner * 3.4), radius_m: 0.6 * BLOCK_M }))
             .chain(islands)

@@ -21,8 +21,10 @@ pub(crate) struct CoverTexel {
     pub wood: u8,
     pub water: u8,
     /// Paving at a half, and sand at the full.
+    // RENAME: hard -> paving_or_sand
     pub hard: u8,
     /// Gardens at a half, and a park at the full.
+    // RENAME: tended -> garden_or_park
     pub tended: u8,
 }
 

@@ -9,6 +9,7 @@ use crate::terrain::earthworks::TunnelBore;
 use crate::terrain::ground::Ground;
 
 /// It agrees with the chunk of the same key.
+// RENAME: Patch -> GroundPatch
 pub(crate) struct Patch {
     key: ChunkKey,
     /// With a border of one sample.

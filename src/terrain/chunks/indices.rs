@@ -3,6 +3,7 @@
 use super::key::{CHUNK_QUADS, CHUNK_SIDE, Part};
 
 /// Smooth land may be drawn through every second, fourth or eighth vertex.
+// RENAME: STRIDES -> VERTEX_STRIDES
 pub(crate) const STRIDES: [usize; 4] = [1, 2, 4, 8];
 /// Added to an index, it names the hem of a skirt under that vertex. `terrain.wgsl` has the same.
 const SKIRT_BIT: usize = 1 << 13;

@@ -20,6 +20,7 @@ pub(crate) struct ChunkKey {
 
 /// As much of a chunk as is drawn: where its children are not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME: Part -> ChunkPart
 pub(crate) enum Part {
     Whole,
     /// By the index of the child that it stands in for.
@@ -41,6 +42,7 @@ impl ChunkKey {
     }
 
     /// The side of a level's chunks, in metres. The power of two is made from its bits, since `exp2` is a library call.
+    // RENAME: size_at -> size_m_at_level
     pub(crate) fn size_at(level: i8) -> f64 {
         CHUNK_QUADS as f64 * f64::from_bits(((i64::from(level) + 1023) as u64) << 52)
     }

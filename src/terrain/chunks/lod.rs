@@ -17,6 +17,7 @@ const PRELOAD_SHARE: f64 = 1.12;
 
 /// How finely the land is divided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME: Detail -> LodQuality
 pub(crate) enum Detail {
     /// About a third of the triangles, for a software rasteriser.
     Coarse,
@@ -39,6 +40,7 @@ impl Viewpoint {
 }
 
 #[derive(Clone, Copy, Debug)]
+// RENAME: Lod -> LodPolicy
 pub(crate) struct Lod {
     root_level: i8,
     finest_level: i8,
@@ -78,6 +80,7 @@ impl Lod {
     }
 
     /// About as many as are ever prepared at once.
+    // RENAME: most_chunks -> max_loaded_chunks
     pub(crate) fn most_chunks(&self) -> usize {
         // On average a circle touches as many squares as its area, widened by one of them, holds.
         let touched = |radius: f64| std::f64::consts::PI * radius * radius + 4.0 * radius + 1.0;
@@ -96,11 +99,13 @@ impl Lod {
     }
 
     /// Whether a chunk that is not a root takes its parent's place.
+    // RENAME: shows -> is_in_draw_range
     pub(crate) fn shows(&self, key: ChunkKey, view: Viewpoint) -> bool {
         key.level >= self.finest_level && view.distance_m(key) < key.size_m() * self.range_in_chunk_sizes
     }
 
     /// Every chunk that is shown or soon may be, with its ancestors. Parents come before their children.
+    // RENAME: prepared -> chunks_to_load
     pub(crate) fn prepared(&self, view: Viewpoint) -> Vec<ChunkKey> {
         let (mut keys, mut next) = (Vec::from_iter(self.roots(view)), 0);
         while let Some(&key) = keys.get(next) {
@@ -122,6 +127,7 @@ impl Lod {
     }
 
     /// The distances over which a level turns into the next. Roots have none.
+    // RENAME: morph_m -> morph_range_m
     pub(crate) fn morph_m(&self, level: i8) -> Option<Range<f64>> {
         let size_m = ChunkKey::size_at(level);
         let past_children_m = size_m * (self.range_in_chunk_sizes + std::f64::consts::SQRT_2) / 2.0;

@@ -26,12 +26,16 @@ pub(crate) struct ChunkMesh {
     pub key: ChunkKey,
     pub heights_m: Vec<f32>,
     /// The normal's east and north parts, the water's depth in metres, and quads to the left of a river's thread.
+    // RENAME: shapes -> normals_and_water
     pub shapes: Vec<[f16; 4]>,
     /// A byte each: woods, damp, scree and the thread's half width; then aridity, warmth, altitude and how far it is cleared.
+    // RENAME: shares -> biome_texels
     pub shares: [Vec<[u8; 4]>; 2],
     /// The lowest and the highest of each quarter.
+    // RENAME: extremes_m -> quarter_height_ranges_m
     pub extremes_m: [[f32; 2]; 4],
     /// How far the surface strays when drawn with each of [`STRIDES`]: infinite if it might rise through a road.
+    // RENAME: errors_m -> stride_errors_m
     pub errors_m: [f32; STRIDES.len()],
     pub cover: Option<Vec<CoverTexel>>,
     /// The tunnels that its surface passes through.
@@ -45,6 +49,7 @@ impl ChunkMesh {
         Self::of(ground, ChunkSamples::generate(ground, key))
     }
 
+    // RENAME: of -> from_samples
     pub(crate) fn of(ground: &Ground, samples: ChunkSamples) -> Self {
         dispatch!(Level::new(), _simd => Self::build_vectorised(ground, samples))
     }

@@ -58,6 +58,7 @@ impl PackedChunk {
     }
 
     /// All that it holds.
+    // RENAME: bytes -> size_bytes
     pub(crate) fn bytes(&self) -> usize {
         let planes = self.planes.iter().chain(self.cover.iter().flatten());
         size_of::<Self>() + size_of_val(&self.bores[..]) + planes.map(|bytes| bytes.len()).sum::<usize>()

@@ -22,6 +22,7 @@ const DRY_REGIONS: [[f64; 5]; 13] = [
 ];
 
 /// From 0 where grass is green all year to 1 in a desert. Mountains catch rain.
+// RENAME: aridity -> real_world_aridity
 pub(crate) fn aridity(degrees: DVec2, height_m: f64) -> f64 {
     let within = |[lon, lat, east_west, north_south, aridity]: [f64; 5]| {
         let out = ((degrees - DVec2::new(lon, lat)) / DVec2::new(east_west, north_south)).length();

@@ -14,7 +14,7 @@ pub(crate) struct Clearing {
 
 impl Clearing {
     /// Where a scene's own town or roads are.
-    pub(crate) const HOME: Self = Self { centre: DVec2::ZERO, radius_m: ORIGIN_PLAIN_RADIUS_M };
+    pub(crate) const ORIGIN_PLAIN: Self = Self { centre: DVec2::ZERO, radius_m: ORIGIN_PLAIN_RADIUS_M };
 
     /// Where it has given way to the country.
     pub(in crate::terrain) fn reach_m(&self) -> f64 {

@@ -22,6 +22,7 @@ pub(crate) struct RoadbedCell {
 }
 
 #[derive(Debug)]
+// RENAME: Works -> Earthworks
 pub(crate) struct Works {
     cells: GridIndex<RoadbedCell>,
     /// The least and the greatest of those.

@@ -19,6 +19,7 @@ const MIN_SEA_SHARE: f64 = 0.01;
 
 /// Heights on a grid of longitude and latitude.
 #[derive(Clone, Debug)]
+// RENAME: Sheet -> GeoRaster
 pub(crate) struct Sheet {
     /// Of the south-western sample.
     pub first_deg: DVec2,
@@ -50,6 +51,7 @@ impl DemLayer {
 }
 
 #[derive(Debug)]
+// RENAME: Survey -> Dem
 pub(crate) struct Survey {
     /// Longitude and latitude on a coarse grid about the world's origin.
     degrees_lookup: Vec<DVec2>,
@@ -160,6 +162,7 @@ fn edge_valley_height_m(raster: &Raster) -> f64 {
 #[cfg(test)]
 impl Survey {
     /// Samples a function of the world's metres over a square about the origin.
+    // RENAME: of -> from_fn
     pub(crate) fn of(height_m: impl Fn(DVec2) -> f64, cell_m: f64, cells_each_way: i32) -> Self {
         Self::new(vec![tests::sheet(height_m, cell_m, cells_each_way)], |point| point * tests::DEG_PER_M)
     }

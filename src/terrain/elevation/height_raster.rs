@@ -7,6 +7,7 @@ const RELAXATION_PASSES: usize = 6;
 
 /// Row by row from the south-west.
 #[derive(Clone, Debug)]
+// RENAME: Raster -> HeightRaster
 pub(crate) struct Raster {
     pub size: IVec2,
     /// NaN in a void.

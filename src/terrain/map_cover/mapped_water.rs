@@ -31,6 +31,7 @@ struct MappedLake {
 }
 
 #[derive(Debug, Default)]
+// RENAME: Water -> MappedWater
 pub(crate) struct Water {
     lakes: Vec<MappedLake>,
     /// It follows the land.

@@ -11,6 +11,7 @@ const BAND_HEIGHT_M: f64 = 32.0;
 
 /// Anticlockwise rings add to it, and clockwise ones are their holes. Overlaps are united.
 #[derive(Debug, Default)]
+// RENAME: Zone -> PolygonSet
 pub(crate) struct Zone {
     bands: FxHashMap<i64, Vec<Segment>>,
     bounds: Option<Aabb>,

@@ -7,6 +7,7 @@ use crate::scenery::Park;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+// RENAME: Pattern -> StreetPattern
 pub(crate) enum Pattern {
     Grid,
     Radial,
@@ -16,6 +17,7 @@ pub(crate) enum Pattern {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
+// RENAME: Rank -> PlaceRank
 pub(crate) enum Rank {
     Hamlet,
     Village,
@@ -24,6 +26,7 @@ pub(crate) enum Rank {
 }
 
 #[derive(Clone, Debug)]
+// RENAME: Place -> PopulatedPlace
 pub(crate) struct Place {
     pub name: String,
     pub rank: Rank,
@@ -36,6 +39,7 @@ pub(crate) struct Place {
 
 impl Place {
     /// How like a city's outskirts its centre is: 0 has towers, and 1 is open country.
+    // RENAME: modesty -> centre_remoteness
     pub(crate) fn modesty(&self) -> f64 {
         match self.rank {
             Rank::City => 0.0,

@@ -26,13 +26,13 @@ pub(crate) struct Gate {
     /// It faces into the region.
     pub port: Port,
     pub road_type: RoadType,
-    pub number: u32,
+    pub road_number: u32,
 }
 
 impl Gate {
     /// The far end of its stand-in.
     pub(super) fn stand_in_end(&self) -> DVec3 {
-        self.port.at - (self.port.outward * STAND_IN_LENGTH_M).extend(0.0)
+        self.port.position - (self.port.outward * STAND_IN_LENGTH_M).extend(0.0)
     }
 }
 
@@ -50,7 +50,7 @@ fn is_dry_through(draft: &RegionDraft, at: DVec2, heading: DVec2) -> bool {
 
 pub(crate) fn motorway_gate(
     draft: &RegionDraft,
-    MotorwayCrossing { at, max_height_m, inward, number }: MotorwayCrossing,
+    MotorwayCrossing { position: at, max_height_m, inward, road_number: number }: MotorwayCrossing,
 ) -> Gate {
     let (inward, along) = (inward.as_dvec2(), inward.perp().abs().as_dvec2());
     let cost = |at: &DVec2| {
@@ -61,12 +61,12 @@ pub(crate) fn motorway_gate(
     let z = draft.terrain.height_m(at) + if is_dry_through(draft, at, inward) { 0.6 } else { 4.0 };
     Gate {
         port: Port {
-            at: at.extend(if z > max_height_m + 4.0 { max_height_m } else { z }),
+            position: at.extend(if z > max_height_m + 4.0 { max_height_m } else { z }),
             outward: inward,
             penalty_m: 0.0,
         },
         road_type: RoadType::CARRIAGEWAY,
-        number,
+        road_number: number,
     }
 }
 
@@ -76,7 +76,8 @@ pub(crate) fn country_gates(draft: &RegionDraft, motorways: &[Gate]) -> Vec<Gate
     for (axis, stream) in [(IVec2::X, RngStream::EastGates), (IVec2::Y, RngStream::NorthGates)] {
         for (first, sense) in [(draft.region, -1.0), (Region(draft.region.0 - axis), 1.0)] {
             let own = motorways.iter().find(|gate| gate.port.outward == axis.as_dvec2() * sense);
-            for mut gate in border_gates(draft, first, axis.as_dvec2(), stream, own.map(|gate| gate.port.at.truncate()))
+            for mut gate in
+                border_gates(draft, first, axis.as_dvec2(), stream, own.map(|gate| gate.port.position.truncate()))
             {
                 gate.port.outward *= sense;
                 gates.push(gate);
@@ -110,7 +111,8 @@ fn border_gates(
             let heading = axis.rotate(DVec2::from_angle(skew_rad));
             if is_dry_through(draft, at, heading) {
                 let preference_m = at.distance(preferred) * 0.0012 + (skew_rad - preferred_rad).abs() * 1.5;
-                let port = Port { at: at.extend(draft.terrain.height_m(at) + 0.3), outward: heading, penalty_m: 0.0 };
+                let port =
+                    Port { position: at.extend(draft.terrain.height_m(at) + 0.3), outward: heading, penalty_m: 0.0 };
                 options.push((unevenness_m(draft, at, heading, 110.0) + place_m + preference_m, port));
             }
         }
@@ -119,7 +121,7 @@ fn border_gates(
     let Some(&(_, best)) = options.first().filter(|(cost_m, _)| *cost_m < MAX_COST_M) else { return Vec::new() };
     let road_type = if rng.f64() < 0.4 { RoadType::MAIN_ROAD } else { RoadType::SECONDARY_ROAD };
     let is_second = |(cost_m, port): &&(f64, Port)| {
-        *cost_m < MAX_SECOND_GATE_COST_M && port.at.distance(best.at) > SECOND_GATE_GAP_M
+        *cost_m < MAX_SECOND_GATE_COST_M && port.position.distance(best.position) > SECOND_GATE_GAP_M
     };
     let second = options
         .iter()
@@ -129,6 +131,6 @@ fn border_gates(
     [(best, road_type)]
         .into_iter()
         .chain(second)
-        .map(|(port, road_type)| Gate { port, road_type, number: rng.u32(100..1000) })
+        .map(|(port, road_type)| Gate { port, road_type, road_number: rng.u32(100..1000) })
         .collect()
 }

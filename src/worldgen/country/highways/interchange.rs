@@ -32,7 +32,7 @@ fn flyover_line(axis: &Alignment, along_m: f64) -> Polyline {
 /// From its nose, `sense` along the motorway from the flyover, up to its junction on one side.
 fn ramp_line(axis: &Alignment, along_m: f64, sense: f64, side: f64) -> Polyline {
     let (kerb_lane_m, top_m) =
-        (CARRIAGEWAY_OFFSET_M + LANE_WIDTH_M / 2.0, axis.line.point_at(along_m).z + FLYOVER_HEIGHTS_M[1]);
+        (CARRIAGEWAY_OFFSET_M + LANE_WIDTH_M / 2.0, axis.centre_line.point_at(along_m).z + FLYOVER_HEIGHTS_M[1]);
     let point = |step: u32| {
         let share = f64::from(step) / 160.0;
         // It leaves at a shallow angle, and meets the flyover nearly square.
@@ -49,7 +49,7 @@ fn ramp_line(axis: &Alignment, along_m: f64, sense: f64, side: f64) -> Polyline 
 /// At the best place along a motorway, if there is one.
 pub(super) fn add_interchange(draft: &mut RegionDraft, axis: &Alignment) -> Option<Terminal> {
     const MIN_GATE_DISTANCE_M: f64 = RAMP_LENGTH_M + 260.0;
-    let length_m = axis.line.length_m();
+    let length_m = axis.centre_line.length_m();
     let places = (0..)
         .map(|step| MIN_GATE_DISTANCE_M + f64::from(step) * 60.0)
         .take_while(|&at_m| at_m < length_m - MIN_GATE_DISTANCE_M);
@@ -69,11 +69,11 @@ pub(super) fn add_interchange(draft: &mut RegionDraft, axis: &Alignment) -> Opti
         draft.occupancy.reserve_all_heights(line.points().iter().copied(), ROAD_CLEARANCE_RADIUS_M);
         draft.add_clearings(line.even_points(24.0), MOTORWAY_VERGE_M);
     }
-    draft.plan.interchanges.push(axis.line.point_at(along_m).truncate());
+    draft.plan.interchanges.push(axis.centre_line.point_at(along_m).truncate());
     let left = axis.heading(along_m).perp();
     Some(Terminal::Interchange(
         [(across.first(), -left), (across.last(), left)]
-            .map(|(at, outward)| Port { at, outward, penalty_m: 0.0 })
+            .map(|(at, outward)| Port { position: at, outward, penalty_m: 0.0 })
             .into(),
     ))
 }
@@ -81,7 +81,8 @@ pub(super) fn add_interchange(draft: &mut RegionDraft, axis: &Alignment) -> Opti
 /// The mean depth of its earthworks. `None` where it cannot be built.
 fn interchange_cost_m(draft: &RegionDraft, axis: &Alignment, along_m: f64) -> Option<f64> {
     let rise_m = |from_m: f64| {
-        (axis.line.point_at(along_m + from_m + RAMP_LENGTH_M).z - axis.line.point_at(along_m + from_m).z).abs()
+        (axis.centre_line.point_at(along_m + from_m + RAMP_LENGTH_M).z - axis.centre_line.point_at(along_m + from_m).z)
+            .abs()
     };
     let is_on_ground_near = |at_m: f64| axis.is_on_ground(along_m + at_m - 80.0, along_m + at_m + 80.0);
     let is_open = axis.spans.iter().all(|(span_m, structure)| {

@@ -83,16 +83,16 @@ fn join_to_group(
     let Some(course) = find_course(draft.search_area(), design, &starts, &group.ports, unlinked_gates, effort) else {
         return false;
     };
-    let (start, end) = (starts[course.from], group.ports[course.to]);
+    let (start, end) = (starts[course.start_port], group.ports[course.end_port]);
     let road = Alignment::from_course(course.points, design, &draft.terrain);
 
     let built_m: f64 = road.spans.iter().map(|(span_m, _)| span_m.end - span_m.start).sum();
     if effort == SearchEffort::Low && built_m > MAX_STRUCTURES_TO_PLACE_M {
         return false;
     }
-    let reaches_gate = group.members[0].gate().filter(|gate| gate.port.at == end.at);
+    let reaches_gate = group.members[0].gate().filter(|gate| gate.port.position == end.position);
     let (mut road_type, number) = match (terminal, reaches_gate) {
-        (Terminal::Gate(gate), _) | (_, Some(gate)) => (gate.road_type, gate.number),
+        (Terminal::Gate(gate), _) | (_, Some(gate)) => (gate.road_type, gate.road_number),
         (Terminal::MotorwayEnd(_), _) => (RoadType::APPROACH, number),
         (Terminal::Interchange(_), _) => (RoadType::MAIN_ROAD, number),
         (Terminal::Place(_), _) => (RoadType::COUNTRY_LANE, number),
@@ -101,17 +101,19 @@ fn join_to_group(
         road_type.speed_km_h = WINDING_LIMIT_KM_H;
     }
     let letter = if road_type.class >= RoadType::MAIN_ROAD.class { 'A' } else { 'B' };
-    let built = road_type.road(road.line.points().to_vec(), road.spans.clone(), Some(&format!("{letter}{number}")));
-    draft.occupancy.reserve(road.line.points().iter().copied(), ROAD_CLEARANCE_RADIUS_M);
+    let built =
+        road_type.road(road.centre_line.points().to_vec(), road.spans.clone(), Some(&format!("{letter}{number}")));
+    draft.occupancy.reserve(road.centre_line.points().iter().copied(), ROAD_CLEARANCE_RADIUS_M);
 
-    let onward_m = |along_m: f64| end.penalty_m + ONWARD_COST_SHARE * (road.line.length_m() - along_m);
-    let is_apart = |port: &Port, from: &Port| port.at.distance(from.at) > MIN_JUNCTION_GAP_M;
+    let onward_m = |along_m: f64| end.penalty_m + ONWARD_COST_SHARE * (road.centre_line.length_m() - along_m);
+    let is_apart = |port: &Port, from: &Port| port.position.distance(from.position) > MIN_JUNCTION_GAP_M;
     // The far side of a junction stays open, and makes a crossroads.
-    group.ports.retain(|port| is_apart(port, &end) || port.at == end.at && port.outward.dot(end.outward) < -0.9);
-    let spare = terminal
-        .ports()
-        .iter()
-        .filter(|port| is_apart(port, &start) || port.outward.dot(start.outward) < 0.1 && port.at != start.at);
+    group
+        .ports
+        .retain(|port| is_apart(port, &end) || port.position == end.position && port.outward.dot(end.outward) < -0.9);
+    let spare = terminal.ports().iter().filter(|port| {
+        is_apart(port, &start) || port.outward.dot(start.outward) < 0.1 && port.position != start.position
+    });
     group.ports.extend(spare.map(|port| Port { penalty_m: port.penalty_m + onward_m(0.0), ..*port }));
     group.ports.extend(
         side_ports(draft, &road).into_iter().map(|(along_m, port)| Port { penalty_m: onward_m(along_m), ..port }),
@@ -125,7 +127,8 @@ fn side_ports(draft: &RegionDraft, road: &Alignment) -> Vec<(f64, Port)> {
     const SIGHT_DISTANCE_M: f64 = 40.0;
     let places = (0..).map(|step| MIN_JUNCTION_GAP_M + f64::from(step) * PORT_SPACING_M);
     let suits = |&at_m: &f64| {
-        let rise_m = road.line.point_at(at_m + SIGHT_DISTANCE_M).z - road.line.point_at(at_m - SIGHT_DISTANCE_M).z;
+        let rise_m =
+            road.centre_line.point_at(at_m + SIGHT_DISTANCE_M).z - road.centre_line.point_at(at_m - SIGHT_DISTANCE_M).z;
         let turn_rad = [-SIGHT_DISTANCE_M, SIGHT_DISTANCE_M]
             .map(|by_m| road.heading(at_m).angle_to(road.heading(at_m + by_m)).abs());
         road.is_on_ground(at_m - SIGHT_DISTANCE_M, at_m + SIGHT_DISTANCE_M)
@@ -134,10 +137,17 @@ fn side_ports(draft: &RegionDraft, road: &Alignment) -> Vec<(f64, Port)> {
     };
     let sides = |at_m: f64| {
         [1.0, -1.0].map(|side| {
-            (at_m, Port { at: road.line.point_at(at_m), outward: road.heading(at_m).perp() * side, penalty_m: 0.0 })
+            (
+                at_m,
+                Port {
+                    position: road.centre_line.point_at(at_m),
+                    outward: road.heading(at_m).perp() * side,
+                    penalty_m: 0.0,
+                },
+            )
         })
     };
-    let places = places.take_while(|&at_m| at_m < road.line.length_m() - MIN_JUNCTION_GAP_M).filter(suits);
+    let places = places.take_while(|&at_m| at_m < road.centre_line.length_m() - MIN_JUNCTION_GAP_M).filter(suits);
     places.flat_map(sides).filter(|(_, port)| port.has_buildable_approach(&draft.terrain)).collect()
 }
 
@@ -161,12 +171,15 @@ fn add_group_to_plan(draft: &mut RegionDraft, TerminalGroup { members, roads, ..
                 draft.plan.places.push(street_plan.place);
             }
             Terminal::Gate(gate) => {
-                draft.plan.roads.push(gate.road_type.stand_in([gate.port.at, gate.stand_in_end()], &draft.terrain));
+                draft
+                    .plan
+                    .roads
+                    .push(gate.road_type.stand_in([gate.port.position, gate.stand_in_end()], &draft.terrain));
                 if is_alone {
                     // The next region's road needs somewhere to turn.
                     let line = Polyline::new(vec![
-                        gate.port.at,
-                        gate.port.at + (gate.port.outward * DEAD_END_LENGTH_M).extend(0.0),
+                        gate.port.position,
+                        gate.port.position + (gate.port.outward * DEAD_END_LENGTH_M).extend(0.0),
                     ]);
                     draft.plan.roads.push(gate.road_type.road_along(&line, &draft.terrain, None));
                 }
@@ -178,9 +191,9 @@ fn add_group_to_plan(draft: &mut RegionDraft, TerminalGroup { members, roads, ..
 
 /// Whether it has a slow bend away from its junctions, where traffic is slow anyway.
 fn is_winding(road: &Alignment) -> bool {
-    let length_m = road.line.length_m();
+    let length_m = road.centre_line.length_m();
     let inner = road
-        .line
+        .centre_line
         .slice(MIN_JUNCTION_GAP_M.min(length_m / 3.0), (length_m - MIN_JUNCTION_GAP_M).max(length_m * 2.0 / 3.0));
     inner.resampled(12.0).peak_curvature() * FULL_SPEED_RADIUS_M > 1.0
 }

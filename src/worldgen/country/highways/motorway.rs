@@ -40,7 +40,7 @@ fn lay_through_motorway(draft: &mut RegionDraft, [from, to]: [&Gate; 2]) -> Opti
         .map(|course| course.points);
     let course = found.filter(is_direct).unwrap_or_else(|| direct.points().to_vec());
     let axis = Alignment::from_course(course, design, &draft.terrain);
-    add_carriageways(draft, &axis, from.number, |_| 0.0);
+    add_carriageways(draft, &axis, from.road_number, |_| 0.0);
     [from, to].into_iter().for_each(|gate| add_stand_ins(draft, gate));
     add_interchange(draft, &axis)
 }
@@ -56,29 +56,31 @@ fn direct_course(draft: &RegionDraft, [from, to]: [Port; 2]) -> Polyline {
     let graded = |((at, along_m), depth_m): ((&DVec3, &f64), f64)| {
         let [behind_m, ahead_m] = [*along_m, plan.length_m() - along_m].map(|run_m| run_m * design.max_grade);
         at.with_z(
-            (-depth_m).clamp(from.at.z - behind_m, from.at.z + behind_m).clamp(to.at.z - ahead_m, to.at.z + ahead_m),
+            (-depth_m)
+                .clamp(from.position.z - behind_m, from.position.z + behind_m)
+                .clamp(to.position.z - ahead_m, to.position.z + ahead_m),
         )
     };
     let points = plan.points().iter().zip(plan.distances_m()).zip(depths_m).map(graded);
-    Polyline::new([from.at].into_iter().chain(points).chain([to.at]).collect())
+    Polyline::new([from.position].into_iter().chain(points).chain([to.position]).collect())
 }
 
 fn lay_motorway_end(draft: &mut RegionDraft, gate: &Gate) -> Terminal {
-    let (Port { at, outward, .. }, design) = (gate.port, &DesignStandard::MOTORWAY);
+    let (Port { position: at, outward, .. }, design) = (gate.port, &DesignStandard::MOTORWAY);
     let (centre, climb_m) =
         (at.truncate() + outward * SPUR_LENGTH_M, design.max_grade * (SPUR_LENGTH_M - 2.0 * design.step_m) / 2.0);
     let rim = || (0..12).map(|step| centre + DVec2::from_angle(f64::from(step) * 0.524) * RING_RADIUS_M);
     let above_m = if rim().any(|at| draft.terrain.is_wet(at, 8.0)) { WATER_CLEARANCE_M } else { 0.5 };
     let z = (draft.terrain.height_m(centre) + above_m).clamp(at.z - climb_m, at.z + climb_m);
     let short_m = (RING_RADIUS_M.powi(2) - (CARRIAGEWAY_OFFSET_M + SPLAY_M[1]).powi(2)).sqrt();
-    let end = Port { at: (centre - outward * short_m).extend(z), outward: -outward, penalty_m: 0.0 };
+    let end = Port { position: (centre - outward * short_m).extend(z), outward: -outward, penalty_m: 0.0 };
     let axis = Alignment::from_course(
-        vec![at, gate.port.approach_point(design), end.approach_point(design), end.at],
+        vec![at, gate.port.approach_point(design), end.approach_point(design), end.position],
         design,
         &draft.terrain,
     );
-    let length_m = axis.line.length_m();
-    add_carriageways(draft, &axis, gate.number, |along_m| {
+    let length_m = axis.centre_line.length_m();
+    add_carriageways(draft, &axis, gate.road_number, |along_m| {
         SPLAY_M[1] * (1.0 - (length_m - along_m) / SPLAY_M[0]).max(0.0).powi(2)
     });
     add_stand_ins(draft, gate);
@@ -86,14 +88,15 @@ fn lay_motorway_end(draft: &mut RegionDraft, gate: &Gate) -> Terminal {
     draft.occupancy.reserve_all_heights(ring.points().iter().copied(), ROAD_CLEARANCE_RADIUS_M);
     draft.add_clearings(ring.points().iter().copied().step_by(24), MOTORWAY_VERGE_M);
     draft.plan.roads.push(roundabout_road(&ring, &draft.terrain));
-    let port = |outward: DVec2| Port { at: (centre + outward * RING_RADIUS_M).extend(z), outward, penalty_m: 0.0 };
+    let port =
+        |outward: DVec2| Port { position: (centre + outward * RING_RADIUS_M).extend(z), outward, penalty_m: 0.0 };
     Terminal::MotorwayEnd([outward, outward.perp(), -outward.perp()].map(port).into())
 }
 
 fn add_carriageways(draft: &mut RegionDraft, axis: &Alignment, number: u32, splay_m: impl Fn(f64) -> f64) {
     for is_forward in [true, false] {
         let side = draft.drive_on.sign() * if is_forward { 1.0 } else { -1.0 };
-        let along_m = axis.line.distances_m();
+        let along_m = axis.centre_line.distances_m();
         let line = Polyline::new(
             along_m
                 .iter()
@@ -115,13 +118,15 @@ fn add_carriageways(draft: &mut RegionDraft, axis: &Alignment, number: u32, spla
         }
         draft.plan.roads.push(RoadType::CARRIAGEWAY.road(points, spans, Some(&format!("M{number}"))));
     }
-    draft.occupancy.reserve(axis.line.points().iter().copied(), MOTORWAY_CLEARANCE_RADIUS_M);
+    draft.occupancy.reserve(axis.centre_line.points().iter().copied(), MOTORWAY_CLEARANCE_RADIUS_M);
     draft.add_clearings_along(axis, MOTORWAY_VERGE_M);
 }
 
 fn add_stand_ins(draft: &mut RegionDraft, gate: &Gate) {
     let aside = (gate.port.outward.perp() * draft.drive_on.sign() * CARRIAGEWAY_OFFSET_M).extend(0.0);
-    let (arriving, leaving) =
-        ([gate.stand_in_end() + aside, gate.port.at + aside], [gate.port.at - aside, gate.stand_in_end() - aside]);
+    let (arriving, leaving) = (
+        [gate.stand_in_end() + aside, gate.port.position + aside],
+        [gate.port.position - aside, gate.stand_in_end() - aside],
+    );
     draft.plan.roads.extend([arriving, leaving].map(|ends| RoadType::CARRIAGEWAY.stand_in(ends, &draft.terrain)));
 }

@@ -22,11 +22,11 @@ const MAX_DEPTH_AT_CITY_M: f64 = 14.0;
 /// Where a motorway crosses a region's border, roughly.
 #[derive(Clone, Copy)]
 pub(crate) struct MotorwayCrossing {
-    pub at: DVec2,
+    pub position: DVec2,
     /// Where the land is higher than this, it is in a cutting or a tunnel.
     pub max_height_m: f64,
     pub inward: IVec2,
-    pub number: u32,
+    pub road_number: u32,
 }
 
 /// The regions from one city to that of the next block along an axis, both included.
@@ -99,10 +99,10 @@ pub(crate) fn motorway_crossings(field: &HeightField, region: Region) -> Vec<Mot
                 .into_iter()
                 .filter(|&(pass, _)| pass <= last);
             crossings.extend(borders.map(|(pass, neighbour)| MotorwayCrossing {
-                at: passes[pass].0,
+                position: passes[pass].0,
                 max_height_m: heights_m[pass] + HEIGHT_LEEWAY_M,
                 inward: region.0 - corridor[neighbour],
-                number,
+                road_number: number,
             }));
         }
     }

@@ -89,7 +89,7 @@ pub(super) fn lay_streets(draft: &mut RegionDraft, mut place: Place, rng: &mut R
             (corners[run.len()], line.last(), line.direction_at(f64::MAX)),
         ];
         ends.extend(tips.into_iter().filter(|tip| rings_m[tip.0] == 0.0).map(|(_, at, outward)| Port {
-            at,
+            position: at,
             outward,
             penalty_m,
         }));
@@ -113,7 +113,7 @@ pub(super) fn lay_streets(draft: &mut RegionDraft, mut place: Place, rng: &mut R
 
     let leads_out = |port: &Port| {
         let way_out = [1.0, 1.6, 2.4, 3.4]
-            .map(|share| port.at.lerp(port.approach_point(&DesignStandard::COUNTRY), share).truncate());
+            .map(|share| port.position.lerp(port.approach_point(&DesignStandard::COUNTRY), share).truncate());
         way_out.into_iter().all(|at| draft.occupancy.is_free(at)) && port.has_buildable_approach(&draft.terrain)
     };
     let ports: Vec<Port> = ends.into_iter().filter(leads_out).collect();

@@ -8,7 +8,7 @@ use crate::geom::{Polyline, catmull_rom};
 use crate::terrain::Relief;
 
 pub(crate) struct Alignment {
-    pub line: Polyline,
+    pub centre_line: Polyline,
     pub spans: StructureSpans,
 }
 
@@ -20,7 +20,7 @@ impl Alignment {
         let least_radius_m = Polyline::new(points.clone()).peak_curvature().recip();
         // Finer than the network will sample it.
         let line = Polyline::new(catmull_rom(&points, false, if least_radius_m > 200.0 { 2.0 } else { 1.0 }));
-        Self { spans: find_spans(&line, design.carriageway_offsets_m, terrain), line }
+        Self { spans: find_spans(&line, design.carriageway_offsets_m, terrain), centre_line: line }
     }
 
     /// Whether it is on the ground all the way between two distances.
@@ -30,12 +30,14 @@ impl Alignment {
 
     /// The point so far along it and so far to its left.
     pub(crate) fn offset_point(&self, along_m: f64, left_m: f64) -> DVec3 {
-        self.line.point_at(along_m) + (self.heading(along_m).perp() * left_m).extend(0.0)
+        self.centre_line.point_at(along_m) + (self.heading(along_m).perp() * left_m).extend(0.0)
     }
 
     /// It turns smoothly, unlike the line's own segments.
     pub(crate) fn heading(&self, along_m: f64) -> DVec2 {
-        (self.line.point_at(along_m + 4.0) - self.line.point_at(along_m - 4.0)).truncate().normalize_or(DVec2::X)
+        (self.centre_line.point_at(along_m + 4.0) - self.centre_line.point_at(along_m - 4.0))
+            .truncate()
+            .normalize_or(DVec2::X)
     }
 }
 

@@ -59,13 +59,13 @@ pub(crate) enum SearchEffort {
 /// From the port that it starts at to the one that it reaches.
 pub(crate) struct FoundCourse {
     pub points: Vec<DVec3>,
-    pub from: usize,
-    pub to: usize,
+    pub start_port: usize,
+    pub end_port: usize,
 }
 
 #[derive(Clone, Copy)]
 struct SearchNode {
-    at: DVec3,
+    position: DVec3,
     heading: DVec2,
     cost: f64,
     /// Signed, into the design's bends; zero for a straight.
@@ -101,7 +101,7 @@ pub(crate) fn find_course(
     unlinked_gates: &[DVec2],
     effort: SearchEffort,
 ) -> Option<FoundCourse> {
-    let heuristic = &HeuristicField::toward(area, ports, starts.first()?.at.z, design.max_grade);
+    let heuristic = &HeuristicField::toward(area, ports, starts.first()?.position.z, design.max_grade);
     ATTEMPTS.into_iter().take(if effort == SearchEffort::High { ATTEMPTS.len() } else { 2 }).find_map(|attempt| {
         let (nodes, open, best) = Default::default();
         CourseSearch { area, design, heuristic, attempt, ports, unlinked_gates, nodes, open, best }.run(starts)
@@ -126,7 +126,7 @@ impl CourseSearch<'_> {
         for (index, start) in starts.iter().enumerate() {
             let (at, heading, cost) = (start.approach_point(self.design), start.outward, start.penalty_m);
             self.nodes.push(SearchNode {
-                at,
+                position: at,
                 heading,
                 cost,
                 bend: 0,
@@ -145,11 +145,11 @@ impl CourseSearch<'_> {
             if let Some(to) = node.reached_port {
                 log::trace!(
                     "a road from {:.0} took {steps} steps at a haste of {}",
-                    starts[0].at,
+                    starts[0].position,
                     self.attempt.heuristic_weight
                 );
                 return Some(self.trace_back(node.parent, starts, to));
-            } else if self.best.get(&key) == Some(&0.0) || self.crosses_own_course(index, node.at.truncate(), 3) {
+            } else if self.best.get(&key) == Some(&0.0) || self.crosses_own_course(index, node.position.truncate(), 3) {
                 continue;
             }
             steps += 1;
@@ -161,7 +161,7 @@ impl CourseSearch<'_> {
         }
         log::trace!(
             "no road from {:.0} in {steps} steps at a haste of {}",
-            starts[0].at,
+            starts[0].position,
             self.attempt.heuristic_weight
         );
         None
@@ -169,16 +169,16 @@ impl CourseSearch<'_> {
 
     fn state_key(&self, node: &SearchNode) -> u32 {
         // A step always leaves its cell.
-        let cell = ((node.at.truncate() - self.area.region.aabb().min) * (1.5 / self.design.step_m)).as_uvec2();
+        let cell = ((node.position.truncate() - self.area.region.aabb().min) * (1.5 / self.design.step_m)).as_uvec2();
         let heading = ((node.heading.to_angle() / TAU + 1.0) * HEADING_BINS + 0.5) as u32 % HEADING_BINS as u32;
-        let off_m = node.at.z - self.area.terrain.height_m(node.at.truncate());
+        let off_m = node.position.z - self.area.terrain.height_m(node.position.truncate());
         let layer = (off_m / self.attempt.height_band_m + 8.5).clamp(0.0, 15.0) as u32;
         cell.x << 20 | cell.y << 8 | heading << 4 | layer
     }
 
     /// Taken a step ahead, so that it tells headings apart.
     fn estimate(&self, node: &SearchNode) -> Option<f64> {
-        let (at, step_m) = (node.at.truncate(), self.design.step_m);
+        let (at, step_m) = (node.position.truncate(), self.design.step_m);
         let here = self.heuristic.cost_from(at)?;
         let ahead = self
             .heuristic
@@ -187,7 +187,7 @@ impl CourseSearch<'_> {
             .clamp(here - 2.0 * step_m, here + 2.0 * step_m);
         // The guide is for a road on the ground, so one that lags behind the slope still has that to make up.
         let (goal_m, land_m) = (self.heuristic.goal_height_m(at), self.area.terrain.height_m(at));
-        let lag_m = (land_m.clamp(node.at.z.min(goal_m), node.at.z.max(goal_m)) - node.at.z).abs();
+        let lag_m = (land_m.clamp(node.position.z.min(goal_m), node.position.z.max(goal_m)) - node.position.z).abs();
         Some(
             node.cost
                 + self.attempt.heuristic_weight
@@ -228,24 +228,25 @@ impl CourseSearch<'_> {
         const WATER_MARGIN_M: f64 = 12.0;
         let (from, terrain, &DesignStandard { step_m, max_grade: grade, .. }) =
             (self.nodes[parent], self.area.terrain, self.design);
-        let at = Some(from.at.truncate() + from.heading.rotate(chord)).filter(|&at| self.is_allowed(at))?;
-        let wet = [at.midpoint(from.at.truncate()), at].map(|at| terrain.is_wet(at, WATER_MARGIN_M));
+        let at = Some(from.position.truncate() + from.heading.rotate(chord)).filter(|&at| self.is_allowed(at))?;
+        let wet = [at.midpoint(from.position.truncate()), at].map(|at| terrain.is_wet(at, WATER_MARGIN_M));
         let (aim_m, rise_m) =
             (terrain.height_m(at) + if wet.contains(&true) { WATER_CLEARANCE_M } else { 0.0 }, grade * chord.length());
-        let mut z = aim_m.clamp(from.at.z - rise_m, from.at.z + rise_m);
+        let mut z = aim_m.clamp(from.position.z - rise_m, from.position.z + rise_m);
         if (z - aim_m).abs() > STRUCTURE_OFFSET_M && (z < aim_m || from.steps_on_bridge < MAX_BRIDGE_STEPS) {
             // A tunnel heads for the height that the road must reach, and a bridge too if that is lower.
-            z = from.at.z
-                + (self.heuristic.goal_height_m(at) - from.at.z).clamp(-rise_m, if z > aim_m { 0.0 } else { rise_m });
+            z = from.position.z
+                + (self.heuristic.goal_height_m(at) - from.position.z)
+                    .clamp(-rise_m, if z > aim_m { 0.0 } else { rise_m });
         }
         // Bends still count in a hasty search, and count for more on a bridge or in a tunnel.
         let bend_weight = self.attempt.heuristic_weight.min(2.0);
         let bend_cost = bend_cost * bend_weight * if (z - aim_m).abs() > 1.4 * STRUCTURE_OFFSET_M { 5.0 } else { 1.0 };
         let at = at.extend(z);
-        let built = self.cost_at(at.midpoint(from.at), wet[0])?.midpoint(self.cost_at(at, wet[1])?);
-        let steepness = 0.25 * ((z - from.at.z) / rise_m).powi(2);
+        let built = self.cost_at(at.midpoint(from.position), wet[0])?.midpoint(self.cost_at(at, wet[1])?);
+        let steepness = 0.25 * ((z - from.position.z) / rise_m).powi(2);
         let node = SearchNode {
-            at,
+            position: at,
             heading: from.heading.rotate(turn),
             cost: from.cost
                 + step_m * (built + bend_cost + steepness)
@@ -276,7 +277,7 @@ impl CourseSearch<'_> {
         let (room_m, depth) = (0.95 * self.design.step_m, self.nodes[index].depth);
         loop {
             let node = &self.nodes[index];
-            let apart_m = node.at.truncate().distance(at);
+            let apart_m = node.position.truncate().distance(at);
             if apart_m < room_m && node.depth + ignored_steps <= depth {
                 return true;
             } else if node.depth == 0 {
@@ -292,17 +293,19 @@ impl CourseSearch<'_> {
 
     fn final_curve(&self, from: &SearchNode, port: &Port) -> Polyline {
         let scale = Hermite::circular_scale(from.heading.angle_to(-port.outward).abs());
-        let curve = Hermite::between(from.at, from.heading, port.approach_point(self.design), -port.outward, scale);
+        let curve =
+            Hermite::between(from.position, from.heading, port.approach_point(self.design), -port.outward, scale);
         let plan = Polyline::new(curve.points(self.design.step_m / 4.0).collect());
-        let graded =
-            |(at, along_m): (&DVec3, &f64)| at.with_z(from.at.z + (port.at.z - from.at.z) * along_m / plan.length_m());
+        let graded = |(at, along_m): (&DVec3, &f64)| {
+            at.with_z(from.position.z + (port.position.z - from.position.z) * along_m / plan.length_m())
+        };
         Polyline::new(plan.points().iter().zip(plan.distances_m()).map(graded).collect())
     }
 
     fn try_final_curves(&mut self, parent: usize) {
         let (from, design) = (self.nodes[parent], self.design);
         for (index, port) in self.ports.iter().enumerate() {
-            let run = port.approach_point(design) - from.at;
+            let run = port.approach_point(design) - from.position;
             let (way, squared_m2) = (run.truncate(), run.truncate().length_squared());
             if !(design.final_curve_range_m[0].powi(2)..design.final_curve_range_m[1].powi(2)).contains(&squared_m2) {
                 continue;
@@ -336,14 +339,16 @@ impl CourseSearch<'_> {
             std::iter::successors(Some(last), |&at| (self.nodes[at].depth > 0).then(|| self.nodes[at].parent))
                 .collect();
         let from = steps[steps.len() - 1];
-        let mut points = vec![starts[from].at, self.nodes[from].at];
+        let mut points = vec![starts[from].position, self.nodes[from].position];
         for [end, start] in steps.array_windows().rev().map(|pair| pair.map(|at| &self.nodes[at])) {
             let scale = Hermite::circular_scale(start.heading.angle_to(end.heading).abs());
-            let arc = Hermite::between(start.at, start.heading, end.at, end.heading, scale);
-            points.extend([0.25, 0.5, 0.75, 1.0].map(|share| arc.point(share).with_z(start.at.lerp(end.at, share).z)));
+            let arc = Hermite::between(start.position, start.heading, end.position, end.heading, scale);
+            points.extend(
+                [0.25, 0.5, 0.75, 1.0].map(|share| arc.point(share).with_z(start.position.lerp(end.position, share).z)),
+            );
         }
         points.extend(&self.final_curve(&self.nodes[last], &self.ports[to]).points()[1..]);
-        points.push(self.ports[to].at);
-        FoundCourse { points, from, to }
+        points.push(self.ports[to].position);
+        FoundCourse { points, start_port: from, end_port: to }
     }
 }

@@ -36,10 +36,11 @@ impl HeuristicField {
         };
         let (mut cells, mut open) = (vec![(UNREACHED, 0.0); land.len()], BinaryHeap::new());
         for port in ports {
-            let at =
-                cost_cell_index(((port.at.truncate() + port.outward * LEAD_IN_M - corner) / COST_CELL_M).as_ivec2());
+            let at = cost_cell_index(
+                ((port.position.truncate() + port.outward * LEAD_IN_M - corner) / COST_CELL_M).as_ivec2(),
+            );
             if (port.penalty_m as f32) < cells[at].0 {
-                cells[at] = (port.penalty_m as f32, port.at.z as f32);
+                cells[at] = (port.penalty_m as f32, port.position.z as f32);
                 open.push(Reverse((cells[at].0.to_bits(), at)));
             }
         }

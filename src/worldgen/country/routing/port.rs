@@ -8,7 +8,7 @@ use crate::terrain::Relief;
 /// Where a road may leave from or arrive.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Port {
-    pub at: DVec3,
+    pub position: DVec3,
     pub outward: DVec2,
     /// What arriving here counts against a road, in metres of it.
     pub penalty_m: f64,
@@ -17,7 +17,7 @@ pub(crate) struct Port {
 impl Port {
     /// Where its straight ends.
     pub(crate) fn approach_point(&self, design: &DesignStandard) -> DVec3 {
-        self.at + (self.outward * design.step_m).extend(0.0)
+        self.position + (self.outward * design.step_m).extend(0.0)
     }
 
     /// Whether the level straight out of a port would lie on dry ground.
@@ -25,7 +25,9 @@ impl Port {
         const MAX_EARTHWORK_DEPTH_M: f64 = 6.0;
         [0.5, 1.0, 1.5]
             .into_iter()
-            .map(|share| self.at.lerp(self.approach_point(&DesignStandard::COUNTRY), share).truncate())
-            .all(|at| !terrain.is_wet(at, 10.0) && (terrain.height_m(at) - self.at.z).abs() < MAX_EARTHWORK_DEPTH_M)
+            .map(|share| self.position.lerp(self.approach_point(&DesignStandard::COUNTRY), share).truncate())
+            .all(|at| {
+                !terrain.is_wet(at, 10.0) && (terrain.height_m(at) - self.position.z).abs() < MAX_EARTHWORK_DEPTH_M
+            })
     }
 }
