@@ -7,12 +7,12 @@ use crate::best_seconds;
 pub fn run() {
     let roads = WindingRoads::new(100, 200, 1);
     let (hashed, brute) = (roads.detect(true), roads.detect(false));
-    assert_eq!(hashed.meetings, brute.meetings);
+    assert_eq!(hashed.intersections, brute.intersections);
     let (hash_s, brute_s) = (best_seconds(|| roads.detect(true)), best_seconds(|| roads.detect(false)));
-    println!("100 roads, {} samples, {} junctions", hashed.samples, hashed.meetings);
+    println!("100 roads, {} samples, {} junctions", hashed.samples, hashed.intersections);
     println!("brute force  {:8.2} ms  {:>11} distance tests", brute_s * 1e3, brute.distance_tests);
     println!(
-        "hash         {:8.2} ms  {:>11} distance tests: {:.0} times as fast (at least 400 wanted)",
+        "hash         {:8.2} ms  {:>11} distance tests: {:.0} times as fast",
         hash_s * 1e3,
         hashed.distance_tests,
         brute_s / hash_s

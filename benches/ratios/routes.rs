@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use switchback::bench_access::routes::{Graph, Journeys};
+use switchback::bench_access::routes::{ExportedGraph, Journeys};
 
 use crate::{best_seconds, grid_scene, peers};
 
@@ -10,7 +10,7 @@ const JOURNEYS: usize = 200;
 const GRID: &str = "grid 100";
 
 /// Guided by the straight line at the greatest speed that any step of the graph has, which is the usual estimate.
-fn by_pathfinding(graph: &Graph, ends: &[[usize; 2]]) -> impl Fn() -> f64 {
+fn by_pathfinding(graph: &ExportedGraph, ends: &[[usize; 2]]) -> impl Fn() -> f64 {
     let apart_m = |a: usize, b: usize| graph.places[a].distance(graph.places[b]);
     let steps = graph.steps.iter().enumerate().flat_map(|(from, steps)| steps.iter().map(move |&step| (from, step)));
     let pace = steps.map(|(from, (to, cost))| f64::from(cost) / apart_m(from, to)).fold(f64::MAX, f64::min);
@@ -23,11 +23,11 @@ fn by_pathfinding(graph: &Graph, ends: &[[usize; 2]]) -> impl Fn() -> f64 {
             |&node| graph.ways[node] == to,
         )
     };
-    move || ends.iter().filter_map(search).map(|(_, cost)| f64::from(cost) / Graph::COSTS_PER_S).sum()
+    move || ends.iter().filter_map(search).map(|(_, cost)| f64::from(cost) / ExportedGraph::COSTS_PER_S).sum()
 }
 
 /// A contraction hierarchy, which answers sooner but has to be prepared again whenever a cost changes.
-fn by_fast_paths(graph: &Graph, ends: &[[usize; 2]]) -> impl FnMut() -> f64 {
+fn by_fast_paths(graph: &ExportedGraph, ends: &[[usize; 2]]) -> impl FnMut() -> f64 {
     let mut input = fast_paths::InputGraph::new();
     for (from, steps) in graph.steps.iter().enumerate() {
         for &(to, cost) in steps {
@@ -44,7 +44,7 @@ fn by_fast_paths(graph: &Graph, ends: &[[usize; 2]]) -> impl FnMut() -> f64 {
         let routes = ends.iter().filter_map(|(from, to)| {
             calculator.calc_path_multiple_sources_and_targets(&hierarchy, vec![(*from, 0)], to.clone())
         });
-        routes.map(|route| route.get_weight() as f64 / Graph::COSTS_PER_S).sum()
+        routes.map(|route| route.get_weight() as f64 / ExportedGraph::COSTS_PER_S).sum()
     }
 }
 

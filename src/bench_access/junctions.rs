@@ -4,11 +4,12 @@ use glam::DVec2;
 
 use crate::geom::Polyline;
 use crate::roads::LANE_WIDTH_M;
-use crate::roads::build::meetings::{self, SAMPLE_SPACING_M, Samples, Strand};
+use crate::roads::build::junction_detection::{self, Centreline, RoadSamples, SAMPLE_SPACING_M};
 
-pub struct Found {
+/// The counts from one run of junction detection.
+pub struct DetectionCounts {
     pub samples: usize,
-    pub meetings: usize,
+    pub intersections: usize,
     pub distance_tests: u64,
 }
 
@@ -34,14 +35,16 @@ impl WindingRoads {
     }
 
     /// Sampling is included either way.
-    pub fn detect(&self, with_hash: bool) -> Found {
-        let strands: Vec<Strand> =
-            self.0.iter().map(|line| Strand { line, half_width_m: LANE_WIDTH_M, open_ends: true }).collect();
-        let samples = Samples::new(&strands);
-        let (meetings, distance_tests) = match with_hash.then(|| meetings::detect(&samples)) {
-            Some(detection) => (detection.meetings, detection.distance_tests),
-            None => meetings::detect_by_brute_force(&samples),
-        };
-        Found { samples: samples.len(), meetings: meetings.len(), distance_tests }
+    pub fn detect(&self, with_hash: bool) -> DetectionCounts {
+        let centrelines: Vec<Centreline> =
+            self.0.iter().map(|line| Centreline { line, half_width_m: LANE_WIDTH_M, open_ends: true }).collect();
+        let samples = RoadSamples::new(&centrelines);
+        let detect = if with_hash { junction_detection::detect } else { junction_detection::detect_by_brute_force };
+        let detection = detect(&samples);
+        DetectionCounts {
+            samples: samples.midpoints.len(),
+            intersections: detection.intersections.len(),
+            distance_tests: detection.distance_tests,
+        }
     }
 }

@@ -6,45 +6,26 @@ use glam::DVec2;
 
 use crate::formats::Scene;
 use crate::geom::Id;
-use crate::roads::Network;
-use crate::roads::network::{Size, WayId};
-use crate::roads::search::{BinaryMinHeap, OpenSet, Reach, Router};
+use crate::roads::network::EdgeId;
+use crate::roads::search::{HeapEntry, Reach, Router, landmarks};
+use crate::roads::{Network, VehicleClass};
 use crate::world::build::Site;
 
-/// The textbook open set: a list, searched for its least entry.
-#[derive(Default)]
-struct LinearScan(Vec<u64>);
-
-impl OpenSet for LinearScan {
-    fn clear(&mut self) {
-        self.0.clear();
-    }
-
-    fn push(&mut self, entry: u64) {
-        self.0.push(entry);
-    }
-
-    fn pop(&mut self) -> Option<u64> {
-        let least = self.0.iter().enumerate().min_by_key(|(_, entry)| **entry)?.0;
-        Some(self.0.swap_remove(least))
-    }
-}
-
 /// For each node: its way, where that starts, and the nodes that it leads to with their costs.
-pub struct Graph {
+pub struct ExportedGraph {
     pub ways: Vec<usize>,
     pub places: Vec<DVec2>,
     pub steps: Vec<Vec<(usize, u32)>>,
 }
 
-impl Graph {
+impl ExportedGraph {
     /// Free times are whole numbers of these.
     pub const COSTS_PER_S: f64 = 256.0;
 }
 
 pub struct Journeys {
     network: Network,
-    ends: Vec<[WayId; 2]>,
+    ends: Vec<[EdgeId; 2]>,
 }
 
 impl Journeys {
@@ -52,8 +33,8 @@ impl Journeys {
     pub fn across(scene: &Path, count: usize) -> anyhow::Result<Self> {
         let scene = Scene::load(Some(scene), &[])?;
         let network = Site::of(&scene).network(&scene.traffic)?;
-        let reach = Reach::new(&network, Size::Light);
-        let ways: Vec<WayId> = network.ways.ids().filter(|&way| reach.in_main_part(way)).collect();
+        let reach = Reach::new(&network, VehicleClass::Car);
+        let ways: Vec<EdgeId> = network.ways.ids().filter(|&way| reach.in_main_part(way)).collect();
         let mut random = fastrand::Rng::with_seed(1);
         let ends = (0..count).filter_map(|_| Some([*random.choice(&ways)?, *random.choice(&ways)?])).collect();
         Ok(Self { network, ends })
@@ -63,33 +44,66 @@ impl Journeys {
         self.ends.iter().map(|ends| ends.map(Id::index)).collect()
     }
 
-    pub fn graph(&self) -> Graph {
+    pub fn graph(&self) -> ExportedGraph {
         let (network, ways) = (&self.network, self.network.passages.map(|way| way));
         let steps = ways.enumerated().map(|(passage, &way)| {
-            let cost = |turn_s: f32| (f64::from(network.ways[way].free_time_s + turn_s) * Graph::COSTS_PER_S) as u32;
-            network.passages.exits(passage, Size::Light).map(|(next, turn_s)| (next.index(), cost(turn_s))).collect()
+            let cost =
+                |turn_s: f32| (f64::from(network.ways[way].free_time_s + turn_s) * ExportedGraph::COSTS_PER_S) as u32;
+            network
+                .passages
+                .exits(passage, VehicleClass::Car)
+                .map(|(next, turn_s)| (next.index(), cost(turn_s)))
+                .collect()
         });
         let places = ways.iter().map(|&way| network.ways[way].start.truncate()).collect();
-        Graph { ways: ways.iter().map(|way| way.index()).collect(), places, steps: steps.collect() }
+        ExportedGraph { ways: ways.iter().map(|way| way.index()).collect(), places, steps: steps.collect() }
     }
 
-    /// Each gives the routes' total time, which is the same with any open set.
+    /// Returns a function that routes every journey by the product's A*, and gives the routes' total time.
     pub fn by_heap(&self) -> impl FnMut() -> f64 {
-        self.total_time_s::<BinaryMinHeap>()
-    }
-
-    pub fn by_linear_scan(&self) -> impl FnMut() -> f64 {
-        self.total_time_s::<LinearScan>()
-    }
-
-    fn total_time_s<Open: OpenSet>(&self) -> impl FnMut() -> f64 {
         let (network, mut route) = (&self.network, Vec::new());
-        let (mut router, times_s) = (Router::<Open>::new(network), network.ways.map(|way| way.free_time_s));
+        let (mut router, times_s) = (Router::new(network), network.ways.map(|way| way.free_time_s));
         move || {
-            let search = |&[from, to]: &[WayId; 2]| {
-                router.search(network, [(from.into(), 0.0)], to, Size::Light, |way| times_s[way], &mut route)
+            let search = |&[from, to]: &[EdgeId; 2]| {
+                router.search(network, [(from.into(), 0.0)], to, VehicleClass::Car, |way| times_s[way], &mut route)
             };
             self.ends.iter().filter_map(search).map(f64::from).sum()
         }
+    }
+
+    /// Returns a function like that of [`Self::by_heap`], whose A* scans a list for its least entry in place of a heap.
+    pub fn by_linear_scan(&self) -> impl FnMut() -> f64 {
+        let (graph, distances) = (&self.network.passages, landmarks::measure(&self.network));
+        let times_s = self.network.ways.map(|way| way.free_time_s);
+        // Each node has its best time, and whether it has been expanded. `reached` lists the labels to reset.
+        let (mut labels, mut reached, mut open_set) = (graph.map(|_| (f32::INFINITY, false)), Vec::new(), Vec::new());
+        let mut search = move |&[from, to]: &[EdgeId; 2]| {
+            reached.drain(..).for_each(|node| labels[node] = (f32::INFINITY, false));
+            open_set.clear();
+            open_set.push(HeapEntry::new(from.into(), 0.0, 0.0));
+            labels[from.into()].0 = 0.0;
+            reached.push(from.into());
+            loop {
+                let least = open_set.iter().enumerate().min_by_key(|(_, entry)| **entry)?.0;
+                let node = open_set.swap_remove(least).node();
+                let (time_s, was_expanded) = labels[node];
+                if was_expanded {
+                    continue;
+                } else if graph.way(node) == to {
+                    return Some(time_s);
+                }
+                labels[node].1 = true;
+                for (next, turn_s) in graph.exits(node, VehicleClass::Car) {
+                    let next_s = time_s + times_s[graph.way(node)] + turn_s;
+                    if next_s < labels[next].0 && !labels[next].1 {
+                        labels[next].0 = next_s;
+                        reached.push(next);
+                        let estimate_s = landmarks::lower_bound_s(&distances[graph.way(next)], &distances[to]);
+                        open_set.push(HeapEntry::new(next, next_s, estimate_s));
+                    }
+                }
+            }
+        };
+        move || self.ends.iter().filter_map(&mut search).map(f64::from).sum()
     }
 }

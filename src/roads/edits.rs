@@ -4,11 +4,11 @@
 
 use std::cell::LazyCell;
 
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 
-use super::places::Places;
-use super::{Control, Road, Shape, Structure};
-use crate::geom::Polyline;
+pub(crate) use super::road::tidy;
+use super::{Control, Road};
+use crate::geom::{Aabb, GridIndex, Polyline};
 
 /// How near its place a changed road, a governed junction and a closed road must be.
 const ROAD_WITHIN_M: f64 = 5.0;
@@ -16,9 +16,6 @@ const JUNCTION_WITHIN_M: f64 = 12.0;
 pub(super) const CLOSURE_WITHIN_M: f64 = 8.0;
 /// No regular plan has a crossing at this share of a road's length.
 const ANCHOR_SHARE: f64 = 0.381_966;
-/// A given road's spline keeps this near it, and has points no farther apart than the second, lest it bulge.
-const TRACING_M: f64 = 0.4;
-const LONGEST_SPAN_M: f64 = 60.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Edits {
@@ -60,9 +57,30 @@ pub(crate) enum Target {
     Given(DVec2),
 }
 
-/// To the centimetre, so that a scene file holds it exactly.
-pub(crate) fn tidy(point: DVec3) -> DVec3 {
-    (point * 100.0).round() / 100.0 + 0.0
+/// The places that edits name, each with its index in the list of edits.
+struct PlaceIndex(GridIndex<Vec<(DVec2, usize)>>);
+
+impl PlaceIndex {
+    /// Large enough that the box round a typical road touches only a few cells.
+    const CELL_M: f64 = 500.0;
+
+    fn new(places: impl Iterator<Item = DVec2>) -> Self {
+        let mut grid = GridIndex::new(Self::CELL_M);
+        places.zip(0..).for_each(|(place, index)| grid.insert(place, (place, index)));
+        Self(grid)
+    }
+
+    /// The places inside an area, from west to east.
+    fn within(&self, area: Aabb) -> impl Iterator<Item = (DVec2, usize)> {
+        // The box round a very long road has more cells than are occupied, so reading the occupied ones is cheaper.
+        let mut found: Vec<(DVec2, usize)> = match (area.size() / Self::CELL_M).element_product() {
+            cells if cells < self.0.iter().len() as f64 => self.0.items_near_box(area).copied().collect(),
+            _ => self.0.iter().flat_map(|(_, places)| places).copied().collect(),
+        };
+        found.retain(|&(place, _)| area.contains(place));
+        found.sort_by(|a, b| a.0.x.total_cmp(&b.0.x).then(a.1.cmp(&b.1)));
+        found.into_iter()
+    }
 }
 
 fn tidy_place(place: DVec2) -> DVec2 {
@@ -71,7 +89,7 @@ fn tidy_place(place: DVec2) -> DVec2 {
 
 /// The index of the nearest within reach, and how far it is.
 fn nearest<'a>(roads: impl Iterator<Item = (usize, &'a Road)>, place: DVec2, reach_m: f64) -> Option<(usize, f64)> {
-    let near = roads.filter(|(_, road)| !road.stand_in && road.may_reach([place - reach_m, place + reach_m]));
+    let near = roads.filter(|(_, road)| !road.stand_in && road.may_reach(Aabb::around(place, reach_m)));
     let measured = near.map(|(index, road)| (index, road.centre_line().nearest(place).1));
     measured.filter(|&(_, apart_m)| apart_m <= reach_m).min_by(|a, b| a.1.total_cmp(&b.1))
 }
@@ -93,11 +111,11 @@ impl RoadChange {
 impl Edits {
     /// For each given road its change. Also returns the places of the changes that find no road.
     pub(crate) fn changes_to(&self, given: &[Road]) -> (Vec<Option<&RoadChange>>, Vec<DVec2>) {
-        let places = Places::new(self.changes.iter().map(|change| change.at));
+        let places = PlaceIndex::new(self.changes.iter().map(|change| change.at));
         let mut found: Vec<Option<(usize, f64)>> = vec![None; self.changes.len()];
         for (index, road) in given.iter().enumerate().filter(|(_, road)| !road.stand_in && !self.changes.is_empty()) {
-            let ([min, max], line) = (road.bounds(), LazyCell::new(|| road.centre_line()));
-            for (place, change) in places.within([min - ROAD_WITHIN_M, max + ROAD_WITHIN_M]) {
+            let (bounds, line) = (road.bounds(), LazyCell::new(|| road.centre_line()));
+            for (place, change) in places.within(bounds.expanded(ROAD_WITHIN_M)) {
                 let apart_m = line.nearest(place).1;
                 if apart_m <= ROAD_WITHIN_M && found[change].is_none_or(|(_, least_m)| apart_m < least_m) {
                     found[change] = Some((index, apart_m));
@@ -115,14 +133,14 @@ impl Edits {
     }
 
     /// Those that may bear on a box.
-    pub(crate) fn within(&self, [min, max]: [DVec2; 2]) -> Self {
-        let holds = |place: DVec2| place.cmpge(min).all() && place.cmple(max).all();
-        let roads = self.roads.iter().filter(|drawn| drawn.road.may_reach([min, max]));
+    pub(crate) fn within(&self, area: impl Into<Aabb>) -> Self {
+        let area = area.into();
+        let roads = self.roads.iter().filter(|drawn| drawn.road.may_reach(area));
         Self {
             roads: roads.map(|drawn| DrawnRoad { entry: None, ..drawn.clone() }).collect(),
-            changes: self.changes.iter().copied().filter(|change| holds(change.at)).collect(),
-            controls: self.controls.iter().copied().filter(|chosen| holds(chosen.at)).collect(),
-            closures: self.closures.iter().copied().filter(|&place| holds(place)).collect(),
+            changes: self.changes.iter().copied().filter(|change| area.contains(change.at)).collect(),
+            controls: self.controls.iter().copied().filter(|chosen| area.contains(chosen.at)).collect(),
+            closures: self.closures.iter().copied().filter(|&place| area.contains(place)).collect(),
         }
     }
 
@@ -192,9 +210,9 @@ impl Edits {
 
     /// Tells the control that was chosen for the junction at a place.
     pub(crate) fn chosen_controls(&self) -> impl Fn(DVec2) -> Option<Control> {
-        let places = Places::new(self.controls.iter().map(|chosen| chosen.at));
+        let places = PlaceIndex::new(self.controls.iter().map(|chosen| chosen.at));
         move |junction| {
-            let about = places.within([junction - JUNCTION_WITHIN_M, junction + JUNCTION_WITHIN_M]);
+            let about = places.within(Aabb::around(junction, JUNCTION_WITHIN_M));
             let near =
                 about.map(|(place, index)| (place.distance(junction), index)).filter(|it| it.0 <= JUNCTION_WITHIN_M);
             near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| self.controls[index].control)
@@ -219,62 +237,5 @@ impl Edits {
             self.changes.len() - 1
         });
         &mut self.changes[index]
-    }
-}
-
-impl Road {
-    /// The same road as a spline, whose points can be moved. It keeps only what a scene can say of a road.
-    pub(crate) fn as_drawn(&self, land_m: impl Fn(DVec2) -> f64) -> Self {
-        const DECK_M: f64 = 6.0;
-        let line = self.centre_line();
-        let closed = line.length_m() > 0.0 && line.first() == line.last();
-        let lift_m = |along_m: f64, point: DVec3| match &self.shape {
-            Shape::Planned { spans, .. } if spans.iter().any(|(span_m, _)| span_m.contains(&along_m)) => {
-                (point.z - land_m(point.truncate())).max(0.0)
-            }
-            // Its ends stay down, to meet the roads that it joins.
-            Shape::Mapped { .. }
-                if self.structure == Structure::Bridge && (1.0..line.length_m() - 1.0).contains(&along_m) =>
-            {
-                DECK_M
-            }
-            _ => 0.0,
-        };
-        let shape = match &self.shape {
-            Shape::Drawn { points, closed } => {
-                Shape::Drawn { points: points.iter().copied().map(tidy).collect(), closed: *closed }
-            }
-            _ => {
-                // Other mapped roads may end at any node.
-                let kept = line.outline_m(if matches!(self.shape, Shape::Mapped { .. }) { 0.0 } else { TRACING_M });
-                let filled = kept.array_windows().flat_map(|&[from_m, to_m]| {
-                    let steps = ((to_m - from_m) / LONGEST_SPAN_M).ceil();
-                    (0..steps as u32).map(move |step| from_m + (to_m - from_m) * f64::from(step) / steps)
-                });
-                let places = filled.chain((!closed).then_some(line.length_m()));
-                let point = |along_m: f64| tidy(line.point_at(along_m).with_z(lift_m(along_m, line.point_at(along_m))));
-                Shape::Drawn { points: places.map(point).collect(), closed }
-            }
-        };
-        Self {
-            lanes_forward: self.lanes_forward,
-            lanes_backward: self.lanes_backward,
-            class: self.class,
-            speed_limit_m_s: (self.speed_limit_km_h() / 3.6) as f32,
-            roundabout: self.roundabout && closed && self.lanes_backward == 0,
-            slip: self.slip,
-            sign: self.sign,
-            name: self.name.clone(),
-            ..Self::new(shape)
-        }
-    }
-
-    /// A class that only followed from its lanes and its limit still does after a change to those.
-    pub(crate) fn restyle(&mut self, change: impl FnOnce(&mut Self)) {
-        let is_usual = self.class == self.usual_class();
-        change(self);
-        if is_usual {
-            self.class = self.usual_class();
-        }
     }
 }

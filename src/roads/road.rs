@@ -5,8 +5,9 @@ use std::ops::Range;
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::geom::{Polyline, catmull_rom};
+use crate::geom::{Aabb, Polyline, catmull_rom};
 
+/// The lane width of a road whose source gives none.
 pub(crate) const LANE_WIDTH_M: f64 = 3.5;
 /// Roads further apart in height than this pass over one another.
 pub(crate) const HEADROOM_M: f32 = 4.0;
@@ -14,6 +15,9 @@ pub(crate) const HEADROOM_M: f32 = 4.0;
 pub(super) const SAME_LEVEL_M: f64 = 2.5;
 /// Points of a drawn road that are nearer than this are one.
 const SAME_POINT_M: f64 = 0.01;
+/// A given road's spline keeps this near it, and has points no farther apart than the second, lest it bulge.
+const TRACING_M: f64 = 0.4;
+const LONGEST_SPAN_M: f64 = 60.0;
 /// Faster roads than this have a shoulder in place of pavements.
 pub(crate) const FASTEST_STREET_M_S: f32 = 55.0 / 3.6;
 
@@ -146,6 +150,11 @@ pub(crate) enum Shape {
     Planned { points: Vec<DVec3>, closed: bool, spans: Vec<(Range<f64>, Structure)> },
 }
 
+/// To the centimetre, so that a scene file holds it exactly.
+pub(crate) fn tidy(point: DVec3) -> DVec3 {
+    (point * 100.0).round() / 100.0 + 0.0
+}
+
 /// A drawn road's points without those that repeat the one before, where its spline would have no direction.
 pub(super) fn distinct_points(points: &[DVec3], closed: bool) -> Vec<DVec3> {
     let is_same = |a: DVec3, b: DVec3| a.truncate().distance(b.truncate()) < SAME_POINT_M;
@@ -162,6 +171,8 @@ pub(crate) struct Road {
     pub lanes_forward: u8,
     /// Lanes against it: none on a one-way road.
     pub lanes_backward: u8,
+    /// The width of each lane, before any widening on bends.
+    pub lane_width_m: f64,
     pub class: RoadClass,
     pub speed_limit_m_s: f32,
     /// The order, not the height, of mapped roads that cross without meeting: a bridge is above 0, a tunnel below.
@@ -193,6 +204,7 @@ impl Road {
             shape,
             lanes_forward: 1,
             lanes_backward: 1,
+            lane_width_m: LANE_WIDTH_M,
             class: RoadClass::Residential,
             speed_limit_m_s: 50.0 / 3.6,
             level: 0,
@@ -210,7 +222,7 @@ impl Road {
     }
 
     pub(crate) fn half_width_m(&self) -> f64 {
-        f64::from(self.lanes_forward + self.lanes_backward) * LANE_WIDTH_M / 2.0
+        f64::from(self.lanes_forward + self.lanes_backward) * self.lane_width_m / 2.0
     }
 
     /// To a hundredth, which hides the rounding of an f32.
@@ -229,6 +241,15 @@ impl Road {
         }
     }
 
+    /// A class that only followed from its lanes and its limit still does after a change to those.
+    pub(crate) fn restyle(&mut self, change: impl FnOnce(&mut Self)) {
+        let is_usual = self.class == self.usual_class();
+        change(self);
+        if is_usual {
+            self.class = self.usual_class();
+        }
+    }
+
     /// As given, before any corner is rounded. Its z is that of its shape, and zero if it is mapped.
     pub(crate) fn centre_line(&self) -> Polyline {
         const SPACING_M: f64 = 2.0;
@@ -239,25 +260,68 @@ impl Road {
         })
     }
 
-    /// False only if it keeps out of a box.
-    pub(crate) fn may_reach(&self, [min, max]: [DVec2; 2]) -> bool {
-        let [low, high] = self.bounds();
-        low.cmple(max).all() && high.cmpge(min).all()
-    }
-
-    /// A box that its centre line keeps within.
-    pub(super) fn bounds(&self) -> [DVec2; 2] {
-        let grow = |[low, high]: [DVec2; 2], place: DVec2| [low.min(place), high.max(place)];
-        let none = [DVec2::MAX, DVec2::MIN];
-        let [low, high] = match &self.shape {
-            Shape::Mapped { nodes } => nodes.iter().map(|node| node.position).fold(none, grow),
-            Shape::Drawn { points, .. } | Shape::Planned { points, .. } => {
-                points.iter().map(|at| at.truncate()).fold(none, grow)
+    /// The same road as a spline, whose points can be moved. It keeps only what a scene can say of a road.
+    pub(crate) fn as_drawn(&self, land_m: impl Fn(DVec2) -> f64) -> Self {
+        const DECK_M: f64 = 6.0;
+        let line = self.centre_line();
+        let closed = line.length_m() > 0.0 && line.first() == line.last();
+        let lift_m = |along_m: f64, point: DVec3| match &self.shape {
+            Shape::Planned { spans, .. } if spans.iter().any(|(span_m, _)| span_m.contains(&along_m)) => {
+                (point.z - land_m(point.truncate())).max(0.0)
+            }
+            // Its ends stay down, to meet the roads that it joins.
+            Shape::Mapped { .. }
+                if self.structure == Structure::Bridge && (1.0..line.length_m() - 1.0).contains(&along_m) =>
+            {
+                DECK_M
+            }
+            _ => 0.0,
+        };
+        let shape = match &self.shape {
+            Shape::Drawn { points, closed } => {
+                Shape::Drawn { points: points.iter().copied().map(tidy).collect(), closed: *closed }
+            }
+            _ => {
+                // Other mapped roads may end at any node.
+                let kept = line.outline_m(if matches!(self.shape, Shape::Mapped { .. }) { 0.0 } else { TRACING_M });
+                let filled = kept.array_windows().flat_map(|&[from_m, to_m]| {
+                    let steps = ((to_m - from_m) / LONGEST_SPAN_M).ceil();
+                    (0..steps as u32).map(move |step| from_m + (to_m - from_m) * f64::from(step) / steps)
+                });
+                let places = filled.chain((!closed).then_some(line.length_m()));
+                let point = |along_m: f64| tidy(line.point_at(along_m).with_z(lift_m(along_m, line.point_at(along_m))));
+                Shape::Drawn { points: places.map(point).collect(), closed }
             }
         };
-        // A spline swings wide of its points, by less than this.
-        let swing_m = if matches!(self.shape, Shape::Drawn { .. }) { 0.25 * low.distance(high) } else { 0.0 };
-        [low - swing_m, high + swing_m]
+        Self {
+            lanes_forward: self.lanes_forward,
+            lanes_backward: self.lanes_backward,
+            class: self.class,
+            speed_limit_m_s: (self.speed_limit_km_h() / 3.6) as f32,
+            roundabout: self.roundabout && closed && self.lanes_backward == 0,
+            slip: self.slip,
+            sign: self.sign,
+            name: self.name.clone(),
+            ..Self::new(shape)
+        }
+    }
+
+    /// False only if it keeps out of a box.
+    pub(crate) fn may_reach(&self, area: impl Into<Aabb>) -> bool {
+        self.bounds().intersects(area.into())
+    }
+
+    /// A box that contains the road's centre line.
+    pub(super) fn bounds(&self) -> Aabb {
+        let bounds = match &self.shape {
+            Shape::Mapped { nodes } => Aabb::from_points(nodes.iter().map(|node| node.position)),
+            Shape::Drawn { points, .. } | Shape::Planned { points, .. } => {
+                Aabb::from_points(points.iter().map(|point| point.truncate()))
+            }
+        };
+        // A spline swings outside the box of its points by less than a quarter of the box's diagonal.
+        let is_spline = matches!(self.shape, Shape::Drawn { .. });
+        bounds.expanded(if is_spline { 0.25 * bounds.min.distance(bounds.max) } else { 0.0 })
     }
 
     /// Its forward lanes then run the other way.

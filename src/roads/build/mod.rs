@@ -1,225 +1,93 @@
-//! How a network is made: one pipeline from roads of any source.
+//! How a network is made: `from_roads` lays out a lane graph, and `from_lanes` turns the lane graph into a network.
+//!
+//! [`NetworkBuilder`] runs both stages. In an endless world, [`join_regions`] then joins the networks of regions.
 
-mod arcs;
-mod centre_lines;
-mod clearance;
-mod conflicts;
-mod connectors;
-mod contacts;
-mod control;
-mod dead_ends;
-mod edge;
-mod extents;
-mod graph;
-mod heights;
-mod junctions;
-mod lane_use;
-mod layout;
-mod links;
-pub(crate) mod meetings;
-mod movements;
-mod restrictions;
-mod rounding;
-mod setbacks;
-mod spacing;
-mod survey;
-mod sweep;
+mod detection_grid;
+pub(crate) mod from_lanes;
+mod from_roads;
+mod joining;
+pub(crate) mod junction_detection;
+mod limits;
+mod warnings;
 
-use glam::DVec2;
-use rayon::prelude::*;
-
-use self::centre_lines::LONGEST_NETWORK_KM;
-pub(crate) use self::centre_lines::LONGEST_ROAD_KM;
-use self::contacts::{Overpass, Posts};
-use self::edge::Edge;
-use self::graph::Graph;
-use self::heights::Heights;
-use self::layout::Layout;
-use self::meetings::{Samples, Strand};
-use self::restrictions::Bans;
+pub(crate) use self::detection_grid::DetectionGrid;
+pub(crate) use self::from_lanes::SweepCache;
+pub(crate) use self::from_roads::LandHeight;
+use self::from_roads::{ControlChoices, RoadLayout};
+pub(crate) use self::joining::join_regions;
+pub(crate) use self::limits::{LONGEST_ROAD_KM, NetworkError};
+pub(crate) use self::warnings::warning_at;
 #[cfg(test)]
-pub(crate) use self::sweep::TRACKING_MARGIN_M;
-use super::edits::CLOSURE_WITHIN_M;
-use super::network::{JunctionId, LinkId, Network, Passages, WayId};
-use super::{Control, Edits, Road, Shape, Side};
-use crate::geom::{Id, Polyline};
+pub(crate) use super::envelope::TRACKING_MARGIN_M;
+use super::{Control, Edits, Network, Road, Side};
 
-/// The height of the land before earthworks.
-pub(crate) type LandHeight<'a> = dyn Fn(DVec2) -> f64 + Sync + 'a;
-
-/// The inner kerb of a bend is opened to at least this radius.
-const LEAST_KERB_RADIUS_M: f64 = 4.5;
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum NetworkError {
-    #[error("{road} is {length_km:.0} km long, and the limit for one road is {LONGEST_ROAD_KM} km")]
-    RoadTooLong { road: String, length_km: f64 },
-    #[error("the roads add up to more than the limit of {LONGEST_NETWORK_KM} km")]
-    TooMuchRoad,
+/// The settings with which roads are built into a network.
+pub(crate) struct NetworkBuilder<'a> {
+    drive_on: Side,
+    control: Control,
+    land_height: &'a LandHeight<'a>,
+    edits: Option<&'a Edits>,
+    earlier_sweeps: Option<&'a SweepCache>,
 }
 
-/// How each junction is governed.
-#[derive(Clone, Copy)]
-struct Controls<'a> {
-    usual: Control,
-    edits: &'a Edits,
+/// A network, with the by-products of building it.
+#[derive(Debug)]
+pub(crate) struct BuiltNetwork {
+    pub network: Network,
+    /// The messages for the user about roads that were left out, closed or could not be built as given.
+    pub warnings: Vec<String>,
+    /// The results that [`NetworkBuilder::reusing`] can reuse when the roads are edited.
+    pub sweep_cache: SweepCache,
+    /// The record of junction detection, for the debug view.
+    pub detection: DetectionGrid,
 }
 
-impl Network {
-    #[cfg(test)]
-    pub(crate) fn build(
-        roads: &[Road],
-        drive_on: Side,
-        control: Control,
-        ground: &LandHeight,
-    ) -> Result<Self, NetworkError> {
-        Self::build_edited(roads, drive_on, control, &Edits::default(), ground, &Self::default())
+impl<'a> NetworkBuilder<'a> {
+    /// `control` governs every junction for which the edits choose no other control.
+    pub(crate) fn new(drive_on: Side, control: Control, land_height: &'a LandHeight<'a>) -> Self {
+        Self { drive_on, control, land_height, edits: None, earlier_sweeps: None }
     }
 
-    /// With the controls and closures of some edits, whose roads and changes are in `roads` already.
-    /// An `earlier` network of much the same roads makes it quicker, and no different.
-    pub(crate) fn build_edited(
-        roads: &[Road],
-        drive_on: Side,
-        control: Control,
-        edits: &Edits,
-        ground: &LandHeight,
-        earlier: &Self,
-    ) -> Result<Self, NetworkError> {
-        let control = Controls { usual: control, edits };
-        let road_count = roads.iter().filter(|road| !road.stand_in).count();
-        let is_planned = roads.iter().any(|road| matches!(road.shape, Shape::Planned { .. }));
-        let mut network = Self { drive_on, road_count, is_planned, ..Self::default() };
-        let lines = centre_lines::sample(roads, &mut network.warnings)?;
-        let counted = lines.iter().filter(|(road, _)| !road.stand_in);
-        network.road_length_m = counted.fold(0.0, |sum, (_, line)| sum + line.length_m());
+    /// Applies the junction controls and closures of `edits`. The caller applies the edits to the roads themselves.
+    pub(crate) fn with_edits(self, edits: &'a Edits) -> Self {
+        Self { edits: Some(edits), ..self }
+    }
 
-        let mut graph = network.split_at_meetings(&lines);
-        let overpasses = make_room(&mut graph);
-        let mut layout = Layout::new(&graph, control);
-        let heights = heights::solve(&graph, &layout, &overpasses, ground);
-        network.warn_at("roads cross with no room for a bridge", &heights.unresolved);
+    /// Reuses the junction sweeps of an earlier build of similar roads. The result is the same, but comes sooner.
+    pub(crate) fn reusing(self, earlier_sweeps: &'a SweepCache) -> Self {
+        Self { earlier_sweeps: Some(earlier_sweeps), ..self }
+    }
 
-        network.add_links(&graph, &layout, &heights);
-        for (index, cluster) in layout.clusters.iter_mut().enumerate() {
-            network.junctions.push(cluster.junction(&network, &graph, heights.junction(index), control));
-        }
-        network.warn_at("too many roads meet for one junction, so they all end", &layout.tangles());
-        let bans = Bans::new(&graph, roads);
-        let long_bans = bans.across_links(&graph, &layout, &network);
-        network.add_connectors(&graph, &layout, &bans, &long_bans);
+    pub(crate) fn build(&self, roads: &[Road]) -> Result<BuiltNetwork, NetworkError> {
+        let (no_edits, no_sweeps) = (Edits::default(), SweepCache::default());
+        let controls = ControlChoices { usual: self.control, edits: self.edits.unwrap_or(&no_edits) };
+        let RoadLayout { mut lane_graph, mut warnings, detection } =
+            from_roads::lay_out(roads, self.drive_on, controls, self.land_height)?;
+        let stray_closures = from_roads::close_links(&mut lane_graph, &controls.edits.closures);
 
-        setbacks::set(&mut network, &earlier.surveys.setbacks);
-        movements::close_traps(&mut network, &long_bans);
-        let closed = clearance::ensure(&mut network);
-        network.warn_at("a lane or turn is closed because it overlaps another road", &closed);
-        movements::close_traps(&mut network, &long_bans);
-        conflicts::tabulate(&mut network, &earlier.surveys.conflicts);
-        movements::add_movements(&mut network);
-        movements::find_rings(&mut network);
-        network.passages = Passages::new(&network, &long_bans);
-        network.close(&edits.closures);
-        network.file_signals();
+        let (network, sweep_cache) =
+            from_lanes::assemble(lane_graph, self.earlier_sweeps.unwrap_or(&no_sweeps), &mut warnings);
+        warnings.extend(warning_at("a closure finds no road", &stray_closures));
         if network.links.is_empty() && !roads.is_empty() {
-            network.warnings.push("no road is long enough to drive on".into());
+            warnings.push("no road is long enough to drive on".into());
         }
-        Ok(network)
-    }
-
-    fn close(&mut self, places: &[DVec2]) {
-        let mut strays = Vec::new();
-        for &place in places {
-            match self.spot_within(place, CLOSURE_WITHIN_M) {
-                Some(spot) => self.links[spot.link].closed = true,
-                None => strays.push(place),
-            }
-        }
-        self.warn_at("a closure finds no road", &strays);
-    }
-
-    fn split_at_meetings<'a>(&mut self, lines: &[(&'a Road, Polyline)]) -> Graph<'a> {
-        // Mapped roads meet each other only where they share a node.
-        let drawn = |road: usize| !matches!(lines[road].0.shape, Shape::Mapped { .. });
-        let has_drawn = (0..lines.len()).any(drawn);
-        let strands: Vec<Strand> = lines
-            .iter()
-            .map(|(road, line)| {
-                let open_ends = match road.shape {
-                    Shape::Drawn { closed, .. } | Shape::Planned { closed, .. } => !closed,
-                    Shape::Mapped { .. } => has_drawn,
-                };
-                Strand { line, half_width_m: road.half_width_m(), open_ends }
-            })
-            .collect();
-        let samples = Samples::new(&strands);
-        let mut meetings = Vec::new();
-        self.hash = if has_drawn {
-            let detection = meetings::detect(&samples);
-            meetings.extend(detection.meetings.into_iter().filter(|meeting| meeting.strands.into_iter().any(drawn)));
-            detection.hash
-        } else {
-            samples.hash()
-        };
-        let graph = Graph::new(lines, &meetings);
-        let junctions = graph.ends.iter().filter(|ends| ends.len() >= 3);
-        self.meetings = junctions.map(|ends| graph.edges[ends[0].edge].end_point(ends[0].end)).collect();
-        graph
-    }
-
-    fn add_links(&mut self, graph: &Graph, layout: &Layout, heights: &Heights) {
-        let shape = |(index, plan): (usize, &layout::LinkPlan)| {
-            let height = |share| heights.along(LinkId::from_index(index), share);
-            links::Carriageway::new(graph.edges[plan.edge].road, &plan.line, self.drive_on, height)
-        };
-        let carriageways: Vec<links::Carriageway> = layout.links.par_iter().enumerate().map(shape).collect();
-        let mut undrivable = Vec::new();
-        for (plan, carriageway) in layout.links.iter().zip(carriageways) {
-            undrivable.extend(carriageway.too_tight_at());
-            let at_map_edge = plan.clusters.map(|cluster| layout.clusters[cluster].is_map_edge());
-            carriageway.add_to(
-                self,
-                graph.edges[plan.edge].line.length_m(),
-                plan.clusters.map(JunctionId::from_index),
-                at_map_edge,
-            );
-        }
-        self.warn_at("a road bends too tightly to be driven", &undrivable);
-    }
-
-    fn add_connectors(&mut self, graph: &Graph, layout: &Layout, bans: &Bans, long_bans: &[Vec<WayId>]) {
-        let last_turns = long_bans.iter().filter_map(|ban| ban.last_chunk().copied()).collect();
-        let plan = |(index, cluster): (usize, &junctions::Cluster)| {
-            let approaches = cluster.approaches(graph, bans);
-            connectors::plan(self, JunctionId::from_index(index), &approaches, &last_turns)
-        };
-        let plans: Vec<connectors::Plan> = layout.clusters.par_iter().enumerate().map(plan).collect();
-        plans.into_iter().for_each(|plan| plan.add_to(self));
-    }
-
-    pub(crate) fn warn_at(&mut self, fault: &str, places: &[DVec2]) {
-        places.iter().for_each(|place| log::debug!("{fault} at {:.0},{:.0}", place.x, place.y));
-        if let [first, others @ ..] = places {
-            let others = if others.is_empty() { String::new() } else { format!(" and {} more places", others.len()) };
-            self.warnings.push(format!("{fault} at {:.0},{:.0}{others}", first.x, first.y));
-        }
+        Ok(BuiltNetwork { network, warnings, sweep_cache, detection }).map(Network::copy_extras) // TRANSITIONAL
     }
 }
 
-/// Makes the edges drivable and clear of each other. Returns where they must part in height instead.
-fn make_room(graph: &mut Graph) -> Vec<Overpass> {
-    let least_radius_m = |edge: &Edge| edge.road.half_width_m() + LEAST_KERB_RADIUS_M;
-    graph.edges.par_iter_mut().for_each(|edge| {
-        let radius_m = least_radius_m(edge);
-        let line = if edge.is_mapped() { rounding::round_corners(&edge.line, radius_m) } else { edge.line.clone() };
-        edge.reshape(rounding::open_tight_bends(line, radius_m));
-    });
-    let posts = Posts::along(&graph.edges);
-    let contacts = contacts::find(graph, &posts);
-    let moved = spacing::part(graph, &posts, &contacts.alongside);
-    graph.edges.par_iter_mut().zip(moved).for_each(|(edge, line)| {
-        if let Some(line) = line {
-            edge.reshape(rounding::open_tight_bends(line, least_radius_m(edge)));
+#[cfg(test)]
+mod test_support {
+    use super::*;
+
+    impl Network {
+        /// Builds a network with no edits and discards the by-products.
+        pub(crate) fn build(
+            roads: &[Road],
+            drive_on: Side,
+            control: Control,
+            land_height: &LandHeight,
+        ) -> Result<Self, NetworkError> {
+            Ok(NetworkBuilder::new(drive_on, control, land_height).build(roads)?.network)
         }
-    });
-    contacts.overpasses
+    }
 }

@@ -4,12 +4,12 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_8, TAU};
 
 use glam::{Affine3A, DVec2, DVec3, Vec2, Vec3, vec2, vec3};
 
+use super::context::Site;
+use super::kerb::{CONCRETE, DECK_DEPTH_M, EdgePoint, shifted};
 use super::markings::setback_m;
-use super::roadside::{CONCRETE, DECK_DEPTH_M, EdgePoint};
-use super::tile::RoadTile;
-use super::{Site, shifted};
+use super::tile::{RoadTile, SignalHead, StreetLamp};
 use crate::geom::{Material, Mesh, Surface, TileDetail};
-use crate::roads::network::{Approach, JunctionId, Lane, SignalGroup, WayId};
+use crate::roads::network::{Approach, EdgeId, JunctionId, Lane, SignalGroup};
 
 const STEEL: Surface = Surface::new(Material::Metal, 0x6C7176);
 const HOUSING: Surface = Surface::matte(0x17191B);
@@ -23,32 +23,6 @@ const SIGN_HEIGHT_M: f32 = 2.5;
 const GANTRY_HEIGHT_M: f32 = 5.6;
 /// From a signal head's middle to its face.
 const HEAD_DEPTH_M: f32 = 0.2;
-
-/// Three lamps, one above another.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SignalHead {
-    /// The centre of its junction.
-    pub junction: DVec3,
-    pub group: SignalGroup,
-    /// The middle lamp.
-    pub position: DVec3,
-    /// Toward the traffic that it governs.
-    pub facing: Vec2,
-}
-
-impl SignalHead {
-    pub(crate) const LAMP_SPACING_M: f32 = 0.32;
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct StreetLamp {
-    /// Where the light comes from.
-    pub lantern: DVec3,
-    /// From its post toward the road.
-    pub facing: Vec2,
-    /// From 0 to 1, and the same along a street: what kind of light it gives.
-    pub character: f32,
-}
 
 /// Something modelled about its foot, with +x the way that it faces.
 struct Fixture {
@@ -115,7 +89,7 @@ pub(super) fn govern(site: &Site, id: JunctionId, tile: &mut RoadTile) {
 }
 
 /// A head on the pole for the kerb lane, and one over every lane.
-fn signal_mast(site: &Site, mast: &mut Fixture, way: WayId, signals: &mut Vec<SignalHead>) {
+fn signal_mast(site: &Site, mast: &mut Fixture, way: EdgeId, signals: &mut Vec<SignalHead>) {
     let network = site.network;
     let mut reach_m = 0.0;
     for lane in network.ways[way].lanes.iter().map(|lane| &network.lanes[lane]) {

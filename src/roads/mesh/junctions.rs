@@ -3,12 +3,14 @@
 use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
+use super::context::Site;
+use super::kerb::{CONCRETE, DECK_DEPTH_M, EdgePoint, shifted};
 use super::markings::{Markings, has_edge_lines};
-use super::roadside::{self, Border, CONCRETE, DECK_DEPTH_M, EdgePoint};
+use super::roadside::{self, Border};
 use super::tile::{Finish, RoadTile, Rung, Strip};
-use super::{Site, furniture, shifted, tunnels};
+use super::{furniture, tunnels};
 use crate::geom::{Polyline, Support, TileDetail};
-use crate::roads::network::{Arm, Junction, JunctionId, JunctionKind, WayId};
+use crate::roads::network::{Arm, EdgeId, Junction, JunctionId, JunctionKind};
 
 /// What is painted in a junction is a second skin of asphalt, this far above the first.
 const OVERLAY_M: f64 = 0.006;
@@ -105,7 +107,7 @@ fn edge_line(site: &Site, kerb: &[EdgePoint], tile: &mut RoadTile) {
 
 /// Carries the lane lines round a corner whose two arms have the same lanes.
 fn lanes_through(site: &Site, junction: &Junction, [from, to]: [&Arm; 2], tile: &mut RoadTile) {
-    let count = |way: Option<WayId>| way.map_or(0, |way| site.network.ways[way].lanes.len() as u8);
+    let count = |way: Option<EdgeId>| way.map_or(0, |way| site.network.ways[way].lanes.len() as u8);
     let lanes = [count(from.incoming), count(from.outgoing)];
     if lanes != [count(to.outgoing), count(to.incoming)] {
         return;

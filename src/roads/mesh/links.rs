@@ -4,10 +4,12 @@ use std::ops::RangeInclusive;
 
 use glam::{DVec2, DVec3};
 
+use super::context::{Site, is_street};
+use super::kerb::{CONCRETE, DECK_DEPTH_M, EdgePoint, kerb_point};
 use super::markings::Markings;
-use super::roadside::{self, Border, CONCRETE, DECK_DEPTH_M, EdgePoint};
+use super::roadside::{self, Border};
 use super::tile::{Finish, RoadTile, Rung, Strip};
-use super::{Site, furniture, is_street, shifted, tunnels};
+use super::{furniture, tunnels};
 use crate::geom::Support;
 use crate::roads::network::{Link, LinkId};
 use crate::roads::{Network, RoadClass};
@@ -54,7 +56,7 @@ impl Run {
         // From afar an open road would be thinner than a pixel, and lost among the fields.
         let boldness = if is_street(link) || link.lanes_backward == 0 { 1.0 } else { site.boldness };
         let [mut left, right] =
-            [boldness, -boldness].map(|side| kept.iter().map(|&at| edge(link, at, side)).collect::<Vec<_>>());
+            [boldness, -boldness].map(|side| kept.iter().map(|&at| kerb_point(link, at, side)).collect::<Vec<_>>());
         let rung = |(left, right): (&EdgePoint, &EdgePoint)| Rung {
             ends: [left.position, right.position],
             along_m: left.along_m,
@@ -102,7 +104,7 @@ impl Run {
         // Side streets have the older, warmer lamps.
         let character = (link.centre.length_m().fract() as f32 + f32::from(!is_side_street)) / 2.0;
         for (rank, at) in self.spaced(link, if is_side_street { SIDE_STREET_LAMP_SPACING_M } else { LAMP_SPACING_M }) {
-            furniture::street_lamp(site, edge(link, at, if rank % 2 == 0 { 1.0 } else { -1.0 }), character, tile);
+            furniture::street_lamp(site, kerb_point(link, at, if rank % 2 == 0 { 1.0 } else { -1.0 }), character, tile);
         }
     }
 
@@ -136,11 +138,4 @@ impl Run {
             (0..count as u32).map(move |rank| (rank, ((f64::from(rank) + 0.5) / count * last).round() as usize));
         points.filter(|(_, at)| (*self.points.start()..*self.points.end()).contains(at))
     }
-}
-
-/// `side` is in half widths to the left.
-pub(super) fn edge(link: &Link, at: usize, side: f64) -> EdgePoint {
-    let outward = link.centre.tangent(at).perp() * side;
-    let position = shifted(link.centre.points()[at], outward, link.half_width_m(at));
-    EdgePoint { position, outward, along_m: link.centre.distances_m()[at] }
 }

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::is_street;
-use crate::roads::network::{Approach, Lane, Link, WayId};
+use super::context::is_street;
+use crate::roads::network::{Approach, EdgeId, Lane, Link};
 use crate::roads::{Network, RoadClass, Side, Turn};
 
 const EDGE_LINES: u8 = 1;
@@ -55,12 +55,12 @@ pub(super) fn has_edge_lines(link: &Link) -> bool {
 }
 
 /// How far short of a way's end its line lies: as far forward as any of its lanes lets a vehicle stand.
-pub(super) fn setback_m(network: &Network, way: WayId) -> f32 {
+pub(super) fn setback_m(network: &Network, way: EdgeId) -> f32 {
     let lanes = network.ways[way].lanes.iter().map(|lane| &network.lanes[lane]);
     lanes.map(|lane| (lane.path.length_m - lane.stop_m).max(0.0)).fold(f32::MAX, f32::min)
 }
 
-fn end_of(network: &Network, way: WayId) -> u32 {
+fn end_of(network: &Network, way: EdgeId) -> u32 {
     let lanes = || network.ways[way].lanes.iter().map(|lane| &network.lanes[lane]);
     let Some(junction) = lanes().next().map(|lane| &network.junctions[lane.junction]) else { return 0 };
     let line = match junction.arms.iter().find(|arm| arm.incoming == Some(way)).map(|arm| arm.approach) {

@@ -1,12 +1,13 @@
 //! What borders a carriageway: a pavement or a shoulder with any retaining wall and barrier, or a deck's parapet.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
+use super::context::Site;
+use super::kerb::{CONCRETE, DECK_DEPTH_M, EdgePoint, KERB_HEIGHT_M, shifted};
 use super::tile::{Finish, RoadTile, Rung};
-use super::{Site, shifted, tunnels};
+use super::tunnels;
 use crate::geom::{Material, Support, Surface, TileDetail};
 
-pub(super) const KERB_HEIGHT_M: f64 = 0.12;
 const PAVEMENT_M: f64 = 2.2;
 const SHOULDER_M: f64 = 0.6;
 const BANK_M: f64 = 0.45;
@@ -21,19 +22,8 @@ const RAIL: Surface = Surface::new(Material::Metal, 0xB4B8BA);
 /// Where another road is near, a border narrows by steps of this much.
 const PROBE_M: f64 = 0.55;
 
-/// From a deck's surface to its underside.
-pub(super) const DECK_DEPTH_M: f64 = 1.0;
 const PARAPET_HEIGHT_M: f64 = 0.95;
 const PARAPET_M: f64 = 0.45;
-pub(super) const CONCRETE: Surface = Surface::matte(0x9A978F);
-
-/// A point on the edge of a carriageway. In a list of them, the carriageway is on the left.
-#[derive(Clone, Copy)]
-pub(super) struct EdgePoint {
-    pub position: DVec3,
-    pub outward: DVec2,
-    pub along_m: f64,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Border {

@@ -1,8 +1,8 @@
-use glam::{Vec3Swizzles, dvec3};
+use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
 
 use super::tile::Finish;
 use super::*;
-use crate::roads::{Control, Road, Shape, Side};
+use crate::roads::{Control, Road, RoadClass, Shape, Side};
 
 /// A main road with two lanes each way, and a street that crosses it at some height.
 pub(super) fn crossroads(control: Control, street_height_m: f64) -> Network {

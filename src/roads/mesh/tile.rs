@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 
 use super::markings::Markings;
-use super::{SignalHead, StreetLamp};
 use crate::geom::{Mesh, Surface};
+use crate::roads::network::SignalGroup;
 
 /// Added to a finish in a tunnel.
 const INDOORS: u8 = 64;
@@ -59,6 +59,32 @@ pub(crate) struct RoadTile {
     pub signals: Vec<SignalHead>,
     /// Whether what is now being added lies in a tunnel.
     pub(super) indoors: bool,
+}
+
+/// Three lamps, one above another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SignalHead {
+    /// The centre of its junction.
+    pub junction: DVec3,
+    pub group: SignalGroup,
+    /// The middle lamp.
+    pub position: DVec3,
+    /// Toward the traffic that it governs.
+    pub facing: Vec2,
+}
+
+impl SignalHead {
+    pub(crate) const LAMP_SPACING_M: f32 = 0.32;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StreetLamp {
+    /// Where the light comes from.
+    pub lantern: DVec3,
+    /// From its post toward the road.
+    pub facing: Vec2,
+    /// From 0 to 1, and the same along a street: what kind of light it gives.
+    pub character: f32,
 }
 
 /// One line across a strip.

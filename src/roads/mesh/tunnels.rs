@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, Vec3};
 
-use super::roadside::{CONCRETE, EdgePoint, KERB_HEIGHT_M};
+use super::context::Site;
+use super::kerb::{CONCRETE, EdgePoint, KERB_HEIGHT_M, shifted};
 use super::tile::{RoadTile, Rung};
-use super::{Site, shifted};
 use crate::geom::{Material, Quad, Surface, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 
 /// `roads.wgsl` has the same, for the pools of light on the floor.

@@ -4,42 +4,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::{ConnectorId, JunctionId, LaneId, LinkId, Path, WayId};
+use super::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, Path};
 use crate::geom::{IdRange, Support};
-use crate::roads::{Side, Turn};
-
-/// The classes by which swept envelopes are worked out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Size {
-    Light,
-    Heavy,
-}
-
-/// The box, about the rear axle, that holds every vehicle of a size.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Envelope {
-    pub front_m: f32,
-    pub rear_m: f32,
-    pub half_width_m: f32,
-    /// The tightest path that it is sent along, a little wider than its turning circle.
-    pub least_radius_m: f32,
-}
-
-impl Size {
-    pub(crate) const ALL: [Self; 2] = [Self::Light, Self::Heavy];
-
-    pub(crate) const fn envelope(self) -> Envelope {
-        match self {
-            Self::Light => Envelope { front_m: 4.0, rear_m: 1.2, half_width_m: 0.975, least_radius_m: 4.0 },
-            Self::Heavy => Envelope { front_m: 7.5, rear_m: 3.0, half_width_m: 1.25, least_radius_m: 7.0 },
-        }
-    }
-
-    /// The largest size that can follow a path this tight.
-    pub(crate) fn largest_for(curvature: f64) -> Option<Self> {
-        Self::ALL.into_iter().rfind(|size| curvature * f64::from(size.envelope().least_radius_m) <= 1.0)
-    }
-}
+use crate::roads::{AccessMask, Side, Size, Turn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum JunctionKind {
@@ -87,8 +54,8 @@ pub(crate) struct Arm {
     /// Away from the junction.
     pub outward: DVec2,
     pub half_width_m: f64,
-    pub incoming: Option<WayId>,
-    pub outgoing: Option<WayId>,
+    pub incoming: Option<EdgeId>,
+    pub outgoing: Option<EdgeId>,
     pub approach: Approach,
 }
 
@@ -179,13 +146,16 @@ impl ConflictTable {
 /// A turn from one way to another, whatever the lanes: an edge of the graph that routes are found on.
 #[derive(Clone, Debug)]
 pub(crate) struct Movement {
-    pub to: WayId,
+    pub to: EdgeId,
     pub junction: JunctionId,
     pub turn: Turn,
     pub length_m: f32,
     /// The time to drive it alone, with the usual wait at its sign or signal.
     pub free_time_s: f32,
-    pub largest: Option<Size>,
+    /// The vehicle classes that may take this turn.
+    pub access: AccessMask,
+    #[deprecated(note = "use access: `largest >= Some(size)` is `access.allows(class)`, `is_some()` is `is_open()`")]
+    pub largest: Option<Size>, // TRANSITIONAL
 }
 
 /// Who gives way to whom: the lesser to the greater, and equals in order of arrival.
@@ -216,5 +186,8 @@ pub(crate) struct Connector {
     pub approach: Approach,
     pub group: SignalGroup,
     pub rank: Rank,
-    pub largest: Option<Size>,
+    /// The vehicle classes that may take this turn.
+    pub access: AccessMask,
+    #[deprecated(note = "use access: `largest >= Some(size)` is `access.allows(class)`, `is_some()` is `is_open()`")]
+    pub largest: Option<Size>, // TRANSITIONAL
 }

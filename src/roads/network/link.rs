@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::{ConnectorId, JunctionId, LaneId, LinkId, MovementId, Path, RingId, Size, WayId};
+use super::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, MovementId, Path, RingId};
 use crate::geom::{IdRange, Polyline, Support};
-use crate::roads::RoadClass;
+use crate::roads::{AccessMask, RoadClass, Size};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Link {
@@ -19,8 +19,8 @@ pub(crate) struct Link {
     /// At the first and the last point.
     pub junctions: [JunctionId; 2],
     /// Along the points.
-    pub forward: WayId,
-    pub backward: Option<WayId>,
+    pub forward: EdgeId,
+    pub backward: Option<EdgeId>,
     pub lanes_forward: u8,
     pub lanes_backward: u8,
     pub class: RoadClass,
@@ -33,6 +33,7 @@ pub(crate) struct Link {
     pub name: Option<String>,
     /// As in [`crate::roads::Road`].
     pub busyness: f32,
+    /// Whether the link is a stub for a road of the neighbouring region. Other layers use `Network::real_links`.
     pub stand_in: bool,
 }
 
@@ -51,7 +52,13 @@ impl Link {
         }
     }
 
-    pub(crate) fn ways(&self) -> impl Iterator<Item = WayId> {
+    /// The junctions at the start and at the end of one of the link's edges.
+    pub(in crate::roads) fn junctions_along(&self, way: EdgeId) -> [JunctionId; 2] {
+        let [first, last] = self.junctions;
+        if way == self.forward { [first, last] } else { [last, first] }
+    }
+
+    pub(crate) fn ways(&self) -> impl Iterator<Item = EdgeId> {
         std::iter::once(self.forward).chain(self.backward)
     }
 }
@@ -64,7 +71,7 @@ pub(crate) struct Way {
     pub lanes: IdRange<LaneId>,
     /// The turns at its end.
     pub movements: IdRange<MovementId>,
-    pub opposite: Option<WayId>,
+    pub opposite: Option<EdgeId>,
     /// On the link's centre line.
     pub start: DVec3,
     pub length_m: f32,
@@ -85,15 +92,17 @@ pub(crate) struct Lane {
     pub stop_m: f32,
     /// A tail beyond this is clear of everything that sweeps the junction behind.
     pub clear_m: f32,
-    pub way: WayId,
+    pub way: EdgeId,
     /// The junction at its end.
     pub junction: JunctionId,
     pub ring: Option<RingId>,
     /// 0 at the kerb.
     pub index: u8,
     pub lanes_in_way: u8,
-    /// The largest vehicle that can drive it and get out at its end.
-    pub largest: Option<Size>,
+    /// The vehicle classes that may drive the lane and can leave it at its end.
+    pub access: AccessMask,
+    #[deprecated(note = "use access: `largest >= Some(size)` is `access.allows(class)`, `is_some()` is `is_open()`")]
+    pub largest: Option<Size>, // TRANSITIONAL
     /// Whether it ends where lanes take turns to become one.
     pub merges: bool,
     /// Whether it is crossed in one go however long it is, as a small roundabout is.
@@ -101,6 +110,8 @@ pub(crate) struct Lane {
     pub connectors: IdRange<ConnectorId>,
     /// The positions between which a vehicle may stop at the kerb, clear of other roads. None on a roundabout.
     pub open_kerb_m: [f32; 2],
+    /// The width of the lane, before any widening on bends.
+    pub width_m: f32,
 }
 
 impl Lane {

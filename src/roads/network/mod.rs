@@ -1,76 +1,125 @@
 //! What a network is: flat arrays with typed ids, never changed once built.
 
-mod corridors;
-mod differences;
-mod joining;
+mod ids;
 mod junction;
 mod link;
-mod passages;
+mod link_index;
 mod path;
-mod renumbering;
-mod summary;
-mod surveys;
+mod region_ranges;
+mod routing_graph;
+mod tables;
 
 use glam::{DVec3, I64Vec3};
 use rustc_hash::FxHashMap;
 
-pub(crate) use joining::Piece;
+pub(crate) use ids::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, MovementId, RingId, RoutingNodeId};
 pub(in crate::roads) use junction::ConflictTable;
 pub(crate) use junction::{
-    Approach, Arm, Conflict, Connector, Junction, JunctionKind, Movement, Phase, Rank, SignalGroup, Size,
+    Approach, Arm, Conflict, Connector, Junction, JunctionKind, Movement, Phase, Rank, SignalGroup,
 };
 pub(crate) use link::{Lane, Link, Ring, Way};
-pub(crate) use passages::Passages;
+pub(in crate::roads) use link_index::LinkIndex;
+pub(crate) use link_index::Spot;
 pub(crate) use path::{BEND_BRAKING_M_S2, Cursor, Path, PathPoint, Paths, Segment, TOP_SPEED_FACTOR, Traced};
-pub(crate) use renumbering::Renumbering;
-pub(crate) use summary::NetworkSummary;
-pub(in crate::roads) use surveys::{Findings, Setback, Surveys};
+pub(crate) use region_ranges::Piece;
+pub(crate) use routing_graph::RoutingGraph;
+pub(in crate::roads) use tables::NetworkTables;
+pub(crate) use tables::RoadTotals;
 
-use super::Side;
-use crate::geom::{Id, IdRange, IdVec, SpatialHash, typed_id};
+// TRANSITIONAL: the old names of the ids.
+pub(crate) use ids::{EdgeId as WayId, RoutingNodeId as PassageId};
 
-typed_id!(LinkId);
-typed_id!(WayId);
-typed_id!(LaneId);
-typed_id!(JunctionId);
-typed_id!(MovementId);
-typed_id!(ConnectorId);
-typed_id!(RingId);
-typed_id!(PassageId);
+// TRANSITIONAL: these are now `crate::roads::{NetworkSummary, Renumbering}`.
+pub(crate) use super::{NetworkSummary, Renumbering};
 
-#[derive(Debug, Default)]
+pub(crate) use super::envelope::Size;
+use super::{AccessMask, Side};
+use crate::geom::{Id, IdRange, IdVec};
+
+/// The roads as the traffic drives them and as the meshes draw them. `roads::build` makes a network.
+#[derive(Debug)]
+#[cfg_attr(all(), derive(Default))] // TRANSITIONAL
 pub(crate) struct Network {
     pub drive_on: Side,
     pub links: IdVec<LinkId, Link>,
-    pub ways: IdVec<WayId, Way>,
+    pub ways: IdVec<EdgeId, Way>,
     pub lanes: IdVec<LaneId, Lane>,
     pub junctions: IdVec<JunctionId, Junction>,
     pub movements: IdVec<MovementId, Movement>,
     pub connectors: IdVec<ConnectorId, Connector>,
     pub rings: IdVec<RingId, Ring>,
+    /// The sampled shapes of all lanes and connectors.
     pub paths: Paths,
-    pub passages: Passages,
-    /// The grid in which junctions were looked for. Its z is height above the ground, unless the roads were planned.
-    pub hash: SpatialHash,
-    pub is_planned: bool,
-    /// The regions that it was joined from, if it was.
+    pub passages: RoutingGraph,
+    /// The id ranges of the regions that the network was joined from. Empty unless the world is endless.
     pub pieces: Vec<Piece>,
-    /// Where roads were found to meet, in the same space as `hash`.
+    pub(in crate::roads) road_totals: RoadTotals,
+    pub(in crate::roads) link_index: LinkIndex,
+    /// The junctions that have signals, keyed by their centres rounded to the metre.
+    signals: FxHashMap<I64Vec3, JunctionId>,
+    // TRANSITIONAL from here on.
+    #[deprecated(note = "use BuiltNetwork::detection.hash()")]
+    pub hash: crate::geom::SpatialHash,
+    #[deprecated(note = "use BuiltNetwork::detection.heights_are_absolute")]
+    pub is_planned: bool,
+    #[deprecated(note = "use BuiltNetwork::detection.junctions")]
     pub meetings: Vec<DVec3>,
+    #[deprecated(note = "use BuiltNetwork::warnings")]
     pub warnings: Vec<String>,
-    /// Of one region: equal for two networks of it only if they have the same edits.
+    #[deprecated(note = "keep it beside the network, and pass it to roads::join_regions")]
     pub edition: u64,
-    /// The junctions that have signals, by their centres to the metre.
-    pub(in crate::roads) signals: FxHashMap<I64Vec3, JunctionId>,
-    pub(in crate::roads) surveys: Surveys,
-    pub(in crate::roads) road_count: usize,
-    pub(in crate::roads) road_length_m: f64,
+    pub(in crate::roads) sweep_cache: super::SweepCache,
+}
+
+// TRANSITIONAL
+impl Default for LinkIndex {
+    fn default() -> Self {
+        Self::new(&IdVec::default())
+    }
 }
 
 impl Network {
-    pub(in crate::roads) fn file_signals(&mut self) {
-        let signalled = self.junctions.enumerated().filter(|(_, junction)| junction.kind == JunctionKind::Signals);
-        self.signals = signalled.map(|(id, junction)| (junction.centre.round().as_i64vec3(), id)).collect();
+    /// Freezes finished tables, and indexes them. No route may contain one of the `banned_routes`.
+    pub(in crate::roads) fn new(tables: NetworkTables, banned_routes: &[Vec<EdgeId>]) -> Self {
+        let signalled = tables.junctions.enumerated().filter(|(_, junction)| junction.kind == JunctionKind::Signals);
+        Self {
+            signals: signalled.map(|(id, junction)| (junction.centre.round().as_i64vec3(), id)).collect(),
+            passages: RoutingGraph::new(&tables, banned_routes),
+            link_index: LinkIndex::new(&tables.links),
+            drive_on: tables.drive_on,
+            links: tables.links,
+            ways: tables.ways,
+            lanes: tables.lanes,
+            junctions: tables.junctions,
+            movements: tables.movements,
+            connectors: tables.connectors,
+            rings: tables.rings,
+            paths: tables.paths.finished(),
+            pieces: tables.pieces,
+            road_totals: tables.road_totals,
+            ..Self::default() // TRANSITIONAL
+        }
+        .with_largest() // TRANSITIONAL
+    }
+
+    /// The links that are drawn and counted: all but the stubs for roads of neighbouring regions.
+    pub(crate) fn real_links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
+        self.links.enumerated().filter(|(_, link)| !link.stand_in)
+    }
+
+    /// Whether an edge belongs to a stub, which carries traffic to and from a road of the neighbouring region.
+    pub(crate) fn is_stub(&self, way: EdgeId) -> bool {
+        self.links[self.ways[way].link].stand_in
+    }
+
+    /// Whether an edge is a stub that is out of use, because the neighbouring region's real road has been joined on.
+    pub(crate) fn is_superseded(&self, way: EdgeId) -> bool {
+        self.is_stub(way) && !self.ways[way].is_entry && !self.ways[way].is_exit
+    }
+
+    /// The index in `regions` of the region that an edge belongs to.
+    pub(crate) fn piece_of(&self, way: EdgeId) -> usize {
+        self.pieces.partition_point(|piece| piece.ways.indices().end <= way.index())
     }
 
     /// A junction's centre outlasts its id, which changes with every edit and every change of regions.
@@ -84,19 +133,18 @@ impl Network {
     }
 
     /// The ways that a vehicle of this size can turn into at the end of `way`, each with the time that takes.
-    /// Restrictions that depend on how it got there are in [`Passages`].
+    /// Restrictions that depend on how it got there are in [`RoutingGraph`].
     #[inline]
-    pub(crate) fn exits(&self, way: WayId, size: Size) -> impl Iterator<Item = (WayId, f32)> {
-        let movements = self.ways[way].movements.iter().map(|id| &self.movements[id]);
+    pub(crate) fn exits(&self, way: EdgeId, classes: impl Into<AccessMask>) -> impl Iterator<Item = (EdgeId, f32)> {
+        let (movements, classes) = (self.ways[way].movements.iter().map(|id| &self.movements[id]), classes.into());
         movements
-            .filter(move |movement| movement.largest >= Some(size))
+            .filter(move |movement| movement.access.allows(classes))
             .map(|movement| (movement.to, movement.free_time_s))
     }
 
     /// The junction at a way's start.
-    pub(crate) fn junction_before(&self, way: WayId) -> JunctionId {
-        let link = &self.links[self.ways[way].link];
-        link.junctions[usize::from(link.forward != way)]
+    pub(crate) fn junction_before(&self, way: EdgeId) -> JunctionId {
+        self.links[self.ways[way].link].junctions_along(way)[0]
     }
 
     /// The lane beside this one in the same direction, toward the kerb or away from it.

@@ -43,7 +43,7 @@ pub(crate) struct Path {
 }
 
 impl Path {
-    pub(super) fn moved(self, by: u32) -> Self {
+    pub(in crate::roads) fn moved(self, by: u32) -> Self {
         Self { first: self.first + by, ..self }
     }
 }
@@ -74,7 +74,7 @@ pub(crate) struct Cursor {
 
 impl Cursor {
     /// `None` if it is not among the samples that moved.
-    pub(super) fn moved(self, from: &Range<u32>, to: u32) -> Option<Self> {
+    pub(in crate::roads) fn moved(self, from: &Range<u32>, to: u32) -> Option<Self> {
         let [sample, last] = [self.sample, self.last].map(|at| at.wrapping_sub(from.start).wrapping_add(to));
         from.contains(&self.sample).then_some(Self { sample, last, ..self })
     }
@@ -139,9 +139,14 @@ impl Traced {
 
 impl Paths {
     /// Takes in all of another's samples. Its paths hold here once they are [moved](Path::moved) to the range's start.
-    pub(super) fn append(&mut self, other: &Self) -> Range<u32> {
+    pub(in crate::roads) fn append(&mut self, other: &Self) -> Range<u32> {
         self.samples.extend_from_slice(&other.samples);
         (self.samples.len() - other.samples.len()) as u32..self.samples.len() as u32
+    }
+
+    /// Frees the index by which [`Self::add`] shares samples, once no more paths will be added.
+    pub(super) fn finished(self) -> Self {
+        Self { shapes: FxHashMap::default(), ..self }
     }
 
     pub(crate) fn add(&mut self, traced: &Traced) -> Path {

@@ -1,143 +1,146 @@
-//! A* by travel time over directed ways, on a binary min-heap with lazy deletion.
+//! A* search for the fastest route, on a binary min-heap with lazy deletion.
 //!
-//! The estimate is the landmarks' lower bound on the free time, so it never overestimates.
+//! The nodes are those of the routing graph: directed edges of the network. A node's cost `g` is the travel time to
+//! its start. Its estimate `h` is the landmarks' lower bound on the time from there to the goal, so it never
+//! overestimates, and the route is the fastest one when the goal first leaves the heap.
+//!
+//! When a node's time improves, the node is pushed again and its older heap entry is skipped when popped.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::landmarks::{self, Bearings};
+use super::landmarks::{self, LandmarkDistances};
 use crate::geom::{Id, IdVec};
-use crate::roads::network::{Network, PassageId, Passages, Size, WayId};
+use crate::roads::AccessMask;
+use crate::roads::network::{EdgeId, Network, RoutingGraph, RoutingNodeId};
 
-/// The passages waiting to be expanded. One whose time improves is pushed again, not moved.
-pub(crate) trait OpenSet: Default {
-    fn clear(&mut self);
-    fn push(&mut self, entry: u64);
-    /// The least.
-    fn pop(&mut self) -> Option<u64>;
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct BinaryMinHeap(BinaryHeap<Reverse<u64>>);
-
-impl OpenSet for BinaryMinHeap {
-    fn clear(&mut self) {
-        self.0.clear();
-    }
-
-    #[inline]
-    fn push(&mut self, entry: u64) {
-        self.0.push(Reverse(entry));
-    }
-
-    #[inline]
-    fn pop(&mut self) -> Option<u64> {
-        self.0.pop().map(|Reverse(entry)| entry)
-    }
-}
-
-const PASSAGE_BITS: u32 = 24;
-
-/// Orders by the whole estimate, then by what is left of it, so that of the many equal routes across a grid one is
-/// followed to its end. The bits of a positive float sort as it does, so one integer comparison does all that.
-#[inline]
-fn entry(time_s: f32, to_go_s: f32, passage: PassageId) -> u64 {
-    let roughly_to_go = (to_go_s.min(1e5) + 2.0).to_bits() >> 18 & 0x1ff;
-    (u64::from((time_s + to_go_s).to_bits()) << 9 | u64::from(roughly_to_go)) << PASSAGE_BITS | passage.index() as u64
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Node {
-    /// To its start.
-    time_s: f32,
-    parent: Option<PassageId>,
-    /// The last searches that reached and expanded it, which saves clearing the nodes each time.
-    reached: u32,
-    expanded: u32,
-}
-
-/// Reusable scratch space for searches of one network.
+/// An A* search of one network. It keeps its arrays between searches, so that a search allocates nothing.
 #[derive(Debug)]
-pub(crate) struct Router<Open = BinaryMinHeap> {
-    nodes: IdVec<PassageId, Node>,
-    open: Open,
-    search: u32,
-    bearings: IdVec<WayId, Bearings>,
-    /// By the latest search.
+pub(crate) struct Router {
+    labels: IdVec<RoutingNodeId, NodeLabel>,
+    open_set: BinaryHeap<Reverse<HeapEntry>>,
+    /// The number of the current search. Labels that carry another number are stale, so they need no clearing.
+    search_number: u32,
+    landmark_distances: IdVec<EdgeId, LandmarkDistances>,
+    /// The number of nodes that the latest search expanded.
     pub expanded: u32,
 }
 
-impl<Open: OpenSet> Router<Open> {
+/// What the search knows about one node.
+#[derive(Clone, Copy, Debug, Default)]
+struct NodeLabel {
+    /// The best travel time found so far to the start of the node: `g`.
+    time_s: f32,
+    /// The node before this one on the route with that time.
+    parent: Option<RoutingNodeId>,
+    /// The number of the latest search that reached the node.
+    reached_in: u32,
+    /// The number of the latest search that expanded the node, which puts the node in that search's closed set.
+    expanded_in: u32,
+}
+
+impl Router {
     pub(crate) fn new(network: &Network) -> Self {
-        let nodes = network.passages.map(|_| Node { time_s: 0.0, parent: None, reached: 0, expanded: 0 });
-        assert!(nodes.len() < 1 << PASSAGE_BITS, "the limit on the length of roads keeps passages far fewer");
-        Self { nodes, open: Open::default(), search: 0, bearings: landmarks::survey(network), expanded: 0 }
+        let labels = network.passages.map(|_| NodeLabel::default());
+        assert!(labels.len() < 1 << HeapEntry::NODE_BITS, "the limit on the length of roads keeps nodes far fewer");
+        let landmark_distances = landmarks::measure(network);
+        Self { labels, open_set: BinaryHeap::new(), search_number: 0, landmark_distances, expanded: 0 }
     }
 
-    /// With no estimate, which makes it Dijkstra's search.
-    pub(super) fn unguided(self) -> Self {
-        Self { bearings: self.bearings.map(|_| Bearings::default()), ..self }
+    /// Sets every estimate to zero, which turns A* into Dijkstra's search.
+    pub(super) fn without_estimate(self) -> Self {
+        Self { landmark_distances: self.landmark_distances.map(|_| LandmarkDistances::default()), ..self }
     }
 
-    /// Finds the fastest route to the start of `goal` from the start of any of `starts`, each with the time
-    /// already taken. `way_time_s` must be no less than a way's free time; infinity closes it.
+    /// Finds the fastest route for some vehicle `classes` to the start of `goal`, from the start of any of `starts`.
     ///
-    /// Returns the time, and leaves the ways in `route`, **last first**. On failure `route` is untouched.
+    /// Each start comes with the time already spent. `way_time_s` gives the time to drive an edge: it must be no less
+    /// than the edge's free-flow time, and infinity closes the edge.
+    ///
+    /// Returns the travel time, and writes the edges to `route`, **last first**. On failure `route` is untouched.
     pub(crate) fn search(
         &mut self,
         network: &Network,
-        starts: impl IntoIterator<Item = (PassageId, f32)>,
-        goal: WayId,
-        size: Size,
-        way_time_s: impl Fn(WayId) -> f32,
-        route: &mut Vec<WayId>,
+        starts: impl IntoIterator<Item = (RoutingNodeId, f32)>,
+        goal: EdgeId,
+        classes: impl Into<AccessMask>,
+        way_time_s: impl Fn(EdgeId) -> f32,
+        route: &mut Vec<EdgeId>,
     ) -> Option<f32> {
-        self.search = self.search.wrapping_add(1);
+        let (graph, classes) = (&network.passages, classes.into());
+        let goal_distances = self.landmark_distances[goal].clone();
+        self.search_number = self.search_number.wrapping_add(1);
         self.expanded = 0;
-        self.open.clear();
-        let target = &self.bearings[goal].clone();
-        let passages = &network.passages;
-        for (passage, time_s) in starts {
-            self.reach(passages, passage, time_s, None, target);
+        self.open_set.clear();
+        for (start, time_s) in starts {
+            self.relax(graph, start, time_s, None, &goal_distances);
         }
-        while let Some(entry) = self.open.pop() {
-            let passage = PassageId::from_index(entry as usize & ((1 << PASSAGE_BITS) - 1));
-            let node = &mut self.nodes[passage];
-            if std::mem::replace(&mut node.expanded, self.search) == self.search {
-                continue;
+
+        while let Some(Reverse(entry)) = self.open_set.pop() {
+            let node = entry.node();
+            let label = &mut self.labels[node];
+            if label.expanded_in == self.search_number {
+                continue; // Lazy deletion: a better entry for this node has been popped already.
             }
+            label.expanded_in = self.search_number;
             self.expanded += 1;
-            let (way, time_s) = (passages.way(passage), node.time_s);
+
+            let (way, time_s) = (graph.way(node), label.time_s);
             if way == goal {
+                let back_to_start = std::iter::successors(Some(node), |&at| self.labels[at].parent);
                 route.clear();
-                route.extend(
-                    std::iter::successors(Some(passage), |&at| self.nodes[at].parent).map(|at| passages.way(at)),
-                );
+                route.extend(back_to_start.map(|at| graph.way(at)));
                 return Some(time_s);
             }
             let at_end_s = time_s + way_time_s(way);
-            for (next, turn_s) in passages.exits(passage, size) {
-                self.reach(passages, next, at_end_s + turn_s, Some(passage), target);
+            for (next, turn_s) in graph.exits(node, classes) {
+                self.relax(graph, next, at_end_s + turn_s, Some(node), &goal_distances);
             }
         }
         None
     }
 
+    /// Records `time_s` as the time to `node` if it is the best so far, and pushes the node onto the heap.
     #[inline]
-    fn reach(
+    fn relax(
         &mut self,
-        passages: &Passages,
-        passage: PassageId,
+        graph: &RoutingGraph,
+        node: RoutingNodeId,
         time_s: f32,
-        parent: Option<PassageId>,
-        target: &Bearings,
+        parent: Option<RoutingNodeId>,
+        goal_distances: &LandmarkDistances,
     ) {
-        let node = &mut self.nodes[passage];
-        let best_s = if node.reached == self.search { node.time_s } else { f32::INFINITY };
-        if time_s < best_s && node.expanded != self.search {
-            (node.time_s, node.parent, node.reached) = (time_s, parent, self.search);
-            let to_go_s = landmarks::lower_bound_s(&self.bearings[passages.way(passage)], target);
-            self.open.push(entry(time_s, to_go_s, passage));
+        let label = &mut self.labels[node];
+        let best_s = if label.reached_in == self.search_number { label.time_s } else { f32::INFINITY };
+        if time_s < best_s && label.expanded_in != self.search_number {
+            (label.time_s, label.parent, label.reached_in) = (time_s, parent, self.search_number);
+            let estimate_s = landmarks::lower_bound_s(&self.landmark_distances[graph.way(node)], goal_distances);
+            self.open_set.push(Reverse(HeapEntry::new(node, time_s, estimate_s)));
         }
+    }
+}
+
+/// A node and its priority, packed so that the heap compares two entries in one integer comparison.
+///
+/// From the most significant bit: `f = g + h`, a coarse `h`, and the node. A positive float's bits sort as the float
+/// does. Breaking ties toward a small `h` makes the search follow one of a grid's many equal routes to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct HeapEntry(u64);
+
+impl HeapEntry {
+    const TIE_BREAK_BITS: u32 = 9;
+    const NODE_BITS: u32 = 24;
+
+    #[inline]
+    pub(crate) fn new(node: RoutingNodeId, time_s: f32, estimate_s: f32) -> Self {
+        // Between 2 and 100,002, a float's four low exponent bits and five high mantissa bits rise with its value.
+        let coarse_estimate = (estimate_s.min(1e5) + 2.0).to_bits() >> 18 & ((1 << Self::TIE_BREAK_BITS) - 1);
+        let priority = u64::from((time_s + estimate_s).to_bits()) << Self::TIE_BREAK_BITS | u64::from(coarse_estimate);
+        Self(priority << Self::NODE_BITS | node.index() as u64)
+    }
+
+    #[inline]
+    pub(crate) fn node(self) -> RoutingNodeId {
+        RoutingNodeId::from_index(self.0 as usize & ((1 << Self::NODE_BITS) - 1))
     }
 }

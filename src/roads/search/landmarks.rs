@@ -8,7 +8,8 @@ use std::collections::BinaryHeap;
 
 use super::Reach;
 use crate::geom::{Id, IdVec};
-use crate::roads::network::{Network, Size, WayId};
+use crate::roads::VehicleClass;
+use crate::roads::network::{EdgeId, Network};
 
 const LANDMARKS: usize = 8;
 /// Stands for no route. It is finite, so that two of them cancel.
@@ -17,11 +18,14 @@ const NEVER_S: f32 = 1e6;
 /// For one way: the free time from each landmark, and minus that to each.
 #[derive(Clone, Debug, Default)]
 #[repr(align(64))]
-pub(super) struct Bearings([f32; 2 * LANDMARKS]);
+pub(crate) struct LandmarkDistances([f32; 2 * LANDMARKS]);
 
 /// Never more than the free time from the start of one way to the start of another.
 #[inline]
-pub(super) fn lower_bound_s(Bearings(from): &Bearings, Bearings(to): &Bearings) -> f32 {
+pub(crate) fn lower_bound_s(
+    LandmarkDistances(from): &LandmarkDistances,
+    LandmarkDistances(to): &LandmarkDistances,
+) -> f32 {
     let greatest = |a: f32, b: f32| if a > b { a } else { b };
     // Halving twice lets the compiler use vector registers.
     let eight: [f32; 8] = std::array::from_fn(|at| greatest(to[at] - from[at], to[at + 8] - from[at + 8]));
@@ -29,38 +33,39 @@ pub(super) fn lower_bound_s(Bearings(from): &Bearings, Bearings(to): &Bearings) 
     four.into_iter().fold(0.0, greatest)
 }
 
-pub(super) fn survey(network: &Network) -> IdVec<WayId, Bearings> {
+pub(crate) fn measure(network: &Network) -> IdVec<EdgeId, LandmarkDistances> {
     let mut forward = network.ways.map(|_| Vec::new());
     let mut backward = forward.clone();
     for (id, way) in network.ways.enumerated() {
-        // A heavy vehicle has only some of a light one's turns, so the bounds hold for it too.
-        for (next, turn_s) in network.exits(id, Size::Light) {
+        // Each class may use only some of the open movements, so bounds over all of them hold for every class.
+        for movement in way.movements.iter().map(|id| &network.movements[id]).filter(|it| it.access.is_open()) {
+            let (next, turn_s) = (movement.to, movement.free_time_s);
             forward[id].push((next, way.free_time_s + turn_s));
             backward[next].push((id, way.free_time_s + turn_s));
         }
     }
-    let reach = Reach::new(network, Size::Light);
-    let mut bearings = network.ways.map(|_| Bearings::default());
+    let reach = Reach::new(network, VehicleClass::Car);
+    let mut distances = network.ways.map(|_| LandmarkDistances::default());
     for index in 0..LANDMARKS {
         // The way of the main part that lies furthest toward each point of the compass.
         let direction = glam::DVec2::from_angle(std::f64::consts::TAU * index as f64 / LANDMARKS as f64);
-        let out = |&way: &WayId| network.ways[way].start.truncate().dot(direction);
+        let out = |&way: &EdgeId| network.ways[way].start.truncate().dot(direction);
         let main = network.ways.ids().filter(|&way| reach.in_main_part(way));
         let Some(landmark) = main.max_by(|a, b| out(a).total_cmp(&out(b))) else { break };
         let (from, to) = (times_from(landmark, &forward), times_from(landmark, &backward));
         for way in network.ways.ids() {
-            (bearings[way].0[index], bearings[way].0[LANDMARKS + index]) = (from[way], -to[way]);
+            (distances[way].0[index], distances[way].0[LANDMARKS + index]) = (from[way], -to[way]);
         }
     }
-    bearings
+    distances
 }
 
-fn times_from(start: WayId, edges: &IdVec<WayId, Vec<(WayId, f32)>>) -> IdVec<WayId, f32> {
+fn times_from(start: EdgeId, edges: &IdVec<EdgeId, Vec<(EdgeId, f32)>>) -> IdVec<EdgeId, f32> {
     let mut times = edges.map(|_| NEVER_S);
     times[start] = 0.0;
     let mut open = BinaryHeap::from([Reverse((0, start.index()))]);
     while let Some(Reverse((bits, index))) = open.pop() {
-        let way = WayId::from_index(index);
+        let way = EdgeId::from_index(index);
         if bits != times[way].to_bits() {
             continue;
         }

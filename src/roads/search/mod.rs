@@ -1,11 +1,17 @@
-//! How a network is searched.
+//! How a network is searched: the nearest road to a place, the fastest route, and which edges can reach which.
 
 mod astar;
-mod landmarks;
+pub(crate) mod landmarks;
 mod locate;
-mod reach;
+mod reachability;
 mod replay;
+mod route;
 
-pub(crate) use astar::{BinaryMinHeap, OpenSet, Router};
-pub(crate) use locate::{Route, Spot};
-pub(crate) use reach::Reach;
+#[cfg(feature = "bench")]
+pub(crate) use astar::HeapEntry;
+pub(crate) use astar::Router;
+pub(crate) use reachability::Reach;
+pub(crate) use replay::{Replay, replay};
+pub(crate) use route::Route;
+
+pub(crate) use super::network::Spot;

@@ -9,8 +9,8 @@ fn spokes(count: u32) -> Vec<Road> {
     (0..count).map(|arm| drawn(&[[0.0, 0.0], tip(arm).to_array()])).collect()
 }
 
-fn assert_warns(network: &Network, words: &str) {
-    assert!(network.warnings.iter().any(|warning| warning.contains(words)), "{:?}", network.warnings);
+fn assert_warns(built: &BuiltNetwork, words: &str) {
+    assert!(built.warnings.iter().any(|warning| warning.contains(words)), "{:?}", built.warnings);
 }
 
 #[test]
@@ -20,25 +20,25 @@ fn twelve_roads_make_one_junction() {
 
 #[test]
 fn too_many_at_one_spot_are_named() {
-    assert_warns(&flat(&spokes(30)), "too many roads meet for one junction");
-    assert_warns(&flat(&spokes(300)), "heaps too much road on one spot");
+    assert_warns(&built_flat(&spokes(30)), "too many roads meet for one junction");
+    assert_warns(&built_flat(&spokes(300)), "heaps too much road on one spot");
 }
 
 #[test]
 fn a_point_and_a_twin_are_named_and_left_out() {
-    let network = flat(&[west_east(), west_east(), drawn(&[[5.0, 50.0], [5.0, 50.0]])]);
-    assert_warns(&network, "road 2 lies exactly on an earlier road");
-    assert_warns(&network, "road 3 has too few distinct points");
-    assert_eq!(network.links.len(), 1);
+    let built = built_flat(&[west_east(), west_east(), drawn(&[[5.0, 50.0], [5.0, 50.0]])]);
+    assert_warns(&built, "road 2 lies exactly on an earlier road");
+    assert_warns(&built, "road 3 has too few distinct points");
+    assert_eq!(built.network.links.len(), 1);
 }
 
 #[test]
 fn repeated_points_change_nothing() {
     let [a, b, c] = [[0.0, 0.0], [100.0, 30.0], [200.0, 0.0]];
-    let [clean, repeated] = [&[a, b, c][..], &[a, a, b, b, b, c, c]].map(|points| flat(&[drawn(points)]));
+    let [clean, repeated] = [&[a, b, c][..], &[a, a, b, b, b, c, c]].map(|points| built_flat(&[drawn(points)]));
     let points =
         |network: &Network| network.links.iter().flat_map(|it| it.centre.points().to_vec()).collect::<Vec<_>>();
-    assert!(repeated.warnings.is_empty() && points(&repeated) == points(&clean));
+    assert!(repeated.warnings.is_empty() && points(&repeated.network) == points(&clean.network));
 }
 
 #[test]

@@ -2,11 +2,14 @@
 
 use glam::DVec2;
 
-use super::{arm_counts, flat, heights_at_origin, mapped, on_land};
+use super::{arm_counts, built_flat, flat, heights_at_origin, mapped, on_land};
 use crate::geom::{Id, Support};
-use crate::roads::network::{Approach, JunctionKind, LinkId, Size};
+use crate::roads::network::{Approach, JunctionKind, LinkId};
 use crate::roads::search::{Route, Router};
-use crate::roads::{Facing, LaneArrows, Network, NodeSign, Restriction, Road, RoadClass, Shape, Structure, Turn};
+use crate::roads::{
+    AccessMask, BuiltNetwork, Facing, LaneArrows, Network, NetworkSummary, NodeSign, Restriction, Road, RoadClass,
+    Shape, Structure, Turn, VehicleClass, corridors,
+};
 
 fn one_way(points: &[[i64; 2]]) -> Road {
     Road { lanes_backward: 0, ..mapped(points) }
@@ -25,11 +28,15 @@ fn signed(mut road: Road, rank: usize, sign: NodeSign) -> Road {
 
 fn route(network: &Network, from: [f64; 2], to: [f64; 2]) -> Option<Route> {
     let [from, to] = [from, to].map(|place| network.nearest_spot(place.into()).unwrap());
-    network.route(&mut Router::new(network), from, to, Size::Light)
+    Route::fastest(network, &mut Router::new(network), from, to, VehicleClass::Car)
 }
 
 fn crossroads(west: Road) -> Network {
-    flat(&[west, mapped(&[[0, 0], [200, 0]]), mapped(&[[0, -200], [0, 0], [0, 200]])])
+    built_crossroads(west).network
+}
+
+fn built_crossroads(west: Road) -> BuiltNetwork {
+    built_flat(&[west, mapped(&[[0, 0], [200, 0]]), mapped(&[[0, -200], [0, 0], [0, 200]])])
 }
 
 #[test]
@@ -78,9 +85,10 @@ fn lane_arrows_decide_the_connectors() {
 
 #[test]
 fn a_private_road_is_built_but_not_driven() {
-    let network = crossroads(Road { private: true, ..mapped(&[[-200, 0], [0, 0]]) });
+    let BuiltNetwork { network, warnings, .. } =
+        built_crossroads(Road { private: true, ..mapped(&[[-200, 0], [0, 0]]) });
     assert!(arm_counts(&network) == [4] && route(&network, [100.0, 0.0], [-100.0, 0.0]).is_none());
-    assert!(network.summary().connected_share == 1.0 && network.warnings.is_empty());
+    assert!(NetworkSummary::of(&network).connected_share == 1.0 && warnings.is_empty());
 }
 
 #[test]
@@ -104,11 +112,11 @@ fn trips_enter_and_leave_where_a_road_is_clipped() {
 #[test]
 fn the_halves_of_a_divided_road_are_eased_apart_smoothly() {
     let half = |points: &[[i64; 2]]| Road { lanes_forward: 2, speed_limit_m_s: 25.0, ..one_way(points) };
-    let network = flat(&[
+    let BuiltNetwork { network, warnings, .. } = built_flat(&[
         half(&[[-600, -20], [-200, -2], [200, -2], [600, -20]]),
         half(&[[600, 20], [200, 2], [-200, 2], [-600, 20]]),
     ]);
-    assert!(network.warnings.is_empty() && network.lanes.iter().all(|lane| lane.largest == Some(Size::Heavy)));
+    assert!(warnings.is_empty() && network.lanes.iter().all(|lane| lane.access == AccessMask::ALL));
     let [south, north] = [0, 1].map(|link| &network.links[LinkId::from_index(link)].centre);
     for point in south.points() {
         assert!(north.nearest(point.truncate()).1 > 8.0 && point.y > -21.0, "{point}");
@@ -118,8 +126,9 @@ fn the_halves_of_a_divided_road_are_eased_apart_smoothly() {
 
 #[test]
 fn the_legs_of_a_hairpin_are_eased_apart() {
-    let network = flat(&[mapped(&[[-300, -60], [-150, 0], [0, 0], [3, 2], [0, 5], [-150, 5], [-300, 60]])]);
-    assert!(network.warnings.is_empty() && network.summary().connected_share == 1.0, "{:?}", network.warnings);
+    let BuiltNetwork { network, warnings, .. } =
+        built_flat(&[mapped(&[[-300, -60], [-150, 0], [0, 0], [3, 2], [0, 5], [-150, 5], [-300, 60]])]);
+    assert!(warnings.is_empty() && NetworkSummary::of(&network).connected_share == 1.0, "{:?}", warnings);
     let legs =
         network.links[LinkId::from_index(0)].centre.points().iter().filter(|point| (-100.0..-50.0).contains(&point.x));
     assert!(network.nearest_spot(DVec2::new(3.0, 2.0)).unwrap().distance_m < 8.0);
@@ -142,7 +151,7 @@ fn bridges_and_tunnels_run_between_their_ends_whatever_the_land_does() {
         assert!(link.centre.points()[middle].z.abs() < 8.0 && link.support[middle] == support);
         assert!(
             link.support[0] == Support::Ground
-                && network.corridors().iter().any(|corridor| corridor.support == support)
+                && corridors(&network).iter().any(|corridor| corridor.support == support)
         );
     }
 }
@@ -154,9 +163,9 @@ fn stacked_roads_all_have_headroom_and_the_street_stays_on_the_ground() {
     for (level, [x, y]) in [(1, [300, 300]), (2, [300, -300])] {
         roads.push(Road { level, structure: Structure::Bridge, ..mapped(&[[-x, -y], [x, y]]) });
     }
-    let network = flat(&roads);
+    let BuiltNetwork { network, warnings, .. } = built_flat(&roads);
     let heights = heights_at_origin(&network);
-    assert!(heights.len() == 4 && heights[1].abs() < 0.01 && network.warnings.is_empty(), "{heights:?}");
+    assert!(heights.len() == 4 && heights[1].abs() < 0.01 && warnings.is_empty(), "{heights:?}");
     assert!(heights.array_windows().all(|[lower, upper]| upper - lower > 5.0), "{heights:?}");
 }
 
@@ -165,15 +174,16 @@ fn a_turning_circle_draws_back_from_a_road_that_it_nearly_meets() {
     let network = flat(&[mapped(&[[-200, 0], [200, 0]]), mapped(&[[0, 200], [0, 5]])]);
     let circle = network.junctions.iter().min_by_key(|junction| junction.centre.length() as u32).unwrap();
     assert!(circle.kerbs[0].iter().all(|point| point.y > 3.5));
-    assert!(circle.connectors.iter().all(|id| network.connectors[id].largest.is_some()));
+    assert!(circle.connectors.iter().all(|id| network.connectors[id].access.is_open()));
 }
 
 #[test]
 fn of_two_roads_that_cannot_be_parted_the_lesser_is_closed_and_named() {
     let main = Road { class: RoadClass::Primary, ..super::west_east() };
-    let network = flat(&[main, super::drawn(&[[-150.0, 30.0], [0.0, 4.0], [150.0, 30.0]])]);
-    assert!(network.warnings[0].starts_with("a lane or turn is closed"), "{:?}", network.warnings);
-    let closed = network.lanes.iter().filter(|lane| lane.largest.is_none());
+    let BuiltNetwork { network, warnings, .. } =
+        built_flat(&[main, super::drawn(&[[-150.0, 30.0], [0.0, 4.0], [150.0, 30.0]])]);
+    assert!(warnings[0].starts_with("a lane or turn is closed"), "{:?}", warnings);
+    let closed = network.lanes.iter().filter(|lane| !lane.access.is_open());
     assert!(closed.map(|lane| network.links[network.ways[lane.way].link].class).eq([RoadClass::Residential; 1]));
 }
 

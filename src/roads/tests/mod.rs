@@ -1,15 +1,19 @@
 //! The network's making and searching, against independent references and plain facts.
 
 mod degenerate;
+mod lane_graph;
 mod maps;
 
 use glam::{DVec2, DVec3};
 use petgraph::graphmap::DiGraphMap;
 
-use super::build::meetings::{self, Samples, Strand};
-use super::network::{Approach, JunctionKind, Size, WayId};
-use super::search::Router;
-use super::{Control, MapNode, Network, Road, RoadClass, Shape, Side, Turn};
+use super::build::junction_detection::{self, Centreline, RoadSamples};
+use super::network::{Approach, EdgeId, JunctionKind};
+use super::search::{Route, Router, replay};
+use super::{
+    BuiltNetwork, Control, MapNode, Network, NetworkBuilder, NetworkSummary, Road, RoadClass, Shape, Side, Turn,
+    VehicleClass,
+};
 use crate::geom::{Id, Polyline, Support, catmull_rom};
 
 fn drawn<const N: usize>(points: &[[f64; N]]) -> Road {
@@ -34,6 +38,11 @@ fn on_land(roads: &[Road], ground: &super::build::LandHeight) -> Network {
 
 fn flat(roads: &[Road]) -> Network {
     on_land(roads, &|_| 0.0)
+}
+
+/// Builds roads on flat land, and keeps the warnings and the record of junction detection.
+fn built_flat(roads: &[Road]) -> BuiltNetwork {
+    NetworkBuilder::new(Side::Right, Control::Auto, &|_| 0.0).build(roads).unwrap()
 }
 
 fn arm_counts(network: &Network) -> Vec<usize> {
@@ -72,13 +81,19 @@ fn the_hash_finds_exactly_the_meetings_that_brute_force_does() {
             _ => unreachable!(),
         };
         let lines: Vec<Polyline> = random_roads(seed, 25).into_iter().map(line).collect();
-        let strands: Vec<Strand> =
-            lines.iter().map(|line| Strand { line, half_width_m: 3.5, open_ends: true }).collect();
-        let samples = Samples::new(&strands);
-        let (detection, (expected, brute_tests)) =
-            (meetings::detect(&samples), meetings::detect_by_brute_force(&samples));
-        assert_eq!(format!("{:?}", detection.meetings), format!("{expected:?}"));
-        assert!(expected.len() > 10 && detection.distance_tests * 400 < brute_tests);
+        let centrelines: Vec<Centreline> =
+            lines.iter().map(|line| Centreline { line, half_width_m: 3.5, open_ends: true }).collect();
+        let samples = RoadSamples::new(&centrelines);
+        let (hashed, brute) =
+            (junction_detection::detect(&samples), junction_detection::detect_by_brute_force(&samples));
+        assert_eq!(format!("{:?}", hashed.intersections), format!("{:?}", brute.intersections));
+        assert!(brute.intersections.len() > 10);
+
+        // Brute force tests each pair once, and the hash tests each pair in touching cells once.
+        let cells: Vec<DVec3> = samples.midpoints.iter().map(|point| (*point / 40.0).floor()).collect();
+        let touching = |b: usize| cells[..b].iter().filter(|a| (**a - cells[b]).abs().max_element() <= 1.0).count();
+        assert_eq!(brute.distance_tests as usize, cells.len() * (cells.len() - 1) / 2);
+        assert_eq!(hashed.distance_tests as usize, (0..cells.len()).map(touching).sum::<usize>());
     }
 }
 
@@ -86,9 +101,10 @@ fn the_hash_finds_exactly_the_meetings_that_brute_force_does() {
 fn a_crossing_is_one_junction_at_the_true_crossing_point_at_any_angle() {
     for degrees in [20.0_f64, 45.0, 90.0, 150.0] {
         let (at, along) = (DVec2::new(31.7, 0.0), DVec2::from_angle(degrees.to_radians()) * 150.0);
-        let network = flat(&[west_east(), drawn(&[(at - along).to_array(), (at + along).to_array()])]);
+        let BuiltNetwork { network, detection, .. } =
+            built_flat(&[west_east(), drawn(&[(at - along).to_array(), (at + along).to_array()])]);
         assert_eq!(arm_counts(&network), [4]);
-        assert!(network.meetings[0].truncate().distance(at) < 0.01);
+        assert!(detection.junctions[0].truncate().distance(at) < 0.01);
     }
 }
 
@@ -134,7 +150,7 @@ fn overpasses_do_not_meet_and_leave_five_metres() {
         let heights = heights_at_origin(&network);
         assert!(arm_counts(&network).is_empty() && heights[0].abs() < 0.01 && heights[1] >= 5.0, "{heights:?}");
         let upper = network.links.iter().find(|link| link.support.contains(&Support::Deck)).unwrap();
-        assert!(upper.centre.first().x.abs() < 0.01 && network.summary().max_grade < 0.08);
+        assert!(upper.centre.first().x.abs() < 0.01 && NetworkSummary::of(&network).max_grade < 0.08);
     }
 }
 
@@ -143,7 +159,7 @@ fn heights_on_rough_land_are_level_at_junctions_and_never_too_steep() {
     let land = |at: DVec2| 120.0 * (at.x / 170.0).sin() * (at.y / 130.0).cos();
     for seed in 0..4 {
         let network = on_land(&random_roads(seed, 14), &land);
-        assert!((0.1..0.25).contains(&network.summary().max_grade));
+        assert!((0.1..0.25).contains(&NetworkSummary::of(&network).max_grade));
         for junction in network.junctions.iter() {
             assert!(junction.arms.iter().all(|arm| (arm.mouth.z - junction.centre.z).abs() < 1e-9));
         }
@@ -169,8 +185,9 @@ fn connectors_join_their_lanes_smoothly() {
 
 #[test]
 fn a_mapped_hairpin_is_opened_until_it_can_be_driven() {
-    let network = flat(&[mapped(&[[-150, 0], [-10, 0], [0, 3], [-10, 9], [-150, 40]])]);
-    assert!(network.warnings.is_empty() && network.summary().connected_share == 1.0, "{:?}", network.warnings);
+    let BuiltNetwork { network, warnings, .. } =
+        built_flat(&[mapped(&[[-150, 0], [-10, 0], [0, 3], [-10, 9], [-150, 40]])]);
+    assert!(warnings.is_empty() && NetworkSummary::of(&network).connected_share == 1.0, "{:?}", warnings);
 }
 
 #[test]
@@ -193,7 +210,7 @@ fn a_route_names_its_turns_and_respects_one_way_streets() {
     let route = |roads: &[Road], from: [f64; 2], to: [f64; 2]| {
         let network = flat(roads);
         let [from, to] = [from, to].map(|place| network.nearest_spot(place.into()).unwrap());
-        network.route(&mut Router::new(&network), from, to, Size::Light)
+        Route::fastest(&network, &mut Router::new(&network), from, to, VehicleClass::Car)
     };
     let cross = [west_east(), drawn(&[[0.0, -200.0], [0.0, 200.0]])];
     for (to, turn) in [([0.0, 100.0], Turn::Left), ([0.0, -100.0], Turn::Right), ([100.0, 0.0], Turn::Straight)] {
@@ -206,6 +223,21 @@ fn a_route_names_its_turns_and_respects_one_way_streets() {
 }
 
 #[test]
+fn the_link_index_finds_the_link_that_measuring_every_link_finds() {
+    let network = flat(&random_roads(1, 30));
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..2000 {
+        let place = (DVec2::new(random.f64(), random.f64()) - 0.5) * 1500.0 * 10f64.powf(random.f64()) + 450.0;
+        let distances_m = network.links.enumerated().map(|(id, link)| (id, link.centre.nearest(place).1));
+        let nearest = distances_m.min_by(|a, b| a.1.total_cmp(&b.1));
+        for radius_m in [8.0, 300.0, f64::INFINITY] {
+            let found = network.spot_within(place, radius_m).map(|spot| (spot.link, spot.distance_m));
+            assert_eq!(found, nearest.filter(|&(_, distance_m)| distance_m <= radius_m), "{place} within {radius_m}");
+        }
+    }
+}
+
+#[test]
 fn a_star_finds_the_times_that_dijkstra_does() {
     for seed in 0..5 {
         let network = flat(&random_roads(seed, 30));
@@ -215,15 +247,15 @@ fn a_star_finds_the_times_that_dijkstra_does() {
         let edges = network
             .ways
             .ids()
-            .flat_map(|way| network.exits(way, Size::Light).map(move |(next, turn_s)| (way, next, turn_s)));
-        let graph = DiGraphMap::<WayId, f32>::from_edges(edges);
+            .flat_map(|way| network.exits(way, VehicleClass::Car).map(move |(next, turn_s)| (way, next, turn_s)));
+        let graph = DiGraphMap::<EdgeId, f32>::from_edges(edges);
         let (mut router, mut route, mut found): (Router, _, _) = (Router::new(&network), Vec::new(), 0);
         for from in graph.nodes().step_by(7) {
             let expected =
                 petgraph::algo::dijkstra(&graph, from, None, |(way, _, turn_s)| f64::from(times[way] + turn_s));
             for to in network.ways.ids().filter(|way| way.index() % 5 == 0) {
                 let time_s =
-                    router.search(&network, [(from.into(), 0.0)], to, Size::Light, |way| times[way], &mut route);
+                    router.search(&network, [(from.into(), 0.0)], to, VehicleClass::Car, |way| times[way], &mut route);
                 assert_eq!(time_s.is_some(), expected.contains_key(&to));
                 let Some(time_s) = time_s else { continue };
                 let along_route_s: f32 = route.windows(2).map(|pair| times[pair[1]] + graph[(pair[1], pair[0])]).sum();
@@ -241,7 +273,7 @@ fn both_replays_expand_the_route_in_order_and_the_guided_one_far_less_besides() 
     let streets = (-6..=6).map(street).flat_map(|ends| [drawn(&ends), drawn(&ends.map(|[x, y]| [y, x]))]);
     let network = flat(&streets.collect::<Vec<_>>());
     let [from, to] = [[-520.0, -300.0], [380.0, 300.0]].map(|place| network.nearest_spot(place.into()).unwrap());
-    let (route, [guided, unguided]) = network.replay(from, to);
+    let (route, [guided, unguided]) = replay(&network, from, to);
     let ways = route.unwrap().ways;
     for replay in [&guided, &unguided] {
         assert!(replay.expanded.iter().filter(|way| ways[1..].contains(way)).eq(&ways[1..ways.len() - 1]));

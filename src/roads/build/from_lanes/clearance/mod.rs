@@ -1,0 +1,71 @@
+//! The guarantee behind every map: wherever two vehicles' envelopes could touch, some rule keeps them apart.
+//!
+//! Earlier steps make this true nearly everywhere. This one checks it, and where it fails moves a line, forbids
+//! stopping, keeps heavy vehicles out, or in the last resort closes the lesser path.
+
+mod passes;
+mod plots;
+mod remedy;
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use self::remedy::{Remedy, Trail};
+use crate::roads::AccessMask;
+use crate::roads::network::{LaneId, NetworkTables, Size};
+
+/// No stopping is forbidden this far either side of a pose that was found to touch.
+const NO_STOPPING_MARGIN_M: f32 = 4.0;
+
+/// Returns where paths had to be closed to all.
+pub(super) fn ensure(network: &mut NetworkTables) -> Vec<DVec2> {
+    let plots = plots::cut(network);
+    let pairs = plots::near_pairs(network, &plots);
+    let remedies: Vec<Remedy> = pairs.into_par_iter().flat_map_iter(|pair| passes::examine(network, pair)).collect();
+    let (mut closures, mut no_stopping) = (Vec::new(), Vec::new());
+    for remedy in remedies {
+        match remedy {
+            Remedy::StopBy(lane, at_m) => network.lanes[lane].stop_m = network.lanes[lane].stop_m.min(at_m),
+            Remedy::ClearBy(lane, at_m) => network.lanes[lane].clear_m = network.lanes[lane].clear_m.max(at_m),
+            Remedy::NoStopping(lane, at_m) => no_stopping.push((lane, at_m)),
+            Remedy::Close(pair, place) => closures.push((pair, place)),
+        }
+    }
+    forbid_stopping(network, no_stopping);
+    close(network, closures)
+}
+
+/// Leaves each lane the longest stretch of kerb that has none of the places.
+fn forbid_stopping(network: &mut NetworkTables, mut places: Vec<(LaneId, f32)>) {
+    places.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    for places in places.chunk_by(|a, b| a.0 == b.0) {
+        let lane = &mut network.lanes[places[0].0];
+        let starts = std::iter::once(0.0).chain(places.iter().map(|place| place.1 + NO_STOPPING_MARGIN_M));
+        let ends = places.iter().map(|place| place.1 - NO_STOPPING_MARGIN_M).chain([lane.path.length_m]);
+        let longest = starts.zip(ends).max_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0)));
+        lane.open_kerb_m = longest.map_or([0.0; 2], Into::into);
+    }
+}
+
+fn close(network: &mut NetworkTables, mut closures: Vec<([(Trail, Size); 2], DVec2)>) -> Vec<DVec2> {
+    // Closing a path to all may settle what would otherwise have kept heavy vehicles off another.
+    closures.sort_by_key(|(pair, _)| pair[0].1 as u8 + pair[1].1 as u8);
+    let mut closed = Vec::new();
+    for (pair, place) in closures {
+        if pair.iter().any(|&(trail, size)| trail.largest(network) < Some(size)) {
+            continue;
+        }
+        let cost = |(trail, size): (Trail, Size)| (size == Size::Light, trail.worth(network));
+        let (trail, size) = if cost(pair[0]) <= cost(pair[1]) { pair[0] } else { pair[1] };
+        let left = (size == Size::Heavy).then_some(Size::Light);
+        // A dead end with no room to turn just becomes a place where trips end and start.
+        if left.is_none() && trail.worth(network).0 > 0 {
+            closed.push(place);
+        }
+        match trail {
+            Trail::Lane(id) => network.lanes[id].access &= AccessMask::fitting(left),
+            Trail::Connector(id) => network.connectors[id].access &= AccessMask::fitting(left),
+        }
+    }
+    closed
+}

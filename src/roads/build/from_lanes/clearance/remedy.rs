@@ -1,0 +1,58 @@
+//! The changes that the clearance check can make to lanes and connectors.
+
+use glam::DVec2;
+
+use crate::roads::network::{ConnectorId, LaneId, NetworkTables, Path, Size};
+use crate::roads::{RoadClass, Turn};
+
+/// A path that vehicles follow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Trail {
+    Lane(LaneId),
+    Connector(ConnectorId),
+}
+
+impl Trail {
+    pub(super) fn path(self, network: &NetworkTables) -> &Path {
+        match self {
+            Self::Lane(id) => &network.lanes[id].path,
+            Self::Connector(id) => &network.connectors[id].path,
+        }
+    }
+
+    pub(super) fn largest(self, network: &NetworkTables) -> Option<Size> {
+        match self {
+            Self::Lane(id) => network.lanes[id].access.largest_size(),
+            Self::Connector(id) => network.connectors[id].access.largest_size(),
+        }
+    }
+
+    /// What is lost by closing it: least for a turning circle, most for a great road's only lane.
+    pub(super) fn worth(self, network: &NetworkTables) -> (u8, RoadClass) {
+        let way = |lane: LaneId| &network.ways[network.lanes[lane].way];
+        let class = |lane: LaneId| network.links[way(lane).link].class;
+        match self {
+            Self::Lane(lane) => (if way(lane).lanes.len() > 1 { 2 } else { 4 }, class(lane)),
+            Self::Connector(id) => {
+                let connector = &network.connectors[id];
+                let only_way_on = network.lanes[connector.from].connectors.len() == 1;
+                let rank = match connector.turn {
+                    Turn::Back => 0,
+                    Turn::Left | Turn::Right if !only_way_on => 1,
+                    _ => 3,
+                };
+                (rank, class(connector.from).min(class(connector.to)))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Remedy {
+    /// The lane's stop line must lie no further along than this.
+    StopBy(LaneId, f32),
+    ClearBy(LaneId, f32),
+    NoStopping(LaneId, f32),
+    /// One of the two must be closed to its size.
+    Close([(Trail, Size); 2], DVec2),
+}

@@ -1,0 +1,93 @@
+//! Measures every junction's tracks, on all cores, and only once for each shape, which planned towns and edits repeat.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::sweep::Track;
+use super::sweep_cache::Findings;
+use crate::geom::{Id, IdVec};
+use crate::roads::Turn;
+use crate::roads::network::{Connector, Junction, JunctionId, NetworkTables};
+
+/// A connector with its track.
+pub(super) struct Swept<'a> {
+    pub connector: &'a Connector,
+    pub track: Track,
+}
+
+/// `measure`'s result for each junction, and the same to keep. It may depend only on the tracks and what [`shape`] sees.
+///
+/// An `earlier` finding serves only the very same shape, so the results are those of measuring afresh.
+pub(super) fn each<T: Send + Sync>(
+    network: &NetworkTables,
+    earlier: &Findings<T>,
+    measure: impl Fn(&[Swept]) -> T + Sync,
+) -> (IdVec<JunctionId, Arc<T>>, Findings<T>) {
+    let shapes: Vec<Shape> = network.junctions.par_iter().map(|junction| shape(network, junction)).collect();
+    // The first of each shape is the one measured, whatever the threads do.
+    let mut firsts: Vec<(u64, &Junction)> = Vec::new();
+    let mut ranks: FxHashMap<u64, usize> = FxHashMap::default();
+    for (shape, junction) in shapes.iter().zip(network.junctions.iter()) {
+        if *ranks.entry(shape.rounded).or_insert(firsts.len()) == firsts.len() {
+            firsts.push((shape.exact, junction));
+        }
+    }
+    let measure = |junction: &Junction| {
+        let sweep = |connector| Swept { connector, track: Track::new(network, connector, junction.centre.truncate()) };
+        Arc::new(measure(&junction.connectors.iter().map(|id| sweep(&network.connectors[id])).collect::<Vec<_>>()))
+    };
+    let find = |(exact, junction)| (exact, earlier.get(&exact).map_or_else(|| measure(junction), Arc::clone));
+    let found: Vec<(u64, Arc<T>)> = firsts.into_par_iter().map(find).collect();
+    (shapes.iter().map(|shape| Arc::clone(&found[ranks[&shape.rounded]].1)).collect(), found.into_iter().collect())
+}
+
+/// Two digests of a junction's lanes and connectors.
+struct Shape {
+    /// To the centimetre.
+    rounded: u64,
+    exact: u64,
+}
+
+fn shape(network: &NetworkTables, junction: &Junction) -> Shape {
+    let (mut hasher, mut exact) = (DefaultHasher::new(), DefaultHasher::new());
+    let connectors = || junction.connectors.iter().map(|id| &network.connectors[id]);
+    // Off the round numbers, where planned junctions would straddle a step.
+    let centimetres = |metres: f64| (metres * 100.0 + 1e6 + 0.37) as i32;
+    for connector in connectors() {
+        let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
+        let first_from = connectors().position(|other| other.from.index() == connector.from.index());
+        let first_to = connectors().position(|other| other.to.index() == connector.to.index());
+        let [link_in, link_out] = [from, to].map(|lane| &network.links[network.ways[lane.way].link]);
+        (
+            first_from,
+            first_to,
+            connector.access.largest_size(),
+            connector.turn == Turn::Back,
+            link_in.class,
+            link_out.roundabout,
+        )
+            .hash(&mut hasher);
+        let lengths_m = [from.path.length_m - from.stop_m, to.clear_m, connector.path.length_m];
+        let short_lanes_m = [from, to].map(|lane| lane.path.length_m.min(20.0));
+        let along = [0.0, 0.5, 1.0].into_iter().flat_map(|share: f32| {
+            let (before_m, after_m) = (from.path.length_m - 18.0 * share, 18.0 * share);
+            [
+                (&from.path, before_m),
+                (&to.path, after_m),
+                (&connector.path, connector.path.length_m * (0.2 + 0.6 * share)),
+            ]
+        });
+        let offsets_m = along
+            .flat_map(|(path, at_m)| (network.paths.at(path, at_m).position - junction.centre.truncate()).to_array());
+        let measures = lengths_m.into_iter().chain(short_lanes_m).map(f64::from).chain(offsets_m);
+        let measures: SmallVec<[f64; 24]> = measures.collect();
+        measures.iter().copied().map(centimetres).collect::<SmallVec<[i32; 24]>>().hash(&mut hasher);
+        exact.write(bytemuck::cast_slice(&measures));
+    }
+    exact.write_u64(hasher.finish());
+    Shape { rounded: hasher.finish(), exact: exact.finish() }
+}

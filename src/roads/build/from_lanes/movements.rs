@@ -1,0 +1,58 @@
+//! Derives the graph that routes are found on from the connectors, and finds the rings.
+
+use crate::geom::IdRange;
+use crate::roads::network::{Approach, Connector, Movement, NetworkTables, Rank};
+
+/// Rounded so that sums of such times are exact, and equal routes tie.
+pub(super) fn summable_s(time_s: f32) -> f32 {
+    (time_s * 256.0).round() / 256.0
+}
+
+/// The mean wait at each kind of approach when traffic is light.
+fn usual_wait_s(connector: &Connector) -> f32 {
+    let control_s = match connector.approach {
+        Approach::Free => 0.0,
+        Approach::GiveWay => 3.0,
+        Approach::Stop => 6.0,
+        Approach::Signal => 8.0,
+    };
+    control_s + if matches!(connector.rank, Rank::MajorAcross | Rank::MinorAcross) { 3.0 } else { 0.0 }
+}
+
+pub(super) fn add_movements(network: &mut NetworkTables) {
+    let mut fed = network.ways.map(|_| false);
+    for id in network.ways.ids() {
+        let way = &network.ways[id];
+        let mut movements: Vec<Movement> = Vec::new();
+        let connectors = way.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());
+        for connector in connectors.map(|id| &network.connectors[id]).filter(|connector| connector.access.is_open()) {
+            let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
+            if let Some(known) = movements.iter_mut().find(|movement| movement.to == to.way) {
+                known.access |= connector.access;
+                continue;
+            }
+            let length_m = connector.path.length_m;
+            let middle = network.paths.at(&connector.path, connector.path.length_m / 2.0);
+            let speed_m_s = middle.safe_speed_m_s.min(from.speed_limit_m_s.max(to.speed_limit_m_s));
+            movements.push(Movement {
+                to: to.way,
+                junction: connector.junction,
+                turn: connector.turn,
+                length_m,
+                free_time_s: summable_s(length_m / speed_m_s + usual_wait_s(connector)),
+                access: connector.access,
+                largest: None, // TRANSITIONAL
+            });
+        }
+        let first = network.movements.len();
+        for movement in movements {
+            fed[movement.to] = true;
+            network.movements.push(movement);
+        }
+        network.ways[id].movements = IdRange::new(first..network.movements.len());
+    }
+    for (way, fed) in network.ways.iter_mut().zip(fed.iter()) {
+        way.is_entry |= !fed;
+        way.is_exit |= way.movements.is_empty();
+    }
+}

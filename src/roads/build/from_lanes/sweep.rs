@@ -1,0 +1,271 @@
+//! The ground that a vehicle covers as its rear axle follows a path.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use glam::{DVec2, Vec2};
+
+use crate::roads::envelope::{HEADING_LAG_M, TRACKING_MARGIN_M};
+use crate::roads::network::{Connector, NetworkTables, PathPoint, Size};
+
+pub(super) const STEP_M: f32 = 0.75;
+/// A track runs this many steps along the lanes before and after its connector.
+const RUN_UP: usize = 24;
+pub(super) const RUN_UP_M: f32 = RUN_UP as f32 * STEP_M;
+/// Curvature is measured over this many steps either side.
+const BEND_STEPS: usize = 3;
+/// The widest vector, which may be read from any step.
+const PADDING: usize = 16;
+
+/// Poses of a rear axle, [`STEP_M`] apart and relative to some origin, in columns for SIMD.
+pub(super) struct Poses {
+    /// East, north, the heading's two parts, and curvature.
+    columns: Vec<f32>,
+    pub steps: usize,
+}
+
+impl Poses {
+    pub(super) fn new(steps: usize, origin: DVec2, mut point: impl FnMut(usize) -> PathPoint) -> Self {
+        let stride = steps + PADDING;
+        let mut columns = vec![0.0; 5 * stride];
+        columns[steps..stride].fill(1e6);
+        columns[2 * stride + steps..3 * stride].fill(1.0);
+        for step in 0..steps {
+            let point = point(step);
+            let (axle, axis) = ((point.position - origin).as_vec2(), point.direction.normalize_or(Vec2::X));
+            for (column, value) in [axle.x, axle.y, axis.x, axis.y].into_iter().enumerate() {
+                columns[column * stride + step] = value;
+            }
+        }
+        let mut poses = Self { columns, steps };
+        for step in 0..steps {
+            let (before, after) = (step.saturating_sub(BEND_STEPS), (step + BEND_STEPS).min(steps - 1));
+            let turned = poses.pair(2, before).distance(poses.pair(2, after));
+            poses.columns[4 * stride + step] = turned / (2.0 * BEND_STEPS as f32 * STEP_M);
+        }
+        poses
+    }
+
+    #[inline(always)]
+    fn column(&self, column: usize, step: usize) -> &[f32] {
+        &self.columns[column * (self.steps + PADDING) + step..]
+    }
+
+    #[inline(always)]
+    fn pair(&self, column: usize, step: usize) -> Vec2 {
+        Vec2::new(self.column(column, step)[0], self.column(column + 1, step)[0])
+    }
+
+    pub(super) fn axle(&self, step: usize) -> Vec2 {
+        self.pair(0, step)
+    }
+
+    #[inline(always)]
+    pub(super) fn footprint(&self, step: usize, size: Size) -> Footprint {
+        let (outline, axis) = (Outline::of(size), self.pair(2, step));
+        Footprint {
+            centre: self.axle(step) + axis * outline.centre_ahead_m,
+            axis,
+            half_length_m: outline.half_length_m,
+            half_width_m: outline.half_width_m + self.column(4, step)[0] * outline.lag_m2,
+        }
+    }
+
+    /// The first and last of `steps` at which a vehicle overlaps `other`; or else a lower bound on the gap.
+    #[inline(always)]
+    fn overlaps<S: Simd>(
+        &self,
+        simd: S,
+        size: Size,
+        steps: Range<usize>,
+        other: &Footprint,
+    ) -> Result<[usize; 2], f32> {
+        let (outline, lanes) = (Outline::of(size), S::f32s::LEN);
+        let mut least = S::f32s::splat(simd, f32::MAX);
+        let (mut first, mut last) = (usize::MAX, 0);
+        let count = steps.len().next_multiple_of(lanes);
+        let column = |column: usize| self.column(column, steps.start)[..count].chunks_exact(lanes);
+        let chunks = column(0).zip(column(1)).zip(column(2).zip(column(3))).zip(column(4));
+        let mut start = steps.start;
+        for (((east, north), (axis_x, axis_y)), curvature) in chunks {
+            let (east, north) = (S::f32s::from_slice(simd, east), S::f32s::from_slice(simd, north));
+            let (axis_x, axis_y) = (S::f32s::from_slice(simd, axis_x), S::f32s::from_slice(simd, axis_y));
+            let curvature = S::f32s::from_slice(simd, curvature);
+            let x = east + axis_x * outline.centre_ahead_m - other.centre.x;
+            let y = north + axis_y * outline.centre_ahead_m - other.centre.y;
+            let (half_length, half_width) = (outline.half_length_m, curvature * outline.lag_m2 + outline.half_width_m);
+            let cos = (axis_x * other.axis.x + axis_y * other.axis.y).abs();
+            let sin = (axis_x * other.axis.y - axis_y * other.axis.x).abs();
+            let (their_length, their_width) = (other.half_length_m, other.half_width_m);
+            let ahead = (x * axis_x + y * axis_y).abs() - half_length - cos * their_length - sin * their_width;
+            let beside = (x * axis_y - y * axis_x).abs() - half_width - sin * their_length - cos * their_width;
+            let (along, across) = (x * other.axis.x + y * other.axis.y, x * other.axis.y - y * other.axis.x);
+            let ahead_of_other = along.abs() - their_length - cos * half_length - sin * half_width;
+            let beside_other = across.abs() - their_width - sin * half_length - cos * half_width;
+            let gap = ahead.max(beside).max(ahead_of_other.max(beside_other));
+            least = least.min(gap);
+            let touching = gap.simd_lt(0.0).to_bitmask() & ((1 << lanes.min(steps.end - start)) - 1);
+            if touching != 0 {
+                first = first.min(start + touching.trailing_zeros() as usize);
+                last = start + touching.ilog2() as usize;
+            }
+            start += lanes;
+        }
+        if first <= last { Ok([first, last]) } else { Err(least.reduce_min()) }
+    }
+}
+
+/// A vehicle of one size over a stretch of poses.
+#[derive(Clone)]
+pub(super) struct Sweep<'a> {
+    pub poses: &'a Poses,
+    pub size: Size,
+    pub steps: Range<usize>,
+}
+
+impl Sweep<'_> {
+    /// Visits each step that overlaps any of `other`'s, with the first and the last of those.
+    #[inline(always)]
+    pub(super) fn overlaps<S: Simd>(&self, simd: S, other: &Self, mut visit: impl FnMut(usize, [usize; 2])) {
+        let mut step = self.steps.start;
+        while step < self.steps.end {
+            match other.poses.overlaps(simd, other.size, other.steps.clone(), &self.poses.footprint(step, self.size)) {
+                Ok(theirs) => visit(step, theirs),
+                // On the tightest bend a nose moves under twice as far as its axle, so a gap rules out a few steps.
+                Err(gap_m) => step += (gap_m.min(1e3) * (0.5 / STEP_M)) as usize,
+            }
+            step += 1;
+        }
+    }
+}
+
+/// The poses along a connector and a stretch of the lanes either side.
+pub(super) struct Track {
+    pub poses: Poses,
+    pub length_m: f32,
+}
+
+impl Track {
+    pub(super) fn new(network: &NetworkTables, connector: &Connector, origin: DVec2) -> Self {
+        let (from, to) = (&network.lanes[connector.from].path, &network.lanes[connector.to].path);
+        let length_m = connector.path.length_m;
+        let point = |step: usize| match Self::along_m(step) {
+            along_m if along_m < 0.0 => network.paths.at(from, from.length_m + along_m),
+            along_m if along_m < length_m => network.paths.at(&connector.path, along_m),
+            along_m => network.paths.at(to, along_m - length_m),
+        };
+        Self { poses: Poses::new(2 * RUN_UP + (length_m / STEP_M).ceil() as usize + 1, origin, point), length_m }
+    }
+
+    /// From the connector's start.
+    #[inline(always)]
+    pub(super) fn along_m(step: usize) -> f32 {
+        step as f32 * STEP_M - RUN_UP_M
+    }
+
+    /// Over the steps that cover this stretch.
+    pub(super) fn sweep(&self, size: Size, from_m: f32, to_m: f32) -> Sweep<'_> {
+        let step = |along_m: f32| along_m / STEP_M + RUN_UP as f32;
+        let steps = step(from_m) as usize..(step(to_m).ceil() as usize + 1).min(self.poses.steps);
+        Sweep { poses: &self.poses, size, steps }
+    }
+}
+
+/// A size's envelope with its margins.
+struct Outline {
+    centre_ahead_m: f32,
+    half_length_m: f32,
+    half_width_m: f32,
+    /// Times the curvature, what the lagging heading adds to the half width.
+    lag_m2: f32,
+}
+
+impl Outline {
+    #[inline(always)]
+    fn of(size: Size) -> Self {
+        let envelope = size.envelope();
+        Self {
+            centre_ahead_m: (envelope.front_m - envelope.rear_m) / 2.0,
+            // Half a step more at each end covers the poses in between.
+            half_length_m: (envelope.front_m + envelope.rear_m + STEP_M) / 2.0,
+            half_width_m: envelope.half_width_m + TRACKING_MARGIN_M,
+            lag_m2: HEADING_LAG_M * envelope.front_m,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Footprint {
+    pub centre: Vec2,
+    pub axis: Vec2,
+    pub half_length_m: f32,
+    pub half_width_m: f32,
+}
+
+impl Footprint {
+    /// The envelope with the tracking margin all round, and no allowance for bends.
+    pub(super) fn at(point: &PathPoint, origin: DVec2, size: Size) -> Self {
+        let (outline, axis) = (Outline::of(size), point.direction.normalize_or(Vec2::X));
+        let centre = (point.position - origin).as_vec2() + axis * outline.centre_ahead_m;
+        Self { centre, axis, half_length_m: outline.half_length_m, half_width_m: outline.half_width_m }
+    }
+
+    pub(super) fn grown(self, by_m: f32) -> Self {
+        Self { half_length_m: self.half_length_m + by_m, half_width_m: self.half_width_m + by_m, ..self }
+    }
+
+    /// By separating axes.
+    #[inline]
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        let between = other.centre - self.centre;
+        let (cos, sin) = (self.axis.dot(other.axis).abs(), self.axis.perp_dot(other.axis).abs());
+        let along_axes = |a: &Self, b: &Self| {
+            between.dot(a.axis).abs() < a.half_length_m + b.half_length_m * cos + b.half_width_m * sin
+                && between.perp_dot(a.axis).abs() < a.half_width_m + b.half_length_m * sin + b.half_width_m * cos
+        };
+        along_axes(self, other) && along_axes(other, self)
+    }
+
+    /// Grown on one side: the left if `by_m` is positive.
+    pub(super) fn widened(self, by_m: f32) -> Self {
+        Self {
+            centre: self.centre + self.axis.perp() * by_m / 2.0,
+            half_width_m: self.half_width_m + by_m.abs() / 2.0,
+            ..self
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sweep_finds_the_overlaps_that_testing_every_pair_does() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut found_any = 0;
+        for _ in 0..200 {
+            let [own, other] = [(); 2].map(|()| {
+                let (mut position, mut angle) = (DVec2::new(random.f64(), random.f64()) * 25.0, random.f32() * 6.3);
+                let curvature = (random.f32() - 0.5) / 4.0;
+                Poses::new(random.usize(5..60), DVec2::ZERO, |_| {
+                    angle += curvature * STEP_M;
+                    position += (Vec2::from_angle(angle) * STEP_M).as_dvec2();
+                    PathPoint { position, direction: Vec2::from_angle(angle), z: 0.0, safe_speed_m_s: 0.0 }
+                })
+            });
+            let own = Sweep { poses: &own, size: Size::Heavy, steps: 1..own.steps };
+            let other = Sweep { poses: &other, size: Size::Light, steps: 2..other.steps - 1 };
+            let expected = own.steps.clone().filter_map(|step| {
+                let body = own.poses.footprint(step, own.size);
+                let mut hits = other.steps.clone().filter(|&at| body.overlaps(&other.poses.footprint(at, other.size)));
+                hits.next().map(|first| (step, [first, hits.next_back().unwrap_or(first)]))
+            });
+            let mut found = Vec::new();
+            fearless_simd::dispatch!(fearless_simd::Level::new(), simd => own.overlaps(simd, &other, |step, theirs| found.push((step, theirs))));
+            found_any += usize::from(!found.is_empty());
+            assert_eq!(found, expected.collect::<Vec<_>>());
+        }
+        assert!(found_any > 40);
+    }
+}

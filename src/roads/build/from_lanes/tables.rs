@@ -1,0 +1,114 @@
+//! Expands a lane graph into the network's tables, with the cross-references that the lane graph leaves out.
+//!
+//! Stop lines start at the ends of the lanes, and conflicts, movements and rings start empty. Later steps set them.
+
+use super::movements::summable_s;
+use crate::geom::{Id, IdRange};
+use crate::roads::lane_graph::{Connection, EdgeSpec, JunctionSpec, LaneGraph};
+use crate::roads::network::{Connector, EdgeId, Junction, JunctionId, JunctionKind, Lane, NetworkTables, Way};
+
+pub(super) fn from_lane_graph(graph: LaneGraph) -> NetworkTables {
+    let mut tables = NetworkTables {
+        ways: graph.edges.enumerated().map(|(id, spec)| edge(&graph, id, spec)).collect(),
+        lanes: graph.edges.enumerated().flat_map(|(id, spec)| lanes(&graph, id, spec)).collect(),
+        drive_on: graph.drive_on,
+        links: graph.links,
+        paths: graph.paths,
+        road_totals: graph.road_totals,
+        ..NetworkTables::default()
+    };
+    tables.connectors.reserve(graph.junctions.iter().map(|junction| junction.connections.len()).sum());
+    let mut junctions = graph.junctions;
+    junctions.iter_mut().for_each(|junction| add_junction(&mut tables, junction));
+    tables
+}
+
+fn edge(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> Way {
+    let link = &graph.links[spec.link];
+    let (length_m, segments) = (link.centre.length_m() as f32, link.centre.points().len() - 1);
+    let kerb_lane = &graph.lanes[spec.lanes.get(0).expect("an edge has at least one lane")];
+    let pace_s_m = |segment: usize| {
+        let along_m = kerb_lane.shape.length_m * (segment as f32 + 0.5) / segments as f32;
+        1.0 / graph.paths.at(&kerb_lane.shape, along_m).safe_speed_m_s.min(kerb_lane.speed_limit_m_s)
+    };
+    Way {
+        link: spec.link,
+        lanes: spec.lanes,
+        movements: IdRange::default(),
+        opposite: link.ways().find(|&other| other != id),
+        start: if id == link.forward { link.centre.first() } else { link.centre.last() },
+        length_m,
+        free_time_s: summable_s(length_m * (0..segments).map(pace_s_m).sum::<f32>() / segments as f32),
+        is_entry: spec.is_entry,
+        is_exit: spec.is_exit,
+    }
+}
+
+fn lanes(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> impl Iterator<Item = Lane> {
+    let link = &graph.links[spec.link];
+    spec.lanes.iter().map(|lane| &graph.lanes[lane]).zip(0..).map(move |(lane, index)| Lane {
+        path: lane.shape,
+        width_m: lane.width_m,
+        speed_limit_m_s: lane.speed_limit_m_s,
+        access: lane.access,
+        largest: None, // TRANSITIONAL
+        way: id,
+        junction: link.junctions_along(id)[1],
+        index,
+        lanes_in_way: spec.lanes.len() as u8,
+        stop_m: lane.shape.length_m,
+        clear_m: 0.0,
+        open_kerb_m: [0.0, if link.roundabout { 0.0 } else { lane.shape.length_m }],
+        connectors: IdRange::default(),
+        ring: None,
+        merges: false,
+        keep_clear: false,
+    })
+}
+
+/// Adds a junction with its connectors. The arms, kerbs and phases are moved out of `spec`.
+fn add_junction(tables: &mut NetworkTables, spec: &mut JunctionSpec) {
+    let (id, first) = (JunctionId::from_index(tables.junctions.len()), tables.connectors.len());
+    let lanes_take_turns = matches!(spec.kind, JunctionKind::Merge | JunctionKind::Bend);
+    let shares_exit =
+        |own: &Connection| spec.connections.iter().any(|other| other.to == own.to && other.from != own.from);
+    for from_one_lane in spec.connections.chunk_by(|a, b| a.from == b.from) {
+        let start = tables.connectors.len();
+        for connection in from_one_lane {
+            tables.connectors.push(connector(tables, id, connection));
+        }
+        let lane = &mut tables.lanes[from_one_lane[0].from];
+        assert!(lane.connectors.is_empty(), "the connections that leave one lane must be consecutive");
+        lane.connectors = IdRange::new(start..tables.connectors.len());
+        lane.merges = lanes_take_turns && from_one_lane.iter().any(shares_exit);
+    }
+    tables.junctions.push(Junction {
+        centre: spec.centre,
+        kind: spec.kind,
+        arms: std::mem::take(&mut spec.arms),
+        kerbs: std::mem::take(&mut spec.kerbs),
+        support: spec.support,
+        connectors: IdRange::new(first..tables.connectors.len()),
+        phases: std::mem::take(&mut spec.phases),
+        conflicts: Default::default(),
+    });
+}
+
+fn connector(tables: &NetworkTables, junction: JunctionId, connection: &Connection) -> Connector {
+    Connector {
+        path: connection.shape,
+        from: connection.from,
+        to: connection.to,
+        junction,
+        line_m: 0.0,
+        entry_speed_m_s: tables.paths.at(&connection.shape, 0.0).safe_speed_m_s,
+        critical_gap_s: connection.critical_gap_s,
+        turn: connection.turn,
+        blinker: connection.blinker,
+        approach: connection.approach,
+        group: connection.signal_group,
+        rank: connection.rank,
+        access: connection.access & tables.lanes[connection.from].access & tables.lanes[connection.to].access,
+        largest: None, // TRANSITIONAL
+    }
+}

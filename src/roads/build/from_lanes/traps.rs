@@ -1,0 +1,87 @@
+//! Closes traps: the lanes that a class of vehicle could enter but never leave.
+
+use rustc_hash::FxHashMap;
+
+use crate::roads::AccessMask;
+use crate::roads::network::{Connector, EdgeId, LaneId, NetworkTables};
+
+/// The largest vehicle that can leave a lane for a way that `allowed` accepts.
+fn access_onward(network: &NetworkTables, lane: LaneId, allowed: impl Fn(EdgeId) -> bool) -> AccessMask {
+    let connectors = network.lanes[lane].connectors.iter().map(|id| &network.connectors[id]);
+    let mut access = AccessMask::NONE;
+    connectors.filter(|one| allowed(network.lanes[one.to].way)).for_each(|one| access |= one.access);
+    access
+}
+
+/// Closes to each size the lanes that it could enter but never leave, and the connectors into them.
+pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
+    for connector in network.connectors.iter_mut() {
+        let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
+        connector.access &= from.access & to.access;
+    }
+    // Rather than lose a whole lane for its turning circle, all of a dead end's lanes do without.
+    for junction in network.junctions.iter().filter(|junction| junction.arms.len() == 1) {
+        if junction.connectors.iter().any(|id| !network.connectors[id].access.is_open()) {
+            junction.connectors.iter().for_each(|id| network.connectors[id].access = AccessMask::NONE);
+        }
+    }
+    // Trips end at the map's edge, and on a way with no turns but a turning circle that there is no room for.
+    let ends_trips = network.ways.map(|way| {
+        let connectors = way.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());
+        way.is_exit
+            || connectors
+                .map(|id| &network.connectors[id])
+                .all(|one| !one.access.is_open() && Some(network.lanes[one.to].way) == way.opposite)
+    });
+    let mut banned_after: FxHashMap<EdgeId, Vec<&[EdgeId]>> = FxHashMap::default();
+    for (&last, before) in bans.iter().filter_map(|ban| ban.split_last()) {
+        banned_after.entry(last).or_default().push(before);
+    }
+    let mut pending: Vec<LaneId> = network.lanes.ids().collect();
+    while !pending.is_empty() {
+        while let Some(id) = pending.pop() {
+            let (way, onward) = (network.lanes[id].way, access_onward(network, id, |_| true));
+            if !ends_trips[way] && !onward.allows(network.lanes[id].access) {
+                network.lanes[id].access &= onward;
+                let limit = network.lanes[id].access;
+                limit_turns_into(network, way, limit, |connector| connector.to == id, &mut pending);
+            }
+        }
+        // One who has driven the start of a ban must have somewhere else to go from every lane.
+        for ban in bans {
+            let (via, start) = (ban[ban.len() - 2], &ban[..ban.len() - 1]);
+            let allowed =
+                |way: EdgeId| !banned_after.get(&way).into_iter().flatten().any(|before| start.ends_with(before));
+            for lane in network.ways[via].lanes.iter() {
+                let onward = access_onward(network, lane, allowed);
+                if !onward.allows(network.lanes[lane].access) {
+                    let from = network.ways[ban[0]].lanes;
+                    limit_turns_into(
+                        network,
+                        ban[1],
+                        onward,
+                        |one| from.iter().any(|lane| lane == one.from),
+                        &mut pending,
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// Limits the chosen connectors into a way, and notes the lanes that they leave.
+fn limit_turns_into(
+    network: &mut NetworkTables,
+    way: EdgeId,
+    limit: AccessMask,
+    chosen: impl Fn(&Connector) -> bool,
+    changed: &mut Vec<LaneId>,
+) {
+    for id in network.junctions[network.junction_before(way)].connectors.iter() {
+        let connector = &mut network.connectors[id];
+        if network.lanes[connector.to].way == way && !limit.allows(connector.access) && chosen(connector) {
+            connector.access &= limit;
+            changed.push(connector.from);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Turns each road as given into a sampled centre line, refusing or naming those that cannot be one.
+
+use glam::DVec2;
+use rustc_hash::FxHashSet;
+
+use crate::geom::{GridIndex, Polyline, catmull_rom};
+use crate::roads::build::limits::{LONGEST_NETWORK_KM, LONGEST_ROAD_KM, NetworkError};
+use crate::roads::road::distinct_points;
+use crate::roads::{Road, Shape};
+
+const SPLINE_SPACING_M: f64 = 1.0;
+/// What a mapped level counts as when looking for the drawn roads that meet it.
+const LEVEL_HEIGHT_M: f64 = 6.0;
+/// The later steps compare every two roads that are near each other, so a square of this side may hold only this much
+/// road: enough to pave it four times over.
+const SQUARE_M: f64 = 32.0;
+const MOST_IN_SQUARE_M: f64 = 20.0 * SQUARE_M;
+
+/// Why a road is left out.
+#[derive(Clone, Copy, PartialEq)]
+enum Fault {
+    Point,
+    Twin,
+    Crowded,
+}
+
+impl Fault {
+    fn wording(self) -> &'static str {
+        match self {
+            Self::Point => "has too few distinct points to be a road",
+            Self::Twin => "lies exactly on an earlier road",
+            Self::Crowded => "heaps too much road on one spot",
+        }
+    }
+}
+
+pub(super) fn sample<'a>(
+    roads: &'a [Road],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<(&'a Road, Polyline)>, NetworkError> {
+    let mut lines = Vec::with_capacity(roads.len());
+    let (mut seen, mut density) = (FxHashSet::default(), RoadDensity(GridIndex::new(SQUARE_M)));
+    // For each fault: the first road that has it, where, and how many more do.
+    let mut left_out: Vec<(Fault, usize, DVec2, usize)> = Vec::new();
+    for (index, (road, given)) in roads.iter().zip(within_limits(roads)?).enumerate() {
+        let start = given.first().truncate();
+        let line = match road.shape {
+            Shape::Drawn { closed, .. } => spline(&given, closed, &mut seen).map_err(|fault| (fault, start)),
+            _ => Ok(given),
+        };
+        match line.and_then(|line| density.add(&line).map(|()| line).map_err(|place| (Fault::Crowded, place))) {
+            Ok(line) => lines.push((road, line)),
+            Err((fault, place)) => match left_out.iter_mut().find(|known| known.0 == fault) {
+                Some((.., others)) => *others += 1,
+                None => left_out.push((fault, index, place, 0)),
+            },
+        }
+    }
+    warnings.extend(left_out.into_iter().map(|(fault, index, DVec2 { x, y }, others)| {
+        let others = if others > 0 { format!(", with {others} more") } else { String::new() };
+        format!("{} {} at {x:.0},{y:.0}, and is left out{others}", label(roads, index), fault.wording())
+    }));
+    Ok(lines)
+}
+
+fn label(roads: &[Road], index: usize) -> String {
+    let name = roads[index].name.as_ref().map(|name| format!(" ({name})"));
+    format!("road {}{}", index + 1, name.unwrap_or_default())
+}
+
+/// The lines through the roads' own points, all measured before any is sampled.
+fn within_limits(roads: &[Road]) -> Result<Vec<Polyline>, NetworkError> {
+    let mut total_km = 0.0;
+    let checked = |(index, road): (usize, &Road)| {
+        let given = Polyline::new(match &road.shape {
+            Shape::Drawn { points, .. } | Shape::Planned { points, .. } => points.clone(),
+            Shape::Mapped { nodes } => {
+                nodes.iter().map(|node| node.position.extend(f64::from(road.level) * LEVEL_HEIGHT_M)).collect()
+            }
+        });
+        // With its climbs, since a spline is sampled along those too.
+        let length_km = given.points().array_windows().map(|[from, to]| from.distance(*to)).sum::<f64>() / 1000.0;
+        total_km += length_km;
+        if length_km.is_nan() || length_km > LONGEST_ROAD_KM {
+            return Err(NetworkError::RoadTooLong { road: label(roads, index), length_km });
+        }
+        if total_km > LONGEST_NETWORK_KM { Err(NetworkError::TooMuchRoad) } else { Ok(given) }
+    };
+    roads.iter().enumerate().map(checked).collect()
+}
+
+/// `seen` holds the points of the drawn roads before it, whichever way they run.
+fn spline(given: &Polyline, closed: bool, seen: &mut FxHashSet<Vec<[u64; 3]>>) -> Result<Polyline, Fault> {
+    let points = distinct_points(given.points(), closed);
+    let bits: Vec<[u64; 3]> = points.iter().map(|point| point.to_array().map(f64::to_bits)).collect();
+    if given.length_m() < 1.0 || closed && points.len() < 3 {
+        Err(Fault::Point)
+    } else if !seen.insert(bits.iter().copied().rev().collect::<Vec<_>>().min(bits)) {
+        Err(Fault::Twin)
+    } else {
+        Ok(Polyline::new(catmull_rom(&points, closed, SPLINE_SPACING_M)))
+    }
+}
+
+/// The metres of road in each square of the map.
+struct RoadDensity(GridIndex<f64>);
+
+impl RoadDensity {
+    /// Unless that would put too much in one square, whose place it then tells.
+    fn add(&mut self, line: &Polyline) -> Result<(), DVec2> {
+        let steps = (line.length_m() / (SQUARE_M / 4.0)).ceil();
+        let step_m = line.length_m() / steps;
+        let middle = |step: u32| line.point_at((f64::from(step) + 0.5) * step_m).truncate();
+        let mut add_at = |step: u32, by_m: f64| {
+            let total_m = self.0.value_at_mut(middle(step));
+            *total_m += by_m;
+            *total_m
+        };
+        let Some(last) = (0..steps as u32).find(|&step| add_at(step, step_m) > MOST_IN_SQUARE_M) else { return Ok(()) };
+        for step in 0..=last {
+            add_at(step, -step_m);
+        }
+        Err(middle(last))
+    }
+}

@@ -1,0 +1,121 @@
+//! Removes the nodes at which one road simply carries on as another.
+//!
+//! Every join is decided before any line is copied, so that a road given in many pieces is copied once.
+
+use std::mem::discriminant;
+
+use super::section::{RoadSection, SAME_PLACE_M, SectionEnd, SignPost, ends_by_node};
+use crate::geom::Polyline;
+use crate::roads::build::limits::LONGEST_ROAD_KM;
+use crate::roads::{NodeSign, Road};
+
+/// A stretch shorter than this does not keep a limit of its own.
+const SHORT_STRETCH_M: f64 = 80.0;
+/// cos 45°: drawn roads that meet end to end more sharply than this keep a corner junction.
+const SMOOTH_JOIN: f64 = 0.707;
+
+/// Edges that will become one.
+#[derive(Clone, Copy)]
+struct Chain<'a> {
+    /// The one whose lanes, class and limit it will have.
+    road: &'a Road,
+    length_m: f64,
+    /// The outer ends of its first and its last edge.
+    tips: [SectionEnd; 2],
+}
+
+impl Chain<'_> {
+    /// Whether the road that arrives at `own_end` simply carries on as `next` from `next_end`.
+    fn carries_on_as(&self, own_end: usize, next: &Self, next_end: usize, sections: &[RoadSection]) -> bool {
+        let kind = |road: &Road, reversed: bool| {
+            let lanes = (road.lanes_forward, road.lanes_backward);
+            // Only a road that is the same both ways can be turned round.
+            let can_join = !reversed || lanes.0 == lanes.1;
+            can_join.then_some((
+                lanes,
+                road.lane_width_m,
+                road.roundabout,
+                road.private,
+                road.stand_in,
+                discriminant(&road.shape),
+            ))
+        };
+        let [own, theirs] = [self.tips[own_end], next.tips[next_end]];
+        let (from, to) = (&sections[own.section], &sections[theirs.section]);
+        let smooth = -from.outward(own.end).dot(to.outward(theirs.end)) > SMOOTH_JOIN
+            && from.end_point(own.end).distance(to.end_point(theirs.end)) < SAME_PLACE_M;
+        let same_limit = self.road.speed_limit_m_s == next.road.speed_limit_m_s
+            || self.length_m.min(next.length_m) < SHORT_STRETCH_M;
+        let same_kind = kind(self.road, own_end == 0).is_some_and(|own| Some(own) == kind(next.road, next_end == 1));
+        let fits = self.length_m + next.length_m <= LONGEST_ROAD_KM * 1e3;
+        same_kind && same_limit && fits && (smooth || from.is_mapped())
+    }
+}
+
+pub(super) fn join<'a>(sections: Vec<RoadSection<'a>>, node_signs: &[Option<NodeSign>]) -> Vec<RoadSection<'a>> {
+    let ends_of = |section: usize| [0, 1].map(|end| SectionEnd { section, end });
+    let alone = |(index, section): (usize, &RoadSection<'a>)| {
+        Some(Chain { road: section.road, length_m: section.line.length_m(), tips: ends_of(index) })
+    };
+    let mut chains: Vec<Option<Chain>> = sections.iter().enumerate().map(alone).collect();
+    // For each end of each edge: which end of which chain it is, and the end that it has been joined to.
+    let mut chain_ends: Vec<[SectionEnd; 2]> = (0..sections.len()).map(ends_of).collect();
+    let mut joints: Vec<[Option<SectionEnd>; 2]> = vec![[None; 2]; sections.len()];
+    for ends in ends_by_node(&sections, node_signs.len()) {
+        let &[a, b] = &ends[..] else { continue };
+        let [of_a, of_b] = [a, b].map(|tip| chain_ends[tip.section][tip.end]);
+        // The chain that arrives goes first, so that one-way roads keep their direction.
+        let (kept, gone) = if of_a.end == 1 { (of_a, of_b) } else { (of_b, of_a) };
+        let Some((own, next)) = chains[kept.section].zip(chains[gone.section]) else { continue };
+        if kept.section == gone.section || !own.carries_on_as(kept.end, &next, gone.end, &sections) {
+            continue;
+        }
+        let road = if own.length_m >= next.length_m { own.road } else { next.road };
+        let tips = [own.tips[1 - kept.end], next.tips[1 - gone.end]];
+        chains[kept.section] = Some(Chain { road, length_m: own.length_m + next.length_m, tips });
+        chains[gone.section] = None;
+        (joints[a.section][a.end], joints[b.section][b.end]) = (Some(b), Some(a));
+        for (tip, chain_end) in tips.into_iter().zip(ends_of(kept.section)) {
+            chain_ends[tip.section][tip.end] = chain_end;
+        }
+    }
+
+    let mut sections: Vec<Option<RoadSection>> = sections.into_iter().map(Some).collect();
+    let whole = |chain: Chain<'a>| {
+        let starts = std::iter::successors(Some(chain.tips[0]), |start| joints[start.section][1 - start.end]);
+        let mut parts = starts.filter_map(|start| {
+            let mut section = sections[start.section].take()?;
+            if start.end == 1 {
+                section.reverse();
+            }
+            Some(section)
+        });
+        Some(RoadSection { road: chain.road, ..extended(parts.next()?, parts, node_signs) })
+    };
+    chains.into_iter().flatten().filter_map(whole).collect()
+}
+
+/// Each of the `rest` starts where the one before it ends.
+fn extended<'a>(
+    mut section: RoadSection<'a>,
+    rest: impl Iterator<Item = RoadSection<'a>>,
+    node_signs: &[Option<NodeSign>],
+) -> RoadSection<'a> {
+    let mut rest = rest.peekable();
+    if rest.peek().is_none() {
+        return section;
+    }
+    let (mut points, mut joint_m) = (section.line.points().to_vec(), section.line.length_m());
+    for next in rest {
+        section.signs.extend(node_signs[next.nodes[0]].map(|sign| SignPost { along_m: joint_m, sign, toward: None }));
+        section.signs.extend(next.signs.iter().map(|&post| SignPost { along_m: joint_m + post.along_m, ..post }));
+        section.carriages.extend(next.carriages.iter().map(|&(from_m, carriage)| (joint_m + from_m, carriage)));
+        (section.nodes[1], section.tips[1]) = (next.nodes[1], next.tips[1]);
+        for &point in &next.line.points()[1..] {
+            joint_m += points[points.len() - 1].truncate().distance(point.truncate());
+            points.push(point);
+        }
+    }
+    section.carriages.dedup_by_key(|carriage| carriage.1);
+    RoadSection { line: Polyline::new(points), ..section }
+}

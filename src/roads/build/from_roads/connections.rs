@@ -1,0 +1,267 @@
+//! Lays the connectors through a junction, and ranks them.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
+use super::arcs::{self, ARC_SPACING_M, Ray};
+use super::lane_assignment::{self, Exit};
+use crate::geom::{IdRange, Polyline};
+use crate::roads::lane_graph::{Connection, LaneGraph};
+use crate::roads::network::{
+    Approach, Arm, EdgeId, JunctionId, JunctionKind, LaneId, Path, Rank, SignalGroup, Size, Traced,
+};
+use crate::roads::{AccessMask, LaneArrows, Side, Turn};
+
+/// The speed across a mini roundabout, whose island is only paint.
+const MINI_ROUNDABOUT_M_S: f32 = 5.5;
+/// A link shorter than this leaves no room to change lanes.
+const SHORT_LINK_M: f32 = 70.0;
+/// Turns sharper than this, between the halves of a divided road, are only made when nothing else is possible.
+const HAIRPIN_RAD: f64 = 2.8;
+
+fn lane_end(graph: &LaneGraph, lane: LaneId, share: f32) -> Ray {
+    let path = &graph.lanes[lane].shape;
+    let point = graph.paths.at(path, path.length_m * share);
+    (point.position_3d(), point.direction.as_dvec2().normalize_or_zero())
+}
+
+/// What a map allows the traffic arriving on one arm.
+pub(super) struct Turns<'a> {
+    pub to_arms: Vec<usize>,
+    pub arrows: &'a [LaneArrows],
+}
+
+/// A junction's connectors, made apart from the network.
+pub(super) struct JunctionCurves {
+    junction: JunctionId,
+    /// In the order of the lanes that they leave.
+    paths: Vec<(Planned, Traced)>,
+}
+
+#[derive(Clone, Copy)]
+struct Planned {
+    from: LaneId,
+    to: LaneId,
+    from_arm: usize,
+    to_arm: usize,
+    largest: Size,
+}
+
+/// `sometimes_banned` are turns, from a way to a way, that are forbidden to those who came by a certain route.
+pub(super) fn plan(
+    graph: &LaneGraph,
+    junction: JunctionId,
+    turns: &[Turns],
+    sometimes_banned: &FxHashSet<[EdgeId; 2]>,
+) -> JunctionCurves {
+    let arms = &graph.junctions[junction].arms;
+    let mini_roundabout = graph.junctions[junction].kind == JunctionKind::Roundabout
+        && arms.iter().all(|arm| !graph.links[arm.link].roundabout);
+    let mut paths = Vec::new();
+    for (from_arm, turns) in turns.iter().enumerate() {
+        let Some(way) = arms[from_arm].incoming else { continue };
+        let curves = Curves::new(graph, arms, from_arm, way);
+        let mut chosen = curves.choose(turns);
+        // A ring has little room to change lanes, so each of its lanes leads everywhere.
+        let on_ring = graph.links[arms[from_arm].link].roundabout;
+        curves.add_ways_out(&mut chosen, |to_arm| {
+            on_ring || arms[to_arm].outgoing.is_some_and(|exit| sometimes_banned.contains(&[way, exit]))
+        });
+        chosen.sort_by_key(|curve| curve.planned.from);
+        paths.extend(chosen.into_iter().map(|curve| {
+            let (lane_in, lane_out) = (&graph.lanes[curve.planned.from], &graph.lanes[curve.planned.to]);
+            let exit_speed_m_s = graph.paths.at(&lane_out.shape, 0.0).safe_speed_m_s;
+            let limit_m_s = lane_in.speed_limit_m_s.max(lane_out.speed_limit_m_s);
+            let limit_m_s = if mini_roundabout { limit_m_s.min(MINI_ROUNDABOUT_M_S) } else { limit_m_s };
+            let spacing_m = (0.08 / curve.peak_curvature.max(1e-9)).sqrt().clamp(ARC_SPACING_M, 8.0);
+            (curve.planned, Traced::new(&curve.line, spacing_m, limit_m_s, exit_speed_m_s))
+        }));
+    }
+    JunctionCurves { junction, paths }
+}
+
+impl JunctionCurves {
+    pub(super) fn add_to(self, graph: &mut LaneGraph) {
+        for (planned, traced) in &self.paths {
+            let shape = graph.paths.add(traced);
+            let connection = connection(graph, self.junction, planned, shape);
+            graph.junctions[self.junction].connections.push(connection);
+        }
+    }
+}
+
+struct Curve {
+    planned: Planned,
+    line: Polyline,
+    peak_curvature: f64,
+}
+
+/// The drivable curves from one arm's lanes, each worked out when first asked for.
+struct Curves<'a> {
+    graph: &'a LaneGraph,
+    arms: &'a [Arm],
+    from_arm: usize,
+    lanes_in: IdRange<LaneId>,
+    /// By the arm out, then by the lane in and the lane out.
+    known: Vec<Vec<OnceCell<Option<Curve>>>>,
+}
+
+impl<'a> Curves<'a> {
+    fn new(graph: &'a LaneGraph, arms: &'a [Arm], from_arm: usize, way: EdgeId) -> Self {
+        let mut curves = Self { graph, arms, from_arm, lanes_in: graph.edges[way].lanes, known: Vec::new() };
+        curves.known =
+            (0..arms.len()).map(|to_arm| curves.lane_pairs(to_arm).map(|_| OnceCell::new()).collect()).collect();
+        curves
+    }
+
+    fn lanes_out(&self, to_arm: usize) -> usize {
+        self.arms[to_arm].outgoing.map_or(0, |way| self.graph.edges[way].lanes.len())
+    }
+
+    fn lane_pairs(&self, to_arm: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let lanes_out = self.lanes_out(to_arm);
+        (0..self.lanes_in.len()).flat_map(move |from| (0..lanes_out).map(move |to| (from, to)))
+    }
+
+    /// Positive away from the kerb.
+    fn across_rad(&self, from: &Arm, to_arm: usize) -> f64 {
+        -self.graph.drive_on.sign() * (-from.outward).angle_to(self.arms[to_arm].outward)
+    }
+
+    fn between(&self, from: usize, to: usize, to_arm: usize) -> Option<&Curve> {
+        let (graph, from_arm) = (self.graph, self.from_arm);
+        let draw = || {
+            let (from, to) = (self.lanes_in.get(from)?, graph.edges[self.arms[to_arm].outgoing?].lanes.get(to)?);
+            let ends = (lane_end(graph, from, 1.0), lane_end(graph, to, 0.0));
+            let (line, cap) = match to_arm == from_arm {
+                true => (arcs::turn_back(&self.arms[from_arm], ends.0, ends.1, graph.drive_on), Size::Light),
+                false => (arcs::join(ends.0, ends.1, ARC_SPACING_M), Size::Heavy),
+            };
+            let peak_curvature = line.peak_curvature();
+            let planned = Planned { from, to, from_arm, to_arm, largest: Size::largest_for(peak_curvature)?.min(cap) };
+            // An exit that starts behind the entry's end gives a curve that doubles back on itself.
+            let forward = line.direction_at(0.0).dot(ends.0.1) > 0.9 && line.direction_at(f64::MAX).dot(ends.1.1) > 0.9;
+            forward.then_some(Curve { planned, line, peak_curvature })
+        };
+        self.known[to_arm].get(from * self.lanes_out(to_arm) + to)?.get_or_init(draw).as_ref()
+    }
+
+    fn any_to(&self, to_arm: usize) -> Option<&Curve> {
+        self.lane_pairs(to_arm).find_map(|(from, to)| self.between(from, to, to_arm))
+    }
+
+    /// A turn too tight for the usual lane swings into the nearest that it can reach.
+    fn nearest(&self, from: usize, to: usize, to_arm: usize) -> Option<&Curve> {
+        let mut options: Vec<usize> = (0..self.lanes_out(to_arm)).collect();
+        options.sort_by_key(|option| option.abs_diff(to));
+        options.into_iter().find_map(|to| self.between(from, to, to_arm))
+    }
+
+    fn choose(&self, turns: &Turns) -> Vec<&Curve> {
+        let (graph, arms, arm) = (self.graph, self.arms, &self.arms[self.from_arm]);
+        let drivable = |&to_arm: &usize| to_arm != self.from_arm && self.any_to(to_arm).is_some();
+        let mut targets: Vec<usize> = turns.to_arms.iter().copied().filter(drivable).collect();
+        let gentle = |&to_arm: &usize| self.across_rad(arm, to_arm).abs() < HAIRPIN_RAD;
+        if targets.iter().any(gentle) && !graph.links[arm.link].roundabout {
+            // Turning back round a divider is still worth having where it is wide enough to be a turn of its own.
+            targets.retain(|to_arm| gentle(to_arm) || arm.mouth.distance(arms[*to_arm].mouth) > 10.0);
+        }
+        if targets.is_empty() && turns.to_arms.contains(&self.from_arm) {
+            let turn_back =
+                |lane: usize| self.between(lane, lane.min(self.lanes_out(self.from_arm) - 1), self.from_arm);
+            return (0..self.lanes_in.len()).filter_map(turn_back).collect();
+        }
+
+        let exit = |&to_arm: &usize| {
+            let (to, own_rad) = (&arms[to_arm], self.across_rad(arm, to_arm));
+            let joins = |other: &Arm| {
+                other.incoming.is_some() && (-0.8..own_rad - 1e-3).contains(&self.across_rad(other, to_arm))
+            };
+            Exit {
+                across_rad: own_rad,
+                lanes: self.lanes_out(to_arm),
+                circulates: graph.links[arm.link].roundabout && graph.links[to.link].roundabout,
+                joined_from_kerb: arms.iter().any(joins),
+                short: (graph.links[to.link].centre.length_m() as f32) < SHORT_LINK_M,
+            }
+        };
+        let marks = lane_assignment::marks(turns.arrows, graph.drive_on);
+        let pairs = lane_assignment::assign(self.lanes_in.len(), &targets.iter().map(exit).collect::<Vec<_>>(), &marks);
+        let mut chosen: Vec<&Curve> = Vec::new();
+        for (&to_arm, pairs) in targets.iter().zip(pairs) {
+            let before = chosen.len();
+            for (from, to) in pairs {
+                chosen.extend(
+                    self.nearest(from, to, to_arm).filter(|&new| chosen.iter().all(|&old| !std::ptr::eq(old, new))),
+                );
+            }
+            if chosen.len() == before {
+                chosen.extend(self.any_to(to_arm));
+            }
+        }
+        chosen
+    }
+
+    /// Gives each lane a turn that is enough for all who come, or if there is none, every turn.
+    fn add_ways_out<'s>(&'s self, chosen: &mut Vec<&'s Curve>, is_not_enough: impl Fn(usize) -> bool) {
+        let mut targets: Vec<usize> = chosen.iter().map(|curve| curve.planned.to_arm).collect();
+        targets.dedup();
+        let arm = &self.arms[self.from_arm];
+        targets.sort_by_key(|&to_arm| (is_not_enough(to_arm), self.across_rad(arm, to_arm).abs().to_bits()));
+        for (index, lane) in self.lanes_in.iter().enumerate() {
+            for &to_arm in &targets {
+                let own = || chosen.iter().filter(|curve| curve.planned.from == lane).map(|curve| curve.planned.to_arm);
+                if own().all(|known| known != to_arm && is_not_enough(known)) {
+                    chosen.extend(self.nearest(index, index, to_arm));
+                }
+            }
+        }
+    }
+}
+
+/// Classifies a planned curve's turn, and decides its blinker, its signal group and its right of way.
+fn connection(graph: &LaneGraph, junction: JunctionId, plan: &Planned, shape: Path) -> Connection {
+    let (arms, from_arm) = (&graph.junctions[junction].arms, plan.from_arm);
+    let (from, to) = (&arms[from_arm], &arms[plan.to_arm]);
+    let kind = graph.junctions[junction].kind;
+    let turn = Turn::between(-from.outward, to.outward);
+    let side = match turn {
+        _ if from_arm == plan.to_arm => Some(graph.drive_on.opposite()),
+        Turn::Straight => None,
+        _ if (-from.outward).perp_dot((to.mouth - from.mouth).truncate()) > 0.0 => Some(Side::Left),
+        _ => Some(Side::Right),
+    };
+    let across = side == Some(graph.drive_on.opposite());
+    let on_ring = [from, to].map(|arm| graph.links[arm.link].roundabout);
+    let blinker = match on_ring {
+        [true, true] => None,
+        [true, false] => Some(graph.drive_on),
+        _ => side,
+    };
+    // The critical gaps are the Highway Capacity Manual's. At a roundabout, part of its 5 s lies in how early
+    // those on the ring make their claims; the rest is calibrated to its entry capacity.
+    let (rank, critical_gap_s) = match (kind, from.approach) {
+        (JunctionKind::Roundabout, Approach::GiveWay) => (Rank::Minor, 3.5),
+        (JunctionKind::Signals, _) if across => (Rank::MajorAcross, 4.5),
+        (JunctionKind::Priority, Approach::Free) if across && to.approach != Approach::Free => (Rank::MajorAcross, 4.1),
+        (JunctionKind::Priority, Approach::GiveWay | Approach::Stop) => match side {
+            _ if across => (Rank::MinorAcross, 7.1),
+            None => (Rank::Minor, 6.5),
+            Some(_) => (Rank::Minor, 6.2),
+        },
+        _ => (Rank::Major, 0.0),
+    };
+    Connection {
+        from: plan.from,
+        to: plan.to,
+        shape,
+        access: AccessMask::fitting(Some(plan.largest)),
+        turn,
+        blinker,
+        approach: from.approach,
+        signal_group: SignalGroup::new(from_arm, across),
+        rank,
+        critical_gap_s,
+    }
+}

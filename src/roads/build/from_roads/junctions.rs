@@ -1,0 +1,132 @@
+//! Gathers each cluster of nodes into a junction with arms, kerbs and a control.
+
+use glam::DVec2;
+
+use super::arcs;
+use super::connections::Turns;
+use super::control::{self, ArmFacts, ControlChoices};
+use super::restrictions::{Bans, Drive};
+use super::section::SectionEnd;
+use super::section_graph::SectionGraph;
+use crate::geom::{IdVec, Support};
+use crate::roads::lane_graph::JunctionSpec;
+use crate::roads::network::{Approach, Arm, JunctionKind, Link, LinkId};
+use crate::roads::{Control, NodeSign};
+
+/// A junction's conflicts grow as the fourth power of its arms, and its surface and turns with the road within it.
+const MOST_ARMS: usize = 24;
+const MAX_INNER_SECTIONS: usize = 200;
+
+/// The nodes and edges that become one junction.
+#[derive(Default)]
+pub(super) struct Cluster {
+    /// The ends of the links that meet here.
+    pub ends: Vec<(LinkId, SectionEnd)>,
+    /// Edges that lie wholly within it.
+    pub inner_sections: Vec<usize>,
+    pub centre: DVec2,
+    pub sign: Option<NodeSign>,
+    pub signalled: bool,
+    /// By an edit.
+    pub chosen: Option<Control>,
+}
+
+pub(super) fn arm_facts<'a>(graph: &SectionGraph<'a>, ends: impl Iterator<Item = SectionEnd>) -> Vec<ArmFacts<'a>> {
+    ends.map(|end| ArmFacts {
+        road: graph.sections[end.section].road,
+        sign: graph.sections[end.section].sign_before(end.end),
+    })
+    .collect()
+}
+
+impl Cluster {
+    /// Also puts `ends` in the order of the arms.
+    pub(super) fn junction(
+        &mut self,
+        links: &IdVec<LinkId, Link>,
+        graph: &SectionGraph,
+        (z, support): (f64, Support),
+        controls: ControlChoices,
+    ) -> JunctionSpec {
+        let arm = |&(id, end): &(LinkId, SectionEnd)| {
+            let link = &links[id];
+            let index = (link.centre.points().len() - 1) * end.end;
+            let (outward, incoming, outgoing) = match end.end {
+                0 => (link.centre.tangent(index), link.backward, Some(link.forward)),
+                _ => (-link.centre.tangent(index), Some(link.forward), link.backward),
+            };
+            let (mouth, half_width_m) = (link.centre.points()[index], link.half_width_m(index));
+            Arm { link: id, mouth, outward, half_width_m, incoming, outgoing, approach: Approach::Free }
+        };
+        let middle = self.ends.iter().map(|end| arm(end).mouth.truncate()).sum::<DVec2>() / self.ends.len() as f64;
+        let bearing = |end: &(LinkId, SectionEnd)| (arm(end).mouth.truncate() + arm(end).outward - middle).to_angle();
+        self.ends.sort_by(|a, b| bearing(a).total_cmp(&bearing(b)));
+        let mut arms: Vec<Arm> = self.ends.iter().map(arm).collect();
+
+        let facts = arm_facts(graph, self.ends.iter().map(|end| end.1));
+        let control = self.chosen.unwrap_or(controls.usual);
+        let signals = self.signalled && self.chosen.is_none() || control::has_signals(&facts, self.sign, control);
+        // A ring too small to keep its island works as a mini roundabout.
+        let ring_within = self.inner_sections.iter().any(|&section| graph.sections[section].road.roundabout);
+        let sign = if ring_within { Some(NodeSign::MiniRoundabout) } else { self.sign };
+        let kind = control::govern(&mut arms, &facts, sign, signals, control);
+        let (kerbs, centre) = match &arms[..] {
+            [arm] if arm.incoming.and(arm.outgoing).is_none() => (Vec::new(), arm.mouth),
+            [arm] => {
+                let (kerb, centre) = arcs::turning_circle(arm);
+                (vec![kerb], centre)
+            }
+            _ if self.is_tangle() => (Vec::new(), self.centre.extend(z)),
+            _ => (arcs::kerbs(&arms), self.centre.extend(z)),
+        };
+        let phases = if kind == JunctionKind::Signals { control::phases(&arms) } else { Vec::new() };
+        JunctionSpec { centre, kind, arms, kerbs, support, connections: Vec::new(), phases }
+    }
+
+    /// Whether it is too much for one junction. It then gets no surface and no turns, and its roads end at it.
+    pub(super) fn is_tangle(&self) -> bool {
+        self.ends.len() > MOST_ARMS || self.inner_sections.len() > MAX_INNER_SECTIONS
+    }
+
+    pub(super) fn is_map_edge(&self) -> bool {
+        self.ends.len() == 1 && self.sign == Some(NodeSign::MapEdge)
+    }
+
+    /// The lawful drives through the junction for traffic arriving at `from`: the one of fewest edges to each exit.
+    pub(super) fn drives(&self, graph: &SectionGraph, bans: &Bans, from: SectionEnd) -> Vec<Drive> {
+        let mut drives = Vec::new();
+        if self.is_tangle() || !graph.sections[from.section].is_open_toward(from.end) {
+            return drives;
+        }
+        let mut pending = std::collections::VecDeque::from([vec![from]]);
+        let mut taken: Vec<SectionEnd> = Vec::new();
+        while let Some(drive) = pending.pop_front() {
+            for next in graph.ends[graph.node_at(drive[drive.len() - 1])].iter().map(|end| end.other()) {
+                let inner = self.inner_sections.contains(&next.section);
+                let goes_round = inner && drive.iter().any(|&end| graph.node_at(end) == graph.node_at(next));
+                if goes_round || taken.contains(&next) || !graph.sections[next.section].is_open_toward(next.end) {
+                    continue;
+                }
+                let longer = [&drive[..], &[next]].concat();
+                if !bans.forbid(&longer) {
+                    taken.push(next);
+                    if inner { pending.push_back(longer) } else { drives.push(longer) }
+                }
+            }
+        }
+        drives
+    }
+
+    /// For each arm, where its traffic may go.
+    pub(super) fn approaches<'a>(&self, graph: &SectionGraph<'a>, bans: &Bans) -> Vec<Turns<'a>> {
+        let turns = |&(_, from): &(LinkId, SectionEnd)| {
+            let drives = self.drives(graph, bans, from);
+            let reached = |&arm: &usize| drives.iter().any(|drive| drive.last() == Some(&self.ends[arm].1.other()));
+            Turns {
+                to_arms: (0..self.ends.len()).filter(reached).collect(),
+                arrows: graph.sections[from.section].tips[from.end].arrows,
+            }
+        };
+        self.ends.iter().map(turns).collect()
+    }
+}

@@ -1,0 +1,175 @@
+//! Lays a link's lanes along its centre line.
+
+use glam::{DVec2, DVec3};
+
+use crate::geom::{Id, IdRange, Polyline, Support};
+use crate::roads::envelope::HEADING_LAG_M;
+use crate::roads::lane_graph::{EdgeSpec, LaneGraph, LaneSpec};
+use crate::roads::network::{EdgeId, JunctionId, Link, LinkId, Traced};
+use crate::roads::{AccessMask, Road, Side, Size};
+
+/// A sampled bend strays this far from the true one.
+const CHORD_ERROR_M: f64 = 0.012;
+const SPACING_M: std::ops::RangeInclusive<f64> = 1.0..=6.0;
+/// What is left between two vehicles side by side, each at the edge of its tracking margin.
+const PASSING_GAP_M: f64 = 0.55;
+/// A bend that would need wider lanes than this is closed to heavy vehicles.
+const WIDEST_LANE_M: f64 = 5.1;
+/// A lane widens by at most this much for each metre.
+const WIDENING_RATE: f64 = 0.03;
+/// A bend's widening holds this far either side of it: the length of a bus's nose.
+const WIDENING_REACH_M: f64 = 8.0;
+
+/// The lane width at which this size passes its like on a bend, where its nose swings wide of the rear axle.
+fn width_needed_m(size: Size, curvature: f64) -> f64 {
+    let envelope = size.envelope();
+    let (front_m, half_width_m) = (f64::from(envelope.front_m), f64::from(envelope.half_width_m));
+    let outer_m = 1.0 / curvature.max(1e-6) + half_width_m;
+    let lagging_m = 2.0 * f64::from(HEADING_LAG_M) * curvature * front_m;
+    2.0 * half_width_m + PASSING_GAP_M + lagging_m + outer_m.hypot(front_m) - outer_m
+}
+
+/// About how much wider than usual the lanes are on a bend.
+pub(super) fn widening_m(lane_width_m: f64, curvature: f64) -> f64 {
+    if curvature < 0.01 {
+        0.0
+    } else {
+        width_needed_m(Size::Heavy, curvature).min(WIDEST_LANE_M).max(lane_width_m) - lane_width_m
+    }
+}
+
+fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<Size>) {
+    let count = centre.points().len();
+    let inner_offset_m = road.half_width_m() - road.lane_width_m / 2.0;
+    // Over three points, which evens out the sampling.
+    let bend =
+        |index: usize| (index.saturating_sub(1)..=index + 1).map(|at| centre.curvature(at)).sum::<f64>().abs() / 3.0;
+    let inner = |index: usize| 1.0 / (1.0 / bend(index).max(1e-9) - inner_offset_m).max(0.1);
+    let curvatures: Vec<f64> = (0..count).map(inner).collect();
+    let peak = curvatures.iter().copied().fold(0.0, f64::max);
+    let alone = road.lanes_forward + road.lanes_backward == 1;
+    let size = if alone || width_needed_m(Size::Heavy, peak) <= WIDEST_LANE_M { Size::Heavy } else { Size::Light };
+    let mut widths = vec![road.lane_width_m; count];
+    let step_m = centre.length_m() / (count - 1) as f64;
+    let reach = (WIDENING_REACH_M / step_m).ceil() as usize;
+    if !alone {
+        for (index, &curvature) in curvatures.iter().enumerate() {
+            let needed_m = width_needed_m(size, curvature).min(WIDEST_LANE_M);
+            widths[index.saturating_sub(reach)..count.min(index + reach + 1)]
+                .iter_mut()
+                .for_each(|width| *width = width.max(needed_m));
+        }
+    }
+    for (index, from) in
+        (1..count).map(|index| (index, index - 1)).chain((1..count).rev().map(|index| (index - 1, index)))
+    {
+        widths[index] = widths[index].max(widths[from] - WIDENING_RATE * step_m);
+    }
+    (widths.into_iter().map(|width| width as f32).collect(), Size::largest_for(peak).min(Some(size)))
+}
+
+/// A link and its lanes, made apart from the network.
+pub(super) struct Carriageway<'a> {
+    road: &'a Road,
+    centre: Polyline,
+    lane_width_m: Vec<f32>,
+    support: Vec<Support>,
+    largest: Option<Size>,
+    /// Forward and backward, each from the kerb inward.
+    lanes: [Vec<Traced>; 2],
+}
+
+impl<'a> Carriageway<'a> {
+    /// `height` gives the surface's height and support at a share of the way along `plan`.
+    pub(super) fn new(road: &'a Road, plan: &Polyline, drive_on: Side, height: impl Fn(f64) -> (f64, Support)) -> Self {
+        let curvature = plan.peak_curvature();
+        let spacing_m = (8.0 * CHORD_ERROR_M / curvature.max(1e-9)).sqrt().clamp(*SPACING_M.start(), *SPACING_M.end());
+        let even = plan.even_points(spacing_m);
+        let segments = (even.len() - 1) as f64;
+        let (points, support): (Vec<DVec3>, Vec<Support>) = even
+            .enumerate()
+            .map(|(index, point)| {
+                let (z, support) = height(index as f64 / segments);
+                (point.with_z(z), support)
+            })
+            .unzip();
+        // A straight, level lane needs only its two ends, which keeps large grids in the cache.
+        let plain = curvature < 1e-7 && points.iter().all(|point| (point.z - points[0].z).abs() < 1e-4);
+        let centre = Polyline::new(points);
+        let (lane_width_m, largest) = lane_widths(&centre, road);
+        let lefts: Vec<DVec3> = lane_width_m
+            .iter()
+            .enumerate()
+            .map(|(rank, &width_m)| (centre.tangent(rank).perp() * f64::from(width_m)).extend(0.0))
+            .collect();
+        let half_lanes = f64::from(road.lanes_forward + road.lanes_backward) / 2.0;
+        let lane = |index: u8, forward: bool| {
+            let lanes_left = drive_on.sign() * if forward { 1.0 } else { -1.0 } * (half_lanes - f64::from(index) - 0.5);
+            let mut points: Vec<DVec3> =
+                centre.points().iter().zip(&lefts).map(|(&point, &left)| point + left * lanes_left).collect();
+            if !forward {
+                points.reverse();
+            }
+            Traced::new(
+                &Polyline::new(points),
+                if plain { f64::MAX } else { spacing_m },
+                road.speed_limit_m_s,
+                f32::MAX,
+            )
+        };
+        let lanes = [(road.lanes_forward, true), (road.lanes_backward, false)]
+            .map(|(count, forward)| (0..count).map(|index| lane(index, forward)).collect());
+        Self { road, centre, lane_width_m, support, largest, lanes }
+    }
+
+    pub(super) fn too_tight_at(&self) -> Option<DVec2> {
+        let bend = |&index: &usize| self.centre.curvature(index).abs().to_bits();
+        let undrivable = self.largest.is_none() && !self.road.private;
+        let tightest = undrivable.then(|| (0..self.centre.points().len()).max_by_key(bend))??;
+        Some(self.centre.points()[tightest].truncate())
+    }
+
+    /// `span_m` is the length of its road from the middle of one junction to the middle of the other.
+    pub(super) fn add_to(self, graph: &mut LaneGraph, span_m: f64, junctions: [JunctionId; 2], at_map_edge: [bool; 2]) {
+        let forward = self.add_edge(graph, 1, at_map_edge);
+        let backward = (self.road.lanes_backward > 0).then(|| self.add_edge(graph, 0, at_map_edge));
+        graph.links.push(Link {
+            centre: self.centre,
+            span_m,
+            lane_width_m: self.lane_width_m,
+            support: self.support,
+            junctions,
+            forward,
+            backward,
+            lanes_forward: self.road.lanes_forward,
+            lanes_backward: self.road.lanes_backward,
+            class: self.road.class,
+            speed_limit_m_s: self.road.speed_limit_m_s,
+            roundabout: self.road.roundabout,
+            private: self.road.private,
+            closed: false,
+            name: self.road.name.clone(),
+            busyness: self.road.busyness,
+            stand_in: self.road.stand_in,
+        });
+    }
+
+    /// Adds the edge that runs toward one end of the link, with its lanes.
+    fn add_edge(&self, graph: &mut LaneGraph, end: usize, at_map_edge: [bool; 2]) -> EdgeId {
+        let first_lane = graph.lanes.len();
+        for traced in &self.lanes[1 - end] {
+            graph.lanes.push(LaneSpec {
+                shape: graph.paths.add(traced),
+                width_m: self.road.lane_width_m as f32,
+                speed_limit_m_s: self.road.speed_limit_m_s,
+                access: if self.road.private { AccessMask::NONE } else { AccessMask::fitting(self.largest) },
+            });
+        }
+        graph.edges.push(EdgeSpec {
+            link: LinkId::from_index(graph.links.len()),
+            lanes: IdRange::new(first_lane..graph.lanes.len()),
+            is_entry: at_map_edge[1 - end],
+            is_exit: at_map_edge[end],
+        })
+    }
+}

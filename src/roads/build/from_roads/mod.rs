@@ -1,0 +1,179 @@
+//! The first stage of building a network: from roads of any source to a [`LaneGraph`].
+//!
+//! [`lay_out`] lists the steps in order, and docs/roads.md explains them.
+
+mod arcs;
+mod banned_routes;
+mod centre_lines;
+mod chains;
+mod connections;
+mod contacts;
+mod control;
+mod dead_ends;
+mod extents;
+mod heights;
+mod junctions;
+mod lane_assignment;
+mod layout;
+mod links;
+mod restrictions;
+mod rounding;
+mod section;
+mod section_graph;
+mod spacing;
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use self::contacts::{Overpass, Posts};
+pub(super) use self::control::ControlChoices;
+use self::heights::Heights;
+pub(crate) use self::heights::LandHeight;
+use self::layout::{Layout, LinkPlan};
+use self::links::Carriageway;
+use self::restrictions::Bans;
+use self::section::RoadSection;
+use self::section_graph::SectionGraph;
+use super::detection_grid::DetectionGrid;
+use super::junction_detection::{self, Centreline, RoadSamples};
+use super::limits::NetworkError;
+use super::warnings::warning_at;
+use crate::geom::{Id, Polyline};
+use crate::roads::edits::CLOSURE_WITHIN_M;
+use crate::roads::lane_graph::LaneGraph;
+use crate::roads::network::{JunctionId, LinkId, LinkIndex, RoadTotals};
+use crate::roads::{Road, Shape, Side};
+
+/// Every bend is opened until its inner kerb has at least this radius.
+const MIN_KERB_RADIUS_M: f64 = 4.5;
+
+/// A lane graph, with the by-products of laying it out.
+pub(super) struct RoadLayout {
+    pub lane_graph: LaneGraph,
+    pub warnings: Vec<String>,
+    pub detection: DetectionGrid,
+}
+
+/// Finds the junctions of the roads, gives them heights, and lays their lanes and connections.
+pub(super) fn lay_out(
+    roads: &[Road],
+    drive_on: Side,
+    controls: ControlChoices,
+    land_height: &LandHeight,
+) -> Result<RoadLayout, NetworkError> {
+    let mut warnings = Vec::new();
+    let lines = centre_lines::sample(roads, &mut warnings)?;
+    let (mut graph, detection) = split_at_junctions(roads, &lines);
+    let overpasses = make_drivable(&mut graph);
+    let mut layout = Layout::new(&graph, controls);
+    let heights = heights::solve(&graph, &layout, &overpasses, land_height);
+    warnings.extend(warning_at("roads cross with no room for a bridge", &heights.unresolved));
+
+    let mut lane_graph = LaneGraph { drive_on, road_totals: road_totals(roads, &lines), ..LaneGraph::default() };
+    let too_tight = add_links(&mut lane_graph, &graph, &layout, &heights);
+    warnings.extend(warning_at("a road bends too tightly to be driven", &too_tight));
+    for (index, cluster) in layout.clusters.iter_mut().enumerate() {
+        lane_graph.junctions.push(cluster.junction(&lane_graph.links, &graph, heights.junction(index), controls));
+    }
+    warnings.extend(warning_at("too many roads meet for one junction, so they all end", &layout.tangles()));
+
+    let bans = Bans::new(&graph, roads);
+    lane_graph.banned_routes = banned_routes::find(&bans, &graph, &layout, &lane_graph.links);
+    add_connections(&mut lane_graph, &graph, &layout, &bans);
+    Ok(RoadLayout { lane_graph, warnings, detection })
+}
+
+/// Marks the link nearest to each place as closed. Returns the places that have no link near them.
+pub(super) fn close_links(lane_graph: &mut LaneGraph, places: &[DVec2]) -> Vec<DVec2> {
+    let (mut index, mut strays) = (None, Vec::new());
+    for &place in places {
+        let index = index.get_or_insert_with(|| LinkIndex::new(&lane_graph.links));
+        match index.nearest(&lane_graph.links, place, CLOSURE_WITHIN_M) {
+            Some(spot) => lane_graph.links[spot.link].closed = true,
+            None => strays.push(place),
+        }
+    }
+    strays
+}
+
+fn road_totals(roads: &[Road], lines: &[(&Road, Polyline)]) -> RoadTotals {
+    let counted = lines.iter().filter(|(road, _)| !road.stand_in);
+    RoadTotals {
+        count: roads.iter().filter(|road| !road.stand_in).count(),
+        length_m: counted.fold(0.0, |sum_m, (_, line)| sum_m + line.length_m()),
+    }
+}
+
+/// Runs junction detection, and cuts the roads into sections at the junctions.
+fn split_at_junctions<'a>(roads: &[Road], lines: &[(&'a Road, Polyline)]) -> (SectionGraph<'a>, DetectionGrid) {
+    // Two mapped roads meet only where they share a node, so detection matters only where some road is not mapped.
+    let is_unmapped = |line: usize| !matches!(lines[line].0.shape, Shape::Mapped { .. });
+    let needs_detection = (0..lines.len()).any(is_unmapped);
+    let centrelines: Vec<Centreline> = lines
+        .iter()
+        .map(|(road, line)| {
+            let open_ends = match road.shape {
+                Shape::Drawn { closed, .. } | Shape::Planned { closed, .. } => !closed,
+                Shape::Mapped { .. } => needs_detection,
+            };
+            Centreline { line, half_width_m: road.half_width_m(), open_ends }
+        })
+        .collect();
+    let samples = RoadSamples::new(&centrelines);
+    let mut intersections =
+        if needs_detection { junction_detection::detect(&samples).intersections } else { Vec::new() };
+    intersections.retain(|intersection| intersection.lines.into_iter().any(is_unmapped));
+    let graph = SectionGraph::new(lines, &intersections);
+
+    let junctions = graph.ends.iter().filter(|ends| ends.len() >= 3);
+    let junctions = junctions.map(|ends| graph.sections[ends[0].section].end_point(ends[0].end)).collect();
+    let heights_are_absolute = roads.iter().any(|road| matches!(road.shape, Shape::Planned { .. }));
+    let cell_m = samples.cell_m();
+    (graph, DetectionGrid::new(samples.midpoints, cell_m, junctions, heights_are_absolute))
+}
+
+/// Rounds the sections' bends and moves overlapping sections apart. Returns where they must part in height instead.
+fn make_drivable(graph: &mut SectionGraph) -> Vec<Overpass> {
+    let min_radius_m = |section: &RoadSection| section.road.half_width_m() + MIN_KERB_RADIUS_M;
+    graph.sections.par_iter_mut().for_each(|section| {
+        let radius_m = min_radius_m(section);
+        let line =
+            if section.is_mapped() { rounding::round_corners(&section.line, radius_m) } else { section.line.clone() };
+        section.reshape(rounding::open_tight_bends(line, radius_m));
+    });
+    let posts = Posts::along(&graph.sections);
+    let contacts = contacts::find(graph, &posts);
+    let moved = spacing::part(graph, &posts, &contacts.alongside);
+    graph.sections.par_iter_mut().zip(moved).for_each(|(section, line)| {
+        if let Some(line) = line {
+            section.reshape(rounding::open_tight_bends(line, min_radius_m(section)));
+        }
+    });
+    contacts.overpasses
+}
+
+/// Adds every link with its edges and lanes. Returns the places where a link bends too tightly for any vehicle.
+fn add_links(lane_graph: &mut LaneGraph, graph: &SectionGraph, layout: &Layout, heights: &Heights) -> Vec<DVec2> {
+    let shape = |(index, plan): (usize, &LinkPlan)| {
+        let height = |share| heights.along(LinkId::from_index(index), share);
+        Carriageway::new(graph.sections[plan.section].road, &plan.line, lane_graph.drive_on, height)
+    };
+    let carriageways: Vec<Carriageway> = layout.links.par_iter().enumerate().map(shape).collect();
+    let mut too_tight = Vec::new();
+    for (plan, carriageway) in layout.links.iter().zip(carriageways) {
+        too_tight.extend(carriageway.too_tight_at());
+        let span_m = graph.sections[plan.section].line.length_m();
+        let at_map_edge = plan.clusters.map(|cluster| layout.clusters[cluster].is_map_edge());
+        carriageway.add_to(lane_graph, span_m, plan.clusters.map(JunctionId::from_index), at_map_edge);
+    }
+    too_tight
+}
+
+fn add_connections(lane_graph: &mut LaneGraph, graph: &SectionGraph, layout: &Layout, bans: &Bans) {
+    let last_turns = lane_graph.banned_routes.iter().filter_map(|route| route.last_chunk().copied()).collect();
+    let plan = |(index, cluster): (usize, &junctions::Cluster)| {
+        connections::plan(lane_graph, JunctionId::from_index(index), &cluster.approaches(graph, bans), &last_turns)
+    };
+    let plans: Vec<connections::JunctionCurves> = layout.clusters.par_iter().enumerate().map(plan).collect();
+    plans.into_iter().for_each(|plan| plan.add_to(lane_graph));
+}

@@ -1,0 +1,75 @@
+//! Turn restrictions, as sequences of edges that may not be driven one after another.
+
+use rustc_hash::FxHashMap;
+
+use super::section::SectionEnd;
+use super::section_graph::SectionGraph;
+use crate::roads::{Restriction, Road};
+
+/// Edges in the order driven, each by the end that it is driven toward.
+pub(super) type Drive = Vec<SectionEnd>;
+
+pub(super) struct Bans {
+    pub all: Vec<Drive>,
+    by_last: FxHashMap<SectionEnd, Vec<usize>>,
+}
+
+impl Bans {
+    pub(super) fn new(graph: &SectionGraph, roads: &[Road]) -> Self {
+        let mut all = Vec::new();
+        let mut tips: FxHashMap<[i64; 2], SectionEnd> = FxHashMap::default();
+        if roads.iter().any(|road| !road.restrictions.is_empty()) {
+            let ends = graph.ends.iter().flatten();
+            tips.extend(ends.filter_map(|&end| Some((graph.sections[end.section].tips[end.end].nodes?, end))));
+        }
+        for restriction in roads.iter().flat_map(|road| &road.restrictions) {
+            let Some(drive) = trace(graph, &tips, restriction) else {
+                log::debug!("no junction lies along the restriction {restriction:?}");
+                continue;
+            };
+            if !restriction.only {
+                all.push(drive);
+            } else if drive.iter().all(|end| graph.sections[end.section].is_open_toward(end.end)) {
+                for turn in 1..drive.len() {
+                    let exits = graph.ends[graph.node_at(drive[turn - 1])].iter().map(|end| end.other());
+                    all.extend(
+                        exits.filter(|&exit| exit != drive[turn]).map(|exit| [&drive[..turn], &[exit]].concat()),
+                    );
+                }
+            }
+        }
+        let mut by_last: FxHashMap<SectionEnd, Vec<usize>> = FxHashMap::default();
+        for (index, ban) in all.iter().enumerate() {
+            by_last.entry(ban[ban.len() - 1]).or_default().push(index);
+        }
+        Self { all, by_last }
+    }
+
+    /// Whether the last step of a drive completes a ban.
+    pub(super) fn forbid(&self, drive: &[SectionEnd]) -> bool {
+        let candidates = drive.last().and_then(|last| self.by_last.get(last));
+        candidates.is_some_and(|bans| bans.iter().any(|&ban| drive.ends_with(&self.all[ban])))
+    }
+}
+
+/// None if the nodes do not run from one edge through junctions to another.
+fn trace(graph: &SectionGraph, tips: &FxHashMap<[i64; 2], SectionEnd>, restriction: &Restriction) -> Option<Drive> {
+    let mut drive = Drive::new();
+    let mut has_left = false;
+    for &[before, here, after] in restriction.nodes.array_windows() {
+        if let Some(&arrival) = tips.get(&[before, here]) {
+            match drive.last() {
+                None => drive.push(arrival),
+                Some(&last) if last == arrival => {}
+                Some(_) => return None,
+            }
+            has_left = false;
+        }
+        if let Some(&departure) = tips.get(&[after, here]) {
+            drive.last().filter(|&&last| graph.node_at(last) == graph.node_at(departure))?;
+            drive.push(departure.other());
+            has_left = true;
+        }
+    }
+    has_left.then_some(drive)
+}

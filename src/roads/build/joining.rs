@@ -1,0 +1,140 @@
+//! One network from those of neighbouring regions.
+//!
+//! Each region's network is built alone, with a junction at each gate and a stand-in beyond it. Joining copies them end
+//! to end, and sends the connectors that led to a stand-in on to the real lane. Nothing is built again, so a vehicle
+//! finds its lanes, claims and conflicts exactly as they were.
+
+use glam::IVec2;
+
+use crate::geom::{Id, IdRange, IdVec};
+use crate::roads::network::{Connector, ConnectorId, LaneId, Network, NetworkTables, Piece};
+use crate::roads::{AccessMask, Side};
+
+/// Two regions put the same gate's connectors this near each other.
+const SAME_GATE_M: f64 = 0.25;
+
+fn after<I: Id, T>(joined: &IdVec<I, T>, added: &IdVec<I, T>) -> IdRange<I> {
+    IdRange::new(joined.len()..joined.len() + added.len())
+}
+
+fn shift<I: Id>(id: &mut I, into: IdRange<I>) {
+    *id = I::from_index(into.indices().start + id.index());
+}
+
+fn shift_any<I: Id>(id: &mut Option<I>, into: IdRange<I>) {
+    id.iter_mut().for_each(|id| shift(id, into));
+}
+
+fn shift_all<I: Id>(ids: &mut IdRange<I>, into: IdRange<I>) {
+    *ids = IdRange::new(into.indices().start + ids.indices().start..into.indices().start + ids.indices().end);
+}
+
+fn append<I: Id, T: Clone>(joined: &mut IdVec<I, T>, added: &IdVec<I, T>, renumber: impl Fn(&mut T)) {
+    for mut item in added.iter().cloned() {
+        renumber(&mut item);
+        joined.push(item);
+    }
+}
+
+/// Joins the networks of regions. Each region comes with a digest of its edits, by which `Renumbering` knows it again.
+pub(crate) fn join_regions<'a>(
+    drive_on: Side,
+    regions: impl IntoIterator<Item = (IVec2, u64, &'a Network)>,
+) -> Network {
+    let mut joined = NetworkTables { drive_on, ..NetworkTables::default() };
+    let mut parts = Vec::new(); // TRANSITIONAL
+    for (region, edition, network) in regions {
+        append_region(&mut joined, region, edition, network);
+        parts.push(network); // TRANSITIONAL
+    }
+    connect_gates(&mut joined);
+    // Generated roads have no turn restrictions.
+    Network::new(joined, &[]).join_extras(&parts) // TRANSITIONAL
+}
+
+fn append_region(joined: &mut NetworkTables, region: IVec2, edition: u64, own: &Network) {
+    let piece = Piece {
+        region,
+        links: after(&joined.links, &own.links),
+        ways: after(&joined.ways, &own.ways),
+        lanes: after(&joined.lanes, &own.lanes),
+        junctions: after(&joined.junctions, &own.junctions),
+        movements: after(&joined.movements, &own.movements),
+        connectors: after(&joined.connectors, &own.connectors),
+        rings: after(&joined.rings, &own.rings),
+        samples: joined.paths.append(&own.paths),
+        edition,
+    };
+    append(&mut joined.links, &own.links, |link| {
+        link.junctions.iter_mut().for_each(|junction| shift(junction, piece.junctions));
+        shift(&mut link.forward, piece.ways);
+        shift_any(&mut link.backward, piece.ways);
+    });
+    append(&mut joined.ways, &own.ways, |way| {
+        shift(&mut way.link, piece.links);
+        shift_all(&mut way.lanes, piece.lanes);
+        shift_all(&mut way.movements, piece.movements);
+        shift_any(&mut way.opposite, piece.ways);
+    });
+    append(&mut joined.lanes, &own.lanes, |lane| {
+        lane.path = lane.path.moved(piece.samples.start);
+        shift(&mut lane.way, piece.ways);
+        shift(&mut lane.junction, piece.junctions);
+        shift_any(&mut lane.ring, piece.rings);
+        shift_all(&mut lane.connectors, piece.connectors);
+    });
+    append(&mut joined.junctions, &own.junctions, |junction| {
+        shift_all(&mut junction.connectors, piece.connectors);
+        for arm in &mut junction.arms {
+            shift(&mut arm.link, piece.links);
+            shift_any(&mut arm.incoming, piece.ways);
+            shift_any(&mut arm.outgoing, piece.ways);
+        }
+    });
+    append(&mut joined.movements, &own.movements, |movement| {
+        shift(&mut movement.to, piece.ways);
+        shift(&mut movement.junction, piece.junctions);
+    });
+    append(&mut joined.connectors, &own.connectors, |connector| {
+        connector.path = connector.path.moved(piece.samples.start);
+        shift(&mut connector.from, piece.lanes);
+        shift(&mut connector.to, piece.lanes);
+        shift(&mut connector.junction, piece.junctions);
+    });
+    append(&mut joined.rings, &own.rings, |_| {});
+    joined.road_totals.count += own.road_totals.count;
+    joined.road_totals.length_m += own.road_totals.length_m;
+    joined.pieces.push(piece);
+}
+
+/// Sends each connector that leads into a stub on to the neighbouring region's real lane, and closes both stubs.
+fn connect_gates(joined: &mut NetworkTables) {
+    let stands_in = |lane: LaneId| joined.link_of(lane).stand_in;
+    let crossing = |sides: [bool; 2]| -> Vec<(ConnectorId, Connector)> {
+        let at_gates = joined.connectors.enumerated().filter(|(_, one)| [one.from, one.to].map(stands_in) == sides);
+        at_gates.map(|(id, one)| (id, one.clone())).collect()
+    };
+    let (leaving, entering) = (crossing([false, true]), crossing([true, false]));
+    for (id, out) in leaving {
+        let start = |one: &Connector| joined.paths.at(&one.path, 0.0).position_3d();
+        let same_place = entering.iter().find(|(_, one)| start(one).distance(start(&out)) < SAME_GATE_M);
+        let Some((other, inward)) = same_place else { continue };
+        let [from, beyond, before, real] =
+            [out.from, out.to, inward.from, inward.to].map(|lane| joined.lanes[lane].way);
+        let connector = &mut joined.connectors[id];
+        (connector.to, connector.access) = (inward.to, out.access & inward.access);
+        connector.entry_speed_m_s = out.entry_speed_m_s.min(inward.entry_speed_m_s);
+        joined.connectors[*other].access = AccessMask::NONE;
+        for movement in joined.ways[from].movements.iter() {
+            let movement = &mut joined.movements[movement];
+            if movement.to == beyond {
+                (movement.to, movement.access) = (real, movement.access & inward.access);
+            }
+        }
+        for way in [beyond, before] {
+            let way = &mut joined.ways[way];
+            (way.is_entry, way.is_exit, way.movements) = (false, false, IdRange::default());
+            way.lanes.iter().for_each(|lane| joined.lanes[lane].access = AccessMask::NONE);
+        }
+    }
+}

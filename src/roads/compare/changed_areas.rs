@@ -1,0 +1,45 @@
+//! Where two networks would be drawn differently.
+
+use std::hash::{Hash, Hasher};
+
+use glam::DVec3;
+use rustc_hash::{FxHashMap, FxHasher};
+
+use crate::geom::{Aabb, Polyline};
+use crate::roads::Network;
+
+/// A road's banks, and the plants and houses that it displaces, lie within this distance of it.
+const INFLUENCE_M: f64 = 70.0;
+
+fn fingerprint(points: &[DVec3], facts: impl Hash) -> u64 {
+    let mut hasher = FxHasher::default();
+    points.iter().for_each(|point| (*point * 100.0).round().as_i64vec3().hash(&mut hasher));
+    facts.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Boxes round all that only one of the two has.
+pub(crate) fn changed_areas(network: &Network, other: &Network) -> Vec<Aabb> {
+    let (own, theirs) = (boxes_by_fingerprint(network), boxes_by_fingerprint(other));
+    let alone = [(&own, &theirs), (&theirs, &own)]
+        .map(|(parts, others)| parts.iter().filter(|(key, _)| !others.contains_key(key)).collect::<Vec<_>>());
+    alone.concat().into_iter().map(|(_, area)| area.expanded(INFLUENCE_M)).collect()
+}
+
+/// The box of each link and junction, by a fingerprint of how it looks.
+fn boxes_by_fingerprint(network: &Network) -> FxHashMap<u64, Aabb> {
+    let links = network.links.iter().map(|link| {
+        let supports: Vec<u8> = link.support.iter().map(|&support| support as u8).collect();
+        let facts = (link.lanes_forward, link.lanes_backward, link.class, link.speed_limit_m_s.to_bits(), supports);
+        (fingerprint(link.centre.points(), facts), link.centre.aabb())
+    });
+    let junctions = network.junctions.iter().map(|junction| {
+        let approaches: Vec<u8> = junction.arms.iter().map(|arm| arm.approach as u8).collect();
+        let points: Vec<DVec3> = junction.arms.iter().map(|arm| arm.mouth).chain([junction.centre]).collect();
+        (
+            fingerprint(&points, (junction.kind as u8, approaches, junction.connectors.len())),
+            Polyline::new(points).aabb(),
+        )
+    });
+    links.chain(junctions).collect()
+}

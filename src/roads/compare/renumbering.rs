@@ -1,0 +1,205 @@
+//! How the ids of one network carry over to the next, after an edit or a change of regions.
+//!
+//! A region that both have unedited is the same but for its ids. Elsewhere, lanes and junctions are matched by shape.
+
+use std::ops::Range;
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::geom::{Aabb, GridIndex, Id, IdRange, IdVec};
+use crate::roads::network::{
+    ConnectorId, Cursor, EdgeId, Junction, JunctionId, Lane, LaneId, LinkId, Network, Path, Piece,
+};
+
+/// Lines this near each other are the same. A road that is cut elsewhere is sampled afresh, and so moves by a little.
+const SAME_M: f32 = 0.04;
+const COMPARED_EVERY_M: f32 = 5.0;
+const CELL_M: f64 = 4.0;
+
+/// `None` is for what has gone or changed.
+pub(crate) struct Renumbering {
+    pub links: IdVec<LinkId, Option<LinkId>>,
+    pub ways: IdVec<EdgeId, Option<EdgeId>>,
+    pub lanes: IdVec<LaneId, Option<LaneId>>,
+    pub junctions: IdVec<JunctionId, Option<JunctionId>>,
+    pub connectors: IdVec<ConnectorId, Option<ConnectorId>>,
+    pub is_edit: bool,
+    /// For each lane that an edit has changed, the new ones that lie about it.
+    successors: FxHashMap<LaneId, Vec<LaneId>>,
+    /// Runs of samples that were copied, with where they now start.
+    samples: Vec<(Range<u32>, u32)>,
+}
+
+/// Files ids in a grid by their positions.
+fn index_by_place<I: Id>(ids: impl Iterator<Item = I>, place: impl Fn(I) -> DVec2) -> GridIndex<SmallVec<[I; 2]>> {
+    let mut grid = GridIndex::new(CELL_M);
+    ids.for_each(|id| grid.insert(place(id), id));
+    grid
+}
+
+/// Two networks: before and after.
+#[derive(Clone, Copy)]
+struct Pair<'a>(&'a Network, &'a Network);
+
+impl Pair<'_> {
+    fn same_path(self, old: &Path, new: &Path) -> bool {
+        let steps = (old.length_m / COMPARED_EVERY_M).ceil().max(2.0);
+        let agree = |step: u32| {
+            let along_m = old.length_m * step as f32 / steps;
+            self.0.paths.at(old, along_m).position.distance(self.1.paths.at(new, along_m).position) < SAME_M.into()
+        };
+        (old.length_m - new.length_m).abs() < SAME_M && (0..=steps as u32).all(agree)
+    }
+
+    /// Its stop line may have moved, and it may have opened or closed.
+    fn same_lane(self, old: &Lane, new: &Lane) -> bool {
+        let kind = |lane: &Lane| (lane.index, lane.lanes_in_way, lane.keep_clear, lane.ring.is_some());
+        let same_height = || (self.0.paths.at(&old.path, 0.0).z - self.1.paths.at(&new.path, 0.0).z).abs() < 2.0;
+        kind(old) == kind(new) && same_height() && self.same_path(&old.path, &new.path)
+    }
+
+    /// Whether the conflicts of the paths that are open in both are the same. How it is governed may differ, since no
+    /// claim's safety rests on that.
+    fn same_junction(self, old: &Junction, new: &Junction) -> bool {
+        let same = |(a, b): (ConnectorId, ConnectorId)| {
+            let (a, b) = (&self.0.connectors[a], &self.1.connectors[b]);
+            (a.line_m - b.line_m).abs() < SAME_M && self.same_path(&a.path, &b.path)
+        };
+        (old.centre.z - new.centre.z).abs() < 2.0
+            && old.connectors.len() == new.connectors.len()
+            && old.connectors.iter().zip(new.connectors.iter()).all(same)
+    }
+}
+
+fn carry<I: Id>(table: &mut IdVec<I, Option<I>>, old: IdRange<I>, new: IdRange<I>) {
+    old.iter().zip(new.iter()).for_each(|(old, new)| table[old] = Some(new));
+}
+
+fn whole<I: Id, T>(items: &IdVec<I, T>) -> IdRange<I> {
+    IdRange::new(0..items.len())
+}
+
+impl Renumbering {
+    pub(crate) fn between(before: &Network, after: &Network) -> Self {
+        let mut ids = Self {
+            links: before.links.map(|_| None),
+            ways: before.ways.map(|_| None),
+            lanes: before.lanes.map(|_| None),
+            junctions: before.junctions.map(|_| None),
+            connectors: before.connectors.map(|_| None),
+            is_edit: false,
+            successors: FxHashMap::default(),
+            samples: Vec::new(),
+        };
+        let pair = Pair(before, after);
+        if before.pieces.is_empty() {
+            ids.match_shapes(
+                pair,
+                [before, after].map(|it| whole(&it.lanes)),
+                [before, after].map(|it| whole(&it.junctions)),
+            );
+        }
+        for old in &before.pieces {
+            match after.pieces.iter().find(|new| new.region == old.region) {
+                Some(new) if new.edition == old.edition => ids.carry_piece(old, new),
+                Some(new) => ids.match_shapes(pair, [old.lanes, new.lanes], [old.junctions, new.junctions]),
+                None => {}
+            }
+        }
+        for lane in ids.lanes.iter_mut() {
+            lane.take_if(|lane| after.is_superseded(after.lanes[*lane].way));
+        }
+        for (id, way) in before.ways.enumerated() {
+            let lanes: Option<SmallVec<[LaneId; 8]>> = way.lanes.iter().map(|lane| ids.lanes[lane]).collect();
+            ids.ways[id] = lanes.and_then(|lanes| Some(after.lanes[*lanes.first()?].way));
+            if ids.ways[id].is_none() {
+                way.lanes.iter().for_each(|lane| ids.lanes[lane] = None);
+            }
+        }
+        for (id, link) in before.links.enumerated().filter(|(_, link)| link.ways().all(|way| ids.ways[way].is_some())) {
+            ids.links[id] = ids.ways[link.forward].map(|way| after.ways[way].link);
+        }
+        ids
+    }
+
+    fn carry_piece(&mut self, old: &Piece, new: &Piece) {
+        carry(&mut self.lanes, old.lanes, new.lanes);
+        carry(&mut self.junctions, old.junctions, new.junctions);
+        carry(&mut self.connectors, old.connectors, new.connectors);
+        self.samples.push((old.samples.clone(), new.samples.start));
+    }
+
+    fn match_shapes(&mut self, pair: Pair, lanes: [IdRange<LaneId>; 2], junctions: [IdRange<JunctionId>; 2]) {
+        let Pair(before, after) = pair;
+        self.is_edit = true;
+        let around = |place: DVec2| Aabb::around(place, SAME_M.into());
+        let centres = index_by_place(junctions[1].iter(), |id| after.junctions[id].centre.truncate());
+        for (id, old) in junctions[0].iter().map(|id| (id, &before.junctions[id])) {
+            self.junctions[id] = centres
+                .items_near_box(around(old.centre.truncate()))
+                .copied()
+                .find(|&new| pair.same_junction(old, &after.junctions[new]));
+            if let Some(new) = self.junctions[id] {
+                carry(&mut self.connectors, old.connectors, after.junctions[new].connectors);
+            }
+        }
+
+        let start = |network: &Network, id: LaneId| network.paths.at(&network.lanes[id].path, 0.0).position;
+        let (starts, mut is_matched) =
+            (index_by_place(lanes[1].iter(), |id| start(after, id)), after.lanes.map(|_| false));
+        for kerb_lane in lanes[0].iter().filter(|&id| before.lanes[id].index == 0) {
+            let old = before.lanes_abreast(kerb_lane);
+            let agrees = |new: &IdRange<LaneId>| {
+                old.iter()
+                    .zip(new.iter())
+                    .all(|(a, b)| !is_matched[b] && pair.same_lane(&before.lanes[a], &after.lanes[b]))
+            };
+            if let Some(new) =
+                starts.items_near_box(around(start(before, kerb_lane))).map(|&id| after.lanes_abreast(id)).find(agrees)
+            {
+                carry(&mut self.lanes, old, new);
+                new.iter().for_each(|lane| is_matched[lane] = true);
+            }
+        }
+
+        // A lane's successors include those over the junctions at its ends.
+        const MARGIN_M: f64 = 30.0;
+        let bounds =
+            |network: &Network, id: LaneId| network.links[network.ways[network.lanes[id].way].link].centre.aabb();
+        let fresh: Vec<_> = lanes[1].iter().filter(|&id| !is_matched[id]).map(|id| (id, bounds(after, id))).collect();
+        for id in lanes[0].iter().filter(|&id| self.lanes[id].is_none()) {
+            let area = bounds(before, id).expanded(MARGIN_M);
+            let near = fresh.iter().filter(|(_, fresh_area)| fresh_area.intersects(area));
+            self.successors.insert(id, near.map(|(id, _)| *id).collect());
+        }
+    }
+
+    /// The new lane that runs through a place on a changed one, in the same direction, and how far along it that is.
+    pub(crate) fn relocate(
+        &self,
+        after: &Network,
+        lane: LaneId,
+        place: DVec2,
+        heading: glam::Vec2,
+    ) -> Option<(LaneId, f32)> {
+        const ASTRAY_M: f64 = 0.3;
+        /// cos 8°.
+        const ALIGNED: f32 = 0.99;
+        self.successors.get(&lane)?.iter().find_map(|&id| {
+            let (path, way) = (&after.lanes[id].path, after.lanes[id].way);
+            let link = &after.links[after.ways[way].link];
+            let share = (link.centre.nearest(place).0 / link.centre.length_m()) as f32;
+            let along_m =
+                after.paths.locate(path, path.length_m * if link.forward == way { share } else { 1.0 - share }, place);
+            let point = after.paths.at(path, along_m);
+            let is_on = point.position.distance(place) < ASTRAY_M && point.direction.dot(heading) > ALIGNED;
+            (is_on && (0.0..path.length_m).contains(&along_m)).then_some((id, along_m))
+        })
+    }
+
+    pub(crate) fn cursor(&self, cursor: Cursor) -> Option<Cursor> {
+        self.samples.iter().find_map(|(old, start)| cursor.moved(old, *start))
+    }
+}

@@ -1,0 +1,53 @@
+//! The ground that a network claims, which the land is cut and filled to meet.
+
+use glam::DVec3;
+
+use super::network::{JunctionKind, Network};
+use crate::geom::{Corridor, Polyline};
+
+/// The land is level for 3 m each side of a corridor, so spokes this far apart leave no gap.
+const SPOKE_SPACING_M: f64 = 6.0;
+/// Nearer the centre than this, the strips along the arms and kerbs are enough.
+const SPOKES_BEYOND_M: f64 = 10.0;
+
+pub(crate) fn corridors(network: &Network) -> Vec<Corridor> {
+    let mut corridors = Vec::new();
+    for (_, link) in network.real_links() {
+        let points = link.centre.points();
+        let support = |segment: usize| link.segment_support(segment);
+        let mut start = 0;
+        for end in 1..points.len() {
+            if end + 1 == points.len() || support(end) != support(start) {
+                let half_width_m = (start..=end).map(|index| link.half_width_m(index)).fold(0.0, f64::max);
+                corridors.push(Corridor {
+                    points: points[start..=end].to_vec(),
+                    half_width_m,
+                    support: support(start),
+                });
+                start = end;
+            }
+        }
+    }
+    for junction in network.junctions.iter().filter(|junction| network.has_surface(junction)) {
+        let mut claim = |points: Vec<DVec3>, half_width_m: f64| {
+            corridors.push(Corridor { points, half_width_m, support: junction.support });
+        };
+        for (arm, kerb) in junction.arms.iter().zip(&junction.kerbs) {
+            // Stopping short of the mouth keeps the strip's round end off the link's slope.
+            let inner = arm.mouth.move_towards(junction.centre, arm.half_width_m);
+            let from_mouth_m = arm.mouth.distance(junction.centre);
+            if from_mouth_m > arm.half_width_m + 0.1 {
+                let turning_circle = junction.kind == JunctionKind::DeadEnd;
+                let kerb_m = kerb[kerb.len() / 2].distance(junction.centre);
+                claim(vec![junction.centre, inner], if turning_circle { kerb_m } else { arm.half_width_m });
+            }
+            claim(kerb.clone(), 0.5);
+            // Spokes to the kerb fill what the arms' strips leave of a wide junction.
+            let rim = Polyline::new(kerb.clone());
+            for point in rim.even_points(SPOKE_SPACING_M).filter(|at| at.distance(junction.centre) > SPOKES_BEYOND_M) {
+                claim(vec![junction.centre, point.move_towards(junction.centre, 3.0)], 0.5);
+            }
+        }
+    }
+    corridors
+}

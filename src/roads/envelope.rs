@@ -1,0 +1,39 @@
+//! The two vehicle envelopes that lanes and junctions are sized for, and the margins that are added to them.
+
+/// The furthest that a rear axle may stray from its path. The traffic's tests hold every vehicle to this margin.
+pub(crate) const TRACKING_MARGIN_M: f32 = 0.2;
+/// Pure pursuit turns a little early, so on a bend the heading is off by about this length times the curvature.
+pub(super) const HEADING_LAG_M: f32 = 0.5;
+
+/// The classes by which swept envelopes are worked out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Size {
+    Light,
+    Heavy,
+}
+
+/// The box, about the rear axle, that holds every vehicle of a size.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Envelope {
+    pub front_m: f32,
+    pub rear_m: f32,
+    pub half_width_m: f32,
+    /// The tightest path that it is sent along, a little wider than its turning circle.
+    pub least_radius_m: f32,
+}
+
+impl Size {
+    pub(crate) const ALL: [Self; 2] = [Self::Light, Self::Heavy];
+
+    pub(crate) const fn envelope(self) -> Envelope {
+        match self {
+            Self::Light => Envelope { front_m: 4.0, rear_m: 1.2, half_width_m: 0.975, least_radius_m: 4.0 },
+            Self::Heavy => Envelope { front_m: 7.5, rear_m: 3.0, half_width_m: 1.25, least_radius_m: 7.0 },
+        }
+    }
+
+    /// The largest size that can follow a path this tight.
+    pub(crate) fn largest_for(curvature: f64) -> Option<Self> {
+        Self::ALL.into_iter().rfind(|size| curvature * f64::from(size.envelope().least_radius_m) <= 1.0)
+    }
+}

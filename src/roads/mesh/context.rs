@@ -1,0 +1,63 @@
+//! The inputs that every part of a road tile is meshed from: the network, the land and the level of detail.
+
+use glam::{DVec2, DVec3};
+
+use super::cover::Cover;
+use crate::geom::TileDetail;
+use crate::roads::network::Link;
+use crate::roads::{FASTEST_STREET_M_S, Network, RoadClass};
+
+/// How far a surface may pass under its true line, in those and in the coarser. The land lies 10 cm under it.
+const CREST_TOLERANCES_M: [f64; 2] = [0.02, 0.2];
+
+/// What the meshes need to know of the land.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    /// After the earthworks, as it is drawn where the tile is.
+    pub height_m: &'a dyn Fn(DVec2) -> f64,
+    /// Only there has a street pavements.
+    pub is_settled: &'a dyn Fn(DVec2) -> bool,
+}
+
+/// What a tile is built from.
+pub(super) struct Site<'a> {
+    pub network: &'a Network,
+    pub land: Surroundings<'a>,
+    pub cover: Cover,
+    pub detail: TileDetail,
+    pub stride: usize,
+    pub boldness: f64,
+    pub is_bordered: bool,
+}
+
+impl Site<'_> {
+    /// How far a point is above the land.
+    pub(super) fn clearance_m(&self, point: DVec3) -> f64 {
+        point.z - (self.land.height_m)(point.truncate())
+    }
+
+    pub(super) fn has_pavements(&self, link: &Link, point: DVec2) -> bool {
+        is_street(link) && (link.class <= RoadClass::Residential || (self.land.is_settled)(point))
+    }
+
+    /// The ends, and every `stride`th item, or more where a crest would otherwise be cut off and sink into the land.
+    pub(super) fn thinned<T: Copy>(&self, items: &[T], height_m: impl Fn(T) -> f64) -> Vec<T> {
+        let tolerance_m = CREST_TOLERANCES_M[usize::from(!self.is_bordered)];
+        let (mut kept, mut rest) = (Vec::new(), items);
+        while let Some(&first) = rest.first() {
+            kept.push(first);
+            let clears = |&step: &usize| {
+                let chord_m =
+                    |at: usize| height_m(first) + (height_m(rest[step]) - height_m(first)) * at as f64 / step as f64;
+                (1..step).all(|at| height_m(rest[at]) - chord_m(at) < tolerance_m)
+            };
+            rest = &rest[(1..=self.stride.min(rest.len() - 1)).rfind(clears).unwrap_or(1)..];
+        }
+        kept
+    }
+}
+
+/// Whether it is slow enough for kerbs and pavements.
+pub(super) fn is_street(link: &Link) -> bool {
+    link.class < RoadClass::Trunk && link.speed_limit_m_s <= FASTEST_STREET_M_S
+}

@@ -1,0 +1,43 @@
+//! The arrays that a network is made from, while a builder can still change them.
+
+use super::{
+    Connector, ConnectorId, EdgeId, Junction, JunctionId, Lane, LaneId, Link, LinkId, Movement, MovementId, Paths,
+    Piece, Ring, RingId, Way,
+};
+use crate::geom::IdVec;
+use crate::roads::Side;
+
+/// The argument of `Network::new`, which documents each array.
+#[derive(Default)]
+pub(in crate::roads) struct NetworkTables {
+    pub drive_on: Side,
+    pub links: IdVec<LinkId, Link>,
+    pub ways: IdVec<EdgeId, Way>,
+    pub lanes: IdVec<LaneId, Lane>,
+    pub junctions: IdVec<JunctionId, Junction>,
+    pub movements: IdVec<MovementId, Movement>,
+    pub connectors: IdVec<ConnectorId, Connector>,
+    pub rings: IdVec<RingId, Ring>,
+    pub paths: Paths,
+    pub pieces: Vec<Piece>,
+    pub road_totals: RoadTotals,
+}
+
+/// The number and the total length of the roads as their source gave them, before any trimming.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct RoadTotals {
+    pub count: usize,
+    pub length_m: f64,
+}
+
+impl NetworkTables {
+    /// The link that a lane belongs to.
+    pub(in crate::roads) fn link_of(&self, lane: LaneId) -> &Link {
+        &self.links[self.ways[self.lanes[lane].way].link]
+    }
+
+    /// The junction at the start of an edge.
+    pub(in crate::roads) fn junction_before(&self, way: EdgeId) -> JunctionId {
+        self.links[self.ways[way].link].junctions_along(way)[0]
+    }
+}

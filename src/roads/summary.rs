@@ -1,0 +1,47 @@
+//! A network in figures.
+
+use serde::Serialize;
+
+use super::VehicleClass;
+use super::network::{EdgeId, JunctionKind, Network, Way};
+use super::search::Reach;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct NetworkSummary {
+    pub roads: usize,
+    /// Centre lines as given, before trimming or pruning.
+    pub road_km: f64,
+    /// From the middle of one junction to the next, on roads open to general traffic.
+    pub lane_km: f64,
+    /// Those of three arms or more.
+    pub junctions: usize,
+    pub signals: usize,
+    pub roundabouts: usize,
+    /// Of the lane kilometres, those in the largest strongly connected part.
+    pub connected_share: f64,
+    pub max_grade: f64,
+}
+
+impl NetworkSummary {
+    pub(crate) fn of(network: &Network) -> Self {
+        let add_lane_m = |sum_m: f64, (id, way): (EdgeId, &Way)| {
+            sum_m + if network.is_stub(id) { 0.0 } else { network.links[way.link].span_m * way.lanes.len() as f64 }
+        };
+        let public = network.ways.enumerated().filter(|(_, way)| !network.links[way.link].private);
+        let total_m = public.fold(0.0, add_lane_m);
+        let reach = Reach::new(network, VehicleClass::Car);
+        let connected_m = network.ways.enumerated().filter(|&(id, _)| reach.in_main_part(id)).fold(0.0, add_lane_m);
+        let segments = network.links.iter().flat_map(|link| link.centre.points().windows(2));
+        let grades = segments.map(|pair| (pair[1].z - pair[0].z).abs() / (pair[1] - pair[0]).truncate().length());
+        Self {
+            roads: network.road_totals.count,
+            road_km: network.road_totals.length_m / 1000.0,
+            lane_km: total_m / 1000.0,
+            junctions: network.junctions.iter().filter(|junction| junction.arms.len() >= 3).count(),
+            signals: network.junctions.iter().filter(|junction| junction.kind == JunctionKind::Signals).count(),
+            roundabouts: network.rings.len(),
+            connected_share: if total_m > 0.0 { connected_m / total_m } else { 0.0 },
+            max_grade: grades.fold(0.0, f64::max),
+        }
+    }
+}

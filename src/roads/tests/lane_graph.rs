@@ -1,0 +1,123 @@
+//! Tests that a lane graph written by hand, with no `Road` behind it, builds into a working network.
+
+use glam::{DVec2, DVec3};
+
+use super::{flat, west_east};
+use crate::geom::{Id, IdRange, Polyline, Support};
+use crate::roads::build::from_lanes::assemble;
+use crate::roads::lane_graph::{Connection, EdgeSpec, JunctionSpec, LaneGraph, LaneSpec};
+use crate::roads::network::{
+    Approach, Arm, ConnectorId, EdgeId, JunctionId, JunctionKind, LaneId, Link, LinkId, Path, Rank, SignalGroup, Traced,
+};
+use crate::roads::search::Router;
+use crate::roads::{AccessMask, Network, Road, RoadClass, Size, SweepCache, Turn, VehicleClass};
+
+const LANE_WIDTH_M: f32 = 3.2;
+const SPEED_LIMIT_M_S: f32 = 12.0;
+/// The junction reaches this far from the origin along each arm.
+const MOUTH_M: f64 = 10.0;
+
+fn straight_path(graph: &mut LaneGraph, ends: [DVec3; 2]) -> Path {
+    graph.paths.add(&Traced::new(&Polyline::new(ends.into()), 2.0, SPEED_LIMIT_M_S, f32::MAX))
+}
+
+fn add_junction(graph: &mut LaneGraph, centre: DVec3, kind: JunctionKind) -> JunctionId {
+    let (arms, kerbs, connections, phases) = Default::default();
+    graph.junctions.push(JunctionSpec { centre, kind, arms, kerbs, support: Support::Ground, connections, phases })
+}
+
+/// Adds a one-way link of one lane between the junction `middle` and the border of the map in the direction `outward`.
+fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: bool, access: AccessMask) -> LaneId {
+    let [mouth, far] = [MOUTH_M, 200.0].map(|out_m| (outward * out_m).extend(0.0));
+    let border = add_junction(graph, far, JunctionKind::DeadEnd);
+    let (ends, junctions) = if is_entry { ([far, mouth], [border, middle]) } else { ([mouth, far], [middle, border]) };
+    let shape = straight_path(graph, ends);
+    let lane = graph.lanes.push(LaneSpec { shape, width_m: LANE_WIDTH_M, speed_limit_m_s: SPEED_LIMIT_M_S, access });
+    let (link, lanes) = (LinkId::from_index(graph.links.len()), IdRange::new(lane.index()..lane.index() + 1));
+    let forward = graph.edges.push(EdgeSpec { link, lanes, is_entry, is_exit: !is_entry });
+    graph.links.push(Link {
+        centre: Polyline::new(ends.into()),
+        span_m: 200.0,
+        lane_width_m: vec![LANE_WIDTH_M; 2],
+        support: vec![Support::Ground; 2],
+        junctions,
+        forward,
+        backward: None,
+        lanes_forward: 1,
+        lanes_backward: 0,
+        class: RoadClass::Primary,
+        speed_limit_m_s: SPEED_LIMIT_M_S,
+        roundabout: false,
+        private: false,
+        closed: false,
+        name: None,
+        busyness: 1.0,
+        stand_in: false,
+    });
+    let (incoming, outgoing) = (is_entry.then_some(forward), (!is_entry).then_some(forward));
+    let half_width_m = f64::from(LANE_WIDTH_M) / 2.0;
+    let arm = Arm { link, mouth, outward, half_width_m, incoming, outgoing, approach: Approach::Free };
+    graph.junctions[middle].arms.push(arm);
+    lane
+}
+
+/// Builds an eastbound street (edges 0 and 1) across a northbound street (edges 2 and 3), whose exit has `north_access`.
+fn crossing(north_access: AccessMask) -> Network {
+    let mut graph = LaneGraph::default();
+    let middle = add_junction(&mut graph, DVec3::ZERO, JunctionKind::Priority);
+    for (heading, exit_access) in [(DVec2::X, AccessMask::ALL), (DVec2::Y, north_access)] {
+        let from = add_arm(&mut graph, middle, -heading, true, AccessMask::ALL);
+        let to = add_arm(&mut graph, middle, heading, false, exit_access);
+        let shape = straight_path(&mut graph, [-MOUTH_M, MOUTH_M].map(|out_m| (heading * out_m).extend(0.0)));
+        graph.junctions[middle].connections.push(Connection {
+            from,
+            to,
+            shape,
+            access: AccessMask::ALL,
+            turn: Turn::Straight,
+            blinker: None,
+            approach: Approach::Free,
+            signal_group: SignalGroup::new(from.index(), false),
+            rank: Rank::Major,
+            critical_gap_s: 0.0,
+        });
+    }
+    let mut warnings = Vec::new();
+    let (network, _) = assemble(graph, &SweepCache::default(), &mut warnings);
+    assert_eq!(warnings, [""; 0]);
+    network
+}
+
+#[test]
+fn crossing_connections_of_a_lane_graph_get_a_conflict_round_the_crossing_point() {
+    let network = crossing(AccessMask::ALL);
+    let [east, north] = [0, 1].map(|index| (ConnectorId::from_index(index), Size::Light));
+    let conflict = network.junctions[JunctionId::from_index(0)].conflict(east, north).unwrap();
+    let crossing_m = MOUTH_M as f32;
+    assert!((crossing_m - 7.0..crossing_m - 4.0).contains(&conflict.entry_m), "{conflict:?}");
+    assert!((crossing_m + 2.0..crossing_m + 5.0).contains(&conflict.exit_m), "{conflict:?}");
+    assert!(network.lanes.iter().all(|lane| lane.width_m == LANE_WIDTH_M && lane.access == AccessMask::ALL));
+}
+
+#[test]
+fn a_bus_only_lane_routes_only_buses_and_closes_the_lane_before_it_to_other_classes() {
+    let network = crossing(VehicleClass::Bus.into());
+    let mut router = Router::new(&network);
+    let mut has_route = |[from, to]: [usize; 2], class: VehicleClass| {
+        let starts = [(EdgeId::from_index(from).into(), 0.0)];
+        let time_s = |way: EdgeId| network.ways[way].free_time_s;
+        router.search(&network, starts, EdgeId::from_index(to), class, time_s, &mut Vec::new()).is_some()
+    };
+    assert_eq!(VehicleClass::ALL.map(|class| has_route([0, 1], class)), [true; 4]);
+    assert_eq!(VehicleClass::ALL.map(|class| has_route([2, 3], class)), [false, false, true, false]);
+    assert_eq!(network.lanes[LaneId::from_index(2)].access, VehicleClass::Bus.into());
+}
+
+#[test]
+fn the_lanes_of_a_road_are_as_wide_and_as_far_apart_as_the_road_says() {
+    let network = flat(&[Road { lane_width_m: 3.1, ..west_east() }]);
+    for lane in network.lanes.iter() {
+        let middle = network.paths.at(&lane.path, lane.path.length_m / 2.0).position;
+        assert!(lane.width_m == 3.1 && (middle.y.abs() - 1.55).abs() < 1e-3, "{middle}");
+    }
+}
