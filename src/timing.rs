@@ -17,6 +17,7 @@ thread_local! {
 
 /// The thread or device on which a span of work ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+// RENAME: Track -> TraceTrack
 pub(crate) enum Track {
     Main,
     Worker(u16),
@@ -36,6 +37,7 @@ impl std::fmt::Display for Track {
 
 /// The timing of one finished CPU scope, worker job or GPU pass.
 #[derive(Clone, Copy, Debug)]
+// RENAME: Span -> TraceSpan
 pub(crate) struct Span {
     pub track: Track,
     pub name: &'static str,
@@ -45,17 +47,17 @@ pub(crate) struct Span {
 
 /// A guard that times the code from its creation until it is dropped.
 #[must_use = "a scope ends when it is dropped"]
-pub(crate) struct Scope {
+pub(crate) struct ScopeTimer {
     name: &'static str,
     start: Option<Instant>,
 }
 
 /// Opens a timed scope. By convention, a scope that lies within another is named `parent/child`.
-pub(crate) fn scope(name: &'static str) -> Scope {
-    Scope { name, start: SPANS.with_borrow(Option::is_some).then(Instant::now) }
+pub(crate) fn scope(name: &'static str) -> ScopeTimer {
+    ScopeTimer { name, start: SPANS.with_borrow(Option::is_some).then(Instant::now) }
 }
 
-impl Drop for Scope {
+impl Drop for ScopeTimer {
     fn drop(&mut self) {
         if let Some(start) = self.start {
             let span = Span { track: Track::Main, name: self.name, start, duration: start.elapsed() };
@@ -65,6 +67,7 @@ impl Drop for Scope {
 }
 
 /// A recorder collects the scopes of the thread that started it, until the recorder is dropped.
+// RENAME: Recorder -> ScopeRecorder
 pub(crate) struct Recorder(PhantomData<*const ()>);
 
 impl Recorder {
@@ -104,6 +107,7 @@ impl Percentiles {
 }
 
 /// A histogram that holds any number of durations in a fixed amount of memory, each to three significant figures.
+// RENAME: Durations -> DurationHistogram
 pub(crate) struct Durations {
     nanoseconds: Histogram<u64>,
     pub total: Duration,

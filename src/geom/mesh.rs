@@ -109,6 +109,7 @@ impl Quad {
     }
 
     /// The part of the quadrilateral between fractions of its width and height, moved `raised_m` along its normal.
+    // RENAME: part -> sub_quad
     pub(crate) fn part(&self, across: Range<f32>, up: Range<f32>, raised_m: f32) -> Self {
         let [a, b, c, d] = self.0.map(|corner| corner + self.normal() * raised_m);
         let at = |u: f32, v: f32| a.lerp(b, u).lerp(d.lerp(c, u), v);
@@ -171,6 +172,7 @@ impl Mesh {
     }
 
     /// Extrudes a quad along its normal, and adds the front and the four sides. The back is left open.
+    // RENAME: slab -> extrude
     pub(crate) fn slab(&mut self, back: Quad, thickness_m: f32, surface: Surface) {
         let front = back.part(0.0..1.0, 0.0..1.0, thickness_m);
         self.quad(front, surface);
@@ -190,6 +192,7 @@ impl Mesh {
 
     /// Adds a smoothly shaded surface through rows of points of equal length. Seen from outside, each row runs to the
     /// right and the next row lies above it. With `closed`, each row's end joins its start.
+    // RENAME: skin -> loft
     pub(crate) fn skin(&mut self, rows: &[Vec<Vec3>], closed: bool, surface: Surface) {
         let (points, columns) = (rows.concat(), rows.first().map_or(0, Vec::len));
         let mut normals = vec![Vec3::ZERO; points.len()];

@@ -21,16 +21,14 @@ pub(crate) use grid_index::{GridIndex, GridPoint};
 pub(crate) use id::{Id, IdRange, IdVec, typed_id};
 pub(crate) use mesh::{Material, Mesh, MeshVertex, Quad, Surface};
 pub(crate) use polyline::Polyline;
-pub(crate) use ring::{capsule, encloses, ring_edges, signed_area_m2};
+pub(crate) use ring::{capsule, encloses, longest_edge_direction, ring_edges, signed_area_m2};
 pub(crate) use segment::Segment;
 pub(crate) use spatial_hash::SpatialHash;
 pub(crate) use tiles::{Filing, TileDetail, TileKey};
 // TRANSITIONAL
 #[allow(deprecated)]
-pub(crate) use {
-    ring::{bounds, edges},
-    segment::{nearest_on_segment, segments_cross},
-};
+pub(crate) use segment::{nearest_on_segment, segments_cross};
 
 /// The largest allowed distance of a position from the origin, along each axis.
+// RENAME: FURTHEST_OUT_M -> MAX_COORDINATE_M
 pub(crate) const FURTHEST_OUT_M: f64 = 1e9;

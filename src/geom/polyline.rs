@@ -150,6 +150,7 @@ impl Polyline {
 
     /// Simplifies the line by the Douglas-Peucker algorithm, to within `tolerance_m` on the map. Returns the distances
     /// along the line of the points that are kept.
+    // RENAME: outline_m -> simplified_distances_m
     pub(crate) fn outline_m(&self, tolerance_m: f64) -> Vec<f64> {
         let (mut kept, mut pending) = (vec![0], vec![self.points.len() - 1]);
         while let Some(&last) = pending.last() {

@@ -2,17 +2,11 @@
 
 use glam::DVec2;
 
-use super::{Aabb, Segment};
+use super::Segment;
 
 /// The edges of a ring in order. The last edge runs back to the first corner.
 pub(crate) fn ring_edges(ring: &[DVec2]) -> impl Iterator<Item = Segment> {
     ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| Segment { from, to })
-}
-
-// TRANSITIONAL
-#[deprecated(note = "use ring_edges, which yields Segment { from, to }")]
-pub(crate) fn edges(ring: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> {
-    ring_edges(ring).map(|edge| [edge.from, edge.to])
 }
 
 /// The area of a ring, which is negative if the ring runs clockwise.
@@ -28,10 +22,11 @@ pub(crate) fn encloses(ring: &[DVec2], point: DVec2) -> bool {
     ring_edges(ring).filter(is_crossed).count() % 2 == 1
 }
 
-// TRANSITIONAL
-#[deprecated(note = "use Aabb::from_points")]
-pub(crate) fn bounds(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
-    Aabb::from_points(points).into()
+/// The unit vector along a ring's longest edge.
+pub(crate) fn longest_edge_direction(ring: &[DVec2]) -> DVec2 {
+    let longest =
+        ring_edges(ring).map(Segment::vector).max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+    longest.unwrap_or_default().normalize_or(DVec2::X)
 }
 
 /// An anticlockwise octagon that approximates the area within `radius_m` of a segment.

@@ -87,6 +87,7 @@ pub(crate) struct Filing<T> {
 
 impl<T> Filing<T> {
     /// The items whose centres lie in a tile, in the order of the list.
+    // RENAME: within -> in_tile
     pub(crate) fn within(&self, key: TileKey) -> impl Iterator<Item = &T> {
         self.indices_in(key).into_iter().flatten().map(|&index| &self.items[index as usize])
     }

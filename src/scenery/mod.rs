@@ -1,80 +1,48 @@
 //! What stands on the land: the buildings of a map or of a generated town, and plants and rocks.
 //!
-//! It is a pure function of the ground, the streets and a seed. Nothing stands on a road or on a building.
+//! Scenery is a pure function of the ground, the streets and a seed. Nothing stands on a road or on a building.
 
-mod building;
-mod charted;
-mod dice;
-mod facade;
-pub(crate) mod flora;
-mod footprint;
-mod levels;
-mod lots;
+mod buildings;
 pub(crate) mod mapped;
-mod plant;
-mod planting;
-mod roof;
-mod sowing;
+mod plants;
+mod random;
+mod settlement;
 mod street;
-mod sward;
-mod vegetation;
-mod wild;
 
 use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::{DVec2, DVec3};
 
-use self::building::Building;
-use self::charted::Charted;
-pub(crate) use self::charted::{landcover, sea};
-pub(crate) use self::dice::Dice;
-use self::flora::Species;
-use self::footprint::Occupancy;
+use self::buildings::{FootprintIndex, MapBuildings, TownBuilding, mesh_building, place_town_buildings};
 use self::mapped::MapFeatures;
-pub(crate) use self::plant::{Place, Plant, Stand};
-pub(crate) use self::planting::COPSE_REACH_M;
-use self::planting::Tree;
+pub(crate) use self::mapped::{landcover, sea};
+// TRANSITIONAL
+pub(crate) use self::plants::models as flora;
+pub(crate) use self::plants::models::{Atlas, Flora, ModelVertex, Species};
+pub(crate) use self::plants::{Block, COPSE_REACH_M, Place, Plant, Stand, Sward, Turf};
+use self::plants::{Vegetation, plant_trees};
+pub(crate) use self::random::Dice;
+pub(crate) use self::settlement::{Park, Settlement};
 pub(crate) use self::street::Street;
-pub(crate) use self::sward::{Block, Sward, Turf};
-use crate::geom::{Filing, Mesh, TileDetail as Detail, TileKey};
-use crate::terrain::{Ground, Zone};
+use crate::geom::{Filing, Mesh, TileDetail, TileKey};
+use crate::terrain::{ChunkKey, Ground, Zone};
 
-/// Ground that is planted and left free of houses.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Park {
-    pub centre: DVec2,
-    pub radius_m: f64,
-}
-
-/// A place to be built up.
-#[derive(Clone, Copy)]
-pub(crate) struct Settlement<'a> {
-    pub centre: DVec2,
-    pub radius_m: f64,
-    /// How like a city's outskirts its centre is: 0 has towers, and 1 is open country.
-    pub modesty: f64,
-    pub parks: &'a [Park],
-}
-
-/// Where everything stands. The default is bare land.
+/// The buildings and the vegetation of a scene, or of one region of an endless country. The default is bare land.
 #[derive(Default)]
 pub(crate) struct Scenery {
-    buildings: Filing<Building>,
-    trees: Filing<Tree>,
-    map: Option<Charted>,
-    /// Buildings and their paving, where nothing grows.
+    town_buildings: Filing<TownBuilding>,
+    map_buildings: Option<MapBuildings>,
+    /// The ground under buildings and their paving, where nothing grows.
     built: Zone,
-    /// Whether the ground's clearings are mown.
-    has_lawns: bool,
-    /// Whether anything grows.
-    is_alive: bool,
+    /// The plants, or `None` if nothing grows.
+    vegetation: Option<Vegetation>,
 }
 
 impl Scenery {
-    /// Only what grows by itself.
+    /// Makes scenery that has only wild plants and rocks.
     pub(crate) fn wild() -> Self {
-        Self { is_alive: true, ..Self::default() }
+        Self { vegetation: Some(Vegetation::default()), ..Self::default() }
     }
 
     #[cfg(test)]
@@ -82,81 +50,104 @@ impl Scenery {
         Self::lay_out_before([ground; 2], streets, towns, seed)
     }
 
-    /// Builds up any towns, and plants trees round the streets. That is done on the ground as it was before any edits,
-    /// less what those displace, so that the rest of a town stays as it was.
+    /// Builds up the towns, and plants trees along the streets. Everything is placed on `ground`, the ground before
+    /// the user's edits, and whatever the `edited` ground displaces is then removed. So an edit leaves the rest of a
+    /// town as it was.
+    // RENAME: lay_out_before -> lay_out_with_edits
     pub(crate) fn lay_out_before(
         [ground, edited]: [&Ground; 2],
         streets: &[Street],
         towns: &[Settlement],
         seed: u64,
     ) -> Self {
-        let (mut occupancy, mut rng) = (Occupancy::default(), Rng::with_seed(seed));
-        let build_up = |&town: &Settlement| lots::build_up(ground, streets, town, &mut occupancy, &mut rng);
-        let mut buildings: Vec<Building> = towns.iter().flat_map(build_up).collect();
-        let mut trees = planting::plant(ground, streets, towns, &occupancy, &mut rng);
+        let (mut occupied, mut rng) = (FootprintIndex::default(), Rng::with_seed(seed));
+        let build_up = |&town: &Settlement| place_town_buildings(ground, streets, town, &mut occupied, &mut rng);
+        let mut buildings: Vec<TownBuilding> = towns.iter().flat_map(build_up).collect();
+        let mut trees = plant_trees(ground, streets, towns, &occupied, &mut rng);
         if !std::ptr::eq(ground, edited) {
-            const CLEARANCE_M: f64 = 2.0;
-            const SETTLING_M: f64 = 0.8;
-            let stands = |at: DVec2| (edited.height(at, 0.0) - ground.height(at, 0.0)).abs() < SETTLING_M;
-            let is_clear = |at: DVec2| edited.distance_to_road(at, CLEARANCE_M).is_none();
-            buildings.retain(|Building { footprint, .. }| {
-                footprint.outline(3.0).chain([footprint.centre()]).all(is_clear) && stands(footprint.centre())
+            const ROAD_CLEARANCE_M: f64 = 2.0;
+            const MAX_GROUND_CHANGE_M: f64 = 0.8;
+            let is_unmoved = |at: DVec2| (edited.height(at, 0.0) - ground.height(at, 0.0)).abs() < MAX_GROUND_CHANGE_M;
+            let is_clear = |at: DVec2| edited.distance_to_road(at, ROAD_CLEARANCE_M).is_none();
+            buildings.retain(|TownBuilding { footprint, .. }| {
+                footprint.perimeter_points(3.0).chain([footprint.centre()]).all(is_clear)
+                    && is_unmoved(footprint.centre())
             });
             trees.retain(|tree| is_clear(tree.foot));
         }
         let mut built = Zone::default();
-        for building in &buildings {
-            built.add_ring(&building.footprint.corners);
-            // A garden has only a path, up its middle.
-            let across = if building.style.garden { [0.4, 0.6] } else { [0.0, 1.0] };
-            if let Some([a, b, c, d]) = building.forecourt.map(|corners| corners.map(DVec3::truncate)) {
-                let [from, to] = across;
-                built.add_ring(&[a.lerp(b, from), a.lerp(b, to), d.lerp(c, to), d.lerp(c, from)]);
+        for TownBuilding { footprint, building } in &buildings {
+            built.add_ring(&footprint.corners);
+            if let Some(forecourt) = &building.forecourt {
+                built.add_ring(&forecourt.paved_ring());
             }
         }
         Self {
-            buildings: buildings.into_iter().map(|building| (building.footprint.centre(), building)).collect(),
-            trees: trees.into_iter().map(|tree| (tree.foot, tree)).collect(),
-            map: None,
+            town_buildings: buildings.into_iter().map(|building| (building.footprint.centre(), building)).collect(),
+            map_buildings: None,
             built,
-            has_lawns: !towns.is_empty(),
-            is_alive: true,
+            vegetation: Some(Vegetation::new(trees, !towns.is_empty())),
         }
     }
 
-    /// Adds a map's buildings, and the trees that the ground's cover calls for.
+    /// Adds a map's buildings, and the trees that the map's land cover calls for.
     #[must_use]
     pub(crate) fn with_map(mut self, features: Arc<MapFeatures>, latitude_deg: f64) -> Self {
         let outlines = features.buildings.iter().flat_map(|building| &building.outlines);
         let rings = outlines.filter(|outline| outline.outer.len() > 2).flat_map(|outline| outline.rings());
         rings.for_each(|ring| self.built.add_ring(ring));
-        Self { map: Some(Charted::new(features, latitude_deg)), is_alive: true, ..self }
+        Self {
+            map_buildings: Some(MapBuildings::new(features, latitude_deg)),
+            vegetation: Some(self.vegetation.unwrap_or_default().on_map(latitude_deg)),
+            ..self
+        }
     }
 
-    /// Of those that were generated.
+    /// The number of generated buildings. A map's buildings are not counted.
     pub(crate) fn building_count(&self) -> usize {
-        self.buildings.all().len()
+        self.town_buildings.all().len()
     }
 
-    /// Points round each of those.
+    /// For each generated building, points along its walls.
     #[cfg(test)]
     pub(crate) fn footprints(&self) -> impl Iterator<Item = impl Iterator<Item = DVec2>> {
-        self.buildings.all().iter().map(|building| building.footprint.outline(3.0))
+        self.town_buildings.all().iter().map(|building| building.footprint.perimeter_points(3.0))
     }
 
-    /// False only of a tile that would be empty.
+    /// Whether a tile may hold any scenery. A tile for which this is false is certainly empty.
+    // RENAME: has_any -> may_have_content
     pub(crate) fn has_any(&self, key: TileKey) -> bool {
-        self.buildings.has_any(key) || self.may_grow_on(key) || self.map.as_ref().is_some_and(|map| map.has_any(key))
+        self.town_buildings.has_any(key)
+            || self.vegetation_shown_in(key).is_some()
+            || self.map_buildings.as_ref().is_some_and(|map| map.has_any(key))
     }
 
-    /// Adds a tile's buildings to each mesh, in the detail that goes with it, relative to `origin`.
-    pub(crate) fn draw(&self, ground: &Ground, key: TileKey, origin: DVec3, meshes: &mut [(Detail, Mesh)]) {
-        if let Some(map) = &self.map {
-            map.build(ground, key, origin, meshes);
-        }
-        for (detail, mesh) in meshes {
-            self.buildings.within(key).for_each(|building| building.draw(mesh, origin, *detail));
-        }
+    /// Adds a tile's buildings to each mesh, at that mesh's level of detail and relative to `origin`.
+    // RENAME: draw -> mesh_buildings
+    pub(crate) fn draw(&self, ground: &Ground, key: TileKey, origin: DVec3, meshes: &mut [(TileDetail, Mesh)]) {
+        let mut add = |building: &_| {
+            meshes.iter_mut().for_each(|(detail, mesh)| mesh_building(building, *detail, origin, mesh));
+        };
+        self.map_buildings.iter().flat_map(|map| map.in_tile(ground, key)).for_each(|building| add(&building));
+        self.town_buildings.within(key).for_each(|placed| add(&placed.building));
+    }
+
+    /// The plants and rocks of a tile, except any that are too small to be drawn at the tile's distance.
+    // RENAME: stand -> plant_batch
+    pub(crate) fn stand(&self, ground: &Ground, key: TileKey) -> Stand {
+        self.vegetation_shown_in(key)
+            .map(|vegetation| vegetation.tile_plants(ground, &self.built, key))
+            .unwrap_or_default()
+    }
+
+    /// The grass, ferns and stones of a terrain chunk of level 0. Returns `None` if nothing grows in this scenery.
+    // RENAME: sward -> grass_patch
+    pub(crate) fn sward(&self, ground: &Ground, key: ChunkKey) -> Option<Sward> {
+        Some(self.vegetation.as_ref()?.grass_patch(ground, &self.built, key))
+    }
+
+    fn vegetation_shown_in(&self, key: TileKey) -> Option<&Vegetation> {
+        self.vegetation.as_ref().filter(|_| Vegetation::is_shown_in(key))
     }
 }
 
@@ -168,7 +159,7 @@ mod tests {
     use crate::geom::{Corridor, Polyline, Support};
     use crate::terrain::{HeightField, TerrainSettings};
 
-    /// The scenery of a grid of wavy streets 110 m apart, on the default land.
+    /// Lays out the scenery of a grid of wavy streets 110 m apart, on the default land.
     fn lay_out(town: Option<Settlement>) -> (Ground, Scenery) {
         let field = HeightField::new(&TerrainSettings::default());
         let street = |line: i32, axis: DVec2| {
@@ -188,14 +179,14 @@ mod tests {
     fn buildings_and_trees_keep_off_roads_and_one_another() {
         let parks = &[Park { centre: dvec2(165.0, 55.0), radius_m: 50.0 }];
         let town = Settlement { centre: DVec2::ZERO, radius_m: 700.0, modesty: 0.0, parks };
-        let (ground, Scenery { buildings, trees, .. }) = lay_out(Some(town));
-        let (buildings, trees) = (buildings.all(), trees.all());
+        let (ground, Scenery { town_buildings, vegetation, .. }) = lay_out(Some(town));
+        let (buildings, trees) = (town_buildings.all(), vegetation.as_ref().unwrap().planted_trees());
         assert!(buildings.len() > 500 && trees.len() > 500);
 
         let owners = |point: DVec2| buildings.iter().filter(|building| building.footprint.contains(point)).count();
-        for building in buildings {
-            let centre = building.footprint.centre();
-            for point in building.footprint.outline(3.0).map(|point| point.move_towards(centre, 0.5)) {
+        for TownBuilding { footprint, building } in buildings {
+            let centre = footprint.centre();
+            for point in footprint.perimeter_points(3.0).map(|point| point.move_towards(centre, 0.5)) {
                 assert_eq!((owners(point), ground.distance_to_road(point, 2.0)), (1, None), "at {point}");
                 assert!(building.base_m <= ground.height(point, 0.0), "floats at {point}");
             }
@@ -205,7 +196,7 @@ mod tests {
         }
         let mean_floors = |within: std::ops::Range<f64>| {
             let ring = buildings.iter().filter(|building| within.contains(&building.footprint.centre().length()));
-            ring.clone().map(|building| f64::from(building.floors)).sum::<f64>() / ring.count() as f64
+            ring.clone().map(|placed| f64::from(placed.building.floors)).sum::<f64>() / ring.count() as f64
         };
         assert!(mean_floors(0.0..150.0) > 2.0 * mean_floors(450.0..700.0));
     }

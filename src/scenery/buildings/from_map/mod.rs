@@ -1,0 +1,59 @@
+//! The buildings of a map. Each is described only when a tile asks for it, so that a city opens as fast as a village.
+
+mod density;
+mod design;
+mod site;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use self::density::BuildingDensity;
+use self::design::MapBuildingDesign;
+use self::site::BuildingSite;
+use super::building::BuildingDescription;
+use crate::geom::{Filing, TileKey};
+use crate::scenery::mapped::{MapFeatures, RegionalClimate};
+use crate::terrain::Ground;
+
+pub(in crate::scenery) struct MapBuildings {
+    features: Arc<MapFeatures>,
+    /// Every outline of every building, as the building's index and the outline's index within the building.
+    outlines: Filing<(usize, usize)>,
+    density: BuildingDensity,
+    latitude_deg: f64,
+}
+
+impl MapBuildings {
+    pub(in crate::scenery) fn new(features: Arc<MapFeatures>, latitude_deg: f64) -> Self {
+        let mut outlines = Vec::new();
+        for (index, building) in features.buildings.iter().enumerate() {
+            for (part, outline) in building.outlines.iter().enumerate().filter(|(_, outline)| outline.outer.len() > 2) {
+                outlines.push((outline.centre(), (index, part)));
+            }
+        }
+        let density = BuildingDensity::new(&features.buildings);
+        Self { outlines: outlines.into_iter().collect(), density, latitude_deg, features }
+    }
+
+    pub(in crate::scenery) fn has_any(&self, key: TileKey) -> bool {
+        self.outlines.has_any(key)
+    }
+
+    /// Describes the buildings of a tile. An outline that a road cuts through gives one building for each part.
+    pub(in crate::scenery) fn in_tile(
+        &self,
+        ground: &Ground,
+        key: TileKey,
+    ) -> impl Iterator<Item = BuildingDescription> {
+        let describe = move |&(index, part): &(usize, usize)| {
+            let mapped = &self.features.buildings[index];
+            let site = BuildingSite::new(&mapped.outlines[part], ground, key)?;
+            let climate = RegionalClimate::at(self.latitude_deg, site.lowest_ground_m);
+            let design = MapBuildingDesign::new(mapped, &site, &self.density, climate, index as u64);
+            let plans = site.plans_clear_of_roads(ground, key, design.eaves_m);
+            Some(plans.into_iter().map(move |plan| design.building(&site, plan)))
+        };
+        self.outlines.within(key).filter_map(describe).flatten()
+    }
+}

@@ -1,0 +1,64 @@
+//! Tests of mapped buildings, from the map's outline to the mesh.
+
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+
+use super::site::KERB_CLEARANCE_M;
+use super::*;
+use crate::geom::{Aabb, Material, Mesh, Support, TileDetail};
+use crate::scenery::buildings::mesh_building;
+use crate::scenery::mapped::MappedBuilding;
+use crate::scenery::mapped::test_maps::{building, land, rectangle, reversed, road};
+
+/// The bare mesh of one mapped building, in a tile of the given level.
+fn meshed(building: MappedBuilding, ground: &Ground, level: u8) -> Mesh {
+    let map = MapBuildings::new(Arc::new(MapFeatures { buildings: vec![building], ..Default::default() }), 48.0);
+    let mut mesh = Mesh::default();
+    for building in map.in_tile(ground, TileKey::containing(level, DVec2::ONE)) {
+        mesh_building(&building, TileDetail::Distant, DVec3::ZERO, &mut mesh);
+    }
+    mesh
+}
+
+/// The area of the faces that point upward, as seen from above.
+fn roof_area_m2(mesh: &Mesh) -> f32 {
+    let corners = |triangle: &[u32; 3]| triangle.map(|index| Vec3::from(mesh.vertices[index as usize].position).xy());
+    mesh.indices.as_chunks().0.iter().map(corners).map(|[a, b, c]| (b - a).perp_dot(c - a).max(0.0) / 2.0).sum()
+}
+
+#[test]
+fn a_building_has_its_mapped_height_and_leaves_its_courtyard_open() {
+    let block = building(rectangle([10.0; 2], [70.0, 50.0]), vec![reversed(rectangle([25.0; 2], [55.0, 35.0]))]);
+    let ground = Ground::new(land(|_| 100.0), &[]);
+    for (height_m, levels, top_m) in [(Some(31.0), Some(4.0), 131.0), (None, Some(5.0), 116.0)] {
+        let mesh = meshed(MappedBuilding { height_m, levels, ..block.clone() }, &ground, 0);
+        assert!((mesh.aabb().max.z - top_m).abs() < 0.2 && (roof_area_m2(&mesh) - 2100.0).abs() < 0.1);
+        assert!(mesh.vertices.iter().any(|vertex| vertex.material >= Material::Windows as u8));
+    }
+}
+
+#[test]
+fn on_a_hillside_a_building_neither_floats_nor_is_buried_at_any_level_of_detail() {
+    let ground = Ground::new(land(|at| 200.0 + at.x * 0.6), &[]);
+    let bungalow = MappedBuilding { levels: Some(1.0), ..building(rectangle([10.0; 2], [40.0, 25.0]), Vec::new()) };
+    let bounds: Vec<_> =
+        (0..=TileKey::ROOT_LEVEL).map(|level| meshed(bungalow.clone(), &ground, level).aabb()).collect();
+    assert!(
+        bounds.iter().all(|Aabb { min, max }| min.z < 206.0 && max.z >= 226.0 && max.z == bounds[0].max.z),
+        "{bounds:?}"
+    );
+}
+
+#[test]
+fn a_building_gives_way_to_a_road_but_not_to_a_tunnel_or_a_high_bridge() {
+    let astride = MappedBuilding { levels: Some(3.0), ..building(rectangle([20.0, 30.0], [60.0, 90.0]), Vec::new()) };
+    let area_m2 = |support, height_m| {
+        roof_area_m2(&meshed(astride.clone(), &Ground::new(land(|_| 5.0), &[road(support, height_m)]), 0))
+    };
+    let left_m2 = 40.0 * (60.0 - 2.0 * (3.5 + KERB_CLEARANCE_M as f32));
+    assert!(
+        (area_m2(Support::Ground, 5.0) - left_m2).abs() < 0.1 && (area_m2(Support::Deck, 11.0) - left_m2).abs() < 0.1
+    );
+    let over_a_tunnel = meshed(astride.clone(), &Ground::new(land(|_| 5.0), &[road(Support::Tunnel, -1.0)]), 0);
+    assert!(over_a_tunnel.aabb().min.z > 3.7, "its footings hang into the tunnel");
+    assert_eq!([area_m2(Support::Tunnel, -5.0), area_m2(Support::Deck, 40.0)], [2400.0; 2]);
+}

@@ -1,0 +1,42 @@
+//! The building mesher: turns the description of a generated or mapped building into triangles, at a level of detail.
+
+mod builder;
+mod flat_roof;
+mod forecourt;
+mod modelled_facade;
+mod pitched_roof;
+mod steeple;
+mod straight_skeleton;
+mod walls;
+mod window_layout;
+
+use glam::DVec3;
+
+use self::builder::BuildingMeshBuilder;
+use super::building::{BuildingDescription, RoofShape};
+use crate::geom::{Mesh, TileDetail};
+
+/// Adds a building to a mesh whose positions are relative to `origin`.
+pub(in crate::scenery) fn mesh_building(
+    building: &BuildingDescription,
+    detail: TileDetail,
+    origin: DVec3,
+    mesh: &mut Mesh,
+) {
+    let builder = &mut BuildingMeshBuilder::new(building, detail, origin, mesh);
+    let Some(facade) = &building.facade else { return flat_roof::add_canopy(builder) };
+    walls::add_walls(builder, facade);
+    match (building.roof.shape, building.four_corners()) {
+        (RoofShape::Flat, _) => flat_roof::add_flat_roof(builder, facade.wall),
+        (RoofShape::Gabled { pitch }, Some(corners)) => {
+            pitched_roof::add_gabled_roof(builder, corners, pitch, facade.wall);
+        }
+        (RoofShape::Gabled { pitch } | RoofShape::Hipped { pitch }, _) => pitched_roof::add_hipped_roof(builder, pitch),
+    }
+    if building.roof.has_steeple {
+        steeple::add_steeple(builder, facade);
+    }
+    if let Some(forecourt) = &building.forecourt {
+        forecourt::add_forecourt(builder, forecourt);
+    }
+}

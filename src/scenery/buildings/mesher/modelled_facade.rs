@@ -1,0 +1,258 @@
+//! One wall modelled in triangles, with its windows, door, balconies and shop front.
+//!
+//! Positions on the wall are metres along from its left end, and metres up from the ground floor.
+
+use std::f32::consts::TAU;
+use std::ops::Range;
+
+use fastrand::Rng;
+use glam::{Vec2, Vec3};
+
+use super::window_layout::{MODELLED_BAY_M, TRIM_SHOPS, odd_bay_count};
+use crate::geom::{Material, Mesh, MeshVertex, Quad, Surface, TileDetail};
+use crate::scenery::Dice;
+use crate::scenery::buildings::building::{Glazing, STOREY_M};
+
+/// How far each layer of detail stands out from the layer behind it, so that the depth buffer tells them apart.
+const LAYER_M: f32 = 0.03;
+const WINDOW_FRAME: Surface = Surface::matte(0xF2F0EA);
+const PANE_COLOURS: [u32; 5] = [0x26323C, 0x2F3E4A, 0x202830, 0x3A4852, 0x55595A];
+const TINTED_GLASS_COLOURS: [u32; 4] = [0x3C5A70, 0x35525A, 0x2C3C50, 0x54707F];
+/// The colours of doors, shutters and shop fronts.
+const JOINERY_COLOURS: [u32; 6] = [0x2F4A3A, 0x7A2A26, 0x27405E, 0x4A3426, 0x33353A, 0xB0802C];
+
+pub(super) struct ModelledWall {
+    /// The wall's left end as seen from outside, at the level of the ground floor.
+    pub left: Vec3,
+    pub right: Vec3,
+    /// How far the wall continues below the ground floor.
+    pub plinth_m: f32,
+    /// The floors that no adjoining building hides. The range always ends at the top floor.
+    pub floors: Range<u16>,
+    pub surface: Surface,
+    pub glazing: Glazing,
+    /// Whether the wall faces the street, and so has the door.
+    pub is_front: bool,
+    pub has_shop: bool,
+    pub may_have_shutters: bool,
+    pub detail: TileDetail,
+}
+
+impl ModelledWall {
+    /// Adds the wall to a mesh. All the walls of a building get the same seed, and so the same colours.
+    pub(super) fn add_to(&self, mesh: &mut Mesh, seed: u64) {
+        let first = mesh.vertices.len();
+        self.add_faces(mesh, seed);
+        self.number_rooms(&mut mesh.vertices[first..], seed);
+    }
+
+    /// Gives each glass vertex its position in bays and floors, from which the shader lights some rooms at night. Each
+    /// wall numbers its bays from its own random start, so that no two walls are lit alike.
+    fn number_rooms(&self, vertices: &mut [MeshVertex], seed: u64) {
+        let (along, bays) =
+            ((self.right - self.left).normalize_or_zero(), self.bay_centres_m(MODELLED_BAY_M).count() as f32);
+        let side = (along.truncate().to_angle() + TAU) as u64;
+        let first_bay = f32::from(Rng::with_seed(seed ^ side).u16(2..400));
+        for vertex in vertices.iter_mut().filter(|vertex| vertex.material == Material::Glass as u8) {
+            let offset = Vec3::from(vertex.position) - self.left;
+            let place = [first_bay + offset.dot(along) / self.width_m() * bays, offset.z / STOREY_M];
+            vertex.set_on_wall(place, if self.has_shop { TRIM_SHOPS } else { 0 });
+        }
+    }
+
+    fn add_faces(&self, mesh: &mut Mesh, seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let joinery = Surface::matte(rng.pick(JOINERY_COLOURS));
+        let tinted = Surface::new(Material::Glass, rng.pick(TINTED_GLASS_COLOURS));
+        let has_shutters = rng.chance(0.35) && self.may_have_shutters;
+        let (whole, top_m) = (0.0..self.width_m(), floor_level_m(self.floors.end));
+        let walls = self.surface;
+        mesh.quad(self.rectangle(whole.clone(), -self.plinth_m..0.35, 0), walls.shaded(0.6));
+        mesh.quad(self.rectangle(whole.clone(), 0.35..top_m, 0), walls);
+        if self.floors.is_empty() {
+            return;
+        }
+
+        let floors = self.floors.start.max(self.has_shop.into())..self.floors.end;
+        match self.glazing {
+            Glazing::Windows | Glazing::Balconies => {
+                floors.for_each(|floor| self.add_windows(mesh, floor, joinery, has_shutters, rng))
+            }
+            Glazing::Ribbons => floors.for_each(|floor| {
+                self.add_glass_band(mesh, floor_level_m(floor) + 1.0..floor_level_m(floor) + 2.6, tinted)
+            }),
+            Glazing::CurtainWall => self.add_curtain_wall(mesh, floors, tinted),
+            Glazing::Blank => {}
+            Glazing::Lancets => self.add_lancets(mesh),
+        }
+        if self.has_shop {
+            self.add_shop_front(mesh, joinery, rng);
+        }
+        if self.is_front && self.detail == TileDetail::Near && self.floors.end > 2 && self.glazing == Glazing::Windows {
+            for course_m in [STOREY_M + 0.1, top_m - 0.3] {
+                self.add_ledge(mesh, whole.clone(), course_m..course_m + 0.2, 0.12, WINDOW_FRAME.shaded(0.94));
+            }
+        }
+    }
+
+    fn width_m(&self) -> f32 {
+        self.left.distance(self.right)
+    }
+
+    /// The distances along the wall of the centres of its bays, which are about `bay_m` wide.
+    fn bay_centres_m(&self, bay_m: f32) -> impl Iterator<Item = f32> + use<> {
+        let (count, width_m) = (odd_bay_count(self.width_m(), bay_m), self.width_m());
+        (0..count).map(move |bay| (f32::from(bay) + 0.5) * width_m / f32::from(count))
+    }
+
+    fn point(&self, along_m: f32, up_m: f32, layer: u8) -> Vec3 {
+        let along = (self.right - self.left).normalize_or_zero();
+        self.left + along * along_m + Vec3::Z * up_m + along.cross(Vec3::Z) * LAYER_M * f32::from(layer)
+    }
+
+    /// A rectangle parallel to the wall, spanning `x` along and `z` up, and standing `layer` layers out from the wall.
+    fn rectangle(&self, x: Range<f32>, z: Range<f32>, layer: u8) -> Quad {
+        Quad(
+            [(x.start, z.start), (x.end, z.start), (x.end, z.end), (x.start, z.end)]
+                .map(|(x, z)| self.point(x, z, layer)),
+        )
+    }
+
+    /// Adds a box that spans `x` along and `z` up, and projects `out_m` from the wall.
+    fn add_ledge(&self, mesh: &mut Mesh, x: Range<f32>, z: Range<f32>, out_m: f32, surface: Surface) {
+        mesh.slab(self.rectangle(x, z, 0), out_m, surface);
+    }
+
+    fn add_windows(&self, mesh: &mut Mesh, floor: u16, joinery: Surface, has_shutters: bool, rng: &mut Rng) {
+        let (level_m, near) = (floor_level_m(floor), self.detail == TileDetail::Near);
+        let has_balconies = self.glazing == Glazing::Balconies && floor > 0 && self.width_m() > 16.0;
+        for (bay, x) in self.bay_centres_m(MODELLED_BAY_M).enumerate() {
+            let is_door = self.is_front && floor == 0 && (x - self.width_m() / 2.0).abs() < 0.1;
+            let is_balcony = has_balconies && bay % 2 == 1;
+            let pane = Surface::new(Material::Glass, rng.pick(PANE_COLOURS));
+            let (sill_m, fill) = if is_door { (-0.3, joinery) } else { (level_m + 0.95, pane) };
+            let (half_m, head_m) = (if is_balcony { 1.0 } else { 0.58 }, level_m + 2.45);
+            mesh.quad(self.rectangle(x - half_m..x + half_m, sill_m..head_m, 2), fill);
+            if near {
+                mesh.quad(
+                    self.rectangle(x - half_m - 0.12..x + half_m + 0.12, sill_m - 0.16..head_m + 0.12, 1),
+                    WINDOW_FRAME,
+                );
+            }
+            if near && self.is_front && !is_door {
+                mesh.quad(self.rectangle(x - 0.035..x + 0.035, sill_m..head_m, 3), WINDOW_FRAME);
+            }
+            if near && has_shutters && !is_door {
+                for x in [x - 1.2, x + 0.72] {
+                    mesh.quad(self.rectangle(x..x + 0.48, sill_m..head_m, 1), joinery.shaded(1.25));
+                }
+            }
+            if is_balcony {
+                self.add_ledge(mesh, x - 1.5..x + 1.5, level_m - 0.1..level_m + 1.0, 1.2, self.surface.shaded(0.82));
+            }
+        }
+    }
+
+    fn add_glass_band(&self, mesh: &mut Mesh, up: Range<f32>, glass: Surface) {
+        mesh.quad(self.rectangle(0.7..self.width_m() - 0.7, up.clone(), 1), glass);
+        if self.detail == TileDetail::Near {
+            for x in self.bay_centres_m(MODELLED_BAY_M) {
+                mesh.quad(self.rectangle(x - 0.06..x + 0.06, up.clone(), 2), self.surface.shaded(0.7));
+            }
+        }
+    }
+
+    fn add_curtain_wall(&self, mesh: &mut Mesh, floors: Range<u16>, glass: Surface) {
+        let (across, up) =
+            (0.5..self.width_m() - 0.5, floor_level_m(floors.start) + 0.4..floor_level_m(floors.end) - 0.3);
+        mesh.quad(self.rectangle(across.clone(), up.clone(), 1), glass);
+        for level_m in floors.skip(1).map(floor_level_m) {
+            mesh.quad(self.rectangle(across.clone(), level_m - 0.35..level_m + 0.35, 2), glass.shaded(0.62));
+        }
+        for x in self.bay_centres_m(MODELLED_BAY_M) {
+            self.add_ledge(mesh, x - 0.14..x + 0.14, up.clone(), 0.25, self.surface);
+        }
+    }
+
+    fn add_lancets(&self, mesh: &mut Mesh) {
+        const TOWER_FLOORS: u16 = 8;
+        let head_m = floor_level_m(self.floors.end) - 2.0;
+        if self.floors.end >= TOWER_FLOORS {
+            self.add_tower_details(mesh, head_m - 10.5);
+        }
+        for x in self.bay_centres_m(5.0) {
+            for (layer, rim_m, surface) in
+                [(1, 0.25, self.surface.shaded(0.8)), (2, 0.0, Surface::new(Material::Glass, PANE_COLOURS[0]))]
+            {
+                let (half_m, sill_m) = (0.8 + rim_m, head_m - 7.0 - rim_m);
+                let arch = [
+                    (-half_m, sill_m),
+                    (half_m, sill_m),
+                    (half_m, head_m - 1.4),
+                    (0.0, head_m + rim_m),
+                    (-half_m, head_m - 1.4),
+                ];
+                mesh.face(&arch.map(|(across, up)| self.point(x + across, up, layer)), surface);
+            }
+        }
+    }
+
+    /// Adds a church tower's clock, string courses and door.
+    fn add_tower_details(&self, mesh: &mut Mesh, clock_m: f32) {
+        let (middle_m, stone) = (self.width_m() / 2.0, self.surface.shaded(0.8));
+        for course_m in [clock_m - 9.0, clock_m - 2.8, clock_m + 2.4, clock_m + 11.9] {
+            self.add_ledge(mesh, -0.2..self.width_m() + 0.2, course_m..course_m + 0.45, 0.22, stone);
+        }
+        for (layer, radius_m, surface) in [(1, 1.75, Surface::matte(JOINERY_COLOURS[2])), (2, 1.45, WINDOW_FRAME)] {
+            let rim = (0..16u8).map(|step| Vec2::from_angle(f32::from(step) * TAU / 16.0) * radius_m);
+            mesh.face(&rim.map(|at| self.point(middle_m + at.x, clock_m + at.y, layer)).collect::<Vec<_>>(), surface);
+        }
+        for (across, up) in [(-0.1..0.1, 0.0..1.3), (-0.1..0.9, -0.1..0.1)] {
+            let hand =
+                self.rectangle(middle_m + across.start..middle_m + across.end, clock_m + up.start..clock_m + up.end, 3);
+            mesh.quad(hand, Surface::matte(JOINERY_COLOURS[4]));
+        }
+        if self.is_front {
+            self.add_ledge(mesh, middle_m - 1.7..middle_m + 1.7, -0.3..4.4, 0.1, stone);
+            mesh.quad(self.rectangle(middle_m - 1.2..middle_m + 1.2, -0.3..3.9, 5), Surface::matte(JOINERY_COLOURS[3]));
+        }
+    }
+
+    fn add_shop_front(&self, mesh: &mut Mesh, joinery: Surface, rng: &mut Rng) {
+        let (across, has_awning) = (0.4..self.width_m() - 0.4, rng.chance(0.45));
+        mesh.quad(self.rectangle(across.clone(), -0.3..3.05, 1), joinery);
+        let half_m = self.width_m() / self.bay_centres_m(MODELLED_BAY_M).count() as f32 / 2.0 - 0.5;
+        for x in self.bay_centres_m(MODELLED_BAY_M) {
+            let sill_m = if (x - self.width_m() / 2.0).abs() < 0.1 { 0.0 } else { 0.5 };
+            mesh.quad(
+                self.rectangle(x - half_m..x + half_m, sill_m..2.35, 2),
+                Surface::new(Material::Glass, PANE_COLOURS[3]),
+            );
+        }
+        if self.detail == TileDetail::Far {
+            return;
+        }
+        let middle_m = self.width_m() / 2.0;
+        mesh.quad(self.rectangle(middle_m - 1.6..middle_m + 1.6, 2.62..2.88, 2), WINDOW_FRAME);
+        if has_awning {
+            let stripes = (self.width_m() / 0.6) as u8 | 1;
+            let [lip, hinge] = [self.rectangle(across.clone(), 2.1..2.1, 40), self.rectangle(across, 2.55..2.55, 1)];
+            let canvas = Quad([lip.0[0], lip.0[1], hinge.0[1], hinge.0[0]]);
+            for stripe in 0..stripes {
+                let [from, to] = [stripe, stripe + 1].map(|edge| f32::from(edge) / f32::from(stripes));
+                let (cloth, strip) = (
+                    if stripe % 2 == 0 { joinery.shaded(1.3) } else { WINDOW_FRAME },
+                    canvas.part(from..to, 0.0..1.0, 0.0),
+                );
+                let [a, b, c, d] = strip.0;
+                mesh.quad(strip, cloth);
+                mesh.face(&[d, c, b, a], cloth);
+            }
+        }
+    }
+}
+
+/// The height above the ground floor of the top of a number of floors.
+fn floor_level_m(floors: u16) -> f32 {
+    f32::from(floors) * STOREY_M
+}

@@ -1,0 +1,100 @@
+//! A building's walls. Each wall is modelled in triangles, or is one quad on which the shader draws the windows.
+
+use super::builder::BuildingMeshBuilder;
+use super::modelled_facade::ModelledWall;
+use super::window_layout::{
+    MODELLED_BAY_M, TRIM_SHOPS, TRIM_SHUTTERS, TRIM_VARIANT_SHIFT, odd_bay_count, shaded_wall_surface,
+};
+use crate::geom::{Segment, TileDetail, ring_edges};
+use crate::scenery::buildings::building::{
+    BuildingDescription, Facade, FacadeTechnique, Glazing, RoofShape, ShopFronts,
+};
+
+/// Walls whose directions have a dot product above this value form one curved front, and share its window bays.
+const CURVED_FRONT_COSINE: f64 = 0.92;
+/// The most bays in one front, which is about as many as a vertex's pattern coordinate can count.
+const MAX_BAYS: f64 = 500.0;
+const BALCONY_DEPTH_M: f32 = 1.15;
+/// The height of a balcony's front as a fraction of a floor. `facades.wgsl` draws distant balconies as high.
+const BALCONY_FRONT: f32 = 0.3;
+const SHORTEST_BALCONY_WALL_M: f64 = 5.0;
+
+pub(super) fn add_walls(builder: &mut BuildingMeshBuilder, facade: &Facade) {
+    let is_modelled = facade.technique == FacadeTechnique::Modelled && builder.detail != TileDetail::Distant;
+    // The walls are numbered through all the rings of the plan, so the front wall is number 0.
+    let mut wall_number = 0;
+    for ring in &builder.building.plan {
+        let walls: Vec<Segment> = ring_edges(ring).collect();
+        for front in walls.chunk_by(|a, b| a.direction().dot(b.direction()) > CURVED_FRONT_COSINE) {
+            if is_modelled {
+                (wall_number..).zip(front).for_each(|(number, &wall)| add_modelled_wall(builder, facade, wall, number));
+            } else {
+                add_shaded_front(builder, facade, front, has_shops(facade, wall_number));
+            }
+            wall_number += front.len();
+        }
+    }
+}
+
+fn has_shops(facade: &Facade, wall_number: usize) -> bool {
+    match facade.shop_fronts {
+        ShopFronts::None => false,
+        ShopFronts::FrontWall => wall_number == 0,
+        ShopFronts::AllWalls => true,
+    }
+}
+
+fn add_modelled_wall(builder: &mut BuildingMeshBuilder, facade: &Facade, wall: Segment, wall_number: usize) {
+    let building = builder.building;
+    let wall = ModelledWall {
+        left: builder.local(wall.from, building.ground_floor_m),
+        right: builder.local(wall.to, building.ground_floor_m),
+        plinth_m: (building.ground_floor_m - building.base_m) as f32,
+        floors: building.hidden_floors.get(wall_number).copied().unwrap_or(0)..building.floors,
+        surface: facade.wall,
+        glazing: facade.glazing,
+        is_front: wall_number == 0,
+        has_shop: has_shops(facade, wall_number),
+        may_have_shutters: facade.glazing == Glazing::Windows && building.roof.shape != RoofShape::Flat,
+        detail: builder.detail,
+    };
+    wall.add_to(builder.mesh, building.seed);
+}
+
+/// Adds one quad for each wall of a straight or gently curved front, with a whole number of bays across the front.
+fn add_shaded_front(builder: &mut BuildingMeshBuilder, facade: &Facade, front: &[Segment], has_shops: bool) {
+    let BuildingDescription { base_m, ground_floor_m, eaves_m, floors, .. } = *builder.building;
+    let width_m: f64 = front.iter().map(|wall| wall.length_m()).sum();
+    let (bays, window_trim) = match facade.technique {
+        FacadeTechnique::Modelled => (odd_bay_count(width_m as f32, MODELLED_BAY_M).into(), 0),
+        FacadeTechnique::Shaded { bay_m, has_shutters, variant } => (
+            (width_m / bay_m + 0.25).floor().min(MAX_BAYS),
+            (TRIM_SHUTTERS * i8::from(has_shutters)) | (variant << TRIM_VARIANT_SHIFT),
+        ),
+    };
+    let trim = window_trim | (TRIM_SHOPS * i8::from(has_shops));
+    let surface = if bays > 0.0 { shaded_wall_surface(facade) } else { facade.wall };
+    let floors_below = f32::from(floors) * ((ground_floor_m - base_m) / (eaves_m - ground_floor_m)) as f32;
+    let mut first_bay = 0.0;
+    for &wall in front {
+        let end_bay = first_bay + (bays * wall.length_m() / width_m) as f32;
+        let quad = builder.vertical_quad(wall, base_m, eaves_m);
+        builder.mesh.wall(quad, first_bay..end_bay, -floors_below..floors.into(), surface, trim);
+        let shows_balconies = facade.glazing == Glazing::Balconies && builder.detail == TileDetail::Near;
+        if shows_balconies && wall.length_m() > SHORTEST_BALCONY_WALL_M {
+            add_balconies(builder, facade, wall);
+        }
+        first_bay = end_bay;
+    }
+}
+
+/// Adds a balcony along each upper floor of a shaded wall.
+fn add_balconies(builder: &mut BuildingMeshBuilder, facade: &Facade, wall: Segment) {
+    let BuildingDescription { ground_floor_m, eaves_m, floors, .. } = *builder.building;
+    let (quad, inset) = (builder.vertical_quad(wall, ground_floor_m, eaves_m), 0.5 / wall.length_m() as f32);
+    // The two lowest floors have no balconies, which would hang over the street.
+    for floor in (2..floors).map(f32::from) {
+        let up = (floor - 0.04) / f32::from(floors)..(floor + BALCONY_FRONT) / f32::from(floors);
+        builder.mesh.slab(quad.part(inset..1.0 - inset, up, 0.0), BALCONY_DEPTH_M, facade.wall.shaded(1.04));
+    }
+}

@@ -1,0 +1,13 @@
+//! Buildings. A generated town and a map each describe their buildings as [`building::Building`] values, and one
+//! mesher turns those descriptions into triangles.
+
+mod building;
+mod footprint;
+mod from_map;
+mod mesher;
+mod town;
+
+pub(super) use self::footprint::{BuildingFootprint, FootprintIndex};
+pub(super) use self::from_map::MapBuildings;
+pub(super) use self::mesher::mesh_building;
+pub(super) use self::town::{TownBuilding, place_town_buildings};

@@ -1,0 +1,7 @@
+//! The buildings of a generated town: offices in the centre, then terraces, then detached houses.
+
+mod design;
+mod height_cache;
+mod lots;
+
+pub(in crate::scenery) use self::lots::{TownBuilding, place_town_buildings};

@@ -1,0 +1,103 @@
+//! The buildings, areas, waterways and coastlines of a map, in world coordinates.
+
+use glam::DVec2;
+
+use crate::geom::{Aabb, signed_area_m2};
+
+/// A polygon with holes. The outer ring runs anticlockwise and the holes clockwise. No ring repeats its first point.
+#[derive(Clone, Debug, PartialEq)]
+// RENAME: Outline -> MappedPolygon
+pub(crate) struct Outline {
+    pub outer: Vec<DVec2>,
+    pub holes: Vec<Vec<DVec2>>,
+}
+
+impl Outline {
+    /// All the polygon's rings, starting with the outer ring.
+    pub(in crate::scenery) fn rings(&self) -> impl Iterator<Item = &Vec<DVec2>> + Clone {
+        std::iter::once(&self.outer).chain(&self.holes)
+    }
+
+    /// The centre of the polygon's bounding box.
+    pub(in crate::scenery) fn centre(&self) -> DVec2 {
+        Aabb::from_points(self.outer.iter().copied()).centre()
+    }
+
+    /// The polygon's area, without its holes.
+    pub(in crate::scenery) fn area_m2(&self) -> f64 {
+        self.rings().map(|ring| signed_area_m2(ring)).sum()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum BuildingUse {
+    #[default]
+    Unknown,
+    House,
+    Flats,
+    Commercial,
+    Industrial,
+    Worship,
+    /// A garage, a shed or a hut.
+    Outbuilding,
+    /// A roof with no walls.
+    Canopy,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MappedBuilding {
+    /// The building's footprints. A building that is mapped as a multipolygon can have several.
+    pub outlines: Vec<Outline>,
+    pub height_m: Option<f32>,
+    pub levels: Option<f32>,
+    /// Whether the roof is flat, if the map states its shape.
+    pub flat_roof: Option<bool>,
+    pub used_as: BuildingUse,
+}
+
+/// The kind of land or water that covers a mapped area.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME: Cover -> MappedCover
+pub(crate) enum Cover {
+    Water,
+    Wood,
+    Park,
+    Field,
+    Sand,
+    Paved,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct MappedArea {
+    pub outline: Outline,
+    pub cover: Cover,
+}
+
+/// A river, canal or stream that is mapped as a line. Its points run downstream.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Waterway {
+    pub points: Vec<DVec2>,
+    pub width_m: f32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct MapFeatures {
+    pub buildings: Vec<MappedBuilding>,
+    pub areas: Vec<MappedArea>,
+    pub waterways: Vec<Waterway>,
+    /// The coastlines, joined end to end and with the land on their left. A line is open where the map is clipped.
+    pub coastlines: Vec<Vec<DVec2>>,
+}
+
+impl MapFeatures {
+    /// Points that show how far the map's buildings and water extend. Points far from all the `roads` are left out.
+    // RENAME: extent -> extent_points
+    pub(crate) fn extent(&self, roads: &[DVec2]) -> Vec<DVec2> {
+        const STRAY_M: f64 = 12_000.0;
+        let Aabb { min, max } = Aabb::from_points(roads.iter().copied()).expanded(STRAY_M);
+        let buildings = self.buildings.iter().filter_map(|building| building.outlines.first()?.outer.first());
+        let shores = self.areas.iter().filter(|area| area.cover == Cover::Water).flat_map(|area| &area.outline.outer);
+        let points = buildings.chain(shores).chain(self.waterways.iter().flat_map(|stream| &stream.points)).copied();
+        points.filter(|at| at.cmpgt(min).all() && at.cmplt(max).all()).collect()
+    }
+}

@@ -1,0 +1,15 @@
+//! What a map says about the land besides its roads, and the sea, land cover and climate that follow from the map.
+
+mod climate;
+mod features;
+mod landcover;
+mod sea;
+#[cfg(test)]
+pub(super) mod test_maps;
+#[cfg(test)]
+mod tests;
+
+pub(super) use self::climate::RegionalClimate;
+pub(crate) use self::features::{BuildingUse, Cover, MapFeatures, MappedArea, MappedBuilding, Outline, Waterway};
+pub(crate) use self::landcover::landcover;
+pub(crate) use self::sea::sea;
