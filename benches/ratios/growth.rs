@@ -1,27 +1,28 @@
-//! The whole program's time and memory on a town's worth of each input, against ten times as much.
+//! Measures how the program's time and memory grow when a town-sized input becomes ten times as large.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::grid_scene;
+use crate::peers::THIS_BUILD;
 
-/// Crossings a side: 1,024 and 10,201 in all.
-const SIDES: [u32; 2] = [32, 101];
-/// About 110 m on the equator.
+/// The crossings on a side of the two grids, which have 1,024 and 10,201 crossings in all.
+const GRID_SIZES: [u32; 2] = [32, 101];
+/// The side of a block, which is about 110 m on the equator.
 const BLOCK_DEG: f64 = 0.001;
 
-/// Nothing where there is no `/proc`.
+/// The peak resident memory of a running process, or `None` on a system without `/proc`.
 fn peak_mb(process: u32) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
     Some(kilobytes.parse::<f64>().ok()? / 1e3)
 }
 
-/// Seconds and megabytes, of the fastest of three runs.
-fn cost(command: &str, file: &Path, options: &[&str]) -> [f64; 2] {
+/// The seconds and the peak megabytes of the fastest of three runs of a command.
+fn time_and_memory(command: &str, file: &Path, options: &[&str]) -> [f64; 2] {
     let run = |_| {
-        let mut program = Command::new(env!("CARGO_BIN_EXE_switchback"));
+        let mut program = Command::new(THIS_BUILD);
         program.arg(command).arg(file).args(options).stdout(Stdio::null());
         let (start, mut child, mut memory_mb) = (Instant::now(), program.spawn().expect("the program"), f64::NAN);
         while child.try_wait().expect("its status").is_none() {
@@ -34,42 +35,42 @@ fn cost(command: &str, file: &Path, options: &[&str]) -> [f64; 2] {
     (0..3).map(run).min_by(|a, b| a[0].total_cmp(&b[0])).expect("three runs")
 }
 
-/// One street for each side of each block, as mappers split them.
-fn streets(side: u32) -> impl Iterator<Item = [[u32; 2]; 2]> {
+/// The two end crossings of each street of a grid. A street is one side of one block, as mappers split them.
+fn streets(size: u32) -> impl Iterator<Item = [[u32; 2]; 2]> {
     let pair =
         |across: u32, along: u32| [[[along - 1, across], [along, across]], [[across, along - 1], [across, along]]];
-    (0..side).flat_map(move |across| (1..side).flat_map(move |along| pair(across, along)))
+    (0..size).flat_map(move |across| (1..size).flat_map(move |along| pair(across, along)))
 }
 
 fn degrees(crossing: [u32; 2]) -> [f64; 2] {
     crossing.map(|index| f64::from(index) * BLOCK_DEG)
 }
 
-fn saved(path: PathBuf, text: String) -> PathBuf {
+fn written_file(path: PathBuf, text: String) -> PathBuf {
     std::fs::write(&path, text).expect("a writable folder");
     path
 }
 
-fn grid_xml(folder: &Path, side: u32) -> PathBuf {
-    let id = |[x, y]: [u32; 2]| y * side + x + 1;
-    let nodes = (0..side * side).map(|index| {
-        let [lon, lat] = degrees([index % side, index / side]);
+fn grid_xml(folder: &Path, size: u32) -> PathBuf {
+    let id = |[x, y]: [u32; 2]| y * size + x + 1;
+    let nodes = (0..size * size).map(|index| {
+        let [lon, lat] = degrees([index % size, index / size]);
         format!("<node id='{}' lon='{lon}' lat='{lat}'/>\n", index + 1)
     });
-    let ways = streets(side).map(|ends| ends.map(id)).zip(1..).map(|([from, to], way): (_, u32)| {
+    let ways = streets(size).map(|ends| ends.map(id)).zip(1..).map(|([from, to], way): (_, u32)| {
         format!("<way id='{way}'><nd ref='{from}'/><nd ref='{to}'/><tag k='highway' v='residential'/></way>\n")
     });
-    saved(folder.join("grid.osm"), format!("<osm>\n{}</osm>", nodes.chain(ways).collect::<String>()))
+    written_file(folder.join("grid.osm"), format!("<osm>\n{}</osm>", nodes.chain(ways).collect::<String>()))
 }
 
-fn grid_geojson(folder: &Path, side: u32) -> PathBuf {
+fn grid_geojson(folder: &Path, size: u32) -> PathBuf {
     let feature = |ends: [[u32; 2]; 2]| {
         let line = serde_json::json!({ "type": "LineString", "coordinates": ends.map(degrees) });
         serde_json::json!({ "type": "Feature", "properties": { "highway": "residential" }, "geometry": line })
     };
-    let features: Vec<_> = streets(side).map(feature).collect();
+    let features: Vec<_> = streets(size).map(feature).collect();
     let collection = serde_json::json!({ "type": "FeatureCollection", "features": features });
-    saved(folder.join("grid.geojson"), collection.to_string())
+    written_file(folder.join("grid.geojson"), collection.to_string())
 }
 
 fn compare(work: &str, [[usual_s, usual_mb], [large_s, large_mb]]: [[f64; 2]; 2]) {
@@ -82,10 +83,13 @@ fn compare(work: &str, [[usual_s, usual_mb], [large_s, large_mb]]: [[f64; 2]; 2]
 pub fn run() {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let folder = folder.path();
-    compare("a scene of 1,000 crossings", SIDES.map(|side| cost("inspect", &grid_scene(folder, side), &[])));
-    compare("the same as XML", SIDES.map(|side| cost("inspect", &grid_xml(folder, side), &[])));
-    compare("the same as GeoJSON", SIDES.map(|side| cost("inspect", &grid_geojson(folder, side), &[])));
+    compare(
+        "a scene of 1,000 crossings",
+        GRID_SIZES.map(|size| time_and_memory("inspect", &grid_scene(folder, size), &[])),
+    );
+    compare("the same as XML", GRID_SIZES.map(|size| time_and_memory("inspect", &grid_xml(folder, size), &[])));
+    compare("the same as GeoJSON", GRID_SIZES.map(|size| time_and_memory("inspect", &grid_geojson(folder, size), &[])));
     let scene = grid_scene(folder, 10);
-    let simulate = |seconds: &str| cost("simulate", &scene, &["--vehicles", "1000", "--duration", seconds]);
+    let simulate = |seconds: &str| time_and_memory("simulate", &scene, &["--vehicles", "1000", "--duration", seconds]);
     compare("ten minutes of 1,000 vehicles", ["600", "6000"].map(simulate));
 }

@@ -1,5 +1,8 @@
-//! Speed, always as a ratio to a peer measured in the same run: `cargo bench [NAME]`.
+//! The benchmarks. Each topic states a speed as a ratio to a peer that is measured in the same run.
+//!
+//! Run them with `cargo bench --no-default-features --features bench [TOPIC]`. docs/performance.md has the results.
 
+mod baseline;
 mod chunks;
 mod edits;
 mod growth;
@@ -9,17 +12,19 @@ mod maps;
 mod peers;
 mod routes;
 mod scale;
+mod sumo;
 mod traffic;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// As in the program.
+/// The benchmarks use the same allocator as the program.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// Each topic's name and function, in the order in which they run.
 const TOPICS: &[(&str, fn())] = &[
-    // First, since the allocator keeps what other topics used, and this one reports memory.
+    // `scale` reports memory, so it runs before the allocator has kept any from the other topics.
     ("scale", scale::run),
     ("junctions", junctions::run),
     ("routes", routes::run),
@@ -29,6 +34,7 @@ const TOPICS: &[(&str, fn())] = &[
     ("growth", growth::run),
     ("edits", edits::run),
     ("traffic", traffic::run),
+    ("baseline", baseline::run),
 ];
 
 fn main() {
@@ -40,7 +46,7 @@ fn main() {
     }
 }
 
-/// The fastest of as many runs as fit in half a second, which is the one least disturbed by other programs.
+/// The time of the fastest run in half a second of runs, which is the run that other programs disturbed least.
 fn best_seconds<T>(mut work: impl FnMut() -> T) -> f64 {
     let (start, mut best) = (Instant::now(), Duration::MAX);
     while start.elapsed() < Duration::from_millis(500) {

@@ -1,4 +1,4 @@
-//! Runs the program and SUMO, and finds the outside maps. What is missing is skipped, and said to be.
+//! Runs a build of the program for its JSON report, and finds the real maps that the benchmarks use.
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
@@ -6,34 +6,36 @@ use std::process::Command;
 
 use serde_json::Value;
 
-pub struct Report(Value);
+/// The path of the program that Cargo built with these benchmarks.
+pub const THIS_BUILD: &str = env!("CARGO_BIN_EXE_switchback");
 
-impl Report {
-    fn of(command: &mut Command) -> Result<Self, String> {
-        let output = command.output().map_err(|error| error.to_string())?;
+/// The object that a command prints with `--json`.
+pub struct JsonReport(Value);
+
+impl JsonReport {
+    pub fn from_run(program: &OsStr, command: &str, scene: impl AsRef<OsStr>, options: &[&str]) -> Self {
+        let output = Command::new(program).arg(command).arg(scene).args(options).arg("--json").output();
+        let output = output.unwrap_or_else(|error| panic!("{} cannot be run: {error}", program.display()));
         let report = serde_json::from_slice(&output.stdout);
-        report.map(Self).map_err(|_| String::from_utf8_lossy(&output.stderr).trim().to_owned())
+        Self(report.unwrap_or_else(|_| panic!("no report: {}", String::from_utf8_lossy(&output.stderr).trim())))
     }
 
-    pub fn number(&self, key: &str) -> f64 {
-        self.0[key].as_f64().unwrap_or_else(|| panic!("no `{key}` in {}", self.0))
+    /// The field at a path of keys that are separated by `/`.
+    pub fn field(&self, path: &str) -> &Value {
+        self.0.pointer(&format!("/{path}")).unwrap_or_else(|| panic!("no `{path}` in {}", self.0))
+    }
+
+    pub fn number(&self, path: &str) -> f64 {
+        self.field(path).as_f64().unwrap_or_else(|| panic!("`{path}` is not a number in {}", self.0))
     }
 }
 
-pub fn switchback(command: &str, scene: impl AsRef<OsStr>, options: &[&str]) -> Report {
-    let mut program = Command::new(env!("CARGO_BIN_EXE_switchback"));
-    Report::of(program.arg(command).arg(scene).args(options).arg("--json")).expect("a report")
+/// Runs a command of this build of the program on a scene.
+pub fn switchback(command: &str, scene: impl AsRef<OsStr>, options: &[&str]) -> JsonReport {
+    JsonReport::from_run(THIS_BUILD.as_ref(), command, scene, options)
 }
 
-pub fn sumo(map: impl AsRef<OsStr>, options: &[&str]) -> Option<Report> {
-    let folder =
-        std::env::var_os("SWITCHBACK_PEERS").ok_or("SWITCHBACK_PEERS names no folder with sumo_peer.py".into());
-    let run = |folder| {
-        Report::of(Command::new("python3").arg(PathBuf::from(folder).join("sumo_peer.py")).arg(map).args(options))
-    };
-    folder.and_then(run).inspect_err(|cause| println!("SUMO skipped: {cause}")).ok()
-}
-
+/// The path of a map in the folder that `SWITCHBACK_MAPS` names, or `None` after printing that the map is skipped.
 pub fn map(file: &str) -> Option<PathBuf> {
     let path =
         std::env::var_os("SWITCHBACK_MAPS").map(|maps| PathBuf::from(maps).join(file)).filter(|path| path.exists());

@@ -1,4 +1,4 @@
-//! The benchmarks' way in. Nothing here is promised to anyone else.
+//! The internals that `benches/` measures. They are compiled only with the `bench` feature, and are not a stable API.
 
 pub mod edits;
 pub mod junctions;
