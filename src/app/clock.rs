@@ -1,27 +1,28 @@
-//! The clocks: the frame's, the thread's, and the simulation's, which moves in fixed steps.
+//! The three clocks: wall time between frames, the thread's CPU time, and simulated time, which moves in fixed steps.
 
 use std::time::{Duration, Instant};
 
-/// A longer gap between frames is a stall, such as a dragged window or a sleeping laptop, and is not caught up.
-const LONGEST_FRAME_S: f64 = 0.5;
-/// Once a frame has spent this long on ticks, the rest are dropped, so that slow ticks cannot snowball.
+/// A longer gap between frames is a stall, such as a dragged window or a sleeping laptop, and the simulation skips the
+/// excess.
+const MAX_FRAME_S: f64 = 0.5;
+/// Once a frame has spent this long on ticks, its remaining ticks are dropped, so that slow ticks cannot pile up.
 const TICK_BUDGET: Duration = Duration::from_millis(25);
 
-/// Measures frames against the wall.
+/// Measures the wall-clock time between frames.
 #[derive(Default)]
 pub(super) struct FrameClock {
     last: Option<Instant>,
 }
 
 impl FrameClock {
-    /// Seconds since the previous call; none at the first.
+    /// Returns the seconds since the previous call, or zero at the first call.
     pub(super) fn lap_s(&mut self) -> f64 {
         let now = Instant::now();
         self.last.replace(now).map_or(0.0, |last| (now - last).as_secs_f64())
     }
 }
 
-/// How long this thread has run, without the time that others had its core. Windows counts it too coarsely for frames.
+/// The CPU time that this thread has used. It is `None` on Windows, whose count is too coarse to time a frame.
 pub(super) fn thread_time() -> Option<Duration> {
     cfg_select! {
         unix => rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().ok(),
@@ -29,18 +30,19 @@ pub(super) fn thread_time() -> Option<Duration> {
     }
 }
 
-/// Turns frames of any length into whole ticks. The frame rate decides when a tick runs, never what it does.
+/// A fixed-timestep accumulator, which turns frames of any length into whole ticks. The frame rate decides when a tick
+/// runs, but never what it does.
 pub(super) struct SimulationClock {
     step_s: f64,
-    /// Time that has passed but is not yet simulated: less than a step between frames.
-    owed_s: f64,
-    /// Simulated seconds a second; none while paused.
+    /// The time that has passed but is not yet simulated. Between frames it is less than one step.
+    accumulator_s: f64,
+    /// The simulated seconds that pass in each real second. It is zero while the simulation is paused.
     pub rate: f64,
 }
 
 impl SimulationClock {
     pub(super) fn new(step_s: f64) -> Self {
-        Self { step_s, owed_s: 0.0, rate: 1.0 }
+        Self { step_s, accumulator_s: 0.0, rate: 1.0 }
     }
 
     /// Runs the ticks that are due, and returns the simulated seconds that had to be dropped.
@@ -48,33 +50,34 @@ impl SimulationClock {
         self.advance_within(TICK_BUDGET, frame_s, tick)
     }
 
-    /// Drops nothing, whatever the rate.
+    /// Runs every tick in `frame_s` simulated seconds, however long that takes and whatever the rate is.
     pub(super) fn advance_fully(&mut self, frame_s: f64, mut tick: impl FnMut()) {
-        // A whole step must make a tick, however it rounds.
-        let ticks = ((self.owed_s + frame_s) / self.step_s + 1e-9).floor();
-        self.owed_s = (self.owed_s + frame_s - ticks * self.step_s).max(0.0);
+        // The small addend makes an interval of exactly one step yield a tick despite rounding.
+        let ticks = ((self.accumulator_s + frame_s) / self.step_s + 1e-9).floor();
+        self.accumulator_s = (self.accumulator_s + frame_s - ticks * self.step_s).max(0.0);
         (0..ticks as u64).for_each(|_| tick());
     }
 
-    /// How far this frame lies between the last two ticks, from 0 to 1.
+    /// The fraction of a step, from 0 to 1, by which this frame lies between the last two ticks.
     pub(super) fn blend(&self) -> f32 {
-        (self.owed_s / self.step_s) as f32
+        (self.accumulator_s / self.step_s) as f32
     }
 
+    /// Runs due ticks until `budget` of wall time is spent, and returns the simulated seconds that were dropped.
     fn advance_within(&mut self, budget: Duration, frame_s: f64, mut tick: impl FnMut()) -> f64 {
         let start = Instant::now();
-        let stalled_s = (frame_s - LONGEST_FRAME_S).max(0.0);
-        self.owed_s += (frame_s - stalled_s) * self.rate;
-        while self.owed_s >= self.step_s {
+        let stalled_s = (frame_s - MAX_FRAME_S).max(0.0);
+        self.accumulator_s += (frame_s - stalled_s) * self.rate;
+        while self.accumulator_s >= self.step_s {
             tick();
-            self.owed_s -= self.step_s;
+            self.accumulator_s -= self.step_s;
             if start.elapsed() >= budget {
                 break;
             }
         }
-        let unaffordable_s = self.owed_s - self.owed_s % self.step_s;
-        self.owed_s %= self.step_s;
-        stalled_s * self.rate + unaffordable_s
+        let over_budget_s = self.accumulator_s - self.accumulator_s % self.step_s;
+        self.accumulator_s %= self.step_s;
+        stalled_s * self.rate + over_budget_s
     }
 }
 
@@ -114,7 +117,7 @@ mod tests {
     }
 
     #[test]
-    fn slow_ticks_and_stalls_drop_simulated_time_and_say_how_much() {
+    fn slow_ticks_and_stalls_drop_simulated_time_and_report_the_amount() {
         let (mut clock, mut ticks) = (SimulationClock::new(0.05), 0);
         let dropped_s = clock.advance_within(Duration::ZERO, 0.22, || ticks += 1);
         assert!(ticks == 1 && (dropped_s - 0.15).abs() < 1e-9 && (clock.blend() - 0.4).abs() < 1e-6);
@@ -123,7 +126,7 @@ mod tests {
     }
 
     #[test]
-    fn a_paused_clock_neither_ticks_nor_drops() {
+    fn a_paused_clock_runs_no_ticks_and_drops_no_time() {
         let mut clock = SimulationClock { rate: 0.0, ..SimulationClock::new(0.05) };
         assert_eq!(clock.advance(3.0, || panic!("ticked")), 0.0);
     }

@@ -1,4 +1,4 @@
-//! The flying camera, which never goes below the ground, except along a tunnel.
+//! The free-flying camera, which stays above the ground except inside a tunnel.
 
 use std::f64::consts::{PI, TAU};
 use std::fmt;
@@ -9,36 +9,41 @@ use crate::geom::Hermite;
 use crate::render::Camera;
 use crate::terrain::Ground;
 
-/// Clear of the road's surface, the kerb and the near plane.
+/// The camera's least height above the ground, which keeps its near plane clear of the road and the kerb.
 const MIN_HEIGHT_M: f64 = 1.2;
 pub(crate) const MAX_HEIGHT_M: f64 = 20_000.0;
 const MAX_PITCH_RAD: f64 = 89.9 * PI / 180.0;
 pub(super) const RAD_PER_MOUSE_COUNT: f64 = 0.0022;
 pub(super) const START_SPEED_M_S: f64 = 30.0;
 pub(super) const SPEED_RANGE_M_S: std::ops::RangeInclusive<f64> = 1.0..=2000.0;
-const SPEED_PER_NOTCH: f64 = 1.25;
-const BOOST: f64 = 5.0;
-/// The time constant of starting and stopping: soft, but not sluggish.
-const EASING_S: f64 = 0.1;
-const AT_REST_M_S: f64 = 0.01;
-/// After a stall the camera moves no further than in a frame this long.
-const LONGEST_FRAME_S: f64 = 0.25;
+/// The factor by which one notch of the mouse wheel changes the flying speed.
+const SPEED_FACTOR_PER_NOTCH: f64 = 1.25;
+/// The factor by which the boost key multiplies the flying speed.
+const BOOST_FACTOR: f64 = 5.0;
+/// The time constant with which the camera's velocity approaches the velocity that the keys ask for.
+const VELOCITY_TIME_CONSTANT_S: f64 = 0.1;
+/// A coasting camera stops completely below this speed.
+const STOP_SPEED_M_S: f64 = 0.01;
+/// A longer frame moves the camera only as far as a frame of this length, so that a stall causes no jump.
+const MAX_FRAME_S: f64 = 0.25;
 
+/// The camera's height above its target at the end of a glide.
 const GLIDE_HEIGHT_M: f64 = 140.0;
+/// The camera's pitch at the end of a glide.
 const GLIDE_PITCH_RAD: f64 = -0.4;
 
-/// The same turn, by no more than half a circle.
+/// Wraps an angle into the range from -π to π.
 pub(super) fn short_way_rad(turn_rad: f64) -> f64 {
     (turn_rad + PI).rem_euclid(TAU) - PI
 }
 
-/// A camera as people give it: `X,Y,HEIGHT,YAW,PITCH`.
+/// A camera's pose in the form that the `--camera` option takes: `X,Y,HEIGHT,YAW,PITCH`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Placement {
     pub position: DVec2,
-    /// Above the ground.
+    /// The camera's height above the ground.
     pub height_m: f64,
-    /// Anticlockwise from east.
+    /// The camera's heading, anticlockwise from east.
     pub yaw_deg: f64,
     pub pitch_deg: f64,
 }
@@ -50,30 +55,31 @@ impl fmt::Display for Placement {
     }
 }
 
-/// What the pilot asks for during one frame.
+/// The user's input to the camera during one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Controls {
-    /// Forward, left and up, each from -1 to 1.
+    /// The direction to fly in, with x forward, y left and z up, each from -1 to 1.
     pub thrust: DVec3,
     pub boost: bool,
-    /// Mouse counts, right and down.
+    /// The mouse's motion in counts, with x to the right and y down.
     pub look: DVec2,
     pub wheel_notches: f64,
 }
 
 pub(super) struct FlyCamera {
     pub view: Camera,
+    /// The speed at which the keys fly the camera, without the boost.
     pub speed_m_s: f64,
     velocity: DVec3,
     glide: Option<Glide>,
 }
 
-/// A flight that the camera makes by itself.
+/// An automatic flight to a target, such as a click on the map panel starts.
 #[derive(Clone, Copy)]
 struct Glide {
     from: Camera,
     to: DVec2,
-    /// From 0 to 1.
+    /// The share of the glide's duration that has passed, from 0 to 1.
     progress: f64,
 }
 
@@ -104,51 +110,54 @@ impl FlyCamera {
         }
     }
 
+    /// Moves the camera by one frame. Any flying key cancels a glide.
     pub(super) fn fly(&mut self, controls: &Controls, frame_s: f64, ground: &Ground) {
         self.glide.take_if(|_| controls.thrust != DVec3::ZERO);
-        self.glide_on(frame_s.min(LONGEST_FRAME_S), ground);
+        self.advance_glide(frame_s.min(MAX_FRAME_S), ground);
         let turn = controls.look * RAD_PER_MOUSE_COUNT;
         self.view.yaw_rad = short_way_rad(self.view.yaw_rad - turn.x);
         self.view.pitch_rad = (self.view.pitch_rad - turn.y).clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD);
         let (slowest, fastest) = SPEED_RANGE_M_S.into_inner();
-        self.speed_m_s = (self.speed_m_s * SPEED_PER_NOTCH.powf(controls.wheel_notches)).clamp(slowest, fastest);
+        self.speed_m_s = (self.speed_m_s * SPEED_FACTOR_PER_NOTCH.powf(controls.wheel_notches)).clamp(slowest, fastest);
 
         let thrust = controls.thrust;
         let heading =
             (self.view.forward() * thrust.x - self.view.right() * thrust.y + DVec3::Z * thrust.z).normalize_or_zero();
-        let wanted = heading * self.speed_m_s * if controls.boost { BOOST } else { 1.0 };
+        let wanted = heading * self.speed_m_s * if controls.boost { BOOST_FACTOR } else { 1.0 };
         // The easing is integrated exactly, so the path is the same at any frame rate.
-        let frame_s = frame_s.min(LONGEST_FRAME_S);
-        let eased = (wanted - self.velocity) * (1.0 - (-frame_s / EASING_S).exp());
-        self.view.position += wanted * frame_s - eased * EASING_S;
+        let frame_s = frame_s.min(MAX_FRAME_S);
+        let eased = (wanted - self.velocity) * (1.0 - (-frame_s / VELOCITY_TIME_CONSTANT_S).exp());
+        self.view.position += wanted * frame_s - eased * VELOCITY_TIME_CONSTANT_S;
         self.velocity += eased;
-        if wanted == DVec3::ZERO && self.velocity.length() < AT_REST_M_S {
+        if wanted == DVec3::ZERO && self.velocity.length() < STOP_SPEED_M_S {
             self.velocity = DVec3::ZERO;
         }
         self.keep_above(ground);
     }
 
-    /// Flies to a view of a place, unless the pilot takes over.
-    pub(super) fn glide_to(&mut self, place: DVec2) {
+    /// Starts an automatic flight that ends with the camera looking at `target`.
+    pub(super) fn glide_to(&mut self, target: DVec2) {
         let stand_off = DVec2::from_angle(self.view.yaw_rad) * GLIDE_HEIGHT_M / (-GLIDE_PITCH_RAD).tan();
-        self.glide = Some(Glide { from: self.view, to: place - stand_off, progress: 0.0 });
+        self.glide = Some(Glide { from: self.view, to: target - stand_off, progress: 0.0 });
     }
 
-    fn glide_on(&mut self, frame_s: f64, ground: &Ground) {
+    fn advance_glide(&mut self, frame_s: f64, ground: &Ground) {
         let Some(Glide { from, to, progress }) = self.glide else { return };
         let distance_m = from.position.truncate().distance(to);
         let progress = (progress + frame_s / (1.0 + distance_m.sqrt() / 30.0)).min(1.0);
         let eased = progress * progress * (3.0 - 2.0 * progress);
-        // It arcs, to clear what lies between and to show the way.
+        // The path arcs upward, to clear the terrain on the way and to give an overview of it.
         let arc = DVec3::Z * distance_m.min(8000.0) * 0.6 * eased * (1.0 - eased);
         self.view.position = from.position.lerp(to.extend(ground.glimpse(to) + GLIDE_HEIGHT_M), eased) + arc;
         self.view.pitch_rad = from.pitch_rad + (GLIDE_PITCH_RAD - from.pitch_rad) * eased;
         self.glide = (progress < 1.0).then_some(Glide { from, to, progress });
     }
 
+    /// Clamps the camera's altitude to lie above the ground or, inside a tunnel, between the road and the roof.
     pub(super) fn keep_above(&mut self, ground: &Ground) {
-        if let Some(room) = ground.tunnel_round(self.view.position) {
-            self.view.position.z = self.view.position.z.clamp(room.start + MIN_HEIGHT_M, room.end - MIN_HEIGHT_M / 2.0);
+        if let Some(headroom) = ground.tunnel_round(self.view.position) {
+            self.view.position.z =
+                self.view.position.z.clamp(headroom.start + MIN_HEIGHT_M, headroom.end - MIN_HEIGHT_M / 2.0);
             return;
         }
         let ground_m = ground.standing_glimpse(self.view.position.truncate());
@@ -160,21 +169,22 @@ impl FlyCamera {
     }
 }
 
-/// A share of the way along a smooth path through views, which turns the short way from each to the next.
+/// The camera at `share`, from 0 to 1, along a Catmull-Rom spline through `views`. The yaw turns the short way between
+/// views.
 pub(super) fn view_along(views: &[Camera], share: f64) -> Camera {
     let last = views.len() - 1;
     let (leg, part) = ((share * last as f64).floor(), (share * last as f64).fract());
-    let mut round = [-1.0, 0.0, 1.0, 2.0].map(|offset| views[((leg + offset).max(0.0) as usize).min(last)]);
+    let mut nearby = [-1.0, 0.0, 1.0, 2.0].map(|offset| views[((leg + offset).max(0.0) as usize).min(last)]);
     for index in 1..4 {
-        let before_rad = round[index - 1].yaw_rad;
-        round[index].yaw_rad = before_rad + short_way_rad(round[index].yaw_rad - before_rad);
+        let before_rad = nearby[index - 1].yaw_rad;
+        nearby[index].yaw_rad = before_rad + short_way_rad(nearby[index].yaw_rad - before_rad);
     }
     let along = |[a, b, c, d]: [DVec3; 4]| {
         Hermite { from: b, from_tangent: (c - a) / 2.0, to: c, to_tangent: (d - b) / 2.0 }.point(part)
     };
-    let angles = along(round.map(|view| DVec3::new(view.yaw_rad, view.pitch_rad, 0.0)));
+    let angles = along(nearby.map(|view| DVec3::new(view.yaw_rad, view.pitch_rad, 0.0)));
     Camera {
-        position: along(round.map(|view| view.position)),
+        position: along(nearby.map(|view| view.position)),
         yaw_rad: angles.x,
         pitch_rad: angles.y.clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD),
     }
@@ -194,7 +204,7 @@ mod tests {
     }
 
     #[test]
-    fn a_dive_into_mountains_stays_above_them() {
+    fn a_camera_that_dives_into_mountains_stays_above_the_ground() {
         let ground = mountains();
         let mut camera = camera(-50.0, -40.0, &ground);
         for _ in 0..500 {
@@ -205,7 +215,7 @@ mod tests {
     }
 
     #[test]
-    fn a_glide_ends_looking_at_its_place_unless_the_pilot_takes_over() {
+    fn a_glide_ends_looking_at_its_target_unless_a_flying_key_cancels_it() {
         let ground = Ground::new(HeightField::new(&TerrainSettings { height_m: 0.0, ..Default::default() }), &[]);
         let place = DVec2::new(3000.0, -800.0);
         let [left_alone, taken_over] = [DVec3::ZERO, DVec3::Z].map(|thrust| {
@@ -219,7 +229,7 @@ mod tests {
     }
 
     #[test]
-    fn the_path_is_the_same_at_any_frame_rate() {
+    fn the_camera_flies_the_same_path_at_any_frame_rate() {
         let ground = mountains();
         let [slow, fast] = [10, 240].map(|frames| {
             let mut camera = camera(2000.0, 0.0, &ground);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::timing::{Percentiles, Span, milliseconds};
 
-/// Milliseconds, one value a frame, oldest first.
+/// One time in milliseconds for each recent frame, oldest first.
 #[derive(Default)]
 pub(crate) struct Series(pub VecDeque<f32>);
 
@@ -21,7 +21,8 @@ impl Series {
     }
 }
 
-/// A whole and its named parts, in the order that they first ran. Every series has the same length.
+/// The total time of recent frames and its named parts, in the order in which the parts first ran. Every series has the
+/// same length.
 #[derive(Default)]
 pub(crate) struct Breakdown {
     pub total: Series,
@@ -29,7 +30,7 @@ pub(crate) struct Breakdown {
 }
 
 impl Breakdown {
-    /// A part counts the sum of its occurrences in the frame, which may be none.
+    /// Adds one frame. A part's time is the sum of its occurrences in `parts`, or zero if it has none.
     fn push<'a>(&mut self, total_ms: f64, parts: impl Iterator<Item = (&'a str, f64)>, capacity: usize) {
         self.total.push(total_ms, capacity);
         self.parts.iter_mut().for_each(|(_, series)| series.push(0.0, capacity));
@@ -45,13 +46,14 @@ impl Breakdown {
     }
 }
 
+/// The CPU and GPU times of the most recent frames.
 pub(crate) struct History {
     frames_kept: usize,
-    /// From one frame to the next, waits included.
+    /// The time from each frame to the next, including waits.
     pub interval: Series,
-    /// The main thread's work, without its waits for the display.
+    /// The main thread's work by scope, without its waits for the display.
     pub cpu: Breakdown,
-    /// Empty where the GPU cannot be timed.
+    /// The GPU's work by pass. It stays empty on a GPU without timestamp queries.
     pub gpu: Breakdown,
 }
 
@@ -60,7 +62,7 @@ impl History {
         Self { frames_kept, interval: Series::default(), cpu: Breakdown::default(), gpu: Breakdown::default() }
     }
 
-    /// `spans` are one frame's, in the order that they began.
+    /// Adds one frame's CPU times. `spans` are the frame's scopes, in the order in which they began.
     pub(super) fn push_cpu(&mut self, interval_s: f64, total_ms: f64, spans: &[Span]) {
         self.interval.push(interval_s * 1e3, self.frames_kept);
         self.cpu.push(total_ms, spans.iter().map(|span| (span.name, milliseconds(span.duration))), self.frames_kept);
@@ -71,7 +73,7 @@ impl History {
         self.gpu.push(total_ms, passes_ms, self.frames_kept);
     }
 
-    /// Over the last half second or so.
+    /// The mean frame rate over about the last half second.
     pub(super) fn frames_per_second(&self) -> Option<f32> {
         let (mut frames, mut time_ms) = (0.0, 0.0);
         for interval_ms in self.interval.0.iter().rev() {

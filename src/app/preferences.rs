@@ -1,4 +1,4 @@
-//! What the window remembers from one run to the next, in the platform's configuration folder.
+//! The user's preferences, which the window keeps between runs as `settings.toml` in the configuration folder.
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -9,29 +9,34 @@ use serde::{Deserialize, Serialize};
 use super::fly::{SPEED_RANGE_M_S, START_SPEED_M_S};
 use crate::formats::{read_text, write_file};
 
-const VERSION: u32 = 1;
-const FILE: &str = "settings.toml";
-const WINDOW_SIDE: RangeInclusive<f64> = 200.0..=8192.0;
+/// The version of the file's format. A file with a higher version is refused.
+const FORMAT_VERSION: u32 = 1;
+const FILE_NAME: &str = "settings.toml";
+/// The widths and heights that a stored window size may have, in logical pixels.
+const WINDOW_SIDE_PIXELS: RangeInclusive<f64> = 200.0..=8192.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Preferences {
     version: u32,
-    /// In logical pixels. Left out, most of the screen.
+    /// The window's size in logical pixels. `None` lets the window take most of the screen.
     pub window_size: Option<[f64; 2]>,
     pub maximised: bool,
     #[serde(rename = "flying_speed")]
     pub flying_speed_m_s: f64,
+    /// The factor by which the mouse's motion is multiplied when it turns the camera.
     pub look_sensitivity: f64,
+    /// Whether pushing the mouse forward looks down.
     pub invert_look: bool,
-    /// Forward, left, back, right, up and down: positions on the keyboard, by their names on a US one.
+    /// The keys that fly forward, left, back, right, up and down. Each is a physical position, named as on a US
+    /// keyboard.
     pub keys: [String; 6],
 }
 
 impl Default for Preferences {
     fn default() -> Self {
         Self {
-            version: VERSION,
+            version: FORMAT_VERSION,
             window_size: None,
             maximised: false,
             flying_speed_m_s: START_SPEED_M_S,
@@ -42,46 +47,47 @@ impl Default for Preferences {
     }
 }
 
-/// `SWITCHBACK_CONFIG` names another.
-pub(super) fn folder() -> Option<PathBuf> {
+/// The folder for preferences and autosaves: `SWITCHBACK_CONFIG` if that is set, or else the platform's usual place.
+pub(super) fn config_folder() -> Option<PathBuf> {
     std::env::var_os("SWITCHBACK_CONFIG").map(PathBuf::from).or_else(|| Some(dirs::config_dir()?.join("switchback")))
 }
 
-/// Makes the file's folder too.
-pub(super) fn store(path: &Path, text: &str) -> Result<()> {
+/// Writes a text file, after creating any missing folders on its path.
+pub(super) fn write_with_folders(path: &Path, text: &str) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     std::fs::create_dir_all(folder).with_context(|| format!("{}: cannot be made", folder.display()))?;
     Ok(write_file(path, text.as_bytes())?)
 }
 
 impl Preferences {
-    pub(super) const LOOK_SENSITIVITY: RangeInclusive<f64> = 0.2..=5.0;
+    pub(super) const LOOK_SENSITIVITY_RANGE: RangeInclusive<f64> = 0.2..=5.0;
 
-    /// The defaults if there is no file.
+    /// Reads the preferences file in `folder`. A missing file gives the defaults.
     pub(super) fn load(folder: &Path) -> Result<Self> {
-        let path = folder.join(FILE);
+        let path = folder.join(FILE_NAME);
         let text = if path.exists() { read_text(&path)? } else { String::new() };
         Self::parse(&text).with_context(|| path.display().to_string())
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let explain = |error: toml::de::Error| {
+        let with_line_number = |error: toml::de::Error| {
             anyhow::anyhow!(
                 "line {}: {}",
                 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count(),
                 error.message()
             )
         };
-        let version = text.parse::<toml::Table>().map_err(explain)?.get("version").and_then(toml::Value::as_integer);
+        let version =
+            text.parse::<toml::Table>().map_err(with_line_number)?.get("version").and_then(toml::Value::as_integer);
         ensure!(
-            version.is_none_or(|version| version <= VERSION.into()),
+            version.is_none_or(|version| version <= FORMAT_VERSION.into()),
             "it was written by a newer version of this program"
         );
-        let read: Self = toml::from_str(text).map_err(explain)?;
-        let sides = read.window_size.into_iter().flatten().map(|side| ("window_size", side, WINDOW_SIDE));
+        let read: Self = toml::from_str(text).map_err(with_line_number)?;
+        let sides = read.window_size.into_iter().flatten().map(|side| ("window_size", side, WINDOW_SIDE_PIXELS));
         for (key, value, range) in sides.chain([
             ("flying_speed", read.flying_speed_m_s, SPEED_RANGE_M_S),
-            ("look_sensitivity", read.look_sensitivity, Self::LOOK_SENSITIVITY),
+            ("look_sensitivity", read.look_sensitivity, Self::LOOK_SENSITIVITY_RANGE),
         ]) {
             ensure!(
                 range.contains(&value),
@@ -94,17 +100,17 @@ impl Preferences {
     }
 
     pub(super) fn save(&self, folder: &Path) -> Result<()> {
-        store(&folder.join(FILE), &toml::to_string(self)?)
+        write_with_folders(&folder.join(FILE_NAME), &toml::to_string(self)?)
     }
 
-    /// A window that is too small to use is not worth coming back to.
-    pub(super) fn note_window_size(&mut self, size: [f64; 2]) {
-        if size.iter().all(|side| WINDOW_SIDE.contains(side)) {
+    /// Sets the stored window size, in logical pixels. A size outside the usable range is ignored.
+    pub(super) fn set_window_size(&mut self, size: [f64; 2]) {
+        if size.iter().all(|side| WINDOW_SIDE_PIXELS.contains(side)) {
             self.window_size = Some(size);
         }
     }
 
-    /// A key that flew another way swaps with the one that it replaces.
+    /// Binds `key` to a direction, given as an index into `keys`. If another direction has that key, the two swap keys.
     pub(super) fn bind(&mut self, direction: usize, key: String) {
         match self.keys.iter().position(|bound| *bound == key) {
             Some(other) => self.keys.swap(direction, other),
@@ -118,11 +124,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn settings_come_back_as_saved_and_bad_ones_are_named() {
+    fn preferences_survive_a_round_trip_and_invalid_files_name_their_fault() {
         let folder = tempfile::tempdir().unwrap();
         let mut settings = Preferences::load(folder.path()).unwrap();
-        settings.note_window_size([900.0, 500.0]);
-        settings.note_window_size([1.0, 1.0]);
+        settings.set_window_size([900.0, 500.0]);
+        settings.set_window_size([1.0, 1.0]);
         settings.bind(0, "ArrowUp".into());
         settings.bind(4, "KeyC".into());
         settings.save(&folder.path().join("new")).unwrap();

@@ -1,4 +1,4 @@
-//! What every thread and the GPU did in the last few seconds, and a copy of that to study.
+//! The timed spans of every thread and of the GPU in recent frames, and a frozen copy of them for the profiler to show.
 
 use std::collections::VecDeque;
 
@@ -11,11 +11,12 @@ pub(super) struct Timeline {
     pub frozen: Option<Frozen>,
 }
 
+/// A copy of the timeline that stays unchanged while the user studies it.
 pub(super) struct Frozen {
-    /// At least one.
+    /// The span of each frame, oldest first. The list is never empty.
     pub frames: Vec<Span>,
     pub spans: Vec<Span>,
-    /// An index into `frames`.
+    /// The index in `frames` of the frame that the profiler shows.
     pub shown: usize,
 }
 
@@ -24,20 +25,20 @@ impl Timeline {
         Self { frames_kept, frames: VecDeque::new(), spans: VecDeque::new(), frozen: None }
     }
 
-    /// With the spans that have ended during it, whenever they began.
+    /// Adds a frame and the spans that ended during it, whenever they began, and forgets the oldest frame if necessary.
     pub(super) fn push(&mut self, frame: Span, spans: &[Span]) {
         self.frames.drain(..(self.frames.len() + 1).saturating_sub(self.frames_kept));
         self.frames.push_back(frame);
         while self.spans.pop_front_if(|span| span.start + span.duration < self.frames[0].start).is_some() {}
         self.spans.extend(spans);
-        // Jobs and passes that were under way at the freeze are reported later.
+        // Jobs and passes that were running at the freeze are reported only later, so they join the frozen copy now.
         if let Some(Frozen { frames, spans: frozen, .. }) = &mut self.frozen {
             let last = frames[frames.len() - 1];
             frozen.extend(spans.iter().filter(|span| span.start <= last.start + last.duration));
         }
     }
 
-    /// On the slowest frame.
+    /// Freezes a copy of the timeline, with its slowest frame shown.
     pub(super) fn freeze(&mut self) {
         let slowest = (0..self.frames.len()).max_by_key(|&index| self.frames[index].duration);
         self.frozen =
@@ -53,7 +54,7 @@ mod tests {
     use crate::timing::Track;
 
     #[test]
-    fn a_freeze_shows_the_slowest_recent_frame_and_still_hears_of_jobs_that_were_running() {
+    fn freezing_shows_the_slowest_recent_frame_and_later_adds_the_jobs_that_were_running() {
         let (epoch, mut timeline) = (Instant::now(), Timeline::new(3));
         let span = |track, start_ms, ms| Span {
             track,

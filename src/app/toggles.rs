@@ -1,4 +1,5 @@
-//! Everything that is switched on and off, in one table that the keys, the menu and the help all read.
+//! The toggles: every panel, tool and view that is switched on and off. The keys, the menu and the help read this one
+//! table.
 
 use winit::keyboard::KeyCode;
 
@@ -21,6 +22,7 @@ pub(super) enum Toggle {
     HideInterface,
 }
 
+/// A toggle's shortcut and the text that describes it to the user.
 pub(super) struct Entry {
     pub key: KeyCode,
     pub key_name: &'static str,
@@ -31,7 +33,7 @@ pub(super) struct Entry {
 impl Toggle {
     pub(super) const PANELS: [Self; 6] =
         [Self::Map, Self::Terrain, Self::Traffic, Self::Light, Self::Profiler, Self::Help];
-    /// Panels that take the left mouse button, so only one is open at a time.
+    /// The tools. Each takes the left mouse button, so only one is open at a time.
     pub(super) const TOOLS: [Self; 3] = [Self::Edit, Self::Inspect, Self::Route];
     pub(super) const DEBUG_VIEWS: [Self; 10] = [
         Self::Debug(DebugView::Grid),
@@ -45,6 +47,7 @@ impl Toggle {
         Self::Debug(DebugView::Waits),
         Self::Debug(DebugView::Congestion),
     ];
+    /// The toggles that the View menu lists after the debug views.
     pub(super) const OTHERS: [Self; 3] = [Self::Pause, Self::HideInterface, Self::Settings];
 
     pub(super) fn all() -> impl Iterator<Item = Self> {
@@ -73,21 +76,21 @@ impl Toggle {
             Self::Terrain => (KeyCode::F8, "F8", "Terrain", "Reshape the land while you watch"),
             Self::Traffic => (KeyCode::F9, "F9", "Traffic", "How the traffic is doing"),
             Self::Light => (KeyCode::F10, "F10", "Light", "The hour, the clouds and the quality"),
-            Self::Map => (KeyCode::KeyM, "M", "Map", "The land, roads and places round about; click to fly there"),
+            Self::Map => (KeyCode::KeyM, "M", "Map", "The land, roads and places round the camera; click to fly there"),
             Self::Settings => (KeyCode::KeyO, "O", "Settings", "The mouse and the flying keys"),
             Self::Edit => (KeyCode::KeyE, "E", "Edit", "Draw and change roads under the running traffic"),
-            Self::Inspect => (KeyCode::KeyI, "I", "Inspect", "Question a vehicle or a junction"),
+            Self::Inspect => (KeyCode::KeyI, "I", "Inspect", "See what a vehicle or a junction is doing, and why"),
             Self::Route => (KeyCode::KeyR, "R", "Route", "Watch A* search between two places"),
-            Self::Pause => (KeyCode::KeyP, "P", "Pause", "Hold the traffic still; the camera flies on"),
+            Self::Pause => (KeyCode::KeyP, "P", "Pause", "Pause the traffic; the camera can still fly"),
             Self::HideInterface => {
-                (KeyCode::KeyH, "H", "Hide the interface", "Only the view, until H is pressed again")
+                (KeyCode::KeyH, "H", "Hide the interface", "Show only the 3D view, until H is pressed again")
             }
         };
         Entry { key, key_name, label, tooltip }
     }
 }
 
-/// Which of them are on.
+/// The set of toggles that are on.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Toggles(Vec<Toggle>);
 
@@ -100,8 +103,9 @@ impl Toggles {
         self.0.contains(&toggle)
     }
 
+    /// Switches a toggle on or off. Opening a tool closes any other tool.
     pub(super) fn flip(&mut self, toggle: Toggle) {
-        // Whoever asks for a panel wants to see it.
+        // Asking for a panel or a tool while the interface is hidden shows the interface again, with that card open.
         let is_tool = Toggle::TOOLS.contains(&toggle);
         let reveal = (is_tool || Toggle::PANELS.contains(&toggle) || toggle == Toggle::Settings)
             && self.is_on(Toggle::HideInterface);
@@ -111,7 +115,7 @@ impl Toggles {
         self.0.extend(on.then_some(toggle));
     }
 
-    /// None while the interface is hidden.
+    /// The open tool. No tool is active while the interface is hidden.
     pub(super) fn tool(&self) -> Option<Toggle> {
         Toggle::TOOLS.into_iter().find(|&tool| self.is_on(tool) && !self.is_on(Toggle::HideInterface))
     }

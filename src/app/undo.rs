@@ -1,56 +1,59 @@
-//! The history of a world's edits. Each step keeps all of them, which is little beside the world itself.
+//! Undo and redo of road edits. Each step stores a whole copy of the edits, which is small beside the world itself.
 
 use std::sync::Arc;
 
 use crate::roads::Edits;
 use crate::world::World;
 
-const STEPS_KEPT: usize = 1000;
+const MAX_UNDO_STEPS: usize = 1000;
 
 pub(super) struct UndoHistory {
-    past: Vec<Arc<Edits>>,
-    future: Vec<Arc<Edits>>,
-    /// Those that the scene's file has. None if it is known only that it has others.
+    undo_stack: Vec<Arc<Edits>>,
+    redo_stack: Vec<Arc<Edits>>,
+    /// The edits that the scene's file holds. `None` if they are unknown, as after an autosave has been restored.
     saved: Option<Arc<Edits>>,
 }
 
 impl UndoHistory {
     pub(super) fn new(saved: Option<Arc<Edits>>) -> Self {
-        Self { past: Vec::new(), future: Vec::new(), saved }
+        Self { undo_stack: Vec::new(), redo_stack: Vec::new(), saved }
     }
 
-    /// Makes one step, unless it changes nothing.
+    /// Applies `change` to the world's edits as one undoable step. A change that alters nothing adds no step.
     pub(super) fn edit<T>(&mut self, world: &mut World, change: impl FnOnce(&mut Edits) -> T) -> T {
         let before = Arc::clone(&world.scene().edits);
         let mut edits = Edits::clone(&before);
         let outcome = change(&mut edits);
         if edits != *before {
-            self.past.drain(..self.past.len().saturating_sub(STEPS_KEPT));
-            self.past.push(before);
-            self.future.clear();
+            self.undo_stack.drain(..self.undo_stack.len().saturating_sub(MAX_UNDO_STEPS));
+            self.undo_stack.push(before);
+            self.redo_stack.clear();
             world.edit(Arc::new(edits));
         }
         outcome
     }
 
     pub(super) fn undo(&mut self, world: &mut World) {
-        step(&mut self.past, &mut self.future, world);
+        restore_step(&mut self.undo_stack, &mut self.redo_stack, world);
     }
 
     pub(super) fn redo(&mut self, world: &mut World) {
-        step(&mut self.future, &mut self.past, world);
+        restore_step(&mut self.redo_stack, &mut self.undo_stack, world);
     }
 
-    /// Whether there is anything to undo, and to redo.
-    pub(super) fn has_steps(&self) -> [bool; 2] {
-        [!self.past.is_empty(), !self.future.is_empty()]
+    pub(super) fn can_undo(&self) -> bool {
+        !self.undo_stack.is_empty()
     }
 
-    /// After the world has refused an edit and gone back to earlier ones.
+    pub(super) fn can_redo(&self) -> bool {
+        !self.redo_stack.is_empty()
+    }
+
+    /// Drops the steps after the world's current edits, because the world has rejected an edit and gone back.
     pub(super) fn forget_refused(&mut self, world: &World) {
-        let current = self.past.iter().position(|edits| Arc::ptr_eq(edits, &world.scene().edits));
-        self.past.truncate(current.unwrap_or(self.past.len()));
-        self.future.clear();
+        let current = self.undo_stack.iter().position(|edits| Arc::ptr_eq(edits, &world.scene().edits));
+        self.undo_stack.truncate(current.unwrap_or(self.undo_stack.len()));
+        self.redo_stack.clear();
     }
 
     pub(super) fn mark_saved(&mut self, world: &World) {
@@ -62,7 +65,8 @@ impl UndoHistory {
     }
 }
 
-fn step(from: &mut Vec<Arc<Edits>>, to: &mut Vec<Arc<Edits>>, world: &mut World) {
+/// Gives the world the latest edits in `from`, and pushes the edits that they replace onto `to`.
+fn restore_step(from: &mut Vec<Arc<Edits>>, to: &mut Vec<Arc<Edits>>, world: &mut World) {
     if let Some(edits) = from.pop() {
         to.push(Arc::clone(&world.scene().edits));
         world.edit(edits);

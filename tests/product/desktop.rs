@@ -1,7 +1,7 @@
-//! The real window on a private Xvfb, driven by xdotool.
+//! Runs the real window on a private Xvfb server, and drives it with xdotool.
 //!
-//! Pixels are read from the X server's frame buffer, and the camera from the program's trace log. Every wait is for a
-//! condition, so a slow machine only makes it longer.
+//! Pixels are read from the X server's frame buffer, and the window's state from the program's trace log. Every wait is
+//! for a condition, so a slow machine only makes a test take longer.
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -11,20 +11,25 @@ use std::time::{Duration, Instant};
 
 use glam::DVec3;
 
-use crate::program::Folder;
+use crate::program::ScratchFolder;
 
-pub const SIZE: [usize; 2] = [800, 560];
-const PATIENCE: Duration = Duration::from_secs(300);
-const POLL: Duration = Duration::from_millis(5);
-/// A file and not a pipe, so that however late it is read, its end tells old frames from new ones.
-const LOG: &str = "log.txt";
-/// Input reaches the frame after the one being drawn, which is on the screen a frame or two later.
+/// The arguments that open the crossroads scene with the camera looking down at its junction.
+pub const OVER_THE_CROSSING: &str = "cross.toml --camera -45,-45,45,45,-35";
+/// The arguments that open an endless world that is flat and has a short view distance, and so streams quickly.
+pub const FLAT_ENDLESS_WORLD: &str = "--set terrain.height=0 --set terrain.view_distance=400 --camera 0,0,60,90,-20";
+/// The size in pixels of both the screen and the window.
+pub const SCREEN_SIZE: [usize; 2] = [800, 560];
+const WAIT_TIMEOUT: Duration = Duration::from_secs(300);
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
+/// The program's log. It is a file and not a pipe, so that seeking to its end skips the frames from before a wait.
+const LOG_FILE: &str = "log.txt";
+/// The number of frames after which input is sure to show on the screen.
 const FRAMES_IN_FLIGHT: usize = 4;
 
-/// What the program logged of one frame.
+/// The state of the window that the program logged after one frame.
 #[derive(Clone, Debug)]
-pub struct Frame {
-    /// East, north, and above the ground.
+pub struct LoggedFrame {
+    /// The camera's position: east, north, and its height above the ground.
     pub position: DVec3,
     pub yaw_deg: f64,
     pub pitch_deg: f64,
@@ -39,7 +44,7 @@ pub struct Frame {
     pub quality: String,
     pub size: String,
     pub junctions: u32,
-    /// Stretches between junctions that have a vehicle on them.
+    /// The number of links (roads between two junctions) that have a vehicle on them.
     pub links_used: u32,
     pub editing: bool,
     pub unsaved: bool,
@@ -50,7 +55,7 @@ pub struct Frame {
     pub scale: f64,
 }
 
-impl Frame {
+impl LoggedFrame {
     fn parse(line: &str) -> Option<Self> {
         let field = |name: &str| line.split_whitespace().find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
         let camera: Vec<f64> = field("camera")?.split(',').map(|number| number.parse().unwrap()).collect();
@@ -81,31 +86,32 @@ impl Frame {
     }
 }
 
-/// Ends with the test, whether that passes or not.
-struct Process(Child);
+/// A child process that is killed when the test ends, whether the test passes or fails.
+struct ChildGuard(Child);
 
-impl Drop for Process {
+impl Drop for ChildGuard {
     fn drop(&mut self) {
         let _ = (self.0.kill(), self.0.wait());
     }
 }
 
+/// An Xvfb server with the program's window on it.
 pub struct Desktop {
-    program: RefCell<Option<Process>>,
-    _server: Process,
-    pub folder: Folder,
+    program: RefCell<Option<ChildGuard>>,
+    _server: ChildGuard,
+    pub folder: ScratchFolder,
     pub window: String,
     pub display: String,
 }
 
 impl Desktop {
-    /// Opens the window with a keyboard layout, and waits until it has the focus and its land.
+    /// Opens the window with a keyboard layout, and waits until it has the focus and has loaded its terrain.
     pub fn open(layout: &str, arguments: &str) -> Self {
-        Self::open_in(Folder::new(), layout, arguments)
+        Self::open_in(ScratchFolder::new(), layout, arguments)
     }
 
-    pub fn open_in(folder: Folder, layout: &str, arguments: &str) -> Self {
-        let [width, height] = SIZE;
+    pub fn open_in(folder: ScratchFolder, layout: &str, arguments: &str) -> Self {
+        let [width, height] = SCREEN_SIZE;
         let mut server = Command::new("Xvfb");
         server.args([
             "-displayfd",
@@ -118,42 +124,52 @@ impl Desktop {
             &format!("{width}x{height}x24"),
         ]);
         let server = server.arg("-fbdir").arg(folder.path("")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut server = Process(server.expect("Xvfb is missing: run .ci/test, which installs it"));
+        let mut server = ChildGuard(server.expect("Xvfb is missing: run .ci/test, which installs it"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb did not start");
         let display = format!(":{}", number.unwrap());
-        // The fake keyboard gets a layout of its own at its first key, so that must come before ours is set.
-        tool(&display, "xdotool", "key shift");
-        tool(&display, "setxkbmap", layout);
+        // xdotool's virtual keyboard resets the layout at its first key, so one key is sent before the layout is set.
+        run_x_tool(&display, "xdotool", "key shift");
+        run_x_tool(&display, "setxkbmap", layout);
 
         let mut desktop = Self { program: RefCell::default(), _server: server, folder, window: String::new(), display };
         desktop.start(arguments);
         desktop
     }
 
-    /// Kills the program if it still runs, and starts it afresh. As in a shell, the arguments may start with `NAME=value`.
+    /// Kills the program if it is running, and starts it again. As in a shell, `arguments` may begin with `NAME=value`.
     pub fn start(&mut self, arguments: &str) {
         self.program.take();
         let mut words = arguments.split(' ').peekable();
         let is_variable = |word: &&str| word.starts_with(|letter: char| letter.is_ascii_uppercase());
         let variables: Vec<_> = std::iter::from_fn(|| words.next_if(is_variable)?.split_once('=')).collect();
         let arguments = words.collect::<Vec<_>>().join(" ");
-        let mut program = self.folder.command(&format!("{arguments} --size {}x{} --quality low", SIZE[0], SIZE[1]));
+        let mut program =
+            self.folder.command(&format!("{arguments} --size {}x{} --quality low", SCREEN_SIZE[0], SCREEN_SIZE[1]));
         program.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1").env("RUST_LOG", "switchback=trace");
         program.envs(variables);
-        self.program
-            .replace(Some(Process(program.stderr(File::create(self.folder.path(LOG)).unwrap()).spawn().unwrap())));
-        self.until("the land is loaded", |frame| frame.loaded);
-        self.window = tool(&self.display, "xdotool", "search --name Switchback");
+        self.program.replace(Some(ChildGuard(
+            program.stderr(File::create(self.folder.path(LOG_FILE)).unwrap()).spawn().unwrap(),
+        )));
+        self.wait_until("the land is loaded", |frame| frame.loaded);
+        self.window = run_x_tool(&self.display, "xdotool", "search --name Switchback");
         self.xdotool(&format!("windowfocus --sync {}", self.window));
-        self.at_rest();
+        self.wait_until_still();
     }
 
     pub fn assert_quits(&self) {
         let (start, mut program) = (Instant::now(), self.program.take().unwrap());
-        while program.0.try_wait().unwrap().is_none() && start.elapsed() < PATIENCE {
-            std::thread::sleep(POLL);
+        while program.0.try_wait().unwrap().is_none() && start.elapsed() < WAIT_TIMEOUT {
+            std::thread::sleep(POLL_INTERVAL);
         }
-        assert!(program.0.try_wait().unwrap().is_some_and(|status| status.success()), "{}", self.messages());
+        assert!(program.0.try_wait().unwrap().is_some_and(|status| status.success()), "{}", self.log_messages());
+    }
+
+    /// Waits until simulated time passes and the picture changes.
+    pub fn assert_traffic_runs(&self) {
+        let (before, screen) = (self.wait_until_still(), self.screen());
+        self.wait_until("the traffic runs", |frame| {
+            frame.time_s > before.time_s && self.screen().differing_pixels(&screen) > 100
+        });
     }
 
     pub fn signal(&self, name: &str) {
@@ -161,53 +177,55 @@ impl Desktop {
         assert!(Command::new("sh").args(["-c", &format!("kill -{name} {id}")]).status().unwrap().success());
     }
 
-    /// Waits until the window has looked so often whether it can draw, with no frame between. Returns how long that took.
-    pub fn until_resting(&self, looks: usize) -> Duration {
-        let (start, mut rests) = (Instant::now(), 0);
-        self.until_line("the window rests", |line| {
-            rests = if line.ends_with("resting\n") { rests + 1 } else { 0 };
-            (rests > looks).then(|| start.elapsed())
+    /// Waits until a hidden window has polled more than `polls` times in a row without drawing, and returns the time
+    /// taken.
+    pub fn wait_until_idle(&self, polls: usize) -> Duration {
+        let (start, mut idle_polls) = (Instant::now(), 0);
+        self.wait_for_log_line("the window idle_polls", |line| {
+            idle_polls = if line.ends_with("idle\n") { idle_polls + 1 } else { 0 };
+            (idle_polls > polls).then(|| start.elapsed())
         })
     }
 
     pub fn xdotool(&self, arguments: &str) {
-        tool(&self.display, "xdotool", arguments);
+        run_x_tool(&self.display, "xdotool", arguments);
     }
 
-    /// The first frame from now on of which something holds.
-    pub fn until(&self, what: &str, mut holds: impl FnMut(&Frame) -> bool) -> Frame {
-        self.until_line(what, |line| Frame::parse(line).filter(&mut holds))
+    /// Waits for a new frame that satisfies `condition`, and returns it. `what` names the condition in a failure
+    /// message.
+    pub fn wait_until(&self, what: &str, mut condition: impl FnMut(&LoggedFrame) -> bool) -> LoggedFrame {
+        self.wait_for_log_line(what, |line| LoggedFrame::parse(line).filter(&mut condition))
     }
 
-    fn until_line<T>(&self, what: &str, mut find: impl FnMut(&str) -> Option<T>) -> T {
+    fn wait_for_log_line<T>(&self, what: &str, mut find: impl FnMut(&str) -> Option<T>) -> T {
         let (start, mut line, mut last) = (Instant::now(), String::new(), String::new());
-        let mut log = BufReader::new(File::open(self.folder.path(LOG)).unwrap());
+        let mut log = BufReader::new(File::open(self.folder.path(LOG_FILE)).unwrap());
         log.seek(SeekFrom::End(0)).unwrap();
-        while start.elapsed() < PATIENCE {
+        while start.elapsed() < WAIT_TIMEOUT {
             log.read_line(&mut line).unwrap();
             if !line.ends_with('\n') {
                 let status = self.program.borrow_mut().as_mut().unwrap().0.try_wait().unwrap();
-                assert!(status.is_none(), "the program ended before {what}: {}", self.messages());
-                std::thread::sleep(POLL);
+                assert!(status.is_none(), "the program ended before {what}: {}", self.log_messages());
+                std::thread::sleep(POLL_INTERVAL);
             } else if let Some(found) = find(&line) {
                 return found;
             } else {
                 last = std::mem::take(&mut line);
             }
         }
-        panic!("gave up waiting until {what}; the last line was {last}\n{}", self.messages());
+        panic!("gave up waiting until {what}; the last line was {last}\n{}", self.log_messages());
     }
 
-    /// All that the program has logged but its frames.
-    pub fn messages(&self) -> String {
-        let log = std::fs::read_to_string(self.folder.path(LOG)).unwrap();
+    /// The program's whole log, except for the line that describes each frame.
+    pub fn log_messages(&self) -> String {
+        let log = std::fs::read_to_string(self.folder.path(LOG_FILE)).unwrap();
         log.split_inclusive('\n').filter(|line| !line.contains("frame camera=")).collect()
     }
 
-    /// Clicks once the interface has seen where the mouse is.
+    /// Moves the pointer, waits until the interface has seen the new position, and clicks.
     pub fn click(&self, x: u32, y: u32) {
         self.xdotool(&format!("mousemove {x} {y}"));
-        self.at_rest();
+        self.wait_until_still();
         self.xdotool("click 1");
     }
 
@@ -219,22 +237,22 @@ impl Desktop {
             "mouseup 1".into(),
         ] {
             self.xdotool(&step);
-            self.at_rest();
+            self.wait_until_still();
         }
     }
 
     pub fn drop_file(&self, name: &str) {
-        crate::drag::drop_file(&self.display, self.window.parse().unwrap(), &self.folder.path(name)).unwrap();
+        crate::drag_and_drop::drop_file(&self.display, self.window.parse().unwrap(), &self.folder.path(name)).unwrap();
     }
 
     pub fn title(&self) -> String {
-        tool(&self.display, "xdotool", &format!("getwindowname {}", self.window))
+        run_x_tool(&self.display, "xdotool", &format!("getwindowname {}", self.window))
     }
 
-    /// The screen once it has stopped changing, which needs the traffic to be paused.
-    pub fn settled_screen(&self) -> Screen {
+    /// Waits until the screen stops changing, and returns its pixels. The traffic must be paused.
+    pub fn wait_for_stable_screen(&self) -> ScreenPixels {
         let (mut screen, mut still_frames) = (self.screen(), 0);
-        self.until("the screen settles", |_| {
+        self.wait_until("the screen settles", |_| {
             let before = std::mem::replace(&mut screen, self.screen());
             still_frames = if before.0 == screen.0 { still_frames + 1 } else { 0 };
             still_frames >= FRAMES_IN_FLIGHT
@@ -243,33 +261,33 @@ impl Desktop {
     }
 
     /// Waits until all input so far has had its effect and the camera has stopped.
-    pub fn at_rest(&self) -> Frame {
+    pub fn wait_until_still(&self) -> LoggedFrame {
         let mut still_frames = 0;
-        self.until("the camera rests", |frame| {
+        self.wait_until("the camera idle_polls", |frame| {
             still_frames = if frame.moving { 0 } else { still_frames + 1 };
             still_frames >= FRAMES_IN_FLIGHT
         })
     }
 
-    pub fn screen(&self) -> Screen {
+    pub fn screen(&self) -> ScreenPixels {
         let dump = std::fs::read(self.folder.path("Xvfb_screen0")).unwrap();
-        // An XWD file ends with its pixels, four bytes each, of which the last is padding.
-        let pixels = dump[dump.len() - SIZE[0] * SIZE[1] * 4..].as_chunks().0;
-        Screen(pixels.iter().map(|&[blue, green, red, _]| [red, green, blue]).collect())
+        // An XWD file ends with its pixels, each of which is blue, green, red and one byte of padding.
+        let pixels = dump[dump.len() - SCREEN_SIZE[0] * SCREEN_SIZE[1] * 4..].as_chunks().0;
+        ScreenPixels(pixels.iter().map(|&[blue, green, red, _]| [red, green, blue]).collect())
     }
 }
 
-pub struct Screen(pub Vec<[u8; 3]>);
+pub struct ScreenPixels(pub Vec<[u8; 3]>);
 
-impl Screen {
-    /// How many pixels plainly differ.
-    pub fn difference(&self, other: &Self) -> usize {
+impl ScreenPixels {
+    /// The number of pixels that differ visibly between two screens.
+    pub fn differing_pixels(&self, other: &Self) -> usize {
         let differ = |(a, b): &(&[u8; 3], &[u8; 3])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 12);
         self.0.iter().zip(&other.0).filter(differ).count()
     }
 }
 
-fn tool(display: &str, name: &str, arguments: &str) -> String {
+fn run_x_tool(display: &str, name: &str, arguments: &str) -> String {
     let output = Command::new(name).args(arguments.split(' ')).env("DISPLAY", display).output();
     let output = output.unwrap_or_else(|_| panic!("{name} is missing: run .ci/test, which installs it"));
     assert!(output.status.success(), "{name} {arguments}: {}", String::from_utf8_lossy(&output.stderr));

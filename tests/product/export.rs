@@ -1,15 +1,15 @@
-//! What `export` writes, read back as another program would.
+//! Tests of the files that `export` writes, which are read back as another program would read them.
 
 use serde_json::Value;
 use switchback::{Network, Scene};
 
-use crate::program::{CROSSROADS, Folder, VILLAGE, assert_refused};
+use crate::program::{CROSSROADS, ScratchFolder, VILLAGE, assert_fails_with};
 
 #[test]
 fn a_heightmap_and_its_scale_give_the_lands_heights() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("hills.toml", CROSSROADS.replace("height = 0", "relief = false"));
-    let scale = folder.json("export hills.toml -o land.png --area -108,204,18,141 --size 127");
+    let scale = folder.run_json("export hills.toml -o land.png --area -108,204,18,141 --size 127");
     folder.run("export hills.toml -o land.r16 --area -108,204,18,141 --size 127");
     let mut reader =
         png::Decoder::new(std::io::Cursor::new(std::fs::read(folder.path("land.png")).unwrap())).read_info().unwrap();
@@ -23,28 +23,28 @@ fn a_heightmap_and_its_scale_give_the_lands_heights() {
             .eq(levels.iter().flat_map(|&[high, low]| [low, high]))
     );
 
-    let beside: Value = serde_json::from_str(&folder.read("land.png.json")).unwrap();
+    let sidecar: Value = serde_json::from_str(&folder.read("land.png.json")).unwrap();
     let [spacing_m, lowest_m, highest_m, middle_cm] =
-        ["spacing_m", "lowest_m", "highest_m", "unreal_location_z"].map(|key| beside[key].as_f64().unwrap());
+        ["spacing_m", "lowest_m", "highest_m", "unreal_location_z"].map(|key| sidecar[key].as_f64().unwrap());
     assert!(spacing_m == 1.0 && highest_m > lowest_m + 10.0 && scale["lowest_m"] == lowest_m);
     let land = Network::build(&Scene::open(folder.path("hills.toml")).unwrap()).unwrap();
     let mut error_m = 0.0;
     for (index, level) in levels.into_iter().map(|bytes| f64::from(u16::from_be_bytes(bytes))).enumerate() {
         let height_m = lowest_m + level / 65535.0 * (highest_m - lowest_m);
-        let in_unreal_cm = middle_cm + (level - 32768.0) / 128.0 * beside["unreal_scale"][2].as_f64().unwrap();
+        let in_unreal_cm = middle_cm + (level - 32768.0) / 128.0 * sidecar["unreal_scale"][2].as_f64().unwrap();
         assert!((in_unreal_cm / 100.0 - height_m).abs() < 0.02);
         error_m += (height_m - land.height_m([-108.0 + (index % 127) as f64, 204.0 - (index / 127) as f64])).abs()
             / (127.0 * 64.0);
     }
-    // Detail finer than the samples is left out.
+    // The mean error is not zero, because the heightmap leaves out detail that is finer than its samples.
     assert!(error_m < 0.05, "{error_m}");
 }
 
 #[test]
-fn a_model_has_land_roads_and_buildings_where_they_belong_and_facing_up() {
-    let folder = Folder::new();
+fn a_gltf_model_has_its_land_roads_and_buildings_in_place_and_facing_up() {
+    let folder = ScratchFolder::new();
     folder.write("village.geojson", VILLAGE);
-    let report = folder.json("export village.geojson -o village.glb");
+    let report = folder.run_json("export village.geojson -o village.glb");
     let bytes = std::fs::read(folder.path("village.glb")).unwrap();
     let word = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
     assert_eq!((&bytes[..4], word(8), word(12) % 4), (&b"glTF"[..], bytes.len(), 0));
@@ -94,11 +94,11 @@ fn a_model_has_land_roads_and_buildings_where_they_belong_and_facing_up() {
 
 #[test]
 fn an_exported_scene_opens_as_the_same_network_and_exported_roads_as_a_map() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("village.geojson", VILLAGE);
     std::fs::create_dir(folder.path("out")).unwrap();
     let size = |arguments: &str| {
-        let report = folder.json(&format!("inspect {arguments}"));
+        let report = folder.run_json(&format!("inspect {arguments}"));
         (report["road_km"].as_f64().unwrap(), report["junctions"].as_u64().unwrap())
     };
     for (arguments, is_flat) in
@@ -119,8 +119,8 @@ fn an_exported_scene_opens_as_the_same_network_and_exported_roads_as_a_map() {
 }
 
 #[test]
-fn what_cannot_be_exported_is_refused_by_name() {
-    let folder = Folder::new();
+fn an_invalid_export_is_refused_with_its_cause() {
+    let folder = ScratchFolder::new();
     folder.write("village.geojson", VILLAGE);
     for (arguments, cause) in [
         ("cross.toml -o x.obj", "must end in .png"),
@@ -129,6 +129,6 @@ fn what_cannot_be_exported_is_refused_by_name() {
         ("cross.toml -o x.toml --area 0,0,9,9", "--area is not for a scene"),
         ("village.geojson -o ./village.geojson", "that is the map being read"),
     ] {
-        assert_refused(&mut folder.command(&format!("export {arguments}")), cause);
+        assert_fails_with(&mut folder.command(&format!("export {arguments}")), cause);
     }
 }

@@ -1,12 +1,12 @@
-//! The commands that draw without a window, and what is said when there is nothing to draw with.
+//! Tests of `screenshot` and `profile`, which draw without a window, and of the errors for a missing GPU or display.
 
 use std::ops::Range;
 
-use crate::program::{Folder, SMALL_AND_FLAT, VILLAGE, assert_refused};
+use crate::program::{SMALL_AND_FLAT, ScratchFolder, VILLAGE, assert_fails_with};
 
 #[test]
 fn a_screenshot_is_the_same_every_time_and_every_option_changes_it() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let shoot = |options: &str| {
         folder.run(&format!("screenshot cross.toml -o shot.png --size 400x240 --quality low {options}"));
         std::fs::read(folder.path("shot.png")).unwrap()
@@ -25,7 +25,7 @@ fn a_screenshot_is_the_same_every_time_and_every_option_changes_it() {
 #[test]
 fn a_picture_of_a_map_has_its_credit_and_the_interface_names_the_street() {
     const WIDTH: usize = 480;
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("village.geojson", VILLAGE);
     folder.write("village.toml", format!("{SMALL_AND_FLAT}[traffic]\nvehicles = 0\n[map]\nfile = 'village.geojson'"));
     let card_pixels = |options: &str, columns: Range<usize>, rows: Range<usize>| {
@@ -44,24 +44,24 @@ fn a_picture_of_a_map_has_its_credit_and_the_interface_names_the_street() {
 
 #[test]
 fn a_profile_reports_times_counts_and_a_trace() {
-    let folder = Folder::new();
-    let drawn = folder.json("profile cross.toml --frames 8 --size 160x90 --quality low --trace trace.json");
-    let rehearsed = folder.json("profile cross.toml --frames 8 --size 160x90 --quality low --no-draw");
-    for report in [&drawn, &rehearsed] {
+    let folder = ScratchFolder::new();
+    let drawn = folder.run_json("profile cross.toml --frames 8 --size 160x90 --quality low --trace trace.json");
+    let undrawn = folder.run_json("profile cross.toml --frames 8 --size 160x90 --quality low --no-draw");
+    for report in [&drawn, &undrawn] {
         for figure in ["/cpu_ms/p50", "/scopes/traffic/max", "/triangles", "/draw_calls", "/chunks", "/peak_memory_mb"]
         {
             assert!(report.pointer(figure).and_then(|value| value.as_f64()) > Some(0.0), "{figure} in {report}");
         }
     }
     assert!(drawn["gpu_ms"].is_null() || drawn["gpu_ms"]["p50"].as_f64() > Some(0.0));
-    assert!(rehearsed["gpu_ms"].is_null());
+    assert!(undrawn["gpu_ms"].is_null());
     let trace: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.path("trace.json")).unwrap()).unwrap();
     assert_eq!(trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["name"] == "frame").count(), 8);
 }
 
 #[test]
-fn a_bad_view_is_bad_usage() {
-    let folder = Folder::new();
+fn an_invalid_view_option_exits_with_status_two() {
+    let folder = ScratchFolder::new();
     for option in
         ["--size 0x9", "--size 99999x9", "--camera 1,2,3", "--camera 0,0,nan,0,0", "--time -1", "--debug gird"]
     {
@@ -71,40 +71,41 @@ fn a_bad_view_is_bad_usage() {
 }
 
 #[test]
-fn an_output_that_cannot_be_written_is_named() {
-    let folder = Folder::new();
-    assert_refused(&mut folder.command("screenshot -o shot.jpg"), "must end in .png");
-    assert_refused(
+fn an_unwritable_screenshot_or_trace_is_named_in_the_error() {
+    let folder = ScratchFolder::new();
+    assert_fails_with(&mut folder.command("screenshot -o shot.jpg"), "must end in .png");
+    assert_fails_with(
         &mut folder.command("screenshot cross.toml --size 8x8 -o no/shot.png"),
         "no/shot.png: cannot be written",
     );
-    assert_refused(&mut folder.command("profile --trace no/trace.json"), "no/trace.json: cannot be written");
+    assert_fails_with(&mut folder.command("profile --trace no/trace.json"), "no/trace.json: cannot be written");
 }
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_missing_gpu_or_display_gets_one_message() {
-    let folder = Folder::new();
-    assert_refused(&mut folder.command("cross.toml"), "no display");
+fn a_missing_gpu_or_display_gives_a_one_line_error() {
+    let folder = ScratchFolder::new();
+    assert_fails_with(&mut folder.command("cross.toml"), "no display");
     // Linux has no Metal, so no adapter is found.
-    assert_refused(folder.command("screenshot -o shot.png").env("WGPU_BACKEND", "metal"), "no GPU");
-    assert_refused(&mut folder.command("screenshot -o shot.png --backend metal --adapter any"), "no GPU was found");
+    assert_fails_with(folder.command("screenshot -o shot.png").env("WGPU_BACKEND", "metal"), "no GPU");
+    assert_fails_with(&mut folder.command("screenshot -o shot.png --backend metal --adapter any"), "no GPU was found");
 }
 
 #[test]
-fn a_gpu_is_chosen_by_part_of_its_name_and_a_wrong_one_lists_them() {
-    let folder = Folder::new();
-    let adapter =
-        |options: &str| folder.json(&format!("profile cross.toml --no-draw --frames 1 {options}"))["adapter"].clone();
+fn a_gpu_is_chosen_by_part_of_its_name_and_an_unknown_name_lists_the_gpus() {
+    let folder = ScratchFolder::new();
+    let adapter = |options: &str| {
+        folder.run_json(&format!("profile cross.toml --no-draw --frames 1 {options}"))["adapter"].clone()
+    };
     let usual = adapter("");
     let name = usual.as_str().unwrap();
     assert_eq!(adapter(&format!("--adapter {}", name.split(' ').next().unwrap().to_uppercase())), usual);
-    assert_refused(&mut folder.command("profile cross.toml --adapter abacus"), name);
+    assert_fails_with(&mut folder.command("profile cross.toml --adapter abacus"), name);
 }
 
 #[test]
-fn a_sequence_flies_from_one_view_to_another_with_the_traffic_running() {
-    let folder = Folder::new();
+fn a_screenshot_sequence_flies_between_two_views_with_the_traffic_running() {
+    let folder = ScratchFolder::new();
     let (common, first, last) =
         ("screenshot cross.toml --size 200x120 --quality low", "-40,-40,30,45,-25", "40,-40,20,135,-20");
     folder.run(&format!("{common} -o film.png --time 10 --frames 3 --fps 1 --camera {first} --to {last}"));

@@ -1,20 +1,24 @@
-//! Tests of the `switchback` program as a user meets it.
+//! End-to-end tests, which run the `switchback` program as a user does.
+//!
+//! `program`, `desktop` and `drag_and_drop` are helpers. Every other module holds tests.
 
 mod command_line;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod desktop;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
-mod drag;
+mod drag_and_drop;
 mod export;
 #[cfg(feature = "viewer")]
 mod headless;
-mod input;
-#[cfg(target_os = "linux")]
-mod limits;
+#[cfg(all(feature = "viewer", feature = "fault-injection", target_os = "linux"))]
+mod injected_faults;
+mod input_files;
+mod output_files;
 mod program;
-mod results;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
-mod survival;
+mod resilience;
+#[cfg(target_os = "linux")]
+mod size_limits;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
 #[cfg(all(feature = "viewer", target_os = "linux"))]

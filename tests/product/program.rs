@@ -1,11 +1,11 @@
-//! Running the program in a scratch folder.
+//! Runs the program in a scratch folder, and holds the small scenes that many tests share.
 
 use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
 
-/// Two roads that cross at the origin of a small, flat piece of land.
+/// A scene with two roads that cross at the origin of a small, flat piece of land.
 pub const CROSSROADS: &str = "
 [terrain]
 height = 0
@@ -23,15 +23,16 @@ lanes = 2
 points = [[0, -150], [0, 150]]
 ";
 
-/// A crossroads in England, of High Street and one with no name, with a house.
+/// A GeoJSON map of a crossroads in England, where High Street meets an unnamed road beside one house.
 pub const VILLAGE: &str = include_str!("../fixtures/village.geojson");
+/// The `[terrain]` section of a scene whose land is small and flat, and therefore quick to draw.
 #[cfg(feature = "viewer")]
 pub const SMALL_AND_FLAT: &str = "[terrain]\nheight = 0\nlod_levels = 1\nrender_distance = 2\n";
 
-/// A folder that holds [`CROSSROADS`] as `cross.toml`.
-pub struct Folder(TempDir);
+/// A temporary working folder for the program, which starts with [`CROSSROADS`] in `cross.toml`.
+pub struct ScratchFolder(TempDir);
 
-impl Folder {
+impl ScratchFolder {
     pub fn new() -> Self {
         let folder = Self(TempDir::new().unwrap());
         folder.write("cross.toml", CROSSROADS);
@@ -50,7 +51,7 @@ impl Folder {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// The program with arguments parted by spaces, and no display.
+    /// A command that runs the program in this folder without a display. `arguments` are separated by spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_switchback"));
         command
@@ -63,20 +64,21 @@ impl Folder {
         command
     }
 
-    /// The standard output of a run that must succeed.
+    /// Runs the program, asserts that it succeeds, and returns its standard output.
     pub fn run(&self, arguments: &str) -> String {
         let output = self.command(arguments).output().unwrap();
         assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }
 
-    pub fn json(&self, arguments: &str) -> serde_json::Value {
+    /// Runs the program with `--json`, asserts that it succeeds, and returns its report.
+    pub fn run_json(&self, arguments: &str) -> serde_json::Value {
         serde_json::from_str(&self.run(&format!("{arguments} --json"))).unwrap()
     }
 }
 
-/// Asserts that a run fails with status 1, nothing on standard output, and one line that holds `cause`.
-pub fn assert_refused(command: &mut Command, cause: &str) {
+/// Asserts that a run fails with status 1, no standard output, and a one-line error that contains `cause`.
+pub fn assert_fails_with(command: &mut Command, cause: &str) {
     let output = command.output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(message.starts_with("error: ") && message.contains(cause), "{command:?}: {message}");

@@ -1,53 +1,52 @@
-//! Flying the real window with real key and mouse events.
+//! Tests of the flying controls, the toggles, the panels and file drops, with real key and mouse events.
 
 use glam::DVec3;
 
-use crate::desktop::{Desktop, SIZE, Screen};
+use crate::desktop::{Desktop, FLAT_ENDLESS_WORLD, OVER_THE_CROSSING, SCREEN_SIZE, ScreenPixels};
 use crate::program::{SMALL_AND_FLAT, VILLAGE};
 
-/// Level and facing north, so that forward is +y and left is -x.
+/// The arguments for a level camera that faces north, so that forward is +y and left is -x.
 const FACING_NORTH: &str = "cross.toml --camera 0,-100,60,90,0";
-const OVER_THE_CROSSING: &str = "cross.toml --camera -45,-45,45,45,-35";
 const FORWARD: DVec3 = DVec3::Y;
 const LEFT: DVec3 = DVec3::NEG_X;
-/// More than noise, and less than the thinnest debug view.
+/// The number of changed pixels that counts as visible: more than noise, and fewer than the thinnest debug view draws.
 const VISIBLE_PIXELS: usize = 100;
 
 /// Holds each key until the camera has moved, and checks which way it went.
 fn assert_keys_fly(desktop: &Desktop, keys: &[(&str, DVec3)]) {
-    let mut before = desktop.at_rest().position;
+    let mut before = desktop.wait_until_still().position;
     for &(key, direction) in keys {
         desktop.xdotool(&format!("keydown {key}"));
-        desktop.until(&format!("{key} moves the camera"), |frame| frame.position.distance(before) > 2.0);
+        desktop.wait_until(&format!("{key} moves the camera"), |frame| frame.position.distance(before) > 2.0);
         desktop.xdotool(&format!("keyup {key}"));
-        let after = desktop.at_rest().position;
+        let after = desktop.wait_until_still().position;
         assert!((after - before).normalize().dot(direction) > 0.99, "{key} moved it from {before} to {after}");
         before = after;
     }
 }
 
 fn assert_keys_do_nothing(desktop: &Desktop, keys: &str) {
-    let before = desktop.at_rest().position;
+    let before = desktop.wait_until_still().position;
     for key in keys.split(' ') {
         desktop.xdotool(&format!("key {key}"));
-        assert_eq!(desktop.at_rest().position, before, "{key}");
+        assert_eq!(desktop.wait_until_still().position, before, "{key}");
     }
 }
 
-/// Does something that must change the picture, and then something that must change it back.
-fn assert_shows(desktop: &Desktop, on: &str, off: &str) {
-    let before = desktop.settled_screen();
+/// Asserts that the xdotool command `on` changes the picture, and that `off` restores it exactly.
+fn assert_changes_picture(desktop: &Desktop, on: &str, off: &str) {
+    let before = desktop.wait_for_stable_screen();
     desktop.xdotool(on);
-    desktop.until(&format!("`{on}` shows"), |_| desktop.screen().difference(&before) > VISIBLE_PIXELS);
+    desktop.wait_until(&format!("`{on}` shows"), |_| desktop.screen().differing_pixels(&before) > VISIBLE_PIXELS);
     desktop.xdotool(off);
-    desktop.until(&format!("`{off}` undoes it"), |_| desktop.screen().difference(&before) == 0);
+    desktop.wait_until(&format!("`{off}` undoes it"), |_| desktop.screen().differing_pixels(&before) == 0);
 }
 
-fn assert_mouse_looks(desktop: &Desktop) {
+fn assert_captured_mouse_turns_camera(desktop: &Desktop) {
     let turn = |motion: &str| {
-        let before = desktop.at_rest();
+        let before = desktop.wait_until_still();
         desktop.xdotool(&format!("mousemove_relative -- {motion}"));
-        let after = desktop.at_rest();
+        let after = desktop.wait_until_still();
         [after.yaw_deg - before.yaw_deg, after.pitch_deg - before.pitch_deg].map(|deg| (deg as i32).signum())
     };
     assert_eq!(turn("30 30"), [0, 0], "the mouse starts free");
@@ -63,7 +62,7 @@ fn zqsd_and_the_mouse_fly_on_azerty() {
     let keys = [("z", FORWARD), ("q", LEFT), ("s", -FORWARD), ("d", -LEFT), ("space", DVec3::Z), ("c", DVec3::NEG_Z)];
     assert_keys_fly(&desktop, &keys);
     assert_keys_do_nothing(&desktop, "w a ctrl+z ctrl+d");
-    assert_mouse_looks(&desktop);
+    assert_captured_mouse_turns_camera(&desktop);
 }
 
 #[test]
@@ -73,74 +72,74 @@ fn wasd_the_letters_z_and_q_and_the_mouse_fly_on_qwerty() {
         &desktop,
         &[("w", FORWARD), ("a", LEFT), ("s", -FORWARD), ("d", -LEFT), ("z", FORWARD), ("q", LEFT)],
     );
-    // Tab gives a widget the focus, after which egui would take Space for itself.
+    // Tab gives a widget the focus, and egui would then take Space unless the window kept it.
     desktop.xdotool("key Tab");
     assert_keys_fly(&desktop, &[("space", DVec3::Z), ("c", DVec3::NEG_Z)]);
-    assert_mouse_looks(&desktop);
+    assert_captured_mouse_turns_camera(&desktop);
 }
 
 #[test]
 fn the_wheel_and_shift_set_the_speed_and_the_ground_stops_a_dive() {
     let desktop = Desktop::open("us", FACING_NORTH);
-    let start = desktop.at_rest();
+    let start = desktop.wait_until_still();
     desktop.xdotool("click 4");
-    let faster = desktop.until("the wheel raises the speed", |frame| frame.speed_m_s > start.speed_m_s);
+    let faster = desktop.wait_until("the wheel raises the speed", |frame| frame.speed_m_s > start.speed_m_s);
     desktop.xdotool("click 5");
-    desktop.until("the wheel lowers it", |frame| frame.speed_m_s < faster.speed_m_s);
+    desktop.wait_until("the wheel lowers it", |frame| frame.speed_m_s < faster.speed_m_s);
 
-    let from = desktop.at_rest();
+    let from = desktop.wait_until_still();
     desktop.xdotool("keydown shift keydown w");
-    let to = desktop.until("400 m are flown", |frame| frame.position.y > from.position.y + 400.0);
+    let to = desktop.wait_until("400 m are flown", |frame| frame.position.y > from.position.y + 400.0);
     desktop.xdotool("keyup w keyup shift keydown c");
-    // The simulation's clock times the flight, since it follows the same frames.
+    // Simulated time measures the flight, because it advances with the same frames as the camera.
     assert!(400.0 / (to.time_s - from.time_s) > 1.5 * from.speed_m_s, "{from:?} to {to:?}");
 
-    desktop.until("the camera is down", |frame| frame.position.z < 2.0);
+    desktop.wait_until("the camera is down", |frame| frame.position.z < 2.0);
     desktop.xdotool("keyup c");
-    assert!(desktop.at_rest().position.z > 1.0);
+    assert!(desktop.wait_until_still().position.z > 1.0);
 }
 
 #[test]
-fn every_toggle_shows() {
+fn each_toggle_changes_the_picture_and_f12_saves_it() {
     let desktop = Desktop::open("fr", OVER_THE_CROSSING);
     let moving = desktop.screen();
-    desktop.until("the traffic moves", |_| desktop.screen().difference(&moving) > VISIBLE_PIXELS);
+    desktop.wait_until("the traffic moves", |_| desktop.screen().differing_pixels(&moving) > VISIBLE_PIXELS);
     desktop.xdotool("key p");
-    assert_eq!(desktop.at_rest().time_s, desktop.at_rest().time_s, "P pauses");
+    assert_eq!(desktop.wait_until_still().time_s, desktop.wait_until_still().time_s, "P pauses");
 
-    let toggle = |key: &str| assert_shows(&desktop, &format!("key {key}"), &format!("key {key}"));
+    let toggle = |key: &str| assert_changes_picture(&desktop, &format!("key {key}"), &format!("key {key}"));
     ["F1", "F2", "F8", "F9", "F10", "h"].into_iter().for_each(toggle);
-    assert_shows(&desktop, "mousemove 150 26 click 1", "key Escape mousemove 400 300");
-    // With the interface hidden, a debug view's legend cannot pass for the view.
+    assert_changes_picture(&desktop, "mousemove 150 26 click 1", "key Escape mousemove 400 300");
+    // The interface is hidden so that a debug view's legend cannot be mistaken for the debug view itself.
     desktop.xdotool("key h");
     ["F3", "F4", "F5", "F6", "F7", "l"].into_iter().for_each(toggle);
 
     desktop.xdotool("key F12");
     let read = || {
         let file = std::io::Cursor::new(std::fs::read(desktop.folder.path("screenshot-001.png")).ok()?);
-        let mut pixels = vec![[0; 3]; SIZE[0] * SIZE[1]];
+        let mut pixels = vec![[0; 3]; SCREEN_SIZE[0] * SCREEN_SIZE[1]];
         png::Decoder::new(file).read_info().ok()?.next_frame(pixels.as_flattened_mut()).ok()?;
-        Some(Screen(pixels))
+        Some(ScreenPixels(pixels))
     };
-    desktop.until("F12 saves the view", |_| read().is_some());
-    assert_eq!(read().unwrap().difference(&desktop.settled_screen()), 0);
+    desktop.wait_until("F12 saves the view", |_| read().is_some());
+    assert_eq!(read().unwrap().differing_pixels(&desktop.wait_for_stable_screen()), 0);
 
-    let paused = desktop.at_rest();
+    let paused = desktop.wait_until_still();
     desktop.xdotool("key p");
-    desktop.until("P resumes", |frame| frame.time_s > paused.time_s);
+    desktop.wait_until("P resumes", |frame| frame.time_s > paused.time_s);
 }
 
 #[test]
 fn the_terrain_panel_regenerates_the_land() {
     let desktop = Desktop::open("us", OVER_THE_CROSSING);
     desktop.xdotool("key p key F8");
-    let flat = desktop.at_rest();
+    let flat = desktop.wait_until_still();
     desktop.xdotool("mousemove 200 138");
-    desktop.at_rest();
+    desktop.wait_until_still();
     desktop.xdotool("mousedown 1");
-    desktop.until("a click on the height slider moves the ground", |frame| frame.position.z != flat.position.z);
+    desktop.wait_until("a click on the height slider moves the ground", |frame| frame.position.z != flat.position.z);
     desktop.xdotool("mouseup 1");
-    desktop.until("the new land is loaded", |frame| frame.loaded);
+    desktop.wait_until("the new land is loaded", |frame| frame.loaded);
 }
 
 #[test]
@@ -151,43 +150,43 @@ fn the_traffic_panel_breaks_a_vehicle_down_and_closes_a_road() {
     // The button does nothing while no vehicle is near the middle of the view.
     let breaks_down = |_| {
         desktop.click(65, BUTTONS_Y);
-        desktop.at_rest().breakdowns > 0
+        desktop.wait_until_still().breakdowns > 0
     };
     assert!((0..50).any(breaks_down));
     desktop.click(160, BUTTONS_Y);
-    desktop.until("the road is closed", |frame| frame.closed_roads == 1);
+    desktop.wait_until("the road is closed", |frame| frame.closed_roads == 1);
     desktop.click(240, BUTTONS_Y);
-    desktop.until("it is open again", |frame| frame.closed_roads == 0);
+    desktop.wait_until("it is open again", |frame| frame.closed_roads == 0);
 }
 
 #[test]
-fn the_light_panel_sets_the_hour_and_changes_the_quality_under_a_still_world() {
+fn the_light_panel_sets_the_hour_and_changes_the_quality_without_disturbing_the_world() {
     const QUALITY_Y: u32 = 109;
     const HOUR_Y: u32 = 136;
     let desktop = Desktop::open("us", &format!("{OVER_THE_CROSSING} --set light.day_length=86400"));
-    let start = desktop.at_rest();
-    desktop.until("the sun moves", |frame| frame.hour > start.hour);
+    let start = desktop.wait_until_still();
+    desktop.wait_until("the sun moves", |frame| frame.hour > start.hour);
     desktop.xdotool("key p key F10");
-    let (low, paused) = (desktop.settled_screen(), desktop.at_rest());
+    let (low, paused) = (desktop.wait_for_stable_screen(), desktop.wait_until_still());
 
     desktop.click(171, QUALITY_Y);
-    let after = desktop.until("medium takes over", |frame| frame.quality == "Medium");
+    let after = desktop.wait_until("medium takes over", |frame| frame.quality == "Medium");
     assert!(after.loaded, "{after:?}");
     assert_eq!((after.position, after.time_s, after.hour), (paused.position, paused.time_s, paused.hour));
-    assert!(desktop.settled_screen().difference(&low) > 10 * VISIBLE_PIXELS);
+    assert!(desktop.wait_for_stable_screen().differing_pixels(&low) > 10 * VISIBLE_PIXELS);
     desktop.click(116, QUALITY_Y);
-    desktop.until("low takes over again", |frame| frame.quality == "Low");
+    desktop.wait_until("low takes over again", |frame| frame.quality == "Low");
 
     desktop.xdotool(&format!("mousemove 100 {HOUR_Y}"));
-    desktop.at_rest();
+    desktop.wait_until_still();
     desktop.xdotool("mousedown 1");
-    desktop.until("it is night", |frame| frame.hour < 4.0);
+    desktop.wait_until("it is night", |frame| frame.hour < 4.0);
     desktop.xdotool("mouseup 1");
-    assert!(desktop.settled_screen().difference(&low) > SIZE[0] * SIZE[1] / 2);
+    assert!(desktop.wait_for_stable_screen().differing_pixels(&low) > SCREEN_SIZE[0] * SCREEN_SIZE[1] / 2);
 }
 
 #[test]
-fn a_dropped_map_takes_the_worlds_place_and_a_bad_one_leaves_it() {
+fn a_dropped_map_replaces_the_world_and_a_broken_map_leaves_it_unchanged() {
     let desktop = Desktop::open("us", OVER_THE_CROSSING);
     desktop.folder.write("cut.osm", "<osm>\n<node id='1' lat");
     desktop.folder.write("my village.geojson", VILLAGE);
@@ -195,32 +194,32 @@ fn a_dropped_map_takes_the_worlds_place_and_a_bad_one_leaves_it() {
         .folder
         .write("village.toml", format!("{SMALL_AND_FLAT}[traffic]\nvehicles = 3\n[map]\nfile = 'my village.geojson'"));
     desktop.xdotool("key p");
-    let (before, paused) = (desktop.settled_screen(), desktop.at_rest());
+    let (before, paused) = (desktop.wait_for_stable_screen(), desktop.wait_until_still());
 
     desktop.drop_file("cut.osm");
-    desktop.until("it is refused", |_| desktop.messages().contains("cut.osm:2: the file is cut short"));
-    assert!(desktop.settled_screen().difference(&before) > 10 * VISIBLE_PIXELS, "the message shows");
+    desktop.wait_until("it is refused", |_| desktop.log_messages().contains("cut.osm:2: the file is cut short"));
+    assert!(desktop.wait_for_stable_screen().differing_pixels(&before) > 10 * VISIBLE_PIXELS, "the message shows");
     desktop.xdotool("key Escape");
-    let after = desktop.until("the old world shows again", |_| desktop.screen().difference(&before) == 0);
+    let after = desktop.wait_until("the old world shows again", |_| desktop.screen().differing_pixels(&before) == 0);
     assert_eq!((after.time_s, after.vehicles), (paused.time_s, paused.vehicles));
 
     desktop.drop_file("village.toml");
-    desktop.until("the map is shown", |frame| frame.loaded && (1..=3).contains(&frame.vehicles));
+    desktop.wait_until("the map is shown", |frame| frame.loaded && (1..=3).contains(&frame.vehicles));
     assert!(desktop.title().starts_with("village.toml"));
-    assert!(desktop.settled_screen().difference(&before) > SIZE[0] * SIZE[1] / 10);
+    assert!(desktop.wait_for_stable_screen().differing_pixels(&before) > SCREEN_SIZE[0] * SCREEN_SIZE[1] / 10);
 }
 
 #[test]
-fn a_click_on_the_map_flies_there_and_the_traffic_comes_along() {
-    let desktop = Desktop::open("us", "--set terrain.height=0 --set terrain.view_distance=400 --camera 0,0,60,90,-20");
-    desktop.until("the city has traffic", |frame| frame.vehicles > 300);
+fn a_click_on_the_map_panel_flies_the_camera_there_and_traffic_appears() {
+    let desktop = Desktop::open("us", FLAT_ENDLESS_WORLD);
+    desktop.wait_until("the city has traffic", |frame| frame.vehicles > 300);
     desktop.xdotool("key p");
-    let before = desktop.settled_screen();
+    let before = desktop.wait_for_stable_screen();
     desktop.xdotool("key m key p");
-    desktop.until("the map shows", |_| desktop.screen().difference(&before) > 100_000);
-    // Near its right edge, which is 5 km east.
-    desktop.click(SIZE[0] as u32 - 45, 280);
-    desktop.until("the camera sets off", |frame| frame.position.x > 100.0);
-    let after = desktop.until("it arrives", |frame| !frame.moving && frame.loaded && frame.vehicles > 300);
+    desktop.wait_until("the map shows", |_| desktop.screen().differing_pixels(&before) > 100_000);
+    // The click is near the map's right edge, which is 5 km to the east.
+    desktop.click(SCREEN_SIZE[0] as u32 - 45, 280);
+    desktop.wait_until("the camera sets off", |frame| frame.position.x > 100.0);
+    let after = desktop.wait_until("it arrives", |frame| !frame.moving && frame.loaded && frame.vehicles > 300);
     assert!((4000.0..5200.0).contains(&after.position.x) && after.position.y.abs() < 1000.0, "{after:?}");
 }

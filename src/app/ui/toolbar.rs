@@ -1,35 +1,28 @@
-//! The top of the view: a button for each panel, a menu of every other toggle, and a few live figures.
+//! The toolbar: the View menu, a button for each tool and panel, and a status line of live figures.
 
 use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{Align, Button, Layout, PopupCloseBehavior, RichText, Ui};
 
-use super::{Request, theme};
+use super::request::{MENU_REQUESTS, UserRequest};
+use super::{theme, widgets};
 use crate::app::session::Session;
 use crate::app::toggles::{Toggle, Toggles};
 
-const MENU_WIDTH: f32 = 210.0;
+const MENU_WIDTH_POINTS: f32 = 210.0;
 
-/// Each with its name and its keys.
-pub(super) const REQUESTS: [(Request, &str, &str); 4] = [
-    (Request::Step, "Step the traffic", "T"),
-    (Request::Screenshot, "Save a screenshot", "F12"),
-    (Request::Save, "Save the scene", "Ctrl+S"),
-    (Request::Quit, "Quit", "Ctrl+Q"),
-];
-
-pub(super) fn buttons(ui: &mut Ui, toggles: &mut Toggles, requests: &mut Vec<Request>) {
+pub(super) fn show_buttons(ui: &mut Ui, toggles: &mut Toggles, requests: &mut Vec<UserRequest>) {
     ui.horizontal(|ui| {
         ui.label(RichText::new("SWITCHBACK").color(theme::ACCENT).extra_letter_spacing(1.6));
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.add_space(4.0);
         let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
         MenuButton::from_button(Button::new("View").frame_when_inactive(false)).config(stays_open).ui(ui, |ui| {
-            ui.set_width(MENU_WIDTH);
+            ui.set_width(MENU_WIDTH_POINTS);
             for group in [&Toggle::DEBUG_VIEWS[..], &Toggle::OTHERS] {
-                group.iter().for_each(|&toggle| menu_item(ui, toggle, toggles));
+                group.iter().for_each(|&toggle| show_menu_item(ui, toggle, toggles));
                 ui.separator();
             }
-            for (request, name, keys) in REQUESTS {
+            for (request, name, keys) in MENU_REQUESTS {
                 if ui.add(Button::new(name).shortcut_text(keys)).clicked() {
                     requests.push(request);
                     ui.close();
@@ -40,29 +33,29 @@ pub(super) fn buttons(ui: &mut Ui, toggles: &mut Toggles, requests: &mut Vec<Req
             if toggle == Toggle::TOOLS[0] || toggle == Toggle::PANELS[0] {
                 ui.add(egui::Separator::default().spacing(9.0).shrink(3.0));
             }
-            let entry = toggle.entry();
-            let button = ui.selectable_label(toggles.is_on(toggle), entry.label);
-            if button.on_hover_text(format!("{} ({})", entry.tooltip, entry.key_name)).clicked() {
+            let info = toggle.entry();
+            let button = ui.selectable_label(toggles.is_on(toggle), info.label);
+            if button.on_hover_text(format!("{} ({})", info.tooltip, info.key_name)).clicked() {
                 toggles.flip(toggle);
             }
         }
     });
 }
 
-fn menu_item(ui: &mut Ui, toggle: Toggle, toggles: &mut Toggles) {
-    let entry = toggle.entry();
+fn show_menu_item(ui: &mut Ui, toggle: Toggle, toggles: &mut Toggles) {
+    let info = toggle.entry();
     ui.horizontal(|ui| {
-        if ui.checkbox(&mut toggles.is_on(toggle), entry.label).on_hover_text(entry.tooltip).clicked() {
+        if ui.checkbox(&mut toggles.is_on(toggle), info.label).on_hover_text(info.tooltip).clicked() {
             toggles.flip(toggle);
         }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.weak(entry.key_name));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.weak(info.key_name));
     });
 }
 
-pub(super) fn status(ui: &mut Ui, session: &Session) {
+pub(super) fn show_status(ui: &mut Ui, session: &Session) {
     let figures = [
-        (Some(f64::from(session.world.traffic().stats().vehicles)), "vehicles", "In the simulation"),
-        (Some(session.placement().height_m), "m up", "Above the ground"),
+        (Some(f64::from(session.world.traffic().stats().vehicles)), "vehicles", "Vehicles in the simulation"),
+        (Some(session.placement().height_m), "m up", "The camera's height above the ground"),
         (Some(session.camera.speed_m_s), "m/s", "Flying speed: turn the wheel to change it"),
         (session.history.frames_per_second().map(f64::from), "fps", "Frames a second"),
     ];
@@ -71,7 +64,7 @@ pub(super) fn status(ui: &mut Ui, session: &Session) {
         ui.set_min_height(21.0);
         for (index, (value, unit, tooltip)) in figures.into_iter().filter(|figure| figure.0.is_some()).enumerate() {
             ui.add_space(if index > 0 { 10.0 } else { 0.0 });
-            ui.label(theme::grouped(value.unwrap_or_default().round() as u64)).on_hover_text(tooltip);
+            ui.label(widgets::format_count(value.unwrap_or_default().round() as u64)).on_hover_text(tooltip);
             ui.weak(unit).on_hover_text(tooltip);
         }
     });

@@ -1,0 +1,187 @@
+//! Lays out the whole interface for one frame, and turns it into an overlay for the renderer.
+
+use egui::{Align2, Context, PlatformOutput, Pos2, RawInput, Rect, vec2};
+
+use super::dialogs::Dialogs;
+use super::layout::{self, GAP, KEY_HINTS_CLEARANCE};
+use super::panels::{Panels, draw_closure_signs};
+use super::request::UserRequest;
+use super::status_messages::StatusMessages;
+use super::street_label::StreetLabel;
+use super::tools::Tools;
+use super::viewport::Viewport;
+use super::{key_hints, theme, toolbar};
+use crate::app::preferences::Preferences;
+use crate::app::session::Session;
+use crate::app::toggles::Toggle;
+use crate::formats::MAP_CREDIT;
+use crate::render::Overlay;
+
+/// A window wider than this, in egui points, fits the status beside the toolbar and the credit beside the key hints.
+const WIDE_WINDOW: f32 = 1100.0;
+
+pub(in crate::app) struct Interface {
+    pub dialogs: Dialogs,
+    pub messages: StatusMessages,
+    context: Context,
+    /// The requests that the window has not yet taken.
+    requests: Vec<UserRequest>,
+    panels: Panels,
+    tools: Tools,
+    street_label: StreetLabel,
+}
+
+impl Interface {
+    pub(in crate::app) fn new(session: &Session) -> Self {
+        Self {
+            dialogs: Dialogs::default(),
+            messages: StatusMessages::new(),
+            context: theme::styled_context(),
+            requests: Vec::new(),
+            panels: Panels::new(session),
+            tools: Tools::default(),
+            street_label: StreetLabel::default(),
+        }
+    }
+
+    /// Resets everything but an open question, after the session has got a new renderer.
+    ///
+    /// The old renderer held the font textures, and only a new egui context uploads them again.
+    pub(in crate::app) fn restart(&mut self, session: &Session) {
+        let question = self.dialogs.question();
+        *self = Self::new(session);
+        self.dialogs.set_question(question);
+    }
+
+    pub(in crate::app) fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// Whether a click at `position` would go to the interface and not to the 3D view.
+    pub(in crate::app) fn covers(&self, position: Pos2) -> bool {
+        layout::is_over_interface(&self.context, position)
+    }
+
+    pub(in crate::app) fn push_request(&mut self, request: UserRequest) {
+        self.requests.push(request);
+    }
+
+    pub(in crate::app) fn take_requests(&mut self) -> Vec<UserRequest> {
+        std::mem::take(&mut self.requests)
+    }
+
+    /// Takes the flying direction for which the settings panel awaits a key, as an index into [`Preferences::keys`].
+    pub(in crate::app) fn take_direction_to_rebind(&mut self) -> Option<usize> {
+        self.panels.take_direction_to_rebind()
+    }
+
+    /// Handles one frame's input, and returns the overlay to draw and egui's requests to the platform.
+    pub(in crate::app) fn run(
+        &mut self,
+        input: RawInput,
+        is_mouse_captured: bool,
+        session: &mut Session,
+        preferences: &mut Preferences,
+    ) -> (Overlay, PlatformOutput) {
+        let context = self.context.clone();
+        run_egui_pass(&context, input, || self.show(&context, is_mouse_captured, session, preferences))
+    }
+
+    /// An overlay with only the map's credit, for a screenshot. A scene without a map needs none.
+    pub(in crate::app) fn map_credit_overlay(&self, input: RawInput, session: &Session) -> Option<Overlay> {
+        let show = || show_map_credit(&self.context, false);
+        session.world.scene().projection.map(|_| run_egui_pass(&self.context, input, show).0)
+    }
+
+    /// Lays out the interface for a picture without a window. egui needs several passes to measure and place cards.
+    // RENAME: still -> run_headless
+    pub(in crate::app) fn still(&mut self, session: &mut Session, [width, height]: [u32; 2]) -> Overlay {
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32)));
+        let mut preferences = Preferences::default();
+        let mut pass = || self.run(RawInput { screen_rect, ..Default::default() }, false, session, &mut preferences).0;
+        let mut overlay = pass();
+        for later in [pass(), pass()] {
+            overlay.textures.append(later.textures);
+            overlay.primitives = later.primitives;
+        }
+        overlay
+    }
+
+    fn show(
+        &mut self,
+        context: &Context,
+        is_mouse_captured: bool,
+        session: &mut Session,
+        preferences: &mut Preferences,
+    ) {
+        self.report_background_errors(session);
+        let is_hidden = session.toggles.is_on(Toggle::HideInterface);
+        if session.world.scene().projection.is_some() {
+            show_map_credit(context, !is_hidden);
+        }
+        let had_question = self.dialogs.question().is_some();
+        self.dialogs.show(context, &mut self.requests);
+        if is_hidden {
+            return;
+        }
+        layout::anchored(context, "toolbar", Align2::LEFT_TOP, vec2(GAP, GAP), |ui| {
+            theme::pill_frame().show(ui, |ui| toolbar::show_buttons(ui, &mut session.toggles, &mut self.requests));
+        });
+        if context.content_rect().width() > WIDE_WINDOW {
+            layout::anchored(context, "status", Align2::RIGHT_TOP, vec2(GAP, GAP), |ui| {
+                theme::pill_frame().show(ui, |ui| toolbar::show_status(ui, session));
+            });
+        }
+        layout::anchored(context, "keys", Align2::CENTER_BOTTOM, vec2(0.0, GAP), |ui| {
+            theme::pill_frame().show(ui, |ui| key_hints::show(ui, is_mouse_captured, session.toggles.tool().is_some()));
+        });
+        let viewport = Viewport::new(context, session.camera.view, is_mouse_captured);
+        // The key that answers a question must not also reach the tool.
+        if !had_question {
+            self.tools.update(context, &viewport, session, &mut self.messages);
+        }
+        draw_closure_signs(&viewport, session);
+        // No street is labelled while the pointer is over the interface.
+        if viewport.pointer.is_some() || is_mouse_captured || context.pointer_hover_pos().is_none() {
+            self.street_label.show(context, &viewport, session);
+        }
+        self.panels.show_left(&viewport, session, preferences, &mut self.tools, &mut self.messages, &mut self.requests);
+        self.panels.show_right_and_centre(context, session, &mut self.requests);
+        self.messages.show(context, session);
+    }
+
+    /// Tells the user about work on other threads that has failed since the last frame.
+    fn report_background_errors(&mut self, session: &mut Session) {
+        if let Some(error) = session.world.take_rebuild_error() {
+            self.panels.revert_terrain_settings(session);
+            self.messages.announce(format!("The land is left as it was: {error}"));
+        }
+        if let Some(error) = session.world.take_edit_error() {
+            session.undo.forget_refused(&session.world);
+            self.dialogs.set_error("The edit was not made", error.to_string());
+        }
+        if let Some(error) = session.world.pool().take_failure() {
+            self.dialogs.set_error("A part of the world is left out", format!("{error:#}"));
+        }
+        if let Some(error) = session.shader_error.take() {
+            log::error!("{error}");
+            self.dialogs.set_error("The last good shaders stay in use", error);
+        }
+    }
+}
+
+/// Runs `show` as one egui pass, and tessellates the shapes that it paints.
+fn run_egui_pass(context: &Context, input: RawInput, mut show: impl FnMut()) -> (Overlay, PlatformOutput) {
+    let output = context.run_ui(input, |_| show());
+    let primitives = context.tessellate(output.shapes, output.pixels_per_point);
+    let overlay = Overlay { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point };
+    (overlay, output.platform_output)
+}
+
+/// Shows the attribution that OpenStreetMap's licence requires wherever a map is shown.
+fn show_map_credit(context: &Context, has_key_hints: bool) {
+    let bottom = if has_key_hints && context.content_rect().width() < WIDE_WINDOW { KEY_HINTS_CLEARANCE } else { GAP };
+    layout::anchored_click_through(context, "credit", Align2::RIGHT_BOTTOM, vec2(GAP, bottom), |ui| {
+        theme::pill_frame().show(ui, |ui| ui.small(MAP_CREDIT));
+    });
+}

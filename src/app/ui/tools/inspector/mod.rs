@@ -1,0 +1,85 @@
+//! The inspector tool, which explains the vehicle or the junction that the user clicks.
+
+mod junction;
+mod vehicle;
+
+use egui::{Color32, Context, CursorIcon, Key, Ui};
+
+use self::junction::JunctionInspector;
+pub(in crate::app::ui) use self::vehicle::BREAKDOWN_DURATION_S;
+use self::vehicle::{VehicleInspector, draw_vehicle_tag};
+use crate::app::session::Session;
+use crate::app::ui::picking::{junction_at, vehicle_under_pointer};
+use crate::app::ui::status_messages::StatusMessages;
+use crate::app::ui::viewport::Viewport;
+use crate::app::ui::widgets;
+
+#[derive(Default)]
+pub(super) enum Inspector {
+    #[default]
+    NothingSelected,
+    Vehicle(Box<VehicleInspector>),
+    Junction(JunctionInspector),
+}
+
+impl Inspector {
+    /// Handles this frame's input and draws over the 3D view.
+    pub(super) fn update(
+        &mut self,
+        context: &Context,
+        viewport: &Viewport,
+        session: &mut Session,
+        messages: &mut StatusMessages,
+    ) {
+        if context.input(|input| input.key_pressed(Key::Escape)) {
+            *self = Self::NothingSelected;
+            session.set_ride(None);
+        }
+        let still_exists = match self {
+            Self::NothingSelected => true,
+            Self::Vehicle(vehicle) => vehicle.update(viewport, session),
+            Self::Junction(junction) => junction.update(viewport, session),
+        };
+        if !still_exists {
+            if matches!(std::mem::take(self), Self::Vehicle(_)) {
+                messages.announce("The vehicle's trip is over");
+            }
+        } else if let Self::Vehicle(vehicle) = self
+            && vehicle.is_choosing_destination()
+        {
+            vehicle.choose_destination(context, viewport, session, messages);
+        } else if let Some(hovered) = self.highlight_under_pointer(viewport, session) {
+            context.set_cursor_icon(CursorIcon::PointingHand);
+            if viewport.is_clicked {
+                *self = hovered;
+                session.set_ride(None);
+            }
+        }
+    }
+
+    pub(super) fn show_card(&mut self, ui: &mut Ui, session: &mut Session) {
+        match self {
+            Self::NothingSelected => {
+                widgets::hint(ui, "Click a vehicle or a junction. Pausing with P makes a vehicle easier to catch.")
+            }
+            Self::Vehicle(vehicle) => vehicle.show_card(ui, session),
+            Self::Junction(junction) => junction.show_card(ui, session),
+        }
+    }
+
+    /// Highlights the vehicle or the unselected junction under the pointer, and returns the state that selects it.
+    fn highlight_under_pointer(&self, viewport: &Viewport, session: &Session) -> Option<Self> {
+        if let Some(vehicle) = vehicle_under_pointer(viewport, session) {
+            draw_vehicle_tag(viewport, session, &vehicle, Color32::WHITE);
+            return Some(Self::Vehicle(VehicleInspector::new(vehicle.id).into()));
+        }
+        let network = session.world.network();
+        let (id, radius_m) = junction_at(network, viewport.pick_ground(session.world.ground())?)?;
+        let centre = network.junctions[id].centre;
+        if matches!(self, Self::Junction(selected) if selected.centre() == centre) {
+            return None;
+        }
+        viewport.draw_ring(centre, radius_m, Color32::WHITE);
+        Some(Self::Junction(JunctionInspector::new(centre)))
+    }
+}

@@ -1,0 +1,186 @@
+//! The vehicle inspector. It draws a vehicle's route and pursuit arc, and its card explains the driver's decision.
+
+use std::collections::VecDeque;
+
+use egui::{Color32, Context, CursorIcon, RichText, Ui};
+use glam::{DVec2, DVec3};
+
+use crate::app::ride::{Ride, Seat};
+use crate::app::session::Session;
+use crate::app::ui::picking::body_centre;
+use crate::app::ui::status_messages::StatusMessages;
+use crate::app::ui::viewport::Viewport;
+use crate::app::ui::{plot, theme, widgets};
+use crate::geom::Polyline;
+use crate::traffic::{Command, Inspection, TripId, VehicleView};
+
+/// The time for which a vehicle that the user breaks down stays broken down.
+pub(in crate::app::ui) const BREAKDOWN_DURATION_S: f32 = 120.0;
+/// The span of simulated time that the speed and steering plots show.
+const PLOT_SPAN_S: f64 = 30.0;
+const ARC_SEGMENTS: u32 = 16;
+
+pub(in crate::app::ui::tools) struct VehicleInspector {
+    trip: TripId,
+    inspection: Option<Inspection>,
+    /// The plots' samples: the simulated time in seconds, the speed in km/h, and the steering angle in degrees to the
+    /// left.
+    samples: VecDeque<[f64; 3]>,
+    /// Whether the next click on the ground gives the vehicle a new destination.
+    is_choosing_destination: bool,
+}
+
+/// Draws a tag with the vehicle's number over its roof.
+pub(super) fn draw_vehicle_tag(viewport: &Viewport, session: &Session, vehicle: &VehicleView, colour: Color32) {
+    let roof = body_centre(session, vehicle) + DVec3::Z * f64::from(vehicle.kind.body().height_m) / 2.0;
+    viewport.draw_tag(roof, vehicle.id.0.to_string(), colour);
+}
+
+/// The points of the pure pursuit arc, which leaves the rear axle along the heading and ends at the pursuit point.
+fn pursuit_arc(view: &VehicleView) -> impl Iterator<Item = DVec3> {
+    let (from, chord) = (view.rear_axle, view.pursuit_point - view.rear_axle);
+    let bearing_rad = (view.pose.heading.as_dvec2() * f64::from(view.speed_m_s).signum()).angle_to(chord.truncate());
+    (0..=ARC_SEGMENTS).map(move |step| {
+        let share = f64::from(step) / f64::from(ARC_SEGMENTS);
+        let scale = if bearing_rad.abs() > 1e-4 { (share * bearing_rad).sin() / bearing_rad.sin() } else { share };
+        from + (chord.truncate().rotate(DVec2::from_angle((share - 1.0) * bearing_rad)) * scale).extend(chord.z * share)
+    })
+}
+
+impl VehicleInspector {
+    pub(super) fn new(trip: TripId) -> Self {
+        Self { trip, inspection: None, samples: VecDeque::new(), is_choosing_destination: false }
+    }
+
+    /// Samples the vehicle and draws its route and pursuit arc. Returns false once the vehicle's trip is over.
+    pub(super) fn update(&mut self, viewport: &Viewport, session: &Session) -> bool {
+        let (traffic, time_s) = (session.world.traffic(), session.world.traffic().time_s());
+        self.inspection = traffic.inspect(self.trip);
+        let Some(Inspection { view, reason, route, .. }) = &self.inspection else { return false };
+        self.samples.retain(|sample| (time_s - PLOT_SPAN_S..time_s).contains(&sample[0]));
+        self.samples.push_back([time_s, f64::from(view.speed_m_s) * 3.6, f64::from(view.wheel_angle_rad).to_degrees()]);
+
+        // The route's line starts ahead of the vehicle, so that it does not cover the vehicle.
+        let clear_m = f64::from(view.kind.body().length_m);
+        viewport.draw_outlined_line(
+            route.iter().copied().skip_while(|point| point.distance(view.rear_axle) < clear_m),
+            3.0,
+            theme::BLUE,
+        );
+        route.last().into_iter().for_each(|&goal| viewport.draw_dot(goal, 6.0, theme::BLUE));
+        let shift = view.between_ticks(session.blend()).0 - view.pose.centre;
+        viewport.draw_outlined_line(pursuit_arc(view).map(|point| point + shift), 2.0, theme::ACCENT);
+        viewport.draw_dot(view.pursuit_point + shift, 4.0, theme::ACCENT);
+        if session.ride.is_none() {
+            draw_vehicle_tag(viewport, session, view, theme::ACCENT);
+        }
+        if let Some(other) = reason.other().and_then(|other| traffic.vehicle(other)) {
+            draw_vehicle_tag(viewport, session, &other, theme::RED);
+        }
+        true
+    }
+
+    pub(super) fn is_choosing_destination(&self) -> bool {
+        self.is_choosing_destination
+    }
+
+    /// Sends the vehicle to the position that the user clicks, and tells the user whether it can get there.
+    pub(super) fn choose_destination(
+        &mut self,
+        context: &Context,
+        viewport: &Viewport,
+        session: &mut Session,
+        messages: &mut StatusMessages,
+    ) {
+        let Some(pick) = viewport.pick_ground(session.world.ground()) else { return };
+        context.set_cursor_icon(CursorIcon::Crosshair);
+        if viewport.is_clicked {
+            self.is_choosing_destination = false;
+            match session.world.traffic_mut().send(self.trip, pick.position) {
+                Ok(()) => messages.announce("The vehicle is on its way"),
+                Err(error) => messages.announce(error.to_string()),
+            }
+        }
+    }
+
+    pub(super) fn show_card(&mut self, ui: &mut Ui, session: &mut Session) {
+        let Some(Inspection { view, reason, desired_speed_m_s, acceleration_m_s2, way, route, route_time_s }) =
+            &self.inspection
+        else {
+            return;
+        };
+        widgets::section_heading(ui, &format!("{} {}", view.kind.name(), view.id.0));
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            for (seat, name, tooltip) in [
+                (Seat::Chase, "Chase", "Follow from behind, until you fly off"),
+                (Seat::Driver, "Driver", "See the driver's view, until you fly off"),
+            ] {
+                let is_on = session.ride.is_some_and(|ride| ride.seat == seat);
+                if ui.add(egui::Button::new(name).selected(is_on)).on_hover_text(tooltip).clicked() {
+                    session.set_ride((!is_on).then(|| Ride::new(view.id, seat)));
+                }
+            }
+            self.is_choosing_destination ^= ui
+                .add(egui::Button::new("Send to…").selected(self.is_choosing_destination))
+                .on_hover_text("Then click a road")
+                .clicked();
+            if ui
+                .button("Break down")
+                .on_hover_text("The vehicle coasts to a stop, and stays for two minutes")
+                .clicked()
+            {
+                session.world.command(Command::BreakDown { trip: view.id, duration_s: BREAKDOWN_DURATION_S });
+            }
+        });
+        // The reason always gets the height of two lines, so that the card does not jump when the reason changes.
+        ui.allocate_ui(egui::vec2(ui.available_width(), 38.0), |ui| {
+            ui.set_min_height(38.0);
+            ui.label(RichText::new(reason.to_string()).size(15.0).color(Color32::WHITE))
+                .on_hover_text("Any other vehicle named here is tagged in red");
+        });
+
+        let network = session.world.network();
+        let link = network.ways.get(crate::geom::Id::index(*way)).map(|way| &network.links[way.link]);
+        let to_go =
+            format!("{:.1} km, {:.0} min", Polyline::new(route.clone()).length_m() / 1e3, (route_time_s / 60.0).ceil());
+        ui.scope(|ui| {
+            widgets::value_row(
+                ui,
+                "On",
+                link.and_then(|link| link.name.as_deref()).unwrap_or("a road with no name"),
+                "The road that the vehicle is on, or is turning into",
+            );
+            widgets::value_row(ui, "To go", to_go, "The rest of the blue route, at current travel times");
+            widgets::value_row(
+                ui,
+                "Desired speed",
+                format!("{:.0} km/h", desired_speed_m_s * 3.6),
+                "This driver's speed on an empty, straight road",
+            );
+            widgets::value_row(
+                ui,
+                "Acceleration",
+                format!("{acceleration_m_s2:+.1} m/s²"),
+                "The vehicle's acceleration in the latest tick",
+            );
+        });
+        let series = |column: usize| self.samples.iter().map(|sample| [sample[0], sample[column]]).collect();
+        plot::time_series(
+            ui,
+            ["Speed", "km/h", "Over the last 30 s"],
+            series(1),
+            PLOT_SPAN_S,
+            [0.0, 30.0],
+            theme::BLUE,
+        );
+        plot::time_series(
+            ui,
+            ["Steering", "°", "The front wheels' angle, positive to the left. They follow the amber arc"],
+            series(2),
+            PLOT_SPAN_S,
+            [-10.0, 10.0],
+            theme::ACCENT,
+        );
+    }
+}

@@ -1,0 +1,81 @@
+//! The winit event loop: it opens the main window, forwards events to it, and asks for one redraw after another.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, anyhow};
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::WindowId;
+
+use super::main_window::{MainWindow, WindowOptions};
+use crate::app::session::Launch;
+use crate::app::source::Source;
+use crate::formats::Scene;
+
+/// Shows `scene`, which was loaded from `source`, until the window is closed. `size` is in physical pixels.
+pub(crate) fn run_window(scene: Scene, source: Source, launch: Launch, size: Option<[u32; 2]>) -> Result<()> {
+    let event_loop = EventLoop::new().map_err(|error| {
+        log::debug!("{error}");
+        anyhow!("no display could be opened for the window; `switchback screenshot` and `simulate` need none")
+    })?;
+    let options = Some(WindowOptions { scene, source, launch, size });
+    let mut handler = EventHandler { options, window: None, outcome: Ok(()) };
+    event_loop.run_app(&mut handler).context("the display failed")?;
+    handler.outcome
+}
+
+struct EventHandler {
+    /// The options of the window to open. winit allows a window only after its first `resumed` event.
+    options: Option<WindowOptions>,
+    window: Option<MainWindow>,
+    /// The result that [`run_window`] returns when the loop ends.
+    outcome: Result<()>,
+}
+
+impl EventHandler {
+    fn exit(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        self.window.take().into_iter().for_each(MainWindow::close);
+        self.outcome = outcome;
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for EventHandler {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        match self.options.take().map(|options| MainWindow::open(event_loop, options)) {
+            Some(Ok(window)) => self.window = Some(window),
+            Some(Err(error)) => self.exit(event_loop, Err(error)),
+            None => {}
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(window) = &mut self.window else { return };
+        if event != WindowEvent::RedrawRequested {
+            window.handle_event(&event);
+        } else if let Err(error) = window.redraw().or_else(|error| window.recover_from_gpu_error(event_loop, error)) {
+            self.exit(event_loop, Err(error));
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (Some(window), DeviceEvent::MouseMotion { delta }) = (&mut self.window, event) {
+            window.handle_mouse_motion(delta.into());
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(window) = &self.window else { return };
+        if window.should_close() {
+            return self.exit(event_loop, Ok(()));
+        }
+        match window.idle_until().filter(|&until| Instant::now() < until) {
+            Some(until) => event_loop.set_control_flow(ControlFlow::WaitUntil(until)),
+            None => {
+                event_loop.set_control_flow(ControlFlow::Wait);
+                window.request_redraw();
+            }
+        }
+    }
+}

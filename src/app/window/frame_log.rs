@@ -1,0 +1,34 @@
+//! The line that the window logs at trace level after each frame, which scripts and the product tests read.
+
+use crate::app::session::Session;
+use crate::app::ui::Interface;
+use crate::roads::network::Link;
+
+/// Describes the state of the window as `name=value` pairs separated by spaces.
+pub(super) fn describe_frame(session: &Session, interface: &Interface, [width, height]: [u32; 2]) -> String {
+    let (network, traffic) = (session.world.network(), session.world.traffic());
+    let has_vehicle = |link: &&Link| link.ways().any(|way| traffic.on_way(way).next().is_some());
+    let fields = [
+        ("camera", session.placement().to_string()),
+        ("moving", session.camera.is_moving().to_string()),
+        ("speed", format!("{:.1}", session.camera.speed_m_s)),
+        ("time", format!("{:.2}", traffic.time_s())),
+        ("loaded", format!("{:.3}", session.progress())),
+        ("queued", session.world.pool().queued().to_string()),
+        ("hour", format!("{:.3}", session.light.hour)),
+        ("quality", format!("{:?}", session.quality)),
+        ("gpu_timed", (!session.history.gpu.total.0.is_empty()).to_string()),
+        ("vehicles", traffic.stats().vehicles.to_string()),
+        ("breakdowns", traffic.stats().breakdowns.to_string()),
+        ("closed", session.closed_links().count().to_string()),
+        ("junctions", network.junctions.iter().filter(|junction| junction.arms.len() >= 3).count().to_string()),
+        ("links_used", network.links.iter().filter(has_vehicle).count().to_string()),
+        ("editing", session.world.is_editing().to_string()),
+        ("unsaved", session.undo.is_unsaved(&session.world).to_string()),
+        ("question", format!("{:?}", interface.dialogs.question())),
+        ("riding", session.ride.is_some().to_string()),
+        ("scale", interface.context().pixels_per_point().to_string()),
+        ("size", format!("{width}x{height}")),
+    ];
+    fields.map(|(name, value)| format!("{name}={value}")).join(" ")
+}

@@ -1,0 +1,318 @@
+//! The main window: the order of the work in a frame, and the routing of events and requests to the window's parts.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use glam::DVec2;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use super::capture_writer::CaptureWriter;
+#[cfg(feature = "fault-injection")]
+use super::fault_injection::FaultInjector;
+use super::frame_log::describe_frame;
+use super::input_router::InputRouter;
+use super::preference_store::PreferenceStore;
+use super::scene_document::SceneDocument;
+use super::scene_loader::SceneLoader;
+use super::shader_watcher::ShaderWatcher;
+use super::swap_chain::SwapChain;
+use crate::app::clock::FrameClock;
+use crate::app::session::{Launch, Session};
+use crate::app::source::Source;
+use crate::app::ui::{Answer, Interface, Question, UserRequest};
+use crate::formats::Scene;
+use crate::render::{GpuChoice, GpuError, Offscreen, Quality};
+use crate::timing;
+
+/// The time between a hidden window's checks of whether it can draw again.
+const HIDDEN_POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// The time between checks for a changed scene file, changed shaders and changed preferences.
+const CHANGE_POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// A GPU that fails again within this time of being reopened ends the program.
+const MIN_GPU_RECOVERY_INTERVAL: Duration = Duration::from_secs(10);
+/// The share of the screen's width or height that a new window takes.
+const SCREEN_SHARE: f64 = 0.85;
+/// The largest size of a new window, in logical pixels.
+const MAX_DEFAULT_SIZE: [f64; 2] = [1600.0, 900.0];
+
+/// What the command line asks the window to show.
+pub(super) struct WindowOptions {
+    pub scene: Scene,
+    pub source: Source,
+    pub launch: Launch,
+    /// The window's size in physical pixels. `None` selects the size stored in the preferences.
+    pub size: Option<[u32; 2]>,
+}
+
+pub(super) struct MainWindow {
+    session: Session,
+    document: SceneDocument,
+    interface: Interface,
+    input: InputRouter,
+    swap_chain: SwapChain,
+    window: Arc<Window>,
+    preferences: PreferenceStore,
+    shader_watcher: ShaderWatcher,
+    captures: CaptureWriter,
+    #[cfg(feature = "fault-injection")]
+    faults: FaultInjector,
+    /// The command line's choice of GPU, kept for reopening a lost device.
+    gpu_choice: GpuChoice,
+    frame_clock: FrameClock,
+    title: String,
+    is_occluded: bool,
+    idle_until: Option<Instant>,
+    last_change_poll: Instant,
+    last_gpu_recovery: Option<Instant>,
+    should_close: bool,
+}
+
+impl MainWindow {
+    pub(super) fn open(event_loop: &ActiveEventLoop, options: WindowOptions) -> Result<Self> {
+        let WindowOptions { scene, source, launch, size } = options;
+        let preferences = PreferenceStore::load(size.is_none());
+        let title = source.title(false);
+        let inner_size = size.map_or_else(
+            || default_size(event_loop, preferences.current.window_size),
+            |size| PhysicalSize::<u32>::from(size).into(),
+        );
+        // The window stays invisible until there is a world to draw in it.
+        let attributes = Window::default_attributes()
+            .with_title(&title)
+            .with_inner_size(inner_size)
+            .with_maximized(size.is_none() && preferences.current.maximised)
+            .with_visible(false);
+        let window = Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?);
+        let swap_chain = SwapChain::new(event_loop, &window, &launch.gpu)?;
+        let (gpu, format) = (swap_chain.gpu(), swap_chain.format());
+        let mut session =
+            Session::new(scene, &launch, gpu, format, launch.quality.unwrap_or(Quality::for_window(gpu)))?;
+        session.camera.speed_m_s = preferences.current.flying_speed_m_s;
+        let mut interface = Interface::new(&session);
+        window.set_visible(true);
+        Ok(Self {
+            document: SceneDocument::new(source, SceneLoader::new(launch.workers, format), &mut interface)?,
+            input: InputRouter::new(&window, &interface, gpu),
+            shader_watcher: ShaderWatcher::new(&session),
+            captures: CaptureWriter::default(),
+            #[cfg(feature = "fault-injection")]
+            faults: FaultInjector::default(),
+            gpu_choice: launch.gpu,
+            session,
+            interface,
+            swap_chain,
+            window,
+            preferences,
+            frame_clock: FrameClock::default(),
+            title,
+            is_occluded: false,
+            idle_until: None,
+            last_change_poll: Instant::now(),
+            last_gpu_recovery: None,
+            should_close: false,
+        })
+    }
+
+    /// Blocks until the autosave, the preferences and any screenshots and traces are on disk, then closes the window.
+    pub(super) fn close(mut self) {
+        self.document.flush_autosave(&self.session, &mut self.interface);
+        self.preferences.flush(&self.session.camera);
+        self.captures.flush(self.session.world.pool());
+    }
+
+    pub(super) fn should_close(&self) -> bool {
+        self.should_close
+    }
+
+    /// The time before which a hidden window needs no redraw.
+    pub(super) fn idle_until(&self) -> Option<Instant> {
+        self.idle_until
+    }
+
+    pub(super) fn request_redraw(&self) {
+        self.window.request_redraw();
+    }
+
+    /// Handles any window event but a redraw.
+    pub(super) fn handle_event(&mut self, event: &WindowEvent) {
+        #[cfg(feature = "fault-injection")]
+        self.faults.handle_event(event);
+        match event {
+            WindowEvent::CloseRequested => self.request_quit(),
+            WindowEvent::Destroyed => self.should_close = true,
+            WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
+            WindowEvent::HoveredFile(_) => self.interface.dialogs.set_file_hovering(true),
+            WindowEvent::HoveredFileCancelled => self.interface.dialogs.set_file_hovering(false),
+            WindowEvent::DroppedFile(file) => {
+                self.interface.dialogs.set_file_hovering(false);
+                self.document.open_dropped_file(file, &self.session, &mut self.interface);
+            }
+            _ => {
+                let (toggles, preferences) = (&mut self.session.toggles, &mut self.preferences.current);
+                self.input.handle_event(event, &mut self.interface, toggles, preferences);
+            }
+        }
+    }
+
+    /// Handles raw mouse motion, in the device's counts to the right and down.
+    pub(super) fn handle_mouse_motion(&mut self, counts: DVec2) {
+        self.input.handle_mouse_motion(counts);
+    }
+
+    /// Makes one frame: waits for the display, advances the session, lays out the interface, draws and presents.
+    pub(super) fn redraw(&mut self) -> Result<()> {
+        let has_new_world = self.document.finish_loading(&mut self.session, &mut self.interface);
+        if has_new_world {
+            self.input.reconnect(&self.interface, self.swap_chain.gpu());
+        }
+        // The wait for the display comes first, so that the frame uses the latest input.
+        let is_hidden = self.is_occluded || self.window.is_minimized() == Some(true);
+        let Some(texture) = (if is_hidden { None } else { self.swap_chain.acquire()? }) else {
+            (self.idle_until, self.frame_clock) = (Some(Instant::now() + HIDDEN_POLL_INTERVAL), FrameClock::default());
+            log::trace!("idle");
+            return Ok(());
+        };
+        let (start, frame_s) = (Instant::now(), self.frame_clock.lap_s());
+        let target = texture.texture.create_view(&Default::default());
+        let size = [texture.texture.width(), texture.texture.height()];
+
+        #[cfg(feature = "fault-injection")]
+        self.faults.inject(&mut self.swap_chain, &mut self.gpu_choice, self.session.world.pool());
+        self.session.advance(&self.input.take_flight_controls(&self.preferences.current), frame_s);
+        let overlay = {
+            let _scope = timing::scope("interface");
+            let (input, is_mouse_captured) = (self.input.take_egui_input(), self.input.is_mouse_captured());
+            let (overlay, output) =
+                self.interface.run(input, is_mouse_captured, &mut self.session, &mut self.preferences.current);
+            self.input.apply_egui_output(output);
+            overlay
+        };
+        self.session.draw(Some(&target), size, Some(overlay));
+        let work_ended = Instant::now();
+        self.window.pre_present_notify();
+        self.swap_chain.gpu().queue.present(texture);
+        self.session.end_frame(frame_s, start, work_ended.elapsed());
+
+        self.handle_requests(size)?;
+        self.update_between_frames();
+        log::trace!("frame {}", describe_frame(&self.session, &self.interface, size));
+        Ok(self.swap_chain.gpu().check()?)
+    }
+
+    /// Reopens the GPU if `error` is a GPU failure, such as a waking laptop causes. Any other error is returned.
+    pub(super) fn recover_from_gpu_error(&mut self, event_loop: &ActiveEventLoop, error: anyhow::Error) -> Result<()> {
+        let last = self.last_gpu_recovery.replace(Instant::now());
+        if !error.is::<GpuError>() || last.is_some_and(|last| last.elapsed() < MIN_GPU_RECOVERY_INTERVAL) {
+            return Err(error);
+        }
+        log::warn!("{error}; opening it again");
+        self.swap_chain.release_surface();
+        self.swap_chain = SwapChain::new(event_loop, &self.window, &self.gpu_choice)?;
+        self.session.move_to(self.swap_chain.gpu(), self.swap_chain.format());
+        self.interface.restart(&self.session);
+        self.input.reconnect(&self.interface, self.swap_chain.gpu());
+        self.document.restart_loading(self.swap_chain.format(), &self.session, &mut self.interface);
+        Ok(())
+    }
+
+    /// Carries out what the user asked for during the frame. `size` is the frame's size in pixels.
+    fn handle_requests(&mut self, size: [u32; 2]) -> Result<()> {
+        for request in self.interface.take_requests() {
+            match request {
+                UserRequest::SaveScreenshot => self.save_screenshot(size)?,
+                UserRequest::SaveTrace => self.save_trace(),
+                UserRequest::StepTraffic => self.session.single_step(),
+                UserRequest::Answer(question, answer) => self.handle_answer(question, answer),
+                // An open question blocks the requests that change or save the scene.
+                _ if self.interface.dialogs.question().is_some() => {}
+                UserRequest::Undo => self.session.undo.undo(&mut self.session.world),
+                UserRequest::Redo => self.session.undo.redo(&mut self.session.world),
+                UserRequest::SaveScene => drop(self.document.save(&mut self.session, &mut self.interface)),
+                UserRequest::Quit => self.request_quit(),
+            }
+        }
+        Ok(())
+    }
+
+    fn handle_answer(&mut self, question: Question, answer: Answer) {
+        let (document, session, interface) = (&mut self.document, &mut self.session, &mut self.interface);
+        match (question, answer) {
+            (Question::Quit, Answer::Yes) => self.should_close = document.save(session, interface),
+            (Question::Quit, Answer::No) => {
+                // Edits that count as saved have their autosave removed when the window closes.
+                session.undo.mark_saved(&session.world);
+                self.should_close = true;
+            }
+            (Question::Reload, Answer::Yes) => document.reload(session, interface),
+            (Question::Restore, Answer::Yes) => document.restore_autosave(session, interface),
+            (Question::Restore, Answer::No) => document.discard_autosave(),
+            (Question::Reload, Answer::No) | (_, Answer::Cancel) => {}
+        }
+    }
+
+    /// Closes the window, or asks the user first if there are unsaved edits.
+    fn request_quit(&mut self) {
+        if self.session.undo.is_unsaved(&self.session.world) {
+            self.interface.dialogs.set_question(Some(Question::Quit));
+        } else {
+            self.should_close = true;
+        }
+    }
+
+    /// Keeps the user's files, the shaders and the window's title up to date, without waiting for a worker.
+    fn update_between_frames(&mut self) {
+        self.document.update_autosave(&self.session, &mut self.interface);
+        self.captures.announce_finished(&mut self.interface.messages);
+        let title = self.document.title(&self.session);
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+        if self.last_change_poll.elapsed() >= CHANGE_POLL_INTERVAL {
+            self.last_change_poll = Instant::now();
+            self.document.reload_if_changed(&self.session, &mut self.interface);
+            self.shader_watcher.reload_if_changed(&mut self.session, &mut self.interface);
+            self.preferences.update(&self.window, &self.session.camera);
+        }
+        // The user needs the mouse pointer to answer a question.
+        if self.interface.dialogs.question().is_some() && self.input.is_mouse_captured() {
+            self.input.set_mouse_captured(false);
+        }
+    }
+
+    /// Draws the view again offscreen, with no interface but a map's credit, and saves it as a PNG.
+    fn save_screenshot(&mut self, size: [u32; 2]) -> Result<()> {
+        let gpu = self.swap_chain.gpu();
+        let target = Offscreen::with_format(gpu, size, self.swap_chain.format())?;
+        let credit = self.interface.map_credit_overlay(self.input.take_egui_input(), &self.session);
+        self.session.draw(Some(&target.view), size, credit);
+        self.captures.save_screenshot(size, target.read(gpu)?, self.session.world.pool());
+        Ok(())
+    }
+
+    /// Saves the profiler's frozen timeline as a trace file.
+    fn save_trace(&mut self) {
+        if let Some(frozen) = &self.session.timeline.frozen {
+            self.captures.save_trace(frozen.spans.clone(), self.session.world.pool());
+        }
+    }
+}
+
+/// The size of a new window: the `stored` size if that fits the screen, and otherwise most of the screen.
+fn default_size(event_loop: &ActiveEventLoop, stored: Option<[f64; 2]>) -> Size {
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    let screen = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+    if let Some([width, height]) =
+        stored.filter(|&[width, height]| screen.is_none_or(|screen| width <= screen.width && height <= screen.height))
+    {
+        return LogicalSize::new(width, height).into();
+    }
+    let [width, height] = MAX_DEFAULT_SIZE;
+    let fit = |screen: LogicalSize<f64>| (screen.width / width).min(screen.height / height) * SCREEN_SHARE;
+    let scale = screen.map(fit).filter(|&scale| scale > 0.0).map_or(SCREEN_SHARE, |scale| scale.min(1.0));
+    LogicalSize::new(width * scale, height * scale).into()
+}
