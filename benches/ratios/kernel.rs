@@ -1,11 +1,12 @@
-//! The terrain kernel against the `noise` crate, on one thread, over the 65 x 65 points of a chunk.
+//! Times the SIMD slope-damped Perlin noise against the `noise` crate, on one thread, over the 65 x 65 points of a
+//! chunk.
 //!
-//! Both sum the default five octaves. The kernel also finds each octave's gradient and damps by it.
+//! Both sum the default five octaves. The SIMD kernel also finds each octave's gradient and damps by it.
 
 use std::hint::black_box;
 
 use noise::{Fbm, MultiFractal, NoiseFn, Perlin};
-use switchback::bench_access::terrain::Land;
+use switchback::bench_access::terrain::TerrainBench;
 
 use crate::best_seconds;
 
@@ -13,7 +14,7 @@ const SIDE: usize = 65;
 const ORIGIN_M: [f64; 2] = [4096.0, 4096.0];
 
 pub fn run() {
-    let land = Land::of_default_scene();
+    let land = TerrainBench::of_default_scene();
     let (octaves, frequency, persistence) = land.octaves_frequency_persistence();
     let peer = Fbm::<Perlin>::new(420).set_octaves(octaves).set_frequency(frequency);
     let peer = peer.set_persistence(persistence).set_lacunarity(2.0);

@@ -1,4 +1,4 @@
-//! The kernel and whole chunks.
+//! The benchmarks' access to the slope-damped noise and to whole chunks.
 
 use glam::DVec2;
 
@@ -7,12 +7,12 @@ use crate::terrain::{
     TerrainSettings, Viewpoint,
 };
 
-pub struct Land {
+pub struct TerrainBench {
     field: HeightField,
     ground: Ground,
 }
 
-/// Every chunk of a view, as the cache keeps them.
+/// Every chunk of a view, packed as the cache keeps it.
 pub struct PackedView<'a> {
     ground: &'a Ground,
     chunks: Vec<(ChunkKey, PackedChunk)>,
@@ -23,7 +23,7 @@ impl PackedView<'_> {
         self.chunks.len()
     }
 
-    /// In bytes: the heights as f32, the heights packed, and all that is packed.
+    /// The view's total sizes in bytes: the heights as f32, the packed heights, and everything that is packed.
     pub fn sizes(&self) -> [usize; 3] {
         let sum = |bytes: fn(&PackedChunk) -> usize| self.chunks.iter().map(|(_, packed)| bytes(packed)).sum();
         [sum(|_| CHUNK_SIDE * CHUNK_SIDE * size_of::<f32>()), sum(PackedChunk::height_bytes), sum(PackedChunk::bytes)]
@@ -35,7 +35,7 @@ impl PackedView<'_> {
             .for_each(|(_, packed)| drop(std::hint::black_box(ChunkMesh::of(self.ground, packed.unpack()))));
     }
 
-    /// With the erosion that they need, or with that already cached.
+    /// Builds every chunk of the view: from nothing if `erodes` is true, and otherwise from cached erosion tiles.
     pub fn generate(&self, erodes: bool) {
         let fresh = erodes.then(|| Ground::new(HeightField::new(self.ground.settings()), &[]));
         let ground = fresh.as_ref().unwrap_or(self.ground);
@@ -43,7 +43,7 @@ impl PackedView<'_> {
     }
 }
 
-impl Land {
+impl TerrainBench {
     pub fn of_default_scene() -> Self {
         let field = HeightField::new(&TerrainSettings::default());
         Self { ground: Ground::new(field.clone(), &[]), field }
@@ -54,22 +54,22 @@ impl Land {
         (settings.octaves as usize, settings.frequency, settings.persistence)
     }
 
-    /// The kernel over points a metre apart, just as a chunk calls it.
+    /// The slope-damped noise at points a metre apart, called just as a chunk calls it.
     pub fn noise_grid(&self, origin_m: [f64; 2], side: usize) -> Vec<f32> {
         self.field.slope_damped_noise(&SampleGrid { first: origin_m.into(), spacing_m: 1.0, side })
     }
 
-    /// The heights of points a metre apart, by the `noise` crate and one at a time.
-    pub fn plain_heights(&self, origin_m: [f64; 2], side: usize) -> Vec<f64> {
+    /// The heights of points a metre apart, computed one at a time on the `noise` crate.
+    pub fn reference_heights(&self, origin_m: [f64; 2], side: usize) -> Vec<f64> {
         self.field.reference_heights(&SampleGrid { first: origin_m.into(), spacing_m: 1.0, side })
     }
 
-    /// Of the vertices of the finest chunk at a point.
+    /// The vertex heights of the level 0 chunk at a point.
     pub fn chunk_heights(&self, point_m: [f64; 2]) -> Vec<f64> {
         self.chunk(point_m).heights_m.into_iter().map(f64::from).collect()
     }
 
-    /// Builds the finest chunk at each point several times, on threads that share a queue as the workers do.
+    /// Builds the level 0 chunk at each point several times, on threads that share a queue as the workers do.
     pub fn build_chunks(&self, points_m: &[[f64; 2]], repeats: usize, threads: usize) {
         let (sender, queue) = crossbeam_channel::unbounded();
         std::iter::repeat_n(points_m, repeats).flatten().for_each(|&point_m| sender.send(point_m).unwrap_or_default());
@@ -80,7 +80,7 @@ impl Land {
         });
     }
 
-    /// At high quality, from the ground at a point.
+    /// Packs the chunks that are needed at high quality, seen from the ground at a point.
     pub fn packed_view(&self, point_m: [f64; 2]) -> PackedView<'_> {
         let (lod, view) =
             (Lod::new(self.field.settings(), Detail::Fine), Viewpoint { position: point_m.into(), altitude_m: 0.0 });

@@ -1,5 +1,6 @@
-//! Biomes: what the climate, the height and the lie of the land make of each place. The land's shader paints from these
-//! shares and plants grow by them, so the two agree.
+//! Biomes: what grows or lies on each point of the land, given its climate, height and slope.
+//!
+//! The land's shader paints from these shares and plants are scattered by them, so the two agree.
 
 use super::climate::{ClimatePlanes, TREE_LINE_SHARE, aridity_index};
 use super::erosion::slopes;
@@ -7,52 +8,54 @@ use super::ground::Ground;
 use super::height_field::TerrainPlanes;
 use super::sampling::{SampleGrid, fast_clamp, smoothstep_f32};
 
-/// Where the tree line and the snow line lie in [`BiomePlanes::altitude`]. `palette.wgsl` has the same.
+/// The value of [`BiomePlanes::altitude`] at the tree line. `palette.wgsl` repeats this constant.
 const TREE_ALTITUDE: f32 = 0.3;
+/// The value of [`BiomePlanes::altitude`] at the snow line. `palette.wgsl` repeats this constant.
 const SNOW_ALTITUDE: f32 = 0.6;
 
-/// Over a grid, each from 0 to 1.
+/// The inputs to the biomes at every sample of a grid. Each value runs from 0 to 1.
 pub(super) struct BiomePlanes {
     pub woods: Vec<f32>,
     pub damp: Vec<f32>,
     pub scree: Vec<f32>,
-    /// A steppe at a half, and a desert at the full.
+    /// The aridity: 0.5 in a steppe and 1 in a desert.
     pub arid: Vec<f32>,
     pub warmth: Vec<f32>,
-    /// Height, as the climate makes it felt.
+    /// The height relative to the local tree line and snow line, which rise where the climate is warm.
     pub altitude: Vec<f32>,
-    /// Lived on.
+    /// The share of the ground that is in a clearing, where people live.
     pub cleared: Vec<f32>,
 }
 
-/// One place. The shares are from 0 to 1, and grassland is what the first four and the woods leave.
+/// The biomes and ground cover at one point, as shares from 0 to 1. Grassland is whatever desert, tundra, alpine, beach
+/// and woods leave over.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Habitat {
     pub desert: f32,
     pub tundra: f32,
     pub alpine: f32,
-    /// Also the shingle by lakes and rivers.
+    /// The share of beach, which includes the shingle by lakes and rivers.
     pub beach: f32,
-    /// How closed the canopy is.
+    /// The share of the sky that the trees' canopy covers.
     pub woods: f32,
-    /// Gullies and valley floors.
+    /// The dampness of the ground, which is highest in gullies and on valley floors.
     pub damp: f32,
     pub scree: f32,
-    /// Bare.
+    /// The share of bare rock.
     pub rock: f32,
     pub snow: f32,
-    /// 0 in the arctic, a half where it is temperate, and 1 in the tropics.
+    /// The warmth: 0 in the arctic, 0.5 where it is temperate, and 1 in the tropics.
     pub warmth: f32,
-    /// As `turf_colour` in `palette.wgsl` takes them, with `warmth` and `damp`.
+    /// The aridity: 0.5 in a steppe and 1 in a desert. With `altitude`, `warmth` and `damp`, it sets the turf's colour.
     pub arid: f32,
     pub altitude: f32,
-    /// Lived on, and so mown.
+    /// The share of the ground that is lived on, and so is mown.
     pub cleared: f32,
     pub under_water: bool,
 }
 
 impl BiomePlanes {
-    /// The grid's outermost samples are taken to be level.
+    /// Computes the planes for land that has been sampled on `grid`. The grid's outermost samples count as level.
     #[inline(always)]
     pub(super) fn new(ground: &Ground, grid: &SampleGrid, land: &TerrainPlanes) -> Self {
         let (count, climate) = (grid.len(), ground.field.climate.planes(grid));
@@ -100,7 +103,8 @@ impl BiomePlanes {
         Self { woods, damp: land.damp.clone(), scree: land.scree.clone(), arid, warmth, altitude, cleared }
     }
 
-    /// `interpolate` reads a plane at the place. `ground.wgsl` draws the same lines, roughened by its patterns.
+    /// The habitat at one point, where `interpolate` reads a plane. `ground.wgsl` draws the same biome borders,
+    /// roughened by its patterns.
     pub(super) fn habitat(&self, interpolate: impl Fn(&[f32]) -> f32, depth_m: f32, slope: f32) -> Habitat {
         let [woods, damp, scree, arid, warmth, altitude] =
             [&self.woods, &self.damp, &self.scree, &self.arid, &self.warmth, &self.altitude]

@@ -1,4 +1,5 @@
-//! The one ground: natural land after the earthworks. Meshes, the camera and buildings all ask it.
+//! The final ground: the natural land after a map's water and the roads' earthworks. Meshes, the camera and buildings
+//! all take their heights from it.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -19,26 +20,27 @@ use crate::geom::{Aabb, Corridor, Support, TUNNEL_HEIGHT_M};
 
 /// The dry margin beside a road on the ground. Water passes under its embankment in a culvert this much wider.
 pub(super) const DRY_VERGE_M: f64 = 5.0;
-/// In an endless world: the coarsest land that is cut all the way down to its roads, and that is touched at all.
+/// The coarsest sample spacing at which the endless country is cut all the way down to its roads.
 const MAX_FULL_CUT_SPACING_M: f64 = 16.0;
+/// The coarsest sample spacing at which the endless country has any earthworks.
 // RENAME: COARSEST_WORKED_M -> MAX_EARTHWORKS_SPACING_M
 pub(crate) const COARSEST_WORKED_M: f64 = 64.0;
-/// Between those, a cut goes no deeper than this share of the spacing.
+/// On grids coarser than [`MAX_FULL_CUT_SPACING_M`], a cutting is no deeper than this share of the sample spacing.
 const DISTANT_CUT_SHARE: f64 = 0.2;
 
 #[derive(Debug)]
 pub(crate) struct Ground {
     pub(super) field: HeightField,
-    /// Present under a map.
+    /// What a map says covers the land. `None` without a map.
     cover: Option<Arc<Landcover>>,
     earthworks: Vec<Arc<Works>>,
-    /// Whether its roads are an endless world's. Those are everywhere, and would level whole ranges if coarse land were
-    /// cut down to them; and their tunnels were planned on smoother land than this.
+    /// Whether the roads belong to the endless country. Those roads are everywhere, so cutting coarse land down to them
+    /// would level whole ranges. Their tunnels also need cover, because they were planned on smoother land.
     is_endless: bool,
 }
 
 impl Ground {
-    /// With the home plain cleared.
+    /// The ground of a bounded scene, with earthworks for `corridors` and a clearing on the origin's plain.
     pub(crate) fn new(field: HeightField, corridors: &[Corridor]) -> Self {
         Self {
             is_endless: false,
@@ -46,20 +48,20 @@ impl Ground {
         }
     }
 
-    /// With the works of any number of regions, whose order makes no difference.
+    /// The ground of the endless country, with the earthworks of any number of regions in any order.
     // RENAME: worked -> for_regions
     pub(crate) fn worked(field: HeightField, works: Vec<Arc<Works>>) -> Self {
         Self { field, cover: None, earthworks: works, is_endless: true }
     }
 
-    /// With a map's water cut into it, and its woods and paving laid on it.
+    /// This ground with a map's water cut into it, and the map's woods and paving laid on it.
     #[must_use]
     // RENAME: covered -> with_landcover
     pub(crate) fn covered(self, cover: impl Into<Arc<Landcover>>) -> Self {
         Self { cover: Some(cover.into()), ..self }
     }
 
-    /// From 0 where grass is green all year to 1 in a desert.
+    /// The aridity under a map, from 0 where grass is green all year to 1 in a desert. It is 0 without a map.
     pub(crate) fn aridity(&self) -> f64 {
         self.cover.as_ref().map_or(0.0, |cover| cover.aridity)
     }
@@ -86,7 +88,7 @@ impl Ground {
         self.field.snow_line_m() * (1.0 + self.aridity().powi(2))
     }
 
-    /// Of the generated sea. Far below any land if there is none.
+    /// The level of the generated sea, which is far below any land if there is no sea.
     pub(crate) fn sea_level_m(&self) -> f64 {
         self.field.sea_level_m()
     }
@@ -95,12 +97,14 @@ impl Ground {
         self.snow_line_m() * TREE_LINE_SHARE
     }
 
-    /// The height of a mesh whose vertices are `spacing_m` apart. The coarser it is, the wider the roads' beds are cut.
+    /// The height at a point in a mesh whose vertices are `spacing_m` apart. Coarser meshes have wider cuts for their
+    /// roads. This may block while tiles are eroded.
     pub(crate) fn height(&self, point: DVec2, spacing_m: f64) -> f64 {
         self.height_in_mode(point, spacing_m, FetchMode::Blocking)
     }
 
-    /// The height in full detail if the workers have eroded the land there, and else a coarser one. It never waits.
+    /// The height at a point, without ever blocking. It has full detail where the workers have eroded the land, and is
+    /// coarser elsewhere.
     // RENAME: glimpse -> cached_height
     pub(crate) fn glimpse(&self, point: DVec2) -> f64 {
         self.height_in_mode(point, 0.0, FetchMode::CachedOnly)
@@ -112,12 +116,13 @@ impl Ground {
         height[0]
     }
 
-    /// What one would stand on: the land, or a road on its retaining walls where a lower one has had that cut away.
+    /// The height that a person would stand at: the land, or a road on retaining walls where a lower road has cut the
+    /// land away.
     pub(crate) fn standing_height(&self, point: DVec2) -> f64 {
         self.road_or_land_height(point, self.height(point, 0.0))
     }
 
-    /// The same, without waiting, as [`Self::glimpse`].
+    /// The [`Self::standing_height`] without blocking, based on [`Self::cached_height`].
     // RENAME: standing_glimpse -> cached_standing_height
     pub(crate) fn standing_glimpse(&self, point: DVec2) -> f64 {
         self.road_or_land_height(point, self.glimpse(point))
@@ -132,7 +137,7 @@ impl Ground {
         if road_m > land_m + MIN_WALL_HEIGHT_M { road_m } else { land_m }
     }
 
-    /// The highest roof of any tunnel that passes under a box, below a height.
+    /// The height of the highest tunnel roof that passes under `area` and lies below about `height_m`.
     pub(crate) fn tunnel_roof_below(&self, area: impl Into<Aabb>, height_m: f64) -> Option<f64> {
         let area = area.into(); // TRANSITIONAL
 
@@ -150,12 +155,12 @@ impl Ground {
         roofs.filter(|&roof_m| roof_m < height_m + 1.0).reduce(f64::max)
     }
 
-    /// Whether people live round a point. Without a map, they do.
+    /// Whether people live around a point. This is true everywhere without a map.
     pub(crate) fn is_settled(&self, point: DVec2) -> bool {
         self.cover.as_ref().is_none_or(|cover| cover.settled.contains(point))
     }
 
-    /// From 0 in the country to 1 in a clearing.
+    /// The cleared share of each sample: 0 in open country and 1 in a clearing.
     pub(super) fn cleared_shares(&self, grid: &SampleGrid) -> Vec<f32> {
         let mut shares = vec![0.0; grid.len()];
         self.earthworks.iter().for_each(|works| works.paint_clearings(grid, &mut shares));
@@ -166,7 +171,8 @@ impl Ground {
         self.earthworks.iter().any(|works| works.has_roads())
     }
 
-    /// Metres from the edge of the nearest carriageway, negative on it, or `None` if there is none within `within_m`.
+    /// The distance from a point to the edge of the nearest carriageway, which is negative on the carriageway. `None`
+    /// if there is no carriageway within `within_m`.
     pub(crate) fn distance_to_road(&self, point: DVec2, within_m: f64) -> Option<f64> {
         let mut nearest_m = f64::INFINITY;
         self.visit_segments(Aabb::around(point, within_m), |segment| {
@@ -175,7 +181,8 @@ impl Ground {
         (nearest_m <= within_m).then_some(nearest_m)
     }
 
-    /// Rectangles that cover, with a margin, the carriageways that would meet a building in a box and between two heights.
+    /// Rectangles that cover, with a margin, the carriageways that would run into a building which fills `area` and
+    /// spans `heights_m`.
     // RENAME: carriageways -> carriageway_outlines
     pub(crate) fn carriageways(&self, area: impl Into<Aabb>, margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
         let area = area.into(); // TRANSITIONAL
@@ -186,7 +193,7 @@ impl Ground {
         outlines
     }
 
-    /// The heights of the floor and the ceiling, if a point is in a tunnel or has only just strayed through its lining.
+    /// The heights of a tunnel's floor and ceiling, if the point is inside the tunnel or only just outside its lining.
     // RENAME: tunnel_round -> tunnel_interior_at
     pub(crate) fn tunnel_round(&self, point: DVec3) -> Option<Range<f64>> {
         const TOLERANCE_M: f64 = 1.5;
@@ -197,16 +204,16 @@ impl Ground {
         floors.reduce(f64::max).map(|floor_m| floor_m..floor_m + TUNNEL_HEIGHT_M)
     }
 
-    /// Of every tunnel that touches a box, and some others.
+    /// The bores of every tunnel that touches `area`, and perhaps of other tunnels near by.
     pub(super) fn bores(&self, area: Aabb) -> Vec<TunnelBore> {
-        // A bore is wider and longer than its carriageway, by less than this.
+        // A bore is wider and longer than its carriageway, by less than this margin.
         const MARGIN_M: f64 = 2.0;
         let mut bores = Vec::new();
         self.visit_segments(area.expanded(MARGIN_M), |segment| bores.extend(segment.bore()));
         bores
     }
 
-    /// Calls back, perhaps more than once, for each sample near a road that is not a tunnel's.
+    /// Calls `visit`, perhaps more than once, for each sample within `within_m` of a road that is not in a tunnel.
     pub(super) fn for_samples_by_roads(&self, grid: &SampleGrid, within_m: f64, mut visit: impl FnMut(usize, Support)) {
         self.visit_segments(grid.aabb().expanded(within_m), |segment| {
             if segment.support != Support::Tunnel {
@@ -215,7 +222,7 @@ impl Ground {
         });
     }
 
-    /// The grid's points must be whole multiples of its spacing.
+    /// Samples the ground on a grid, whose points must be whole multiples of its spacing.
     pub(super) fn planes(&self, grid: &SampleGrid) -> TerrainPlanes {
         let mut land = self.field.planes(grid);
         let is_wet = land.water.depths_m.iter().any(|&depth_m| depth_m > 0.0) || !land.water.narrow_rivers_m.is_empty();
@@ -237,7 +244,7 @@ impl Ground {
         land
     }
 
-    /// Never false of a chunk that must stay under a road.
+    /// Whether a mesh on this grid may have to stay under a road. There are false positives, but no false negatives.
     pub(super) fn may_have_road(&self, grid: &SampleGrid) -> bool {
         let mut found = false;
         if !self.is_endless || grid.spacing_m <= MAX_FULL_CUT_SPACING_M {
@@ -285,7 +292,7 @@ impl Ground {
         }
     }
 
-    /// Visits, in no stated order, every stretch whose carriageway touches a box, and some others.
+    /// Visits, in no particular order, every segment whose carriageway touches `area`, and perhaps other segments.
     fn visit_segments(&self, area: Aabb, mut visitor: impl FnMut(&RoadbedSegment)) {
         self.visit_cells(area, |_, cell| cell.segments.iter().for_each(&mut visitor));
     }
@@ -307,7 +314,7 @@ mod tests {
     }
 
     #[test]
-    fn the_land_is_cut_and_filled_to_a_level_shelf_on_a_grade() {
+    fn the_land_is_cut_and_filled_to_a_level_bed_under_a_sloping_road() {
         let ground = ground_with_road(Support::Ground, 0.0);
         for (x, y) in [(-150.0, 0.0), (-150.0, 6.4), (97.0, -6.4), (3.0, 2.0)] {
             let depth_m = x * 0.1 - ground.height(DVec2::new(x, y), 1.0);
@@ -326,7 +333,7 @@ mod tests {
     }
 
     #[test]
-    fn a_deck_cuts_but_never_fills() {
+    fn a_bridge_deck_cuts_the_land_but_never_fills_it() {
         let ground = ground_with_road(Support::Deck, 0.0);
         assert_eq!(ground.height(DVec2::new(100.0, 0.0), 1.0), 0.0);
         assert!(ground.height(DVec2::new(-100.0, 0.0), 1.0) < -10.0);
@@ -342,7 +349,7 @@ mod tests {
     }
 
     #[test]
-    fn one_stands_on_a_road_whose_land_a_lower_one_has_cut_away() {
+    fn standing_height_is_on_the_upper_road_where_a_lower_road_has_cut_its_land_away() {
         let road = |y: f64, z: f64| Corridor {
             points: vec![DVec3::new(-50.0, y, z), DVec3::new(50.0, y, z)],
             half_width_m: 3.5,
@@ -355,7 +362,7 @@ mod tests {
     }
 
     #[test]
-    fn distance_is_to_the_edge_of_the_carriageway() {
+    fn distance_to_a_road_is_measured_to_the_edge_of_the_carriageway() {
         let ground = ground_with_road(Support::Ground, 5.0);
         assert_eq!(ground.distance_to_road(DVec2::new(10.0, 103.5), 150.0), Some(100.0));
         assert_eq!(ground.distance_to_road(DVec2::new(10.0, 103.5), 50.0), None);

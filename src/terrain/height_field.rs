@@ -1,4 +1,5 @@
-//! The natural land: the eroded landscape with its fine detail, and under a map either surveyed or level.
+//! The natural land before any earthworks: eroded terrain with its surface detail, or under a map either measured or
+//! level ground.
 
 use std::sync::Arc;
 
@@ -14,35 +15,36 @@ use super::sampling::SampleGrid;
 use super::settings::TerrainSettings;
 use super::surface_detail::SurfaceDetail;
 
-/// The depth given to land that is nowhere near water.
+/// The water depth that is given to land which is nowhere near water.
 pub(super) const DRY_DEPTH_M: f32 = -60.0;
 
-/// Heights before any earthworks. Cheap to clone.
+/// The natural height of the land at any point. Clones are cheap, and share their caches.
 #[derive(Clone, Debug)]
 pub(crate) struct HeightField {
     settings: TerrainSettings,
     perlin: SlopeDampedPerlin,
-    /// Absent without relief.
+    /// The eroded terrain. `None` if the `relief` setting is off or the land is flat.
     eroded: Option<Arc<ErodedTerrain>>,
     surface_detail: Arc<SurfaceDetail>,
     pub(super) climate: Arc<ClimateField>,
+    /// The share of the generated land that is kept around a map, which is zero where the ground is level.
     level_mask: Option<Arc<BlendMask>>,
     dem: Option<Arc<Survey>>,
 }
 
-/// The land over a grid. Where there is water, the height is that of its surface.
+/// The land at every sample of a grid. Where there is water, the height is that of the water's surface.
 pub(super) struct TerrainPlanes {
     pub heights_m: Vec<f64>,
     pub water: WaterPlanes,
-    /// As in `BaseTerrain`.
+    /// The dampness, from 0 on a crest to 1 where streams gather.
     pub damp: Vec<f32>,
     pub scree: Vec<f32>,
-    /// The share that is generated, and not a map's.
+    /// The share of the land that is generated, as opposed to given by a map.
     pub generated_share: Vec<f32>,
 }
 
 impl HeightField {
-    /// The settings must be valid.
+    /// The generated land for `settings`, which must be valid.
     pub(crate) fn new(settings: &TerrainSettings) -> Self {
         let is_eroded = settings.relief && settings.height_m > 0.0;
         Self {
@@ -56,14 +58,14 @@ impl HeightField {
         }
     }
 
-    /// The same, with no sea and one climate, since a map has its own.
+    /// This land with no generated sea and a uniform climate, because a map has its own sea and climate.
     pub(super) fn without_sea(self) -> Self {
         let eroded = self.eroded.as_ref().map(|_| Arc::new(ErodedTerrain::new(&self.settings, false)));
         Self { eroded, climate: Arc::new(ClimateField::new(self.settings.seed, false)), ..self }
     }
 
-    /// The same land, but level at height zero round the points. These should lie along every road, no more than
-    /// 300 m apart.
+    /// This land, levelled to height zero around `points`. The points should lie along every road, no more than 300 m
+    /// apart.
     #[must_use]
     // RENAME: levelled_round -> levelled_around
     pub(crate) fn levelled_round(self, points: impl IntoIterator<Item = DVec2>) -> Self {
@@ -72,7 +74,7 @@ impl HeightField {
         Self { level_mask: Some(Arc::new(level_mask)), ..self.without_sea() }
     }
 
-    /// The same land, but with real heights where a survey has them.
+    /// This land with measured heights wherever `dem` has them.
     #[must_use]
     // RENAME: surveyed -> with_dem
     pub(crate) fn surveyed(self, dem: Option<Arc<Survey>>) -> Self {
@@ -88,7 +90,8 @@ impl HeightField {
         self.dem.as_ref().is_some_and(|dem| dem.has_sea)
     }
 
-    /// Whether a point is well away from those that it was levelled round.
+    /// Whether a point is outside the level ground of [`Self::levelled_around`]. This is true everywhere on land that
+    /// is not levelled.
     pub(super) fn is_outside_levelled_area(&self, point: DVec2) -> bool {
         self.level_mask.as_ref().is_none_or(|area| area.weight_at(point) > 0.0)
     }
@@ -105,12 +108,13 @@ impl HeightField {
         &self.settings
     }
 
-    /// Detail too fine for samples `spacing_m` apart is left out: zero gives all of it.
+    /// The height at a point, without the detail that is too fine for samples `spacing_m` apart. A spacing of zero
+    /// gives all detail.
     pub(crate) fn height(&self, point: DVec2, spacing_m: f64) -> f64 {
         self.height_and_depth(point, spacing_m, FetchMode::Blocking).0
     }
 
-    /// The same, but enough above any generated water for a road to cross it dry.
+    /// The [`Self::height`] at a point, raised far enough above any generated water for a road to cross it dry.
     // RENAME: dry_height -> height_clear_of_water
     pub(crate) fn dry_height(&self, point: DVec2, spacing_m: f64) -> f64 {
         const ABOVE_WATER_M: f64 = 2.0;
@@ -127,7 +131,7 @@ impl HeightField {
         (mapped_m + share * land.heights_m[0], dry_out_by_share(land.water.depths_m[0], share).into())
     }
 
-    /// The grid's points must be whole multiples of its spacing.
+    /// Samples the land on a grid, whose points must be whole multiples of its spacing.
     pub(super) fn planes(&self, grid: &SampleGrid) -> TerrainPlanes {
         if self.dem.is_none() && self.level_mask.is_none() && self.settings.height_m > 0.0 {
             return self.generate(grid, FetchMode::Blocking);
@@ -153,7 +157,7 @@ impl HeightField {
         land
     }
 
-    /// The heights of a grid, by the `noise` crate and one point at a time: what benchmarks compare with.
+    /// The benchmark baseline: the heights of a grid, computed one point at a time on the `noise` crate.
     #[cfg(any(test, feature = "bench"))]
     pub(crate) fn reference_heights(&self, grid: &SampleGrid) -> Vec<f64> {
         let Some(eroded) = &self.eroded else { return Vec::new() };
@@ -163,12 +167,12 @@ impl HeightField {
         base.heights_m.into_iter().map(f64::from).collect()
     }
 
-    /// The kernel alone.
+    /// The slope-damped Perlin noise alone at every sample of a grid, between -1 and 1.
     pub(crate) fn slope_damped_noise(&self, grid: &SampleGrid) -> Vec<f32> {
         self.perlin.plane(&SampleBlocks::new(grid))
     }
 
-    /// The height that a map gives a point, and the share of the generated land that is added to that.
+    /// The height that a map gives a point, and the share of the generated land's height that is added to it.
     fn mapped_height_and_share(&self, point: DVec2, spacing_m: f64) -> (f64, f64) {
         let (mapped_m, share) = self.dem.as_ref().map_or((0.0, 1.0), |dem| dem.height_and_share(point, spacing_m));
         if share == 0.0 || self.settings.height_m == 0.0 {
@@ -204,7 +208,8 @@ impl TerrainPlanes {
     }
 }
 
-/// Where generated land gives way to a map's it is tilted, and its water with it, so that dries up first.
+/// Reduces a water depth where only `share` of the generated land is kept. The blend into a map tilts the land, so its
+/// water must dry up before the tilt shows.
 fn dry_out_by_share(depth_m: f32, share: f64) -> f32 {
     const DRYING_SHARE: f32 = 0.01;
     (depth_m + DRY_DEPTH_M * (1.0 - share as f32) / DRYING_SHARE).max(DRY_DEPTH_M)
@@ -220,7 +225,7 @@ mod tests {
     }
 
     #[test]
-    fn a_grid_agrees_with_single_points() {
+    fn heights_sampled_on_a_grid_agree_with_heights_at_single_points() {
         let field = HeightField::new(&TerrainSettings::default());
         for first in [(-5004.0, 9e6), (400.0, 400.0), (1600.0, -900.0), (4096.0, 4096.0), (-9000.0, 2000.0)] {
             let grid = SampleGrid { first: first.into(), spacing_m: 4.0, side: 67 };
@@ -261,7 +266,7 @@ mod tests {
     }
 
     #[test]
-    fn zero_height_is_flat() {
+    fn a_height_setting_of_zero_gives_flat_land() {
         let field = HeightField::new(&TerrainSettings { height_m: 0.0, ..TerrainSettings::default() });
         assert_eq!(field.height(DVec2::new(8000.0, -3000.0), 1.0), 0.0);
     }

@@ -1,6 +1,8 @@
-//! The land: its height at any point, the earthworks that carry roads, and the chunks it is drawn in.
+//! The land: its height at any point, the earthworks that carry roads, and the chunks that it is drawn in.
 //!
-//! Everything here is a pure function of settings and position. See docs/terrain.md.
+//! Everything here is a pure function of the settings and the position. [`HeightField`] is the natural land, built from
+//! `noise`, `erosion`, `hydrology` and `elevation`. [`Ground`] adds `map_cover` and `earthworks` to it. `biomes` and
+//! `chunks` read the ground. Throughout, a plane is one value for each sample of a grid. See docs/terrain.md.
 
 mod biomes;
 mod chunks;

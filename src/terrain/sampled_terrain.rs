@@ -1,4 +1,4 @@
-//! The land sampled once over a square, for those who plan on it or draw a map of it.
+//! The land's heights and water, sampled once over a square for callers that plan roads on it or draw a map of it.
 
 use glam::{DVec2, I64Vec2, Vec2};
 
@@ -7,20 +7,21 @@ use super::height_field::{HeightField, TerrainPlanes};
 use super::sampling::SampleGrid;
 use crate::geom::bilinear;
 
-/// Two of one spacing give the same answers, to the bit, where they overlap.
+/// A square of sampled heights and water. Two squares with the same spacing agree to the bit where they overlap.
 // RENAME: Relief -> SampledTerrain
 pub(crate) struct Relief {
     first: I64Vec2,
     side: usize,
     spacing_m: f64,
     heights_m: Vec<f32>,
-    /// As in `WaterPlanes`.
+    /// The water depth at each sample, which is negative on dry land.
     depths_m: Vec<f32>,
     narrow_rivers_m: Vec<[f32; 2]>,
 }
 
 impl Relief {
-    /// Before any earthworks. `spacing_m` is a power of two.
+    /// Samples the natural land, without earthworks, to `reach_m` on each side of `centre`. `spacing_m` must be a power
+    /// of two.
     // RENAME: of_field -> from_height_field
     pub(crate) fn of_field(field: &HeightField, centre: DVec2, reach_m: f64, spacing_m: f64) -> Self {
         Self::sample(centre, reach_m, spacing_m, |grid| field.planes(grid))
@@ -45,7 +46,8 @@ impl Relief {
         }
     }
 
-    /// The samples round a point, and how far across them it lies. Beyond the square it is the nearest edge's.
+    /// The indices of the four samples around a point, and the point's position between them. A point outside the
+    /// square is moved to the nearest edge.
     #[inline]
     fn surrounding_samples(&self, point: DVec2) -> ([usize; 4], Vec2) {
         let at = (point * self.spacing_m.recip() - self.first.as_dvec2())
@@ -55,31 +57,33 @@ impl Relief {
         ([first, first + 1, first + self.side, first + self.side + 1], (at - whole.as_dvec2()).as_vec2())
     }
 
-    /// Of the water's surface where there is any.
+    /// The height of the land at a point, or of the water's surface where there is water.
     #[inline]
     pub(crate) fn height_m(&self, point: DVec2) -> f64 {
         let (corners, part) = self.surrounding_samples(point);
         bilinear(corners.map(|at| self.heights_m[at]), part).into()
     }
 
-    /// The rise for a metre east and a metre north, over so many metres each way.
+    /// The rise per metre east and per metre north, measured over `over_m` on each side of the point.
     pub(crate) fn gradient(&self, point: DVec2, over_m: f64) -> DVec2 {
         let rise = |step: DVec2| (self.height_m(point + step) - self.height_m(point - step)) / (2.0 * over_m);
         DVec2::new(rise(DVec2::X * over_m), rise(DVec2::Y * over_m))
     }
 
-    /// Of the sea or a lake, and of a river that is wider than the samples are apart. Negative on dry land.
+    /// The depth of the sea, a lake, or a river wider than the sample spacing. The depth is negative on dry land.
     #[inline]
     pub(crate) fn depth_m(&self, point: DVec2) -> f64 {
         let (corners, part) = self.surrounding_samples(point);
         bilinear(corners.map(|at| self.depths_m[at]), part).into()
     }
 
-    /// In water, or within about `margin_m` of it. Margins hold up to about the spacing.
+    /// Whether a point is in water or within about `margin_m` of water. The margin is reliable up to about the sample
+    /// spacing.
     #[inline]
     pub(crate) fn is_wet(&self, point: DVec2, margin_m: f64) -> bool {
-        /// Finer land may lie this much lower, and a shore rises at about this slope.
+        /// Land with full detail may lie this much lower than the samples.
         const FINE_DETAIL_M: f64 = 0.3;
+        /// The typical slope of a shore, which turns the margin into a height.
         const SHORE_SLOPE: f64 = 0.11;
         let (corners, part) = self.surrounding_samples(point);
         if f64::from(bilinear(corners.map(|at| self.depths_m[at]), part)) > -FINE_DETAIL_M - SHORE_SLOPE * margin_m {
@@ -89,11 +93,12 @@ impl Relief {
         }
         let [aside_m, half_width_m] =
             [0, 1].map(|which| f64::from(bilinear(corners.map(|at| self.narrow_rivers_m[at][which]), part)));
-        // A river that has dried up keeps a hair's width.
+        // A river that has dried up keeps a tiny width, and does not count as water.
         if half_width_m <= 0.1 || aside_m.abs() >= half_width_m + margin_m {
             return false;
         }
-        // Left also turns to right above a spring and between two rivers. There, a sample is too far from either.
+        // The offset from a river also changes sign above a spring and between two rivers. In those places, some corner
+        // sample is too far from any river.
         let is_near = |(at, corner): (usize, Vec2)| {
             let [aside_m, half_width_m] = self.narrow_rivers_m[at].map(f64::from);
             aside_m.abs() - self.spacing_m * f64::from(part.distance(corner)) < half_width_m + margin_m

@@ -13,30 +13,32 @@ pub(super) const MAX_LOD_LEVELS: u32 = 12;
 pub(crate) struct TerrainSettings {
     pub seed: u64,
     pub octaves: u32,
-    /// Of the first octave, in cycles a metre.
+    /// The frequency of the first octave, in cycles per metre.
     pub frequency: f64,
-    /// Each octave's amplitude over that of the one before.
+    /// The ratio of each octave's amplitude to that of the octave before.
     pub persistence: f64,
-    /// Zero is a flat, dry plain.
+    /// The scale of the land's heights. Zero gives a flat, dry plain.
     #[serde(rename = "height")]
     pub height_m: f64,
     /// How strongly slope damps an octave.
     pub gradient_power: f64,
-    /// How much of that damping is handed on to the finer octaves.
+    /// The share of an octave's slope damping that is passed on to the finer octaves.
     pub gradient_smoothing: f64,
-    /// Whether there are coasts, plains, hills and ranges. Without them the noise is the land: mountain everywhere.
+    /// Whether there are coasts, plains, hills and ranges. Without them the noise alone is the land, with mountains
+    /// everywhere.
     pub relief: bool,
-    /// How deeply water has cut the relief.
+    /// How deeply water has cut the relief, from 0 to 2.
     pub erosion: f64,
-    /// One is a plain square of chunks. Left out, as many as the view distance needs.
+    /// The number of levels of detail. One level gives a plain square of chunks, and `None` gives as many as the view
+    /// distance needs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lod_levels: Option<u32>,
-    /// Chunks each way in that plain square.
+    /// The number of coarsest chunks on each side of the camera, when `lod_levels` is given.
     pub render_distance: u32,
-    /// How far the land reaches when it has several levels of detail.
+    /// The distance that the land reaches when it has several levels of detail.
     #[serde(rename = "view_distance")]
     pub view_distance_m: f64,
-    /// For chunks that have left the view.
+    /// The size of the cache for chunks that have left the view.
     pub cache_mb: u32,
 }
 
@@ -73,7 +75,8 @@ impl TerrainSettings {
     pub(crate) const VIEW_DISTANCE_M: RangeInclusive<f64> = 100.0..=200_000.0;
     pub(crate) const CACHE_MB: RangeInclusive<u32> = 0..=2000;
 
-    /// Where snow begins. It follows the height of the land, so that summits are white, but stays above any lowland.
+    /// The height at which snow begins. It scales with the land's height, so that summits are white, but stays above
+    /// any lowland.
     pub(crate) fn snow_line_m(&self) -> f64 {
         let (share_of_height, lowest_m) = if self.relief { (2.5, 600.0) } else { (0.14, 50.0) };
         (self.height_m * share_of_height).max(lowest_m)
@@ -104,7 +107,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_value_out_of_range_is_refused_by_key() {
+    fn a_setting_out_of_range_is_refused_with_its_key() {
         let valid = TerrainSettings::default();
         assert_eq!(valid.validate(), Ok(()));
         let key_of = |settings: TerrainSettings| settings.validate().unwrap_err().0;

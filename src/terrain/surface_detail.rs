@@ -1,4 +1,5 @@
-//! What is too fine to simulate, as a function of position: swells, crags, hummocks and dunes, each on its own ground.
+//! Detail that is too fine to simulate, added as noise: swells, crags, hummocks and dunes, each on the ground that
+//! suits it.
 
 use super::climate::ClimateField;
 use super::erosion::BaseTerrain;
@@ -6,9 +7,10 @@ use super::noise::{NoiseStream, OctaveShape, OctaveSum, PerlinLattice, SampleBlo
 use super::sampling::{SampleGrid, smoothstep_f32};
 use super::settings::TerrainSettings;
 
-/// What the kernel's noise is scaled by, in units of the `height` setting: on a plain, and more for each unit of slope.
+/// The amplitude of the slope-damped noise as a share of the `height` setting: the amplitude on a plain, and the extra
+/// for each unit of slope.
 const SWELL_SCALE: [f32; 2] = [0.0155, 0.035];
-/// The roughness from which rock breaks through the turf, and at which it is bare.
+/// The roughness at which rock starts to break through the turf, and the roughness at which it is bare.
 const CRAG_ROUGHNESS: [f32; 2] = [1.6, 2.05];
 
 #[derive(Debug)]
@@ -53,7 +55,7 @@ impl SurfaceDetail {
         self.add_with(base, grid, perlin.plane(&blocks), climate, |octaves| octaves.plane(&blocks));
     }
 
-    /// The same by the `noise` crate.
+    /// The benchmark baseline of [`Self::add`], computed one point at a time on the `noise` crate.
     #[cfg(any(test, feature = "bench"))]
     pub(super) fn reference_add(
         &self,
@@ -68,7 +70,8 @@ impl SurfaceDetail {
         });
     }
 
-    /// A kind of noise is skipped only where it would add exactly nothing, so that neighbouring grids still agree.
+    /// Adds every kind of detail, with `plane` sampling the noise. A kind is skipped only where it would add exactly
+    /// nothing, so that neighbouring grids still agree.
     #[inline(always)]
     fn add_with(
         &self,

@@ -1,4 +1,4 @@
-//! Roads made from a seed: one town, or a country without end.
+//! Roads generated from a seed: one town, or an endless country.
 
 mod country;
 mod town;
@@ -6,6 +6,6 @@ mod town;
 pub(crate) use country::{Country, Pattern, Place, Rank, Region, RegionPlan};
 pub(crate) use town::{Town, TownSettings};
 
-/// Saved edits name generated roads by their places. So this rises whenever a seed's roads move, and the scenes of
-/// earlier generators must then still get theirs.
+/// The version of the road generators. Saved edits name generated roads by position, so this number must rise whenever
+/// a seed's roads move, and scenes of earlier versions must then still get their own roads.
 pub(crate) const GENERATOR: i64 = 1;

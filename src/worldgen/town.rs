@@ -1,7 +1,7 @@
-//! One town round the origin: a grid of streets within a boulevard, crescents beyond it, and a ring road.
+//! One town around the origin: a grid of streets within a boulevard, crescents beyond it, and a ring road.
 //!
-//! The plan is laid out on a lattice of blocks and then bent by a smooth warp. Streets are splines through lattice
-//! points, so they meet exactly; the warp is gentle enough to keep junctions apart and crossings near square.
+//! The town is laid out on a lattice of blocks and then bent by a smooth warp. Streets are splines through lattice
+//! points, so they meet exactly. The warp is gentle enough to keep junctions apart and crossings nearly square.
 
 use std::f64::consts::TAU;
 
@@ -13,16 +13,16 @@ use crate::roads::{Road, RoadClass, Shape, Side};
 use crate::scenery::{Dice, Park};
 
 const BLOCK_M: f64 = 114.0;
-/// Lattice lines, counted from the centre: 0 is an avenue, 1 a side street, 2 a through street.
+/// The boulevard's lattice line, counted from the centre. Line 0 is an avenue, 1 a side street and 2 a through street.
 const BOULEVARD: i32 = 3;
 const CRESCENT: i32 = 4;
 const RING: i32 = 5;
 const RING_RADIUS_BLOCKS: f64 = 5.4;
-/// Where the through streets meet the ring road, either side of an avenue.
+/// The angle on either side of an avenue at which the through streets meet the ring road.
 const THROUGH_STREET_BEARING_RAD: f64 = 0.53;
 const ROUNDABOUT_RADIUS_M: f64 = 20.0;
 const ROUNDABOUT_POINTS: u8 = 12;
-/// Stretches of side street left out, which makes T junctions and blocks of different sizes.
+/// The most segments of side street that are left out, which makes T junctions and blocks of different sizes.
 const MAX_GAPS: usize = 7;
 const INNER_PARKS: usize = 2;
 
@@ -30,7 +30,7 @@ const INNER_PARKS: usize = 2;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct TownSettings {
-    /// Left out, the seed of the land.
+    /// The town's own seed. `None` uses the land's seed.
     pub seed: Option<u64>,
 }
 
@@ -88,11 +88,12 @@ impl TownRoadType {
     }
 }
 
-/// All that the seed decides.
+/// Everything about a town that its seed decides.
 struct TownLayout {
     rotation: DVec2,
     stretch: f64,
-    /// Each axis is displaced by a wave along the other: amplitude in blocks, radians a block, and phase.
+    /// Each axis is displaced by a wave along the other axis: its amplitude in blocks, its radians per block, and its
+    /// phase.
     waves: [[f64; 3]; 2],
     gaps: Vec<[IVec2; 2]>,
     roundabouts: [IVec2; 2],
@@ -112,7 +113,7 @@ impl TownLayout {
         rng.shuffle(&mut stretches);
         let mut gaps: Vec<[IVec2; 2]> = Vec::new();
         for stretch in stretches {
-            // One gap at most at any point leaves no dead end and no sharp corner.
+            // Allowing at most one gap at each lattice point leaves no dead end and no sharp corner.
             if gaps.len() < MAX_GAPS && !gaps.iter().flatten().any(|node| stretch.contains(node)) {
                 gaps.push(stretch);
             }
@@ -121,14 +122,15 @@ impl TownLayout {
         Self { rotation, stretch, waves, gaps, roundabouts: [corner, -corner] }
     }
 
-    /// From blocks on the unbent plan to metres.
+    /// Converts a position in blocks on the unwarped lattice to world metres.
     fn warp(&self, blocks: DVec2) -> DVec2 {
         let wave = |[amplitude, frequency, phase]: [f64; 3], at: f64| amplitude * (frequency * at + phase).sin();
         let bent = blocks + dvec2(wave(self.waves[0], blocks.y), wave(self.waves[1], blocks.x));
         self.rotation.rotate(bent * dvec2(self.stretch, 1.0 / self.stretch) * BLOCK_M)
     }
 
-    /// Where a lattice point lies. The outer lines bow, so that the square grid gives way to the round ring.
+    /// The world position of a lattice point. The outer lines bow, so that the square grid gives way to the round ring
+    /// road.
     fn node_position(&self, node: IVec2) -> DVec2 {
         let outward =
             if node.x.abs() >= node.y.abs() { IVec2::X * node.x.signum() } else { IVec2::Y * node.y.signum() };
@@ -157,12 +159,12 @@ impl TownLayout {
         TownRoadType::BOULEVARD.road(IVec2::AXES.into_iter().chain(IVec2::AXES.map(|axis| -axis)).flat_map(side), true)
     }
 
-    /// The lattice points of one side of a closed line, anticlockwise.
+    /// The positions of the lattice points on one side of a closed line, in anticlockwise order.
     fn side_points(&self, outward: IVec2, line: i32) -> impl Iterator<Item = DVec2> {
         (-2..=2).map(move |across| self.node_position(outward * line + outward.perp() * across))
     }
 
-    /// A street through lattice points, in as many pieces as gaps and roundabouts leave of it.
+    /// A street through lattice points, split into pieces at gaps and roundabouts.
     fn street(&self, nodes: impl Iterator<Item = IVec2>, kind: TownRoadType) -> Vec<Road> {
         let nodes: Vec<IVec2> = nodes.collect();
         let end = |node: IVec2, towards: IVec2| {
@@ -190,7 +192,8 @@ impl TownLayout {
         }
     }
 
-    /// The first few double blocks, the land beyond the boulevard's corners, and the roundabouts' islands.
+    /// The town's parks: the first few double blocks, the land beyond the boulevard's corners, and the roundabouts'
+    /// islands.
     fn parks(&self) -> Vec<Park> {
         let inner = self.gaps.iter().take(INNER_PARKS).map(|&[from, to]| Park {
             centre: self.node_position(from).midpoint(self.node_position(to)),
@@ -240,7 +243,7 @@ mod tests {
     }
 
     #[test]
-    fn the_towns_own_seed_overrides_the_lands() {
+    fn a_town_seed_overrides_the_terrain_seed() {
         let roads = |seed, land_seed| Town::generate(&TownSettings { seed }, land_seed, Side::Right).roads;
         assert_eq!(roads(Some(5), 1), roads(None, 5));
         assert_ne!(roads(None, 1), roads(None, 5));

@@ -1,4 +1,4 @@
-//! What covers the land under a map: water, woods, lawns and paving, drawn into a small picture for each chunk.
+//! A chunk's cover texture: a map's water, woods, lawns and paving, rasterised for the land's shader.
 
 use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
@@ -9,26 +9,28 @@ use crate::terrain::ground::{DRY_VERGE_M, Ground};
 use crate::terrain::noise::{NoiseStream, PerlinLattice};
 use crate::terrain::sampling::{SampleGrid, smoothstep};
 
-/// A texel for each vertex of a chunk, and one between each two.
+/// The texels along each side of a cover texture: one for each vertex of the chunk, and one between each two vertices.
 pub(crate) const COVER_SIDE: usize = 2 * CHUNK_QUADS + 1;
-/// The sizes of wild woods, and of the bays in their edges.
+/// The noise wavelengths of woods that the map does not record: their overall size, and the size of the bays in their
+/// edges.
 const WOOD_CELLS_M: [f64; 2] = [900.0, 170.0];
 
-/// Shares of 255, as `terrain.wgsl` reads them.
+/// What covers the land at one texel, as shares out of 255.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 pub(crate) struct CoverTexel {
     pub wood: u8,
     pub water: u8,
-    /// Paving at a half, and sand at the full.
+    /// The hard surface: 128 is paving and 255 is sand.
     // RENAME: hard -> paving_or_sand
     pub hard: u8,
-    /// Gardens at a half, and a park at the full.
+    /// The tended greenery: 128 is a garden and 255 is a park.
     // RENAME: tended -> garden_or_park
     pub tended: u8,
 }
 
-/// Row by row, from the heights of the chunk's grid with a border of one sample.
+/// Rasterises a chunk's cover texture, row by row, or returns `None` if nothing covers the chunk. `bordered_m` holds
+/// the heights of the chunk's bordered grid.
 pub(super) fn cover_texels(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Option<Vec<CoverTexel>> {
     let (cover, grid) = (ground.landcover()?, cover_grid(key));
     let zones = [&cover.wood, &cover.park, &cover.field, &cover.settled, &cover.yards, &cover.paved, &cover.sand];
@@ -55,19 +57,19 @@ pub(super) fn cover_texels(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -
     texels.iter().any(|&texel| texel != CoverTexel::default()).then_some(texels)
 }
 
-/// The texels of a chunk's picture.
+/// The positions of the texels of a chunk's cover texture.
 pub(super) fn cover_grid(key: ChunkKey) -> SampleGrid {
     SampleGrid { first: key.origin(), spacing_m: key.spacing_m() / 2.0, side: COVER_SIDE }
 }
 
-/// `value` gets each vertex's index in the bordered grid, and its column and row.
+/// Calls `value` for each vertex of a chunk, with the vertex's index in the bordered grid and its column and row.
 fn map_vertices(value: impl Fn(usize, DVec2) -> f32) -> Vec<f32> {
     let at = |x: usize, y: usize| value((y + 1) * BORDERED_SIDE + x + 1, DVec2::new(x as f64, y as f64));
     (0..=CHUNK_QUADS).flat_map(|y| (0..=CHUNK_QUADS).map(move |x| (x, y))).map(|(x, y)| at(x, y)).collect()
 }
 
-/// Maps seldom record the woods on a mountainside, so real relief gets its own: on slopes, and more on those
-/// that face north.
+/// The share of invented woods at each vertex. Maps seldom record the woods on a mountainside, so real relief gets
+/// woods on its slopes, and more on slopes that face north.
 fn unmapped_woods(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Vec<f32> {
     let ([broad, fine], tree_line_m) =
         (PerlinLattice::for_cell_sizes(ground.settings().seed, NoiseStream::Woods, WOOD_CELLS_M), ground.tree_line_m());
@@ -86,7 +88,7 @@ fn unmapped_woods(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Vec<f32
     })
 }
 
-/// Every new point lies on a corner, an edge or the rising diagonal of one of the old quads.
+/// Doubles the resolution of a square of values. A new point lies on an edge or the rising diagonal of an old quad.
 fn upsample_twice(values: &[f32]) -> Vec<f32> {
     let side = values.len().isqrt();
     let mut doubled = vec![0.0; (2 * side - 1).pow(2)];

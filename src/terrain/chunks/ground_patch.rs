@@ -1,4 +1,4 @@
-//! A square of ground sampled once, for those who ask about thousands of points in it.
+//! A chunk's square of ground, sampled once for callers that query thousands of points in it, such as plant scattering.
 
 use glam::{DVec2, IVec2};
 
@@ -8,23 +8,24 @@ use crate::terrain::biomes::{BiomePlanes, Habitat};
 use crate::terrain::earthworks::TunnelBore;
 use crate::terrain::ground::Ground;
 
-/// It agrees with the chunk of the same key.
+/// The heights, biomes and cover of one chunk's square, which agree with the mesh of that chunk.
 // RENAME: Patch -> GroundPatch
 pub(crate) struct Patch {
     key: ChunkKey,
-    /// With a border of one sample.
+    /// The heights of the chunk's vertices, with a border of one sample.
     heights_m: Vec<f64>,
     depths_m: Vec<f32>,
-    /// As in `WaterPlanes`.
+    /// The two parts of `WaterPlanes::narrow_rivers_m`, as separate planes. `None` if no river is near.
     narrow_rivers_m: Option<[Vec<f32>; 2]>,
     biomes: BiomePlanes,
     cover: Option<Vec<CoverTexel>>,
+    /// For each cover texel, whether it is on or beside a road.
     by_road: Vec<bool>,
     bores: Vec<TunnelBore>,
 }
 
 impl Patch {
-    /// `verge_m` is how far from a carriageway [`Self::is_by_road`] holds, at least.
+    /// Samples the square of the chunk `key`. [`Self::is_by_road`] will hold to at least `verge_m` from a carriageway.
     pub(crate) fn sample(ground: &Ground, key: ChunkKey, verge_m: f64) -> Self {
         let land = ground.planes(&key.bordered_grid());
         let (biomes, heights_m) = (BiomePlanes::new(ground, &key.bordered_grid(), &land), land.heights_m);
@@ -48,7 +49,7 @@ impl Patch {
         }
     }
 
-    /// The height at a point within it, and the rise over run there.
+    /// The height at a point of the patch, and the slope there as rise over run.
     pub(crate) fn height_and_slope(&self, point: DVec2) -> (f64, f64) {
         let (corners, at) = self.surrounding_samples(point);
         let [sw, se, nw, ne] = corners.map(|index| self.heights_m[index]);
@@ -57,7 +58,7 @@ impl Patch {
         (south + (north - south) * at.y.fract(), rise.length() / self.key.spacing_m())
     }
 
-    /// What the land is like at a point within it. Under a map, [`Self::cover`] has the map's own woods and water.
+    /// The biomes at a point of the patch. Under a map, [`Self::cover`] gives the map's own woods and water.
     pub(crate) fn habitat(&self, point: DVec2) -> Habitat {
         let (corners, at) = self.surrounding_samples(point);
         let part = at.fract().as_vec2();
@@ -92,7 +93,7 @@ impl Patch {
         floors.any(|floor_m| height_m < floor_m + TunnelBore::HEIGHT_M + ROOT_DEPTH_M)
     }
 
-    /// The samples round a point, and its place in the bordered grid.
+    /// The indices of the four samples around a point, and the point's coordinates in the bordered grid.
     fn surrounding_samples(&self, point: DVec2) -> ([usize; 4], DVec2) {
         let at = (point - self.key.origin()) / self.key.spacing_m() + 1.0;
         let first = at.y as usize * BORDERED_SIDE + at.x as usize;

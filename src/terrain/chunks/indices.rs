@@ -1,16 +1,17 @@
-//! The triangles that all chunks share, and how far they stray from a chunk's surface when they skip vertices.
+//! The index buffers that all chunks share, and the height error of drawing a chunk with some vertices skipped.
 
 use super::key::{CHUNK_QUADS, CHUNK_SIDE, Part};
 
-/// Smooth land may be drawn through every second, fourth or eighth vertex.
+/// The steps between drawn vertices: smooth land may be drawn through only every second, fourth or eighth vertex.
 // RENAME: STRIDES -> VERTEX_STRIDES
 pub(crate) const STRIDES: [usize; 4] = [1, 2, 4, 8];
-/// Added to an index, it names the hem of a skirt under that vertex. `terrain.wgsl` has the same.
+/// The bit of an index that selects the bottom of the skirt under that vertex. `terrain.wgsl` repeats this constant.
 const SKIRT_BIT: usize = 1 << 13;
 
-/// Anticlockwise from outside. A skirt hangs from each edge, to close the gap to a neighbour of another stride.
+/// The triangles of part of a chunk, wound anticlockwise from outside. A skirt hangs from each edge, to close the gap
+/// to a neighbour that is drawn with another stride.
 pub(crate) fn chunk_indices(part: Part, stride: usize) -> Vec<u16> {
-    // Narrow bands keep the row before in the GPU's vertex cache.
+    // Quads are listed in narrow bands, so that the previous row is still in the GPU's vertex cache.
     const BAND_QUADS: usize = 8;
     let (first, quads) = match part {
         Part::Whole => (0, CHUNK_QUADS),
@@ -41,11 +42,11 @@ pub(crate) fn chunk_indices(part: Part, stride: usize) -> Vec<u16> {
     indices
 }
 
-/// How far triangles over every `stride`th vertex pass above and below the others.
+/// The greatest distances by which triangles through every `stride`th vertex pass above and below the skipped vertices.
 #[inline(always)]
 pub(super) fn stride_error_m(heights_m: &[f32], stride: usize) -> [f32; 2] {
     let across: [f32; CHUNK_QUADS] = std::array::from_fn(|column| (column % stride) as f32 / stride as f32);
-    // For each column, the heights at the west and east ends of its quad's edge.
+    // For each column of a row, this gives the heights at the west and east ends of the coarse quad's edge.
     let edges = |row: usize| {
         let line = &heights_m[row * CHUNK_SIDE..][..CHUNK_SIDE];
         [0, stride].map(|end| std::array::from_fn::<f32, CHUNK_QUADS, _>(|column| line[(column & !(stride - 1)) + end]))

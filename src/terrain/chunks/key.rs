@@ -1,29 +1,30 @@
-//! Chunks: the nodes of an endless quadtree over the land.
+//! The address of a chunk: a node of an endless quadtree over the land.
 
 use glam::{DVec2, IVec2};
 
 use crate::geom::Aabb;
 use crate::terrain::sampling::SampleGrid;
 
-/// Quads along a chunk's side. At level 0 they are a metre wide, and each level doubles that.
+/// The quads along a chunk's side. At level 0 a quad is a metre wide, and each level doubles that.
 pub(crate) const CHUNK_QUADS: usize = 64;
-/// Vertices along its side, and samples along that of its grid with a border.
+/// The vertices along a chunk's side.
 pub(crate) const CHUNK_SIDE: usize = CHUNK_QUADS + 1;
+/// The samples along the side of a chunk's bordered grid, which has one extra sample beyond each edge for the normals.
 pub(super) const BORDERED_SIDE: usize = CHUNK_SIDE + 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ChunkKey {
     pub level: i8,
-    /// The column in the high half and the row in the low.
+    /// The chunk's column in the high 32 bits, and its row in the low 32 bits.
     packed: i64,
 }
 
-/// As much of a chunk as is drawn: where its children are not.
+/// The part of a chunk that is drawn, which is wherever its children are not drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 // RENAME: Part -> ChunkPart
 pub(crate) enum Part {
     Whole,
-    /// By the index of the child that it stands in for.
+    /// The quarter that stands in for the child with this index.
     Quarter(u8),
 }
 
@@ -33,7 +34,7 @@ impl ChunkKey {
     }
 
     pub(crate) fn containing(level: i8, point: DVec2) -> Self {
-        // Leaves room for the cells of neighbours and of descendants, however far out the point is.
+        // The limit leaves room in an i32 for the cells of neighbours and descendants, however far out the point is.
         let limit = f64::from(1 << 28) / 2f64.powi(level.max(0).into());
         Self::new(
             level,
@@ -41,7 +42,7 @@ impl ChunkKey {
         )
     }
 
-    /// The side of a level's chunks, in metres. The power of two is made from its bits, since `exp2` is a library call.
+    /// The side of a level's chunks. The power of two is made from its bits, because `exp2` is a library call.
     // RENAME: size_at -> size_m_at_level
     pub(crate) fn size_at(level: i8) -> f64 {
         CHUNK_QUADS as f64 * f64::from_bits(((i64::from(level) + 1023) as u64) << 52)
@@ -59,7 +60,7 @@ impl ChunkKey {
         self.size_m() / CHUNK_QUADS as f64
     }
 
-    /// The south-west corner.
+    /// The chunk's south-west corner.
     pub(crate) fn origin(self) -> DVec2 {
         self.cell().as_dvec2() * self.size_m()
     }
@@ -72,7 +73,7 @@ impl ChunkKey {
         SampleGrid { first: self.origin(), spacing_m: self.spacing_m(), side: CHUNK_SIDE }
     }
 
-    /// Its vertices, with a border of one more.
+    /// The chunk's vertices, with a border of one more sample on every side.
     pub(super) fn bordered_grid(self) -> SampleGrid {
         SampleGrid { first: self.origin() - self.spacing_m(), spacing_m: self.spacing_m(), side: BORDERED_SIDE }
     }
@@ -81,12 +82,12 @@ impl ChunkKey {
         Self::new(self.level + 1, self.cell() >> 1)
     }
 
-    /// South-west, south-east, north-west and north-east.
+    /// The chunk's four children: south-west, south-east, north-west and north-east.
     pub(crate) fn children(self) -> [Self; 4] {
         [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| Self::new(self.level - 1, self.cell() * 2 + corner))
     }
 
-    /// In plan, to the nearest part of the chunk.
+    /// The horizontal distance from a point to the nearest part of the chunk.
     pub(crate) fn distance_m(self, point: DVec2) -> f64 {
         point.distance(self.aabb().nearest_point(point))
     }

@@ -1,8 +1,8 @@
-//! Which chunks the land is drawn with, seen from a point.
+//! Levels of detail: which chunks the land is drawn with, as seen from a point.
 //!
-//! A chunk is drawn within a few times its own size, which holds its quads to a steady size on screen. Toward the end
-//! of that range it morphs into its parent's shape, and beyond it a quarter of the parent stands in for it. A parent
-//! starts to morph only past the farthest corner of any child, so levels meet without cracks or popping.
+//! A chunk is drawn within a few times its own size, which keeps its quads a steady size on screen. Toward the end of
+//! that range the chunk morphs into its parent's shape, and beyond the range a quarter of the parent stands in for it.
+//! A parent starts to morph only past the farthest corner of any child, so levels meet without cracks or popping.
 
 use std::ops::Range;
 
@@ -11,15 +11,16 @@ use glam::{DVec2, IVec2};
 use super::key::ChunkKey;
 use crate::terrain::settings::{MAX_LOD_LEVELS, TerrainSettings};
 
-/// As shares of a level's range: where morphing ends, and how far out its chunks are built, to be ready in time.
+/// The share of a level's draw range at which its chunks have fully morphed into their parents.
 const MORPH_END_SHARE: f64 = 0.99;
+/// The share of a level's draw range within which its chunks are built, so that they are ready in time.
 const PRELOAD_SHARE: f64 = 1.12;
 
-/// How finely the land is divided.
+/// How finely the land is divided into triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 // RENAME: Detail -> LodQuality
 pub(crate) enum Detail {
-    /// About a third of the triangles, for a software rasteriser.
+    /// The quality for a software rasteriser, with about a third of the usual triangles.
     Coarse,
     Medium,
     Fine,
@@ -29,7 +30,7 @@ pub(crate) enum Detail {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Viewpoint {
     pub position: DVec2,
-    /// Above the ground beneath it. Every chunk is taken to lie this far below.
+    /// The height above the ground beneath the viewpoint. Every chunk is taken to lie this far below the viewpoint.
     pub altitude_m: f64,
 }
 
@@ -39,6 +40,7 @@ impl Viewpoint {
     }
 }
 
+/// The rules that choose chunks for a viewpoint, fixed by the terrain settings and the quality.
 #[derive(Clone, Copy, Debug)]
 // RENAME: Lod -> LodPolicy
 pub(crate) struct Lod {
@@ -46,7 +48,7 @@ pub(crate) struct Lod {
     finest_level: i8,
     /// A chunk is drawn within this many times its size.
     range_in_chunk_sizes: f64,
-    /// How far the land may stray from its true shape, as an angle seen from the camera.
+    /// The allowed error in the land's shape, as an angle seen from the camera.
     tolerance_rad: f64,
     reach_m: f64,
 }
@@ -74,15 +76,15 @@ impl Lod {
         Self { root_level, finest_level, range_in_chunk_sizes, tolerance_rad, reach_m }
     }
 
-    /// There is land at least this far away in every direction.
+    /// The distance out to which there is land in every direction.
     pub(crate) fn reach_m(&self) -> f64 {
         self.reach_m
     }
 
-    /// About as many as are ever prepared at once.
+    /// An estimate of the most chunks that [`Self::chunks_to_load`] ever lists.
     // RENAME: most_chunks -> max_loaded_chunks
     pub(crate) fn most_chunks(&self) -> usize {
-        // On average a circle touches as many squares as its area, widened by one of them, holds.
+        // On average, a circle touches as many unit squares as the area of the circle swept by one square.
         let touched = |radius: f64| std::f64::consts::PI * radius * radius + 4.0 * radius + 1.0;
         let finer = f64::from(self.root_level - self.finest_level) * touched(self.range_in_chunk_sizes * PRELOAD_SHARE);
         (finer * 1.04) as usize + self.roots(Viewpoint::default()).count()
@@ -98,13 +100,13 @@ impl Lod {
             .filter(move |key| root_level == 0 || key.distance_m(view.position) < reach_m)
     }
 
-    /// Whether a chunk that is not a root takes its parent's place.
+    /// Whether a chunk is near enough to be drawn in place of its parent. Root chunks are always drawn.
     // RENAME: shows -> is_in_draw_range
     pub(crate) fn shows(&self, key: ChunkKey, view: Viewpoint) -> bool {
         key.level >= self.finest_level && view.distance_m(key) < key.size_m() * self.range_in_chunk_sizes
     }
 
-    /// Every chunk that is shown or soon may be, with its ancestors. Parents come before their children.
+    /// Every chunk that is drawn or soon may be, with its ancestors. Parents come before their children.
     // RENAME: prepared -> chunks_to_load
     pub(crate) fn prepared(&self, view: Viewpoint) -> Vec<ChunkKey> {
         let (mut keys, mut next) = (Vec::from_iter(self.roots(view)), 0);
@@ -120,13 +122,13 @@ impl Lod {
             && view.distance_m(key) < key.size_m() * self.range_in_chunk_sizes * PRELOAD_SHARE
     }
 
-    /// How far a chunk's surface may stray without showing on screen.
+    /// The height error that a chunk's surface may have without showing on screen.
     pub(crate) fn tolerance_m(&self, key: ChunkKey, view: Viewpoint) -> f64 {
         const MIN_DISTANCE_M: f64 = 5.0;
         view.distance_m(key).max(MIN_DISTANCE_M) * self.tolerance_rad
     }
 
-    /// The distances over which a level turns into the next. Roots have none.
+    /// The distances over which a level's chunks morph into their parents. `None` for the root level.
     // RENAME: morph_m -> morph_range_m
     pub(crate) fn morph_m(&self, level: i8) -> Option<Range<f64>> {
         let size_m = ChunkKey::size_at(level);

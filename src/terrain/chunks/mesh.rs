@@ -1,7 +1,8 @@
-//! A chunk as the GPU takes it: small pictures with a texel for each vertex.
+//! A chunk as the GPU takes it: small textures with a texel for each vertex.
 //!
-//! The land is shaded from them pixel by pixel, so skipping vertices loses no detail but that of the outline. Normals
-//! come from a sampled border, so neighbours agree along edges. A chunk morphs toward its parent's own pictures.
+//! The land is shaded from these textures pixel by pixel, so skipping vertices loses detail only in the outline.
+//! Normals come from a sampled border, so neighbouring chunks agree along their edges. A chunk morphs toward the
+//! textures of its parent.
 
 use fearless_simd::{Level, dispatch};
 use half::f16;
@@ -17,28 +18,32 @@ use crate::terrain::ground::Ground;
 use crate::terrain::sampling::fast_clamp;
 
 const VERTICES: usize = CHUNK_SIDE * CHUNK_SIDE;
-/// The full half width of a river's thread, in quads. `terrain.wgsl` has the same.
+/// The half width, in quads, that a byte of 255 stands for in a narrow river. `terrain.wgsl` repeats this constant.
 const MAX_NARROW_RIVER_QUADS: f32 = 1.25;
 
-/// Row by row from the south-west.
+/// The textures of one chunk, each stored row by row from the south-west.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ChunkMesh {
     pub key: ChunkKey,
     pub heights_m: Vec<f32>,
-    /// The normal's east and north parts, the water's depth in metres, and quads to the left of a river's thread.
+    /// For each vertex: the normal's east and north parts, the water's depth in metres, and the offset in quads to the
+    /// left of a narrow river's centre line.
     // RENAME: shapes -> normals_and_water
     pub shapes: Vec<[f16; 4]>,
-    /// A byte each: woods, damp, scree and the thread's half width; then aridity, warmth, altitude and how far it is cleared.
+    /// Two textures of bytes. The first holds woods, damp, scree and a narrow river's half width. The second holds
+    /// aridity, warmth, altitude and the cleared share.
     // RENAME: shares -> biome_texels
     pub shares: [Vec<[u8; 4]>; 2],
-    /// The lowest and the highest of each quarter.
+    /// The lowest and the highest height in each quarter of the chunk.
     // RENAME: extremes_m -> quarter_height_ranges_m
     pub extremes_m: [[f32; 2]; 4],
-    /// How far the surface strays when drawn with each of [`STRIDES`]: infinite if it might rise through a road.
+    /// The height error when the chunk is drawn with each of [`VERTEX_STRIDES`]. The error is infinite for a stride
+    /// whose triangles might rise through a road.
     // RENAME: errors_m -> stride_errors_m
     pub errors_m: [f32; STRIDES.len()],
+    /// The cover texture. `None` where no map covers the chunk.
     pub cover: Option<Vec<CoverTexel>>,
-    /// The tunnels that its surface passes through.
+    /// The tunnels that the chunk's surface passes through.
     pub bores: Vec<TunnelBore>,
 }
 
@@ -54,6 +59,7 @@ impl ChunkMesh {
         dispatch!(Level::new(), _simd => Self::build_vectorised(ground, samples))
     }
 
+    /// The body of the meshing, which is inlined so that it is compiled for each SIMD instruction set.
     #[inline(always)]
     fn build_vectorised(ground: &Ground, samples: ChunkSamples) -> Self {
         let (key, land) = (samples.key, samples.dequantise());
@@ -71,7 +77,7 @@ impl ChunkMesh {
         let mut errors_m = [0.0; STRIDES.len()];
         for (error_m, stride) in errors_m.iter_mut().zip(STRIDES).skip(1) {
             let [above_m, below_m] = stride_error_m(&heights_m, stride);
-            // A stride that skipped vertices could also pass through a bore that is not listed.
+            // Triangles that skip vertices could also pass through a tunnel that is not in the chunk's list.
             let pierces_road = has_road && above_m > ROAD_CLEARANCE_M as f32 * 0.5 || !samples.bores.is_empty();
             *error_m = if pierces_road { f32::INFINITY } else { above_m.max(below_m) };
         }
@@ -96,7 +102,7 @@ impl ChunkMesh {
     }
 }
 
-/// Without its border.
+/// The values at a chunk's vertices, from those of its bordered grid.
 #[inline(always)]
 fn without_border<T: Copy>(bordered: &[T]) -> Vec<T> {
     let mut inner = Vec::with_capacity(VERTICES);
@@ -122,6 +128,7 @@ fn normal_and_water_texels(heights_m: &[f32], spacing_m: f32, depths_m: &[f32], 
     shapes
 }
 
+/// Interleaves four bordered planes of shares into one texel of four bytes for each vertex.
 #[inline(always)]
 fn pack_channels(planes: [&[f32]; 4]) -> Vec<[u8; 4]> {
     let mut words = vec![0u32; BORDERED_SIDE * BORDERED_SIDE];

@@ -1,7 +1,7 @@
-//! A chunk's samples, compressed without loss.
+//! Lossless compression of a chunk's samples, for the cache of chunks that have left the view.
 //!
-//! Each is predicted from its neighbours to the west and south, and what the prediction misses is bit-packed in blocks
-//! that are as narrow as their largest value allows.
+//! Each sample is predicted from its neighbours to the west and south. The residuals are bit-packed in blocks that are
+//! as narrow as their largest value allows.
 
 use bitpacking::{BitPacker, BitPacker1x};
 
@@ -11,17 +11,18 @@ use super::samples::ChunkSamples;
 use crate::terrain::earthworks::TunnelBore;
 
 const BLOCK_LEN: usize = BitPacker1x::BLOCK_LEN;
-/// Each block starts with its width in bits, or with this plus the number of further blocks that are all zero.
+/// A block's header byte is its width in bits. A run of all-zero blocks has one header: this value plus the number of
+/// blocks after the first.
 const ZERO_RUN_BASE: u8 = 64;
 
-/// How a plane is predicted.
+/// How a sample is predicted from the samples before it.
 #[derive(Clone, Copy)]
 enum Predictor {
-    /// From the sample to the south: for what is noisy.
+    /// The prediction is the sample to the south, which suits noisy data.
     South,
-    /// From the plane through three neighbours.
+    /// The prediction lies on the plane through the samples to the west, south and south-west.
     Plane,
-    /// That, and from how far the same guess missed to the south: for what is smooth.
+    /// The planar prediction is corrected by its own residual one row to the south, which suits smooth data.
     SecondOrder,
 }
 
@@ -29,7 +30,7 @@ enum Predictor {
 pub(crate) struct PackedChunk {
     key: ChunkKey,
     planes: [Box<[u8]>; 7],
-    /// By channel.
+    /// The cover texture, with each of its four channels packed separately.
     cover: Option<[Box<[u8]>; 4]>,
     bores: Vec<TunnelBore>,
 }
@@ -57,7 +58,7 @@ impl PackedChunk {
         ChunkSamples { key: self.key, planes, cover, bores: self.bores.clone() }
     }
 
-    /// All that it holds.
+    /// The memory that the packed chunk takes, on the heap and inline.
     // RENAME: bytes -> size_bytes
     pub(crate) fn bytes(&self) -> usize {
         let planes = self.planes.iter().chain(self.cover.iter().flatten());
@@ -70,7 +71,7 @@ impl PackedChunk {
     }
 }
 
-/// By whichever guess does best. An empty plane takes no bytes.
+/// Packs a plane with whichever predictor gives the fewest bytes. An empty plane takes no bytes.
 fn pack(plane: &[i32], side: usize) -> Box<[u8]> {
     if plane.is_empty() {
         return Box::default();
@@ -108,7 +109,7 @@ fn unpack(bytes: &[u8], side: usize) -> Vec<i32> {
 }
 
 impl Predictor {
-    /// Each guess is the one before, less itself this many samples back.
+    /// The distance in samples over which the previous predictor's residuals are differenced to give this predictor's.
     fn step(self, side: usize) -> usize {
         match self {
             Self::South | Self::SecondOrder => side,
@@ -140,7 +141,7 @@ fn accumulate(values: &mut [i32], step: usize) {
 
 fn encode(predictor: Predictor, residuals: &[i32]) -> Vec<u8> {
     let packer = BitPacker1x::new();
-    // Small numbers of either sign become small unsigned ones.
+    // Zigzag encoding turns small numbers of either sign into small unsigned numbers.
     let mut zigzag: Vec<u32> = residuals.iter().map(|&residual| (residual << 1 ^ residual >> 31) as u32).collect();
     zigzag.resize(residuals.len().next_multiple_of(BLOCK_LEN), 0);
     let (mut bytes, mut run) = (vec![predictor as u8], None::<usize>);

@@ -1,6 +1,7 @@
-//! All that a chunk is made from which is slow to work out, as whole numbers.
+//! The inputs to a chunk's mesh that are slow to compute, quantised to integers.
 //!
-//! A fresh chunk and one restored from the cache are both meshed from these, and so are the same to the bit.
+//! A fresh chunk and a chunk restored from the cache are both meshed from these samples, so they are the same to the
+//! bit.
 
 use fearless_simd::{Level, dispatch};
 
@@ -13,21 +14,22 @@ use crate::terrain::height_field::{DRY_DEPTH_M, TerrainPlanes};
 use crate::terrain::hydrology::WaterPlanes;
 use crate::terrain::sampling::fast_clamp;
 
-/// A coarser chunk is too far off for anyone to see into a tunnel.
+/// The coarsest level whose chunks list their tunnels. Coarser chunks are too far off for anyone to see into a tunnel.
 const MAX_LEVEL_WITH_BORES: i8 = 3;
-/// Deeper water looks no different.
+/// The greatest water depth that is stored. Deeper water looks no different.
 const MAX_DEPTH_M: f32 = 40.0;
-/// Damp, scree and wildness are kept in this many steps, which the ground's patterns hide.
+/// The quantisation steps of the damp, scree and generated shares. The ground's patterns hide the steps.
 const SHARE_STEPS: f32 = 15.0;
 
-/// Over the bordered grid.
+/// The quantised samples of one chunk's bordered grid.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ChunkSamples {
     pub(super) key: ChunkKey,
-    /// Heights, depths, damp, scree, wildness, and the two parts of a river's thread, which may be empty.
+    /// The planes in order: heights, water depths, damp, scree, the generated share, and the offset and half width of
+    /// narrow rivers. The last two are empty if no river is near.
     pub(in crate::terrain) planes: [Vec<i32>; 7],
     pub(in crate::terrain) cover: Option<Vec<CoverTexel>>,
-    /// The tunnels that its surface passes through.
+    /// The tunnels that the chunk's surface passes through.
     pub(in crate::terrain) bores: Vec<TunnelBore>,
 }
 
@@ -44,7 +46,7 @@ impl ChunkSamples {
         let planes = dispatch!(Level::new(), _simd => {
             let [damp, scree, generated_share] = [&damp, &scree, &generated_share].map(|plane| round_all(plane.iter().map(|share| fast_clamp(0.0, 1.0, *share) * SHARE_STEPS)));
             let [aside, half_width] = [0, 1].map(|part| round_all(narrow_rivers_m.iter().map(|river| river[part] / river_step_m)));
-            // Only near its shores does dry land need a depth.
+            // Dry land needs a depth only near a shore, and clamping the rest makes it pack well.
             let driest_m = (-8.0 - 2.0 * key.spacing_m() as f32).max(DRY_DEPTH_M);
             let depths = round_all(depths_m.iter().map(|&depth_m| fast_clamp(driest_m, MAX_DEPTH_M, depth_m) * depth_step_m.recip()));
             [quantise_heights(&heights_m, height_step_m.into()), depths, damp, scree, generated_share, aside, half_width]
@@ -71,8 +73,9 @@ impl ChunkSamples {
     }
 }
 
-/// Of heights, depths and threads. They depend on the level alone, so neighbours round alike. Heights are rounded by
-/// less than a centimetre, and by less still near by, where it would show in the light.
+/// The quantisation steps of heights, water depths and narrow rivers. The steps depend on the level alone, so
+/// neighbouring chunks round alike. Heights move by less than a centimetre, and by less still in fine chunks, where
+/// rounding would show in the lighting.
 fn quantisation_steps_m(key: ChunkKey) -> [f32; 3] {
     let spacing_m = key.spacing_m() as f32;
     [spacing_m.min(4.0) * 5.0 / 1024.0, (spacing_m / 128.0).clamp(1.0 / 256.0, 0.25), spacing_m / 128.0]
@@ -80,7 +83,7 @@ fn quantisation_steps_m(key: ChunkKey) -> [f32; 3] {
 
 #[inline(always)]
 fn quantise_heights(heights_m: &[f64], step_m: f64) -> Vec<i32> {
-    // Adding this leaves a whole number in the low bits, and unlike a cast it needs no range check.
+    // Adding this number leaves the rounded integer in the low bits, and unlike a cast it needs no range check.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     heights_m.iter().map(|height_m| (height_m * step_m.recip() + ROUNDER).to_bits() as i32).collect()
 }
@@ -90,7 +93,7 @@ fn round_all(values: impl Iterator<Item = f32>) -> Vec<i32> {
     values.map(fast_round).collect()
 }
 
-/// For values within a few million of zero.
+/// Rounds to the nearest integer without a range check. The value must be within a few million of zero.
 #[inline(always)]
 pub(super) fn fast_round(value: f32) -> i32 {
     const ROUNDER: f32 = (3u32 << 22) as f32;
@@ -102,8 +105,8 @@ fn dequantise_plane(steps: &[i32], step: f32) -> Vec<f32> {
     steps.iter().map(|&steps| steps as f32 * step).collect()
 }
 
-/// Whether the samples round a bore reach both down to its top and up to its floor. It looks as far as the parent's
-/// triangles do, since the chunk morphs into those.
+/// Whether the heights around a tunnel reach both below its top and above its floor. The test looks as far as the
+/// parent's triangles reach, because the chunk morphs into those triangles.
 fn surface_may_cross_bore(key: ChunkKey, heights_m: &[f64], bore: &TunnelBore) -> bool {
     let (grid, [from, to], reach_m) = (key.bordered_grid(), bore.ends, 3.0 * key.spacing_m());
     let ([min, max], extent_m) = ([from.min(to), from.max(to)], bore.half_width_m + reach_m);

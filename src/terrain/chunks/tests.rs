@@ -1,4 +1,4 @@
-//! Whole chunks: their edges, their strides, their packing and their biomes.
+//! Tests of whole chunks: their edges, their strides, their packing and their biomes.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ use crate::terrain::height_field::HeightField;
 use crate::terrain::sampling::SampleGrid;
 use crate::terrain::settings::TerrainSettings;
 
-/// In the range that the default seed has near its town.
+/// A point in the mountain range that the default seed has near the origin.
 const MOUNTAINS: DVec2 = DVec2::new(8192.0, -4096.0);
 
 fn ground(settings: TerrainSettings) -> Ground {
@@ -28,7 +28,7 @@ fn noise_only_ground(corridors: &[Corridor]) -> Ground {
     Ground::new(HeightField::new(&TerrainSettings { relief: false, ..TerrainSettings::default() }), corridors)
 }
 
-/// The height of the triangles as they are drawn.
+/// The height at a point of the triangles that are drawn with a stride.
 fn drawn_height_m(mesh: &ChunkMesh, point: DVec2, stride: usize) -> f64 {
     let at = (point - mesh.key.origin()) / mesh.key.spacing_m() / stride as f64;
     let (first, part) = (at.y as usize * CHUNK_SIDE + at.x as usize, at.fract());
@@ -37,7 +37,7 @@ fn drawn_height_m(mesh: &ChunkMesh, point: DVec2, stride: usize) -> f64 {
     a + (b - a) * part.max_element() + (c - b) * part.min_element()
 }
 
-/// From a ground that has nothing cached.
+/// Builds chunks on several threads, from a ground that has nothing cached.
 fn build_on_workers(workers: usize, keys: &[ChunkKey]) -> BTreeMap<ChunkKey, ChunkMesh> {
     let (ground, (sender, queue)) = (ground(TerrainSettings::default()), crossbeam_channel::unbounded());
     keys.iter().for_each(|&key| sender.send(key).unwrap());
@@ -49,8 +49,8 @@ fn build_on_workers(workers: usize, keys: &[ChunkKey]) -> BTreeMap<ChunkKey, Chu
 }
 
 #[test]
-fn eroded_neighbours_agree_exactly_in_any_order_on_any_number_of_workers() {
-    // The last two are corners of the tiles of every layer.
+fn neighbouring_chunks_agree_exactly_in_any_order_on_any_number_of_workers() {
+    // The last two places are tile corners in every erosion layer.
     let places = [MOUNTAINS, DVec2::ZERO, DVec2::new(305.0, -306.0) * 32_768.0];
     let round = |level, place| {
         let first = ChunkKey::containing(level, place).cell() - 1;
@@ -79,7 +79,7 @@ fn eroded_neighbours_agree_exactly_in_any_order_on_any_number_of_workers() {
 }
 
 #[test]
-fn packing_loses_under_a_centimetre_and_leaves_a_third_of_the_heights() {
+fn packed_heights_are_within_a_centimetre_and_take_a_third_of_the_space() {
     let (ground, mut bytes) = (ground(TerrainSettings::default()), Vec::new());
     for level in -2..=7 {
         for key in ChunkKey::containing(level + 1, MOUNTAINS).children() {
@@ -103,7 +103,7 @@ fn packing_loses_under_a_centimetre_and_leaves_a_third_of_the_heights() {
 }
 
 #[test]
-fn the_highest_and_roughest_land_is_packed_whole() {
+fn the_highest_and_roughest_land_is_packed_without_loss() {
     let ground = ground(TerrainSettings { height_m: 5000.0, relief: false, frequency: 0.1, ..Default::default() });
     for key in [-2, 3].map(|level| ChunkKey::containing(level, MOUNTAINS)) {
         let samples = ChunkSamples::generate(&ground, key);
@@ -133,7 +133,7 @@ fn every_seed_has_every_biome_within_a_few_minutes_flight() {
 }
 
 #[test]
-fn a_stride_strays_as_far_as_its_stated_error_and_no_farther() {
+fn the_stated_error_of_a_vertex_stride_is_a_tight_upper_bound() {
     let mesh = ChunkMesh::build(&noise_only_ground(&[]), ChunkKey::new(2, IVec2::new(5, 1)));
     let grid = SampleGrid { first: mesh.key.origin(), spacing_m: mesh.key.spacing_m(), side: CHUNK_QUADS };
     for (stride, error_m) in STRIDES.into_iter().zip(mesh.errors_m.map(f64::from)) {

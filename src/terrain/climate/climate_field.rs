@@ -1,4 +1,5 @@
-//! Warmth and moisture, which change over tens of kilometres, and the noise that breaks up woods and snow lines.
+//! The generated climate: warmth and moisture, which change over tens of kilometres, and the noise that breaks up woods
+//! and snow lines.
 
 use glam::{DVec2, Vec4};
 
@@ -7,13 +8,15 @@ use crate::terrain::sampling::{RasterSpan, RasterWindow, SampleGrid, Spline, fas
 
 /// The height of the tree line as a share of the height of the snow line.
 pub(crate) const TREE_LINE_SHARE: f64 = 0.66;
-/// Warmth and moisture round the town, whatever the seed, and wherever the climate does not vary.
+/// The warmth and moisture around the origin for every seed, and everywhere if the climate does not vary.
 const TEMPERATE: [f32; 2] = [0.5, 0.56];
-/// Nothing here is finer than a few of these, so finer grids interpolate.
+/// The finest spacing at which the climate is sampled. Its features are several times larger, so finer grids
+/// interpolate.
 const FINEST_CELL_M: f64 = 16.0;
 
 #[derive(Debug)]
 pub(crate) struct ClimateField {
+    /// Whether warmth and moisture change from place to place. They are constant under a map.
     pub varies: bool,
     warmth: OctaveSum,
     moisture: OctaveSum,
@@ -21,15 +24,15 @@ pub(crate) struct ClimateField {
     tree_line_noise: OctaveSum,
 }
 
-/// Over a grid, before height has any say.
+/// The climate at every sample of a grid, before height has any effect.
 pub(crate) struct ClimatePlanes {
-    /// From about 0 in the arctic to 1 in the tropics.
+    /// The warmth, from about 0 in the arctic to 1 in the tropics.
     pub warmth: Vec<f32>,
-    /// From about 0 to 1.
+    /// The moisture, from about 0 in the driest land to 1 in the wettest.
     pub moisture: Vec<f32>,
-    /// About zero, and higher where trees do better.
+    /// Noise around zero, which is higher where trees grow better.
     pub woods_noise: Vec<f32>,
-    /// About zero, and higher where the tree line and the snow line are.
+    /// Noise around zero, which raises and lowers the tree line and the snow line.
     pub tree_line_noise: Vec<f32>,
 }
 
@@ -72,7 +75,7 @@ impl ClimateField {
         ClimatePlanes { warmth, moisture, woods_noise, tree_line_noise }
     }
 
-    /// As [`aridity`] has it.
+    /// The [`aridity_index`] at every sample of a grid.
     pub(crate) fn aridities(&self, grid: &SampleGrid) -> Vec<f32> {
         let blocks = SampleBlocks::new(grid);
         let [warmth, moisture] = [&self.warmth, &self.moisture].map(|octaves| octaves.plane(&blocks));
@@ -83,7 +86,7 @@ impl ClimateField {
         grid.points().enumerate().map(at).collect()
     }
 
-    /// From 0 to 1 where it is dry enough for dunes. `None` if that is nowhere on the grid.
+    /// For each sample, the share from 0 to 1 by which it is dry enough for dunes. `None` if no sample is dry enough.
     pub(crate) fn dune_shares(&self, grid: &SampleGrid) -> Option<Vec<f32>> {
         const CELL_M: f64 = 512.0;
         if !self.varies {
@@ -101,13 +104,14 @@ impl ClimateField {
             .map(|[dune_shares, ..]| dune_shares)
     }
 
+    /// Turns the two noises into warmth and moisture, which fade to [`TEMPERATE`] toward the origin.
     fn warmth_and_moisture(&self, point: DVec2, noise: [f32; 2]) -> [f32; 2] {
         let variation = if self.varies { smoothstep(5e3, 32e3, point.length()) as f32 } else { 0.0 };
         [0, 1].map(|part| TEMPERATE[part] + (0.5 + noise[part] - TEMPERATE[part]) * variation)
     }
 }
 
-/// From 0 where grass is green all year, through a steppe at a half, to 1 in a desert.
+/// The aridity: 0 where grass is green all year, 0.5 in a steppe, and 1 in a desert.
 #[inline(always)]
 pub(crate) fn aridity_index(warmth: f32, moisture: f32) -> f32 {
     fast_clamp(0.0, 1.0, (0.54 - moisture) * 3.0 + (warmth - 0.5) * 1.3) * smoothstep_f32(0.28, 0.46, warmth)

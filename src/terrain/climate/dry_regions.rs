@@ -1,10 +1,12 @@
-//! How dry the land is, from a very coarse map of the world's deserts and dry-summer coasts. It only tints and thins.
+//! The aridity of real places, from a very coarse table of the world's deserts and dry-summer coasts. It only tints the
+//! land and thins its plants.
 
 use glam::DVec2;
 
 use crate::terrain::sampling::smoothstep;
 
-/// Longitude and latitude of the middle, the reach each way in degrees, and the aridity within.
+/// Each row is an ellipse: the longitude and latitude of its centre, its two radii in degrees, and the aridity within
+/// it.
 const DRY_REGIONS: [[f64; 5]; 13] = [
     [10.0, 23.0, 32.0, 10.0, 1.0],   // Sahara
     [48.0, 26.0, 16.0, 12.0, 1.0],   // Arabia
@@ -21,7 +23,8 @@ const DRY_REGIONS: [[f64; 5]; 13] = [
     [117.0, -32.0, 4.0, 4.0, 0.45],  // South-west Australia
 ];
 
-/// From 0 where grass is green all year to 1 in a desert. Mountains catch rain.
+/// The aridity at a longitude and latitude, from 0 where grass is green all year to 1 in a desert. High ground is
+/// wetter.
 // RENAME: aridity -> real_world_aridity
 pub(crate) fn aridity(degrees: DVec2, height_m: f64) -> f64 {
     let within = |[lon, lat, east_west, north_south, aridity]: [f64; 5]| {

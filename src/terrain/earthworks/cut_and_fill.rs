@@ -1,7 +1,8 @@
-//! Cuttings and embankments: how one straight stretch of corridor reshapes a grid of heights.
+//! Cuttings and embankments: how one straight segment of a road's bed reshapes a grid of heights.
 //!
-//! All embankments are raised before any cutting is dug, so where corridors overlap the lowest road wins and no land
-//! stands above any of them. Within each of the two steps the order of the stretches makes no difference.
+//! All embankments are raised before any cutting is dug, so where roads overlap the lowest road wins and no land stands
+//! above any road. Within each of the two passes, the order of the segments makes no difference. A batter is the side
+//! slope of a cutting or an embankment.
 
 use std::ops::Range;
 
@@ -13,23 +14,25 @@ use crate::terrain::sampling::SampleGrid;
 
 /// The land lies this far under a road's surface.
 pub(crate) const ROAD_CLEARANCE_M: f64 = 0.1;
-/// From a planned tunnel's floor to the least height of the land over it.
+/// The least height of the land above the floor of a tunnel in the endless country.
 pub(crate) const TUNNEL_COVER_M: f64 = 6.2;
 /// The land is level this far beyond the carriageway, for a pavement or a verge.
 pub(crate) const VERGE_WIDTH_M: f64 = 3.0;
-/// A stretch's level bed runs on past its ends, to fill the wedge on the outside of a bend.
+/// A segment's bed runs on this far past its ends, to fill the wedge on the outside of a bend.
 const OVERRUN_M: f64 = 1.5;
-/// No earthwork reaches farther than this beyond the shelf: a deep one grows steeper to end there.
+/// The farthest that a batter reaches beyond the verge. A deep earthwork grows steeper so as to end there.
 const MAX_BATTER_M: f64 = 60.0;
-/// Rise over run, as earth is really built: an embankment is gentler than a cutting.
+/// The slope of a cutting's sides, as rise over run.
 const CUTTING_SLOPE: f64 = 0.7;
+/// The slope of an embankment's sides, as rise over run. Piled earth stands less steeply than cut ground.
 const EMBANKMENT_SLOPE: f64 = 0.5;
-/// Real relief is too steep and too closely built on for those: its roads are blasted and walled.
+/// The factor on both slopes where there is elevation data. Real relief is steep and closely built on, so its roads are
+/// blasted and walled.
 pub(crate) const DEM_STEEPENING: f64 = 1.7;
-/// The run over which a slope curves out of the shelf.
+/// The horizontal distance over which a batter curves out of the level verge.
 const TOE_LENGTH_M: f64 = 2.0;
-/// Up to this spacing a bed follows the road's grade. Coarser, the grade carried so far would dig pits, and the bed is
-/// level with the stretch's lower end.
+/// The coarsest sample spacing at which a bed follows the road's grade. On coarser grids the grade would be carried far
+/// enough to dig pits, so the bed is level with the segment's lower end.
 const MAX_GRADED_SPACING_M: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +41,7 @@ pub(crate) enum EarthworkPass {
     Cut,
 }
 
+/// A straight piece of the bed that a road lies on, just under the road's surface.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RoadbedSegment {
     start: DVec2,
@@ -50,7 +54,8 @@ pub(crate) struct RoadbedSegment {
     has_carriageway: bool,
 }
 
-/// How far from the edge of a carriageway land sampled at this spacing may be changed, if it is this far off its bed.
+/// The farthest from a carriageway's edge that earthworks change the land, given the sample spacing and the greatest
+/// difference in height between the land and the bed.
 pub(crate) fn max_reach_m(spacing_m: f64, depth_m: f64) -> f64 {
     VERGE_WIDTH_M
         + OVERRUN_M
@@ -58,13 +63,14 @@ pub(crate) fn max_reach_m(spacing_m: f64, depth_m: f64) -> f64 {
         + (depth_m / EMBANKMENT_SLOPE + TOE_LENGTH_M).min(MAX_BATTER_M)
 }
 
-/// A mesh stays under a road only if every corner of every triangle beneath it does, and a corner may be this far off.
+/// The farthest that a triangle's corner can be from a road over the triangle. A mesh stays under a road only if all
+/// such corners do.
 fn triangle_reach_m(spacing_m: f64) -> f64 {
     spacing_m * std::f64::consts::SQRT_2
 }
 
 impl RoadbedSegment {
-    /// `None` if it has no length.
+    /// The bed under a road's surface between two points. `None` if the points coincide in plan.
     pub(crate) fn new(from: DVec3, to: DVec3, half_width_m: f64, support: Support) -> Option<Self> {
         let run = (to - from).truncate();
         let length_m = run.length();
@@ -80,12 +86,12 @@ impl RoadbedSegment {
         })
     }
 
-    /// It shapes the land all the same, but is no road to measure a distance from.
+    /// Marks the segment as an end cap, which shapes the land but does not count as road in distance queries.
     pub(super) fn without_carriageway(self) -> Self {
         Self { has_carriageway: false, ..self }
     }
 
-    /// The bank that is raised over a tunnel where the land dips too near its roof.
+    /// The embankment that is raised over this tunnel segment where the land dips too near its roof.
     pub(crate) fn tunnel_cover(self) -> Self {
         Self { start_height_m: self.start_height_m + TUNNEL_COVER_M, ..self }
     }
@@ -94,7 +100,7 @@ impl RoadbedSegment {
         self.start + self.direction * (self.length_m / 2.0)
     }
 
-    /// The lowest and the highest that its bed is, at any spacing.
+    /// The lowest and the highest height of the segment's bed, at any sample spacing.
     pub(super) fn bed_height_range_m(&self) -> [f64; 2] {
         let half_rise_m = self.grade.abs() * (self.length_m / 2.0 + triangle_reach_m(MAX_GRADED_SPACING_M));
         [-half_rise_m, half_rise_m].map(|rise_m| self.start_height_m + self.grade * self.length_m / 2.0 + rise_m)
@@ -106,20 +112,21 @@ impl RoadbedSegment {
             .map(|along_m| (self.start + self.direction * along_m).extend(surface_m + self.grade * along_m))
     }
 
-    /// The height of its bed at a point under its road or pavement, if it lies on the ground.
+    /// The height of the bed at a point under the road or its pavement. `None` elsewhere, and for bridges and tunnels.
     pub(crate) fn bed_height_at(&self, point: DVec2) -> Option<f64> {
         let along_m = (point - self.start).dot(self.direction).clamp(0.0, self.length_m);
         let is_over = self.support == Support::Ground && self.distance_m(point) < VERGE_WIDTH_M;
         is_over.then_some(self.start_height_m + self.grade * along_m)
     }
 
-    /// `None` unless it is a tunnel's.
+    /// The space inside the segment's tunnel. `None` if the segment is not in a tunnel.
     pub(crate) fn bore(&self) -> Option<TunnelBore> {
         (self.support == Support::Tunnel && self.has_carriageway)
             .then(|| TunnelBore::around(self.ends(), self.half_width_m))
     }
 
-    /// Anticlockwise round its carriageway and a margin, if it would meet a building that spans these heights.
+    /// The anticlockwise rectangle around the carriageway and a margin. `None` if the road would pass over or under a
+    /// building that spans `heights_m`.
     pub(crate) fn outline(&self, margin_m: f64, heights_m: &Range<f64>) -> Option<[DVec2; 4]> {
         let [from, to] = self.ends();
         let floor_m = from.z.midpoint(to.z);
@@ -137,7 +144,7 @@ impl RoadbedSegment {
         samples.filter(|&(_, point)| self.distance_m(point) < distance_m).for_each(|(index, _)| visit(index));
     }
 
-    /// From the edge of the carriageway; negative on it.
+    /// The distance from the edge of the carriageway to a point, which is negative on the carriageway.
     pub(crate) fn distance_m(&self, point: DVec2) -> f64 {
         if !self.has_carriageway {
             return f64::INFINITY;
@@ -146,7 +153,8 @@ impl RoadbedSegment {
         point.distance(self.start + self.direction * along_m) - self.half_width_m
     }
 
-    /// `extreme_m` is the grid's lowest height for a fill and its highest for a cut: it bounds the area worked on.
+    /// Raises or lowers `heights` to meet the segment's bed. `extreme_m` is the grid's lowest height for a fill and its
+    /// highest for a cut, which bounds the area that can change.
     pub(crate) fn apply(
         &self,
         pass: EarthworkPass,
@@ -189,7 +197,7 @@ impl RoadbedSegment {
                 let outside_squared = aside_m * aside_m + (along_m - on_bed_m).powi(2);
                 let bed_m = bed_at(on_bed_m);
                 let excess_m = sign * (*height - bed_m);
-                // No batter is gentler than its slope from beyond its toe, which rules most samples out cheaply.
+                // Beyond its toe a batter is never gentler than its slope, which rules most samples out cheaply.
                 if excess_m > 0.0 && outside_squared < (excess_m * run + TOE_LENGTH_M).min(batter_m).powi(2) {
                     let allowed_m = batter_rise_m(outside_squared.sqrt(), slope);
                     if excess_m > allowed_m {
@@ -201,8 +209,8 @@ impl RoadbedSegment {
     }
 }
 
-/// How far the land may stand above or below the bed at a distance from it. It grows without bound at the end of the
-/// batter, so that earthworks of any depth meet the natural land without a step.
+/// The most that the land may stand above or below the bed at a distance from the bed's edge. The limit grows without
+/// bound at the end of the batter, so that earthworks of any depth meet the natural land without a step.
 fn batter_rise_m(outside_m: f64, slope: f64) -> f64 {
     slope * outside_m * outside_m / ((outside_m + TOE_LENGTH_M) * (1.0 - (outside_m / MAX_BATTER_M).powi(4)))
 }

@@ -1,4 +1,4 @@
-//! What people have done to one part of the land, filed by place: the stretches of its roads, and its clearings.
+//! The earthworks of one scene or region: its roadbed segments, indexed by position, and its clearings.
 
 use glam::{DVec3, I64Vec2};
 
@@ -7,17 +7,18 @@ use super::cut_and_fill::RoadbedSegment;
 use crate::geom::{Aabb, Corridor, GridIndex, cells_between};
 use crate::terrain::sampling::{SampleGrid, smoothstep_f32};
 
-/// Stretches are filed under the cell that holds their middle.
+/// The side of the index's cells. A segment is listed in the cell that holds its middle.
 const CELL_M: f64 = 48.0;
 pub(crate) const MAX_SEGMENT_M: f64 = 24.0;
-/// Points of a corridor are skipped while the straight stretch stays this close to them, in height and in plan.
+/// A corridor's points are merged into one straight segment while the segment stays this close to them in height.
 const HEIGHT_TOLERANCE_M: f64 = 0.01;
+/// A corridor's points are merged into one straight segment while the segment stays this close to them in plan.
 const PLAN_TOLERANCE_M: f64 = 0.1;
 
 #[derive(Debug)]
 pub(crate) struct RoadbedCell {
     pub segments: Vec<RoadbedSegment>,
-    /// The lowest and the highest of their beds.
+    /// The lowest and the highest height of the segments' beds.
     pub bed_heights_m: [f64; 2],
 }
 
@@ -25,12 +26,12 @@ pub(crate) struct RoadbedCell {
 // RENAME: Works -> Earthworks
 pub(crate) struct Works {
     cells: GridIndex<RoadbedCell>,
-    /// The least and the greatest of those.
+    /// The least and the greatest coordinates of the occupied cells.
     cell_bounds: [I64Vec2; 2],
-    /// How far any carriageway reaches from the middle of its stretch.
+    /// The farthest that any carriageway reaches from the middle of its segment.
     segment_radius_m: f64,
     clearings: Vec<Clearing>,
-    /// Round those, with their fringes.
+    /// The box around all the clearings, with their fading edges.
     cleared_bounds: Aabb,
 }
 
@@ -56,7 +57,7 @@ impl Works {
         self.cells.iter().len() > 0
     }
 
-    /// Raises each sample's share, from 0 in the country to 1 where people live.
+    /// Raises each sample's cleared share, which is 0 in open country and 1 inside a clearing.
     pub(in crate::terrain) fn paint_clearings(&self, grid: &SampleGrid, shares: &mut [f32]) {
         if !self.cleared_bounds.intersects(grid.aabb()) {
             return;
@@ -70,7 +71,8 @@ impl Works {
         }
     }
 
-    /// Visits each cell that has a carriageway in a box, and some others, with a box round the cell's carriageways.
+    /// Visits every cell that has a carriageway in `area`, and perhaps other cells. The visitor also gets a box around
+    /// the cell's carriageways.
     pub(in crate::terrain) fn visit_cells(&self, area: Aabb, mut visitor: impl FnMut(Aabb, &RoadbedCell)) {
         let min = self.cells.cell_of(area.min - self.segment_radius_m).max(self.cell_bounds[0]);
         let max = self.cells.cell_of(area.max + self.segment_radius_m).min(self.cell_bounds[1]);
@@ -80,7 +82,7 @@ impl Works {
         let visit = |(key, cell): (I64Vec2, &RoadbedCell)| {
             visitor(Aabb::square(key.as_dvec2() * CELL_M, CELL_M).expanded(self.segment_radius_m), cell);
         };
-        // A large box holds more cells than are occupied, and then scanning the occupied cells is faster.
+        // Scanning the occupied cells is faster when the box covers more cells than are occupied.
         if (max.as_dvec2() - min.as_dvec2() + 1.0).element_product() > self.cells.iter().len() as f64 {
             self.cells.iter().filter(|(cell, _)| cell.cmpge(min).all() && cell.cmple(max).all()).for_each(visit);
         } else {
@@ -106,7 +108,7 @@ impl Works {
         segments.for_each(|segment| self.add(segment));
     }
 
-    /// A corridor's bed runs on, level, for its half width past each end: so it holds a round end.
+    /// Extends a corridor's bed, level, by its half width past each end, so that the bed holds a round road end.
     fn add_end_caps(&mut self, corridor: &Corridor) {
         let ends = [corridor.points.first_chunk().copied(), corridor.points.last_chunk().map(|&[a, b]| [b, a])];
         for [end, inner] in ends.into_iter().flatten() {
@@ -118,7 +120,7 @@ impl Works {
     }
 }
 
-/// The index of the last point that one straight stretch from the first can stand in for.
+/// The index of the last point that one straight segment from the first point can replace.
 fn straight_run_end(points: &[DVec3]) -> usize {
     let fits = |last: usize| {
         let run = points[last] - points[0];

@@ -1,10 +1,11 @@
-//! The space inside a tunnel. Heights cannot have holes, so where the land's surface passes through it, it is not drawn.
+//! The space inside a tunnel. A height field cannot have holes, so the land's shader discards any surface inside a
+//! bore.
 
 use glam::{DVec2, DVec3};
 
 use crate::geom::{TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 
-/// A box round one straight stretch, whose sides and top lie within the lining.
+/// A box around one straight segment of a tunnel, whose sides and top lie within the tunnel's lining.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct TunnelBore {
     /// The middle of the floor at each end.
@@ -13,11 +14,11 @@ pub(crate) struct TunnelBore {
 }
 
 impl TunnelBore {
-    /// Half way through the roof. `terrain.wgsl` has the same.
+    /// The height of a bore, whose top is half way through the tunnel's roof. `terrain.wgsl` repeats this constant.
     pub(crate) const HEIGHT_M: f64 = TUNNEL_HEIGHT_M + 0.08;
-    /// It runs on past each end, to close the wedge on the outside of a bend.
+    /// A bore runs on this far past each end of its segment, to close the wedge on the outside of a bend.
     const OVERRUN_M: f64 = 0.8;
-    /// Its sides lie this far behind the faces of the walls, which hide the cut edge of the land.
+    /// A bore's sides lie this far behind the faces of the tunnel's walls, which hide the cut edge of the land.
     const INTO_WALL_M: f64 = 0.3;
 
     pub(in crate::terrain) fn around([from, to]: [DVec3; 2], carriageway_half_width_m: f64) -> Self {
@@ -28,7 +29,7 @@ impl TunnelBore {
         }
     }
 
-    /// The height of the floor at a point, if it is within the box in plan, widened by `beyond_m`.
+    /// The height of the floor at a point. `None` if the point is more than `beyond_m` outside the bore in plan.
     pub(in crate::terrain) fn floor_m(&self, point: DVec2, beyond_m: f64) -> Option<f64> {
         let [from, to] = self.ends;
         let (run, offset) = ((to - from).truncate(), point - from.truncate());

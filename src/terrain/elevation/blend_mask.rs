@@ -1,26 +1,31 @@
-//! Level ground under a map that has no heights of its own, blending into generated land round it.
+//! A smooth mask that is 0 near a set of points and 1 far from them. It blends a map's ground into the land around the
+//! map.
 
 use glam::{DVec2, IVec2};
 
 use crate::terrain::sampling::smoothstep;
 
-/// The blend is long enough that a range rises out of the level ground as a hillside, not a cliff.
+/// The falloff around a map without elevation data. The blend is long enough that a range rises out of the level ground
+/// as a hillside, not a cliff.
 pub(crate) const FALLOFF_AROUND_ROADS: BlendFalloff =
     BlendFalloff { finest_cell_m: 100.0, margin_m: 150.0, blend_m: 3500.0 };
-/// Of the map, and of the blend. Cells grow with either, so that this bounds memory and time.
+/// The most cells across the points' extent or across the blend. Cells grow to keep to this, which bounds memory and
+/// time.
 const MAX_CELLS_ACROSS: f64 = 512.0;
-/// The spline reads two cells each way, and a point may lie anywhere in its own.
+/// The distance over which one cell affects the mask. The spline reads two cells each way, and a point may lie anywhere
+/// in its cell.
 const SPLINE_REACH_CELLS: f64 = 3.6;
 
 #[derive(Clone, Copy)]
 pub(crate) struct BlendFalloff {
     pub finest_cell_m: f64,
-    /// Nothing is kept to at least this far from every point given.
+    /// The mask is zero to at least this distance from every point.
     pub margin_m: f64,
+    /// The distance beyond the margin over which the mask rises to 1.
     pub blend_m: f64,
 }
 
-/// A coarse raster of how much of the generated land is kept.
+/// A coarse raster of the weight that the surrounding land gets.
 #[derive(Debug)]
 pub(crate) struct BlendMask {
     first: DVec2,
@@ -30,7 +35,7 @@ pub(crate) struct BlendMask {
 }
 
 impl BlendMask {
-    /// `None` if there are no points.
+    /// Builds the mask around `points`, or returns `None` if there are no points.
     pub(crate) fn around(points: &[DVec2], falloff: BlendFalloff) -> Option<Self> {
         let min = points.iter().copied().reduce(DVec2::min)?;
         let max = points.iter().copied().reduce(DVec2::max)?;
@@ -51,7 +56,8 @@ impl BlendMask {
         Some(Self { first, cell_m, size, weights })
     }
 
-    /// From 0 on the level ground to 1 in untouched land. A cubic B-spline, so that the cells leave no creases.
+    /// The mask at a point: 0 near the mask's points and 1 far from them. A cubic B-spline keeps the cells from leaving
+    /// creases.
     pub(crate) fn weight_at(&self, point: DVec2) -> f64 {
         let cells = (point - self.first) / self.cell_m;
         if !(cells.cmpgt(DVec2::splat(-2.0)).all() && cells.cmplt(self.size.as_dvec2() + 1.0).all()) {
@@ -76,7 +82,8 @@ fn spline_weights(t: f64) -> [f64; 4] {
     [outer(1.0 - t), inner(t), inner(1.0 - t), outer(t)]
 }
 
-/// Each cell's distance to a marked one, by handing the nearest mark from neighbour to neighbour in two sweeps.
+/// Each cell's distance, in cells, to the nearest marked cell. Two sweeps pass the nearest mark from neighbour to
+/// neighbour.
 fn distance_transform(mut nearest: Vec<Option<IVec2>>, size: IVec2) -> impl Iterator<Item = f64> {
     const EARLIER: [IVec2; 4] = [IVec2::new(-1, 0), IVec2::new(-1, -1), IVec2::new(0, -1), IVec2::new(1, -1)];
     let count = size.element_product();

@@ -1,4 +1,5 @@
-//! Real relief: sheets of measured heights, laid over the generated land and blending into it beyond their edges.
+//! A digital elevation model (DEM): rasters of measured heights, laid over the generated land and blended into it
+//! beyond their edges.
 
 use glam::{DVec2, IVec2};
 
@@ -6,22 +7,22 @@ use super::blend_mask::{BlendFalloff, BlendMask};
 use super::height_raster::{MipPyramid, Raster};
 use crate::terrain::sampling::smoothstep;
 
-/// Degrees are looked up between points this far apart, which puts them out by about a decimetre.
+/// The spacing of the lookup grid of longitudes and latitudes. Interpolating in it is wrong by about a decimetre.
 const LOOKUP_CELL_M: f64 = 2500.0;
 const LOOKUP_CELLS_EACH_WAY: i32 = 80;
-/// Long enough for a range at the edge of the survey to come down as a hillside.
+/// The blend into generated land, which is long enough for a range at the DEM's edge to come down as a hillside.
 const FALLOFF_INTO_GENERATED_LAND: BlendFalloff = BlendFalloff { finest_cell_m: 400.0, margin_m: 0.0, blend_m: 6000.0 };
-/// A finer sheet gives way to the one beneath it over this many of that one's cells.
+/// A finer raster blends into the coarser raster beneath it over this many of the coarser raster's cells.
 const COARSER_BLEND_CELLS: f64 = 2.0;
 
-/// A survey has sea if this share of its heights are exactly zero.
+/// A DEM has sea if more than this share of a raster's heights are exactly zero.
 const MIN_SEA_SHARE: f64 = 0.01;
 
 /// Heights on a grid of longitude and latitude.
 #[derive(Clone, Debug)]
 // RENAME: Sheet -> GeoRaster
 pub(crate) struct Sheet {
-    /// Of the south-western sample.
+    /// The longitude and latitude of the south-western sample.
     pub first_deg: DVec2,
     pub step_deg: DVec2,
     pub raster: Raster,
@@ -33,14 +34,15 @@ struct DemLayer {
     step_deg: DVec2,
     cell_m: DVec2,
     heights: MipPyramid,
-    /// How much of what lies beneath it shows, by metres from its first sample.
+    /// The share of the generated land that shows through this layer, by position in metres from the layer's first
+    /// sample.
     generated_mask: BlendMask,
-    /// The same, where what lies beneath is a coarser sheet; and the distance that this takes.
+    /// The share of a coarser layer that shows through this layer, and the length of that blend in metres.
     coarser_mask: Option<(BlendMask, f64)>,
 }
 
 impl DemLayer {
-    /// In cells.
+    /// The position of a longitude and latitude in the layer's raster, in cells.
     fn cells_from_degrees(&self, degrees: DVec2) -> DVec2 {
         (degrees - self.first_deg) / self.step_deg
     }
@@ -50,20 +52,22 @@ impl DemLayer {
     }
 }
 
+/// The measured heights under a map, from any number of rasters of any resolution.
 #[derive(Debug)]
 // RENAME: Survey -> Dem
 pub(crate) struct Survey {
-    /// Longitude and latitude on a coarse grid about the world's origin.
+    /// The longitude and latitude at each node of a coarse grid around the world's origin.
     degrees_lookup: Vec<DVec2>,
-    /// Coarsest first.
+    /// The rasters, from the coarsest to the finest.
     layers: Vec<DemLayer>,
-    /// What generated land is raised by, to meet the survey's edge.
+    /// The height by which the generated land is raised, to meet the DEM's edge.
     datum_m: f64,
     pub(in crate::terrain) has_sea: bool,
 }
 
 impl Survey {
-    /// `degrees_at` gives the longitude and latitude of a point of the world. Where sheets overlap the finest wins.
+    /// Stacks rasters so that the finest wins where they overlap. `degrees_at` gives the longitude and latitude of a
+    /// world position.
     pub(crate) fn new(mut sheets: Vec<Sheet>, degrees_at: impl Fn(DVec2) -> DVec2) -> Self {
         let side = IVec2::splat(2 * LOOKUP_CELLS_EACH_WAY + 1);
         let degrees_lookup =
@@ -98,13 +102,13 @@ impl Survey {
         dem
     }
 
-    /// The height without the generated land, and the share of that which is to be added.
+    /// The DEM's part of the height at a point, and the share of the generated land's height that must be added to it.
     pub(in crate::terrain) fn height_and_share(&self, point: DVec2, spacing_m: f64) -> (f64, f64) {
         let (degrees, mut height_m, mut share) = (self.degrees_at(point), 0.0, 1.0);
         for (index, layer) in self.layers.iter().enumerate().rev() {
             let (at, mut beneath) = (layer.cells_from_degrees(degrees), layer.generated_share(degrees));
             if let Some((edge, blend_m)) = &layer.coarser_mask {
-                // A guess beyond this sheet's edge must not hide what another has measured.
+                // Heights extrapolated beyond this raster's edge must not hide what a coarser raster has measured.
                 let outside_m = (layer.heights.offset_outside(at) * layer.cell_m).length();
                 let beyond = edge.weight_at(at * layer.cell_m).max(smoothstep(0.0, *blend_m, outside_m));
                 let unmeasured = self.layers[..index].iter().map(|coarser| coarser.generated_share(degrees));
@@ -124,7 +128,7 @@ impl Survey {
         (height_m + share * self.datum_m, share)
     }
 
-    /// Roughly that of late summer, which falls toward the poles.
+    /// The approximate height of the late-summer snow line at the map's latitude.
     pub(in crate::terrain) fn snow_line_m(&self) -> f64 {
         (5900.0 - 63.0 * self.degrees_at(DVec2::ZERO).y.abs()).clamp(700.0, 5000.0)
     }
@@ -141,14 +145,15 @@ impl Survey {
     }
 }
 
-/// Enough of the known samples, in metres from the first, to show where they are.
+/// The positions of a subset of the known samples, in metres from the first sample, which is enough to show their
+/// extent.
 fn known_points(raster: &Raster, cell_m: DVec2) -> Vec<DVec2> {
     let stride = (raster.size.max_element() / 300).max(1);
     let cells = Raster::cells(raster.size / stride + 1).map(|cell| (cell * stride).min(raster.size - 1));
     cells.filter(|&cell| !raster.get(cell).is_nan()).map(|cell| cell.as_dvec2() * cell_m).collect()
 }
 
-/// The lower quartile of the first and last known heights of the rows.
+/// The lower quartile of the first and last known heights of the rows: the height of the valleys at the raster's edge.
 fn edge_valley_height_m(raster: &Raster) -> f64 {
     let ends = raster.heights_m.chunks(raster.size.x as usize).flat_map(|row| {
         let mut known = row.iter().copied().filter(|height| !height.is_nan());
@@ -161,7 +166,7 @@ fn edge_valley_height_m(raster: &Raster) -> f64 {
 
 #[cfg(test)]
 impl Survey {
-    /// Samples a function of the world's metres over a square about the origin.
+    /// A DEM that samples a function of world position over a square around the origin.
     // RENAME: of -> from_fn
     pub(crate) fn of(height_m: impl Fn(DVec2) -> f64, cell_m: f64, cells_each_way: i32) -> Self {
         Self::new(vec![tests::sheet(height_m, cell_m, cells_each_way)], |point| point * tests::DEG_PER_M)
@@ -187,7 +192,7 @@ mod tests {
     }
 
     #[test]
-    fn surveyed_land_holds_to_its_edge_and_joins_generated_land_without_a_cliff() {
+    fn dem_heights_hold_to_the_edge_and_join_generated_land_without_a_cliff() {
         let incline = |at: DVec2| 1500.0 + at.y * 0.1;
         let generated = HeightField::new(&TerrainSettings { height_m: 40.0, ..TerrainSettings::default() });
         let field = generated.clone().surveyed(Some(Arc::new(Survey::of(incline, 90.0, 50))));
@@ -196,13 +201,13 @@ mod tests {
         }
         let north: Vec<f64> = (0..3000).map(|i| field.height(DVec2::Y * 5.0 * f64::from(i), 1.0)).collect();
         assert!(north.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 5.0 * 0.5));
-        // The lower quartile of the ramp's edge.
+        // The generated land is raised by 1,275 m, which is the lower quartile of the heights on the incline's edge.
         let far = DVec2::new(300.0, 15_000.0);
         assert!((field.height(far, 1.0) - generated.without_sea().height(far, 1.0) - 1275.0).abs() < 10.0);
     }
 
     #[test]
-    fn a_fine_sheet_wins_over_a_coarse_one_in_either_order() {
+    fn a_fine_raster_wins_over_a_coarse_one_in_either_order() {
         let sheets = [sheet(|_| 110.0, 2.0, 100), sheet(|_| 100.0, 90.0, 30)];
         for order in [[0, 1], [1, 0]] {
             let dem = Survey::new(order.map(|index| sheets[index].clone()).into(), |point| point * DEG_PER_M);
@@ -212,7 +217,7 @@ mod tests {
     }
 
     #[test]
-    fn a_sheet_twenty_thousand_times_finer_than_the_one_beneath_blends_into_it() {
+    fn a_raster_twenty_thousand_times_finer_than_the_one_beneath_blends_into_it() {
         let sheets = vec![sheet(|_| 110.0, 0.125, 100), sheet(|_| 100.0, 2500.0, 10)];
         let dem = Survey::new(sheets, |point| point * DEG_PER_M);
         let heights_m = [5.0, 2500.0, 6000.0].map(|east_m| dem.height_and_share(DVec2::X * east_m, 1.0).0);

@@ -1,21 +1,21 @@
-//! Measured heights on a regular grid: voids filled, smooth between samples, and carried on past the edges.
+//! Measured heights on a regular grid, with voids filled, smooth interpolation, and extrapolation past the edges.
 
 use glam::{DVec2, IVec2};
 
-/// Passes that smooth a void's filling at each level, so that it shows no trace of the coarser cells it came from.
+/// The smoothing passes over a filled void at each mip level, which remove the traces of the coarser cells.
 const RELAXATION_PASSES: usize = 6;
 
-/// Row by row from the south-west.
+/// A rectangle of heights, stored row by row from the south-west.
 #[derive(Clone, Debug)]
 // RENAME: Raster -> HeightRaster
 pub(crate) struct Raster {
     pub size: IVec2,
-    /// NaN in a void.
+    /// The heights, with NaN in a void where nothing was measured.
     pub heights_m: Vec<f32>,
 }
 
 impl Raster {
-    /// Beyond the edge, the nearest sample.
+    /// The height of a cell. A cell beyond the edge gets the height of the nearest sample.
     pub(crate) fn get(&self, cell: IVec2) -> f32 {
         let cell = cell.clamp(IVec2::ZERO, self.size - 1);
         self.heights_m[cell.y as usize * self.size.x as usize + cell.x as usize]
@@ -25,7 +25,7 @@ impl Raster {
         (0..size.y).flat_map(move |y| (0..size.x).map(move |x| IVec2::new(x, y)))
     }
 
-    /// Each sample is the mean of those of four that are known.
+    /// The raster at half the resolution. Each sample is the mean of the known heights among four samples.
     fn halved(&self) -> Self {
         let size = (self.size + 1) / 2;
         let mean = |cell: IVec2| {
@@ -50,7 +50,7 @@ impl Raster {
         }
     }
 
-    /// Catmull-Rom: it passes through every sample, and its slope has no steps.
+    /// Interpolates with a Catmull-Rom spline, which passes through every sample and has a continuous slope.
     fn bicubic(&self, at: DVec2) -> f64 {
         let at = at.clamp(DVec2::NEG_ONE, self.size.as_dvec2());
         let weights = |t: f64| {
@@ -68,12 +68,12 @@ impl Raster {
     }
 }
 
-/// A raster and its halvings, down to one sample.
+/// A raster and its successive halvings, down to one sample, with all voids filled.
 #[derive(Debug)]
 pub(super) struct MipPyramid(Vec<Raster>);
 
 impl MipPyramid {
-    /// At least one height must be known.
+    /// Builds the levels and fills their voids. At least one height must be known.
     pub(in crate::terrain) fn new(raster: Raster) -> Self {
         let mut levels = vec![raster];
         while let Some(top) = levels.last().filter(|top| top.size != IVec2::ONE) {
@@ -86,12 +86,13 @@ impl MipPyramid {
         Self(levels)
     }
 
-    /// From the nearest point within it, in cells.
+    /// The offset in cells from the nearest point of the raster to `at`, which is zero inside the raster.
     pub(super) fn offset_outside(&self, at: DVec2) -> DVec2 {
         at - at.clamp(DVec2::ZERO, (self.0[0].size - 1).as_dvec2())
     }
 
-    /// `at` and `spacing` are in cells. Outside, it blurs with distance, so that the edge leaves no streaks.
+    /// The height at `at` for samples `spacing` apart, both in cells. Outside the raster, the height is blurred more
+    /// with distance, so that the edge leaves no streaks.
     pub(in crate::terrain) fn height_m(&self, at: DVec2, spacing: f64) -> f64 {
         let outside = self.offset_outside(at).length();
         let blur = (spacing * 0.7).max(1.0) + outside * outside / (outside + 4.0);
@@ -123,7 +124,7 @@ mod tests {
         let (pyramid, mut random) = (sampled_hill(|_| false), fastrand::Rng::with_seed(1));
         for _ in 0..500 {
             let at = DVec2::new(random.f64(), random.f64()) * 70.0 + 2.0;
-            // Bilinear interpolation strays by 0.13.
+            // Bilinear interpolation would be wrong by 0.13 m.
             assert!((pyramid.height_m(at, 0.0) - hill(at)).abs() < 0.005, "at {at}");
         }
     }

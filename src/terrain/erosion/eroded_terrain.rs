@@ -1,6 +1,4 @@
-//! The land at the scale of kilometres down to that of gullies: landforms, erosion, rivers and lakes.
-//!
-//! It is a pure function of the settings and the position. See docs/terrain.md.
+//! Samples the eroded land on any grid, from the erosion layer that suits the grid's spacing.
 
 use glam::DVec2;
 
@@ -11,17 +9,18 @@ use crate::terrain::origin_plain::{ORIGIN_PLAIN_BLEND_M, ORIGIN_PLAIN_RADIUS_M};
 use crate::terrain::sampling::{RasterSpan, SampleGrid, Spline, smoothstep};
 use crate::terrain::settings::TerrainSettings;
 
-/// Grids coarser than this span hundreds of kilometres, and get the landforms as they were before erosion.
+/// The coarsest sample spacing that gets eroded land. Coarser grids span hundreds of kilometres, and get the uneroded
+/// landforms.
 const MAX_ERODED_SPACING_M: f64 = 1024.0;
 
-/// The lie of the land over a grid, before its finest detail.
+/// The eroded land at every sample of a grid, before surface detail and water are added.
 pub(crate) struct BaseTerrain {
     pub heights_m: Vec<f32>,
-    /// From 0 on a crest to 1 where streams gather.
+    /// The dampness, from 0 on a crest to 1 where streams gather.
     pub damp: Vec<f32>,
-    /// The share that is fallen rock.
+    /// The share of the ground that is covered by fallen rock.
     pub scree: Vec<f32>,
-    /// 0 by water, 1 on a plain, and more by the slope of bedrock.
+    /// The strength of the surface detail: 0 beside water, 1 on a plain, and more on steep bedrock.
     pub roughness: Vec<f32>,
     waters: WaterBodies,
 }
@@ -32,7 +31,7 @@ pub(crate) struct ErodedTerrain {
 }
 
 impl ErodedTerrain {
-    /// Without a sea, the land that it would cover is lowland.
+    /// Prepares the erosion layers, which are computed on demand. If `has_sea` is false, the sea's area is lowland.
     pub(crate) fn new(settings: &TerrainSettings, has_sea: bool) -> Self {
         Self { layers: ErosionLayers::new(settings, has_sea) }
     }
@@ -41,7 +40,8 @@ impl ErodedTerrain {
         self.layers.landforms.sea_level_m()
     }
 
-    /// Without what is finer than the grid. If it must not wait, it falls back on coarser layers.
+    /// Samples the land without the detail that is finer than the grid. With [`FetchMode::CachedOnly`], it falls back
+    /// on whichever coarser layer is cached.
     #[inline(always)]
     pub(crate) fn base_terrain(&self, grid: &SampleGrid, fetch_mode: FetchMode) -> BaseTerrain {
         let uniform = |value: f32| vec![value; grid.len()];
@@ -79,7 +79,8 @@ impl ErodedTerrain {
         base
     }
 
-    /// The same for a grid finer than any layer, one point at a time.
+    /// The benchmark baseline of [`Self::base_terrain`], which interpolates one point at a time. The grid must be finer
+    /// than every layer.
     #[cfg(any(test, feature = "bench"))]
     pub(crate) fn reference_base_terrain(&self, grid: &SampleGrid) -> BaseTerrain {
         let window = self.layers.blocking_window(RasterSpan::around(grid, FINEST_LAYER_CELL_M));
@@ -94,7 +95,8 @@ impl ErodedTerrain {
 }
 
 impl BaseTerrain {
-    /// Once the heights have all their detail: raises what is under water to its surface.
+    /// Raises every height that is under water to the water's surface. Call this after the surface detail has been
+    /// added.
     #[inline(always)]
     pub(crate) fn flood(&mut self, grid: &SampleGrid) -> WaterPlanes {
         self.waters.flood(grid, &mut self.heights_m)

@@ -1,31 +1,35 @@
-//! The land before water has worked on it: where the coasts lie, and how fast plains, hills and ranges rise.
+//! The land before erosion: where the coasts lie, and how fast plains, hills and ranges rise.
 //!
-//! For every seed the origin is on a coastal plain, with the sea a few kilometres one way and a range the other.
+//! For every seed the origin is on a coastal plain, with the sea a few kilometres one way and a range the other way.
 
 use glam::DVec2;
 
 use crate::terrain::noise::{NoiseStream, PerlinLattice};
 use crate::terrain::sampling::smoothstep;
 
-/// Heights here are those of this `height` setting, and scale with it.
+/// The `height` setting for which this file's heights are given. They scale in proportion to the setting.
 const REFERENCE_HEIGHT_M: f64 = 500.0;
-/// The town's plain is at height zero.
+/// The sea level, relative to the origin's plain at height zero.
 const SEA_LEVEL_M: f64 = -32.0;
 /// The sea level of a world without a sea, which is far below any land.
 pub(crate) const NO_SEA_M: f64 = -1e4;
 /// The rise of the lowlands from the coast to the heart of a continent.
 const CONTINENT_RISE_M: f64 = 480.0;
-/// The summits of a range that is not eroded.
+/// The height of the summits of a range before erosion.
 const RANGE_HEIGHT_M: f64 = 1900.0;
+/// The farthest that [`Landforms::warp_to_erosion_grid`] moves a point along each axis.
 pub(super) const MAX_GRID_WARP_M: f64 = 2000.0;
+/// The approximate distance from the origin to the nearest coast.
 const COAST_DISTANCE_M: f64 = 3600.0;
+/// The approximate distance from the origin to the axis of the nearest range.
 const RANGE_DISTANCE_M: f64 = 10_500.0;
 
+/// The uneroded land at one point.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Landform {
-    /// No valley is cut below this.
+    /// The base level, below which no valley is cut.
     pub base_m: f64,
-    /// From near 0 on a plain to about 1 in the heart of a range.
+    /// The rate of uplift, from near 0 on a plain to about 1 in the heart of a range.
     pub uplift: f64,
     /// The height with no erosion at all.
     pub uneroded_m: f64,
@@ -33,10 +37,10 @@ pub(crate) struct Landform {
 
 #[derive(Debug)]
 pub(crate) struct Landforms {
-    /// What heights are multiplied by.
+    /// The factor on all heights: the `height` setting over [`REFERENCE_HEIGHT_M`].
     pub scale: f64,
     has_sea: bool,
-    /// From the origin, toward its range.
+    /// The unit direction from the origin toward its nearest range.
     inland: DVec2,
     warps: [PerlinLattice; 8],
     continents: [PerlinLattice; 4],
@@ -90,7 +94,7 @@ impl Landforms {
         }
         let base_m = SEA_LEVEL_M + CONTINENT_RISE_M * continent / (1.0 + 0.5 * continent.abs());
 
-        // Ranges run along the lines where one lattice is zero, and die out where another is low.
+        // Ranges run along the lines where the `belts` noise is zero, and die out where the `massifs` noise is low.
         let off_axis = self.belts.sample(warped).abs() * 2.5 + smoothstep(0.2, -0.45, self.massifs.sample(warped));
         let origin_off_axis = (inland_m - RANGE_DISTANCE_M).abs() / 9500.0;
         let off_axis = off_axis * (1.0 - origin_weight) + origin_off_axis * origin_weight;
@@ -111,7 +115,8 @@ impl Landforms {
         }
     }
 
-    /// Where on the simulation's grid a point of the world lies. Bending it keeps valleys off the grid's axes.
+    /// The position of a world point on the grid of the coarsest erosion layer. The warp keeps valleys off the grid's
+    /// axes.
     pub(super) fn warp_to_erosion_grid(&self, point: DVec2) -> DVec2 {
         point
             + (self.warp(2, point) * 0.3 + self.warp(3, point) * 0.7)
@@ -119,7 +124,7 @@ impl Landforms {
                 * smoothstep(0.0, 8e3, point.length())
     }
 
-    /// How deeply ice has scooped the land, which leaves lakes in its valleys.
+    /// The depth to which glaciers have scooped the land at a point, which leaves lakes in the valleys.
     pub(super) fn glacial_hollow_m(&self, point: DVec2) -> f64 {
         const MAX_DEPTH_M: f64 = 75.0;
         let [_, lobes, coves] = self.ridges.each_ref().map(|lattice| lattice.sample(point * 1.6));

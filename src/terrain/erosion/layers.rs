@@ -1,7 +1,7 @@
-//! The eroded land as a stack of endless rasters, each twice as fine as the last, made in cached tiles.
+//! The eroded land as a stack of endless rasters, each twice as fine as the last, computed in cached tiles.
 //!
-//! A tile is simulated with a margin, from coarser layers alone, and neighbours are blended where they overlap. So the
-//! result is seamless, and the same whichever tiles were made first or have been forgotten since.
+//! A tile is simulated with a margin, from coarser layers alone, and neighbouring tiles are blended where they overlap.
+//! So the result is seamless, and does not depend on which tiles were computed first or have been evicted since.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -21,16 +21,19 @@ use crate::terrain::settings::TerrainSettings;
 
 const RANGES_CELL_M: f64 = 512.0;
 pub(super) const FINEST_LAYER_CELL_M: f64 = 8.0;
-/// The layers on which dry country wears into steps.
+/// The cell sizes of the layers on which dry country wears into terraces.
 const TERRACED_CELL_SIZES_M: [f64; 2] = [64.0, 32.0];
-/// About 40 MB and 20 MB. The edge of the view in flight needs under half of them.
+/// The erosion tiles that are cached, which take about 40 MB. Flight needs under half of them at a time.
 const TILE_CACHE_CAPACITY: usize = 448;
+/// The drainage tiles that are cached, which take about 20 MB. Flight needs under half of them at a time.
 const DRAINAGE_CACHE_CAPACITY: usize = 96;
 
-/// Whether a tile that is missing is made, which takes milliseconds, or ends the question with `None`.
+/// What a query does when it needs a tile that is not cached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FetchMode {
+    /// The query computes the tile, or waits for the thread that is computing it. That takes milliseconds.
     Blocking,
+    /// The query returns `None` at once, so the main thread never stalls.
     CachedOnly,
 }
 
@@ -40,7 +43,7 @@ pub(crate) struct ErosionLayers {
     climate: ClimateField,
     seed: u64,
     erosion: f32,
-    /// By the size of their cells in metres, and their place.
+    /// The erosion tiles, keyed by their cell size in metres and their tile coordinates.
     tiles: Cache<(u32, I64Vec2), Arc<RasterWindow>>,
     drainages: Cache<I64Vec2, Arc<DrainageTile>>,
 }
@@ -57,6 +60,7 @@ impl ErosionLayers {
         }
     }
 
+    /// The nodes of one layer, summed from the overlapping tiles. Each node holds height, damp, scree and roughness.
     pub(super) fn window(&self, span: RasterSpan, fetch_mode: FetchMode) -> Option<RasterWindow> {
         let (_, blend) = margin_and_blend_cells(span.cell_m);
         let [first, last] =
@@ -108,7 +112,8 @@ impl ErosionLayers {
         self.window(span, FetchMode::Blocking).unwrap_or_else(|| unreachable!("a missing tile is made"))
     }
 
-    /// Its nodes are already weighted by its share of them.
+    /// Simulates one tile. Its nodes are multiplied by the tile's blend weights, so overlapping tiles can simply be
+    /// summed.
     fn compute_tile(&self, cell_m: f64, place: I64Vec2) -> RasterWindow {
         let (margin, blend) = margin_and_blend_cells(cell_m);
         let padded =
@@ -129,7 +134,7 @@ impl ErosionLayers {
         RasterWindow { span: kept, nodes: cells_between(kept.first, kept.last()).map(weighted).collect() }
     }
 
-    /// The layer that rivers and lakes are found on.
+    /// Simulates a tile of the 256 m layer, on which rivers and lakes are found.
     fn drainage_layer_nodes(&self, span: RasterSpan) -> Vec<Vec4> {
         let grid = span.grid();
         let ranges = self.blocking_window(RasterSpan::around(
@@ -146,14 +151,15 @@ impl ErosionLayers {
         tile.erode(&self.erosion_noise(span), &protection, self.erosion);
         tile.fill_shallow_hollows(sea.sea_level_m, scale);
         for (height_m, point) in tile.heights_m.iter_mut().zip(grid.points()) {
-            // A hollow that reached the sea would only be a round bay.
+            // Glacial hollows fade out toward the coast, where a hollow would only make a round bay.
             let inland = smoothstep_f32(15.0, 130.0, (*height_m - sea.sea_level_m) / scale);
             *height_m -= self.landforms.glacial_hollow_m(point) as f32 * inland;
         }
         tile.to_nodes(&protection)
     }
 
-    /// The layer above is read through a bend, so that no gully or crest keeps to the grid for long.
+    /// Simulates a tile of a fine layer. The next coarser layer is read through a warp, so that no gully or crest
+    /// follows the grid for long.
     fn refined_layer_nodes(&self, span: RasterSpan) -> Vec<Vec4> {
         const WARP_CELLS: f64 = 1.05;
         let grid = span.grid();
@@ -193,7 +199,7 @@ fn widened(grid: &SampleGrid, by: usize) -> SampleGrid {
     SampleGrid { first: grid.first - by as f64 * grid.spacing_m, side: grid.side + 2 * by, ..*grid }
 }
 
-/// In cells: how far round itself a tile is simulated, and how far it is blended with its neighbours.
+/// The margin that is simulated around a layer's tiles, and the width over which neighbouring tiles are blended.
 fn margin_and_blend_cells(cell_m: f64) -> (i64, i64) {
     match cell_m {
         RANGES_CELL_M => (28, 12),
@@ -202,7 +208,8 @@ fn margin_and_blend_cells(cell_m: f64) -> (i64, i64) {
     }
 }
 
-/// A thread that needs what another is making waits for it. Tiles need only coarser ones, so no two wait for each other.
+/// Gets a tile from a cache, or computes it if `fetch_mode` allows. A thread that needs a tile which another thread is
+/// computing waits for it. Tiles depend only on coarser tiles, so threads cannot deadlock.
 fn fetch<K: Clone + Eq + std::hash::Hash, V>(
     cache: &Cache<K, Arc<V>>,
     key: K,

@@ -1,19 +1,22 @@
-//! The coarsest layer: land that rises while rivers cut into it, until valleys branch all the way to the crests.
+//! The coarsest erosion layer: land that rises while rivers cut into it, until valleys branch all the way to the
+//! crests.
 
 use super::landforms::Landforms;
 use crate::terrain::hydrology::{FlowRouting, fill_depressions};
 use crate::terrain::sampling::RasterSpan;
 
 const STEPS: u32 = 22;
-/// The drop from a crest to the next cell where the uplift is 1, once rising and wearing balance.
+/// The drop from a crest to the next cell where the uplift is 1, once uplift and erosion are in balance.
 const CREST_DROP_M: f32 = 270.0;
-/// How far toward that balance a crest comes in a step. Streams get there sooner.
+/// The stream-power coefficient: the share of the way to balance that a crest comes in one step. Streams get there
+/// sooner.
 const ERODIBILITY: f32 = 0.3;
-/// The land starts this far from its base toward its raw shape, which decides where the first streams run.
+/// The share of the uneroded relief that the simulation starts with, which decides where the first streams run.
 const INITIAL_RELIEF_SHARE: f32 = 0.4;
-/// Valleys are cut to this far under the sea, which then floods their mouths.
+/// Valleys are cut to this depth under the sea, which then floods their mouths.
 const OUTLET_DEPTH_M: f32 = 50.0;
 
+/// The heights of the nodes of `span` after uplift and stream-power erosion. `erosion` is the scene's setting.
 pub(super) fn erode_ranges(landforms: &Landforms, span: RasterSpan, erosion: f32) -> Vec<f32> {
     let forms: Vec<_> = span.grid().points().map(|point| landforms.at(point)).collect();
     let uneroded_m = forms.iter().map(|form| form.uneroded_m as f32);
@@ -31,11 +34,12 @@ pub(super) fn erode_ranges(landforms: &Landforms, span: RasterSpan, erosion: f32
         flow.find_receivers(&fill_depressions(&heights, span.side, outlet_m), step);
         flow.accumulate();
         for ((cell, height_m), form) in (0..).zip(&mut heights).zip(&forms) {
-            // An outlet has nothing to wear it down, and would dam all behind it.
+            // An outlet is not lifted: nothing would wear it down again, and it would dam everything upstream.
             let is_outlet = flow.receivers[cell as usize] == cell;
             *height_m += if is_outlet { 0.0 } else { form.uplift as f32 * CREST_DROP_M * ERODIBILITY * scale };
         }
-        // The 3/8 power of the area, by roots, which every machine rounds alike. A half would leave walls between flats.
+        // The area's power of 3/8 is taken by square roots, which every machine rounds alike. A power of 1/2 would
+        // leave walls between flats.
         flow.incise(&mut heights, |_, area| ERODIBILITY * (area * area.sqrt()).sqrt().sqrt());
         heights.iter_mut().zip(&forms).for_each(|(height_m, form)| *height_m = height_m.max(form.base_m as f32));
     }

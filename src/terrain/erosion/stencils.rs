@@ -1,11 +1,11 @@
-//! What each cell of a square takes from those next to it: falling rock, a blur, and its slope.
+//! Stencil operations on a square of cells: thermal erosion, a blur, and slopes.
 
 use fearless_simd::{Level, dispatch};
 
 use crate::terrain::hydrology::neighbour_offsets;
 use crate::terrain::sampling::fast_clamp;
 
-/// Thermal erosion: where the drop to a neighbour is over a cell's `steepest_m`, part of the excess falls there.
+/// Where the drop to a neighbouring cell exceeds a cell's `steepest_m`, moves part of the excess down to the neighbour.
 pub(super) fn thermal_erosion(heights: &mut [f32], side: usize, steepest_m: &[f32], share: f32) {
     dispatch!(Level::new(), _simd => {
         let (before, count) = (heights.to_vec(), heights.len() - 2 * side - 2);
@@ -18,14 +18,15 @@ pub(super) fn thermal_erosion(heights: &mut [f32], side: usize, steepest_m: &[f3
                 out[at] += (rise - fast_clamp(-limit, limit, rise)) * (share / 8.0);
             }
         }
-        // The run of cells took in the ends of the rows, whose neighbours lay on the far side.
+        // The loop above also changed the ends of the rows, using neighbours from the opposite edge, so those cells are
+        // restored.
         for end in (1..side).flat_map(|row| [row * side - 1, row * side]) {
             heights[end] = before[end];
         }
     });
 }
 
-/// Each inner value is mixed with those `reach` cells to its four sides.
+/// Mixes each inner value with the values `reach` cells away on its four sides.
 pub(super) fn blurred(values: &[f32], side: usize, reach: usize) -> Vec<f32> {
     let pass = |values: &[f32], step: usize| {
         let mut out = values.to_vec();
@@ -39,7 +40,7 @@ pub(super) fn blurred(values: &[f32], side: usize, reach: usize) -> Vec<f32> {
     pass(&pass(values, reach), reach * side)
 }
 
-/// Rise over run. An edge has none.
+/// The slope at each cell, as rise over run. Cells on the edge get zero.
 #[inline(always)]
 pub(crate) fn slopes(heights: &[f32], side: usize, cell_m: f32) -> Vec<f32> {
     let mut slopes = vec![0.0; heights.len()];

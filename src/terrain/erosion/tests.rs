@@ -10,7 +10,7 @@ use crate::terrain::hydrology::is_on_edge;
 use crate::terrain::sampling::SampleGrid;
 use crate::terrain::settings::TerrainSettings;
 
-/// Eight kilometres of the range near the default seed's town.
+/// A square of eight kilometres in the mountain range that the default seed has near the origin.
 const RANGE: SampleGrid = SampleGrid { first: DVec2::new(4096.0, -8192.0), spacing_m: 32.0, side: 256 };
 
 fn range(erosion: f64) -> BaseTerrain {
@@ -32,7 +32,7 @@ fn the_surface_of_a_river_never_climbs() {
         assert!(
             drainage.reaches.iter().all(|reach| reach.course.is_sorted_by(|a, b| a.position.z >= b.position.z - 1e-9))
         );
-        // And so it is drawn, with all the finer layers on it, to within a ripple where two rivers meet.
+        // The final surface, with all the finer layers, also falls, except for a ripple where two rivers meet.
         let (field, mut fall_m) = (HeightField::new(&settings), 0.0);
         for reach in drainage.reaches.iter().step_by(5) {
             let drawn_height_m = reach.course.map(|at| field.height(at.position.truncate(), 0.0));
@@ -70,7 +70,7 @@ fn gullies_favour_neither_the_axes_nor_the_diagonals() {
     let detail_m: Vec<f32> = heights_m.iter().zip(smooth_m).map(|(height_m, smooth_m)| height_m - smooth_m).collect();
     let (row, mut lean, mut total) = (RANGE.side, 0.0, 0.0);
     for at in inner().filter(|at| (4..row - 4).contains(&(at % row)) && (4..row - 4).contains(&(at / row))) {
-        // Scharr's weights, which measure a slope alike in all directions.
+        // Scharr's weights measure a slope equally in all directions.
         let rise = |step: usize, aside: usize| {
             [(at - aside, 3.0), (at, 10.0), (at + aside, 3.0)]
                 .map(|(at, by)| (detail_m[at + step] - detail_m[at - step]) * by)
@@ -79,12 +79,12 @@ fn gullies_favour_neither_the_axes_nor_the_diagonals() {
         lean += slope.length() * (4.0 * slope.to_angle()).cos();
         total += slope.length();
     }
-    // 1 if every slope faces along an axis, and -1 if along a diagonal.
+    // The ratio is 1 if every slope faces along an axis, and -1 if every slope faces along a diagonal.
     assert!((lean / total).abs() < 0.08, "{}", lean / total);
 }
 
 #[test]
-fn a_glimpse_makes_no_tile_and_is_exact_once_they_are_made() {
+fn a_cached_only_query_computes_no_tile_and_is_exact_once_the_tiles_are_cached() {
     let (eroded, grid) =
         (ErodedTerrain::new(&TerrainSettings::default(), true), SampleGrid { side: 1, spacing_m: 0.0, ..RANGE });
     let [before, again, exact, after] =

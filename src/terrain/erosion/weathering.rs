@@ -1,4 +1,5 @@
-//! Each finer layer: the one above it at half the spacing, roughened, and worn by streams and by falling rock.
+//! The erosion of one tile of a finer layer: the coarser layer is resampled, roughened, and worn by streams and
+//! rockfall.
 
 use glam::{Vec2, Vec4};
 
@@ -7,24 +8,26 @@ use crate::terrain::hydrology::{FlowRouting, fill_depressions};
 use crate::terrain::sampling::{RasterSpan, fast_clamp, smoothstep_f32};
 
 const STEPS: u32 = 4;
-/// The height of the bumps that start new gullies, in cells: on level land, and more for each unit of slope.
+/// The height of the bumps that start new gullies: the height on level land, and the extra for each unit of slope.
 const BUMP_HEIGHT_CELLS: [f32; 2] = [0.003, 0.25];
-/// Resampling rounds a crest off. This many times its bulge gives it an edge again.
+/// Resampling rounds a crest off. Adding this multiple of the crest's bulge sharpens it again.
 const CREST_SHARPENING: f32 = 1.3;
 /// The thickness of the beds of rock that stand out as benches and cliffs in dry country.
 const STRATUM_THICKNESS_M: f32 = 85.0;
-/// Gullies deepen with the root of the area that they drain, up to a limit: greater valleys are coarser layers' work.
+/// The stream-power coefficient. Gullies deepen with the square root of the area that they drain.
 const ERODIBILITY: f32 = 0.17;
+/// The cap on stream power. Larger valleys are cut by the coarser layers.
 const MAX_STREAM_POWER: f32 = 0.7;
-/// The share of what is worn away that the land round about is raised by, so that ranges keep their height.
+/// The share of the eroded height by which the surrounding land is raised again, so that ranges keep their height.
 const REBOUND_SHARE: f32 = 0.85;
-/// Rise over run: where loose rock comes to rest, and where the softest and the hardest rock gives way.
+/// The slope at which loose rock comes to rest, as rise over run.
 const REPOSE_SLOPE: f32 = 0.66;
+/// The slopes at which the softest and the hardest rock give way, as rise over run.
 const CLIFF_SLOPES: [f32; 2] = [0.7, 1.7];
-/// Hollows no deeper than this silt up in the layer that rivers are found on.
+/// The most that a hollow is filled with silt, in the layer on which rivers are found.
 const MAX_SILT_DEPTH_M: f32 = 14.0;
 
-/// A layer's four channels. See `BaseTerrain`.
+/// One tile of a layer while it is being eroded. The planes have the same meanings as in `BaseTerrain`.
 pub(super) struct ErosionTile {
     pub span: RasterSpan,
     pub heights_m: Vec<f32>,
@@ -32,7 +35,7 @@ pub(super) struct ErosionTile {
     pub scree: Vec<f32>,
 }
 
-/// Noise between -1 and 1, for each cell.
+/// The random inputs to a tile's erosion, each between -1 and 1 for every cell.
 pub(super) struct ErosionNoise {
     pub bumps: Vec<f32>,
     pub hardness: Vec<f32>,
@@ -40,10 +43,11 @@ pub(super) struct ErosionNoise {
 }
 
 impl ErosionTile {
-    /// `protection` is 1 where water holds the land as it is, and 0 well away from any.
+    /// Sharpens crests, cuts gullies and lets rock fall. `protection` is 1 where the land must stay as it is to hold
+    /// water, and 0 far from any water.
     pub(super) fn erode(&mut self, noise: &ErosionNoise, protection: &[f32], erosion: f32) {
         let (side, cell_m) = (self.span.side, self.span.cell_m as f32);
-        // Spread, so that a crest counts as steep too, and is broken into peaks and notches.
+        // The slopes are blurred so that a crest counts as steep too, and is broken into peaks and notches.
         let steepness = blurred(&blurred(&slopes(&self.heights_m, side, cell_m), side, 1), side, 2);
         // Turf hides the smallest gullies, which only bare rock keeps.
         let turf = smoothstep_f32(96.0, 16.0, cell_m);
@@ -101,7 +105,8 @@ impl ErosionTile {
         }
     }
 
-    /// The share of each cell under rock that has broken off the cliffs above, and run down as far as it can.
+    /// The share of each cell that is covered by rock which has broken off the cliffs above and rolled down as far as
+    /// it can.
     fn rockfall(&self, flow: &FlowRouting) -> Vec<f32> {
         let cell_m = self.span.cell_m as f32;
         let mut loads = vec![0.0; self.heights_m.len()];
@@ -115,7 +120,7 @@ impl ErosionTile {
         loads
     }
 
-    /// Wears dry country back into steps.
+    /// Wears the slopes of dry country into terraces.
     pub(super) fn terrace(&mut self, aridities: &[f32], protection: &[f32], erosion: f32) {
         let steepness = slopes(&self.heights_m, self.span.side, self.span.cell_m as f32);
         for (at, height_m) in self.heights_m.iter_mut().enumerate() {
@@ -132,7 +137,7 @@ impl ErosionTile {
         }
     }
 
-    /// Fills shallow hollows, so that valleys which were resampled still run downhill.
+    /// Fills shallow hollows, so that valleys still run downhill after resampling.
     pub(super) fn fill_shallow_hollows(&mut self, sea_level_m: f32, scale: f32) {
         let filled_m = fill_depressions(&self.heights_m, self.span.side, sea_level_m);
         for (height_m, filled_m) in self.heights_m.iter_mut().zip(filled_m) {
@@ -140,6 +145,7 @@ impl ErosionTile {
         }
     }
 
+    /// The tile's raster nodes: height, damp, scree and roughness.
     pub(super) fn to_nodes(&self, protection: &[f32]) -> Vec<Vec4> {
         let steepness = slopes(&self.heights_m, self.span.side, self.span.cell_m as f32);
         let roughness = |at: usize| (1.0 - protection[at]) * (1.0 + steepness[at].min(1.5) * (1.0 - self.scree[at]));

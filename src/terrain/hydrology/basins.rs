@@ -1,7 +1,7 @@
-//! Hollows in the land, and the level that water stands at in each.
+//! Basins: the hollows in the land, and the level at which water stands in each.
 //!
-//! A basin is the greatest hollow that fits within a fixed size. That is a rule about a neighbourhood, so every tile
-//! that sees the whole of one finds the same.
+//! A basin is the largest hollow that fits within a fixed size. That rule looks only at a neighbourhood, so every tile
+//! that sees the whole of a basin finds the same basin.
 
 use std::collections::BinaryHeap;
 
@@ -10,17 +10,18 @@ use glam::I64Vec2;
 use super::flow_routing::{FlowRouting, cell_of_heap_key, heap_key, is_on_edge, neighbour_offsets};
 use crate::terrain::sampling::RasterSpan;
 
-/// In cells, each way.
+/// The greatest extent of a basin along each axis, in cells.
 pub(super) const MAX_BASIN_SIDE: i64 = 24;
 
 pub(super) struct Basin {
-    /// The first is the lowest.
+    /// The cells under the basin's water, starting with the lowest.
     pub cells: Vec<usize>,
-    /// The cell of the rim that sets the level. It is lower than any other round the basin.
+    /// The lowest cell of the basin's rim, which sets the water's level.
     pub spill_cell: usize,
 }
 
-/// `flow` has every cell's way down. Water that reaches a cell for which `is_sink` holds is gone.
+/// Floods every pit in `heights`, where `flow` already has each cell's receiver. Water that reaches a cell for which
+/// `is_sink` holds drains away.
 pub(super) fn find_basins(
     span: RasterSpan,
     heights: &[f32],
@@ -65,7 +66,7 @@ pub(super) fn find_basins(
 }
 
 impl Basin {
-    /// Sends its water to the brim, along the lowest ground.
+    /// Points the receivers of the basin's cells toward its spill cell, along the lowest ground.
     pub(super) fn route_to_spill_cell(&self, side: usize, heights: &[f32], flow: &mut FlowRouting) {
         const UNREACHED: u32 = u32::MAX;
         self.cells.iter().for_each(|&cell| flow.receivers[cell] = UNREACHED);

@@ -1,4 +1,4 @@
-//! The rivers and lakes of one tile, found on the blended land so that none runs uphill.
+//! The rivers and lakes of one tile. They are found after the erosion tiles are blended, so that no river runs uphill.
 
 use glam::{DVec2, DVec3, I64Vec2, Vec4};
 
@@ -11,41 +11,45 @@ use crate::terrain::origin_plain::ORIGIN_PLAIN_RADIUS_M;
 use crate::terrain::sampling::{RasterSpan, RasterWindow, TILE_CELLS, smoothstep};
 
 pub(crate) const DRAINAGE_CELL_M: f64 = 256.0;
-/// A tile sees this far round it: the whole of any basin that touches it, and enough land to feed a river.
+/// The margin that a tile sees around itself: enough for any basin that touches the tile, and enough land to feed a
+/// river.
 const MARGIN_CELLS: i64 = MAX_BASIN_SIDE + 8;
-/// In cells: the area that feeds a spring, and that beyond which a river grows no wider.
+/// The drained area at which a river starts.
 const SPRING_AREA_CELLS: f32 = 70.0;
+/// The further drained area beyond which a river grows no wider.
 const FULL_WIDTH_AREA_CELLS: f32 = 900.0;
-/// Of a river at each of those.
+/// The half width of a river at its spring and at its full width.
 const HALF_WIDTHS_M: [f64; 2] = [1.6, 13.0];
-/// What a desert takes from a half width.
+/// The half width that a river loses in a desert.
 const DESERT_NARROWING_M: f64 = 10.0;
-/// A hollow that is shallower or smaller than this has silted up, and the river crosses it.
+/// The least depth of a lake. A shallower hollow has silted up, and the river crosses it.
 const MIN_LAKE_DEPTH_M: f32 = 5.0;
+/// The least area of a lake. A smaller hollow has silted up, and the river crosses it.
 const MIN_LAKE_CELLS: usize = 5;
-/// Silt lies this far below the brim, so that its edge does not show.
+/// Silt lies this far below a hollow's spill level, so that the edge of the silt does not show.
 const SILT_BELOW_SPILL_M: f32 = 1.6;
-/// No water comes nearer to the town than this.
+/// No lake or river comes nearer to the origin than this distance.
 const DRY_RADIUS_M: f64 = ORIGIN_PLAIN_RADIUS_M + 550.0;
 
-/// What standing water asks of the land at a node.
+/// The constraint that standing water puts on the land's height at one node.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ShoreConstraint {
     None,
-    /// The land is above this level: a lake's rim, or a hollow that has silted up.
+    /// The land must be above this level, because it is a lake's rim or a hollow that has silted up.
     Above(f32),
+    /// The node is under a lake whose surface is at this level.
     Lake(f32),
 }
 
 #[derive(Debug)]
 pub(crate) struct DrainageTile {
-    /// For each of the tile's own nodes, row by row.
+    /// The constraint at each of the tile's own nodes, row by row.
     pub shores: Vec<ShoreConstraint>,
     pub reaches: Vec<RiverReach>,
 }
 
 impl DrainageTile {
-    /// The nodes that a tile is worked out from.
+    /// The nodes that a drainage tile is computed from: its own nodes and their margin.
     pub(crate) fn span(tile: I64Vec2) -> RasterSpan {
         RasterSpan {
             first: tile * TILE_CELLS - MARGIN_CELLS,
@@ -95,7 +99,7 @@ impl DrainageTile {
             let estuary = 1.0 + smoothstep(40.0, 0.0, level_m - f64::from(sea_level_m));
             let half_width_m =
                 HALF_WIDTHS_M[0] + (HALF_WIDTHS_M[1] - HALF_WIDTHS_M[0]) * f64::from(size.sqrt()) * estuary;
-            // Only the greatest rivers cross a desert. The rest leave dry beds.
+            // Only the largest rivers cross a desert. The rest leave dry beds.
             let half_width_m =
                 (half_width_m - DESERT_NARROWING_M * smoothstep(0.45, 1.0, aridities[cell].into())).max(0.001);
             RiverPoint { position: DVec3::from((position(cell), level_m)), half_width_m }
@@ -104,7 +108,7 @@ impl DrainageTile {
         let reach = |cell: usize| {
             let next = flow.receivers[cell] as usize;
             let cells = [cell, next, flow.receivers[next] as usize];
-            // A river is drawn a little way into a lake or the sea, whose shore is finer than this grid.
+            // A river is drawn a little way into a lake or the sea, because the real shore is finer than this grid.
             let is_drowned = cells.into_iter().all(is_open_water) && levels[cell] - heights[cell] > MIN_LAKE_DEPTH_M
                 || heights[cell] < sea_level_m - MIN_LAKE_DEPTH_M;
             let flows = flow.areas[cell] >= SPRING_AREA_CELLS && next != cell && !is_near_origin(cell) && !is_drowned;
@@ -114,7 +118,8 @@ impl DrainageTile {
     }
 }
 
-/// Every river is moved by the same smooth field, so they still meet, and never cross.
+/// Displaces a point of a river to make meanders. Every river is moved by the same smooth field, so rivers still meet
+/// and never cross.
 fn meander(lattices: &[PerlinLattice; 4], point: DVec2) -> DVec2 {
     let [a, b, c, d] = lattices.each_ref().map(|lattice| lattice.sample(point));
     point + DVec2::new(a, b) * 95.0 + DVec2::new(c, d) * 33.0

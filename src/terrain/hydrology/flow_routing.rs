@@ -1,7 +1,8 @@
-//! Water on a square of heights: where it goes, and what it wears away.
+//! Flow routing on a square of heights: where each cell's water goes, how much land drains through it, and what it
+//! erodes.
 //!
-//! Incision is the stream power law, solved implicitly from the outlets upward (Braun and Willett, 2013), so that no
-//! step can cut a cell below the one that it drains to.
+//! Incision follows the stream power law, solved implicitly from the outlets upward (Braun and Willett, 2013), so that
+//! no step can cut a cell below the cell that it drains to.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,26 +13,27 @@ use fearless_simd::{Level, dispatch};
 use crate::terrain::noise::{COLUMN_STRIDE, ROW_STRIDE, mix_bits};
 use crate::terrain::sampling::RasterSpan;
 
-/// The tangent of the most that chance turns a slope by.
+/// The tangent of the largest random rotation of a cell's slope.
 const MAX_JITTER_TAN: f32 = 0.62;
-/// East and north, in the order of [`neighbour_offsets`].
+/// The east and north steps to a cell's eight neighbours, in the order of [`neighbour_offsets`].
 const NEIGHBOUR_DIRECTIONS: [[f32; 2]; 8] =
     [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
 
-/// The sides first, and then the corners.
+/// The index offsets of a cell's eight neighbours: the four sides first, and then the four corners.
 pub(crate) fn neighbour_offsets(side: usize) -> [isize; 8] {
     let row = side as isize;
     [1, -1, row, -row, row + 1, row - 1, 1 - row, -1 - row]
 }
 
-/// Every cell drains to one lower neighbour, or to itself.
+/// The drainage tree of a square of cells. Every cell drains to one lower neighbour, called its receiver, or to itself.
 pub(crate) struct FlowRouting {
     span: RasterSpan,
     pub receivers: Vec<u32>,
-    /// Each cell comes before its receiver.
+    /// All the cells, ordered so that each comes before its receiver.
     pub order: Vec<u32>,
-    /// In cells, its own included.
+    /// The area that drains through each cell, counted in cells and including the cell itself.
     pub areas: Vec<f32>,
+    /// Scratch space: for each cell, the number of cells that drain into it and are not yet ordered.
     donors: Vec<u8>,
 }
 
@@ -42,9 +44,9 @@ impl FlowRouting {
         Self { span, receivers, order: Vec::with_capacity(count), areas: vec![1.0; count], donors: vec![0; count] }
     }
 
-    /// Sends each inner cell down its steepest way, on a slope that is turned a little by chance, so that over some steps
-    /// water runs at any angle and not just the grid's eight. The chance follows from the cell's place in the world
-    /// and from `salt`, so overlapping tiles agree.
+    /// Points each inner cell at its steepest downhill neighbour. The slope is first rotated a little at random, so
+    /// that over several steps water runs at any angle and not only in the grid's eight directions. The rotation
+    /// depends on the cell's world position and on `salt`, so overlapping tiles agree.
     pub(crate) fn find_receivers(&mut self, heights: &[f32], salt: u32) {
         dispatch!(Level::new(), _simd => self.find_receivers_by_rows(heights, salt));
     }
@@ -73,7 +75,7 @@ impl FlowRouting {
                 for at in 0..inner {
                     let drop = here[at] - there[at];
                     let turned = drop + turn_east[at] * eastward + turn_north[at] * northward;
-                    // However the slope is turned, any way down is better than none.
+                    // However the slope is rotated, any downhill neighbour is better than none.
                     let slope = if turned > drop * 0.01 { turned } else { drop * 0.01 } * per_run;
                     let is_steeper = (drop > 0.0) & (slope > steepest[at]);
                     steepest[at] = if is_steeper { slope } else { steepest[at] };
@@ -83,7 +85,7 @@ impl FlowRouting {
         }
     }
 
-    /// Orders the cells and adds up their areas, once the receivers are settled.
+    /// Orders the cells and sums their drained areas. Call this once the receivers are final.
     pub(crate) fn accumulate(&mut self) {
         const DONE: u8 = u8::MAX;
         self.donors.fill(0);
@@ -107,7 +109,8 @@ impl FlowRouting {
         }
     }
 
-    /// `power` gives, from a cell and its area, how many cells upstream its slope moves in this step.
+    /// Lowers each cell toward its receiver. Given a cell and its drained area, `power` returns how many cells upstream
+    /// the cell's slope moves in this step.
     pub(crate) fn incise(&self, heights: &mut [f32], power: impl Fn(usize, f32) -> f32) {
         for cell in self.order.iter().rev().map(|&cell| cell as usize) {
             let drop = heights[cell] - heights[self.receivers[cell] as usize];
@@ -118,14 +121,14 @@ impl FlowRouting {
         }
     }
 
-    /// One over the distance to a cell's receiver, in cells.
+    /// The reciprocal of the distance from a cell to its receiver, in cells.
     pub(crate) fn inverse_run(&self, cell: usize) -> f32 {
         let step = cell.abs_diff(self.receivers[cell] as usize);
         if step == 1 || step == self.span.side { 1.0 } else { FRAC_1_SQRT_2 }
     }
 }
 
-/// Sorts as the height does, and then by cell.
+/// A key that makes a `BinaryHeap` pop the lowest cell first, with ties broken by the cell's index.
 pub(super) fn heap_key(height: f32, cell: usize) -> Reverse<u64> {
     let bits = height.to_bits();
     Reverse(u64::from(if height.is_sign_negative() { !bits } else { bits | 1 << 31 }) << 32 | cell as u64)
@@ -139,7 +142,8 @@ pub(crate) fn is_on_edge(cell: usize, side: usize) -> bool {
     cell < side || cell >= side * (side - 1) || (cell + 1) % side < 2
 }
 
-/// The heights with every hollow filled to a gentle slope, so that all of them drain to an edge or below `outlet_m`.
+/// The heights with every hollow filled to a gentle slope by priority flood, so that every cell drains to an edge or to
+/// below `outlet_m`.
 pub(crate) fn fill_depressions(heights: &[f32], side: usize, outlet_m: f32) -> Vec<f32> {
     const MIN_DROP_M: f32 = 0.02;
     let mut filled = heights.to_vec();
@@ -149,7 +153,7 @@ pub(crate) fn fill_depressions(heights: &[f32], side: usize, outlet_m: f32) -> V
     let is_shore = |cell: &usize| reached[*cell] && beside(*cell).iter().any(|&next| reached.get(next) == Some(&false));
     let mut open: BinaryHeap<_> = (0..filled.len()).filter(is_shore).map(|cell| heap_key(filled[cell], cell)).collect();
     while let Some(cell) = open.pop().map(cell_of_heap_key) {
-        // A step that wraps round a row's end lands on an edge, which is reached already.
+        // A step that wraps around a row's end lands on an edge cell, which has been reached already.
         for next in beside(cell) {
             if reached.get(next) == Some(&false) {
                 reached[next] = true;

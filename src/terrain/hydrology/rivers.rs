@@ -1,4 +1,4 @@
-//! A river's course as curves that only ever fall, and how near to one each point of a grid is.
+//! Rivers as curves that only ever fall, and the distance from each sample of a grid to the nearest river.
 
 use glam::{DVec2, DVec3};
 
@@ -9,25 +9,26 @@ const SEGMENTS: usize = 12;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RiverPoint {
-    /// On the water's surface.
+    /// The position of the river's centre line, on the water's surface.
     pub position: DVec3,
     pub half_width_m: f64,
 }
 
-/// The bend round one node of the drainage: from half way to it, to half way to the next.
+/// The piece of a river around one drainage node: from half way between the previous node and this node, to half way to
+/// the next node.
 #[derive(Debug)]
 pub(crate) struct RiverReach {
     pub course: [RiverPoint; SEGMENTS + 1],
-    /// Round its banks.
+    /// The box around the reach's banks.
     bounds: Aabb,
 }
 
-/// The rivers as seen from one point.
+/// The nearest river to one sample, and the water level there.
 #[derive(Clone, Copy)]
 pub(super) struct NearestRiver {
-    /// From the nearest bank; negative in the water.
+    /// The distance from the nearest bank, which is negative in the water.
     pub distance_m: f32,
-    /// From the middle of that river, to its left.
+    /// The offset to the left of the nearest river's centre line.
     pub aside_m: f32,
     pub half_width_m: f32,
     weighted_level_m: f64,
@@ -35,7 +36,7 @@ pub(super) struct NearestRiver {
 }
 
 impl RiverReach {
-    /// A quadratic curve, which falls all the way if its three nodes do.
+    /// A quadratic curve around the node `via`, which falls all the way if its three nodes do.
     pub(super) fn new([from, via, to]: [RiverPoint; 3], meander: impl Fn(DVec2) -> DVec2) -> Self {
         let course = std::array::from_fn(|step| {
             let t = step as f64 / SEGMENTS as f64;
@@ -55,9 +56,9 @@ impl RiverReach {
         self.bounds.expanded(reach_m).overlaps(grid.aabb())
     }
 
-    /// Adds itself to what the points within `reach_m` of its banks see.
+    /// Records this reach in `nearest_rivers`, for every sample within `reach_m` of its banks.
     pub(super) fn update_nearest(&self, reach_m: f64, grid: &SampleGrid, nearest_rivers: &mut [NearestRiver]) {
-        // Bends that are finer than the grid would only cost time.
+        // Coarse grids skip points of the curve, because bends finer than the grid would only cost time.
         let stride = [1, 2, 4, 6][[8.0, 32.0, 64.0].iter().filter(|&&spacing_m| grid.spacing_m > spacing_m).count()];
         for (from, to) in self.course.iter().step_by(stride).zip(self.course[stride..].iter().step_by(stride)) {
             let segment = Segment::new(from.position.truncate(), to.position.truncate());
@@ -71,7 +72,8 @@ impl RiverReach {
                     continue;
                 }
                 let river = &mut nearest_rivers[at];
-                // The nearest counts for most, but the level has no step where another becomes the nearest.
+                // The level is a weighted mean in which the nearest segment counts most, so it has no step where
+                // another segment becomes the nearest.
                 let weight = (falloff / (off_middle_m * off_middle_m + 1.0)).powi(2);
                 river.weighted_level_m += weight * (from.position.z + (to.position.z - from.position.z) * share);
                 river.weight += weight;
@@ -89,7 +91,7 @@ impl NearestRiver {
     pub(super) const FAR: Self =
         Self { distance_m: f32::MAX, aside_m: 0.0, half_width_m: 0.0, weighted_level_m: 0.0, weight: 0.0 };
 
-    /// `None` out of reach of any river.
+    /// The water level of the rivers near the sample. `None` if no river is within reach.
     pub(super) fn level_m(&self) -> Option<f32> {
         (self.weight > 0.0).then(|| (self.weighted_level_m / self.weight) as f32)
     }

@@ -1,4 +1,5 @@
-//! What the sea, lakes and rivers do to a grid of heights: the valleys that hold them, and their beds and surfaces.
+//! How the generated sea, lakes and rivers shape a grid of heights: the valleys that hold them, and their beds and
+//! surfaces.
 
 use std::sync::Arc;
 
@@ -9,42 +10,46 @@ use super::rivers::NearestRiver;
 use crate::geom::{Aabb, cells_between};
 use crate::terrain::sampling::{SampleGrid, TILE_CELLS, smoothstep_f32};
 
-/// Dry land by a lake or a river is at least this far above it.
+/// Dry land beside a lake or a river is at least this far above the water.
 const FREEBOARD_M: f32 = 0.7;
-/// A river's bank is shaped within this of the water, and its flood plain within the second.
+/// The distance from a river's water within which its bank is shaped.
 const BANK_WIDTH_M: f32 = 14.0;
+/// The distance from a river's water within which its flood plain is shaped.
 const FLOOD_PLAIN_WIDTH_M: f32 = 45.0;
-/// No reach strays farther than this from the tile that it starts in.
+/// The farthest that a river reach extends beyond the tile that it starts in.
 const MAX_REACH_STRAY_M: f64 = 3.0 * DRAINAGE_CELL_M;
-/// A metre above fresh water counts as this many above the sea, whose waves clear a wider shore.
+/// A metre above fresh water counts as this many metres above the sea, because the sea's waves clear a wider shore.
 const FRESH_WATER_SHORE_SCALE: f32 = 3.0;
 
-/// The surface of the water over a grid.
+/// The water at every sample of a grid.
 pub(crate) struct WaterPlanes {
-    /// Under the surface. On dry land it is negative: about the height above any water near by.
+    /// The depth under the water's surface. On dry land it is negative, and is about the height above any water near
+    /// by.
     pub depths_m: Vec<f32>,
-    /// For rivers too narrow for the grid to hold: metres to the left of the middle, and the half width. These
-    /// interpolate to a true thin line. Empty if there are none.
+    /// For rivers too narrow for the grid to resolve: each sample's offset to the left of the centre line, and the
+    /// river's half width. Both interpolate to a true thin line. The list is empty if no river is near.
     pub narrow_rivers_m: Vec<[f32; 2]>,
 }
 
+/// The sea level, and the drainage tiles whose lakes and rivers can affect one grid.
 pub(crate) struct WaterBodies {
     pub sea_level_m: f32,
     pub first: I64Vec2,
     pub columns: usize,
-    /// Row by row. Empty for the sea alone.
+    /// The drainage tiles, row by row from `first`. The list is empty if there is only the sea.
     pub tiles: Vec<Arc<DrainageTile>>,
 }
 
 impl WaterBodies {
-    /// The first and the last of the drainage tiles that bear on a grid.
+    /// The coordinates of the first and the last drainage tile that can affect a grid.
     pub(crate) fn tile_range(grid: &SampleGrid) -> [I64Vec2; 2] {
         let reach_m = MAX_REACH_STRAY_M + f64::from(valley_half_width_m(grid));
         [grid.first - reach_m, grid.last() + reach_m]
             .map(|at| (at / (DRAINAGE_CELL_M * TILE_CELLS as f64)).floor().as_i64vec2())
     }
 
-    /// Shapes a layer so that it holds its water, and tells how much each node must then be left alone, from 0 to 1.
+    /// Shapes an erosion layer so that it holds its lakes and rivers. Returns each node's protection from further
+    /// erosion, from 0 to 1.
     pub(crate) fn carve_valleys(&self, grid: &SampleGrid, heights_m: &mut [f32]) -> Vec<f32> {
         let mut protection: Vec<f32> =
             heights_m.iter().map(|height_m| 0.8 * smoothstep_f32(9.0, 1.0, height_m - self.sea_level_m)).collect();
@@ -81,14 +86,14 @@ impl WaterBodies {
         let rivers = self.nearest_rivers(grid, reach_m);
         for ((river, height_m), depth_m) in rivers.iter().zip(heights_m).zip(&mut depths_m) {
             let Some(level_m) = river.level_m() else { continue };
-            // The surface runs on under the bank for a sample, so that the triangles at its edge are level.
+            // The water's surface runs on under the bank for a sample, so that the triangles at its edge are level.
             let inland_m = (river.distance_m - spacing_m.min(4.0) * 0.5).max(0.0);
             let give = 1.0 / (1.0 - (river.distance_m.max(0.0) / reach_m).powi(2)).max(1e-6);
             let bank_m = (inland_m * 0.3).min(FREEBOARD_M) - inland_m * (give - 1.0);
             let open = smoothstep_f32(-1.5, 0.0, *depth_m);
             let lowest_m = level_m + bank_m - open * (bank_m.max(0.0) + (level_m - *height_m).max(0.0));
             let shaped_m = height_m.min(level_m + inland_m * 0.45 * give).max(lowest_m);
-            // It raises no ridge on the open water that it flows into, and draws down a lake that it leaves.
+            // A river raises no ridge on the open water that it flows into, and lowers a lake where it flows out.
             *height_m = if *depth_m > 0.0 { height_m.min(shaped_m) } else { shaped_m };
             let deepest_m = 0.35 + river.half_width_m * 0.16;
             let across = (-river.distance_m / river.half_width_m).min(1.0);
@@ -102,7 +107,7 @@ impl WaterBodies {
         WaterPlanes { depths_m, narrow_rivers_m: rivers.iter().map(narrow_river).collect() }
     }
 
-    /// Empty if no river is within reach of the grid.
+    /// The nearest river to each sample. The list is empty if no river is within `reach_m` of the grid.
     fn nearest_rivers(&self, grid: &SampleGrid, reach_m: f32) -> Vec<NearestRiver> {
         let mut rivers = Vec::new();
         for reach in
@@ -114,7 +119,8 @@ impl WaterBodies {
         rivers
     }
 
-    /// Raises the land that holds lakes in, and calls back with the depth at each sample by one.
+    /// Raises the land that holds lakes in, and calls `visit` with the index and water depth of each sample in or
+    /// beside a lake.
     fn apply_shores(&self, grid: &SampleGrid, heights_m: &mut [f32], mut visit: impl FnMut(usize, f32)) {
         if self.tiles.is_empty() {
             return;
@@ -145,15 +151,17 @@ impl WaterBodies {
     }
 }
 
-/// How far from a river a layer is shaped to hold it.
+/// The distance from a river within which an erosion layer is shaped to hold the river.
 fn valley_half_width_m(grid: &SampleGrid) -> f32 {
     FLOOD_PLAIN_WIDTH_M + 1.5 * grid.spacing_m as f32
 }
 
-/// Raises a height, `part` of the way across a cell, as far as its corners ask. Returns its depth if it is by a lake.
+/// Raises one height to satisfy the constraints at its cell's corners, where `part` is its position within the cell.
+/// Returns the water depth if the point is in or beside a lake.
 fn apply_shore_constraints(corners: &[ShoreConstraint; 4], part: DVec2, height_m: &mut f32) -> Option<f32> {
-    /// How far below its level the land may fall, in the middle of a lake and outside its rim.
+    /// The most that the land may lie below a lake's level, in the middle of the lake.
     const LAKE_DEPTH_M: f32 = 90.0;
+    /// The scale of the drop that the land may have outside a lake's rim.
     const OUTSIDE_DROP_M: f32 = 40.0;
     let (x, y) = (part.x as f32, part.y as f32);
     let (mut held, mut weighted_m, mut wet, mut lake_m) = (0.0, 0.0, 0.0, None);
@@ -173,6 +181,6 @@ fn apply_shore_constraints(corners: &[ShoreConstraint; 4], part: DVec2, height_m
     let floor_m =
         weighted_m / held + FREEBOARD_M - LAKE_DEPTH_M * wet * wet - OUTSIDE_DROP_M * (1.0 / held - 1.0).powi(2);
     *height_m = height_m.max(floor_m);
-    // Toward the rim the shore gives out, so that it does not end along the edge of a cell.
+    // The shore fades out toward the rim, so that it does not end along the edge of a cell.
     lake_m.map(|level_m| level_m - *height_m - 4.0 * smoothstep_f32(0.08, 0.0, wet))
 }

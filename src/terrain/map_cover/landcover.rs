@@ -5,16 +5,16 @@ use super::polygon_set::Zone;
 
 #[derive(Debug, Default)]
 pub(crate) struct Landcover {
-    /// From 0 to 1.
+    /// The aridity of the map's place, from 0 where grass is green all year to 1 in a desert.
     pub aridity: f64,
     pub water: Water,
     pub wood: Zone,
     pub park: Zone,
-    /// Nothing wild grows here.
+    /// The farmland and other open land, where no woods are invented.
     pub field: Zone,
-    /// Gardens and verges, round buildings and streets.
+    /// The gardens and verges around buildings and streets.
     pub settled: Zone,
-    /// The paving round buildings, which gives way to parks and woods.
+    /// The paving around buildings, which gives way to parks and woods.
     pub yards: Zone,
     pub paved: Zone,
     pub sand: Zone,

@@ -1,4 +1,5 @@
-//! Lakes, rivers and the sea. The ground itself is their surface: it is levelled under them, and slopes down to them.
+//! A map's lakes, rivers and sea. The ground itself is their surface: it is levelled under them, and slopes down to
+//! them.
 
 use glam::DVec2;
 
@@ -7,21 +8,23 @@ use crate::geom::{Aabb, Segment, capsule, signed_area_m2};
 use crate::terrain::height_field::HeightField;
 use crate::terrain::sampling::SampleGrid;
 
-/// Water lies this far below the land round it, and so the sea this far below height zero.
+/// Water lies this far below the land around it, and so the sea lies this far below height zero.
 const FREEBOARD_M: f64 = 1.5;
-/// A survey gives the sea as zero. Land lower than this is taken for its shore.
+/// A DEM gives the sea a height of zero. Land lower than this height is taken to be its shore.
 const DEM_SHORE_HEIGHT_M: f64 = 0.6;
-/// Rise over run. A high bank steepens, to end within the reach.
+/// The slope of a bank, as rise over run. A high bank steepens so as to end within [`BANK_REACH_M`].
 const BANK_SLOPE: f64 = 0.55;
 const BANK_REACH_M: f64 = 45.0;
-/// Water whose shore climbs more than this, between its quartiles, runs downhill and cannot be made level.
+/// The greatest spread between the quartiles of a lake's shore heights. Water whose shore climbs more runs downhill,
+/// and cannot be made level.
 const MAX_LAKE_SHORE_SPREAD_M: f64 = 8.0;
 const MIN_RIVER_LENGTH_M: f64 = 400.0;
-/// Enough to find those quartiles by.
+/// The most points of a shore that are sampled to find the quartiles of its heights.
 const SHORE_SAMPLES: usize = 200;
-/// Water with a corner this near a coastline opens onto the sea.
+/// An area of water with a corner this near a coastline opens onto the sea.
 const COAST_CONTACT_M: f64 = 5.0;
-/// Within this of a mapped coastline the map says where the sea is. Elsewhere a survey does, if there is one.
+/// Within this distance of a mapped coastline, the map decides where the sea is. Farther away the DEM decides, if there
+/// is one.
 const COASTLINE_REACH_M: f64 = 350.0;
 
 #[derive(Debug)]
@@ -34,18 +37,18 @@ struct MappedLake {
 // RENAME: Water -> MappedWater
 pub(crate) struct Water {
     lakes: Vec<MappedLake>,
-    /// It follows the land.
+    /// The rivers and streams, whose surface follows the land.
     flowing: Zone,
-    /// The middles of streams, by half width.
+    /// The centre lines of the streams, grouped by half width in metres.
     streams: Vec<(f64, Zone)>,
     sea: Zone,
     coast: Zone,
-    /// Present if a survey has sea of its own.
+    /// The area within [`COASTLINE_REACH_M`] of a mapped coastline. `None` without a DEM.
     near_coastline: Option<Zone>,
 }
 
 impl Water {
-    /// `sea` is closed rings, which run on far beyond the `coastlines` that the map has.
+    /// Starts with the sea alone. `sea` holds closed rings, which run on far beyond the map's own `coastlines`.
     pub(crate) fn new(field: &HeightField, sea: &[Vec<DVec2>], coastlines: &[Vec<DVec2>]) -> Self {
         let mut water = Self::default();
         sea.iter().for_each(|ring| water.sea.add_ring(ring));
@@ -63,7 +66,7 @@ impl Water {
         Self { near_coastline: Some(near_coastline), ..water }
     }
 
-    /// The outer ring, and then those of its islands.
+    /// Adds a lake or a river's area. `rings` gives the outer ring, and then the rings of any islands.
     pub(crate) fn add_area<'a>(&mut self, field: &HeightField, rings: impl Iterator<Item = &'a Vec<DVec2>> + Clone) {
         let Some(outer) = rings.clone().next().filter(|ring| !ring.is_empty()) else { return };
         let shore = outer.iter().step_by(outer.len().div_ceil(SHORE_SAMPLES));
@@ -71,7 +74,8 @@ impl Water {
         heights_m.sort_by(f64::total_cmp);
         let [low_m, high_m] = [1, 3].map(|quarter| heights_m[heights_m.len() * quarter / 4]);
         let extent_m = outer.iter().map(|point| point.distance(outer[0])).fold(0.0, f64::max);
-        // A survey blurs the hills round a tarn or a harbour into it, and no river is so small or so round.
+        // A small or round area is always a lake, although a DEM blurs the hills around a tarn or a harbour into its
+        // shore.
         let is_compact = extent_m < MIN_RIVER_LENGTH_M || signed_area_m2(outer) > extent_m * extent_m / 6.0;
         if high_m - low_m < MAX_LAKE_SHORE_SPREAD_M || is_compact {
             let mut area = Zone::default();
@@ -90,7 +94,7 @@ impl Water {
     }
 
     pub(crate) fn add_stream(&mut self, points: &[DVec2], width_m: f64) {
-        // Few widths make few zones to search.
+        // Widths are rounded to powers of two, so that there are few groups of streams to search.
         let half_width_m = (width_m / 2.0).log2().round().exp2().clamp(0.5, 64.0);
         if self.streams.iter().all(|(known_m, _)| *known_m != half_width_m) {
             self.streams.push((half_width_m, Zone::default()));
@@ -102,7 +106,7 @@ impl Water {
         points.array_windows().for_each(|&[from, to]| self.flowing.add_ring(&capsule(from, to, half_width_m)));
     }
 
-    /// Reshapes natural heights.
+    /// Cuts the water's beds and banks into natural heights, and levels the lakes and the sea.
     pub(in crate::terrain) fn carve(&self, field: &HeightField, grid: &SampleGrid, heights: &mut [f64]) {
         self.dig_streams(grid, heights);
         let nearby = grid.aabb().expanded(BANK_REACH_M);
@@ -152,7 +156,7 @@ impl Water {
         heights.iter_mut().zip(depths_m).for_each(|(height_m, depth_m)| *height_m -= depth_m);
     }
 
-    /// The share of each sample that is wet, which may come to over 1. `heights` are those after carving.
+    /// The wet share of each sample, which may exceed 1 where waters overlap. `heights` are the heights after carving.
     pub(in crate::terrain) fn paint(&self, grid: &SampleGrid, heights: &[f32]) -> Vec<f32> {
         let mut wet = vec![0.0; grid.len()];
         self.sea.paint(grid, &mut wet);
@@ -169,7 +173,7 @@ impl Water {
     }
 }
 
-/// Draws the land down, or up, to the water along one edge of its shore.
+/// Lowers or raises the land to meet the water along one edge of its shore.
 fn shape_bank(edge: Segment, level_m: f64, grid: &SampleGrid, heights: &mut [f64]) {
     for_samples_near(edge, BANK_REACH_M, grid, |index, distance_m| {
         let allowed_m = BANK_SLOPE * distance_m / (1.0 - (distance_m / BANK_REACH_M).powi(2));
@@ -177,7 +181,7 @@ fn shape_bank(edge: Segment, level_m: f64, grid: &SampleGrid, heights: &mut [f64
     });
 }
 
-/// Calls back with each one's index and distance.
+/// Calls `visit` with the index and distance of each sample within `reach_m` of an edge.
 fn for_samples_near(edge: Segment, reach_m: f64, grid: &SampleGrid, mut visit: impl FnMut(usize, f64)) {
     grid.samples_within(edge.aabb().expanded(reach_m)).for_each(|(index, at)| {
         let distance_m = edge.distance_m(at);

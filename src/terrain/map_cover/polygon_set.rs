@@ -1,4 +1,4 @@
-//! A part of the plane made of any number of polygons, which can be asked about a point or drawn into a grid.
+//! A union of polygons with holes, which can be tested for a point or rasterised into a grid.
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 use crate::geom::{Aabb, Segment};
 use crate::terrain::sampling::SampleGrid;
 
-/// Edges are filed under every east-west band that they touch, so a row of samples looks at few of them.
+/// The height of the east-west bands that edges are indexed by, so that a scanline looks at few edges.
 const BAND_HEIGHT_M: f64 = 32.0;
 
-/// Anticlockwise rings add to it, and clockwise ones are their holes. Overlaps are united.
+/// A union of polygons. Anticlockwise rings add area, and clockwise rings are holes.
 #[derive(Debug, Default)]
 // RENAME: Zone -> PolygonSet
 pub(crate) struct Zone {
@@ -25,7 +25,7 @@ impl Zone {
         }
     }
 
-    /// A zone with loose ends has edges, but no inside to speak of.
+    /// Adds the edges of an open line. A set with open lines can be asked for its edges, but has no meaningful inside.
     pub(super) fn add_line(&mut self, points: &[DVec2]) {
         for &[from, to] in points.array_windows() {
             let edge = Segment::new(from, to);
@@ -44,7 +44,7 @@ impl Zone {
         self.crossings(point.y).filter(|&(x, _)| x <= point.x).map(|(_, turn)| turn).sum::<i32>() > 0
     }
 
-    /// Every edge that touches a box, some more than once, and some others.
+    /// Every edge whose bounding box touches `area`. An edge may come more than once.
     pub(super) fn edges_near(&self, area: Aabb) -> impl Iterator<Item = Segment> {
         let bounds = self.bounds.unwrap_or(Aabb::EMPTY);
         let bands = (band_of(area.min.y.max(bounds.min.y))..=band_of(area.max.y.min(bounds.max.y)))
@@ -52,7 +52,7 @@ impl Zone {
         bands.flatten().copied().filter(move |edge| edge.aabb().intersects(area))
     }
 
-    /// Calls back with the index of every sample inside.
+    /// Calls `visit` with the index of every sample that is inside the set.
     pub(super) fn for_samples_inside(&self, grid: &SampleGrid, mut visit: impl FnMut(usize)) {
         if grid.side == 1 {
             return (0..1).filter(|_| self.contains(grid.first)).for_each(visit);
@@ -66,7 +66,7 @@ impl Zone {
         }
     }
 
-    /// Adds the share of the square round each sample that is inside.
+    /// Adds to each sample's share the part of the square around the sample that is inside the set.
     pub(in crate::terrain) fn paint(&self, grid: &SampleGrid, shares: &mut [f32]) {
         const SCANLINE_OFFSETS: [f64; 3] = [-1.0 / 3.0, 0.0, 1.0 / 3.0];
         if !self.may_touch(grid.aabb().expanded(grid.spacing_m)) {
@@ -85,7 +85,7 @@ impl Zone {
         }
     }
 
-    /// The parts of a row that are inside, in columns, reaching one beyond the grid at most.
+    /// Finds the column ranges of a scanline that are inside the set. They reach at most one column beyond the grid.
     fn inside_spans(&self, grid: &SampleGrid, row: f64, spans: &mut Vec<[f64; 2]>) {
         let (mut winding, mut within) = (0, Vec::new());
         for (x, turn) in self.crossings(grid.first.y + row * grid.spacing_m) {
@@ -106,7 +106,8 @@ impl Zone {
         }
     }
 
-    /// Where edges cross a line, and whether going east there leads in (1) or out (-1).
+    /// The x of each edge that crosses the scanline at `y`, with 1 if going east there enters a polygon and -1 if it
+    /// leaves.
     fn crossings(&self, y: f64) -> impl Iterator<Item = (f64, i32)> {
         let edges = self
             .bands
@@ -129,7 +130,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn overlapping_discs_with_a_hole_are_painted_and_probed_alike() {
+    fn overlapping_discs_with_a_hole_give_the_same_inside_by_rasterising_and_by_point_tests() {
         let disc = |centre: DVec2, radius_m: f64, sense: f64| -> Vec<DVec2> {
             (0..360).map(|deg| centre + DVec2::from_angle(sense * f64::from(deg).to_radians()) * radius_m).collect()
         };

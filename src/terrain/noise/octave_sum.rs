@@ -1,4 +1,4 @@
-//! Plain sums of Perlin lattices over a grid, in SIMD.
+//! Fractal noise without slope damping: a weighted sum of Perlin octaves over a grid, in SIMD.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::DVec2;
@@ -8,19 +8,19 @@ use super::perlin_lattice::PerlinLattice;
 use super::sample_blocks::SampleBlocks;
 use super::simd_perlin::SimdOctave;
 
-/// The mean size of a sample, which keeps folded noise about zero.
+/// The mean magnitude of a Perlin sample, which is the offset that keeps ridged noise centred on zero.
 const MEAN_MAGNITUDE: f32 = 0.29;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OctaveShape {
     Plain,
-    /// With a sharp crest wherever a lattice is zero.
+    /// The octave is folded, so that it has a sharp crest wherever the plain noise is zero.
     Ridged,
 }
 
 #[derive(Debug)]
 pub(crate) struct OctaveSum {
-    /// With their amplitudes.
+    /// The lattice of each octave, with the octave's amplitude.
     lattices: Vec<(PerlinLattice, f32)>,
     shape: OctaveShape,
 }
@@ -30,7 +30,7 @@ impl OctaveSum {
         Self { lattices: lattices.into_iter().zip(amplitudes).collect(), shape }
     }
 
-    /// Whether samples this far apart get any of it.
+    /// Whether any octave is broad enough to show in samples `spacing_m` apart.
     pub(crate) fn is_visible_at(&self, spacing_m: f64) -> bool {
         self.lattices.iter().any(|(lattice, _)| lattice.antialias_weight(spacing_m) > 0.0)
     }
@@ -45,7 +45,7 @@ impl OctaveSum {
         })
     }
 
-    /// The same by the `noise` crate.
+    /// The benchmark baseline: the sum at one point, computed on the `noise` crate.
     #[cfg(any(test, feature = "bench"))]
     pub(crate) fn reference_sample(&self, point: DVec2, spacing_m: f64) -> f32 {
         let shown = self.lattices.iter().filter(|(lattice, _)| lattice.antialias_weight(spacing_m) > 0.0);

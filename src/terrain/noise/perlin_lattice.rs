@@ -1,7 +1,7 @@
-//! An endless Perlin lattice: its hash, and where it lies on the world.
+//! An endless Perlin lattice: its hash, and its rotation, scale and shift in the world.
 //!
-//! `noise::Perlin` repeats every 256 cells. This hash takes the place of its table, both in the `noise` crate's own
-//! function and in the SIMD kernel, so the two give the same shape and neither repeats within 2^32 cells.
+//! `noise::Perlin` repeats every 256 cells. This hash replaces its permutation table, both in the `noise` crate's own
+//! function and in `simd_perlin.rs`, so the two give the same shape and neither repeats within 2^32 cells.
 
 use glam::DVec2;
 use noise::core::perlin::perlin_2d;
@@ -14,7 +14,8 @@ pub(crate) const ROW_STRIDE: u32 = 0x85EB_CA77;
 pub(super) const MIX_MULTIPLIER: u32 = 0x2C1B_3C6D;
 pub(super) const MIX_SHIFT: u32 = 15;
 
-/// What a set of lattices is for, which keeps those of one seed apart. The kernel's are numbered by octave, from zero.
+/// The purpose of a group of lattices, which keeps the lattices of one seed independent. The octaves of the
+/// slope-damped noise use the numbers from zero.
 #[derive(Clone, Copy)]
 pub(crate) enum NoiseStream {
     Regions = 100,
@@ -32,20 +33,20 @@ pub(crate) enum NoiseStream {
     Dunes = 230,
 }
 
-/// One octave of noise. Each is turned and shifted, since Perlin noise has a grain along its axes.
+/// One octave of Perlin noise. Each octave is rotated and shifted, because Perlin noise has a grain along its axes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PerlinLattice {
     pub salt: u32,
-    /// The cosine and sine of the turn from the world's axes to the lattice's.
+    /// The cosine and sine of the rotation from the world's axes to the lattice's.
     pub rotation: DVec2,
     pub cells_per_m: f64,
     shift_cells: DVec2,
 }
 
 impl PerlinLattice {
-    /// `stream` tells apart the lattices of one seed.
+    /// Makes the lattice that `stream` selects among the independent lattices of one seed.
     pub(crate) fn new(seed: u64, stream: u32, cells_per_m: f64) -> Self {
-        // Pythagorean triples: turns that need no trigonometry, whose last bit differs between platforms.
+        // Pythagorean triples give rotations without trigonometry, whose last bit differs between platforms.
         const ROTATIONS: [(f64, f64, f64); 5] =
             [(12.0, 5.0, 13.0), (3.0, 4.0, 5.0), (40.0, 9.0, 41.0), (8.0, 15.0, 17.0), (21.0, 20.0, 29.0)];
         let (cos, sin, length) = ROTATIONS[stream as usize % ROTATIONS.len()];
@@ -65,12 +66,13 @@ impl PerlinLattice {
         (0..settings.octaves).map(lattice).collect()
     }
 
-    /// One for each size of cell.
+    /// Makes one independent lattice for each cell size in `cells_m`.
     pub(crate) fn for_cell_sizes<const N: usize>(seed: u64, stream: NoiseStream, cells_m: [f64; N]) -> [Self; N] {
         std::array::from_fn(|index| Self::new(seed, stream as u32 + index as u32, cells_m[index].recip()))
     }
 
-    /// Whole up to two samples a cell, and gone at one, where it would only alias.
+    /// The octave's weight for samples `spacing_m` apart: 1 with two or more samples a cell, falling to 0 at one sample
+    /// a cell, where the octave would only alias.
     pub(super) fn antialias_weight(&self, spacing_m: f64) -> f64 {
         (2.0 - 2.0 * spacing_m * self.cells_per_m).clamp(0.0, 1.0)
     }
@@ -79,10 +81,10 @@ impl PerlinLattice {
         self.rotation.rotate(point) * self.cells_per_m + self.shift_cells
     }
 
-    /// Between -1 and 1, by the `noise` crate.
+    /// The noise at a point, between -1 and 1, computed by the `noise` crate.
     #[inline]
     pub(crate) fn sample(&self, point: DVec2) -> f64 {
-        // Beyond this the crate's conversion to a cell index would panic, as it would on NaN.
+        // Beyond this many cells the crate's conversion to a cell index would panic, as it would on NaN.
         const MAX_CELLS: f64 = 1e15;
         let cells = self.cells_from_world(point);
         if !(cells.x.abs() < MAX_CELLS && cells.y.abs() < MAX_CELLS) {
@@ -93,17 +95,17 @@ impl PerlinLattice {
 }
 
 impl NoiseHasher for PerlinLattice {
-    /// The low bit negates the gradient's x, and the next its y.
+    /// Chooses a lattice corner's gradient. Bit 0 negates the gradient's x, and bit 1 negates its y.
     #[inline(always)]
     fn hash(&self, cell: &[isize]) -> usize {
-        // The row is scrambled alone first: a sum of two plain products would repeat along a diagonal.
+        // The row is mixed alone first, because a sum of two plain products would repeat along a diagonal.
         let row = mix_bits((cell[1] as u32).wrapping_mul(ROW_STRIDE).wrapping_add(self.salt));
         let bits = mix_bits((cell[0] as u32).wrapping_mul(COLUMN_STRIDE).wrapping_add(row));
         ((bits >> 31) | ((bits >> 29) & 2)) as usize
     }
 }
 
-/// One round of the hash. The kernel has the same in SIMD.
+/// One round of the lattice's hash. `simd_perlin.rs` repeats it for vectors.
 #[inline(always)]
 pub(crate) fn mix_bits(bits: u32) -> u32 {
     (bits ^ (bits >> MIX_SHIFT)).wrapping_mul(MIX_MULTIPLIER)
@@ -121,7 +123,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn gradients_neither_repeat_nor_mirror() {
+    fn lattice_gradients_neither_repeat_nor_mirror() {
         let lattice = PerlinLattice::new(420, 0, 1.0);
         let agreement = |other: &dyn Fn(isize, isize) -> [isize; 2]| {
             let cells = (1..=100).flat_map(|x| (1..=100).map(move |y| (x, y)));

@@ -1,6 +1,7 @@
-//! A grid cut into blocks that are aligned with the world, each with its own origin, for SIMD noise to fill.
+//! A grid's points as f32 offsets for SIMD noise, cut into blocks that are aligned with the world.
 //!
-//! So a point gets the same bits in every grid of its spacing, and neighbouring chunks agree exactly.
+//! Each block has its own f64 origin. So a point gets the same bits in every grid of the same spacing, and neighbouring
+//! chunks agree exactly.
 
 use std::ops::Range;
 
@@ -9,18 +10,20 @@ use smallvec::SmallVec;
 
 use crate::terrain::sampling::SampleGrid;
 
-/// Slices handed to SIMD noise are a multiple of this long, which is the widest vector that it may use.
+/// The length of every slice given to SIMD noise is a multiple of this number, which is the width of the widest vector.
 pub(super) const SIMD_BATCH: usize = 16;
-/// In samples. Large enough that most chunks lie in one block, and small enough for f32 to place every sample exactly.
+/// The side of a block in samples: large enough that most chunks lie in one block, and small enough for f32 to place
+/// every sample exactly.
 const BLOCK_SIDE: i64 = 512;
-/// The blocks' edges lie this many samples off those of chunks, whose borders would otherwise cross them.
+/// The blocks' edges are shifted by this many samples from the chunks' edges, so that a chunk's border seldom crosses
+/// into another block.
 const BLOCK_OFFSET: i64 = 8;
 
 struct SampleBlock {
     origin: DVec2,
     columns: Range<usize>,
     rows: Range<usize>,
-    /// From the origin, padded to a whole number of batches.
+    /// The samples' offsets east of the block's origin, padded to a multiple of [`SIMD_BATCH`].
     east_m: Vec<f32>,
     north_m: Vec<f32>,
 }
@@ -32,7 +35,7 @@ pub(crate) struct SampleBlocks {
 }
 
 impl SampleBlocks {
-    /// Unless it has only one, the grid's points must be whole multiples of its spacing.
+    /// Cuts a grid into blocks. The grid's points must be whole multiples of its spacing, unless it has only one point.
     pub(crate) fn new(grid: &SampleGrid) -> Self {
         let mut blocks = SmallVec::new();
         if grid.side == 1 {
@@ -64,7 +67,8 @@ impl SampleBlocks {
         self.side * self.side
     }
 
-    /// Row by row. `fill` gets an origin, the offsets east and north from it, and where to write their values.
+    /// The values of the whole grid, row by row. For each block, `fill` gets the origin, the offsets east and north of
+    /// it, and the slice to write to.
     pub(crate) fn plane(&self, fill: impl Fn(DVec2, &[f32], &[f32], &mut [f32])) -> Vec<f32> {
         let values = |block: &SampleBlock| {
             let mut values = vec![0.0; block.east_m.len()];
@@ -86,7 +90,8 @@ impl SampleBlocks {
     }
 }
 
-/// Cuts `count` samples from world index `first` at the blocks' edges: each block's world index, and its samples.
+/// Cuts `count` samples, from the world index `first`, at the blocks' edges. Yields each block's first world index and
+/// its range of the samples.
 fn split_at_block_edges(first: i64, count: usize) -> impl Iterator<Item = (i64, Range<usize>)> {
     let local = move |index: i64| (index - first).clamp(0, count as i64) as usize;
     let starts =

@@ -46,7 +46,7 @@ impl SimdOctave {
         }
     }
 
-    /// As [`PerlinLattice::sample`] gives it.
+    /// The unweighted noise between -1 and 1, scaled and clipped to match [`PerlinLattice::sample`].
     #[inline(always)]
     pub(super) fn sample<S: Simd>(&self, east: S::f32s, north: S::f32s) -> S::f32s {
         (self.perlin::<S>(east, north)[0] * std::f32::consts::SQRT_2).max(-1.0).min(1.0)
@@ -86,12 +86,14 @@ impl SimdOctave {
     }
 }
 
+/// One round of the lattice's hash: `mix_bits` for a vector.
 #[inline(always)]
 fn mix_simd<S: Simd>(bits: S::u32s) -> S::u32s {
     (bits ^ (bits >> MIX_SHIFT)) * MIX_MULTIPLIER
 }
 
-/// A corner's ramp at an offset from it, and the ramp's gradient. That is (±1, ±1), so only signs are flipped.
+/// The dot product of a corner's gradient with an offset from the corner, and the gradient's two parts. The gradient is
+/// (±1, ±1), so only signs are flipped.
 #[inline(always)]
 fn corner_contribution<S: Simd>(cell_bits: S::u32s, x: S::f32s, y: S::f32s) -> [S::f32s; 3] {
     let hash = mix_simd::<S>(cell_bits);

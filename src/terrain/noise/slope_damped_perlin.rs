@@ -26,6 +26,7 @@ use super::sample_blocks::{SIMD_BATCH, SampleBlocks};
 use super::simd_perlin::SimdOctave;
 use crate::terrain::settings::TerrainSettings;
 
+/// The noise of one scene: its octaves, and the three settings that shape their sum.
 #[derive(Clone, Debug)]
 pub(crate) struct SlopeDampedPerlin {
     /// The octaves from the broadest to the finest, each with twice the frequency of the one before.
@@ -108,8 +109,8 @@ mod tests {
     use super::*;
     use crate::terrain::noise::simd_perlin::GRADIENT_RUN_CELLS;
 
-    /// The formula written plainly on the `noise` crate, with gradients by finite differences. The crate's noise
-    /// is √2 times the kernel's, and then clipped to ±1: this is `None` on the few summits where that bites.
+    /// The formula written plainly on the `noise` crate, with gradients by central differences. The crate's noise is √2
+    /// times the SIMD noise and is then clipped to ±1, so this returns `None` on the few summits that are clipped.
     fn reference(perlin: &SlopeDampedPerlin, settings: &TerrainSettings, point: DVec2) -> Option<f64> {
         let (mut sum, mut amplitudes, mut amplitude, mut slope) = (0.0, 0.0, 1.0, DVec2::ZERO);
         for lattice in &perlin.octaves {
@@ -136,7 +137,7 @@ mod tests {
     }
 
     #[test]
-    fn kernel_matches_the_noise_crate_near_and_far() {
+    fn simd_noise_matches_the_noise_crate_near_the_origin_and_far_from_it() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut compared = 0;
         for case in 0..200 {

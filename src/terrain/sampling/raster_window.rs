@@ -1,4 +1,4 @@
-//! A square cut from an endless raster of four channels, and its values between the nodes.
+//! A square window onto an endless raster of four channels, with bicubic interpolation between the nodes.
 
 use glam::{DVec2, I64Vec2, Vec4};
 
@@ -7,7 +7,7 @@ use super::sample_grid::SampleGrid;
 /// The cells along each side of the tiles that the erosion and drainage rasters are computed in.
 pub(crate) const TILE_CELLS: i64 = 64;
 
-/// Which nodes a window holds. Node (0, 0) is at the world's origin.
+/// The square of raster nodes that a window holds. Node (0, 0) is at the world's origin.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RasterSpan {
     pub first: I64Vec2,
@@ -15,7 +15,7 @@ pub(crate) struct RasterSpan {
     pub cell_m: f64,
 }
 
-/// Row by row from the south-west.
+/// The values of a span's nodes, stored row by row from the south-west.
 #[derive(Debug)]
 pub(crate) struct RasterWindow {
     pub span: RasterSpan,
@@ -24,14 +24,14 @@ pub(crate) struct RasterWindow {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Spline {
-    /// Catmull-Rom: it passes through the nodes, and so keeps crests sharp.
+    /// A Catmull-Rom spline passes through the nodes, and so keeps crests sharp.
     CatmullRom,
-    /// A B-spline: its curvature has no steps, so light shows no trace of the cells.
+    /// A B-spline has continuous curvature, so the lighting shows no trace of the cells.
     BSpline,
 }
 
 impl RasterSpan {
-    /// The nodes that a grid's values depend on.
+    /// The span of all the nodes that interpolation on a grid reads.
     pub(crate) fn around(grid: &SampleGrid, cell_m: f64) -> Self {
         let [first, last] = [grid.first, grid.last()].map(|corner| (corner / cell_m).floor().as_i64vec2());
         Self { first: first - 1, side: (last - first).max_element() as usize + 4, cell_m }
@@ -66,7 +66,8 @@ impl Spline {
 }
 
 impl RasterWindow {
-    /// A plane for each channel. A point gets the same bits from every window and grid that holds it.
+    /// Interpolates each of the four channels at every sample of a grid. A point gets the same bits from every window
+    /// and grid that holds it.
     #[inline(always)]
     pub(crate) fn planes(&self, grid: &SampleGrid, spline: Spline) -> [Vec<f32>; 4] {
         let [columns, rows] = [0, 1].map(|axis| {
@@ -99,7 +100,7 @@ impl RasterWindow {
         weighted_sum(&[0, 1, 2, 3].map(line), up)
     }
 
-    /// The first of the four nodes round a coordinate, and their weights.
+    /// The index of the first of the four nodes around a coordinate, and the weights of the four.
     fn taps(&self, axis: usize, at_m: f64, spline: Spline) -> (usize, [f32; 4]) {
         let cells = at_m / self.span.cell_m;
         ((cells.floor() as i64 - 1 - self.span.first[axis]) as usize, spline.weights((cells - cells.floor()) as f32))

@@ -6,11 +6,13 @@ use glam::DVec2;
 
 use crate::geom::Aabb;
 
-/// Samples are stored row by row, from the south-west.
+/// A square of sample points. Values for the samples are stored row by row, from the south-west.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SampleGrid {
+    /// The position of the south-western sample.
     pub first: DVec2,
     pub spacing_m: f64,
+    /// The number of samples along each side.
     pub side: usize,
 }
 
@@ -36,14 +38,14 @@ impl SampleGrid {
         (0..self.side).flat_map(move |row| (0..self.side).map(move |column| self.point(column, row)))
     }
 
-    /// The index and the place of every sample in a box, and perhaps of a few just outside it.
+    /// The index and position of every sample in `area`, and perhaps of a few samples just outside it.
     #[inline(always)]
     pub(crate) fn samples_within(&self, area: Aabb) -> impl Iterator<Item = (usize, DVec2)> + Clone {
         let (columns, rows) = self.columns_and_rows_within(area);
         rows.flat_map(move |row| columns.clone().map(move |column| (row * self.side + column, self.point(column, row))))
     }
 
-    /// The columns and rows of those.
+    /// The columns and rows of the samples that [`Self::samples_within`] yields.
     pub(crate) fn columns_and_rows_within(&self, Aabb { min, max }: Aabb) -> (Range<usize>, Range<usize>) {
         if self.side == 1 {
             let count = usize::from(self.first.cmpge(min).all() && self.first.cmple(max).all());
@@ -51,7 +53,7 @@ impl SampleGrid {
         }
         let index = |p: DVec2| ((p - self.first) / self.spacing_m).ceil().min(DVec2::splat(self.side as f64));
         let (from, to) = (index(min), index(max + self.spacing_m * 0.5));
-        // Casts saturate, so what lies before the first sample becomes index zero.
+        // Casts saturate, so a coordinate before the first sample becomes index zero.
         (from.x as usize..to.x as usize, from.y as usize..to.y as usize)
     }
 }

@@ -8,7 +8,7 @@ use super::routing::{Alignment, CostField, RoadOccupancy, SearchArea};
 use crate::roads::{Side, Structure};
 use crate::terrain::{Clearing, Relief};
 
-/// A region as it is being planned.
+/// A region while it is being planned: its land, the ground that roads have taken, and the plan so far.
 pub(super) struct RegionDraft {
     pub region: Region,
     pub seed: u64,
@@ -35,12 +35,12 @@ impl RegionDraft {
         }
     }
 
-    /// Keeps woods and crops back from points, which are about 20 m apart.
+    /// Keeps woods and crops back from `points`, which should be about 20 m apart.
     pub(super) fn add_clearings(&mut self, points: impl IntoIterator<Item = DVec3>, radius_m: f64) {
         self.plan.clearings.extend(points.into_iter().map(|at| Clearing { centre: at.truncate(), radius_m }));
     }
 
-    /// The same along a road, but for its tunnels.
+    /// Keeps woods and crops back from a road, except over its tunnels.
     pub(super) fn add_clearings_along(&mut self, road: &Alignment, radius_m: f64) {
         let is_open = |at_m: &f64| {
             road.spans.iter().all(|(span_m, structure)| *structure != Structure::Tunnel || !span_m.contains(at_m))

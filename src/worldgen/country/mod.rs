@@ -1,7 +1,8 @@
-//! A country without end, planned a region at a time.
+//! The endless country, which is planned one region at a time.
 //!
-//! A region's plan is a pure function of the land and its own coordinates. All that two regions share is their gates,
-//! which each works out alike from the land along their border. docs/country.md explains the steps.
+//! A region's plan is a pure function of the land and the region's coordinates. Two regions share only their gates,
+//! which each computes alike from the land along their border. `planner.rs` lists the steps, and docs/country.md
+//! explains them.
 
 mod draft;
 mod editing;

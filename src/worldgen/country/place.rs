@@ -11,7 +11,7 @@ use crate::scenery::Park;
 pub(crate) enum Pattern {
     Grid,
     Radial,
-    /// Streets along the contours, and lanes between them.
+    /// Streets follow the contours, with lanes between them.
     Organic,
 }
 
@@ -33,12 +33,13 @@ pub(crate) struct Place {
     pub pattern: Pattern,
     pub centre: DVec2,
     pub radius_m: f64,
-    /// The first has the church.
+    /// The place's parks. The church stands in the first park.
     pub parks: Vec<Park>,
 }
 
 impl Place {
-    /// How like a city's outskirts its centre is: 0 has towers, and 1 is open country.
+    /// How remote the place's centre looks, which sets the height of its buildings: 0 is a city centre with towers, and
+    /// 1 is open country.
     // RENAME: modesty -> centre_remoteness
     pub(crate) fn modesty(&self) -> f64 {
         match self.rank {

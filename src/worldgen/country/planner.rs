@@ -11,11 +11,13 @@ use super::region::Region;
 use crate::roads::{Edits, Road, Side};
 use crate::terrain::{HeightField, Relief};
 
-/// Roads follow the land's shape, and leave its bumps to their earthworks.
+/// The spacing of the land samples that roads are planned on. Roads follow the land's shape, and leave its bumps to
+/// their earthworks.
 const PLANNING_SPACING_M: f64 = 16.0;
-/// A gate is chosen by the land this far to both sides of its border.
+/// The land is sampled this far beyond the region's borders, because a gate is chosen by the land on both sides.
 const PLANNING_MARGIN_M: f64 = 224.0;
 
+/// The planner of the endless country on one height field.
 #[derive(Clone)]
 pub(crate) struct Country {
     pub field: HeightField,

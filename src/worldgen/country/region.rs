@@ -1,4 +1,4 @@
-//! The squares that the country is planned in.
+//! Regions: the squares that the endless country is planned in.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -8,11 +8,12 @@ use glam::{DVec2, IVec2};
 
 use crate::geom::Aabb;
 
-/// Region (0, 0) has the origin at its centre.
+/// The coordinates of a region. Region (0, 0) has the origin at its centre.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Region(pub IVec2);
 
-/// Each has dice of its own, so that a change to one step leaves the others as they were.
+/// The independent random streams of a region, so that a change to one planning step leaves the other steps as they
+/// were. The variants' order seeds the streams, so it must not change.
 #[derive(Clone, Copy)]
 pub(super) enum RngStream {
     EastGates,
@@ -45,18 +46,18 @@ impl Region {
         [self.centre() - Self::HALF_M, self.centre() + Self::HALF_M]
     }
 
-    /// To its nearest part.
+    /// The distance from a point to the nearest part of the region.
     pub(crate) fn distance_m(self, point: DVec2) -> f64 {
         ((point - self.centre()).abs() - Self::HALF_M).max(DVec2::ZERO).length()
     }
 
-    /// From its nearest border; negative outside it.
+    /// The distance from a point to the region's nearest border, which is negative outside the region.
     #[inline]
     pub(super) fn distance_inside_m(self, point: DVec2) -> f64 {
         Self::HALF_M - (point - self.centre()).abs().max_element()
     }
 
-    /// Itself, and those up to `span` away each way, in order.
+    /// This region and all regions up to `span` away along each axis, in sorted order.
     pub(crate) fn with_neighbours(self, span: i32) -> impl Iterator<Item = Self> {
         (-span..=span).flat_map(move |x| (-span..=span).map(move |y| Self(self.0 + IVec2::new(x, y))))
     }

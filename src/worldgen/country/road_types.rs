@@ -1,4 +1,4 @@
-//! The kinds of road that the country has.
+//! The types of road in the endless country, and how a centre line of each type becomes a [`Road`].
 
 use std::f64::consts::TAU;
 
@@ -15,19 +15,19 @@ pub(super) const MOTORWAY_VERGE_M: f64 = 12.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct RoadType {
     pub class: RoadClass,
-    /// Forward and backward.
+    /// The number of lanes in the forward and the backward direction.
     pub lanes: [u8; 2],
     pub speed_km_h: f32,
-    /// Its usual vehicles on a kilometre of lane.
+    /// The usual number of vehicles on a kilometre of lane.
     pub busyness: f32,
 }
 
 impl RoadType {
     pub(super) const CARRIAGEWAY: Self = Self::new(RoadClass::Motorway, [2, 0], 110.0, 4.0);
-    /// Of a lower class than the road that it meets, and so gives way to.
+    /// A motorway's ramp. Its class is lower than that of the roads that it meets, so its traffic gives way.
     pub(super) const RAMP: Self = Self::new(RoadClass::Tertiary, [1, 0], 70.0, 0.2);
     pub(super) const FLYOVER: Self = Self::new(RoadClass::Secondary, [1, 1], 60.0, 1.0);
-    /// From the end of a motorway into its city.
+    /// The road from the end of a motorway into its city.
     pub(super) const APPROACH: Self = Self::new(RoadClass::Primary, [2, 2], 70.0, 2.0);
     pub(super) const MAIN_ROAD: Self = Self::new(RoadClass::Primary, [1, 1], 80.0, 2.2);
     pub(super) const SECONDARY_ROAD: Self = Self::new(RoadClass::Secondary, [1, 1], 80.0, 1.4);
@@ -56,12 +56,12 @@ impl RoadType {
         }
     }
 
-    /// With the bridges and tunnels that its line calls for.
+    /// A road of this type along `line`, with the bridges and tunnels that the land calls for.
     pub(super) fn road_along(self, line: &Polyline, terrain: &Relief, name: Option<&str>) -> Road {
         self.road(line.points().to_vec(), find_spans(line, &[0.0], terrain), name)
     }
 
-    /// What stands in for the next region's road, straight and level from a gate or to one.
+    /// The straight, level road beyond a gate that stands in for the next region's road.
     pub(super) fn stand_in(self, ends: [DVec3; 2], terrain: &Relief) -> Road {
         Road { stand_in: true, ..self.road_along(&Polyline::new(ends.into()), terrain, None) }
     }

@@ -1,6 +1,6 @@
-//! A region's roads as a person has edited them.
+//! Applies the user's edits to a region's planned roads.
 //!
-//! The ends of a planned road at its gates never change, since the next region counts on them.
+//! The ends of a planned road at the region's gates never change, because the next region's roads must meet them.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use crate::roads::{Edits, Road, Shape};
 use crate::terrain::HeightField;
 use crate::worldgen::country::region::Region;
 
-/// Part of a planned road, by distance along it.
+/// The part of a planned road between two distances along it.
 fn slice_road(road: &Road, line: &Polyline, part_m: Range<f64>) -> Road {
     let spans = if let Shape::Planned { spans, .. } = &road.shape { &spans[..] } else { &[] };
     let clipped = spans.iter().map(|(span_m, structure)| {
@@ -23,7 +23,7 @@ fn slice_road(road: &Road, line: &Polyline, part_m: Range<f64>) -> Road {
     Road { shape: Shape::Planned { points, closed: false, spans }, ..road.clone() }
 }
 
-/// A planned road's stubs at its gates, and the rest, if there is any.
+/// Splits a planned road into its fixed stubs at the region's gates, and the editable rest if there is any.
 pub(crate) fn split_off_gate_stubs(road: &Road) -> (Vec<Road>, Option<Road>) {
     let line = road.centre_line();
     let stub_m = |end: DVec3| {
@@ -39,7 +39,7 @@ pub(crate) fn split_off_gate_stubs(road: &Road) -> (Vec<Road>, Option<Road>) {
     (stubs.map(|part_m| slice_road(road, &line, part_m)).collect(), Some(slice_road(road, &line, from_m..to_m)))
 }
 
-/// Also returns the places of the changes that find no road.
+/// Returns a region's roads after the edits, and the positions of the changes that found no road.
 pub(crate) fn apply_edits(
     field: &HeightField,
     region: Region,

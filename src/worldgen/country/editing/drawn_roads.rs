@@ -1,6 +1,7 @@
-//! Lays a road that a person drew over the country.
+//! Lays a road that the user drew over the endless country.
 //!
-//! It is cut at the borders and given gates of its own, which both sides work out alike from the spline and the land.
+//! The road is cut at region borders and given gates of its own, which both regions compute alike from the spline and
+//! the land.
 
 use std::ops::Range;
 
@@ -13,21 +14,24 @@ use crate::worldgen::country::highways::STAND_IN_LENGTH_M;
 use crate::worldgen::country::region::Region;
 use crate::worldgen::country::routing::StructureSpans;
 
-/// What stays of a road at a gate, which is room to turn round in. No shorter piece of a drawn road is built.
+/// The length of road that always stays at a gate, which is room to turn around in. No shorter piece of a drawn road is
+/// built.
 pub(super) const GATE_STUB_M: f64 = 50.0;
-/// A drawn road runs straight and level for this far from a gate, and eases back onto its line in as much again.
+/// A drawn road runs straight and level for this distance from a gate, and eases back onto its line over the same
+/// distance again.
 pub(super) const GATE_STRAIGHT_M: f64 = 20.0;
 const STEP_M: f64 = 3.0;
-/// A drawn road takes the height of a road this near in plan and in height, so that the two meet.
+/// A drawn road takes the height of any road within these distances in plan and in height, so that the two roads meet.
 const MEETING_TOLERANCE_M: [f64; 2] = [5.0, 12.0];
 const MAX_GRADE: f64 = 0.09;
-/// A drawn road is a bridge if it is this far above the land, or a tunnel this far under.
+/// A drawn road is a bridge where it is more than this height above the land.
 const MIN_BRIDGE_HEIGHT_M: f64 = 2.5;
+/// A drawn road is a tunnel where it is more than this depth under the land.
 const MIN_TUNNEL_DEPTH_M: f64 = 12.0;
-/// Its usual vehicles on a kilometre of lane.
+/// The usual number of vehicles on a kilometre of a drawn road's lane.
 const BUSYNESS: f32 = 3.0;
 
-/// Where roads lie on the ground, for a drawn road to meet.
+/// Points along the roads that lie on the ground, indexed so that a drawn road can find the heights to meet.
 pub(super) struct RoadSurfaceIndex(GridIndex<Vec<DVec3>>);
 
 impl RoadSurfaceIndex {
@@ -57,7 +61,7 @@ impl RoadSurfaceIndex {
     }
 }
 
-/// How far along a line it starts, crosses from one region to another, and ends.
+/// The distances along a line of its start, of each crossing from one region to another, and of its end.
 fn border_crossings_m(line: &Polyline) -> Vec<f64> {
     let (line_m, region_at) = (line.length_m(), |along_m: f64| Region::containing(line.point_at(along_m).truncate()));
     let steps = (0..(line_m / STEP_M).ceil() as u32)
@@ -72,6 +76,7 @@ fn border_crossings_m(line: &Polyline) -> Vec<f64> {
     [0.0].into_iter().chain(crossings).chain([line_m]).collect()
 }
 
+/// Adds to `roads` the pieces of a drawn road that lie in `region`, with a stand-in beyond each of their gates.
 pub(super) fn lay_drawn_road(
     field: &HeightField,
     region: Region,

@@ -1,4 +1,5 @@
-//! Where roads cross a region's borders. Both neighbours see the same land there, and throw the same dice.
+//! Gates: the points where roads cross a region's borders. Both neighbouring regions see the same land there and use
+//! the same random stream, so they agree.
 
 use glam::{DVec2, DVec3, IVec2};
 
@@ -8,39 +9,43 @@ use crate::worldgen::country::region::{Region, RngStream};
 use crate::worldgen::country::road_types::RoadType;
 use crate::worldgen::country::routing::Port;
 
-/// The next region's road has a stand-in of this length.
+/// The length of the stand-in, which is the short road beyond a gate that represents the next region's road.
 pub(crate) const STAND_IN_LENGTH_M: f64 = 90.0;
-/// Gates keep to this far from the middle of their border, and this far from any other gate.
+/// The farthest that a gate may be from the middle of its border.
 const MAX_OFFSET_FROM_MIDDLE_M: f64 = 1650.0;
+/// The least distance from a country road's gate to a motorway's gate.
 const MOTORWAY_GATE_GAP_M: f64 = 700.0;
+/// The least distance between two country roads' gates on one border.
 const SECOND_GATE_GAP_M: f64 = 1500.0;
+/// The angles to the border's normal at which a road may cross.
 const SKEWS_RAD: [f64; 5] = [0.0, -0.35, 0.35, -0.7, 0.7];
-/// A gate is level, so its cost is mostly how far the land strays from that, in metres.
+/// The highest cost at which a border gets a gate. A gate is level, so its cost is mostly the land's mean distance
+/// above or below it.
 const MAX_COST_M: f64 = 26.0;
-/// Only easy country gets a second gate, and only this often.
+/// The highest cost at which a border may get a second gate, which only easy country meets.
 const MAX_SECOND_GATE_COST_M: f64 = 4.5;
 const SECOND_GATE_PROBABILITY: f64 = 0.45;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Gate {
-    /// It faces into the region.
+    /// The gate's position and heading, which faces into the region.
     pub port: Port,
     pub road_type: RoadType,
     pub road_number: u32,
 }
 
 impl Gate {
-    /// The far end of its stand-in.
+    /// The far end of the gate's stand-in, inside the next region.
     pub(super) fn stand_in_end(&self) -> DVec3 {
         self.port.position - (self.port.outward * STAND_IN_LENGTH_M).extend(0.0)
     }
 }
 
-/// The mean of how far the land strays from a level road through a point.
+/// The land's mean distance above or below a level road through a point.
 fn unevenness_m(draft: &RegionDraft, at: DVec2, heading: DVec2, reach_m: f64) -> f64 {
     let stray_m =
         |share: f64| (draft.terrain.height_m(at + heading * share * reach_m) - draft.terrain.height_m(at)).abs();
-    // Summed in pairs, so that it is the same from either side.
+    // The samples are summed in opposite pairs, so that both regions get the same bits.
     [0.25, 0.5, 1.0].map(|share| stray_m(share) + stray_m(-share)).iter().sum::<f64>() / 6.0
 }
 
@@ -48,6 +53,7 @@ fn is_dry_through(draft: &RegionDraft, at: DVec2, heading: DVec2) -> bool {
     (-6..=6).all(|step| !draft.terrain.is_wet(at + heading * f64::from(step) * 14.0, 14.0))
 }
 
+/// Refines a motorway's rough border crossing to the most level dry point near it.
 pub(crate) fn motorway_gate(
     draft: &RegionDraft,
     MotorwayCrossing { position: at, max_height_m, inward, road_number: number }: MotorwayCrossing,
@@ -70,7 +76,7 @@ pub(crate) fn motorway_gate(
     }
 }
 
-/// The busiest first.
+/// The gates of the country roads on all four borders, with the highest road class first.
 pub(crate) fn country_gates(draft: &RegionDraft, motorways: &[Gate]) -> Vec<Gate> {
     let mut gates = Vec::new();
     for (axis, stream) in [(IVec2::X, RngStream::EastGates), (IVec2::Y, RngStream::NorthGates)] {
@@ -88,7 +94,7 @@ pub(crate) fn country_gates(draft: &RegionDraft, motorways: &[Gate]) -> Vec<Gate
     gates
 }
 
-/// Those on the far border of a region along an axis, facing along it.
+/// The gates on the border between the region `first` and the next region along `axis`. They face along `axis`.
 fn border_gates(
     draft: &RegionDraft,
     first: Region,
@@ -101,7 +107,7 @@ fn border_gates(
     let (middle, steps) = (first.centre() + axis * Region::HALF_M, (MAX_OFFSET_FROM_MIDDLE_M / STEP_M) as i32);
     let places: Vec<DVec2> = (-steps..=steps).map(|step| middle + axis.perp() * f64::from(step) * STEP_M).collect();
     let lowest_m = places.iter().map(|&at| draft.terrain.height_m(at)).fold(f64::MAX, f64::min);
-    // On a plain nothing else would keep the gates out of line.
+    // A random preferred position and angle keep the gates on a plain from lining up.
     let (preferred, preferred_rad) =
         (middle + axis.perp() * (rng.f64() * 2.0 - 1.0) * MAX_OFFSET_FROM_MIDDLE_M, rng.f64() - 0.5);
     let mut options = Vec::new();

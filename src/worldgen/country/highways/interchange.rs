@@ -9,14 +9,14 @@ use crate::worldgen::country::draft::RegionDraft;
 use crate::worldgen::country::road_types::{MOTORWAY_VERGE_M, RoadType};
 use crate::worldgen::country::routing::{Alignment, CARRIAGEWAY_OFFSET_M, Port, ROAD_CLEARANCE_RADIUS_M};
 
-/// Along the motorway, from the flyover to the nose of a ramp.
+/// The distance along the motorway from the flyover to the nose of a ramp.
 const RAMP_LENGTH_M: f64 = 320.0;
-/// From the motorway's axis: to the flyover's abutments, to the ramps' junctions, and to its ends.
+/// The distances from the motorway's axis to the flyover's abutments, to its junctions with the ramps, and to its ends.
 const FLYOVER_OFFSETS_M: [f64; 3] = [24.0, 66.0, 108.0];
-/// The flyover's height above the motorway, over it and at those junctions.
+/// The flyover's height above the motorway: directly over the motorway, and at the junctions with the ramps.
 const FLYOVER_HEIGHTS_M: [f64; 2] = [6.8, 5.2];
 const MAX_SITE_GRADE: f64 = 0.035;
-/// The mean depth of its earthworks, beyond which none is built.
+/// The greatest mean height of cut or fill at which an interchange is built.
 const MAX_MEAN_EARTHWORK_M: f64 = 11.0;
 
 fn flyover_line(axis: &Alignment, along_m: f64) -> Polyline {
@@ -29,13 +29,14 @@ fn flyover_line(axis: &Alignment, along_m: f64) -> Polyline {
     Polyline::new((-54..=54).map(point).collect())
 }
 
-/// From its nose, `sense` along the motorway from the flyover, up to its junction on one side.
+/// The centre line of a ramp, from its nose up to the flyover. `sense` is -1 before the flyover and 1 after it, and
+/// `side` is 1 on the left of the axis and -1 on the right.
 fn ramp_line(axis: &Alignment, along_m: f64, sense: f64, side: f64) -> Polyline {
     let (kerb_lane_m, top_m) =
         (CARRIAGEWAY_OFFSET_M + LANE_WIDTH_M / 2.0, axis.centre_line.point_at(along_m).z + FLYOVER_HEIGHTS_M[1]);
     let point = |step: u32| {
         let share = f64::from(step) / 160.0;
-        // It leaves at a shallow angle, and meets the flyover nearly square.
+        // The ramp leaves the motorway at a shallow angle, and meets the flyover nearly square.
         let out = share.smoothstep(0.0, 1.0) + 0.33 * share * (1.0 - share) * (1.0 - 2.0 * share);
         let at = axis.offset_point(
             along_m + sense * RAMP_LENGTH_M * (1.0 - share),
@@ -46,7 +47,7 @@ fn ramp_line(axis: &Alignment, along_m: f64, sense: f64, side: f64) -> Polyline 
     Polyline::new((0..=160).map(point).collect())
 }
 
-/// At the best place along a motorway, if there is one.
+/// Builds an interchange at the cheapest point along a motorway. Returns `None` if no point is suitable.
 pub(super) fn add_interchange(draft: &mut RegionDraft, axis: &Alignment) -> Option<Terminal> {
     const MIN_GATE_DISTANCE_M: f64 = RAMP_LENGTH_M + 260.0;
     let length_m = axis.centre_line.length_m();
@@ -78,7 +79,8 @@ pub(super) fn add_interchange(draft: &mut RegionDraft, axis: &Alignment) -> Opti
     ))
 }
 
-/// The mean depth of its earthworks. `None` where it cannot be built.
+/// The mean height of cut or fill for an interchange at a distance along the motorway. `None` if it cannot be built
+/// there.
 fn interchange_cost_m(draft: &RegionDraft, axis: &Alignment, along_m: f64) -> Option<f64> {
     let rise_m = |from_m: f64| {
         (axis.centre_line.point_at(along_m + from_m + RAMP_LENGTH_M).z - axis.centre_line.point_at(along_m + from_m).z)

@@ -1,4 +1,5 @@
-//! Joins a region's places, gates and motorways into one network, each by a road to the nearest of those already joined.
+//! Joins a region's places, gates and motorways into one network. Each gets a road to the part of the network that is
+//! built so far.
 
 use glam::DVec2;
 
@@ -12,37 +13,41 @@ use crate::worldgen::country::routing::{
     Alignment, DesignStandard, Port, ROAD_CLEARANCE_RADIUS_M, SearchEffort, find_course,
 };
 
-/// Junctions in the country are at least this far apart, and may be at every so many metres.
+/// The least distance between two junctions in the country.
 const MIN_JUNCTION_GAP_M: f64 = 150.0;
+/// The spacing along a country road of the points where a later road may join it.
 const PORT_SPACING_M: f64 = 60.0;
-/// A junction needs a sight line, and fairly level ground.
+/// The tightest bend that a junction may be on, since drivers need a sight line.
 const MIN_JUNCTION_RADIUS_M: f64 = 130.0;
 const MAX_JUNCTION_GRADE: f64 = 0.07;
-/// A road is drawn toward the heart of the network: this share of the way on from a junction counts against it.
+/// The share of the distance onward from a junction that counts as cost, which draws new roads toward the heart of the
+/// network.
 const ONWARD_COST_SHARE: f64 = 0.45;
-/// A road whose bends are all good for 80 km/h keeps its limit. Others get this, and are slowed by their bends.
+/// The least bend radius that is good for 80 km/h. A road with no tighter bend keeps its speed limit.
 const FULL_SPEED_RADIUS_M: f64 = 252.0;
+/// The speed limit of a road with bends tighter than [`FULL_SPEED_RADIUS_M`].
 const WINDING_LIMIT_KM_H: f32 = 60.0;
-/// Nobody builds more bridge and tunnel than this to reach a hamlet.
+/// The greatest length of bridges and tunnels on a road that is built only to reach a place.
 const MAX_STRUCTURES_TO_PLACE_M: f64 = 250.0;
 const VERGE_M: f64 = 3.0;
 const DEAD_END_LENGTH_M: f64 = 50.0;
 
-/// Terminals that are joined to each other.
+/// A set of terminals that roads have joined to each other.
 struct TerminalGroup {
     members: Vec<Terminal>,
     ports: Vec<Port>,
-    /// They are added to the plan only if they lead out of the region.
+    /// The roads that join the members. They are added to the plan only if the group leads out of the region.
     roads: Vec<(Road, Alignment)>,
 }
 
-/// In order of importance. Those that the sea or a cliff parts from the first make groups of their own.
+/// Joins the terminals in `waiting`, which come in order of importance. Terminals that the sea or a cliff separates
+/// from the first form groups of their own.
 pub(crate) fn link_terminals(draft: &mut RegionDraft, mut waiting: Vec<Terminal>) {
     let mut numbers = draft.region.rng(draft.seed, RngStream::RoadNumbers);
     while !waiting.is_empty() {
         let first = waiting.remove(0);
         let mut group = TerminalGroup { ports: first.ports().to_vec(), members: vec![first], roads: Vec::new() };
-        // One that fails is tried again if others have brought the network nearer since.
+        // A terminal that fails is tried again if later roads have brought the network nearer.
         for _ in 0..2 {
             let (mut next, mut last_joined) = (0, 0);
             while next < waiting.len() {
@@ -68,6 +73,7 @@ pub(crate) fn link_terminals(draft: &mut RegionDraft, mut waiting: Vec<Terminal>
     }
 }
 
+/// Searches for a road from `terminal` to any port of `group`, and adds it to the group. Returns whether it succeeded.
 fn join_to_group(
     draft: &mut RegionDraft,
     terminal: &Terminal,
@@ -107,7 +113,7 @@ fn join_to_group(
 
     let onward_m = |along_m: f64| end.penalty_m + ONWARD_COST_SHARE * (road.centre_line.length_m() - along_m);
     let is_apart = |port: &Port, from: &Port| port.position.distance(from.position) > MIN_JUNCTION_GAP_M;
-    // The far side of a junction stays open, and makes a crossroads.
+    // The port on the far side of the new junction stays open, so that a later road can make a crossroads.
     group
         .ports
         .retain(|port| is_apart(port, &end) || port.position == end.position && port.outward.dot(end.outward) < -0.9);
@@ -122,7 +128,7 @@ fn join_to_group(
     true
 }
 
-/// Where later roads may join it, with how far along it each is.
+/// The ports where later roads may join a road, each with its distance along the road.
 fn side_ports(draft: &RegionDraft, road: &Alignment) -> Vec<(f64, Port)> {
     const SIGHT_DISTANCE_M: f64 = 40.0;
     let places = (0..).map(|step| MIN_JUNCTION_GAP_M + f64::from(step) * PORT_SPACING_M);
@@ -151,7 +157,7 @@ fn side_ports(draft: &RegionDraft, road: &Alignment) -> Vec<(f64, Port)> {
     places.flat_map(sides).filter(|(_, port)| port.has_buildable_approach(&draft.terrain)).collect()
 }
 
-/// Places that no road leads to from outside are not built.
+/// Adds a group's roads and places to the plan. Places that no road reaches from outside the region are not built.
 fn add_group_to_plan(draft: &mut RegionDraft, TerminalGroup { members, roads, .. }: TerminalGroup) {
     let is_origin_city =
         |member: &Terminal| matches!(member, Terminal::Place(street_plan) if street_plan.place.centre == DVec2::ZERO);
@@ -189,7 +195,7 @@ fn add_group_to_plan(draft: &mut RegionDraft, TerminalGroup { members, roads, ..
     }
 }
 
-/// Whether it has a slow bend away from its junctions, where traffic is slow anyway.
+/// Whether a road has a slow bend. Bends near its junctions do not count, because traffic is slow there anyway.
 fn is_winding(road: &Alignment) -> bool {
     let length_m = road.centre_line.length_m();
     let inner = road

@@ -1,4 +1,4 @@
-//! Dual carriageways: through a region from gate to gate, or from a gate to a roundabout outside a city.
+//! Motorways as dual carriageways: through a region from gate to gate, or from a gate to a roundabout outside a city.
 
 use glam::{DVec2, DVec3};
 
@@ -14,12 +14,12 @@ use crate::worldgen::country::routing::{
 };
 
 const MOTORWAY_CLEARANCE_RADIUS_M: f64 = 34.0;
-/// Over the length of the plainest curve between its gates.
+/// The greatest length of a searched motorway, as a multiple of the length of the direct curve between its gates.
 const MAX_DETOUR_RATIO: f64 = 1.2;
-/// From its gate to the middle of the roundabout where it ends.
+/// The distance from a motorway's last gate to the centre of the roundabout where it ends.
 const SPUR_LENGTH_M: f64 = 440.0;
 const RING_RADIUS_M: f64 = 34.0;
-/// The carriageways part over this length, to meet the ring this much farther out.
+/// The length over which the carriageways part before the roundabout, and the extra offset that each gains.
 const SPLAY_M: [f64; 2] = [120.0, 8.0];
 
 pub(crate) fn lay_motorways(draft: &mut RegionDraft, gates: &[Gate], is_city: bool) -> Vec<Terminal> {
@@ -32,7 +32,8 @@ pub(crate) fn lay_motorways(draft: &mut RegionDraft, gates: &[Gate], is_city: bo
 
 fn lay_through_motorway(draft: &mut RegionDraft, [from, to]: [&Gate; 2]) -> Option<Terminal> {
     let design = &DesignStandard::MOTORWAY;
-    // The next regions count on it, so where the search fails or strays it takes the plainest curve.
+    // The neighbouring regions rely on this motorway, so it takes the direct curve if the search fails or detours too
+    // far.
     let direct = direct_course(draft, [from.port, to.port]);
     let is_direct =
         |points: &Vec<DVec3>| Polyline::new(points.clone()).length_m() < MAX_DETOUR_RATIO * direct.length_m();
@@ -45,7 +46,7 @@ fn lay_through_motorway(draft: &mut RegionDraft, [from, to]: [&Gate; 2]) -> Opti
     add_interchange(draft, &axis)
 }
 
-/// One curve, as near the land as its grade allows, and under any hill that is steeper.
+/// A single curve between two ports, which stays as near the land as the grade allows and passes under steeper hills.
 fn direct_course(draft: &RegionDraft, [from, to]: [Port; 2]) -> Polyline {
     let design = &DesignStandard::MOTORWAY;
     let curve =
@@ -103,7 +104,8 @@ fn add_carriageways(draft: &mut RegionDraft, axis: &Alignment, number: u32, spla
                 .map(|&at_m| axis.offset_point(at_m, side * (CARRIAGEWAY_OFFSET_M + splay_m(at_m))))
                 .collect(),
         );
-        // Its bridges and tunnels are abreast of the other's.
+        // Distances along the axis are mapped onto this carriageway, so that both carriageways' bridges and tunnels are
+        // abreast.
         let own_m =
             |at_m: f64| line.distances_m()[along_m.partition_point(|&other_m| other_m < at_m).min(along_m.len() - 1)];
         let mut spans: StructureSpans =

@@ -9,27 +9,28 @@ use crate::terrain::{HeightField, Relief};
 use crate::worldgen::country::places::{CITY_BLOCK_REGIONS, COARSE_SPACING_M, city_block_of, city_in_block};
 use crate::worldgen::country::region::Region;
 
-/// A motorway crosses a border within this of its middle.
+/// The farthest from the middle of a border that a motorway crosses it.
 const MAX_CROSSING_OFFSET_M: f64 = 768.0;
-/// The most that it climbs from one border to the next, which leaves it room within its grade.
+/// The steepest mean grade from one border to the next, which leaves the motorway some room within its design grade.
 const MAX_LEG_GRADE: f64 = 0.034;
 
-/// How far the finer land may be from the coarse, and still be followed.
+/// The height by which the finer land may exceed the coarse land at a crossing, and still be followed by the motorway.
 const HEIGHT_LEEWAY_M: f64 = 8.0;
 const MAX_BANK_HEIGHT_M: f64 = 20.0;
 const MAX_DEPTH_AT_CITY_M: f64 = 14.0;
 
-/// Where a motorway crosses a region's border, roughly.
+/// The rough point where a motorway crosses a region's border.
 #[derive(Clone, Copy)]
 pub(crate) struct MotorwayCrossing {
     pub position: DVec2,
-    /// Where the land is higher than this, it is in a cutting or a tunnel.
+    /// The greatest height of the motorway at the crossing. Where the land is higher, the motorway is in a cutting or a
+    /// tunnel.
     pub max_height_m: f64,
     pub inward: IVec2,
     pub road_number: u32,
 }
 
-/// The regions from one city to that of the next block along an axis, both included.
+/// The regions from one city to the city of the next block along an axis, including both cities' regions.
 fn corridor_regions([from, to]: [Region; 2], axis: IVec2) -> Vec<IVec2> {
     let (aside, last_in_block) =
         (IVec2::ONE - axis, (city_block_of(from) * CITY_BLOCK_REGIONS).dot(axis) + CITY_BLOCK_REGIONS / 2);
@@ -45,7 +46,7 @@ fn corridor_regions([from, to]: [Region; 2], axis: IVec2) -> Vec<IVec2> {
     regions
 }
 
-/// The lowest and smoothest dry place on the middle part of a border, with its height.
+/// The lowest and smoothest dry point on the middle part of the border between two regions, with its height.
 fn best_border_pass(field: &HeightField, [from, to]: [IVec2; 2]) -> Option<(DVec2, f64)> {
     let (middle, across) = (Region(from).centre().midpoint(Region(to).centre()), (to - from).as_dvec2());
     let terrain = Relief::of_field(field, middle, MAX_CROSSING_OFFSET_M + COARSE_SPACING_M, COARSE_SPACING_M);
@@ -61,7 +62,8 @@ fn best_border_pass(field: &HeightField, [from, to]: [IVec2; 2]) -> Option<(DVec
     places.filter(is_dry).min_by(|a, b| cost(a).total_cmp(&cost(b))).map(|at| (at, terrain.height_m(at)))
 }
 
-/// One for each motorway that ends in a city's region, and two where one passes through.
+/// The motorway crossings on a region's borders: one for each motorway that ends at the region's city, or two where a
+/// motorway passes through.
 pub(crate) fn motorway_crossings(field: &HeightField, region: Region) -> Vec<MotorwayCrossing> {
     let (block, mut crossings) = (city_block_of(region), Vec::new());
     for (axis, first) in [IVec2::X, IVec2::Y].into_iter().flat_map(|axis| [(axis, block - axis), (axis, block)]) {
@@ -77,11 +79,12 @@ pub(crate) fn motorway_crossings(field: &HeightField, region: Region) -> Vec<Mot
         else {
             continue;
         };
-        // Where the land rises too fast, the motorway stays below it. But it must come out at the cities.
+        // Where the land rises too fast, the motorway stays below it. A motorway that cannot surface at both cities is
+        // not built.
         let mut heights_m: Vec<f64> = passes.iter().map(|&(_, height_m)| height_m).collect();
         let last = passes.len() - 1;
         for (leg, &[(from, _), (to, _)]) in passes.array_windows().enumerate() {
-            // Nor does it climb to a border on a viaduct.
+            // The crossings are lowered so that the motorway does not climb to a border on a viaduct.
             let terrain = Relief::of_field(field, from.midpoint(to), from.distance(to) / 2.0, COARSE_SPACING_M);
             for at in [0.25, 0.5, 0.75].map(|share| from.lerp(to, share)) {
                 for (end, place) in [(leg, from), (leg + 1, to)] {
@@ -114,7 +117,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn motorways_from_any_cities_share_no_region_but_theirs() {
+    fn motorways_share_no_region_except_those_of_their_cities() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..300 {
             let mut city =

@@ -4,7 +4,7 @@ use super::gates::Gate;
 use crate::worldgen::country::places::StreetPlan;
 use crate::worldgen::country::routing::Port;
 
-/// Something that a road should reach.
+/// Something that a country road should reach, through any of its ports.
 pub(crate) enum Terminal {
     Place(Box<StreetPlan>),
     Gate(Gate),

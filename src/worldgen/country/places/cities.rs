@@ -7,16 +7,19 @@ use glam::{DVec2, IVec2};
 use crate::terrain::{HeightField, Relief};
 use crate::worldgen::country::region::{Region, RngStream};
 
+/// The regions along each side of a block that may have one city.
 pub(crate) const CITY_BLOCK_REGIONS: i32 = 5;
+/// The spacing of the land samples that cities and motorway corridors are chosen by.
 pub(crate) const COARSE_SPACING_M: f64 = 256.0;
 const SITE_RADIUS_M: f64 = 1024.0;
-/// A city needs this share of its site to be dry, and no steeper than this.
+/// The least share of a city's site that must be dry, low, and no steeper than [`MAX_SITE_SLOPE`].
 const MIN_BUILDABLE_SHARE: f64 = 0.55;
 const MAX_SITE_SLOPE: f64 = 0.085;
 pub(crate) fn city_block_of(region: Region) -> IVec2 {
     (region.0 + CITY_BLOCK_REGIONS / 2).div_euclid(IVec2::splat(CITY_BLOCK_REGIONS))
 }
 
+/// The region that has a block's city. `None` if the block has no suitable site.
 pub(crate) fn city_in_block(field: &HeightField, block: IVec2) -> Option<Region> {
     let middle = Region(block * CITY_BLOCK_REGIONS);
     if block == IVec2::ZERO {

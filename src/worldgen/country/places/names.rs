@@ -1,4 +1,4 @@
-//! Names for places: a made-up stem, and an ending that suits where it lies.
+//! Names for places: a made-up stem, and an ending that suits the place's surroundings.
 
 use fastrand::Rng;
 

@@ -1,4 +1,4 @@
-//! Where a region's people live, and in how large a place.
+//! Chooses the sites, sizes and street patterns of a region's places.
 
 use std::f64::consts::TAU;
 
@@ -13,16 +13,19 @@ use crate::worldgen::country::place::{Pattern, Place, Rank};
 use crate::worldgen::country::region::{Region, RngStream};
 
 const ORIGIN_CITY_RADIUS_M: f64 = 820.0;
-/// From a place's edge: to another's, and to a border.
+/// The least distance between the edges of two places.
 const MIN_PLACE_GAP_M: f64 = 650.0;
+/// The least distance from a place's edge to the region's border.
 const MIN_BORDER_GAP_M: f64 = 330.0;
-/// A site needs the second share of it to be dry, and no steeper than the first.
+/// The steepest ground that counts as buildable, as rise over run.
 const MAX_SITE_SLOPE: f64 = 0.13;
+/// The least share of a site that must be dry and no steeper than [`MAX_SITE_SLOPE`].
 const MIN_BUILDABLE_SHARE: f64 = 0.6;
-/// The points that a site is judged by.
+/// The number of points that a site is judged by.
 const PROBES: usize = 48;
 
-/// The largest first.
+/// Plans up to three places with their streets, starting with the largest. A region with no city and no gates gets
+/// none.
 pub(crate) fn plan_places(
     draft: &mut RegionDraft,
     is_city: bool,
@@ -38,7 +41,7 @@ pub(crate) fn plan_places(
     let second = if rng.f64() < 0.35 { Rank::Village } else { Rank::Hamlet };
     let (mut taken, mut street_plans): (Vec<(DVec2, f64)>, _) = (Vec::new(), Vec::new());
     for wanted in [first, second, Rank::Hamlet].into_iter().filter(|_| is_city || has_gates) {
-        // Where the land has no room for it, a smaller one is tried.
+        // Where the land has no room for a place of the wanted rank, a smaller place is tried.
         for rank in [Rank::City, Rank::Town, Rank::Village, Rank::Hamlet].into_iter().filter(|&rank| rank <= wanted) {
             let Some((centre, radius_m)) = choose_site(draft, rank, snow_line_m, &taken, rng) else { continue };
             let (surroundings, is_sloping) = surroundings_and_is_sloping(draft, centre, radius_m);
@@ -62,7 +65,7 @@ pub(crate) fn plan_places(
     street_plans
 }
 
-/// Its centre and its radius.
+/// The centre and radius of the best site for a place of this rank, clear of the discs in `taken`.
 fn choose_site(
     draft: &RegionDraft,
     rank: Rank,
@@ -90,7 +93,7 @@ fn choose_site(
             return None;
         }
         let share = probe_points(centre, radius_m).filter(|&at| fits(at)).count() as f64 / PROBES as f64;
-        // People like water, and the largest place lies well among its gates.
+        // Sites by water are preferred, and the largest place is drawn toward the region's centre.
         let is_by_water =
             matches!(surroundings_and_is_sloping(draft, centre, radius_m).0, Surroundings::Shore | Surroundings::River);
         let remoteness = if taken.is_empty() { centre.distance(draft.region.centre()) / Region::SIDE_M } else { 0.0 };
@@ -100,7 +103,7 @@ fn choose_site(
     places.filter_map(score).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, centre)| (centre, radius_m))
 }
 
-/// With whether it is too steep for straight streets.
+/// The surroundings of a site, and whether the site is too steep for straight streets.
 fn surroundings_and_is_sloping(draft: &RegionDraft, centre: DVec2, radius_m: f64) -> (Surroundings, bool) {
     let round = || probe_points(centre, radius_m + 100.0);
     let slope = round().map(|at| draft.terrain.gradient(at, 48.0).length()).sum::<f64>() / PROBES as f64;
@@ -113,7 +116,7 @@ fn surroundings_and_is_sloping(draft: &RegionDraft, centre: DVec2, radius_m: f64
     (surroundings, slope > 0.05)
 }
 
-/// Spread evenly over a disc, as a sunflower's seeds are.
+/// Points spread evenly over a disc, in a sunflower spiral.
 fn probe_points(centre: DVec2, radius_m: f64) -> impl Iterator<Item = DVec2> {
     let turn = DVec2::from_angle(TAU * 0.381_966);
     let headings = std::iter::successors(Some(DVec2::X), move |heading| Some(heading.rotate(turn)));

@@ -1,4 +1,4 @@
-//! Street patterns, as lines through shared corners, before the land has had its say.
+//! Street patterns as lines through shared corners, before they are fitted to the land.
 
 use std::f64::consts::TAU;
 
@@ -16,10 +16,10 @@ pub(super) enum StreetRank {
 }
 
 pub(super) struct StreetLine {
-    /// A ring ends with its first.
+    /// The indices of the corners that the line passes through. A ring ends with its first corner.
     pub corners: Vec<usize>,
     pub street_rank: StreetRank,
-    /// The share of its stretches that are left out, if it is a side street.
+    /// The share of the line's segments that are left out at random, if the line is a side street.
     pub gap_share: f64,
 }
 
@@ -27,7 +27,7 @@ pub(super) struct StreetLine {
 pub(super) struct StreetLayout {
     pub corners: Vec<DVec2>,
     pub lines: Vec<StreetLine>,
-    /// The corner that must be a roundabout.
+    /// The corner that must be a roundabout, at the centre of a radial pattern.
     pub hub: Option<usize>,
 }
 
@@ -53,7 +53,7 @@ pub(super) fn lay_out_streets(
     }
 }
 
-/// Rows and columns through corners that are listed row by row.
+/// A layout of rows and columns through `corners`, which are listed row by row.
 fn rows_and_columns(corners: Vec<DVec2>, [columns, rows]: [i32; 2], gap_shares: [f64; 2]) -> StreetLayout {
     let corner = move |column: i32, row: i32| ((row + rows) * (2 * columns + 1) + column + columns) as usize;
     let along = (-rows..=rows).map(|row| StreetLine {
@@ -73,7 +73,7 @@ fn grid_layout(centre: DVec2, radius_m: f64, rng: &mut Rng) -> StreetLayout {
     let (turn, block_m) =
         (DVec2::from_angle(rng.f64() * TAU), DVec2::new(108.0 + 22.0 * rng.f64(), 80.0 + 12.0 * rng.f64()));
     let [columns, rows] = (radius_m * 1.3 / block_m).ceil().as_ivec2().to_array();
-    // Rigid in the middle, and looser where it has grown since.
+    // The grid is straight in the middle, and bows more toward its edges.
     let bow = DVec2::new(rng.f64() - 0.5, rng.f64() - 0.5) * 0.16 / radius_m.powi(2);
     let corner = |(column, row): (i32, i32)| {
         let at = DVec2::new(column.into(), row.into()) * block_m;
@@ -84,7 +84,7 @@ fn grid_layout(centre: DVec2, radius_m: f64, rng: &mut Rng) -> StreetLayout {
     rows_and_columns(corners, [columns, rows], [0.05, 0.2])
 }
 
-/// Spokes are doubled wherever the blocks between them would grow too long.
+/// A layout of rings and spokes. Spokes are doubled wherever the blocks between them would grow too long.
 fn radial_layout(centre: DVec2, radius_m: f64, rng: &mut Rng) -> StreetLayout {
     const FIRST_RING_M: f64 = 135.0;
     const MAX_BLOCK_LENGTH_M: f64 = 165.0;
@@ -92,7 +92,7 @@ fn radial_layout(centre: DVec2, radius_m: f64, rng: &mut Rng) -> StreetLayout {
     let (rings, bearings) = (((radius_m * 1.3 - FIRST_RING_M) / ring_m) as usize + 1, spokes * 8);
     let lobes_rad = rng.f64() * TAU;
     let ring_radius_m = |ring: usize| FIRST_RING_M + ring as f64 * ring_m;
-    // Every so many of the finest bearings has a spoke out of a ring.
+    // This gives the step, in bearings, between the spokes that lead outward from a ring.
     let stride = |ring: usize| {
         [8, 4, 2]
             .into_iter()
@@ -123,11 +123,11 @@ fn radial_layout(centre: DVec2, radius_m: f64, rng: &mut Rng) -> StreetLayout {
     layout
 }
 
-/// Every row follows one smooth field of directions, so none crosses another.
+/// A layout whose rows follow the contours. Every row follows one smooth field of directions, so no two rows cross.
 fn contour_layout(centre: DVec2, radius_m: f64, terrain: &Relief, rng: &mut Rng) -> StreetLayout {
     const BLOCK_M: DVec2 = DVec2::new(104.0, 82.0);
     const MAX_TURN_RAD: f64 = 0.6;
-    /// On this slope the contours count for as much as the general lie of the place.
+    /// On this slope, the local contours count for as much as the main direction of the whole place.
     const REFERENCE_SLOPE: f64 = 0.04;
     let random_direction = DVec2::from_angle(rng.f64() * TAU);
     let main_direction = (terrain.gradient(centre, radius_m * 0.7).perp() / REFERENCE_SLOPE + random_direction * 0.3)

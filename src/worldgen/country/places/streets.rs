@@ -1,4 +1,4 @@
-//! Fits a street pattern to the land: keeps the stretches that can be built and reached, and makes roads of them.
+//! Fits a street pattern to the land: keeps the segments that can be built and reached, and makes roads of them.
 
 use std::f64::consts::TAU;
 
@@ -19,15 +19,17 @@ use crate::worldgen::country::routing::{DesignStandard, Port, ROAD_CLEARANCE_RAD
 const MAX_STREET_GRADE: f64 = 0.085;
 const MAX_CORNER_SLOPE: f64 = 0.22;
 const MIN_SEGMENT_LENGTH_M: f64 = 56.0;
-/// Streets that do not meet keep this far apart, and those that do meet at this angle or more.
+/// The least distance between two streets that do not meet.
 const MIN_STREET_GAP_M: f64 = 42.0;
+/// The least angle between two streets that meet.
 const MIN_JUNCTION_ANGLE_RAD: f64 = 0.95;
-/// Of an ordinary roundabout, and of the one at the heart of a radial town.
+/// The radius of an ordinary roundabout, and of the roundabout at the centre of a radial pattern.
 const ROUNDABOUT_RADII_M: [f64; 2] = [20.0, 36.0];
 const ROUNDABOUT_PROBABILITY: f64 = 0.3;
-/// The depth of a lot, and its back garden.
+/// The distance from a street that is cleared of woods and crops: the depth of a lot and its back garden.
 const CLEARING_RADIUS_M: f64 = 46.0;
 
+/// A place with its streets, the ports where country roads may join them, and the clearings along them.
 pub(crate) struct StreetPlan {
     pub place: Place,
     pub roads: Vec<Road>,
@@ -35,7 +37,7 @@ pub(crate) struct StreetPlan {
     pub clearings: Vec<Clearing>,
 }
 
-/// A stretch of a line, from one corner to the next.
+/// The piece of a street line from one corner to the next.
 #[derive(Clone, Copy)]
 struct StreetSegment {
     line: usize,
@@ -54,7 +56,7 @@ fn street_type(rank: Rank, street_rank: StreetRank) -> RoadType {
     }
 }
 
-/// Smoother than the land, and clear of any water near by.
+/// The height of a street at a point, which is smoother than the land and clear of any water near by.
 fn street_height_m(draft: &RegionDraft, at: DVec2) -> f64 {
     const STREET_WATER_CLEARANCE_M: f64 = 2.2;
     let round = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| at + way * 16.0);
@@ -66,7 +68,7 @@ fn street_height_m(draft: &RegionDraft, at: DVec2) -> f64 {
     }
 }
 
-/// `None` if too little of it can be built.
+/// Lays out the streets of a place. Returns `None` if too few can be built, or if none leads out of the place.
 pub(super) fn lay_streets(draft: &mut RegionDraft, mut place: Place, rng: &mut Rng) -> Option<StreetPlan> {
     let layout = lay_out_streets(place.pattern, place.centre, place.radius_m, &draft.terrain, rng);
     let (segments, gaps) = buildable_segments(draft, &layout, &place, rng);
@@ -104,7 +106,7 @@ pub(super) fn lay_streets(draft: &mut RegionDraft, mut place: Place, rng: &mut R
             .map(|ring| roundabout_road(&ring, &draft.terrain)),
     );
 
-    // A street that was left out makes a double block, and the nearest to the centre are parks.
+    // A street that was left out makes a double block. Some of the double blocks nearest the centre become parks.
     let mut greens: Vec<DVec2> = gaps.into_iter().filter(|&at| !draft.terrain.is_wet(at, 16.0)).collect();
     greens.sort_by(|a, b| a.distance(place.centre).total_cmp(&b.distance(place.centre)));
     let (count, radius_m) = [(0, 0.0), (1, 34.0), (2, 50.0), (7, 58.0)][place.rank as usize];
@@ -125,7 +127,8 @@ pub(super) fn lay_streets(draft: &mut RegionDraft, mut place: Place, rng: &mut R
     (!ports.is_empty()).then_some(StreetPlan { place, roads, ports, clearings })
 }
 
-/// Those that can be built, in the order of their lines, and the middles of those that were left out by choice.
+/// The segments that can be built, in the order of their lines, and the middles of the segments that were left out at
+/// random.
 fn buildable_segments(
     draft: &RegionDraft,
     layout: &StreetLayout,
@@ -133,7 +136,7 @@ fn buildable_segments(
     rng: &mut Rng,
 ) -> (Vec<StreetSegment>, Vec<DVec2>) {
     let lobes = [2.0, 3.0, 5.0].map(|count| (count, rng.f64() * TAU));
-    // Building runs on farther along the main roads.
+    // A place extends farther along its main streets.
     let is_within = |at: DVec2, street_rank: StreetRank| {
         let (offset, reach) = (at - place.centre, [0.88, 0.95, 1.15][street_rank as usize]);
         let lobed =
@@ -154,7 +157,7 @@ fn buildable_segments(
             let heights_m: Vec<f64> = between().step_by(6).map(|at| street_height_m(draft, at)).collect();
             let is_gentle =
                 heights_m.array_windows().all(|[a, b]| (a - b).abs() < MAX_STREET_GRADE * from.distance(to) / 2.0);
-            // Only the greater streets bridge a river.
+            // Side streets never bridge a river.
             let wet = between().filter(|&at| draft.terrain.is_wet(at, 12.0)).count();
             let can_be_built = is_gentle
                 && wet <= if street_rank > StreetRank::Side { 7 } else { 0 }
@@ -166,7 +169,7 @@ fn buildable_segments(
             }
         }
     }
-    // Where two would crowd each other, the greater stays.
+    // Where two segments would be too close, the segment of the higher rank stays.
     let mut order: Vec<usize> = (0..wanted.len()).collect();
     order.sort_by_key(|&index| std::cmp::Reverse(wanted[index].street_rank));
     let mut kept: Vec<usize> = Vec::new();
@@ -179,7 +182,7 @@ fn buildable_segments(
     (kept.into_iter().map(|index| wanted[index]).collect(), gaps)
 }
 
-/// For each corner, the radius of its roundabout, or zero.
+/// For each corner, the radius of its roundabout, or zero if it has none.
 fn roundabout_radii_m(
     draft: &RegionDraft,
     layout: &StreetLayout,
@@ -206,7 +209,7 @@ fn roundabout_radii_m(
     arms.iter().enumerate().map(radius_m).collect()
 }
 
-/// Through corners, and stopping at the ring of any roundabout at its ends.
+/// The centre line of a street through `corners`, which stops at the ring of any roundabout at its ends.
 fn street_line(draft: &RegionDraft, layout: &StreetLayout, corners: &[usize], rings_m: &[f64]) -> Polyline {
     let last = corners.len() - 1;
     let mut points: Vec<DVec3> = corners.iter().map(|&corner| layout.corners[corner].extend(0.0)).collect();

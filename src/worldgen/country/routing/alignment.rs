@@ -1,4 +1,5 @@
-//! From the course that a search found to a finished centre line: eased in plan, then graded, then given its structures.
+//! Turns the course that a search found into a finished centre line: smoothed in plan, given its heights, and then
+//! given its bridges and tunnels.
 
 use glam::{DVec2, DVec3};
 
@@ -18,22 +19,22 @@ impl Alignment {
         smooth_plan(&mut points, design, terrain);
         fit_profile(&mut points, design, terrain);
         let least_radius_m = Polyline::new(points.clone()).peak_curvature().recip();
-        // Finer than the network will sample it.
+        // The spline is sampled more finely than the road network will sample it.
         let line = Polyline::new(catmull_rom(&points, false, if least_radius_m > 200.0 { 2.0 } else { 1.0 }));
         Self { spans: find_spans(&line, design.carriageway_offsets_m, terrain), centre_line: line }
     }
 
-    /// Whether it is on the ground all the way between two distances.
+    /// Whether the road has no bridge or tunnel between two distances along it.
     pub(crate) fn is_on_ground(&self, from_m: f64, to_m: f64) -> bool {
         self.spans.iter().all(|(span_m, _)| span_m.end < from_m || span_m.start > to_m)
     }
 
-    /// The point so far along it and so far to its left.
+    /// The point at `along_m` on the centre line, moved `left_m` to the left.
     pub(crate) fn offset_point(&self, along_m: f64, left_m: f64) -> DVec3 {
         self.centre_line.point_at(along_m) + (self.heading(along_m).perp() * left_m).extend(0.0)
     }
 
-    /// It turns smoothly, unlike the line's own segments.
+    /// The road's direction at a distance along it, which turns smoothly, unlike the centre line's own segments.
     pub(crate) fn heading(&self, along_m: f64) -> DVec2 {
         (self.centre_line.point_at(along_m + 4.0) - self.centre_line.point_at(along_m - 4.0))
             .truncate()
@@ -41,7 +42,7 @@ impl Alignment {
     }
 }
 
-/// Irons out the wiggles where the land leaves room to, and everywhere leads into each bend gradually.
+/// Smooths out small wiggles where the land leaves room, and makes the curvature change gradually into every bend.
 fn smooth_plan(points: &mut [DVec3], design: &DesignStandard, terrain: &Relief) {
     const SMOOTHING_PASSES: usize = 60;
     const TRANSITION_PASSES: usize = 14;

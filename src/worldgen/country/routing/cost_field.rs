@@ -11,15 +11,16 @@ use crate::worldgen::country::region::{Region, RngStream};
 
 pub(super) const COST_CELL_M: f64 = 64.0;
 pub(super) const COST_GRID_SIDE: i32 = (Region::SIDE_M / COST_CELL_M) as i32;
-/// What a metre of each costs.
+/// The cost of a metre of bridge.
 pub(super) const BRIDGE_COST: f64 = 13.0;
+/// The cost of a metre of tunnel.
 pub(super) const TUNNEL_COST: f64 = 18.0;
-/// A road along a hillside pays this times the square of its slope.
+/// A metre of road on a hillside costs this factor times the square of the hillside's slope.
 const SIDE_SLOPE_COST: f64 = 1.3;
-/// No bridge goes farther than this from a shore.
+/// The farthest from a shore that a bridge goes. Water beyond that is open water, which no road crosses.
 const MAX_BRIDGE_REACH_M: f64 = 170.0;
 
-/// How hard the land is to build on, cell by cell.
+/// The cost of building on each cell of a region's land.
 pub(crate) struct CostField {
     pub corner: DVec2,
     pub cells: Vec<CostCell>,
@@ -29,7 +30,7 @@ pub(crate) struct CostField {
 pub(crate) struct CostCell {
     pub height_m: f64,
     pub slope: f64,
-    /// What a metre on the ground costs.
+    /// The cost of a metre of road on the ground.
     pub cost: f64,
     pub is_wet: bool,
     pub is_open_water: bool,
@@ -48,7 +49,7 @@ pub(super) fn cost_cell_index(cell: IVec2) -> usize {
 impl CostField {
     pub(crate) fn new(terrain: &Relief, region: Region, seed: u64) -> Self {
         let (corner, mut rng) = (region.aabb().min, region.rng(seed, RngStream::LandCost));
-        // Some land is dearer than other, which is what bends a road across a plain.
+        // A few random waves make some land dearer than other land, which bends roads across a plain.
         let waves = [1900.0, 1300.0, 900.0]
             .map(|length_m| (DVec2::from_angle(rng.f64() * TAU) * TAU / length_m, rng.f64() * TAU));
         let cell = |cell: IVec2| {
@@ -73,7 +74,7 @@ impl CostField {
         self.cells.iter().filter(|cell| !cell.is_wet).count() as f64 / self.cells.len() as f64
     }
 
-    /// What a metre on the ground costs. `None` on open water.
+    /// The cost of a metre of road on the ground at a point. `None` on open water.
     #[inline]
     pub(super) fn cost(&self, at: DVec2) -> Option<f64> {
         let cell = &self.cells[cost_cell_index(((at - self.corner) * COST_CELL_M.recip()).as_ivec2())];

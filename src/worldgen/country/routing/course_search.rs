@@ -1,7 +1,8 @@
-//! Finds a road's course: A* over straights and arcs, each of which keeps to the grade as it follows the land.
+//! Finds a road's course by weighted A* over straights and arcs, each of which keeps to the grade as it follows the
+//! land.
 //!
 //! So every course can be built. Where the land falls away or rises too fast, the road is left above or below it, and
-//! pays for a bank, a bridge or a tunnel. Switchbacks are not planned: they are what is cheapest on a long slope.
+//! pays for a bank, a bridge or a tunnel. Switchbacks are not planned: they emerge as the cheapest way up a long slope.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,45 +19,47 @@ use super::port::Port;
 use super::search_area::SearchArea;
 use crate::geom::{Hermite, Polyline};
 
-/// In mountains it takes a hastier search, for a somewhat dearer road.
+/// The searches that are tried in turn. Mountains need a greedier search, which finds a somewhat dearer road.
 const ATTEMPTS: [SearchAttempt; 4] = [
     SearchAttempt { heuristic_weight: 1.1, max_expansions: 5000, height_band_m: 20.0 },
     SearchAttempt { heuristic_weight: 1.7, max_expansions: 10_000, height_band_m: 20.0 },
     SearchAttempt { heuristic_weight: 3.0, max_expansions: 14_000, height_band_m: f64::INFINITY },
     SearchAttempt { heuristic_weight: 6.0, max_expansions: 14_000, height_band_m: 60.0 },
 ];
-/// About what it costs to wind up a metre, over the cost of the road that takes.
+/// The estimated cost of a metre of road that winds up or down a slope at the steepest grade.
 const CLIMBING_COST: f64 = 4.5;
-/// Farther than this from the land, a road is a bridge or a tunnel, and no longer follows it.
+/// A road farther than this above or below the land is a bridge or a tunnel, and no longer follows the land.
 const STRUCTURE_OFFSET_M: f64 = 10.0;
-/// After this many steps in the air, a bridge comes down to the land as fast as it may.
+/// After this many steps in the air, a bridge comes down to the land as fast as the grade allows.
 const MAX_BRIDGE_STEPS: u32 = 7;
 const MAX_PIER_HEIGHT_M: f64 = 90.0;
-/// Roads keep this far inside their region, and this far from a gate that has yet to get its own.
+/// The least distance from a road to the region's border.
 const BORDER_MARGIN_M: f64 = 18.0;
+/// The least distance from a road to a gate that has no road of its own yet.
 const GATE_CLEARANCE_M: f64 = 62.0;
 const HEADING_BINS: f64 = 16.0;
-/// Ancestors are also linked this many steps at a time.
+/// The spacing in steps of the skip links, which let [`CourseSearch::crosses_own_course`] jump over distant ancestors.
 const SKIP_LINK_STEPS: u32 = 8;
 
 #[derive(Clone, Copy)]
 struct SearchAttempt {
-    /// How far the guide is trusted over what has been spent.
+    /// The weight of the heuristic relative to the cost so far. A higher weight finds a dearer road sooner.
     heuristic_weight: f64,
     max_expansions: usize,
-    /// Courses through one place are told apart by their heading, and by their height to within this.
+    /// Courses through one cell count as different states if their headings differ, or their heights differ by about
+    /// this much.
     height_band_m: f64,
 }
 
-/// How much a road is wanted.
+/// How many of the [`ATTEMPTS`] are spent on finding a road.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SearchEffort {
-    /// Only if it is easy.
+    /// The search gives up after the first two attempts, so the road is built only if it is easy.
     Low,
     High,
 }
 
-/// From the port that it starts at to the one that it reaches.
+/// A road's rough centre line, with the indices of the ports that it starts and ends at.
 pub(crate) struct FoundCourse {
     pub points: Vec<DVec3>,
     pub start_port: usize,
@@ -68,15 +71,17 @@ struct SearchNode {
     position: DVec3,
     heading: DVec2,
     cost: f64,
-    /// Signed, into the design's bends; zero for a straight.
+    /// The last step's bend: zero for a straight, or else a one-based index into the standard's bends, positive to the
+    /// left.
     bend: i32,
-    /// For a start, both are its own index.
+    /// The index of the previous node. A start node is its own parent.
     parent: usize,
+    /// The index of the nearest ancestor whose depth is a multiple of [`SKIP_LINK_STEPS`].
     skip_ancestor: usize,
     depth: u32,
-    /// The latest steps that have been in the air.
+    /// The number of consecutive steps, up to this node, that have been high above the land.
     steps_on_bridge: u32,
-    /// The port that its last curve reaches, if it is the end of a course.
+    /// The index of the port that the final curve reaches, if this node ends a course.
     reached_port: Option<usize>,
 }
 
@@ -89,10 +94,12 @@ struct CourseSearch<'a> {
     unlinked_gates: &'a [DVec2],
     nodes: Vec<SearchNode>,
     open: BinaryHeap<Reverse<(u64, usize)>>,
-    /// The least estimate for each place, heading and layer; zero once it has been expanded.
+    /// The least estimate for each state of cell, heading and height band. The value is zero once the state has been
+    /// expanded.
     best: FxHashMap<u32, f64>,
 }
 
+/// Searches for a road from any of `starts` to any of `ports`, keeping clear of `unlinked_gates`.
 pub(crate) fn find_course(
     area: SearchArea,
     design: &DesignStandard,
@@ -108,7 +115,7 @@ pub(crate) fn find_course(
     })
 }
 
-/// Its chord and its turn, for a road heading east, and what a metre of it costs.
+/// The chord and the rotation of one step with a bend, for a road heading east, and the bend's cost per metre.
 fn step_arc(design: &DesignStandard, bend: i32) -> (DVec2, DVec2, f64) {
     let Some(&(radius_m, cost)) = design.bends.get((bend.unsigned_abs() as usize).wrapping_sub(1)) else {
         return (DVec2::X * design.step_m, DVec2::X, 0.0);
@@ -168,7 +175,7 @@ impl CourseSearch<'_> {
     }
 
     fn state_key(&self, node: &SearchNode) -> u32 {
-        // A step always leaves its cell.
+        // The cells are small enough that a step always leaves its cell.
         let cell = ((node.position.truncate() - self.area.region.aabb().min) * (1.5 / self.design.step_m)).as_uvec2();
         let heading = ((node.heading.to_angle() / TAU + 1.0) * HEADING_BINS + 0.5) as u32 % HEADING_BINS as u32;
         let off_m = node.position.z - self.area.terrain.height_m(node.position.truncate());
@@ -176,7 +183,8 @@ impl CourseSearch<'_> {
         cell.x << 20 | cell.y << 8 | heading << 4 | layer
     }
 
-    /// Taken a step ahead, so that it tells headings apart.
+    /// The estimated total cost of a course through a node. The heuristic is also read a step ahead, so that it tells
+    /// headings apart.
     fn estimate(&self, node: &SearchNode) -> Option<f64> {
         let (at, step_m) = (node.position.truncate(), self.design.step_m);
         let here = self.heuristic.cost_from(at)?;
@@ -185,7 +193,8 @@ impl CourseSearch<'_> {
             .cost_from(at + node.heading * step_m)
             .unwrap_or(here)
             .clamp(here - 2.0 * step_m, here + 2.0 * step_m);
-        // The guide is for a road on the ground, so one that lags behind the slope still has that to make up.
+        // The heuristic assumes a road on the ground, so a road that lags behind the slope must still pay to make up
+        // the height.
         let (goal_m, land_m) = (self.heuristic.goal_height_m(at), self.area.terrain.height_m(at));
         let lag_m = (land_m.clamp(node.position.z.min(goal_m), node.position.z.max(goal_m)) - node.position.z).abs();
         Some(
@@ -196,7 +205,7 @@ impl CourseSearch<'_> {
         )
     }
 
-    /// What a metre of road costs at a point. `None` if there may be none.
+    /// The cost of a metre of road at a point. `None` if no road may be there.
     #[inline]
     fn cost_at(&self, point: DVec3, is_wet: bool) -> Option<f64> {
         let (area, at) = (self.area, point.truncate());
@@ -209,7 +218,7 @@ impl CourseSearch<'_> {
         let built = match off_m {
             MAX_PIER_HEIGHT_M.. => return None,
             _ if off_m < -1.4 * STRUCTURE_OFFSET_M => TUNNEL_COST,
-            // It would have to be lifted out of the water.
+            // A road under the water's surface would have to be lifted out of it.
             _ if is_wet && off_m < 0.0 => 3.0 * BRIDGE_COST,
             _ if is_wet || off_m > STRUCTURE_OFFSET_M => BRIDGE_COST + 0.35 * off_m,
             _ => on_ground + off_m.abs() * (0.08 + 0.035 * off_m.abs()),
@@ -223,7 +232,7 @@ impl CourseSearch<'_> {
     }
 
     fn push_step(&mut self, parent: usize, bend: i32, (chord, turn, bend_cost): (DVec2, DVec2, f64)) -> Option<()> {
-        /// For each change of curvature, which makes for long straights and sweeping bends.
+        /// The cost of each change of curvature, which favours long straights and sweeping bends.
         const CURVATURE_CHANGE_COST_M: f64 = 8.0;
         const WATER_MARGIN_M: f64 = 12.0;
         let (from, terrain, &DesignStandard { step_m, max_grade: grade, .. }) =
@@ -234,12 +243,12 @@ impl CourseSearch<'_> {
             (terrain.height_m(at) + if wet.contains(&true) { WATER_CLEARANCE_M } else { 0.0 }, grade * chord.length());
         let mut z = aim_m.clamp(from.position.z - rise_m, from.position.z + rise_m);
         if (z - aim_m).abs() > STRUCTURE_OFFSET_M && (z < aim_m || from.steps_on_bridge < MAX_BRIDGE_STEPS) {
-            // A tunnel heads for the height that the road must reach, and a bridge too if that is lower.
+            // A tunnel heads for the height that the road must reach. A bridge does too, if that height is lower.
             z = from.position.z
                 + (self.heuristic.goal_height_m(at) - from.position.z)
                     .clamp(-rise_m, if z > aim_m { 0.0 } else { rise_m });
         }
-        // Bends still count in a hasty search, and count for more on a bridge or in a tunnel.
+        // Bends cost more in a greedy search, so that they still count, and more again on a bridge or in a tunnel.
         let bend_weight = self.attempt.heuristic_weight.min(2.0);
         let bend_cost = bend_cost * bend_weight * if (z - aim_m).abs() > 1.4 * STRUCTURE_OFFSET_M { 5.0 } else { 1.0 };
         let at = at.extend(z);
@@ -272,7 +281,7 @@ impl CourseSearch<'_> {
         self.nodes.push(node);
     }
 
-    /// Whether a point is too near the course that leads to a node, but for its last few steps.
+    /// Whether a point is too near the course that leads to the node `index`, ignoring the course's last few steps.
     fn crosses_own_course(&self, mut index: usize, at: DVec2, ignored_steps: u32) -> bool {
         let (room_m, depth) = (0.95 * self.design.step_m, self.nodes[index].depth);
         loop {

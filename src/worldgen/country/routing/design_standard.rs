@@ -1,29 +1,29 @@
 //! The design standards of country roads and motorways: how steep they may be, and how tightly they may bend.
 
-/// From the middle of the road to the middle of a carriageway.
+/// The distance from a motorway's axis to the middle of each carriageway.
 pub(crate) const CARRIAGEWAY_OFFSET_M: f64 = 5.4;
 /// The height of a road's surface above any water that it crosses.
 pub(crate) const WATER_CLEARANCE_M: f64 = 3.0;
-/// So many points at each end stay as they are: straight and level.
+/// The number of points at each end of an alignment that smoothing leaves straight and level.
 pub(super) const PINNED_POINTS: usize = 3;
 
-/// The standard that a road is built to.
+/// The limits and costs that the search for a road and its smoothing keep to.
 pub(crate) struct DesignStandard {
-    /// The length of each straight or arc. A road starts and ends with one that is straight and level.
+    /// The length of each straight or arc. A road starts and ends with one straight, level step.
     pub step_m: f64,
     pub max_grade: f64,
-    /// From the gentlest: a radius, and what a metre of it costs.
+    /// The bends that a step may take, from the gentlest: each has a radius in metres and a cost per metre.
     pub bends: [(f64, f64); 3],
-    /// The least and the most from which the last curve to a port is tried.
+    /// The least and the greatest distance from a port at which a final curve to the port is tried.
     pub final_curve_range_m: [f64; 2],
-    /// Its profile follows the land's shapes down to about this length.
+    /// The road's heights follow the land's shapes down to about this length.
     pub profile_smoothing_m: f64,
-    /// How far to the left of its line the middle of each carriageway lies.
+    /// The offset of each carriageway's middle to the left of the centre line.
     pub carriageway_offsets_m: &'static [f64],
 }
 
 impl DesignStandard {
-    /// Its bends are good for 80, 50 and 30 km/h.
+    /// The standard of country roads, whose bends are good for 80, 50 and 30 km/h.
     pub(crate) const COUNTRY: Self = Self {
         step_m: 36.0,
         max_grade: 0.1,

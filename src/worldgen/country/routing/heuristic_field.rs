@@ -1,6 +1,5 @@
-//! What guides the search for a road: the rough cost from anywhere to the nearest port, by Dijkstra on a coarse grid.
-//!
-//! Costs here and in the search are in metres of straight, level road.
+//! The heuristic of the search for a road: the rough cost from anywhere to the cheapest port, by Dijkstra on the cost
+//! field's grid.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,21 +12,22 @@ use super::port::Port;
 use super::search_area::SearchArea;
 use crate::geom::bilinear;
 
-/// And about this times its slope for the banks and bends that it cannot avoid.
+/// A metre of road on a hillside also costs about this factor times the slope, for the banks and bends that it cannot
+/// avoid.
 const WINDING_COST: f64 = 4.0;
-/// A port is steered for from this far out, so that a road arrives facing it.
+/// The search aims at a point this far in front of a port, so that the road arrives facing the port.
 const LEAD_IN_M: f64 = 110.0;
 const UNREACHED: f32 = 1e9;
 
 pub(super) struct HeuristicField {
     corner: DVec2,
-    /// For each cell: the cost from there, and the height of the port that it leads to.
+    /// For each cell: the cost from the cell to the cheapest port, and that port's height.
     cells: Vec<(f32, f32)>,
 }
 
 impl HeuristicField {
     pub(super) fn toward(area: SearchArea, ports: &[Port], start_m: f64, grade: f64) -> Self {
-        /// Of finding a way over or round another road.
+        /// The cost of finding a way over or around another road.
         const OBSTACLE_COST_M: f64 = 900.0;
         const STEPS: [[i32; 2]; 8] = [[1, 0], [0, 1], [1, 1], [1, -1], [2, 1], [1, 2], [2, -1], [1, -2]];
         let CostField { corner, cells: land } = area.cost_field;
@@ -58,7 +58,8 @@ impl HeuristicField {
                     continue;
                 }
                 let (from, to) = (land[at], land[cost_cell_index(next)]);
-                // Too steep a slope takes a longer road, which winds. A tunnel spares only what need not be climbed.
+                // A slope steeper than the grade needs a longer, winding road. A tunnel saves only the climb beyond the
+                // heights of the road's two ends.
                 let winding =
                     from.cost.midpoint(to.cost) + WINDING_COST * (from.slope.midpoint(to.slope) - grade / 2.0).max(0.0);
                 let by_road = |rise_m: f64| run_m.max(rise_m.abs() / grade) * winding;
@@ -79,20 +80,22 @@ impl HeuristicField {
         Self { corner: *corner, cells }
     }
 
-    /// `None` where the sea parts it from every port.
+    /// The estimated cost from a point to the cheapest port. `None` where open water separates the point from every
+    /// port.
     #[inline]
     pub(super) fn cost_from(&self, at: DVec2) -> Option<f64> {
         let at = (at - self.corner) * COST_CELL_M.recip() - 0.5;
         let (first, part) = (at.floor().as_ivec2(), (at - at.floor()).as_vec2());
         let corners =
             [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| self.cells[cost_cell_index(first + step)].0);
-        // A barred or drowned neighbour must not make a wall of the ground beside it.
+        // The corners' costs are capped, so that a blocked or flooded cell does not make a wall of the ground beside
+        // it.
         let least = corners.into_iter().fold(UNREACHED, f32::min);
         let corners = corners.map(|cost| cost.min(least + (3.0 * COST_CELL_M * TUNNEL_COST) as f32));
         (least < UNREACHED).then(|| bilinear(corners, part).into())
     }
 
-    /// Of the port that is cheapest from there.
+    /// The height of the port that is cheapest to reach from a point.
     #[inline]
     pub(super) fn goal_height_m(&self, at: DVec2) -> f64 {
         self.cells[cost_cell_index(((at - self.corner) * COST_CELL_M.recip()).as_ivec2())].1.into()

@@ -1,4 +1,4 @@
-//! The ground that a region's roads have taken, which later ones keep off unless they pass well over or under it.
+//! The ground that a region's roads have taken. Later roads keep off it, unless they pass well over or under.
 
 use glam::{DVec2, DVec3, UVec2};
 
@@ -6,21 +6,22 @@ use crate::worldgen::country::region::Region;
 
 const CELL_M: f64 = 8.0;
 const SIDE: usize = (Region::SIDE_M / CELL_M) as usize;
-/// From a centre line: room for two roads and the bank between them.
+/// The distance from a centre line that a road reserves: room for two roads and the bank between them.
 pub(crate) const ROAD_CLEARANCE_RADIUS_M: f64 = 24.0;
-/// Roads cross only with this much between their surfaces, before either is smoothed.
+/// The least difference in height at which two roads may cross, before either is smoothed.
 const HEADROOM_M: f32 = 10.0;
 
 pub(crate) struct RoadOccupancy {
     corner: DVec2,
-    /// For each cell, the heights that are taken. They are the wrong way round where none is.
+    /// For each cell, the lowest and the highest height that is taken. In a free cell the lowest exceeds the highest.
     cells: Vec<[f32; 2]>,
 }
 
-/// What a road at some height meets in a cell.
+/// Whether a road at some height may pass through a cell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum CellUse {
     Free,
+    /// Another road is in the cell, but far enough above or below to be crossed.
     GradeSeparated,
     Blocked,
 }
@@ -36,12 +37,13 @@ impl RoadOccupancy {
         cell.y as usize * SIDE + cell.x as usize
     }
 
-    /// A road that may be bridged or tunnelled under. Its points are no more than a cell apart.
+    /// Reserves the ground along a road that later roads may bridge or tunnel under. The points must be at most a cell
+    /// apart.
     pub(crate) fn reserve(&mut self, points: impl IntoIterator<Item = DVec3>, radius_m: f64) {
         self.reserve_with_headroom(points, radius_m, HEADROOM_M);
     }
 
-    /// Something that may not.
+    /// Reserves the ground along a road that no later road may cross at any height.
     pub(crate) fn reserve_all_heights(&mut self, points: impl IntoIterator<Item = DVec3>, radius_m: f64) {
         self.reserve_with_headroom(points, radius_m, 1e5);
     }

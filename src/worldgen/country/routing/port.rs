@@ -5,22 +5,22 @@ use glam::{DVec2, DVec3};
 use super::design_standard::DesignStandard;
 use crate::terrain::Relief;
 
-/// Where a road may leave from or arrive.
+/// A point where a road may start or end, with the direction in which the road leaves it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Port {
     pub position: DVec3,
     pub outward: DVec2,
-    /// What arriving here counts against a road, in metres of it.
+    /// The extra cost of using this port, in metres of straight, level road.
     pub penalty_m: f64,
 }
 
 impl Port {
-    /// Where its straight ends.
+    /// The far end of the straight, level step that leads out of the port.
     pub(crate) fn approach_point(&self, design: &DesignStandard) -> DVec3 {
         self.position + (self.outward * design.step_m).extend(0.0)
     }
 
-    /// Whether the level straight out of a port would lie on dry ground.
+    /// Whether the level straight out of the port would lie on dry ground, without deep cut or fill.
     pub(crate) fn has_buildable_approach(&self, terrain: &Relief) -> bool {
         const MAX_EARTHWORK_DEPTH_M: f64 = 6.0;
         [0.5, 1.0, 1.5]

@@ -1,4 +1,4 @@
-//! A road's heights along its length, and where they call for a bridge or a tunnel.
+//! A road's vertical profile: its heights along its length, and where those call for a bridge or a tunnel.
 
 use std::ops::Range;
 
@@ -9,23 +9,26 @@ use crate::geom::Polyline;
 use crate::roads::Structure;
 use crate::terrain::Relief;
 
-/// A bridge is built where a bank would be this high, and runs on until one would be this low.
+/// A bridge is built where an embankment would reach the first height, and runs on until the embankment would be below
+/// the second.
 const BRIDGE_HEIGHTS_M: [f64; 2] = [8.0, 4.0];
-/// A tunnel likewise, by the depth of a cutting.
+/// A tunnel is built where a cutting would reach the first depth, and runs on until the cutting would be shallower than
+/// the second.
 const TUNNEL_DEPTHS_M: [f64; 2] = [15.0, 8.5];
-/// Shorter ones are banks and cuttings after all, and shorter gaps are closed.
+/// The least length of a tunnel, or of a bridge over dry land. Gaps shorter than half of this length are closed.
 const MIN_STRUCTURE_LENGTH_M: f64 = 32.0;
-/// From the middle of a carriageway: how near a river must be for a bridge.
+/// A road is a bridge where water is this near the middle of a carriageway.
 const BRIDGE_WATER_MARGIN_M: f64 = 7.0;
-/// The same for lifting the road. One that is lifted is a bridge too, since finer land may have a pool there.
+/// A road is lifted where water is this near the middle of a carriageway. A lifted road is a bridge too, since finer
+/// land may have a pool there.
 const LIFT_WATER_MARGIN_M: f64 = 11.0;
 
 /// The bridges and tunnels of a road, by distance along it in metres.
 pub(crate) type StructureSpans = Vec<(Range<f64>, Structure)>;
 
-/// Draws the heights toward the land and toward an even line, within the grade and clear of the water.
+/// Pulls the points' heights toward the land and toward an even line, within the grade and clear of any water.
 pub(super) fn fit_profile(points: &mut [DVec3], design: &DesignStandard, terrain: &Relief) {
-    /// Farther from the land than this, a road is not drawn toward it.
+    /// A road farther than this above or below the land is not pulled toward the land.
     const MAX_PULL_RANGE_M: f64 = 9.0;
     const FULL_PULL_OFFSET_M: f64 = 3.0;
     let (count, line) = (points.len(), Polyline::new(points.to_vec()));
@@ -41,7 +44,7 @@ pub(super) fn fit_profile(points: &mut [DVec3], design: &DesignStandard, terrain
         if is_wet && z[at] > land_m[at] - TUNNEL_DEPTHS_M[0] { land_m[at] + WATER_CLEARANCE_M } else { f64::MIN }
     };
     let mut floors_m: Vec<f64> = (0..count).map(floor).collect();
-    // A little steeper than the search went, since easing has shortened the road.
+    // The limit is a little steeper than the search's grade, because smoothing has shortened the road.
     let steepest = design.max_grade * 1.12;
     raise_to_max_grade(&mut floors_m, along_m, steepest / 2.0);
 
@@ -65,12 +68,13 @@ pub(super) fn fit_profile(points: &mut [DVec3], design: &DesignStandard, terrain
         let (end_m, reach_m) = (z[end], |at: usize| steepest * (along_m[at] - along_m[end]).abs());
         free.clone().for_each(|at| z[at] = z[at].clamp(end_m - reach_m(at), end_m + reach_m(at)));
     }
-    // All fill and all cut both keep to the grade, and so does their mean.
+    // The profile that only fills and the profile that only cuts both keep to the grade, and so does their mean.
     let mut cut_m: Vec<f64> = z.iter().map(|z| -z).collect();
     [&mut z, &mut cut_m].into_iter().for_each(|heights_m| raise_to_max_grade(heights_m, along_m, steepest));
     free.for_each(|at| points[at].z = z[at].midpoint(-cut_m[at]));
 }
 
+/// Raises heights as little as possible so that no slope between them is steeper than `grade`.
 pub(crate) fn raise_to_max_grade(heights_m: &mut [f64], along_m: &[f64], grade: f64) {
     let count = heights_m.len();
     for (at, from) in (1..count).map(|at| (at, at - 1)).chain((1..count).rev().map(|at| (at - 1, at))) {
@@ -78,17 +82,18 @@ pub(crate) fn raise_to_max_grade(heights_m: &mut [f64], along_m: &[f64], grade: 
     }
 }
 
-/// The middle of each carriageway, so far along a line.
+/// The middle of each carriageway at a distance along a centre line.
 fn carriageway_centres(line: &Polyline, along_m: f64, carriageway_offsets_m: &[f64]) -> impl Iterator<Item = DVec2> {
     let (at, left) = (line.point_at(along_m).truncate(), line.direction_at(along_m).perp());
     carriageway_offsets_m.iter().map(move |left_m| at + left * *left_m)
 }
 
+/// The bridges and tunnels that a centre line needs on this land.
 pub(crate) fn find_spans(line: &Polyline, carriageway_offsets_m: &[f64], terrain: &Relief) -> StructureSpans {
     let points: Vec<DVec3> = line.even_points(4.0).collect();
     let step_m = line.length_m() / (points.len() - 1) as f64;
     let heights_m: Vec<f64> = points.iter().map(|point| point.z - terrain.height_m(point.truncate())).collect();
-    // A tunnel needs cover to both sides too.
+    // A tunnel needs cover on both sides as well as above.
     let depth_m = |(at, point): (usize, &DVec3)| {
         let aside = line.direction_at(at as f64 * step_m).perp() * 7.0;
         [aside, -aside]
