@@ -138,9 +138,7 @@ impl Ground {
     }
 
     /// The height of the highest tunnel roof that passes under `area` and lies below about `height_m`.
-    pub(crate) fn tunnel_roof_below(&self, area: impl Into<Aabb>, height_m: f64) -> Option<f64> {
-        let area = area.into(); // TRANSITIONAL
-
+    pub(crate) fn tunnel_roof_below(&self, area: Aabb, height_m: f64) -> Option<f64> {
         let touches = |bore: &TunnelBore| {
             bore.ends.iter().any(|end| {
                 let (end, reach_m) = (end.truncate(), bore.half_width_m + MAX_SEGMENT_M / 2.0);
@@ -184,9 +182,7 @@ impl Ground {
     /// Rectangles that cover, with a margin, the carriageways that would run into a building which fills `area` and
     /// spans `heights_m`.
     // RENAME: carriageways -> carriageway_outlines
-    pub(crate) fn carriageways(&self, area: impl Into<Aabb>, margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
-        let area = area.into(); // TRANSITIONAL
-
+    pub(crate) fn carriageways(&self, area: Aabb, margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
         let mut outlines = Vec::new();
         self.visit_segments(area.expanded(margin_m), |segment| outlines.extend(segment.outline(margin_m, &heights_m)));
         outlines.retain(|&corners| Aabb::from_points(corners).intersects(area));
