@@ -1,245 +1,269 @@
-// Paints the air's tables: see src/render/atmosphere.rs. Light is scattered by air and dust and absorbed by ozone round
-// a spherical Earth, and repeated scattering is summed as in Hillaire's sky model (2020).
+// Computes the atmosphere's look-up tables (LUTs). Light is scattered by air (Rayleigh) and dust (Mie) and absorbed by
+// ozone round a spherical Earth. Multiple scattering is summed as in Hillaire's sky model (2020).
 //
-// The sun gives 1 above the air to a white surface that faces it. What is painted has been multiplied by the exposure.
-// Uses: screen, weather
+// Above the atmosphere, the sun gives a radiance of 1 to a white surface that faces it. The sky LUT and the daylight
+// colours are multiplied by the exposure.
+// Uses: fullscreen, weather
 
-@group(1) @binding(0) var rescattering: texture_2d<f32>;
+@group(1) @binding(0) var multiscattering_lut: texture_2d<f32>;
 
-const TOP_M = 70e3;
+const ATMOSPHERE_TOP_M = 70e3;
 const OZONE_ABSORPTION = vec3f(2.1e-6, 1.75e-6, 0.09e-6);
 const OZONE_HEIGHTS_M = vec2f(16e3, 33e3);
-// Fine smoke and dust take blue from a low sun, and leave it orange.
+// Fine smoke absorbs blue from a low sun, which leaves the sun orange.
 const SMOKE_ABSORPTION = vec3f(0.0, 3.0e-6, 6.5e-6);
-const SMOKE_HEIGHT_M = 3000.0;
+const SMOKE_SCALE_HEIGHT_M = 3000.0;
 const GROUND_ALBEDO = vec3f(0.1, 0.12, 0.1);
-// Far brighter than the real one, and as blue as the night seems to the eye.
+// The moonlight is far brighter than real moonlight, and is as blue as the night seems to the eye.
 const MOONLIGHT = vec3f(0.56, 0.74, 1.05) * 4e-5;
-// Of the moonlight: the glow that keeps the land in sight while the moon is low.
+// The glow of the night sky as a fraction of the moonlight. It keeps the terrain visible while the moon is low.
 const NIGHT_GLOW = 0.035;
-// As in src/render/heavens.rs.
-const MOONRISE = -0.07;
-// The land is lit as it is at this height, wherever the camera is.
-const LAND_HEIGHT_M = 700.0;
-// What sunlit level ground is given at noon.
-const NOON_EXPOSED = 2.75;
-// The eye does not wholly adapt: the picture's brightness follows this power of the light.
-const ADAPTATION = 0.22;
-// A photograph shows the sky brighter against the land than a meter does.
+// The sine of the sun's elevation below which the moon is the key light. src/render/ephemeris.rs has the same value.
+const MOON_TAKEOVER_SINE = -0.07;
+// The whole scene is lit by the light at this height, wherever the camera is.
+const LIGHTING_HEIGHT_M = 700.0;
+// The irradiance of sunlit level ground at noon, after exposure.
+const NOON_EXPOSED_IRRADIANCE = 2.75;
+// The eye does not adapt fully to the dark, so the image's brightness follows this power of the light.
+const ADAPTATION_EXPONENT = 0.22;
+// The gains of the sky and the haze. A photograph shows the sky brighter against the ground than a light meter does.
 const SKY_GAIN = 1.9;
 const HAZE_GAIN = 1.15;
-// Below the horizon the ground is never nearer than this, so that it is as hazy as the land's edge.
-const NEAREST_GROUND_M = 40e3;
+// In the sky LUT the ground is never nearer than this, so that it is as hazy as the edge of the terrain.
+const MIN_GROUND_DISTANCE_M = 40e3;
 
-// Chapman's function, in Schüler's form: the thickness of an exponential layer toward a light, in metres at sea level.
-// It is vast for a ray that meets the ground, which gives the Earth its shadow.
-fn thickness_m(height_m: f32, sine: f32, scale_m: f32) -> f32 {
+// Chapman's function in Schüler's approximation: the thickness of an exponential layer along a ray to space, in metres
+// of sea-level density. The thickness is vast for a ray that meets the ground, which gives the Earth its shadow.
+fn chapman_thickness_m(height_m: f32, sin_elevation: f32, scale_m: f32) -> f32 {
     let radius = (EARTH_RADIUS_M + height_m) / scale_m;
     let level = sqrt(1.5708 * radius);
-    let outward = level / ((level - 1.0) * abs(sine) + 1.0) * exp(-height_m / scale_m);
-    let lowest = radius * sqrt(1.0 - sine * sine);
+    let outward = level / ((level - 1.0) * abs(sin_elevation) + 1.0) * exp(-height_m / scale_m);
+    let lowest = radius * sqrt(1.0 - sin_elevation * sin_elevation);
     let both_ways = 2.0 * level * exp(min(EARTH_RADIUS_M / scale_m - lowest, 20.0));
-    return scale_m * select(both_ways - outward, outward, sine >= 0.0);
+    return scale_m * select(both_ways - outward, outward, sin_elevation >= 0.0);
 }
 
-// Where a ray enters and leaves the sphere at a height, neither behind its start. They are equal if it misses.
-fn crossings_m(height_m: f32, sine: f32, sphere_m: f32) -> vec2f {
-    let nearest_m = -(EARTH_RADIUS_M + height_m) * sine;
-    let half_m = sqrt(max(nearest_m * nearest_m + (sphere_m - height_m) * (2.0 * EARTH_RADIUS_M + sphere_m + height_m), 0.0));
+// The distances at which a ray enters and leaves the sphere at height `sphere_m`. Neither is negative, and they are
+// equal if the ray misses.
+fn sphere_intersections_m(height_m: f32, sin_elevation: f32, sphere_m: f32) -> vec2f {
+    let nearest_m = -(EARTH_RADIUS_M + height_m) * sin_elevation;
+    let half_m = sqrt(max(nearest_m * nearest_m + (sphere_m - height_m) * (2.0 * EARTH_RADIUS_M + sphere_m + height_m),
+        0.0));
     return max(vec2f(nearest_m - half_m, nearest_m + half_m), vec2f(0.0));
 }
 
-// The share of a light's rays that reach a height.
-fn reaching(height_m: f32, sine: f32) -> vec3f {
-    let ozone_m = crossings_m(height_m, sine, OZONE_HEIGHTS_M.y) - crossings_m(height_m, sine, OZONE_HEIGHTS_M.x);
-    return exp(-AIR_SCATTERING * thickness_m(height_m, sine, AIR_HEIGHT_M)
-        - SMOKE_ABSORPTION * thickness_m(height_m, sine, SMOKE_HEIGHT_M)
-        - DUST_SCATTERING * thickness_m(height_m, sine, DUST_HEIGHT_M) - OZONE_ABSORPTION * (ozone_m.y - ozone_m.x));
+// The fraction of a light at the given elevation that gets through the atmosphere to a height.
+fn transmittance_to_space(height_m: f32, sin_elevation: f32) -> vec3f {
+    let ozone_m = sphere_intersections_m(height_m, sin_elevation, OZONE_HEIGHTS_M.y)
+        - sphere_intersections_m(height_m, sin_elevation, OZONE_HEIGHTS_M.x);
+    return exp(-RAYLEIGH_SCATTERING * chapman_thickness_m(height_m, sin_elevation, RAYLEIGH_SCALE_HEIGHT_M)
+        - SMOKE_ABSORPTION * chapman_thickness_m(height_m, sin_elevation, SMOKE_SCALE_HEIGHT_M)
+        - MIE_SCATTERING * chapman_thickness_m(height_m, sin_elevation, MIE_SCALE_HEIGHT_M)
+        - OZONE_ABSORPTION * (ozone_m.y - ozone_m.x));
 }
 
-struct Path {
+// A ray through the atmosphere, from a height to the ground or to space.
+struct AirPath {
     height_m: f32,
     ray: vec3f,
     length_m: f32,
-    is_grounded: bool,
+    hits_ground: bool,
 }
 
-fn path_from(height_m: f32, ray: vec3f) -> Path {
-    let ground_m = crossings_m(height_m, ray.z, 0.0);
-    let is_grounded = ground_m.y > ground_m.x;
-    return Path(height_m, ray, select(crossings_m(height_m, ray.z, TOP_M).y, ground_m.x, is_grounded), is_grounded);
+fn air_path(height_m: f32, ray: vec3f) -> AirPath {
+    let ground_m = sphere_intersections_m(height_m, ray.z, 0.0);
+    let hits_ground = ground_m.y > ground_m.x;
+    return AirPath(height_m, ray, select(sphere_intersections_m(height_m, ray.z, ATMOSPHERE_TOP_M).y, ground_m.x,
+        hits_ground), hits_ground);
 }
 
-// One step along a path.
-struct Parcel {
+// The air in one step of the march along a path.
+struct AirSample {
     height_m: f32,
     up: vec3f,
-    // The shares of the light that it scatters toward the path's start, and the share that crosses it.
-    air: vec3f,
-    dust: vec3f,
-    clearness: vec3f,
+    // The fractions of the incoming light that air and dust scatter in this step, and the fraction that crosses the
+    // step.
+    rayleigh: vec3f,
+    mie: vec3f,
+    transmittance: vec3f,
 }
 
-// Steps lengthen along the path.
-fn parcel(path: Path, index: f32, steps: f32) -> Parcel {
-    let shares = (index + vec3f(0.0, 0.5, 1.0)) / steps;
-    let along_m = shares * shares * path.length_m;
-    let place = path.ray * along_m.y + vec3f(0.0, 0.0, EARTH_RADIUS_M + path.height_m);
-    let height_m = max(length(place) - EARTH_RADIUS_M, 0.0);
-    let air = AIR_SCATTERING * exp(-height_m / AIR_HEIGHT_M);
-    let dust = DUST_SCATTERING * exp(-height_m / DUST_HEIGHT_M);
+// Samples step `index` of `steps` along a path. The steps lengthen with distance.
+fn sample_air(path: AirPath, index: f32, steps: f32) -> AirSample {
+    let fractions = (index + vec3f(0.0, 0.5, 1.0)) / steps;
+    let along_m = fractions * fractions * path.length_m;
+    let position = path.ray * along_m.y + vec3f(0.0, 0.0, EARTH_RADIUS_M + path.height_m);
+    let height_m = max(length(position) - EARTH_RADIUS_M, 0.0);
+    let rayleigh = RAYLEIGH_SCATTERING * exp(-height_m / RAYLEIGH_SCALE_HEIGHT_M);
+    let mie = MIE_SCATTERING * exp(-height_m / MIE_SCALE_HEIGHT_M);
     let ozone = OZONE_ABSORPTION * saturate(1.0 - abs(height_m - 25e3) / 17e3);
-    let clearness = exp((air + dust + ozone) * (along_m.x - along_m.z));
-    let through_m = (1.0 - clearness) / (air + dust + ozone);
-    return Parcel(height_m, normalize(place), air * through_m, dust * through_m, clearness);
+    let transmittance = exp((rayleigh + mie + ozone) * (along_m.x - along_m.z));
+    let through_m = (1.0 - transmittance) / (rayleigh + mie + ozone);
+    return AirSample(height_m, normalize(position), rayleigh * through_m, mie * through_m, transmittance);
 }
 
-// Evenly spread over a sphere, from the top down.
-fn spread_ray(index: f32, count: f32) -> vec3f {
-    let sine = 1.0 - (2.0 * index + 1.0) / count;
-    return vec3f(vec2f(cos(index * 2.39996), sin(index * 2.39996)) * sqrt(1.0 - sine * sine), sine);
+// Direction `index` of `count` directions that are spread evenly over a sphere, from the top down.
+fn fibonacci_sphere_ray(index: f32, count: f32) -> vec3f {
+    let sin_elevation = 1.0 - (2.0 * index + 1.0) / count;
+    return vec3f(vec2f(cos(index * 2.39996), sin(index * 2.39996)) * sqrt(1.0 - sin_elevation * sin_elevation),
+        sin_elevation);
 }
 
-// The mean radiance round a point, from all scattering. Its logarithm, since it falls a millionfold at dusk.
+// Computes the multiple-scattering LUT: the mean radiance round a point, from all orders of scattering. The LUT holds
+// the logarithm, because the radiance falls a millionfold at dusk.
 @fragment
-fn paint_rescattering(in: Covered) -> @location(0) vec4f {
+fn multiscattering_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     const RAYS = 48.0;
     const STEPS = 14.0;
-    let sine = (in.uv.x * 2.0 - 1.0) * abs(in.uv.x * 2.0 - 1.0);
-    let sun = vec3f(sqrt(1.0 - sine * sine), 0.0, sine);
-    var once = vec3f(0.0);
-    var returned = vec3f(0.0);
+    let sin_elevation = (in.uv.x * 2.0 - 1.0) * abs(in.uv.x * 2.0 - 1.0);
+    let sun = vec3f(sqrt(1.0 - sin_elevation * sin_elevation), 0.0, sin_elevation);
+    var single_scattering = vec3f(0.0);
+    var rescattered_fraction = vec3f(0.0);
     for (var ray = 0.0; ray < RAYS; ray += 1.0) {
-        let path = path_from(in.uv.y * in.uv.y * TOP_M, spread_ray(ray, RAYS));
-        var clearness = vec3f(1.0 / RAYS);
+        let path = air_path(in.uv.y * in.uv.y * ATMOSPHERE_TOP_M, fibonacci_sphere_ray(ray, RAYS));
+        var transmittance = vec3f(1.0 / RAYS);
         for (var index = 0.0; index < STEPS; index += 1.0) {
-            let here = parcel(path, index, STEPS);
-            once += clearness * (here.air + here.dust) * reaching(here.height_m, dot(here.up, sun)) * 0.25;
-            returned += clearness * (here.air + here.dust);
-            clearness *= here.clearness;
+            let air_sample = sample_air(path, index, STEPS);
+            single_scattering += transmittance * (air_sample.rayleigh + air_sample.mie)
+                * transmittance_to_space(air_sample.height_m, dot(air_sample.up, sun)) * 0.25;
+            rescattered_fraction += transmittance * (air_sample.rayleigh + air_sample.mie);
+            transmittance *= air_sample.transmittance;
         }
-        once += clearness * GROUND_ALBEDO * reaching(0.0, sine) * saturate(sine) * f32(path.is_grounded);
+        single_scattering += transmittance * GROUND_ALBEDO * transmittance_to_space(0.0, sin_elevation)
+            * saturate(sin_elevation) * f32(path.hits_ground);
     }
-    return vec4f(log2(once / (1.0 - returned) + 1e-12), 0.0);
+    return vec4f(log2(single_scattering / (1.0 - rescattered_fraction) + 1e-12), 0.0);
 }
 
-fn rescattered(height_m: f32, sine: f32) -> vec3f {
-    let uv = vec2f(0.5 + 0.5 * sign(sine) * sqrt(abs(sine)), sqrt(height_m / TOP_M));
-    return exp2(textureSampleLevel(rescattering, clamped, uv, 0.0).rgb);
+fn multiscattering(height_m: f32, sin_elevation: f32) -> vec3f {
+    let uv = vec2f(0.5 + 0.5 * sign(sin_elevation) * sqrt(abs(sin_elevation)), sqrt(height_m / ATMOSPHERE_TOP_M));
+    return exp2(textureSampleLevel(multiscattering_lut, clamp_sampler, uv, 0.0).rgb);
 }
 
-// From the sun, the moon and the night sky together.
-fn diffused(height_m: f32, sine: f32) -> vec3f {
-    // The model leaves late twilight brown, where the eye sees the blue hour.
-    let from_sun = rescattered(height_m, sine);
-    let bluer = mix(from_sun, brightness_of(from_sun) * vec3f(0.55, 1.0, 2.3), 0.8 * (1.0 - smoothstep(-0.11, -0.02, sine)));
-    return bluer + MOONLIGHT * (rescattered(height_m, -sine) + NIGHT_GLOW);
+// The mean radiance round a point from scattered sunlight, scattered moonlight and the glow of the night sky.
+fn indirect_light(height_m: f32, sin_elevation: f32) -> vec3f {
+    // The physical model makes late twilight brown, where the eye sees the blue hour, so twilight is tinted blue.
+    let from_sun = multiscattering(height_m, sin_elevation);
+    let bluer = mix(from_sun, luminance(from_sun) * vec3f(0.55, 1.0, 2.3),
+        0.8 * (1.0 - smoothstep(-0.11, -0.02, sin_elevation)));
+    return bluer + MOONLIGHT * (multiscattering(height_m, -sin_elevation) + NIGHT_GLOW);
 }
 
-fn radiance_along(path: Path, steps: f32) -> vec3f {
-    let cosine = dot(path.ray, frame.true_sun);
+fn radiance_along(path: AirPath, steps: f32) -> vec3f {
+    let cos_theta = dot(path.ray, frame.sun_direction);
     var radiance = vec3f(0.0);
-    var clearness = vec3f(1.0);
+    var transmittance = vec3f(1.0);
     for (var index = 0.0; index < steps; index += 1.0) {
-        let here = parcel(path, index, steps);
-        let sine = dot(here.up, frame.true_sun);
-        let air = here.air * air_phase(cosine);
-        let direct = reaching(here.height_m, sine) * (air + here.dust * dust_phase(cosine))
-            + MOONLIGHT * reaching(here.height_m, -sine) * (air + here.dust * dust_phase(-cosine));
-        // Dust is given more than its share, which keeps a far horizon from turning brown.
-        radiance += clearness * (direct * 0.25 + (here.air + 1.9 * here.dust) * diffused(here.height_m, sine));
-        clearness *= here.clearness;
+        let air_sample = sample_air(path, index, steps);
+        let sin_elevation = dot(air_sample.up, frame.sun_direction);
+        let rayleigh = air_sample.rayleigh * rayleigh_phase(cos_theta);
+        let direct = transmittance_to_space(air_sample.height_m, sin_elevation)
+            * (rayleigh + air_sample.mie * mie_phase(cos_theta))
+            + MOONLIGHT * transmittance_to_space(air_sample.height_m, -sin_elevation)
+            * (rayleigh + air_sample.mie * mie_phase(-cos_theta));
+        // Dust scatters more indirect light here than it should, which keeps a far horizon from turning brown.
+        radiance += transmittance * (direct * 0.25
+            + (air_sample.rayleigh + 1.9 * air_sample.mie) * indirect_light(air_sample.height_m, sin_elevation));
+        transmittance *= air_sample.transmittance;
     }
-    return radiance + clearness * GROUND_ALBEDO * on_level_ground() * (f32(path.is_grounded) * 0.4);
+    return radiance + transmittance * GROUND_ALBEDO * ground_irradiance() * (f32(path.hits_ground) * 0.4);
 }
 
-fn on_level_ground() -> vec3f {
-    let sine = frame.true_sun.z;
-    return reaching(LAND_HEIGHT_M, abs(sine)) * abs(sine) * select(MOONLIGHT, vec3f(1.0), sine > 0.0) + diffused(LAND_HEIGHT_M, sine) * 2.0;
+fn ground_irradiance() -> vec3f {
+    let sin_elevation = frame.sun_direction.z;
+    return transmittance_to_space(LIGHTING_HEIGHT_M, abs(sin_elevation)) * abs(sin_elevation)
+        * select(MOONLIGHT, vec3f(1.0), sin_elevation > 0.0) + indirect_light(LIGHTING_HEIGHT_M, sin_elevation) * 2.0;
 }
 
-// A function of the hour alone, so that it never pumps as the camera turns.
+// The exposure. It depends only on the hour, so it does not change as the camera turns.
 fn exposure() -> f32 {
-    // A low sun is still full on walls and slopes.
-    let light = brightness_of(on_level_ground() + 0.12 * reaching(LAND_HEIGHT_M, frame.true_sun.z));
-    // Twilight has no shadows to say that it is dim, so it is exposed for less.
-    let twilight = (1.0 - smoothstep(0.0, 0.2, frame.true_sun.z)) * smoothstep(-0.14, -0.03, frame.true_sun.z);
-    return NOON_EXPOSED * pow(light, ADAPTATION - 1.0) * (1.0 - 0.42 * twilight);
+    // A low sun still shines fully on walls and slopes, so some direct light counts too.
+    let light = luminance(ground_irradiance() + 0.12
+        * transmittance_to_space(LIGHTING_HEIGHT_M, frame.sun_direction.z));
+    // Twilight is underexposed, because it has no shadows to tell the eye that it is dim.
+    let twilight = (1.0 - smoothstep(0.0, 0.2, frame.sun_direction.z))
+        * smoothstep(-0.14, -0.03, frame.sun_direction.z);
+    return NOON_EXPOSED_IRRADIANCE * pow(light, ADAPTATION_EXPONENT - 1.0) * (1.0 - 0.42 * twilight);
 }
 
-// The sky, its clouds and the haze are held back while the sun is low, as by a photographer's graded filter. Exposed for
-// the land, a sunset would be white.
-fn sky_filter() -> f32 {
-    let sine = frame.true_sun.z;
-    return mix(0.42, 1.0, smoothstep(0.05, 0.72, sine));
+// The factor that dims the sky, the clouds and the haze while the sun is low, like a photographer's graduated filter.
+// Without it, a sunset that is exposed for the ground would be white.
+fn graduated_filter() -> f32 {
+    let sin_elevation = frame.sun_direction.z;
+    return mix(0.42, 1.0, smoothstep(0.05, 0.72, sin_elevation));
 }
 
-// The light under a closed layer of cloud.
-fn gloom() -> vec3f {
-    return vec3f(0.94, 1.0, 1.1) * brightness_of(on_level_ground()) * 0.5;
+// The light under an unbroken layer of cloud.
+fn overcast_light() -> vec3f {
+    return vec3f(0.94, 1.0, 1.1) * luminance(ground_irradiance()) * 0.5;
 }
 
-// The inverse of the look-up in `clear_sky`.
+// Computes the sky LUT. The mapping from texel to ray is the inverse of the look-up in `clear_sky`.
 @fragment
-fn paint_sky(in: Covered) -> @location(0) vec4f {
+fn sky_lut_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     let root = (in.uv.y - 0.25) / select(0.25, 0.73, in.uv.y > 0.25);
-    let height_m = max(frame.table_height_m, 30.0);
-    let sine = clamp(root * abs(root) - horizon_dip(), -height_m / NEAREST_GROUND_M, 1.0);
-    let sunward = 1.0 - 2.0 * in.uv.x * in.uv.x;
-    let bearing = turned(frame.sun_bearing, vec2f(sunward, sqrt(1.0 - sunward * sunward)));
-    let path = path_from(height_m, vec3f(bearing * sqrt(1.0 - sine * sine), sine));
+    let height_m = max(frame.sky_lut_height_m, 30.0);
+    let sin_elevation = clamp(root * abs(root) - horizon_dip_sine(), -height_m / MIN_GROUND_DISTANCE_M, 1.0);
+    let cos_azimuth = 1.0 - 2.0 * in.uv.x * in.uv.x;
+    let azimuth = rotate_2d(frame.sun_azimuth, vec2f(cos_azimuth, sqrt(1.0 - cos_azimuth * cos_azimuth)));
+    let path = air_path(height_m, vec3f(azimuth * sqrt(1.0 - sin_elevation * sin_elevation), sin_elevation));
     let gain = mix(HAZE_GAIN, SKY_GAIN, smoothstep(-0.05, 0.2, root * abs(root)));
     let clear = radiance_along(path, select(28.0, 12.0, QUALITY == LOW)) * gain;
-    return vec4f(mix(clear, gloom() * 0.55, overcast_here()) * exposure() * sky_filter(), 1.0);
+    return vec4f(mix(clear, overcast_light() * 0.55, overcast_at_camera()) * exposure() * graduated_filter(), 1.0);
 }
 
-// How far the camera is under a closed layer.
-fn overcast_here() -> f32 {
-    return overcast() * (1.0 - smoothstep(CLOUD_BASE_M, CLOUD_TOP_M, frame.table_height_m));
+// How overcast the sky is for the camera, which falls to 0 as the camera climbs above the clouds.
+fn overcast_at_camera() -> f32 {
+    return overcast() * (1.0 - smoothstep(CLOUD_BASE_M, CLOUD_TOP_M, frame.sky_lut_height_m));
 }
 
-// The sun, or the moon once the sun has left the clouds. Each has faded out when they change places.
+// The key light at a height: the sun, or the moon once the sun has left the clouds. Both are dark at the changeover.
 fn key_light(height_m: f32) -> vec3f {
-    let sine = frame.true_sun.z;
-    let light = reaching(height_m, frame.sun.z);
-    // The eye sees no warmth in the light of a low moon, and would be dazzled by the walls that face it.
-    let moon = MOONLIGHT * (light.g * smoothstep(0.0, 0.08, MOONRISE - sine) * mix(0.3, 0.85, smoothstep(0.1, 0.55, -sine)));
-    return select(moon, light, sine > MOONRISE);
+    let sin_elevation = frame.sun_direction.z;
+    let light = transmittance_to_space(height_m, frame.light_direction.z);
+    // Moonlight is not reddened by the air, since the eye sees no warmth in it. A low moon is dimmed, or walls that
+    // face it would dazzle.
+    let moon = MOONLIGHT * (light.g * smoothstep(0.0, 0.08, MOON_TAKEOVER_SINE - sin_elevation)
+        * mix(0.3, 0.85, smoothstep(0.1, 0.55, -sin_elevation)));
+    return select(moon, light, sin_elevation > MOON_TAKEOVER_SINE);
 }
 
-// Each texel is one member of `Daylight`.
+// Computes the daylight colours. Each texel is one member of `Daylight` in globals.wgsl, in order.
 @fragment
-fn paint_daylight(in: Covered) -> @location(0) vec4u {
+fn daylight_fragment(in: FullscreenVaryings) -> @location(0) vec4u {
     const RAYS = 32.0;
     var from_above = vec3f(0.0);
-    var lean = vec3f(0.0);
+    var directional = vec3f(0.0);
     for (var index = 0.0; index < RAYS; index += 1.0) {
-        let local = spread_ray(index, 2.0 * RAYS);
-        let ray = vec3f(turned(local.xy, frame.sun_bearing), local.z);
-        let radiance = radiance_along(path_from(LAND_HEIGHT_M, ray), 10.0) * (SKY_GAIN / RAYS);
+        let local = fibonacci_sphere_ray(index, 2.0 * RAYS);
+        let ray = vec3f(rotate_2d(local.xy, frame.sun_azimuth), local.z);
+        let radiance = radiance_along(air_path(LIGHTING_HEIGHT_M, ray), 10.0) * (SKY_GAIN / RAYS);
         from_above += radiance * (0.5 + local.z);
-        lean += radiance * local.x;
+        directional += radiance * local.x;
     }
-    let key = key_light(LAND_HEIGHT_M);
-    let open = 1.0 - overcast();
-    // Clouds and the land round about give back sunlight, so that shade is not as blue as the sky.
-    let sky = mix(gloom(), from_above * 0.85 + vec3f(brightness_of(from_above)) * 0.2 + key * (0.025 + 0.08 * saturate(frame.sun.z)), open)
+    let key = key_light(LIGHTING_HEIGHT_M);
+    let clear_fraction = 1.0 - overcast();
+    // Clouds and the surrounding terrain reflect sunlight, so shade is less blue than the sky.
+    let sky = mix(overcast_light(), from_above * 0.85 + vec3f(luminance(from_above)) * 0.2
+        + key * (0.025 + 0.08 * saturate(frame.light_direction.z)), clear_fraction)
         + MOONLIGHT * (NIGHT_GLOW * 4.5);
-    // Sunlight that the air has turned aside falls on a cloud too, so a sunset's are salmon and not crimson.
+    // Scattered sunlight also falls on a cloud, so clouds at sunset are salmon and not crimson.
     let on_cumulus = mix(key_light((CLOUD_BASE_M + CLOUD_TOP_M) / 2.0), key_light(CIRRUS_HEIGHT_M), 0.13);
-    let hazy = 1.0 - overcast_here();
+    let clear_at_camera = 1.0 - overcast_at_camera();
     var colours = array(
-        key * mix(0.04, 1.0, open),
+        key * mix(0.04, 1.0, clear_fraction),
         sky,
-        min(lean, sky * 0.36) * open,
-        (key * saturate(frame.sun.z) * open + sky) * vec3f(0.17, 0.16, 0.12) + sky * 0.12,
-        key_light(1200.0) * (0.25 * HAZE_GAIN * hazy),
-        mix(gloom() * 0.55, diffused(1200.0, frame.true_sun.z) * HAZE_GAIN / sqrt(sky_filter()), hazy),
-        min(lean * 0.3, diffused(1200.0, frame.true_sun.z) * 0.5) * hazy,
+        min(directional, sky * 0.36) * clear_fraction,
+        (key * saturate(frame.light_direction.z) * clear_fraction + sky) * vec3f(0.17, 0.16, 0.12) + sky * 0.12,
+        key_light(1200.0) * (0.25 * HAZE_GAIN * clear_at_camera),
+        mix(overcast_light() * 0.55, indirect_light(1200.0, frame.sun_direction.z) * HAZE_GAIN
+            / sqrt(graduated_filter()), clear_at_camera),
+        min(directional * 0.3, indirect_light(1200.0, frame.sun_direction.z) * 0.5) * clear_at_camera,
         on_cumulus,
         from_above,
         key_light(CIRRUS_HEIGHT_M),
-        key_light(max(frame.table_height_m, 30.0)),
+        key_light(max(frame.sky_lut_height_m, 30.0)),
     );
-    return bitcast<vec4u>(vec4f(colours[u32(in.clip.x)] * exposure() * select(1.0, sky_filter(), in.clip.x > 4.0), 0.0));
+    return bitcast<vec4u>(vec4f(colours[u32(in.clip.x)] * exposure() * select(1.0, graduated_filter(), in.clip.x > 4.0),
+        0.0));
 }

@@ -1,40 +1,40 @@
-// The lamps of traffic signals: a disc, and a halo when lit.
+// The lamps of traffic signals: a disc, with a halo while the lamp is lit.
 // Uses: globals
 
 const RADIUS_M = 0.125;
-// In radii.
-const HALO = 3.0;
-// A lit lamp is never smaller than this share of its distance, as a bright light seems to the eye.
-const LEAST_ANGLE = 0.0016;
+// The radius of the halo, as a multiple of the lamp's radius.
+const HALO_RADII = 3.0;
+// A lit lamp never has a smaller angular radius than this, as a bright light seems larger to the eye.
+const MIN_LIT_RADIUS_RAD = 0.0016;
 
-struct Lamp {
+struct SignalLampInstance {
     @location(0) centre: vec3f,
     @location(1) facing: vec2f,
-    // And whether it is lit.
+    // The lamp's sRGB colour (rgb), and 1 if it is lit (a).
     @location(2) colour: vec4f,
 }
 
-struct Fragment {
+struct Varyings {
     @builtin(position) clip: vec4f,
-    // In radii from the centre.
-    @location(0) at: vec2f,
+    // The offset from the lamp's centre, in lamp radii.
+    @location(0) local: vec2f,
     @location(1) @interpolate(flat) colour: vec4f,
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, lamp: Lamp) -> Fragment {
-    let at = (quad_corner(index) * 2.0 - 1.0) * HALO;
-    let radius_m = max(RADIUS_M, length(lamp.centre) * LEAST_ANGLE * lamp.colour.a);
-    let position = lamp.centre + vec3f(vec2f(-lamp.facing.y, lamp.facing.x) * at.x, at.y) * radius_m;
-    return Fragment(frame.clip_from_near * vec4f(position, 1.0), at, lamp.colour);
+fn vertex(@builtin(vertex_index) index: u32, lamp: SignalLampInstance) -> Varyings {
+    let local = (quad_corner(index) * 2.0 - 1.0) * HALO_RADII;
+    let radius_m = max(RADIUS_M, length(lamp.centre) * MIN_LIT_RADIUS_RAD * lamp.colour.a);
+    let position = lamp.centre + vec3f(vec2f(-lamp.facing.y, lamp.facing.x) * local.x, local.y) * radius_m;
+    return Varyings(frame.clip_from_world * vec4f(position, 1.0), local, lamp.colour);
 }
 
 @fragment
-fn fragment(in: Fragment) -> @location(0) vec4f {
-    let radii = length(in.at);
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    let radii = length(in.local);
     let disc = saturate((1.0 - radii) / fwidth(radii) + 0.5);
-    let fade = saturate(1.0 - radii / HALO);
+    let fade = saturate(1.0 - radii / HALO_RADII);
     let halo = fade * fade * 0.75 * in.colour.a;
     let glass = mix(in.colour.rgb * 0.13 + 0.05, in.colour.rgb + 0.3 * saturate(1.0 - radii), in.colour.a);
-    return vec4f(mix(for_target(in.colour.rgb) * halo, for_target(glass), disc), max(disc, halo));
+    return vec4f(mix(encode_for_target(in.colour.rgb) * halo, encode_for_target(glass), disc), max(disc, halo));
 }

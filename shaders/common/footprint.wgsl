@@ -1,54 +1,59 @@
-// Patterns looked up inside branches, where the GPU cannot tell for itself how large a pixel is.
+// Samples the terrain's patterns with explicit gradients, because the GPU cannot compute derivatives inside a branch.
 // Uses: globals
 
-// The slopes of rough soil, and those of waves.
-@group(1) @binding(6) var lump_patterns: texture_2d<f32>;
-// Stones or crowns: height, its two slopes, and a tone for each.
+// The slopes of rough soil (rg) and of waves (ba).
+@group(1) @binding(6) var bump_patterns: texture_2d<f32>;
+// Stones, which also serve as the crowns of trees: their height (r), its two slopes (gb), and a tone for each stone
+// (a).
 @group(1) @binding(7) var stone_patterns: texture_2d<f32>;
 
-// A position, with its change from this pixel to the next across and down.
-struct Footprint {
-    at: vec3f,
-    across: vec3f,
-    down: vec3f,
+// A pixel's position, with the derivatives of the position along the screen's x and y.
+struct PixelFootprint {
+    position: vec3f,
+    ddx: vec3f,
+    ddy: vec3f,
 }
 
-struct Surface {
+struct GroundSurface {
     albedo: vec3f,
     normal: vec3f,
 }
 
-fn pixel_m(place: Footprint) -> f32 {
-    return sqrt(max(dot(place.across, place.across), dot(place.down, place.down)));
+fn pixel_size_m(pixel: PixelFootprint) -> f32 {
+    return sqrt(max(dot(pixel.ddx, pixel.ddx), dot(pixel.ddy, pixel.ddy)));
 }
 
-// In periods of the fine patterns, or of the broad ones, and moved by some metres.
-fn finely(place: Footprint, moved_m: vec2f) -> Footprint {
-    let scale = exp2(-frame.sharpening) / FINE_PERIOD_M;
-    return Footprint((place.at + frame.fine_eye + vec3f(moved_m, 0.0)) / FINE_PERIOD_M, place.across * scale, place.down * scale);
+// Converts a footprint to the coordinates of the fine patterns, in which a period is 1, and offsets it by some metres.
+fn fine_coords(pixel: PixelFootprint, offset_m: vec2f) -> PixelFootprint {
+    let scale = exp2(-frame.mip_sharpening) / FINE_PERIOD_M;
+    return PixelFootprint((pixel.position + frame.camera_fine + vec3f(offset_m, 0.0)) / FINE_PERIOD_M,
+        pixel.ddx * scale, pixel.ddy * scale);
 }
 
-fn broadly(place: Footprint, moved_m: vec2f) -> Footprint {
-    let scale = exp2(-frame.sharpening) / BROAD_PERIOD_M;
-    return Footprint((place.at + vec3f(frame.broad_eye + moved_m, frame.eye_height_m)) / BROAD_PERIOD_M, place.across * scale, place.down * scale);
+// Converts a footprint to the coordinates of the broad patterns, in which a period is 1, and offsets it by some metres.
+fn broad_coords(pixel: PixelFootprint, offset_m: vec2f) -> PixelFootprint {
+    let scale = exp2(-frame.mip_sharpening) / BROAD_PERIOD_M;
+    return PixelFootprint((pixel.position + vec3f(frame.camera_broad + offset_m, frame.camera_height_m))
+        / BROAD_PERIOD_M, pixel.ddx * scale, pixel.ddy * scale);
 }
 
-// About zero, and turned as by `turned`.
-fn pattern_at(patterns: texture_2d<f32>, place: Footprint, by: vec2f) -> vec4f {
-    return textureSampleGrad(patterns, tiling, turned(place.at.xy, by), turned(place.across.xy, by), turned(place.down.xy, by)) - 0.5;
+// Samples four patterns, centred on zero. `rotation` turns and scales their coordinates, as in `rotate_2d`.
+fn sample_pattern(patterns: texture_2d<f32>, pixel: PixelFootprint, rotation: vec2f) -> vec4f {
+    return textureSampleGrad(patterns, repeat_sampler, rotate_2d(pixel.position.xy, rotation),
+        rotate_2d(pixel.ddx.xy, rotation), rotate_2d(pixel.ddy.xy, rotation)) - 0.5;
 }
 
-// A slope read from a turned pattern, in the world's axes.
-fn unturned(slope: vec2f, by: vec2f) -> vec2f {
-    return turned(slope, normalize(by) * vec2f(1.0, -1.0));
+// Rotates a slope that was sampled from a rotated pattern back to the world's axes.
+fn unrotate_2d(slope: vec2f, rotation: vec2f) -> vec2f {
+    return rotate_2d(slope, normalize(rotation) * vec2f(1.0, -1.0));
 }
 
-// The height, the slope east and north, and the tone.
-fn stones_at(place: Footprint, by: vec2f) -> vec4f {
-    let stones = pattern_at(stone_patterns, place, by);
-    return vec4f(stones.r, unturned(stones.gb, by), stones.a);
+// Samples the stones: their height (x), their slope to the east and the north (yz), and their tone (w).
+fn sample_stones(pixel: PixelFootprint, rotation: vec2f) -> vec4f {
+    let stones = sample_pattern(stone_patterns, pixel, rotation);
+    return vec4f(stones.r, unrotate_2d(stones.gb, rotation), stones.a);
 }
 
-fn lumps_at(place: Footprint, by: vec2f) -> vec2f {
-    return unturned(pattern_at(lump_patterns, place, by).rg, by);
+fn sample_bumps(pixel: PixelFootprint, rotation: vec2f) -> vec2f {
+    return unrotate_2d(sample_pattern(bump_patterns, pixel, rotation).rg, rotation);
 }

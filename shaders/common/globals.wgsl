@@ -1,147 +1,165 @@
-// What every shader knows about the frame, and how its colours reach the screen. Mirrors src/render/globals.rs.
-// "Near" space has the world's axes, with the camera at the origin.
+// Bind group 0, which holds what every shader knows about the frame, and small helpers such as tone mapping.
+// src/render/resources/globals.rs fills the bindings.
+//
+// World space is camera-relative in all shaders: it has the world's axes, with the camera at the origin. The key light
+// is the sun, or the moon at night. The renderer defines QUALITY (LOW, MEDIUM or HIGH) and ENCODE_SRGB.
 
-struct Globals {
-    clip_from_near: mat4x4f,
-    ray_from_screen: mat4x4f,
-    // The centre of each shadow map, in their axes, and its radius.
-    cascades: array<vec4f, 5>,
-    // Toward the sun, or the moon at night.
-    sun: vec3f,
-    // The land may end beyond this distance.
-    reach_m: f32,
-    // The camera's position wrapped at 256 m, for fine patterns.
-    fine_eye: vec3f,
-    eye_height_m: f32,
-    // Wrapped at 65,536 m, for broad ones; and the same, moved by the wind.
-    broad_eye: vec2f,
-    cloud_eye: vec2f,
+struct FrameUniforms {
+    clip_from_world: mat4x4f,
+    // The transform from (x, y, 1), in normalised device coordinates, to the view ray through that point.
+    ray_from_ndc: mat4x4f,
+    // Each shadow cascade's centre in light space (xyz) and its radius (w).
+    cascade_spheres: array<vec4f, 5>,
+    // The unit vector toward the key light.
+    light_direction: vec3f,
+    // The distance beyond which the terrain may end.
+    view_distance_m: f32,
+    // The camera's absolute position, wrapped at FINE_PERIOD_M, for fine patterns.
+    camera_fine: vec3f,
+    // The camera's absolute z.
+    camera_height_m: f32,
+    // The camera's absolute position, wrapped at BROAD_PERIOD_M, for broad patterns.
+    camera_broad: vec2f,
+    // The camera's position relative to the drifting clouds, wrapped at BROAD_PERIOD_M.
+    camera_in_clouds: vec2f,
+    // The size of the main view in pixels.
     screen_size: vec2f,
-    // From 0 to 1 in each period of a blinker.
-    blink: f32,
-    wireframe: f32,
-    snow_line_m: f32,
-    // Mip levels to go finer by, where there is no anisotropic filter.
-    sharpening: f32,
-    // How far the world is dulled, for the marks of debug views to stand out.
-    dimming: f32,
-    // 1 where the land is real, and its woods come with its chunks.
-    surveyed: f32,
-    // The world's origin, where the town is.
-    home: vec2f,
-    // From 0 where grass is green all year to 1 in a desert.
+    // The phase of the blinkers, from 0 to 1 in each period.
+    blinker_phase: f32,
+    // 1 if the wireframe debug view is on, and 0 otherwise.
+    shows_wireframe: f32,
+    // The number of mip levels by which pattern look-ups are sharpened, to make up for a missing anisotropic filter.
+    mip_sharpening: f32,
+    // How much the scene is dimmed so that the marks of debug views stand out, from 0 to 1.
+    debug_dimming: f32,
+    // The camera-relative position of the absolute origin, where a scene's town stands.
+    world_origin: vec2f,
+    // The dryness of the climate, from 0 where grass is green all year to 1 in a desert.
     aridity: f32,
-    // Simulated seconds, wrapped at 4,096, for waves and wind.
+    // The simulated time, wrapped at 4,096 s, for waves and twinkling.
     time_s: f32,
-    // Toward the sun, even when it has set.
-    true_sun: vec3f,
-    // How brightly lamps show: exactly 0 by day, and 1 at night.
+    // The horizontal unit vector toward the sun, even when the sun has set.
+    sun_azimuth: vec2f,
+    // The unit vector toward the sun, even when the sun has set.
+    sun_direction: vec3f,
+    // The brightness of lamps, from exactly 0 by day to 1 at night.
     night: f32,
-    // What the street lamps are measured from.
-    lamp_anchor: vec3f,
+    // The origin that the street lamps' instances are relative to.
+    street_lamp_origin: vec3f,
+    // The fraction of the sky that cumulus covers.
     cloud_cover: f32,
-    // Level, and toward the true sun.
-    sun_bearing: vec2f,
-    // The camera's height, as the sky's table has it.
-    table_height_m: f32,
-    stars_from_near: mat4x4f,
-    // To the axes of the shadow maps: across, up, and toward `sun`.
-    key_from_near: mat4x4f,
+    // The camera's height as the sky LUT was computed for it, which changes in small steps.
+    sky_lut_height_m: f32,
+    // The rotation to axes that turn with the stars.
+    stars_from_world: mat4x4f,
+    // The rotation to light space, where x and y lie in the plane of the shadow maps and z points toward the key light.
+    light_from_world: mat4x4f,
 }
 
-// The colours of the hour, from atmosphere.wgsl. The key light is the sun, or the moon at night.
+// The colours that light the scene at this hour, which atmosphere.wgsl computes. They include the exposure.
 struct Daylight {
+    // The irradiance from the key light on a surface that faces it.
     key: vec4f,
-    // On a surface that faces up, what is added to one that faces the sun's bearing, and on one that faces down.
+    // The irradiance from the sky on a surface that faces up.
     sky: vec4f,
-    sky_lean: vec4f,
-    bounce: vec4f,
-    // The glow of thick haze: from the key light, from all round, and what is added toward the sun's bearing.
+    // The irradiance that the sky adds on a surface that faces the sun's azimuth.
+    sky_directional: vec4f,
+    // The irradiance from the ground on a surface that faces down.
+    ground_bounce: vec4f,
+    // The radiance that thick haze scatters from the key light.
     haze_key: vec4f,
+    // The radiance that thick haze scatters from the whole sky.
     haze_fill: vec4f,
-    haze_lean: vec4f,
-    // What falls on the clouds.
+    // The radiance that is added to thick haze toward the sun's azimuth.
+    haze_directional: vec4f,
+    // The key light that falls on the cumulus.
     cloud_key: vec4f,
+    // The light from the sky that falls on the clouds.
     cloud_fill: vec4f,
+    // The key light that falls on the cirrus.
     cirrus_key: vec4f,
-    // The key light as the camera sees it.
-    disc: vec4f,
+    // The key light at the camera's height, which colours the disc of the sun or the moon.
+    key_at_camera: vec4f,
 }
 
-@group(0) @binding(0) var<uniform> frame: Globals;
-// Grass, soil, grain, billows.
+@group(0) @binding(0) var<uniform> frame: FrameUniforms;
+// The noise patterns of grass (r), soil (g), grain (b) and broad billows (a).
 @group(0) @binding(1) var ground_patterns: texture_2d<f32>;
-// Rock's height and its two slopes, and a forest's crowns.
+// The height of rock (r), its slopes along u and v (gb), and cobbles (a).
 @group(0) @binding(2) var rock_patterns: texture_2d<f32>;
-@group(0) @binding(3) var tiling: sampler;
+@group(0) @binding(3) var repeat_sampler: sampler;
 @group(0) @binding(4) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(5) var shadow_sampler: sampler_comparison;
-// The only binding of a shadow pass.
-@group(0) @binding(6) var<uniform> cascade_from_near: mat4x4f;
-@group(0) @binding(7) var<uniform> daylight: Daylight;
-@group(0) @binding(8) var clamped: sampler;
-@group(0) @binding(9) var sky_table: texture_2d<f32>;
-@group(0) @binding(10) var cloud_map: texture_2d<f32>;
-@group(0) @binding(11) var lamp_map: texture_2d<f32>;
-@group(0) @binding(12) var lamp_sources: texture_2d<f32>;
-@group(0) @binding(13) var shaft_map: texture_2d<f32>;
+@group(0) @binding(6) var<uniform> daylight: Daylight;
+@group(0) @binding(7) var clamp_sampler: sampler;
+@group(0) @binding(8) var sky_lut: texture_2d<f32>;
+@group(0) @binding(9) var cloud_map: texture_2d<f32>;
+@group(0) @binding(10) var lamp_map: texture_2d<f32>;
+@group(0) @binding(11) var lamp_map_sources: texture_2d<f32>;
+@group(0) @binding(12) var shaft_map: texture_2d<f32>;
+// The matrix of the cascade that is being drawn. It is the only binding of group 0 in a shadow pass.
+@group(0) @binding(13) var<uniform> cascade_from_world: mat4x4f;
 
+// The periods at which the camera's position wraps, so that pattern coordinates stay precise in f32.
 const BROAD_PERIOD_M = 65536.0;
 const FINE_PERIOD_M = 256.0;
 
-// Turns a pattern and repeats it length(by) times in a period. Whole numbers keep it seamless where positions wrap.
-fn turned(at: vec2f, by: vec2f) -> vec2f {
-    return vec2f(at.x * by.x - at.y * by.y, at.x * by.y + at.y * by.x);
+// Multiplies two vectors as complex numbers, which rotates `point` by the angle of `rotation` and scales it by its
+// length. With whole numbers in `rotation`, a tiling pattern stays seamless where positions wrap.
+fn rotate_2d(point: vec2f, rotation: vec2f) -> vec2f {
+    return vec2f(point.x * rotation.x - point.y * rotation.y, point.x * rotation.y + point.y * rotation.x);
 }
 
-// The six vertices of two triangles that make a unit square, read from the bits of two numbers.
+// The corner of a unit square for each of the six vertices of two triangles. The two constants hold the x and y bits.
 fn quad_corner(index: u32) -> vec2f {
     return vec2f(f32((0x16u >> index) & 1u), f32((0x34u >> index) & 1u));
 }
 
-// The four ground patterns, about zero.
-fn ground_pattern(uv: vec2f) -> vec4f {
-    return textureSampleBias(ground_patterns, tiling, uv, -frame.sharpening) - 0.5;
+// Samples the four ground patterns, centred on zero.
+fn sample_ground_patterns(uv: vec2f) -> vec4f {
+    return textureSampleBias(ground_patterns, repeat_sampler, uv, -frame.mip_sharpening) - 0.5;
 }
 
-// From 0 to 1, well spread among neighbouring pixels (Jimenez's interleaved gradient noise).
+// Jimenez's interleaved gradient noise: a value from 0 to 1 that is well spread among neighbouring pixels.
 fn pixel_noise(pixel: vec2f) -> f32 {
     return fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
 }
 
-fn brightness_of(colour: vec3f) -> f32 {
+fn luminance(colour: vec3f) -> f32 {
     return dot(colour, vec3f(0.2126, 0.7152, 0.0722));
 }
 
-// Near enough to the sRGB curve for colours that were picked by eye, and with no power function.
+// A cubic approximation of the sRGB curve, which avoids a power function and is close enough for picked colours.
 fn linear_from_srgb(colour: vec3f) -> vec3f {
     return colour * (colour * (colour * 0.305306 + 0.682171) + 0.012523);
 }
 
-// What the target must be given to show an sRGB colour.
-fn for_target(srgb: vec3f) -> vec3f {
+// Converts an sRGB colour to the value that the render target needs in order to show that colour.
+fn encode_for_target(srgb: vec3f) -> vec3f {
     if ENCODE_SRGB {
         return srgb;
     }
     return linear_from_srgb(srgb);
 }
 
-// Tone mapping, before samples are averaged so that bright edges stay smooth. The curve is Hejl and Burgess-Dawson's,
-// which has the display's gamma in it; dither hides the steps of eight bits in the sky.
+// Tone-maps linear radiance to the colour that a fragment shader returns. It runs before MSAA samples are averaged, so
+// bright edges stay smooth. The curve is Hejl and Burgess-Dawson's, which includes the display's gamma, and dither
+// hides 8-bit banding in the sky.
 fn to_screen(radiance: vec3f, pixel: vec2f) -> vec4f {
-    // As in film, each colour exposes the others a little: greens lose their neon, and bright lights run to white. In
-    // the dark the eye loses colour too, and what is left is blue.
-    let grey = brightness_of(radiance);
-    let seen = mix(mix(radiance, vec3f(grey), 0.07), grey * vec3f(0.8, 1.0, 1.4), frame.night * 0.55 / (1.0 + grey * 45.0));
-    let x = max(seen * 0.66 - 0.001 * (1.0 - frame.night), vec3f(0.0));
+    // As in film, each channel exposes the others a little, so greens are less garish and bright lights tend to white.
+    // In the dark the eye loses colour, and what it still sees is shifted toward blue.
+    let grey = luminance(radiance);
+    let perceived = mix(mix(radiance, vec3f(grey), 0.07), grey * vec3f(0.8, 1.0, 1.4),
+        frame.night * 0.55 / (1.0 + grey * 45.0));
+    let x = max(perceived * 0.66 - 0.001 * (1.0 - frame.night), vec3f(0.0));
     let srgb = x * (6.2 * x + 0.5) / (x * (6.2 * x + 1.7) + 0.06);
-    // Its shoulder is long: this gives back the whites, and some contrast.
+    // The curve has a long shoulder, so this grade restores pure white and some contrast.
     var graded = saturate(mix(srgb, srgb * srgb * (3.0 - 2.0 * srgb), 0.18) * 1.03);
-    graded = mix(graded, dot(graded, vec3f(0.3, 0.55, 0.15)) * vec3f(0.3, 0.34, 0.42), frame.dimming);
-    return vec4f(for_target(graded + (pixel_noise(pixel) - 0.5) / 255.0), 1.0);
+    graded = mix(graded, dot(graded, vec3f(0.3, 0.55, 0.15)) * vec3f(0.3, 0.34, 0.42), frame.debug_dimming);
+    return vec4f(encode_for_target(graded + (pixel_noise(pixel) - 0.5) / 255.0), 1.0);
 }
 
-// The land, and all on it, dissolves into the sky before its edge can show.
-fn dissolved(position: vec3f) -> f32 {
-    return smoothstep(0.72, 0.99, length(position.xy) / frame.reach_m);
+// How far a position has faded into the sky, from 0 to 1. The fade hides the edge of the terrain.
+fn far_fade(position: vec3f) -> f32 {
+    return smoothstep(0.72, 0.99, length(position.xy) / frame.view_distance_m);
 }

@@ -1,4 +1,5 @@
-// The materials of built things: see `Material` in src/geom/mesh.rs. Zero is matte.
+// The vertices and the materials of buildings and vehicles. The numbers are those of `Material` in src/geom, where 0 is
+// matt.
 // Uses: light
 
 const PAINT = 1u;
@@ -17,30 +18,32 @@ const LAMPLIT = 13u;
 
 struct MeshVertex {
     @location(0) position: vec3f,
-    // w is 1 on a wheel that steers. On a wall, it is the trim of the windows over 127.
+    // The normal (xyz). On a vehicle, w is 1 on a wheel that steers. On a wall, w is the window trim bits divided by
+    // 127.
     @location(1) normal: vec4f,
-    // sRGB, and the material.
+    // The sRGB colour (rgb) and the material (a).
     @location(2) surface: vec4u,
 }
 
-fn albedo_of(vertex: MeshVertex) -> vec3f {
+fn vertex_albedo(vertex: MeshVertex) -> vec3f {
     return linear_from_srgb(vec3f(vertex.surface.rgb) / 255.0) * 0.72;
 }
 
-// A clear coat over a matt colour, mirroring the sky, a dim ground and the sun.
-fn glossy(matt: vec3f, position: vec3f, normal: vec3f, sun_share: f32, head_on: f32) -> vec3f {
+// Adds a clear coat to a matt surface's radiance. The coat reflects the sky, a dim ground and the sun.
+fn clear_coat(matt: vec3f, position: vec3f, normal: vec3f, sun_visibility: f32, normal_reflectance: f32) -> vec3f {
     let ray = normalize(position);
-    let mirrored = reflect(ray, normal);
+    let reflected = reflect(ray, normal);
     let grazing = 1.0 - saturate(-dot(ray, normal));
     let grazing_2 = grazing * grazing;
-    let fresnel = head_on + (0.6 - head_on) * grazing_2 * grazing_2 * grazing;
-    // An uneven skyline, of roofs or of trees, gives the reflection an edge to slide over the surface.
+    let fresnel = normal_reflectance + (0.6 - normal_reflectance) * grazing_2 * grazing_2 * grazing;
+    // A wavy skyline stands for roofs and trees, and gives the reflection an edge that slides over the surface.
     var skyline = 0.07;
     if QUALITY > LOW {
-        skyline += 0.05 * sin(mirrored.x * 9.0 + 2.0 * sin(mirrored.y * 13.0));
+        skyline += 0.05 * sin(reflected.x * 9.0 + 2.0 * sin(reflected.y * 13.0));
     }
-    let surroundings = mix(daylight.bounce.rgb * 0.6, mirrored_sky(mirrored), smoothstep(-0.06, 0.06, mirrored.z - skyline));
-    let off_sun = 1.0 - dot(mirrored, frame.sun);
+    let surroundings = mix(daylight.ground_bounce.rgb * 0.6, mirrored_sky(reflected),
+        smoothstep(-0.06, 0.06, reflected.z - skyline));
+    let off_sun = 1.0 - dot(reflected, frame.light_direction);
     let glint = 2.5e-5 / ((off_sun + 0.003) * (off_sun + 0.003));
-    return mix(matt, surroundings, fresnel) + sunlight() * (glint * sun_share);
+    return mix(matt, surroundings, fresnel) + sunlight() * (glint * sun_visibility);
 }

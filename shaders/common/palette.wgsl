@@ -1,29 +1,31 @@
-// The colours of the land, as linear albedos. Plants and boulders take theirs from here too, so that they match.
+// The colours of the terrain, as linear albedos. Grass and boulders take their colours from here too, so that they
+// match.
 
-// As in src/terrain/habitat.rs.
+// The tree line and the snow line on the scale of `altitude`. The biomes in src/terrain have the same values.
 const TREE_ALTITUDE = 0.3;
 const SNOW_ALTITUDE = 0.6;
 
-// 0 at the first edge and 1 at the second, whichever is greater.
+// A smoothstep that is 0 at `from_value` and 1 at `to_value`, whichever of the two is greater.
 fn ramp(from_value: f32, to_value: f32, value: f32) -> f32 {
-    let share = saturate((value - from_value) / (to_value - from_value));
-    return share * share * (3.0 - 2.0 * share);
+    let t = saturate((value - from_value) / (to_value - from_value));
+    return t * t * (3.0 - 2.0 * t);
 }
 
-fn treeless_share(altitude: f32) -> f32 {
+fn treeless_weight(altitude: f32) -> f32 {
     return ramp(TREE_ALTITUDE - 0.08, TREE_ALTITUDE + 0.06, altitude);
 }
 
-fn cold_share(warmth: f32) -> f32 {
+fn cold_weight(warmth: f32) -> f32 {
     return ramp(0.42, 0.3, warmth);
 }
 
 fn turf_colour(arid: f32, warmth: f32, altitude: f32, damp: f32) -> vec3f {
-    let meadow = mix(vec3f(0.082, 0.104, 0.036), vec3f(0.048, 0.085, 0.027), saturate(damp * 0.9 + (warmth - 0.5) * 1.2));
+    let meadow = mix(vec3f(0.082, 0.104, 0.036), vec3f(0.048, 0.085, 0.027),
+        saturate(damp * 0.9 + (warmth - 0.5) * 1.2));
     let steppe = vec3f(0.155, 0.125, 0.056);
-    let highland = mix(vec3f(0.098, 0.102, 0.042), vec3f(0.098, 0.088, 0.046), cold_share(warmth));
-    let lowland = mix(mix(meadow, highland, cold_share(warmth) * 0.5), steppe, ramp(0.0, 0.62, arid - damp * 0.12));
-    return mix(lowland, mix(highland, meadow, damp * 0.45), treeless_share(altitude) * (1.0 - 0.6 * arid));
+    let highland = mix(vec3f(0.098, 0.102, 0.042), vec3f(0.098, 0.088, 0.046), cold_weight(warmth));
+    let lowland = mix(mix(meadow, highland, cold_weight(warmth) * 0.5), steppe, ramp(0.0, 0.62, arid - damp * 0.12));
+    return mix(lowland, mix(highland, meadow, damp * 0.45), treeless_weight(altitude) * (1.0 - 0.6 * arid));
 }
 
 fn rock_colour(arid: f32) -> vec3f {
@@ -34,8 +36,9 @@ fn sand_colour(desert: f32) -> vec3f {
     return mix(vec3f(0.29, 0.24, 0.155), vec3f(0.27, 0.16, 0.072), desert);
 }
 
-// A forest from above, with the shade between its trees.
+// The albedo of a forest seen from above, including the shade between its trees.
 fn canopy_colour(arid: f32, warmth: f32, altitude: f32) -> vec3f {
     let conifers = max(ramp(0.47, 0.36, warmth), ramp(0.02, 0.2, altitude));
-    return mix(mix(vec3f(0.027, 0.051, 0.013), vec3f(0.015, 0.032, 0.014), conifers), vec3f(0.05, 0.06, 0.022), ramp(0.1, 0.6, arid));
+    return mix(mix(vec3f(0.027, 0.051, 0.013), vec3f(0.015, 0.032, 0.014), conifers), vec3f(0.05, 0.06, 0.022),
+        ramp(0.1, 0.6, arid));
 }

@@ -1,48 +1,43 @@
-//! The GPU: one file a pass, mirrored by `shaders/`. Draws to any target, window or not, and only reads the world.
+//! The renderer. It draws the world to any target, with or without a window, and never changes the world.
 //!
-//! Every position reaches the GPU relative to the camera, subtracted in f64. Depth is reversed, with no far plane.
+//! Each folder uses only the folders above it in this table:
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | [`gpu`] | Plumbing round wgpu: the device, buffers, textures, pipelines, shader loading and timing |
+//! | [`vehicle_models`] | The mesh of each kind of vehicle |
+//! | [`resources`] | GPU data that several passes share: the globals, shadow maps, resident meshes and instances |
+//! | [`debug_views`] | The lines and dots of each debug view |
+//! | [`passes`] | One file for each render pass, with a shader of the same name in `shaders/` |
+//!
+//! [`Renderer`] owns the resources and the passes, and puts the passes in order. The headers of the last three
+//! folders and of `vehicle_models` say how to add to them.
+//!
+//! On the GPU, world space is camera-relative: it has the world's axes, with the camera at the origin. The camera's
+//! position is subtracted in f64, before a position is narrowed to f32. Depth is reversed, with no far plane.
 
-mod atlas;
-mod atmosphere;
-mod buffer;
 mod camera;
-mod canvas;
-mod clouds;
-mod debug;
-mod egui_pass;
-mod enlarger;
+mod debug_view;
+mod debug_views;
+mod draw_counts;
+mod ephemeris;
 mod frame;
 mod frustum;
-mod globals;
 mod gpu;
-mod gpu_timer;
-mod heavens;
-mod occlusion;
-mod offscreen;
-mod pipeline;
+mod passes;
+mod quality;
 mod renderer;
-mod roads;
-mod scenery;
-mod shaders;
-mod shadows;
-mod shafts;
-mod signals;
-mod sky;
-mod street_lamps;
-mod targets;
-mod terrain;
+mod resources;
 #[cfg(test)]
 mod tests;
-mod textures;
-mod tiles;
 mod vehicle_models;
-mod vehicles;
+mod view;
 
 pub(crate) use camera::Camera;
-pub(crate) use debug::{DebugView, DebugViews};
-pub(crate) use egui_pass::Overlay;
-pub(crate) use frame::{DrawCounts, Frame, Quality};
-pub(crate) use gpu::{Gpu, GpuChoice, GpuError};
-pub(crate) use offscreen::Offscreen;
+pub(crate) use debug_view::{DebugView, DebugViews};
+pub(crate) use draw_counts::DrawCounts;
+pub(crate) use frame::Frame;
+pub(crate) use gpu::{Gpu, GpuChoice, GpuError, Offscreen, ShaderFiles};
+pub(crate) use passes::Overlay;
+pub(crate) use quality::Quality;
 pub(crate) use renderer::Renderer;
-pub(crate) use shaders::ShaderFiles;

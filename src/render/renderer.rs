@@ -1,67 +1,88 @@
-//! A frame from start to finish: cull and upload for every pass, then record them in order.
+//! A frame from start to finish. Every pass first culls and uploads, and then the passes are recorded in this order:
+//! shadow maps, lighting maps, the main view, upscaling, and the interface.
 
 use glam::{UVec2, Vec3};
 
-use super::atmosphere::Atmosphere;
-use super::canvas::Easel;
-use super::clouds::CloudPass;
-use super::debug::DebugPass;
-use super::egui_pass::{EguiPass, Overlay};
-use super::enlarger::{Enlarger, drawn_size};
+use super::draw_counts::DrawCounts;
+use super::ephemeris::Ephemeris;
+use super::frame::Frame;
 use super::frustum::Frustum;
-use super::globals::Globals;
-use super::gpu_timer::GpuTimer;
-use super::heavens::Heavens;
-use super::occlusion::OcclusionPass;
-use super::pipeline::Pipelines;
-use super::roads::RoadPass;
-use super::scenery::SceneryPass;
-use super::shadows::{MAIN_VIEW, Role, Shadows, View};
-use super::shafts::ShaftPass;
-use super::signals::SignalPass;
-use super::sky::SkyPass;
-use super::street_lamps::StreetLampPass;
-use super::targets::{Place, Targets};
-use super::terrain::TerrainPass;
-use super::tiles::Tiles;
-use super::vehicles::VehiclePass;
-use super::{DrawCounts, Frame, Gpu, Quality, ShaderFiles};
+use super::gpu::{Gpu, GpuTimer, PassRecorder, PipelineFactory, ShaderFiles};
+use super::passes::{
+    AmbientOcclusionPass, AtmospherePass, BlobShadowPass, CloudCompositePass, CloudMapPass, CloudMarchPass,
+    DebugLinePass, GrassPass, ImpostorPass, InterfacePass, LightShaftPass, Overlay, PlantModelPass, RoadPass,
+    SceneryPass, SignalPass, SkyPass, StreetLampPass, TerrainPass, UpscalePass, VehicleLightPass, VehiclePass,
+};
+use super::quality::Quality;
+use super::resources::{
+    FoliageBindGroup, Globals, MainTargets, PassPosition, ResidentChunks, ResidentPlants, ResidentTiles,
+    ShadowCascades, VehicleInstances,
+};
+use super::vehicle_models::VehicleModel;
+use super::view::{MAIN_VIEW, RenderView, ViewKind};
+use crate::scenery::flora::Flora;
 use crate::timing::{self, Span};
+use crate::traffic::VehicleKind;
 use crate::world::Changes;
 
-/// A whole view at once is sent in batches of this many, or staging buffers would hold a second copy of it all.
-const TILES_STAGED: u32 = 64;
+/// Uploads are submitted after this many tiles. Otherwise, when a whole view arrives at once, staging buffers would
+/// hold a second copy of it.
+const TILES_PER_SUBMIT: u32 = 64;
 
+/// Draws frames of one quality to targets of one format. It owns every GPU resource and every pass.
 pub(crate) struct Renderer {
     gpu: Gpu,
-    pipelines: Pipelines,
+    pipelines: PipelineFactory,
     timer: GpuTimer,
-    globals: Globals,
-    shadows: Shadows,
-    views: Vec<View>,
-    targets: Targets,
-    /// Made when a view is first drawn smaller than its target.
-    enlarger: Option<Enlarger>,
-    terrain: TerrainPass,
-    tiles: Tiles,
-    roads: RoadPass,
-    scenery: SceneryPass,
-    vehicles: VehiclePass,
-    atmosphere: Atmosphere,
-    clouds: CloudPass,
-    shafts: Option<ShaftPass>,
-    occlusion: Option<OcclusionPass>,
-    sky: SkyPass,
-    street_lamps: StreetLampPass,
-    /// Whether the frame that was last prepared has its lamps lit.
+    resources: RenderResources,
+    passes: RenderPasses,
+    /// The views of the frame that was last prepared: the camera's, and then each shadow cascade's.
+    views: Vec<RenderView>,
+    /// Whether lamps are lit in the frame that was last prepared.
     is_night: bool,
+}
+
+/// The GPU data that passes share.
+struct RenderResources {
+    globals: Globals,
+    shadows: ShadowCascades,
+    targets: MainTargets,
+    chunks: ResidentChunks,
+    tiles: ResidentTiles,
+    plants: ResidentPlants,
+    foliage: FoliageBindGroup,
+    vehicles: VehicleInstances,
+}
+
+/// Every pass, in the order of the frame. A pass is `None` where the quality or the GPU leaves it out.
+struct RenderPasses {
+    atmosphere: AtmospherePass,
+    cloud_map: CloudMapPass,
+    light_shafts: Option<LightShaftPass>,
+    cloud_march: CloudMarchPass,
+    street_lamps: StreetLampPass,
+    vehicle_lights: VehicleLightPass,
+    vehicles: VehiclePass,
+    scenery: SceneryPass,
+    grass: Option<GrassPass>,
+    plant_models: PlantModelPass,
+    impostors: ImpostorPass,
+    roads: RoadPass,
+    terrain: TerrainPass,
+    ambient_occlusion: Option<AmbientOcclusionPass>,
+    cloud_composite: CloudCompositePass,
+    sky: SkyPass,
+    blob_shadows: BlobShadowPass,
     signals: SignalPass,
-    debug: DebugPass,
-    interface: EguiPass,
+    debug_lines: DebugLinePass,
+    /// The upscale pass exists only while the view is rendered smaller than its target.
+    upscale: Option<UpscalePass>,
+    interface: InterfacePass,
 }
 
 impl Renderer {
-    /// With shaders that may be broken, which then does the device no harm.
+    /// Creates a renderer from shaders that may be invalid. An invalid shader gives an error and leaves the device usable.
+    // RENAME: try_with -> try_new
     pub(crate) fn try_with(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
@@ -70,41 +91,25 @@ impl Renderer {
     ) -> Result<Self, wgpu::Error> {
         let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let renderer = Self::new(gpu, format, quality, shaders);
-        // The one pass that is otherwise made later.
-        Enlarger::new(gpu, &renderer.pipelines, [1, 1]);
+        // The upscale pass is otherwise created on demand, so its shader has to be checked here.
+        UpscalePass::new(gpu, &renderer.pipelines, [1, 1]);
         pollster::block_on(scope.pop()).map_or(Ok(renderer), Err)
     }
 
-    /// `format` is that of the targets that it will draw to: an sRGB one or a plain one.
+    /// Creates a renderer for targets of `format`, which may be an sRGB format or a plain one.
     pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality, shaders: ShaderFiles) -> Self {
-        let pipelines = Pipelines::new(gpu, format, quality, shaders);
-        let shadows = Shadows::new(gpu, &pipelines.caster_layout, quality);
-        let clouds = CloudPass::new(gpu, &pipelines);
-        let targets = Targets::new(gpu, &pipelines, [1, 1]);
+        let (globals_layout, cascade_layout) = (Globals::create_layout(gpu), ShadowCascades::create_layout(gpu));
+        let pipelines = PipelineFactory::new(gpu, format, quality, shaders, globals_layout, cascade_layout);
+        let vehicle_models = VehicleKind::ALL.map(VehicleModel::new);
+        let resources = RenderResources::new(gpu, &pipelines, &vehicle_models);
         Self {
             gpu: gpu.clone(),
             timer: GpuTimer::new(gpu),
-            globals: Globals::new(gpu, &pipelines.globals_layout, &shadows, quality),
-            shadows,
-            views: Vec::new(),
-            shafts: ShaftPass::new(gpu, &pipelines),
-            occlusion: OcclusionPass::is_drawn(gpu, &pipelines).then(|| OcclusionPass::new(gpu, &pipelines, &targets)),
-            targets,
-            enlarger: None,
-            terrain: TerrainPass::new(gpu, &pipelines),
-            tiles: Tiles::new(gpu, &pipelines),
-            roads: RoadPass::new(&pipelines),
-            scenery: SceneryPass::new(&pipelines),
-            vehicles: VehiclePass::new(gpu, &pipelines),
-            atmosphere: Atmosphere::new(gpu, &pipelines),
-            sky: SkyPass::new(&pipelines, &clouds),
-            clouds,
-            street_lamps: StreetLampPass::new(gpu, &pipelines),
-            is_night: false,
-            signals: SignalPass::new(gpu, &pipelines),
-            debug: DebugPass::new(gpu, &pipelines),
-            interface: EguiPass::new(gpu, format),
+            passes: RenderPasses::new(gpu, &pipelines, &resources, &vehicle_models),
             pipelines,
+            resources,
+            views: Vec::new(),
+            is_night: false,
         }
     }
 
@@ -120,62 +125,62 @@ impl Renderer {
         self.pipelines.format
     }
 
-    /// Gives way to another renderer for the same target, which keeps the interface's fonts.
+    /// Replaces this renderer with another for the same target. The interface pass is kept, because egui uploads its
+    /// fonts only once.
+    // RENAME: hand_over -> replace_with
     pub(crate) fn hand_over(&mut self, mut successor: Self) {
-        std::mem::swap(&mut self.interface, &mut successor.interface);
+        std::mem::swap(&mut self.passes.interface, &mut successor.passes.interface);
         *self = successor;
     }
 
-    /// Give it every change of the world that it draws.
+    /// Uploads and frees the chunks and tiles that streaming has changed. The renderer must be given every change.
+    // RENAME: apply -> apply_changes
     pub(crate) fn apply(&mut self, changes: Changes) {
-        changes.chunks.into_iter().for_each(|event| self.terrain.apply(&self.gpu, event));
+        changes.chunks.into_iter().for_each(|event| self.resources.chunks.apply(&self.gpu, event));
         for (count, mut event) in (1..).zip(changes.tiles) {
-            self.street_lamps.apply(&mut event);
-            self.tiles.apply(&self.gpu, event);
-            if count % TILES_STAGED == 0 {
+            self.passes.street_lamps.apply(&mut event);
+            self.resources.plants.apply(&self.gpu, &mut event);
+            self.resources.tiles.apply(&self.gpu, event);
+            if count % TILES_PER_SUBMIT == 0 {
                 self.gpu.queue.submit([]);
             }
         }
     }
 
-    /// Draws over the whole of `target`, which is `size` pixels and not empty, and submits the work. An
-    /// interface goes in the same submission: some drivers make a second one wait for the first.
+    /// Draws a frame over the whole of `target`, which is `size` pixels and not empty, and submits the work. The
+    /// interface goes in the same submission, because some drivers make a second submission wait for the first.
     pub(crate) fn draw(
         &mut self,
-        overlay: Option<Overlay>,
+        interface: Option<Overlay>,
         frame: &Frame,
         target: &wgpu::TextureView,
         size: [u32; 2],
     ) -> DrawCounts {
-        let drawn_size = drawn_size(&self.gpu, self.quality(), size);
-        let counts = self.prepare(frame, drawn_size);
-        if self.targets.size != drawn_size {
-            self.targets = Targets::new(&self.gpu, &self.pipelines, drawn_size);
-            self.occlusion.iter_mut().for_each(|occlusion| occlusion.resize(&self.gpu, &self.targets));
-            self.enlarger = None;
+        let render_size = UpscalePass::render_size(&self.gpu, self.quality(), size);
+        let counts = self.prepare(frame, render_size);
+        self.resize(render_size, size);
+
+        let Self { gpu, resources, passes, is_night, .. } = self;
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let recorder = &mut PassRecorder { timer: &self.timer, encoder: &mut encoder };
+        passes.record_shadow_maps(recorder, resources);
+        passes.record_lighting_maps(gpu, recorder, resources, frame, *is_night);
+        let output = passes.upscale.as_ref().map_or(target, |upscale| &upscale.source);
+        passes.record_main_view(recorder, resources, output, *is_night);
+        if let Some(upscale) = &passes.upscale {
+            upscale.record(recorder, &resources.globals, target);
         }
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.record_shadows(&mut encoder);
-        self.record_light(&mut encoder, frame, drawn_size);
-        if drawn_size == size {
-            self.record_view(&mut encoder, target);
-        } else {
-            let enlarger =
-                self.enlarger.take().unwrap_or_else(|| Enlarger::new(&self.gpu, &self.pipelines, drawn_size));
-            self.record_view(&mut encoder, &enlarger.picture);
-            enlarger.record(&mut Easel { timer: &self.timer, encoder: &mut encoder }, &self.globals, target);
-            self.enlarger = Some(enlarger);
-        }
-        // egui's renderer panics on a lost device.
-        if let Some(overlay) = overlay.filter(|_| self.gpu.check().is_ok()) {
-            self.interface.record(&self.gpu, &self.timer, &mut encoder, overlay, target, size);
+        // The renderer of egui panics on a lost device.
+        if let Some(interface) = interface.filter(|_| gpu.check().is_ok()) {
+            passes.interface.record(gpu, recorder, interface, target, size);
         }
         let _scope = timing::scope("drawing/submit");
-        self.timer.submit(&self.gpu, encoder);
+        self.timer.submit(gpu, encoder);
         counts
     }
 
-    /// Does all of a frame's culling and uploading, but rasterises nothing. The counts are those of drawing it.
+    /// Does all of a frame's culling and uploading, but rasterises nothing. Returns the counts that drawing would give.
+    // RENAME: rehearse -> dry_run
     pub(crate) fn rehearse(&mut self, frame: &Frame, size: [u32; 2]) -> DrawCounts {
         let counts = self.prepare(frame, size);
         let _scope = timing::scope("drawing/submit");
@@ -183,90 +188,203 @@ impl Renderer {
         counts
     }
 
-    /// The passes of the oldest finished frame not yet taken: call once a frame. Never waits. Always `None` where the
-    /// adapter cannot time them.
+    /// Takes the GPU time of each pass in the oldest finished frame. Call it once a frame: it never waits. The result is
+    /// always `None` on an adapter without timestamps.
     pub(crate) fn take_gpu_times(&mut self) -> Option<Vec<Span>> {
-        self.timer.take(&self.gpu)
+        self.timer.take_finished_frame(&self.gpu)
     }
 
+    /// Culls and uploads for every resource and every pass.
     fn prepare(&mut self, frame: &Frame, size: [u32; 2]) -> DrawCounts {
-        let (gpu, size) = (&self.gpu, UVec2::from(size).as_vec2());
-        self.views.clear();
-        self.views.push(View { frustum: Frustum::new(frame.camera.clip_from_near(size.x / size.y)), role: Role::Main });
-        let heavens = Heavens::at(frame.light.hour);
-        self.shadows.place(gpu, &frame.camera, heavens.key_light(), &mut self.views);
-        self.is_night = heavens.night() > 0.0;
+        let Self { gpu, resources, passes, views, .. } = self;
+        let (camera, size) = (&frame.camera, UVec2::from(size).as_vec2());
+        let aspect = size.x / size.y;
+        let frustum = Frustum::new(camera.clip_from_world(aspect));
+        let ephemeris = Ephemeris::at(frame.light.hour);
+        self.is_night = ephemeris.night_factor() > 0.0;
+        views.clear();
+        views.push(RenderView { frustum, kind: ViewKind::Main });
+        resources.shadows.update(gpu, camera, ephemeris.key_light_direction(), views);
 
-        let mut counts = DrawCounts::default();
-        let lamp_anchor =
-            if self.is_night { self.street_lamps.prepare(gpu, &frame.camera, &mut counts) } else { Vec3::ZERO };
-        self.globals.write(gpu, frame, size, &self.shadows, lamp_anchor);
-        self.terrain.prepare(gpu, frame, &self.views, &mut counts);
-        self.tiles.prepare(gpu, frame, &self.views, &mut counts);
-        self.vehicles.prepare(gpu, frame, size.x / size.y, self.is_night, &self.views, &mut counts);
-        self.sky.prepare(frame, &mut counts);
-        self.signals.prepare(gpu, frame, &self.tiles, self.views[MAIN_VIEW].frustum, &mut counts);
-        self.debug.prepare(gpu, frame, &self.terrain, self.views[MAIN_VIEW].frustum, &mut counts);
-        counts
-    }
+        let counts = &mut DrawCounts::default();
+        let lamp_origin = if self.is_night { passes.street_lamps.prepare(gpu, camera, counts) } else { Vec3::ZERO };
+        resources.globals.write_uniforms(gpu, frame, size, &resources.shadows, lamp_origin);
 
-    fn record_light(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame, size: [u32; 2]) {
-        let easel = &mut Easel { timer: &self.timer, encoder };
-        self.atmosphere.record(easel, &self.globals, frame);
-        self.clouds.record_map(easel, &self.globals);
-        self.shafts.iter().for_each(|shafts| shafts.record(easel, &self.globals));
-        self.clouds.record(&self.gpu, easel, &self.globals, size);
+        resources.chunks.prepare(gpu, frame);
+        passes.terrain.prepare(gpu, frame, &resources.chunks, views, counts);
+        resources.tiles.prepare(gpu, camera, views, counts);
+        {
+            let _scope = timing::scope("drawing/plants");
+            resources.foliage.write_uniforms(gpu, frame);
+            passes.plant_models.prepare(gpu, camera, &resources.plants, views, counts);
+            passes.impostors.prepare(frame, &resources.plants, views, counts);
+            if let Some(grass) = &mut passes.grass {
+                grass.prepare(camera, &resources.plants, frustum, counts);
+            }
+        }
+
+        resources.vehicles.prepare(gpu, frame, frustum, aspect, self.is_night, counts);
+        passes.vehicles.prepare(&resources.vehicles, views, counts);
+        passes.blob_shadows.prepare(&resources.vehicles, counts);
         if self.is_night {
-            easel.paint("lamps", self.globals.maps.lamps.each_ref(), &[&self.globals.without_maps], |pass| {
-                self.street_lamps.paint_pools(pass);
-                self.vehicles.paint_beams(pass);
+            passes.vehicle_lights.prepare(&resources.vehicles, counts);
+        }
+
+        passes.cloud_composite.prepare(frame, counts);
+        passes.sky.prepare(counts);
+        passes.signals.prepare(gpu, frame, &resources.tiles, frustum, counts);
+        passes.debug_lines.prepare(gpu, frame, &resources.chunks, frustum, counts);
+        *counts
+    }
+
+    /// Recreates whatever depends on the resolution of the main view, if that has changed.
+    fn resize(&mut self, render_size: [u32; 2], target_size: [u32; 2]) {
+        let Self { gpu, pipelines, resources, passes, .. } = self;
+        if resources.targets.size != render_size {
+            resources.targets = MainTargets::new(gpu, pipelines, render_size, passes.ambient_occlusion.is_some());
+            if let Some(ambient_occlusion) = &mut passes.ambient_occlusion {
+                ambient_occlusion.resize(gpu, &resources.targets);
+            }
+            passes.upscale = None;
+        }
+        passes.upscale = (render_size != target_size)
+            .then(|| passes.upscale.take().unwrap_or_else(|| UpscalePass::new(gpu, pipelines, render_size)));
+    }
+}
+
+impl RenderResources {
+    fn new(gpu: &Gpu, pipelines: &PipelineFactory, vehicle_models: &[VehicleModel]) -> Self {
+        let shadows = ShadowCascades::new(gpu, pipelines);
+        Self {
+            globals: Globals::new(gpu, pipelines, &shadows),
+            shadows,
+            targets: MainTargets::new(gpu, pipelines, [1, 1], AmbientOcclusionPass::is_enabled(gpu, pipelines)),
+            chunks: ResidentChunks::new(gpu),
+            tiles: ResidentTiles::new(gpu),
+            plants: ResidentPlants::new(),
+            foliage: FoliageBindGroup::new(gpu, pipelines, Flora::shared()),
+            vehicles: VehicleInstances::new(gpu, vehicle_models),
+        }
+    }
+}
+
+impl RenderPasses {
+    fn new(
+        gpu: &Gpu,
+        pipelines: &PipelineFactory,
+        resources: &RenderResources,
+        vehicle_models: &[VehicleModel],
+    ) -> Self {
+        let cloud_march = CloudMarchPass::new(gpu, pipelines);
+        Self {
+            atmosphere: AtmospherePass::new(gpu, pipelines),
+            cloud_map: CloudMapPass::new(pipelines),
+            light_shafts: LightShaftPass::new(pipelines),
+            street_lamps: StreetLampPass::new(gpu, pipelines),
+            vehicle_lights: VehicleLightPass::new(pipelines, &resources.vehicles),
+            vehicles: VehiclePass::new(gpu, pipelines, &resources.vehicles, vehicle_models),
+            scenery: SceneryPass::new(pipelines),
+            grass: GrassPass::new(gpu, pipelines, &resources.foliage),
+            plant_models: PlantModelPass::new(gpu, pipelines, &resources.foliage, Flora::shared()),
+            impostors: ImpostorPass::new(gpu, pipelines, &resources.foliage),
+            roads: RoadPass::new(pipelines),
+            terrain: TerrainPass::new(gpu, pipelines, &resources.chunks),
+            ambient_occlusion: AmbientOcclusionPass::is_enabled(gpu, pipelines)
+                .then(|| AmbientOcclusionPass::new(gpu, pipelines, &resources.targets)),
+            cloud_composite: CloudCompositePass::new(pipelines, &cloud_march),
+            sky: SkyPass::new(pipelines, &cloud_march),
+            cloud_march,
+            blob_shadows: BlobShadowPass::new(pipelines, &resources.vehicles),
+            signals: SignalPass::new(gpu, pipelines),
+            debug_lines: DebugLinePass::new(gpu, pipelines),
+            upscale: None,
+            interface: InterfacePass::new(gpu, pipelines.format),
+        }
+    }
+
+    fn record_shadow_maps(&self, recorder: &mut PassRecorder, resources: &RenderResources) {
+        resources.shadows.record(recorder, |pass, view| {
+            self.vehicles.draw(pass, &resources.vehicles, view);
+            self.draw_scenery_and_plants(pass, resources, view);
+            self.terrain.draw(pass, &resources.chunks, view);
+        });
+    }
+
+    /// Records the passes that render the textures by which the main view is lit.
+    fn record_lighting_maps(
+        &mut self,
+        gpu: &Gpu,
+        recorder: &mut PassRecorder,
+        resources: &RenderResources,
+        frame: &Frame,
+        is_night: bool,
+    ) {
+        let globals = &resources.globals;
+        self.atmosphere.record(recorder, globals, frame);
+        self.cloud_map.record(recorder, globals);
+        if let Some(light_shafts) = &self.light_shafts {
+            light_shafts.record(recorder, globals);
+        }
+        self.cloud_march.record(gpu, recorder, globals, resources.targets.size);
+        if is_night {
+            let lamp_map = globals.maps.lamp_map.each_ref();
+            recorder.render_to_textures("lamps", lamp_map, &[&globals.bind_group_without_maps], |pass| {
+                self.street_lamps.draw_into_lamp_map(pass);
+                self.vehicle_lights.draw_into_lamp_map(pass, &resources.vehicles);
             });
         }
     }
 
-    fn record_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
-        for (view, cascade) in (MAIN_VIEW + 1..).zip(&self.shadows.cascades) {
-            let depth_stencil_attachment = Some(cascade.attachment());
-            let descriptor = wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() };
-            self.timer.pass(encoder, "shadows", descriptor, |pass| {
-                pass.set_bind_group(0, &cascade.bind_group, &[]);
-                self.vehicles.draw(pass, view);
-                self.scenery.draw(pass, &self.tiles, view);
-                self.terrain.draw(pass, view);
-            });
-        }
-    }
+    /// Records the main view into `output`. The likeliest occluders come first, so that few pixels are shaded twice.
+    fn record_main_view(
+        &self,
+        recorder: &mut PassRecorder,
+        resources: &RenderResources,
+        output: &wgpu::TextureView,
+        is_night: bool,
+    ) {
+        use PassPosition::{First, Last, Middle, ReadOnlyDepth};
 
-    /// What is likeliest to hide other things comes first, so that little is shaded twice.
-    fn record_view(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
-        let record = |encoder: &mut wgpu::CommandEncoder, name, place, draw: &dyn Fn(&mut wgpu::RenderPass)| {
+        let RenderResources { globals, targets, chunks, tiles, vehicles, .. } = resources;
+        let record = |recorder: &mut PassRecorder, name, position, draw: &dyn Fn(&mut wgpu::RenderPass)| {
             let descriptor = wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(self.targets.colour(target, place))],
-                depth_stencil_attachment: Some(self.targets.depth(place)),
+                color_attachments: &[Some(targets.colour_attachment(output, position))],
+                depth_stencil_attachment: Some(targets.depth_attachment(position)),
                 ..Default::default()
             };
-            self.timer.pass(encoder, name, descriptor, |pass| {
-                pass.set_bind_group(0, &self.globals.bind_group, &[]);
-                draw(pass);
-            });
+            recorder.record(name, descriptor, &[&globals.bind_group], |pass| draw(pass));
         };
-        record(encoder, "vehicles", Place::First, &|pass| self.vehicles.draw(pass, MAIN_VIEW));
-        record(encoder, "scenery", Place::Middle, &|pass| self.scenery.draw(pass, &self.tiles, MAIN_VIEW));
-        record(encoder, "roads", Place::Middle, &|pass| self.roads.draw(pass, &self.tiles));
-        record(encoder, "terrain", Place::Middle, &|pass| self.terrain.draw(pass, MAIN_VIEW));
-        if let Some(occlusion) = &self.occlusion {
-            occlusion.record(&mut Easel { timer: &self.timer, encoder }, &self.globals);
-            record(encoder, "occlusion", Place::Late, &|pass| occlusion.draw(pass));
+        record(recorder, "vehicles", First, &|pass| self.vehicles.draw(pass, vehicles, MAIN_VIEW));
+        record(recorder, "scenery", Middle, &|pass| self.draw_scenery_and_plants(pass, resources, MAIN_VIEW));
+        record(recorder, "roads", Middle, &|pass| self.roads.draw(pass, tiles));
+        record(recorder, "terrain", Middle, &|pass| self.terrain.draw(pass, chunks, MAIN_VIEW));
+        if let Some(ambient_occlusion) = &self.ambient_occlusion {
+            ambient_occlusion.record(recorder, globals);
+            record(recorder, "occlusion", ReadOnlyDepth, &|pass| ambient_occlusion.draw(pass));
         }
-        record(encoder, "sky", Place::Middle, &|pass| self.sky.draw(pass, &self.clouds));
-        record(encoder, "overlays", Place::Last, &|pass| {
-            self.vehicles.draw_undersides(pass);
-            if self.is_night {
+        record(recorder, "sky", Middle, &|pass| {
+            self.cloud_composite.draw(pass, &self.cloud_march);
+            self.sky.draw(pass, &self.cloud_march);
+        });
+        record(recorder, "overlays", Last, &|pass| {
+            self.blob_shadows.draw(pass, vehicles);
+            if is_night {
                 self.street_lamps.draw_glares(pass);
-                self.vehicles.draw_glares(pass);
+                self.vehicle_lights.draw_glares(pass, vehicles);
             }
             self.signals.draw(pass);
-            self.debug.draw(pass);
+            self.debug_lines.draw(pass);
         });
+    }
+
+    /// Draws the buildings and then the plants, from the nearest kind of plant to the farthest.
+    fn draw_scenery_and_plants(&self, pass: &mut wgpu::RenderPass, resources: &RenderResources, view: usize) {
+        let RenderResources { tiles, plants, foliage, .. } = resources;
+        self.scenery.draw(pass, tiles, view);
+        if let Some(grass) = self.grass.as_ref().filter(|_| view == MAIN_VIEW) {
+            grass.draw(pass, plants, foliage);
+        }
+        self.plant_models.draw(pass, foliage, view);
+        self.impostors.draw(pass, plants, foliage, view);
     }
 }

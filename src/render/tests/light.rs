@@ -1,21 +1,31 @@
-use glam::{DVec2, dvec2};
+//! Tests of the sky, the haze, the clouds, shadows, ambient occlusion, lamps, upscaling and anti-aliasing.
 
-use super::maps::square;
-use super::*;
+use std::sync::{Arc, MutexGuard};
+
+use glam::{DVec2, DVec3, IVec3, dvec2, dvec3};
+
+use super::harness::*;
 use crate::formats::LightSettings;
+use crate::geom::TileKey;
+use crate::render::camera::VERTICAL_FOV_RAD;
+use crate::render::passes::UpscalePass;
+use crate::render::{Frame, Offscreen, Quality};
+use crate::roads::{Control, Network, Road, Shape, Side};
+use crate::scenery::Scenery;
 use crate::scenery::mapped::{BuildingUse, MapFeatures, MappedBuilding};
-use crate::terrain::Survey;
+use crate::terrain::{Ground, HeightField, Survey, TerrainSettings};
+use crate::traffic::VehicleKind;
 
 const NOON: f64 = 12.0;
 const SUNSET: f64 = 18.6;
 const NIGHT: f64 = 22.0;
 
-fn under(hour: f64, clouds: f64) -> impl Fn(Frame) -> Frame + Copy {
+fn with_light(hour: f64, clouds: f64) -> impl Fn(Frame) -> Frame + Copy {
     move |frame| Frame { light: LightSettings { hour, clouds, day_length_s: None }, ..frame }
 }
 
-fn clear_at(hour: f64) -> impl Fn(Frame) -> Frame + Copy {
-    under(hour, 0.0)
+fn with_clear_sky_at(hour: f64) -> impl Fn(Frame) -> Frame + Copy {
+    with_light(hour, 0.0)
 }
 
 fn brightness(pixel: IVec3) -> i32 {
@@ -27,14 +37,14 @@ fn mean(pixels: impl Iterator<Item = IVec3>) -> IVec3 {
     sum / count
 }
 
-/// The mean over a square of level ground, which evens out the grass.
-fn round(picture: &Picture, centre: DVec3, half_m: f64) -> IVec3 {
+/// The mean colour of a square of level ground, which evens out the texture of the grass.
+fn mean_around(image: &RenderedImage, centre: DVec3, half_m: f64) -> IVec3 {
     let offsets = (0..49).map(|index| dvec3(f64::from(index % 7 - 3), f64::from(index / 7 - 3), 0.0) / 3.0);
-    mean(offsets.map(|offset| picture.at(centre + offset * half_m)))
+    mean(offsets.map(|offset| image.pixel_at(centre + offset * half_m)))
 }
 
-/// A block of flats 20 m square and 18 m tall, on a plain.
-fn with_a_block(quality: Quality) -> MutexGuard<'static, Studio> {
+/// A rig whose world is a plain with one block of flats, 20 m square and 18 m tall.
+fn rig_with_a_block(quality: Quality) -> MutexGuard<'static, RenderRig> {
     let block = MappedBuilding {
         outlines: vec![square(DVec2::ZERO, 10.0)],
         height_m: Some(18.0),
@@ -43,28 +53,28 @@ fn with_a_block(quality: Quality) -> MutexGuard<'static, Studio> {
         used_as: BuildingUse::House,
     };
     let features = Arc::new(MapFeatures { buildings: vec![block], ..Default::default() });
-    let ground = Ground::new(HeightField::new(&flat()), &[]);
-    studio_on(quality, ground, &Arc::default(), Scenery::default().with_map(features, 48.0))
+    let ground = Ground::new(HeightField::new(&flat_terrain()), &[]);
+    rig_on_ground(quality, ground, &Arc::default(), Scenery::default().with_map(features, 48.0))
 }
 
-/// A ridge 600 m high that runs north and south through a plain.
-fn with_a_ridge(quality: Quality) -> MutexGuard<'static, Studio> {
+/// A rig whose world is a plain with a ridge, 600 m high, that runs north and south.
+fn rig_with_a_ridge(quality: Quality) -> MutexGuard<'static, RenderRig> {
     let ridge = |at: DVec2| 1.0 + 600.0 * (-(at.x / 400.0).powi(2)).exp();
-    let plain = TerrainSettings { view_distance_m: 9000.0, ..flat() };
+    let plain = TerrainSettings { view_distance_m: 9000.0, ..flat_terrain() };
     let field = HeightField::new(&plain).surveyed(Some(Arc::new(Survey::of(ridge, 100.0, 160))));
-    studio_on(quality, Ground::new(field, &[]), &Arc::default(), Scenery::default())
+    rig_on_ground(quality, Ground::new(field, &[]), &Arc::default(), Scenery::default())
 }
 
 #[test]
 fn the_sky_is_blue_at_noon_red_toward_a_sunset_and_starry_at_night() {
-    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
+    let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
     let eye = DVec3::Z * 50.0;
     let [low, high] = [15.0, 600.0].map(|up_m| eye + dvec3(-1000.0, 400.0, up_m));
-    let [noon, sunset, night] =
-        [NOON, SUNSET, NIGHT].map(|hour| studio.shoot(looking(eye, low.midpoint(high)), clear_at(hour)));
-    let [horizon, above] = [low, high].map(|at| noon.at(at));
+    let [noon, sunset, night] = [NOON, SUNSET, NIGHT]
+        .map(|hour| rig.render(camera_looking_at(eye, low.midpoint(high)), with_clear_sky_at(hour)));
+    let [horizon, above] = [low, high].map(|at| noon.pixel_at(at));
     assert!(above.z > above.x + 60 && horizon.x > above.x + 30, "{horizon} {above}");
-    let [horizon, above] = [low, high].map(|at| sunset.at(at));
+    let [horizon, above] = [low, high].map(|at| sunset.pixel_at(at));
     assert!(horizon.x > horizon.z + 60 && above.z > above.x, "{horizon} {above}");
     let sky = &night.pixels[..night.pixels.len() / 2];
     let dark = mean(sky.iter().copied());
@@ -74,48 +84,51 @@ fn the_sky_is_blue_at_noon_red_toward_a_sunset_and_starry_at_night() {
 
 #[test]
 fn the_picture_never_jumps_as_the_sun_sets_and_the_moon_takes_over() {
-    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
-    let camera = looking(DVec3::Z * 50.0, dvec3(0.0, 1000.0, 50.0));
+    let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
+    let camera = camera_looking_at(DVec3::Z * 50.0, dvec3(0.0, 1000.0, 50.0));
     let minutes = (0..50).map(|step| 18.2 + f64::from(step) / 30.0);
-    let means: Vec<_> = minutes.map(|hour| mean(studio.shoot(camera, under(hour, 0.4)).pixels.into_iter())).collect();
+    let means: Vec<_> =
+        minutes.map(|hour| mean(rig.render(camera, with_light(hour, 0.4)).pixels.into_iter())).collect();
     assert!(means.windows(2).all(|pair| (pair[0] - pair[1]).abs().max_element() <= 10), "{means:?}");
     assert!(brightness(means[0]) > 2 * brightness(means[49]), "{means:?}");
 }
 
 #[test]
 fn land_grows_paler_and_bluer_with_distance() {
-    let wide = TerrainSettings { view_distance_m: 30_000.0, ..flat() };
-    let camera = looking(DVec3::Z * 1000.0, dvec3(0.0, 4000.0, 0.0));
-    let picture = studio(Quality::Low, &wide, &Arc::default()).shoot(camera, clear_at(NOON));
-    let blues = [2000.0, 6000.0, 15_000.0].map(|out_m| round(&picture, DVec3::Y * out_m, out_m / 10.0).z);
+    let wide = TerrainSettings { view_distance_m: 30_000.0, ..flat_terrain() };
+    let camera = camera_looking_at(DVec3::Z * 1000.0, dvec3(0.0, 4000.0, 0.0));
+    let image = rig_for(Quality::Low, &wide, &Arc::default()).render(camera, with_clear_sky_at(NOON));
+    let blues = [2000.0, 6000.0, 15_000.0].map(|out_m| mean_around(&image, DVec3::Y * out_m, out_m / 10.0).z);
     assert!(blues[1] > blues[0] + 15 && blues[2] > blues[1] + 15, "{blues:?}");
 }
 
 #[test]
-fn clouds_fill_the_sky_as_asked_and_hide_the_land_from_above() {
+fn cloud_cover_sets_how_much_of_the_sky_is_cloudy_and_clouds_hide_the_land_from_above() {
     for quality in [Quality::Low, Quality::High] {
-        let mut studio = studio(quality, &TerrainSettings { view_distance_m: 9000.0, ..flat() }, &Arc::default());
-        let upward = looking(DVec3::Z * 2.0, dvec3(0.0, 100.0, 70.0));
+        let mut rig = rig_for(quality, &TerrainSettings { view_distance_m: 9000.0, ..flat_terrain() }, &Arc::default());
+        let upward = camera_looking_at(DVec3::Z * 2.0, dvec3(0.0, 100.0, 70.0));
         let percents = [0.0, 0.45, 1.0].map(|clouds| {
-            let pixels = studio.shoot(upward, under(NOON, clouds)).pixels;
+            let pixels = rig.render(upward, with_light(NOON, clouds)).pixels;
             pixels.iter().filter(|pixel| pixel.z < pixel.x + 40).count() * 100 / pixels.len()
         });
         assert!(percents[0] == 0 && (15..85).contains(&percents[1]) && percents[2] > 97, "{quality:?}: {percents:?}");
-        let [land, cloud] = [0.0, 1.0]
-            .map(|clouds| mean(studio.shoot(from_above(DVec3::Z * 6000.0), under(NOON, clouds)).pixels.into_iter()));
+        let [land, cloud] = [0.0, 1.0].map(|clouds| {
+            mean(rig.render(camera_looking_down(DVec3::Z * 6000.0), with_light(NOON, clouds)).pixels.into_iter())
+        });
         assert!(cloud.x > land.x + 60, "{quality:?}: {land} {cloud}");
     }
 }
 
 #[test]
-fn a_buildings_shadow_is_as_long_as_the_sun_is_low_in_every_cascade() {
+fn a_buildings_shadow_has_the_length_that_the_suns_elevation_gives_in_every_cascade() {
     // At noon the sun is 55 degrees up, due south.
     let end_m = 10.0 + 18.0 / 55f64.to_radians().tan();
     for (quality, height_m) in
         [(Quality::Low, 45.0), (Quality::Medium, 150.0), (Quality::High, 45.0), (Quality::High, 350.0)]
     {
-        let picture = with_a_block(quality).shoot(from_above(dvec3(0.0, end_m, height_m)), clear_at(NOON));
-        let [inside, outside] = [-4.0, 6.0].map(|by_m| round(&picture, DVec3::Y * (end_m + by_m), 1.5).y);
+        let image =
+            rig_with_a_block(quality).render(camera_looking_down(dvec3(0.0, end_m, height_m)), with_clear_sky_at(NOON));
+        let [inside, outside] = [-4.0, 6.0].map(|by_m| mean_around(&image, DVec3::Y * (end_m + by_m), 1.5).y);
         assert!(inside * 4 < outside * 3, "{quality:?} from {height_m} m: {inside} {outside}");
     }
 }
@@ -123,12 +136,12 @@ fn a_buildings_shadow_is_as_long_as_the_sun_is_low_in_every_cascade() {
 #[test]
 fn a_ridge_shades_the_plain_behind_it_in_the_evening() {
     for quality in [Quality::Medium, Quality::High] {
-        let mut studio = with_a_ridge(quality);
+        let mut rig = rig_with_a_ridge(quality);
         // At 17:00 the sun is 18 degrees up, a little south of west, so the shadow is 1.9 km long.
-        let [noon, evening] =
-            [NOON, 17.0].map(|hour| studio.shoot(from_above(dvec3(2000.0, 0.0, 2000.0)), clear_at(hour)));
+        let [noon, evening] = [NOON, 17.0]
+            .map(|hour| rig.render(camera_looking_down(dvec3(2000.0, 0.0, 2000.0)), with_clear_sky_at(hour)));
         let [near, far] = [1400.0, 2600.0].map(|east_m| {
-            let [noon, evening] = [&noon, &evening].map(|picture| round(picture, DVec3::X * east_m, 150.0).y);
+            let [noon, evening] = [&noon, &evening].map(|image| mean_around(image, DVec3::X * east_m, 150.0).y);
             f64::from(evening) / f64::from(noon)
         });
         assert!(near < far * 0.88, "{quality:?}: {near} {far}");
@@ -137,10 +150,16 @@ fn a_ridge_shades_the_plain_behind_it_in_the_evening() {
 
 #[test]
 fn haze_in_the_shadow_of_a_ridge_does_not_glow_toward_the_sun() {
-    // Low has no shafts, and the face of the ridge is turned from the sun at any quality.
+    // Low has no light shafts, so its haze glows. The ridge's face is turned from the sun at either quality.
     let [glowing, shaded] = [Quality::Low, Quality::High].map(|quality| {
         let face = dvec3(330.0, 0.0, 300.0);
-        round(&with_a_ridge(quality).shoot(looking(dvec3(4000.0, 0.0, 50.0), face), clear_at(18.2)), face, 100.0).x
+        mean_around(
+            &rig_with_a_ridge(quality)
+                .render(camera_looking_at(dvec3(4000.0, 0.0, 50.0), face), with_clear_sky_at(18.2)),
+            face,
+            100.0,
+        )
+        .x
     });
     assert!(shaded + 20 < glowing, "{shaded} {glowing}");
 }
@@ -148,17 +167,23 @@ fn haze_in_the_shadow_of_a_ridge_does_not_glow_toward_the_sun() {
 #[test]
 fn shadows_hold_still_as_the_camera_creeps_at_the_origin_and_ten_thousand_km_out() {
     const HEIGHT_M: f64 = 12.0;
-    let pixel_m = 2.0 * HEIGHT_M * f64::from(camera::FIELD_OF_VIEW_RAD / 2.0).tan() / f64::from(SIZE[1]);
+    let pixel_m = 2.0 * HEIGHT_M * f64::from(VERTICAL_FOV_RAD / 2.0).tan() / f64::from(IMAGE_SIZE[1]);
     for (quality, out_m) in [(Quality::Low, 0.0), (Quality::Low, 1e7), (Quality::Medium, 1e7)] {
-        let mut studio = studio(quality, &flat(), &Arc::default());
+        let mut rig = rig_for(quality, &flat_terrain(), &Arc::default());
         let place = dvec3(out_m, -out_m, 0.0);
-        // Moving by whole pixels leaves level ground on the same pixels' centres, but not on the same texels.
+        // A camera that moves by whole pixels samples the same points of level ground, while the shadow map's grid
+        // moves with it.
         let [first, rest @ ..] = [0.0, 1.0, 2.0, 5.0].map(|pixels| {
-            let camera = from_above(place + dvec3(pixels * pixel_m, 5.0, HEIGHT_M));
-            let picture = studio.shoot_with(camera, None, &[parked(VehicleKind::Bus, place)], clear_at(16.0));
+            let camera = camera_looking_down(place + dvec3(pixels * pixel_m, 5.0, HEIGHT_M));
+            let image = rig.render_with_traffic(
+                camera,
+                None,
+                &[parked_vehicle(VehicleKind::Bus, place)],
+                with_clear_sky_at(16.0),
+            );
             let at = |index: i32| dvec2(f64::from(index % 120 - 20), f64::from(index / 120 + 40)) + 0.5;
             let offsets = (0..120 * 40).map(|index| at(index) * pixel_m + DVec2::Y * (5.0 % pixel_m));
-            offsets.map(|offset| picture.at(place + offset.extend(0.0)).y).collect::<Vec<_>>()
+            offsets.map(|offset| image.pixel_at(place + offset.extend(0.0)).y).collect::<Vec<_>>()
         });
         let range = first.iter().max().unwrap() - first.iter().min().unwrap();
         let jump = rest.iter().flat_map(|other| other.iter().zip(&first).map(|(a, b)| (a - b).abs())).max().unwrap();
@@ -167,10 +192,11 @@ fn shadows_hold_still_as_the_camera_creeps_at_the_origin_and_ten_thousand_km_out
 }
 
 #[test]
-fn the_foot_of_a_wall_is_shut_off_from_the_sky_on_high() {
+fn ambient_occlusion_darkens_the_foot_of_a_wall_on_high() {
     let [open, occluded] = [Quality::Medium, Quality::High].map(|quality| {
-        let picture = with_a_block(quality).shoot(looking(dvec3(0.0, 35.0, 12.0), DVec3::Y * 12.0), clear_at(NOON));
-        let [foot, clear] = [10.6, 19.0].map(|north_m| round(&picture, DVec3::Y * north_m, 0.4).y);
+        let image = rig_with_a_block(quality)
+            .render(camera_looking_at(dvec3(0.0, 35.0, 12.0), DVec3::Y * 12.0), with_clear_sky_at(NOON));
+        let [foot, clear] = [10.6, 19.0].map(|north_m| mean_around(&image, DVec3::Y * north_m, 0.4).y);
         f64::from(foot) / f64::from(clear)
     });
     assert!(occluded < open * 0.9, "{occluded} {open}");
@@ -179,13 +205,20 @@ fn the_foot_of_a_wall_is_shut_off_from_the_sky_on_high() {
 #[test]
 fn a_car_lights_the_road_ahead_and_shows_red_behind_only_at_night() {
     for quality in [Quality::Low, Quality::High] {
-        let (mut studio, place) = (studio(quality, &flat(), &crossroads(&flat())), dvec3(70.0, -1.75, 0.0));
+        let (mut rig, place) =
+            (rig_for(quality, &flat_terrain(), &crossroads(&flat_terrain())), dvec3(70.0, -1.75, 0.0));
         let [day, night] = [NOON, NIGHT].map(|hour| {
-            let [bare, lit] = [&[][..], &[parked(VehicleKind::Car, place)]]
-                .map(|cars| studio.shoot_with(from_above(place + DVec3::Z * 20.0), None, cars, clear_at(hour)));
+            let [bare, lit] = [&[][..], &[parked_vehicle(VehicleKind::Car, place)]].map(|cars| {
+                rig.render_with_traffic(
+                    camera_looking_down(place + DVec3::Z * 20.0),
+                    None,
+                    cars,
+                    with_clear_sky_at(hour),
+                )
+            });
             [(10.0, 0.0), (10.0, 7.0), (-3.6, 0.0)]
                 .map(|(x, y)| place + dvec3(x, y, 0.0))
-                .map(|at| round(&lit, at, 0.3) - round(&bare, at, 0.3))
+                .map(|at| mean_around(&lit, at, 0.3) - mean_around(&bare, at, 0.3))
         });
         let [ahead, aside, behind] = night;
         assert!(day[..2] == [IVec3::ZERO; 2] && day[2].x <= 0, "{quality:?}: {day:?}");
@@ -197,7 +230,7 @@ fn a_car_lights_the_road_ahead_and_shows_red_behind_only_at_night() {
 fn a_street_lamp_lights_the_ground_below_it_only_at_night() {
     let street = Road::new(Shape::Drawn { points: vec![DVec3::X * -150.0, DVec3::X * 150.0], closed: false });
     let network = Arc::new(Network::build(&[street], Side::Right, Control::Auto, &|_| 0.0).unwrap());
-    let ground = Ground::new(HeightField::new(&flat()), &network.corridors());
+    let ground = Ground::new(HeightField::new(&flat_terrain()), &network.corridors());
     let houses = [-60.0, -30.0, 0.0, 30.0, 60.0].map(|east_m| MappedBuilding {
         outlines: vec![square(dvec2(east_m, 16.0), 6.0)],
         height_m: Some(6.0),
@@ -206,12 +239,12 @@ fn a_street_lamp_lights_the_ground_below_it_only_at_night() {
         used_as: BuildingUse::House,
     });
     let features = Arc::new(MapFeatures { buildings: houses.into(), ..Default::default() });
-    let mut studio = studio_on(Quality::Low, ground, &network, Scenery::default().with_map(features, 48.0));
-    let lamp = studio.tiles.town().tile(TileKey::containing(0, DVec2::ONE)).surfaces.lamps[0];
+    let mut rig = rig_on_ground(Quality::Low, ground, &network, Scenery::default().with_map(features, 48.0));
+    let lamp = rig.tiles.town().tile(TileKey::containing(0, DVec2::ONE)).surfaces.lamps[0];
     let below = dvec3(lamp.lantern.x, lamp.lantern.y.signum() * 1.5, 0.0);
     let [day, night] = [NOON, NIGHT].map(|hour| {
-        let picture = studio.shoot(from_above(below + dvec3(12.0, 0.0, 40.0)), clear_at(hour));
-        [0.0, 22.0].map(|along_m| round(&picture, below + DVec3::X * along_m, 0.5))
+        let image = rig.render(camera_looking_down(below + dvec3(12.0, 0.0, 40.0)), with_clear_sky_at(hour));
+        [0.0, 22.0].map(|along_m| mean_around(&image, below + DVec3::X * along_m, 0.5))
     });
     assert!((day[0].x - day[1].x).abs() < 15, "{day:?}");
     assert!(night[0].x > night[1].x + 35 && night[0].x > night[0].z + 15, "{night:?}");
@@ -219,41 +252,45 @@ fn a_street_lamp_lights_the_ground_below_it_only_at_night() {
 
 #[test]
 fn some_windows_are_lit_in_the_evening_and_fewer_in_the_small_hours() {
-    let mut studio = with_a_block(Quality::Low);
-    let camera = looking(dvec3(28.0, 28.0, 9.0), DVec3::Z * 9.0);
+    let mut rig = rig_with_a_block(Quality::Low);
+    let camera = camera_looking_at(dvec3(28.0, 28.0, 9.0), DVec3::Z * 9.0);
     let [evening, small_hours] = [20.5, 2.5].map(|hour| {
-        let pixels = studio.shoot(camera, clear_at(hour)).pixels;
+        let pixels = rig.render(camera, with_clear_sky_at(hour)).pixels;
         pixels.iter().filter(|pixel| pixel.x > 100 && pixel.x > pixel.z + 30).count()
     });
     assert!(small_hours > 20 && evening > small_hours * 3 / 2, "{evening} {small_hours}");
 }
 
 #[test]
-fn a_large_view_on_low_shows_the_same_as_a_small_one() {
-    const TIMES: usize = 5;
-    let mut studio = with_a_block(Quality::Low);
-    let small = studio.shoot(looking(dvec3(28.0, -35.0, 5.0), dvec3(8.0, 0.0, 5.0)), clear_at(NOON));
-    let Studio { gpu, renderer, land, .. } = &mut *studio;
-    let size = SIZE.map(|side| side * TIMES as u32);
-    assert_eq!(enlarger::drawn_size(gpu, Quality::Low, size) != size, gpu.is_software());
+fn an_upscaled_view_on_low_matches_a_small_view() {
+    const SCALE: usize = 5;
+    let mut rig = rig_with_a_block(Quality::Low);
+    let small = rig.render(camera_looking_at(dvec3(28.0, -35.0, 5.0), dvec3(8.0, 0.0, 5.0)), with_clear_sky_at(NOON));
+    let RenderRig { gpu, renderer, land, .. } = &mut *rig;
+    let size = IMAGE_SIZE.map(|side| side * SCALE as u32);
+    assert_eq!(UpscalePass::render_size(gpu, Quality::Low, size) != size, gpu.is_software());
     let target = Offscreen::new(gpu, size).unwrap();
-    renderer.draw(None, &clear_at(NOON)(Frame::new(small.camera, land)), &target.view, size);
+    renderer.draw(None, &with_clear_sky_at(NOON)(Frame::new(small.camera, land)), &target.view, size);
     let bytes = target.read(gpu).unwrap();
-    let rows = bytes.as_chunks::<4>().0.chunks(size[0] as usize).skip(TIMES / 2).step_by(TIMES);
-    let pixels = rows.flat_map(|row| row[TIMES / 2..].iter().step_by(TIMES));
-    let large =
-        Picture { pixels: pixels.map(|&[r, g, b, _]| IVec3::new(r.into(), g.into(), b.into())).collect(), ..small };
-    assert!(large.changes(&small).len() < small.pixels.len() / 20, "{}", large.changes(&small).len());
+    let rows = bytes.as_chunks::<4>().0.chunks(size[0] as usize).skip(SCALE / 2).step_by(SCALE);
+    let pixels = rows.flat_map(|row| row[SCALE / 2..].iter().step_by(SCALE));
+    let large = RenderedImage {
+        pixels: pixels.map(|&[r, g, b, _]| IVec3::new(r.into(), g.into(), b.into())).collect(),
+        ..small
+    };
+    assert!(large.changed_columns(&small).len() < small.pixels.len() / 20, "{}", large.changed_columns(&small).len());
 }
 
 #[test]
-fn edges_are_smoothed_above_low() {
+fn edges_are_anti_aliased_on_medium_but_not_on_low() {
     let [low, medium] = [Quality::Low, Quality::Medium].map(|quality| {
-        let camera = looking(dvec3(22.0, 30.0, 14.0), dvec3(0.0, 10.0, 18.0));
-        let picture = with_a_block(quality).shoot(camera, clear_at(NOON));
-        // Down each column, the first pixel that is not sky, against the sky above it and the wall below.
+        let camera = camera_looking_at(dvec3(22.0, 30.0, 14.0), dvec3(0.0, 10.0, 18.0));
+        let image = rig_with_a_block(quality).render(camera, with_clear_sky_at(NOON));
+        // In each column, the first pixel that is not sky counts as blended if its colour lies between the sky's and
+        // the wall's.
         let blended = (130..190).filter(|&x| {
-            let column: Vec<i32> = picture.pixels[x..].iter().step_by(SIZE[0] as usize).map(|pixel| pixel.z).collect();
+            let column: Vec<i32> =
+                image.pixels[x..].iter().step_by(IMAGE_SIZE[0] as usize).map(|pixel| pixel.z).collect();
             let edge = column.windows(3).find(|run| (run[0] - run[1]).abs() > 8).unwrap();
             edge[1] > edge[2] + 8
         });

@@ -1,21 +1,16 @@
-use glam::{DVec2, dvec2};
+//! Tests of how mapped water, paving, buildings and tunnels are drawn.
 
-use super::*;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, IVec3, dvec2, dvec3};
+
+use super::harness::*;
 use crate::geom::{Corridor, Support};
-use crate::scenery::mapped::{BuildingUse, Cover, MapFeatures, MappedArea, MappedBuilding, Outline};
-use crate::terrain::Survey;
-
-pub(super) fn square(centre: DVec2, half_m: f64) -> Outline {
-    let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
-    Outline { outer: corners.map(|corner| centre + DVec2::from(corner) * half_m).into(), holes: Vec::new() }
-}
-
-fn studio_of(features: MapFeatures, coast: &[Vec<DVec2>]) -> MutexGuard<'static, Studio> {
-    let field = HeightField::new(&flat());
-    let cover = crate::scenery::landcover(&features, &field, &crate::scenery::sea(coast, &[DVec2::ZERO]), &[]);
-    let scenery = Scenery::default().with_map(Arc::new(features), 48.0);
-    studio_on(Quality::Low, Ground::new(field, &[]).covered(cover), &Arc::default(), scenery)
-}
+use crate::render::Quality;
+use crate::roads::{Control, Network, Road, Shape, Side};
+use crate::scenery::Scenery;
+use crate::scenery::mapped::{BuildingUse, Cover, MapFeatures, MappedArea, MappedBuilding};
+use crate::terrain::{Ground, HeightField, Survey};
 
 #[test]
 fn lakes_and_the_sea_are_blue_and_paving_is_grey() {
@@ -23,9 +18,10 @@ fn lakes_and_the_sea_are_blue_and_paving_is_grey() {
         .map(|(x, cover)| MappedArea { outline: square(dvec2(x, 0.0), 20.0), cover });
     let coast = [vec![dvec2(-500.0, -40.0), dvec2(500.0, -40.0)]];
     let features = MapFeatures { areas: areas.into(), ..Default::default() };
-    let picture = studio_of(features, &coast).shoot(from_above(DVec3::Z * 150.0), |frame| frame);
+    let image = rig_for_map(Quality::Low, &flat_terrain(), features, &coast)
+        .render(camera_looking_down(DVec3::Z * 150.0), |frame| frame);
     let [lake, sea, land, paving] =
-        [(-40.0, 0.0), (0.0, -60.0), (0.0, -30.0), (40.0, 0.0)].map(|(x, y)| picture.at(dvec3(x, y, 0.0)));
+        [(-40.0, 0.0), (0.0, -60.0), (0.0, -30.0), (40.0, 0.0)].map(|(x, y)| image.pixel_at(dvec3(x, y, 0.0)));
     assert!([lake, sea].iter().all(|water| water.z > water.x + 40), "{lake} {sea}");
     assert!(is_grass(land) && (paving.x - paving.y).abs() < 12 && paving.z > land.z + 30, "{land} {paving}");
 }
@@ -40,13 +36,18 @@ fn a_mapped_building_has_a_row_of_windows_for_each_level() {
         flat_roof: Some(false),
         used_as: BuildingUse::House,
     };
-    // Paved, so that no tree stands in the way.
+    // The yard is paved, so that no tree stands in front of the building.
     let yard = MappedArea { outline: square(DVec2::ZERO, 40.0), cover: Cover::Paved };
-    let camera = looking(dvec3(0.0, -18.0, 5.0), dvec3(0.0, 0.0, 5.0));
-    let picture = studio_of(MapFeatures { buildings: vec![block], areas: vec![yard], ..Default::default() }, &[])
-        .shoot(camera, |frame| frame);
+    let camera = camera_looking_at(dvec3(0.0, -18.0, 5.0), dvec3(0.0, 0.0, 5.0));
+    let image = rig_for_map(
+        Quality::Low,
+        &flat_terrain(),
+        MapFeatures { buildings: vec![block], areas: vec![yard], ..Default::default() },
+        &[],
+    )
+    .render(camera, |frame| frame);
     let is_dark = |up: u32| {
-        let across = (-45..45).map(|x| picture.at(dvec3(f64::from(x) / 10.0, -5.0, f64::from(up) / 4.0)).x);
+        let across = (-45..45).map(|x| image.pixel_at(dvec3(f64::from(x) / 10.0, -5.0, f64::from(up) / 4.0)).x);
         let wall = across.clone().max().unwrap();
         across.filter(|red| red * 3 < wall * 2).count() > 12
     };
@@ -63,7 +64,7 @@ fn a_tunnel_is_open_at_its_portal_and_lamplit_inside_under_an_uncut_hill() {
         let support = |at: &DVec3| if hill(at.truncate()) > 7.0 { Support::Tunnel } else { Support::Ground };
         link.support = link.centre.points().iter().map(support).collect();
     }
-    let field = HeightField::new(&flat()).surveyed(Some(Arc::new(Survey::of(hill, 10.0, 100))));
+    let field = HeightField::new(&flat_terrain()).surveyed(Some(Arc::new(Survey::of(hill, 10.0, 100))));
     let runs = [(-300.0, -82.0, Support::Ground), (-82.0, 82.0, Support::Tunnel), (82.0, 300.0, Support::Ground)];
     let corridor = |(from, to, support)| Corridor {
         points: vec![dvec3(from, 0.0, 1.0), dvec3(to, 0.0, 1.0)],
@@ -72,12 +73,12 @@ fn a_tunnel_is_open_at_its_portal_and_lamplit_inside_under_an_uncut_hill() {
     };
     let ground = Ground::new(field, &runs.map(corridor));
     assert!((ground.height(DVec2::ZERO, 0.0) - 41.0).abs() < 0.01);
-    let mut studio = studio_on(Quality::Low, ground, &Arc::new(network), Scenery::default());
+    let mut rig = rig_on_ground(Quality::Low, ground, &Arc::new(network), Scenery::default());
     let is_lamplit = |pixel: IVec3| pixel.x > pixel.y && pixel.y > pixel.z + 8;
-    let outside = studio.shoot(looking(dvec3(-95.0, 0.0, 3.0), dvec3(0.0, 0.0, 3.0)), |frame| frame);
-    let walls = [(-50.0, 4.0), (-50.0, -4.0), (-30.0, 4.0)].map(|(x, y)| outside.at(dvec3(x, y, 3.0)));
+    let outside = rig.render(camera_looking_at(dvec3(-95.0, 0.0, 3.0), dvec3(0.0, 0.0, 3.0)), |frame| frame);
+    let walls = [(-50.0, 4.0), (-50.0, -4.0), (-30.0, 4.0)].map(|(x, y)| outside.pixel_at(dvec3(x, y, 3.0)));
     assert!(walls.iter().all(|&wall| is_lamplit(wall) && wall.x > 150), "{walls:?}");
-    let inside = studio.shoot(looking(dvec3(-60.0, 0.0, 3.0), dvec3(0.0, 0.0, 3.0)), |frame| frame);
+    let inside = rig.render(camera_looking_at(dvec3(-60.0, 0.0, 3.0), dvec3(0.0, 0.0, 3.0)), |frame| frame);
     let others: Vec<_> = inside.pixels.iter().filter(|&&pixel| !is_lamplit(pixel)).collect();
     assert!(
         others.len() < inside.pixels.len() * 3 / 100,

@@ -1,60 +1,75 @@
-use super::*;
+//! Tests of how roads, vehicles, traffic signals and the debug views are drawn.
+
+use std::sync::Arc;
+
+use glam::{DVec3, dvec3};
+
+use super::harness::*;
+use crate::geom::TileKey;
+use crate::render::{DebugView, DebugViews, Frame, Quality};
+use crate::terrain::TerrainSettings;
+use crate::traffic::{Aspect, Blinker, Traffic, VehicleKind, VehicleView};
 
 #[test]
 fn a_street_has_asphalt_lines_and_pavements_on_grass() {
-    let picture =
-        studio(Quality::High, &flat(), &crossroads(&flat())).shoot(from_above(dvec3(80.0, 0.0, 7.0)), |frame| frame);
-    let [asphalt, line] = [1.75, 0.14].map(|north_m| picture.at(dvec3(80.0, north_m, 0.0)));
+    let image = rig_for(Quality::High, &flat_terrain(), &crossroads(&flat_terrain()))
+        .render(camera_looking_down(dvec3(80.0, 0.0, 7.0)), |frame| frame);
+    let [asphalt, line] = [1.75, 0.14].map(|north_m| image.pixel_at(dvec3(80.0, north_m, 0.0)));
     assert!(is_grey(asphalt) && asphalt.x < 130 && is_grey(line) && line.x > 190, "{asphalt} {line}");
-    let picture =
-        studio(Quality::High, &flat(), &crossroads(&flat())).shoot(from_above(dvec3(80.0, 9.0, 9.0)), |frame| frame);
-    let [pavement, grass] = [7.7, 12.0].map(|north_m| picture.at(dvec3(80.5, north_m, 0.0)));
+    let image = rig_for(Quality::High, &flat_terrain(), &crossroads(&flat_terrain()))
+        .render(camera_looking_down(dvec3(80.0, 9.0, 9.0)), |frame| frame);
+    let [pavement, grass] = [7.7, 12.0].map(|north_m| image.pixel_at(dvec3(80.5, north_m, 0.0)));
     assert!(!is_grass(pavement) && pavement.x > asphalt.x + 30 && is_grass(grass), "{pavement} {grass}");
 }
 
 #[test]
 fn no_land_shows_through_a_hillside_junction_from_any_height() {
-    let hilly = TerrainSettings { relief: false, height_m: 60.0, ..flat() };
+    let hilly = TerrainSettings { relief: false, height_m: 60.0, ..flat_terrain() };
     let network = crossroads(&hilly);
-    let mut studio = studio(Quality::Low, &hilly, &network);
+    let mut rig = rig_for(Quality::Low, &hilly, &network);
     for height_m in [45.0, 120.0] {
-        let picture = studio.shoot(from_above(DVec3::Z * height_m), |frame| frame);
+        let image = rig.render(camera_looking_down(DVec3::Z * height_m), |frame| frame);
         let paths = network.lanes.iter().map(|lane| &lane.path).chain(network.connectors.iter().map(|turn| &turn.path));
         let points: Vec<DVec3> = paths.flat_map(|path| network.paths.points(path)).collect();
         let in_view: Vec<_> =
             points.iter().filter(|at| at.truncate().abs().max_element() < (height_m - at.z) * 0.5).collect();
-        let grassy: Vec<_> = in_view.iter().filter(|&&&point| is_grass(picture.at(point))).collect();
+        let grassy: Vec<_> = in_view.iter().filter(|&&&point| is_grass(image.pixel_at(point))).collect();
         assert!(in_view.len() > 100 && grassy.is_empty(), "of {} from {height_m} m: {grassy:?}", in_view.len());
     }
 }
 
 #[test]
-fn a_vehicle_is_drawn_between_its_ticks_and_fades() {
-    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
-    let mut shoot = |van: VehicleView, tick_alpha: f32| {
-        studio.shoot_with(from_above(DVec3::Z * 20.0), None, &[van], |frame| Frame { tick_alpha, ..frame })
+fn a_vehicle_is_interpolated_between_ticks_and_fades_with_its_opacity() {
+    let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
+    let mut render = |van: VehicleView, tick_alpha: f32| {
+        rig.render_with_traffic(camera_looking_down(DVec3::Z * 20.0), None, &[van], |frame| Frame {
+            tick_alpha,
+            ..frame
+        })
     };
-    let at = |east_m: f64| parked(VehicleKind::Van, DVec3::X * east_m);
-    let (whole, gone) = (shoot(at(2.0), 1.0), shoot(VehicleView { opacity: 0.0, ..at(2.0) }, 1.0));
-    assert!(shoot(VehicleView { previous: at(-4.0).pose, ..at(4.0) }, 0.75) == whole);
-    assert!(gone.pixels.iter().all(|&pixel| is_grass(pixel)) && !is_grass(whole.at(dvec3(2.0, 0.0, 2.0))));
-    let [half, all] = [&shoot(VehicleView { opacity: 0.5, ..at(2.0) }, 1.0), &whole].map(|p| p.changes(&gone).len());
+    let at = |east_m: f64| parked_vehicle(VehicleKind::Van, DVec3::X * east_m);
+    let (whole, gone) = (render(at(2.0), 1.0), render(VehicleView { opacity: 0.0, ..at(2.0) }, 1.0));
+    assert!(render(VehicleView { previous: at(-4.0).pose, ..at(4.0) }, 0.75) == whole);
+    assert!(gone.pixels.iter().all(|&pixel| is_grass(pixel)) && !is_grass(whole.pixel_at(dvec3(2.0, 0.0, 2.0))));
+    let [half, all] =
+        [&render(VehicleView { opacity: 0.5, ..at(2.0) }, 1.0), &whole].map(|p| p.changed_columns(&gone).len());
     assert!(half > all / 4 && half < all * 3 / 4, "{half} of {all}");
 }
 
 #[test]
-fn lamps_light_on_the_proper_side_and_blinkers_flash() {
-    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
-    let (behind, car) = (looking(dvec3(-6.0, 0.0, 1.2), DVec3::Z * 0.8), parked(VehicleKind::Car, DVec3::ZERO));
-    let mut changes = |lit: VehicleView, time_s: f64| {
+fn brake_lamps_light_on_both_sides_and_a_blinker_flashes_on_its_own_side() {
+    let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
+    let (behind, car) =
+        (camera_looking_at(dvec3(-6.0, 0.0, 1.2), DVec3::Z * 0.8), parked_vehicle(VehicleKind::Car, DVec3::ZERO));
+    let mut lit_sides = |lit: VehicleView, time_s: f64| {
         let [unlit, lit] =
-            [car, lit].map(|car| studio.shoot_with(behind, None, &[car], |frame| Frame { time_s, ..frame }));
-        let columns = lit.changes(&unlit);
-        [columns.iter().any(|&x| x < SIZE[0] / 2), columns.iter().any(|&x| x > SIZE[0] / 2)]
+            [car, lit].map(|car| rig.render_with_traffic(behind, None, &[car], |frame| Frame { time_s, ..frame }));
+        let columns = lit.changed_columns(&unlit);
+        [columns.iter().any(|&x| x < IMAGE_SIZE[0] / 2), columns.iter().any(|&x| x > IMAGE_SIZE[0] / 2)]
     };
-    assert_eq!(changes(VehicleView { braking: true, ..car }, 0.0), [true, true]);
+    assert_eq!(lit_sides(VehicleView { braking: true, ..car }, 0.0), [true, true]);
     for (blinker, sides) in [(Blinker::Left, [true, false]), (Blinker::Right, [false, true])] {
-        let phases = [0.0, 0.24, 0.47].map(|time_s| changes(VehicleView { blinker, ..car }, time_s));
+        let phases = [0.0, 0.24, 0.47].map(|time_s| lit_sides(VehicleView { blinker, ..car }, time_s));
         assert!(phases.contains(&sides) && phases.contains(&[false; 2]), "{blinker:?}: {phases:?}");
     }
 }
@@ -62,13 +77,14 @@ fn lamps_light_on_the_proper_side_and_blinkers_flash() {
 #[test]
 fn a_shadow_falls_away_from_the_sun() {
     for quality in [Quality::Low, Quality::High] {
-        let mut studio = studio(quality, &flat(), &Arc::default());
-        let camera = from_above(DVec3::Z * 20.0);
-        let bare = studio.shoot(camera, |frame| frame);
-        let with_bus = studio.shoot_with(camera, None, &[parked(VehicleKind::Bus, DVec3::ZERO)], |frame| frame);
+        let mut rig = rig_for(quality, &flat_terrain(), &Arc::default());
+        let camera = camera_looking_down(DVec3::Z * 20.0);
+        let bare = rig.render(camera, |frame| frame);
+        let with_bus =
+            rig.render_with_traffic(camera, None, &[parked_vehicle(VehicleKind::Bus, DVec3::ZERO)], |frame| frame);
         let [north, south] =
-            [2.4, -2.4].map(|north_m| dvec3(2.0, north_m, 0.0)).map(|at| bare.at(at).y - with_bus.at(at).y);
-        // On high the bus also hides a little of the sky.
+            [2.4, -2.4].map(|north_m| dvec3(2.0, north_m, 0.0)).map(|at| bare.pixel_at(at).y - with_bus.pixel_at(at).y);
+        // On high, ambient occlusion also darkens the ground on the sunny side a little.
         assert!(
             north > 25 && south * 10 <= north * i32::from(quality == Quality::High),
             "{quality:?}: {north} {south}"
@@ -78,63 +94,70 @@ fn a_shadow_falls_away_from_the_sun() {
 
 #[test]
 fn draw_calls_do_not_grow_with_the_traffic() {
-    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
+    let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
     let [few, many] = [4, 400].map(|count: u32| {
-        let vehicle =
-            |i: u32| parked(VehicleKind::ALL[i as usize % 4], dvec3(f64::from(i % 20), f64::from(i / 20), 0.0) * 3.0);
-        studio
-            .shoot_with(from_above(DVec3::Z * 400.0), None, &(0..count).map(vehicle).collect::<Vec<_>>(), |frame| frame)
-            .counts
+        let vehicle = |i: u32| {
+            parked_vehicle(VehicleKind::ALL[i as usize % 4], dvec3(f64::from(i % 20), f64::from(i / 20), 0.0) * 3.0)
+        };
+        rig.render_with_traffic(
+            camera_looking_down(DVec3::Z * 400.0),
+            None,
+            &(0..count).map(vehicle).collect::<Vec<_>>(),
+            |frame| frame,
+        )
+        .counts
     });
     assert_eq!((few.vehicles, many.vehicles, many.draw_calls), (4, 400, few.draw_calls));
 }
 
 #[test]
-fn a_crowd_is_culled_drawn_in_few_triangles_and_uploaded_once_a_tick() {
-    let mut studio = studio(Quality::Low, &flat(), &Arc::default());
+fn a_hundred_thousand_vehicles_are_culled_drawn_in_few_triangles_and_uploaded_once_a_tick() {
+    let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
     let place =
         |index: u32| (dvec3(f64::from(index % 316), f64::from(index / 316), 0.0) - dvec3(158.0, 158.0, 0.0)) * 60.0;
-    let crowd: Vec<_> = (0..100_000).map(|index| parked(VehicleKind::Car, place(index))).collect();
-    let mut shoot = |east_m: f64, vehicles, vehicles_revision| {
-        let camera = looking(dvec3(east_m, 0.0, 30.0), dvec3(200.0 + east_m, 0.0, 0.0));
-        studio.shoot_with(camera, None, vehicles, |frame| Frame { vehicles_revision, ..frame })
+    let crowd: Vec<_> = (0..100_000).map(|index| parked_vehicle(VehicleKind::Car, place(index))).collect();
+    let mut render = |east_m: f64, vehicles, vehicles_revision| {
+        let camera = camera_looking_at(dvec3(east_m, 0.0, 30.0), dvec3(200.0 + east_m, 0.0, 0.0));
+        rig.render_with_traffic(camera, None, vehicles, |frame| Frame { vehicles_revision, ..frame })
     };
-    let (bare, first) = (shoot(0.0, &[], None).counts, shoot(0.0, &crowd, Some(1)).counts);
-    // The view is a quarter of a circle of 5 km, which holds 24,000.
+    let (bare, first) = (render(0.0, &[], None).counts, render(0.0, &crowd, Some(1)).counts);
+    // The view covers about a quarter of a circle of radius 5 km, and the whole circle holds 24,000 vehicles.
     assert!((5000..8000).contains(&first.vehicles_uploaded), "{first:?}");
     assert!(first.triangles - bare.triangles < 20 * u64::from(first.vehicles), "{first:?} {bare:?}");
-    let (moved, fresh) = (shoot(8.0, &crowd, Some(1)), shoot(8.0, &crowd, Some(2)));
+    let (moved, fresh) = (render(8.0, &crowd, Some(1)), render(8.0, &crowd, Some(2)));
     assert!(
-        moved.counts.vehicles_uploaded == 0 && fresh.counts.vehicles_uploaded > 0 && moved.changes(&fresh).len() < 20
+        moved.counts.vehicles_uploaded == 0
+            && fresh.counts.vehicles_uploaded > 0
+            && moved.changed_columns(&fresh).len() < 20
     );
-    assert!(shoot(30.0, &crowd, Some(2)).counts.vehicles_uploaded > 0);
+    assert!(render(30.0, &crowd, Some(2)).counts.vehicles_uploaded > 0);
 }
 
 #[test]
 fn a_signal_shows_the_aspect_that_its_traffic_obeys() {
-    let network = crossroads(&flat());
+    let network = crossroads(&flat_terrain());
     let mut traffic = traffic_on(&network, 0);
-    let mut studio = studio(Quality::Low, &flat(), &network);
+    let mut rig = rig_for(Quality::Low, &flat_terrain(), &network);
     let head = TileKey::containing(0, glam::DVec2::ZERO)
         .with_neighbours(1)
-        .flat_map(|key| studio.tiles.town().tile(key).signals)
+        .flat_map(|key| rig.tiles.town().tile(key).signals)
         .next()
         .unwrap();
-    let camera = looking(head.position + (head.facing * 4.0).extend(0.0).as_dvec3(), head.position);
+    let camera = camera_looking_at(head.position + (head.facing * 4.0).extend(0.0).as_dvec3(), head.position);
     for (lamp, aspect) in [Aspect::Red, Aspect::Amber, Aspect::Green].into_iter().enumerate() {
         let shown = (0..10_000).any(|_| {
             traffic.step();
             traffic.aspect(traffic.network().signals_at(head.junction).unwrap(), head.group) == aspect
         });
-        let picture = studio.shoot_with(camera, Some(&traffic), &[], |frame| frame);
-        let lit = [0.32, 0.0, -0.32].map(|up_m| picture.at(head.position + DVec3::Z * up_m).max_element() > 200);
+        let image = rig.render_with_traffic(camera, Some(&traffic), &[], |frame| frame);
+        let lit = [0.32, 0.0, -0.32].map(|up_m| image.pixel_at(head.position + DVec3::Z * up_m).max_element() > 200);
         assert!(shown && lit == std::array::from_fn(|index| index == lamp), "{aspect:?}: {lit:?}");
     }
 }
 
 #[test]
-fn every_debug_view_shows() {
-    let network = crossroads(&flat());
+fn every_debug_view_draws_visible_marks() {
+    let network = crossroads(&flat_terrain());
     let mut traffic = traffic_on(&network, 600);
     let busy = |traffic: &Traffic| {
         traffic.network().junctions.ids().any(|id| traffic.claims(id).count() > 0)
@@ -144,17 +167,17 @@ fn every_debug_view_shows() {
         traffic.step();
         busy(&traffic)
     }));
-    let mut studio = studio(Quality::Low, &flat(), &network);
+    let mut rig = rig_for(Quality::Low, &flat_terrain(), &network);
     let vehicles: Vec<VehicleView> = traffic.vehicles().collect();
-    let mut shoot = |debug: DebugViews| {
-        let camera = looking(dvec3(-35.0, -45.0, 50.0), DVec3::ZERO);
-        studio.shoot_with(camera, Some(&traffic), &vehicles, |frame| Frame { debug, ..frame })
+    let mut render = |debug: DebugViews| {
+        let camera = camera_looking_at(dvec3(-35.0, -45.0, 50.0), DVec3::ZERO);
+        rig.render_with_traffic(camera, Some(&traffic), &vehicles, |frame| Frame { debug, ..frame })
     };
-    let plain = shoot(DebugViews::default());
+    let plain = render(DebugViews::default());
     for view in DebugView::ALL {
         assert_eq!(view.name().parse(), Ok(view));
-        // The world is dulled under most views, so it is the pixels that grow brighter that show the marks.
-        let marked = shoot([view].into_iter().collect());
+        // Most views dim the scene, so the marks are the pixels that have become brighter.
+        let marked = render([view].into_iter().collect());
         let brighter = marked.pixels.iter().zip(&plain.pixels).filter(|(new, old)| (**new - **old).max_element() > 24);
         assert!(brighter.count() > 100, "{view:?}");
     }

@@ -1,74 +1,98 @@
-//! The shapes of vehicles, built in code.
+//! The mesh and the paints of each kind of vehicle, built in code.
 //!
-//! A model fills its kind's [`Body`](crate::traffic::Body) box: the origin is the middle of the footprint, +x is
-//! forward, +y left and +z up. Only the left half is modelled, and the right is its mirror image.
+//! A model fills its kind's [`Body`](crate::traffic::Body) box. The origin is the middle of the footprint, +x is
+//! forward, +y is left and +z is up. Only the left half is modelled, and the right half is its mirror image.
+//!
+//! To add the model of a new [`VehicleKind`], write a file like `van.rs`, and name it in [`VehicleModel::new`] and in
+//! [`paints`]. Then add its lamps to `lamp_offsets` in `shaders/vehicle_lights.wgsl`, and lengthen `bodies` in
+//! `shaders/common/vehicle_instance.wgsl`.
 
+mod builder;
 mod bus;
 mod car;
 mod lorry;
 mod van;
-mod workshop;
 
 use glam::{Vec2, vec3};
 
-use self::workshop::{Detail, Workshop};
+use self::builder::{MeshDetail, VehicleMeshBuilder};
 use crate::geom::{Material, Mesh, Quad, Surface};
 use crate::traffic::VehicleKind;
 
 pub(crate) struct VehicleModel {
+    /// The mesh in full detail.
     pub near: Mesh,
-    /// The same outline, glass and lamps in far fewer triangles, for beyond a hundred metres or so.
+    /// A mesh with the same outline, glass and lamps in far fewer triangles, for distances beyond about 100 m.
     pub far: Mesh,
-    /// A painted block of ten triangles, for where it is a few pixels long.
+    /// A painted box of ten triangles, for a vehicle that is only a few pixels long.
     pub distant: Mesh,
-    /// What the left front wheel's vertices turn about; the right wheel's is at -y.
+    /// The point that the left front wheel steers about. The right wheel's pivot is its mirror image.
     pub steering_pivot: Vec2,
 }
 
 impl VehicleModel {
-    pub(crate) fn of(kind: VehicleKind) -> Self {
+    /// The number of levels of detail.
+    pub(crate) const LODS: usize = 3;
+
+    /// The meshes, from the most detailed to the least.
+    pub(crate) fn lods(&self) -> [&Mesh; Self::LODS] {
+        [&self.near, &self.far, &self.distant]
+    }
+
+    pub(crate) fn new(kind: VehicleKind) -> Self {
         let build = |detail| {
-            let mut workshop = Workshop::new(kind.body(), detail);
+            let mut builder = VehicleMeshBuilder::new(kind.body(), detail);
             match kind {
-                VehicleKind::Car => car::build(&mut workshop),
-                VehicleKind::Van => van::build(&mut workshop),
-                VehicleKind::Bus => bus::build(&mut workshop),
-                VehicleKind::Lorry => lorry::build(&mut workshop),
+                VehicleKind::Car => car::build(&mut builder),
+                VehicleKind::Van => van::build(&mut builder),
+                VehicleKind::Bus => bus::build(&mut builder),
+                VehicleKind::Lorry => lorry::build(&mut builder),
             }
-            workshop.finish()
+            builder.finish()
         };
-        let ((near, steering_pivot), (far, _)) = (build(Detail::Near), build(Detail::Far));
+        let ((near, steering_pivot), (far, _)) = (build(MeshDetail::Near), build(MeshDetail::Far));
         let (mut distant, body) = (Mesh::default(), kind.body());
         let floor = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
             .map(|(x, y)| vec3(x * body.length_m, y * body.width_m, 0.2));
-        // Darker than the paint, for the glass and the tyres that it stands in for.
+        // The box is darker than the paint, because it also stands for the glass and the tyres.
         distant.slab(Quad(floor), body.height_m * 0.88 - 0.2, Surface::new(Material::Paint, 0xD8D8D8));
         Self { near, far, distant, steering_pivot }
+    }
+}
+
+/// The sRGB colours in which a kind of vehicle is painted. A colour that is listed twice is twice as common.
+pub(crate) fn paints(kind: VehicleKind) -> &'static [u32] {
+    match kind {
+        VehicleKind::Car => car::PAINTS,
+        VehicleKind::Van => van::PAINTS,
+        VehicleKind::Bus => bus::PAINTS,
+        VehicleKind::Lorry => lorry::PAINTS,
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::geom::Aabb;
 
     #[test]
-    fn every_model_fills_its_body_and_no_more() {
+    fn every_vehicle_model_fills_its_body_box_exactly() {
         for kind in VehicleKind::ALL {
-            let (model, body) = (VehicleModel::of(kind), kind.body());
+            let (model, body) = (VehicleModel::new(kind), kind.body());
             let corner = vec3(body.length_m / 2.0, body.width_m / 2.0, body.height_m);
-            let (min, max) = model.near.bounds();
+            let Aabb { min, max } = model.near.aabb();
             assert!(
                 max.abs_diff_eq(corner, 0.02) && min.abs_diff_eq(-corner.with_z(0.0), 0.02),
                 "{kind:?}: {min} {max}"
             );
-            assert!(model.far.bounds().1.cmple(corner + 0.02).all(), "{kind:?}");
+            assert!(model.far.aabb().max.cmple(corner + 0.02).all(), "{kind:?}");
             assert!(model.far.indices.len() * 3 < model.near.indices.len(), "{kind:?}");
         }
     }
 
     #[test]
-    fn lamps_are_at_the_proper_corners() {
-        for model in VehicleKind::ALL.map(VehicleModel::of) {
+    fn headlamps_are_in_front_brake_lamps_behind_and_blinkers_on_their_own_side() {
+        for model in VehicleKind::ALL.map(VehicleModel::new) {
             for mesh in [model.near, model.far] {
                 let all = |material: Material, holds: fn([f32; 3]) -> bool| {
                     let mut lamp = mesh.vertices.iter().filter(|vertex| vertex.material == material as u8).peekable();

@@ -1,0 +1,53 @@
+// Unpacks a vehicle's instance, which is uploaded once a tick, and interpolates its pose for this frame.
+// src/render/resources/vehicle_instances.rs documents the packing and the uniforms.
+// Uses: globals
+
+const FIXED_POINT_SCALE = 512.0;
+
+struct VehicleUniforms {
+    instance_origin: vec3f,
+    tick_alpha: f32,
+    bodies: array<vec4f, 4>,
+}
+
+@group(1) @binding(0) var<uniform> vehicle_uniforms: VehicleUniforms;
+
+struct VehicleInstance {
+    @location(3) centre: vec3f,
+    @location(4) previous_offset_and_grade: vec4i,
+    @location(5) headings: vec4f,
+    @location(6) paint: vec4f,
+    @location(7) state: vec4u,
+}
+
+// A vehicle as it is in this frame.
+struct PosedVehicle {
+    centre: vec3f,
+    wheel_angle: f32,
+    heading: vec2f,
+    // The point that the left front wheel steers about.
+    pivot: vec2f,
+    half_size: vec2f,
+    grade: f32,
+    // The sRGB colour of the paint (rgb) and the vehicle's opacity (a).
+    paint: vec4f,
+    // Whether the brake lamps (x), the left blinker (y) and the right blinker (z) are on, and the blinker's phase (w).
+    lamps: vec4f,
+}
+
+fn interpolate_vehicle(instance: VehicleInstance) -> PosedVehicle {
+    let previous_offset_and_grade = vec4f(instance.previous_offset_and_grade) / FIXED_POINT_SCALE;
+    let body = vehicle_uniforms.bodies[instance.state.x];
+    let lamps = (vec3u(instance.state.y) >> vec3u(0u, 1u, 2u)) & vec3u(1u);
+    return PosedVehicle(
+        vehicle_uniforms.instance_origin + instance.centre
+            + previous_offset_and_grade.xyz * (1.0 - vehicle_uniforms.tick_alpha),
+        f32(instance.state.w) / 128.0 - 1.0,
+        normalize(mix(instance.headings.xy, instance.headings.zw, vehicle_uniforms.tick_alpha)),
+        body.zw,
+        body.xy,
+        previous_offset_and_grade.w,
+        instance.paint,
+        vec4f(vec3f(lamps), f32(instance.state.z) / 255.0),
+    );
+}

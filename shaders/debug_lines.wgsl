@@ -1,0 +1,74 @@
+// The lines of the debug views: anti-aliased, with round ends. Dots have a dark outline, so they show on any ground.
+// Uses: globals
+
+// Line widths are given for a screen of this height, and grow with a taller screen.
+const REFERENCE_HEIGHT_PX = 720.0;
+const OUTLINE_PX = 1.5;
+const HIDDEN_OPACITY = 0.3;
+// Lines are clipped at this distance in front of the camera.
+const NEAR_CLIP_M = 0.25;
+
+struct DebugLine {
+    // The line's start (xyz) and its width in pixels (w).
+    @location(0) start: vec4f,
+    @location(1) end: vec3f,
+    @location(2) colour: vec4f,
+}
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    // The offset from the line's start in pixels, along the line and across it.
+    @location(0) local_px: vec2f,
+    // The line's length and its radius, in pixels.
+    @location(1) @interpolate(flat) size: vec2f,
+    @location(2) @interpolate(flat) colour: vec4f,
+}
+
+// Projects one end of a line to pixels from the centre of the screen (xy) and a depth (z). An end behind the camera is
+// first moved along the line until it is in front.
+fn project_end(end: vec4f, other: vec4f) -> vec3f {
+    var clip = end;
+    if end.w < NEAR_CLIP_M {
+        clip = mix(end, other, (NEAR_CLIP_M - end.w) / (other.w - end.w));
+    }
+    // A line is drawn nearer than it is, so that the road that it lies on does not hide half its width.
+    let depth = clip.z / max(clip.w * 0.96 - 1.0, NEAR_CLIP_M);
+    return vec3f(clip.xy / clip.w * frame.screen_size * 0.5, depth);
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, line: DebugLine) -> Varyings {
+    let start_clip = frame.clip_from_world * vec4f(line.start.xyz, 1.0);
+    let end_clip = frame.clip_from_world * vec4f(line.end, 1.0);
+    if max(start_clip.w, end_clip.w) <= NEAR_CLIP_M {
+        return Varyings();
+    }
+    let start = project_end(start_clip, end_clip);
+    let end = project_end(end_clip, start_clip);
+    let delta_px = end.xy - start.xy;
+    let size = vec2f(length(delta_px), line.start.w * 0.5 * max(frame.screen_size.y / REFERENCE_HEIGHT_PX, 1.0));
+    let along = select(vec2f(1.0, 0.0), delta_px / size.x, size.x > 1e-3);
+    let corner = quad_corner(index);
+    let local_px = vec2f(corner.x * size.x, 0.0) + (corner * 2.0 - 1.0) * (size.y + OUTLINE_PX);
+    let ndc = (start.xy + rotate_2d(local_px, along)) * 2.0 / frame.screen_size;
+    return Varyings(vec4f(ndc, mix(start.z, end.z, corner.x), 1.0), local_px, size, line.colour);
+}
+
+fn line_colour(in: Varyings) -> vec4f {
+    let outside_px = length(in.local_px - vec2f(clamp(in.local_px.x, 0.0, in.size.x), 0.0)) - in.size.y;
+    let core = saturate(0.5 - outside_px);
+    // Only dots are outlined, because in a chain of lines each outline would darken the line before it.
+    let outline = saturate(OUTLINE_PX - outside_px) * select(0.0, 0.6, in.size.x < 1e-3 && in.size.y > 2.0);
+    return vec4f(encode_for_target(in.colour.rgb) * core, max(core, outline)) * in.colour.a;
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    return line_colour(in);
+}
+
+// Draws the parts of a line that geometry hides.
+@fragment
+fn hidden_fragment(in: Varyings) -> @location(0) vec4f {
+    return line_colour(in) * HIDDEN_OPACITY;
+}

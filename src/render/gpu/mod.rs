@@ -1,0 +1,23 @@
+//! Plumbing round wgpu that knows nothing of what is drawn.
+
+mod atlas;
+pub(crate) mod bind_group;
+pub(crate) mod buffer;
+mod context;
+mod mesh;
+mod offscreen;
+mod pass_recorder;
+mod pipeline;
+mod shaders;
+pub(crate) mod texture;
+mod timer;
+
+pub(crate) use atlas::{AtlasSlot, TextureAtlas};
+pub(crate) use buffer::{BufferPool, InstanceBuffer};
+pub(crate) use context::{Gpu, GpuChoice, GpuError};
+pub(crate) use mesh::{GpuMesh, MESH_VERTEX_LAYOUT};
+pub(crate) use offscreen::Offscreen;
+pub(crate) use pass_recorder::{PassRecorder, QUAD_VERTICES, attachment_ops, draw_fullscreen};
+pub(crate) use pipeline::{PipelineDesc, PipelineFactory, PipelineOutput, ShadowCasterPipelines};
+pub(crate) use shaders::ShaderFiles;
+pub(crate) use timer::GpuTimer;

@@ -1,0 +1,111 @@
+//! Blades of grass and flowers. An instance is one square metre, on which the vertex shader generates the blades.
+//!
+//! The number of indices drawn sets the number of blades. With distance, blades become fewer and wider.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use crate::render::camera::Camera;
+use crate::render::draw_counts::DrawCounts;
+use crate::render::frustum::Frustum;
+use crate::render::gpu::{Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, buffer};
+use crate::render::resources::{FoliageBindGroup, FoliageLod, ResidentPlants};
+use crate::scenery::Turf;
+use crate::terrain::ChunkKey;
+
+// The distances are for high quality, and `FoliageLod::distance_scale` scales them. `grass.wgsl` has the same values.
+
+/// All the blades are drawn within this distance.
+const FULL_DENSITY_M: f32 = 4.5;
+/// No grass is drawn beyond this distance.
+const MAX_DISTANCE_M: f32 = 64.0;
+/// Beyond the distance of full density, the number of blades falls with this power of the distance.
+const THINNING_EXPONENT: f32 = 1.55;
+/// Within this distance a blade is a curve of three triangles, and beyond it a single triangle.
+const BENT_WITHIN_M: f32 = 12.0;
+const BLADE_VERTICES: u16 = 5;
+const BENT_BLADE_INDICES: [u16; 9] = [0, 1, 2, 2, 1, 3, 2, 3, 4];
+const STRAIGHT_BLADE_INDICES: [u16; 3] = [0, 1, 4];
+
+const INSTANCE_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<Turf>::layout(
+    &wgpu::vertex_attr_array![0 => Sint32x3, 1 => Sint16x4, 2 => Unorm8x4, 3 => Unorm8x4, 4 => Unorm8x4],
+);
+
+/// The draw call of one block of grass.
+struct GrassDraw {
+    chunk: ChunkKey,
+    indices: Range<u32>,
+    instances: Range<u32>,
+    distance_m: f32,
+}
+
+pub(crate) struct GrassPass {
+    pipeline: wgpu::RenderPipeline,
+    /// The index buffer: every blade of a square metre bent, followed by every blade straight.
+    indices: wgpu::Buffer,
+    lod: FoliageLod,
+    /// This frame's draw calls, nearest first.
+    draws: Vec<GrassDraw>,
+}
+
+impl GrassPass {
+    /// Returns `None` at a quality that has no grass.
+    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory, foliage: &FoliageBindGroup) -> Option<Self> {
+        let blades = foliage.lod.blades_per_m2 as u16;
+        let all_blades = |shape: &'static [u16]| {
+            (0..blades).flat_map(move |blade| shape.iter().map(move |corner| blade * BLADE_VERTICES + corner))
+        };
+        let indices: Vec<u16> = all_blades(&BENT_BLADE_INDICES).chain(all_blades(&STRAIGHT_BLADE_INDICES)).collect();
+        let desc = PipelineDesc::new("grass", PipelineOutput::Foliage { alpha_tested: false })
+            .vertex_buffers(&[INSTANCE_LAYOUT])
+            .bind_group_1(&foliage.layout);
+        (blades > 0).then(|| Self {
+            pipeline: pipelines.create(desc),
+            indices: buffer::create_with_data(gpu, "grass blades", wgpu::BufferUsages::INDEX, &indices),
+            lod: foliage.lod,
+            draws: Vec::new(),
+        })
+    }
+
+    pub(crate) fn prepare(
+        &mut self,
+        camera: &Camera,
+        plants: &ResidentPlants,
+        frustum: Frustum,
+        counts: &mut DrawCounts,
+    ) {
+        let FoliageLod { blades_per_m2, distance_scale, .. } = self.lod;
+        self.draws.clear();
+        for (chunk, block) in plants.grass_blocks() {
+            let bounds = camera.relative_box(block.corners);
+            let distance_m = bounds.nearest_point(Vec3::ZERO).length() / distance_scale;
+            if distance_m < MAX_DISTANCE_M && frustum.intersects_box(bounds) {
+                let blades =
+                    (blades_per_m2 * (FULL_DENSITY_M / distance_m).min(1.0).powf(THINNING_EXPONENT)).ceil() as u32;
+                let (first, per_blade) = if distance_m < BENT_WITHIN_M {
+                    (0, BENT_BLADE_INDICES.len())
+                } else {
+                    (blades_per_m2 as usize * BENT_BLADE_INDICES.len(), STRAIGHT_BLADE_INDICES.len())
+                };
+                let indices = first as u32..first as u32 + blades * per_blade as u32;
+                counts.add_draw(indices.len(), block.turfs.len(), true);
+                self.draws.push(GrassDraw { chunk, indices, instances: block.turfs.clone(), distance_m });
+            }
+        }
+        self.draws.sort_unstable_by_key(|draw| (draw.distance_m.to_bits(), draw.chunk, draw.instances.start));
+    }
+
+    /// Draws into the main view only, since grass casts no shadow.
+    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, plants: &ResidentPlants, foliage: &FoliageBindGroup) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(1, &foliage.bind_group, &[]);
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        for draw in &self.draws {
+            if let Some(instances) = plants.grass_instances(draw.chunk) {
+                pass.set_vertex_buffer(0, instances.slice(..));
+                pass.draw_indexed(draw.indices.clone(), 0, draw.instances.clone());
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The render passes. Each file here has a shader of the same name in `shaders/`, but for the interface, which egui
+//! draws.
+//!
+//! A pass owns its pipelines, and has some of these methods, which [`Renderer`](super::Renderer) calls:
+//!
+//! | Method | Job |
+//! |---|---|
+//! | `new` | Creates the pipelines |
+//! | `prepare` | Culls, uploads and counts the draw calls, before anything of the frame is recorded |
+//! | `record` | Records wgpu render passes of its own, into textures |
+//! | `draw` | Draws into a wgpu render pass that it shares with others, such as the main view or a shadow map |
+//!
+//! To add a pass, write `passes/NAME.rs` and `shaders/NAME.wgsl`, list the pass here, and give it a field and its calls
+//! in `renderer.rs`. `signals.rs` is a small example of a pass in the main view, and `light_shafts.rs` of a pass into
+//! a texture.
+
+mod ambient_occlusion;
+mod atmosphere;
+mod blob_shadows;
+mod cloud_composite;
+mod cloud_map;
+mod cloud_march;
+mod debug_lines;
+mod grass;
+mod impostors;
+mod interface;
+mod light_shafts;
+mod plant_models;
+mod roads;
+mod scenery;
+mod signals;
+mod sky;
+mod street_lamps;
+mod terrain;
+mod upscale;
+mod vehicle_lights;
+mod vehicles;
+
+pub(crate) use ambient_occlusion::AmbientOcclusionPass;
+pub(crate) use atmosphere::AtmospherePass;
+pub(crate) use blob_shadows::BlobShadowPass;
+pub(crate) use cloud_composite::CloudCompositePass;
+pub(crate) use cloud_map::CloudMapPass;
+pub(crate) use cloud_march::CloudMarchPass;
+pub(crate) use debug_lines::DebugLinePass;
+pub(crate) use grass::GrassPass;
+pub(crate) use impostors::ImpostorPass;
+pub(crate) use interface::{InterfacePass, Overlay};
+pub(crate) use light_shafts::LightShaftPass;
+pub(crate) use plant_models::PlantModelPass;
+pub(crate) use roads::RoadPass;
+pub(crate) use scenery::SceneryPass;
+pub(crate) use signals::SignalPass;
+pub(crate) use sky::SkyPass;
+pub(crate) use street_lamps::StreetLampPass;
+pub(crate) use terrain::TerrainPass;
+pub(crate) use upscale::UpscalePass;
+pub(crate) use vehicle_lights::VehicleLightPass;
+pub(crate) use vehicles::VehiclePass;

@@ -1,0 +1,178 @@
+//! The terrain and its water. Every chunk is an instance of one grid of indices, and its vertex shader reads the
+//! heights from a texture atlas. A chunk morphs into its coarser parent with distance, so levels of detail never pop.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{U16Vec2, Vec2, Vec3};
+
+use crate::render::draw_counts::DrawCounts;
+use crate::render::frame::Frame;
+use crate::render::gpu::{
+    AtlasSlot, Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, ShadowCasterPipelines, buffer,
+};
+use crate::render::resources::{ChunkWithParent, GpuChunk, ResidentChunks};
+use crate::render::view::{RenderView, ViewKind};
+use crate::terrain::{CHUNK_QUADS, Part, STRIDES, chunk_indices};
+use crate::world::streaming::Piece;
+
+/// The depth of the skirt that hides cracks at a chunk's edge, in quad widths. `terrain.wgsl` has the same value.
+const SKIRT_QUADS: f64 = 3.0;
+/// The parts of a chunk that can be drawn, in the order of the index buffer.
+const PARTS: [Part; 5] = [Part::Quarter(0), Part::Quarter(1), Part::Quarter(2), Part::Quarter(3), Part::Whole];
+/// The atlas position that stands for a texture that a chunk does not have.
+const NO_SLOT: [u16; 2] = [u16::MAX; 2];
+/// The height error that is always allowed in a terrain shadow map, whose texels are at least this wide.
+const MIN_SHADOW_TOLERANCE_M: f32 = 2.0;
+
+const CHUNK_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<ChunkInstance>::layout(
+    &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Uint16x4, 3 => Uint16x4, 4 => Uint16x4],
+);
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct ChunkInstance {
+    /// The chunk's south-west corner at height zero, relative to the camera.
+    corner: Vec3,
+    /// The distance between neighbouring vertices.
+    spacing_m: f32,
+    /// The slope and the offset of the morph factor, which is `distance * x + y`, clamped between `min_morph` and 1.
+    morph_slope_and_offset: Vec2,
+    min_morph: f32,
+    /// The vertex stride with which the main view draws the chunk. The wireframe view needs it.
+    stride: f32,
+    /// The atlas positions of the chunk's surface, and of the quarter of its parent's surface that it covers.
+    surface_slots: [[u16; 2]; 2],
+    /// The atlas positions of the chunk's land cover, and of the quarter of its parent's land cover that it covers.
+    cover_slots: [[u16; 2]; 2],
+    tunnel_slot: [u16; 2],
+    /// The number of tunnel segments, repeated to fill the vertex attribute.
+    tunnel_segments: [u16; 2],
+}
+
+/// The draw call of one part of a chunk in one view.
+struct ChunkDraw {
+    view: usize,
+    instances: Range<u32>,
+    indices: Range<u32>,
+}
+
+pub(crate) struct TerrainPass {
+    pipelines: ShadowCasterPipelines,
+    indices: wgpu::Buffer,
+    /// The range in the index buffer for each part of a chunk and each vertex stride.
+    index_ranges: [[Range<u32>; STRIDES.len()]; PARTS.len()],
+    instances: InstanceBuffer<ChunkInstance>,
+    draws: Vec<ChunkDraw>,
+}
+
+impl TerrainPass {
+    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory, chunks: &ResidentChunks) -> Self {
+        let mut indices = Vec::new();
+        let index_ranges = PARTS.map(|part| {
+            STRIDES.map(|stride| {
+                let first = indices.len() as u32;
+                indices.extend(chunk_indices(part, stride));
+                first..indices.len() as u32
+            })
+        });
+        let desc = PipelineDesc::new("terrain", PipelineOutput::Opaque)
+            .vertex_buffers(&[CHUNK_LAYOUT])
+            .bind_group_1(&chunks.layout);
+        Self {
+            pipelines: pipelines.create_shadow_caster(desc),
+            indices: buffer::create_with_data(gpu, "chunk indices", wgpu::BufferUsages::INDEX, &indices),
+            index_ranges,
+            instances: InstanceBuffer::new(gpu, "chunk instances"),
+            draws: Vec::new(),
+        }
+    }
+
+    pub(crate) fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        frame: &Frame,
+        chunks: &ResidentChunks,
+        views: &[RenderView],
+        counts: &mut DrawCounts,
+    ) {
+        self.instances.items.clear();
+        self.draws.clear();
+        for &shown in frame.land.shown() {
+            let Some(resident) = chunks.with_parent(shown.key) else { continue };
+            let tolerance_m = frame.land.lod().tolerance_m(shown.key, frame.land.viewpoint()) as f32;
+            let (instance, mut is_in_main_view) = (self.instances.items.len() as u32, false);
+            for part in shown.parts() {
+                let mut bounds = frame.camera.relative_box(resident.bounds(part));
+                bounds.min.z -= (SKIRT_QUADS * shown.key.spacing_m()) as f32;
+                let part_index = if let Part::Quarter(child) = part { child.into() } else { PARTS.len() - 1 };
+                for (index, view) in views.iter().enumerate() {
+                    let tolerance_m = match view.kind {
+                        ViewKind::Main => tolerance_m,
+                        ViewKind::TerrainShadows => tolerance_m.max(MIN_SHADOW_TOLERANCE_M),
+                        ViewKind::ObjectShadows { .. } => continue,
+                    };
+                    if view.frustum.intersects_box(bounds) {
+                        let indices =
+                            self.index_ranges[part_index][coarsest_stride_index(&resident, tolerance_m)].clone();
+                        counts.add_draw(indices.len(), 1, view.kind == ViewKind::Main);
+                        is_in_main_view |= view.kind == ViewKind::Main;
+                        self.draws.push(ChunkDraw { view: index, instances: instance..instance + 1, indices });
+                    }
+                }
+            }
+            counts.chunks += u32::from(is_in_main_view);
+            let stride = STRIDES[coarsest_stride_index(&resident, tolerance_m)];
+            self.instances.items.push(ChunkInstance::new(&resident, shown, frame, stride));
+        }
+        self.instances.upload(gpu);
+    }
+
+    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, chunks: &ResidentChunks, view: usize) {
+        pass.set_pipeline(self.pipelines.for_view(view));
+        pass.set_bind_group(1, &chunks.bind_group, &[]);
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.set_vertex_buffer(0, self.instances.slice());
+        for draw in self.draws.iter().filter(|draw| draw.view == view) {
+            pass.draw_indexed(draw.indices.clone(), 0, draw.instances.clone());
+        }
+    }
+}
+
+/// The index in [`STRIDES`] of the longest vertex stride whose height error is within the tolerance, both for the chunk
+/// and for the parent that it morphs into. A stride over the chunk spans half as many of the parent's vertices.
+fn coarsest_stride_index(resident: &ChunkWithParent, tolerance_m: f32) -> usize {
+    let is_within_tolerance = |&index: &usize| {
+        resident.chunk.stride_errors_m[index] <= tolerance_m
+            && resident.parent.is_none_or(|parent| parent.stride_errors_m[index - 1] <= tolerance_m)
+    };
+    (1..STRIDES.len()).rfind(is_within_tolerance).unwrap_or(0)
+}
+
+impl ChunkInstance {
+    fn new(
+        &ChunkWithParent { key, chunk, parent }: &ChunkWithParent,
+        shown: Piece,
+        frame: &Frame,
+        stride: usize,
+    ) -> Self {
+        let morph_range_m = frame.land.lod().morph_m(key.level).filter(|_| parent.is_some());
+        let offset_quads = (key.cell() & 1).as_u16vec2() * CHUNK_QUADS as u16;
+        let own_and_parent = |slot: fn(&GpuChunk) -> Option<AtlasSlot>, texels_per_quad: u16| {
+            let quarter = |AtlasSlot(corner)| (offset_quads * texels_per_quad / 2 + U16Vec2::from(corner)).into();
+            [slot(chunk).map_or(NO_SLOT, |slot| slot.0), parent.and_then(slot).map_or(NO_SLOT, quarter)]
+        };
+        Self {
+            corner: frame.camera.relative(key.origin().extend(0.0)),
+            spacing_m: key.spacing_m() as f32,
+            min_morph: morph_range_m.as_ref().map_or(0.0, |_| 1.0 - shown.grown),
+            morph_slope_and_offset: morph_range_m
+                .map_or(Vec2::ZERO, |range| Vec2::new(1.0, -range.start as f32) / (range.end - range.start) as f32),
+            stride: stride as f32,
+            surface_slots: own_and_parent(|chunk| Some(chunk.surface_slot), 1),
+            cover_slots: own_and_parent(|chunk| chunk.cover_slot, 2),
+            tunnel_slot: chunk.tunnel_slot.map_or(NO_SLOT, |slot| slot.0),
+            tunnel_segments: [chunk.tunnel_slot.map_or(0, |_| chunk.tunnel_segments); 2],
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The resident terrain chunks, whose heights and materials lie in texture atlases, and bind group 1 of the terrain pass.
+
+use bytemuck::{Pod, Zeroable, cast_slice};
+use glam::{DVec2, DVec3, IVec2, Vec4};
+use rustc_hash::FxHashMap;
+use wgpu::TextureFormat::{R32Float, Rgba8Unorm, Rgba16Float, Rgba32Float};
+
+use super::patterns;
+use crate::geom::Aabb;
+use crate::render::debug_view::DebugView;
+use crate::render::frame::Frame;
+use crate::render::gpu::bind_group::{self, FILTERABLE_TEXTURE_2D, UNIFORM_BUFFER};
+use crate::render::gpu::{AtlasSlot, Gpu, TextureAtlas, buffer};
+use crate::terrain::{CHUNK_QUADS, CHUNK_SIDE, COVER_SIDE, ChunkKey, ChunkMesh, Part, STRIDES};
+use crate::world::streaming::ChunkEvent;
+
+/// The most tunnel segments that can cut holes in one chunk.
+const MAX_TUNNEL_SEGMENTS: usize = 128;
+/// The number of points round a chunk's edge that are kept for the chunk debug view.
+const OUTLINE_POINTS: usize = 32;
+
+/// The terrain's uniforms. `TerrainUniforms` in `shaders/terrain.wgsl` documents each field.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct TerrainUniforms {
+    camera_altitude_m: f32,
+    sea_level_m: f32,
+    shows_biomes: f32,
+    shows_levels: f32,
+}
+
+/// A resident chunk: its slots in the atlases, and what culling needs to know of it.
+pub(crate) struct GpuChunk {
+    /// The slot of the chunk's heights, normals and biome weights.
+    pub surface_slot: AtlasSlot,
+    /// The slot of the chunk's land cover, if it has any.
+    pub cover_slot: Option<AtlasSlot>,
+    /// The slot of the tunnel segments that cut through the chunk's surface, if any do.
+    pub tunnel_slot: Option<AtlasSlot>,
+    pub tunnel_segments: u16,
+    /// The greatest height error when the chunk is drawn with each of the [`STRIDES`].
+    pub stride_errors_m: [f32; STRIDES.len()],
+    /// The lowest and the highest height in each quarter of the chunk.
+    quarter_height_ranges_m: [[f32; 2]; 4],
+    outline_heights_m: [f32; OUTLINE_POINTS],
+}
+
+/// A resident chunk, with the coarser parent chunk that it morphs into if that is resident too.
+pub(crate) struct ChunkWithParent<'a> {
+    pub key: ChunkKey,
+    pub chunk: &'a GpuChunk,
+    pub parent: Option<&'a GpuChunk>,
+}
+
+pub(crate) struct ResidentChunks {
+    pub layout: wgpu::BindGroupLayout,
+    /// The bind group, which is made in the first frame and again whenever an atlas has grown.
+    pub bind_group: Option<wgpu::BindGroup>,
+    uniforms: wgpu::Buffer,
+    /// The atlas with a texel for each vertex: heights; normals and water; vegetation; and climate.
+    surface_atlas: TextureAtlas<4>,
+    cover_atlas: TextureAtlas<1>,
+    /// The atlas with a texel for each end of a tunnel segment: its offset from the chunk's corner, and its half width.
+    tunnel_atlas: TextureAtlas<1>,
+    bump_patterns: [wgpu::TextureView; 2],
+    chunks: FxHashMap<ChunkKey, GpuChunk>,
+}
+
+impl ResidentChunks {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        // Filtering 32-bit floats is an optional GPU feature, so the heights and the tunnels are read without it.
+        const FLOAT32_TEXTURE: wgpu::BindingType = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: false },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let types = [
+            FLOAT32_TEXTURE,
+            FILTERABLE_TEXTURE_2D,
+            FILTERABLE_TEXTURE_2D,
+            FILTERABLE_TEXTURE_2D,
+            FILTERABLE_TEXTURE_2D,
+            FLOAT32_TEXTURE,
+            FILTERABLE_TEXTURE_2D,
+            FILTERABLE_TEXTURE_2D,
+            UNIFORM_BUFFER,
+        ];
+        let surface_formats = [R32Float, Rgba16Float, Rgba8Unorm, Rgba8Unorm];
+        Self {
+            layout: bind_group::create_layout(gpu, "terrain", wgpu::ShaderStages::VERTEX_FRAGMENT, &types),
+            bind_group: None,
+            uniforms: buffer::create_writable(
+                gpu,
+                "terrain",
+                wgpu::BufferUsages::UNIFORM,
+                size_of::<TerrainUniforms>(),
+            ),
+            surface_atlas: TextureAtlas::new(gpu, "chunk surfaces", [CHUNK_SIDE as u32; 2], surface_formats),
+            cover_atlas: TextureAtlas::new(gpu, "chunk land cover", [COVER_SIDE as u32; 2], [Rgba8Unorm]),
+            tunnel_atlas: TextureAtlas::new(gpu, "chunk tunnels", [2 * MAX_TUNNEL_SEGMENTS as u32, 1], [Rgba32Float]),
+            bump_patterns: patterns::generate_terrain_bumps(gpu),
+            chunks: FxHashMap::default(),
+        }
+    }
+
+    pub(crate) fn apply(&mut self, gpu: &Gpu, event: ChunkEvent) {
+        match event {
+            // Growing an atlas copies all that it holds, so the expected size is reserved at once.
+            ChunkEvent::Room(chunks) => self.surface_atlas.reserve(gpu, chunks),
+            ChunkEvent::Dropped(key) => self.remove(key),
+            ChunkEvent::Ready(mesh) => self.insert(gpu, &mesh),
+        }
+    }
+
+    /// A chunk and its parent, or `None` if the chunk is not resident.
+    pub(crate) fn with_parent(&self, key: ChunkKey) -> Option<ChunkWithParent<'_>> {
+        Some(ChunkWithParent { key, chunk: self.chunks.get(&key)?, parent: self.chunks.get(&key.parent()) })
+    }
+
+    /// A closed loop of points on the surface along a resident chunk's edge.
+    pub(crate) fn outline(&self, key: ChunkKey) -> impl Iterator<Item = DVec3> {
+        self.chunks.get(&key).into_iter().flat_map(move |chunk| {
+            (0..OUTLINE_POINTS).chain([0]).map(move |point| {
+                let offset_m = DVec2::from(outline_vertex(point).map(|steps| steps as f64 * key.spacing_m()));
+                (key.origin() + offset_m).extend(chunk.outline_heights_m[point].into())
+            })
+        })
+    }
+
+    /// Uploads the frame's uniforms, and brings the bind group up to date with the atlases.
+    pub(crate) fn prepare(&mut self, gpu: &Gpu, frame: &Frame) {
+        let uniforms = TerrainUniforms {
+            camera_altitude_m: frame.land.viewpoint().altitude_m as f32,
+            sea_level_m: frame.land.ground().sea_level_m() as f32,
+            shows_biomes: frame.debug.contains(DebugView::Biomes).into(),
+            shows_levels: frame.debug.contains(DebugView::Levels).into(),
+        };
+        gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
+        let Self { surface_atlas, cover_atlas, tunnel_atlas, .. } = self;
+        let has_grown = surface_atlas.take_has_grown() | cover_atlas.take_has_grown() | tunnel_atlas.take_has_grown();
+        if has_grown || self.bind_group.is_none() {
+            let views =
+                [&surface_atlas.views()[..], &cover_atlas.views(), &tunnel_atlas.views(), &self.bump_patterns].concat();
+            let resources =
+                views.iter().map(wgpu::BindingResource::TextureView).chain([self.uniforms.as_entire_binding()]);
+            self.bind_group = Some(bind_group::create(gpu, "terrain", &self.layout, resources));
+        }
+    }
+
+    fn insert(&mut self, gpu: &Gpu, mesh: &ChunkMesh) {
+        self.remove(mesh.key);
+        let [vegetation, climate] = mesh.shares.each_ref().map(|texels| cast_slice(texels));
+        let surface = [cast_slice(&mesh.heights_m), cast_slice(&mesh.shapes), vegetation, climate];
+        let Some(surface_slot) = self.surface_atlas.insert(gpu, surface) else {
+            return log::warn!("the GPU's textures are too small to hold all the land");
+        };
+        let tunnel_slot = (!mesh.bores.is_empty()).then(|| {
+            let mut texels = [[Vec4::ZERO; 2]; MAX_TUNNEL_SEGMENTS];
+            let corner = mesh.key.origin().extend(0.0);
+            for (texels, segment) in texels.iter_mut().zip(&mesh.bores) {
+                *texels = segment.ends.map(|end| (end - corner).extend(segment.half_width_m).as_vec4());
+            }
+            self.tunnel_atlas.insert(gpu, [cast_slice(&texels)])
+        });
+        let chunk = GpuChunk {
+            surface_slot,
+            cover_slot: mesh.cover.as_ref().and_then(|texels| self.cover_atlas.insert(gpu, [cast_slice(texels)])),
+            tunnel_slot: tunnel_slot.flatten(),
+            tunnel_segments: mesh.bores.len().min(MAX_TUNNEL_SEGMENTS) as u16,
+            stride_errors_m: mesh.errors_m,
+            quarter_height_ranges_m: mesh.extremes_m,
+            outline_heights_m: std::array::from_fn(outline_vertex)
+                .map(|[column, row]| mesh.heights_m[row * CHUNK_SIDE + column]),
+        };
+        self.chunks.insert(mesh.key, chunk);
+    }
+
+    fn remove(&mut self, key: ChunkKey) {
+        if let Some(chunk) = self.chunks.remove(&key) {
+            self.surface_atlas.release(Some(chunk.surface_slot));
+            self.cover_atlas.release(chunk.cover_slot);
+            self.tunnel_atlas.release(chunk.tunnel_slot);
+        }
+    }
+}
+
+impl ChunkWithParent<'_> {
+    /// A box that holds a part of the chunk's surface, however far it has morphed.
+    pub(crate) fn bounds(&self, part: Part) -> Aabb<DVec3> {
+        let ranges_m = &self.chunk.quarter_height_ranges_m;
+        let (key, own_ranges_m) = match part {
+            Part::Whole => (self.key, &ranges_m[..]),
+            Part::Quarter(child) => (self.key.children()[usize::from(child)], &ranges_m[child.into()..=child.into()]),
+        };
+        let quarter_of_parent = (self.key.cell() & 1).dot(IVec2::new(1, 2)) as usize;
+        let parent_range_m = self.parent.map(|parent| &parent.quarter_height_ranges_m[quarter_of_parent]);
+        let [low_m, high_m] = (own_ranges_m.iter().chain(parent_range_m))
+            .fold([f32::MAX, f32::MIN], |[low, high], range| [low.min(range[0]), high.max(range[1])]);
+        Aabb::new(key.origin().extend(low_m.into()), (key.origin() + key.size_m()).extend(high_m.into()))
+    }
+}
+
+/// The column and the row of the vertex at one point of a chunk's outline.
+fn outline_vertex(point: usize) -> [usize; 2] {
+    const PER_SIDE: usize = OUTLINE_POINTS / 4;
+    let (along, last) = (point % PER_SIDE * CHUNK_QUADS / PER_SIDE, CHUNK_QUADS);
+    [[along, 0], [last, along], [last - along, last], [0, last - along]][point / PER_SIDE]
+}

@@ -1,0 +1,139 @@
+//! The plants, rocks and grass that are streamed in, with their instance buffers. The plant model, impostor and grass
+//! passes draw them.
+
+use rustc_hash::FxHashMap;
+
+use crate::geom::TileKey;
+use crate::render::gpu::{BufferPool, Gpu, InstanceBuffer};
+use crate::render::view::{RenderView, ViewKind};
+use crate::scenery::{Block, Plant, Stand};
+use crate::terrain::ChunkKey;
+use crate::world::streaming::TileEvent;
+
+/// The layout of a [`Plant`] as an instance, which `shaders/common/plant.wgsl` reads.
+pub(crate) const PLANT_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<Plant>::layout(
+    &wgpu::vertex_attr_array![0 => Sint32x3, 1 => Uint16x2, 2 => Uint8x4, 3 => Unorm8x4],
+);
+
+/// Plant models cast the shadows in maps with texels narrower than this, and impostors cast them in coarser maps.
+const MODEL_SHADOW_TEXEL_M: f32 = 0.08;
+
+/// The plants of one tile, as a list for culling and as a buffer for drawing impostors.
+struct GpuTilePlants {
+    plants: Stand,
+    instances: wgpu::Buffer,
+}
+
+/// The grass of one terrain chunk.
+struct GpuGrass {
+    /// The instance buffer, with one instance for each square metre of grass.
+    instances: wgpu::Buffer,
+    /// The ranges of instances that are culled together.
+    blocks: Vec<Block>,
+}
+
+pub(crate) struct ResidentPlants {
+    tiles: FxHashMap<TileKey, GpuTilePlants>,
+    /// The tiles that the streamer has chosen to draw.
+    shown: Vec<TileKey>,
+    grass: FxHashMap<ChunkKey, GpuGrass>,
+    /// The ferns and stones of each chunk near the camera, which are drawn only as models.
+    undergrowth: FxHashMap<ChunkKey, Stand>,
+    plant_buffers: BufferPool,
+    grass_buffers: BufferPool,
+    revision: u64,
+}
+
+impl ResidentPlants {
+    pub(crate) fn new() -> Self {
+        Self {
+            tiles: FxHashMap::default(),
+            shown: Vec::new(),
+            grass: FxHashMap::default(),
+            undergrowth: FxHashMap::default(),
+            plant_buffers: BufferPool::new("plant instances"),
+            grass_buffers: BufferPool::new("grass instances"),
+            revision: 0,
+        }
+    }
+
+    /// Applies a streaming event, and takes the plants out of it.
+    pub(crate) fn apply(&mut self, gpu: &Gpu, event: &mut TileEvent) {
+        self.revision += 1;
+        match event {
+            TileEvent::Ready(tile) => {
+                self.remove_tile(tile.key);
+                let plants = std::mem::take(&mut tile.stand);
+                if !plants.plants.is_empty() {
+                    let instances = self.plant_buffers.acquire(gpu, &plants.plants);
+                    self.tiles.insert(tile.key, GpuTilePlants { plants, instances });
+                }
+            }
+            TileEvent::Dropped(key) => self.remove_tile(*key),
+            TileEvent::Shown(keys) => self.shown.clone_from(keys),
+            TileEvent::SwardReady(patch) => {
+                self.remove_grass(patch.key);
+                if !patch.turfs.is_empty() {
+                    let instances = self.grass_buffers.acquire(gpu, &patch.turfs);
+                    self.grass.insert(patch.key, GpuGrass { instances, blocks: std::mem::take(&mut patch.blocks) });
+                }
+                self.undergrowth.insert(patch.key, std::mem::take(&mut patch.litter));
+            }
+            TileEvent::SwardDropped(key) => self.remove_grass(*key),
+        }
+    }
+
+    /// A number that changes whenever the resident or the shown plants may have changed.
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The plants of each shown tile that has any.
+    pub(crate) fn shown_tiles(&self) -> impl Iterator<Item = (TileKey, &Stand)> {
+        self.shown.iter().filter_map(|&key| Some((key, &self.tiles.get(&key)?.plants)))
+    }
+
+    pub(crate) fn undergrowth(&self) -> impl Iterator<Item = &Stand> {
+        self.undergrowth.values()
+    }
+
+    /// Every block of grass, with the chunk whose instance buffer holds it.
+    pub(crate) fn grass_blocks(&self) -> impl Iterator<Item = (ChunkKey, &Block)> {
+        self.grass.iter().flat_map(|(&key, grass)| grass.blocks.iter().map(move |block| (key, block)))
+    }
+
+    pub(crate) fn plant_instances(&self, key: TileKey) -> Option<&wgpu::Buffer> {
+        self.tiles.get(&key).map(|tile| &tile.instances)
+    }
+
+    pub(crate) fn grass_instances(&self, key: ChunkKey) -> Option<&wgpu::Buffer> {
+        self.grass.get(&key).map(|grass| &grass.instances)
+    }
+
+    fn remove_tile(&mut self, key: TileKey) {
+        self.plant_buffers.release(self.tiles.remove(&key).map(|tile| tile.instances));
+    }
+
+    fn remove_grass(&mut self, key: ChunkKey) {
+        self.grass_buffers.release(self.grass.remove(&key).map(|grass| grass.instances));
+        self.undergrowth.remove(&key);
+    }
+}
+
+/// Whether a view draws the nearest plants as models.
+pub(crate) fn draws_plant_models(view: &RenderView) -> bool {
+    match view.kind {
+        ViewKind::Main => true,
+        ViewKind::ObjectShadows { texel_m } => texel_m < MODEL_SHADOW_TEXEL_M,
+        ViewKind::TerrainShadows => false,
+    }
+}
+
+/// Whether a view draws plants as impostors. A shadow map has either models or impostors, never both.
+pub(crate) fn draws_impostors(view: &RenderView) -> bool {
+    match view.kind {
+        ViewKind::Main => true,
+        ViewKind::ObjectShadows { .. } => !draws_plant_models(view),
+        ViewKind::TerrainShadows => false,
+    }
+}

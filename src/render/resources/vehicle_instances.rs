@@ -1,0 +1,238 @@
+//! The instances of the vehicles in or near the view, sorted by level of detail and by kind. The vehicle, vehicle light
+//! and blob shadow passes draw them.
+//!
+//! The vehicles are culled and uploaded once a tick, with their last two poses, and the vertex shader interpolates
+//! between the poses. The culling has a margin, so it stays valid until the camera has moved or turned some way.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::render::camera::Camera;
+use crate::render::draw_counts::DrawCounts;
+use crate::render::frame::Frame;
+use crate::render::frustum::Frustum;
+use crate::render::gpu::bind_group::{self, UNIFORM_BUFFER};
+use crate::render::gpu::{Gpu, InstanceBuffer, buffer};
+use crate::render::vehicle_models::{self, VehicleModel};
+use crate::traffic::{Blinker, VehicleKind, VehicleView};
+
+const KIND_COUNT: usize = VehicleKind::ALL.len();
+/// The distance at which each level of detail ends, in the vehicle's own lengths. Beyond the last distance a vehicle is
+/// smaller than a pixel.
+const LOD_END_LENGTHS: [f32; VehicleModel::LODS] = [24.0, 110.0, 1200.0];
+/// The number of batches that are near enough to cast shadows and light the road: all but the last level of detail.
+const NEAR_BATCHES: usize = (VehicleModel::LODS - 1) * KIND_COUNT;
+/// The vehicles are culled again once the camera has moved this far.
+const RECULL_DISTANCE_M: f32 = 10.0;
+/// The vehicles are culled again once the camera has turned by this angle.
+const RECULL_ANGLE_RAD: f32 = 0.12;
+/// A vehicle whose centre is this far outside the view may still show a corner, or cast its shadow into the view.
+const CULL_MARGIN_M: f32 = 12.0;
+/// The culling margin at night, which is the length of a headlight beam in `vehicle_lights.wgsl`.
+const NIGHT_CULL_MARGIN_M: f32 = 45.0;
+/// The fixed-point scale of an instance's motion and grade. `vehicle_instance.wgsl` has the same value.
+const FIXED_POINT_SCALE: f32 = 512.0;
+
+/// One vehicle, packed as `shaders/common/vehicle_instance.wgsl` reads it.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct VehicleInstance {
+    /// The vehicle's centre, relative to the camera that it was culled for.
+    centre: Vec3,
+    /// The offset to the vehicle's centre at the previous tick (xyz) and the road's grade (w), in fixed point.
+    previous_offset_and_grade: [i16; 4],
+    /// The unit heading at the previous tick (xy) and at the latest tick (zw).
+    headings: [i16; 4],
+    /// The sRGB colour of the paint, and the vehicle's opacity.
+    paint: [u8; 4],
+    /// The vehicle's kind, its lit lamps as bits, its blinker's phase, and its steering angle in 128ths of a radian
+    /// above -1.
+    state: [u8; 4],
+}
+
+const _: () = assert!(size_of::<VehicleInstance>() == 36);
+
+/// The uniforms in bind group 1 of the passes that draw vehicles.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct VehicleUniforms {
+    /// The position of the camera that the instances were culled for, relative to this frame's camera.
+    instance_origin: Vec3,
+    tick_alpha: f32,
+    /// For each kind of vehicle: its half length and half width (xy), and the pivot of its left front wheel (zw).
+    bodies: [Vec4; KIND_COUNT],
+}
+
+/// The vehicles of one kind at one level of detail, which one call draws.
+#[derive(Default)]
+struct VehicleBatch {
+    /// The batch's vehicles while culling collects them. The list is empty between frames.
+    pending: Vec<VehicleInstance>,
+    /// The batch's range in the instance buffer.
+    instances: Range<u32>,
+}
+
+/// The inputs of the last culling, which tell whether the instances on the GPU are still valid.
+struct CullInputs {
+    vehicles_revision: Option<u64>,
+    camera: Camera,
+    aspect: f32,
+    is_night: bool,
+}
+
+pub(crate) struct VehicleInstances {
+    pub layout: wgpu::BindGroupLayout,
+    bind_group: wgpu::BindGroup,
+    uniforms: wgpu::Buffer,
+    bodies: [Vec4; KIND_COUNT],
+    /// The batches, ordered by level of detail and then by kind.
+    batches: [VehicleBatch; VehicleModel::LODS * KIND_COUNT],
+    instances: InstanceBuffer<VehicleInstance>,
+    last_cull: Option<CullInputs>,
+}
+
+impl VehicleInstances {
+    pub(crate) const LAYOUT: wgpu::VertexBufferLayout<'static> = InstanceBuffer::<VehicleInstance>::layout(
+        &wgpu::vertex_attr_array![3 => Float32x3, 4 => Sint16x4, 5 => Snorm16x4, 6 => Unorm8x4, 7 => Uint8x4],
+    );
+
+    /// Creates the buffers for `models`, which are in the order of [`VehicleKind::ALL`].
+    pub(crate) fn new(gpu: &Gpu, models: &[VehicleModel]) -> Self {
+        let body = |index: usize| {
+            let (body, pivot) = (VehicleKind::ALL[index].body(), models[index].steering_pivot);
+            Vec4::new(body.length_m / 2.0, body.width_m / 2.0, pivot.x, pivot.y)
+        };
+        let layout = bind_group::create_layout(gpu, "vehicles", wgpu::ShaderStages::VERTEX, &[UNIFORM_BUFFER]);
+        let uniforms =
+            buffer::create_writable(gpu, "vehicles", wgpu::BufferUsages::UNIFORM, size_of::<VehicleUniforms>());
+        Self {
+            bind_group: bind_group::create(gpu, "vehicles", &layout, [uniforms.as_entire_binding()]),
+            layout,
+            uniforms,
+            bodies: std::array::from_fn(body),
+            batches: std::array::from_fn(|_| VehicleBatch::default()),
+            instances: InstanceBuffer::new(gpu, "vehicle instances"),
+            last_cull: None,
+        }
+    }
+
+    /// Culls and uploads the vehicles unless the last culling is still valid, and uploads the frame's uniforms.
+    pub(crate) fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        frame: &Frame,
+        frustum: Frustum,
+        aspect: f32,
+        is_night: bool,
+        counts: &mut DrawCounts,
+    ) {
+        let inputs = CullInputs { vehicles_revision: frame.vehicles_revision, camera: frame.camera, aspect, is_night };
+        let last_cull = self.last_cull.take().filter(|last| last.is_valid_for(&inputs)).unwrap_or_else(|| {
+            self.cull(frame, frustum, if is_night { NIGHT_CULL_MARGIN_M } else { CULL_MARGIN_M });
+            self.instances.upload(gpu);
+            counts.vehicles_uploaded = self.count();
+            inputs
+        });
+        let uniforms = VehicleUniforms {
+            instance_origin: frame.camera.relative(last_cull.camera.position),
+            tick_alpha: frame.tick_alpha,
+            bodies: self.bodies,
+        };
+        gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
+        self.last_cull = Some(last_cull);
+        counts.vehicles = self.count();
+    }
+
+    pub(crate) fn count(&self) -> u32 {
+        self.instances.items.len() as u32
+    }
+
+    /// The number of vehicles that are near enough to cast shadows and light the road. They come first in the buffer.
+    pub(crate) fn near_count(&self) -> u32 {
+        self.batches[NEAR_BATCHES].instances.start
+    }
+
+    /// The level of detail, the kind's index and the range of instances of each batch that has vehicles.
+    pub(crate) fn batches(&self) -> impl Iterator<Item = (usize, usize, Range<u32>)> {
+        let filled = self.batches.iter().enumerate().filter(|(_, batch)| !batch.instances.is_empty());
+        filled.map(|(index, batch)| (index / KIND_COUNT, index % KIND_COUNT, batch.instances.clone()))
+    }
+
+    /// Binds the uniforms as group 1, and the instances to a vertex buffer slot.
+    pub(crate) fn bind(&self, pass: &mut wgpu::RenderPass, vertex_buffer_slot: u32) {
+        pass.set_bind_group(1, &self.bind_group, &[]);
+        pass.set_vertex_buffer(vertex_buffer_slot, self.instances.slice());
+    }
+
+    /// Draws the first `vehicles` instances with a pipeline that makes its `vertices` from the vertex index.
+    pub(crate) fn draw_quads(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        pipeline: &wgpu::RenderPipeline,
+        vertices: u32,
+        vehicles: u32,
+    ) {
+        if vehicles > 0 {
+            pass.set_pipeline(pipeline);
+            self.bind(pass, 0);
+            pass.draw(0..vertices, 0..vehicles);
+        }
+    }
+
+    fn cull(&mut self, frame: &Frame, frustum: Frustum, margin_m: f32) {
+        for vehicle in frame.vehicles {
+            let (centre, kind) = (frame.camera.relative(vehicle.pose.centre), vehicle.kind as usize);
+            let distance_m = centre.length();
+            let lod = LOD_END_LENGTHS.iter().position(|lengths| distance_m < lengths * 2.0 * self.bodies[kind].x);
+            if let Some(lod) = lod
+                && frustum.intersects_sphere(centre, margin_m + RECULL_DISTANCE_M + distance_m * RECULL_ANGLE_RAD)
+            {
+                self.batches[lod * KIND_COUNT + kind].pending.push(VehicleInstance::new(vehicle, centre));
+            }
+        }
+        self.instances.items.clear();
+        for batch in &mut self.batches {
+            let first = self.instances.items.len() as u32;
+            self.instances.items.append(&mut batch.pending);
+            batch.instances = first..self.instances.items.len() as u32;
+        }
+    }
+}
+
+impl CullInputs {
+    /// Whether the instances that were culled with these inputs can be drawn in a frame with the inputs `now`.
+    fn is_valid_for(&self, now: &Self) -> bool {
+        let turned_rad =
+            (now.camera.yaw_rad - self.camera.yaw_rad).abs() + (now.camera.pitch_rad - self.camera.pitch_rad).abs();
+        let is_camera_steady = now.camera.relative(self.camera.position).length() < RECULL_DISTANCE_M
+            && turned_rad < RECULL_ANGLE_RAD.into()
+            && now.aspect == self.aspect;
+        let are_vehicles_unchanged =
+            self.vehicles_revision.is_some() && self.vehicles_revision == now.vehicles_revision;
+        is_camera_steady && are_vehicles_unchanged && now.is_night == self.is_night
+    }
+}
+
+impl VehicleInstance {
+    fn new(vehicle: &VehicleView, centre: Vec3) -> Self {
+        let paints = vehicle_models::paints(vehicle.kind);
+        // Fibonacci hashing gives consecutive trip ids unrelated paints and blinker phases.
+        let [paint_choice, blinker_phase, ..] = vehicle.id.0.wrapping_mul(0x9E37_79B9_7F4A_7C15).to_be_bytes();
+        let [_, red, green, blue] = paints[(usize::from(paint_choice) * paints.len()) >> 8].to_be_bytes();
+        let blinking = |side: Blinker| u8::from(vehicle.blinker == side || vehicle.blinker == Blinker::Hazard);
+        let lamps = u8::from(vehicle.braking) | blinking(Blinker::Left) << 1 | blinking(Blinker::Right) << 2;
+        let (previous, latest) = (vehicle.previous, vehicle.pose);
+        let to_i16 = |values: Vec4| values.to_array().map(|value| value as i16);
+        let concat = |a: Vec2, b: Vec2| Vec4::new(a.x, a.y, b.x, b.y);
+        let previous_offset = (previous.centre - latest.centre).as_vec3();
+        Self {
+            centre,
+            previous_offset_and_grade: to_i16(previous_offset.extend(latest.grade) * FIXED_POINT_SCALE),
+            headings: to_i16(concat(previous.heading, latest.heading) * f32::from(i16::MAX)),
+            paint: [red, green, blue, (vehicle.opacity * 255.0) as u8],
+            state: [vehicle.kind as u8, lamps, blinker_phase, (vehicle.wheel_angle_rad * 128.0 + 128.5) as u8],
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The views of a frame: the camera's, and one for each shadow cascade. Passes cull for each view and draw into it.
+
+use super::frustum::Frustum;
+
+/// The index of the camera's view in a frame's list of views. The shadow cascades follow it.
+pub(crate) const MAIN_VIEW: usize = 0;
+
+/// The camera's view or a shadow cascade's, as culling sees it.
+#[derive(Clone, Copy)]
+pub(crate) struct RenderView {
+    pub frustum: Frustum,
+    pub kind: ViewKind,
+}
+
+/// What a view is for, which decides what is drawn into it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ViewKind {
+    /// The camera's view.
+    Main,
+    /// A shadow cascade for buildings, plants and vehicles, whose texels are `texel_m` wide.
+    ObjectShadows { texel_m: f32 },
+    /// A shadow cascade for the terrain.
+    TerrainShadows,
+}
