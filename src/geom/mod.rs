@@ -25,9 +25,6 @@ pub(crate) use ring::{capsule, encloses, longest_edge_direction, ring_edges, sig
 pub(crate) use segment::Segment;
 pub(crate) use spatial_hash::SpatialHash;
 pub(crate) use tiles::{Filing, TileDetail, TileKey};
-// TRANSITIONAL
-#[allow(deprecated)]
-pub(crate) use segment::{nearest_on_segment, segments_cross};
 
 /// The largest allowed distance of a position from the origin, along each axis.
 // RENAME: FURTHEST_OUT_M -> MAX_COORDINATE_M

@@ -64,18 +64,6 @@ impl Segment {
     }
 }
 
-// TRANSITIONAL
-#[deprecated(note = "use Segment::new(from, to).nearest(target), or .distance_m(target)")]
-pub(crate) fn nearest_on_segment(from: DVec2, to: DVec2, target: DVec2) -> (f64, DVec2) {
-    Segment::new(from, to).nearest(target)
-}
-
-// TRANSITIONAL
-#[deprecated(note = "use Segment::intersection")]
-pub(crate) fn segments_cross(a: [DVec2; 2], b: [DVec2; 2]) -> Option<(f64, f64)> {
-    Segment::new(a[0], a[1]).intersection(Segment::new(b[0], b[1]))
-}
-
 #[cfg(test)]
 mod tests {
     use glam::dvec2;

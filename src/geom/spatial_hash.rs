@@ -1,8 +1,6 @@
-//! Finds the close pairs among points in space, by searching only the 27 grid cells round each point.
+//! A list of points in space, indexed by a grid of cubes, for the 27-cell search of junction detection.
 //!
-//! A cell is at least as wide as the search radius, so two close points lie in the same cell or in cells that touch.
-
-use std::ops::Range;
+//! If a cell is at least as wide as a search radius, two points within that radius lie in one cell or in cells that touch.
 
 use glam::{DVec3, IVec3};
 use smallvec::SmallVec;
@@ -32,48 +30,6 @@ impl SpatialHash {
         Self { points, grid }
     }
 
-    /// Visits each pair of points within `radius_m` of each other once, as their indices with the lower index first.
-    /// Returns the number of distances tested. The radius must not exceed the cell size.
-    pub(crate) fn for_each_close_pair(&self, radius_m: f64, mut visit: impl FnMut(usize, usize)) -> u64 {
-        debug_assert!(radius_m <= self.cell_m());
-        let mut distance_tests = 0;
-        for (cell, in_cell) in self.grid.iter() {
-            for in_neighbour in self.grid.values_around(cell) {
-                for &a in in_cell {
-                    // The search meets every pair from both ends, and tests it only from the lower index.
-                    for &b in in_neighbour.iter().filter(|&&b| a < b) {
-                        let (a, b) = (a as usize, b as usize);
-                        distance_tests += 1;
-                        if self.points[a].distance_squared(self.points[b]) <= radius_m * radius_m {
-                            visit(a, b);
-                        }
-                    }
-                }
-            }
-        }
-        distance_tests
-    }
-
-    // TRANSITIONAL
-    #[deprecated(note = "use for_each_close_pair(radius_m, visit), and skip unwanted pairs in `visit`")]
-    pub(crate) fn close_pairs(
-        &self,
-        radius_m: impl Fn(&Range<usize>, &Range<usize>) -> Option<f64>,
-        mut visit: impl FnMut(usize, usize),
-    ) -> u64 {
-        let mut runs = Vec::new();
-        while runs.len() < self.points.len() {
-            let run = self.run_containing(runs.len());
-            runs.resize(run.end, run);
-        }
-        self.for_each_close_pair(self.cell_m(), |a, b| {
-            let squared = self.points[a].distance_squared(self.points[b]);
-            if radius_m(&runs[a], &runs[b]).is_some_and(|radius_m| squared <= radius_m * radius_m) {
-                visit(a, b);
-            }
-        })
-    }
-
     pub(crate) fn cell_m(&self) -> f64 {
         self.grid.cell_m()
     }
@@ -82,21 +38,9 @@ impl SpatialHash {
         &self.points
     }
 
-    pub(crate) fn cell_of(&self, point: DVec3) -> IVec3 {
-        self.grid.cell_of(point)
-    }
-
     /// The points in a cell, each with its index.
     pub(crate) fn points_in(&self, cell: IVec3) -> impl Iterator<Item = (DVec3, usize)> {
         self.grid.get(cell).into_iter().flatten().map(|&index| (self.points[index as usize], index as usize))
-    }
-
-    /// The longest range of consecutive points that includes point `index` and stays within that point's cell.
-    pub(crate) fn run_containing(&self, index: usize) -> Range<usize> {
-        let cell = self.cell_of(self.points[index]);
-        let is_in_cell = |point: &&DVec3| self.cell_of(**point) == cell;
-        let (before, onward) = self.points.split_at(index);
-        index - before.iter().rev().take_while(is_in_cell).count()..index + onward.iter().take_while(is_in_cell).count()
     }
 
     pub(crate) fn occupied_cells(&self) -> impl Iterator<Item = IVec3> {
@@ -106,6 +50,23 @@ impl SpatialHash {
     /// A cell and the 26 cells that touch it.
     pub(crate) fn neighbourhood(cell: IVec3) -> impl Iterator<Item = IVec3> {
         DVec3::neighbourhood(cell)
+    }
+
+    /// Visits each pair of points within `radius_m` of each other once, as their indices with the lower index first.
+    /// The radius must not exceed the cell size.
+    #[cfg(test)]
+    pub(crate) fn for_each_close_pair(&self, radius_m: f64, mut visit: impl FnMut(usize, usize)) {
+        for (a, &point) in self.points.iter().enumerate() {
+            let nearby = self.grid.values_around(self.grid.cell_of(point)).flatten().map(|&b| b as usize);
+            nearby.filter(|&b| a < b && point.distance(self.points[b]) <= radius_m).for_each(|b| visit(a, b));
+        }
+    }
+
+    // TRANSITIONAL
+    #[cfg(test)]
+    #[deprecated(note = "use for_each_close_pair(radius_m, visit)")]
+    pub(crate) fn close_pairs(&self, _: impl Fn((), ()) -> Option<f64>, visit: impl FnMut(usize, usize)) {
+        self.for_each_close_pair(self.cell_m(), visit);
     }
 }
 

@@ -7,6 +7,8 @@ mod modelled_facade;
 mod pitched_roof;
 mod steeple;
 mod straight_skeleton;
+#[cfg(test)]
+mod tests;
 mod walls;
 mod window_layout;
 
