@@ -5,7 +5,7 @@
 @group(1) @binding(0) var depth_buffer: texture_depth_multisampled_2d;
 @group(1) @binding(1) var previous_stage: texture_2d<u32>;
 
-// src/render/camera.rs has the same value.
+// The distance of the camera's near plane. src/render/camera.rs has the same value.
 const NEAR_PLANE_M = 0.2;
 const OCCLUSION_TAPS = 12.0;
 // Geometry occludes within this radius, which grows with the distance from the camera so that a distant street is
@@ -63,8 +63,8 @@ fn occlusion_fragment(in: FullscreenVaryings) -> @location(0) u32 {
     let normal = normalize(cross(tangent_at(texel, position, vec2i(0, 1)), tangent_at(texel, position, vec2i(1, 0))));
     let view_depth_m = NEAR_PLANE_M / depth;
     let screen_height_m = 2.0 * view_depth_m * length(frame.ray_from_ndc[1].xyz);
-    let radius_m = min(OCCLUSION_RADIUS_M + OCCLUSION_RADIUS_PER_M * view_depth_m,
-        MAX_RADIUS_SCREENS * screen_height_m);
+    let radius_m =
+        min(OCCLUSION_RADIUS_M + OCCLUSION_RADIUS_PER_M * view_depth_m, MAX_RADIUS_SCREENS * screen_height_m);
     let radius_texels = radius_m / screen_height_m * frame.screen_size.y / 2.0;
 
     // Each texel of a 4 by 4 block has its own spiral of taps, and the blur stage averages over the block.
@@ -73,15 +73,15 @@ fn occlusion_fragment(in: FullscreenVaryings) -> @location(0) u32 {
     var occluded = 0.0;
     for (var tap = (pattern_index + 0.5) / 16.0; tap < OCCLUSION_TAPS; tap += 1.0) {
         let fraction = tap / OCCLUSION_TAPS;
-        let offset = position_at(texel + vec2i(round(direction * (1.5 + fraction * sqrt(fraction) * radius_texels))))
-            - position;
+        let offset =
+            position_at(texel + vec2i(round(direction * (1.5 + fraction * sqrt(fraction) * radius_texels)))) - position;
         let offset_m = length(offset) + 1e-4;
         occluded += saturate(dot(offset, normal) / offset_m - MIN_ELEVATION_SINE) * saturate(2.0 - offset_m / radius_m);
         // Each tap is turned from the last by the golden angle.
         direction = rotate_2d(direction, vec2f(-0.73737, 0.67549));
     }
-    let occlusion = min(occluded * 2.6 / OCCLUSION_TAPS, 0.85)
-        * (1.0 - smoothstep(0.3, 1.0, view_depth_m / MAX_DISTANCE_M));
+    let occlusion =
+        min(occluded * 2.6 / OCCLUSION_TAPS, 0.85) * (1.0 - smoothstep(0.3, 1.0, view_depth_m / MAX_DISTANCE_M));
 
     // Occlusion mostly removes the sky's light. It also removes a quarter of the direct light, to stand in for shadows
     // that are too fine for the shadow maps.

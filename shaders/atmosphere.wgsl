@@ -47,8 +47,8 @@ fn chapman_thickness_m(height_m: f32, sin_elevation: f32, scale_m: f32) -> f32 {
 // equal if the ray misses.
 fn sphere_intersections_m(height_m: f32, sin_elevation: f32, sphere_m: f32) -> vec2f {
     let nearest_m = -(EARTH_RADIUS_M + height_m) * sin_elevation;
-    let half_m = sqrt(max(nearest_m * nearest_m + (sphere_m - height_m) * (2.0 * EARTH_RADIUS_M + sphere_m + height_m),
-        0.0));
+    let half_m =
+        sqrt(max(nearest_m * nearest_m + (sphere_m - height_m) * (2.0 * EARTH_RADIUS_M + sphere_m + height_m), 0.0));
     return max(vec2f(nearest_m - half_m, nearest_m + half_m), vec2f(0.0));
 }
 
@@ -73,8 +73,12 @@ struct AirPath {
 fn air_path(height_m: f32, ray: vec3f) -> AirPath {
     let ground_m = sphere_intersections_m(height_m, ray.z, 0.0);
     let hits_ground = ground_m.y > ground_m.x;
-    return AirPath(height_m, ray, select(sphere_intersections_m(height_m, ray.z, ATMOSPHERE_TOP_M).y, ground_m.x,
-        hits_ground), hits_ground);
+    return AirPath(
+        height_m,
+        ray,
+        select(sphere_intersections_m(height_m, ray.z, ATMOSPHERE_TOP_M).y, ground_m.x, hits_ground),
+        hits_ground,
+    );
 }
 
 // The air in one step of the march along a path.
@@ -105,8 +109,9 @@ fn sample_air(path: AirPath, index: f32, steps: f32) -> AirSample {
 // Direction `index` of `count` directions that are spread evenly over a sphere, from the top down.
 fn fibonacci_sphere_ray(index: f32, count: f32) -> vec3f {
     let sin_elevation = 1.0 - (2.0 * index + 1.0) / count;
-    return vec3f(vec2f(cos(index * 2.39996), sin(index * 2.39996)) * sqrt(1.0 - sin_elevation * sin_elevation),
-        sin_elevation);
+    return vec3f(
+        vec2f(cos(index * 2.39996), sin(index * 2.39996)) * sqrt(1.0 - sin_elevation * sin_elevation), sin_elevation,
+    );
 }
 
 // Computes the multiple-scattering LUT: the mean radiance round a point, from all orders of scattering. The LUT holds
@@ -144,8 +149,9 @@ fn multiscattering(height_m: f32, sin_elevation: f32) -> vec3f {
 fn indirect_light(height_m: f32, sin_elevation: f32) -> vec3f {
     // The physical model makes late twilight brown, where the eye sees the blue hour, so twilight is tinted blue.
     let from_sun = multiscattering(height_m, sin_elevation);
-    let bluer = mix(from_sun, luminance(from_sun) * vec3f(0.55, 1.0, 2.3),
-        0.8 * (1.0 - smoothstep(-0.11, -0.02, sin_elevation)));
+    let bluer = mix(
+        from_sun, luminance(from_sun) * vec3f(0.55, 1.0, 2.3), 0.8 * (1.0 - smoothstep(-0.11, -0.02, sin_elevation)),
+    );
     return bluer + MOONLIGHT * (multiscattering(height_m, -sin_elevation) + NIGHT_GLOW);
 }
 
@@ -160,10 +166,11 @@ fn radiance_along(path: AirPath, steps: f32) -> vec3f {
         let direct = transmittance_to_space(air_sample.height_m, sin_elevation)
             * (rayleigh + air_sample.mie * mie_phase(cos_theta))
             + MOONLIGHT * transmittance_to_space(air_sample.height_m, -sin_elevation)
-            * (rayleigh + air_sample.mie * mie_phase(-cos_theta));
+                * (rayleigh + air_sample.mie * mie_phase(-cos_theta));
         // Dust scatters more indirect light here than it should, which keeps a far horizon from turning brown.
-        radiance += transmittance * (direct * 0.25
-            + (air_sample.rayleigh + 1.9 * air_sample.mie) * indirect_light(air_sample.height_m, sin_elevation));
+        radiance += transmittance
+            * (direct * 0.25
+                + (air_sample.rayleigh + 1.9 * air_sample.mie) * indirect_light(air_sample.height_m, sin_elevation));
         transmittance *= air_sample.transmittance;
     }
     return radiance + transmittance * GROUND_ALBEDO * ground_irradiance() * (f32(path.hits_ground) * 0.4);
@@ -172,17 +179,18 @@ fn radiance_along(path: AirPath, steps: f32) -> vec3f {
 fn ground_irradiance() -> vec3f {
     let sin_elevation = frame.sun_direction.z;
     return transmittance_to_space(LIGHTING_HEIGHT_M, abs(sin_elevation)) * abs(sin_elevation)
-        * select(MOONLIGHT, vec3f(1.0), sin_elevation > 0.0) + indirect_light(LIGHTING_HEIGHT_M, sin_elevation) * 2.0;
+        * select(MOONLIGHT, vec3f(1.0), sin_elevation > 0.0)
+        + indirect_light(LIGHTING_HEIGHT_M, sin_elevation) * 2.0;
 }
 
 // The exposure. It depends only on the hour, so it does not change as the camera turns.
 fn exposure() -> f32 {
     // A low sun still shines fully on walls and slopes, so some direct light counts too.
-    let light = luminance(ground_irradiance() + 0.12
-        * transmittance_to_space(LIGHTING_HEIGHT_M, frame.sun_direction.z));
+    let light =
+        luminance(ground_irradiance() + 0.12 * transmittance_to_space(LIGHTING_HEIGHT_M, frame.sun_direction.z));
     // Twilight is underexposed, because it has no shadows to tell the eye that it is dim.
-    let twilight = (1.0 - smoothstep(0.0, 0.2, frame.sun_direction.z))
-        * smoothstep(-0.14, -0.03, frame.sun_direction.z);
+    let twilight =
+        (1.0 - smoothstep(0.0, 0.2, frame.sun_direction.z)) * smoothstep(-0.14, -0.03, frame.sun_direction.z);
     return NOON_EXPOSED_IRRADIANCE * pow(light, ADAPTATION_EXPONENT - 1.0) * (1.0 - 0.42 * twilight);
 }
 
@@ -223,8 +231,9 @@ fn key_light(height_m: f32) -> vec3f {
     let light = transmittance_to_space(height_m, frame.light_direction.z);
     // Moonlight is not reddened by the air, since the eye sees no warmth in it. A low moon is dimmed, or walls that
     // face it would dazzle.
-    let moon = MOONLIGHT * (light.g * smoothstep(0.0, 0.08, MOON_TAKEOVER_SINE - sin_elevation)
-        * mix(0.3, 0.85, smoothstep(0.1, 0.55, -sin_elevation)));
+    let moon = MOONLIGHT
+        * (light.g * smoothstep(0.0, 0.08, MOON_TAKEOVER_SINE - sin_elevation)
+            * mix(0.3, 0.85, smoothstep(0.1, 0.55, -sin_elevation)));
     return select(moon, light, sin_elevation > MOON_TAKEOVER_SINE);
 }
 
@@ -244,9 +253,12 @@ fn daylight_fragment(in: FullscreenVaryings) -> @location(0) vec4u {
     let key = key_light(LIGHTING_HEIGHT_M);
     let clear_fraction = 1.0 - overcast();
     // Clouds and the surrounding terrain reflect sunlight, so shade is less blue than the sky.
-    let sky = mix(overcast_light(), from_above * 0.85 + vec3f(luminance(from_above)) * 0.2
-        + key * (0.025 + 0.08 * saturate(frame.light_direction.z)), clear_fraction)
-        + MOONLIGHT * (NIGHT_GLOW * 4.5);
+    let sky = mix(
+        overcast_light(),
+        from_above * 0.85 + vec3f(luminance(from_above)) * 0.2
+            + key * (0.025 + 0.08 * saturate(frame.light_direction.z)),
+        clear_fraction,
+    ) + MOONLIGHT * (NIGHT_GLOW * 4.5);
     // Scattered sunlight also falls on a cloud, so clouds at sunset are salmon and not crimson.
     let on_cumulus = mix(key_light((CLOUD_BASE_M + CLOUD_TOP_M) / 2.0), key_light(CIRRUS_HEIGHT_M), 0.13);
     let clear_at_camera = 1.0 - overcast_at_camera();
@@ -256,14 +268,18 @@ fn daylight_fragment(in: FullscreenVaryings) -> @location(0) vec4u {
         min(directional, sky * 0.36) * clear_fraction,
         (key * saturate(frame.light_direction.z) * clear_fraction + sky) * vec3f(0.17, 0.16, 0.12) + sky * 0.12,
         key_light(1200.0) * (0.25 * HAZE_GAIN * clear_at_camera),
-        mix(overcast_light() * 0.55, indirect_light(1200.0, frame.sun_direction.z) * HAZE_GAIN
-            / sqrt(graduated_filter()), clear_at_camera),
+        mix(
+            overcast_light() * 0.55,
+            indirect_light(1200.0, frame.sun_direction.z) * HAZE_GAIN / sqrt(graduated_filter()),
+            clear_at_camera,
+        ),
         min(directional * 0.3, indirect_light(1200.0, frame.sun_direction.z) * 0.5) * clear_at_camera,
         on_cumulus,
         from_above,
         key_light(CIRRUS_HEIGHT_M),
         key_light(max(frame.sky_lut_height_m, 30.0)),
     );
-    return bitcast<vec4u>(vec4f(colours[u32(in.clip.x)] * exposure() * select(1.0, graduated_filter(), in.clip.x > 4.0),
-        0.0));
+    // The first four colours light surfaces. The rest belong to the sky, which the graduated filter dims.
+    let colour = colours[u32(in.clip.x)] * exposure() * select(1.0, graduated_filter(), in.clip.x > 4.0);
+    return bitcast<vec4u>(vec4f(colour, 0.0));
 }

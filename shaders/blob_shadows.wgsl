@@ -3,8 +3,8 @@
 // Uses: vehicle_instance
 
 // The patch fades over this distance on each side of the body's outline.
-const SOFTNESS_M = 0.45;
-const DARKNESS = 0.72;
+const PENUMBRA_M = 0.45;
+const MAX_OPACITY = 0.72;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -16,7 +16,7 @@ struct Varyings {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance) -> Varyings {
     let vehicle = interpolate_vehicle(instance);
-    let local_m = (quad_corner(index) * 2.0 - 1.0) * (vehicle.half_size + SOFTNESS_M);
+    let local_m = (quad_corner(index) * 2.0 - 1.0) * (vehicle.half_size + PENUMBRA_M);
     let position = vehicle.centre + vec3f(rotate_2d(local_m, vehicle.heading), local_m.x * vehicle.grade + 0.04);
     // The patch is pulled toward the camera a little more than the road is, so that it wins the depth test.
     let clip = frame.clip_from_world * vec4f(position * (1.0 - 4e-4), 1.0);
@@ -25,6 +25,6 @@ fn vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance) -> Varyi
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    let outside_m = length(max(abs(in.local_m) - in.size.xy + SOFTNESS_M, vec2f(0.0)));
-    return vec4f(0.0, 0.0, 0.0, (1.0 - smoothstep(0.0, 2.0 * SOFTNESS_M, outside_m)) * DARKNESS * in.size.z);
+    let outside_m = length(max(abs(in.local_m) - in.size.xy + PENUMBRA_M, vec2f(0.0)));
+    return vec4f(0.0, 0.0, 0.0, (1.0 - smoothstep(0.0, 2.0 * PENUMBRA_M, outside_m)) * MAX_OPACITY * in.size.z);
 }

@@ -36,8 +36,13 @@ fn cumulus_noise(uv: vec2f) -> f32 {
 fn cirrus_noise(uv: vec2f) -> f32 {
     let warped = uv + vec2f(gradient_noise(uv, vec2f(4.0)), gradient_noise(uv, vec2f(3.0))) * 0.022
         + gradient_noise(uv, vec2f(12.0)) * 0.004;
-    var octaves = array(vec3f(3.0, 7.0, 0.6), vec3f(5.0, 17.0, 0.5), vec3f(9.0, 41.0, 0.38), vec3f(19.0, 89.0, 0.27),
-        vec3f(97.0, 131.0, 0.16));
+    var octaves = array(
+        vec3f(3.0, 7.0, 0.6),
+        vec3f(5.0, 17.0, 0.5),
+        vec3f(9.0, 41.0, 0.38),
+        vec3f(19.0, 89.0, 0.27),
+        vec3f(97.0, 131.0, 0.16),
+    );
     var sum = 0.0;
     for (var index = 0; index < 5; index++) {
         sum += gradient_noise(warped, octaves[index].xy) * octaves[index].z;

@@ -41,8 +41,9 @@ fn sample_billows(position: vec3f, period_m: f32) -> f32 {
 
 // Erodes a cloud's shape with the billow noise, less at the base than at the top.
 fn erode_shape(shape: f32, position: vec3f) -> f32 {
-    return shape - max(sample_billows(position, BILLOWS_PERIOD_M) - 0.24, 0.0)
-        * mix(0.7, 1.15, saturate(height_in_layer(position) * 4.0));
+    return shape
+        - max(sample_billows(position, BILLOWS_PERIOD_M) - 0.24, 0.0)
+            * mix(0.7, 1.15, saturate(height_in_layer(position) * 4.0));
 }
 
 // The optical depth of the cloud toward the key light, from near samples of the billows and a far sample of the smooth
@@ -54,8 +55,9 @@ fn optical_depth_to_light(position: vec3f) -> f32 {
         let middle = position + frame.light_direction * 300.0;
         depth_m += saturate(erode_shape(base_shape(middle), middle) * 5.0) * 280.0;
     }
-    depth_m += saturate(base_shape(position + frame.light_direction * select(750.0, 500.0, QUALITY == LOW)) * 3.0
-        - 0.75) * select(600.0, 850.0, QUALITY == LOW);
+    depth_m +=
+        saturate(base_shape(position + frame.light_direction * select(750.0, 500.0, QUALITY == LOW)) * 3.0 - 0.75)
+        * select(600.0, 850.0, QUALITY == LOW);
     return depth_m * CLOUD_EXTINCTION;
 }
 
@@ -105,8 +107,8 @@ fn fragment(in: FullscreenVaryings) -> CloudTexel {
         let absorbed = transmittance * (1.0 - exp(-density * CLOUD_EXTINCTION * march_m * (growth - 1.0)));
         let depth = optical_depth_to_light(position) + crease * 2.5;
         let from_key = silver_lining * exp(-depth * 0.6) + 0.68 / (1.0 + depth * (0.26 + depth * 0.022));
-        let from_sky = mix(0.42, 1.0, saturate(height_in_layer(position) * 2.0))
-            * (1.2 - 0.45 * saturate(shape) - 0.7 * crease);
+        let from_sky =
+            mix(0.42, 1.0, saturate(height_in_layer(position) * 2.0)) * (1.2 - 0.45 * saturate(shape) - 0.7 * crease);
         lit += absorbed * vec2f(from_key, from_sky);
         weighted_distance_m += absorbed * distance_m;
         transmittance -= absorbed;
@@ -118,8 +120,11 @@ fn fragment(in: FullscreenVaryings) -> CloudTexel {
     let distance_m = weighted_distance_m / absorbed;
     let radiance = (daylight.cloud_key.rgb * lit.x + daylight.cloud_fill.rgb * lit.y) / absorbed;
     let haze = haze_along(ray, distance_m);
-    var hazed = mix(radiance * haze.transmittance + haze.inscatter, sky_behind_haze(haze, ray),
-        smoothstep(0.0, 1.4 * MAX_DISTANCE_M, distance_m));
+    var hazed = mix(
+        radiance * haze.transmittance + haze.inscatter,
+        sky_behind_haze(haze, ray),
+        smoothstep(0.0, 1.4 * MAX_DISTANCE_M, distance_m),
+    );
     // Under an overcast no blue sky lights the clouds or the air below them, so their colour is desaturated.
     hazed = mix(hazed, vec3f(dot(hazed, vec3f(0.25, 0.6, 0.15))), 0.7 * smoothstep(0.55, 1.0, frame.cloud_cover));
     let opacity = saturate(absorbed / 0.985) * (1.0 - smoothstep(0.6 * MAX_DISTANCE_M, MAX_DISTANCE_M, distance_m));

@@ -2,7 +2,8 @@
 // Lighting is computed for each vertex.
 // Uses: foliage, light, palette
 
-// src/render/passes/grass.rs has the same values for these five constants, and documents them.
+// The distances at which grass thins out, ends and straightens. src/render/passes/grass.rs has the same five constants,
+// and documents each.
 const FULL_DENSITY_M = 4.5;
 const MAX_DISTANCE_M = 64.0;
 const THINNING_EXPONENT = 1.55;
@@ -10,11 +11,11 @@ const BENT_WITHIN_M = 12.0;
 const BLADE_VERTICES = 5u;
 
 // The tufts in a square metre, among which its blades are dealt out.
-const TUFTS = 32u;
-const HALF_WIDTH_M = 0.0055;
-const STRAW = vec3f(0.24, 0.19, 0.085);
-const PETALS = array(vec3f(0.62, 0.62, 0.56), vec3f(0.62, 0.42, 0.015), vec3f(0.17, 0.11, 0.45),
-    vec3f(0.5, 0.03, 0.02));
+const TUFTS_PER_M2 = 32u;
+const BLADE_HALF_WIDTH_M = 0.0055;
+const STRAW_ALBEDO = vec3f(0.24, 0.19, 0.085);
+const PETAL_ALBEDOS =
+    array(vec3f(0.62, 0.62, 0.56), vec3f(0.62, 0.42, 0.015), vec3f(0.17, 0.11, 0.45), vec3f(0.5, 0.03, 0.02));
 
 struct GrassInstance {
     // The position of the square metre's south-west corner in fixed point.
@@ -56,11 +57,11 @@ fn vertex(@builtin(vertex_index) index: u32, square: GrassInstance) -> Varyings 
     let blade = index / BLADE_VERTICES - u32(is_head);
 
     // The tufts follow a low-discrepancy sequence, so they are evenly spread however few of them are drawn.
-    let tuft_random = random4(seed + blade % TUFTS + 1024u);
+    let tuft_random = random4(seed + blade % TUFTS_PER_M2 + 1024u);
     let random = random4(seed + blade);
     let outward = vec2f(cos(random.x * TAU), sin(random.x * TAU));
-    let tuft_centre = fract(f32(blade % TUFTS) * vec2f(0.7548777, 0.5698403) + random4(seed - 1u).xy
-        + tuft_random.xy * 0.12);
+    let tuft_centre =
+        fract(f32(blade % TUFTS_PER_M2) * vec2f(0.7548777, 0.5698403) + random4(seed - 1u).xy + tuft_random.xy * 0.12);
     let density = bilinear(square.density, tuft_centre);
     let local = tuft_centre + outward * random.y * (0.04 + 0.11 * density);
     let corner_heights = vec4f(square.corner_heights) / FIXED_STEPS_PER_M;
@@ -76,8 +77,8 @@ fn vertex(@builtin(vertex_index) index: u32, square: GrassInstance) -> Varyings 
     }
 
     let is_seeding = !is_flower && random.z > 0.93;
-    let stature = select((0.55 + 0.6 * tuft_random.w) * (0.5 + 0.65 * random.z), 0.95 + 0.4 * random.w,
-        is_flower || is_seeding);
+    let stature =
+        select((0.55 + 0.6 * tuft_random.w) * (0.5 + 0.65 * random.z), 0.95 + 0.4 * random.w, is_flower || is_seeding);
     let length_m = (square.growth.x * stature + 0.02) * (0.4 + 0.6 * size) * min(size * 4.0, 1.0);
     let wind = gust_strength(square.corner.xy + vec2i(local * FIXED_STEPS_PER_M));
     let nodding = sin(foliage.wind_phase_rad * 229.0 + tuft_random.x * TAU + random.w * 2.0);
@@ -93,21 +94,25 @@ fn vertex(@builtin(vertex_index) index: u32, square: GrassInstance) -> Varyings 
     let side = select(f32(corner & 1u) * 2.0 - 1.0, 0.0, corner == 4u);
     let blade_side = vec3f(-outward.y, outward.x, 0.0);
     let across = normalize(blade_side * sign(dot(blade_side, facing)) + facing * (distance_ratio - 0.7));
-    var half_width_m = HALF_WIDTH_M * (0.7 + 0.6 * random.y) * pow(distance_ratio, 0.8) * size
-        * mix(1.0 - along, 0.9, bent);
+    var half_width_m =
+        BLADE_HALF_WIDTH_M * (0.7 + 0.6 * random.y) * pow(distance_ratio, 0.8) * size * mix(1.0 - along, 0.9, bent);
     half_width_m *= select(1.0, 0.4, is_flower || is_seeding);
     let arch = vec3f(-tip.xy * 0.95, length(tip.xy) * 0.7) * (along * (1.0 - along) * bent);
     var position = root + tip * along + arch + across * side * half_width_m;
 
     let ground = turf_colour(square.soil.x, square.soil.y, square.soil.w, square.soil.z);
-    let withered = select(smoothstep(0.8, 1.0, random.y * 0.5 + tuft_random.y * 0.5 + square.soil.x * 0.5) * 0.6,
-        0.7 * along, is_seeding);
-    var albedo = mix(ground * mix(vec3f(0.8, 0.98, 0.9), vec3f(1.2, 1.15, 0.9), tuft_random.y), STRAW,
-        withered * saturate(square.growth.x * 5.0));
+    let withered = select(
+        smoothstep(0.8, 1.0, random.y * 0.5 + tuft_random.y * 0.5 + square.soil.x * 0.5) * 0.6, 0.7 * along, is_seeding,
+    );
+    var albedo = mix(
+        ground * mix(vec3f(0.8, 0.98, 0.9), vec3f(1.2, 1.15, 0.9), tuft_random.y),
+        STRAW_ALBEDO,
+        withered * saturate(square.growth.x * 5.0),
+    );
     // Patches of lusher and of paler grass, a few metres across.
     let fixed_position = square.corner.xy + vec2i(tuft_centre * FIXED_STEPS_PER_M);
-    let drift = sin(wave_phase_rad(fixed_position, vec2i(53, -97)))
-        + sin(wave_phase_rad(fixed_position, vec2i(-131, -41)));
+    let drift =
+        sin(wave_phase_rad(fixed_position, vec2i(53, -97))) + sin(wave_phase_rad(fixed_position, vec2i(-131, -41)));
     let paleness = sin(wave_phase_rad(fixed_position, vec2i(191, 67)) + drift * 1.9) * 0.5 + drift * 0.25;
     albedo *= 1.0 + paleness * vec3f(0.24, 0.13, 0.1) + wind * 0.14 - 0.07;
     // The roots lie in the shade of the other blades. Distant blades take the ground's colour, so the grass ends
@@ -124,12 +129,13 @@ fn vertex(@builtin(vertex_index) index: u32, square: GrassInstance) -> Varyings 
         on_head = vec2f(sin(turn_rad), -cos(turn_rad));
         position = root + tip + (facing * on_head.x + away * on_head.y) * radius_m;
         albedo = ground * 0.8;
-        petals = PETALS[u32(saturate(square.growth.z * 1.1 - 0.2 + flower_random.z * 0.3) * 3.99)];
+        petals = PETAL_ALBEDOS[u32(saturate(square.growth.z * 1.1 - 0.2 + flower_random.z * 0.3) * 3.99)];
     }
 
     // A blade mostly takes the ground's normal, so that a meadow is lit like the terrain beyond it.
-    let rise = vec2f(corner_heights.y + corner_heights.w - corner_heights.z,
-        corner_heights.z + corner_heights.w - corner_heights.y) * 0.5;
+    let rise = vec2f(
+        corner_heights.y + corner_heights.w - corner_heights.z, corner_heights.z + corner_heights.w - corner_heights.y,
+    ) * 0.5;
     let normal = normalize(vec3f(outward * 0.8 * inverseSqrt(distance_ratio) - rise, 1.0));
     let sun_visibility = sunshine(position, normal);
     let sunward = saturate(-dot(to_camera, frame.light_direction));

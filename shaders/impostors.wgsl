@@ -2,8 +2,9 @@
 // blends the two baked images whose viewing angles are nearest.
 // Uses: plant
 
-// The baked images of each species, which look down at 0, 30, 60 and 90 degrees. src/scenery has the same number.
-const VIEWS = 4u;
+// The number of baked images of each species, which look down at 0, 30, 60 and 90 degrees. src/scenery has the same
+// number.
+const VIEWS_PER_SPECIES = 4u;
 const OVERHEAD_VIEW = 3.0;
 
 struct Billboard {
@@ -17,24 +18,26 @@ struct Billboard {
 }
 
 fn plant_centre(plant: PlantInstance, placed: PlacedPlant) -> vec3f {
-    return placed.base + vec3f(0.0, 0.0, species_table[plant.form.x].centre_height * placed.scale.y);
+    return placed.base + vec3f(0.0, 0.0, species_table[plant.traits.x].centre_height * placed.scale.y);
 }
 
 fn billboard(plant: PlantInstance, placed: PlacedPlant, corner: u32, to_viewer: vec3f) -> Billboard {
-    let species = species_table[plant.form.x];
+    let species = species_table[plant.traits.x];
     let horizontal = normalize(to_viewer.xy + vec2f(1e-6, 0.0));
     // An impostor that is seen from below stays upright.
     let rise = saturate(to_viewer.z);
     let up = vec3f(-horizontal * rise, sqrt(1.0 - rise * rise));
-    let right = vec3f(-horizontal.y, horizontal.x, 0.0) * (f32(plant.form.y & 1u) * 2.0 - 1.0);
+    let right = vec3f(-horizontal.y, horizontal.x, 0.0) * (f32(plant.traits.y & 1u) * 2.0 - 1.0);
     let view = min(asin(rise) * (OVERHEAD_VIEW * 4.0 / TAU), OVERHEAD_VIEW - 0.001);
-    let half_height = mix(species.impostor_half_heights[u32(view)], species.impostor_half_heights[u32(view) + 1u],
-        fract(view));
+    let half_height =
+        mix(species.impostor_half_heights[u32(view)], species.impostor_half_heights[u32(view) + 1u], fract(view));
     let uv = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0;
-    let half_size = vec2f(species.impostor_half_width * placed.scale.x,
-        half_height * mix(placed.scale.y, placed.scale.x, rise * rise));
-    return Billboard(plant_centre(plant, placed) + right * uv.x * half_size.x + up * uv.y * half_size.y, uv, right, up,
-        view);
+    let half_size = vec2f(
+        species.impostor_half_width * placed.scale.x, half_height * mix(placed.scale.y, placed.scale.x, rise * rise),
+    );
+    return Billboard(
+        plant_centre(plant, placed) + right * uv.x * half_size.x + up * uv.y * half_size.y, uv, right, up, view,
+    );
 }
 
 struct Varyings {
@@ -62,7 +65,7 @@ fn vertex(@builtin(vertex_index) corner: u32, plant: PlantInstance) -> Varyings 
     if lod_weight * placed.scale.y == 0.0 {
         return Varyings();
     }
-    let species = species_table[plant.form.x];
+    let species = species_table[plant.traits.x];
     let centre = plant_centre(plant, placed);
     let quad = billboard(plant, placed, corner, -normalize(centre));
     let bulge_m = species.impostor_half_width * placed.scale.x * 0.7;
@@ -83,7 +86,7 @@ fn vertex(@builtin(vertex_index) corner: u32, plant: PlantInstance) -> Varyings 
         vec4f(haze.transmittance, bulge_m),
         vec4f(quad.right.xy, placed.rotation),
         quad.up,
-        plant.form.x,
+        plant.traits.x,
     );
 }
 
@@ -97,7 +100,7 @@ fn sample_impostor(uv: vec2f, layer: u32) -> vec4f {
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let view = in.albedo.w;
-    let first = in.species * VIEWS;
+    let first = in.species * VIEWS_PER_SPECIES;
     var texel: vec4f;
     if QUALITY == LOW {
         texel = sample_impostor(in.uv.xy, first + u32(view + 0.5));
@@ -106,8 +109,8 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
         var plant_from_quad = mat2x2f(1.0, 0.0, 0.0, 1.0);
         if view > OVERHEAD_VIEW - 1.0 {
             let inverse_rotation = in.right.zw * vec2f(1.0, -1.0);
-            plant_from_quad = mat2x2f(rotate_2d(in.right.xy, inverse_rotation),
-                rotate_2d(normalize(in.up.xy), inverse_rotation));
+            plant_from_quad =
+                mat2x2f(rotate_2d(in.right.xy, inverse_rotation), rotate_2d(normalize(in.up.xy), inverse_rotation));
         }
         let lower = sample_impostor(in.uv.xy, first + u32(view));
         let upper = sample_impostor(plant_from_quad * in.uv.xy, first + u32(view) + 1u);
@@ -132,8 +135,9 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     }
     let is_leaf = texel.z > 0.0;
     let albedo = select(species.bark_albedo, in.albedo.rgb, is_leaf);
-    let radiance = plant_radiance(albedo, position, normal, abs(texel.z), species.is_leafy * f32(is_leaf),
-        vec2f(sun_visibility, 1.0) * in.uv.zw);
+    let radiance = plant_radiance(
+        albedo, position, normal, abs(texel.z), species.is_leafy * f32(is_leaf), vec2f(sun_visibility, 1.0) * in.uv.zw,
+    );
     return vec4f(to_screen(radiance * in.transmittance.rgb + in.inscatter.rgb, in.clip.xy).rgb, covered);
 }
 
@@ -147,8 +151,11 @@ struct ShadowVaryings {
 fn shadow_vertex(@builtin(vertex_index) corner: u32, plant: PlantInstance) -> ShadowVaryings {
     let to_light = normalize(transpose(cascade_from_world)[2].xyz);
     let quad = billboard(plant, place_plant(plant), corner, to_light);
-    return ShadowVaryings(cascade_from_world * vec4f(quad.position, 1.0), quad.uv,
-        plant.form.x * VIEWS + u32(quad.view + 0.5));
+    return ShadowVaryings(
+        cascade_from_world * vec4f(quad.position, 1.0),
+        quad.uv,
+        plant.traits.x * VIEWS_PER_SPECIES + u32(quad.view + 0.5),
+    );
 }
 
 @fragment

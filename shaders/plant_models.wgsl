@@ -1,8 +1,8 @@
 // The 3D models of near plants and rocks.
 // Uses: plant
 
-const MOSS = vec3f(0.055, 0.08, 0.022);
-const LICHEN = vec3f(0.3, 0.3, 0.22);
+const MOSS_ALBEDO = vec3f(0.055, 0.08, 0.022);
+const LICHEN_ALBEDO = vec3f(0.3, 0.3, 0.22);
 
 struct ModelVertex {
     @location(4) position: vec3f,
@@ -32,17 +32,18 @@ struct Varyings {
 
 fn posed_position(plant: PlantInstance, placed: PlacedPlant, vertex: ModelVertex) -> vec3f {
     var offset = vec3f(rotate_2d(vertex.position.xy, placed.rotation), vertex.position.z) * placed.scale.xxy;
-    let random = random4(plant.form.y + plant.form.z * 256u);
+    let random = random4(plant.traits.y + plant.traits.z * 256u);
     let bend = vertex.position.z * vertex.position.z * placed.scale.y;
     // Impostors do not move in the wind, so the wind fades out before the models end.
-    let wind_weight = species_table[plant.form.x].is_leafy
-        * saturate(2.5 - 2.5 * placed.distance_m / placed.lod_ends_m.y);
+    let wind_weight =
+        species_table[plant.traits.x].is_leafy * saturate(2.5 - 2.5 * placed.distance_m / placed.lod_ends_m.y);
     let strength = gust_strength(plant.base.xy);
     let sway = strength * (0.008 + 0.005 * sin(foliage.wind_phase_rad * 97.0 + random.x * TAU));
-    let tremble = sin(foliage.wind_phase_rad * vec3f(331.0, 397.0, 463.0)
-        + dot(vertex.position, vec3f(31.0, 43.0, 23.0)));
-    offset += wind_weight * (vec3f(DOWNWIND * sway * bend, 0.0)
-        + tremble * (f32(vertex.attributes.z) / 255.0 * strength * min(0.012 * placed.scale.y, 0.06)));
+    let tremble =
+        sin(foliage.wind_phase_rad * vec3f(331.0, 397.0, 463.0) + dot(vertex.position, vec3f(31.0, 43.0, 23.0)));
+    offset += wind_weight
+        * (vec3f(DOWNWIND * sway * bend, 0.0)
+            + tremble * (f32(vertex.attributes.z) / 255.0 * strength * min(0.012 * placed.scale.y, 0.06)));
     return placed.base + offset;
 }
 
@@ -51,8 +52,8 @@ fn vertex(plant: PlantInstance, vertex: ModelVertex) -> Varyings {
     let placed = place_plant(plant);
     var lod_weight = lod_fade_out(placed.distance_m, placed.lod_ends_m.x);
     if vertex.attributes.w == 1u {
-        lod_weight = lod_fade_in(placed.distance_m, placed.lod_ends_m.x)
-            * lod_fade_out(placed.distance_m, placed.lod_ends_m.y);
+        lod_weight =
+            lod_fade_in(placed.distance_m, placed.lod_ends_m.x) * lod_fade_out(placed.distance_m, placed.lod_ends_m.y);
     }
     if lod_weight == 0.0 {
         return Varyings();
@@ -71,8 +72,8 @@ fn vertex(plant: PlantInstance, vertex: ModelVertex) -> Varyings {
         vec3f(rotate_2d(vertex.normal.xy, placed.rotation), vertex.normal.z),
         vec4f(vertex.uv, lod_weight, f32(vertex.attributes.y) / 255.0),
         vec4f(plant_albedo(plant), mix(placed.scale.x * 0.07, (1.0 - plant.tint.x) * (0.25 + plant.tint.z),
-            species_table[plant.form.x].is_rock)),
-        vec2u(vertex.attributes.x, plant.form.x),
+            species_table[plant.traits.x].is_rock)),
+        vec2u(vertex.attributes.x, plant.traits.x),
         vec4f(haze.inscatter, visibility.x),
         vec4f(haze.transmittance, visibility.y),
     );
@@ -102,23 +103,34 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     var surface = texel.xyz * 2.0 - 1.0;
     var albedo = select(species.bark_albedo, in.albedo.rgb, surface.z > 0.0);
     if QUALITY > LOW && species.is_rock > 0.0 {
-        let grain = textureSampleGrad(card_textures, card_sampler, in.uv.yx * 5.0, in.ids.x, footprint.yx * 5.0,
-            footprint.wz * 5.0).xyz * 2.0 - 1.0;
+        let grain = textureSampleGrad(
+            card_textures, card_sampler, in.uv.yx * 5.0, in.ids.x, footprint.yx * 5.0, footprint.wz * 5.0,
+        ).xyz
+            * 2.0
+            - 1.0;
         let damp = in.albedo.w;
-        albedo = mix(albedo, LICHEN, smoothstep(0.8, 0.86, grain.z * 0.55 + surface.z * 0.45) * min(damp * 2.0, 0.6));
-        albedo = mix(albedo, MOSS, smoothstep(0.0, 0.2, damp * in.normal.z + 0.3 - surface.z * 0.7 - grain.z * 0.3)
-            * 0.8);
+        albedo =
+            mix(albedo, LICHEN_ALBEDO, smoothstep(0.8, 0.86, grain.z * 0.55 + surface.z * 0.45) * min(damp * 2.0, 0.6));
+        albedo = mix(
+            albedo, MOSS_ALBEDO, smoothstep(0.0, 0.2, damp * in.normal.z + 0.3 - surface.z * 0.7 - grain.z * 0.3) * 0.8,
+        );
         surface = vec3f(surface.xy + grain.yx * 0.6, surface.z * (0.5 + 0.7 * grain.z));
     }
     let normal = normalize(normalize(in.normal) + tangent_frame * surface.xy * 1.2);
     let leafy = species.is_leafy * f32(surface.z > 0.0);
     // Each leaf samples the shadow maps at its own offset from its card, or the shadows would show the cards' shapes.
-    let shadow_offset = (tangent_frame * surface.xy * 2.0 + frame.light_direction * (0.3 + 1.3 * surface.z)) * leafy
-        * in.albedo.w;
-    let sun_visibility = sunshine(in.position + shadow_offset,
-        mix(normalize(in.normal), frame.light_direction * 2.0, leafy));
-    let radiance = plant_radiance(albedo, in.position, normal, abs(surface.z) * in.uv.w, leafy,
-        vec2f(sun_visibility * in.inscatter.w, in.transmittance.w));
+    let shadow_offset =
+        (tangent_frame * surface.xy * 2.0 + frame.light_direction * (0.3 + 1.3 * surface.z)) * leafy * in.albedo.w;
+    let sun_visibility =
+        sunshine(in.position + shadow_offset, mix(normalize(in.normal), frame.light_direction * 2.0, leafy));
+    let radiance = plant_radiance(
+        albedo,
+        in.position,
+        normal,
+        abs(surface.z) * in.uv.w,
+        leafy,
+        vec2f(sun_visibility * in.inscatter.w, in.transmittance.w),
+    );
     return vec4f(to_screen(radiance * in.transmittance.rgb + in.inscatter.rgb, in.clip.xy).rgb, covered);
 }
 
@@ -132,13 +144,19 @@ struct ShadowVaryings {
 @vertex
 fn shadow_vertex(plant: PlantInstance, vertex: ModelVertex) -> ShadowVaryings {
     let placed = place_plant(plant);
-    let lod_weight = select(lod_fade_out(placed.distance_m, placed.lod_ends_m.x),
-        lod_fade_in(placed.distance_m, placed.lod_ends_m.x), vertex.attributes.w == 1u);
+    let lod_weight = select(
+        lod_fade_out(placed.distance_m, placed.lod_ends_m.x),
+        lod_fade_in(placed.distance_m, placed.lod_ends_m.x),
+        vertex.attributes.w == 1u,
+    );
     if lod_weight == 0.0 {
         return ShadowVaryings();
     }
-    return ShadowVaryings(cascade_from_world * vec4f(posed_position(plant, placed, vertex), 1.0),
-        vec3f(vertex.uv, lod_weight), vertex.attributes.x);
+    return ShadowVaryings(
+        cascade_from_world * vec4f(posed_position(plant, placed, vertex), 1.0),
+        vec3f(vertex.uv, lod_weight),
+        vertex.attributes.x,
+    );
 }
 
 @fragment

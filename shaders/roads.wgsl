@@ -2,24 +2,24 @@
 // Uses: light, markings
 
 // The finishes that a road surface can have. The road mesher in src/roads has the same numbers.
-const LANES = 0u;
-const CROSSING = 2u;
-const PAINT = 3u;
-const KERB = 4u;
-const PAVEMENT = 5u;
-const WALL = 7u;
+const FINISH_LANES = 0u;
+const FINISH_CROSSING = 2u;
+const FINISH_PAINT = 3u;
+const FINISH_KERB = 4u;
+const FINISH_PAVEMENT = 5u;
+const FINISH_WALL = 7u;
 // The flag that is added to the finish of a surface inside a tunnel.
-const IN_TUNNEL = 64u;
+const FINISH_IN_TUNNEL = 64u;
 
-const ASPHALT = vec3f(0.062, 0.061, 0.060);
-const ROAD_PAINT = vec3f(0.62, 0.62, 0.59);
-const KERBSTONE = vec3f(0.29, 0.28, 0.265);
-const PAVING = vec3f(0.175, 0.165, 0.15);
-const BANK = vec3f(0.082, 0.108, 0.036);
-const MASONRY = vec3f(0.25, 0.22, 0.175);
+const ASPHALT_ALBEDO = vec3f(0.062, 0.061, 0.060);
+const PAINT_ALBEDO = vec3f(0.62, 0.62, 0.59);
+const KERBSTONE_ALBEDO = vec3f(0.29, 0.28, 0.265);
+const PAVING_ALBEDO = vec3f(0.175, 0.165, 0.15);
+const GRASS_BANK_ALBEDO = vec3f(0.082, 0.108, 0.036);
+const MASONRY_ALBEDO = vec3f(0.25, 0.22, 0.175);
 const TUNNEL_IRRADIANCE = vec3f(1.55, 1.2, 0.75);
 
-// The tunnel mesher in src/roads has the same spacing.
+// The distance between the lamps of a tunnel. The tunnel mesher in src/roads has the same value.
 const TUNNEL_LAMP_SPACING_M = 12.0;
 const KERBSTONE_WIDTH_M = 0.2;
 const SLAB_SIZE_M = 1.0;
@@ -49,11 +49,12 @@ struct Varyings {
 fn vertex(vertex: RoadVertex, @location(8) origin: vec3f) -> Varyings {
     let position = origin + vertex.position;
     // Where a map lays one road over another at the same height, the surface with markings is pulled in front.
-    let finish = u32(vertex.normal.w) % IN_TUNNEL;
-    let marked = finish == LANES || finish == CROSSING || finish == PAINT;
+    let finish = u32(vertex.normal.w) % FINISH_IN_TUNNEL;
+    let marked = finish == FINISH_LANES || finish == FINISH_CROSSING || finish == FINISH_PAINT;
     let clip = frame.clip_from_world * vec4f(position * (1.0 - DEPTH_PULL * select(1.0, 1.5, marked)), 1.0);
-    return Varyings(clip, position, vec3f(vertex.normal.xyz), vertex.strip,
-        vec4u(vertex.markings, u32(vertex.normal.w)));
+    return Varyings(
+        clip, position, vec3f(vertex.normal.xyz), vertex.strip, vec4u(vertex.markings, u32(vertex.normal.w)),
+    );
 }
 
 // The wear of the two tyre tracks in each lane. The tracks fade out toward a junction, where vehicles spread out.
@@ -66,22 +67,29 @@ fn tyre_wear(strip: vec4f, markings: u32, filter_width_m: f32) -> f32 {
 
 fn paving_albedo(position_m: vec2f, filter_width: vec2f) -> vec3f {
     let slabs = vec2f(position_m.x - KERBSTONE_WIDTH_M, position_m.y) / SLAB_SIZE_M;
-    let joints = max(dash_coverage(slabs.x, 1.0, 0.025, filter_width.x / SLAB_SIZE_M),
-        dash_coverage(slabs.y, 1.0, 0.025, filter_width.y / SLAB_SIZE_M));
-    let shade = (pixel_noise(floor(slabs) * vec2f(7.0, 3.0)) - 0.5)
-        * saturate(1.0 - max(filter_width.x, filter_width.y));
-    return mix(PAVING * (1.0 + shade * 0.16), KERBSTONE, band_coverage(position_m.x, KERBSTONE_WIDTH_M, filter_width.x))
-        * (1.0 - joints * 0.5);
+    let joints = max(
+        dash_coverage(slabs.x, 1.0, 0.025, filter_width.x / SLAB_SIZE_M),
+        dash_coverage(slabs.y, 1.0, 0.025, filter_width.y / SLAB_SIZE_M),
+    );
+    let shade =
+        (pixel_noise(floor(slabs) * vec2f(7.0, 3.0)) - 0.5) * saturate(1.0 - max(filter_width.x, filter_width.y));
+    return mix(
+        PAVING_ALBEDO * (1.0 + shade * 0.16),
+        KERBSTONE_ALBEDO,
+        band_coverage(position_m.x, KERBSTONE_WIDTH_M, filter_width.x),
+    ) * (1.0 - joints * 0.5);
 }
 
 // The albedo of a wall of coursed stone. `position_m` is measured down the wall and along it.
 fn masonry_albedo(position_m: vec2f, filter_width: vec2f) -> vec3f {
     let stones = vec2f(position_m.x / 0.42, position_m.y / 0.9 + pixel_noise(vec2f(floor(position_m.x / 0.42) * 5.0)));
-    let joints = max(dash_coverage(stones.x, 1.0, 0.08, filter_width.x / 0.42),
-        dash_coverage(stones.y, 1.0, 0.04, filter_width.y / 0.9));
+    let joints = max(
+        dash_coverage(stones.x, 1.0, 0.08, filter_width.x / 0.42),
+        dash_coverage(stones.y, 1.0, 0.04, filter_width.y / 0.9),
+    );
     let shade = (fract(pixel_noise(floor(stones) * vec2f(7.0, 3.0)) * 5.3) - 0.5)
         * saturate(1.0 - 1.5 * max(filter_width.x, filter_width.y));
-    return MASONRY * (1.0 + shade * 0.5) * (1.0 - joints * 0.55);
+    return MASONRY_ALBEDO * (1.0 + shade * 0.5) * (1.0 - joints * 0.55);
 }
 
 // The darkening from random patches of repair: newer asphalt, with a seam of tar round it.
@@ -89,8 +97,8 @@ fn repair_darkening(strip: vec4f, filter_width: vec2f) -> f32 {
     const REPAIR_CELL_M = vec2f(3.5, 19.0);
     let cell = floor(strip.xy / REPAIR_CELL_M) + floor(strip.w);
     let random = fract(vec3f(5.3, 17.9, 41.7) * pixel_noise(cell * vec2f(31.0, 17.0)));
-    let beyond_m = abs(fract(strip.xy / REPAIR_CELL_M) - 0.5) * REPAIR_CELL_M - vec2f(0.5, 0.8)
-        - random.yz * vec2f(0.9, 6.0);
+    let beyond_m =
+        abs(fract(strip.xy / REPAIR_CELL_M) - 0.5) * REPAIR_CELL_M - vec2f(0.5, 0.8) - random.yz * vec2f(0.9, 6.0);
     let inside = saturate(0.5 - beyond_m / filter_width);
     let within_seal = saturate(0.5 - (beyond_m + 0.06) / filter_width);
     return (inside.x * inside.y * 0.42 - within_seal.x * within_seal.y * (0.2 + 0.3 * random.y)) * step(random.x, 0.16);
@@ -107,9 +115,9 @@ fn asphalt_sheen(position: vec3f, normal: vec3f) -> f32 {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    let finish = in.markings.w % IN_TUNNEL;
-    let filter_width = max(sqrt(dpdx(in.strip.xy) * dpdx(in.strip.xy) + dpdy(in.strip.xy) * dpdy(in.strip.xy)) * 1.2,
-        vec2f(2e-3));
+    let finish = in.markings.w % FINISH_IN_TUNNEL;
+    let filter_width =
+        max(sqrt(dpdx(in.strip.xy) * dpdx(in.strip.xy) + dpdy(in.strip.xy) * dpdy(in.strip.xy)) * 1.2, vec2f(2e-3));
     let fine = (frame.camera_fine.xy + in.position.xy) / FINE_PERIOD_M;
     let stains = sample_ground_patterns(rotate_2d(fine, vec2f(5.0, 2.0)));
     var grit = vec4f(0.0);
@@ -117,42 +125,42 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
         grit = sample_ground_patterns(rotate_2d(fine, vec2f(41.0, -23.0)));
     }
 
-    var albedo = ASPHALT * (1.0 + stains.a * 0.45 + stains.r * 0.16 + grit.b * 0.9);
+    var albedo = ASPHALT_ALBEDO * (1.0 + stains.a * 0.45 + stains.r * 0.16 + grit.b * 0.9);
     // A distant road shows mostly its dusty shoulders and its sheen, so it is paler than the fields.
     albedo *= 1.0 + 1.3 * smoothstep(250.0, 2500.0, length(in.position));
     var paint = 0.0;
-    if finish == LANES {
+    if finish == FINISH_LANES {
         albedo *= 1.0 - 0.2 * tyre_wear(in.strip, in.markings.x, filter_width.x);
         if QUALITY > LOW {
             albedo *= 1.0 - repair_darkening(in.strip, filter_width);
         }
         paint = lane_marking_coverage(in.strip.xy, in.strip.zw, in.markings.xyz, filter_width);
-    } else if finish == CROSSING {
+    } else if finish == FINISH_CROSSING {
         let period_m = in.strip.z / round(in.strip.z);
         paint = dash_coverage(in.strip.x - period_m * 0.25, period_m, 0.5, filter_width.x);
-    } else if finish == PAINT {
+    } else if finish == FINISH_PAINT {
         paint = 1.0;
-    } else if finish == KERB {
-        albedo = KERBSTONE * (0.8 + grit.b * 0.3);
-    } else if finish == PAVEMENT {
+    } else if finish == FINISH_KERB {
+        albedo = KERBSTONE_ALBEDO * (0.8 + grit.b * 0.3);
+    } else if finish == FINISH_PAVEMENT {
         albedo = paving_albedo(in.strip.xy, filter_width) * (1.0 + stains.a * 0.25 + grit.b * 0.3);
-    } else if finish == WALL {
+    } else if finish == FINISH_WALL {
         albedo = masonry_albedo(in.strip.xy, filter_width) * (1.0 + stains.a * 0.5);
-    } else if finish > PAVEMENT {
-        albedo = mix(BANK, vec3f(0.22, 0.17, 0.11), frame.aridity)
+    } else if finish > FINISH_PAVEMENT {
+        albedo = mix(GRASS_BANK_ALBEDO, vec3f(0.22, 0.17, 0.11), frame.aridity)
             * (1.0 + stains.a * 0.8 + stains.r * 0.6 + grit.r * 1.3);
     }
     let paint_left = saturate(0.92 + grit.g * 0.5 + stains.g * 0.4);
-    albedo = mix(albedo, ROAD_PAINT, paint * paint_left);
+    albedo = mix(albedo, PAINT_ALBEDO, paint * paint_left);
 
     let normal = normalize(in.normal);
     var radiance = albedo * TUNNEL_IRRADIANCE * (1.0 + 0.22 * cos(in.strip.y * (6.2832 / TUNNEL_LAMP_SPACING_M)));
-    if in.markings.w < IN_TUNNEL {
+    if in.markings.w < FINISH_IN_TUNNEL {
         let sun_visibility = sunshine(in.position, normal);
         radiance = albedo * (irradiance(normal, sun_visibility) + lamplight(in.position, normal));
-        if QUALITY > LOW && finish <= PAVEMENT {
-            radiance += sunlight() * (asphalt_sheen(in.position, normal) * sun_visibility
-                * (1.0 + grit.b * 1.5 - stains.a * 0.5));
+        if QUALITY > LOW && finish <= FINISH_PAVEMENT {
+            radiance += sunlight()
+                * (asphalt_sheen(in.position, normal) * sun_visibility * (1.0 + grit.b * 1.5 - stains.a * 0.5));
         }
     }
     return to_screen(through_haze(radiance, in.position), in.clip.xy);

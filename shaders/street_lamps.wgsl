@@ -7,8 +7,8 @@ const LAMP_HEIGHT_M = 7.65;
 const LIT_RADII_M = vec2f(27.0, 21.0);
 // The irradiance on the ground straight below a lamp.
 const PEAK_IRRADIANCE = 3.6;
-const SODIUM = vec3f(1.0, 0.52, 0.17);
-const WARM_WHITE = vec3f(1.0, 0.72, 0.42);
+const SODIUM_COLOUR = vec3f(1.0, 0.52, 0.17);
+const WARM_WHITE_COLOUR = vec3f(1.0, 0.72, 0.42);
 
 struct StreetLampInstance {
     @location(0) position: vec3f,
@@ -17,7 +17,7 @@ struct StreetLampInstance {
 }
 
 fn lamp_colour(lamp: StreetLampInstance) -> vec3f {
-    return mix(SODIUM, WARM_WHITE, lamp.whiteness);
+    return mix(SODIUM_COLOUR, WARM_WHITE_COLOUR, lamp.whiteness);
 }
 
 struct LampMapVaryings {
@@ -36,8 +36,13 @@ fn lamp_map_vertex(@builtin(vertex_index) index: u32, lamp: StreetLampInstance) 
         return LampMapVaryings();
     }
     let map_position = lamp_map_from_world(position.xy + (quad_corner(index) * 2.0 - 1.0) * LIT_RADII_M.x);
-    return LampMapVaryings(vec4f(map_position, 0.0, 1.0), map_position, position, lamp.facing,
-        lamp_colour(lamp) * (PEAK_IRRADIANCE * strength));
+    return LampMapVaryings(
+        vec4f(map_position, 0.0, 1.0),
+        map_position,
+        position,
+        lamp.facing,
+        lamp_colour(lamp) * (PEAK_IRRADIANCE * strength),
+    );
 }
 
 // A street lamp throws its light along the street, and more toward the road than behind its post.
@@ -48,8 +53,9 @@ fn lamp_map_fragment(in: LampMapVaryings) -> LampMapTexel {
     let falloff = saturate(1.0 - dot(local / LIT_RADII_M, local / LIT_RADII_M));
     let spread = (local - vec2f(0.0, 1.2)) / vec2f(10.5, select(7.0, 9.5, local.y > 1.2));
     let light = in.colour * falloff * falloff / (1.0 + dot(spread, spread));
-    return lamp_map_texel(light, in.position.z - LAMP_HEIGHT_M, normalize(vec3f(-offset, LAMP_HEIGHT_M * 0.85)),
-        LAMP_HEIGHT_M);
+    return lamp_map_texel(
+        light, in.position.z - LAMP_HEIGHT_M, normalize(vec3f(-offset, LAMP_HEIGHT_M * 0.85)), LAMP_HEIGHT_M,
+    );
 }
 
 @vertex
@@ -59,7 +65,8 @@ fn glare_vertex(@builtin(vertex_index) index: u32, lamp: StreetLampInstance) -> 
     // The lamp's hood hides part of the glare from above, and turbulent air makes a distant lamp twinkle.
     let hood_factor = mix(1.0, 0.3, smoothstep(-0.05, 0.5, -position.z / distance_m));
     let phase = fract(lamp.whiteness * 97.0 + dot(lamp.facing, vec2f(31.0, 57.0)));
-    let twinkle = 1.0 + 0.3 * smoothstep(600.0, 3000.0, distance_m)
-        * sin(6.2832 * (phase + frame.time_s * floor(5.0 + phase * 9.0) / 8.0));
+    let twinkle = 1.0
+        + 0.3 * smoothstep(600.0, 3000.0, distance_m)
+            * sin(6.2832 * (phase + frame.time_s * floor(5.0 + phase * 9.0) / 8.0));
     return glare_corner(index, position, 1.7, lamp_colour(lamp) * (3.0 * hood_factor * twinkle));
 }

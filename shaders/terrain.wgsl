@@ -2,7 +2,7 @@
 // else is read from the atlases of src/render/resources/chunks.rs.
 // Uses: ground, water
 
-// The vertices along each side of a chunk. src/terrain has the same value for this and the next three constants.
+// The vertices along each side of a chunk. src/terrain has the same values for the first four constants of this file.
 const CHUNK_SIDE = 65u;
 // The number that is added to a vertex's index to name the skirt vertex below it.
 const SKIRT_INDEX_OFFSET = 8192u;
@@ -73,22 +73,26 @@ fn place_vertex(vertex: ChunkVertex) -> PlacedVertex {
     let index = vertex.index % SKIRT_INDEX_OFFSET;
     let grid = vec2u(index % CHUNK_SIDE, index / CHUNK_SIDE);
     let horizontal = vertex.placement.xy + vec2f(grid) * vertex.placement.w;
-    let morph = clamp(length(vec3f(horizontal, terrain.camera_altitude_m)) * vertex.morphing.x + vertex.morphing.y,
-        vertex.morphing.z, 1.0);
+    let morph = clamp(
+        length(vec3f(horizontal, terrain.camera_altitude_m)) * vertex.morphing.x + vertex.morphing.y,
+        vertex.morphing.z,
+        1.0,
+    );
     var height_m = textureLoad(height_atlas, vertex.surface_slots.xy + grid, 0).r;
     if morph > 0.0 {
         // The vertex lies either on a vertex of the parent or half way along one of the parent's edges.
-        let lod_ends_m = textureLoad(height_atlas, vertex.surface_slots.zw + grid / 2u, 0).r
+        let edge_ends_m = textureLoad(height_atlas, vertex.surface_slots.zw + grid / 2u, 0).r
             + textureLoad(height_atlas, vertex.surface_slots.zw + (grid + 1u) / 2u, 0).r;
-        height_m = mix(height_m, lod_ends_m / 2.0, morph);
+        height_m = mix(height_m, edge_ends_m / 2.0, morph);
     }
     let drop_m = f32(vertex.index / SKIRT_INDEX_OFFSET) * SKIRT_QUADS * vertex.placement.w;
     return PlacedVertex(vec3f(horizontal, vertex.placement.z + height_m - drop_m), grid, morph);
 }
 
 fn sample_slot(atlas: texture_2d<f32>, slot: vec2u, texel: vec2f) -> vec4f {
-    return textureSampleLevel(atlas, repeat_sampler, (vec2f(slot) + texel + 0.5) / vec2f(textureDimensions(atlas)),
-        0.0);
+    return textureSampleLevel(
+        atlas, repeat_sampler, (vec2f(slot) + texel + 0.5) / vec2f(textureDimensions(atlas)), 0.0,
+    );
 }
 
 // Samples a chunk's slot and its parent's, and blends them by the morph factor. A missing slot counts as zero.
@@ -113,8 +117,16 @@ fn vertex(vertex: ChunkVertex) -> Varyings {
     }
     let clip = frame.clip_from_world * vec4f(placed.position, 1.0);
     let spacing_and_stride = vec2f(vertex.placement.w, vertex.morphing.w);
-    return Varyings(clip, placed.position, vec3f(vec2f(placed.grid), placed.morph), climate, vertex.surface_slots,
-        vertex.cover_slots, vertex.tunnels, spacing_and_stride);
+    return Varyings(
+        clip,
+        placed.position,
+        vec3f(vec2f(placed.grid), placed.morph),
+        climate,
+        vertex.surface_slots,
+        vertex.cover_slots,
+        vertex.tunnels,
+        spacing_and_stride,
+    );
 }
 
 @vertex
@@ -137,9 +149,9 @@ fn wireframe_coverage(grid: vec2f) -> f32 {
 fn is_in_a_tunnel(local: vec3f, slot: vec4u) -> bool {
     for (var index = 0u; index < slot.z; index++) {
         let start = textureLoad(tunnel_atlas, slot.xy + vec2u(2u * index, 0u), 0);
-        let run = textureLoad(tunnel_atlas, slot.xy + vec2u(2u * index + 1u, 0u), 0).xyz - start.xyz;
-        let fraction = dot(local.xy - start.xy, run.xy) / dot(run.xy, run.xy);
-        let offset = local - start.xyz - run * fraction;
+        let axis = textureLoad(tunnel_atlas, slot.xy + vec2u(2u * index + 1u, 0u), 0).xyz - start.xyz;
+        let fraction = dot(local.xy - start.xy, axis.xy) / dot(axis.xy, axis.xy);
+        let offset = local - start.xyz - axis * fraction;
         if fraction == saturate(fraction) && length(offset.xy) < start.w && offset.z > 0.0
             && offset.z < TUNNEL_HEIGHT_M {
             return true;
@@ -171,8 +183,13 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     if morph > 0.0 {
         let parent_normal_and_water = sample_slot(normal_and_water_atlas, in.surface_slots.zw, grid / 2.0);
         let parent_vegetation = sample_slot(vegetation_atlas, in.surface_slots.zw, grid / 2.0);
-        narrow_river = mix(narrow_river, narrow_river_coverage(parent_normal_and_water.a,
-            parent_vegetation.a * MAX_NARROW_RIVER_QUADS, pixel_quads / 2.0), morph);
+        narrow_river = mix(
+            narrow_river,
+            narrow_river_coverage(
+                parent_normal_and_water.a, parent_vegetation.a * MAX_NARROW_RIVER_QUADS, pixel_quads / 2.0,
+            ),
+            morph,
+        );
         normal_and_water = mix(normal_and_water, parent_normal_and_water, morph);
         vegetation = mix(vegetation, parent_vegetation, morph);
     }
@@ -185,13 +202,24 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let height_m = frame.camera_height_m + in.position.z;
     let coastal = ramp(6.0, 3.0, height_m - terrain.sea_level_m)
         * ramp(-2.5, -1.0, height_m - terrain.sea_level_m + min(normal_and_water.b, 0.0));
-    var site = GroundSite(normal, normal_and_water.b, vegetation.r, vegetation.g, vegetation.b, climate.r, climate.g,
-        climate.b, climate.a, coastal, cover);
+    var site = GroundSite(
+        normal,
+        normal_and_water.b,
+        vegetation.r,
+        vegetation.g,
+        vegetation.b,
+        climate.r,
+        climate.g,
+        climate.b,
+        climate.a,
+        coastal,
+        cover,
+    );
 
     // Where the textures are magnified, the edges of water are sharpened to the width of a pixel.
     let mapped_water = saturate((cover.g - 0.5) / clamp(2.8 * pixel_quads, 0.03, 1.0) + 0.5);
-    let water_coverage = max(max(saturate(normal_and_water.b / (fwidth(normal_and_water.b) + 0.04)), mapped_water),
-        narrow_river);
+    let water_coverage =
+        max(max(saturate(normal_and_water.b / (fwidth(normal_and_water.b) + 0.04)), mapped_water), narrow_river);
     let noise = sample_ground_noise(pixel);
     let biomes = biome_weights(site, noise);
     let sun_visibility = sunshine(in.position, normal);
@@ -200,14 +228,16 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     if normal_and_water.b < OPAQUE_DEPTH_M && mapped_water < 1.0 {
         var surface = ground_surface(pixel, site, noise, biomes);
         surface.albedo = mix(surface.albedo, biome_debug_colour(site, biomes), terrain.shows_biomes);
-        radiance = surface.albedo * (irradiance(surface.normal, sun_visibility)
-            + lamplight(in.position, surface.normal));
+        radiance =
+            surface.albedo * (irradiance(surface.normal, sun_visibility) + lamplight(in.position, surface.normal));
         bed = mix(surface.albedo, bed, ramp(0.0, OPAQUE_DEPTH_M, normal_and_water.b));
     }
     if water_coverage > 0.0 {
         // The sea deepens quickly just off a beach, as if waves had scoured it.
-        site.depth_m = max(normal_and_water.b * (1.0 + 7.0 * coastal / (2.0 + abs(normal_and_water.b))),
-            max(mapped_water * 5.0, narrow_river * 2.5));
+        site.depth_m = max(
+            normal_and_water.b * (1.0 + 7.0 * coastal / (2.0 + abs(normal_and_water.b))),
+            max(mapped_water * 5.0, narrow_river * 2.5),
+        );
         radiance = mix(radiance, water_radiance(pixel, site, noise, bed, sun_visibility), water_coverage);
     }
     if terrain.shows_levels > 0.0 {
@@ -217,8 +247,11 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     if frame.shows_wireframe > 0.0 {
         // Every fourth line stays visible farther off, so that distant terrain keeps its shape.
         let lines = in.grid.xy / in.spacing_and_stride.y;
-        radiance = mix(radiance * 0.25, vec3f(0.35, 0.95, 1.2),
-            max(wireframe_coverage(lines) * 0.45, wireframe_coverage(lines / 4.0) * 0.6));
+        radiance = mix(
+            radiance * 0.25,
+            vec3f(0.35, 0.95, 1.2),
+            max(wireframe_coverage(lines) * 0.45, wireframe_coverage(lines / 4.0) * 0.6),
+        );
     }
     if is_in_a_tunnel(vec3f(in.grid.xy * in.spacing_and_stride.x, height_m), in.tunnels) {
         discard;

@@ -1,18 +1,22 @@
 // A vehicle's lights at night: its beams in the lamp map, and the glare of its head and tail lights in the main view.
 // Uses: vehicle_instance, lamps
 
-// src/render/resources/vehicle_instances.rs has the same length, as its culling margin at night.
+// The length of a headlight beam. src/render/resources/vehicle_instances.rs uses it as its culling margin at night.
 const BEAM_LENGTH_M = 45.0;
 const BEAM_HALF_WIDTH_M = 9.0;
 const TAIL_GLOW_M = 5.0;
-const HEADLIGHT = vec3f(1.0, 0.95, 0.84);
-const TAIL_LIGHT = vec3f(1.0, 0.035, 0.015);
+const HEADLIGHT_COLOUR = vec3f(1.0, 0.95, 0.84);
+const TAIL_LIGHT_COLOUR = vec3f(1.0, 0.035, 0.015);
 
 // For each kind of vehicle, the sideways offset and the height of a headlamp (xy) and of a tail lamp (zw), in metres.
 // They match the models in src/render/vehicle_models.
 fn lamp_offsets(kind: u32) -> vec4f {
-    var offsets = array(vec4f(0.52, 0.63, 0.6, 0.8), vec4f(0.58, 0.85, 0.84, 1.0), vec4f(0.81, 0.77, 1.08, 1.05),
-        vec4f(0.77, 0.71, 0.74, 0.98));
+    var offsets = array(
+        vec4f(0.52, 0.63, 0.6, 0.8),
+        vec4f(0.58, 0.85, 0.84, 1.0),
+        vec4f(0.81, 0.77, 1.08, 1.05),
+        vec4f(0.77, 0.71, 0.74, 0.98),
+    );
     return offsets[kind];
 }
 
@@ -36,8 +40,9 @@ fn lamp_map_vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance)
     let extent_m = abs(vehicle.heading) * half_m.x + abs(vehicle.heading.yx) * half_m.y;
     let map_position = lamp_map_from_world(middle + (quad_corner(index) * 2.0 - 1.0) * extent_m);
     let lamps = vec3f(vehicle.half_size.x, strength, strength * (0.3 + vehicle.lamps.x));
-    return LampMapVaryings(vec4f(map_position, 0.0, 1.0), map_position, vec4f(vehicle.centre, vehicle.grade),
-        vehicle.heading, lamps);
+    return LampMapVaryings(
+        vec4f(map_position, 0.0, 1.0), map_position, vec4f(vehicle.centre, vehicle.grade), vehicle.heading, lamps,
+    );
 }
 
 @fragment
@@ -47,16 +52,17 @@ fn lamp_map_fragment(in: LampMapVaryings) -> LampMapTexel {
     if local.x < 0.0 {
         let behind_m = -local.x - in.lamps.x;
         let falloff = saturate(1.0 - length(vec2f(behind_m, local.y * 1.8)) / TAIL_GLOW_M);
-        let light = TAIL_LIGHT * (3.4 * in.lamps.z * falloff * falloff * smoothstep(0.0, 0.8, behind_m));
+        let light = TAIL_LIGHT_COLOUR * (3.4 * in.lamps.z * falloff * falloff * smoothstep(0.0, 0.8, behind_m));
         return lamp_map_texel(light, ground_m, vec3f(in.heading * 0.7, 0.6), 1.3);
     }
     // Dipped beams meet the road a little way ahead of the vehicle, and then widen and fade.
     let ahead_m = max(local.x - in.lamps.x, 0.0);
     let lateral = local.y / (1.3 + ahead_m * 0.21);
     let across = saturate(1.0 - lateral * lateral);
-    let along = smoothstep(0.1, 3.5, ahead_m) * saturate(1.0 - ahead_m / BEAM_LENGTH_M)
-        / (1.0 + ahead_m * ahead_m / 260.0);
-    let light = HEADLIGHT * (7.5 * in.lamps.y * along * across * across * saturate(BEAM_HALF_WIDTH_M - abs(local.y)));
+    let along =
+        smoothstep(0.1, 3.5, ahead_m) * saturate(1.0 - ahead_m / BEAM_LENGTH_M) / (1.0 + ahead_m * ahead_m / 260.0);
+    let light =
+        HEADLIGHT_COLOUR * (7.5 * in.lamps.y * along * across * across * saturate(BEAM_HALF_WIDTH_M - abs(local.y)));
     return lamp_map_texel(light, ground_m, vec3f(in.heading * -0.4, 0.5), 1.1 + ahead_m * 0.05);
 }
 
@@ -74,8 +80,14 @@ fn glare_vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance) ->
     let visibility = smoothstep(-0.1, 0.5, facing) * vehicle.paint.a;
     if is_head {
         let dazzle = pow(saturate(facing), 14.0);
-        return glare_corner(index % 6u, lamp, 0.55 + 0.45 * dazzle, HEADLIGHT * (visibility * (1.2 + 1.6 * dazzle)));
+        return glare_corner(
+            index % 6u, lamp, 0.55 + 0.45 * dazzle, HEADLIGHT_COLOUR * (visibility * (1.2 + 1.6 * dazzle)),
+        );
     }
-    return glare_corner(index % 6u, lamp, 0.45 + 0.2 * vehicle.lamps.x,
-        TAIL_LIGHT * (visibility * (1.3 + 1.8 * vehicle.lamps.x)));
+    return glare_corner(
+        index % 6u,
+        lamp,
+        0.45 + 0.2 * vehicle.lamps.x,
+        TAIL_LIGHT_COLOUR * (visibility * (1.3 + 1.8 * vehicle.lamps.x)),
+    );
 }

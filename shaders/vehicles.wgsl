@@ -22,12 +22,12 @@ fn world_from_model(vehicle: PosedVehicle) -> mat3x3f {
 fn emission_and_reflectance(material: u32, lamps: vec4f) -> vec4f {
     let blinker_light = vec3f(14.0, 3.0, 0.02) * step(fract(frame.blinker_phase + lamps.w), 0.55);
     switch material {
-        case PAINT, METAL: { return vec4f(0.0, 0.0, 0.0, 0.05); }
-        case GLASS: { return vec4f(0.0, 0.0, 0.0, 0.13); }
-        case HEAD_LAMP: { return vec4f(vec3f(0.9, 0.88, 0.8) * (1.0 + 9.0 * frame.night), 0.1); }
-        case BRAKE_LAMP: { return vec4f(vec3f(4.5, 0.015, 0.005) * max(lamps.x, 0.22 * frame.night), 0.04); }
-        case LEFT_BLINKER: { return vec4f(blinker_light * lamps.y, 0.04); }
-        case RIGHT_BLINKER: { return vec4f(blinker_light * lamps.z, 0.04); }
+        case MATERIAL_PAINT, MATERIAL_METAL: { return vec4f(0.0, 0.0, 0.0, 0.05); }
+        case MATERIAL_GLASS: { return vec4f(0.0, 0.0, 0.0, 0.13); }
+        case MATERIAL_HEAD_LAMP: { return vec4f(vec3f(0.9, 0.88, 0.8) * (1.0 + 9.0 * frame.night), 0.1); }
+        case MATERIAL_BRAKE_LAMP: { return vec4f(vec3f(4.5, 0.015, 0.005) * max(lamps.x, 0.22 * frame.night), 0.04); }
+        case MATERIAL_LEFT_BLINKER: { return vec4f(blinker_light * lamps.y, 0.04); }
+        case MATERIAL_RIGHT_BLINKER: { return vec4f(blinker_light * lamps.z, 0.04); }
         default: { return vec4f(0.0); }
     }
 }
@@ -39,10 +39,10 @@ fn vertex(vertex: MeshVertex, instance: VehicleInstance) -> Varyings {
     let steer = vec2f(cos(angle), sin(angle));
     let pivot = vehicle.pivot * vec2f(1.0, sign(vertex.position.y));
     let rotation = world_from_model(vehicle);
-    let position = vehicle.centre + rotation * vec3f(pivot + rotate_2d(vertex.position.xy - pivot, steer),
-        vertex.position.z);
+    let position =
+        vehicle.centre + rotation * vec3f(pivot + rotate_2d(vertex.position.xy - pivot, steer), vertex.position.z);
     let normal = rotation * vec3f(rotate_2d(vertex.normal.xy, steer), vertex.normal.z);
-    let paint = select(vec3f(1.0), linear_from_srgb(vehicle.paint.rgb), vertex.surface.a == PAINT);
+    let paint = select(vec3f(1.0), linear_from_srgb(vehicle.paint.rgb), vertex.surface.a == MATERIAL_PAINT);
     return Varyings(
         frame.clip_from_world * vec4f(position, 1.0),
         position,
@@ -69,8 +69,8 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let normal = normalize(in.normal.xyz);
     let sun_visibility = sunshine(in.position, normal);
     let ground_occlusion = 0.55 + 0.45 * smoothstep(0.05, 0.7, in.normal.w);
-    var radiance = in.albedo.rgb * (irradiance(normal, sun_visibility) + lamplight(in.position, normal))
-        * ground_occlusion;
+    var radiance =
+        in.albedo.rgb * (irradiance(normal, sun_visibility) + lamplight(in.position, normal)) * ground_occlusion;
     if in.emission.w > 0.0 {
         radiance = clear_coat(radiance, in.position, normal, sun_visibility, in.emission.w);
     }

@@ -39,8 +39,10 @@ fn horizon_dip_sine() -> f32 {
 fn clear_sky(ray: vec3f) -> vec3f {
     let cos_azimuth = dot(ray.xy, frame.sun_azimuth) * inverseSqrt(dot(ray.xy, ray.xy) + 1e-9);
     let above_horizon = ray.z + horizon_dip_sine();
-    let uv = vec2f(sqrt(saturate(0.5 - 0.5 * cos_azimuth)),
-        0.25 + sqrt(abs(above_horizon)) * select(-0.25, 0.73, above_horizon > 0.0));
+    let uv = vec2f(
+        sqrt(saturate(0.5 - 0.5 * cos_azimuth)),
+        0.25 + sqrt(abs(above_horizon)) * select(-0.25, 0.73, above_horizon > 0.0),
+    );
     return textureSampleLevel(sky_lut, clamp_sampler, uv, 0.0).rgb;
 }
 

@@ -8,10 +8,11 @@
 fn sample_blurred(image: texture_2d<f32>, uv: vec2f) -> vec4f {
     let half_texel = 0.5 / vec2f(textureDimensions(image));
     let anti_diagonal = vec2f(half_texel.x, -half_texel.y);
-    return 0.25 * (textureSampleLevel(image, clamp_sampler, uv + half_texel, 0.0)
-        + textureSampleLevel(image, clamp_sampler, uv - half_texel, 0.0)
-        + textureSampleLevel(image, clamp_sampler, uv + anti_diagonal, 0.0)
-        + textureSampleLevel(image, clamp_sampler, uv - anti_diagonal, 0.0));
+    return 0.25
+        * (textureSampleLevel(image, clamp_sampler, uv + half_texel, 0.0)
+            + textureSampleLevel(image, clamp_sampler, uv - half_texel, 0.0)
+            + textureSampleLevel(image, clamp_sampler, uv + anti_diagonal, 0.0)
+            + textureSampleLevel(image, clamp_sampler, uv - anti_diagonal, 0.0));
 }
 
 // The clouds' premultiplied radiance (rgb) and their opacity (a).

@@ -5,8 +5,8 @@
 // Uses: materials, rooms
 
 // The trim bit for shutters beside the windows.
-const SHUTTERS = 1u;
-const WINDOW_FRAME = vec3f(0.62, 0.61, 0.58);
+const TRIM_SHUTTERS = 1u;
+const WINDOW_FRAME_ALBEDO = vec3f(0.62, 0.61, 0.58);
 const PANE_ALBEDO = vec3f(0.006, 0.009, 0.012);
 // The height of a balcony's front, as a fraction of a floor.
 const BALCONY_FRONT_HEIGHT = 0.3;
@@ -31,8 +31,8 @@ fn window_coverage(uv: vec2f, half_width: f32, low: f32, high: f32, filter_width
 }
 
 fn woodwork_colour(trim: u32) -> vec3f {
-    let colours = array(vec3f(0.03, 0.085, 0.055), vec3f(0.1, 0.05, 0.025), vec3f(0.17, 0.24, 0.27),
-        vec3f(0.16, 0.21, 0.14));
+    let colours =
+        array(vec3f(0.03, 0.085, 0.055), vec3f(0.1, 0.05, 0.025), vec3f(0.17, 0.24, 0.27), vec3f(0.16, 0.21, 0.14));
     return colours[(trim >> 2u) & 3u];
 }
 
@@ -45,28 +45,31 @@ fn shade_facade(wall: vec3f, material: u32, trim: u32, uv: vec2f, filter_width: 
     var pane = PANE_ALBEDO;
     var albedo = wall * (0.8 + 0.2 * smoothstep(0.0, 1.2, uv.y));
     var glass: f32;
-    if uv.y < 1.0 && (trim & SHOPS) != 0u {
+    if uv.y < 1.0 && (trim & TRIM_SHOPS) != 0u {
         let shop = woodwork_colour(trim + 4u * u32(uv.x / 3.0));
         albedo = mix(albedo * 0.85, shop, filtered_pulse_train(uv.y, 0.76, 0.94, filter_width.y));
         albedo = mix(albedo, shop * 0.5, window_coverage(uv, 0.43, 0.04, 0.76, filter_width));
         glass = window_coverage(uv, 0.4, 0.1, 0.73, filter_width);
-    } else if material == RIBBONS {
+    } else if material == MATERIAL_RIBBON_WINDOWS {
         glass = window_coverage(uv, 0.475, 0.38, 0.84, filter_width);
         pane += vec3f(0.004, 0.016, 0.026);
-    } else if material == BALCONIES && uv.y > 1.0 {
+    } else if material == MATERIAL_BALCONIES && uv.y > 1.0 {
         albedo *= 1.04 - 0.42 * filtered_pulse_train(uv.y, BALCONY_FRONT_HEIGHT, 0.96, filter_width.y);
         glass = window_coverage(uv, 0.36, BALCONY_FRONT_HEIGHT, 0.84, filter_width);
     } else {
         let half_width = 0.165 + 0.035 * f32((trim >> 4u) & 1u);
         let sill = 0.3 - 0.08 * f32((trim >> 5u) & 1u);
-        albedo *= 1.0 + (0.16 * filtered_pulse_train(uv.y, 0.0, 0.05, filter_width.y)
-            - 0.22 * filtered_pulse_train(uv.y, 0.96, 1.0, filter_width.y)) * f32(trim >> 6u);
-        if (trim & SHUTTERS) != 0u {
-            albedo = mix(albedo, woodwork_colour(trim),
-                window_coverage(uv, half_width * 2.05, sill, 0.8, filter_width));
+        albedo *= 1.0
+            + (0.16 * filtered_pulse_train(uv.y, 0.0, 0.05, filter_width.y)
+                - 0.22 * filtered_pulse_train(uv.y, 0.96, 1.0, filter_width.y))
+                * f32(trim >> 6u);
+        if (trim & TRIM_SHUTTERS) != 0u {
+            albedo =
+                mix(albedo, woodwork_colour(trim), window_coverage(uv, half_width * 2.05, sill, 0.8, filter_width));
         }
         albedo *= 1.0 - 0.35 * window_coverage(uv, half_width + 0.04, sill - 0.075, sill, filter_width);
-        albedo = mix(albedo, WINDOW_FRAME, window_coverage(uv, half_width + 0.03, sill - 0.045, 0.835, filter_width));
+        albedo =
+            mix(albedo, WINDOW_FRAME_ALBEDO, window_coverage(uv, half_width + 0.03, sill - 0.045, 0.835, filter_width));
         glass = window_coverage(uv, half_width, sill, 0.8, filter_width);
         glass -= window_coverage(uv, 0.011, sill, 0.8, filter_width)
             + window_coverage(uv, half_width, 0.65, 0.668, filter_width);

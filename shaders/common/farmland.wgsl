@@ -50,8 +50,11 @@ fn farmland_tint(broad: vec2f, pixel_m: f32, farmed: f32) -> vec3f {
     let from_edge = (0.5 - abs(fract(across) - 0.5)) / vec2f(strips, 1.0);
     let from_hedge = min(min(from_edge.x, from_edge.y), (nearest.y - nearest.x) * FIELDS_PER_ESTATE * 0.4);
     let hedge = saturate((0.005 - from_hedge) / filter_width + 0.5) * saturate(0.014 / filter_width);
-    let field = mix(vec3f(1.0), mix(colour * (1.0 + furrows), vec3f(0.55, 0.6, 0.6), hedge),
-        saturate((farmed * 1.2 - field_random.z) * 5.0));
+    let field = mix(
+        vec3f(1.0),
+        mix(colour * (1.0 + furrows), vec3f(0.55, 0.6, 0.6), hedge),
+        saturate((farmed * 1.2 - field_random.z) * 5.0),
+    );
     // Distant fields would only sparkle, so they fade to their mean tint.
     return mix(field, mix(vec3f(1.0), vec3f(1.14, 1.04, 1.1), farmed), saturate(filter_width * 2.0 - 0.3));
 }

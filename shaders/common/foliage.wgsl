@@ -59,8 +59,8 @@ fn wave_phase_rad(fixed_position: vec2i, crests: vec2i) -> f32 {
 // The strength of the wind at a position, from 0 to 1, in gusts that roll downwind.
 fn gust_strength(fixed_position: vec2i) -> f32 {
     let broad = sin(wave_phase_rad(fixed_position, vec2i(23, 11)) - foliage.wind_phase_rad * 41.0);
-    return 0.5 + 0.25 * broad + 0.25 * sin(wave_phase_rad(fixed_position, vec2i(71, 83))
-        - foliage.wind_phase_rad * 113.0 + broad * 1.7);
+    return 0.5 + 0.25 * broad
+        + 0.25 * sin(wave_phase_rad(fixed_position, vec2i(71, 83)) - foliage.wind_phase_rad * 113.0 + broad * 1.7);
 }
 
 fn hash_seed(seed: u32) -> u32 {

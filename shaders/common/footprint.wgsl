@@ -26,21 +26,32 @@ fn pixel_size_m(pixel: PixelFootprint) -> f32 {
 // Converts a footprint to the coordinates of the fine patterns, in which a period is 1, and offsets it by some metres.
 fn fine_coords(pixel: PixelFootprint, offset_m: vec2f) -> PixelFootprint {
     let scale = exp2(-frame.mip_sharpening) / FINE_PERIOD_M;
-    return PixelFootprint((pixel.position + frame.camera_fine + vec3f(offset_m, 0.0)) / FINE_PERIOD_M,
-        pixel.ddx * scale, pixel.ddy * scale);
+    return PixelFootprint(
+        (pixel.position + frame.camera_fine + vec3f(offset_m, 0.0)) / FINE_PERIOD_M,
+        pixel.ddx * scale,
+        pixel.ddy * scale,
+    );
 }
 
 // Converts a footprint to the coordinates of the broad patterns, in which a period is 1, and offsets it by some metres.
 fn broad_coords(pixel: PixelFootprint, offset_m: vec2f) -> PixelFootprint {
     let scale = exp2(-frame.mip_sharpening) / BROAD_PERIOD_M;
-    return PixelFootprint((pixel.position + vec3f(frame.camera_broad + offset_m, frame.camera_height_m))
-        / BROAD_PERIOD_M, pixel.ddx * scale, pixel.ddy * scale);
+    return PixelFootprint(
+        (pixel.position + vec3f(frame.camera_broad + offset_m, frame.camera_height_m)) / BROAD_PERIOD_M,
+        pixel.ddx * scale,
+        pixel.ddy * scale,
+    );
 }
 
 // Samples four patterns, centred on zero. `rotation` turns and scales their coordinates, as in `rotate_2d`.
 fn sample_pattern(patterns: texture_2d<f32>, pixel: PixelFootprint, rotation: vec2f) -> vec4f {
-    return textureSampleGrad(patterns, repeat_sampler, rotate_2d(pixel.position.xy, rotation),
-        rotate_2d(pixel.ddx.xy, rotation), rotate_2d(pixel.ddy.xy, rotation)) - 0.5;
+    return textureSampleGrad(
+        patterns,
+        repeat_sampler,
+        rotate_2d(pixel.position.xy, rotation),
+        rotate_2d(pixel.ddx.xy, rotation),
+        rotate_2d(pixel.ddy.xy, rotation),
+    ) - 0.5;
 }
 
 // Rotates a slope that was sampled from a rotated pattern back to the world's axes.

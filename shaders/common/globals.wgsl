@@ -149,8 +149,8 @@ fn to_screen(radiance: vec3f, pixel: vec2f) -> vec4f {
     // As in film, each channel exposes the others a little, so greens are less garish and bright lights tend to white.
     // In the dark the eye loses colour, and what it still sees is shifted toward blue.
     let grey = luminance(radiance);
-    let perceived = mix(mix(radiance, vec3f(grey), 0.07), grey * vec3f(0.8, 1.0, 1.4),
-        frame.night * 0.55 / (1.0 + grey * 45.0));
+    let perceived =
+        mix(mix(radiance, vec3f(grey), 0.07), grey * vec3f(0.8, 1.0, 1.4), frame.night * 0.55 / (1.0 + grey * 45.0));
     let x = max(perceived * 0.66 - 0.001 * (1.0 - frame.night), vec3f(0.0));
     let srgb = x * (6.2 * x + 0.5) / (x * (6.2 * x + 1.7) + 0.06);
     // The curve has a long shoulder, so this grade restores pure white and some contrast.

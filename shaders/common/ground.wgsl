@@ -2,11 +2,11 @@
 // computes for each vertex.
 // Uses: farmland, footprint, palette, rock
 
-const SOIL = vec3f(0.1, 0.078, 0.05);
-const LEAF_LITTER = vec3f(0.05, 0.045, 0.022);
-const SNOW = vec3f(0.62, 0.65, 0.7);
-const LAWN = vec3f(0.055, 0.098, 0.026);
-const PAVED_YARD = vec3f(0.15, 0.135, 0.112);
+const SOIL_ALBEDO = vec3f(0.1, 0.078, 0.05);
+const LEAF_LITTER_ALBEDO = vec3f(0.05, 0.045, 0.022);
+const SNOW_ALBEDO = vec3f(0.62, 0.65, 0.7);
+const LAWN_ALBEDO = vec3f(0.055, 0.098, 0.026);
+const YARD_ALBEDO = vec3f(0.15, 0.135, 0.112);
 
 // What the chunk's textures say of the ground at one pixel. Most weights run from 0 to 1.
 struct GroundSite {
@@ -48,8 +48,8 @@ struct BiomeWeights {
 fn sample_ground_noise(pixel: PixelFootprint) -> GroundNoise {
     var noise: GroundNoise;
     noise.region = sample_pattern(ground_patterns, broad_coords(pixel, vec2f(0.0)), vec2f(12.0, 5.0));
-    noise.field = sample_pattern(ground_patterns, broad_coords(pixel, noise.region.aa * vec2f(90.0, -70.0)),
-        vec2f(97.0, -187.0));
+    noise.field =
+        sample_pattern(ground_patterns, broad_coords(pixel, noise.region.aa * vec2f(90.0, -70.0)), vec2f(97.0, -187.0));
     noise.tufts = sample_pattern(ground_patterns, fine_coords(pixel, noise.field.aa * 9.0), vec2f(8.0, 4.0));
     if QUALITY > LOW && length(pixel.position) < 250.0 {
         noise.blades = sample_pattern(ground_patterns, fine_coords(pixel, noise.tufts.aa * 0.5), vec2f(-37.0, 79.0))
@@ -68,8 +68,8 @@ fn biome_weights(site: GroundSite, noise: GroundNoise) -> BiomeWeights {
     // Grass grows to the edge of fresh water, except for an occasional bar of shingle.
     let bars = mix(0.1 + 1.1 * ramp(0.02, 0.25, noise.field.g + noise.tufts.a * 0.25), 1.0, site.coastal);
     let shore_m = clamp(slope * 40.0, 0.9, 2.6) * bars;
-    let beach = ramp(-1.1, -0.9, site.depth_m / shore_m + edge_noise * 0.5 + noise.tufts.g * 0.25)
-        * ramp(0.5, 0.3, slope);
+    let beach =
+        ramp(-1.1, -0.9, site.depth_m / shore_m + edge_noise * 0.5 + noise.tufts.g * 0.25) * ramp(0.5, 0.3, slope);
     let desert = ramp(0.55, 0.9, site.arid + edge_noise * 0.45);
     let forest = ramp(0.25, 0.6, max(site.woods, site.cover.r) * (1.0 + noise.field.g * 1.1 + noise.tufts.a * 0.5));
     return BiomeWeights(desert, treeless_weight(site.altitude + edge_noise * 0.1), beach, forest);
@@ -78,40 +78,54 @@ fn biome_weights(site: GroundSite, noise: GroundNoise) -> BiomeWeights {
 fn biome_debug_colour(site: GroundSite, biomes: BiomeWeights) -> vec3f {
     let highland = mix(vec3f(0.5), vec3f(0.22, 0.1, 0.36), cold_weight(site.warmth));
     let green = mix(vec3f(0.15, 0.3, 0.05), vec3f(0.005, 0.06, 0.015), biomes.forest);
-    return mix(mix(mix(green, highland, biomes.highland), vec3f(0.5, 0.16, 0.02), biomes.desert),
-        vec3f(0.6, 0.52, 0.04), biomes.beach);
+    return mix(
+        mix(mix(green, highland, biomes.highland), vec3f(0.5, 0.16, 0.02), biomes.desert),
+        vec3f(0.6, 0.52, 0.04),
+        biomes.beach,
+    );
 }
 
 fn turf_albedo(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, biomes: BiomeWeights) -> vec3f {
     let slope = rise_over_run(site.normal);
     let patchy = noise.region.a * 0.8 + noise.field.a * 0.8 + noise.tufts.a * 0.5 + noise.blades.a * 0.3;
-    var albedo = turf_colour(site.arid + patchy * (0.3 + site.arid * 0.4) + 0.05, site.warmth,
-        site.altitude + patchy * 0.08, site.damp);
+    var albedo = turf_colour(
+        site.arid + patchy * (0.3 + site.arid * 0.4) + 0.05, site.warmth, site.altitude + patchy * 0.08, site.damp,
+    );
     // Heath, scrub and lichen lie in patches wherever the land is not grazed.
     let ungrazed = saturate(slope * 1.6 + biomes.highland * 0.7 + site.arid) * (1.0 - site.cover.a);
-    let heath = ramp(-0.1, 0.26, noise.field.g * 0.5 + noise.tufts.g * 0.4 + noise.tufts.r * 0.5 + noise.region.g * 0.6
-        + noise.blades.g * 0.3 + site.damp * 0.15 - 0.06);
-    albedo *= mix(vec3f(1.0), mix(vec3f(0.52, 0.6, 0.62), vec3f(0.66, 0.56, 0.62),
-        biomes.highland * cold_weight(site.warmth)), heath * ungrazed);
-    let lichen = ramp(0.0, 0.4, noise.tufts.r * 0.8 + noise.tufts.g * 0.3 - noise.field.g * 0.5 - noise.region.g * 0.5
-        + noise.blades.g * 0.6 - site.damp * 0.2);
+    let heath = ramp(
+        -0.1,
+        0.26,
+        noise.field.g * 0.5 + noise.tufts.g * 0.4 + noise.tufts.r * 0.5 + noise.region.g * 0.6 + noise.blades.g * 0.3
+            + site.damp * 0.15 - 0.06,
+    );
+    albedo *= mix(
+        vec3f(1.0),
+        mix(vec3f(0.52, 0.6, 0.62), vec3f(0.66, 0.56, 0.62), biomes.highland * cold_weight(site.warmth)),
+        heath * ungrazed,
+    );
+    let lichen = ramp(
+        0.0,
+        0.4,
+        noise.tufts.r * 0.8 + noise.tufts.g * 0.3 - noise.field.g * 0.5 - noise.region.g * 0.5 + noise.blades.g * 0.6
+            - site.damp * 0.2,
+    );
     albedo = mix(albedo, vec3f(0.15, 0.155, 0.12), lichen * biomes.highland * (0.2 + 0.35 * cold_weight(site.warmth)));
 
     let farmed = saturate(1.0 - 2.0 * (site.cover.r + site.cover.a + site.cover.b)) * ramp(0.55, 0.2, site.arid)
-        * ramp(0.17, 0.07, slope)
-        * ramp(0.15, 0.02, site.altitude) * ramp(0.34, 0.43, site.warmth) * ramp(0.4, 0.1, site.woods)
-        * ramp(-3.0, -6.0, site.depth_m)
-        * ramp(0.75, 0.35, site.cleared);
+        * ramp(0.17, 0.07, slope) * ramp(0.15, 0.02, site.altitude) * ramp(0.34, 0.43, site.warmth)
+        * ramp(0.4, 0.1, site.woods) * ramp(-3.0, -6.0, site.depth_m) * ramp(0.75, 0.35, site.cleared);
     if farmed > 0.0 {
         let broad = broad_coords(pixel, vec2f(noise.region.a * 26.0)).position.xy;
-        albedo *= mix(vec3f(1.0), farmland_tint(broad, pixel_size_m(pixel), saturate(0.85 + noise.region.a * 1.5)),
-            farmed * 0.9);
+        albedo *= mix(
+            vec3f(1.0), farmland_tint(broad, pixel_size_m(pixel), saturate(0.85 + noise.region.a * 1.5)), farmed * 0.9,
+        );
     }
-    albedo = mix(albedo, LAWN, ramp(0.55, 0.9, site.cover.a) * (0.7 - 0.3 * site.arid));
+    albedo = mix(albedo, LAWN_ALBEDO, ramp(0.55, 0.9, site.cover.a) * (0.7 - 0.3 * site.arid));
     albedo *= 1.0 + noise.field.r * 0.3 + noise.tufts.r * 0.5 + noise.blades.r * 1.2;
-    let bare = ramp(0.8, 1.15, slope + site.arid * 0.85 + noise.field.g * 0.5 + noise.tufts.g * 0.6
-        + noise.blades.g * 0.5);
-    let soil = mix(SOIL, sand_colour(1.0) * 0.6, site.arid)
+    let bare =
+        ramp(0.8, 1.15, slope + site.arid * 0.85 + noise.field.g * 0.5 + noise.tufts.g * 0.6 + noise.blades.g * 0.5);
+    let soil = mix(SOIL_ALBEDO, sand_colour(1.0) * 0.6, site.arid)
         * (1.0 + noise.field.r * 0.5 + noise.tufts.g * 0.6 + noise.blades.b);
     return mix(albedo, soil, bare * 0.6 * (1.0 - site.cover.a));
 }
@@ -139,7 +153,7 @@ fn ground_surface(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, b
         tilt = sample_bumps(broad_coords(pixel, vec2f(0.0)), vec2f(61.0, 43.0)) * min(slope, 0.7)
             * ramp(300.0, 3000.0, distance_m)
             + sample_bumps(fine_coords(pixel, noise.field.aa * 12.0), vec2f(5.0, -3.0))
-            * (0.12 + min(slope, 0.6) * 0.9);
+                * (0.12 + min(slope, 0.6) * 0.9);
         if distance_m < 120.0 {
             tilt += sample_bumps(fine_coords(pixel, noise.tufts.aa * 0.4), vec2f(71.0, 53.0)) * 0.75
                 * ramp(120.0, 30.0, distance_m);
@@ -147,8 +161,9 @@ fn ground_surface(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, b
     }
 
     // Sand gathers on level ground, and wind strips slopes down to gravel.
-    let gravelly = ramp(0.1, 0.45, slope * 0.5 + site.damp * 0.25 + (1.0 - site.arid) * 1.3 + edge_noise * 0.7
-        + noise.field.g * 0.25);
+    let gravelly = ramp(
+        0.1, 0.45, slope * 0.5 + site.damp * 0.25 + (1.0 - site.arid) * 1.3 + edge_noise * 0.7 + noise.field.g * 0.25,
+    );
     let sandy = max(max(biomes.desert, biomes.beach), ramp(0.6, 0.9, site.cover.b));
     if sandy > 0.0 {
         let shingle = biomes.beach * max(1.0 - site.coastal, cold_weight(site.warmth) * 0.7);
@@ -163,17 +178,24 @@ fn ground_surface(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, b
         tilt = mix(tilt, tilt * 0.2 + sand_ripple_slope(pixel, noise), sandy * (1.0 - stony));
     }
 
-    let scree_weight = ramp(0.3, 0.6, site.scree * (0.55 + 0.6 * max(biomes.highland, site.arid))
-        + ramp(0.42, SNOW_ALTITUDE, site.altitude) * 0.5
-        + noise.field.g * 0.35 + noise.tufts.g * 0.3 + noise.blades.g * 0.2) * (1.0 - biomes.forest);
+    let scree_weight = ramp(
+        0.3,
+        0.6,
+        site.scree * (0.55 + 0.6 * max(biomes.highland, site.arid)) + ramp(0.42, SNOW_ALTITUDE, site.altitude) * 0.5
+            + noise.field.g * 0.35 + noise.tufts.g * 0.3 + noise.blades.g * 0.2,
+    ) * (1.0 - biomes.forest);
     if scree_weight > 0.0 {
         var stones = sample_stones(fine_coords(pixel, noise.field.aa * 7.0), vec2f(4.0, 3.0)) * 0.6;
         if QUALITY > LOW {
             stones += sample_stones(fine_coords(pixel, noise.tufts.aa * 0.7), vec2f(-23.0, 19.0))
                 * ramp(200.0, 40.0, distance_m);
         }
-        albedo = mix(albedo, rock_colour(site.arid * 0.8)
-            * (1.2 + stones.w * 0.9 + stones.x * 1.1 + noise.field.a * 0.6 + noise.region.g * 0.4), scree_weight);
+        albedo = mix(
+            albedo,
+            rock_colour(site.arid * 0.8)
+                * (1.2 + stones.w * 0.9 + stones.x * 1.1 + noise.field.a * 0.6 + noise.region.g * 0.4),
+            scree_weight,
+        );
         tilt = mix(tilt, stones.yz * 1.6, scree_weight);
     }
 
@@ -181,19 +203,29 @@ fn ground_surface(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, b
     if biomes.forest > 0.0 {
         let crowns = sample_stones(broad_coords(pixel, noise.region.aa * 50.0), vec2f(113.0, 71.0));
         let canopy_weight = ramp(120.0, select(900.0, 450.0, QUALITY == LOW), distance_m);
-        let stand_tint = vec3f(1.0) + vec3f(1.5, 1.0, 0.3)
-            * (noise.field.a * 0.8 + noise.region.g * 0.6 + crowns.w * 0.6);
+        let stand_tint =
+            vec3f(1.0) + vec3f(1.5, 1.0, 0.3) * (noise.field.a * 0.8 + noise.region.g * 0.6 + crowns.w * 0.6);
         let canopy = canopy_colour(site.arid, site.warmth, site.altitude) * stand_tint * (1.0 + crowns.x * 1.7);
-        let litter = mix(albedo * 0.7, LEAF_LITTER * (1.0 + noise.blades.g * 1.8 + noise.tufts.r),
-            ramp(-0.2, 0.1, noise.tufts.a + noise.blades.a * 0.5));
+        let litter = mix(
+            albedo * 0.7,
+            LEAF_LITTER_ALBEDO * (1.0 + noise.blades.g * 1.8 + noise.tufts.r),
+            ramp(-0.2, 0.1, noise.tufts.a + noise.blades.a * 0.5),
+        );
         albedo = mix(albedo, mix(litter, canopy, canopy_weight), biomes.forest);
         tilt = mix(tilt, crowns.yz * 2.6, biomes.forest * canopy_weight);
     }
 
-    let paved = max(ramp(0.2, 0.3, site.cover.b) * ramp(0.9, 0.6, site.cover.b) * ramp(1.0, 0.5, slope),
-        ramp(0.02, 0.3, site.cover.g) * 0.6);
-    albedo = mix(albedo, PAVED_YARD * (1.0 + noise.field.a * 0.6 + noise.field.g * 0.5 + noise.tufts.a * 0.35
-        + noise.tufts.r * 0.25 + noise.blades.b * 0.6), paved);
+    let paved = max(
+        ramp(0.2, 0.3, site.cover.b) * ramp(0.9, 0.6, site.cover.b) * ramp(1.0, 0.5, slope),
+        ramp(0.02, 0.3, site.cover.g) * 0.6,
+    );
+    albedo = mix(
+        albedo,
+        YARD_ALBEDO
+            * (1.0 + noise.field.a * 0.6 + noise.field.g * 0.5 + noise.tufts.a * 0.35 + noise.tufts.r * 0.25
+                + noise.blades.b * 0.6),
+        paved,
+    );
 
     var surface = GroundSurface(albedo, normalize(normal - vec3f(tilt * (1.0 - 0.85 * paved), 0.0)));
     let rock_exposure = min(slope, 2.0) + 0.3 * ramp(TREE_ALTITUDE, SNOW_ALTITUDE, site.altitude) + biomes.desert * 0.25
@@ -203,21 +235,30 @@ fn ground_surface(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, b
         let crag = triplanar_crags(pixel, normal, warp);
         let stone = rock_surface(pixel, crag, normal, warp, site.arid);
         // Rock breaks through the turf at its high points first.
-        let rocky = ramp(-0.06, 0.1, rock_exposure
-            + clamp(crag.w * 0.5 + noise.tufts.g * 0.25 + noise.tufts.r * 0.2 + noise.blades.g * 0.3, -0.29, 0.34));
-        surface = GroundSurface(mix(albedo, stone.albedo, rocky),
-            normalize(mix(surface.normal, stone.normal, max(rocky, ramp(-0.35, 0.0, rock_exposure) * 0.3))));
+        let rocky = ramp(
+            -0.06,
+            0.1,
+            rock_exposure
+                + clamp(crag.w * 0.5 + noise.tufts.g * 0.25 + noise.tufts.r * 0.2 + noise.blades.g * 0.3, -0.29, 0.34),
+        );
+        surface = GroundSurface(
+            mix(albedo, stone.albedo, rocky),
+            normalize(mix(surface.normal, stone.normal, max(rocky, ramp(-0.35, 0.0, rock_exposure) * 0.3))),
+        );
     }
 
     // Snow slides off the faces of the rock, and lingers in gullies and on the north side.
     let above_snow = (site.altitude - SNOW_ALTITUDE) * 2.0 + edge_noise * 0.3 + noise.tufts.a * 0.05 + site.damp * 0.16
         + normal.y * 0.12;
-    let snowy = ramp(0.0, 0.035, min(above_snow, 0.13 + site.damp * 0.1)
-        - max(0.82 - mix(surface.normal.z, normal.z, 0.5), 0.0) * 1.1);
+    let snowy = ramp(
+        0.0,
+        0.035,
+        min(above_snow, 0.13 + site.damp * 0.1) - max(0.82 - mix(surface.normal.z, normal.z, 0.5), 0.0) * 1.1,
+    );
     // The waves leave the shore dark.
     let wet_darkening = 1.0 - 0.42 * ramp(-0.45, -0.15, site.depth_m + noise.tufts.a * 0.25);
     return GroundSurface(
-        mix(surface.albedo * wet_darkening, SNOW * (1.0 + noise.tufts.a * 0.1 + noise.blades.b * 0.12), snowy),
+        mix(surface.albedo * wet_darkening, SNOW_ALBEDO * (1.0 + noise.tufts.a * 0.1 + noise.blades.b * 0.12), snowy),
         normalize(mix(surface.normal, normal, snowy * 0.7)),
     );
 }

@@ -6,17 +6,17 @@
 // Uses: globals
 
 // At this distance from the camera, texels are twice as wide as in the middle of the map.
-const LAMP_MAP_CORE_M = 50.0;
+const LAMP_MAP_DOUBLING_M = 50.0;
 const LAMP_MAP_RANGE_M = array(900.0, 2500.0, 4000.0)[QUALITY];
 // The unit of the heights in the lamp map, which keeps their sums within the range of a half float.
 const LAMP_MAP_HEIGHT_UNIT_M = 256.0;
-const LAMP_MAP_OCTAVES = log2(1.0 + LAMP_MAP_RANGE_M / LAMP_MAP_CORE_M);
+const LAMP_MAP_OCTAVES = log2(1.0 + LAMP_MAP_RANGE_M / LAMP_MAP_DOUBLING_M);
 
 // Converts a horizontal offset from the camera to a position in the lamp map, from -1 to 1 on each axis.
 fn lamp_map_from_world(offset: vec2f) -> vec2f {
-    return sign(offset) * log2(1.0 + abs(offset) / LAMP_MAP_CORE_M) / LAMP_MAP_OCTAVES;
+    return sign(offset) * log2(1.0 + abs(offset) / LAMP_MAP_DOUBLING_M) / LAMP_MAP_OCTAVES;
 }
 
 fn world_from_lamp_map(map_position: vec2f) -> vec2f {
-    return sign(map_position) * (exp2(abs(map_position) * LAMP_MAP_OCTAVES) - 1.0) * LAMP_MAP_CORE_M;
+    return sign(map_position) * (exp2(abs(map_position) * LAMP_MAP_OCTAVES) - 1.0) * LAMP_MAP_DOUBLING_M;
 }

@@ -50,8 +50,11 @@ fn glare_corner(corner: u32, lamp: vec3f, radius_m: f32, light: vec3f) -> GlareV
     let quad_offset = normalize(frame.ray_from_ndc[0].xyz) * local.x + normalize(frame.ray_from_ndc[1].xyz) * local.y;
     let depth_scale = 1.0 - min((radius_m * 0.8 + drawn_radius_m * 1.5) / distance_m, 0.5);
     let core = smoothstep(MIN_GLARE_RADIUS_PX, 14.0, drawn_radius_m / pixel_m);
-    return GlareVaryings(frame.clip_from_world * vec4f((lamp + quad_offset * drawn_radius_m) * depth_scale, 1.0), local,
-        vec4f(visible_light, core));
+    return GlareVaryings(
+        frame.clip_from_world * vec4f((lamp + quad_offset * drawn_radius_m) * depth_scale, 1.0),
+        local,
+        vec4f(visible_light, core),
+    );
 }
 
 // A glare is screen-blended over the image, so that many glares together tend to their colour and never clip.

@@ -1,7 +1,7 @@
 // Road markings, box-filtered over the pixel. The road mesher in src/roads packs the marking bits.
 
-const EDGE_LINES = 0x10000u;
-const KEEPS_LEFT = 0x20000u;
+const EDGE_LINES_BIT = 0x10000u;
+const KEEPS_LEFT_BIT = 0x20000u;
 const GIVE_WAY_LINE = 1u;
 const LINE_HALF_WIDTH_M = 0.065;
 // Lane lines are solid this far before a stop line.
@@ -10,7 +10,8 @@ const SOLID_APPROACH_M = 14.0;
 // The fraction of a pixel, `filter_width` wide, that lies within `half_width` of zero.
 fn band_coverage(position: f32, half_width: f32, filter_width: f32) -> f32 {
     return (clamp(position + filter_width * 0.5, -half_width, half_width)
-        - clamp(position - filter_width * 0.5, -half_width, half_width)) / filter_width;
+        - clamp(position - filter_width * 0.5, -half_width, half_width))
+        / filter_width;
 }
 
 // The fraction of a pixel that is covered by dashes which fill `duty_cycle` of every period.
@@ -38,8 +39,12 @@ fn turn_arrow_coverage(position: vec2f, bits: u32, filter_width: vec2f) -> f32 {
     // The turning branches are stretched along the road, as real ones are, so that a driver can read them.
     let turn = vec2f(position.y * 0.4 - 0.62 - abs(position.x) * 0.35, abs(position.x));
     let side = select(1u, 4u, position.x > 0.0);
-    return max(paint, straight_arrow_coverage(turn, 0.5, vec2f(0.32, 0.5),
-        vec2f(filter_width.y * 0.4 + filter_width.x * 0.35, filter_width.x)) * f32((bits & side) != 0u));
+    return max(
+        paint,
+        straight_arrow_coverage(
+            turn, 0.5, vec2f(0.32, 0.5), vec2f(filter_width.y * 0.4 + filter_width.x * 0.35, filter_width.x),
+        ) * f32((bits & side) != 0u),
+    );
 }
 
 // The coverage of all the paint on a carriageway. `position` is in metres from its left edge and from its start, and
@@ -47,7 +52,7 @@ fn turn_arrow_coverage(position: vec2f, bits: u32, filter_width: vec2f) -> f32 {
 fn lane_marking_coverage(position: vec2f, size: vec2f, markings: vec3u, filter_width: vec2f) -> f32 {
     let lane_counts = vec2f(f32(markings.x & 0xFFu), f32((markings.x >> 8u) & 0xFFu));
     let lane_width_m = size.x / (lane_counts.x + lane_counts.y);
-    let keeps_left = (markings.x & KEEPS_LEFT) != 0u;
+    let keeps_left = (markings.x & KEEPS_LEFT_BIT) != 0u;
     let from_forward_kerb_m = select(size.x - position.x, position.x, keeps_left);
     let forward = from_forward_kerb_m < lane_counts.x * lane_width_m;
 
@@ -66,8 +71,7 @@ fn lane_marking_coverage(position: vec2f, size: vec2f, markings: vec3u, filter_w
     let dashed = dash_coverage(position.y - period_m * 0.3, period_m, 0.4, filter_width.y);
     let divider = clamp(round(from_kerb_m / lane_width_m), 1.0, lanes - 1.0);
     var paint = band_coverage(from_kerb_m - divider * lane_width_m, LINE_HALF_WIDTH_M, filter_width.x)
-        * f32(lanes > 1.0)
-        * select(dashed, f32(to_line_m > 0.0), ends_at_stop_line && to_line_m < SOLID_APPROACH_M);
+        * f32(lanes > 1.0) * select(dashed, f32(to_line_m > 0.0), ends_at_stop_line && to_line_m < SOLID_APPROACH_M);
 
     let off_centre_m = lanes * lane_width_m - from_kerb_m;
     if lane_counts.x * lane_counts.y > 1.0 {
@@ -77,19 +81,22 @@ fn lane_marking_coverage(position: vec2f, size: vec2f, markings: vec3u, filter_w
         let solid = any(has_stop_line & (to_lines_m < vec2f(SOLID_APPROACH_M)));
         paint += band_coverage(off_centre_m, LINE_HALF_WIDTH_M, filter_width.x) * select(dashed, 1.0, solid);
     }
-    if (markings.x & EDGE_LINES) != 0u {
+    if (markings.x & EDGE_LINES_BIT) != 0u {
         paint += band_coverage(min(position.x, size.x - position.x) - 0.24, LINE_HALF_WIDTH_M, filter_width.x);
     }
     if ends_at_stop_line {
-        let give_way_dashes = select(1.0, dash_coverage(from_kerb_m - 0.2, lane_width_m / 4.0, 0.6, filter_width.x),
-            (end_bits & 3u) == GIVE_WAY_LINE);
+        let give_way_dashes = select(
+            1.0,
+            dash_coverage(from_kerb_m - 0.2, lane_width_m / 4.0, 0.6, filter_width.x),
+            (end_bits & 3u) == GIVE_WAY_LINE,
+        );
         paint += band_coverage(to_line_m - 0.22, 0.2, filter_width.y) * give_way_dashes;
     }
 
     let lane = floor(from_kerb_m / lane_width_m);
     let bits = select(0u, (end_bits >> (8u + 3u * u32(lane))) & 7u, lane < 8.0);
     let kerbward_m = (lane + 0.5) * lane_width_m - from_kerb_m;
-    paint += turn_arrow_coverage(vec2f(select(kerbward_m, -kerbward_m, keeps_left), 10.0 - to_line_m), bits,
-        filter_width);
+    paint +=
+        turn_arrow_coverage(vec2f(select(kerbward_m, -kerbward_m, keeps_left), 10.0 - to_line_m), bits, filter_width);
     return saturate(paint);
 }

@@ -2,19 +2,19 @@
 // matt.
 // Uses: light
 
-const PAINT = 1u;
-const GLASS = 2u;
-const METAL = 3u;
-const HEAD_LAMP = 4u;
-const BRAKE_LAMP = 5u;
-const LEFT_BLINKER = 6u;
-const RIGHT_BLINKER = 7u;
-const FOLIAGE = 8u;
-const WINDOWS = 9u;
-const BALCONIES = 10u;
-const RIBBONS = 11u;
-const ROOFING = 12u;
-const LAMPLIT = 13u;
+const MATERIAL_PAINT = 1u;
+const MATERIAL_GLASS = 2u;
+const MATERIAL_METAL = 3u;
+const MATERIAL_HEAD_LAMP = 4u;
+const MATERIAL_BRAKE_LAMP = 5u;
+const MATERIAL_LEFT_BLINKER = 6u;
+const MATERIAL_RIGHT_BLINKER = 7u;
+const MATERIAL_FOLIAGE = 8u;
+const MATERIAL_WINDOWS = 9u;
+const MATERIAL_BALCONIES = 10u;
+const MATERIAL_RIBBON_WINDOWS = 11u;
+const MATERIAL_ROOFING = 12u;
+const MATERIAL_LAMPLIT = 13u;
 
 struct MeshVertex {
     @location(0) position: vec3f,
@@ -41,8 +41,8 @@ fn clear_coat(matt: vec3f, position: vec3f, normal: vec3f, sun_visibility: f32, 
     if QUALITY > LOW {
         skyline += 0.05 * sin(reflected.x * 9.0 + 2.0 * sin(reflected.y * 13.0));
     }
-    let surroundings = mix(daylight.ground_bounce.rgb * 0.6, mirrored_sky(reflected),
-        smoothstep(-0.06, 0.06, reflected.z - skyline));
+    let surroundings =
+        mix(daylight.ground_bounce.rgb * 0.6, mirrored_sky(reflected), smoothstep(-0.06, 0.06, reflected.z - skyline));
     let off_sun = 1.0 - dot(reflected, frame.light_direction);
     let glint = 2.5e-5 / ((off_sun + 0.003) * (off_sun + 0.003));
     return mix(matt, surroundings, fresnel) + sunlight() * (glint * sun_visibility);

@@ -20,8 +20,8 @@ fn cold_weight(warmth: f32) -> f32 {
 }
 
 fn turf_colour(arid: f32, warmth: f32, altitude: f32, damp: f32) -> vec3f {
-    let meadow = mix(vec3f(0.082, 0.104, 0.036), vec3f(0.048, 0.085, 0.027),
-        saturate(damp * 0.9 + (warmth - 0.5) * 1.2));
+    let meadow =
+        mix(vec3f(0.082, 0.104, 0.036), vec3f(0.048, 0.085, 0.027), saturate(damp * 0.9 + (warmth - 0.5) * 1.2));
     let steppe = vec3f(0.155, 0.125, 0.056);
     let highland = mix(vec3f(0.098, 0.102, 0.042), vec3f(0.098, 0.088, 0.046), cold_weight(warmth));
     let lowland = mix(mix(meadow, highland, cold_weight(warmth) * 0.5), steppe, ramp(0.0, 0.62, arid - damp * 0.12));
@@ -39,6 +39,9 @@ fn sand_colour(desert: f32) -> vec3f {
 // The albedo of a forest seen from above, including the shade between its trees.
 fn canopy_colour(arid: f32, warmth: f32, altitude: f32) -> vec3f {
     let conifers = max(ramp(0.47, 0.36, warmth), ramp(0.02, 0.2, altitude));
-    return mix(mix(vec3f(0.027, 0.051, 0.013), vec3f(0.015, 0.032, 0.014), conifers), vec3f(0.05, 0.06, 0.022),
-        ramp(0.1, 0.6, arid));
+    return mix(
+        mix(vec3f(0.027, 0.051, 0.013), vec3f(0.015, 0.032, 0.014), conifers),
+        vec3f(0.05, 0.06, 0.022),
+        ramp(0.1, 0.6, arid),
+    );
 }

@@ -5,7 +5,7 @@
 // A forest has all its trees within this distance, and thins out beyond it. src/scenery has the same value.
 const FULL_FOREST_M = 1000.0;
 // A plant's height is clamped to this range before it scales the distances of the plant's levels of detail.
-// src/render/passes/plant_models.rs has the same value for this and the next constant.
+// src/render/passes/plant_models.rs has the same value for this range and for LOD_OVERLAP.
 const LOD_HEIGHT_RANGE_M = vec2f(6.5, 20.0);
 // Two levels of detail cross-fade over this fraction of their distance.
 const LOD_OVERLAP = 0.08;
@@ -18,10 +18,10 @@ struct PlantInstance {
     // The position of the plant's base in fixed point.
     @location(0) base: vec3i,
     // The plant's height in centimetres (x) and its draw distance in metres (y).
-    @location(1) sizes: vec2u,
+    @location(1) height_and_range: vec2u,
     // The plant's species (x), its rotation in 256ths of a turn (y), its width in 128ths (z), and 1 if it is in a
     // forest (w).
-    @location(2) form: vec4u,
+    @location(2) traits: vec4u,
     @location(3) tint: vec4f,
 }
 
@@ -38,16 +38,16 @@ struct PlacedPlant {
 
 fn place_plant(plant: PlantInstance) -> PlacedPlant {
     let base = world_from_fixed(plant.base);
-    let height_m = f32(plant.sizes.x) / 100.0;
+    let height_m = f32(plant.height_and_range.x) / 100.0;
     // The streamer chooses tiles as if all lay at least as far below the camera as the ground under it. Plants shrink
     // by the same measure, so no tile is dropped while its plants still show.
     let range_m = length(vec3f(base.xy, max(abs(base.z), foliage.camera_altitude_m))) / foliage.distance_scale;
-    let size = smoothstep(0.0, SHRINK_FRACTION, 1.0 - range_m / f32(plant.sizes.y));
+    let size = smoothstep(0.0, SHRINK_FRACTION, 1.0 - range_m / f32(plant.height_and_range.y));
     // The number of trees in a forest falls with the power 4/3 of distance, so crowns widen to keep the same total
     // area.
-    let widening = pow(max(range_m / FULL_FOREST_M, 1.0), f32(plant.form.w) * 0.667);
-    let scale = vec2f(f32(plant.form.z) / 128.0 * widening, 0.7 + 0.3 * widening) * height_m * size;
-    let rotation_rad = f32(plant.form.y) * (TAU / 256.0);
+    let widening = pow(max(range_m / FULL_FOREST_M, 1.0), f32(plant.traits.w) * 0.667);
+    let scale = vec2f(f32(plant.traits.z) / 128.0 * widening, 0.7 + 0.3 * widening) * height_m * size;
+    let rotation_rad = f32(plant.traits.y) * (TAU / 256.0);
     let lod_ends_m = foliage.model_end_heights * clamp(height_m, LOD_HEIGHT_RANGE_M.x, LOD_HEIGHT_RANGE_M.y);
     return PlacedPlant(base, scale, vec2f(cos(rotation_rad), sin(rotation_rad)), length(base), lod_ends_m);
 }
@@ -65,8 +65,8 @@ fn lod_fade_out(distance_m: f32, end_m: f32) -> f32 {
 
 // The albedo of a plant's leaves, or of a rock's stone.
 fn plant_albedo(plant: PlantInstance) -> vec3f {
-    if species_table[plant.form.x].is_rock > 0.0 {
-        return rock_colour(plant.tint.x) * (1.2 + 0.6 * random4(plant.form.y).x);
+    if species_table[plant.traits.x].is_rock > 0.0 {
+        return rock_colour(plant.tint.x) * (1.2 + 0.6 * random4(plant.traits.y).x);
     }
     return plant.tint.rgb * plant.tint.rgb;
 }
@@ -74,7 +74,7 @@ fn plant_albedo(plant: PlantInstance) -> vec3f {
 // The fractions of the sun (x) and of the sky (y) that a forest's canopy lets down to a height on a tree. The sun is
 // dimmed only beyond the shadow maps, which shade it within their range.
 fn canopy_visibility(plant: PlantInstance, height_fraction: f32, distance_m: f32) -> vec2f {
-    let depth = f32(plant.form.w) * saturate(1.0 - height_fraction);
+    let depth = f32(plant.traits.w) * saturate(1.0 - height_fraction);
     let unshadowed = smoothstep(0.5, 1.0, distance_m / SHADOW_RANGE_M[QUALITY]);
     return 1.0 - depth * vec2f(1.15 * unshadowed, 0.25);
 }
@@ -104,8 +104,9 @@ fn plant_radiance(albedo: vec3f, position: vec3f, normal: vec3f, tone: f32, leaf
     // The wax on leaves reflects the sun and the sky without colouring them.
     let halfway = saturate(dot(normal, normalize(frame.light_direction - ray)));
     let sheen = leafy * (0.006 * diffuse + 0.03 * pow(halfway, 12.0));
-    let sun = (albedo * (diffuse + translucency) + sheen)
-        * (saturate(visibility.x) * tone * (0.85 + 0.5 * tone * leafy)) + albedo * scattered * sqrt(tone);
+    let sun =
+        (albedo * (diffuse + translucency) + sheen) * (saturate(visibility.x) * tone * (0.85 + 0.5 * tone * leafy))
+        + albedo * scattered * sqrt(tone);
     // A leaf that is seen from below lets through some light from the sky behind it.
     let sky = ambient(normal) + ambient(-normal) * vec3f(0.3, 0.3, 0.1) * leafy;
     let fill = (sky * visibility.y + lamplight(position, normal)) * mix(tone, sqrt(tone), 0.4);

@@ -38,9 +38,13 @@ fn triplanar_crags(pixel: PixelFootprint, normal: vec3f, warp: vec2f) -> vec4f {
 fn rock_surface(pixel: PixelFootprint, crag: vec4f, normal: vec3f, tint: vec2f, arid: f32) -> GroundSurface {
     // The rock has strata of paler and darker stone, which dip and rise with the broad patterns.
     let strata_coords = broad_coords(pixel, vec2f(0.0));
-    let strata = textureSampleGrad(ground_patterns, repeat_sampler,
-        vec2f(strata_coords.position.z * 75.0 + tint.x * 0.09, tint.y * 0.03), vec2f(strata_coords.ddx.z * 75.0, 0.0),
-        vec2f(strata_coords.ddy.z * 75.0, 0.0)) - 0.5;
+    let strata = textureSampleGrad(
+        ground_patterns,
+        repeat_sampler,
+        vec2f(strata_coords.position.z * 75.0 + tint.x * 0.09, tint.y * 0.03),
+        vec2f(strata_coords.ddx.z * 75.0, 0.0),
+        vec2f(strata_coords.ddy.z * 75.0, 0.0),
+    ) - 0.5;
     let slope = crag.xyz - normal * dot(crag.xyz, normal);
     let tone = 0.95 + crag.w * 1.3 + tint.x * 0.7 + (strata.a + strata.g * 0.6) * (0.6 + arid * 0.7);
     let stain = vec3f(1.0) + vec3f(0.35, 0.05, -0.4) * (tint.y + strata.r * 0.5);

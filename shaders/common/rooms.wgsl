@@ -3,7 +3,7 @@
 // Uses: hash, light
 
 // The trim bit for a ground floor of shops. src/scenery has the same bit.
-const SHOPS = 2u;
+const TRIM_SHOPS = 2u;
 // The width of a bay, the height of a floor and the depth of a room.
 const ROOM_SIZE_M = vec3f(3.0, 3.1, 3.8);
 const CURTAIN_ALBEDO = vec3f(0.36, 0.33, 0.28);
@@ -23,8 +23,9 @@ fn trace_room(entry: vec2f, direction: vec3f, random: vec4f) -> vec4f {
     } else {
         // Furniture of several heights stands along the walls.
         let furniture = fract(floor((hit.x + hit.z) * 3.5 + random.y * 9.0) * 0.618 + random.w);
-        colour *= mix(vec3f(1.0), vec3f(0.42, 0.3, 0.24) * (0.4 + furniture),
-            step(hit.y, 0.12 + 0.6 * furniture * furniture));
+        colour *= mix(
+            vec3f(1.0), vec3f(0.42, 0.3, 0.24) * (0.4 + furniture), step(hit.y, 0.12 + 0.6 * furniture * furniture),
+        );
     }
     let from_lamp = hit - vec3f(0.3 + 0.4 * random.y, 0.85, 0.5);
     return vec4f(colour, 1.0 / (0.45 + 2.6 * dot(from_lamp, from_lamp)));
@@ -41,16 +42,16 @@ fn window_radiance(
     normal: vec3f,
     wall_irradiance: vec3f,
 ) -> vec3f {
-    let is_shop = uv.y < 1.0 && (trim & SHOPS) != 0u;
+    let is_shop = uv.y < 1.0 && (trim & TRIM_SHOPS) != 0u;
     let bits = hash_u32(u32(uv.x + 512.0) + u32(uv.y + 1.0) * 1024u + trim * 262144u);
     let random = vec4f((vec4u(bits) >> vec4u(8u, 16u, 24u, 0u)) & vec4u(255u)) / 255.0;
     // The sun's direction serves as the clock: it is lowest at midnight, and in the east after midnight.
     let asleep = smoothstep(0.3, 0.56, -frame.sun_direction.z + saturate(frame.sun_direction.x) * 0.3);
     let lit_fraction = frame.night * select(0.42, 0.85, is_shop) * (1.0 - 0.6 * asleep);
-    let bulb = select(mix(vec3f(1.0, 0.44, 0.13), vec3f(1.0, 0.72, 0.38), random.y), vec3f(0.72, 0.85, 0.95),
-        random.y > 0.88);
-    let lamp = bulb * (0.7 + 2.6 * random.z * random.z + 0.6 * f32(is_shop))
-        * smoothstep(0.0, 0.01, lit_fraction - random.x);
+    let bulb =
+        select(mix(vec3f(1.0, 0.44, 0.13), vec3f(1.0, 0.72, 0.38), random.y), vec3f(0.72, 0.85, 0.95), random.y > 0.88);
+    let lamp =
+        bulb * (0.7 + 2.6 * random.z * random.z + 0.6 * f32(is_shop)) * smoothstep(0.0, 0.01, lit_fraction - random.x);
 
     // Where many rooms share a pixel, their mean radiance is used.
     let mean_weight = smoothstep(0.7, 2.0, max(filter_width.x, filter_width.y));
@@ -70,7 +71,10 @@ fn window_radiance(
     let blind = saturate((room_uv.y - 0.45 - fract(random.w * 5.0)) / filter_width.y + 0.5);
     let folds = 1.0 + 0.2 * sin(room_uv.x * 190.0) * saturate(1.0 - filter_width.x * 50.0) * (1.0 - blind);
     let curtain_coverage = max(curtain, blind) * f32(!is_shop);
-    let radiance = mix(room.rgb * (lamp * room.a + wall_irradiance * 0.022),
-        CURTAIN_ALBEDO * folds * (lamp * 1.1 + wall_irradiance * (0.25 + 0.3 * random.y)), curtain_coverage);
+    let radiance = mix(
+        room.rgb * (lamp * room.a + wall_irradiance * 0.022),
+        CURTAIN_ALBEDO * folds * (lamp * 1.1 + wall_irradiance * (0.25 + 0.3 * random.y)),
+        curtain_coverage,
+    );
     return mix(radiance, mean, mean_weight);
 }

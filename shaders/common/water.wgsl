@@ -7,7 +7,7 @@ const FRESH_EXTINCTION = vec3f(0.95, 0.55, 0.7);
 // The albedo of water that is too deep for its bed to show.
 const SEA_DEEP_ALBEDO = vec3f(0.002, 0.018, 0.042);
 const FRESH_DEEP_ALBEDO = vec3f(0.006, 0.024, 0.028);
-const FOAM = vec3f(0.55);
+const FOAM_ALBEDO = vec3f(0.55);
 // The period at which `frame.time_s` wraps. Every motion of the water repeats a whole number of times in it.
 const WAVE_PERIOD_S = 4096.0;
 
@@ -16,8 +16,14 @@ fn wave_slope(pixel: PixelFootprint, rotation: vec2f, tiles: vec2f) -> vec2f {
     let position = rotate_2d(pixel.position.xy, rotation) + fract(tiles * (frame.time_s / WAVE_PERIOD_S));
     // The pattern is stretched, because crests are longer than the gaps between them.
     let stretch = vec2f(2.0, 1.0);
-    let slope = textureSampleGrad(bump_patterns, repeat_sampler, position * stretch,
-        rotate_2d(pixel.ddx.xy, rotation) * stretch, rotate_2d(pixel.ddy.xy, rotation) * stretch).ba - 0.5;
+    let slope = textureSampleGrad(
+        bump_patterns,
+        repeat_sampler,
+        position * stretch,
+        rotate_2d(pixel.ddx.xy, rotation) * stretch,
+        rotate_2d(pixel.ddy.xy, rotation) * stretch,
+    ).ba
+        - 0.5;
     return unrotate_2d(slope * stretch, rotation);
 }
 
@@ -27,8 +33,8 @@ fn foam_coverage(site: GroundSite, noise: GroundNoise, pixel_m: f32) -> f32 {
     let phase = fract(sqrt(max(site.depth_m, 0.0)) * 2.6 + frame.time_s * (512.0 / WAVE_PERIOD_S) + noise.field.a * 1.7
         + noise.tufts.a * 0.2);
     let breaker = mix(ramp(0.0, 0.04, phase) * ramp(0.6, 0.03, phase), 0.3, ramp(2.0, 12.0, pixel_m));
-    let amount = max(breaker * ramp(2.2, 0.5, site.depth_m + noise.field.g * 2.0),
-        ramp(0.16, 0.0, site.depth_m) * 0.75);
+    let amount =
+        max(breaker * ramp(2.2, 0.5, site.depth_m + noise.field.g * 2.0), ramp(0.16, 0.0, site.depth_m) * 0.75);
     return ramp(0.3, 0.95, amount * (1.0 + noise.tufts.g * 1.8 + noise.blades.g * 1.6)) * site.coastal;
 }
 
@@ -43,7 +49,7 @@ fn water_radiance(
     let fine = fine_coords(pixel, noise.field.aa * 6.0);
     var tilt = wave_slope(fine, vec2f(7.0, 3.0), vec2f(90.0, 20.0)) * 0.2 * ramp(1500.0, 200.0, distance_m)
         + wave_slope(broad_coords(pixel, noise.region.aa * 120.0), vec2f(190.0, 110.0), vec2f(45.0, -7.0))
-        * (0.03 + 0.15 * site.coastal) * ramp(12000.0, 1500.0, distance_m);
+            * (0.03 + 0.15 * site.coastal) * ramp(12000.0, 1500.0, distance_m);
     if QUALITY > LOW {
         tilt += wave_slope(fine, vec2f(31.0, -17.0), vec2f(170.0, 60.0)) * 0.16 * ramp(300.0, 40.0, distance_m);
     }
@@ -67,7 +73,7 @@ fn water_radiance(
     let salinity = max(site.coastal, site.arid * 0.6);
     let transmittance = exp(mix(FRESH_EXTINCTION, SEA_EXTINCTION, salinity) * -max(site.depth_m, 0.0));
     let foam = foam_coverage(site, noise, pixel_size_m(pixel));
-    let albedo = mix(mix(mix(FRESH_DEEP_ALBEDO, SEA_DEEP_ALBEDO, salinity), bed, transmittance), FOAM, foam);
+    let albedo = mix(mix(mix(FRESH_DEEP_ALBEDO, SEA_DEEP_ALBEDO, salinity), bed, transmittance), FOAM_ALBEDO, foam);
     let body = albedo * (irradiance(normal, mix(sun_visibility, 1.0, 0.25)) + lamplight(pixel.position, normal));
     return mix(body, mirrored_sky(sky_ray), fresnel * (1.0 - foam)) + sunlight() * (min(glitter, 6.0) * sun_visibility);
 }

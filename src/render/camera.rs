@@ -77,8 +77,8 @@ impl Camera {
     }
 
     /// Converts a box to camera-relative world space.
-    pub(super) fn relative_box(&self, bounds: impl Into<Aabb<DVec3>>) -> Aabb<Vec3> {
-        bounds.into().map(|corner| self.relative(corner))
+    pub(super) fn relative_box(&self, bounds: Aabb<DVec3>) -> Aabb<Vec3> {
+        bounds.map(|corner| self.relative(corner))
     }
 
     /// The rotation from view space to the world's axes. Its columns are the camera's right, up and back.

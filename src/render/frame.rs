@@ -3,6 +3,7 @@
 use super::camera::Camera;
 use super::debug_view::DebugViews;
 use crate::formats::LightSettings;
+use crate::roads::DetectionGrid;
 use crate::traffic::{Traffic, VehicleView};
 use crate::world::streaming::Streamer;
 
@@ -14,6 +15,8 @@ pub(crate) struct Frame<'a> {
     pub land: &'a Streamer,
     /// The traffic that signals and debug views show. It must run on the network whose meshes the renderer was given.
     pub traffic: Option<&'a Traffic>,
+    /// The spatial hash in which the roads' junctions were detected. Only the hash grid debug view reads it.
+    pub detection_grid: Option<&'a DetectionGrid>,
     pub vehicles: &'a [VehicleView],
     /// A number that changes whenever `vehicles` does. With `None`, the vehicles are uploaded every frame.
     pub vehicles_revision: Option<u64>,
@@ -33,6 +36,7 @@ impl<'a> Frame<'a> {
             camera,
             land,
             traffic: None,
+            detection_grid: None,
             vehicles: &[],
             vehicles_revision: None,
             tick_alpha: 1.0,

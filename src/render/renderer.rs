@@ -20,7 +20,7 @@ use super::resources::{
 };
 use super::vehicle_models::VehicleModel;
 use super::view::{MAIN_VIEW, RenderView, ViewKind};
-use crate::scenery::flora::Flora;
+use crate::scenery::Flora;
 use crate::timing::{self, Span};
 use crate::traffic::VehicleKind;
 use crate::world::Changes;

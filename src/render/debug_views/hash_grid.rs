@@ -7,9 +7,7 @@ use glam::{DVec2, DVec3, IVec3};
 
 use super::line_builder::{LineBuilder, LineColour};
 use crate::geom::{Aabb, SpatialHash};
-use crate::render::camera::Camera;
-use crate::roads::Network;
-use crate::terrain::Ground;
+use crate::render::frame::Frame;
 
 /// Cells are drawn within this distance of the cell at the centre of the view, and fade toward that limit.
 const CELLS_WITHIN_M: f64 = 600.0;
@@ -18,10 +16,11 @@ const JUNCTIONS_WITHIN_M: f64 = 2000.0;
 /// A cell's floor is drawn this far above the ground, clear of kerbs and of uneven terrain.
 const FLOOR_LIFT_M: f64 = 1.0;
 
-pub(super) fn draw(lines: &mut LineBuilder, camera: &Camera, network: &Network, ground: &Ground) {
-    let hash = &network.hash;
+pub(super) fn draw(lines: &mut LineBuilder, frame: &Frame) {
+    let Some(grid) = frame.detection_grid else { return };
+    let (hash, ground) = (grid.hash(), frame.land.ground());
     let cell_centre = |cell: IVec3| (cell.as_dvec3().truncate() + 0.5) * hash.cell_m();
-    let view_centre = camera.gaze_point(ground);
+    let view_centre = frame.camera.gaze_point(ground);
     let distance_squared_to_view = |cell: &IVec3| cell_centre(*cell).distance_squared(view_centre);
     let Some(focus_cell) =
         hash.occupied_cells().min_by(|a, b| distance_squared_to_view(a).total_cmp(&distance_squared_to_view(b)))
@@ -29,7 +28,7 @@ pub(super) fn draw(lines: &mut LineBuilder, camera: &Camera, network: &Network, 
         return;
     };
     let ground_offset_at =
-        |point: DVec2| if network.is_planned { DVec3::ZERO } else { DVec3::Z * ground.glimpse(point) };
+        |point: DVec2| if grid.heights_are_absolute { DVec3::ZERO } else { DVec3::Z * ground.glimpse(point) };
     let cell_box = |cell: IVec3, ground_offset: DVec3| {
         Aabb::new(cell.as_dvec3(), (cell + 1).as_dvec3()).map(|corner| corner * hash.cell_m() + ground_offset)
     };
@@ -62,7 +61,7 @@ pub(super) fn draw(lines: &mut LineBuilder, camera: &Camera, network: &Network, 
     }
     lines.cuboid(cell_box(focus_cell, ground_offset), 5.0, LineColour::AMBER);
     for junction in
-        network.meetings.iter().filter(|junction| junction.truncate().distance(view_centre) < JUNCTIONS_WITHIN_M)
+        grid.junctions.iter().filter(|junction| junction.truncate().distance(view_centre) < JUNCTIONS_WITHIN_M)
     {
         lines.dot(*junction + ground_offset_at(junction.truncate()), 14.0, LineColour::RED);
     }

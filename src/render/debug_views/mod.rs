@@ -24,9 +24,7 @@ pub(crate) fn draw_enabled(lines: &mut LineBuilder, frame: &Frame, resident_chun
         match (view, frame.traffic) {
             (DebugView::Chunks, _) => chunks::draw(lines, frame, resident_chunks),
             (DebugView::Pursuit, _) => pursuit::draw(lines, frame),
-            (DebugView::Grid, Some(traffic)) => {
-                hash_grid::draw(lines, &frame.camera, traffic.network(), frame.land.ground())
-            }
+            (DebugView::Grid, _) => hash_grid::draw(lines, frame),
             (DebugView::Graph, Some(traffic)) => road_graph::draw(lines, traffic.network()),
             (DebugView::Congestion, Some(traffic)) => congestion::draw(lines, traffic),
             (DebugView::Claims, Some(traffic)) => claims::draw(lines, traffic),

@@ -78,7 +78,7 @@ impl GrassPass {
         let FoliageLod { blades_per_m2, distance_scale, .. } = self.lod;
         self.draws.clear();
         for (chunk, block) in plants.grass_blocks() {
-            let bounds = camera.relative_box(block.corners);
+            let bounds = camera.relative_box(block.bounds);
             let distance_m = bounds.nearest_point(Vec3::ZERO).length() / distance_scale;
             if distance_m < MAX_DISTANCE_M && frustum.intersects_box(bounds) {
                 let blades =

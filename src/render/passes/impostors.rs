@@ -57,7 +57,7 @@ impl ImpostorPass {
         self.draws.clear();
         let altitude_m = frame.land.viewpoint().altitude_m as f32;
         for (tile, tile_plants) in plants.shown_tiles() {
-            let bounds = frame.camera.relative_box(tile_plants.corners);
+            let bounds = frame.camera.relative_box(tile_plants.bounds);
             let nearest = bounds.nearest_point(Vec3::ZERO);
             // The vertical distance is at least the camera's altitude, as it is in `place_plant` in `plant.wgsl`.
             let distance_m = nearest.with_z(nearest.z.abs().max(altitude_m)).length();

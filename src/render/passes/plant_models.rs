@@ -13,7 +13,7 @@ use crate::render::gpu::buffer::{self, vertex_layout};
 use crate::render::gpu::{Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, ShadowCasterPipelines};
 use crate::render::resources::{FoliageBindGroup, FoliageLod, PLANT_LAYOUT, ResidentPlants, draws_plant_models};
 use crate::render::view::{MAIN_VIEW, RenderView};
-use crate::scenery::flora::{Flora, ModelVertex};
+use crate::scenery::{Flora, ModelVertex};
 use crate::scenery::{Place, Plant, Stand};
 
 /// The plants are culled again once the camera has moved this far.
@@ -149,7 +149,7 @@ impl PlantModelPass {
         let FoliageLod { model_end_heights, distance_scale, .. } = self.lod;
         let [min_height_m, max_height_m] = LOD_HEIGHT_RANGE_M;
         let farthest_m = model_end_heights[1] * max_height_m * (1.0 + LOD_OVERLAP) + RECULL_DISTANCE_M;
-        let nearest_m = camera.relative_box(group.corners).nearest_point(Vec3::ZERO).length();
+        let nearest_m = camera.relative_box(group.bounds).nearest_point(Vec3::ZERO).length();
         if nearest_m > farthest_m {
             return;
         }

@@ -11,7 +11,7 @@ use crate::render::gpu::bind_group::{self, FILTERING_SAMPLER, UNIFORM_BUFFER};
 use crate::render::gpu::{Gpu, PipelineFactory, buffer, texture};
 use crate::render::quality::Quality;
 use crate::scenery::Place;
-use crate::scenery::flora::{Atlas, Flora, Species};
+use crate::scenery::{Atlas, Flora, Species};
 
 /// The period at which the wind's phase wraps. Every motion in the wind repeats a whole number of times in it.
 const WIND_PERIOD_S: f64 = 300.0;

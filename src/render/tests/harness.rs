@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use glam::{DVec2, DVec3, IVec3, Vec2};
 
 use crate::render::{Camera, DrawCounts, Frame, Gpu, Offscreen, Quality, Renderer, ShaderFiles};
-use crate::roads::{Control, Network, Road, Shape, Side};
+use crate::roads::{self, BuiltNetwork, Control, DetectionGrid, Network, NetworkBuilder, Road, Shape, Side};
 use crate::scenery::Scenery;
 use crate::scenery::mapped::{MapFeatures, Outline};
 use crate::terrain::{Ground, HeightField, TerrainSettings};
@@ -26,6 +26,8 @@ pub(super) struct RenderRig {
     pub pool: Pool,
     pub land: Streamer,
     pub tiles: TileStreamer,
+    /// The grid that the hash grid debug view shows. It is empty unless a test sets it.
+    pub detection_grid: DetectionGrid,
     /// Whether the rig has been given a new world since it last streamed.
     rebuilt: bool,
 }
@@ -48,7 +50,12 @@ pub(super) fn rig_for(
     terrain: &TerrainSettings,
     network: &Arc<Network>,
 ) -> MutexGuard<'static, RenderRig> {
-    rig_on_ground(quality, Ground::new(HeightField::new(terrain), &network.corridors()), network, Scenery::default())
+    rig_on_ground(
+        quality,
+        Ground::new(HeightField::new(terrain), &roads::corridors(network)),
+        network,
+        Scenery::default(),
+    )
 }
 
 /// Locks the rig of a quality, and gives it a world with a map's features and coastline, but no roads.
@@ -83,12 +90,14 @@ pub(super) fn rig_on_ground(
             pool: Pool::new(1).unwrap(),
             land: Streamer::new(Arc::clone(&ground), quality.detail()),
             tiles: TileStreamer::new(Arc::clone(&town), quality.detail()),
+            detection_grid: DetectionGrid::default(),
             rebuilt: true,
             gpu,
         })
     };
     let mut rig = RIGS[quality as usize].get_or_init(open).lock().unwrap_or_else(PoisonError::into_inner);
     rig.tiles.restart(town);
+    rig.detection_grid = DetectionGrid::default();
     rig.rebuilt = true;
     rig.land.restart(ground);
     rig
@@ -108,7 +117,8 @@ impl RenderRig {
         adjust_frame: impl FnOnce(Frame) -> Frame,
     ) -> RenderedImage {
         self.stream(camera);
-        let frame = adjust_frame(Frame { traffic, vehicles, ..Frame::new(camera, &self.land) });
+        let detection_grid = Some(&self.detection_grid);
+        let frame = adjust_frame(Frame { traffic, detection_grid, vehicles, ..Frame::new(camera, &self.land) });
         let counts = self.renderer.draw(None, &frame, &self.target.view, IMAGE_SIZE);
         self.read_back(camera, counts)
     }
@@ -177,12 +187,17 @@ pub(super) fn is_grey(pixel: IVec3) -> bool {
 
 /// A signalled crossroads at the origin, where two roads with two lanes each way cross.
 pub(super) fn crossroads(terrain: &TerrainSettings) -> Arc<Network> {
+    build_crossroads(terrain).network.into()
+}
+
+/// The [`crossroads`], with the by-products of building its network.
+pub(super) fn build_crossroads(terrain: &TerrainSettings) -> BuiltNetwork {
     let roads = [DVec3::X, DVec3::Y].map(|axis| {
         let shape = Shape::Drawn { points: vec![axis * -150.0, axis * 150.0], closed: false };
         Road { lanes_forward: 2, lanes_backward: 2, ..Road::new(shape) }
     });
     let field = HeightField::new(terrain);
-    Network::build(&roads, Side::Right, Control::Signals, &|point| field.height(point, 0.0)).unwrap().into()
+    NetworkBuilder::new(Side::Right, Control::Signals, &|point| field.height(point, 0.0)).build(&roads).unwrap()
 }
 
 /// A traffic of 40 vehicles that has run for `ticks` ticks.

@@ -10,7 +10,7 @@ use crate::geom::TileKey;
 use crate::render::camera::VERTICAL_FOV_RAD;
 use crate::render::passes::UpscalePass;
 use crate::render::{Frame, Offscreen, Quality};
-use crate::roads::{Control, Network, Road, Shape, Side};
+use crate::roads::{self, Control, Network, Road, Shape, Side};
 use crate::scenery::Scenery;
 use crate::scenery::mapped::{BuildingUse, MapFeatures, MappedBuilding};
 use crate::terrain::{Ground, HeightField, Survey, TerrainSettings};
@@ -230,7 +230,7 @@ fn a_car_lights_the_road_ahead_and_shows_red_behind_only_at_night() {
 fn a_street_lamp_lights_the_ground_below_it_only_at_night() {
     let street = Road::new(Shape::Drawn { points: vec![DVec3::X * -150.0, DVec3::X * 150.0], closed: false });
     let network = Arc::new(Network::build(&[street], Side::Right, Control::Auto, &|_| 0.0).unwrap());
-    let ground = Ground::new(HeightField::new(&flat_terrain()), &network.corridors());
+    let ground = Ground::new(HeightField::new(&flat_terrain()), &roads::corridors(&network));
     let houses = [-60.0, -30.0, 0.0, 30.0, 60.0].map(|east_m| MappedBuilding {
         outlines: vec![square(dvec2(east_m, 16.0), 6.0)],
         height_m: Some(6.0),

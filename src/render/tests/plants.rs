@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, IVec3, dvec2, dvec3};
 use super::harness::*;
 use crate::geom::TileKey;
 use crate::render::{Camera, Frame, Quality};
-use crate::scenery::flora::Species;
+use crate::scenery::Species;
 use crate::scenery::mapped::{Cover, MapFeatures, MappedArea};
 use crate::scenery::{Scenery, Stand};
 use crate::terrain::TerrainSettings;

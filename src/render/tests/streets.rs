@@ -157,7 +157,8 @@ fn a_signal_shows_the_aspect_that_its_traffic_obeys() {
 
 #[test]
 fn every_debug_view_draws_visible_marks() {
-    let network = crossroads(&flat_terrain());
+    let built = build_crossroads(&flat_terrain());
+    let network = Arc::new(built.network);
     let mut traffic = traffic_on(&network, 600);
     let busy = |traffic: &Traffic| {
         traffic.network().junctions.ids().any(|id| traffic.claims(id).count() > 0)
@@ -168,6 +169,7 @@ fn every_debug_view_draws_visible_marks() {
         busy(&traffic)
     }));
     let mut rig = rig_for(Quality::Low, &flat_terrain(), &network);
+    rig.detection_grid = built.detection;
     let vehicles: Vec<VehicleView> = traffic.vehicles().collect();
     let mut render = |debug: DebugViews| {
         let camera = camera_looking_at(dvec3(-35.0, -45.0, 50.0), DVec3::ZERO);

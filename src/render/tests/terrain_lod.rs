@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, IVec3};
 
 use super::harness::*;
 use crate::render::{Camera, DebugView, Frame, Quality};
-use crate::roads::{Control, Network, Road, Shape, Side};
+use crate::roads::{self, Control, Network, Road, Shape, Side};
 use crate::scenery::Scenery;
 use crate::terrain::{ChunkKey, Ground, HeightField, TerrainSettings, Viewpoint};
 use crate::world::Changes;
@@ -43,8 +43,12 @@ fn no_background_shows_through_the_land_in_a_flight_that_outruns_the_workers() {
     let points = [start, start + DVec2::new(2400.0, 1000.0)].map(|point| point.extend(0.0)).into();
     let roads = [Road::new(Shape::Drawn { points, closed: false })];
     let network = Network::build(&roads, Side::Right, Control::Auto, &|point| field.height(point, 0.0)).unwrap();
-    let mut rig =
-        rig_on_ground(Quality::Low, Ground::new(field, &network.corridors()), &Arc::default(), Scenery::default());
+    let mut rig = rig_on_ground(
+        Quality::Low,
+        Ground::new(field, &roads::corridors(&network)),
+        &Arc::default(),
+        Scenery::default(),
+    );
     let (ground, rig) = (Arc::clone(rig.land.ground()), &mut *rig);
     for step in 0..30 {
         let place = start + DVec2::new(72.0, 30.0) * f64::from(step);
