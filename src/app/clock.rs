@@ -23,6 +23,7 @@ impl FrameClock {
 }
 
 /// The CPU time that this thread has used. It is `None` on Windows, whose count is too coarse to time a frame.
+// RENAME: thread_time -> thread_cpu_time
 pub(super) fn thread_time() -> Option<Duration> {
     cfg_select! {
         unix => rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().ok(),
@@ -51,6 +52,7 @@ impl SimulationClock {
     }
 
     /// Runs every tick in `frame_s` simulated seconds, however long that takes and whatever the rate is.
+    // RENAME: advance_fully -> advance_without_dropping
     pub(super) fn advance_fully(&mut self, frame_s: f64, mut tick: impl FnMut()) {
         // The small addend makes an interval of exactly one step yield a tick despite rounding.
         let ticks = ((self.accumulator_s + frame_s) / self.step_s + 1e-9).floor();
@@ -59,6 +61,7 @@ impl SimulationClock {
     }
 
     /// The fraction of a step, from 0 to 1, by which this frame lies between the last two ticks.
+    // RENAME: blend -> tick_alpha
     pub(super) fn blend(&self) -> f32 {
         (self.accumulator_s / self.step_s) as f32
     }

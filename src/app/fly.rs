@@ -33,12 +33,14 @@ const GLIDE_HEIGHT_M: f64 = 140.0;
 const GLIDE_PITCH_RAD: f64 = -0.4;
 
 /// Wraps an angle into the range from -π to π.
+// RENAME: short_way_rad -> wrap_angle_rad
 pub(super) fn short_way_rad(turn_rad: f64) -> f64 {
     (turn_rad + PI).rem_euclid(TAU) - PI
 }
 
 /// A camera's pose in the form that the `--camera` option takes: `X,Y,HEIGHT,YAW,PITCH`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: Placement -> CameraPlacement
 pub(crate) struct Placement {
     pub position: DVec2,
     /// The camera's height above the ground.
@@ -57,11 +59,13 @@ impl fmt::Display for Placement {
 
 /// The user's input to the camera during one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+// RENAME: Controls -> FlightControls
 pub(super) struct Controls {
     /// The direction to fly in, with x forward, y left and z up, each from -1 to 1.
     pub thrust: DVec3,
     pub boost: bool,
     /// The mouse's motion in counts, with x to the right and y down.
+    // RENAME: look -> mouse_counts
     pub look: DVec2,
     pub wheel_notches: f64,
 }
@@ -71,12 +75,12 @@ pub(super) struct FlyCamera {
     /// The speed at which the keys fly the camera, without the boost.
     pub speed_m_s: f64,
     velocity: DVec3,
-    glide: Option<Glide>,
+    glide: Option<CameraGlide>,
 }
 
 /// An automatic flight to a target, such as a click on the map panel starts.
 #[derive(Clone, Copy)]
-struct Glide {
+struct CameraGlide {
     from: Camera,
     to: DVec2,
     /// The share of the glide's duration that has passed, from 0 to 1.
@@ -138,11 +142,11 @@ impl FlyCamera {
     /// Starts an automatic flight that ends with the camera looking at `target`.
     pub(super) fn glide_to(&mut self, target: DVec2) {
         let stand_off = DVec2::from_angle(self.view.yaw_rad) * GLIDE_HEIGHT_M / (-GLIDE_PITCH_RAD).tan();
-        self.glide = Some(Glide { from: self.view, to: target - stand_off, progress: 0.0 });
+        self.glide = Some(CameraGlide { from: self.view, to: target - stand_off, progress: 0.0 });
     }
 
     fn advance_glide(&mut self, frame_s: f64, ground: &Ground) {
-        let Some(Glide { from, to, progress }) = self.glide else { return };
+        let Some(CameraGlide { from, to, progress }) = self.glide else { return };
         let distance_m = from.position.truncate().distance(to);
         let progress = (progress + frame_s / (1.0 + distance_m.sqrt() / 30.0)).min(1.0);
         let eased = progress * progress * (3.0 - 2.0 * progress);
@@ -150,10 +154,11 @@ impl FlyCamera {
         let arc = DVec3::Z * distance_m.min(8000.0) * 0.6 * eased * (1.0 - eased);
         self.view.position = from.position.lerp(to.extend(ground.glimpse(to) + GLIDE_HEIGHT_M), eased) + arc;
         self.view.pitch_rad = from.pitch_rad + (GLIDE_PITCH_RAD - from.pitch_rad) * eased;
-        self.glide = (progress < 1.0).then_some(Glide { from, to, progress });
+        self.glide = (progress < 1.0).then_some(CameraGlide { from, to, progress });
     }
 
     /// Clamps the camera's altitude to lie above the ground or, inside a tunnel, between the road and the roof.
+    // RENAME: keep_above -> keep_above_ground
     pub(super) fn keep_above(&mut self, ground: &Ground) {
         if let Some(headroom) = ground.tunnel_round(self.view.position) {
             self.view.position.z =
@@ -171,6 +176,7 @@ impl FlyCamera {
 
 /// The camera at `share`, from 0 to 1, along a Catmull-Rom spline through `views`. The yaw turns the short way between
 /// views.
+// RENAME: view_along -> camera_along_spline
 pub(super) fn view_along(views: &[Camera], share: f64) -> Camera {
     let last = views.len() - 1;
     let (leg, part) = ((share * last as f64).floor(), (share * last as f64).fract());

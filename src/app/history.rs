@@ -6,9 +6,9 @@ use crate::timing::{Percentiles, Span, milliseconds};
 
 /// One time in milliseconds for each recent frame, oldest first.
 #[derive(Default)]
-pub(crate) struct Series(pub VecDeque<f32>);
+pub(crate) struct FrameSeries(pub VecDeque<f32>);
 
-impl Series {
+impl FrameSeries {
     pub(crate) fn percentiles(&self) -> Option<Percentiles> {
         Percentiles::of(self.0.iter().copied().map(f64::from))
     }
@@ -24,9 +24,10 @@ impl Series {
 /// The total time of recent frames and its named parts, in the order in which the parts first ran. Every series has the
 /// same length.
 #[derive(Default)]
+// RENAME: Breakdown -> TimeBreakdown
 pub(crate) struct Breakdown {
-    pub total: Series,
-    pub parts: Vec<(String, Series)>,
+    pub total: FrameSeries,
+    pub parts: Vec<(String, FrameSeries)>,
 }
 
 impl Breakdown {
@@ -36,7 +37,7 @@ impl Breakdown {
         self.parts.iter_mut().for_each(|(_, series)| series.push(0.0, capacity));
         for (name, time_ms) in parts {
             let index = self.parts.iter().position(|(known, _)| known == name).unwrap_or_else(|| {
-                self.parts.push((name.to_owned(), Series(vec![0.0; self.total.0.len()].into())));
+                self.parts.push((name.to_owned(), FrameSeries(vec![0.0; self.total.0.len()].into())));
                 self.parts.len() - 1
             });
             if let Some(latest_ms) = self.parts[index].1.0.back_mut() {
@@ -47,10 +48,11 @@ impl Breakdown {
 }
 
 /// The CPU and GPU times of the most recent frames.
+// RENAME: History -> FrameTimes
 pub(crate) struct History {
     frames_kept: usize,
     /// The time from each frame to the next, including waits.
-    pub interval: Series,
+    pub interval: FrameSeries,
     /// The main thread's work by scope, without its waits for the display.
     pub cpu: Breakdown,
     /// The GPU's work by pass. It stays empty on a GPU without timestamp queries.
@@ -59,7 +61,7 @@ pub(crate) struct History {
 
 impl History {
     pub(super) fn new(frames_kept: usize) -> Self {
-        Self { frames_kept, interval: Series::default(), cpu: Breakdown::default(), gpu: Breakdown::default() }
+        Self { frames_kept, interval: FrameSeries::default(), cpu: Breakdown::default(), gpu: Breakdown::default() }
     }
 
     /// Adds one frame's CPU times. `spans` are the frame's scopes, in the order in which they began.

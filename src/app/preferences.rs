@@ -111,7 +111,7 @@ impl Preferences {
     }
 
     /// Binds `key` to a direction, given as an index into `keys`. If another direction has that key, the two swap keys.
-    pub(super) fn bind(&mut self, direction: usize, key: String) {
+    pub(super) fn bind_flying_key(&mut self, direction: usize, key: String) {
         match self.keys.iter().position(|bound| *bound == key) {
             Some(other) => self.keys.swap(direction, other),
             None => self.keys[direction] = key,
@@ -129,8 +129,8 @@ mod tests {
         let mut settings = Preferences::load(folder.path()).unwrap();
         settings.set_window_size([900.0, 500.0]);
         settings.set_window_size([1.0, 1.0]);
-        settings.bind(0, "ArrowUp".into());
-        settings.bind(4, "KeyC".into());
+        settings.bind_flying_key(0, "ArrowUp".into());
+        settings.bind_flying_key(4, "KeyC".into());
         settings.save(&folder.path().join("new")).unwrap();
         let read = Preferences::load(&folder.path().join("new")).unwrap();
         assert_eq!((&read, read.window_size), (&settings, Some([900.0, 500.0])));

@@ -8,16 +8,16 @@ pub(super) struct Timeline {
     frames_kept: usize,
     frames: VecDeque<Span>,
     spans: VecDeque<Span>,
-    pub frozen: Option<Frozen>,
+    pub frozen: Option<FrozenTimeline>,
 }
 
 /// A copy of the timeline that stays unchanged while the user studies it.
-pub(super) struct Frozen {
+pub(super) struct FrozenTimeline {
     /// The span of each frame, oldest first. The list is never empty.
     pub frames: Vec<Span>,
     pub spans: Vec<Span>,
     /// The index in `frames` of the frame that the profiler shows.
-    pub shown: usize,
+    pub shown_frame: usize,
 }
 
 impl Timeline {
@@ -32,7 +32,7 @@ impl Timeline {
         while self.spans.pop_front_if(|span| span.start + span.duration < self.frames[0].start).is_some() {}
         self.spans.extend(spans);
         // Jobs and passes that were running at the freeze are reported only later, so they join the frozen copy now.
-        if let Some(Frozen { frames, spans: frozen, .. }) = &mut self.frozen {
+        if let Some(FrozenTimeline { frames, spans: frozen, .. }) = &mut self.frozen {
             let last = frames[frames.len() - 1];
             frozen.extend(spans.iter().filter(|span| span.start <= last.start + last.duration));
         }
@@ -41,8 +41,11 @@ impl Timeline {
     /// Freezes a copy of the timeline, with its slowest frame shown.
     pub(super) fn freeze(&mut self) {
         let slowest = (0..self.frames.len()).max_by_key(|&index| self.frames[index].duration);
-        self.frozen =
-            slowest.map(|shown| Frozen { frames: self.frames.clone().into(), spans: self.spans.clone().into(), shown });
+        self.frozen = slowest.map(|shown| FrozenTimeline {
+            frames: self.frames.clone().into(),
+            spans: self.spans.clone().into(),
+            shown_frame: shown,
+        });
     }
 }
 
@@ -68,7 +71,7 @@ mod tests {
         timeline.freeze();
         timeline.push(span(Track::Main, 400, 99), &[span(Track::Worker(0), 210, 200), span(Track::Main, 400, 1)]);
         let frozen = timeline.frozen.unwrap();
-        assert_eq!((frozen.frames.len(), frozen.frames[frozen.shown].duration.as_millis()), (3, 30));
+        assert_eq!((frozen.frames.len(), frozen.frames[frozen.shown_frame].duration.as_millis()), (3, 30));
         assert_eq!(
             frozen.spans.iter().map(|span| (span.start - epoch).as_millis()).collect::<Vec<_>>(),
             [100, 200, 300, 210]

@@ -23,7 +23,7 @@ pub(super) enum Toggle {
 }
 
 /// A toggle's shortcut and the text that describes it to the user.
-pub(super) struct Entry {
+pub(super) struct ToggleInfo {
     pub key: KeyCode,
     pub key_name: &'static str,
     pub label: &'static str,
@@ -48,13 +48,13 @@ impl Toggle {
         Self::Debug(DebugView::Congestion),
     ];
     /// The toggles that the View menu lists after the debug views.
-    pub(super) const OTHERS: [Self; 3] = [Self::Pause, Self::HideInterface, Self::Settings];
+    pub(super) const OTHER_MENU_ITEMS: [Self; 3] = [Self::Pause, Self::HideInterface, Self::Settings];
 
     pub(super) fn all() -> impl Iterator<Item = Self> {
-        Self::PANELS.into_iter().chain(Self::TOOLS).chain(Self::DEBUG_VIEWS).chain(Self::OTHERS)
+        Self::PANELS.into_iter().chain(Self::TOOLS).chain(Self::DEBUG_VIEWS).chain(Self::OTHER_MENU_ITEMS)
     }
 
-    pub(super) fn entry(self) -> Entry {
+    pub(super) fn info(self) -> ToggleInfo {
         let (key, key_name, label, tooltip) = match self {
             Self::Help => (KeyCode::F1, "F1", "Help", "Every key, and where the camera is"),
             Self::Profiler => (KeyCode::F2, "F2", "Profiler", "CPU time by phase, GPU time by pass, and counts"),
@@ -86,7 +86,7 @@ impl Toggle {
                 (KeyCode::KeyH, "H", "Hide the interface", "Show only the 3D view, until H is pressed again")
             }
         };
-        Entry { key, key_name, label, tooltip }
+        ToggleInfo { key, key_name, label, tooltip }
     }
 }
 
@@ -95,6 +95,7 @@ impl Toggle {
 pub(super) struct Toggles(Vec<Toggle>);
 
 impl Toggles {
+    // RENAME: showing -> with_debug_views
     pub(super) fn showing(views: &[DebugView]) -> Self {
         Self(views.iter().copied().map(Toggle::Debug).collect())
     }
@@ -116,7 +117,7 @@ impl Toggles {
     }
 
     /// The open tool. No tool is active while the interface is hidden.
-    pub(super) fn tool(&self) -> Option<Toggle> {
+    pub(super) fn active_tool(&self) -> Option<Toggle> {
         Toggle::TOOLS.into_iter().find(|&tool| self.is_on(tool) && !self.is_on(Toggle::HideInterface))
     }
 

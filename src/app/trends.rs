@@ -12,7 +12,7 @@ const SAMPLES_KEPT: usize = 300;
 const TRIP_WINDOW_SAMPLES: usize = 30;
 
 #[derive(Clone, Copy)]
-pub(super) struct Trend {
+pub(super) struct TrafficSample {
     pub time_s: f64,
     pub speed_km_h: f64,
     /// The vehicles an hour that pass the average point of a lane.
@@ -23,14 +23,16 @@ pub(super) struct Trend {
 }
 
 #[derive(Default)]
+// RENAME: Trends -> TrafficTrends
 pub(super) struct Trends {
-    pub samples: VecDeque<Trend>,
+    pub samples: VecDeque<TrafficSample>,
     /// The simulated time and the traffic's counters at the start of the current sampling interval.
     interval_start: Option<(f64, TrafficStats)>,
 }
 
 impl Trends {
     /// Takes a sample if one is due. The session calls this after each tick.
+    // RENAME: note -> sample_if_due
     pub(super) fn note(&mut self, traffic: &Traffic) {
         let (time_s, stats) = (traffic.time_s(), traffic.stats());
         let (start_s, before) = *self.interval_start.get_or_insert((time_s, stats));
@@ -43,7 +45,7 @@ impl Trends {
         let earlier = self.samples.get(self.samples.len().saturating_sub(TRIP_WINDOW_SAMPLES));
         let (counted_s, counted) = earlier.map_or((start_s, before), |sample| (sample.time_s, sample.stats));
         self.samples.drain(..(self.samples.len() + 1).saturating_sub(SAMPLES_KEPT));
-        self.samples.push_back(Trend {
+        self.samples.push_back(TrafficSample {
             time_s,
             speed_km_h: 3.6 * distance_m / (updates as f64 * traffic.step_s()),
             flow_per_hour: 3600.0 * distance_m / (lane_m.max(1.0) * (time_s - start_s)),

@@ -50,7 +50,7 @@ impl UndoHistory {
     }
 
     /// Drops the steps after the world's current edits, because the world has rejected an edit and gone back.
-    pub(super) fn forget_refused(&mut self, world: &World) {
+    pub(super) fn discard_rejected_steps(&mut self, world: &World) {
         let current = self.undo_stack.iter().position(|edits| Arc::ptr_eq(edits, &world.scene().edits));
         self.undo_stack.truncate(current.unwrap_or(self.undo_stack.len()));
         self.redo_stack.clear();

@@ -133,7 +133,8 @@ impl Interface {
             });
         }
         layout::anchored(context, "keys", Align2::CENTER_BOTTOM, vec2(0.0, GAP), |ui| {
-            theme::pill_frame().show(ui, |ui| key_hints::show(ui, is_mouse_captured, session.toggles.tool().is_some()));
+            theme::pill_frame()
+                .show(ui, |ui| key_hints::show(ui, is_mouse_captured, session.toggles.active_tool().is_some()));
         });
         let viewport = Viewport::new(context, session.camera.view, is_mouse_captured);
         // The key that answers a question must not also reach the tool.
@@ -157,7 +158,7 @@ impl Interface {
             self.messages.announce(format!("The land is left as it was: {error}"));
         }
         if let Some(error) = session.world.take_edit_error() {
-            session.undo.forget_refused(&session.world);
+            session.undo.discard_rejected_steps(&session.world);
             self.dialogs.set_error("The edit was not made", error.to_string());
         }
         if let Some(error) = session.world.pool().take_failure() {

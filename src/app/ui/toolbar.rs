@@ -18,7 +18,7 @@ pub(super) fn show_buttons(ui: &mut Ui, toggles: &mut Toggles, requests: &mut Ve
         let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
         MenuButton::from_button(Button::new("View").frame_when_inactive(false)).config(stays_open).ui(ui, |ui| {
             ui.set_width(MENU_WIDTH_POINTS);
-            for group in [&Toggle::DEBUG_VIEWS[..], &Toggle::OTHERS] {
+            for group in [&Toggle::DEBUG_VIEWS[..], &Toggle::OTHER_MENU_ITEMS] {
                 group.iter().for_each(|&toggle| show_menu_item(ui, toggle, toggles));
                 ui.separator();
             }
@@ -33,7 +33,7 @@ pub(super) fn show_buttons(ui: &mut Ui, toggles: &mut Toggles, requests: &mut Ve
             if toggle == Toggle::TOOLS[0] || toggle == Toggle::PANELS[0] {
                 ui.add(egui::Separator::default().spacing(9.0).shrink(3.0));
             }
-            let info = toggle.entry();
+            let info = toggle.info();
             let button = ui.selectable_label(toggles.is_on(toggle), info.label);
             if button.on_hover_text(format!("{} ({})", info.tooltip, info.key_name)).clicked() {
                 toggles.flip(toggle);
@@ -43,7 +43,7 @@ pub(super) fn show_buttons(ui: &mut Ui, toggles: &mut Toggles, requests: &mut Ve
 }
 
 fn show_menu_item(ui: &mut Ui, toggle: Toggle, toggles: &mut Toggles) {
-    let info = toggle.entry();
+    let info = toggle.info();
     ui.horizontal(|ui| {
         if ui.checkbox(&mut toggles.is_on(toggle), info.label).on_hover_text(info.tooltip).clicked() {
             toggles.flip(toggle);

@@ -132,7 +132,7 @@ impl InputRouter {
         interface: &Interface,
         toggles: &Toggles,
     ) -> bool {
-        let (has_tool, is_right) = (toggles.tool().is_some(), button == MouseButton::Right);
+        let (has_tool, is_right) = (toggles.active_tool().is_some(), button == MouseButton::Right);
         let is_in_view = !interface.covers(self.pointer) && interface.dialogs.question().is_none();
         if is_pressed && (is_right || !has_tool) && is_in_view {
             self.set_mouse_captured(true);
@@ -159,7 +159,7 @@ impl InputRouter {
         }
         if let (PhysicalKey::Code(code), Some(direction)) = (event.physical_key, interface.take_direction_to_rebind()) {
             if code != KeyCode::Escape {
-                preferences.bind(direction, format!("{code:?}"));
+                preferences.bind_flying_key(direction, format!("{code:?}"));
             }
             return true;
         }
@@ -180,7 +180,7 @@ impl InputRouter {
             _ if event.repeat || is_synthetic => {}
             KeyAction::Flip(toggle) => {
                 toggles.flip(toggle);
-                if toggles.tool() == Some(toggle) {
+                if toggles.active_tool() == Some(toggle) {
                     self.set_mouse_captured(false);
                 }
             }

@@ -57,8 +57,8 @@ pub(super) fn action_for_key(
         (Some(KeyCode::Escape), _) => KeyAction::FreeMouse,
         // A toggle is matched by the key's letter. Function keys and non-Latin letters are matched by position.
         (_, Some(letter)) if letter.is_ascii() => {
-            KeyAction::Flip(Toggle::all().find(|toggle| toggle.entry().key_name == letter)?)
+            KeyAction::Flip(Toggle::all().find(|toggle| toggle.info().key_name == letter)?)
         }
-        _ => KeyAction::Flip(Toggle::all().find(|toggle| Some(toggle.entry().key) == code)?),
+        _ => KeyAction::Flip(Toggle::all().find(|toggle| Some(toggle.info().key) == code)?),
     })
 }

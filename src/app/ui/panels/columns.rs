@@ -117,7 +117,7 @@ fn show_column(
         return;
     }
     let height = (context.content_rect().height() - TOOLBAR_CLEARANCE - KEY_HINTS_CLEARANCE - 2.0 * GAP).max(1.0);
-    layout::anchored(context, panels[0].entry().label, anchor, vec2(GAP, TOOLBAR_CLEARANCE), |ui| {
+    layout::anchored(context, panels[0].info().label, anchor, vec2(GAP, TOOLBAR_CLEARANCE), |ui| {
         theme::card_frame().show(ui, |ui| {
             ui.set_width(width);
             ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
@@ -125,7 +125,7 @@ fn show_column(
                     if index > 0 {
                         ui.separator();
                     }
-                    if widgets::title_bar(ui, panel.entry().label) {
+                    if widgets::title_bar(ui, panel.info().label) {
                         session.toggles.flip(panel);
                     }
                     ui.scope(|ui| show_panel(ui, panel, session));

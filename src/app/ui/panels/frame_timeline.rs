@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2, vec2};
 
-use crate::app::timeline::Frozen;
+use crate::app::timeline::FrozenTimeline;
 use crate::app::ui::request::UserRequest;
 use crate::app::ui::{theme, widgets};
 use crate::timing::{Span, Track, milliseconds};
@@ -14,8 +14,8 @@ const ROW_HEIGHT_POINTS: f32 = 17.0;
 const LABEL_WIDTH_POINTS: f32 = 62.0;
 
 /// Shows the timeline, and returns whether the user closed it.
-pub(super) fn show(ui: &mut Ui, frozen: &mut Frozen, requests: &mut Vec<UserRequest>) -> bool {
-    let frame = frozen.frames[frozen.shown];
+pub(super) fn show(ui: &mut Ui, frozen: &mut FrozenTimeline, requests: &mut Vec<UserRequest>) -> bool {
+    let frame = frozen.frames[frozen.shown_frame];
     let is_closed = widgets::title_bar(ui, &format!("A frame of {:.2} ms", milliseconds(frame.duration)));
     show_frame_picker(ui, frozen);
 
@@ -93,7 +93,7 @@ pub(super) fn show(ui: &mut Ui, frozen: &mut Frozen, requests: &mut Vec<UserRequ
 }
 
 /// Shows a bar for each frozen frame. A click on a bar chooses the frame whose timeline is shown.
-fn show_frame_picker(ui: &mut Ui, frozen: &mut Frozen) {
+fn show_frame_picker(ui: &mut Ui, frozen: &mut FrozenTimeline) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 34.0), Sense::click_and_drag());
     let longest_s = frozen.frames.iter().map(|frame| frame.duration.as_secs_f32()).fold(1e-6, f32::max);
     let width = rect.width() / frozen.frames.len() as f32;
@@ -102,7 +102,7 @@ fn show_frame_picker(ui: &mut Ui, frozen: &mut Frozen) {
             rect.left() + index as f32 * width,
             rect.bottom() - 1.0 - (rect.height() - 1.0) * frame.duration.as_secs_f32() / longest_s,
         );
-        let colour = if index == frozen.shown { theme::ACCENT } else { theme::MUTED.gamma_multiply(0.6) };
+        let colour = if index == frozen.shown_frame { theme::ACCENT } else { theme::MUTED.gamma_multiply(0.6) };
         ui.painter().rect_filled(
             Rect::from_min_max(pos2(left, top), pos2(left + (width - 0.5).max(1.0), rect.bottom())),
             0,
@@ -110,7 +110,7 @@ fn show_frame_picker(ui: &mut Ui, frozen: &mut Frozen) {
         );
     }
     if let Some(pointer) = response.interact_pointer_pos() {
-        frozen.shown = (((pointer.x - rect.left()) / width) as usize).min(frozen.frames.len() - 1);
+        frozen.shown_frame = (((pointer.x - rect.left()) / width) as usize).min(frozen.frames.len() - 1);
     }
     response.on_hover_text("The main thread's time in each recent frame. Click a frame to see its timeline");
 }

@@ -18,7 +18,7 @@ const FLYING_KEYS: [(&str, &str); 7] = [
 ];
 
 pub(super) fn show(ui: &mut Ui, camera: Placement) {
-    let key_and_label = |toggle: Toggle| (toggle.entry().key_name, toggle.entry().label);
+    let key_and_label = |toggle: Toggle| (toggle.info().key_name, toggle.info().label);
     ui.columns_const(|[left, right]| {
         show_key_table(left, "Flying", FLYING_KEYS);
         let mut panels = Toggle::PANELS.map(key_and_label);
@@ -27,7 +27,11 @@ pub(super) fn show(ui: &mut Ui, camera: Placement) {
         show_key_table(right, "Debug views", Toggle::DEBUG_VIEWS.map(key_and_label));
         let requests = MENU_REQUESTS.map(|(_, name, keys)| (keys, name));
         let rest = [("Ctrl Z Y", "Undo, redo"), ("Drop", "Open a map or a scene")];
-        show_key_table(right, "Other", Toggle::OTHERS.map(key_and_label).into_iter().chain(requests).chain(rest));
+        show_key_table(
+            right,
+            "Other",
+            Toggle::OTHER_MENU_ITEMS.map(key_and_label).into_iter().chain(requests).chain(rest),
+        );
     });
     ui.separator();
     let flag = ui.label(RichText::new(format!("--camera {camera}")).monospace().color(theme::MUTED));

@@ -16,7 +16,7 @@ const NO_ENTRY_RED: Color32 = Color32::from_rgb(210, 40, 40);
 pub(super) fn show(ui: &mut Ui, viewport: &Viewport, session: &mut Session) -> Option<&'static str> {
     let aimed_at = vehicle_at_view_centre(session);
     // The aiming dot and ring are hidden while a tool is open, because the tool draws its own markers.
-    if session.toggles.tool().is_none() {
+    if session.toggles.active_tool().is_none() {
         viewport.painter.circle(
             viewport.painter.clip_rect().center(),
             2.5,

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Sense, Ui, pos2, vec2};
 use egui_plot::{Bar, BarChart};
 
-use crate::app::history::{Breakdown, Series};
+use crate::app::history::{Breakdown, FrameSeries};
 use crate::app::session::{FRAMES_KEPT, Session};
 use crate::app::ui::{plot, theme, widgets};
 use crate::timing::Percentiles;
@@ -58,7 +58,8 @@ fn show_breakdown(ui: &mut Ui, title: &str, times: &Breakdown, tooltip: &str) {
     show_table_row(ui, "", None, theme::MUTED, ["p50", "p99", "max"].map(String::from));
     for ((name, series), colour) in phases() {
         let line = show_table_row(ui, name, Some(colour), theme::MUTED, format_percentiles(series.percentiles()));
-        let is_child = |(child, _): &&(String, Series)| child.split_once('/').is_some_and(|(parent, _)| parent == name);
+        let is_child =
+            |(child, _): &&(String, FrameSeries)| child.split_once('/').is_some_and(|(parent, _)| parent == name);
         if times.parts.iter().any(|part| is_child(&part)) {
             line.on_hover_ui(|ui| {
                 ui.set_width(300.0);
@@ -79,8 +80,8 @@ fn format_percentiles(times: Option<Percentiles>) -> [String; 3] {
 fn show_stacked_bars<'a>(
     ui: &mut Ui,
     name: &str,
-    total: &Series,
-    parts: impl Iterator<Item = (&'a Series, Color32)>,
+    total: &FrameSeries,
+    parts: impl Iterator<Item = (&'a FrameSeries, Color32)>,
     p99_ms: f64,
 ) {
     let count = total.0.len();

@@ -5,7 +5,7 @@ use egui::Ui;
 use super::incidents;
 use crate::app::session::Session;
 use crate::app::toggles::Toggle;
-use crate::app::trends::Trend;
+use crate::app::trends::TrafficSample;
 use crate::app::ui::status_messages::StatusMessages;
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{plot, theme, widgets};
@@ -102,7 +102,7 @@ fn show_plots(ui: &mut Ui, session: &Session) {
         .zip(samples.front())
         .map_or(0.0, |(last, first)| last.time_s - first.time_s)
         .clamp(*PLOT_SPAN_RANGE_S.start(), *PLOT_SPAN_RANGE_S.end());
-    let mut show_plot = |labels, value: fn(&Trend) -> f64, colour| {
+    let mut show_plot = |labels, value: fn(&TrafficSample) -> f64, colour| {
         plot::time_series(
             ui,
             labels,

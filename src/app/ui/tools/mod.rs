@@ -35,7 +35,7 @@ impl Tools {
         session: &mut Session,
         messages: &mut StatusMessages,
     ) {
-        match session.toggles.tool() {
+        match session.toggles.active_tool() {
             Some(Toggle::Edit) => self.editor.update(context, viewport, session, messages),
             Some(Toggle::Inspect) => self.inspector.update(context, viewport, session, messages),
             Some(Toggle::Route) => self.route.update(context, viewport, session),
