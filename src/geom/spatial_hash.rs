@@ -1,6 +1,7 @@
 //! A list of points in space, indexed by a grid of cubes, for the 27-cell search of junction detection.
 //!
-//! If a cell is at least as wide as a search radius, two points within that radius lie in one cell or in cells that touch.
+//! If a cell is at least as wide as a search radius, two points within that radius of each other lie in the same cell
+//! or in cells that touch.
 
 use glam::{DVec3, IVec3};
 use smallvec::SmallVec;

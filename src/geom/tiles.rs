@@ -7,7 +7,7 @@ use super::{Aabb, GridIndex};
 const FINEST_TILE_M: f64 = 128.0;
 const LEVEL_COUNT: usize = TileKey::ROOT_LEVEL as usize + 1;
 /// For each level, the camera distance within which a tile is replaced by its children, at high quality.
-const SPLIT_M: [f64; LEVEL_COUNT] = [0.0, 190.0, 560.0, 1250.0, 3200.0, 6000.0];
+const SPLIT_DISTANCES_M: [f64; LEVEL_COUNT] = [0.0, 190.0, 560.0, 1250.0, 3200.0, 6000.0];
 
 /// The level of detail at which a tile's contents are meshed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +42,7 @@ impl TileKey {
 
     /// The least camera distance at which the tile is shown rather than its children, at high quality.
     pub(crate) fn nearest_shown_m(self) -> f64 {
-        SPLIT_M[usize::from(self.level)]
+        SPLIT_DISTANCES_M[usize::from(self.level)]
     }
 
     /// The tile's south-west corner.

@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::geom::Polyline;
 
 /// The street's direction is measured over this distance each way, so that offsets do not jump at its points.
-const SMOOTHING_M: f64 = 4.0;
+const HEADING_WINDOW_M: f64 = 4.0;
 
 /// A stretch of road from one junction to the next.
 #[derive(Clone, Copy)]
@@ -27,8 +27,9 @@ impl Street<'_> {
 
     /// The point that lies `back_m` behind a kerb. `side` is 1 for the left kerb and -1 for the right kerb.
     pub(super) fn point_behind_kerb(&self, along_m: f64, side: f64, back_m: f64) -> DVec2 {
-        let heading = (self.extended_point_at(along_m + SMOOTHING_M) - self.extended_point_at(along_m - SMOOTHING_M))
-            .normalize_or(DVec2::X);
+        let heading = (self.extended_point_at(along_m + HEADING_WINDOW_M)
+            - self.extended_point_at(along_m - HEADING_WINDOW_M))
+        .normalize_or(DVec2::X);
         self.extended_point_at(along_m) + heading.perp() * side * (self.half_width_m + back_m)
     }
 

@@ -93,8 +93,8 @@ impl MapFeatures {
     /// Points that show how far the map's buildings and water extend. Points far from all the `roads` are left out.
     // RENAME: extent -> extent_points
     pub(crate) fn extent(&self, roads: &[DVec2]) -> Vec<DVec2> {
-        const STRAY_M: f64 = 12_000.0;
-        let Aabb { min, max } = Aabb::from_points(roads.iter().copied()).expanded(STRAY_M);
+        const MAX_DISTANCE_FROM_ROADS_M: f64 = 12_000.0;
+        let Aabb { min, max } = Aabb::from_points(roads.iter().copied()).expanded(MAX_DISTANCE_FROM_ROADS_M);
         let buildings = self.buildings.iter().filter_map(|building| building.outlines.first()?.outer.first());
         let shores = self.areas.iter().filter(|area| area.cover == Cover::Water).flat_map(|area| &area.outline.outer);
         let points = buildings.chain(shores).chain(self.waterways.iter().flat_map(|stream| &stream.points)).copied();

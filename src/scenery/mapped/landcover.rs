@@ -8,15 +8,15 @@ use crate::scenery::Street;
 use crate::terrain::{HeightField, Landcover, Water};
 
 /// Gardens reach about this far from a house or from a residential street.
-const GARDEN_M: f64 = 48.0;
+const GARDEN_REACH_M: f64 = 48.0;
 /// The width of the paving round a building grows by this fraction of the building's side.
-const YARD_SHARE: f64 = 0.55;
+const YARD_WIDTH_PER_SIDE: f64 = 0.55;
 /// The least and the greatest width of a building's paving: a path round a house, and a square in a town.
-const YARD_M: [f64; 2] = [1.0, 16.0];
+const YARD_WIDTH_RANGE_M: [f64; 2] = [1.0, 16.0];
 /// No grass grows within this distance of the sea, where there are quays, breakwaters and rocks.
 const BARE_SHORE_M: f64 = 17.0;
 /// Generated land above this height is a hill, rather than the level ground on which a map is laid.
-const FOOTHILL_M: f64 = 3.0;
+const MAX_LEVEL_GROUND_M: f64 = 3.0;
 /// A building whose side is no longer than this has only a path round it.
 const COTTAGE_SIDE_M: f64 = 10.0;
 
@@ -44,7 +44,7 @@ pub(crate) fn landcover(
         area.outline.rings().for_each(|ring| zone.add_ring(ring));
     }
     // Generated hills take no account of the map's streams, so a stream is left out where it would climb a hill.
-    let has_a_bed = |at: &DVec2| field.is_surveyed() || field.height(*at, 0.0).abs() < FOOTHILL_M;
+    let has_a_bed = |at: &DVec2| field.is_surveyed() || field.height(*at, 0.0).abs() < MAX_LEVEL_GROUND_M;
     for stream in &features.waterways {
         stream.points.split(|at| !has_a_bed(at)).for_each(|reach| cover.water.add_stream(reach, stream.width_m.into()));
     }
@@ -55,12 +55,13 @@ pub(crate) fn landcover(
     for &[from, to] in features.coastlines.iter().filter(|_| !sea.is_empty()).flat_map(|line| line.array_windows()) {
         cover.yards.add_ring(&capsule(from, to, BARE_SHORE_M));
     }
-    let along_streets = streets.iter().flat_map(|street| street.centre.even_points(GARDEN_M).map(|at| at.truncate()));
+    let along_streets =
+        streets.iter().flat_map(|street| street.centre.even_points(GARDEN_REACH_M).map(|at| at.truncate()));
     // One garden in each cell of this grid is enough, since the gardens overlap.
-    let mut has_garden = GridIndex::<bool>::new(GARDEN_M);
+    let mut has_garden = GridIndex::<bool>::new(GARDEN_REACH_M);
     for home in outlines.map(|outline| outline.centre()).chain(along_streets) {
         if !std::mem::replace(has_garden.value_at_mut(home), true) {
-            cover.settled.add_ring(&capsule(home, home, GARDEN_M));
+            cover.settled.add_ring(&capsule(home, home, GARDEN_REACH_M));
         }
     }
     cover
@@ -69,8 +70,8 @@ pub(crate) fn landcover(
 /// The paving round a building: a rectangle that is aligned with the building's longest wall.
 fn paved_yard(ring: &[DVec2]) -> [DVec2; 4] {
     let along = longest_edge_direction(ring);
-    let margin_m =
-        ((signed_area_m2(ring).abs().sqrt() - COTTAGE_SIDE_M) * YARD_SHARE + YARD_M[0]).clamp(YARD_M[0], YARD_M[1]);
+    let margin_m = ((signed_area_m2(ring).abs().sqrt() - COTTAGE_SIDE_M) * YARD_WIDTH_PER_SIDE + YARD_WIDTH_RANGE_M[0])
+        .clamp(YARD_WIDTH_RANGE_M[0], YARD_WIDTH_RANGE_M[1]);
     let turned = Aabb::from_points(ring.iter().map(|&at| DVec2::new(along.dot(at), along.perp_dot(at))));
     turned.expanded(margin_m).corners().map(|corner| along.rotate(corner))
 }

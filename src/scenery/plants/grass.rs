@@ -16,9 +16,9 @@ use crate::terrain::{CHUNK_QUADS, CHUNK_SIDE, ChunkKey};
 /// The number of grass cells along each side of a [`GrassBlock`].
 const BLOCK_SIDE_CELLS: usize = 4;
 /// The distance from a carriageway at which grass begins in a town: beyond the pavement, with room for blades to lean.
-const PAVEMENT_M: f32 = 2.5;
+const TOWN_GRASS_SETBACK_M: f32 = 2.5;
 /// The distance from a carriageway at which grass begins in the country: beyond the shoulder.
-const SHOULDER_M: f32 = 0.9;
+const COUNTRY_GRASS_SETBACK_M: f32 = 0.9;
 /// The length of a blade of mown grass.
 const LAWN_BLADE_M: f32 = 0.09;
 /// The typical length of a blade of wild grass.
@@ -108,7 +108,7 @@ impl GrassCorner {
         let sample = area.sample(at);
         let (habitat, cover) = (&sample.habitat, sample.cover);
         let off_road_m = area.kerb_distance_m(at).map_or(f32::MAX, |distance_m| {
-            distance_m as f32 - if area.ground.is_settled(at) { PAVEMENT_M } else { SHOULDER_M }
+            distance_m as f32 - if area.ground.is_settled(at) { TOWN_GRASS_SETBACK_M } else { COUNTRY_GRASS_SETBACK_M }
         });
         let is_bare = off_road_m < 0.0
             || sample.is_wet()

@@ -8,7 +8,7 @@ use super::wild::{self, PlantChoice};
 use crate::scenery::Dice;
 use crate::scenery::mapped::RegionalClimate;
 
-/// The probability of a tree in one grid square of a wood. The constants below are for other kinds of land cover.
+/// The probability of a tree in one grid square of a mapped wood.
 const CHANCE_IN_WOODS: f64 = 0.75;
 const CHANCE_IN_PARKS: f64 = 0.13;
 const CHANCE_IN_GARDENS: f64 = 0.15;

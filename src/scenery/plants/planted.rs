@@ -13,16 +13,16 @@ use crate::scenery::{Dice, Settlement, Street};
 use crate::terrain::Ground;
 
 /// The rough limit on the number of roadside trees, which are all placed before the first frame.
-const ROADSIDE_BUDGET: f64 = 3000.0;
+const MAX_ROADSIDE_TREES: f64 = 3000.0;
 /// The rough limit on the number of copses.
-const COPSE_BUDGET: f64 = 110.0;
-const STREET_SPACING_M: f64 = 15.0;
+const MAX_COPSES: f64 = 110.0;
+const ROW_SPACING_M: f64 = 15.0;
 /// The distance from the kerb to a row of roadside trees.
-const VERGE_M: f64 = 4.6;
+const ROW_TO_KERB_M: f64 = 4.6;
 /// The least distance from a trunk to a kerb, at which the tree's crown clears a lorry.
 const KERB_CLEARANCE_M: f64 = 3.8;
 /// One tree at most stands in each square of this size.
-const SPACING_M: f64 = 5.0;
+const TREE_CELL_M: f64 = 5.0;
 const SHRUBS_PER_PARK: u32 = 30;
 const TOWN_AREA_PER_SHRUB_M2: f64 = 260.0;
 const ROAD_PER_COPSE_M: f64 = 130.0;
@@ -43,7 +43,7 @@ pub(in crate::scenery) fn plant_trees(
     built: &FootprintIndex,
     rng: &mut Rng,
 ) -> Vec<PlantedTree> {
-    let mut planter = Planter { ground, built, rng, taken: GridIndex::new(SPACING_M), trees: Vec::new() };
+    let mut planter = TreePlanter { ground, built, rng, taken: GridIndex::new(TREE_CELL_M), trees: Vec::new() };
     // Only streets inside a town are lined with trees. The country between towns has only wild plants.
     let is_in = |street: &Street, town: &Settlement| {
         [street.centre.first(), street.centre.last()]
@@ -53,8 +53,8 @@ pub(in crate::scenery) fn plant_trees(
     let is_lined = |street: &&Street| towns.is_empty() || towns.iter().any(|town| is_in(street, town));
     let road_m: f64 = streets.iter().filter(is_lined).map(Street::length_m).sum();
     let lined_share =
-        (ROADSIDE_BUDGET * STREET_SPACING_M / (2.0 * road_m)).min(if towns.is_empty() { 0.5 } else { 1.0 });
-    let copses_per_m = (COPSE_BUDGET / road_m).min(1.0 / ROAD_PER_COPSE_M);
+        (MAX_ROADSIDE_TREES * ROW_SPACING_M / (2.0 * road_m)).min(if towns.is_empty() { 0.5 } else { 1.0 });
+    let copses_per_m = (MAX_COPSES / road_m).min(1.0 / ROAD_PER_COPSE_M);
     let seed = planter.rng.get_seed();
     for street in streets.iter().filter(is_lined) {
         if towns.is_empty() {
@@ -87,20 +87,20 @@ pub(in crate::scenery) fn plant_trees(
     planter.trees
 }
 
-struct Planter<'a> {
+struct TreePlanter<'a> {
     ground: &'a Ground,
     built: &'a FootprintIndex,
     rng: &'a mut Rng,
-    /// Whether each square of side [`SPACING_M`] has a tree.
+    /// Whether each square of side [`TREE_CELL_M`] has a tree.
     taken: GridIndex<bool>,
     trees: Vec<PlantedTree>,
 }
 
-impl Planter<'_> {
+impl TreePlanter<'_> {
     /// Plants rows of trees on both verges, along a fraction of the street's length. Each row is of one species.
     fn plant_rows(&mut self, street: &Street, share: f64) {
         const TREES_PER_ROW: u32 = 8;
-        let count = (street.length_m() / STREET_SPACING_M) as u32;
+        let count = (street.length_m() / ROW_SPACING_M) as u32;
         for first in (0..count).step_by(TREES_PER_ROW as usize) {
             if !self.rng.chance(if street.is_main() { share } else { share * 0.6 }) {
                 continue;
@@ -110,11 +110,10 @@ impl Planter<'_> {
             } else {
                 (self.rng.pick([Species::Lime, Species::Lime, Species::Lime, Species::Beech]), 9.5)
             };
-            for along_m in
-                (first..count.min(first + TREES_PER_ROW)).map(|tree| (f64::from(tree) + 0.5) * STREET_SPACING_M)
+            for along_m in (first..count.min(first + TREES_PER_ROW)).map(|tree| (f64::from(tree) + 0.5) * ROW_SPACING_M)
             {
                 for side in [-1.0, 1.0] {
-                    self.plant(street.point_behind_kerb(along_m, side, VERGE_M), species, height_m);
+                    self.plant(street.point_behind_kerb(along_m, side, ROW_TO_KERB_M), species, height_m);
                 }
             }
         }

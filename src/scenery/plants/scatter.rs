@@ -9,7 +9,7 @@ use crate::geom::{bilinear, cells_between};
 use crate::terrain::{ChunkKey, CoverTexel, Ground, Habitat, Patch, Zone};
 
 /// The least distance from a trunk to a carriageway. [`Patch::is_by_road`] holds at least this far from a carriageway.
-pub(super) const VERGE_M: f64 = 3.4;
+pub(super) const MIN_TRUNK_TO_KERB_M: f64 = 3.4;
 /// A point within this distance of a carriageway counts as beside the road.
 const KERBSIDE_M: f64 = 11.0;
 
@@ -73,7 +73,7 @@ impl<'a> ScatterArea<'a> {
         let at = sample.foot.truncate();
         let crown =
             [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|direction| at + direction * crown_m);
-        self.kerb_distance_m(at).is_none_or(|distance_m| distance_m > VERGE_M + foot_m)
+        self.kerb_distance_m(at).is_none_or(|distance_m| distance_m > MIN_TRUNK_TO_KERB_M + foot_m)
             && !self.patch.is_over_tunnel(at, sample.foot.z)
             && !crown.into_iter().any(|point| self.built.contains(point))
     }

@@ -53,7 +53,7 @@ impl Vegetation {
             let (sample, rng) = (area.sample(tree.foot), &mut Rng::with_seed(tree.seed));
             let is_tended = !self.has_lawns || sample.habitat.cleared > 0.4;
             if is_tended && !sample.is_wet() && sample.slope < MAX_PLANTED_SLOPE {
-                let (species, height_m) = wild::acclimatised(tree.species, tree.height_m, &sample.habitat);
+                let (species, height_m) = wild::substitute_for_climate(tree.species, tree.height_m, &sample.habitat);
                 plants.push(Plant::new(species, sample.foot, height_m, &sample.habitat, rng));
             }
         }
@@ -92,7 +92,8 @@ impl Vegetation {
         self.planted_trees.all()
     }
 
-    /// Scatters the wild plants that `choose` picks, except on lawns, gardens and paving. None is drawn beyond `reach_m`.
+    /// Scatters the wild plants that `choose` picks, except on lawns, gardens and paving. `reach_m` limits their draw
+    /// distance.
     fn scatter_untended(
         &self,
         area: &ScatterArea,

@@ -17,8 +17,8 @@ pub(super) const GROUND_COVER_SQUARE_M: f64 = 1.0;
 pub(super) const MAX_SLOPE: f64 = 1.25;
 
 /// The typical width of a stand of trees of one species.
-const STAND_M: f64 = 140.0;
-const THICKET_M: f64 = 37.0;
+const STAND_WIDTH_M: f64 = 140.0;
+const THICKET_WIDTH_M: f64 = 37.0;
 
 /// The plant that was chosen for a point, before the check that there is room for it.
 #[derive(Clone, Copy)]
@@ -53,11 +53,11 @@ pub(super) fn choose_tree(sample: &GroundSample, rng: &mut Rng) -> Option<PlantC
     if sample.slope > MAX_SLOPE || roll > in_woods + 0.2 {
         return None;
     }
-    let thicket = sample.clump_noise(THICKET_M);
+    let thicket = sample.clump_noise(THICKET_WIDTH_M);
     if roll < in_woods * (0.72 + 0.5 * thicket).min(1.0) {
         return Some(choose_woodland_tree(sample, rng));
     }
-    let grove = ramp(0.72, 0.95, thicket) * ramp(0.55, 0.85, sample.clump_noise(3.1 * STAND_M));
+    let grove = ramp(0.72, 0.95, thicket) * ramp(0.55, 0.85, sample.clump_noise(3.1 * STAND_WIDTH_M));
     let (odds, hot) = (soil_fraction(habitat) * (0.012 + grove), ramp(0.6, 0.8, habitat.warmth));
     let (mild, watered) =
         (grass_or_wood_fraction(habitat), habitat.damp * habitat.damp * thicket * soil_fraction(habitat));
@@ -78,7 +78,7 @@ pub(super) fn choose_tree(sample: &GroundSample, rng: &mut Rng) -> Option<PlantC
 }
 
 /// The species and height that people would plant instead, where the climate does not suit the given species.
-pub(super) fn acclimatised(species: Species, height_m: f64, habitat: &Habitat) -> (Species, f64) {
+pub(super) fn substitute_for_climate(species: Species, height_m: f64, habitat: &Habitat) -> (Species, f64) {
     match species {
         Species::Shrub if habitat.arid > 0.6 => (Species::Sagebrush, 0.6 * height_m),
         Species::Shrub => (species, height_m),
@@ -93,12 +93,12 @@ pub(super) fn acclimatised(species: Species, height_m: f64, habitat: &Habitat) -
 /// Chooses a tree for a wood. Conifers grow in stands where it is cold or high, and trees are stunted at the wood's
 /// edge and toward the tree line.
 fn choose_woodland_tree(sample: &GroundSample, rng: &mut Rng) -> PlantChoice {
-    let (habitat, stand) = (&sample.habitat, sample.clump_noise(STAND_M) - 0.5);
+    let (habitat, stand) = (&sample.habitat, sample.clump_noise(STAND_WIDTH_M) - 0.5);
     let harshness = (habitat.alpine + habitat.tundra).min(1.0);
     // The conifers grow about where `canopy_colour` in `palette.wgsl` paints them on distant land.
     let upland = ramp(0.0, 0.25, habitat.altitude) * 0.25;
     let cold = 1.0 - habitat.warmth + upland + harshness * 0.3 + stand * 0.3 + (rng.f32() - 0.5) * 0.2;
-    let (species, height_m) = match (cold, sample.clump_noise(0.6 * STAND_M) * 0.6 + rng.f32() * 0.4) {
+    let (species, height_m) = match (cold, sample.clump_noise(0.6 * STAND_WIDTH_M) * 0.6 + rng.f32() * 0.4) {
         _ if rng.chance(0.012) => (Species::Snag, 13.0),
         (0.72.., ..0.5) => (Species::Fir, 21.0),
         (0.57.., ..0.68) => (Species::Spruce, 23.0),
@@ -123,7 +123,7 @@ pub(super) fn choose_bush_or_rock(sample: &GroundSample, rng: &mut Rng) -> Optio
     if roll > MAX_PROBABILITY || sample.slope > MAX_SLOPE {
         return None;
     }
-    let (thicket, soil) = (sample.clump_noise(0.6 * THICKET_M), soil_fraction(habitat));
+    let (thicket, soil) = (sample.clump_noise(0.6 * THICKET_WIDTH_M), soil_fraction(habitat));
     let (dense, mild, woods) = (ramp(0.62, 0.95, thicket), grass_or_wood_fraction(habitat) * soil, habitat.woods);
     let stony = (habitat.scree * 0.2 + habitat.rock * 0.04 + habitat.alpine * 0.04 + habitat.tundra * 0.035)
         + (habitat.desert * 0.012 + habitat.beach * 0.008 + woods * 0.008 + 0.001);
@@ -191,7 +191,7 @@ mod tests {
     use super::*;
 
     /// Counts the plants of each species that are chosen at 40,000 points, spread over many stands and thickets.
-    fn census(habitat: Habitat) -> impl Fn(&[Species]) -> u32 {
+    fn count_species(habitat: Habitat) -> impl Fn(&[Species]) -> u32 {
         let (rng, mut counts) = (&mut Rng::with_seed(1), FxHashMap::<Species, u32>::default());
         for _ in 0..40_000 {
             let foot = dvec3(rng.f64(), rng.f64(), 0.0) * 20_000.0;
@@ -208,22 +208,22 @@ mod tests {
         use Species::*;
         let (broadleaves, conifers, rocks) = (&[Oak, Beech, Lime], &[Spruce, Fir], &[Boulder, Slab]);
         let mild = Habitat { warmth: 0.6, ..Habitat::default() };
-        let meadow = census(mild);
+        let meadow = count_species(mild);
         assert!((20..400).contains(&meadow(broadleaves)) && meadow(&[Cactus, Palm, Sagebrush]) == 0);
-        let wood = census(Habitat { woods: 1.0, ..mild });
+        let wood = count_species(Habitat { woods: 1.0, ..mild });
         assert!(wood(broadleaves) > 15_000 && wood(broadleaves) > 5 * wood(conifers));
-        let taiga = census(Habitat { woods: 1.0, warmth: 0.25, ..mild });
+        let taiga = count_species(Habitat { woods: 1.0, warmth: 0.25, ..mild });
         assert!(taiga(conifers) > 15_000 && taiga(broadleaves) == 0);
-        let desert = census(Habitat { desert: 1.0, arid: 0.85, warmth: 0.9, ..mild });
-        let sand = census(Habitat { desert: 1.0, arid: 1.0, warmth: 0.9, ..mild });
+        let desert = count_species(Habitat { desert: 1.0, arid: 0.85, warmth: 0.9, ..mild });
+        let sand = count_species(Habitat { desert: 1.0, arid: 1.0, warmth: 0.9, ..mild });
         assert!(sand(&Species::ALL) * 10 < desert(&Species::ALL));
         assert!(desert(&[Cactus]) > 100 && desert(&[Sagebrush]) > 1000 && desert(broadleaves) + desert(conifers) == 0);
-        let tundra = census(Habitat { tundra: 1.0, warmth: 0.1, ..mild });
+        let tundra = count_species(Habitat { tundra: 1.0, warmth: 0.1, ..mild });
         assert!(tundra(&[Shrub]) > 300 && tundra(rocks) > 300 && tundra(broadleaves) == 0);
-        let alps = census(Habitat { alpine: 1.0, ..mild });
+        let alps = count_species(Habitat { alpine: 1.0, ..mild });
         assert!(alps(rocks) > 5 * meadow(rocks) && alps(broadleaves) + alps(conifers) == 0);
-        let beaches = [0.4, 0.9].map(|warmth| census(Habitat { beach: 0.6, warmth, ..mild })(&[Palm]));
+        let beaches = [0.4, 0.9].map(|warmth| count_species(Habitat { beach: 0.6, warmth, ..mild })(&[Palm]));
         assert!(beaches[0] == 0 && beaches[1] > 300, "{beaches:?}");
-        assert_eq!(census(Habitat { alpine: 1.0, snow: 1.0, ..mild })(&Species::ALL), 0);
+        assert_eq!(count_species(Habitat { alpine: 1.0, snow: 1.0, ..mild })(&Species::ALL), 0);
     }
 }

@@ -1,4 +1,5 @@
-//! Chooses the height and the look of a mapped building. Where the map is silent, its neighbours and the climate decide.
+//! Chooses the height and the look of a mapped building. Whatever the map does not state is guessed from the
+//! neighbouring buildings and the climate.
 
 use fastrand::Rng;
 use glam::DVec2;
@@ -44,9 +45,9 @@ impl MapBuildingDesign {
         let rng = &mut Rng::with_seed(seed);
         let (built_fraction, usual_floors) = density.around(site.centre);
         let is_central = built_fraction > CENTRAL_BUILT_FRACTION;
-        let clues = DesignClues { area_m2: site.area_m2, is_central, usual_floors, climate };
-        let (used_as, is_warm) = (clues.guess_use(mapped), climate == RegionalClimate::Warm);
-        let guessed_height_m = clues.guess_height_m(used_as, rng);
+        let context = BuildingContext { area_m2: site.area_m2, is_central, usual_floors, climate };
+        let (used_as, is_warm) = (context.guess_use(mapped), climate == RegionalClimate::Warm);
+        let guessed_height_m = context.guess_height_m(used_as, rng);
         let height_m = stated_height_m(mapped).unwrap_or(guessed_height_m);
         let is_modern =
             height_m > 29.0 || site.area_m2 > 4500.0 || (used_as == BuildingUse::Commercial && rng.chance(0.5));
@@ -135,7 +136,7 @@ impl MapBuildingDesign {
 }
 
 /// What is known of a building's size and surroundings, from which its use and its height are guessed.
-struct DesignClues {
+struct BuildingContext {
     area_m2: f64,
     /// Whether the building is in a town's centre.
     is_central: bool,
@@ -144,7 +145,7 @@ struct DesignClues {
     climate: RegionalClimate,
 }
 
-impl DesignClues {
+impl BuildingContext {
     /// The use that the map states, or else the likeliest use.
     fn guess_use(&self, mapped: &MappedBuilding) -> BuildingUse {
         let largest_house_m2 = HOUSE_M2 * if self.is_central { 0.5 } else { 1.5 };

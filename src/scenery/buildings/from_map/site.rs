@@ -10,18 +10,19 @@ use crate::scenery::buildings::building::FloorPlan;
 use crate::scenery::mapped::Outline;
 use crate::terrain::Ground;
 
-/// The pavement that is left between a wall and a carriageway. Walls are cut back to leave this width, since lanes are
-/// drawn wider than many real streets are.
+/// The width of pavement that is left between a wall and a carriageway. Walls are cut back to leave this width, since
+/// lanes are drawn wider than many real streets are.
 pub(super) const KERB_CLEARANCE_M: f64 = 1.5;
 /// For each level of tile, the distance that a wall may move when one of its corners is dropped.
 const SIMPLIFY_TOLERANCES_M: [f64; TileKey::ROOT_LEVEL as usize + 1] = [0.25, 0.25, 0.6, 1.2, 2.0, 3.0];
 /// The coarsest level of tile in which buildings are cut back from roads. In coarser tiles the cut would not show.
 const COARSEST_TRIMMED_LEVEL: u8 = 2;
 /// Buildings with a smaller footprint are left out of the tiles above [`COARSEST_TRIMMED_LEVEL`].
-const SMALLEST_DISTANT_M2: f64 = 40.0;
+const MIN_DISTANT_FOOTPRINT_M2: f64 = 40.0;
 /// A part of a building that a road cuts off is dropped as a sliver if its area over its perimeter is below this value.
 const MIN_AREA_PER_PERIMETER_M: f64 = 0.8;
 
+/// A mapped building's outline, simplified for one tile, and the ground that the building stands on.
 pub(super) struct BuildingSite {
     rings: FloorPlan,
     pub centre: DVec2,
@@ -37,7 +38,7 @@ impl BuildingSite {
     /// Returns `None` if the building is too small to show in the tile.
     pub(super) fn new(outline: &Outline, ground: &Ground, key: TileKey) -> Option<Self> {
         let area_m2 = outline.area_m2();
-        if key.level > COARSEST_TRIMMED_LEVEL && area_m2 < SMALLEST_DISTANT_M2 {
+        if key.level > COARSEST_TRIMMED_LEVEL && area_m2 < MIN_DISTANT_FOOTPRINT_M2 {
             return None;
         }
         // The ground is sampled at the same points for every tile, so that a building keeps its height at any distance.

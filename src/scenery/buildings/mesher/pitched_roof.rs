@@ -56,7 +56,8 @@ pub(super) fn add_hipped_roof(builder: &mut BuildingMeshBuilder, pitch: f32) {
         let (top_edge_m, run_m) = (slope.0[2].distance(slope.0[3]), corners[3].z - corners[0].z);
         let has_ridge = corners[3].z >= skeleton.run_m && top_edge_m > 0.5;
         add_slope(builder, slope, SlopeEdges { has_eaves: corners[0].z < 0.0, has_ridge });
-        // A roof over four corners has one chimney, on a long side. Other roofs have them on some of their large slopes.
+        // A roof over four corners has one chimney, on a long side. Other roofs have chimneys on some of their large
+        // slopes.
         let is_long_side = (slope.0[1] - slope.0[0]).normalize_or_zero().dot(long_axis).abs() > 0.9;
         let has_chimney = if is_house_shaped {
             is_long_side && std::mem::take(&mut needs_first_chimney)

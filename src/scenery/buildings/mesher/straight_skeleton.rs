@@ -1,4 +1,5 @@
-//! The shape of a hipped roof over any plan, courtyards included: all walls move inward at one speed, rising as they go.
+//! The shape of a hipped roof over any plan, courtyards included. All walls move inward at one speed, and rise as they
+//! move.
 //!
 //! This is a straight skeleton that stops where two slopes first meet in a ridge. Whatever is still uncovered then is
 //! left flat, as it is on most real roofs of that size. A "run" is a horizontal distance inward from the walls.

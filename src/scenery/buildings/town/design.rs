@@ -9,10 +9,12 @@ use crate::scenery::buildings::building::{Facade, FacadeTechnique, Glazing, Roof
 /// The least distance from the kerb to a building: the width of the pavement, and a little more.
 pub(super) const BUILDING_LINE_M: f64 = 3.4;
 
-/// The remoteness at which the centre ends. The terraces and the suburbs end at the next two values.
-const CENTRE_ENDS: f64 = 0.21;
-const TERRACES_END: f64 = 0.53;
-const SUBURBS_END: f64 = 0.78;
+/// The remoteness beyond which a town's centre of towers and offices gives way to terraces.
+const CENTRE_MAX_REMOTENESS: f64 = 0.21;
+/// The remoteness beyond which terraces give way to suburbs.
+const TERRACES_MAX_REMOTENESS: f64 = 0.53;
+/// The remoteness beyond which suburbs give way to outskirts with only houses and warehouses.
+const SUBURBS_MAX_REMOTENESS: f64 = 0.78;
 
 const PLASTER_COLOURS: [u32; 10] =
     [0xE8DCC0, 0xE6C98F, 0xD4B098, 0xEFE9DC, 0xC9D0C0, 0xBFCBD4, 0xE2B879, 0x9C7060, 0xD8C4B0, 0xC49C88];
@@ -70,21 +72,16 @@ pub(super) fn choose_kind(
     is_back_lot: bool,
     rng: &mut Rng,
 ) -> Option<TownBuildingKind> {
+    use TownBuildingKind::*;
     match (remoteness + rng.between(-0.025, 0.025), is_back_lot) {
-        (..CENTRE_ENDS, true) => Some(TownBuildingKind::Tower),
-        (..CENTRE_ENDS, false) => Some(rng.pick([
-            TownBuildingKind::Tower,
-            TownBuildingKind::Offices,
-            TownBuildingKind::Offices,
-            TownBuildingKind::Terrace,
-            TownBuildingKind::Terrace,
-        ])),
-        (..TERRACES_END, true) => rng.chance(0.3).then_some(TownBuildingKind::Flats),
-        (..TERRACES_END, false) => Some(TownBuildingKind::Terrace),
-        (..SUBURBS_END, true) => rng.chance(0.12).then_some(TownBuildingKind::House),
-        (..SUBURBS_END, false) => Some(if on_main_street { TownBuildingKind::Flats } else { TownBuildingKind::House }),
-        (..1.0, false) if on_main_street => rng.chance(0.08).then_some(TownBuildingKind::Warehouse),
-        (..1.0, false) => Some(TownBuildingKind::House),
+        (..CENTRE_MAX_REMOTENESS, true) => Some(Tower),
+        (..CENTRE_MAX_REMOTENESS, false) => Some(rng.pick([Tower, Offices, Offices, Terrace, Terrace])),
+        (..TERRACES_MAX_REMOTENESS, true) => rng.chance(0.3).then_some(Flats),
+        (..TERRACES_MAX_REMOTENESS, false) => Some(Terrace),
+        (..SUBURBS_MAX_REMOTENESS, true) => rng.chance(0.12).then_some(House),
+        (..SUBURBS_MAX_REMOTENESS, false) => Some(if on_main_street { Flats } else { House }),
+        (..1.0, false) if on_main_street => rng.chance(0.08).then_some(Warehouse),
+        (..1.0, false) => Some(House),
         _ => None,
     }
 }
@@ -108,7 +105,7 @@ pub(super) fn choose_style(
     on_main_street: bool,
     rng: &mut Rng,
 ) -> TownBuildingStyle {
-    let centrality = (1.0 - remoteness / TERRACES_END).max(0.0);
+    let centrality = (1.0 - remoteness / TERRACES_MAX_REMOTENESS).max(0.0);
     let (gabled, hipped) =
         (RoofShape::Gabled { pitch: rng.between(0.6, 0.8) as f32 }, RoofShape::Hipped { pitch: 0.62 });
     let (floors, glazing, roof, walls) = match kind {

@@ -18,7 +18,7 @@ const BACK_LOT_SETBACK_M: f64 = 27.0;
 /// How far to move along the street before trying again when no building fits.
 const SEARCH_STEP_M: f64 = 2.0;
 /// The greatest difference in the ground's height across a building.
-const MAX_FALL_M: f64 = 3.2;
+const MAX_GROUND_RANGE_M: f64 = 3.2;
 
 /// A generated building, with the footprint by which it was placed.
 pub(in crate::scenery) struct TownBuilding {
@@ -134,7 +134,7 @@ impl LotPlacer<'_> {
                 .any(|point| self.heights.is_waterside(point))
             && {
                 let (lowest_m, highest_m) = self.ground_range_m(footprint);
-                highest_m - lowest_m < MAX_FALL_M
+                highest_m - lowest_m < MAX_GROUND_RANGE_M
             }
     }
 

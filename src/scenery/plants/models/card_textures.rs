@@ -13,7 +13,7 @@ use crate::geom::bilinear;
 use crate::scenery::Dice;
 
 /// The side of every card texture, in texels.
-pub(super) const SIDE: usize = 256;
+pub(super) const CARD_TEXELS: usize = 256;
 /// The brightness of a twig, which is negative because twigs are bark.
 const TWIG_BRIGHTNESS: f32 = -0.55;
 
@@ -41,8 +41,11 @@ impl CardTexture {
     };
 
     pub(super) fn paint(self) -> PlantTexture {
-        let mut painter =
-            FoliagePainter { texture: PlantTexture::blank(SIDE), rng: Rng::with_seed(self as u64), lean: Vec2::ZERO };
+        let mut painter = FoliagePainter {
+            texture: PlantTexture::blank(CARD_TEXELS),
+            rng: Rng::with_seed(self as u64),
+            lean: Vec2::ZERO,
+        };
         let (root, up) = (vec2(0.5, 0.01), Vec2::Y * 0.8);
         match self {
             Self::Leaves => {
@@ -55,8 +58,8 @@ impl CardTexture {
                 painter.branch(root, up, 2, &|painter, at, direction| painter.needles(at, direction, 0.07, 34))
             }
             Self::Twigs => painter.branch(root, up, 3, &|_, _, _| {}),
-            Self::LeafMass => painter.mass(0.045, 38),
-            Self::FineMass => painter.mass(0.03, 60),
+            Self::LeafMass => painter.leaf_mass(0.045, 38),
+            Self::FineMass => painter.leaf_mass(0.03, 60),
             Self::Bough => painter.bough(),
             Self::Frond => painter.frond(),
             Self::Reeds => painter.reeds(),
@@ -90,21 +93,21 @@ impl FoliagePainter {
     /// Paints a stroke whose two sides fold away from its middle. `half_width` is a function of the fraction of the way
     /// along the stroke.
     fn stroke(&mut self, from: Vec2, to: Vec2, tone: f32, half_width: impl Fn(f32) -> f32) {
-        let inside = |point: Vec2| point.clamp(Vec2::splat(0.012), Vec2::splat(0.988)) * SIDE as f32;
+        let inside = |point: Vec2| point.clamp(Vec2::splat(0.012), Vec2::splat(0.988)) * CARD_TEXELS as f32;
         let (from, to, tilt) =
             (inside(from), inside(to), (self.rng.in_unit_ball().truncate() * 0.75 + self.lean).clamp_length_max(0.8));
         let (direction, length) = (to - from).normalize_and_length();
-        let margin = half_width(0.0).max(half_width(0.4)) * SIDE as f32 + 1.0;
+        let margin = half_width(0.0).max(half_width(0.4)) * CARD_TEXELS as f32 + 1.0;
         let [min, max] = [from.min(to) - margin, from.max(to) + margin]
-            .map(|corner| corner.as_ivec2().clamp(IVec2::ONE, IVec2::splat(SIDE as i32 - 2)));
+            .map(|corner| corner.as_ivec2().clamp(IVec2::ONE, IVec2::splat(CARD_TEXELS as i32 - 2)));
         for (x, y) in (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| (x, y))) {
             let offset = IVec2::new(x, y).as_vec2() + 0.5 - from;
             let (along, across) = (offset.dot(direction) / length, direction.perp_dot(offset));
             if across.abs() > margin || !(0.0..=1.0).contains(&along) {
                 continue;
             }
-            let alpha = (half_width(along) * SIDE as f32 - across.abs() + 0.5).min(1.0);
-            let texel = &mut self.texture.texels[y as usize * SIDE + x as usize];
+            let alpha = (half_width(along) * CARD_TEXELS as f32 - across.abs() + 0.5).min(1.0);
+            let texel = &mut self.texture.texels[y as usize * CARD_TEXELS + x as usize];
             if alpha > texel.w.min(0.4) {
                 let tilt = tilt + direction.perp() * 0.18f32.copysign(across);
                 *texel = Vec4::new(tilt.x, tilt.y, tone * (0.85 + 0.15 * along), alpha.max(texel.w));
@@ -158,7 +161,7 @@ impl FoliagePainter {
     }
 
     /// Paints a ragged disc of leafy tufts. Each tuft is rounded and darker toward its rim.
-    fn mass(&mut self, leaf_length: f32, leaves_per_tuft: u32) {
+    fn leaf_mass(&mut self, leaf_length: f32, leaves_per_tuft: u32) {
         const TUFTS: u32 = 17;
         for tuft in (0..TUFTS).rev() {
             let out = 0.37 * ((tuft as f32 + 0.5) / TUFTS as f32).sqrt() * self.rng.between_f32(0.8, 1.08);
@@ -225,14 +228,14 @@ impl FoliagePainter {
 /// Paints an opaque, tiling texture from a height function. Higher texels are brighter. `kind` is 1 for leaf and -1 for
 /// bark.
 fn bumpy_texture(kind: f32, steepness: f32, height: impl Fn(Vec2) -> f32) -> PlantTexture {
-    let uv = |index: usize| vec2((index % SIDE) as f32, (index / SIDE) as f32) / SIDE as f32;
-    let heights: Vec<f32> = (0..SIDE * SIDE).map(|index| height(uv(index)).min(1.0)).collect();
+    let uv = |index: usize| vec2((index % CARD_TEXELS) as f32, (index / CARD_TEXELS) as f32) / CARD_TEXELS as f32;
+    let heights: Vec<f32> = (0..CARD_TEXELS * CARD_TEXELS).map(|index| height(uv(index)).min(1.0)).collect();
     let texel = |index: usize| {
-        let [right, above] = [1, SIDE].map(|step| heights[(index + step) % heights.len()]);
+        let [right, above] = [1, CARD_TEXELS].map(|step| heights[(index + step) % heights.len()]);
         let tilt = ((heights[index] - vec2(right, above)) * steepness).clamp_length_max(0.9);
         Vec4::new(tilt.x, tilt.y, kind * heights[index], 1.0)
     };
-    PlantTexture { side: SIDE, texels: (0..SIDE * SIDE).map(texel).collect() }
+    PlantTexture { side: CARD_TEXELS, texels: (0..CARD_TEXELS * CARD_TEXELS).map(texel).collect() }
 }
 
 /// Tiling fractal value noise from 0 to 1. `cells` is the number of cells across and up in the broadest octave.

@@ -8,11 +8,11 @@ use super::model::{ModelVertex, PlantModel};
 use super::texture::{ALPHA_CUTOFF, PlantTexture};
 
 /// The side of every impostor texture, in texels.
-pub(super) const SIDE: usize = 128;
+pub(super) const IMPOSTOR_TEXELS: usize = 128;
 /// The number of views: level, 30 and 60 degrees down, and straight down. The impostors' shader has the same views.
 pub(super) const VIEW_COUNT: usize = 4;
 /// The views are enlarged by this factor, which leaves an empty border round the plant.
-const MARGIN: f32 = 1.03;
+const BORDER_SCALE: f32 = 1.03;
 
 /// The part of a model that its impostor's views cover, in the model's units.
 #[derive(Clone, Copy, Debug)]
@@ -30,9 +30,9 @@ impl ImpostorFraming {
             model.vertices.iter().map(|vertex| measure(vertex.position)).fold(0.0, f32::max)
         };
         let middle = (most(&|point| point.z) - most(&|point| -point.z)) / 2.0;
-        let half_width = most(&|point| point.xy().abs().max_element()) * MARGIN;
+        let half_width = most(&|point| point.xy().abs().max_element()) * BORDER_SCALE;
         let half_height =
-            |view: usize| most(&|point| (view_from_model(view) * (point - Vec3::Z * middle)).y.abs()) * MARGIN;
+            |view: usize| most(&|point| (view_from_model(view) * (point - Vec3::Z * middle)).y.abs()) * BORDER_SCALE;
         Self { middle, half_width, half_heights: [half_height(0), half_height(1), half_height(2), half_width] }
     }
 
@@ -60,14 +60,16 @@ pub(super) fn bake_views(
         let project = |vertex: &ModelVertex| {
             let seen = rotation * (vertex.position - Vec3::Z * framing.middle);
             ProjectedVertex {
-                position: (seen.xy() / half_size + 1.0) * (SIDE as f32 / 2.0),
+                position: (seen.xy() / half_size + 1.0) * (IMPOSTOR_TEXELS as f32 / 2.0),
                 attributes: Vec4::new(vertex.uv.x, vertex.uv.y, seen.z, f32::from(vertex.light) / 255.0),
                 normal: rotation * vertex.normal(),
             }
         };
         let corners: Vec<ProjectedVertex> = model.vertices.iter().map(project).collect();
-        let mut rasteriser =
-            ImpostorRasteriser { texture: PlantTexture::blank(SIDE), nearest: vec![f32::MIN; SIDE * SIDE] };
+        let mut rasteriser = ImpostorRasteriser {
+            texture: PlantTexture::blank(IMPOSTOR_TEXELS),
+            nearest: vec![f32::MIN; IMPOSTOR_TEXELS * IMPOSTOR_TEXELS],
+        };
         for triangle in model.indices.as_chunks::<3>().0 {
             let first = &model.vertices[triangle[0] as usize];
             if first.face() == Vec3::ZERO || (rotation * first.face()).z.abs() > 0.2 {
@@ -101,18 +103,19 @@ impl ImpostorRasteriser {
             return;
         }
         let [to_b, to_c] = [b.attributes - a.attributes, c.attributes - a.attributes];
-        let card_texels = to_b.truncate().xy().perp_dot(to_c.truncate().xy()) * card_textures::SIDE.pow(2) as f32;
+        let card_texels =
+            to_b.truncate().xy().perp_dot(to_c.truncate().xy()) * card_textures::CARD_TEXELS.pow(2) as f32;
         let card = &mips[(((card_texels / area).abs().log2() / 2.0) as usize).min(mips.len() - 1)];
         let [min, max] =
             [a.position.min(b.position).min(c.position) + 0.5, a.position.max(b.position).max(c.position) - 0.5]
-                .map(|corner| corner.as_ivec2().clamp(IVec2::ZERO, IVec2::splat(SIDE as i32 - 1)));
+                .map(|corner| corner.as_ivec2().clamp(IVec2::ZERO, IVec2::splat(IMPOSTOR_TEXELS as i32 - 1)));
         let (along, across) = (along / area, across / area);
         for y in min.y..=max.y {
             for x in min.x..=max.x {
                 let offset = IVec2::new(x, y).as_vec2() + 0.5 - a.position;
                 let (weight_b, weight_c) = (offset.perp_dot(across), along.perp_dot(offset));
                 let (attributes, index) =
-                    (a.attributes + to_b * weight_b + to_c * weight_c, y as usize * SIDE + x as usize);
+                    (a.attributes + to_b * weight_b + to_c * weight_c, y as usize * IMPOSTOR_TEXELS + x as usize);
                 if weight_b.min(weight_c) < 0.0 || weight_b + weight_c > 1.0 || attributes.z <= self.nearest[index] {
                     continue;
                 }

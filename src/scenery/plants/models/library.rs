@@ -58,9 +58,9 @@ impl Flora {
         let (specimens, portraits): (Vec<_>, Vec<_>) = Species::ALL.par_iter().map(generate_species).unzip();
         let texels = cards.iter().flat_map(|mips| texture::encode_rgba8(mips)).collect();
         Self {
-            cards: Atlas { side: card_textures::SIDE, layers: cards.len(), texels },
+            cards: Atlas { side: card_textures::CARD_TEXELS, layers: cards.len(), texels },
             portraits: Atlas {
-                side: impostor_bake::SIDE,
+                side: impostor_bake::IMPOSTOR_TEXELS,
                 layers: specimens.len() * impostor_bake::VIEW_COUNT,
                 texels: portraits.concat(),
             },
