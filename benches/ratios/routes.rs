@@ -20,7 +20,7 @@ fn by_pathfinding(graph: &ExportedGraph, ends: &[[usize; 2]]) -> impl Fn() -> f6
             &from,
             onward,
             |&node| (apart_m(node, to) * pace) as u32,
-            |&node| graph.ways[node] == to,
+            |&node| graph.edges[node] == to,
         )
     };
     move || ends.iter().filter_map(search).map(|(_, cost)| f64::from(cost) / ExportedGraph::COSTS_PER_S).sum()
@@ -38,7 +38,7 @@ fn by_fast_paths(graph: &ExportedGraph, ends: &[[usize; 2]]) -> impl FnMut() -> 
     let hierarchy = fast_paths::prepare(&input);
     let mut calculator = fast_paths::create_calculator(&hierarchy);
     let nodes_of =
-        |way: usize| (0..graph.ways.len()).filter(|&node| graph.ways[node] == way).map(|node| (node, 0)).collect();
+        |edge: usize| (0..graph.edges.len()).filter(|&node| graph.edges[node] == edge).map(|node| (node, 0)).collect();
     let ends: Vec<(usize, Vec<(usize, usize)>)> = ends.iter().map(|&[from, to]| (from, nodes_of(to))).collect();
     move || {
         let routes = ends.iter().filter_map(|(from, to)| {

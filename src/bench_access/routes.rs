@@ -13,7 +13,7 @@ use crate::world::build::Site;
 
 /// For each node: its way, where that starts, and the nodes that it leads to with their costs.
 pub struct ExportedGraph {
-    pub ways: Vec<usize>,
+    pub edges: Vec<usize>,
     pub places: Vec<DVec2>,
     pub steps: Vec<Vec<(usize, u32)>>,
 }
@@ -34,9 +34,9 @@ impl Journeys {
         let scene = Scene::load(Some(scene), &[])?;
         let network = Site::of(&scene).network(&scene.traffic)?;
         let reach = Reach::new(&network, VehicleClass::Car);
-        let ways: Vec<EdgeId> = network.ways.ids().filter(|&way| reach.in_main_part(way)).collect();
+        let edges: Vec<EdgeId> = network.ways.ids().filter(|&edge| reach.in_main_component(edge)).collect();
         let mut random = fastrand::Rng::with_seed(1);
-        let ends = (0..count).filter_map(|_| Some([*random.choice(&ways)?, *random.choice(&ways)?])).collect();
+        let ends = (0..count).filter_map(|_| Some([*random.choice(&edges)?, *random.choice(&edges)?])).collect();
         Ok(Self { network, ends })
     }
 
@@ -45,27 +45,23 @@ impl Journeys {
     }
 
     pub fn graph(&self) -> ExportedGraph {
-        let (network, ways) = (&self.network, self.network.passages.map(|way| way));
-        let steps = ways.enumerated().map(|(passage, &way)| {
+        let (network, edges) = (&self.network, self.network.passages.map_nodes(|edge| edge));
+        let steps = edges.enumerated().map(|(node, &edge)| {
             let cost =
-                |turn_s: f32| (f64::from(network.ways[way].free_time_s + turn_s) * ExportedGraph::COSTS_PER_S) as u32;
-            network
-                .passages
-                .exits(passage, VehicleClass::Car)
-                .map(|(next, turn_s)| (next.index(), cost(turn_s)))
-                .collect()
+                |turn_s: f32| (f64::from(network.ways[edge].free_time_s + turn_s) * ExportedGraph::COSTS_PER_S) as u32;
+            network.passages.exits(node, VehicleClass::Car).map(|(next, turn_s)| (next.index(), cost(turn_s))).collect()
         });
-        let places = ways.iter().map(|&way| network.ways[way].start.truncate()).collect();
-        ExportedGraph { ways: ways.iter().map(|way| way.index()).collect(), places, steps: steps.collect() }
+        let places = edges.iter().map(|&edge| network.ways[edge].start.truncate()).collect();
+        ExportedGraph { edges: edges.iter().map(|edge| edge.index()).collect(), places, steps: steps.collect() }
     }
 
     /// Returns a function that routes every journey by the product's A*, and gives the routes' total time.
     pub fn by_heap(&self) -> impl FnMut() -> f64 {
         let (network, mut route) = (&self.network, Vec::new());
-        let (mut router, times_s) = (Router::new(network), network.ways.map(|way| way.free_time_s));
+        let (mut router, times_s) = (Router::new(network), network.ways.map(|edge| edge.free_time_s));
         move || {
             let search = |&[from, to]: &[EdgeId; 2]| {
-                router.search(network, [(from.into(), 0.0)], to, VehicleClass::Car, |way| times_s[way], &mut route)
+                router.search(network, [(from.into(), 0.0)], to, VehicleClass::Car, |edge| times_s[edge], &mut route)
             };
             self.ends.iter().filter_map(search).map(f64::from).sum()
         }
@@ -74,9 +70,10 @@ impl Journeys {
     /// Returns a function like that of [`Self::by_heap`], whose A* scans a list for its least entry in place of a heap.
     pub fn by_linear_scan(&self) -> impl FnMut() -> f64 {
         let (graph, distances) = (&self.network.passages, landmarks::measure(&self.network));
-        let times_s = self.network.ways.map(|way| way.free_time_s);
+        let times_s = self.network.ways.map(|edge| edge.free_time_s);
         // Each node has its best time, and whether it has been expanded. `reached` lists the labels to reset.
-        let (mut labels, mut reached, mut open_set) = (graph.map(|_| (f32::INFINITY, false)), Vec::new(), Vec::new());
+        let (mut labels, mut reached, mut open_set) =
+            (graph.map_nodes(|_| (f32::INFINITY, false)), Vec::new(), Vec::new());
         let mut search = move |&[from, to]: &[EdgeId; 2]| {
             reached.drain(..).for_each(|node| labels[node] = (f32::INFINITY, false));
             open_set.clear();

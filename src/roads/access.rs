@@ -31,7 +31,6 @@ pub(crate) struct AccessMask(u8);
 
 impl AccessMask {
     pub(crate) const NONE: Self = Self(0);
-    pub(crate) const ALL: Self = Self((1 << VehicleClass::ALL.len()) - 1);
 
     /// The classes whose envelope is no larger than `largest`. No class fits within `None`.
     pub(crate) fn fitting(largest: Option<Size>) -> Self {

@@ -11,11 +11,11 @@ use super::{Control, Road};
 use crate::geom::{Aabb, GridIndex, Polyline};
 
 /// How near its place a changed road, a governed junction and a closed road must be.
-const ROAD_WITHIN_M: f64 = 5.0;
-const JUNCTION_WITHIN_M: f64 = 12.0;
-pub(super) const CLOSURE_WITHIN_M: f64 = 8.0;
+const ROAD_MATCH_RADIUS_M: f64 = 5.0;
+const JUNCTION_MATCH_RADIUS_M: f64 = 12.0;
+pub(super) const CLOSURE_MATCH_RADIUS_M: f64 = 8.0;
 /// No regular plan has a crossing at this share of a road's length.
-const ANCHOR_SHARE: f64 = 0.381_966;
+const ANCHOR_FRACTION: f64 = 0.381_966;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Edits {
@@ -30,6 +30,7 @@ pub(crate) struct Edits {
 pub(crate) struct DrawnRoad {
     pub road: Road,
     /// Which of its scene file's roads it was read as.
+    // RENAME: entry -> scene_index
     pub entry: Option<usize>,
 }
 
@@ -44,6 +45,7 @@ pub(crate) struct RoadChange {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: ChosenControl -> ControlOverride
 pub(crate) struct ChosenControl {
     pub at: DVec2,
     pub control: Control,
@@ -51,6 +53,7 @@ pub(crate) struct ChosenControl {
 
 /// A road that can be edited.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: Target -> EditTarget
 pub(crate) enum Target {
     Drawn(usize),
     /// By the place of its change, which need not exist yet.
@@ -83,12 +86,16 @@ impl PlaceIndex {
     }
 }
 
-fn tidy_place(place: DVec2) -> DVec2 {
+fn round_place(place: DVec2) -> DVec2 {
     tidy(place.extend(0.0)).truncate()
 }
 
 /// The index of the nearest within reach, and how far it is.
-fn nearest<'a>(roads: impl Iterator<Item = (usize, &'a Road)>, place: DVec2, reach_m: f64) -> Option<(usize, f64)> {
+fn nearest_road<'a>(
+    roads: impl Iterator<Item = (usize, &'a Road)>,
+    place: DVec2,
+    reach_m: f64,
+) -> Option<(usize, f64)> {
     let near = roads.filter(|(_, road)| !road.stand_in && road.may_reach(Aabb::around(place, reach_m)));
     let measured = near.map(|(index, road)| (index, road.centre_line().nearest(place).1));
     measured.filter(|&(_, apart_m)| apart_m <= reach_m).min_by(|a, b| a.1.total_cmp(&b.1))
@@ -110,14 +117,15 @@ impl RoadChange {
 
 impl Edits {
     /// For each given road its change. Also returns the places of the changes that find no road.
+    // RENAME: changes_to -> match_changes
     pub(crate) fn changes_to(&self, given: &[Road]) -> (Vec<Option<&RoadChange>>, Vec<DVec2>) {
         let places = PlaceIndex::new(self.changes.iter().map(|change| change.at));
         let mut found: Vec<Option<(usize, f64)>> = vec![None; self.changes.len()];
         for (index, road) in given.iter().enumerate().filter(|(_, road)| !road.stand_in && !self.changes.is_empty()) {
             let (bounds, line) = (road.bounds(), LazyCell::new(|| road.centre_line()));
-            for (place, change) in places.within(bounds.expanded(ROAD_WITHIN_M)) {
+            for (place, change) in places.within(bounds.expanded(ROAD_MATCH_RADIUS_M)) {
                 let apart_m = line.nearest(place).1;
-                if apart_m <= ROAD_WITHIN_M && found[change].is_none_or(|(_, least_m)| apart_m < least_m) {
+                if apart_m <= ROAD_MATCH_RADIUS_M && found[change].is_none_or(|(_, least_m)| apart_m < least_m) {
                     found[change] = Some((index, apart_m));
                 }
             }
@@ -145,6 +153,7 @@ impl Edits {
     }
 
     /// The road nearest a place, as it now is. `editable` gives the part of a given road that may be changed.
+    // RENAME: pick -> pick_road
     pub(crate) fn pick(
         &self,
         given: &[Road],
@@ -153,16 +162,17 @@ impl Edits {
     ) -> Option<(Target, Road)> {
         let (changes, _) = self.changes_to(given);
         let standing = given.iter().enumerate().filter(|&(index, _)| changes[index].is_none_or(|it| !it.removed));
-        let drawn = nearest(self.roads.iter().map(|drawn| &drawn.road).enumerate(), place, reach_m);
-        let Some((index, _)) = nearest(standing, place, drawn.map_or(reach_m, |(_, apart_m)| apart_m)) else {
+        let drawn = nearest_road(self.roads.iter().map(|drawn| &drawn.road).enumerate(), place, reach_m);
+        let Some((index, _)) = nearest_road(standing, place, drawn.map_or(reach_m, |(_, apart_m)| apart_m)) else {
             return drawn.map(|(index, _)| (Target::Drawn(index), self.roads[index].road.clone()));
         };
         let line = given[index].centre_line();
-        let at = tidy_place(line.point_at(line.length_m() * ANCHOR_SHARE).truncate());
+        let at = round_place(line.point_at(line.length_m() * ANCHOR_FRACTION).truncate());
         let change = changes[index].copied().unwrap_or(RoadChange { at, ..RoadChange::default() });
         Some((Target::Given(change.at), change.applied_to(editable(&given[index])?)?))
     }
 
+    // RENAME: draw -> add_drawn_road
     pub(crate) fn draw(&mut self, road: Road) -> Target {
         self.roads.push(DrawnRoad { road, entry: None });
         Target::Drawn(self.roads.len() - 1)
@@ -194,6 +204,7 @@ impl Edits {
         }
     }
 
+    // RENAME: set_speed -> set_speed_limit
     pub(crate) fn set_speed(&mut self, target: Target, limit_m_s: f32) {
         match target {
             Target::Drawn(index) => self.roads[index].road.restyle(|road| road.speed_limit_m_s = limit_m_s),
@@ -209,26 +220,28 @@ impl Edits {
     }
 
     /// Tells the control that was chosen for the junction at a place.
+    // RENAME: chosen_controls -> control_lookup
     pub(crate) fn chosen_controls(&self) -> impl Fn(DVec2) -> Option<Control> {
         let places = PlaceIndex::new(self.controls.iter().map(|chosen| chosen.at));
         move |junction| {
-            let about = places.within(Aabb::around(junction, JUNCTION_WITHIN_M));
-            let near =
-                about.map(|(place, index)| (place.distance(junction), index)).filter(|it| it.0 <= JUNCTION_WITHIN_M);
+            let about = places.within(Aabb::around(junction, JUNCTION_MATCH_RADIUS_M));
+            let near = about
+                .map(|(place, index)| (place.distance(junction), index))
+                .filter(|it| it.0 <= JUNCTION_MATCH_RADIUS_M);
             near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| self.controls[index].control)
         }
     }
 
     /// With `None`, the junction is governed as the others are.
     pub(crate) fn set_control(&mut self, junction: DVec2, control: Option<Control>) {
-        self.controls.retain(|chosen| chosen.at.distance(junction) > JUNCTION_WITHIN_M);
-        self.controls.extend(control.map(|control| ChosenControl { at: tidy_place(junction), control }));
+        self.controls.retain(|chosen| chosen.at.distance(junction) > JUNCTION_MATCH_RADIUS_M);
+        self.controls.extend(control.map(|control| ChosenControl { at: round_place(junction), control }));
     }
 
     /// Of the stretch between two junctions that has this centre line.
     pub(crate) fn set_closed(&mut self, stretch: &Polyline, is_closed: bool) {
-        self.closures.retain(|&place| stretch.nearest(place).1 > CLOSURE_WITHIN_M);
-        self.closures.extend(is_closed.then(|| tidy_place(stretch.point_at(stretch.length_m() / 2.0).truncate())));
+        self.closures.retain(|&place| stretch.nearest(place).1 > CLOSURE_MATCH_RADIUS_M);
+        self.closures.extend(is_closed.then(|| round_place(stretch.point_at(stretch.length_m() / 2.0).truncate())));
     }
 
     fn change_at(&mut self, at: DVec2) -> &mut RoadChange {

@@ -7,6 +7,7 @@ pub(super) const HEADING_LAG_M: f32 = 0.5;
 
 /// The classes by which swept envelopes are worked out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// RENAME: Size -> EnvelopeSize
 pub(crate) enum Size {
     Light,
     Heavy,
@@ -19,7 +20,7 @@ pub(crate) struct Envelope {
     pub rear_m: f32,
     pub half_width_m: f32,
     /// The tightest path that it is sent along, a little wider than its turning circle.
-    pub least_radius_m: f32,
+    pub min_radius_m: f32,
 }
 
 impl Size {
@@ -27,13 +28,13 @@ impl Size {
 
     pub(crate) const fn envelope(self) -> Envelope {
         match self {
-            Self::Light => Envelope { front_m: 4.0, rear_m: 1.2, half_width_m: 0.975, least_radius_m: 4.0 },
-            Self::Heavy => Envelope { front_m: 7.5, rear_m: 3.0, half_width_m: 1.25, least_radius_m: 7.0 },
+            Self::Light => Envelope { front_m: 4.0, rear_m: 1.2, half_width_m: 0.975, min_radius_m: 4.0 },
+            Self::Heavy => Envelope { front_m: 7.5, rear_m: 3.0, half_width_m: 1.25, min_radius_m: 7.0 },
         }
     }
 
     /// The largest size that can follow a path this tight.
-    pub(crate) fn largest_for(curvature: f64) -> Option<Self> {
-        Self::ALL.into_iter().rfind(|size| curvature * f64::from(size.envelope().least_radius_m) <= 1.0)
+    pub(crate) fn largest_for_curvature(curvature: f64) -> Option<Self> {
+        Self::ALL.into_iter().rfind(|size| curvature * f64::from(size.envelope().min_radius_m) <= 1.0)
     }
 }

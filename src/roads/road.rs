@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::geom::{Aabb, Polyline, catmull_rom};
 
 /// The lane width of a road whose source gives none.
+// RENAME: LANE_WIDTH_M -> DEFAULT_LANE_WIDTH_M
 pub(crate) const LANE_WIDTH_M: f64 = 3.5;
 /// Roads further apart in height than this pass over one another.
 pub(crate) const HEADROOM_M: f32 = 4.0;
@@ -16,9 +17,10 @@ pub(super) const SAME_LEVEL_M: f64 = 2.5;
 /// Points of a drawn road that are nearer than this are one.
 const SAME_POINT_M: f64 = 0.01;
 /// A given road's spline keeps this near it, and has points no farther apart than the second, lest it bulge.
-const TRACING_M: f64 = 0.4;
-const LONGEST_SPAN_M: f64 = 60.0;
+const SPLINE_TOLERANCE_M: f64 = 0.4;
+const MAX_SPLINE_SPAN_M: f64 = 60.0;
 /// Faster roads than this have a shoulder in place of pavements.
+// RENAME: FASTEST_STREET_M_S -> MAX_STREET_SPEED_M_S
 pub(crate) const FASTEST_STREET_M_S: f32 = 55.0 / 3.6;
 
 /// The side of the road that traffic keeps to.
@@ -50,6 +52,7 @@ impl Side {
 /// How junctions are governed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+// RENAME: Control -> JunctionControl
 pub(crate) enum Control {
     /// By road class and map tags.
     #[default]
@@ -86,6 +89,7 @@ pub(crate) enum NodeSign {
 
 /// Which traffic a sign is for, by the order of its road's nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+// RENAME: Facing -> SignFacing
 pub(crate) enum Facing {
     /// The map does not say: it belongs to the nearest junction.
     #[default]
@@ -115,6 +119,7 @@ pub(crate) struct MapNode {
 
 /// What carries a mapped or a planned road.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+// RENAME: Structure -> RoadStructure
 pub(crate) enum Structure {
     #[default]
     Ground,
@@ -132,6 +137,7 @@ pub(crate) struct LaneArrows {
 
 /// A turn restriction, as the path that it is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
+// RENAME: Restriction -> TurnRestriction
 pub(crate) struct Restriction {
     /// The ids of consecutive nodes: the one before the turn starts, every one along it, and the one after.
     pub nodes: Vec<i64>,
@@ -140,6 +146,7 @@ pub(crate) struct Restriction {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+// RENAME: Shape -> RoadShape
 pub(crate) enum Shape {
     /// A centripetal Catmull-Rom spline through the points, whose z is metres above the ground.
     Drawn { points: Vec<DVec3>, closed: bool },
@@ -151,6 +158,7 @@ pub(crate) enum Shape {
 }
 
 /// To the centimetre, so that a scene file holds it exactly.
+// RENAME: tidy -> round_to_centimetres
 pub(crate) fn tidy(point: DVec3) -> DVec3 {
     (point * 100.0).round() / 100.0 + 0.0
 }
@@ -192,8 +200,10 @@ pub(crate) struct Road {
     pub sign: Option<NodeSign>,
     pub name: Option<String>,
     /// Its share of the traffic, for each metre of lane. In an endless world, its usual vehicles on a kilometre.
+    // RENAME: busyness -> traffic_weight
     pub busyness: f32,
     /// It stands in for a road of the next region, and is neither drawn nor counted.
+    // RENAME: stand_in -> is_stub
     pub stand_in: bool,
 }
 
@@ -231,6 +241,7 @@ impl Road {
     }
 
     /// Wider and faster roads get priority without being asked.
+    // RENAME: usual_class -> default_class
     pub(crate) fn usual_class(&self) -> RoadClass {
         match (self.lanes_forward, self.speed_limit_m_s * 3.6 + 1e-3) {
             (2.., 100.0..) => RoadClass::Motorway,
@@ -242,6 +253,7 @@ impl Road {
     }
 
     /// A class that only followed from its lanes and its limit still does after a change to those.
+    // RENAME: restyle -> change_keeping_default_class
     pub(crate) fn restyle(&mut self, change: impl FnOnce(&mut Self)) {
         let is_usual = self.class == self.usual_class();
         change(self);
@@ -261,8 +273,9 @@ impl Road {
     }
 
     /// The same road as a spline, whose points can be moved. It keeps only what a scene can say of a road.
+    // RENAME: as_drawn -> to_editable_spline
     pub(crate) fn as_drawn(&self, land_m: impl Fn(DVec2) -> f64) -> Self {
-        const DECK_M: f64 = 6.0;
+        const BRIDGE_LIFT_M: f64 = 6.0;
         let line = self.centre_line();
         let closed = line.length_m() > 0.0 && line.first() == line.last();
         let lift_m = |along_m: f64, point: DVec3| match &self.shape {
@@ -273,7 +286,7 @@ impl Road {
             Shape::Mapped { .. }
                 if self.structure == Structure::Bridge && (1.0..line.length_m() - 1.0).contains(&along_m) =>
             {
-                DECK_M
+                BRIDGE_LIFT_M
             }
             _ => 0.0,
         };
@@ -283,9 +296,10 @@ impl Road {
             }
             _ => {
                 // Other mapped roads may end at any node.
-                let kept = line.outline_m(if matches!(self.shape, Shape::Mapped { .. }) { 0.0 } else { TRACING_M });
+                let kept =
+                    line.outline_m(if matches!(self.shape, Shape::Mapped { .. }) { 0.0 } else { SPLINE_TOLERANCE_M });
                 let filled = kept.array_windows().flat_map(|&[from_m, to_m]| {
-                    let steps = ((to_m - from_m) / LONGEST_SPAN_M).ceil();
+                    let steps = ((to_m - from_m) / MAX_SPLINE_SPAN_M).ceil();
                     (0..steps as u32).map(move |step| from_m + (to_m - from_m) * f64::from(step) / steps)
                 });
                 let places = filled.chain((!closed).then_some(line.length_m()));

@@ -1,10 +1,9 @@
 //! TRANSITIONAL: the old entry points.
-#![allow(deprecated)]
 
 use glam::{DVec2, DVec3, IVec2};
 
 use super::build::LandHeight;
-use super::search::{Replay, Route, Router, Spot};
+use super::search::{Route, Router, SearchReplay, Spot};
 use super::*;
 use crate::geom::{Corridor, SpatialHash};
 
@@ -87,7 +86,7 @@ impl Network {
     }
 
     #[deprecated(note = "use roads::search::replay(&network, from, to)")]
-    pub(crate) fn replay(&self, from: Spot, to: Spot) -> (Option<Route>, [Replay; 2]) {
+    pub(crate) fn replay(&self, from: Spot, to: Spot) -> (Option<Route>, [SearchReplay; 2]) {
         search::replay(self, from, to)
     }
 }

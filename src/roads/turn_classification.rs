@@ -17,16 +17,17 @@ pub(crate) enum Turn {
     Left,
     Right,
     #[serde(rename = "u-turn")]
+    // RENAME: Back -> UTurn
     Back,
 }
 
 impl Turn {
     /// Both directions are unit vectors along the travel.
-    pub(crate) fn between(way_in: DVec2, way_out: DVec2) -> Self {
-        match way_in.dot(way_out) {
+    pub(crate) fn between(heading_in: DVec2, heading_out: DVec2) -> Self {
+        match heading_in.dot(heading_out) {
             dot if dot > STRAIGHT_ABOVE => Self::Straight,
             dot if dot < U_TURN_BELOW => Self::Back,
-            _ if way_in.perp_dot(way_out) > 0.0 => Self::Left,
+            _ if heading_in.perp_dot(heading_out) > 0.0 => Self::Left,
             _ => Self::Right,
         }
     }

@@ -13,7 +13,7 @@ use crate::roads::{AccessMask, Side};
 /// Two regions put the same gate's connectors this near each other.
 const SAME_GATE_M: f64 = 0.25;
 
-fn after<I: Id, T>(joined: &IdVec<I, T>, added: &IdVec<I, T>) -> IdRange<I> {
+fn appended_range<I: Id, T>(joined: &IdVec<I, T>, added: &IdVec<I, T>) -> IdRange<I> {
     IdRange::new(joined.len()..joined.len() + added.len())
 }
 
@@ -21,11 +21,11 @@ fn shift<I: Id>(id: &mut I, into: IdRange<I>) {
     *id = I::from_index(into.indices().start + id.index());
 }
 
-fn shift_any<I: Id>(id: &mut Option<I>, into: IdRange<I>) {
+fn shift_option<I: Id>(id: &mut Option<I>, into: IdRange<I>) {
     id.iter_mut().for_each(|id| shift(id, into));
 }
 
-fn shift_all<I: Id>(ids: &mut IdRange<I>, into: IdRange<I>) {
+fn shift_range<I: Id>(ids: &mut IdRange<I>, into: IdRange<I>) {
     *ids = IdRange::new(into.indices().start + ids.indices().start..into.indices().start + ids.indices().end);
 }
 
@@ -53,58 +53,58 @@ pub(crate) fn join_regions<'a>(
 }
 
 fn append_region(joined: &mut NetworkTables, region: IVec2, edition: u64, own: &Network) {
-    let piece = Piece {
+    let ranges = Piece {
         region,
-        links: after(&joined.links, &own.links),
-        ways: after(&joined.ways, &own.ways),
-        lanes: after(&joined.lanes, &own.lanes),
-        junctions: after(&joined.junctions, &own.junctions),
-        movements: after(&joined.movements, &own.movements),
-        connectors: after(&joined.connectors, &own.connectors),
-        rings: after(&joined.rings, &own.rings),
+        links: appended_range(&joined.links, &own.links),
+        ways: appended_range(&joined.edges, &own.ways),
+        lanes: appended_range(&joined.lanes, &own.lanes),
+        junctions: appended_range(&joined.junctions, &own.junctions),
+        movements: appended_range(&joined.movements, &own.movements),
+        connectors: appended_range(&joined.connectors, &own.connectors),
+        rings: appended_range(&joined.rings, &own.rings),
         samples: joined.paths.append(&own.paths),
         edition,
     };
     append(&mut joined.links, &own.links, |link| {
-        link.junctions.iter_mut().for_each(|junction| shift(junction, piece.junctions));
-        shift(&mut link.forward, piece.ways);
-        shift_any(&mut link.backward, piece.ways);
+        link.junctions.iter_mut().for_each(|junction| shift(junction, ranges.junctions));
+        shift(&mut link.forward, ranges.ways);
+        shift_option(&mut link.backward, ranges.ways);
     });
-    append(&mut joined.ways, &own.ways, |way| {
-        shift(&mut way.link, piece.links);
-        shift_all(&mut way.lanes, piece.lanes);
-        shift_all(&mut way.movements, piece.movements);
-        shift_any(&mut way.opposite, piece.ways);
+    append(&mut joined.edges, &own.ways, |edge| {
+        shift(&mut edge.link, ranges.links);
+        shift_range(&mut edge.lanes, ranges.lanes);
+        shift_range(&mut edge.movements, ranges.movements);
+        shift_option(&mut edge.opposite, ranges.ways);
     });
     append(&mut joined.lanes, &own.lanes, |lane| {
-        lane.path = lane.path.moved(piece.samples.start);
-        shift(&mut lane.way, piece.ways);
-        shift(&mut lane.junction, piece.junctions);
-        shift_any(&mut lane.ring, piece.rings);
-        shift_all(&mut lane.connectors, piece.connectors);
+        lane.path = lane.path.with_samples_moved(ranges.samples.start);
+        shift(&mut lane.way, ranges.ways);
+        shift(&mut lane.junction, ranges.junctions);
+        shift_option(&mut lane.ring, ranges.rings);
+        shift_range(&mut lane.connectors, ranges.connectors);
     });
     append(&mut joined.junctions, &own.junctions, |junction| {
-        shift_all(&mut junction.connectors, piece.connectors);
+        shift_range(&mut junction.connectors, ranges.connectors);
         for arm in &mut junction.arms {
-            shift(&mut arm.link, piece.links);
-            shift_any(&mut arm.incoming, piece.ways);
-            shift_any(&mut arm.outgoing, piece.ways);
+            shift(&mut arm.link, ranges.links);
+            shift_option(&mut arm.incoming, ranges.ways);
+            shift_option(&mut arm.outgoing, ranges.ways);
         }
     });
     append(&mut joined.movements, &own.movements, |movement| {
-        shift(&mut movement.to, piece.ways);
-        shift(&mut movement.junction, piece.junctions);
+        shift(&mut movement.to, ranges.ways);
+        shift(&mut movement.junction, ranges.junctions);
     });
     append(&mut joined.connectors, &own.connectors, |connector| {
-        connector.path = connector.path.moved(piece.samples.start);
-        shift(&mut connector.from, piece.lanes);
-        shift(&mut connector.to, piece.lanes);
-        shift(&mut connector.junction, piece.junctions);
+        connector.path = connector.path.with_samples_moved(ranges.samples.start);
+        shift(&mut connector.from, ranges.lanes);
+        shift(&mut connector.to, ranges.lanes);
+        shift(&mut connector.junction, ranges.junctions);
     });
     append(&mut joined.rings, &own.rings, |_| {});
     joined.road_totals.count += own.road_totals.count;
     joined.road_totals.length_m += own.road_totals.length_m;
-    joined.pieces.push(piece);
+    joined.regions.push(ranges);
 }
 
 /// Sends each connector that leads into a stub on to the neighbouring region's real lane, and closes both stubs.
@@ -125,16 +125,16 @@ fn connect_gates(joined: &mut NetworkTables) {
         (connector.to, connector.access) = (inward.to, out.access & inward.access);
         connector.entry_speed_m_s = out.entry_speed_m_s.min(inward.entry_speed_m_s);
         joined.connectors[*other].access = AccessMask::NONE;
-        for movement in joined.ways[from].movements.iter() {
+        for movement in joined.edges[from].movements.iter() {
             let movement = &mut joined.movements[movement];
             if movement.to == beyond {
                 (movement.to, movement.access) = (real, movement.access & inward.access);
             }
         }
-        for way in [beyond, before] {
-            let way = &mut joined.ways[way];
-            (way.is_entry, way.is_exit, way.movements) = (false, false, IdRange::default());
-            way.lanes.iter().for_each(|lane| joined.lanes[lane].access = AccessMask::NONE);
+        for edge in [beyond, before] {
+            let edge = &mut joined.edges[edge];
+            (edge.is_entry, edge.is_exit, edge.movements) = (false, false, IdRange::default());
+            edge.lanes.iter().for_each(|lane| joined.lanes[lane].access = AccessMask::NONE);
         }
     }
 }

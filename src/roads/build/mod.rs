@@ -60,7 +60,7 @@ impl<'a> NetworkBuilder<'a> {
 
     pub(crate) fn build(&self, roads: &[Road]) -> Result<BuiltNetwork, NetworkError> {
         let (no_edits, no_sweeps) = (Edits::default(), SweepCache::default());
-        let controls = ControlChoices { usual: self.control, edits: self.edits.unwrap_or(&no_edits) };
+        let controls = ControlChoices { default_control: self.control, edits: self.edits.unwrap_or(&no_edits) };
         let RoadLayout { mut lane_graph, mut warnings, detection } =
             from_roads::lay_out(roads, self.drive_on, controls, self.land_height)?;
         let stray_closures = from_roads::close_links(&mut lane_graph, &controls.edits.closures);

@@ -14,22 +14,23 @@ use crate::roads::network::{
 };
 
 /// Lines this near each other are the same. A road that is cut elsewhere is sampled afresh, and so moves by a little.
-const SAME_M: f32 = 0.04;
-const COMPARED_EVERY_M: f32 = 5.0;
+const SAME_LINE_M: f32 = 0.04;
+const COMPARISON_STEP_M: f32 = 5.0;
 const CELL_M: f64 = 4.0;
 
 /// `None` is for what has gone or changed.
 pub(crate) struct Renumbering {
     pub links: IdVec<LinkId, Option<LinkId>>,
+    // RENAME: ways -> edges
     pub ways: IdVec<EdgeId, Option<EdgeId>>,
     pub lanes: IdVec<LaneId, Option<LaneId>>,
     pub junctions: IdVec<JunctionId, Option<JunctionId>>,
     pub connectors: IdVec<ConnectorId, Option<ConnectorId>>,
     pub is_edit: bool,
     /// For each lane that an edit has changed, the new ones that lie about it.
-    successors: FxHashMap<LaneId, Vec<LaneId>>,
+    replacement_lanes: FxHashMap<LaneId, Vec<LaneId>>,
     /// Runs of samples that were copied, with where they now start.
-    samples: Vec<(Range<u32>, u32)>,
+    moved_samples: Vec<(Range<u32>, u32)>,
 }
 
 /// Files ids in a grid by their positions.
@@ -41,21 +42,21 @@ fn index_by_place<I: Id>(ids: impl Iterator<Item = I>, place: impl Fn(I) -> DVec
 
 /// Two networks: before and after.
 #[derive(Clone, Copy)]
-struct Pair<'a>(&'a Network, &'a Network);
+struct NetworkPair<'a>(&'a Network, &'a Network);
 
-impl Pair<'_> {
+impl NetworkPair<'_> {
     fn same_path(self, old: &Path, new: &Path) -> bool {
-        let steps = (old.length_m / COMPARED_EVERY_M).ceil().max(2.0);
+        let steps = (old.length_m / COMPARISON_STEP_M).ceil().max(2.0);
         let agree = |step: u32| {
             let along_m = old.length_m * step as f32 / steps;
-            self.0.paths.at(old, along_m).position.distance(self.1.paths.at(new, along_m).position) < SAME_M.into()
+            self.0.paths.at(old, along_m).position.distance(self.1.paths.at(new, along_m).position) < SAME_LINE_M.into()
         };
-        (old.length_m - new.length_m).abs() < SAME_M && (0..=steps as u32).all(agree)
+        (old.length_m - new.length_m).abs() < SAME_LINE_M && (0..=steps as u32).all(agree)
     }
 
     /// Its stop line may have moved, and it may have opened or closed.
     fn same_lane(self, old: &Lane, new: &Lane) -> bool {
-        let kind = |lane: &Lane| (lane.index, lane.lanes_in_way, lane.keep_clear, lane.ring.is_some());
+        let kind = |lane: &Lane| (lane.index, lane.lanes_in_edge, lane.keep_clear, lane.ring.is_some());
         let same_height = || (self.0.paths.at(&old.path, 0.0).z - self.1.paths.at(&new.path, 0.0).z).abs() < 2.0;
         kind(old) == kind(new) && same_height() && self.same_path(&old.path, &new.path)
     }
@@ -65,7 +66,7 @@ impl Pair<'_> {
     fn same_junction(self, old: &Junction, new: &Junction) -> bool {
         let same = |(a, b): (ConnectorId, ConnectorId)| {
             let (a, b) = (&self.0.connectors[a], &self.1.connectors[b]);
-            (a.line_m - b.line_m).abs() < SAME_M && self.same_path(&a.path, &b.path)
+            (a.line_m - b.line_m).abs() < SAME_LINE_M && self.same_path(&a.path, &b.path)
         };
         (old.centre.z - new.centre.z).abs() < 2.0
             && old.connectors.len() == new.connectors.len()
@@ -73,11 +74,11 @@ impl Pair<'_> {
     }
 }
 
-fn carry<I: Id>(table: &mut IdVec<I, Option<I>>, old: IdRange<I>, new: IdRange<I>) {
+fn map_range<I: Id>(table: &mut IdVec<I, Option<I>>, old: IdRange<I>, new: IdRange<I>) {
     old.iter().zip(new.iter()).for_each(|(old, new)| table[old] = Some(new));
 }
 
-fn whole<I: Id, T>(items: &IdVec<I, T>) -> IdRange<I> {
+fn all_ids<I: Id, T>(items: &IdVec<I, T>) -> IdRange<I> {
     IdRange::new(0..items.len())
 }
 
@@ -90,20 +91,20 @@ impl Renumbering {
             junctions: before.junctions.map(|_| None),
             connectors: before.connectors.map(|_| None),
             is_edit: false,
-            successors: FxHashMap::default(),
-            samples: Vec::new(),
+            replacement_lanes: FxHashMap::default(),
+            moved_samples: Vec::new(),
         };
-        let pair = Pair(before, after);
+        let pair = NetworkPair(before, after);
         if before.pieces.is_empty() {
             ids.match_shapes(
                 pair,
-                [before, after].map(|it| whole(&it.lanes)),
-                [before, after].map(|it| whole(&it.junctions)),
+                [before, after].map(|it| all_ids(&it.lanes)),
+                [before, after].map(|it| all_ids(&it.junctions)),
             );
         }
         for old in &before.pieces {
             match after.pieces.iter().find(|new| new.region == old.region) {
-                Some(new) if new.edition == old.edition => ids.carry_piece(old, new),
+                Some(new) if new.edition == old.edition => ids.map_region(old, new),
                 Some(new) => ids.match_shapes(pair, [old.lanes, new.lanes], [old.junctions, new.junctions]),
                 None => {}
             }
@@ -111,30 +112,31 @@ impl Renumbering {
         for lane in ids.lanes.iter_mut() {
             lane.take_if(|lane| after.is_superseded(after.lanes[*lane].way));
         }
-        for (id, way) in before.ways.enumerated() {
-            let lanes: Option<SmallVec<[LaneId; 8]>> = way.lanes.iter().map(|lane| ids.lanes[lane]).collect();
+        for (id, edge) in before.ways.enumerated() {
+            let lanes: Option<SmallVec<[LaneId; 8]>> = edge.lanes.iter().map(|lane| ids.lanes[lane]).collect();
             ids.ways[id] = lanes.and_then(|lanes| Some(after.lanes[*lanes.first()?].way));
             if ids.ways[id].is_none() {
-                way.lanes.iter().for_each(|lane| ids.lanes[lane] = None);
+                edge.lanes.iter().for_each(|lane| ids.lanes[lane] = None);
             }
         }
-        for (id, link) in before.links.enumerated().filter(|(_, link)| link.ways().all(|way| ids.ways[way].is_some())) {
-            ids.links[id] = ids.ways[link.forward].map(|way| after.ways[way].link);
+        for (id, link) in before.links.enumerated().filter(|(_, link)| link.ways().all(|edge| ids.ways[edge].is_some()))
+        {
+            ids.links[id] = ids.ways[link.forward].map(|edge| after.ways[edge].link);
         }
         ids
     }
 
-    fn carry_piece(&mut self, old: &Piece, new: &Piece) {
-        carry(&mut self.lanes, old.lanes, new.lanes);
-        carry(&mut self.junctions, old.junctions, new.junctions);
-        carry(&mut self.connectors, old.connectors, new.connectors);
-        self.samples.push((old.samples.clone(), new.samples.start));
+    fn map_region(&mut self, old: &Piece, new: &Piece) {
+        map_range(&mut self.lanes, old.lanes, new.lanes);
+        map_range(&mut self.junctions, old.junctions, new.junctions);
+        map_range(&mut self.connectors, old.connectors, new.connectors);
+        self.moved_samples.push((old.samples.clone(), new.samples.start));
     }
 
-    fn match_shapes(&mut self, pair: Pair, lanes: [IdRange<LaneId>; 2], junctions: [IdRange<JunctionId>; 2]) {
-        let Pair(before, after) = pair;
+    fn match_shapes(&mut self, pair: NetworkPair, lanes: [IdRange<LaneId>; 2], junctions: [IdRange<JunctionId>; 2]) {
+        let NetworkPair(before, after) = pair;
         self.is_edit = true;
-        let around = |place: DVec2| Aabb::around(place, SAME_M.into());
+        let around = |place: DVec2| Aabb::around(place, SAME_LINE_M.into());
         let centres = index_by_place(junctions[1].iter(), |id| after.junctions[id].centre.truncate());
         for (id, old) in junctions[0].iter().map(|id| (id, &before.junctions[id])) {
             self.junctions[id] = centres
@@ -142,7 +144,7 @@ impl Renumbering {
                 .copied()
                 .find(|&new| pair.same_junction(old, &after.junctions[new]));
             if let Some(new) = self.junctions[id] {
-                carry(&mut self.connectors, old.connectors, after.junctions[new].connectors);
+                map_range(&mut self.connectors, old.connectors, after.junctions[new].connectors);
             }
         }
 
@@ -159,7 +161,7 @@ impl Renumbering {
             if let Some(new) =
                 starts.items_near_box(around(start(before, kerb_lane))).map(|&id| after.lanes_abreast(id)).find(agrees)
             {
-                carry(&mut self.lanes, old, new);
+                map_range(&mut self.lanes, old, new);
                 new.iter().for_each(|lane| is_matched[lane] = true);
             }
         }
@@ -172,7 +174,7 @@ impl Renumbering {
         for id in lanes[0].iter().filter(|&id| self.lanes[id].is_none()) {
             let area = bounds(before, id).expanded(MARGIN_M);
             let near = fresh.iter().filter(|(_, fresh_area)| fresh_area.intersects(area));
-            self.successors.insert(id, near.map(|(id, _)| *id).collect());
+            self.replacement_lanes.insert(id, near.map(|(id, _)| *id).collect());
         }
     }
 
@@ -184,22 +186,27 @@ impl Renumbering {
         place: DVec2,
         heading: glam::Vec2,
     ) -> Option<(LaneId, f32)> {
-        const ASTRAY_M: f64 = 0.3;
+        const MAX_OFFSET_M: f64 = 0.3;
         /// cos 8°.
-        const ALIGNED: f32 = 0.99;
-        self.successors.get(&lane)?.iter().find_map(|&id| {
-            let (path, way) = (&after.lanes[id].path, after.lanes[id].way);
-            let link = &after.links[after.ways[way].link];
-            let share = (link.centre.nearest(place).0 / link.centre.length_m()) as f32;
-            let along_m =
-                after.paths.locate(path, path.length_m * if link.forward == way { share } else { 1.0 - share }, place);
+        const MIN_HEADING_COSINE: f32 = 0.99;
+        self.replacement_lanes.get(&lane)?.iter().find_map(|&id| {
+            let (path, edge) = (&after.lanes[id].path, after.lanes[id].way);
+            let link = &after.links[after.ways[edge].link];
+            let fraction = (link.centre.nearest(place).0 / link.centre.length_m()) as f32;
+            let along_m = after.paths.locate(
+                path,
+                path.length_m * if link.forward == edge { fraction } else { 1.0 - fraction },
+                place,
+            );
             let point = after.paths.at(path, along_m);
-            let is_on = point.position.distance(place) < ASTRAY_M && point.direction.dot(heading) > ALIGNED;
+            let is_on =
+                point.position.distance(place) < MAX_OFFSET_M && point.direction.dot(heading) > MIN_HEADING_COSINE;
             (is_on && (0.0..path.length_m).contains(&along_m)).then_some((id, along_m))
         })
     }
 
+    // RENAME: cursor -> renumber_cursor
     pub(crate) fn cursor(&self, cursor: Cursor) -> Option<Cursor> {
-        self.samples.iter().find_map(|(old, start)| cursor.moved(old, *start))
+        self.moved_samples.iter().find_map(|(old, start)| cursor.with_samples_moved(old, *start))
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::cover::Cover;
+use super::carriageway_index::CarriagewayIndex;
 use crate::geom::TileDetail;
 use crate::roads::network::Link;
 use crate::roads::{FASTEST_STREET_M_S, Network, RoadClass};
@@ -12,27 +12,29 @@ const CREST_TOLERANCES_M: [f64; 2] = [0.02, 0.2];
 
 /// What the meshes need to know of the land.
 #[derive(Clone, Copy)]
+// RENAME: Surroundings -> RoadSurroundings
 pub(crate) struct Surroundings<'a> {
     /// After the earthworks, as it is drawn where the tile is.
     pub height_m: &'a dyn Fn(DVec2) -> f64,
     /// Only there has a street pavements.
+    // RENAME: is_settled -> is_built_up
     pub is_settled: &'a dyn Fn(DVec2) -> bool,
 }
 
 /// What a tile is built from.
-pub(super) struct Site<'a> {
+pub(super) struct MeshContext<'a> {
     pub network: &'a Network,
     pub land: Surroundings<'a>,
-    pub cover: Cover,
+    pub carriageways: CarriagewayIndex,
     pub detail: TileDetail,
     pub stride: usize,
-    pub boldness: f64,
-    pub is_bordered: bool,
+    pub width_exaggeration: f64,
+    pub has_borders: bool,
 }
 
-impl Site<'_> {
+impl MeshContext<'_> {
     /// How far a point is above the land.
-    pub(super) fn clearance_m(&self, point: DVec3) -> f64 {
+    pub(super) fn height_above_land_m(&self, point: DVec3) -> f64 {
         point.z - (self.land.height_m)(point.truncate())
     }
 
@@ -41,8 +43,8 @@ impl Site<'_> {
     }
 
     /// The ends, and every `stride`th item, or more where a crest would otherwise be cut off and sink into the land.
-    pub(super) fn thinned<T: Copy>(&self, items: &[T], height_m: impl Fn(T) -> f64) -> Vec<T> {
-        let tolerance_m = CREST_TOLERANCES_M[usize::from(!self.is_bordered)];
+    pub(super) fn decimated<T: Copy>(&self, items: &[T], height_m: impl Fn(T) -> f64) -> Vec<T> {
+        let tolerance_m = CREST_TOLERANCES_M[usize::from(!self.has_borders)];
         let (mut kept, mut rest) = (Vec::new(), items);
         while let Some(&first) = rest.first() {
             kept.push(first);

@@ -4,8 +4,8 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_8, TAU};
 
 use glam::{Affine3A, DVec2, DVec3, Vec2, Vec3, vec2, vec3};
 
-use super::context::Site;
-use super::kerb::{CONCRETE, DECK_DEPTH_M, EdgePoint, shifted};
+use super::context::MeshContext;
+use super::kerb::{CONCRETE, DECK_DEPTH_M, KerbPoint, shifted};
 use super::markings::setback_m;
 use super::tile::{RoadTile, SignalHead, StreetLamp};
 use crate::geom::{Material, Mesh, Surface, TileDetail};
@@ -25,13 +25,13 @@ const GANTRY_HEIGHT_M: f32 = 5.6;
 const HEAD_DEPTH_M: f32 = 0.2;
 
 /// Something modelled about its foot, with +x the way that it faces.
-struct Fixture {
+struct RoadFixture {
     foot: DVec3,
     facing: Vec2,
     mesh: Mesh,
 }
 
-impl Fixture {
+impl RoadFixture {
     fn new(foot: DVec3, facing: DVec2) -> Self {
         Self { foot, facing: facing.as_vec2(), mesh: Mesh::default() }
     }
@@ -51,9 +51,9 @@ impl Fixture {
         self.mesh.face(&corners.map(place).collect::<Vec<_>>(), surface);
     }
 
-    fn stand(self, tile: &mut RoadTile) {
+    fn add_to_tile(self, tile: &mut RoadTile) {
         let turn = Affine3A::from_rotation_z(self.facing.to_angle());
-        let foot = tile.local(self.foot);
+        let foot = tile.to_local(self.foot);
         tile.structures.append(&self.mesh, |mut vertex| {
             vertex.position = (foot + turn.transform_point3(vertex.position.into())).into();
             let normal = turn.transform_vector3(vertex.normal.map(f32::from).into());
@@ -64,36 +64,38 @@ impl Fixture {
 }
 
 /// Puts up the signals or the sign that each arm of a junction faces.
-pub(super) fn govern(site: &Site, id: JunctionId, tile: &mut RoadTile) {
-    let network = site.network;
+pub(super) fn add_signals_and_signs(context: &MeshContext, id: JunctionId, tile: &mut RoadTile) {
+    let network = context.network;
     for arm in network.junctions[id].arms.iter().filter(|arm| arm.approach != Approach::Free) {
-        let Some(way) = arm.incoming else { continue };
+        let Some(edge) = arm.incoming else { continue };
         let link = &network.links[arm.link];
-        let back_m = f64::from(setback_m(network, way));
+        let back_m = f64::from(setback_m(network, edge));
         let (along_m, sense) =
-            if way == link.forward { (link.centre.length_m() - back_m, -1.0) } else { (back_m, 1.0) };
+            if edge == link.forward { (link.centre.length_m() - back_m, -1.0) } else { (back_m, 1.0) };
         let facing = link.centre.direction_at(along_m) * sense;
         let kerbward = -facing.perp() * network.drive_on.sign();
         let foot = shifted(link.centre.point_at(along_m), kerbward, arm.half_width_m + POLE_SETBACK_M);
-        if site.cover.is_road(foot) || (site.detail != TileDetail::Near && arm.approach != Approach::Signal) {
+        if context.carriageways.is_road(foot)
+            || (context.detail != TileDetail::Near && arm.approach != Approach::Signal)
+        {
             continue;
         }
-        let mut fixture = Fixture::new(foot, facing);
+        let mut fixture = RoadFixture::new(foot, facing);
         match arm.approach {
-            Approach::Signal => signal_mast(site, &mut fixture, way, &mut tile.signals),
+            Approach::Signal => signal_mast(context, &mut fixture, edge, &mut tile.signals),
             Approach::Stop => stop_sign(&mut fixture),
             Approach::GiveWay | Approach::Free => give_way_sign(&mut fixture),
         }
-        fixture.stand(tile);
+        fixture.add_to_tile(tile);
     }
 }
 
 /// A head on the pole for the kerb lane, and one over every lane.
-fn signal_mast(site: &Site, mast: &mut Fixture, way: EdgeId, signals: &mut Vec<SignalHead>) {
-    let network = site.network;
+fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, signals: &mut Vec<SignalHead>) {
+    let network = context.network;
     let mut reach_m = 0.0;
-    for lane in network.ways[way].lanes.iter().map(|lane| &network.lanes[lane]) {
-        let Some(group) = group_of(site, lane) else { continue };
+    for lane in network.ways[edge].lanes.iter().map(|lane| &network.lanes[lane]) {
+        let Some(group) = displayed_signal_group(context, lane) else { continue };
         let line = network.paths.at(&lane.path, lane.stop_m).position - mast.foot.truncate();
         reach_m = line.as_vec2().dot(mast.facing.perp());
         let on_pole = (lane.index == 0).then_some(vec3(0.2, 0.0, 2.9));
@@ -117,22 +119,22 @@ fn signal_mast(site: &Site, mast: &mut Fixture, way: EdgeId, signals: &mut Vec<S
 }
 
 /// A lane that goes several ways shows the signal of those that do not cross oncoming traffic.
-fn group_of(site: &Site, lane: &Lane) -> Option<SignalGroup> {
-    lane.connectors.iter().map(|connector| site.network.connectors[connector].group).min_by_key(|group| group.bit())
+fn displayed_signal_group(context: &MeshContext, lane: &Lane) -> Option<SignalGroup> {
+    lane.connectors.iter().map(|connector| context.network.connectors[connector].group).min_by_key(|group| group.bit())
 }
 
 fn polygon(sides: u8, radius_m: f32, first_rad: f32) -> impl DoubleEndedIterator<Item = Vec2> {
     (0..sides).map(move |side| Vec2::from_angle(first_rad + TAU * f32::from(side) / f32::from(sides)) * radius_m)
 }
 
-fn give_way_sign(sign: &mut Fixture) {
+fn give_way_sign(sign: &mut RoadFixture) {
     sign.pole(0.04, SIGN_HEIGHT_M + 0.2);
     sign.plate(polygon(3, 0.52, -FRAC_PI_2).rev(), 0, STEEL);
     sign.plate(polygon(3, 0.52, -FRAC_PI_2), 0, SIGN_RED);
     sign.plate(polygon(3, 0.33, -FRAC_PI_2), 1, SIGN_WHITE);
 }
 
-fn stop_sign(sign: &mut Fixture) {
+fn stop_sign(sign: &mut RoadFixture) {
     /// The strokes of each letter, as boxes on a grid of three by five.
     const LETTERS: [&[[u8; 4]]; 4] = [
         &[[0, 0, 3, 1], [0, 2, 3, 3], [0, 4, 3, 5], [2, 1, 3, 2], [0, 3, 1, 4]],
@@ -158,41 +160,41 @@ fn stop_sign(sign: &mut Fixture) {
     }
 }
 
-pub(super) fn street_lamp(site: &Site, kerb: EdgePoint, character: f32, tile: &mut RoadTile) {
+pub(super) fn street_lamp(context: &MeshContext, kerb: KerbPoint, character: f32, tile: &mut RoadTile) {
     /// `street_lamps.wgsl` knows the height of the lantern.
     const HEIGHT_M: f32 = 7.4;
     let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
-    let overhead = |rise_m: f64| site.cover.is_road(foot + DVec3::Z * rise_m);
+    let overhead = |rise_m: f64| context.carriageways.is_road(foot + DVec3::Z * rise_m);
     if overhead(0.0) || overhead(HEIGHT_M.into()) {
         return;
     }
     let lantern = shifted(foot, -kerb.outward, 1.7) + DVec3::Z * f64::from(HEIGHT_M + 0.25);
     tile.surfaces.lamps.push(StreetLamp { lantern, facing: -kerb.outward.as_vec2(), character });
-    if site.detail != TileDetail::Near {
+    if context.detail != TileDetail::Near {
         return;
     }
-    let mut lamp = Fixture::new(foot, -kerb.outward);
+    let mut lamp = RoadFixture::new(foot, -kerb.outward);
     lamp.pole(0.085, HEIGHT_M);
     lamp.bar(Vec3::Z * (HEIGHT_M - 0.05), vec3(1.4, 0.0, HEIGHT_M + 0.35), 0.04);
     lamp.mesh.cuboid(vec3(1.3, -0.14, HEIGHT_M + 0.28), vec3(2.05, 0.14, HEIGHT_M + 0.4), STEEL.shaded(1.5));
-    lamp.stand(tile);
+    lamp.add_to_tile(tile);
 }
 
 /// A column with a cross-head under a point of a deck, unless it would stand on a road.
-pub(super) fn pier(site: &Site, deck: DVec3, direction: DVec2, half_width_m: f64, tile: &mut RoadTile) {
+pub(super) fn pier(context: &MeshContext, deck: DVec3, direction: DVec2, half_width_m: f64, tile: &mut RoadTile) {
     let half = vec2(0.5, (half_width_m * 0.4) as f32);
     let margin = half.as_dvec2() + 1.0;
     let mut plan = (0..9).map(|i| direction.rotate(DVec2::new(f64::from(i % 3 - 1), f64::from(i / 3 - 1)) * margin));
     let top = deck - DVec3::Z * (DECK_DEPTH_M - 0.2);
-    let height_m = site.clearance_m(top) as f32;
-    if height_m < 1.0 || plan.any(|offset| site.cover.is_over_road(deck + offset.extend(0.0))) {
+    let height_m = context.height_above_land_m(top) as f32;
+    if height_m < 1.0 || plan.any(|offset| context.carriageways.is_over_road(deck + offset.extend(0.0))) {
         return;
     }
-    let mut pier = Fixture::new(top, direction);
+    let mut pier = RoadFixture::new(top, direction);
     // A tall pier is stouter, and goes deeper, since the slope that it stands on is steeper.
     let half = half.with_x(half.x + (height_m / 60.0).min(0.8));
     pier.mesh.cuboid(half.extend(-0.8), (-half).extend(-height_m * 1.15 - 3.0), CONCRETE.shaded(1.08));
     let head = vec2(half.x + 0.15, half_width_m as f32 * 0.85);
     pier.mesh.cuboid(head.extend(0.0), (-head).extend(-0.8), CONCRETE);
-    pier.stand(tile);
+    pier.add_to_tile(tile);
 }

@@ -3,11 +3,11 @@
 use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
-use super::context::Site;
-use super::kerb::{CONCRETE, DECK_DEPTH_M, EdgePoint, shifted};
+use super::context::MeshContext;
+use super::kerb::{CONCRETE, DECK_DEPTH_M, KerbPoint, shifted};
 use super::markings::{Markings, has_edge_lines};
-use super::roadside::{self, Border};
-use super::tile::{Finish, RoadTile, Rung, Strip};
+use super::roadside::{self, RoadBorder};
+use super::tile::{CrossSection, RoadFinish, RoadTile, StripStyle};
 use super::{furniture, tunnels};
 use crate::geom::{Polyline, Support, TileDetail};
 use crate::roads::network::{Arm, EdgeId, Junction, JunctionId, JunctionKind};
@@ -19,44 +19,44 @@ const CROSSING_M: [f64; 2] = [0.7, 3.3];
 /// And an edge line between these inside a kerb, as `markings.wgsl` draws it.
 const EDGE_LINE_M: [f64; 2] = [0.3, 0.18];
 
-pub(super) fn build(site: &Site, id: JunctionId, tile: &mut RoadTile) {
-    let junction = &site.network.junctions[id];
-    tile.indoors = junction.support == Support::Tunnel;
-    if tile.indoors && !site.is_bordered {
+pub(super) fn build(context: &MeshContext, id: JunctionId, tile: &mut RoadTile) {
+    let junction = &context.network.junctions[id];
+    tile.in_tunnel = junction.support == Support::Tunnel;
+    if tile.in_tunnel && !context.has_borders {
         return;
     }
-    surface(site, junction, tile);
-    if !site.is_bordered {
+    surface(context, junction, tile);
+    if !context.has_borders {
         return;
     }
-    if site.detail != TileDetail::Distant {
-        furniture::govern(site, id, tile);
+    if context.detail != TileDetail::Distant {
+        furniture::add_signals_and_signs(context, id, tile);
     }
-    let street = |arm: &Arm| site.has_pavements(&site.network.links[arm.link], junction.centre.truncate());
+    let street = |arm: &Arm| context.has_pavements(&context.network.links[arm.link], junction.centre.truncate());
     let pairs = junction.arms.iter().zip(junction.arms.iter().cycle().skip(1));
     for ((arm, next), kerb) in pairs.zip(&junction.kerbs) {
-        let border = Border::of(junction.support, street(arm) && street(next));
-        let edge = site.thinned(&kerb_edge(kerb, arm, next), |at| at.position.z);
-        roadside::build(site, &edge, border, tile);
-        if [arm, next].iter().all(|arm| has_edge_lines(&site.network.links[arm.link])) {
-            edge_line(site, &edge, tile);
+        let border = RoadBorder::of(junction.support, street(arm) && street(next));
+        let kerb_line = context.decimated(&kerb_points(kerb, arm, next), |at| at.position.z);
+        roadside::build(context, &kerb_line, border, tile);
+        if [arm, next].iter().all(|arm| has_edge_lines(&context.network.links[arm.link])) {
+            edge_line(context, &kerb_line, tile);
         }
     }
     if junction.support == Support::Deck {
         let arm = &junction.arms[0];
-        furniture::pier(site, junction.centre, arm.outward, arm.half_width_m, tile);
+        furniture::pier(context, junction.centre, arm.outward, arm.half_width_m, tile);
     }
     match (junction.kind, &junction.arms[..]) {
-        (JunctionKind::Bend, [from, to]) => lanes_through(site, junction, [from, to], tile),
+        (JunctionKind::Bend, [from, to]) => lane_lines_round_bend(context, junction, [from, to], tile),
         (JunctionKind::Signals | JunctionKind::AllWayStop, arms) => {
-            arms.iter().filter(|arm| street(arm)).for_each(|arm| crossing(site, arm, tile));
+            arms.iter().filter(|arm| street(arm)).for_each(|arm| zebra_crossing(context, arm, tile));
         }
         _ => {}
     }
 }
 
-fn surface(site: &Site, junction: &Junction, tile: &mut RoadTile) {
-    let outline: Vec<DVec3> = junction.kerbs.iter().flat_map(|kerb| site.thinned(kerb, |at| at.z)).collect();
+fn surface(context: &MeshContext, junction: &Junction, tile: &mut RoadTile) {
+    let outline: Vec<DVec3> = junction.kerbs.iter().flat_map(|kerb| context.decimated(kerb, |at| at.z)).collect();
     let plan = |corner: u32| (outline[corner as usize] - junction.centre).truncate();
     let mut triangles: Vec<u32> = Vec::new();
     Earcut::new().earcut((0..outline.len() as u32).map(|corner| plan(corner).to_array()), &[], &mut triangles);
@@ -65,14 +65,14 @@ fn surface(site: &Site, junction: &Junction, tile: &mut RoadTile) {
             std::mem::swap(b, c);
         }
     }
-    tile.patch(&outline, &triangles);
+    tile.add_level_asphalt(&outline, &triangles);
     let triangles = triangles.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(|at| outline[at as usize]));
     match junction.support {
         Support::Ground => {}
         Support::Tunnel => tunnels::roof_over_junction(triangles, junction.centre, tile),
         Support::Deck => {
             for [a, b, c] in triangles {
-                let underside = [c, b, a].map(|corner| tile.local(corner - DVec3::Z * DECK_DEPTH_M));
+                let underside = [c, b, a].map(|corner| tile.to_local(corner - DVec3::Z * DECK_DEPTH_M));
                 tile.structures.face(&underside, CONCRETE);
             }
         }
@@ -80,7 +80,7 @@ fn surface(site: &Site, junction: &Junction, tile: &mut RoadTile) {
 }
 
 /// Its ends are square with the arms, to meet their borders.
-fn kerb_edge(kerb: &[DVec3], from: &Arm, to: &Arm) -> Vec<EdgePoint> {
+fn kerb_points(kerb: &[DVec3], from: &Arm, to: &Arm) -> Vec<KerbPoint> {
     let line = Polyline::new(kerb.to_vec());
     let last = line.points().len() - 1;
     let outward = |at: usize| match at {
@@ -89,25 +89,25 @@ fn kerb_edge(kerb: &[DVec3], from: &Arm, to: &Arm) -> Vec<EdgePoint> {
         _ => -line.tangent(at).perp(),
     };
     (0..=last)
-        .map(|at| EdgePoint { position: line.points()[at], outward: outward(at), along_m: line.distances_m()[at] })
+        .map(|at| KerbPoint { position: line.points()[at], outward: outward(at), along_m: line.distances_m()[at] })
         .collect()
 }
 
 /// Carries the arms' edge lines along a kerb, except where that lies on another road.
-fn edge_line(site: &Site, kerb: &[EdgePoint], tile: &mut RoadTile) {
-    let is_free = |at: &EdgePoint| !site.cover.is_road(shifted(at.position, at.outward, 0.4));
-    let rung = |at: &EdgePoint| Rung {
+fn edge_line(context: &MeshContext, kerb: &[KerbPoint], tile: &mut RoadTile) {
+    let is_free = |at: &KerbPoint| !context.carriageways.is_road(shifted(at.position, at.outward, 0.4));
+    let cross_section = |at: &KerbPoint| CrossSection {
         ends: EDGE_LINE_M.map(|in_m| shifted(at.position, at.outward, -in_m) + DVec3::Z * OVERLAY_M),
         along_m: at.along_m,
     };
     for part in kerb.chunk_by(|a, b| is_free(a) && is_free(b)).filter(|part| part.len() > 1) {
-        tile.strip(&part.iter().map(rung).collect::<Vec<_>>(), Finish::Paint);
+        tile.add_strip(&part.iter().map(cross_section).collect::<Vec<_>>(), RoadFinish::Paint);
     }
 }
 
 /// Carries the lane lines round a corner whose two arms have the same lanes.
-fn lanes_through(site: &Site, junction: &Junction, [from, to]: [&Arm; 2], tile: &mut RoadTile) {
-    let count = |way: Option<EdgeId>| way.map_or(0, |way| site.network.ways[way].lanes.len() as u8);
+fn lane_lines_round_bend(context: &MeshContext, junction: &Junction, [from, to]: [&Arm; 2], tile: &mut RoadTile) {
+    let count = |edge: Option<EdgeId>| edge.map_or(0, |edge| context.network.ways[edge].lanes.len() as u8);
     let lanes = [count(from.incoming), count(from.outgoing)];
     if lanes != [count(to.outgoing), count(to.incoming)] {
         return;
@@ -115,23 +115,28 @@ fn lanes_through(site: &Site, junction: &Junction, [from, to]: [&Arm; 2], tile: 
     let (right, left) = (Polyline::new(junction.kerbs[0].clone()), Polyline::new(junction.kerbs[1].clone()).reversed());
     let length_m = left.length_m().midpoint(right.length_m());
     let steps = left.points().len().max(right.points().len());
-    let rung = |share: f64| Rung {
-        ends: [&left, &right].map(|edge| edge.point_at(share * edge.length_m()) + DVec3::Z * OVERLAY_M),
-        along_m: share * length_m,
+    let cross_section = |fraction: f64| CrossSection {
+        ends: [&left, &right]
+            .map(|kerb_line| kerb_line.point_at(fraction * kerb_line.length_m()) + DVec3::Z * OVERLAY_M),
+        along_m: fraction * length_m,
     };
-    let rungs: Vec<Rung> = (0..=steps).map(|step| rung(step as f64 / steps as f64)).collect();
-    let markings = Markings::of_lanes(site.network, &site.network.links[from.link], lanes);
-    tile.strip(&rungs, Strip { finish: Finish::Lanes, length_m, markings });
+    let cross_sections: Vec<CrossSection> = (0..=steps).map(|step| cross_section(step as f64 / steps as f64)).collect();
+    let markings = Markings::of_lanes(context.network, &context.network.links[from.link], lanes);
+    tile.add_strip(&cross_sections, StripStyle { finish: RoadFinish::Lanes, length_m, markings });
 }
 
-fn crossing(site: &Site, arm: &Arm, tile: &mut RoadTile) {
+fn zebra_crossing(context: &MeshContext, arm: &Arm, tile: &mut RoadTile) {
     let (inward, left): (DVec2, DVec2) = (-arm.outward, -arm.outward.perp());
     let at =
         |along_m: f64, aside_m: f64| shifted(shifted(arm.mouth, inward, along_m), left, aside_m) + DVec3::Z * OVERLAY_M;
     let half_width_m = arm.half_width_m - 0.05;
-    let rungs =
-        CROSSING_M.map(|along_m| Rung { ends: [at(along_m, half_width_m), at(along_m, -half_width_m)], along_m });
-    if rungs.iter().flat_map(|rung| rung.ends).all(|corner| site.cover.is_road(corner)) {
-        tile.strip(&rungs, Finish::Crossing);
+    let cross_sections = CROSSING_M
+        .map(|along_m| CrossSection { ends: [at(along_m, half_width_m), at(along_m, -half_width_m)], along_m });
+    if cross_sections
+        .iter()
+        .flat_map(|cross_section| cross_section.ends)
+        .all(|corner| context.carriageways.is_road(corner))
+    {
+        tile.add_strip(&cross_sections, RoadFinish::Crossing);
     }
 }

@@ -12,17 +12,17 @@ pub(super) const CONCRETE: Surface = Surface::matte(0x9A978F);
 
 /// A point on the edge of a carriageway. In a list of them, the carriageway is on the left.
 #[derive(Clone, Copy)]
-pub(super) struct EdgePoint {
+pub(super) struct KerbPoint {
     pub position: DVec3,
     pub outward: DVec2,
     pub along_m: f64,
 }
 
 /// `side` is in half widths to the left.
-pub(super) fn kerb_point(link: &Link, at: usize, side: f64) -> EdgePoint {
+pub(super) fn kerb_point(link: &Link, at: usize, side: f64) -> KerbPoint {
     let outward = link.centre.tangent(at).perp() * side;
     let position = shifted(link.centre.points()[at], outward, link.half_width_m(at));
-    EdgePoint { position, outward, along_m: link.centre.distances_m()[at] }
+    KerbPoint { position, outward, along_m: link.centre.distances_m()[at] }
 }
 
 /// Moves a point horizontally by `distance_m` times `direction`.

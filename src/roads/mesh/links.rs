@@ -4,18 +4,18 @@ use std::ops::RangeInclusive;
 
 use glam::{DVec2, DVec3};
 
-use super::context::{Site, is_street};
-use super::kerb::{CONCRETE, DECK_DEPTH_M, EdgePoint, kerb_point};
+use super::context::{MeshContext, is_street};
+use super::kerb::{CONCRETE, DECK_DEPTH_M, KerbPoint, kerb_point};
 use super::markings::Markings;
-use super::roadside::{self, Border};
-use super::tile::{Finish, RoadTile, Rung, Strip};
+use super::roadside::{self, RoadBorder};
+use super::tile::{CrossSection, RoadFinish, RoadTile, StripStyle};
 use super::{furniture, tunnels};
 use crate::geom::Support;
 use crate::roads::network::{Link, LinkId};
 use crate::roads::{Network, RoadClass};
 
 /// A link is cut into runs of about this length at most, so that each belongs to a tile.
-const RUN_M: f64 = 72.0;
+const MAX_PART_M: f64 = 72.0;
 const PIER_SPACING_M: f64 = 24.0;
 /// Higher than this, a viaduct has only every other pier.
 const LONG_SPANS_ABOVE_M: f64 = 16.0;
@@ -23,17 +23,17 @@ const LAMP_SPACING_M: f64 = 34.0;
 const SIDE_STREET_LAMP_SPACING_M: f64 = 44.0;
 
 /// A part of a link that meets the land in one way.
-pub(super) struct Run {
+pub(super) struct LinkPart {
     pub link: LinkId,
     pub points: RangeInclusive<usize>,
 }
 
-impl Run {
-    pub(super) fn all_of(id: LinkId, link: &Link) -> Vec<Self> {
+impl LinkPart {
+    pub(super) fn split_link(id: LinkId, link: &Link) -> Vec<Self> {
         let (along_m, mut runs, mut start) = (link.centre.distances_m(), Vec::new(), 0);
         for end in 1..along_m.len() {
             let changes = end + 1 == along_m.len() || link.segment_support(end) != link.segment_support(start);
-            if changes || along_m[end] - along_m[start] > RUN_M {
+            if changes || along_m[end] - along_m[start] > MAX_PART_M {
                 runs.push(Self { link: id, points: start..=end });
                 start = end;
             }
@@ -45,83 +45,97 @@ impl Run {
         network.links[self.link].centre.points()[self.points.start().midpoint(*self.points.end())].truncate()
     }
 
-    pub(super) fn build(&self, site: &Site, tile: &mut RoadTile) {
-        let link = &site.network.links[self.link];
+    pub(super) fn build(&self, context: &MeshContext, tile: &mut RoadTile) {
+        let link = &context.network.links[self.link];
         let support = link.segment_support(*self.points.start());
-        tile.indoors = support == Support::Tunnel;
-        if tile.indoors && !site.is_bordered {
+        tile.in_tunnel = support == Support::Tunnel;
+        if tile.in_tunnel && !context.has_borders {
             return;
         }
-        let kept = site.thinned(&self.points.clone().collect::<Vec<_>>(), |at| link.centre.points()[at].z);
+        let kept = context.decimated(&self.points.clone().collect::<Vec<_>>(), |at| link.centre.points()[at].z);
         // From afar an open road would be thinner than a pixel, and lost among the fields.
-        let boldness = if is_street(link) || link.lanes_backward == 0 { 1.0 } else { site.boldness };
-        let [mut left, right] =
-            [boldness, -boldness].map(|side| kept.iter().map(|&at| kerb_point(link, at, side)).collect::<Vec<_>>());
-        let rung = |(left, right): (&EdgePoint, &EdgePoint)| Rung {
+        let width_exaggeration =
+            if is_street(link) || link.lanes_backward == 0 { 1.0 } else { context.width_exaggeration };
+        let [mut left, right] = [width_exaggeration, -width_exaggeration]
+            .map(|side| kept.iter().map(|&at| kerb_point(link, at, side)).collect::<Vec<_>>());
+        let cross_section = |(left, right): (&KerbPoint, &KerbPoint)| CrossSection {
             ends: [left.position, right.position],
             along_m: left.along_m,
         };
-        let rungs: Vec<Rung> = left.iter().zip(&right).map(rung).collect();
-        let markings = Markings::of_link(site.network, link);
-        tile.strip(&rungs, Strip { finish: Finish::Lanes, length_m: link.centre.length_m(), markings });
-        let is_paved = site.has_pavements(link, self.middle(site.network));
+        let cross_sections: Vec<CrossSection> = left.iter().zip(&right).map(cross_section).collect();
+        let markings = Markings::of_link(context.network, link);
+        tile.add_strip(
+            &cross_sections,
+            StripStyle { finish: RoadFinish::Lanes, length_m: link.centre.length_m(), markings },
+        );
+        let is_paved = context.has_pavements(link, self.middle(context.network));
         match support {
-            Support::Deck => self.deck(site, link, &rungs, tile),
-            Support::Tunnel => tunnels::roof_over_link(&rungs, tile),
-            Support::Ground if is_paved => self.lamps(site, link, tile),
+            Support::Deck => self.deck(context, link, &cross_sections, tile),
+            Support::Tunnel => tunnels::roof_over_link(&cross_sections, tile),
+            Support::Ground if is_paved => self.lamps(context, link, tile),
             Support::Ground => {}
         }
-        if site.is_bordered {
+        if context.has_borders {
             left.reverse();
-            let border = match Border::of(support, is_paved) {
-                Border::Shoulder if link.class == RoadClass::Motorway => Border::Motorway,
+            let border = match RoadBorder::of(support, is_paved) {
+                RoadBorder::Shoulder if link.class == RoadClass::Motorway => RoadBorder::Motorway,
                 border => border,
             };
             for side in [left, right] {
-                roadside::build(site, &side, border, tile);
+                roadside::build(context, &side, border, tile);
             }
-            self.portals(site, link, tile);
+            self.portals(context, link, tile);
         }
     }
 
-    fn deck(&self, site: &Site, link: &Link, rungs: &[Rung], tile: &mut RoadTile) {
-        let beneath = |end: DVec3| tile.local(end.with_z(end.z - DECK_DEPTH_M));
-        let underside: Vec<_> = rungs.iter().map(|rung| rung.ends.into_iter().rev().map(beneath).collect()).collect();
+    fn deck(&self, context: &MeshContext, link: &Link, cross_sections: &[CrossSection], tile: &mut RoadTile) {
+        let beneath = |end: DVec3| tile.to_local(end.with_z(end.z - DECK_DEPTH_M));
+        let underside: Vec<_> = cross_sections
+            .iter()
+            .map(|cross_section| cross_section.ends.into_iter().rev().map(beneath).collect())
+            .collect();
         tile.structures.skin(&underside, false, CONCRETE);
         let is_due = |&(rank, at): &(u32, usize)| {
-            rank % 2 == 1 || site.clearance_m(link.centre.points()[at]) < LONG_SPANS_ABOVE_M
+            rank % 2 == 1 || context.height_above_land_m(link.centre.points()[at]) < LONG_SPANS_ABOVE_M
         };
-        for (_, at) in self.spaced(link, PIER_SPACING_M).filter(is_due) {
-            furniture::pier(site, link.centre.points()[at], link.centre.tangent(at), link.half_width_m(at), tile);
+        for (_, at) in self.evenly_spaced_points(link, PIER_SPACING_M).filter(is_due) {
+            furniture::pier(context, link.centre.points()[at], link.centre.tangent(at), link.half_width_m(at), tile);
         }
     }
 
-    fn lamps(&self, site: &Site, link: &Link, tile: &mut RoadTile) {
+    fn lamps(&self, context: &MeshContext, link: &Link, tile: &mut RoadTile) {
         if link.roundabout {
             return;
         }
         let is_side_street = link.class == RoadClass::Residential;
         // Side streets have the older, warmer lamps.
         let character = (link.centre.length_m().fract() as f32 + f32::from(!is_side_street)) / 2.0;
-        for (rank, at) in self.spaced(link, if is_side_street { SIDE_STREET_LAMP_SPACING_M } else { LAMP_SPACING_M }) {
-            furniture::street_lamp(site, kerb_point(link, at, if rank % 2 == 0 { 1.0 } else { -1.0 }), character, tile);
+        for (rank, at) in
+            self.evenly_spaced_points(link, if is_side_street { SIDE_STREET_LAMP_SPACING_M } else { LAMP_SPACING_M })
+        {
+            furniture::street_lamp(
+                context,
+                kerb_point(link, at, if rank % 2 == 0 { 1.0 } else { -1.0 }),
+                character,
+                tile,
+            );
         }
     }
 
     /// Wherever it is the last or the first in a tunnel, or comes up to a junction that is in one.
-    fn portals(&self, site: &Site, link: &Link, tile: &mut RoadTile) {
+    fn portals(&self, context: &MeshContext, link: &Link, tile: &mut RoadTile) {
         let (first, last) = (*self.points.start(), *self.points.end());
         let segments = [first.checked_sub(1), (last + 1 < link.support.len()).then_some(last)];
         for (end, (at, sense)) in [(first, -1.0), (last, 1.0)].into_iter().enumerate() {
-            let junction = &site.network.junctions[link.junctions[end]];
+            let junction = &context.network.junctions[link.junctions[end]];
             let beyond = segments[end].map_or(junction.support, |segment| link.segment_support(segment));
-            let sense = match (tile.indoors, beyond == Support::Tunnel) {
+            let sense = match (tile.in_tunnel, beyond == Support::Tunnel) {
                 (true, false) => sense,
                 (false, true) if segments[end].is_none() => -sense,
                 _ => continue,
             };
             tunnels::portal(
-                site,
+                context,
                 link.centre.points()[at],
                 link.centre.tangent(at) * sense,
                 link.half_width_m(at),
@@ -131,7 +145,7 @@ impl Run {
     }
 
     /// Of the link's points that are nearest to an even spacing, with half a space at each end, those in this run.
-    fn spaced(&self, link: &Link, spacing_m: f64) -> impl Iterator<Item = (u32, usize)> {
+    fn evenly_spaced_points(&self, link: &Link, spacing_m: f64) -> impl Iterator<Item = (u32, usize)> {
         let count = (link.centre.length_m() / spacing_m).round();
         let last = (link.centre.points().len() - 1) as f64;
         let points =

@@ -37,7 +37,7 @@ pub(super) struct Markings {
 impl Markings {
     pub(super) fn of_link(network: &Network, link: &Link) -> Self {
         Self {
-            ends: [Some(link.forward), link.backward].map(|way| way.map_or(0, |way| end_of(network, way))),
+            ends: [Some(link.forward), link.backward].map(|edge| edge.map_or(0, |edge| end_markings(network, edge))),
             ..Self::of_lanes(network, link, [link.lanes_forward, link.lanes_backward])
         }
     }
@@ -55,26 +55,26 @@ pub(super) fn has_edge_lines(link: &Link) -> bool {
 }
 
 /// How far short of a way's end its line lies: as far forward as any of its lanes lets a vehicle stand.
-pub(super) fn setback_m(network: &Network, way: EdgeId) -> f32 {
-    let lanes = network.ways[way].lanes.iter().map(|lane| &network.lanes[lane]);
+pub(super) fn setback_m(network: &Network, edge: EdgeId) -> f32 {
+    let lanes = network.ways[edge].lanes.iter().map(|lane| &network.lanes[lane]);
     lanes.map(|lane| (lane.path.length_m - lane.stop_m).max(0.0)).fold(f32::MAX, f32::min)
 }
 
-fn end_of(network: &Network, way: EdgeId) -> u32 {
-    let lanes = || network.ways[way].lanes.iter().map(|lane| &network.lanes[lane]);
+fn end_markings(network: &Network, edge: EdgeId) -> u32 {
+    let lanes = || network.ways[edge].lanes.iter().map(|lane| &network.lanes[lane]);
     let Some(junction) = lanes().next().map(|lane| &network.junctions[lane.junction]) else { return 0 };
-    let line = match junction.arms.iter().find(|arm| arm.incoming == Some(way)).map(|arm| arm.approach) {
+    let line = match junction.arms.iter().find(|arm| arm.incoming == Some(edge)).map(|arm| arm.approach) {
         None | Some(Approach::Free) => 0,
         Some(Approach::GiveWay) => GIVE_WAY_LINE,
         Some(Approach::Stop | Approach::Signal) => STOP_LINE,
     };
-    let setback = ((setback_m(network, way) / SETBACK_STEP_M) as u32).min(MAX_SETBACK_STEPS);
+    let setback = ((setback_m(network, edge) / SETBACK_STEP_M) as u32).min(MAX_SETBACK_STEPS);
     let has_choice = junction.arms.len() > 2 && lanes().len() > 1 && lanes().all(|lane| lane.stop_m > ARROW_ROOM_M);
-    let arrows = lanes().take(MAX_ARROW_LANES).rev().fold(0, |arrows, lane| arrows << 3 | arrow_of(network, lane));
+    let arrows = lanes().take(MAX_ARROW_LANES).rev().fold(0, |arrows, lane| arrows << 3 | arrow_bits(network, lane));
     line | setback << SETBACK_SHIFT | if has_choice { arrows << ARROWS_SHIFT } else { 0 }
 }
 
-fn arrow_of(network: &Network, lane: &Lane) -> u32 {
+fn arrow_bits(network: &Network, lane: &Lane) -> u32 {
     let bit = |turn| match turn {
         Turn::Left => ARROW_LEFT,
         Turn::Straight => ARROW_STRAIGHT,

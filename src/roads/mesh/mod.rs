@@ -3,8 +3,8 @@
 //! Road markings have no triangles of their own: a vertex says where it is on its link and what is painted there, and
 //! the shader draws the lines, so they are sharp at any distance and never fight the asphalt for depth.
 
+mod carriageway_index;
 mod context;
-mod cover;
 mod furniture;
 mod junctions;
 mod kerb;
@@ -16,10 +16,10 @@ mod tests;
 mod tile;
 mod tunnels;
 
-use self::context::Site;
+use self::carriageway_index::CarriagewayIndex;
+use self::context::MeshContext;
 pub(crate) use self::context::Surroundings;
-use self::cover::Cover;
-use self::links::Run;
+use self::links::LinkPart;
 pub(crate) use self::tile::{RoadTile, RoadVertex, SignalHead, StreetLamp, Surfaces};
 use super::network::{JunctionId, Network};
 use crate::geom::{Filing, TileKey};
@@ -27,24 +27,25 @@ use crate::geom::{Filing, TileKey};
 /// For each level of tile: of every this many points of a line, one is kept.
 const STRIDES: [usize; TileKey::ROOT_LEVEL as usize + 1] = [1, 2, 3, 5, 8, 12];
 /// And how many times its true width an open road is drawn.
-const BOLDNESS: [f64; TileKey::ROOT_LEVEL as usize + 1] = [1.0, 1.0, 1.0, 1.17, 1.4, 2.0];
+const WIDTH_EXAGGERATION: [f64; TileKey::ROOT_LEVEL as usize + 1] = [1.0, 1.0, 1.0, 1.17, 1.4, 2.0];
 /// Coarser tiles have only carriageways and bridges.
 const COARSEST_BORDERED_LEVEL: u8 = 2;
 
-enum Piece {
-    Run(Run),
+enum RoadPart {
+    Link(LinkPart),
     Junction(JunctionId),
 }
 
 /// Which parts of a network belong to which tile.
-pub(crate) struct RoadPlan(Filing<Piece>);
+// RENAME: RoadPlan -> RoadTileIndex
+pub(crate) struct RoadPlan(Filing<RoadPart>);
 
 impl RoadPlan {
     pub(crate) fn new(network: &Network) -> Self {
-        let runs = network.real_links().flat_map(|(id, link)| Run::all_of(id, link));
-        let runs = runs.map(|run| (run.middle(network), Piece::Run(run)));
+        let runs = network.real_links().flat_map(|(id, link)| LinkPart::split_link(id, link));
+        let runs = runs.map(|run| (run.middle(network), RoadPart::Link(run)));
         let junctions = network.junctions.enumerated().filter(|(_, junction)| network.has_surface(junction));
-        let junctions = junctions.map(|(id, junction)| (junction.centre.truncate(), Piece::Junction(id)));
+        let junctions = junctions.map(|(id, junction)| (junction.centre.truncate(), RoadPart::Junction(id)));
         Self(runs.chain(junctions).collect())
     }
 
@@ -60,29 +61,29 @@ impl RoadPlan {
     }
 
     pub(crate) fn add_to(&self, tile: &mut RoadTile, network: &Network, key: TileKey, land: Surroundings) {
-        let is_bordered = key.level <= COARSEST_BORDERED_LEVEL;
+        let has_borders = key.level <= COARSEST_BORDERED_LEVEL;
         let nearby =
-            key.with_neighbours(1).filter(|_| is_bordered && self.has_any(key)).flat_map(|key| self.0.within(key));
-        let mut cover = Cover::new(key);
-        for piece in nearby {
-            match piece {
-                Piece::Run(run) => cover.add_link(&network.links[run.link], run.points.clone()),
-                Piece::Junction(id) => cover.add_junction(&network.junctions[*id]),
+            key.with_neighbours(1).filter(|_| has_borders && self.has_any(key)).flat_map(|key| self.0.within(key));
+        let mut carriageways = CarriagewayIndex::new(key);
+        for part in nearby {
+            match part {
+                RoadPart::Link(run) => carriageways.add_link(&network.links[run.link], run.points.clone()),
+                RoadPart::Junction(id) => carriageways.add_junction(&network.junctions[*id]),
             }
         }
-        let site = Site {
+        let context = MeshContext {
             network,
             land,
-            cover,
+            carriageways,
             detail: key.detail(),
             stride: STRIDES[usize::from(key.level)],
-            boldness: BOLDNESS[usize::from(key.level)],
-            is_bordered,
+            width_exaggeration: WIDTH_EXAGGERATION[usize::from(key.level)],
+            has_borders,
         };
-        for piece in self.0.within(key) {
-            match piece {
-                Piece::Run(run) => run.build(&site, tile),
-                Piece::Junction(id) => junctions::build(&site, *id, tile),
+        for part in self.0.within(key) {
+            match part {
+                RoadPart::Link(run) => run.build(&context, tile),
+                RoadPart::Junction(id) => junctions::build(&context, *id, tile),
             }
         }
     }

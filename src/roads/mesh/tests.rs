@@ -1,6 +1,6 @@
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
 
-use super::tile::Finish;
+use super::tile::RoadFinish;
 use super::*;
 use crate::roads::{Control, Road, RoadClass, Shape, Side};
 
@@ -31,10 +31,12 @@ fn surfaces_over(tiles: &[RoadTile], point: DVec2) -> Vec<(u8, f64)> {
         for triangle in surfaces.indices.as_chunks::<3>().0 {
             let corners = triangle.map(|index| surfaces.vertices[index as usize]);
             let [a, b, c] = corners.map(|corner| corner.position.xy() - at);
-            let shares = [b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)];
-            let area = shares.iter().sum::<f32>();
-            if area > 1e-3 && shares.iter().all(|&share| share >= -1e-3) {
-                let z = corners.iter().zip(shares).map(|(corner, share)| corner.position.z * share).sum::<f32>() / area;
+            let fractions = [b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)];
+            let area = fractions.iter().sum::<f32>();
+            if area > 1e-3 && fractions.iter().all(|&fraction| fraction >= -1e-3) {
+                let z =
+                    corners.iter().zip(fractions).map(|(corner, fraction)| corner.position.z * fraction).sum::<f32>()
+                        / area;
                 found.push((corners[0].finish, tile.origin.z + f64::from(z)));
             }
         }
@@ -51,7 +53,8 @@ fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
             for tiles in &levels {
                 let mut level = surfaces_over(tiles, point.xy());
                 level.retain(|(_, z)| (z - point.z).abs() < 1.0);
-                let is_asphalt = |&(finish, z): &(u8, f64)| finish <= Finish::Paint as u8 && (z - point.z).abs() < 0.1;
+                let is_asphalt =
+                    |&(finish, z): &(u8, f64)| finish <= RoadFinish::Paint as u8 && (z - point.z).abs() < 0.1;
                 assert!(!level.is_empty() && level.iter().all(is_asphalt), "{level:?} at {point}");
             }
         }
@@ -78,7 +81,7 @@ fn a_road_above_land_that_was_cut_away_stands_on_a_wall_behind_a_barrier() {
             DVec3::ZERO,
             Surroundings { height_m: &|_| ground_m, is_settled: &|_| true },
         );
-        let wall = tile.surfaces.vertices.iter().filter(|vertex| vertex.finish == Finish::Wall as u8);
+        let wall = tile.surfaces.vertices.iter().filter(|vertex| vertex.finish == RoadFinish::Wall as u8);
         wall.map(|vertex| [vertex.position.z; 2]).reduce(|[low, high], [z, _]| [low.min(z), high.max(z)])
     };
     assert_eq!(wall_span_m(-0.1), None);
@@ -96,6 +99,6 @@ fn an_overpass_stands_on_piers_that_keep_off_the_road_below() {
     let feet: Vec<DVec3> = corners.filter(|corner| corner.z < -1.0).collect();
     assert!(!feet.is_empty());
     assert!(feet.iter().all(|foot| {
-        surfaces_over(&tiles, foot.xy()).iter().all(|&(finish, z)| z > 1.0 || finish > Finish::Paint as u8)
+        surfaces_over(&tiles, foot.xy()).iter().all(|&(finish, z)| z > 1.0 || finish > RoadFinish::Paint as u8)
     }));
 }

@@ -8,12 +8,12 @@ use crate::geom::{Mesh, Surface};
 use crate::roads::network::SignalGroup;
 
 /// Added to a finish in a tunnel.
-const INDOORS: u8 = 64;
+const IN_TUNNEL_FLAG: u8 = 64;
 
 /// What a surface is made of. `roads.wgsl` knows these by number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
-pub(super) enum Finish {
+pub(super) enum RoadFinish {
     /// Asphalt with [`Markings`].
     Lanes = 0,
     Asphalt = 1,
@@ -42,6 +42,7 @@ pub(crate) struct RoadVertex {
 }
 
 #[derive(Debug, Default)]
+// RENAME: Surfaces -> RoadSurfaces
 pub(crate) struct Surfaces {
     pub vertices: Vec<RoadVertex>,
     pub indices: Vec<u32>,
@@ -58,7 +59,7 @@ pub(crate) struct RoadTile {
     /// Their housings are among the structures; their lamps change, and are left to the renderer.
     pub signals: Vec<SignalHead>,
     /// Whether what is now being added lies in a tunnel.
-    pub(super) indoors: bool,
+    pub(super) in_tunnel: bool,
 }
 
 /// Three lamps, one above another.
@@ -84,12 +85,13 @@ pub(crate) struct StreetLamp {
     /// From its post toward the road.
     pub facing: Vec2,
     /// From 0 to 1, and the same along a street: what kind of light it gives.
+    // RENAME: character -> light_kind
     pub character: f32,
 }
 
 /// One line across a strip.
 #[derive(Clone, Copy)]
-pub(super) struct Rung {
+pub(super) struct CrossSection {
     /// Left then right, seen from above and looking along the strip.
     pub ends: [DVec3; 2],
     pub along_m: f64,
@@ -97,14 +99,14 @@ pub(super) struct Rung {
 
 /// What a whole strip has in common.
 #[derive(Clone, Copy)]
-pub(super) struct Strip {
-    pub finish: Finish,
+pub(super) struct StripStyle {
+    pub finish: RoadFinish,
     pub length_m: f64,
     pub markings: Markings,
 }
 
-impl From<Finish> for Strip {
-    fn from(finish: Finish) -> Self {
+impl From<RoadFinish> for StripStyle {
+    fn from(finish: RoadFinish) -> Self {
         Self { finish, length_m: 0.0, markings: Markings::default() }
     }
 }
@@ -115,29 +117,33 @@ impl RoadTile {
     }
 
     /// Like a strip, but of a structure.
-    pub(super) fn band(&mut self, rungs: &[Rung], surface: Surface) {
-        let rows: Vec<_> = rungs.iter().map(|rung| rung.ends.map(|end| self.local(end)).to_vec()).collect();
+    pub(super) fn add_structure_strip(&mut self, cross_sections: &[CrossSection], surface: Surface) {
+        let rows: Vec<_> = cross_sections
+            .iter()
+            .map(|cross_section| cross_section.ends.map(|end| self.to_local(end)).to_vec())
+            .collect();
         self.structures.skin(&rows, false, surface);
     }
 
-    pub(super) fn local(&self, point: DVec3) -> Vec3 {
+    pub(super) fn to_local(&self, point: DVec3) -> Vec3 {
         (point - self.origin).as_vec3()
     }
 
-    pub(super) fn strip(&mut self, rungs: &[Rung], strip: impl Into<Strip>) {
+    pub(super) fn add_strip(&mut self, cross_sections: &[CrossSection], strip: impl Into<StripStyle>) {
         let strip = strip.into();
-        for (index, rung) in rungs.iter().enumerate() {
-            let [left, right] = rung.ends.map(|end| self.local(end));
-            let (before, after) = (rungs[index.saturating_sub(1)], rungs[(index + 1).min(rungs.len() - 1)]);
+        for (index, cross_section) in cross_sections.iter().enumerate() {
+            let [left, right] = cross_section.ends.map(|end| self.to_local(end));
+            let (before, after) =
+                (cross_sections[index.saturating_sub(1)], cross_sections[(index + 1).min(cross_sections.len() - 1)]);
             let normal = (right - left).cross((after.ends[0] - before.ends[0]).as_vec3()).normalize_or(Vec3::Z);
             let size_m = Vec2::new(left.distance(right), strip.length_m as f32);
-            let (indoors, surfaces) = (self.indoors, &mut self.surfaces);
+            let (in_tunnel, surfaces) = (self.in_tunnel, &mut self.surfaces);
             let first = surfaces.vertices.len() as u32;
             surfaces.vertices.extend([(left, 0.0), (right, size_m.x)].map(|(position, across_m)| RoadVertex {
-                at_m: Vec2::new(across_m, rung.along_m as f32),
+                at_m: Vec2::new(across_m, cross_section.along_m as f32),
                 size_m,
                 markings: strip.markings,
-                ..RoadVertex::plain(position, normal, strip.finish, indoors)
+                ..RoadVertex::plain(position, normal, strip.finish, in_tunnel)
             }));
             if index > 0 {
                 surfaces.indices.extend([first - 2, first - 1, first + 1, first - 2, first + 1, first]);
@@ -146,10 +152,11 @@ impl RoadTile {
     }
 
     /// Level asphalt, from points and the anticlockwise triangles between them.
-    pub(super) fn patch(&mut self, points: &[DVec3], triangles: &[u32]) {
-        let (origin, indoors, surfaces) = (self.origin, self.indoors, &mut self.surfaces);
+    pub(super) fn add_level_asphalt(&mut self, points: &[DVec3], triangles: &[u32]) {
+        let (origin, in_tunnel, surfaces) = (self.origin, self.in_tunnel, &mut self.surfaces);
         let first = surfaces.vertices.len() as u32;
-        let vertex = |point: &DVec3| RoadVertex::plain((*point - origin).as_vec3(), Vec3::Z, Finish::Asphalt, indoors);
+        let vertex =
+            |point: &DVec3| RoadVertex::plain((*point - origin).as_vec3(), Vec3::Z, RoadFinish::Asphalt, in_tunnel);
         surfaces.vertices.extend(points.iter().map(vertex));
         surfaces.indices.extend(triangles.iter().map(|index| first + index));
     }
@@ -158,11 +165,11 @@ impl RoadTile {
 impl Surfaces {
     /// In flat colours, without the markings that the shader draws.
     pub(crate) fn plain_mesh(&self) -> Mesh {
-        /// By [`Finish`].
+        /// By [`RoadFinish`].
         const COLOURS: [u32; 8] = [0x4A4B50, 0x4A4B50, 0x77787C, 0xE4E4DE, 0xB4B2AA, 0xA6A298, 0x68843E, 0x9A958A];
         let mut mesh = Mesh { indices: self.indices.clone(), ..Mesh::default() };
         for vertex in &self.vertices {
-            let surface = Surface::matte(COLOURS[usize::from(vertex.finish % INDOORS)]);
+            let surface = Surface::matte(COLOURS[usize::from(vertex.finish % IN_TUNNEL_FLAG)]);
             mesh.vertex(vertex.position, Vec3::from(vertex.normal.map(f32::from)) / 127.0, surface);
         }
         mesh
@@ -170,8 +177,8 @@ impl Surfaces {
 }
 
 impl RoadVertex {
-    fn plain(position: Vec3, normal: Vec3, finish: Finish, indoors: bool) -> Self {
+    fn plain(position: Vec3, normal: Vec3, finish: RoadFinish, in_tunnel: bool) -> Self {
         let normal = (normal * 127.0).round().to_array().map(|part| part as i8);
-        Self { position, normal, finish: finish as u8 + if indoors { INDOORS } else { 0 }, ..Self::zeroed() }
+        Self { position, normal, finish: finish as u8 + if in_tunnel { IN_TUNNEL_FLAG } else { 0 }, ..Self::zeroed() }
     }
 }

@@ -38,6 +38,7 @@ impl JunctionKind {
 
 /// What traffic arriving on an arm faces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME: Approach -> ApproachControl
 pub(crate) enum Approach {
     Free,
     GiveWay,
@@ -78,9 +79,12 @@ impl SignalGroup {
 
 /// The groups that are green together, as [`SignalGroup::bit`]s.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: Phase -> SignalPhase
 pub(crate) struct Phase {
+    // RENAME: green -> green_groups
     pub green: u64,
     /// Whether it exists only to protect turns across oncoming traffic that found no gap.
+    // RENAME: protects -> is_protected_turn
     pub protects: bool,
 }
 
@@ -151,7 +155,7 @@ pub(crate) struct Movement {
     pub turn: Turn,
     pub length_m: f32,
     /// The time to drive it alone, with the usual wait at its sign or signal.
-    pub free_time_s: f32,
+    pub free_flow_time_s: f32,
     /// The vehicle classes that may take this turn.
     pub access: AccessMask,
     #[deprecated(note = "use access: `largest >= Some(size)` is `access.allows(class)`, `is_some()` is `is_open()`")]
@@ -160,6 +164,7 @@ pub(crate) struct Movement {
 
 /// Who gives way to whom: the lesser to the greater, and equals in order of arrival.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+// RENAME: Rank -> PriorityRank
 pub(crate) enum Rank {
     MinorAcross,
     Minor,
@@ -176,6 +181,7 @@ pub(crate) struct Connector {
     pub to: LaneId,
     pub junction: JunctionId,
     /// Where its lane's stop line is, from its own start: zero or less.
+    // RENAME: line_m -> stop_line_m
     pub line_m: f32,
     /// The safe speed at its start.
     pub entry_speed_m_s: f32,
@@ -184,6 +190,7 @@ pub(crate) struct Connector {
     pub turn: Turn,
     pub blinker: Option<Side>,
     pub approach: Approach,
+    // RENAME: group -> signal_group
     pub group: SignalGroup,
     pub rank: Rank,
     /// The vehicle classes that may take this turn.

@@ -11,6 +11,7 @@ pub(crate) struct Link {
     /// The middle of the carriageway, trimmed to where the junctions' surfaces end.
     pub centre: Polyline,
     /// The length of its road before that trimming.
+    // RENAME: span_m -> untrimmed_length_m
     pub span_m: f64,
     /// At each point of `centre`: lanes widen on bends, so that long vehicles stay within them.
     pub lane_width_m: Vec<f32>,
@@ -32,8 +33,10 @@ pub(crate) struct Link {
     pub closed: bool,
     pub name: Option<String>,
     /// As in [`crate::roads::Road`].
+    // RENAME: busyness -> traffic_weight
     pub busyness: f32,
     /// Whether the link is a stub for a road of the neighbouring region. Other layers use `Network::real_links`.
+    // RENAME: stand_in -> is_stub
     pub stand_in: bool,
 }
 
@@ -53,11 +56,12 @@ impl Link {
     }
 
     /// The junctions at the start and at the end of one of the link's edges.
-    pub(in crate::roads) fn junctions_along(&self, way: EdgeId) -> [JunctionId; 2] {
+    pub(in crate::roads) fn junctions_along(&self, edge: EdgeId) -> [JunctionId; 2] {
         let [first, last] = self.junctions;
-        if way == self.forward { [first, last] } else { [last, first] }
+        if edge == self.forward { [first, last] } else { [last, first] }
     }
 
+    // RENAME: ways -> edges
     pub(crate) fn ways(&self) -> impl Iterator<Item = EdgeId> {
         std::iter::once(self.forward).chain(self.backward)
     }
@@ -65,7 +69,7 @@ impl Link {
 
 /// One direction of a link: what routes are made of.
 #[derive(Clone, Debug)]
-pub(crate) struct Way {
+pub(crate) struct Edge {
     pub link: LinkId,
     /// From the kerb inward.
     pub lanes: IdRange<LaneId>,
@@ -76,6 +80,7 @@ pub(crate) struct Way {
     pub start: DVec3,
     pub length_m: f32,
     /// The time to drive it alone.
+    // RENAME: free_time_s -> free_flow_time_s
     pub free_time_s: f32,
     /// Whether trips drive in at its start and off at its end: at the map's edge, or where no turn joins it.
     pub is_entry: bool,
@@ -89,16 +94,19 @@ pub(crate) struct Lane {
     pub path: Path,
     pub speed_limit_m_s: f32,
     /// The stop line: a nose short of it is clear of everything that sweeps the junction ahead.
+    // RENAME: stop_m -> stop_line_m
     pub stop_m: f32,
     /// A tail beyond this is clear of everything that sweeps the junction behind.
+    // RENAME: clear_m -> clear_line_m
     pub clear_m: f32,
+    // RENAME: way -> edge
     pub way: EdgeId,
     /// The junction at its end.
     pub junction: JunctionId,
     pub ring: Option<RingId>,
     /// 0 at the kerb.
     pub index: u8,
-    pub lanes_in_way: u8,
+    pub lanes_in_edge: u8,
     /// The vehicle classes that may drive the lane and can leave it at its end.
     pub access: AccessMask,
     #[deprecated(note = "use access: `largest >= Some(size)` is `access.allows(class)`, `is_some()` is `is_open()`")]
@@ -109,6 +117,7 @@ pub(crate) struct Lane {
     pub keep_clear: bool,
     pub connectors: IdRange<ConnectorId>,
     /// The positions between which a vehicle may stop at the kerb, clear of other roads. None on a roundabout.
+    // RENAME: open_kerb_m -> kerb_stop_range_m
     pub open_kerb_m: [f32; 2],
     /// The width of the lane, before any widening on bends.
     pub width_m: f32,
@@ -124,6 +133,6 @@ impl Lane {
 
 /// A roundabout's circle of lanes.
 #[derive(Clone, Debug)]
-pub(crate) struct Ring {
+pub(crate) struct RoundaboutRing {
     pub length_m: f32,
 }

@@ -13,6 +13,7 @@ const SEGMENTS_PER_BOX: usize = 32;
 
 /// The point of a link's centre line that is nearest to some place.
 #[derive(Clone, Copy, Debug)]
+// RENAME: Spot -> LinkPosition
 pub(crate) struct Spot {
     pub link: LinkId,
     pub along_m: f64,
@@ -45,11 +46,13 @@ impl LinkIndex {
     /// Finds the nearest point on any link within `radius_m` of a place. Of equally near links, the lowest id wins.
     pub(in crate::roads) fn nearest(&self, links: &IdVec<LinkId, Link>, place: DVec2, radius_m: f64) -> Option<Spot> {
         let nearest_of = |candidates: Vec<LinkId>, radius_m: f64| {
-            let spots = candidates.into_iter().map(|link| {
+            let positions = candidates.into_iter().map(|link| {
                 let (along_m, distance_m) = links[link].centre.nearest(place);
                 Spot { link, along_m, distance_m }
             });
-            spots.filter(|spot| spot.distance_m <= radius_m).min_by(|a, b| a.distance_m.total_cmp(&b.distance_m))
+            positions
+                .filter(|position| position.distance_m <= radius_m)
+                .min_by(|a, b| a.distance_m.total_cmp(&b.distance_m))
         };
         // The search square doubles until it has more cells than there are links, when trying every link is cheaper.
         let mut searched_m = radius_m.min(CELL_M / 2.0);

@@ -17,10 +17,10 @@ pub(in crate::roads) use junction::ConflictTable;
 pub(crate) use junction::{
     Approach, Arm, Conflict, Connector, Junction, JunctionKind, Movement, Phase, Rank, SignalGroup,
 };
-pub(crate) use link::{Lane, Link, Ring, Way};
+pub(crate) use link::{Edge, Lane, Link, RoundaboutRing};
 pub(in crate::roads) use link_index::LinkIndex;
 pub(crate) use link_index::Spot;
-pub(crate) use path::{BEND_BRAKING_M_S2, Cursor, Path, PathPoint, Paths, Segment, TOP_SPEED_FACTOR, Traced};
+pub(crate) use path::{BEND_BRAKING_M_S2, Cursor, Path, PathPoint, Paths, SampledPath, Segment, TOP_SPEED_FACTOR};
 pub(crate) use region_ranges::Piece;
 pub(crate) use routing_graph::RoutingGraph;
 pub(in crate::roads) use tables::NetworkTables;
@@ -42,21 +42,24 @@ use crate::geom::{Id, IdRange, IdVec};
 pub(crate) struct Network {
     pub drive_on: Side,
     pub links: IdVec<LinkId, Link>,
-    pub ways: IdVec<EdgeId, Way>,
+    // RENAME: ways -> edges
+    pub ways: IdVec<EdgeId, Edge>,
     pub lanes: IdVec<LaneId, Lane>,
     pub junctions: IdVec<JunctionId, Junction>,
     pub movements: IdVec<MovementId, Movement>,
     pub connectors: IdVec<ConnectorId, Connector>,
-    pub rings: IdVec<RingId, Ring>,
+    pub rings: IdVec<RingId, RoundaboutRing>,
     /// The sampled shapes of all lanes and connectors.
     pub paths: Paths,
+    // RENAME: passages -> routing_graph
     pub passages: RoutingGraph,
     /// The id ranges of the regions that the network was joined from. Empty unless the world is endless.
+    // RENAME: pieces -> regions
     pub pieces: Vec<Piece>,
     pub(in crate::roads) road_totals: RoadTotals,
     pub(in crate::roads) link_index: LinkIndex,
     /// The junctions that have signals, keyed by their centres rounded to the metre.
-    signals: FxHashMap<I64Vec3, JunctionId>,
+    signalled_junctions: FxHashMap<I64Vec3, JunctionId>,
     // TRANSITIONAL from here on.
     #[deprecated(note = "use BuiltNetwork::detection.hash()")]
     pub hash: crate::geom::SpatialHash,
@@ -83,19 +86,19 @@ impl Network {
     pub(in crate::roads) fn new(tables: NetworkTables, banned_routes: &[Vec<EdgeId>]) -> Self {
         let signalled = tables.junctions.enumerated().filter(|(_, junction)| junction.kind == JunctionKind::Signals);
         Self {
-            signals: signalled.map(|(id, junction)| (junction.centre.round().as_i64vec3(), id)).collect(),
+            signalled_junctions: signalled.map(|(id, junction)| (junction.centre.round().as_i64vec3(), id)).collect(),
             passages: RoutingGraph::new(&tables, banned_routes),
             link_index: LinkIndex::new(&tables.links),
             drive_on: tables.drive_on,
             links: tables.links,
-            ways: tables.ways,
+            ways: tables.edges,
             lanes: tables.lanes,
             junctions: tables.junctions,
             movements: tables.movements,
             connectors: tables.connectors,
             rings: tables.rings,
             paths: tables.paths.finished(),
-            pieces: tables.pieces,
+            pieces: tables.regions,
             road_totals: tables.road_totals,
             ..Self::default() // TRANSITIONAL
         }
@@ -108,23 +111,26 @@ impl Network {
     }
 
     /// Whether an edge belongs to a stub, which carries traffic to and from a road of the neighbouring region.
-    pub(crate) fn is_stub(&self, way: EdgeId) -> bool {
-        self.links[self.ways[way].link].stand_in
+    pub(crate) fn is_stub(&self, edge: EdgeId) -> bool {
+        self.links[self.ways[edge].link].stand_in
     }
 
     /// Whether an edge is a stub that is out of use, because the neighbouring region's real road has been joined on.
-    pub(crate) fn is_superseded(&self, way: EdgeId) -> bool {
-        self.is_stub(way) && !self.ways[way].is_entry && !self.ways[way].is_exit
+    // RENAME: is_superseded -> is_unused_stub
+    pub(crate) fn is_superseded(&self, edge: EdgeId) -> bool {
+        self.is_stub(edge) && !self.ways[edge].is_entry && !self.ways[edge].is_exit
     }
 
     /// The index in `regions` of the region that an edge belongs to.
-    pub(crate) fn piece_of(&self, way: EdgeId) -> usize {
-        self.pieces.partition_point(|piece| piece.ways.indices().end <= way.index())
+    // RENAME: piece_of -> region_index_of
+    pub(crate) fn piece_of(&self, edge: EdgeId) -> usize {
+        self.pieces.partition_point(|region| region.ways.indices().end <= edge.index())
     }
 
     /// A junction's centre outlasts its id, which changes with every edit and every change of regions.
+    // RENAME: signals_at -> signalled_junction_at
     pub(crate) fn signals_at(&self, centre: DVec3) -> Option<JunctionId> {
-        self.signals.get(&centre.round().as_i64vec3()).copied()
+        self.signalled_junctions.get(&centre.round().as_i64vec3()).copied()
     }
 
     /// Not at the map's edge, nor at the far end of a stand-in.
@@ -135,16 +141,16 @@ impl Network {
     /// The ways that a vehicle of this size can turn into at the end of `way`, each with the time that takes.
     /// Restrictions that depend on how it got there are in [`RoutingGraph`].
     #[inline]
-    pub(crate) fn exits(&self, way: EdgeId, classes: impl Into<AccessMask>) -> impl Iterator<Item = (EdgeId, f32)> {
-        let (movements, classes) = (self.ways[way].movements.iter().map(|id| &self.movements[id]), classes.into());
+    pub(crate) fn exits(&self, edge: EdgeId, classes: impl Into<AccessMask>) -> impl Iterator<Item = (EdgeId, f32)> {
+        let (movements, classes) = (self.ways[edge].movements.iter().map(|id| &self.movements[id]), classes.into());
         movements
             .filter(move |movement| movement.access.allows(classes))
-            .map(|movement| (movement.to, movement.free_time_s))
+            .map(|movement| (movement.to, movement.free_flow_time_s))
     }
 
     /// The junction at a way's start.
-    pub(crate) fn junction_before(&self, way: EdgeId) -> JunctionId {
-        self.links[self.ways[way].link].junctions_along(way)[0]
+    pub(crate) fn junction_before(&self, edge: EdgeId) -> JunctionId {
+        self.links[self.ways[edge].link].junctions_along(edge)[0]
     }
 
     /// The lane beside this one in the same direction, toward the kerb or away from it.
@@ -156,9 +162,10 @@ impl Network {
 
     /// The lanes of this one's way, without a look at the way.
     #[inline]
+    // RENAME: lanes_abreast -> lanes_of_same_edge
     pub(crate) fn lanes_abreast(&self, id: LaneId) -> IdRange<LaneId> {
         let lane = &self.lanes[id];
         let first = id.index() - usize::from(lane.index);
-        IdRange::new(first..first + usize::from(lane.lanes_in_way))
+        IdRange::new(first..first + usize::from(lane.lanes_in_edge))
     }
 }

@@ -18,14 +18,14 @@ pub(crate) const TOP_SPEED_FACTOR: f32 = 1.15;
 const CURVATURE_WINDOW_M: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug)]
-struct Sample {
+struct PathSample {
     offset: Vec2,
     z: f32,
     /// The speed from which this bend and all later ones on the path can be taken.
     safe_speed_m_s: f32,
 }
 
-impl Sample {
+impl PathSample {
     /// To a quarter of a millimetre, which hides the rounding that differs from place to place.
     fn rounded(&self) -> [i32; 4] {
         [self.offset.x, self.offset.y, self.z, self.safe_speed_m_s].map(|value| (value * 4096.0 + 0.5) as i32)
@@ -43,7 +43,7 @@ pub(crate) struct Path {
 }
 
 impl Path {
-    pub(in crate::roads) fn moved(self, by: u32) -> Self {
+    pub(in crate::roads) fn with_samples_moved(self, by: u32) -> Self {
         Self { first: self.first + by, ..self }
     }
 }
@@ -66,6 +66,7 @@ impl PathPoint {
 
 /// One segment of a path, from which to step to the next without a search.
 #[derive(Clone, Copy, Debug, Default)]
+// RENAME: Cursor -> SegmentCursor
 pub(crate) struct Cursor {
     sample: u32,
     last: u32,
@@ -74,7 +75,7 @@ pub(crate) struct Cursor {
 
 impl Cursor {
     /// `None` if it is not among the samples that moved.
-    pub(in crate::roads) fn moved(self, from: &Range<u32>, to: u32) -> Option<Self> {
+    pub(in crate::roads) fn with_samples_moved(self, from: &Range<u32>, to: u32) -> Option<Self> {
         let [sample, last] = [self.sample, self.last].map(|at| at.wrapping_sub(from.start).wrapping_add(to));
         from.contains(&self.sample).then_some(Self { sample, last, ..self })
     }
@@ -86,38 +87,40 @@ impl Cursor {
 }
 
 #[derive(Clone, Copy, Debug)]
+// RENAME: Segment -> PathSegment
 pub(crate) struct Segment {
     pub direction: Vec2,
     pub length_m: f32,
     /// At its start, and what that gains for each metre.
     pub safe_speed_m_s: f32,
+    // RENAME: gain_per_s -> safe_speed_gradient_per_s
     pub gain_per_s: f32,
 }
 
 /// The samples of all the paths in a network. Paths of one shape share them, which keeps a planned town in the cache.
 #[derive(Debug, Default)]
 pub(crate) struct Paths {
-    samples: Vec<Sample>,
+    samples: Vec<PathSample>,
     /// The first sample of each shape, by its hash.
     shapes: FxHashMap<u64, u32>,
 }
 
 /// A path with its own samples, so that it can be made apart from the network and added later.
-pub(crate) struct Traced {
-    samples: Vec<Sample>,
+pub(crate) struct SampledPath {
+    samples: Vec<PathSample>,
     path: Path,
 }
 
-impl Traced {
+impl SampledPath {
     /// `exit_speed_m_s` is the most that whatever follows the path allows.
     pub(crate) fn new(line: &Polyline, spacing_m: f64, limit_m_s: f32, exit_speed_m_s: f32) -> Self {
         let origin = line.first().truncate();
-        let sample = |point: DVec3| Sample {
+        let sample = |point: DVec3| PathSample {
             offset: (point.truncate() - origin).as_vec2(),
             z: point.z as f32,
             safe_speed_m_s: limit_m_s * TOP_SPEED_FACTOR,
         };
-        let mut samples: Vec<Sample> = line.even_points(spacing_m).map(sample).collect();
+        let mut samples: Vec<PathSample> = line.even_points(spacing_m).map(sample).collect();
         let segments = samples.len() - 1;
         let length_m = line.length_m().max(1e-3);
         let step_m = length_m / segments as f64;
@@ -149,16 +152,16 @@ impl Paths {
         Self { shapes: FxHashMap::default(), ..self }
     }
 
-    pub(crate) fn add(&mut self, traced: &Traced) -> Path {
-        let (shape, mut hasher) = (traced.samples.iter().map(Sample::rounded), FxHasher::default());
+    pub(crate) fn add(&mut self, sampled: &SampledPath) -> Path {
+        let (shape, mut hasher) = (sampled.samples.iter().map(PathSample::rounded), FxHasher::default());
         shape.clone().for_each(|sample| hasher.write_u128(bytemuck::cast(sample)));
         let end = self.samples.len() as u32;
         let mut first = *self.shapes.entry(hasher.finish()).or_insert(end);
-        if !self.samples[first as usize..].iter().take(shape.len()).map(Sample::rounded).eq(shape) {
+        if !self.samples[first as usize..].iter().take(shape.len()).map(PathSample::rounded).eq(shape) {
             first = end;
-            self.samples.extend_from_slice(&traced.samples);
+            self.samples.extend_from_slice(&sampled.samples);
         }
-        Path { first, ..traced.path }
+        Path { first, ..sampled.path }
     }
 
     /// Beyond either end, the path runs straight on.
@@ -166,13 +169,13 @@ impl Paths {
     pub(crate) fn at(&self, path: &Path, along_m: f32) -> PathPoint {
         let scaled = along_m * path.segments_per_m;
         let segment = (scaled as i32).clamp(0, path.last_segment as i32);
-        let share = scaled - segment as f32;
+        let fraction = scaled - segment as f32;
         let index = (path.first + segment as u32) as usize;
         let pair = &self.samples[index..index + 2];
         let span = pair[1].offset - pair[0].offset;
-        let within = share.clamp(0.0, 1.0);
+        let within = fraction.clamp(0.0, 1.0);
         PathPoint {
-            position: path.origin + (pair[0].offset + span * share).as_dvec2(),
+            position: path.origin + (pair[0].offset + span * fraction).as_dvec2(),
             direction: span * path.segments_per_m,
             z: pair[0].z + (pair[1].z - pair[0].z) * within,
             safe_speed_m_s: pair[0].safe_speed_m_s + (pair[1].safe_speed_m_s - pair[0].safe_speed_m_s) * within,
@@ -208,6 +211,7 @@ impl Paths {
 
     /// Improves a guess at how far along the path `position` lies.
     #[inline(always)]
+    // RENAME: refine -> refine_along_m
     pub(crate) fn refine(&self, path: &Path, guess_m: f32, position: DVec2) -> f32 {
         let point = self.at(path, guess_m);
         guess_m + (position - point.position).as_vec2().dot(point.direction)
@@ -234,7 +238,7 @@ mod tests {
         let mut paths = Paths::default();
         let mut add = |start: DVec3, aside_m: f64| {
             let points = [DVec3::ZERO, DVec3::new(50.0, aside_m, 0.0), DVec3::X * 100.0].map(|point| start + point);
-            paths.add(&Traced::new(&Polyline::new(points.to_vec()), 4.0, 14.0, 14.0))
+            paths.add(&SampledPath::new(&Polyline::new(points.to_vec()), 4.0, 14.0, 14.0))
         };
         let far = DVec3::new(7000.3, -90.1, 0.0);
         let [first, moved, bent, raised] = [add(DVec3::ZERO, 0.0), add(far, 0.0), add(far, 0.01), add(DVec3::Z, 0.0)];

@@ -9,9 +9,11 @@ use crate::geom::IdRange;
 
 /// Where one region's network lies in a joined one.
 #[derive(Clone, Debug)]
+// RENAME: Piece -> RegionRanges
 pub(crate) struct Piece {
     pub region: IVec2,
     pub links: IdRange<LinkId>,
+    // RENAME: ways -> edges
     pub ways: IdRange<EdgeId>,
     pub lanes: IdRange<LaneId>,
     pub junctions: IdRange<JunctionId>,

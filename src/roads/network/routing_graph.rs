@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{EdgeId, NetworkTables, RoutingNodeId};
+use super::tables::NetworkTables;
+use super::{EdgeId, RoutingNodeId};
 use crate::geom::{Id, IdVec};
 use crate::roads::AccessMask;
 
@@ -18,17 +19,17 @@ struct RoutingArc {
 /// along the start of that restriction.
 #[derive(Debug, Default)]
 pub(crate) struct RoutingGraph {
-    ways: IdVec<RoutingNodeId, EdgeId>,
+    edges: IdVec<RoutingNodeId, EdgeId>,
     /// Where each passage's turns start, and one more for the end.
-    starts: Vec<u32>,
-    turns: Vec<RoutingArc>,
+    first_arcs: Vec<u32>,
+    arcs: Vec<RoutingArc>,
 }
 
 impl From<EdgeId> for RoutingNodeId {
     /// The way, as reached with no restriction under way.
     #[inline]
-    fn from(way: EdgeId) -> Self {
-        Self::from_index(way.index())
+    fn from(edge: EdgeId) -> Self {
+        Self::from_index(edge.index())
     }
 }
 
@@ -38,18 +39,19 @@ impl RoutingGraph {
         // For the start of each ban its passage, and for the whole of it none.
         let mut starts_of_bans: FxHashMap<&[EdgeId], Option<RoutingNodeId>> =
             bans.iter().map(|ban| (&ban[..], None)).collect();
-        let mut passages = Self { ways: network.ways.ids().collect(), starts: vec![0], turns: Vec::new() };
-        let plain: Vec<EdgeId> = network.ways.ids().collect();
+        let mut passages = Self { edges: network.edges.ids().collect(), first_arcs: vec![0], arcs: Vec::new() };
+        let plain: Vec<EdgeId> = network.edges.ids().collect();
         let mut histories: Vec<&[EdgeId]> = plain.chunks(1).collect();
         for start in bans.iter().flat_map(|ban| (2..ban.len()).map(|length| &ban[..length])) {
             starts_of_bans.entry(start).or_insert_with(|| {
                 histories.push(start);
-                Some(passages.ways.push(start[start.len() - 1]))
+                Some(passages.edges.push(start[start.len() - 1]))
             });
         }
         let mut driven = Vec::new();
         for history in histories {
-            for movement in network.ways[history[history.len() - 1]].movements.iter().map(|id| &network.movements[id]) {
+            for movement in network.edges[history[history.len() - 1]].movements.iter().map(|id| &network.movements[id])
+            {
                 driven.clear();
                 driven.extend(history.iter().chain([&movement.to]));
                 let mut matches = (0..history.len()).filter_map(|from| starts_of_bans.get(&driven[from..]).copied());
@@ -57,20 +59,21 @@ impl RoutingGraph {
                     continue;
                 }
                 let to = matches.next().flatten().unwrap_or(movement.to.into());
-                passages.turns.push(RoutingArc { to, time_s: movement.free_time_s, access: movement.access });
+                passages.arcs.push(RoutingArc { to, time_s: movement.free_flow_time_s, access: movement.access });
             }
-            passages.starts.push(passages.turns.len() as u32);
+            passages.first_arcs.push(passages.arcs.len() as u32);
         }
         passages
     }
 
-    pub(crate) fn map<T>(&self, mut make: impl FnMut(EdgeId) -> T) -> IdVec<RoutingNodeId, T> {
-        self.ways.map(|&way| make(way))
+    pub(crate) fn map_nodes<T>(&self, mut make: impl FnMut(EdgeId) -> T) -> IdVec<RoutingNodeId, T> {
+        self.edges.map(|&edge| make(edge))
     }
 
     #[inline]
-    pub(crate) fn way(&self, passage: RoutingNodeId) -> EdgeId {
-        self.ways[passage]
+    // RENAME: way -> edge_of
+    pub(crate) fn way(&self, node: RoutingNodeId) -> EdgeId {
+        self.edges[node]
     }
 
     /// Where a vehicle of this size can turn at the end of a passage, each with the time that takes.
@@ -80,15 +83,16 @@ impl RoutingGraph {
         from: RoutingNodeId,
         classes: impl Into<AccessMask>,
     ) -> impl Iterator<Item = (RoutingNodeId, f32)> {
-        let turns = &self.turns[self.starts[from.index()] as usize..self.starts[from.index() + 1] as usize];
+        let turns = &self.arcs[self.first_arcs[from.index()] as usize..self.first_arcs[from.index() + 1] as usize];
         let classes = classes.into();
         turns.iter().filter(move |turn| turn.access.allows(classes)).map(|turn| (turn.to, turn.time_s))
     }
 
     /// None if the turn is forbidden.
     #[inline]
-    pub(crate) fn after(&self, from: RoutingNodeId, way: EdgeId) -> Option<RoutingNodeId> {
+    // RENAME: after -> node_after_turn
+    pub(crate) fn after(&self, from: RoutingNodeId, edge: EdgeId) -> Option<RoutingNodeId> {
         // Every arc allows the empty set of classes, so this looks at the turns of all classes.
-        self.exits(from, AccessMask::NONE).map(|exit| exit.0).find(|&next| self.ways[next] == way)
+        self.exits(from, AccessMask::NONE).map(|exit| exit.0).find(|&next| self.edges[next] == edge)
     }
 }

@@ -1,8 +1,8 @@
 //! The arrays that a network is made from, while a builder can still change them.
 
 use super::{
-    Connector, ConnectorId, EdgeId, Junction, JunctionId, Lane, LaneId, Link, LinkId, Movement, MovementId, Paths,
-    Piece, Ring, RingId, Way,
+    Connector, ConnectorId, Edge, EdgeId, Junction, JunctionId, Lane, LaneId, Link, LinkId, Movement, MovementId,
+    Paths, Piece, RingId, RoundaboutRing,
 };
 use crate::geom::IdVec;
 use crate::roads::Side;
@@ -12,14 +12,14 @@ use crate::roads::Side;
 pub(in crate::roads) struct NetworkTables {
     pub drive_on: Side,
     pub links: IdVec<LinkId, Link>,
-    pub ways: IdVec<EdgeId, Way>,
+    pub edges: IdVec<EdgeId, Edge>,
     pub lanes: IdVec<LaneId, Lane>,
     pub junctions: IdVec<JunctionId, Junction>,
     pub movements: IdVec<MovementId, Movement>,
     pub connectors: IdVec<ConnectorId, Connector>,
-    pub rings: IdVec<RingId, Ring>,
+    pub rings: IdVec<RingId, RoundaboutRing>,
     pub paths: Paths,
-    pub pieces: Vec<Piece>,
+    pub regions: Vec<Piece>,
     pub road_totals: RoadTotals,
 }
 
@@ -33,11 +33,11 @@ pub(crate) struct RoadTotals {
 impl NetworkTables {
     /// The link that a lane belongs to.
     pub(in crate::roads) fn link_of(&self, lane: LaneId) -> &Link {
-        &self.links[self.ways[self.lanes[lane].way].link]
+        &self.links[self.edges[self.lanes[lane].way].link]
     }
 
     /// The junction at the start of an edge.
-    pub(in crate::roads) fn junction_before(&self, way: EdgeId) -> JunctionId {
-        self.links[self.ways[way].link].junctions_along(way)[0]
+    pub(in crate::roads) fn junction_before(&self, edge: EdgeId) -> JunctionId {
+        self.links[self.edges[edge].link].junctions_along(edge)[0]
     }
 }

@@ -16,6 +16,7 @@ use crate::roads::network::{EdgeId, Network, RoutingGraph, RoutingNodeId};
 
 /// An A* search of one network. It keeps its arrays between searches, so that a search allocates nothing.
 #[derive(Debug)]
+// RENAME: Router -> AStar
 pub(crate) struct Router {
     labels: IdVec<RoutingNodeId, NodeLabel>,
     open_set: BinaryHeap<Reverse<HeapEntry>>,
@@ -23,6 +24,7 @@ pub(crate) struct Router {
     search_number: u32,
     landmark_distances: IdVec<EdgeId, LandmarkDistances>,
     /// The number of nodes that the latest search expanded.
+    // RENAME: expanded -> expanded_count
     pub expanded: u32,
 }
 
@@ -41,7 +43,7 @@ struct NodeLabel {
 
 impl Router {
     pub(crate) fn new(network: &Network) -> Self {
-        let labels = network.passages.map(|_| NodeLabel::default());
+        let labels = network.passages.map_nodes(|_| NodeLabel::default());
         assert!(labels.len() < 1 << HeapEntry::NODE_BITS, "the limit on the length of roads keeps nodes far fewer");
         let landmark_distances = landmarks::measure(network);
         Self { labels, open_set: BinaryHeap::new(), search_number: 0, landmark_distances, expanded: 0 }
@@ -64,7 +66,7 @@ impl Router {
         starts: impl IntoIterator<Item = (RoutingNodeId, f32)>,
         goal: EdgeId,
         classes: impl Into<AccessMask>,
-        way_time_s: impl Fn(EdgeId) -> f32,
+        edge_time_s: impl Fn(EdgeId) -> f32,
         route: &mut Vec<EdgeId>,
     ) -> Option<f32> {
         let (graph, classes) = (&network.passages, classes.into());
@@ -85,14 +87,14 @@ impl Router {
             label.expanded_in = self.search_number;
             self.expanded += 1;
 
-            let (way, time_s) = (graph.way(node), label.time_s);
-            if way == goal {
+            let (edge, time_s) = (graph.way(node), label.time_s);
+            if edge == goal {
                 let back_to_start = std::iter::successors(Some(node), |&at| self.labels[at].parent);
                 route.clear();
                 route.extend(back_to_start.map(|at| graph.way(at)));
                 return Some(time_s);
             }
-            let at_end_s = time_s + way_time_s(way);
+            let at_end_s = time_s + edge_time_s(edge);
             for (next, turn_s) in graph.exits(node, classes) {
                 self.relax(graph, next, at_end_s + turn_s, Some(node), &goal_distances);
             }

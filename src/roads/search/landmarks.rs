@@ -11,14 +11,14 @@ use crate::geom::{Id, IdVec};
 use crate::roads::VehicleClass;
 use crate::roads::network::{EdgeId, Network};
 
-const LANDMARKS: usize = 8;
+const LANDMARK_COUNT: usize = 8;
 /// Stands for no route. It is finite, so that two of them cancel.
-const NEVER_S: f32 = 1e6;
+const UNREACHABLE_S: f32 = 1e6;
 
 /// For one way: the free time from each landmark, and minus that to each.
 #[derive(Clone, Debug, Default)]
 #[repr(align(64))]
-pub(crate) struct LandmarkDistances([f32; 2 * LANDMARKS]);
+pub(crate) struct LandmarkDistances([f32; 2 * LANDMARK_COUNT]);
 
 /// Never more than the free time from the start of one way to the start of another.
 #[inline]
@@ -36,42 +36,42 @@ pub(crate) fn lower_bound_s(
 pub(crate) fn measure(network: &Network) -> IdVec<EdgeId, LandmarkDistances> {
     let mut forward = network.ways.map(|_| Vec::new());
     let mut backward = forward.clone();
-    for (id, way) in network.ways.enumerated() {
+    for (id, edge) in network.ways.enumerated() {
         // Each class may use only some of the open movements, so bounds over all of them hold for every class.
-        for movement in way.movements.iter().map(|id| &network.movements[id]).filter(|it| it.access.is_open()) {
-            let (next, turn_s) = (movement.to, movement.free_time_s);
-            forward[id].push((next, way.free_time_s + turn_s));
-            backward[next].push((id, way.free_time_s + turn_s));
+        for movement in edge.movements.iter().map(|id| &network.movements[id]).filter(|it| it.access.is_open()) {
+            let (next, turn_s) = (movement.to, movement.free_flow_time_s);
+            forward[id].push((next, edge.free_time_s + turn_s));
+            backward[next].push((id, edge.free_time_s + turn_s));
         }
     }
     let reach = Reach::new(network, VehicleClass::Car);
     let mut distances = network.ways.map(|_| LandmarkDistances::default());
-    for index in 0..LANDMARKS {
+    for index in 0..LANDMARK_COUNT {
         // The way of the main part that lies furthest toward each point of the compass.
-        let direction = glam::DVec2::from_angle(std::f64::consts::TAU * index as f64 / LANDMARKS as f64);
-        let out = |&way: &EdgeId| network.ways[way].start.truncate().dot(direction);
-        let main = network.ways.ids().filter(|&way| reach.in_main_part(way));
+        let direction = glam::DVec2::from_angle(std::f64::consts::TAU * index as f64 / LANDMARK_COUNT as f64);
+        let out = |&edge: &EdgeId| network.ways[edge].start.truncate().dot(direction);
+        let main = network.ways.ids().filter(|&edge| reach.in_main_component(edge));
         let Some(landmark) = main.max_by(|a, b| out(a).total_cmp(&out(b))) else { break };
-        let (from, to) = (times_from(landmark, &forward), times_from(landmark, &backward));
-        for way in network.ways.ids() {
-            (distances[way].0[index], distances[way].0[LANDMARKS + index]) = (from[way], -to[way]);
+        let (from, to) = (dijkstra_times_s(landmark, &forward), dijkstra_times_s(landmark, &backward));
+        for edge in network.ways.ids() {
+            (distances[edge].0[index], distances[edge].0[LANDMARK_COUNT + index]) = (from[edge], -to[edge]);
         }
     }
     distances
 }
 
-fn times_from(start: EdgeId, edges: &IdVec<EdgeId, Vec<(EdgeId, f32)>>) -> IdVec<EdgeId, f32> {
-    let mut times = edges.map(|_| NEVER_S);
+fn dijkstra_times_s(start: EdgeId, edges: &IdVec<EdgeId, Vec<(EdgeId, f32)>>) -> IdVec<EdgeId, f32> {
+    let mut times = edges.map(|_| UNREACHABLE_S);
     times[start] = 0.0;
     let mut open = BinaryHeap::from([Reverse((0, start.index()))]);
     while let Some(Reverse((bits, index))) = open.pop() {
-        let way = EdgeId::from_index(index);
-        if bits != times[way].to_bits() {
+        let edge = EdgeId::from_index(index);
+        if bits != times[edge].to_bits() {
             continue;
         }
-        for &(next, cost_s) in &edges[way] {
-            if times[way] + cost_s < times[next] {
-                times[next] = times[way] + cost_s;
+        for &(next, cost_s) in &edges[edge] {
+            if times[edge] + cost_s < times[next] {
+                times[next] = times[edge] + cost_s;
                 open.push(Reverse((times[next].to_bits(), next.index())));
             }
         }

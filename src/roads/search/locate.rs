@@ -6,16 +6,19 @@ use crate::roads::HEADROOM_M;
 use crate::roads::network::{EdgeId, LaneId, Network, Spot};
 
 impl Network {
+    // RENAME: nearest_spot -> nearest_link_position
     pub(crate) fn nearest_spot(&self, place: DVec2) -> Option<Spot> {
         self.spot_within(place, f64::INFINITY)
     }
 
     /// The nearer the limit, the fewer links are looked at.
+    // RENAME: spot_within -> link_position_within
     pub(crate) fn spot_within(&self, place: DVec2, within_m: f64) -> Option<Spot> {
         self.link_index.nearest(&self.links, place, within_m)
     }
 
     /// Whether a point lies on some link's carriageway, and neither well above nor well below its surface.
+    // RENAME: is_driven_over -> is_on_carriageway
     pub(crate) fn is_driven_over(&self, point: DVec3) -> bool {
         self.link_index.links_at(point.truncate()).iter().map(|&link| &self.links[link]).any(|link| {
             let (along_m, distance_m) = link.centre.nearest(point.truncate());
@@ -24,19 +27,21 @@ impl Network {
     }
 
     /// The one or two ways through a spot, each with the share of it that lies before the spot.
-    pub(crate) fn ways_at(&self, spot: Spot) -> impl Iterator<Item = (EdgeId, f64)> {
-        let link = &self.links[spot.link];
-        let share = spot.along_m / link.centre.length_m();
-        link.ways().zip([share, 1.0 - share])
+    // RENAME: ways_at -> edges_at
+    pub(crate) fn ways_at(&self, position: Spot) -> impl Iterator<Item = (EdgeId, f64)> {
+        let link = &self.links[position.link];
+        let fraction = position.along_m / link.centre.length_m();
+        link.ways().zip([fraction, 1.0 - fraction])
     }
 
     /// The lane of a spot's link that is nearest to `place`, and how far along it that is.
-    pub(crate) fn nearest_lane(&self, spot: Spot, place: DVec2) -> Option<(LaneId, f32)> {
-        let lanes =
-            self.ways_at(spot).flat_map(|(way, share)| self.ways[way].lanes.iter().map(move |lane| (lane, share)));
-        let located = lanes.map(|(lane, share)| {
+    pub(crate) fn nearest_lane(&self, position: Spot, place: DVec2) -> Option<(LaneId, f32)> {
+        let lanes = self
+            .ways_at(position)
+            .flat_map(|(edge, fraction)| self.ways[edge].lanes.iter().map(move |lane| (lane, fraction)));
+        let located = lanes.map(|(lane, fraction)| {
             let path = &self.lanes[lane].path;
-            let along_m = self.paths.locate(path, share as f32 * path.length_m, place);
+            let along_m = self.paths.locate(path, fraction as f32 * path.length_m, place);
             (self.paths.at(path, along_m).position.distance(place), lane, along_m)
         });
         located.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, lane, along_m)| (lane, along_m))

@@ -11,7 +11,7 @@ mod route;
 pub(crate) use astar::HeapEntry;
 pub(crate) use astar::Router;
 pub(crate) use reachability::Reach;
-pub(crate) use replay::{Replay, replay};
+pub(crate) use replay::{SearchReplay, replay};
 pub(crate) use route::Route;
 
 pub(crate) use super::network::Spot;

@@ -8,32 +8,33 @@ use crate::roads::AccessMask;
 use crate::roads::network::{EdgeId, Network};
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Standing {
-    part: u32,
+struct EdgeConnectivity {
+    component: u32,
     reaches_main: bool,
     reached_from_main: bool,
 }
 
 /// The strongly connected parts of the network for one size of vehicle. The main one has the most lane.
 #[derive(Debug)]
-pub(crate) struct Reach(IdVec<EdgeId, Standing>);
+// RENAME: Reach -> Reachability
+pub(crate) struct Reach(IdVec<EdgeId, EdgeConnectivity>);
 
 impl Reach {
     pub(crate) fn new(network: &Network, classes: impl Into<AccessMask>) -> Self {
         let classes = classes.into();
         let mut graph: DiGraph<(), ()> = DiGraph::with_capacity(network.ways.len(), network.movements.len());
         let nodes = network.ways.map(|_| graph.add_node(()));
-        for way in network.ways.ids() {
-            graph.extend_with_edges(network.exits(way, classes).map(|(next, _)| (nodes[way], nodes[next])));
+        for edge in network.ways.ids() {
+            graph.extend_with_edges(network.exits(edge, classes).map(|(next, _)| (nodes[edge], nodes[next])));
         }
         let parts = petgraph::algo::kosaraju_scc(&graph);
-        let mut standings = network.ways.map(|_| Standing::default());
+        let mut standings = network.ways.map(|_| EdgeConnectivity::default());
         let (mut main, mut main_lane_m) = (None, 0.0);
         for (index, part) in parts.iter().enumerate() {
             let mut lane_m = 0.0;
-            for way in part.iter().map(|node| EdgeId::from_index(node.index())) {
-                standings[way].part = index as u32;
-                lane_m += network.ways[way].length_m * network.ways[way].lanes.len() as f32;
+            for edge in part.iter().map(|node| EdgeId::from_index(node.index())) {
+                standings[edge].component = index as u32;
+                lane_m += network.ways[edge].length_m * network.ways[edge].lanes.len() as f32;
             }
             if lane_m > main_lane_m {
                 (main, main_lane_m) = (Some(part[0]), lane_m);
@@ -51,12 +52,13 @@ impl Reach {
         Self(standings)
     }
 
-    pub(crate) fn in_main_part(&self, way: EdgeId) -> bool {
-        self.0[way].reaches_main && self.0[way].reached_from_main
+    pub(crate) fn in_main_component(&self, edge: EdgeId) -> bool {
+        self.0[edge].reaches_main && self.0[edge].reached_from_main
     }
 
     /// If true there is a route. If false there may still be one, between minor parts.
+    // RENAME: surely_leads -> surely_reaches
     pub(crate) fn surely_leads(&self, from: EdgeId, to: EdgeId) -> bool {
-        self.0[from].part == self.0[to].part || self.0[from].reaches_main && self.0[to].reached_from_main
+        self.0[from].component == self.0[to].component || self.0[from].reaches_main && self.0[to].reached_from_main
     }
 }

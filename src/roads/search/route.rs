@@ -8,6 +8,7 @@ use crate::roads::network::{EdgeId, Network, Spot};
 use crate::roads::{AccessMask, Turn};
 
 #[derive(Clone, Debug, Serialize)]
+// RENAME: Route -> NetworkRoute
 pub(crate) struct Route {
     pub length_m: f64,
     pub time_s: f64,
@@ -17,7 +18,7 @@ pub(crate) struct Route {
     #[serde(skip)]
     pub ends: [(EdgeId, f64); 2],
     #[serde(skip)]
-    pub ways: Vec<EdgeId>,
+    pub edges: Vec<EdgeId>,
 }
 
 impl Route {
@@ -34,9 +35,9 @@ impl Route {
         for ends @ [(first, set_off), (last, arrive)] in
             network.ways_at(from).flat_map(|from| network.ways_at(to).map(move |to| [from, to]))
         {
-            let mut ways = Vec::new();
+            let mut edges = Vec::new();
             if first != last || arrive < set_off {
-                let free_time_s = |way: EdgeId| network.ways[way].free_time_s;
+                let free_time_s = |edge: EdgeId| network.ways[edge].free_time_s;
                 if router
                     .search(
                         network,
@@ -44,16 +45,16 @@ impl Route {
                         last,
                         classes,
                         free_time_s,
-                        &mut ways,
+                        &mut edges,
                     )
                     .is_none()
                 {
                     continue;
                 }
             }
-            ways.push(first);
-            ways.reverse();
-            let route = Self::measure(network, &ways, ends);
+            edges.push(first);
+            edges.reverse();
+            let route = Self::measure(network, &edges, ends);
             best = best.filter(|best| best.time_s <= route.time_s).or(Some(route));
         }
         best
@@ -61,24 +62,24 @@ impl Route {
 
     /// The route as a line along the centres of its links.
     pub(crate) fn points(&self, network: &Network) -> Vec<DVec3> {
-        let ([(_, set_off), (_, arrive)], last) = (self.ends, self.ways.len() - 1);
-        let shares = |rank: usize| [if rank == 0 { set_off } else { 0.0 }, if rank == last { arrive } else { 1.0 }];
-        self.ways.iter().enumerate().flat_map(|(rank, &way)| edge_points(network, way, shares(rank))).collect()
+        let ([(_, set_off), (_, arrive)], last) = (self.ends, self.edges.len() - 1);
+        let fractions = |rank: usize| [if rank == 0 { set_off } else { 0.0 }, if rank == last { arrive } else { 1.0 }];
+        self.edges.iter().enumerate().flat_map(|(rank, &edge)| edge_points(network, edge, fractions(rank))).collect()
     }
 
-    fn measure(network: &Network, ways: &[EdgeId], ends: [(EdgeId, f64); 2]) -> Self {
+    fn measure(network: &Network, edges: &[EdgeId], ends: [(EdgeId, f64); 2]) -> Self {
         let [(_, set_off), (_, arrive)] = ends;
-        let mut route = Route { length_m: 0.0, time_s: 0.0, turns: Vec::new(), ends, ways: ways.to_vec() };
-        for (rank, way) in ways.iter().map(|&way| &network.ways[way]).enumerate() {
-            let next = ways.get(rank + 1);
-            let share = next.map_or(arrive, |_| 1.0) - if rank == 0 { set_off } else { 0.0 };
-            route.length_m += share * f64::from(way.length_m);
-            route.time_s += share * f64::from(way.free_time_s);
+        let mut route = Route { length_m: 0.0, time_s: 0.0, turns: Vec::new(), ends, edges: edges.to_vec() };
+        for (rank, edge) in edges.iter().map(|&edge| &network.ways[edge]).enumerate() {
+            let next = edges.get(rank + 1);
+            let fraction = next.map_or(arrive, |_| 1.0) - if rank == 0 { set_off } else { 0.0 };
+            route.length_m += fraction * f64::from(edge.length_m);
+            route.time_s += fraction * f64::from(edge.free_time_s);
             if let Some(movement) =
-                way.movements.iter().map(|id| &network.movements[id]).find(|turn| Some(&turn.to) == next)
+                edge.movements.iter().map(|id| &network.movements[id]).find(|turn| Some(&turn.to) == next)
             {
                 route.length_m += f64::from(movement.length_m);
-                route.time_s += f64::from(movement.free_time_s);
+                route.time_s += f64::from(movement.free_flow_time_s);
                 // A bend or a change of lanes is no junction to a driver; turning round is worth a mention.
                 if network.junctions[movement.junction].arms.len() != 2 {
                     route.turns.push(movement.turn);
@@ -90,8 +91,8 @@ impl Route {
 }
 
 /// Along the middle of a way's road, between two shares of it.
-fn edge_points(network: &Network, way: EdgeId, [from, to]: [f64; 2]) -> Vec<DVec3> {
-    let link = &network.links[network.ways[way].link];
-    let line = if link.forward == way { link.centre.clone() } else { link.centre.reversed() };
+fn edge_points(network: &Network, edge: EdgeId, [from, to]: [f64; 2]) -> Vec<DVec3> {
+    let link = &network.links[network.ways[edge].link];
+    let line = if link.forward == edge { link.centre.clone() } else { link.centre.reversed() };
     line.slice(from * line.length_m(), to * line.length_m()).points().to_vec()
 }

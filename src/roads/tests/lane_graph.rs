@@ -2,12 +2,13 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{flat, west_east};
+use super::{every_class, flat, west_east};
 use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::build::from_lanes::assemble;
 use crate::roads::lane_graph::{Connection, EdgeSpec, JunctionSpec, LaneGraph, LaneSpec};
 use crate::roads::network::{
-    Approach, Arm, ConnectorId, EdgeId, JunctionId, JunctionKind, LaneId, Link, LinkId, Path, Rank, SignalGroup, Traced,
+    Approach, Arm, ConnectorId, EdgeId, JunctionId, JunctionKind, LaneId, Link, LinkId, Path, Rank, SampledPath,
+    SignalGroup,
 };
 use crate::roads::search::Router;
 use crate::roads::{AccessMask, Network, Road, RoadClass, Size, SweepCache, Turn, VehicleClass};
@@ -18,7 +19,7 @@ const SPEED_LIMIT_M_S: f32 = 12.0;
 const MOUTH_M: f64 = 10.0;
 
 fn straight_path(graph: &mut LaneGraph, ends: [DVec3; 2]) -> Path {
-    graph.paths.add(&Traced::new(&Polyline::new(ends.into()), 2.0, SPEED_LIMIT_M_S, f32::MAX))
+    graph.paths.add(&SampledPath::new(&Polyline::new(ends.into()), 2.0, SPEED_LIMIT_M_S, f32::MAX))
 }
 
 fn add_junction(graph: &mut LaneGraph, centre: DVec3, kind: JunctionKind) -> JunctionId {
@@ -65,15 +66,15 @@ fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: 
 fn crossing(north_access: AccessMask) -> Network {
     let mut graph = LaneGraph::default();
     let middle = add_junction(&mut graph, DVec3::ZERO, JunctionKind::Priority);
-    for (heading, exit_access) in [(DVec2::X, AccessMask::ALL), (DVec2::Y, north_access)] {
-        let from = add_arm(&mut graph, middle, -heading, true, AccessMask::ALL);
+    for (heading, exit_access) in [(DVec2::X, every_class()), (DVec2::Y, north_access)] {
+        let from = add_arm(&mut graph, middle, -heading, true, every_class());
         let to = add_arm(&mut graph, middle, heading, false, exit_access);
         let shape = straight_path(&mut graph, [-MOUTH_M, MOUTH_M].map(|out_m| (heading * out_m).extend(0.0)));
         graph.junctions[middle].connections.push(Connection {
             from,
             to,
             shape,
-            access: AccessMask::ALL,
+            access: every_class(),
             turn: Turn::Straight,
             blinker: None,
             approach: Approach::Free,
@@ -90,13 +91,13 @@ fn crossing(north_access: AccessMask) -> Network {
 
 #[test]
 fn crossing_connections_of_a_lane_graph_get_a_conflict_round_the_crossing_point() {
-    let network = crossing(AccessMask::ALL);
+    let network = crossing(every_class());
     let [east, north] = [0, 1].map(|index| (ConnectorId::from_index(index), Size::Light));
     let conflict = network.junctions[JunctionId::from_index(0)].conflict(east, north).unwrap();
     let crossing_m = MOUTH_M as f32;
     assert!((crossing_m - 7.0..crossing_m - 4.0).contains(&conflict.entry_m), "{conflict:?}");
     assert!((crossing_m + 2.0..crossing_m + 5.0).contains(&conflict.exit_m), "{conflict:?}");
-    assert!(network.lanes.iter().all(|lane| lane.width_m == LANE_WIDTH_M && lane.access == AccessMask::ALL));
+    assert!(network.lanes.iter().all(|lane| lane.width_m == LANE_WIDTH_M && lane.access == every_class()));
 }
 
 #[test]
@@ -105,7 +106,7 @@ fn a_bus_only_lane_routes_only_buses_and_closes_the_lane_before_it_to_other_clas
     let mut router = Router::new(&network);
     let mut has_route = |[from, to]: [usize; 2], class: VehicleClass| {
         let starts = [(EdgeId::from_index(from).into(), 0.0)];
-        let time_s = |way: EdgeId| network.ways[way].free_time_s;
+        let time_s = |edge: EdgeId| network.ways[edge].free_time_s;
         router.search(&network, starts, EdgeId::from_index(to), class, time_s, &mut Vec::new()).is_some()
     };
     assert_eq!(VehicleClass::ALL.map(|class| has_route([0, 1], class)), [true; 4]);

@@ -2,13 +2,13 @@
 
 use glam::DVec2;
 
-use super::{arm_counts, built_flat, flat, heights_at_origin, mapped, on_land};
+use super::{arm_counts, built_flat, every_class, flat, heights_at_origin, mapped, on_land};
 use crate::geom::{Id, Support};
 use crate::roads::network::{Approach, JunctionKind, LinkId};
 use crate::roads::search::{Route, Router};
 use crate::roads::{
-    AccessMask, BuiltNetwork, Facing, LaneArrows, Network, NetworkSummary, NodeSign, Restriction, Road, RoadClass,
-    Shape, Structure, Turn, VehicleClass, corridors,
+    BuiltNetwork, Facing, LaneArrows, Network, NetworkSummary, NodeSign, Restriction, Road, RoadClass, Shape,
+    Structure, Turn, VehicleClass, corridors,
 };
 
 fn one_way(points: &[[i64; 2]]) -> Road {
@@ -103,10 +103,10 @@ fn a_mini_roundabout_gives_no_arm_priority() {
 #[test]
 fn trips_enter_and_leave_where_a_road_is_clipped() {
     let network = crossroads(signed(mapped(&[[-200, 0], [0, 0]]), 0, NodeSign::MapEdge));
-    let starts = |wanted: fn(&crate::roads::network::Way) -> bool| {
-        network.ways.iter().filter(|way| wanted(way)).map(|way| way.start.x < -100.0).collect::<Vec<_>>()
+    let starts = |wanted: fn(&crate::roads::network::Edge) -> bool| {
+        network.ways.iter().filter(|edge| wanted(edge)).map(|edge| edge.start.x < -100.0).collect::<Vec<_>>()
     };
-    assert_eq!((starts(|way| way.is_entry), starts(|way| way.is_exit)), (vec![true], vec![false]));
+    assert_eq!((starts(|edge| edge.is_entry), starts(|edge| edge.is_exit)), (vec![true], vec![false]));
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn the_halves_of_a_divided_road_are_eased_apart_smoothly() {
         half(&[[-600, -20], [-200, -2], [200, -2], [600, -20]]),
         half(&[[600, 20], [200, 2], [-200, 2], [-600, 20]]),
     ]);
-    assert!(warnings.is_empty() && network.lanes.iter().all(|lane| lane.access == AccessMask::ALL));
+    assert!(warnings.is_empty() && network.lanes.iter().all(|lane| lane.access == every_class()));
     let [south, north] = [0, 1].map(|link| &network.links[LinkId::from_index(link)].centre);
     for point in south.points() {
         assert!(north.nearest(point.truncate()).1 > 8.0 && point.y > -21.0, "{point}");

@@ -11,8 +11,8 @@ use super::build::junction_detection::{self, Centreline, RoadSamples};
 use super::network::{Approach, EdgeId, JunctionKind};
 use super::search::{Route, Router, replay};
 use super::{
-    BuiltNetwork, Control, MapNode, Network, NetworkBuilder, NetworkSummary, Road, RoadClass, Shape, Side, Turn,
-    VehicleClass,
+    AccessMask, BuiltNetwork, Control, MapNode, Network, NetworkBuilder, NetworkSummary, Road, RoadClass, Shape, Side,
+    Turn, VehicleClass,
 };
 use crate::geom::{Id, Polyline, Support, catmull_rom};
 
@@ -43,6 +43,10 @@ fn flat(roads: &[Road]) -> Network {
 /// Builds roads on flat land, and keeps the warnings and the record of junction detection.
 fn built_flat(roads: &[Road]) -> BuiltNetwork {
     NetworkBuilder::new(Side::Right, Control::Auto, &|_| 0.0).build(roads).unwrap()
+}
+
+fn every_class() -> AccessMask {
+    VehicleClass::ALL.into_iter().collect()
 }
 
 fn arm_counts(network: &Network) -> Vec<usize> {
@@ -231,7 +235,7 @@ fn the_link_index_finds_the_link_that_measuring_every_link_finds() {
         let distances_m = network.links.enumerated().map(|(id, link)| (id, link.centre.nearest(place).1));
         let nearest = distances_m.min_by(|a, b| a.1.total_cmp(&b.1));
         for radius_m in [8.0, 300.0, f64::INFINITY] {
-            let found = network.spot_within(place, radius_m).map(|spot| (spot.link, spot.distance_m));
+            let found = network.spot_within(place, radius_m).map(|position| (position.link, position.distance_m));
             assert_eq!(found, nearest.filter(|&(_, distance_m)| distance_m <= radius_m), "{place} within {radius_m}");
         }
     }
@@ -243,19 +247,25 @@ fn a_star_finds_the_times_that_dijkstra_does() {
         let network = flat(&random_roads(seed, 30));
         let mut random = fastrand::Rng::with_seed(seed);
         let times =
-            network.ways.map(|way| way.free_time_s * if random.bool() { 1.0 } else { 1.0 + 3.0 * random.f32() });
+            network.ways.map(|edge| edge.free_time_s * if random.bool() { 1.0 } else { 1.0 + 3.0 * random.f32() });
         let edges = network
             .ways
             .ids()
-            .flat_map(|way| network.exits(way, VehicleClass::Car).map(move |(next, turn_s)| (way, next, turn_s)));
+            .flat_map(|edge| network.exits(edge, VehicleClass::Car).map(move |(next, turn_s)| (edge, next, turn_s)));
         let graph = DiGraphMap::<EdgeId, f32>::from_edges(edges);
         let (mut router, mut route, mut found): (Router, _, _) = (Router::new(&network), Vec::new(), 0);
         for from in graph.nodes().step_by(7) {
             let expected =
-                petgraph::algo::dijkstra(&graph, from, None, |(way, _, turn_s)| f64::from(times[way] + turn_s));
-            for to in network.ways.ids().filter(|way| way.index() % 5 == 0) {
-                let time_s =
-                    router.search(&network, [(from.into(), 0.0)], to, VehicleClass::Car, |way| times[way], &mut route);
+                petgraph::algo::dijkstra(&graph, from, None, |(edge, _, turn_s)| f64::from(times[edge] + turn_s));
+            for to in network.ways.ids().filter(|edge| edge.index() % 5 == 0) {
+                let time_s = router.search(
+                    &network,
+                    [(from.into(), 0.0)],
+                    to,
+                    VehicleClass::Car,
+                    |edge| times[edge],
+                    &mut route,
+                );
                 assert_eq!(time_s.is_some(), expected.contains_key(&to));
                 let Some(time_s) = time_s else { continue };
                 let along_route_s: f32 = route.windows(2).map(|pair| times[pair[1]] + graph[(pair[1], pair[0])]).sum();
@@ -274,9 +284,9 @@ fn both_replays_expand_the_route_in_order_and_the_guided_one_far_less_besides() 
     let network = flat(&streets.collect::<Vec<_>>());
     let [from, to] = [[-520.0, -300.0], [380.0, 300.0]].map(|place| network.nearest_spot(place.into()).unwrap());
     let (route, [guided, unguided]) = replay(&network, from, to);
-    let ways = route.unwrap().ways;
+    let edges = route.unwrap().edges;
     for replay in [&guided, &unguided] {
-        assert!(replay.expanded.iter().filter(|way| ways[1..].contains(way)).eq(&ways[1..ways.len() - 1]));
+        assert!(replay.expanded.iter().filter(|edge| edges[1..].contains(edge)).eq(&edges[1..edges.len() - 1]));
     }
     assert!(guided.expanded.len() * 3 < unguided.expanded.len());
 }

@@ -4,20 +4,26 @@ use std::sync::Arc;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::junction_sweeps::{self, Swept};
-use super::sweep::{STEP_M, Sweep, Track};
-use super::sweep_cache::Findings;
+use super::junction_sweeps::{self, SweptConnector};
+use super::sweep::{ConnectorTrack, STEP_M, Sweep};
+use super::sweep_cache::ResultsByShape;
 use crate::roads::network::{Conflict, ConflictTable, NetworkTables, Size};
 
 /// Needs the final stop and clear lines.
-pub(super) fn tabulate(network: &mut NetworkTables, earlier: &Findings<ConflictTable>) -> Findings<ConflictTable> {
+pub(super) fn tabulate(
+    network: &mut NetworkTables,
+    earlier: &ResultsByShape<ConflictTable>,
+) -> ResultsByShape<ConflictTable> {
     for connector in network.connectors.iter_mut() {
         let from = &network.lanes[connector.from];
         connector.line_m = from.stop_m - from.path.length_m;
     }
     let level = Level::new();
-    let (tables, found) =
-        junction_sweeps::each(network, earlier, |swept| dispatch!(level, simd => measure(simd, network, swept)));
+    let (tables, found) = junction_sweeps::measure_each_junction(
+        network,
+        earlier,
+        |swept| dispatch!(level, simd => conflict_table(simd, network, swept)),
+    );
     for (junction, table) in network.junctions.iter_mut().zip(tables.iter()) {
         junction.conflicts = Arc::clone(table);
     }
@@ -25,19 +31,19 @@ pub(super) fn tabulate(network: &mut NetworkTables, earlier: &Findings<ConflictT
 }
 
 /// From the nose at the stop line to the tail clear on the exit: all the while that a claim is held.
-fn claimed<'a>(network: &NetworkTables, one: &'a Swept, size: Size) -> Option<Sweep<'a>> {
+fn claimed_sweep<'a>(network: &NetworkTables, one: &'a SweptConnector, size: Size) -> Option<Sweep<'a>> {
     let (envelope, clear_m) = (size.envelope(), network.lanes[one.connector.to].clear_m);
     let (from_m, to_m) = (one.connector.line_m - envelope.front_m, one.track.length_m + clear_m + envelope.rear_m);
     (Some(size) <= one.connector.access.largest_size()).then(|| one.track.sweep(size, from_m, to_m))
 }
 
 #[inline(always)]
-fn measure<S: Simd>(simd: S, network: &NetworkTables, swept: &[Swept]) -> ConflictTable {
+fn conflict_table<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptConnector]) -> ConflictTable {
     let sweeps: Vec<[Option<Sweep>; 2]> =
-        swept.iter().map(|one| Size::ALL.map(|size| claimed(network, one, size))).collect();
+        swept.iter().map(|one| Size::ALL.map(|size| claimed_sweep(network, one, size))).collect();
     // What holds for the largest pair holds for a car with a lorry, and leaves them only a few metres further apart.
     // That halves the work; but a ring has no metres to spare.
-    let on_ring = |one: &Swept| network.link_of(one.connector.to).roundabout;
+    let on_ring = |one: &SweptConnector| network.link_of(one.connector.to).roundabout;
     let exact = swept.iter().any(on_ring);
     let mut table = ConflictTable::new(swept.len());
     for a in 0..swept.len() {
@@ -47,7 +53,7 @@ fn measure<S: Simd>(simd: S, network: &NetworkTables, swept: &[Swept]) -> Confli
                 for theirs in sweeps[b].iter().rev().flatten() {
                     let found = match of_largest {
                         Some(known) if own.size != theirs.size && !exact => Some(known),
-                        _ => zones(simd, own, theirs),
+                        _ => conflict_zones(simd, own, theirs),
                     };
                     of_largest = of_largest.or(found);
                     match found {
@@ -68,7 +74,7 @@ fn measure<S: Simd>(simd: S, network: &NetworkTables, swept: &[Swept]) -> Confli
 
 /// The conflict with the first as the later vehicle, and with the second.
 #[inline(always)]
-fn zones<S: Simd>(simd: S, first: &Sweep, second: &Sweep) -> Option<[Conflict; 2]> {
+fn conflict_zones<S: Simd>(simd: S, first: &Sweep, second: &Sweep) -> Option<[Conflict; 2]> {
     // For each as the later: its first step in the zone, the other's last, and the most that the other can lead by.
     let mut bounds = [[i32::MAX, 0, i32::MIN]; 2];
     first.overlaps(simd, second, |own, [their_first, their_last]| {
@@ -79,8 +85,8 @@ fn zones<S: Simd>(simd: S, first: &Sweep, second: &Sweep) -> Option<[Conflict; 2
     });
     (bounds[0][0] != i32::MAX).then(|| {
         bounds.map(|[entry, exit, lead]| Conflict {
-            entry_m: Track::along_m(entry as usize),
-            exit_m: Track::along_m(exit as usize) + STEP_M,
+            entry_m: ConnectorTrack::along_m(entry as usize),
+            exit_m: ConnectorTrack::along_m(exit as usize) + STEP_M,
             lead_m: lead as f32 * STEP_M,
         })
     })

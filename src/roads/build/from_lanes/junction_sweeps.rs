@@ -7,27 +7,28 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::sweep::Track;
-use super::sweep_cache::Findings;
+use super::sweep::ConnectorTrack;
+use super::sweep_cache::ResultsByShape;
 use crate::geom::{Id, IdVec};
 use crate::roads::Turn;
 use crate::roads::network::{Connector, Junction, JunctionId, NetworkTables};
 
 /// A connector with its track.
-pub(super) struct Swept<'a> {
+pub(super) struct SweptConnector<'a> {
     pub connector: &'a Connector,
-    pub track: Track,
+    pub track: ConnectorTrack,
 }
 
 /// `measure`'s result for each junction, and the same to keep. It may depend only on the tracks and what [`shape`] sees.
 ///
 /// An `earlier` finding serves only the very same shape, so the results are those of measuring afresh.
-pub(super) fn each<T: Send + Sync>(
+pub(super) fn measure_each_junction<T: Send + Sync>(
     network: &NetworkTables,
-    earlier: &Findings<T>,
-    measure: impl Fn(&[Swept]) -> T + Sync,
-) -> (IdVec<JunctionId, Arc<T>>, Findings<T>) {
-    let shapes: Vec<Shape> = network.junctions.par_iter().map(|junction| shape(network, junction)).collect();
+    earlier: &ResultsByShape<T>,
+    measure: impl Fn(&[SweptConnector]) -> T + Sync,
+) -> (IdVec<JunctionId, Arc<T>>, ResultsByShape<T>) {
+    let shapes: Vec<ShapeDigests> =
+        network.junctions.par_iter().map(|junction| shape_digests(network, junction)).collect();
     // The first of each shape is the one measured, whatever the threads do.
     let mut firsts: Vec<(u64, &Junction)> = Vec::new();
     let mut ranks: FxHashMap<u64, usize> = FxHashMap::default();
@@ -37,7 +38,10 @@ pub(super) fn each<T: Send + Sync>(
         }
     }
     let measure = |junction: &Junction| {
-        let sweep = |connector| Swept { connector, track: Track::new(network, connector, junction.centre.truncate()) };
+        let sweep = |connector| SweptConnector {
+            connector,
+            track: ConnectorTrack::new(network, connector, junction.centre.truncate()),
+        };
         Arc::new(measure(&junction.connectors.iter().map(|id| sweep(&network.connectors[id])).collect::<Vec<_>>()))
     };
     let find = |(exact, junction)| (exact, earlier.get(&exact).map_or_else(|| measure(junction), Arc::clone));
@@ -46,13 +50,13 @@ pub(super) fn each<T: Send + Sync>(
 }
 
 /// Two digests of a junction's lanes and connectors.
-struct Shape {
+struct ShapeDigests {
     /// To the centimetre.
     rounded: u64,
     exact: u64,
 }
 
-fn shape(network: &NetworkTables, junction: &Junction) -> Shape {
+fn shape_digests(network: &NetworkTables, junction: &Junction) -> ShapeDigests {
     let (mut hasher, mut exact) = (DefaultHasher::new(), DefaultHasher::new());
     let connectors = || junction.connectors.iter().map(|id| &network.connectors[id]);
     // Off the round numbers, where planned junctions would straddle a step.
@@ -61,7 +65,7 @@ fn shape(network: &NetworkTables, junction: &Junction) -> Shape {
         let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
         let first_from = connectors().position(|other| other.from.index() == connector.from.index());
         let first_to = connectors().position(|other| other.to.index() == connector.to.index());
-        let [link_in, link_out] = [from, to].map(|lane| &network.links[network.ways[lane.way].link]);
+        let [link_in, link_out] = [from, to].map(|lane| &network.links[network.edges[lane.way].link]);
         (
             first_from,
             first_to,
@@ -73,12 +77,12 @@ fn shape(network: &NetworkTables, junction: &Junction) -> Shape {
             .hash(&mut hasher);
         let lengths_m = [from.path.length_m - from.stop_m, to.clear_m, connector.path.length_m];
         let short_lanes_m = [from, to].map(|lane| lane.path.length_m.min(20.0));
-        let along = [0.0, 0.5, 1.0].into_iter().flat_map(|share: f32| {
-            let (before_m, after_m) = (from.path.length_m - 18.0 * share, 18.0 * share);
+        let along = [0.0, 0.5, 1.0].into_iter().flat_map(|fraction: f32| {
+            let (before_m, after_m) = (from.path.length_m - 18.0 * fraction, 18.0 * fraction);
             [
                 (&from.path, before_m),
                 (&to.path, after_m),
-                (&connector.path, connector.path.length_m * (0.2 + 0.6 * share)),
+                (&connector.path, connector.path.length_m * (0.2 + 0.6 * fraction)),
             ]
         });
         let offsets_m = along
@@ -89,5 +93,5 @@ fn shape(network: &NetworkTables, junction: &Junction) -> Shape {
         exact.write(bytemuck::cast_slice(&measures));
     }
     exact.write_u64(hasher.finish());
-    Shape { rounded: hasher.finish(), exact: exact.finish() }
+    ShapeDigests { rounded: hasher.finish(), exact: exact.finish() }
 }

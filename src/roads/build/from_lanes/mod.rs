@@ -29,9 +29,9 @@ pub(crate) fn assemble(
 ) -> (Network, SweepCache) {
     let banned_routes = std::mem::take(&mut graph.banned_routes);
     let mut tables = tables::from_lane_graph(graph);
-    let setbacks = stop_lines::set(&mut tables, &earlier.setbacks);
+    let setbacks = stop_lines::place(&mut tables, &earlier.setbacks);
     traps::close_traps(&mut tables, &banned_routes);
-    let closed = clearance::ensure(&mut tables);
+    let closed = clearance::enforce(&mut tables);
     warnings.extend(warning_at("a lane or turn is closed because it overlaps another road", &closed));
     // Closing a path for clearance can leave the lanes before it with no way out.
     traps::close_traps(&mut tables, &banned_routes);

@@ -4,12 +4,12 @@ use crate::geom::IdRange;
 use crate::roads::network::{Approach, Connector, Movement, NetworkTables, Rank};
 
 /// Rounded so that sums of such times are exact, and equal routes tie.
-pub(super) fn summable_s(time_s: f32) -> f32 {
+pub(super) fn quantise_time_s(time_s: f32) -> f32 {
     (time_s * 256.0).round() / 256.0
 }
 
 /// The mean wait at each kind of approach when traffic is light.
-fn usual_wait_s(connector: &Connector) -> f32 {
+fn typical_wait_s(connector: &Connector) -> f32 {
     let control_s = match connector.approach {
         Approach::Free => 0.0,
         Approach::GiveWay => 3.0,
@@ -20,11 +20,11 @@ fn usual_wait_s(connector: &Connector) -> f32 {
 }
 
 pub(super) fn add_movements(network: &mut NetworkTables) {
-    let mut fed = network.ways.map(|_| false);
-    for id in network.ways.ids() {
-        let way = &network.ways[id];
+    let mut fed = network.edges.map(|_| false);
+    for id in network.edges.ids() {
+        let edge = &network.edges[id];
         let mut movements: Vec<Movement> = Vec::new();
-        let connectors = way.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());
+        let connectors = edge.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());
         for connector in connectors.map(|id| &network.connectors[id]).filter(|connector| connector.access.is_open()) {
             let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
             if let Some(known) = movements.iter_mut().find(|movement| movement.to == to.way) {
@@ -39,7 +39,7 @@ pub(super) fn add_movements(network: &mut NetworkTables) {
                 junction: connector.junction,
                 turn: connector.turn,
                 length_m,
-                free_time_s: summable_s(length_m / speed_m_s + usual_wait_s(connector)),
+                free_flow_time_s: quantise_time_s(length_m / speed_m_s + typical_wait_s(connector)),
                 access: connector.access,
                 largest: None, // TRANSITIONAL
             });
@@ -49,10 +49,10 @@ pub(super) fn add_movements(network: &mut NetworkTables) {
             fed[movement.to] = true;
             network.movements.push(movement);
         }
-        network.ways[id].movements = IdRange::new(first..network.movements.len());
+        network.edges[id].movements = IdRange::new(first..network.movements.len());
     }
-    for (way, fed) in network.ways.iter_mut().zip(fed.iter()) {
-        way.is_entry |= !fed;
-        way.is_exit |= way.movements.is_empty();
+    for (edge, fed) in network.edges.iter_mut().zip(fed.iter()) {
+        edge.is_entry |= !fed;
+        edge.is_exit |= edge.movements.is_empty();
     }
 }

@@ -3,41 +3,41 @@
 use petgraph::unionfind::UnionFind;
 
 use crate::geom::Id;
-use crate::roads::network::{EdgeId, NetworkTables, Ring};
+use crate::roads::network::{EdgeId, NetworkTables, RoundaboutRing};
 
 /// On a ring shorter than this, or with fewer junctions, a vehicle could come to wait for the very one behind it.
-const SHORTEST_RING_M: f32 = 90.0;
-const FEWEST_RING_JUNCTIONS: usize = 4;
+const MIN_QUEUEING_RING_M: f32 = 90.0;
+const MIN_QUEUEING_RING_JUNCTIONS: usize = 4;
 /// The furthest that a plain ring's lines lie beyond their lanes.
 const RING_OVERLAP_M: f32 = 2.0;
 
 /// Only on a plain ring, where traffic goes round in single file, may vehicles stand between junctions that are too
 /// close to hold them. Any other is a street like the rest, or if small is crossed in one go.
 pub(super) fn find_rings(network: &mut NetworkTables) {
-    let on_ring = |way: EdgeId| network.links[network.ways[way].link].roundabout;
-    let mut same = UnionFind::new(network.ways.len());
+    let on_ring = |edge: EdgeId| network.links[network.edges[edge].link].roundabout;
+    let mut same = UnionFind::new(network.edges.len());
     let mut lengths_m = Vec::new();
-    for (id, way) in network.ways.enumerated().filter(|&(id, _)| on_ring(id)) {
+    for (id, edge) in network.edges.enumerated().filter(|&(id, _)| on_ring(id)) {
         let onward =
-            way.movements.iter().map(|movement| &network.movements[movement]).find(|movement| on_ring(movement.to));
+            edge.movements.iter().map(|movement| &network.movements[movement]).find(|movement| on_ring(movement.to));
         if let Some(onward) = onward {
             same.union(id.index(), onward.to.index());
         }
-        lengths_m.push((id, way.length_m + onward.map_or(0.0, |onward| onward.length_m)));
+        lengths_m.push((id, edge.length_m + onward.map_or(0.0, |onward| onward.length_m)));
     }
     let ring_of = |entry: &(EdgeId, f32)| same.find(entry.0.index());
     lengths_m.sort_by_key(ring_of);
-    for ways in lengths_m.chunk_by(|a, b| ring_of(a) == ring_of(b)) {
-        let length_m = ways.iter().map(|way| way.1).sum();
-        let ring = network.rings.push(Ring { length_m });
-        let lanes = || ways.iter().flat_map(|way| network.ways[way.0].lanes.iter());
+    for edges in lengths_m.chunk_by(|a, b| ring_of(a) == ring_of(b)) {
+        let length_m = edges.iter().map(|edge| edge.1).sum();
+        let ring = network.rings.push(RoundaboutRing { length_m });
+        let lanes = || edges.iter().flat_map(|edge| network.edges[edge.0].lanes.iter());
         let in_file = lanes().map(|lane| &network.lanes[lane]).all(|lane| {
             lane.index == 0 && lane.stop_m > -RING_OVERLAP_M && lane.clear_m < lane.path.length_m + RING_OVERLAP_M
         });
-        let is_plain = in_file && length_m >= SHORTEST_RING_M && ways.len() >= FEWEST_RING_JUNCTIONS;
+        let is_plain = in_file && length_m >= MIN_QUEUEING_RING_M && edges.len() >= MIN_QUEUEING_RING_JUNCTIONS;
         for lane in lanes() {
             let lane = &mut network.lanes[lane];
-            (lane.ring, lane.keep_clear) = (is_plain.then_some(ring), length_m < SHORTEST_RING_M);
+            (lane.ring, lane.keep_clear) = (is_plain.then_some(ring), length_m < MIN_QUEUEING_RING_M);
         }
     }
 }

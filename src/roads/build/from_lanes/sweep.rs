@@ -10,23 +10,23 @@ use crate::roads::network::{Connector, NetworkTables, PathPoint, Size};
 
 pub(super) const STEP_M: f32 = 0.75;
 /// A track runs this many steps along the lanes before and after its connector.
-const RUN_UP: usize = 24;
-pub(super) const RUN_UP_M: f32 = RUN_UP as f32 * STEP_M;
+const RUN_UP_STEPS: usize = 24;
+pub(super) const RUN_UP_M: f32 = RUN_UP_STEPS as f32 * STEP_M;
 /// Curvature is measured over this many steps either side.
 const BEND_STEPS: usize = 3;
 /// The widest vector, which may be read from any step.
-const PADDING: usize = 16;
+const SIMD_PADDING: usize = 16;
 
 /// Poses of a rear axle, [`STEP_M`] apart and relative to some origin, in columns for SIMD.
-pub(super) struct Poses {
+pub(super) struct AxlePoses {
     /// East, north, the heading's two parts, and curvature.
     columns: Vec<f32>,
     pub steps: usize,
 }
 
-impl Poses {
+impl AxlePoses {
     pub(super) fn new(steps: usize, origin: DVec2, mut point: impl FnMut(usize) -> PathPoint) -> Self {
-        let stride = steps + PADDING;
+        let stride = steps + SIMD_PADDING;
         let mut columns = vec![0.0; 5 * stride];
         columns[steps..stride].fill(1e6);
         columns[2 * stride + steps..3 * stride].fill(1.0);
@@ -40,7 +40,7 @@ impl Poses {
         let mut poses = Self { columns, steps };
         for step in 0..steps {
             let (before, after) = (step.saturating_sub(BEND_STEPS), (step + BEND_STEPS).min(steps - 1));
-            let turned = poses.pair(2, before).distance(poses.pair(2, after));
+            let turned = poses.vector_at(2, before).distance(poses.vector_at(2, after));
             poses.columns[4 * stride + step] = turned / (2.0 * BEND_STEPS as f32 * STEP_M);
         }
         poses
@@ -48,22 +48,22 @@ impl Poses {
 
     #[inline(always)]
     fn column(&self, column: usize, step: usize) -> &[f32] {
-        &self.columns[column * (self.steps + PADDING) + step..]
+        &self.columns[column * (self.steps + SIMD_PADDING) + step..]
     }
 
     #[inline(always)]
-    fn pair(&self, column: usize, step: usize) -> Vec2 {
+    fn vector_at(&self, column: usize, step: usize) -> Vec2 {
         Vec2::new(self.column(column, step)[0], self.column(column + 1, step)[0])
     }
 
     pub(super) fn axle(&self, step: usize) -> Vec2 {
-        self.pair(0, step)
+        self.vector_at(0, step)
     }
 
     #[inline(always)]
-    pub(super) fn footprint(&self, step: usize, size: Size) -> Footprint {
-        let (outline, axis) = (Outline::of(size), self.pair(2, step));
-        Footprint {
+    pub(super) fn footprint(&self, step: usize, size: Size) -> OrientedBox {
+        let (outline, axis) = (PaddedEnvelope::of(size), self.vector_at(2, step));
+        OrientedBox {
             centre: self.axle(step) + axis * outline.centre_ahead_m,
             axis,
             half_length_m: outline.half_length_m,
@@ -78,9 +78,9 @@ impl Poses {
         simd: S,
         size: Size,
         steps: Range<usize>,
-        other: &Footprint,
+        other: &OrientedBox,
     ) -> Result<[usize; 2], f32> {
-        let (outline, lanes) = (Outline::of(size), S::f32s::LEN);
+        let (outline, lanes) = (PaddedEnvelope::of(size), S::f32s::LEN);
         let mut least = S::f32s::splat(simd, f32::MAX);
         let (mut first, mut last) = (usize::MAX, 0);
         let count = steps.len().next_multiple_of(lanes);
@@ -118,7 +118,7 @@ impl Poses {
 /// A vehicle of one size over a stretch of poses.
 #[derive(Clone)]
 pub(super) struct Sweep<'a> {
-    pub poses: &'a Poses,
+    pub poses: &'a AxlePoses,
     pub size: Size,
     pub steps: Range<usize>,
 }
@@ -140,12 +140,12 @@ impl Sweep<'_> {
 }
 
 /// The poses along a connector and a stretch of the lanes either side.
-pub(super) struct Track {
-    pub poses: Poses,
+pub(super) struct ConnectorTrack {
+    pub poses: AxlePoses,
     pub length_m: f32,
 }
 
-impl Track {
+impl ConnectorTrack {
     pub(super) fn new(network: &NetworkTables, connector: &Connector, origin: DVec2) -> Self {
         let (from, to) = (&network.lanes[connector.from].path, &network.lanes[connector.to].path);
         let length_m = connector.path.length_m;
@@ -154,7 +154,10 @@ impl Track {
             along_m if along_m < length_m => network.paths.at(&connector.path, along_m),
             along_m => network.paths.at(to, along_m - length_m),
         };
-        Self { poses: Poses::new(2 * RUN_UP + (length_m / STEP_M).ceil() as usize + 1, origin, point), length_m }
+        Self {
+            poses: AxlePoses::new(2 * RUN_UP_STEPS + (length_m / STEP_M).ceil() as usize + 1, origin, point),
+            length_m,
+        }
     }
 
     /// From the connector's start.
@@ -165,14 +168,14 @@ impl Track {
 
     /// Over the steps that cover this stretch.
     pub(super) fn sweep(&self, size: Size, from_m: f32, to_m: f32) -> Sweep<'_> {
-        let step = |along_m: f32| along_m / STEP_M + RUN_UP as f32;
+        let step = |along_m: f32| along_m / STEP_M + RUN_UP_STEPS as f32;
         let steps = step(from_m) as usize..(step(to_m).ceil() as usize + 1).min(self.poses.steps);
         Sweep { poses: &self.poses, size, steps }
     }
 }
 
 /// A size's envelope with its margins.
-struct Outline {
+struct PaddedEnvelope {
     centre_ahead_m: f32,
     half_length_m: f32,
     half_width_m: f32,
@@ -180,7 +183,7 @@ struct Outline {
     lag_m2: f32,
 }
 
-impl Outline {
+impl PaddedEnvelope {
     #[inline(always)]
     fn of(size: Size) -> Self {
         let envelope = size.envelope();
@@ -195,17 +198,17 @@ impl Outline {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Footprint {
+pub(super) struct OrientedBox {
     pub centre: Vec2,
     pub axis: Vec2,
     pub half_length_m: f32,
     pub half_width_m: f32,
 }
 
-impl Footprint {
+impl OrientedBox {
     /// The envelope with the tracking margin all round, and no allowance for bends.
     pub(super) fn at(point: &PathPoint, origin: DVec2, size: Size) -> Self {
-        let (outline, axis) = (Outline::of(size), point.direction.normalize_or(Vec2::X));
+        let (outline, axis) = (PaddedEnvelope::of(size), point.direction.normalize_or(Vec2::X));
         let centre = (point.position - origin).as_vec2() + axis * outline.centre_ahead_m;
         Self { centre, axis, half_length_m: outline.half_length_m, half_width_m: outline.half_width_m }
     }
@@ -248,7 +251,7 @@ mod tests {
             let [own, other] = [(); 2].map(|()| {
                 let (mut position, mut angle) = (DVec2::new(random.f64(), random.f64()) * 25.0, random.f32() * 6.3);
                 let curvature = (random.f32() - 0.5) / 4.0;
-                Poses::new(random.usize(5..60), DVec2::ZERO, |_| {
+                AxlePoses::new(random.usize(5..60), DVec2::ZERO, |_| {
                     angle += curvature * STEP_M;
                     position += (Vec2::from_angle(angle) * STEP_M).as_dvec2();
                     PathPoint { position, direction: Vec2::from_angle(angle), z: 0.0, safe_speed_m_s: 0.0 }

@@ -2,14 +2,14 @@
 //!
 //! Stop lines start at the ends of the lanes, and conflicts, movements and rings start empty. Later steps set them.
 
-use super::movements::summable_s;
+use super::movements::quantise_time_s;
 use crate::geom::{Id, IdRange};
 use crate::roads::lane_graph::{Connection, EdgeSpec, JunctionSpec, LaneGraph};
-use crate::roads::network::{Connector, EdgeId, Junction, JunctionId, JunctionKind, Lane, NetworkTables, Way};
+use crate::roads::network::{Connector, Edge, EdgeId, Junction, JunctionId, JunctionKind, Lane, NetworkTables};
 
 pub(super) fn from_lane_graph(graph: LaneGraph) -> NetworkTables {
     let mut tables = NetworkTables {
-        ways: graph.edges.enumerated().map(|(id, spec)| edge(&graph, id, spec)).collect(),
+        edges: graph.edges.enumerated().map(|(id, spec)| edge(&graph, id, spec)).collect(),
         lanes: graph.edges.enumerated().flat_map(|(id, spec)| lanes(&graph, id, spec)).collect(),
         drive_on: graph.drive_on,
         links: graph.links,
@@ -23,7 +23,7 @@ pub(super) fn from_lane_graph(graph: LaneGraph) -> NetworkTables {
     tables
 }
 
-fn edge(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> Way {
+fn edge(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> Edge {
     let link = &graph.links[spec.link];
     let (length_m, segments) = (link.centre.length_m() as f32, link.centre.points().len() - 1);
     let kerb_lane = &graph.lanes[spec.lanes.get(0).expect("an edge has at least one lane")];
@@ -31,14 +31,14 @@ fn edge(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> Way {
         let along_m = kerb_lane.shape.length_m * (segment as f32 + 0.5) / segments as f32;
         1.0 / graph.paths.at(&kerb_lane.shape, along_m).safe_speed_m_s.min(kerb_lane.speed_limit_m_s)
     };
-    Way {
+    Edge {
         link: spec.link,
         lanes: spec.lanes,
         movements: IdRange::default(),
         opposite: link.ways().find(|&other| other != id),
         start: if id == link.forward { link.centre.first() } else { link.centre.last() },
         length_m,
-        free_time_s: summable_s(length_m * (0..segments).map(pace_s_m).sum::<f32>() / segments as f32),
+        free_time_s: quantise_time_s(length_m * (0..segments).map(pace_s_m).sum::<f32>() / segments as f32),
         is_entry: spec.is_entry,
         is_exit: spec.is_exit,
     }
@@ -55,7 +55,7 @@ fn lanes(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> impl Iterator<Item =
         way: id,
         junction: link.junctions_along(id)[1],
         index,
-        lanes_in_way: spec.lanes.len() as u8,
+        lanes_in_edge: spec.lanes.len() as u8,
         stop_m: lane.shape.length_m,
         clear_m: 0.0,
         open_kerb_m: [0.0, if link.roundabout { 0.0 } else { lane.shape.length_m }],

@@ -26,12 +26,12 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
         }
     }
     // Trips end at the map's edge, and on a way with no turns but a turning circle that there is no room for.
-    let ends_trips = network.ways.map(|way| {
-        let connectors = way.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());
-        way.is_exit
+    let ends_trips = network.edges.map(|edge| {
+        let connectors = edge.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());
+        edge.is_exit
             || connectors
                 .map(|id| &network.connectors[id])
-                .all(|one| !one.access.is_open() && Some(network.lanes[one.to].way) == way.opposite)
+                .all(|one| !one.access.is_open() && Some(network.lanes[one.to].way) == edge.opposite)
     });
     let mut banned_after: FxHashMap<EdgeId, Vec<&[EdgeId]>> = FxHashMap::default();
     for (&last, before) in bans.iter().filter_map(|ban| ban.split_last()) {
@@ -40,22 +40,22 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
     let mut pending: Vec<LaneId> = network.lanes.ids().collect();
     while !pending.is_empty() {
         while let Some(id) = pending.pop() {
-            let (way, onward) = (network.lanes[id].way, access_onward(network, id, |_| true));
-            if !ends_trips[way] && !onward.allows(network.lanes[id].access) {
+            let (edge, onward) = (network.lanes[id].way, access_onward(network, id, |_| true));
+            if !ends_trips[edge] && !onward.allows(network.lanes[id].access) {
                 network.lanes[id].access &= onward;
                 let limit = network.lanes[id].access;
-                limit_turns_into(network, way, limit, |connector| connector.to == id, &mut pending);
+                limit_turns_into(network, edge, limit, |connector| connector.to == id, &mut pending);
             }
         }
         // One who has driven the start of a ban must have somewhere else to go from every lane.
         for ban in bans {
             let (via, start) = (ban[ban.len() - 2], &ban[..ban.len() - 1]);
             let allowed =
-                |way: EdgeId| !banned_after.get(&way).into_iter().flatten().any(|before| start.ends_with(before));
-            for lane in network.ways[via].lanes.iter() {
+                |edge: EdgeId| !banned_after.get(&edge).into_iter().flatten().any(|before| start.ends_with(before));
+            for lane in network.edges[via].lanes.iter() {
                 let onward = access_onward(network, lane, allowed);
                 if !onward.allows(network.lanes[lane].access) {
-                    let from = network.ways[ban[0]].lanes;
+                    let from = network.edges[ban[0]].lanes;
                     limit_turns_into(
                         network,
                         ban[1],
@@ -72,14 +72,14 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
 /// Limits the chosen connectors into a way, and notes the lanes that they leave.
 fn limit_turns_into(
     network: &mut NetworkTables,
-    way: EdgeId,
+    edge: EdgeId,
     limit: AccessMask,
     chosen: impl Fn(&Connector) -> bool,
     changed: &mut Vec<LaneId>,
 ) {
-    for id in network.junctions[network.junction_before(way)].connectors.iter() {
+    for id in network.junctions[network.junction_before(edge)].connectors.iter() {
         let connector = &mut network.connectors[id];
-        if network.lanes[connector.to].way == way && !limit.allows(connector.access) && chosen(connector) {
+        if network.lanes[connector.to].way == edge && !limit.allows(connector.access) && chosen(connector) {
             connector.access &= limit;
             changed.push(connector.from);
         }

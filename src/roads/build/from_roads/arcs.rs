@@ -12,26 +12,27 @@ pub(super) const ARC_SPACING_M: f64 = 0.5;
 /// The radius that a rear axle follows round a turning circle.
 const TURNING_RADIUS_M: f64 = 5.5;
 /// From that path to the kerb: room for a van's nose to swing.
-const TURNING_VERGE_M: f64 = 2.5;
+const TURNING_KERB_MARGIN_M: f64 = 2.5;
 const KERB_SPACING_M: f64 = 1.0;
 
 /// A position and a unit direction of travel.
-pub(super) type Ray = (DVec3, DVec2);
+pub(super) type PathEnd = (DVec3, DVec2);
 
 /// The gentlest simple curve from one ray to another.
-pub(super) fn join((from, way_in): Ray, (to, way_out): Ray, spacing_m: f64) -> Polyline {
-    let turn_rad = way_in.angle_to(way_out).abs();
-    let scale = Turn::between(way_in, way_out).arc_scale(turn_rad);
-    let arc = |from: DVec3, to: DVec3| Hermite::between(from, way_in, to, way_out, scale).points(spacing_m);
+pub(super) fn joining_curve((from, heading_in): PathEnd, (to, heading_out): PathEnd, spacing_m: f64) -> Polyline {
+    let turn_rad = heading_in.angle_to(heading_out).abs();
+    let scale = Turn::between(heading_in, heading_out).arc_scale(turn_rad);
+    let arc = |from: DVec3, to: DVec3| Hermite::between(from, heading_in, to, heading_out, scale).points(spacing_m);
     let direct = Polyline::new(arc(from, to).collect());
     // Where the rays cross, the longer leg can run straight and leave a circular arc to do the turning.
-    let (chord, sine) = ((to - from).truncate(), way_in.perp_dot(way_out));
-    let (leg_in_m, leg_out_m) = (chord.perp_dot(way_out) / sine, way_in.perp_dot(chord) / sine);
+    let (chord, sine) = ((to - from).truncate(), heading_in.perp_dot(heading_out));
+    let (leg_in_m, leg_out_m) = (chord.perp_dot(heading_out) / sine, heading_in.perp_dot(chord) / sine);
     let leg_m = leg_in_m.min(leg_out_m);
     if sine.abs() < 0.05 || leg_m < 0.1 {
         return direct;
     }
-    let bend = arc(from + (way_in * (leg_in_m - leg_m)).extend(0.0), to - (way_out * (leg_out_m - leg_m)).extend(0.0));
+    let bend =
+        arc(from + (heading_in * (leg_in_m - leg_m)).extend(0.0), to - (heading_out * (leg_out_m - leg_m)).extend(0.0));
     let circular = Polyline::new(std::iter::once(from).chain(bend).chain([to]).collect());
     if (turn_rad / 2.0).tan() / leg_m < direct.peak_curvature() { circular } else { direct }
 }
@@ -45,7 +46,7 @@ fn circle(centre: DVec3, radius_m: f64, from_rad: f64, sweep_rad: f64) -> impl I
 
 /// A bulb from `half_gap_m` on one side of an arm's mouth to as far on the other: out on a reverse curve of
 /// `flare_m`, round `radius_m` and back. Counter-clockwise; its centre is returned too.
-fn bulb(arm: &Arm, half_gap_m: f64, flare_m: f64, radius_m: f64) -> (Vec<DVec3>, DVec3) {
+fn turning_bulb(arm: &Arm, half_gap_m: f64, flare_m: f64, radius_m: f64) -> (Vec<DVec3>, DVec3) {
     let ahead = -arm.outward;
     let flare_rad = ((half_gap_m + flare_m) / (flare_m + radius_m)).min(1.0).acos();
     let centre = arm.mouth + (ahead * (flare_m + radius_m) * flare_rad.sin()).extend(0.0);
@@ -58,10 +59,10 @@ fn bulb(arm: &Arm, half_gap_m: f64, flare_m: f64, radius_m: f64) -> (Vec<DVec3>,
 }
 
 /// The U-turn at a dead end, between two lanes.
-pub(super) fn turn_back(arm: &Arm, from: Ray, to: Ray, drive_on: Side) -> Polyline {
+pub(super) fn u_turn_curve(arm: &Arm, from: PathEnd, to: PathEnd, drive_on: Side) -> Polyline {
     let half_gap_m = from.0.distance(to.0) / 2.0;
     let between = Arm { mouth: from.0.midpoint(to.0), ..arm.clone() };
-    let (mut points, _) = bulb(&between, half_gap_m, TURNING_RADIUS_M, TURNING_RADIUS_M.max(half_gap_m));
+    let (mut points, _) = turning_bulb(&between, half_gap_m, TURNING_RADIUS_M, TURNING_RADIUS_M.max(half_gap_m));
     if drive_on == Side::Left {
         points.reverse();
     }
@@ -70,8 +71,8 @@ pub(super) fn turn_back(arm: &Arm, from: Ray, to: Ray, drive_on: Side) -> Polyli
 
 /// The kerb round a turning circle, and the circle's centre.
 pub(super) fn turning_circle(arm: &Arm) -> (Vec<DVec3>, DVec3) {
-    let radius_m = TURNING_RADIUS_M.max(arm.half_width_m) + TURNING_VERGE_M;
-    let (points, centre) = bulb(arm, arm.half_width_m, TURNING_RADIUS_M - 1.75, radius_m);
+    let radius_m = TURNING_RADIUS_M.max(arm.half_width_m) + TURNING_KERB_MARGIN_M;
+    let (points, centre) = turning_bulb(arm, arm.half_width_m, TURNING_RADIUS_M - 1.75, radius_m);
     (Polyline::new(points).even_points(KERB_SPACING_M).collect(), centre)
 }
 
@@ -80,7 +81,7 @@ pub(super) fn kerbs(arms: &[Arm]) -> Vec<Vec<DVec3>> {
     let corner = |arm: &Arm, side: f64| arm.mouth + (arm.outward.perp() * side * arm.half_width_m).extend(0.0);
     let kerb = |(arm, next): (&Arm, &Arm)| {
         let (from, to) = (corner(arm, 1.0), corner(next, -1.0));
-        let line = join((from, -arm.outward), (to, next.outward), KERB_SPACING_M);
+        let line = joining_curve((from, -arm.outward), (to, next.outward), KERB_SPACING_M);
         if line.peak_curvature() < 1e-6 { vec![from, to] } else { line.points().to_vec() }
     };
     arms.iter().zip(arms.iter().cycle().skip(1)).map(kerb).collect()

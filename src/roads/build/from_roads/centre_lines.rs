@@ -4,7 +4,7 @@ use glam::DVec2;
 use rustc_hash::FxHashSet;
 
 use crate::geom::{GridIndex, Polyline, catmull_rom};
-use crate::roads::build::limits::{LONGEST_NETWORK_KM, LONGEST_ROAD_KM, NetworkError};
+use crate::roads::build::limits::{LONGEST_ROAD_KM, MAX_TOTAL_LENGTH_KM, NetworkError};
 use crate::roads::road::distinct_points;
 use crate::roads::{Road, Shape};
 
@@ -13,23 +13,23 @@ const SPLINE_SPACING_M: f64 = 1.0;
 const LEVEL_HEIGHT_M: f64 = 6.0;
 /// The later steps compare every two roads that are near each other, so a square of this side may hold only this much
 /// road: enough to pave it four times over.
-const SQUARE_M: f64 = 32.0;
-const MOST_IN_SQUARE_M: f64 = 20.0 * SQUARE_M;
+const DENSITY_CELL_M: f64 = 32.0;
+const MAX_ROAD_PER_CELL_M: f64 = 20.0 * DENSITY_CELL_M;
 
 /// Why a road is left out.
 #[derive(Clone, Copy, PartialEq)]
-enum Fault {
-    Point,
-    Twin,
-    Crowded,
+enum RoadDefect {
+    TooFewPoints,
+    Duplicate,
+    TooDense,
 }
 
-impl Fault {
-    fn wording(self) -> &'static str {
+impl RoadDefect {
+    fn description(self) -> &'static str {
         match self {
-            Self::Point => "has too few distinct points to be a road",
-            Self::Twin => "lies exactly on an earlier road",
-            Self::Crowded => "heaps too much road on one spot",
+            Self::TooFewPoints => "has too few distinct points to be a road",
+            Self::Duplicate => "lies exactly on an earlier road",
+            Self::TooDense => "heaps too much road on one spot",
         }
     }
 }
@@ -39,16 +39,16 @@ pub(super) fn sample<'a>(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<(&'a Road, Polyline)>, NetworkError> {
     let mut lines = Vec::with_capacity(roads.len());
-    let (mut seen, mut density) = (FxHashSet::default(), RoadDensity(GridIndex::new(SQUARE_M)));
+    let (mut seen, mut density) = (FxHashSet::default(), RoadDensity(GridIndex::new(DENSITY_CELL_M)));
     // For each fault: the first road that has it, where, and how many more do.
-    let mut left_out: Vec<(Fault, usize, DVec2, usize)> = Vec::new();
-    for (index, (road, given)) in roads.iter().zip(within_limits(roads)?).enumerate() {
+    let mut left_out: Vec<(RoadDefect, usize, DVec2, usize)> = Vec::new();
+    for (index, (road, given)) in roads.iter().zip(check_lengths(roads)?).enumerate() {
         let start = given.first().truncate();
         let line = match road.shape {
-            Shape::Drawn { closed, .. } => spline(&given, closed, &mut seen).map_err(|fault| (fault, start)),
+            Shape::Drawn { closed, .. } => sample_spline(&given, closed, &mut seen).map_err(|fault| (fault, start)),
             _ => Ok(given),
         };
-        match line.and_then(|line| density.add(&line).map(|()| line).map_err(|place| (Fault::Crowded, place))) {
+        match line.and_then(|line| density.add(&line).map(|()| line).map_err(|place| (RoadDefect::TooDense, place))) {
             Ok(line) => lines.push((road, line)),
             Err((fault, place)) => match left_out.iter_mut().find(|known| known.0 == fault) {
                 Some((.., others)) => *others += 1,
@@ -58,18 +58,18 @@ pub(super) fn sample<'a>(
     }
     warnings.extend(left_out.into_iter().map(|(fault, index, DVec2 { x, y }, others)| {
         let others = if others > 0 { format!(", with {others} more") } else { String::new() };
-        format!("{} {} at {x:.0},{y:.0}, and is left out{others}", label(roads, index), fault.wording())
+        format!("{} {} at {x:.0},{y:.0}, and is left out{others}", road_label(roads, index), fault.description())
     }));
     Ok(lines)
 }
 
-fn label(roads: &[Road], index: usize) -> String {
+fn road_label(roads: &[Road], index: usize) -> String {
     let name = roads[index].name.as_ref().map(|name| format!(" ({name})"));
     format!("road {}{}", index + 1, name.unwrap_or_default())
 }
 
 /// The lines through the roads' own points, all measured before any is sampled.
-fn within_limits(roads: &[Road]) -> Result<Vec<Polyline>, NetworkError> {
+fn check_lengths(roads: &[Road]) -> Result<Vec<Polyline>, NetworkError> {
     let mut total_km = 0.0;
     let checked = |(index, road): (usize, &Road)| {
         let given = Polyline::new(match &road.shape {
@@ -82,21 +82,21 @@ fn within_limits(roads: &[Road]) -> Result<Vec<Polyline>, NetworkError> {
         let length_km = given.points().array_windows().map(|[from, to]| from.distance(*to)).sum::<f64>() / 1000.0;
         total_km += length_km;
         if length_km.is_nan() || length_km > LONGEST_ROAD_KM {
-            return Err(NetworkError::RoadTooLong { road: label(roads, index), length_km });
+            return Err(NetworkError::RoadTooLong { road: road_label(roads, index), length_km });
         }
-        if total_km > LONGEST_NETWORK_KM { Err(NetworkError::TooMuchRoad) } else { Ok(given) }
+        if total_km > MAX_TOTAL_LENGTH_KM { Err(NetworkError::TooMuchRoad) } else { Ok(given) }
     };
     roads.iter().enumerate().map(checked).collect()
 }
 
 /// `seen` holds the points of the drawn roads before it, whichever way they run.
-fn spline(given: &Polyline, closed: bool, seen: &mut FxHashSet<Vec<[u64; 3]>>) -> Result<Polyline, Fault> {
+fn sample_spline(given: &Polyline, closed: bool, seen: &mut FxHashSet<Vec<[u64; 3]>>) -> Result<Polyline, RoadDefect> {
     let points = distinct_points(given.points(), closed);
     let bits: Vec<[u64; 3]> = points.iter().map(|point| point.to_array().map(f64::to_bits)).collect();
     if given.length_m() < 1.0 || closed && points.len() < 3 {
-        Err(Fault::Point)
+        Err(RoadDefect::TooFewPoints)
     } else if !seen.insert(bits.iter().copied().rev().collect::<Vec<_>>().min(bits)) {
-        Err(Fault::Twin)
+        Err(RoadDefect::Duplicate)
     } else {
         Ok(Polyline::new(catmull_rom(&points, closed, SPLINE_SPACING_M)))
     }
@@ -108,7 +108,7 @@ struct RoadDensity(GridIndex<f64>);
 impl RoadDensity {
     /// Unless that would put too much in one square, whose place it then tells.
     fn add(&mut self, line: &Polyline) -> Result<(), DVec2> {
-        let steps = (line.length_m() / (SQUARE_M / 4.0)).ceil();
+        let steps = (line.length_m() / (DENSITY_CELL_M / 4.0)).ceil();
         let step_m = line.length_m() / steps;
         let middle = |step: u32| line.point_at((f64::from(step) + 0.5) * step_m).truncate();
         let mut add_at = |step: u32, by_m: f64| {
@@ -116,7 +116,9 @@ impl RoadDensity {
             *total_m += by_m;
             *total_m
         };
-        let Some(last) = (0..steps as u32).find(|&step| add_at(step, step_m) > MOST_IN_SQUARE_M) else { return Ok(()) };
+        let Some(last) = (0..steps as u32).find(|&step| add_at(step, step_m) > MAX_ROAD_PER_CELL_M) else {
+            return Ok(());
+        };
         for step in 0..=last {
             add_at(step, -step_m);
         }

@@ -4,7 +4,7 @@
 
 use std::mem::discriminant;
 
-use super::section::{RoadSection, SAME_PLACE_M, SectionEnd, SignPost, ends_by_node};
+use super::section::{RoadSection, SAME_PLACE_M, SectionEnd, SectionSign, ends_by_node};
 use crate::geom::Polyline;
 use crate::roads::build::limits::LONGEST_ROAD_KM;
 use crate::roads::{NodeSign, Road};
@@ -12,21 +12,21 @@ use crate::roads::{NodeSign, Road};
 /// A stretch shorter than this does not keep a limit of its own.
 const SHORT_STRETCH_M: f64 = 80.0;
 /// cos 45°: drawn roads that meet end to end more sharply than this keep a corner junction.
-const SMOOTH_JOIN: f64 = 0.707;
+const SMOOTH_JOIN_COSINE: f64 = 0.707;
 
 /// Edges that will become one.
 #[derive(Clone, Copy)]
-struct Chain<'a> {
+struct SectionChain<'a> {
     /// The one whose lanes, class and limit it will have.
     road: &'a Road,
     length_m: f64,
     /// The outer ends of its first and its last edge.
-    tips: [SectionEnd; 2],
+    outer_ends: [SectionEnd; 2],
 }
 
-impl Chain<'_> {
+impl SectionChain<'_> {
     /// Whether the road that arrives at `own_end` simply carries on as `next` from `next_end`.
-    fn carries_on_as(&self, own_end: usize, next: &Self, next_end: usize, sections: &[RoadSection]) -> bool {
+    fn continues_as(&self, own_end: usize, next: &Self, next_end: usize, sections: &[RoadSection]) -> bool {
         let kind = |road: &Road, reversed: bool| {
             let lanes = (road.lanes_forward, road.lanes_backward);
             // Only a road that is the same both ways can be turned round.
@@ -40,9 +40,9 @@ impl Chain<'_> {
                 discriminant(&road.shape),
             ))
         };
-        let [own, theirs] = [self.tips[own_end], next.tips[next_end]];
+        let [own, theirs] = [self.outer_ends[own_end], next.outer_ends[next_end]];
         let (from, to) = (&sections[own.section], &sections[theirs.section]);
-        let smooth = -from.outward(own.end).dot(to.outward(theirs.end)) > SMOOTH_JOIN
+        let smooth = -from.outward(own.end).dot(to.outward(theirs.end)) > SMOOTH_JOIN_COSINE
             && from.end_point(own.end).distance(to.end_point(theirs.end)) < SAME_PLACE_M;
         let same_limit = self.road.speed_limit_m_s == next.road.speed_limit_m_s
             || self.length_m.min(next.length_m) < SHORT_STRETCH_M;
@@ -52,12 +52,15 @@ impl Chain<'_> {
     }
 }
 
-pub(super) fn join<'a>(sections: Vec<RoadSection<'a>>, node_signs: &[Option<NodeSign>]) -> Vec<RoadSection<'a>> {
+pub(super) fn merge_continuing<'a>(
+    sections: Vec<RoadSection<'a>>,
+    node_signs: &[Option<NodeSign>],
+) -> Vec<RoadSection<'a>> {
     let ends_of = |section: usize| [0, 1].map(|end| SectionEnd { section, end });
     let alone = |(index, section): (usize, &RoadSection<'a>)| {
-        Some(Chain { road: section.road, length_m: section.line.length_m(), tips: ends_of(index) })
+        Some(SectionChain { road: section.road, length_m: section.line.length_m(), outer_ends: ends_of(index) })
     };
-    let mut chains: Vec<Option<Chain>> = sections.iter().enumerate().map(alone).collect();
+    let mut chains: Vec<Option<SectionChain>> = sections.iter().enumerate().map(alone).collect();
     // For each end of each edge: which end of which chain it is, and the end that it has been joined to.
     let mut chain_ends: Vec<[SectionEnd; 2]> = (0..sections.len()).map(ends_of).collect();
     let mut joints: Vec<[Option<SectionEnd>; 2]> = vec![[None; 2]; sections.len()];
@@ -67,12 +70,12 @@ pub(super) fn join<'a>(sections: Vec<RoadSection<'a>>, node_signs: &[Option<Node
         // The chain that arrives goes first, so that one-way roads keep their direction.
         let (kept, gone) = if of_a.end == 1 { (of_a, of_b) } else { (of_b, of_a) };
         let Some((own, next)) = chains[kept.section].zip(chains[gone.section]) else { continue };
-        if kept.section == gone.section || !own.carries_on_as(kept.end, &next, gone.end, &sections) {
+        if kept.section == gone.section || !own.continues_as(kept.end, &next, gone.end, &sections) {
             continue;
         }
         let road = if own.length_m >= next.length_m { own.road } else { next.road };
-        let tips = [own.tips[1 - kept.end], next.tips[1 - gone.end]];
-        chains[kept.section] = Some(Chain { road, length_m: own.length_m + next.length_m, tips });
+        let tips = [own.outer_ends[1 - kept.end], next.outer_ends[1 - gone.end]];
+        chains[kept.section] = Some(SectionChain { road, length_m: own.length_m + next.length_m, outer_ends: tips });
         chains[gone.section] = None;
         (joints[a.section][a.end], joints[b.section][b.end]) = (Some(b), Some(a));
         for (tip, chain_end) in tips.into_iter().zip(ends_of(kept.section)) {
@@ -81,8 +84,8 @@ pub(super) fn join<'a>(sections: Vec<RoadSection<'a>>, node_signs: &[Option<Node
     }
 
     let mut sections: Vec<Option<RoadSection>> = sections.into_iter().map(Some).collect();
-    let whole = |chain: Chain<'a>| {
-        let starts = std::iter::successors(Some(chain.tips[0]), |start| joints[start.section][1 - start.end]);
+    let whole = |chain: SectionChain<'a>| {
+        let starts = std::iter::successors(Some(chain.outer_ends[0]), |start| joints[start.section][1 - start.end]);
         let mut parts = starts.filter_map(|start| {
             let mut section = sections[start.section].take()?;
             if start.end == 1 {
@@ -90,13 +93,13 @@ pub(super) fn join<'a>(sections: Vec<RoadSection<'a>>, node_signs: &[Option<Node
             }
             Some(section)
         });
-        Some(RoadSection { road: chain.road, ..extended(parts.next()?, parts, node_signs) })
+        Some(RoadSection { road: chain.road, ..concatenate(parts.next()?, parts, node_signs) })
     };
     chains.into_iter().flatten().filter_map(whole).collect()
 }
 
 /// Each of the `rest` starts where the one before it ends.
-fn extended<'a>(
+fn concatenate<'a>(
     mut section: RoadSection<'a>,
     rest: impl Iterator<Item = RoadSection<'a>>,
     node_signs: &[Option<NodeSign>],
@@ -107,15 +110,21 @@ fn extended<'a>(
     }
     let (mut points, mut joint_m) = (section.line.points().to_vec(), section.line.length_m());
     for next in rest {
-        section.signs.extend(node_signs[next.nodes[0]].map(|sign| SignPost { along_m: joint_m, sign, toward: None }));
-        section.signs.extend(next.signs.iter().map(|&post| SignPost { along_m: joint_m + post.along_m, ..post }));
-        section.carriages.extend(next.carriages.iter().map(|&(from_m, carriage)| (joint_m + from_m, carriage)));
-        (section.nodes[1], section.tips[1]) = (next.nodes[1], next.tips[1]);
+        section.signs.extend(node_signs[next.nodes[0]].map(|sign| SectionSign {
+            along_m: joint_m,
+            sign,
+            toward: None,
+        }));
+        section.signs.extend(
+            next.signs.iter().map(|&sign_post| SectionSign { along_m: joint_m + sign_post.along_m, ..sign_post }),
+        );
+        section.structures.extend(next.structures.iter().map(|&(from_m, carried)| (joint_m + from_m, carried)));
+        (section.nodes[1], section.map_ends[1]) = (next.nodes[1], next.map_ends[1]);
         for &point in &next.line.points()[1..] {
             joint_m += points[points.len() - 1].truncate().distance(point.truncate());
             points.push(point);
         }
     }
-    section.carriages.dedup_by_key(|carriage| carriage.1);
+    section.structures.dedup_by_key(|carried| carried.1);
     RoadSection { line: Polyline::new(points), ..section }
 }

@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-use super::arcs::{self, ARC_SPACING_M, Ray};
-use super::lane_assignment::{self, Exit};
+use super::arcs::{self, ARC_SPACING_M, PathEnd};
+use super::lane_assignment::{self, JunctionExit};
 use crate::geom::{IdRange, Polyline};
 use crate::roads::lane_graph::{Connection, LaneGraph};
 use crate::roads::network::{
-    Approach, Arm, EdgeId, JunctionId, JunctionKind, LaneId, Path, Rank, SignalGroup, Size, Traced,
+    Approach, Arm, EdgeId, JunctionId, JunctionKind, LaneId, Path, Rank, SampledPath, SignalGroup, Size,
 };
 use crate::roads::{AccessMask, LaneArrows, Side, Turn};
 
@@ -20,14 +20,14 @@ const SHORT_LINK_M: f32 = 70.0;
 /// Turns sharper than this, between the halves of a divided road, are only made when nothing else is possible.
 const HAIRPIN_RAD: f64 = 2.8;
 
-fn lane_end(graph: &LaneGraph, lane: LaneId, share: f32) -> Ray {
+fn lane_end(graph: &LaneGraph, lane: LaneId, fraction: f32) -> PathEnd {
     let path = &graph.lanes[lane].shape;
-    let point = graph.paths.at(path, path.length_m * share);
+    let point = graph.paths.at(path, path.length_m * fraction);
     (point.position_3d(), point.direction.as_dvec2().normalize_or_zero())
 }
 
 /// What a map allows the traffic arriving on one arm.
-pub(super) struct Turns<'a> {
+pub(super) struct PermittedTurns<'a> {
     pub to_arms: Vec<usize>,
     pub arrows: &'a [LaneArrows],
 }
@@ -36,11 +36,11 @@ pub(super) struct Turns<'a> {
 pub(super) struct JunctionCurves {
     junction: JunctionId,
     /// In the order of the lanes that they leave.
-    paths: Vec<(Planned, Traced)>,
+    paths: Vec<(PlannedConnection, SampledPath)>,
 }
 
 #[derive(Clone, Copy)]
-struct Planned {
+struct PlannedConnection {
     from: LaneId,
     to: LaneId,
     from_arm: usize,
@@ -52,7 +52,7 @@ struct Planned {
 pub(super) fn plan(
     graph: &LaneGraph,
     junction: JunctionId,
-    turns: &[Turns],
+    turns: &[PermittedTurns],
     sometimes_banned: &FxHashSet<[EdgeId; 2]>,
 ) -> JunctionCurves {
     let arms = &graph.junctions[junction].arms;
@@ -60,13 +60,13 @@ pub(super) fn plan(
         && arms.iter().all(|arm| !graph.links[arm.link].roundabout);
     let mut paths = Vec::new();
     for (from_arm, turns) in turns.iter().enumerate() {
-        let Some(way) = arms[from_arm].incoming else { continue };
-        let curves = Curves::new(graph, arms, from_arm, way);
-        let mut chosen = curves.choose(turns);
+        let Some(edge) = arms[from_arm].incoming else { continue };
+        let curves = ArmCurves::new(graph, arms, from_arm, edge);
+        let mut chosen = curves.choose_curves(turns);
         // A ring has little room to change lanes, so each of its lanes leads everywhere.
         let on_ring = graph.links[arms[from_arm].link].roundabout;
-        curves.add_ways_out(&mut chosen, |to_arm| {
-            on_ring || arms[to_arm].outgoing.is_some_and(|exit| sometimes_banned.contains(&[way, exit]))
+        curves.give_every_lane_an_exit(&mut chosen, |to_arm| {
+            on_ring || arms[to_arm].outgoing.is_some_and(|exit| sometimes_banned.contains(&[edge, exit]))
         });
         chosen.sort_by_key(|curve| curve.planned.from);
         paths.extend(chosen.into_iter().map(|curve| {
@@ -75,7 +75,7 @@ pub(super) fn plan(
             let limit_m_s = lane_in.speed_limit_m_s.max(lane_out.speed_limit_m_s);
             let limit_m_s = if mini_roundabout { limit_m_s.min(MINI_ROUNDABOUT_M_S) } else { limit_m_s };
             let spacing_m = (0.08 / curve.peak_curvature.max(1e-9)).sqrt().clamp(ARC_SPACING_M, 8.0);
-            (curve.planned, Traced::new(&curve.line, spacing_m, limit_m_s, exit_speed_m_s))
+            (curve.planned, SampledPath::new(&curve.line, spacing_m, limit_m_s, exit_speed_m_s))
         }));
     }
     JunctionCurves { junction, paths }
@@ -83,40 +83,40 @@ pub(super) fn plan(
 
 impl JunctionCurves {
     pub(super) fn add_to(self, graph: &mut LaneGraph) {
-        for (planned, traced) in &self.paths {
-            let shape = graph.paths.add(traced);
+        for (planned, sampled) in &self.paths {
+            let shape = graph.paths.add(sampled);
             let connection = connection(graph, self.junction, planned, shape);
             graph.junctions[self.junction].connections.push(connection);
         }
     }
 }
 
-struct Curve {
-    planned: Planned,
+struct ConnectionCurve {
+    planned: PlannedConnection,
     line: Polyline,
     peak_curvature: f64,
 }
 
 /// The drivable curves from one arm's lanes, each worked out when first asked for.
-struct Curves<'a> {
+struct ArmCurves<'a> {
     graph: &'a LaneGraph,
     arms: &'a [Arm],
     from_arm: usize,
     lanes_in: IdRange<LaneId>,
     /// By the arm out, then by the lane in and the lane out.
-    known: Vec<Vec<OnceCell<Option<Curve>>>>,
+    cache: Vec<Vec<OnceCell<Option<ConnectionCurve>>>>,
 }
 
-impl<'a> Curves<'a> {
-    fn new(graph: &'a LaneGraph, arms: &'a [Arm], from_arm: usize, way: EdgeId) -> Self {
-        let mut curves = Self { graph, arms, from_arm, lanes_in: graph.edges[way].lanes, known: Vec::new() };
-        curves.known =
+impl<'a> ArmCurves<'a> {
+    fn new(graph: &'a LaneGraph, arms: &'a [Arm], from_arm: usize, edge: EdgeId) -> Self {
+        let mut curves = Self { graph, arms, from_arm, lanes_in: graph.edges[edge].lanes, cache: Vec::new() };
+        curves.cache =
             (0..arms.len()).map(|to_arm| curves.lane_pairs(to_arm).map(|_| OnceCell::new()).collect()).collect();
         curves
     }
 
     fn lanes_out(&self, to_arm: usize) -> usize {
-        self.arms[to_arm].outgoing.map_or(0, |way| self.graph.edges[way].lanes.len())
+        self.arms[to_arm].outgoing.map_or(0, |edge| self.graph.edges[edge].lanes.len())
     }
 
     fn lane_pairs(&self, to_arm: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
@@ -129,38 +129,44 @@ impl<'a> Curves<'a> {
         -self.graph.drive_on.sign() * (-from.outward).angle_to(self.arms[to_arm].outward)
     }
 
-    fn between(&self, from: usize, to: usize, to_arm: usize) -> Option<&Curve> {
+    fn between(&self, from: usize, to: usize, to_arm: usize) -> Option<&ConnectionCurve> {
         let (graph, from_arm) = (self.graph, self.from_arm);
         let draw = || {
             let (from, to) = (self.lanes_in.get(from)?, graph.edges[self.arms[to_arm].outgoing?].lanes.get(to)?);
             let ends = (lane_end(graph, from, 1.0), lane_end(graph, to, 0.0));
             let (line, cap) = match to_arm == from_arm {
-                true => (arcs::turn_back(&self.arms[from_arm], ends.0, ends.1, graph.drive_on), Size::Light),
-                false => (arcs::join(ends.0, ends.1, ARC_SPACING_M), Size::Heavy),
+                true => (arcs::u_turn_curve(&self.arms[from_arm], ends.0, ends.1, graph.drive_on), Size::Light),
+                false => (arcs::joining_curve(ends.0, ends.1, ARC_SPACING_M), Size::Heavy),
             };
             let peak_curvature = line.peak_curvature();
-            let planned = Planned { from, to, from_arm, to_arm, largest: Size::largest_for(peak_curvature)?.min(cap) };
+            let planned = PlannedConnection {
+                from,
+                to,
+                from_arm,
+                to_arm,
+                largest: Size::largest_for_curvature(peak_curvature)?.min(cap),
+            };
             // An exit that starts behind the entry's end gives a curve that doubles back on itself.
             let forward = line.direction_at(0.0).dot(ends.0.1) > 0.9 && line.direction_at(f64::MAX).dot(ends.1.1) > 0.9;
-            forward.then_some(Curve { planned, line, peak_curvature })
+            forward.then_some(ConnectionCurve { planned, line, peak_curvature })
         };
-        self.known[to_arm].get(from * self.lanes_out(to_arm) + to)?.get_or_init(draw).as_ref()
+        self.cache[to_arm].get(from * self.lanes_out(to_arm) + to)?.get_or_init(draw).as_ref()
     }
 
-    fn any_to(&self, to_arm: usize) -> Option<&Curve> {
+    fn any_curve_to(&self, to_arm: usize) -> Option<&ConnectionCurve> {
         self.lane_pairs(to_arm).find_map(|(from, to)| self.between(from, to, to_arm))
     }
 
     /// A turn too tight for the usual lane swings into the nearest that it can reach.
-    fn nearest(&self, from: usize, to: usize, to_arm: usize) -> Option<&Curve> {
+    fn nearest_drivable(&self, from: usize, to: usize, to_arm: usize) -> Option<&ConnectionCurve> {
         let mut options: Vec<usize> = (0..self.lanes_out(to_arm)).collect();
         options.sort_by_key(|option| option.abs_diff(to));
         options.into_iter().find_map(|to| self.between(from, to, to_arm))
     }
 
-    fn choose(&self, turns: &Turns) -> Vec<&Curve> {
+    fn choose_curves(&self, turns: &PermittedTurns) -> Vec<&ConnectionCurve> {
         let (graph, arms, arm) = (self.graph, self.arms, &self.arms[self.from_arm]);
-        let drivable = |&to_arm: &usize| to_arm != self.from_arm && self.any_to(to_arm).is_some();
+        let drivable = |&to_arm: &usize| to_arm != self.from_arm && self.any_curve_to(to_arm).is_some();
         let mut targets: Vec<usize> = turns.to_arms.iter().copied().filter(drivable).collect();
         let gentle = |&to_arm: &usize| self.across_rad(arm, to_arm).abs() < HAIRPIN_RAD;
         if targets.iter().any(gentle) && !graph.links[arm.link].roundabout {
@@ -178,33 +184,38 @@ impl<'a> Curves<'a> {
             let joins = |other: &Arm| {
                 other.incoming.is_some() && (-0.8..own_rad - 1e-3).contains(&self.across_rad(other, to_arm))
             };
-            Exit {
+            JunctionExit {
                 across_rad: own_rad,
                 lanes: self.lanes_out(to_arm),
                 circulates: graph.links[arm.link].roundabout && graph.links[to.link].roundabout,
                 joined_from_kerb: arms.iter().any(joins),
-                short: (graph.links[to.link].centre.length_m() as f32) < SHORT_LINK_M,
+                is_short: (graph.links[to.link].centre.length_m() as f32) < SHORT_LINK_M,
             }
         };
-        let marks = lane_assignment::marks(turns.arrows, graph.drive_on);
+        let marks = lane_assignment::kerbwise_arrows(turns.arrows, graph.drive_on);
         let pairs = lane_assignment::assign(self.lanes_in.len(), &targets.iter().map(exit).collect::<Vec<_>>(), &marks);
-        let mut chosen: Vec<&Curve> = Vec::new();
+        let mut chosen: Vec<&ConnectionCurve> = Vec::new();
         for (&to_arm, pairs) in targets.iter().zip(pairs) {
             let before = chosen.len();
             for (from, to) in pairs {
                 chosen.extend(
-                    self.nearest(from, to, to_arm).filter(|&new| chosen.iter().all(|&old| !std::ptr::eq(old, new))),
+                    self.nearest_drivable(from, to, to_arm)
+                        .filter(|&new| chosen.iter().all(|&old| !std::ptr::eq(old, new))),
                 );
             }
             if chosen.len() == before {
-                chosen.extend(self.any_to(to_arm));
+                chosen.extend(self.any_curve_to(to_arm));
             }
         }
         chosen
     }
 
     /// Gives each lane a turn that is enough for all who come, or if there is none, every turn.
-    fn add_ways_out<'s>(&'s self, chosen: &mut Vec<&'s Curve>, is_not_enough: impl Fn(usize) -> bool) {
+    fn give_every_lane_an_exit<'s>(
+        &'s self,
+        chosen: &mut Vec<&'s ConnectionCurve>,
+        is_not_enough: impl Fn(usize) -> bool,
+    ) {
         let mut targets: Vec<usize> = chosen.iter().map(|curve| curve.planned.to_arm).collect();
         targets.dedup();
         let arm = &self.arms[self.from_arm];
@@ -213,7 +224,7 @@ impl<'a> Curves<'a> {
             for &to_arm in &targets {
                 let own = || chosen.iter().filter(|curve| curve.planned.from == lane).map(|curve| curve.planned.to_arm);
                 if own().all(|known| known != to_arm && is_not_enough(known)) {
-                    chosen.extend(self.nearest(index, index, to_arm));
+                    chosen.extend(self.nearest_drivable(index, index, to_arm));
                 }
             }
         }
@@ -221,7 +232,7 @@ impl<'a> Curves<'a> {
 }
 
 /// Classifies a planned curve's turn, and decides its blinker, its signal group and its right of way.
-fn connection(graph: &LaneGraph, junction: JunctionId, plan: &Planned, shape: Path) -> Connection {
+fn connection(graph: &LaneGraph, junction: JunctionId, plan: &PlannedConnection, shape: Path) -> Connection {
     let (arms, from_arm) = (&graph.junctions[junction].arms, plan.from_arm);
     let (from, to) = (&arms[from_arm], &arms[plan.to_arm]);
     let kind = graph.junctions[junction].kind;

@@ -4,31 +4,31 @@ use crate::roads::network::{Approach, Arm, JunctionKind, Phase, SignalGroup};
 use crate::roads::{Control, Edits, FASTEST_STREET_M_S, NodeSign, Road, RoadClass, Shape};
 
 /// cos 140°: arms further apart than this face each other.
-const FACING: f64 = -0.766;
+const OPPOSITE_ARMS_COSINE: f64 = -0.766;
 /// cos 40°: one-way roads closer in direction than this can merge at speed.
-const SHALLOW: f64 = 0.766;
+const MERGE_COSINE: f64 = 0.766;
 
 /// The user's choice of junction controls: one for all junctions, and the exceptions that edits make.
 #[derive(Clone, Copy)]
 pub(in crate::roads::build) struct ControlChoices<'a> {
-    pub usual: Control,
+    pub default_control: Control,
     pub edits: &'a Edits,
 }
 
 /// What is known of an arm beyond its geometry.
-pub(super) struct ArmFacts<'a> {
+pub(super) struct ArmAttributes<'a> {
     pub road: &'a Road,
     pub sign: Option<NodeSign>,
 }
 
 /// Whether a junction of these roads has signals. `sign` stands on the junction itself.
-pub(super) fn has_signals(facts: &[ArmFacts], sign: Option<NodeSign>, control: Control) -> bool {
-    if facts.len() < 3 || facts.iter().any(|arm| arm.road.roundabout) {
+pub(super) fn has_signals(attributes: &[ArmAttributes], sign: Option<NodeSign>, control: Control) -> bool {
+    if attributes.len() < 3 || attributes.iter().any(|arm| arm.road.roundabout) {
         return false;
     }
-    let tagged = facts.iter().map(|arm| arm.sign).chain([sign]).any(|sign| sign == Some(NodeSign::Signals));
+    let tagged = attributes.iter().map(|arm| arm.sign).chain([sign]).any(|sign| sign == Some(NodeSign::Signals));
     // A map says where its signals are. Drawn roads get them where two main roads meet, and planned ones only in towns.
-    let main = |arm: &&ArmFacts| {
+    let main = |arm: &&ArmAttributes| {
         let may_have_them = match arm.road.shape {
             Shape::Drawn { .. } => true,
             Shape::Mapped { .. } => false,
@@ -39,58 +39,61 @@ pub(super) fn has_signals(facts: &[ArmFacts], sign: Option<NodeSign>, control: C
             && arm.sign.is_none()
             && (RoadClass::Secondary..RoadClass::Motorway).contains(&arm.road.class)
     };
-    control == Control::Signals || control == Control::Auto && (tagged || facts.iter().filter(main).count() >= 3)
+    control == Control::Signals || control == Control::Auto && (tagged || attributes.iter().filter(main).count() >= 3)
 }
 
-fn is_merge(arms: &[Arm], facts: &[ArmFacts]) -> bool {
+fn is_merge(arms: &[Arm], attributes: &[ArmAttributes]) -> bool {
     let travel = |arm: &Arm| if arm.incoming.is_some() { -arm.outward } else { arm.outward };
     let arriving = arms.iter().filter(|arm| arm.incoming.is_some()).count();
-    facts.iter().all(|arm| arm.road.lanes_backward == 0 && arm.sign.is_none())
-        && arms.iter().all(|arm| travel(arm).dot(travel(&arms[0])) > SHALLOW)
+    attributes.iter().all(|arm| arm.road.lanes_backward == 0 && arm.sign.is_none())
+        && arms.iter().all(|arm| travel(arm).dot(travel(&arms[0])) > MERGE_COSINE)
         && (arriving == 1 || arriving + 1 == arms.len())
 }
 
 /// The two arms that make the road with priority.
-fn major_arms(arms: &[Arm], facts: &[ArmFacts]) -> [usize; 2] {
+fn major_arms(arms: &[Arm], attributes: &[ArmAttributes]) -> [usize; 2] {
     let weight = |arm: usize| {
-        let road = facts[arm].road;
-        let unsigned = !matches!(facts[arm].sign, Some(NodeSign::Stop | NodeSign::GiveWay));
+        let road = attributes[arm].road;
+        let unsigned = !matches!(attributes[arm].sign, Some(NodeSign::Stop | NodeSign::GiveWay));
         100 * i32::from(unsigned && !road.private) + 10 * road.class as i32 - 9 * i32::from(road.slip)
     };
     let merit = |&[a, b]: &[usize; 2]| {
         let straightness = (-4.0 * arms[a].outward.dot(arms[b].outward)).round() as i32;
-        let width = facts[a].road.half_width_m() + facts[b].road.half_width_m();
+        let width = attributes[a].road.half_width_m() + attributes[b].road.half_width_m();
         (weight(a) + weight(b), straightness, width as i32)
     };
     (0..arms.len()).flat_map(|a| (0..a).map(move |b| [a, b])).max_by_key(merit).unwrap_or([0, 1])
 }
 
 /// Sets each arm's approach, and returns the junction's kind.
-pub(super) fn govern(
+pub(super) fn assign_control(
     arms: &mut [Arm],
-    facts: &[ArmFacts],
+    attributes: &[ArmAttributes],
     sign: Option<NodeSign>,
     signals: bool,
     control: Control,
 ) -> JunctionKind {
     let all_stop = sign == Some(NodeSign::Stop)
-        || arms.iter().zip(facts).all(|(arm, facts)| arm.incoming.is_none() || facts.sign == Some(NodeSign::Stop));
+        || arms
+            .iter()
+            .zip(attributes)
+            .all(|(arm, attributes)| arm.incoming.is_none() || attributes.sign == Some(NodeSign::Stop));
     let kind = match arms.len() {
         0 | 1 => JunctionKind::DeadEnd,
         2 => JunctionKind::Bend,
-        _ if facts.iter().any(|arm| arm.road.roundabout) => JunctionKind::Roundabout,
+        _ if attributes.iter().any(|arm| arm.road.roundabout) => JunctionKind::Roundabout,
         _ if signals => JunctionKind::Signals,
         _ if control == Control::Auto && sign == Some(NodeSign::MiniRoundabout) => JunctionKind::Roundabout,
         _ if control == Control::Stop || control == Control::Auto && all_stop => JunctionKind::AllWayStop,
-        _ if is_merge(arms, facts) => JunctionKind::Merge,
+        _ if is_merge(arms, attributes) => JunctionKind::Merge,
         _ => JunctionKind::Priority,
     };
-    let major = major_arms(arms, facts);
+    let major = major_arms(arms, attributes);
     for index in 0..arms.len() {
         // The other half of a divided road shares its priority.
         let beside_major = || {
             major.iter().any(|&other| {
-                let (own, theirs) = (&facts[index], &facts[other]);
+                let (own, theirs) = (&attributes[index], &attributes[other]);
                 let same_road = own.road.class == theirs.road.class && own.road.slip == theirs.road.slip;
                 own.sign.is_none() && same_road && arms[index].outward.dot(arms[other].outward).abs() > 0.95
             })
@@ -98,9 +101,9 @@ pub(super) fn govern(
         arms[index].approach = match kind {
             JunctionKind::Signals => Approach::Signal,
             JunctionKind::AllWayStop => Approach::Stop,
-            JunctionKind::Roundabout if !facts[index].road.roundabout => Approach::GiveWay,
+            JunctionKind::Roundabout if !attributes[index].road.roundabout => Approach::GiveWay,
             JunctionKind::Priority if major.contains(&index) || beside_major() => Approach::Free,
-            JunctionKind::Priority if facts[index].sign == Some(NodeSign::Stop) => Approach::Stop,
+            JunctionKind::Priority if attributes[index].sign == Some(NodeSign::Stop) => Approach::Stop,
             JunctionKind::Priority => Approach::GiveWay,
             _ => Approach::Free,
         };
@@ -110,7 +113,7 @@ pub(super) fn govern(
 
 /// Arms that face each other are green together, and their turns across yield. After such a phase come two
 /// that run only on demand, each giving one of the arms the junction to itself.
-pub(super) fn phases(arms: &[Arm]) -> Vec<Phase> {
+pub(super) fn signal_phases(arms: &[Arm]) -> Vec<Phase> {
     let groups = |arm: usize| SignalGroup::new(arm, false).bit() | SignalGroup::new(arm, true).bit();
     let mut waiting: Vec<usize> = (0..arms.len()).filter(|&arm| arms[arm].incoming.is_some()).collect();
     let mut phases = Vec::new();
@@ -119,7 +122,7 @@ pub(super) fn phases(arms: &[Arm]) -> Vec<Phase> {
         let opposite = waiting
             .iter()
             .copied()
-            .filter(|&other| facing(other) < FACING)
+            .filter(|&other| facing(other) < OPPOSITE_ARMS_COSINE)
             .min_by(|&a, &b| facing(a).total_cmp(&facing(b)));
         phases.push(Phase { green: groups(arm) | opposite.map_or(0, groups), protects: false });
         if let Some(opposite) = opposite {

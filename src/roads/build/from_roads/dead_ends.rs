@@ -2,51 +2,51 @@
 
 use glam::DVec2;
 
-use super::contacts::{POST_SPACING_M, Posts};
-use super::extents::Reach;
+use super::close_approaches::{PROBE_SPACING_M, ProbePoints};
+use super::junction_extents::ArmTrim;
 use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
 
 /// A turning circle is centred about this far beyond its link's end, and this much wider than its road.
-const CIRCLE_REACH_M: f64 = 12.0;
+const CIRCLE_OFFSET_M: f64 = 12.0;
 const CIRCLE_FLARE_M: f64 = 5.5;
-const LONGEST_RETREAT_M: f64 = 60.0;
+const MAX_TRIM_M: f64 = 60.0;
 
 /// For each node, if it is the end of a road: how far back the road stops.
-pub(super) fn reaches(graph: &SectionGraph) -> Vec<Option<Reach>> {
-    let posts = Posts::along(&graph.sections);
-    let cell_m = 2.0 * (posts.widest_half_m() + CIRCLE_FLARE_M);
-    let grid = posts.grid(cell_m);
-    let reach = |end: SectionEnd| {
+pub(super) fn trims(graph: &SectionGraph) -> Vec<Option<ArmTrim>> {
+    let probes = ProbePoints::along(&graph.sections);
+    let cell_m = 2.0 * (probes.max_half_width_m() + CIRCLE_FLARE_M);
+    let grid = probes.grid(cell_m);
+    let trim_of_arm = |end: SectionEnd| {
         let section = &graph.sections[end.section];
         // A one-way road has no circle, and needs only not to end on another.
-        let (ahead_m, flare_m) = if section.is_one_way() { (0.0, 1.0) } else { (CIRCLE_REACH_M, CIRCLE_FLARE_M) };
+        let (ahead_m, flare_m) = if section.is_one_way() { (0.0, 1.0) } else { (CIRCLE_OFFSET_M, CIRCLE_FLARE_M) };
         let (length_m, radius_m) = (section.line.length_m(), section.road.half_width_m() + flare_m);
-        let level = section.carriage_at(length_m * end.end as f64).level;
-        let blocks = |post: usize, centre: DVec2, trim_m: f64| {
-            let (index, share) = posts.place(post, 0.0);
+        let level = section.structure_at(length_m * end.end as f64).level;
+        let blocks = |probe: usize, centre: DVec2, trim_m: f64| {
+            let (index, fraction) = probes.section_position(probe, 0.0);
             let other = &graph.sections[index];
             let own = index == end.section
-                && (share - end.end as f64).abs() * length_m < trim_m + 3.0 * (radius_m + POST_SPACING_M);
-            let other_end = !own && share.fract() == 0.0 && graph.ends[other.nodes[share as usize]].len() == 1;
+                && (fraction - end.end as f64).abs() * length_m < trim_m + 3.0 * (radius_m + PROBE_SPACING_M);
+            let other_end = !own && fraction.fract() == 0.0 && graph.ends[other.nodes[fraction as usize]].len() == 1;
             // Of two circles that face each other, each leaves room for the other.
-            let room_m = radius_m + posts.half_widths_m[post] + if other_end { CIRCLE_FLARE_M / 2.0 } else { 0.0 };
-            !own && posts.points[post].distance(centre) < room_m.hypot(POST_SPACING_M / 2.0)
-                && other.carriage_at(share * other.line.length_m()).level >= level
+            let room_m = radius_m + probes.half_widths_m[probe] + if other_end { CIRCLE_FLARE_M / 2.0 } else { 0.0 };
+            !own && probes.points[probe].distance(centre) < room_m.hypot(PROBE_SPACING_M / 2.0)
+                && other.structure_at(fraction * other.line.length_m()).level >= level
         };
         let is_clear = |&trim_m: &f64| {
             let (along_m, sign) = if end.end == 0 { (trim_m, -1.0) } else { (length_m - trim_m, 1.0) };
             let centre =
                 section.line.point_at(along_m).truncate() + section.line.direction_at(along_m) * sign * ahead_m;
-            !grid.values_around(grid.cell_of(centre)).flatten().any(|&post| blocks(post as usize, centre, trim_m))
+            !grid.values_around(grid.cell_of(centre)).flatten().any(|&probe| blocks(probe as usize, centre, trim_m))
         };
         let trims_m = (0..).map(|step| ahead_m + 2.0 * f64::from(step));
-        let wanted_m = trims_m.take_while(|&trim_m| trim_m < LONGEST_RETREAT_M.min(length_m)).find(is_clear);
+        let wanted_m = trims_m.take_while(|&trim_m| trim_m < MAX_TRIM_M.min(length_m)).find(is_clear);
         let wanted_m = wanted_m.unwrap_or(ahead_m);
-        Reach { least_m: if wanted_m == ahead_m && is_clear(&0.0) { 0.0 } else { wanted_m }, wanted_m }
+        ArmTrim { min_m: if wanted_m == ahead_m && is_clear(&0.0) { 0.0 } else { wanted_m }, wanted_m }
     };
     let dead_end = |ends: &[SectionEnd]| match *ends {
-        [end] => Some(reach(end)),
+        [end] => Some(trim_of_arm(end)),
         _ => None,
     };
     graph.ends.iter().map(|ends| dead_end(ends)).collect()

@@ -3,9 +3,9 @@
 use glam::DVec2;
 
 use super::arcs;
-use super::connections::Turns;
-use super::control::{self, ArmFacts, ControlChoices};
-use super::restrictions::{Bans, Drive};
+use super::connections::PermittedTurns;
+use super::control::{self, ArmAttributes, ControlChoices};
+use super::restrictions::{BannedSequences, SectionSequence};
 use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
 use crate::geom::{IdVec, Support};
@@ -14,12 +14,12 @@ use crate::roads::network::{Approach, Arm, JunctionKind, Link, LinkId};
 use crate::roads::{Control, NodeSign};
 
 /// A junction's conflicts grow as the fourth power of its arms, and its surface and turns with the road within it.
-const MOST_ARMS: usize = 24;
+const MAX_ARMS: usize = 24;
 const MAX_INNER_SECTIONS: usize = 200;
 
 /// The nodes and edges that become one junction.
 #[derive(Default)]
-pub(super) struct Cluster {
+pub(super) struct NodeCluster {
     /// The ends of the links that meet here.
     pub ends: Vec<(LinkId, SectionEnd)>,
     /// Edges that lie wholly within it.
@@ -28,18 +28,21 @@ pub(super) struct Cluster {
     pub sign: Option<NodeSign>,
     pub signalled: bool,
     /// By an edit.
-    pub chosen: Option<Control>,
+    pub control_override: Option<Control>,
 }
 
-pub(super) fn arm_facts<'a>(graph: &SectionGraph<'a>, ends: impl Iterator<Item = SectionEnd>) -> Vec<ArmFacts<'a>> {
-    ends.map(|end| ArmFacts {
+pub(super) fn arm_attributes<'a>(
+    graph: &SectionGraph<'a>,
+    ends: impl Iterator<Item = SectionEnd>,
+) -> Vec<ArmAttributes<'a>> {
+    ends.map(|end| ArmAttributes {
         road: graph.sections[end.section].road,
         sign: graph.sections[end.section].sign_before(end.end),
     })
     .collect()
 }
 
-impl Cluster {
+impl NodeCluster {
     /// Also puts `ends` in the order of the arms.
     pub(super) fn junction(
         &mut self,
@@ -63,29 +66,30 @@ impl Cluster {
         self.ends.sort_by(|a, b| bearing(a).total_cmp(&bearing(b)));
         let mut arms: Vec<Arm> = self.ends.iter().map(arm).collect();
 
-        let facts = arm_facts(graph, self.ends.iter().map(|end| end.1));
-        let control = self.chosen.unwrap_or(controls.usual);
-        let signals = self.signalled && self.chosen.is_none() || control::has_signals(&facts, self.sign, control);
+        let attributes = arm_attributes(graph, self.ends.iter().map(|end| end.1));
+        let control = self.control_override.unwrap_or(controls.default_control);
+        let signals =
+            self.signalled && self.control_override.is_none() || control::has_signals(&attributes, self.sign, control);
         // A ring too small to keep its island works as a mini roundabout.
         let ring_within = self.inner_sections.iter().any(|&section| graph.sections[section].road.roundabout);
         let sign = if ring_within { Some(NodeSign::MiniRoundabout) } else { self.sign };
-        let kind = control::govern(&mut arms, &facts, sign, signals, control);
+        let kind = control::assign_control(&mut arms, &attributes, sign, signals, control);
         let (kerbs, centre) = match &arms[..] {
             [arm] if arm.incoming.and(arm.outgoing).is_none() => (Vec::new(), arm.mouth),
             [arm] => {
                 let (kerb, centre) = arcs::turning_circle(arm);
                 (vec![kerb], centre)
             }
-            _ if self.is_tangle() => (Vec::new(), self.centre.extend(z)),
+            _ if self.is_too_complex() => (Vec::new(), self.centre.extend(z)),
             _ => (arcs::kerbs(&arms), self.centre.extend(z)),
         };
-        let phases = if kind == JunctionKind::Signals { control::phases(&arms) } else { Vec::new() };
+        let phases = if kind == JunctionKind::Signals { control::signal_phases(&arms) } else { Vec::new() };
         JunctionSpec { centre, kind, arms, kerbs, support, connections: Vec::new(), phases }
     }
 
     /// Whether it is too much for one junction. It then gets no surface and no turns, and its roads end at it.
-    pub(super) fn is_tangle(&self) -> bool {
-        self.ends.len() > MOST_ARMS || self.inner_sections.len() > MAX_INNER_SECTIONS
+    pub(super) fn is_too_complex(&self) -> bool {
+        self.ends.len() > MAX_ARMS || self.inner_sections.len() > MAX_INNER_SECTIONS
     }
 
     pub(super) fn is_map_edge(&self) -> bool {
@@ -93,38 +97,48 @@ impl Cluster {
     }
 
     /// The lawful drives through the junction for traffic arriving at `from`: the one of fewest edges to each exit.
-    pub(super) fn drives(&self, graph: &SectionGraph, bans: &Bans, from: SectionEnd) -> Vec<Drive> {
-        let mut drives = Vec::new();
-        if self.is_tangle() || !graph.sections[from.section].is_open_toward(from.end) {
-            return drives;
+    pub(super) fn permitted_sequences(
+        &self,
+        graph: &SectionGraph,
+        bans: &BannedSequences,
+        from: SectionEnd,
+    ) -> Vec<SectionSequence> {
+        let mut sequences = Vec::new();
+        if self.is_too_complex() || !graph.sections[from.section].is_open_toward(from.end) {
+            return sequences;
         }
         let mut pending = std::collections::VecDeque::from([vec![from]]);
         let mut taken: Vec<SectionEnd> = Vec::new();
-        while let Some(drive) = pending.pop_front() {
-            for next in graph.ends[graph.node_at(drive[drive.len() - 1])].iter().map(|end| end.other()) {
+        while let Some(sequence) = pending.pop_front() {
+            for next in graph.ends[graph.node_at(sequence[sequence.len() - 1])].iter().map(|end| end.other()) {
                 let inner = self.inner_sections.contains(&next.section);
-                let goes_round = inner && drive.iter().any(|&end| graph.node_at(end) == graph.node_at(next));
+                let goes_round = inner && sequence.iter().any(|&end| graph.node_at(end) == graph.node_at(next));
                 if goes_round || taken.contains(&next) || !graph.sections[next.section].is_open_toward(next.end) {
                     continue;
                 }
-                let longer = [&drive[..], &[next]].concat();
-                if !bans.forbid(&longer) {
+                let longer = [&sequence[..], &[next]].concat();
+                if !bans.forbids(&longer) {
                     taken.push(next);
-                    if inner { pending.push_back(longer) } else { drives.push(longer) }
+                    if inner { pending.push_back(longer) } else { sequences.push(longer) }
                 }
             }
         }
-        drives
+        sequences
     }
 
     /// For each arm, where its traffic may go.
-    pub(super) fn approaches<'a>(&self, graph: &SectionGraph<'a>, bans: &Bans) -> Vec<Turns<'a>> {
+    pub(super) fn permitted_turns<'a>(
+        &self,
+        graph: &SectionGraph<'a>,
+        bans: &BannedSequences,
+    ) -> Vec<PermittedTurns<'a>> {
         let turns = |&(_, from): &(LinkId, SectionEnd)| {
-            let drives = self.drives(graph, bans, from);
-            let reached = |&arm: &usize| drives.iter().any(|drive| drive.last() == Some(&self.ends[arm].1.other()));
-            Turns {
+            let sequences = self.permitted_sequences(graph, bans, from);
+            let reached =
+                |&arm: &usize| sequences.iter().any(|sequence| sequence.last() == Some(&self.ends[arm].1.other()));
+            PermittedTurns {
                 to_arms: (0..self.ends.len()).filter(reached).collect(),
-                arrows: graph.sections[from.section].tips[from.end].arrows,
+                arrows: graph.sections[from.section].map_ends[from.end].arrows,
             }
         };
         self.ends.iter().map(turns).collect()

@@ -5,9 +5,9 @@ use std::ops::Range;
 use crate::roads::{LaneArrows, Side};
 
 /// An exit within this angle of straight on can be the main one.
-const MAIN_RAD: f64 = 0.8;
+const MAIN_EXIT_RAD: f64 = 0.8;
 
-pub(super) struct Exit {
+pub(super) struct JunctionExit {
     /// The turn's angle, positive away from the kerb.
     pub across_rad: f64,
     pub lanes: usize,
@@ -16,14 +16,14 @@ pub(super) struct Exit {
     /// Another approach joins it from the kerb side, so this one keeps to its far lanes.
     pub joined_from_kerb: bool,
     /// Too short to change lanes on, so every lane of it must be reachable from here.
-    pub short: bool,
+    pub is_short: bool,
 }
 
 /// What a lane is marked for: the turn toward the kerb, straight on, and the turn across.
-pub(super) type Marks = [bool; 3];
+pub(super) type KerbwiseArrows = [bool; 3];
 
 /// From the kerb inward. `arrows` run from the driver's left to right.
-pub(super) fn marks(arrows: &[LaneArrows], drive_on: Side) -> Vec<Marks> {
+pub(super) fn kerbwise_arrows(arrows: &[LaneArrows], drive_on: Side) -> Vec<KerbwiseArrows> {
     let through = |lane: &LaneArrows| lane.through || !lane.left && !lane.right;
     match drive_on {
         Side::Left => arrows.iter().map(|lane| [lane.left, through(lane), lane.right]).collect(),
@@ -32,31 +32,32 @@ pub(super) fn marks(arrows: &[LaneArrows], drive_on: Side) -> Vec<Marks> {
 }
 
 /// The lanes whose arrows point to an exit.
-fn marked_lanes(marks: &[Marks], exits: &[Exit], exit: &Exit) -> Option<Range<usize>> {
-    let shown: Vec<usize> = (0..3).filter(|&turn| marks.iter().any(|lane| lane[turn])).collect();
+fn marked_lanes(kerbwise: &[KerbwiseArrows], exits: &[JunctionExit], exit: &JunctionExit) -> Option<Range<usize>> {
+    let shown: Vec<usize> = (0..3).filter(|&turn| kerbwise.iter().any(|lane| lane[turn])).collect();
     // With an arrow for each exit they pair off in order, which also serves forks of any angle.
     let turn = match exit.across_rad {
         own if shown.len() == exits.len() => shown[exits.iter().filter(|other| other.across_rad < own).count()],
-        own if own.abs() < MAIN_RAD => 1,
+        own if own.abs() < MAIN_EXIT_RAD => 1,
         own => 2 * usize::from(own > 0.0),
     };
-    Some(marks.iter().position(|lane| lane[turn])?..marks.iter().rposition(|lane| lane[turn])? + 1)
+    Some(kerbwise.iter().position(|lane| lane[turn])?..kerbwise.iter().rposition(|lane| lane[turn])? + 1)
 }
 
 /// For each exit, pairs of a lane in and a lane out, both counted from the kerb. Every lane in is used.
 /// `marks` are followed if there is one for each lane and they leave no lane without an exit.
-pub(super) fn assign(lanes: usize, exits: &[Exit], marks: &[Marks]) -> Vec<Vec<(usize, usize)>> {
-    let marked: Vec<Option<Range<usize>>> = exits.iter().map(|exit| marked_lanes(marks, exits, exit)).collect();
+pub(super) fn assign(lanes: usize, exits: &[JunctionExit], kerbwise: &[KerbwiseArrows]) -> Vec<Vec<(usize, usize)>> {
+    let marked: Vec<Option<Range<usize>>> = exits.iter().map(|exit| marked_lanes(kerbwise, exits, exit)).collect();
     let usable =
-        marks.len() == lanes && (0..lanes).all(|lane| marked.iter().flatten().any(|from| from.contains(&lane)));
-    let merit =
-        |exit: &Exit| f64::from(exit.circulates) * 100.0 + exit.lanes.min(lanes) as f64 * 0.5 - exit.across_rad.abs();
+        kerbwise.len() == lanes && (0..lanes).all(|lane| marked.iter().flatten().any(|from| from.contains(&lane)));
+    let merit = |exit: &JunctionExit| {
+        f64::from(exit.circulates) * 100.0 + exit.lanes.min(lanes) as f64 * 0.5 - exit.across_rad.abs()
+    };
     let main = exits
         .iter()
-        .filter(|exit| exits.len() == 1 || exit.circulates || exit.across_rad.abs() < MAIN_RAD)
+        .filter(|exit| exits.len() == 1 || exit.circulates || exit.across_rad.abs() < MAIN_EXIT_RAD)
         .max_by(|a, b| merit(a).total_cmp(&merit(b)));
     let divide_rad = main.map_or(0.0, |main| main.across_rad);
-    let is_main = |exit: &Exit| main.is_some_and(|main| std::ptr::eq(main, exit));
+    let is_main = |exit: &JunctionExit| main.is_some_and(|main| std::ptr::eq(main, exit));
     let has_far = exits.iter().any(|exit| !is_main(exit) && exit.across_rad >= divide_rad);
     let has_near = exits.iter().any(|exit| !is_main(exit) && exit.across_rad < divide_rad);
 
@@ -77,9 +78,9 @@ pub(super) fn assign(lanes: usize, exits: &[Exit], marks: &[Marks]) -> Vec<Vec<(
         None if has_far && has_near => (lanes.div_ceil(2), (lanes / 2).max(1), 0..0),
         None => (lanes, lanes, 0..0),
     };
-    let pairs = |(exit, marked): (&Exit, Option<Range<usize>>)| {
+    let pairs = |(exit, marked): (&JunctionExit, Option<Range<usize>>)| {
         let (from, far_aligned) = match exit {
-            _ if is_main(exit) => (through.clone(), exit.joined_from_kerb || exit.across_rad > MAIN_RAD),
+            _ if is_main(exit) => (through.clone(), exit.joined_from_kerb || exit.across_rad > MAIN_EXIT_RAD),
             _ if exit.across_rad < divide_rad => (0..near_lanes, false),
             _ => (lanes - far_lanes..lanes, true),
         };
@@ -87,7 +88,7 @@ pub(super) fn assign(lanes: usize, exits: &[Exit], marks: &[Marks]) -> Vec<Vec<(
         let shift = if far_aligned { exit.lanes.saturating_sub(from.len()) } else { 0 };
         let mut pairs: Vec<_> =
             from.clone().map(|lane| (lane, (lane - from.start + shift).min(exit.lanes - 1))).collect();
-        if exit.short {
+        if exit.is_short {
             pairs.extend((0..shift).map(|to| (from.start, to)));
             pairs.extend((shift + from.len()..exit.lanes).map(|to| (from.end - 1, to)));
         }
@@ -100,8 +101,14 @@ pub(super) fn assign(lanes: usize, exits: &[Exit], marks: &[Marks]) -> Vec<Vec<(
 mod tests {
     use super::*;
 
-    fn exit(across_deg: f64, lanes: usize) -> Exit {
-        Exit { across_rad: across_deg.to_radians(), lanes, circulates: false, joined_from_kerb: false, short: false }
+    fn exit(across_deg: f64, lanes: usize) -> JunctionExit {
+        JunctionExit {
+            across_rad: across_deg.to_radians(),
+            lanes,
+            circulates: false,
+            joined_from_kerb: false,
+            is_short: false,
+        }
     }
 
     #[test]
@@ -117,10 +124,10 @@ mod tests {
             [0, 1, 2].map(|turn| LaneArrows { left: turn == 0, through: turn == 1, right: turn == 2 });
         let crossing = [exit(-90.0, 2), exit(0.0, 2), exit(90.0, 2)];
         let two_across = [vec![(0, 0)], vec![(1, 0)], vec![(2, 0), (3, 1)]];
-        assert_eq!(assign(4, &crossing, &marks(&[left, left, through, right], Side::Right)), two_across);
-        assert_eq!(assign(4, &crossing, &marks(&[left, through, right, right], Side::Left)), two_across);
+        assert_eq!(assign(4, &crossing, &kerbwise_arrows(&[left, left, through, right], Side::Right)), two_across);
+        assert_eq!(assign(4, &crossing, &kerbwise_arrows(&[left, through, right, right], Side::Left)), two_across);
         let fork = [exit(-8.0, 2), exit(0.0, 3)];
-        let pairs = assign(3, &fork, &marks(&[through, right, right], Side::Right));
+        let pairs = assign(3, &fork, &kerbwise_arrows(&[through, right, right], Side::Right));
         assert_eq!(pairs, [vec![(0, 0), (1, 1)], vec![(2, 0)]]);
     }
 
@@ -129,15 +136,19 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             let lanes = random.usize(1..=5);
-            let exits: Vec<Exit> = (0..random.usize(1..=4))
-                .map(|_| Exit { short: random.bool(), ..exit(random.f64() * 300.0 - 150.0, random.usize(1..=4)) })
+            let exits: Vec<JunctionExit> = (0..random.usize(1..=4))
+                .map(|_| JunctionExit {
+                    is_short: random.bool(),
+                    ..exit(random.f64() * 300.0 - 150.0, random.usize(1..=4))
+                })
                 .collect();
-            let marks: Vec<Marks> = (0..random.usize(0..=5)).map(|_| [(); 3].map(|()| random.bool())).collect();
-            let pairs = assign(lanes, &exits, &marks);
+            let kerbwise: Vec<KerbwiseArrows> =
+                (0..random.usize(0..=5)).map(|_| [(); 3].map(|()| random.bool())).collect();
+            let pairs = assign(lanes, &exits, &kerbwise);
             assert!((0..lanes).all(|lane| pairs.iter().flatten().any(|pair| pair.0 == lane)));
             for (exit, pairs) in exits.iter().zip(&pairs) {
                 assert!(!pairs.is_empty() && pairs.iter().all(|&(from, to)| from < lanes && to < exit.lanes));
-                assert!(!exit.short || (0..exit.lanes).all(|lane| pairs.iter().any(|pair| pair.1 == lane)));
+                assert!(!exit.is_short || (0..exit.lanes).all(|lane| pairs.iter().any(|pair| pair.1 == lane)));
             }
         }
     }

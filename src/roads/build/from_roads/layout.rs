@@ -4,15 +4,15 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::control::{self, ControlChoices};
-use super::junctions::{self, Cluster};
+use super::junctions::{self, NodeCluster};
 use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
-use super::{dead_ends, extents};
+use super::{dead_ends, junction_extents};
 use crate::geom::{Id, IdVec, Polyline};
 use crate::roads::network::LinkId;
 
 /// What is left of an edge between two junctions.
-pub(super) struct LinkPlan {
+pub(super) struct TrimmedSection {
     pub section: usize,
     /// How far along the edge it starts.
     pub from_m: f64,
@@ -22,44 +22,44 @@ pub(super) struct LinkPlan {
 
 /// What became of an edge.
 #[derive(Clone, Copy)]
-pub(super) enum Placement {
+pub(super) enum SectionPlacement {
     Link(LinkId),
     /// It lies within this cluster.
     Junction(usize),
     /// It and all that it joins are too short to drive on.
-    Nowhere,
+    Dropped,
 }
 
 #[derive(Default)]
-pub(super) struct Layout {
-    pub links: IdVec<LinkId, LinkPlan>,
-    pub clusters: Vec<Cluster>,
+pub(super) struct JunctionLayout {
+    pub links: IdVec<LinkId, TrimmedSection>,
+    pub clusters: Vec<NodeCluster>,
     /// For each edge.
-    pub placements: Vec<Placement>,
+    pub placements: Vec<SectionPlacement>,
     /// For each node.
     pub cluster_at: Vec<Option<usize>>,
 }
 
-impl Layout {
+impl JunctionLayout {
     pub(super) fn new(graph: &SectionGraph, controls: ControlChoices) -> Self {
         let chosen_at = controls.edits.chosen_controls();
         let has_signals = |node: usize| {
-            let facts = junctions::arm_facts(graph, graph.ends[node].iter().copied());
+            let facts = junctions::arm_attributes(graph, graph.ends[node].iter().copied());
             let place = graph.ends[node].first().map(|end| graph.sections[end.section].end_point(end.end).truncate());
-            let control = place.and_then(&chosen_at).unwrap_or(controls.usual);
+            let control = place.and_then(&chosen_at).unwrap_or(controls.default_control);
             control::has_signals(&facts, graph.node_signs[node], control)
         };
         let signalled: Vec<bool> = (0..graph.ends.len()).map(has_signals).collect();
-        let extents = extents::find(graph, &dead_ends::reaches(graph), &signalled);
+        let extents = junction_extents::find(graph, &dead_ends::trims(graph), &signalled);
 
-        let mut layout = Self { placements: vec![Placement::Nowhere; graph.sections.len()], ..Self::default() };
+        let mut layout = Self { placements: vec![SectionPlacement::Dropped; graph.sections.len()], ..Self::default() };
         let mut numbers: FxHashMap<usize, usize> = FxHashMap::default();
         for (index, section) in graph.sections.iter().enumerate() {
             let Some([from_m, end_m]) = extents.trims_m[index] else { continue };
             let link = LinkId::from_index(layout.links.len());
             let clusters = [0, 1].map(|end| {
                 let number = *numbers.entry(extents.cluster[section.nodes[end]]).or_insert(layout.clusters.len());
-                layout.clusters.resize_with(layout.clusters.len().max(number + 1), Cluster::default);
+                layout.clusters.resize_with(layout.clusters.len().max(number + 1), NodeCluster::default);
                 let cluster = &mut layout.clusters[number];
                 cluster.ends.push((link, SectionEnd { section: index, end }));
                 cluster.centre += (section.end_point(end).truncate() - cluster.centre) / cluster.ends.len() as f64;
@@ -67,13 +67,13 @@ impl Layout {
             });
             let line = section.line.slice(from_m, section.line.length_m() - end_m);
             layout.placements[index] =
-                Placement::Link(layout.links.push(LinkPlan { section: index, from_m, line, clusters }));
+                SectionPlacement::Link(layout.links.push(TrimmedSection { section: index, from_m, line, clusters }));
         }
         layout.cluster_at = extents.cluster.iter().map(|node| numbers.get(node).copied()).collect();
         for (index, section) in graph.sections.iter().enumerate().filter(|&(index, _)| extents.trims_m[index].is_none())
         {
             if let Some(cluster) = layout.cluster_at[section.nodes[0]] {
-                layout.placements[index] = Placement::Junction(cluster);
+                layout.placements[index] = SectionPlacement::Junction(cluster);
                 layout.clusters[cluster].inner_sections.push(index);
             }
         }
@@ -83,11 +83,11 @@ impl Layout {
                 cluster.signalled |= signalled[node];
             }
         }
-        layout.clusters.iter_mut().for_each(|cluster| cluster.chosen = chosen_at(cluster.centre));
+        layout.clusters.iter_mut().for_each(|cluster| cluster.control_override = chosen_at(cluster.centre));
         layout
     }
 
-    pub(super) fn tangles(&self) -> Vec<DVec2> {
-        self.clusters.iter().filter(|cluster| cluster.is_tangle()).map(|cluster| cluster.centre).collect()
+    pub(super) fn too_complex_junctions(&self) -> Vec<DVec2> {
+        self.clusters.iter().filter(|cluster| cluster.is_too_complex()).map(|cluster| cluster.centre).collect()
     }
 }

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::envelope::HEADING_LAG_M;
 use crate::roads::lane_graph::{EdgeSpec, LaneGraph, LaneSpec};
-use crate::roads::network::{EdgeId, JunctionId, Link, LinkId, Traced};
+use crate::roads::network::{EdgeId, JunctionId, Link, LinkId, SampledPath};
 use crate::roads::{AccessMask, Road, Side, Size};
 
 /// A sampled bend strays this far from the true one.
@@ -14,7 +14,7 @@ const SPACING_M: std::ops::RangeInclusive<f64> = 1.0..=6.0;
 /// What is left between two vehicles side by side, each at the edge of its tracking margin.
 const PASSING_GAP_M: f64 = 0.55;
 /// A bend that would need wider lanes than this is closed to heavy vehicles.
-const WIDEST_LANE_M: f64 = 5.1;
+const MAX_LANE_WIDTH_M: f64 = 5.1;
 /// A lane widens by at most this much for each metre.
 const WIDENING_RATE: f64 = 0.03;
 /// A bend's widening holds this far either side of it: the length of a bus's nose.
@@ -34,7 +34,7 @@ pub(super) fn widening_m(lane_width_m: f64, curvature: f64) -> f64 {
     if curvature < 0.01 {
         0.0
     } else {
-        width_needed_m(Size::Heavy, curvature).min(WIDEST_LANE_M).max(lane_width_m) - lane_width_m
+        width_needed_m(Size::Heavy, curvature).min(MAX_LANE_WIDTH_M).max(lane_width_m) - lane_width_m
     }
 }
 
@@ -48,13 +48,13 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<Size>) {
     let curvatures: Vec<f64> = (0..count).map(inner).collect();
     let peak = curvatures.iter().copied().fold(0.0, f64::max);
     let alone = road.lanes_forward + road.lanes_backward == 1;
-    let size = if alone || width_needed_m(Size::Heavy, peak) <= WIDEST_LANE_M { Size::Heavy } else { Size::Light };
+    let size = if alone || width_needed_m(Size::Heavy, peak) <= MAX_LANE_WIDTH_M { Size::Heavy } else { Size::Light };
     let mut widths = vec![road.lane_width_m; count];
     let step_m = centre.length_m() / (count - 1) as f64;
     let reach = (WIDENING_REACH_M / step_m).ceil() as usize;
     if !alone {
         for (index, &curvature) in curvatures.iter().enumerate() {
-            let needed_m = width_needed_m(size, curvature).min(WIDEST_LANE_M);
+            let needed_m = width_needed_m(size, curvature).min(MAX_LANE_WIDTH_M);
             widths[index.saturating_sub(reach)..count.min(index + reach + 1)]
                 .iter_mut()
                 .for_each(|width| *width = width.max(needed_m));
@@ -65,7 +65,7 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<Size>) {
     {
         widths[index] = widths[index].max(widths[from] - WIDENING_RATE * step_m);
     }
-    (widths.into_iter().map(|width| width as f32).collect(), Size::largest_for(peak).min(Some(size)))
+    (widths.into_iter().map(|width| width as f32).collect(), Size::largest_for_curvature(peak).min(Some(size)))
 }
 
 /// A link and its lanes, made apart from the network.
@@ -76,7 +76,7 @@ pub(super) struct Carriageway<'a> {
     support: Vec<Support>,
     largest: Option<Size>,
     /// Forward and backward, each from the kerb inward.
-    lanes: [Vec<Traced>; 2],
+    lanes: [Vec<SampledPath>; 2],
 }
 
 impl<'a> Carriageway<'a> {
@@ -110,7 +110,7 @@ impl<'a> Carriageway<'a> {
             if !forward {
                 points.reverse();
             }
-            Traced::new(
+            SampledPath::new(
                 &Polyline::new(points),
                 if plain { f64::MAX } else { spacing_m },
                 road.speed_limit_m_s,
@@ -157,9 +157,9 @@ impl<'a> Carriageway<'a> {
     /// Adds the edge that runs toward one end of the link, with its lanes.
     fn add_edge(&self, graph: &mut LaneGraph, end: usize, at_map_edge: [bool; 2]) -> EdgeId {
         let first_lane = graph.lanes.len();
-        for traced in &self.lanes[1 - end] {
+        for sampled in &self.lanes[1 - end] {
             graph.lanes.push(LaneSpec {
-                shape: graph.paths.add(traced),
+                shape: graph.paths.add(sampled),
                 width_m: self.road.lane_width_m as f32,
                 speed_limit_m_s: self.road.speed_limit_m_s,
                 access: if self.road.private { AccessMask::NONE } else { AccessMask::fitting(self.largest) },

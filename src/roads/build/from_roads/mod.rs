@@ -6,12 +6,12 @@ mod arcs;
 mod banned_routes;
 mod centre_lines;
 mod chains;
+mod close_approaches;
 mod connections;
-mod contacts;
 mod control;
 mod dead_ends;
-mod extents;
 mod heights;
+mod junction_extents;
 mod junctions;
 mod lane_assignment;
 mod layout;
@@ -25,13 +25,13 @@ mod spacing;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use self::contacts::{Overpass, Posts};
+use self::close_approaches::{Overpass, ProbePoints};
 pub(super) use self::control::ControlChoices;
-use self::heights::Heights;
 pub(crate) use self::heights::LandHeight;
-use self::layout::{Layout, LinkPlan};
+use self::heights::RoadHeights;
+use self::layout::{JunctionLayout, TrimmedSection};
 use self::links::Carriageway;
-use self::restrictions::Bans;
+use self::restrictions::BannedSequences;
 use self::section::RoadSection;
 use self::section_graph::SectionGraph;
 use super::detection_grid::DetectionGrid;
@@ -39,7 +39,7 @@ use super::junction_detection::{self, Centreline, RoadSamples};
 use super::limits::NetworkError;
 use super::warnings::warning_at;
 use crate::geom::{Id, Polyline};
-use crate::roads::edits::CLOSURE_WITHIN_M;
+use crate::roads::edits::CLOSURE_MATCH_RADIUS_M;
 use crate::roads::lane_graph::LaneGraph;
 use crate::roads::network::{JunctionId, LinkId, LinkIndex, RoadTotals};
 use crate::roads::{Road, Shape, Side};
@@ -65,7 +65,7 @@ pub(super) fn lay_out(
     let lines = centre_lines::sample(roads, &mut warnings)?;
     let (mut graph, detection) = split_at_junctions(roads, &lines);
     let overpasses = make_drivable(&mut graph);
-    let mut layout = Layout::new(&graph, controls);
+    let mut layout = JunctionLayout::new(&graph, controls);
     let heights = heights::solve(&graph, &layout, &overpasses, land_height);
     warnings.extend(warning_at("roads cross with no room for a bridge", &heights.unresolved));
 
@@ -75,9 +75,10 @@ pub(super) fn lay_out(
     for (index, cluster) in layout.clusters.iter_mut().enumerate() {
         lane_graph.junctions.push(cluster.junction(&lane_graph.links, &graph, heights.junction(index), controls));
     }
-    warnings.extend(warning_at("too many roads meet for one junction, so they all end", &layout.tangles()));
+    warnings
+        .extend(warning_at("too many roads meet for one junction, so they all end", &layout.too_complex_junctions()));
 
-    let bans = Bans::new(&graph, roads);
+    let bans = BannedSequences::new(&graph, roads);
     lane_graph.banned_routes = banned_routes::find(&bans, &graph, &layout, &lane_graph.links);
     add_connections(&mut lane_graph, &graph, &layout, &bans);
     Ok(RoadLayout { lane_graph, warnings, detection })
@@ -88,8 +89,8 @@ pub(super) fn close_links(lane_graph: &mut LaneGraph, places: &[DVec2]) -> Vec<D
     let (mut index, mut strays) = (None, Vec::new());
     for &place in places {
         let index = index.get_or_insert_with(|| LinkIndex::new(&lane_graph.links));
-        match index.nearest(&lane_graph.links, place, CLOSURE_WITHIN_M) {
-            Some(spot) => lane_graph.links[spot.link].closed = true,
+        match index.nearest(&lane_graph.links, place, CLOSURE_MATCH_RADIUS_M) {
+            Some(position) => lane_graph.links[position.link].closed = true,
             None => strays.push(place),
         }
     }
@@ -141,21 +142,26 @@ fn make_drivable(graph: &mut SectionGraph) -> Vec<Overpass> {
             if section.is_mapped() { rounding::round_corners(&section.line, radius_m) } else { section.line.clone() };
         section.reshape(rounding::open_tight_bends(line, radius_m));
     });
-    let posts = Posts::along(&graph.sections);
-    let contacts = contacts::find(graph, &posts);
-    let moved = spacing::part(graph, &posts, &contacts.alongside);
+    let probes = ProbePoints::along(&graph.sections);
+    let approaches = close_approaches::find(graph, &probes);
+    let moved = spacing::push_roads_apart(graph, &probes, &approaches.alongside);
     graph.sections.par_iter_mut().zip(moved).for_each(|(section, line)| {
         if let Some(line) = line {
             section.reshape(rounding::open_tight_bends(line, min_radius_m(section)));
         }
     });
-    contacts.overpasses
+    approaches.overpasses
 }
 
 /// Adds every link with its edges and lanes. Returns the places where a link bends too tightly for any vehicle.
-fn add_links(lane_graph: &mut LaneGraph, graph: &SectionGraph, layout: &Layout, heights: &Heights) -> Vec<DVec2> {
-    let shape = |(index, plan): (usize, &LinkPlan)| {
-        let height = |share| heights.along(LinkId::from_index(index), share);
+fn add_links(
+    lane_graph: &mut LaneGraph,
+    graph: &SectionGraph,
+    layout: &JunctionLayout,
+    heights: &RoadHeights,
+) -> Vec<DVec2> {
+    let shape = |(index, plan): (usize, &TrimmedSection)| {
+        let height = |fraction| heights.along(LinkId::from_index(index), fraction);
         Carriageway::new(graph.sections[plan.section].road, &plan.line, lane_graph.drive_on, height)
     };
     let carriageways: Vec<Carriageway> = layout.links.par_iter().enumerate().map(shape).collect();
@@ -169,10 +175,10 @@ fn add_links(lane_graph: &mut LaneGraph, graph: &SectionGraph, layout: &Layout, 
     too_tight
 }
 
-fn add_connections(lane_graph: &mut LaneGraph, graph: &SectionGraph, layout: &Layout, bans: &Bans) {
+fn add_connections(lane_graph: &mut LaneGraph, graph: &SectionGraph, layout: &JunctionLayout, bans: &BannedSequences) {
     let last_turns = lane_graph.banned_routes.iter().filter_map(|route| route.last_chunk().copied()).collect();
-    let plan = |(index, cluster): (usize, &junctions::Cluster)| {
-        connections::plan(lane_graph, JunctionId::from_index(index), &cluster.approaches(graph, bans), &last_turns)
+    let plan = |(index, cluster): (usize, &junctions::NodeCluster)| {
+        connections::plan(lane_graph, JunctionId::from_index(index), &cluster.permitted_turns(graph, bans), &last_turns)
     };
     let plans: Vec<connections::JunctionCurves> = layout.clusters.par_iter().enumerate().map(plan).collect();
     plans.into_iter().for_each(|plan| plan.add_to(lane_graph));

@@ -7,33 +7,35 @@ use super::section_graph::SectionGraph;
 use crate::roads::{Restriction, Road};
 
 /// Edges in the order driven, each by the end that it is driven toward.
-pub(super) type Drive = Vec<SectionEnd>;
+pub(super) type SectionSequence = Vec<SectionEnd>;
 
-pub(super) struct Bans {
-    pub all: Vec<Drive>,
-    by_last: FxHashMap<SectionEnd, Vec<usize>>,
+pub(super) struct BannedSequences {
+    pub sequences: Vec<SectionSequence>,
+    by_last_section: FxHashMap<SectionEnd, Vec<usize>>,
 }
 
-impl Bans {
+impl BannedSequences {
     pub(super) fn new(graph: &SectionGraph, roads: &[Road]) -> Self {
         let mut all = Vec::new();
         let mut tips: FxHashMap<[i64; 2], SectionEnd> = FxHashMap::default();
         if roads.iter().any(|road| !road.restrictions.is_empty()) {
             let ends = graph.ends.iter().flatten();
-            tips.extend(ends.filter_map(|&end| Some((graph.sections[end.section].tips[end.end].nodes?, end))));
+            tips.extend(
+                ends.filter_map(|&end| Some((graph.sections[end.section].map_ends[end.end].last_node_ids?, end))),
+            );
         }
         for restriction in roads.iter().flat_map(|road| &road.restrictions) {
-            let Some(drive) = trace(graph, &tips, restriction) else {
+            let Some(sequence) = match_restriction(graph, &tips, restriction) else {
                 log::debug!("no junction lies along the restriction {restriction:?}");
                 continue;
             };
             if !restriction.only {
-                all.push(drive);
-            } else if drive.iter().all(|end| graph.sections[end.section].is_open_toward(end.end)) {
-                for turn in 1..drive.len() {
-                    let exits = graph.ends[graph.node_at(drive[turn - 1])].iter().map(|end| end.other());
+                all.push(sequence);
+            } else if sequence.iter().all(|end| graph.sections[end.section].is_open_toward(end.end)) {
+                for turn in 1..sequence.len() {
+                    let exits = graph.ends[graph.node_at(sequence[turn - 1])].iter().map(|end| end.other());
                     all.extend(
-                        exits.filter(|&exit| exit != drive[turn]).map(|exit| [&drive[..turn], &[exit]].concat()),
+                        exits.filter(|&exit| exit != sequence[turn]).map(|exit| [&sequence[..turn], &[exit]].concat()),
                     );
                 }
             }
@@ -42,34 +44,38 @@ impl Bans {
         for (index, ban) in all.iter().enumerate() {
             by_last.entry(ban[ban.len() - 1]).or_default().push(index);
         }
-        Self { all, by_last }
+        Self { sequences: all, by_last_section: by_last }
     }
 
     /// Whether the last step of a drive completes a ban.
-    pub(super) fn forbid(&self, drive: &[SectionEnd]) -> bool {
-        let candidates = drive.last().and_then(|last| self.by_last.get(last));
-        candidates.is_some_and(|bans| bans.iter().any(|&ban| drive.ends_with(&self.all[ban])))
+    pub(super) fn forbids(&self, sequence: &[SectionEnd]) -> bool {
+        let candidates = sequence.last().and_then(|last| self.by_last_section.get(last));
+        candidates.is_some_and(|bans| bans.iter().any(|&ban| sequence.ends_with(&self.sequences[ban])))
     }
 }
 
 /// None if the nodes do not run from one edge through junctions to another.
-fn trace(graph: &SectionGraph, tips: &FxHashMap<[i64; 2], SectionEnd>, restriction: &Restriction) -> Option<Drive> {
-    let mut drive = Drive::new();
+fn match_restriction(
+    graph: &SectionGraph,
+    tips: &FxHashMap<[i64; 2], SectionEnd>,
+    restriction: &Restriction,
+) -> Option<SectionSequence> {
+    let mut sequence = SectionSequence::new();
     let mut has_left = false;
     for &[before, here, after] in restriction.nodes.array_windows() {
         if let Some(&arrival) = tips.get(&[before, here]) {
-            match drive.last() {
-                None => drive.push(arrival),
+            match sequence.last() {
+                None => sequence.push(arrival),
                 Some(&last) if last == arrival => {}
                 Some(_) => return None,
             }
             has_left = false;
         }
         if let Some(&departure) = tips.get(&[after, here]) {
-            drive.last().filter(|&&last| graph.node_at(last) == graph.node_at(departure))?;
-            drive.push(departure.other());
+            sequence.last().filter(|&&last| graph.node_at(last) == graph.node_at(departure))?;
+            sequence.push(departure.other());
             has_left = true;
         }
     }
-    has_left.then_some(drive)
+    has_left.then_some(sequence)
 }

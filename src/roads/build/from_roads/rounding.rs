@@ -12,16 +12,16 @@ const ARC_ERROR_M: f64 = 0.002;
 /// A tight bend is relaxed coarsely first, which is far quicker to swell a hairpin.
 const RELAX_SPACINGS_M: [f64; 2] = [4.0, 2.0];
 /// It may move the line within this many radii of it.
-const RELAX_REACH: f64 = 6.0;
+const RELAX_REACH_RADII: f64 = 6.0;
 const RELAX_ROUNDS: usize = 60;
 const SWEEPS_PER_ROUND: usize = 12;
 /// The share of a correction that moves a bend's middle in. The first cuts the corner, and would draw a hairpin
 /// back without end; so once the line is this much shorter, the second swells it instead.
-const CUTTING_SHARE: f64 = 2.0 / 3.0;
-const SWELLING_SHARE: f64 = 0.58;
-const SHORTENING_M: f64 = 4.0;
+const CORNER_CUTTING_FRACTION: f64 = 2.0 / 3.0;
+const LOOP_FORMING_FRACTION: f64 = 0.58;
+const MAX_SHORTENING_M: f64 = 4.0;
 /// What a hairpin must gain in length to swell into a loop with its tip where it was.
-const LOOP_M: f64 = 10.0;
+const HAIRPIN_LOOP_M: f64 = 10.0;
 
 pub(super) fn round_corners(line: &Polyline, least_radius_m: f64) -> Polyline {
     let (points, at_m) = (line.points(), line.distances_m());
@@ -40,20 +40,22 @@ pub(super) fn round_corners(line: &Polyline, least_radius_m: f64) -> Polyline {
         let turn = turns[index].clamp(1e-4, 3.0);
         let lever = (turn / 2.0).tan();
         // Neighbouring corners share a segment so that both get the same radius.
-        let share =
+        let fraction =
             |other: usize| (at_m[other] - at_m[index]).abs() * lever / (lever + (turns[other].min(3.0) / 2.0).tan());
         let wanted_m = (CORNER_CUT_M / (turn / 4.0).tan()).max(least_radius_m * lever);
-        let reach_m = wanted_m.min(share(index - 1)).min(share(index + 1)).min(60.0);
+        let reach_m = wanted_m.min(fraction(index - 1)).min(fraction(index + 1)).min(60.0);
         if turn < 2e-3 {
             rounded.push(points[index]);
             continue;
         }
         let [from, to] = [index - 1, index + 1]
             .map(|other| points[index].lerp(points[other], 0.98 * reach_m / (at_m[other] - at_m[index]).abs()));
-        let [way_in, way_out] =
+        let [heading_in, heading_out] =
             [points[index] - from, to - points[index]].map(|span| span.truncate().normalize_or_zero());
         let spacing_m = (8.0 * ARC_ERROR_M * reach_m / lever).sqrt().max(ARC_SPACING_M);
-        rounded.extend(Hermite::between(from, way_in, to, way_out, Hermite::circular_scale(turn)).points(spacing_m));
+        rounded.extend(
+            Hermite::between(from, heading_in, to, heading_out, Hermite::circular_scale(turn)).points(spacing_m),
+        );
     }
     rounded.push(points[last]);
     Polyline::new(rounded)
@@ -61,7 +63,7 @@ pub(super) fn round_corners(line: &Polyline, least_radius_m: f64) -> Polyline {
 
 /// Keeps the ends where they are. A hairpin swells into a loop, as a built one does.
 pub(super) fn open_tight_bends(line: Polyline, least_radius_m: f64) -> Polyline {
-    let reach_m = RELAX_REACH * least_radius_m;
+    let reach_m = RELAX_REACH_RADII * least_radius_m;
     let mut stretches: Vec<[f64; 2]> = Vec::new();
     for index in (1..line.points().len() - 1).filter(|&index| is_too_tight(line.curvature(index), least_radius_m)) {
         let along_m = line.distances_m()[index];
@@ -77,7 +79,7 @@ pub(super) fn open_tight_bends(line: Polyline, least_radius_m: f64) -> Polyline 
     let (mut points, mut done_m) = (Vec::new(), 0.0);
     for [from_m, to_m] in stretches {
         points.extend(line.slice(done_m, from_m).points());
-        points.extend(relaxed(line.slice(from_m, to_m), least_radius_m));
+        points.extend(relax_bend(line.slice(from_m, to_m), least_radius_m));
         done_m = to_m;
     }
     points.extend(line.slice(done_m, line.length_m()).points());
@@ -88,9 +90,9 @@ fn is_too_tight(curvature: f64, least_radius_m: f64) -> bool {
     curvature.abs() * least_radius_m > 1.05
 }
 
-fn relaxed(mut line: Polyline, least_radius_m: f64) -> Vec<DVec3> {
+fn relax_bend(mut line: Polyline, least_radius_m: f64) -> Vec<DVec3> {
     let hairpin = line.direction_at(0.0).dot(line.direction_at(line.length_m())) < -0.5;
-    let least_length_m = line.length_m() + if hairpin { LOOP_M } else { -SHORTENING_M };
+    let least_length_m = line.length_m() + if hairpin { HAIRPIN_LOOP_M } else { -MAX_SHORTENING_M };
     for spacing_m in RELAX_SPACINGS_M.into_iter().skip(usize::from(line.peak_curvature() * least_radius_m < 2.0)) {
         for _ in 0..RELAX_ROUNDS {
             let even = line.resampled(spacing_m);
@@ -98,9 +100,10 @@ fn relaxed(mut line: Polyline, least_radius_m: f64) -> Vec<DVec3> {
                 line = Polyline::new(catmull_rom(even.points(), false, ARC_SPACING_M));
                 break;
             }
-            let inward_share = if line.length_m() < least_length_m { SWELLING_SHARE } else { CUTTING_SHARE };
+            let inward_fraction =
+                if line.length_m() < least_length_m { LOOP_FORMING_FRACTION } else { CORNER_CUTTING_FRACTION };
             let mut points = even.points().to_vec();
-            (0..SWEEPS_PER_ROUND).for_each(|_| straighten(&mut points, least_radius_m, inward_share));
+            (0..SWEEPS_PER_ROUND).for_each(|_| straighten(&mut points, least_radius_m, inward_fraction));
             line = Polyline::new(catmull_rom(Polyline::new(points).points(), false, ARC_SPACING_M));
         }
     }
@@ -108,7 +111,7 @@ fn relaxed(mut line: Polyline, least_radius_m: f64) -> Vec<DVec3> {
 }
 
 /// Where three points bend too much, moves the middle one in and its neighbours out.
-fn straighten(points: &mut [DVec3], least_radius_m: f64, inward_share: f64) {
+fn straighten(points: &mut [DVec3], least_radius_m: f64, inward_fraction: f64) {
     let last = points.len() - 1;
     for index in 1..last {
         let [before, here, after] = [index - 1, index, index + 1].map(|at| points[at].truncate());
@@ -116,9 +119,9 @@ fn straighten(points: &mut [DVec3], least_radius_m: f64, inward_share: f64) {
         let allowed_m = 0.9 * before.distance(here) * here.distance(after) / (2.0 * least_radius_m);
         if sag.length_squared() > allowed_m * allowed_m {
             let excess = (sag * (1.0 - allowed_m / sag.length())).extend(0.0);
-            points[index] += excess * inward_share;
+            points[index] += excess * inward_fraction;
             for neighbour in [index - 1, index + 1].into_iter().filter(|&at| at != 0 && at != last) {
-                points[neighbour] -= excess * (1.0 - inward_share);
+                points[neighbour] -= excess * (1.0 - inward_fraction);
             }
         }
     }

@@ -4,7 +4,9 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::chains;
-use super::section::{Carriage, Ends, RoadSection, SAME_PLACE_M, SectionEnd, SignPost, Tip, ends_by_node};
+use super::section::{
+    MapEndData, NodeEnds, RoadSection, SAME_PLACE_M, SectionEnd, SectionSign, StructureLevel, ends_by_node,
+};
 use crate::geom::Polyline;
 use crate::roads::build::junction_detection::Intersection;
 use crate::roads::{Facing, NodeSign, Road, Shape};
@@ -14,25 +16,27 @@ pub(super) struct SectionGraph<'a> {
     /// For each node, the sign on the node itself.
     pub node_signs: Vec<Option<NodeSign>>,
     /// For each node.
-    pub ends: Vec<Ends>,
+    pub ends: Vec<NodeEnds>,
 }
 
 /// Where a road is split.
 #[derive(Clone, Copy)]
-struct Cut {
+struct RoadCut {
     along_m: f64,
     node: usize,
     /// Which of a mapped road's nodes it is at.
-    rank: Option<usize>,
+    map_node_index: Option<usize>,
 }
 
-impl Cut {
-    fn tip(self, road: &Road, end: usize) -> Tip<'_> {
-        let (Shape::Mapped { nodes }, Some(rank)) = (&road.shape, self.rank) else { return Tip::default() };
+impl RoadCut {
+    fn map_end_data(self, road: &Road, end: usize) -> MapEndData<'_> {
+        let (Shape::Mapped { nodes }, Some(rank)) = (&road.shape, self.map_node_index) else {
+            return MapEndData::default();
+        };
         let before = nodes.get(if end == 0 { rank + 1 } else { rank.wrapping_sub(1) });
         let ends_road = rank == end * (nodes.len() - 1);
-        Tip {
-            nodes: before.map(|before| [before.id, nodes[rank].id]),
+        MapEndData {
+            last_node_ids: before.map(|before| [before.id, nodes[rank].id]),
             arrows: if ends_road { &road.arrows[1 - end] } else { &[] },
         }
     }
@@ -40,12 +44,16 @@ impl Cut {
 
 impl<'a> SectionGraph<'a> {
     pub(super) fn new(roads: &[(&'a Road, Polyline)], intersections: &[Intersection]) -> Self {
-        let mut cuts: Vec<Vec<Cut>> = vec![Vec::new(); roads.len()];
+        let mut cuts: Vec<Vec<RoadCut>> = vec![Vec::new(); roads.len()];
         // The first nodes are the meetings.
         let mut node_signs = vec![None; intersections.len()];
         for (node, intersection) in intersections.iter().enumerate() {
             for side in 0..2 {
-                cuts[intersection.lines[side]].push(Cut { along_m: intersection.along_m[side], node, rank: None });
+                cuts[intersection.lines[side]].push(RoadCut {
+                    along_m: intersection.along_m[side],
+                    node,
+                    map_node_index: None,
+                });
             }
         }
         let mut uses: FxHashMap<i64, (u32, Option<usize>)> = FxHashMap::default();
@@ -61,7 +69,7 @@ impl<'a> SectionGraph<'a> {
                     let first = node_signs.len();
                     node_signs.extend([road.stand_in.then_some(NodeSign::MapEdge); 2]);
                     let ends = [(0.0, first), (line.length_m(), first + usize::from(!closed))];
-                    cuts[index].extend(ends.map(|(along_m, node)| Cut { along_m, node, rank: None }));
+                    cuts[index].extend(ends.map(|(along_m, node)| RoadCut { along_m, node, map_node_index: None }));
                 }
                 Shape::Mapped { nodes } => {
                     let mut along_m = 0.0;
@@ -72,14 +80,14 @@ impl<'a> SectionGraph<'a> {
                             let node = *shared.get_or_insert(node_signs.len());
                             node_signs.resize(node_signs.len().max(node + 1), None);
                             node_signs[node] = node_signs[node].or(mapped.sign);
-                            cuts[index].push(Cut { along_m, node, rank: Some(rank) });
+                            cuts[index].push(RoadCut { along_m, node, map_node_index: Some(rank) });
                         } else if let Some(sign) = mapped.sign {
                             let toward = match mapped.faces {
                                 Facing::Forward => Some(1),
                                 Facing::Backward => Some(0),
                                 _ => None,
                             };
-                            signs[index].push(SignPost { along_m, sign, toward });
+                            signs[index].push(SectionSign { along_m, sign, toward });
                         }
                     }
                 }
@@ -87,7 +95,7 @@ impl<'a> SectionGraph<'a> {
         }
 
         let mut same = UnionFind::new(node_signs.len());
-        let apart = |[from, to]: &&[Cut; 2]| to.along_m - from.along_m >= SAME_PLACE_M;
+        let apart = |[from, to]: &&[RoadCut; 2]| to.along_m - from.along_m >= SAME_PLACE_M;
         for cuts in &mut cuts {
             cuts.sort_by(|a, b| a.along_m.total_cmp(&b.along_m));
             for [from, to] in cuts.array_windows().filter(|pair| !apart(pair)) {
@@ -101,19 +109,21 @@ impl<'a> SectionGraph<'a> {
         for (index, (road, line)) in roads.iter().enumerate() {
             for [from, to] in cuts[index].array_windows().filter(apart) {
                 let [first, end] =
-                    [from, to].map(|cut| signs[index].partition_point(|post| post.along_m < cut.along_m));
+                    [from, to].map(|cut| signs[index].partition_point(|sign_post| sign_post.along_m < cut.along_m));
                 let within = signs[index][first..end].iter();
                 sections.push(RoadSection {
                     road,
                     line: line.slice(from.along_m, to.along_m),
                     nodes: [from, to].map(|cut| same.find(cut.node)),
-                    tips: [from.tip(road, 0), to.tip(road, 1)],
-                    signs: within.map(|&post| SignPost { along_m: post.along_m - from.along_m, ..post }).collect(),
-                    carriages: Carriage::along(road, from.along_m..to.along_m),
+                    map_ends: [from.map_end_data(road, 0), to.map_end_data(road, 1)],
+                    signs: within
+                        .map(|&sign_post| SectionSign { along_m: sign_post.along_m - from.along_m, ..sign_post })
+                        .collect(),
+                    structures: StructureLevel::along(road, from.along_m..to.along_m),
                 });
             }
         }
-        let sections = chains::join(sections, &node_signs);
+        let sections = chains::merge_continuing(sections, &node_signs);
         Self { ends: ends_by_node(&sections, node_signs.len()), sections, node_signs }
     }
 

@@ -3,14 +3,14 @@
 //! Earlier steps make this true nearly everywhere. This one checks it, and where it fails moves a line, forbids
 //! stopping, keeps heavy vehicles out, or in the last resort closes the lesser path.
 
-mod passes;
-mod plots;
+mod overlaps;
 mod remedy;
+mod zones;
 
 use glam::DVec2;
 use rayon::prelude::*;
 
-use self::remedy::{Remedy, Trail};
+use self::remedy::{ClearanceRemedy, PathId};
 use crate::roads::AccessMask;
 use crate::roads::network::{LaneId, NetworkTables, Size};
 
@@ -18,21 +18,26 @@ use crate::roads::network::{LaneId, NetworkTables, Size};
 const NO_STOPPING_MARGIN_M: f32 = 4.0;
 
 /// Returns where paths had to be closed to all.
-pub(super) fn ensure(network: &mut NetworkTables) -> Vec<DVec2> {
-    let plots = plots::cut(network);
-    let pairs = plots::near_pairs(network, &plots);
-    let remedies: Vec<Remedy> = pairs.into_par_iter().flat_map_iter(|pair| passes::examine(network, pair)).collect();
+pub(super) fn enforce(network: &mut NetworkTables) -> Vec<DVec2> {
+    let zones = zones::cut_into_zones(network);
+    let pairs = zones::near_pairs(network, &zones);
+    let remedies: Vec<ClearanceRemedy> =
+        pairs.into_par_iter().flat_map_iter(|pair| overlaps::find_remedies(network, pair)).collect();
     let (mut closures, mut no_stopping) = (Vec::new(), Vec::new());
     for remedy in remedies {
         match remedy {
-            Remedy::StopBy(lane, at_m) => network.lanes[lane].stop_m = network.lanes[lane].stop_m.min(at_m),
-            Remedy::ClearBy(lane, at_m) => network.lanes[lane].clear_m = network.lanes[lane].clear_m.max(at_m),
-            Remedy::NoStopping(lane, at_m) => no_stopping.push((lane, at_m)),
-            Remedy::Close(pair, place) => closures.push((pair, place)),
+            ClearanceRemedy::MoveStopLine(lane, at_m) => {
+                network.lanes[lane].stop_m = network.lanes[lane].stop_m.min(at_m)
+            }
+            ClearanceRemedy::MoveClearLine(lane, at_m) => {
+                network.lanes[lane].clear_m = network.lanes[lane].clear_m.max(at_m)
+            }
+            ClearanceRemedy::NoStopping(lane, at_m) => no_stopping.push((lane, at_m)),
+            ClearanceRemedy::Close(pair, place) => closures.push((pair, place)),
         }
     }
     forbid_stopping(network, no_stopping);
-    close(network, closures)
+    close_paths(network, closures)
 }
 
 /// Leaves each lane the longest stretch of kerb that has none of the places.
@@ -47,24 +52,24 @@ fn forbid_stopping(network: &mut NetworkTables, mut places: Vec<(LaneId, f32)>) 
     }
 }
 
-fn close(network: &mut NetworkTables, mut closures: Vec<([(Trail, Size); 2], DVec2)>) -> Vec<DVec2> {
+fn close_paths(network: &mut NetworkTables, mut closures: Vec<([(PathId, Size); 2], DVec2)>) -> Vec<DVec2> {
     // Closing a path to all may settle what would otherwise have kept heavy vehicles off another.
     closures.sort_by_key(|(pair, _)| pair[0].1 as u8 + pair[1].1 as u8);
     let mut closed = Vec::new();
     for (pair, place) in closures {
-        if pair.iter().any(|&(trail, size)| trail.largest(network) < Some(size)) {
+        if pair.iter().any(|&(path_id, size)| path_id.largest(network) < Some(size)) {
             continue;
         }
-        let cost = |(trail, size): (Trail, Size)| (size == Size::Light, trail.worth(network));
-        let (trail, size) = if cost(pair[0]) <= cost(pair[1]) { pair[0] } else { pair[1] };
+        let cost = |(path_id, size): (PathId, Size)| (size == Size::Light, path_id.closure_cost(network));
+        let (path_id, size) = if cost(pair[0]) <= cost(pair[1]) { pair[0] } else { pair[1] };
         let left = (size == Size::Heavy).then_some(Size::Light);
         // A dead end with no room to turn just becomes a place where trips end and start.
-        if left.is_none() && trail.worth(network).0 > 0 {
+        if left.is_none() && path_id.closure_cost(network).0 > 0 {
             closed.push(place);
         }
-        match trail {
-            Trail::Lane(id) => network.lanes[id].access &= AccessMask::fitting(left),
-            Trail::Connector(id) => network.connectors[id].access &= AccessMask::fitting(left),
+        match path_id {
+            PathId::Lane(id) => network.lanes[id].access &= AccessMask::fitting(left),
+            PathId::Connector(id) => network.connectors[id].access &= AccessMask::fitting(left),
         }
     }
     closed

@@ -7,12 +7,12 @@ use crate::roads::{RoadClass, Turn};
 
 /// A path that vehicles follow.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Trail {
+pub(super) enum PathId {
     Lane(LaneId),
     Connector(ConnectorId),
 }
 
-impl Trail {
+impl PathId {
     pub(super) fn path(self, network: &NetworkTables) -> &Path {
         match self {
             Self::Lane(id) => &network.lanes[id].path,
@@ -28,17 +28,17 @@ impl Trail {
     }
 
     /// What is lost by closing it: least for a turning circle, most for a great road's only lane.
-    pub(super) fn worth(self, network: &NetworkTables) -> (u8, RoadClass) {
-        let way = |lane: LaneId| &network.ways[network.lanes[lane].way];
-        let class = |lane: LaneId| network.links[way(lane).link].class;
+    pub(super) fn closure_cost(self, network: &NetworkTables) -> (u8, RoadClass) {
+        let edge = |lane: LaneId| &network.edges[network.lanes[lane].way];
+        let class = |lane: LaneId| network.links[edge(lane).link].class;
         match self {
-            Self::Lane(lane) => (if way(lane).lanes.len() > 1 { 2 } else { 4 }, class(lane)),
+            Self::Lane(lane) => (if edge(lane).lanes.len() > 1 { 2 } else { 4 }, class(lane)),
             Self::Connector(id) => {
                 let connector = &network.connectors[id];
-                let only_way_on = network.lanes[connector.from].connectors.len() == 1;
+                let is_only_exit = network.lanes[connector.from].connectors.len() == 1;
                 let rank = match connector.turn {
                     Turn::Back => 0,
-                    Turn::Left | Turn::Right if !only_way_on => 1,
+                    Turn::Left | Turn::Right if !is_only_exit => 1,
                     _ => 3,
                 };
                 (rank, class(connector.from).min(class(connector.to)))
@@ -48,11 +48,11 @@ impl Trail {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Remedy {
+pub(super) enum ClearanceRemedy {
     /// The lane's stop line must lie no further along than this.
-    StopBy(LaneId, f32),
-    ClearBy(LaneId, f32),
+    MoveStopLine(LaneId, f32),
+    MoveClearLine(LaneId, f32),
     NoStopping(LaneId, f32),
     /// One of the two must be closed to its size.
-    Close([(Trail, Size); 2], DVec2),
+    Close([(PathId, Size); 2], DVec2),
 }

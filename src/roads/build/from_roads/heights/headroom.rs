@@ -8,16 +8,16 @@ use std::collections::VecDeque;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::stations::{STEEPEST_GRADE, Slopes};
+use super::grade_limits::{GradeLimits, MAX_GRADE};
 
 /// A ramp adds the first of these that fits to the grade of its road.
-const RAMP_GRADES: [f64; 3] = [0.06, 0.11, 2.0 * STEEPEST_GRADE];
+const RAMP_GRADES: [f64; 3] = [0.06, 0.11, 2.0 * MAX_GRADE];
 /// Five metres and the thickness of a deck; and what is aimed for, so that the ramps' ends can be rounded.
-const LEAST_HEADROOM_M: f64 = 5.6;
-const HEADROOM_M: f64 = 6.2;
+const MIN_HEADROOM_M: f64 = 5.6;
+const TARGET_HEADROOM_M: f64 = 6.2;
 
 /// Stations that must stay above others.
-pub(super) struct Crossing {
+pub(super) struct GradeSeparation {
     pub upper: Vec<usize>,
     pub lower: Vec<usize>,
     /// Whether it is better to sink the lower than to lift the upper.
@@ -25,7 +25,7 @@ pub(super) struct Crossing {
     pub position: DVec2,
 }
 
-impl Crossing {
+impl GradeSeparation {
     /// Negative if the upper road is not above the lower.
     fn headroom_m(&self, z: &[f64]) -> f64 {
         let floor = self.lower.iter().map(|&at| z[at]).fold(f64::MIN, f64::max);
@@ -33,28 +33,35 @@ impl Crossing {
     }
 
     pub(super) fn is_clear(&self, z: &[f64]) -> bool {
-        self.headroom_m(z) >= LEAST_HEADROOM_M - 1e-3
+        self.headroom_m(z) >= MIN_HEADROOM_M - 1e-3
     }
 
     /// The stations that lead a move in this direction, and those that must then stay.
-    fn sides(&self, sign: f64) -> (&[usize], &[usize]) {
+    fn moving_and_fixed(&self, sign: f64) -> (&[usize], &[usize]) {
         if sign > 0.0 { (&self.upper, &self.lower) } else { (&self.lower, &self.upper) }
     }
 }
 
-struct Ramps<'a> {
+struct RampSolver<'a> {
     z: &'a mut [f64],
-    slopes: &'a Slopes,
+    limits: &'a GradeLimits,
     /// For a station, the settled crossings that it is part of.
     settled: FxHashMap<usize, Vec<usize>>,
     /// The height of each station before the ramp being tried moved it.
     before: FxHashMap<usize, f64>,
 }
 
-impl Ramps<'_> {
+impl RampSolver<'_> {
     /// Lifts the upper road if `sign` is positive, and else sinks the lower.
-    fn try_ramp(&mut self, crossings: &[Crossing], index: usize, grade: f64, sign: f64, headroom_m: f64) -> bool {
-        let (moving, staying) = crossings[index].sides(sign);
+    fn try_ramp(
+        &mut self,
+        crossings: &[GradeSeparation],
+        index: usize,
+        grade: f64,
+        sign: f64,
+        headroom_m: f64,
+    ) -> bool {
+        let (moving, staying) = crossings[index].moving_and_fixed(sign);
         let bound = staying.iter().map(|&at| sign * self.z[at]).fold(f64::MIN, f64::max);
         // Heights here are times `sign`, so that every move is a rise.
         let mut pending: VecDeque<(usize, f64)> = moving.iter().map(|&at| (at, bound + headroom_m)).collect();
@@ -68,25 +75,25 @@ impl Ramps<'_> {
             }
             let risen_m = height - sign * *self.before.entry(station).or_insert(self.z[station]);
             self.z[station] = sign * height;
-            for (other, run_m, steepest) in self.slopes.from(station) {
+            for (other, run_m, steepest) in self.limits.neighbours(station) {
                 let gently = sign * self.before.get(&other).unwrap_or(&self.z[other]) + risen_m - grade * run_m;
                 pending.push_back((other, gently.max(height - steepest * run_m)));
             }
             for &other in self.settled.get(&station).into_iter().flatten() {
-                let (carried, carrying) = crossings[other].sides(sign);
+                let (carried, carrying) = crossings[other].moving_and_fixed(sign);
                 if carrying.contains(&station) {
-                    pending.extend(carried.iter().map(|&at| (at, height + LEAST_HEADROOM_M)));
+                    pending.extend(carried.iter().map(|&at| (at, height + MIN_HEADROOM_M)));
                 }
             }
         }
         true
     }
 
-    fn settle(&mut self, crossings: &[Crossing], index: usize) -> bool {
+    fn settle(&mut self, crossings: &[GradeSeparation], index: usize) -> bool {
         self.before.clear();
         let first_sign = if crossings[index].underpass { -1.0 } else { 1.0 };
         let tries =
-            RAMP_GRADES.map(|grade| (grade, HEADROOM_M)).into_iter().chain([(RAMP_GRADES[2], LEAST_HEADROOM_M)]);
+            RAMP_GRADES.map(|grade| (grade, TARGET_HEADROOM_M)).into_iter().chain([(RAMP_GRADES[2], MIN_HEADROOM_M)]);
         let mut tries =
             [first_sign, -first_sign].into_iter().flat_map(|sign| tries.clone().map(move |one| (one, sign)));
         let clear = crossings[index].is_clear(self.z)
@@ -100,9 +107,9 @@ impl Ramps<'_> {
 }
 
 /// Returns the stations that were moved. Where the order that a map gives cannot be built, the other is tried.
-pub(super) fn make(z: &mut [f64], slopes: &Slopes, crossings: &mut [Crossing]) -> Vec<usize> {
+pub(super) fn separate(z: &mut [f64], limits: &GradeLimits, crossings: &mut [GradeSeparation]) -> Vec<usize> {
     crossings.sort_by(|a, b| b.headroom_m(z).total_cmp(&a.headroom_m(z)));
-    let mut ramps = Ramps { z, slopes, settled: FxHashMap::default(), before: FxHashMap::default() };
+    let mut ramps = RampSolver { z, limits, settled: FxHashMap::default(), before: FxHashMap::default() };
     let mut moved = Vec::new();
     let mut waiting: Vec<usize> = (0..crossings.len()).collect();
     for _ in 0..2 {

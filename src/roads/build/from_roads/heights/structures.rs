@@ -2,23 +2,23 @@
 
 use std::collections::VecDeque;
 
-use super::stations::Slopes;
+use super::grade_limits::GradeLimits;
 use crate::roads::Structure;
 
 /// A tunnel dives at this grade from its portals until it is this far under the land.
 const DIVE_GRADE: f64 = 0.08;
 const COVER_M: f64 = 7.5;
 /// Enough for heights to pass through a chain of junctions that are all on bridges or in tunnels.
-const ROUNDS: usize = 200;
+const RELAXATION_ROUNDS: usize = 200;
 
 /// The stations of a bridge or tunnel along one link, with the station before and the one after.
-pub(super) struct Run<'a> {
+pub(super) struct StructureSpan<'a> {
     pub stations: &'a [usize],
     pub structure: Structure,
     pub length_m: f64,
 }
 
-impl Run<'_> {
+impl StructureSpan<'_> {
     fn ends(&self) -> [usize; 2] {
         [self.stations[0], self.stations[self.stations.len() - 1]]
     }
@@ -31,7 +31,7 @@ impl Run<'_> {
     }
 
     /// Takes the sags out of a bridge and the humps out of a tunnel, as if a string were stretched along it.
-    pub(super) fn tauten(&self, z: &mut [f64]) {
+    pub(super) fn pull_taut(&self, z: &mut [f64]) {
         let sign = if self.structure == Structure::Bridge { 1.0 } else { -1.0 };
         let grade =
             |from: usize, to: usize| sign * (z[self.stations[to]] - z[self.stations[from]]) / (to - from) as f64;
@@ -47,40 +47,40 @@ impl Run<'_> {
 }
 
 /// Runs each bridge and tunnel straight between its ends. A junction on them lies at the mean of its neighbours.
-pub(super) fn span(z: &mut [f64], runs: &[Run], structures: &[Structure]) {
+pub(super) fn interpolate_spans(z: &mut [f64], spans: &[StructureSpan], structures: &[Structure]) {
     let mut pulls = vec![(0.0, 0.0); z.len()];
-    let afloat = |run: &&Run| run.ends().iter().any(|&end| structures[end] != Structure::Ground);
-    let afloat: Vec<&Run> = runs.iter().filter(afloat).collect();
-    for _ in 0..ROUNDS {
-        for run in &afloat {
-            let [a, b] = run.ends();
+    let ends_off_ground = |span: &&StructureSpan| span.ends().iter().any(|&end| structures[end] != Structure::Ground);
+    let ends_off_ground: Vec<&StructureSpan> = spans.iter().filter(ends_off_ground).collect();
+    for _ in 0..RELAXATION_ROUNDS {
+        for span in &ends_off_ground {
+            let [a, b] = span.ends();
             for (own, other) in [(a, b), (b, a)] {
-                pulls[own] = (pulls[own].0 + z[other] / run.length_m, pulls[own].1 + 1.0 / run.length_m);
+                pulls[own] = (pulls[own].0 + z[other] / span.length_m, pulls[own].1 + 1.0 / span.length_m);
             }
         }
-        for end in afloat.iter().flat_map(|run| run.ends()) {
+        for end in ends_off_ground.iter().flat_map(|span| span.ends()) {
             let (pull, weight) = std::mem::take(&mut pulls[end]);
             if weight > 0.0 && structures[end] != Structure::Ground {
                 z[end] = z[end].midpoint(pull / weight);
             }
         }
     }
-    runs.iter().for_each(|run| run.straighten(z, 0, run.stations.len() - 1));
+    spans.iter().for_each(|span| span.straighten(z, 0, span.stations.len() - 1));
 }
 
 /// Sinks tunnels under the land, as far as their distance from a portal allows.
-pub(super) fn bury(z: &mut [f64], land: &[f64], structures: &[Structure], slopes: &Slopes) {
+pub(super) fn sink_tunnels(z: &mut [f64], land: &[f64], structures: &[Structure], limits: &GradeLimits) {
     let buried = |station: &usize| structures[*station] == Structure::Tunnel;
     let tunnels: Vec<usize> = (0..z.len()).filter(buried).collect();
     let mut depths_m = vec![0.0; z.len()];
     tunnels.iter().for_each(|&station| depths_m[station] = COVER_M);
     let mut pending: VecDeque<usize> = tunnels.iter().copied().collect();
     while let Some(station) = pending.pop_front() {
-        let dives_m = slopes.from(station).map(|(other, run_m, _)| depths_m[other] + DIVE_GRADE * run_m);
+        let dives_m = limits.neighbours(station).map(|(other, run_m, _)| depths_m[other] + DIVE_GRADE * run_m);
         let depth_m = dives_m.fold(COVER_M, f64::min);
         if depth_m < depths_m[station] {
             depths_m[station] = depth_m;
-            pending.extend(slopes.from(station).map(|(other, ..)| other).filter(buried));
+            pending.extend(limits.neighbours(station).map(|(other, ..)| other).filter(buried));
         }
     }
     tunnels.into_iter().for_each(|station| z[station] = z[station].min(land[station] - depths_m[station]));

@@ -13,22 +13,22 @@ const CELL_M: f64 = 12.0;
 /// Nothing that belongs to a tile reaches farther beyond it than this.
 const OVERHANG_M: f64 = 70.0;
 
-struct Patch {
+struct CarriagewayPolygon {
     outline: Vec<DVec2>,
     height_m: f64,
 }
 
 /// The outlines of the carriageways in and near one tile.
-pub(super) struct Cover {
+pub(super) struct CarriagewayIndex {
     tile: TileKey,
-    patches: Vec<Patch>,
+    polygons: Vec<CarriagewayPolygon>,
     /// The indices of the patches that may reach into each cell.
     grid: GridIndex<Vec<u32>>,
 }
 
-impl Cover {
+impl CarriagewayIndex {
     pub(super) fn new(tile: TileKey) -> Self {
-        Self { tile, patches: Vec::new(), grid: GridIndex::new(CELL_M) }
+        Self { tile, polygons: Vec::new(), grid: GridIndex::new(CELL_M) }
     }
 
     /// Adds the segments between some points of a link's centre line, where they are near the tile.
@@ -59,13 +59,13 @@ impl Cover {
     }
 
     fn has_road(&self, point: DVec2, heights_m: Range<f64>) -> bool {
-        let mut nearby = self.grid.items_at(point).iter().map(|&patch| &self.patches[patch as usize]);
+        let mut nearby = self.grid.items_at(point).iter().map(|&patch| &self.polygons[patch as usize]);
         nearby.any(|patch| heights_m.contains(&patch.height_m) && encloses(&patch.outline, point))
     }
 
     fn add<'a>(&mut self, outline: impl Iterator<Item = &'a DVec3>, height_m: f64) {
         let outline: Vec<DVec2> = outline.map(|point| point.xy()).collect();
-        self.grid.insert_in_box(Aabb::from_points(outline.iter().copied()), self.patches.len() as u32);
-        self.patches.push(Patch { outline, height_m });
+        self.grid.insert_in_box(Aabb::from_points(outline.iter().copied()), self.polygons.len() as u32);
+        self.polygons.push(CarriagewayPolygon { outline, height_m });
     }
 }

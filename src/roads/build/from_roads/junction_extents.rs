@@ -4,13 +4,13 @@ use glam::DVec2;
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use super::section::{Ends, RoadSection, SectionEnd};
+use super::section::{NodeEnds, RoadSection, SectionEnd};
 use super::section_graph::SectionGraph;
 use crate::geom::Polyline;
 use crate::roads::RoadClass;
 
 /// Arms that still overlap this far out are left to overlap.
-const LONGEST_REACH_M: f64 = 160.0;
+const MAX_ARM_TRIM_M: f64 = 160.0;
 /// The strip between two arms' carriageways where they part.
 const GORE_M: f64 = 0.3;
 /// Kerb radii: what each kind of corner gets if there is room, and the least that any may have.
@@ -18,24 +18,24 @@ const MAIN_KERB_RADIUS_M: f64 = 8.5;
 const STREET_KERB_RADIUS_M: f64 = 6.0;
 const TIGHT_KERB_RADIUS_M: f64 = 3.5;
 /// A sharp corner would need its kerb to start a long way back; past this the kerb tightens instead.
-const LONGEST_KERB_M: f64 = 13.0;
+const MAX_KERB_LENGTH_M: f64 = 13.0;
 /// Arms closer in direction than this are a fork, between which nothing turns.
 const FORK_RAD: f64 = 0.45;
 /// A ring's arms stop short of a neighbour's, so that the ring survives.
-const RING_REACH_M: f64 = 3.5;
-const SHORTEST_LINK_M: f64 = 5.0;
-const SHORTEST_RING_LINK_M: f64 = 1.0;
+const RING_ARM_TRIM_M: f64 = 3.5;
+const MIN_LINK_M: f64 = 5.0;
+const MIN_RING_LINK_M: f64 = 1.0;
 /// Two sets of signals closer than this could not hold a bus between them, so they become one.
-const SHORTEST_SIGNALLED_LINK_M: f64 = 22.0;
+const MIN_SIGNALLED_LINK_M: f64 = 22.0;
 
 /// How far from its node an arm's link starts: what it must have, and what it takes if there is room.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Reach {
-    pub least_m: f64,
+pub(super) struct ArmTrim {
+    pub min_m: f64,
     pub wanted_m: f64,
 }
 
-pub(super) struct Extents {
+pub(super) struct JunctionExtents {
     /// For each node, the node that stands for its junction.
     pub cluster: Vec<usize>,
     /// For each edge, what is trimmed from each end; none if it lies within a junction.
@@ -43,41 +43,41 @@ pub(super) struct Extents {
 }
 
 /// `dead_ends` and `signalled` have an entry for each node.
-pub(super) fn find(graph: &SectionGraph, dead_ends: &[Option<Reach>], signalled: &[bool]) -> Extents {
-    let at_node = |(ends, dead_end): (&Ends, &Option<Reach>)| {
+pub(super) fn find(graph: &SectionGraph, dead_ends: &[Option<ArmTrim>], signalled: &[bool]) -> JunctionExtents {
+    let at_node = |(ends, dead_end): (&NodeEnds, &Option<ArmTrim>)| {
         if ends.len() == 1 {
             return vec![dead_end.unwrap_or_default()];
         }
-        let arms: Vec<Spoke> = ends.iter().map(|&end| Spoke::new(&graph.sections[end.section], end)).collect();
-        (0..arms.len()).map(|index| reach(&arms, index)).collect()
+        let arms: Vec<ArmLine> = ends.iter().map(|&end| ArmLine::new(&graph.sections[end.section], end)).collect();
+        (0..arms.len()).map(|index| arm_trim(&arms, index)).collect()
     };
-    let by_node: Vec<Vec<Reach>> = graph.ends.par_iter().zip(dead_ends).map(at_node).collect();
-    let mut reaches = vec![[Reach::default(); 2]; graph.sections.len()];
-    for (end, &reach) in graph.ends.iter().flatten().zip(by_node.iter().flatten()) {
-        reaches[end.section][end.end] = reach;
+    let by_node: Vec<Vec<ArmTrim>> = graph.ends.par_iter().zip(dead_ends).map(at_node).collect();
+    let mut arm_trims = vec![[ArmTrim::default(); 2]; graph.sections.len()];
+    for (end, &trim_of_arm) in graph.ends.iter().flatten().zip(by_node.iter().flatten()) {
+        arm_trims[end.section][end.end] = trim_of_arm;
     }
     let mut same = UnionFind::new(graph.ends.len());
-    let trim = |(section, reaches): (&RoadSection, &[Reach; 2])| {
+    let trim = |(section, arm_trims): (&RoadSection, &[ArmTrim; 2])| {
         let shortest_m = match section.road.roundabout {
-            true => SHORTEST_RING_LINK_M,
-            false if section.nodes.iter().all(|&node| signalled[node]) => SHORTEST_SIGNALLED_LINK_M,
-            false => SHORTEST_LINK_M,
+            true => MIN_RING_LINK_M,
+            false if section.nodes.iter().all(|&node| signalled[node]) => MIN_SIGNALLED_LINK_M,
+            false => MIN_LINK_M,
         };
-        let spare_m = section.line.length_m() - shortest_m - reaches[0].least_m - reaches[1].least_m;
+        let spare_m = section.line.length_m() - shortest_m - arm_trims[0].min_m - arm_trims[1].min_m;
         if spare_m < 0.0 {
             same.union(section.nodes[0], section.nodes[1]);
             return None;
         }
-        let extra_m = reaches.map(|reach| reach.wanted_m - reach.least_m);
+        let extra_m = arm_trims.map(|trim_of_arm| trim_of_arm.wanted_m - trim_of_arm.min_m);
         let granted = (spare_m / (extra_m[0] + extra_m[1]).max(1e-9)).min(1.0);
-        Some([0, 1].map(|end| reaches[end].least_m + extra_m[end] * granted))
+        Some([0, 1].map(|end| arm_trims[end].min_m + extra_m[end] * granted))
     };
-    let trims_m = graph.sections.iter().zip(&reaches).map(trim).collect();
-    Extents { cluster: same.into_labeling(), trims_m }
+    let trims_m = graph.sections.iter().zip(&arm_trims).map(trim).collect();
+    JunctionExtents { cluster: same.into_labeling(), trims_m }
 }
 
 /// The part of an edge near one of its ends, running outward.
-struct Spoke<'a> {
+struct ArmLine<'a> {
     section: &'a RoadSection<'a>,
     line: Polyline,
     half_width_m: f64,
@@ -85,11 +85,11 @@ struct Spoke<'a> {
     lanes: [u8; 2],
 }
 
-impl<'a> Spoke<'a> {
+impl<'a> ArmLine<'a> {
     fn new(section: &'a RoadSection<'a>, end: SectionEnd) -> Self {
         let length_m = section.line.length_m();
         // A loop's other half is its other arm.
-        let reach_m = LONGEST_REACH_M.min(if section.nodes[0] == section.nodes[1] { length_m / 2.0 } else { length_m });
+        let reach_m = MAX_ARM_TRIM_M.min(if section.nodes[0] == section.nodes[1] { length_m / 2.0 } else { length_m });
         let (forward, backward) = (section.road.lanes_forward, section.road.lanes_backward);
         let (line, lanes) = match end.end {
             0 => (section.line.slice(0.0, reach_m), [backward, forward]),
@@ -100,7 +100,7 @@ impl<'a> Spoke<'a> {
     }
 
     /// How far out the carriageway first lies clear of another's, and the angle between them there.
-    fn parts_from(&self, other: &Self) -> (f64, f64) {
+    fn separation_from(&self, other: &Self) -> (f64, f64) {
         let mut along_m = 0.0;
         loop {
             let (centre, direction) = (self.line.point_at(along_m).truncate(), self.line.direction_at(along_m));
@@ -123,18 +123,22 @@ impl<'a> Spoke<'a> {
     }
 }
 
-fn reach(arms: &[Spoke], index: usize) -> Reach {
+fn arm_trim(arms: &[ArmLine], index: usize) -> ArmTrim {
     let arm = &arms[index];
-    let mut reach = Reach { least_m: 0.5, wanted_m: 0.5 };
+    let mut trim_of_arm = ArmTrim { min_m: 0.5, wanted_m: 0.5 };
     let mut need = |least_m: f64, wanted_m: f64| {
-        reach = Reach { least_m: reach.least_m.max(least_m), wanted_m: reach.wanted_m.max(wanted_m).max(least_m) };
+        trim_of_arm = ArmTrim {
+            min_m: trim_of_arm.min_m.max(least_m),
+            wanted_m: trim_of_arm.wanted_m.max(wanted_m).max(least_m),
+        };
     };
     for other in arms.iter().enumerate().filter(|&(rank, _)| rank != index).map(|(_, other)| other) {
         let opening_rad = arm.heading().angle_to(other.heading()).abs();
         if opening_rad > 2.6 {
             // Straight on: room for the lanes to shift sideways, longer at speed.
-            let changed = (0..2).filter(|&way| arm.lanes[way].min(other.lanes[1 - way]) > 0);
-            let lanes_shifted = changed.map(|way| arm.lanes[way].abs_diff(other.lanes[1 - way])).max().unwrap_or(0);
+            let changed = (0..2).filter(|&direction| arm.lanes[direction].min(other.lanes[1 - direction]) > 0);
+            let lanes_shifted =
+                changed.map(|direction| arm.lanes[direction].abs_diff(other.lanes[1 - direction])).max().unwrap_or(0);
             let shift_m = (f64::from(lanes_shifted) * arm.section.road.lane_width_m)
                 .max((arm.half_width_m - other.half_width_m).abs())
                 + arm.line.first().truncate().distance(other.line.first().truncate());
@@ -144,14 +148,14 @@ fn reach(arms: &[Spoke], index: usize) -> Reach {
             need(corner_m + 3.0 * shift_m.sqrt(), 2.0 * corner_m + taper_m);
             continue;
         }
-        let (parted_m, angle_rad) = arm.parts_from(other);
+        let (parted_m, angle_rad) = arm.separation_from(other);
         let kerb_radius_m = match arm.section.road.class.min(other.section.road.class) {
             _ if arm.section.road.roundabout || other.section.road.roundabout => MAIN_KERB_RADIUS_M,
             RoadClass::Residential => STREET_KERB_RADIUS_M,
             _ => MAIN_KERB_RADIUS_M,
         };
-        let kerb_m = |radius_m: f64| (radius_m / (angle_rad / 2.0).tan()).min(LONGEST_KERB_M);
-        let turned_between = (0..2).any(|way| arm.lanes[way].min(other.lanes[1 - way]) > 0);
+        let kerb_m = |radius_m: f64| (radius_m / (angle_rad / 2.0).tan()).min(MAX_KERB_LENGTH_M);
+        let turned_between = (0..2).any(|direction| arm.lanes[direction].min(other.lanes[1 - direction]) > 0);
         if angle_rad < FORK_RAD || !turned_between {
             need(parted_m, parted_m + 2.0);
         } else {
@@ -159,7 +163,7 @@ fn reach(arms: &[Spoke], index: usize) -> Reach {
         }
     }
     if arm.section.road.roundabout {
-        reach.least_m = reach.least_m.min(RING_REACH_M);
+        trim_of_arm.min_m = trim_of_arm.min_m.min(RING_ARM_TRIM_M);
     }
-    reach
+    trim_of_arm
 }

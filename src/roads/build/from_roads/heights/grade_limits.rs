@@ -4,26 +4,26 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-pub(super) const STEEPEST_GRADE: f64 = 0.2;
+pub(super) const MAX_GRADE: f64 = 0.2;
 
 #[derive(Clone, Copy)]
-struct Slope {
+struct GradeLimit {
     to: u32,
     run_m: f32,
-    steepest: f32,
+    max_grade: f32,
 }
 
 /// For each station, the slopes to its neighbours.
-pub(super) struct Slopes(Vec<SmallVec<[Slope; 2]>>);
+pub(super) struct GradeLimits(Vec<SmallVec<[GradeLimit; 2]>>);
 
-impl Slopes {
+impl GradeLimits {
     pub(super) fn new(stations: usize) -> Self {
         Self(vec![SmallVec::new(); stations])
     }
 
     pub(super) fn join(&mut self, a: usize, b: usize, run_m: f64, steepest: f64) {
         for (from, to) in [(a, b), (b, a)] {
-            self.0[from].push(Slope { to: to as u32, run_m: run_m as f32, steepest: steepest as f32 });
+            self.0[from].push(GradeLimit { to: to as u32, run_m: run_m as f32, max_grade: steepest as f32 });
         }
     }
 
@@ -44,16 +44,16 @@ impl Slopes {
     pub(super) fn limit_grades(&self, z: &mut [f64]) {
         let mut cut = z.to_vec();
         for (heights, sign) in [(&mut *z, 1.0), (&mut cut, -1.0)] {
-            self.ease(heights, sign);
+            self.enforce_one_way(heights, sign);
         }
         z.iter_mut().zip(cut).for_each(|(filled, cut)| *filled = filled.midpoint(cut));
     }
 
     /// Raises stations, or with a negative `sign` lowers them, until no slope is too steep.
-    fn ease(&self, z: &mut [f64], sign: f64) {
+    fn enforce_one_way(&self, z: &mut [f64], sign: f64) {
         let mut pending: VecDeque<usize> = (0..z.len()).collect();
         while let Some(station) = pending.pop_front() {
-            for (other, run_m, steepest) in self.from(station) {
+            for (other, run_m, steepest) in self.neighbours(station) {
                 let bound = z[station] - sign * run_m * steepest;
                 if sign * (bound - z[other]) > 1e-4 {
                     z[other] = bound;
@@ -64,7 +64,7 @@ impl Slopes {
     }
 
     /// Each neighbour, with the distance to it and the steepest grade allowed.
-    pub(super) fn from(&self, station: usize) -> impl Iterator<Item = (usize, f64, f64)> {
-        self.0[station].iter().map(|slope| (slope.to as usize, slope.run_m.into(), slope.steepest.into()))
+    pub(super) fn neighbours(&self, station: usize) -> impl Iterator<Item = (usize, f64, f64)> {
+        self.0[station].iter().map(|slope| (slope.to as usize, slope.run_m.into(), slope.max_grade.into()))
     }
 }

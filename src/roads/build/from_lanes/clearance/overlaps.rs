@@ -3,97 +3,98 @@
 use fearless_simd::{Level, dispatch};
 use glam::DVec2;
 
-use super::plots::{Plot, Use};
-use super::remedy::{Remedy, Trail};
+use super::remedy::{ClearanceRemedy, PathId};
+use super::zones::{ClearanceZone, ZoneOwner};
 use crate::roads::HEADROOM_M;
-use crate::roads::build::from_lanes::sweep::{Footprint, Poses, RUN_UP_M, STEP_M, Sweep};
+use crate::roads::build::from_lanes::sweep::{AxlePoses, OrientedBox, RUN_UP_M, STEP_M, Sweep};
 use crate::roads::network::{JunctionId, LaneId, NetworkTables, Path, Size};
 
 /// How much further toward the kerb a body reaches while it pulls out or over.
 const KERB_SWING_M: f32 = 1.0;
 
 /// The poses on one trail within a plot.
-struct Pass {
-    trail: Trail,
+struct PathInZone {
+    path_id: PathId,
     from_m: f32,
-    poses: Poses,
+    poses: AxlePoses,
     largest: Size,
 }
 
 /// A vehicle somewhere on a trail.
 #[derive(Clone, Copy)]
-struct Presence {
-    trail: Trail,
+struct VehicleOnPath {
+    path_id: PathId,
     along_m: f32,
     size: Size,
 }
 
-fn passes(network: &NetworkTables, plot: &Plot, origin: DVec2) -> Vec<Pass> {
-    let pass = |trail: Trail, [from_m, to_m]: [f32; 2]| {
-        let (largest, path) = (trail.largest(network)?, trail.path(network));
+fn paths_in_zone(network: &NetworkTables, zone: &ClearanceZone, origin: DVec2) -> Vec<PathInZone> {
+    let in_zone = |path_id: PathId, [from_m, to_m]: [f32; 2]| {
+        let (largest, path) = (path_id.largest(network)?, path_id.path(network));
         let from_m = from_m.max(0.0);
         let steps = ((to_m.min(path.length_m) - from_m) / STEP_M + 1.5) as usize;
-        let poses = Poses::new(steps.max(1), origin, |step| network.paths.at(path, from_m + step as f32 * STEP_M));
-        Some(Pass { trail, from_m, poses, largest })
+        let poses = AxlePoses::new(steps.max(1), origin, |step| network.paths.at(path, from_m + step as f32 * STEP_M));
+        Some(PathInZone { path_id, from_m, poses, largest })
     };
-    match plot.used_by {
-        Use::Junction(junction) => {
+    match zone.owner {
+        ZoneOwner::Junction(junction) => {
             let connectors = network.junctions[junction].connectors.iter();
-            connectors.filter_map(|id| pass(Trail::Connector(id), [0.0, f32::MAX])).collect()
+            connectors.filter_map(|id| in_zone(PathId::Connector(id), [0.0, f32::MAX])).collect()
         }
-        Use::Link(link, shares) => {
+        ZoneOwner::Link(link, fractions) => {
             let envelope = Size::Heavy.envelope();
-            let ways = network.links[link].ways().zip([shares, [1.0 - shares[1], 1.0 - shares[0]]]);
-            let lanes = ways.flat_map(|(way, shares)| network.ways[way].lanes.iter().map(move |lane| (lane, shares)));
-            let on_lane = |(id, shares): (LaneId, [f64; 2])| {
+            let edges = network.links[link].ways().zip([fractions, [1.0 - fractions[1], 1.0 - fractions[0]]]);
+            let lanes =
+                edges.flat_map(|(edge, fractions)| network.edges[edge].lanes.iter().map(move |lane| (lane, fractions)));
+            let on_lane = |(id, fractions): (LaneId, [f64; 2])| {
                 let path: &Path = &network.lanes[id].path;
                 let line = &network.links[link].centre;
                 let forward = network.lanes[id].way == network.links[link].forward;
                 // Round a long bend, a lane's length drifts from the centre line's.
-                let [from_m, to_m] = shares.map(|share| {
-                    let beside = line.point_at(line.length_m() * if forward { share } else { 1.0 - share });
-                    network.paths.locate(path, share as f32 * path.length_m, beside.truncate())
+                let [from_m, to_m] = fractions.map(|fraction| {
+                    let beside = line.point_at(line.length_m() * if forward { fraction } else { 1.0 - fraction });
+                    network.paths.locate(path, fraction as f32 * path.length_m, beside.truncate())
                 });
-                pass(Trail::Lane(id), [from_m - envelope.front_m, to_m + envelope.rear_m])
+                in_zone(PathId::Lane(id), [from_m - envelope.front_m, to_m + envelope.rear_m])
             };
             lanes.filter_map(on_lane).collect()
         }
     }
 }
 
-impl Pass {
+impl PathInZone {
     fn sweep(&self, size: Size) -> Sweep<'_> {
         Sweep { poses: &self.poses, size, steps: 0..self.poses.steps }
     }
 
-    fn presence(&self, step: usize, size: Size) -> Presence {
-        Presence { trail: self.trail, along_m: self.from_m + step as f32 * STEP_M, size }
+    fn vehicle_at(&self, step: usize, size: Size) -> VehicleOnPath {
+        VehicleOnPath { path_id: self.path_id, along_m: self.from_m + step as f32 * STEP_M, size }
     }
 
     fn kerb_lane(&self, network: &NetworkTables) -> Option<LaneId> {
-        match self.trail {
-            Trail::Lane(lane) if network.lanes[lane].index == 0 && !network.link_of(lane).roundabout => Some(lane),
+        match self.path_id {
+            PathId::Lane(lane) if network.lanes[lane].index == 0 && !network.link_of(lane).roundabout => Some(lane),
             _ => None,
         }
     }
 
     /// The most ground that a vehicle covers at a step, at the kerb if it can stop there.
-    fn widest(&self, network: &NetworkTables, step: usize) -> Footprint {
+    fn widest_footprint(&self, network: &NetworkTables, step: usize) -> OrientedBox {
         let swing_m = self.kerb_lane(network).map_or(0.0, |_| KERB_SWING_M * network.drive_on.sign() as f32);
         self.poses.footprint(step, self.largest).widened(swing_m)
     }
 }
 
-impl Presence {
+impl VehicleOnPath {
     fn height_m(self, network: &NetworkTables) -> f32 {
-        network.paths.at(self.trail.path(network), self.along_m).z
+        network.paths.at(self.path_id.path(network), self.along_m).z
     }
 
     /// The lane that its tail may be on and the lane that its nose may be on, each with its axle's position there.
     fn lanes(self, network: &NetworkTables) -> [(LaneId, f32); 2] {
-        match self.trail {
-            Trail::Lane(lane) => [(lane, self.along_m); 2],
-            Trail::Connector(id) => {
+        match self.path_id {
+            PathId::Lane(lane) => [(lane, self.along_m); 2],
+            PathId::Connector(id) => {
                 let connector = &network.connectors[id];
                 let from_m = network.lanes[connector.from].path.length_m + self.along_m;
                 [(connector.from, from_m), (connector.to, self.along_m - connector.path.length_m)]
@@ -102,43 +103,43 @@ impl Presence {
     }
 
     /// The junctions at which it is sure to hold a claim.
-    fn claims(self, network: &NetworkTables) -> [Option<JunctionId>; 3] {
+    fn claimed_junctions(self, network: &NetworkTables) -> [Option<JunctionId>; 3] {
         let ([(behind, behind_m), (ahead, ahead_m)], envelope) = (self.lanes(network), self.size.envelope());
         // The footprints of the steps either side cover a step's worth beyond the lines.
         let not_yet_clear = behind_m - envelope.rear_m < network.lanes[behind].clear_m + STEP_M;
         let over_the_line = ahead_m + envelope.front_m > network.lanes[ahead].stop_m - STEP_M;
         [
             not_yet_clear.then(|| network.junction_before(network.lanes[behind].way)),
-            matches!(self.trail, Trail::Connector(_)).then(|| network.lanes[behind].junction),
+            matches!(self.path_id, PathId::Connector(_)).then(|| network.lanes[behind].junction),
             over_the_line.then(|| network.lanes[ahead].junction),
         ]
     }
 
     /// Where it is, or with `junction` where that junction's tracks take it to be: they run straight on beyond a
     /// lane's far end, knowing nothing of the turn there.
-    fn footprint(self, network: &NetworkTables, junction: Option<JunctionId>, origin: DVec2) -> Footprint {
+    fn footprint(self, network: &NetworkTables, junction: Option<JunctionId>, origin: DVec2) -> OrientedBox {
         let [(behind, behind_m), (ahead, ahead_m)] = self.lanes(network);
         let (path, along_m) = match junction {
-            Some(junction) if junction == network.lanes[behind].junction => (self.trail.path(network), self.along_m),
+            Some(junction) if junction == network.lanes[behind].junction => (self.path_id.path(network), self.along_m),
             Some(junction) if junction == network.lanes[ahead].junction => (&network.lanes[ahead].path, ahead_m),
             Some(_) => (&network.lanes[behind].path, behind_m),
-            None => (self.trail.path(network), self.along_m),
+            None => (self.path_id.path(network), self.along_m),
         };
-        Footprint::at(&network.paths.at(path, along_m), origin, self.size)
+        OrientedBox::at(&network.paths.at(path, along_m), origin, self.size)
     }
 
     /// Moving a line so that it would hold a claim at `junction`, if it is near enough.
-    fn line_remedy(self, network: &NetworkTables, junction: JunctionId) -> Option<Remedy> {
+    fn line_remedy(self, network: &NetworkTables, junction: JunctionId) -> Option<ClearanceRemedy> {
         // A junction's tracks know nothing of the turn before or after, which only a car is short enough to ignore.
-        if self.size == Size::Heavy && matches!(self.trail, Trail::Connector(_)) {
+        if self.size == Size::Heavy && matches!(self.path_id, PathId::Connector(_)) {
             return None;
         }
         let ([(behind, behind_m), (ahead, ahead_m)], envelope) = (self.lanes(network), self.size.envelope());
         let reach_m = RUN_UP_M - 2.0 * STEP_M;
         if network.lanes[ahead].junction == junction && network.lanes[ahead].path.length_m - ahead_m < reach_m {
-            Some(Remedy::StopBy(ahead, ahead_m + envelope.front_m - STEP_M))
+            Some(ClearanceRemedy::MoveStopLine(ahead, ahead_m + envelope.front_m - STEP_M))
         } else if network.junction_before(network.lanes[behind].way) == junction && behind_m < reach_m {
-            Some(Remedy::ClearBy(behind, behind_m - envelope.rear_m + STEP_M))
+            Some(ClearanceRemedy::MoveClearLine(behind, behind_m - envelope.rear_m + STEP_M))
         } else {
             None
         }
@@ -146,13 +147,13 @@ impl Presence {
 }
 
 /// Whether one of the rules of the road, or height, keeps two vehicles from touching where their footprints would.
-fn kept_apart(network: &NetworkTables, a: Presence, b: Presence) -> bool {
-    if let (Trail::Lane(own), Trail::Lane(theirs)) = (a.trail, b.trail) {
+fn kept_apart(network: &NetworkTables, a: VehicleOnPath, b: VehicleOnPath) -> bool {
+    if let (PathId::Lane(own), PathId::Lane(theirs)) = (a.path_id, b.path_id) {
         let (own, theirs) = (&network.lanes[own], &network.lanes[theirs]);
-        if network.ways[own.way].link == network.ways[theirs.way].link {
+        if network.edges[own.way].link == network.edges[theirs.way].link {
             // A link's lanes are wide enough for those abreast; only a hairpin brings the rest together.
-            let share = b.along_m / theirs.path.length_m;
-            let beside_m = own.path.length_m * if own.way == theirs.way { share } else { 1.0 - share };
+            let fraction = b.along_m / theirs.path.length_m;
+            let beside_m = own.path.length_m * if own.way == theirs.way { fraction } else { 1.0 - fraction };
             let place = network.paths.at(&theirs.path, b.along_m).position;
             if (network.paths.locate(&own.path, beside_m, place) - a.along_m).abs() < 20.0 {
                 return true;
@@ -161,17 +162,17 @@ fn kept_apart(network: &NetworkTables, a: Presence, b: Presence) -> bool {
     } else if a.lanes(network).iter().any(|own| b.lanes(network).iter().any(|theirs| own.0 == theirs.0)) {
         return true;
     }
-    let claims = b.claims(network);
-    let mut shared = a.claims(network).into_iter().flatten().filter(|&junction| claims.contains(&Some(junction)));
-    shared.any(|junction| is_foreseen(network, junction, [a, b]))
+    let claims = b.claimed_junctions(network);
+    let mut shared =
+        a.claimed_junctions(network).into_iter().flatten().filter(|&junction| claims.contains(&Some(junction)));
+    shared.any(|junction| conflicts_cover(network, junction, [a, b]))
         || (a.height_m(network) - b.height_m(network)).abs() > HEADROOM_M
 }
 
 /// Whether a junction's conflicts cover two vehicles that both hold claims there. The margins absorb the error for
 /// a light vehicle that is still turning at the junction before, but a heavy one's nose can swing beyond them.
-fn is_foreseen(network: &NetworkTables, junction: JunctionId, pair: [Presence; 2]) -> bool {
-    let elsewhere =
-        |one: &Presence| matches!(one.trail, Trail::Connector(id) if network.connectors[id].junction != junction);
+fn conflicts_cover(network: &NetworkTables, junction: JunctionId, pair: [VehicleOnPath; 2]) -> bool {
+    let elsewhere = |one: &VehicleOnPath| matches!(one.path_id, PathId::Connector(id) if network.connectors[id].junction != junction);
     if !pair.iter().any(|one| one.size == Size::Heavy && elsewhere(one)) {
         return true;
     }
@@ -183,34 +184,39 @@ fn is_foreseen(network: &NetworkTables, junction: JunctionId, pair: [Presence; 2
     touch(Some(junction), STEP_M / 2.0) || !touch(None, 0.0)
 }
 
-fn remedy(network: &NetworkTables, pair: [Presence; 2], remedies: &mut Vec<Remedy>) {
+fn add_remedy(network: &NetworkTables, pair: [VehicleOnPath; 2], remedies: &mut Vec<ClearanceRemedy>) {
     let [(behind, _), (ahead, _)] = pair[0].lanes(network);
     let own_junction = network.lanes[behind].junction;
     for junction in [own_junction, network.junction_before(network.lanes[behind].way), network.lanes[ahead].junction] {
-        let holds = |one: &Presence| one.claims(network).contains(&Some(junction));
+        let holds = |one: &VehicleOnPath| one.claimed_junctions(network).contains(&Some(junction));
         let lines = pair.iter().filter(|one| !holds(one)).map(|one| one.line_remedy(network, junction));
         if let Some(lines) =
-            lines.collect::<Option<smallvec::SmallVec<[Remedy; 2]>>>().filter(|lines| !lines.is_empty())
+            lines.collect::<Option<smallvec::SmallVec<[ClearanceRemedy; 2]>>>().filter(|lines| !lines.is_empty())
         {
             return remedies.extend(lines);
         }
     }
-    let trails = pair.map(|one| (one.trail, one.size));
-    if !matches!(remedies.last(), Some(&Remedy::Close(last, _)) if last == trails) {
-        remedies.push(Remedy::Close(trails, network.paths.at(pair[0].trail.path(network), pair[0].along_m).position));
+    let path_ids = pair.map(|one| (one.path_id, one.size));
+    if !matches!(remedies.last(), Some(&ClearanceRemedy::Close(last, _)) if last == path_ids) {
+        remedies.push(ClearanceRemedy::Close(
+            path_ids,
+            network.paths.at(pair[0].path_id.path(network), pair[0].along_m).position,
+        ));
     }
 }
 
-pub(super) fn examine(network: &NetworkTables, plots: [&Plot; 2]) -> Vec<Remedy> {
-    let origin = plots[0].centre;
+pub(super) fn find_remedies(network: &NetworkTables, zones: [&ClearanceZone; 2]) -> Vec<ClearanceRemedy> {
+    let origin = zones[0].centre;
     let [own, theirs] = [0, 1].map(|side| {
-        let (mut passes, other) = (passes(network, plots[side], origin), plots[1 - side].bounds_from(origin));
-        passes.retain(|pass| (0..pass.poses.steps).any(|step| pass.widest(network, step).overlaps(&other)));
-        passes
+        let (mut paths, other) = (paths_in_zone(network, zones[side], origin), zones[1 - side].bounds_from(origin));
+        paths.retain(|in_zone| {
+            (0..in_zone.poses.steps).any(|step| in_zone.widest_footprint(network, step).overlaps(&other))
+        });
+        paths
     });
     let mut remedies = Vec::new();
     for (a, b) in own.iter().flat_map(|a| theirs.iter().map(move |b| (a, b))) {
-        compare(network, a, b, &mut remedies);
+        compare_paths(network, a, b, &mut remedies);
         for (parked, passing) in [(a, b), (b, a)] {
             keep_kerb_clear(network, parked, passing, &mut remedies);
         }
@@ -218,8 +224,8 @@ pub(super) fn examine(network: &NetworkTables, plots: [&Plot; 2]) -> Vec<Remedy>
     remedies
 }
 
-fn compare(network: &NetworkTables, a: &Pass, b: &Pass, remedies: &mut Vec<Remedy>) {
-    let sizes = |pass: &Pass| Size::ALL.into_iter().rev().skip(usize::from(pass.largest == Size::Light));
+fn compare_paths(network: &NetworkTables, a: &PathInZone, b: &PathInZone, remedies: &mut Vec<ClearanceRemedy>) {
+    let sizes = |in_zone: &PathInZone| Size::ALL.into_iter().rev().skip(usize::from(in_zone.largest == Size::Light));
     let mut rows = Vec::new();
     for (rank, (size_a, size_b)) in sizes(a).flat_map(|own| sizes(b).map(move |theirs| (own, theirs))).enumerate() {
         rows.clear();
@@ -230,27 +236,32 @@ fn compare(network: &NetworkTables, a: &Pass, b: &Pass, remedies: &mut Vec<Remed
         for &(step, [first, last]) in &rows {
             let body = a.poses.footprint(step, size_a);
             for other in (first..=last).filter(|&other| body.overlaps(&b.poses.footprint(other, size_b))) {
-                let pair = [a.presence(step, size_a), b.presence(other, size_b)];
+                let pair = [a.vehicle_at(step, size_a), b.vehicle_at(other, size_b)];
                 if !kept_apart(network, pair[0], pair[1]) {
-                    remedy(network, pair, remedies);
+                    add_remedy(network, pair, remedies);
                 }
             }
         }
     }
 }
 
-fn keep_kerb_clear(network: &NetworkTables, parked: &Pass, passing: &Pass, remedies: &mut Vec<Remedy>) {
+fn keep_kerb_clear(
+    network: &NetworkTables,
+    parked: &PathInZone,
+    passing: &PathInZone,
+    remedies: &mut Vec<ClearanceRemedy>,
+) {
     let Some(lane) = parked.kerb_lane(network) else { return };
     let envelope = parked.largest.envelope();
     let between_lines = network.lanes[lane].clear_m + envelope.rear_m..network.lanes[lane].stop_m - envelope.front_m;
     for step in (0..parked.poses.steps).step_by(2) {
-        let (own, body) = (parked.presence(step, parked.largest), parked.widest(network, step));
+        let (own, body) = (parked.vehicle_at(step, parked.largest), parked.widest_footprint(network, step));
         let touches = |other: usize| {
-            body.overlaps(&passing.widest(network, other))
-                && !kept_apart(network, own, passing.presence(other, passing.largest))
+            body.overlaps(&passing.widest_footprint(network, other))
+                && !kept_apart(network, own, passing.vehicle_at(other, passing.largest))
         };
         if between_lines.contains(&own.along_m) && (0..passing.poses.steps).step_by(2).any(touches) {
-            remedies.push(Remedy::NoStopping(lane, own.along_m));
+            remedies.push(ClearanceRemedy::NoStopping(lane, own.along_m));
         }
     }
 }
