@@ -1,7 +1,7 @@
 //! Endless procedural terrain with roads and AI traffic.
 //!
 //! Open a [`Scene`], build its [`Network`], and run [`Traffic`] on it. None of that needs a window or a GPU.
-//! Places are in metres: x east, y north and z up.
+//! Positions are in metres: x east, y north and z up.
 //!
 //! ```
 //! use switchback::{Network, Scene, Traffic};
@@ -23,8 +23,8 @@
 
 // The modules form layers, and each uses only the layers below it: see docs/architecture.md.
 #![warn(missing_docs)]
-// The build with the viewer, which uses everything, is the one that finds dead code.
-#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports, reason = "much is only for drawing"))]
+// Only the build with the viewer uses all the code, so only that build reports dead code.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports, reason = "much of the code is only for drawing"))]
 
 #[cfg(feature = "viewer")]
 mod app;

@@ -1,20 +1,21 @@
-//! The one error of every reader: where, and why.
+//! The error of every reader and writer, which says where the problem is and what caused it.
 
 use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
+/// A problem with a file or a command-line override, printed as `location: cause`.
 #[derive(Debug, thiserror::Error)]
-#[error("{place}: {cause}")]
+#[error("{location}: {cause}")]
 pub(crate) struct FormatError {
-    /// A file, `file:line`, or a flag as it was typed.
-    place: String,
+    /// A file's path, a path and a line as `file:line`, or a flag as it was typed.
+    location: String,
     cause: String,
 }
 
 impl FormatError {
-    pub(super) fn new(place: impl Display, cause: impl Display) -> Self {
-        Self { place: place.to_string(), cause: cause.to_string() }
+    pub(super) fn new(location: impl Display, cause: impl Display) -> Self {
+        Self { location: location.to_string(), cause: cause.to_string() }
     }
 
     pub(super) fn in_file(path: &Path, cause: impl Display) -> Self {
@@ -25,6 +26,7 @@ impl FormatError {
         Self::new(format_args!("{}:{line}", path.display()), cause)
     }
 
+    /// Describes in plain words why a file could not be opened or read.
     pub(super) fn unreadable(path: &Path, error: &io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound => Self::in_file(path, "no such file"),

@@ -1,7 +1,8 @@
-//! Seeded nonsense for the parsers' tests. `SWITCHBACK_FUZZ_ROUNDS` has them try that many times as much.
+//! Seeded random input for the parsers' tests. `SWITCHBACK_FUZZ_ROUNDS` multiplies the number of rounds.
 
 use fastrand::Rng;
 
+/// The fragments from which random values are made: boundary numbers, keywords, punctuation and non-ASCII text.
 const WORDS: [&str; 52] = [
     "",
     " ",
@@ -57,18 +58,20 @@ const WORDS: [&str; 52] = [
     "🚗",
 ];
 
+/// One random number generator for each round of a test, seeded with the round's number.
 pub(super) fn rounds(usual: u64) -> impl Iterator<Item = Rng> {
     let factor: u64 = std::env::var("SWITCHBACK_FUZZ_ROUNDS").map_or(1, |factor| factor.parse().unwrap());
     (0..usual * factor).map(Rng::with_seed)
 }
 
-/// Mostly one word, and sometimes a few run together.
+/// A random value for a tag or a key: one of `WORDS` half of the time, and otherwise several joined together.
 pub(super) fn value(random: &mut Rng) -> String {
     let count = if random.bool() { 1 } else { random.usize(2..6) };
     (0..count).filter_map(|_| random.choice(WORDS)).collect()
 }
 
-/// With a few bytes changed near either end, where a format keeps its headers, or else cut short.
+/// A copy of a file with a few bytes changed near its ends, where formats keep headers. One copy in ten is also cut
+/// short.
 pub(super) fn damaged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
     for _ in 0..random.usize(1..5) {

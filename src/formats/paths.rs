@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-/// In lower case, and empty if it has none.
+/// A path's extension in lower case, or an empty string if it has none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The first of `stem-001.extension`, `stem-002.extension` and so on that is free.
+/// The first of `stem-001.extension`, `stem-002.extension` and so on that neither exists nor `is_taken`.
 pub(crate) fn numbered_path(stem: &Path, extension: &str, is_taken: impl Fn(&Path) -> bool) -> PathBuf {
     let mut paths = (1..).map(|number| PathBuf::from(format!("{}-{number:03}.{extension}", stem.display())));
     paths.find(|path| !path.exists() && !is_taken(path)).unwrap_or_default()

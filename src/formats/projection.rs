@@ -1,19 +1,21 @@
-//! Transverse Mercator on WGS 84, true to scale along the origin's meridian.
+//! The transverse Mercator projection on WGS 84, which converts between degrees and a map's local metres.
 
 use glam::DVec2;
 
 const EQUATORIAL_RADIUS_M: f64 = 6_378_137.0;
 const FLATTENING: f64 = 1.0 / 298.257_223_563;
 
-/// Krüger's series to the third order in the third flattening: good to a millimetre within 3,000 km.
+/// The ellipsoid's third flattening. Krüger's series to its third power is accurate to a millimetre within 3,000 km.
 const N: f64 = FLATTENING / (2.0 - FLATTENING);
 const RECTIFYING_RADIUS_M: f64 = EQUATORIAL_RADIUS_M / (1.0 + N) * (1.0 + N * N / 4.0 + N * N * N * N / 64.0);
+/// The coefficients of Krüger's series.
 const ALPHA: [f64; 3] = [
     N / 2.0 - 2.0 / 3.0 * N * N + 5.0 / 16.0 * N * N * N,
     13.0 / 48.0 * N * N - 3.0 / 5.0 * N * N * N,
     61.0 / 240.0 * N * N * N,
 ];
 
+/// A position on the Earth, in WGS 84 degrees.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct LonLat {
     pub lon_deg: f64,
@@ -21,12 +23,13 @@ pub(crate) struct LonLat {
 }
 
 impl LonLat {
-    /// `None` unless both are degrees within their range.
+    /// Returns `None` unless the longitude is within ±180 and the latitude within ±90.
     pub(crate) fn new(lon_deg: f64, lat_deg: f64) -> Option<Self> {
         (lon_deg.abs() <= 180.0 && lat_deg.abs() <= 90.0).then_some(Self { lon_deg, lat_deg })
     }
 }
 
+/// A projection that puts a chosen origin at (0, 0), and is true to scale along the origin's meridian.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Projection {
     meridian_deg: f64,
@@ -35,33 +38,36 @@ pub(crate) struct Projection {
 
 impl Projection {
     pub(crate) fn about(origin: LonLat) -> Self {
-        Self { meridian_deg: origin.lon_deg, origin_northing_m: from_equator(0.0, origin.lat_deg).y }
+        Self { meridian_deg: origin.lon_deg, origin_northing_m: transverse_mercator(0.0, origin.lat_deg).y }
     }
 
-    /// Metres east and north of the origin.
+    /// Converts a position to metres east and north of the origin.
     pub(crate) fn project(&self, place: LonLat) -> DVec2 {
-        from_equator(place.lon_deg - self.meridian_deg, place.lat_deg) - DVec2::Y * self.origin_northing_m
+        transverse_mercator(place.lon_deg - self.meridian_deg, place.lat_deg) - DVec2::Y * self.origin_northing_m
     }
 
-    /// The longitude and latitude of a point. Longitudes run on past the date line.
+    /// Converts local metres to degrees of longitude (x) and latitude (y). The longitude does not wrap at the date
+    /// line.
     pub(crate) fn degrees_at(&self, point: DVec2) -> DVec2 {
-        // Off by the flattening on a sphere, so each round of aiming off gains over two digits.
+        // The spherical inverse errs by about the flattening, so each round of correcting its input gains over two
+        // digits.
         let on_sphere = |at: DVec2| {
             let DVec2 { x, y } = at / RECTIFYING_RADIUS_M;
             DVec2::new(x.sinh().atan2(y.cos()).to_degrees(), (y.sin() / x.cosh()).asin().to_degrees())
         };
         let target = point + DVec2::Y * self.origin_northing_m;
-        let aim = (0..3).fold(target, |aim, _| aim + target - from_equator(on_sphere(aim).x, on_sphere(aim).y));
+        let aim = (0..3).fold(target, |aim, _| aim + target - transverse_mercator(on_sphere(aim).x, on_sphere(aim).y));
         on_sphere(aim) + DVec2::X * self.meridian_deg
     }
 }
 
-fn from_equator(east_of_meridian_deg: f64, lat_deg: f64) -> DVec2 {
+/// Projects a position to metres east of the central meridian and north of the equator.
+fn transverse_mercator(east_of_meridian_deg: f64, lat_deg: f64) -> DVec2 {
     const E2: f64 = FLATTENING * (2.0 - FLATTENING);
     let (sin_lat, cos_lat) = lat_deg.to_radians().sin_cos();
     let (sin_lon, cos_lon) = east_of_meridian_deg.to_radians().sin_cos();
-    // A town has a million nodes, so series and identities stand in for most of the transcendental functions.
-    // First sinh(e atanh(e sin lat)), which is under 0.007; then the conformal latitude's tangent, times cos lat.
+    // A town has a million nodes, so series and identities replace most of the transcendental functions. `sigma` is
+    // sinh(e atanh(e sin lat)), which is under 0.007. `rise` is the conformal latitude's tangent times cos lat.
     let small = E2 * sin_lat * sin_lat;
     let shift = E2 * sin_lat * (1.0 + small * (1.0 / 3.0 + small * (1.0 / 5.0 + small / 7.0)));
     let sigma = shift * (1.0 + shift * shift / 6.0);
@@ -71,7 +77,7 @@ fn from_equator(east_of_meridian_deg: f64, lat_deg: f64) -> DVec2 {
         (rise * per_length, cos_lat * cos_lon * per_length, cos_lat * sin_lon * per_length);
     let cosh_east = (1.0 + sinh_east * sinh_east).sqrt();
 
-    // As complex numbers north + i east, which `rotate` multiplies: the sum of alpha sin(2 k z).
+    // The correction is the sum of alpha_k sin(2 k z), for z = north + i east. `rotate` multiplies complex numbers.
     let sin = DVec2::new(sin_north * cosh_east, cos_north * sinh_east);
     let cos = DVec2::new(cos_north * cosh_east, -sin_north * sinh_east);
     let (sin_2, cos_2) = (sin.rotate(cos) * 2.0, cos.rotate(cos) - sin.rotate(sin));
@@ -104,7 +110,7 @@ mod tests {
     }
 
     #[test]
-    fn degrees_are_found_again_from_metres() {
+    fn unprojecting_a_projected_point_gives_back_its_degrees() {
         for (lon, lat) in [(7.4, 43.7), (-54.6, -20.5), (25.0, 70.0)] {
             let projection = Projection::about(place(lon, lat));
             let found = projection.degrees_at(projection.project(place(lon + 1.3, lat - 0.9)));
@@ -113,7 +119,7 @@ mod tests {
     }
 
     #[test]
-    fn the_edge_of_a_utm_zone_is_where_the_tables_have_it() {
+    fn the_edge_of_a_utm_zone_projects_to_its_published_coordinates() {
         const UTM_SCALE: f64 = 0.9996;
         let found = Projection::about(place(3.0, 0.0)).project(place(0.0, 45.0)) * UTM_SCALE;
         assert!(found.distance(DVec2::new(263_553.974 - 500_000.0, 4_987_329.505)) < 2e-3, "{found}");

@@ -9,11 +9,11 @@ use super::{geotiff, hgt};
 use crate::formats::FormatError;
 use crate::terrain::Sheet;
 
-/// Below the deepest trench or above the highest summit, a value can only mark a void.
+/// The heights that are taken as real. A value outside this range marks a void, which is a sample with no data.
 const PLAUSIBLE_HEIGHTS_M: std::ops::RangeInclusive<f32> = -9000.0..=9000.0;
 const RASTER_EXTENSIONS: [&str; 3] = [".hgt", ".tif", ".tiff"];
 
-/// Whether a file is named as one of elevation is.
+/// Whether a file has the extension of an elevation raster, or of an archive of one.
 pub(crate) fn holds_heights(path: &Path) -> bool {
     let name = path.as_os_str().to_string_lossy().to_lowercase();
     has_raster_extension(name.trim_end_matches(".zip").trim_end_matches(".gz"))
@@ -23,6 +23,7 @@ fn has_raster_extension(name: &str) -> bool {
     RASTER_EXTENSIONS.iter().any(|ending| name.to_lowercase().ends_with(ending))
 }
 
+/// Reads every raster in a file. Only a zip archive can hold more than one.
 pub(super) fn read_file(path: &Path, budget: &mut SampleBudget) -> Result<Vec<Sheet>, FormatError> {
     let refuse = |cause: String| FormatError::in_file(path, cause);
     if path.is_dir() {
@@ -39,7 +40,8 @@ pub(super) fn read_file(path: &Path, budget: &mut SampleBudget) -> Result<Vec<Sh
     .map_err(refuse)
 }
 
-/// `stated_bytes` lets a file that is too large be refused unread. A pipe states none, and an archive may be wrong.
+/// Reads a stream to its end, up to `MAX_FILE_BYTES`. `stated_bytes` allows an early refusal, but is not trusted: a
+/// pipe states no size, and an archive may state a wrong one.
 fn read_limited(input: impl Read, stated_bytes: u64) -> Result<Vec<u8>, String> {
     let fits = |bytes: u64| match bytes <= MAX_FILE_BYTES {
         true => Ok(bytes as usize),
@@ -57,7 +59,8 @@ fn describe_io_error(error: io::Error) -> String {
     }
 }
 
-/// Gzip does not state its whole size, so that is measured first, which takes no memory.
+/// Decompresses gzip in two passes. Gzip does not state its full size, so the first pass measures it without using
+/// memory.
 fn gunzip(bytes: &[u8]) -> Result<Vec<u8>, String> {
     let unpacked = || flate2::bufread::MultiGzDecoder::new(bytes);
     read_limited(
@@ -66,7 +69,7 @@ fn gunzip(bytes: &[u8]) -> Result<Vec<u8>, String> {
     )
 }
 
-/// Every tile in an archive, in whatever folder, but not the shadows of them that macOS adds.
+/// Decodes every raster in a zip archive, in any of its folders. The `._` metadata files that macOS adds are skipped.
 fn unzip(archive_name: &str, bytes: Vec<u8>, budget: &mut SampleBudget) -> Result<Vec<Sheet>, String> {
     let damaged = |error| format!("the zip archive is cut short or damaged ({error})");
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
@@ -75,7 +78,7 @@ fn unzip(archive_name: &str, bytes: Vec<u8>, budget: &mut SampleBudget) -> Resul
         let entry = archive.by_index(index).map_err(|error| format!("cannot be unzipped: {error}"))?;
         let name = String::from_utf8_lossy(entry.name_raw()).rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
         if has_raster_extension(&name) && !name.starts_with("._") {
-            // Either name may be the one that says where a tile lies.
+            // An SRTM tile's position may be in the entry's name or in the archive's name.
             let (names, stated_bytes) = (format!("{name} {archive_name}"), entry.size());
             let sheet = read_limited(entry, stated_bytes).and_then(|bytes| decode(&names, &bytes, budget));
             sheets.push(sheet.map_err(|cause| format!("{name}: {cause}"))?);
@@ -84,11 +87,12 @@ fn unzip(archive_name: &str, bytes: Vec<u8>, budget: &mut SampleBudget) -> Resul
     if sheets.is_empty() { Err("the archive holds no .hgt or GeoTIFF file".into()) } else { Ok(sheets) }
 }
 
+/// Decodes one raster in whichever format its first bytes show, and marks its voids with NaN.
 fn decode(name: &str, bytes: &[u8], budget: &mut SampleBudget) -> Result<Sheet, String> {
     let mut sheet = match bytes {
         [] => return Err("the file is empty".into()),
         [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => geotiff::decode(bytes, budget)?,
-        // What a download gives when it wanted a login.
+        // A server that wants a login sends a web page in place of the file.
         _ if bytes.trim_ascii_start().starts_with(b"<") && bytes.iter().take(64).all(|&byte| byte > 8) => {
             return Err("this is a web page or XML, not heights".into());
         }

@@ -1,4 +1,4 @@
-//! GeoTIFF: one band of heights on a north-up grid of longitude and latitude.
+//! Decodes a GeoTIFF that has one band of heights on a north-up grid of longitude and latitude.
 
 use std::io::Cursor;
 
@@ -10,7 +10,7 @@ use tiff::{TiffError, TiffResult};
 use super::limits::{MAX_FILE_BYTES, SampleBudget, too_many_samples};
 use crate::terrain::{Raster, Sheet};
 
-// Keys and values of the GeoTIFF standard.
+// These keys and values are defined by the GeoTIFF standard.
 const MODEL_TYPE: u16 = 1024;
 const GEOGRAPHIC: u16 = 2;
 const RASTER_TYPE: u16 = 1025;
@@ -20,9 +20,9 @@ const USER_DEFINED: u16 = 32767;
 const VERTICAL_UNITS: u16 = 4099;
 const FEET: [u16; 2] = [9002, 9003];
 const FOOT_M: f32 = 0.3048;
-/// Where GDAL keeps a band's scale and offset.
+/// The TIFF tag in which GDAL keeps a band's scale and offset.
 const GDAL_METADATA: u16 = 42112;
-/// Ten centimetres. Nothing finer is a model of the land.
+/// The finest plausible spacing of an elevation model's samples, which is about ten centimetres.
 const FINEST_STEP_DEG: f64 = 1e-6;
 
 const REPROJECT_ADVICE: &str = "convert it with `gdalwarp -t_srs EPSG:4326`";
@@ -72,14 +72,14 @@ pub(super) fn decode(bytes: &[u8], budget: &mut SampleBudget) -> Result<Sheet, S
         *value = if *value == void { f32::NAN } else { (*value * scale + offset) * unit_m };
     }
     if step.y < 0.0 {
-        // Turns the rows over in place, since they may take 400 MB.
+        // The order of the rows is reversed in place, because they may take 400 MB.
         heights_m.reverse();
         heights_m.chunks_mut(width as usize).for_each(<[f32]>::reverse);
     }
     Ok(Sheet { first_deg: start.min(end), step_deg: step.abs(), raster: Raster { size, heights_m } })
 }
 
-/// Where the raster's own origin lies, and the step to the next column and row.
+/// The coordinates of the raster's first corner, and the step to the next column and row.
 fn origin_and_step(tiff: &mut TiffDecoder) -> Result<(DVec2, DVec2), String> {
     let mut numbers =
         |tag: Tag| -> TiffResult<Vec<f64>> { tiff.find_tag(tag)?.map_or(Ok(Vec::new()), |value| value.into_f64_vec()) };
@@ -96,11 +96,12 @@ fn origin_and_step(tiff: &mut TiffDecoder) -> Result<(DVec2, DVec2), String> {
     }
 }
 
+/// The text of a tag, or an empty string if the file lacks the tag.
 fn ascii_tag(tiff: &mut TiffDecoder, tag: Tag) -> String {
     tiff.get_tag_ascii_string(tag).unwrap_or_default()
 }
 
-/// The number in `<Item name="SCALE" sample="0" role="scale">0.1</Item>`.
+/// The number that GDAL's metadata gives for a role, as in `<Item name="SCALE" sample="0" role="scale">0.1</Item>`.
 fn gdal_metadata_number(metadata: &str, role: &str) -> Option<f32> {
     let (_, rest) = metadata.split_once(&format!("role=\"{role}\""))?;
     rest.split(['>', '<']).nth(1)?.trim().parse().ok()

@@ -1,11 +1,12 @@
-//! SRTM tiles: a square degree of big-endian 16-bit metres, north row first, placed by the file's name alone.
+//! Decodes an SRTM `.hgt` tile: one square degree of big-endian 16-bit metres, with the north row first. Only the
+//! file's name says where the tile lies.
 
 use glam::{DVec2, IVec2};
 
 use super::limits::SampleBudget;
 use crate::terrain::{Raster, Sheet};
 
-/// Samples a side at 3 and at 1 arc-second. The edges are shared with the neighbours.
+/// The samples on a side of a tile at 3 and at 1 arc-second. A tile shares its edge samples with its neighbours.
 const TILE_SIDE_SAMPLES: [usize; 2] = [1201, 3601];
 
 pub(super) fn decode(name: &str, bytes: &[u8], budget: &mut SampleBudget) -> Result<Sheet, String> {
@@ -31,14 +32,14 @@ pub(super) fn decode(name: &str, bytes: &[u8], budget: &mut SampleBudget) -> Res
     Ok(Sheet { first_deg, step_deg: DVec2::splat(1.0 / (side - 1) as f64), raster })
 }
 
-/// Of the tile that holds a longitude and latitude.
+/// The name, such as `N43E007`, of the SRTM tile that holds a longitude and latitude.
 pub(super) fn tile_name_at(degrees: DVec2) -> String {
     let (lon, lat) = (((degrees.x + 180.0).rem_euclid(360.0) - 180.0).floor(), degrees.y.floor());
     let (east, north) = (if lon < 0.0 { 'W' } else { 'E' }, if lat < 0.0 { 'S' } else { 'N' });
     format!("{north}{:02}{east}{:03}", lat.abs(), lon.abs())
 }
 
-/// The first `N43E007` or the like, in either case.
+/// The longitude and latitude of a tile's south-west corner, from the first text like `N43E007` in a file's name.
 fn corner_from_name(name: &str) -> Option<DVec2> {
     let signed = |text: &[u8], [plus, minus]: [u8; 2]| {
         let sign = [(plus, 1.0), (minus, -1.0)].into_iter().find(|(letter, _)| *letter == text[0])?.1;

@@ -1,17 +1,18 @@
 //! The limits on the size of elevation data, which keep a huge or damaged file from exhausting memory.
 
-/// After decompression. A 1 arc-second tile is 26 MB.
+/// The greatest size of one file after decompression. An SRTM tile at 1 arc-second is 26 MB.
 pub(super) const MAX_FILE_BYTES: u64 = 512 << 20;
-/// Eight 1 arc-second tiles, or 400 MB.
+/// The greatest number of samples in all the files together: eight SRTM tiles at 1 arc-second, which take 400 MB.
 pub(super) const MAX_SAMPLES: u64 = 104_000_000;
 
-/// Counts samples against the limit, before any memory is taken for them.
+/// The running count of samples, which is checked against the limit before memory is allocated for a raster.
 #[derive(Default)]
 pub(super) struct SampleBudget {
     samples: u64,
 }
 
 impl SampleBudget {
+    /// Adds a raster's samples to the count, and fails if the count is then over the limit.
     pub(super) fn reserve(&mut self, [width, height]: [u32; 2]) -> Result<(), String> {
         self.samples += u64::from(width) * u64::from(height);
         if self.samples > MAX_SAMPLES { Err(too_many_samples()) } else { Ok(()) }

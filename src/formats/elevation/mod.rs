@@ -1,4 +1,6 @@
-//! Real heights: SRTM `.hgt` tiles and GeoTIFFs in degrees, plain, zipped or gzipped, recognised by content.
+//! Imports real elevation for a map from SRTM `.hgt` tiles and GeoTIFFs in degrees, which may be zipped or gzipped.
+//!
+//! To add a format, write its decoder in a new file here, and call it from `decode` in `file.rs`.
 
 mod file;
 mod geotiff;
@@ -18,10 +20,11 @@ use super::{FormatError, Projection};
 use crate::roads::{Road, Shape};
 use crate::terrain::Survey;
 
-/// Heights farther than this from the origin are left out.
+/// The distance from the map's origin beyond which elevation is discarded.
 const MAX_DISTANCE_M: f64 = 150_000.0;
 
-/// `None` without files. They must lie under some of the mapped roads; a warning says if they miss others.
+/// Reads the elevation files into one model, or returns `None` if there are no files. It is an error if they cover none
+/// of the mapped roads, and a warning if they miss some.
 pub(super) fn read(
     paths: &[PathBuf],
     projection: Projection,

@@ -1,19 +1,22 @@
-//! Joins tiles that lie on one grid into one sheet, so that no seam shows between them.
+//! Joins elevation tiles that share a sampling grid into one raster, so that no seam shows between them.
 
 use glam::{DVec2, IVec2};
 
 use super::limits::{MAX_SAMPLES, too_many_samples};
 use crate::terrain::{Raster, Sheet};
 
-/// In cells. Files round their corners and steps, so grids that are meant to be the same differ a little.
+/// The offset within which two tiles count as sharing a grid. Files round their corners and steps, so equal grids
+/// differ slightly.
 const ALIGNMENT_TOLERANCE_CELLS: f64 = 0.05;
 
+/// Whether a longitude and latitude lies on a raster, or within one cell of its edge.
 pub(super) fn covers(sheet: &Sheet, degrees: DVec2) -> bool {
     let at = (degrees - sheet.first_deg) / sheet.step_deg;
     at.cmpge(DVec2::NEG_ONE).all() && at.cmple(sheet.raster.size.as_dvec2()).all()
 }
 
-/// One sheet for each grid, cropped to a box. Where tiles overlap, the last that knows a height wins.
+/// Makes one raster for each sampling grid, cropped to a box. Where tiles overlap, the last tile that has a height
+/// wins.
 pub(super) fn join(mut tiles: Vec<Sheet>, min_deg: DVec2, max_deg: DVec2) -> Result<Vec<Sheet>, String> {
     let mut sheets = Vec::new();
     while let Some(&Sheet { first_deg, step_deg, .. }) = tiles.first() {
@@ -25,7 +28,8 @@ pub(super) fn join(mut tiles: Vec<Sheet>, min_deg: DVec2, max_deg: DVec2) -> Res
         };
         let group: Vec<Sheet> = tiles.extract_if(.., is_aligned).collect();
         let (min, max) = (in_cells(min_deg).floor().as_ivec2(), in_cells(max_deg).ceil().as_ivec2());
-        // Each tile's first cell, and the cells of it that are kept.
+        // Each item is a tile, its first cell on the shared grid, and the corners of the range of cells that the crop
+        // keeps.
         let placed = group.iter().filter_map(|tile| {
             let start = in_cells(tile.first_deg).round().as_ivec2();
             let (from, to) = (start.max(min), (start + tile.raster.size).min(max));

@@ -1,3 +1,5 @@
+//! Tests of elevation import, on rasters of a known slope under one street.
+
 use std::io::{Cursor, Write};
 
 use glam::dvec2;
@@ -8,15 +10,16 @@ use super::*;
 use crate::formats::{LonLat, Scene};
 use crate::world::build::Site;
 
-/// A street that crosses from tile S21W055 into S21W054.
+/// The two ends of the test street, which crosses from tile S21W055 into S21W054.
 const STREET_ENDS_DEG: [DVec2; 2] = [dvec2(-54.004, -20.5), dvec2(-53.996, -20.498)];
 const STEP_DEG: f64 = 0.0005;
 
-/// Whole metres at every sample of an SRTM tile, and a different slope each way.
+/// The test terrain: a plane with different slopes east and north, whose height is whole at every SRTM sample.
 fn true_height_m(at: DVec2) -> f64 {
     2000.0 + (at.x + 54.0) * 1200.0 + (at.y + 20.5) * 2400.0
 }
 
+/// An SRTM tile of the test terrain, with a void round the street's first end.
 fn hgt(west_deg: f64, side: usize) -> Vec<u8> {
     let sample = |index: usize| {
         let at = dvec2(west_deg, -20.0) + dvec2((index % side) as f64, -((index / side) as f64)) / (side - 1) as f64;
@@ -35,7 +38,8 @@ fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// 80 samples a side round the street, with some marked as missing. `keys` are pairs of an id and its value.
+/// A GeoTIFF of 80 x 80 samples of the test terrain, with some voids. `keys` holds GeoTIFF keys as pairs of an id and a
+/// value.
 fn geotiff(compression: Compression, corner: DVec2, to_sample: f64, keys: &[[u16; 2]]) -> Vec<u8> {
     let sample = |index: u16| {
         let cell = dvec2(f64::from(index % 80), f64::from(index / 80)) + to_sample;
@@ -57,7 +61,7 @@ fn geotiff(compression: Compression, corner: DVec2, to_sample: f64, keys: &[[u16
 
 const GEOTIFF_CORNER_DEG: DVec2 = dvec2(-54.02, -20.48);
 
-/// The street, with these files as its elevation, listed as a shell would pass them on.
+/// Loads the test street with these elevation files, which are listed without quotes, as a shell would pass them.
 fn load(files: &[(&str, &[u8])]) -> Result<Scene, FormatError> {
     let folder = tempfile::tempdir().unwrap();
     let nodes = (1..).zip(STREET_ENDS_DEG).map(|(id, at)| format!("<node id='{id}' lon='{}' lat='{}'/>", at.x, at.y));
@@ -69,6 +73,7 @@ fn load(files: &[(&str, &[u8])]) -> Result<Scene, FormatError> {
     Scene::load(Some(&map), &[format!("map.elevation=[{}]", names.join(",")).parse().unwrap()])
 }
 
+/// The greatest difference between the imported height and the true height along the test street.
 fn worst_error_m(scene: &Scene) -> f64 {
     let (field, projection) = (Site::of(scene).field, scene.projection.unwrap());
     let error_m =
@@ -79,7 +84,7 @@ fn worst_error_m(scene: &Scene) -> f64 {
 }
 
 #[test]
-fn tiles_join_without_a_seam_however_they_are_packed_and_carry_the_roads() {
+fn srtm_tiles_in_any_archive_join_without_a_seam_and_set_the_height_of_roads() {
     let (west, east) = (hgt(-55.0, 1201), hgt(-54.0, 1201));
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     gzip.write_all(&east).unwrap();
@@ -93,23 +98,23 @@ fn tiles_join_without_a_seam_however_they_are_packed_and_carry_the_roads() {
 }
 
 #[test]
-fn a_one_arc_second_tile_lies_over_its_coarser_neighbour() {
+fn srtm_tiles_of_different_resolutions_join_without_a_step() {
     let scene = load(&[("S21W055.hgt", &hgt(-55.0, 1201)), ("S21W054.hgt", &hgt(-54.0, 3601))]).unwrap();
     assert!(worst_error_m(&scene) < 1.0, "{}", worst_error_m(&scene));
 }
 
 #[test]
-fn a_geotiff_is_placed_by_its_pixels_middles_or_by_their_corners() {
+fn a_geotiff_is_georeferenced_by_pixel_centres_or_by_pixel_corners() {
     let deflate = Compression::Deflate(Default::default());
     for (compression, raster_type, to_sample) in [(Compression::Lzw, 1, 0.5), (deflate, 2, 0.0)] {
         let tiff = geotiff(compression, GEOTIFF_CORNER_DEG, to_sample, &[[1024, 2], [1025, raster_type]]);
-        // Half a cell out would be 0.3 m.
+        // A raster that was misplaced by half a cell would be wrong by 0.3 m.
         assert!(worst_error_m(&load(&[("dem.tif", &tiff)]).unwrap()) < 0.02);
     }
 }
 
 #[test]
-fn a_bad_file_is_refused_with_its_cause() {
+fn a_bad_elevation_file_is_refused_with_its_cause() {
     let (tile, tiff) = (hgt(-55.0, 1201), geotiff(Compression::Uncompressed, GEOTIFF_CORNER_DEG, 0.5, &[[1024, 2]]));
     let in_metres = |keys| geotiff(Compression::Uncompressed, dvec2(500_000.0, 7_700_000.0), 0.5, keys);
     let cases: [(&str, &[u8], &str); 12] = [

@@ -1,15 +1,15 @@
-//! Writes vehicles' poses as SUMO's floating car data.
+//! Writes vehicles' poses as SUMO's floating car data (FCD), which is an XML format.
 
 use std::io::{self, Write};
 
 use crate::geom::Id;
 use crate::traffic::{Blinker, Traffic, VehicleView};
 
-/// The bits of SUMO's `signals`.
-const RIGHT: u8 = 1;
-const LEFT: u8 = 2;
-const HAZARD: u8 = 4;
-const BRAKES: u8 = 8;
+/// The bits of SUMO's `signals` attribute, which says which of a vehicle's lamps are on.
+const RIGHT_BLINKER_BIT: u8 = 1;
+const LEFT_BLINKER_BIT: u8 = 2;
+const HAZARD_BIT: u8 = 4;
+const BRAKE_LIGHT_BIT: u8 = 8;
 
 pub(crate) struct FcdWriter<W: Write>(W);
 
@@ -19,8 +19,11 @@ impl<W: Write> FcdWriter<W> {
         Ok(Self(out))
     }
 
-    /// There a vehicle's place is its front bumper, and its angle is clockwise from north. An edge is a road's number,
-    /// with a minus if it runs backward; a vehicle in a junction is at the start of the lane that it turns into.
+    /// Writes every vehicle's current state as one `<timestep>`.
+    ///
+    /// In SUMO's convention, a vehicle's position is its front bumper, and its angle is clockwise from north. An edge's
+    /// id is the link's index, with a minus sign for the backward direction. A vehicle inside a junction is reported at
+    /// the start of the lane that it turns into.
     pub(crate) fn write(&mut self, traffic: &Traffic) -> io::Result<()> {
         writeln!(self.0, r#"    <timestep time="{:.2}">"#, traffic.time_s())?;
         for (VehicleView { id, kind, pose, speed_m_s, blinker, braking, .. }, now) in
@@ -34,12 +37,12 @@ impl<W: Write> FcdWriter<W> {
                 (pose.centre + (pose.heading.extend(pose.grade) * kind.body().length_m / 2.0).as_dvec3()).into();
             let (angle_deg, slope_deg) =
                 ((450.0 - pose.heading.to_angle().to_degrees()) % 360.0, pose.grade.atan().to_degrees());
-            let signals = if braking { BRAKES } else { 0 }
+            let signals = if braking { BRAKE_LIGHT_BIT } else { 0 }
                 | match blinker {
                     Blinker::None => 0,
-                    Blinker::Left => LEFT,
-                    Blinker::Right => RIGHT,
-                    Blinker::Hazard => HAZARD,
+                    Blinker::Left => LEFT_BLINKER_BIT,
+                    Blinker::Right => RIGHT_BLINKER_BIT,
+                    Blinker::Hazard => HAZARD_BIT,
                 };
             writeln!(
                 self.0,

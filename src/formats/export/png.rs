@@ -1,16 +1,16 @@
-//! Pictures out, as PNG.
+//! Writes images as PNG.
 
 use std::path::Path;
 
 use crate::formats::{FormatError, unwritable, write_file};
 
-/// Writes opaque RGBA pixels, row by row from the top.
+/// Writes RGBA pixels, given row by row from the top, without their alpha.
 pub(crate) fn write_png(path: &Path, size: [u32; 2], rgba: &[u8]) -> Result<(), FormatError> {
     let rgb: Vec<u8> = rgba.as_chunks().0.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
     write(path, size, (png::ColorType::Rgb, png::BitDepth::Eight), &rgb)
 }
 
-/// The same for 16-bit grey.
+/// Writes 16-bit grey levels, given row by row from the top.
 pub(super) fn write_grey_png(path: &Path, size: [u32; 2], levels: &[u16]) -> Result<(), FormatError> {
     let bytes: Vec<u8> = levels.iter().flat_map(|level| level.to_be_bytes()).collect();
     write(path, size, (png::ColorType::Grayscale, png::BitDepth::Sixteen), &bytes)

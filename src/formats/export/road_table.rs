@@ -1,4 +1,4 @@
-//! A network's roads out, as a table with OpenStreetMap's keys, so that its GeoJSON can be opened as a map.
+//! Writes a network's roads as a table. The columns are OpenStreetMap's keys, so the GeoJSON can be opened as a map.
 
 use std::path::Path;
 
@@ -27,10 +27,10 @@ const COLUMNS: [&str; 14] = [
     "layer",
     "length_m",
 ];
-/// A road's line keeps this near its course.
-const OUTLINE_M: f64 = 0.05;
+/// The greatest distance between an exported line and the road's true centre line.
+const SIMPLIFY_TOLERANCE_M: f64 = 0.05;
 
-/// A row for each link that reaches into an area. Returns how many.
+/// Writes a row for each link that reaches into an area, and returns the number of rows.
 pub(crate) fn write_roads(
     path: &Path,
     network: &Network,
@@ -73,7 +73,7 @@ fn row(id: LinkId, link: &Link) -> [Value; COLUMNS.len()] {
     ]
 }
 
-/// OpenStreetMap's word for it.
+/// The value of OpenStreetMap's `highway` tag for a class of road.
 pub(crate) fn highway(class: RoadClass) -> &'static str {
     match class {
         RoadClass::Residential => "residential",
@@ -85,10 +85,10 @@ pub(crate) fn highway(class: RoadClass) -> &'static str {
     }
 }
 
-/// From the middle of one junction to the middle of the next, so that roads that meet share a point.
+/// A link's simplified centre line, extended to the centres of its junctions so that roads that meet share a point.
 pub(crate) fn link_line(network: &Network, link: &Link) -> Vec<DVec2> {
     let [first, last] = link.junctions.map(|junction| network.junctions[junction].centre);
-    let inner = link.centre.outline_m(OUTLINE_M).into_iter().map(|along_m| link.centre.point_at(along_m));
+    let inner = link.centre.outline_m(SIMPLIFY_TOLERANCE_M).into_iter().map(|along_m| link.centre.point_at(along_m));
     let mut line: Vec<DVec2> = [first].into_iter().chain(inner).chain([last]).map(|point| point.truncate()).collect();
     line.dedup();
     line

@@ -1,4 +1,4 @@
-//! Rows out, as CSV or as GeoJSON lines with the same fields.
+//! Writes a table either as CSV, or as GeoJSON with a line for each row and the columns as its properties.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,25 +8,27 @@ use serde_json::Value;
 
 use crate::formats::{FormatError, LonLat, MAP_CREDIT, OutputFile, Projection, extension, unwritable};
 
+/// A table that is being written to a file, row by row.
 pub(crate) struct TableWriter {
     path: PathBuf,
     columns: &'static [&'static str],
-    sink: Sink,
+    sink: TableSink,
 }
 
-enum Sink {
+enum TableSink {
     Csv(Box<csv::Writer<OutputFile>>),
     GeoJson { file: OutputFile, projection: Projection, is_first: bool },
 }
 
-/// To so many decimals.
+/// A number rounded to some decimals, as a table's cell. Negative zero becomes zero.
 pub(crate) fn rounded(value: impl Into<f64>, decimals: i32) -> Value {
     let scale = 10_f64.powi(decimals);
     ((value.into() * scale).round() / scale + 0.0).into()
 }
 
-/// A spreadsheet would run what starts like a formula, and make a number or a date of what has only digits and marks.
-fn as_text(text: &str) -> String {
+/// Puts an apostrophe before any text that a spreadsheet would run as a formula, or read as a number, a date or a
+/// boolean.
+fn escape_for_spreadsheet(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
     let is_number = text.contains(|mark: char| mark.is_ascii_digit())
         && !text.contains(|mark: char| mark.is_alphabetic() && !matches!(mark, 'e' | 'E'));
@@ -35,7 +37,8 @@ fn as_text(text: &str) -> String {
 }
 
 impl TableWriter {
-    /// The format goes by the extension. A world with no map is placed round longitude 0, latitude 0.
+    /// Creates the file, in the format that its extension names. Without a projection, the origin is at longitude 0,
+    /// latitude 0.
     pub(crate) fn create(
         path: &Path,
         columns: &'static [&'static str],
@@ -45,11 +48,11 @@ impl TableWriter {
             let mut file = OutputFile::create(path)?;
             let begun = if is_csv {
                 let mut csv = csv::Writer::from_writer(file);
-                csv.write_record(columns).map(|()| Sink::Csv(Box::new(csv))).map_err(io::Error::from)
+                csv.write_record(columns).map(|()| TableSink::Csv(Box::new(csv))).map_err(io::Error::from)
             } else {
                 let credit = projection.map(|_| format!(r#""attribution":"{MAP_CREDIT}","#)).unwrap_or_default();
                 let projection = projection.unwrap_or_else(|| Projection::about(LonLat::default()));
-                write!(file, r#"{{"type":"FeatureCollection",{credit}"features":["#).map(|()| Sink::GeoJson {
+                write!(file, r#"{{"type":"FeatureCollection",{credit}"features":["#).map(|()| TableSink::GeoJson {
                     file,
                     projection,
                     is_first: true,
@@ -65,18 +68,19 @@ impl TableWriter {
         Ok(Self { path: path.to_owned(), columns, sink })
     }
 
-    /// One value for each column, where null is an empty cell. Only GeoJSON has the line, of two points at least.
+    /// Writes a row of one value for each column, where null is an empty cell. Only GeoJSON calls `line`, which must
+    /// give two points or more.
     pub(crate) fn write(&mut self, values: &[Value], line: impl FnOnce() -> Vec<DVec2>) -> Result<(), FormatError> {
         let written = match &mut self.sink {
-            Sink::Csv(csv) => {
+            TableSink::Csv(csv) => {
                 let cell = |value: &Value| match value {
                     Value::Null => String::new(),
-                    Value::String(text) => as_text(text),
+                    Value::String(text) => escape_for_spreadsheet(text),
                     other => other.to_string(),
                 };
                 csv.write_record(values.iter().map(cell)).map_err(io::Error::from)
             }
-            Sink::GeoJson { file, projection, is_first } => {
+            TableSink::GeoJson { file, projection, is_first } => {
                 let filled = self.columns.iter().zip(values).filter(|(_, value)| !value.is_null());
                 let properties: Vec<String> = filled.map(|(name, value)| format!(r#""{name}":{value}"#)).collect();
                 let degrees = line().into_iter().map(|place| projection.degrees_at(place));
@@ -95,8 +99,8 @@ impl TableWriter {
 
     pub(crate) fn finish(self) -> Result<(), FormatError> {
         let file = match self.sink {
-            Sink::Csv(csv) => csv.into_inner().map_err(csv::IntoInnerError::into_error),
-            Sink::GeoJson { mut file, .. } => file.write_all(b"\n]}\n").map(|()| file),
+            TableSink::Csv(csv) => csv.into_inner().map_err(csv::IntoInnerError::into_error),
+            TableSink::GeoJson { mut file, .. } => file.write_all(b"\n]}\n").map(|()| file),
         };
         file.map_err(|error| unwritable(&self.path, error))?.finish()
     }
@@ -107,10 +111,10 @@ mod tests {
     #[test]
     fn only_names_that_a_spreadsheet_would_misread_are_marked_as_text() {
         for name in ["=1+1", " +A1", "-x", "@SUM(A1)", "007", "1/2", "1E5", "3.10", "TRUE"] {
-            assert_eq!(super::as_text(name), format!("'{name}"));
+            assert_eq!(super::escape_for_spreadsheet(name), format!("'{name}"));
         }
         for name in ["Kärntner Ring", "A1", "5th Avenue", "Rue du 8-Mai", "e", "東1"] {
-            assert_eq!(super::as_text(name), name);
+            assert_eq!(super::escape_for_spreadsheet(name), name);
         }
     }
 }

@@ -8,6 +8,7 @@ const COLUMNS: [&str; 10] = ["time", "id", "x", "y", "z", "heading", "speed", "l
 
 pub(crate) struct TrajectoryWriter<W: Write> {
     csv: csv::Writer<W>,
+    /// A buffer that is reused for formatting each field.
     field: Vec<u8>,
 }
 
@@ -18,6 +19,7 @@ impl<W: Write> TrajectoryWriter<W> {
         Ok(Self { csv, field: Vec::new() })
     }
 
+    /// Writes one row for each vehicle, at one moment.
     pub(crate) fn write(&mut self, time_s: f64, vehicles: impl Iterator<Item = VehicleView>) -> csv::Result<()> {
         for vehicle in vehicles {
             let (pose, body) = (vehicle.pose, vehicle.kind.body());
@@ -37,7 +39,8 @@ impl<W: Write> TrajectoryWriter<W> {
         Ok(())
     }
 
-    /// To three decimals, by way of integers: formatting floats would take longer than the simulation.
+    /// Writes a number with three decimals. It uses integers, because formatting floats would take longer than the
+    /// simulation.
     fn write_number(&mut self, value: f64) -> csv::Result<()> {
         let thousandths = (value.abs() * 1000.0 + 0.5) as u64;
         let sign = if value < 0.0 && thousandths > 0 { "-" } else { "" };

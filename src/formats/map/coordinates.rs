@@ -1,4 +1,4 @@
-//! Places and boxes in degrees, at OpenStreetMap's own precision so that every format gives identical roads.
+//! Fixed-point longitudes and latitudes at OpenStreetMap's own precision, so that every format gives identical roads.
 
 use glam::{DVec2, IVec2};
 
@@ -6,12 +6,12 @@ use crate::formats::LonLat;
 
 const UNITS_PER_DEGREE: f64 = 1e7;
 
-/// Longitude and latitude, in ten-millionths of a degree.
+/// A longitude (x) and a latitude (y), in ten-millionths of a degree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct FixedLonLat(pub IVec2);
 
 impl FixedLonLat {
-    /// `None` unless both are degrees within their range.
+    /// Returns `None` unless the longitude is within ±180 and the latitude within ±90.
     pub(super) fn new(lon_deg: f64, lat_deg: f64) -> Option<Self> {
         LonLat::new(lon_deg, lat_deg).map(|_| Self::rounded(DVec2::new(lon_deg, lat_deg) * UNITS_PER_DEGREE))
     }
@@ -24,17 +24,19 @@ impl FixedLonLat {
         LonLat { lon_deg: f64::from(self.0.x) / UNITS_PER_DEGREE, lat_deg: f64::from(self.0.y) / UNITS_PER_DEGREE }
     }
 
-    /// An id for a node that has none: equal for equal places, and far below any that an editor hands out.
+    /// The id for a node that has none in the file. Equal coordinates give equal ids, far below any id that an editor
+    /// assigns.
     pub(super) fn node_id(self) -> i64 {
         let [lon, lat] = [i64::from(self.0.x) + 1_800_000_000, i64::from(self.0.y) + 900_000_000];
         i64::MIN + 1 + (lon << 31 | lat)
     }
 
-    pub(super) fn lerp(self, other: Self, share: f64) -> Self {
-        Self::rounded(self.0.as_dvec2().lerp(other.0.as_dvec2(), share))
+    pub(super) fn lerp(self, other: Self, fraction: f64) -> Self {
+        Self::rounded(self.0.as_dvec2().lerp(other.0.as_dvec2(), fraction))
     }
 }
 
+/// A bounding box in fixed-point longitude and latitude, which includes its edges.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::formats) struct LonLatBounds {
     south_west: IVec2,
@@ -42,7 +44,7 @@ pub(in crate::formats) struct LonLatBounds {
 }
 
 impl LonLatBounds {
-    /// From west, south, east and north in degrees. `None` unless they enclose something.
+    /// Makes a box from degrees. Returns `None` if a coordinate is out of range or the box has no area.
     pub(in crate::formats) fn new([west, south, east, north]: [f64; 4]) -> Option<Self> {
         let (south_west, north_east) = (FixedLonLat::new(west, south)?.0, FixedLonLat::new(east, north)?.0);
         south_west.cmplt(north_east).all().then_some(Self { south_west, north_east })
@@ -69,7 +71,8 @@ impl LonLatBounds {
         self.south_west.cmple(other.north_east).all() && other.south_west.cmple(self.north_east).all()
     }
 
-    /// The shares of the way from one place to another at which it enters and leaves (Liang and Barsky).
+    /// The fractions of a segment at which it enters and leaves the box, by Liang-Barsky clipping. Returns `None` if it
+    /// misses the box.
     pub(super) fn clip(&self, from: FixedLonLat, to: FixedLonLat) -> Option<[f64; 2]> {
         let (start, step) = (from.0.as_dvec2(), to.0.as_dvec2() - from.0.as_dvec2());
         let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
@@ -86,7 +89,7 @@ impl LonLatBounds {
     }
 }
 
-/// As `map.bounds` is written.
+/// Prints the box in the form that a scene's `map.bounds` takes.
 impl std::fmt::Display for LonLatBounds {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let [low, high] = [self.south_west, self.north_east].map(|corner| FixedLonLat(corner).degrees());

@@ -78,7 +78,8 @@ fn country_side(boundaries: &CountryBoundaries, point: LatLon) -> Option<Side> {
 mod tests {
     use super::*;
 
-    /// Pairs of near neighbours: the first keeps left, and the second right.
+    /// Pairs of nearby towns with their longitude and latitude. The first of a pair drives on the left, and the second
+    /// on the right.
     const NEIGHBOURS: [[(&str, f64, f64); 2]; 26] = [
         [("Dover", 1.31, 51.13), ("Calais", 1.86, 50.95)],
         [("Saint Helier", -2.11, 49.19), ("Cherbourg", -1.62, 49.64)],

@@ -1,4 +1,6 @@
-//! What the readers keep of a map: 16 bytes of each node, each way's node ids, and the meaning of the tags.
+//! The nodes, ways and relations of a map, as every reader collects them.
+//!
+//! Tags are interpreted as each element arrives, and their text is not kept. A node takes only 16 bytes.
 
 use std::ops::Range;
 
@@ -14,9 +16,10 @@ use super::tags::restriction::restriction_is_only;
 use super::tags::road::{DrivableWay, parse_drivable};
 use super::warnings::WarningCounts;
 
-/// Nodes this far outside a crop are kept, so that lines can be cut on it and areas closed beyond it.
+/// The margin round a crop within which nodes are kept, so that lines can be cut at its edge and areas closed beyond
+/// it.
 const CROP_MARGIN_DEG: f64 = 0.05;
-/// Stands in a way for a node of which nothing is known.
+/// The id in a way's list for a node that has neither an id nor coordinates in the file.
 pub(super) const MISSING_NODE: i64 = i64::MIN;
 
 pub(super) struct OsmNode {
@@ -24,14 +27,18 @@ pub(super) struct OsmNode {
     pub place: FixedLonLat,
 }
 
+/// An OpenStreetMap way: a line of nodes, which may be a road, a piece of scenery or part of a multipolygon.
 pub(super) struct OsmWay {
     pub id: i64,
-    /// Into `MapElements::way_nodes`.
+    /// The way's range of `MapElements::way_nodes`.
     pub nodes: Range<usize>,
+    /// The road that the way's tags describe, if they describe one.
     pub drivable: Option<Box<DrivableWay>>,
+    /// The scenery that the way's tags describe, if they describe any.
     pub feature: Option<Box<FeatureKind>>,
 }
 
+/// A member of a multipolygon or of a turn restriction: its role, and the id of its way or node.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum RelationMember {
     Outer(i64),
@@ -43,6 +50,7 @@ pub(super) enum RelationMember {
 }
 
 impl RelationMember {
+    /// Returns `None` for a combination of element type and role that the importer does not use.
     pub(super) fn new(kind: &str, role: &str, id: i64) -> Option<Self> {
         match (kind, role) {
             ("way", "outer" | "") => Some(Self::Outer(id)),
@@ -56,28 +64,34 @@ impl RelationMember {
     }
 }
 
+/// An OpenStreetMap relation, with what its tags mean.
 pub(super) struct OsmRelation<Meaning> {
     pub id: i64,
     pub meaning: Meaning,
     pub members: Vec<RelationMember>,
 }
 
+/// Everything that is kept of a map file.
 #[derive(Default)]
 pub(super) struct MapElements {
+    /// The box that the scene's `map.bounds` crops the map to.
     pub crop: Option<LonLatBounds>,
-    /// The boxes that the file says it was cut to.
+    /// The bounding boxes that the file declares for itself.
     pub declared_bounds: Vec<LonLatBounds>,
-    /// The box round the nodes that were left out for lying far outside the crop.
+    /// The bounding box of the nodes that were discarded for lying far outside the crop.
     pub discarded_bounds: Option<LonLatBounds>,
-    /// The file promises its nodes first and in order, so that ways outside the crop can be told at once.
+    /// Whether the file promises sorted nodes before any way, which lets a way outside the crop be discarded at once.
     pub is_sorted: bool,
     pub nodes: Vec<OsmNode>,
+    /// The signs and traffic signals, by the id of their node.
     pub signs: FxHashMap<i64, TaggedSign>,
     pub ways: Vec<OsmWay>,
+    /// The node ids of all the ways, one way after another.
     pub way_nodes: Vec<i64>,
-    /// One without a feature has its tags on its outer way, as was usual until 2017.
+    /// The multipolygons. A multipolygon whose meaning is `None` may have its tags on its outer way, as was usual until
+    /// 2017.
     pub multipolygons: Vec<OsmRelation<Option<FeatureKind>>>,
-    /// Each with whether it names the only way on.
+    /// The turn restrictions. The meaning is true for `only_*`, which names the one allowed turn, and false for `no_*`.
     pub restrictions: Vec<OsmRelation<bool>>,
     pub warnings: WarningCounts,
     road_count: usize,
@@ -89,7 +103,7 @@ impl MapElements {
         Self { crop, ..Self::default() }
     }
 
-    /// A node without an id is known by its place. Returns its id.
+    /// Adds a node and returns its id. A node without an id is given one made from its coordinates.
     pub(super) fn add_node(&mut self, id: Option<i64>, lon_deg: f64, lat_deg: f64) -> Result<i64, String> {
         let place =
             FixedLonLat::new(lon_deg, lat_deg).ok_or_else(|| explain_invalid_coordinates(id, lon_deg, lat_deg))?;
@@ -106,13 +120,14 @@ impl MapElements {
         Ok(id)
     }
 
+    /// Records the sign or signal that a node's tags describe, if there is one.
     pub(super) fn tag_node(&mut self, id: i64, pairs: &[(&str, &str)]) {
         if let Some(sign) = parse_sign(OsmTags { pairs, noun: "node", number: id }) {
             self.signs.insert(id, sign);
         }
     }
 
-    /// Even a way without tags is kept, since a multipolygon may turn out to need it.
+    /// Adds a way. A way without tags is kept too, because a multipolygon may refer to it later.
     pub(super) fn add_way(
         &mut self,
         id: i64,
@@ -133,6 +148,7 @@ impl MapElements {
         WAY_LIMIT.push(&mut self.ways, OsmWay { id, nodes: start..self.way_nodes.len(), drivable, feature })
     }
 
+    /// Adds a relation if it is a multipolygon or a turn restriction that applies to cars.
     pub(super) fn add_relation(
         &mut self,
         tags: OsmTags,
@@ -163,12 +179,14 @@ impl MapElements {
         RELATION_LIMIT.push(&mut self.multipolygons, OsmRelation { id, meaning, members })
     }
 
+    /// Counts a relation's members against the limit, and hands them back.
     fn count_members(&mut self, members: Vec<RelationMember>) -> Result<Vec<RelationMember>, String> {
         self.member_count += members.len();
         MEMBER_LIMIT.check(self.member_count).map(|()| members)
     }
 
-    /// Makes the map independent of the file's order. Merged extracts repeat elements, and Overpass repeats them bare.
+    /// Sorts the elements by id, so that the file's order does not matter. Of a repeated way or relation, a copy with
+    /// tags is kept: merged files repeat elements, and Overpass repeats them without tags.
     pub(super) fn sort_and_dedup(&mut self) {
         self.nodes.sort_unstable_by_key(|node| node.id);
         self.ways.sort_by_key(|way| (way.id, way.drivable.is_none(), way.feature.is_none()));
@@ -179,10 +197,11 @@ impl MapElements {
         self.restrictions.dedup_by_key(|relation| relation.id);
     }
 
-    /// The place of every entry of `way_nodes`. The nodes must be sorted.
+    /// The coordinates of each entry of `way_nodes`, or `None` where the node is missing. The nodes must be sorted
+    /// first.
     pub(super) fn way_node_coordinates(&self) -> Vec<Option<FixedLonLat>> {
         let place = |last: &mut usize, &id: &i64| {
-            // Nodes that were drawn in one go have consecutive ids, which saves most of the searches.
+            // Nodes that were drawn together have consecutive ids, so trying the neighbours saves most binary searches.
             let mut beside = [*last + 1, last.wrapping_sub(1)].into_iter();
             let found = beside.find(|&index| self.nodes.get(index).is_some_and(|node| node.id == id));
             *last = found.or_else(|| self.nodes.binary_search_by_key(&id, |node| node.id).ok())?;

@@ -1,4 +1,4 @@
-//! Buildings, land cover, waterways and coasts, from ways and multipolygons.
+//! Builds a map's scenery from its ways and multipolygons: buildings, land cover, waterways and coastlines.
 
 use glam::DVec2;
 use rayon::prelude::*;
@@ -12,7 +12,7 @@ use super::way_geometry::WayGeometry;
 use crate::geom::signed_area_m2;
 use crate::scenery::mapped::{MapFeatures, MappedArea, MappedBuilding, Outline, Waterway};
 
-/// The areas come largest first, so that a pond is painted over the park round it.
+/// Builds all the scenery. The areas are sorted largest first, so that a pond is painted over the park round it.
 pub(super) fn build_features(elements: &MapElements, geometry: &WayGeometry) -> MapFeatures {
     let multipolygons: Vec<_> =
         elements.multipolygons.iter().filter_map(|relation| Multipolygon::resolve(relation, elements)).collect();
@@ -55,12 +55,13 @@ pub(super) fn build_features(elements: &MapElements, geometry: &WayGeometry) -> 
         }
     }
     features.coastlines = rings::join_pieces(coast, false).iter().map(|line| project(line, geometry)).collect();
-    // Two nodes may lie at one place.
+    // A line whose nodes all have the same coordinates has been reduced to a single point.
     features.waterways.retain(|waterway| waterway.points.len() >= 2);
     features.coastlines.retain(|line| line.len() >= 2);
     features
 }
 
+/// A multipolygon relation whose member ways have been looked up.
 struct Multipolygon<'a> {
     feature: &'a FeatureKind,
     outer: Vec<&'a OsmWay>,
@@ -68,7 +69,8 @@ struct Multipolygon<'a> {
 }
 
 impl<'a> Multipolygon<'a> {
-    /// `None` if it is nothing that is drawn.
+    /// Looks up a relation's ways. Returns `None` if neither the relation's tags nor its outer ways' tags describe an
+    /// area that is drawn.
     fn resolve(relation: &'a OsmRelation<Option<FeatureKind>>, elements: &'a MapElements) -> Option<Self> {
         let find = |id| elements.ways.binary_search_by_key(&id, |way| way.id).ok().map(|index| &elements.ways[index]);
         let (mut outer, mut inner) = (Vec::new(), Vec::new());
@@ -86,14 +88,15 @@ impl<'a> Multipolygon<'a> {
         Some(Self { feature, outer, inner })
     }
 
-    /// The members whose own tags only say again what the whole is.
+    /// The ids of the member ways whose tags repeat the multipolygon's meaning, and which must not be drawn a second
+    /// time.
     fn redundant_ways(&self) -> impl Iterator<Item = i64> {
         let is_building = matches!(self.feature, FeatureKind::Building(_));
         let repeats = move |way: &&&OsmWay| match way.feature.as_deref() {
             Some(FeatureKind::Building(_)) => is_building,
             feature => feature == Some(self.feature),
         };
-        // A building may well stand in another's courtyard.
+        // An inner way that is tagged as a building is a separate building in the courtyard.
         let inner = self.inner.iter().filter(move |_| !is_building);
         self.outer.iter().chain(inner).filter(repeats).map(|way| way.id)
     }
@@ -105,21 +108,23 @@ fn project(line: &[FixedLonLat], geometry: &WayGeometry) -> Vec<DVec2> {
     points
 }
 
-/// From the outer ways and the inner ones. What reaches into the crop is kept whole.
+/// Builds a feature's outlines from its outer ways and its inner ways. A feature that reaches into the crop is kept
+/// whole.
 fn build_outlines(
     feature: &FeatureKind,
     ways: [&[&OsmWay]; 2],
     crop: Option<LonLatBounds>,
     geometry: &WayGeometry,
 ) -> Vec<Outline> {
-    let extent = || LonLatBounds::enclosing(ways[0].iter().flat_map(|way| geometry.places(way)).flatten().copied());
+    let extent =
+        || LonLatBounds::enclosing(ways[0].iter().flat_map(|way| geometry.node_coordinates(way)).flatten().copied());
     if crop.is_some_and(|crop| !extent().is_some_and(|extent| extent.overlaps(&crop))) {
         return Vec::new();
     }
-    // What is left of a clipped building still stands within its walls.
+    // A building with missing nodes is always closed, because the remaining outline still lies within its true walls.
     let is_building = matches!(feature, FeatureKind::Building(_));
     let [outer, inner] = ways.map(|ways| {
-        let stretches = ways.iter().flat_map(|way| geometry.places(way).split(Option::is_none));
+        let stretches = ways.iter().flat_map(|way| geometry.node_coordinates(way).split(Option::is_none));
         let pieces =
             stretches.filter(|places| places.len() >= 2).map(|places| places.iter().flatten().copied().collect());
         rings::close_rings(

@@ -1,14 +1,16 @@
-//! How much of a map may be kept. A map that is too large for a limit, or for the memory, is refused and not a crash.
+//! The limits on the number of a map's elements. A map that exceeds a limit or the free memory gets an error, not a
+//! crash.
 
+/// The greatest number of one kind of element, and the name of that kind in an error.
 pub(super) struct CountLimit {
     millions: usize,
     plural_noun: &'static str,
 }
 
-/// 640 MB of them: several times a large city.
+/// The limit on nodes, which take 640 MB at this count. A large city has several times fewer.
 pub(super) const NODE_LIMIT: CountLimit = CountLimit { millions: 40, plural_noun: "nodes" };
 pub(super) const WAY_LIMIT: CountLimit = CountLimit { millions: 10, plural_noun: "ways" };
-/// Far more than make the longest network that can be built.
+/// The limit on drivable ways, which is far more than the longest buildable network needs.
 pub(super) const ROAD_LIMIT: CountLimit = CountLimit { millions: 2, plural_noun: "roads" };
 pub(super) const WAY_NODE_LIMIT: CountLimit = CountLimit { millions: 80, plural_noun: "nodes of ways" };
 pub(super) const RELATION_LIMIT: CountLimit = CountLimit { millions: 5, plural_noun: "polygons or turn restrictions" };
@@ -28,6 +30,7 @@ impl CountLimit {
         }
     }
 
+    /// Appends an item to a list, unless the list has reached the limit or there is no memory for it.
     pub(super) fn push<T>(&self, list: &mut Vec<T>, item: T) -> Result<(), String> {
         if list.len() == list.capacity() {
             self.grow(list)?;
@@ -36,7 +39,8 @@ impl CountLimit {
         Ok(())
     }
 
-    /// Doubles toward the limit exactly, where a `Vec` left to itself could take nearly twice that.
+    /// Doubles a list's capacity in steps that end exactly at the limit. A `Vec`'s own growth could allocate nearly
+    /// twice the limit.
     #[cold]
     fn grow<T>(&self, list: &mut Vec<T>) -> Result<(), String> {
         const MAX_HALVINGS: u32 = 16;

@@ -1,7 +1,8 @@
-//! Maps to roads and scenery: OpenStreetMap XML and PBF, GeoJSON and Overpass JSON, plain, gzip or bzip2.
+//! Imports a map as roads and scenery, from OpenStreetMap XML, PBF or JSON, or from GeoJSON.
 //!
-//! The format is told by content. Each reader makes one streaming pass into an `MapElements`, so elements may come in any
-//! order, and from there on the formats cannot be told apart.
+//! One of the `readers` streams the file into `MapElements`, whose elements may come in any order, and `tags`
+//! interprets each element's tags on the way. `WayGeometry` then projects the ways. From those, `roads` and
+//! `restrictions` make the roads, and `features` makes the scenery.
 
 mod coordinates;
 mod driving_side;
@@ -32,7 +33,7 @@ use crate::scenery::mapped::MapFeatures;
 /// The credit that OpenStreetMap's licence requires wherever a map is shown, and in every file made from a map.
 pub(crate) const MAP_CREDIT: &str = "© OpenStreetMap contributors";
 
-/// What a scene says of its map. Whatever is left out follows from the map itself.
+/// The scene's settings for importing a map. A setting that is `None` is worked out from the map.
 #[derive(Clone, Copy, Default)]
 pub(super) struct MapOptions {
     pub origin: Option<LonLat>,
@@ -40,6 +41,7 @@ pub(super) struct MapOptions {
     pub drive_on: Option<Side>,
 }
 
+/// The content of a map, in local metres.
 pub(super) struct ImportedMap {
     pub roads: Vec<Road>,
     pub features: MapFeatures,
@@ -48,11 +50,13 @@ pub(super) struct ImportedMap {
     pub warnings: Vec<String>,
 }
 
+/// Imports a map file, whose format is recognised by its content.
 pub(super) fn read(path: &Path, options: MapOptions) -> Result<ImportedMap, FormatError> {
     let elements = readers::read_elements(path, options.bounds, readers::MAX_TEXT_BYTES)?;
     assemble(elements, options).map_err(|cause| FormatError::in_file(path, cause))
 }
 
+/// Turns the elements that a reader collected into roads and scenery.
 fn assemble(mut elements: MapElements, options: MapOptions) -> Result<ImportedMap, String> {
     elements.sort_and_dedup();
     let mut warnings = std::mem::take(&mut elements.warnings);
@@ -71,6 +75,7 @@ fn assemble(mut elements: MapElements, options: MapOptions) -> Result<ImportedMa
     Ok(ImportedMap { roads, features, projection: geometry.projection, drive_on, warnings: warnings.into_lines() })
 }
 
+/// The most helpful error message for a map that gave no roads.
 fn explain_missing_roads(elements: &MapElements, geometry: Option<&WayGeometry>) -> String {
     let kept = LonLatBounds::enclosing(elements.nodes.iter().map(|node| node.place));
     match (elements.crop.and(kept.into_iter().chain(elements.discarded_bounds).reduce(LonLatBounds::union)), geometry) {

@@ -1,4 +1,4 @@
-//! Turn restrictions, from relations of ways to the paths of nodes that they are about.
+//! Converts turn restrictions from relations between ways into paths of nodes on the roads.
 
 use std::ops::Range;
 
@@ -7,10 +7,11 @@ use super::roads::DrivableSection;
 use super::warnings::WarningCounts;
 use crate::roads::{Restriction, Road};
 
-/// Far more than any real restriction has; it bounds the search for their order.
+/// The most members that a restriction may have. Real restrictions have far fewer, and the limit bounds the search for
+/// their order.
 const MAX_MEMBERS: usize = 64;
 
-/// Gives each road the restrictions that start on it. `roads` are those of `streets`, one for one.
+/// Gives each road the restrictions that start on it. `roads[i]` must be the road that was built from `sections[i]`.
 pub(super) fn attach_to_roads(
     relations: &[OsmRelation<bool>],
     sections: &[DrivableSection],
@@ -30,7 +31,7 @@ pub(super) fn attach_to_roads(
             warn();
             continue;
         }
-        // A restriction on a way that is not driven, or is beyond the map, binds nobody.
+        // A restriction is irrelevant if one of its ways is not drivable or lies beyond the map.
         if via_ways.iter().any(|&way| ways.sections_of(way).is_empty()) {
             continue;
         }
@@ -40,7 +41,7 @@ pub(super) fn attach_to_roads(
                 if via_ways.is_empty() { ways.via_node(from, &via_nodes, to) } else { ways.via_way_chains(&via_ways) };
             match vias.iter().find_map(|via| ways.path(from, via, to)) {
                 Some((section, nodes)) => roads[section].restrictions.push(Restriction { nodes, only: *only }),
-                // A ban on a turn that a one-way street forbids anyway is common, and harmless.
+                // Mappers often ban a turn that a one-way street already forbids, which needs no warning.
                 None if !only
                     && vias.iter().any(|via| ways.touches(from, via[0]) && ways.touches(to, via[via.len() - 1])) => {}
                 None => warn(),
@@ -49,10 +50,11 @@ pub(super) fn attach_to_roads(
     }
 }
 
+/// The drivable sections, sorted by way id so that a way's sections can be looked up.
 struct SectionsByWay<'a>(&'a [DrivableSection<'a>]);
 
 impl SectionsByWay<'_> {
-    /// The streets that a way became.
+    /// The indices of the sections that a way was cut into.
     fn sections_of(&self, way: i64) -> Range<usize> {
         self.0.partition_point(|section| section.way_id < way)..self.0.partition_point(|section| section.way_id <= way)
     }
@@ -65,7 +67,8 @@ impl SectionsByWay<'_> {
         self.nodes(way).any(|id| id == node)
     }
 
-    /// The node that is named or, where none is, the only end of one way that lies on the other.
+    /// The via node, as a list of one path of one node. If the relation names none, it is the only end of `from` that
+    /// lies on `to`. The list is empty if the node is ambiguous.
     fn via_node(&self, from: i64, named: &[i64], to: i64) -> Vec<Vec<i64>> {
         let ends = [self.nodes(from).next(), self.nodes(from).last()].into_iter().flatten();
         let shared: Vec<i64> = ends.filter(|&end| self.touches(to, end)).collect();
@@ -75,7 +78,8 @@ impl SectionsByWay<'_> {
         }
     }
 
-    /// The nodes of ways joined end to end, in both directions; nothing if they do not join.
+    /// The path of nodes through the via ways joined end to end, once in each direction. The list is empty if the ways
+    /// do not join.
     fn via_way_chains(&self, ways: &[i64]) -> Vec<Vec<i64>> {
         let mut pieces: Vec<Vec<i64>> = ways.iter().map(|&way| self.nodes(way).collect()).collect();
         let mut chain = pieces.remove(0);
@@ -97,14 +101,16 @@ impl SectionsByWay<'_> {
         vec![chain.iter().rev().copied().collect(), chain]
     }
 
-    /// The street that the path starts on, and its nodes.
+    /// The section on which a restricted turn starts, and the turn's nodes: the node before the via path, that path,
+    /// and the node after it.
     fn path(&self, from: i64, via: &[i64], to: i64) -> Option<(usize, Vec<i64>)> {
         let (section, before) = self.adjacent_node(from, *via.first()?, true)?;
         let (_, after) = self.adjacent_node(to, *via.last()?, false)?;
         Some((section, [&[before], via, &[after]].concat()))
     }
 
-    /// The one node of a way from which traffic can reach `node`, or else to which it can leave; and its street.
+    /// The section and the id of the way's node from which traffic reaches `node` if `arriving`, or to which it leaves
+    /// `node` otherwise. Returns `None` unless there is exactly one such node.
     fn adjacent_node(&self, way: i64, node: i64, arriving: bool) -> Option<(usize, i64)> {
         let mut found = self.sections_of(way).flat_map(|section| {
             let two_way = self.0[section].drivable.road.lanes_backward > 0;

@@ -7,14 +7,15 @@ use super::coordinates::FixedLonLat;
 use crate::geom::{encloses, ring_edges, signed_area_m2};
 use crate::scenery::mapped::Outline;
 
-/// A clipped boundary is closed with straight lines only if they come to less than this share of what is known of it.
-/// Both banks of a river pass; one bank alone, which does not say where the water is, does not.
+/// The greatest length of straight lines that may be added to close a clipped boundary, as a fraction of its known
+/// length. A river with both banks passes. A single bank, which does not say where the water is, fails.
 const MAX_GUESSED_FRACTION: f64 = 0.6;
-/// Closing takes quadratic time, and a boundary in more pieces than this is beyond guessing.
+/// The greatest number of open pieces that are linked into rings, since linking takes quadratic time.
 const MAX_OPEN_PIECES: usize = 200;
 const MIN_RING_AREA_M2: f64 = 0.1;
 
-/// Joins pieces, of two places or more, that share an end. Unless `reversible`, each keeps its direction.
+/// Joins the pieces that share an end point into longer lines. A piece has two points or more, and keeps its direction
+/// unless `reversible`.
 pub(super) fn join_pieces(mut pieces: Vec<Vec<FixedLonLat>>, reversible: bool) -> Vec<Vec<FixedLonLat>> {
     let is_closed = |line: &[FixedLonLat]| line.first() == line.last();
     if pieces.len() < 2 {
@@ -27,7 +28,7 @@ pub(super) fn join_pieces(mut pieces: Vec<Vec<FixedLonLat>>, reversible: bool) -
     let mut lines = Vec::new();
     for index in 0..pieces.len() {
         let mut line = std::mem::take(&mut pieces[index]);
-        // Grows at its end, and then, turned round, at its start.
+        // The line grows first at its end, and is then reversed to grow at its start.
         for backward in [false, true] {
             while let Some(&end) = line.last().filter(|_| !is_closed(&line)) {
                 let fits = |piece: &[FixedLonLat]| match backward {
@@ -49,7 +50,8 @@ pub(super) fn join_pieces(mut pieces: Vec<Vec<FixedLonLat>>, reversible: bool) -
     lines
 }
 
-/// Rings from closed lines as they are, and from open ones by linking each end to the nearest.
+/// Makes rings from lines. A closed line is a ring already. Open lines are linked, each end to the nearest other end,
+/// and the ring is dropped if too much of it was guessed, unless `always_close`.
 pub(super) fn close_rings(lines: Vec<Vec<DVec2>>, always_close: bool) -> Vec<Vec<DVec2>> {
     let (mut rings, mut open): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| line.first() == line.last());
     rings.iter_mut().for_each(|ring| ring.truncate(ring.len() - 1));
@@ -81,7 +83,8 @@ pub(super) fn close_rings(lines: Vec<Vec<DVec2>>, always_close: bool) -> Vec<Vec
     rings
 }
 
-/// Turns each ring the right way, and gives each hole to the smallest outer ring round it.
+/// Makes outer rings counter-clockwise and holes clockwise, and gives each hole to the smallest outer ring that
+/// encloses it.
 pub(super) fn assemble_outlines(outer: Vec<Vec<DVec2>>, inner: Vec<Vec<DVec2>>) -> Vec<Outline> {
     let turned = |sign: f64| {
         move |mut ring: Vec<DVec2>| {
@@ -98,7 +101,7 @@ pub(super) fn assemble_outlines(outer: Vec<Vec<DVec2>>, inner: Vec<Vec<DVec2>>) 
         outlines.sort_by_cached_key(|outline| signed_area_m2(&outline.outer) as u64);
     }
     for hole in inner.into_iter().filter_map(turned(-1.0)) {
-        // Two of three, since a hole may touch the ring round it.
+        // Two of three sample points must be inside, because a hole may touch its outer ring.
         let samples = [0, 1, 2].map(|third| hole[third * hole.len() / 3]);
         let holds =
             |outline: &&mut Outline| samples.iter().filter(|&&point| encloses(&outline.outer, point)).count() >= 2;

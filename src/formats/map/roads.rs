@@ -1,4 +1,4 @@
-//! Drivable ways to roads, with their signs, their arrows and the edges of the map.
+//! Turns a map's drivable ways into roads, with their signs and lane arrows, and marks where roads leave the map.
 
 use rustc_hash::FxHashMap;
 
@@ -9,14 +9,14 @@ use super::warnings::WarningCounts;
 use super::way_geometry::{WayGeometry, WaySpan};
 use crate::roads::{Facing, MapNode, NodeSign, Road, RoadClass, Shape, Side};
 
-/// A stretch of a drivable way, in the direction of travel if it is one-way.
+/// An unbroken part of a drivable way. If the way is one-way, the nodes are in the direction of travel.
 pub(super) struct DrivableSection<'a> {
     pub way_id: i64,
     pub drivable: &'a DrivableWay,
     pub span: WaySpan,
 }
 
-/// In the order of their ways' ids.
+/// The unbroken parts of all the drivable ways, sorted by way id. A way that had to be cut adds a warning.
 pub(super) fn drivable_sections<'a>(
     elements: &'a MapElements,
     geometry: &WayGeometry,
@@ -28,7 +28,7 @@ pub(super) fn drivable_sections<'a>(
         let mut warn = |problem| warnings.count("way", problem, || format!("way {}", way.id));
         if geometry.far_way_ids.binary_search(&way.id).is_ok() {
             warn("cut where nodes lie over 500 km from the origin");
-        } else if elements.crop.is_none() && geometry.places(way).contains(&None) {
+        } else if elements.crop.is_none() && geometry.node_coordinates(way).contains(&None) {
             warn("cut where nodes are missing from the file");
         }
         for mut span in geometry.spans(way) {
@@ -42,7 +42,7 @@ pub(super) fn drivable_sections<'a>(
     sections
 }
 
-/// One road for each street.
+/// Builds one road for each section, in the same order.
 pub(super) fn build_roads(
     sections: &[DrivableSection],
     elements: &MapElements,
@@ -58,7 +58,7 @@ pub(super) fn build_roads(
         let node = |&(id, place): &(i64, FixedLonLat)| {
             let tagged_sign = elements.signs.get(&id).filter(|tagged_sign| !(tagged_sign.minor_only && arms[&id] > 2));
             let faces = match tagged_sign.map_or(Facing::Both, |tagged_sign| tagged_sign.faces) {
-                // On a junction, it cannot be told which way's order is meant.
+                // Several ways meet at a junction, so `forward` and `backward` are ambiguous there.
                 _ if tagged_sign.is_some() && arms[&id] > 2 => Facing::Both,
                 faces if drivable.reversed => faces.reversed(),
                 faces => faces,
@@ -83,8 +83,8 @@ pub(super) fn build_roads(
     sections.iter().map(road).collect()
 }
 
-/// Whether a road that seems to end must go on beyond the map. Most extracts keep whole the ways that reach into their
-/// box, and leave out those that continue them; and a main road or a one-way street does not simply stop.
+/// Whether a road's loose end is an edge of the map and not a dead end. Most downloads keep a way whole if it enters
+/// their box, so an end outside the box is a cut. A main road or a one-way street never simply stops.
 fn continues_beyond_map(road: &Road, end: FixedLonLat, elements: &MapElements) -> bool {
     let boxes = &elements.declared_bounds;
     let is_outside = !boxes.is_empty() && !boxes.iter().any(|bounds| bounds.contains(end));

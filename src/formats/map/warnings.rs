@@ -1,15 +1,15 @@
-//! Oddities in a map, counted by kind so that a city yields a few lines and not thousands.
+//! Counts the problems in a map by kind, so that a city gives a few lines of warnings and not thousands.
 
 use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub(super) struct WarningCounts {
-    /// By what was odd and what it was odd about: how often, and the first case.
+    /// The number of cases and the first example, for each pair of a problem and a type of element.
     counts: BTreeMap<(&'static str, &'static str), (usize, String)>,
 }
 
 impl WarningCounts {
-    /// `noun` and `oddity` read as one phrase: "way", "with an odd `layer`, ignored".
+    /// Counts one case. `noun` and `problem` must read as one phrase, such as "way" and "with an odd `layer`, ignored".
     pub(super) fn count(&mut self, noun: &'static str, problem: &'static str, example: impl FnOnce() -> String) {
         self.counts.entry((problem, noun)).or_insert_with(|| (0, example())).0 += 1;
     }

@@ -1,4 +1,5 @@
-//! Where the ways of an extract lie: projected, and cut wherever the file or the crop ends.
+//! Finds where a map's ways lie: looks up their nodes, chooses the projection, and cuts them where the data or the crop
+//! ends.
 
 use glam::{DVec2, IVec2};
 
@@ -6,33 +7,37 @@ use super::coordinates::{FixedLonLat, LonLatBounds};
 use super::elements::{MapElements, OsmWay};
 use crate::formats::{LonLat, Projection};
 
-/// The projection stretches lengths by 0.3% here, and a node beyond it is most likely misplaced.
+/// The greatest distance of a node from the origin. The projection stretches lengths by 0.3% there, and a farther node
+/// is probably misplaced.
 pub(super) const MAX_DISTANCE_KM: f64 = 500.0;
 const KM_PER_DEGREE: f64 = 111.2;
-/// A line that the crop leaves less of than this, past its last node, ends at that node.
+/// The shortest part of a segment that a crop keeps. If less lies inside the crop, the line ends at its last node
+/// inside.
 const MIN_CROPPED_LENGTH_M: f64 = 2.0;
 
-/// An unbroken stretch of a way.
+/// An unbroken part of a way, whose nodes are all in the file and inside the crop.
 pub(super) struct WaySpan {
-    /// Two or more, each with its id.
+    /// The id and the coordinates of each node. There are at least two nodes.
     pub nodes: Vec<(i64, FixedLonLat)>,
-    /// Whether the way goes on before the first node, and after the last.
+    /// Whether the way was cut before the span's first node, and whether it was cut after the last.
     pub cut: [bool; 2],
 }
 
+/// The coordinates of the nodes of every way, and the projection that converts them to metres.
 pub(super) struct WayGeometry<'a> {
     elements: &'a MapElements,
-    /// For each of `MapElements::way_nodes`.
-    places: Vec<Option<FixedLonLat>>,
-    /// The median of the drivable nodes, which stray ones cannot drag away.
+    /// The coordinates of each entry of `MapElements::way_nodes`, or `None` for a node that is missing or too far away.
+    coordinates: Vec<Option<FixedLonLat>>,
+    /// The centre of the map. It is the median of the roads' nodes, so that a few misplaced nodes cannot move it.
     pub centre: LonLat,
     pub projection: Projection,
-    /// The drivable ways that were cut for straying far from the origin.
+    /// The ids of the drivable ways that have a node farther than `MAX_DISTANCE_KM` from the origin, in rising order.
     pub far_way_ids: Vec<i64>,
 }
 
 impl<'a> WayGeometry<'a> {
-    /// `None` if no road has a node within the file and the crop.
+    /// Projects about `origin`, or about the map's centre without one. Returns `None` if no road has a node with
+    /// coordinates.
     pub(super) fn new(elements: &'a MapElements, origin: Option<LonLat>) -> Option<Self> {
         let mut places = elements.way_node_coordinates();
         let roads = || elements.ways.iter().filter(|way| way.drivable.is_some());
@@ -51,43 +56,44 @@ impl<'a> WayGeometry<'a> {
         let far_way_ids = roads().filter(|way| places[way.nodes.clone()].iter().flatten().any(is_far));
         let far_way_ids = far_way_ids.map(|way| way.id).collect();
         places.iter_mut().for_each(|place| *place = place.filter(|place| !is_far(place)));
-        Some(Self { elements, places, centre, projection: Projection::about(origin), far_way_ids })
+        Some(Self { elements, coordinates: places, centre, projection: Projection::about(origin), far_way_ids })
     }
 
     pub(super) fn project(&self, place: FixedLonLat) -> DVec2 {
         self.projection.project(place.degrees())
     }
 
-    pub(super) fn places(&self, way: &OsmWay) -> &[Option<FixedLonLat>] {
-        &self.places[way.nodes.clone()]
+    /// The coordinates of a way's nodes, with `None` for a node that is missing or too far away.
+    pub(super) fn node_coordinates(&self, way: &OsmWay) -> &[Option<FixedLonLat>] {
+        &self.coordinates[way.nodes.clone()]
     }
 
-    /// The stretches of a way that are in the file and within the crop, without repeated nodes.
+    /// The parts of a way that are in the file and inside the crop. A node that is listed twice in a row counts once.
     pub(super) fn spans(&self, way: &OsmWay) -> Vec<WaySpan> {
         let ids = self.elements.way_nodes[way.nodes.clone()].iter();
-        let mut nodes: Vec<_> = ids.zip(self.places(way)).map(|(&id, &place)| Some((id, place?))).collect();
+        let mut nodes: Vec<_> = ids.zip(self.node_coordinates(way)).map(|(&id, &place)| Some((id, place?))).collect();
         nodes.dedup();
         if let Some(crop) = &self.elements.crop {
             nodes = self.cropped(&nodes, crop);
         }
         let last = nodes.iter().filter(|node| node.is_none()).count();
-        let stretches = nodes.split(Option::is_none).enumerate().filter(|(_, stretch)| stretch.len() >= 2);
-        let span = |(index, stretch): (usize, &[_])| WaySpan {
-            nodes: stretch.iter().flatten().copied().collect(),
+        let spans = nodes.split(Option::is_none).enumerate().filter(|(_, span_nodes)| span_nodes.len() >= 2);
+        let span = |(index, span_nodes): (usize, &[_])| WaySpan {
+            nodes: span_nodes.iter().flatten().copied().collect(),
             cut: [index > 0, index < last],
         };
-        stretches.map(span).collect()
+        spans.map(span).collect()
     }
 
-    /// Leaves a gap for each node outside the crop, and adds one wherever the line crosses its edge.
+    /// Replaces each node outside the crop with `None`, and adds a node wherever the line crosses the crop's edge.
     fn cropped(&self, nodes: &[Option<(i64, FixedLonLat)>], crop: &LonLatBounds) -> Vec<Option<(i64, FixedLonLat)>> {
         let mut kept = Vec::with_capacity(nodes.len());
         for (index, node) in nodes.iter().enumerate() {
             kept.push(node.filter(|&(_, place)| crop.contains(place)));
             let (&Some((_, from)), Some(&Some((_, to)))) = (node, nodes.get(index + 1)) else { continue };
             let outside = [from, to].map(|end| !crop.contains(end));
-            let Some(shares) = crop.clip(from, to).filter(|_| outside.contains(&true)) else { continue };
-            let ends = shares.map(|share| from.lerp(to, share));
+            let Some(fractions) = crop.clip(from, to).filter(|_| outside.contains(&true)) else { continue };
+            let ends = fractions.map(|fraction| from.lerp(to, fraction));
             if self.project(ends[0]).distance(self.project(ends[1])) >= MIN_CROPPED_LENGTH_M {
                 let crossings = ends.into_iter().zip(outside).filter(|&(_, outside)| outside);
                 kept.extend(crossings.map(|(place, _)| Some((place.node_id(), place))));
@@ -97,6 +103,7 @@ impl<'a> WayGeometry<'a> {
     }
 }
 
+/// The median longitude and the median latitude of the distinct coordinates.
 fn median<'a>(places: impl Iterator<Item = &'a FixedLonLat>) -> Option<FixedLonLat> {
     let mut distinct: Vec<[i32; 2]> = places.map(|place| place.0.to_array()).collect();
     distinct.sort_unstable();

@@ -122,7 +122,8 @@ impl TomlDeserializer<'_, '_> {
     }
 }
 
-/// The error does not state the range of `T`, which a reader would mistake for the range of the setting.
+/// Converts a TOML integer to `T`. The error omits the range of `T`, which a user would mistake for the setting's
+/// range.
 fn parse_integer<T: TryFrom<i128>>(integer: &DeInteger) -> Result<T, SceneValueError> {
     let value = i128::from_str_radix(integer.as_str(), integer.radix()).ok().and_then(|value| value.try_into().ok());
     value.ok_or_else(|| de::Error::custom(format_args!("{integer} is far too large")))

@@ -1,6 +1,7 @@
-//! A TOML file with command-line overrides laid over it, which can say where any value came from.
+//! A scene's TOML with the command line's overrides merged in, which can trace any value to its line or its flag.
 //!
-//! Each override is parsed at an offset past the end of the file, so that a span alone names its source.
+//! Each override is parsed at an offset past the end of the file, so that a value's byte offset alone identifies its
+//! source.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -18,7 +19,8 @@ use crate::setting::Invalid;
 pub(super) struct SceneDocument<'a> {
     path: &'a Path,
     text: &'a str,
-    /// Each override's flag, and its line after enough spaces to start where the one before ends.
+    /// Each override's flag and its line of TOML. The line is padded with spaces, so that it starts after the previous
+    /// source ends.
     overrides: Vec<(&'a str, String)>,
 }
 
@@ -33,12 +35,12 @@ impl<'a> SceneDocument<'a> {
         Self { path, text, overrides: overrides.collect() }
     }
 
-    /// The text is parsed here, and again only to place an error.
+    /// Parses the text and merges the overrides into it.
     pub(super) fn parse(&self) -> Result<UntypedScene<'_>, FormatError> {
         Ok(UntypedScene { document: self, table: self.merged_table()? })
     }
 
-    /// Checks each entry of a list of tables.
+    /// Validates and converts each entry of the list of tables called `name`. An error names the entry's line.
     pub(super) fn convert_entries<Entry, T>(
         &self,
         name: &str,
@@ -49,11 +51,13 @@ impl<'a> SceneDocument<'a> {
         entries.into_iter().enumerate().map(checked).collect()
     }
 
+    /// A function that turns an invalid setting of a section into an error at the setting's line or flag.
     pub(super) fn error_in_section(&self, section: impl Display) -> impl FnOnce(Invalid) -> FormatError {
         move |(key, cause)| self.error_at_key(&format!("{section}.{key}"), &cause)
     }
 
-    /// An error at the value of a dotted key, whose numeric parts index arrays; or at its table, if it was left out.
+    /// An error at the line or flag that set a dotted key, or at the key's table if the key is absent. A number in the
+    /// key indexes a list.
     pub(super) fn error_at_key(&self, key: &str, cause: &str) -> FormatError {
         let mut offset = None;
         if let Ok(table) = self.merged_table() {
@@ -86,6 +90,7 @@ impl<'a> SceneDocument<'a> {
         Ok(table)
     }
 
+    /// An error at the line or the override that holds a byte offset, or at the file as a whole without an offset.
     fn error_at_offset(&self, offset: Option<usize>, cause: String) -> FormatError {
         let Some(offset) = offset else { return FormatError::in_file(self.path, cause) };
         match self.overrides.iter().find(|(_, line)| offset > self.text.len() && offset <= line.len()) {
@@ -95,14 +100,15 @@ impl<'a> SceneDocument<'a> {
     }
 }
 
-/// A document's values, as yet untyped.
+/// A scene's parsed TOML, before it is converted to typed settings.
 pub(super) struct UntypedScene<'a> {
     document: &'a SceneDocument<'a>,
     table: Spanned<DeTable<'a>>,
 }
 
 impl UntypedScene<'_> {
-    /// Comes before any other check, since a newer file may have keys that this version lacks.
+    /// Checks the format's version. Call it before any other check, because a newer file may have keys that this
+    /// version lacks.
     pub(super) fn check_version(&self, newest: i64) -> Result<(), FormatError> {
         let version = self.table.get_ref().get("version").and_then(|value| value.get_ref().as_integer());
         let cause = match version.map(|it| i64::from_str_radix(it.as_str(), it.radix()).unwrap_or(i64::MAX)) {
@@ -115,7 +121,7 @@ impl UntypedScene<'_> {
         Err(self.document.error_at_key("version", &cause))
     }
 
-    /// Serde would fill a section's keys from a list, in an order that no user can know.
+    /// Refuses a section that is given as a list, from which serde would fill the keys in an order that no user knows.
     pub(super) fn check_sections(&self, names: &[&str]) -> Result<(), FormatError> {
         let is_list = |name: &str| self.table.get_ref().get(name).is_some_and(|value| value.get_ref().is_array());
         match names.iter().find(|name| is_list(name)) {
@@ -137,6 +143,7 @@ impl UntypedScene<'_> {
     }
 }
 
+/// Copies the keys of `patch` into `table`. Nested tables are merged, and any other value is replaced.
 fn merge<'i>(table: &mut DeTable<'i>, patch: DeTable<'i>) {
     for (key, value) in patch {
         let span = value.span();

@@ -1,4 +1,5 @@
-//! A scene's `[[change]]`, `[[junction]]` and `[[closure]]` entries, each of which names its subject by a place.
+//! A scene's `[[change]]`, `[[junction]]` and `[[closure]]` entries. Each finds its road or junction by the position
+//! `at`.
 
 use glam::DVec2;
 use serde::Deserialize;
@@ -8,6 +9,7 @@ use crate::roads::Control;
 use crate::roads::edits::{ChosenControl, RoadChange};
 use crate::setting::{Invalid, place_within_reach, within};
 
+/// A `[[change]]` entry, which removes or alters a mapped or generated road.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ChangeEntry {
@@ -21,6 +23,7 @@ pub(super) struct ChangeEntry {
     speed: Option<f64>,
 }
 
+/// A `[[junction]]` entry, which sets how a junction is controlled.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct JunctionEntry {
@@ -28,6 +31,7 @@ pub(super) struct JunctionEntry {
     control: Control,
 }
 
+/// A `[[closure]]` entry, which closes a road to traffic.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ClosureEntry {

@@ -3,11 +3,12 @@
 /// The Jaro-Winkler similarity below which a suggested name would mislead.
 const MIN_SIMILARITY: f64 = 0.7;
 
+/// The advice for a Windows path that was written between double quotes.
 pub(super) const BACKSLASH_HINT: &str = "between double quotes a backslash starts an escape; write a path with `/`";
 
-/// The likely reason why a line is not TOML, where the parser's own would not help.
+/// The likely reason why a line is not valid TOML, for the mistakes that the parser's own message does not explain.
 pub(super) fn syntax_error_hint(line: &str) -> Option<&'static str> {
-    // Web pages and word processors swap these in for plain ones, and an editor shows no difference.
+    // Text that is pasted from a web page or a word processor has these characters, which look like the plain ones.
     let pasted = line.chars().find_map(|mark| match mark {
         '\u{A0}' | '\u{202F}' => Some("the line has a no-break space; type a plain one"),
         '“' | '”' | '‘' | '’' => Some("the line has curly quotes; type straight ones"),

@@ -9,12 +9,12 @@ use crate::setting::{Invalid, within};
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct LightSettings {
-    /// By the sun, which is due south at 12.
+    /// The solar time in hours, so the sun is due south at 12.
     pub hour: f64,
-    /// Simulated seconds a day. Left out, the sun stands still.
+    /// The simulated seconds in one day, or `None` if the sun stands still.
     #[serde(rename = "day_length")]
     pub day_length_s: Option<f64>,
-    /// From 0 for a clear sky to 1 for an overcast one.
+    /// The cloud cover, from 0 for a clear sky to 1 for an overcast sky.
     pub clouds: f64,
 }
 
@@ -29,7 +29,7 @@ impl LightSettings {
     pub(crate) const DAY_LENGTH_S: RangeInclusive<f64> = 10.0..=86_400.0;
     pub(crate) const CLOUDS: RangeInclusive<f64> = 0.0..=1.0;
 
-    /// The same after some simulated time.
+    /// These settings with the hour moved on by some simulated seconds.
     pub(crate) fn later(self, by_s: f64) -> Self {
         let day_h = *Self::HOUR.end();
         let hour = self.day_length_s.map_or(self.hour, |day_s| (self.hour + day_h * by_s / day_s).rem_euclid(day_h));

@@ -18,6 +18,7 @@ pub(super) struct MapSection {
     elevation: Option<ElevationFiles>,
 }
 
+/// The value of `map.elevation`, which is one file's name or a list of names.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a file's name, or a list of them")]
 enum ElevationFiles {
@@ -26,7 +27,8 @@ enum ElevationFiles {
 }
 
 impl MapSection {
-    /// Each is looked for beside the scene, and then from the working folder, where a shell would complete it.
+    /// The paths of the elevation files. A name is tried relative to the scene, and then to the working folder, where a
+    /// shell completes names.
     pub(super) fn elevation_files(&self, scene: &Path) -> Result<Vec<PathBuf>, Invalid> {
         let find = |name: &str| {
             [relative_to_scene(scene, name), name.into()].into_iter().find(|path| !name.is_empty() && path.exists())
@@ -34,7 +36,7 @@ impl MapSection {
         let names: Vec<&str> = match &self.elevation {
             None => Vec::new(),
             Some(ElevationFiles::One(name)) if find(name).is_some() => vec![name],
-            // A shell has eaten the quotes of a list.
+            // A string that names no file is a list whose quotes a shell removed.
             Some(ElevationFiles::One(list)) => list.trim_matches(['[', ']']).split(',').map(str::trim).collect(),
             Some(ElevationFiles::Several(names)) => names.iter().map(String::as_str).collect(),
         };
@@ -45,7 +47,7 @@ impl MapSection {
         names.into_iter().map(|name| find(name).ok_or_else(|| refusal(name))).collect()
     }
 
-    /// The map to read, if any, and how.
+    /// Validates the section, and returns the path of the map, if there is one, and the options for importing it.
     pub(super) fn resolve(
         self,
         scene: &Path,

@@ -1,4 +1,6 @@
-//! The scene: everything that a world is built from, read from TOML or from a bare map, and checked.
+//! The scene, which holds everything that a world is built from. It is read from a TOML file or a map, and validated.
+//!
+//! `SceneFile` lists the keys of the TOML format, and `Scene::parse` checks them. `saving` writes a scene back.
 
 mod deserializer;
 mod document;
@@ -38,13 +40,14 @@ use crate::worldgen::{GENERATOR, TownSettings};
 
 /// The newest version of the format that this program reads.
 const FORMAT_VERSION: i64 = 1;
-/// Parsing takes some fifty times a scene's size in memory. A city's worth of splines is under a megabyte.
+/// The greatest size of a scene file. Parsing takes about fifty times the size in memory, and a city's drawn roads are
+/// under 1 MB.
 const MAX_SCENE_BYTES: u64 = 16 << 20;
 
-/// Enough for a city and the country round it.
+/// The default number of vehicles in an endless world, which is enough for a city and the country round it.
 const DEFAULT_ENDLESS_VEHICLES: u32 = 1500;
 
-/// Opened by name, where no file has that name.
+/// The example scenes, which open by name unless a file has that name.
 const BUILT_IN_SCENES: [(&str, &str); 3] = [
     ("town", include_str!("../../../assets/scenes/town.toml")),
     ("alpine", include_str!("../../../assets/scenes/alpine.toml")),
@@ -54,29 +57,32 @@ const BUILT_IN_SCENES: [(&str, &str); 3] = [
 /// The keys of `SceneFile` that hold one table.
 const TABLE_SECTIONS: [&str; 5] = ["terrain", "traffic", "light", "town", "map"];
 
+/// The validated settings, roads and map data of a world.
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
     pub terrain: TerrainSettings,
     pub traffic: TrafficSettings,
     pub light: LightSettings,
-    /// Whether roads are generated wherever one goes.
+    /// Whether the world is the endless country, whose roads are generated wherever the camera goes.
     country: bool,
-    /// Present if a town is to be generated.
+    /// The settings of the generated town, if the scene has one.
     pub town: Option<TownSettings>,
+    /// The roads that were imported from a map.
     pub mapped_roads: Arc<[Road]>,
-    /// The drawn roads, in the file's order, and the changes to all the others.
+    /// The roads that the scene draws, in the file's order, and its changes to mapped and generated roads.
     pub edits: Arc<Edits>,
-    /// What the map, if any, says stands on the land.
+    /// The buildings, land cover and water that were imported from a map.
     pub features: Arc<MapFeatures>,
-    /// Present if there is a map.
+    /// The projection between degrees and the world's metres, if the scene has a map.
     pub projection: Option<Projection>,
-    /// Present if the map has real heights.
+    /// The real elevation under the map, if the scene names any.
     pub survey: Option<Arc<Survey>>,
+    /// The problems in the scene's files that did not stop it from loading.
     pub warnings: Vec<String>,
     provenance: Arc<SceneProvenance>,
 }
 
-/// What it was read from, which is what saving it starts with.
+/// The files, text and overrides that a scene was read from. Saving a scene starts from these.
 #[derive(Debug)]
 struct SceneProvenance {
     path: PathBuf,
@@ -84,12 +90,14 @@ struct SceneProvenance {
     overrides: Vec<Override>,
     map: Option<PathBuf>,
     elevation: Vec<PathBuf>,
-    /// As read, to tell what has been changed since.
+    /// The terrain settings as they were loaded. Saving compares them, and the next two fields, with the current
+    /// values.
     terrain: TerrainSettings,
     traffic: TrafficSettings,
     edits: Arc<Edits>,
 }
 
+/// The keys of a scene file, before validation.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct SceneFile {
@@ -109,7 +117,7 @@ struct SceneFile {
 }
 
 impl Scene {
-    /// Reads a scene or a map, told apart by content; with no path, the built-in world.
+    /// Loads a scene file or a map, which are told apart by their content. With no path, it loads the built-in world.
     pub(crate) fn load(path: Option<&Path>, overrides: &[Override]) -> Result<Self, FormatError> {
         let Some(path) = path else {
             return Self::parse(Path::new("the built-in scene"), "", overrides, None);
@@ -144,22 +152,22 @@ impl Scene {
         Ok(scene)
     }
 
-    /// Whether its roads are generated wherever one goes.
+    /// Whether the world is the endless country, whose roads are generated wherever the camera goes.
     pub(crate) fn is_endless(&self) -> bool {
         self.country
     }
 
-    /// As if the text had been read from that file.
+    /// Parses a scene's text as if it had been read from `path`, against which the files that it names are resolved.
     pub(crate) fn from_text(path: &Path, text: &str) -> Result<Self, FormatError> {
         Self::parse(path, text, &[], None)
     }
 
-    /// Whether it was read from a map, and not from a scene.
+    /// Whether a map file was opened directly, without a scene file.
     pub(crate) fn is_bare_map(&self) -> bool {
         self.provenance.map.as_ref() == Some(&self.provenance.path)
     }
 
-    /// Fails if writing to a path would replace the scene's own file, its map or its heights.
+    /// Fails if writing to `output` would overwrite the scene's own file, its map or one of its elevation files.
     pub(crate) fn refuse_to_replace(&self, output: &Path) -> Result<(), FormatError> {
         let (SceneProvenance { path, map, elevation, .. }, Ok(target)) = (&*self.provenance, output.canonicalize())
         else {
@@ -175,18 +183,20 @@ impl Scene {
         }
     }
 
-    /// Whether it can take the other's place under running traffic.
+    /// Whether two scenes differ only in their edits, so that one can replace the other while the traffic runs.
     pub(crate) fn differs_only_in_edits(&self, other: &Self) -> bool {
         let [own, theirs] = [self, other]
             .map(|it| (&it.terrain, &it.traffic, it.light, it.country, &it.town, &it.provenance.elevation));
         own == theirs && self.mapped_roads == other.mapped_roads
     }
 
-    /// The seed of the land and the traffic alike.
+    /// The seed of both the terrain and the traffic.
     pub(crate) fn seed(&self) -> u64 {
         self.terrain.seed
     }
 
+    /// Validates a scene's text with the overrides applied, and imports its map. `bare_map` is a map that was opened
+    /// directly.
     fn parse(path: &Path, text: &str, overrides: &[Override], bare_map: Option<&Path>) -> Result<Self, FormatError> {
         let document = SceneDocument::new(path, text, overrides);
         let untyped = document.parse()?;
@@ -216,7 +226,7 @@ impl Scene {
             );
             return Err(document.error_at_key("generator", &cause));
         }
-        // Flows and events name places, which an endless world would leave behind.
+        // Flows and events are tied to fixed positions, which an endless world unloads as the camera moves on.
         let has_placed_traffic = !file.traffic.flows.is_empty() || !file.traffic.events.is_empty();
         if file.country == Some(true) && (has_placed_traffic || file.town.is_some() || map_path.is_some()) {
             return Err(document.error_at_key("country", "cannot be true with a map, a town, flows or events"));

@@ -1,4 +1,4 @@
-//! A scene's `[[road]]` entries.
+//! Validates a scene's `[[road]]` entries and converts them to roads.
 
 use std::ops::RangeInclusive;
 
@@ -9,8 +9,9 @@ use crate::formats::map::{LANES, SPEED_KM_H};
 use crate::roads::{LONGEST_ROAD_KM, NodeSign, Road, RoadClass, Shape, Side};
 use crate::setting::{Invalid, place_within_reach, within};
 
+/// The heights above the ground that a drawn road's points may have.
 pub(crate) const ROAD_HEIGHT_M: RangeInclusive<f64> = -100.0..=500.0;
-/// Points closer than this are one point.
+/// The distance below which two consecutive points of a road are merged.
 const MIN_POINT_SPACING_M: f64 = 0.01;
 
 #[derive(Deserialize)]
@@ -98,7 +99,7 @@ fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> 
     Ok(points)
 }
 
-/// A roundabout runs the way that the side of the road asks, whichever way it was drawn.
+/// Reverses a roundabout if it was drawn against the direction that the driving side requires.
 pub(super) fn orient_roundabout(road: &mut Road, drive_on: Side) {
     if let Shape::Drawn { points, .. } = &mut road.shape
         && road.roundabout

@@ -1,3 +1,5 @@
+//! Tests of parsing scenes and overrides, and of their error messages.
+
 use glam::dvec3;
 
 use super::*;
@@ -23,7 +25,7 @@ fn a_scene_is_endless_unless_it_has_roads_a_town_or_traffic_at_set_places() {
 }
 
 #[test]
-fn a_road_takes_every_key() {
+fn a_road_entry_sets_lanes_speed_class_slip_and_name() {
     let keys = "lanes = 3\nlanes_backward = 1\nspeed = 72\nclass = 'trunk'\nslip = true\nname = 'Kärntner Ring'";
     let expected = Road {
         lanes_forward: 3,
@@ -44,7 +46,7 @@ fn numbers_are_read_in_every_notation_of_toml() {
 }
 
 #[test]
-fn a_roundabout_turns_to_suit_the_side_of_the_road() {
+fn a_drawn_roundabout_is_oriented_for_the_driving_side() {
     let ring = "[[road]]\nroundabout = true\npoints = [[20, 0], [0, 20], [-20, 0], [0, -20], [20, 0]]";
     for (side, turn) in [("right", 1.0), ("left", -1.0)] {
         let road = &parse(ring, &[&format!("traffic.drive_on={side}")]).unwrap().edits.roads[0].road;
@@ -55,14 +57,14 @@ fn a_roundabout_turns_to_suit_the_side_of_the_road() {
 }
 
 #[test]
-fn overrides_win_and_leave_the_rest_of_a_section() {
+fn the_last_override_wins_and_other_keys_of_its_section_stay() {
     let sets = ["terrain.height=1", "terrain.height=20", "traffic.drive_on=left"];
     let scene = parse("[terrain]\nheight = 5\noctaves = 3", &sets).unwrap();
     assert_eq!((scene.terrain.height_m, scene.terrain.octaves, scene.traffic.drive_on), (20.0, 3, Side::Left));
 }
 
 #[test]
-fn an_error_names_its_line_and_cause() {
+fn a_scene_error_names_its_line_and_cause() {
     let second_road = |keys: &str| format!("{ROAD}[[road]]\n{keys}");
     let cases = [
         ("[terrain]\n\noctavs = 3".into(), "s.toml:3: unknown key `octavs`; did you mean `octaves`?"),
@@ -105,7 +107,8 @@ fn an_error_names_its_line_and_cause() {
     }
 }
 
-/// Each `key = value` of the scene that has every key, with its line's number and the error if that line is rewritten.
+/// Rewrites one `key = value` line of `EVERY_KEY` at a time. Returns each line's number, its key, and the resulting
+/// error, or the scene's text if it was accepted.
 fn each_line_rewritten(rewrite: impl Fn(&str, &str) -> Option<String>) -> Vec<(usize, &'static str, String)> {
     let lines: Vec<&str> = EVERY_KEY.lines().collect();
     let outcome = |(index, line): (usize, &&'static str)| {
@@ -118,7 +121,7 @@ fn each_line_rewritten(rewrite: impl Fn(&str, &str) -> Option<String>) -> Vec<(u
 }
 
 #[test]
-fn any_key_misspelt_is_named_with_its_line_and_the_right_one() {
+fn a_misspelt_key_is_reported_with_its_line_and_the_correct_spelling() {
     let slips: [fn(&str) -> String; 3] =
         [|key| format!("{key}s"), str::to_uppercase, |key| format!("{}{key}", &key[..1])];
     for slip in slips {
@@ -137,7 +140,8 @@ fn any_key_misspelt_is_named_with_its_line_and_the_right_one() {
 fn any_number_that_is_nan_negative_or_absurd_is_refused_with_its_line_and_key() {
     for bad in ["nan", "inf", "-inf", "-1", "1e300", "99999999999999999999999", "9999999999"] {
         let outcomes = each_line_rewritten(|key, value| {
-            // The first number of a list or a table stands for the rest. Places may be negative, and seeds long.
+            // Only the first number of a list or a table is replaced. A coordinate may be negative, and a seed may be
+            // large.
             let start = value.find(|mark: char| mark.is_ascii_digit() || mark == '-')?;
             let end = value[start..].find([',', ']']).map_or(value.len(), |length| start + length);
             let is_valid = (bad, &value[..1]) == ("-1", "[") || (key, bad) == ("seed", "9999999999");
@@ -203,7 +207,7 @@ fn any_value_set_for_any_key_is_refused_with_its_flag_or_can_be_saved_and_read_a
                 accepted += 1;
             }
             Err(error) => {
-                // A map that is there but cannot be read is blamed by its own name.
+                // An error in a map that exists names the map's file, not the flag.
                 let map = set.strip_prefix("map.file=").map(str::trim).filter(|map| Path::new(map).exists());
                 let source = map.map_or(format!("--set {set}"), str::to_owned);
                 assert!(error.starts_with(&format!("{source}: ")), "{set}: {error}");

@@ -1,4 +1,5 @@
-//! What a map file holds, told by its first bytes, and its content as a plain stream.
+//! Opens a map file as a stream of plain bytes. Gzip and bzip2 are decompressed on another thread while the parser
+//! runs.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -9,10 +10,10 @@ use crossbeam_channel::Receiver;
 use super::file_kind::MapFileKind;
 
 pub(super) const BUFFER_BYTES: usize = 1 << 16;
-/// How far decompression may run ahead of parsing.
+/// The number of buffers by which decompression may run ahead of parsing.
 const BUFFERS_AHEAD: usize = 16;
 
-/// The file's content, decompressed, in UTF-8 without a byte-order mark if it is text.
+/// Opens a file, and decompresses it if it is gzip or bzip2.
 pub(super) fn open(path: &Path) -> io::Result<Box<dyn BufRead + Send>> {
     let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
     Ok(match MapFileKind::detect(file.fill_buf()?) {
@@ -22,7 +23,7 @@ pub(super) fn open(path: &Path) -> io::Result<Box<dyn BufRead + Send>> {
     })
 }
 
-/// Runs a decompressor on a thread of its own, which ends when this is dropped.
+/// A reader of the output of a decompressor that runs on its own thread. The thread ends when this reader is dropped.
 struct ReadAhead {
     buffers: Receiver<io::Result<Vec<u8>>>,
     current: Cursor<Vec<u8>>,
@@ -35,7 +36,7 @@ impl ReadAhead {
             loop {
                 let mut buffer = Vec::with_capacity(BUFFER_BYTES);
                 let outcome = source.by_ref().take(BUFFER_BYTES as u64).read_to_end(&mut buffer);
-                // What came before a failure is passed on too, so that the error gets its line.
+                // The bytes before a failure are sent too, so that the parser can report the line of the error.
                 let is_unwanted = !buffer.is_empty() && sender.send(Ok(buffer)).is_err();
                 match outcome {
                     Ok(1..) if !is_unwanted => {}

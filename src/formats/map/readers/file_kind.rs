@@ -1,5 +1,6 @@
 //! Recognises the format of a map file from its first bytes.
 
+/// A map format, or a compression format that may hold a map.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum MapFileKind {
     Gzip,
@@ -7,11 +8,12 @@ pub(super) enum MapFileKind {
     Pbf,
     Xml,
     Json,
-    /// A format that is known but not read, with what to do about it.
+    /// A format that is recognised but cannot be read, with advice for the user.
     Unsupported(&'static str),
 }
 
 impl MapFileKind {
+    /// Returns `None` if the bytes match no known format.
     pub(super) fn detect(start: &[u8]) -> Option<Self> {
         match start {
             [0x1F, 0x8B, ..] => Some(Self::Gzip),
@@ -28,7 +30,7 @@ impl MapFileKind {
             [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, 0xFF, ..] => {
                 Some(Self::Unsupported("this is a picture, not a map's data"))
             }
-            // Skips white space, byte-order marks and the zero halves of UTF-16.
+            // The first printable character follows any white space, byte-order mark or zero bytes of UTF-16.
             _ => match start.iter().find(|byte| byte.is_ascii_graphic())? {
                 b'<' => Some(Self::Xml),
                 b'{' => Some(Self::Json),

@@ -12,7 +12,7 @@ use crate::formats::map::tags::OsmTags;
 use crate::formats::map::tags::road::{DrivableWay, parse_drivable};
 use crate::formats::map::warnings::WarningCounts;
 
-/// A line with one of these is something in particular, and so is not taken for a street that lacks its tag.
+/// The keys that say what a line is. A line with any of them is never taken for an untagged street.
 const CLASSIFYING_KEYS: [&str; 12] = [
     "highway",
     "waterway",
@@ -44,10 +44,11 @@ pub(super) struct GeoJsonGeometry {
     pub geometries: Vec<GeoJsonGeometry>,
 }
 
-/// Where no line says that it is a road, the plain ones are.
+/// The lines that have none of the `CLASSIFYING_KEYS`. They become streets if the file has no tagged road, as in a
+/// hand-drawn sketch.
 #[derive(Default)]
 struct UntaggedLines {
-    /// Each with the index of its way.
+    /// The index of each line's way, and the street that the line would become.
     streets: Vec<(usize, Option<Box<DrivableWay>>)>,
     warnings: WarningCounts,
 }
@@ -69,6 +70,7 @@ impl UntaggedLines {
     }
 }
 
+/// Adds the features of one GeoJSON file to a map's elements.
 pub(super) struct GeoJsonImporter<'a> {
     pub elements: &'a mut MapElements,
     /// The number of features read so far, by which messages name a feature.
@@ -112,7 +114,8 @@ impl<'a> GeoJsonImporter<'a> {
                 .try_for_each(|point| self.add_point(point).map(|id| self.elements.tag_node(id, &pairs))),
             "LineString" => parts.iter().try_for_each(|line| {
                 let index = self.add_line(line, tags, false)?;
-                // Tools that write a closed way as a line write it as a polygon too.
+                // An area's tags are ignored on a line, because the tools that write a closed way as a line also write
+                // it as a polygon.
                 self.elements.ways[index].feature.take_if(|feature| !feature.is_line());
                 self.untagged_lines.take_if(|_| tags.get("highway").is_some());
                 let untagged_lines = self
@@ -142,7 +145,7 @@ impl<'a> GeoJsonImporter<'a> {
         }
     }
 
-    /// Returns the way's index, which is its id too.
+    /// Adds a line as a way, and returns the way's index, which is also its id.
     fn add_line(&mut self, line: &Value, tags: OsmTags, closed: bool) -> Result<usize, String> {
         let mut nodes = as_list(line)?.iter().map(|point| self.add_point(point)).collect::<Result<Vec<_>, _>>()?;
         if closed && nodes.first() != nodes.last() {
@@ -153,7 +156,7 @@ impl<'a> GeoJsonImporter<'a> {
     }
 }
 
-/// A converted spreadsheet has its numbers as text.
+/// A coordinate as a number. A file that was converted from a spreadsheet has its numbers as strings.
 fn as_number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
 }
@@ -170,9 +173,9 @@ fn excerpt(value: &Value) -> String {
     value.to_string().chars().take(60).collect()
 }
 
-/// Refuses a `crs` member that names an EPSG system other than one of degrees.
+/// Refuses a GeoJSON `crs` member that names an EPSG coordinate system that is not in degrees.
 pub(super) fn check_crs(crs: &Value) -> Result<(), String> {
-    /// Most geographic systems are numbered in the 4000s; these are the common later ones.
+    /// The common EPSG systems in degrees that lie outside the usual range of 4000 to 4999.
     const LATER_GEOGRAPHIC: [u32; 5] = [6318, 6668, 6706, 7844, 9057];
     let name = crs["properties"]["name"].as_str().unwrap_or_default();
     let code =

@@ -1,6 +1,4 @@
-//! GeoJSON, one feature at a time, and Overpass's own JSON.
-//!
-//! GeoJSON has no ids to share, so a point is known by its place, and lines meet where they share one.
+//! Streams a JSON map, and hands each GeoJSON feature to `geojson` and each OpenStreetMap element to `overpass`.
 
 use std::cell::Cell;
 use std::fmt;
@@ -14,15 +12,15 @@ use super::geojson::{GeoJsonFeature, GeoJsonGeometry, GeoJsonImporter, check_crs
 use super::overpass::{self, check_remark};
 use crate::formats::map::elements::MapElements;
 
-/// Of one feature, which is held whole and takes several times this in memory.
+/// The greatest size of one feature's text. A feature is parsed whole, and takes several times its size in memory.
 const MAX_FEATURE_BYTES: usize = 64 << 20;
 
-/// On failure: the line, and the cause.
+/// Reads a JSON map into `elements`. The error holds the line and the cause.
 pub(super) fn read(input: impl Read, elements: &mut MapElements) -> Result<(), (usize, String)> {
     let feature_bytes = &Cell::new(0);
     let mut json = serde_json::Deserializer::from_reader(BufReader::new(FeatureLimiter { input, feature_bytes }));
     let mut visitor = DocumentVisitor { geojson: GeoJsonImporter::new(elements), feature_bytes };
-    // There may be many documents, one to a line.
+    // A file may hold many JSON documents, one on each line.
     loop {
         json.deserialize_map(&mut visitor).map_err(describe_error)?;
         match json.end() {
@@ -35,6 +33,7 @@ pub(super) fn read(input: impl Read, elements: &mut MapElements) -> Result<(), (
     Ok(())
 }
 
+/// The line and the cause of a JSON error, in words for the user.
 fn describe_error(error: serde_json::Error) -> (usize, String) {
     let text = error.to_string();
     let message = text.rsplit_once(" at line ").map_or(&*text, |(message, _)| message);
@@ -50,9 +49,10 @@ fn describe_error(error: serde_json::Error) -> (usize, String) {
     (error.line().max(1), cause)
 }
 
+/// A reader that fails when one feature's text exceeds `MAX_FEATURE_BYTES`, and that blanks out record separators.
 struct FeatureLimiter<'a, R> {
     input: R,
-    /// Read since the last feature ended.
+    /// The number of bytes read since the last feature ended.
     feature_bytes: &'a Cell<usize>,
 }
 
@@ -127,7 +127,8 @@ impl<'de> Visitor<'de> for &mut DocumentVisitor<'_> {
     }
 }
 
-/// Hands on the items of a list as they are parsed, so that the list is never held.
+/// A serde visitor that passes each item of a list to a function as it is parsed, so that the whole list is never in
+/// memory.
 struct ListVisitor<T, F>(F, std::marker::PhantomData<T>);
 
 impl<T, F: FnMut(T) -> Result<(), String>> ListVisitor<T, F> {

@@ -1,8 +1,8 @@
-//! A GeoJSON feature's properties as tags, however the tool that wrote them lays them out.
+//! Converts a JSON object of properties to OpenStreetMap tags, in any of the layouts that common tools write.
 
 use serde_json::{Map, Value};
 
-/// Keys that GDAL and shapefile habits spell with underscores.
+/// The keys whose colons GDAL and shapefile tools write as underscores.
 const COLON_KEYS: [&str; 9] = [
     "lanes:forward",
     "lanes:backward",
@@ -21,7 +21,7 @@ pub(super) fn to_tags(properties: Map<String, Value>) -> OwnedTags {
     let mut tags = Vec::with_capacity(properties.len());
     for (key, value) in properties {
         match (key.trim().to_lowercase().as_str(), value) {
-            // GDAL, and so QGIS, packs the tags that have no column of their own.
+            // GDAL, which QGIS uses, packs into one property all the tags that have no column of their own.
             ("other_tags" | "all_tags" | "tags", Value::String(packed)) => match serde_json::from_str(&packed) {
                 Ok(nested) => tags.extend(to_tags(nested)),
                 Err(_) => tags.extend(parse_hstore(&packed)),
@@ -39,16 +39,17 @@ pub(super) fn to_tags(properties: Map<String, Value>) -> OwnedTags {
     tags
 }
 
+/// The tags as the borrowed pairs that `OsmTags` holds.
 pub(super) fn borrowed(tags: &[(String, String)]) -> Vec<(&str, &str)> {
     tags.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect()
 }
 
-/// `None` for the empty cells of a table.
+/// A property's value as a tag's text, or `None` if it is an object or stands for an empty cell.
 fn tag_value(value: Value) -> Option<String> {
     let text = match value {
         Value::String(text) => text,
         Value::Bool(yes) => if yes { "yes" } else { "no" }.into(),
-        // Through f64, so that a column of reals gives `1` and not `1.0`.
+        // Formatting the number as an `f64` writes 1.0 as `1`.
         Value::Number(number) => number.as_f64()?.to_string(),
         Value::Array(values) => values.into_iter().filter_map(tag_value).collect::<Vec<_>>().join(";"),
         Value::Null | Value::Object(_) => return None,
@@ -56,7 +57,7 @@ fn tag_value(value: Value) -> Option<String> {
     (!matches!(text.trim(), "" | "NULL" | "nan")).then_some(text)
 }
 
-/// `"key"=>"value","key"=>"value"`, with backslashes before quotes and backslashes.
+/// Parses PostgreSQL's hstore text, `"key"=>"value","key"=>"value"`, in which a backslash escapes the next character.
 fn parse_hstore(packed: &str) -> OwnedTags {
     let mut letters = packed.chars();
     let mut quoted = || {

@@ -20,20 +20,21 @@ use super::coordinates::LonLatBounds;
 use super::elements::MapElements;
 use crate::formats::{FormatError, extension, text};
 
-/// How much of a file's start `is_map` needs.
+/// The number of bytes from the start of a file that `is_map` needs.
 pub(in crate::formats) const SIGNATURE_BYTES: u64 = 256;
-/// Of XML or JSON, after decompression. A large city is one or two gigabytes.
+/// The greatest size of an XML or JSON map after decompression. A large city takes one or two gigabytes.
 pub(super) const MAX_TEXT_BYTES: u64 = 4 << 30;
 
-/// Whether a file is meant as a map: by its first bytes, or by its name if they say nothing.
+/// Whether a file is meant as a map and not as a scene, judged by its first bytes or its extension.
 pub(in crate::formats) fn is_map(path: &Path, start: &[u8]) -> bool {
     let extension = extension(path);
     let extensions = ["osm", "pbf", "gz", "bz2", "xml", "geojson", "json"];
-    // A failed download may have any name, and should not pass for an empty scene.
+    // An empty file is probably a failed download, and must not pass for an empty scene unless it is named like one.
     let is_blank = start.is_empty() && extension != "toml";
     is_blank || MapFileKind::detect(start).is_some() || extensions.contains(&extension.as_str())
 }
 
+/// Recognises a map file's format, and reads the file with that format's reader.
 pub(super) fn read_elements(
     path: &Path,
     crop: Option<LonLatBounds>,
@@ -81,7 +82,8 @@ fn buffered_utf8(input: impl Read) -> impl BufRead {
     BufReader::with_capacity(decompress::BUFFER_BYTES, text::utf8_stream(input))
 }
 
-/// Lines are counted only once there is an error to report, by reading the file again.
+/// The line of a byte offset in a map's text. It reads the file again, so that lines are only counted when there is an
+/// error.
 fn line_at(path: &Path, offset: u64) -> usize {
     let Ok(input) = decompress::open(path) else { return 1 };
     let (mut input, mut line) = (buffered_utf8(input).take(offset), 1);

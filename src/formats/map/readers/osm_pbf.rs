@@ -1,4 +1,4 @@
-//! OpenStreetMap PBF. Blocks are unpacked on other threads, a few at a time, and taken in order.
+//! Reads OpenStreetMap PBF. Each batch of blocks is decompressed in parallel while the previous batch is read in order.
 
 use std::io::BufRead;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,14 +11,14 @@ use crate::formats::map::elements::{MapElements, RelationMember};
 use crate::formats::map::tags::OsmTags;
 
 const KNOWN_FEATURES: [&str; 3] = ["OsmSchema-V0.6", "DenseNodes", "LocationsOnWays"];
-/// Each is 32 MB at most when unpacked, and usually under one.
+/// The number of blocks in a batch. A decompressed block is 32 MB at most, and usually under 1 MB.
 const BLOCKS_AT_ONCE: usize = 8;
 
 pub(super) fn read(mut input: impl BufRead + Send, elements: &mut MapElements) -> Result<(), String> {
     let mut blobs = next_blobs(&mut input)?;
     let mut unpacked = Vec::new();
     while !(blobs.is_empty() && unpacked.is_empty()) {
-        // osmpbf panics at a member of an unknown type, and gives no way to look first.
+        // The `osmpbf` crate panics at a relation's member of an unknown type, and offers no way to check first.
         let take =
             || catch_unwind(AssertUnwindSafe(|| unpacked.iter().try_for_each(|block| read_block(block, elements))));
         let (taken, decoded) = rayon::join(take, || blobs.par_iter().map(Blob::decode).collect::<Vec<_>>());
@@ -70,7 +70,7 @@ fn read_header(header: &HeaderBlock, elements: &mut MapElements) -> Result<(), S
 }
 
 fn read_block(block: &PrimitiveBlock, elements: &mut MapElements) -> Result<(), String> {
-    // Checked once here, and not at each use.
+    // The string table is checked for valid UTF-8 once here, and not at each use of a string.
     let strings: Vec<&str> =
         block.raw_stringtable().iter().map(|text| str::from_utf8(text).unwrap_or("\u{FFFD}")).collect();
     let text = |index: usize| strings.get(index).copied().unwrap_or_default();
@@ -88,7 +88,7 @@ fn read_block(block: &PrimitiveBlock, elements: &mut MapElements) -> Result<(), 
             elements.tag_node(node.id(), &pairs);
         }
         for way in group.ways() {
-            // Ways may carry their own locations, with one out of range standing for a missing node.
+            // A way may carry its nodes' coordinates, where a latitude out of range stands for a missing node.
             for (id, place) in way.refs().zip(way.node_locations()).filter(|(_, place)| place.lat().abs() <= 90.0) {
                 elements.add_node(Some(id), place.lon(), place.lat())?;
             }

@@ -1,4 +1,4 @@
-//! OpenStreetMap XML as the website, Overpass, JOSM and osmium write it, read as a stream.
+//! Streams OpenStreetMap XML, as the website, Overpass, JOSM and osmium write it.
 
 use std::borrow::Cow;
 use std::io::{BufRead, ErrorKind};
@@ -15,10 +15,11 @@ use crate::formats::map::elements::{MISSING_NODE, MapElements, RelationMember};
 use crate::formats::map::tags::OsmTags;
 
 const CUT_SHORT: &str = "the file is cut short: it ends before </osm>";
-/// Of one node, way or relation, which is held whole. The largest in OpenStreetMap, with its geometry, is far less.
+/// The greatest size of one node, way or relation, which is held whole in memory. The largest real element is far
+/// smaller.
 const MAX_ELEMENT_BYTES: u64 = 256 << 20;
 
-/// On failure: the byte offset, and the cause.
+/// Reads an XML map into `elements`. The error holds the byte offset and the cause.
 pub(super) fn read(input: impl BufRead, elements: &mut MapElements) -> Result<(), (u64, String)> {
     let mut reader = Reader::from_reader(input.take(MAX_ELEMENT_BYTES));
     let mut parser = OsmXmlParser::new(elements);
@@ -55,6 +56,7 @@ fn at_end(reader: &mut Reader<impl BufRead>) -> bool {
     !reader.get_mut().fill_buf().is_ok_and(|rest| !rest.is_empty())
 }
 
+/// The XML element that the parser is inside.
 #[derive(Clone, Copy, PartialEq)]
 enum XmlContext {
     BeforeRoot,
@@ -63,9 +65,9 @@ enum XmlContext {
     Node,
     Way,
     Relation,
-    /// A way within a relation, whose geometry Overpass may give in place.
+    /// A relation's member way, with the way's id. Overpass may give the way's nodes inside the member.
     Member(i64),
-    /// One that is deleted, or has no place.
+    /// An element that is marked as deleted, or a node without coordinates.
     Ignored,
     AfterRoot,
 }
@@ -73,11 +75,11 @@ enum XmlContext {
 struct OsmXmlParser<'a> {
     elements: &'a mut MapElements,
     context: XmlContext,
-    /// Of the node, way or relation that is open.
+    /// The id of the node, way or relation that is being read.
     id: i64,
     nodes: Vec<i64>,
     members: Vec<RelationMember>,
-    /// Keys and values, as ranges of `text`.
+    /// The key and the value of each tag of the element that is being read, as ranges of `text`.
     tags: Vec<[Range<usize>; 2]>,
     text: String,
 }
@@ -91,7 +93,8 @@ impl<'a> OsmXmlParser<'a> {
     fn open(&mut self, element: &BytesStart) -> Result<(), String> {
         match (self.context, element.local_name().as_ref()) {
             (XmlContext::Way | XmlContext::Member(_), "nd") => {
-                // Overpass's `out geom` gives places here, and an empty <nd/> outside the box asked for.
+                // Overpass's `out geom` gives coordinates here, and an empty <nd/> for a node outside the requested
+                // box.
                 let [id, lon, lat] = attributes(element, ["ref", "lon", "lat"])?;
                 let id = id.map(|id| parse_attribute("nd", "ref", Some(id))).transpose()?;
                 let id = match lon.as_deref() {
@@ -191,6 +194,7 @@ impl<'a> OsmXmlParser<'a> {
     }
 }
 
+/// The values of the named attributes of an element, in the order of `keys`.
 fn attributes<'a, const N: usize>(
     element: &'a BytesStart,
     keys: [&str; N],

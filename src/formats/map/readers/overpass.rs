@@ -7,7 +7,7 @@ use super::json_properties::{self, borrowed};
 use crate::formats::map::elements::{MISSING_NODE, MapElements, RelationMember};
 use crate::formats::map::tags::OsmTags;
 
-/// Of Overpass's JSON, and the website's: a node, a way, a relation, or one of its members.
+/// A node, a way, a relation or a relation's member, in the JSON of Overpass or of the OpenStreetMap website.
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an OpenStreetMap element")]
 pub(super) struct OverpassElement {
@@ -24,6 +24,7 @@ pub(super) struct OverpassElement {
     tags: Map<String, Value>,
 }
 
+/// Adds an element to the map, along with any geometry that is given inside it.
 pub(super) fn add_element(element: OverpassElement, elements: &mut MapElements) -> Result<(), String> {
     let OverpassElement { kind, id, lon, lat, mut nodes, geometry, members, tags, .. } = element;
     let owned_tags = json_properties::to_tags(tags);
@@ -51,7 +52,8 @@ pub(super) fn add_element(element: OverpassElement, elements: &mut MapElements) 
     }
 }
 
-/// Overpass sends what it has and then a remark, when a query runs out of time or memory.
+/// Fails if a remark reports an error. When a query runs out of time or memory, Overpass sends a partial map and such a
+/// remark.
 pub(super) fn check_remark(remark: &str) -> Result<(), String> {
     match remark.contains("error") {
         true => Err(format!("Overpass did not finish this map, and says: {}", remark.trim().escape_debug())),

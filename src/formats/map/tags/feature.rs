@@ -1,19 +1,20 @@
-//! The tags of what stands or lies on the land.
+//! Reads the tags of scenery: buildings, land cover, waterways and coastlines.
 
 use super::{OsmTags, number_and_unit, plain_number};
 use crate::formats::map::warnings::WarningCounts;
 use crate::scenery::mapped::{BuildingUse, Cover, MappedBuilding};
 
 const M_PER_FOOT: f64 = 0.3048;
-/// A little over the tallest building there is.
+/// The greatest plausible height of a building, which is a little over that of the tallest in the world.
 const MAX_HEIGHT_M: f64 = 1000.0;
 const MAX_LEVELS: f64 = 200.0;
-/// A wider river has its banks mapped.
+/// The greatest plausible width of a river that is mapped as a line. A wider river is mapped as an area.
 const MAX_WATERWAY_WIDTH_M: f64 = 200.0;
 
+/// The scenery that a way's or a multipolygon's tags describe.
 #[derive(Clone, PartialEq)]
 pub(in crate::formats::map) enum FeatureKind {
-    /// As yet without outlines.
+    /// A building whose outlines have yet to be filled in.
     Building(MappedBuilding),
     LandCover(Cover),
     Waterway {
@@ -28,6 +29,7 @@ impl FeatureKind {
     }
 }
 
+/// Returns `None` if the tags describe nothing that is drawn, or something underground.
 pub(in crate::formats::map) fn parse_feature(tags: OsmTags, warnings: &mut WarningCounts) -> Option<FeatureKind> {
     if tags.get("location") == Some("underground") {
         None
@@ -63,7 +65,7 @@ fn parse_building(tags: OsmTags, warnings: &mut WarningCounts) -> MappedBuilding
             BuildingUse::Outbuilding
         }
         "roof" | "carport" | "canopy" => BuildingUse::Canopy,
-        // The French land registry's mark for a light structure, such as a porch.
+        // Imports from the French land registry mark a light structure, such as a porch, with `wall=no`.
         _ if tags.get("wall") == Some("no") => BuildingUse::Outbuilding,
         _ => BuildingUse::Unknown,
     };
@@ -95,7 +97,7 @@ fn parse_land_cover(tags: OsmTags) -> Option<Cover> {
         ("place", "square") | ("aeroway", "apron") => Some(Cover::Paved),
         _ => None,
     };
-    // The least, so that the order of the tags does not matter, and water wins.
+    // The first variant of `Cover` that matches wins, so water comes first and the order of the tags does not matter.
     tags.pairs.iter().filter_map(|(key, value)| cover_of(key, value.trim())).min_by_key(|&cover| cover as u8)
 }
 
@@ -112,7 +114,7 @@ fn parse_waterway(tags: OsmTags, warnings: &mut WarningCounts) -> Option<Feature
     Some(FeatureKind::Waterway { width_m: width_m.unwrap_or(usual_m) })
 }
 
-/// `12`, `12.5 m`, `40 ft` or `11'6"`.
+/// Parses a length such as `12`, `12.5 m`, `40 ft` or `11'6"`, which must be positive and at most `max_m`.
 fn parse_length_m(text: &str, max_m: f64) -> Option<f32> {
     let length_m = match number_and_unit(text)? {
         (metres, "" | "m" | "metres" | "meters") => metres,

@@ -1,4 +1,4 @@
-//! How many lanes a way has in each direction, and the arrows painted on them.
+//! Reads how many lanes a way has in each direction, and which arrows are painted on them.
 
 use std::ops::RangeInclusive;
 
@@ -7,13 +7,14 @@ use super::{OsmTags, plain_number};
 use crate::formats::map::warnings::WarningCounts;
 use crate::roads::{LaneArrows, Side};
 
-/// In one direction.
+/// The number of lanes that a road may have in one direction.
 pub(crate) const LANES: RangeInclusive<u8> = 1..=8;
 
+/// The arrows that `turn:lanes` gives to one lane.
 #[derive(Clone, Copy, Default)]
 pub(in crate::formats::map) struct LaneMarking {
     arrows: LaneArrows,
-    /// Which way a U-turn goes is known only with the side of the road.
+    /// Whether the lane has a U-turn arrow, which becomes a left or a right arrow once the driving side is known.
     u_turn: bool,
 }
 
@@ -25,12 +26,14 @@ impl LaneMarking {
     }
 }
 
-/// In the direction of travel of a one-way road, or else of the nodes; and then against it.
+/// A way's lanes. Index 0 is the direction of travel of a one-way road, or the direction of the nodes of a two-way
+/// road. Index 1 is the opposite direction.
 pub(super) struct LaneLayout {
     pub counts: [u8; 2],
     pub markings: [Vec<LaneMarking>; 2],
 }
 
+/// Reads the lane counts and arrows. `usual` is the count in one direction where the tags give none.
 pub(super) fn parse_lanes(
     tags: OsmTags,
     direction: TravelDirection,
@@ -57,7 +60,7 @@ pub(super) fn parse_lanes(
         TravelDirection::Along => [bounded(forward.or(total).or(marked[0])), 0],
         TravelDirection::Against => [bounded(backward.or(total).or(marked[0])), 0],
         TravelDirection::Both => {
-            // `lanes` counts both directions; an odd one left over is a shared turning lane.
+            // The `lanes` tag counts both directions. If the count is odd, the spare lane is a shared turning lane.
             let total = total.map(|total| total.saturating_sub(shared.unwrap_or(0)));
             let rest =
                 |other: Option<u8>| total.map(|total| other.map_or(total / 2, |other| total.saturating_sub(other)));

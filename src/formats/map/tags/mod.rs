@@ -1,4 +1,4 @@
-//! What tags mean. An odd value gets a default and a warning.
+//! Interprets OpenStreetMap tags, with one file for each subject. An unreadable value gets a default and a warning.
 
 pub(super) mod feature;
 mod lanes;
@@ -12,11 +12,13 @@ pub(crate) use self::lanes::LANES;
 pub(crate) use self::speed::SPEED_KM_H;
 use super::warnings::WarningCounts;
 
-/// The tags of one element, and how a warning names it.
+/// The tags of one element, and the name that a warning gives to the element.
 #[derive(Clone, Copy)]
 pub(super) struct OsmTags<'a> {
     pub pairs: &'a [(&'a str, &'a str)],
+    /// The type of the element in a warning, such as "way" or "feature".
     pub noun: &'static str,
+    /// The element's id, or a GeoJSON feature's position in its file.
     pub number: i64,
 }
 
@@ -27,12 +29,13 @@ impl<'a> OsmTags<'a> {
         self.pairs.iter().find(|(name, _)| *name == key).map(|(_, value)| value.trim())
     }
 
-    /// Whether a tag is there and does not say no.
+    /// Whether a tag is present with a value that does not mean "no".
     fn has(&self, key: &str) -> bool {
         self.get(key).is_some_and(|value| !matches!(value, "no" | "false" | "0" | ""))
     }
 
-    /// Parses a tag in lower case, or the first of several values such as `50;30`.
+    /// Parses the lower-case value of a tag, or the first of several values such as `50;30`. A failure is counted as
+    /// `problem`.
     fn parse<T>(
         &self,
         key: &str,
@@ -47,6 +50,7 @@ impl<'a> OsmTags<'a> {
         parsed
     }
 
+    /// Counts a problem with a tag, and quotes the tag as the example.
     fn warn(&self, key: &str, problem: &'static str, warnings: &mut WarningCounts) {
         const MAX_EXAMPLE_CHARS: usize = 60;
         let printable = self.get(key).unwrap_or_default().chars().filter(|letter| !letter.is_control());
@@ -57,14 +61,14 @@ impl<'a> OsmTags<'a> {
     }
 }
 
-/// A number with a decimal point or comma, and the unit after it.
+/// Splits a text into a leading number, which may have a decimal point or comma, and the unit after it.
 fn number_and_unit(text: &str) -> Option<(f64, &str)> {
     let is_numeric = |letter: char| letter.is_ascii_digit() || matches!(letter, '.' | ',' | '-' | '+');
     let (number, unit) = text.split_at(text.find(|letter| !is_numeric(letter)).unwrap_or(text.len()));
     Some((number.replace(',', ".").parse().ok()?, unit.trim()))
 }
 
-/// A number with no unit, within a range.
+/// Parses a number that has no unit and lies within a range.
 fn plain_number(text: &str, range: std::ops::RangeInclusive<f64>) -> Option<f64> {
     number_and_unit(text).filter(|(number, unit)| unit.is_empty() && range.contains(number)).map(|(number, _)| number)
 }

@@ -1,14 +1,15 @@
-//! The tags of a node on a road.
+//! Reads the tags of a node on a road: traffic signals, stop and give-way signs, and mini-roundabouts.
 
 use super::OsmTags;
 use crate::roads::{Facing, NodeSign};
 
+/// A sign or a signal, as a node's tags describe it.
 #[derive(Clone, Copy)]
 pub(in crate::formats::map) struct TaggedSign {
     pub sign: NodeSign,
-    /// In the order of the way's nodes.
+    /// The direction of the traffic that the sign applies to, relative to the order of the way's nodes.
     pub faces: Facing,
-    /// A stop that, standing on the junction itself, binds only its side roads.
+    /// Whether the node has `stop=minor`, which at a junction applies only to the side roads.
     pub minor_only: bool,
 }
 

@@ -3,7 +3,8 @@
 use super::OsmTags;
 use crate::formats::map::warnings::WarningCounts;
 
-/// For a turn restriction that binds cars at all hours: whether it names the only way on, rather than a forbidden one.
+/// Whether a turn restriction is `only_*` (true) or `no_*` (false). Returns `None` unless it applies to cars at all
+/// hours.
 pub(in crate::formats::map) fn restriction_is_only(tags: OsmTags, warnings: &mut WarningCounts) -> Option<bool> {
     let keys = ["restriction:motorcar", "restriction:motor_vehicle", "restriction:vehicle", "restriction"];
     let (key, value) = keys.into_iter().find_map(|key| Some((key, tags.get(key)?)))?;

@@ -1,4 +1,4 @@
-//! The tags of a drivable way.
+//! Reads the tags of a drivable way: its class, speed limit, level, access and name.
 
 use super::lanes::{LaneMarking, parse_lanes};
 use super::oneway::{TravelDirection, parse_oneway};
@@ -7,15 +7,16 @@ use super::{OsmTags, plain_number};
 use crate::formats::map::warnings::WarningCounts;
 use crate::roads::{Road, RoadClass, Shape, Structure};
 
-/// A drivable way, as yet without its nodes and arrows.
+/// A road as its way's tags describe it. The road's nodes and lane arrows are filled in later.
 pub(in crate::formats::map) struct DrivableWay {
     pub road: Road,
-    /// Traffic runs against the order of the nodes.
+    /// Whether the road is one-way against the order of the way's nodes.
     pub reversed: bool,
+    /// The arrows of each lane, in the forward and in the backward direction of travel.
     pub markings: [Vec<LaneMarking>; 2],
 }
 
-/// `None` unless the way is a road for vehicles.
+/// Returns `None` unless the way is a road for motor vehicles.
 pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut WarningCounts) -> Option<DrivableWay> {
     let highway = tags.get("highway")?.split(';').next()?.trim().to_ascii_lowercase();
     let (kind, slip) = highway.strip_suffix("_link").map_or((&*highway, false), |kind| (kind, true));
@@ -62,7 +63,8 @@ pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut Warn
     Some(DrivableWay { road, reversed: direction == TravelDirection::Against, markings: lanes.markings })
 }
 
-/// The English name stands in for one in a script that the interface's font lacks: all but Latin, Greek and Cyrillic.
+/// The name to show for a road. The interface's font has only Latin, Greek and Cyrillic, so other scripts fall back to
+/// `name:en`.
 fn display_name<'a>(tags: OsmTags<'a>) -> Option<&'a str> {
     let is_drawable =
         |name: &&str| name.chars().all(|letter| matches!(letter, ' '..='\u{52F}' | '\u{1E00}'..='\u{218F}'));
@@ -72,7 +74,7 @@ fn display_name<'a>(tags: OsmTags<'a>) -> Option<&'a str> {
 }
 
 fn parse_structure(tags: OsmTags) -> Structure {
-    // An archway or a gallery is built over a road that stays on the ground.
+    // These kinds of tunnel are a roof over a road that stays on the ground.
     let is_roofed = matches!(tags.get("tunnel"), Some("building_passage" | "avalanche_protector" | "culvert"));
     match (tags.has("bridge"), tags.has("tunnel") && !is_roofed) {
         (true, _) => Structure::Bridge,
@@ -81,6 +83,7 @@ fn parse_structure(tags: OsmTags) -> Structure {
     }
 }
 
+/// The road's `layer`. A bridge without one is at level 1, and a tunnel at level -1.
 fn parse_level(tags: OsmTags, structure: Structure, warnings: &mut WarningCounts) -> i8 {
     let layer = tags.parse("layer", "with an odd `layer`, ignored", warnings, |text| plain_number(text, -9.0..=9.0));
     match (layer.unwrap_or(0.0) as i8, structure) {
@@ -90,7 +93,8 @@ fn parse_level(tags: OsmTags, structure: Structure, warnings: &mut WarningCounts
     }
 }
 
-/// The most specific tag that speaks of cars decides, and of several values the most open.
+/// Whether a road is closed to ordinary cars. The most specific access tag decides, and the most open of its values
+/// wins.
 fn is_private(tags: OsmTags, warnings: &mut WarningCounts) -> bool {
     let is_closed = |value: &str| match value.trim() {
         "yes" | "permissive" | "designated" | "destination" | "customers" | "discouraged" | "public" | "official"

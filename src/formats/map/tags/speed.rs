@@ -1,12 +1,14 @@
-//! `maxspeed`, in its many spellings.
+//! Reads the `maxspeed` tag in its many spellings.
 
 use std::ops::RangeInclusive;
 
 use super::number_and_unit;
 
+/// The speed limits that a road may have.
 pub(crate) const SPEED_KM_H: RangeInclusive<f64> = 5.0..=200.0;
 const KM_PER_MILE: f64 = 1.609_344;
 
+/// Parses a speed limit. A variable limit becomes `usual_km_h`, and an unknown or implausible one gives `None`.
 pub(super) fn parse_maxspeed_km_h(text: &str, usual_km_h: f64) -> Option<f64> {
     let (country, limit) = text.split_once(':').unwrap_or(("", text));
     let speed = match limit {

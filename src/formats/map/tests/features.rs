@@ -1,15 +1,17 @@
+//! Tests of importing buildings, land cover, waterways and coastlines.
+
 use super::*;
 use crate::geom::signed_area_m2;
 use crate::scenery::mapped::{BuildingUse, Cover, Outline};
 
-/// Between four nodes of the grid.
+/// The area of one cell of the test grid of nodes.
 const CELL_M2: f64 = 111.319 * 110.574;
 
 fn features(elements: &[String]) -> MapFeatures {
     map(&[way(100, &[1, 2], "highway=residential"), elements.concat()]).features
 }
 
-/// The signed area of each ring, in cells.
+/// The signed area of an outline's outer ring and of each hole, to the nearest half of a grid cell.
 fn ring_areas_in_cells(outline: &Outline) -> Vec<f64> {
     [&outline.outer]
         .into_iter()

@@ -1,7 +1,9 @@
+//! Tests that every format, compression and encoding gives the same roads, and that a bad file gives a clear error.
+
 use super::*;
 use crate::formats::fuzz;
 
-/// Nodes 1 to 3 as a one-way primary road called Süd, converted by `osmium cat`.
+/// A one-way primary road called Süd through nodes 1 to 3, converted to PBF by `osmium cat`.
 const STREET_PBF: &[u8] = include_bytes!("../../../../tests/fixtures/street.osm.pbf");
 const STREET_TAGS: &str = "highway=primary,name=Süd,oneway=yes";
 
@@ -22,7 +24,7 @@ fn bzip2(text: &str) -> Vec<u8> {
 }
 
 #[test]
-fn every_container_gives_the_same_roads() {
+fn every_compression_encoding_and_format_gives_the_same_roads() {
     let marked = format!("\u{FEFF}{}", street().replace('\n', "\r\n"));
     let utf16 = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
     for bytes in [gzip(&marked), bzip2(&street()), marked.into_bytes(), utf16, STREET_PBF.to_vec(), gzip(STREET_PBF)] {
@@ -57,14 +59,14 @@ fn every_tools_dialect_gives_the_same_roads() {
 }
 
 #[test]
-fn a_map_cut_anywhere_is_refused() {
+fn a_map_file_truncated_at_any_byte_is_refused() {
     let line = r#"{"features": [{"geometry": {"type": "LineString", "coordinates": [[0, 0], [0.001, 0]]}}]}"#;
     let xml = "<osm><way id='1'><nd lon='0' lat='0'/><nd lon='0.001' lat='0'/><tag k='highway' v='trunk'/></way></osm>";
     for whole in [xml.into(), gzip(xml), bzip2(xml), STREET_PBF.to_vec(), line.into(), gzip(line)] {
         assert!(read_bytes(&whole).is_ok());
         for length in 0..whole.len() {
             let error = read_bytes(&whole[..length]).err().unwrap();
-            // A few bytes do not tell the format, and a PBF cut between two blocks is a whole one with less in it.
+            // A few bytes are too few to recognise a format, and a PBF that is cut between two blocks is still valid.
             let is_told =
                 error.contains("cut short") || length < 16 || whole == STREET_PBF && error.contains("no drivable");
             assert!(is_told, "{length} of {} bytes: {error}", whole.len());

@@ -1,4 +1,4 @@
-//! Tags that no mapper would write.
+//! Tests that random values of tags never give a road or a building that is out of range.
 
 use super::{osm_document, read_bytes, way};
 use crate::formats::fuzz;

@@ -1,3 +1,5 @@
+//! Tests of importing GeoJSON.
+
 use serde_json::{Value, json};
 
 use super::*;
@@ -16,7 +18,7 @@ fn collection(features: &[Value]) -> String {
 }
 
 #[test]
-fn properties_mean_what_tags_do_however_they_are_laid_out() {
+fn geojson_properties_in_any_layout_give_the_same_road_as_osm_tags() {
     let tags = "highway=primary,name=The \"Run\",oneway=yes,lanes=2,maxspeed=70,turn:lanes=left|through";
     let expected = without_node_ids(map(&[way(1, &[1, 2], tags)]).roads);
     let plain = json!({"highway": "primary", "name": "The \"Run\"", "oneway": "yes", "lanes": "2", "maxspeed": "70",
@@ -41,7 +43,7 @@ fn properties_mean_what_tags_do_however_they_are_laid_out() {
 }
 
 #[test]
-fn lines_meet_and_points_stand_where_they_share_a_coordinate() {
+fn geojson_lines_and_signals_join_where_they_share_a_coordinate() {
     let street = json!({"highway": "residential"});
     let square = |low: f64, high: f64| json!([[low, low], [high, low], [high, high], [low, high], [low, low]]);
     let map = read_bytes(collection(&[
@@ -62,7 +64,7 @@ fn lines_meet_and_points_stand_where_they_share_a_coordinate() {
 }
 
 #[test]
-fn plain_lines_are_streets_unless_others_say_that_they_are() {
+fn untagged_lines_become_streets_only_if_no_line_has_a_highway_tag() {
     let sketch = read_bytes(collection(&[line(json!({"lanes": 4})), line(json!({"railway": "rail"}))])).unwrap();
     assert!(matches!(&sketch.roads[..], [road] if road.lanes_forward == 2) && sketch.warnings.len() == 1);
     assert_refused(collection(&[line(json!({})), line(json!({"highway": "footway"}))]), "no drivable roads");

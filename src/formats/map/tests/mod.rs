@@ -1,4 +1,4 @@
-//! Small maps, written here, through the whole reader.
+//! Tests of the whole map importer, and helpers that write small OpenStreetMap documents.
 
 mod features;
 mod files;
@@ -12,14 +12,15 @@ use std::io::Write;
 use super::*;
 use crate::roads::{MapNode, Shape};
 
-/// A grid of nodes about 111 m apart at the equator: 1 to 9 run east, 11 to 19 north of them, and so on to 99.
+/// An XML map of the given elements and a grid of nodes 111 m apart. Nodes 1 to 9 run east along the equator, 11 to 19
+/// are the next row north, and so on to 99.
 fn osm_document(elements: &str) -> String {
     let node = |id: i64| format!("<node id='{id}' lat='0.00{}' lon='0.00{}'/>", id / 10, id % 10);
     let rows: Vec<String> = (0..10).map(|row| (1..10).map(|column| node(10 * row + column)).collect()).collect();
     format!("<?xml version='1.0'?>\n<osm>\n{elements}\n{}\n</osm>\n", rows.join("\n"))
 }
 
-/// From `key=value,key=value`.
+/// XML `<tag>` elements, from text of the form `key=value,key=value`.
 fn tag_elements(tags: &str) -> String {
     tags.split(',').filter_map(|tag| tag.split_once('=')).map(|(k, v)| format!("<tag k='{k}' v='{v}'/>")).collect()
 }
@@ -29,7 +30,7 @@ fn way(id: i64, nodes: &[i64], tags: &str) -> String {
     format!("<way id='{id}'>{nodes}{}</way>", tag_elements(tags))
 }
 
-/// Members are written as `role:w7`, or `role:n7` for a node.
+/// An XML relation. Its members are separated by spaces, and written as `role:w7` for a way or `role:n7` for a node.
 fn relation(members: &str, tags: &str) -> String {
     let member = |(role, member): (&str, &str)| {
         let kind = if member.starts_with('n') { "node" } else { "way" };
@@ -66,7 +67,7 @@ fn node_ids(road: &Road) -> Vec<i64> {
     nodes(road).iter().map(|node| node.id).collect()
 }
 
-/// The roads but for their nodes' ids, which some formats lack.
+/// The same roads with every node id set to 0, for comparing formats that have no ids.
 fn without_node_ids(mut roads: Vec<Road>) -> Vec<Road> {
     for road in &mut roads {
         road.shape = Shape::Mapped { nodes: nodes(road).iter().map(|&node| MapNode { id: 0, ..node }).collect() };
@@ -80,7 +81,7 @@ fn assert_refused(bytes: impl AsRef<[u8]>, cause: &str) {
     assert!(error.contains(cause), "expected {cause:?}, got {error:?}");
 }
 
-/// Against libosmium's figures in `facts.tsv`, in the folder of real maps that `SWITCHBACK_MAPS` names.
+/// The expected figures are in `facts.tsv`, in the folder of real maps that `SWITCHBACK_MAPS` names.
 #[test]
 fn real_maps_have_the_roads_and_buildings_that_libosmium_finds() {
     let Some(folder) = std::env::var_os("SWITCHBACK_MAPS").map(std::path::PathBuf::from) else {

@@ -1,6 +1,9 @@
+//! Tests of importing turn restrictions.
+
 use super::*;
 
-/// A crossing at 22, whose eastern arm has two short ways and then a side street north from 24.
+/// Imports one restriction, and returns the restricted paths and the warnings. The map is a crossing at node 22, whose
+/// eastern arm has two short ways and then a side street north from node 24.
 fn read_restrictions(members: &str, tags: &str) -> (Vec<(Vec<i64>, bool)>, Vec<String>) {
     let ways: [(&[i64], &str); 7] = [
         (&[21, 22], ""),
@@ -22,7 +25,7 @@ fn read_restrictions(members: &str, tags: &str) -> (Vec<(Vec<i64>, bool)>, Vec<S
 }
 
 #[test]
-fn a_restriction_is_the_path_of_nodes_that_it_is_about() {
+fn a_turn_restriction_becomes_the_path_of_nodes_through_the_turn() {
     let cases: [(&str, &str, &[i64], bool); 7] = [
         ("from:w1 via:n22 to:w2", "restriction=no_left_turn", &[21, 22, 32], false),
         ("from:w3 via:n22 to:w4", "restriction:motorcar=only_right_turn", &[12, 22, 23], true),
@@ -39,7 +42,7 @@ fn a_restriction_is_the_path_of_nodes_that_it_is_about() {
 }
 
 #[test]
-fn a_restriction_that_binds_no_car_is_dropped_and_a_broken_one_is_reported() {
+fn a_restriction_that_does_not_apply_to_cars_is_dropped_and_a_broken_one_is_reported() {
     for (members, tags, warnings) in [
         ("from:w1 via:n22 to:w2", "restriction=no_left_turn,except=bus;motorcar", 0),
         ("from:w1 via:n22 to:w2", "restriction:hgv=no_left_turn", 0),

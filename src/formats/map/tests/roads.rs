@@ -1,3 +1,5 @@
+//! Tests of turning tagged ways into roads.
+
 use super::*;
 use crate::roads::{Facing, LaneArrows, NodeSign, RoadClass, Structure};
 
@@ -118,7 +120,7 @@ fn each_kind_of_odd_value_is_one_warning() {
 }
 
 #[test]
-fn a_way_is_cut_at_missing_nodes_and_rid_of_repeats() {
+fn a_way_is_cut_at_missing_nodes_and_repeated_nodes_are_dropped() {
     let map = map(&[way(1, &[1, 2, 2, 999, 3, 4, 14, 3, 998, 1], "highway=residential")]);
     assert_eq!(map.roads.iter().map(node_ids).collect::<Vec<_>>(), [vec![1, 2], vec![3, 4, 14, 3]]);
     assert_eq!(map.roads.iter().map(ends_at_map_edge).collect::<Vec<_>>(), [[false, true], [false, false]]);
@@ -126,13 +128,13 @@ fn a_way_is_cut_at_missing_nodes_and_rid_of_repeats() {
 }
 
 #[test]
-fn a_road_that_ends_outside_the_files_box_goes_on() {
+fn a_road_end_outside_the_declared_bounds_is_a_map_edge() {
     let bounds = "<bounds minlon='0' minlat='-1' maxlon='0.0025' maxlat='1'/>".to_owned();
     assert_eq!(ends_at_map_edge(&map(&[bounds, way(1, &[1, 2, 3], "highway=residential")]).roads[0]), [false, true]);
 }
 
 #[test]
-fn signs_face_the_way_that_the_map_says() {
+fn signs_face_the_direction_that_their_tags_give() {
     let signs = [
         tagged_node(-1, 0.0012, "highway=stop,direction=backward"),
         tagged_node(-2, 0.0014, "highway=traffic_signals,traffic_signals:direction=forward"),
@@ -157,7 +159,7 @@ fn signs_face_the_way_that_the_map_says() {
 }
 
 #[test]
-fn roads_lie_about_their_median_node() {
+fn the_default_origin_is_the_median_road_node() {
     let map = map(&[way(1, &[1, 2, 9], "highway=primary")]);
     let nodes = nodes(&map.roads[0]);
     assert!((nodes[0].position.x + 111.319).abs() < 0.01 && nodes[1].position.length() < 1e-6);

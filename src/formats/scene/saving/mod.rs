@@ -1,4 +1,4 @@
-//! Writing a scene: the text that it was read from, with only the values that have changed since rewritten.
+//! Saves a scene by editing the text that it was read from, so that only the changed values are rewritten.
 
 #[cfg(test)]
 mod tests;
@@ -17,21 +17,21 @@ use crate::roads::edits::RoadChange;
 use crate::roads::{Road, Shape};
 use crate::worldgen::GENERATOR;
 
-/// A longer list of points gets a line for each.
+/// The most points of a road that are written on one line. A longer road gets one line for each point.
 const MAX_POINTS_ON_A_LINE: usize = 5;
 
-/// Each key of an entry, with no value if it is left out.
+/// Every key of a `[[road]]` or a similar entry, with its value, or with `None` if the key is to be left out.
 type EntryKeys = Vec<(&'static str, Option<Value>)>;
 
 impl Scene {
-    /// A failure leaves any old file whole. One that had Windows line endings keeps them.
+    /// Saves the scene atomically. If it replaces a file that has Windows line endings, the new file has them too.
     pub(crate) fn save(&self, path: &Path) -> Result<(), FormatError> {
         let (text, old) = (self.text_for(path)?, std::fs::read(path).unwrap_or_default());
         let has_crlf = old.windows(2).any(|pair| pair == b"\r\n");
         write_file(path, if has_crlf { text.replace('\n', "\r\n") } else { text }.as_bytes())
     }
 
-    /// As a file at `path` must hold it. The keys set on the command line are part of it.
+    /// The TOML text that saves this scene at `path`, with the command line's overrides written into it.
     pub(crate) fn text_for(&self, path: &Path) -> Result<String, FormatError> {
         let provenance = &*self.provenance;
         let parse = |text: &str| {
@@ -84,7 +84,7 @@ impl Scene {
         for (name, [old, new]) in
             ["change", "junction", "closure"].into_iter().zip::<[[Vec<EntryKeys>; 2]; 3]>([changes, controls, closures])
         {
-            // These are known by their places.
+            // A new entry is matched with an old entry that has the same position.
             let places: Vec<_> = old.iter().map(|keys| toml_text(&keys[0].1)).collect();
             let known = new.into_iter().map(|keys| (places.iter().position(|at| *at == toml_text(&keys[0].1)), keys));
             rewrite_list(document, name, old, known);
@@ -93,7 +93,7 @@ impl Scene {
 }
 
 impl SceneProvenance {
-    /// Names the map and the heights from the folder that the scene is going to.
+    /// Writes the paths of the map and the elevation files, relative to the folder in which the scene is being saved.
     fn write_file_paths(&self, document: &mut DocumentMut, scene: &Path, is_bare_map: bool) {
         let Some(map) = &self.map else { return };
         let is_as_written = scene.parent() == self.path.parent() && !is_bare_map;
@@ -112,7 +112,7 @@ impl SceneProvenance {
     }
 }
 
-/// A file's path from a scene's folder, or its whole path if the two share only the root.
+/// A file's path relative to a scene's folder, or its absolute path if the two share only the root.
 fn path_relative_to_scene(scene: &Path, file: &Path) -> String {
     let folder_of = |path: &Path| {
         let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
@@ -132,7 +132,7 @@ fn toml_text(value: &Option<Value>) -> Option<String> {
     value.as_ref().map(Value::to_string)
 }
 
-/// Whole numbers are written without a point.
+/// A TOML number, which is written without a decimal point if it is whole.
 fn number_value(value: f64) -> Value {
     if value.fract() == 0.0 { (value as i64).into() } else { value.into() }
 }
@@ -145,7 +145,7 @@ fn speed_value(limit_m_s: f32) -> Value {
     number_value((f64::from(limit_m_s) * 3600.0).round() / 1000.0)
 }
 
-/// The name that a scene has for a choice.
+/// The TOML string that stands for a variant of an enum.
 fn choice_value(choice: impl Serialize) -> Option<Value> {
     toml::Value::try_from(choice).ok()?.as_str().map(Value::from)
 }
@@ -189,8 +189,9 @@ fn change_keys(change: &RoadChange) -> EntryKeys {
     ]
 }
 
+/// Writes to a section the keys whose values differ between the old and the new settings.
 fn rewrite_section<T: Serialize>(document: &mut DocumentMut, name: &str, old: &T, new: &T) {
-    // By way of text, in which an f32 has no more digits than it needs.
+    // The settings are compared as TOML text, in which an `f32` has only the digits that it needs.
     let [old, new] = [old, new]
         .map(|settings| toml::to_string(settings).unwrap_or_default().parse::<DocumentMut>().unwrap_or_default());
     let value = |settings: &DocumentMut, key: &str| settings.get(key).and_then(Item::as_value).cloned();
@@ -201,7 +202,8 @@ fn rewrite_section<T: Serialize>(document: &mut DocumentMut, name: &str, old: &T
     }
 }
 
-/// `new` gives each entry's keys, after which of the `old` it once was.
+/// Rewrites the list of tables called `name`, keeping the text of what has not changed. Each item of `new` is the index
+/// of the entry in `old`, if it was there, and its keys.
 fn rewrite_list(
     document: &mut DocumentMut,
     name: &str,
@@ -216,7 +218,8 @@ fn rewrite_list(
         let (mut table, before) = known.map_or((Table::new(), None), |(table, keys)| (table, Some(keys)));
         let mut orphaned_comments = String::new();
         for (index, (key, value)) in keys.iter().enumerate() {
-            // One key's value can make another's wrong, where that was spelt out though it need not have been.
+            // These keys' defaults depend on other keys, so a value that the file spells out may be outdated by another
+            // change.
             let depends_on_other_keys =
                 matches!(*key, "lanes_backward" | "oneway" | "class") && table.contains_key(key);
             let differs = |before: &EntryKeys, index: usize| toml_text(&before[index].1) != toml_text(&keys[index].1);
@@ -233,7 +236,7 @@ fn rewrite_list(
         }
         if before.is_some() { list.push(table) } else { fresh.push(table) }
     }
-    // New entries go last in the file. The comments of those that have gone follow them.
+    // New entries go at the end of the file, followed by the comments of the entries that were deleted.
     for mut table in fresh {
         table.set_position(Some(isize::MAX));
         list.push(table);

@@ -1,3 +1,5 @@
+//! Tests that a saved scene opens as the same scene and keeps its comments.
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -40,8 +42,8 @@ fn edited<T>(scene: &Scene, change: impl FnOnce(&mut Edits) -> T) -> Scene {
     Scene { edits: Arc::new(edits), ..scene.clone() }
 }
 
-/// Its text, which must open as the same scene.
-fn saved(scene: &Scene, path: &Path) -> String {
+/// The text that a scene is saved as. It asserts that the text opens as the same scene.
+fn saved_text(scene: &Scene, path: &Path) -> String {
     let text = scene.text_for(path).unwrap();
     let again = Scene::from_text(path, &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let everywhere = [DVec2::MIN, DVec2::MAX];
@@ -66,7 +68,7 @@ fn hairpin() -> Road {
 #[test]
 fn saving_keeps_every_comment_and_all_that_was_not_edited() {
     let (path, scene) = (Path::new("s.toml"), Scene::from_text("s.toml".as_ref(), COMMENTED).unwrap());
-    assert_eq!(saved(&scene, path), COMMENTED);
+    assert_eq!(saved_text(&scene, path), COMMENTED);
     let mut scene = edited(&scene, |edits| {
         edits.set_lanes(Target::Drawn(0), [2, 0]);
         edits.reverse(Target::Drawn(0));
@@ -76,7 +78,7 @@ fn saving_keeps_every_comment_and_all_that_was_not_edited() {
         edits.closures.push(DVec2::new(9.0, 50.0));
     });
     (scene.terrain.height_m, scene.traffic.time_gap_s) = (12.5, 1.3);
-    let text = saved(&scene, path);
+    let text = saved_text(&scene, path);
     assert!(
         (1..=13).all(|number| text.matches(&format!("# {number}")).count() > usize::from(number == 1) * 4),
         "{text}"
@@ -94,7 +96,7 @@ fn saving_keeps_every_comment_and_all_that_was_not_edited() {
 fn a_scene_stays_endless_or_bounded_whatever_is_drawn_or_deleted_and_keeps_the_command_lines_keys() {
     let path = Path::new("s.toml");
     let endless = Scene::load(None, &["terrain.seed=7", "light.hour=9"].map(|set| set.parse().unwrap())).unwrap();
-    let text = saved(&edited(&endless, |edits| edits.draw(hairpin())), path);
+    let text = saved_text(&edited(&endless, |edits| edits.draw(hairpin())), path);
     assert!(text.contains("country = true") && text.contains("generator = 1") && text.contains("seed = 7"), "{text}");
     assert!(
         Scene::from_text(path, &text.replace("generator = 1", "generator = 2"))
@@ -110,8 +112,8 @@ fn a_scene_stays_endless_or_bounded_whatever_is_drawn_or_deleted_and_keeps_the_c
     ] {
         let mut scene = Scene::from_text(path, text).unwrap();
         scene.terrain.seed = 3;
-        saved(&edited(&scene, |edits| edits.roads.clear()), path);
-        saved(&edited(&scene, |edits| edits.draw(hairpin())), path);
+        saved_text(&edited(&scene, |edits| edits.roads.clear()), path);
+        saved_text(&edited(&scene, |edits| edits.draw(hairpin())), path);
     }
 }
 
@@ -134,7 +136,7 @@ fn edits_to_a_map_are_stored_as_changes_and_give_the_same_network_from_another_f
         edits.reshape(high_street, road.as_drawn(|_| 0.0));
         edits.set_control(DVec2::ZERO, Some(Control::Signals));
     });
-    let text = saved(&changed, &path);
+    let text = saved_text(&changed, &path);
     assert!(text.contains("file = \"../my village.geojson\"") && text.matches("[[change]]").count() == 2, "{text}");
     let (before, after) = (summary(&scene), summary(&Scene::from_text(&path, &text).unwrap()));
     assert_eq!((before.junctions, before.signals, after.junctions, after.signals), (1, 0, 1, 1));

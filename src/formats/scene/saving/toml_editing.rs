@@ -2,7 +2,7 @@
 
 use toml_edit::{Decor, Item, TableLike, Value};
 
-/// Every comment in some TOML that has no strings, each on a line.
+/// The comments in a piece of TOML that holds no strings, one on each line.
 fn comments_in(text: &str) -> String {
     text.lines().filter_map(|line| Some(format!("{}\n", &line[line.find('#')?..]))).collect()
 }
@@ -17,7 +17,8 @@ fn comments_within(value: &Value) -> String {
     items.chain(array.trailing().as_str().map(comments_in)).collect()
 }
 
-/// Sets or removes a key, and keeps the comments round it. Returns those that are left without a place.
+/// Sets a key, or removes it if `value` is `None`, and keeps the comments round it. Returns the comments that lost
+/// their place.
 pub(super) fn set_key(table: &mut dyn TableLike, key: &str, value: Option<Value>) -> String {
     let old = table.get(key).and_then(Item::as_value).cloned();
     let mut orphaned_comments = old.as_ref().map(comments_within).unwrap_or_default();
@@ -36,6 +37,7 @@ pub(super) fn set_key(table: &mut dyn TableLike, key: &str, value: Option<Value>
     orphaned_comments
 }
 
+/// The table under a key. It is created if the key is absent or holds something else.
 pub(super) fn ensure_table<'a>(parent: &'a mut dyn TableLike, name: &str) -> &'a mut dyn TableLike {
     let item = parent.entry(name).or_insert_with(toml_edit::table);
     if !item.is_table_like() {
