@@ -19,6 +19,7 @@ pub(crate) struct OutputFile {
 }
 
 /// The error for a file that cannot be written.
+// RENAME: unwritable -> write_error
 pub(crate) fn unwritable(path: &Path, cause: impl Display) -> FormatError {
     FormatError::in_file(path, format_args!("cannot be written: {cause}"))
 }

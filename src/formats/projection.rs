@@ -37,7 +37,7 @@ pub(crate) struct Projection {
 }
 
 impl Projection {
-    pub(crate) fn about(origin: LonLat) -> Self {
+    pub(crate) fn centred_on(origin: LonLat) -> Self {
         Self { meridian_deg: origin.lon_deg, origin_northing_m: transverse_mercator(0.0, origin.lat_deg).y }
     }
 
@@ -48,6 +48,7 @@ impl Projection {
 
     /// Converts local metres to degrees of longitude (x) and latitude (y). The longitude does not wrap at the date
     /// line.
+    // RENAME: degrees_at -> unproject
     pub(crate) fn degrees_at(&self, point: DVec2) -> DVec2 {
         // The spherical inverse errs by about the flattening, so each round of correcting its input gains over two
         // digits.
@@ -103,7 +104,7 @@ mod tests {
             let w = (1.0 - e2 * f64::to_radians(lat).sin().powi(2)).sqrt();
             let east_m = EQUATORIAL_RADIUS_M / w * f64::to_radians(lat).cos() * step_deg.to_radians();
             let north_m = EQUATORIAL_RADIUS_M * (1.0 - e2) / w.powi(3) * step_deg.to_radians();
-            let projection = Projection::about(place(lon, lat));
+            let projection = Projection::centred_on(place(lon, lat));
             assert!(projection.project(place(lon + step_deg, lat)).distance(DVec2::X * east_m) < 2e-3);
             assert!(projection.project(place(lon, lat + step_deg)).distance(DVec2::Y * north_m) < 2e-3);
         }
@@ -112,7 +113,7 @@ mod tests {
     #[test]
     fn unprojecting_a_projected_point_gives_back_its_degrees() {
         for (lon, lat) in [(7.4, 43.7), (-54.6, -20.5), (25.0, 70.0)] {
-            let projection = Projection::about(place(lon, lat));
+            let projection = Projection::centred_on(place(lon, lat));
             let found = projection.degrees_at(projection.project(place(lon + 1.3, lat - 0.9)));
             assert!(found.distance(DVec2::new(lon + 1.3, lat - 0.9)) < 1e-7, "{found}");
         }
@@ -121,13 +122,13 @@ mod tests {
     #[test]
     fn the_edge_of_a_utm_zone_projects_to_its_published_coordinates() {
         const UTM_SCALE: f64 = 0.9996;
-        let found = Projection::about(place(3.0, 0.0)).project(place(0.0, 45.0)) * UTM_SCALE;
+        let found = Projection::centred_on(place(3.0, 0.0)).project(place(0.0, 45.0)) * UTM_SCALE;
         assert!(found.distance(DVec2::new(263_553.974 - 500_000.0, 4_987_329.505)) < 2e-3, "{found}");
     }
 
     #[test]
     fn a_map_may_straddle_the_date_line() {
-        let east_m = Projection::about(place(179.999, 0.0)).project(place(-179.999, 0.0)).x;
+        let east_m = Projection::centred_on(place(179.999, 0.0)).project(place(-179.999, 0.0)).x;
         assert!((east_m - 222.639).abs() < 0.01, "{east_m}");
     }
 }

@@ -14,6 +14,7 @@ const PLAUSIBLE_HEIGHTS_M: std::ops::RangeInclusive<f32> = -9000.0..=9000.0;
 const RASTER_EXTENSIONS: [&str; 3] = [".hgt", ".tif", ".tiff"];
 
 /// Whether a file has the extension of an elevation raster, or of an archive of one.
+// RENAME: holds_heights -> is_elevation_file
 pub(crate) fn holds_heights(path: &Path) -> bool {
     let name = path.as_os_str().to_string_lossy().to_lowercase();
     has_raster_extension(name.trim_end_matches(".zip").trim_end_matches(".gz"))

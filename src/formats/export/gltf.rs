@@ -19,6 +19,7 @@ use crate::geom::{Aabb, Mesh, MeshVertex};
 const MAX_CONTENT_BYTES: usize = u32::MAX as usize - 64;
 
 /// A mesh that becomes one glTF node, with a material of its own.
+// RENAME: Layer -> GltfLayer
 pub(crate) struct Layer {
     pub name: &'static str,
     pub mesh: Mesh,

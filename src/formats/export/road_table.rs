@@ -31,6 +31,7 @@ const COLUMNS: [&str; 14] = [
 const SIMPLIFY_TOLERANCE_M: f64 = 0.05;
 
 /// Writes a row for each link that reaches into an area, and returns the number of rows.
+// RENAME: write_roads -> write_road_table
 pub(crate) fn write_roads(
     path: &Path,
     network: &Network,
@@ -74,6 +75,7 @@ fn row(id: LinkId, link: &Link) -> [Value; COLUMNS.len()] {
 }
 
 /// The value of OpenStreetMap's `highway` tag for a class of road.
+// RENAME: highway -> osm_highway_value
 pub(crate) fn highway(class: RoadClass) -> &'static str {
     match class {
         RoadClass::Residential => "residential",
@@ -86,6 +88,7 @@ pub(crate) fn highway(class: RoadClass) -> &'static str {
 }
 
 /// A link's simplified centre line, extended to the centres of its junctions so that roads that meet share a point.
+// RENAME: link_line -> link_polyline
 pub(crate) fn link_line(network: &Network, link: &Link) -> Vec<DVec2> {
     let [first, last] = link.junctions.map(|junction| network.junctions[junction].centre);
     let inner = link.centre.outline_m(SIMPLIFY_TOLERANCE_M).into_iter().map(|along_m| link.centre.point_at(along_m));

@@ -21,6 +21,7 @@ enum TableSink {
 }
 
 /// A number rounded to some decimals, as a table's cell. Negative zero becomes zero.
+// RENAME: rounded -> rounded_cell
 pub(crate) fn rounded(value: impl Into<f64>, decimals: i32) -> Value {
     let scale = 10_f64.powi(decimals);
     ((value.into() * scale).round() / scale + 0.0).into()
@@ -51,7 +52,7 @@ impl TableWriter {
                 csv.write_record(columns).map(|()| TableSink::Csv(Box::new(csv))).map_err(io::Error::from)
             } else {
                 let credit = projection.map(|_| format!(r#""attribution":"{MAP_CREDIT}","#)).unwrap_or_default();
-                let projection = projection.unwrap_or_else(|| Projection::about(LonLat::default()));
+                let projection = projection.unwrap_or_else(|| Projection::centred_on(LonLat::default()));
                 write!(file, r#"{{"type":"FeatureCollection",{credit}"features":["#).map(|()| TableSink::GeoJson {
                     file,
                     projection,

@@ -56,7 +56,7 @@ impl<'a> WayGeometry<'a> {
         let far_way_ids = roads().filter(|way| places[way.nodes.clone()].iter().flatten().any(is_far));
         let far_way_ids = far_way_ids.map(|way| way.id).collect();
         places.iter_mut().for_each(|place| *place = place.filter(|place| !is_far(place)));
-        Some(Self { elements, coordinates: places, centre, projection: Projection::about(origin), far_way_ids })
+        Some(Self { elements, coordinates: places, centre, projection: Projection::centred_on(origin), far_way_ids })
     }
 
     pub(super) fn project(&self, place: FixedLonLat) -> DVec2 {

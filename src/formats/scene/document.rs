@@ -16,7 +16,7 @@ use super::hints::syntax_error_hint;
 use crate::formats::{FormatError, text};
 use crate::setting::Invalid;
 
-pub(super) struct SceneDocument<'a> {
+pub(super) struct SceneToml<'a> {
     path: &'a Path,
     text: &'a str,
     /// Each override's flag and its line of TOML. The line is padded with spaces, so that it starts after the previous
@@ -24,7 +24,7 @@ pub(super) struct SceneDocument<'a> {
     overrides: Vec<(&'a str, String)>,
 }
 
-impl<'a> SceneDocument<'a> {
+impl<'a> SceneToml<'a> {
     pub(super) fn new(path: &'a Path, text: &'a str, overrides: &'a [Override]) -> Self {
         let mut end = text.len();
         let overrides = overrides.iter().map(|given| {
@@ -102,7 +102,7 @@ impl<'a> SceneDocument<'a> {
 
 /// A scene's parsed TOML, before it is converted to typed settings.
 pub(super) struct UntypedScene<'a> {
-    document: &'a SceneDocument<'a>,
+    document: &'a SceneToml<'a>,
     table: Spanned<DeTable<'a>>,
 }
 

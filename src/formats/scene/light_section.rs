@@ -25,11 +25,15 @@ impl Default for LightSettings {
 }
 
 impl LightSettings {
+    // RENAME: HOUR -> HOUR_RANGE
     pub(crate) const HOUR: RangeInclusive<f64> = 0.0..=24.0;
+    // RENAME: DAY_LENGTH_S -> DAY_LENGTH_RANGE_S
     pub(crate) const DAY_LENGTH_S: RangeInclusive<f64> = 10.0..=86_400.0;
+    // RENAME: CLOUDS -> CLOUDS_RANGE
     pub(crate) const CLOUDS: RangeInclusive<f64> = 0.0..=1.0;
 
     /// These settings with the hour moved on by some simulated seconds.
+    // RENAME: later -> advanced_by
     pub(crate) fn later(self, by_s: f64) -> Self {
         let day_h = *Self::HOUR.end();
         let hour = self.day_length_s.map_or(self.hour, |day_s| (self.hour + day_h * by_s / day_s).rem_euclid(day_h));

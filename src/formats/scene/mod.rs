@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use self::document::SceneDocument;
+use self::document::SceneToml;
 use self::edit_entries::{ChangeEntry, ClosureEntry, JunctionEntry};
 pub(crate) use self::light_section::LightSettings;
 use self::map_section::MapSection;
@@ -76,6 +76,7 @@ pub(crate) struct Scene {
     /// The projection between degrees and the world's metres, if the scene has a map.
     pub projection: Option<Projection>,
     /// The real elevation under the map, if the scene names any.
+    // RENAME: survey -> dem
     pub survey: Option<Arc<Survey>>,
     /// The problems in the scene's files that did not stop it from loading.
     pub warnings: Vec<String>,
@@ -168,6 +169,7 @@ impl Scene {
     }
 
     /// Fails if writing to `output` would overwrite the scene's own file, its map or one of its elevation files.
+    // RENAME: refuse_to_replace -> ensure_not_an_input
     pub(crate) fn refuse_to_replace(&self, output: &Path) -> Result<(), FormatError> {
         let (SceneProvenance { path, map, elevation, .. }, Ok(target)) = (&*self.provenance, output.canonicalize())
         else {
@@ -198,7 +200,7 @@ impl Scene {
     /// Validates a scene's text with the overrides applied, and imports its map. `bare_map` is a map that was opened
     /// directly.
     fn parse(path: &Path, text: &str, overrides: &[Override], bare_map: Option<&Path>) -> Result<Self, FormatError> {
-        let document = SceneDocument::new(path, text, overrides);
+        let document = SceneToml::new(path, text, overrides);
         let untyped = document.parse()?;
         untyped.check_version(FORMAT_VERSION)?;
         untyped.check_sections(&TABLE_SECTIONS)?;

@@ -7,6 +7,7 @@ use toml::de::DeValue;
 
 /// One key and value that take precedence over the scene file.
 #[derive(Clone, Debug)]
+// RENAME: Override -> SceneOverride
 pub(crate) struct Override {
     /// The flag as the user typed it, which error messages quote.
     pub(super) flag: String,

@@ -10,6 +10,7 @@ use crate::roads::{LONGEST_ROAD_KM, NodeSign, Road, RoadClass, Shape, Side};
 use crate::setting::{Invalid, place_within_reach, within};
 
 /// The heights above the ground that a drawn road's points may have.
+// RENAME: ROAD_HEIGHT_M -> ROAD_HEIGHT_RANGE_M
 pub(crate) const ROAD_HEIGHT_M: RangeInclusive<f64> = -100.0..=500.0;
 /// The distance below which two consecutive points of a road are merged.
 const MIN_POINT_SPACING_M: f64 = 0.01;

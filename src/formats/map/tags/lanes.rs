@@ -8,6 +8,7 @@ use crate::formats::map::warnings::WarningCounts;
 use crate::roads::{LaneArrows, Side};
 
 /// The number of lanes that a road may have in one direction.
+// RENAME: LANES -> LANE_COUNT_RANGE
 pub(crate) const LANES: RangeInclusive<u8> = 1..=8;
 
 /// The arrows that `turn:lanes` gives to one lane.

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use super::number_and_unit;
 
 /// The speed limits that a road may have.
+// RENAME: SPEED_KM_H -> SPEED_LIMIT_RANGE_KM_H
 pub(crate) const SPEED_KM_H: RangeInclusive<f64> = 5.0..=200.0;
 const KM_PER_MILE: f64 = 1.609_344;
 

@@ -32,6 +32,7 @@ impl Scene {
     }
 
     /// The TOML text that saves this scene at `path`, with the command line's overrides written into it.
+    // RENAME: text_for -> to_toml
     pub(crate) fn text_for(&self, path: &Path) -> Result<String, FormatError> {
         let provenance = &*self.provenance;
         let parse = |text: &str| {
