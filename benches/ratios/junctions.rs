@@ -1,4 +1,5 @@
-//! Junction detection by the spatial hash against brute force, and how it grows with the roads.
+//! Times junction detection by the spatial hash against brute force, and measures how the hash scales with the number
+//! of roads.
 
 use switchback::bench_access::junctions::WindingRoads;
 

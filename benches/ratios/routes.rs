@@ -1,15 +1,17 @@
-//! Our A* against `pathfinding`'s, `fast_paths`' hierarchy and itself without a heap, on the same graph and costs.
+//! Times the product's A* against an A* without a heap, `pathfinding`'s A* and `fast_paths`' hierarchy, on the same
+//! graph and costs.
 
 use std::time::Instant;
 
-use switchback::bench_access::routes::{ExportedGraph, Journeys};
+use switchback::bench_access::routes::{ExportedGraph, RandomJourneys};
 
 use crate::{best_seconds, grid_scene, peers};
 
 const JOURNEYS: usize = 200;
 const GRID: &str = "grid 100";
 
-/// Guided by the straight line at the greatest speed that any step of the graph has, which is the usual estimate.
+/// Routes with `pathfinding`'s A*. Its estimate is the usual one: the straight-line distance at the graph's greatest
+/// speed.
 fn by_pathfinding(graph: &ExportedGraph, ends: &[[usize; 2]]) -> impl Fn() -> f64 {
     let apart_m = |a: usize, b: usize| graph.places[a].distance(graph.places[b]);
     let steps = graph.steps.iter().enumerate().flat_map(|(from, steps)| steps.iter().map(move |&step| (from, step)));
@@ -26,7 +28,7 @@ fn by_pathfinding(graph: &ExportedGraph, ends: &[[usize; 2]]) -> impl Fn() -> f6
     move || ends.iter().filter_map(search).map(|(_, cost)| f64::from(cost) / ExportedGraph::COSTS_PER_S).sum()
 }
 
-/// A contraction hierarchy, which answers sooner but has to be prepared again whenever a cost changes.
+/// Routes with a contraction hierarchy, which answers sooner but must be prepared again whenever a cost changes.
 fn by_fast_paths(graph: &ExportedGraph, ends: &[[usize; 2]]) -> impl FnMut() -> f64 {
     let mut input = fast_paths::InputGraph::new();
     for (from, steps) in graph.steps.iter().enumerate() {
@@ -52,7 +54,7 @@ pub fn run() {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let grid = (GRID, grid_scene(folder.path(), 100));
     for (name, scene) in [grid].into_iter().chain(peers::map("campo_grande.osm.gz").map(|map| ("Campo Grande", map))) {
-        let journeys = Journeys::across(&scene, JOURNEYS).expect("a scene that builds");
+        let journeys = RandomJourneys::across(&scene, JOURNEYS).expect("a scene that builds");
         let (graph, ends, start) = (journeys.graph(), journeys.ends(), Instant::now());
         let mut by_heap = journeys.by_heap();
         let landmarks_ms = start.elapsed().as_secs_f64() * 1e3;

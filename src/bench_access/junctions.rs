@@ -1,4 +1,4 @@
-//! Junction detection, by the spatial hash and by brute force.
+//! Gives the benchmark random roads, and junction detection on them by the spatial hash or by brute force.
 
 use glam::DVec2;
 
@@ -16,7 +16,7 @@ pub struct DetectionCounts {
 pub struct WindingRoads(Vec<Polyline>);
 
 impl WindingRoads {
-    /// Scattered over an area that grows with their number, so that each crosses about as many others.
+    /// Scatters roads over an area that grows with their number, so that each road always crosses about as many others.
     pub fn new(roads: usize, samples_each: usize, seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let side_m = 250.0 * (roads as f64).sqrt();
@@ -34,7 +34,7 @@ impl WindingRoads {
         Self((0..roads).map(road).collect())
     }
 
-    /// Sampling is included either way.
+    /// Samples the roads and detects their junctions, by the spatial hash or else by brute force.
     pub fn detect(&self, with_hash: bool) -> DetectionCounts {
         let centrelines: Vec<Centreline> =
             self.0.iter().map(|line| Centreline { line, half_width_m: LANE_WIDTH_M, open_ends: true }).collect();

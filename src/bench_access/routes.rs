@@ -1,4 +1,5 @@
-//! A* with its heap and with an open set that is scanned, and its graph for others to search.
+//! Gives the benchmark A* with its heap, a baseline A* that scans its open set, and the routing graph for other crates
+//! to search.
 
 use std::path::Path;
 
@@ -11,7 +12,7 @@ use crate::roads::search::{HeapEntry, Reach, Router, landmarks};
 use crate::roads::{Network, VehicleClass};
 use crate::world::build::Site;
 
-/// For each node: its way, where that starts, and the nodes that it leads to with their costs.
+/// The routing graph in plain arrays. Each node has its edge, that edge's start, and its successors with their costs.
 pub struct ExportedGraph {
     pub edges: Vec<usize>,
     pub places: Vec<DVec2>,
@@ -19,17 +20,17 @@ pub struct ExportedGraph {
 }
 
 impl ExportedGraph {
-    /// Free times are whole numbers of these.
+    /// The number of cost units in a second. Every free-flow time is a whole number of these units.
     pub const COSTS_PER_S: f64 = 256.0;
 }
 
-pub struct Journeys {
+pub struct RandomJourneys {
     network: Network,
     ends: Vec<[EdgeId; 2]>,
 }
 
-impl Journeys {
-    /// Between random ways of the scene's main part.
+impl RandomJourneys {
+    /// Picks `count` journeys between random edges of the main component of a scene's network.
     pub fn across(scene: &Path, count: usize) -> anyhow::Result<Self> {
         let scene = Scene::load(Some(scene), &[])?;
         let network = Site::of(&scene).network(&scene.traffic)?;
@@ -71,7 +72,7 @@ impl Journeys {
     pub fn by_linear_scan(&self) -> impl FnMut() -> f64 {
         let (graph, distances) = (&self.network.passages, landmarks::measure(&self.network));
         let times_s = self.network.ways.map(|edge| edge.free_time_s);
-        // Each node has its best time, and whether it has been expanded. `reached` lists the labels to reset.
+        // Each node's label is its best time and whether it has been expanded. `reached` lists the labels to reset.
         let (mut labels, mut reached, mut open_set) =
             (graph.map_nodes(|_| (f32::INFINITY, false)), Vec::new(), Vec::new());
         let mut search = move |&[from, to]: &[EdgeId; 2]| {

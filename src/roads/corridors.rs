@@ -1,15 +1,18 @@
-//! The ground that a network claims, which the land is cut and filled to meet.
+//! Lists the corridors of a network: the strips of ground that the land is cut and filled to meet.
 
 use glam::DVec3;
 
 use super::network::{JunctionKind, Network};
 use crate::geom::{Corridor, Polyline};
 
-/// The land is level for 3 m each side of a corridor, so spokes this far apart leave no gap.
+/// The spacing of the spokes that level a wide junction. The land is level for 3 m each side of a corridor, so they
+/// leave no gap.
 const SPOKE_SPACING_M: f64 = 6.0;
-/// Nearer the centre than this, the strips along the arms and kerbs are enough.
+/// A kerb nearer to the junction's centre than this needs no spokes, since the strips along the arms and kerbs cover
+/// it.
 const SPOKES_BEYOND_M: f64 = 10.0;
 
+/// The corridors along every real link and over every junction's surface.
 pub(crate) fn corridors(network: &Network) -> Vec<Corridor> {
     let mut corridors = Vec::new();
     for (_, link) in network.real_links() {
@@ -33,7 +36,7 @@ pub(crate) fn corridors(network: &Network) -> Vec<Corridor> {
             corridors.push(Corridor { points, half_width_m, support: junction.support });
         };
         for (arm, kerb) in junction.arms.iter().zip(&junction.kerbs) {
-            // Stopping short of the mouth keeps the strip's round end off the link's slope.
+            // The strip stops short of the arm's mouth, which keeps the strip's round end off the link's slope.
             let inner = arm.mouth.move_towards(junction.centre, arm.half_width_m);
             let from_mouth_m = arm.mouth.distance(junction.centre);
             if from_mouth_m > arm.half_width_m + 0.1 {
@@ -42,7 +45,7 @@ pub(crate) fn corridors(network: &Network) -> Vec<Corridor> {
                 claim(vec![junction.centre, inner], if turning_circle { kerb_m } else { arm.half_width_m });
             }
             claim(kerb.clone(), 0.5);
-            // Spokes to the kerb fill what the arms' strips leave of a wide junction.
+            // Spokes from the centre to the kerb level the parts of a wide junction that the arms' strips miss.
             let rim = Polyline::new(kerb.clone());
             for point in rim.even_points(SPOKE_SPACING_M).filter(|at| at.distance(junction.centre) > SPOKES_BEYOND_M) {
                 claim(vec![junction.centre, point.move_towards(junction.centre, 3.0)], 0.5);

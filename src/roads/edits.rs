@@ -1,6 +1,7 @@
-//! What a person has done to a world's roads: those drawn, and changes to those that a map or a generator gave.
+//! The user's edits to a world's roads: drawn roads, and changes to the *given* roads that come from a map or a
+//! generator.
 //!
-//! A given road is named by a place on it, which still finds it after its map has been exported again.
+//! A change names its given road by a place on that road, so it still finds the road after the map is exported again.
 
 use std::cell::LazyCell;
 
@@ -10,40 +11,45 @@ pub(crate) use super::road::tidy;
 use super::{Control, Road};
 use crate::geom::{Aabb, GridIndex, Polyline};
 
-/// How near its place a changed road, a governed junction and a closed road must be.
+/// A change applies to the nearest given road within this distance of the change's place.
 const ROAD_MATCH_RADIUS_M: f64 = 5.0;
+/// A chosen control applies to a junction whose centre is within this distance of the choice's place.
 const JUNCTION_MATCH_RADIUS_M: f64 = 12.0;
+/// A closure applies to the nearest link within this distance of the closure's place.
 pub(super) const CLOSURE_MATCH_RADIUS_M: f64 = 8.0;
-/// No regular plan has a crossing at this share of a road's length.
+/// A new change is anchored at this fraction of its road's length, where no regular street plan has a crossing.
 const ANCHOR_FRACTION: f64 = 0.381_966;
 
+/// All the edits of one world. The value is small, so undo keeps whole copies.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Edits {
     pub roads: Vec<DrawnRoad>,
     pub changes: Vec<RoadChange>,
     pub controls: Vec<ChosenControl>,
-    /// The road nearest each is closed between its junctions.
+    /// Places that each close the nearest link, from one junction to the next.
     pub closures: Vec<DVec2>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct DrawnRoad {
     pub road: Road,
-    /// Which of its scene file's roads it was read as.
+    /// The index of the road among the roads of the scene file that it was read from. `None` for a new road.
     // RENAME: entry -> scene_index
     pub entry: Option<usize>,
 }
 
+/// A change to the given road that passes the place `at`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct RoadChange {
     pub at: DVec2,
     pub removed: bool,
     pub reversed: bool,
-    /// Forward and backward, after any reversal.
+    /// The new numbers of forward and backward lanes, after any reversal.
     pub lanes: Option<[u8; 2]>,
     pub speed_limit_m_s: Option<f32>,
 }
 
+/// The control that the user has chosen for the junction at the place `at`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 // RENAME: ChosenControl -> ControlOverride
 pub(crate) struct ChosenControl {
@@ -51,12 +57,12 @@ pub(crate) struct ChosenControl {
     pub control: Control,
 }
 
-/// A road that can be edited.
+/// The road that an edit applies to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 // RENAME: Target -> EditTarget
 pub(crate) enum Target {
     Drawn(usize),
-    /// By the place of its change, which need not exist yet.
+    /// A road from a map or a generator, named by the place of its change. The change need not exist yet.
     Given(DVec2),
 }
 
@@ -64,7 +70,7 @@ pub(crate) enum Target {
 struct PlaceIndex(GridIndex<Vec<(DVec2, usize)>>);
 
 impl PlaceIndex {
-    /// Large enough that the box round a typical road touches only a few cells.
+    /// The cells are large enough that the box round a typical road touches only a few.
     const CELL_M: f64 = 500.0;
 
     fn new(places: impl Iterator<Item = DVec2>) -> Self {
@@ -75,7 +81,8 @@ impl PlaceIndex {
 
     /// The places inside an area, from west to east.
     fn within(&self, area: Aabb) -> impl Iterator<Item = (DVec2, usize)> {
-        // The box round a very long road has more cells than are occupied, so reading the occupied ones is cheaper.
+        // The box round a very long road touches more cells than are occupied, so reading the occupied cells is
+        // cheaper.
         let mut found: Vec<(DVec2, usize)> = match (area.size() / Self::CELL_M).element_product() {
             cells if cells < self.0.iter().len() as f64 => self.0.items_near_box(area).copied().collect(),
             _ => self.0.iter().flat_map(|(_, places)| places).copied().collect(),
@@ -90,7 +97,7 @@ fn round_place(place: DVec2) -> DVec2 {
     tidy(place.extend(0.0)).truncate()
 }
 
-/// The index of the nearest within reach, and how far it is.
+/// The index of the nearest road within `reach_m` of a place, and the distance to that road. Stubs are ignored.
 fn nearest_road<'a>(
     roads: impl Iterator<Item = (usize, &'a Road)>,
     place: DVec2,
@@ -102,7 +109,7 @@ fn nearest_road<'a>(
 }
 
 impl RoadChange {
-    /// `None` if it removes the road.
+    /// Returns the road with this change applied, or `None` if the change removes the road.
     pub(crate) fn applied_to(&self, mut road: Road) -> Option<Road> {
         if self.reversed {
             road.reverse();
@@ -116,7 +123,7 @@ impl RoadChange {
 }
 
 impl Edits {
-    /// For each given road its change. Also returns the places of the changes that find no road.
+    /// Finds the change, if any, for each given road. Also returns the places of the changes that match no road.
     // RENAME: changes_to -> match_changes
     pub(crate) fn changes_to(&self, given: &[Road]) -> (Vec<Option<&RoadChange>>, Vec<DVec2>) {
         let places = PlaceIndex::new(self.changes.iter().map(|change| change.at));
@@ -140,7 +147,7 @@ impl Edits {
         (changes, strays)
     }
 
-    /// Those that may bear on a box.
+    /// Copies the edits that may affect an area.
     pub(crate) fn within(&self, area: impl Into<Aabb>) -> Self {
         let area = area.into();
         let roads = self.roads.iter().filter(|drawn| drawn.road.may_reach(area));
@@ -152,7 +159,8 @@ impl Edits {
         }
     }
 
-    /// The road nearest a place, as it now is. `editable` gives the part of a given road that may be changed.
+    /// Finds the road nearest to a place, and returns it with its edits applied. `editable` gives the part of a given
+    /// road that may be changed.
     // RENAME: pick -> pick_road
     pub(crate) fn pick(
         &self,
@@ -185,7 +193,7 @@ impl Edits {
         }
     }
 
-    /// Puts a drawn road in its place. Returns what the road is known as from now on.
+    /// Replaces the target with a drawn road. Returns the target that names the road from now on.
     pub(crate) fn reshape(&mut self, target: Target, road: Road) -> Target {
         let Target::Drawn(index) = target else {
             self.remove(target);
@@ -219,7 +227,7 @@ impl Edits {
         }
     }
 
-    /// Tells the control that was chosen for the junction at a place.
+    /// Returns a function that gives the control chosen for the junction at a place, if any was chosen.
     // RENAME: chosen_controls -> control_lookup
     pub(crate) fn chosen_controls(&self) -> impl Fn(DVec2) -> Option<Control> {
         let places = PlaceIndex::new(self.controls.iter().map(|chosen| chosen.at));
@@ -232,13 +240,13 @@ impl Edits {
         }
     }
 
-    /// With `None`, the junction is governed as the others are.
+    /// Chooses the control of the junction at a place. `None` returns the junction to the scene's default control.
     pub(crate) fn set_control(&mut self, junction: DVec2, control: Option<Control>) {
         self.controls.retain(|chosen| chosen.at.distance(junction) > JUNCTION_MATCH_RADIUS_M);
         self.controls.extend(control.map(|control| ChosenControl { at: round_place(junction), control }));
     }
 
-    /// Of the stretch between two junctions that has this centre line.
+    /// Closes or reopens the link whose centre line is `stretch`.
     pub(crate) fn set_closed(&mut self, stretch: &Polyline, is_closed: bool) {
         self.closures.retain(|&place| stretch.nearest(place).1 > CLOSURE_MATCH_RADIUS_M);
         self.closures.extend(is_closed.then(|| round_place(stretch.point_at(stretch.length_m() / 2.0).truncate())));

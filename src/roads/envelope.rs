@@ -5,7 +5,7 @@ pub(crate) const TRACKING_MARGIN_M: f32 = 0.2;
 /// Pure pursuit turns a little early, so on a bend the heading is off by about this length times the curvature.
 pub(super) const HEADING_LAG_M: f32 = 0.5;
 
-/// The classes by which swept envelopes are worked out.
+/// The size of a swept envelope: light for cars and vans, and heavy for buses and lorries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 // RENAME: Size -> EnvelopeSize
 pub(crate) enum Size {
@@ -13,13 +13,13 @@ pub(crate) enum Size {
     Heavy,
 }
 
-/// The box, about the rear axle, that holds every vehicle of a size.
+/// The box that contains every vehicle of one size, measured from the rear axle.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Envelope {
     pub front_m: f32,
     pub rear_m: f32,
     pub half_width_m: f32,
-    /// The tightest path that it is sent along, a little wider than its turning circle.
+    /// The radius of the tightest path that such a vehicle is sent along, a little wider than its turning circle.
     pub min_radius_m: f32,
 }
 
@@ -33,7 +33,7 @@ impl Size {
         }
     }
 
-    /// The largest size that can follow a path this tight.
+    /// The largest size that can follow a path of this curvature, or `None` if no size can.
     pub(crate) fn largest_for_curvature(curvature: f64) -> Option<Self> {
         Self::ALL.into_iter().rfind(|size| curvature * f64::from(size.envelope().min_radius_m) <= 1.0)
     }

@@ -1,4 +1,4 @@
-//! The one description of a road that scenes, maps and generators all yield.
+//! The description of a road that scenes, maps and generators all produce, and that a network is built from.
 
 use std::ops::Range;
 
@@ -10,16 +10,17 @@ use crate::geom::{Aabb, Polyline, catmull_rom};
 /// The lane width of a road whose source gives none.
 // RENAME: LANE_WIDTH_M -> DEFAULT_LANE_WIDTH_M
 pub(crate) const LANE_WIDTH_M: f64 = 3.5;
-/// Roads further apart in height than this pass over one another.
+/// Vehicles that are further apart in height than this cannot touch.
 pub(crate) const HEADROOM_M: f32 = 4.0;
-/// Roads further apart in height than this pass over one another.
+/// Roads that cross within this height of each other meet at a junction. Otherwise one passes over the other.
 pub(super) const SAME_LEVEL_M: f64 = 2.5;
-/// Points of a drawn road that are nearer than this are one.
+/// Consecutive points of a drawn road count as one point if they are nearer than this.
 const SAME_POINT_M: f64 = 0.01;
-/// A given road's spline keeps this near it, and has points no farther apart than the second, lest it bulge.
+/// When a given road is converted to an editable spline, the spline's outline stays within this distance of the road.
 const SPLINE_TOLERANCE_M: f64 = 0.4;
+/// The points of an editable spline are no further apart than this, so that the spline does not bulge.
 const MAX_SPLINE_SPAN_M: f64 = 60.0;
-/// Faster roads than this have a shoulder in place of pavements.
+/// The highest speed limit of a street with pavements. Faster roads have shoulders.
 // RENAME: FASTEST_STREET_M_S -> MAX_STREET_SPEED_M_S
 pub(crate) const FASTEST_STREET_M_S: f32 = 55.0 / 3.6;
 
@@ -33,7 +34,7 @@ pub(crate) enum Side {
 }
 
 impl Side {
-    /// +1 for the left and -1 for the right, like angles and lateral offsets.
+    /// The sign of the side: +1 for the left and -1 for the right, as for angles and lateral offsets.
     pub(crate) fn sign(self) -> f64 {
         match self {
             Self::Left => 1.0,
@@ -49,12 +50,12 @@ impl Side {
     }
 }
 
-/// How junctions are governed.
+/// The kind of control that a scene asks for at its junctions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 // RENAME: Control -> JunctionControl
 pub(crate) enum Control {
-    /// By road class and map tags.
+    /// Each junction's control follows from its roads' classes and the map's tags.
     #[default]
     Auto,
     Signals,
@@ -62,7 +63,7 @@ pub(crate) enum Control {
     Stop,
 }
 
-/// Importance, least first: where two roads meet, the greater has priority.
+/// The importance of a road, least first. Where two roads meet, the road of the higher class has priority.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum RoadClass {
@@ -74,7 +75,7 @@ pub(crate) enum RoadClass {
     Motorway,
 }
 
-/// What a map says stands at a node.
+/// The sign or feature that a map puts at a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum NodeSign {
@@ -82,16 +83,16 @@ pub(crate) enum NodeSign {
     Stop,
     GiveWay,
     MiniRoundabout,
-    /// The road goes on beyond the map, so trips enter and leave here.
+    /// The road continues beyond the map's border, so trips enter and leave here.
     #[serde(skip)]
     MapEdge,
 }
 
-/// Which traffic a sign is for, by the order of its road's nodes.
+/// The direction of the traffic that a sign applies to, relative to the order of its road's nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 // RENAME: Facing -> SignFacing
 pub(crate) enum Facing {
-    /// The map does not say: it belongs to the nearest junction.
+    /// The map gives no direction, so the sign belongs to the nearest junction.
     #[default]
     Both,
     Forward,
@@ -110,14 +111,14 @@ impl Facing {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MapNode {
-    /// Mapped roads meet where they share one.
+    /// The map's id of the node. Mapped roads meet where they share a node id.
     pub id: i64,
     pub position: DVec2,
     pub sign: Option<NodeSign>,
     pub faces: Facing,
 }
 
-/// What carries a mapped or a planned road.
+/// The structure that carries a mapped or generated road.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 // RENAME: Structure -> RoadStructure
 pub(crate) enum Structure {
@@ -127,7 +128,7 @@ pub(crate) enum Structure {
     Tunnel,
 }
 
-/// The turns that a lane is marked for. None of them means that it is unmarked.
+/// The turns that a lane's painted arrows show. A lane with none of the three is unmarked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct LaneArrows {
     pub left: bool,
@@ -135,35 +136,38 @@ pub(crate) struct LaneArrows {
     pub right: bool,
 }
 
-/// A turn restriction, as the path that it is about.
+/// A turn restriction from a map, given as the path of nodes that it forbids or requires.
 #[derive(Clone, Debug, PartialEq, Eq)]
 // RENAME: Restriction -> TurnRestriction
 pub(crate) struct Restriction {
-    /// The ids of consecutive nodes: the one before the turn starts, every one along it, and the one after.
+    /// The ids of consecutive map nodes: the node before the turn starts, every node along the turn, and the node after
+    /// it.
     pub nodes: Vec<i64>,
-    /// Whether the path is the only one allowed from its first two nodes, rather than forbidden.
+    /// Whether the path is the only one allowed from its first two nodes. Otherwise the path is forbidden.
     pub only: bool,
 }
 
+/// The course of a road, in the form that its source gives.
 #[derive(Clone, Debug, PartialEq)]
 // RENAME: Shape -> RoadShape
 pub(crate) enum Shape {
     /// A centripetal Catmull-Rom spline through the points, whose z is metres above the ground.
     Drawn { points: Vec<DVec3>, closed: bool },
-    /// A polyline, whose corners will be rounded.
+    /// A polyline from a map, whose corners are rounded when the network is built.
     Mapped { nodes: Vec<MapNode> },
-    /// A finely sampled curve whose z is its true height, with its bridges and tunnels by distance along it. It meets
-    /// others as a drawn road does. If it is closed, its last point is its first.
+    /// A generated road: a finely sampled curve whose z is its true height, with `spans` giving its bridges and tunnels
+    /// by distance along it. It meets other roads as a drawn road does. If it is closed, its last point equals its
+    /// first.
     Planned { points: Vec<DVec3>, closed: bool, spans: Vec<(Range<f64>, Structure)> },
 }
 
-/// To the centimetre, so that a scene file holds it exactly.
+/// Rounds a point to the centimetre, so that a scene file can hold it exactly.
 // RENAME: tidy -> round_to_centimetres
 pub(crate) fn tidy(point: DVec3) -> DVec3 {
     (point * 100.0).round() / 100.0 + 0.0
 }
 
-/// A drawn road's points without those that repeat the one before, where its spline would have no direction.
+/// Removes each point of a drawn road that repeats the point before it, since the spline would have no direction there.
 pub(super) fn distinct_points(points: &[DVec3], closed: bool) -> Vec<DVec3> {
     let is_same = |a: DVec3, b: DVec3| a.truncate().distance(b.truncate()) < SAME_POINT_M;
     let mut distinct = points.to_vec();
@@ -172,43 +176,48 @@ pub(super) fn distinct_points(points: &[DVec3], closed: bool) -> Vec<DVec3> {
     distinct
 }
 
+/// A road as its source describes it, before junctions are found.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Road {
     pub shape: Shape,
-    /// Lanes in the order of the points: at least one.
+    /// The number of lanes that run in the order of the points, which is at least one.
     pub lanes_forward: u8,
-    /// Lanes against it: none on a one-way road.
+    /// The number of lanes that run against the order of the points, which is zero on a one-way road.
     pub lanes_backward: u8,
     /// The width of each lane, before any widening on bends.
     pub lane_width_m: f64,
     pub class: RoadClass,
     pub speed_limit_m_s: f32,
-    /// The order, not the height, of mapped roads that cross without meeting: a bridge is above 0, a tunnel below.
+    /// The vertical order, not the height, of a mapped road among those that it crosses. A bridge is above 0, and a
+    /// tunnel below.
     pub level: i8,
     pub structure: Structure,
-    /// For traffic reaching its last point, and its first: from the driver's left to right. Empty if not known.
+    /// The lane arrows for traffic that reaches the road's last point, and for traffic that reaches its first point.
+    /// Each list runs from the driver's left to right, and is empty if the arrows are unknown.
     pub arrows: [Vec<LaneArrows>; 2],
-    /// Those that start on it.
+    /// The turn restrictions that start on this road.
     pub restrictions: Vec<Restriction>,
-    /// Closed to general traffic: it is drawn and counted, but not driven.
+    /// Whether the road is closed to general traffic. A private road is drawn and counted, but not driven.
     pub private: bool,
-    /// Part of a ring whose traffic has priority over those entering.
+    /// Whether the road is part of a roundabout's ring, whose traffic has priority over entering traffic.
     pub roundabout: bool,
-    /// A ramp, which gives way to the carriageway of its own class.
+    /// Whether the road is a slip road, which gives way to a main carriageway of the same class.
     pub slip: bool,
-    /// What its traffic faces at each junction, where a map's nodes do not say.
+    /// The sign that the road's traffic faces at each junction where the map's nodes give no sign.
     pub sign: Option<NodeSign>,
     pub name: Option<String>,
-    /// Its share of the traffic, for each metre of lane. In an endless world, its usual vehicles on a kilometre.
+    /// The road's share of the traffic for each metre of lane. In an endless world, the usual number of vehicles for
+    /// each lane-kilometre.
     // RENAME: busyness -> traffic_weight
     pub busyness: f32,
-    /// It stands in for a road of the next region, and is neither drawn nor counted.
+    /// Whether the road is a stub: a short stand-in for a road of the neighbouring region, which is neither drawn nor
+    /// counted.
     // RENAME: stand_in -> is_stub
     pub stand_in: bool,
 }
 
 impl Road {
-    /// A two-way residential street with one lane each way, at 50 km/h.
+    /// Makes a two-way residential street with one lane each way and a limit of 50 km/h.
     pub(crate) fn new(shape: Shape) -> Self {
         Self {
             shape,
@@ -235,12 +244,12 @@ impl Road {
         f64::from(self.lanes_forward + self.lanes_backward) * self.lane_width_m / 2.0
     }
 
-    /// To a hundredth, which hides the rounding of an f32.
+    /// The speed limit in km/h, rounded to a hundredth, which hides the rounding error of an f32.
     pub(crate) fn speed_limit_km_h(&self) -> f64 {
         (f64::from(self.speed_limit_m_s) * 360.0).round() / 100.0
     }
 
-    /// Wider and faster roads get priority without being asked.
+    /// The class that a road has if none is given. Wider and faster roads get a higher class, and so get priority.
     // RENAME: usual_class -> default_class
     pub(crate) fn usual_class(&self) -> RoadClass {
         match (self.lanes_forward, self.speed_limit_m_s * 3.6 + 1e-3) {
@@ -252,7 +261,8 @@ impl Road {
         }
     }
 
-    /// A class that only followed from its lanes and its limit still does after a change to those.
+    /// Changes the road's lanes or speed limit. If the road had the default class for the old values, it gets the
+    /// default class for the new values.
     // RENAME: restyle -> change_keeping_default_class
     pub(crate) fn restyle(&mut self, change: impl FnOnce(&mut Self)) {
         let is_usual = self.class == self.usual_class();
@@ -262,7 +272,8 @@ impl Road {
         }
     }
 
-    /// As given, before any corner is rounded. Its z is that of its shape, and zero if it is mapped.
+    /// The centre line as given, before any corner is rounded. Its z is that of the road's shape, and zero for a mapped
+    /// road.
     pub(crate) fn centre_line(&self) -> Polyline {
         const SPACING_M: f64 = 2.0;
         Polyline::new(match &self.shape {
@@ -272,7 +283,8 @@ impl Road {
         })
     }
 
-    /// The same road as a spline, whose points can be moved. It keeps only what a scene can say of a road.
+    /// Converts the road to a drawn spline whose points can be moved. Only the properties that a scene file can hold
+    /// are kept.
     // RENAME: as_drawn -> to_editable_spline
     pub(crate) fn as_drawn(&self, land_m: impl Fn(DVec2) -> f64) -> Self {
         const BRIDGE_LIFT_M: f64 = 6.0;
@@ -282,7 +294,7 @@ impl Road {
             Shape::Planned { spans, .. } if spans.iter().any(|(span_m, _)| span_m.contains(&along_m)) => {
                 (point.z - land_m(point.truncate())).max(0.0)
             }
-            // Its ends stay down, to meet the roads that it joins.
+            // A mapped bridge's two ends stay on the ground, to meet the roads that the bridge joins.
             Shape::Mapped { .. }
                 if self.structure == Structure::Bridge && (1.0..line.length_m() - 1.0).contains(&along_m) =>
             {
@@ -295,7 +307,7 @@ impl Road {
                 Shape::Drawn { points: points.iter().copied().map(tidy).collect(), closed: *closed }
             }
             _ => {
-                // Other mapped roads may end at any node.
+                // A mapped road keeps every node, since other mapped roads may end at any of them.
                 let kept =
                     line.outline_m(if matches!(self.shape, Shape::Mapped { .. }) { 0.0 } else { SPLINE_TOLERANCE_M });
                 let filled = kept.array_windows().flat_map(|&[from_m, to_m]| {
@@ -320,7 +332,7 @@ impl Road {
         }
     }
 
-    /// False only if it keeps out of a box.
+    /// Whether the road may enter an area. The answer is false only if the road certainly stays outside.
     pub(crate) fn may_reach(&self, area: impl Into<Aabb>) -> bool {
         self.bounds().intersects(area.into())
     }
@@ -338,7 +350,7 @@ impl Road {
         bounds.expanded(if is_spline { 0.25 * bounds.min.distance(bounds.max) } else { 0.0 })
     }
 
-    /// Its forward lanes then run the other way.
+    /// Reverses the order of the road's points, so that its forward lanes run the other way.
     pub(crate) fn reverse(&mut self) {
         let length_m = self.centre_line().length_m();
         self.arrows = Default::default();

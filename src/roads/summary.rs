@@ -1,4 +1,4 @@
-//! A network in figures.
+//! The summary figures of a network that `inspect` and the library report.
 
 use serde::Serialize;
 
@@ -9,15 +9,15 @@ use super::search::Reach;
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct NetworkSummary {
     pub roads: usize,
-    /// Centre lines as given, before trimming or pruning.
+    /// The length of the roads' centre lines as given, before any trimming.
     pub road_km: f64,
-    /// From the middle of one junction to the next, on roads open to general traffic.
+    /// The length of the lanes that are open to general traffic, measured from the middle of one junction to the next.
     pub lane_km: f64,
-    /// Those of three arms or more.
+    /// The number of junctions with three or more arms.
     pub junctions: usize,
     pub signals: usize,
     pub roundabouts: usize,
-    /// Of the lane kilometres, those in the largest strongly connected part.
+    /// The fraction of `lane_km` that lies in the largest strongly connected component.
     pub connected_share: f64,
     pub max_grade: f64,
 }

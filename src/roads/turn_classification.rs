@@ -1,15 +1,19 @@
-//! Classing a turn by the directions in and out.
+//! Turn classification: straight, left, right or U-turn, from the dot and cross products of the headings in and out.
+//!
+//! The dot product gives the turn's sharpness, and the sign of the cross product gives its side. The class shapes the
+//! turn's arc, sets the blinker and the lane arrows, and is listed in a route.
 
 use glam::DVec2;
 use serde::Serialize;
 
 use crate::geom::Hermite;
 
-/// cos 30°: anything gentler is straight on.
+/// The cosine of 30°. A turn whose dot product is above this counts as straight on.
 const STRAIGHT_ABOVE: f64 = 0.866;
-/// cos 120°: anything sharper turns back.
+/// The cosine of 120°. A turn whose dot product is below this counts as a U-turn.
 const U_TURN_BELOW: f64 = -0.5;
 
+/// The class of a turn, as the driver sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Turn {
@@ -22,7 +26,7 @@ pub(crate) enum Turn {
 }
 
 impl Turn {
-    /// Both directions are unit vectors along the travel.
+    /// Classifies the turn between two headings, which are unit vectors in the direction of travel.
     pub(crate) fn between(heading_in: DVec2, heading_out: DVec2) -> Self {
         match heading_in.dot(heading_out) {
             dot if dot > STRAIGHT_ABOVE => Self::Straight,
@@ -32,12 +36,13 @@ impl Turn {
         }
     }
 
-    /// The length of the Hermite tangents over the chord's, for a turn of this class through this angle.
+    /// The ratio of the Hermite tangents' length to the chord's length, for a turn of this class through `turn_rad`.
     pub(crate) fn arc_scale(self, turn_rad: f64) -> f64 {
         match self {
             Self::Straight => 1.0,
             Self::Left | Self::Right => Hermite::circular_scale(turn_rad),
-            // A little flatter than a circle, which spreads the bend where the two ends are not abreast.
+            // A U-turn is a little flatter than a circle, which spreads the bend where the two ends are not side by
+            // side.
             Self::Back => 0.95 * Hermite::circular_scale(turn_rad),
         }
     }
@@ -48,7 +53,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn turns_are_classed_at_30_and_120_degrees() {
+    fn the_class_of_a_turn_changes_at_30_and_120_degrees() {
         use Turn::*;
         let cases = [(0, Straight), (29, Straight), (31, Left), (119, Left), (121, Back), (180, Back)];
         for (degrees, expected) in cases {

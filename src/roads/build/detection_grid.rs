@@ -15,7 +15,7 @@ pub(crate) struct DetectionGrid {
     pub heights_are_absolute: bool,
     samples: Vec<DVec3>,
     cell_m: f64,
-    /// The hash is rebuilt on first use, since most sessions never show the debug view.
+    /// The hash is rebuilt on first use, since most runs never show the debug view.
     hash: OnceLock<SpatialHash>,
 }
 

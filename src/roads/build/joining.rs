@@ -1,8 +1,8 @@
-//! One network from those of neighbouring regions.
+//! Joins the networks of neighbouring regions into one network.
 //!
-//! Each region's network is built alone, with a junction at each gate and a stand-in beyond it. Joining copies them end
-//! to end, and sends the connectors that led to a stand-in on to the real lane. Nothing is built again, so a vehicle
-//! finds its lanes, claims and conflicts exactly as they were.
+//! Each region's network is built alone. At each gate, where a road crosses the region's border, it has a junction and
+//! a short stub beyond. Joining copies the networks end to end, and redirects the connectors that led into a stub to
+//! the real lane. Nothing is built again, so a vehicle finds its lanes, claims and conflicts exactly as they were.
 
 use glam::IVec2;
 
@@ -10,7 +10,7 @@ use crate::geom::{Id, IdRange, IdVec};
 use crate::roads::network::{Connector, ConnectorId, LaneId, Network, NetworkTables, Piece};
 use crate::roads::{AccessMask, Side};
 
-/// Two regions put the same gate's connectors this near each other.
+/// Two regions' connectors are taken to cross the same gate if they start within this distance of each other.
 const SAME_GATE_M: f64 = 0.25;
 
 fn appended_range<I: Id, T>(joined: &IdVec<I, T>, added: &IdVec<I, T>) -> IdRange<I> {
@@ -36,7 +36,7 @@ fn append<I: Id, T: Clone>(joined: &mut IdVec<I, T>, added: &IdVec<I, T>, renumb
     }
 }
 
-/// Joins the networks of regions. Each region comes with a digest of its edits, by which `Renumbering` knows it again.
+/// Joins the networks of regions. Each region comes with a digest of its edits, by which `Renumbering` recognises it.
 pub(crate) fn join_regions<'a>(
     drive_on: Side,
     regions: impl IntoIterator<Item = (IVec2, u64, &'a Network)>,

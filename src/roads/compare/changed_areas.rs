@@ -1,4 +1,4 @@
-//! Where two networks would be drawn differently.
+//! Finds the areas in which two networks would be drawn differently, so that only those areas are drawn again.
 
 use std::hash::{Hash, Hasher};
 
@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 use crate::geom::{Aabb, Polyline};
 use crate::roads::Network;
 
-/// A road's banks, and the plants and houses that it displaces, lie within this distance of it.
+/// A road's banks, and the plants and houses that the road displaces, lie within this distance of the road.
 const INFLUENCE_M: f64 = 70.0;
 
 fn fingerprint(points: &[DVec3], facts: impl Hash) -> u64 {
@@ -18,7 +18,7 @@ fn fingerprint(points: &[DVec3], facts: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// Boxes round all that only one of the two has.
+/// Returns a box round the surroundings of each link and junction that only one of the two networks has.
 pub(crate) fn changed_areas(network: &Network, other: &Network) -> Vec<Aabb> {
     let (own, theirs) = (boxes_by_fingerprint(network), boxes_by_fingerprint(other));
     let alone = [(&own, &theirs), (&theirs, &own)]
@@ -26,7 +26,7 @@ pub(crate) fn changed_areas(network: &Network, other: &Network) -> Vec<Aabb> {
     alone.concat().into_iter().map(|(_, area)| area.expanded(INFLUENCE_M)).collect()
 }
 
-/// The box of each link and junction, by a fingerprint of how it looks.
+/// The box of each link and junction, keyed by a hash of its appearance.
 fn boxes_by_fingerprint(network: &Network) -> FxHashMap<u64, Aabb> {
     let links = network.links.iter().map(|link| {
         let supports: Vec<u8> = link.support.iter().map(|&support| support as u8).collect();

@@ -1,6 +1,7 @@
-//! How the ids of one network carry over to the next, after an edit or a change of regions.
+//! Maps the ids of one network to the ids of the next, after an edit or a change of regions.
 //!
-//! A region that both have unedited is the same but for its ids. Elsewhere, lanes and junctions are matched by shape.
+//! A region that is in both networks with the same edits differs only in its ids. Elsewhere, lanes and junctions are
+//! matched by shape.
 
 use std::ops::Range;
 
@@ -13,12 +14,14 @@ use crate::roads::network::{
     ConnectorId, Cursor, EdgeId, Junction, JunctionId, Lane, LaneId, LinkId, Network, Path, Piece,
 };
 
-/// Lines this near each other are the same. A road that is cut elsewhere is sampled afresh, and so moves by a little.
+/// Two paths count as the same if they stay this close. A road that is cut elsewhere is sampled afresh, and so moves a
+/// little.
 const SAME_LINE_M: f32 = 0.04;
 const COMPARISON_STEP_M: f32 = 5.0;
 const CELL_M: f64 = 4.0;
 
-/// `None` is for what has gone or changed.
+/// Tables from the ids of an old network to the ids of a new network. An entry is `None` if its item has gone or
+/// changed.
 pub(crate) struct Renumbering {
     pub links: IdVec<LinkId, Option<LinkId>>,
     // RENAME: ways -> edges
@@ -27,9 +30,9 @@ pub(crate) struct Renumbering {
     pub junctions: IdVec<JunctionId, Option<JunctionId>>,
     pub connectors: IdVec<ConnectorId, Option<ConnectorId>>,
     pub is_edit: bool,
-    /// For each lane that an edit has changed, the new ones that lie about it.
+    /// For each old lane that an edit has changed, the new lanes that lie near it.
     replacement_lanes: FxHashMap<LaneId, Vec<LaneId>>,
-    /// Runs of samples that were copied, with where they now start.
+    /// The ranges of path samples that were copied to the new network, each with its new start.
     moved_samples: Vec<(Range<u32>, u32)>,
 }
 
@@ -40,7 +43,7 @@ fn index_by_place<I: Id>(ids: impl Iterator<Item = I>, place: impl Fn(I) -> DVec
     grid
 }
 
-/// Two networks: before and after.
+/// The network before a change and the network after it.
 #[derive(Clone, Copy)]
 struct NetworkPair<'a>(&'a Network, &'a Network);
 
@@ -54,15 +57,16 @@ impl NetworkPair<'_> {
         (old.length_m - new.length_m).abs() < SAME_LINE_M && (0..=steps as u32).all(agree)
     }
 
-    /// Its stop line may have moved, and it may have opened or closed.
+    /// Whether two lanes have the same shape and role. The stop line may have moved, and the lane may have opened or
+    /// closed.
     fn same_lane(self, old: &Lane, new: &Lane) -> bool {
         let kind = |lane: &Lane| (lane.index, lane.lanes_in_edge, lane.keep_clear, lane.ring.is_some());
         let same_height = || (self.0.paths.at(&old.path, 0.0).z - self.1.paths.at(&new.path, 0.0).z).abs() < 2.0;
         kind(old) == kind(new) && same_height() && self.same_path(&old.path, &new.path)
     }
 
-    /// Whether the conflicts of the paths that are open in both are the same. How it is governed may differ, since no
-    /// claim's safety rests on that.
+    /// Whether two junctions have the same connectors, and so the same conflicts. The control may differ, since the
+    /// safety of a claim does not depend on the control.
     fn same_junction(self, old: &Junction, new: &Junction) -> bool {
         let same = |(a, b): (ConnectorId, ConnectorId)| {
             let (a, b) = (&self.0.connectors[a], &self.1.connectors[b]);
@@ -166,7 +170,7 @@ impl Renumbering {
             }
         }
 
-        // A lane's successors include those over the junctions at its ends.
+        // The margin makes a lane's replacements include the new lanes that run over the junctions at its ends.
         const MARGIN_M: f64 = 30.0;
         let bounds =
             |network: &Network, id: LaneId| network.links[network.ways[network.lanes[id].way].link].centre.aabb();
@@ -178,7 +182,8 @@ impl Renumbering {
         }
     }
 
-    /// The new lane that runs through a place on a changed one, in the same direction, and how far along it that is.
+    /// Finds the new lane that runs through a place on a changed lane in the same direction, and the distance along the
+    /// new lane.
     pub(crate) fn relocate(
         &self,
         after: &Network,
@@ -187,7 +192,7 @@ impl Renumbering {
         heading: glam::Vec2,
     ) -> Option<(LaneId, f32)> {
         const MAX_OFFSET_M: f64 = 0.3;
-        /// cos 8°.
+        /// The cosine of 8°, which is the most that the new lane's direction may differ from the heading.
         const MIN_HEADING_COSINE: f32 = 0.99;
         self.replacement_lanes.get(&lane)?.iter().find_map(|&id| {
             let (path, edge) = (&after.lanes[id].path, after.lanes[id].way);

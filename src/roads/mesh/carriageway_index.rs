@@ -1,4 +1,4 @@
-//! Where there is carriageway, so that no pavement, parapet, pier or pole is built on another road.
+//! Finds the carriageways at a place, so that no pavement, parapet, pier or pole is built on another road.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -10,7 +10,7 @@ use crate::roads::network::{Junction, Link};
 use crate::roads::road::SAME_LEVEL_M;
 
 const CELL_M: f64 = 12.0;
-/// Nothing that belongs to a tile reaches farther beyond it than this.
+/// No part of a tile's mesh reaches further than this beyond the tile's square.
 const OVERHANG_M: f64 = 70.0;
 
 struct CarriagewayPolygon {
@@ -22,7 +22,7 @@ struct CarriagewayPolygon {
 pub(super) struct CarriagewayIndex {
     tile: TileKey,
     polygons: Vec<CarriagewayPolygon>,
-    /// The indices of the patches that may reach into each cell.
+    /// The indices of the polygons that may reach into each cell.
     grid: GridIndex<Vec<u32>>,
 }
 
@@ -31,7 +31,7 @@ impl CarriagewayIndex {
         Self { tile, polygons: Vec::new(), grid: GridIndex::new(CELL_M) }
     }
 
-    /// Adds the segments between some points of a link's centre line, where they are near the tile.
+    /// Adds the segments between some points of a link's centre line, where those segments are near the tile.
     pub(super) fn add_link(&mut self, link: &Link, points: RangeInclusive<usize>) {
         for (at, point) in points.skip(1).map(|at| (at, link.centre.points()[at])) {
             if self.tile.distance_m(point.xy()) < OVERHANG_M {
@@ -41,19 +41,19 @@ impl CarriagewayIndex {
         }
     }
 
-    /// Adds a junction's surface, if it is near the tile.
+    /// Adds a junction's surface, if the junction is near the tile.
     pub(super) fn add_junction(&mut self, junction: &Junction) {
         if self.tile.distance_m(junction.centre.xy()) < 2.0 * OVERHANG_M {
             self.add(junction.kerbs.iter().flatten(), junction.centre.z);
         }
     }
 
-    /// Whether a carriageway lies at this point, on about its level.
+    /// Whether a carriageway lies at a point, at about the point's height.
     pub(super) fn is_road(&self, point: DVec3) -> bool {
         self.has_road(point.xy(), point.z - SAME_LEVEL_M..point.z + SAME_LEVEL_M)
     }
 
-    /// Whether one lies on a lower level.
+    /// Whether a carriageway lies below a point, on a lower level.
     pub(super) fn is_over_road(&self, point: DVec3) -> bool {
         self.has_road(point.xy(), f64::MIN..point.z - SAME_LEVEL_M)
     }

@@ -7,21 +7,22 @@ use crate::geom::TileDetail;
 use crate::roads::network::Link;
 use crate::roads::{FASTEST_STREET_M_S, Network, RoadClass};
 
-/// How far a surface may pass under its true line, in those and in the coarser. The land lies 10 cm under it.
+/// The furthest that a decimated surface may pass under its true line: in tiles with borders, and in coarser tiles. The
+/// land lies 10 cm under the true line.
 const CREST_TOLERANCES_M: [f64; 2] = [0.02, 0.2];
 
-/// What the meshes need to know of the land.
+/// The questions that road meshes ask about the land.
 #[derive(Clone, Copy)]
 // RENAME: Surroundings -> RoadSurroundings
 pub(crate) struct Surroundings<'a> {
-    /// After the earthworks, as it is drawn where the tile is.
+    /// Gives the height of the land after earthworks, at the level of detail that is drawn where the tile is.
     pub height_m: &'a dyn Fn(DVec2) -> f64,
-    /// Only there has a street pavements.
+    /// Says whether a place is built up. Only there do streets above the residential class have pavements.
     // RENAME: is_settled -> is_built_up
     pub is_settled: &'a dyn Fn(DVec2) -> bool,
 }
 
-/// What a tile is built from.
+/// The inputs from which one road tile is meshed.
 pub(super) struct MeshContext<'a> {
     pub network: &'a Network,
     pub land: Surroundings<'a>,
@@ -33,7 +34,7 @@ pub(super) struct MeshContext<'a> {
 }
 
 impl MeshContext<'_> {
-    /// How far a point is above the land.
+    /// The height of a point above the land.
     pub(super) fn height_above_land_m(&self, point: DVec3) -> f64 {
         point.z - (self.land.height_m)(point.truncate())
     }
@@ -42,7 +43,8 @@ impl MeshContext<'_> {
         is_street(link) && (link.class <= RoadClass::Residential || (self.land.is_settled)(point))
     }
 
-    /// The ends, and every `stride`th item, or more where a crest would otherwise be cut off and sink into the land.
+    /// Keeps both ends and every `stride`th item, and more items where a crest would otherwise be cut off and sink into
+    /// the land.
     pub(super) fn decimated<T: Copy>(&self, items: &[T], height_m: impl Fn(T) -> f64) -> Vec<T> {
         let tolerance_m = CREST_TOLERANCES_M[usize::from(!self.has_borders)];
         let (mut kept, mut rest) = (Vec::new(), items);
@@ -59,7 +61,7 @@ impl MeshContext<'_> {
     }
 }
 
-/// Whether it is slow enough for kerbs and pavements.
+/// Whether a link is a street: minor and slow enough to have kerbs and pavements.
 pub(super) fn is_street(link: &Link) -> bool {
     link.class < RoadClass::Trunk && link.speed_limit_m_s <= FASTEST_STREET_M_S
 }

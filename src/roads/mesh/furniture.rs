@@ -1,4 +1,4 @@
-//! What stands by a road or under it: signals, signs, street lamps and piers.
+//! Meshes the street furniture beside and under a road: signals, signs, street lamps and piers.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_8, TAU};
 
@@ -16,15 +16,15 @@ const HOUSING: Surface = Surface::matte(0x17191B);
 const SIGN_RED: Surface = Surface::matte(0xD0161C);
 const SIGN_WHITE: Surface = Surface::matte(0xF4F4F0);
 
-/// From the kerb to a pole.
+/// The distance from the kerb to a pole.
 const POLE_SETBACK_M: f64 = 0.55;
 const SIGN_HEIGHT_M: f32 = 2.5;
-/// High enough for a lorry to pass under the heads that hang from it.
+/// The height of a signal gantry, which lets a lorry pass under the signal heads.
 const GANTRY_HEIGHT_M: f32 = 5.6;
-/// From a signal head's middle to its face.
+/// The distance from a signal head's middle to its face.
 const HEAD_DEPTH_M: f32 = 0.2;
 
-/// Something modelled about its foot, with +x the way that it faces.
+/// A piece of street furniture, modelled with its foot at the origin and facing along +x.
 struct RoadFixture {
     foot: DVec3,
     facing: Vec2,
@@ -45,7 +45,8 @@ impl RoadFixture {
         self.mesh.lathe(from, (to - from).normalize(), &[(radius_m, 0.0), (radius_m, from.distance(to))], 5, STEEL);
     }
 
-    /// A flat shape in a sign's plane, anticlockwise from the front. Higher layers lie in front of lower.
+    /// Adds a flat polygon to a sign, with corners anticlockwise from the front. A higher `layer` lies in front of a
+    /// lower.
     fn plate(&mut self, corners: impl Iterator<Item = Vec2>, layer: u8, surface: Surface) {
         let place = |corner: Vec2| vec3(0.06 + 0.006 * f32::from(layer), corner.x, SIGN_HEIGHT_M + corner.y);
         self.mesh.face(&corners.map(place).collect::<Vec<_>>(), surface);
@@ -90,7 +91,7 @@ pub(super) fn add_signals_and_signs(context: &MeshContext, id: JunctionId, tile:
     }
 }
 
-/// A head on the pole for the kerb lane, and one over every lane.
+/// Builds a signal mast with one head on the pole for the kerb lane, and one head over every lane.
 fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, signals: &mut Vec<SignalHead>) {
     let network = context.network;
     let mut reach_m = 0.0;
@@ -118,7 +119,8 @@ fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, sign
     }
 }
 
-/// A lane that goes several ways shows the signal of those that do not cross oncoming traffic.
+/// The signal group that a lane's head shows. A lane with several turns shows the group that does not cross oncoming
+/// traffic.
 fn displayed_signal_group(context: &MeshContext, lane: &Lane) -> Option<SignalGroup> {
     lane.connectors.iter().map(|connector| context.network.connectors[connector].group).min_by_key(|group| group.bit())
 }
@@ -135,7 +137,7 @@ fn give_way_sign(sign: &mut RoadFixture) {
 }
 
 fn stop_sign(sign: &mut RoadFixture) {
-    /// The strokes of each letter, as boxes on a grid of three by five.
+    /// The strokes of the letters S, T, O and P, as boxes on a grid of three by five.
     const LETTERS: [&[[u8; 4]]; 4] = [
         &[[0, 0, 3, 1], [0, 2, 3, 3], [0, 4, 3, 5], [2, 1, 3, 2], [0, 3, 1, 4]],
         &[[0, 4, 3, 5], [1, 0, 2, 4]],
@@ -161,7 +163,7 @@ fn stop_sign(sign: &mut RoadFixture) {
 }
 
 pub(super) fn street_lamp(context: &MeshContext, kerb: KerbPoint, character: f32, tile: &mut RoadTile) {
-    /// `street_lamps.wgsl` knows the height of the lantern.
+    /// The height of a lamp post. `street_lamps.wgsl` assumes the same height for the lantern.
     const HEIGHT_M: f32 = 7.4;
     let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
     let overhead = |rise_m: f64| context.carriageways.is_road(foot + DVec3::Z * rise_m);
@@ -180,7 +182,7 @@ pub(super) fn street_lamp(context: &MeshContext, kerb: KerbPoint, character: f32
     lamp.add_to_tile(tile);
 }
 
-/// A column with a cross-head under a point of a deck, unless it would stand on a road.
+/// Adds a pier with a cross-head under a point of a bridge deck, unless the pier would stand on a road.
 pub(super) fn pier(context: &MeshContext, deck: DVec3, direction: DVec2, half_width_m: f64, tile: &mut RoadTile) {
     let half = vec2(0.5, (half_width_m * 0.4) as f32);
     let margin = half.as_dvec2() + 1.0;
@@ -191,7 +193,7 @@ pub(super) fn pier(context: &MeshContext, deck: DVec3, direction: DVec2, half_wi
         return;
     }
     let mut pier = RoadFixture::new(top, direction);
-    // A tall pier is stouter, and goes deeper, since the slope that it stands on is steeper.
+    // A tall pier is thicker and goes deeper, since it tends to stand on a steeper slope.
     let half = half.with_x(half.x + (height_m / 60.0).min(0.8));
     pier.mesh.cuboid(half.extend(-0.8), (-half).extend(-height_m * 1.15 - 3.0), CONCRETE.shaded(1.08));
     let head = vec2(half.x + 0.15, half_width_m as f32 * 0.85);

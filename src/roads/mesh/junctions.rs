@@ -1,4 +1,4 @@
-//! A junction's surface with its kerbs and crossings.
+//! Meshes a junction: its surface, kerbs and zebra crossings.
 
 use earcut::Earcut;
 use glam::{DVec2, DVec3};
@@ -12,11 +12,11 @@ use super::{furniture, tunnels};
 use crate::geom::{Polyline, Support, TileDetail};
 use crate::roads::network::{Arm, EdgeId, Junction, JunctionId, JunctionKind};
 
-/// What is painted in a junction is a second skin of asphalt, this far above the first.
+/// Paint in a junction is a second layer of surface, this far above the asphalt.
 const OVERLAY_M: f64 = 0.006;
 /// A zebra crossing lies between these distances inside an arm's mouth.
 const CROSSING_M: [f64; 2] = [0.7, 3.3];
-/// And an edge line between these inside a kerb, as `markings.wgsl` draws it.
+/// An edge line lies between these distances inside a kerb, matching the line that `markings.wgsl` draws on links.
 const EDGE_LINE_M: [f64; 2] = [0.3, 0.18];
 
 pub(super) fn build(context: &MeshContext, id: JunctionId, tile: &mut RoadTile) {
@@ -79,7 +79,8 @@ fn surface(context: &MeshContext, junction: &Junction, tile: &mut RoadTile) {
     }
 }
 
-/// Its ends are square with the arms, to meet their borders.
+/// The points of a junction's kerb with their outward directions. The two ends are square to the arms, to meet the
+/// links' borders.
 fn kerb_points(kerb: &[DVec3], from: &Arm, to: &Arm) -> Vec<KerbPoint> {
     let line = Polyline::new(kerb.to_vec());
     let last = line.points().len() - 1;
@@ -93,7 +94,7 @@ fn kerb_points(kerb: &[DVec3], from: &Arm, to: &Arm) -> Vec<KerbPoint> {
         .collect()
 }
 
-/// Carries the arms' edge lines along a kerb, except where that lies on another road.
+/// Continues the arms' edge lines along a kerb, except where the kerb lies on another road.
 fn edge_line(context: &MeshContext, kerb: &[KerbPoint], tile: &mut RoadTile) {
     let is_free = |at: &KerbPoint| !context.carriageways.is_road(shifted(at.position, at.outward, 0.4));
     let cross_section = |at: &KerbPoint| CrossSection {
@@ -105,7 +106,7 @@ fn edge_line(context: &MeshContext, kerb: &[KerbPoint], tile: &mut RoadTile) {
     }
 }
 
-/// Carries the lane lines round a corner whose two arms have the same lanes.
+/// Continues the lane lines through a corner junction whose two arms have the same lanes.
 fn lane_lines_round_bend(context: &MeshContext, junction: &Junction, [from, to]: [&Arm; 2], tile: &mut RoadTile) {
     let count = |edge: Option<EdgeId>| edge.map_or(0, |edge| context.network.ways[edge].lanes.len() as u8);
     let lanes = [count(from.incoming), count(from.outgoing)];

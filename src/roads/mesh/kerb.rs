@@ -10,7 +10,7 @@ pub(super) const KERB_HEIGHT_M: f64 = 0.12;
 pub(super) const DECK_DEPTH_M: f64 = 1.0;
 pub(super) const CONCRETE: Surface = Surface::matte(0x9A978F);
 
-/// A point on the edge of a carriageway. In a list of them, the carriageway is on the left.
+/// A point on the side of a carriageway. Along a list of these points, the carriageway lies on the left.
 #[derive(Clone, Copy)]
 pub(super) struct KerbPoint {
     pub position: DVec3,
@@ -18,7 +18,8 @@ pub(super) struct KerbPoint {
     pub along_m: f64,
 }
 
-/// `side` is in half widths to the left.
+/// The point beside a link's centre-line point `at`. `side` is the offset to the left, in half widths of the
+/// carriageway.
 pub(super) fn kerb_point(link: &Link, at: usize, side: f64) -> KerbPoint {
     let outward = link.centre.tangent(at).perp() * side;
     let position = shifted(link.centre.points()[at], outward, link.half_width_m(at));

@@ -1,4 +1,4 @@
-//! A link's carriageway with its borders, and its deck, piers, tube and lamps.
+//! Meshes a link: its carriageway and borders, with any bridge deck, piers, tunnel and street lamps.
 
 use std::ops::RangeInclusive;
 
@@ -14,15 +14,15 @@ use crate::geom::Support;
 use crate::roads::network::{Link, LinkId};
 use crate::roads::{Network, RoadClass};
 
-/// A link is cut into runs of about this length at most, so that each belongs to a tile.
+/// A link is cut into parts of about this length at most, so that each part can belong to one tile.
 const MAX_PART_M: f64 = 72.0;
 const PIER_SPACING_M: f64 = 24.0;
-/// Higher than this, a viaduct has only every other pier.
+/// A viaduct that is higher than this has only every other pier.
 const LONG_SPANS_ABOVE_M: f64 = 16.0;
 const LAMP_SPACING_M: f64 = 34.0;
 const SIDE_STREET_LAMP_SPACING_M: f64 = 44.0;
 
-/// A part of a link that meets the land in one way.
+/// A part of a link with a single kind of support: on the ground, on a deck or in a tunnel.
 pub(super) struct LinkPart {
     pub link: LinkId,
     pub points: RangeInclusive<usize>,
@@ -53,7 +53,7 @@ impl LinkPart {
             return;
         }
         let kept = context.decimated(&self.points.clone().collect::<Vec<_>>(), |at| link.centre.points()[at].z);
-        // From afar an open road would be thinner than a pixel, and lost among the fields.
+        // A distant country road is drawn wider, since it would be thinner than a pixel and lost among the fields.
         let width_exaggeration =
             if is_street(link) || link.lanes_backward == 0 { 1.0 } else { context.width_exaggeration };
         let [mut left, right] = [width_exaggeration, -width_exaggeration]
@@ -122,7 +122,8 @@ impl LinkPart {
         }
     }
 
-    /// Wherever it is the last or the first in a tunnel, or comes up to a junction that is in one.
+    /// Adds a portal at each end of this part where the road passes into or out of a tunnel, including a junction in a
+    /// tunnel.
     fn portals(&self, context: &MeshContext, link: &Link, tile: &mut RoadTile) {
         let (first, last) = (*self.points.start(), *self.points.end());
         let segments = [first.checked_sub(1), (last + 1 < link.support.len()).then_some(last)];
@@ -144,7 +145,8 @@ impl LinkPart {
         }
     }
 
-    /// Of the link's points that are nearest to an even spacing, with half a space at each end, those in this run.
+    /// Spaces points evenly along the whole link, with half a space at each end. Yields the number and the centre-line
+    /// index of each point that lies in this part.
     fn evenly_spaced_points(&self, link: &Link, spacing_m: f64) -> impl Iterator<Item = (u32, usize)> {
         let count = (link.centre.length_m() / spacing_m).round();
         let last = (link.centre.points().len() - 1) as f64;

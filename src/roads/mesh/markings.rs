@@ -1,4 +1,4 @@
-//! What is painted on a stretch of carriageway, packed for `roads.wgsl`.
+//! Packs the road markings of a stretch of carriageway into the bits that `roads.wgsl` reads.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -19,7 +19,7 @@ const MAX_ARROW_LANES: usize = 8;
 const ARROW_LEFT: u32 = 1;
 const ARROW_STRAIGHT: u32 = 2;
 const ARROW_RIGHT: u32 = 4;
-/// A lane needs this much room behind its stop line for an arrow.
+/// A lane gets a turn arrow only if it has this much room behind its stop line.
 const ARROW_ROOM_M: f32 = 16.0;
 
 #[repr(C)]
@@ -29,8 +29,8 @@ pub(super) struct Markings {
     lanes_backward: u8,
     flags: u8,
     padding: u8,
-    /// For the end that forward traffic comes to, then the other: the kind of line, how far back it lies, and three
-    /// bits of arrow for each lane from the kerb.
+    /// The markings at the end of the forward lanes, and at the end of the backward lanes. Each packs the kind of line,
+    /// the line's setback, and three bits of arrow for each lane from the kerb.
     ends: [u32; 2],
 }
 
@@ -42,7 +42,7 @@ impl Markings {
         }
     }
 
-    /// Lane lines alone, in the manner of a link.
+    /// Markings with lane lines in the style of `link`, and with no stop lines or arrows.
     pub(super) fn of_lanes(network: &Network, link: &Link, [lanes_forward, lanes_backward]: [u8; 2]) -> Self {
         let flag = |flag: u8, set: bool| if set { flag } else { 0 };
         let flags = flag(EDGE_LINES, has_edge_lines(link)) | flag(KEEPS_LEFT, network.drive_on == Side::Left);
@@ -54,7 +54,8 @@ pub(super) fn has_edge_lines(link: &Link) -> bool {
     !is_street(link) || link.class >= RoadClass::Secondary
 }
 
-/// How far short of a way's end its line lies: as far forward as any of its lanes lets a vehicle stand.
+/// The distance from an edge's painted line to the edge's end. The line is at the foremost stop line of the edge's
+/// lanes.
 pub(super) fn setback_m(network: &Network, edge: EdgeId) -> f32 {
     let lanes = network.ways[edge].lanes.iter().map(|lane| &network.lanes[lane]);
     lanes.map(|lane| (lane.path.length_m - lane.stop_m).max(0.0)).fold(f32::MAX, f32::min)
@@ -96,14 +97,14 @@ mod tests {
     }
 
     #[test]
-    fn lines_follow_the_control() {
+    fn signals_get_stop_lines_and_minor_arms_get_give_way_lines() {
         let count = |control, line| painted_ends(control).iter().filter(|end| *end & 3 == line).count();
         assert_eq!([count(Control::Signals, STOP_LINE), count(Control::Signals, GIVE_WAY_LINE)], [4, 0]);
         assert_eq!([count(Control::Priority, STOP_LINE), count(Control::Priority, GIVE_WAY_LINE)], [0, 2]);
     }
 
     #[test]
-    fn the_kerb_lane_points_right_and_the_inner_one_left() {
+    fn the_kerb_lane_has_a_right_arrow_and_the_inner_lane_a_left_arrow() {
         let arrows =
             painted_ends(Control::Signals).into_iter().map(|end| end >> ARROWS_SHIFT).filter(|&bits| bits != 0);
         let turns: Vec<u32> = arrows.map(|bits| bits & !(ARROW_STRAIGHT | ARROW_STRAIGHT << 3)).collect();

@@ -1,7 +1,7 @@
-//! A network as plain triangles, a tile at a time.
+//! Turns a network into plain triangles, one tile at a time.
 //!
-//! Road markings have no triangles of their own: a vertex says where it is on its link and what is painted there, and
-//! the shader draws the lines, so they are sharp at any distance and never fight the asphalt for depth.
+//! Road markings have no triangles of their own. A vertex says where it lies on its link and what is painted there, and
+//! the shader draws the lines, so they are sharp at any distance and never z-fight with the asphalt.
 
 mod carriageway_index;
 mod context;
@@ -24,11 +24,11 @@ pub(crate) use self::tile::{RoadTile, RoadVertex, SignalHead, StreetLamp, Surfac
 use super::network::{JunctionId, Network};
 use crate::geom::{Filing, TileKey};
 
-/// For each level of tile: of every this many points of a line, one is kept.
+/// For each tile level, the decimation of lines: one point in this many is kept.
 const STRIDES: [usize; TileKey::ROOT_LEVEL as usize + 1] = [1, 2, 3, 5, 8, 12];
-/// And how many times its true width an open road is drawn.
+/// For each tile level, the factor by which a country road is drawn wider than it is.
 const WIDTH_EXAGGERATION: [f64; TileKey::ROOT_LEVEL as usize + 1] = [1.0, 1.0, 1.0, 1.17, 1.4, 2.0];
-/// Coarser tiles have only carriageways and bridges.
+/// The coarsest tile level that has pavements, shoulders and tunnels. Coarser tiles have only carriageways and bridges.
 const COARSEST_BORDERED_LEVEL: u8 = 2;
 
 enum RoadPart {
@@ -36,7 +36,7 @@ enum RoadPart {
     Junction(JunctionId),
 }
 
-/// Which parts of a network belong to which tile.
+/// The link parts and junctions of a network, filed by the tile that meshes each.
 // RENAME: RoadPlan -> RoadTileIndex
 pub(crate) struct RoadPlan(Filing<RoadPart>);
 

@@ -1,4 +1,5 @@
-//! What borders a carriageway: a pavement or a shoulder with any retaining wall and barrier, or a deck's parapet.
+//! Meshes the border of a carriageway: a pavement or a shoulder with any retaining wall and barrier, or a bridge's
+//! parapet.
 
 use glam::DVec3;
 
@@ -11,15 +12,15 @@ use crate::geom::{Material, Support, Surface, TileDetail};
 const PAVEMENT_M: f64 = 2.2;
 const SHOULDER_M: f64 = 0.6;
 const BANK_M: f64 = 0.45;
-/// A bank runs at least this far below the carriageway, which takes it into the land.
+/// A bank runs at least this far below the carriageway, so that it ends inside the land.
 const BANK_DROP_M: f64 = 0.22;
-/// A wall goes this far into the land, which may be drawn more coarsely than it was asked about.
+/// A retaining wall goes this far into the land, since the land may be drawn more coarsely than it was sampled.
 const FOOTING_M: f64 = 2.0;
-/// There is a barrier where the land is this much lower, at the foot of the bank or a little way beyond.
+/// A border gets a barrier where the land is this much lower, at the foot of the bank or within [`GUARDED_WITHIN_M`].
 const GUARDED_DROP_M: f64 = 1.4;
 const GUARDED_WITHIN_M: f64 = 5.5;
 const RAIL: Surface = Surface::new(Material::Metal, 0xB4B8BA);
-/// Where another road is near, a border narrows by steps of this much.
+/// Where another road is near, a border narrows in steps of this width.
 const PROBE_M: f64 = 0.55;
 
 const PARAPET_HEIGHT_M: f64 = 0.95;
@@ -45,7 +46,7 @@ impl RoadBorder {
         }
     }
 
-    /// Its width and its height above the carriageway.
+    /// The border's width, and its height above the carriageway.
     fn size_m(self) -> (f64, f64) {
         match self {
             Self::Pavement => (PAVEMENT_M, KERB_HEIGHT_M),
@@ -55,11 +56,13 @@ impl RoadBorder {
     }
 }
 
-/// A border's section, from the carriageway outward: the foot and top of its inner face, its back, and its toe.
+/// A cross-section of a border. Its corners, from the carriageway outward, are the foot and the top of the inner face,
+/// the back, and the toe.
 #[derive(Clone, Copy)]
 struct BorderProfile {
     corners: [DVec3; 4],
-    /// From the toe down to the land, where a lower road has had that cut away.
+    /// The height of the retaining wall from the toe down to the land, where the land has been cut away for a lower
+    /// road.
     wall_m: f64,
     is_guarded: bool,
     along_m: f64,
@@ -95,7 +98,7 @@ fn cross_sections(profiles: &[BorderProfile], ends: impl Fn(&BorderProfile) -> [
     profiles.iter().map(|at| CrossSection { ends: ends(at), along_m: at.along_m }).collect()
 }
 
-/// The longest runs in which something holds of each section and the next.
+/// Splits profiles into the longest runs in which `holds` is true of each profile and the next.
 fn runs_where(
     profiles: &[BorderProfile],
     holds: impl FnMut(&BorderProfile, &BorderProfile) -> bool,
@@ -103,7 +106,7 @@ fn runs_where(
     profiles.chunk_by(holds).filter(|run| run.len() > 1)
 }
 
-/// The retaining wall carried up, behind the pavement.
+/// Continues a retaining wall upward behind a pavement, as a low barrier.
 fn low_wall(profiles: &[BorderProfile], tile: &mut RoadTile) {
     let outline = |BorderProfile { corners: [_, _, back, toe], .. }: &BorderProfile| {
         [*back, *back + DVec3::Z * 0.75, toe.with_z(back.z + 0.75), *toe]

@@ -1,10 +1,12 @@
+//! Tests of the road meshes, by looking at which triangles lie over chosen points.
+
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
 
 use super::tile::RoadFinish;
 use super::*;
 use crate::roads::{Control, Road, RoadClass, Shape, Side};
 
-/// A main road with two lanes each way, and a street that crosses it at some height.
+/// Builds a main road with two lanes each way, and a street that crosses it at `street_height_m`.
 pub(super) fn crossroads(control: Control, street_height_m: f64) -> Network {
     let drawn = |points: &[DVec3]| Road::new(Shape::Drawn { points: points.to_vec(), closed: false });
     let main = drawn(&[dvec3(-200.0, -30.0, 0.0), dvec3(0.0, 0.0, 0.0), dvec3(200.0, -20.0, 0.0)]);
@@ -13,7 +15,7 @@ pub(super) fn crossroads(control: Control, street_height_m: f64) -> Network {
     Network::build(&[main, street], Side::Right, control, &|_| 0.0).unwrap()
 }
 
-/// Every tile of a level, over level land.
+/// Meshes every tile of one level round the origin, over level land.
 fn tiles(network: &Network, level: u8) -> Vec<RoadTile> {
     let plan = RoadPlan::new(network);
     let keys = TileKey::containing(level, DVec2::ZERO).with_neighbours(2);
@@ -23,7 +25,7 @@ fn tiles(network: &Network, level: u8) -> Vec<RoadTile> {
     .collect()
 }
 
-/// The finish and height of every upward face over a point.
+/// The finish and the height of every upward-facing triangle over a point.
 fn surfaces_over(tiles: &[RoadTile], point: DVec2) -> Vec<(u8, f64)> {
     let mut found = Vec::new();
     for tile in tiles {
@@ -65,7 +67,7 @@ fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
 fn every_lane_into_signals_has_a_head_that_faces_its_traffic() {
     let network = crossroads(Control::Signals, 0.0);
     let heads: Vec<_> = tiles(&network, 0).into_iter().flat_map(|tile| tile.signals).collect();
-    // Six lanes, and a pole on each of four arms.
+    // There is a head over each of six lanes, and a head on the pole of each of four arms.
     assert_eq!(heads.len(), 10);
     assert!(heads.iter().all(|head| head.facing.as_dvec2().dot(head.position.xy().normalize()) > 0.6));
     assert!(tiles(&crossroads(Control::Priority, 0.0), 0).iter().all(|tile| tile.signals.is_empty()));

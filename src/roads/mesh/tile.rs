@@ -1,4 +1,4 @@
-//! The vertices of road surfaces, and the tiles that they are gathered in.
+//! The vertices of road surfaces, and the tile that gathers them with the road's structures, signals and lamps.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
@@ -7,21 +7,21 @@ use super::markings::Markings;
 use crate::geom::{Mesh, Surface};
 use crate::roads::network::SignalGroup;
 
-/// Added to a finish in a tunnel.
+/// The flag that is added to a vertex's finish if the vertex lies in a tunnel.
 const IN_TUNNEL_FLAG: u8 = 64;
 
-/// What a surface is made of. `roads.wgsl` knows these by number.
+/// The material of a road surface. `roads.wgsl` uses the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(super) enum RoadFinish {
-    /// Asphalt with [`Markings`].
+    /// Asphalt on which the shader draws [`Markings`].
     Lanes = 0,
     Asphalt = 1,
     Crossing = 2,
     Paint = 3,
     Kerb = 4,
     Pavement = 5,
-    /// The slope from the road's edge down to the land.
+    /// The slope from the side of the road down to the land.
     Bank = 6,
     /// The masonry of a retaining wall.
     Wall = 7,
@@ -30,13 +30,13 @@ pub(super) enum RoadFinish {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct RoadVertex {
-    /// From the tile's origin.
+    /// The position relative to the tile's origin.
     pub position: Vec3,
     pub(super) normal: [i8; 3],
     pub(super) finish: u8,
-    /// Metres across and along the strip that it is part of.
+    /// The vertex's position across and along its strip, in metres.
     pub(super) at_m: Vec2,
-    /// That strip's width here, and its length.
+    /// The strip's width at this vertex, and the strip's whole length.
     pub(super) size_m: Vec2,
     pub(super) markings: Markings,
 }
@@ -46,7 +46,8 @@ pub(crate) struct RoadVertex {
 pub(crate) struct Surfaces {
     pub vertices: Vec<RoadVertex>,
     pub indices: Vec<u32>,
-    /// Those that light them at night, however far off. Only near tiles have their posts.
+    /// The lamps that light these surfaces at night, at every level of detail. Only near tiles also mesh the lamp
+    /// posts.
     pub lamps: Vec<StreetLamp>,
 }
 
@@ -54,23 +55,23 @@ pub(crate) struct Surfaces {
 pub(crate) struct RoadTile {
     pub origin: DVec3,
     pub surfaces: Surfaces,
-    /// Decks, piers, tunnels, poles and signs.
+    /// The mesh of decks, piers, tunnels, poles and signs.
     pub structures: Mesh,
-    /// Their housings are among the structures; their lamps change, and are left to the renderer.
+    /// The signal heads. Their housings are part of `structures`, and the renderer draws their changing lamps.
     pub signals: Vec<SignalHead>,
-    /// Whether what is now being added lies in a tunnel.
+    /// Whether the surfaces that are now being added lie in a tunnel.
     pub(super) in_tunnel: bool,
 }
 
-/// Three lamps, one above another.
+/// A traffic signal head: three lamps, one above another.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SignalHead {
-    /// The centre of its junction.
+    /// The centre of the junction that the signal controls.
     pub junction: DVec3,
     pub group: SignalGroup,
-    /// The middle lamp.
+    /// The position of the middle lamp.
     pub position: DVec3,
-    /// Toward the traffic that it governs.
+    /// The direction toward the traffic that the signal controls.
     pub facing: Vec2,
 }
 
@@ -80,24 +81,25 @@ impl SignalHead {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StreetLamp {
-    /// Where the light comes from.
+    /// The position of the light source.
     pub lantern: DVec3,
-    /// From its post toward the road.
+    /// The direction from the lamp's post toward the road.
     pub facing: Vec2,
-    /// From 0 to 1, and the same along a street: what kind of light it gives.
+    /// A number from 0 to 1 that selects the colour of the light, and is the same along a street. Lower numbers are
+    /// warmer.
     // RENAME: character -> light_kind
     pub character: f32,
 }
 
-/// One line across a strip.
+/// A line across a strip of road surface.
 #[derive(Clone, Copy)]
 pub(super) struct CrossSection {
-    /// Left then right, seen from above and looking along the strip.
+    /// The left end and the right end, seen from above and looking along the strip.
     pub ends: [DVec3; 2],
     pub along_m: f64,
 }
 
-/// What a whole strip has in common.
+/// The properties that all the vertices of a strip share.
 #[derive(Clone, Copy)]
 pub(super) struct StripStyle {
     pub finish: RoadFinish,
@@ -116,7 +118,7 @@ impl RoadTile {
         Self { origin, ..Self::default() }
     }
 
-    /// Like a strip, but of a structure.
+    /// Adds a strip between cross-sections to the mesh of structures.
     pub(super) fn add_structure_strip(&mut self, cross_sections: &[CrossSection], surface: Surface) {
         let rows: Vec<_> = cross_sections
             .iter()
@@ -151,7 +153,7 @@ impl RoadTile {
         }
     }
 
-    /// Level asphalt, from points and the anticlockwise triangles between them.
+    /// Adds level asphalt, given as points and the anticlockwise triangles between them.
     pub(super) fn add_level_asphalt(&mut self, points: &[DVec3], triangles: &[u32]) {
         let (origin, in_tunnel, surfaces) = (self.origin, self.in_tunnel, &mut self.surfaces);
         let first = surfaces.vertices.len() as u32;
@@ -163,9 +165,9 @@ impl RoadTile {
 }
 
 impl Surfaces {
-    /// In flat colours, without the markings that the shader draws.
+    /// Converts the surfaces to a mesh in flat colours, without the markings that the shader draws.
     pub(crate) fn plain_mesh(&self) -> Mesh {
-        /// By [`RoadFinish`].
+        /// The colour of each [`RoadFinish`].
         const COLOURS: [u32; 8] = [0x4A4B50, 0x4A4B50, 0x77787C, 0xE4E4DE, 0xB4B2AA, 0xA6A298, 0x68843E, 0x9A958A];
         let mut mesh = Mesh { indices: self.indices.clone(), ..Mesh::default() };
         for vertex in &self.vertices {

@@ -1,4 +1,4 @@
-//! A tunnel's lining, lamps and portals. The lamps' light is in the colours of the lining's vertices.
+//! Meshes a tunnel's lining, lamps and portals. The lamps' light is baked into the colours of the lining's vertices.
 
 use std::f64::consts::TAU;
 
@@ -9,7 +9,7 @@ use super::kerb::{CONCRETE, KERB_HEIGHT_M, KerbPoint, shifted};
 use super::tile::{CrossSection, RoadTile};
 use crate::geom::{Material, Quad, Surface, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 
-/// `roads.wgsl` has the same, for the pools of light on the floor.
+/// The spacing of tunnel lamps. `roads.wgsl` uses the same spacing for the pools of light on the floor.
 const LAMP_SPACING_M: f64 = 12.0;
 const ROOF_TOP_M: f64 = TUNNEL_HEIGHT_M + 0.16;
 const OUTER_WALL_M: f64 = TUNNEL_MARGIN_M + 0.6;
@@ -17,7 +17,8 @@ const CEILING: Surface = Surface::new(Material::Lamplit, 0x665A48);
 const LAMP: Surface = Surface::new(Material::HeadLamp, 0xFFE9BE);
 const PORTAL: Surface = Surface::matte(0x9C9486);
 
-/// Metres out from the carriageway and up from it, from the kerb to the ceiling, with the colour of the band above each.
+/// The profile of the lining, from the kerb to the ceiling. Each entry is the distance out from the carriageway and the
+/// height above it, in metres, and the colour of the band above that point.
 const LINING: [(f64, f64, u32); 8] = [
     (0.0, 0.0, 0xA89C88),
     (0.0, KERB_HEIGHT_M, 0x887C6A),
@@ -28,10 +29,10 @@ const LINING: [(f64, f64, u32); 8] = [
     (TUNNEL_MARGIN_M * 0.5, 4.3, 0x6E624C),
     (0.0, TUNNEL_HEIGHT_M, 0),
 ];
-/// Walls go this far into the land.
+/// A tunnel's outer walls go this far into the land.
 const FOOTING_M: f64 = 2.5;
 
-/// One side. Toward another carriageway there is no wall, and only the roof carries on.
+/// Meshes one side of a tunnel. Toward another carriageway there is no wall, and only the roof continues.
 pub(super) fn wall(context: &MeshContext, kerb_line: &[KerbPoint], tile: &mut RoadTile) {
     let is_open =
         |point: &KerbPoint| context.carriageways.is_road(shifted(point.position, point.outward, OUTER_WALL_M));
@@ -56,7 +57,7 @@ pub(super) fn wall(context: &MeshContext, kerb_line: &[KerbPoint], tile: &mut Ro
         }
         tile.add_structure_strip(&band((0.0, ROOF_TOP_M), (OUTER_WALL_M, ROOF_TOP_M)), CONCRETE);
         if !open {
-            // The outside shows where the land falls away.
+            // The outer wall is meshed too, since it shows where the land falls away.
             let mut shell = band((OUTER_WALL_M, ROOF_TOP_M), (OUTER_WALL_M, 0.0));
             shell
                 .iter_mut()
@@ -89,7 +90,8 @@ pub(super) fn roof_over_link(cross_sections: &[CrossSection], tile: &mut RoadTil
     }
 }
 
-/// `triangles` are the floor's, anticlockwise from above.
+/// Adds the ceiling, roof and lamp of a junction in a tunnel. `triangles` are those of the floor, anticlockwise from
+/// above.
 pub(super) fn roof_over_junction(triangles: impl Iterator<Item = [DVec3; 3]>, centre: DVec3, tile: &mut RoadTile) {
     for [a, b, c] in triangles {
         let [ceiling, roof] = [([c, b, a], TUNNEL_HEIGHT_M), ([a, b, c], ROOF_TOP_M)]
@@ -100,12 +102,12 @@ pub(super) fn roof_over_junction(triangles: impl Iterator<Item = [DVec3; 3]>, ce
     lamp(centre + DVec3::Z * TUNNEL_HEIGHT_M, DVec2::X, tile);
 }
 
-/// A headwall round the mouth, which faces `outward`, with a wing on each side that has room for one.
+/// Adds a headwall round a tunnel mouth that faces `outward`, with a wing wall on each side that has room for one.
 pub(super) fn portal(context: &MeshContext, floor: DVec3, outward: DVec2, half_width_m: f64, tile: &mut RoadTile) {
     const WING_M: f64 = 3.6;
     const THICKNESS_M: f32 = 0.9;
     let at = |aside_m: f64, up_m: f64| shifted(floor, outward.perp(), aside_m) + DVec3::Z * up_m;
-    // Under a road there is no room for more than the roof.
+    // Under another road, the headwall has no room to rise above the tunnel's roof.
     let top_m = if context.carriageways.is_road(at(0.0, ROOF_TOP_M + 2.0)) { ROOF_TOP_M } else { ROOF_TOP_M + 1.3 };
     let mut block = |corners: [(f64, f64); 4], surface: Surface, thickness_m: f32| {
         let back = Quad(corners.map(|(aside_m, up_m)| tile.to_local(at(aside_m, up_m))));
@@ -154,12 +156,12 @@ pub(super) fn portal(context: &MeshContext, floor: DVec3, outward: DVec2, half_w
     }
 }
 
-/// How far below a point of the floor its wall must reach.
+/// The depth below a point of the tunnel's floor that its wall must reach to end inside the land.
 fn footing_m(context: &MeshContext, floor: DVec3) -> f64 {
     (context.height_above_land_m(floor) + FOOTING_M).max(0.3)
 }
 
-/// A band that is brightest beside each lamp.
+/// Adds a strip of lining whose colour is brightest beside each lamp.
 fn add_lit_strip(cross_sections: &[CrossSection], surface: Surface, tile: &mut RoadTile) {
     let first = tile.structures.vertices.len();
     tile.add_structure_strip(cross_sections, surface);

@@ -1,4 +1,4 @@
-//! Where links meet: the arms, the movements between them, and who must keep clear of whom.
+//! Junctions: their arms, the connectors and movements between the arms, and the conflicts between the connectors.
 
 use std::sync::Arc;
 
@@ -10,11 +10,11 @@ use crate::roads::{AccessMask, Side, Size, Turn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum JunctionKind {
-    /// One arm: a turning circle, or the map's edge on a one-way road.
+    /// A junction of one arm: a turning circle, or the end of a road at the map's border.
     DeadEnd,
-    /// Two arms: a corner, or a change in the lanes or the limit.
+    /// A junction of two arms: a corner, or a change in the lanes or the speed limit.
     Bend,
-    /// One-way roads that join or part at a shallow angle; vehicles take turns.
+    /// One-way roads that join or part at a shallow angle, where vehicles take turns.
     Merge,
     Priority,
     AllWayStop,
@@ -36,7 +36,7 @@ impl JunctionKind {
     }
 }
 
-/// What traffic arriving on an arm faces.
+/// The sign or signal that traffic faces when it arrives at a junction on one arm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 // RENAME: Approach -> ApproachControl
 pub(crate) enum Approach {
@@ -50,9 +50,9 @@ pub(crate) enum Approach {
 #[derive(Clone, Debug)]
 pub(crate) struct Arm {
     pub link: LinkId,
-    /// The end of the link's centre line.
+    /// The end of the link's centre line, where the junction's surface begins.
     pub mouth: DVec3,
-    /// Away from the junction.
+    /// The unit direction along the link, away from the junction.
     pub outward: DVec2,
     pub half_width_m: f64,
     pub incoming: Option<EdgeId>,
@@ -60,14 +60,15 @@ pub(crate) struct Arm {
     pub approach: Approach,
 }
 
-/// The connectors that one signal head governs.
+/// The number of a set of connectors that one signal head controls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct SignalGroup(u8);
 
 impl SignalGroup {
-    /// Each arm has two groups: the turns across oncoming traffic, and the rest.
+    /// The group of one arm's turns across oncoming traffic, or the group of all the arm's other turns.
     pub(crate) fn new(arm: usize, across_oncoming: bool) -> Self {
-        // Past 32 arms groups are shared, which costs nothing in safety: that rests on the conflicts.
+        // Beyond 32 arms, groups are shared. Safety is unaffected, since it rests on the conflicts and not on the
+        // signals.
         Self((arm % 32 * 2) as u8 + u8::from(across_oncoming))
     }
 
@@ -77,36 +78,38 @@ impl SignalGroup {
     }
 }
 
-/// The groups that are green together, as [`SignalGroup::bit`]s.
+/// A signal phase: the groups that are green together, as a set of [`SignalGroup::bit`]s.
 #[derive(Clone, Copy, Debug, PartialEq)]
 // RENAME: Phase -> SignalPhase
 pub(crate) struct Phase {
     // RENAME: green -> green_groups
     pub green: u64,
-    /// Whether it exists only to protect turns across oncoming traffic that found no gap.
+    /// Whether the phase runs only on demand, to protect turns across oncoming traffic that found no gap.
     // RENAME: protects -> is_protected_turn
     pub protects: bool,
 }
 
+/// A place where links meet, with the connectors between their lanes.
 #[derive(Clone, Debug)]
 pub(crate) struct Junction {
-    /// The surface is level, at this height.
+    /// The junction's centre. The whole surface is level at this height.
     pub centre: DVec3,
     pub kind: JunctionKind,
-    /// Counter-clockwise.
+    /// The junction's arms, counter-clockwise.
     pub arms: Vec<Arm>,
-    /// The surface's edge from each arm's left corner (looking outward) to the next arm's right corner.
-    /// End to end they make its outline, counter-clockwise. Empty at the map's edge, and where too many roads meet.
+    /// The kerb from each arm's left corner (looking outward) to the next arm's right corner. End to end, the kerbs
+    /// outline the surface counter-clockwise. There are none at the map's border, or where too many roads meet.
     pub kerbs: Vec<Vec<DVec3>>,
     pub support: Support,
     pub connectors: IdRange<ConnectorId>,
     pub phases: Vec<Phase>,
-    /// Shared between junctions of the same shape.
+    /// The conflicts between the junction's connectors. Junctions of the same shape share one table.
     pub(in crate::roads) conflicts: Arc<ConflictTable>,
 }
 
 impl Junction {
-    /// What a vehicle on `later` must respect of one admitted before it on `earlier`, if their bodies can touch.
+    /// The conflict that a vehicle on `later` must respect with a vehicle admitted before it on `earlier`. `None` if
+    /// their bodies can never touch.
     #[inline]
     pub(crate) fn conflict(&self, later: (ConnectorId, Size), earlier: (ConnectorId, Size)) -> Option<Conflict> {
         let local = |(connector, size)| (self.connectors.offset_of(connector), size);
@@ -114,17 +117,19 @@ impl Junction {
     }
 }
 
-/// Positions are those of rear axles, in metres from the start of each one's connector.
+/// The zone in which two vehicles in a junction could touch. Each position is that of a rear axle, in metres from the
+/// start of that vehicle's connector.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Conflict {
-    /// Short of this, the later vehicle is out of the zone.
+    /// The later vehicle is outside the zone until it reaches this position.
     pub entry_m: f32,
-    /// Past this, the earlier vehicle has left it.
+    /// The earlier vehicle has left the zone once it passes this position.
     pub exit_m: f32,
-    /// The two never touch while the earlier one's position leads the later one's by this much.
+    /// The two vehicles never touch while the earlier vehicle's position exceeds the later vehicle's by this much.
     pub lead_m: f32,
 }
 
+/// The conflict, if any, for each ordered pair of one junction's connectors and each pair of envelope sizes.
 #[derive(Debug, Default)]
 pub(in crate::roads) struct ConflictTable {
     connectors: usize,
@@ -147,14 +152,14 @@ impl ConflictTable {
     }
 }
 
-/// A turn from one way to another, whatever the lanes: an edge of the graph that routes are found on.
+/// A turn from one edge into another, by any of their lanes. Routes are made of edges and movements.
 #[derive(Clone, Debug)]
 pub(crate) struct Movement {
     pub to: EdgeId,
     pub junction: JunctionId,
     pub turn: Turn,
     pub length_m: f32,
-    /// The time to drive it alone, with the usual wait at its sign or signal.
+    /// The time to make the turn on empty roads, including the typical wait at its sign or signal.
     pub free_flow_time_s: f32,
     /// The vehicle classes that may take this turn.
     pub access: AccessMask,
@@ -162,7 +167,8 @@ pub(crate) struct Movement {
     pub largest: Option<Size>, // TRANSITIONAL
 }
 
-/// Who gives way to whom: the lesser to the greater, and equals in order of arrival.
+/// A connector's right of way. A lower rank gives way to a higher rank, and equal ranks go in order of arrival.
+/// `Across` marks a turn across oncoming traffic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 // RENAME: Rank -> PriorityRank
 pub(crate) enum Rank {
@@ -180,12 +186,12 @@ pub(crate) struct Connector {
     pub from: LaneId,
     pub to: LaneId,
     pub junction: JunctionId,
-    /// Where its lane's stop line is, from its own start: zero or less.
+    /// The position of the entry lane's stop line, measured from the connector's start, so zero or negative.
     // RENAME: line_m -> stop_line_m
     pub line_m: f32,
-    /// The safe speed at its start.
+    /// The safe speed at the connector's start.
     pub entry_speed_m_s: f32,
-    /// The gap in priority traffic that a driver wants, if it must give way.
+    /// The gap in priority traffic that a driver needs before taking the connector, if the connector must give way.
     pub critical_gap_s: f32,
     pub turn: Turn,
     pub blinker: Option<Side>,

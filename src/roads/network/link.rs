@@ -1,4 +1,4 @@
-//! The road between two junctions: a link, its one or two directed ways, and their lanes.
+//! The road between two junctions: a link, its one or two directed edges, and their lanes.
 
 use glam::DVec3;
 
@@ -6,20 +6,21 @@ use super::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, MovementId, Path, R
 use crate::geom::{IdRange, Polyline, Support};
 use crate::roads::{AccessMask, RoadClass, Size};
 
+/// The carriageway between two junctions, with one edge for each direction that has lanes.
 #[derive(Clone, Debug)]
 pub(crate) struct Link {
     /// The middle of the carriageway, trimmed to where the junctions' surfaces end.
     pub centre: Polyline,
-    /// The length of its road before that trimming.
+    /// The length of the link's road before it was trimmed at the junctions.
     // RENAME: span_m -> untrimmed_length_m
     pub span_m: f64,
-    /// At each point of `centre`: lanes widen on bends, so that long vehicles stay within them.
+    /// The width of each lane at each point of `centre`. Lanes widen on bends, so that long vehicles stay within them.
     pub lane_width_m: Vec<f32>,
-    /// At each point of `centre`.
+    /// The way that the road meets the land at each point of `centre`: on the ground, on a deck or in a tunnel.
     pub support: Vec<Support>,
-    /// At the first and the last point.
+    /// The junctions at the first and the last point of `centre`.
     pub junctions: [JunctionId; 2],
-    /// Along the points.
+    /// The edge that runs in the order of the points of `centre`.
     pub forward: EdgeId,
     pub backward: Option<EdgeId>,
     pub lanes_forward: u8,
@@ -27,12 +28,13 @@ pub(crate) struct Link {
     pub class: RoadClass,
     pub speed_limit_m_s: f32,
     pub roundabout: bool,
-    /// Closed to general traffic.
+    /// Whether the link is closed to general traffic, so that it is drawn but never driven.
     pub private: bool,
-    /// By its scene: it can be driven off, and opened again.
+    /// Whether the scene closes the link. Vehicles already on a closed link can drive off, and the link can be
+    /// reopened.
     pub closed: bool,
     pub name: Option<String>,
-    /// As in [`crate::roads::Road`].
+    /// The link's share of the traffic for each metre of lane, copied from its road.
     // RENAME: busyness -> traffic_weight
     pub busyness: f32,
     /// Whether the link is a stub for a road of the neighbouring region. Other layers use `Network::real_links`.
@@ -41,12 +43,13 @@ pub(crate) struct Link {
 }
 
 impl Link {
-    /// At a point of `centre`.
+    /// Half the width of the carriageway at the point `index` of `centre`.
     pub(crate) fn half_width_m(&self, index: usize) -> f64 {
         f64::from(self.lanes_forward + self.lanes_backward) * f64::from(self.lane_width_m[index]) / 2.0
     }
 
-    /// Of the segment that starts at a point: a deck if either end is, and a tunnel if both are.
+    /// The support of the segment that starts at the point `index`: a deck if either end is on one, and a tunnel if
+    /// both ends are in one.
     pub(in crate::roads) fn segment_support(&self, index: usize) -> Support {
         match self.support[index..=index + 1] {
             [Support::Deck, _] | [_, Support::Deck] => Support::Deck,
@@ -67,56 +70,61 @@ impl Link {
     }
 }
 
-/// One direction of a link: what routes are made of.
+/// One direction of a link. A route is a list of edges.
 #[derive(Clone, Debug)]
 pub(crate) struct Edge {
     pub link: LinkId,
-    /// From the kerb inward.
+    /// The edge's lanes, from the kerb inward.
     pub lanes: IdRange<LaneId>,
-    /// The turns at its end.
+    /// The turns that can be made at the edge's end.
     pub movements: IdRange<MovementId>,
+    /// The edge in the other direction of the same link. A one-way link has none.
     pub opposite: Option<EdgeId>,
-    /// On the link's centre line.
+    /// The point of the link's centre line at which the edge starts.
     pub start: DVec3,
     pub length_m: f32,
-    /// The time to drive it alone.
+    /// The time to drive the edge on empty roads.
     // RENAME: free_time_s -> free_flow_time_s
     pub free_time_s: f32,
-    /// Whether trips drive in at its start and off at its end: at the map's edge, or where no turn joins it.
+    /// Whether trips drive in at the edge's start: at the map's border, or where no turn leads into the edge.
     pub is_entry: bool,
+    /// Whether trips drive off at the edge's end: at the map's border, or where no turn leaves the edge.
     pub is_exit: bool,
 }
 
-/// What most reviews read is in its first cache line.
+/// One lane of an edge. The fields that most driving decisions read come first, within one cache line.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(crate) struct Lane {
     pub path: Path,
     pub speed_limit_m_s: f32,
-    /// The stop line: a nose short of it is clear of everything that sweeps the junction ahead.
+    /// The position of the stop line. A vehicle whose nose is short of it is clear of every sweep in the junction
+    /// ahead.
     // RENAME: stop_m -> stop_line_m
     pub stop_m: f32,
-    /// A tail beyond this is clear of everything that sweeps the junction behind.
+    /// The position of the clear line. A vehicle whose tail is past it is clear of every sweep in the junction behind.
     // RENAME: clear_m -> clear_line_m
     pub clear_m: f32,
     // RENAME: way -> edge
     pub way: EdgeId,
-    /// The junction at its end.
+    /// The junction at the lane's end.
     pub junction: JunctionId,
+    /// The roundabout ring that the lane is part of, if vehicles may queue on that ring.
     pub ring: Option<RingId>,
-    /// 0 at the kerb.
+    /// The lane's number within its edge, counted from 0 at the kerb.
     pub index: u8,
     pub lanes_in_edge: u8,
     /// The vehicle classes that may drive the lane and can leave it at its end.
     pub access: AccessMask,
     #[deprecated(note = "use access: `largest >= Some(size)` is `access.allows(class)`, `is_some()` is `is_open()`")]
     pub largest: Option<Size>, // TRANSITIONAL
-    /// Whether it ends where lanes take turns to become one.
+    /// Whether the lane ends in a merge, where its vehicles take turns with those of another lane.
     pub merges: bool,
-    /// Whether it is crossed in one go however long it is, as a small roundabout is.
+    /// Whether vehicles may never queue on the lane, however long it is, as on a small roundabout.
     pub keep_clear: bool,
     pub connectors: IdRange<ConnectorId>,
-    /// The positions between which a vehicle may stop at the kerb, clear of other roads. None on a roundabout.
+    /// The positions between which a vehicle may stop at the kerb, clear of other roads. The range is empty on a
+    /// roundabout.
     // RENAME: open_kerb_m -> kerb_stop_range_m
     pub open_kerb_m: [f32; 2],
     /// The width of the lane, before any widening on bends.
@@ -124,7 +132,7 @@ pub(crate) struct Lane {
 }
 
 impl Lane {
-    /// The length of queue that it holds without blocking a junction.
+    /// The length of queue that the lane holds without blocking a junction.
     #[inline]
     pub(crate) fn capacity_m(&self) -> f32 {
         if self.keep_clear { 0.0 } else { self.stop_m - self.clear_m }

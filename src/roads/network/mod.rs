@@ -1,4 +1,4 @@
-//! What a network is: flat arrays with typed ids, never changed once built.
+//! The road network: flat arrays with typed ids, which never change once they are built.
 
 mod ids;
 mod junction;
@@ -127,19 +127,21 @@ impl Network {
         self.pieces.partition_point(|region| region.ways.indices().end <= edge.index())
     }
 
-    /// A junction's centre outlasts its id, which changes with every edit and every change of regions.
+    /// The signalled junction with this centre. A centre outlasts the junction's id, which changes with every edit and
+    /// change of regions.
     // RENAME: signals_at -> signalled_junction_at
     pub(crate) fn signals_at(&self, centre: DVec3) -> Option<JunctionId> {
         self.signalled_junctions.get(&centre.round().as_i64vec3()).copied()
     }
 
-    /// Not at the map's edge, nor at the far end of a stand-in.
+    /// Whether a junction has a surface to draw. A junction at the map's border or at the far end of a stub has none.
     pub(crate) fn has_surface(&self, junction: &Junction) -> bool {
         !junction.kerbs.is_empty() && junction.arms.iter().any(|arm| !self.links[arm.link].stand_in)
     }
 
-    /// The ways that a vehicle of this size can turn into at the end of `way`, each with the time that takes.
-    /// Restrictions that depend on how it got there are in [`RoutingGraph`].
+    /// The edges that all of `classes` can turn into at the end of `edge`, each with the time that the turn takes.
+    ///
+    /// Restrictions that depend on the route so far are ignored here. [`RoutingGraph`] applies them.
     #[inline]
     pub(crate) fn exits(&self, edge: EdgeId, classes: impl Into<AccessMask>) -> impl Iterator<Item = (EdgeId, f32)> {
         let (movements, classes) = (self.ways[edge].movements.iter().map(|id| &self.movements[id]), classes.into());
@@ -148,19 +150,19 @@ impl Network {
             .map(|movement| (movement.to, movement.free_flow_time_s))
     }
 
-    /// The junction at a way's start.
+    /// The junction at the start of an edge.
     pub(crate) fn junction_before(&self, edge: EdgeId) -> JunctionId {
         self.links[self.ways[edge].link].junctions_along(edge)[0]
     }
 
-    /// The lane beside this one in the same direction, toward the kerb or away from it.
+    /// The neighbouring lane in the same direction, toward the kerb or away from it.
     #[inline]
     pub(crate) fn lane_beside(&self, lane: LaneId, toward_kerb: bool) -> Option<LaneId> {
         let index = usize::from(self.lanes[lane].index);
         self.lanes_abreast(lane).get(if toward_kerb { index.checked_sub(1)? } else { index + 1 })
     }
 
-    /// The lanes of this one's way, without a look at the way.
+    /// All the lanes of a lane's edge. This reads only the lane, which saves a cache miss on the edge.
     #[inline]
     // RENAME: lanes_abreast -> lanes_of_same_edge
     pub(crate) fn lanes_abreast(&self, id: LaneId) -> IdRange<LaneId> {

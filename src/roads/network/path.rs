@@ -1,4 +1,5 @@
-//! The lines that rear axles follow, sampled evenly by arc length so that a look-up is one multiplication.
+//! Paths: the lines that rear axles follow, sampled evenly by arc length so that finding a point takes one
+//! multiplication.
 
 use std::hash::Hasher;
 use std::ops::Range;
@@ -8,31 +9,31 @@ use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::geom::Polyline;
 
-/// Bends are taken no harder than this: what passengers find comfortable in town.
+/// The greatest sideways acceleration on a bend, which is what passengers find comfortable in town.
 pub(crate) const BEND_ACCELERATION_M_S2: f64 = 2.6;
-/// How hard a driver slows for a bend or a lower limit.
+/// The deceleration with which a driver slows for a bend or a lower speed limit.
 pub(crate) const BEND_BRAKING_M_S2: f32 = 1.8;
-/// The fastest drivers go this much over the limit.
+/// The fastest drivers go at this multiple of the speed limit.
 pub(crate) const TOP_SPEED_FACTOR: f32 = 1.15;
-/// Curvature is measured over this much either side, which evens out the sampling.
+/// Curvature is measured over this distance either side of a sample, which evens out the sampling.
 const CURVATURE_WINDOW_M: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug)]
 struct PathSample {
     offset: Vec2,
     z: f32,
-    /// The speed from which this bend and all later ones on the path can be taken.
+    /// The highest speed at this sample from which this bend and all later bends of the path can be taken.
     safe_speed_m_s: f32,
 }
 
 impl PathSample {
-    /// To a quarter of a millimetre, which hides the rounding that differs from place to place.
+    /// The sample rounded to a quarter of a millimetre, which hides rounding errors that differ from place to place.
     fn rounded(&self) -> [i32; 4] {
         [self.offset.x, self.offset.y, self.z, self.safe_speed_m_s].map(|value| (value * 4096.0 + 0.5) as i32)
     }
 }
 
-/// A handle on a run of samples in [`Paths`].
+/// A handle on the samples of one path in [`Paths`], with the path's origin and length.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Path {
     origin: DVec2,
@@ -48,11 +49,11 @@ impl Path {
     }
 }
 
-/// A place on a path.
+/// A point on a path, with the path's direction and safe speed there.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PathPoint {
     pub position: DVec2,
-    /// Of unit length, to within the sampling error.
+    /// The direction of travel, which has unit length to within the sampling error.
     pub direction: Vec2,
     pub z: f32,
     pub safe_speed_m_s: f32,
@@ -64,7 +65,7 @@ impl PathPoint {
     }
 }
 
-/// One segment of a path, from which to step to the next without a search.
+/// A handle on one segment of a path, from which the next segment is reached without a search.
 #[derive(Clone, Copy, Debug, Default)]
 // RENAME: Cursor -> SegmentCursor
 pub(crate) struct Cursor {
@@ -74,7 +75,7 @@ pub(crate) struct Cursor {
 }
 
 impl Cursor {
-    /// `None` if it is not among the samples that moved.
+    /// The cursor after the samples in `from` have moved to start at `to`. `None` if the cursor is not in that range.
     pub(in crate::roads) fn with_samples_moved(self, from: &Range<u32>, to: u32) -> Option<Self> {
         let [sample, last] = [self.sample, self.last].map(|at| at.wrapping_sub(from.start).wrapping_add(to));
         from.contains(&self.sample).then_some(Self { sample, last, ..self })
@@ -91,28 +92,31 @@ impl Cursor {
 pub(crate) struct Segment {
     pub direction: Vec2,
     pub length_m: f32,
-    /// At its start, and what that gains for each metre.
+    /// The safe speed at the segment's start.
     pub safe_speed_m_s: f32,
+    /// The change in the safe speed for each metre along the segment, in (m/s)/m.
     // RENAME: gain_per_s -> safe_speed_gradient_per_s
     pub gain_per_s: f32,
 }
 
-/// The samples of all the paths in a network. Paths of one shape share them, which keeps a planned town in the cache.
+/// The samples of all the paths in a network. Paths of the same shape share samples, which keeps a generated town in
+/// the CPU cache.
 #[derive(Debug, Default)]
 pub(crate) struct Paths {
     samples: Vec<PathSample>,
-    /// The first sample of each shape, by its hash.
+    /// The index of the first sample of each shape, keyed by the shape's hash.
     shapes: FxHashMap<u64, u32>,
 }
 
-/// A path with its own samples, so that it can be made apart from the network and added later.
+/// A path that owns its samples, so that it can be made on any thread and added to [`Paths`] later.
 pub(crate) struct SampledPath {
     samples: Vec<PathSample>,
     path: Path,
 }
 
 impl SampledPath {
-    /// `exit_speed_m_s` is the most that whatever follows the path allows.
+    /// Samples a line and works out its safe speeds. `exit_speed_m_s` is the highest speed that whatever follows the
+    /// path allows.
     pub(crate) fn new(line: &Polyline, spacing_m: f64, limit_m_s: f32, exit_speed_m_s: f32) -> Self {
         let origin = line.first().truncate();
         let sample = |point: DVec3| PathSample {
@@ -141,7 +145,8 @@ impl SampledPath {
 }
 
 impl Paths {
-    /// Takes in all of another's samples. Its paths hold here once they are [moved](Path::moved) to the range's start.
+    /// Copies in all the samples of `other`, and returns their new range. [`Path::with_samples_moved`] updates the
+    /// handles.
     pub(in crate::roads) fn append(&mut self, other: &Self) -> Range<u32> {
         self.samples.extend_from_slice(&other.samples);
         (self.samples.len() - other.samples.len()) as u32..self.samples.len() as u32
@@ -152,6 +157,7 @@ impl Paths {
         Self { shapes: FxHashMap::default(), ..self }
     }
 
+    /// Stores a sampled path and returns its handle. An earlier path's samples are shared if it has the same shape.
     pub(crate) fn add(&mut self, sampled: &SampledPath) -> Path {
         let (shape, mut hasher) = (sampled.samples.iter().map(PathSample::rounded), FxHasher::default());
         shape.clone().for_each(|sample| hasher.write_u128(bytemuck::cast(sample)));
@@ -164,7 +170,7 @@ impl Paths {
         Path { first, ..sampled.path }
     }
 
-    /// Beyond either end, the path runs straight on.
+    /// The point at a distance along a path. Beyond either end, the path runs straight on.
     #[inline(always)]
     pub(crate) fn at(&self, path: &Path, along_m: f32) -> PathPoint {
         let scaled = along_m * path.segments_per_m;
@@ -182,7 +188,7 @@ impl Paths {
         }
     }
 
-    /// The segment at `along_m`, the point where it starts, and how far along that is.
+    /// The segment at `along_m`, the point where that segment starts, and the distance of that point along the path.
     #[inline(always)]
     pub(crate) fn cursor(&self, path: &Path, along_m: f32) -> (Cursor, DVec2, f32) {
         let segment = ((along_m * path.segments_per_m) as i32).clamp(0, path.last_segment as i32) as u32;
@@ -209,7 +215,7 @@ impl Paths {
         }
     }
 
-    /// Improves a guess at how far along the path `position` lies.
+    /// Improves a guess at the distance along the path of the point nearest to `position`, by one projection.
     #[inline(always)]
     // RENAME: refine -> refine_along_m
     pub(crate) fn refine(&self, path: &Path, guess_m: f32, position: DVec2) -> f32 {
@@ -217,7 +223,8 @@ impl Paths {
         guess_m + (position - point.position).as_vec2().dot(point.direction)
     }
 
-    /// How far along the path `position` lies, from a guess that may be several metres out.
+    /// Finds the distance along the path of the point nearest to `position`, from a guess that may be several metres
+    /// out.
     pub(crate) fn locate(&self, path: &Path, guess_m: f32, position: DVec2) -> f32 {
         (0..3).fold(guess_m, |guess_m, _| self.refine(path, guess_m, position))
     }
@@ -234,7 +241,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn paths_share_samples_only_if_they_have_one_shape() {
+    fn paths_share_samples_only_if_they_have_the_same_shape() {
         let mut paths = Paths::default();
         let mut add = |start: DVec3, aside_m: f64| {
             let points = [DVec3::ZERO, DVec3::new(50.0, aside_m, 0.0), DVec3::X * 100.0].map(|point| start + point);

@@ -7,7 +7,7 @@ use glam::IVec2;
 use super::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, MovementId, RingId};
 use crate::geom::IdRange;
 
-/// Where one region's network lies in a joined one.
+/// The ids and path samples that one region's network occupies in a joined network.
 #[derive(Clone, Debug)]
 // RENAME: Piece -> RegionRanges
 pub(crate) struct Piece {

@@ -1,4 +1,4 @@
-//! The graph that routes are found on: ways, and what of the route before them restricts the turns after.
+//! The routing graph: the nodes and arcs that A* searches, with turn restrictions built in.
 
 use rustc_hash::FxHashMap;
 
@@ -7,7 +7,7 @@ use super::{EdgeId, RoutingNodeId};
 use crate::geom::{Id, IdVec};
 use crate::roads::AccessMask;
 
-/// A turn out of a passage.
+/// A permitted turn from one routing node to another.
 #[derive(Clone, Copy, Debug)]
 struct RoutingArc {
     to: RoutingNodeId,
@@ -15,18 +15,20 @@ struct RoutingArc {
     access: AccessMask,
 }
 
-/// Every way is a passage with its own index. A way has one more for each restriction that spans it, as reached
-/// along the start of that restriction.
+/// The graph that routes are found on.
+///
+/// Every edge of the network is a node with the same index. An edge that a turn restriction spans has an extra node for
+/// that restriction, which is reached only by driving the start of the restriction and lacks the forbidden turn.
 #[derive(Debug, Default)]
 pub(crate) struct RoutingGraph {
     edges: IdVec<RoutingNodeId, EdgeId>,
-    /// Where each passage's turns start, and one more for the end.
+    /// The index of each node's first arc, and then the total number of arcs.
     first_arcs: Vec<u32>,
     arcs: Vec<RoutingArc>,
 }
 
 impl From<EdgeId> for RoutingNodeId {
-    /// The way, as reached with no restriction under way.
+    /// Gives the node of an edge that was reached with no turn restriction under way.
     #[inline]
     fn from(edge: EdgeId) -> Self {
         Self::from_index(edge.index())
@@ -34,9 +36,10 @@ impl From<EdgeId> for RoutingNodeId {
 }
 
 impl RoutingGraph {
-    /// `bans` are sequences of three ways or more that may not be driven one after another.
+    /// Builds the graph. Each of the `bans` is a sequence of three or more edges that may not be driven one after
+    /// another.
     pub(in crate::roads) fn new(network: &NetworkTables, bans: &[Vec<EdgeId>]) -> Self {
-        // For the start of each ban its passage, and for the whole of it none.
+        // Each prefix of a ban maps to its extra node, and each complete ban maps to `None`.
         let mut starts_of_bans: FxHashMap<&[EdgeId], Option<RoutingNodeId>> =
             bans.iter().map(|ban| (&ban[..], None)).collect();
         let mut passages = Self { edges: network.edges.ids().collect(), first_arcs: vec![0], arcs: Vec::new() };
@@ -76,7 +79,8 @@ impl RoutingGraph {
         self.edges[node]
     }
 
-    /// Where a vehicle of this size can turn at the end of a passage, each with the time that takes.
+    /// The nodes that all of `classes` can turn into at the end of the node `from`, each with the time that the turn
+    /// takes.
     #[inline]
     pub(crate) fn exits(
         &self,
@@ -88,11 +92,11 @@ impl RoutingGraph {
         turns.iter().filter(move |turn| turn.access.allows(classes)).map(|turn| (turn.to, turn.time_s))
     }
 
-    /// None if the turn is forbidden.
+    /// The node that is reached by turning from the node `from` into `edge`, or `None` if that turn is forbidden.
     #[inline]
     // RENAME: after -> node_after_turn
     pub(crate) fn after(&self, from: RoutingNodeId, edge: EdgeId) -> Option<RoutingNodeId> {
-        // Every arc allows the empty set of classes, so this looks at the turns of all classes.
+        // Every arc allows the empty set of classes, so the empty mask yields the turns of all classes.
         self.exits(from, AccessMask::NONE).map(|exit| exit.0).find(|&next| self.edges[next] == edge)
     }
 }

@@ -56,7 +56,7 @@ impl Router {
 
     /// Finds the fastest route for some vehicle `classes` to the start of `goal`, from the start of any of `starts`.
     ///
-    /// Each start comes with the time already spent. `way_time_s` gives the time to drive an edge: it must be no less
+    /// Each start comes with the time already spent. `edge_time_s` gives the time to drive an edge: it must be no less
     /// than the edge's free-flow time, and infinity closes the edge.
     ///
     /// Returns the travel time, and writes the edges to `route`, **last first**. On failure `route` is untouched.

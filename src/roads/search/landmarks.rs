@@ -1,7 +1,8 @@
-//! Lower bounds on travel time from the triangle inequality about a few far-flung ways.
+//! The estimate for A*: lower bounds on travel time from the triangle inequality with a few landmark edges (the ALT
+//! method).
 //!
-//! A straight line knows nothing of signals, one-way streets or valleys. These bounds do, so A* guided by
-//! them expands several times fewer ways.
+//! A straight-line estimate ignores signals, one-way streets and valleys. Landmark bounds include them, so A* expands
+//! several times fewer edges.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,27 +13,28 @@ use crate::roads::VehicleClass;
 use crate::roads::network::{EdgeId, Network};
 
 const LANDMARK_COUNT: usize = 8;
-/// Stands for no route. It is finite, so that two of them cancel.
+/// The time that stands for having no route. It is finite, so that the difference of two such times is zero.
 const UNREACHABLE_S: f32 = 1e6;
 
-/// For one way: the free time from each landmark, and minus that to each.
+/// For one edge, the free-flow time from each landmark, followed by the negated free-flow time to each landmark.
 #[derive(Clone, Debug, Default)]
 #[repr(align(64))]
 pub(crate) struct LandmarkDistances([f32; 2 * LANDMARK_COUNT]);
 
-/// Never more than the free time from the start of one way to the start of another.
+/// A lower bound on the free-flow time from the start of the edge `from` to the start of the edge `to`.
 #[inline]
 pub(crate) fn lower_bound_s(
     LandmarkDistances(from): &LandmarkDistances,
     LandmarkDistances(to): &LandmarkDistances,
 ) -> f32 {
     let greatest = |a: f32, b: f32| if a > b { a } else { b };
-    // Halving twice lets the compiler use vector registers.
+    // Reducing sixteen values to eight and then to four lets the compiler use vector registers.
     let eight: [f32; 8] = std::array::from_fn(|at| greatest(to[at] - from[at], to[at + 8] - from[at + 8]));
     let four: [f32; 4] = std::array::from_fn(|at| greatest(eight[at], eight[at + 4]));
     four.into_iter().fold(0.0, greatest)
 }
 
+/// Chooses the landmarks, and measures the free-flow times between each landmark and every edge.
 pub(crate) fn measure(network: &Network) -> IdVec<EdgeId, LandmarkDistances> {
     let mut forward = network.ways.map(|_| Vec::new());
     let mut backward = forward.clone();
@@ -47,7 +49,7 @@ pub(crate) fn measure(network: &Network) -> IdVec<EdgeId, LandmarkDistances> {
     let reach = Reach::new(network, VehicleClass::Car);
     let mut distances = network.ways.map(|_| LandmarkDistances::default());
     for index in 0..LANDMARK_COUNT {
-        // The way of the main part that lies furthest toward each point of the compass.
+        // Each landmark is the edge of the main component that lies furthest toward one point of the compass.
         let direction = glam::DVec2::from_angle(std::f64::consts::TAU * index as f64 / LANDMARK_COUNT as f64);
         let out = |&edge: &EdgeId| network.ways[edge].start.truncate().dot(direction);
         let main = network.ways.ids().filter(|&edge| reach.in_main_component(edge));

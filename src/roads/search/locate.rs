@@ -1,4 +1,4 @@
-//! From places on the map to places on the network, and the fastest route between two of them.
+//! Finds the link, edge or lane at a place on the map.
 
 use glam::{DVec2, DVec3};
 
@@ -6,12 +6,13 @@ use crate::roads::HEADROOM_M;
 use crate::roads::network::{EdgeId, LaneId, Network, Spot};
 
 impl Network {
+    /// The nearest point on any link to a place, or `None` if the network has no links.
     // RENAME: nearest_spot -> nearest_link_position
     pub(crate) fn nearest_spot(&self, place: DVec2) -> Option<Spot> {
         self.spot_within(place, f64::INFINITY)
     }
 
-    /// The nearer the limit, the fewer links are looked at.
+    /// The nearest point on any link within `within_m` of a place.
     // RENAME: spot_within -> link_position_within
     pub(crate) fn spot_within(&self, place: DVec2, within_m: f64) -> Option<Spot> {
         self.link_index.nearest(&self.links, place, within_m)
@@ -26,7 +27,8 @@ impl Network {
         })
     }
 
-    /// The one or two ways through a spot, each with the share of it that lies before the spot.
+    /// The one or two edges through a position on a link, each with the fraction of the edge that lies before the
+    /// position.
     // RENAME: ways_at -> edges_at
     pub(crate) fn ways_at(&self, position: Spot) -> impl Iterator<Item = (EdgeId, f64)> {
         let link = &self.links[position.link];
@@ -34,7 +36,7 @@ impl Network {
         link.ways().zip([fraction, 1.0 - fraction])
     }
 
-    /// The lane of a spot's link that is nearest to `place`, and how far along it that is.
+    /// The lane of a position's link that is nearest to `place`, and the distance of `place` along that lane.
     pub(crate) fn nearest_lane(&self, position: Spot, place: DVec2) -> Option<(LaneId, f32)> {
         let lanes = self
             .ways_at(position)

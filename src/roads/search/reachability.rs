@@ -1,4 +1,4 @@
-//! Which ways can be driven to from which, without searching.
+//! Answers whether one edge can be reached from another without a search, from the strongly connected components.
 
 use petgraph::graph::DiGraph;
 use petgraph::visit::{Dfs, Reversed, Walker};
@@ -14,7 +14,8 @@ struct EdgeConnectivity {
     reached_from_main: bool,
 }
 
-/// The strongly connected parts of the network for one size of vehicle. The main one has the most lane.
+/// The strongly connected components of a network for some vehicle classes. The main component has the most lane
+/// length.
 #[derive(Debug)]
 // RENAME: Reach -> Reachability
 pub(crate) struct Reach(IdVec<EdgeId, EdgeConnectivity>);
@@ -56,7 +57,8 @@ impl Reach {
         self.0[edge].reaches_main && self.0[edge].reached_from_main
     }
 
-    /// If true there is a route. If false there may still be one, between minor parts.
+    /// Whether a route surely exists between two edges. If the answer is false, one may still exist between minor
+    /// components.
     // RENAME: surely_leads -> surely_reaches
     pub(crate) fn surely_leads(&self, from: EdgeId, to: EdgeId) -> bool {
         self.0[from].component == self.0[to].component || self.0[from].reaches_main && self.0[to].reached_from_main

@@ -1,4 +1,4 @@
-//! Searches that keep their working, to be watched afterwards.
+//! Records the order in which A* and Dijkstra's search expand edges, so that the interface can replay both searches.
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
@@ -9,13 +9,13 @@ use crate::roads::network::{EdgeId, Network};
 
 #[derive(Default)]
 pub(crate) struct SearchReplay {
-    /// In the order that they were taken from the open set. The goal is left out.
+    /// The edges in the order in which they were taken from the open set, without the goal.
     pub expanded: Vec<EdgeId>,
-    /// The best of a few runs that keep no record.
+    /// The duration of the search: the best of a few runs that record nothing.
     pub time: Duration,
 }
 
-/// The fastest route, if there is one, and the search for it by A* and by Dijkstra.
+/// Returns the fastest route, if there is one, and the records of the search for it by A* and by Dijkstra.
 pub(crate) fn replay(network: &Network, from: Spot, to: Spot) -> (Option<Route>, [SearchReplay; 2]) {
     let mut router = Router::new(network);
     let route = Route::fastest(network, &mut router, from, to, VehicleClass::Car);
@@ -32,7 +32,7 @@ fn record_search(network: &Network, router: &mut Router, [first, last]: [EdgeId;
     const RUNS: usize = 5;
     let (expanded, mut edges) = (RefCell::new(Vec::new()), Vec::new());
     let starts = || network.passages.exits(first.into(), VehicleClass::Car);
-    // A way's time is asked for once, as it is expanded.
+    // The search asks for an edge's time exactly once, when it expands the edge, so that call can record the order.
     let noting = |edge: EdgeId| {
         expanded.borrow_mut().push(edge);
         network.ways[edge].free_time_s

@@ -7,14 +7,16 @@ use super::Router;
 use crate::roads::network::{EdgeId, Network, Spot};
 use crate::roads::{AccessMask, Turn};
 
+/// A route between two positions on links, as `route` reports it.
 #[derive(Clone, Debug, Serialize)]
 // RENAME: Route -> NetworkRoute
 pub(crate) struct Route {
     pub length_m: f64,
     pub time_s: f64,
-    /// One for each junction passed.
+    /// The turn taken at each junction along the route.
     pub turns: Vec<Turn>,
-    /// The first and the last way, each with the share of it that lies before the route's end.
+    /// The first edge with the fraction of it at which the route starts, and the last edge with the fraction at which
+    /// the route ends.
     #[serde(skip)]
     pub ends: [(EdgeId, f64); 2],
     #[serde(skip)]
@@ -22,7 +24,7 @@ pub(crate) struct Route {
 }
 
 impl Route {
-    /// The fastest route on empty roads, setting off and arriving in whichever directions are better.
+    /// Finds the fastest route on empty roads, setting off and arriving in whichever directions are quicker.
     pub(crate) fn fastest(
         network: &Network,
         router: &mut Router,
@@ -80,7 +82,8 @@ impl Route {
             {
                 route.length_m += f64::from(movement.length_m);
                 route.time_s += f64::from(movement.free_flow_time_s);
-                // A bend or a change of lanes is no junction to a driver; turning round is worth a mention.
+                // A driver sees no junction at a bend or a change in the lanes, so those are not listed. A U-turn at a
+                // dead end is listed.
                 if network.junctions[movement.junction].arms.len() != 2 {
                     route.turns.push(movement.turn);
                 }
@@ -90,7 +93,7 @@ impl Route {
     }
 }
 
-/// Along the middle of a way's road, between two shares of it.
+/// The points of an edge's centre line between two fractions of its length, in the direction of travel.
 fn edge_points(network: &Network, edge: EdgeId, [from, to]: [f64; 2]) -> Vec<DVec3> {
     let link = &network.links[network.ways[edge].link];
     let line = if link.forward == edge { link.centre.clone() } else { link.centre.reversed() };

@@ -1,8 +1,8 @@
-//! Tests that a lane graph written by hand, with no `Road` behind it, builds into a working network.
+//! Tests that a lane graph that is filled in directly, with no `Road` behind it, builds into a working network.
 
 use glam::{DVec2, DVec3};
 
-use super::{every_class, flat, west_east};
+use super::{every_class, flat_network, west_east_road};
 use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::build::from_lanes::assemble;
 use crate::roads::lane_graph::{Connection, EdgeSpec, JunctionSpec, LaneGraph, LaneSpec};
@@ -116,7 +116,7 @@ fn a_bus_only_lane_routes_only_buses_and_closes_the_lane_before_it_to_other_clas
 
 #[test]
 fn the_lanes_of_a_road_are_as_wide_and_as_far_apart_as_the_road_says() {
-    let network = flat(&[Road { lane_width_m: 3.1, ..west_east() }]);
+    let network = flat_network(&[Road { lane_width_m: 3.1, ..west_east_road() }]);
     for lane in network.lanes.iter() {
         let middle = network.paths.at(&lane.path, lane.path.length_m / 2.0).position;
         assert!(lane.width_m == 3.1 && (middle.y.abs() - 1.55).abs() < 1e-3, "{middle}");

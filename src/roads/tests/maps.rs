@@ -1,8 +1,8 @@
-//! What is made of the things that real maps say.
+//! Tests of how map data is built: turn restrictions, lane arrows, signs, divided roads, bridges and tunnels.
 
 use glam::DVec2;
 
-use super::{arm_counts, built_flat, every_class, flat, heights_at_origin, mapped, on_land};
+use super::{arm_counts, built_flat, every_class, flat_network, heights_at_origin, mapped_road, network_on_land};
 use crate::geom::{Id, Support};
 use crate::roads::network::{Approach, JunctionKind, LinkId};
 use crate::roads::search::{Route, Router};
@@ -12,11 +12,11 @@ use crate::roads::{
 };
 
 fn one_way(points: &[[i64; 2]]) -> Road {
-    Road { lanes_backward: 0, ..mapped(points) }
+    Road { lanes_backward: 0, ..mapped_road(points) }
 }
 
 fn restricted(road: Road, only: bool, path: &[[i64; 2]]) -> Road {
-    let Shape::Mapped { nodes } = mapped(path).shape else { unreachable!() };
+    let Shape::Mapped { nodes } = mapped_road(path).shape else { unreachable!() };
     Road { restrictions: vec![Restriction { nodes: nodes.iter().map(|node| node.id).collect(), only }], ..road }
 }
 
@@ -36,11 +36,11 @@ fn crossroads(west: Road) -> Network {
 }
 
 fn built_crossroads(west: Road) -> BuiltNetwork {
-    built_flat(&[west, mapped(&[[0, 0], [200, 0]]), mapped(&[[0, -200], [0, 0], [0, 200]])])
+    built_flat(&[west, mapped_road(&[[0, 0], [200, 0]]), mapped_road(&[[0, -200], [0, 0], [0, 200]])])
 }
 
 #[test]
-fn a_restriction_at_a_node_forbids_its_turn_or_all_others() {
+fn a_turn_restriction_at_a_node_forbids_its_turn_or_all_other_turns() {
     let (west, left) = (|| one_way(&[[-200, 0], [0, 0]]), [[-200, 0], [0, 0], [0, 200]]);
     let first_turns = |network: &Network| {
         [[0.0, 100.0], [100.0, 0.0], [0.0, -100.0]].map(|to| route(network, [-100.0, 0.0], to).unwrap().turns[0])
@@ -51,14 +51,14 @@ fn a_restriction_at_a_node_forbids_its_turn_or_all_others() {
 }
 
 #[test]
-fn a_restriction_along_a_way_binds_only_those_who_came_by_its_start() {
-    // The way across is within one junction, then a link of its own.
+fn a_restriction_across_a_link_applies_only_to_vehicles_that_came_by_its_start() {
+    // At the least width the cross street lies within one junction, and at the others it is a link of its own.
     for width in [12, 40, 150] {
         let u_turn = [[-300, 0], [0, 0], [0, width], [-300, width]];
-        let network = flat(&[
+        let network = flat_network(&[
             restricted(one_way(&[[-300, 0], [0, 0], [300, 0]]), false, &u_turn),
             one_way(&[[300, width], [0, width], [-300, width]]),
-            mapped(&[[0, -300], [0, 0], [0, width], [0, 600]]),
+            mapped_road(&[[0, -300], [0, 0], [0, width], [0, 600]]),
         ]);
         assert_eq!(arm_counts(&network).len(), if width == 12 { 1 } else { 2 });
         let westward = [-200.0, width as f64];
@@ -86,14 +86,14 @@ fn lane_arrows_decide_the_connectors() {
 #[test]
 fn a_private_road_is_built_but_not_driven() {
     let BuiltNetwork { network, warnings, .. } =
-        built_crossroads(Road { private: true, ..mapped(&[[-200, 0], [0, 0]]) });
+        built_crossroads(Road { private: true, ..mapped_road(&[[-200, 0], [0, 0]]) });
     assert!(arm_counts(&network) == [4] && route(&network, [100.0, 0.0], [-100.0, 0.0]).is_none());
     assert!(NetworkSummary::of(&network).connected_share == 1.0 && warnings.is_empty());
 }
 
 #[test]
 fn a_mini_roundabout_gives_no_arm_priority() {
-    let network = crossroads(signed(mapped(&[[-200, 0], [0, 0]]), 1, NodeSign::MiniRoundabout));
+    let network = crossroads(signed(mapped_road(&[[-200, 0], [0, 0]]), 1, NodeSign::MiniRoundabout));
     let junction = network.junctions.iter().find(|junction| junction.arms.len() == 4).unwrap();
     let first = &network.connectors[junction.connectors.get(0).unwrap()];
     assert_eq!(junction.kind, JunctionKind::Roundabout);
@@ -101,8 +101,8 @@ fn a_mini_roundabout_gives_no_arm_priority() {
 }
 
 #[test]
-fn trips_enter_and_leave_where_a_road_is_clipped() {
-    let network = crossroads(signed(mapped(&[[-200, 0], [0, 0]]), 0, NodeSign::MapEdge));
+fn trips_enter_and_leave_where_the_border_of_the_map_cuts_a_road() {
+    let network = crossroads(signed(mapped_road(&[[-200, 0], [0, 0]]), 0, NodeSign::MapEdge));
     let starts = |wanted: fn(&crate::roads::network::Edge) -> bool| {
         network.ways.iter().filter(|edge| wanted(edge)).map(|edge| edge.start.x < -100.0).collect::<Vec<_>>()
     };
@@ -127,7 +127,7 @@ fn the_halves_of_a_divided_road_are_eased_apart_smoothly() {
 #[test]
 fn the_legs_of_a_hairpin_are_eased_apart() {
     let BuiltNetwork { network, warnings, .. } =
-        built_flat(&[mapped(&[[-300, -60], [-150, 0], [0, 0], [3, 2], [0, 5], [-150, 5], [-300, 60]])]);
+        built_flat(&[mapped_road(&[[-300, -60], [-150, 0], [0, 0], [3, 2], [0, 5], [-150, 5], [-300, 60]])]);
     assert!(warnings.is_empty() && NetworkSummary::of(&network).connected_share == 1.0, "{:?}", warnings);
     let legs =
         network.links[LinkId::from_index(0)].centre.points().iter().filter(|point| (-100.0..-50.0).contains(&point.x));
@@ -136,8 +136,8 @@ fn the_legs_of_a_hairpin_are_eased_apart() {
 }
 
 fn through_the_origin(structure: Structure) -> Vec<Road> {
-    let middle = Road { structure, ..mapped(&[[0, -200], [0, 200]]) };
-    vec![mapped(&[[0, -500], [0, -200]]), middle, mapped(&[[0, 200], [0, 500]])]
+    let middle = Road { structure, ..mapped_road(&[[0, -200], [0, 200]]) };
+    vec![mapped_road(&[[0, -500], [0, -200]]), middle, mapped_road(&[[0, 200], [0, 500]])]
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn bridges_and_tunnels_run_between_their_ends_whatever_the_land_does() {
     for (structure, peak_m, support) in
         [(Structure::Bridge, -40.0, Support::Deck), (Structure::Tunnel, 40.0, Support::Tunnel)]
     {
-        let network = on_land(&through_the_origin(structure), &|at| peak_m * (-(at.y / 70.0).powi(2)).exp());
+        let network = network_on_land(&through_the_origin(structure), &|at| peak_m * (-(at.y / 70.0).powi(2)).exp());
         let link = &network.links[LinkId::from_index(0)];
         let middle = link.support.len() / 2;
         assert!(link.centre.points()[middle].z.abs() < 8.0 && link.support[middle] == support);
@@ -159,9 +159,9 @@ fn bridges_and_tunnels_run_between_their_ends_whatever_the_land_does() {
 #[test]
 fn stacked_roads_all_have_headroom_and_the_street_stays_on_the_ground() {
     let mut roads = through_the_origin(Structure::Tunnel);
-    roads.push(mapped(&[[-300, 0], [300, 0]]));
+    roads.push(mapped_road(&[[-300, 0], [300, 0]]));
     for (level, [x, y]) in [(1, [300, 300]), (2, [300, -300])] {
-        roads.push(Road { level, structure: Structure::Bridge, ..mapped(&[[-x, -y], [x, y]]) });
+        roads.push(Road { level, structure: Structure::Bridge, ..mapped_road(&[[-x, -y], [x, y]]) });
     }
     let BuiltNetwork { network, warnings, .. } = built_flat(&roads);
     let heights = heights_at_origin(&network);
@@ -171,26 +171,26 @@ fn stacked_roads_all_have_headroom_and_the_street_stays_on_the_ground() {
 
 #[test]
 fn a_turning_circle_draws_back_from_a_road_that_it_nearly_meets() {
-    let network = flat(&[mapped(&[[-200, 0], [200, 0]]), mapped(&[[0, 200], [0, 5]])]);
+    let network = flat_network(&[mapped_road(&[[-200, 0], [200, 0]]), mapped_road(&[[0, 200], [0, 5]])]);
     let circle = network.junctions.iter().min_by_key(|junction| junction.centre.length() as u32).unwrap();
     assert!(circle.kerbs[0].iter().all(|point| point.y > 3.5));
     assert!(circle.connectors.iter().all(|id| network.connectors[id].access.is_open()));
 }
 
 #[test]
-fn of_two_roads_that_cannot_be_parted_the_lesser_is_closed_and_named() {
-    let main = Road { class: RoadClass::Primary, ..super::west_east() };
+fn of_two_overlapping_drawn_roads_the_lower_class_road_loses_a_lane_with_a_warning() {
+    let main = Road { class: RoadClass::Primary, ..super::west_east_road() };
     let BuiltNetwork { network, warnings, .. } =
-        built_flat(&[main, super::drawn(&[[-150.0, 30.0], [0.0, 4.0], [150.0, 30.0]])]);
+        built_flat(&[main, super::drawn_road(&[[-150.0, 30.0], [0.0, 4.0], [150.0, 30.0]])]);
     assert!(warnings[0].starts_with("a lane or turn is closed"), "{:?}", warnings);
     let closed = network.lanes.iter().filter(|lane| !lane.access.is_open());
     assert!(closed.map(|lane| network.links[network.ways[lane.way].link].class).eq([RoadClass::Residential; 1]));
 }
 
 #[test]
-fn a_stop_sign_binds_only_the_traffic_that_it_faces() {
+fn a_stop_sign_applies_only_to_the_traffic_that_it_faces() {
     let approach = |faces: Facing| {
-        let mut west = signed(mapped(&[[-200, 0], [-10, 0], [0, 0]]), 1, NodeSign::Stop);
+        let mut west = signed(mapped_road(&[[-200, 0], [-10, 0], [0, 0]]), 1, NodeSign::Stop);
         let Shape::Mapped { nodes } = &mut west.shape else { unreachable!() };
         nodes[1].faces = faces;
         let network = crossroads(west);

@@ -1,4 +1,4 @@
-//! The network's making and searching, against independent references and plain facts.
+//! Tests of building and searching a network, against independent references and plain facts.
 
 mod degenerate;
 mod lane_graph;
@@ -16,13 +16,13 @@ use super::{
 };
 use crate::geom::{Id, Polyline, Support, catmull_rom};
 
-fn drawn<const N: usize>(points: &[[f64; N]]) -> Road {
+fn drawn_road<const N: usize>(points: &[[f64; N]]) -> Road {
     let point = |at: &[f64; N]| DVec3::new(at[0], at[1], at.get(2).copied().unwrap_or(0.0));
     Road::new(Shape::Drawn { points: points.iter().map(point).collect(), closed: false })
 }
 
-/// Nodes at the same place share an id.
-fn mapped(points: &[[i64; 2]]) -> Road {
+/// Makes a mapped road through points. Nodes at the same place get the same id.
+fn mapped_road(points: &[[i64; 2]]) -> Road {
     let node = |&[x, y]: &[i64; 2]| MapNode {
         id: x * 100_000 + y,
         position: DVec2::new(x as f64, y as f64),
@@ -32,12 +32,12 @@ fn mapped(points: &[[i64; 2]]) -> Road {
     Road::new(Shape::Mapped { nodes: points.iter().map(node).collect() })
 }
 
-fn on_land(roads: &[Road], ground: &super::build::LandHeight) -> Network {
+fn network_on_land(roads: &[Road], ground: &super::build::LandHeight) -> Network {
     Network::build(roads, Side::Right, Control::Auto, ground).unwrap()
 }
 
-fn flat(roads: &[Road]) -> Network {
-    on_land(roads, &|_| 0.0)
+fn flat_network(roads: &[Road]) -> Network {
+    network_on_land(roads, &|_| 0.0)
 }
 
 /// Builds roads on flat land, and keeps the warnings and the record of junction detection.
@@ -67,18 +67,18 @@ fn random_roads(seed: u64, count: usize) -> Vec<Road> {
             lanes_forward: lanes_backward.max(1),
             lanes_backward,
             speed_limit_m_s: 8.0 + 20.0 * random.f32(),
-            ..drawn(&points)
+            ..drawn_road(&points)
         }
     };
     (0..count).map(road).collect()
 }
 
-fn west_east() -> Road {
-    drawn(&[[-200.0, 0.0], [200.0, 0.0]])
+fn west_east_road() -> Road {
+    drawn_road(&[[-200.0, 0.0], [200.0, 0.0]])
 }
 
 #[test]
-fn the_hash_finds_exactly_the_meetings_that_brute_force_does() {
+fn the_spatial_hash_finds_exactly_the_intersections_that_brute_force_finds() {
     for seed in 0..6 {
         let line = |road: Road| match road.shape {
             Shape::Drawn { points, .. } => Polyline::new(catmull_rom(&points, false, 1.0)),
@@ -106,29 +106,33 @@ fn a_crossing_is_one_junction_at_the_true_crossing_point_at_any_angle() {
     for degrees in [20.0_f64, 45.0, 90.0, 150.0] {
         let (at, along) = (DVec2::new(31.7, 0.0), DVec2::from_angle(degrees.to_radians()) * 150.0);
         let BuiltNetwork { network, detection, .. } =
-            built_flat(&[west_east(), drawn(&[(at - along).to_array(), (at + along).to_array()])]);
+            built_flat(&[west_east_road(), drawn_road(&[(at - along).to_array(), (at + along).to_array()])]);
         assert_eq!(arm_counts(&network), [4]);
         assert!(detection.junctions[0].truncate().distance(at) < 0.01);
     }
 }
 
 #[test]
-fn an_end_on_a_road_makes_a_t_whether_it_falls_short_or_overshoots() {
+fn a_road_that_ends_on_another_makes_a_t_junction_whether_it_falls_short_or_overshoots() {
     for end_y in [-4.0, 0.0, 3.0, 9.0] {
-        assert_eq!(arm_counts(&flat(&[west_east(), drawn(&[[10.0, -150.0], [10.0, end_y]])])), [3], "{end_y}");
+        assert_eq!(
+            arm_counts(&flat_network(&[west_east_road(), drawn_road(&[[10.0, -150.0], [10.0, end_y]])])),
+            [3],
+            "{end_y}"
+        );
     }
-    assert_eq!(arm_counts(&flat(&[west_east(), drawn(&[[10.0, -150.0], [10.0, -25.0]])])), [0; 0]);
+    assert_eq!(arm_counts(&flat_network(&[west_east_road(), drawn_road(&[[10.0, -150.0], [10.0, -25.0]])])), [0; 0]);
 }
 
 #[test]
 fn a_road_that_crosses_itself_has_a_junction() {
-    let looped = drawn(&[[-200.0, 0.0], [60.0, 0.0], [120.0, 60.0], [60.0, 120.0], [0.0, 60.0], [0.0, -200.0]]);
-    assert_eq!(arm_counts(&flat(&[looped])), [4]);
+    let looped = drawn_road(&[[-200.0, 0.0], [60.0, 0.0], [120.0, 60.0], [60.0, 120.0], [0.0, 60.0], [0.0, -200.0]]);
+    assert_eq!(arm_counts(&flat_network(&[looped])), [4]);
 }
 
 #[test]
 fn parallel_roads_do_not_meet() {
-    let network = flat(&[west_east(), drawn(&[[-200.0, 7.5], [200.0, 7.5]])]);
+    let network = flat_network(&[west_east_road(), drawn_road(&[[-200.0, 7.5], [200.0, 7.5]])]);
     assert!(arm_counts(&network).is_empty() && network.links.len() == 2);
 }
 
@@ -145,12 +149,17 @@ fn heights_at_origin(network: &Network) -> Vec<f64> {
 }
 
 #[test]
-fn overpasses_do_not_meet_and_leave_five_metres() {
-    let low_spline = drawn(&[[0.0, -200.0, 0.0], [0.0, 0.0, 3.5], [0.0, 200.0, 0.0]]);
-    let bridge = Road { level: 1, ..mapped(&[[0, -30], [0, 30]]) };
-    let map = [mapped(&[[-200, 0], [200, 0]]), mapped(&[[0, -200], [0, -30]]), bridge, mapped(&[[0, 30], [0, 200]])];
-    for roads in [&[west_east(), low_spline][..], &map] {
-        let network = flat(roads);
+fn an_overpass_makes_no_junction_and_leaves_five_metres_of_headroom() {
+    let low_spline = drawn_road(&[[0.0, -200.0, 0.0], [0.0, 0.0, 3.5], [0.0, 200.0, 0.0]]);
+    let bridge = Road { level: 1, ..mapped_road(&[[0, -30], [0, 30]]) };
+    let map = [
+        mapped_road(&[[-200, 0], [200, 0]]),
+        mapped_road(&[[0, -200], [0, -30]]),
+        bridge,
+        mapped_road(&[[0, 30], [0, 200]]),
+    ];
+    for roads in [&[west_east_road(), low_spline][..], &map] {
+        let network = flat_network(roads);
         let heights = heights_at_origin(&network);
         assert!(arm_counts(&network).is_empty() && heights[0].abs() < 0.01 && heights[1] >= 5.0, "{heights:?}");
         let upper = network.links.iter().find(|link| link.support.contains(&Support::Deck)).unwrap();
@@ -162,7 +171,7 @@ fn overpasses_do_not_meet_and_leave_five_metres() {
 fn heights_on_rough_land_are_level_at_junctions_and_never_too_steep() {
     let land = |at: DVec2| 120.0 * (at.x / 170.0).sin() * (at.y / 130.0).cos();
     for seed in 0..4 {
-        let network = on_land(&random_roads(seed, 14), &land);
+        let network = network_on_land(&random_roads(seed, 14), &land);
         assert!((0.1..0.25).contains(&NetworkSummary::of(&network).max_grade));
         for junction in network.junctions.iter() {
             assert!(junction.arms.iter().all(|arm| (arm.mouth.z - junction.centre.z).abs() < 1e-9));
@@ -173,7 +182,7 @@ fn heights_on_rough_land_are_level_at_junctions_and_never_too_steep() {
 #[test]
 fn connectors_join_their_lanes_smoothly() {
     for seed in 0..4 {
-        let network = flat(&random_roads(seed, 14));
+        let network = flat_network(&random_roads(seed, 14));
         assert!(network.connectors.len() > 50);
         for connector in network.connectors.iter() {
             let (from, to) = (&network.lanes[connector.from].path, &network.lanes[connector.to].path);
@@ -190,19 +199,19 @@ fn connectors_join_their_lanes_smoothly() {
 #[test]
 fn a_mapped_hairpin_is_opened_until_it_can_be_driven() {
     let BuiltNetwork { network, warnings, .. } =
-        built_flat(&[mapped(&[[-150, 0], [-10, 0], [0, 3], [-10, 9], [-150, 40]])]);
+        built_flat(&[mapped_road(&[[-150, 0], [-10, 0], [0, 3], [-10, 9], [-150, 40]])]);
     assert!(warnings.is_empty() && NetworkSummary::of(&network).connected_share == 1.0, "{:?}", warnings);
 }
 
 #[test]
-fn the_greater_road_has_priority_and_two_main_roads_get_signals() {
+fn the_higher_class_road_has_priority_and_two_main_roads_get_signals() {
     let main = |road: Road| Road { class: RoadClass::Secondary, ..road };
-    let across = || drawn(&[[0.0, -200.0], [0.0, 200.0]]);
-    let network = flat(&[west_east(), main(across())]);
+    let across = || drawn_road(&[[0.0, -200.0], [0.0, 200.0]]);
+    let network = flat_network(&[west_east_road(), main(across())]);
     let junction = network.junctions.iter().find(|junction| junction.arms.len() == 4).unwrap();
     assert!(junction.arms.iter().all(|arm| (arm.approach == Approach::Free) == (arm.outward.y.abs() > 0.9)));
     assert!(
-        flat(&[main(west_east()), main(across())])
+        flat_network(&[main(west_east_road()), main(across())])
             .junctions
             .iter()
             .any(|junction| junction.kind == JunctionKind::Signals)
@@ -212,23 +221,23 @@ fn the_greater_road_has_priority_and_two_main_roads_get_signals() {
 #[test]
 fn a_route_names_its_turns_and_respects_one_way_streets() {
     let route = |roads: &[Road], from: [f64; 2], to: [f64; 2]| {
-        let network = flat(roads);
+        let network = flat_network(roads);
         let [from, to] = [from, to].map(|place| network.nearest_spot(place.into()).unwrap());
         Route::fastest(&network, &mut Router::new(&network), from, to, VehicleClass::Car)
     };
-    let cross = [west_east(), drawn(&[[0.0, -200.0], [0.0, 200.0]])];
+    let cross = [west_east_road(), drawn_road(&[[0.0, -200.0], [0.0, 200.0]])];
     for (to, turn) in [([0.0, 100.0], Turn::Left), ([0.0, -100.0], Turn::Right), ([100.0, 0.0], Turn::Straight)] {
         let found = route(&cross, [-100.0, 0.0], to).unwrap();
         assert!(found.turns == [turn] && (190.0..=200.1).contains(&found.length_m), "{found:?}");
     }
-    let one_way = [Road { lanes_backward: 0, ..west_east() }];
+    let one_way = [Road { lanes_backward: 0, ..west_east_road() }];
     assert!((route(&one_way, [-100.0, 0.0], [100.0, 0.0]).unwrap().time_s - 14.4).abs() < 0.01);
     assert!(route(&one_way, [100.0, 0.0], [-100.0, 0.0]).is_none());
 }
 
 #[test]
 fn the_link_index_finds_the_link_that_measuring_every_link_finds() {
-    let network = flat(&random_roads(1, 30));
+    let network = flat_network(&random_roads(1, 30));
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..2000 {
         let place = (DVec2::new(random.f64(), random.f64()) - 0.5) * 1500.0 * 10f64.powf(random.f64()) + 450.0;
@@ -242,9 +251,9 @@ fn the_link_index_finds_the_link_that_measuring_every_link_finds() {
 }
 
 #[test]
-fn a_star_finds_the_times_that_dijkstra_does() {
+fn a_star_finds_the_same_travel_times_as_dijkstra() {
     for seed in 0..5 {
-        let network = flat(&random_roads(seed, 30));
+        let network = flat_network(&random_roads(seed, 30));
         let mut random = fastrand::Rng::with_seed(seed);
         let times =
             network.ways.map(|edge| edge.free_time_s * if random.bool() { 1.0 } else { 1.0 + 3.0 * random.f32() });
@@ -278,10 +287,10 @@ fn a_star_finds_the_times_that_dijkstra_does() {
 }
 
 #[test]
-fn both_replays_expand_the_route_in_order_and_the_guided_one_far_less_besides() {
+fn a_star_and_dijkstra_expand_the_route_in_order_and_a_star_expands_far_fewer_edges() {
     let street = |rank: i32| [-1000.0, 1000.0].map(|along| [along, f64::from(rank) * 150.0]);
-    let streets = (-6..=6).map(street).flat_map(|ends| [drawn(&ends), drawn(&ends.map(|[x, y]| [y, x]))]);
-    let network = flat(&streets.collect::<Vec<_>>());
+    let streets = (-6..=6).map(street).flat_map(|ends| [drawn_road(&ends), drawn_road(&ends.map(|[x, y]| [y, x]))]);
+    let network = flat_network(&streets.collect::<Vec<_>>());
     let [from, to] = [[-520.0, -300.0], [380.0, 300.0]].map(|place| network.nearest_spot(place.into()).unwrap());
     let (route, [guided, unguided]) = replay(&network, from, to);
     let edges = route.unwrap().edges;

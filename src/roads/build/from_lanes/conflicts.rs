@@ -1,4 +1,5 @@
-//! Works out from the swept envelopes which vehicles can touch in a junction, and where.
+//! Builds each junction's conflict table: which pairs of swept envelopes can touch, and over which stretch of their
+//! paths.
 
 use std::sync::Arc;
 
@@ -9,7 +10,8 @@ use super::sweep::{ConnectorTrack, STEP_M, Sweep};
 use super::sweep_cache::ResultsByShape;
 use crate::roads::network::{Conflict, ConflictTable, NetworkTables, Size};
 
-/// Needs the final stop and clear lines.
+/// Gives every junction its conflict table, and returns the tables for the cache. The stop and clear lines must be
+/// final.
 pub(super) fn tabulate(
     network: &mut NetworkTables,
     earlier: &ResultsByShape<ConflictTable>,
@@ -30,7 +32,8 @@ pub(super) fn tabulate(
     found
 }
 
-/// From the nose at the stop line to the tail clear on the exit: all the while that a claim is held.
+/// The sweep for as long as a claim is held: from the nose at the stop line until the tail passes the exit's clear
+/// line.
 fn claimed_sweep<'a>(network: &NetworkTables, one: &'a SweptConnector, size: Size) -> Option<Sweep<'a>> {
     let (envelope, clear_m) = (size.envelope(), network.lanes[one.connector.to].clear_m);
     let (from_m, to_m) = (one.connector.line_m - envelope.front_m, one.track.length_m + clear_m + envelope.rear_m);
@@ -41,8 +44,8 @@ fn claimed_sweep<'a>(network: &NetworkTables, one: &'a SweptConnector, size: Siz
 fn conflict_table<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptConnector]) -> ConflictTable {
     let sweeps: Vec<[Option<Sweep>; 2]> =
         swept.iter().map(|one| Size::ALL.map(|size| claimed_sweep(network, one, size))).collect();
-    // What holds for the largest pair holds for a car with a lorry, and leaves them only a few metres further apart.
-    // That halves the work; but a ring has no metres to spare.
+    // A car and a lorry reuse the conflict of two lorries, which halves the work and keeps them only a few metres
+    // further apart. A roundabout has no metres to spare, so there every pair of sizes is swept.
     let on_ring = |one: &SweptConnector| network.link_of(one.connector.to).roundabout;
     let exact = swept.iter().any(on_ring);
     let mut table = ConflictTable::new(swept.len());
@@ -61,7 +64,7 @@ fn conflict_table<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptConne
                             table.set((a, own.size), (b, theirs.size), a_later);
                             table.set((b, theirs.size), (a, own.size), b_later);
                         }
-                        // If the largest never touch, the smaller cannot.
+                        // If the largest vehicles on two connectors never touch, smaller vehicles cannot touch either.
                         None if of_largest.is_none() => break 'sizes,
                         None => {}
                     }
@@ -72,10 +75,12 @@ fn conflict_table<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptConne
     table
 }
 
-/// The conflict with the first as the later vehicle, and with the second.
+/// Finds the two conflicts between two sweeps: with `first` as the later vehicle, and with `second` as the later
+/// vehicle.
 #[inline(always)]
 fn conflict_zones<S: Simd>(simd: S, first: &Sweep, second: &Sweep) -> Option<[Conflict; 2]> {
-    // For each as the later: its first step in the zone, the other's last, and the most that the other can lead by.
+    // With each vehicle as the later one, `bounds` holds its first step in the zone, the earlier vehicle's last step in
+    // the zone, and the greatest lead in steps at which they still touch.
     let mut bounds = [[i32::MAX, 0, i32::MIN]; 2];
     first.overlaps(simd, second, |own, [their_first, their_last]| {
         for (bounds, [later, earlier]) in bounds.iter_mut().zip([[own, their_last], [their_first, own]]) {

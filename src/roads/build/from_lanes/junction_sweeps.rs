@@ -1,4 +1,6 @@
-//! Measures every junction's tracks, on all cores, and only once for each shape, which planned towns and edits repeat.
+//! Runs a measurement on the swept connectors of every junction, on all cores.
+//!
+//! Each junction shape is measured once, since generated towns and edited networks repeat most shapes.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -13,15 +15,16 @@ use crate::geom::{Id, IdVec};
 use crate::roads::Turn;
 use crate::roads::network::{Connector, Junction, JunctionId, NetworkTables};
 
-/// A connector with its track.
+/// A connector with the axle poses along it.
 pub(super) struct SweptConnector<'a> {
     pub connector: &'a Connector,
     pub track: ConnectorTrack,
 }
 
-/// `measure`'s result for each junction, and the same to keep. It may depend only on the tracks and what [`shape`] sees.
+/// Returns the result of `measure` for each junction, and the same results keyed by shape for the cache.
 ///
-/// An `earlier` finding serves only the very same shape, so the results are those of measuring afresh.
+/// `measure` may depend only on the tracks and on what [`shape_digests`] hashes. A result in `earlier` is reused only
+/// for exactly the same shape, so the outcome equals that of measuring afresh.
 pub(super) fn measure_each_junction<T: Send + Sync>(
     network: &NetworkTables,
     earlier: &ResultsByShape<T>,
@@ -29,7 +32,7 @@ pub(super) fn measure_each_junction<T: Send + Sync>(
 ) -> (IdVec<JunctionId, Arc<T>>, ResultsByShape<T>) {
     let shapes: Vec<ShapeDigests> =
         network.junctions.par_iter().map(|junction| shape_digests(network, junction)).collect();
-    // The first of each shape is the one measured, whatever the threads do.
+    // The first junction of each shape is the one that is measured, so the result does not depend on thread timing.
     let mut firsts: Vec<(u64, &Junction)> = Vec::new();
     let mut ranks: FxHashMap<u64, usize> = FxHashMap::default();
     for (shape, junction) in shapes.iter().zip(network.junctions.iter()) {
@@ -49,17 +52,18 @@ pub(super) fn measure_each_junction<T: Send + Sync>(
     (shapes.iter().map(|shape| Arc::clone(&found[ranks[&shape.rounded]].1)).collect(), found.into_iter().collect())
 }
 
-/// Two digests of a junction's lanes and connectors.
+/// Two hashes of the geometry of a junction's lanes and connectors.
 struct ShapeDigests {
-    /// To the centimetre.
+    /// The hash of the geometry rounded to the centimetre. Junctions that agree in this hash share one measurement.
     rounded: u64,
+    /// The hash of the unrounded geometry, which keys the cache.
     exact: u64,
 }
 
 fn shape_digests(network: &NetworkTables, junction: &Junction) -> ShapeDigests {
     let (mut hasher, mut exact) = (DefaultHasher::new(), DefaultHasher::new());
     let connectors = || junction.connectors.iter().map(|id| &network.connectors[id]);
-    // Off the round numbers, where planned junctions would straddle a step.
+    // The 0.37 moves the rounding boundary away from round numbers, on which generated junctions tend to lie.
     let centimetres = |metres: f64| (metres * 100.0 + 1e6 + 0.37) as i32;
     for connector in connectors() {
         let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);

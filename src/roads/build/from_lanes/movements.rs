@@ -1,14 +1,16 @@
-//! Derives the graph that routes are found on from the connectors, and finds the rings.
+//! Groups each edge's connectors into movements, which are the turns that routes are made of, and gives each a travel
+//! time.
 
 use crate::geom::IdRange;
 use crate::roads::network::{Approach, Connector, Movement, NetworkTables, Rank};
 
-/// Rounded so that sums of such times are exact, and equal routes tie.
+/// Rounds a time to 1/256 s, so that sums of such times are exact and equally fast routes tie.
 pub(super) fn quantise_time_s(time_s: f32) -> f32 {
     (time_s * 256.0).round() / 256.0
 }
 
-/// The mean wait at each kind of approach when traffic is light.
+/// The mean wait before a connector in light traffic, which depends on its sign or signal and on crossing oncoming
+/// traffic.
 fn typical_wait_s(connector: &Connector) -> f32 {
     let control_s = match connector.approach {
         Approach::Free => 0.0,
@@ -19,6 +21,7 @@ fn typical_wait_s(connector: &Connector) -> f32 {
     control_s + if matches!(connector.rank, Rank::MajorAcross | Rank::MinorAcross) { 3.0 } else { 0.0 }
 }
 
+/// Adds every edge's movements, and marks the edges that no movement enters or leaves as entries and exits for trips.
 pub(super) fn add_movements(network: &mut NetworkTables) {
     let mut fed = network.edges.map(|_| false);
     for id in network.edges.ids() {

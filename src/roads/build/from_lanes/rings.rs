@@ -1,18 +1,21 @@
-//! Finds the roundabouts' rings, and decides whether vehicles may queue on each.
+//! Finds the ring of each roundabout, and decides whether vehicles may queue on the ring.
 
 use petgraph::unionfind::UnionFind;
 
 use crate::geom::Id;
 use crate::roads::network::{EdgeId, NetworkTables, RoundaboutRing};
 
-/// On a ring shorter than this, or with fewer junctions, a vehicle could come to wait for the very one behind it.
+/// Vehicles may not queue on a ring shorter than this, since a vehicle could come to wait for the vehicle behind it.
 const MIN_QUEUEING_RING_M: f32 = 90.0;
+/// Vehicles may not queue on a ring with fewer junctions than this, since they could wait for each other in a circle.
 const MIN_QUEUEING_RING_JUNCTIONS: usize = 4;
-/// The furthest that a plain ring's lines lie beyond their lanes.
+/// Vehicles may not queue on a ring whose stop or clear lines lie further than this beyond the ends of their lanes.
 const RING_OVERLAP_M: f32 = 2.0;
 
-/// Only on a plain ring, where traffic goes round in single file, may vehicles stand between junctions that are too
-/// close to hold them. Any other is a street like the rest, or if small is crossed in one go.
+/// Records every ring, and marks its lanes.
+///
+/// On a long single-lane ring, vehicles may stand between junctions that are too close together to hold them. A short
+/// ring must be crossed without stopping. Any other ring is treated as an ordinary street.
 pub(super) fn find_rings(network: &mut NetworkTables) {
     let on_ring = |edge: EdgeId| network.links[network.edges[edge].link].roundabout;
     let mut same = UnionFind::new(network.edges.len());

@@ -1,4 +1,5 @@
-//! Works out from the swept envelopes where vehicles may wait at a junction, clear of all that turns in it.
+//! Places the stop lines and clear lines, so that a vehicle waiting at a junction is clear of every envelope that turns
+//! there.
 
 use fearless_simd::{Level, Simd, dispatch};
 
@@ -8,15 +9,17 @@ use super::sweep_cache::{ConnectorSetbacks, ResultsByShape};
 use crate::roads::network::{LaneId, NetworkTables, Size};
 use crate::roads::{AccessMask, RoadClass, Turn};
 
-/// A heavy vehicle is kept off a turn that would push a side street's stop line back further than this.
+/// Heavy vehicles are kept off a turn that would push a residential street's stop line back further than this.
 const SIDE_STREET_SETBACK_M: f32 = 3.0;
-/// What is kept clear on a lane that no connector joins, where there is no sweep to measure by.
+/// The setback on a lane that has no connector at a junction, and so has no sweep to measure by.
 const UNMEASURED_SETBACK_M: f32 = 9.0;
 
-/// Vehicles on one path whose axles are nearer than this are kept apart by following.
+/// Car following keeps apart two vehicles on one path whose axles are nearer than this, so their sweeps are not
+/// compared.
 const FOLLOWING_DISTANCE_M: f32 = 11.0;
 
-/// Sets the lanes' stop and clear lines, and keeps heavy vehicles off the turns that would push them too far.
+/// Sets every lane's stop line and clear line, and keeps heavy vehicles off turns that would push a line too far back.
+/// Returns the measurements for the cache.
 pub(super) fn place(
     network: &mut NetworkTables,
     earlier: &ResultsByShape<Vec<ConnectorSetbacks>>,
@@ -46,14 +49,15 @@ pub(super) fn place(
     found
 }
 
-/// A lane into or out of the junction, on which a vehicle may stand.
+/// A lane into or out of a junction, on which a vehicle may be waiting.
 struct WaitingLane<'a> {
     lane: LaneId,
     is_exit: bool,
     track: &'a ConnectorTrack,
     size: Size,
-    /// The most that a heavy vehicle may reach into it, and the most that any does.
+    /// The furthest that a heavy vehicle's sweep may reach into the lane before its turn is closed to heavy vehicles.
     max_intrusion_m: f32,
+    /// The furthest that any permitted sweep reaches into the lane.
     intrusion_m: f32,
 }
 
@@ -84,7 +88,7 @@ fn waiting_lanes<'a>(network: &NetworkTables, swept: &'a [SweptConnector]) -> Ve
     lanes
 }
 
-/// How far the body of a vehicle on `mover` reaches into a stand.
+/// Measures how far the body of a vehicle on `mover` reaches into a lane where another vehicle may be waiting.
 #[inline(always)]
 fn sweep_intrusion_m<S: Simd>(
     simd: S,
@@ -93,11 +97,12 @@ fn sweep_intrusion_m<S: Simd>(
     size: Size,
     waiting: &WaitingLane,
 ) -> f32 {
-    // From when its nose enters the junction until its tail leaves.
+    // The sweep lasts from when the vehicle's nose enters the junction until its tail leaves.
     let mut from_m = -size.envelope().front_m.min(network.lanes[mover.connector.from].path.length_m);
     let mut to_m = mover.track.length_m + size.envelope().rear_m.min(network.lanes[mover.connector.to].path.length_m);
     if waiting.lane == if waiting.is_exit { mover.connector.to } else { mover.connector.from } {
-        // Those in its own lanes follow it or lead it, unless it turns so far as to come back at them.
+        // Vehicles in the mover's own lanes follow or lead it, so they matter only if a U-turn brings the mover back at
+        // them.
         match (mover.connector.turn, waiting.is_exit) {
             (Turn::Back, true) => to_m = mover.track.length_m - FOLLOWING_DISTANCE_M,
             (Turn::Back, false) => from_m = FOLLOWING_DISTANCE_M,

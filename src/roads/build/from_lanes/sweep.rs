@@ -1,4 +1,4 @@
-//! The ground that a vehicle covers as its rear axle follows a path.
+//! Swept envelopes: the ground that a vehicle covers as its rear axle follows a path, and overlap tests between sweeps.
 
 use std::ops::Range;
 
@@ -8,18 +8,19 @@ use glam::{DVec2, Vec2};
 use crate::roads::envelope::{HEADING_LAG_M, TRACKING_MARGIN_M};
 use crate::roads::network::{Connector, NetworkTables, PathPoint, Size};
 
+/// The distance between the poses of a sweep.
 pub(super) const STEP_M: f32 = 0.75;
-/// A track runs this many steps along the lanes before and after its connector.
+/// A connector's track extends this many steps along the lanes before and after the connector.
 const RUN_UP_STEPS: usize = 24;
 pub(super) const RUN_UP_M: f32 = RUN_UP_STEPS as f32 * STEP_M;
-/// Curvature is measured over this many steps either side.
+/// Curvature is measured over this many steps either side of a pose.
 const BEND_STEPS: usize = 3;
-/// The widest vector, which may be read from any step.
+/// Each column is padded by the length of the widest SIMD vector, so that a whole vector can be read from any step.
 const SIMD_PADDING: usize = 16;
 
-/// Poses of a rear axle, [`STEP_M`] apart and relative to some origin, in columns for SIMD.
+/// The poses of a rear axle along a path, [`STEP_M`] apart and relative to some origin, stored in columns for SIMD.
 pub(super) struct AxlePoses {
-    /// East, north, the heading's two parts, and curvature.
+    /// Five columns, one after another: x, y, the heading's x, the heading's y, and curvature.
     columns: Vec<f32>,
     pub steps: usize,
 }
@@ -71,7 +72,8 @@ impl AxlePoses {
         }
     }
 
-    /// The first and last of `steps` at which a vehicle overlaps `other`; or else a lower bound on the gap.
+    /// Finds the first and last of `steps` at which a vehicle's box overlaps `other`, by the separating axis test. If
+    /// none overlaps, the error is a lower bound on the gap in metres.
     #[inline(always)]
     fn overlaps<S: Simd>(
         &self,
@@ -115,7 +117,7 @@ impl AxlePoses {
     }
 }
 
-/// A vehicle of one size over a stretch of poses.
+/// The envelope of one vehicle size, moved through a range of poses.
 #[derive(Clone)]
 pub(super) struct Sweep<'a> {
     pub poses: &'a AxlePoses,
@@ -124,14 +126,15 @@ pub(super) struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    /// Visits each step that overlaps any of `other`'s, with the first and the last of those.
+    /// Visits each step of this sweep that overlaps `other`, with the first and last overlapping steps of `other`.
     #[inline(always)]
     pub(super) fn overlaps<S: Simd>(&self, simd: S, other: &Self, mut visit: impl FnMut(usize, [usize; 2])) {
         let mut step = self.steps.start;
         while step < self.steps.end {
             match other.poses.overlaps(simd, other.size, other.steps.clone(), &self.poses.footprint(step, self.size)) {
                 Ok(theirs) => visit(step, theirs),
-                // On the tightest bend a nose moves under twice as far as its axle, so a gap rules out a few steps.
+                // Even on the tightest bend, a nose moves less than twice as far as its axle, so a gap rules out the
+                // next few steps.
                 Err(gap_m) => step += (gap_m.min(1e3) * (0.5 / STEP_M)) as usize,
             }
             step += 1;
@@ -139,7 +142,7 @@ impl Sweep<'_> {
     }
 }
 
-/// The poses along a connector and a stretch of the lanes either side.
+/// The axle poses along a connector and along a stretch of the lanes before and after it.
 pub(super) struct ConnectorTrack {
     pub poses: AxlePoses,
     pub length_m: f32,
@@ -160,13 +163,13 @@ impl ConnectorTrack {
         }
     }
 
-    /// From the connector's start.
+    /// The distance of a step from the connector's start, which is negative on the lane before the connector.
     #[inline(always)]
     pub(super) fn along_m(step: usize) -> f32 {
         step as f32 * STEP_M - RUN_UP_M
     }
 
-    /// Over the steps that cover this stretch.
+    /// The sweep of a size over the steps that cover the stretch from `from_m` to `to_m` along the connector.
     pub(super) fn sweep(&self, size: Size, from_m: f32, to_m: f32) -> Sweep<'_> {
         let step = |along_m: f32| along_m / STEP_M + RUN_UP_STEPS as f32;
         let steps = step(from_m) as usize..(step(to_m).ceil() as usize + 1).min(self.poses.steps);
@@ -174,12 +177,12 @@ impl ConnectorTrack {
     }
 }
 
-/// A size's envelope with its margins.
+/// A vehicle size's envelope, with the safety margins added.
 struct PaddedEnvelope {
     centre_ahead_m: f32,
     half_length_m: f32,
     half_width_m: f32,
-    /// Times the curvature, what the lagging heading adds to the half width.
+    /// The extra half width for each unit of curvature, which allows for the heading error of pure pursuit on a bend.
     lag_m2: f32,
 }
 
@@ -189,7 +192,7 @@ impl PaddedEnvelope {
         let envelope = size.envelope();
         Self {
             centre_ahead_m: (envelope.front_m - envelope.rear_m) / 2.0,
-            // Half a step more at each end covers the poses in between.
+            // Half a step of extra length at each end covers the poses between steps.
             half_length_m: (envelope.front_m + envelope.rear_m + STEP_M) / 2.0,
             half_width_m: envelope.half_width_m + TRACKING_MARGIN_M,
             lag_m2: HEADING_LAG_M * envelope.front_m,
@@ -197,6 +200,7 @@ impl PaddedEnvelope {
     }
 }
 
+/// A rectangle on the map whose length lies along the unit vector `axis`.
 #[derive(Clone, Copy)]
 pub(super) struct OrientedBox {
     pub centre: Vec2,
@@ -206,7 +210,7 @@ pub(super) struct OrientedBox {
 }
 
 impl OrientedBox {
-    /// The envelope with the tracking margin all round, and no allowance for bends.
+    /// The box of a vehicle whose rear axle is at `point`, with the tracking margin but no allowance for bends.
     pub(super) fn at(point: &PathPoint, origin: DVec2, size: Size) -> Self {
         let (outline, axis) = (PaddedEnvelope::of(size), point.direction.normalize_or(Vec2::X));
         let centre = (point.position - origin).as_vec2() + axis * outline.centre_ahead_m;
@@ -217,7 +221,7 @@ impl OrientedBox {
         Self { half_length_m: self.half_length_m + by_m, half_width_m: self.half_width_m + by_m, ..self }
     }
 
-    /// By separating axes.
+    /// Whether two boxes overlap, by the separating axis test.
     #[inline]
     pub(super) fn overlaps(&self, other: &Self) -> bool {
         let between = other.centre - self.centre;
@@ -229,7 +233,7 @@ impl OrientedBox {
         along_axes(self, other) && along_axes(other, self)
     }
 
-    /// Grown on one side: the left if `by_m` is positive.
+    /// The box widened on one side only: the left if `by_m` is positive, and otherwise the right.
     pub(super) fn widened(self, by_m: f32) -> Self {
         Self {
             centre: self.centre + self.axis.perp() * by_m / 2.0,
@@ -244,7 +248,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_sweep_finds_the_overlaps_that_testing_every_pair_does() {
+    fn a_simd_sweep_finds_the_same_overlaps_as_testing_every_pair_of_poses() {
         let mut random = fastrand::Rng::with_seed(3);
         let mut found_any = 0;
         for _ in 0..200 {

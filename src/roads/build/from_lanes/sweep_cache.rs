@@ -1,4 +1,4 @@
-//! What sweeping the junctions found. It is kept so that the network after an edit sweeps only those that differ.
+//! The cache of junction sweep results, with which a rebuild after an edit sweeps only the junctions that changed.
 
 use std::sync::Arc;
 
@@ -6,20 +6,21 @@ use rustc_hash::FxHashMap;
 
 use crate::roads::network::{ConflictTable, Size};
 
-/// By a digest of a junction's exact shape.
+/// Sweep results, keyed by the hash of a junction's exact shape.
 pub(super) type ResultsByShape<T> = FxHashMap<u64, Arc<T>>;
 
+/// The results of one build's junction sweeps.
 #[derive(Debug, Default)]
 pub(crate) struct SweepCache {
     pub(super) setbacks: ResultsByShape<Vec<ConnectorSetbacks>>,
     pub(super) conflicts: ResultsByShape<ConflictTable>,
 }
 
-/// What the sweeps say of one connector.
+/// The limits that sweeping a junction puts on one connector and its two lanes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ConnectorSetbacks {
     pub largest: Option<Size>,
-    /// How far short of its lane's end the stop line lies.
+    /// The distance from the stop line to the end of the connector's entry lane.
     pub stop_setback_m: f32,
     pub clear_line_m: f32,
 }

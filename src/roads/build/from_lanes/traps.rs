@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::roads::AccessMask;
 use crate::roads::network::{Connector, EdgeId, LaneId, NetworkTables};
 
-/// The largest vehicle that can leave a lane for a way that `allowed` accepts.
+/// The vehicle classes that can leave a lane for some edge that `allowed` accepts.
 fn access_onward(network: &NetworkTables, lane: LaneId, allowed: impl Fn(EdgeId) -> bool) -> AccessMask {
     let connectors = network.lanes[lane].connectors.iter().map(|id| &network.connectors[id]);
     let mut access = AccessMask::NONE;
@@ -13,19 +13,19 @@ fn access_onward(network: &NetworkTables, lane: LaneId, allowed: impl Fn(EdgeId)
     access
 }
 
-/// Closes to each size the lanes that it could enter but never leave, and the connectors into them.
+/// Closes each lane to the classes that could enter it but never leave, and closes the connectors into it likewise.
 pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
     for connector in network.connectors.iter_mut() {
         let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
         connector.access &= from.access & to.access;
     }
-    // Rather than lose a whole lane for its turning circle, all of a dead end's lanes do without.
+    // If one lane of a dead end cannot turn round, no lane does. Trips then end there, and no lane has to be closed.
     for junction in network.junctions.iter().filter(|junction| junction.arms.len() == 1) {
         if junction.connectors.iter().any(|id| !network.connectors[id].access.is_open()) {
             junction.connectors.iter().for_each(|id| network.connectors[id].access = AccessMask::NONE);
         }
     }
-    // Trips end at the map's edge, and on a way with no turns but a turning circle that there is no room for.
+    // An edge is no trap if trips end on it: at the map's border, or where its only turn is a U-turn that has no room.
     let ends_trips = network.edges.map(|edge| {
         let connectors = edge.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());
         edge.is_exit
@@ -47,7 +47,7 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
                 limit_turns_into(network, edge, limit, |connector| connector.to == id, &mut pending);
             }
         }
-        // One who has driven the start of a ban must have somewhere else to go from every lane.
+        // A vehicle that has driven the start of a banned route must have another way out from every lane.
         for ban in bans {
             let (via, start) = (ban[ban.len() - 2], &ban[..ban.len() - 1]);
             let allowed =
@@ -69,7 +69,8 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
     }
 }
 
-/// Limits the chosen connectors into a way, and notes the lanes that they leave.
+/// Limits the `chosen` connectors into an edge to the classes in `limit`, and adds the lanes that they leave to
+/// `changed`.
 fn limit_turns_into(
     network: &mut NetworkTables,
     edge: EdgeId,

@@ -1,4 +1,4 @@
-//! The curves inside a junction: connectors, turning circles and kerbs.
+//! Draws the curves inside a junction: connections between lanes, turning circles and kerbs.
 
 use std::f64::consts::{PI, TAU};
 
@@ -9,22 +9,22 @@ use crate::roads::network::Arm;
 use crate::roads::{Side, Turn};
 
 pub(super) const ARC_SPACING_M: f64 = 0.5;
-/// The radius that a rear axle follows round a turning circle.
+/// The radius of the path that a rear axle follows round a turning circle.
 const TURNING_RADIUS_M: f64 = 5.5;
-/// From that path to the kerb: room for a van's nose to swing.
+/// The distance from the axle's path round a turning circle to the kerb, which leaves room for a van's nose to swing.
 const TURNING_KERB_MARGIN_M: f64 = 2.5;
 const KERB_SPACING_M: f64 = 1.0;
 
-/// A position and a unit direction of travel.
+/// One end of a curve: a position and a unit direction of travel.
 pub(super) type PathEnd = (DVec3, DVec2);
 
-/// The gentlest simple curve from one ray to another.
+/// Draws the gentlest simple curve between two ends: a Hermite arc, or a straight run with a circular arc.
 pub(super) fn joining_curve((from, heading_in): PathEnd, (to, heading_out): PathEnd, spacing_m: f64) -> Polyline {
     let turn_rad = heading_in.angle_to(heading_out).abs();
     let scale = Turn::between(heading_in, heading_out).arc_scale(turn_rad);
     let arc = |from: DVec3, to: DVec3| Hermite::between(from, heading_in, to, heading_out, scale).points(spacing_m);
     let direct = Polyline::new(arc(from, to).collect());
-    // Where the rays cross, the longer leg can run straight and leave a circular arc to do the turning.
+    // If the two headings' lines cross, the longer leg can run straight and leave a circular arc to do the turning.
     let (chord, sine) = ((to - from).truncate(), heading_in.perp_dot(heading_out));
     let (leg_in_m, leg_out_m) = (chord.perp_dot(heading_out) / sine, heading_in.perp_dot(chord) / sine);
     let leg_m = leg_in_m.min(leg_out_m);
@@ -44,8 +44,10 @@ fn circle(centre: DVec3, radius_m: f64, from_rad: f64, sweep_rad: f64) -> impl I
     })
 }
 
-/// A bulb from `half_gap_m` on one side of an arm's mouth to as far on the other: out on a reverse curve of
-/// `flare_m`, round `radius_m` and back. Counter-clockwise; its centre is returned too.
+/// Draws a bulb-shaped loop at an arm's mouth, counter-clockwise, and returns its points and its centre.
+///
+/// The loop starts and ends `half_gap_m` either side of the mouth. It swings out on a reverse curve of radius
+/// `flare_m`, goes round a circle of `radius_m`, and swings back.
 fn turning_bulb(arm: &Arm, half_gap_m: f64, flare_m: f64, radius_m: f64) -> (Vec<DVec3>, DVec3) {
     let ahead = -arm.outward;
     let flare_rad = ((half_gap_m + flare_m) / (flare_m + radius_m)).min(1.0).acos();
@@ -58,7 +60,7 @@ fn turning_bulb(arm: &Arm, half_gap_m: f64, flare_m: f64, radius_m: f64) -> (Vec
     (points.collect(), centre)
 }
 
-/// The U-turn at a dead end, between two lanes.
+/// Draws the U-turn between two lanes at a dead end.
 pub(super) fn u_turn_curve(arm: &Arm, from: PathEnd, to: PathEnd, drive_on: Side) -> Polyline {
     let half_gap_m = from.0.distance(to.0) / 2.0;
     let between = Arm { mouth: from.0.midpoint(to.0), ..arm.clone() };
@@ -69,14 +71,14 @@ pub(super) fn u_turn_curve(arm: &Arm, from: PathEnd, to: PathEnd, drive_on: Side
     Polyline::new(points)
 }
 
-/// The kerb round a turning circle, and the circle's centre.
+/// Draws the kerb round a dead end's turning circle. Returns the kerb and the circle's centre.
 pub(super) fn turning_circle(arm: &Arm) -> (Vec<DVec3>, DVec3) {
     let radius_m = TURNING_RADIUS_M.max(arm.half_width_m) + TURNING_KERB_MARGIN_M;
     let (points, centre) = turning_bulb(arm, arm.half_width_m, TURNING_RADIUS_M - 1.75, radius_m);
     (Polyline::new(points).even_points(KERB_SPACING_M).collect(), centre)
 }
 
-/// From each arm's left corner to the next arm's right corner.
+/// Draws a junction's kerbs, each from one arm's left corner to the next arm's right corner.
 pub(super) fn kerbs(arms: &[Arm]) -> Vec<Vec<DVec3>> {
     let corner = |arm: &Arm, side: f64| arm.mouth + (arm.outward.perp() * side * arm.half_width_m).extend(0.0);
     let kerb = |(arm, next): (&Arm, &Arm)| {

@@ -7,7 +7,7 @@ use super::section_graph::SectionGraph;
 use crate::geom::IdVec;
 use crate::roads::network::{EdgeId, Link, LinkId};
 
-/// Returns each such restriction as the sequence of edges that may not be driven.
+/// Returns each restriction that spans a link as the sequence of edges that may not be driven.
 pub(super) fn find(
     bans: &BannedSequences,
     graph: &SectionGraph,

@@ -1,4 +1,5 @@
-//! Turns each road as given into a sampled centre line, refusing or naming those that cannot be one.
+//! Turns each road into a sampled centre line. Roads that are too long are an error, and degenerate roads are left out
+//! with a warning.
 
 use glam::DVec2;
 use rustc_hash::FxHashSet;
@@ -9,14 +10,14 @@ use crate::roads::road::distinct_points;
 use crate::roads::{Road, Shape};
 
 const SPLINE_SPACING_M: f64 = 1.0;
-/// What a mapped level counts as when looking for the drawn roads that meet it.
+/// The height that each `level` of a mapped road counts as, when junction detection compares it with drawn roads.
 const LEVEL_HEIGHT_M: f64 = 6.0;
-/// The later steps compare every two roads that are near each other, so a square of this side may hold only this much
-/// road: enough to pave it four times over.
+/// The side of the squares in which road density is limited. Later steps compare every two roads that are near each
+/// other, so a square may hold only enough road to pave it four times over.
 const DENSITY_CELL_M: f64 = 32.0;
 const MAX_ROAD_PER_CELL_M: f64 = 20.0 * DENSITY_CELL_M;
 
-/// Why a road is left out.
+/// The reason why a road is left out of the network.
 #[derive(Clone, Copy, PartialEq)]
 enum RoadDefect {
     TooFewPoints,
@@ -34,13 +35,14 @@ impl RoadDefect {
     }
 }
 
+/// Returns each usable road with its centre line, and adds a warning for each kind of defect among the others.
 pub(super) fn sample<'a>(
     roads: &'a [Road],
     warnings: &mut Vec<String>,
 ) -> Result<Vec<(&'a Road, Polyline)>, NetworkError> {
     let mut lines = Vec::with_capacity(roads.len());
     let (mut seen, mut density) = (FxHashSet::default(), RoadDensity(GridIndex::new(DENSITY_CELL_M)));
-    // For each fault: the first road that has it, where, and how many more do.
+    // Each entry is a defect, the index and place of the first road that has it, and the number of other roads that do.
     let mut left_out: Vec<(RoadDefect, usize, DVec2, usize)> = Vec::new();
     for (index, (road, given)) in roads.iter().zip(check_lengths(roads)?).enumerate() {
         let start = given.first().truncate();
@@ -68,7 +70,7 @@ fn road_label(roads: &[Road], index: usize) -> String {
     format!("road {}{}", index + 1, name.unwrap_or_default())
 }
 
-/// The lines through the roads' own points, all measured before any is sampled.
+/// Checks the length limits before any spline is sampled, and returns the polyline through each road's own points.
 fn check_lengths(roads: &[Road]) -> Result<Vec<Polyline>, NetworkError> {
     let mut total_km = 0.0;
     let checked = |(index, road): (usize, &Road)| {
@@ -78,7 +80,7 @@ fn check_lengths(roads: &[Road]) -> Result<Vec<Polyline>, NetworkError> {
                 nodes.iter().map(|node| node.position.extend(f64::from(road.level) * LEVEL_HEIGHT_M)).collect()
             }
         });
-        // With its climbs, since a spline is sampled along those too.
+        // The length includes climbs, since a spline is sampled along its climbs too.
         let length_km = given.points().array_windows().map(|[from, to]| from.distance(*to)).sum::<f64>() / 1000.0;
         total_km += length_km;
         if length_km.is_nan() || length_km > LONGEST_ROAD_KM {
@@ -89,7 +91,8 @@ fn check_lengths(roads: &[Road]) -> Result<Vec<Polyline>, NetworkError> {
     roads.iter().enumerate().map(checked).collect()
 }
 
-/// `seen` holds the points of the drawn roads before it, whichever way they run.
+/// Samples a drawn road's spline. `seen` holds the points of earlier drawn roads, to find duplicates in either
+/// direction.
 fn sample_spline(given: &Polyline, closed: bool, seen: &mut FxHashSet<Vec<[u64; 3]>>) -> Result<Polyline, RoadDefect> {
     let points = distinct_points(given.points(), closed);
     let bits: Vec<[u64; 3]> = points.iter().map(|point| point.to_array().map(f64::to_bits)).collect();
@@ -106,7 +109,8 @@ fn sample_spline(given: &Polyline, closed: bool, seen: &mut FxHashSet<Vec<[u64; 
 struct RoadDensity(GridIndex<f64>);
 
 impl RoadDensity {
-    /// Unless that would put too much in one square, whose place it then tells.
+    /// Adds a line's length to the squares that it crosses. If a square would overflow, adds nothing and returns that
+    /// place.
     fn add(&mut self, line: &Polyline) -> Result<(), DVec2> {
         let steps = (line.length_m() / (DENSITY_CELL_M / 4.0)).ceil();
         let step_m = line.length_m() / steps;

@@ -1,6 +1,6 @@
-//! Removes the nodes at which one road simply carries on as another.
+//! Merges road sections across the nodes at which one road simply continues as another.
 //!
-//! Every join is decided before any line is copied, so that a road given in many pieces is copied once.
+//! Every merge is decided before any line is copied, so that a road given in many pieces is copied only once.
 
 use std::mem::discriminant;
 
@@ -9,27 +9,27 @@ use crate::geom::Polyline;
 use crate::roads::build::limits::LONGEST_ROAD_KM;
 use crate::roads::{NodeSign, Road};
 
-/// A stretch shorter than this does not keep a limit of its own.
+/// A section shorter than this takes the speed limit of the longer section that it continues.
 const SHORT_STRETCH_M: f64 = 80.0;
-/// cos 45°: drawn roads that meet end to end more sharply than this keep a corner junction.
+/// The cosine of 45°. Drawn roads that meet end to end at a sharper angle keep a corner junction between them.
 const SMOOTH_JOIN_COSINE: f64 = 0.707;
 
-/// Edges that will become one.
+/// A series of sections that will be merged into one section.
 #[derive(Clone, Copy)]
 struct SectionChain<'a> {
-    /// The one whose lanes, class and limit it will have.
+    /// The road whose lanes, class and speed limit the merged section will have.
     road: &'a Road,
     length_m: f64,
-    /// The outer ends of its first and its last edge.
+    /// The outer ends of the chain's first and last sections.
     outer_ends: [SectionEnd; 2],
 }
 
 impl SectionChain<'_> {
-    /// Whether the road that arrives at `own_end` simply carries on as `next` from `next_end`.
+    /// Whether this chain, at its end `own_end`, simply continues as the chain `next` from that chain's end `next_end`.
     fn continues_as(&self, own_end: usize, next: &Self, next_end: usize, sections: &[RoadSection]) -> bool {
         let kind = |road: &Road, reversed: bool| {
             let lanes = (road.lanes_forward, road.lanes_backward);
-            // Only a road that is the same both ways can be turned round.
+            // Only a road with equally many lanes each way can be reversed to fit the chain.
             let can_join = !reversed || lanes.0 == lanes.1;
             can_join.then_some((
                 lanes,
@@ -61,13 +61,14 @@ pub(super) fn merge_continuing<'a>(
         Some(SectionChain { road: section.road, length_m: section.line.length_m(), outer_ends: ends_of(index) })
     };
     let mut chains: Vec<Option<SectionChain>> = sections.iter().enumerate().map(alone).collect();
-    // For each end of each edge: which end of which chain it is, and the end that it has been joined to.
+    // For each end of each section, `chain_ends` says which end of which chain it is, and `joints` which end it is
+    // joined to.
     let mut chain_ends: Vec<[SectionEnd; 2]> = (0..sections.len()).map(ends_of).collect();
     let mut joints: Vec<[Option<SectionEnd>; 2]> = vec![[None; 2]; sections.len()];
     for ends in ends_by_node(&sections, node_signs.len()) {
         let &[a, b] = &ends[..] else { continue };
         let [of_a, of_b] = [a, b].map(|tip| chain_ends[tip.section][tip.end]);
-        // The chain that arrives goes first, so that one-way roads keep their direction.
+        // The chain that arrives at the node goes first, so that one-way roads keep their direction.
         let (kept, gone) = if of_a.end == 1 { (of_a, of_b) } else { (of_b, of_a) };
         let Some((own, next)) = chains[kept.section].zip(chains[gone.section]) else { continue };
         if kept.section == gone.section || !own.continues_as(kept.end, &next, gone.end, &sections) {
@@ -98,7 +99,7 @@ pub(super) fn merge_continuing<'a>(
     chains.into_iter().flatten().filter_map(whole).collect()
 }
 
-/// Each of the `rest` starts where the one before it ends.
+/// Appends the `rest` of a chain to its first section. Each section starts where the previous section ends.
 fn concatenate<'a>(
     mut section: RoadSection<'a>,
     rest: impl Iterator<Item = RoadSection<'a>>,

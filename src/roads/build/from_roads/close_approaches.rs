@@ -1,4 +1,4 @@
-//! Finds where carriageways come too near each other, and whether they should part sideways or in height.
+//! Finds where two carriageways come too near each other, and decides whether to separate them sideways or in height.
 
 use std::ops::Range;
 
@@ -13,28 +13,31 @@ use crate::geom::{GridIndex, Segment};
 use crate::roads::road::SAME_LEVEL_M;
 
 pub(super) const PROBE_SPACING_M: f64 = 5.0;
-/// The strip left between two carriageways, over which a nose may swing.
+/// The width of the strip left between two carriageways, over which a vehicle's nose may swing.
 const MEDIAN_M: f64 = 1.5;
-/// Pairs this much further apart than they need be are watched too, lest parting others brings them together.
+/// Roads with this much room to spare are recorded too, since moving other roads apart may push them together.
 const WATCH_MARGIN_M: f64 = 2.0;
-/// Nodes joined by less road than this belong to one junction, near which carriageways may overlap.
+/// Nodes joined by less road than this count as one junction, near which carriageways may overlap.
 const SAME_JUNCTION_M: f64 = 25.0;
-/// Roads that part at a junction must have gained this much room for each metre of the two together.
+/// Two roads that leave one junction must be this many metres apart for each metre of their two distances from it.
 const DIVERGENCE_RATE: f64 = 0.1;
+/// The lower divergence rate that applies if either road is fast, since slip roads part at shallow angles.
 const FAST_DIVERGENCE_RATE: f64 = 0.05;
+/// A road with a higher speed limit than this counts as fast, and must bend gently.
 pub(super) const FAST_ROAD_M_S: f32 = 20.0;
-/// The same for one road round a bend. It is under 2/π, so that a half circle passes.
+/// Two points of one road must be this many metres apart for each metre between them along the road. The rate is under
+/// 2/π, so that a half circle passes.
 const BEND_DIVERGENCE_RATE: f64 = 0.5;
-/// Roads on different levels part sideways only if they have this share of their room already.
+/// Roads on different levels are separated sideways only if they already have this fraction of the room that they need.
 const ALONGSIDE_FRACTION: f64 = 0.6;
 
-/// Points evenly along every edge, both ends included.
+/// Evenly spaced points along every road section, both ends included, at which the distance to other roads is probed.
 pub(super) struct ProbePoints {
     pub points: Vec<DVec2>,
     pub sections: Vec<u32>,
-    /// For each edge its first post, and one more for the end.
+    /// The index of each section's first probe, and then the total number of probes.
     starts: Vec<usize>,
-    /// Of the carriageway, as widened on bends.
+    /// Half the width of the carriageway at each probe, including any widening on a bend.
     pub half_widths_m: Vec<f64>,
 }
 
@@ -64,7 +67,8 @@ impl ProbePoints {
         self.starts[section]..self.starts[section + 1]
     }
 
-    /// The edge, and the share of its length, at a point `beyond` of the way from a post to the next.
+    /// The section, and the fraction of its length, at the point that lies `beyond` of the way from a probe to the next
+    /// probe.
     pub(super) fn section_position(&self, probe: usize, beyond: f64) -> (usize, f64) {
         let section = self.sections[probe] as usize;
         let own = self.range_of(section);
@@ -92,23 +96,23 @@ impl ProbePoints {
     }
 }
 
-/// A post that is near the segment which starts at another.
+/// A probe that is near a segment of road. The segment runs from the probe numbered `segment` to the next probe.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct CloseApproach {
     pub probe: usize,
     pub segment: usize,
-    /// Of the way along the segment, to the point nearest the post.
+    /// The fraction of the way along the segment at which it is nearest to the probe.
     pub fraction: f64,
-    /// From that point toward the post.
+    /// The unit direction from the segment's nearest point toward the probe.
     pub away: DVec2,
     pub apart_m: f64,
     pub needed_m: f64,
     crosses: bool,
-    /// Whether they leave the same junction, or are one road.
+    /// Whether the probe and the segment need less than full room, because they leave one junction or lie on one road.
     shares_junction: bool,
 }
 
-/// Places, each an edge and a share of its length, that must pass over others.
+/// A place where one road must pass over another. Each point of either road is a section and a fraction of its length.
 pub(super) struct Overpass {
     pub upper: Vec<(usize, f64)>,
     pub lower: Vec<(usize, f64)>,
@@ -124,16 +128,18 @@ pub(super) struct CloseApproaches {
 struct ApproachFinder<'a> {
     graph: &'a SectionGraph<'a>,
     probes: &'a ProbePoints,
-    /// For each node, those of its junction, itself included.
+    /// For each node, the nodes that count as the same junction, including the node itself.
     near_nodes: Vec<SmallVec<[usize; 4]>>,
 }
 
+/// Finds every place where two carriageways are too near or cross without a junction.
 pub(super) fn find(graph: &SectionGraph, probes: &ProbePoints) -> CloseApproaches {
     let near_nodes = (0..graph.ends.len()).map(|node| nodes_near(graph, node)).collect();
     let finder = ApproachFinder { graph, probes, near_nodes };
     let beyond_widths_m = MEDIAN_M + WATCH_MARGIN_M + PROBE_SPACING_M;
     let radius_m = 2.0 * probes.max_half_width_m() + beyond_widths_m;
-    // Most pairs are just posts in a row: neighbours, or the ends of a nearly straight stretch.
+    // Most close pairs are just probes in a row along one section: neighbours, or the ends of a nearly straight
+    // stretch.
     let in_a_row = |a: usize, b: usize| {
         let straight =
             || probes.points[a].distance_squared(probes.points[b]) > (0.8 * PROBE_SPACING_M * (b - a) as f64).powi(2);
@@ -209,7 +215,7 @@ impl ApproachFinder<'_> {
             .room_near_junction_m([probes.section_position(probe, 0.0), probes.section_position(segment, fraction)]);
         let needed_m = allowed_m.map_or(full_m, |allowed_m| allowed_m.min(full_m));
         let watched_m = if needed_m == full_m { WATCH_MARGIN_M } else { 0.0 };
-        // Roads that lie exactly on each other part to the sides that their order gives.
+        // Roads that lie exactly on each other are pushed to opposite sides, chosen by the order of their probes.
         let away = offset.normalize_or(span.perp().normalize_or_zero() * if probe < segment { 1.0 } else { -1.0 });
         let shares_junction = needed_m < full_m;
         (crosses || apart_m < needed_m + watched_m).then_some(CloseApproach {
@@ -224,7 +230,8 @@ impl ApproachFinder<'_> {
         })
     }
 
-    /// The most room that can be asked of two places whose roads meet nearby.
+    /// The most room that can be demanded between two points whose roads meet nearby. `None` if the roads do not meet
+    /// nearby.
     fn room_near_junction_m(&self, places: [(usize, f64); 2]) -> Option<f64> {
         let sections = places.map(|(section, _)| &self.graph.sections[section]);
         let from_end_m = |side: usize, end: usize| (places[side].1 - end as f64).abs() * sections[side].line.length_m();
@@ -239,7 +246,7 @@ impl ApproachFinder<'_> {
             }
             let mut room_m = rate * (from_end_m(0, ends[0]) + from_end_m(1, ends[1]));
             if nodes[0] != nodes[1] {
-                // The halves of a divided road leave a junction abreast, and need their room at once.
+                // The two halves of a divided road leave a junction side by side, and need their room from the start.
                 let outward = [0, 1].map(|side| self.outward(SectionEnd { section: places[side].0, end: ends[side] }));
                 let between = (sections[0].end_point(ends[0]) - sections[1].end_point(ends[1])).truncate();
                 if outward[0].dot(outward[1]) > 0.5 {
@@ -256,7 +263,7 @@ impl ApproachFinder<'_> {
         if end.end == 0 { self.probes.direction(own.start) } else { -self.probes.direction(own.end - 1) }
     }
 
-    /// In levels; a drawn road's height counts in steps of [`SAME_LEVEL_M`].
+    /// The vertical level of the road at a probe. A drawn road's height counts as one level for each [`SAME_LEVEL_M`].
     fn level(&self, probe: usize) -> f64 {
         let (section, fraction) = self.probes.section_position(probe, 0.0);
         let section = &self.graph.sections[section];
@@ -268,9 +275,9 @@ impl ApproachFinder<'_> {
         }
     }
 
-    /// Takes the contacts of one stretch where two edges are near.
+    /// Files the close approaches of one stretch where two sections are near, as either side by side or an overpass.
     fn classify_run(&self, run: &[CloseApproach], approaches: &mut CloseApproaches) {
-        /// An overpass has one height, so a long one is taken in parts.
+        /// An overpass has one height, so a long overpass is split into parts of this many probes.
         const MAX_OVERPASS_PROBES: usize = 6;
         let first_over_second = |approach: &CloseApproach| {
             self.level(approach.probe.min(approach.segment)) - self.level(approach.probe.max(approach.segment))

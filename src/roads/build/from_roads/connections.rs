@@ -1,4 +1,4 @@
-//! Lays the connectors through a junction, and ranks them.
+//! Lays the lane-to-lane connections through a junction, and gives each its right of way.
 
 use std::cell::OnceCell;
 
@@ -13,11 +13,11 @@ use crate::roads::network::{
 };
 use crate::roads::{AccessMask, LaneArrows, Side, Turn};
 
-/// The speed across a mini roundabout, whose island is only paint.
+/// The speed limit across a mini roundabout, whose island is only paint.
 const MINI_ROUNDABOUT_M_S: f32 = 5.5;
 /// A link shorter than this leaves no room to change lanes.
 const SHORT_LINK_M: f32 = 70.0;
-/// Turns sharper than this, between the halves of a divided road, are only made when nothing else is possible.
+/// A turn sharper than this, between the halves of a divided road, is allowed only when no other turn is possible.
 const HAIRPIN_RAD: f64 = 2.8;
 
 fn lane_end(graph: &LaneGraph, lane: LaneId, fraction: f32) -> PathEnd {
@@ -26,16 +26,17 @@ fn lane_end(graph: &LaneGraph, lane: LaneId, fraction: f32) -> PathEnd {
     (point.position_3d(), point.direction.as_dvec2().normalize_or_zero())
 }
 
-/// What a map allows the traffic arriving on one arm.
+/// The turns that the map permits to traffic arriving on one arm, with the arrows painted on that arm's lanes.
 pub(super) struct PermittedTurns<'a> {
     pub to_arms: Vec<usize>,
     pub arrows: &'a [LaneArrows],
 }
 
-/// A junction's connectors, made apart from the network.
+/// The sampled curves of one junction's connections. They are made apart from the lane graph, so junctions can be
+/// planned in parallel.
 pub(super) struct JunctionCurves {
     junction: JunctionId,
-    /// In the order of the lanes that they leave.
+    /// The curves, grouped by the lane that they leave.
     paths: Vec<(PlannedConnection, SampledPath)>,
 }
 
@@ -48,7 +49,10 @@ struct PlannedConnection {
     largest: Size,
 }
 
-/// `sometimes_banned` are turns, from a way to a way, that are forbidden to those who came by a certain route.
+/// Chooses and samples the connections of a junction.
+///
+/// `sometimes_banned` holds the turns, from an edge to an edge, that are forbidden to vehicles that came by a certain
+/// route.
 pub(super) fn plan(
     graph: &LaneGraph,
     junction: JunctionId,
@@ -63,7 +67,7 @@ pub(super) fn plan(
         let Some(edge) = arms[from_arm].incoming else { continue };
         let curves = ArmCurves::new(graph, arms, from_arm, edge);
         let mut chosen = curves.choose_curves(turns);
-        // A ring has little room to change lanes, so each of its lanes leads everywhere.
+        // A ring has little room to change lanes, so each of its lanes connects to every exit.
         let on_ring = graph.links[arms[from_arm].link].roundabout;
         curves.give_every_lane_an_exit(&mut chosen, |to_arm| {
             on_ring || arms[to_arm].outgoing.is_some_and(|exit| sometimes_banned.contains(&[edge, exit]))
@@ -97,13 +101,13 @@ struct ConnectionCurve {
     peak_curvature: f64,
 }
 
-/// The drivable curves from one arm's lanes, each worked out when first asked for.
+/// The drivable curves from one arm's lanes to every exit lane. Each curve is drawn when it is first asked for.
 struct ArmCurves<'a> {
     graph: &'a LaneGraph,
     arms: &'a [Arm],
     from_arm: usize,
     lanes_in: IdRange<LaneId>,
-    /// By the arm out, then by the lane in and the lane out.
+    /// The curves drawn so far, indexed by the exit arm, and then by the entry lane and the exit lane.
     cache: Vec<Vec<OnceCell<Option<ConnectionCurve>>>>,
 }
 
@@ -124,7 +128,7 @@ impl<'a> ArmCurves<'a> {
         (0..self.lanes_in.len()).flat_map(move |from| (0..lanes_out).map(move |to| (from, to)))
     }
 
-    /// Positive away from the kerb.
+    /// The angle of the turn from one arm into another, which is positive away from the kerb.
     fn across_rad(&self, from: &Arm, to_arm: usize) -> f64 {
         -self.graph.drive_on.sign() * (-from.outward).angle_to(self.arms[to_arm].outward)
     }
@@ -146,7 +150,7 @@ impl<'a> ArmCurves<'a> {
                 to_arm,
                 largest: Size::largest_for_curvature(peak_curvature)?.min(cap),
             };
-            // An exit that starts behind the entry's end gives a curve that doubles back on itself.
+            // An exit that starts behind the end of the entry lane gives a curve that doubles back, which is rejected.
             let forward = line.direction_at(0.0).dot(ends.0.1) > 0.9 && line.direction_at(f64::MAX).dot(ends.1.1) > 0.9;
             forward.then_some(ConnectionCurve { planned, line, peak_curvature })
         };
@@ -157,7 +161,7 @@ impl<'a> ArmCurves<'a> {
         self.lane_pairs(to_arm).find_map(|(from, to)| self.between(from, to, to_arm))
     }
 
-    /// A turn too tight for the usual lane swings into the nearest that it can reach.
+    /// The curve into the exit lane `to`, or if that is too tight, into the nearest exit lane that can be reached.
     fn nearest_drivable(&self, from: usize, to: usize, to_arm: usize) -> Option<&ConnectionCurve> {
         let mut options: Vec<usize> = (0..self.lanes_out(to_arm)).collect();
         options.sort_by_key(|option| option.abs_diff(to));
@@ -170,7 +174,7 @@ impl<'a> ArmCurves<'a> {
         let mut targets: Vec<usize> = turns.to_arms.iter().copied().filter(drivable).collect();
         let gentle = |&to_arm: &usize| self.across_rad(arm, to_arm).abs() < HAIRPIN_RAD;
         if targets.iter().any(gentle) && !graph.links[arm.link].roundabout {
-            // Turning back round a divider is still worth having where it is wide enough to be a turn of its own.
+            // A U-turn round a divider is kept where the divider is wide enough for the turn to be driven with ease.
             targets.retain(|to_arm| gentle(to_arm) || arm.mouth.distance(arms[*to_arm].mouth) > 10.0);
         }
         if targets.is_empty() && turns.to_arms.contains(&self.from_arm) {
@@ -210,7 +214,8 @@ impl<'a> ArmCurves<'a> {
         chosen
     }
 
-    /// Gives each lane a turn that is enough for all who come, or if there is none, every turn.
+    /// Adds curves until each lane has one turn that suits every vehicle, or else has every turn. `is_not_enough` says
+    /// whether the turn into an arm is unsuitable for some vehicles.
     fn give_every_lane_an_exit<'s>(
         &'s self,
         chosen: &mut Vec<&'s ConnectionCurve>,
@@ -250,8 +255,8 @@ fn connection(graph: &LaneGraph, junction: JunctionId, plan: &PlannedConnection,
         [true, false] => Some(graph.drive_on),
         _ => side,
     };
-    // The critical gaps are the Highway Capacity Manual's. At a roundabout, part of its 5 s lies in how early
-    // those on the ring make their claims; the rest is calibrated to its entry capacity.
+    // The critical gaps come from the Highway Capacity Manual. Its 5 s for a roundabout is partly covered by how early
+    // vehicles on the ring make their claims, and the rest is calibrated to the manual's entry capacity.
     let (rank, critical_gap_s) = match (kind, from.approach) {
         (JunctionKind::Roundabout, Approach::GiveWay) => (Rank::Minor, 3.5),
         (JunctionKind::Signals, _) if across => (Rank::MajorAcross, 4.5),

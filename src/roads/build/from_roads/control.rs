@@ -1,11 +1,11 @@
-//! Decides how a junction is governed: its kind, what each arm faces, and its signal phases.
+//! Decides how a junction is controlled: its kind, the sign or signal that each arm faces, and its signal phases.
 
 use crate::roads::network::{Approach, Arm, JunctionKind, Phase, SignalGroup};
 use crate::roads::{Control, Edits, FASTEST_STREET_M_S, NodeSign, Road, RoadClass, Shape};
 
-/// cos 140°: arms further apart than this face each other.
+/// The cosine of 140°. Arms whose directions differ by more than this angle face each other.
 const OPPOSITE_ARMS_COSINE: f64 = -0.766;
-/// cos 40°: one-way roads closer in direction than this can merge at speed.
+/// The cosine of 40°. One-way roads whose directions differ by less than this angle can merge at speed.
 const MERGE_COSINE: f64 = 0.766;
 
 /// The user's choice of junction controls: one for all junctions, and the exceptions that edits make.
@@ -15,19 +15,20 @@ pub(in crate::roads::build) struct ControlChoices<'a> {
     pub edits: &'a Edits,
 }
 
-/// What is known of an arm beyond its geometry.
+/// The road that an arm belongs to, and the sign that its arriving traffic passes.
 pub(super) struct ArmAttributes<'a> {
     pub road: &'a Road,
     pub sign: Option<NodeSign>,
 }
 
-/// Whether a junction of these roads has signals. `sign` stands on the junction itself.
+/// Whether a junction of these arms has signals. `sign` is the sign that the map puts on the junction's own node.
 pub(super) fn has_signals(attributes: &[ArmAttributes], sign: Option<NodeSign>, control: Control) -> bool {
     if attributes.len() < 3 || attributes.iter().any(|arm| arm.road.roundabout) {
         return false;
     }
     let tagged = attributes.iter().map(|arm| arm.sign).chain([sign]).any(|sign| sign == Some(NodeSign::Signals));
-    // A map says where its signals are. Drawn roads get them where two main roads meet, and planned ones only in towns.
+    // A map says where its signals are. Drawn roads get signals where two main roads meet, and so do generated roads in
+    // towns.
     let main = |arm: &&ArmAttributes| {
         let may_have_them = match arm.road.shape {
             Shape::Drawn { .. } => true,
@@ -50,7 +51,7 @@ fn is_merge(arms: &[Arm], attributes: &[ArmAttributes]) -> bool {
         && (arriving == 1 || arriving + 1 == arms.len())
 }
 
-/// The two arms that make the road with priority.
+/// Chooses the two arms that form the road with priority: unsigned first, then by class, straightness and width.
 fn major_arms(arms: &[Arm], attributes: &[ArmAttributes]) -> [usize; 2] {
     let weight = |arm: usize| {
         let road = attributes[arm].road;
@@ -65,7 +66,7 @@ fn major_arms(arms: &[Arm], attributes: &[ArmAttributes]) -> [usize; 2] {
     (0..arms.len()).flat_map(|a| (0..a).map(move |b| [a, b])).max_by_key(merit).unwrap_or([0, 1])
 }
 
-/// Sets each arm's approach, and returns the junction's kind.
+/// Sets the control that each arm's traffic faces, and returns the junction's kind.
 pub(super) fn assign_control(
     arms: &mut [Arm],
     attributes: &[ArmAttributes],
@@ -90,7 +91,7 @@ pub(super) fn assign_control(
     };
     let major = major_arms(arms, attributes);
     for index in 0..arms.len() {
-        // The other half of a divided road shares its priority.
+        // The other half of a divided road shares the priority of the half that was chosen as a major arm.
         let beside_major = || {
             major.iter().any(|&other| {
                 let (own, theirs) = (&attributes[index], &attributes[other]);
@@ -111,8 +112,10 @@ pub(super) fn assign_control(
     kind
 }
 
-/// Arms that face each other are green together, and their turns across yield. After such a phase come two
-/// that run only on demand, each giving one of the arms the junction to itself.
+/// Makes the signal phases of a junction.
+///
+/// Arms that face each other are green together, and their turns across oncoming traffic yield. After such a phase come
+/// two protected phases that run only on demand, each giving one of the two arms the junction to itself.
 pub(super) fn signal_phases(arms: &[Arm]) -> Vec<Phase> {
     let groups = |arm: usize| SignalGroup::new(arm, false).bit() | SignalGroup::new(arm, true).bit();
     let mut waiting: Vec<usize> = (0..arms.len()).filter(|&arm| arms[arm].incoming.is_some()).collect();

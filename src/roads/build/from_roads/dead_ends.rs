@@ -1,4 +1,4 @@
-//! Draws dead ends back until their turning circles lie clear of other roads.
+//! Shortens dead ends until their turning circles lie clear of other roads.
 
 use glam::DVec2;
 
@@ -7,19 +7,20 @@ use super::junction_extents::ArmTrim;
 use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
 
-/// A turning circle is centred about this far beyond its link's end, and this much wider than its road.
+/// A turning circle's centre lies about this far beyond the end of its link.
 const CIRCLE_OFFSET_M: f64 = 12.0;
+/// A turning circle's radius exceeds its road's half width by about this much.
 const CIRCLE_FLARE_M: f64 = 5.5;
 const MAX_TRIM_M: f64 = 60.0;
 
-/// For each node, if it is the end of a road: how far back the road stops.
+/// For each node that is a dead end, the length to trim from its road. Other nodes get `None`.
 pub(super) fn trims(graph: &SectionGraph) -> Vec<Option<ArmTrim>> {
     let probes = ProbePoints::along(&graph.sections);
     let cell_m = 2.0 * (probes.max_half_width_m() + CIRCLE_FLARE_M);
     let grid = probes.grid(cell_m);
     let trim_of_arm = |end: SectionEnd| {
         let section = &graph.sections[end.section];
-        // A one-way road has no circle, and needs only not to end on another.
+        // A one-way dead end has no turning circle, and needs only not to end on another road.
         let (ahead_m, flare_m) = if section.is_one_way() { (0.0, 1.0) } else { (CIRCLE_OFFSET_M, CIRCLE_FLARE_M) };
         let (length_m, radius_m) = (section.line.length_m(), section.road.half_width_m() + flare_m);
         let level = section.structure_at(length_m * end.end as f64).level;
@@ -29,7 +30,7 @@ pub(super) fn trims(graph: &SectionGraph) -> Vec<Option<ArmTrim>> {
             let own = index == end.section
                 && (fraction - end.end as f64).abs() * length_m < trim_m + 3.0 * (radius_m + PROBE_SPACING_M);
             let other_end = !own && fraction.fract() == 0.0 && graph.ends[other.nodes[fraction as usize]].len() == 1;
-            // Of two circles that face each other, each leaves room for the other.
+            // Two dead ends that face each other each leave room for the other's turning circle.
             let room_m = radius_m + probes.half_widths_m[probe] + if other_end { CIRCLE_FLARE_M / 2.0 } else { 0.0 };
             !own && probes.points[probe].distance(centre) < room_m.hypot(PROBE_SPACING_M / 2.0)
                 && other.structure_at(fraction * other.line.length_m()).level >= level

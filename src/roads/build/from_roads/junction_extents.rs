@@ -1,4 +1,4 @@
-//! Decides how far each junction reaches along its arms, and merges those that leave no road between them.
+//! Decides how far each junction extends along its arms, and merges junctions that leave no road between them.
 
 use glam::DVec2;
 use petgraph::unionfind::UnionFind;
@@ -9,26 +9,30 @@ use super::section_graph::SectionGraph;
 use crate::geom::Polyline;
 use crate::roads::RoadClass;
 
-/// Arms that still overlap this far out are left to overlap.
+/// No arm is trimmed by more than this. Arms that still overlap this far from their node are left overlapping.
 const MAX_ARM_TRIM_M: f64 = 160.0;
-/// The strip between two arms' carriageways where they part.
+/// The width of the gore: the strip between two arms' carriageways at the point where they separate.
 const GORE_M: f64 = 0.3;
-/// Kerb radii: what each kind of corner gets if there is room, and the least that any may have.
+/// The kerb radius at a corner between main roads or at a roundabout, where there is room.
 const MAIN_KERB_RADIUS_M: f64 = 8.5;
+/// The kerb radius at a corner with a residential street, where there is room.
 const STREET_KERB_RADIUS_M: f64 = 6.0;
+/// The least kerb radius of any corner that vehicles turn round.
 const TIGHT_KERB_RADIUS_M: f64 = 3.5;
-/// A sharp corner would need its kerb to start a long way back; past this the kerb tightens instead.
+/// The furthest back that a corner's kerb may start. At a sharper corner, the kerb's radius shrinks instead.
 const MAX_KERB_LENGTH_M: f64 = 13.0;
-/// Arms closer in direction than this are a fork, between which nothing turns.
+/// Two arms whose directions differ by less than this form a fork, and no vehicle turns from one into the other.
 const FORK_RAD: f64 = 0.45;
-/// A ring's arms stop short of a neighbour's, so that the ring survives.
+/// The most that a roundabout's own arm must be trimmed, so that neighbouring junctions do not merge and swallow the
+/// ring.
 const RING_ARM_TRIM_M: f64 = 3.5;
 const MIN_LINK_M: f64 = 5.0;
 const MIN_RING_LINK_M: f64 = 1.0;
-/// Two sets of signals closer than this could not hold a bus between them, so they become one.
+/// Two signalled junctions with less road than this between them could not hold a bus there, so they are merged.
 const MIN_SIGNALLED_LINK_M: f64 = 22.0;
 
-/// How far from its node an arm's link starts: what it must have, and what it takes if there is room.
+/// The distance from a node to the start of an arm's link: the least that is needed, and what is wanted if there is
+/// room.
 #[derive(Clone, Copy, Default)]
 pub(super) struct ArmTrim {
     pub min_m: f64,
@@ -36,13 +40,13 @@ pub(super) struct ArmTrim {
 }
 
 pub(super) struct JunctionExtents {
-    /// For each node, the node that stands for its junction.
+    /// For each node, the node that represents its junction.
     pub cluster: Vec<usize>,
-    /// For each edge, what is trimmed from each end; none if it lies within a junction.
+    /// For each section, the length trimmed from each end, or `None` if the section lies wholly within a junction.
     pub trims_m: Vec<Option<[f64; 2]>>,
 }
 
-/// `dead_ends` and `signalled` have an entry for each node.
+/// Finds the extents of all junctions. `dead_ends` and `signalled` have an entry for each node.
 pub(super) fn find(graph: &SectionGraph, dead_ends: &[Option<ArmTrim>], signalled: &[bool]) -> JunctionExtents {
     let at_node = |(ends, dead_end): (&NodeEnds, &Option<ArmTrim>)| {
         if ends.len() == 1 {
@@ -76,19 +80,19 @@ pub(super) fn find(graph: &SectionGraph, dead_ends: &[Option<ArmTrim>], signalle
     JunctionExtents { cluster: same.into_labeling(), trims_m }
 }
 
-/// The part of an edge near one of its ends, running outward.
+/// The part of a road section near one of its ends, directed away from the node there.
 struct ArmLine<'a> {
     section: &'a RoadSection<'a>,
     line: Polyline,
     half_width_m: f64,
-    /// Arriving and leaving.
+    /// The number of lanes that arrive at the node, and the number that leave it.
     lanes: [u8; 2],
 }
 
 impl<'a> ArmLine<'a> {
     fn new(section: &'a RoadSection<'a>, end: SectionEnd) -> Self {
         let length_m = section.line.length_m();
-        // A loop's other half is its other arm.
+        // A section that loops back to its own node forms two arms, so each arm gets half of the section.
         let reach_m = MAX_ARM_TRIM_M.min(if section.nodes[0] == section.nodes[1] { length_m / 2.0 } else { length_m });
         let (forward, backward) = (section.road.lanes_forward, section.road.lanes_backward);
         let (line, lanes) = match end.end {
@@ -99,12 +103,14 @@ impl<'a> ArmLine<'a> {
         Self { section, line, half_width_m: section.road.half_width_m(), lanes }
     }
 
-    /// How far out the carriageway first lies clear of another's, and the angle between them there.
+    /// The distance from the node at which this carriageway first lies clear of `other`, and the angle between the two
+    /// there.
     fn separation_from(&self, other: &Self) -> (f64, f64) {
         let mut along_m = 0.0;
         loop {
             let (centre, direction) = (self.line.point_at(along_m).truncate(), self.line.direction_at(along_m));
-            // The nearest point of the cross-section is abreast of the other's centre line, or else its edge.
+            // The point of this cross-section nearest to the other arm is either abreast of that arm's centre line, or
+            // at this arm's kerb.
             let beside = other.line.nearest(centre);
             let aside_m = direction.perp_dot(other.line.point_at(beside.0).truncate() - centre);
             let offsets_m = [aside_m.clamp(-self.half_width_m, self.half_width_m), self.half_width_m.copysign(aside_m)];
@@ -135,7 +141,8 @@ fn arm_trim(arms: &[ArmLine], index: usize) -> ArmTrim {
     for other in arms.iter().enumerate().filter(|&(rank, _)| rank != index).map(|(_, other)| other) {
         let opening_rad = arm.heading().angle_to(other.heading()).abs();
         if opening_rad > 2.6 {
-            // Straight on: room for the lanes to shift sideways, longer at speed.
+            // Two arms that run nearly straight on need room for the lanes to shift sideways, and more room at higher
+            // speeds.
             let changed = (0..2).filter(|&direction| arm.lanes[direction].min(other.lanes[1 - direction]) > 0);
             let lanes_shifted =
                 changed.map(|direction| arm.lanes[direction].abs_diff(other.lanes[1 - direction])).max().unwrap_or(0);

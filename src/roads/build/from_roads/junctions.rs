@@ -1,4 +1,4 @@
-//! Gathers each cluster of nodes into a junction with arms, kerbs and a control.
+//! Turns each cluster of nodes into a junction with arms, kerbs and a control, and lists the turns that it permits.
 
 use glam::DVec2;
 
@@ -13,21 +13,22 @@ use crate::roads::lane_graph::JunctionSpec;
 use crate::roads::network::{Approach, Arm, JunctionKind, Link, LinkId};
 use crate::roads::{Control, NodeSign};
 
-/// A junction's conflicts grow as the fourth power of its arms, and its surface and turns with the road within it.
+/// The most arms that a junction may have, since the number of its conflicts grows as the fourth power of its arms.
 const MAX_ARMS: usize = 24;
+/// The most road sections that may lie within one junction, since its surface and its turns grow with them.
 const MAX_INNER_SECTIONS: usize = 200;
 
-/// The nodes and edges that become one junction.
+/// The nodes and road sections that become one junction.
 #[derive(Default)]
 pub(super) struct NodeCluster {
-    /// The ends of the links that meet here.
+    /// The links that meet at the junction, each with the end of its section that lies there.
     pub ends: Vec<(LinkId, SectionEnd)>,
-    /// Edges that lie wholly within it.
+    /// The sections that lie wholly within the junction.
     pub inner_sections: Vec<usize>,
     pub centre: DVec2,
     pub sign: Option<NodeSign>,
     pub signalled: bool,
-    /// By an edit.
+    /// The control that an edit has chosen for this junction.
     pub control_override: Option<Control>,
 }
 
@@ -43,7 +44,7 @@ pub(super) fn arm_attributes<'a>(
 }
 
 impl NodeCluster {
-    /// Also puts `ends` in the order of the arms.
+    /// Makes the junction at the given height, and sorts `ends` into the order of its arms.
     pub(super) fn junction(
         &mut self,
         links: &IdVec<LinkId, Link>,
@@ -70,7 +71,7 @@ impl NodeCluster {
         let control = self.control_override.unwrap_or(controls.default_control);
         let signals =
             self.signalled && self.control_override.is_none() || control::has_signals(&attributes, self.sign, control);
-        // A ring too small to keep its island works as a mini roundabout.
+        // A ring that is too small to keep its island works as a mini roundabout.
         let ring_within = self.inner_sections.iter().any(|&section| graph.sections[section].road.roundabout);
         let sign = if ring_within { Some(NodeSign::MiniRoundabout) } else { self.sign };
         let kind = control::assign_control(&mut arms, &attributes, sign, signals, control);
@@ -87,7 +88,8 @@ impl NodeCluster {
         JunctionSpec { centre, kind, arms, kerbs, support, connections: Vec::new(), phases }
     }
 
-    /// Whether it is too much for one junction. It then gets no surface and no turns, and its roads end at it.
+    /// Whether the cluster is too large for one junction. Such a cluster gets no surface and no turns, and its roads
+    /// end at it.
     pub(super) fn is_too_complex(&self) -> bool {
         self.ends.len() > MAX_ARMS || self.inner_sections.len() > MAX_INNER_SECTIONS
     }
@@ -96,7 +98,8 @@ impl NodeCluster {
         self.ends.len() == 1 && self.sign == Some(NodeSign::MapEdge)
     }
 
-    /// The lawful drives through the junction for traffic arriving at `from`: the one of fewest edges to each exit.
+    /// The legal sequences of sections through the junction for traffic arriving at `from`: the shortest sequence to
+    /// each exit.
     pub(super) fn permitted_sequences(
         &self,
         graph: &SectionGraph,
@@ -126,7 +129,7 @@ impl NodeCluster {
         sequences
     }
 
-    /// For each arm, where its traffic may go.
+    /// For each arm, the arms that its traffic may turn into.
     pub(super) fn permitted_turns<'a>(
         &self,
         graph: &SectionGraph<'a>,

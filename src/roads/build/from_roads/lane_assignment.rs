@@ -1,28 +1,29 @@
-//! Which lanes of an approach lead to which lanes of each exit.
+//! Assigns the lanes that arrive at a junction to the lanes of each exit.
 
 use std::ops::Range;
 
 use crate::roads::{LaneArrows, Side};
 
-/// An exit within this angle of straight on can be the main one.
+/// An exit within this angle of straight ahead can be the main exit, which gets the through lanes.
 const MAIN_EXIT_RAD: f64 = 0.8;
 
 pub(super) struct JunctionExit {
-    /// The turn's angle, positive away from the kerb.
+    /// The angle of the turn into the exit, which is positive away from the kerb.
     pub across_rad: f64,
     pub lanes: usize,
-    /// It carries on round a ring.
+    /// Whether the exit continues round a roundabout.
     pub circulates: bool,
-    /// Another approach joins it from the kerb side, so this one keeps to its far lanes.
+    /// Whether another arm's traffic joins the exit from the kerb side, so that this arm's traffic keeps to the far
+    /// lanes.
     pub joined_from_kerb: bool,
-    /// Too short to change lanes on, so every lane of it must be reachable from here.
+    /// Whether the exit is too short to change lanes on, so that every one of its lanes must be reachable.
     pub is_short: bool,
 }
 
-/// What a lane is marked for: the turn toward the kerb, straight on, and the turn across.
+/// Whether a lane is marked for the turn toward the kerb, for straight ahead, and for the turn across oncoming traffic.
 pub(super) type KerbwiseArrows = [bool; 3];
 
-/// From the kerb inward. `arrows` run from the driver's left to right.
+/// Converts `arrows`, which are listed from the driver's left to right, into a list from the kerb inward.
 pub(super) fn kerbwise_arrows(arrows: &[LaneArrows], drive_on: Side) -> Vec<KerbwiseArrows> {
     let through = |lane: &LaneArrows| lane.through || !lane.left && !lane.right;
     match drive_on {
@@ -31,10 +32,11 @@ pub(super) fn kerbwise_arrows(arrows: &[LaneArrows], drive_on: Side) -> Vec<Kerb
     }
 }
 
-/// The lanes whose arrows point to an exit.
+/// The range of lanes whose arrows point to an exit.
 fn marked_lanes(kerbwise: &[KerbwiseArrows], exits: &[JunctionExit], exit: &JunctionExit) -> Option<Range<usize>> {
     let shown: Vec<usize> = (0..3).filter(|&turn| kerbwise.iter().any(|lane| lane[turn])).collect();
-    // With an arrow for each exit they pair off in order, which also serves forks of any angle.
+    // If there are as many kinds of arrow as exits, arrows and exits pair off in order, which also suits forks of any
+    // angle.
     let turn = match exit.across_rad {
         own if shown.len() == exits.len() => shown[exits.iter().filter(|other| other.across_rad < own).count()],
         own if own.abs() < MAIN_EXIT_RAD => 1,
@@ -43,8 +45,9 @@ fn marked_lanes(kerbwise: &[KerbwiseArrows], exits: &[JunctionExit], exit: &Junc
     Some(kerbwise.iter().position(|lane| lane[turn])?..kerbwise.iter().rposition(|lane| lane[turn])? + 1)
 }
 
-/// For each exit, pairs of a lane in and a lane out, both counted from the kerb. Every lane in is used.
-/// `marks` are followed if there is one for each lane and they leave no lane without an exit.
+/// For each exit, lists pairs of an entry lane and an exit lane, both counted from the kerb. Every entry lane is used.
+///
+/// The arrows in `kerbwise` are followed if every lane has an entry there and they leave no lane without an exit.
 pub(super) fn assign(lanes: usize, exits: &[JunctionExit], kerbwise: &[KerbwiseArrows]) -> Vec<Vec<(usize, usize)>> {
     let marked: Vec<Option<Range<usize>>> = exits.iter().map(|exit| marked_lanes(kerbwise, exits, exit)).collect();
     let usable =
@@ -61,7 +64,7 @@ pub(super) fn assign(lanes: usize, exits: &[JunctionExit], kerbwise: &[KerbwiseA
     let has_far = exits.iter().any(|exit| !is_main(exit) && exit.across_rad >= divide_rad);
     let has_near = exits.iter().any(|exit| !is_main(exit) && exit.across_rad < divide_rad);
 
-    // Lanes that the main exit has no use for are given to the turns, the far one first.
+    // Lanes that the main exit does not need are given to the turns, first to the turn across oncoming traffic.
     let (near_lanes, far_lanes, through) = match main {
         Some(main) => {
             let spare = lanes.saturating_sub(main.lanes);
@@ -112,7 +115,7 @@ mod tests {
     }
 
     #[test]
-    fn turns_leave_from_the_outer_lanes_and_a_spare_lane_is_for_the_far_turn() {
+    fn turns_leave_from_the_outer_lanes_and_a_spare_lane_serves_the_turn_across_traffic() {
         let crossing = [exit(-90.0, 2), exit(0.0, 2), exit(90.0, 2)];
         assert_eq!(assign(2, &crossing, &[]), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(1, 1)]]);
         assert_eq!(assign(3, &crossing, &[]), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(2, 1)]]);
@@ -132,7 +135,7 @@ mod tests {
     }
 
     #[test]
-    fn every_lane_and_every_exit_is_used() {
+    fn every_entry_lane_and_every_exit_gets_a_connection() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             let lanes = random.usize(1..=5);

@@ -1,4 +1,4 @@
-//! Shares the graph's edges out between links and junctions.
+//! Decides which road sections become links and which are absorbed into junctions.
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
@@ -11,32 +11,33 @@ use super::{dead_ends, junction_extents};
 use crate::geom::{Id, IdVec, Polyline};
 use crate::roads::network::LinkId;
 
-/// What is left of an edge between two junctions.
+/// The part of a road section that is left between two junctions, and becomes a link.
 pub(super) struct TrimmedSection {
     pub section: usize,
-    /// How far along the edge it starts.
+    /// The distance along the section at which the trimmed line starts.
     pub from_m: f64,
     pub line: Polyline,
     pub clusters: [usize; 2],
 }
 
-/// What became of an edge.
+/// The part of the network that a road section ends up in.
 #[derive(Clone, Copy)]
 pub(super) enum SectionPlacement {
     Link(LinkId),
-    /// It lies within this cluster.
+    /// The section lies within the junction of this cluster.
     Junction(usize),
-    /// It and all that it joins are too short to drive on.
+    /// The section is left out, because it and everything that it joins are too short to drive on.
     Dropped,
 }
 
+/// The division of all road sections into links and junctions.
 #[derive(Default)]
 pub(super) struct JunctionLayout {
     pub links: IdVec<LinkId, TrimmedSection>,
     pub clusters: Vec<NodeCluster>,
-    /// For each edge.
+    /// The placement of each section.
     pub placements: Vec<SectionPlacement>,
-    /// For each node.
+    /// For each node, the index of its cluster, or `None` if no link reaches the node.
     pub cluster_at: Vec<Option<usize>>,
 }
 

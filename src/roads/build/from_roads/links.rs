@@ -1,4 +1,4 @@
-//! Lays a link's lanes along its centre line.
+//! Lays a link's lanes along its centre line, and widens them on bends.
 
 use glam::{DVec2, DVec3};
 
@@ -8,19 +8,19 @@ use crate::roads::lane_graph::{EdgeSpec, LaneGraph, LaneSpec};
 use crate::roads::network::{EdgeId, JunctionId, Link, LinkId, SampledPath};
 use crate::roads::{AccessMask, Road, Side, Size};
 
-/// A sampled bend strays this far from the true one.
+/// The furthest that a sampled bend may stray from the true curve.
 const CHORD_ERROR_M: f64 = 0.012;
 const SPACING_M: std::ops::RangeInclusive<f64> = 1.0..=6.0;
-/// What is left between two vehicles side by side, each at the edge of its tracking margin.
+/// The gap left between two vehicles side by side, which includes the tracking margins of both.
 const PASSING_GAP_M: f64 = 0.55;
 /// A bend that would need wider lanes than this is closed to heavy vehicles.
 const MAX_LANE_WIDTH_M: f64 = 5.1;
-/// A lane widens by at most this much for each metre.
+/// A lane's width changes by at most this many metres for each metre of its length.
 const WIDENING_RATE: f64 = 0.03;
-/// A bend's widening holds this far either side of it: the length of a bus's nose.
+/// A bend's widening extends this far before and after the bend, which is the length of a bus's nose.
 const WIDENING_REACH_M: f64 = 8.0;
 
-/// The lane width at which this size passes its like on a bend, where its nose swings wide of the rear axle.
+/// The lane width at which two vehicles of one size can pass on a bend, where the nose swings wide of the rear axle.
 fn width_needed_m(size: Size, curvature: f64) -> f64 {
     let envelope = size.envelope();
     let (front_m, half_width_m) = (f64::from(envelope.front_m), f64::from(envelope.half_width_m));
@@ -29,7 +29,7 @@ fn width_needed_m(size: Size, curvature: f64) -> f64 {
     2.0 * half_width_m + PASSING_GAP_M + lagging_m + outer_m.hypot(front_m) - outer_m
 }
 
-/// About how much wider than usual the lanes are on a bend.
+/// Estimates how much a lane of `lane_width_m` is widened on a bend of this curvature.
 pub(super) fn widening_m(lane_width_m: f64, curvature: f64) -> f64 {
     if curvature < 0.01 {
         0.0
@@ -38,10 +38,11 @@ pub(super) fn widening_m(lane_width_m: f64, curvature: f64) -> f64 {
     }
 }
 
+/// The lane width at each point of a link's centre line, and the largest envelope that can drive the link.
 fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<Size>) {
     let count = centre.points().len();
     let inner_offset_m = road.half_width_m() - road.lane_width_m / 2.0;
-    // Over three points, which evens out the sampling.
+    // Curvature is averaged over three points, which evens out the sampling.
     let bend =
         |index: usize| (index.saturating_sub(1)..=index + 1).map(|at| centre.curvature(at)).sum::<f64>().abs() / 3.0;
     let inner = |index: usize| 1.0 / (1.0 / bend(index).max(1e-9) - inner_offset_m).max(0.1);
@@ -68,19 +69,19 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<Size>) {
     (widths.into_iter().map(|width| width as f32).collect(), Size::largest_for_curvature(peak).min(Some(size)))
 }
 
-/// A link and its lanes, made apart from the network.
+/// A link and its sampled lanes. It is made apart from the lane graph, so that links can be shaped in parallel.
 pub(super) struct Carriageway<'a> {
     road: &'a Road,
     centre: Polyline,
     lane_width_m: Vec<f32>,
     support: Vec<Support>,
     largest: Option<Size>,
-    /// Forward and backward, each from the kerb inward.
+    /// The forward lanes and the backward lanes, each listed from the kerb inward.
     lanes: [Vec<SampledPath>; 2],
 }
 
 impl<'a> Carriageway<'a> {
-    /// `height` gives the surface's height and support at a share of the way along `plan`.
+    /// Shapes a link along the line `plan`. `height` gives the surface's height and support at a fraction of that line.
     pub(super) fn new(road: &'a Road, plan: &Polyline, drive_on: Side, height: impl Fn(f64) -> (f64, Support)) -> Self {
         let curvature = plan.peak_curvature();
         let spacing_m = (8.0 * CHORD_ERROR_M / curvature.max(1e-9)).sqrt().clamp(*SPACING_M.start(), *SPACING_M.end());
@@ -93,7 +94,7 @@ impl<'a> Carriageway<'a> {
                 (point.with_z(z), support)
             })
             .unzip();
-        // A straight, level lane needs only its two ends, which keeps large grids in the cache.
+        // A straight, level lane is sampled only at its two ends, which keeps large grids in the CPU cache.
         let plain = curvature < 1e-7 && points.iter().all(|point| (point.z - points[0].z).abs() < 1e-4);
         let centre = Polyline::new(points);
         let (lane_width_m, largest) = lane_widths(&centre, road);
@@ -122,6 +123,7 @@ impl<'a> Carriageway<'a> {
         Self { road, centre, lane_width_m, support, largest, lanes }
     }
 
+    /// The place of the link's tightest bend, if the link is public and no vehicle can drive that bend.
     pub(super) fn too_tight_at(&self) -> Option<DVec2> {
         let bend = |&index: &usize| self.centre.curvature(index).abs().to_bits();
         let undrivable = self.largest.is_none() && !self.road.private;
@@ -129,7 +131,7 @@ impl<'a> Carriageway<'a> {
         Some(self.centre.points()[tightest].truncate())
     }
 
-    /// `span_m` is the length of its road from the middle of one junction to the middle of the other.
+    /// Adds the link with its edges and lanes. `span_m` is the road's length between the middles of its two junctions.
     pub(super) fn add_to(self, graph: &mut LaneGraph, span_m: f64, junctions: [JunctionId; 2], at_map_edge: [bool; 2]) {
         let forward = self.add_edge(graph, 1, at_map_edge);
         let backward = (self.road.lanes_backward > 0).then(|| self.add_edge(graph, 0, at_map_edge));

@@ -1,4 +1,4 @@
-//! Turn restrictions, as sequences of edges that may not be driven one after another.
+//! Converts a map's turn restrictions into sequences of road sections that may not be driven one after another.
 
 use rustc_hash::FxHashMap;
 
@@ -6,9 +6,10 @@ use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
 use crate::roads::{Restriction, Road};
 
-/// Edges in the order driven, each by the end that it is driven toward.
+/// Road sections in the order in which they are driven, each named by the end that it is driven toward.
 pub(super) type SectionSequence = Vec<SectionEnd>;
 
+/// All the sequences of sections that turn restrictions forbid.
 pub(super) struct BannedSequences {
     pub sequences: Vec<SectionSequence>,
     by_last_section: FxHashMap<SectionEnd, Vec<usize>>,
@@ -47,14 +48,15 @@ impl BannedSequences {
         Self { sequences: all, by_last_section: by_last }
     }
 
-    /// Whether the last step of a drive completes a ban.
+    /// Whether the last step of a sequence completes a banned sequence.
     pub(super) fn forbids(&self, sequence: &[SectionEnd]) -> bool {
         let candidates = sequence.last().and_then(|last| self.by_last_section.get(last));
         candidates.is_some_and(|bans| bans.iter().any(|&ban| sequence.ends_with(&self.sequences[ban])))
     }
 }
 
-/// None if the nodes do not run from one edge through junctions to another.
+/// Finds the sections that a restriction's nodes run along. `None` if they do not run from one section through
+/// junctions to another.
 fn match_restriction(
     graph: &SectionGraph,
     tips: &FxHashMap<[i64; 2], SectionEnd>,

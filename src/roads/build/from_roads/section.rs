@@ -1,4 +1,4 @@
-//! A stretch of road from one meeting to the next, with what its map says along it.
+//! A road section: the stretch of road between two nodes, with the signs and structures that its map puts along it.
 
 use std::ops::Range;
 
@@ -8,12 +8,12 @@ use smallvec::SmallVec;
 use crate::geom::Polyline;
 use crate::roads::{LaneArrows, NodeSign, Road, Shape, Structure};
 
-/// A sign or signal this near an edge's end governs the junction there.
+/// A sign or signal within this distance of a section's end controls the junction at that end.
 const SIGN_REACH_M: f64 = 40.0;
-/// Places on one road closer than this are the same.
+/// Two places on one road count as the same place if they are closer than this.
 pub(super) const SAME_PLACE_M: f64 = 0.5;
 
-/// One end of an edge: 0 is its first point and 1 its last. It also stands for travelling the edge toward that end.
+/// One end of a section: 0 is its first point and 1 its last. It also stands for driving the section toward that end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct SectionEnd {
     pub section: usize,
@@ -26,24 +26,24 @@ impl SectionEnd {
     }
 }
 
-/// What a map says of the road up to one end of an edge.
+/// The map's data about the road that leads up to one end of a section: its last node ids and its lane arrows.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct MapEndData<'a> {
-    /// The ids of the last two nodes.
+    /// The map's ids of the node before the end and of the node at the end.
     pub last_node_ids: Option<[i64; 2]>,
     pub arrows: &'a [LaneArrows],
 }
 
-/// A sign or signal that stands along an edge.
+/// A sign or signal that stands along a section.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SectionSign {
     pub along_m: f64,
     pub sign: NodeSign,
-    /// The end toward which the traffic that it faces is going, if the map says.
+    /// The end of the section toward which the signed traffic drives, if the map says.
     pub toward: Option<usize>,
 }
 
-/// How a road is carried, and its rank among those that it crosses.
+/// The structure that carries a road, and the road's vertical order among the roads that it crosses.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct StructureLevel {
     pub structure: Structure,
@@ -51,7 +51,7 @@ pub(super) struct StructureLevel {
 }
 
 impl StructureLevel {
-    /// As [`Edge::carriages`], for a stretch of a road.
+    /// Lists the structures along a stretch of a road, in the form of [`RoadSection::structures`].
     pub(super) fn along(road: &Road, stretch_m: Range<f64>) -> Vec<(f64, Self)> {
         let mut structures = vec![(0.0, Self::new(road.structure, road.level))];
         let Shape::Planned { spans, .. } = &road.shape else { return structures };
@@ -75,18 +75,19 @@ impl StructureLevel {
     }
 }
 
+/// A stretch of road between two nodes of the section graph.
 #[derive(Clone, Debug)]
 pub(super) struct RoadSection<'a> {
-    /// The road whose lanes, class and limit it has.
+    /// The road whose lanes, class and speed limit the section has.
     pub road: &'a Road,
-    /// z is as its road's [`Shape`] has it, and means nothing if that is mapped.
+    /// The centre line. Its z has the meaning that the road's shape gives it, and is unused for a mapped road.
     pub line: Polyline,
-    /// At the first and the last point.
+    /// The nodes at the section's first and last points.
     pub nodes: [usize; 2],
     pub map_ends: [MapEndData<'a>; 2],
-    /// Those between the nodes.
+    /// The signs that stand between the section's two nodes.
     pub signs: Vec<SectionSign>,
-    /// Each with the distance along at which it starts; the first starts at zero.
+    /// The structures along the section, each with the distance at which it starts. The first starts at zero.
     pub structures: Vec<(f64, StructureLevel)>,
 }
 
@@ -111,7 +112,7 @@ impl RoadSection<'_> {
         if end == 0 { self.line.first() } else { self.line.last() }
     }
 
-    /// The direction in which it leaves an end.
+    /// The direction in which the section leaves one of its ends.
     pub(super) fn outward(&self, end: usize) -> DVec2 {
         if end == 0 { self.line.direction_at(0.0) } else { -self.line.direction_at(self.line.length_m()) }
     }
@@ -120,7 +121,7 @@ impl RoadSection<'_> {
         self.structures[self.structures.partition_point(|&(from_m, _)| from_m <= along_m).max(1) - 1].1
     }
 
-    /// The sign that traffic arriving at this end passes.
+    /// The sign or signal that traffic passes on arriving at one end of the section.
     pub(super) fn sign_before(&self, end: usize) -> Option<NodeSign> {
         let length_m = self.line.length_m();
         let governs = |sign_post: &&SectionSign| {
@@ -133,10 +134,10 @@ impl RoadSection<'_> {
         self.signs.iter().find(governs).map(|sign_post| sign_post.sign).or(self.road.sign)
     }
 
-    /// Takes a new line that lies near the old one, and keeps signs, bridges and tunnels where they were.
+    /// Replaces the centre line with a line that lies near it, and keeps signs, bridges and tunnels where they were.
     pub(super) fn reshape(&mut self, line: Polyline) {
         let (old_m, new_m) = (self.line.length_m(), line.length_m());
-        // Searching no further than the length has changed keeps a mark on its own leg of a hairpin.
+        // The search reaches only as far as the length has changed, which keeps each sign on its own leg of a hairpin.
         let reach_m = (new_m - old_m).abs() + 10.0;
         let signs = self.signs.iter_mut().map(|sign_post| &mut sign_post.along_m);
         for along_m in signs.chain(self.structures[1..].iter_mut().map(|carried| &mut carried.0)) {

@@ -1,4 +1,4 @@
-//! Splits roads where they meet, into a graph of nodes and edges.
+//! Cuts roads where they meet, into a graph of nodes and road sections.
 
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
@@ -11,20 +11,21 @@ use crate::geom::Polyline;
 use crate::roads::build::junction_detection::Intersection;
 use crate::roads::{Facing, NodeSign, Road, Shape};
 
+/// The roads as sections between nodes. A node is a place where roads meet or end.
 pub(super) struct SectionGraph<'a> {
     pub sections: Vec<RoadSection<'a>>,
-    /// For each node, the sign on the node itself.
+    /// For each node, the sign that stands on the node itself.
     pub node_signs: Vec<Option<NodeSign>>,
-    /// For each node.
+    /// For each node, the section ends that meet there.
     pub ends: Vec<NodeEnds>,
 }
 
-/// Where a road is split.
+/// A place at which a road is cut, and the graph node there.
 #[derive(Clone, Copy)]
 struct RoadCut {
     along_m: f64,
     node: usize,
-    /// Which of a mapped road's nodes it is at.
+    /// On a mapped road, the index of the cut's place in the road's list of map nodes.
     map_node_index: Option<usize>,
 }
 
@@ -45,7 +46,7 @@ impl RoadCut {
 impl<'a> SectionGraph<'a> {
     pub(super) fn new(roads: &[(&'a Road, Polyline)], intersections: &[Intersection]) -> Self {
         let mut cuts: Vec<Vec<RoadCut>> = vec![Vec::new(); roads.len()];
-        // The first nodes are the meetings.
+        // The first nodes of the graph are the detected intersections, and roads' ends and shared map nodes follow.
         let mut node_signs = vec![None; intersections.len()];
         for (node, intersection) in intersections.iter().enumerate() {
             for side in 0..2 {

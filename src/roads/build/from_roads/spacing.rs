@@ -1,4 +1,4 @@
-//! Eases mapped roads apart where their lanes, which are wider than many real ones, would overlap.
+//! Moves mapped roads apart where their lanes, which are wider than many real lanes, would overlap.
 
 use glam::{DVec2, DVec3};
 
@@ -10,19 +10,20 @@ use crate::roads::RoadClass;
 
 /// No road is moved further than this from where it was mapped.
 const MAX_SHIFT_M: f64 = 7.0;
-/// A move fades out over this many posts.
+/// A road's sideways shift fades out over this many probes.
 const SPREAD_PROBES: usize = 14;
-/// Each round pushes what still overlaps and smooths the push. Later rounds meet only narrow shortfalls, of which
-/// smoothing leaves less, so they push harder.
+/// The strength of the push in each round. A round pushes apart what still overlaps, and then smooths the push. Later
+/// rounds meet only short overlaps, which smoothing weakens more, so they push harder.
 const GAINS: [f64; 12] = [1.0, 1.0, 1.0, 1.5, 1.5, 2.0, 2.0, 2.0, 2.5, 2.5, 2.5, 2.5];
 const SMOOTHING_PASSES: usize = 20;
-/// How far a push evens out with its neighbours in a pass: a fast road must bend gently.
+/// The fraction by which one pass blends a fast road's push with its neighbours' pushes. A fast road must bend gently.
 const FAST_SMOOTHING: f64 = 0.7;
+/// The fraction by which one pass blends a slow road's push with its neighbours' pushes.
 const SLOW_SMOOTHING: f64 = 0.12;
-/// The spacing of the points that carry a move.
+/// The spacing of the points of a line that has been shifted.
 const POINT_SPACING_M: f64 = 1.5;
 
-/// How readily a road gives way: a ring not at all, since it would no longer be round.
+/// The readiness of a road to be moved, from 0 to 1. A roundabout never moves, since it would no longer be round.
 fn mobility(section: &RoadSection) -> f64 {
     match section.road.class {
         _ if !section.is_mapped() || section.road.roundabout => 0.0,
@@ -33,11 +34,11 @@ fn mobility(section: &RoadSection) -> f64 {
     }
 }
 
-/// The posts as things that move, where those at one node move as one.
+/// The probes as points that can be moved. All the probes at one node move as a single point.
 struct MovablePoints<'a> {
     graph: &'a SectionGraph<'a>,
     probes: &'a ProbePoints,
-    /// For each post, the one that stands for it.
+    /// For each probe, the probe that represents its movable point.
     representative: Vec<usize>,
     mobility: Vec<f64>,
 }
@@ -72,7 +73,7 @@ impl<'a> MovablePoints<'a> {
         ends.iter().map(|end| self.representative[inward(end.section, end.end)]).collect()
     }
 
-    /// The joints that a contact pushes, each with its part in the gap.
+    /// The three points that a close approach pushes, each with the signed weight by which moving it widens the gap.
     fn pushed_points(&self, approach: &CloseApproach) -> [(usize, f64); 3] {
         let parts = [
             (approach.probe, 1.0),
@@ -96,7 +97,7 @@ impl<'a> MovablePoints<'a> {
     }
 }
 
-/// The new line of each edge that must move.
+/// Pushes overlapping roads apart. Returns the new line of each section that must move, and `None` for the others.
 pub(super) fn push_roads_apart(
     graph: &SectionGraph,
     probes: &ProbePoints,
@@ -160,7 +161,8 @@ pub(super) fn push_roads_apart(
     graph.sections.iter().enumerate().map(moved).collect()
 }
 
-/// Moves a line by a cubic B-spline of `moves`, which lie evenly along it. Its ends move by exactly theirs.
+/// Shifts a line by a cubic B-spline of `moves`, which lie evenly along it. The line's ends move by exactly the first
+/// and last.
 fn shifted(line: &Polyline, moves: &[DVec2]) -> Polyline {
     let last = moves.len() - 1;
     let control = |index: usize| match index {

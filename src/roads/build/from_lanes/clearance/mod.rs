@@ -1,7 +1,7 @@
-//! The guarantee behind every map: wherever two vehicles' envelopes could touch, some rule keeps them apart.
+//! The clearance check: wherever two vehicles' envelopes could touch, some rule of the road must keep them apart.
 //!
-//! Earlier steps make this true nearly everywhere. This one checks it, and where it fails moves a line, forbids
-//! stopping, keeps heavy vehicles out, or in the last resort closes the lesser path.
+//! Earlier steps make this true nearly everywhere. Where the check fails, it moves a stop or clear line, forbids
+//! stopping at a kerb, keeps heavy vehicles out, or in the last resort closes the less important path.
 
 mod overlaps;
 mod remedy;
@@ -14,10 +14,10 @@ use self::remedy::{ClearanceRemedy, PathId};
 use crate::roads::AccessMask;
 use crate::roads::network::{LaneId, NetworkTables, Size};
 
-/// No stopping is forbidden this far either side of a pose that was found to touch.
+/// The no-stopping zone extends this far either side of a kerbside pose that passing traffic could touch.
 const NO_STOPPING_MARGIN_M: f32 = 4.0;
 
-/// Returns where paths had to be closed to all.
+/// Runs the clearance check and applies its remedies. Returns the places where a path had to be closed to all vehicles.
 pub(super) fn enforce(network: &mut NetworkTables) -> Vec<DVec2> {
     let zones = zones::cut_into_zones(network);
     let pairs = zones::near_pairs(network, &zones);
@@ -40,7 +40,7 @@ pub(super) fn enforce(network: &mut NetworkTables) -> Vec<DVec2> {
     close_paths(network, closures)
 }
 
-/// Leaves each lane the longest stretch of kerb that has none of the places.
+/// Restricts kerbside stopping on each lane to the longest stretch that contains none of the lane's `places`.
 fn forbid_stopping(network: &mut NetworkTables, mut places: Vec<(LaneId, f32)>) {
     places.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     for places in places.chunk_by(|a, b| a.0 == b.0) {
@@ -53,7 +53,7 @@ fn forbid_stopping(network: &mut NetworkTables, mut places: Vec<(LaneId, f32)>) 
 }
 
 fn close_paths(network: &mut NetworkTables, mut closures: Vec<([(PathId, Size); 2], DVec2)>) -> Vec<DVec2> {
-    // Closing a path to all may settle what would otherwise have kept heavy vehicles off another.
+    // Closures to all vehicles come first, since one may make it needless to keep heavy vehicles off another path.
     closures.sort_by_key(|(pair, _)| pair[0].1 as u8 + pair[1].1 as u8);
     let mut closed = Vec::new();
     for (pair, place) in closures {
@@ -63,7 +63,7 @@ fn close_paths(network: &mut NetworkTables, mut closures: Vec<([(PathId, Size); 
         let cost = |(path_id, size): (PathId, Size)| (size == Size::Light, path_id.closure_cost(network));
         let (path_id, size) = if cost(pair[0]) <= cost(pair[1]) { pair[0] } else { pair[1] };
         let left = (size == Size::Heavy).then_some(Size::Light);
-        // A dead end with no room to turn just becomes a place where trips end and start.
+        // A closed U-turn needs no warning: its dead end just becomes a place where trips end and start.
         if left.is_none() && path_id.closure_cost(network).0 > 0 {
             closed.push(place);
         }

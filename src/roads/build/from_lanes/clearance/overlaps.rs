@@ -1,4 +1,4 @@
-//! Sweeps the vehicles of two plots past each other, and says what must change where nothing keeps them apart.
+//! Sweeps the vehicles of two clearance zones past each other, and proposes a remedy wherever no rule keeps them apart.
 
 use fearless_simd::{Level, dispatch};
 use glam::DVec2;
@@ -9,10 +9,10 @@ use crate::roads::HEADROOM_M;
 use crate::roads::build::from_lanes::sweep::{AxlePoses, OrientedBox, RUN_UP_M, STEP_M, Sweep};
 use crate::roads::network::{JunctionId, LaneId, NetworkTables, Path, Size};
 
-/// How much further toward the kerb a body reaches while it pulls out or over.
+/// The extra distance that a vehicle's body reaches toward the kerb while the vehicle pulls out or pulls over.
 const KERB_SWING_M: f32 = 1.0;
 
-/// The poses on one trail within a plot.
+/// The part of one lane or connector that lies in a clearance zone, as a series of axle poses.
 struct PathInZone {
     path_id: PathId,
     from_m: f32,
@@ -20,7 +20,7 @@ struct PathInZone {
     largest: Size,
 }
 
-/// A vehicle somewhere on a trail.
+/// A vehicle of one envelope size, with its rear axle at some distance along a lane or connector.
 #[derive(Clone, Copy)]
 struct VehicleOnPath {
     path_id: PathId,
@@ -50,7 +50,8 @@ fn paths_in_zone(network: &NetworkTables, zone: &ClearanceZone, origin: DVec2) -
                 let path: &Path = &network.lanes[id].path;
                 let line = &network.links[link].centre;
                 let forward = network.lanes[id].way == network.links[link].forward;
-                // Round a long bend, a lane's length drifts from the centre line's.
+                // Round a long bend, distance along a lane drifts from distance along the centre line, so each end is
+                // located anew.
                 let [from_m, to_m] = fractions.map(|fraction| {
                     let beside = line.point_at(line.length_m() * if forward { fraction } else { 1.0 - fraction });
                     network.paths.locate(path, fraction as f32 * path.length_m, beside.truncate())
@@ -78,7 +79,7 @@ impl PathInZone {
         }
     }
 
-    /// The most ground that a vehicle covers at a step, at the kerb if it can stop there.
+    /// The largest box that a vehicle covers at a step, including the swing to the kerb on a lane where it may stop.
     fn widest_footprint(&self, network: &NetworkTables, step: usize) -> OrientedBox {
         let swing_m = self.kerb_lane(network).map_or(0.0, |_| KERB_SWING_M * network.drive_on.sign() as f32);
         self.poses.footprint(step, self.largest).widened(swing_m)
@@ -90,7 +91,8 @@ impl VehicleOnPath {
         network.paths.at(self.path_id.path(network), self.along_m).z
     }
 
-    /// The lane that its tail may be on and the lane that its nose may be on, each with its axle's position there.
+    /// The lanes that the vehicle's tail and nose may be on, each with the rear axle's position measured along that
+    /// lane.
     fn lanes(self, network: &NetworkTables) -> [(LaneId, f32); 2] {
         match self.path_id {
             PathId::Lane(lane) => [(lane, self.along_m); 2],
@@ -102,10 +104,11 @@ impl VehicleOnPath {
         }
     }
 
-    /// The junctions at which it is sure to hold a claim.
+    /// The junctions at which the vehicle is sure to hold a claim: behind it, under it and ahead of it.
     fn claimed_junctions(self, network: &NetworkTables) -> [Option<JunctionId>; 3] {
         let ([(behind, behind_m), (ahead, ahead_m)], envelope) = (self.lanes(network), self.size.envelope());
-        // The footprints of the steps either side cover a step's worth beyond the lines.
+        // The footprints of the neighbouring steps cover one step beyond each line, so each line counts as a step
+        // further out.
         let not_yet_clear = behind_m - envelope.rear_m < network.lanes[behind].clear_m + STEP_M;
         let over_the_line = ahead_m + envelope.front_m > network.lanes[ahead].stop_m - STEP_M;
         [
@@ -115,8 +118,9 @@ impl VehicleOnPath {
         ]
     }
 
-    /// Where it is, or with `junction` where that junction's tracks take it to be: they run straight on beyond a
-    /// lane's far end, knowing nothing of the turn there.
+    /// The vehicle's box, or with `junction`, the box where that junction's sweeps assume the vehicle to be.
+    ///
+    /// The two differ because a junction's sweeps run straight on beyond a lane's far end, ignoring the turn there.
     fn footprint(self, network: &NetworkTables, junction: Option<JunctionId>, origin: DVec2) -> OrientedBox {
         let [(behind, behind_m), (ahead, ahead_m)] = self.lanes(network);
         let (path, along_m) = match junction {
@@ -128,9 +132,10 @@ impl VehicleOnPath {
         OrientedBox::at(&network.paths.at(path, along_m), origin, self.size)
     }
 
-    /// Moving a line so that it would hold a claim at `junction`, if it is near enough.
+    /// Proposes moving a stop or clear line so that the vehicle would hold a claim at `junction`, if that is near
+    /// enough.
     fn line_remedy(self, network: &NetworkTables, junction: JunctionId) -> Option<ClearanceRemedy> {
-        // A junction's tracks know nothing of the turn before or after, which only a car is short enough to ignore.
+        // A junction's sweeps ignore the turn at the junction before or after, which is safe only for a light vehicle.
         if self.size == Size::Heavy && matches!(self.path_id, PathId::Connector(_)) {
             return None;
         }
@@ -146,12 +151,13 @@ impl VehicleOnPath {
     }
 }
 
-/// Whether one of the rules of the road, or height, keeps two vehicles from touching where their footprints would.
+/// Whether a shared lane, a claim at a shared junction, or height keeps apart two vehicles whose footprints overlap.
 fn kept_apart(network: &NetworkTables, a: VehicleOnPath, b: VehicleOnPath) -> bool {
     if let (PathId::Lane(own), PathId::Lane(theirs)) = (a.path_id, b.path_id) {
         let (own, theirs) = (&network.lanes[own], &network.lanes[theirs]);
         if network.edges[own.way].link == network.edges[theirs.way].link {
-            // A link's lanes are wide enough for those abreast; only a hairpin brings the rest together.
+            // A link's lanes are wide enough for vehicles side by side. Only a hairpin brings distant parts of a link
+            // together.
             let fraction = b.along_m / theirs.path.length_m;
             let beside_m = own.path.length_m * if own.way == theirs.way { fraction } else { 1.0 - fraction };
             let place = network.paths.at(&theirs.path, b.along_m).position;
@@ -169,8 +175,10 @@ fn kept_apart(network: &NetworkTables, a: VehicleOnPath, b: VehicleOnPath) -> bo
         || (a.height_m(network) - b.height_m(network)).abs() > HEADROOM_M
 }
 
-/// Whether a junction's conflicts cover two vehicles that both hold claims there. The margins absorb the error for
-/// a light vehicle that is still turning at the junction before, but a heavy one's nose can swing beyond them.
+/// Whether a junction's conflict table covers two vehicles that both hold claims there.
+///
+/// The margins cover a light vehicle that is still turning at the junction before, but a heavy vehicle's nose can swing
+/// beyond the margins.
 fn conflicts_cover(network: &NetworkTables, junction: JunctionId, pair: [VehicleOnPath; 2]) -> bool {
     let elsewhere = |one: &VehicleOnPath| matches!(one.path_id, PathId::Connector(id) if network.connectors[id].junction != junction);
     if !pair.iter().any(|one| one.size == Size::Heavy && elsewhere(one)) {
@@ -184,6 +192,7 @@ fn conflicts_cover(network: &NetworkTables, junction: JunctionId, pair: [Vehicle
     touch(Some(junction), STEP_M / 2.0) || !touch(None, 0.0)
 }
 
+/// Adds the mildest remedy for two vehicles that could touch: moving lines if that is enough, and otherwise a closure.
 fn add_remedy(network: &NetworkTables, pair: [VehicleOnPath; 2], remedies: &mut Vec<ClearanceRemedy>) {
     let [(behind, _), (ahead, _)] = pair[0].lanes(network);
     let own_junction = network.lanes[behind].junction;
@@ -205,6 +214,7 @@ fn add_remedy(network: &NetworkTables, pair: [VehicleOnPath; 2], remedies: &mut 
     }
 }
 
+/// Compares every path of one zone with every path of the other, and returns the remedies that they need.
 pub(super) fn find_remedies(network: &NetworkTables, zones: [&ClearanceZone; 2]) -> Vec<ClearanceRemedy> {
     let origin = zones[0].centre;
     let [own, theirs] = [0, 1].map(|side| {
@@ -245,6 +255,7 @@ fn compare_paths(network: &NetworkTables, a: &PathInZone, b: &PathInZone, remedi
     }
 }
 
+/// Forbids stopping wherever a vehicle at the kerb of `parked` could be touched by a vehicle on `passing`.
 fn keep_kerb_clear(
     network: &NetworkTables,
     parked: &PathInZone,

@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::roads::network::{ConnectorId, LaneId, NetworkTables, Path, Size};
 use crate::roads::{RoadClass, Turn};
 
-/// A path that vehicles follow.
+/// The id of a path that vehicles follow: a lane or a connector.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum PathId {
     Lane(LaneId),
@@ -27,7 +27,7 @@ impl PathId {
         }
     }
 
-    /// What is lost by closing it: least for a turning circle, most for a great road's only lane.
+    /// The cost of closing the path, for sorting: least for a U-turn, and greatest for a major road's only lane.
     pub(super) fn closure_cost(self, network: &NetworkTables) -> (u8, RoadClass) {
         let edge = |lane: LaneId| &network.edges[network.lanes[lane].way];
         let class = |lane: LaneId| network.links[edge(lane).link].class;
@@ -47,12 +47,16 @@ impl PathId {
     }
 }
 
+/// A change to the network that keeps two vehicles from touching.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum ClearanceRemedy {
-    /// The lane's stop line must lie no further along than this.
+    /// The lane's stop line must lie no further along the lane than this distance.
     MoveStopLine(LaneId, f32),
+    /// The lane's clear line must lie at least this far along the lane.
     MoveClearLine(LaneId, f32),
+    /// Vehicles may not stop at the kerb near this distance along the lane.
     NoStopping(LaneId, f32),
-    /// One of the two must be closed to its size.
+    /// One of the two paths must be closed to the size given with it, because the two vehicles could touch at this
+    /// place.
     Close([(PathId, Size); 2], DVec2),
 }

@@ -1,4 +1,5 @@
-//! Cuts the network into plots of ground, and finds the pairs of them whose vehicles might touch.
+//! Cuts the network into clearance zones, one for each junction and each 16 m of link, and finds the pairs of zones
+//! whose vehicles might touch.
 
 use glam::{DVec2, I64Vec2, Vec2};
 use smallvec::SmallVec;
@@ -10,25 +11,27 @@ use crate::roads::network::{Junction, JunctionId, Link, LinkId, NetworkTables, S
 
 const LINK_ZONE_LENGTH_M: f64 = 16.0;
 const CELL_M: f64 = 40.0;
-/// Beyond a carriageway's edge: a vehicle at the kerb, and for each unit of curvature a swinging nose.
+/// The distance that a vehicle at the kerb overhangs the carriageway.
 const OVERHANG_M: f64 = 0.8;
+/// The distance that a vehicle's nose swings beyond the carriageway, for each unit of curvature.
 const SWING_M2: f64 = 32.0;
-/// From a connector to the furthest corner of a vehicle on it.
+/// The distance from a connector to the furthest corner of a vehicle on that connector.
 const BODY_REACH_M: f64 = 8.0;
-/// The pieces that start this near a junction's mouth were swept when its stop lines were set.
+/// A link's zones that start within this distance of a junction were already swept when the stop lines were placed.
 const SWEPT_BY_JUNCTION_M: f64 = 9.0;
 
 #[derive(Clone, Copy)]
 pub(super) enum ZoneOwner {
-    /// Between two shares of the link's length.
+    /// The part of a link between two fractions of its length.
     Link(LinkId, [f64; 2]),
     Junction(JunctionId),
 }
 
+/// The ground that the vehicles on one junction, or on one short part of a link, can cover.
 pub(super) struct ClearanceZone {
     pub owner: ZoneOwner,
     pub centre: DVec2,
-    /// About `centre`. A junction's is a square round the circle that really bounds it.
+    /// The zone's box, relative to `centre`. A junction's zone is really the circle inside this square.
     bounds: OrientedBox,
     heights_m: [f32; 2],
 }
@@ -40,7 +43,8 @@ impl ClearanceZone {
             ((fractions[0] * last as f64) as usize, ((fractions[1] * last as f64).ceil() as usize).min(last));
         let [from, to] = fractions.map(|fraction| link.centre.point_at(fraction * link.centre.length_m()));
         let (centre, axis) = (from.midpoint(to).truncate(), (to - from).truncate().normalize_or(DVec2::X));
-        // A nose swings wide for a bend that its axle is still on, a bus's length away.
+        // A bus's nose swings wide while its rear axle is on a bend, so bends within a bus's length of the zone count
+        // too.
         let reach = (BODY_REACH_M * last as f64 / link.centre.length_m()) as usize;
         let bends =
             (first.saturating_sub(reach)..=last.min(end + reach)).map(|index| link.centre.curvature(index).abs());
@@ -79,7 +83,8 @@ impl ClearanceZone {
         Aabb::new(self.centre - reach, self.centre + reach)
     }
 
-    /// Junctions come first, so `other` is one only if this is.
+    /// Whether vehicles in two zones might touch. Junction zones sort first, so `other` is a junction's only if `self`
+    /// is.
     fn may_touch(&self, other: &Self, network: &NetworkTables) -> bool {
         if self.heights_m[0] - other.heights_m[1] > HEADROOM_M || other.heights_m[0] - self.heights_m[1] > HEADROOM_M {
             return false;
@@ -110,7 +115,8 @@ impl ClearanceZone {
     }
 }
 
-/// Whether the junction at one end sweeps a link as far as its survey looked, and so perhaps further.
+/// Whether the stop or clear lines at one end of a link lie at the limit of the junction's sweeps, and so may be too
+/// near.
 fn sweeps_may_extend_further(network: &NetworkTables, link: &Link, end: usize) -> bool {
     let envelope = Size::Heavy.envelope();
     link.ways().any(|edge| {
@@ -134,18 +140,19 @@ pub(super) fn cut_into_zones(network: &NetworkTables) -> Vec<ClearanceZone> {
     zones
 }
 
+/// Finds the pairs of zones whose vehicles might touch.
 pub(super) fn near_pairs<'a>(network: &NetworkTables, zones: &'a [ClearanceZone]) -> Vec<[&'a ClearanceZone; 2]> {
     let mut grid = GridIndex::<SmallVec<[u32; 6]>>::new(CELL_M);
     zones.iter().zip(0..).for_each(|(zone, index)| grid.insert_in_box(zone.aabb(), index));
     let first_cells: Vec<I64Vec2> = zones.iter().map(|zone| grid.cell_of(zone.aabb().min)).collect();
-    // The order of the pairs decides which of two equal paths is closed, so it is fixed by position.
+    // The order of the pairs decides which of two equally important paths is closed, so cells are sorted by position.
     let mut cells: Vec<_> = grid.iter().collect();
     cells.sort_unstable_by_key(|(cell, _)| cell.to_array());
     let mut pairs = Vec::new();
     for (cell, in_cell) in cells {
         for (rank, &a) in in_cell.iter().enumerate() {
             for (a, b) in in_cell[rank + 1..].iter().map(|&b| (a as usize, b as usize)) {
-                // Two plots that share several cells are compared in the first.
+                // Two zones that share several cells are compared only in the first shared cell.
                 if first_cells[a].max(first_cells[b]) == cell && zones[a].may_touch(&zones[b], network) {
                     pairs.push([&zones[a], &zones[b]]);
                 }

@@ -1,4 +1,5 @@
-//! The points at which heights are solved, and the grades allowed between them.
+//! The graph of stations, which are the points at which road heights are solved, with the steepest grade allowed
+//! between neighbours.
 
 use std::collections::VecDeque;
 
@@ -13,7 +14,7 @@ struct GradeLimit {
     max_grade: f32,
 }
 
-/// For each station, the slopes to its neighbours.
+/// For each station, the distance and the steepest allowed grade to each neighbouring station.
 pub(super) struct GradeLimits(Vec<SmallVec<[GradeLimit; 2]>>);
 
 impl GradeLimits {
@@ -27,7 +28,7 @@ impl GradeLimits {
         }
     }
 
-    /// Evens out the heights of `stations`. A dead end is left alone, since it would creep toward its one neighbour.
+    /// Smooths the heights of `stations`. A dead end is left alone, since it would creep toward its one neighbour.
     pub(super) fn smooth(&self, z: &mut [f64], stations: &[usize], passes: usize) {
         let mut rises = vec![0.0; stations.len()];
         for _ in 0..passes {
@@ -40,7 +41,8 @@ impl GradeLimits {
         }
     }
 
-    /// All fill and all cut both keep to the grades, so their mean does too, and balances the earthworks.
+    /// Makes every grade legal. Raising only and lowering only each give legal heights, so their mean is legal too, and
+    /// it balances cut and fill.
     pub(super) fn limit_grades(&self, z: &mut [f64]) {
         let mut cut = z.to_vec();
         for (heights, sign) in [(&mut *z, 1.0), (&mut cut, -1.0)] {
@@ -49,7 +51,7 @@ impl GradeLimits {
         z.iter_mut().zip(cut).for_each(|(filled, cut)| *filled = filled.midpoint(cut));
     }
 
-    /// Raises stations, or with a negative `sign` lowers them, until no slope is too steep.
+    /// Raises stations, or with a negative `sign` lowers them, until no grade is too steep.
     fn enforce_one_way(&self, z: &mut [f64], sign: f64) {
         let mut pending: VecDeque<usize> = (0..z.len()).collect();
         while let Some(station) = pending.pop_front() {
@@ -63,7 +65,7 @@ impl GradeLimits {
         }
     }
 
-    /// Each neighbour, with the distance to it and the steepest grade allowed.
+    /// The neighbours of a station, each with the distance to it and the steepest grade allowed.
     pub(super) fn neighbours(&self, station: usize) -> impl Iterator<Item = (usize, f64, f64)> {
         self.0[station].iter().map(|slope| (slope.to as usize, slope.run_m.into(), slope.max_grade.into()))
     }

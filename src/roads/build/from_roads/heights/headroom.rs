@@ -1,7 +1,8 @@
-//! Parts roads that cross without meeting, by ramps up to the upper one or down to the lower.
+//! Separates roads that cross without meeting, by ramping the upper road up or the lower road down.
 //!
-//! Crossings are settled one at a time, and each ramp carries along the roads stacked with it at those already
-//! settled. So a ramp fails only if it comes round to the other road of its own crossing, and nothing is undone.
+//! Crossings are settled one at a time. A ramp also moves the roads that are stacked on it at crossings already
+//! settled. So a ramp fails only if it reaches round to the other road of its own crossing, and a settled crossing
+//! stays settled.
 
 use std::collections::VecDeque;
 
@@ -10,23 +11,24 @@ use rustc_hash::FxHashMap;
 
 use super::grade_limits::{GradeLimits, MAX_GRADE};
 
-/// A ramp adds the first of these that fits to the grade of its road.
+/// The grades that a ramp may add to its road's own grade. The first grade that fits is used.
 const RAMP_GRADES: [f64; 3] = [0.06, 0.11, 2.0 * MAX_GRADE];
-/// Five metres and the thickness of a deck; and what is aimed for, so that the ramps' ends can be rounded.
+/// The least height between two road surfaces: five metres of clearance and the thickness of a deck.
 const MIN_HEADROOM_M: f64 = 5.6;
+/// The height between two road surfaces that is tried first, which leaves room to round the ramps' ends.
 const TARGET_HEADROOM_M: f64 = 6.2;
 
-/// Stations that must stay above others.
+/// A crossing at which the stations of one road must stay above the stations of another.
 pub(super) struct GradeSeparation {
     pub upper: Vec<usize>,
     pub lower: Vec<usize>,
-    /// Whether it is better to sink the lower than to lift the upper.
+    /// Whether sinking the lower road is preferred to lifting the upper road.
     pub underpass: bool,
     pub position: DVec2,
 }
 
 impl GradeSeparation {
-    /// Negative if the upper road is not above the lower.
+    /// The height of the upper road above the lower road, which is negative if they are the wrong way round.
     fn headroom_m(&self, z: &[f64]) -> f64 {
         let floor = self.lower.iter().map(|&at| z[at]).fold(f64::MIN, f64::max);
         self.upper.iter().map(|&at| z[at]).fold(f64::MAX, f64::min) - floor
@@ -36,7 +38,8 @@ impl GradeSeparation {
         self.headroom_m(z) >= MIN_HEADROOM_M - 1e-3
     }
 
-    /// The stations that lead a move in this direction, and those that must then stay.
+    /// The stations that move first when the crossing is ramped in the direction `sign`, and the stations that must
+    /// stay.
     fn moving_and_fixed(&self, sign: f64) -> (&[usize], &[usize]) {
         if sign > 0.0 { (&self.upper, &self.lower) } else { (&self.lower, &self.upper) }
     }
@@ -45,14 +48,15 @@ impl GradeSeparation {
 struct RampSolver<'a> {
     z: &'a mut [f64],
     limits: &'a GradeLimits,
-    /// For a station, the settled crossings that it is part of.
+    /// For each station, the indices of the settled crossings that it is part of.
     settled: FxHashMap<usize, Vec<usize>>,
-    /// The height of each station before the ramp being tried moved it.
+    /// The height that each moved station had before the current attempt at a ramp.
     before: FxHashMap<usize, f64>,
 }
 
 impl RampSolver<'_> {
-    /// Lifts the upper road if `sign` is positive, and else sinks the lower.
+    /// Tries to lift the upper road if `sign` is positive, or else to sink the lower road. A failed attempt changes
+    /// nothing.
     fn try_ramp(
         &mut self,
         crossings: &[GradeSeparation],
@@ -63,7 +67,7 @@ impl RampSolver<'_> {
     ) -> bool {
         let (moving, staying) = crossings[index].moving_and_fixed(sign);
         let bound = staying.iter().map(|&at| sign * self.z[at]).fold(f64::MIN, f64::max);
-        // Heights here are times `sign`, so that every move is a rise.
+        // Heights in the queue are multiplied by `sign`, so that every move is a rise.
         let mut pending: VecDeque<(usize, f64)> = moving.iter().map(|&at| (at, bound + headroom_m)).collect();
         self.before.clear();
         while let Some((station, height)) = pending.pop_front() {
@@ -106,7 +110,8 @@ impl RampSolver<'_> {
     }
 }
 
-/// Returns the stations that were moved. Where the order that a map gives cannot be built, the other is tried.
+/// Gives every crossing headroom where possible, and returns the stations that moved. If the order of the two roads
+/// that the map gives cannot be built, the opposite order is tried.
 pub(super) fn separate(z: &mut [f64], limits: &GradeLimits, crossings: &mut [GradeSeparation]) -> Vec<usize> {
     crossings.sort_by(|a, b| b.headroom_m(z).total_cmp(&a.headroom_m(z)));
     let mut ramps = RampSolver { z, limits, settled: FxHashMap::default(), before: FxHashMap::default() };

@@ -1,6 +1,6 @@
-//! Solves the roads' heights over the whole network.
+//! Solves the heights of all roads together, at stations about 6 m apart.
 //!
-//! The land is only a target. What must hold: junctions are level and shared, no grade is too steep for its
+//! The land is only a target. Junctions are level and share one height with their arms, no grade is too steep for its
 //! road, and roads that cross without meeting have headroom.
 
 mod grade_limits;
@@ -21,26 +21,28 @@ use crate::geom::{IdVec, Support};
 use crate::roads::network::LinkId;
 use crate::roads::{RoadClass, Structure};
 
-/// The height of the land at a place, before earthworks.
+/// A function that gives the height of the land at a place, before earthworks.
 pub(crate) type LandHeight<'a> = dyn Fn(DVec2) -> f64 + Sync + 'a;
 
-/// A link leaves its level junction at this grade, and may steepen by this much for each metre.
+/// The steepest grade at which a link may leave its level junction.
 const MOUTH_GRADE: f64 = 0.03;
+/// The allowed grade rises by this much for each metre from a junction.
 const GRADE_GAIN_PER_M: f64 = 0.012;
 /// Heights are solved at stations about this far apart.
 const STATION_SPACING_M: f64 = 6.0;
 const SMOOTHING_PASSES: usize = 12;
-/// A drawn road lifted this far off the land is a deck; lower, an embankment. A map says where its bridges are,
-/// so its other roads are decks only where an embankment would be absurd.
+/// A drawn road that is lifted further than this above the land is a bridge deck, and a lower road is an embankment.
 const DRAWN_DECK_M: f64 = 2.5;
+/// A road that is not marked as a bridge becomes a deck only above this height, where an embankment would be absurd.
 const MAPPED_DECK_M: f64 = 12.0;
-/// A tunnel shallower than this is an open cutting.
+/// A tunnel that is shallower than this is built as an open cutting.
 const TUNNEL_DEPTH_M: f64 = 5.5;
 
-/// A little under what is promised, since a lane is sampled between the stations.
+/// The steepest grade of a generated road. It is a little under the documented 12%, since lanes are sampled between
+/// stations.
 const MAX_PLANNED_GRADE: f64 = 0.116;
 
-/// Along the inner kerb of a bend.
+/// The steepest grade along the inner kerb of a bend.
 const MAX_INNER_KERB_GRADE: f64 = 0.25;
 
 fn max_grade(section: &RoadSection) -> f64 {
@@ -53,12 +55,12 @@ fn max_grade(section: &RoadSection) -> f64 {
 }
 
 pub(super) struct RoadHeights {
-    /// The junctions first, then the inner stations of each link.
+    /// The height of each station: the junctions first, and then the inner stations of each link.
     z: Vec<f64>,
     support: Vec<Support>,
-    /// From end to end.
+    /// The stations of each link, from its first end to its last.
     stations: IdVec<LinkId, Vec<usize>>,
-    /// Where there was no room to separate two roads.
+    /// The places where two crossing roads could not be given headroom.
     pub unresolved: Vec<DVec2>,
 }
 
@@ -67,7 +69,7 @@ impl RoadHeights {
         (self.z[junction], self.support[junction])
     }
 
-    /// `share` runs from 0 to 1 along the link.
+    /// The height and the support of a link at a `fraction` of its length, from 0 to 1.
     pub(super) fn along(&self, link: LinkId, fraction: f64) -> (f64, Support) {
         let stations = &self.stations[link];
         let scaled = fraction * (stations.len() - 1) as f64;
@@ -77,24 +79,24 @@ impl RoadHeights {
     }
 }
 
-/// What is asked of each station.
+/// The input of the height solver: the position of each station, and what its road asks of its height.
 #[derive(Default)]
 struct HeightTargets {
     places: Vec<DVec2>,
-    /// The height above the land, where the road is drawn.
+    /// For each station of a drawn road, its height above the land.
     lifts_m: Vec<Option<f64>>,
-    /// Those of maps, which take their heights from their ends.
+    /// For each station of a mapped road, its structure. Bridges and tunnels take their heights from their ends.
     structures: Vec<Structure>,
     planned: Vec<Option<PlannedHeight>>,
     stations: IdVec<LinkId, Vec<usize>>,
 }
 
-/// What a planned road has settled about a station, in place of the land.
+/// The height and the structure that a generated road gives a station, in place of the land's height.
 #[derive(Clone, Copy)]
 struct PlannedHeight {
     z: f64,
     structure: Structure,
-    /// Whether the next region counts on exactly that height.
+    /// Whether the neighbouring region relies on exactly this height, so that the solver may not change it.
     is_pinned: bool,
 }
 
@@ -110,7 +112,8 @@ impl HeightTargets {
             let structure = if structures.all(|other| other == first) { first } else { Structure::Ground };
             let station = targets.add_station(cluster.centre, None, structure);
             let ends = || cluster.ends.iter().map(|&(_, end)| (&graph.sections[end.section], end.end));
-            // The greatest road sets the height, and where there is one, the next region's.
+            // A stub of the neighbouring region sets the junction's height if there is one, and otherwise the road of
+            // highest class does.
             let greatest_road = ends()
                 .filter(|(section, _)| section.is_planned())
                 .max_by_key(|(section, _)| (section.road.stand_in, section.road.class));
@@ -166,7 +169,7 @@ impl HeightTargets {
             let steepest = max_grade(&graph.sections[plan.section]);
             for (rank, &[from, to]) in own.array_windows().enumerate() {
                 let from_mouth_m = rank.min(own.len() - 2 - rank) as f64 * step_m;
-                // The inside of a bend climbs as much in less distance.
+                // The inner kerb of a bend climbs the same height in less distance, so a bend must be less steep.
                 let [before, after] = [rank, rank + 1].map(|at| plan.line.direction_at(at as f64 * step_m));
                 let inner_fraction =
                     1.0 - before.angle_to(after).abs() / step_m * graph.sections[plan.section].road.half_width_m();
@@ -192,7 +195,7 @@ impl HeightTargets {
         spans
     }
 
-    /// None if the two roads meet there after all, within one junction.
+    /// Finds the stations of an overpass. Returns `None` if the two roads meet there after all, within one junction.
     fn grade_separation(
         &self,
         graph: &SectionGraph,
@@ -223,6 +226,7 @@ impl HeightTargets {
     }
 }
 
+/// Solves every station's height: follows the land, smooths and limits the grades, and then separates the crossings.
 pub(super) fn solve(
     graph: &SectionGraph,
     layout: &JunctionLayout,
@@ -253,7 +257,7 @@ pub(super) fn solve(
         overpasses.iter().filter_map(|over| targets.grade_separation(graph, layout, over)).collect();
     let mut ramps = headroom::separate(&mut z, &limits, &mut crossings);
     if !ramps.is_empty() {
-        // A bridge should not sag between two crossings.
+        // Pulling the spans taut again stops a bridge from sagging between two crossings.
         pull_taut(&mut z);
         for _ in 0..2 {
             ramps.sort_unstable();

@@ -1,17 +1,18 @@
-//! Bridges and tunnels take their heights from their ends, not from the land.
+//! Gives bridges and tunnels their heights, which follow from their ends and not from the land.
 
 use std::collections::VecDeque;
 
 use super::grade_limits::GradeLimits;
 use crate::roads::Structure;
 
-/// A tunnel dives at this grade from its portals until it is this far under the land.
+/// The grade at which a tunnel dives from its portals, until it is [`COVER_M`] under the land.
 const DIVE_GRADE: f64 = 0.08;
+/// The depth under the land that a tunnel's road dives to.
 const COVER_M: f64 = 7.5;
-/// Enough for heights to pass through a chain of junctions that are all on bridges or in tunnels.
+/// Enough rounds for heights to spread through a chain of junctions that are all on bridges or in tunnels.
 const RELAXATION_ROUNDS: usize = 200;
 
-/// The stations of a bridge or tunnel along one link, with the station before and the one after.
+/// The stations of one bridge or tunnel along a link, with the station before it and the station after it.
 pub(super) struct StructureSpan<'a> {
     pub stations: &'a [usize],
     pub structure: Structure,
@@ -46,7 +47,8 @@ impl StructureSpan<'_> {
     }
 }
 
-/// Runs each bridge and tunnel straight between its ends. A junction on them lies at the mean of its neighbours.
+/// Runs each bridge and tunnel straight between its ends. A junction on a bridge or in a tunnel takes the weighted mean
+/// height of its neighbours.
 pub(super) fn interpolate_spans(z: &mut [f64], spans: &[StructureSpan], structures: &[Structure]) {
     let mut pulls = vec![(0.0, 0.0); z.len()];
     let ends_off_ground = |span: &&StructureSpan| span.ends().iter().any(|&end| structures[end] != Structure::Ground);
@@ -68,7 +70,7 @@ pub(super) fn interpolate_spans(z: &mut [f64], spans: &[StructureSpan], structur
     spans.iter().for_each(|span| span.straighten(z, 0, span.stations.len() - 1));
 }
 
-/// Sinks tunnels under the land, as far as their distance from a portal allows.
+/// Sinks tunnels under the land, as deep as their distance from a portal allows.
 pub(super) fn sink_tunnels(z: &mut [f64], land: &[f64], structures: &[Structure], limits: &GradeLimits) {
     let buried = |station: &usize| structures[*station] == Structure::Tunnel;
     let tunnels: Vec<usize> = (0..z.len()).filter(buried).collect();
