@@ -103,7 +103,7 @@ fn nearest_road<'a>(
     place: DVec2,
     reach_m: f64,
 ) -> Option<(usize, f64)> {
-    let near = roads.filter(|(_, road)| !road.stand_in && road.may_reach(Aabb::around(place, reach_m)));
+    let near = roads.filter(|(_, road)| road.is_real() && road.may_reach(Aabb::around(place, reach_m)));
     let measured = near.map(|(index, road)| (index, road.centre_line().nearest(place).1));
     measured.filter(|&(_, apart_m)| apart_m <= reach_m).min_by(|a, b| a.1.total_cmp(&b.1))
 }
@@ -128,7 +128,7 @@ impl Edits {
     pub(crate) fn changes_to(&self, given: &[Road]) -> (Vec<Option<&RoadChange>>, Vec<DVec2>) {
         let places = PlaceIndex::new(self.changes.iter().map(|change| change.at));
         let mut found: Vec<Option<(usize, f64)>> = vec![None; self.changes.len()];
-        for (index, road) in given.iter().enumerate().filter(|(_, road)| !road.stand_in && !self.changes.is_empty()) {
+        for (index, road) in given.iter().enumerate().filter(|(_, road)| road.is_real() && !self.changes.is_empty()) {
             let (bounds, line) = (road.bounds(), LazyCell::new(|| road.centre_line()));
             for (place, change) in places.within(bounds.expanded(ROAD_MATCH_RADIUS_M)) {
                 let apart_m = line.nearest(place).1;

@@ -1,5 +1,6 @@
 //! The description of a road that scenes, maps and generators all produce, and that a network is built from.
 
+use std::mem::discriminant;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3};
@@ -238,6 +239,27 @@ impl Road {
             busyness: 1.0,
             stand_in: false,
         }
+    }
+
+    /// Whether the road is counted in summaries and can be edited, as every road but a stub is.
+    pub(super) fn is_real(&self) -> bool {
+        !self.stand_in
+    }
+
+    /// The sign at both ends of a drawn or generated road. A stub's free end is a place where trips enter and leave.
+    pub(super) fn end_sign(&self) -> Option<NodeSign> {
+        self.stand_in.then_some(NodeSign::MapEdge)
+    }
+
+    /// Whether the road's heights must be kept exactly. A stub's must, so that it meets the neighbouring region's road.
+    pub(super) fn has_pinned_heights(&self) -> bool {
+        self.stand_in
+    }
+
+    /// Whether two roads agree in everything, apart from lane counts and speed limits, that one link must have throughout.
+    pub(super) fn can_share_link_with(&self, other: &Self) -> bool {
+        let kind = |it: &Self| (it.lane_width_m, it.roundabout, it.private, it.stand_in, discriminant(&it.shape));
+        kind(self) == kind(other)
     }
 
     pub(crate) fn half_width_m(&self) -> f64 {

@@ -109,9 +109,9 @@ fn append_region(joined: &mut NetworkTables, region: IVec2, edition: u64, own: &
 
 /// Sends each connector that leads into a stub on to the neighbouring region's real lane, and closes both stubs.
 fn connect_gates(joined: &mut NetworkTables) {
-    let stands_in = |lane: LaneId| joined.link_of(lane).stand_in;
+    let is_stub = |lane: LaneId| joined.link_of(lane).stand_in;
     let crossing = |sides: [bool; 2]| -> Vec<(ConnectorId, Connector)> {
-        let at_gates = joined.connectors.enumerated().filter(|(_, one)| [one.from, one.to].map(stands_in) == sides);
+        let at_gates = joined.connectors.enumerated().filter(|(_, one)| [one.from, one.to].map(is_stub) == sides);
         at_gates.map(|(id, one)| (id, one.clone())).collect()
     };
     let (leaving, entering) = (crossing([false, true]), crossing([true, false]));

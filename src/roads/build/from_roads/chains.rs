@@ -2,8 +2,6 @@
 //!
 //! Every merge is decided before any line is copied, so that a road given in many pieces is copied only once.
 
-use std::mem::discriminant;
-
 use super::section::{RoadSection, SAME_PLACE_M, SectionEnd, SectionSign, ends_by_node};
 use crate::geom::Polyline;
 use crate::roads::build::limits::LONGEST_ROAD_KM;
@@ -27,18 +25,11 @@ struct SectionChain<'a> {
 impl SectionChain<'_> {
     /// Whether this chain, at its end `own_end`, simply continues as the chain `next` from that chain's end `next_end`.
     fn continues_as(&self, own_end: usize, next: &Self, next_end: usize, sections: &[RoadSection]) -> bool {
-        let kind = |road: &Road, reversed: bool| {
+        let lane_counts = |road: &Road, reversed: bool| {
             let lanes = (road.lanes_forward, road.lanes_backward);
             // Only a road with equally many lanes each way can be reversed to fit the chain.
             let can_join = !reversed || lanes.0 == lanes.1;
-            can_join.then_some((
-                lanes,
-                road.lane_width_m,
-                road.roundabout,
-                road.private,
-                road.stand_in,
-                discriminant(&road.shape),
-            ))
+            can_join.then_some(lanes)
         };
         let [own, theirs] = [self.outer_ends[own_end], next.outer_ends[next_end]];
         let (from, to) = (&sections[own.section], &sections[theirs.section]);
@@ -46,7 +37,9 @@ impl SectionChain<'_> {
             && from.end_point(own.end).distance(to.end_point(theirs.end)) < SAME_PLACE_M;
         let same_limit = self.road.speed_limit_m_s == next.road.speed_limit_m_s
             || self.length_m.min(next.length_m) < SHORT_STRETCH_M;
-        let same_kind = kind(self.road, own_end == 0).is_some_and(|own| Some(own) == kind(next.road, next_end == 1));
+        let same_kind = self.road.can_share_link_with(next.road)
+            && lane_counts(self.road, own_end == 0)
+                .is_some_and(|own| Some(own) == lane_counts(next.road, next_end == 1));
         let fits = self.length_m + next.length_m <= LONGEST_ROAD_KM * 1e3;
         same_kind && same_limit && fits && (smooth || from.is_mapped())
     }

@@ -98,9 +98,9 @@ pub(super) fn close_links(lane_graph: &mut LaneGraph, places: &[DVec2]) -> Vec<D
 }
 
 fn road_totals(roads: &[Road], lines: &[(&Road, Polyline)]) -> RoadTotals {
-    let counted = lines.iter().filter(|(road, _)| !road.stand_in);
+    let counted = lines.iter().filter(|(road, _)| road.is_real());
     RoadTotals {
-        count: roads.iter().filter(|road| !road.stand_in).count(),
+        count: roads.iter().filter(|road| road.is_real()).count(),
         length_m: counted.fold(0.0, |sum_m, (_, line)| sum_m + line.length_m()),
     }
 }

@@ -68,7 +68,7 @@ impl<'a> SectionGraph<'a> {
             match &road.shape {
                 Shape::Drawn { closed, .. } | Shape::Planned { closed, .. } => {
                     let first = node_signs.len();
-                    node_signs.extend([road.stand_in.then_some(NodeSign::MapEdge); 2]);
+                    node_signs.extend([road.end_sign(); 2]);
                     let ends = [(0.0, first), (line.length_m(), first + usize::from(!closed))];
                     cuts[index].extend(ends.map(|(along_m, node)| RoadCut { along_m, node, map_node_index: None }));
                 }

@@ -116,7 +116,7 @@ impl HeightTargets {
             // highest class does.
             let greatest_road = ends()
                 .filter(|(section, _)| section.is_planned())
-                .max_by_key(|(section, _)| (section.road.stand_in, section.road.class));
+                .max_by_key(|(section, _)| (section.road.has_pinned_heights(), section.road.class));
             if let Some((section, end)) = greatest_road {
                 targets.set_planned(station, section, section.end_point(end).z);
             }
@@ -153,7 +153,7 @@ impl HeightTargets {
 
     fn set_planned(&mut self, station: usize, section: &RoadSection, z: f64) {
         let structure = std::mem::take(&mut self.structures[station]);
-        self.planned[station] = Some(PlannedHeight { z, structure, is_pinned: section.road.stand_in });
+        self.planned[station] = Some(PlannedHeight { z, structure, is_pinned: section.road.has_pinned_heights() });
     }
 
     fn restore_pinned(&self, z: &mut [f64]) {
