@@ -70,7 +70,7 @@ impl RandomJourneys {
 
     /// Returns a function like that of [`Self::by_heap`], whose A* scans a list for its least entry in place of a heap.
     pub fn by_linear_scan(&self) -> impl FnMut() -> f64 {
-        let (graph, distances) = (&self.network.passages, landmarks::measure(&self.network));
+        let (graph, distances) = (&self.network.passages, landmarks::measure_landmark_distances(&self.network));
         let times_s = self.network.ways.map(|edge| edge.free_time_s);
         // Each node's label is its best time and whether it has been expanded. `reached` lists the labels to reset.
         let (mut labels, mut reached, mut open_set) =

@@ -110,6 +110,7 @@ impl Facing {
     }
 }
 
+/// A point of a mapped road, with any sign that stands there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MapNode {
     /// The map's id of the node. Mapped roads meet where they share a node id.

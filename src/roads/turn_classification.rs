@@ -9,9 +9,9 @@ use serde::Serialize;
 use crate::geom::Hermite;
 
 /// The cosine of 30°. A turn whose dot product is above this counts as straight on.
-const STRAIGHT_ABOVE: f64 = 0.866;
+const STRAIGHT_ABOVE_COSINE: f64 = 0.866;
 /// The cosine of 120°. A turn whose dot product is below this counts as a U-turn.
-const U_TURN_BELOW: f64 = -0.5;
+const U_TURN_BELOW_COSINE: f64 = -0.5;
 
 /// The class of a turn, as the driver sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -29,8 +29,8 @@ impl Turn {
     /// Classifies the turn between two headings, which are unit vectors in the direction of travel.
     pub(crate) fn between(heading_in: DVec2, heading_out: DVec2) -> Self {
         match heading_in.dot(heading_out) {
-            dot if dot > STRAIGHT_ABOVE => Self::Straight,
-            dot if dot < U_TURN_BELOW => Self::Back,
+            dot if dot > STRAIGHT_ABOVE_COSINE => Self::Straight,
+            dot if dot < U_TURN_BELOW_COSINE => Self::Back,
             _ if heading_in.perp_dot(heading_out) > 0.0 => Self::Left,
             _ => Self::Right,
         }

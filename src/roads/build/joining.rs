@@ -13,23 +13,25 @@ use crate::roads::{AccessMask, Side};
 /// Two regions' connectors are taken to cross the same gate if they start within this distance of each other.
 const SAME_GATE_M: f64 = 0.25;
 
+/// The ids that the items of `added` will have once they are appended to `joined`.
 fn appended_range<I: Id, T>(joined: &IdVec<I, T>, added: &IdVec<I, T>) -> IdRange<I> {
     IdRange::new(joined.len()..joined.len() + added.len())
 }
 
-fn shift<I: Id>(id: &mut I, into: IdRange<I>) {
+/// Converts an id within one region's network to the id in the joined network, where the region occupies `into`.
+fn shift_id<I: Id>(id: &mut I, into: IdRange<I>) {
     *id = I::from_index(into.indices().start + id.index());
 }
 
 fn shift_option<I: Id>(id: &mut Option<I>, into: IdRange<I>) {
-    id.iter_mut().for_each(|id| shift(id, into));
+    id.iter_mut().for_each(|id| shift_id(id, into));
 }
 
 fn shift_range<I: Id>(ids: &mut IdRange<I>, into: IdRange<I>) {
     *ids = IdRange::new(into.indices().start + ids.indices().start..into.indices().start + ids.indices().end);
 }
 
-fn append<I: Id, T: Clone>(joined: &mut IdVec<I, T>, added: &IdVec<I, T>, renumber: impl Fn(&mut T)) {
+fn append_renumbered<I: Id, T: Clone>(joined: &mut IdVec<I, T>, added: &IdVec<I, T>, renumber: impl Fn(&mut T)) {
     for mut item in added.iter().cloned() {
         renumber(&mut item);
         joined.push(item);
@@ -52,6 +54,7 @@ pub(crate) fn join_regions<'a>(
     Network::new(joined, &[]).join_extras(&parts) // TRANSITIONAL
 }
 
+/// Copies one region's network onto the end of the joined tables, and renumbers its ids.
 fn append_region(joined: &mut NetworkTables, region: IVec2, edition: u64, own: &Network) {
     let ranges = Piece {
         region,
@@ -65,43 +68,43 @@ fn append_region(joined: &mut NetworkTables, region: IVec2, edition: u64, own: &
         samples: joined.paths.append(&own.paths),
         edition,
     };
-    append(&mut joined.links, &own.links, |link| {
-        link.junctions.iter_mut().for_each(|junction| shift(junction, ranges.junctions));
-        shift(&mut link.forward, ranges.ways);
+    append_renumbered(&mut joined.links, &own.links, |link| {
+        link.junctions.iter_mut().for_each(|junction| shift_id(junction, ranges.junctions));
+        shift_id(&mut link.forward, ranges.ways);
         shift_option(&mut link.backward, ranges.ways);
     });
-    append(&mut joined.edges, &own.ways, |edge| {
-        shift(&mut edge.link, ranges.links);
+    append_renumbered(&mut joined.edges, &own.ways, |edge| {
+        shift_id(&mut edge.link, ranges.links);
         shift_range(&mut edge.lanes, ranges.lanes);
         shift_range(&mut edge.movements, ranges.movements);
         shift_option(&mut edge.opposite, ranges.ways);
     });
-    append(&mut joined.lanes, &own.lanes, |lane| {
+    append_renumbered(&mut joined.lanes, &own.lanes, |lane| {
         lane.path = lane.path.with_samples_moved(ranges.samples.start);
-        shift(&mut lane.way, ranges.ways);
-        shift(&mut lane.junction, ranges.junctions);
+        shift_id(&mut lane.way, ranges.ways);
+        shift_id(&mut lane.junction, ranges.junctions);
         shift_option(&mut lane.ring, ranges.rings);
         shift_range(&mut lane.connectors, ranges.connectors);
     });
-    append(&mut joined.junctions, &own.junctions, |junction| {
+    append_renumbered(&mut joined.junctions, &own.junctions, |junction| {
         shift_range(&mut junction.connectors, ranges.connectors);
         for arm in &mut junction.arms {
-            shift(&mut arm.link, ranges.links);
+            shift_id(&mut arm.link, ranges.links);
             shift_option(&mut arm.incoming, ranges.ways);
             shift_option(&mut arm.outgoing, ranges.ways);
         }
     });
-    append(&mut joined.movements, &own.movements, |movement| {
-        shift(&mut movement.to, ranges.ways);
-        shift(&mut movement.junction, ranges.junctions);
+    append_renumbered(&mut joined.movements, &own.movements, |movement| {
+        shift_id(&mut movement.to, ranges.ways);
+        shift_id(&mut movement.junction, ranges.junctions);
     });
-    append(&mut joined.connectors, &own.connectors, |connector| {
+    append_renumbered(&mut joined.connectors, &own.connectors, |connector| {
         connector.path = connector.path.with_samples_moved(ranges.samples.start);
-        shift(&mut connector.from, ranges.lanes);
-        shift(&mut connector.to, ranges.lanes);
-        shift(&mut connector.junction, ranges.junctions);
+        shift_id(&mut connector.from, ranges.lanes);
+        shift_id(&mut connector.to, ranges.lanes);
+        shift_id(&mut connector.junction, ranges.junctions);
     });
-    append(&mut joined.rings, &own.rings, |_| {});
+    append_renumbered(&mut joined.rings, &own.rings, |_| {});
     joined.road_totals.count += own.road_totals.count;
     joined.road_totals.length_m += own.road_totals.length_m;
     joined.regions.push(ranges);

@@ -137,6 +137,8 @@ impl Renumbering {
         self.moved_samples.push((old.samples.clone(), new.samples.start));
     }
 
+    /// Matches the old lanes and junctions in some ranges with the new ones of the same shape. Each pair of ranges is
+    /// the old range and the new range.
     fn match_shapes(&mut self, pair: NetworkPair, lanes: [IdRange<LaneId>; 2], junctions: [IdRange<JunctionId>; 2]) {
         let NetworkPair(before, after) = pair;
         self.is_edit = true;

@@ -12,7 +12,7 @@ use crate::geom::{Material, Mesh, Surface, TileDetail};
 use crate::roads::network::{Approach, EdgeId, JunctionId, Lane, SignalGroup};
 
 const STEEL: Surface = Surface::new(Material::Metal, 0x6C7176);
-const HOUSING: Surface = Surface::matte(0x17191B);
+const SIGNAL_HOUSING: Surface = Surface::matte(0x17191B);
 const SIGN_RED: Surface = Surface::matte(0xD0161C);
 const SIGN_WHITE: Surface = Surface::matte(0xF4F4F0);
 
@@ -36,18 +36,18 @@ impl RoadFixture {
         Self { foot, facing: facing.as_vec2(), mesh: Mesh::default() }
     }
 
-    fn pole(&mut self, radius_m: f32, height_m: f32) {
+    fn add_pole(&mut self, radius_m: f32, height_m: f32) {
         let profile = [(radius_m, -0.3), (radius_m * 0.75, height_m), (0.0, height_m + 0.02)];
         self.mesh.lathe(Vec3::ZERO, Vec3::Z, &profile, 6, STEEL);
     }
 
-    fn bar(&mut self, from: Vec3, to: Vec3, radius_m: f32) {
+    fn add_bar(&mut self, from: Vec3, to: Vec3, radius_m: f32) {
         self.mesh.lathe(from, (to - from).normalize(), &[(radius_m, 0.0), (radius_m, from.distance(to))], 5, STEEL);
     }
 
     /// Adds a flat polygon to a sign, with corners anticlockwise from the front. A higher `layer` lies in front of a
     /// lower.
-    fn plate(&mut self, corners: impl Iterator<Item = Vec2>, layer: u8, surface: Surface) {
+    fn add_plate(&mut self, corners: impl Iterator<Item = Vec2>, layer: u8, surface: Surface) {
         let place = |corner: Vec2| vec3(0.06 + 0.006 * f32::from(layer), corner.x, SIGN_HEIGHT_M + corner.y);
         self.mesh.face(&corners.map(place).collect::<Vec<_>>(), surface);
     }
@@ -102,7 +102,7 @@ fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, sign
         let on_pole = (lane.index == 0).then_some(vec3(0.2, 0.0, 2.9));
         for centre in on_pole.into_iter().chain([vec3(0.0, reach_m, GANTRY_HEIGHT_M - 0.2)]) {
             let half = vec3(HEAD_DEPTH_M - 0.04, 0.19, 1.65 * SignalHead::LAMP_SPACING_M);
-            mast.mesh.cuboid(centre - half, centre + half, HOUSING);
+            mast.mesh.cuboid(centre - half, centre + half, SIGNAL_HOUSING);
             let face = mast.facing.rotate(centre.truncate() + Vec2::X * HEAD_DEPTH_M).extend(centre.z);
             let position = mast.foot + face.as_dvec3();
             signals.push(SignalHead {
@@ -113,9 +113,9 @@ fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, sign
             });
         }
     }
-    mast.pole(0.11, GANTRY_HEIGHT_M + 0.2);
+    mast.add_pole(0.11, GANTRY_HEIGHT_M + 0.2);
     if reach_m != 0.0 {
-        mast.bar(Vec3::Z * GANTRY_HEIGHT_M, vec3(0.0, reach_m, GANTRY_HEIGHT_M), 0.06);
+        mast.add_bar(Vec3::Z * GANTRY_HEIGHT_M, vec3(0.0, reach_m, GANTRY_HEIGHT_M), 0.06);
     }
 }
 
@@ -125,15 +125,15 @@ fn displayed_signal_group(context: &MeshContext, lane: &Lane) -> Option<SignalGr
     lane.connectors.iter().map(|connector| context.network.connectors[connector].group).min_by_key(|group| group.bit())
 }
 
-fn polygon(sides: u8, radius_m: f32, first_rad: f32) -> impl DoubleEndedIterator<Item = Vec2> {
+fn regular_polygon(sides: u8, radius_m: f32, first_rad: f32) -> impl DoubleEndedIterator<Item = Vec2> {
     (0..sides).map(move |side| Vec2::from_angle(first_rad + TAU * f32::from(side) / f32::from(sides)) * radius_m)
 }
 
 fn give_way_sign(sign: &mut RoadFixture) {
-    sign.pole(0.04, SIGN_HEIGHT_M + 0.2);
-    sign.plate(polygon(3, 0.52, -FRAC_PI_2).rev(), 0, STEEL);
-    sign.plate(polygon(3, 0.52, -FRAC_PI_2), 0, SIGN_RED);
-    sign.plate(polygon(3, 0.33, -FRAC_PI_2), 1, SIGN_WHITE);
+    sign.add_pole(0.04, SIGN_HEIGHT_M + 0.2);
+    sign.add_plate(regular_polygon(3, 0.52, -FRAC_PI_2).rev(), 0, STEEL);
+    sign.add_plate(regular_polygon(3, 0.52, -FRAC_PI_2), 0, SIGN_RED);
+    sign.add_plate(regular_polygon(3, 0.33, -FRAC_PI_2), 1, SIGN_WHITE);
 }
 
 fn stop_sign(sign: &mut RoadFixture) {
@@ -144,16 +144,16 @@ fn stop_sign(sign: &mut RoadFixture) {
         &[[0, 0, 1, 5], [2, 0, 3, 5], [1, 0, 2, 1], [1, 4, 2, 5]],
         &[[0, 0, 1, 5], [1, 2, 3, 3], [1, 4, 3, 5], [2, 3, 3, 4]],
     ];
-    sign.pole(0.04, SIGN_HEIGHT_M + 0.2);
-    sign.plate(polygon(8, 0.44, FRAC_PI_8).rev(), 0, STEEL);
-    sign.plate(polygon(8, 0.44, FRAC_PI_8), 0, SIGN_WHITE);
-    sign.plate(polygon(8, 0.405, FRAC_PI_8), 1, SIGN_RED);
+    sign.add_pole(0.04, SIGN_HEIGHT_M + 0.2);
+    sign.add_plate(regular_polygon(8, 0.44, FRAC_PI_8).rev(), 0, STEEL);
+    sign.add_plate(regular_polygon(8, 0.44, FRAC_PI_8), 0, SIGN_WHITE);
+    sign.add_plate(regular_polygon(8, 0.405, FRAC_PI_8), 1, SIGN_RED);
     for (letter, strokes) in (0u8..).zip(LETTERS) {
         for &[left, bottom, right, top] in strokes {
             let place = |(x, y): (u8, u8)| {
                 (vec2(f32::from(letter * 4 + x), f32::from(y)) - vec2(7.5, 2.5)) * vec2(0.042, 0.052)
             };
-            sign.plate(
+            sign.add_plate(
                 [(left, bottom), (right, bottom), (right, top), (left, top)].into_iter().map(place),
                 2,
                 SIGN_WHITE,
@@ -162,7 +162,7 @@ fn stop_sign(sign: &mut RoadFixture) {
     }
 }
 
-pub(super) fn street_lamp(context: &MeshContext, kerb: KerbPoint, character: f32, tile: &mut RoadTile) {
+pub(super) fn add_street_lamp(context: &MeshContext, kerb: KerbPoint, character: f32, tile: &mut RoadTile) {
     /// The height of a lamp post. `street_lamps.wgsl` assumes the same height for the lantern.
     const HEIGHT_M: f32 = 7.4;
     let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
@@ -176,14 +176,14 @@ pub(super) fn street_lamp(context: &MeshContext, kerb: KerbPoint, character: f32
         return;
     }
     let mut lamp = RoadFixture::new(foot, -kerb.outward);
-    lamp.pole(0.085, HEIGHT_M);
-    lamp.bar(Vec3::Z * (HEIGHT_M - 0.05), vec3(1.4, 0.0, HEIGHT_M + 0.35), 0.04);
+    lamp.add_pole(0.085, HEIGHT_M);
+    lamp.add_bar(Vec3::Z * (HEIGHT_M - 0.05), vec3(1.4, 0.0, HEIGHT_M + 0.35), 0.04);
     lamp.mesh.cuboid(vec3(1.3, -0.14, HEIGHT_M + 0.28), vec3(2.05, 0.14, HEIGHT_M + 0.4), STEEL.shaded(1.5));
     lamp.add_to_tile(tile);
 }
 
 /// Adds a pier with a cross-head under a point of a bridge deck, unless the pier would stand on a road.
-pub(super) fn pier(context: &MeshContext, deck: DVec3, direction: DVec2, half_width_m: f64, tile: &mut RoadTile) {
+pub(super) fn add_pier(context: &MeshContext, deck: DVec3, direction: DVec2, half_width_m: f64, tile: &mut RoadTile) {
     let half = vec2(0.5, (half_width_m * 0.4) as f32);
     let margin = half.as_dvec2() + 1.0;
     let mut plan = (0..9).map(|i| direction.rotate(DVec2::new(f64::from(i % 3 - 1), f64::from(i / 3 - 1)) * margin));

@@ -13,19 +13,19 @@ use crate::geom::{Polyline, Support, TileDetail};
 use crate::roads::network::{Arm, EdgeId, Junction, JunctionId, JunctionKind};
 
 /// Paint in a junction is a second layer of surface, this far above the asphalt.
-const OVERLAY_M: f64 = 0.006;
+const PAINT_LIFT_M: f64 = 0.006;
 /// A zebra crossing lies between these distances inside an arm's mouth.
 const CROSSING_M: [f64; 2] = [0.7, 3.3];
 /// An edge line lies between these distances inside a kerb, matching the line that `markings.wgsl` draws on links.
 const EDGE_LINE_M: [f64; 2] = [0.3, 0.18];
 
-pub(super) fn build(context: &MeshContext, id: JunctionId, tile: &mut RoadTile) {
+pub(super) fn add_junction(context: &MeshContext, id: JunctionId, tile: &mut RoadTile) {
     let junction = &context.network.junctions[id];
     tile.in_tunnel = junction.support == Support::Tunnel;
     if tile.in_tunnel && !context.has_borders {
         return;
     }
-    surface(context, junction, tile);
+    add_junction_surface(context, junction, tile);
     if !context.has_borders {
         return;
     }
@@ -37,25 +37,25 @@ pub(super) fn build(context: &MeshContext, id: JunctionId, tile: &mut RoadTile) 
     for ((arm, next), kerb) in pairs.zip(&junction.kerbs) {
         let border = RoadBorder::of(junction.support, street(arm) && street(next));
         let kerb_line = context.decimated(&kerb_points(kerb, arm, next), |at| at.position.z);
-        roadside::build(context, &kerb_line, border, tile);
+        roadside::add_border(context, &kerb_line, border, tile);
         if [arm, next].iter().all(|arm| has_edge_lines(&context.network.links[arm.link])) {
-            edge_line(context, &kerb_line, tile);
+            add_edge_line(context, &kerb_line, tile);
         }
     }
     if junction.support == Support::Deck {
         let arm = &junction.arms[0];
-        furniture::pier(context, junction.centre, arm.outward, arm.half_width_m, tile);
+        furniture::add_pier(context, junction.centre, arm.outward, arm.half_width_m, tile);
     }
     match (junction.kind, &junction.arms[..]) {
-        (JunctionKind::Bend, [from, to]) => lane_lines_round_bend(context, junction, [from, to], tile),
+        (JunctionKind::Bend, [from, to]) => add_lane_lines_round_bend(context, junction, [from, to], tile),
         (JunctionKind::Signals | JunctionKind::AllWayStop, arms) => {
-            arms.iter().filter(|arm| street(arm)).for_each(|arm| zebra_crossing(context, arm, tile));
+            arms.iter().filter(|arm| street(arm)).for_each(|arm| add_zebra_crossing(context, arm, tile));
         }
         _ => {}
     }
 }
 
-fn surface(context: &MeshContext, junction: &Junction, tile: &mut RoadTile) {
+fn add_junction_surface(context: &MeshContext, junction: &Junction, tile: &mut RoadTile) {
     let outline: Vec<DVec3> = junction.kerbs.iter().flat_map(|kerb| context.decimated(kerb, |at| at.z)).collect();
     let plan = |corner: u32| (outline[corner as usize] - junction.centre).truncate();
     let mut triangles: Vec<u32> = Vec::new();
@@ -69,7 +69,7 @@ fn surface(context: &MeshContext, junction: &Junction, tile: &mut RoadTile) {
     let triangles = triangles.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(|at| outline[at as usize]));
     match junction.support {
         Support::Ground => {}
-        Support::Tunnel => tunnels::roof_over_junction(triangles, junction.centre, tile),
+        Support::Tunnel => tunnels::add_roof_over_junction(triangles, junction.centre, tile),
         Support::Deck => {
             for [a, b, c] in triangles {
                 let underside = [c, b, a].map(|corner| tile.to_local(corner - DVec3::Z * DECK_DEPTH_M));
@@ -95,10 +95,10 @@ fn kerb_points(kerb: &[DVec3], from: &Arm, to: &Arm) -> Vec<KerbPoint> {
 }
 
 /// Continues the arms' edge lines along a kerb, except where the kerb lies on another road.
-fn edge_line(context: &MeshContext, kerb: &[KerbPoint], tile: &mut RoadTile) {
+fn add_edge_line(context: &MeshContext, kerb: &[KerbPoint], tile: &mut RoadTile) {
     let is_free = |at: &KerbPoint| !context.carriageways.is_road(shifted(at.position, at.outward, 0.4));
     let cross_section = |at: &KerbPoint| CrossSection {
-        ends: EDGE_LINE_M.map(|in_m| shifted(at.position, at.outward, -in_m) + DVec3::Z * OVERLAY_M),
+        ends: EDGE_LINE_M.map(|in_m| shifted(at.position, at.outward, -in_m) + DVec3::Z * PAINT_LIFT_M),
         along_m: at.along_m,
     };
     for part in kerb.chunk_by(|a, b| is_free(a) && is_free(b)).filter(|part| part.len() > 1) {
@@ -107,7 +107,7 @@ fn edge_line(context: &MeshContext, kerb: &[KerbPoint], tile: &mut RoadTile) {
 }
 
 /// Continues the lane lines through a corner junction whose two arms have the same lanes.
-fn lane_lines_round_bend(context: &MeshContext, junction: &Junction, [from, to]: [&Arm; 2], tile: &mut RoadTile) {
+fn add_lane_lines_round_bend(context: &MeshContext, junction: &Junction, [from, to]: [&Arm; 2], tile: &mut RoadTile) {
     let count = |edge: Option<EdgeId>| edge.map_or(0, |edge| context.network.ways[edge].lanes.len() as u8);
     let lanes = [count(from.incoming), count(from.outgoing)];
     if lanes != [count(to.outgoing), count(to.incoming)] {
@@ -118,7 +118,7 @@ fn lane_lines_round_bend(context: &MeshContext, junction: &Junction, [from, to]:
     let steps = left.points().len().max(right.points().len());
     let cross_section = |fraction: f64| CrossSection {
         ends: [&left, &right]
-            .map(|kerb_line| kerb_line.point_at(fraction * kerb_line.length_m()) + DVec3::Z * OVERLAY_M),
+            .map(|kerb_line| kerb_line.point_at(fraction * kerb_line.length_m()) + DVec3::Z * PAINT_LIFT_M),
         along_m: fraction * length_m,
     };
     let cross_sections: Vec<CrossSection> = (0..=steps).map(|step| cross_section(step as f64 / steps as f64)).collect();
@@ -126,10 +126,11 @@ fn lane_lines_round_bend(context: &MeshContext, junction: &Junction, [from, to]:
     tile.add_strip(&cross_sections, StripStyle { finish: RoadFinish::Lanes, length_m, markings });
 }
 
-fn zebra_crossing(context: &MeshContext, arm: &Arm, tile: &mut RoadTile) {
+fn add_zebra_crossing(context: &MeshContext, arm: &Arm, tile: &mut RoadTile) {
     let (inward, left): (DVec2, DVec2) = (-arm.outward, -arm.outward.perp());
-    let at =
-        |along_m: f64, aside_m: f64| shifted(shifted(arm.mouth, inward, along_m), left, aside_m) + DVec3::Z * OVERLAY_M;
+    let at = |along_m: f64, aside_m: f64| {
+        shifted(shifted(arm.mouth, inward, along_m), left, aside_m) + DVec3::Z * PAINT_LIFT_M
+    };
     let half_width_m = arm.half_width_m - 0.05;
     let cross_sections = CROSSING_M
         .map(|along_m| CrossSection { ends: [at(along_m, half_width_m), at(along_m, -half_width_m)], along_m });

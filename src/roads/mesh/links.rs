@@ -45,7 +45,7 @@ impl LinkPart {
         network.links[self.link].centre.points()[self.points.start().midpoint(*self.points.end())].truncate()
     }
 
-    pub(super) fn build(&self, context: &MeshContext, tile: &mut RoadTile) {
+    pub(super) fn add_to_tile(&self, context: &MeshContext, tile: &mut RoadTile) {
         let link = &context.network.links[self.link];
         let support = link.segment_support(*self.points.start());
         tile.in_tunnel = support == Support::Tunnel;
@@ -70,9 +70,9 @@ impl LinkPart {
         );
         let is_paved = context.has_pavements(link, self.middle(context.network));
         match support {
-            Support::Deck => self.deck(context, link, &cross_sections, tile),
-            Support::Tunnel => tunnels::roof_over_link(&cross_sections, tile),
-            Support::Ground if is_paved => self.lamps(context, link, tile),
+            Support::Deck => self.add_deck(context, link, &cross_sections, tile),
+            Support::Tunnel => tunnels::add_roof_over_link(&cross_sections, tile),
+            Support::Ground if is_paved => self.add_street_lamps(context, link, tile),
             Support::Ground => {}
         }
         if context.has_borders {
@@ -82,13 +82,13 @@ impl LinkPart {
                 border => border,
             };
             for side in [left, right] {
-                roadside::build(context, &side, border, tile);
+                roadside::add_border(context, &side, border, tile);
             }
-            self.portals(context, link, tile);
+            self.add_portals(context, link, tile);
         }
     }
 
-    fn deck(&self, context: &MeshContext, link: &Link, cross_sections: &[CrossSection], tile: &mut RoadTile) {
+    fn add_deck(&self, context: &MeshContext, link: &Link, cross_sections: &[CrossSection], tile: &mut RoadTile) {
         let beneath = |end: DVec3| tile.to_local(end.with_z(end.z - DECK_DEPTH_M));
         let underside: Vec<_> = cross_sections
             .iter()
@@ -99,11 +99,17 @@ impl LinkPart {
             rank % 2 == 1 || context.height_above_land_m(link.centre.points()[at]) < LONG_SPANS_ABOVE_M
         };
         for (_, at) in self.evenly_spaced_points(link, PIER_SPACING_M).filter(is_due) {
-            furniture::pier(context, link.centre.points()[at], link.centre.tangent(at), link.half_width_m(at), tile);
+            furniture::add_pier(
+                context,
+                link.centre.points()[at],
+                link.centre.tangent(at),
+                link.half_width_m(at),
+                tile,
+            );
         }
     }
 
-    fn lamps(&self, context: &MeshContext, link: &Link, tile: &mut RoadTile) {
+    fn add_street_lamps(&self, context: &MeshContext, link: &Link, tile: &mut RoadTile) {
         if link.roundabout {
             return;
         }
@@ -113,7 +119,7 @@ impl LinkPart {
         for (rank, at) in
             self.evenly_spaced_points(link, if is_side_street { SIDE_STREET_LAMP_SPACING_M } else { LAMP_SPACING_M })
         {
-            furniture::street_lamp(
+            furniture::add_street_lamp(
                 context,
                 kerb_point(link, at, if rank % 2 == 0 { 1.0 } else { -1.0 }),
                 character,
@@ -124,7 +130,7 @@ impl LinkPart {
 
     /// Adds a portal at each end of this part where the road passes into or out of a tunnel, including a junction in a
     /// tunnel.
-    fn portals(&self, context: &MeshContext, link: &Link, tile: &mut RoadTile) {
+    fn add_portals(&self, context: &MeshContext, link: &Link, tile: &mut RoadTile) {
         let (first, last) = (*self.points.start(), *self.points.end());
         let segments = [first.checked_sub(1), (last + 1 < link.support.len()).then_some(last)];
         for (end, (at, sense)) in [(first, -1.0), (last, 1.0)].into_iter().enumerate() {
@@ -135,7 +141,7 @@ impl LinkPart {
                 (false, true) if segments[end].is_none() => -sense,
                 _ => continue,
             };
-            tunnels::portal(
+            tunnels::add_portal(
                 context,
                 link.centre.points()[at],
                 link.centre.tangent(at) * sense,

@@ -6,8 +6,8 @@ use super::context::is_street;
 use crate::roads::network::{Approach, EdgeId, Lane, Link};
 use crate::roads::{Network, RoadClass, Side, Turn};
 
-const EDGE_LINES: u8 = 1;
-const KEEPS_LEFT: u8 = 2;
+const EDGE_LINES_FLAG: u8 = 1;
+const KEEPS_LEFT_FLAG: u8 = 2;
 
 const GIVE_WAY_LINE: u32 = 1;
 const STOP_LINE: u32 = 2;
@@ -22,6 +22,7 @@ const ARROW_RIGHT: u32 = 4;
 /// A lane gets a turn arrow only if it has this much room behind its stop line.
 const ARROW_ROOM_M: f32 = 16.0;
 
+/// The markings of one strip of carriageway, as each of its vertices carries them to the shader.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 pub(super) struct Markings {
@@ -45,7 +46,7 @@ impl Markings {
     /// Markings with lane lines in the style of `link`, and with no stop lines or arrows.
     pub(super) fn of_lanes(network: &Network, link: &Link, [lanes_forward, lanes_backward]: [u8; 2]) -> Self {
         let flag = |flag: u8, set: bool| if set { flag } else { 0 };
-        let flags = flag(EDGE_LINES, has_edge_lines(link)) | flag(KEEPS_LEFT, network.drive_on == Side::Left);
+        let flags = flag(EDGE_LINES_FLAG, has_edge_lines(link)) | flag(KEEPS_LEFT_FLAG, network.drive_on == Side::Left);
         Self { lanes_forward, lanes_backward, flags, ..Self::default() }
     }
 }

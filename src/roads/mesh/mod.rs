@@ -82,8 +82,8 @@ impl RoadPlan {
         };
         for part in self.0.within(key) {
             match part {
-                RoadPart::Link(run) => run.build(&context, tile),
-                RoadPart::Junction(id) => junctions::build(&context, *id, tile),
+                RoadPart::Link(run) => run.add_to_tile(&context, tile),
+                RoadPart::Junction(id) => junctions::add_junction(&context, *id, tile),
             }
         }
     }

@@ -9,9 +9,9 @@ use super::tile::{CrossSection, RoadFinish, RoadTile};
 use super::tunnels;
 use crate::geom::{Material, Support, Surface, TileDetail};
 
-const PAVEMENT_M: f64 = 2.2;
-const SHOULDER_M: f64 = 0.6;
-const BANK_M: f64 = 0.45;
+const PAVEMENT_WIDTH_M: f64 = 2.2;
+const SHOULDER_WIDTH_M: f64 = 0.6;
+const BANK_WIDTH_M: f64 = 0.45;
 /// A bank runs at least this far below the carriageway, so that it ends inside the land.
 const BANK_DROP_M: f64 = 0.22;
 /// A retaining wall goes this far into the land, since the land may be drawn more coarsely than it was sampled.
@@ -21,11 +21,12 @@ const GUARDED_DROP_M: f64 = 1.4;
 const GUARDED_WITHIN_M: f64 = 5.5;
 const RAIL: Surface = Surface::new(Material::Metal, 0xB4B8BA);
 /// Where another road is near, a border narrows in steps of this width.
-const PROBE_M: f64 = 0.55;
+const NARROWING_STEP_M: f64 = 0.55;
 
 const PARAPET_HEIGHT_M: f64 = 0.95;
-const PARAPET_M: f64 = 0.45;
+const PARAPET_WIDTH_M: f64 = 0.45;
 
+/// The kind of structure that lies along the side of a carriageway.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum RoadBorder {
     Pavement,
@@ -49,9 +50,9 @@ impl RoadBorder {
     /// The border's width, and its height above the carriageway.
     fn size_m(self) -> (f64, f64) {
         match self {
-            Self::Pavement => (PAVEMENT_M, KERB_HEIGHT_M),
-            Self::Shoulder | Self::Motorway | Self::Lining => (SHOULDER_M, 0.0),
-            Self::Parapet => (PARAPET_M, PARAPET_HEIGHT_M),
+            Self::Pavement => (PAVEMENT_WIDTH_M, KERB_HEIGHT_M),
+            Self::Shoulder | Self::Motorway | Self::Lining => (SHOULDER_WIDTH_M, 0.0),
+            Self::Parapet => (PARAPET_WIDTH_M, PARAPET_HEIGHT_M),
         }
     }
 }
@@ -68,13 +69,13 @@ struct BorderProfile {
     along_m: f64,
 }
 
-pub(super) fn build(context: &MeshContext, kerb_line: &[KerbPoint], border: RoadBorder, tile: &mut RoadTile) {
+pub(super) fn add_border(context: &MeshContext, kerb_line: &[KerbPoint], border: RoadBorder, tile: &mut RoadTile) {
     if border == RoadBorder::Lining {
-        return tunnels::wall(context, kerb_line, tile);
+        return tunnels::add_tunnel_wall(context, kerb_line, tile);
     }
     let profiles: Vec<BorderProfile> = kerb_line.iter().map(|point| border_profile(context, point, border)).collect();
     if border == RoadBorder::Parapet {
-        return parapet(&profiles, tile);
+        return add_parapet(&profiles, tile);
     }
     let mut strip = |from: usize, finish| {
         tile.add_strip(&cross_sections(&profiles, |at| [at.corners[from], at.corners[from + 1]]), finish)
@@ -90,7 +91,11 @@ pub(super) fn build(context: &MeshContext, kerb_line: &[KerbPoint], border: Road
         tile.add_strip(&cross_sections(walled, face), RoadFinish::Wall);
     }
     for guarded in runs_where(&profiles, |a, b| a.is_guarded && b.is_guarded && context.detail != TileDetail::Distant) {
-        if border == RoadBorder::Pavement { low_wall(guarded, tile) } else { guard_rail(guarded, context.detail, tile) }
+        if border == RoadBorder::Pavement {
+            add_low_wall(guarded, tile)
+        } else {
+            add_guard_rail(guarded, context.detail, tile)
+        }
     }
 }
 
@@ -107,7 +112,7 @@ fn runs_where(
 }
 
 /// Continues a retaining wall upward behind a pavement, as a low barrier.
-fn low_wall(profiles: &[BorderProfile], tile: &mut RoadTile) {
+fn add_low_wall(profiles: &[BorderProfile], tile: &mut RoadTile) {
     let outline = |BorderProfile { corners: [_, _, back, toe], .. }: &BorderProfile| {
         [*back, *back + DVec3::Z * 0.75, toe.with_z(back.z + 0.75), *toe]
     };
@@ -130,7 +135,7 @@ fn low_wall(profiles: &[BorderProfile], tile: &mut RoadTile) {
     }
 }
 
-fn guard_rail(profiles: &[BorderProfile], detail: TileDetail, tile: &mut RoadTile) {
+fn add_guard_rail(profiles: &[BorderProfile], detail: TileDetail, tile: &mut RoadTile) {
     for heights_m in [[0.45, 0.76], [0.76, 0.45]] {
         tile.add_structure_strip(
             &cross_sections(profiles, |at| heights_m.map(|up_m| at.corners[2] + DVec3::Z * up_m)),
@@ -146,17 +151,18 @@ fn guard_rail(profiles: &[BorderProfile], detail: TileDetail, tile: &mut RoadTil
 fn border_profile(context: &MeshContext, point: &KerbPoint, border: RoadBorder) -> BorderProfile {
     let out = |distance_m: f64| shifted(point.position, point.outward, distance_m);
     let (width_m, height_m) = border.size_m();
-    let probes = (width_m / PROBE_M).ceil() as u32;
-    let clear =
-        (1..=probes).take_while(|&probe| !context.carriageways.is_road(out(f64::from(probe) * PROBE_M))).count();
-    let width_m = width_m.min(clear as f64 * PROBE_M);
+    let probes = (width_m / NARROWING_STEP_M).ceil() as u32;
+    let clear = (1..=probes)
+        .take_while(|&probe| !context.carriageways.is_road(out(f64::from(probe) * NARROWING_STEP_M)))
+        .count();
+    let width_m = width_m.min(clear as f64 * NARROWING_STEP_M);
     let rise = DVec3::Z * if clear > 0 { height_m } else { 0.0 };
     let (mut wall_m, mut is_guarded) = (0.0, false);
     let toe = if border == RoadBorder::Parapet {
         out(width_m) - DVec3::Z * DECK_DEPTH_M
     } else {
-        let is_hemmed_in = context.carriageways.is_road(out(width_m + BANK_M));
-        let toe = out(width_m + if is_hemmed_in { 0.0 } else { BANK_M }) - DVec3::Z * BANK_DROP_M;
+        let is_hemmed_in = context.carriageways.is_road(out(width_m + BANK_WIDTH_M));
+        let toe = out(width_m + if is_hemmed_in { 0.0 } else { BANK_WIDTH_M }) - DVec3::Z * BANK_DROP_M;
         let drop_m = |at: DVec3| context.height_above_land_m(at.with_z(toe.z));
         wall_m = drop_m(toe);
         is_guarded = clear as u32 == probes
@@ -171,7 +177,7 @@ fn border_profile(context: &MeshContext, point: &KerbPoint, border: RoadBorder) 
     BorderProfile { corners, wall_m, is_guarded, along_m: point.along_m }
 }
 
-fn parapet(profiles: &[BorderProfile], tile: &mut RoadTile) {
+fn add_parapet(profiles: &[BorderProfile], tile: &mut RoadTile) {
     let outline = |BorderProfile { corners: [foot, top, back, toe], .. }: BorderProfile| {
         [foot, top, back, toe, foot.with_z(toe.z)].map(|corner| tile.to_local(corner))
     };

@@ -41,6 +41,7 @@ pub(crate) struct RoadVertex {
     pub(super) markings: Markings,
 }
 
+/// The triangles that the road shader draws: asphalt, kerbs, pavements, banks and walls.
 #[derive(Debug, Default)]
 // RENAME: Surfaces -> RoadSurfaces
 pub(crate) struct Surfaces {
@@ -51,6 +52,7 @@ pub(crate) struct Surfaces {
     pub lamps: Vec<StreetLamp>,
 }
 
+/// Everything that is meshed for the roads of one tile, relative to `origin`.
 #[derive(Debug, Default)]
 pub(crate) struct RoadTile {
     pub origin: DVec3,
@@ -145,7 +147,7 @@ impl RoadTile {
                 at_m: Vec2::new(across_m, cross_section.along_m as f32),
                 size_m,
                 markings: strip.markings,
-                ..RoadVertex::plain(position, normal, strip.finish, in_tunnel)
+                ..RoadVertex::unmarked(position, normal, strip.finish, in_tunnel)
             }));
             if index > 0 {
                 surfaces.indices.extend([first - 2, first - 1, first + 1, first - 2, first + 1, first]);
@@ -158,7 +160,7 @@ impl RoadTile {
         let (origin, in_tunnel, surfaces) = (self.origin, self.in_tunnel, &mut self.surfaces);
         let first = surfaces.vertices.len() as u32;
         let vertex =
-            |point: &DVec3| RoadVertex::plain((*point - origin).as_vec3(), Vec3::Z, RoadFinish::Asphalt, in_tunnel);
+            |point: &DVec3| RoadVertex::unmarked((*point - origin).as_vec3(), Vec3::Z, RoadFinish::Asphalt, in_tunnel);
         surfaces.vertices.extend(points.iter().map(vertex));
         surfaces.indices.extend(triangles.iter().map(|index| first + index));
     }
@@ -179,7 +181,7 @@ impl Surfaces {
 }
 
 impl RoadVertex {
-    fn plain(position: Vec3, normal: Vec3, finish: RoadFinish, in_tunnel: bool) -> Self {
+    fn unmarked(position: Vec3, normal: Vec3, finish: RoadFinish, in_tunnel: bool) -> Self {
         let normal = (normal * 127.0).round().to_array().map(|part| part as i8);
         Self { position, normal, finish: finish as u8 + if in_tunnel { IN_TUNNEL_FLAG } else { 0 }, ..Self::zeroed() }
     }

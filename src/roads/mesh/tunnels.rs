@@ -33,7 +33,7 @@ const LINING: [(f64, f64, u32); 8] = [
 const FOOTING_M: f64 = 2.5;
 
 /// Meshes one side of a tunnel. Toward another carriageway there is no wall, and only the roof continues.
-pub(super) fn wall(context: &MeshContext, kerb_line: &[KerbPoint], tile: &mut RoadTile) {
+pub(super) fn add_tunnel_wall(context: &MeshContext, kerb_line: &[KerbPoint], tile: &mut RoadTile) {
     let is_open =
         |point: &KerbPoint| context.carriageways.is_road(shifted(point.position, point.outward, OUTER_WALL_M));
     let at = |point: &KerbPoint, out_m: f64, up_m: f64| shifted(point.position, point.outward, out_m) + DVec3::Z * up_m;
@@ -67,7 +67,7 @@ pub(super) fn wall(context: &MeshContext, kerb_line: &[KerbPoint], tile: &mut Ro
     }
 }
 
-pub(super) fn roof_over_link(cross_sections: &[CrossSection], tile: &mut RoadTile) {
+pub(super) fn add_roof_over_link(cross_sections: &[CrossSection], tile: &mut RoadTile) {
     let raised = |up_m: f64| {
         cross_sections.iter().map(move |cross_section| CrossSection {
             ends: cross_section.ends.map(|end| end + DVec3::Z * up_m),
@@ -85,25 +85,25 @@ pub(super) fn roof_over_link(cross_sections: &[CrossSection], tile: &mut RoadTil
             let fraction = (lamp_m - from.along_m) / (to.along_m - from.along_m);
             let [right, left] = [0, 1].map(|end| from.ends[end].lerp(to.ends[end], fraction));
             let along = (to.ends[0] - from.ends[0]).truncate().normalize_or(DVec2::X);
-            [0.18, 0.82].into_iter().for_each(|across| lamp(right.lerp(left, across), along, tile));
+            [0.18, 0.82].into_iter().for_each(|across| add_tunnel_lamp(right.lerp(left, across), along, tile));
         }
     }
 }
 
 /// Adds the ceiling, roof and lamp of a junction in a tunnel. `triangles` are those of the floor, anticlockwise from
 /// above.
-pub(super) fn roof_over_junction(triangles: impl Iterator<Item = [DVec3; 3]>, centre: DVec3, tile: &mut RoadTile) {
+pub(super) fn add_roof_over_junction(triangles: impl Iterator<Item = [DVec3; 3]>, centre: DVec3, tile: &mut RoadTile) {
     for [a, b, c] in triangles {
         let [ceiling, roof] = [([c, b, a], TUNNEL_HEIGHT_M), ([a, b, c], ROOF_TOP_M)]
             .map(|(corners, up_m)| corners.map(|corner| tile.to_local(corner + DVec3::Z * up_m)));
         tile.structures.face(&ceiling, CEILING.shaded(0.85));
         tile.structures.face(&roof, CONCRETE);
     }
-    lamp(centre + DVec3::Z * TUNNEL_HEIGHT_M, DVec2::X, tile);
+    add_tunnel_lamp(centre + DVec3::Z * TUNNEL_HEIGHT_M, DVec2::X, tile);
 }
 
 /// Adds a headwall round a tunnel mouth that faces `outward`, with a wing wall on each side that has room for one.
-pub(super) fn portal(context: &MeshContext, floor: DVec3, outward: DVec2, half_width_m: f64, tile: &mut RoadTile) {
+pub(super) fn add_portal(context: &MeshContext, floor: DVec3, outward: DVec2, half_width_m: f64, tile: &mut RoadTile) {
     const WING_M: f64 = 3.6;
     const THICKNESS_M: f32 = 0.9;
     let at = |aside_m: f64, up_m: f64| shifted(floor, outward.perp(), aside_m) + DVec3::Z * up_m;
@@ -171,7 +171,7 @@ fn add_lit_strip(cross_sections: &[CrossSection], surface: Surface, tile: &mut R
     }
 }
 
-fn lamp(ceiling: DVec3, along: DVec2, tile: &mut RoadTile) {
+fn add_tunnel_lamp(ceiling: DVec3, along: DVec2, tile: &mut RoadTile) {
     let (middle, along) = (tile.to_local(ceiling), along.as_vec2().extend(0.0));
     let corners = [(-1.0, 1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)];
     let top = corners.map(|(x, y)| middle + along * x * 0.9 + Vec3::Z.cross(along) * y * 0.16);

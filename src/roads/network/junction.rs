@@ -8,6 +8,7 @@ use super::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, Path};
 use crate::geom::{IdRange, Support};
 use crate::roads::{AccessMask, Side, Size, Turn};
 
+/// The kind of a junction, which decides how right of way is given there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum JunctionKind {
     /// A junction of one arm: a turning circle, or the end of a road at the map's border.

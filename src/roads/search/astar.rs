@@ -45,7 +45,7 @@ impl Router {
     pub(crate) fn new(network: &Network) -> Self {
         let labels = network.passages.map_nodes(|_| NodeLabel::default());
         assert!(labels.len() < 1 << HeapEntry::NODE_BITS, "the limit on the length of roads keeps nodes far fewer");
-        let landmark_distances = landmarks::measure(network);
+        let landmark_distances = landmarks::measure_landmark_distances(network);
         Self { labels, open_set: BinaryHeap::new(), search_number: 0, landmark_distances, expanded: 0 }
     }
 

@@ -35,7 +35,7 @@ pub(crate) fn lower_bound_s(
 }
 
 /// Chooses the landmarks, and measures the free-flow times between each landmark and every edge.
-pub(crate) fn measure(network: &Network) -> IdVec<EdgeId, LandmarkDistances> {
+pub(crate) fn measure_landmark_distances(network: &Network) -> IdVec<EdgeId, LandmarkDistances> {
     let mut forward = network.ways.map(|_| Vec::new());
     let mut backward = forward.clone();
     for (id, edge) in network.ways.enumerated() {
@@ -62,6 +62,7 @@ pub(crate) fn measure(network: &Network) -> IdVec<EdgeId, LandmarkDistances> {
     distances
 }
 
+/// The least time from `start` to every edge, by Dijkstra's search over lists of successors.
 fn dijkstra_times_s(start: EdgeId, edges: &IdVec<EdgeId, Vec<(EdgeId, f32)>>) -> IdVec<EdgeId, f32> {
     let mut times = edges.map(|_| UNREACHABLE_S);
     times[start] = 0.0;

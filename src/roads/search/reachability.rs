@@ -53,6 +53,7 @@ impl Reach {
         Self(standings)
     }
 
+    /// Whether an edge can both reach the main component and be reached from it.
     pub(crate) fn in_main_component(&self, edge: EdgeId) -> bool {
         self.0[edge].reaches_main && self.0[edge].reached_from_main
     }

@@ -39,24 +39,15 @@ impl Route {
         {
             let mut edges = Vec::new();
             if first != last || arrive < set_off {
-                let free_time_s = |edge: EdgeId| network.ways[edge].free_time_s;
-                if router
-                    .search(
-                        network,
-                        network.passages.exits(first.into(), classes),
-                        last,
-                        classes,
-                        free_time_s,
-                        &mut edges,
-                    )
-                    .is_none()
-                {
+                let starts = network.passages.exits(first.into(), classes);
+                let time_s = |edge: EdgeId| network.ways[edge].free_time_s;
+                if router.search(network, starts, last, classes, time_s, &mut edges).is_none() {
                     continue;
                 }
             }
             edges.push(first);
             edges.reverse();
-            let route = Self::measure(network, &edges, ends);
+            let route = Self::from_edges(network, &edges, ends);
             best = best.filter(|best| best.time_s <= route.time_s).or(Some(route));
         }
         best
@@ -69,7 +60,7 @@ impl Route {
         self.edges.iter().enumerate().flat_map(|(rank, &edge)| edge_points(network, edge, fractions(rank))).collect()
     }
 
-    fn measure(network: &Network, edges: &[EdgeId], ends: [(EdgeId, f64); 2]) -> Self {
+    fn from_edges(network: &Network, edges: &[EdgeId], ends: [(EdgeId, f64); 2]) -> Self {
         let [(_, set_off), (_, arrive)] = ends;
         let mut route = Route { length_m: 0.0, time_s: 0.0, turns: Vec::new(), ends, edges: edges.to_vec() };
         for (rank, edge) in edges.iter().map(|&edge| &network.ways[edge]).enumerate() {

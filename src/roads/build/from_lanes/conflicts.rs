@@ -12,7 +12,7 @@ use crate::roads::network::{Conflict, ConflictTable, NetworkTables, Size};
 
 /// Gives every junction its conflict table, and returns the tables for the cache. The stop and clear lines must be
 /// final.
-pub(super) fn tabulate(
+pub(super) fn add_conflict_tables(
     network: &mut NetworkTables,
     earlier: &ResultsByShape<ConflictTable>,
 ) -> ResultsByShape<ConflictTable> {

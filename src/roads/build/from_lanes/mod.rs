@@ -29,13 +29,13 @@ pub(crate) fn assemble(
 ) -> (Network, SweepCache) {
     let banned_routes = std::mem::take(&mut graph.banned_routes);
     let mut tables = tables::from_lane_graph(graph);
-    let setbacks = stop_lines::place(&mut tables, &earlier.setbacks);
+    let setbacks = stop_lines::place_lines(&mut tables, &earlier.setbacks);
     traps::close_traps(&mut tables, &banned_routes);
-    let closed = clearance::enforce(&mut tables);
+    let closed = clearance::enforce_clearance(&mut tables);
     warnings.extend(warning_at("a lane or turn is closed because it overlaps another road", &closed));
     // Closing a path for clearance can leave the lanes before it with no way out.
     traps::close_traps(&mut tables, &banned_routes);
-    let conflicts = conflicts::tabulate(&mut tables, &earlier.conflicts);
+    let conflicts = conflicts::add_conflict_tables(&mut tables, &earlier.conflicts);
     movements::add_movements(&mut tables);
     rings::find_rings(&mut tables);
     (Network::new(tables, &banned_routes), SweepCache { setbacks, conflicts })

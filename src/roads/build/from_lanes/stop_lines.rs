@@ -20,7 +20,7 @@ const FOLLOWING_DISTANCE_M: f32 = 11.0;
 
 /// Sets every lane's stop line and clear line, and keeps heavy vehicles off turns that would push a line too far back.
 /// Returns the measurements for the cache.
-pub(super) fn place(
+pub(super) fn place_lines(
     network: &mut NetworkTables,
     earlier: &ResultsByShape<Vec<ConnectorSetbacks>>,
 ) -> ResultsByShape<Vec<ConnectorSetbacks>> {

@@ -14,7 +14,7 @@ pub(super) const STEP_M: f32 = 0.75;
 const RUN_UP_STEPS: usize = 24;
 pub(super) const RUN_UP_M: f32 = RUN_UP_STEPS as f32 * STEP_M;
 /// Curvature is measured over this many steps either side of a pose.
-const BEND_STEPS: usize = 3;
+const CURVATURE_WINDOW_STEPS: usize = 3;
 /// Each column is padded by the length of the widest SIMD vector, so that a whole vector can be read from any step.
 const SIMD_PADDING: usize = 16;
 
@@ -40,9 +40,10 @@ impl AxlePoses {
         }
         let mut poses = Self { columns, steps };
         for step in 0..steps {
-            let (before, after) = (step.saturating_sub(BEND_STEPS), (step + BEND_STEPS).min(steps - 1));
+            let (before, after) =
+                (step.saturating_sub(CURVATURE_WINDOW_STEPS), (step + CURVATURE_WINDOW_STEPS).min(steps - 1));
             let turned = poses.vector_at(2, before).distance(poses.vector_at(2, after));
-            poses.columns[4 * stride + step] = turned / (2.0 * BEND_STEPS as f32 * STEP_M);
+            poses.columns[4 * stride + step] = turned / (2.0 * CURVATURE_WINDOW_STEPS as f32 * STEP_M);
         }
         poses
     }
@@ -269,7 +270,8 @@ mod tests {
                 hits.next().map(|first| (step, [first, hits.next_back().unwrap_or(first)]))
             });
             let mut found = Vec::new();
-            fearless_simd::dispatch!(fearless_simd::Level::new(), simd => own.overlaps(simd, &other, |step, theirs| found.push((step, theirs))));
+            let record = |step, theirs| found.push((step, theirs));
+            fearless_simd::dispatch!(fearless_simd::Level::new(), simd => own.overlaps(simd, &other, record));
             found_any += usize::from(!found.is_empty());
             assert_eq!(found, expected.collect::<Vec<_>>());
         }

@@ -9,8 +9,8 @@ use crate::roads::network::{Connector, Edge, EdgeId, Junction, JunctionId, Junct
 
 pub(super) fn from_lane_graph(graph: LaneGraph) -> NetworkTables {
     let mut tables = NetworkTables {
-        edges: graph.edges.enumerated().map(|(id, spec)| edge(&graph, id, spec)).collect(),
-        lanes: graph.edges.enumerated().flat_map(|(id, spec)| lanes(&graph, id, spec)).collect(),
+        edges: graph.edges.enumerated().map(|(id, spec)| edge_from_spec(&graph, id, spec)).collect(),
+        lanes: graph.edges.enumerated().flat_map(|(id, spec)| lanes_of_edge(&graph, id, spec)).collect(),
         drive_on: graph.drive_on,
         links: graph.links,
         paths: graph.paths,
@@ -23,7 +23,7 @@ pub(super) fn from_lane_graph(graph: LaneGraph) -> NetworkTables {
     tables
 }
 
-fn edge(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> Edge {
+fn edge_from_spec(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> Edge {
     let link = &graph.links[spec.link];
     let (length_m, segments) = (link.centre.length_m() as f32, link.centre.points().len() - 1);
     let kerb_lane = &graph.lanes[spec.lanes.get(0).expect("an edge has at least one lane")];
@@ -44,7 +44,7 @@ fn edge(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> Edge {
     }
 }
 
-fn lanes(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> impl Iterator<Item = Lane> {
+fn lanes_of_edge(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> impl Iterator<Item = Lane> {
     let link = &graph.links[spec.link];
     spec.lanes.iter().map(|lane| &graph.lanes[lane]).zip(0..).map(move |(lane, index)| Lane {
         path: lane.shape,
@@ -75,7 +75,7 @@ fn add_junction(tables: &mut NetworkTables, spec: &mut JunctionSpec) {
     for from_one_lane in spec.connections.chunk_by(|a, b| a.from == b.from) {
         let start = tables.connectors.len();
         for connection in from_one_lane {
-            tables.connectors.push(connector(tables, id, connection));
+            tables.connectors.push(connector_from(tables, id, connection));
         }
         let lane = &mut tables.lanes[from_one_lane[0].from];
         assert!(lane.connectors.is_empty(), "the connections that leave one lane must be consecutive");
@@ -94,7 +94,7 @@ fn add_junction(tables: &mut NetworkTables, spec: &mut JunctionSpec) {
     });
 }
 
-fn connector(tables: &NetworkTables, junction: JunctionId, connection: &Connection) -> Connector {
+fn connector_from(tables: &NetworkTables, junction: JunctionId, connection: &Connection) -> Connector {
     Connector {
         path: connection.shape,
         from: connection.from,

@@ -8,7 +8,7 @@ use crate::geom::IdVec;
 use crate::roads::network::{EdgeId, Link, LinkId};
 
 /// Returns each restriction that spans a link as the sequence of edges that may not be driven.
-pub(super) fn find(
+pub(super) fn find_banned_routes(
     bans: &BannedSequences,
     graph: &SectionGraph,
     layout: &JunctionLayout,

@@ -9,6 +9,7 @@ use crate::roads::build::limits::{LONGEST_ROAD_KM, MAX_TOTAL_LENGTH_KM, NetworkE
 use crate::roads::road::distinct_points;
 use crate::roads::{Road, Shape};
 
+/// The spacing of the points at which a drawn road's spline is sampled.
 const SPLINE_SPACING_M: f64 = 1.0;
 /// The height that each `level` of a mapped road counts as, when junction detection compares it with drawn roads.
 const LEVEL_HEIGHT_M: f64 = 6.0;
@@ -36,7 +37,7 @@ impl RoadDefect {
 }
 
 /// Returns each usable road with its centre line, and adds a warning for each kind of defect among the others.
-pub(super) fn sample<'a>(
+pub(super) fn sample_centre_lines<'a>(
     roads: &'a [Road],
     warnings: &mut Vec<String>,
 ) -> Result<Vec<(&'a Road, Polyline)>, NetworkError> {

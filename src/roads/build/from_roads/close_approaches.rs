@@ -133,7 +133,7 @@ struct ApproachFinder<'a> {
 }
 
 /// Finds every place where two carriageways are too near or cross without a junction.
-pub(super) fn find(graph: &SectionGraph, probes: &ProbePoints) -> CloseApproaches {
+pub(super) fn find_close_approaches(graph: &SectionGraph, probes: &ProbePoints) -> CloseApproaches {
     let near_nodes = (0..graph.ends.len()).map(|node| nodes_near(graph, node)).collect();
     let finder = ApproachFinder { graph, probes, near_nodes };
     let beyond_widths_m = MEDIAN_M + WATCH_MARGIN_M + PROBE_SPACING_M;
@@ -177,6 +177,7 @@ pub(super) fn find(graph: &SectionGraph, probes: &ProbePoints) -> CloseApproache
     approaches
 }
 
+/// The nodes that lie within [`SAME_JUNCTION_M`] of a node by road, including the node itself.
 fn nodes_near(graph: &SectionGraph, start: usize) -> SmallVec<[usize; 4]> {
     let mut reached: SmallVec<[(usize, f64); 4]> = smallvec::smallvec![(start, 0.0)];
     let mut next = 0;

@@ -40,6 +40,7 @@ pub(super) struct JunctionCurves {
     paths: Vec<(PlannedConnection, SampledPath)>,
 }
 
+/// The lanes and arms that a connection joins, and the largest envelope that can follow its curve.
 #[derive(Clone, Copy)]
 struct PlannedConnection {
     from: LaneId,
@@ -53,7 +54,7 @@ struct PlannedConnection {
 ///
 /// `sometimes_banned` holds the turns, from an edge to an edge, that are forbidden to vehicles that came by a certain
 /// route.
-pub(super) fn plan(
+pub(super) fn plan_connections(
     graph: &LaneGraph,
     junction: JunctionId,
     turns: &[PermittedTurns],
@@ -89,7 +90,7 @@ impl JunctionCurves {
     pub(super) fn add_to(self, graph: &mut LaneGraph) {
         for (planned, sampled) in &self.paths {
             let shape = graph.paths.add(sampled);
-            let connection = connection(graph, self.junction, planned, shape);
+            let connection = classify_connection(graph, self.junction, planned, shape);
             graph.junctions[self.junction].connections.push(connection);
         }
     }
@@ -133,6 +134,7 @@ impl<'a> ArmCurves<'a> {
         -self.graph.drive_on.sign() * (-from.outward).angle_to(self.arms[to_arm].outward)
     }
 
+    /// The curve from this arm's lane `from` into the lane `to` of another arm, or `None` if no vehicle can drive it.
     fn between(&self, from: usize, to: usize, to_arm: usize) -> Option<&ConnectionCurve> {
         let (graph, from_arm) = (self.graph, self.from_arm);
         let draw = || {
@@ -168,6 +170,7 @@ impl<'a> ArmCurves<'a> {
         options.into_iter().find_map(|to| self.between(from, to, to_arm))
     }
 
+    /// Chooses the curves from this arm's lanes, given the turns that the map permits.
     fn choose_curves(&self, turns: &PermittedTurns) -> Vec<&ConnectionCurve> {
         let (graph, arms, arm) = (self.graph, self.arms, &self.arms[self.from_arm]);
         let drivable = |&to_arm: &usize| to_arm != self.from_arm && self.any_curve_to(to_arm).is_some();
@@ -197,7 +200,8 @@ impl<'a> ArmCurves<'a> {
             }
         };
         let marks = lane_assignment::kerbwise_arrows(turns.arrows, graph.drive_on);
-        let pairs = lane_assignment::assign(self.lanes_in.len(), &targets.iter().map(exit).collect::<Vec<_>>(), &marks);
+        let pairs =
+            lane_assignment::assign_lanes(self.lanes_in.len(), &targets.iter().map(exit).collect::<Vec<_>>(), &marks);
         let mut chosen: Vec<&ConnectionCurve> = Vec::new();
         for (&to_arm, pairs) in targets.iter().zip(pairs) {
             let before = chosen.len();
@@ -237,7 +241,7 @@ impl<'a> ArmCurves<'a> {
 }
 
 /// Classifies a planned curve's turn, and decides its blinker, its signal group and its right of way.
-fn connection(graph: &LaneGraph, junction: JunctionId, plan: &PlannedConnection, shape: Path) -> Connection {
+fn classify_connection(graph: &LaneGraph, junction: JunctionId, plan: &PlannedConnection, shape: Path) -> Connection {
     let (arms, from_arm) = (&graph.junctions[junction].arms, plan.from_arm);
     let (from, to) = (&arms[from_arm], &arms[plan.to_arm]);
     let kind = graph.junctions[junction].kind;

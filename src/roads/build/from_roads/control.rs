@@ -43,6 +43,7 @@ pub(super) fn has_signals(attributes: &[ArmAttributes], sign: Option<NodeSign>, 
     control == Control::Signals || control == Control::Auto && (tagged || attributes.iter().filter(main).count() >= 3)
 }
 
+/// Whether unsigned one-way roads join into one road, or part from one road, at a shallow angle.
 fn is_merge(arms: &[Arm], attributes: &[ArmAttributes]) -> bool {
     let travel = |arm: &Arm| if arm.incoming.is_some() { -arm.outward } else { arm.outward };
     let arriving = arms.iter().filter(|arm| arm.incoming.is_some()).count();

@@ -11,10 +11,11 @@ use super::section_graph::SectionGraph;
 const CIRCLE_OFFSET_M: f64 = 12.0;
 /// A turning circle's radius exceeds its road's half width by about this much.
 const CIRCLE_FLARE_M: f64 = 5.5;
+/// A dead end is shortened by less than this. If that is not enough, the clearance check closes its U-turn.
 const MAX_TRIM_M: f64 = 60.0;
 
 /// For each node that is a dead end, the length to trim from its road. Other nodes get `None`.
-pub(super) fn trims(graph: &SectionGraph) -> Vec<Option<ArmTrim>> {
+pub(super) fn dead_end_trims(graph: &SectionGraph) -> Vec<Option<ArmTrim>> {
     let probes = ProbePoints::along(&graph.sections);
     let cell_m = 2.0 * (probes.max_half_width_m() + CIRCLE_FLARE_M);
     let grid = probes.grid(cell_m);

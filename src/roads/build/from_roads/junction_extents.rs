@@ -26,7 +26,9 @@ const FORK_RAD: f64 = 0.45;
 /// The most that a roundabout's own arm must be trimmed, so that neighbouring junctions do not merge and swallow the
 /// ring.
 const RING_ARM_TRIM_M: f64 = 3.5;
+/// Two junctions with less road than this between them are merged.
 const MIN_LINK_M: f64 = 5.0;
+/// Two junctions on a roundabout are merged only if less ring than this lies between them.
 const MIN_RING_LINK_M: f64 = 1.0;
 /// Two signalled junctions with less road than this between them could not hold a bus there, so they are merged.
 const MIN_SIGNALLED_LINK_M: f64 = 22.0;
@@ -47,7 +49,7 @@ pub(super) struct JunctionExtents {
 }
 
 /// Finds the extents of all junctions. `dead_ends` and `signalled` have an entry for each node.
-pub(super) fn find(graph: &SectionGraph, dead_ends: &[Option<ArmTrim>], signalled: &[bool]) -> JunctionExtents {
+pub(super) fn find_extents(graph: &SectionGraph, dead_ends: &[Option<ArmTrim>], signalled: &[bool]) -> JunctionExtents {
     let at_node = |(ends, dead_end): (&NodeEnds, &Option<ArmTrim>)| {
         if ends.len() == 1 {
             return vec![dead_end.unwrap_or_default()];
@@ -129,6 +131,7 @@ impl<'a> ArmLine<'a> {
     }
 }
 
+/// The length by which one arm of a node must be trimmed to clear all the other arms.
 fn arm_trim(arms: &[ArmLine], index: usize) -> ArmTrim {
     let arm = &arms[index];
     let mut trim_of_arm = ArmTrim { min_m: 0.5, wanted_m: 0.5 };

@@ -48,7 +48,11 @@ fn marked_lanes(kerbwise: &[KerbwiseArrows], exits: &[JunctionExit], exit: &Junc
 /// For each exit, lists pairs of an entry lane and an exit lane, both counted from the kerb. Every entry lane is used.
 ///
 /// The arrows in `kerbwise` are followed if every lane has an entry there and they leave no lane without an exit.
-pub(super) fn assign(lanes: usize, exits: &[JunctionExit], kerbwise: &[KerbwiseArrows]) -> Vec<Vec<(usize, usize)>> {
+pub(super) fn assign_lanes(
+    lanes: usize,
+    exits: &[JunctionExit],
+    kerbwise: &[KerbwiseArrows],
+) -> Vec<Vec<(usize, usize)>> {
     let marked: Vec<Option<Range<usize>>> = exits.iter().map(|exit| marked_lanes(kerbwise, exits, exit)).collect();
     let usable =
         kerbwise.len() == lanes && (0..lanes).all(|lane| marked.iter().flatten().any(|from| from.contains(&lane)));
@@ -117,8 +121,8 @@ mod tests {
     #[test]
     fn turns_leave_from_the_outer_lanes_and_a_spare_lane_serves_the_turn_across_traffic() {
         let crossing = [exit(-90.0, 2), exit(0.0, 2), exit(90.0, 2)];
-        assert_eq!(assign(2, &crossing, &[]), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(1, 1)]]);
-        assert_eq!(assign(3, &crossing, &[]), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(2, 1)]]);
+        assert_eq!(assign_lanes(2, &crossing, &[]), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(1, 1)]]);
+        assert_eq!(assign_lanes(3, &crossing, &[]), [vec![(0, 0)], vec![(0, 0), (1, 1)], vec![(2, 1)]]);
     }
 
     #[test]
@@ -127,10 +131,16 @@ mod tests {
             [0, 1, 2].map(|turn| LaneArrows { left: turn == 0, through: turn == 1, right: turn == 2 });
         let crossing = [exit(-90.0, 2), exit(0.0, 2), exit(90.0, 2)];
         let two_across = [vec![(0, 0)], vec![(1, 0)], vec![(2, 0), (3, 1)]];
-        assert_eq!(assign(4, &crossing, &kerbwise_arrows(&[left, left, through, right], Side::Right)), two_across);
-        assert_eq!(assign(4, &crossing, &kerbwise_arrows(&[left, through, right, right], Side::Left)), two_across);
+        assert_eq!(
+            assign_lanes(4, &crossing, &kerbwise_arrows(&[left, left, through, right], Side::Right)),
+            two_across
+        );
+        assert_eq!(
+            assign_lanes(4, &crossing, &kerbwise_arrows(&[left, through, right, right], Side::Left)),
+            two_across
+        );
         let fork = [exit(-8.0, 2), exit(0.0, 3)];
-        let pairs = assign(3, &fork, &kerbwise_arrows(&[through, right, right], Side::Right));
+        let pairs = assign_lanes(3, &fork, &kerbwise_arrows(&[through, right, right], Side::Right));
         assert_eq!(pairs, [vec![(0, 0), (1, 1)], vec![(2, 0)]]);
     }
 
@@ -147,7 +157,7 @@ mod tests {
                 .collect();
             let kerbwise: Vec<KerbwiseArrows> =
                 (0..random.usize(0..=5)).map(|_| [(); 3].map(|()| random.bool())).collect();
-            let pairs = assign(lanes, &exits, &kerbwise);
+            let pairs = assign_lanes(lanes, &exits, &kerbwise);
             assert!((0..lanes).all(|lane| pairs.iter().flatten().any(|pair| pair.0 == lane)));
             for (exit, pairs) in exits.iter().zip(&pairs) {
                 assert!(!pairs.is_empty() && pairs.iter().all(|&(from, to)| from < lanes && to < exit.lanes));

@@ -10,7 +10,7 @@ use crate::roads::{AccessMask, Road, Side, Size};
 
 /// The furthest that a sampled bend may stray from the true curve.
 const CHORD_ERROR_M: f64 = 0.012;
-const SPACING_M: std::ops::RangeInclusive<f64> = 1.0..=6.0;
+const SAMPLE_SPACING_RANGE_M: std::ops::RangeInclusive<f64> = 1.0..=6.0;
 /// The gap left between two vehicles side by side, which includes the tracking margins of both.
 const PASSING_GAP_M: f64 = 0.55;
 /// A bend that would need wider lanes than this is closed to heavy vehicles.
@@ -84,7 +84,9 @@ impl<'a> Carriageway<'a> {
     /// Shapes a link along the line `plan`. `height` gives the surface's height and support at a fraction of that line.
     pub(super) fn new(road: &'a Road, plan: &Polyline, drive_on: Side, height: impl Fn(f64) -> (f64, Support)) -> Self {
         let curvature = plan.peak_curvature();
-        let spacing_m = (8.0 * CHORD_ERROR_M / curvature.max(1e-9)).sqrt().clamp(*SPACING_M.start(), *SPACING_M.end());
+        let spacing_m = (8.0 * CHORD_ERROR_M / curvature.max(1e-9))
+            .sqrt()
+            .clamp(*SAMPLE_SPACING_RANGE_M.start(), *SAMPLE_SPACING_RANGE_M.end());
         let even = plan.even_points(spacing_m);
         let segments = (even.len() - 1) as f64;
         let (points, support): (Vec<DVec3>, Vec<Support>) = even

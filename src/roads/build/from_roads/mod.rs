@@ -62,11 +62,11 @@ pub(super) fn lay_out(
     land_height: &LandHeight,
 ) -> Result<RoadLayout, NetworkError> {
     let mut warnings = Vec::new();
-    let lines = centre_lines::sample(roads, &mut warnings)?;
+    let lines = centre_lines::sample_centre_lines(roads, &mut warnings)?;
     let (mut graph, detection) = split_at_junctions(roads, &lines);
     let overpasses = make_drivable(&mut graph);
     let mut layout = JunctionLayout::new(&graph, controls);
-    let heights = heights::solve(&graph, &layout, &overpasses, land_height);
+    let heights = heights::solve_heights(&graph, &layout, &overpasses, land_height);
     warnings.extend(warning_at("roads cross with no room for a bridge", &heights.unresolved));
 
     let mut lane_graph = LaneGraph { drive_on, road_totals: road_totals(roads, &lines), ..LaneGraph::default() };
@@ -79,7 +79,7 @@ pub(super) fn lay_out(
         .extend(warning_at("too many roads meet for one junction, so they all end", &layout.too_complex_junctions()));
 
     let bans = BannedSequences::new(&graph, roads);
-    lane_graph.banned_routes = banned_routes::find(&bans, &graph, &layout, &lane_graph.links);
+    lane_graph.banned_routes = banned_routes::find_banned_routes(&bans, &graph, &layout, &lane_graph.links);
     add_connections(&mut lane_graph, &graph, &layout, &bans);
     Ok(RoadLayout { lane_graph, warnings, detection })
 }
@@ -143,7 +143,7 @@ fn make_drivable(graph: &mut SectionGraph) -> Vec<Overpass> {
         section.reshape(rounding::open_tight_bends(line, radius_m));
     });
     let probes = ProbePoints::along(&graph.sections);
-    let approaches = close_approaches::find(graph, &probes);
+    let approaches = close_approaches::find_close_approaches(graph, &probes);
     let moved = spacing::push_roads_apart(graph, &probes, &approaches.alongside);
     graph.sections.par_iter_mut().zip(moved).for_each(|(section, line)| {
         if let Some(line) = line {
@@ -178,7 +178,12 @@ fn add_links(
 fn add_connections(lane_graph: &mut LaneGraph, graph: &SectionGraph, layout: &JunctionLayout, bans: &BannedSequences) {
     let last_turns = lane_graph.banned_routes.iter().filter_map(|route| route.last_chunk().copied()).collect();
     let plan = |(index, cluster): (usize, &junctions::NodeCluster)| {
-        connections::plan(lane_graph, JunctionId::from_index(index), &cluster.permitted_turns(graph, bans), &last_turns)
+        connections::plan_connections(
+            lane_graph,
+            JunctionId::from_index(index),
+            &cluster.permitted_turns(graph, bans),
+            &last_turns,
+        )
     };
     let plans: Vec<connections::JunctionCurves> = layout.clusters.par_iter().enumerate().map(plan).collect();
     plans.into_iter().for_each(|plan| plan.add_to(lane_graph));

@@ -9,6 +9,7 @@ const CORNER_CUT_M: f64 = 1.0;
 /// The spacing of points on a rounded corner. It is finer than a link's sampling, or the link's curvature would have
 /// spikes.
 const ARC_SPACING_M: f64 = 0.5;
+/// The furthest that the sampled points of a rounded corner may stray from its true arc.
 const ARC_ERROR_M: f64 = 0.002;
 /// The point spacings at which a tight bend is relaxed. The coarse pass comes first, since it opens a hairpin much
 /// faster.
@@ -16,7 +17,7 @@ const RELAX_SPACINGS_M: [f64; 2] = [4.0, 2.0];
 /// Relaxing a tight bend may move the line within this many minimum radii of the bend.
 const RELAX_REACH_RADII: f64 = 6.0;
 const RELAX_ROUNDS: usize = 60;
-const SWEEPS_PER_ROUND: usize = 12;
+const PASSES_PER_ROUND: usize = 12;
 /// The fraction of a correction that moves a bend's middle point inward, while relaxing may still shorten the line.
 /// This cuts the corner, and alone would draw a hairpin back without end.
 const CORNER_CUTTING_FRACTION: f64 = 2.0 / 3.0;
@@ -96,6 +97,7 @@ fn is_too_tight(curvature: f64, min_radius_m: f64) -> bool {
     curvature.abs() * min_radius_m > 1.05
 }
 
+/// Moves the points of a stretch of line, round by round, until no bend in the stretch is too tight.
 fn relax_bend(mut line: Polyline, min_radius_m: f64) -> Vec<DVec3> {
     let hairpin = line.direction_at(0.0).dot(line.direction_at(line.length_m())) < -0.5;
     let least_length_m = line.length_m() + if hairpin { HAIRPIN_LOOP_M } else { -MAX_SHORTENING_M };
@@ -109,7 +111,7 @@ fn relax_bend(mut line: Polyline, min_radius_m: f64) -> Vec<DVec3> {
             let inward_fraction =
                 if line.length_m() < least_length_m { LOOP_FORMING_FRACTION } else { CORNER_CUTTING_FRACTION };
             let mut points = even.points().to_vec();
-            (0..SWEEPS_PER_ROUND).for_each(|_| straighten(&mut points, min_radius_m, inward_fraction));
+            (0..PASSES_PER_ROUND).for_each(|_| straighten(&mut points, min_radius_m, inward_fraction));
             line = Polyline::new(catmull_rom(Polyline::new(points).points(), false, ARC_SPACING_M));
         }
     }

@@ -14,7 +14,7 @@ const MAX_SHIFT_M: f64 = 7.0;
 const SPREAD_PROBES: usize = 14;
 /// The strength of the push in each round. A round pushes apart what still overlaps, and then smooths the push. Later
 /// rounds meet only short overlaps, which smoothing weakens more, so they push harder.
-const GAINS: [f64; 12] = [1.0, 1.0, 1.0, 1.5, 1.5, 2.0, 2.0, 2.0, 2.5, 2.5, 2.5, 2.5];
+const PUSH_GAINS: [f64; 12] = [1.0, 1.0, 1.0, 1.5, 1.5, 2.0, 2.0, 2.0, 2.5, 2.5, 2.5, 2.5];
 const SMOOTHING_PASSES: usize = 20;
 /// The fraction by which one pass blends a fast road's push with its neighbours' pushes. A fast road must bend gently.
 const FAST_SMOOTHING: f64 = 0.7;
@@ -138,7 +138,7 @@ pub(super) fn push_roads_apart(
     loose.sort_unstable_by_key(|entry| entry.0);
     let [mut moves, mut pushed, mut pushes] = [(); 3].map(|()| vec![DVec2::ZERO; probes.points.len()]);
     let mut means = vec![DVec2::ZERO; loose.len()];
-    for gain in GAINS {
+    for gain in PUSH_GAINS {
         approaches.iter().for_each(|approach| points.push_apart(approach, &mut pushed));
         loose.iter().for_each(|&(movable, ..)| pushes[movable] = (pushed[movable] - moves[movable]) * gain);
         for _ in 0..SMOOTHING_PASSES {

@@ -18,7 +18,7 @@ use crate::roads::network::{LaneId, NetworkTables, Size};
 const NO_STOPPING_MARGIN_M: f32 = 4.0;
 
 /// Runs the clearance check and applies its remedies. Returns the places where a path had to be closed to all vehicles.
-pub(super) fn enforce(network: &mut NetworkTables) -> Vec<DVec2> {
+pub(super) fn enforce_clearance(network: &mut NetworkTables) -> Vec<DVec2> {
     let zones = zones::cut_into_zones(network);
     let pairs = zones::near_pairs(network, &zones);
     let remedies: Vec<ClearanceRemedy> =
@@ -57,7 +57,7 @@ fn close_paths(network: &mut NetworkTables, mut closures: Vec<([(PathId, Size); 
     closures.sort_by_key(|(pair, _)| pair[0].1 as u8 + pair[1].1 as u8);
     let mut closed = Vec::new();
     for (pair, place) in closures {
-        if pair.iter().any(|&(path_id, size)| path_id.largest(network) < Some(size)) {
+        if pair.iter().any(|&(path_id, size)| path_id.largest_size(network) < Some(size)) {
             continue;
         }
         let cost = |(path_id, size): (PathId, Size)| (size == Size::Light, path_id.closure_cost(network));

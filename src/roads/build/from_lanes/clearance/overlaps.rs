@@ -30,7 +30,7 @@ struct VehicleOnPath {
 
 fn paths_in_zone(network: &NetworkTables, zone: &ClearanceZone, origin: DVec2) -> Vec<PathInZone> {
     let in_zone = |path_id: PathId, [from_m, to_m]: [f32; 2]| {
-        let (largest, path) = (path_id.largest(network)?, path_id.path(network));
+        let (largest, path) = (path_id.largest_size(network)?, path_id.path(network));
         let from_m = from_m.max(0.0);
         let steps = ((to_m.min(path.length_m) - from_m) / STEP_M + 1.5) as usize;
         let poses = AxlePoses::new(steps.max(1), origin, |step| network.paths.at(path, from_m + step as f32 * STEP_M));
@@ -180,7 +180,10 @@ fn kept_apart(network: &NetworkTables, a: VehicleOnPath, b: VehicleOnPath) -> bo
 /// The margins cover a light vehicle that is still turning at the junction before, but a heavy vehicle's nose can swing
 /// beyond the margins.
 fn conflicts_cover(network: &NetworkTables, junction: JunctionId, pair: [VehicleOnPath; 2]) -> bool {
-    let elsewhere = |one: &VehicleOnPath| matches!(one.path_id, PathId::Connector(id) if network.connectors[id].junction != junction);
+    let elsewhere = |one: &VehicleOnPath| match one.path_id {
+        PathId::Connector(id) => network.connectors[id].junction != junction,
+        PathId::Lane(_) => false,
+    };
     if !pair.iter().any(|one| one.size == Size::Heavy && elsewhere(one)) {
         return true;
     }
@@ -239,7 +242,8 @@ fn compare_paths(network: &NetworkTables, a: &PathInZone, b: &PathInZone, remedi
     let mut rows = Vec::new();
     for (rank, (size_a, size_b)) in sizes(a).flat_map(|own| sizes(b).map(move |theirs| (own, theirs))).enumerate() {
         rows.clear();
-        dispatch!(Level::new(), simd => a.sweep(size_a).overlaps(simd, &b.sweep(size_b), |step, span| rows.push((step, span))));
+        let (sweep_a, sweep_b) = (a.sweep(size_a), b.sweep(size_b));
+        dispatch!(Level::new(), simd => sweep_a.overlaps(simd, &sweep_b, |step, span| rows.push((step, span))));
         if rank == 0 && rows.is_empty() {
             return;
         }

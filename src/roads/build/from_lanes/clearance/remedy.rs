@@ -20,7 +20,7 @@ impl PathId {
         }
     }
 
-    pub(super) fn largest(self, network: &NetworkTables) -> Option<Size> {
+    pub(super) fn largest_size(self, network: &NetworkTables) -> Option<Size> {
         match self {
             Self::Lane(id) => network.lanes[id].access.largest_size(),
             Self::Connector(id) => network.connectors[id].access.largest_size(),

@@ -10,11 +10,12 @@ use crate::roads::build::from_lanes::sweep::{OrientedBox, RUN_UP_M};
 use crate::roads::network::{Junction, JunctionId, Link, LinkId, NetworkTables, Size};
 
 const LINK_ZONE_LENGTH_M: f64 = 16.0;
+/// The cell size of the grid in which neighbouring zones are found.
 const CELL_M: f64 = 40.0;
 /// The distance that a vehicle at the kerb overhangs the carriageway.
 const OVERHANG_M: f64 = 0.8;
 /// The distance that a vehicle's nose swings beyond the carriageway, for each unit of curvature.
-const SWING_M2: f64 = 32.0;
+const NOSE_SWING_M2: f64 = 32.0;
 /// The distance from a connector to the furthest corner of a vehicle on that connector.
 const BODY_REACH_M: f64 = 8.0;
 /// A link's zones that start within this distance of a junction were already swept when the stop lines were placed.
@@ -52,7 +53,7 @@ impl ClearanceZone {
         let half_width_m = (first..=end).map(|index| link.half_width_m(index)).fold(0.0, f64::max);
         let sag_m =
             points[first..=end].iter().map(|point| axis.perp_dot(point.truncate() - centre).abs()).fold(0.0, f64::max);
-        let across_m = half_width_m + OVERHANG_M + (SWING_M2 * curvature).min(4.0);
+        let across_m = half_width_m + OVERHANG_M + (NOSE_SWING_M2 * curvature).min(4.0);
         let half_length_m = from.distance(to) / 2.0 + across_m * (curvature * LINK_ZONE_LENGTH_M / 2.0).min(1.0);
         let bounds = OrientedBox {
             centre: Vec2::ZERO,

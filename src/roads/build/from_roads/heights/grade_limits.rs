@@ -46,13 +46,13 @@ impl GradeLimits {
     pub(super) fn limit_grades(&self, z: &mut [f64]) {
         let mut cut = z.to_vec();
         for (heights, sign) in [(&mut *z, 1.0), (&mut cut, -1.0)] {
-            self.enforce_one_way(heights, sign);
+            self.limit_grades_from_one_side(heights, sign);
         }
         z.iter_mut().zip(cut).for_each(|(filled, cut)| *filled = filled.midpoint(cut));
     }
 
     /// Raises stations, or with a negative `sign` lowers them, until no grade is too steep.
-    fn enforce_one_way(&self, z: &mut [f64], sign: f64) {
+    fn limit_grades_from_one_side(&self, z: &mut [f64], sign: f64) {
         let mut pending: VecDeque<usize> = (0..z.len()).collect();
         while let Some(station) = pending.pop_front() {
             for (other, run_m, steepest) in self.neighbours(station) {

@@ -93,7 +93,7 @@ impl RampSolver<'_> {
         true
     }
 
-    fn settle(&mut self, crossings: &[GradeSeparation], index: usize) -> bool {
+    fn settle_crossing(&mut self, crossings: &[GradeSeparation], index: usize) -> bool {
         self.before.clear();
         let first_sign = if crossings[index].underpass { -1.0 } else { 1.0 };
         let tries =
@@ -112,14 +112,14 @@ impl RampSolver<'_> {
 
 /// Gives every crossing headroom where possible, and returns the stations that moved. If the order of the two roads
 /// that the map gives cannot be built, the opposite order is tried.
-pub(super) fn separate(z: &mut [f64], limits: &GradeLimits, crossings: &mut [GradeSeparation]) -> Vec<usize> {
+pub(super) fn separate_crossings(z: &mut [f64], limits: &GradeLimits, crossings: &mut [GradeSeparation]) -> Vec<usize> {
     crossings.sort_by(|a, b| b.headroom_m(z).total_cmp(&a.headroom_m(z)));
     let mut ramps = RampSolver { z, limits, settled: FxHashMap::default(), before: FxHashMap::default() };
     let mut moved = Vec::new();
     let mut waiting: Vec<usize> = (0..crossings.len()).collect();
     for _ in 0..2 {
         waiting.retain(|&index| {
-            let settled = ramps.settle(crossings, index);
+            let settled = ramps.settle_crossing(crossings, index);
             moved.extend(ramps.before.keys());
             let crossing = &mut crossings[index];
             if !settled {

@@ -32,11 +32,11 @@ const GRADE_GAIN_PER_M: f64 = 0.012;
 const STATION_SPACING_M: f64 = 6.0;
 const SMOOTHING_PASSES: usize = 12;
 /// A drawn road that is lifted further than this above the land is a bridge deck, and a lower road is an embankment.
-const DRAWN_DECK_M: f64 = 2.5;
+const DRAWN_DECK_ABOVE_M: f64 = 2.5;
 /// A road that is not marked as a bridge becomes a deck only above this height, where an embankment would be absurd.
-const MAPPED_DECK_M: f64 = 12.0;
+const MAPPED_DECK_ABOVE_M: f64 = 12.0;
 /// A tunnel that is shallower than this is built as an open cutting.
-const TUNNEL_DEPTH_M: f64 = 5.5;
+const MIN_TUNNEL_DEPTH_M: f64 = 5.5;
 
 /// The steepest grade of a generated road. It is a little under the documented 12%, since lanes are sampled between
 /// stations.
@@ -227,7 +227,7 @@ impl HeightTargets {
 }
 
 /// Solves every station's height: follows the land, smooths and limits the grades, and then separates the crossings.
-pub(super) fn solve(
+pub(super) fn solve_heights(
     graph: &SectionGraph,
     layout: &JunctionLayout,
     overpasses: &[Overpass],
@@ -255,7 +255,7 @@ pub(super) fn solve(
     let before_ramps = z.clone();
     let mut crossings: Vec<GradeSeparation> =
         overpasses.iter().filter_map(|over| targets.grade_separation(graph, layout, over)).collect();
-    let mut ramps = headroom::separate(&mut z, &limits, &mut crossings);
+    let mut ramps = headroom::separate_crossings(&mut z, &limits, &mut crossings);
     if !ramps.is_empty() {
         // Pulling the spans taut again stops a bridge from sagging between two crossings.
         pull_taut(&mut z);
@@ -268,7 +268,7 @@ pub(super) fn solve(
         ramps.dedup();
         limits.smooth(&mut z, &ramps, SMOOTHING_PASSES / 2);
         limits.limit_grades(&mut z);
-        headroom::separate(&mut z, &limits, &mut crossings);
+        headroom::separate_crossings(&mut z, &limits, &mut crossings);
     }
 
     targets.restore_pinned(&mut z);
@@ -276,11 +276,11 @@ pub(super) fn solve(
     let structure_at = |at: usize| targets.planned[at].map_or(targets.structures[at], |plan| plan.structure);
     let support_at = |at: usize| match (structure_at(at), targets.lifts_m[at]) {
         (Structure::Bridge, _) => Support::Deck,
-        (Structure::Tunnel, _) if targets.planned[at].is_some() || land[at] - z[at] >= TUNNEL_DEPTH_M => {
+        (Structure::Tunnel, _) if targets.planned[at].is_some() || land[at] - z[at] >= MIN_TUNNEL_DEPTH_M => {
             Support::Tunnel
         }
-        (_, Some(lift_m)) if lift_m + z[at] - before_ramps[at] > DRAWN_DECK_M => Support::Deck,
-        (_, None) if z[at] - land[at] > MAPPED_DECK_M => Support::Deck,
+        (_, Some(lift_m)) if lift_m + z[at] - before_ramps[at] > DRAWN_DECK_ABOVE_M => Support::Deck,
+        (_, None) if z[at] - land[at] > MAPPED_DECK_ABOVE_M => Support::Deck,
         _ => Support::Ground,
     };
     let mut support: Vec<Support> = (0..z.len()).map(support_at).collect();

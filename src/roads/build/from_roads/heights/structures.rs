@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use super::grade_limits::GradeLimits;
 use crate::roads::Structure;
 
-/// The grade at which a tunnel dives from its portals, until it is [`COVER_M`] under the land.
+/// The grade at which a tunnel dives from its portals, until it is [`TUNNEL_DEPTH_M`] under the land.
 const DIVE_GRADE: f64 = 0.08;
 /// The depth under the land that a tunnel's road dives to.
-const COVER_M: f64 = 7.5;
+const TUNNEL_DEPTH_M: f64 = 7.5;
 /// Enough rounds for heights to spread through a chain of junctions that are all on bridges or in tunnels.
 const RELAXATION_ROUNDS: usize = 200;
 
@@ -75,11 +75,11 @@ pub(super) fn sink_tunnels(z: &mut [f64], land: &[f64], structures: &[Structure]
     let buried = |station: &usize| structures[*station] == Structure::Tunnel;
     let tunnels: Vec<usize> = (0..z.len()).filter(buried).collect();
     let mut depths_m = vec![0.0; z.len()];
-    tunnels.iter().for_each(|&station| depths_m[station] = COVER_M);
+    tunnels.iter().for_each(|&station| depths_m[station] = TUNNEL_DEPTH_M);
     let mut pending: VecDeque<usize> = tunnels.iter().copied().collect();
     while let Some(station) = pending.pop_front() {
         let dives_m = limits.neighbours(station).map(|(other, run_m, _)| depths_m[other] + DIVE_GRADE * run_m);
-        let depth_m = dives_m.fold(COVER_M, f64::min);
+        let depth_m = dives_m.fold(TUNNEL_DEPTH_M, f64::min);
         if depth_m < depths_m[station] {
             depths_m[station] = depth_m;
             pending.extend(limits.neighbours(station).map(|(other, ..)| other).filter(buried));
