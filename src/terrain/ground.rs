@@ -50,8 +50,8 @@ impl Ground {
 
     /// The ground of the endless country, with the earthworks of any number of regions in any order.
     // RENAME: worked -> for_regions
-    pub(crate) fn worked(field: HeightField, works: Vec<Arc<Works>>) -> Self {
-        Self { field, cover: None, earthworks: works, is_endless: true }
+    pub(crate) fn worked(field: HeightField, earthworks: Vec<Arc<Works>>) -> Self {
+        Self { field, cover: None, earthworks: earthworks, is_endless: true }
     }
 
     /// This ground with a map's water cut into it, and the map's woods and paving laid on it.
@@ -161,12 +161,12 @@ impl Ground {
     /// The cleared share of each sample: 0 in open country and 1 in a clearing.
     pub(super) fn cleared_shares(&self, grid: &SampleGrid) -> Vec<f32> {
         let mut shares = vec![0.0; grid.len()];
-        self.earthworks.iter().for_each(|works| works.paint_clearings(grid, &mut shares));
+        self.earthworks.iter().for_each(|earthworks| earthworks.paint_clearings(grid, &mut shares));
         shares
     }
 
     fn has_roads(&self) -> bool {
-        self.earthworks.iter().any(|works| works.has_roads())
+        self.earthworks.iter().any(|earthworks| earthworks.has_roads())
     }
 
     /// The distance from a point to the edge of the nearest carriageway, which is negative on the carriageway. `None`
@@ -294,7 +294,7 @@ impl Ground {
     }
 
     fn visit_cells(&self, area: Aabb, mut visitor: impl FnMut(Aabb, &RoadbedCell)) {
-        self.earthworks.iter().for_each(|works| works.visit_cells(area, &mut visitor));
+        self.earthworks.iter().for_each(|earthworks| earthworks.visit_cells(area, &mut visitor));
     }
 }
 

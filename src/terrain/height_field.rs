@@ -195,7 +195,8 @@ impl HeightField {
             self.surface_detail.add(&mut base, grid, &self.perlin, &self.climate);
             let water = base.flood(grid);
             let heights_m = base.heights_m.iter().map(|&height_m| height_m.into()).collect();
-            TerrainPlanes { heights_m, water, damp: base.damp, scree: base.scree, generated_share: vec![1.0; grid.len()] }
+            let generated_share = vec![1.0; grid.len()];
+            TerrainPlanes { heights_m, water, damp: base.damp, scree: base.scree, generated_share }
         })
     }
 }

@@ -1,6 +1,8 @@
 //! Roads generated from a seed: one town, or an endless country.
 
 mod country;
+#[cfg(test)]
+mod tests;
 mod town;
 
 pub(crate) use country::{Country, Pattern, Place, Rank, Region, RegionPlan};

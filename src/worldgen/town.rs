@@ -14,9 +14,9 @@ use crate::scenery::{Dice, Park};
 
 const BLOCK_M: f64 = 114.0;
 /// The boulevard's lattice line, counted from the centre. Line 0 is an avenue, 1 a side street and 2 a through street.
-const BOULEVARD: i32 = 3;
-const CRESCENT: i32 = 4;
-const RING: i32 = 5;
+const BOULEVARD_LINE: i32 = 3;
+const CRESCENT_LINE: i32 = 4;
+const RING_LINE: i32 = 5;
 const RING_RADIUS_BLOCKS: f64 = 5.4;
 /// The angle on either side of an avenue at which the through streets meet the ring road.
 const THROUGH_STREET_BEARING_RAD: f64 = 0.53;
@@ -45,19 +45,19 @@ impl Town {
     pub(crate) const RADIUS_M: f64 = 700.0;
 
     pub(crate) fn generate(settings: &TownSettings, land_seed: u64, drive_on: Side) -> Self {
-        let plan = TownLayout::new(&mut Rng::with_seed(settings.seed.unwrap_or(land_seed)));
-        let mut roads = vec![plan.ring_road(), plan.boulevard()];
+        let layout = TownLayout::new(&mut Rng::with_seed(settings.seed.unwrap_or(land_seed)));
+        let mut roads = vec![layout.ring_road(), layout.boulevard()];
         for axis in [IVec2::X, IVec2::Y] {
             let line = |offset: i32, reach: i32| (-reach..=reach).map(move |along| axis * along + axis.perp() * offset);
-            roads.extend(plan.street(line(0, RING), TownRoadType::AVENUE));
+            roads.extend(layout.street(line(0, RING_LINE), TownRoadType::AVENUE));
             for side in [-1, 1] {
-                roads.extend(plan.street(line(side, CRESCENT), TownRoadType::SIDE_STREET));
-                roads.extend(plan.street(line(2 * side, RING), TownRoadType::THROUGH_STREET));
-                roads.extend(plan.street(line(CRESCENT * side, 2), TownRoadType::SIDE_STREET));
+                roads.extend(layout.street(line(side, CRESCENT_LINE), TownRoadType::SIDE_STREET));
+                roads.extend(layout.street(line(2 * side, RING_LINE), TownRoadType::THROUGH_STREET));
+                roads.extend(layout.street(line(CRESCENT_LINE * side, 2), TownRoadType::SIDE_STREET));
             }
         }
-        roads.extend(plan.roundabouts.iter().map(|&node| plan.roundabout(node, drive_on)));
-        Self { roads, parks: plan.parks() }
+        roads.extend(layout.roundabouts.iter().map(|&node| layout.roundabout(node, drive_on)));
+        Self { roads, parks: layout.parks() }
     }
 }
 
@@ -105,17 +105,17 @@ impl TownLayout {
         let stretch = rng.between(0.98, 1.02);
         let waves = [(); 2].map(|()| [rng.between(0.12, 0.16), rng.between(0.85, 1.0), rng.between(0.0, TAU)]);
 
-        let mut stretches = Vec::new();
+        let mut segments = Vec::new();
         for (axis, side) in [(IVec2::X, -1), (IVec2::X, 1), (IVec2::Y, -1), (IVec2::Y, 1)] {
             let node = |along: i32| axis * along + axis.perp() * side;
-            stretches.extend((-CRESCENT..CRESCENT).map(|along| [node(along), node(along + 1)]));
+            segments.extend((-CRESCENT_LINE..CRESCENT_LINE).map(|along| [node(along), node(along + 1)]));
         }
-        rng.shuffle(&mut stretches);
+        rng.shuffle(&mut segments);
         let mut gaps: Vec<[IVec2; 2]> = Vec::new();
-        for stretch in stretches {
+        for segment in segments {
             // Allowing at most one gap at each lattice point leaves no dead end and no sharp corner.
-            if gaps.len() < MAX_GAPS && !gaps.iter().flatten().any(|node| stretch.contains(node)) {
-                gaps.push(stretch);
+            if gaps.len() < MAX_GAPS && !gaps.iter().flatten().any(|node| segment.contains(node)) {
+                gaps.push(segment);
             }
         }
         let corner = IVec2::new(2, if rng.bool() { 2 } else { -2 });
@@ -136,9 +136,9 @@ impl TownLayout {
             if node.x.abs() >= node.y.abs() { IVec2::X * node.x.signum() } else { IVec2::Y * node.y.signum() };
         let across = f64::from(outward.perp_dot(node));
         let blocks = match outward.dot(node) {
-            RING => DVec2::from_angle(across / 2.0 * THROUGH_STREET_BEARING_RAD) * RING_RADIUS_BLOCKS,
-            CRESCENT => dvec2(4.25 - 0.07 * across * across, across * 1.18),
-            BOULEVARD => dvec2(3.2 - 0.045 * across * across, across * 1.04),
+            RING_LINE => DVec2::from_angle(across / 2.0 * THROUGH_STREET_BEARING_RAD) * RING_RADIUS_BLOCKS,
+            CRESCENT_LINE => dvec2(4.25 - 0.07 * across * across, across * 1.18),
+            BOULEVARD_LINE => dvec2(3.2 - 0.045 * across * across, across * 1.04),
             _ => return self.warp(node.as_dvec2()),
         };
         self.warp(outward.as_dvec2().rotate(blocks))
@@ -147,14 +147,14 @@ impl TownLayout {
     fn ring_road(&self) -> Road {
         let side = |outward: IVec2| {
             let corner = outward.as_dvec2().rotate(DVec2::ONE.normalize()) * RING_RADIUS_BLOCKS;
-            self.side_points(outward, RING).chain([self.warp(corner)])
+            self.side_points(outward, RING_LINE).chain([self.warp(corner)])
         };
         TownRoadType::RING_ROAD.road(IVec2::AXES.into_iter().chain(IVec2::AXES.map(|axis| -axis)).flat_map(side), true)
     }
 
     fn boulevard(&self) -> Road {
         let side = |outward: IVec2| {
-            self.side_points(outward, BOULEVARD).chain([self.warp(outward.as_dvec2().rotate(DVec2::splat(2.71)))])
+            self.side_points(outward, BOULEVARD_LINE).chain([self.warp(outward.as_dvec2().rotate(DVec2::splat(2.71)))])
         };
         TownRoadType::BOULEVARD.road(IVec2::AXES.into_iter().chain(IVec2::AXES.map(|axis| -axis)).flat_map(side), true)
     }
@@ -165,20 +165,20 @@ impl TownLayout {
     }
 
     /// A street through lattice points, split into pieces at gaps and roundabouts.
-    fn street(&self, nodes: impl Iterator<Item = IVec2>, kind: TownRoadType) -> Vec<Road> {
+    fn street(&self, nodes: impl Iterator<Item = IVec2>, road_type: TownRoadType) -> Vec<Road> {
         let nodes: Vec<IVec2> = nodes.collect();
         let end = |node: IVec2, towards: IVec2| {
             let kerb_m = if self.roundabouts.contains(&node) { ROUNDABOUT_RADIUS_M } else { 0.0 };
             self.node_position(node).move_towards(self.node_position(towards), kerb_m)
         };
         let mut pieces: Vec<Vec<DVec2>> = Vec::new();
-        for &[from, to] in nodes.array_windows().filter(|stretch| !self.gaps.contains(stretch)) {
+        for &[from, to] in nodes.array_windows().filter(|segment| !self.gaps.contains(segment)) {
             match pieces.last_mut() {
                 Some(piece) if piece.last() == Some(&end(from, to)) => piece.push(end(to, from)),
                 _ => pieces.push(vec![end(from, to), end(to, from)]),
             }
         }
-        pieces.into_iter().map(|points| kind.road(points, false)).collect()
+        pieces.into_iter().map(|points| road_type.road(points, false)).collect()
     }
 
     fn roundabout(&self, node: IVec2, drive_on: Side) -> Road {
@@ -213,16 +213,16 @@ impl TownLayout {
 mod tests {
     use super::*;
     use crate::roads::network::JunctionKind;
-    use crate::roads::{Control, Network};
+    use crate::roads::{Control, NetworkBuilder, NetworkSummary};
 
     #[test]
     fn every_seed_gives_a_town_that_is_easy_to_drive() {
         for seed in 0..16 {
             let drive_on = if seed % 2 == 0 { Side::Right } else { Side::Left };
             let town = Town::generate(&TownSettings::default(), seed, drive_on);
-            let network = Network::build(&town.roads, drive_on, Control::Auto, &|_| 0.0).unwrap();
-            let summary = network.summary();
-            assert_eq!(network.warnings, [""; 0], "seed {seed}");
+            let built = NetworkBuilder::new(drive_on, Control::Auto, &|_| 0.0).build(&town.roads).unwrap();
+            let (network, summary) = (&built.network, NetworkSummary::of(&built.network));
+            assert_eq!(built.warnings, [""; 0], "seed {seed}");
             assert!(summary.lane_km >= 30.0 && summary.connected_share == 1.0, "seed {seed}: {summary:?}");
             assert!(summary.roundabouts == 2 && summary.signals >= 5, "seed {seed}: {summary:?}");
 

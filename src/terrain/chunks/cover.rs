@@ -33,10 +33,11 @@ pub(crate) struct CoverTexel {
 /// the heights of the chunk's bordered grid.
 pub(super) fn cover_texels(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -> Option<Vec<CoverTexel>> {
     let (cover, grid) = (ground.landcover()?, cover_grid(key));
-    let zones = [&cover.wood, &cover.park, &cover.field, &cover.settled, &cover.yards, &cover.paved, &cover.sand];
-    let [wood, park, field, settled, yards, paved, sand] = zones.map(|zone| {
+    let polygon_sets =
+        [&cover.wood, &cover.park, &cover.field, &cover.settled, &cover.yards, &cover.paved, &cover.sand];
+    let [wood, park, field, settled, yards, paved, sand] = polygon_sets.map(|polygons| {
         let mut shares = vec![0.0; grid.len()];
-        zone.paint(&grid, &mut shares);
+        polygons.paint(&grid, &mut shares);
         shares
     });
     let unmapped = ground.is_surveyed().then(|| upsample_twice(&unmapped_woods(ground, key, bordered_m)));

@@ -66,11 +66,11 @@ impl ChunkMesh {
         let spacing_m = key.spacing_m() as f32;
         let shares = BiomePlanes::new(ground, &key.bordered_grid(), &land);
         let bordered_m: Vec<f32> = land.heights_m.iter().map(|&height_m| height_m as f32).collect();
-        let [mut aside, mut half_widths] = [(); 2].map(|()| vec![0.0; bordered_m.len()]);
-        for ((aside, half_width), [aside_m, half_width_m]) in
-            aside.iter_mut().zip(&mut half_widths).zip(&land.water.narrow_rivers_m)
+        let [mut river_offsets, mut half_widths] = [(); 2].map(|()| vec![0.0; bordered_m.len()]);
+        for ((river_offsets, half_width), [aside_m, half_width_m]) in
+            river_offsets.iter_mut().zip(&mut half_widths).zip(&land.water.narrow_rivers_m)
         {
-            (*aside, *half_width) = (aside_m / spacing_m, half_width_m / (spacing_m * MAX_NARROW_RIVER_QUADS));
+            (*river_offsets, *half_width) = (aside_m / spacing_m, half_width_m / (spacing_m * MAX_NARROW_RIVER_QUADS));
         }
         let heights_m = without_border(&bordered_m);
         let has_road = ground.may_have_road(&key.vertex_grid());
@@ -83,7 +83,7 @@ impl ChunkMesh {
         }
         Self {
             key,
-            shapes: normal_and_water_texels(&bordered_m, spacing_m, &land.water.depths_m, &aside),
+            shapes: normal_and_water_texels(&bordered_m, spacing_m, &land.water.depths_m, &river_offsets),
             shares: [
                 pack_channels([&shares.woods, &shares.damp, &shares.scree, &half_widths]),
                 pack_channels([&shares.arid, &shares.warmth, &shares.altitude, &shares.cleared]),
@@ -111,17 +111,22 @@ fn without_border<T: Copy>(bordered: &[T]) -> Vec<T> {
 }
 
 #[inline(always)]
-fn normal_and_water_texels(heights_m: &[f32], spacing_m: f32, depths_m: &[f32], aside: &[f32]) -> Vec<[f16; 4]> {
+fn normal_and_water_texels(
+    heights_m: &[f32],
+    spacing_m: f32,
+    depths_m: &[f32],
+    river_offsets: &[f32],
+) -> Vec<[f16; 4]> {
     let (mut shapes, mut line) = (bytemuck::zeroed_vec::<[f16; 4]>(VERTICES), [[0.0; 4]; CHUNK_SIDE]);
     for (row, out) in shapes.chunks_exact_mut(CHUNK_SIDE).enumerate() {
         let first = (row + 1) * BORDERED_SIDE + 1;
         let [west, east, south, north] = [first - 1, first + 1, first - BORDERED_SIDE, first + BORDERED_SIDE]
             .map(|at| &heights_m[at..][..CHUNK_SIDE]);
-        let (depths_m, aside) = (&depths_m[first..][..CHUNK_SIDE], &aside[first..][..CHUNK_SIDE]);
+        let (depths_m, river_offsets) = (&depths_m[first..][..CHUNK_SIDE], &river_offsets[first..][..CHUNK_SIDE]);
         for at in 0..CHUNK_SIDE {
             let (fall_east, fall_north) = (west[at] - east[at], south[at] - north[at]);
             let scale = (fall_east * fall_east + fall_north * fall_north + 4.0 * spacing_m * spacing_m).sqrt().recip();
-            line[at] = [fall_east * scale, fall_north * scale, depths_m[at], aside[at]];
+            line[at] = [fall_east * scale, fall_north * scale, depths_m[at], river_offsets[at]];
         }
         out.as_flattened_mut().convert_from_f32_slice(line.as_flattened());
     }

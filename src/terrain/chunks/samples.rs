@@ -35,23 +35,14 @@ pub(crate) struct ChunkSamples {
 
 impl ChunkSamples {
     pub(crate) fn generate(ground: &Ground, key: ChunkKey) -> Self {
-        let TerrainPlanes { heights_m, water: WaterPlanes { depths_m, narrow_rivers_m }, damp, scree, generated_share } =
-            ground.planes(&key.bordered_grid());
+        let land = ground.planes(&key.bordered_grid());
         let mut bores = Vec::new();
         if key.level <= MAX_LEVEL_WITH_BORES {
             bores = ground.bores(key.aabb());
-            bores.retain(|bore| surface_may_cross_bore(key, &heights_m, bore));
+            bores.retain(|bore| surface_may_cross_bore(key, &land.heights_m, bore));
         }
-        let [height_step_m, depth_step_m, river_step_m] = quantisation_steps_m(key);
-        let planes = dispatch!(Level::new(), _simd => {
-            let [damp, scree, generated_share] = [&damp, &scree, &generated_share].map(|plane| round_all(plane.iter().map(|share| fast_clamp(0.0, 1.0, *share) * SHARE_STEPS)));
-            let [aside, half_width] = [0, 1].map(|part| round_all(narrow_rivers_m.iter().map(|river| river[part] / river_step_m)));
-            // Dry land needs a depth only near a shore, and clamping the rest makes it pack well.
-            let driest_m = (-8.0 - 2.0 * key.spacing_m() as f32).max(DRY_DEPTH_M);
-            let depths = round_all(depths_m.iter().map(|&depth_m| fast_clamp(driest_m, MAX_DEPTH_M, depth_m) * depth_step_m.recip()));
-            [quantise_heights(&heights_m, height_step_m.into()), depths, damp, scree, generated_share, aside, half_width]
-        });
-        Self { key, planes, cover: cover_texels(ground, key, &heights_m), bores }
+        let planes = dispatch!(Level::new(), _simd => quantise(key, &land));
+        Self { key, planes, cover: cover_texels(ground, key, &land.heights_m), bores }
     }
 
     #[inline(always)]
@@ -71,6 +62,22 @@ impl ChunkSamples {
             generated_share: dequantise_plane(generated_share, SHARE_STEPS.recip()),
         }
     }
+}
+
+/// Rounds the land's planes to integers, in the order of [`ChunkSamples::planes`].
+#[inline(always)]
+fn quantise(key: ChunkKey, land: &TerrainPlanes) -> [Vec<i32>; 7] {
+    let [height_step_m, depth_step_m, river_step_m] = quantisation_steps_m(key);
+    let WaterPlanes { depths_m, narrow_rivers_m } = &land.water;
+    let [damp, scree, generated_share] = [&land.damp, &land.scree, &land.generated_share]
+        .map(|plane| round_all(plane.iter().map(|share| fast_clamp(0.0, 1.0, *share) * SHARE_STEPS)));
+    let [aside, half_width] =
+        [0, 1].map(|part| round_all(narrow_rivers_m.iter().map(|river| river[part] / river_step_m)));
+    // Dry land needs a depth only near a shore, and clamping the rest makes it pack well.
+    let driest_m = (-8.0 - 2.0 * key.spacing_m() as f32).max(DRY_DEPTH_M);
+    let depths =
+        round_all(depths_m.iter().map(|&depth_m| fast_clamp(driest_m, MAX_DEPTH_M, depth_m) * depth_step_m.recip()));
+    [quantise_heights(&land.heights_m, height_step_m.into()), depths, damp, scree, generated_share, aside, half_width]
 }
 
 /// The quantisation steps of heights, water depths and narrow rivers. The steps depend on the level alone, so

@@ -39,18 +39,18 @@ impl Works {
     pub(crate) fn new(corridors: &[Corridor], clearings: Vec<Clearing>) -> Self {
         let cleared_bounds = clearings.iter().map(Clearing::aabb).fold(Aabb::EMPTY, Aabb::union);
         let cell_bounds = [I64Vec2::MAX, I64Vec2::MIN];
-        let mut works =
+        let mut earthworks =
             Self { cells: GridIndex::new(CELL_M), cell_bounds, segment_radius_m: 0.0, clearings, cleared_bounds };
         for corridor in corridors {
-            works.add_end_caps(corridor);
+            earthworks.add_end_caps(corridor);
             let mut rest = &corridor.points[..];
             while rest.len() > 1 {
                 let last = straight_run_end(rest);
-                works.add_straight(rest[0], rest[last], corridor);
+                earthworks.add_straight(rest[0], rest[last], corridor);
                 rest = &rest[last..];
             }
         }
-        works
+        earthworks
     }
 
     pub(in crate::terrain) fn has_roads(&self) -> bool {

@@ -68,15 +68,15 @@ pub(crate) struct Survey {
 impl Survey {
     /// Stacks rasters so that the finest wins where they overlap. `degrees_at` gives the longitude and latitude of a
     /// world position.
-    pub(crate) fn new(mut sheets: Vec<Sheet>, degrees_at: impl Fn(DVec2) -> DVec2) -> Self {
+    pub(crate) fn new(mut rasters: Vec<Sheet>, degrees_at: impl Fn(DVec2) -> DVec2) -> Self {
         let side = IVec2::splat(2 * LOOKUP_CELLS_EACH_WAY + 1);
         let degrees_lookup =
             Raster::cells(side).map(|cell| degrees_at((cell - LOOKUP_CELLS_EACH_WAY).as_dvec2() * LOOKUP_CELL_M));
         let deg_per_m = degrees_at(DVec2::ONE) - degrees_at(DVec2::ZERO);
         let mut dem =
             Self { degrees_lookup: degrees_lookup.collect(), layers: Vec::new(), datum_m: 0.0, has_sea: false };
-        sheets.sort_by(|a, b| b.step_deg.y.total_cmp(&a.step_deg.y));
-        for Sheet { first_deg, step_deg, raster } in sheets {
+        rasters.sort_by(|a, b| b.step_deg.y.total_cmp(&a.step_deg.y));
+        for Sheet { first_deg, step_deg, raster } in rasters {
             let cell_m = step_deg / deg_per_m;
             let known = known_points(&raster, cell_m);
             let Some(generated_mask) = BlendMask::around(&known, FALLOFF_INTO_GENERATED_LAND) else { continue };
@@ -169,7 +169,7 @@ impl Survey {
     /// A DEM that samples a function of world position over a square around the origin.
     // RENAME: of -> from_fn
     pub(crate) fn of(height_m: impl Fn(DVec2) -> f64, cell_m: f64, cells_each_way: i32) -> Self {
-        Self::new(vec![tests::sheet(height_m, cell_m, cells_each_way)], |point| point * tests::DEG_PER_M)
+        Self::new(vec![tests::geo_raster(height_m, cell_m, cells_each_way)], |point| point * tests::DEG_PER_M)
     }
 }
 
@@ -183,7 +183,7 @@ mod tests {
 
     pub(super) const DEG_PER_M: f64 = 1e-5;
 
-    pub(super) fn sheet(height_m: impl Fn(DVec2) -> f64, cell_m: f64, cells_each_way: i32) -> Sheet {
+    pub(super) fn geo_raster(height_m: impl Fn(DVec2) -> f64, cell_m: f64, cells_each_way: i32) -> Sheet {
         let size = IVec2::splat(2 * cells_each_way + 1);
         let heights_m = Raster::cells(size).map(|cell| height_m((cell - cells_each_way).as_dvec2() * cell_m) as f32);
         let step_deg = DVec2::splat(cell_m * DEG_PER_M);
@@ -208,9 +208,9 @@ mod tests {
 
     #[test]
     fn a_fine_raster_wins_over_a_coarse_one_in_either_order() {
-        let sheets = [sheet(|_| 110.0, 2.0, 100), sheet(|_| 100.0, 90.0, 30)];
+        let rasters = [geo_raster(|_| 110.0, 2.0, 100), geo_raster(|_| 100.0, 90.0, 30)];
         for order in [[0, 1], [1, 0]] {
-            let dem = Survey::new(order.map(|index| sheets[index].clone()).into(), |point| point * DEG_PER_M);
+            let dem = Survey::new(order.map(|index| rasters[index].clone()).into(), |point| point * DEG_PER_M);
             let [inside, outside] = [150.0, 600.0].map(|east_m| dem.height_and_share(DVec2::X * east_m, 1.0).0);
             assert!((inside - 110.0).abs() < 1e-6 && (outside - 100.0).abs() < 1e-6, "{inside} {outside}");
         }
@@ -218,8 +218,8 @@ mod tests {
 
     #[test]
     fn a_raster_twenty_thousand_times_finer_than_the_one_beneath_blends_into_it() {
-        let sheets = vec![sheet(|_| 110.0, 0.125, 100), sheet(|_| 100.0, 2500.0, 10)];
-        let dem = Survey::new(sheets, |point| point * DEG_PER_M);
+        let rasters = vec![geo_raster(|_| 110.0, 0.125, 100), geo_raster(|_| 100.0, 2500.0, 10)];
+        let dem = Survey::new(rasters, |point| point * DEG_PER_M);
         let heights_m = [5.0, 2500.0, 6000.0].map(|east_m| dem.height_and_share(DVec2::X * east_m, 1.0).0);
         assert_eq!(heights_m.map(f64::round), [110.0, 105.0, 100.0]);
     }

@@ -84,9 +84,9 @@ impl Landforms {
             point + (self.warp(0, point) * 5200.0 + self.warp(1, point) * 1300.0) * smoothstep(0.0, 9e3, from_origin_m);
         let (inland_m, origin_weight) = (warped.dot(self.inland), 1.0 - smoothstep(11e3, 36e3, from_origin_m));
 
-        let [broad, middling, bays, coves] = self.continents.each_ref().map(|lattice| lattice.sample(warped));
+        let [broad, medium, bays, coves] = self.continents.each_ref().map(|lattice| lattice.sample(warped));
         let origin_continent = -SEA_LEVEL_M / CONTINENT_RISE_M * (1.0 + inland_m / COAST_DISTANCE_M);
-        let mut continent = (0.3 + broad + 0.45 * middling) * (1.0 - origin_weight)
+        let mut continent = (0.3 + broad + 0.45 * medium) * (1.0 - origin_weight)
             + origin_continent * origin_weight
             + (0.13 * bays + 0.035 * coves) * smoothstep(1500.0, 9e3, from_origin_m);
         if !self.has_sea {

@@ -66,9 +66,10 @@ impl ErosionLayers {
         let [first, last] =
             [span.first - blend, span.last() + blend].map(|node| node.div_euclid(I64Vec2::splat(TILE_CELLS)));
         let mut nodes = vec![Vec4::ZERO; span.side * span.side];
-        for place in cells_between(first, last) {
-            let tile =
-                fetch(&self.tiles, (span.cell_m as u32, place), fetch_mode, || self.compute_tile(span.cell_m, place))?;
+        for coords in cells_between(first, last) {
+            let tile = fetch(&self.tiles, (span.cell_m as u32, coords), fetch_mode, || {
+                self.compute_tile(span.cell_m, coords)
+            })?;
             let (from, to) = (span.first.max(tile.span.first), span.last().min(tile.span.last()));
             let count = (to.x - from.x + 1) as usize;
             for start in (from.y..=to.y).map(|y| from.with_y(y)) {
@@ -90,15 +91,16 @@ impl ErosionLayers {
 
     pub(super) fn water_bodies(&self, grid: &SampleGrid, fetch_mode: FetchMode) -> Option<WaterBodies> {
         let [first, last] = WaterBodies::tile_range(grid);
-        let tiles = cells_between(first, last).map(|place| self.drainage(place, fetch_mode)).collect::<Option<_>>()?;
+        let tiles =
+            cells_between(first, last).map(|coords| self.drainage(coords, fetch_mode)).collect::<Option<_>>()?;
         Some(WaterBodies { first, columns: (last.x - first.x + 1) as usize, tiles, ..self.sea_only() })
     }
 
-    pub(crate) fn drainage(&self, place: I64Vec2, fetch_mode: FetchMode) -> Option<Arc<DrainageTile>> {
-        fetch(&self.drainages, place, fetch_mode, || {
+    pub(crate) fn drainage(&self, coords: I64Vec2, fetch_mode: FetchMode) -> Option<Arc<DrainageTile>> {
+        fetch(&self.drainages, coords, fetch_mode, || {
             let meanders =
                 PerlinLattice::for_cell_sizes(self.seed, NoiseStream::Meanders, [430.0, 430.0, 140.0, 140.0]);
-            let span = DrainageTile::span(place);
+            let span = DrainageTile::span(coords);
             DrainageTile::new(
                 &self.blocking_window(span),
                 self.sea_only().sea_level_m,
@@ -114,10 +116,10 @@ impl ErosionLayers {
 
     /// Simulates one tile. Its nodes are multiplied by the tile's blend weights, so overlapping tiles can simply be
     /// summed.
-    fn compute_tile(&self, cell_m: f64, place: I64Vec2) -> RasterWindow {
+    fn compute_tile(&self, cell_m: f64, coords: I64Vec2) -> RasterWindow {
         let (margin, blend) = margin_and_blend_cells(cell_m);
         let padded =
-            |by: i64| RasterSpan { first: place * TILE_CELLS - by, side: (TILE_CELLS + 2 * by) as usize, cell_m };
+            |by: i64| RasterSpan { first: coords * TILE_CELLS - by, side: (TILE_CELLS + 2 * by) as usize, cell_m };
         let (simulated, kept) = (padded(margin), padded(blend));
         let nodes = match cell_m {
             RANGES_CELL_M => {

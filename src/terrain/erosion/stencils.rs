@@ -11,8 +11,9 @@ pub(super) fn thermal_erosion(heights: &mut [f32], side: usize, steepest_m: &[f3
         let (before, count) = (heights.to_vec(), heights.len() - 2 * side - 2);
         let (here, limits) = (&before[side + 1..][..count], &steepest_m[side + 1..][..count]);
         let out = &mut heights[side + 1..][..count];
-        for (way, step) in neighbour_offsets(side).into_iter().enumerate() {
-            let (there, run) = (&before[(side + 1).wrapping_add_signed(step)..][..count], if way < 4 { 1.0 } else { 1.414 });
+        for (neighbour, step) in neighbour_offsets(side).into_iter().enumerate() {
+            let there = &before[(side + 1).wrapping_add_signed(step)..][..count];
+            let run = if neighbour < 4 { 1.0 } else { 1.414 };
             for at in 0..count {
                 let (rise, limit) = (there[at] - here[at], limits[at] * run);
                 out[at] += (rise - fast_clamp(-limit, limit, rise)) * (share / 8.0);

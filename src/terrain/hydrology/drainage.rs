@@ -104,7 +104,8 @@ impl DrainageTile {
                 (half_width_m - DESERT_NARROWING_M * smoothstep(0.45, 1.0, aridities[cell].into())).max(0.001);
             RiverPoint { position: DVec3::from((position(cell), level_m)), half_width_m }
         };
-        let own = || cells_between(span.first + MARGIN_CELLS, span.last() - MARGIN_CELLS).map(|node| span.index(node));
+        let own_cells =
+            || cells_between(span.first + MARGIN_CELLS, span.last() - MARGIN_CELLS).map(|node| span.index(node));
         let reach = |cell: usize| {
             let next = flow.receivers[cell] as usize;
             let cells = [cell, next, flow.receivers[next] as usize];
@@ -114,7 +115,10 @@ impl DrainageTile {
             let flows = flow.areas[cell] >= SPRING_AREA_CELLS && next != cell && !is_near_origin(cell) && !is_drowned;
             flows.then(|| RiverReach::new(cells.map(river_point), |point| meander(meanders, point)))
         };
-        Self { shores: own().map(|cell| shores[cell]).collect(), reaches: own().filter_map(reach).collect() }
+        Self {
+            shores: own_cells().map(|cell| shores[cell]).collect(),
+            reaches: own_cells().filter_map(reach).collect(),
+        }
     }
 }
 

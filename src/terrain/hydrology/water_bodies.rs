@@ -62,11 +62,11 @@ impl WaterBodies {
         for (at, river) in self.nearest_rivers(grid, reach_m).iter().enumerate() {
             let Some(level_m) = river.level_m() else { continue };
             let beyond_m = (river.distance_m - river.half_width_m * 1.5 - spacing_m * 0.4).max(0.0);
-            let give_m = 0.22 * beyond_m / (1.0 - (river.distance_m / reach_m).powi(2)).max(1e-6);
+            let allowance_m = 0.22 * beyond_m / (1.0 - (river.distance_m / reach_m).powi(2)).max(1e-6);
             let plain_m = level_m + FREEBOARD_M + river.half_width_m * 0.05;
             let is_drowned = drowned[at] || heights_m[at] < self.sea_level_m;
-            let lowest_m = if is_drowned { f32::MIN } else { plain_m - give_m * 0.3 };
-            heights_m[at] = heights_m[at].min(plain_m + give_m * 2.0).max(lowest_m);
+            let lowest_m = if is_drowned { f32::MIN } else { plain_m - allowance_m * 0.3 };
+            heights_m[at] = heights_m[at].min(plain_m + allowance_m * 2.0).max(lowest_m);
             protection[at] = protection[at].max(smoothstep_f32(reach_m, 0.0, river.distance_m));
         }
         protection
@@ -88,17 +88,17 @@ impl WaterBodies {
             let Some(level_m) = river.level_m() else { continue };
             // The water's surface runs on under the bank for a sample, so that the triangles at its edge are level.
             let inland_m = (river.distance_m - spacing_m.min(4.0) * 0.5).max(0.0);
-            let give = 1.0 / (1.0 - (river.distance_m.max(0.0) / reach_m).powi(2)).max(1e-6);
-            let bank_m = (inland_m * 0.3).min(FREEBOARD_M) - inland_m * (give - 1.0);
+            let steepening = 1.0 / (1.0 - (river.distance_m.max(0.0) / reach_m).powi(2)).max(1e-6);
+            let bank_m = (inland_m * 0.3).min(FREEBOARD_M) - inland_m * (steepening - 1.0);
             let open = smoothstep_f32(-1.5, 0.0, *depth_m);
             let lowest_m = level_m + bank_m - open * (bank_m.max(0.0) + (level_m - *height_m).max(0.0));
-            let shaped_m = height_m.min(level_m + inland_m * 0.45 * give).max(lowest_m);
+            let shaped_m = height_m.min(level_m + inland_m * 0.45 * steepening).max(lowest_m);
             // A river raises no ridge on the open water that it flows into, and lowers a lake where it flows out.
             *height_m = if *depth_m > 0.0 { height_m.min(shaped_m) } else { shaped_m };
             let deepest_m = 0.35 + river.half_width_m * 0.16;
             let across = (-river.distance_m / river.half_width_m).min(1.0);
             let river_m =
-                if across > 0.0 { deepest_m * across * (2.0 - across) } else { -river.distance_m * 0.55 * give };
+                if across > 0.0 { deepest_m * across * (2.0 - across) } else { -river.distance_m * 0.55 * steepening };
             *depth_m = depth_m.max(river_m);
         }
         let narrow_river = |river: &NearestRiver| {
@@ -164,10 +164,10 @@ fn apply_shore_constraints(corners: &[ShoreConstraint; 4], part: DVec2, height_m
     /// The scale of the drop that the land may have outside a lake's rim.
     const OUTSIDE_DROP_M: f32 = 40.0;
     let (x, y) = (part.x as f32, part.y as f32);
-    let (mut held, mut weighted_m, mut wet, mut lake_m) = (0.0, 0.0, 0.0, None);
+    let (mut constrained_weight, mut weighted_m, mut wet, mut lake_m) = (0.0, 0.0, 0.0, None);
     for (corner, weight) in corners.iter().zip([(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y]) {
         if let ShoreConstraint::Above(level_m) | ShoreConstraint::Lake(level_m) = *corner {
-            (held, weighted_m) = (held + weight, weighted_m + weight * level_m);
+            (constrained_weight, weighted_m) = (constrained_weight + weight, weighted_m + weight * level_m);
         }
         if let ShoreConstraint::Lake(level_m) = *corner
             && weight > 0.0
@@ -175,11 +175,12 @@ fn apply_shore_constraints(corners: &[ShoreConstraint; 4], part: DVec2, height_m
             (wet, lake_m) = (wet + weight, Some(level_m));
         }
     }
-    if held == 0.0 {
+    if constrained_weight == 0.0 {
         return None;
     }
-    let floor_m =
-        weighted_m / held + FREEBOARD_M - LAKE_DEPTH_M * wet * wet - OUTSIDE_DROP_M * (1.0 / held - 1.0).powi(2);
+    let floor_m = weighted_m / constrained_weight + FREEBOARD_M
+        - LAKE_DEPTH_M * wet * wet
+        - OUTSIDE_DROP_M * (1.0 / constrained_weight - 1.0).powi(2);
     *height_m = height_m.max(floor_m);
     // The shore fades out toward the rim, so that it does not end along the edge of a cell.
     lake_m.map(|level_m| level_m - *height_m - 4.0 * smoothstep_f32(0.08, 0.0, wet))

@@ -135,16 +135,18 @@ mod tests {
             (0..360).map(|deg| centre + DVec2::from_angle(sense * f64::from(deg).to_radians()) * radius_m).collect()
         };
         let (west, east) = (DVec2::new(-30.0, 5.0), DVec2::new(40.0, -8.0));
-        let mut zone = Zone::default();
-        [disc(west, 60.0, 1.0), disc(west, 15.0, -1.0), disc(east, 50.0, 1.0)].iter().for_each(|r| zone.add_ring(r));
+        let mut polygons = Zone::default();
+        [disc(west, 60.0, 1.0), disc(west, 15.0, -1.0), disc(east, 50.0, 1.0)]
+            .iter()
+            .for_each(|r| polygons.add_ring(r));
         // The grid starts inside the first disc.
         let grid = SampleGrid { first: DVec2::splat(-70.0), spacing_m: 2.0, side: 70 };
         let (mut shares, mut inside) = (vec![0.0; grid.len()], vec![false; grid.len()]);
-        zone.paint(&grid, &mut shares);
-        zone.for_samples_inside(&grid, |index| inside[index] = true);
+        polygons.paint(&grid, &mut shares);
+        polygons.for_samples_inside(&grid, |index| inside[index] = true);
         for (index, at) in grid.points().enumerate() {
             let depth_m = (60.0 - at.distance(west)).min(at.distance(west) - 15.0).max(50.0 - at.distance(east));
-            assert!(depth_m.abs() < 0.01 || [inside[index], zone.contains(at)] == [depth_m > 0.0; 2], "at {at}");
+            assert!(depth_m.abs() < 0.01 || [inside[index], polygons.contains(at)] == [depth_m > 0.0; 2], "at {at}");
             assert!(depth_m.abs() < 1.5 || (shares[index] - f32::from(depth_m > 0.0)).abs() < 1e-5, "at {at}");
         }
     }

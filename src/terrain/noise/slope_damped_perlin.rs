@@ -15,7 +15,7 @@
 //! ```
 //!
 //! Flanks come out smooth, while ridges and valley floors, where the slope is near zero, keep all their detail.
-//! [`SlopeDampedPerlin::sum_octaves`] is that loop, for a SIMD vector of points. `simd_perlin.rs` has the single octave.
+//! [`SlopeDampedPerlin::sum_octaves`] is that loop, for a SIMD vector of points. `simd_perlin.rs` has one octave.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::DVec2;
@@ -80,20 +80,13 @@ impl SlopeDampedPerlin {
         assert!(out.len().is_multiple_of(SIMD_BATCH) && east_m.len() == out.len() && north_m.len() == out.len());
         let octaves: SmallVec<[SimdOctave; 12]> =
             self.octaves.iter().map(|lattice| SimdOctave::new(lattice, origin, spacing_m)).collect();
-        dispatch!(self.instruction_set, simd => self.sample_vectors(simd, &octaves, east_m, north_m, out));
+        dispatch!(self.instruction_set, simd => self.sample_vectors(simd, &octaves, [east_m, north_m], out));
     }
 
     /// Cuts the points into vectors of the instruction set's width.
     #[inline(always)]
-    fn sample_vectors<S: Simd>(
-        &self,
-        simd: S,
-        octaves: &[SimdOctave],
-        east_m: &[f32],
-        north_m: &[f32],
-        out: &mut [f32],
-    ) {
-        let lanes = S::f32s::LEN;
+    fn sample_vectors<S: Simd>(&self, simd: S, octaves: &[SimdOctave], offsets_m: [&[f32]; 2], out: &mut [f32]) {
+        let (lanes, [east_m, north_m]) = (S::f32s::LEN, offsets_m);
         let offsets_m = east_m.chunks_exact(lanes).zip(north_m.chunks_exact(lanes));
         for ((east_m, north_m), out) in offsets_m.zip(out.chunks_exact_mut(lanes)) {
             let (east_m, north_m) = (S::f32s::from_slice(simd, east_m), S::f32s::from_slice(simd, north_m));

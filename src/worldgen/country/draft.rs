@@ -45,7 +45,8 @@ impl RegionDraft {
         let is_open = |at_m: &f64| {
             road.spans.iter().all(|(span_m, structure)| *structure != Structure::Tunnel || !span_m.contains(at_m))
         };
-        let places = (0..).map(|step| f64::from(step) * 18.0).take_while(|&at_m| at_m < road.centre_line.length_m());
-        self.add_clearings(places.filter(is_open).map(|at_m| road.centre_line.point_at(at_m)), radius_m);
+        let distances_m =
+            (0..).map(|step| f64::from(step) * 18.0).take_while(|&at_m| at_m < road.centre_line.length_m());
+        self.add_clearings(distances_m.filter(is_open).map(|at_m| road.centre_line.point_at(at_m)), radius_m);
     }
 }

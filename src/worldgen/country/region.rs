@@ -63,8 +63,8 @@ impl Region {
     }
 
     pub(super) fn rng(self, seed: u64, stream: RngStream) -> Rng {
-        let stir = |bits: u64, part: u64| Rng::with_seed(bits ^ part).u64(..);
-        Rng::with_seed([seed, stream as u64, self.0.x as u64, self.0.y as u64].into_iter().fold(0, stir))
+        let mix = |bits: u64, part: u64| Rng::with_seed(bits ^ part).u64(..);
+        Rng::with_seed([seed, stream as u64, self.0.x as u64, self.0.y as u64].into_iter().fold(0, mix))
     }
 }
 

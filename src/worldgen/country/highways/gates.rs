@@ -62,8 +62,8 @@ pub(crate) fn motorway_gate(
     let cost = |at: &DVec2| {
         unevenness_m(draft, *at, inward, 200.0) + if is_dry_through(draft, *at, inward) { 0.0 } else { 50.0 }
     };
-    let places = [0, 1, -1, 2, -2, 3, -3, 4, -4].map(|step| at + along * f64::from(step) * 48.0);
-    let at = places.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(at);
+    let candidates = [0, 1, -1, 2, -2, 3, -3, 4, -4].map(|step| at + along * f64::from(step) * 48.0);
+    let at = candidates.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(at);
     let z = draft.terrain.height_m(at) + if is_dry_through(draft, at, inward) { 0.6 } else { 4.0 };
     Gate {
         port: Port {
@@ -105,21 +105,22 @@ fn border_gates(
     const STEP_M: f64 = 50.0;
     let mut rng = first.rng(draft.seed, stream);
     let (middle, steps) = (first.centre() + axis * Region::HALF_M, (MAX_OFFSET_FROM_MIDDLE_M / STEP_M) as i32);
-    let places: Vec<DVec2> = (-steps..=steps).map(|step| middle + axis.perp() * f64::from(step) * STEP_M).collect();
-    let lowest_m = places.iter().map(|&at| draft.terrain.height_m(at)).fold(f64::MAX, f64::min);
+    let candidates: Vec<DVec2> = (-steps..=steps).map(|step| middle + axis.perp() * f64::from(step) * STEP_M).collect();
+    let lowest_m = candidates.iter().map(|&at| draft.terrain.height_m(at)).fold(f64::MAX, f64::min);
     // A random preferred position and angle keep the gates on a plain from lining up.
     let (preferred, preferred_rad) =
         (middle + axis.perp() * (rng.f64() * 2.0 - 1.0) * MAX_OFFSET_FROM_MIDDLE_M, rng.f64() - 0.5);
     let mut options = Vec::new();
-    for &at in places.iter().filter(|at| motorway.is_none_or(|other| at.distance(other) > MOTORWAY_GATE_GAP_M)) {
-        let place_m = (draft.terrain.height_m(at) - lowest_m) * 0.03 + draft.terrain.gradient(at, 24.0).length() * 12.0;
+    for &at in candidates.iter().filter(|at| motorway.is_none_or(|other| at.distance(other) > MOTORWAY_GATE_GAP_M)) {
+        let site_cost_m =
+            (draft.terrain.height_m(at) - lowest_m) * 0.03 + draft.terrain.gradient(at, 24.0).length() * 12.0;
         for skew_rad in SKEWS_RAD {
             let heading = axis.rotate(DVec2::from_angle(skew_rad));
             if is_dry_through(draft, at, heading) {
                 let preference_m = at.distance(preferred) * 0.0012 + (skew_rad - preferred_rad).abs() * 1.5;
                 let port =
                     Port { position: at.extend(draft.terrain.height_m(at) + 0.3), outward: heading, penalty_m: 0.0 };
-                options.push((unevenness_m(draft, at, heading, 110.0) + place_m + preference_m, port));
+                options.push((unevenness_m(draft, at, heading, 110.0) + site_cost_m + preference_m, port));
             }
         }
     }

@@ -51,10 +51,10 @@ fn ramp_line(axis: &Alignment, along_m: f64, sense: f64, side: f64) -> Polyline 
 pub(super) fn add_interchange(draft: &mut RegionDraft, axis: &Alignment) -> Option<Terminal> {
     const MIN_GATE_DISTANCE_M: f64 = RAMP_LENGTH_M + 260.0;
     let length_m = axis.centre_line.length_m();
-    let places = (0..)
+    let candidates = (0..)
         .map(|step| MIN_GATE_DISTANCE_M + f64::from(step) * 60.0)
         .take_while(|&at_m| at_m < length_m - MIN_GATE_DISTANCE_M);
-    let costs = places.filter_map(|at_m| {
+    let costs = candidates.filter_map(|at_m| {
         Some((interchange_cost_m(draft, axis, at_m)? + (at_m - length_m / 2.0).abs() * 0.001, at_m))
     });
     let (_, along_m) = costs.min_by(|a, b| a.0.total_cmp(&b.0))?;

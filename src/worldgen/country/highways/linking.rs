@@ -131,7 +131,7 @@ fn join_to_group(
 /// The ports where later roads may join a road, each with its distance along the road.
 fn side_ports(draft: &RegionDraft, road: &Alignment) -> Vec<(f64, Port)> {
     const SIGHT_DISTANCE_M: f64 = 40.0;
-    let places = (0..).map(|step| MIN_JUNCTION_GAP_M + f64::from(step) * PORT_SPACING_M);
+    let candidates = (0..).map(|step| MIN_JUNCTION_GAP_M + f64::from(step) * PORT_SPACING_M);
     let suits = |&at_m: &f64| {
         let rise_m =
             road.centre_line.point_at(at_m + SIGHT_DISTANCE_M).z - road.centre_line.point_at(at_m - SIGHT_DISTANCE_M).z;
@@ -142,19 +142,12 @@ fn side_ports(draft: &RegionDraft, road: &Alignment) -> Vec<(f64, Port)> {
             && turn_rad.iter().all(|turn_rad| turn_rad * MIN_JUNCTION_RADIUS_M < SIGHT_DISTANCE_M)
     };
     let sides = |at_m: f64| {
-        [1.0, -1.0].map(|side| {
-            (
-                at_m,
-                Port {
-                    position: road.centre_line.point_at(at_m),
-                    outward: road.heading(at_m).perp() * side,
-                    penalty_m: 0.0,
-                },
-            )
-        })
+        let (position, left) = (road.centre_line.point_at(at_m), road.heading(at_m).perp());
+        [left, -left].map(|outward| (at_m, Port { position, outward, penalty_m: 0.0 }))
     };
-    let places = places.take_while(|&at_m| at_m < road.centre_line.length_m() - MIN_JUNCTION_GAP_M).filter(suits);
-    places.flat_map(sides).filter(|(_, port)| port.has_buildable_approach(&draft.terrain)).collect()
+    let candidates =
+        candidates.take_while(|&at_m| at_m < road.centre_line.length_m() - MIN_JUNCTION_GAP_M).filter(suits);
+    candidates.flat_map(sides).filter(|(_, port)| port.has_buildable_approach(&draft.terrain)).collect()
 }
 
 /// Adds a group's roads and places to the plan. Places that no road reaches from outside the region are not built.
@@ -177,16 +170,11 @@ fn add_group_to_plan(draft: &mut RegionDraft, TerminalGroup { members, roads, ..
                 draft.plan.places.push(street_plan.place);
             }
             Terminal::Gate(gate) => {
-                draft
-                    .plan
-                    .roads
-                    .push(gate.road_type.stand_in([gate.port.position, gate.stand_in_end()], &draft.terrain));
+                let Port { position, outward, .. } = gate.port;
+                draft.plan.roads.push(gate.road_type.stand_in([position, gate.stand_in_end()], &draft.terrain));
                 if is_alone {
                     // The next region's road needs somewhere to turn.
-                    let line = Polyline::new(vec![
-                        gate.port.position,
-                        gate.port.position + (gate.port.outward * DEAD_END_LENGTH_M).extend(0.0),
-                    ]);
+                    let line = Polyline::new(vec![position, position + (outward * DEAD_END_LENGTH_M).extend(0.0)]);
                     draft.plan.roads.push(gate.road_type.road_along(&line, &draft.terrain, None));
                 }
             }

@@ -1,7 +1,7 @@
-//! Which region borders the motorways between cities cross, and roughly where. This follows from the coarsest land alone.
+//! Which region borders the motorways between cities cross, and roughly where, as decided by the coarsest land alone.
 //!
-//! A motorway keeps to its city's row or column of regions, and steps aside only in the outer ring of a block. So no two
-//! motorways ever share a region, except a city's.
+//! A motorway keeps to its city's row or column of regions, and steps aside only in the outer ring of a block. So no
+//! two motorways ever share a region, except a city's.
 
 use glam::{DVec2, IVec2};
 
@@ -51,7 +51,7 @@ fn best_border_pass(field: &HeightField, [from, to]: [IVec2; 2]) -> Option<(DVec
     let (middle, across) = (Region(from).centre().midpoint(Region(to).centre()), (to - from).as_dvec2());
     let terrain = Relief::of_field(field, middle, MAX_CROSSING_OFFSET_M + COARSE_SPACING_M, COARSE_SPACING_M);
     let steps = (MAX_CROSSING_OFFSET_M / COARSE_SPACING_M) as i32;
-    let places = (-steps..=steps).map(|step| middle + across.perp().abs() * f64::from(step) * COARSE_SPACING_M);
+    let candidates = (-steps..=steps).map(|step| middle + across.perp().abs() * f64::from(step) * COARSE_SPACING_M);
     let is_dry =
         |at: &DVec2| [-1.0, 0.0, 1.0].iter().all(|by| terrain.depth_m(*at + across * by * COARSE_SPACING_M) < -1.0);
     let cost = |at: &DVec2| {
@@ -59,7 +59,7 @@ fn best_border_pass(field: &HeightField, [from, to]: [IVec2; 2]) -> Option<(DVec
             + terrain.gradient(*at, COARSE_SPACING_M).length() * 400.0
             + at.distance(middle) * 0.01
     };
-    places.filter(is_dry).min_by(|a, b| cost(a).total_cmp(&cost(b))).map(|at| (at, terrain.height_m(at)))
+    candidates.filter(is_dry).min_by(|a, b| cost(a).total_cmp(&cost(b))).map(|at| (at, terrain.height_m(at)))
 }
 
 /// The motorway crossings on a region's borders: one for each motorway that ends at the region's city, or two where a
@@ -87,9 +87,9 @@ pub(crate) fn motorway_crossings(field: &HeightField, region: Region) -> Vec<Mot
             // The crossings are lowered so that the motorway does not climb to a border on a viaduct.
             let terrain = Relief::of_field(field, from.midpoint(to), from.distance(to) / 2.0, COARSE_SPACING_M);
             for at in [0.25, 0.5, 0.75].map(|share| from.lerp(to, share)) {
-                for (end, place) in [(leg, from), (leg + 1, to)] {
+                for (end, position) in [(leg, from), (leg + 1, to)] {
                     heights_m[end] = heights_m[end]
-                        .min(terrain.height_m(at) + MAX_BANK_HEIGHT_M + MAX_LEG_GRADE * at.distance(place));
+                        .min(terrain.height_m(at) + MAX_BANK_HEIGHT_M + MAX_LEG_GRADE * at.distance(position));
                 }
             }
         }

@@ -99,17 +99,18 @@ fn choose_site(
         let remoteness = if taken.is_empty() { centre.distance(draft.region.centre()) / Region::SIDE_M } else { 0.0 };
         (share >= MIN_BUILDABLE_SHARE).then_some((share + 0.25 * f64::from(is_by_water) - remoteness, centre))
     };
-    let places = (0..TRIES).map(|_| draft.region.centre() + (DVec2::new(rng.f64(), rng.f64()) * 2.0 - 1.0) * within_m);
-    places.filter_map(score).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, centre)| (centre, radius_m))
+    let candidates =
+        (0..TRIES).map(|_| draft.region.centre() + (DVec2::new(rng.f64(), rng.f64()) * 2.0 - 1.0) * within_m);
+    candidates.filter_map(score).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, centre)| (centre, radius_m))
 }
 
 /// The surroundings of a site, and whether the site is too steep for straight streets.
 fn surroundings_and_is_sloping(draft: &RegionDraft, centre: DVec2, radius_m: f64) -> (Surroundings, bool) {
-    let round = || probe_points(centre, radius_m + 100.0);
-    let slope = round().map(|at| draft.terrain.gradient(at, 48.0).length()).sum::<f64>() / PROBES as f64;
+    let around = || probe_points(centre, radius_m + 100.0);
+    let slope = around().map(|at| draft.terrain.gradient(at, 48.0).length()).sum::<f64>() / PROBES as f64;
     let surroundings = match slope {
-        _ if round().filter(|&at| draft.terrain.depth_m(at) > 0.0).count() > 3 => Surroundings::Shore,
-        _ if round().any(|at| draft.terrain.is_wet(at, 16.0)) => Surroundings::River,
+        _ if around().filter(|&at| draft.terrain.depth_m(at) > 0.0).count() > 3 => Surroundings::Shore,
+        _ if around().any(|at| draft.terrain.is_wet(at, 16.0)) => Surroundings::River,
         0.07.. => Surroundings::Hills,
         _ => Surroundings::Plain,
     };

@@ -59,8 +59,8 @@ fn street_type(rank: Rank, street_rank: StreetRank) -> RoadType {
 /// The height of a street at a point, which is smoother than the land and clear of any water near by.
 fn street_height_m(draft: &RegionDraft, at: DVec2) -> f64 {
     const STREET_WATER_CLEARANCE_M: f64 = 2.2;
-    let round = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| at + way * 16.0);
-    let land_m = round.map(|at| draft.terrain.height_m(at)).iter().sum::<f64>() / 4.0;
+    let around = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|direction| at + direction * 16.0);
+    let land_m = around.map(|at| draft.terrain.height_m(at)).iter().sum::<f64>() / 4.0;
     if draft.terrain.is_wet(at, 14.0) {
         land_m.max(draft.terrain.height_m(at) + STREET_WATER_CLEARANCE_M)
     } else {
@@ -107,10 +107,10 @@ pub(super) fn lay_streets(draft: &mut RegionDraft, mut place: Place, rng: &mut R
     );
 
     // A street that was left out makes a double block. Some of the double blocks nearest the centre become parks.
-    let mut greens: Vec<DVec2> = gaps.into_iter().filter(|&at| !draft.terrain.is_wet(at, 16.0)).collect();
-    greens.sort_by(|a, b| a.distance(place.centre).total_cmp(&b.distance(place.centre)));
+    let mut double_blocks: Vec<DVec2> = gaps.into_iter().filter(|&at| !draft.terrain.is_wet(at, 16.0)).collect();
+    double_blocks.sort_by(|a, b| a.distance(place.centre).total_cmp(&b.distance(place.centre)));
     let (count, radius_m) = [(0, 0.0), (1, 34.0), (2, 50.0), (7, 58.0)][place.rank as usize];
-    place.parks = greens.into_iter().step_by(3).take(count).map(|centre| Park { centre, radius_m }).collect();
+    place.parks = double_blocks.into_iter().step_by(3).take(count).map(|centre| Park { centre, radius_m }).collect();
     place.parks.extend(islands.map(|(&centre, radius_m)| Park { centre, radius_m: radius_m * 0.6 }));
 
     let leads_out = |port: &Port| {

@@ -60,8 +60,8 @@ impl CostField {
             let slope = terrain.gradient(at, 24.0).length().min(2.0);
             let is_wet = terrain.depth_m(at) > 0.0;
             let has_shore = || {
-                (0..8).any(|way| {
-                    terrain.depth_m(at + DVec2::from_angle(f64::from(way) * TAU / 8.0) * MAX_BRIDGE_REACH_M) < 0.0
+                (0..8).any(|bearing| {
+                    terrain.depth_m(at + DVec2::from_angle(f64::from(bearing) * TAU / 8.0) * MAX_BRIDGE_REACH_M) < 0.0
                 })
             };
             let cost = 1.0 + random_cost + SIDE_SLOPE_COST * slope * slope;

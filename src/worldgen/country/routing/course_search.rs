@@ -131,9 +131,9 @@ fn step_arc(design: &DesignStandard, bend: i32) -> (DVec2, DVec2, f64) {
 impl CourseSearch<'_> {
     fn run(mut self, starts: &[Port]) -> Option<FoundCourse> {
         for (index, start) in starts.iter().enumerate() {
-            let (at, heading, cost) = (start.approach_point(self.design), start.outward, start.penalty_m);
+            let (position, heading, cost) = (start.approach_point(self.design), start.outward, start.penalty_m);
             self.nodes.push(SearchNode {
-                position: at,
+                position,
                 heading,
                 cost,
                 bend: 0,
@@ -151,7 +151,7 @@ impl CourseSearch<'_> {
             let (node, key) = (self.nodes[index], self.state_key(&self.nodes[index]));
             if let Some(to) = node.reached_port {
                 log::trace!(
-                    "a road from {:.0} took {steps} steps at a haste of {}",
+                    "a road from {:.0} took {steps} steps at a heuristic weight of {}",
                     starts[0].position,
                     self.attempt.heuristic_weight
                 );
@@ -167,7 +167,7 @@ impl CourseSearch<'_> {
             }
         }
         log::trace!(
-            "no road from {:.0} in {steps} steps at a haste of {}",
+            "no road from {:.0} in {steps} steps at a heuristic weight of {}",
             starts[0].position,
             self.attempt.heuristic_weight
         );
@@ -179,8 +179,8 @@ impl CourseSearch<'_> {
         let cell = ((node.position.truncate() - self.area.region.aabb().min) * (1.5 / self.design.step_m)).as_uvec2();
         let heading = ((node.heading.to_angle() / TAU + 1.0) * HEADING_BINS + 0.5) as u32 % HEADING_BINS as u32;
         let off_m = node.position.z - self.area.terrain.height_m(node.position.truncate());
-        let layer = (off_m / self.attempt.height_band_m + 8.5).clamp(0.0, 15.0) as u32;
-        cell.x << 20 | cell.y << 8 | heading << 4 | layer
+        let height_band = (off_m / self.attempt.height_band_m + 8.5).clamp(0.0, 15.0) as u32;
+        cell.x << 20 | cell.y << 8 | heading << 4 | height_band
     }
 
     /// The estimated total cost of a course through a node. The heuristic is also read a step ahead, so that it tells
@@ -197,12 +197,9 @@ impl CourseSearch<'_> {
         // the height.
         let (goal_m, land_m) = (self.heuristic.goal_height_m(at), self.area.terrain.height_m(at));
         let lag_m = (land_m.clamp(node.position.z.min(goal_m), node.position.z.max(goal_m)) - node.position.z).abs();
-        Some(
-            node.cost
-                + self.attempt.heuristic_weight
-                    * (here.midpoint(ahead + step_m) + CLIMBING_COST * lag_m / self.design.max_grade)
-                + 1.0,
-        )
+        let remaining = here.midpoint(ahead + step_m) + CLIMBING_COST * lag_m / self.design.max_grade;
+        // Adding 1 keeps every estimate above zero, which marks an expanded state.
+        Some(node.cost + self.attempt.heuristic_weight * remaining + 1.0)
     }
 
     /// The cost of a metre of road at a point. `None` if no road may be there.
@@ -315,12 +312,13 @@ impl CourseSearch<'_> {
         let (from, design) = (self.nodes[parent], self.design);
         for (index, port) in self.ports.iter().enumerate() {
             let run = port.approach_point(design) - from.position;
-            let (way, squared_m2) = (run.truncate(), run.truncate().length_squared());
+            let (offset, squared_m2) = (run.truncate(), run.truncate().length_squared());
             if !(design.final_curve_range_m[0].powi(2)..design.final_curve_range_m[1].powi(2)).contains(&squared_m2) {
                 continue;
             }
             let run_m = squared_m2.sqrt();
-            if way.dot(from.heading).min(-way.dot(port.outward)) < 0.4 * run_m || run.z.abs() > design.max_grade * run_m
+            if offset.dot(from.heading).min(-offset.dot(port.outward)) < 0.4 * run_m
+                || run.z.abs() > design.max_grade * run_m
             {
                 continue;
             }
