@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 /// The fragments from which random values are made: boundary numbers, keywords, punctuation and non-ASCII text.
-const WORDS: [&str; 52] = [
+const FRAGMENTS: [&str; 52] = [
     "",
     " ",
     "0",
@@ -64,10 +64,10 @@ pub(super) fn rounds(usual: u64) -> impl Iterator<Item = Rng> {
     (0..usual * factor).map(Rng::with_seed)
 }
 
-/// A random value for a tag or a key: one of `WORDS` half of the time, and otherwise several joined together.
+/// A random value for a tag or a key: one of `FRAGMENTS` half of the time, and otherwise several joined together.
 pub(super) fn value(random: &mut Rng) -> String {
     let count = if random.bool() { 1 } else { random.usize(2..6) };
-    (0..count).filter_map(|_| random.choice(WORDS)).collect()
+    (0..count).filter_map(|_| random.choice(FRAGMENTS)).collect()
 }
 
 /// A copy of a file with a few bytes changed near its ends, where formats keep headers. One copy in ten is also cut

@@ -42,8 +42,8 @@ impl Projection {
     }
 
     /// Converts a position to metres east and north of the origin.
-    pub(crate) fn project(&self, place: LonLat) -> DVec2 {
-        transverse_mercator(place.lon_deg - self.meridian_deg, place.lat_deg) - DVec2::Y * self.origin_northing_m
+    pub(crate) fn project(&self, lon_lat: LonLat) -> DVec2 {
+        transverse_mercator(lon_lat.lon_deg - self.meridian_deg, lon_lat.lat_deg) - DVec2::Y * self.origin_northing_m
     }
 
     /// Converts local metres to degrees of longitude (x) and latitude (y). The longitude does not wrap at the date
@@ -92,7 +92,7 @@ fn transverse_mercator(east_of_meridian_deg: f64, lat_deg: f64) -> DVec2 {
 mod tests {
     use super::*;
 
-    fn place(lon_deg: f64, lat_deg: f64) -> LonLat {
+    fn lon_lat(lon_deg: f64, lat_deg: f64) -> LonLat {
         LonLat::new(lon_deg, lat_deg).unwrap()
     }
 
@@ -104,17 +104,17 @@ mod tests {
             let w = (1.0 - e2 * f64::to_radians(lat).sin().powi(2)).sqrt();
             let east_m = EQUATORIAL_RADIUS_M / w * f64::to_radians(lat).cos() * step_deg.to_radians();
             let north_m = EQUATORIAL_RADIUS_M * (1.0 - e2) / w.powi(3) * step_deg.to_radians();
-            let projection = Projection::centred_on(place(lon, lat));
-            assert!(projection.project(place(lon + step_deg, lat)).distance(DVec2::X * east_m) < 2e-3);
-            assert!(projection.project(place(lon, lat + step_deg)).distance(DVec2::Y * north_m) < 2e-3);
+            let projection = Projection::centred_on(lon_lat(lon, lat));
+            assert!(projection.project(lon_lat(lon + step_deg, lat)).distance(DVec2::X * east_m) < 2e-3);
+            assert!(projection.project(lon_lat(lon, lat + step_deg)).distance(DVec2::Y * north_m) < 2e-3);
         }
     }
 
     #[test]
     fn unprojecting_a_projected_point_gives_back_its_degrees() {
         for (lon, lat) in [(7.4, 43.7), (-54.6, -20.5), (25.0, 70.0)] {
-            let projection = Projection::centred_on(place(lon, lat));
-            let found = projection.degrees_at(projection.project(place(lon + 1.3, lat - 0.9)));
+            let projection = Projection::centred_on(lon_lat(lon, lat));
+            let found = projection.degrees_at(projection.project(lon_lat(lon + 1.3, lat - 0.9)));
             assert!(found.distance(DVec2::new(lon + 1.3, lat - 0.9)) < 1e-7, "{found}");
         }
     }
@@ -122,13 +122,13 @@ mod tests {
     #[test]
     fn the_edge_of_a_utm_zone_projects_to_its_published_coordinates() {
         const UTM_SCALE: f64 = 0.9996;
-        let found = Projection::centred_on(place(3.0, 0.0)).project(place(0.0, 45.0)) * UTM_SCALE;
+        let found = Projection::centred_on(lon_lat(3.0, 0.0)).project(lon_lat(0.0, 45.0)) * UTM_SCALE;
         assert!(found.distance(DVec2::new(263_553.974 - 500_000.0, 4_987_329.505)) < 2e-3, "{found}");
     }
 
     #[test]
     fn a_map_may_straddle_the_date_line() {
-        let east_m = Projection::centred_on(place(179.999, 0.0)).project(place(-179.999, 0.0)).x;
+        let east_m = Projection::centred_on(lon_lat(179.999, 0.0)).project(lon_lat(-179.999, 0.0)).x;
         assert!((east_m - 222.639).abs() < 0.01, "{east_m}");
     }
 }

@@ -43,16 +43,19 @@ pub(super) fn read(
         }
     }
 
-    let places: Vec<DVec2> = roads.iter().filter_map(first_mapped_point).map(degrees_at).collect();
-    let covered = places.iter().filter(|&&place| sheets.iter().any(|sheet| mosaic::covers(sheet, place))).count();
+    let roads_deg: Vec<DVec2> = roads.iter().filter_map(first_mapped_point).map(degrees_at).collect();
+    let covered =
+        roads_deg.iter().filter(|&&road_deg| sheets.iter().any(|sheet| mosaic::covers(sheet, road_deg))).count();
     if covered == 0 {
-        let place = places.first().copied().unwrap_or(origin_deg);
-        let (lon, lat, tile) = (place.x, place.y, hgt::tile_name_at(place));
+        let road_deg = roads_deg.first().copied().unwrap_or(origin_deg);
+        let (lon, lat, tile) = (road_deg.x, road_deg.y, hgt::tile_name_at(road_deg));
         let cause = format!("these heights are not under the map, which is at {lon:.3}, {lat:.3} (SRTM tile {tile})");
         return Err(FormatError::in_file(first, cause));
     }
-    if let Some(&missed) = places.iter().find(|&&place| !sheets.iter().any(|sheet| mosaic::covers(sheet, place))) {
-        let (count, tile) = (places.len() - covered, hgt::tile_name_at(missed));
+    if let Some(&missed) =
+        roads_deg.iter().find(|&&road_deg| !sheets.iter().any(|sheet| mosaic::covers(sheet, road_deg)))
+    {
+        let (count, tile) = (roads_deg.len() - covered, hgt::tile_name_at(missed));
         warnings.push(format!("{count} roads lie beyond `map.elevation`, on generated land; add SRTM tile {tile}"));
     }
     let sheets = mosaic::join(sheets, origin_deg - reach_deg, origin_deg + reach_deg);

@@ -8,6 +8,7 @@ use tiff::tags::Tag;
 
 use super::*;
 use crate::formats::{LonLat, Scene};
+use crate::roads::NetworkSummary;
 use crate::world::build::Site;
 
 /// The two ends of the test street, which crosses from tile S21W055 into S21W054.
@@ -150,7 +151,9 @@ fn damaged_files_are_refused_by_name_or_give_finite_heights() {
         let outcome = load(&[(name, &crate::formats::fuzz::damaged(bytes, &mut random))]);
         outcomes[usize::from(outcome.is_ok())] += 1;
         match outcome {
-            Ok(scene) => assert!(Site::of(&scene).network_quietly(&scene.traffic).unwrap().summary().max_grade <= 0.21),
+            Ok(scene) => assert!(
+                NetworkSummary::of(&Site::of(&scene).network_quietly(&scene.traffic).unwrap()).max_grade <= 0.21
+            ),
             Err(error) => assert!(error.to_string().contains(name), "{error}"),
         }
     }

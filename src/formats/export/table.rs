@@ -84,7 +84,7 @@ impl TableWriter {
             TableSink::GeoJson { file, projection, is_first } => {
                 let filled = self.columns.iter().zip(values).filter(|(_, value)| !value.is_null());
                 let properties: Vec<String> = filled.map(|(name, value)| format!(r#""{name}":{value}"#)).collect();
-                let degrees = line().into_iter().map(|place| projection.degrees_at(place));
+                let degrees = line().into_iter().map(|point| projection.degrees_at(point));
                 let coordinates: Vec<String> = degrees.map(|at| format!("[{:.7},{:.7}]", at.x, at.y)).collect();
                 write!(
                     file,

@@ -50,8 +50,8 @@ impl LonLatBounds {
         south_west.cmplt(north_east).all().then_some(Self { south_west, north_east })
     }
 
-    pub(super) fn enclosing(places: impl Iterator<Item = FixedLonLat>) -> Option<Self> {
-        places.map(|place| Self { south_west: place.0, north_east: place.0 }).reduce(Self::union)
+    pub(super) fn enclosing(lon_lats: impl Iterator<Item = FixedLonLat>) -> Option<Self> {
+        lon_lats.map(|lon_lat| Self { south_west: lon_lat.0, north_east: lon_lat.0 }).reduce(Self::union)
     }
 
     pub(super) fn union(self, other: Self) -> Self {
@@ -63,8 +63,8 @@ impl LonLatBounds {
         Self { south_west: self.south_west - margin, north_east: self.north_east + margin }
     }
 
-    pub(super) fn contains(&self, place: FixedLonLat) -> bool {
-        place.0.cmpge(self.south_west).all() && place.0.cmple(self.north_east).all()
+    pub(super) fn contains(&self, lon_lat: FixedLonLat) -> bool {
+        lon_lat.0.cmpge(self.south_west).all() && lon_lat.0.cmple(self.north_east).all()
     }
 
     pub(super) fn overlaps(&self, other: &Self) -> bool {

@@ -19,7 +19,7 @@ const BORDER_SAMPLES: i32 = 8;
 
 /// The ISO 3166-1 codes of the countries and territories that drive on the left.
 #[rustfmt::skip]
-const KEEP_LEFT: &[&str] = &[
+const LEFT_DRIVING_COUNTRIES: &[&str] = &[
     // Europe
     "CY", "GB", "GG", "IE", "IM", "JE", "MT",
     // Africa
@@ -38,7 +38,7 @@ const KEEP_LEFT: &[&str] = &[
 pub(super) fn detect(sections: &[DrivableSection], geometry: &WayGeometry) -> Side {
     let roundabouts = sections.iter().filter(|section| section.drivable.road.roundabout);
     let turn_rad = |corner: &[_; 3]| {
-        let [a, b, c] = corner.map(|(_, place)| geometry.project(place));
+        let [a, b, c] = corner.map(|(_, lon_lat)| geometry.project(lon_lat));
         (b - a).perp_dot(c - b).atan2((b - a).dot(c - b))
     };
     side_at(
@@ -71,7 +71,7 @@ fn side_at(centre: LonLat, roundabout_turn_rad: f64) -> Side {
 fn country_side(boundaries: &CountryBoundaries, point: LatLon) -> Option<Side> {
     // The smallest area comes first, so Gibraltar precedes Britain. A code with a hyphen is a province.
     let code = boundaries.ids(point).into_iter().find(|code| !code.contains('-'))?;
-    Some(if KEEP_LEFT.contains(&code) { Side::Left } else { Side::Right })
+    Some(if LEFT_DRIVING_COUNTRIES.contains(&code) { Side::Left } else { Side::Right })
 }
 
 #[cfg(test)]
@@ -80,7 +80,7 @@ mod tests {
 
     /// Pairs of nearby towns with their longitude and latitude. The first of a pair drives on the left, and the second
     /// on the right.
-    const NEIGHBOURS: [[(&str, f64, f64); 2]; 26] = [
+    const TOWNS_ACROSS_BORDERS: [[(&str, f64, f64); 2]; 26] = [
         [("Dover", 1.31, 51.13), ("Calais", 1.86, 50.95)],
         [("Saint Helier", -2.11, 49.19), ("Cherbourg", -1.62, 49.64)],
         [("Lerwick", -1.15, 60.15), ("Tórshavn", -6.77, 62.01)],
@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn neighbours_across_a_border_keep_to_their_own_sides() {
-        for pair in NEIGHBOURS {
+        for pair in TOWNS_ACROSS_BORDERS {
             for ((name, lon_deg, lat_deg), side) in pair.into_iter().zip([Side::Left, Side::Right]) {
                 assert_eq!(side_at(LonLat { lon_deg, lat_deg }, 0.0), side, "{name}");
             }
@@ -130,7 +130,7 @@ mod tests {
         let boundaries = CountryBoundaries::from_reader(BOUNDARIES_ODBL_60X30).unwrap();
         let known =
             boundaries.intersecting_ids(country_boundaries::BoundingBox::new(-90.0, -180.0, 90.0, 179.9).unwrap());
-        assert_eq!(Vec::from_iter(KEEP_LEFT.iter().filter(|code| !known.contains(*code))), [&""; 0]);
+        assert_eq!(Vec::from_iter(LEFT_DRIVING_COUNTRIES.iter().filter(|code| !known.contains(*code))), [&""; 0]);
     }
 
     #[test]

@@ -24,7 +24,7 @@ pub(super) const MISSING_NODE: i64 = i64::MIN;
 
 pub(super) struct OsmNode {
     pub id: i64,
-    pub place: FixedLonLat,
+    pub lon_lat: FixedLonLat,
 }
 
 /// An OpenStreetMap way: a line of nodes, which may be a road, a piece of scenery or part of a multipolygon.
@@ -105,16 +105,16 @@ impl MapElements {
 
     /// Adds a node and returns its id. A node without an id is given one made from its coordinates.
     pub(super) fn add_node(&mut self, id: Option<i64>, lon_deg: f64, lat_deg: f64) -> Result<i64, String> {
-        let place =
+        let lon_lat =
             FixedLonLat::new(lon_deg, lat_deg).ok_or_else(|| explain_invalid_coordinates(id, lon_deg, lat_deg))?;
-        let id = id.unwrap_or_else(|| place.node_id());
-        if self.crop.is_none_or(|crop| crop.expanded(CROP_MARGIN_DEG).contains(place)) {
-            NODE_LIMIT.push(&mut self.nodes, OsmNode { id, place })?;
+        let id = id.unwrap_or_else(|| lon_lat.node_id());
+        if self.crop.is_none_or(|crop| crop.expanded(CROP_MARGIN_DEG).contains(lon_lat)) {
+            NODE_LIMIT.push(&mut self.nodes, OsmNode { id, lon_lat })?;
         } else {
             self.discarded_bounds = self
                 .discarded_bounds
                 .into_iter()
-                .chain(LonLatBounds::enclosing([place].into_iter()))
+                .chain(LonLatBounds::enclosing([lon_lat].into_iter()))
                 .reduce(LonLatBounds::union);
         }
         Ok(id)
@@ -200,14 +200,14 @@ impl MapElements {
     /// The coordinates of each entry of `way_nodes`, or `None` where the node is missing. The nodes must be sorted
     /// first.
     pub(super) fn way_node_coordinates(&self) -> Vec<Option<FixedLonLat>> {
-        let place = |last: &mut usize, &id: &i64| {
+        let lon_lat = |last: &mut usize, &id: &i64| {
             // Nodes that were drawn together have consecutive ids, so trying the neighbours saves most binary searches.
             let mut beside = [*last + 1, last.wrapping_sub(1)].into_iter();
             let found = beside.find(|&index| self.nodes.get(index).is_some_and(|node| node.id == id));
             *last = found.or_else(|| self.nodes.binary_search_by_key(&id, |node| node.id).ok())?;
-            Some(self.nodes[*last].place)
+            Some(self.nodes[*last].lon_lat)
         };
-        self.way_nodes.par_iter().map_with(0, place).collect()
+        self.way_nodes.par_iter().map_with(0, lon_lat).collect()
     }
 }
 

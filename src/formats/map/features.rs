@@ -103,7 +103,7 @@ impl<'a> Multipolygon<'a> {
 }
 
 fn project(line: &[FixedLonLat], geometry: &WayGeometry) -> Vec<DVec2> {
-    let mut points: Vec<DVec2> = line.iter().map(|&place| geometry.project(place)).collect();
+    let mut points: Vec<DVec2> = line.iter().map(|&lon_lat| geometry.project(lon_lat)).collect();
     points.dedup();
     points
 }
@@ -125,8 +125,9 @@ fn build_outlines(
     let is_building = matches!(feature, FeatureKind::Building(_));
     let [outer, inner] = ways.map(|ways| {
         let stretches = ways.iter().flat_map(|way| geometry.node_coordinates(way).split(Option::is_none));
-        let pieces =
-            stretches.filter(|places| places.len() >= 2).map(|places| places.iter().flatten().copied().collect());
+        let pieces = stretches
+            .filter(|lon_lats| lon_lats.len() >= 2)
+            .map(|lon_lats| lon_lats.iter().flatten().copied().collect());
         rings::close_rings(
             rings::join_pieces(pieces.collect(), true).iter().map(|line| project(line, geometry)).collect(),
             is_building,

@@ -77,7 +77,7 @@ fn assemble(mut elements: MapElements, options: MapOptions) -> Result<ImportedMa
 
 /// The most helpful error message for a map that gave no roads.
 fn explain_missing_roads(elements: &MapElements, geometry: Option<&WayGeometry>) -> String {
-    let kept = LonLatBounds::enclosing(elements.nodes.iter().map(|node| node.place));
+    let kept = LonLatBounds::enclosing(elements.nodes.iter().map(|node| node.lon_lat));
     match (elements.crop.and(kept.into_iter().chain(elements.discarded_bounds).reduce(LonLatBounds::union)), geometry) {
         (_, Some(geometry)) if !geometry.far_way_ids.is_empty() => {
             let LonLat { lon_deg, lat_deg } = geometry.centre;

@@ -55,7 +55,7 @@ pub(super) fn build_roads(
     }
     let road = |section: &DrivableSection| {
         let DrivableSection { drivable, span, .. } = section;
-        let node = |&(id, place): &(i64, FixedLonLat)| {
+        let node = |&(id, lon_lat): &(i64, FixedLonLat)| {
             let tagged_sign = elements.signs.get(&id).filter(|tagged_sign| !(tagged_sign.minor_only && arms[&id] > 2));
             let faces = match tagged_sign.map_or(Facing::Both, |tagged_sign| tagged_sign.faces) {
                 // Several ways meet at a junction, so `forward` and `backward` are ambiguous there.
@@ -65,15 +65,15 @@ pub(super) fn build_roads(
             };
             MapNode {
                 id,
-                position: geometry.project(place),
+                position: geometry.project(lon_lat),
                 sign: tagged_sign.map(|tagged_sign| tagged_sign.sign),
                 faces,
             }
         };
         let mut nodes: Vec<MapNode> = span.nodes.iter().map(node).collect();
         for (index, cut) in [0, nodes.len() - 1].into_iter().zip(span.cut) {
-            let (id, place) = span.nodes[index];
-            if arms[&id] == 1 && (cut || continues_beyond_map(&drivable.road, place, elements)) {
+            let (id, lon_lat) = span.nodes[index];
+            if arms[&id] == 1 && (cut || continues_beyond_map(&drivable.road, lon_lat, elements)) {
                 (nodes[index].sign, nodes[index].faces) = (Some(NodeSign::MapEdge), Facing::Both);
             }
         }

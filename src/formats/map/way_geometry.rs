@@ -39,28 +39,28 @@ impl<'a> WayGeometry<'a> {
     /// Projects about `origin`, or about the map's centre without one. Returns `None` if no road has a node with
     /// coordinates.
     pub(super) fn new(elements: &'a MapElements, origin: Option<LonLat>) -> Option<Self> {
-        let mut places = elements.way_node_coordinates();
+        let mut lon_lats = elements.way_node_coordinates();
         let roads = || elements.ways.iter().filter(|way| way.drivable.is_some());
-        let on_roads = || roads().flat_map(|way| &places[way.nodes.clone()]).flatten();
-        let within = on_roads().filter(|&&place| elements.crop.is_none_or(|crop| crop.contains(place)));
+        let on_roads = || roads().flat_map(|way| &lon_lats[way.nodes.clone()]).flatten();
+        let within = on_roads().filter(|&&lon_lat| elements.crop.is_none_or(|crop| crop.contains(lon_lat)));
         let centre = median(within).or_else(|| median(on_roads()))?.degrees();
 
         let origin = origin.unwrap_or(centre);
         let scale = DVec2::new(origin.lat_deg.to_radians().cos(), 1.0) * KM_PER_DEGREE;
-        let is_far = |place: &FixedLonLat| {
-            let LonLat { lon_deg, lat_deg } = place.degrees();
+        let is_far = |lon_lat: &FixedLonLat| {
+            let LonLat { lon_deg, lat_deg } = lon_lat.degrees();
             let east_deg = (lon_deg - origin.lon_deg).abs();
             let apart_km = DVec2::new(east_deg.min(360.0 - east_deg), lat_deg - origin.lat_deg) * scale;
             apart_km.length_squared() > MAX_DISTANCE_KM * MAX_DISTANCE_KM
         };
-        let far_way_ids = roads().filter(|way| places[way.nodes.clone()].iter().flatten().any(is_far));
+        let far_way_ids = roads().filter(|way| lon_lats[way.nodes.clone()].iter().flatten().any(is_far));
         let far_way_ids = far_way_ids.map(|way| way.id).collect();
-        places.iter_mut().for_each(|place| *place = place.filter(|place| !is_far(place)));
-        Some(Self { elements, coordinates: places, centre, projection: Projection::centred_on(origin), far_way_ids })
+        lon_lats.iter_mut().for_each(|lon_lat| *lon_lat = lon_lat.filter(|lon_lat| !is_far(lon_lat)));
+        Some(Self { elements, coordinates: lon_lats, centre, projection: Projection::centred_on(origin), far_way_ids })
     }
 
-    pub(super) fn project(&self, place: FixedLonLat) -> DVec2 {
-        self.projection.project(place.degrees())
+    pub(super) fn project(&self, lon_lat: FixedLonLat) -> DVec2 {
+        self.projection.project(lon_lat.degrees())
     }
 
     /// The coordinates of a way's nodes, with `None` for a node that is missing or too far away.
@@ -71,7 +71,8 @@ impl<'a> WayGeometry<'a> {
     /// The parts of a way that are in the file and inside the crop. A node that is listed twice in a row counts once.
     pub(super) fn spans(&self, way: &OsmWay) -> Vec<WaySpan> {
         let ids = self.elements.way_nodes[way.nodes.clone()].iter();
-        let mut nodes: Vec<_> = ids.zip(self.node_coordinates(way)).map(|(&id, &place)| Some((id, place?))).collect();
+        let mut nodes: Vec<_> =
+            ids.zip(self.node_coordinates(way)).map(|(&id, &lon_lat)| Some((id, lon_lat?))).collect();
         nodes.dedup();
         if let Some(crop) = &self.elements.crop {
             nodes = self.cropped(&nodes, crop);
@@ -89,14 +90,14 @@ impl<'a> WayGeometry<'a> {
     fn cropped(&self, nodes: &[Option<(i64, FixedLonLat)>], crop: &LonLatBounds) -> Vec<Option<(i64, FixedLonLat)>> {
         let mut kept = Vec::with_capacity(nodes.len());
         for (index, node) in nodes.iter().enumerate() {
-            kept.push(node.filter(|&(_, place)| crop.contains(place)));
+            kept.push(node.filter(|&(_, lon_lat)| crop.contains(lon_lat)));
             let (&Some((_, from)), Some(&Some((_, to)))) = (node, nodes.get(index + 1)) else { continue };
             let outside = [from, to].map(|end| !crop.contains(end));
             let Some(fractions) = crop.clip(from, to).filter(|_| outside.contains(&true)) else { continue };
             let ends = fractions.map(|fraction| from.lerp(to, fraction));
             if self.project(ends[0]).distance(self.project(ends[1])) >= MIN_CROPPED_LENGTH_M {
                 let crossings = ends.into_iter().zip(outside).filter(|&(_, outside)| outside);
-                kept.extend(crossings.map(|(place, _)| Some((place.node_id(), place))));
+                kept.extend(crossings.map(|(lon_lat, _)| Some((lon_lat.node_id(), lon_lat))));
             }
         }
         kept
@@ -104,12 +105,12 @@ impl<'a> WayGeometry<'a> {
 }
 
 /// The median longitude and the median latitude of the distinct coordinates.
-fn median<'a>(places: impl Iterator<Item = &'a FixedLonLat>) -> Option<FixedLonLat> {
-    let mut distinct: Vec<[i32; 2]> = places.map(|place| place.0.to_array()).collect();
+fn median<'a>(lon_lats: impl Iterator<Item = &'a FixedLonLat>) -> Option<FixedLonLat> {
+    let mut distinct: Vec<[i32; 2]> = lon_lats.map(|lon_lat| lon_lat.0.to_array()).collect();
     distinct.sort_unstable();
     distinct.dedup();
     let middle = distinct.len() / 2;
     let lon = distinct.get(middle)?[0];
-    let lat = distinct.select_nth_unstable_by_key(middle, |place| place[1]).1[1];
+    let lat = distinct.select_nth_unstable_by_key(middle, |lon_lat| lon_lat[1]).1[1];
     Some(FixedLonLat(IVec2::new(lon, lat)))
 }

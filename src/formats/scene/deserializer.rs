@@ -60,7 +60,7 @@ impl Display for SceneValueError {
             ValueProblem::UnknownChoice { given, valid } => {
                 write!(out, "`{key}` cannot be `{given}`; {}", suggest_name(given, valid))
             }
-            ValueProblem::MissingKey(missing) => write!(out, "missing key `{missing}`"),
+            ValueProblem::MissingKey(missing) => write!(out, "missing key `{missing}` in `{key}`"),
             ValueProblem::Other(message) => write!(out, "`{key}`: {message}"),
         }
     }
@@ -208,7 +208,7 @@ impl<'de> de::Deserializer<'de> for TomlDeserializer<'_, '_> {
     ) -> Result<V::Value, Self::Error> {
         match self.0.as_str() {
             Some(choice) => visitor.visit_enum(choice.into_deserializer()),
-            None => Err(self.mismatch(format_args!("one of: {}", choices.join(", ")))),
+            None => Err(self.mismatch(format_args!("`{}`", choices.join("` or `")))),
         }
     }
 

@@ -54,8 +54,8 @@ impl MapSection {
         bare_map: Option<&Path>,
     ) -> Result<(Option<PathBuf>, MapOptions), Invalid> {
         let origin = self.origin.map(|degrees| {
-            let place = <[f64; 2]>::try_from(degrees).ok().and_then(|[lon, lat]| LonLat::new(lon, lat));
-            place.ok_or(("origin".into(), "must be [longitude, latitude] in degrees, within ±180 and ±90".into()))
+            let lon_lat = <[f64; 2]>::try_from(degrees).ok().and_then(|[lon, lat]| LonLat::new(lon, lat));
+            lon_lat.ok_or(("origin".into(), "must be [longitude, latitude] in degrees, within ±180 and ±90".into()))
         });
         let origin = origin.transpose()?;
         let bounds = self.bounds.map(|degrees| {

@@ -10,7 +10,7 @@ fn parse(text: &str, sets: &[&str]) -> Result<Scene, String> {
     Scene::parse(Path::new("s.toml"), text, &overrides, None).map_err(|error| error.to_string())
 }
 
-const EVERY_KEY: &str = include_str!("../../../tests/fixtures/every_key_v1.toml");
+const SCENE_WITH_EVERY_KEY: &str = include_str!("../../../tests/fixtures/every_key_v1.toml");
 const ROAD: &str = "[[road]]\npoints = [[0, 0], [100, 0, 2.5]]\n";
 
 #[test]
@@ -90,12 +90,12 @@ fn a_scene_error_names_its_line_and_cause() {
         ("map.file = '.'\nclosure = [{ at = [0, nan] }]".into(), "s.toml:2: `closure.at` must be between"),
         ("country = 'yes'".into(), "s.toml:1: `country`: expected true or false, found string \"yes\""),
         ("traffic.mix = 3".into(), "s.toml:1: `traffic.mix`: expected a table, found integer `3`"),
-        ("traffic.drive_on = 1".into(), "s.toml:1: `traffic.drive_on`: expected one of: "),
+        ("traffic.drive_on = 1".into(), "s.toml:1: `traffic.drive_on`: expected `left` or `right`, found"),
         ("traffic.control = 'x'".into(), "s.toml:1: `traffic.control` cannot be `x`; expected one of: auto, "),
         ("light.hour = 14:30:00".into(), "s.toml:1: `light.hour`: expected a number, found a date or a time"),
         ("[[closure]]\nat = [1]".into(), "s.toml:2: `closure.at`: expected a list of 2 values, found 1"),
         ("[road]\nlanes = 1".into(), "s.toml:1: `road`: expected a list of tables"),
-        (second_road("lanes = 2"), "s.toml:3: missing key `points`"),
+        (second_road("lanes = 2"), "s.toml:3: missing key `points` in `road`"),
         (second_road("points = [[1, 1], [1, 1]]"), "s.toml:4: `road.points` must hold 2 different points"),
         (second_road("points = [\n[0, 0],\n[inf, 0]]"), "s.toml:6: `road.points` must be between"),
         (second_road("points = [[0, 0], [1e7, 0]]"), "s.toml:4: `road.points` make a road 10000 km long"),
@@ -107,10 +107,10 @@ fn a_scene_error_names_its_line_and_cause() {
     }
 }
 
-/// Rewrites one `key = value` line of `EVERY_KEY` at a time. Returns each line's number, its key, and the resulting
+/// Rewrites one `key = value` line of `SCENE_WITH_EVERY_KEY` at a time. Returns each line's number, its key, and the resulting
 /// error, or the scene's text if it was accepted.
 fn each_line_rewritten(rewrite: impl Fn(&str, &str) -> Option<String>) -> Vec<(usize, &'static str, String)> {
-    let lines: Vec<&str> = EVERY_KEY.lines().collect();
+    let lines: Vec<&str> = SCENE_WITH_EVERY_KEY.lines().collect();
     let outcome = |(index, line): (usize, &&'static str)| {
         let (key, value) = line.split_once(" = ")?;
         let text = [&lines[..index], &[&rewrite(key, value)?], &lines[index + 1..]].concat().join("\n");
@@ -157,7 +157,7 @@ fn any_number_that_is_nan_negative_or_absurd_is_refused_with_its_line_and_key() 
 #[test]
 fn the_manual_states_each_settings_true_range() {
     let manual = include_str!("../../../docs/scenes.md");
-    let every_key: toml::Table = EVERY_KEY.parse().unwrap();
+    let every_key: toml::Table = SCENE_WITH_EVERY_KEY.parse().unwrap();
     for section in ["terrain", "traffic", "light"] {
         let rows = manual.split_once(&format!("## `[{section}]`")).unwrap().1;
         let is_number = |value: &toml::Value| value.is_integer() || value.is_float();
@@ -187,7 +187,7 @@ fn an_error_in_an_override_names_the_flag() {
 
 #[test]
 fn any_value_set_for_any_key_is_refused_with_its_flag_or_can_be_saved_and_read_again() {
-    let every_key: toml::Table = EVERY_KEY.parse().unwrap();
+    let every_key: toml::Table = SCENE_WITH_EVERY_KEY.parse().unwrap();
     let mut keys: Vec<String> = every_key.keys().cloned().collect();
     keys.extend(every_key.iter().flat_map(|(name, section)| {
         section.as_table().into_iter().flatten().map(move |(key, _)| format!("{name}.{key}"))

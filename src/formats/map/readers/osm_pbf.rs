@@ -89,8 +89,9 @@ fn read_block(block: &PrimitiveBlock, elements: &mut MapElements) -> Result<(), 
         }
         for way in group.ways() {
             // A way may carry its nodes' coordinates, where a latitude out of range stands for a missing node.
-            for (id, place) in way.refs().zip(way.node_locations()).filter(|(_, place)| place.lat().abs() <= 90.0) {
-                elements.add_node(Some(id), place.lon(), place.lat())?;
+            for (id, lon_lat) in way.refs().zip(way.node_locations()).filter(|(_, lon_lat)| lon_lat.lat().abs() <= 90.0)
+            {
+                elements.add_node(Some(id), lon_lat.lon(), lon_lat.lat())?;
             }
             refill(&mut pairs, way.raw_tags().map(pair));
             elements.add_way(way.id(), OsmTags { pairs: &pairs, noun: "way", number: way.id() }, way.refs())?;

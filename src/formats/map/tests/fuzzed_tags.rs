@@ -3,9 +3,9 @@
 use super::{osm_document, read_bytes, way};
 use crate::formats::fuzz;
 use crate::formats::map::{LANES, SPEED_KM_H};
-use crate::roads::{Control, Network};
+use crate::roads::{Control, Network, NetworkSummary};
 
-const KEYS: [&str; 22] = [
+const PARSED_TAG_KEYS: [&str; 22] = [
     "lanes",
     "lanes:forward",
     "lanes:backward",
@@ -37,7 +37,7 @@ fn any_value_of_any_tag_gives_a_road_and_a_building_within_their_ranges() {
             let mut tag = |_| {
                 format!(
                     "<tag k='{}' v='{}'/>",
-                    random.choice(KEYS).unwrap(),
+                    random.choice(PARSED_TAG_KEYS).unwrap(),
                     fuzz::value(&mut random).replace('\'', "&apos;")
                 )
             };
@@ -62,6 +62,7 @@ fn any_value_of_any_tag_gives_a_road_and_a_building_within_their_ranges() {
         }
         let described = format!("{:?}", map.features.buildings);
         assert!(!described.contains("NaN") && !described.contains("inf)"), "{described}");
-        assert!(Network::build(&map.roads, map.drive_on, Control::Auto, &|_| 0.0).unwrap().summary().max_grade <= 0.21);
+        let network = Network::build(&map.roads, map.drive_on, Control::Auto, &|_| 0.0).unwrap();
+        assert!(NetworkSummary::of(&network).max_grade <= 0.21);
     }
 }

@@ -86,8 +86,9 @@ impl Scene {
             ["change", "junction", "closure"].into_iter().zip::<[[Vec<EntryKeys>; 2]; 3]>([changes, controls, closures])
         {
             // A new entry is matched with an old entry that has the same position.
-            let places: Vec<_> = old.iter().map(|keys| toml_text(&keys[0].1)).collect();
-            let known = new.into_iter().map(|keys| (places.iter().position(|at| *at == toml_text(&keys[0].1)), keys));
+            let old_positions: Vec<_> = old.iter().map(|keys| toml_text(&keys[0].1)).collect();
+            let known =
+                new.into_iter().map(|keys| (old_positions.iter().position(|at| *at == toml_text(&keys[0].1)), keys));
             rewrite_list(document, name, old, known);
         }
     }

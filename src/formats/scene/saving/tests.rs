@@ -7,10 +7,10 @@ use glam::{DVec2, dvec3};
 
 use crate::formats::Scene;
 use crate::roads::edits::Target;
-use crate::roads::{Control, Edits, Road, Shape};
+use crate::roads::{Control, Edits, NetworkSummary, Road, Shape};
 use crate::world::build::Site;
 
-const COMMENTED: &str = "# 1 A header
+const COMMENTED_SCENE: &str = "# 1 A header
 version = 1 # 2
 
 [terrain] # 3
@@ -67,8 +67,8 @@ fn hairpin() -> Road {
 
 #[test]
 fn saving_keeps_every_comment_and_all_that_was_not_edited() {
-    let (path, scene) = (Path::new("s.toml"), Scene::from_text("s.toml".as_ref(), COMMENTED).unwrap());
-    assert_eq!(saved_text(&scene, path), COMMENTED);
+    let (path, scene) = (Path::new("s.toml"), Scene::from_text("s.toml".as_ref(), COMMENTED_SCENE).unwrap());
+    assert_eq!(saved_text(&scene, path), COMMENTED_SCENE);
     let mut scene = edited(&scene, |edits| {
         edits.set_lanes(Target::Drawn(0), [2, 0]);
         edits.reverse(Target::Drawn(0));
@@ -124,7 +124,7 @@ fn edits_to_a_map_are_stored_as_changes_and_give_the_same_network_from_another_f
     std::fs::create_dir(path.parent().unwrap()).unwrap();
     std::fs::write(&map, include_str!("../../../../tests/fixtures/village.geojson")).unwrap();
     let scene = Scene::load(Some(&map), &[]).unwrap();
-    let summary = |scene: &Scene| Site::of(scene).network(&scene.traffic).unwrap().summary();
+    let summary = |scene: &Scene| NetworkSummary::of(&Site::of(scene).network(&scene.traffic).unwrap());
     let changed = edited(&scene, |edits| {
         let pick = |edits: &Edits, x, y| {
             edits.pick(&scene.mapped_roads, (DVec2::new(x, y), 9.0), |road| Some(road.clone())).unwrap()
