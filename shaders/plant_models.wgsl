@@ -71,8 +71,14 @@ fn vertex(plant: PlantInstance, vertex: ModelVertex) -> Varyings {
         position,
         vec3f(rotate_2d(vertex.normal.xy, placed.rotation), vertex.normal.z),
         vec4f(vertex.uv, lod_weight, f32(vertex.attributes.y) / 255.0),
-        vec4f(plant_albedo(plant), mix(placed.scale.x * 0.07, (1.0 - plant.tint.x) * (0.25 + plant.tint.z),
-            species_table[plant.traits.x].is_rock)),
+        vec4f(
+            plant_albedo(plant),
+            mix(
+                placed.scale.x * 0.07,
+                (1.0 - plant.tint.x) * (0.25 + plant.tint.z),
+                species_table[plant.traits.x].is_rock,
+            ),
+        ),
         vec2u(vertex.attributes.x, plant.traits.x),
         vec4f(haze.inscatter, visibility.x),
         vec4f(haze.transmittance, visibility.y),

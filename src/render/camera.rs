@@ -32,12 +32,14 @@ impl Camera {
     }
 
     /// The point where the centre of the view meets the ground, or a point a little way ahead if it never does.
+    // RENAME: gaze_point -> focus_point
     pub(crate) fn gaze_point(&self, ground: &Ground) -> DVec2 {
         const FALLBACK_DISTANCE_M: f64 = 60.0;
         self.gaze_hit(ground).unwrap_or((self.position + self.forward() * FALLBACK_DISTANCE_M).truncate())
     }
 
     /// The point where the centre of the view meets the ground, found by ray marching and then by bisection.
+    // RENAME: gaze_hit -> raycast_ground
     pub(crate) fn gaze_hit(&self, ground: &Ground) -> Option<DVec2> {
         const MAX_DISTANCE_M: f64 = 8000.0;
         const HIT_CLEARANCE_M: f64 = 0.02;

@@ -10,8 +10,8 @@
 //! | [`debug_views`] | The lines and dots of each debug view |
 //! | [`passes`] | One file for each render pass, with a shader of the same name in `shaders/` |
 //!
-//! [`Renderer`] owns the resources and the passes, and puts the passes in order. The headers of the last three
-//! folders and of `vehicle_models` say how to add to them.
+//! [`Renderer`] owns the resources and the passes, and puts the passes in order. The `mod.rs` of each of
+//! `passes`, `debug_views` and `vehicle_models` says how to add a pass, a debug view or a vehicle's model.
 //!
 //! On the GPU, world space is camera-relative: it has the world's axes, with the camera at the origin. The camera's
 //! position is subtracted in f64, before a position is narrowed to f32. Depth is reversed, with no far plane.

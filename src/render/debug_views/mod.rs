@@ -1,7 +1,7 @@
 //! The lines and dots of the debug views, with one file for each view. The debug line pass draws them.
 //!
 //! To add a view, give it a variant and its texts in [`DebugView`], a file here that draws it with a [`LineBuilder`],
-//! and an arm in [`draw_enabled`]. Its key and its menu entry are listed with the other toggles in `app`.
+//! and an arm in [`draw_enabled`]. Its key and its menu entry are listed in `src/app/toggles.rs`.
 
 mod chunks;
 mod claims;

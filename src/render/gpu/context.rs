@@ -28,6 +28,7 @@ pub(crate) struct GpuChoice {
     pub adapter: Option<String>,
     /// The optional features that are not requested, as if the adapter lacked them.
     #[cfg(feature = "fault-injection")]
+    // RENAME: withheld -> disabled_features
     pub withheld: wgpu::Features,
 }
 
@@ -133,19 +134,22 @@ impl Gpu {
     }
 
     /// Returns the first error or device loss, if there has been one.
+    // RENAME: check -> check_for_failure
     pub(crate) fn check(&self) -> Result<(), GpuError> {
         self.first_failure.get().map_or(Ok(()), |cause| Err(GpuError::Failed(cause.clone())))
     }
 
     /// Destroys the device, to simulate the device loss that a sleeping laptop can cause.
     #[cfg(any(test, feature = "fault-injection"))]
+    // RENAME: lose -> simulate_device_loss
     pub(crate) fn lose(&self) {
         self.device.destroy();
-        // Polling delivers the device-lost callback, which records the loss for `check`.
+        // Polling delivers the device-lost callback, which records the loss as the GPU's failure.
         let _ = self.wait();
     }
 
     /// Blocks until the GPU has finished all submitted work. The window's frame loop must not call it.
+    // RENAME: wait -> wait_until_idle
     pub(crate) fn wait(&self) -> Result<(), GpuError> {
         let outcome = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;

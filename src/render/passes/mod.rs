@@ -1,5 +1,5 @@
-//! The render passes. Each file here has a shader of the same name in `shaders/`, but for the interface, which egui
-//! draws.
+//! The render passes. Each file here has a shader of the same name in `shaders/`, except `interface.rs`, which uses
+//! egui's shader.
 //!
 //! A pass owns its pipelines, and has some of these methods, which [`Renderer`](super::Renderer) calls:
 //!
@@ -11,8 +11,8 @@
 //! | `draw` | Draws into a wgpu render pass that it shares with others, such as the main view or a shadow map |
 //!
 //! To add a pass, write `passes/NAME.rs` and `shaders/NAME.wgsl`, list the pass here, and give it a field and its calls
-//! in `renderer.rs`. `signals.rs` is a small example of a pass in the main view, and `light_shafts.rs` of a pass into
-//! a texture.
+//! in `renderer.rs`. `signals.rs` is a small example of a pass in the main view, and `light_shafts.rs` of a pass into a
+//! texture.
 
 mod ambient_occlusion;
 mod atmosphere;

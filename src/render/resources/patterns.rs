@@ -9,11 +9,11 @@ use wgpu::util::DeviceExt;
 use crate::render::gpu::{Gpu, texture};
 
 /// The texels along each side of a pattern texture.
-const SIDE: usize = 512;
+const PATTERN_SIDE: usize = 512;
 /// Every pattern is scaled to a mean of one half and this standard deviation.
 const STANDARD_DEVIATION: f32 = 0.16;
 
-/// One channel of a texture: `SIDE` by `SIDE` values, row by row.
+/// One channel of a texture: `PATTERN_SIDE` by `PATTERN_SIDE` values, row by row.
 type NoisePattern = Vec<f32>;
 
 /// Generates the two textures that all shaders can read. The ground texture holds grass, soil, grain and broad billows.
@@ -22,7 +22,7 @@ pub(super) fn generate_shared(gpu: &Gpu) -> [wgpu::TextureView; 2] {
     let random = &mut fastrand::Rng::with_seed(7);
     let grass = fractal_noise(random, 16..=256, 1.1, |value| value);
     let soil = blend(&fractal_noise(random, 8..=128, 0.85, |value| value), &packed_domes(random, 56), 0.5);
-    let grain = (0..SIDE * SIDE).map(|_| random.f32() + random.f32()).collect();
+    let grain = (0..PATTERN_SIDE * PATTERN_SIDE).map(|_| random.f32() + random.f32()).collect();
     let billows = fractal_noise(random, 4..=128, 0.56, |value| value);
     let crags = blend(&fractal_noise(random, 4..=128, 0.55, |value| -value.abs()), &cracked_slabs(random), 0.55);
     let cobbles = packed_domes(random, 64);
@@ -57,10 +57,10 @@ fn slopes(heights: &NoisePattern) -> [NoisePattern; 2] {
 /// Scatters overlapping domes of many sizes. Returns their heights, and the random tone of the topmost dome at each
 /// texel.
 fn scattered_stones(random: &mut fastrand::Rng, cells_per_side: usize) -> (NoisePattern, NoisePattern) {
-    let (mut heights, mut tones) = (vec![0.0; SIDE * SIDE], vec![0.35; SIDE * SIDE]);
-    let mean_spacing = (SIDE / cells_per_side) as f32;
+    let (mut heights, mut tones) = (vec![0.0; PATTERN_SIDE * PATTERN_SIDE], vec![0.35; PATTERN_SIDE * PATTERN_SIDE]);
+    let mean_spacing = (PATTERN_SIDE / cells_per_side) as f32;
     for _ in 0..cells_per_side * cells_per_side * 2 {
-        let centre = IVec2::new(random.i32(0..SIDE as i32), random.i32(0..SIDE as i32));
+        let centre = IVec2::new(random.i32(0..PATTERN_SIDE as i32), random.i32(0..PATTERN_SIDE as i32));
         let (radius, tone) = (mean_spacing * (0.3 + 0.6 * random.f32().powi(3)), random.f32());
         let (rotation, squash) = (Vec2::from_angle(random.f32() * 7.0), Vec2::new(1.0, 1.0 + 0.4 * random.f32()));
         let extent = radius as i32 + 1;
@@ -77,12 +77,14 @@ fn scattered_stones(random: &mut fastrand::Rng, cells_per_side: usize) -> (Noise
 
 /// The index of a texel in a pattern. Coordinates wrap round.
 fn texel_index(texel: IVec2) -> usize {
-    let wrapped = texel & (SIDE as i32 - 1);
-    wrapped.y as usize * SIDE + wrapped.x as usize
+    let wrapped = texel & (PATTERN_SIDE as i32 - 1);
+    wrapped.y as usize * PATTERN_SIDE + wrapped.x as usize
 }
 
 fn pattern_from_fn(value: impl Fn(IVec2) -> f32) -> NoisePattern {
-    (0..SIDE * SIDE).map(|i| value(IVec2::new((i % SIDE) as i32, (i / SIDE) as i32))).collect()
+    (0..PATTERN_SIDE * PATTERN_SIDE)
+        .map(|i| value(IVec2::new((i % PATTERN_SIDE) as i32, (i / PATTERN_SIDE) as i32)))
+        .collect()
 }
 
 /// A random vector for each cell of a grid that wraps round.
@@ -110,7 +112,7 @@ impl RandomGrid {
     /// The vector of the cell that is `step` cells from the texel's cell, and the texel's offset from that cell's
     /// corner.
     fn neighbour(&self, texel: IVec2, step: IVec2) -> (Vec2, Vec2) {
-        let at = (texel.as_vec2() + 0.5) * (self.cells_per_side as f32 / SIDE as f32);
+        let at = (texel.as_vec2() + 0.5) * (self.cells_per_side as f32 / PATTERN_SIDE as f32);
         let cell = at.as_ivec2() + step;
         (self.vectors[(cell.y + 1) as usize * (self.cells_per_side + 2) + (cell.x + 1) as usize], at - cell.as_vec2())
     }
@@ -124,14 +126,14 @@ fn fractal_noise(
     persistence: f32,
     shape: impl Fn(f32) -> f32,
 ) -> NoisePattern {
-    let mut sum = vec![0.0; SIDE * SIDE];
+    let mut sum = vec![0.0; PATTERN_SIDE * PATTERN_SIDE];
     let (mut cells_per_side, mut amplitude) = (*cells.start(), 1.0);
     while cells.contains(&cells_per_side) {
         let gradients = RandomGrid::new(cells_per_side, || Vec2::from_angle(random.f32() * std::f32::consts::TAU));
         // Each octave is shifted, or all octaves would be zero at the same grid corners.
-        let shift = IVec2::new(random.i32(0..SIDE as i32), random.i32(0..SIDE as i32));
+        let shift = IVec2::new(random.i32(0..PATTERN_SIDE as i32), random.i32(0..PATTERN_SIDE as i32));
         let octave = pattern_from_fn(|texel| {
-            let texel = (texel + shift) & (SIDE as i32 - 1);
+            let texel = (texel + shift) & (PATTERN_SIDE as i32 - 1);
             let corners = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| gradients.neighbour(texel, step));
             let [sw, se, nw, ne] = corners.map(|(gradient, offset)| gradient.dot(offset));
             let t = corners[0].1;
@@ -174,8 +176,11 @@ fn cracked_slabs(random: &mut fastrand::Rng) -> NoisePattern {
         slope * 1.6 + ((second_nearest.sqrt() - nearest.sqrt()) / CRACK_CELLS).min(1.0) * 0.16 - nearest * 0.3
     };
     pattern_from_fn(|texel| {
-        let shift = Vec2::new(warp[texel_index(texel)], warp[texel_index(texel + SIDE as i32 / 2)]) * 2.5;
-        sizes.iter().map(|(cells, depth)| layer(cells, (texel + shift.as_ivec2()) & (SIDE as i32 - 1)) * depth).sum()
+        let shift = Vec2::new(warp[texel_index(texel)], warp[texel_index(texel + PATTERN_SIDE as i32 / 2)]) * 2.5;
+        sizes
+            .iter()
+            .map(|(cells, depth)| layer(cells, (texel + shift.as_ivec2()) & (PATTERN_SIDE as i32 - 1)) * depth)
+            .sum()
     })
 }
 
@@ -192,13 +197,13 @@ fn standardised(pattern: &NoisePattern) -> impl Iterator<Item = f32> {
 
 /// Packs four patterns into an RGBA texture with box-filtered mip levels.
 fn upload(gpu: &Gpu, label: &str, channels: [NoisePattern; 4]) -> wgpu::TextureView {
-    let mut texels = vec![[0u8; 4]; SIDE * SIDE];
+    let mut texels = vec![[0u8; 4]; PATTERN_SIDE * PATTERN_SIDE];
     for (channel, pattern) in channels.iter().enumerate() {
         for (texel, value) in texels.iter_mut().zip(standardised(pattern)) {
             texel[channel] = ((0.5 + value * STANDARD_DEVIATION) * 255.0 + 0.5) as u8;
         }
     }
-    let mut side = SIDE;
+    let mut side = PATTERN_SIDE;
     while side > 1 {
         let first = texels.len() - side * side;
         for corner in (0..side).step_by(2).flat_map(|y| (0..side).step_by(2).map(move |x| first + y * side + x)) {
@@ -209,11 +214,11 @@ fn upload(gpu: &Gpu, label: &str, channels: [NoisePattern; 4]) -> wgpu::TextureV
     }
     let single_level = texture::descriptor_2d(
         label,
-        [SIDE as u32; 2],
+        [PATTERN_SIDE as u32; 2],
         wgpu::TextureFormat::Rgba8Unorm,
         wgpu::TextureUsages::TEXTURE_BINDING,
     );
-    let descriptor = wgpu::TextureDescriptor { mip_level_count: SIDE.ilog2() + 1, ..single_level };
+    let descriptor = wgpu::TextureDescriptor { mip_level_count: PATTERN_SIDE.ilog2() + 1, ..single_level };
     let texture =
         gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), texels.as_flattened());
     texture.create_view(&Default::default())

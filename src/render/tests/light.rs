@@ -16,9 +16,9 @@ use crate::scenery::mapped::{BuildingUse, MapFeatures, MappedBuilding};
 use crate::terrain::{Ground, HeightField, Survey, TerrainSettings};
 use crate::traffic::VehicleKind;
 
-const NOON: f64 = 12.0;
-const SUNSET: f64 = 18.6;
-const NIGHT: f64 = 22.0;
+const NOON_HOUR: f64 = 12.0;
+const SUNSET_HOUR: f64 = 18.6;
+const NIGHT_HOUR: f64 = 22.0;
 
 fn with_light(hour: f64, clouds: f64) -> impl Fn(Frame) -> Frame + Copy {
     move |frame| Frame { light: LightSettings { hour, clouds, day_length_s: None }, ..frame }
@@ -70,7 +70,7 @@ fn the_sky_is_blue_at_noon_red_toward_a_sunset_and_starry_at_night() {
     let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
     let eye = DVec3::Z * 50.0;
     let [low, high] = [15.0, 600.0].map(|up_m| eye + dvec3(-1000.0, 400.0, up_m));
-    let [noon, sunset, night] = [NOON, SUNSET, NIGHT]
+    let [noon, sunset, night] = [NOON_HOUR, SUNSET_HOUR, NIGHT_HOUR]
         .map(|hour| rig.render(camera_looking_at(eye, low.midpoint(high)), with_clear_sky_at(hour)));
     let [horizon, above] = [low, high].map(|at| noon.pixel_at(at));
     assert!(above.z > above.x + 60 && horizon.x > above.x + 30, "{horizon} {above}");
@@ -97,7 +97,7 @@ fn the_picture_never_jumps_as_the_sun_sets_and_the_moon_takes_over() {
 fn land_grows_paler_and_bluer_with_distance() {
     let wide = TerrainSettings { view_distance_m: 30_000.0, ..flat_terrain() };
     let camera = camera_looking_at(DVec3::Z * 1000.0, dvec3(0.0, 4000.0, 0.0));
-    let image = rig_for(Quality::Low, &wide, &Arc::default()).render(camera, with_clear_sky_at(NOON));
+    let image = rig_for(Quality::Low, &wide, &Arc::default()).render(camera, with_clear_sky_at(NOON_HOUR));
     let blues = [2000.0, 6000.0, 15_000.0].map(|out_m| mean_around(&image, DVec3::Y * out_m, out_m / 10.0).z);
     assert!(blues[1] > blues[0] + 15 && blues[2] > blues[1] + 15, "{blues:?}");
 }
@@ -108,12 +108,12 @@ fn cloud_cover_sets_how_much_of_the_sky_is_cloudy_and_clouds_hide_the_land_from_
         let mut rig = rig_for(quality, &TerrainSettings { view_distance_m: 9000.0, ..flat_terrain() }, &Arc::default());
         let upward = camera_looking_at(DVec3::Z * 2.0, dvec3(0.0, 100.0, 70.0));
         let percents = [0.0, 0.45, 1.0].map(|clouds| {
-            let pixels = rig.render(upward, with_light(NOON, clouds)).pixels;
+            let pixels = rig.render(upward, with_light(NOON_HOUR, clouds)).pixels;
             pixels.iter().filter(|pixel| pixel.z < pixel.x + 40).count() * 100 / pixels.len()
         });
         assert!(percents[0] == 0 && (15..85).contains(&percents[1]) && percents[2] > 97, "{quality:?}: {percents:?}");
         let [land, cloud] = [0.0, 1.0].map(|clouds| {
-            mean(rig.render(camera_looking_down(DVec3::Z * 6000.0), with_light(NOON, clouds)).pixels.into_iter())
+            mean(rig.render(camera_looking_down(DVec3::Z * 6000.0), with_light(NOON_HOUR, clouds)).pixels.into_iter())
         });
         assert!(cloud.x > land.x + 60, "{quality:?}: {land} {cloud}");
     }
@@ -126,8 +126,8 @@ fn a_buildings_shadow_has_the_length_that_the_suns_elevation_gives_in_every_casc
     for (quality, height_m) in
         [(Quality::Low, 45.0), (Quality::Medium, 150.0), (Quality::High, 45.0), (Quality::High, 350.0)]
     {
-        let image =
-            rig_with_a_block(quality).render(camera_looking_down(dvec3(0.0, end_m, height_m)), with_clear_sky_at(NOON));
+        let image = rig_with_a_block(quality)
+            .render(camera_looking_down(dvec3(0.0, end_m, height_m)), with_clear_sky_at(NOON_HOUR));
         let [inside, outside] = [-4.0, 6.0].map(|by_m| mean_around(&image, DVec3::Y * (end_m + by_m), 1.5).y);
         assert!(inside * 4 < outside * 3, "{quality:?} from {height_m} m: {inside} {outside}");
     }
@@ -138,7 +138,7 @@ fn a_ridge_shades_the_plain_behind_it_in_the_evening() {
     for quality in [Quality::Medium, Quality::High] {
         let mut rig = rig_with_a_ridge(quality);
         // At 17:00 the sun is 18 degrees up, a little south of west, so the shadow is 1.9 km long.
-        let [noon, evening] = [NOON, 17.0]
+        let [noon, evening] = [NOON_HOUR, 17.0]
             .map(|hour| rig.render(camera_looking_down(dvec3(2000.0, 0.0, 2000.0)), with_clear_sky_at(hour)));
         let [near, far] = [1400.0, 2600.0].map(|east_m| {
             let [noon, evening] = [&noon, &evening].map(|image| mean_around(image, DVec3::X * east_m, 150.0).y);
@@ -195,7 +195,7 @@ fn shadows_hold_still_as_the_camera_creeps_at_the_origin_and_ten_thousand_km_out
 fn ambient_occlusion_darkens_the_foot_of_a_wall_on_high() {
     let [open, occluded] = [Quality::Medium, Quality::High].map(|quality| {
         let image = rig_with_a_block(quality)
-            .render(camera_looking_at(dvec3(0.0, 35.0, 12.0), DVec3::Y * 12.0), with_clear_sky_at(NOON));
+            .render(camera_looking_at(dvec3(0.0, 35.0, 12.0), DVec3::Y * 12.0), with_clear_sky_at(NOON_HOUR));
         let [foot, clear] = [10.6, 19.0].map(|north_m| mean_around(&image, DVec3::Y * north_m, 0.4).y);
         f64::from(foot) / f64::from(clear)
     });
@@ -207,7 +207,7 @@ fn a_car_lights_the_road_ahead_and_shows_red_behind_only_at_night() {
     for quality in [Quality::Low, Quality::High] {
         let (mut rig, place) =
             (rig_for(quality, &flat_terrain(), &crossroads(&flat_terrain())), dvec3(70.0, -1.75, 0.0));
-        let [day, night] = [NOON, NIGHT].map(|hour| {
+        let [day, night] = [NOON_HOUR, NIGHT_HOUR].map(|hour| {
             let [bare, lit] = [&[][..], &[parked_vehicle(VehicleKind::Car, place)]].map(|cars| {
                 rig.render_with_traffic(
                     camera_looking_down(place + DVec3::Z * 20.0),
@@ -242,7 +242,7 @@ fn a_street_lamp_lights_the_ground_below_it_only_at_night() {
     let mut rig = rig_on_ground(Quality::Low, ground, &network, Scenery::default().with_map(features, 48.0));
     let lamp = rig.tiles.town().tile(TileKey::containing(0, DVec2::ONE)).surfaces.lamps[0];
     let below = dvec3(lamp.lantern.x, lamp.lantern.y.signum() * 1.5, 0.0);
-    let [day, night] = [NOON, NIGHT].map(|hour| {
+    let [day, night] = [NOON_HOUR, NIGHT_HOUR].map(|hour| {
         let image = rig.render(camera_looking_down(below + dvec3(12.0, 0.0, 40.0)), with_clear_sky_at(hour));
         [0.0, 22.0].map(|along_m| mean_around(&image, below + DVec3::X * along_m, 0.5))
     });
@@ -265,12 +265,13 @@ fn some_windows_are_lit_in_the_evening_and_fewer_in_the_small_hours() {
 fn an_upscaled_view_on_low_matches_a_small_view() {
     const SCALE: usize = 5;
     let mut rig = rig_with_a_block(Quality::Low);
-    let small = rig.render(camera_looking_at(dvec3(28.0, -35.0, 5.0), dvec3(8.0, 0.0, 5.0)), with_clear_sky_at(NOON));
+    let small =
+        rig.render(camera_looking_at(dvec3(28.0, -35.0, 5.0), dvec3(8.0, 0.0, 5.0)), with_clear_sky_at(NOON_HOUR));
     let RenderRig { gpu, renderer, land, .. } = &mut *rig;
     let size = IMAGE_SIZE.map(|side| side * SCALE as u32);
     assert_eq!(UpscalePass::render_size(gpu, Quality::Low, size) != size, gpu.is_software());
     let target = Offscreen::new(gpu, size).unwrap();
-    renderer.draw(None, &with_clear_sky_at(NOON)(Frame::new(small.camera, land)), &target.view, size);
+    renderer.draw(None, &with_clear_sky_at(NOON_HOUR)(Frame::new(small.camera, land)), &target.view, size);
     let bytes = target.read(gpu).unwrap();
     let rows = bytes.as_chunks::<4>().0.chunks(size[0] as usize).skip(SCALE / 2).step_by(SCALE);
     let pixels = rows.flat_map(|row| row[SCALE / 2..].iter().step_by(SCALE));
@@ -285,7 +286,7 @@ fn an_upscaled_view_on_low_matches_a_small_view() {
 fn edges_are_anti_aliased_on_medium_but_not_on_low() {
     let [low, medium] = [Quality::Low, Quality::Medium].map(|quality| {
         let camera = camera_looking_at(dvec3(22.0, 30.0, 14.0), dvec3(0.0, 10.0, 18.0));
-        let image = rig_with_a_block(quality).render(camera, with_clear_sky_at(NOON));
+        let image = rig_with_a_block(quality).render(camera, with_clear_sky_at(NOON_HOUR));
         // In each column, the first pixel that is not sky counts as blended if its colour lies between the sky's and
         // the wall's.
         let blended = (130..190).filter(|&x| {

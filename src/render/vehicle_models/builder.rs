@@ -31,7 +31,7 @@ pub(super) const REAR: f32 = -1.0;
 const FITTING_DEPTH_M: f32 = 0.03;
 /// The gap between a tyre and its wheel arch.
 const ARCH_CLEARANCE_M: f32 = 0.055;
-const ARCH_STEPS: u8 = 8;
+const WHEEL_ARCH_SEGMENTS: u8 = 8;
 /// The distance from a panel to a decal on it, which is enough to prevent z-fighting.
 const DECAL_OFFSET_M: f32 = 0.008;
 
@@ -117,7 +117,8 @@ impl VehicleMeshBuilder {
         if self.detail == MeshDetail::Near {
             for axle in axles.into_iter().filter(|&axle| section_at(sections, axle).is_some()) {
                 cross_sections.retain(|([x, ..], _)| (x - axle).abs() > arch_m + DECAL_OFFSET_M);
-                let arch = (0..=ARCH_STEPS).map(|step| Vec2::from_angle(PI * f32::from(step) / f32::from(ARCH_STEPS)));
+                let arch = (0..=WHEEL_ARCH_SEGMENTS)
+                    .map(|step| Vec2::from_angle(PI * f32::from(step) / f32::from(WHEEL_ARCH_SEGMENTS)));
                 let arch = arch.map(|direction| (axle + direction.x * arch_m, hub_m + direction.y * arch_m));
                 let feet = [-1.0, 1.0].map(|side| (axle + side * (arch_m + DECAL_OFFSET_M), 0.0));
                 cross_sections
