@@ -2,11 +2,11 @@
 
 use egui::{Align2, Area, Context, Id, Order, Pos2, Ui, Vec2};
 
-/// The space between two cards, and between a card and the window's edge.
+/// The space between two cards, and between a card and the window's edge, in egui points.
 pub(super) const GAP: f32 = 10.0;
-/// The height at the top of the window that is kept clear for the toolbar.
+/// The height at the top of the window that is kept clear for the toolbar, in egui points.
 pub(super) const TOOLBAR_CLEARANCE: f32 = 54.0;
-/// The height at the bottom of the window that is kept clear for the key hints.
+/// The height at the bottom of the window that is kept clear for the key hints, in egui points.
 pub(super) const KEY_HINTS_CLEARANCE: f32 = 52.0;
 
 /// Shows content at an edge or a corner of the window, `inset` from it.

@@ -3,9 +3,9 @@
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum UserRequest {
     SaveScreenshot,
-    /// Saves the profiler's frozen timeline as a trace file.
+    /// A request to save the profiler's frozen timeline as a trace file.
     SaveTrace,
-    /// Runs one tick of the traffic, and pauses.
+    /// A request to run one tick of the traffic and then pause.
     StepTraffic,
     Undo,
     Redo,
@@ -17,11 +17,11 @@ pub(crate) enum UserRequest {
 /// A question about unsaved edits that a dialog puts to the user.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Question {
-    /// Whether to save the edits before quitting.
+    /// The question whether to save the edits before quitting.
     Quit,
-    /// Whether to restore the edits that an earlier run autosaved.
+    /// The question whether to restore the edits that an earlier run autosaved.
     Restore,
-    /// Whether to discard the edits and reload a scene file that has changed on disk.
+    /// The question whether to discard the edits and reload a scene file that has changed on disk.
     Reload,
 }
 

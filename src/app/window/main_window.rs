@@ -16,7 +16,7 @@ use super::fault_injection::FaultInjector;
 use super::frame_log::describe_frame;
 use super::input_router::InputRouter;
 use super::preference_store::PreferenceStore;
-use super::scene_document::SceneDocument;
+use super::scene_file::OpenSceneFile;
 use super::scene_loader::SceneLoader;
 use super::shader_watcher::ShaderWatcher;
 use super::swap_chain::SwapChain;
@@ -50,7 +50,7 @@ pub(super) struct WindowOptions {
 
 pub(super) struct MainWindow {
     session: Session,
-    document: SceneDocument,
+    scene_file: OpenSceneFile,
     interface: Interface,
     input: InputRouter,
     swap_chain: SwapChain,
@@ -95,7 +95,7 @@ impl MainWindow {
         let mut interface = Interface::new(&session);
         window.set_visible(true);
         Ok(Self {
-            document: SceneDocument::new(source, SceneLoader::new(launch.workers, format), &mut interface)?,
+            scene_file: OpenSceneFile::new(source, SceneLoader::new(launch.workers, format), &mut interface)?,
             input: InputRouter::new(&window, &interface, gpu),
             shader_watcher: ShaderWatcher::new(&session),
             captures: CaptureWriter::default(),
@@ -119,7 +119,7 @@ impl MainWindow {
 
     /// Blocks until the autosave, the preferences and any screenshots and traces are on disk, then closes the window.
     pub(super) fn close(mut self) {
-        self.document.flush_autosave(&self.session, &mut self.interface);
+        self.scene_file.flush_autosave(&self.session, &mut self.interface);
         self.preferences.flush(&self.session.camera);
         self.captures.flush(self.session.world.pool());
     }
@@ -149,7 +149,7 @@ impl MainWindow {
             WindowEvent::HoveredFileCancelled => self.interface.dialogs.set_file_hovering(false),
             WindowEvent::DroppedFile(file) => {
                 self.interface.dialogs.set_file_hovering(false);
-                self.document.open_dropped_file(file, &self.session, &mut self.interface);
+                self.scene_file.open_dropped_file(file, &self.session, &mut self.interface);
             }
             _ => {
                 let (toggles, preferences) = (&mut self.session.toggles, &mut self.preferences.current);
@@ -165,7 +165,7 @@ impl MainWindow {
 
     /// Makes one frame: waits for the display, advances the session, lays out the interface, draws and presents.
     pub(super) fn redraw(&mut self) -> Result<()> {
-        let has_new_world = self.document.finish_loading(&mut self.session, &mut self.interface);
+        let has_new_world = self.scene_file.finish_loading(&mut self.session, &mut self.interface);
         if has_new_world {
             self.input.reconnect(&self.interface, self.swap_chain.gpu());
         }
@@ -215,7 +215,7 @@ impl MainWindow {
         self.session.move_to(self.swap_chain.gpu(), self.swap_chain.format());
         self.interface.restart(&self.session);
         self.input.reconnect(&self.interface, self.swap_chain.gpu());
-        self.document.restart_loading(self.swap_chain.format(), &self.session, &mut self.interface);
+        self.scene_file.restart_loading(self.swap_chain.format(), &self.session, &mut self.interface);
         Ok(())
     }
 
@@ -231,7 +231,7 @@ impl MainWindow {
                 _ if self.interface.dialogs.question().is_some() => {}
                 UserRequest::Undo => self.session.undo.undo(&mut self.session.world),
                 UserRequest::Redo => self.session.undo.redo(&mut self.session.world),
-                UserRequest::SaveScene => drop(self.document.save(&mut self.session, &mut self.interface)),
+                UserRequest::SaveScene => drop(self.scene_file.save(&mut self.session, &mut self.interface)),
                 UserRequest::Quit => self.request_quit(),
             }
         }
@@ -239,17 +239,17 @@ impl MainWindow {
     }
 
     fn handle_answer(&mut self, question: Question, answer: Answer) {
-        let (document, session, interface) = (&mut self.document, &mut self.session, &mut self.interface);
+        let (scene_file, session, interface) = (&mut self.scene_file, &mut self.session, &mut self.interface);
         match (question, answer) {
-            (Question::Quit, Answer::Yes) => self.should_close = document.save(session, interface),
+            (Question::Quit, Answer::Yes) => self.should_close = scene_file.save(session, interface),
             (Question::Quit, Answer::No) => {
                 // Edits that count as saved have their autosave removed when the window closes.
                 session.undo.mark_saved(&session.world);
                 self.should_close = true;
             }
-            (Question::Reload, Answer::Yes) => document.reload(session, interface),
-            (Question::Restore, Answer::Yes) => document.restore_autosave(session, interface),
-            (Question::Restore, Answer::No) => document.discard_autosave(),
+            (Question::Reload, Answer::Yes) => scene_file.reload(session, interface),
+            (Question::Restore, Answer::Yes) => scene_file.restore_autosave(session, interface),
+            (Question::Restore, Answer::No) => scene_file.discard_autosave(),
             (Question::Reload, Answer::No) | (_, Answer::Cancel) => {}
         }
     }
@@ -265,16 +265,16 @@ impl MainWindow {
 
     /// Keeps the user's files, the shaders and the window's title up to date, without waiting for a worker.
     fn update_between_frames(&mut self) {
-        self.document.update_autosave(&self.session, &mut self.interface);
+        self.scene_file.update_autosave(&self.session, &mut self.interface);
         self.captures.announce_finished(&mut self.interface.messages);
-        let title = self.document.title(&self.session);
+        let title = self.scene_file.title(&self.session);
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;
         }
         if self.last_change_poll.elapsed() >= CHANGE_POLL_INTERVAL {
             self.last_change_poll = Instant::now();
-            self.document.reload_if_changed(&self.session, &mut self.interface);
+            self.scene_file.reload_if_changed(&self.session, &mut self.interface);
             self.shader_watcher.reload_if_changed(&mut self.session, &mut self.interface);
             self.preferences.update(&self.window, &self.session.camera);
         }

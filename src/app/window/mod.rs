@@ -15,7 +15,7 @@ mod input_router;
 mod key_bindings;
 mod main_window;
 mod preference_store;
-mod scene_document;
+mod scene_file;
 mod scene_loader;
 mod shader_watcher;
 mod swap_chain;

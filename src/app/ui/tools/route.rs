@@ -19,7 +19,7 @@ use crate::world::pool::Task;
 const REPLAY_DURATION_S: f32 = 4.0;
 /// A click picks the nearest road within this distance.
 const ROAD_PICK_RADIUS_M: f64 = 150.0;
-/// The share of the expanded nodes, the most recent, that is highlighted as the search's frontier.
+/// The most recently expanded nodes, up to this share of all expanded nodes, are highlighted as the frontier.
 const FRONTIER_SHARE: f32 = 0.08;
 /// The distance between the points of the lines that draw the expanded nodes.
 const POINT_SPACING_M: f64 = 25.0;
@@ -61,7 +61,7 @@ impl RouteSearch {
 
 #[derive(Default)]
 pub(super) struct RouteTool {
-    /// The start and the destination, as far as the user has clicked them.
+    /// The end points that the user has clicked so far: first the start, then the destination.
     ends: Vec<DVec3>,
     search_job: Option<Task<Option<RouteSearch>>>,
     search: Option<RouteSearch>,
@@ -171,13 +171,13 @@ impl RouteTool {
                 ui,
                 "Search took",
                 format!("{:.1} µs", time.as_secs_f64() * 1e6),
-                "On a binary heap: the best of five runs",
+                "The fastest of five runs of the search, which uses a binary heap",
             );
             widgets::value_row(
                 ui,
                 "Route",
                 route.as_ref().map_or("no route".into(), format_route),
-                "The fastest for a car on empty, open roads",
+                "The fastest route for a car on empty, open roads",
             );
         });
         widgets::hint(ui, "Click a road to start another search.");

@@ -41,6 +41,7 @@ fn paths_conflict(network: &Network, junction: &Junction, a: ConnectorId, b: Con
     network.connectors[a].from != network.connectors[b].from && (meets(a, b) || meets(b, a))
 }
 
+/// The compass direction in which an arm leaves its junction.
 fn compass_direction(arm: &Arm) -> &'static str {
     ["E", "NE", "N", "NW", "W", "SW", "S", "SE"]
         [(arm.outward.to_angle().to_degrees() / 45.0).round().rem_euclid(8.0) as usize]
@@ -76,8 +77,8 @@ impl JunctionInspector {
 
         let open = || junction.connectors.iter().filter(|&id| network.connectors[id].access.is_open());
         let points = |id: ConnectorId| network.paths.points(&network.connectors[id].path);
-        let distance = open().filter_map(|id| Some((id, viewport.pointer_distance_to_line(points(id))?)));
-        let hovered = distance
+        let distances = open().filter_map(|id| Some((id, viewport.pointer_distance_to_line(points(id))?)));
+        let hovered = distances
             .filter(|&(_, distance)| distance < PICK_RADIUS_POINTS.into())
             .min_by(|a, b| a.1.total_cmp(&b.1))
             .map(|(id, _)| id);
@@ -113,15 +114,16 @@ impl JunctionInspector {
         true
     }
 
+    /// Adds the time that each arm's vehicles have lost since the last call, and counts the vehicles that have left.
     fn measure_delays(&mut self, session: &Session, junction: &Junction) {
         let (network, traffic) = (session.world.network(), session.world.traffic());
-        let step_s =
+        let elapsed_s =
             (traffic.time_s() - self.measured_at_s.replace(traffic.time_s()).unwrap_or(traffic.time_s())).max(0.0);
         self.delays.resize_with(junction.arms.len(), ArmDelay::default);
         for (delay, arm) in self.delays.iter_mut().zip(&junction.arms) {
             let mut before = std::mem::take(&mut delay.lost_so_far_s);
             for (trip, speed_m_s, _) in arm.incoming.into_iter().flat_map(|way| traffic.on_way(way)) {
-                let lost_s = step_s * f64::from(1.0 - speed_m_s / network.links[arm.link].speed_limit_m_s).max(0.0);
+                let lost_s = elapsed_s * f64::from(1.0 - speed_m_s / network.links[arm.link].speed_limit_m_s).max(0.0);
                 delay.lost_so_far_s.insert(trip, before.remove(&trip).unwrap_or_default() + lost_s);
             }
             (delay.passed, delay.lost_s) =

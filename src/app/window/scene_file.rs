@@ -13,14 +13,14 @@ use crate::app::undo::UndoHistory;
 
 const LOAD_ERROR_TITLE: &str = "The file was not opened";
 
-pub(super) struct SceneDocument {
+pub(super) struct OpenSceneFile {
     source: Source,
     watcher: FileWatcher,
     autosave: Autosave,
     loader: SceneLoader,
 }
 
-impl SceneDocument {
+impl OpenSceneFile {
     /// Tracks a `source` that is already loaded, and offers to restore its autosave if an earlier run left one.
     pub(super) fn new(source: Source, loader: SceneLoader, interface: &mut Interface) -> std::io::Result<Self> {
         offer_autosave(&source, interface);
