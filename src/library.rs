@@ -2,18 +2,17 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::DVec2;
 
 use crate::formats::{self, Override};
 use crate::geom::FURTHEST_OUT_M;
-use crate::roads::network::Size;
-use crate::roads::search::Router;
+use crate::roads::search::{self, Router};
+use crate::roads::{NetworkSummary, VehicleClass};
 use crate::terrain::Ground;
-use crate::traffic;
-use crate::world::tract::Tract;
-use crate::worldgen::Region;
+use crate::world::Simulation;
+use crate::world::build::StaticWorld;
 
 /// What went wrong. Its text names the file, the line and the cause, where there are such.
 #[derive(Debug, thiserror::Error)]
@@ -58,8 +57,8 @@ impl Scene {
 
 /// A scene's roads, with their junctions and lanes worked out, on the land that has been cut and filled for them.
 pub struct Network {
-    scene: formats::Scene,
-    tract: Tract,
+    scene: Arc<formats::Scene>,
+    world: StaticWorld,
     ground: OnceLock<Ground>,
     router: OnceLock<Mutex<Router>>,
 }
@@ -100,34 +99,34 @@ impl Network {
     pub fn build_round(Scene(scene): &Scene, place: [f64; 2]) -> Result<Self, Error> {
         let place = checked(place)
             .ok_or_else(|| error(format_args!("a place must be within {FURTHEST_OUT_M:e} m of the origin")))?;
-        let tract = Tract::of(scene, [place - Region::SIDE_M, place + Region::SIDE_M]).map_err(error)?;
-        Ok(Self { scene: scene.clone(), tract, ground: OnceLock::new(), router: OnceLock::new() })
+        let world = StaticWorld::around(scene, place, 1).map_err(error)?;
+        Ok(Self { scene: Arc::new(scene.clone()), world, ground: OnceLock::new(), router: OnceLock::new() })
     }
 
     /// Its size.
     pub fn summary(&self) -> Summary {
-        let all = self.tract.network.summary();
+        let all = NetworkSummary::of(&self.world.network);
         Summary { road_km: all.road_km, lane_km: all.lane_km, junctions: all.junctions, signals: all.signals }
     }
 
     /// For a car, between the roads nearest two places. `None` if they do not connect that way.
     pub fn route(&self, from: [f64; 2], to: [f64; 2]) -> Option<Route> {
-        let network = &*self.tract.network;
+        let network = &*self.world.network;
         let (from, to) = (network.nearest_spot(checked(from)?)?, network.nearest_spot(checked(to)?)?);
         let router = self.router.get_or_init(|| Mutex::new(Router::new(network)));
-        let route = network.route(&mut router.lock().unwrap_or_else(PoisonError::into_inner), from, to, Size::Light)?;
-        let points = network.route_points(&route).into_iter().map(Into::into).collect();
+        let route = search::Route::fastest(network, &mut router.lock().unwrap_or_else(PoisonError::into_inner), from, to, VehicleClass::Car)?;
+        let points = route.points(network).into_iter().map(Into::into).collect();
         Some(Route { length_m: route.length_m, time_s: route.time_s, points })
     }
 
     /// Of the land or the water, after the roads' earthworks. NaN beyond a million kilometres of the origin.
     pub fn height_m(&self, place: [f64; 2]) -> f64 {
-        checked(place).map_or(f64::NAN, |place| self.ground.get_or_init(|| self.tract.ground()).height(place, 0.0))
+        checked(place).map_or(f64::NAN, |place| self.ground.get_or_init(|| self.world.build_ground()).height(place, 0.0))
     }
 }
 
 /// Vehicles on a network. The same scene always gives the same run.
-pub struct Traffic(traffic::Traffic);
+pub struct Traffic(Simulation);
 
 /// One vehicle at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -152,7 +151,7 @@ pub struct Pose {
 impl Traffic {
     /// Fills the roads as the network's scene asks. Fails if one of its flows or events is at no road.
     pub fn new(network: &Network) -> Result<Self, Error> {
-        traffic::Traffic::new(network.tract.network.clone(), &network.scene.traffic, network.scene.seed())
+        Simulation::new(Arc::clone(&network.scene), network.world.clone())
             .map(Self)
             .map_err(error)
     }
@@ -164,17 +163,17 @@ impl Traffic {
 
     /// Simulated so far.
     pub fn time_s(&self) -> f64 {
-        self.0.time_s()
+        self.0.traffic().time_s()
     }
 
     /// Since the start.
     pub fn trips_finished(&self) -> u64 {
-        self.0.stats().trips_finished
+        self.0.traffic().stats().trips_finished
     }
 
     /// Of every vehicle on the road.
     pub fn poses(&self) -> impl Iterator<Item = Pose> {
-        self.0.vehicles().map(|view| Pose {
+        self.0.traffic().vehicles().map(|view| Pose {
             id: view.id.0,
             kind: view.kind.name(),
             position: view.pose.centre.into(),

@@ -1,8 +1,8 @@
-//! An edit to a real town, against building that town's network.
+//! Compares the time of one edit to a real town with the time of building that town's whole network.
 
 use std::time::Instant;
 
-use switchback::bench_access::edits::Town;
+use switchback::bench_access::edits::EditBench;
 
 use crate::peers;
 
@@ -17,15 +17,15 @@ fn timed<T>(times_ms: &mut Vec<f64>, work: impl FnOnce() -> T) -> T {
 
 pub fn run() {
     let Some(map) = peers::map("krems.osm.gz") else { return };
-    let mut town = Town::open(&map).expect("a readable map");
+    let mut town = EditBench::open(&map).expect("a readable map");
     let mut times_ms: [Vec<f64>; 5] = Default::default();
     let [opened, built, prepared, swapped, redrawn] = &mut times_ms;
     for count in 0..EDITS {
         opened.push(peers::switchback("inspect", &map, &[]).number("build_ms"));
         timed(built, || town.build_network().expect("a network"));
-        let edit = timed(prepared, || town.prepare(count).expect("a network"));
-        timed(swapped, || town.go_live(edit));
-        timed(redrawn, || town.redraw());
+        let edit = timed(prepared, || town.prepare_edit(count).expect("a network"));
+        timed(swapped, || town.swap_in(edit));
+        timed(redrawn, || town.build_geometry());
     }
     let longest_swap_ms = swapped.iter().copied().fold(0.0, f64::max);
     let [opened, built, prepared, swapped, redrawn] = times_ms.map(|mut times_ms| {

@@ -68,7 +68,7 @@ pub(super) fn opening_view(world: &mut World, may_wait: bool) -> Placement {
         if best.1 >= BUSY_WORTH {
             break;
         }
-        (0..ticks).for_each(|_| world.tick());
+        (0..ticks).for_each(|_| world.simulation_mut().step());
         best = best_view(world, &blocks);
     }
     best.0

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::fly::Placement;
+use super::launch::Launch;
 use super::opening::opening_view;
-use super::session::Launch;
 use crate::formats::Scene;
 use crate::render::{Gpu, Quality, Renderer, ShaderFiles};
-use crate::world::{Start, World};
+use crate::world::{PendingWorld, World, WorldOptions};
 
 pub(super) struct Stage {
     pub world: World,
@@ -25,11 +25,11 @@ impl Stage {
         quality: Quality,
     ) -> Result<Self> {
         // A worker builds the world while this thread compiles shaders.
-        let place = launch.camera.map(|camera| camera.position).unwrap_or_default();
-        let start = Start { workers: launch.workers, time_s: launch.time_s, place, is_patient: launch.is_patient };
-        let building = World::start(scene, start)?;
+        let eye = launch.camera.map(|camera| camera.position).unwrap_or_default();
+        let options = WorldOptions { warm_up_s: launch.time_s, eye, is_repeatable: launch.is_patient };
+        let building = PendingWorld::start(scene, launch.workers, options)?;
         let renderer = Renderer::new(gpu, format, quality, launch.shaders.clone().unwrap_or_else(ShaderFiles::read));
-        let mut world = building.finish(quality.detail())?;
+        let mut world = building.wait(quality.detail())?;
         let placement = launch.camera.unwrap_or_else(|| opening_view(&mut world, launch.time_s.is_none()));
         Ok(Self { world, renderer, placement })
     }

@@ -1,4 +1,4 @@
-//! A road drawn across a town under its traffic, step by step.
+//! Lets the benchmarks time each step of drawing a road across a town while its traffic runs.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,58 +6,66 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::formats::Scene;
-use crate::roads::{Edits, Road, Shape};
-use crate::traffic::{Traffic, VacantRoads};
-use crate::world::build::Site;
+use crate::roads::{Edits, Road, Shape, SweepCache};
+use crate::traffic::VacantRoads;
+use crate::world::Simulation;
+use crate::world::build::{BoundedBuilder, BuildRecord};
 
-pub struct Town {
-    scene: Scene,
-    site: Site,
-    traffic: Traffic,
+/// The traffic runs for a minute before the first edit.
+const WARM_UP_TICKS: u32 = 1200;
+
+/// A map with running traffic, ready to be edited.
+pub struct EditBench {
+    simulation: Simulation,
+    builder: BoundedBuilder,
+    record: BuildRecord,
 }
 
-pub struct Edit(Site, VacantRoads);
+/// An edited network that the traffic has not moved onto yet.
+pub struct PreparedEdit {
+    builder: BoundedBuilder,
+    record: BuildRecord,
+    network: VacantRoads,
+}
 
-impl Town {
+impl EditBench {
     pub fn open(map: &Path) -> anyhow::Result<Self> {
         let scene = Scene::load(Some(map), &[])?;
-        let site = Site::of(&scene);
-        let mut traffic = Traffic::new(site.network_quietly(&scene.traffic)?.into(), &scene.traffic, scene.seed())?;
-        (0..1200).for_each(|_| traffic.step());
-        // The window has drawn it once before any edit.
-        site.townscape(Arc::clone(traffic.network()));
-        Ok(Self { scene, site, traffic })
+        let builder = BoundedBuilder::of(&scene);
+        let (_, record) = builder.build_network(&scene.traffic, &SweepCache::default())?;
+        let mut bench = Self { simulation: Simulation::headless(scene)?, builder, record };
+        (0..WARM_UP_TICKS).for_each(|_| bench.simulation.step());
+        // The window builds the geometry before any edit, and so fills the builder's cache of the map's land.
+        bench.build_geometry();
+        Ok(bench)
     }
 
-    /// The network alone, from roads that have been read.
+    /// Builds the whole network from roads that have already been read, and reuses nothing.
     pub fn build_network(&self) -> anyhow::Result<impl Sized> {
-        Ok(self.site.network_quietly(&self.scene.traffic)?)
+        Ok(self.builder.build_network(&self.simulation.scene().traffic, &SweepCache::default())?)
     }
 
-    /// A worker's part: 600 m of road through the middle, further east for each `count`.
-    pub fn prepare(&self, count: u32) -> anyhow::Result<Edit> {
+    /// Does a worker's share of an edit that draws 600 m of road through the middle, 20 m farther east for each `index`.
+    pub fn prepare_edit(&self, index: u32) -> anyhow::Result<PreparedEdit> {
         let mut edits = Edits::default();
-        let points = [-300.0, 300.0].map(|y| DVec3::new(f64::from(count) * 20.0, y, 0.0)).into();
+        let points = [-300.0, 300.0].map(|y| DVec3::new(f64::from(index) * 20.0, y, 0.0)).into();
         edits.draw(Road::new(Shape::Drawn { points, closed: false }));
-        let site = self.site.edited(edits.into());
-        let roads = VacantRoads::new(
-            self.traffic.network(),
-            site.network_after(self.traffic.network(), &self.scene.traffic)?.into(),
-            &self.scene.traffic,
-        )?;
-        Ok(Edit(site, roads))
+        let (builder, settings) = (self.builder.edited(edits.into()), &self.simulation.scene().traffic);
+        let (network, record) = builder.build_network(settings, &self.record.sweep_cache)?;
+        let network = VacantRoads::new(self.simulation.traffic().network(), network.into(), settings)?;
+        Ok(PreparedEdit { builder, record, network })
     }
 
-    /// The main thread's part, with the next tick. Returns what a worker frees.
-    pub fn go_live(&mut self, Edit(site, roads): Edit) -> impl Sized + use<> {
-        let old = self.traffic.move_onto(roads);
-        self.traffic.step();
-        self.site = site;
-        old
+    /// Does the main thread's share of an edit, and the next tick. Returns the old data, which a worker would free.
+    pub fn swap_in(&mut self, PreparedEdit { builder, record, network }: PreparedEdit) -> impl Sized + use<> {
+        let old_network = self.simulation.swap_network(network);
+        self.simulation.step();
+        self.builder = builder;
+        (old_network, std::mem::replace(&mut self.record, record))
     }
 
-    /// A worker's part after that: the ground and the scenery that tiles are built from.
-    pub fn redraw(&self) -> impl Sized {
-        self.site.townscape(Arc::clone(self.traffic.network()))
+    /// Builds the ground and the scenery, which a worker does after the traffic has moved onto the edited network.
+    pub fn build_geometry(&self) -> impl Sized {
+        self.builder.build_geometry(Arc::clone(self.simulation.traffic().network()), &self.record)
     }
 }

@@ -1,30 +1,32 @@
-//! The traffic, a tick at a time.
+//! Lets the benchmarks step a scene's traffic one tick at a time.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use crate::formats::Scene;
 use crate::traffic::Traffic;
-use crate::world::build::Site;
+use crate::world;
 
-/// What a tick must read of each vehicle, even if it reviews none.
+// RENAME: BYTES_A_TICK -> BYTES_PER_VEHICLE_TICK
+/// The bytes that a tick must read for each vehicle, even if no vehicle makes a decision.
 pub const BYTES_A_TICK: usize = Traffic::BYTES_A_TICK;
 
-pub struct Simulation(Traffic);
+// RENAME: Simulation -> TrafficBench
+/// A simulation of a scene file with a chosen number of vehicles.
+pub struct Simulation(world::Simulation);
 
 impl Simulation {
     pub fn new(scene: &Path, vehicles: u32) -> anyhow::Result<Self> {
         let mut scene = Scene::load(Some(scene), &[])?;
         scene.traffic.vehicles = vehicles;
-        let network = Arc::new(Site::of(&scene).network(&scene.traffic)?);
-        Ok(Self(Traffic::new(network, &scene.traffic, scene.seed())?))
+        Ok(Self(world::Simulation::headless(scene)?))
     }
 
     pub fn step(&mut self) {
         self.0.step();
     }
 
+    /// The number of vehicles on the road.
     pub fn vehicles(&self) -> u32 {
-        self.0.stats().vehicles
+        self.0.traffic().stats().vehicles
     }
 }

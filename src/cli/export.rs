@@ -13,8 +13,9 @@ use super::options::{FURTHEST_OUT_M, SceneOptions, numbers};
 use super::output::print_report;
 use crate::formats::{MAP_CREDIT, OutputFile, Scene, extension, unwritable, write_glb, write_roads};
 use crate::roads::Network;
-use crate::world::model;
-use crate::world::tract::Tract;
+use crate::geom::Aabb;
+use crate::world::build::StaticWorld;
+use crate::world::output::{model_area, model_layers, sample_heightmap};
 use crate::worldgen::Region;
 
 /// Beyond this a model runs to gigabytes.
@@ -30,7 +31,7 @@ pub(super) struct Export {
     output: PathBuf,
     /// Two opposite corners, in metres [default: a square round the roads; in an endless world, region 0,0]
     #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = area, allow_hyphen_values = true)]
-    area: Option<[DVec2; 2]>,
+    area: Option<Aabb>,
     /// A heightmap's samples along its longer side, from 2 to 8193. Unreal takes 505, 1009, 2017, 4033 or 8129;
     /// Godot's Terrain3D 1024, 2048 or 4096 [default: 1009]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=8193))]
@@ -50,23 +51,23 @@ struct Report {
     facts: Value,
 }
 
-fn area(text: &str) -> Result<[DVec2; 2], String> {
+fn area(text: &str) -> Result<Aabb, String> {
     let [x0, y0, x1, y1] = numbers(text)?;
     let (min, max) = (DVec2::new(x0.min(x1), y0.min(y1)), DVec2::new(x0.max(x1), y0.max(y1)));
     if min.abs().max(max.abs()).max_element() > FURTHEST_OUT_M {
         Err(format!("it must be within {FURTHEST_OUT_M:e} m of the origin"))
-    } else if (max - min).min_element() < 1.0 || (max - min).max_element() > Tract::LONGEST_SIDE_M {
-        Err(format!("each side must be from 1 m to {} km long", Tract::LONGEST_SIDE_M / 1e3))
+    } else if (max - min).min_element() < 1.0 || (max - min).max_element() > StaticWorld::LONGEST_SIDE_M {
+        Err(format!("each side must be from 1 m to {} km long", StaticWorld::LONGEST_SIDE_M / 1e3))
     } else {
-        Ok([min, max])
+        Ok(Aabb::new(min, max))
     }
 }
 
-fn square_round(network: &Network) -> [DVec2; 2] {
-    let bounds = network.links.iter().map(|link| link.centre.bounds());
-    let [min, max] = bounds.reduce(|[min, max], [low, high]| [min.min(low), max.max(high)]).unwrap_or_default();
-    let (middle, half_m) = (min.midpoint(max).round(), ((max - min).max_element() / 2.0 + MARGIN_M).ceil());
-    [middle - half_m, middle + half_m]
+/// The square that holds all the roads of a network, with a margin.
+fn square_round(network: &Network) -> Aabb {
+    let roads = network.links.iter().map(|link| link.centre.aabb()).reduce(Aabb::union);
+    let roads = roads.unwrap_or(Aabb::around(DVec2::ZERO, 0.0));
+    Aabb::around(roads.centre().round(), (roads.size().max_element() / 2.0 + MARGIN_M).ceil())
 }
 
 impl Export {
@@ -89,38 +90,38 @@ impl Export {
         print_report(&Report { file, facts }, self.json)
     }
 
-    fn tract(&self, scene: &Scene, grow: fn([DVec2; 2]) -> [DVec2; 2]) -> Result<(Tract, [DVec2; 2])> {
+    fn build_world(&self, scene: &Scene, grow: fn(Aabb) -> Aabb) -> Result<(StaticWorld, Aabb)> {
         let given =
-            self.area.or_else(|| scene.is_endless().then(|| Region::containing(DVec2::ZERO).bounds())).map(grow);
+            self.area.or_else(|| scene.is_endless().then(|| Region::containing(DVec2::ZERO).aabb())).map(grow);
         // An area that ends on a border does not need the region beyond it.
-        let tract = Tract::of(scene, given.map_or([DVec2::ZERO; 2], |[min, max]| [min, max - 0.001]))?;
-        let area = given.unwrap_or_else(|| grow(square_round(&tract.network)));
-        Ok((tract, area))
+        let world = StaticWorld::covering(scene, given.map_or(Aabb::around(DVec2::ZERO, 0.0), |area| Aabb::new(area.min, area.max - 0.001)))?;
+        let area = given.unwrap_or_else(|| grow(square_round(&world.network)));
+        Ok((world, area))
     }
 
     fn heights(&self, scene: &Scene) -> Result<Value> {
-        let (tract, area) = self.tract(scene, |area| area)?;
+        let (world, area) = self.build_world(scene, |area| area)?;
         let (scale, beside) =
-            model::heightmap(&tract.ground(), area, self.size.unwrap_or(UNREAL_SIZE)).write(&self.output)?;
+            sample_heightmap(&world.build_ground(), area, self.size.unwrap_or(UNREAL_SIZE)).write(&self.output)?;
         let mut facts = serde_json::to_value(scale)?;
         facts["scale_file"] = beside.display().to_string().into();
         Ok(facts)
     }
 
     fn model(&self, scene: &Scene) -> Result<Value> {
-        let fits = |[min, max]: [DVec2; 2]| {
-            let side_km = (max - min).max_element() / 1e3;
+        let fits = |area: Aabb| {
+            let side_km = area.size().max_element() / 1e3;
             ensure!(
                 side_km * 1e3 <= LONGEST_MODEL_M,
                 "a model may be 8 km across at most, not {side_km:.1}: choose a part with --area"
             );
             Ok(())
         };
-        self.area.map(model::modelled_area).map(fits).transpose()?;
-        let (tract, area @ [min, max]) = self.tract(scene, model::modelled_area)?;
+        self.area.map(model_area).map(fits).transpose()?;
+        let (world, area @ Aabb { min, max }) = self.build_world(scene, model_area)?;
         fits(area)?;
-        let (origin, town) = (min.midpoint(max), tract.into_townscape()?);
-        let layers = model::layers(&town, area, origin);
+        let (origin, town) = (area.centre(), world.build_geometry()?);
+        let layers = model_layers(&town, area, origin);
         let mut about = json!({ "area": [min.x, min.y, max.x, max.y], "origin": origin.to_array() });
         if let Some(projection) = scene.projection {
             about["origin_lonlat"] = json!(projection.degrees_at(origin).to_array());
@@ -134,8 +135,8 @@ impl Export {
     }
 
     fn roads(&self, scene: &Scene) -> Result<Value> {
-        let (tract, area) = self.tract(scene, |area| area)?;
-        Ok(json!({ "roads": write_roads(&self.output, &tract.network, area, scene.projection)? }))
+        let (world, area) = self.build_world(scene, |area| area)?;
+        Ok(json!({ "roads": write_roads(&self.output, &world.network, area, scene.projection)? }))
     }
 
     fn scene_file(&self, scene: &Scene) -> Result<Value> {

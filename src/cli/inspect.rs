@@ -1,7 +1,6 @@
 //! `switchback inspect`: builds the network and describes it.
 
 use std::fmt;
-use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::ensure;
@@ -12,11 +11,9 @@ use serde::Serialize;
 use super::options::{FURTHEST_OUT_M, SceneOptions, numbers};
 use super::output;
 use crate::geom::{Polyline, Support};
-use crate::roads::network::NetworkSummary;
-use crate::roads::{Network, Side};
+use crate::roads::{self, NetworkSummary, Side};
 use crate::timing::milliseconds;
-use crate::world::build::Site;
-use crate::world::regions::{Built, Planner};
+use crate::world::build::{BuiltRegion, StaticWorld};
 use crate::worldgen::{Pattern, Place, Rank, Region};
 
 #[derive(Args)]
@@ -77,38 +74,30 @@ impl Inspect {
         let start = Instant::now();
         let scene = self.scene.load_undrawn()?;
         let read_ms = milliseconds(start.elapsed());
-        let report = |network: &Network| Report {
-            build_ms: milliseconds(start.elapsed()),
-            network: network.summary(),
-            buildings: scene.features.buildings.len(),
+        ensure!(
+            scene.is_endless() || self.region.is_none(),
+            "--region needs an endless world: a scene with no roads, map or town"
+        );
+        let world = StaticWorld::around(&scene, self.region.unwrap_or(Region(IVec2::ZERO)).centre(), 0)?;
+        let (build_ms, region) = (milliseconds(start.elapsed()), world.regions().first());
+        // A region is described as it was built, before its border roads were prepared for joining.
+        let network = region.map_or(&world.network, |built| &built.network);
+        let report = Report {
+            network: NetworkSummary::of(network),
+            buildings: scene.features.buildings.len() + world.generated_building_count()?,
             drive_on: network.drive_on,
             read_ms,
-            warnings: [scene.warnings.clone(), network.warnings.clone()].concat(),
-            region: None,
-        };
-        let report = if scene.is_endless() {
-            let planner = Planner::of(&scene);
-            let built = planner.build(self.region.unwrap_or(Region(IVec2::ZERO)))?;
-            let report = report(&built.network);
-            Report {
-                buildings: planner.scenery(&built, &Arc::new(built.works()))?.building_count(),
-                region: Some(RegionReport::of(built)),
-                ..report
-            }
-        } else {
-            ensure!(self.region.is_none(), "--region needs an endless world: a scene with no roads, map or town");
-            let site = Site::of(&scene);
-            let network = site.network(&scene.traffic)?;
-            let report = report(&network);
-            Report { buildings: report.buildings + site.building_count(&network), ..report }
+            build_ms,
+            warnings: [scene.warnings.clone(), world.warnings()].concat(),
+            region: region.map(RegionReport::of),
         };
         output::print_report(&report, self.json)
     }
 }
 
 impl RegionReport {
-    fn of(Built { region, plan, network }: Built) -> Self {
-        let corridors = network.corridors();
+    fn of(BuiltRegion { region, plan, network, .. }: &BuiltRegion) -> Self {
+        let corridors = roads::corridors(network);
         let spans = |support: Support| {
             let lines = corridors
                 .iter()

@@ -9,7 +9,7 @@ use clap::Args;
 use super::options::number_between;
 use crate::formats::{FcdWriter, OutputFile, Scene, TableWriter, TrajectoryWriter, extension};
 use crate::traffic::Traffic;
-use crate::world::tally::{FLOW_COLUMNS, TRIP_COLUMNS, Tally};
+use crate::world::output::{ROAD_COLUMNS, TRIP_COLUMNS, TrafficTables};
 
 #[derive(Args)]
 #[command(next_help_heading = "Results")]
@@ -38,7 +38,7 @@ enum Poses {
 pub(super) struct Recording<'a> {
     poses: Option<(Poses, &'a Path)>,
     ticks_per_sample: u64,
-    tally: Tally,
+    tables: TrafficTables,
 }
 
 fn cannot_write(path: &Path) -> String {
@@ -69,14 +69,14 @@ impl RecordingOptions {
         let table = |path: &Option<PathBuf>, columns| {
             path.as_deref().map(|path| TableWriter::create(path, columns, scene.projection)).transpose()
         };
-        let tally = Tally::new(traffic.network(), table(&self.trips, TRIP_COLUMNS)?, table(&self.roads, FLOW_COLUMNS)?);
-        Ok(Recording { poses, ticks_per_sample: ((self.sample / traffic.step_s() + 1e-6) as u64).max(1), tally })
+        let tables = TrafficTables::new(traffic.network(), table(&self.trips, TRIP_COLUMNS)?, table(&self.roads, ROAD_COLUMNS)?);
+        Ok(Recording { poses, ticks_per_sample: ((self.sample / traffic.step_s() + 1e-6) as u64).max(1), tables })
     }
 }
 
 impl Recording<'_> {
     /// Call before the first tick and after each.
-    pub(super) fn note(&mut self, tick: u64, traffic: &Traffic) -> Result<()> {
+    pub(super) fn record_tick(&mut self, tick: u64, traffic: &Traffic) -> Result<()> {
         if let Some((poses, path)) = self.poses.as_mut().filter(|_| tick.is_multiple_of(self.ticks_per_sample)) {
             let (time_s, vehicles) = (traffic.time_s(), traffic.vehicles());
             let written = match poses {
@@ -86,7 +86,7 @@ impl Recording<'_> {
             };
             written.with_context(|| cannot_write(path))?;
         }
-        Ok(self.tally.count(traffic)?)
+        Ok(self.tables.record_tick(traffic)?)
     }
 
     pub(super) fn finish(self, traffic: &Traffic) -> Result<()> {
@@ -96,6 +96,6 @@ impl Recording<'_> {
             Some((Poses::Csv(writer), path)) => writer.finish().with_context(|| cannot_write(path))?.finish()?,
             Some((Poses::Fcd(writer), path)) => writer.finish().with_context(|| cannot_write(path))?.finish()?,
         }
-        Ok(self.tally.finish(traffic)?)
+        Ok(self.tables.finish(traffic)?)
     }
 }

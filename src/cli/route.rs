@@ -9,10 +9,10 @@ use glam::DVec2;
 use super::options::{FURTHEST_OUT_M, SceneOptions, numbers};
 use super::output;
 use crate::formats::{LonLat, Scene};
-use crate::roads::network::Size;
+use crate::geom::Aabb;
 use crate::roads::search::{self, Router, Spot};
-use crate::roads::{Network, Turn};
-use crate::world::tract::Tract;
+use crate::roads::{Network, Turn, VehicleClass};
+use crate::world::build::StaticWorld;
 use crate::worldgen::Region;
 
 /// A place further than this from any road is a mistake, such as degrees given for metres.
@@ -42,10 +42,10 @@ pub(super) struct Route {
 impl Route {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let scene = self.scene.load_undrawn()?;
-        let network = Tract::of(&scene, self.area(&scene)?)?.network;
+        let network = StaticWorld::covering(&scene, self.area(&scene)?)?.network;
         let from = self.spot(&scene, &network, self.from).context("--from")?;
         let to = self.spot(&scene, &network, self.to).context("--to")?;
-        let route = network.route(&mut Router::new(&network), from, to, Size::Light);
+        let route = search::Route::fastest(&network, &mut Router::new(&network), from, to, VehicleClass::Car);
         output::print_report(
             &route.context("no route: the roads nearest those places do not connect that way")?,
             self.json,
@@ -53,7 +53,7 @@ impl Route {
     }
 
     /// A box round both places, with a region to spare each way.
-    fn area(&self, scene: &Scene) -> anyhow::Result<[DVec2; 2]> {
+    fn area(&self, scene: &Scene) -> anyhow::Result<Aabb> {
         ensure!(!self.lonlat || !scene.is_endless(), "--lonlat needs a scene with a map");
         let [from, to] = [self.from, self.to].map(DVec2::from);
         ensure!(
@@ -65,7 +65,7 @@ impl Route {
             "in an endless world the places may be {} km apart at most",
             LONGEST_ENDLESS_M / 1e3
         );
-        Ok([from.min(to) - Region::SIDE_M, from.max(to) + Region::SIDE_M])
+        Ok(Aabb::from_points([from, to]).expanded(Region::SIDE_M))
     }
 
     fn spot(&self, scene: &Scene, network: &Network, [x, y]: [f64; 2]) -> anyhow::Result<Spot> {

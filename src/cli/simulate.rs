@@ -15,8 +15,8 @@ use super::output;
 use super::recording::{Recording, RecordingOptions};
 use crate::timing::{Durations, Percentiles, milliseconds};
 use crate::traffic::{Traffic, TripId};
-use crate::world::build::Site;
-use crate::world::tour::Tour;
+use crate::world::Simulation;
+use crate::world::build::StaticWorld;
 
 /// Thirty days.
 const LONGEST_RUN_S: f64 = 2_592_000.0;
@@ -77,13 +77,15 @@ struct Journey {
 }
 
 impl Journey {
-    fn keep_up(&mut self, tour: &mut Tour, traffic: &mut Traffic) -> anyhow::Result<()> {
-        let (TripId(id), place) = traffic.follow().context("--follow: there is no car to follow")?;
-        self.km +=
-            if id == self.id && traffic.time_s() > 0.0 { place.distance(self.place.into()) / 1000.0 } else { 0.0 };
+    /// Adds the latest tick to the journey, and moves the world's focus to the vehicle.
+    fn follow(&mut self, simulation: &mut Simulation) -> anyhow::Result<()> {
+        let (TripId(id), place) = simulation.follow().context("--follow: there is no car to follow")?;
+        if id == self.id && simulation.traffic().time_s() > 0.0 {
+            self.km += place.distance(self.place.into()) / 1000.0;
+        }
         (self.id, self.place) = (id, place.into());
-        tour.keep_round(place, traffic)?;
-        if std::mem::replace(&mut self.swaps, tour.swaps) != tour.swaps {
+        simulation.update_blocking(place, 0.0)?;
+        if std::mem::replace(&mut self.swaps, simulation.network_swaps()) != self.swaps {
             self.memory_mb.extend(memory_stats::memory_stats().map(|usage| (usage.physical_mem as f64 / 1e6).round()));
         }
         Ok(())
@@ -102,30 +104,25 @@ impl Simulate {
             scene.is_endless() || !self.follow,
             "--follow needs an endless world: a scene with no roads, map or town"
         );
-        let mut tour = scene.is_endless().then(|| Tour::new(&scene, DVec2::ZERO)).transpose()?;
-        let network = Arc::new(
-            tour.as_ref().map_or_else(|| Site::of(&scene).network(&scene.traffic), |tour| Ok(tour.network()))?,
-        );
+        let (roads, scene) = (StaticWorld::around(&scene, DVec2::ZERO, 1)?, Arc::new(scene));
         let start = Instant::now();
-        let mut traffic = Traffic::new(network, &scene.traffic, scene.seed())?;
-        traffic.set_focus(DVec2::ZERO);
+        let mut simulation = Simulation::new(Arc::clone(&scene), roads)?;
+        simulation.set_focus(DVec2::ZERO);
         let fill_ms = milliseconds(start.elapsed());
 
         let is_interrupted = output::catch_interruption();
-        let mut recording = self.results.start(&scene, &traffic)?;
+        let mut recording = self.results.start(&scene, simulation.traffic())?;
         let mut followed = self.follow.then(Journey::default);
-        let keep_up = |traffic: &mut Traffic| {
-            followed.as_mut().zip(tour.as_mut()).map_or(Ok(()), |(journey, tour)| journey.keep_up(tour, traffic))
-        };
-        let tick_times = self.step(&mut traffic, &mut recording, keep_up, is_interrupted)?;
-        recording.finish(&traffic)?;
+        let tick_times = self.run_ticks(&mut simulation, &mut recording, &mut followed, is_interrupted)?;
+        let traffic = simulation.traffic();
+        recording.finish(traffic)?;
         ensure!(
-            tick_times.count() == self.ticks(&traffic),
+            tick_times.count() == self.ticks(traffic),
             "interrupted after {:.1} of {} s; any files asked for are whole, and hold that much",
             traffic.time_s(),
             self.duration
         );
-        let report = Report { followed, ..Report::new(&traffic, fill_ms, &tick_times) };
+        let report = Report { followed, ..Report::new(traffic, fill_ms, &tick_times) };
         if report.mean_vehicles < 0.95 * f64::from(scene.traffic.vehicles) {
             log::warn!(
                 "the roads held {:.0} of the {} vehicles asked for",
@@ -145,23 +142,23 @@ impl Simulate {
     }
 
     /// Returns the time that each tick took. Ctrl+C ends it early.
-    fn step(
+    fn run_ticks(
         &self,
-        traffic: &mut Traffic,
+        simulation: &mut Simulation,
         recording: &mut Recording,
-        mut between_ticks: impl FnMut(&mut Traffic) -> anyhow::Result<()>,
+        followed: &mut Option<Journey>,
         is_interrupted: impl Fn() -> bool,
     ) -> anyhow::Result<Durations> {
-        let ticks = self.ticks(traffic);
+        let ticks = self.ticks(simulation.traffic());
         let (progress, mut tick_times) = (output::progress_bar("Simulating", ticks), Durations::new());
         for tick in (0..=ticks).take_while(|&tick| tick < 2 || !is_interrupted()) {
             if tick > 0 {
                 let start = Instant::now();
-                traffic.step();
+                simulation.step();
                 tick_times.add(start.elapsed());
             }
-            recording.note(tick, traffic)?;
-            between_ticks(traffic)?;
+            recording.record_tick(tick, simulation.traffic())?;
+if let Some(journey) = followed { journey.follow(simulation)?; }
             progress.set_position(tick);
         }
         Ok(tick_times)

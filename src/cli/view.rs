@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::options::{FURTHEST_OUT_M, SceneOptions, number_between, numbers};
-use crate::app::{Launch, MAX_HEIGHT_M, Placement, run_window};
+use crate::app::{GraphicsBackend, Launch, MAX_HEIGHT_M, Placement, run_window};
 use crate::render::{DebugView, GpuChoice, Quality};
 
 /// An 8K screen. Beyond it, targets and their read-back run to gigabytes.
@@ -17,14 +17,6 @@ enum QualityName {
     Low,
     Medium,
     High,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum BackendName {
-    Vulkan,
-    Metal,
-    Dx12,
-    Gl,
 }
 
 #[derive(Args)]
@@ -47,7 +39,7 @@ pub(super) struct ViewOptions {
     quality: Option<QualityName>,
     /// The graphics interface to draw with [default: the platform's best]
     #[arg(long, ignore_case = true)]
-    backend: Option<BackendName>,
+    backend: Option<GraphicsBackend>,
     /// Part of the name of the GPU to draw on; one that none has lists them all [default: the fastest]
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
@@ -60,12 +52,7 @@ impl ViewOptions {
             QualityName::Medium => Quality::Medium,
             QualityName::High => Quality::High,
         });
-        let backends = self.backend.map(|name| match name {
-            BackendName::Vulkan => wgpu::Backends::VULKAN,
-            BackendName::Metal => wgpu::Backends::METAL,
-            BackendName::Dx12 => wgpu::Backends::DX12,
-            BackendName::Gl => wgpu::Backends::GL,
-        });
+        let backends = self.backend.map(Into::into);
         Launch {
             gpu: GpuChoice { backends, adapter: self.adapter.clone(), ..GpuChoice::default() },
             workers: scene.workers(),

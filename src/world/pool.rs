@@ -1,10 +1,10 @@
-//! Worker threads fed by crossbeam channels.
+//! The pool of worker threads, fed by crossbeam channels.
 //!
 //! Every job has a [`Task`], through which its result comes back. Dropping the task cancels the job, so a result that
 //! nobody wants any more can never arrive. Nothing here blocks the caller, except [`Task::wait`].
 
 use std::any::Any;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -15,9 +15,10 @@ use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded, select_biased, 
 
 use crate::timing::{Span, Track};
 
-/// The times of so many finished jobs are kept until someone asks for them.
+/// The most timings of finished jobs that are kept for [`Pool::take_spans`].
 const SPANS_KEPT: usize = 4096;
 
+/// A job panicked, or the pool shut down before the job ran.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a worker failed while {job}: {cause}")]
 pub(crate) struct JobError {
@@ -25,15 +26,15 @@ pub(crate) struct JobError {
     cause: String,
 }
 
-/// What a job and its task share. A long job should look at it between steps.
+/// The cancellation flag and the priority that a job shares with its task. A long job should check it between steps.
 #[derive(Debug, Default)]
-pub(crate) struct Ticket {
+pub(crate) struct JobControl {
     cancelled: AtomicBool,
-    /// The bits of an f32 that is not negative, which sort as it does.
+    /// The job's distance in metres, as the bits of a non-negative f32. Such bits sort in the same order as the number.
     distance_bits: AtomicU32,
 }
 
-impl Ticket {
+impl JobControl {
     pub(crate) fn is_cancelled(&self) -> bool {
         self.cancelled.load(Relaxed)
     }
@@ -41,81 +42,101 @@ impl Ticket {
 
 struct Job {
     name: &'static str,
-    ticket: Arc<Ticket>,
-    run: Box<dyn FnOnce(&Ticket) + Send>,
+    control: Arc<JobControl>,
+    run: Box<dyn FnOnce(&JobControl) + Send>,
 }
 
-struct Queue {
+struct JobQueue {
     sender: Sender<Job>,
     receiver: Receiver<Job>,
 }
 
-impl Queue {
+impl JobQueue {
     fn new() -> Self {
         let (sender, receiver) = unbounded();
         Self { sender, receiver }
     }
 
     fn push(&self, job: Job) {
-        // Sending fails only when there is no receiver, and this holds one.
+        // Sending fails only when there is no receiver, and the queue holds a receiver.
         let _ = self.sender.send(job);
     }
 }
 
+/// Worker threads with two queues: urgent jobs, and jobs that run in order of their distance from the camera.
 pub(crate) struct Pool {
-    urgent: Queue,
-    by_distance: Queue,
+    workers: usize,
+    urgent: JobQueue,
+    by_distance: JobQueue,
     spans: Receiver<Span>,
-    /// The first that was excused, until it is taken.
+    /// The rayon threads of [`Self::limit_parallelism`]. They start on first use, and are `None` if they cannot start.
+    rayon_threads: OnceCell<Option<Arc<rayon::ThreadPool>>>,
+    /// The first failure that was logged since [`Self::take_failure`] was last called.
     failure: Cell<Option<anyhow::Error>>,
-    /// So many of the next jobs by distance are to panic.
-    spoiled: Cell<u32>,
+    /// The number of coming jobs by distance that are to panic.
+    #[cfg(any(test, feature = "fault-injection"))]
+    injected_panics: Cell<u32>,
 }
 
 impl Pool {
-    /// Starts at least one thread.
+    /// Starts `workers` threads, or one thread if `workers` is zero.
     pub(crate) fn new(workers: usize) -> io::Result<Self> {
         let (done, spans) = bounded(SPANS_KEPT);
         let pool = Self {
-            urgent: Queue::new(),
-            by_distance: Queue::new(),
+            workers: workers.max(1),
+            urgent: JobQueue::new(),
+            by_distance: JobQueue::new(),
             spans,
             failure: Cell::new(None),
-            spoiled: Cell::new(0),
+            rayon_threads: OnceCell::new(),
+            #[cfg(any(test, feature = "fault-injection"))]
+            injected_panics: Cell::new(0),
         };
-        for track in (0..workers.max(1) as u16).map(Track::Worker) {
+        for track in (0..pool.workers as u16).map(Track::Worker) {
             let (queues, done) = ([pool.urgent.receiver.clone(), pool.by_distance.receiver.clone()], done.clone());
-            thread::Builder::new().name(track.to_string()).spawn(move || work(track, &queues, &done))?;
+            thread::Builder::new().name(track.to_string()).spawn(move || run_worker(track, &queues, &done))?;
         }
         Ok(pool)
     }
 
-    /// Runs a job before any that is queued by distance. `name` completes "a worker failed while ...".
+    /// Runs a job before any job that is queued by distance. `name` completes "a worker failed while ...".
     pub(crate) fn spawn<T: Send + 'static>(
         &self,
         name: &'static str,
-        job: impl FnOnce(&Ticket) -> T + Send + 'static,
+        job: impl FnOnce(&JobControl) -> T + Send + 'static,
     ) -> Task<T> {
         Task::queued_on(&self.urgent, name, job)
     }
 
-    /// Queues a job behind the others, until [`Self::sort_nearest_first`] moves it.
+    /// Adds a job to the back of the queue by distance. [`Self::sort_nearest_first`] moves the job to its proper place.
     pub(crate) fn spawn_by_distance<T: Send + 'static>(
         &self,
         name: &'static str,
         distance_m: f64,
-        job: impl FnOnce(&Ticket) -> T + Send + 'static,
+        job: impl FnOnce(&JobControl) -> T + Send + 'static,
     ) -> Task<T> {
-        let is_spoiled = self.spoiled.replace(self.spoiled.get().saturating_sub(1)) > 0;
-        let task = Task::queued_on(&self.by_distance, name, move |ticket| {
-            assert!(!is_spoiled, "an injected fault");
-            job(ticket)
+        #[cfg(any(test, feature = "fault-injection"))]
+        let must_panic = self.injected_panics.replace(self.injected_panics.get().saturating_sub(1)) > 0;
+        let task = Task::queued_on(&self.by_distance, name, move |control| {
+            #[cfg(any(test, feature = "fault-injection"))]
+            assert!(!must_panic, "an injected fault");
+            job(control)
         });
         task.set_distance(distance_m);
         task
     }
 
-    /// For a result that the world can do without. A failure is logged, and kept for [`Self::take_failure`].
+    /// Wraps a job that uses rayon, so that all such jobs together use no more threads than the pool has workers.
+    pub(crate) fn limit_parallelism<T: Send, F: FnOnce() -> T + Send>(&self, job: F) -> impl FnOnce() -> T + Send + use<T, F> {
+        let start = || self.excuse(rayon::ThreadPoolBuilder::new().num_threads(self.workers).build().map(Arc::new));
+        let threads = self.rayon_threads.get_or_init(start).clone();
+        move || match threads {
+            Some(threads) => threads.install(job),
+            None => job(),
+        }
+    }
+
+    /// Unwraps a result that the world can do without. A failure is logged, and is kept for [`Self::take_failure`].
     pub(crate) fn excuse<T>(&self, outcome: Result<T, impl Into<anyhow::Error>>) -> Option<T> {
         let keep = |error: anyhow::Error| {
             log::error!("{error:#}");
@@ -124,96 +145,99 @@ impl Pool {
         outcome.map_err(Into::into).map_err(keep).ok()
     }
 
+    /// Takes the first failure that has been logged since the last call.
     pub(crate) fn take_failure(&self) -> Option<anyhow::Error> {
         self.failure.take()
     }
 
-    /// Makes the next jobs by distance panic, to show that the world outlives them.
+    /// Makes the next jobs by distance panic, so that a test can show that the world survives them.
+    #[cfg(any(test, feature = "fault-injection"))]
     pub(crate) fn spoil(&self, jobs: u32) {
-        self.spoiled.set(jobs);
+        self.injected_panics.set(jobs);
     }
 
-    /// Has a worker free something large.
+    /// Has a worker drop a large value, so that the main thread does not spend time freeing it.
     pub(crate) fn discard(&self, value: impl Send + 'static) {
-        // A cancelled job is dropped by the worker that finds it.
+        // Dropping the task cancels the job, and the worker that finds the cancelled job drops the value with it.
         drop(self.spawn("freeing memory", move |_| drop(value)));
     }
 
-    /// Takes back the jobs that have not started, and queues again those that are still wanted.
+    /// Sorts the queue by distance, nearest first, and removes the cancelled jobs from it.
     pub(crate) fn sort_nearest_first(&self) {
         let mut jobs: Vec<Job> =
-            self.by_distance.receiver.try_iter().filter(|job| !job.ticket.is_cancelled()).collect();
-        jobs.sort_by_cached_key(|job| job.ticket.distance_bits.load(Relaxed));
+            self.by_distance.receiver.try_iter().filter(|job| !job.control.is_cancelled()).collect();
+        jobs.sort_by_cached_key(|job| job.control.distance_bits.load(Relaxed));
         jobs.into_iter().for_each(|job| self.by_distance.push(job));
     }
 
-    /// The jobs that have ended since the last call.
+    /// Takes the timings of the jobs that have ended since the last call.
     pub(crate) fn take_spans(&self) -> impl Iterator<Item = Span> {
         self.spans.try_iter()
     }
 
-    /// Jobs that have not started.
+    /// The number of jobs that have not started.
     pub(crate) fn queued(&self) -> usize {
         self.urgent.receiver.len() + self.by_distance.receiver.len()
     }
 }
 
 impl Drop for Pool {
-    /// Workers are not joined: each ends by itself after the job in hand, so quitting never waits for one.
+    /// Workers are not joined: each ends by itself after its current job, so quitting never waits for a worker.
     fn drop(&mut self) {
         self.urgent.receiver.try_iter().chain(self.by_distance.receiver.try_iter()).for_each(drop);
     }
 }
 
-fn work(track: Track, [urgent, by_distance]: &[Receiver<Job>; 2], done: &Sender<Span>) {
+fn run_worker(track: Track, [urgent, by_distance]: &[Receiver<Job>; 2], done: &Sender<Span>) {
     while let Ok(job) = select_biased! { recv(urgent) -> job => job, recv(by_distance) -> job => job } {
-        if !job.ticket.is_cancelled() {
+        if !job.control.is_cancelled() {
             let start = Instant::now();
-            (job.run)(&job.ticket);
-            // If there is no room, nobody is watching.
+            (job.run)(&job.control);
+            // A full channel means that nobody collects the timings, so this timing can be lost.
             let _ = done.try_send(Span { track, name: job.name, start, duration: start.elapsed() });
         }
     }
 }
 
-/// A job's result, to come.
+/// The handle through which a job's result arrives.
 #[must_use = "dropping a task cancels its job"]
 pub(crate) struct Task<T> {
     name: &'static str,
-    ticket: Arc<Ticket>,
+    control: Arc<JobControl>,
     result: Receiver<thread::Result<T>>,
 }
 
 impl<T: Send + 'static> Task<T> {
-    fn queued_on(queue: &Queue, name: &'static str, job: impl FnOnce(&Ticket) -> T + Send + 'static) -> Self {
+    fn queued_on(queue: &JobQueue, name: &'static str, job: impl FnOnce(&JobControl) -> T + Send + 'static) -> Self {
         let (sender, result) = bounded(1);
-        let ticket = Arc::<Ticket>::default();
-        let run = Box::new(move |ticket: &Ticket| {
-            // With the task gone there is nobody to tell.
-            let _ = sender.send(catch_unwind(AssertUnwindSafe(|| job(ticket))));
+        let control = Arc::<JobControl>::default();
+        let run = Box::new(move |control: &JobControl| {
+            // Sending fails only if the task has been dropped, and then nobody wants the result.
+            let _ = sender.send(catch_unwind(AssertUnwindSafe(|| job(control))));
         });
-        queue.push(Job { name, ticket: Arc::clone(&ticket), run });
-        Self { name, ticket, result }
+        queue.push(Job { name, control: Arc::clone(&control), run });
+        Self { name, control, result }
     }
 
+    /// Changes the job's priority, which takes effect at the next [`Pool::sort_nearest_first`].
     pub(crate) fn set_distance(&self, distance_m: f64) {
-        self.ticket.distance_bits.store((distance_m.max(0.0) as f32).to_bits(), Relaxed);
+        self.control.distance_bits.store((distance_m.max(0.0) as f32).to_bits(), Relaxed);
     }
 
-    /// `None` while the job is queued or running. After any other answer the task is spent.
+    /// Takes the result, or returns `None` while the job is queued or running. The result can be taken only once.
     pub(crate) fn poll(&self) -> Option<Result<T, JobError>> {
         match self.result.try_recv() {
             Err(TryRecvError::Empty) => None,
-            outcome => Some(self.explain(outcome.ok())),
+            outcome => Some(self.to_result(outcome.ok())),
         }
     }
 
-    /// Blocks: for commands without a window.
-    pub(crate) fn wait(self) -> Result<T, JobError> {
-        self.explain(self.result.recv().ok())
+    /// Blocks until the job has ended, and takes its result. A window that is open must not call this.
+    pub(crate) fn wait(&self) -> Result<T, JobError> {
+        self.to_result(self.result.recv().ok())
     }
 
-    fn explain(&self, outcome: Option<thread::Result<T>>) -> Result<T, JobError> {
+    fn to_result(&self, outcome: Option<thread::Result<T>>) -> Result<T, JobError> {
         let error = |cause: &str| JobError { job: self.name, cause: cause.into() };
         outcome.ok_or_else(|| error("the workers were shut down"))?.map_err(|panic| error(panic_message(&*panic)))
     }
@@ -221,7 +245,7 @@ impl<T: Send + 'static> Task<T> {
 
 impl<T> Drop for Task<T> {
     fn drop(&mut self) {
-        self.ticket.cancelled.store(true, Relaxed);
+        self.control.cancelled.store(true, Relaxed);
     }
 }
 
@@ -234,8 +258,8 @@ fn panic_message(panic: &(dyn Any + Send)) -> &str {
 mod tests {
     use super::*;
 
-    /// A pool whose one worker is held until the sender is dropped.
-    fn held_pool() -> (Pool, Task<()>, Sender<()>) {
+    /// Makes a pool whose only worker is blocked until the returned sender is dropped.
+    fn blocked_pool() -> (Pool, Task<()>, Sender<()>) {
         let pool = Pool::new(1).unwrap();
         let (release, gate) = bounded(0);
         let holder = pool.spawn("waiting", move |_| while gate.recv().is_ok() {});
@@ -244,12 +268,12 @@ mod tests {
     }
 
     #[test]
-    fn urgent_jobs_run_first_then_the_nearest_and_cancelled_ones_never() {
-        let (pool, _holder, release) = held_pool();
+    fn urgent_jobs_run_first_then_the_nearest_and_cancelled_jobs_never() {
+        let (pool, _holder, release) = blocked_pool();
         let (log, order) = unbounded();
         let job = |label: &'static str| {
             let log = log.clone();
-            move |_: &Ticket| log.send(label).unwrap()
+            move |_: &JobControl| log.send(label).unwrap()
         };
         let [far, cancelled, approached, near] =
             [("far", 900.0), ("cancelled", 1.0), ("approached", 5e3), ("near", 30.0)]
@@ -274,7 +298,7 @@ mod tests {
 
     #[test]
     fn shutting_down_waits_for_no_job_and_leaves_no_task_hanging() {
-        let (pool, _holder, _release) = held_pool();
+        let (pool, _holder, _release) = blocked_pool();
         let queued = pool.spawn("queueing", |_| ());
         drop(pool);
         assert!(queued.wait().is_err());

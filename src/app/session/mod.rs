@@ -9,19 +9,21 @@ use glam::DVec2;
 use super::clock::SimulationClock;
 use super::fly::{Controls, FlyCamera, Placement, RAD_PER_MOUSE_COUNT};
 use super::history::History;
+// TRANSITIONAL: import it from `app::launch`
+pub(super) use super::launch::Launch;
 use super::ride::Ride;
 use super::stage::Stage;
 use super::timeline::Timeline;
 use super::toggles::{Toggle, Toggles};
 use super::trends::Trends;
-use super::understudy::Understudy;
+use super::pending_renderer::PendingRenderer;
 use super::undo::UndoHistory;
 use crate::formats::{LightSettings, Scene};
-use crate::render::{DebugView, DrawCounts, Frame, Gpu, GpuChoice, Overlay, Quality, Renderer, ShaderFiles};
+use crate::render::{DrawCounts, Frame, Gpu, Overlay, Quality, Renderer, ShaderFiles};
 use crate::roads::network::LinkId;
 use crate::timing::{self, Recorder, Span, Track};
 use crate::traffic::VehicleView;
-use crate::world::{Changes, World};
+use crate::world::{RendererUpdate, World};
 
 /// In the profiler panel: five seconds at 60 Hz.
 pub(super) const FRAMES_KEPT: usize = 300;
@@ -30,24 +32,6 @@ pub(super) const FRAMES_KEPT: usize = 300;
 const VEHICLE_SIGHT_LENGTHS: [f64; 2] = [230.0, 1230.0];
 /// While the traffic is paused, vehicles are gathered again when the camera has moved this far.
 const REGATHER_M: f64 = 100.0;
-
-/// How to start.
-#[derive(Clone, Default)]
-pub(crate) struct Launch {
-    pub workers: usize,
-    pub gpu: GpuChoice,
-    /// Left out, the opening view.
-    pub camera: Option<Placement>,
-    /// Left out, the best for a picture, or the best that keeps a window responsive.
-    pub quality: Option<Quality>,
-    pub debug: Vec<DebugView>,
-    /// Seconds to simulate first. Left out, enough for the traffic to be under way.
-    pub time_s: Option<f64>,
-    /// Whether to wait for all of an endless world's traffic, so that a picture is the same every time.
-    pub is_patient: bool,
-    /// Left out, they are read afresh.
-    pub shaders: Option<ShaderFiles>,
-}
 
 /// What the latest frame held.
 #[derive(Clone, Copy, Default)]
@@ -86,7 +70,7 @@ pub(super) struct Session {
     /// With the hour as it is now.
     pub light: LightSettings,
     renderer: Renderer,
-    understudy: Option<Understudy>,
+    pending_renderer: Option<PendingRenderer>,
     clock: SimulationClock,
     recorder: Recorder,
     vehicles: Vec<VehicleView>,
@@ -111,7 +95,7 @@ impl Session {
             vehicles: Vec::new(),
             vehicles_eye: None,
             light: world.scene().light.later(launch.time_s.unwrap_or(0.0)),
-            understudy: None,
+            pending_renderer: None,
             ride: None,
             undo: UndoHistory::new(Some(Arc::clone(&world.scene().edits))),
             timeline: Timeline::new(FRAMES_KEPT),
@@ -141,15 +125,15 @@ impl Session {
         self.vehicles_eye = None;
         let wanted = self.quality_wanted();
         (self.light, self.quality) = (world.scene().light, renderer.quality());
-        (self.world, self.renderer, self.understudy) = (world, renderer, None);
+        (self.world, self.renderer, self.pending_renderer) = (world, renderer, None);
         self.set_quality(wanted);
     }
 
     /// Takes effect some frames later, once there is as much to show as there is now. Nothing else changes.
     pub(super) fn set_quality(&mut self, quality: Quality) {
         if quality == self.quality {
-            self.understudy = None;
-            self.world.stream_too(None);
+            self.pending_renderer = None;
+            self.world.cancel_standby();
         } else if quality != self.quality_wanted() {
             self.rehearse(quality, self.shaders().clone());
         }
@@ -163,19 +147,19 @@ impl Session {
     /// Has a renderer made ready to take over. If its shaders are broken, the present one draws on.
     pub(super) fn rehearse(&mut self, quality: Quality, shaders: ShaderFiles) {
         self.shader_error = None;
-        self.understudy = Some(Understudy::new(&mut self.world, &self.gpu, self.renderer.format(), quality, shaders));
+        self.pending_renderer = Some(PendingRenderer::new(&mut self.world, &self.gpu, self.renderer.format(), quality, shaders));
     }
 
     pub(super) fn quality_wanted(&self) -> Quality {
-        self.understudy.as_ref().map_or(self.quality, |understudy| understudy.quality)
+        self.pending_renderer.as_ref().map_or(self.quality, |pending_renderer| pending_renderer.quality)
     }
 
     /// Carries on with another device, after the first has been lost. The camera and the traffic are untouched.
     pub(super) fn move_to(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
-        (self.quality, self.understudy) = (self.quality_wanted(), None);
+        (self.quality, self.pending_renderer) = (self.quality_wanted(), None);
         (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality, self.shaders().clone()));
         self.history = History::new(FRAMES_KEPT);
-        self.world.announce_again(self.quality.detail());
+        self.world.restart_streaming(self.quality.detail());
     }
 
     /// Moves everything on by one frame. Never waits.
@@ -186,7 +170,7 @@ impl Session {
             self.world.update(self.camera.view.position)
         };
         self.upload(changes);
-        self.rehearse_understudy(frame_s);
+        self.warm_up_pending_renderer(frame_s);
 
         let _scope = timing::scope("traffic");
         self.clock.rate = if self.toggles.is_on(Toggle::Pause) { 0.0 } else { self.time_rate };
@@ -218,7 +202,7 @@ impl Session {
 
     pub(super) fn set_ride(&mut self, ride: Option<Ride>) {
         self.ride = ride;
-        self.world.traffic_mut().set_followed(ride.map(|ride| ride.trip));
+        self.world.simulation_mut().set_followed(ride.map(|ride| ride.trip));
     }
 
     /// A ride ends with its trip, or when the pilot flies off.
@@ -238,13 +222,13 @@ impl Session {
         }
     }
 
-    fn rehearse_understudy(&mut self, frame_s: f64) {
-        let Some(understudy) = &mut self.understudy else { return };
+    fn warm_up_pending_renderer(&mut self, frame_s: f64) {
+        let Some(pending_renderer) = &mut self.pending_renderer else { return };
         let _scope = timing::scope("uploads");
-        match understudy.rehearse(&mut self.world, self.camera.view.position, frame_s) {
+        match pending_renderer.warm_up(&mut self.world, self.camera.view.position, frame_s) {
             Ok(None) => {}
             Ok(Some(renderer)) => {
-                (self.quality, self.understudy) = (renderer.quality(), None);
+                (self.quality, self.pending_renderer) = (renderer.quality(), None);
                 self.renderer.hand_over(renderer);
             }
             Err(error) => {
@@ -267,7 +251,7 @@ impl Session {
 
     /// Blocks until all that the camera can see is on the GPU.
     pub(super) fn stream_fully(&mut self) -> Result<()> {
-        let changes = self.world.update_fully(self.camera.view.position)?;
+        let changes = self.world.update_blocking(self.camera.view.position)?;
         self.upload(changes);
         Ok(())
     }
@@ -279,6 +263,7 @@ impl Session {
         let tick_alpha = self.clock.blend();
         let frame = Frame {
             traffic: Some(self.world.traffic()),
+            detection_grid: Some(self.world.simulation().detection_grid()),
             vehicles: &self.vehicles,
             vehicles_revision: Some(self.vehicles_revision),
             tick_alpha,
@@ -311,7 +296,7 @@ impl Session {
 
     /// From 0 to 1, which it reaches when all that the camera can see is on the GPU.
     pub(super) fn progress(&self) -> f32 {
-        self.world.progress().min(self.world.second_progress())
+        self.world.progress().min(self.world.standby_progress())
     }
 
     pub(super) fn placement(&self) -> Placement {
@@ -328,17 +313,17 @@ impl Session {
 
     pub(super) fn counts(&self) -> Counts {
         Counts {
-            chunks: self.world.land().resident() as u64,
+            chunks: self.world.land().resident_count() as u64,
             cached_bytes: self.world.land().cached_bytes() as u64,
             queued_jobs: self.world.pool().queued() as u64,
             vehicles: self.vehicles.len() as u64,
             triangles: self.drawn.triangles,
             draw_calls: self.drawn.draw_calls.into(),
-            roads_within_m: self.world.roads_within_m(),
+            roads_within_m: self.world.nearest_missing_region_m(),
         }
     }
 
-    fn upload(&mut self, changes: Changes) {
+    fn upload(&mut self, changes: RendererUpdate) {
         let _scope = timing::scope("uploads");
         if changes.rebuilt {
             // The land may have risen.
@@ -346,13 +331,13 @@ impl Session {
             (self.ride, self.trends) = (None, Trends::default());
         }
         // An edit may have retired some, even during a pause.
-        self.vehicles_eye.take_if(|_| changes.rebuilt || self.world.is_editing());
+        self.vehicles_eye.take_if(|_| changes.rebuilt || self.world.simulation().is_editing());
         self.renderer.apply(changes);
     }
 }
 
 fn tick(world: &mut World, trends: &mut Trends, vehicles_eye: &mut Option<DVec2>) {
-    world.tick();
+    world.simulation_mut().step();
     trends.note(world.traffic());
     *vehicles_eye = None;
 }

@@ -56,7 +56,7 @@ fn a_lost_device_is_replaced_and_shows_the_same_picture() {
     lost.lose();
     assert!(lost.check().is_err());
     // The frame in hand goes on to its end, uploads and all.
-    session.world.announce_again(session.quality.detail());
+    session.world.restart_streaming(session.quality.detail());
     session.stream_fully().unwrap();
     session.draw(Some(&target.view), SIZE, None);
     session.move_to(&Gpu::headless().unwrap(), Offscreen::FORMAT);
@@ -89,7 +89,7 @@ fn a_broken_shader_leaves_the_last_good_one_drawing_and_a_sound_one_takes_over()
     let (before, good) = (picture(&mut session), session.shaders().clone());
     let mut reload = |from: &str, to: &str| {
         session.rehearse(Quality::Low, good.with_replaced("roads.wgsl", from, to));
-        while session.understudy.is_some() {
+        while session.pending_renderer.is_some() {
             std::thread::sleep(Duration::from_millis(5));
             session.advance(&Controls::default(), 0.0);
         }

@@ -1,21 +1,27 @@
+//! Tests the streaming of terrain chunks and tiles against what a renderer would hold.
+
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
+use rustc_hash::FxHashMap;
 
-use super::*;
+use super::chunks::{MAX_CHUNKS_PER_UPDATE, MORPH_UPDATES};
+use super::{ChunkEvent, ChunkStreamer, TileEvent, TileStreamer};
 use crate::geom::TileKey;
 use crate::roads::{Control, Network, Road, Shape, Side};
 use crate::scenery::Scenery;
-use crate::terrain::{HeightField, TerrainSettings};
-use crate::world::townscape::Townscape;
+use crate::terrain::{ChunkKey, ChunkMesh, Detail, Ground, HeightField, Part, TerrainSettings};
+use crate::world::geometry::WorldGeometry;
+use crate::world::pool::Pool;
 
 const EYE: DVec3 = DVec3::new(10.0, -20.0, 30.0);
 
-fn flat(settings: TerrainSettings) -> Arc<Ground> {
+fn flat_ground(settings: TerrainSettings) -> Arc<Ground> {
     Arc::new(Ground::new(HeightField::new(&TerrainSettings { height_m: 0.0, ..settings }), &[]))
 }
 
-/// What a renderer would hold after the events.
+/// Applies events to the set of chunks that a renderer would hold.
 fn apply(held: &mut BTreeSet<ChunkKey>, events: Vec<ChunkEvent>) {
     for event in events {
         match event {
@@ -26,33 +32,33 @@ fn apply(held: &mut BTreeSet<ChunkKey>, events: Vec<ChunkEvent>) {
     }
 }
 
-/// What is drawn, each part as the chunk that has its outline.
-fn squares(land: &Streamer) -> impl Iterator<Item = ChunkKey> {
-    land.shown().iter().flat_map(|piece| {
-        piece.parts().map(|part| match part {
-            Part::Whole => piece.key,
-            Part::Quarter(child) => piece.key.children()[usize::from(child)],
+/// The squares that are drawn. A drawn quarter of a chunk is given as the key of the child that has its outline.
+fn drawn_squares(land: &ChunkStreamer) -> impl Iterator<Item = ChunkKey> {
+    land.shown().iter().flat_map(|chunk| {
+        chunk.parts().map(|part| match part {
+            Part::Whole => chunk.key,
+            Part::Quarter(child) => chunk.key.children()[usize::from(child)],
         })
     })
 }
 
 #[test]
-fn one_level_at_render_distance_ten_is_441_chunks_nearest_first() {
-    let mut land = Streamer::new(flat(TerrainSettings { lod_levels: Some(1), ..Default::default() }), Detail::Fine);
+fn one_level_at_render_distance_ten_streams_441_chunks_nearest_first() {
+    let mut land = ChunkStreamer::new(flat_ground(TerrainSettings { lod_levels: Some(1), ..Default::default() }), Detail::Fine);
     assert_eq!(land.progress(), 0.0);
     let mut events = land.finish(&Pool::new(2).unwrap(), EYE).unwrap();
     assert!(matches!(events.remove(0), ChunkEvent::Room(441)));
-    assert_eq!((events.len(), land.resident(), land.shown().len(), land.progress()), (441, 441, 441, 1.0));
+    assert_eq!((events.len(), land.resident_count(), land.shown().len(), land.progress()), (441, 441, 441, 1.0));
     assert!(matches!(&events[0], ChunkEvent::Ready(mesh) if mesh.key == ChunkKey::containing(0, EYE.truncate())));
 }
 
 #[test]
-fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_level_number_of_chunks() {
+fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_bounded_number_of_chunks() {
     let pool = Pool::new(1).unwrap();
-    let mut land = Streamer::new(flat(TerrainSettings::default()), Detail::Coarse);
+    let mut land = ChunkStreamer::new(flat_ground(TerrainSettings::default()), Detail::Coarse);
     let mut held = BTreeSet::new();
     apply(&mut held, land.finish(&pool, EYE).unwrap());
-    // Within 2.24 sizes of a point lie at most 6 x 6 chunks of a level, and there are nine levels.
+    // At most 6 x 6 chunks of a level lie within 2.24 chunk sizes of a point, and there are nine levels.
     let most = 9 * 36;
     let mut random = fastrand::Rng::with_seed(4);
     for step in 1..=500 {
@@ -60,12 +66,12 @@ fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_level_number_of_chunks()
         // Most updates outrun the worker, as they would in the fastest flight.
         let events = if step % 50 == 0 { land.finish(&pool, eye).unwrap() } else { land.update(&pool, eye) };
         apply(&mut held, events);
-        assert_eq!(held.len(), land.resident());
+        assert_eq!(held.len(), land.resident_count());
         assert!(held.len() <= most && pool.queued() <= most);
-        assert!(land.shown().iter().all(|piece| held.contains(&piece.key)));
+        assert!(land.shown().iter().all(|chunk| held.contains(&chunk.key)));
         for _ in 0..20 {
             let point = eye.truncate() + DVec2::from_angle(random.f64() * 7.0) * 20_000.0 * random.f64().powi(4);
-            assert_eq!(squares(&land).filter(|key| ChunkKey::containing(key.level, point) == *key).count(), 1);
+            assert_eq!(drawn_squares(&land).filter(|key| ChunkKey::containing(key.level, point) == *key).count(), 1);
         }
     }
 }
@@ -73,15 +79,15 @@ fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_level_number_of_chunks()
 #[test]
 fn an_update_keeps_to_the_upload_budget() {
     let pool = Pool::new(1).unwrap();
-    let mut land = Streamer::new(flat(TerrainSettings::default()), Detail::Coarse);
+    let mut land = ChunkStreamer::new(flat_ground(TerrainSettings::default()), Detail::Coarse);
     land.update(&pool, EYE);
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
-    assert_eq!(land.update(&pool, EYE).len(), UPLOAD_BUDGET);
+    assert_eq!(land.update(&pool, EYE).len(), MAX_CHUNKS_PER_UPDATE);
 }
 
 #[test]
-fn a_parent_stands_in_for_a_chunk_whose_worker_panics() {
-    let (pool, mut land) = (Pool::new(1).unwrap(), Streamer::new(flat(TerrainSettings::default()), Detail::Coarse));
+fn a_parent_is_drawn_in_place_of_a_chunk_whose_worker_panics() {
+    let (pool, mut land) = (Pool::new(1).unwrap(), ChunkStreamer::new(flat_ground(TerrainSettings::default()), Detail::Coarse));
     land.finish(&pool, EYE).unwrap();
     pool.spoil(u32::MAX);
     let (eye, mut failures) = (EYE + DVec3::X * 1500.0, Vec::new());
@@ -92,7 +98,7 @@ fn a_parent_stands_in_for_a_chunk_whose_worker_panics() {
     }
     assert!(failures[0].to_string().ends_with("an injected fault"));
     let covering: Vec<_> =
-        squares(&land).filter(|key| ChunkKey::containing(key.level, eye.truncate()) == *key).collect();
+        drawn_squares(&land).filter(|key| ChunkKey::containing(key.level, eye.truncate()) == *key).collect();
     assert!(covering.len() == 1 && covering[0].level > 0, "{covering:?}");
 }
 
@@ -101,52 +107,52 @@ fn turning_back_restores_the_same_chunks_from_a_cache_that_keeps_its_budget() {
     let settings =
         TerrainSettings { lod_levels: Some(1), render_distance: 3, relief: false, cache_mb: 1, ..Default::default() };
     let (pool, ground) = (Pool::new(1).unwrap(), Arc::new(Ground::new(HeightField::new(&settings), &[])));
-    let mut land = Streamer::new(ground, Detail::Fine);
-    let visit = |land: &mut Streamer, east_km: f64| -> Vec<Box<ChunkMesh>> {
+    let mut land = ChunkStreamer::new(ground, Detail::Fine);
+    let visit = |land: &mut ChunkStreamer, east_km: f64| -> Vec<Box<ChunkMesh>> {
         let events = land.finish(&pool, EYE + DVec3::X * east_km * 1e3).unwrap().into_iter();
         events.filter_map(|event| if let ChunkEvent::Ready(mesh) = event { Some(mesh) } else { None }).collect()
     };
     let first = visit(&mut land, 0.0);
     visit(&mut land, 1.0);
-    // Only the cache now knows that there were mountains.
-    land.ground = flat(settings);
+    // The ground is now flat, so any mountains that come back must come from the cache.
+    land.replace_ground_without_rebuilding(flat_ground(settings));
     let again = visit(&mut land, 0.0);
     assert!(again.len() == 49 && again.iter().zip(first).all(|(again, first)| again.heights_m == first.heights_m));
 
-    land.ground = Arc::new(Ground::new(
-        HeightField::new(&TerrainSettings { height_m: 500.0, ..land.ground.settings().clone() }),
+    land.replace_ground_without_rebuilding(Arc::new(Ground::new(
+        HeightField::new(&TerrainSettings { height_m: 500.0, ..land.ground().settings().clone() }),
         &[],
-    ));
+    )));
     for east_km in 2..12 {
         visit(&mut land, east_km.into());
         assert!(land.cached_bytes() <= 1_000_000);
     }
     assert!(land.cached_bytes() > 950_000);
-    land.ground = flat(land.ground.settings().clone());
+    land.replace_ground_without_rebuilding(flat_ground(land.ground().settings().clone()));
     assert!(visit(&mut land, 0.0).iter().all(|mesh| mesh.extremes_m == [[0.0; 2]; 4]));
 }
 
 #[test]
-fn a_chunk_that_comes_late_grows_out_of_its_parent() {
-    let (pool, mut land) = (Pool::new(1).unwrap(), Streamer::new(flat(TerrainSettings::default()), Detail::Coarse));
+fn a_chunk_that_arrives_in_view_morphs_from_its_parent() {
+    let (pool, mut land) = (Pool::new(1).unwrap(), ChunkStreamer::new(flat_ground(TerrainSettings::default()), Detail::Coarse));
     land.update(&pool, EYE);
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
     let (nearest, mut growth) = (ChunkKey::containing(0, EYE.truncate()), Vec::new());
-    for _ in 0..=GROWING_UPDATES {
+    for _ in 0..=MORPH_UPDATES {
         land.update(&pool, EYE);
-        growth.extend(land.shown().iter().find(|piece| piece.key == nearest).map(|piece| piece.grown));
+        growth.extend(land.shown().iter().find(|chunk| chunk.key == nearest).map(|chunk| chunk.grown));
     }
-    assert_eq!(growth, Vec::from_iter((0..=GROWING_UPDATES).map(|update| update as f32 / GROWING_UPDATES as f32)));
+    assert_eq!(growth, Vec::from_iter((0..=MORPH_UPDATES).map(|update| update as f32 / MORPH_UPDATES as f32)));
 }
 
 #[test]
-fn after_a_restart_nothing_of_the_old_ground_arrives() {
+fn after_a_restart_no_chunk_of_the_old_ground_arrives() {
     let settings = TerrainSettings { lod_levels: Some(1), render_distance: 4, ..Default::default() };
     let pool = Pool::new(1).unwrap();
-    let mut land = Streamer::new(Arc::new(Ground::new(HeightField::new(&settings), &[])), Detail::Fine);
+    let mut land = ChunkStreamer::new(Arc::new(Ground::new(HeightField::new(&settings), &[])), Detail::Fine);
     land.update(&pool, EYE);
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
-    land.restart(flat(settings));
+    land.restart(flat_ground(settings));
     let events = land.finish(&pool, EYE).unwrap().split_off(1);
     assert_eq!(events.len(), 81);
     assert!(events.iter().all(|event| matches!(event, ChunkEvent::Ready(mesh) if mesh.extremes_m == [[0.0; 2]; 4])));
@@ -158,9 +164,9 @@ fn a_flight_over_a_town_shows_each_street_once_and_keeps_only_the_tiles_in_view(
         |at: i32| vec![DVec3::new(-3000.0, f64::from(at) * 400.0, 0.0), DVec3::new(3000.0, f64::from(at) * 400.0, 0.0)];
     let roads: Vec<Road> = (-2..=2).map(|at| Road::new(Shape::Drawn { points: line(at), closed: false })).collect();
     let network = Arc::new(Network::build(&roads, Side::Right, Control::Auto, &|_| 0.0).unwrap());
-    let (pool, ground) = (Pool::new(1).unwrap(), flat(TerrainSettings::default()));
-    let town = Arc::new(Townscape::new(network, Arc::clone(&ground), Scenery::default()));
-    let (mut land, mut tiles) = (Streamer::new(ground, Detail::Coarse), TileStreamer::new(town, Detail::Fine));
+    let (pool, ground) = (Pool::new(1).unwrap(), flat_ground(TerrainSettings::default()));
+    let town = Arc::new(WorldGeometry::new(network, Arc::clone(&ground), Scenery::default()));
+    let (mut land, mut tiles) = (ChunkStreamer::new(ground, Detail::Coarse), TileStreamer::new(town, Detail::Fine));
     let (mut held, mut shown) = (FxHashMap::default(), Vec::new());
     for step in 0..=120 {
         land.update(&pool, DVec3::new(f64::from(step - 60) * 70.0, 30.0, 50.0));

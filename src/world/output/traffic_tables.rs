@@ -1,4 +1,6 @@
-//! What a run of traffic comes to, trip by trip and road by road. It only watches, so the run is the same without it.
+//! Writes the results of a run of traffic as tables: a row for each trip, and a row for each direction of each road.
+//!
+//! The tables only read the traffic, so a run is the same with or without them.
 
 use glam::DVec2;
 use serde_json::Value;
@@ -24,7 +26,7 @@ pub(crate) const TRIP_COLUMNS: &[&str] = &[
     "to_x",
     "to_y",
 ];
-pub(crate) const FLOW_COLUMNS: &[&str] = &[
+pub(crate) const ROAD_COLUMNS: &[&str] = &[
     "road",
     "direction",
     "name",
@@ -41,12 +43,15 @@ pub(crate) const FLOW_COLUMNS: &[&str] = &[
     "to_y",
 ];
 
-/// A trip's line gets a point each time that it has gone this far.
+/// A trip's line in GeoJSON gets another point each time that the vehicle has moved this far.
 const TRAIL_STEP_M: f64 = 15.0;
 
-struct Trip {
+/// The totals of a trip that is under way.
+struct OpenTripRow {
+    /// The vehicle as it was at the latest tick.
     last: Whereabouts,
     from: DVec2,
+    /// The points of the trip's line so far.
     trail: Vec<DVec2>,
     start_s: f64,
     end_s: f64,
@@ -54,28 +59,30 @@ struct Trip {
     standing_s: f64,
 }
 
+/// The totals of all the vehicles that have driven on one direction of a road.
 #[derive(Clone, Copy, Default)]
-struct Use {
+struct RoadUsage {
     vehicles: u64,
     distance_m: f64,
     time_s: f64,
 }
 
-pub(crate) struct Tally {
-    /// By slot.
-    under_way: Vec<Option<Trip>>,
+/// The table of trips and the table of roads, either of which may be absent.
+pub(crate) struct TrafficTables {
+    /// The trips that have not ended, indexed by vehicle slot.
+    under_way: Vec<Option<OpenTripRow>>,
     trips: Option<TableWriter>,
-    /// Only for a run whose network never changes.
-    roads: Option<(TableWriter, IdVec<WayId, Use>)>,
+    /// The table of roads with its totals. The totals are indexed by edge, so the network must not change.
+    roads: Option<(TableWriter, IdVec<WayId, RoadUsage>)>,
 }
 
-impl Tally {
+impl TrafficTables {
     pub(crate) fn new(network: &Network, trips: Option<TableWriter>, roads: Option<TableWriter>) -> Self {
-        Self { under_way: Vec::new(), trips, roads: roads.map(|table| (table, network.ways.map(|_| Use::default()))) }
+        Self { under_way: Vec::new(), trips, roads: roads.map(|table| (table, network.ways.map(|_| RoadUsage::default()))) }
     }
 
-    /// Call before the first tick and after each. Trips are written as they end.
-    pub(crate) fn count(&mut self, traffic: &Traffic) -> Result<(), FormatError> {
+    /// Adds the latest tick to the totals, and writes each trip that has ended. Call it at the start and after each tick.
+    pub(crate) fn record_tick(&mut self, traffic: &Traffic) -> Result<(), FormatError> {
         if self.trips.is_none() && self.roads.is_none() {
             return Ok(());
         }
@@ -85,7 +92,7 @@ impl Tally {
             if let Some(ended) = self.under_way[now.slot].take_if(|trip| trip.last.trip != now.trip) {
                 self.write_trip(&ended, false)?;
             }
-            let trip = self.under_way[now.slot].get_or_insert_with(|| Trip {
+            let trip = self.under_way[now.slot].get_or_insert_with(|| OpenTripRow {
                 last: Whereabouts { way: None, ..now },
                 from: now.axle,
                 trail: vec![now.axle],
@@ -95,8 +102,8 @@ impl Tally {
                 standing_s: 0.0,
             });
             let (step_s, step_m) = (now_s - trip.end_s, now.axle.distance(trip.last.axle));
-            if let Some(((_, uses), way)) = self.roads.as_mut().zip(now.way) {
-                let used = &mut uses[way];
+            if let Some(((_, usage), way)) = self.roads.as_mut().zip(now.way) {
+                let used = &mut usage[way];
                 used.vehicles += u64::from(trip.last.way != now.way);
                 (used.distance_m, used.time_s) = (used.distance_m + step_m, used.time_s + step_s);
             }
@@ -114,18 +121,19 @@ impl Tally {
         Ok(())
     }
 
+    /// Writes the trips that are still under way and the table of roads, and closes both files.
     pub(crate) fn finish(mut self, traffic: &Traffic) -> Result<(), FormatError> {
         std::mem::take(&mut self.under_way).iter().flatten().try_for_each(|trip| self.write_trip(trip, true))?;
         self.trips.map(TableWriter::finish).transpose()?;
-        let Some((mut table, uses)) = self.roads else { return Ok(()) };
+        let Some((mut table, usage)) = self.roads else { return Ok(()) };
         let network = traffic.network();
-        for (id, way) in network.ways.enumerated().filter(|(_, way)| !network.links[way.link].stand_in) {
-            let (link, used) = (&network.links[way.link], uses[id]);
+        for (id, way) in network.ways.enumerated().filter(|&(id, _)| !network.is_stub(id)) {
+            let (link, used) = (&network.links[way.link], usage[id]);
             let mut line = link_line(network, link);
             if link.forward != id {
                 line.reverse();
             }
-            let facts = [
+            let values = [
                 way.link.index().into(),
                 if link.forward == id { "forward" } else { "backward" }.into(),
                 link.name.clone().into(),
@@ -134,16 +142,16 @@ impl Tally {
                 rounded(link.speed_limit_m_s, 2),
                 rounded(way.length_m, 1),
                 used.vehicles.into(),
-                // Edie's definition, which holds for trips that start or end part of the way along.
+                // Edie's definition of flow also holds for trips that start or end in the middle of the road.
                 rounded(3600.0 * used.distance_m / (f64::from(way.length_m) * traffic.time_s()), 1),
                 rounded(used.distance_m / used.time_s, 2),
             ];
-            table.write(&with_ends(facts, [line[0], line[line.len() - 1]]), || line)?;
+            table.write(&with_ends(values, [line[0], line[line.len() - 1]]), || line)?;
         }
         table.finish()
     }
 
-    fn write_trip(&mut self, trip: &Trip, is_under_way: bool) -> Result<(), FormatError> {
+    fn write_trip(&mut self, trip: &OpenTripRow, is_under_way: bool) -> Result<(), FormatError> {
         let Some(table) = &mut self.trips else { return Ok(()) };
         let outcome = match (is_under_way, trip.last.is_arriving) {
             (true, _) => "driving",
@@ -153,13 +161,14 @@ impl Tally {
         let duration_s = trip.end_s - trip.start_s;
         let figures =
             [trip.start_s, trip.end_s, duration_s, trip.length_m, trip.length_m / duration_s, trip.standing_s];
-        let facts = [trip.last.trip.0.into(), trip.last.kind.name().into(), outcome.into()]
+        let values = [trip.last.trip.0.into(), trip.last.kind.name().into(), outcome.into()]
             .into_iter()
             .chain(figures.map(|figure| rounded(figure, 2)));
-        table.write(&with_ends(facts, [trip.from, trip.last.axle]), || [&trip.trail[..], &[trip.last.axle]].concat())
+        table.write(&with_ends(values, [trip.from, trip.last.axle]), || [&trip.trail[..], &[trip.last.axle]].concat())
     }
 }
 
-fn with_ends(facts: impl IntoIterator<Item = Value>, ends: [DVec2; 2]) -> Vec<Value> {
-    facts.into_iter().chain(ends.into_iter().flat_map(|end| end.to_array()).map(|metres| rounded(metres, 1))).collect()
+/// Appends the x and y of a start and an end to the values of a row.
+fn with_ends(values: impl IntoIterator<Item = Value>, ends: [DVec2; 2]) -> Vec<Value> {
+    values.into_iter().chain(ends.into_iter().flat_map(|end| end.to_array()).map(|metres| rounded(metres, 1))).collect()
 }

@@ -1,0 +1,45 @@
+//! The options with which the window, a screenshot or a profile starts.
+
+use super::fly::Placement;
+use crate::render::{DebugView, GpuChoice, Quality, ShaderFiles};
+
+/// How the viewer starts, as the command line asks.
+#[derive(Clone, Default)]
+pub(crate) struct Launch {
+    /// The number of worker threads.
+    pub workers: usize,
+    pub gpu: GpuChoice,
+    /// The first camera. The default is a view of a busy street.
+    pub camera: Option<Placement>,
+    /// The drawing quality. The default is high for a screenshot, and otherwise depends on the kind of GPU.
+    pub quality: Option<Quality>,
+    /// The debug views that are on at the start.
+    pub debug: Vec<DebugView>,
+    /// The time to simulate before the first frame. The default is long enough for the traffic to be under way.
+    pub time_s: Option<f64>,
+    /// Whether an endless world builds all the regions of its traffic first, so that a picture is the same every time.
+    pub is_patient: bool,
+    /// The shaders to use. By default they are read anew.
+    pub shaders: Option<ShaderFiles>,
+}
+
+// The variants have no doc comments, because clap would print them in `--help`.
+/// A graphics interface that the user can ask for.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum GraphicsBackend {
+    Vulkan,
+    Metal,
+    Dx12,
+    Gl,
+}
+
+impl From<GraphicsBackend> for wgpu::Backends {
+    fn from(backend: GraphicsBackend) -> Self {
+        match backend {
+            GraphicsBackend::Vulkan => Self::VULKAN,
+            GraphicsBackend::Metal => Self::METAL,
+            GraphicsBackend::Dx12 => Self::DX12,
+            GraphicsBackend::Gl => Self::GL,
+        }
+    }
+}

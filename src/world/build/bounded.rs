@@ -1,0 +1,165 @@
+//! Builds the network, the ground and the scenery of a bounded scene.
+//!
+//! Each is a separate step, so that a command without a window builds only what it needs.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::DVec2;
+
+use super::record::BuildRecord;
+use super::streets::streets;
+use crate::formats::Scene;
+use crate::geom::Aabb;
+use crate::roads::{self, Edits, Network, NetworkBuilder, NetworkError, Road, RoadClass, Shape, SweepCache};
+use crate::scenery::mapped::MapFeatures;
+use crate::scenery::{self, Scenery, Settlement};
+use crate::terrain::{Ground, HeightField, Landcover, aridity};
+use crate::traffic::TrafficSettings;
+use crate::world::geometry::WorldGeometry;
+use crate::worldgen::Town;
+
+/// The spacing of the points that the land is levelled round. It is a little under the most that levelling allows.
+const LEVELLING_STEP_M: f64 = 200.0;
+/// The land's height is sampled this coarsely under roads, so that they follow its shape and not its bumps.
+const ROAD_SAMPLE_SPACING_M: f64 = 6.0;
+
+/// The inputs from which a bounded scene is built. A clone shares everything that is slow to make.
+#[derive(Clone)]
+pub(crate) struct BoundedBuilder {
+    /// The height of the land before any earthworks.
+    pub field: HeightField,
+    /// The roads before any edit: first the map's roads, and then the generated town's.
+    pub given: Arc<[Road]>,
+    pub edits: Arc<Edits>,
+    town: Option<Arc<Town>>,
+    /// The map's buildings, water and land use, with the longitude and latitude of the scene's origin.
+    map: Option<(Arc<MapFeatures>, DVec2)>,
+    /// The map's levelled height field and land cover. They are made on first use, and edits do not change them.
+    mapped_land: Arc<OnceLock<(HeightField, Arc<Landcover>)>>,
+}
+
+impl BoundedBuilder {
+    pub(crate) fn of(scene: &Scene) -> Self {
+        let town = scene.town.as_ref().map(|town| Arc::new(Town::generate(town, scene.seed(), scene.traffic.drive_on)));
+        let given = match &town {
+            Some(town) => scene.mapped_roads.iter().chain(&town.roads).cloned().collect(),
+            None => Arc::clone(&scene.mapped_roads),
+        };
+        let field = HeightField::new(&scene.terrain)
+            .levelled_round(scene.mapped_roads.iter().flat_map(levelling_points_of_road))
+            .surveyed(scene.survey.clone());
+        let map = scene.projection.map(|projection| (Arc::clone(&scene.features), projection.degrees_at(DVec2::ZERO)));
+        Self { field, given, edits: Arc::clone(&scene.edits), town, map, mapped_land: Arc::default() }
+    }
+
+    /// A builder for the same scene with `edits` in place of the current edits.
+    pub(crate) fn edited(&self, edits: Arc<Edits>) -> Self {
+        Self { edits, ..self.clone() }
+    }
+
+    /// Builds the network alone, with no record and no cache.
+    #[cfg(any(test, feature = "bench"))]
+    pub(crate) fn network(&self, traffic: &TrafficSettings) -> Result<Network, NetworkError> {
+        Ok(self.build_network(traffic, &SweepCache::default())?.0)
+    }
+
+    // TRANSITIONAL
+    #[cfg(test)]
+    #[deprecated(note = "use network, which logs nothing")]
+    pub(crate) fn network_quietly(&self, traffic: &TrafficSettings) -> Result<Network, NetworkError> {
+        self.network(traffic)
+    }
+
+    /// Builds the network with the edits applied, and reuses the junction sweeps of an earlier build.
+    pub(crate) fn build_network(
+        &self,
+        traffic: &TrafficSettings,
+        earlier_sweeps: &SweepCache,
+    ) -> Result<(Network, BuildRecord), NetworkError> {
+        let (changes, unmatched) = self.edits.changes_to(&self.given);
+        let given = self
+            .given
+            .iter()
+            .zip(changes)
+            .filter_map(|(road, change)| change.copied().unwrap_or_default().applied_to(road.clone()));
+        let roads: Vec<Road> = self.edits.roads.iter().map(|drawn| drawn.road.clone()).chain(given).collect();
+        let ground = |position| self.field.dry_height(position, ROAD_SAMPLE_SPACING_M);
+        let builder = NetworkBuilder::new(traffic.drive_on, traffic.control, &ground);
+        Ok(BuildRecord::split(builder.with_edits(&self.edits).reusing(earlier_sweeps).build(&roads)?, &unmatched))
+    }
+
+    /// Builds the land, cut and filled to carry `network`, with a map's water and land cover.
+    pub(crate) fn build_ground(&self, network: &Network) -> Ground {
+        let Some((features, degrees)) = &self.map else { return Ground::new(self.field.clone(), &roads::corridors(network)) };
+        let (field, cover) = self.mapped_land.get_or_init(|| {
+            let mut level_points: Vec<DVec2> = self.given.iter().flat_map(levelling_points_of_road).collect();
+            let (sea, mut field) = (scenery::sea(&features.coastlines, &level_points), self.field.clone());
+            if !field.is_surveyed() {
+                // Generated hills are flattened under the map's features, and along its coast to avoid cliffs.
+                level_points.extend(features.extent(&level_points));
+                let coast = sea.iter().flat_map(|ring| ring.array_windows());
+                level_points.extend(coast.flat_map(|&[from, to]| levelling_points_between(from, to)));
+                field = field.levelled_round(level_points);
+            }
+            let residential = streets(network, |link| link.class <= RoadClass::Residential);
+            let cover = Landcover {
+                aridity: aridity(*degrees, field.height(DVec2::ZERO, 0.0)),
+                ..scenery::landcover(features, &field, &sea, &residential)
+            };
+            (field, Arc::new(cover))
+        });
+        Ground::new(field.clone(), &roads::corridors(network)).covered(Arc::clone(cover))
+    }
+
+    /// Boxes round everything that is drawn differently for two networks of this scene.
+    pub(crate) fn changed_areas(&self, before: &Network, after: &Network) -> Vec<Aabb> {
+        let margin_m = if self.town.is_none() && self.map.is_none() { scenery::COPSE_REACH_M } else { 0.0 };
+        roads::changed_areas(after, before).into_iter().map(|area| area.expanded(margin_m)).collect()
+    }
+
+    /// Builds the ground and the scenery round `network`, whose build gave `record`.
+    pub(crate) fn build_geometry(&self, network: Arc<Network>, record: &BuildRecord) -> WorldGeometry {
+        let ground = Arc::new(self.build_ground(&network));
+        let scenery = self.build_scenery(&network, record, &ground);
+        WorldGeometry::new(network, ground, scenery)
+    }
+
+    fn build_scenery(&self, network: &Network, record: &BuildRecord, ground: &Ground) -> Scenery {
+        // A town's houses are placed along its unedited streets, so that an edit does not shuffle them.
+        let unedited = self.town.as_ref().filter(|_| *self.edits != Edits::default()).and_then(|_| {
+            let settings = TrafficSettings { drive_on: network.drive_on, ..TrafficSettings::default() };
+            let (network, _) = self.edited(Arc::default()).build_network(&settings, &record.sweep_cache).ok()?;
+            Some((self.build_ground(&network), network))
+        });
+        let (before, network) = unedited.as_ref().map_or((ground, network), |(ground, network)| (ground, network));
+        // A map's streets get no rows of trees, because its trees come from its land cover.
+        let planted = streets(network, |link| !link.roundabout && (self.map.is_none() || self.town.is_some()));
+        let town = self.town.as_ref().map(|town| Settlement {
+            centre: DVec2::ZERO,
+            radius_m: Town::RADIUS_M,
+            modesty: 0.0,
+            parks: &town.parks,
+        });
+        let scenery = Scenery::lay_out_before([before, ground], &planted, town.as_slice(), ground.settings().seed);
+        match &self.map {
+            Some((features, degrees)) => scenery.with_map(Arc::clone(features), degrees.y),
+            None => scenery,
+        }
+    }
+
+    /// Counts the buildings of the generated town, or gives zero if the scene has no town.
+    pub(super) fn generated_building_count(&self, network: &Network, record: &BuildRecord) -> usize {
+        self.town.as_ref().map_or(0, |_| self.build_scenery(network, record, &self.build_ground(network)).building_count())
+    }
+}
+
+/// Points along a mapped road, round which the land is levelled unless elevation data gives its heights.
+fn levelling_points_of_road(road: &Road) -> impl Iterator<Item = DVec2> {
+    let nodes = if let Shape::Mapped { nodes } = &road.shape { &nodes[..] } else { &[] };
+    nodes.array_windows().flat_map(|[from, to]| levelling_points_between(from.position, to.position))
+}
+
+fn levelling_points_between(from: DVec2, to: DVec2) -> impl Iterator<Item = DVec2> {
+    let steps = (from.distance(to) / LEVELLING_STEP_M) as u32 + 1;
+    (0..=steps).map(move |step| from.lerp(to, f64::from(step) / f64::from(steps)))
+}

@@ -1,0 +1,11 @@
+//! Selects the links of a network that buildings and trees are placed along.
+
+use crate::roads::Network;
+use crate::roads::network::Link;
+use crate::scenery::Street;
+
+/// The links that pass `is_wanted`, in the form that the scenery takes.
+pub(super) fn streets(network: &Network, is_wanted: impl Fn(&Link) -> bool) -> Vec<Street<'_>> {
+    let links = network.real_links().map(|(_, link)| link).filter(|link| is_wanted(link));
+    links.map(|link| Street { centre: &link.centre, half_width_m: link.half_width_m(0) }).collect()
+}

@@ -1,0 +1,86 @@
+//! Joins the nine regions round the focus of an endless scene into the network that the traffic moves onto next.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::roads::{DetectionGrid, Network};
+use crate::traffic::{TrafficSettings, VacantRoads};
+use crate::world::build::{BuiltRegion, RegionBuilder};
+use crate::world::pool::{Pool, Task};
+use crate::world::streaming::RegionStreamer;
+use crate::worldgen::Region;
+
+/// The regions of an endless scene, with the network that is being joined from them.
+pub(super) struct EndlessRoads {
+    pub regions: RegionStreamer,
+    /// The regions of the network that the traffic is on or is about to be on, each with the hash of its edits.
+    joined: Vec<(Region, u64)>,
+    joining: Option<Task<Result<JoinedNetwork>>>,
+    /// The merged detection grids of the regions that the traffic is on.
+    pub detection: DetectionGrid,
+}
+
+/// The traffic's next network, with the merged detection grids of its regions.
+type JoinedNetwork = (VacantRoads, DetectionGrid);
+
+impl EndlessRoads {
+    /// Starts with the regions that the traffic's first network was joined from.
+    pub(super) fn new(builder: RegionBuilder, built: Vec<BuiltRegion>) -> Self {
+let (joined, detection) = (built.iter().map(version).collect(), merged_detection(&built));
+Self { regions: RegionStreamer::new(builder, built), joined, joining: None, detection }
+    }
+
+    /// Whether the latest edit has yet to reach the traffic.
+    pub(super) fn is_editing(&self) -> bool {
+        self.regions.is_rebuilding() || self.joining.is_some() && self.joined.iter().any(|&(_, edits)| edits != 0)
+    }
+
+    /// Has a worker join the next network when the regions have changed, and returns that network once it is ready.
+    pub(super) fn poll_next_network(&mut self, pool: &Pool, current: &Arc<Network>) -> Option<VacantRoads> {
+        if self.joining.is_none() {
+            self.joining = self.join_job(current).map(|job| pool.spawn("joining regions", move |_| job()));
+        }
+        let outcome = self.joining.as_ref()?.poll()?;
+        self.joining = None;
+        pool.excuse(outcome.map_err(anyhow::Error::from).flatten()).map(|joined| self.accept(joined))
+    }
+
+    /// Blocks until the next network is ready, or returns `None` if the regions have not changed.
+    pub(super) fn wait_for_next_network(&mut self, current: &Arc<Network>) -> Result<Option<VacantRoads>> {
+        let joined = match self.joining.take() {
+            Some(task) => Some(task.wait()??),
+            None => self.join_job(current).map(|job| job()).transpose()?,
+        };
+        Ok(joined.map(|joined| self.accept(joined)))
+    }
+
+    fn accept(&mut self, (network, detection): JoinedNetwork) -> VacantRoads {
+        self.detection = detection;
+        network
+    }
+
+    /// Makes the job that joins the regions that the traffic should run on, unless they are joined already.
+    fn join_job(&mut self, current: &Arc<Network>) -> Option<impl FnOnce() -> Result<JoinedNetwork> + Send + use<>> {
+        let regions = self.regions.traffic_regions()?;
+        if regions.iter().copied().map(version).eq(self.joined.iter().copied()) {
+            return None;
+        }
+        let regions: Vec<BuiltRegion> = regions.into_iter().cloned().collect();
+        self.joined = regions.iter().map(version).collect();
+        let (builder, before) = (Arc::clone(self.regions.builder()), Arc::clone(current));
+        Some(move || {
+let network = VacantRoads::new(&before, builder.join(&regions).into(), &TrafficSettings::default())?;
+Ok((network, merged_detection(&regions)))
+})
+    }
+}
+
+/// Identifies a built region: two regions with equal versions have the same network.
+fn version(built: &BuiltRegion) -> (Region, u64) {
+    (built.region, built.edits_hash)
+}
+
+fn merged_detection(regions: &[BuiltRegion]) -> DetectionGrid {
+    DetectionGrid::merged(regions.iter().map(|built| &built.record.detection))
+}

@@ -1,0 +1,256 @@
+//! The owner of a scene's road network and of the traffic on it, whether the scene is bounded or endless.
+//!
+//! The window, the commands, the library and the benchmarks all drive a [`Simulation`]. It lends its traffic out only
+//! for reading, so every change to the traffic is made in this file.
+
+mod bounded_roads;
+mod endless_roads;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use glam::DVec2;
+
+use self::bounded_roads::{BoundedRoads, EditStep};
+use self::endless_roads::EndlessRoads;
+use super::build::{RoadSource, StaticWorld};
+use super::geometry::{GeometryUpdate, WorldGeometry};
+use super::pool::Pool;
+use crate::formats::Scene;
+use crate::roads::edits::Target;
+use crate::roads::{DetectionGrid, Edits, Road};
+use crate::timing::scope;
+use crate::traffic::{Command, Traffic, TripId, VacantRoads};
+use crate::worldgen::{Country, Region};
+
+/// A scene as it runs: its traffic, and the roads that follow the user's edits and the traffic's focus.
+pub(crate) struct Simulation {
+    /// The scene with the latest edits and traffic settings, as it would be saved.
+    scene: Arc<Scene>,
+    traffic: Traffic,
+    roads: LiveRoads,
+    network_swaps: u32,
+    edit_error: Option<anyhow::Error>,
+}
+
+/// The source of the networks that the traffic moves onto after its first.
+enum LiveRoads {
+    Bounded(BoundedRoads),
+    Endless(EndlessRoads),
+}
+
+impl Simulation {
+    /// Fills the roads of `world`, which was built from `scene`, with the scene's traffic.
+    ///
+    /// Fails if one of the scene's flows or events does not suit the roads.
+    pub(crate) fn new(scene: Arc<Scene>, world: StaticWorld) -> Result<Self> {
+        let traffic = Traffic::new(world.network, &scene.traffic, scene.seed())?;
+        let roads = match world.source {
+            RoadSource::Bounded(builder, record) => LiveRoads::Bounded(BoundedRoads::new(builder, record)),
+            RoadSource::Endless(builder, regions) => LiveRoads::Endless(EndlessRoads::new(builder, regions)),
+        };
+        Ok(Self { scene, traffic, roads, network_swaps: 0, edit_error: None })
+    }
+
+    /// Builds the roads round the origin of `scene`, and starts the traffic with its focus there.
+    #[cfg(any(test, feature = "bench"))]
+    pub(crate) fn headless(scene: Scene) -> Result<Self> {
+        let world = StaticWorld::around(&scene, DVec2::ZERO, 1)?;
+        let mut simulation = Self::new(Arc::new(scene), world)?;
+        simulation.set_focus(DVec2::ZERO);
+        Ok(simulation)
+    }
+
+    /// Starts traffic on a network that a test has built.
+    #[cfg(test)]
+    pub(crate) fn on_network(
+        network: Arc<crate::roads::Network>,
+        settings: &crate::traffic::TrafficSettings,
+        seed: u64,
+    ) -> Result<Self> {
+        let mut scene = Scene::load(None, &[])?;
+        (scene.traffic, scene.terrain.seed) = (settings.clone(), seed);
+        let source = RoadSource::Bounded(super::build::BoundedBuilder::of(&scene), Arc::default());
+        Self::new(Arc::new(scene), StaticWorld { network, source })
+    }
+
+    pub(crate) fn scene(&self) -> &Arc<Scene> {
+        &self.scene
+    }
+
+    pub(crate) fn traffic(&self) -> &Traffic {
+        &self.traffic
+    }
+
+    /// The samples and junctions from which the traffic's network was built, for the hash grid debug view.
+    pub(crate) fn detection_grid(&self) -> &DetectionGrid {
+        match &self.roads {
+            LiveRoads::Bounded(roads) => &roads.record.detection,
+            LiveRoads::Endless(roads) => &roads.detection,
+        }
+    }
+
+    /// Advances the traffic by one tick.
+    pub(crate) fn step(&mut self) {
+        self.traffic.step();
+    }
+
+    /// Gives the traffic a command, which takes effect at the next tick.
+    pub(crate) fn command(&mut self, command: Command) {
+        // The scene records a change of settings, so that a saved scene and a rebuilt world keep it.
+        match command {
+            Command::SetVehicles(count) => Arc::make_mut(&mut self.scene).traffic.vehicles = count,
+            Command::Tune(driving) => Arc::make_mut(&mut self.scene).traffic.set_driving(driving),
+            _ => {}
+        }
+        self.traffic.command(command);
+    }
+
+    /// Sends a vehicle to the kerb nearest `destination`. The error tells the user why the vehicle cannot go there.
+    pub(crate) fn send(&mut self, trip: TripId, destination: DVec2) -> Result<()> {
+        Ok(self.traffic.send(trip, destination)?)
+    }
+
+    /// Sets the position that an endless world's traffic stays round. A bounded scene ignores the focus.
+    pub(crate) fn set_focus(&mut self, focus: DVec2) {
+        self.traffic.set_focus(focus);
+    }
+
+    /// Has a vehicle of an endless world drive from town to town without arriving, or with `None` releases it.
+    pub(crate) fn set_followed(&mut self, trip: Option<TripId>) {
+        self.traffic.set_followed(trip);
+    }
+
+    /// Returns the followed vehicle and its position. If none is followed, the car nearest the focus is chosen.
+    pub(crate) fn follow(&mut self) -> Option<(TripId, DVec2)> {
+        self.traffic.follow()
+    }
+
+    /// Moves the traffic onto another network between two ticks. Returns the old network, which is slow to free.
+    pub(crate) fn swap_network(&mut self, prepared: VacantRoads) -> VacantRoads {
+        self.network_swaps += 1;
+        self.traffic.move_onto(prepared)
+    }
+
+    /// The number of times that the traffic has moved onto another network.
+    pub(crate) fn network_swaps(&self) -> u32 {
+        self.network_swaps
+    }
+
+    /// Replaces the scene's edits. The traffic moves onto the edited roads once [`Self::update`] has built them.
+    ///
+    /// If a bounded scene's roads cannot be built, the scene goes back to its previous edits.
+    pub(crate) fn edit(&mut self, edits: Arc<Edits>) {
+        Arc::make_mut(&mut self.scene).edits = Arc::clone(&edits);
+        match &mut self.roads {
+            LiveRoads::Bounded(roads) => roads.set_edits(edits),
+            LiveRoads::Endless(roads) => roads.regions.set_edits(edits),
+        }
+    }
+
+    /// Replaces the scene by a `scene` that differs from it only in its edits.
+    pub(crate) fn adopt(&mut self, scene: Scene) {
+        self.scene = Arc::new(scene);
+        self.edit(Arc::clone(&self.scene.edits));
+    }
+
+    /// Whether the latest edit is still being built.
+    pub(crate) fn is_editing(&self) -> bool {
+        match &self.roads {
+            LiveRoads::Bounded(roads) => roads.is_editing(),
+            LiveRoads::Endless(roads) => roads.is_editing(),
+        }
+    }
+
+    /// Takes the reason why the latest edit was refused, if it was.
+    pub(crate) fn take_edit_error(&mut self) -> Option<anyhow::Error> {
+        self.edit_error.take()
+    }
+
+    /// Finds the road nearest a position and within a distance in metres of it, and returns its editable part.
+    pub(crate) fn pick_road(&self, near @ (position, _): (DVec2, f64)) -> Option<(Target, Road)> {
+        match &self.roads {
+            LiveRoads::Bounded(roads) => self.scene.edits.pick(&roads.builder.given, near, |road| Some(road.clone())),
+            LiveRoads::Endless(roads) => {
+                let built = roads.regions.resident(Region::containing(position))?;
+                self.scene.edits.pick(&built.plan.roads, near, Country::editable_part)
+            }
+        }
+    }
+
+    /// Takes on the edits and the traffic settings of `scene`, and keeps the terrain that this simulation was built on.
+    pub(super) fn catch_up_with(&mut self, scene: &Scene) {
+        let built_from = std::mem::replace(&mut self.scene, Arc::new(scene.clone()));
+        Arc::make_mut(&mut self.scene).terrain = built_from.terrain.clone();
+        self.traffic.command(Command::SetVehicles(scene.traffic.vehicles));
+        self.traffic.command(Command::Tune(scene.traffic.driving()));
+        if !Arc::ptr_eq(&scene.edits, &built_from.edits) {
+            self.edit(Arc::clone(&scene.edits));
+        }
+    }
+
+    /// Builds the ground and the scenery for a camera at `eye`. Later updates return the changes to them.
+    pub(super) fn start_drawing(&mut self, eye: DVec2) -> Result<WorldGeometry> {
+        match &mut self.roads {
+            LiveRoads::Bounded(roads) => Ok(roads.builder.build_geometry(Arc::clone(self.traffic.network()), &roads.record)),
+            LiveRoads::Endless(roads) => roads.regions.start_drawing(eye),
+        }
+    }
+
+    /// Has workers build the edits, and the regions within `reach_m` of `focus`. Call it between ticks. It never waits.
+    ///
+    /// The traffic moves onto a new network as soon as one is ready. At the start of an endless world, new regions
+    /// wait until `is_view_complete`.
+    pub(super) fn update(
+        &mut self,
+        pool: &Pool,
+        focus: DVec2,
+        reach_m: f64,
+        is_view_complete: impl FnOnce() -> bool,
+    ) -> Option<GeometryUpdate> {
+        let is_endless = matches!(self.roads, LiveRoads::Endless(_));
+        let _scope = scope(if is_endless { "streaming/regions" } else { "streaming/edits" });
+        self.set_focus(focus);
+        let (next_network, geometry) = match &mut self.roads {
+            LiveRoads::Endless(roads) => {
+                let geometry = roads.regions.update(pool, focus, reach_m, is_view_complete);
+                (roads.poll_next_network(pool, self.traffic.network()), geometry)
+            }
+            LiveRoads::Bounded(roads) => match roads.poll(pool, self.traffic.network(), &self.scene.traffic) {
+                Ok(Some(EditStep::Network(prepared))) => (Some(*prepared), None),
+                Ok(Some(EditStep::Geometry(geometry))) => (None, Some(*geometry)),
+                Ok(None) => (None, None),
+                Err(error) => {
+                    // A failure does not matter if a newer edit is waiting to replace the failed edit.
+                    if !roads.is_editing() {
+                        Arc::make_mut(&mut self.scene).edits = Arc::clone(&roads.builder.edits);
+                        self.edit_error = Some(error);
+                    }
+                    (None, None)
+                }
+            },
+        };
+        if let Some(prepared) = next_network {
+            pool.discard(self.swap_network(prepared));
+        }
+        geometry
+    }
+
+    /// Blocks until the traffic of an endless world is on the nine regions round `focus`, and until every region
+    /// within `reach_m` of `focus` is built. Call it between ticks. A bounded scene ignores it.
+    pub(crate) fn update_blocking(&mut self, focus: DVec2, reach_m: f64) -> Result<Option<GeometryUpdate>> {
+        self.set_focus(focus);
+        let LiveRoads::Endless(roads) = &mut self.roads else { return Ok(None) };
+        let geometry = roads.regions.update_blocking(focus, reach_m)?;
+        if let Some(prepared) = roads.wait_for_next_network(self.traffic.network())? {
+            self.swap_network(prepared);
+        }
+        Ok(geometry)
+    }
+
+    /// The distance from `eye` to the nearest region whose roads are not built, or `None` in a bounded scene.
+    pub(super) fn nearest_missing_region_m(&self, eye: DVec2) -> Option<f64> {
+        let LiveRoads::Endless(roads) = &self.roads else { return None };
+        Some(roads.regions.nearest_missing_m(eye))
+    }
+}
