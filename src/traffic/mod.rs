@@ -1,277 +1,176 @@
 //! Vehicles on a network.
 //!
-//! The state is a function of the network, the settings, the seed and the commands given at each tick: there
-//! is no wall clock and no hash-map order in it. docs/traffic.md explains the model.
+//! The traffic is a function of the network, the settings, the seed and the commands with their ticks: no wall clock
+//! and no hash-map order enters it. docs/traffic.md explains the model, and [`tick`] is the place to start reading.
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | [`model`] | The driving formulas, as pure functions |
+//! | [`state`], [`motion`] | The owners of the state. `motion` also has the SIMD kernel |
+//! | [`decide`] | The drivers' rules, which only read the state |
+//! | [`commit`] | The changes that carry those decisions out |
+//! | [`routing`], [`demand`] | Routes and destinations, and the sources of new trips |
+//! | [`remap`] | The move to another network, after an edit or a change of regions |
+//! | [`query`] | Poses and explanations for the rest of the program |
 
-mod admission;
-mod cache;
+mod clock;
+mod command;
+mod commit;
+mod decide;
 mod demand;
 mod driver;
-mod fleet;
-mod following;
-mod incidents;
-mod inspection;
-mod kind;
-mod lane_change;
-mod lane_plan;
-mod moving;
-mod prefetch;
-mod priority;
-mod queues;
-mod recovery;
-mod reseating;
-mod review;
-mod roaming;
+mod error;
+mod execute;
+mod ids;
+mod incident;
+mod model;
+mod motion;
+mod query;
+mod remap;
 mod routing;
-mod sending;
 mod settings;
-mod signals;
-mod steering;
+mod state;
+mod stats;
 #[cfg(test)]
 mod tests;
 mod tick;
-mod travel_times;
-mod trips;
-mod vehicle;
-mod view;
+mod traffic_state;
+mod vehicle_type;
 
-use std::hash::Hasher;
 use std::sync::Arc;
 
 use fastrand::Rng;
 
-use self::admission::RoomPromise;
-use self::demand::{Demand, Flow};
-use self::fleet::{Fleet, Tuning};
-pub(crate) use self::incidents::Command;
-pub(crate) use self::inspection::{Inspection, STANDING_M_S, Whereabouts};
-pub(crate) use self::kind::{Body, VehicleKind};
-pub(crate) use self::moving::VacantRoads;
-use self::queues::{Place, PlaceId, Queues};
-use self::recovery::Recovery;
-pub(crate) use self::recovery::WaitCause;
-use self::roaming::Roaming;
+use self::clock::{Tick, TickClock};
+use self::command::CommandQueue;
+pub(crate) use self::command::{Command, CommandOutcome};
+pub(crate) use self::decide::wait_chain::WaitCause;
+use self::demand::TripDemand;
 #[cfg(test)]
-pub(crate) use self::roaming::SIGHT_M;
+pub(crate) use self::demand::endless::SIGHT_M;
+use self::error::TrafficError;
+use self::execute::{CommandTargets, execute_due_commands};
+pub(crate) use self::ids::TripId;
+use self::motion::Motion;
+pub(crate) use self::motion::kinematics::STANDING_M_S;
+use self::query::fading::FadingVehicles;
+pub(crate) use self::query::inspection::Inspection;
+pub(crate) use self::query::locations::Whereabouts;
+#[cfg(test)]
+pub(crate) use self::query::view::Pose;
+pub(crate) use self::query::view::{Blinker, VehicleView};
+use self::remap::prepared::PerNetworkState;
+pub(crate) use self::remap::prepared::VacantRoads;
+use self::routing::planner::RoutePlanner;
+use self::routing::reroute::RoutingContext;
 pub(crate) use self::settings::{Driving, TrafficSettings};
-pub(crate) use self::signals::Aspect;
-use self::signals::Signal;
-use self::travel_times::TravelTimes;
-use self::vehicle::{Task, Tick, Trip, Vehicle, VehicleId};
-#[cfg(test)]
-pub(crate) use self::view::Pose;
-pub(crate) use self::view::{Blinker, TripId, VehicleView};
-use crate::geom::IdVec;
+use self::state::manoeuvres::Manoeuvres;
+use self::state::occupancy::LaneOccupancy;
+use self::state::routes::Routes;
+pub(crate) use self::state::signals::Aspect;
+use self::state::vehicles::Vehicles;
+pub(crate) use self::stats::TrafficStats;
+use self::traffic_state::TrafficState;
+use self::vehicle_type::VehicleTypes;
+pub(crate) use self::vehicle_type::{Body, VehicleKind};
 use crate::roads::Network;
-use crate::roads::network::{JunctionId, LaneId, LinkId, WayId};
-use crate::roads::search::Router;
 
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum TrafficError {
-    #[error("{what}: there is no road near {},{}", place[0], place[1])]
-    OffRoad { what: String, place: [f64; 2] },
-    #[error("{what}: no route leads from its start to its end")]
-    NoRoute { what: String },
-    #[error("{what}: the road at one of its ends is too short to stop on")]
-    NoKerb { what: String },
-    #[error("{what}: the road there is too short to break down on without blocking a junction")]
-    NoRoomToBreakDown { what: String },
-}
+/// No vehicle takes less of a lane than this, which bounds how many a network can hold.
+const MIN_SPACING_M: f32 = 6.0;
 
-/// Counts since the start, but for `vehicles`.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct TrafficStats {
-    /// On the road now.
-    pub vehicles: u32,
-    pub trips_started: u64,
-    pub trips_finished: u64,
-    pub lane_changes: u64,
-    pub turns_missed: u64,
-    /// Other exits taken, reversings, passes and turns in the road.
-    pub recoveries: u64,
-    pub destinations_changed: u64,
-    pub breakdowns: u64,
-    /// Taken off before arriving.
-    pub removed: u64,
-    /// Left behind by an endless world, out of sight, or on a road that an edit moved.
-    pub retired: u64,
-    pub vehicle_updates: u64,
-    pub distance_m: f64,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Clock {
-    now: Tick,
-    step_s: f32,
-    ticks_per_s: f32,
-}
-
-impl Clock {
-    /// At least one.
-    #[inline]
-    fn ticks(self, duration_s: f32) -> Tick {
-        ((duration_s * self.ticks_per_s + 0.5) as Tick).max(1)
-    }
-
-    fn after(self, duration_s: f32) -> Tick {
-        self.now.saturating_add(self.ticks(duration_s))
-    }
-
-    fn seconds(self, ticks: u32) -> f32 {
-        ticks as f32 * self.step_s
-    }
-
-    fn seconds_since(self, earlier: Tick) -> f32 {
-        (self.now - earlier) as f32 * self.step_s
-    }
-}
-
+/// The traffic on one network. Only [`Self::step`] and [`Self::command`] change it.
 pub(crate) struct Traffic {
     network: Arc<Network>,
-    settings: TrafficSettings,
-    clock: Clock,
+    state: TrafficState,
+    planner: RoutePlanner,
+    /// The one stream of random numbers, from which only the demand and the route planner draw.
     random: Rng,
-    stats: TrafficStats,
-
-    vehicles: IdVec<VehicleId, Vehicle>,
-    fleet: Fleet,
-    trips: IdVec<VehicleId, Trip>,
-    free_slots: Vec<VehicleId>,
-    /// The vehicles that count toward `settings.vehicles`.
-    ambient: u32,
-    queues: Queues,
-    promises: IdVec<LaneId, Option<RoomPromise>>,
-    signals: IdVec<JunctionId, Signal>,
-    recovery: Recovery,
-
-    /// Present on a network that is joined from regions.
-    roaming: Option<Roaming>,
-    demand: Demand,
-    flows: Vec<Flow>,
-    times: TravelTimes,
-    router: Router,
-    search_credit: i64,
-    /// The latest route found, last way first.
-    found: Vec<WayId>,
-
-    /// The last first.
-    schedule: Vec<(Tick, Command)>,
-    commands: Vec<Command>,
-    /// Vehicles that an edit has retired, and when: they are drawn while they fade, and nothing heeds them.
-    ghosts: Vec<(VehicleView, Tick)>,
+    demand: TripDemand,
+    commands: CommandQueue,
+    fading: FadingVehicles,
+    released: Vec<ids::VehicleId>,
 }
 
 impl Traffic {
-    /// What a tick must read of a vehicle with one place, even if it reviews none.
-    pub(crate) const BYTES_A_TICK: usize = Fleet::BYTES_A_TICK + size_of::<Place>();
+    /// The bytes of one vehicle that a tick touches even if the vehicle decides nothing.
+    #[cfg(feature = "bench")]
+    // RENAME: BYTES_A_TICK -> BYTES_PER_VEHICLE_TICK
+    pub(crate) const BYTES_A_TICK: usize = Motion::BYTES_PER_VEHICLE + size_of::<state::occupant::Occupant>();
 
-    /// Fills the network with as many of the vehicles as fit. Fails if a flow or an event does not suit it.
+    /// Fills the network with as many of the vehicles asked for as fit. Fails if a flow or an event does not suit it.
     pub(crate) fn new(network: Arc<Network>, settings: &TrafficSettings, seed: u64) -> Result<Self, TrafficError> {
-        let clock = Clock { now: 0, step_s: settings.step_s as f32, ticks_per_s: 1.0 / settings.step_s as f32 };
-        let mut router = Router::new(&network);
-        let flows =
-            settings.flows.iter().enumerate().map(|(index, flow)| Flow::new(&network, &mut router, index, flow));
-        let flows = flows.collect::<Result<_, _>>()?;
-        // No more can ever be on the road than its lanes hold.
-        let room = network.lanes.iter().map(|lane| (lane.path.length_m / 6.0) as usize + 2).sum::<usize>();
-        let expected = room.min(settings.vehicles as usize);
-        let mut traffic = Self {
-            settings: settings.clone(),
+        let tables = PerNetworkState::new(&network, settings)?;
+        let room: usize = network.lanes.iter().map(|lane| (lane.path.length_m / MIN_SPACING_M) as usize + 2).sum();
+        let (capacity, clock) = (room.min(settings.vehicles as usize), TickClock::new(settings.step_s as f32));
+        let mut state = TrafficState {
             clock,
-            random: Rng::with_seed(seed),
+            settings: settings.clone(),
             stats: TrafficStats::default(),
-            vehicles: IdVec::default(),
-            fleet: Fleet::new(
-                Tuning {
-                    step_s: clock.step_s,
-                    look_ahead_time_s: settings.look_ahead_time_s,
-                    min_look_ahead_m: settings.min_look_ahead_m,
-                },
-                expected,
-            ),
-            trips: IdVec::default(),
-            free_slots: Vec::with_capacity(expected),
-            ambient: 0,
-            queues: Queues::new(&network, expected),
-            promises: network.lanes.map(|_| None),
-            signals: network.junctions.map(|junction| Signal::new(&junction.phases)),
-            recovery: Recovery::new(&network),
-            roaming: (!network.pieces.is_empty()).then(|| Roaming::new(&network)),
-            demand: Demand::new(&network),
-            flows,
-            times: TravelTimes::new(&network),
-            router,
-            search_credit: 0,
-            found: Vec::with_capacity(network.ways.len()),
-            schedule: incidents::schedule(&network, &settings.events, clock)?,
-            commands: Vec::new(),
-            ghosts: Vec::new(),
-            network: Arc::clone(&network),
+            vehicles: Vehicles::with_capacity(VehicleTypes::built_in(settings.mix.shares()), capacity),
+            motion: Motion::with_capacity(clock.step_s(), settings.look_ahead(), capacity),
+            occupancy: LaneOccupancy::with_capacity(tables.occupancy, capacity),
+            promises: tables.promises,
+            signals: tables.signals,
+            routes: Routes::with_capacity(capacity),
+            travel_times: tables.travel_times,
+            manoeuvres: Manoeuvres::new(tables.cooldowns),
         };
-        traffic.vehicles.reserve(expected);
-        traffic.trips.reserve(expected);
-        traffic.fill(&network);
-        traffic.search_credit = 0;
-        Ok(traffic)
+        let (mut planner, mut random) = (RoutePlanner::new(&network, tables.routing), Rng::with_seed(seed));
+        let demand = TripDemand::new(tables.flows, tables.endless);
+        demand.fill_network(&mut RoutingContext {
+            network: &network,
+            state: &mut state,
+            planner: &mut planner,
+            random: &mut random,
+        });
+        let mut commands = CommandQueue::default();
+        commands.push_scene_events(tables.events.into_iter());
+        let released = Vec::with_capacity(capacity);
+        Ok(Self { network, state, planner, random, demand, commands, fading: FadingVehicles::default(), released })
     }
 
-    pub(crate) fn network(&self) -> &Arc<Network> {
-        &self.network
+    /// Stamps a command with the latest tick, and so carries it out at once, before the next tick.
+    pub(crate) fn command(&mut self, command: Command) -> CommandOutcome {
+        self.schedule(self.state.clock.now(), command);
+        self.execute_due_commands()
     }
 
-    pub(crate) fn stats(&self) -> TrafficStats {
-        self.stats
+    /// Queues a command, to be carried out between the tick `stamp` and the one after it.
+    pub(crate) fn schedule(&mut self, stamp: Tick, command: Command) {
+        self.commands.push(stamp, command);
     }
 
-    pub(crate) fn step_s(&self) -> f64 {
-        self.settings.step_s
+    fn execute_due_commands(&mut self) -> CommandOutcome {
+        let Self { network, state, planner, random, demand, commands: queue, fading, .. } = self;
+        execute_due_commands(CommandTargets { network, state, planner, random, demand, queue, fading })
     }
 
-    pub(crate) fn time_s(&self) -> f64 {
-        self.clock.now as f64 * self.settings.step_s
-    }
-
-    fn live(&self) -> impl Iterator<Item = VehicleId> {
-        self.vehicles.ids().filter(|&id| self.vehicles[id].task != Task::Gone)
-    }
-
-    fn find(&self, trip: TripId) -> Option<VehicleId> {
-        self.live().find(|&id| self.trips[id].id == trip)
-    }
-
-    /// Oldest first.
-    fn places_of(&self, id: VehicleId) -> impl Iterator<Item = (PlaceId, &Place)> {
-        let ids = std::iter::successors(Some(self.vehicles[id].oldest), |&place| self.queues.places[place].onward);
-        ids.map(|place| (place, &self.queues.places[place]))
-    }
-
-    /// That of its newest place.
-    fn way_of(&self, network: &Network, id: VehicleId) -> WayId {
-        network.lanes[self.queues.places[self.vehicles[id].newest].lane].way
-    }
-
-    /// The link that its rear axle is on, or on the way into.
-    fn link_of(&self, network: &Network, id: VehicleId) -> LinkId {
-        network.ways[network.lanes[self.queues.places[self.vehicles[id].current].lane].way].link
-    }
-
-    /// A vehicle as it is now. In `vehicles` its pose and speed are as of its last review.
-    #[inline]
-    fn current_state(&self, id: VehicleId) -> Vehicle {
-        let mut vehicle = self.vehicles[id].clone();
-        self.fleet.update(id, &mut vehicle);
-        vehicle
-    }
-
-    /// Equal for two runs only if every vehicle is in exactly the same place at the same speed.
-    pub(crate) fn state_hash(&self) -> u64 {
-        let mut hasher = rustc_hash::FxHasher::default();
-        hasher.write_u64(self.clock.now);
-        for id in self.live() {
-            let vehicle = self.current_state(id);
-            let bits = [vehicle.axle.x, vehicle.axle.y, vehicle.speed_m_s.into()].map(f64::to_bits);
-            bits.into_iter().chain([self.trips[id].id.0]).for_each(|word| hasher.write_u64(word));
+    pub(crate) fn send(&mut self, trip: TripId, place: glam::DVec2) -> Result<(), error::SendError> {
+        match self.command(Command::Send { trip, place }) {
+            CommandOutcome::NotSent(error) => Err(error),
+            _ => Ok(()),
         }
-        hasher.finish()
+    }
+
+    pub(crate) fn set_focus(&mut self, focus: glam::DVec2) {
+        self.command(Command::SetFocus(focus));
+    }
+
+    pub(crate) fn set_followed(&mut self, trip: Option<TripId>) {
+        self.command(Command::Follow(trip));
+    }
+
+    pub(crate) fn follow(&mut self) -> Option<(TripId, glam::DVec2)> {
+        if self.followed().is_none() {
+            self.command(Command::FollowNearestCar);
+        }
+        self.followed()
+    }
+
+    pub(crate) fn move_onto(&mut self, prepared: VacantRoads) -> VacantRoads {
+        let CommandOutcome::OldNetwork(old) = self.command(Command::SwapNetwork(prepared.into())) else {
+            unreachable!()
+        };
+        *old
     }
 }

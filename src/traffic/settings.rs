@@ -2,54 +2,59 @@
 
 use std::ops::RangeInclusive;
 
-use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::VehicleKind;
+use super::model::pure_pursuit::LookAhead;
+use super::vehicle_type::VehicleKind;
 use crate::roads::{Control, Side};
 use crate::setting::{Invalid, place_within_reach, within};
 
-/// A year: times are kept as f32 seconds.
+/// The latest time that a scene may name, which is a year. Times are kept as `f32` seconds.
 const LATEST_S: f32 = 3.2e7;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct TrafficSettings {
-    /// Held in motion as trips end, besides those of the flows.
+    /// The number of vehicles on random trips, which is held as trips end. The flows' vehicles are extra.
     pub vehicles: u32,
     #[serde(rename = "step")]
     pub step_s: f64,
     pub drive_on: Side,
     pub control: Control,
+    /// Pure pursuit looks this far ahead in time, and never less far than `min_look_ahead_m`.
     #[serde(rename = "look_ahead_time")]
     pub look_ahead_time_s: f32,
     #[serde(rename = "min_look_ahead")]
     pub min_look_ahead_m: f32,
-    /// IDM's, for the typical car driver.
+    /// IDM's time gap for the typical car driver.
     #[serde(rename = "time_gap")]
     pub time_gap_s: f32,
-    /// MOBIL's, for the typical driver: the weight on what a lane change costs others, the gain that is worth one,
-    /// and the pull toward the kerb.
+    /// MOBIL's weight on what a lane change costs others, for the typical driver.
     pub politeness: f32,
+    /// The gain in acceleration that MOBIL demands of a lane change.
     #[serde(rename = "change_threshold")]
     pub change_threshold_m_s2: f32,
+    /// MOBIL's bias toward the lane by the kerb.
     #[serde(rename = "kerb_bias")]
     pub kerb_bias_m_s2: f32,
-    /// How much drivers differ: 0 not at all.
+    /// How much drivers differ, from 0 for not at all to 1 for as much as real ones do.
     pub variety: f32,
-    pub mix: Mix,
+    pub mix: VehicleMix,
     #[serde(rename = "flow")]
     pub flows: Vec<FlowSettings>,
     #[serde(rename = "event")]
     pub events: Vec<EventSettings>,
 }
 
-/// The settings that can be changed under running traffic, in the order of [`Self::DIALS`].
+/// The settings that can be changed under running traffic, in the order of [`Self::KEYS_AND_RANGES`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: Driving -> DrivingParameters
 pub(crate) struct Driving(pub [f32; Self::DIALS.len()]);
 
 impl Driving {
-    /// Each one's key and range. Within the first two, a vehicle keeps to the margin that junctions' conflicts allow for.
+    /// Each parameter's scene key and range. Within the look-ahead's ranges, a vehicle stays as near its path as the
+    /// conflicts in junctions assume.
+    // RENAME: DIALS -> KEYS_AND_RANGES
     pub(crate) const DIALS: [(&str, RangeInclusive<f32>); 6] = [
         ("look_ahead_time", 0.3..=0.6),
         ("min_look_ahead", 1.5..=2.8),
@@ -60,10 +65,10 @@ impl Driving {
     ];
 }
 
-/// Relative shares of the types of vehicle. In a scene's own mix, a type left out has none.
+/// The relative shares of the types of vehicle. A type that a scene's own mix leaves out has no share.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Mix {
+pub(crate) struct VehicleMix {
     pub car: f32,
     pub van: f32,
     pub bus: f32,
@@ -76,7 +81,7 @@ pub(crate) struct FlowSettings {
     pub from: [f64; 2],
     pub to: [f64; 2],
     pub per_hour: f64,
-    /// Left out, drawn from the mix.
+    /// The type of every vehicle. If it is left out, each is drawn from the mix.
     pub kind: Option<VehicleKind>,
     #[serde(default, rename = "start")]
     pub start_s: f64,
@@ -93,7 +98,7 @@ pub(crate) struct EventSettings {
     pub break_down: Option<[f64; 2]>,
     /// The road nearest this place is closed, from junction to junction.
     pub close: Option<[f64; 2]>,
-    /// Left out, for good.
+    /// How long the breakdown or the closure lasts. If it is left out, it never ends.
     #[serde(rename = "duration")]
     pub duration_s: Option<f32>,
 }
@@ -112,33 +117,29 @@ impl Default for TrafficSettings {
             change_threshold_m_s2: 0.2,
             kerb_bias_m_s2: 0.3,
             variety: 1.0,
-            mix: Mix { car: 80.0, van: 13.0, bus: 3.0, lorry: 4.0 },
+            mix: VehicleMix { car: 80.0, van: 13.0, bus: 3.0, lorry: 4.0 },
             flows: Vec::new(),
             events: Vec::new(),
         }
     }
 }
 
-impl Mix {
-    fn shares(&self) -> [f32; 4] {
+impl VehicleMix {
+    /// The shares in the order of [`VehicleKind`].
+    pub(super) fn shares(&self) -> [f32; 4] {
         [self.car, self.van, self.bus, self.lorry]
-    }
-
-    pub(super) fn draw(&self, random: &mut Rng) -> VehicleKind {
-        let mut ticket = random.f32() * self.shares().iter().sum::<f32>();
-        let mut drawn = VehicleKind::Car;
-        for (kind, share) in VehicleKind::ALL.into_iter().zip(self.shares()).filter(|&(_, share)| share > 0.0) {
-            drawn = if ticket >= 0.0 { kind } else { drawn };
-            ticket -= share;
-        }
-        drawn
     }
 }
 
 impl TrafficSettings {
+    // RENAME: MOST_VEHICLES -> MAX_VEHICLES
     pub(crate) const MOST_VEHICLES: u32 = 2_000_000;
 
-    fn driving_mut(&mut self) -> [&mut f32; Driving::DIALS.len()] {
+    pub(super) fn look_ahead(&self) -> LookAhead {
+        LookAhead { time_s: self.look_ahead_time_s, min_distance_m: self.min_look_ahead_m }
+    }
+
+    fn driving_parameters_mut(&mut self) -> [&mut f32; Driving::DIALS.len()] {
         [
             &mut self.look_ahead_time_s,
             &mut self.min_look_ahead_m,
@@ -149,16 +150,18 @@ impl TrafficSettings {
         ]
     }
 
+    // RENAME: driving -> driving_parameters
     pub(crate) fn driving(&self) -> Driving {
         Driving(
-            Self { flows: Vec::new(), events: Vec::new(), mix: Mix::default(), ..*self }
-                .driving_mut()
+            Self { flows: Vec::new(), events: Vec::new(), mix: VehicleMix::default(), ..*self }
+                .driving_parameters_mut()
                 .map(|value| *value),
         )
     }
 
+    // RENAME: set_driving -> set_driving_parameters
     pub(crate) fn set_driving(&mut self, driving: Driving) {
-        self.driving_mut().into_iter().zip(driving.0).for_each(|(setting, value)| *setting = value);
+        self.driving_parameters_mut().into_iter().zip(driving.0).for_each(|(setting, value)| *setting = value);
     }
 
     pub(crate) fn validate(&self) -> Result<(), Invalid> {

@@ -12,9 +12,10 @@ use super::{grid_roads, scene_of};
 use crate::formats::Scene;
 use crate::geom::Polyline;
 use crate::roads::edits::{Target, tidy};
-use crate::roads::network::{LinkId, Size};
-use crate::roads::search::Router;
-use crate::roads::{Control, Edits, Network, Road, Shape};
+use crate::roads::network::LinkId;
+use crate::roads::search::{Route, Router};
+use crate::roads::{Control, Edits, Network, NetworkSummary, Road, Shape, VehicleClass, changed_areas};
+use crate::traffic::query::view::vehicle_view;
 use crate::traffic::{Traffic, TripId, VacantRoads};
 use crate::world::build::Site;
 use crate::world::regions::Planner;
@@ -28,43 +29,50 @@ fn spline(places: &[[f64; 2]]) -> Road {
 }
 
 /// Traffic that is judged across every edit, which may retire only vehicles on, or admitted to, a road that it touched.
-struct Bench {
+struct EditedTraffic {
     scene: Scene,
     traffic: Traffic,
     judge: Judge,
     survivors: u64,
 }
 
-impl Bench {
+impl EditedTraffic {
     fn new(scene: Scene, network: Network) -> Self {
-        let mut bench = Self {
+        let mut run = Self {
             traffic: Traffic::new(network.into(), &scene.traffic, 1).unwrap(),
             scene,
             judge: Judge::default(),
             survivors: 0,
         };
-        bench.judge.watch(&mut bench.traffic, 30.0);
-        bench
+        run.judge.watch(&mut run.traffic, 30.0);
+        run
     }
 
     fn move_onto(&mut self, after: Network, then_s: f32) {
         let (before, after) = (Arc::clone(self.traffic.network()), Arc::new(after));
-        let changed = after.differences(&before);
+        let changed = changed_areas(&after, &before);
         let is_by_a_change = |link: LinkId| {
-            let [low, high] = before.links[link].centre.bounds();
-            changed.iter().any(|[min, max]| min.cmple(high).all() && max.cmpge(low).all())
+            let bounds = before.links[link].centre.aabb();
+            changed.iter().any(|area| area.intersects(bounds))
         };
         // A one-way road can leave others far off with no way out, and those are closed.
-        let is_closed = |size: Size, place: DVec2| {
-            let lanes = after.lanes.iter().map(|lane| (lane.largest, &lane.path));
-            let mut paths = lanes.chain(after.connectors.iter().map(|turn| (turn.largest, &turn.path)));
-            paths.any(|(largest, path)| {
-                largest < Some(size) && Polyline::new(after.paths.points(path).collect()).nearest(place).1 < 40.0
+        let is_closed = |class: VehicleClass, place: DVec2| {
+            let lanes = after.lanes.iter().map(|lane| (lane.access, &lane.path));
+            let mut paths = lanes.chain(after.connectors.iter().map(|turn| (turn.access, &turn.path)));
+            paths.any(|(access, path)| {
+                !access.allows(class) && Polyline::new(after.paths.points(path).collect()).nearest(place).1 < 40.0
             })
         };
         let traffic = &self.traffic;
-        let links_of = |id| traffic.places_of(id).map(|(_, place)| before.ways[before.lanes[place.lane].way].link);
-        let vehicles: Vec<_> = traffic.live().map(|id| (traffic.view(id), links_of(id).any(is_by_a_change))).collect();
+        let links_of = |id| {
+            traffic.state.occupancy.occupants_of(id).map(|(_, place)| before.ways[before.lanes[place.lane].way].link)
+        };
+        let vehicles: Vec<_> = traffic
+            .state
+            .vehicles
+            .on_road()
+            .map(|id| (vehicle_view(&before, &traffic.state, id), links_of(id).any(is_by_a_change)))
+            .collect();
 
         self.traffic.move_onto(VacantRoads::new(&before, Arc::clone(&after), &self.scene.traffic).unwrap());
         let places: BTreeMap<TripId, DVec2> =
@@ -74,7 +82,10 @@ impl Bench {
                 assert_eq!(place, view.pose.centre.truncate());
                 self.survivors += 1;
             } else {
-                assert!(may_go || is_closed(view.kind.size(), view.pose.centre.truncate()), "{view:?} was retired");
+                assert!(
+                    may_go || is_closed(view.kind.built_in_type().class, view.pose.centre.truncate()),
+                    "{view:?} was retired"
+                );
                 self.judge.excuse(view.id);
             }
         }
@@ -83,7 +94,7 @@ impl Bench {
     }
 }
 
-/// Any of the things that the editor can do, at a place.
+/// Makes one of the edits that the editor offers, chosen at random, near a place.
 fn edit_at_random(edits: &mut Edits, site: &Site, network: &Network, place: DVec2, random: &mut Rng) {
     let mut near = |from: DVec2, reach_m: f64| {
         tidy((from + DVec2::new(random.f64() - 0.5, random.f64() - 0.5) * 2.0 * reach_m).extend(0.0))
@@ -121,20 +132,21 @@ fn edit_at_random(edits: &mut Edits, site: &Site, network: &Network, place: DVec
     edits.reshape(target, drawn);
 }
 
-/// All that sweeping the junctions decides.
+/// Everything in a network that sweeping its junctions decides, as text that can be compared.
 fn swept(network: &Network) -> String {
     let lanes = network.lanes.iter().map(|lane| format!("{} {}", lane.stop_m, lane.clear_m));
-    let turns = network.connectors.iter().map(|turn| format!("{:?}", turn.largest));
+    let turns = network.connectors.iter().map(|turn| format!("{:?}", turn.access));
     lanes.chain(turns).chain(network.junctions.iter().map(|junction| format!("{junction:?}"))).collect()
 }
 
-/// Every so often it undoes a run of them at once, so that the roads stay drivable. `SWITCHBACK_EDIT_SEED` gives other edits.
+/// Makes `count` random edits, and every so often undoes several at once, so that the roads stay drivable.
+/// `SWITCHBACK_EDIT_SEED` gives other edits.
 fn survives_random_edits(scene: Scene, middle: DVec2, reach_m: f64, count: u32) {
     let seed = std::env::var("SWITCHBACK_EDIT_SEED").map_or(0, |seed| seed.parse().unwrap());
     let (site, mut random) = (Site::of(&scene), Rng::with_seed(seed + u64::from(count)));
     let mut history = vec![Arc::clone(&scene.edits)];
     let network = site.network(&scene.traffic).unwrap();
-    let mut bench = Bench::new(scene, network);
+    let mut run = EditedTraffic::new(scene, network);
     for edit in 0..count {
         if history.len() > 12 || history.len() > 1 && random.u8(..8) == 0 {
             history.truncate(random.usize(1..history.len()));
@@ -143,60 +155,58 @@ fn survives_random_edits(scene: Scene, middle: DVec2, reach_m: f64, count: u32) 
                 Edits::clone(&history[history.len() - 1]),
                 middle + DVec2::new(random.f64() - 0.5, random.f64() - 0.5) * 2.0 * reach_m,
             );
-            edit_at_random(&mut edits, &site, bench.traffic.network(), place, &mut random);
+            edit_at_random(&mut edits, &site, run.traffic.network(), place, &mut random);
             history.push(edits.into());
         }
-        let (edited, settings) = (site.edited(Arc::clone(&history[history.len() - 1])), &bench.scene.traffic);
-        let network = edited.network_after(bench.traffic.network(), settings).unwrap();
+        let (edited, settings) = (site.edited(Arc::clone(&history[history.len() - 1])), &run.scene.traffic);
+        let network = edited.network_after(run.traffic.network(), settings).unwrap();
         if edit % 10 == 0 {
             assert!(swept(&network) == swept(&edited.network_quietly(settings).unwrap()), "an old sweep was misused");
         }
-        bench.move_onto(network, 0.2 * f32::from(random.u8(1..=20)));
+        run.move_onto(network, 0.2 * f32::from(random.u8(1..=20)));
     }
-    let stats = bench.traffic.stats();
-    assert!(stats.retired > 0 && stats.retired * 4 < bench.survivors && stats.trips_finished > 50, "{stats:?}");
-    assert!(
-        stats.vehicle_updates as f64 * 0.05 > 0.8 * f64::from(bench.scene.traffic.vehicles) * bench.traffic.time_s()
-    );
-    bench.judge.verdict(&bench.traffic).unwrap();
+    let stats = run.traffic.stats();
+    assert!(stats.retired > 0 && stats.retired * 4 < run.survivors && stats.trips_finished > 50, "{stats:?}");
+    assert!(stats.vehicle_updates as f64 * 0.05 > 0.8 * f64::from(run.scene.traffic.vehicles) * run.traffic.time_s());
+    run.judge.verdict(&run.traffic).unwrap();
 }
 
-// A thousand edits in all.
+// This test and the next two make a thousand edits in all.
 #[test]
 fn random_edits_to_drawn_roads_cause_no_overlap_or_jump() {
     survives_random_edits(scene_of(&grid_roads(4, 2), &["traffic.vehicles=120"]), DVec2::splat(300.0), 330.0, 500);
 }
 
 #[test]
-fn nor_do_those_to_a_map() {
+fn random_edits_to_a_map_cause_no_overlap_or_jump() {
     let mut scene = scene_of("country = false", &["traffic.vehicles=40"]);
     scene.mapped_roads = untidy_town(3).into();
     survives_random_edits(scene, DVec2::splat(250.0), 250.0, 350);
 }
 
 #[test]
-fn nor_do_those_to_a_generated_town_on_uneven_land() {
+fn random_edits_to_a_generated_town_on_uneven_land_cause_no_overlap_or_jump() {
     survives_random_edits(scene_of("[town]", &["terrain.height=500"]), DVec2::ZERO, 650.0, 150);
 }
 
 #[test]
-fn a_road_drawn_across_a_busy_one_retires_only_those_too_near_to_stop_and_is_taken_as_a_short_cut() {
+fn a_road_drawn_across_a_busy_one_retires_only_vehicles_too_near_to_stop_and_is_taken_as_a_short_cut() {
     let long_way = "[[road]]\npoints = [[-1000, 0], [1000, 0], [1300, 200], [1000, 400], [-1000, 400]]";
     let flow = "[[traffic.flow]]\nfrom = [-900, 0]\nto = [-900, 400]\nper_hour = 700";
     let scene = scene_of(&format!("traffic.vehicles = 0\n{flow}\n{long_way}"), &[]);
     let (site, mut edits) = (Site::of(&scene), Edits::clone(&scene.edits));
-    let mut bench = Bench::new(scene.clone(), site.network(&scene.traffic).unwrap());
-    bench.judge.watch(&mut bench.traffic, 200.0);
-    let before = bench.traffic.stats();
+    let mut run = EditedTraffic::new(scene.clone(), site.network(&scene.traffic).unwrap());
+    run.judge.watch(&mut run.traffic, 200.0);
+    let before = run.traffic.stats();
     edits.draw(spline(&[[-300.0, -400.0], [-300.0, 800.0]]));
-    bench.move_onto(site.edited(edits.into()).network(&scene.traffic).unwrap(), 5.0);
+    run.move_onto(site.edited(edits.into()).network(&scene.traffic).unwrap(), 5.0);
     assert!(
-        before.vehicles > 30 && before.trips_finished == 0 && bench.traffic.stats().retired <= 3,
+        before.vehicles > 30 && before.trips_finished == 0 && run.traffic.stats().retired <= 3,
         "{:?}",
-        bench.traffic.stats()
+        run.traffic.stats()
     );
-    let short_of_it = bench.traffic.vehicles().filter(|view| view.pose.centre.x < -450.0 && view.pose.centre.y < 100.0);
-    let routes: Vec<_> = short_of_it.map(|view| bench.traffic.inspect(view.id).unwrap().route).collect();
+    let short_of_it = run.traffic.vehicles().filter(|view| view.pose.centre.x < -450.0 && view.pose.centre.y < 100.0);
+    let routes: Vec<_> = short_of_it.map(|view| run.traffic.inspect(view.id).unwrap().route).collect();
     assert!(routes.len() > 2 && routes.iter().flatten().all(|point| point.x < -280.0));
 }
 
@@ -214,26 +224,35 @@ fn a_road_drawn_across_regions_is_driven_from_one_to_the_other_and_a_planned_one
                 .collect::<Vec<_>>(),
         )
     };
-    let (mut edits, mut bench) = (Edits::default(), Bench::new(scene.clone(), network(&Edits::default())));
+    let (mut edits, mut run) = (Edits::default(), EditedTraffic::new(scene.clone(), network(&Edits::default())));
     let open_ends = |network: &Network| network.ways.iter().filter(|way| way.is_exit).count();
-    let (ends, junctions) = (open_ends(bench.traffic.network()), bench.traffic.network().summary().junctions);
+    let (ends, junctions) = (open_ends(run.traffic.network()), NetworkSummary::of(run.traffic.network()).junctions);
 
-    // From the city's middle to a street of the next region's first place.
+    // The new road runs from the city's middle to a street of the next region's first place.
     let street = plans[1].network.nearest_spot(plans[1].plan.places[0].centre).unwrap();
     let end = plans[1].network.links[street.link].centre.point_at(street.along_m).truncate();
     edits.draw(Road {
         name: Some("New".into()),
         ..spline(&[[35.0, 410.0], [1500.0, 900.0], [2600.0, 1300.0], end.into()])
     });
-    bench.move_onto(network(&edits), 10.0);
-    let now = Arc::clone(bench.traffic.network());
-    assert!(now.summary().junctions > junctions + 5 && now.summary().max_grade < 0.12 && open_ends(&now) == ends);
+    run.move_onto(network(&edits), 10.0);
+    let now = Arc::clone(run.traffic.network());
+    assert!(
+        NetworkSummary::of(&now).junctions > junctions + 5
+            && NetworkSummary::of(&now).max_grade < 0.12
+            && open_ends(&now) == ends
+    );
     let [from, to] = [[1500.0, 900.0], [2600.0, 1300.0]].map(|place| now.nearest_spot(place.into()).unwrap());
     assert!(
-        [[from, to], [to, from]].into_iter().all(|[from, to]| now
-            .route(&mut Router::new(&now), from, to, Size::Light)
-            .unwrap()
-            .length_m
+        [[from, to], [to, from]].into_iter().all(|[from, to]| Route::fastest(
+            &now,
+            &mut Router::new(&now),
+            from,
+            to,
+            VehicleClass::Car
+        )
+        .unwrap()
+        .length_m
             < 1250.0)
     );
 
@@ -248,7 +267,7 @@ fn a_road_drawn_across_regions_is_driven_from_one_to_the_other_and_a_planned_one
     let middle = line.point_at(line.length_m() / 2.0).truncate();
     let (target, road) = edits.pick(&plans[0].plan.roads, (middle, 1.0), Country::editable_part).unwrap();
     edits.reshape(target, road.as_drawn(|at| planner.country.field.height(at, 0.0)));
-    bench.move_onto(network(&edits), 60.0);
-    let after = bench.traffic.network();
-    assert_eq!((open_ends(after), after.summary().junctions), (ends, now.summary().junctions));
+    run.move_onto(network(&edits), 60.0);
+    let after = run.traffic.network();
+    assert_eq!((open_ends(after), NetworkSummary::of(after).junctions), (ends, NetworkSummary::of(&now).junctions));
 }

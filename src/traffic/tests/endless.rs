@@ -46,7 +46,7 @@ fn a_change_of_network_leaves_every_vehicle_in_view_as_it_would_have_been() {
     assert!(moved.stats().retired > left.stats().retired + 50 && in_view(&left).len() > 300);
     assert!(claims(&moved) == claims(&left) && claims(&left).concat().len() > 50);
     assert!(in_view(&moved) == in_view(&left));
-    // Only those who set off for somewhere else meanwhile have other places to choose from, and so drive a little otherwise.
+    // A vehicle that extends its trip meanwhile has other destinations to choose from, and so may drive a little differently.
     (0..20).for_each(|_| [&mut moved, &mut left].into_iter().for_each(Traffic::step));
     let (moved, left) = (in_view(&moved), in_view(&left));
     assert!(moved.iter().zip(&left).all(|(a, b)| a.0 == b.0 && a.1.distance(b.1) < 0.25), "{moved:?}\n{left:?}");
@@ -120,8 +120,9 @@ fn a_citys_avenues_are_busier_than_its_side_streets_and_than_the_country() {
         let is_one = |link: &crate::roads::network::Link| {
             link.class == class && (link.centre.first().truncate().length() < 800.0) == is_in_city
         };
-        let on_one =
-            traffic.live().filter(|&id| is_one(&network.links[network.ways[traffic.way_of(network, id)].link]));
+        let on_one = traffic.state.vehicles.on_road().filter(|&id| {
+            is_one(&network.links[network.ways[network.lanes[traffic.state.occupancy.foremost(id).lane].way].link])
+        });
         on_one.count() as f64 * 1000.0
             / network.links.iter().filter(|link| is_one(link)).map(|link| link.span_m).sum::<f64>()
     };

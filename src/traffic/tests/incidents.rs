@@ -2,10 +2,11 @@
 
 use super::judge::{Judge, state_of};
 use super::{grid_roads, scene, written};
-use crate::traffic::vehicle::Task;
+use crate::traffic::commit::trip_end::{TripEnd, end_trip};
+use crate::traffic::state::vehicles::Activity;
 use crate::traffic::{Blinker, Command, Traffic, WaitCause};
 
-/// Both ways along the grid's second street, until 600 s.
+/// Flows in both directions along the grid's second street, until 600 s.
 const FLOWS: &str = "
 [traffic]
 vehicles = 0
@@ -55,8 +56,8 @@ fn a_queue_passes_a_breakdown_by_the_oncoming_lane_or_turns() {
 }
 
 #[test]
-fn with_the_whole_road_blocked_those_caught_turn_round() {
-    // Side by side, and then staggered so that each queue stands beside the other.
+fn with_the_whole_road_blocked_the_trapped_vehicles_turn_round() {
+    // The breakdowns are first side by side, and then staggered so that each queue stands beside the other.
     for (east_m, west_m) in [(300.0, 300.0), (315.0, 290.0)] {
         let events = breakdown(60, [east_m, 198.0]) + &breakdown(60, [west_m, 202.0]);
         let turned = (1..=6).filter(|&seed| all_arrive(1, &events, seed, 2).1.reversed).count();
@@ -65,7 +66,7 @@ fn with_the_whole_road_blocked_those_caught_turn_round() {
 }
 
 #[test]
-fn with_both_lanes_of_a_wide_road_blocked_those_caught_turn_round() {
+fn with_both_lanes_of_a_wide_road_blocked_the_trapped_vehicles_turn_round() {
     let events = breakdown(60, [320.0, 194.7]) + &breakdown(60, [320.0, 198.2]);
     assert!((1..=4).map(|seed| all_arrive(2, &events, seed, 2).0.stats().recoveries).sum::<u64>() > 0);
 }
@@ -88,7 +89,7 @@ fn nobody_enters_a_closed_road_until_it_reopens() {
 
 #[test]
 fn a_queue_too_close_to_a_wreck_backs_up_tail_first() {
-    // A one-way street of two lanes, held by a closure, where the wreck fails in a standing queue.
+    // A closure holds up a one-way street of two lanes, and a vehicle breaks down in the standing queue.
     let text = "
         traffic = { vehicles = 0, mix = { car = 1 }, flow = [{ from = [0, 0], to = [1100, 0], per_hour = 4000 }] }
         road = [
@@ -107,7 +108,7 @@ fn a_queue_too_close_to_a_wreck_backs_up_tail_first() {
     let mut queue: Vec<_> = traffic.vehicles().filter(|vehicle| vehicle.pose.centre.y < 0.0).collect();
     queue.sort_by(|a, b| b.pose.centre.x.total_cmp(&a.pose.centre.x));
     traffic.command(Command::BreakDown { trip: queue[6].id, duration_s: f32::INFINITY });
-    traffic.flows.clear();
+    traffic.demand.stop_flows();
     let mut reversing_from_x = Vec::new();
     for sample in 0..2000 {
         if sample == 500 {
@@ -158,9 +159,14 @@ fn a_road_is_no_longer_avoided_once_its_wreck_has_been_retired() {
     let mut traffic = written(&format!("{FLOWS}{}{}", breakdown(60, [320.0, 198.0]), grid_roads(4, 1)), &[]);
     (0..2400).for_each(|_| traffic.step());
     let network = traffic.network.clone();
-    let wreck = traffic.live().find(|&id| matches!(traffic.vehicles[id].task, Task::Broken { .. })).unwrap();
-    let way = traffic.way_of(&network, wreck);
-    assert!(traffic.times.is_blocked(way));
-    traffic.retire(&network, wreck);
-    assert!(!traffic.times.is_blocked(way));
+    let wreck = traffic
+        .state
+        .vehicles
+        .slots()
+        .find(|&id| matches!(traffic.state.vehicles[id].activity, Activity::BrokenDown { .. }))
+        .unwrap();
+    let edge = network.lanes[traffic.state.occupancy.current(wreck).lane].way;
+    assert!(traffic.state.travel_times.is_blocked(edge));
+    end_trip(&network, &mut traffic.state, wreck, TripEnd::Retired);
+    assert!(!traffic.state.travel_times.is_blocked(edge));
 }

@@ -6,9 +6,9 @@ use glam::DVec2;
 
 use super::judge::Judge;
 use super::{fixture, grid_roads, written};
-use crate::traffic::inspection::Reason;
-use crate::traffic::sending::SendError;
-use crate::traffic::{Aspect, Command, Driving, Traffic};
+use crate::traffic::error::SendError;
+use crate::traffic::query::reason::DrivingReason;
+use crate::traffic::{Aspect, Command, CommandOutcome, Driving, Traffic};
 
 #[test]
 fn each_reason_agrees_with_what_can_be_seen() {
@@ -24,19 +24,21 @@ fn each_reason_agrees_with_what_can_be_seen() {
                     .map(|other| (other.pose.centre - view.pose.centre).truncate().as_vec2().dot(view.pose.heading));
                 let lane = &network.lanes[network.ways[own.way].lanes.get(0).unwrap()];
                 let holds = match own.reason {
-                    Reason::Cruising => view.speed_m_s > 0.8 * own.desired_speed_m_s,
-                    Reason::Accelerating => view.speed_m_s < own.desired_speed_m_s,
-                    Reason::Queuing(_) => other.is_none_or(|other| other.speed_m_s < 0.5 && ahead_m > Some(0.0)),
-                    Reason::GivingWay(other) | Reason::Yielding(other) | Reason::Following(other) => other != view.id,
-                    Reason::RedLight => {
+                    DrivingReason::Cruising => view.speed_m_s > 0.8 * own.desired_speed_m_s,
+                    DrivingReason::Accelerating => view.speed_m_s < own.desired_speed_m_s,
+                    DrivingReason::Queuing(_) => other.is_none_or(|other| other.speed_m_s < 0.5 && ahead_m > Some(0.0)),
+                    DrivingReason::GivingWay(other)
+                    | DrivingReason::Yielding(other)
+                    | DrivingReason::Following(other) => other != view.id,
+                    DrivingReason::RedLight => {
                         network.junctions[lane.junction]
                             .connectors
                             .iter()
                             .any(|id| traffic.aspect(lane.junction, network.connectors[id].group) != Aspect::Green)
                             || traffic.phase(lane.junction).1 < 6.0
                     }
-                    Reason::StopSign => name == "all_way_stop",
-                    Reason::BrokenDown | Reason::Gridlock | Reason::RoadClosed => false,
+                    DrivingReason::StopSign => name == "all_way_stop",
+                    DrivingReason::BrokenDown | DrivingReason::Gridlock | DrivingReason::RoadClosed => false,
                     _ => true,
                 };
                 assert!(holds, "{name} at {} s: {:?} of {view:?}", traffic.time_s(), own.reason);
@@ -66,8 +68,11 @@ fn a_vehicle_that_is_sent_somewhere_ends_its_trip_there() {
     let mut traffic = written(&grid_roads(4, 1), &["traffic.vehicles=30"]);
     let place = DVec2::new(500.0, 403.0);
     let trips: Vec<_> = traffic.vehicles().map(|view| view.id).take(6).collect();
-    assert_eq!(traffic.send(trips[0], DVec2::splat(5000.0)), Err(SendError::NoRoad));
-    trips.iter().for_each(|&trip| traffic.send(trip, place).unwrap());
+    let off_road = Command::Send { trip: trips[0], place: DVec2::splat(5000.0) };
+    assert!(matches!(traffic.command(off_road), CommandOutcome::NotSent(SendError::NoRoad)));
+    trips
+        .iter()
+        .for_each(|&trip| assert!(matches!(traffic.command(Command::Send { trip, place }), CommandOutcome::Done)));
     let mut last = vec![DVec2::ZERO; trips.len()];
     while traffic.time_s() < 400.0 {
         traffic.step();

@@ -5,23 +5,25 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DVec3, Vec2};
 
 use crate::geom::SpatialHash;
+use crate::traffic::decide::wait_chain::waits_for;
 use crate::traffic::{Blinker, Traffic, TripId, VehicleView};
 
 pub const SAMPLE_S: f32 = 0.2;
 
-struct Seen {
+/// What the judge remembers of a vehicle from the previous sample.
+struct Sighting {
     view: VehicleView,
-    /// Where and when it last made two metres of progress.
-    mark: (DVec3, f64),
+    /// Where and when the vehicle last made two metres of progress.
+    last_progress: (DVec3, f64),
     turned_rad: f32,
 }
 
 #[derive(Default)]
 pub struct Judge {
-    seen: BTreeMap<TripId, Seen>,
-    /// Where there have been faults, so that each place can be reported once.
+    seen: BTreeMap<TripId, Sighting>,
+    /// The kinds and the cells of the faults so far, so that each place is reported only once.
     places: BTreeSet<(&'static str, [i32; 2])>,
-    /// By kind: how many times, and where first.
+    /// For each kind of fault, how many times it occurred and a description of the first time.
     pub faults: BTreeMap<&'static str, (u32, String)>,
 
     pub greatest_lateral_m_s2: f32,
@@ -46,7 +48,7 @@ pub fn overlap(a: &VehicleView, b: &VehicleView) -> bool {
 }
 
 impl Judge {
-    fn blame(&mut self, kind: &'static str, traffic: &Traffic, views: &[&VehicleView]) {
+    fn record_fault(&mut self, kind: &'static str, traffic: &Traffic, views: &[&VehicleView]) {
         let describe = |view: &&VehicleView| {
             format!(
                 "{:?} {} at {:.2} doing {:.2}: {}",
@@ -66,7 +68,7 @@ impl Judge {
         }
     }
 
-    /// It may vanish.
+    /// Allows a vehicle to vanish before the next sample.
     pub fn excuse(&mut self, trip: TripId) {
         self.seen.remove(&trip);
     }
@@ -75,25 +77,22 @@ impl Judge {
         self.see_within(traffic, glam::DVec2::ZERO, f64::INFINITY);
     }
 
-    /// Vehicles may vanish beyond a distance of the focus.
+    /// Checks one sample of the traffic, in which vehicles may vanish beyond a distance from the focus.
     pub fn see_within(&mut self, traffic: &Traffic, focus: glam::DVec2, sight_m: f64) {
         let (time_s, views) = (traffic.time_s(), traffic.vehicles().collect::<Vec<_>>());
         let centres: Vec<DVec3> = views.iter().map(|view| view.pose.centre.with_z(0.0)).collect();
-        SpatialHash::new(centres, 11.0).close_pairs(
-            |_, _| Some(11.0),
-            |a, b| {
-                if overlap(&views[a], &views[b]) {
-                    self.blame("overlap", traffic, &[&views[a], &views[b]]);
-                }
-            },
-        );
+        SpatialHash::new(centres, 11.0).for_each_close_pair(11.0, |a, b| {
+            if overlap(&views[a], &views[b]) {
+                self.record_fault("overlap", traffic, &[&views[a], &views[b]]);
+            }
+        });
         let mut before = std::mem::take(&mut self.seen);
         for view in views {
-            let mut seen = Seen { view, mark: (view.pose.centre, time_s), turned_rad: 0.0 };
+            let mut seen = Sighting { view, last_progress: (view.pose.centre, time_s), turned_rad: 0.0 };
             match before.remove(&view.id) {
-                Some(last) => self.follow(&last, &mut seen, traffic),
+                Some(last) => self.check_motion(&last, &mut seen, traffic),
                 None if time_s > f64::from(SAMPLE_S) + 0.01 && view.opacity > 0.3 => {
-                    self.blame("pops in", traffic, &[&view])
+                    self.record_fault("pops in", traffic, &[&view])
                 }
                 None => {}
             }
@@ -103,11 +102,11 @@ impl Judge {
             .values()
             .filter(|gone| gone.view.opacity > 0.6 && gone.view.pose.centre.truncate().distance(focus) < sight_m)
         {
-            self.blame("pops out", traffic, &[&gone.view]);
+            self.record_fault("pops out", traffic, &[&gone.view]);
         }
     }
 
-    fn follow(&mut self, last: &Seen, seen: &mut Seen, traffic: &Traffic) {
+    fn check_motion(&mut self, last: &Sighting, seen: &mut Sighting, traffic: &Traffic) {
         let time_s = traffic.time_s();
         let (a, b) = (last.view, seen.view);
         let step = (b.pose.centre - a.pose.centre).as_vec3();
@@ -117,8 +116,8 @@ impl Judge {
         let gain_m_s2 = (b.speed_m_s.abs() - a.speed_m_s.abs()) / SAMPLE_S;
         let lateral_m_s2 = (speed_m_s * turn_rad / SAMPLE_S).abs();
         // Time spent broken down is not time spent stuck.
-        if last.mark.0.distance(b.pose.centre) < 2.0 && b.blinker != Blinker::Hazard {
-            seen.mark = last.mark;
+        if last.last_progress.0.distance(b.pose.centre) < 2.0 && b.blinker != Blinker::Hazard {
+            seen.last_progress = last.last_progress;
         }
         let checks = [
             (
@@ -129,10 +128,10 @@ impl Judge {
             ("spin", turn_rad.abs() > run_m / 3.3 + 0.02),
             ("skid", lateral_m_s2 > 5.0),
             ("slide", run_m > 0.1 && along_m.abs() < 0.85 * run_m),
-            ("stuck", time_s - seen.mark.1 > 300.0),
+            ("stuck", time_s - seen.last_progress.1 > 300.0),
         ];
         for (kind, _) in checks.into_iter().filter(|check| check.1) {
-            self.blame(kind, traffic, &[&a, &b]);
+            self.record_fault(kind, traffic, &[&a, &b]);
         }
         self.greatest_lateral_m_s2 = self.greatest_lateral_m_s2.max(lateral_m_s2);
         self.moving_samples += u32::from(run_m > 0.1);
@@ -147,7 +146,7 @@ impl Judge {
         }
     }
 
-    /// Steps the traffic, watching it.
+    /// Steps the traffic for a duration, and checks a sample every [`SAMPLE_S`].
     pub fn watch(&mut self, traffic: &mut Traffic, duration_s: f32) {
         let ticks_per_sample = (f64::from(SAMPLE_S) / traffic.step_s()).round() as u32;
         for _ in 0..(duration_s / SAMPLE_S).round() as u32 {
@@ -173,17 +172,21 @@ impl Judge {
 
 /// What the simulation says of a trip and those that it waits for, for the message of a failing test.
 pub fn state_of(traffic: &Traffic, trip: TripId) -> String {
+    let (network, state) = (&*traffic.network, &traffic.state);
     let describe = |id| {
-        let (vehicle, trip) = (&traffic.vehicles[id], &traffic.trips[id]);
-        let cause = traffic.waits_for(&traffic.network, id).map(|other| traffic.trips[other].id);
-        let (place, ahead) = (&traffic.queues.places[vehicle.current], (vehicle.next, vehicle.refusal, vehicle.shift));
-        let lane = &traffic.network.lanes[place.lane];
+        let (vehicle, own) = (&state.vehicles[id], state.occupancy.current(id));
+        let cause = waits_for(network, state, id).map(|other| state.vehicles.trip(other).id);
+        let ahead = (state.routes.lane_plan(id).next_connector, vehicle.refusal, vehicle.shift);
         format!(
             "{:?} {cause:?} {ahead:?} {:?} at {:.1} of {:.1} on {:?} via {:?}",
-            vehicle.task, trip.hold_back, place.position_m, lane.stop_m, place.lane, place.via
+            vehicle.activity,
+            state.vehicles.trip(id).hold_back,
+            own.position_m,
+            network.lanes[own.lane].stop_m,
+            own.lane,
+            own.via
         )
     };
-    let first = traffic.live().find(|&id| traffic.trips[id].id == trip);
-    let chain = std::iter::successors(first, |&id| traffic.waits_for(&traffic.network, id).ok());
+    let chain = std::iter::successors(state.vehicles.find(trip), |&id| waits_for(network, state, id).ok());
     chain.take(5).map(describe).collect::<Vec<_>>().join(" -> ")
 }

@@ -27,7 +27,7 @@ fn crossing(side_road: &str, flows: &[([i32; 2], [i32; 2], u32)], settings: &[&s
     written(&format!("traffic = {{ vehicles = 0, mix = {{ car = 1 }}, flow = [{flows}] }}\nroad = [{roads}]"), settings)
 }
 
-/// For the trips that start near each of `starts`: their slowest speeds within 40 m of the crossing.
+/// For each of `starts`, the slowest speed within 40 m of the crossing of every trip that begins near it.
 fn slowest_speeds<const N: usize>(mut traffic: Traffic, starts: [[i32; 2]; N]) -> [Vec<f32>; N] {
     let (mut judge, mut trips) = (Judge::default(), BTreeMap::<TripId, (DVec2, f32, bool)>::new());
     for _ in 0..6000 {
@@ -64,13 +64,13 @@ fn a_side_road_gives_way_and_the_main_road_never_stops() {
 #[test]
 fn left_turn_yields_to_oncoming_traffic() {
     let [oncoming, turning] = slowest_speeds(crossing("", &[(EAST, WEST, 700), (WEST, NORTH, 150)], &[]), [EAST, WEST]);
-    // Only a driver who has waited long takes a gap that slows them.
+    // Only a driver who has waited long takes a gap that slows the oncoming traffic.
     assert!(share_below(&oncoming, 6.0) < 0.05);
     assert!(share_below(&turning, 1.0) > 0.25);
 }
 
 #[test]
-fn keeping_left_it_is_the_right_turn_that_yields() {
+fn in_left_hand_traffic_the_right_turn_yields_to_oncoming_traffic() {
     let flows = [(EAST, WEST, 700), (WEST, SOUTH, 150)];
     let [_, near_side] = slowest_speeds(crossing("", &flows, &[]), [EAST, WEST]);
     let [_, across] = slowest_speeds(crossing("", &flows, &["traffic.drive_on=left"]), [EAST, WEST]);
@@ -154,9 +154,9 @@ fn a_faster_car_signals_overtakes_and_returns() {
         "traffic.vehicles = 0\nroad = [{ points = [[0, 0], [5000, 0]], lanes = 2, oneway = true, speed = 110 }]",
         &[],
     );
-    let fast = Driver::typical(VehicleKind::Car, 1.1);
+    let fast = Driver::typical(VehicleKind::Car.built_in_type(), 1.1);
     let mut slow = fast;
-    (slow.top_speed_m_s, slow.politeness) = (16.0, 0.0);
+    (slow.top_speed_m_s, slow.politeness_factor) = (16.0, 0.0);
     place_car(&mut traffic, slow, 300.0, 0);
     place_car(&mut traffic, fast, 20.0, 0);
     let mut story = Vec::new();

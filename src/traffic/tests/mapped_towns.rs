@@ -19,7 +19,7 @@ fn traffic(roads: &[Road], side: Side, land_m: f64, vehicles: u32, seed: u64) ->
     Traffic::new(Arc::new(network), &TrafficSettings { vehicles, ..TrafficSettings::default() }, seed).unwrap()
 }
 
-/// A grid so shaken that it has short links, sharp corners, roads that overlap and roads that cross with no node.
+/// The roads of a grid whose nodes are so displaced that it has short links, sharp corners, roads that overlap and roads that cross with no node.
 pub fn untidy_town(seed: u64) -> Vec<Road> {
     const SIZE: i64 = 6;
     let mut random = fastrand::Rng::with_seed(seed);
@@ -58,7 +58,7 @@ fn nothing_touches_in_untidy_towns_however_full() {
     }
 }
 
-/// How many vehicles go straight from the southern half of a divided road to the northern, 60 m across.
+/// The number of vehicles that make a U-turn from the southern half of a divided road to the northern, 60 m away.
 fn u_turns(forbidden: bool) -> usize {
     let node = |x: i64, y: i64| MapNode {
         id: x * 10_000 + y,
@@ -125,9 +125,9 @@ fn roundabouts_of_every_size_and_shape_drain() {
 }
 
 #[test]
-fn the_largest_of_each_size_pass_each_other_on_the_tightest_bends_open_to_them() {
+fn the_largest_vehicles_of_each_size_pass_each_other_on_the_tightest_bends_open_to_them() {
     for (mix, widths_m) in [("van", [4.0, 9.0, 14.0, 20.0]), ("bus", [42.0, 46.0, 55.0, 70.0])] {
-        // Half circles to either side in turn, between two of the map's edges.
+        // The road makes half circles to either side in turn, between two of the map's edges.
         let (mut points, mut north_m) = (vec![DVec2::new(-150.0, 0.0)], 0.0);
         for (bend, width_m) in widths_m.into_iter().enumerate() {
             let side = if bend % 2 == 0 { 1.0 } else { -1.0 };

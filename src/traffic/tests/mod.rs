@@ -2,12 +2,12 @@
 
 mod edits;
 mod endless;
-mod fleet;
 mod incidents;
 mod inspection;
 mod judge;
 mod junctions;
 mod mapped_towns;
+mod motion;
 mod plot;
 mod random_networks;
 mod real_maps;
@@ -17,9 +17,9 @@ mod validation;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::demand::departure::{Departure, Itinerary, spawn};
 use super::driver::Driver;
-use super::trips::Departure;
-use super::vehicle::Goal;
+use super::state::routes::Destination;
 use super::{Traffic, VehicleKind};
 use crate::formats::{Override, Scene};
 use crate::geom::Id;
@@ -35,7 +35,7 @@ fn start(scene: &Scene) -> Traffic {
     Traffic::new(Arc::new(Site::of(scene).network(&scene.traffic).unwrap()), &scene.traffic, scene.seed()).unwrap()
 }
 
-/// A scene in the project, by its path from the top.
+/// Starts the traffic of a scene in the project, given by its path from the project's root.
 fn scene(path: &str, settings: &[&str]) -> Traffic {
     start(&read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path), settings))
 }
@@ -44,11 +44,12 @@ fn fixture(name: &str, settings: &[&str]) -> Traffic {
     scene(&format!("tests/fixtures/junctions/{name}.toml"), settings)
 }
 
+/// Starts the traffic of a scene that is given as text, on flat land.
 fn written(text: &str, settings: &[&str]) -> Traffic {
     start(&scene_of(text, settings))
 }
 
-/// On flat land.
+/// Reads a scene from its text, on flat land.
 fn scene_of(text: &str, settings: &[&str]) -> Scene {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scene.toml");
@@ -56,7 +57,7 @@ fn scene_of(text: &str, settings: &[&str]) -> Scene {
     read(&path, settings)
 }
 
-/// `size` x `size` crossings, 200 m apart.
+/// The text of the roads of a grid of `size` by `size` crossings, 200 m apart.
 fn grid_roads(size: u32, lanes: u32) -> String {
     let far = 200 * (size - 1);
     let road = |points: [[u32; 2]; 2]| format!("[[road]]\npoints = {points:?}\nlanes = {lanes}\n");
@@ -65,14 +66,15 @@ fn grid_roads(size: u32, lanes: u32) -> String {
 
 /// Stands a car behind all others in the first lane, to go round it `laps` times and then drive off its end.
 fn place_car(traffic: &mut Traffic, driver: Driver, position_m: f32, laps: usize) {
-    let (network, lane) = (traffic.network.clone(), LaneId::from_index(0));
-    let way = network.lanes[lane].way;
-    traffic.found = vec![way; laps];
-    let departure = Departure { kind: VehicleKind::Car, driver, lane, position_m, speed_m_s: 0.0, from_kerb: false };
-    traffic.join(&network, departure, None, Goal { way, kerb_m: None });
+    let lane = LaneId::from_index(0);
+    let (edge, type_id) = (traffic.network.lanes[lane].way, VehicleKind::Car.into());
+    let departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: false };
+    let itinerary =
+        Itinerary { edges: &vec![edge; laps], destination: Destination { edge, kerb_m: None }, is_random: false };
+    spawn(&traffic.network, &mut traffic.state, departure, None, itinerary);
 }
 
-/// Fails with every run that did, each by its name.
+/// Fails if any of the named runs failed, and lists all that did.
 fn assert_all(verdicts: impl Iterator<Item = (String, Result<(), String>)>) {
     let failures: Vec<String> =
         verdicts.filter_map(|(name, verdict)| Some(format!("{name}: {}", verdict.err()?))).collect();

@@ -9,8 +9,9 @@ use glam::DVec2;
 use super::judge::{Judge, state_of};
 use super::{assert_all, start};
 use crate::formats::Scene;
-use crate::traffic::vehicle::Tick;
-use crate::traffic::{Command, Driving, Traffic, VehicleView};
+use crate::roads::network::LinkId;
+use crate::traffic::clock::Tick;
+use crate::traffic::{Command, Driving, Traffic, TripId, VehicleView};
 
 const REACH_M: f64 = 300.0;
 const CONTROLS: [&str; 4] = ["auto", "signals", "priority", "stop"];
@@ -18,17 +19,37 @@ const PERIOD_S: f32 = 30.0;
 const BUSY_PERIODS: usize = 8;
 const MOST_PERIODS: usize = 120;
 const MOST_REMOVED: u64 = 2;
-/// A bus boxed in with no route, a lorry that would turn across the next road, a turn that crosses an arm far out,
-/// and a change of gear a hair short of a leg's end.
+/// These seeds give a bus boxed in with no route, a lorry that would turn across the next road, a turn that crosses an
+/// arm far out, and a change of gear a hair short of a leg's end.
 const RARE_CASES: [u64; 4] = [136, 163, 168, 211];
 
-struct Period {
-    commands: Vec<Command>,
-    end: Tick,
+/// What is done to the traffic at the start of one period.
+#[derive(Clone, Copy, Default)]
+struct Disturbance {
+    reopened: Option<LinkId>,
+    stops_demand: bool,
+    failing: Option<TripId>,
+    closed: Option<LinkId>,
+}
+
+impl Disturbance {
+    fn commands(self) -> impl Iterator<Item = Command> {
+        let breakdown = self.failing.map(|trip| Command::BreakDown { trip, duration_s: 2.0 * PERIOD_S });
+        let no_demand = self.stops_demand.then_some(Command::SetVehicles(0));
+        [self.reopened.map(Command::Reopen), no_demand, breakdown, self.closed.map(Command::Close)]
+            .into_iter()
+            .flatten()
+    }
+}
+
+/// One period of a run: its disturbance, the ticks that it spans and the state's hash at its end.
+struct RecordedPeriod {
+    disturbance: Disturbance,
+    ticks: std::ops::Range<Tick>,
     hash: u64,
 }
 
-/// `SWITCHBACK_NETWORK_SEEDS=100..2000` tries others.
+/// The seeds to run. Set `SWITCHBACK_NETWORK_SEEDS=100..2000` to try others.
 fn seeds() -> Vec<u64> {
     let Ok(text) = std::env::var("SWITCHBACK_NETWORK_SEEDS") else { return (0..60).chain(RARE_CASES).collect() };
     let (first, end) = text.split_once("..").expect("a range such as 100..2000");
@@ -49,7 +70,7 @@ fn circle(random: &mut Rng, centre: DVec2, radius_m: f64, wobble_m: f64) -> Vec<
         .collect()
 }
 
-/// Across the scene at any angle. Either end may lie on a point of an `earlier` road.
+/// The points of a line across the scene at any angle. Either end may lie on a point of an `earlier` road.
 fn wandering_line(random: &mut Rng, middle: DVec2, earlier: &[DVec2]) -> Vec<DVec2> {
     let half = DVec2::from_angle(random.f64() * TAU) * REACH_M;
     let (steps, wobble_m) = (random.u8(1..=4), pick(random, [0.0, 30.0, 90.0]));
@@ -63,7 +84,7 @@ fn wandering_line(random: &mut Rng, middle: DVec2, earlier: &[DVec2]) -> Vec<DVe
     points
 }
 
-/// A `[[road]]`, whose points are added to those that are `drawn`.
+/// The text of a `[[road]]`. Its points are added to `drawn`.
 fn random_road(random: &mut Rng, drawn: &mut Vec<DVec2>) -> String {
     let (middle, size) = (near(random, DVec2::ZERO, REACH_M / 2.0), random.f64());
     let (points, shape) = match (random.u8(..8), random.choice(&*drawn)) {
@@ -108,50 +129,59 @@ fn random_scene(random: &mut Rng) -> String {
     lines.join("\n")
 }
 
-/// What the queues keep as running totals must be what their places add up to.
+/// Checks that the running totals of the lanes' queues are what their occupants add up to.
 fn audit(traffic: &Traffic) -> Result<(), String> {
-    let (network, queues, stats) = (traffic.network(), &traffic.queues, traffic.stats());
+    let (network, occupancy, stats) = (traffic.network(), &traffic.state.occupancy, traffic.stats());
     let (mut ring_loads_m, mut claims) = (network.rings.map(|_| 0.0), 0);
-    for (lane, queue) in queues.lanes.enumerated() {
-        let places = || queues.front_to_back(lane).map(|(_, place)| place);
-        let booked_m: f32 = places().map(|place| place.booked_m).sum();
-        let obstacles = places().filter(|place| place.is_obstacle()).count();
+    for lane in network.lanes.ids() {
+        let (queue, occupants) =
+            (occupancy.queue(lane), || occupancy.front_to_back(lane).map(|(_, occupant)| occupant));
+        let booked_m: f32 = occupants().map(|occupant| occupant.booked_m).sum();
+        let obstacles = occupants().filter(|occupant| occupant.is_obstacle()).count();
         if (booked_m - queue.booked_m).abs() > 0.01 || obstacles != queue.obstacles as usize {
             return Err(format!("{lane:?} has {queue:?}, but {booked_m} m booked and {obstacles} obstacles"));
         }
         if let Some(ring) = network.lanes[lane].ring {
-            ring_loads_m[ring] += places().map(|place| place.ring_load_m).sum::<f32>();
+            ring_loads_m[ring] += occupants().map(|occupant| occupant.ring_load_m).sum::<f32>();
         }
-        claims += places().filter(|place| place.via.is_some()).count();
+        claims += occupants().filter(|occupant| occupant.via.is_some()).count();
     }
     let checks = [
-        ("ring loads", ring_loads_m.iter().zip(queues.ring_loads_m.iter()).all(|(a, b)| (a - b).abs() < 0.01)),
-        ("claims", claims == queues.claims.iter().map(Vec::len).sum::<usize>()),
-        ("vehicles", traffic.live().count() == stats.vehicles as usize),
+        (
+            "ring loads",
+            ring_loads_m.enumerated().all(|(ring, load_m)| (load_m - occupancy.ring_load_m(ring)).abs() < 0.01),
+        ),
+        ("claims", claims == network.junctions.ids().map(|junction| occupancy.claims(junction).len()).sum::<usize>()),
+        ("vehicles", traffic.state.vehicles.on_road().count() == stats.vehicles as usize),
         ("trips", stats.trips_started == stats.trips_finished + stats.removed + u64::from(stats.vehicles)),
-        ("empty lanes", stats.vehicles > 0 || queues.lanes.iter().all(|queue| queue.first.is_none())),
+        ("empty lanes", stats.vehicles > 0 || network.lanes.ids().all(|lane| occupancy.queue(lane).first.is_none())),
     ];
     checks.iter().find(|check| !check.1).map_or(Ok(()), |(what, _)| Err(format!("the {what} do not add up")))
 }
 
-/// Four minutes of traffic, in half of the runs with breakdowns and closures. Then every trip must end.
-fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<Period>, String> {
+/// Runs four minutes of traffic, in half of the runs with breakdowns and closures. Then every trip must end.
+fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<RecordedPeriod>, String> {
     let (mut judge, has_incidents) = (Judge::default(), random.bool());
     let (mut periods, mut closed) = (Vec::new(), None);
     while periods.len() <= BUSY_PERIODS || traffic.stats().vehicles > 0 && periods.len() < MOST_PERIODS {
-        let mut commands = Vec::from_iter(closed.take().map(Command::Reopen));
-        if periods.len() >= BUSY_PERIODS {
-            commands.push(Command::SetVehicles(0));
-        } else if has_incidents {
-            let failing = random.choice(traffic.vehicles().collect::<Vec<_>>());
-            commands.extend(failing.map(|view| Command::BreakDown { trip: view.id, duration_s: 2.0 * PERIOD_S }));
+        let stops_demand = periods.len() >= BUSY_PERIODS;
+        let mut disturbance = Disturbance { reopened: closed.take(), stops_demand, ..Disturbance::default() };
+        if has_incidents && !stops_demand {
+            disturbance.failing = random.choice(traffic.vehicles().collect::<Vec<_>>()).map(|view| view.id);
             closed = random.choice(traffic.network.links.ids());
-            commands.extend(closed.map(Command::Close));
+            disturbance.closed = closed;
         }
-        commands.iter().for_each(|&command| traffic.command(command));
+        for command in disturbance.commands() {
+            traffic.command(command);
+        }
+        let start = traffic.state.clock.now();
         judge.watch(&mut traffic, PERIOD_S);
         audit(&traffic)?;
-        periods.push(Period { commands, end: traffic.clock.now, hash: traffic.state_hash() });
+        periods.push(RecordedPeriod {
+            disturbance,
+            ticks: start..traffic.state.clock.now(),
+            hash: traffic.state_hash(),
+        });
     }
     // Roads that lie on one another may leave nowhere to drive, but not silently.
     if traffic.stats().trips_started == 0 && !traffic.network.warnings.is_empty() {
@@ -159,8 +189,8 @@ fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<
     }
     // A small network may be overloaded, and then its queues stand for minutes.
     judge.faults.remove("stuck");
-    // It may even lock, and the last resort must then be all that it takes.
-    let removed = std::mem::take(&mut traffic.stats.removed);
+    // Such a network may even lock, and then removing a vehicle or two must be enough to free it.
+    let removed = std::mem::take(&mut traffic.state.stats.removed);
     if removed <= MOST_REMOVED && judge.faults.get("pops out").is_some_and(|fault| u64::from(fault.0) == removed) {
         judge.faults.remove("pops out");
     }
@@ -177,11 +207,13 @@ fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<
     traffic.vehicles().next().map(left).map_or(Ok(periods), Err)
 }
 
-/// On a network built afresh, and with nobody watching.
-fn repeats(mut traffic: Traffic, periods: &[Period]) -> Result<(), String> {
+/// Checks that the same commands, all queued in advance with their ticks, give the same run on a network built afresh.
+fn repeats(mut traffic: Traffic, periods: &[RecordedPeriod]) -> Result<(), String> {
+    for period in periods {
+        period.disturbance.commands().for_each(|command| traffic.schedule(period.ticks.start, command));
+    }
     periods.iter().try_for_each(|period| {
-        period.commands.iter().for_each(|&command| traffic.command(command));
-        (traffic.clock.now..period.end).for_each(|_| traffic.step());
+        period.ticks.clone().for_each(|_| traffic.step());
         let is_same = traffic.state_hash() == period.hash;
         is_same.then_some(()).ok_or_else(|| format!("a second run differs by {} s", traffic.time_s()))
     })

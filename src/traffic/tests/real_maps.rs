@@ -11,8 +11,8 @@ fn number(variable: &str, default: f32) -> f32 {
     std::env::var(variable).map_or(default, |text| text.parse().unwrap())
 }
 
-/// `SWITCHBACK_MAP_SECONDS`, `SWITCHBACK_MAP_DENSITY` (vehicles a lane-km), `SWITCHBACK_MAP_NAME` and
-/// `SWITCHBACK_MAP_SET` (as `--set`) vary it.
+/// The variables `SWITCHBACK_MAP_SECONDS`, `SWITCHBACK_MAP_DENSITY` (vehicles a lane-km), `SWITCHBACK_MAP_NAME` and
+/// `SWITCHBACK_MAP_SET` (as `--set`) vary the test.
 #[test]
 fn traffic_is_sound_on_real_maps() {
     let Some(folder) = std::env::var_os("SWITCHBACK_MAPS") else {
@@ -33,7 +33,7 @@ fn traffic_is_sound_on_real_maps() {
         let settings: Vec<Override> = settings.split_whitespace().map(|text| text.parse().unwrap()).collect();
         let mut scene = Scene::load(Some(&map), &settings).unwrap();
         let network = Arc::new(Site::of(&scene).network(&scene.traffic).unwrap());
-        let summary = network.summary();
+        let summary = crate::roads::NetworkSummary::of(&network);
         let connected_km = (summary.lane_km * summary.connected_share) as f32;
         scene.traffic.vehicles = (number("SWITCHBACK_MAP_DENSITY", 2.0) * connected_km).max(15.0) as u32;
         let mut traffic = Traffic::new(network, &scene.traffic, scene.seed()).unwrap();

@@ -3,6 +3,7 @@
 use super::judge::Judge;
 use super::{assert_all, fixture, grid_roads, scene, written};
 use crate::roads::build::TRACKING_MARGIN_M;
+use crate::traffic::query::view::intended_point;
 use crate::traffic::{Command, Traffic};
 
 const FIXTURES: [&str; 11] = [
@@ -21,11 +22,11 @@ const FIXTURES: [&str; 11] = [
 
 fn flows_soundly(mut traffic: Traffic, duration_s: f32) -> Result<(), String> {
     let mut judge = Judge::default();
-    let vehicles = u64::from(traffic.settings.vehicles);
+    let vehicles = u64::from(traffic.state.settings.vehicles);
     judge.watch(&mut traffic, duration_s);
     judge.verdict(&traffic)?;
     let stats = traffic.stats();
-    let kept_up = stats.vehicle_updates as f64 >= 0.95 * (vehicles * traffic.clock.now) as f64;
+    let kept_up = stats.vehicle_updates as f64 >= 0.95 * (vehicles * traffic.state.clock.now()) as f64;
     if kept_up && stats.trips_finished > vehicles { Ok(()) } else { Err(format!("too little traffic: {stats:?}")) }
 }
 
@@ -114,9 +115,9 @@ fn tracking_error_m(look_ahead_time_s: f32, min_look_ahead_m: f32) -> (f32, Judg
     let mut traffic = scene("assets/scenes/town.toml", &[&settings[0], &settings[1]]);
     for _ in 0..1500 {
         judge.watch(&mut traffic, 0.2);
-        for vehicle in traffic.live().map(|id| traffic.current_state(id)) {
-            worst_m = worst_m
-                .max(traffic.pursuit_point(&traffic.network, &vehicle, 0.0).position.distance(vehicle.axle) as f32);
+        for id in traffic.state.vehicles.on_road() {
+            let intended = intended_point(&traffic.network, &traffic.state, id, 0.0).truncate();
+            worst_m = worst_m.max(intended.distance(traffic.state.motion.axle(id)) as f32);
         }
     }
     (worst_m, judge)

@@ -12,18 +12,19 @@ use crate::roads::network::JunctionKind;
 use crate::traffic::driver::Driver;
 use crate::traffic::{Aspect, Traffic, TrafficSettings, VehicleKind};
 
-/// Only the default car and driver.
+/// The settings that leave only the default car and driver, and no random trips.
 const PLAIN: [&str; 3] = ["traffic.vehicles=0", "traffic.variety=0", "traffic.mix={car=1}"];
 
 fn default_driver() -> Driver {
-    Driver::typical(VehicleKind::Car, TrafficSettings::default().time_gap_s)
+    Driver::typical(VehicleKind::Car.built_in_type(), TrafficSettings::default().time_gap_s)
 }
 
 fn run(traffic: &mut Traffic, duration_s: f64) {
     (0..(duration_s / traffic.step_s()) as u32).for_each(|_| traffic.step());
 }
 
-/// Calls `count` for each vehicle whose centre passes from `before` being true to its being false.
+/// Runs the traffic, and after each tick passes `count` the number of vehicles whose centre has just crossed a line.
+/// `before` tells whether a point is before that line, or gives `None` for a point that is not on the road in question.
 fn crossings(
     traffic: &mut Traffic,
     duration_s: f64,
@@ -44,7 +45,7 @@ fn steady_gap_is_that_of_the_idm_formula() {
     let formula = |speed_m_s: f32| (2.0 + 1.5 * speed_m_s) / (1.0 - (speed_m_s * 3.6 / 120.0).powi(4)).sqrt();
     let measure = |speed_m_s: f32| {
         let mut traffic = written("road = [{ points = [[0, 0], [20000, 0]], oneway = true, speed = 120 }]", &PLAIN);
-        let follower = Driver::typical(VehicleKind::Car, 1.5);
+        let follower = Driver::typical(VehicleKind::Car.built_in_type(), 1.5);
         let mut leader = follower;
         leader.top_speed_m_s = speed_m_s;
         place_car(&mut traffic, leader, 120.0, 0);
@@ -63,7 +64,7 @@ fn steady_gap_is_that_of_the_idm_formula() {
     assert!(measured.iter().all(|&(speed_m_s, gap_m)| (gap_m / formula(speed_m_s) - 1.0).abs() < 0.01));
 }
 
-/// A one-way circle with cars spread evenly round it, but for the first being half a metre out.
+/// A one-way circle with cars spread evenly round it, except that the first is half a metre out of place.
 fn ring(length_m: f64, speed_km_h: u32, cars: u32) -> Traffic {
     let point = |index: u32| (DVec2::from_angle(f64::from(index) * TAU / 48.0) * length_m / TAU).to_array();
     let points: Vec<[f64; 2]> = (0..48).map(point).collect();
@@ -140,7 +141,7 @@ fn a_queue_discharges_at_the_saturation_flow() {
             }
         },
     );
-    // The Highway Capacity Manual's measure: the mean headway from the fourth vehicle on.
+    // The Highway Capacity Manual measures the mean headway from the fourth vehicle on.
     let whole = &cycles[..cycles.len() - 1];
     let (time_s, count) =
         whole.iter().fold((0.0, 0), |sum, (_, at)| (sum.0 + at[at.len() - 1] - at[3], sum.1 + at.len() - 4));

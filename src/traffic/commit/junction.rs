@@ -1,0 +1,79 @@
+//! Granting or refusing a request for admission to a junction.
+
+use crate::roads::Network;
+use crate::roads::network::{Approach, ConnectorId, JunctionKind};
+use crate::traffic::decide::junction::AdmissionRequest;
+use crate::traffic::decide::lane_plan::plan_lanes;
+use crate::traffic::decide::room::can_wait_on;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::idm::JAM_GAP_M;
+use crate::traffic::state::routes::RouteRequest;
+use crate::traffic::state::vehicles::AdmissionRefusal;
+use crate::traffic::traffic_state::TrafficState;
+
+/// After standing this long for room on its exit, a vehicle is promised the next room that comes free.
+const ROOM_PATIENCE_S: f32 = 40.0;
+
+#[inline]
+pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: VehicleId, request: &AdmissionRequest) {
+    for &via in &request.connectors {
+        state.promises.renew(network.connectors[via].to, id, state.clock);
+    }
+    state.vehicles.set_refusal(id, request.refusal);
+    match request.refusal {
+        Some(refusal) => act_on_refusal(network, state, id, refusal, &request.connectors),
+        None if request.connectors.is_empty() => {}
+        None => {
+            request.connectors.iter().for_each(|&via| admit(network, state, id, via));
+            update_lane_plan(network, state, id);
+        }
+    }
+}
+
+/// Must be called whenever a vehicle's foremost lane or its route has changed.
+pub(crate) fn update_lane_plan(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    state.routes.set_lane_plan(id, plan_lanes(network, state, id));
+    if state.routes[id].edges.is_empty() {
+        state.vehicles.attend(id);
+    }
+}
+
+fn admit(network: &Network, state: &mut TrafficState, id: VehicleId, via: ConnectorId) {
+    let connector = &network.connectors[via];
+    state.occupancy.admit(network, id, state.vehicles.type_of(id), via);
+    if connector.approach == Approach::Signal {
+        state.signals.record_admission(connector.junction, connector.group, state.clock.now());
+    }
+    state.promises.fulfil(connector.to, id);
+    state.routes.advance(network, id, network.lanes[connector.to].way);
+    state.vehicles.set_lane_change_intent(id, None);
+}
+
+/// Sets in motion whatever will end the wait: a call for a green light, a promise of room, or a new route.
+fn act_on_refusal(
+    network: &Network,
+    state: &mut TrafficState,
+    id: VehicleId,
+    refusal: AdmissionRefusal,
+    asked: &[ConnectorId],
+) {
+    match (refusal, asked.last().map(|&via| &network.connectors[via])) {
+        (AdmissionRefusal::RedLight, Some(connector)) => state.signals.call(connector.junction, connector.group),
+        (AdmissionRefusal::GiveWay(_), Some(connector))
+            if network.junctions[connector.junction].kind == JunctionKind::Signals =>
+        {
+            state.signals.call_protected_phase(connector.junction, connector.group);
+        }
+        (AdmissionRefusal::NoRoom(lane), _) => {
+            let vehicle_type = state.vehicles.type_of(id);
+            if state.standing_s(id) > ROOM_PATIENCE_S && can_wait_on(vehicle_type, &network.lanes[lane]) {
+                state.promises.promise(lane, id, vehicle_type.body.length_m + JAM_GAP_M, state.clock);
+            }
+        }
+        (AdmissionRefusal::NoRoute, last) => {
+            let lane = last.map_or(state.occupancy.foremost(id).lane, |connector| connector.to);
+            state.routes.request(id, RouteRequest::MissedTurn { lane, depth: asked.len() });
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,218 @@
+//! Driving off the lane's centre line, slowly and within reserved space: reversing, passing a breakdown and turning round.
+//!
+//! The kernel drives a pass, as a pair of lateral shifts. Reversing and turning are driven here, one tick at a time.
+
+use super::lane_change::shift_to_centre_line;
+use crate::roads::Network;
+use crate::traffic::decide::reservations::ManoeuvreRequest;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::lateral_shift::LateralShift;
+use crate::traffic::model::three_point_turn::{END_ROOM_M, TurnSpace};
+use crate::traffic::motion::kinematics::Kinematics;
+use crate::traffic::motion::path::path_point;
+use crate::traffic::state::manoeuvres::{Manoeuvre, ManoeuvreKind};
+use crate::traffic::state::occupancy::LaneOccupancy;
+use crate::traffic::state::occupant::{Occupant, OccupantId, OccupantRole};
+use crate::traffic::state::routes::RouteRequest;
+use crate::traffic::state::vehicles::Activity;
+use crate::traffic::traffic_state::TrafficState;
+
+/// Manoeuvres are driven at walking pace, which is reached and lost gently.
+const MANOEUVRE_SPEED_M_S: f32 = 1.6;
+const MANOEUVRE_ACCELERATION_M_S2: f32 = 1.2;
+/// A leg of a turn that is this near its end is done.
+const LEG_TOLERANCE_M: f32 = 1e-4;
+/// A vehicle waits this long for the stretches that it has reserved to empty.
+const RESERVATION_PATIENCE_S: f32 = 15.0;
+/// After a manoeuvre, the traffic that it held up has the road for this long.
+const COOLDOWN_S: f32 = 10.0;
+
+/// Reserves the space for a manoeuvre, which begins once that space is empty. A turn that the vehicle cannot make in
+/// the road's width is not started.
+pub(crate) fn start_manoeuvre(state: &mut TrafficState, id: VehicleId, request: ManoeuvreRequest) {
+    let Occupant { position_m, rear_m, front_m, .. } = *state.occupancy.current(id);
+    match request.kind {
+        ManoeuvreKind::Reverse { to_m } => state.occupancy.set_extents(id, rear_m + position_m - to_m, front_m),
+        ManoeuvreKind::Pass { .. } => {}
+        ManoeuvreKind::TurnRound { space, .. } => {
+            if state.manoeuvres.turn_plan(state.vehicles.types(), state.vehicles[id].type_id, space).is_none() {
+                return;
+            }
+            state.occupancy.set_extents(id, rear_m + END_ROOM_M, front_m + END_ROOM_M);
+        }
+    }
+    let reservations =
+        request.stretches.into_iter().map(|(stretch, follower)| state.occupancy.reserve(stretch, follower));
+    let waits_until = Some(state.clock.after(RESERVATION_PATIENCE_S));
+    state.manoeuvres.insert(id, Manoeuvre { kind: request.kind, reservations: reservations.collect(), waits_until });
+    state.vehicles.set_activity(id, Activity::Manoeuvring);
+    state.motion.place_manually(id, Kinematics { speed_m_s: 0.0, ..state.motion.kinematics(id) });
+}
+
+/// Drops a vehicle's manoeuvre, if it has one, and frees the stretches that it reserved.
+pub(crate) fn cancel_manoeuvre(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    for reservation in state.manoeuvres.remove(id).into_iter().flat_map(|manoeuvre| manoeuvre.reservations) {
+        state.occupancy.cancel_reservation(network, reservation);
+    }
+}
+
+/// Advances a manoeuvre by one tick. Returns whether the vehicle was moved here, and so needs no plan for the kernel.
+#[cold]
+pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id: VehicleId) -> bool {
+    let Some(&Manoeuvre { kind, waits_until, ref reservations }) = state.manoeuvres.get(id) else { return false };
+    let mut kinematics = Kinematics { rolled_m: 0.0, ..state.motion.kinematics(id) };
+    match (waits_until, kind) {
+        (Some(until), _) => {
+            kinematics.standing_ticks += 1;
+            let leader = state.occupancy.current(id).ahead.map(|ahead| &state.occupancy[ahead]);
+            let is_repaired = leader.is_none_or(|leader| leader.role != OccupantRole::BrokenDown);
+            if matches!(kind, ManoeuvreKind::Pass { .. }) && is_repaired {
+                finish(network, state, id);
+            } else if reservations.iter().all(|&reservation| is_empty(&state.occupancy, reservation)) {
+                set_off(state, id, kind);
+            } else if state.clock.now() >= until {
+                finish_and_let_others_go(network, state, id);
+            }
+        }
+        (None, ManoeuvreKind::Pass { offset_m, return_m }) => {
+            pass(network, state, id, offset_m, return_m);
+            return false;
+        }
+        (None, ManoeuvreKind::Reverse { to_m }) => reverse(network, state, id, &mut kinematics, to_m),
+        (None, ManoeuvreKind::TurnRound { space, leg, done_m }) => {
+            turn_round(network, state, id, &mut kinematics, (space, leg, done_m));
+        }
+    }
+    state.stats.distance_m += f64::from(kinematics.rolled_m.abs());
+    state.motion.place_manually(id, kinematics);
+    true
+}
+
+/// Whether the vehicles that were allowed to drive through a reserved stretch first have all left it.
+fn is_empty(occupancy: &LaneOccupancy, reservation: OccupantId) -> bool {
+    // The next occupant may be another reservation, with the vehicles that drive through both queued beyond it.
+    let mut ahead = std::iter::successors(occupancy[reservation].ahead, |&id| occupancy[id].ahead);
+    ahead.all(|id| occupancy[id].tail_m() > occupancy[reservation].nose_m())
+}
+
+fn set_off(state: &mut TrafficState, id: VehicleId, kind: ManoeuvreKind) {
+    state.stats.recoveries += 1;
+    let Occupant { position_m: start_m, ahead, .. } = *state.occupancy.current(id);
+    let mut old_spot = None;
+    if let (ManoeuvreKind::Pass { offset_m, .. }, Some(breakdown)) = (kind, ahead) {
+        old_spot = Some(state.occupancy.overtake(id, breakdown));
+        let length_m = state.vehicles.type_of(id).min_lane_change_m;
+        state.vehicles.set_hold_back(id, None);
+        state.vehicles.set_shift(id, Some(LateralShift { start_m, length_m, from_m: 0.0, to_m: offset_m }));
+    }
+    state.manoeuvres.set_off(id, old_spot);
+}
+
+fn finish(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    cancel_manoeuvre(network, state, id);
+    let body = state.vehicles.type_of(id).body;
+    state.occupancy.set_extents(id, body.rear_overhang_m, body.front_m());
+    state.vehicles.set_activity(id, Activity::Driving);
+}
+
+fn finish_and_let_others_go(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    let link = network.ways[network.lanes[state.occupancy.current(id).lane].way].link;
+    state.manoeuvres.forbid_until(link, state.clock.after(COOLDOWN_S));
+    finish(network, state, id);
+}
+
+/// Sets the speed for stopping after `to_go_m`, which is negative in reverse, and returns this tick's part of that distance.
+fn creep(kinematics: &mut Kinematics, to_go_m: f32, step_s: f32) -> f32 {
+    let previous_m_s = kinematics.speed_m_s.abs();
+    // The braking curve is that for whole steps, or the last step would have more speed than distance left.
+    let half_step_m_s = MANOEUVRE_ACCELERATION_M_S2 * step_s / 2.0;
+    let stoppable_m_s =
+        (half_step_m_s.powi(2) + 2.0 * MANOEUVRE_ACCELERATION_M_S2 * to_go_m.abs()).sqrt() - half_step_m_s;
+    let speed_m_s = (previous_m_s + MANOEUVRE_ACCELERATION_M_S2 * step_s).min(MANOEUVRE_SPEED_M_S).min(stoppable_m_s);
+    kinematics.speed_m_s = speed_m_s.copysign(to_go_m);
+    kinematics.acceleration_m_s2 = (speed_m_s - previous_m_s) / step_s;
+    kinematics.standing_ticks = 0;
+    (speed_m_s * step_s).min(to_go_m.abs()).copysign(to_go_m)
+}
+
+fn reverse(network: &Network, state: &mut TrafficState, id: VehicleId, kinematics: &mut Kinematics, to_m: f32) {
+    let Occupant { lane, position_m, .. } = *state.occupancy.current(id);
+    if to_m - position_m > -0.01 {
+        kinematics.speed_m_s = 0.0;
+        return finish(network, state, id);
+    }
+    let distance_m = creep(kinematics, to_m - position_m, state.clock.step_s());
+    // Pure pursuit works backward too, with the pursuit point behind the axle.
+    let behind_m = -state.motion.look_ahead().distance_m(0.0);
+    let point = path_point(network, &state.occupancy, state.occupancy.chain(id).current, behind_m);
+    let (to_point, lock_per_m) =
+        ((point.position - kinematics.axle).as_vec2(), state.vehicles.type_of(id).max_curvature_per_m());
+    let curvature =
+        (2.0 * kinematics.heading.perp_dot(to_point) / to_point.length_squared()).clamp(-lock_per_m, lock_per_m);
+    kinematics.roll(distance_m, curvature);
+    state
+        .occupancy
+        .reverse_to(id, network.paths.refine(&network.lanes[lane].path, position_m + distance_m, kinematics.axle));
+}
+
+/// Starts the shift back into the vehicle's own lane when its pursuit point reaches `return_m`, and ends the pass there.
+fn pass(network: &Network, state: &mut TrafficState, id: VehicleId, offset_m: f32, return_m: f32) {
+    let pursuit_m =
+        state.occupancy.current(id).position_m + state.motion.look_ahead().distance_m(state.motion.speed_m_s(id));
+    match state.vehicles[id].shift {
+        Some(shift) if !shift.ends_on_centre_line() && pursuit_m >= return_m => {
+            state
+                .vehicles
+                .set_shift(id, Some(LateralShift { start_m: return_m, from_m: offset_m, to_m: 0.0, ..shift }));
+        }
+        Some(_) => {}
+        None => finish_and_let_others_go(network, state, id),
+    }
+}
+
+fn turn_round(
+    network: &Network,
+    state: &mut TrafficState,
+    id: VehicleId,
+    kinematics: &mut Kinematics,
+    (space, mut leg, mut done_m): (TurnSpace, usize, f32),
+) {
+    let legs =
+        state.manoeuvres.turn_plan(state.vehicles.types(), state.vehicles[id].type_id, space).unwrap_or_default();
+    let Some(&current) = legs.get(leg) else { return join_opposite_lane(network, state, id) };
+    let in_same_gear = legs[leg + 1..].iter().take_while(|next| next.distance_m * current.distance_m > 0.0);
+    let to_gear_change_m = current.distance_m - done_m + in_same_gear.map(|next| next.distance_m).sum::<f32>();
+    let rolled_m = creep(kinematics, to_gear_change_m, state.clock.step_s());
+    if (rolled_m - to_gear_change_m).abs() < LEG_TOLERANCE_M {
+        kinematics.speed_m_s = 0.0;
+    }
+    // One tick may span the end of a leg.
+    let mut remaining_m = rolled_m;
+    while let Some(current) = legs.get(leg).filter(|current| current.distance_m * remaining_m > 0.0) {
+        let distance_m = remaining_m.abs().min((current.distance_m - done_m).abs()).copysign(remaining_m);
+        kinematics.roll(distance_m, -current.curvature_per_m * network.drive_on.sign() as f32);
+        (remaining_m, done_m) = (remaining_m - distance_m, done_m + distance_m);
+        if (current.distance_m - done_m).abs() < LEG_TOLERANCE_M {
+            (leg, done_m) = (leg + 1, 0.0);
+        }
+    }
+    kinematics.rolled_m = rolled_m;
+    state.manoeuvres.record_progress(id, ManoeuvreKind::TurnRound { space, leg, done_m });
+}
+
+/// Ends a turn: the vehicle leaves its old lane for the stretch that it reserved in the far one, and asks for a route.
+fn join_opposite_lane(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    let Some(&reservation) = state.manoeuvres.get(id).and_then(|manoeuvre| manoeuvre.reservations.last()) else {
+        return;
+    };
+    let (Occupant { lane, position_m, .. }, axle) = (state.occupancy[reservation].clone(), state.motion.axle(id));
+    let vehicle_type = state.vehicles.type_of(id);
+    let position_m = network.paths.locate(&network.lanes[lane].path, position_m, axle);
+    let body = Occupant::body(id, vehicle_type, lane, position_m);
+    let shift_m =
+        (network.lanes[lane].stop_m - body.nose_m() - 1.0).clamp(END_ROOM_M, vehicle_type.min_lane_change_m / 2.0);
+    state.occupancy.turn_round(network, body, reservation);
+    state.vehicles.set_shift(id, Some(shift_to_centre_line(network, (lane, position_m), axle, shift_m)));
+    finish(network, state, id);
+    state.routes.request(id, RouteRequest::Restart);
+}

@@ -1,0 +1,95 @@
+//! Bringing a vehicle's records up to date with how far it has driven and how much time has passed, before it decides.
+
+use super::breakdown::{break_down_if_possible, repair_if_due};
+use super::lane_change::advance_shift;
+use super::trip_end::{TripEnd, end_trip};
+use crate::roads::Network;
+use crate::roads::network::WayId;
+use crate::traffic::decide::kerb::choose_parking_spot;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::motion::kinematics::AT_REST_M_S;
+use crate::traffic::state::routes::RouteRequest;
+use crate::traffic::state::vehicles::{Activity, FADE_S};
+use crate::traffic::traffic_state::TrafficState;
+
+/// The time through a junction, with the wait before it, in light traffic.
+const USUAL_JUNCTION_S: f32 = 8.0;
+/// A route is outdated once its delay has grown by this time, and by this share of its whole time.
+const TOLERATED_DELAY_S: f32 = 45.0;
+const TOLERATED_DELAY_SHARE: f32 = 0.3;
+
+/// Moves a vehicle on to the lanes that it has reached, and releases those that it has left. A trip that drives off
+/// the map ends here.
+#[inline]
+pub(crate) fn cross_boundaries(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    while let Some(lane) = state.occupancy.pass_lane_end(network, id) {
+        record_edge_driven(network, state, id, network.lanes[lane].way);
+    }
+    if state.routes.lane_plan(id).leaves_map && state.vehicles.is_driving(id) {
+        let foremost = state.occupancy.foremost(id);
+        if foremost.nose_m() >= network.lanes[foremost.lane].stop_m {
+            return end_trip(network, state, id, TripEnd::Arrived);
+        }
+    }
+    state.occupancy.release_cleared(network, id);
+    if let Some(shift) = state.vehicles[id].shift {
+        advance_shift(network, state, id, shift);
+    }
+}
+
+/// Measures the time that an edge took, and checks whether the rest of the route has become too slow.
+fn record_edge_driven(network: &Network, state: &mut TrafficState, id: VehicleId, edge: WayId) {
+    if let Some(left_previous) = state.routes.set_left_last_lane(id, Some(state.clock.now())) {
+        // The time includes the junction before the edge, whose usual time a route counts separately.
+        state.travel_times.record(edge, state.clock.seconds_since(left_previous) - USUAL_JUNCTION_S);
+    }
+    if state.routes[id].edges.len() > 2 && network.ways[edge].movements.len() > 1 {
+        let growth_s = state.routes.update_delay_growth_s(id, &state.travel_times);
+        let whole_s = || state.travel_times.route_cost_s(&state.routes[id].edges);
+        if growth_s > TOLERATED_DELAY_S && growth_s > TOLERATED_DELAY_SHARE * whole_s() {
+            state.routes.set_outdated(id, true);
+            state.vehicles.attend(id);
+        }
+    }
+}
+
+/// Moves a trip on to its next [`Activity`] if that is due, and asks for a better route if it needs one.
+#[inline(never)]
+pub(crate) fn advance_trip(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    let clock = state.clock;
+    state.vehicles.expire_agreements(id, clock.now());
+    match state.vehicles[id].activity {
+        Activity::FadingIn if clock.seconds_since(state.vehicles.trip(id).started) >= FADE_S => {
+            state.vehicles.set_activity(id, Activity::Driving);
+            state.motion.reset_standing(id);
+        }
+        Activity::Driving => {
+            if let Some(duration_s) = state.vehicles.trip(id).pending_breakdown_s {
+                break_down_if_possible(network, state, id, duration_s);
+            }
+            // A failing vehicle that finds nowhere to break down still ends its trip.
+            if state.routes.lane_plan(id).ends_at_kerb
+                && state.vehicles.is_driving(id)
+                && let Some((stop_at_m, shift)) = choose_parking_spot(network, state, id)
+            {
+                state.vehicles.set_shift(id, Some(shift));
+                state.vehicles.set_activity(id, Activity::PullingOver { stop_at_m });
+            }
+            if state.routes.is_outdated(id) {
+                state.routes.request(id, RouteRequest::Revise);
+            }
+        }
+        Activity::PullingOver { stop_at_m } if has_parked(state, id, stop_at_m) => {
+            state.vehicles.set_activity(id, Activity::FadingOut { until: clock.after(FADE_S) });
+        }
+        Activity::FadingOut { until } if clock.now() >= until => end_trip(network, state, id, TripEnd::Arrived),
+        Activity::BrokenDown { .. } => repair_if_due(network, state, id),
+        _ => {}
+    }
+}
+
+/// Whether a vehicle is at rest at its parking spot. If a queue has just stopped it short, a few metres are near enough.
+fn has_parked(state: &TrafficState, id: VehicleId, stop_at_m: f32) -> bool {
+    let short_m = stop_at_m - state.occupancy.current(id).position_m;
+    state.motion.speed_m_s(id) < AT_REST_M_S && (short_m < 0.3 || short_m < 3.0 && state.standing_s(id) < 5.0)
+}

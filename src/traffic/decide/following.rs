@@ -1,0 +1,284 @@
+//! What limits a vehicle's speed: its leaders, the claims before its own, its stop line and the turn ahead.
+
+use super::gaps::{LeaderTail, perceived_gap_m};
+use crate::roads::Network;
+use crate::roads::network::{BEND_BRAKING_M_S2, ConnectorId};
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::braking::{self, FIRM_BRAKING_M_S2, LINE_MARGIN_M, LeaderGap};
+use crate::traffic::model::idm::{Idm, JAM_GAP_M};
+use crate::traffic::model::lateral_shift::{LateralShift, MIN_LANE_CHANGE_S, NOSE_CLEAR_SHARE};
+use crate::traffic::motion::plan::{FAR_M, PlannedLeader, SpeedConstraints};
+use crate::traffic::state::occupant::{Occupant, OccupantId, OccupantRole};
+use crate::traffic::state::vehicles::Activity;
+use crate::traffic::traffic_state::TrafficState;
+
+/// A driver moves up from the stop line when an earlier claim will be out of the way within this time.
+const MOVE_UP_S: f32 = 2.5;
+/// Drivers give up this share of their time gap while in a junction, as real ones do when they merge.
+const JUNCTION_TIME_GAP_RELIEF: f32 = 0.27;
+/// The hardest that a driver brakes to let another into its lane.
+const COURTEOUS_BRAKING_M_S2: f32 = 1.5;
+/// A leader that causes less deceleration than this cannot come to matter before the next periodic decision.
+const NEGLIGIBLE_M_S2: f32 = 0.3;
+
+/// How soon a plan may be out of date, from the latest to the soonest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ReplanInterval {
+    /// The plan holds until something wakes the vehicle.
+    WhenWoken,
+    /// The plan holds until the next periodic decision.
+    Periodic,
+    /// The plan depends on something that may change at any moment, and is made several times a second.
+    Frequent,
+    EveryTick,
+}
+
+/// The cause that holds a vehicle's acceleration lowest.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum BindingConstraint {
+    FreeRoad,
+    Leader(OccupantId),
+    StopLine,
+}
+
+/// The constraints on one vehicle, with what is needed to explain them and to know how long they hold.
+pub(crate) struct ConstraintScan {
+    pub constraints: SpeedConstraints,
+    pub replan: ReplanInterval,
+    /// For each of the constraints' two leaders, its occupant and the acceleration that it allows now.
+    ranking: [(Option<OccupantId>, f32); 2],
+    /// The cause of the constraints' `max_acceleration_m_s2`.
+    making_room_for: BindingConstraint,
+    idm: Idm<f32>,
+    speed_m_s: f32,
+    free_road_m_s2: f32,
+}
+
+/// Looks along all the lanes and connectors that a vehicle has been admitted to.
+#[inline]
+pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: VehicleId) -> ConstraintScan {
+    let (vehicle, occupancy) = (&state.vehicles[id], &state.occupancy);
+    let mut occupant_id = occupancy.chain(id).current;
+    let mut occupant = &occupancy[occupant_id];
+    let (speed_m_s, limit_m_s) = (state.motion.speed_m_s(id), network.lanes[occupant.lane].speed_limit_m_s);
+    let mut scan = ConstraintScan {
+        constraints: SpeedConstraints {
+            desired_speed_m_s: vehicle.driver.desired_speed_m_s(limit_m_s),
+            leaders: [PlannedLeader::NONE; 2],
+            to_stop_m: FAR_M,
+            max_braking_for_stop_m_s2: f32::MAX,
+            to_turn_m: FAR_M,
+            turn_speed_m2_s2: 0.0,
+            max_speed_m_s: f32::MAX,
+            max_acceleration_m_s2: f32::MAX,
+        },
+        replan: if occupancy.is_between_junctions(id) { ReplanInterval::WhenWoken } else { ReplanInterval::Periodic },
+        ranking: [(None, f32::MAX); 2],
+        making_room_for: BindingConstraint::FreeRoad,
+        idm: vehicle.driver.idm,
+        speed_m_s,
+        free_road_m_s2: vehicle.driver.free_acceleration_m_s2(speed_m_s, limit_m_s),
+    };
+    loop {
+        scan.follow_lane(state, occupant);
+        if let Some(via) = occupant.via {
+            scan.slow_for_turn(network, occupant, via);
+            scan.follow_claims(network, state, occupant_id, via);
+        }
+        let Some(onward) = occupant.onward else { break };
+        (occupant_id, occupant) = (onward, &occupancy[onward]);
+    }
+    scan.constraints.to_stop_m = match vehicle.activity {
+        Activity::PullingOver { stop_at_m } | Activity::BrokenDown { stop_at_m } => {
+            // Such a spot, unlike a stop line, may be overshot by a little.
+            scan.constraints.max_braking_for_stop_m_s2 = FIRM_BRAKING_M_S2;
+            stop_at_m - occupant.position_m
+        }
+        Activity::FadingIn | Activity::FadingOut { .. } => 0.0,
+        _ if state.routes.lane_plan(id).leaves_map => FAR_M,
+        _ => network.lanes[occupant.lane].stop_m - LINE_MARGIN_M - occupant.nose_m(),
+    };
+    if let Some(shift) = &vehicle.shift {
+        scan.allow_for_shift(state, id, shift);
+    }
+    if vehicle.attentive {
+        scan.make_room(state, id);
+    }
+    scan
+}
+
+impl ConstraintScan {
+    /// The acceleration that the vehicle would have now, bends aside, and the cause that holds it there.
+    pub(crate) fn binding_constraint(&self) -> (f32, BindingConstraint) {
+        let SpeedConstraints { to_stop_m, max_braking_for_stop_m_s2, max_acceleration_m_s2, .. } = self.constraints;
+        let (leader, for_leader_m_s2) = self.ranking[0];
+        let for_stop_m_s2 =
+            braking::approach_line(self.speed_m_s, to_stop_m, self.idm.braking_m_s2, max_braking_for_stop_m_s2);
+        let others = [
+            (self.free_road_m_s2, BindingConstraint::FreeRoad),
+            (for_leader_m_s2, leader.map_or(BindingConstraint::FreeRoad, BindingConstraint::Leader)),
+            (for_stop_m_s2, BindingConstraint::StopLine),
+        ];
+        let making_room = (max_acceleration_m_s2, self.making_room_for);
+        others.into_iter().fold(making_room, |lowest, other| if other.0 < lowest.0 { other } else { lowest })
+    }
+
+    #[inline(always)]
+    fn replan_within(&mut self, interval: ReplanInterval) {
+        self.replan = self.replan.max(interval);
+    }
+
+    /// Considers a leader, and keeps the two that allow the least acceleration.
+    #[inline(always)]
+    fn follow(&mut self, (id, occupant): (OccupantId, &Occupant), gap: LeaderGap<f32>) {
+        let LeaderGap { gap_m, time_gap_relief_s, to_conflict_m, .. } = gap;
+        let vehicle = (occupant.role != OccupantRole::Reservation).then_some(occupant.vehicle);
+        let mut leader = PlannedLeader { vehicle, gap_m, time_gap_relief_s, to_conflict_m };
+        let mut rank = (Some(id), braking::follow_or_stop_short(&self.idm, self.speed_m_s, self.free_road_m_s2, gap));
+        for (kept, kept_rank) in self.constraints.leaders.iter_mut().zip(&mut self.ranking) {
+            if rank.1 < kept_rank.1 {
+                std::mem::swap(kept, &mut leader);
+                std::mem::swap(kept_rank, &mut rank);
+            }
+        }
+        // The kernel ignores the leader that was left out. One with a conflict ahead may be mild now and firm soon.
+        let may_matter = rank.1 < self.free_road_m_s2 - NEGLIGIBLE_M_S2 || leader.to_conflict_m > -LINE_MARGIN_M;
+        if rank.0.is_some() && may_matter {
+            self.replan_within(ReplanInterval::Frequent);
+        }
+    }
+
+    /// Considers a leader in the same lane, which can only be followed.
+    #[inline(always)]
+    fn follow_in_lane(&mut self, leader: (OccupantId, &Occupant), gap_m: f32, speed_m_s: f32) {
+        self.follow(leader, LeaderGap { gap_m, speed_m_s, time_gap_relief_s: 0.0, to_conflict_m: -FAR_M });
+    }
+
+    #[inline(always)]
+    fn follow_lane(&mut self, state: &TrafficState, own: &Occupant) {
+        let mut ahead = own.ahead;
+        while let Some(id) = ahead {
+            let leader = &state.occupancy[id];
+            // A leader that is still in the junction is followed by way of its claim.
+            if leader.position_m < 0.0 {
+                return self.replan_within(ReplanInterval::Periodic);
+            }
+            ahead = leader.ahead;
+            if leader.vehicle == own.vehicle {
+                continue;
+            }
+            let tail = LeaderTail::of(state, leader);
+            self.follow_in_lane((id, leader), perceived_gap_m(state, own, tail), tail.speed_m_s);
+            match leader.role {
+                // A leader that is leaving will soon uncover the next one, and a reservation may still have vehicles in it.
+                OccupantRole::LeavingLane | OccupantRole::Reservation => self.replan_within(ReplanInterval::Frequent),
+                OccupantRole::BrokenDown => return self.replan_within(ReplanInterval::EveryTick),
+                // Nobody is woken when a leader drives off the lane's end.
+                OccupantRole::Driving if leader.is_admitted_onward() => {
+                    return self.replan_within(ReplanInterval::Periodic);
+                }
+                OccupantRole::Driving => return,
+            }
+        }
+    }
+
+    /// Keeps, of the turns ahead, the one whose braking curve is lowest.
+    #[inline(always)]
+    fn slow_for_turn(&mut self, network: &Network, own: &Occupant, via: ConnectorId) {
+        let (connector, kept) = (&network.connectors[via], &mut self.constraints);
+        let (to_turn_m, speed_m2_s2) = (-own.position_m - connector.path.length_m, connector.entry_speed_m_s.powi(2));
+        if to_turn_m > 0.0
+            && speed_m2_s2 - kept.turn_speed_m2_s2 < 2.0 * BEND_BRAKING_M_S2 * (kept.to_turn_m - to_turn_m)
+        {
+            (kept.to_turn_m, kept.turn_speed_m2_s2) = (to_turn_m, speed_m2_s2);
+        }
+    }
+
+    /// Every earlier claim that conflicts acts as a leader on the vehicle's own path, the conflict's `lead_m` behind
+    /// where its holder is. Stopping short of the conflict is always enough too, so the milder of the two applies.
+    #[inline]
+    fn follow_claims(&mut self, network: &Network, state: &TrafficState, own_id: OccupantId, via: ConnectorId) {
+        let connector = &network.connectors[via];
+        let claims = state.occupancy.claims(connector.junction);
+        let Some(rank @ 1..) = claims.iter().position(|claim| claim.occupant == own_id) else { return };
+        let (junction, own) = (&network.junctions[connector.junction], &state.occupancy[own_id]);
+        let position_m = own.position_m + connector.path.length_m;
+        let to_line_m = connector.line_m - LINE_MARGIN_M - position_m - own.front_m;
+        let can_stop_at_line =
+            braking::stopping_distance_m(self.speed_m_s, self.idm.braking_m_s2) < 1.2 * to_line_m + 0.05;
+        let time_gap_relief_s = JUNCTION_TIME_GAP_RELIEF * self.idm.time_gap_s;
+        for claim in claims[..rank].iter().rev() {
+            let Some(conflict) = junction.conflict((via, own.size()), (claim.connector, claim.size)) else { continue };
+            let leader = &state.occupancy[claim.occupant];
+            // A route may come back through the same junction.
+            if leader.vehicle == own.vehicle {
+                continue;
+            }
+            let leader_m = leader.position_m + claim.connector_length_m;
+            if leader_m < conflict.exit_m {
+                let speed_m_s = state.motion.speed_m_s(leader.vehicle);
+                // The swept envelopes have margins of their own, so part of the jam gap is already in the lead.
+                let gap_m = leader_m - conflict.lead_m - position_m + 0.75 * JAM_GAP_M;
+                // The vehicle keeps out of the junction unless its way is about to clear, or it is too late to stop.
+                let lacking_m = -gap_m - time_gap_relief_s * self.speed_m_s.min(speed_m_s);
+                let clears_soon = lacking_m.min(conflict.exit_m - leader_m) < speed_m_s * MOVE_UP_S;
+                let to_entry_m = (conflict.entry_m - LINE_MARGIN_M - position_m).max(to_line_m);
+                let to_conflict_m = if can_stop_at_line && !clears_soon { to_line_m } else { to_entry_m };
+                self.follow((claim.occupant, leader), LeaderGap { gap_m, speed_m_s, time_gap_relief_s, to_conflict_m });
+                if claim.connector != via {
+                    self.replan_within(ReplanInterval::Frequent);
+                }
+            }
+            // A leader on the same connector, and at least as large, already waits for every claim before its own.
+            if claim.connector == via && claim.size >= own.size() {
+                return;
+            }
+        }
+    }
+
+    /// Limits the speed of a lane change, and follows the old lane's leader if the nose would reach it before swinging clear.
+    fn allow_for_shift(&mut self, state: &TrafficState, id: VehicleId, shift: &LateralShift) {
+        let occupancy = &state.occupancy;
+        if shift.crosses_lanes() {
+            self.constraints.max_speed_m_s = shift.length_m / MIN_LANE_CHANGE_S;
+        }
+        let to_clear_m = shift.position_at_m(NOSE_CLEAR_SHARE) - occupancy.current(id).position_m;
+        if let Some(old) = occupancy.chain(id).old_lane.map(|old| &occupancy[old]).filter(|_| to_clear_m > 0.0)
+            && let Some((ahead, leader)) = old.ahead.map(|ahead| (ahead, &occupancy[ahead]))
+            && leader.tail_m() - old.nose_m() < to_clear_m
+        {
+            self.follow_in_lane((ahead, leader), leader.tail_m() - old.nose_m(), state.speed_of_m_s(leader));
+        }
+    }
+
+    /// Falls back for a vehicle that is being let in, or to a position that the driver has agreed to stay behind.
+    #[cold]
+    fn make_room(&mut self, state: &TrafficState, id: VehicleId) {
+        let (trip, occupancy) = (state.vehicles.trip(id), &state.occupancy);
+        if let Some(courtesy) = trip.courtesy.filter(|courtesy| state.vehicles.is_driving(courtesy.merging_vehicle)) {
+            let (merging, own) = (occupancy.chain(courtesy.merging_vehicle).current, occupancy.foremost(id));
+            let gap_m = occupancy[merging].tail_m() - own.nose_m();
+            if own.lane == courtesy.lane && gap_m > 0.0 {
+                let merging_m_s = state.motion.speed_m_s(courtesy.merging_vehicle);
+                let allowed_m_s2 =
+                    self.free_road_m_s2 - self.idm.interaction_m_s2(self.speed_m_s, gap_m - 1.0, merging_m_s);
+                self.limit_acceleration(allowed_m_s2.max(-COURTEOUS_BRAKING_M_S2), BindingConstraint::Leader(merging));
+            }
+        }
+        let own = occupancy.current(id);
+        if let Some(hold_back) = trip.hold_back.filter(|hold_back| hold_back.lane == own.lane) {
+            let braking_m_s2 = self.idm.braking_m_s2;
+            let allowed_m_s2 =
+                braking::stop_within(self.speed_m_s, hold_back.position_m - own.position_m, braking_m_s2);
+            let cause = own.ahead.map_or(BindingConstraint::StopLine, BindingConstraint::Leader);
+            self.limit_acceleration(allowed_m_s2.max(-braking_m_s2), cause);
+            self.replan_within(ReplanInterval::EveryTick);
+        }
+    }
+
+    fn limit_acceleration(&mut self, max_m_s2: f32, cause: BindingConstraint) {
+        if max_m_s2 < self.constraints.max_acceleration_m_s2 {
+            (self.constraints.max_acceleration_m_s2, self.making_room_for) = (max_m_s2, cause);
+        }
+    }
+}

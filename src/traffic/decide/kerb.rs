@@ -1,0 +1,72 @@
+//! Where a vehicle can pull out from the kerb, and where it pulls over at the end of its trip.
+
+use crate::roads::network::{LaneId, Size};
+use crate::roads::{Network, VehicleClass};
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::braking::LINE_MARGIN_M;
+use crate::traffic::model::lateral_shift::LateralShift;
+use crate::traffic::state::occupant::Occupant;
+use crate::traffic::traffic_state::TrafficState;
+use crate::traffic::vehicle_type::VehicleType;
+
+/// A parked body overhangs the lane's edge by this much.
+const KERB_OVERHANG_M: f32 = 0.2;
+
+/// The distance along the lane over which a vehicle moves between the kerb and the lane's centre line.
+pub(crate) fn kerb_shift_m(size: Size) -> f32 {
+    match size {
+        Size::Light => 9.0,
+        Size::Heavy => 18.0,
+    }
+}
+
+/// How far to the left of a lane's centre line a parked vehicle stands.
+pub(crate) fn kerb_offset_m(network: &Network, lane: LaneId, vehicle_type: &VehicleType) -> f32 {
+    network.drive_on.sign() as f32 * ((network.lanes[lane].width_m - vehicle_type.body.width_m) / 2.0 + KERB_OVERHANG_M)
+}
+
+/// The first and the last position of the rear axle at which a vehicle can be parked on a lane, if there is any.
+pub(crate) fn parking_range_m(network: &Network, lane: LaneId, class: VehicleClass) -> Option<(f32, f32)> {
+    let (lane, envelope) = (&network.lanes[lane], class.size().envelope());
+    let margin_m = kerb_shift_m(class.size()) + 3.0;
+    let first_m = (lane.clear_m + envelope.rear_m).max(lane.open_kerb_m[0]) + margin_m;
+    let last_m = (lane.stop_m - envelope.front_m).min(lane.open_kerb_m[1]) - margin_m;
+    (lane.access.allows(class) && first_m < last_m).then_some((first_m, last_m))
+}
+
+/// Whether a vehicle's foremost lane leaves room to pull over, starting at a position or where its shift ends.
+pub(crate) fn can_pull_over_from(network: &Network, state: &TrafficState, id: VehicleId, position_m: f32) -> bool {
+    let (chain, foremost) = (state.occupancy.chain(id), state.occupancy.foremost(id));
+    let shift = state.vehicles[id].shift.filter(|_| chain.current == chain.foremost);
+    let from_m = shift.map_or(position_m, |shift| shift.end_m().max(position_m));
+    parking_range_m(network, foremost.lane, foremost.class).is_some()
+        && from_m + kerb_shift_m(foremost.size()) <= last_stop_m(network, foremost)
+}
+
+/// For a vehicle on the last edge of its route: where to stop and the shift that gets there, once it is time to slow for it.
+pub(crate) fn choose_parking_spot(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+) -> Option<(f32, LateralShift)> {
+    let (vehicle, chain, own) = (&state.vehicles[id], state.occupancy.chain(id), state.occupancy.foremost(id));
+    let wanted_m = state.routes[id].destination.kerb_m?;
+    let (lane, speed_m_s) = (&network.lanes[own.lane], state.motion.speed_m_s(id));
+    let (length_m, last_m) = (kerb_shift_m(own.size()), last_stop_m(network, own));
+    let soonest_m = own.position_m + vehicle.driver.stopping_distance_m(speed_m_s).max(length_m);
+    // A shift must not start in the junction's mouth, where the body would leave its swept envelope.
+    let first_m = (lane.clear_m + own.rear_m).max(lane.open_kerb_m[0]) + length_m;
+    let stop_at_m = wanted_m.max(soonest_m).max(first_m).min(last_m);
+    let is_in_lane = chain.current == chain.foremost && own.position_m >= 0.0 && vehicle.shift.is_none();
+    let is_near = vehicle.driver.is_within_horizon(speed_m_s, stop_at_m - own.position_m - length_m);
+    (is_in_lane && is_near && own.is_in_outermost_lane(network) && own.position_m + length_m <= last_m).then(|| {
+        let to_m = if lane.index == 0 { kerb_offset_m(network, own.lane, state.vehicles.type_of(id)) } else { 0.0 };
+        (stop_at_m, LateralShift { start_m: stop_at_m - length_m, length_m, from_m: 0.0, to_m })
+    })
+}
+
+/// The last position on an occupant's lane at which its vehicle can stop at the kerb.
+fn last_stop_m(network: &Network, occupant: &Occupant) -> f32 {
+    let lane = &network.lanes[occupant.lane];
+    (lane.stop_m - LINE_MARGIN_M - occupant.front_m).min(lane.open_kerb_m[1])
+}

@@ -1,0 +1,129 @@
+//! Which lanes and connectors suit a route, looking through the next few junctions.
+
+use crate::roads::network::{ConnectorId, LaneId, WayId};
+use crate::roads::{Network, VehicleClass};
+use crate::traffic::ids::VehicleId;
+use crate::traffic::state::occupancy::LaneOccupancy;
+use crate::traffic::state::routes::LanePlan;
+use crate::traffic::traffic_state::TrafficState;
+
+/// A driver plans through this many junctions, or until an edge that is long enough to change lanes on at leisure.
+const JUNCTIONS_AHEAD: usize = 6;
+const LONG_EDGE_M: f32 = 350.0;
+/// The most lanes that an edge can have.
+const MAX_LANES: usize = 16;
+/// The cost of a lane that does not lead onto the route.
+const DEAD_END_COST: f32 = 1e4;
+/// The cost of entering a lane that has an obstacle in it.
+const OBSTACLE_COST: f32 = 5.0;
+/// The cost of lane changes that an edge is too short for, and the length that each change needs.
+const NO_ROOM_COST: f32 = 1e3;
+const ROOM_PER_CHANGE_M: f32 = 45.0;
+
+/// For each lane of an edge, by index from the kerb, roughly how many awkward lane changes the route takes from there.
+type LaneCosts = [f32; MAX_LANES];
+
+/// The part of a route that follows some edge.
+#[derive(Clone, Copy)]
+struct RouteAhead<'a> {
+    /// The edges in reverse order, so that the next one is last.
+    edges: &'a [WayId],
+    class: VehicleClass,
+    ends_at_kerb: bool,
+}
+
+impl<'a> RouteAhead<'a> {
+    /// The route after the edge that is `depth` edges beyond a vehicle's foremost lane.
+    fn of(state: &'a TrafficState, id: VehicleId, depth: usize) -> Self {
+        let route = &state.routes[id];
+        let (edges, ends_at_kerb) = (&route.edges[..route.edges.len() - depth], route.destination.kerb_m.is_some());
+        Self { edges, class: state.vehicles.class_of(id), ends_at_kerb }
+    }
+}
+
+/// Works out the next connector, and the lanes to be in, from a vehicle's foremost lane and its route.
+pub(crate) fn plan_lanes(network: &Network, state: &TrafficState, id: VehicleId) -> LanePlan {
+    let (lane, route) = (state.occupancy.foremost(id).lane, RouteAhead::of(state, id, 0));
+    let edge = network.lanes[lane].way;
+    let entry_costs = entry_costs(network, &state.occupancy, route, 1);
+    let costs = &exit_costs(network, edge, route, &entry_costs)[..network.ways[edge].lanes.len()];
+    let lanes_under =
+        |limit: f32| costs.iter().enumerate().fold(0, |set, (index, &cost)| set | u16::from(cost < limit) << index);
+    let lowest = costs.iter().copied().fold(f32::MAX, f32::min);
+    LanePlan {
+        next_connector: cheapest_connector(network, lane, route, &entry_costs).map(|(connector, _)| connector),
+        usable_lanes: lanes_under(DEAD_END_COST.min(lowest + NO_ROOM_COST / 2.0)),
+        best_lanes: lanes_under(lowest + 0.1),
+        leaves_map: route.edges.is_empty() && !route.ends_at_kerb,
+        ends_at_kerb: route.edges.is_empty() && route.ends_at_kerb,
+    }
+}
+
+/// The connector to take from `lane`, which is `depth` edges further along the route than the vehicle's foremost lane.
+pub(crate) fn best_connector(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    lane: LaneId,
+    depth: usize,
+) -> Option<ConnectorId> {
+    let route = RouteAhead::of(state, id, depth);
+    cheapest_connector(network, lane, route, &entry_costs(network, &state.occupancy, route, 1))
+        .map(|(connector, _)| connector)
+}
+
+/// The cost of entering each lane of the route's next edge, which is `junctions` junctions ahead of the vehicle.
+fn entry_costs(network: &Network, occupancy: &LaneOccupancy, route: RouteAhead, junctions: usize) -> LaneCosts {
+    let mut costs = [0.0; MAX_LANES];
+    let Some((&edge, edges)) = route.edges.split_last() else { return costs };
+    let (lanes, length_m) = (network.ways[edge].lanes, network.ways[edge].length_m);
+    if lanes.len() == 1 {
+        return costs;
+    }
+    let beyond = RouteAhead { edges, ..route };
+    let next_entry_costs = match junctions < JUNCTIONS_AHEAD && length_m < LONG_EDGE_M {
+        true => entry_costs(network, occupancy, beyond, junctions + 1),
+        false => [0.0; MAX_LANES],
+    };
+    let at_end = exit_costs(network, edge, beyond, &next_entry_costs);
+    // A lane change is the more awkward the shorter the edge is.
+    let cost_per_change = 100.0 / (length_m - 25.0).max(1.0);
+    for (index, lane) in lanes.iter().enumerate() {
+        let possible_changes = (network.lanes[lane].capacity_m() / ROOM_PER_CHANGE_M).max(0.0);
+        let cost_of =
+            |changes: f32| cost_per_change * changes + if changes > possible_changes { NO_ROOM_COST } else { 0.0 };
+        let by_exit_lane = (0..lanes.len()).map(|exit| at_end[exit] + cost_of(exit.abs_diff(index) as f32));
+        let for_obstacles = if occupancy.queue(lane).obstacles > 0 { OBSTACLE_COST } else { 0.0 };
+        costs[index] = by_exit_lane.fold(f32::MAX, f32::min).min(DEAD_END_COST / 2.0) + for_obstacles;
+    }
+    costs
+}
+
+/// The cost of being in each lane at the end of `edge`, given the costs of entering the lanes of the edge after it.
+fn exit_costs(network: &Network, edge: WayId, route: RouteAhead, entry_costs: &LaneCosts) -> LaneCosts {
+    let mut costs = [0.0; MAX_LANES];
+    for (index, lane) in network.ways[edge].lanes.iter().enumerate() {
+        costs[index] = match route.edges {
+            [] if route.ends_at_kerb && index > 0 => DEAD_END_COST,
+            [] => 0.0,
+            _ => cheapest_connector(network, lane, route, entry_costs).map_or(DEAD_END_COST, |(_, cost)| cost),
+        };
+    }
+    costs
+}
+
+fn cheapest_connector(
+    network: &Network,
+    lane: LaneId,
+    route: RouteAhead,
+    entry_costs: &LaneCosts,
+) -> Option<(ConnectorId, f32)> {
+    let &next_edge = route.edges.last()?;
+    let with_cost = |id: ConnectorId| {
+        let connector = &network.connectors[id];
+        let exit = &network.lanes[connector.to];
+        (exit.way == next_edge && connector.access.allows(route.class))
+            .then(|| (id, entry_costs[usize::from(exit.index)]))
+    };
+    network.lanes[lane].connectors.iter().filter_map(with_cost).min_by(|a, b| a.1.total_cmp(&b.1))
+}

@@ -1,0 +1,16 @@
+//! The drivers' rules. Every function here only reads the [state](super::traffic_state::TrafficState), and returns a
+//! request for [`commit`](super::commit) to carry out or a plan for the [kernel](super::motion) to follow.
+
+pub(crate) mod following;
+pub(crate) mod gaps;
+pub(crate) mod junction;
+pub(crate) mod kerb;
+pub(crate) mod lane_change;
+pub(crate) mod lane_plan;
+pub(crate) mod plan;
+pub(crate) mod recovery;
+pub(crate) mod reservations;
+pub(crate) mod right_of_way;
+pub(crate) mod room;
+pub(crate) mod turning_round;
+pub(crate) mod wait_chain;

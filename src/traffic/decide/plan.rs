@@ -1,0 +1,101 @@
+//! A vehicle's plan for the kernel: the constraints on its speed, and when it must decide again.
+
+use super::following::{ReplanInterval, scan_constraints};
+use super::junction::{MERGE_NOTICE_S, is_time_to_ask};
+use crate::roads::Network;
+use crate::roads::network::Approach;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::lateral_shift::LANE_CHANGED_SHARE;
+use crate::traffic::motion::plan::{FAR_M, MotionPlan, WakeConditions};
+use crate::traffic::motion::schedule::DECISION_PERIOD_S;
+use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
+use crate::traffic::traffic_state::TrafficState;
+
+/// The time between plans at [`ReplanInterval::Frequent`].
+const FREQUENT_REPLAN_S: f32 = 0.2;
+
+#[inline]
+pub(crate) fn plan_motion(network: &Network, state: &TrafficState, id: VehicleId) -> MotionPlan {
+    let scan = scan_constraints(network, state, id);
+    MotionPlan { constraints: scan.constraints, wake: wake_conditions(network, state, id, scan.replan) }
+}
+
+/// Whether a vehicle's trip needs attention several times a second: it has an errand, or is looking for its parking spot.
+#[inline]
+pub(crate) fn is_busy(state: &TrafficState, id: VehicleId) -> bool {
+    state.vehicles.has_errand(id) || state.routes.lane_plan(id).ends_at_kerb
+}
+
+#[inline]
+fn wake_conditions(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    for_constraints: ReplanInterval,
+) -> WakeConditions {
+    let (vehicle, lane_plan) = (&state.vehicles[id], state.routes.lane_plan(id));
+    let for_trip = match vehicle.activity {
+        Activity::Manoeuvring => ReplanInterval::EveryTick,
+        _ if vehicle.attentive && is_busy(state, id) || state.occupancy.chain(id).old_lane.is_some() => {
+            ReplanInterval::Frequent
+        }
+        _ => ReplanInterval::WhenWoken,
+    };
+    let (mut after_m, mut wake_line_m) = (to_next_boundary_m(network, state, id), FAR_M);
+    let foremost = state.occupancy.foremost(id);
+    let lane = &network.lanes[foremost.lane];
+    let (to_line_m, speed_m_s) = (lane.stop_m - foremost.nose_m(), state.motion.speed_m_s(id));
+    let for_junction = if lane_plan.leaves_map {
+        after_m = after_m.min(to_line_m);
+        ReplanInterval::WhenWoken
+    } else if vehicle.activity != Activity::Driving {
+        ReplanInterval::WhenWoken
+    } else if !is_time_to_ask(&vehicle.driver, speed_m_s, lane, to_line_m) {
+        wake_line_m = to_line_m;
+        // The kernel knows only the driver's horizon, and at a merge the time to ask comes sooner.
+        let asks_soon = to_line_m < (speed_m_s + 2.0) * (MERGE_NOTICE_S + DECISION_PERIOD_S);
+        match (lane.merges, asks_soon) {
+            (true, true) => ReplanInterval::Frequent,
+            (true, false) => ReplanInterval::Periodic,
+            (false, _) => ReplanInterval::WhenWoken,
+        }
+    } else {
+        match (vehicle.refusal, lane_plan.next_connector) {
+            // The vehicle's own signal wakes it on turning green.
+            (Some(AdmissionRefusal::RedLight), Some(next)) if network.connectors[next].approach == Approach::Signal => {
+                ReplanInterval::Periodic
+            }
+            // The admission of the vehicle ahead wakes it.
+            (None, Some(_)) if !state.occupancy.is_first_waiting(foremost) => ReplanInterval::WhenWoken,
+            (None, Some(_)) => ReplanInterval::EveryTick,
+            _ => ReplanInterval::Frequent,
+        }
+    };
+    let interval = for_constraints.max(for_trip).max(for_junction);
+    let after_ticks = match interval {
+        ReplanInterval::WhenWoken | ReplanInterval::Periodic => u32::MAX,
+        ReplanInterval::Frequent => state.clock.ticks(FREQUENT_REPLAN_S) as u32,
+        ReplanInterval::EveryTick => 1,
+    };
+    WakeConditions { after_ticks, after_m, to_line_m: wake_line_m, is_steady: interval == ReplanInterval::WhenWoken }
+}
+
+/// The distance until the vehicle enters or clears a lane, clears a junction, or completes a lateral shift.
+#[inline]
+fn to_next_boundary_m(network: &Network, state: &TrafficState, id: VehicleId) -> f32 {
+    let chain = state.occupancy.chain(id);
+    let (rearmost, current) = (&state.occupancy[chain.rearmost], &state.occupancy[chain.current]);
+    let mut nearest_m = match (rearmost.via, rearmost.onward) {
+        (Some(_), _) => network.lanes[rearmost.lane].clear_m + rearmost.size().envelope().rear_m - rearmost.position_m,
+        (None, Some(_)) => network.lanes[rearmost.lane].path.length_m - rearmost.tail_m(),
+        (None, None) => FAR_M,
+    };
+    if current.is_admitted_onward() {
+        nearest_m = nearest_m.min(network.lanes[current.lane].path.length_m - current.position_m);
+    }
+    if let Some(shift) = state.vehicles[id].shift.filter(|shift| shift.ends_on_centre_line()) {
+        let share = if chain.old_lane.is_some() { LANE_CHANGED_SHARE } else { 1.0 };
+        nearest_m = nearest_m.min(shift.position_at_m(share) - current.position_m);
+    }
+    nearest_m
+}

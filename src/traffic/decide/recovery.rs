@@ -1,0 +1,227 @@
+//! Getting stuck vehicles moving again, by driving alone.
+//!
+//! A vehicle whose wait will end by itself is left alone. Otherwise it escalates: it changes lane or passes the
+//! obstacle, takes another exit, reverses to make room, turns round, and chooses another destination. Removing it is
+//! the last resort, for a gridlock or a dead end that none of these has got it out of.
+
+use super::gaps::{LeaderTail, can_follow};
+use super::reservations::{
+    ManoeuvreRequest, RESERVATION_BRAKING_M_S2, RESERVATION_MARGIN_M, may_manoeuvre_here, stretch_beside,
+};
+use super::turning_round::{TurnRoundStep, plan_turn_round};
+use super::wait_chain::{WaitCause, wait_cause};
+use crate::roads::Network;
+use crate::roads::network::{LaneId, Size};
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::braking::LINE_MARGIN_M;
+use crate::traffic::model::idm::JAM_GAP_M;
+use crate::traffic::model::lateral_shift::pull_out_gap_m;
+use crate::traffic::motion::kinematics::AT_REST_M_S;
+use crate::traffic::state::manoeuvres::ManoeuvreKind;
+use crate::traffic::state::occupant::{Occupant, OccupantId, OccupantRole};
+use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
+use crate::traffic::traffic_state::TrafficState;
+
+/// The times for which a vehicle stands before each step of the escalation.
+const GET_ROUND_S: f32 = 2.0;
+const LEAVE_RING_S: f32 = 2.0;
+const OTHER_EXIT_WHEN_STUCK_S: f32 = 6.0;
+const OTHER_EXIT_S: f32 = 45.0;
+const TURN_ROUND_S: f32 = 25.0;
+const TURN_ROUND_BESIDE_OPEN_LANE_S: f32 = 100.0;
+pub(crate) const REMOVE_S: f32 = 600.0;
+/// How long a vehicle holds back for a manoeuvre of its own, and for that of the vehicle ahead.
+const HOLD_BACK_FOR_SELF_S: f32 = 45.0;
+const HOLD_BACK_FOR_OTHER_S: f32 = 15.0;
+/// A second breakdown leaves room to get round the first if it is this far beyond, in the next or in the oncoming lane.
+const NEXT_LANE_BREAKDOWN_M: f32 = 60.0;
+const ONCOMING_BREAKDOWN_M: f32 = 20.0;
+
+/// One thing that a stuck vehicle does.
+#[expect(clippy::large_enum_variant, reason = "it is rare and short-lived, and a box would allocate during a tick")]
+pub(crate) enum RecoveryAction {
+    /// The trip ends where the vehicle stands.
+    ParkHere,
+    /// This vehicle, which may be the one behind, is to stay behind a position on its lane or reverse to it.
+    HoldBack {
+        vehicle: VehicleId,
+        position_m: f32,
+        duration_s: f32,
+        is_for_turning_round: bool,
+    },
+    TakeOtherExit,
+    Manoeuvre(ManoeuvreRequest),
+    Remove,
+}
+
+/// Passes each action that a standing vehicle should take now to `act`, in order. Most have none.
+pub(crate) fn choose_recovery(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    mut act: impl FnMut(RecoveryAction),
+) {
+    let (vehicle, own, stood_s) = (&state.vehicles[id], state.occupancy.foremost(id), state.standing_s(id));
+    let breakdown = state.occupancy.breakdown_ahead(own.lane, own.position_m).map(|(breakdown, _)| breakdown);
+    if let Activity::PullingOver { stop_at_m } = vehicle.activity {
+        // A breakdown, or the queue behind one, has taken its parking spot.
+        if breakdown.is_some() && stood_s >= GET_ROUND_S && own.position_m < stop_at_m {
+            act(RecoveryAction::ParkHere);
+        }
+        return;
+    }
+    let can_manoeuvre =
+        state.occupancy.is_between_junctions(id) && state.motion.speed_m_s(id) < AT_REST_M_S && vehicle.shift.is_none();
+    // Nothing can follow the start of a manoeuvre, so the first one ends the list.
+    let mut has_ended = false;
+    let mut offer = |action: Option<RecoveryAction>| {
+        if let Some(action) = action.filter(|_| !has_ended) {
+            has_ended = matches!(action, RecoveryAction::Manoeuvre(_) | RecoveryAction::ParkHere);
+            act(action);
+        }
+    };
+    if can_manoeuvre {
+        offer(back_up(network, state, own));
+    }
+    match (breakdown, vehicle.refusal) {
+        (Some(breakdown), _) if can_manoeuvre && stood_s >= GET_ROUND_S => {
+            get_round(network, state, own, breakdown).into_iter().for_each(&mut offer);
+        }
+        (_, Some(AdmissionRefusal::NoRoom(_))) => {
+            let is_stuck = || wait_cause(network, state, id) != WaitCause::Passing;
+            let blocks_ring = network.lanes[own.lane].ring.is_some() && stood_s >= LEAVE_RING_S;
+            let gives_up = blocks_ring || stood_s >= OTHER_EXIT_S || stood_s >= OTHER_EXIT_WHEN_STUCK_S && is_stuck();
+            offer(gives_up.then_some(RecoveryAction::TakeOtherExit));
+        }
+        // The vehicle has missed its parking spot, and there is no way round to it.
+        (_, Some(AdmissionRefusal::NoRoute))
+            if can_manoeuvre && stood_s >= OTHER_EXIT_WHEN_STUCK_S && state.routes[id].edges.is_empty() =>
+        {
+            offer(Some(RecoveryAction::ParkHere));
+        }
+        (_, Some(AdmissionRefusal::RoadClosed | AdmissionRefusal::NoRoute)) if stood_s >= GET_ROUND_S => {
+            offer(Some(RecoveryAction::TakeOtherExit));
+            if can_manoeuvre && stood_s >= OTHER_EXIT_WHEN_STUCK_S {
+                offer(turn_round(network, state, id));
+            }
+        }
+        // A long vehicle may have reversed out of sight of the line that refused it.
+        (None, None) if can_manoeuvre && vehicle.attentive => {
+            if state.vehicles.trip(id).hold_back.is_some_and(|hold_back| hold_back.is_for_turning_round) {
+                offer(turn_round(network, state, id));
+            }
+        }
+        _ => {}
+    }
+    let is_hopeless =
+        |refusal| refusal == AdmissionRefusal::NoRoute || wait_cause(network, state, id) == WaitCause::Circle;
+    if stood_s >= REMOVE_S && vehicle.refusal.is_some_and(is_hopeless) {
+        offer(Some(RecoveryAction::Remove));
+    }
+}
+
+/// Reverses to where the vehicle has been asked to hold back. If its follower is in the way, that follower is asked to
+/// hold back instead, so that a queue backs up tail first.
+fn back_up(network: &Network, state: &TrafficState, own: &Occupant) -> Option<RecoveryAction> {
+    let hold_back = state.vehicles[own.vehicle].attentive.then(|| state.vehicles.trip(own.vehicle).hold_back)??;
+    let to_m = hold_back.position_m;
+    let is_clear_of_junction = to_m - own.size().envelope().rear_m >= network.lanes[own.lane].clear_m;
+    if hold_back.lane != own.lane || to_m >= own.position_m - 0.2 || !is_clear_of_junction {
+        return None;
+    }
+    let tail =
+        LeaderTail { tail_m: own.position_m - (own.rear_m + own.position_m - to_m), ..LeaderTail::of(state, own) };
+    match own.behind.map(|behind| &state.occupancy[behind]) {
+        Some(behind) if !can_follow(network, state, behind, tail, RESERVATION_BRAKING_M_S2) => {
+            (behind.role == OccupantRole::Driving && behind.position_m >= 0.0).then(|| RecoveryAction::HoldBack {
+                vehicle: behind.vehicle,
+                position_m: tail.tail_m - JAM_GAP_M - behind.front_m,
+                duration_s: HOLD_BACK_FOR_OTHER_S,
+                is_for_turning_round: false,
+            })
+        }
+        _ => ManoeuvreRequest::new(network, state, ManoeuvreKind::Reverse { to_m }, &[]).map(RecoveryAction::Manoeuvre),
+    }
+}
+
+fn hold_back(vehicle: VehicleId, position_m: f32, is_for_turning_round: bool) -> RecoveryAction {
+    RecoveryAction::HoldBack { vehicle, position_m, duration_s: HOLD_BACK_FOR_SELF_S, is_for_turning_round }
+}
+
+fn turn_round(network: &Network, state: &TrafficState, id: VehicleId) -> Option<RecoveryAction> {
+    plan_turn_round(network, state, id).map(|step| match step {
+        TurnRoundStep::ReverseTo(position_m) => hold_back(id, position_m, true),
+        TurnRoundStep::Start(request) => RecoveryAction::Manoeuvre(request),
+    })
+}
+
+/// The actions of a vehicle that queues behind a breakdown: one toward passing it, and one toward turning round.
+fn get_round(
+    network: &Network,
+    state: &TrafficState,
+    own: &Occupant,
+    breakdown_id: OccupantId,
+) -> [Option<RecoveryAction>; 2] {
+    let (id, breakdown) = (own.vehicle, &state.occupancy[breakdown_id]);
+    let is_open = |lane: LaneId| {
+        let other = state.occupancy.breakdown_ahead(lane, own.position_m);
+        other.is_none_or(|(_, other)| other.tail_m() > breakdown.nose_m() + NEXT_LANE_BREAKDOWN_M)
+    };
+    let can_change_lane = network.lanes_abreast(own.lane).iter().any(is_open);
+    let pass = if can_change_lane { None } else { plan_pass(network, state, own, breakdown_id) };
+    let has_way_past = can_change_lane || pass.is_some();
+
+    let is_first_in_queue = own.ahead == Some(breakdown_id) && state.speed_of_m_s(breakdown) == 0.0;
+    let pull_out_m = pull_out_position_m(state, own, breakdown);
+    let passing = if !is_first_in_queue || !has_way_past {
+        None
+    } else if own.position_m > pull_out_m {
+        Some(hold_back(id, pull_out_m - 0.5, false))
+    } else {
+        let pass = pass.filter(|_| may_manoeuvre_here(network, state, id));
+        pass.and_then(|(kind, stretch)| ManoeuvreRequest::new(network, state, kind, &[stretch]))
+            .map(RecoveryAction::Manoeuvre)
+    };
+    let patience_s = match (can_change_lane, has_way_past) {
+        (true, _) => TURN_ROUND_BESIDE_OPEN_LANE_S,
+        (false, true) => TURN_ROUND_S,
+        (false, false) => OTHER_EXIT_WHEN_STUCK_S,
+    };
+    [passing, if state.standing_s(id) >= patience_s { turn_round(network, state, id) } else { None }]
+}
+
+/// The last position of the rear axle from which a vehicle can steer round a breakdown.
+fn pull_out_position_m(state: &TrafficState, own: &Occupant, breakdown: &Occupant) -> f32 {
+    breakdown.tail_m() - pull_out_gap_m(state.vehicles.type_of(own.vehicle).min_lane_change_m) - own.front_m
+}
+
+/// A pass of a breakdown, with the stretch of the oncoming lane that it would take, if the road allows one.
+fn plan_pass(
+    network: &Network,
+    state: &TrafficState,
+    own: &Occupant,
+    breakdown_id: OccupantId,
+) -> Option<(ManoeuvreKind, Occupant)> {
+    let (occupancy, lane) = (&state.occupancy, &network.lanes[own.lane]);
+    let (breakdown, edge) = (&occupancy[breakdown_id], &network.ways[lane.way]);
+    let oncoming = network.ways[edge.opposite.filter(|_| edge.lanes.len() == 1)?].lanes.iter().next_back()?;
+    let shift_m = state.vehicles.type_of(own.vehicle).min_lane_change_m;
+    let start_m = pull_out_position_m(state, own, breakdown);
+    let from_m = if own.ahead == Some(breakdown_id) { start_m.min(own.position_m) } else { start_m };
+    let return_m = (breakdown.nose_m() + own.rear_m - 0.1 * shift_m).max(start_m + shift_m);
+    let end_m = return_m + shift_m + own.front_m;
+    let ends_m = [from_m - own.rear_m - RESERVATION_MARGIN_M, end_m + RESERVATION_MARGIN_M];
+    let stretch = stretch_beside(network, own, oncoming, ends_m)?;
+
+    let beside = network.paths.at(&network.lanes[oncoming].path, stretch.position_m).position;
+    let centre = network.paths.at(&lane.path, network.paths.locate(&lane.path, breakdown.position_m, beside));
+    let offset_m = centre.direction.perp_dot((beside - centre.position).as_vec2());
+    let is_straight_enough = own.size() == Size::Light || centre.safe_speed_m_s >= lane.speed_limit_m_s;
+    let ends_before_line = end_m + 2.0 * LINE_MARGIN_M < lane.stop_m;
+    let is_clear_beyond = breakdown.ahead.is_none_or(|ahead| occupancy[ahead].tail_m() > end_m + JAM_GAP_M);
+    let other_breakdown = occupancy.breakdown_ahead(oncoming, stretch.tail_m());
+    let is_oncoming_open =
+        other_breakdown.is_none_or(|(_, other)| other.tail_m() >= stretch.nose_m() + ONCOMING_BREAKDOWN_M);
+    (ends_before_line && is_straight_enough && is_clear_beyond && is_oncoming_open)
+        .then_some((ManoeuvreKind::Pass { offset_m, return_m }, stretch))
+}

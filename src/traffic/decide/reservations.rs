@@ -1,0 +1,75 @@
+//! Finding the stretches of other lanes that a manoeuvre must keep empty.
+
+use smallvec::SmallVec;
+
+use super::gaps::{LeaderTail, can_follow};
+use crate::roads::Network;
+use crate::roads::network::LaneId;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::state::manoeuvres::ManoeuvreKind;
+use crate::traffic::state::occupant::{Occupant, OccupantId, OccupantRole};
+use crate::traffic::state::vehicles::Activity;
+use crate::traffic::traffic_state::TrafficState;
+
+/// Nobody brakes harder than this for another's manoeuvre. A vehicle that would have to drives through first.
+pub(crate) const RESERVATION_BRAKING_M_S2: f32 = 1.5;
+/// A reservation in another lane reaches this much further than the manoeuvre, to allow for the road's curve.
+pub(crate) const RESERVATION_MARGIN_M: f32 = 2.5;
+
+/// A manoeuvre that can start now.
+pub(crate) struct ManoeuvreRequest {
+    pub kind: ManoeuvreKind,
+    /// Each stretch to reserve, with the first occupant of its lane that can stop for it.
+    pub stretches: SmallVec<[(Occupant, Option<OccupantId>); 4]>,
+}
+
+impl ManoeuvreRequest {
+    /// `None` if a vehicle in one of the stretches can neither stop short of it nor be expected to drive through.
+    pub(crate) fn new(
+        network: &Network,
+        state: &TrafficState,
+        kind: ManoeuvreKind,
+        stretches: &[Occupant],
+    ) -> Option<Self> {
+        let with_follower = |stretch: &Occupant| {
+            let queue = state.occupancy.front_to_back(stretch.lane);
+            for (id, other) in queue.filter(|(_, other)| other.tail_m() < stretch.nose_m()) {
+                let tail = LeaderTail::of(state, stretch);
+                if !other.is_admitted_onward() && can_follow(network, state, other, tail, RESERVATION_BRAKING_M_S2) {
+                    return Some((stretch.clone(), Some(id)));
+                }
+                let is_manoeuvring = state.vehicles[other.vehicle].activity == Activity::Manoeuvring;
+                if other.is_obstacle() || state.motion.is_standing(other.vehicle) || is_manoeuvring {
+                    return None;
+                }
+            }
+            Some((stretch.clone(), None))
+        };
+        Some(Self { kind, stretches: stretches.iter().map(with_follower).collect::<Option<_>>()? })
+    }
+}
+
+/// Whether the link that a vehicle is on has had time to recover from the last manoeuvre on it.
+pub(crate) fn may_manoeuvre_here(network: &Network, state: &TrafficState, id: VehicleId) -> bool {
+    let link = network.ways[network.lanes[state.occupancy.current(id).lane].way].link;
+    state.manoeuvres.may_start_on(link, state.clock.now())
+}
+
+/// The position on the lane `to` that lies beside a position on `from`, which is another lane of the same link.
+pub(crate) fn position_beside_m(network: &Network, from: LaneId, position_m: f32, to: LaneId) -> f32 {
+    let (from, to) = (&network.lanes[from], &network.lanes[to]);
+    let share = position_m / from.path.length_m;
+    let guess_m = to.path.length_m * if from.way == to.way { share } else { 1.0 - share };
+    network.paths.locate(&to.path, guess_m, network.paths.at(&from.path, position_m).position)
+}
+
+/// The stretch of `lane` that lies beside two positions on the lane of `own`, if it is clear of the junctions.
+pub(crate) fn stretch_beside(network: &Network, own: &Occupant, lane: LaneId, ends_m: [f32; 2]) -> Option<Occupant> {
+    let [a, b] = ends_m.map(|position_m| position_beside_m(network, own.lane, position_m, lane));
+    let half_m = (a - b).abs() / 2.0;
+    let (position_m, role) = ((a + b) / 2.0, OccupantRole::Reservation);
+    let stretch = Occupant { lane, position_m, rear_m: half_m, front_m: half_m, ring_load_m: 0.0, role, ..own.clone() };
+    let lane = &network.lanes[lane];
+    (stretch.tail_m() >= lane.clear_m && stretch.nose_m() <= lane.stop_m && lane.access.allows(own.class))
+        .then_some(stretch)
+}

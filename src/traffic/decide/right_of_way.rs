@@ -1,0 +1,116 @@
+//! Junction control: the signals, signs and priority rules that decide the order in which vehicles are admitted.
+//!
+//! A new kind of control needs an [`Approach`] from the network builder, and its rule in [`obey_junction_control`].
+
+use crate::roads::Network;
+use crate::roads::network::{Approach, ConnectorId, Rank};
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::braking::LINE_MARGIN_M;
+use crate::traffic::model::gap_acceptance::{self, PriorityApproach};
+use crate::traffic::state::occupant::{Occupant, OccupantRole};
+use crate::traffic::state::vehicles::AdmissionRefusal;
+use crate::traffic::traffic_state::TrafficState;
+
+/// A driver who gives way watches this many of the vehicles that are coming on each lane.
+const VEHICLES_WATCHED: usize = 4;
+
+/// Whether a vehicle may take the connector `via`, whose stop line is `to_line_m` ahead. `earlier` are the connectors
+/// that it would cross first, in the same go.
+pub(crate) fn obey_junction_control(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    (via, to_line_m): (ConnectorId, f32),
+    earlier: &[ConnectorId],
+) -> Result<(), AdmissionRefusal> {
+    let connector = &network.connectors[via];
+    match connector.approach {
+        // Two sets of signals with no room between them may never be green together, so only the first counts.
+        Approach::Signal if earlier.iter().any(|&earlier| network.connectors[earlier].approach == Approach::Signal) => {
+        }
+        Approach::Signal if !state.signals[connector.junction].admits(connector.group) => {
+            return Err(AdmissionRefusal::RedLight);
+        }
+        Approach::Stop if !state.motion.is_standing(id) || earlier.is_empty() && to_line_m > 2.0 * LINE_MARGIN_M => {
+            return Err(AdmissionRefusal::StopSign);
+        }
+        Approach::Signal | Approach::Stop | Approach::GiveWay | Approach::Free => {}
+    }
+    if connector.rank == Rank::Major {
+        return Ok(());
+    }
+    vehicle_with_priority(network, state, id, via, to_line_m)
+        .map_or(Ok(()), |other| Err(AdmissionRefusal::GiveWay(other)))
+}
+
+/// A vehicle that has priority over the connector `via`, and would arrive within the gap that the driver wants.
+fn vehicle_with_priority(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    via: ConnectorId,
+    to_line_m: f32,
+) -> Option<VehicleId> {
+    let connector = &network.connectors[via];
+    let (junction, own_edge) = (&network.junctions[connector.junction], network.lanes[connector.from].way);
+    let is_signalled = connector.approach == Approach::Signal;
+    // At signals a long wait ends with a protected phase, rather than with impatience.
+    let waited_s = if is_signalled { 0.0 } else { state.standing_s(id) };
+    let gap_s = gap_acceptance::wanted_gap_s(connector.critical_gap_s, waited_s)?;
+    let needed_s = time_to_set_off_s(network, state, id, via, to_line_m) + gap_s;
+    let own_size = state.vehicles.type_of(id).size();
+
+    let other_edges = junction.arms.iter().filter_map(|arm| arm.incoming).filter(|&edge| edge != own_edge);
+    for lane in other_edges.flat_map(|edge| network.ways[edge].lanes.iter()) {
+        let queue = state.occupancy.front_to_back(lane).map(|(_, occupant)| occupant);
+        let waiting =
+            queue.filter(|occupant| !occupant.is_admitted_onward() && occupant.role != OccupantRole::LeavingLane);
+        // Nobody can come from behind a vehicle that is itself held up.
+        for other in waiting.take(VEHICLES_WATCHED).take_while(|other| !is_held_up(state, other)) {
+            let Some(other_via) = state.routes.lane_plan(other.vehicle).next_connector else { continue };
+            let theirs = &network.connectors[other_via];
+            let is_stopped_by_signal = is_signalled && !state.signals[connector.junction].admits(theirs.group);
+            if theirs.from != lane || theirs.rank <= connector.rank || is_stopped_by_signal {
+                continue;
+            }
+            let Some(conflict) = junction.conflict((other_via, other.size()), (via, own_size)) else { continue };
+            let approach = PriorityApproach {
+                distance_m: network.lanes[lane].path.length_m + conflict.entry_m - other.position_m,
+                speed_m_s: state.motion.speed_m_s(other.vehicle),
+                acceleration_m_s2: state.vehicles[other.vehicle].driver.idm.acceleration_m_s2,
+                entry_speed_m_s: theirs.entry_speed_m_s,
+            };
+            if approach.arrives_within(needed_s) {
+                return Some(other.vehicle);
+            }
+        }
+    }
+    None
+}
+
+/// The time until the vehicle has reached its stop line and those already admitted are out of its way.
+fn time_to_set_off_s(network: &Network, state: &TrafficState, id: VehicleId, via: ConnectorId, to_line_m: f32) -> f32 {
+    let (connector, vehicle_type) = (&network.connectors[via], state.vehicles.type_of(id));
+    let (junction, speed_m_s) = (&network.junctions[connector.junction], state.motion.speed_m_s(id));
+    let to_line_s =
+        gap_acceptance::time_to_cover_s(to_line_m, (speed_m_s + connector.entry_speed_m_s.min(speed_m_s)) / 2.0);
+    let axle_at_line_m = connector.line_m - vehicle_type.body.front_m();
+    let to_clear_s = state.occupancy.claims(connector.junction).iter().filter_map(|claim| {
+        let conflict = junction.conflict((via, vehicle_type.size()), (claim.connector, claim.size))?;
+        let holder = &state.occupancy[claim.occupant];
+        let to_go_m =
+            conflict.exit_m.min(axle_at_line_m + conflict.lead_m) - holder.position_m - claim.connector_length_m;
+        Some(gap_acceptance::time_to_cover_s(to_go_m, state.motion.speed_m_s(holder.vehicle)))
+    });
+    to_clear_s.fold(to_line_s, f32::max)
+}
+
+/// Whether a vehicle on another approach will not reach the junction for now.
+fn is_held_up(state: &TrafficState, occupant: &Occupant) -> bool {
+    let is_refused = match state.vehicles[occupant.vehicle].refusal {
+        None => false,
+        Some(AdmissionRefusal::RedLight | AdmissionRefusal::NoRoom(_) | AdmissionRefusal::RoadClosed) => true,
+        Some(_) => state.motion.is_standing(occupant.vehicle),
+    };
+    is_refused || occupant.is_obstacle() || !state.vehicles.is_driving(occupant.vehicle)
+}

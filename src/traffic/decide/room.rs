@@ -1,0 +1,69 @@
+//! Whether a lane has room for another vehicle.
+
+use crate::roads::Network;
+use crate::roads::network::{ConnectorId, Lane, LaneId};
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::idm::JAM_GAP_M;
+use crate::traffic::state::occupancy::RING_SPACING_M;
+use crate::traffic::traffic_state::TrafficState;
+use crate::traffic::vehicle_type::VehicleType;
+
+/// This much of a roundabout always stays free, so that it cannot fill and lock.
+const RING_SPARE_M: f32 = 12.0;
+/// The last vehicle on a junction's exit is counted on to keep its speed for this long.
+const EXIT_PROGRESS_S: f32 = 8.0;
+/// The queue behind an obstacle must leave this much room to steer round it.
+const OBSTACLE_ROOM_M: f32 = 20.0;
+
+/// Whether a vehicle may stand on a lane. Otherwise it must cross the lane and the junction after it in one go.
+#[inline]
+pub(crate) fn can_wait_on(vehicle_type: &VehicleType, lane: &Lane) -> bool {
+    lane.ring.is_some() || lane.capacity_m() >= vehicle_type.body.length_m + JAM_GAP_M
+}
+
+/// Whether the lane after a connector, on which the vehicle [can wait](can_wait_on), can take the vehicle now.
+pub(crate) fn has_room_after(network: &Network, state: &TrafficState, id: VehicleId, via: ConnectorId) -> bool {
+    let connector = &network.connectors[via];
+    let (length_m, exit) = (state.vehicles.type_of(id).body.length_m, &network.lanes[connector.to]);
+    if let Some(ring) = exit.ring {
+        let load_m = state.occupancy.ring_load_m(ring);
+        let fits = load_m + length_m + RING_SPACING_M + RING_SPARE_M <= network.rings[ring].length_m;
+        return network.lanes[connector.from].ring == exit.ring || fits || load_m < 1.0;
+    }
+    if spare_room_m(network, state, connector.to, Some(id)) < length_m + JAM_GAP_M {
+        return false;
+    }
+    // Room that is sure to come may still take a while, and meanwhile the vehicle would block the junction.
+    let mut needed_tail_m = exit.clear_m + length_m + JAM_GAP_M;
+    for (_, occupant) in state.occupancy.back_to_front(connector.to) {
+        if occupant.position_m >= 0.0 {
+            let has_no_cross_traffic = network.junctions[connector.junction].arms.len() < 3;
+            let expected_tail_m = occupant.tail_m() + state.speed_of_m_s(occupant) * EXIT_PROGRESS_S;
+            return has_no_cross_traffic || expected_tail_m >= needed_tail_m;
+        }
+        needed_tail_m += occupant.queue_length_m();
+    }
+    true
+}
+
+/// The length of a lane that nobody has booked, whatever obstacles there are in it.
+#[inline]
+pub(crate) fn unbooked_m(network: &Network, state: &TrafficState, lane: LaneId) -> f32 {
+    network.lanes[lane].capacity_m() - state.occupancy.queue(lane).booked_m
+}
+
+/// The length of queue that can still join a lane from behind. Room that is promised counts only for its own `asker`.
+pub(crate) fn spare_room_m(network: &Network, state: &TrafficState, lane: LaneId, asker: Option<VehicleId>) -> f32 {
+    let mut spare_m = unbooked_m(network, state, lane);
+    if state.occupancy.queue(lane).obstacles > 0 {
+        let mut queue_behind_m = 0.0;
+        for (_, occupant) in state.occupancy.back_to_front(lane) {
+            if occupant.is_obstacle() {
+                spare_m =
+                    spare_m.min(occupant.tail_m() - OBSTACLE_ROOM_M - network.lanes[lane].clear_m - queue_behind_m);
+            }
+            queue_behind_m += occupant.booked_m;
+        }
+    }
+    spare_m - state.promises.promised_m(lane, asker, state.clock.now())
+}

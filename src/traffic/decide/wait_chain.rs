@@ -1,0 +1,62 @@
+//! Who waits for whom, which tells a wait that will end by itself from being stuck.
+
+use super::following::{BindingConstraint, scan_constraints};
+use crate::roads::Network;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::state::occupant::OccupantRole;
+use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
+use crate::traffic::traffic_state::TrafficState;
+
+/// A chain longer than this is followed no further, and is assumed to be moving somewhere.
+const MAX_CHAIN_LENGTH: usize = 4096;
+
+/// What a chain of vehicles that wait for each other ends in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WaitCause {
+    /// Something that ends by itself: a red light, a gap still to come, or traffic that is moving.
+    // RENAME: Passing -> Temporary
+    Passing,
+    /// A vehicle that has broken down, or a closed road.
+    Blockage,
+    /// The chain comes back on itself.
+    // RENAME: Circle -> Gridlock
+    Circle,
+}
+
+/// The vehicle that a standing one directly waits for, or else the cause of its wait.
+pub(crate) fn waits_for(network: &Network, state: &TrafficState, id: VehicleId) -> Result<VehicleId, WaitCause> {
+    let (vehicle, occupancy) = (&state.vehicles[id], &state.occupancy);
+    match vehicle.activity {
+        Activity::BrokenDown { .. } => return Err(WaitCause::Blockage),
+        Activity::Driving | Activity::PullingOver { .. } if state.motion.is_standing(id) => {}
+        _ => return Err(WaitCause::Passing),
+    }
+    match (scan_constraints(network, state, id).binding_constraint().1, vehicle.refusal) {
+        (BindingConstraint::Leader(leader), _) if occupancy[leader].role == OccupantRole::Reservation => {
+            Err(WaitCause::Passing)
+        }
+        (BindingConstraint::Leader(leader), _) => Ok(occupancy[leader].vehicle),
+        (_, Some(AdmissionRefusal::GiveWay(other))) => Ok(other),
+        (_, Some(AdmissionRefusal::NoRoom(lane))) => {
+            occupancy.queue(lane).last.map(|last| occupancy[last].vehicle).ok_or(WaitCause::Passing)
+        }
+        (_, Some(AdmissionRefusal::RoadClosed | AdmissionRefusal::NoRoute)) => Err(WaitCause::Blockage),
+        _ => Err(WaitCause::Passing),
+    }
+}
+
+/// Follows the chain of waits from a vehicle to its head. Brent's algorithm detects a cycle.
+pub(crate) fn wait_cause(network: &Network, state: &TrafficState, id: VehicleId) -> WaitCause {
+    let (mut checkpoint, mut current) = (id, id);
+    for steps in 1..MAX_CHAIN_LENGTH {
+        current = match waits_for(network, state, current) {
+            Ok(next) if next == checkpoint => return WaitCause::Circle,
+            Ok(next) => next,
+            Err(cause) => return cause,
+        };
+        if steps.is_power_of_two() {
+            checkpoint = current;
+        }
+    }
+    WaitCause::Passing
+}

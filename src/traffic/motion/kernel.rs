@@ -1,0 +1,165 @@
+//! One tick of sixteen vehicles at once: choose an acceleration, then steer and roll.
+//!
+//! This file only loads a block's columns, calls the formulas in [`model`](crate::traffic::model) and stores the results.
+
+use fearless_simd::{f32x16, prelude::*};
+
+use super::block::{BlockColumn, SegmentColumns, TickProgress, VehicleBlock};
+use super::kinematics::STANDING_M_S;
+use super::path::{AXLE, PURSUIT_POINT};
+use super::slot_mask::{BLOCK_WIDTH, SlotMask};
+use crate::traffic::model::braking::{self, LeaderGap};
+use crate::traffic::model::idm::Idm;
+use crate::traffic::model::pure_pursuit::{self, LookAhead};
+use crate::traffic::model::real::RealVec2;
+use crate::traffic::model::{bicycle, lateral_shift};
+
+/// A vehicle that has been standing counts as moving again only above this speed, so that creeping does not end a wait.
+const MOVING_AGAIN_M_S: f32 = 0.8;
+
+/// The result of [`accelerate`], which [`steer`] continues from.
+pub(super) struct LongitudinalStep {
+    speed_m_s: BlockColumn,
+    /// How far along the path the rear axle and the pursuit point now are.
+    pub along_m: [BlockColumn; 2],
+    /// For each of those two points, the vehicles whose point has passed the end of its segment.
+    pub past_segment: [SlotMask; 2],
+    /// The vehicles that have just come to a stand or got going.
+    stopped_or_started: u16,
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, column: &BlockColumn) -> f32x16<S> {
+    f32x16::load_array_ref(simd, column)
+}
+
+#[inline(always)]
+fn load_vector<S: Simd>(simd: S, [x, y]: &[BlockColumn; 2]) -> RealVec2<f32x16<S>> {
+    RealVec2 { x: load(simd, x), y: load(simd, y) }
+}
+
+#[inline(always)]
+fn store_vector<S: Simd>(vector: RealVec2<f32x16<S>>, [x, y]: &mut [BlockColumn; 2]) {
+    vector.x.store_array(x);
+    vector.y.store_array(y);
+}
+
+/// The point of the path at a distance along it, and the speed that bends allow there.
+#[inline(always)]
+fn on_segment<S: Simd>(simd: S, segments: &SegmentColumns, along_m: f32x16<S>) -> (RealVec2<f32x16<S>>, f32x16<S>) {
+    (
+        load_vector(simd, &segments.base) + load_vector(simd, &segments.direction) * along_m,
+        load(simd, &segments.base_speed_m_s) + load(simd, &segments.speed_gain_per_s) * along_m,
+    )
+}
+
+/// Takes the least acceleration that the leaders, the stop line and the bends allow, and integrates it over one step.
+///
+/// `own` is this block's part of `progress`, the table of the previous tick.
+#[inline(always)]
+pub(super) fn accelerate<S: Simd>(
+    simd: S,
+    block: &mut VehicleBlock,
+    (own, progress): (&[TickProgress; BLOCK_WIDTH], &[TickProgress]),
+    step_s: f32,
+    look_ahead: LookAhead,
+) -> LongitudinalStep {
+    let (speed, along) = (load(simd, &own.map(|own| own.speed_m_s)), load(simd, &block.along_m));
+    let idm = Idm {
+        acceleration_m_s2: load(simd, &block.driver.acceleration_m_s2),
+        braking_m_s2: load(simd, &block.driver.braking_m_s2),
+        time_gap_s: load(simd, &block.driver.time_gap_s),
+        closing_factor_s2_m: load(simd, &block.driver.closing_factor_s2_m),
+    };
+    let free_road = idm.free_road_m_s2(speed * load(simd, &block.driver.desired_pace_s_m));
+    let mut acceleration = free_road.min(load(simd, &block.max_acceleration_m_s2));
+
+    for columns in &mut block.leaders {
+        let (mut gained_m, mut speed_m_s) = ([0.0; BLOCK_WIDTH], [0.0; BLOCK_WIDTH]);
+        for (slot, &index) in columns.progress_index.iter().enumerate() {
+            TickProgress { gained_m: gained_m[slot], speed_m_s: speed_m_s[slot] } = progress[index as usize];
+        }
+        let contact = load(simd, &columns.contact_m) + load(simd, &gained_m);
+        contact.store_array(&mut columns.contact_m);
+        let leader = LeaderGap {
+            gap_m: contact - along,
+            speed_m_s: load(simd, &speed_m_s),
+            time_gap_relief_s: load(simd, &columns.time_gap_relief_s),
+            to_conflict_m: load(simd, &columns.conflict_m) - along,
+        };
+        acceleration = acceleration.min(braking::follow_or_stop_short(&idm, speed, free_road, leader));
+    }
+
+    let (to_stop, max_for_stop) = (load(simd, &block.stop_m) - along, load(simd, &block.max_braking_for_stop_m_s2));
+    acceleration = acceleration.min(braking::approach_line(speed, to_stop, idm.braking_m_s2, max_for_stop));
+    let to_turn = load(simd, &block.turn_m) - along;
+    let turn_speed = braking::turn_approach_speed_m_s(speed, to_turn, load(simd, &block.turn_speed_m2_s2));
+    let safe_speed = load(simd, &block.bend_speed_m_s).min(load(simd, &block.max_speed_m_s)).min(turn_speed);
+    acceleration = acceleration.min(braking::track_speed(speed, safe_speed)).max(-braking::max_braking_m_s2(speed));
+
+    let new_speed = (speed + acceleration * step_s).max(0.0);
+    let rolled = (speed + new_speed) * (0.5 * step_s);
+    acceleration.store_array(&mut block.acceleration_m_s2);
+    rolled.store_array(&mut block.rolled_m);
+    let standing_ticks = load(simd, &block.standing_ticks);
+    let was_standing = standing_ticks.simd_gt(0.0);
+    let is_standing = new_speed.simd_lt(STANDING_M_S) | was_standing & new_speed.simd_le(MOVING_AGAIN_M_S);
+    is_standing.select(standing_ticks + 1.0, f32x16::splat(simd, 0.0)).store_array(&mut block.standing_ticks);
+
+    let (axle_along, pursuit_along) = (along + rolled, along + look_ahead.distance_m(new_speed));
+    let axle_is_past = axle_along.simd_gt(load(simd, &block.segments[AXLE].end_m));
+    let pursuit_is_past = pursuit_along.simd_gt(load(simd, &block.segments[PURSUIT_POINT].end_m));
+    LongitudinalStep {
+        speed_m_s: new_speed.to_array(),
+        along_m: [axle_along.to_array(), pursuit_along.to_array()],
+        past_segment: [SlotMask(axle_is_past.to_bitmask() as u16), SlotMask(pursuit_is_past.to_bitmask() as u16)],
+        stopped_or_started: (is_standing ^ was_standing).to_bitmask() as u16,
+    }
+}
+
+/// Rolls each vehicle along the arc through its pursuit point, and writes its progress along its path to `progress`.
+/// Returns the vehicles that must decide on the next tick.
+#[inline(always)]
+pub(super) fn steer<S: Simd>(
+    simd: S,
+    block: &mut VehicleBlock,
+    step: &LongitudinalStep,
+    progress: &mut [TickProgress; BLOCK_WIDTH],
+) -> SlotMask {
+    let (axle_along, pursuit_along) = (load(simd, &step.along_m[AXLE]), load(simd, &step.along_m[PURSUIT_POINT]));
+    let (axle, heading) = (load_vector(simd, &block.axle), load_vector(simd, &block.heading));
+    let rolled = load(simd, &block.rolled_m);
+    let is_moving = rolled.simd_gt(0.0);
+
+    let shift = &block.shift;
+    let shift_share = (pursuit_along - load(simd, &shift.start_m)) * load(simd, &shift.share_per_m);
+    let left = lateral_shift::eased_offset_m(shift_share, load(simd, &shift.from_m), load(simd, &shift.across_m));
+    let ahead = &block.segments[PURSUIT_POINT];
+    let (on_path_ahead, bend_speed_ahead) = on_segment(simd, ahead, pursuit_along);
+    let point = pure_pursuit::pursuit_point(on_path_ahead, load_vector(simd, &ahead.direction), left);
+    let lock = load(simd, &block.driver.max_curvature_per_m);
+    let curvature = pure_pursuit::steering_curvature_per_m(heading, point - axle, lock);
+    is_moving.select(curvature, load(simd, &block.curvature_per_m)).store_array(&mut block.curvature_per_m);
+
+    let (displacement, heading) = bicycle::roll(heading, curvature, rolled);
+    let axle = axle + displacement;
+    store_vector(axle, &mut block.axle);
+    store_vector(heading, &mut block.heading);
+
+    // The position along the path follows the steered pose, and not the other way round.
+    let (on_path, bend_speed_here) = on_segment(simd, &block.segments[AXLE], axle_along);
+    let overshoot = (axle - on_path).dot(load_vector(simd, &block.segments[AXLE].direction));
+    let gained = is_moving.select(rolled + overshoot, rolled);
+    let along = load(simd, &block.along_m) + gained;
+    along.store_array(&mut block.along_m);
+    bend_speed_here.min(bend_speed_ahead).store_array(&mut block.bend_speed_m_s);
+    let gained_m = gained.to_array();
+    *progress = std::array::from_fn(|slot| TickProgress { gained_m: gained_m[slot], speed_m_s: step.speed_m_s[slot] });
+
+    let ticks_to_wake = load(simd, &block.ticks_to_wake) - 1.0;
+    ticks_to_wake.store_array(&mut block.ticks_to_wake);
+    let (speed, to_line) = (load(simd, &step.speed_m_s), load(simd, &block.wake_line_m) - along);
+    let nears_line = braking::is_within_horizon(speed, to_line, load(simd, &block.driver.braking_m_s2));
+    let is_due = ticks_to_wake.simd_le(0.0) | along.simd_gt(load(simd, &block.wake_at_m)) | nears_line;
+    SlotMask(is_due.to_bitmask() as u16 | step.stopped_or_started)
+}

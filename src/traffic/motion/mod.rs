@@ -1,0 +1,288 @@
+//! The only owner of the vehicles' poses and speeds, and the SIMD kernel that advances them.
+//!
+//! Every vehicle follows and steers on every tick, but what it follows and which path it is on change seldom. So a
+//! decision works those out and writes a [`MotionPlan`], from which the kernel drives until the vehicle is woken again.
+//!
+//! Speeds are double-buffered: a block reads its own and its leaders' speeds of the previous tick, and writes only its
+//! own new ones. Blocks can therefore be driven in any order with the same result.
+
+mod block;
+mod kernel;
+pub(crate) mod kinematics;
+pub(crate) mod path;
+pub(crate) mod plan;
+pub(crate) mod schedule;
+pub(crate) mod slot_mask;
+
+use fearless_simd::{Level, dispatch};
+use glam::DVec2;
+
+use self::block::{ANCHOR_SPACING_M, TickProgress, VehicleBlock, progress_index};
+use self::kinematics::Kinematics;
+use self::path::{AXLE, PURSUIT_POINT, PathCursor, TrackedPoint};
+use self::plan::{FAR_M, MotionPlan};
+use self::schedule::WakeSchedule;
+use self::slot_mask::{BLOCK_WIDTH, SlotMask, block_and_slot};
+use super::ids::VehicleId;
+use super::model::pure_pursuit::LookAhead;
+use super::state::occupancy::LaneOccupancy;
+use super::state::vehicles::Vehicles;
+use crate::geom::Id;
+use crate::roads::Network;
+use crate::roads::network::Renumbering;
+
+/// A vehicle that has left the road appears to any follower to leap this far ahead.
+const VANISHING_LEAP_M: f32 = 1e4;
+
+/// Where one vehicle's pose is stored. It is never in both places.
+#[derive(Clone, Copy)]
+enum PoseStorage {
+    /// The kernel drives the vehicle, and the pose is in its block, relative to the cursor's anchor.
+    InBlock(PathCursor),
+    /// The vehicle is manoeuvring, or has yet to be given a plan for its present path.
+    Detached(Kinematics),
+}
+
+pub(crate) struct Motion {
+    simd_level: Level,
+    step_s: f32,
+    look_ahead: LookAhead,
+    blocks: Vec<VehicleBlock>,
+    poses: Vec<PoseStorage>,
+    /// Each vehicle's speed and progress as of the latest tick, which is what decisions and the kernel read.
+    progress: Vec<TickProgress>,
+    /// The buffer that the kernel writes, which replaces `progress` when the tick ends.
+    next_progress: Vec<TickProgress>,
+    schedule: WakeSchedule,
+    stale_standing: Vec<u32>,
+}
+
+impl Motion {
+    /// The bytes of one vehicle that the kernel touches on every tick.
+    pub(crate) const BYTES_PER_VEHICLE: usize = size_of::<VehicleBlock>() / BLOCK_WIDTH + 2 * size_of::<TickProgress>();
+
+    pub(crate) fn with_capacity(step_s: f32, look_ahead: LookAhead, vehicles: usize) -> Self {
+        let blocks = vehicles.div_ceil(BLOCK_WIDTH);
+        let progress_table = || {
+            let mut table = Vec::with_capacity((blocks + 1) * BLOCK_WIDTH);
+            table.resize(BLOCK_WIDTH, TickProgress::default());
+            table
+        };
+        Self {
+            simd_level: Level::new(),
+            step_s,
+            look_ahead,
+            blocks: Vec::with_capacity(blocks),
+            poses: Vec::with_capacity(blocks * BLOCK_WIDTH),
+            progress: progress_table(),
+            next_progress: progress_table(),
+            schedule: WakeSchedule::with_capacity(blocks),
+            stale_standing: Vec::with_capacity(blocks * BLOCK_WIDTH),
+        }
+    }
+
+    pub(crate) fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    pub(crate) fn look_ahead(&self) -> LookAhead {
+        self.look_ahead
+    }
+
+    #[inline]
+    pub(crate) fn kinematics(&self, id: VehicleId) -> Kinematics {
+        let (block, slot) = block_and_slot(id);
+        match &self.poses[id.index()] {
+            PoseStorage::InBlock(cursor) => self.blocks[block].kinematics(slot, cursor.anchor, self.speed_m_s(id)),
+            PoseStorage::Detached(kinematics) => *kinematics,
+        }
+    }
+
+    /// The position of the middle of a vehicle's rear axle.
+    #[inline]
+    pub(crate) fn axle(&self, id: VehicleId) -> DVec2 {
+        self.kinematics(id).axle
+    }
+
+    /// A vehicle's speed along its lane, which is zero while it reverses or turns round.
+    #[inline]
+    pub(crate) fn speed_m_s(&self, id: VehicleId) -> f32 {
+        self.progress[progress_index(id)].speed_m_s
+    }
+
+    /// The speeds along their lanes of all vehicles on the road.
+    pub(crate) fn speeds_m_s(&self) -> impl Iterator<Item = f32> {
+        self.schedule.on_road().map(|id| self.speed_m_s(id))
+    }
+
+    /// The number of ticks for which a vehicle has been standing, or 0 if it is moving.
+    #[inline]
+    pub(crate) fn standing_ticks(&self, id: VehicleId) -> u32 {
+        self.stale_standing[id.index()]
+    }
+
+    pub(crate) fn refresh(&mut self, id: VehicleId) {
+        self.stale_standing[id.index()] = self.kinematics(id).standing_ticks;
+    }
+
+    #[inline]
+    pub(crate) fn is_standing(&self, id: VehicleId) -> bool {
+        self.standing_ticks(id) > 0
+    }
+
+    /// Adds a vehicle, which is woken to make its first plan.
+    pub(crate) fn add(&mut self, id: VehicleId, kinematics: Kinematics) {
+        if block_and_slot(id).0 == self.blocks.len() {
+            let mut block = VehicleBlock::default();
+            (0..BLOCK_WIDTH).for_each(|slot| block.detach(slot));
+            self.blocks.push(block);
+            self.poses.extend([PoseStorage::Detached(Kinematics::default()); BLOCK_WIDTH]);
+            self.progress.extend([TickProgress::default(); BLOCK_WIDTH]);
+            self.next_progress.extend([TickProgress::default(); BLOCK_WIDTH]);
+            self.stale_standing.extend([0; BLOCK_WIDTH]);
+        }
+        self.poses[id.index()] = PoseStorage::Detached(kinematics);
+        self.progress[progress_index(id)].speed_m_s = kinematics.speed_m_s;
+        self.schedule.add(id);
+        self.wake(id);
+        self.refresh(id);
+    }
+
+    pub(crate) fn remove(&mut self, id: VehicleId) {
+        self.detach(id, self.kinematics(id));
+        self.schedule.remove(id);
+    }
+
+    /// Makes a vehicle decide again at the next opportunity. This is the only way to wake a vehicle.
+    #[inline]
+    pub(crate) fn wake(&mut self, id: VehicleId) {
+        let (block, slot) = block_and_slot(id);
+        self.schedule.wake(block, SlotMask(1 << slot));
+    }
+
+    /// Forgets a vehicle's path and driver after either has changed. Its next plan reads both again.
+    pub(crate) fn invalidate_path(&mut self, id: VehicleId) {
+        self.detach(id, self.kinematics(id));
+    }
+
+    /// Sets the pose of a manoeuvring vehicle. The kernel leaves it there, and wakes it on every tick, until it has a plan.
+    pub(crate) fn place_manually(&mut self, id: VehicleId, kinematics: Kinematics) {
+        self.detach(id, kinematics);
+        self.progress[progress_index(id)].speed_m_s = 0.0;
+    }
+
+    fn detach(&mut self, id: VehicleId, kinematics: Kinematics) {
+        let (block, slot) = block_and_slot(id);
+        self.blocks[block].detach(slot);
+        self.poses[id.index()] = PoseStorage::Detached(kinematics);
+        self.refresh(id);
+    }
+
+    /// Restarts the count of ticks for which a vehicle has been standing.
+    pub(crate) fn reset_standing(&mut self, id: VehicleId) {
+        let (block, slot) = block_and_slot(id);
+        match &mut self.poses[id.index()] {
+            PoseStorage::InBlock(_) => self.blocks[block].standing_ticks[slot] = 0.0,
+            PoseStorage::Detached(kinematics) => kinematics.standing_ticks = 0,
+        }
+        self.refresh(id);
+    }
+
+    /// The caller must invalidate every vehicle's path, because each pursuit point moves.
+    pub(crate) fn set_look_ahead(&mut self, look_ahead: LookAhead) {
+        self.look_ahead = look_ahead;
+    }
+
+    #[cfg(test)]
+    pub(crate) fn set_simd_level(&mut self, level: Level) {
+        self.simd_level = level;
+    }
+
+    /// Translates every path cursor for another network, which still has the paths that the vehicles are on.
+    pub(crate) fn renumber(&mut self, ids: &Renumbering) {
+        for pose in &mut self.poses {
+            if let PoseStorage::InBlock(cursor) = pose {
+                cursor.renumber(ids);
+            }
+        }
+    }
+
+    pub(crate) fn take_due(&mut self, block: usize, is_periodic: bool) -> [impl Iterator<Item = VehicleId> + use<>; 2] {
+        let (full, steady) = self.schedule.take_due(block, is_periodic);
+        [full.vehicles(block), steady.vehicles(block)]
+    }
+
+    /// Has the kernel drive a vehicle by a plan, from where the vehicle now is.
+    #[inline]
+    pub(crate) fn write_plan(
+        &mut self,
+        (network, occupancy, vehicles): (&Network, &LaneOccupancy, &Vehicles),
+        id: VehicleId,
+        plan: &MotionPlan,
+    ) {
+        let (index, slot) = block_and_slot(id);
+        let (chain, speed_m_s) = (occupancy.chain(id), self.speed_m_s(id));
+        let (block, pose) = (&mut self.blocks[index], &mut self.poses[id.index()]);
+        let new_anchor = match pose {
+            PoseStorage::Detached(kinematics) => {
+                block.attach(slot, kinematics, &vehicles[id].driver.idm, vehicles.type_of(id).max_curvature_per_m());
+                Some(kinematics.axle)
+            }
+            PoseStorage::InBlock(cursor) => {
+                let has_changed_lanes = chain.old_lane.is_some() && cursor.occupant != chain.current;
+                let looks_past_path_end = block.segments[PURSUIT_POINT].end_m[slot] >= FAR_M / 2.0;
+                cursor.occupant = chain.current;
+                (has_changed_lanes || looks_past_path_end || block.along_m[slot] >= ANCHOR_SPACING_M)
+                    .then(|| block.axle(slot, cursor.anchor))
+            }
+        };
+        if let Some(anchor) = new_anchor {
+            let mut cursor = PathCursor::new(anchor, chain.current);
+            [block.axle[0][slot], block.axle[1][slot], block.along_m[slot]] = [0.0; 3];
+            for (index, along_m) in [(AXLE, 0.0), (PURSUIT_POINT, self.look_ahead.distance_m(speed_m_s))] {
+                let point = TrackedPoint { slot, index, along_m, axle_along_m: 0.0 };
+                cursor.seek((network, occupancy), point, &mut block.segments[index]);
+            }
+            *pose = PoseStorage::InBlock(cursor);
+        }
+        block.write_plan(slot, plan, &self.progress);
+        block.write_shift(slot, vehicles[id].shift, occupancy[chain.current].position_m);
+        self.schedule.set_steady(id, plan.wake.is_steady);
+    }
+
+    /// Drives one block's vehicles for one tick.
+    #[inline]
+    pub(crate) fn drive_block(&mut self, index: usize, network: &Network, occupancy: &LaneOccupancy) {
+        let (block, poses) = (&mut self.blocks[index], &mut self.poses[index * BLOCK_WIDTH..][..BLOCK_WIDTH]);
+        let progress = (&self.progress.as_chunks().0[index + 1], &self.progress[..]);
+        let next_progress = &mut self.next_progress.as_chunks_mut().0[index + 1];
+        let (step_s, look_ahead) = (self.step_s, self.look_ahead);
+        let woken = dispatch!(self.simd_level, simd => {
+            let step = kernel::accelerate(simd, block, progress, step_s, look_ahead);
+            for index in [AXLE, PURSUIT_POINT] {
+                for slot in step.past_segment[index] {
+                    let PoseStorage::InBlock(cursor) = &mut poses[slot] else { continue };
+                    let (along_m, axle_along_m) = (step.along_m[index][slot], block.along_m[slot]);
+                    let point = TrackedPoint { slot, index, along_m, axle_along_m };
+                    cursor.advance((network, occupancy), point, &mut block.segments[index]);
+                }
+            }
+            kernel::steer(simd, block, &step, next_progress)
+        });
+        self.schedule.wake(index, woken);
+    }
+
+    /// Ends the tick once every block has been driven: publishes the new speeds, and moves each vehicle's occupants as
+    /// far as it went. `gone` are the vehicles that left the road in this tick. Returns the sum of all speeds.
+    pub(crate) fn finish_tick(&mut self, occupancy: &mut LaneOccupancy, gone: &[VehicleId]) -> f64 {
+        std::mem::swap(&mut self.progress, &mut self.next_progress);
+        let progress = &self.progress[..];
+        occupancy.advance(|id| progress[progress_index(id)].gained_m);
+        // A follower that has not yet decided again must not take the slot's next vehicle for its leader.
+        for &id in gone {
+            self.progress[progress_index(id)] = TickProgress { gained_m: VANISHING_LEAP_M, speed_m_s: 0.0 };
+        }
+        let block_sum = |block: &[TickProgress; BLOCK_WIDTH]| block.iter().map(|it| it.speed_m_s).sum::<f32>();
+        self.progress.as_chunks().0.iter().map(|block| f64::from(block_sum(block))).sum()
+    }
+}

@@ -1,0 +1,125 @@
+//! The read-only interface of [`Traffic`]. Each method passes the question on to the file that answers it.
+
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::debug_views::{ClaimView, WaitView, claim_view, congestion, wait_view};
+use super::inspection::{Inspection, inspect_vehicle};
+use super::locations::{Whereabouts, vehicle_location, vehicles_on_edge};
+use super::view::{VehicleView, vehicle_view, views_near};
+use crate::roads::Network;
+use crate::roads::network::{JunctionId, LaneId, LinkId, SignalGroup, WayId};
+use crate::traffic::Traffic;
+use crate::traffic::ids::TripId;
+use crate::traffic::state::signals::Aspect;
+use crate::traffic::stats::TrafficStats;
+
+impl Traffic {
+    pub(crate) fn network(&self) -> &Arc<Network> {
+        &self.network
+    }
+
+    pub(crate) fn stats(&self) -> TrafficStats {
+        let vehicles = &self.state.vehicles;
+        TrafficStats { vehicles: vehicles.count(), trips_started: vehicles.trips_started(), ..self.state.stats }
+    }
+
+    pub(crate) fn step_s(&self) -> f64 {
+        self.state.settings.step_s
+    }
+
+    pub(crate) fn time_s(&self) -> f64 {
+        self.state.clock.now() as f64 * self.step_s()
+    }
+
+    /// A hash that is equal for two runs only if every vehicle is in exactly the same place at the same speed.
+    pub(crate) fn state_hash(&self) -> u64 {
+        let mut hasher = rustc_hash::FxHasher::default();
+        hasher.write_u64(self.state.clock.now());
+        for id in self.state.vehicles.on_road() {
+            let now = self.state.motion.kinematics(id);
+            let bits = [now.axle.x, now.axle.y, now.speed_m_s.into()].map(f64::to_bits);
+            bits.into_iter().chain([self.state.vehicles.trip(id).id.0]).for_each(|word| hasher.write_u64(word));
+        }
+        hasher.finish()
+    }
+
+    /// The views of all the vehicles on the road.
+    pub(crate) fn vehicles(&self) -> impl Iterator<Item = VehicleView> {
+        self.state.vehicles.on_road().map(|id| vehicle_view(&self.network, &self.state, id))
+    }
+
+    /// The vehicles to draw from `eye`, fading ones included. `detail_and_reach` are two distances in vehicle lengths:
+    /// that within which wheels and lamps are worked out, and that beyond which a vehicle is left out.
+    pub(crate) fn vehicles_near(&self, eye: DVec2, detail_and_reach: [f64; 2]) -> impl Iterator<Item = VehicleView> {
+        views_near(&self.network, &self.state, eye, detail_and_reach).chain(self.fading.views(self.state.clock))
+    }
+
+    /// The view of the vehicle that is making a trip, or `None` once that trip is over.
+    pub(crate) fn vehicle(&self, trip: TripId) -> Option<VehicleView> {
+        self.state.vehicles.find(trip).map(|id| vehicle_view(&self.network, &self.state, id))
+    }
+
+    pub(crate) fn inspect(&self, trip: TripId) -> Option<Inspection> {
+        self.state.vehicles.find(trip).map(|id| inspect_vehicle(&self.network, &self.state, id))
+    }
+
+    /// The trip and the position of the vehicle that an endless world has been told to follow, if there is one.
+    pub(crate) fn followed(&self) -> Option<(TripId, DVec2)> {
+        let id = self.demand.endless()?.followed(&self.state)?;
+        Some((self.state.vehicles.trip(id).id, self.state.motion.axle(id)))
+    }
+
+    pub(crate) fn speeds_m_s(&self) -> impl Iterator<Item = f32> {
+        self.state.motion.speeds_m_s()
+    }
+
+    // RENAME: whereabouts -> locations
+    pub(crate) fn whereabouts(&self) -> impl Iterator<Item = Whereabouts> {
+        self.state.vehicles.on_road().map(|id| vehicle_location(&self.network, &self.state, id))
+    }
+
+    /// The trips on an edge, each with its speed in m/s and the seconds for which it has been standing.
+    // RENAME: on_way -> trips_on_edge
+    pub(crate) fn on_way(&self, edge: WayId) -> impl Iterator<Item = (TripId, f32, f32)> {
+        let state = &self.state;
+        vehicles_on_edge(&self.network, state, edge)
+            .map(|id| (state.vehicles.trip(id).id, state.motion.speed_m_s(id), state.standing_s(id)))
+    }
+
+    pub(crate) fn is_closed(&self, link: LinkId) -> bool {
+        self.state.travel_times.is_closed(self.network.links[link].forward)
+    }
+
+    /// The index of the phase that is green or about to be, and the seconds for which the lights have been as they are.
+    // RENAME: phase -> signal_phase
+    pub(crate) fn phase(&self, junction: JunctionId) -> (usize, f32) {
+        let (phase, since) = self.state.signals[junction].phase();
+        (phase, self.state.clock.seconds_since(since))
+    }
+
+    /// The colour that the signal head of a group of connectors shows.
+    pub(crate) fn aspect(&self, junction: JunctionId, group: SignalGroup) -> Aspect {
+        self.state.signals[junction].aspect(group)
+    }
+
+    /// The claims on a junction, the earliest first.
+    pub(crate) fn claims(&self, junction: JunctionId) -> impl Iterator<Item = ClaimView> {
+        self.state.occupancy.claims(junction).iter().map(|claim| claim_view(&self.network, &self.state, claim))
+    }
+
+    /// The wait of each standing vehicle at whose position `is_shown` holds.
+    pub(crate) fn waits(&self, is_shown: impl Fn(DVec2) -> bool) -> impl Iterator<Item = WaitView> {
+        let motion = &self.state.motion;
+        let standing =
+            self.state.vehicles.on_road().filter(move |&id| motion.is_standing(id) && is_shown(motion.axle(id)));
+        standing.map(|id| wait_view(&self.network, &self.state, id))
+    }
+
+    /// A lane's congestion, from 0 if it flows or is empty to 1 if it is jammed from end to end.
+    pub(crate) fn congestion(&self, lane: LaneId) -> f32 {
+        congestion(&self.network, &self.state, lane)
+    }
+}

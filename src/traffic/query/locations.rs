@@ -1,0 +1,62 @@
+//! Where vehicles are on the network, for counting them.
+
+use glam::DVec2;
+
+use crate::geom::Id;
+use crate::roads::Network;
+use crate::roads::network::{LaneId, WayId};
+use crate::traffic::ids::{TripId, VehicleId};
+use crate::traffic::state::vehicles::Activity;
+use crate::traffic::traffic_state::TrafficState;
+use crate::traffic::vehicle_type::VehicleKind;
+
+/// The little that is needed to count a vehicle, which is much cheaper than its view.
+#[derive(Clone, Copy)]
+// RENAME: Whereabouts -> VehicleLocation
+pub(crate) struct Whereabouts {
+    /// The index of the vehicle's storage slot, which a later trip reuses.
+    pub slot: usize,
+    pub trip: TripId,
+    pub kind: VehicleKind,
+    /// The position of the middle of the rear axle.
+    pub axle: DVec2,
+    pub speed_m_s: f32,
+    /// The lane that the vehicle is on or is turning into.
+    pub lane: LaneId,
+    /// The distance from that lane's start to the rear axle.
+    pub position_m: f32,
+    /// The edge that the rear axle is on, or `None` within a junction.
+    // RENAME: way -> edge
+    pub way: Option<WayId>,
+    /// Whether the vehicle has parked or is about to drive off the map.
+    pub is_arriving: bool,
+}
+
+pub(super) fn vehicle_location(network: &Network, state: &TrafficState, id: VehicleId) -> Whereabouts {
+    let own = state.occupancy.current(id);
+    let lane = &network.lanes[own.lane];
+    Whereabouts {
+        slot: id.index(),
+        trip: state.vehicles.trip(id).id,
+        kind: state.vehicles.type_of(id).kind,
+        axle: state.motion.axle(id),
+        speed_m_s: state.motion.speed_m_s(id),
+        lane: own.lane,
+        position_m: own.position_m,
+        way: (0.0..=lane.path.length_m).contains(&own.position_m).then_some(lane.way),
+        is_arriving: state.routes.lane_plan(id).leaves_map
+            || matches!(state.vehicles[id].activity, Activity::FadingOut { .. }),
+    }
+}
+
+/// The vehicles whose rear axle is on an edge, from the front of each lane to its back.
+pub(super) fn vehicles_on_edge<'a>(
+    network: &Network,
+    state: &'a TrafficState,
+    edge: WayId,
+) -> impl Iterator<Item = VehicleId> + use<'a> {
+    let occupants = network.ways[edge].lanes.iter().flat_map(|lane| state.occupancy.front_to_back(lane));
+    occupants
+        .filter(|(id, occupant)| state.occupancy.chain(occupant.vehicle).current == *id && occupant.position_m >= 0.0)
+        .map(|(_, occupant)| occupant.vehicle)
+}

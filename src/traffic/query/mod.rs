@@ -1,0 +1,9 @@
+//! What the rest of the program may ask of the traffic. Nothing here changes it.
+
+mod accessors;
+pub(crate) mod debug_views;
+pub(crate) mod fading;
+pub(crate) mod inspection;
+pub(crate) mod locations;
+pub(crate) mod reason;
+pub(crate) mod view;

@@ -1,0 +1,201 @@
+//! A vehicle as it is drawn and exported: the pose of its body, its wheels and its lamps.
+
+use glam::{DVec2, DVec3, Vec2};
+
+use crate::roads::{Network, Side};
+use crate::traffic::ids::{TripId, VehicleId};
+use crate::traffic::model::{bicycle, pure_pursuit};
+use crate::traffic::motion::kinematics::STANDING_M_S;
+use crate::traffic::motion::path::path_point;
+use crate::traffic::state::manoeuvres::ManoeuvreKind;
+use crate::traffic::state::vehicles::{Activity, FADE_S};
+use crate::traffic::traffic_state::TrafficState;
+use crate::traffic::vehicle_type::VehicleKind;
+
+/// The blinker comes on this long, or this far, before a turn.
+const TURN_NOTICE_S: f32 = 4.0;
+const TURN_NOTICE_M: f32 = 30.0;
+/// A vehicle that drives off the map fades out over this distance.
+const MAP_EDGE_FADE_M: f32 = 15.0;
+/// Slowing harder than this, which the engine alone would not, lights the brake lamps.
+const BRAKE_LAMPS_M_S2: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blinker {
+    None,
+    Left,
+    Right,
+    Hazard,
+}
+
+impl From<Side> for Blinker {
+    fn from(side: Side) -> Self {
+        match side {
+            Side::Left => Self::Left,
+            Side::Right => Self::Right,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+// RENAME: Pose -> BodyPose
+pub(crate) struct Pose {
+    /// The middle of the body's footprint, on the road's surface.
+    pub centre: DVec3,
+    /// The unit vector from the tail toward the nose.
+    pub heading: Vec2,
+    /// The road's rise over run along the heading.
+    pub grade: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct VehicleView {
+    pub id: TripId,
+    pub kind: VehicleKind,
+    pub pose: Pose,
+    /// The pose one tick earlier, from which a frame interpolates.
+    pub previous: Pose,
+    /// The speed along the heading, which is negative in reverse.
+    pub speed_m_s: f32,
+    /// The angle of the front wheels, which is positive to the left.
+    pub wheel_angle_rad: f32,
+    pub blinker: Blinker,
+    /// Whether the brake lamps are lit.
+    pub braking: bool,
+    /// The opacity rises from 0 to 1 as a trip starts, and falls again as it ends.
+    pub opacity: f32,
+    /// The middle of the rear axle, from which pure pursuit measures.
+    pub rear_axle: DVec3,
+    /// The point that the vehicle steers for.
+    pub pursuit_point: DVec3,
+}
+
+pub(crate) fn vehicle_view(network: &Network, state: &TrafficState, id: VehicleId) -> VehicleView {
+    let (now, vehicle_type) = (state.motion.kinematics(id), state.vehicles.type_of(id));
+    let (body, mut earlier) = (vehicle_type.body, now);
+    earlier.roll(-now.rolled_m, now.curvature_per_m);
+    // While a vehicle turns round, its occupant stands still and the body swings about it.
+    let on_path = path_point(network, &state.occupancy, state.occupancy.chain(id).current, 0.0);
+    let rear_m = (now.axle - on_path.position).as_vec2().dot(on_path.direction);
+    let alignment =
+        if state.vehicles[id].activity == Activity::Manoeuvring { now.heading.dot(on_path.direction) } else { 1.0 };
+    let [rear_z, front_z] =
+        [rear_m, rear_m + alignment * body.wheelbase_m].map(|ahead_m| surface_z(network, state, id, ahead_m));
+    let (grade, to_centre_m) = ((front_z - rear_z) / body.wheelbase_m, body.axle_to_centre_m());
+    let pose = |offset: Vec2, heading: Vec2| {
+        let z = rear_z + grade * (to_centre_m + offset.dot(heading));
+        Pose { centre: (now.axle + (offset + heading * to_centre_m).as_dvec2()).extend(z.into()), heading, grade }
+    };
+    let look_ahead_m = state.motion.look_ahead().distance_m(now.speed_m_s).copysign(now.speed_m_s);
+    VehicleView {
+        id: state.vehicles.trip(id).id,
+        kind: vehicle_type.kind,
+        pose: pose(Vec2::ZERO, now.heading),
+        previous: pose((earlier.axle - now.axle).as_vec2(), earlier.heading),
+        speed_m_s: now.speed_m_s,
+        wheel_angle_rad: bicycle::wheel_angle_rad(now.curvature_per_m, body.wheelbase_m),
+        blinker: blinker(network, state, id),
+        braking: now.acceleration_m_s2 < -BRAKE_LAMPS_M_S2 || now.speed_m_s.abs() < STANDING_M_S,
+        opacity: opacity(network, state, id),
+        rear_axle: now.axle.extend(rear_z.into()),
+        pursuit_point: intended_point(network, state, id, look_ahead_m),
+    }
+}
+
+/// The point `ahead_m` along the line that a vehicle means to drive, which is its path moved sideways by any shift.
+pub(crate) fn intended_point(network: &Network, state: &TrafficState, id: VehicleId, ahead_m: f32) -> DVec3 {
+    let current = state.occupancy.chain(id).current;
+    let on_path = path_point(network, &state.occupancy, current, ahead_m);
+    let left_m =
+        state.vehicles[id].shift.map_or(0.0, |shift| shift.offset_m(state.occupancy[current].position_m + ahead_m));
+    let offset = pure_pursuit::pursuit_point(Vec2::ZERO.into(), on_path.direction.into(), left_m);
+    on_path.position_3d() + Vec2::from(offset).as_dvec2().extend(0.0)
+}
+
+/// The vehicles within `reach` of their own lengths from `eye`. Beyond `detailed` lengths, only the pose is worked out.
+pub(crate) fn views_near<'a>(
+    network: &'a Network,
+    state: &'a TrafficState,
+    eye: DVec2,
+    [detailed, reach]: [f64; 2],
+) -> impl Iterator<Item = VehicleView> + 'a {
+    let furthest_m2 = (reach * f64::from(state.vehicles.types().longest_body_m())).powi(2);
+    state.vehicles.slots().filter_map(move |id| {
+        let distance_m2 = state.motion.axle(id).distance_squared(eye);
+        if distance_m2 >= furthest_m2 || !state.vehicles.is_on_road(id) {
+            return None;
+        }
+        let lengths = distance_m2.sqrt() / f64::from(state.vehicles.type_of(id).body.length_m);
+        (lengths < reach).then(|| {
+            if lengths < detailed { vehicle_view(network, state, id) } else { distant_view(network, state, id) }
+        })
+    })
+}
+
+/// A view with a level pose and no lamps, for a vehicle that is too far away for more to show.
+fn distant_view(network: &Network, state: &TrafficState, id: VehicleId) -> VehicleView {
+    let (now, vehicle_type) = (state.motion.kinematics(id), state.vehicles.type_of(id));
+    let rear_axle =
+        now.axle.extend(path_point(network, &state.occupancy, state.occupancy.chain(id).current, 0.0).z.into());
+    let to_centre_m = vehicle_type.body.axle_to_centre_m();
+    let pose = |ahead_m: f32| Pose {
+        centre: rear_axle + (now.heading * ahead_m).as_dvec2().extend(0.0),
+        heading: now.heading,
+        grade: 0.0,
+    };
+    VehicleView {
+        id: state.vehicles.trip(id).id,
+        kind: vehicle_type.kind,
+        pose: pose(to_centre_m),
+        previous: pose(to_centre_m - now.rolled_m),
+        speed_m_s: now.speed_m_s,
+        wheel_angle_rad: 0.0,
+        blinker: Blinker::None,
+        braking: false,
+        opacity: 1.0,
+        rear_axle,
+        pursuit_point: rear_axle,
+    }
+}
+
+/// The height of the road `ahead_m` from a vehicle's rear axle. Two lanes are sampled separately, and differ a little
+/// on a crest, so during a lane change the height blends from one to the other.
+fn surface_z(network: &Network, state: &TrafficState, id: VehicleId, ahead_m: f32) -> f32 {
+    let (chain, z) = (state.occupancy.chain(id), |occupant| path_point(network, &state.occupancy, occupant, ahead_m).z);
+    let Some((old, shift)) = chain.old_lane.zip(state.vehicles[id].shift) else { return z(chain.current) };
+    let share = (state.occupancy[chain.current].position_m - shift.start_m) / (shift.length_m / 2.0);
+    z(old) + (z(chain.current) - z(old)) * share.clamp(0.0, 1.0)
+}
+
+fn blinker(network: &Network, state: &TrafficState, id: VehicleId) -> Blinker {
+    let (vehicle, own) = (&state.vehicles[id], state.occupancy.current(id));
+    match (vehicle.activity, vehicle.shift, state.manoeuvres.kind_of(id)) {
+        (Activity::BrokenDown { .. }, ..) | (.., Some(ManoeuvreKind::Reverse { .. })) => return Blinker::Hazard,
+        (_, Some(shift), _) => return shift.side().into(),
+        (.., Some(_)) => return network.drive_on.opposite().into(),
+        _ => {}
+    }
+    let turn = if own.position_m < 0.0 {
+        own.via
+    } else {
+        let notice_m = TURN_NOTICE_M.max(state.motion.speed_m_s(id) * TURN_NOTICE_S);
+        let next = own.onward.map_or(state.routes.lane_plan(id).next_connector, |onward| state.occupancy[onward].via);
+        next.filter(|_| network.lanes[own.lane].path.length_m - own.position_m < notice_m)
+    };
+    let side = vehicle.lane_change_intent.map(|intent| intent.side).or_else(|| network.connectors[turn?].blinker);
+    side.map_or(Blinker::None, Blinker::from)
+}
+
+fn opacity(network: &Network, state: &TrafficState, id: VehicleId) -> f32 {
+    let (clock, started, foremost) = (state.clock, state.vehicles.trip(id).started, state.occupancy.foremost(id));
+    // The vehicles that are there before the first tick do not fade in.
+    let fading_in = if started > 0 { clock.seconds_since(started) / FADE_S } else { 1.0 };
+    let fading_out = match state.vehicles[id].activity {
+        Activity::FadingOut { until } => until.saturating_sub(clock.now()) as f32 * clock.step_s() / FADE_S,
+        _ if state.routes.lane_plan(id).leaves_map => {
+            (network.lanes[foremost.lane].stop_m - foremost.nose_m()) / MAP_EDGE_FADE_M
+        }
+        _ => 1.0,
+    };
+    fading_in.min(fading_out).clamp(0.0, 1.0)
+}

@@ -1,0 +1,67 @@
+//! Everything that the traffic needs of a network. It takes too long to build on the main thread while a window is open.
+
+use std::sync::Arc;
+
+use crate::roads::Network;
+use crate::roads::network::Renumbering;
+use crate::traffic::demand::endless::EndlessDemand;
+use crate::traffic::demand::flows::TrafficFlows;
+use crate::traffic::error::TrafficError;
+use crate::traffic::incident::{ScheduledIncident, locate_events};
+use crate::traffic::routing::planner::RoutingTables;
+use crate::traffic::settings::TrafficSettings;
+use crate::traffic::state::manoeuvres::LinkCooldowns;
+use crate::traffic::state::occupancy::OccupancyTables;
+use crate::traffic::state::room_promises::RoomPromises;
+use crate::traffic::state::signals::SignalControllers;
+use crate::traffic::state::travel_times::TravelTimes;
+
+/// Each owner's tables for one network, with no vehicles in them yet.
+pub(crate) struct PerNetworkState {
+    pub occupancy: OccupancyTables,
+    pub promises: RoomPromises,
+    pub signals: SignalControllers,
+    pub travel_times: TravelTimes,
+    pub cooldowns: LinkCooldowns,
+    pub routing: RoutingTables,
+    pub flows: TrafficFlows,
+    pub endless: Option<EndlessDemand>,
+    /// The scene's events, as incidents on this network.
+    pub events: Vec<ScheduledIncident>,
+}
+
+impl PerNetworkState {
+    /// Fails if a flow or an event does not suit the network.
+    pub(crate) fn new(network: &Network, settings: &TrafficSettings) -> Result<Self, TrafficError> {
+        let mut routing = RoutingTables::new(network);
+        Ok(Self {
+            flows: TrafficFlows::new(network, &mut routing.router, &settings.flows)?,
+            events: locate_events(network, settings)?,
+            occupancy: OccupancyTables::new(network),
+            promises: RoomPromises::new(network),
+            signals: SignalControllers::new(network),
+            travel_times: TravelTimes::new(network),
+            cooldowns: LinkCooldowns::new(network),
+            endless: EndlessDemand::new(network),
+            routing,
+        })
+    }
+}
+
+/// A network that running traffic can move onto. After the move it holds the old network, which is slow to free.
+// RENAME: VacantRoads -> PreparedNetwork
+pub(crate) struct VacantRoads {
+    pub(in crate::traffic) network: Arc<Network>,
+    pub(in crate::traffic) tables: PerNetworkState,
+    /// The translation from the ids of the network that the traffic is on to those of this one.
+    pub(in crate::traffic) ids: Renumbering,
+}
+
+impl VacantRoads {
+    /// Prepares `after` for traffic that is on `before`. Fails if a flow or an event does not suit the new network.
+    pub(crate) fn new(before: &Network, after: Arc<Network>, settings: &TrafficSettings) -> Result<Self, TrafficError> {
+        let (ids, tables) =
+            rayon::join(|| Renumbering::between(before, &after), || PerNetworkState::new(&after, settings));
+        Ok(Self { network: after, tables: tables?, ids })
+    }
+}

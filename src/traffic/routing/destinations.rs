@@ -1,0 +1,163 @@
+//! Where random trips start and end.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use super::weighted_sampler::WeightedSampler;
+use crate::roads::network::{LaneId, Piece, WayId};
+use crate::roads::search::Reach;
+use crate::roads::{Network, RoadClass, VehicleClass};
+use crate::traffic::decide::kerb::{kerb_shift_m, parking_range_m};
+use crate::traffic::state::routes::Destination;
+
+/// A place in a scene or a command that is further than this from any road is a mistake.
+pub(crate) const MAX_DISTANCE_FROM_ROAD_M: f64 = 100.0;
+/// In an endless world, this share of the trips that start off the motorways stay in their own region.
+const LOCAL_TRIP_SHARE: f32 = 0.75;
+/// The number of draws made to find a destination that can be reached.
+const DESTINATION_DRAWS: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TripOrigin {
+    pub edge: WayId,
+    /// The position along the kerb lane from which to pull out, or `None` to drive in at the edge's start.
+    pub kerb_m: Option<f32>,
+}
+
+/// The edges that vehicles of one class can use.
+struct SamplersForClass {
+    reachability: Reach,
+    /// Every edge on which a moving vehicle can be placed.
+    anywhere: WeightedSampler,
+    origins: WeightedSampler,
+    destinations: WeightedSampler,
+}
+
+/// The tables of one network from which the ends of random trips are drawn.
+pub(crate) struct TripEndSampler {
+    /// One entry for each class. Classes that the network treats alike share theirs, since it is slow to build.
+    by_class: Vec<Arc<SamplersForClass>>,
+    /// Nobody stops on a motorway, unless the network offers nowhere else.
+    allows_motorway_stops: bool,
+}
+
+/// The first and the last position at which a vehicle can be parked along an edge's kerb lane.
+pub(crate) fn edge_parking_range_m(network: &Network, edge: WayId, class: VehicleClass) -> Option<(f32, f32)> {
+    parking_range_m(network, network.ways[edge].lanes.get(0)?, class)
+}
+
+fn is_motorway(network: &Network, edge: WayId) -> bool {
+    network.links[network.ways[edge].link].class == RoadClass::Motorway
+}
+
+/// Whether two classes have the same swept envelope, and may use the same lanes and turns.
+fn are_treated_alike(network: &Network, a: VehicleClass, b: VehicleClass) -> bool {
+    let mut masks =
+        network.lanes.iter().map(|lane| lane.access).chain(network.movements.iter().map(|turn| turn.access));
+    a.size() == b.size() && masks.all(|mask| mask.allows(a) == mask.allows(b))
+}
+
+impl TripEndSampler {
+    pub(crate) fn new(network: &Network) -> Self {
+        let has_kerb =
+            |edge: WayId, class| !network.is_stub(edge) && edge_parking_range_m(network, edge, class).is_some();
+        let allows_motorway_stops = network
+            .ways
+            .enumerated()
+            .all(|(id, edge)| (is_motorway(network, id) || !has_kerb(id, VehicleClass::Car)) && !edge.is_entry);
+        let samplers = |class: VehicleClass| {
+            let admits = |edge: WayId| {
+                network.ways[edge].lanes.get(0).is_some_and(|lane| network.lanes[lane].access.allows(class))
+            };
+            let can_park =
+                |edge: WayId| has_kerb(edge, class) && (allows_motorway_stops || !is_motorway(network, edge));
+            SamplersForClass {
+                reachability: Reach::new(network, class),
+                anywhere: WeightedSampler::new(network, |edge| has_kerb(edge, class)),
+                origins: WeightedSampler::new(network, |edge| {
+                    can_park(edge) || network.ways[edge].is_entry && has_kerb(edge, class)
+                }),
+                destinations: WeightedSampler::new(network, |edge| {
+                    can_park(edge) || network.ways[edge].is_exit && admits(edge)
+                }),
+            }
+        };
+        let mut by_class: Vec<Arc<SamplersForClass>> = Vec::new();
+        for class in VehicleClass::ALL {
+            let alike = VehicleClass::ALL
+                .into_iter()
+                .zip(&by_class)
+                .find(|&(other, _)| are_treated_alike(network, class, other));
+            by_class.push(alike.map_or_else(|| Arc::new(samplers(class)), |(_, shared)| Arc::clone(shared)));
+        }
+        Self { by_class, allows_motorway_stops }
+    }
+
+    /// Draws any lane of one region or of the whole network, and a position on it, for a vehicle that is already moving.
+    pub(crate) fn draw_anywhere(
+        &self,
+        network: &Network,
+        class: VehicleClass,
+        region: Option<&Piece>,
+        random: &mut Rng,
+    ) -> Option<(LaneId, f32)> {
+        let edge = self.by_class[class as usize].anywhere.draw(region, random)?;
+        let lane = random.choice(network.ways[edge].lanes.iter())?;
+        let ((first_m, last_m), shift_m) = (parking_range_m(network, lane, class)?, kerb_shift_m(class.size()));
+        Some((lane, first_m - shift_m + random.f32() * (last_m - first_m + 2.0 * shift_m)))
+    }
+
+    pub(crate) fn draw_origin(&self, network: &Network, class: VehicleClass, random: &mut Rng) -> Option<TripOrigin> {
+        let edge = self.by_class[class as usize].origins.draw(None, random)?;
+        let (first_m, last_m) = edge_parking_range_m(network, edge, class)?;
+        Some(TripOrigin {
+            edge,
+            kerb_m: (!network.ways[edge].is_entry).then(|| first_m + random.f32() * (last_m - first_m)),
+        })
+    }
+
+    /// Draws a destination that can surely be reached from an edge, if a few draws find one.
+    pub(crate) fn draw_destination(
+        &self,
+        network: &Network,
+        from: WayId,
+        class: VehicleClass,
+        random: &mut Rng,
+    ) -> Option<Destination> {
+        let own_region = network.pieces.get(network.piece_of(from));
+        let region = own_region.filter(|_| !is_motorway(network, from) && random.f32() < LOCAL_TRIP_SHARE);
+        self.draw_destination_in(network, region, from, class, random)
+    }
+
+    /// Draws a destination in one region, or in the whole network, that can surely be reached from an edge.
+    pub(crate) fn draw_destination_in(
+        &self,
+        network: &Network,
+        region: Option<&Piece>,
+        from: WayId,
+        class: VehicleClass,
+        random: &mut Rng,
+    ) -> Option<Destination> {
+        let samplers = &self.by_class[class as usize];
+        let draws = (0..DESTINATION_DRAWS).filter_map(|_| samplers.destinations.draw(region, random));
+        let edge = { draws }.find(|&edge| samplers.reachability.surely_leads(from, edge))?;
+        self.draw_destination_on(network, edge, class, random)
+    }
+
+    /// Draws a destination on a given edge, if a trip can end there.
+    pub(crate) fn draw_destination_on(
+        &self,
+        network: &Network,
+        edge: WayId,
+        class: VehicleClass,
+        random: &mut Rng,
+    ) -> Option<Destination> {
+        if network.ways[edge].is_exit {
+            return Some(Destination { edge, kerb_m: None });
+        }
+        let may_stop = self.allows_motorway_stops || !is_motorway(network, edge);
+        let (first_m, last_m) = edge_parking_range_m(network, edge, class).filter(|_| may_stop)?;
+        Some(Destination { edge, kerb_m: Some(first_m + random.f32() * (last_m - first_m)) })
+    }
+}

@@ -1,0 +1,146 @@
+//! The owner of route searches: A*'s scratch space, and the budget that keeps the cost of a tick bounded.
+
+use fastrand::Rng;
+use smallvec::SmallVec;
+
+use super::destinations::TripEndSampler;
+use crate::roads::network::{LaneId, PassageId, WayId};
+use crate::roads::search::Router;
+use crate::roads::{Network, VehicleClass};
+use crate::traffic::state::routes::Destination;
+use crate::traffic::state::travel_times::TravelTimes;
+
+/// A tick may expand this many nodes, and one more for every few vehicles. Later ticks pay for any excess.
+const BASE_BUDGET_NODES: i64 = 2000;
+const VEHICLES_PER_EXTRA_NODE: i64 = 4;
+/// A random walk gives up after this many edges.
+const MAX_WALK_EDGES: usize = 200;
+
+/// The nodes from which a search may start, each with the time that it takes to get there.
+pub(crate) type SearchStarts = SmallVec<[(PassageId, f32); 8]>;
+
+/// Every turn that a vehicle can take at the end of an edge.
+pub(crate) fn turns_from_edge(network: &Network, node: impl Into<PassageId>, class: VehicleClass) -> SearchStarts {
+    network.passages.exits(node.into(), class).collect()
+}
+
+/// The turns at the end of an edge that a vehicle can take without leaving `lane`.
+pub(crate) fn turns_from_lane(network: &Network, node: PassageId, lane: LaneId, class: VehicleClass) -> SearchStarts {
+    let connectors = network.lanes[lane].connectors.iter().map(|id| &network.connectors[id]);
+    let reached =
+        connectors.filter(|connector| connector.access.allows(class)).map(|connector| network.lanes[connector.to].way);
+    network
+        .passages
+        .exits(node, class)
+        .filter(|&(next, _)| reached.clone().any(|edge| edge == network.passages.way(next)))
+        .collect()
+}
+
+/// The part of [`RoutePlanner`] that belongs to one network.
+pub(crate) struct RoutingTables {
+    pub router: Router,
+    trip_ends: TripEndSampler,
+}
+
+impl RoutingTables {
+    pub(crate) fn new(network: &Network) -> Self {
+        Self { router: Router::new(network), trip_ends: TripEndSampler::new(network) }
+    }
+}
+
+pub(crate) struct RoutePlanner {
+    tables: RoutingTables,
+    /// The number of nodes that each tick may expand, and the number still left, which a long search makes negative.
+    budget_nodes: i64,
+    credit_nodes: i64,
+    /// The storage of the route that a search returns.
+    buffer: Vec<WayId>,
+}
+
+impl RoutePlanner {
+    pub(crate) fn new(network: &Network, tables: RoutingTables) -> Self {
+        Self { tables, budget_nodes: 0, credit_nodes: 0, buffer: Vec::with_capacity(network.ways.len()) }
+    }
+
+    pub(crate) fn swap_tables(&mut self, other: &mut RoutingTables) {
+        std::mem::swap(&mut self.tables, other);
+    }
+
+    pub(crate) fn trip_ends(&self) -> &TripEndSampler {
+        &self.tables.trip_ends
+    }
+
+    /// Adds one tick's budget. What earlier ticks left unspent does not accumulate.
+    pub(crate) fn refill_budget(&mut self, vehicles: u32) {
+        self.budget_nodes = BASE_BUDGET_NODES + i64::from(vehicles) / VEHICLES_PER_EXTRA_NODE;
+        self.credit_nodes = (self.credit_nodes + self.budget_nodes).min(self.budget_nodes);
+    }
+
+    /// Writes off the searches made so far, such as those that filled the roads before the first tick.
+    pub(crate) fn forgive_debt(&mut self) {
+        self.credit_nodes = self.credit_nodes.max(0);
+    }
+
+    /// Makes sure that one more search is allowed, for a vehicle that cannot wait.
+    pub(crate) fn allow_one_search(&mut self) {
+        self.credit_nodes = self.credit_nodes.max(1);
+    }
+
+    pub(crate) fn has_budget(&self) -> bool {
+        self.credit_nodes > 0
+    }
+
+    /// Whether a route may be searched merely to improve on it. Most of the budget is kept for vehicles that have none.
+    pub(crate) fn has_budget_to_spare(&self) -> bool {
+        self.credit_nodes >= self.budget_nodes * 2 / 3
+    }
+
+    /// The fastest route from any of `starts` to the edge `goal`, as its edges in reverse order.
+    pub(crate) fn search(
+        &mut self,
+        network: &Network,
+        times: &TravelTimes,
+        (starts, goal): (&SearchStarts, WayId),
+        class: VehicleClass,
+    ) -> Option<&[WayId]> {
+        if times.is_closed(goal) {
+            return None;
+        }
+        let open_starts = starts.iter().copied().filter(|&(node, _)| !times.is_closed(network.passages.way(node)));
+        let router = &mut self.tables.router;
+        let time_s = router.search(network, open_starts, goal, class, |edge| times.cost_s(edge), &mut self.buffer);
+        self.credit_nodes -= i64::from(router.expanded);
+        time_s.map(|_| &self.buffer[..])
+    }
+
+    /// A nearby destination and the route to it, in reverse order, found by a random walk from `starts`. Unlike a
+    /// search, a walk cannot fail because its destination is out of reach.
+    pub(crate) fn random_walk(
+        &mut self,
+        network: &Network,
+        times: &TravelTimes,
+        starts: &SearchStarts,
+        class: VehicleClass,
+        random: &mut Rng,
+    ) -> Option<(Destination, &[WayId])> {
+        self.buffer.clear();
+        let mut turns = starts.clone();
+        while self.buffer.len() < MAX_WALK_EDGES {
+            turns.retain(|turn| !times.is_closed(network.passages.way(turn.0)));
+            if turns.iter().any(|turn| !times.is_blocked(network.passages.way(turn.0))) {
+                turns.retain(|turn| !times.is_blocked(network.passages.way(turn.0)));
+            }
+            let Some(&(node, _)) = random.choice(&turns) else { break };
+            let edge = network.passages.way(node);
+            self.buffer.push(edge);
+            let destination = self.tables.trip_ends.draw_destination_on(network, edge, class, random);
+            if let Some(destination) = destination.filter(|_| !times.is_blocked(edge)) {
+                self.buffer.reverse();
+                return Some((destination, &self.buffer));
+            }
+            turns = turns_from_edge(network, node, class);
+        }
+        self.credit_nodes -= MAX_WALK_EDGES as i64;
+        None
+    }
+}

@@ -1,0 +1,198 @@
+//! Serving the vehicles' requests for new routes, and sampling the travel times that routes are based on.
+
+use fastrand::Rng;
+use smallvec::SmallVec;
+
+use super::planner::{RoutePlanner, SearchStarts, turns_from_edge, turns_from_lane};
+use crate::geom::Id;
+use crate::roads::Network;
+use crate::roads::network::{ConnectorId, LaneId, PassageId, WayId};
+use crate::traffic::commit::junction::update_lane_plan;
+use crate::traffic::decide::lane_change::last_chance_to_change_m;
+use crate::traffic::decide::room::{can_wait_on, has_room_after};
+use crate::traffic::ids::VehicleId;
+use crate::traffic::state::routes::{Destination, LanePlan, RouteRequest};
+use crate::traffic::state::vehicles::AdmissionRefusal;
+use crate::traffic::traffic_state::TrafficState;
+
+/// The time between two samples of one edge's travel time.
+const SAMPLE_PERIOD_S: f32 = 5.0;
+/// A revised route may start with a lane change only if the driver has this much time and distance to find a gap.
+const LANE_CHANGE_NOTICE_S: f32 = 6.0;
+const LANE_CHANGE_NOTICE_M: f32 = 20.0;
+
+/// Samples this tick's share of the edges, by how long the first vehicle in each lane has been there.
+pub(crate) fn sample_travel_times(network: &Network, state: &mut TrafficState) {
+    let period = state.clock.ticks(SAMPLE_PERIOD_S) as usize;
+    for edge in (state.clock.now() as usize % period..network.ways.len()).step_by(period).map(WayId::from_index) {
+        let stay_s = |lane: LaneId| {
+            let first = &state.occupancy[state.occupancy.queue(lane).first?];
+            let id = first.vehicle;
+            if first.is_obstacle() || state.occupancy.current(id).lane != lane {
+                return Some(0.0);
+            }
+            Some(
+                state
+                    .clock
+                    .seconds_since(state.routes[id].left_last_lane.unwrap_or_else(|| state.vehicles.trip(id).started)),
+            )
+        };
+        let longest_stay_s = network.ways[edge].lanes.iter().filter_map(stay_s).reduce(f32::max);
+        state.travel_times.sample(edge, longest_stay_s);
+    }
+}
+
+/// What giving a vehicle a route needs, borrowed together. Only code that holds this can search or draw at random.
+pub(crate) struct RoutingContext<'a> {
+    pub network: &'a Network,
+    pub state: &'a mut TrafficState,
+    pub planner: &'a mut RoutePlanner,
+    pub random: &'a mut Rng,
+}
+
+/// Serves the queued requests in order. A vehicle whose request fails, or finds the budget spent, asks again later.
+pub(crate) fn serve_route_requests(context: &mut RoutingContext) {
+    for index in 0..context.state.routes.requests().len() {
+        match context.state.routes.requests()[index] {
+            (id, _) if !context.state.vehicles.is_on_road(id) => {}
+            (id, RouteRequest::Revise) => revise_route(context, id),
+            (id, RouteRequest::MissedTurn { lane, depth }) => accept_missed_turn(context, id, lane, depth),
+            (id, RouteRequest::OtherExit) => take_other_exit(context, id),
+            (id, RouteRequest::Restart) => restart_route(context, id),
+        }
+    }
+    context.state.routes.clear_requests();
+}
+
+/// Replaces a route beyond its next `kept` edges with one through `starts`, to another destination if need be. Returns
+/// false, and changes nothing, if the budget is spent or the starts lead nowhere.
+pub(crate) fn reroute(context: &mut RoutingContext, id: VehicleId, starts: &SearchStarts, kept: usize) -> bool {
+    let RoutingContext { network, state, planner, random } = context;
+    let times = &state.travel_times;
+    if !planner.has_budget() || starts.iter().all(|&(node, _)| times.is_closed(network.passages.way(node))) {
+        return false;
+    }
+    let (class, route) = (state.vehicles.class_of(id), &state.routes[id]);
+    if !route.has_given_up()
+        && let Some(edges) = planner.search(network, times, (starts, route.destination.edge), class)
+    {
+        state.routes.replace(id, edges, kept, times);
+    } else {
+        let Some((destination, edges)) = planner.random_walk(network, times, starts, class, random) else {
+            return false;
+        };
+        state.stats.destinations_changed += 1;
+        state.routes.choose_destination(id, destination);
+        state.routes.replace(id, edges, kept, times);
+    }
+    update_lane_plan(network, state, id);
+    true
+}
+
+/// Searches again from the foremost lane, by any turn that there is still room to change lanes for.
+fn revise_route(context: &mut RoutingContext, id: VehicleId) {
+    let (network, state) = (context.network, &mut *context.state);
+    if state.routes[id].edges.is_empty() {
+        return state.routes.set_outdated(id, false);
+    }
+    if !context.planner.has_budget_to_spare() {
+        return;
+    }
+    let (own, node) = (state.occupancy.foremost(id), state.routes[id].node);
+    let soonest_change_m =
+        own.position_m.max(0.0) + LANE_CHANGE_NOTICE_S * state.motion.speed_m_s(id) + LANE_CHANGE_NOTICE_M;
+    let starts = match soonest_change_m < last_chance_to_change_m(network, state, id) {
+        true => turns_from_edge(network, node, own.class),
+        false => turns_from_lane(network, node, own.lane, own.class),
+    };
+    reroute(context, id, &starts, 0);
+}
+
+/// Finds a route that goes on from `lane`, which is `depth` edges along the present route.
+fn accept_missed_turn(context: &mut RoutingContext, id: VehicleId, lane: LaneId, depth: usize) {
+    let (network, route) = (context.network, &context.state.routes[id]);
+    let mut kept_edges = route.edges.iter().rev().take(depth);
+    let Some(node) = kept_edges.try_fold(route.node, |node, &edge| network.passages.after(node, edge)) else { return };
+    let starts = turns_from_lane(network, node, lane, context.state.vehicles.class_of(id));
+    if reroute(context, id, &starts, depth) {
+        context.state.routes.count_detour(id);
+        context.state.stats.turns_missed += 1;
+        if depth == 0 {
+            context.state.vehicles.set_refusal(id, None);
+        }
+    }
+}
+
+/// Finds a route that leaves the junction ahead by another exit, one that has room now.
+fn take_other_exit(context: &mut RoutingContext, id: VehicleId) {
+    let (network, state) = (context.network, &*context.state);
+    let refused_lane = state.routes.lane_plan(id).next_connector.map(|next| network.connectors[next].to);
+    // If the full lane lies beyond lanes that are crossed in one go, the way out may branch off at any of them.
+    let is_rerouted = match state.vehicles[id].refusal {
+        Some(AdmissionRefusal::NoRoom(full)) if Some(full) != refused_lane => {
+            avoid_edge(context, id, network.lanes[full].way)
+        }
+        _ => false,
+    };
+    if is_rerouted || reroute_by_open_exit(context, id, refused_lane) {
+        context.state.routes.count_detour(id);
+        context.state.stats.recoveries += 1;
+    }
+}
+
+/// Finds a route from the foremost lane that does not enter an edge. Returns whether there is one.
+fn avoid_edge(context: &mut RoutingContext, id: VehicleId, avoided: WayId) -> bool {
+    let own = context.state.occupancy.foremost(id);
+    let starts = turns_from_lane(context.network, context.state.routes[id].node, own.lane, own.class);
+    let was_closed = context.state.travel_times.is_closed(avoided);
+    context.state.travel_times.set_closed(avoided, true);
+    let is_rerouted = reroute(context, id, &starts, 0);
+    context.state.travel_times.set_closed(avoided, was_closed);
+    is_rerouted
+}
+
+/// Finds a route through any connector that would admit the vehicle now. Returns whether there is one.
+fn reroute_by_open_exit(context: &mut RoutingContext, id: VehicleId, refused_lane: Option<LaneId>) -> bool {
+    let (network, state) = (context.network, &*context.state);
+    let vehicle_type = state.vehicles.type_of(id);
+    let open_exit = |via: ConnectorId| {
+        let connector = &network.connectors[via];
+        let exit = &network.lanes[connector.to];
+        let is_open = connector.access.allows(vehicle_type.class)
+            && Some(connector.to) != refused_lane
+            && !state.travel_times.is_closed(exit.way)
+            && (!can_wait_on(vehicle_type, exit) || has_room_after(network, state, id, via));
+        network.passages.after(state.routes[id].node, exit.way).filter(|_| is_open).map(|node| (via, node))
+    };
+    let connectors = network.lanes[state.occupancy.foremost(id).lane].connectors.iter();
+    let exits: SmallVec<[(ConnectorId, PassageId); 8]> = connectors.filter_map(open_exit).collect();
+    if !reroute(context, id, &exits.iter().map(|&(_, node)| (node, 0.0)).collect(), 0) {
+        return false;
+    }
+    // The lane plan would choose the best lane of the next edge, which may be the very one that is full.
+    let routes = &mut context.state.routes;
+    let taken = exits.iter().find(|&&(_, node)| Some(&network.passages.way(node)) == routes[id].edges.last());
+    routes.set_lane_plan(id, LanePlan { next_connector: taken.map(|&(via, _)| via), ..*routes.lane_plan(id) });
+    true
+}
+
+/// Gives a vehicle that has turned round, or whose road was edited, a whole new route from where it is.
+pub(crate) fn restart_route(context: &mut RoutingContext, id: VehicleId) {
+    let (network, state) = (context.network, &mut *context.state);
+    let (edge, class) = (network.lanes[state.occupancy.foremost(id).lane].way, state.vehicles.class_of(id));
+    state.routes.restart_on(id, edge);
+    state.vehicles.set_hold_back(id, None);
+    let runs_off_the_map = network.ways[edge].movements.is_empty();
+    if !runs_off_the_map {
+        if state.travel_times.is_blocked(state.routes[id].destination.edge) {
+            state.routes.give_up_destination(id);
+        }
+        // A vehicle with no route at all cannot wait for the budget.
+        context.planner.allow_one_search();
+        if reroute(context, id, &turns_from_edge(network, edge, class), 0) {
+            return;
+        }
+    }
+    context.state.routes.end_early(id, Destination { edge, kerb_m: (!runs_off_the_map).then_some(0.0) });
+    update_lane_plan(network, context.state, id);
+}

@@ -1,0 +1,37 @@
+//! Drawing edges at random, in proportion to their lane length and to how busy their roads usually are.
+
+use fastrand::Rng;
+
+use crate::geom::Id;
+use crate::roads::Network;
+use crate::roads::network::{Piece, WayId};
+
+/// A stub at the rim of an endless world stands for the roads beyond it, and weighs as much as this length of road.
+const STUB_WEIGHT_M: f32 = 4000.0;
+
+/// A set of edges in the order of their ids, each with the running total of the weights up to and including its own.
+pub(crate) struct WeightedSampler(Vec<(f64, WayId)>);
+
+impl WeightedSampler {
+    pub(crate) fn new(network: &Network, is_eligible: impl Fn(WayId) -> bool) -> Self {
+        let mut total_m = 0.0;
+        let entry = |id: WayId| {
+            let edge = &network.ways[id];
+            let length_m = if network.is_stub(id) { STUB_WEIGHT_M } else { edge.length_m };
+            total_m += f64::from(length_m * network.links[edge.link].busyness) * edge.lanes.len() as f64;
+            (total_m, id)
+        };
+        Self(network.ways.ids().filter(|&edge| is_eligible(edge)).map(entry).collect())
+    }
+
+    /// Draws an edge of one region, or of the whole network.
+    pub(crate) fn draw(&self, region: Option<&Piece>, random: &mut Rng) -> Option<WayId> {
+        let entries_before = |index: usize| self.0.partition_point(|(_, edge)| edge.index() < index);
+        let [first, end] = region.map_or([0, self.0.len()], |region| {
+            [region.ways.indices().start, region.ways.indices().end].map(entries_before)
+        });
+        let (entries, from_m) = (&self.0[first..end], self.0[..first].last().map_or(0.0, |entry| entry.0));
+        let drawn_m = from_m + (entries.last()?.0 - from_m) * random.f64();
+        entries.get(entries.partition_point(|entry| entry.0 < drawn_m)).map(|entry| entry.1)
+    }
+}

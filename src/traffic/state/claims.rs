@@ -1,0 +1,58 @@
+//! The claims on each junction, in the order in which they were granted.
+//!
+//! A claim is a vehicle's right to drive one connector. Its holder keeps clear of every earlier claim that conflicts.
+
+use std::ops::Index;
+
+use super::occupant::OccupantId;
+use crate::geom::IdVec;
+use crate::roads::Network;
+use crate::roads::network::{ConnectorId, JunctionId, Renumbering, Size};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct JunctionClaim {
+    /// The holder's occupant in the lane that the connector leads to.
+    pub occupant: OccupantId,
+    pub connector: ConnectorId,
+    pub connector_length_m: f32,
+    pub size: Size,
+}
+
+pub(crate) struct JunctionClaims(IdVec<JunctionId, Vec<JunctionClaim>>);
+
+impl Index<JunctionId> for JunctionClaims {
+    type Output = [JunctionClaim];
+
+    /// The claims on a junction, the earliest first.
+    #[inline]
+    fn index(&self, junction: JunctionId) -> &[JunctionClaim] {
+        &self.0[junction]
+    }
+}
+
+impl JunctionClaims {
+    /// Each list has room for a busy junction, so that a steady tick does not allocate.
+    pub(super) fn new(network: &Network) -> Self {
+        Self(network.junctions.map(|junction| Vec::with_capacity(8 + 2 * junction.connectors.len())))
+    }
+
+    pub(super) fn grant(&mut self, network: &Network, connector: ConnectorId, occupant: OccupantId, size: Size) {
+        let (junction, connector_length_m) =
+            (network.connectors[connector].junction, network.connectors[connector].path.length_m);
+        self.0[junction].push(JunctionClaim { occupant, connector, connector_length_m, size });
+    }
+
+    pub(super) fn release(&mut self, network: &Network, connector: ConnectorId, occupant: OccupantId) {
+        self.0[network.connectors[connector].junction].retain(|claim| claim.occupant != occupant);
+    }
+
+    /// Takes the claims on every junction that carries over from the previous network.
+    pub(super) fn carry_over(&mut self, old: &mut Self, ids: &Renumbering) {
+        for (old_junction, junction) in ids.junctions.pairs() {
+            std::mem::swap(&mut self.0[junction], &mut old.0[old_junction]);
+            for claim in &mut self.0[junction] {
+                claim.connector = ids.connectors[claim.connector].unwrap_or(claim.connector);
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The manoeuvres that are under way: reversing, passing a breakdown in the oncoming lane, and turning round.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::occupant::OccupantId;
+use crate::geom::IdVec;
+use crate::roads::Network;
+use crate::roads::network::{LinkId, Renumbering};
+use crate::traffic::clock::Tick;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::three_point_turn::{self, TurnLeg, TurnSpace};
+use crate::traffic::vehicle_type::{VehicleTypeId, VehicleTypes};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ManoeuvreKind {
+    /// The vehicle backs up until its rear axle is at this position along its lane.
+    Reverse { to_m: f32 },
+    /// The vehicle moves `offset_m` sideways into the oncoming lane, and starts back at the position `return_m`.
+    Pass { offset_m: f32, return_m: f32 },
+    /// The vehicle makes a three-point turn, and has driven `done_m` of the leg with the index `leg`.
+    TurnRound { space: TurnSpace, leg: usize, done_m: f32 },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Manoeuvre {
+    pub kind: ManoeuvreKind,
+    /// The stretches of lane that are kept empty. For a turn, the last is in the lane in which the turn ends.
+    pub reservations: SmallVec<[OccupantId; 4]>,
+    /// The tick at which the vehicle gives up, while it still waits for the reserved stretches to empty.
+    pub waits_until: Option<Tick>,
+}
+
+/// For each link, the tick before which no manoeuvre may start on it, so that the traffic held up by the last one can go.
+pub(crate) struct LinkCooldowns(IdVec<LinkId, Tick>);
+
+impl LinkCooldowns {
+    pub(crate) fn new(network: &Network) -> Self {
+        Self(network.links.map(|_| 0))
+    }
+}
+
+pub(crate) struct Manoeuvres {
+    /// Few vehicles manoeuvre at once. The map is never iterated, so its order cannot affect the traffic.
+    active: FxHashMap<VehicleId, Manoeuvre>,
+    cooldowns: LinkCooldowns,
+    /// The three-point turns that have been planned so far, with `None` where the vehicle does not fit.
+    turn_plans: FxHashMap<(VehicleTypeId, TurnSpace), Option<Vec<TurnLeg>>>,
+}
+
+impl Manoeuvres {
+    pub(crate) fn new(cooldowns: LinkCooldowns) -> Self {
+        Self { active: FxHashMap::default(), cooldowns, turn_plans: FxHashMap::default() }
+    }
+
+    pub(crate) fn get(&self, id: VehicleId) -> Option<&Manoeuvre> {
+        self.active.get(&id)
+    }
+
+    pub(crate) fn kind_of(&self, id: VehicleId) -> Option<ManoeuvreKind> {
+        self.get(id).map(|manoeuvre| manoeuvre.kind)
+    }
+
+    pub(crate) fn insert(&mut self, id: VehicleId, manoeuvre: Manoeuvre) {
+        self.active.insert(id, manoeuvre);
+    }
+
+    pub(crate) fn remove(&mut self, id: VehicleId) -> Option<Manoeuvre> {
+        self.active.remove(&id)
+    }
+
+    /// Ends the wait for the reserved stretches to empty, and adds any reservation made on setting off.
+    pub(crate) fn set_off(&mut self, id: VehicleId, reservation: Option<OccupantId>) {
+        if let Some(manoeuvre) = self.active.get_mut(&id) {
+            manoeuvre.waits_until = None;
+            manoeuvre.reservations.extend(reservation);
+        }
+    }
+
+    pub(crate) fn record_progress(&mut self, id: VehicleId, kind: ManoeuvreKind) {
+        self.active.entry(id).and_modify(|manoeuvre| manoeuvre.kind = kind);
+    }
+
+    pub(crate) fn may_start_on(&self, link: LinkId, now: Tick) -> bool {
+        now >= self.cooldowns.0[link]
+    }
+
+    pub(crate) fn forbid_until(&mut self, link: LinkId, until: Tick) {
+        self.cooldowns.0[link] = until;
+    }
+
+    /// The legs of a three-point turn, which is planned on first use. `None` if the vehicle cannot turn in that space.
+    pub(crate) fn turn_plan(
+        &mut self,
+        types: &VehicleTypes,
+        id: VehicleTypeId,
+        space: TurnSpace,
+    ) -> Option<&[TurnLeg]> {
+        self.turn_plans.entry((id, space)).or_insert_with(|| three_point_turn::plan(&types[id], space)).as_deref()
+    }
+
+    /// Exchanges the cooldowns for those of another network, and carries over every link that `ids` match.
+    pub(crate) fn swap_cooldowns(&mut self, other: &mut LinkCooldowns, ids: &Renumbering) {
+        std::mem::swap(&mut self.cooldowns, other);
+        ids.links.pairs().for_each(|(old_link, link)| self.cooldowns.0[link] = other.0[old_link]);
+    }
+}

@@ -1,0 +1,14 @@
+//! The owners of the traffic's state.
+//!
+//! Each owner has private fields and keeps its own invariants. It lends out its records to be read, and changes them
+//! only through its methods. No owner makes a driving decision.
+
+pub(crate) mod claims;
+pub(crate) mod manoeuvres;
+pub(crate) mod occupancy;
+pub(crate) mod occupant;
+pub(crate) mod room_promises;
+pub(crate) mod routes;
+pub(crate) mod signals;
+pub(crate) mod travel_times;
+pub(crate) mod vehicles;

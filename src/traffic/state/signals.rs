@@ -1,0 +1,213 @@
+//! Traffic signals that are actuated by demand.
+//!
+//! A vehicle calls a phase by asking for admission at a red light, and extends a green by being admitted.
+
+use std::ops::Index;
+
+use super::occupancy::LaneOccupancy;
+use crate::geom::{Id, IdVec};
+use crate::roads::Network;
+use crate::roads::network::{JunctionId, Phase, Renumbering, SignalGroup};
+use crate::traffic::clock::{Tick, TickClock};
+use crate::traffic::ids::VehicleId;
+
+/// The shortest and the longest green while another phase is called.
+const MIN_GREEN_S: f32 = 5.0;
+const MAX_GREEN_S: f32 = 35.0;
+/// The shortest and the longest green of a phase that protects a turn across oncoming traffic.
+const MIN_PROTECTED_GREEN_S: f32 = 3.0;
+const MAX_PROTECTED_GREEN_S: f32 = 12.0;
+/// A green ends once nobody has been admitted for this long.
+const GAP_OUT_S: f32 = 3.0;
+/// Amber starts when everyone admitted on green is within this time of the line, and lasts until they are over it.
+const AMBER_REACH_S: f32 = 4.5;
+const MIN_AMBER_S: f32 = 3.0;
+const ALL_RED_S: f32 = 1.5;
+/// Each controller is updated once in this many ticks, a share of them on every tick.
+const UPDATE_PERIOD: usize = 4;
+
+/// The colour that a signal head shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME: Aspect -> SignalAspect
+pub(crate) enum Aspect {
+    Green,
+    Amber,
+    Red,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum SignalInterval {
+    #[default]
+    Green,
+    /// The heads still show green for those already admitted, but nobody more is admitted.
+    GreenEnding,
+    Amber,
+    AllRed,
+}
+
+/// The signals of one junction. Each set of groups is a union of [`SignalGroup::bit`]s.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SignalController {
+    /// The groups in which vehicles are admitted.
+    green: u64,
+    /// The groups whose green is ending, or that show amber.
+    ending: u64,
+    /// The groups with a vehicle waiting at a red light.
+    called: u64,
+    /// The groups with a vehicle that has found no gap in oncoming traffic during its green.
+    starved: u64,
+    interval_start: Tick,
+    last_admission: Tick,
+    /// The index of the phase that is green, or that is about to be.
+    phase: usize,
+    interval: SignalInterval,
+}
+
+impl SignalController {
+    #[inline]
+    pub(crate) fn admits(&self, group: SignalGroup) -> bool {
+        self.green & group.bit() != 0
+    }
+
+    pub(crate) fn aspect(&self, group: SignalGroup) -> Aspect {
+        match self.interval {
+            _ if self.admits(group) => Aspect::Green,
+            _ if self.ending & group.bit() == 0 => Aspect::Red,
+            SignalInterval::GreenEnding => Aspect::Green,
+            _ => Aspect::Amber,
+        }
+    }
+
+    /// The index of the phase that is green or about to be, and the tick since which the lights have been as they are.
+    pub(crate) fn phase(&self) -> (usize, Tick) {
+        (self.phase, self.interval_start)
+    }
+
+    /// Whether the controller rests on green because nobody waits for another phase.
+    fn is_resting(&self) -> bool {
+        self.interval == SignalInterval::Green && self.called | self.starved == 0
+    }
+
+    /// `is_short_of_line(groups, time_s)` tells whether a vehicle admitted in those groups will still be short of its
+    /// stop line after that time.
+    fn update(&mut self, phases: &[Phase], clock: TickClock, is_short_of_line: impl Fn(u64, f32) -> bool) {
+        let elapsed_s = clock.seconds_since(self.interval_start);
+        self.interval = match self.interval {
+            SignalInterval::Green => {
+                let Some(next) = self.phase_to_change_to(phases, clock) else { return };
+                // Groups that are in both phases stay green.
+                self.ending = self.green & !phases[next].green;
+                self.green &= phases[next].green;
+                self.phase = next;
+                match self.ending {
+                    0 => SignalInterval::AllRed,
+                    ending if is_short_of_line(ending, AMBER_REACH_S) => SignalInterval::GreenEnding,
+                    _ => SignalInterval::Amber,
+                }
+            }
+            SignalInterval::GreenEnding if !is_short_of_line(self.ending, AMBER_REACH_S) => SignalInterval::Amber,
+            SignalInterval::Amber if elapsed_s >= MIN_AMBER_S && !is_short_of_line(self.ending, 0.0) => {
+                self.ending = 0;
+                SignalInterval::AllRed
+            }
+            SignalInterval::AllRed if elapsed_s >= ALL_RED_S => {
+                (self.green, self.last_admission) = (phases[self.phase].green, clock.now());
+                self.called &= !self.green;
+                self.starved &= !self.green;
+                SignalInterval::Green
+            }
+            SignalInterval::GreenEnding | SignalInterval::Amber | SignalInterval::AllRed => return,
+        };
+        self.interval_start = clock.now();
+    }
+
+    /// The next phase in the cycle that someone waits for, once the current green has gapped out or maxed out.
+    fn phase_to_change_to(&self, phases: &[Phase], clock: TickClock) -> Option<usize> {
+        let (min_s, max_s) = match phases[self.phase].protects {
+            true => (MIN_PROTECTED_GREEN_S, MAX_PROTECTED_GREEN_S),
+            false => (MIN_GREEN_S, MAX_GREEN_S),
+        };
+        let green_s = clock.seconds_since(self.interval_start);
+        let may_end = green_s >= min_s && (green_s >= max_s || clock.seconds_since(self.last_admission) >= GAP_OUT_S);
+        let is_wanted = |phase: Phase| phase.green & if phase.protects { self.starved } else { self.called } != 0;
+        let mut later = (1..phases.len()).map(|step| (self.phase + step) % phases.len());
+        later.find(|&index| may_end && is_wanted(phases[index]))
+    }
+}
+
+/// A controller for each junction. Those of junctions without signals have no phases, and never change.
+pub(crate) struct SignalControllers(IdVec<JunctionId, SignalController>);
+
+impl Index<JunctionId> for SignalControllers {
+    type Output = SignalController;
+
+    #[inline]
+    fn index(&self, junction: JunctionId) -> &SignalController {
+        &self.0[junction]
+    }
+}
+
+impl SignalControllers {
+    pub(crate) fn new(network: &Network) -> Self {
+        Self(network.junctions.map(|junction| SignalController {
+            green: junction.phases.first().map_or(0, |phase| phase.green),
+            ..SignalController::default()
+        }))
+    }
+
+    /// Records that a vehicle waits at a red light.
+    pub(crate) fn call(&mut self, junction: JunctionId, group: SignalGroup) {
+        self.0[junction].called |= group.bit();
+    }
+
+    /// Records that a vehicle on green has found no gap in oncoming traffic, which calls its protected phase.
+    pub(crate) fn call_protected_phase(&mut self, junction: JunctionId, group: SignalGroup) {
+        self.0[junction].starved |= group.bit();
+    }
+
+    /// Records that a vehicle was admitted, which extends the green.
+    pub(crate) fn record_admission(&mut self, junction: JunctionId, group: SignalGroup, now: Tick) {
+        self.0[junction].starved &= !group.bit();
+        self.0[junction].last_admission = now;
+    }
+
+    /// Updates this tick's share of the controllers. Where a light turns green, the first vehicle that waits on each
+    /// of the junction's lanes is added to `released`.
+    pub(crate) fn update(
+        &mut self,
+        network: &Network,
+        clock: TickClock,
+        (occupancy, speed_m_s): (&LaneOccupancy, impl Fn(VehicleId) -> f32),
+        released: &mut Vec<VehicleId>,
+    ) {
+        let due = self.0.iter_mut().enumerate().skip(clock.now() as usize % UPDATE_PERIOD).step_by(UPDATE_PERIOD);
+        for (index, controller) in due.filter(|(_, controller)| !controller.is_resting()) {
+            let id = JunctionId::from_index(index);
+            let is_short_of_line = |groups: u64, after_s: f32| {
+                occupancy.claims(id).iter().any(|claim| {
+                    let (connector, occupant) = (&network.connectors[claim.connector], &occupancy[claim.occupant]);
+                    let nose_m = occupant.nose_m() + claim.connector_length_m + speed_m_s(occupant.vehicle) * after_s;
+                    connector.group.bit() & groups != 0 && nose_m < connector.line_m
+                })
+            };
+            let was_green = controller.green;
+            controller.update(&network.junctions[id].phases, clock, is_short_of_line);
+            if controller.green & !was_green != 0 {
+                let incoming = network.junctions[id].arms.iter().filter_map(|arm| arm.incoming);
+                released.extend(incoming.flat_map(|edge| network.ways[edge].lanes.iter()).filter_map(|lane| {
+                    let mut queue = occupancy.front_to_back(lane).map(|(_, occupant)| occupant);
+                    queue.find(|occupant| !occupant.is_admitted_onward()).map(|first| first.vehicle)
+                }));
+            }
+        }
+    }
+
+    /// Takes the state of every controller whose junction carries over from `before` with the same phases.
+    pub(crate) fn carry_over(&mut self, old: &Self, [before, after]: [&Network; 2], ids: &Renumbering) {
+        for (old_junction, junction) in ids.junctions.pairs() {
+            if before.junctions[old_junction].phases == after.junctions[junction].phases {
+                self.0[junction] = old.0[old_junction].clone();
+            }
+        }
+    }
+}

@@ -1,0 +1,358 @@
+//! Which vehicles exist, and what each is busy with. Their poses and speeds are in [`Motion`](crate::traffic::motion).
+
+use std::ops::Index;
+
+use crate::geom::{Id, IdVec};
+use crate::roads::Side;
+use crate::roads::VehicleClass;
+use crate::roads::network::{LaneId, Renumbering};
+use crate::traffic::clock::Tick;
+use crate::traffic::driver::Driver;
+use crate::traffic::ids::{TripId, VehicleId, store_in_slot};
+use crate::traffic::model::lateral_shift::LateralShift;
+use crate::traffic::vehicle_type::{VehicleType, VehicleTypeId, VehicleTypes};
+
+/// The time that a vehicle takes to fade in at the start of its trip, or out at the end.
+pub(crate) const FADE_S: f32 = 1.0;
+
+/// The stage of its trip that a vehicle is in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Activity {
+    /// The vehicle has left the road, and its slot is free.
+    Gone,
+    /// The vehicle stands at the kerb while it fades in.
+    FadingIn,
+    Driving,
+    /// The vehicle is moving to the kerb, to stop at this position along its lane.
+    PullingOver {
+        stop_at_m: f32,
+    },
+    /// The vehicle stands at the kerb while it fades out.
+    FadingOut {
+        until: Tick,
+    },
+    /// The vehicle has failed, and coasts to this position along its lane.
+    BrokenDown {
+        stop_at_m: f32,
+    },
+    /// The vehicle is reversing, passing a breakdown or turning round.
+    Manoeuvring,
+}
+
+/// The reason for which a vehicle is not admitted to the junction ahead.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AdmissionRefusal {
+    RedLight,
+    StopSign,
+    /// This other vehicle has priority.
+    GiveWay(VehicleId),
+    /// This lane beyond the junction is full.
+    NoRoom(LaneId),
+    RoadClosed,
+    /// The vehicle's lane does not lead onto its route, and no new route has been found yet.
+    NoRoute,
+}
+
+/// A blinker that announces a lane change which has not yet begun.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct LaneChangeIntent {
+    pub side: Side,
+    pub since: Tick,
+}
+
+/// A driver's agreement to fall back in `lane`, so that a vehicle in the next lane can change into it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Courtesy {
+    pub lane: LaneId,
+    pub merging_vehicle: VehicleId,
+    pub until: Tick,
+}
+
+/// A position on a lane that a vehicle must stay behind or reverse to, to make room for itself or for another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HoldBack {
+    pub lane: LaneId,
+    pub position_m: f32,
+    pub until: Tick,
+    /// Whether the vehicle means to turn round there.
+    pub is_for_turning_round: bool,
+}
+
+/// The part of a vehicle that most of its decisions read.
+#[derive(Clone, Debug)]
+pub(crate) struct Vehicle {
+    pub driver: Driver,
+    pub type_id: VehicleTypeId,
+    pub activity: Activity,
+    /// The reason for which the vehicle was not admitted to the next junction when it last asked.
+    pub refusal: Option<AdmissionRefusal>,
+    pub shift: Option<LateralShift>,
+    pub lane_change_intent: Option<LaneChangeIntent>,
+    pub last_lane_change: Tick,
+    pub attentive: bool,
+}
+
+/// The part of a vehicle that few decisions read, which is stored apart so that it stays out of the cache.
+#[derive(Debug)]
+pub(crate) struct Trip {
+    pub id: TripId,
+    pub started: Tick,
+    /// Whether the trip was drawn at random and counts toward `traffic.vehicles`, rather than belonging to a flow.
+    pub is_random: bool,
+    pub courtesy: Option<Courtesy>,
+    pub hold_back: Option<HoldBack>,
+    /// The duration of a breakdown that the vehicle is to have at the first place where it blocks no junction.
+    pub pending_breakdown_s: Option<f32>,
+    /// The tick from which a broken-down vehicle may drive on.
+    pub repaired_at: Tick,
+}
+
+/// What is needed to add a vehicle.
+pub(crate) struct NewVehicle {
+    pub type_id: VehicleTypeId,
+    pub driver: Driver,
+    pub is_random: bool,
+    /// The move from the kerb into the lane, for a vehicle that starts parked.
+    pub pull_out: Option<LateralShift>,
+}
+
+/// The table of vehicles. A slot is reused only from the tick after its vehicle has gone.
+pub(crate) struct Vehicles {
+    types: VehicleTypes,
+    vehicles: IdVec<VehicleId, Vehicle>,
+    trips: IdVec<VehicleId, Trip>,
+    free_slots: Vec<VehicleId>,
+    /// The vehicles that have gone during this tick. Their followers would mistake a newcomer in the slot for them.
+    just_gone: Vec<VehicleId>,
+    count: u32,
+    random_count: u32,
+    trips_started: u64,
+}
+
+impl Index<VehicleId> for Vehicles {
+    type Output = Vehicle;
+
+    #[inline]
+    fn index(&self, id: VehicleId) -> &Vehicle {
+        &self.vehicles[id]
+    }
+}
+
+impl Vehicles {
+    pub(crate) fn with_capacity(types: VehicleTypes, capacity: usize) -> Self {
+        let (mut vehicles, mut trips) = (IdVec::default(), IdVec::default());
+        vehicles.reserve(capacity);
+        trips.reserve(capacity);
+        let (free_slots, just_gone) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        Self { types, vehicles, trips, free_slots, just_gone, count: 0, random_count: 0, trips_started: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn types(&self) -> &VehicleTypes {
+        &self.types
+    }
+
+    #[inline]
+    pub(crate) fn type_of(&self, id: VehicleId) -> &VehicleType {
+        &self.types[self.vehicles[id].type_id]
+    }
+
+    #[inline]
+    pub(crate) fn class_of(&self, id: VehicleId) -> VehicleClass {
+        self.type_of(id).class
+    }
+
+    #[inline]
+    pub(crate) fn trip(&self, id: VehicleId) -> &Trip {
+        &self.trips[id]
+    }
+
+    /// The number of vehicles on the road.
+    pub(crate) fn count(&self) -> u32 {
+        self.count
+    }
+
+    /// The number of vehicles on random trips, as opposed to those of flows.
+    pub(crate) fn random_count(&self) -> u32 {
+        self.random_count
+    }
+
+    pub(crate) fn trips_started(&self) -> u64 {
+        self.trips_started
+    }
+
+    /// Every slot, in use or not. The iterator does not borrow the table, so vehicles can be changed along the way.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = VehicleId> + use<> {
+        self.vehicles.ids()
+    }
+
+    #[inline]
+    pub(crate) fn is_on_road(&self, id: VehicleId) -> bool {
+        self.vehicles[id].activity != Activity::Gone
+    }
+
+    #[inline]
+    pub(crate) fn is_driving(&self, id: VehicleId) -> bool {
+        self.vehicles[id].activity == Activity::Driving
+    }
+
+    pub(crate) fn on_road(&self) -> impl Iterator<Item = VehicleId> {
+        self.slots().filter(|&id| self.is_on_road(id))
+    }
+
+    /// The vehicle that is making a trip, found by a scan of all vehicles.
+    pub(crate) fn find(&self, trip: TripId) -> Option<VehicleId> {
+        self.on_road().find(|&id| self.trips[id].id == trip)
+    }
+
+    /// Whether a vehicle is doing anything but plain driving, or has agreed or announced to.
+    #[inline]
+    pub(crate) fn has_errand(&self, id: VehicleId) -> bool {
+        let (vehicle, trip) = (&self.vehicles[id], &self.trips[id]);
+        vehicle.activity != Activity::Driving
+            || vehicle.lane_change_intent.is_some()
+            || trip.courtesy.is_some()
+            || trip.hold_back.is_some()
+            || trip.pending_breakdown_s.is_some()
+    }
+
+    pub(crate) fn attend(&mut self, id: VehicleId) {
+        self.vehicles[id].attentive = true;
+    }
+
+    pub(crate) fn set_attentive(&mut self, id: VehicleId, attentive: bool) {
+        self.vehicles[id].attentive = attentive;
+    }
+
+    pub(crate) fn add(&mut self, new: NewVehicle, now: Tick) -> VehicleId {
+        let id = self.free_slots.pop().unwrap_or(VehicleId::from_index(self.vehicles.len()));
+        let vehicle = Vehicle {
+            driver: new.driver,
+            type_id: new.type_id,
+            activity: if new.pull_out.is_some() { Activity::FadingIn } else { Activity::Driving },
+            refusal: None,
+            shift: new.pull_out,
+            lane_change_intent: None,
+            last_lane_change: now,
+            attentive: new.pull_out.is_some(),
+        };
+        let trip = Trip {
+            id: TripId(self.trips_started),
+            started: now,
+            is_random: new.is_random,
+            courtesy: None,
+            hold_back: None,
+            pending_breakdown_s: None,
+            repaired_at: 0,
+        };
+        store_in_slot(&mut self.vehicles, id, vehicle);
+        store_in_slot(&mut self.trips, id, trip);
+        self.trips_started += 1;
+        self.count += 1;
+        self.random_count += u32::from(new.is_random);
+        id
+    }
+
+    pub(crate) fn remove(&mut self, id: VehicleId) {
+        (self.vehicles[id].activity, self.vehicles[id].shift) = (Activity::Gone, None);
+        self.count -= 1;
+        self.random_count -= u32::from(self.trips[id].is_random);
+        self.just_gone.push(id);
+    }
+
+    /// Frees the slots of the vehicles that have gone during this tick, and returns them.
+    pub(crate) fn recycle_slots(&mut self) -> &[VehicleId] {
+        let first = self.free_slots.len();
+        self.free_slots.append(&mut self.just_gone);
+        &self.free_slots[first..]
+    }
+
+    /// Only a vehicle that is driving waits for admission or for a gap, so any other activity ends both waits.
+    pub(crate) fn set_activity(&mut self, id: VehicleId, activity: Activity) {
+        let vehicle = &mut self.vehicles[id];
+        vehicle.activity = activity;
+        if activity != Activity::Driving {
+            (vehicle.refusal, vehicle.lane_change_intent) = (None, None);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set_refusal(&mut self, id: VehicleId, refusal: Option<AdmissionRefusal>) {
+        self.vehicles[id].refusal = refusal;
+    }
+
+    pub(crate) fn set_shift(&mut self, id: VehicleId, shift: Option<LateralShift>) {
+        self.vehicles[id].shift = shift;
+    }
+
+    #[inline]
+    pub(crate) fn set_lane_change_intent(&mut self, id: VehicleId, intent: Option<LaneChangeIntent>) {
+        self.vehicles[id].lane_change_intent = intent;
+    }
+
+    pub(crate) fn begin_lane_change(&mut self, id: VehicleId, shift: LateralShift, now: Tick) {
+        let vehicle = &mut self.vehicles[id];
+        (vehicle.shift, vehicle.lane_change_intent, vehicle.last_lane_change) = (Some(shift), None, now);
+        self.set_hold_back(id, None);
+    }
+
+    pub(crate) fn set_courtesy(&mut self, id: VehicleId, courtesy: Courtesy) {
+        self.edit_trip(id, |trip| trip.courtesy = Some(courtesy));
+    }
+
+    pub(crate) fn set_hold_back(&mut self, id: VehicleId, hold_back: Option<HoldBack>) {
+        self.edit_trip(id, |trip| trip.hold_back = hold_back);
+    }
+
+    /// Drops a vehicle's courtesy and hold-back if their time is up.
+    pub(crate) fn expire_agreements(&mut self, id: VehicleId, now: Tick) {
+        let is_manoeuvring = self.vehicles[id].activity == Activity::Manoeuvring;
+        self.edit_trip(id, |trip| {
+            trip.courtesy.take_if(|courtesy| courtesy.until < now);
+            trip.hold_back.take_if(|hold_back| {
+                // The time spent reversing to the position does not count.
+                hold_back.until += u64::from(is_manoeuvring);
+                hold_back.until < now
+            });
+        });
+    }
+
+    pub(crate) fn schedule_breakdown(&mut self, id: VehicleId, duration_s: f32) {
+        self.edit_trip(id, |trip| trip.pending_breakdown_s = Some(duration_s));
+    }
+
+    pub(crate) fn break_down(&mut self, id: VehicleId, stop_at_m: f32, repaired_at: Tick) {
+        self.set_activity(id, Activity::BrokenDown { stop_at_m });
+        self.edit_trip(id, |trip| (trip.pending_breakdown_s, trip.repaired_at) = (None, repaired_at));
+    }
+
+    /// Makes every breakdown due for repair, and cancels those that are pending.
+    pub(crate) fn repair_all(&mut self) {
+        for id in self.slots() {
+            self.edit_trip(id, |trip| (trip.pending_breakdown_s, trip.repaired_at) = (None, 0));
+        }
+    }
+
+    /// Follows a change of the scene's time gap. Each driver stays as far from the typical one as before.
+    pub(crate) fn rescale_time_gaps(&mut self, old_time_gap_s: f32, new_time_gap_s: f32) {
+        for vehicle in self.vehicles.iter_mut() {
+            let extra_s = self.types[vehicle.type_id].extra_time_gap_s;
+            vehicle.driver.idm.time_gap_s *= (new_time_gap_s + extra_s) / (old_time_gap_s + extra_s);
+        }
+    }
+
+    /// Translates the lanes that a vehicle refers to into another network's ids, and forgets those that are gone.
+    pub(crate) fn renumber(&mut self, id: VehicleId, ids: &Renumbering) {
+        if let Some(AdmissionRefusal::NoRoom(lane)) = self.vehicles[id].refusal {
+            self.vehicles[id].refusal = ids.lanes[lane].map(AdmissionRefusal::NoRoom);
+        }
+        self.edit_trip(id, |trip| {
+            trip.courtesy = trip.courtesy.and_then(|old| Some(Courtesy { lane: ids.lanes[old.lane]?, ..old }));
+            trip.hold_back = trip.hold_back.and_then(|old| Some(HoldBack { lane: ids.lanes[old.lane]?, ..old }));
+        });
+    }
+
+    fn edit_trip(&mut self, id: VehicleId, edit: impl FnOnce(&mut Trip)) {
+        edit(&mut self.trips[id]);
+    }
+}

@@ -1,0 +1,45 @@
+//! All the owners of the traffic's state, gathered so that a rule can borrow them together.
+
+use super::clock::TickClock;
+use super::ids::VehicleId;
+use super::motion::Motion;
+use super::settings::TrafficSettings;
+use super::state::manoeuvres::Manoeuvres;
+use super::state::occupancy::LaneOccupancy;
+use super::state::occupant::{Occupant, OccupantRole};
+use super::state::room_promises::RoomPromises;
+use super::state::routes::Routes;
+use super::state::signals::SignalControllers;
+use super::state::travel_times::TravelTimes;
+use super::state::vehicles::Vehicles;
+use super::stats::TrafficStats;
+
+/// Borrowed immutably, this is the snapshot that decisions and queries read. Borrowed mutably, it gives access to the
+/// owners' methods, and never to their fields.
+pub(crate) struct TrafficState {
+    pub clock: TickClock,
+    pub settings: TrafficSettings,
+    pub stats: TrafficStats,
+    pub vehicles: Vehicles,
+    pub motion: Motion,
+    pub occupancy: LaneOccupancy,
+    pub promises: RoomPromises,
+    pub signals: SignalControllers,
+    pub routes: Routes,
+    pub travel_times: TravelTimes,
+    pub manoeuvres: Manoeuvres,
+}
+
+impl TrafficState {
+    /// The speed at which an occupant moves along its lane, which is zero for a reservation.
+    #[inline]
+    pub(crate) fn speed_of_m_s(&self, occupant: &Occupant) -> f32 {
+        if occupant.role == OccupantRole::Reservation { 0.0 } else { self.motion.speed_m_s(occupant.vehicle) }
+    }
+
+    /// The time for which a vehicle has been standing, or 0 if it is moving.
+    #[inline]
+    pub(crate) fn standing_s(&self, id: VehicleId) -> f32 {
+        self.clock.seconds(self.motion.standing_ticks(id))
+    }
+}
