@@ -50,14 +50,13 @@ impl Driver {
     /// The acceleration on an empty road with this speed limit.
     #[inline]
     pub(crate) fn free_acceleration_m_s2(&self, speed_m_s: f32, limit_m_s: f32) -> f32 {
-        let ratio = speed_m_s / self.desired_speed_m_s(limit_m_s);
-        (self.idm.acceleration_m_s2 * (1.0 - (ratio * ratio) * (ratio * ratio))).max(-self.idm.braking_m_s2)
+        self.idm.free_road_m_s2(speed_m_s / self.desired_speed_m_s(limit_m_s))
     }
 
     /// Whether a stop line this far ahead is near enough to affect the driver.
     #[inline]
     pub(crate) fn is_within_horizon(&self, speed_m_s: f32, distance_m: f32) -> bool {
-        distance_m < self.stopping_distance_m(speed_m_s + 1.4) + 3.0
+        braking::is_within_horizon(speed_m_s, distance_m, self.idm.braking_m_s2)
     }
 
     /// The distance to a standstill under comfortable braking.

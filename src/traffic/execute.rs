@@ -45,7 +45,6 @@ fn execute(targets: &mut CommandTargets, command: Command) -> CommandOutcome {
         Command::BreakDown { trip, duration_s } => {
             if let Some(id) = state.vehicles.find(trip) {
                 state.vehicles.schedule_breakdown(id, duration_s);
-                state.vehicles.attend(id);
                 state.motion.wake(id);
             }
         }

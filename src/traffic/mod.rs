@@ -34,6 +34,7 @@ mod stats;
 #[cfg(test)]
 mod tests;
 mod tick;
+mod tick_scratch;
 mod traffic_state;
 mod vehicle_type;
 
@@ -70,6 +71,7 @@ use self::state::routes::Routes;
 pub(crate) use self::state::signals::Aspect;
 use self::state::vehicles::Vehicles;
 pub(crate) use self::stats::TrafficStats;
+use self::tick_scratch::TickScratch;
 use self::traffic_state::TrafficState;
 use self::vehicle_type::VehicleTypes;
 pub(crate) use self::vehicle_type::{Body, VehicleKind};
@@ -88,7 +90,7 @@ pub(crate) struct Traffic {
     demand: TripDemand,
     commands: CommandQueue,
     fading: FadingVehicles,
-    released: Vec<ids::VehicleId>,
+    scratch: TickScratch,
 }
 
 impl Traffic {
@@ -125,8 +127,8 @@ impl Traffic {
         });
         let mut commands = CommandQueue::default();
         commands.push_scene_events(tables.events.into_iter());
-        let released = Vec::with_capacity(capacity);
-        Ok(Self { network, state, planner, random, demand, commands, fading: FadingVehicles::default(), released })
+        let scratch = TickScratch::with_capacity(capacity);
+        Ok(Self { network, state, planner, random, demand, commands, fading: FadingVehicles::default(), scratch })
     }
 
     /// Stamps a command with the latest tick, and so carries it out at once, before the next tick.

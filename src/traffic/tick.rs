@@ -1,109 +1,138 @@
 //! One fixed step of the traffic, as a list of phases.
+//!
+//! Most of the work is in `decide` and `drive`. Both take a range of SIMD blocks, and neither reads what it writes for
+//! another block. So each can be cut into slices and run in any order, with the same result.
+
+use std::ops::Range;
 
 use super::Traffic;
-use super::commit::junction::commit_admission;
-use super::commit::lane_change::commit_lane_change;
-use super::commit::manoeuvre::advance_manoeuvre;
-use super::commit::progress::{advance_trip, cross_boundaries};
-use super::commit::recovery::commit_recovery;
-use super::decide::junction::request_admission;
-use super::decide::lane_change::request_lane_change;
-use super::decide::plan::{is_busy, plan_motion};
-use super::ids::VehicleId;
-use super::motion::schedule::DECISION_PERIOD_S;
-use super::routing::reroute::{RoutingContext, sample_travel_times, serve_route_requests};
-use super::state::vehicles::Activity;
+use super::commit::progress::record_progress;
+use super::commit::requests::commit_requests;
+use super::decide::plan::plan_motion;
+use super::decide::requests::{decide, must_reconsider};
+use super::motion::schedule::{DecisionTrigger, DueVehicle};
+use super::motion::slot_mask::block_and_slot;
+use super::routing::reroute::{RoutingContext, revise_route, sample_travel_times, serve_route_requests};
 use crate::timing::scope;
 
 impl Traffic {
     pub(crate) fn step(&mut self) {
+        self.step_in_slices(|block_count| std::iter::once(0..block_count));
+    }
+
+    /// `slices` divides a number of blocks into ranges that cover each block once, in any order.
+    pub(super) fn step_in_slices<S: Iterator<Item = Range<usize>>>(&mut self, slices: impl Fn(usize) -> S) {
+        self.run_commands();
         self.state.clock.advance();
-        let trips = scope("traffic/trips");
+        self.start_trips();
+        self.update_signals();
+        self.record_progress();
+        slices(self.state.motion.block_count()).for_each(|blocks| self.decide(blocks));
+        self.commit();
+        self.route();
+        slices(self.state.motion.block_count()).for_each(|blocks| self.drive(blocks));
+        self.publish_motion();
+    }
+
+    /// Carries out the commands that are stamped with the tick before this one.
+    fn run_commands(&mut self) {
+        let _scope = scope("traffic/commands");
         self.execute_due_commands();
-        let Self { network, state, planner, random, demand, released, .. } = self;
-        let context = &mut RoutingContext { network, state, planner, random };
-        context.planner.refill_budget(context.state.vehicles.count());
-        sample_travel_times(network, context.state);
-        demand.start_trips(context);
-        drop(trips);
-        {
-            let _scope = scope("traffic/signals");
-            let state = &mut *context.state;
-            state.signals.update(network, state.clock, (&state.occupancy, |id| state.motion.speed_m_s(id)), released);
-            released.drain(..).chain(state.occupancy.drain_leader_changes()).for_each(|id| state.motion.wake(id));
-        }
-        {
-            let _scope = scope("traffic/driving");
-            let period = context.state.clock.ticks(DECISION_PERIOD_S) as usize;
-            for block in 0..context.state.motion.block_count() {
-                let is_periodic = block % period == context.state.clock.now() as usize % period;
-                let [full, steady] = context.state.motion.take_due(block, is_periodic);
-                full.for_each(|id| decide(context, id, is_periodic));
-                steady.for_each(|id| check_lane_change(context, id));
-                context.state.motion.drive_block(block, network, &context.state.occupancy);
+    }
+
+    fn start_trips(&mut self) {
+        let _scope = scope("traffic/demand");
+        let Self { network, state, planner, random, demand, .. } = self;
+        planner.refill_budget(state.vehicles.count());
+        demand.start_trips(&mut RoutingContext { network, state, planner, random });
+    }
+
+    fn update_signals(&mut self) {
+        let _scope = scope("traffic/signals");
+        let Self { network, state, scratch, .. } = self;
+        state.signals.update(
+            network,
+            state.clock,
+            (&state.occupancy, |id| state.motion.speed_m_s(id)),
+            &mut scratch.released,
+        );
+        scratch.released.drain(..).for_each(|id| state.motion.wake(id));
+    }
+
+    /// Lists the vehicles that decide on this tick, and brings their lanes, claims and trips up to date.
+    fn record_progress(&mut self) {
+        let _scope = scope("traffic/progress");
+        let Self { network, state, scratch, .. } = self;
+        state.occupancy.drain_leader_changes().for_each(|id| state.motion.wake(id));
+        state.motion.take_due(state.clock, &mut scratch.due);
+        for due in &mut scratch.due {
+            if due.trigger != DecisionTrigger::PeriodicWhileSteady {
+                record_progress(network, state, due.id);
+            } else if must_reconsider(state, due.id) {
+                due.trigger = DecisionTrigger::Periodic;
             }
         }
-        let _scope = scope("traffic/queues");
+    }
+
+    /// Gathers the requests of the due vehicles in some blocks. The state is only read.
+    fn decide(&mut self, blocks: Range<usize>) {
+        let _scope = scope("traffic/decide");
+        let Self { network, state, scratch, .. } = self;
+        for &due in due_in(&scratch.due, &blocks) {
+            decide(network, state, due, |request| scratch.requests.push((due.id, request)));
+        }
+    }
+
+    fn commit(&mut self) {
+        let _scope = scope("traffic/commit");
+        commit_requests(&self.network, &mut self.state, &mut self.scratch.requests);
+    }
+
+    /// Finds routes for the vehicles that cannot go on without one, and then improves outdated ones as the budget allows.
+    fn route(&mut self) {
+        let _scope = scope("traffic/route");
+        let Self { network, state, planner, random, scratch, .. } = self;
+        sample_travel_times(network, state);
+        let context = &mut RoutingContext { network, state, planner, random };
+        serve_route_requests(context);
+        for due in &scratch.due {
+            if context.state.routes.is_outdated(due.id) && context.state.vehicles.is_driving(due.id) {
+                revise_route(context, due.id);
+            }
+        }
+    }
+
+    /// Makes new plans for the due vehicles in some blocks, and drives all the vehicles of those blocks. A plan is made
+    /// only now, so that it already allows for this tick's admissions, lane changes and routes.
+    fn drive(&mut self, blocks: Range<usize>) {
+        let _scope = scope("traffic/drive");
+        let Self { network, state, scratch, .. } = self;
+        let mut due = due_in(&scratch.due, &blocks).iter().peekable();
+        for block in blocks {
+            while let Some(&DueVehicle { id, trigger }) = due.next_if(|due| block_and_slot(due.id).0 == block) {
+                if trigger != DecisionTrigger::PeriodicWhileSteady
+                    && let Some(plan) = plan_motion(network, state, id)
+                {
+                    state.motion.write_plan((network, &state.occupancy, &state.vehicles), id, &plan);
+                }
+            }
+            state.motion.drive_block(block, network, &state.occupancy);
+        }
+    }
+
+    /// Makes the new speeds and positions the ones that everybody reads.
+    fn publish_motion(&mut self) {
+        let _scope = scope("traffic/publish");
+        let state = &mut self.state;
+        let speed_sum_m_s = state.motion.finish_tick(&mut state.occupancy, state.vehicles.recycle_slots());
         state.stats.vehicle_updates += u64::from(state.vehicles.count());
-        let speeds_m_s = state.motion.finish_tick(&mut state.occupancy, state.vehicles.recycle_slots());
-        state.stats.distance_m += speeds_m_s * state.settings.step_s;
+        state.stats.distance_m += speed_sum_m_s * state.settings.step_s;
     }
 }
 
-fn consider_lane_change(context: &mut RoutingContext, id: VehicleId) {
-    let request = request_lane_change(context.network, context.state, id);
-    commit_lane_change(context.network, context.state, id, &request);
-}
-
-/// The periodic decision of a vehicle whose plan still holds.
-fn check_lane_change(context: &mut RoutingContext, id: VehicleId) {
-    let state = &mut *context.state;
-    state.motion.refresh(id);
-    let may_be_stuck =
-        state.motion.is_standing(id) && state.occupancy.queue(state.occupancy.current(id).lane).obstacles > 0;
-    if state.vehicles[id].attentive || may_be_stuck {
-        return decide(context, id, true);
-    }
-    consider_lane_change(context, id);
-    if context.state.vehicles[id].attentive {
-        decide(context, id, false);
-    }
-}
-
-fn decide(context: &mut RoutingContext, id: VehicleId, is_periodic: bool) {
-    let network = context.network;
-    context.state.motion.refresh(id);
-    cross_boundaries(network, context.state, id);
-    if context.state.vehicles[id].attentive && context.state.vehicles.is_on_road(id) {
-        let was_driving = context.state.vehicles.is_driving(id);
-        advance_trip(network, context.state, id);
-        serve_route_requests(context);
-        if was_driving && context.state.vehicles[id].lane_change_intent.is_some() {
-            consider_lane_change(context, id);
-        }
-        let state = &mut *context.state;
-        state.vehicles.set_attentive(id, is_busy(state, id) || state.routes.is_outdated(id));
-    }
-    if context.state.vehicles.is_driving(id) {
-        if is_periodic {
-            consider_lane_change(context, id);
-        }
-        let request = request_admission(network, context.state, id);
-        commit_admission(network, context.state, id, &request);
-        serve_route_requests(context);
-    }
-    let may_recover = matches!(context.state.vehicles[id].activity, Activity::Driving | Activity::PullingOver { .. });
-    if is_periodic && may_recover && context.state.motion.is_standing(id) {
-        commit_recovery(network, context.state, id);
-        serve_route_requests(context);
-    }
-    if context.state.vehicles[id].activity == Activity::Manoeuvring && advance_manoeuvre(network, context.state, id) {
-        serve_route_requests(context);
-    } else if context.state.vehicles.is_on_road(id) {
-        let state = &mut *context.state;
-        let plan = plan_motion(network, state, id);
-        state.motion.write_plan((network, &state.occupancy, &state.vehicles), id, &plan);
-    }
-    let state = &mut *context.state;
-    state.occupancy.drain_leader_changes().for_each(|id| state.motion.wake(id));
+/// The part of the sorted list of due vehicles that lies in some blocks.
+fn due_in<'a>(due: &'a [DueVehicle], blocks: &Range<usize>) -> &'a [DueVehicle] {
+    let [start, end] =
+        [blocks.start, blocks.end].map(|block| due.partition_point(|due| block_and_slot(due.id).0 < block));
+    &due[start..end]
 }

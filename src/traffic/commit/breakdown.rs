@@ -56,7 +56,6 @@ fn coasting_stop_m(network: &Network, state: &TrafficState, id: VehicleId, wante
 fn break_down(network: &Network, state: &mut TrafficState, id: VehicleId, stop_at_m: f32, duration_s: f32) {
     state.vehicles.break_down(id, stop_at_m, state.clock.after(duration_s));
     state.stats.breakdowns += 1;
-    state.vehicles.attend(id);
     state.motion.wake(id);
     set_obstructing(network, state, id, true);
 }
@@ -90,7 +89,6 @@ pub(crate) fn outdate_routes_through(state: &mut TrafficState, edge: WayId) {
     for id in state.vehicles.slots() {
         if state.vehicles.is_on_road(id) && state.routes[id].edges.contains(&edge) {
             state.routes.set_outdated(id, true);
-            state.vehicles.attend(id);
             state.motion.wake(id);
         }
     }

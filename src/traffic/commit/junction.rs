@@ -33,9 +33,6 @@ pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: 
 /// Must be called whenever a vehicle's foremost lane or its route has changed.
 pub(crate) fn update_lane_plan(network: &Network, state: &mut TrafficState, id: VehicleId) {
     state.routes.set_lane_plan(id, plan_lanes(network, state, id));
-    if state.routes[id].edges.is_empty() {
-        state.vehicles.attend(id);
-    }
 }
 
 fn admit(network: &Network, state: &mut TrafficState, id: VehicleId, via: ConnectorId) {

@@ -20,18 +20,17 @@ pub(crate) fn commit_lane_change(
     id: VehicleId,
     request: &LaneChangeRequest,
 ) {
-    state.vehicles.set_lane_change_intent(id, request.intent);
-    if request.intent.is_some() {
-        state.vehicles.attend(id);
+    // A driver whose plan was steady must decide again, since one that signals checks its gap several times a second.
+    if state.vehicles[id].lane_change_intent.is_none() && request.intent.is_some() {
+        state.motion.wake(id);
     }
+    state.vehicles.set_lane_change_intent(id, request.intent);
+
     match &request.action {
         Some(LaneChangeAction::Begin(gap)) => begin_lane_change(network, state, id, gap),
-        Some(LaneChangeAction::AskToBeLetIn(follower)) => {
-            let (lane, follower) = (state.occupancy[*follower].lane, state.occupancy[*follower].vehicle);
-            state
-                .vehicles
-                .set_courtesy(follower, Courtesy { lane, merging_vehicle: id, until: state.clock.after(COURTESY_S) });
-            state.vehicles.attend(follower);
+        &Some(LaneChangeAction::AskToBeLetIn { follower, lane }) => {
+            let until = state.clock.after(COURTESY_S);
+            state.vehicles.set_courtesy(follower, Courtesy { lane, merging_vehicle: id, until });
             state.motion.wake(follower);
         }
         None => {}

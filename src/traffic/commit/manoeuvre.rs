@@ -7,6 +7,7 @@ use crate::roads::Network;
 use crate::traffic::decide::reservations::ManoeuvreRequest;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::LateralShift;
+use crate::traffic::model::pure_pursuit;
 use crate::traffic::model::three_point_turn::{END_ROOM_M, TurnSpace};
 use crate::traffic::motion::kinematics::Kinematics;
 use crate::traffic::motion::path::path_point;
@@ -46,7 +47,7 @@ pub(crate) fn start_manoeuvre(state: &mut TrafficState, id: VehicleId, request: 
     let waits_until = Some(state.clock.after(RESERVATION_PATIENCE_S));
     state.manoeuvres.insert(id, Manoeuvre { kind: request.kind, reservations: reservations.collect(), waits_until });
     state.vehicles.set_activity(id, Activity::Manoeuvring);
-    state.motion.place_manually(id, Kinematics { speed_m_s: 0.0, ..state.motion.kinematics(id) });
+    state.motion.place_manually(id, Kinematics { speed_m_s: 0.0, rolled_m: 0.0, ..state.motion.kinematics(id) });
 }
 
 /// Drops a vehicle's manoeuvre, if it has one, and frees the stretches that it reserved.
@@ -56,10 +57,10 @@ pub(crate) fn cancel_manoeuvre(network: &Network, state: &mut TrafficState, id: 
     }
 }
 
-/// Advances a manoeuvre by one tick. Returns whether the vehicle was moved here, and so needs no plan for the kernel.
+/// Advances a vehicle's manoeuvre by one tick.
 #[cold]
-pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id: VehicleId) -> bool {
-    let Some(&Manoeuvre { kind, waits_until, ref reservations }) = state.manoeuvres.get(id) else { return false };
+pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    let Some(&Manoeuvre { kind, waits_until, ref reservations }) = state.manoeuvres.get(id) else { return };
     let mut kinematics = Kinematics { rolled_m: 0.0, ..state.motion.kinematics(id) };
     match (waits_until, kind) {
         (Some(until), _) => {
@@ -74,10 +75,7 @@ pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id:
                 finish_and_let_others_go(network, state, id);
             }
         }
-        (None, ManoeuvreKind::Pass { offset_m, return_m }) => {
-            pass(network, state, id, offset_m, return_m);
-            return false;
-        }
+        (None, ManoeuvreKind::Pass { offset_m, return_m }) => return pass(network, state, id, offset_m, return_m),
         (None, ManoeuvreKind::Reverse { to_m }) => reverse(network, state, id, &mut kinematics, to_m),
         (None, ManoeuvreKind::TurnRound { space, leg, done_m }) => {
             turn_round(network, state, id, &mut kinematics, (space, leg, done_m));
@@ -85,7 +83,6 @@ pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id:
     }
     state.stats.distance_m += f64::from(kinematics.rolled_m.abs());
     state.motion.place_manually(id, kinematics);
-    true
 }
 
 /// Whether the vehicles that were allowed to drive through a reserved stretch first have all left it.
@@ -147,12 +144,12 @@ fn reverse(network: &Network, state: &mut TrafficState, id: VehicleId, kinematic
     let point = path_point(network, &state.occupancy, state.occupancy.chain(id).current, behind_m);
     let (to_point, lock_per_m) =
         ((point.position - kinematics.axle).as_vec2(), state.vehicles.type_of(id).max_curvature_per_m());
-    let curvature =
-        (2.0 * kinematics.heading.perp_dot(to_point) / to_point.length_squared()).clamp(-lock_per_m, lock_per_m);
-    kinematics.roll(distance_m, curvature);
-    state
-        .occupancy
-        .reverse_to(id, network.paths.refine(&network.lanes[lane].path, position_m + distance_m, kinematics.axle));
+    kinematics.roll(
+        distance_m,
+        pure_pursuit::steering_curvature_per_m(kinematics.heading.into(), to_point.into(), lock_per_m),
+    );
+    let position_m = network.paths.refine(&network.lanes[lane].path, position_m + distance_m, kinematics.axle);
+    state.occupancy.reverse_to(id, position_m);
 }
 
 /// Starts the shift back into the vehicle's own lane when its pursuit point reaches `return_m`, and ends the pass there.

@@ -8,4 +8,5 @@ pub(crate) mod lane_change;
 pub(crate) mod manoeuvre;
 pub(crate) mod progress;
 pub(crate) mod recovery;
+pub(crate) mod requests;
 pub(crate) mod trip_end;

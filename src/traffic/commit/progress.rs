@@ -6,9 +6,9 @@ use super::trip_end::{TripEnd, end_trip};
 use crate::roads::Network;
 use crate::roads::network::WayId;
 use crate::traffic::decide::kerb::choose_parking_spot;
+use crate::traffic::decide::plan::needs_attention;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::motion::kinematics::AT_REST_M_S;
-use crate::traffic::state::routes::RouteRequest;
 use crate::traffic::state::vehicles::{Activity, FADE_S};
 use crate::traffic::traffic_state::TrafficState;
 
@@ -18,10 +18,18 @@ const USUAL_JUNCTION_S: f32 = 8.0;
 const TOLERATED_DELAY_S: f32 = 45.0;
 const TOLERATED_DELAY_SHARE: f32 = 0.3;
 
+#[inline]
+pub(crate) fn record_progress(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    cross_boundaries(network, state, id);
+    if needs_attention(state, id) && state.vehicles.is_on_road(id) {
+        advance_trip(network, state, id);
+    }
+}
+
 /// Moves a vehicle on to the lanes that it has reached, and releases those that it has left. A trip that drives off
 /// the map ends here.
 #[inline]
-pub(crate) fn cross_boundaries(network: &Network, state: &mut TrafficState, id: VehicleId) {
+fn cross_boundaries(network: &Network, state: &mut TrafficState, id: VehicleId) {
     while let Some(lane) = state.occupancy.pass_lane_end(network, id) {
         record_edge_driven(network, state, id, network.lanes[lane].way);
     }
@@ -48,14 +56,13 @@ fn record_edge_driven(network: &Network, state: &mut TrafficState, id: VehicleId
         let whole_s = || state.travel_times.route_cost_s(&state.routes[id].edges);
         if growth_s > TOLERATED_DELAY_S && growth_s > TOLERATED_DELAY_SHARE * whole_s() {
             state.routes.set_outdated(id, true);
-            state.vehicles.attend(id);
         }
     }
 }
 
-/// Moves a trip on to its next [`Activity`] if that is due, and asks for a better route if it needs one.
+/// Moves a trip on to its next [`Activity`] if that is due.
 #[inline(never)]
-pub(crate) fn advance_trip(network: &Network, state: &mut TrafficState, id: VehicleId) {
+fn advance_trip(network: &Network, state: &mut TrafficState, id: VehicleId) {
     let clock = state.clock;
     state.vehicles.expire_agreements(id, clock.now());
     match state.vehicles[id].activity {
@@ -74,9 +81,6 @@ pub(crate) fn advance_trip(network: &Network, state: &mut TrafficState, id: Vehi
             {
                 state.vehicles.set_shift(id, Some(shift));
                 state.vehicles.set_activity(id, Activity::PullingOver { stop_at_m });
-            }
-            if state.routes.is_outdated(id) {
-                state.routes.request(id, RouteRequest::Revise);
             }
         }
         Activity::PullingOver { stop_at_m } if has_parked(state, id, stop_at_m) => {

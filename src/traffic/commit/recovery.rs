@@ -19,10 +19,7 @@ pub(crate) fn commit_recovery(network: &Network, state: &mut TrafficState, id: V
         match action {
             RecoveryAction::ParkHere => {
                 let stop_at_m = state.occupancy.foremost(id).position_m;
-                if state.vehicles.is_driving(id) {
-                    state.vehicles.attend(id);
-                    state.motion.wake(id);
-                }
+
                 state.vehicles.set_activity(id, Activity::PullingOver { stop_at_m });
             }
             RecoveryAction::HoldBack { vehicle, position_m, duration_s, is_for_turning_round } => {
@@ -31,7 +28,6 @@ pub(crate) fn commit_recovery(network: &Network, state: &mut TrafficState, id: V
                 let position_m = earlier.map_or(position_m, |earlier| earlier.position_m.min(position_m));
                 let until = state.clock.after(duration_s);
                 state.vehicles.set_hold_back(vehicle, Some(HoldBack { lane, position_m, until, is_for_turning_round }));
-                state.vehicles.attend(vehicle);
                 state.motion.wake(vehicle);
             }
             RecoveryAction::TakeOtherExit => state.routes.request(id, RouteRequest::OtherExit),

@@ -101,7 +101,7 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
     if let Some(shift) = &vehicle.shift {
         scan.allow_for_shift(state, id, shift);
     }
-    if vehicle.attentive {
+    if vehicle.has_obligation {
         scan.make_room(state, id);
     }
     scan

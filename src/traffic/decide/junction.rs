@@ -29,6 +29,12 @@ pub(crate) struct AdmissionRequest {
     pub refusal: Option<AdmissionRefusal>,
 }
 
+impl AdmissionRequest {
+    pub(crate) fn is_granted(&self) -> bool {
+        self.refusal.is_none() && !self.connectors.is_empty()
+    }
+}
+
 /// Whether a vehicle is near enough to the end of `lane` to ask for the junction there.
 #[inline]
 pub(crate) fn is_time_to_ask(driver: &Driver, speed_m_s: f32, lane: &Lane, to_line_m: f32) -> bool {

@@ -43,10 +43,19 @@ pub(crate) struct LaneChangeRequest {
     pub action: Option<LaneChangeAction>,
 }
 
+impl LaneChangeRequest {
+    pub(crate) fn begins_change(&self) -> bool {
+        matches!(self.action, Some(LaneChangeAction::Begin(_)))
+    }
+}
+
 pub(crate) enum LaneChangeAction {
     Begin(TargetGap),
-    /// The vehicle with this occupant in the target lane is asked to fall back.
-    AskToBeLetIn(OccupantId),
+    /// This other vehicle is asked to fall back in the target lane.
+    AskToBeLetIn {
+        follower: VehicleId,
+        lane: LaneId,
+    },
 }
 
 /// A gap in the next lane that the vehicle could move into now.
@@ -123,8 +132,10 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         let ongoing = vehicle.lane_change_intent.filter(|intent| intent.side == side);
         ongoing.unwrap_or(LaneChangeIntent { side, since: state.clock.now() })
     };
-    let ask =
-        |follower: Option<OccupantId>| first_able_to_yield(state, own, follower).map(LaneChangeAction::AskToBeLetIn);
+    let ask = |follower: Option<OccupantId>| {
+        first_able_to_yield(state, own, follower)
+            .map(|other| LaneChangeAction::AskToBeLetIn { follower: other.vehicle, lane: other.lane })
+    };
     let (intent, action) = match (best, blocked) {
         (Some((toward_kerb, gap)), _) => match signal(toward_kerb) {
             intent if state.clock.seconds_since(intent.since) >= BLINKER_S => {
@@ -198,9 +209,12 @@ impl LaneSuitability {
 }
 
 /// The first occupant, from `follower` backward, that can fall back gently to let `own` in. Those nearer drive by.
-fn first_able_to_yield(state: &TrafficState, own: &Occupant, follower: Option<OccupantId>) -> Option<OccupantId> {
-    std::iter::successors(follower, |&id| state.occupancy[id].behind).find(|&id| {
-        let other = &state.occupancy[id];
+fn first_able_to_yield<'a>(
+    state: &'a TrafficState,
+    own: &Occupant,
+    follower: Option<OccupantId>,
+) -> Option<&'a Occupant> {
+    std::iter::successors(follower, |&id| state.occupancy[id].behind).map(|id| &state.occupancy[id]).find(|other| {
         let closing_m_s = (state.speed_of_m_s(other) - state.speed_of_m_s(own)).max(0.0);
         !other.is_admitted_onward()
             && own.tail_m() - other.nose_m() > JAM_GAP_M + closing_m_s * (1.0 + closing_m_s / 3.0)

@@ -9,6 +9,7 @@ pub(crate) mod lane_change;
 pub(crate) mod lane_plan;
 pub(crate) mod plan;
 pub(crate) mod recovery;
+pub(crate) mod requests;
 pub(crate) mod reservations;
 pub(crate) mod right_of_way;
 pub(crate) mod room;

@@ -14,16 +14,22 @@ use crate::traffic::traffic_state::TrafficState;
 /// The time between plans at [`ReplanInterval::Frequent`].
 const FREQUENT_REPLAN_S: f32 = 0.2;
 
+/// `None` for a vehicle that has left the road, or that its manoeuvre moves in place of the kernel.
 #[inline]
-pub(crate) fn plan_motion(network: &Network, state: &TrafficState, id: VehicleId) -> MotionPlan {
+pub(crate) fn plan_motion(network: &Network, state: &TrafficState, id: VehicleId) -> Option<MotionPlan> {
+    match state.vehicles[id].activity {
+        Activity::Gone => return None,
+        Activity::Manoeuvring if !state.manoeuvres.get(id)?.is_driven_by_kernel() => return None,
+        _ => {}
+    }
     let scan = scan_constraints(network, state, id);
-    MotionPlan { constraints: scan.constraints, wake: wake_conditions(network, state, id, scan.replan) }
+    Some(MotionPlan { constraints: scan.constraints, wake: wake_conditions(network, state, id, scan.replan) })
 }
 
-/// Whether a vehicle's trip needs attention several times a second: it has an errand, or is looking for its parking spot.
+/// Whether a vehicle's trip needs attention several times a second, because it is busy or is nearing its parking spot.
 #[inline]
-pub(crate) fn is_busy(state: &TrafficState, id: VehicleId) -> bool {
-    state.vehicles.has_errand(id) || state.routes.lane_plan(id).ends_at_kerb
+pub(crate) fn needs_attention(state: &TrafficState, id: VehicleId) -> bool {
+    state.vehicles[id].is_busy() || state.routes.lane_plan(id).ends_at_kerb
 }
 
 #[inline]
@@ -36,9 +42,7 @@ fn wake_conditions(
     let (vehicle, lane_plan) = (&state.vehicles[id], state.routes.lane_plan(id));
     let for_trip = match vehicle.activity {
         Activity::Manoeuvring => ReplanInterval::EveryTick,
-        _ if vehicle.attentive && is_busy(state, id) || state.occupancy.chain(id).old_lane.is_some() => {
-            ReplanInterval::Frequent
-        }
+        _ if needs_attention(state, id) || state.occupancy.chain(id).old_lane.is_some() => ReplanInterval::Frequent,
         _ => ReplanInterval::WhenWoken,
     };
     let (mut after_m, mut wake_line_m) = (to_next_boundary_m(network, state, id), FAR_M);

@@ -106,7 +106,7 @@ pub(crate) fn choose_recovery(
             }
         }
         // A long vehicle may have reversed out of sight of the line that refused it.
-        (None, None) if can_manoeuvre && vehicle.attentive => {
+        (None, None) if can_manoeuvre && vehicle.has_obligation => {
             if state.vehicles.trip(id).hold_back.is_some_and(|hold_back| hold_back.is_for_turning_round) {
                 offer(turn_round(network, state, id));
             }
@@ -123,7 +123,8 @@ pub(crate) fn choose_recovery(
 /// Reverses to where the vehicle has been asked to hold back. If its follower is in the way, that follower is asked to
 /// hold back instead, so that a queue backs up tail first.
 fn back_up(network: &Network, state: &TrafficState, own: &Occupant) -> Option<RecoveryAction> {
-    let hold_back = state.vehicles[own.vehicle].attentive.then(|| state.vehicles.trip(own.vehicle).hold_back)??;
+    let hold_back =
+        state.vehicles[own.vehicle].has_obligation.then(|| state.vehicles.trip(own.vehicle).hold_back)??;
     let to_m = hold_back.position_m;
     let is_clear_of_junction = to_m - own.size().envelope().rear_m >= network.lanes[own.lane].clear_m;
     if hold_back.lane != own.lane || to_m >= own.position_m - 0.2 || !is_clear_of_junction {

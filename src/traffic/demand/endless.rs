@@ -259,7 +259,6 @@ fn extend_route(context: &mut RoutingContext, id: VehicleId, wanted: Option<Dest
     context.state.routes.choose_destination(id, destination.unwrap_or(previous));
     if reroute(context, id, &starts, kept) {
         context.state.routes.set_cut_short(id, false);
-        context.state.vehicles.attend(id);
         context.state.motion.wake(id);
     } else {
         context.state.routes.choose_destination(id, previous);

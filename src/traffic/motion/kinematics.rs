@@ -32,10 +32,8 @@ impl Kinematics {
     /// Drives the rear axle `distance_m` along an arc.
     #[inline]
     pub(crate) fn roll(&mut self, distance_m: f32, curvature_per_m: f32) {
-        let half = 0.5 * curvature_per_m * distance_m;
-        let chord = self.heading + self.heading.perp() * half;
-        self.axle += (chord * (distance_m * (1.0 - 0.5 * half * half))).as_dvec2();
-        self.heading = bicycle::roll(self.heading.into(), curvature_per_m, distance_m).1.into();
+        let (displacement, heading) = bicycle::roll(self.heading.into(), curvature_per_m, distance_m);
+        (self.axle, self.heading) = (self.axle + Vec2::from(displacement).as_dvec2(), heading.into());
         (self.rolled_m, self.curvature_per_m) = (distance_m, curvature_per_m);
     }
 }

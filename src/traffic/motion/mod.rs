@@ -21,8 +21,9 @@ use self::block::{ANCHOR_SPACING_M, TickProgress, VehicleBlock, progress_index};
 use self::kinematics::Kinematics;
 use self::path::{AXLE, PURSUIT_POINT, PathCursor, TrackedPoint};
 use self::plan::{FAR_M, MotionPlan};
-use self::schedule::WakeSchedule;
+use self::schedule::{DueVehicle, WakeSchedule};
 use self::slot_mask::{BLOCK_WIDTH, SlotMask, block_and_slot};
+use super::clock::TickClock;
 use super::ids::VehicleId;
 use super::model::pure_pursuit::LookAhead;
 use super::state::occupancy::LaneOccupancy;
@@ -54,7 +55,6 @@ pub(crate) struct Motion {
     /// The buffer that the kernel writes, which replaces `progress` when the tick ends.
     next_progress: Vec<TickProgress>,
     schedule: WakeSchedule,
-    stale_standing: Vec<u32>,
 }
 
 impl Motion {
@@ -77,7 +77,6 @@ impl Motion {
             progress: progress_table(),
             next_progress: progress_table(),
             schedule: WakeSchedule::with_capacity(blocks),
-            stale_standing: Vec::with_capacity(blocks * BLOCK_WIDTH),
         }
     }
 
@@ -118,11 +117,7 @@ impl Motion {
     /// The number of ticks for which a vehicle has been standing, or 0 if it is moving.
     #[inline]
     pub(crate) fn standing_ticks(&self, id: VehicleId) -> u32 {
-        self.stale_standing[id.index()]
-    }
-
-    pub(crate) fn refresh(&mut self, id: VehicleId) {
-        self.stale_standing[id.index()] = self.kinematics(id).standing_ticks;
+        self.kinematics(id).standing_ticks
     }
 
     #[inline]
@@ -139,13 +134,11 @@ impl Motion {
             self.poses.extend([PoseStorage::Detached(Kinematics::default()); BLOCK_WIDTH]);
             self.progress.extend([TickProgress::default(); BLOCK_WIDTH]);
             self.next_progress.extend([TickProgress::default(); BLOCK_WIDTH]);
-            self.stale_standing.extend([0; BLOCK_WIDTH]);
         }
         self.poses[id.index()] = PoseStorage::Detached(kinematics);
         self.progress[progress_index(id)].speed_m_s = kinematics.speed_m_s;
         self.schedule.add(id);
         self.wake(id);
-        self.refresh(id);
     }
 
     pub(crate) fn remove(&mut self, id: VehicleId) {
@@ -175,7 +168,6 @@ impl Motion {
         let (block, slot) = block_and_slot(id);
         self.blocks[block].detach(slot);
         self.poses[id.index()] = PoseStorage::Detached(kinematics);
-        self.refresh(id);
     }
 
     /// Restarts the count of ticks for which a vehicle has been standing.
@@ -185,7 +177,6 @@ impl Motion {
             PoseStorage::InBlock(_) => self.blocks[block].standing_ticks[slot] = 0.0,
             PoseStorage::Detached(kinematics) => kinematics.standing_ticks = 0,
         }
-        self.refresh(id);
     }
 
     /// The caller must invalidate every vehicle's path, because each pursuit point moves.
@@ -207,9 +198,9 @@ impl Motion {
         }
     }
 
-    pub(crate) fn take_due(&mut self, block: usize, is_periodic: bool) -> [impl Iterator<Item = VehicleId> + use<>; 2] {
-        let (full, steady) = self.schedule.take_due(block, is_periodic);
-        [full.vehicles(block), steady.vehicles(block)]
+    /// Replaces `due` with the vehicles that decide on this tick, in the order of their ids.
+    pub(crate) fn take_due(&mut self, clock: TickClock, due: &mut Vec<DueVehicle>) {
+        self.schedule.take_due(clock, due);
     }
 
     /// Has the kernel drive a vehicle by a plan, from where the vehicle now is.

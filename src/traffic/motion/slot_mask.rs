@@ -8,7 +8,7 @@ pub(crate) const BLOCK_WIDTH: usize = 16;
 
 /// The index of the block that holds a vehicle, and the vehicle's slot within it.
 #[inline]
-pub(super) fn block_and_slot(id: VehicleId) -> (usize, usize) {
+pub(crate) fn block_and_slot(id: VehicleId) -> (usize, usize) {
     (id.index() / BLOCK_WIDTH, id.index() % BLOCK_WIDTH)
 }
 

@@ -163,7 +163,6 @@ fn renumber_trip(
     }
     // After an edit everyone searches again, since there may now be a better route.
     context.state.routes.set_outdated(id, true);
-    context.state.vehicles.attend(id);
     update_lane_plan(network, context.state, id);
 }
 

@@ -55,8 +55,10 @@ pub(crate) fn serve_route_requests(context: &mut RoutingContext) {
     for index in 0..context.state.routes.requests().len() {
         match context.state.routes.requests()[index] {
             (id, _) if !context.state.vehicles.is_on_road(id) => {}
-            (id, RouteRequest::Revise) => revise_route(context, id),
+
             (id, RouteRequest::MissedTurn { lane, depth }) => accept_missed_turn(context, id, lane, depth),
+            // An earlier request has already given the vehicle a new route, or it has begun to turn round.
+            (id, RouteRequest::OtherExit) if context.state.vehicles[id].refusal.is_none() => {}
             (id, RouteRequest::OtherExit) => take_other_exit(context, id),
             (id, RouteRequest::Restart) => restart_route(context, id),
         }
@@ -86,11 +88,13 @@ pub(crate) fn reroute(context: &mut RoutingContext, id: VehicleId, starts: &Sear
         state.routes.replace(id, edges, kept, times);
     }
     update_lane_plan(network, state, id);
+    // The vehicle has yet to ask for the connector that its new route takes.
+    state.vehicles.set_refusal(id, None);
     true
 }
 
-/// Searches again from the foremost lane, by any turn that there is still room to change lanes for.
-fn revise_route(context: &mut RoutingContext, id: VehicleId) {
+/// Searches again for a vehicle whose route is outdated, by any turn that there is still room to change lanes for.
+pub(crate) fn revise_route(context: &mut RoutingContext, id: VehicleId) {
     let (network, state) = (context.network, &mut *context.state);
     if state.routes[id].edges.is_empty() {
         return state.routes.set_outdated(id, false);
@@ -117,9 +121,6 @@ fn accept_missed_turn(context: &mut RoutingContext, id: VehicleId, lane: LaneId,
     if reroute(context, id, &starts, depth) {
         context.state.routes.count_detour(id);
         context.state.stats.turns_missed += 1;
-        if depth == 0 {
-            context.state.vehicles.set_refusal(id, None);
-        }
     }
 }
 

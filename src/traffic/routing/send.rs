@@ -41,7 +41,6 @@ pub(crate) fn send_vehicle(context: &mut RoutingContext, trip: TripId, place: DV
     state.routes.choose_destination(id, destination);
     state.routes.mark_chosen_by_user(id);
     update_lane_plan(network, state, id);
-    state.vehicles.attend(id);
     state.motion.wake(id);
     Ok(())
 }

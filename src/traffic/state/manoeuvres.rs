@@ -31,6 +31,13 @@ pub(crate) struct Manoeuvre {
     pub waits_until: Option<Tick>,
 }
 
+impl Manoeuvre {
+    /// Whether the kernel moves the vehicle, which is so only for a pass that has begun.
+    pub(crate) fn is_driven_by_kernel(&self) -> bool {
+        self.waits_until.is_none() && matches!(self.kind, ManoeuvreKind::Pass { .. })
+    }
+}
+
 /// For each link, the tick before which no manoeuvre may start on it, so that the traffic held up by the last one can go.
 pub(crate) struct LinkCooldowns(IdVec<LinkId, Tick>);
 

@@ -61,11 +61,9 @@ pub(crate) struct LanePlan {
     pub ends_at_kerb: bool,
 }
 
-/// The reason for which a vehicle asks for a new route.
+/// The reason for which a vehicle cannot go on without a new route.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum RouteRequest {
-    /// The route has become slow, or uses a road that has closed.
-    Revise,
     /// The vehicle is bound to take `lane`, which is `depth` edges along its route and does not lead onto the rest.
     MissedTurn { lane: LaneId, depth: usize },
     /// The vehicle has waited too long for its exit from the junction ahead.

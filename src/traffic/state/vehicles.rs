@@ -89,7 +89,16 @@ pub(crate) struct Vehicle {
     pub shift: Option<LateralShift>,
     pub lane_change_intent: Option<LaneChangeIntent>,
     pub last_lane_change: Tick,
-    pub attentive: bool,
+    /// Whether the vehicle's [`Trip`] has a courtesy, a hold-back or a pending breakdown, which saves reading it.
+    pub has_obligation: bool,
+}
+
+impl Vehicle {
+    /// Whether the vehicle is doing anything but plain driving, or is about to.
+    #[inline]
+    pub(crate) fn is_busy(&self) -> bool {
+        self.activity != Activity::Driving || self.lane_change_intent.is_some() || self.has_obligation
+    }
 }
 
 /// The part of a vehicle that few decisions read, which is stored apart so that it stays out of the cache.
@@ -205,25 +214,6 @@ impl Vehicles {
         self.on_road().find(|&id| self.trips[id].id == trip)
     }
 
-    /// Whether a vehicle is doing anything but plain driving, or has agreed or announced to.
-    #[inline]
-    pub(crate) fn has_errand(&self, id: VehicleId) -> bool {
-        let (vehicle, trip) = (&self.vehicles[id], &self.trips[id]);
-        vehicle.activity != Activity::Driving
-            || vehicle.lane_change_intent.is_some()
-            || trip.courtesy.is_some()
-            || trip.hold_back.is_some()
-            || trip.pending_breakdown_s.is_some()
-    }
-
-    pub(crate) fn attend(&mut self, id: VehicleId) {
-        self.vehicles[id].attentive = true;
-    }
-
-    pub(crate) fn set_attentive(&mut self, id: VehicleId, attentive: bool) {
-        self.vehicles[id].attentive = attentive;
-    }
-
     pub(crate) fn add(&mut self, new: NewVehicle, now: Tick) -> VehicleId {
         let id = self.free_slots.pop().unwrap_or(VehicleId::from_index(self.vehicles.len()));
         let vehicle = Vehicle {
@@ -234,7 +224,7 @@ impl Vehicles {
             shift: new.pull_out,
             lane_change_intent: None,
             last_lane_change: now,
-            attentive: new.pull_out.is_some(),
+            has_obligation: false,
         };
         let trip = Trip {
             id: TripId(self.trips_started),
@@ -353,6 +343,9 @@ impl Vehicles {
     }
 
     fn edit_trip(&mut self, id: VehicleId, edit: impl FnOnce(&mut Trip)) {
-        edit(&mut self.trips[id]);
+        let trip = &mut self.trips[id];
+        edit(trip);
+        self.vehicles[id].has_obligation =
+            trip.courtesy.is_some() || trip.hold_back.is_some() || trip.pending_breakdown_s.is_some();
     }
 }

@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::judge::Judge;
 use super::{grid_roads, scene, written};
+use crate::traffic::VehicleView;
 use crate::traffic::decide::following::scan_constraints;
 
 #[test]
@@ -90,4 +91,55 @@ fn five_thousand_vehicles_on_a_grid_are_sound() {
     judge.watch(&mut traffic, 40.0);
     assert!(traffic.stats().vehicles > 5000 && traffic.stats().trips_finished > 0);
     judge.verdict(&traffic).unwrap();
+}
+
+#[test]
+fn a_tick_cut_into_slices_in_any_order_gives_the_same_state() {
+    let events =
+        "[[traffic.event]]\ntime = 20\nbreak_down = [320, 198]\n[[traffic.event]]\ntime = 30\nclose = [100, 400]\n";
+    for lanes in [1, 2] {
+        let [mut whole, mut sliced] =
+            [(); 2].map(|()| written(&format!("{events}{}", grid_roads(5, lanes)), &["traffic.vehicles=300"]));
+        for tick in 0..6000 {
+            whole.step();
+            sliced.step_in_slices(|count| {
+                let mut slices: Vec<_> = (0..count).step_by(3).map(|start| start..count.min(start + 3)).collect();
+                fastrand::Rng::with_seed(tick).shuffle(&mut slices);
+                slices.into_iter()
+            });
+            assert_eq!(whole.state_hash(), sliced.state_hash(), "at tick {tick}");
+        }
+        let stats = whole.stats();
+        assert!(
+            stats.breakdowns == 1 && stats.trips_finished > 50 && stats.recoveries + stats.lane_changes > 0,
+            "{stats:?}"
+        );
+    }
+}
+
+#[test]
+fn vehicles_steer_along_the_arc_through_the_pursuit_point_that_the_debug_view_shows() {
+    for look_ahead in [
+        ["traffic.look_ahead_time=0.3", "traffic.min_look_ahead=1.5"],
+        ["traffic.look_ahead_time=0.6", "traffic.min_look_ahead=2.8"],
+    ] {
+        let mut traffic = written(&grid_roads(3, 2), &[&["traffic.vehicles=60"], &look_ahead[..]].concat());
+        let (mut turning, mut worst_per_m) = (0, 0.0_f32);
+        for _ in 0..3000 {
+            let before: Vec<_> = traffic.vehicles().collect();
+            traffic.step();
+            for view in before {
+                // The kernel looks ahead by its new speed, and the view by the speed before the tick.
+                let is_steady =
+                    |after: &VehicleView| after.speed_m_s > 1.0 && (after.speed_m_s - view.speed_m_s).abs() < 0.01;
+                let Some(after) = traffic.vehicle(view.id).filter(is_steady) else { continue };
+                let to_point = (view.pursuit_point - view.rear_axle).truncate().as_vec2();
+                let shown_per_m = 2.0 * view.pose.heading.perp_dot(to_point) / to_point.length_squared();
+                let driven_per_m = after.wheel_angle_rad.tan() / view.kind.body().wheelbase_m;
+                turning += u32::from(driven_per_m.abs() > 0.05);
+                worst_per_m = worst_per_m.max((shown_per_m - driven_per_m).abs());
+            }
+        }
+        assert!(turning > 500 && worst_per_m < 0.002, "{turning} samples in turns, and a difference of {worst_per_m}");
+    }
 }

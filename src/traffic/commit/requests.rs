@@ -1,0 +1,42 @@
+//! Carrying out the drivers' requests, one at a time and in a fixed order.
+//!
+//! All the requests of a tick were made from one snapshot, so two of them may want the same gap or the same room. Each
+//! request that takes space is therefore checked again, by the same rule, against the state as it is by then.
+
+use super::junction::commit_admission;
+use super::lane_change::commit_lane_change;
+use super::manoeuvre::advance_manoeuvre;
+use super::recovery::commit_recovery;
+use crate::roads::Network;
+use crate::traffic::decide::junction::request_admission;
+use crate::traffic::decide::lane_change::request_lane_change;
+use crate::traffic::decide::requests::DriverRequest;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::traffic_state::TrafficState;
+
+/// Empties `requests`. The result does not depend on the order in which they were gathered.
+pub(crate) fn commit_requests(
+    network: &Network,
+    state: &mut TrafficState,
+    requests: &mut Vec<(VehicleId, DriverRequest)>,
+) {
+    requests.sort_unstable_by_key(|(id, request)| (*id, request.order()));
+    for (id, request) in requests.drain(..) {
+        match request {
+            DriverRequest::LaneChange(mut request) => {
+                if request.begins_change() {
+                    request = request_lane_change(network, state, id);
+                }
+                commit_lane_change(network, state, id, &request);
+            }
+            DriverRequest::Admission(mut request) => {
+                if request.is_granted() {
+                    request = request_admission(network, state, id);
+                }
+                commit_admission(network, state, id, &request);
+            }
+            DriverRequest::Recovery => commit_recovery(network, state, id),
+            DriverRequest::Manoeuvre => advance_manoeuvre(network, state, id),
+        }
+    }
+}

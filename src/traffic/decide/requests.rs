@@ -1,0 +1,89 @@
+//! One vehicle's decision: which of the rules it consults, and what it then asks for.
+
+use super::junction::{AdmissionRequest, request_admission};
+use super::lane_change::{LaneChangeRequest, request_lane_change};
+use super::recovery::choose_recovery;
+use crate::roads::Network;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::motion::schedule::{DecisionTrigger, DueVehicle};
+use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
+use crate::traffic::traffic_state::TrafficState;
+
+/// A change to the shared state that a driver asks for. Most decisions ask for none.
+pub(crate) enum DriverRequest {
+    LaneChange(LaneChangeRequest),
+    Admission(AdmissionRequest),
+    /// The vehicle is stuck, and has something to do about it.
+    Recovery,
+    /// The vehicle's manoeuvre is to advance by one tick.
+    Manoeuvre,
+}
+
+impl DriverRequest {
+    /// The place of this kind of request among those of one vehicle, in the order in which they are committed.
+    pub(crate) fn order(&self) -> u8 {
+        match self {
+            Self::LaneChange(_) => 0,
+            Self::Admission(_) => 1,
+            Self::Recovery => 2,
+            Self::Manoeuvre => 3,
+        }
+    }
+}
+
+/// Whether a vehicle whose plan still holds must make a full decision all the same, because its route is outdated or
+/// it may be stuck behind an obstacle.
+#[inline]
+pub(crate) fn must_reconsider(state: &TrafficState, id: VehicleId) -> bool {
+    let has_obstacle = state.occupancy.queue(state.occupancy.current(id).lane).obstacles > 0;
+    state.routes.is_outdated(id) || has_obstacle && state.motion.is_standing(id)
+}
+
+/// Passes each of a vehicle's requests to `ask`.
+#[inline]
+pub(crate) fn decide(
+    network: &Network,
+    state: &TrafficState,
+    DueVehicle { id, trigger }: DueVehicle,
+    mut ask: impl FnMut(DriverRequest),
+) {
+    let (vehicle, is_periodic) = (&state.vehicles[id], trigger != DecisionTrigger::Woken);
+    match vehicle.activity {
+        Activity::Driving => {
+            if is_periodic || vehicle.lane_change_intent.is_some() {
+                let request = request_lane_change(network, state, id);
+                let begins_change = request.begins_change();
+                if request.action.is_some() || request.intent != vehicle.lane_change_intent {
+                    ask(DriverRequest::LaneChange(request));
+                }
+                // The junction is asked for from the new lane, at the next decision.
+                if begins_change {
+                    return;
+                }
+            }
+            if trigger == DecisionTrigger::PeriodicWhileSteady {
+                return;
+            }
+            let request = request_admission(network, state, id);
+            let is_unchanged = !request.is_granted() && request.refusal == vehicle.refusal;
+            // A refusal that is repeated still renews its call, its promise or its request for a route.
+            if !is_unchanged || !request.connectors.is_empty() || request.refusal == Some(AdmissionRefusal::NoRoute) {
+                ask(DriverRequest::Admission(request));
+            }
+            // A vehicle whose wait has only just changed its cause is not stuck.
+            if !is_unchanged {
+                return;
+            }
+        }
+        Activity::PullingOver { .. } => {}
+        Activity::Manoeuvring => return ask(DriverRequest::Manoeuvre),
+        Activity::Gone | Activity::FadingIn | Activity::FadingOut { .. } | Activity::BrokenDown { .. } => return,
+    }
+    if is_periodic && state.motion.is_standing(id) {
+        let mut has_action = false;
+        choose_recovery(network, state, id, |_| has_action = true);
+        if has_action {
+            ask(DriverRequest::Recovery);
+        }
+    }
+}
