@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::DVec2;
 
-use crate::formats::{self, Override};
-use crate::geom::FURTHEST_OUT_M;
-use crate::roads::search::{self, Router};
+use crate::formats::{self, SceneOverride};
+use crate::geom::MAX_COORDINATE_M;
+use crate::roads::search::{self, AStar};
 use crate::roads::{NetworkSummary, VehicleClass};
 use crate::terrain::Ground;
 use crate::world::Simulation;
@@ -24,7 +24,7 @@ fn error(cause: impl fmt::Display) -> Error {
 }
 
 fn checked(place: [f64; 2]) -> Option<DVec2> {
-    place.iter().all(|metres| metres.abs() <= FURTHEST_OUT_M).then(|| place.into())
+    place.iter().all(|metres| metres.abs() <= MAX_COORDINATE_M).then(|| place.into())
 }
 
 /// Everything that a world is built from.
@@ -40,7 +40,7 @@ impl Scene {
     /// The same with keys changed as by `--set`, such as `"traffic.vehicles=50"`. With no path, the endless country.
     pub fn open_with(path: Option<&Path>, settings: &[&str]) -> Result<Self, Error> {
         let parse = |setting: &&str| setting.parse().map_err(|cause| error(format_args!("{setting}: {cause}")));
-        let overrides: Vec<Override> = settings.iter().map(parse).collect::<Result<_, _>>()?;
+        let overrides: Vec<SceneOverride> = settings.iter().map(parse).collect::<Result<_, _>>()?;
         formats::Scene::load(path, &overrides).map(Self).map_err(error)
     }
 
@@ -60,7 +60,7 @@ pub struct Network {
     scene: Arc<formats::Scene>,
     world: StaticWorld,
     ground: OnceLock<Ground>,
-    router: OnceLock<Mutex<Router>>,
+    router: OnceLock<Mutex<AStar>>,
 }
 
 /// A network in figures, as `switchback inspect` gives them.
@@ -98,7 +98,7 @@ impl Network {
     /// The same round another place. A scene with roads of its own has them all, whatever the place.
     pub fn build_round(Scene(scene): &Scene, place: [f64; 2]) -> Result<Self, Error> {
         let place = checked(place)
-            .ok_or_else(|| error(format_args!("a place must be within {FURTHEST_OUT_M:e} m of the origin")))?;
+            .ok_or_else(|| error(format_args!("a place must be within {MAX_COORDINATE_M:e} m of the origin")))?;
         let world = StaticWorld::around(scene, place, 1).map_err(error)?;
         Ok(Self { scene: Arc::new(scene.clone()), world, ground: OnceLock::new(), router: OnceLock::new() })
     }
@@ -112,16 +112,23 @@ impl Network {
     /// For a car, between the roads nearest two places. `None` if they do not connect that way.
     pub fn route(&self, from: [f64; 2], to: [f64; 2]) -> Option<Route> {
         let network = &*self.world.network;
-        let (from, to) = (network.nearest_spot(checked(from)?)?, network.nearest_spot(checked(to)?)?);
-        let router = self.router.get_or_init(|| Mutex::new(Router::new(network)));
-        let route = search::Route::fastest(network, &mut router.lock().unwrap_or_else(PoisonError::into_inner), from, to, VehicleClass::Car)?;
+        let (from, to) = (network.nearest_link_position(checked(from)?)?, network.nearest_link_position(checked(to)?)?);
+        let router = self.router.get_or_init(|| Mutex::new(AStar::new(network)));
+        let route = search::NetworkRoute::fastest(
+            network,
+            &mut router.lock().unwrap_or_else(PoisonError::into_inner),
+            from,
+            to,
+            VehicleClass::Car,
+        )?;
         let points = route.points(network).into_iter().map(Into::into).collect();
         Some(Route { length_m: route.length_m, time_s: route.time_s, points })
     }
 
     /// Of the land or the water, after the roads' earthworks. NaN beyond a million kilometres of the origin.
     pub fn height_m(&self, place: [f64; 2]) -> f64 {
-        checked(place).map_or(f64::NAN, |place| self.ground.get_or_init(|| self.world.build_ground()).height(place, 0.0))
+        checked(place)
+            .map_or(f64::NAN, |place| self.ground.get_or_init(|| self.world.build_ground()).height(place, 0.0))
     }
 }
 
@@ -151,9 +158,7 @@ pub struct Pose {
 impl Traffic {
     /// Fills the roads as the network's scene asks. Fails if one of its flows or events is at no road.
     pub fn new(network: &Network) -> Result<Self, Error> {
-        Simulation::new(Arc::clone(&network.scene), network.world.clone())
-            .map(Self)
-            .map_err(error)
+        Simulation::new(Arc::clone(&network.scene), network.world.clone()).map(Self).map_err(error)
     }
 
     /// Moves everything on by the scene's `traffic.step`.

@@ -5,8 +5,7 @@ use std::ops::RangeInclusive;
 
 /// A rejected setting: its dotted key within a section, and a message that says what is wrong with its value. Numeric
 /// parts of the key index lists.
-// RENAME: Invalid -> InvalidSetting
-pub(crate) type Invalid = (String, String);
+pub(crate) type InvalidSetting = (String, String);
 
 /// The allowed range of each coordinate of a position in a scene.
 pub(crate) const COORDINATE_M: RangeInclusive<f64> = -1e8..=1e8;
@@ -15,8 +14,7 @@ pub(crate) const COORDINATE_M: RangeInclusive<f64> = -1e8..=1e8;
 pub(crate) const SEED: RangeInclusive<u64> = 0..=i64::MAX as u64;
 
 /// Returns the value if it lies in the range, and otherwise an error that states the range. NaN lies in no range.
-// RENAME: within -> check_range
-pub(crate) fn within<T>(key: impl Display, value: T, range: RangeInclusive<T>) -> Result<T, Invalid>
+pub(crate) fn check_range<T>(key: impl Display, value: T, range: RangeInclusive<T>) -> Result<T, InvalidSetting>
 where
     T: PartialOrd + Display + LowerExp,
 {
@@ -30,7 +28,6 @@ where
 }
 
 /// Checks both coordinates of a position against [`COORDINATE_M`].
-// RENAME: place_within_reach -> check_position
-pub(crate) fn place_within_reach(key: impl Display, [x, y]: [f64; 2]) -> Result<[f64; 2], Invalid> {
-    Ok([within(&key, x, COORDINATE_M)?, within(&key, y, COORDINATE_M)?])
+pub(crate) fn check_position(key: impl Display, [x, y]: [f64; 2]) -> Result<[f64; 2], InvalidSetting> {
+    Ok([check_range(&key, x, COORDINATE_M)?, check_range(&key, y, COORDINATE_M)?])
 }

@@ -1,6 +1,6 @@
 //! Named CPU scopes, their percentiles, and Chrome traces of them.
 //!
-//! A scope costs one thread-local test unless a [`Recorder`] is alive on its thread.
+//! A scope costs one thread-local test unless a [`ScopeRecorder`] is alive on its thread.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -12,20 +12,19 @@ use hdrhistogram::Histogram;
 use serde::Serialize;
 
 thread_local! {
-    static SPANS: RefCell<Option<Vec<Span>>> = const { RefCell::new(None) };
+    static SPANS: RefCell<Option<Vec<TraceSpan>>> = const { RefCell::new(None) };
 }
 
 /// The thread or device on which a span of work ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-// RENAME: Track -> TraceTrack
-pub(crate) enum Track {
+pub(crate) enum TraceTrack {
     Main,
     Worker(u16),
     /// The GPU's clock differs from the CPU's, so a frame's passes are placed from the time of their submission.
     Gpu,
 }
 
-impl std::fmt::Display for Track {
+impl std::fmt::Display for TraceTrack {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Main => write!(out, "main"),
@@ -37,9 +36,8 @@ impl std::fmt::Display for Track {
 
 /// The timing of one finished CPU scope, worker job or GPU pass.
 #[derive(Clone, Copy, Debug)]
-// RENAME: Span -> TraceSpan
-pub(crate) struct Span {
-    pub track: Track,
+pub(crate) struct TraceSpan {
+    pub track: TraceTrack,
     pub name: &'static str,
     pub start: Instant,
     pub duration: Duration,
@@ -60,29 +58,28 @@ pub(crate) fn scope(name: &'static str) -> ScopeTimer {
 impl Drop for ScopeTimer {
     fn drop(&mut self) {
         if let Some(start) = self.start {
-            let span = Span { track: Track::Main, name: self.name, start, duration: start.elapsed() };
+            let span = TraceSpan { track: TraceTrack::Main, name: self.name, start, duration: start.elapsed() };
             SPANS.with_borrow_mut(|spans| spans.as_mut().map(|spans| spans.push(span)));
         }
     }
 }
 
 /// A recorder collects the scopes of the thread that started it, until the recorder is dropped.
-// RENAME: Recorder -> ScopeRecorder
-pub(crate) struct Recorder(PhantomData<*const ()>);
+pub(crate) struct ScopeRecorder(PhantomData<*const ()>);
 
-impl Recorder {
+impl ScopeRecorder {
     pub(crate) fn start() -> Self {
         SPANS.set(Some(Vec::new()));
         Self(PhantomData)
     }
 
     /// Appends the scopes that have ended since the last call.
-    pub(crate) fn drain_into(&self, out: &mut Vec<Span>) {
+    pub(crate) fn drain_into(&self, out: &mut Vec<TraceSpan>) {
         SPANS.with_borrow_mut(|spans| spans.as_mut().map(|spans| out.append(spans)));
     }
 }
 
-impl Drop for Recorder {
+impl Drop for ScopeRecorder {
     fn drop(&mut self) {
         SPANS.set(None);
     }
@@ -107,13 +104,12 @@ impl Percentiles {
 }
 
 /// A histogram that holds any number of durations in a fixed amount of memory, each to three significant figures.
-// RENAME: Durations -> DurationHistogram
-pub(crate) struct Durations {
+pub(crate) struct DurationHistogram {
     nanoseconds: Histogram<u64>,
     pub total: Duration,
 }
 
-impl Durations {
+impl DurationHistogram {
     pub(crate) fn new() -> Self {
         const HOUR_NS: u64 = 3_600_000_000_000;
         Self { nanoseconds: Histogram::new_with_max(HOUR_NS, 3).expect("valid bounds"), total: Duration::ZERO }
@@ -140,9 +136,9 @@ pub(crate) fn milliseconds(duration: Duration) -> f64 {
 }
 
 /// Writes spans in the Trace Event format, which Perfetto and chrome://tracing open.
-pub(crate) fn write_chrome_trace(spans: &[Span], mut out: impl Write) -> io::Result<()> {
+pub(crate) fn write_chrome_trace(spans: &[TraceSpan], mut out: impl Write) -> io::Result<()> {
     let epoch = spans.iter().map(|span| span.start).min().unwrap_or_else(Instant::now);
-    let tracks = Vec::from_iter(spans.iter().map(|span| span.track).chain([Track::Main]).collect::<BTreeSet<_>>());
+    let tracks = Vec::from_iter(spans.iter().map(|span| span.track).chain([TraceTrack::Main]).collect::<BTreeSet<_>>());
     write!(out, r#"{{"traceEvents":["#)?;
     for (id, track) in (1..).zip(&tracks) {
         let comma = if id > 1 { ",\n" } else { "" };
@@ -173,7 +169,8 @@ mod tests {
 
     #[test]
     fn the_histogram_gives_the_same_percentiles_as_sorting_the_durations() {
-        let (mut durations, samples) = (Durations::new(), (1..=2000).map(|step| Duration::from_micros(step * step)));
+        let (mut durations, samples) =
+            (DurationHistogram::new(), (1..=2000).map(|step| Duration::from_micros(step * step)));
         assert_eq!(durations.percentiles_ms(), None);
         samples.clone().for_each(|sample| durations.add(sample));
         let [counted, sorted] =
@@ -185,7 +182,7 @@ mod tests {
     #[test]
     fn only_scopes_under_a_recorder_reach_the_trace() {
         drop(scope("before"));
-        let recorder = Recorder::start();
+        let recorder = ScopeRecorder::start();
         {
             let _outer = scope("outer");
             let _inner = scope("outer/inner");

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use plotters::prelude::*;
-use switchback::bench_access::traffic::{BYTES_A_TICK, Simulation};
+use switchback::bench_access::traffic::{BYTES_PER_VEHICLE_TICK, TrafficBench};
 
 use crate::{best_seconds, grid_scene};
 
@@ -25,18 +25,18 @@ struct VehicleCost {
 
 /// The time for each vehicle to write one word in every cache line of the memory that a tick must touch.
 fn memory_floor_ns(vehicles: u32) -> f64 {
-    let mut lines = vec![[1_u64; 8]; vehicles as usize * BYTES_A_TICK / 64];
+    let mut lines = vec![[1_u64; 8]; vehicles as usize * BYTES_PER_VEHICLE_TICK / 64];
     best_seconds(|| std::hint::black_box(&mut lines).iter_mut().for_each(|line| line[0] += 1)) * 1e9
         / f64::from(vehicles)
 }
 
-fn warmed_up(folder: &Path, (size, vehicles): (u32, u32)) -> Simulation {
-    let mut simulation = Simulation::new(&grid_scene(folder, size), vehicles).expect("a scene that builds");
+fn warmed_up(folder: &Path, (size, vehicles): (u32, u32)) -> TrafficBench {
+    let mut simulation = TrafficBench::new(&grid_scene(folder, size), vehicles).expect("a scene that builds");
     (0..WARM_UP_TICKS).for_each(|_| simulation.step());
     simulation
 }
 
-fn tick_ms(simulation: &mut Simulation) -> f64 {
+fn tick_ms(simulation: &mut TrafficBench) -> f64 {
     let start = Instant::now();
     simulation.step();
     start.elapsed().as_secs_f64() * 1e3

@@ -23,8 +23,7 @@ impl FrameClock {
 }
 
 /// The CPU time that this thread has used. It is `None` on Windows, whose count is too coarse to time a frame.
-// RENAME: thread_time -> thread_cpu_time
-pub(super) fn thread_time() -> Option<Duration> {
+pub(super) fn thread_cpu_time() -> Option<Duration> {
     cfg_select! {
         unix => rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().ok(),
         _ => None,
@@ -52,8 +51,7 @@ impl SimulationClock {
     }
 
     /// Runs every tick in `frame_s` simulated seconds, however long that takes and whatever the rate is.
-    // RENAME: advance_fully -> advance_without_dropping
-    pub(super) fn advance_fully(&mut self, frame_s: f64, mut tick: impl FnMut()) {
+    pub(super) fn advance_without_dropping(&mut self, frame_s: f64, mut tick: impl FnMut()) {
         // The small addend makes an interval of exactly one step yield a tick despite rounding.
         let ticks = ((self.accumulator_s + frame_s) / self.step_s + 1e-9).floor();
         self.accumulator_s = (self.accumulator_s + frame_s - ticks * self.step_s).max(0.0);
@@ -61,8 +59,7 @@ impl SimulationClock {
     }
 
     /// The fraction of a step, from 0 to 1, by which this frame lies between the last two ticks.
-    // RENAME: blend -> tick_alpha
-    pub(super) fn blend(&self) -> f32 {
+    pub(super) fn tick_alpha(&self) -> f32 {
         (self.accumulator_s / self.step_s) as f32
     }
 
@@ -91,13 +88,13 @@ mod tests {
     use super::*;
     use crate::formats::Scene;
     use crate::traffic::Traffic;
-    use crate::world::build::Site;
+    use crate::world::build::BoundedBuilder;
 
     #[test]
     fn the_traffic_does_not_depend_on_the_frame_rate() {
         const TICKS: usize = 400;
         let scene = Scene::load(Some("assets/scenes/town.toml".as_ref()), &[]).unwrap();
-        let network = Arc::new(Site::of(&scene).network(&scene.traffic).unwrap());
+        let network = Arc::new(BoundedBuilder::of(&scene).network(&scene.traffic).unwrap());
         let states = |frames_s: &[f64]| {
             let mut traffic = Traffic::new(Arc::clone(&network), &scene.traffic, scene.seed()).unwrap();
             let (mut clock, mut states, mut wall_s) = (SimulationClock::new(scene.traffic.step_s), Vec::new(), 0.0);
@@ -107,7 +104,7 @@ mod tests {
                         traffic.step();
                         states.push(traffic.state_hash());
                     });
-                assert!((traffic.time_s() + f64::from(clock.blend()) * traffic.step_s() - wall_s).abs() < 1e-6);
+                assert!((traffic.time_s() + f64::from(clock.tick_alpha()) * traffic.step_s() - wall_s).abs() < 1e-6);
                 if states.len() >= TICKS {
                     break;
                 }
@@ -123,7 +120,7 @@ mod tests {
     fn slow_ticks_and_stalls_drop_simulated_time_and_report_the_amount() {
         let (mut clock, mut ticks) = (SimulationClock::new(0.05), 0);
         let dropped_s = clock.advance_within(Duration::ZERO, 0.22, || ticks += 1);
-        assert!(ticks == 1 && (dropped_s - 0.15).abs() < 1e-9 && (clock.blend() - 0.4).abs() < 1e-6);
+        assert!(ticks == 1 && (dropped_s - 0.15).abs() < 1e-9 && (clock.tick_alpha() - 0.4).abs() < 1e-6);
         let dropped_s = clock.advance_within(Duration::MAX, 60.0, || ticks += 1);
         assert!(ticks == 11 && (dropped_s - 59.5).abs() < 1e-9);
     }

@@ -33,15 +33,13 @@ const GLIDE_HEIGHT_M: f64 = 140.0;
 const GLIDE_PITCH_RAD: f64 = -0.4;
 
 /// Wraps an angle into the range from -π to π.
-// RENAME: short_way_rad -> wrap_angle_rad
-pub(super) fn short_way_rad(turn_rad: f64) -> f64 {
+pub(super) fn wrap_angle_rad(turn_rad: f64) -> f64 {
     (turn_rad + PI).rem_euclid(TAU) - PI
 }
 
 /// A camera's pose in the form that the `--camera` option takes: `X,Y,HEIGHT,YAW,PITCH`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: Placement -> CameraPlacement
-pub(crate) struct Placement {
+pub(crate) struct CameraPlacement {
     pub position: DVec2,
     /// The camera's height above the ground.
     pub height_m: f64,
@@ -50,7 +48,7 @@ pub(crate) struct Placement {
     pub pitch_deg: f64,
 }
 
-impl fmt::Display for Placement {
+impl fmt::Display for CameraPlacement {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { position: DVec2 { x, y }, height_m, yaw_deg, pitch_deg } = self;
         write!(out, "{x:.1},{y:.1},{height_m:.1},{yaw_deg:.1},{pitch_deg:.1}")
@@ -59,14 +57,12 @@ impl fmt::Display for Placement {
 
 /// The user's input to the camera during one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-// RENAME: Controls -> FlightControls
-pub(super) struct Controls {
+pub(super) struct FlightControls {
     /// The direction to fly in, with x forward, y left and z up, each from -1 to 1.
     pub thrust: DVec3,
     pub boost: bool,
     /// The mouse's motion in counts, with x to the right and y down.
-    // RENAME: look -> mouse_counts
-    pub look: DVec2,
+    pub mouse_counts: DVec2,
     pub wheel_notches: f64,
 }
 
@@ -88,8 +84,8 @@ struct CameraGlide {
 }
 
 impl FlyCamera {
-    pub(super) fn new(placement: Placement, ground: &Ground) -> Self {
-        let Placement { position, height_m, yaw_deg, pitch_deg } = placement;
+    pub(super) fn new(placement: CameraPlacement, ground: &Ground) -> Self {
+        let CameraPlacement { position, height_m, yaw_deg, pitch_deg } = placement;
         let mut camera = Self {
             view: Camera {
                 position: position.extend(ground.standing_height(position) + height_m),
@@ -100,26 +96,26 @@ impl FlyCamera {
             velocity: DVec3::ZERO,
             glide: None,
         };
-        camera.keep_above(ground);
+        camera.keep_above_ground(ground);
         camera
     }
 
-    pub(super) fn placement(&self, ground: &Ground) -> Placement {
+    pub(super) fn placement(&self, ground: &Ground) -> CameraPlacement {
         let position = self.view.position.truncate();
-        Placement {
+        CameraPlacement {
             position,
-            height_m: self.view.position.z - ground.standing_glimpse(position),
+            height_m: self.view.position.z - ground.cached_standing_height(position),
             yaw_deg: self.view.yaw_rad.to_degrees(),
             pitch_deg: self.view.pitch_rad.to_degrees(),
         }
     }
 
     /// Moves the camera by one frame. Any flying key cancels a glide.
-    pub(super) fn fly(&mut self, controls: &Controls, frame_s: f64, ground: &Ground) {
+    pub(super) fn fly(&mut self, controls: &FlightControls, frame_s: f64, ground: &Ground) {
         self.glide.take_if(|_| controls.thrust != DVec3::ZERO);
         self.advance_glide(frame_s.min(MAX_FRAME_S), ground);
-        let turn = controls.look * RAD_PER_MOUSE_COUNT;
-        self.view.yaw_rad = short_way_rad(self.view.yaw_rad - turn.x);
+        let turn = controls.mouse_counts * RAD_PER_MOUSE_COUNT;
+        self.view.yaw_rad = wrap_angle_rad(self.view.yaw_rad - turn.x);
         self.view.pitch_rad = (self.view.pitch_rad - turn.y).clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD);
         let (slowest, fastest) = SPEED_RANGE_M_S.into_inner();
         self.speed_m_s = (self.speed_m_s * SPEED_FACTOR_PER_NOTCH.powf(controls.wheel_notches)).clamp(slowest, fastest);
@@ -136,7 +132,7 @@ impl FlyCamera {
         if wanted == DVec3::ZERO && self.velocity.length() < STOP_SPEED_M_S {
             self.velocity = DVec3::ZERO;
         }
-        self.keep_above(ground);
+        self.keep_above_ground(ground);
     }
 
     /// Starts an automatic flight that ends with the camera looking at `target`.
@@ -152,20 +148,19 @@ impl FlyCamera {
         let eased = progress * progress * (3.0 - 2.0 * progress);
         // The path arcs upward, to clear the terrain on the way and to give an overview of it.
         let arc = DVec3::Z * distance_m.min(8000.0) * 0.6 * eased * (1.0 - eased);
-        self.view.position = from.position.lerp(to.extend(ground.glimpse(to) + GLIDE_HEIGHT_M), eased) + arc;
+        self.view.position = from.position.lerp(to.extend(ground.cached_height(to) + GLIDE_HEIGHT_M), eased) + arc;
         self.view.pitch_rad = from.pitch_rad + (GLIDE_PITCH_RAD - from.pitch_rad) * eased;
         self.glide = (progress < 1.0).then_some(CameraGlide { from, to, progress });
     }
 
     /// Clamps the camera's altitude to lie above the ground or, inside a tunnel, between the road and the roof.
-    // RENAME: keep_above -> keep_above_ground
-    pub(super) fn keep_above(&mut self, ground: &Ground) {
-        if let Some(headroom) = ground.tunnel_round(self.view.position) {
+    pub(super) fn keep_above_ground(&mut self, ground: &Ground) {
+        if let Some(headroom) = ground.tunnel_interior_at(self.view.position) {
             self.view.position.z =
                 self.view.position.z.clamp(headroom.start + MIN_HEIGHT_M, headroom.end - MIN_HEIGHT_M / 2.0);
             return;
         }
-        let ground_m = ground.standing_glimpse(self.view.position.truncate());
+        let ground_m = ground.cached_standing_height(self.view.position.truncate());
         self.view.position.z = self.view.position.z.min(MAX_HEIGHT_M).max(ground_m + MIN_HEIGHT_M);
     }
 
@@ -176,14 +171,13 @@ impl FlyCamera {
 
 /// The camera at `share`, from 0 to 1, along a Catmull-Rom spline through `views`. The yaw turns the short way between
 /// views.
-// RENAME: view_along -> camera_along_spline
-pub(super) fn view_along(views: &[Camera], share: f64) -> Camera {
+pub(super) fn camera_along_spline(views: &[Camera], share: f64) -> Camera {
     let last = views.len() - 1;
     let (leg, part) = ((share * last as f64).floor(), (share * last as f64).fract());
     let mut nearby = [-1.0, 0.0, 1.0, 2.0].map(|offset| views[((leg + offset).max(0.0) as usize).min(last)]);
     for index in 1..4 {
         let before_rad = nearby[index - 1].yaw_rad;
-        nearby[index].yaw_rad = before_rad + short_way_rad(nearby[index].yaw_rad - before_rad);
+        nearby[index].yaw_rad = before_rad + wrap_angle_rad(nearby[index].yaw_rad - before_rad);
     }
     let along = |[a, b, c, d]: [DVec3; 4]| {
         Hermite { from: b, from_tangent: (c - a) / 2.0, to: c, to_tangent: (d - b) / 2.0 }.point(part)
@@ -206,7 +200,7 @@ mod tests {
     }
 
     fn camera(height_m: f64, pitch_deg: f64, ground: &Ground) -> FlyCamera {
-        FlyCamera::new(Placement { position: DVec2::ZERO, height_m, yaw_deg: 30.0, pitch_deg }, ground)
+        FlyCamera::new(CameraPlacement { position: DVec2::ZERO, height_m, yaw_deg: 30.0, pitch_deg }, ground)
     }
 
     #[test]
@@ -214,7 +208,7 @@ mod tests {
         let ground = mountains();
         let mut camera = camera(-50.0, -40.0, &ground);
         for _ in 0..500 {
-            camera.fly(&Controls { thrust: DVec3::X, boost: true, ..Controls::default() }, 0.05, &ground);
+            camera.fly(&FlightControls { thrust: DVec3::X, boost: true, ..FlightControls::default() }, 0.05, &ground);
             assert!(camera.placement(&ground).height_m > 1.0);
         }
         assert!(camera.view.position.truncate().length() > 2000.0);
@@ -227,7 +221,7 @@ mod tests {
         let [left_alone, taken_over] = [DVec3::ZERO, DVec3::Z].map(|thrust| {
             let mut camera = camera(20.0, 5.0, &ground);
             camera.glide_to(place);
-            (0..100).for_each(|_| camera.fly(&Controls { thrust, ..Controls::default() }, 0.05, &ground));
+            (0..100).for_each(|_| camera.fly(&FlightControls { thrust, ..FlightControls::default() }, 0.05, &ground));
             camera.view
         });
         assert!(left_alone.forward().angle_between(place.extend(0.0) - left_alone.position) < 1e-3);
@@ -239,7 +233,7 @@ mod tests {
         let ground = mountains();
         let [slow, fast] = [10, 240].map(|frames| {
             let mut camera = camera(2000.0, 0.0, &ground);
-            let controls = Controls { thrust: DVec3::ONE, ..Controls::default() };
+            let controls = FlightControls { thrust: DVec3::ONE, ..FlightControls::default() };
             (0..frames).for_each(|_| camera.fly(&controls, 1.0 / f64::from(frames), &ground));
             camera.view.position
         });

@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use glam::{DVec2, DVec3};
 
-use super::clock::thread_time;
-use super::fly::{Controls, FlyCamera, Placement, view_along};
-use super::history::History;
+use super::clock::thread_cpu_time;
+use super::fly::{CameraPlacement, FlightControls, FlyCamera, camera_along_spline};
+use super::history::FrameTimes;
 use super::launch::Launch;
 use super::session::{Counts, Session};
 use super::toggles::Toggle;
 use super::ui::Interface;
 use crate::formats::Scene;
 use crate::render::{Gpu, Offscreen, Quality};
-use crate::timing::{Span, milliseconds};
+use crate::timing::{TraceSpan, milliseconds};
 
 const FRAME_S: f64 = 1.0 / 60.0;
 /// Above the ground ahead: over the towers of a town, and low enough to need the finest land.
@@ -37,7 +37,7 @@ pub(crate) struct Reel {
     pub size: [u32; 2],
     pub with_interface: bool,
     /// The views after the first, which share the frames equally.
-    pub path: Vec<Placement>,
+    pub path: Vec<CameraPlacement>,
     pub frames: u32,
     pub frame_s: f64,
 }
@@ -59,12 +59,12 @@ pub(crate) fn film(
         (Vec::from_iter([session.camera.view].into_iter().chain(later)), Interface::new(&session));
     for frame in 0..reel.frames {
         if frame > 0 {
-            session.camera.view = view_along(&views, f64::from(frame) / f64::from(reel.frames - 1));
+            session.camera.view = camera_along_spline(&views, f64::from(frame) / f64::from(reel.frames - 1));
             session.stream_fully()?;
-            session.camera.keep_above(session.world.ground());
+            session.camera.keep_above_ground(session.world.ground());
             session.pass_time(reel.frame_s);
         }
-        let overlay = interface.still(&mut session, reel.size);
+        let overlay = interface.run_headless(&mut session, reel.size);
         session.draw(Some(&target.view), reel.size, Some(overlay));
         on_frame(frame + 1, &target.read(&session.gpu)?)?;
     }
@@ -86,37 +86,37 @@ pub(crate) struct FlightLog {
     pub is_software: bool,
     pub quality: Quality,
     pub distance_km: f64,
-    pub history: History,
+    pub history: FrameTimes,
     /// For each frame, how long the main thread ran. Empty where the system does not tell.
     pub thread_ms: Vec<f64>,
     /// One for each frame.
     pub counts: Vec<Counts>,
     /// Kilometres flown, and megabytes resident. Empty where the system does not tell.
     pub memory: Vec<(f64, f64)>,
-    pub spans: Vec<Span>,
+    pub spans: Vec<TraceSpan>,
 }
 
 pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_frame: impl FnMut()) -> Result<FlightLog> {
     // It measures what the window would draw on this adapter.
     let (mut session, target) = start(scene, launch, flight.size, Quality::for_window)?;
-    session.history = History::new(flight.frames);
+    session.history = FrameTimes::new(flight.frames);
     // The jobs of the first view are no part of the flight.
     session.world.pool().take_spans().for_each(drop);
     let (mut counts, mut memory, mut spans) = (Vec::new(), Vec::new(), Vec::new());
     let mut thread_ms = Vec::new();
     let step = DVec2::from_angle(session.camera.view.yaw_rad) * flight.speed_m_s * FRAME_S;
     for frame in 1..=flight.frames {
-        let (start, ran_before) = (Instant::now(), thread_time());
+        let (start, ran_before) = (Instant::now(), thread_cpu_time());
         let eye = session.camera.view.position;
         let cruising_m =
-            session.world.ground().glimpse(eye.truncate() + step * CLIMB_TIME_S / FRAME_S) + CRUISING_HEIGHT_M;
+            session.world.ground().cached_height(eye.truncate() + step * CLIMB_TIME_S / FRAME_S) + CRUISING_HEIGHT_M;
         session.camera.view.position += DVec3::from((step, (cruising_m - eye.z) * FRAME_S / CLIMB_TIME_S));
-        session.advance(&Controls::default(), FRAME_S);
+        session.advance(&FlightControls::default(), FRAME_S);
         session.draw(flight.draw.then_some(&target.view), flight.size, None);
 
         let work_ended = Instant::now();
-        thread_ms.extend(thread_time().zip(ran_before).map(|(ran, before)| milliseconds(ran - before)));
-        session.gpu.wait()?;
+        thread_ms.extend(thread_cpu_time().zip(ran_before).map(|(ran, before)| milliseconds(ran - before)));
+        session.gpu.wait_until_idle()?;
         session.world.pool().take_failure().map_or(Ok(()), Err)?;
         session.end_frame(FRAME_S, start, work_ended.elapsed());
         counts.push(session.counts());

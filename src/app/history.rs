@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::timing::{Percentiles, Span, milliseconds};
+use crate::timing::{Percentiles, TraceSpan, milliseconds};
 
 /// One time in milliseconds for each recent frame, oldest first.
 #[derive(Default)]
@@ -24,13 +24,12 @@ impl FrameSeries {
 /// The total time of recent frames and its named parts, in the order in which the parts first ran. Every series has the
 /// same length.
 #[derive(Default)]
-// RENAME: Breakdown -> TimeBreakdown
-pub(crate) struct Breakdown {
+pub(crate) struct TimeBreakdown {
     pub total: FrameSeries,
     pub parts: Vec<(String, FrameSeries)>,
 }
 
-impl Breakdown {
+impl TimeBreakdown {
     /// Adds one frame. A part's time is the sum of its occurrences in `parts`, or zero if it has none.
     fn push<'a>(&mut self, total_ms: f64, parts: impl Iterator<Item = (&'a str, f64)>, capacity: usize) {
         self.total.push(total_ms, capacity);
@@ -48,24 +47,28 @@ impl Breakdown {
 }
 
 /// The CPU and GPU times of the most recent frames.
-// RENAME: History -> FrameTimes
-pub(crate) struct History {
+pub(crate) struct FrameTimes {
     frames_kept: usize,
     /// The time from each frame to the next, including waits.
     pub interval: FrameSeries,
     /// The main thread's work by scope, without its waits for the display.
-    pub cpu: Breakdown,
+    pub cpu: TimeBreakdown,
     /// The GPU's work by pass. It stays empty on a GPU without timestamp queries.
-    pub gpu: Breakdown,
+    pub gpu: TimeBreakdown,
 }
 
-impl History {
+impl FrameTimes {
     pub(super) fn new(frames_kept: usize) -> Self {
-        Self { frames_kept, interval: FrameSeries::default(), cpu: Breakdown::default(), gpu: Breakdown::default() }
+        Self {
+            frames_kept,
+            interval: FrameSeries::default(),
+            cpu: TimeBreakdown::default(),
+            gpu: TimeBreakdown::default(),
+        }
     }
 
     /// Adds one frame's CPU times. `spans` are the frame's scopes, in the order in which they began.
-    pub(super) fn push_cpu(&mut self, interval_s: f64, total_ms: f64, spans: &[Span]) {
+    pub(super) fn push_cpu(&mut self, interval_s: f64, total_ms: f64, spans: &[TraceSpan]) {
         self.interval.push(interval_s * 1e3, self.frames_kept);
         self.cpu.push(total_ms, spans.iter().map(|span| (span.name, milliseconds(span.duration))), self.frames_kept);
     }
@@ -94,7 +97,7 @@ mod tests {
 
     #[test]
     fn parts_are_summed_within_a_frame_and_stay_aligned_with_the_total() {
-        let mut history = History::new(2);
+        let mut history = FrameTimes::new(2);
         for passes in [&[("land", 9.0)][..], &[("land", 1.0)], &[("ui", 2.0), ("ui", 3.0)]] {
             history.push_gpu(passes.iter().copied());
         }

@@ -1,6 +1,6 @@
 //! The options with which the window, a screenshot or a profile starts.
 
-use super::fly::Placement;
+use super::fly::CameraPlacement;
 use crate::render::{DebugView, GpuChoice, Quality, ShaderFiles};
 
 /// How the viewer starts, as the command line asks.
@@ -10,7 +10,7 @@ pub(crate) struct Launch {
     pub workers: usize,
     pub gpu: GpuChoice,
     /// The first camera. The default is a view of a busy street.
-    pub camera: Option<Placement>,
+    pub camera: Option<CameraPlacement>,
     /// The drawing quality. The default is high for a screenshot, and otherwise depends on the kind of GPU.
     pub quality: Option<Quality>,
     /// The debug views that are on at the start.

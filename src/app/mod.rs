@@ -19,9 +19,9 @@ mod ui;
 mod undo;
 mod window;
 
-pub(crate) use fly::{MAX_HEIGHT_M, Placement};
+pub(crate) use fly::{CameraPlacement, MAX_HEIGHT_M};
 pub(crate) use headless::{Flight, FlightLog, Reel, film, profile};
-pub(crate) use history::Breakdown;
+pub(crate) use history::TimeBreakdown;
 pub(crate) use launch::{GraphicsBackend, Launch};
 pub(crate) use session::Counts;
 pub(crate) use source::Source;

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, IVec2};
 use rustc_hash::FxHashMap;
 
-use super::Placement;
+use super::CameraPlacement;
 use crate::geom::Support;
 use crate::roads::network::{JunctionKind, Link};
 use crate::scenery::mapped::MapFeatures;
@@ -59,7 +59,7 @@ const MAX_LOOKS: u32 = 40;
 const MAX_VEHICLE_UPDATES: u32 = 1_000_000;
 
 /// If it `may_wait`, the traffic is run on until the best view is a busy one.
-pub(super) fn opening_view(world: &mut World, may_wait: bool) -> Placement {
+pub(super) fn opening_view(world: &mut World, may_wait: bool) -> CameraPlacement {
     let ticks = (LOOK_EVERY_S / world.traffic().step_s()) as u32;
     let affordable = MAX_VEHICLE_UPDATES / ticks / world.scene().traffic.vehicles.max(1);
     let blocks = Blocks::of(&world.scene().features);
@@ -75,7 +75,7 @@ pub(super) fn opening_view(world: &mut World, may_wait: bool) -> Placement {
 }
 
 /// With the worth of the vehicles in it.
-fn best_view(world: &World, blocks: &Blocks) -> (Placement, f64) {
+fn best_view(world: &World, blocks: &Blocks) -> (CameraPlacement, f64) {
     let network = world.network();
     let is_generated = world.scene().town.is_some() || world.scene().is_endless();
     let is_built_up = is_generated || !blocks.0.is_empty();
@@ -116,7 +116,7 @@ fn best_view(world: &World, blocks: &Blocks) -> (Placement, f64) {
         )
     });
     let (_, traffic, foot, ahead) = candidates.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
-    let placement = Placement {
+    let placement = CameraPlacement {
         position: foot.truncate(),
         height_m: framing.height_m + (foot.z - world.ground().standing_height(foot.truncate())).max(0.0),
         yaw_deg: ahead.to_angle().to_degrees(),

@@ -32,7 +32,7 @@ impl PendingRenderer {
         world.start_standby(quality.detail());
         let gpu = gpu.clone();
         let compiling = world.pool().spawn("compiling shaders", move |_| {
-            Renderer::try_with(&gpu, format, quality, shaders).map_err(|error| anyhow!("{error}"))
+            Renderer::try_new(&gpu, format, quality, shaders).map_err(|error| anyhow!("{error}"))
         });
         Self { quality, compiling, renderer: None, warm_up_s: 0.0 }
     }
@@ -44,7 +44,7 @@ impl PendingRenderer {
             self.renderer = self.compiling.poll().transpose()?.transpose()?;
         }
         let Some(renderer) = &mut self.renderer else { return Ok(None) };
-        renderer.apply(world.update_standby(eye));
+        renderer.apply_changes(world.update_standby(eye));
         self.warm_up_s += frame_s;
         if world.standby_progress() < 1.0 && self.warm_up_s < MAX_WARM_UP_S {
             return Ok(None);

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::{DVec2, DVec3};
 
-use super::fly::short_way_rad;
+use super::fly::wrap_angle_rad;
 use crate::render::Camera;
 use crate::traffic::{TripId, VehicleView};
 
@@ -50,7 +50,7 @@ impl Ride {
         let [length_m, height_m, grade] = [body.length_m, body.height_m, vehicle.pose.grade].map(f64::from);
         self.glance_rad = ((self.glance_rad - turn_rad) * (-frame_s / LOOK_BACK_S).exp())
             .clamp(DVec2::new(-PI, -0.9), DVec2::new(PI, 0.3));
-        let lag_rad = self.yaw_rad.map_or(0.0, |yaw_rad| short_way_rad(yaw_rad - heading.to_angle()));
+        let lag_rad = self.yaw_rad.map_or(0.0, |yaw_rad| wrap_angle_rad(yaw_rad - heading.to_angle()));
         let yaw_rad = *self.yaw_rad.insert(
             heading.to_angle() + if self.seat == Seat::Chase { lag_rad * (-frame_s / SWING_S).exp() } else { 0.0 },
         );

@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::formats::{FormatError, Override, Scene, holds_heights, numbered_path};
+use crate::formats::{FormatError, Scene, SceneOverride, is_elevation_file, next_numbered_path};
 
 #[derive(Clone, Default)]
 pub(crate) struct Source {
     /// Left out, the built-in world.
     path: Option<PathBuf>,
     /// From `--set`. They are about this file, as `map.bounds` is.
-    settings: Vec<Override>,
+    settings: Vec<SceneOverride>,
     /// From `--seed` and `--vehicles`, which hold for any file.
-    preferences: Vec<Override>,
+    preferences: Vec<SceneOverride>,
     /// Dropped since the file was opened.
     elevation: Vec<PathBuf>,
     /// Whether the window wrote the file, which is then a scene whatever was opened at first.
@@ -19,7 +19,7 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    pub(crate) fn new(path: Option<PathBuf>, settings: Vec<Override>, preferences: Vec<Override>) -> Self {
+    pub(crate) fn new(path: Option<PathBuf>, settings: Vec<SceneOverride>, preferences: Vec<SceneOverride>) -> Self {
         Self { path, settings, preferences, ..Self::default() }
     }
 
@@ -29,7 +29,7 @@ impl Source {
 
     /// A file of heights goes under the map that is open. Any other takes the scene's place.
     pub(super) fn with_dropped(mut self, file: &Path) -> Self {
-        if holds_heights(file) {
+        if is_elevation_file(file) {
             self.elevation.push(file.to_owned());
             self
         } else {
@@ -39,7 +39,8 @@ impl Source {
 
     pub(super) fn load(&self) -> Result<Scene, FormatError> {
         let mut overrides = [&self.settings[..], &self.preferences].concat();
-        overrides.extend((!self.elevation.is_empty()).then(|| Override::from_files("map.elevation", &self.elevation)));
+        overrides
+            .extend((!self.elevation.is_empty()).then(|| SceneOverride::from_files("map.elevation", &self.elevation)));
         Scene::load(self.path.as_deref(), &overrides)
     }
 
@@ -58,9 +59,9 @@ impl Source {
                 let stem = map.with_file_name(name.split('.').next().unwrap_or_default());
                 Some(stem.with_added_extension("toml"))
                     .filter(|path| !path.exists())
-                    .unwrap_or_else(|| numbered_path(&stem, "toml", |_| false))
+                    .unwrap_or_else(|| next_numbered_path(&stem, "toml", |_| false))
             }
-            None => numbered_path("scene".as_ref(), "toml", |_| false),
+            None => next_numbered_path("scene".as_ref(), "toml", |_| false),
         }
     }
 
@@ -88,8 +89,8 @@ mod tests {
 
         let source = Source::new(None, setting, preference).with_dropped(&map);
         let scene = source.load().unwrap();
-        assert_eq!((scene.traffic.vehicles, scene.traffic.step_s, scene.survey.is_some()), (7, 0.05, false));
+        assert_eq!((scene.traffic.vehicles, scene.traffic.step_s, scene.dem.is_some()), (7, 0.05, false));
         let raised = source.with_dropped(&heights).load().unwrap();
-        assert!(raised.mapped_roads == scene.mapped_roads && raised.survey.is_some());
+        assert!(raised.mapped_roads == scene.mapped_roads && raised.dem.is_some());
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::fly::Placement;
+use super::fly::CameraPlacement;
 use super::launch::Launch;
 use super::opening::opening_view;
 use crate::formats::Scene;
@@ -12,7 +12,7 @@ use crate::world::{PendingWorld, World, WorldOptions};
 pub(super) struct Stage {
     pub world: World,
     pub renderer: Renderer,
-    pub placement: Placement,
+    pub placement: CameraPlacement,
 }
 
 impl Stage {

@@ -2,20 +2,20 @@
 
 use std::collections::VecDeque;
 
-use crate::timing::Span;
+use crate::timing::TraceSpan;
 
 pub(super) struct Timeline {
     frames_kept: usize,
-    frames: VecDeque<Span>,
-    spans: VecDeque<Span>,
+    frames: VecDeque<TraceSpan>,
+    spans: VecDeque<TraceSpan>,
     pub frozen: Option<FrozenTimeline>,
 }
 
 /// A copy of the timeline that stays unchanged while the user studies it.
 pub(super) struct FrozenTimeline {
     /// The span of each frame, oldest first. The list is never empty.
-    pub frames: Vec<Span>,
-    pub spans: Vec<Span>,
+    pub frames: Vec<TraceSpan>,
+    pub spans: Vec<TraceSpan>,
     /// The index in `frames` of the frame that the profiler shows.
     pub shown_frame: usize,
 }
@@ -26,7 +26,7 @@ impl Timeline {
     }
 
     /// Adds a frame and the spans that ended during it, whenever they began, and forgets the oldest frame if necessary.
-    pub(super) fn push(&mut self, frame: Span, spans: &[Span]) {
+    pub(super) fn push(&mut self, frame: TraceSpan, spans: &[TraceSpan]) {
         self.frames.drain(..(self.frames.len() + 1).saturating_sub(self.frames_kept));
         self.frames.push_back(frame);
         while self.spans.pop_front_if(|span| span.start + span.duration < self.frames[0].start).is_some() {}
@@ -54,22 +54,25 @@ mod tests {
     use std::time::{Duration, Instant};
 
     use super::*;
-    use crate::timing::Track;
+    use crate::timing::TraceTrack;
 
     #[test]
     fn freezing_shows_the_slowest_recent_frame_and_later_adds_the_jobs_that_were_running() {
         let (epoch, mut timeline) = (Instant::now(), Timeline::new(3));
-        let span = |track, start_ms, ms| Span {
+        let span = |track, start_ms, ms| TraceSpan {
             track,
             name: "",
             start: epoch + Duration::from_millis(start_ms),
             duration: Duration::from_millis(ms),
         };
         for (start_ms, ms) in [(0, 90), (100, 2), (200, 30), (300, 4)] {
-            timeline.push(span(Track::Main, start_ms, ms), &[span(Track::Main, start_ms, 1)]);
+            timeline.push(span(TraceTrack::Main, start_ms, ms), &[span(TraceTrack::Main, start_ms, 1)]);
         }
         timeline.freeze();
-        timeline.push(span(Track::Main, 400, 99), &[span(Track::Worker(0), 210, 200), span(Track::Main, 400, 1)]);
+        timeline.push(
+            span(TraceTrack::Main, 400, 99),
+            &[span(TraceTrack::Worker(0), 210, 200), span(TraceTrack::Main, 400, 1)],
+        );
         let frozen = timeline.frozen.unwrap();
         assert_eq!((frozen.frames.len(), frozen.frames[frozen.shown_frame].duration.as_millis()), (3, 30));
         assert_eq!(

@@ -95,8 +95,7 @@ impl Toggle {
 pub(super) struct Toggles(Vec<Toggle>);
 
 impl Toggles {
-    // RENAME: showing -> with_debug_views
-    pub(super) fn showing(views: &[DebugView]) -> Self {
+    pub(super) fn with_debug_views(views: &[DebugView]) -> Self {
         Self(views.iter().copied().map(Toggle::Debug).collect())
     }
 

@@ -23,17 +23,15 @@ pub(super) struct TrafficSample {
 }
 
 #[derive(Default)]
-// RENAME: Trends -> TrafficTrends
-pub(super) struct Trends {
+pub(super) struct TrafficTrends {
     pub samples: VecDeque<TrafficSample>,
     /// The simulated time and the traffic's counters at the start of the current sampling interval.
     interval_start: Option<(f64, TrafficStats)>,
 }
 
-impl Trends {
+impl TrafficTrends {
     /// Takes a sample if one is due. The session calls this after each tick.
-    // RENAME: note -> sample_if_due
-    pub(super) fn note(&mut self, traffic: &Traffic) {
+    pub(super) fn sample_if_due(&mut self, traffic: &Traffic) {
         let (time_s, stats) = (traffic.time_s(), traffic.stats());
         let (start_s, before) = *self.interval_start.get_or_insert((time_s, stats));
         if time_s - start_s < SAMPLE_INTERVAL_S {

@@ -28,7 +28,7 @@ impl UndoHistory {
             self.undo_stack.drain(..self.undo_stack.len().saturating_sub(MAX_UNDO_STEPS));
             self.undo_stack.push(before);
             self.redo_stack.clear();
-            world.edit(Arc::new(edits));
+            world.simulation_mut().edit(Arc::new(edits));
         }
         outcome
     }
@@ -69,6 +69,6 @@ impl UndoHistory {
 fn restore_step(from: &mut Vec<Arc<Edits>>, to: &mut Vec<Arc<Edits>>, world: &mut World) {
     if let Some(edits) = from.pop() {
         to.push(Arc::clone(&world.scene().edits));
-        world.edit(edits);
+        world.simulation_mut().edit(edits);
     }
 }

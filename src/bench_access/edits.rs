@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::formats::Scene;
-use crate::roads::{Edits, Road, Shape, SweepCache};
-use crate::traffic::VacantRoads;
+use crate::roads::{Edits, Road, RoadShape, SweepCache};
+use crate::traffic::PreparedNetwork;
 use crate::world::Simulation;
 use crate::world::build::{BoundedBuilder, BuildRecord};
 
@@ -25,7 +25,7 @@ pub struct EditBench {
 pub struct PreparedEdit {
     builder: BoundedBuilder,
     record: BuildRecord,
-    network: VacantRoads,
+    network: PreparedNetwork,
 }
 
 impl EditBench {
@@ -49,10 +49,10 @@ impl EditBench {
     pub fn prepare_edit(&self, index: u32) -> anyhow::Result<PreparedEdit> {
         let mut edits = Edits::default();
         let points = [-300.0, 300.0].map(|y| DVec3::new(f64::from(index) * 20.0, y, 0.0)).into();
-        edits.draw(Road::new(Shape::Drawn { points, closed: false }));
+        edits.add_drawn_road(Road::new(RoadShape::Drawn { points, closed: false }));
         let (builder, settings) = (self.builder.edited(edits.into()), &self.simulation.scene().traffic);
         let (network, record) = builder.build_network(settings, &self.record.sweep_cache)?;
-        let network = VacantRoads::new(self.simulation.traffic().network(), network.into(), settings)?;
+        let network = PreparedNetwork::new(self.simulation.traffic().network(), network.into(), settings)?;
         Ok(PreparedEdit { builder, record, network })
     }
 

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use crate::geom::Polyline;
-use crate::roads::LANE_WIDTH_M;
+use crate::roads::DEFAULT_LANE_WIDTH_M;
 use crate::roads::build::junction_detection::{self, Centreline, RoadSamples, SAMPLE_SPACING_M};
 
 /// The counts from one run of junction detection.
@@ -36,8 +36,11 @@ impl WindingRoads {
 
     /// Samples the roads and detects their junctions, by the spatial hash or else by brute force.
     pub fn detect(&self, with_hash: bool) -> DetectionCounts {
-        let centrelines: Vec<Centreline> =
-            self.0.iter().map(|line| Centreline { line, half_width_m: LANE_WIDTH_M, open_ends: true }).collect();
+        let centrelines: Vec<Centreline> = self
+            .0
+            .iter()
+            .map(|line| Centreline { line, half_width_m: DEFAULT_LANE_WIDTH_M, open_ends: true })
+            .collect();
         let samples = RoadSamples::new(&centrelines);
         let detect = if with_hash { junction_detection::detect } else { junction_detection::detect_by_brute_force };
         let detection = detect(&samples);

@@ -8,9 +8,9 @@ use glam::DVec2;
 use crate::formats::Scene;
 use crate::geom::Id;
 use crate::roads::network::EdgeId;
-use crate::roads::search::{HeapEntry, Reach, Router, landmarks};
+use crate::roads::search::{AStar, HeapEntry, Reachability, landmarks};
 use crate::roads::{Network, VehicleClass};
-use crate::world::build::Site;
+use crate::world::build::BoundedBuilder;
 
 /// The routing graph in plain arrays. Each node has its edge, that edge's start, and its successors with their costs.
 pub struct ExportedGraph {
@@ -33,9 +33,9 @@ impl RandomJourneys {
     /// Picks `count` journeys between random edges of the main component of a scene's network.
     pub fn across(scene: &Path, count: usize) -> anyhow::Result<Self> {
         let scene = Scene::load(Some(scene), &[])?;
-        let network = Site::of(&scene).network(&scene.traffic)?;
-        let reach = Reach::new(&network, VehicleClass::Car);
-        let edges: Vec<EdgeId> = network.ways.ids().filter(|&edge| reach.in_main_component(edge)).collect();
+        let network = BoundedBuilder::of(&scene).network(&scene.traffic)?;
+        let reach = Reachability::new(&network, VehicleClass::Car);
+        let edges: Vec<EdgeId> = network.edges.ids().filter(|&edge| reach.in_main_component(edge)).collect();
         let mut random = fastrand::Rng::with_seed(1);
         let ends = (0..count).filter_map(|_| Some([*random.choice(&edges)?, *random.choice(&edges)?])).collect();
         Ok(Self { network, ends })
@@ -46,20 +46,25 @@ impl RandomJourneys {
     }
 
     pub fn graph(&self) -> ExportedGraph {
-        let (network, edges) = (&self.network, self.network.passages.map_nodes(|edge| edge));
+        let (network, edges) = (&self.network, self.network.routing_graph.map_nodes(|edge| edge));
         let steps = edges.enumerated().map(|(node, &edge)| {
-            let cost =
-                |turn_s: f32| (f64::from(network.ways[edge].free_time_s + turn_s) * ExportedGraph::COSTS_PER_S) as u32;
-            network.passages.exits(node, VehicleClass::Car).map(|(next, turn_s)| (next.index(), cost(turn_s))).collect()
+            let cost = |turn_s: f32| {
+                (f64::from(network.edges[edge].free_flow_time_s + turn_s) * ExportedGraph::COSTS_PER_S) as u32
+            };
+            network
+                .routing_graph
+                .exits(node, VehicleClass::Car)
+                .map(|(next, turn_s)| (next.index(), cost(turn_s)))
+                .collect()
         });
-        let places = edges.iter().map(|&edge| network.ways[edge].start.truncate()).collect();
+        let places = edges.iter().map(|&edge| network.edges[edge].start.truncate()).collect();
         ExportedGraph { edges: edges.iter().map(|edge| edge.index()).collect(), places, steps: steps.collect() }
     }
 
     /// Returns a function that routes every journey by the product's A*, and gives the routes' total time.
     pub fn by_heap(&self) -> impl FnMut() -> f64 {
         let (network, mut route) = (&self.network, Vec::new());
-        let (mut router, times_s) = (Router::new(network), network.ways.map(|edge| edge.free_time_s));
+        let (mut router, times_s) = (AStar::new(network), network.edges.map(|edge| edge.free_flow_time_s));
         move || {
             let search = |&[from, to]: &[EdgeId; 2]| {
                 router.search(network, [(from.into(), 0.0)], to, VehicleClass::Car, |edge| times_s[edge], &mut route)
@@ -70,8 +75,8 @@ impl RandomJourneys {
 
     /// Returns a function like that of [`Self::by_heap`], whose A* scans a list for its least entry in place of a heap.
     pub fn by_linear_scan(&self) -> impl FnMut() -> f64 {
-        let (graph, distances) = (&self.network.passages, landmarks::measure_landmark_distances(&self.network));
-        let times_s = self.network.ways.map(|edge| edge.free_time_s);
+        let (graph, distances) = (&self.network.routing_graph, landmarks::measure_landmark_distances(&self.network));
+        let times_s = self.network.edges.map(|edge| edge.free_flow_time_s);
         // Each node's label is its best time and whether it has been expanded. `reached` lists the labels to reset.
         let (mut labels, mut reached, mut open_set) =
             (graph.map_nodes(|_| (f32::INFINITY, false)), Vec::new(), Vec::new());
@@ -87,16 +92,16 @@ impl RandomJourneys {
                 let (time_s, was_expanded) = labels[node];
                 if was_expanded {
                     continue;
-                } else if graph.way(node) == to {
+                } else if graph.edge_of(node) == to {
                     return Some(time_s);
                 }
                 labels[node].1 = true;
                 for (next, turn_s) in graph.exits(node, VehicleClass::Car) {
-                    let next_s = time_s + times_s[graph.way(node)] + turn_s;
+                    let next_s = time_s + times_s[graph.edge_of(node)] + turn_s;
                     if next_s < labels[next].0 && !labels[next].1 {
                         labels[next].0 = next_s;
                         reached.push(next);
-                        let estimate_s = landmarks::lower_bound_s(&distances[graph.way(next)], &distances[to]);
+                        let estimate_s = landmarks::lower_bound_s(&distances[graph.edge_of(next)], &distances[to]);
                         open_set.push(HeapEntry::new(next, next_s, estimate_s));
                     }
                 }

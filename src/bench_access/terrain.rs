@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use crate::terrain::{
-    CHUNK_SIDE, ChunkKey, ChunkMesh, ChunkSamples, Detail, Ground, HeightField, Lod, PackedChunk, SampleGrid,
+    CHUNK_SIDE, ChunkKey, ChunkMesh, ChunkSamples, Ground, HeightField, LodPolicy, LodQuality, PackedChunk, SampleGrid,
     TerrainSettings, Viewpoint,
 };
 
@@ -26,13 +26,17 @@ impl PackedView<'_> {
     /// The view's total sizes in bytes: the heights as f32, the packed heights, and everything that is packed.
     pub fn sizes(&self) -> [usize; 3] {
         let sum = |bytes: fn(&PackedChunk) -> usize| self.chunks.iter().map(|(_, packed)| bytes(packed)).sum();
-        [sum(|_| CHUNK_SIDE * CHUNK_SIDE * size_of::<f32>()), sum(PackedChunk::height_bytes), sum(PackedChunk::bytes)]
+        [
+            sum(|_| CHUNK_SIDE * CHUNK_SIDE * size_of::<f32>()),
+            sum(PackedChunk::height_bytes),
+            sum(PackedChunk::size_bytes),
+        ]
     }
 
     pub fn restore(&self) {
         self.chunks
             .iter()
-            .for_each(|(_, packed)| drop(std::hint::black_box(ChunkMesh::of(self.ground, packed.unpack()))));
+            .for_each(|(_, packed)| drop(std::hint::black_box(ChunkMesh::from_samples(self.ground, packed.unpack()))));
     }
 
     /// Builds every chunk of the view: from nothing if `erodes` is true, and otherwise from cached erosion tiles.
@@ -82,10 +86,12 @@ impl TerrainBench {
 
     /// Packs the chunks that are needed at high quality, seen from the ground at a point.
     pub fn packed_view(&self, point_m: [f64; 2]) -> PackedView<'_> {
-        let (lod, view) =
-            (Lod::new(self.field.settings(), Detail::Fine), Viewpoint { position: point_m.into(), altitude_m: 0.0 });
+        let (lod, view) = (
+            LodPolicy::new(self.field.settings(), LodQuality::Fine),
+            Viewpoint { position: point_m.into(), altitude_m: 0.0 },
+        );
         let pack = |key| (key, PackedChunk::new(&ChunkSamples::generate(&self.ground, key)));
-        PackedView { ground: &self.ground, chunks: lod.prepared(view).into_iter().map(pack).collect() }
+        PackedView { ground: &self.ground, chunks: lod.chunks_to_load(view).into_iter().map(pack).collect() }
     }
 
     fn chunk(&self, point_m: [f64; 2]) -> ChunkMesh {

@@ -6,15 +6,13 @@ use crate::formats::Scene;
 use crate::traffic::Traffic;
 use crate::world;
 
-// RENAME: BYTES_A_TICK -> BYTES_PER_VEHICLE_TICK
 /// The bytes that a tick must read for each vehicle, even if no vehicle makes a decision.
-pub const BYTES_A_TICK: usize = Traffic::BYTES_A_TICK;
+pub const BYTES_PER_VEHICLE_TICK: usize = Traffic::BYTES_PER_VEHICLE_TICK;
 
-// RENAME: Simulation -> TrafficBench
 /// A simulation of a scene file with a chosen number of vehicles.
-pub struct Simulation(world::Simulation);
+pub struct TrafficBench(world::Simulation);
 
-impl Simulation {
+impl TrafficBench {
     pub fn new(scene: &Path, vehicles: u32) -> anyhow::Result<Self> {
         let mut scene = Scene::load(Some(scene), &[])?;
         scene.traffic.vehicles = vehicles;

@@ -9,11 +9,11 @@ use glam::DVec2;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::options::{FURTHEST_OUT_M, SceneOptions, numbers};
+use super::options::{MAX_COORDINATE_M, SceneOptions, numbers};
 use super::output::print_report;
-use crate::formats::{MAP_CREDIT, OutputFile, Scene, extension, unwritable, write_glb, write_roads};
-use crate::roads::Network;
+use crate::formats::{MAP_CREDIT, OutputFile, Scene, lowercase_extension, write_error, write_glb, write_road_table};
 use crate::geom::Aabb;
+use crate::roads::Network;
 use crate::world::build::StaticWorld;
 use crate::world::output::{model_area, model_layers, sample_heightmap};
 use crate::worldgen::Region;
@@ -54,8 +54,8 @@ struct Report {
 fn area(text: &str) -> Result<Aabb, String> {
     let [x0, y0, x1, y1] = numbers(text)?;
     let (min, max) = (DVec2::new(x0.min(x1), y0.min(y1)), DVec2::new(x0.max(x1), y0.max(y1)));
-    if min.abs().max(max.abs()).max_element() > FURTHEST_OUT_M {
-        Err(format!("it must be within {FURTHEST_OUT_M:e} m of the origin"))
+    if min.abs().max(max.abs()).max_element() > MAX_COORDINATE_M {
+        Err(format!("it must be within {MAX_COORDINATE_M:e} m of the origin"))
     } else if (max - min).min_element() < 1.0 || (max - min).max_element() > StaticWorld::LONGEST_SIDE_M {
         Err(format!("each side must be from 1 m to {} km long", StaticWorld::LONGEST_SIDE_M / 1e3))
     } else {
@@ -72,7 +72,7 @@ fn square_round(network: &Network) -> Aabb {
 
 impl Export {
     pub(super) fn run(self) -> Result<()> {
-        let (file, format) = (self.output.display().to_string(), extension(&self.output));
+        let (file, format) = (self.output.display().to_string(), lowercase_extension(&self.output));
         let write: fn(&Self, &Scene) -> Result<Value> = match format.as_str() {
             "png" | "r16" => Self::heights,
             "glb" => Self::model,
@@ -84,17 +84,19 @@ impl Export {
         let scene = self.scene.load_undrawn()?;
         // A scene may be saved over itself.
         if format != "toml" || scene.is_bare_map() {
-            scene.refuse_to_replace(&self.output)?;
+            scene.ensure_not_an_input(&self.output)?;
         }
         let facts = write(&self, &scene)?;
         print_report(&Report { file, facts }, self.json)
     }
 
     fn build_world(&self, scene: &Scene, grow: fn(Aabb) -> Aabb) -> Result<(StaticWorld, Aabb)> {
-        let given =
-            self.area.or_else(|| scene.is_endless().then(|| Region::containing(DVec2::ZERO).aabb())).map(grow);
+        let given = self.area.or_else(|| scene.is_endless().then(|| Region::containing(DVec2::ZERO).aabb())).map(grow);
         // An area that ends on a border does not need the region beyond it.
-        let world = StaticWorld::covering(scene, given.map_or(Aabb::around(DVec2::ZERO, 0.0), |area| Aabb::new(area.min, area.max - 0.001)))?;
+        let world = StaticWorld::covering(
+            scene,
+            given.map_or(Aabb::around(DVec2::ZERO, 0.0), |area| Aabb::new(area.min, area.max - 0.001)),
+        )?;
         let area = given.unwrap_or_else(|| grow(square_round(&world.network)));
         Ok((world, area))
     }
@@ -124,11 +126,11 @@ impl Export {
         let layers = model_layers(&town, area, origin);
         let mut about = json!({ "area": [min.x, min.y, max.x, max.y], "origin": origin.to_array() });
         if let Some(projection) = scene.projection {
-            about["origin_lonlat"] = json!(projection.degrees_at(origin).to_array());
+            about["origin_lonlat"] = json!(projection.unproject(origin).to_array());
         }
         let mut file = OutputFile::create(&self.output)?;
         write_glb(&layers, scene.projection.map(|_| MAP_CREDIT), about.clone(), &mut file)
-            .map_err(|error| unwritable(&self.output, error))?;
+            .map_err(|error| write_error(&self.output, error))?;
         file.finish()?;
         about["triangles"] = layers.iter().map(|layer| layer.mesh.indices.len() / 3).sum::<usize>().into();
         Ok(about)
@@ -136,7 +138,7 @@ impl Export {
 
     fn roads(&self, scene: &Scene) -> Result<Value> {
         let (world, area) = self.build_world(scene, |area| area)?;
-        Ok(json!({ "roads": write_roads(&self.output, &world.network, area, scene.projection)? }))
+        Ok(json!({ "roads": write_road_table(&self.output, &world.network, area, scene.projection)? }))
     }
 
     fn scene_file(&self, scene: &Scene) -> Result<Value> {

@@ -8,13 +8,13 @@ use clap::Args;
 use glam::{DVec2, IVec2};
 use serde::Serialize;
 
-use super::options::{FURTHEST_OUT_M, SceneOptions, numbers};
+use super::options::{MAX_COORDINATE_M, SceneOptions, numbers};
 use super::output;
 use crate::geom::{Polyline, Support};
 use crate::roads::{self, NetworkSummary, Side};
 use crate::timing::milliseconds;
 use crate::world::build::{BuiltRegion, StaticWorld};
-use crate::worldgen::{Pattern, Place, Rank, Region};
+use crate::worldgen::{PlaceRank, PopulatedPlace, Region, StreetPattern};
 
 #[derive(Args)]
 pub(super) struct Inspect {
@@ -57,14 +57,14 @@ struct RegionReport {
 #[derive(Serialize)]
 struct PlaceReport {
     name: String,
-    rank: Rank,
-    pattern: Pattern,
+    rank: PlaceRank,
+    pattern: StreetPattern,
     centre: [f64; 2],
     radius_m: f64,
 }
 
 fn region(text: &str) -> Result<Region, String> {
-    let (indices, most) = (DVec2::from(numbers(text)?), (FURTHEST_OUT_M / Region::SIDE_M).floor());
+    let (indices, most) = (DVec2::from(numbers(text)?), (MAX_COORDINATE_M / Region::SIDE_M).floor());
     let is_valid = indices == indices.round() && indices.abs().max_element() <= most;
     is_valid.then(|| Region(indices.as_ivec2())).ok_or_else(|| format!("expected two whole numbers within ±{most}"))
 }
@@ -107,7 +107,7 @@ impl RegionReport {
             let lines = lines.filter(|line| line.length_m() > 12.0);
             lines.map(|line| line.point_at(line.length_m() / 2.0).with_z(line.length_m()).round().to_array()).collect()
         };
-        let place = |&Place { ref name, rank, pattern, centre, radius_m, .. }| PlaceReport {
+        let place = |&PopulatedPlace { ref name, rank, pattern, centre, radius_m, .. }| PlaceReport {
             name: name.clone(),
             rank,
             pattern,

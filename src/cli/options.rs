@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Args;
 
-use crate::formats::{FormatError, Override, Scene};
-pub(super) use crate::geom::FURTHEST_OUT_M;
+use crate::formats::{FormatError, Scene, SceneOverride};
+pub(super) use crate::geom::MAX_COORDINATE_M;
 
 #[derive(Args)]
 pub(super) struct SceneOptions {
@@ -25,7 +25,7 @@ pub(super) struct SceneOptions {
     workers: Option<u16>,
     /// Change one key of the scene; may be repeated
     #[arg(long = "set", value_name = "SECTION.KEY=VALUE", help_heading = "Scene")]
-    overrides: Vec<Override>,
+    overrides: Vec<SceneOverride>,
 }
 
 impl SceneOptions {
@@ -44,9 +44,9 @@ impl SceneOptions {
         Ok(self.load()?)
     }
 
-    fn preferences(&self) -> Vec<Override> {
-        let seed = self.seed.map(|seed| Override::from_flag("--seed", "terrain.seed", seed));
-        let vehicles = self.vehicles.map(|count| Override::from_flag("--vehicles", "traffic.vehicles", count));
+    fn preferences(&self) -> Vec<SceneOverride> {
+        let seed = self.seed.map(|seed| SceneOverride::from_flag("--seed", "terrain.seed", seed));
+        let vehicles = self.vehicles.map(|count| SceneOverride::from_flag("--vehicles", "traffic.vehicles", count));
         seed.into_iter().chain(vehicles).collect()
     }
 

@@ -11,8 +11,8 @@ use serde::Serialize;
 use super::options::{SceneOptions, number_between};
 use super::output::{print_report, progress_bar};
 use super::view::{DEFAULT_SIZE, ViewOptions};
-use crate::app::{self, Breakdown, Flight, FlightLog};
-use crate::formats::{OutputFile, unwritable};
+use crate::app::{self, Flight, FlightLog, TimeBreakdown};
+use crate::formats::{OutputFile, write_error};
 use crate::timing::{Percentiles, write_chrome_trace};
 
 /// Memory is reported for this many equal legs of the flight.
@@ -89,7 +89,7 @@ impl Profile {
         let log = app::profile(scene, &self.view.launch(&self.scene), &flight, || bar.inc(1))?;
         drop(bar);
         if let Some((mut file, path)) = trace.zip(self.trace.as_ref()) {
-            write_chrome_trace(&log.spans, &mut file).map_err(|error| unwritable(path, error))?;
+            write_chrome_trace(&log.spans, &mut file).map_err(|error| write_error(path, error))?;
             file.finish()?;
         }
         print_report(&Report::of(log), self.json)
@@ -98,7 +98,7 @@ impl Profile {
 
 impl Report {
     fn of(log: FlightLog) -> Self {
-        let by_name = |times: &Breakdown| {
+        let by_name = |times: &TimeBreakdown| {
             times.parts.iter().filter_map(|(name, series)| Some((name.clone(), series.percentiles()?))).collect()
         };
         let frames = log.counts.len();

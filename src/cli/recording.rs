@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::options::number_between;
-use crate::formats::{FcdWriter, OutputFile, Scene, TableWriter, TrajectoryWriter, extension};
+use crate::formats::{FcdWriter, OutputFile, Scene, TableWriter, TrajectoryWriter, lowercase_extension};
 use crate::traffic::Traffic;
 use crate::world::output::{ROAD_COLUMNS, TRIP_COLUMNS, TrafficTables};
 
@@ -54,14 +54,14 @@ impl RecordingOptions {
         let paths: Vec<&PathBuf> = [&self.trajectories, &self.trips, &self.roads].into_iter().flatten().collect();
         for (index, path) in paths.iter().enumerate() {
             ensure!(!paths[..index].contains(path), "{}: two results cannot go to one file", path.display());
-            scene.refuse_to_replace(path)?;
+            scene.ensure_not_an_input(path)?;
         }
         let poses = match self.trajectories.as_deref() {
             None => None,
             Some(path) if self.takes_standard_output() => {
                 Some((Poses::Piped(TrajectoryWriter::new(io::stdout().lock())?), path))
             }
-            Some(path) if extension(path) == "xml" => {
+            Some(path) if lowercase_extension(path) == "xml" => {
                 Some((Poses::Fcd(FcdWriter::new(OutputFile::create(path)?)?), path))
             }
             Some(path) => Some((Poses::Csv(TrajectoryWriter::new(OutputFile::create(path)?)?), path)),
@@ -69,7 +69,8 @@ impl RecordingOptions {
         let table = |path: &Option<PathBuf>, columns| {
             path.as_deref().map(|path| TableWriter::create(path, columns, scene.projection)).transpose()
         };
-        let tables = TrafficTables::new(traffic.network(), table(&self.trips, TRIP_COLUMNS)?, table(&self.roads, ROAD_COLUMNS)?);
+        let tables =
+            TrafficTables::new(traffic.network(), table(&self.trips, TRIP_COLUMNS)?, table(&self.roads, ROAD_COLUMNS)?);
         Ok(Recording { poses, ticks_per_sample: ((self.sample / traffic.step_s() + 1e-6) as u64).max(1), tables })
     }
 }

@@ -6,11 +6,11 @@ use anyhow::{Context, ensure};
 use clap::Args;
 use glam::DVec2;
 
-use super::options::{FURTHEST_OUT_M, SceneOptions, numbers};
+use super::options::{MAX_COORDINATE_M, SceneOptions, numbers};
 use super::output;
 use crate::formats::{LonLat, Scene};
 use crate::geom::Aabb;
-use crate::roads::search::{self, Router, Spot};
+use crate::roads::search::{self, AStar, LinkPosition};
 use crate::roads::{Network, Turn, VehicleClass};
 use crate::world::build::StaticWorld;
 use crate::worldgen::Region;
@@ -45,7 +45,7 @@ impl Route {
         let network = StaticWorld::covering(&scene, self.area(&scene)?)?.network;
         let from = self.spot(&scene, &network, self.from).context("--from")?;
         let to = self.spot(&scene, &network, self.to).context("--to")?;
-        let route = search::Route::fastest(&network, &mut Router::new(&network), from, to, VehicleClass::Car);
+        let route = search::NetworkRoute::fastest(&network, &mut AStar::new(&network), from, to, VehicleClass::Car);
         output::print_report(
             &route.context("no route: the roads nearest those places do not connect that way")?,
             self.json,
@@ -57,8 +57,8 @@ impl Route {
         ensure!(!self.lonlat || !scene.is_endless(), "--lonlat needs a scene with a map");
         let [from, to] = [self.from, self.to].map(DVec2::from);
         ensure!(
-            from.abs().max(to.abs()).max_element() <= FURTHEST_OUT_M,
-            "places must be within {FURTHEST_OUT_M:e} m of the origin"
+            from.abs().max(to.abs()).max_element() <= MAX_COORDINATE_M,
+            "places must be within {MAX_COORDINATE_M:e} m of the origin"
         );
         ensure!(
             from.distance(to) <= LONGEST_ENDLESS_M || !scene.is_endless(),
@@ -68,13 +68,13 @@ impl Route {
         Ok(Aabb::from_points([from, to]).expanded(Region::SIDE_M))
     }
 
-    fn spot(&self, scene: &Scene, network: &Network, [x, y]: [f64; 2]) -> anyhow::Result<Spot> {
+    fn spot(&self, scene: &Scene, network: &Network, [x, y]: [f64; 2]) -> anyhow::Result<LinkPosition> {
         let mut place = DVec2::new(x, y);
         if self.lonlat {
             let projection = scene.projection.as_ref().context("--lonlat needs a scene with a map")?;
             place = projection.project(LonLat::new(x, y).context("expected longitude,latitude within ±180 and ±90")?);
         }
-        let spot = network.nearest_spot(place).context("the scene has no road to drive on")?;
+        let spot = network.nearest_link_position(place).context("the scene has no road to drive on")?;
         ensure!(
             spot.distance_m <= FURTHEST_FROM_ROAD_M,
             "{x},{y} is {:.1} km from the nearest road",
@@ -84,13 +84,13 @@ impl Route {
     }
 }
 
-impl fmt::Display for search::Route {
+impl fmt::Display for search::NetworkRoute {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let word = |turn: &Turn| match turn {
             Turn::Straight => "straight",
             Turn::Left => "left",
             Turn::Right => "right",
-            Turn::Back => "u-turn",
+            Turn::UTurn => "u-turn",
         };
         writeln!(out, "length  {:.0} m", self.length_m)?;
         writeln!(out, "time    {:.0} s", self.time_s)?;

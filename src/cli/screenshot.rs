@@ -8,8 +8,8 @@ use clap::Args;
 use super::options::{SceneOptions, number_between};
 use super::output::{catch_interruption, print_report, progress_bar};
 use super::view::{DEFAULT_SIZE, ViewOptions, camera};
-use crate::app::{self, Placement, Reel};
-use crate::formats::{extension, write_png};
+use crate::app::{self, CameraPlacement, Reel};
+use crate::formats::{lowercase_extension, write_png};
 
 #[derive(Args)]
 pub(super) struct Screenshot {
@@ -27,7 +27,7 @@ pub(super) struct Screenshot {
     fps: f64,
     /// A view for the camera to fly on to over those frames, as --camera; may be repeated
     #[arg(long, value_name = "X,Y,HEIGHT,YAW,PITCH", value_parser = camera, allow_hyphen_values = true, requires = "frames")]
-    to: Vec<Placement>,
+    to: Vec<CameraPlacement>,
     /// Print the file and its size as one JSON object
     #[arg(long)]
     json: bool,
@@ -40,7 +40,10 @@ pub(super) struct Screenshot {
 impl Screenshot {
     pub(super) fn run(self) -> Result<()> {
         let (file, size) = (self.output.display().to_string(), self.view.size.unwrap_or(DEFAULT_SIZE));
-        ensure!(extension(&self.output) == "png", "{file}: a screenshot is a PNG, so its name must end in .png");
+        ensure!(
+            lowercase_extension(&self.output) == "png",
+            "{file}: a screenshot is a PNG, so its name must end in .png"
+        );
         let reel = Reel {
             size,
             with_interface: self.ui,

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::options::{SceneOptions, number_between};
 use super::output;
 use super::recording::{Recording, RecordingOptions};
-use crate::timing::{Durations, Percentiles, milliseconds};
+use crate::timing::{DurationHistogram, Percentiles, milliseconds};
 use crate::traffic::{Traffic, TripId};
 use crate::world::Simulation;
 use crate::world::build::StaticWorld;
@@ -148,9 +148,9 @@ impl Simulate {
         recording: &mut Recording,
         followed: &mut Option<Journey>,
         is_interrupted: impl Fn() -> bool,
-    ) -> anyhow::Result<Durations> {
+    ) -> anyhow::Result<DurationHistogram> {
         let ticks = self.ticks(simulation.traffic());
-        let (progress, mut tick_times) = (output::progress_bar("Simulating", ticks), Durations::new());
+        let (progress, mut tick_times) = (output::progress_bar("Simulating", ticks), DurationHistogram::new());
         for tick in (0..=ticks).take_while(|&tick| tick < 2 || !is_interrupted()) {
             if tick > 0 {
                 let start = Instant::now();
@@ -158,7 +158,9 @@ impl Simulate {
                 tick_times.add(start.elapsed());
             }
             recording.record_tick(tick, simulation.traffic())?;
-if let Some(journey) = followed { journey.follow(simulation)?; }
+            if let Some(journey) = followed {
+                journey.follow(simulation)?;
+            }
             progress.set_position(tick);
         }
         Ok(tick_times)
@@ -166,7 +168,7 @@ if let Some(journey) = followed { journey.follow(simulation)?; }
 }
 
 impl Report {
-    fn new(traffic: &Traffic, fill_ms: f64, tick_times: &Durations) -> Self {
+    fn new(traffic: &Traffic, fill_ms: f64, tick_times: &DurationHistogram) -> Self {
         let stats = traffic.stats();
         let updates = stats.vehicle_updates as f64;
         let spent_ms = fill_ms + milliseconds(tick_times.total);

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::options::{FURTHEST_OUT_M, SceneOptions, number_between, numbers};
-use crate::app::{GraphicsBackend, Launch, MAX_HEIGHT_M, Placement, run_window};
+use super::options::{MAX_COORDINATE_M, SceneOptions, number_between, numbers};
+use crate::app::{CameraPlacement, GraphicsBackend, Launch, MAX_HEIGHT_M, run_window};
 use crate::render::{DebugView, GpuChoice, Quality};
 
 /// An 8K screen. Beyond it, targets and their read-back run to gigabytes.
@@ -27,7 +27,7 @@ pub(super) struct ViewOptions {
     pub size: Option<[u32; 2]>,
     /// Metres east, north and above the ground; degrees anticlockwise from east, and up [default: over busy traffic]
     #[arg(long, value_name = "X,Y,HEIGHT,YAW,PITCH", value_parser = camera, allow_hyphen_values = true)]
-    camera: Option<Placement>,
+    camera: Option<CameraPlacement>,
     /// Seconds of traffic to simulate first [default: enough to get it under way]
     #[arg(long, value_name = "S", value_parser = number_between(0.0, DAY_S), allow_negative_numbers = true)]
     time: Option<f64>,
@@ -75,15 +75,15 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     sides.ok_or_else(|| format!("expected a width and a height from 1 to {MAX_SIDE}, such as 1280x720"))
 }
 
-pub(super) fn camera(text: &str) -> Result<Placement, String> {
+pub(super) fn camera(text: &str) -> Result<CameraPlacement, String> {
     let [x, y, height_m, yaw_deg, pitch_deg] = numbers(text)?;
-    if x.abs().max(y.abs()) > FURTHEST_OUT_M {
-        Err(format!("X and Y must be within {FURTHEST_OUT_M:e} m of the origin"))
+    if x.abs().max(y.abs()) > MAX_COORDINATE_M {
+        Err(format!("X and Y must be within {MAX_COORDINATE_M:e} m of the origin"))
     } else if !(0.0..=MAX_HEIGHT_M).contains(&height_m) {
         Err(format!("HEIGHT must be from 0 to {MAX_HEIGHT_M} m above the ground"))
     } else if pitch_deg.abs() > 90.0 {
         Err("PITCH must be from -90 to 90 degrees".into())
     } else {
-        Ok(Placement { position: glam::dvec2(x, y), height_m, yaw_deg: yaw_deg % 360.0, pitch_deg })
+        Ok(CameraPlacement { position: glam::dvec2(x, y), height_m, yaw_deg: yaw_deg % 360.0, pitch_deg })
     }
 }

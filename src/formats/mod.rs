@@ -20,15 +20,15 @@ mod projection;
 mod scene;
 mod text;
 
-pub(crate) use elevation::holds_heights;
+pub(crate) use elevation::is_elevation_file;
 pub(crate) use error::FormatError;
 pub(crate) use export::{
-    FcdWriter, Heightmap, Layer, TableWriter, TrajectoryWriter, highway, link_line, rounded, write_glb, write_png,
-    write_roads,
+    FcdWriter, GltfLayer, Heightmap, TableWriter, TrajectoryWriter, link_polyline, osm_highway_value, rounded_cell,
+    write_glb, write_png, write_road_table,
 };
-pub(crate) use map::{LANES, MAP_CREDIT, SPEED_KM_H};
-pub(crate) use output_file::{OutputFile, unwritable, write_file};
-pub(crate) use paths::{extension, numbered_path};
+pub(crate) use map::{LANE_COUNT_RANGE, MAP_CREDIT, SPEED_LIMIT_RANGE_KM_H};
+pub(crate) use output_file::{OutputFile, write_error, write_file};
+pub(crate) use paths::{lowercase_extension, next_numbered_path};
 pub(crate) use projection::{LonLat, Projection};
-pub(crate) use scene::{LightSettings, Override, ROAD_HEIGHT_M, Scene};
+pub(crate) use scene::{LightSettings, ROAD_HEIGHT_RANGE_M, Scene, SceneOverride};
 pub(crate) use text::read_text;

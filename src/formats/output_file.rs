@@ -19,25 +19,24 @@ pub(crate) struct OutputFile {
 }
 
 /// The error for a file that cannot be written.
-// RENAME: unwritable -> write_error
-pub(crate) fn unwritable(path: &Path, cause: impl Display) -> FormatError {
+pub(crate) fn write_error(path: &Path, cause: impl Display) -> FormatError {
     FormatError::in_file(path, format_args!("cannot be written: {cause}"))
 }
 
 /// Writes a whole file atomically.
 pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), FormatError> {
     let mut file = OutputFile::create(path)?;
-    file.write_all(bytes).map_err(|error| unwritable(path, error))?;
+    file.write_all(bytes).map_err(|error| write_error(path, error))?;
     file.finish()
 }
 
 impl OutputFile {
     pub(crate) fn create(path: &Path) -> Result<Self, FormatError> {
         let (file, temporary) = open(path).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => unwritable(path, "there is no such folder"),
+            io::ErrorKind::NotFound => write_error(path, "there is no such folder"),
             // The system's message names the temporary file, which would puzzle the user.
-            kind @ (io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem) => unwritable(path, kind),
-            _ => unwritable(path, error),
+            kind @ (io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem) => write_error(path, kind),
+            _ => write_error(path, error),
         })?;
         Ok(Self { path: path.to_owned(), file: BufWriter::with_capacity(1 << 16, file), temporary })
     }
@@ -50,7 +49,7 @@ impl OutputFile {
             self.file.get_ref().sync_all()?;
             Ok::<_, io::Error>(temporary.persist(target)?)
         };
-        finish().map_err(|error| unwritable(&self.path, error))
+        finish().map_err(|error| write_error(&self.path, error))
     }
 }
 

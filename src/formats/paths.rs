@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 
 /// A path's extension in lower case, or an empty string if it has none.
-// RENAME: extension -> lowercase_extension
-pub(crate) fn extension(path: &Path) -> String {
+pub(crate) fn lowercase_extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// The first of `stem-001.extension`, `stem-002.extension` and so on that neither exists nor `is_taken`.
-// RENAME: numbered_path -> next_numbered_path
-pub(crate) fn numbered_path(stem: &Path, extension: &str, is_taken: impl Fn(&Path) -> bool) -> PathBuf {
+pub(crate) fn next_numbered_path(stem: &Path, extension: &str, is_taken: impl Fn(&Path) -> bool) -> PathBuf {
     let mut paths = (1..).map(|number| PathBuf::from(format!("{}-{number:03}.{extension}", stem.display())));
     paths.find(|path| !path.exists() && !is_taken(path)).unwrap_or_default()
 }

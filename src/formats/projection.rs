@@ -48,8 +48,7 @@ impl Projection {
 
     /// Converts local metres to degrees of longitude (x) and latitude (y). The longitude does not wrap at the date
     /// line.
-    // RENAME: degrees_at -> unproject
-    pub(crate) fn degrees_at(&self, point: DVec2) -> DVec2 {
+    pub(crate) fn unproject(&self, point: DVec2) -> DVec2 {
         // The spherical inverse errs by about the flattening, so each round of correcting its input gains over two
         // digits.
         let on_sphere = |at: DVec2| {
@@ -114,7 +113,7 @@ mod tests {
     fn unprojecting_a_projected_point_gives_back_its_degrees() {
         for (lon, lat) in [(7.4, 43.7), (-54.6, -20.5), (25.0, 70.0)] {
             let projection = Projection::centred_on(lon_lat(lon, lat));
-            let found = projection.degrees_at(projection.project(lon_lat(lon + 1.3, lat - 0.9)));
+            let found = projection.unproject(projection.project(lon_lat(lon + 1.3, lat - 0.9)));
             assert!(found.distance(DVec2::new(lon + 1.3, lat - 0.9)) < 1e-7, "{found}");
         }
     }

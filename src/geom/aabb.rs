@@ -121,20 +121,6 @@ impl Aabb {
     }
 }
 
-// TRANSITIONAL: for interfaces that still take or return a bare pair of corners.
-impl<V> From<[V; 2]> for Aabb<V> {
-    fn from([min, max]: [V; 2]) -> Self {
-        Self { min, max }
-    }
-}
-
-// TRANSITIONAL
-impl<V> From<Aabb<V>> for [V; 2] {
-    fn from(aabb: Aabb<V>) -> Self {
-        [aabb.min, aabb.max]
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use glam::dvec2;

@@ -109,8 +109,7 @@ impl Quad {
     }
 
     /// The part of the quadrilateral between fractions of its width and height, moved `raised_m` along its normal.
-    // RENAME: part -> sub_quad
-    pub(crate) fn part(&self, across: Range<f32>, up: Range<f32>, raised_m: f32) -> Self {
+    pub(crate) fn sub_quad(&self, across: Range<f32>, up: Range<f32>, raised_m: f32) -> Self {
         let [a, b, c, d] = self.0.map(|corner| corner + self.normal() * raised_m);
         let at = |u: f32, v: f32| a.lerp(b, u).lerp(d.lerp(c, u), v);
         Self([at(across.start, up.start), at(across.end, up.start), at(across.end, up.end), at(across.start, up.end)])
@@ -122,13 +121,6 @@ impl Mesh {
     #[cfg(test)]
     pub(crate) fn aabb(&self) -> super::Aabb<Vec3> {
         super::Aabb::from_points(self.vertices.iter().map(|vertex| Vec3::from(vertex.position)))
-    }
-
-    // TRANSITIONAL
-    #[cfg(test)]
-    #[deprecated(note = "use Mesh::aabb")]
-    pub(crate) fn bounds(&self) -> (Vec3, Vec3) {
-        (self.aabb().min, self.aabb().max)
     }
 
     pub(crate) fn vertex(&mut self, position: Vec3, normal: Vec3, surface: Surface) -> u32 {
@@ -172,9 +164,8 @@ impl Mesh {
     }
 
     /// Extrudes a quad along its normal, and adds the front and the four sides. The back is left open.
-    // RENAME: slab -> extrude
-    pub(crate) fn slab(&mut self, back: Quad, thickness_m: f32, surface: Surface) {
-        let front = back.part(0.0..1.0, 0.0..1.0, thickness_m);
+    pub(crate) fn extrude(&mut self, back: Quad, thickness_m: f32, surface: Surface) {
+        let front = back.sub_quad(0.0..1.0, 0.0..1.0, thickness_m);
         self.quad(front, surface);
         for (this, next) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
             self.face(&[back.0[this], back.0[next], front.0[next], front.0[this]], surface);
@@ -185,15 +176,14 @@ impl Mesh {
     pub(crate) fn cuboid(&mut self, corner: Vec3, opposite: Vec3, surface: Surface) {
         let (min, max) = (corner.min(opposite), corner.max(opposite));
         let mut floor = [min, min.with_x(max.x), max.with_z(min.z), min.with_y(max.y)];
-        self.slab(Quad(floor), max.z - min.z, surface);
+        self.extrude(Quad(floor), max.z - min.z, surface);
         floor.reverse();
         self.face(&floor, surface);
     }
 
     /// Adds a smoothly shaded surface through rows of points of equal length. Seen from outside, each row runs to the
     /// right and the next row lies above it. With `closed`, each row's end joins its start.
-    // RENAME: skin -> loft
-    pub(crate) fn skin(&mut self, rows: &[Vec<Vec3>], closed: bool, surface: Surface) {
+    pub(crate) fn loft(&mut self, rows: &[Vec<Vec3>], closed: bool, surface: Surface) {
         let (points, columns) = (rows.concat(), rows.first().map_or(0, Vec::len));
         let mut normals = vec![Vec3::ZERO; points.len()];
         let first = self.vertices.len();
@@ -223,7 +213,7 @@ impl Mesh {
             let turns = (0..sides).map(|side| Vec2::from_angle(TAU * f32::from(side) / f32::from(sides)) * radius_m);
             turns.map(|turn| base + axis * along_m + across * turn.x + axis.cross(across) * turn.y).collect()
         };
-        self.skin(&profile.iter().map(ring).collect::<Vec<_>>(), true, surface);
+        self.loft(&profile.iter().map(ring).collect::<Vec<_>>(), true, surface);
     }
 
     /// Adds a copy of another mesh, passing each of its vertices through `change`.

@@ -24,8 +24,7 @@ pub(crate) use polyline::Polyline;
 pub(crate) use ring::{capsule, encloses, longest_edge_direction, ring_edges, signed_area_m2};
 pub(crate) use segment::Segment;
 pub(crate) use spatial_hash::SpatialHash;
-pub(crate) use tiles::{Filing, TileDetail, TileKey};
+pub(crate) use tiles::{TileDetail, TileIndex, TileKey};
 
 /// The largest allowed distance of a position from the origin, along each axis.
-// RENAME: FURTHEST_OUT_M -> MAX_COORDINATE_M
-pub(crate) const FURTHEST_OUT_M: f64 = 1e9;
+pub(crate) const MAX_COORDINATE_M: f64 = 1e9;

@@ -150,8 +150,7 @@ impl Polyline {
 
     /// Simplifies the line by the Douglas-Peucker algorithm, to within `tolerance_m` on the map. Returns the distances
     /// along the line of the points that are kept.
-    // RENAME: outline_m -> simplified_distances_m
-    pub(crate) fn outline_m(&self, tolerance_m: f64) -> Vec<f64> {
+    pub(crate) fn simplified_distances_m(&self, tolerance_m: f64) -> Vec<f64> {
         let (mut kept, mut pending) = (vec![0], vec![self.points.len() - 1]);
         while let Some(&last) = pending.last() {
             let first = kept[kept.len() - 1];
@@ -168,12 +167,6 @@ impl Polyline {
     /// The line's bounding box on the map.
     pub(crate) fn aabb(&self) -> Aabb {
         Aabb::from_points(self.points.iter().map(|point| point.truncate()))
-    }
-
-    // TRANSITIONAL
-    #[deprecated(note = "use Polyline::aabb")]
-    pub(crate) fn bounds(&self) -> [DVec2; 2] {
-        self.aabb().into()
     }
 
     /// Finds the line's point nearest to `target`. Returns its distance along the line, and its distance from `target`.

@@ -62,13 +62,6 @@ impl SpatialHash {
             nearby.filter(|&b| a < b && point.distance(self.points[b]) <= radius_m).for_each(|b| visit(a, b));
         }
     }
-
-    // TRANSITIONAL
-    #[cfg(test)]
-    #[deprecated(note = "use for_each_close_pair(radius_m, visit)")]
-    pub(crate) fn close_pairs(&self, _: impl Fn((), ()) -> Option<f64>, visit: impl FnMut(usize, usize)) {
-        self.for_each_close_pair(self.cell_m(), visit);
-    }
 }
 
 #[cfg(test)]

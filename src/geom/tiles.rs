@@ -78,17 +78,15 @@ impl TileKey {
 
 /// A list of items, each indexed under the tile that contains its centre at every level of the quadtree.
 #[derive(Debug)]
-// RENAME: Filing -> TileIndex
-pub(crate) struct Filing<T> {
+pub(crate) struct TileIndex<T> {
     items: Vec<T>,
     /// For each level, the indices of the items in each tile.
     levels: [GridIndex<Vec<u32>>; LEVEL_COUNT],
 }
 
-impl<T> Filing<T> {
+impl<T> TileIndex<T> {
     /// The items whose centres lie in a tile, in the order of the list.
-    // RENAME: within -> in_tile
-    pub(crate) fn within(&self, key: TileKey) -> impl Iterator<Item = &T> {
+    pub(crate) fn in_tile(&self, key: TileKey) -> impl Iterator<Item = &T> {
         self.indices_in(key).into_iter().flatten().map(|&index| &self.items[index as usize])
     }
 
@@ -105,13 +103,13 @@ impl<T> Filing<T> {
     }
 }
 
-impl<T> Default for Filing<T> {
+impl<T> Default for TileIndex<T> {
     fn default() -> Self {
         Self::from_iter([])
     }
 }
 
-impl<T> FromIterator<(DVec2, T)> for Filing<T> {
+impl<T> FromIterator<(DVec2, T)> for TileIndex<T> {
     fn from_iter<I: IntoIterator<Item = (DVec2, T)>>(centres_and_items: I) -> Self {
         let mut levels = std::array::from_fn(|level| GridIndex::new(FINEST_TILE_M * f64::from(1 << level)));
         let mut items = Vec::new();

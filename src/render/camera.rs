@@ -32,19 +32,18 @@ impl Camera {
     }
 
     /// The point where the centre of the view meets the ground, or a point a little way ahead if it never does.
-    // RENAME: gaze_point -> focus_point
-    pub(crate) fn gaze_point(&self, ground: &Ground) -> DVec2 {
+    pub(crate) fn focus_point(&self, ground: &Ground) -> DVec2 {
         const FALLBACK_DISTANCE_M: f64 = 60.0;
-        self.gaze_hit(ground).unwrap_or((self.position + self.forward() * FALLBACK_DISTANCE_M).truncate())
+        self.raycast_ground(ground).unwrap_or((self.position + self.forward() * FALLBACK_DISTANCE_M).truncate())
     }
 
     /// The point where the centre of the view meets the ground, found by ray marching and then by bisection.
-    // RENAME: gaze_hit -> raycast_ground
-    pub(crate) fn gaze_hit(&self, ground: &Ground) -> Option<DVec2> {
+    pub(crate) fn raycast_ground(&self, ground: &Ground) -> Option<DVec2> {
         const MAX_DISTANCE_M: f64 = 8000.0;
         const HIT_CLEARANCE_M: f64 = 0.02;
         let point_at = |distance_m: f64| self.position + self.forward() * distance_m;
-        let clearance_m = |distance_m: f64| point_at(distance_m).z - ground.glimpse(point_at(distance_m).truncate());
+        let clearance_m =
+            |distance_m: f64| point_at(distance_m).z - ground.cached_height(point_at(distance_m).truncate());
         let (mut near_m, mut far_m) = (0.0, 0.0);
         while let above_m @ HIT_CLEARANCE_M.. = clearance_m(far_m) {
             (near_m, far_m) = (far_m, far_m + above_m.max(0.02 * far_m));

@@ -5,14 +5,14 @@ use super::debug_view::DebugViews;
 use crate::formats::LightSettings;
 use crate::roads::DetectionGrid;
 use crate::traffic::{Traffic, VehicleView};
-use crate::world::streaming::Streamer;
+use crate::world::streaming::ChunkStreamer;
 
 /// The camera, the world and the settings that one frame shows.
 #[derive(Clone, Copy)]
 pub(crate) struct Frame<'a> {
     pub camera: Camera,
     /// The terrain streamer, which lists the chunks to draw.
-    pub land: &'a Streamer,
+    pub land: &'a ChunkStreamer,
     /// The traffic that signals and debug views show. It must run on the network whose meshes the renderer was given.
     pub traffic: Option<&'a Traffic>,
     /// The spatial hash in which the roads' junctions were detected. Only the hash grid debug view reads it.
@@ -31,7 +31,7 @@ pub(crate) struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     /// A frame in the default light, with no traffic and no debug views.
-    pub(crate) fn new(camera: Camera, land: &'a Streamer) -> Self {
+    pub(crate) fn new(camera: Camera, land: &'a ChunkStreamer) -> Self {
         Self {
             camera,
             land,

@@ -38,6 +38,6 @@ pub(crate) use debug_view::{DebugView, DebugViews};
 pub(crate) use draw_counts::DrawCounts;
 pub(crate) use frame::Frame;
 pub(crate) use gpu::{Gpu, GpuChoice, GpuError, Offscreen, ShaderFiles};
-pub(crate) use passes::Overlay;
+pub(crate) use passes::InterfaceFrame;
 pub(crate) use quality::Quality;
 pub(crate) use renderer::Renderer;

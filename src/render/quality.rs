@@ -1,6 +1,6 @@
 //! The quality presets. `docs/light.md` lists what each preset draws.
 
-use crate::terrain::Detail;
+use crate::terrain::LodQuality;
 
 /// A graphics quality preset. Shaders see it as the constant `QUALITY`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,11 +26,11 @@ impl Quality {
     }
 
     /// The detail at which the terrain and the tiles are streamed for this preset.
-    pub(crate) fn detail(self) -> Detail {
+    pub(crate) fn detail(self) -> LodQuality {
         match self {
-            Self::Low => Detail::Coarse,
-            Self::Medium => Detail::Medium,
-            Self::High => Detail::Fine,
+            Self::Low => LodQuality::Coarse,
+            Self::Medium => LodQuality::Medium,
+            Self::High => LodQuality::Fine,
         }
     }
 }

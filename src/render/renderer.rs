@@ -10,7 +10,7 @@ use super::frustum::Frustum;
 use super::gpu::{Gpu, GpuTimer, PassRecorder, PipelineFactory, ShaderFiles};
 use super::passes::{
     AmbientOcclusionPass, AtmospherePass, BlobShadowPass, CloudCompositePass, CloudMapPass, CloudMarchPass,
-    DebugLinePass, GrassPass, ImpostorPass, InterfacePass, LightShaftPass, Overlay, PlantModelPass, RoadPass,
+    DebugLinePass, GrassPass, ImpostorPass, InterfaceFrame, InterfacePass, LightShaftPass, PlantModelPass, RoadPass,
     SceneryPass, SignalPass, SkyPass, StreetLampPass, TerrainPass, UpscalePass, VehicleLightPass, VehiclePass,
 };
 use super::quality::Quality;
@@ -20,10 +20,10 @@ use super::resources::{
 };
 use super::vehicle_models::VehicleModel;
 use super::view::{MAIN_VIEW, RenderView, ViewKind};
-use crate::scenery::Flora;
-use crate::timing::{self, Span};
+use crate::scenery::PlantLibrary;
+use crate::timing::{self, TraceSpan};
 use crate::traffic::VehicleKind;
-use crate::world::Changes;
+use crate::world::RendererUpdate;
 
 /// Uploads are submitted after this many tiles. Otherwise, when a whole view arrives at once, staging buffers would
 /// hold a second copy of it.
@@ -82,8 +82,7 @@ struct RenderPasses {
 
 impl Renderer {
     /// Creates a renderer from shaders that may be invalid. An invalid shader gives an error and leaves the device usable.
-    // RENAME: try_with -> try_new
-    pub(crate) fn try_with(
+    pub(crate) fn try_new(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
         quality: Quality,
@@ -127,15 +126,13 @@ impl Renderer {
 
     /// Replaces this renderer with another for the same target. The interface pass is kept, because egui uploads its
     /// fonts only once.
-    // RENAME: hand_over -> replace_with
-    pub(crate) fn hand_over(&mut self, mut successor: Self) {
+    pub(crate) fn replace_with(&mut self, mut successor: Self) {
         std::mem::swap(&mut self.passes.interface, &mut successor.passes.interface);
         *self = successor;
     }
 
     /// Uploads and frees the chunks and tiles that streaming has changed. The renderer must be given every change.
-    // RENAME: apply -> apply_changes
-    pub(crate) fn apply(&mut self, changes: Changes) {
+    pub(crate) fn apply_changes(&mut self, changes: RendererUpdate) {
         changes.chunks.into_iter().for_each(|event| self.resources.chunks.apply(&self.gpu, event));
         for (count, mut event) in (1..).zip(changes.tiles) {
             self.passes.street_lamps.apply(&mut event);
@@ -151,7 +148,7 @@ impl Renderer {
     /// interface goes in the same submission, because some drivers make a second submission wait for the first.
     pub(crate) fn draw(
         &mut self,
-        interface: Option<Overlay>,
+        interface: Option<InterfaceFrame>,
         frame: &Frame,
         target: &wgpu::TextureView,
         size: [u32; 2],
@@ -171,7 +168,7 @@ impl Renderer {
             upscale.record(recorder, &resources.globals, target);
         }
         // The renderer of egui panics on a lost device.
-        if let Some(interface) = interface.filter(|_| gpu.check().is_ok()) {
+        if let Some(interface) = interface.filter(|_| gpu.check_for_failure().is_ok()) {
             passes.interface.record(gpu, recorder, interface, target, size);
         }
         let _scope = timing::scope("drawing/submit");
@@ -180,8 +177,7 @@ impl Renderer {
     }
 
     /// Does all of a frame's culling and uploading, but rasterises nothing. Returns the counts that drawing would give.
-    // RENAME: rehearse -> dry_run
-    pub(crate) fn rehearse(&mut self, frame: &Frame, size: [u32; 2]) -> DrawCounts {
+    pub(crate) fn dry_run(&mut self, frame: &Frame, size: [u32; 2]) -> DrawCounts {
         let counts = self.prepare(frame, size);
         let _scope = timing::scope("drawing/submit");
         self.gpu.queue.submit([]);
@@ -190,7 +186,7 @@ impl Renderer {
 
     /// Takes the GPU time of each pass in the oldest finished frame. Call it once a frame: it never waits. The result is
     /// always `None` on an adapter without timestamps.
-    pub(crate) fn take_gpu_times(&mut self) -> Option<Vec<Span>> {
+    pub(crate) fn take_gpu_times(&mut self) -> Option<Vec<TraceSpan>> {
         self.timer.take_finished_frame(&self.gpu)
     }
 
@@ -262,7 +258,7 @@ impl RenderResources {
             chunks: ResidentChunks::new(gpu),
             tiles: ResidentTiles::new(gpu),
             plants: ResidentPlants::new(),
-            foliage: FoliageBindGroup::new(gpu, pipelines, Flora::shared()),
+            foliage: FoliageBindGroup::new(gpu, pipelines, PlantLibrary::shared()),
             vehicles: VehicleInstances::new(gpu, vehicle_models),
         }
     }
@@ -285,7 +281,7 @@ impl RenderPasses {
             vehicles: VehiclePass::new(gpu, pipelines, &resources.vehicles, vehicle_models),
             scenery: SceneryPass::new(pipelines),
             grass: GrassPass::new(gpu, pipelines, &resources.foliage),
-            plant_models: PlantModelPass::new(gpu, pipelines, &resources.foliage, Flora::shared()),
+            plant_models: PlantModelPass::new(gpu, pipelines, &resources.foliage, PlantLibrary::shared()),
             impostors: ImpostorPass::new(gpu, pipelines, &resources.foliage),
             roads: RoadPass::new(pipelines),
             terrain: TerrainPass::new(gpu, pipelines, &resources.chunks),

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitAndAssign, BitOrAssign};
 
-use super::envelope::Size;
+use super::envelope::EnvelopeSize;
 
 /// The unit of access rules: a lane is open or closed to a whole class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,10 +17,10 @@ impl VehicleClass {
     pub(crate) const ALL: [Self; 4] = [Self::Car, Self::Van, Self::Bus, Self::Lorry];
 
     /// The size of the envelope that is swept for vehicles of this class.
-    pub(crate) const fn size(self) -> Size {
+    pub(crate) const fn size(self) -> EnvelopeSize {
         match self {
-            Self::Car | Self::Van => Size::Light,
-            Self::Bus | Self::Lorry => Size::Heavy,
+            Self::Car | Self::Van => EnvelopeSize::Light,
+            Self::Bus | Self::Lorry => EnvelopeSize::Heavy,
         }
     }
 }
@@ -33,7 +33,7 @@ impl AccessMask {
     pub(crate) const NONE: Self = Self(0);
 
     /// The classes whose envelope is no larger than `largest`. No class fits within `None`.
-    pub(crate) fn fitting(largest: Option<Size>) -> Self {
+    pub(crate) fn fitting(largest: Option<EnvelopeSize>) -> Self {
         VehicleClass::ALL.into_iter().filter(|class| Some(class.size()) <= largest).collect()
     }
 
@@ -51,8 +51,8 @@ impl AccessMask {
 
     /// The largest envelope among the allowed classes, which is the one that must be swept. `None` if closed to all.
     #[inline]
-    pub(crate) fn largest_size(self) -> Option<Size> {
-        Size::ALL.into_iter().rfind(|&size| (self & size.into()).is_open())
+    pub(crate) fn largest_size(self) -> Option<EnvelopeSize> {
+        EnvelopeSize::ALL.into_iter().rfind(|&size| (self & size.into()).is_open())
     }
 }
 
@@ -63,10 +63,10 @@ impl From<VehicleClass> for AccessMask {
     }
 }
 
-impl From<Size> for AccessMask {
+impl From<EnvelopeSize> for AccessMask {
     /// Collects the classes that are swept with exactly this envelope.
     #[inline]
-    fn from(size: Size) -> Self {
+    fn from(size: EnvelopeSize) -> Self {
         VehicleClass::ALL.into_iter().filter(|class| class.size() == size).collect()
     }
 }
@@ -107,14 +107,14 @@ mod tests {
     fn a_mask_for_an_envelope_allows_every_class_that_fits_in_it() {
         let allowed = |largest| VehicleClass::ALL.map(|class| AccessMask::fitting(largest).allows(class));
         assert_eq!(allowed(None), [false; 4]);
-        assert_eq!(allowed(Some(Size::Light)), [true, true, false, false]);
-        assert_eq!(allowed(Some(Size::Heavy)), [true; 4]);
+        assert_eq!(allowed(Some(EnvelopeSize::Light)), [true, true, false, false]);
+        assert_eq!(allowed(Some(EnvelopeSize::Heavy)), [true; 4]);
     }
 
     #[test]
     fn a_bus_lane_is_closed_to_cars_and_lorries_and_swept_with_the_heavy_envelope() {
         let bus_lane = AccessMask::from(VehicleClass::Bus);
         assert_eq!(VehicleClass::ALL.map(|class| bus_lane.allows(class)), [false, false, true, false]);
-        assert_eq!(bus_lane.largest_size(), Some(Size::Heavy));
+        assert_eq!(bus_lane.largest_size(), Some(EnvelopeSize::Heavy));
     }
 }

@@ -7,8 +7,8 @@ use std::cell::LazyCell;
 
 use glam::DVec2;
 
-pub(crate) use super::road::tidy;
-use super::{Control, Road};
+pub(crate) use super::road::round_to_centimetres;
+use super::{JunctionControl, Road};
 use crate::geom::{Aabb, GridIndex, Polyline};
 
 /// A change applies to the nearest given road within this distance of the change's place.
@@ -25,7 +25,7 @@ const ANCHOR_FRACTION: f64 = 0.381_966;
 pub(crate) struct Edits {
     pub roads: Vec<DrawnRoad>,
     pub changes: Vec<RoadChange>,
-    pub controls: Vec<ChosenControl>,
+    pub controls: Vec<ControlOverride>,
     /// Places that each close the nearest link, from one junction to the next.
     pub closures: Vec<DVec2>,
 }
@@ -34,8 +34,7 @@ pub(crate) struct Edits {
 pub(crate) struct DrawnRoad {
     pub road: Road,
     /// The index of the road among the roads of the scene file that it was read from. `None` for a new road.
-    // RENAME: entry -> scene_index
-    pub entry: Option<usize>,
+    pub scene_index: Option<usize>,
 }
 
 /// A change to the given road that passes the place `at`.
@@ -51,16 +50,14 @@ pub(crate) struct RoadChange {
 
 /// The control that the user has chosen for the junction at the place `at`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: ChosenControl -> ControlOverride
-pub(crate) struct ChosenControl {
+pub(crate) struct ControlOverride {
     pub at: DVec2,
-    pub control: Control,
+    pub control: JunctionControl,
 }
 
 /// The road that an edit applies to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: Target -> EditTarget
-pub(crate) enum Target {
+pub(crate) enum EditTarget {
     Drawn(usize),
     /// A road from a map or a generator, named by the place of its change. The change need not exist yet.
     Given(DVec2),
@@ -94,7 +91,7 @@ impl PlaceIndex {
 }
 
 fn round_place(place: DVec2) -> DVec2 {
-    tidy(place.extend(0.0)).truncate()
+    round_to_centimetres(place.extend(0.0)).truncate()
 }
 
 /// The index of the nearest road within `reach_m` of a place, and the distance to that road. Stubs are ignored.
@@ -124,8 +121,7 @@ impl RoadChange {
 
 impl Edits {
     /// Finds the change, if any, for each given road. Also returns the places of the changes that match no road.
-    // RENAME: changes_to -> match_changes
-    pub(crate) fn changes_to(&self, given: &[Road]) -> (Vec<Option<&RoadChange>>, Vec<DVec2>) {
+    pub(crate) fn match_changes(&self, given: &[Road]) -> (Vec<Option<&RoadChange>>, Vec<DVec2>) {
         let places = PlaceIndex::new(self.changes.iter().map(|change| change.at));
         let mut found: Vec<Option<(usize, f64)>> = vec![None; self.changes.len()];
         for (index, road) in given.iter().enumerate().filter(|(_, road)| road.is_real() && !self.changes.is_empty()) {
@@ -152,7 +148,7 @@ impl Edits {
         let area = area.into();
         let roads = self.roads.iter().filter(|drawn| drawn.road.may_reach(area));
         Self {
-            roads: roads.map(|drawn| DrawnRoad { entry: None, ..drawn.clone() }).collect(),
+            roads: roads.map(|drawn| DrawnRoad { scene_index: None, ..drawn.clone() }).collect(),
             changes: self.changes.iter().copied().filter(|change| area.contains(change.at)).collect(),
             controls: self.controls.iter().copied().filter(|chosen| area.contains(chosen.at)).collect(),
             closures: self.closures.iter().copied().filter(|&place| area.contains(place)).collect(),
@@ -161,75 +157,73 @@ impl Edits {
 
     /// Finds the road nearest to a place, and returns it with its edits applied. `editable` gives the part of a given
     /// road that may be changed.
-    // RENAME: pick -> pick_road
-    pub(crate) fn pick(
+    pub(crate) fn pick_road(
         &self,
         given: &[Road],
         (place, reach_m): (DVec2, f64),
         editable: impl Fn(&Road) -> Option<Road>,
-    ) -> Option<(Target, Road)> {
-        let (changes, _) = self.changes_to(given);
+    ) -> Option<(EditTarget, Road)> {
+        let (changes, _) = self.match_changes(given);
         let standing = given.iter().enumerate().filter(|&(index, _)| changes[index].is_none_or(|it| !it.removed));
         let drawn = nearest_road(self.roads.iter().map(|drawn| &drawn.road).enumerate(), place, reach_m);
         let Some((index, _)) = nearest_road(standing, place, drawn.map_or(reach_m, |(_, apart_m)| apart_m)) else {
-            return drawn.map(|(index, _)| (Target::Drawn(index), self.roads[index].road.clone()));
+            return drawn.map(|(index, _)| (EditTarget::Drawn(index), self.roads[index].road.clone()));
         };
         let line = given[index].centre_line();
         let at = round_place(line.point_at(line.length_m() * ANCHOR_FRACTION).truncate());
         let change = changes[index].copied().unwrap_or(RoadChange { at, ..RoadChange::default() });
-        Some((Target::Given(change.at), change.applied_to(editable(&given[index])?)?))
+        Some((EditTarget::Given(change.at), change.applied_to(editable(&given[index])?)?))
     }
 
-    // RENAME: draw -> add_drawn_road
-    pub(crate) fn draw(&mut self, road: Road) -> Target {
-        self.roads.push(DrawnRoad { road, entry: None });
-        Target::Drawn(self.roads.len() - 1)
+    pub(crate) fn add_drawn_road(&mut self, road: Road) -> EditTarget {
+        self.roads.push(DrawnRoad { road, scene_index: None });
+        EditTarget::Drawn(self.roads.len() - 1)
     }
 
-    pub(crate) fn remove(&mut self, target: Target) {
+    pub(crate) fn remove(&mut self, target: EditTarget) {
         match target {
-            Target::Drawn(index) => drop(self.roads.remove(index)),
-            Target::Given(at) => *self.change_at(at) = RoadChange { at, removed: true, ..RoadChange::default() },
+            EditTarget::Drawn(index) => drop(self.roads.remove(index)),
+            EditTarget::Given(at) => *self.change_at(at) = RoadChange { at, removed: true, ..RoadChange::default() },
         }
     }
 
     /// Replaces the target with a drawn road. Returns the target that names the road from now on.
-    pub(crate) fn reshape(&mut self, target: Target, road: Road) -> Target {
-        let Target::Drawn(index) = target else {
+    pub(crate) fn reshape(&mut self, target: EditTarget, road: Road) -> EditTarget {
+        let EditTarget::Drawn(index) = target else {
             self.remove(target);
-            return self.draw(road);
+            return self.add_drawn_road(road);
         };
         self.roads[index].road = road;
         target
     }
 
-    pub(crate) fn set_lanes(&mut self, target: Target, lanes: [u8; 2]) {
+    pub(crate) fn set_lanes(&mut self, target: EditTarget, lanes: [u8; 2]) {
         match target {
-            Target::Drawn(index) => {
-                self.roads[index].road.restyle(|road| [road.lanes_forward, road.lanes_backward] = lanes)
+            EditTarget::Drawn(index) => self.roads[index]
+                .road
+                .change_keeping_default_class(|road| [road.lanes_forward, road.lanes_backward] = lanes),
+            EditTarget::Given(at) => self.change_at(at).lanes = Some(lanes),
+        }
+    }
+
+    pub(crate) fn set_speed_limit(&mut self, target: EditTarget, limit_m_s: f32) {
+        match target {
+            EditTarget::Drawn(index) => {
+                self.roads[index].road.change_keeping_default_class(|road| road.speed_limit_m_s = limit_m_s)
             }
-            Target::Given(at) => self.change_at(at).lanes = Some(lanes),
+            EditTarget::Given(at) => self.change_at(at).speed_limit_m_s = Some(limit_m_s),
         }
     }
 
-    // RENAME: set_speed -> set_speed_limit
-    pub(crate) fn set_speed(&mut self, target: Target, limit_m_s: f32) {
+    pub(crate) fn reverse(&mut self, target: EditTarget) {
         match target {
-            Target::Drawn(index) => self.roads[index].road.restyle(|road| road.speed_limit_m_s = limit_m_s),
-            Target::Given(at) => self.change_at(at).speed_limit_m_s = Some(limit_m_s),
-        }
-    }
-
-    pub(crate) fn reverse(&mut self, target: Target) {
-        match target {
-            Target::Drawn(index) => self.roads[index].road.reverse(),
-            Target::Given(at) => self.change_at(at).reversed ^= true,
+            EditTarget::Drawn(index) => self.roads[index].road.reverse(),
+            EditTarget::Given(at) => self.change_at(at).reversed ^= true,
         }
     }
 
     /// Returns a function that gives the control chosen for the junction at a place, if any was chosen.
-    // RENAME: chosen_controls -> control_lookup
-    pub(crate) fn chosen_controls(&self) -> impl Fn(DVec2) -> Option<Control> {
+    pub(crate) fn control_lookup(&self) -> impl Fn(DVec2) -> Option<JunctionControl> {
         let places = PlaceIndex::new(self.controls.iter().map(|chosen| chosen.at));
         move |junction| {
             let about = places.within(Aabb::around(junction, JUNCTION_MATCH_RADIUS_M));
@@ -241,9 +235,9 @@ impl Edits {
     }
 
     /// Chooses the control of the junction at a place. `None` returns the junction to the scene's default control.
-    pub(crate) fn set_control(&mut self, junction: DVec2, control: Option<Control>) {
+    pub(crate) fn set_control(&mut self, junction: DVec2, control: Option<JunctionControl>) {
         self.controls.retain(|chosen| chosen.at.distance(junction) > JUNCTION_MATCH_RADIUS_M);
-        self.controls.extend(control.map(|control| ChosenControl { at: round_place(junction), control }));
+        self.controls.extend(control.map(|control| ControlOverride { at: round_place(junction), control }));
     }
 
     /// Closes or reopens the link whose centre line is `stretch`.

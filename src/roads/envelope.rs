@@ -7,8 +7,7 @@ pub(super) const HEADING_LAG_M: f32 = 0.5;
 
 /// The size of a swept envelope: light for cars and vans, and heavy for buses and lorries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-// RENAME: Size -> EnvelopeSize
-pub(crate) enum Size {
+pub(crate) enum EnvelopeSize {
     Light,
     Heavy,
 }
@@ -23,7 +22,7 @@ pub(crate) struct Envelope {
     pub min_radius_m: f32,
 }
 
-impl Size {
+impl EnvelopeSize {
     pub(crate) const ALL: [Self; 2] = [Self::Light, Self::Heavy];
 
     pub(crate) const fn envelope(self) -> Envelope {

@@ -9,8 +9,8 @@
 use glam::DVec3;
 
 use super::network::{
-    Approach, Arm, EdgeId, JunctionId, JunctionKind, LaneId, Link, LinkId, Path, Paths, Phase, Rank, RoadTotals,
-    SignalGroup,
+    ApproachControl, Arm, EdgeId, JunctionId, JunctionKind, LaneId, Link, LinkId, Path, Paths, PriorityRank,
+    RoadTotals, SignalGroup, SignalPhase,
 };
 use super::{AccessMask, Side, Turn};
 use crate::geom::{IdRange, IdVec, Support};
@@ -68,7 +68,7 @@ pub(crate) struct JunctionSpec {
     /// The connections through the junction. Connections that leave the same lane must be consecutive.
     pub connections: Vec<Connection>,
     /// The sets of signal groups that are green together. Empty if the junction has no signals.
-    pub phases: Vec<Phase>,
+    pub phases: Vec<SignalPhase>,
 }
 
 /// A permitted path through a junction from one lane to another, with its right of way. It becomes a `Connector`.
@@ -82,9 +82,9 @@ pub(crate) struct Connection {
     pub access: AccessMask,
     pub turn: Turn,
     pub blinker: Option<Side>,
-    pub approach: Approach,
+    pub approach: ApproachControl,
     pub signal_group: SignalGroup,
-    pub rank: Rank,
+    pub rank: PriorityRank,
     /// The gap in priority traffic that a driver needs before taking the connection, if it must give way.
     pub critical_gap_s: f32,
 }

@@ -20,21 +20,20 @@ pub(crate) mod search;
 mod summary;
 #[cfg(test)]
 mod tests;
-mod transitional; // TRANSITIONAL
 mod turn_classification;
 
 pub(crate) use access::{AccessMask, VehicleClass};
 pub(crate) use build::{
-    BuiltNetwork, DetectionGrid, LONGEST_ROAD_KM, NetworkBuilder, NetworkError, SweepCache, join_regions, warning_at,
+    BuiltNetwork, DetectionGrid, MAX_ROAD_LENGTH_KM, NetworkBuilder, NetworkError, SweepCache, join_regions, warning_at,
 };
 pub(crate) use compare::{Renumbering, changed_areas};
 pub(crate) use corridors::corridors;
 pub(crate) use edits::Edits;
-pub(crate) use envelope::Size;
+pub(crate) use envelope::EnvelopeSize;
 pub(crate) use network::Network;
 pub(crate) use road::{
-    Control, FASTEST_STREET_M_S, Facing, HEADROOM_M, LANE_WIDTH_M, LaneArrows, MapNode, NodeSign, Restriction, Road,
-    RoadClass, Shape, Side, Structure,
+    DEFAULT_LANE_WIDTH_M, HEADROOM_M, JunctionControl, LaneArrows, MAX_STREET_SPEED_M_S, MapNode, NodeSign, Road,
+    RoadClass, RoadShape, RoadStructure, Side, SignFacing, TurnRestriction,
 };
 pub(crate) use summary::NetworkSummary;
 pub(crate) use turn_classification::Turn;

@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::geom::{Aabb, Polyline, catmull_rom};
 
 /// The lane width of a road whose source gives none.
-// RENAME: LANE_WIDTH_M -> DEFAULT_LANE_WIDTH_M
-pub(crate) const LANE_WIDTH_M: f64 = 3.5;
+pub(crate) const DEFAULT_LANE_WIDTH_M: f64 = 3.5;
 /// Vehicles that are further apart in height than this cannot touch.
 pub(crate) const HEADROOM_M: f32 = 4.0;
 /// Roads that cross within this height of each other meet at a junction. Otherwise one passes over the other.
@@ -22,8 +21,7 @@ const SPLINE_TOLERANCE_M: f64 = 0.4;
 /// The points of an editable spline are no further apart than this, so that the spline does not bulge.
 const MAX_SPLINE_SPAN_M: f64 = 60.0;
 /// The highest speed limit of a street with pavements. Faster roads have shoulders.
-// RENAME: FASTEST_STREET_M_S -> MAX_STREET_SPEED_M_S
-pub(crate) const FASTEST_STREET_M_S: f32 = 55.0 / 3.6;
+pub(crate) const MAX_STREET_SPEED_M_S: f32 = 55.0 / 3.6;
 
 /// The side of the road that traffic keeps to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,8 +52,7 @@ impl Side {
 /// The kind of control that a scene asks for at its junctions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-// RENAME: Control -> JunctionControl
-pub(crate) enum Control {
+pub(crate) enum JunctionControl {
     /// Each junction's control follows from its roads' classes and the map's tags.
     #[default]
     Auto,
@@ -91,8 +88,7 @@ pub(crate) enum NodeSign {
 
 /// The direction of the traffic that a sign applies to, relative to the order of its road's nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-// RENAME: Facing -> SignFacing
-pub(crate) enum Facing {
+pub(crate) enum SignFacing {
     /// The map gives no direction, so the sign belongs to the nearest junction.
     #[default]
     Both,
@@ -100,7 +96,7 @@ pub(crate) enum Facing {
     Backward,
 }
 
-impl Facing {
+impl SignFacing {
     pub(crate) fn reversed(self) -> Self {
         match self {
             Self::Both => Self::Both,
@@ -117,13 +113,12 @@ pub(crate) struct MapNode {
     pub id: i64,
     pub position: DVec2,
     pub sign: Option<NodeSign>,
-    pub faces: Facing,
+    pub faces: SignFacing,
 }
 
 /// The structure that carries a mapped or generated road.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-// RENAME: Structure -> RoadStructure
-pub(crate) enum Structure {
+pub(crate) enum RoadStructure {
     #[default]
     Ground,
     Bridge,
@@ -140,8 +135,7 @@ pub(crate) struct LaneArrows {
 
 /// A turn restriction from a map, given as the path of nodes that it forbids or requires.
 #[derive(Clone, Debug, PartialEq, Eq)]
-// RENAME: Restriction -> TurnRestriction
-pub(crate) struct Restriction {
+pub(crate) struct TurnRestriction {
     /// The ids of consecutive map nodes: the node before the turn starts, every node along the turn, and the node after
     /// it.
     pub nodes: Vec<i64>,
@@ -151,8 +145,7 @@ pub(crate) struct Restriction {
 
 /// The course of a road, in the form that its source gives.
 #[derive(Clone, Debug, PartialEq)]
-// RENAME: Shape -> RoadShape
-pub(crate) enum Shape {
+pub(crate) enum RoadShape {
     /// A centripetal Catmull-Rom spline through the points, whose z is metres above the ground.
     Drawn { points: Vec<DVec3>, closed: bool },
     /// A polyline from a map, whose corners are rounded when the network is built.
@@ -160,12 +153,11 @@ pub(crate) enum Shape {
     /// A generated road: a finely sampled curve whose z is its true height, with `spans` giving its bridges and tunnels
     /// by distance along it. It meets other roads as a drawn road does. If it is closed, its last point equals its
     /// first.
-    Planned { points: Vec<DVec3>, closed: bool, spans: Vec<(Range<f64>, Structure)> },
+    Planned { points: Vec<DVec3>, closed: bool, spans: Vec<(Range<f64>, RoadStructure)> },
 }
 
 /// Rounds a point to the centimetre, so that a scene file can hold it exactly.
-// RENAME: tidy -> round_to_centimetres
-pub(crate) fn tidy(point: DVec3) -> DVec3 {
+pub(crate) fn round_to_centimetres(point: DVec3) -> DVec3 {
     (point * 100.0).round() / 100.0 + 0.0
 }
 
@@ -181,7 +173,7 @@ pub(super) fn distinct_points(points: &[DVec3], closed: bool) -> Vec<DVec3> {
 /// A road as its source describes it, before junctions are found.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Road {
-    pub shape: Shape,
+    pub shape: RoadShape,
     /// The number of lanes that run in the order of the points, which is at least one.
     pub lanes_forward: u8,
     /// The number of lanes that run against the order of the points, which is zero on a one-way road.
@@ -193,12 +185,12 @@ pub(crate) struct Road {
     /// The vertical order, not the height, of a mapped road among those that it crosses. A bridge is above 0, and a
     /// tunnel below.
     pub level: i8,
-    pub structure: Structure,
+    pub structure: RoadStructure,
     /// The lane arrows for traffic that reaches the road's last point, and for traffic that reaches its first point.
     /// Each list runs from the driver's left to right, and is empty if the arrows are unknown.
     pub arrows: [Vec<LaneArrows>; 2],
     /// The turn restrictions that start on this road.
-    pub restrictions: Vec<Restriction>,
+    pub restrictions: Vec<TurnRestriction>,
     /// Whether the road is closed to general traffic. A private road is drawn and counted, but not driven.
     pub private: bool,
     /// Whether the road is part of a roundabout's ring, whose traffic has priority over entering traffic.
@@ -210,26 +202,24 @@ pub(crate) struct Road {
     pub name: Option<String>,
     /// The road's share of the traffic for each metre of lane. In an endless world, the usual number of vehicles for
     /// each lane-kilometre.
-    // RENAME: busyness -> traffic_weight
-    pub busyness: f32,
+    pub traffic_weight: f32,
     /// Whether the road is a stub: a short stand-in for a road of the neighbouring region, which is neither drawn nor
     /// counted.
-    // RENAME: stand_in -> is_stub
-    pub stand_in: bool,
+    pub is_stub: bool,
 }
 
 impl Road {
     /// Makes a two-way residential street with one lane each way and a limit of 50 km/h.
-    pub(crate) fn new(shape: Shape) -> Self {
+    pub(crate) fn new(shape: RoadShape) -> Self {
         Self {
             shape,
             lanes_forward: 1,
             lanes_backward: 1,
-            lane_width_m: LANE_WIDTH_M,
+            lane_width_m: DEFAULT_LANE_WIDTH_M,
             class: RoadClass::Residential,
             speed_limit_m_s: 50.0 / 3.6,
             level: 0,
-            structure: Structure::Ground,
+            structure: RoadStructure::Ground,
             arrows: Default::default(),
             restrictions: Vec::new(),
             private: false,
@@ -237,29 +227,29 @@ impl Road {
             slip: false,
             sign: None,
             name: None,
-            busyness: 1.0,
-            stand_in: false,
+            traffic_weight: 1.0,
+            is_stub: false,
         }
     }
 
     /// Whether the road is counted in summaries and can be edited, as every road but a stub is.
     pub(super) fn is_real(&self) -> bool {
-        !self.stand_in
+        !self.is_stub
     }
 
     /// The sign at both ends of a drawn or generated road. A stub's free end is a place where trips enter and leave.
     pub(super) fn end_sign(&self) -> Option<NodeSign> {
-        self.stand_in.then_some(NodeSign::MapEdge)
+        self.is_stub.then_some(NodeSign::MapEdge)
     }
 
     /// Whether the road's heights must be kept exactly. A stub's must, so that it meets the neighbouring region's road.
     pub(super) fn has_pinned_heights(&self) -> bool {
-        self.stand_in
+        self.is_stub
     }
 
     /// Whether two roads agree in everything, apart from lane counts and speed limits, that one link must have throughout.
     pub(super) fn can_share_link_with(&self, other: &Self) -> bool {
-        let kind = |it: &Self| (it.lane_width_m, it.roundabout, it.private, it.stand_in, discriminant(&it.shape));
+        let kind = |it: &Self| (it.lane_width_m, it.roundabout, it.private, it.is_stub, discriminant(&it.shape));
         kind(self) == kind(other)
     }
 
@@ -273,8 +263,7 @@ impl Road {
     }
 
     /// The class that a road has if none is given. Wider and faster roads get a higher class, and so get priority.
-    // RENAME: usual_class -> default_class
-    pub(crate) fn usual_class(&self) -> RoadClass {
+    pub(crate) fn default_class(&self) -> RoadClass {
         match (self.lanes_forward, self.speed_limit_m_s * 3.6 + 1e-3) {
             (2.., 100.0..) => RoadClass::Motorway,
             (2.., 70.0..) | (3.., _) => RoadClass::Primary,
@@ -286,12 +275,11 @@ impl Road {
 
     /// Changes the road's lanes or speed limit. If the road had the default class for the old values, it gets the
     /// default class for the new values.
-    // RENAME: restyle -> change_keeping_default_class
-    pub(crate) fn restyle(&mut self, change: impl FnOnce(&mut Self)) {
-        let is_usual = self.class == self.usual_class();
+    pub(crate) fn change_keeping_default_class(&mut self, change: impl FnOnce(&mut Self)) {
+        let is_usual = self.class == self.default_class();
         change(self);
         if is_usual {
-            self.class = self.usual_class();
+            self.class = self.default_class();
         }
     }
 
@@ -300,46 +288,50 @@ impl Road {
     pub(crate) fn centre_line(&self) -> Polyline {
         const SPACING_M: f64 = 2.0;
         Polyline::new(match &self.shape {
-            Shape::Drawn { points, closed } => catmull_rom(&distinct_points(points, *closed), *closed, SPACING_M),
-            Shape::Mapped { nodes } => nodes.iter().map(|node| node.position.extend(0.0)).collect(),
-            Shape::Planned { points, .. } => points.clone(),
+            RoadShape::Drawn { points, closed } => catmull_rom(&distinct_points(points, *closed), *closed, SPACING_M),
+            RoadShape::Mapped { nodes } => nodes.iter().map(|node| node.position.extend(0.0)).collect(),
+            RoadShape::Planned { points, .. } => points.clone(),
         })
     }
 
     /// Converts the road to a drawn spline whose points can be moved. Only the properties that a scene file can hold
     /// are kept.
-    // RENAME: as_drawn -> to_editable_spline
-    pub(crate) fn as_drawn(&self, land_m: impl Fn(DVec2) -> f64) -> Self {
+    pub(crate) fn to_editable_spline(&self, land_m: impl Fn(DVec2) -> f64) -> Self {
         const BRIDGE_LIFT_M: f64 = 6.0;
         let line = self.centre_line();
         let closed = line.length_m() > 0.0 && line.first() == line.last();
         let lift_m = |along_m: f64, point: DVec3| match &self.shape {
-            Shape::Planned { spans, .. } if spans.iter().any(|(span_m, _)| span_m.contains(&along_m)) => {
+            RoadShape::Planned { spans, .. } if spans.iter().any(|(span_m, _)| span_m.contains(&along_m)) => {
                 (point.z - land_m(point.truncate())).max(0.0)
             }
             // A mapped bridge's two ends stay on the ground, to meet the roads that the bridge joins.
-            Shape::Mapped { .. }
-                if self.structure == Structure::Bridge && (1.0..line.length_m() - 1.0).contains(&along_m) =>
+            RoadShape::Mapped { .. }
+                if self.structure == RoadStructure::Bridge && (1.0..line.length_m() - 1.0).contains(&along_m) =>
             {
                 BRIDGE_LIFT_M
             }
             _ => 0.0,
         };
         let shape = match &self.shape {
-            Shape::Drawn { points, closed } => {
-                Shape::Drawn { points: points.iter().copied().map(tidy).collect(), closed: *closed }
+            RoadShape::Drawn { points, closed } => {
+                RoadShape::Drawn { points: points.iter().copied().map(round_to_centimetres).collect(), closed: *closed }
             }
             _ => {
                 // A mapped road keeps every node, since other mapped roads may end at any of them.
-                let kept =
-                    line.outline_m(if matches!(self.shape, Shape::Mapped { .. }) { 0.0 } else { SPLINE_TOLERANCE_M });
+                let kept = line.simplified_distances_m(if matches!(self.shape, RoadShape::Mapped { .. }) {
+                    0.0
+                } else {
+                    SPLINE_TOLERANCE_M
+                });
                 let filled = kept.array_windows().flat_map(|&[from_m, to_m]| {
                     let steps = ((to_m - from_m) / MAX_SPLINE_SPAN_M).ceil();
                     (0..steps as u32).map(move |step| from_m + (to_m - from_m) * f64::from(step) / steps)
                 });
                 let places = filled.chain((!closed).then_some(line.length_m()));
-                let point = |along_m: f64| tidy(line.point_at(along_m).with_z(lift_m(along_m, line.point_at(along_m))));
-                Shape::Drawn { points: places.map(point).collect(), closed }
+                let point = |along_m: f64| {
+                    round_to_centimetres(line.point_at(along_m).with_z(lift_m(along_m, line.point_at(along_m))))
+                };
+                RoadShape::Drawn { points: places.map(point).collect(), closed }
             }
         };
         Self {
@@ -363,13 +355,13 @@ impl Road {
     /// A box that contains the road's centre line.
     pub(super) fn bounds(&self) -> Aabb {
         let bounds = match &self.shape {
-            Shape::Mapped { nodes } => Aabb::from_points(nodes.iter().map(|node| node.position)),
-            Shape::Drawn { points, .. } | Shape::Planned { points, .. } => {
+            RoadShape::Mapped { nodes } => Aabb::from_points(nodes.iter().map(|node| node.position)),
+            RoadShape::Drawn { points, .. } | RoadShape::Planned { points, .. } => {
                 Aabb::from_points(points.iter().map(|point| point.truncate()))
             }
         };
         // A spline swings outside the box of its points by less than a quarter of the box's diagonal.
-        let is_spline = matches!(self.shape, Shape::Drawn { .. });
+        let is_spline = matches!(self.shape, RoadShape::Drawn { .. });
         bounds.expanded(if is_spline { 0.25 * bounds.min.distance(bounds.max) } else { 0.0 })
     }
 
@@ -378,12 +370,12 @@ impl Road {
         let length_m = self.centre_line().length_m();
         self.arrows = Default::default();
         match &mut self.shape {
-            Shape::Drawn { points, .. } => points.reverse(),
-            Shape::Mapped { nodes } => {
+            RoadShape::Drawn { points, .. } => points.reverse(),
+            RoadShape::Mapped { nodes } => {
                 nodes.reverse();
                 nodes.iter_mut().for_each(|node| node.faces = node.faces.reversed());
             }
-            Shape::Planned { points, spans, .. } => {
+            RoadShape::Planned { points, spans, .. } => {
                 points.reverse();
                 spans.reverse();
                 spans.iter_mut().for_each(|(span_m, _)| *span_m = length_m - span_m.end..length_m - span_m.start);

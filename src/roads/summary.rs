@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::VehicleClass;
 use super::network::{Edge, EdgeId, JunctionKind, Network};
-use super::search::Reach;
+use super::search::Reachability;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct NetworkSummary {
@@ -25,13 +25,18 @@ pub(crate) struct NetworkSummary {
 impl NetworkSummary {
     pub(crate) fn of(network: &Network) -> Self {
         let add_lane_m = |sum_m: f64, (id, edge): (EdgeId, &Edge)| {
-            sum_m + if network.is_stub(id) { 0.0 } else { network.links[edge.link].span_m * edge.lanes.len() as f64 }
+            sum_m
+                + if network.is_stub(id) {
+                    0.0
+                } else {
+                    network.links[edge.link].untrimmed_length_m * edge.lanes.len() as f64
+                }
         };
-        let public = network.ways.enumerated().filter(|(_, edge)| !network.links[edge.link].private);
+        let public = network.edges.enumerated().filter(|(_, edge)| !network.links[edge.link].private);
         let total_m = public.fold(0.0, add_lane_m);
-        let reach = Reach::new(network, VehicleClass::Car);
+        let reach = Reachability::new(network, VehicleClass::Car);
         let connected_m =
-            network.ways.enumerated().filter(|&(id, _)| reach.in_main_component(id)).fold(0.0, add_lane_m);
+            network.edges.enumerated().filter(|&(id, _)| reach.in_main_component(id)).fold(0.0, add_lane_m);
         let segments = network.links.iter().flat_map(|link| link.centre.points().windows(2));
         let grades = segments.map(|pair| (pair[1].z - pair[0].z).abs() / (pair[1] - pair[0]).truncate().length());
         Self {

@@ -21,8 +21,7 @@ pub(crate) enum Turn {
     Left,
     Right,
     #[serde(rename = "u-turn")]
-    // RENAME: Back -> UTurn
-    Back,
+    UTurn,
 }
 
 impl Turn {
@@ -30,7 +29,7 @@ impl Turn {
     pub(crate) fn between(heading_in: DVec2, heading_out: DVec2) -> Self {
         match heading_in.dot(heading_out) {
             dot if dot > STRAIGHT_ABOVE_COSINE => Self::Straight,
-            dot if dot < U_TURN_BELOW_COSINE => Self::Back,
+            dot if dot < U_TURN_BELOW_COSINE => Self::UTurn,
             _ if heading_in.perp_dot(heading_out) > 0.0 => Self::Left,
             _ => Self::Right,
         }
@@ -43,7 +42,7 @@ impl Turn {
             Self::Left | Self::Right => Hermite::circular_scale(turn_rad),
             // A U-turn is a little flatter than a circle, which spreads the bend where the two ends are not side by
             // side.
-            Self::Back => 0.95 * Hermite::circular_scale(turn_rad),
+            Self::UTurn => 0.95 * Hermite::circular_scale(turn_rad),
         }
     }
 }
@@ -55,7 +54,7 @@ mod tests {
     #[test]
     fn the_class_of_a_turn_changes_at_30_and_120_degrees() {
         use Turn::*;
-        let cases = [(0, Straight), (29, Straight), (31, Left), (119, Left), (121, Back), (180, Back)];
+        let cases = [(0, Straight), (29, Straight), (31, Left), (119, Left), (121, UTurn), (180, UTurn)];
         for (degrees, expected) in cases {
             let class = |degrees: i32| Turn::between(DVec2::X, DVec2::from_angle(f64::from(degrees).to_radians()));
             assert_eq!(class(degrees), expected);

@@ -17,24 +17,24 @@ use glam::{DVec2, DVec3};
 use self::buildings::{FootprintIndex, MapBuildings, TownBuilding, mesh_building, place_town_buildings};
 use self::mapped::MapFeatures;
 pub(crate) use self::mapped::{landcover, sea};
-// TRANSITIONAL
-pub(crate) use self::plants::models as flora;
-pub(crate) use self::plants::models::{Atlas, Flora, ModelVertex, Species};
-pub(crate) use self::plants::{Block, COPSE_REACH_M, Place, Plant, Stand, Sward, Turf};
+pub(crate) use self::plants::models::{PlantLibrary, PlantTextureArray, PlantVertex, Species};
+pub(crate) use self::plants::{
+    COPSE_REACH_M, FixedPosition, GrassBlock, GrassCell, GrassPatch, PlantBatch, PlantInstance,
+};
 use self::plants::{Vegetation, plant_trees};
-pub(crate) use self::random::Dice;
-pub(crate) use self::settlement::{Park, Settlement};
-pub(crate) use self::street::Street;
-use crate::geom::{Filing, Mesh, TileDetail, TileKey};
-use crate::terrain::{ChunkKey, Ground, Zone};
+pub(crate) use self::random::RngExt;
+pub(crate) use self::settlement::{Park, TownArea};
+pub(crate) use self::street::TownStreet;
+use crate::geom::{Mesh, TileDetail, TileIndex, TileKey};
+use crate::terrain::{ChunkKey, Ground, PolygonSet};
 
 /// The buildings and the vegetation of a scene, or of one region of an endless country. The default is bare land.
 #[derive(Default)]
 pub(crate) struct Scenery {
-    town_buildings: Filing<TownBuilding>,
+    town_buildings: TileIndex<TownBuilding>,
     map_buildings: Option<MapBuildings>,
     /// The ground under buildings and their paving, where nothing grows.
-    built: Zone,
+    built: PolygonSet,
     /// The plants, or `None` if nothing grows.
     vegetation: Option<Vegetation>,
 }
@@ -46,22 +46,21 @@ impl Scenery {
     }
 
     #[cfg(test)]
-    pub(crate) fn lay_out(ground: &Ground, streets: &[Street], towns: &[Settlement], seed: u64) -> Self {
-        Self::lay_out_before([ground; 2], streets, towns, seed)
+    pub(crate) fn lay_out(ground: &Ground, streets: &[TownStreet], towns: &[TownArea], seed: u64) -> Self {
+        Self::lay_out_with_edits([ground; 2], streets, towns, seed)
     }
 
     /// Builds up the towns, and plants trees along the streets. Everything is placed on `ground`, the ground before
     /// the user's edits, and whatever the `edited` ground displaces is then removed. So an edit leaves the rest of a
     /// town as it was.
-    // RENAME: lay_out_before -> lay_out_with_edits
-    pub(crate) fn lay_out_before(
+    pub(crate) fn lay_out_with_edits(
         [ground, edited]: [&Ground; 2],
-        streets: &[Street],
-        towns: &[Settlement],
+        streets: &[TownStreet],
+        towns: &[TownArea],
         seed: u64,
     ) -> Self {
         let (mut occupied, mut rng) = (FootprintIndex::default(), Rng::with_seed(seed));
-        let build_up = |&town: &Settlement| place_town_buildings(ground, streets, town, &mut occupied, &mut rng);
+        let build_up = |&town: &TownArea| place_town_buildings(ground, streets, town, &mut occupied, &mut rng);
         let mut buildings: Vec<TownBuilding> = towns.iter().flat_map(build_up).collect();
         let mut trees = plant_trees(ground, streets, towns, &occupied, &mut rng);
         if !std::ptr::eq(ground, edited) {
@@ -75,7 +74,7 @@ impl Scenery {
             });
             trees.retain(|tree| is_clear(tree.foot));
         }
-        let mut built = Zone::default();
+        let mut built = PolygonSet::default();
         for TownBuilding { footprint, building } in &buildings {
             built.add_ring(&footprint.corners);
             if let Some(forecourt) = &building.forecourt {
@@ -115,34 +114,36 @@ impl Scenery {
     }
 
     /// Whether a tile may hold any scenery. A tile for which this is false is certainly empty.
-    // RENAME: has_any -> may_have_content
-    pub(crate) fn has_any(&self, key: TileKey) -> bool {
+    pub(crate) fn may_have_content(&self, key: TileKey) -> bool {
         self.town_buildings.has_any(key)
             || self.vegetation_shown_in(key).is_some()
             || self.map_buildings.as_ref().is_some_and(|map| map.has_any(key))
     }
 
     /// Adds a tile's buildings to each mesh, at that mesh's level of detail and relative to `origin`.
-    // RENAME: draw -> mesh_buildings
-    pub(crate) fn draw(&self, ground: &Ground, key: TileKey, origin: DVec3, meshes: &mut [(TileDetail, Mesh)]) {
+    pub(crate) fn mesh_buildings(
+        &self,
+        ground: &Ground,
+        key: TileKey,
+        origin: DVec3,
+        meshes: &mut [(TileDetail, Mesh)],
+    ) {
         let mut add = |building: &_| {
             meshes.iter_mut().for_each(|(detail, mesh)| mesh_building(building, *detail, origin, mesh));
         };
         self.map_buildings.iter().flat_map(|map| map.in_tile(ground, key)).for_each(|building| add(&building));
-        self.town_buildings.within(key).for_each(|placed| add(&placed.building));
+        self.town_buildings.in_tile(key).for_each(|placed| add(&placed.building));
     }
 
     /// The plants and rocks of a tile, except any that are too small to be drawn at the tile's distance.
-    // RENAME: stand -> plant_batch
-    pub(crate) fn stand(&self, ground: &Ground, key: TileKey) -> Stand {
+    pub(crate) fn plant_batch(&self, ground: &Ground, key: TileKey) -> PlantBatch {
         self.vegetation_shown_in(key)
             .map(|vegetation| vegetation.tile_plants(ground, &self.built, key))
             .unwrap_or_default()
     }
 
     /// The grass, ferns and stones of a terrain chunk of level 0. Returns `None` if nothing grows in this scenery.
-    // RENAME: sward -> grass_patch
-    pub(crate) fn sward(&self, ground: &Ground, key: ChunkKey) -> Option<Sward> {
+    pub(crate) fn grass_patch(&self, ground: &Ground, key: ChunkKey) -> Option<GrassPatch> {
         Some(self.vegetation.as_ref()?.grass_patch(ground, &self.built, key))
     }
 
@@ -160,7 +161,7 @@ mod tests {
     use crate::terrain::{HeightField, TerrainSettings};
 
     /// Lays out the scenery of a grid of wavy streets 110 m apart, on the default land.
-    fn lay_out(town: Option<Settlement>) -> (Ground, Scenery) {
+    fn lay_out(town: Option<TownArea>) -> (Ground, Scenery) {
         let field = HeightField::new(&TerrainSettings::default());
         let street = |line: i32, axis: DVec2| {
             let at = |along: f64| axis * along + axis.perp() * (f64::from(line) * 110.0 + 15.0 * (along / 90.0).sin());
@@ -170,7 +171,7 @@ mod tests {
         let corridors: Vec<_> = (-4..=4).flat_map(|line| DVec2::AXES.map(|axis| street(line, axis))).collect();
         let ground = Ground::new(field, &corridors);
         let centres: Vec<_> = corridors.into_iter().map(|corridor| Polyline::new(corridor.points)).collect();
-        let streets: Vec<_> = centres.iter().map(|centre| Street { centre, half_width_m: 3.5 }).collect();
+        let streets: Vec<_> = centres.iter().map(|centre| TownStreet { centre, half_width_m: 3.5 }).collect();
         let scenery = Scenery::lay_out(&ground, &streets, town.as_slice(), 1);
         (ground, scenery)
     }
@@ -178,7 +179,7 @@ mod tests {
     #[test]
     fn buildings_and_trees_keep_off_roads_and_one_another() {
         let parks = &[Park { centre: dvec2(165.0, 55.0), radius_m: 50.0 }];
-        let town = Settlement { centre: DVec2::ZERO, radius_m: 700.0, modesty: 0.0, parks };
+        let town = TownArea { centre: DVec2::ZERO, radius_m: 700.0, centre_remoteness: 0.0, parks };
         let (ground, Scenery { town_buildings, vegetation, .. }) = lay_out(Some(town));
         let (buildings, trees) = (town_buildings.all(), vegetation.as_ref().unwrap().planted_trees());
         assert!(buildings.len() > 500 && trees.len() > 500);
@@ -205,7 +206,7 @@ mod tests {
     fn roads_without_a_town_get_trees_and_no_buildings() {
         let (ground, scenery) = lay_out(None);
         assert_eq!(scenery.building_count(), 0);
-        let plants = scenery.stand(&ground, TileKey::containing(1, DVec2::ZERO)).plants;
+        let plants = scenery.plant_batch(&ground, TileKey::containing(1, DVec2::ZERO)).plants;
         assert!(plants.iter().filter(|plant| plant.species() == Species::Lime).count() > 20);
     }
 }

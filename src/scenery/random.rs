@@ -3,8 +3,7 @@
 use fastrand::Rng;
 use glam::Vec3;
 
-// RENAME: Dice -> RngExt
-pub(crate) trait Dice {
+pub(crate) trait RngExt {
     /// Draws a number uniformly from `low` to `high`.
     fn between(&mut self, low: f64, high: f64) -> f64;
     /// Draws an `f32` uniformly from `low` to `high`.
@@ -17,7 +16,7 @@ pub(crate) trait Dice {
     fn in_unit_ball(&mut self) -> Vec3;
 }
 
-impl Dice for Rng {
+impl RngExt for Rng {
     fn between(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * self.f64()
     }

@@ -11,12 +11,10 @@ pub(crate) struct Park {
 
 /// A round area to be filled with buildings.
 #[derive(Clone, Copy)]
-// RENAME: Settlement -> TownArea
-pub(crate) struct Settlement<'a> {
+pub(crate) struct TownArea<'a> {
     pub centre: DVec2,
     pub radius_m: f64,
     /// How rural the centre is, from 0 for a city's towers to 1 for open country. The edge is always open country.
-    // RENAME: modesty -> centre_remoteness
-    pub modesty: f64,
+    pub centre_remoteness: f64,
     pub parks: &'a [Park],
 }

@@ -9,13 +9,12 @@ const HEADING_WINDOW_M: f64 = 4.0;
 
 /// A stretch of road from one junction to the next.
 #[derive(Clone, Copy)]
-// RENAME: Street -> TownStreet
-pub(crate) struct Street<'a> {
+pub(crate) struct TownStreet<'a> {
     pub centre: &'a Polyline,
     pub half_width_m: f64,
 }
 
-impl Street<'_> {
+impl TownStreet<'_> {
     pub(super) fn length_m(&self) -> f64 {
         self.centre.length_m()
     }

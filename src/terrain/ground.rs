@@ -8,8 +8,8 @@ use glam::{DVec2, DVec3};
 
 use super::climate::TREE_LINE_SHARE;
 use super::earthworks::{
-    Clearing, DEM_STEEPENING, EarthworkPass, MAX_SEGMENT_M, RoadbedCell, RoadbedSegment, TUNNEL_COVER_M, TunnelBore,
-    VERGE_WIDTH_M, Works, max_reach_m,
+    Clearing, DEM_STEEPENING, EarthworkPass, Earthworks, MAX_SEGMENT_M, RoadbedCell, RoadbedSegment, TUNNEL_COVER_M,
+    TunnelBore, VERGE_WIDTH_M, max_reach_m,
 };
 use super::erosion::FetchMode;
 use super::height_field::{HeightField, TerrainPlanes};
@@ -23,8 +23,7 @@ pub(super) const DRY_VERGE_M: f64 = 5.0;
 /// The coarsest sample spacing at which the endless country is cut all the way down to its roads.
 const MAX_FULL_CUT_SPACING_M: f64 = 16.0;
 /// The coarsest sample spacing at which the endless country has any earthworks.
-// RENAME: COARSEST_WORKED_M -> MAX_EARTHWORKS_SPACING_M
-pub(crate) const COARSEST_WORKED_M: f64 = 64.0;
+pub(crate) const MAX_EARTHWORKS_SPACING_M: f64 = 64.0;
 /// On grids coarser than [`MAX_FULL_CUT_SPACING_M`], a cutting is no deeper than this share of the sample spacing.
 const DISTANT_CUT_SHARE: f64 = 0.2;
 
@@ -33,7 +32,7 @@ pub(crate) struct Ground {
     pub(super) field: HeightField,
     /// What a map says covers the land. `None` without a map.
     cover: Option<Arc<Landcover>>,
-    earthworks: Vec<Arc<Works>>,
+    earthworks: Vec<Arc<Earthworks>>,
     /// Whether the roads belong to the endless country. Those roads are everywhere, so cutting coarse land down to them
     /// would level whole ranges. Their tunnels also need cover, because they were planned on smoother land.
     is_endless: bool,
@@ -44,20 +43,18 @@ impl Ground {
     pub(crate) fn new(field: HeightField, corridors: &[Corridor]) -> Self {
         Self {
             is_endless: false,
-            ..Self::worked(field, vec![Arc::new(Works::new(corridors, vec![Clearing::ORIGIN_PLAIN]))])
+            ..Self::for_regions(field, vec![Arc::new(Earthworks::new(corridors, vec![Clearing::ORIGIN_PLAIN]))])
         }
     }
 
     /// The ground of the endless country, with the earthworks of any number of regions in any order.
-    // RENAME: worked -> for_regions
-    pub(crate) fn worked(field: HeightField, earthworks: Vec<Arc<Works>>) -> Self {
+    pub(crate) fn for_regions(field: HeightField, earthworks: Vec<Arc<Earthworks>>) -> Self {
         Self { field, cover: None, earthworks: earthworks, is_endless: true }
     }
 
     /// This ground with a map's water cut into it, and the map's woods and paving laid on it.
     #[must_use]
-    // RENAME: covered -> with_landcover
-    pub(crate) fn covered(self, cover: impl Into<Arc<Landcover>>) -> Self {
+    pub(crate) fn with_landcover(self, cover: impl Into<Arc<Landcover>>) -> Self {
         Self { cover: Some(cover.into()), ..self }
     }
 
@@ -70,14 +67,12 @@ impl Ground {
         self.cover.as_deref()
     }
 
-    // RENAME: has_cover -> has_landcover
-    pub(crate) fn has_cover(&self) -> bool {
+    pub(crate) fn has_landcover(&self) -> bool {
         self.cover.is_some()
     }
 
-    // RENAME: is_surveyed -> has_dem
-    pub(crate) fn is_surveyed(&self) -> bool {
-        self.field.is_surveyed()
+    pub(crate) fn has_dem(&self) -> bool {
+        self.field.has_dem()
     }
 
     pub(crate) fn settings(&self) -> &TerrainSettings {
@@ -105,8 +100,7 @@ impl Ground {
 
     /// The height at a point, without ever blocking. It has full detail where the workers have eroded the land, and is
     /// coarser elsewhere.
-    // RENAME: glimpse -> cached_height
-    pub(crate) fn glimpse(&self, point: DVec2) -> f64 {
+    pub(crate) fn cached_height(&self, point: DVec2) -> f64 {
         self.height_in_mode(point, 0.0, FetchMode::CachedOnly)
     }
 
@@ -123,9 +117,8 @@ impl Ground {
     }
 
     /// The [`Self::standing_height`] without blocking, based on [`Self::cached_height`].
-    // RENAME: standing_glimpse -> cached_standing_height
-    pub(crate) fn standing_glimpse(&self, point: DVec2) -> f64 {
-        self.road_or_land_height(point, self.glimpse(point))
+    pub(crate) fn cached_standing_height(&self, point: DVec2) -> f64 {
+        self.road_or_land_height(point, self.cached_height(point))
     }
 
     fn road_or_land_height(&self, point: DVec2, land_m: f64) -> f64 {
@@ -181,8 +174,7 @@ impl Ground {
 
     /// Rectangles that cover, with a margin, the carriageways that would run into a building which fills `area` and
     /// spans `heights_m`.
-    // RENAME: carriageways -> carriageway_outlines
-    pub(crate) fn carriageways(&self, area: Aabb, margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
+    pub(crate) fn carriageway_outlines(&self, area: Aabb, margin_m: f64, heights_m: Range<f64>) -> Vec<[DVec2; 4]> {
         let mut outlines = Vec::new();
         self.visit_segments(area.expanded(margin_m), |segment| outlines.extend(segment.outline(margin_m, &heights_m)));
         outlines.retain(|&corners| Aabb::from_points(corners).intersects(area));
@@ -190,8 +182,7 @@ impl Ground {
     }
 
     /// The heights of a tunnel's floor and ceiling, if the point is inside the tunnel or only just outside its lining.
-    // RENAME: tunnel_round -> tunnel_interior_at
-    pub(crate) fn tunnel_round(&self, point: DVec3) -> Option<Range<f64>> {
+    pub(crate) fn tunnel_interior_at(&self, point: DVec3) -> Option<Range<f64>> {
         const TOLERANCE_M: f64 = 1.5;
         let floors = self.bores(Aabb::around(point.truncate(), 0.0)).into_iter();
         let floors = floors.filter_map(|bore| bore.floor_m(point.truncate(), 0.0));
@@ -253,7 +244,7 @@ impl Ground {
         if let Some(cover) = &self.cover {
             cover.water.carve(&self.field, grid, heights);
         }
-        if !self.has_roads() || self.is_endless && grid.spacing_m > COARSEST_WORKED_M {
+        if !self.has_roads() || self.is_endless && grid.spacing_m > MAX_EARTHWORKS_SPACING_M {
             return;
         }
         let natural_m = (self.is_endless && grid.spacing_m > MAX_FULL_CUT_SPACING_M).then(|| heights.to_vec());
@@ -264,7 +255,7 @@ impl Ground {
     }
 
     fn cut_and_fill(&self, grid: &SampleGrid, heights: &mut [f64]) {
-        let steepening = if self.is_surveyed() { DEM_STEEPENING } else { 1.0 };
+        let steepening = if self.has_dem() { DEM_STEEPENING } else { 1.0 };
         let (area, farthest_m) = (grid.aabb(), max_reach_m(grid.spacing_m, f64::INFINITY));
         let cover_m = if self.is_endless { TUNNEL_COVER_M } else { 0.0 };
         for pass in [EarthworkPass::Fill, EarthworkPass::Cut] {
@@ -339,9 +330,12 @@ mod tests {
     fn a_tunnel_leaves_the_land_alone_and_has_room_inside() {
         let ground = ground_with_road(Support::Tunnel, 0.0);
         assert_eq!([-100.0, 100.0].map(|x| ground.height(DVec2::new(x, 0.0), 1.0)), [0.0; 2]);
-        let room = ground.tunnel_round(DVec3::new(-100.0, 2.0, -8.0)).unwrap();
+        let room = ground.tunnel_interior_at(DVec3::new(-100.0, 2.0, -8.0)).unwrap();
         assert!((room.start + 10.0).abs() < 1e-6 && room.end > -6.0);
-        assert_eq!([(9.0, -8.0), (2.0, 1.2)].map(|(y, z)| ground.tunnel_round(DVec3::new(-100.0, y, z))), [None, None]);
+        assert_eq!(
+            [(9.0, -8.0), (2.0, 1.2)].map(|(y, z)| ground.tunnel_interior_at(DVec3::new(-100.0, y, z))),
+            [None, None]
+        );
     }
 
     #[test]

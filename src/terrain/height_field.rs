@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch};
 use glam::DVec2;
 
 use super::climate::ClimateField;
-use super::elevation::{BlendMask, FALLOFF_AROUND_ROADS, Survey};
+use super::elevation::{BlendMask, Dem, FALLOFF_AROUND_ROADS};
 use super::erosion::{ErodedTerrain, FetchMode, NO_SEA_M};
 use super::hydrology::WaterPlanes;
 use super::noise::{SampleBlocks, SlopeDampedPerlin};
@@ -29,7 +29,7 @@ pub(crate) struct HeightField {
     pub(super) climate: Arc<ClimateField>,
     /// The share of the generated land that is kept around a map, which is zero where the ground is level.
     level_mask: Option<Arc<BlendMask>>,
-    dem: Option<Arc<Survey>>,
+    dem: Option<Arc<Dem>>,
 }
 
 /// The land at every sample of a grid. Where there is water, the height is that of the water's surface.
@@ -67,8 +67,7 @@ impl HeightField {
     /// This land, levelled to height zero around `points`. The points should lie along every road, no more than 300 m
     /// apart.
     #[must_use]
-    // RENAME: levelled_round -> levelled_around
-    pub(crate) fn levelled_round(self, points: impl IntoIterator<Item = DVec2>) -> Self {
+    pub(crate) fn levelled_around(self, points: impl IntoIterator<Item = DVec2>) -> Self {
         let points: Vec<DVec2> = points.into_iter().filter(|point| point.is_finite()).collect();
         let Some(level_mask) = BlendMask::around(&points, FALLOFF_AROUND_ROADS) else { return self };
         Self { level_mask: Some(Arc::new(level_mask)), ..self.without_sea() }
@@ -76,13 +75,11 @@ impl HeightField {
 
     /// This land with measured heights wherever `dem` has them.
     #[must_use]
-    // RENAME: surveyed -> with_dem
-    pub(crate) fn surveyed(self, dem: Option<Arc<Survey>>) -> Self {
+    pub(crate) fn with_dem(self, dem: Option<Arc<Dem>>) -> Self {
         if dem.is_some() { Self { dem, ..self.without_sea() } } else { self }
     }
 
-    // RENAME: is_surveyed -> has_dem
-    pub(crate) fn is_surveyed(&self) -> bool {
+    pub(crate) fn has_dem(&self) -> bool {
         self.dem.is_some()
     }
 
@@ -115,8 +112,7 @@ impl HeightField {
     }
 
     /// The [`Self::height`] at a point, raised far enough above any generated water for a road to cross it dry.
-    // RENAME: dry_height -> height_clear_of_water
-    pub(crate) fn dry_height(&self, point: DVec2, spacing_m: f64) -> f64 {
+    pub(crate) fn height_clear_of_water(&self, point: DVec2, spacing_m: f64) -> f64 {
         const ABOVE_WATER_M: f64 = 2.0;
         let (height_m, depth_m) = self.height_and_depth(point, spacing_m, FetchMode::Blocking);
         height_m + (ABOVE_WATER_M + depth_m.min(0.0)).max(0.0)
@@ -276,7 +272,7 @@ mod tests {
     fn levelled_land_is_flat_by_the_roads_and_rejoins_the_hills_without_a_cliff() {
         let unlevelled = HeightField::new(&TerrainSettings::default()).without_sea();
         let road: Vec<DVec2> = (0..30).map(|i| DVec2::new(4000.0 + f64::from(i) * 230.0, 6000.0)).collect();
-        let field = unlevelled.clone().levelled_round(road.iter().copied());
+        let field = unlevelled.clone().levelled_around(road.iter().copied());
         assert!(road.iter().all(|&point| field.height(point + 100.0, 0.0) == 0.0));
         let outward = || (0..1200).map(|i| DVec2::new(7000.0, 6000.0 + f64::from(i) * 5.0));
         assert!(steepest_grade(&field, outward()) < steepest_grade(&unlevelled, outward()) + 0.5);

@@ -23,16 +23,16 @@ mod surface_detail;
 
 pub(crate) use biomes::Habitat;
 pub(crate) use chunks::{
-    CHUNK_QUADS, CHUNK_SIDE, COVER_SIDE, ChunkKey, ChunkMesh, ChunkSamples, CoverTexel, Detail, Lod, PackedChunk, Part,
-    Patch, STRIDES, Viewpoint, chunk_indices,
+    CHUNK_QUADS, CHUNK_SIDE, COVER_SIDE, ChunkKey, ChunkMesh, ChunkPart, ChunkSamples, CoverTexel, GroundPatch,
+    LodPolicy, LodQuality, PackedChunk, VERTEX_STRIDES, Viewpoint, chunk_indices,
 };
-pub(crate) use climate::aridity;
-pub(crate) use earthworks::{Clearing, Works};
-pub(crate) use elevation::{Raster, Sheet, Survey};
-pub(crate) use ground::{COARSEST_WORKED_M, Ground};
+pub(crate) use climate::real_world_aridity;
+pub(crate) use earthworks::{Clearing, Earthworks};
+pub(crate) use elevation::{Dem, GeoRaster, HeightRaster};
+pub(crate) use ground::{Ground, MAX_EARTHWORKS_SPACING_M};
 pub(crate) use height_field::HeightField;
-pub(crate) use map_cover::{Landcover, Water, Zone};
-pub(crate) use sampled_terrain::Relief;
+pub(crate) use map_cover::{Landcover, MappedWater, PolygonSet};
+pub(crate) use sampled_terrain::SampledTerrain;
 #[cfg(feature = "bench")]
 pub(crate) use sampling::SampleGrid;
 pub(crate) use settings::TerrainSettings;

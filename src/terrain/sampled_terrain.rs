@@ -8,8 +8,7 @@ use super::sampling::SampleGrid;
 use crate::geom::bilinear;
 
 /// A square of sampled heights and water. Two squares with the same spacing agree to the bit where they overlap.
-// RENAME: Relief -> SampledTerrain
-pub(crate) struct Relief {
+pub(crate) struct SampledTerrain {
     first: I64Vec2,
     side: usize,
     spacing_m: f64,
@@ -19,16 +18,14 @@ pub(crate) struct Relief {
     narrow_rivers_m: Vec<[f32; 2]>,
 }
 
-impl Relief {
+impl SampledTerrain {
     /// Samples the natural land, without earthworks, to `reach_m` on each side of `centre`. `spacing_m` must be a power
     /// of two.
-    // RENAME: of_field -> from_height_field
-    pub(crate) fn of_field(field: &HeightField, centre: DVec2, reach_m: f64, spacing_m: f64) -> Self {
+    pub(crate) fn from_height_field(field: &HeightField, centre: DVec2, reach_m: f64, spacing_m: f64) -> Self {
         Self::sample(centre, reach_m, spacing_m, |grid| field.planes(grid))
     }
 
-    // RENAME: of_ground -> from_ground
-    pub(crate) fn of_ground(ground: &Ground, centre: DVec2, reach_m: f64, spacing_m: f64) -> Self {
+    pub(crate) fn from_ground(ground: &Ground, centre: DVec2, reach_m: f64, spacing_m: f64) -> Self {
         Self::sample(centre, reach_m, spacing_m, |grid| ground.planes(grid))
     }
 
@@ -115,12 +112,12 @@ mod tests {
     #[test]
     fn coarse_samples_find_all_of_a_brook_and_nothing_above_its_spring() {
         let (field, spring) = (HeightField::new(&TerrainSettings::default()), DVec2::new(10640.0, 25732.0));
-        let fine = Relief::of_field(&field, spring, 64.0, 0.5);
+        let fine = SampledTerrain::from_height_field(&field, spring, 64.0, 0.5);
         let points = (0..96 * 96).map(|at| spring + DVec2::new(f64::from(at % 96), f64::from(at / 96)) - 48.0);
         let brook: Vec<DVec2> = points.clone().filter(|&at| fine.depth_m(at) > 0.0).collect();
         assert!(brook.len() > 100 && brook.iter().all(|at| at.x < spring.x + 10.0), "no spring here");
         for spacing_m in [8.0, 16.0] {
-            let coarse = Relief::of_field(&field, spring, 64.0, spacing_m);
+            let coarse = SampledTerrain::from_height_field(&field, spring, 64.0, spacing_m);
             assert!(brook.iter().all(|&at| coarse.is_wet(at, 3.0)));
             for at in points.clone().filter(|&at| at.x > spring.x && coarse.is_wet(at, 0.0)) {
                 assert!(brook.iter().any(|wet| wet.distance(at) < spacing_m / 2.0), "{at} at {spacing_m} m");

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::setting::{Invalid, SEED, within};
+use crate::setting::{InvalidSetting, SEED, check_range};
 
 pub(super) const MAX_LOD_LEVELS: u32 = 12;
 
@@ -86,19 +86,19 @@ impl TerrainSettings {
         self.cache_mb as usize * 1_000_000
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Invalid> {
-        within("seed", self.seed, SEED)?;
-        within("octaves", self.octaves, Self::OCTAVES)?;
-        within("frequency", self.frequency, Self::FREQUENCY)?;
-        within("persistence", self.persistence, Self::PERSISTENCE)?;
-        within("height", self.height_m, Self::HEIGHT_M)?;
-        within("gradient_power", self.gradient_power, Self::GRADIENT_POWER)?;
-        within("gradient_smoothing", self.gradient_smoothing, Self::GRADIENT_SMOOTHING)?;
-        within("erosion", self.erosion, Self::EROSION)?;
-        self.lod_levels.map(|levels| within("lod_levels", levels, Self::LOD_LEVELS)).transpose()?;
-        within("render_distance", self.render_distance, Self::RENDER_DISTANCE)?;
-        within("cache_mb", self.cache_mb, Self::CACHE_MB)?;
-        within("view_distance", self.view_distance_m, Self::VIEW_DISTANCE_M).map(drop)
+    pub(crate) fn validate(&self) -> Result<(), InvalidSetting> {
+        check_range("seed", self.seed, SEED)?;
+        check_range("octaves", self.octaves, Self::OCTAVES)?;
+        check_range("frequency", self.frequency, Self::FREQUENCY)?;
+        check_range("persistence", self.persistence, Self::PERSISTENCE)?;
+        check_range("height", self.height_m, Self::HEIGHT_M)?;
+        check_range("gradient_power", self.gradient_power, Self::GRADIENT_POWER)?;
+        check_range("gradient_smoothing", self.gradient_smoothing, Self::GRADIENT_SMOOTHING)?;
+        check_range("erosion", self.erosion, Self::EROSION)?;
+        self.lod_levels.map(|levels| check_range("lod_levels", levels, Self::LOD_LEVELS)).transpose()?;
+        check_range("render_distance", self.render_distance, Self::RENDER_DISTANCE)?;
+        check_range("cache_mb", self.cache_mb, Self::CACHE_MB)?;
+        check_range("view_distance", self.view_distance_m, Self::VIEW_DISTANCE_M).map(drop)
     }
 }
 

@@ -11,12 +11,12 @@ use super::clock::Tick;
 use super::error::SendError;
 use super::ids::TripId;
 use super::incident::{Incident, ScheduledIncident};
-use super::remap::prepared::VacantRoads;
-use super::settings::Driving;
-use crate::roads::network::{LaneId, LinkId, Renumbering};
+use super::remap::prepared::PreparedNetwork;
+use super::settings::DrivingParameters;
+use crate::roads::Renumbering;
+use crate::roads::network::{LaneId, LinkId};
 
-// RENAME: Command -> TrafficCommand
-pub(crate) enum Command {
+pub(crate) enum TrafficCommand {
     /// The vehicle coasts to a stop, and stays there for this long or until it is repaired.
     BreakDown {
         trip: TripId,
@@ -34,8 +34,7 @@ pub(crate) enum Command {
     Reopen(LinkId),
     /// Sets the number of vehicles on random trips.
     SetVehicles(u32),
-    // RENAME: Tune -> SetDrivingParameters
-    Tune(Driving),
+    SetDrivingParameters(DrivingParameters),
     /// The vehicle ends its trip at the kerb nearest a place.
     Send {
         trip: TripId,
@@ -48,10 +47,10 @@ pub(crate) enum Command {
     /// Follows the car that is nearest the focus.
     FollowNearestCar,
     /// Moves the traffic onto another network, and retires the vehicles on roads that it lacks.
-    SwapNetwork(Box<VacantRoads>),
+    SwapNetwork(Box<PreparedNetwork>),
 }
 
-impl From<Incident> for Command {
+impl From<Incident> for TrafficCommand {
     fn from(incident: Incident) -> Self {
         match incident {
             Incident::Breakdown { lane, position_m, duration_s } => Self::BreakDownAt { lane, position_m, duration_s },
@@ -67,12 +66,12 @@ pub(crate) enum CommandOutcome {
     /// The vehicle could not be sent to the place.
     NotSent(SendError),
     /// The network that the traffic has left, which is slow to free and so best dropped on another thread.
-    OldNetwork(Box<VacantRoads>),
+    OldNetwork(#[expect(dead_code, reason = "it is only dropped")] Box<PreparedNetwork>),
 }
 
 struct StampedCommand {
     stamp: Tick,
-    command: Command,
+    command: TrafficCommand,
     /// Whether the command is one of the scene's events, which each new network locates afresh.
     is_scene_event: bool,
 }
@@ -82,7 +81,7 @@ struct StampedCommand {
 pub(crate) struct CommandQueue(VecDeque<StampedCommand>);
 
 impl CommandQueue {
-    pub(crate) fn push(&mut self, stamp: Tick, command: Command) {
+    pub(crate) fn push(&mut self, stamp: Tick, command: TrafficCommand) {
         self.insert(StampedCommand { stamp, command, is_scene_event: false });
     }
 
@@ -92,7 +91,7 @@ impl CommandQueue {
         }
     }
 
-    pub(crate) fn pop_due(&mut self, now: Tick) -> Option<Command> {
+    pub(crate) fn pop_due(&mut self, now: Tick) -> Option<TrafficCommand> {
         self.0.pop_front_if(|next| next.stamp <= now).map(|next| next.command)
     }
 
@@ -101,8 +100,10 @@ impl CommandQueue {
     pub(crate) fn renumber(&mut self, ids: &Renumbering) {
         self.0.retain_mut(|queued| match &mut queued.command {
             _ if queued.is_scene_event => false,
-            Command::BreakDownAt { lane, .. } => ids.lanes[*lane].map(|new| *lane = new).is_some(),
-            Command::Close(link) | Command::Reopen(link) => ids.links[*link].map(|new| *link = new).is_some(),
+            TrafficCommand::BreakDownAt { lane, .. } => ids.lanes[*lane].map(|new| *lane = new).is_some(),
+            TrafficCommand::Close(link) | TrafficCommand::Reopen(link) => {
+                ids.links[*link].map(|new| *link = new).is_some()
+            }
             _ => true,
         });
     }

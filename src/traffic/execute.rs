@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::command::{Command, CommandOutcome, CommandQueue};
+use super::command::{CommandOutcome, CommandQueue, TrafficCommand};
 use super::commit::breakdown::{break_down_at, outdate_routes_through};
 use super::demand::TripDemand;
 use super::query::fading::FadingVehicles;
-use super::remap::prepared::VacantRoads;
+use super::remap::prepared::PreparedNetwork;
 use super::remap::swap::move_vehicles;
 use super::routing::planner::RoutePlanner;
 use super::routing::reroute::RoutingContext;
 use super::routing::send::send_vehicle;
-use super::settings::Driving;
+use super::settings::DrivingParameters;
 use super::traffic_state::TrafficState;
 use crate::roads::Network;
 use crate::roads::network::LinkId;
@@ -39,42 +39,44 @@ pub(super) fn execute_due_commands(mut targets: CommandTargets) -> CommandOutcom
     outcome
 }
 
-fn execute(targets: &mut CommandTargets, command: Command) -> CommandOutcome {
+fn execute(targets: &mut CommandTargets, command: TrafficCommand) -> CommandOutcome {
     let CommandTargets { network, state, planner, random, demand, queue, .. } = targets;
     match command {
-        Command::BreakDown { trip, duration_s } => {
+        TrafficCommand::BreakDown { trip, duration_s } => {
             if let Some(id) = state.vehicles.find(trip) {
                 state.vehicles.schedule_breakdown(id, duration_s);
                 state.motion.wake(id);
             }
         }
-        Command::BreakDownAt { lane, position_m, duration_s } => {
+        TrafficCommand::BreakDownAt { lane, position_m, duration_s } => {
             if !break_down_at(network, state, (lane, position_m), duration_s) {
                 queue.push(state.clock.now() + 1, command);
             }
         }
-        Command::RepairAll => state.vehicles.repair_all(),
-        Command::Close(link) => set_closed(network, state, link, true),
-        Command::Reopen(link) => set_closed(network, state, link, false),
-        Command::SetVehicles(count) => state.settings.vehicles = count,
-        Command::Tune(parameters) => set_driving_parameters(state, parameters),
-        Command::Send { trip, place } => {
+        TrafficCommand::RepairAll => state.vehicles.repair_all(),
+        TrafficCommand::Close(link) => set_closed(network, state, link, true),
+        TrafficCommand::Reopen(link) => set_closed(network, state, link, false),
+        TrafficCommand::SetVehicles(count) => state.settings.vehicles = count,
+        TrafficCommand::SetDrivingParameters(parameters) => set_driving_parameters(state, parameters),
+        TrafficCommand::Send { trip, place } => {
             if let Err(error) = send_vehicle(&mut RoutingContext { network, state, planner, random }, trip, place) {
                 return CommandOutcome::NotSent(error);
             }
         }
-        Command::SetFocus(focus) => demand.endless_mut().into_iter().for_each(|endless| endless.set_focus(focus)),
-        Command::Follow(trip) => {
+        TrafficCommand::SetFocus(focus) => {
+            demand.endless_mut().into_iter().for_each(|endless| endless.set_focus(focus))
+        }
+        TrafficCommand::Follow(trip) => {
             if let Some(endless) = demand.endless_mut() {
                 endless.follow(state, trip.and_then(|trip| state.vehicles.find(trip)));
             }
         }
-        Command::FollowNearestCar => {
+        TrafficCommand::FollowNearestCar => {
             if let Some(endless) = demand.endless_mut() {
                 endless.follow(state, endless.nearest_car(state));
             }
         }
-        Command::SwapNetwork(mut prepared) => {
+        TrafficCommand::SwapNetwork(mut prepared) => {
             swap_network(targets, &mut prepared);
             return CommandOutcome::OldNetwork(prepared);
         }
@@ -83,15 +85,15 @@ fn execute(targets: &mut CommandTargets, command: Command) -> CommandOutcome {
 }
 
 fn set_closed(network: &Network, state: &mut TrafficState, link: LinkId, is_closed: bool) {
-    for edge in network.links[link].ways() {
+    for edge in network.links[link].edges() {
         state.travel_times.set_closed(edge, is_closed);
         outdate_routes_through(state, edge);
     }
 }
 
-fn set_driving_parameters(state: &mut TrafficState, parameters: Driving) {
+fn set_driving_parameters(state: &mut TrafficState, parameters: DrivingParameters) {
     let old_time_gap_s = state.settings.time_gap_s;
-    state.settings.set_driving(parameters);
+    state.settings.set_driving_parameters(parameters);
     state.vehicles.rescale_time_gaps(old_time_gap_s, state.settings.time_gap_s);
     state.motion.set_look_ahead(state.settings.look_ahead());
     for id in state.vehicles.on_road() {
@@ -101,10 +103,10 @@ fn set_driving_parameters(state: &mut TrafficState, parameters: Driving) {
 }
 
 /// Leaves the old network and its tables in `prepared`.
-fn swap_network(targets: &mut CommandTargets, prepared: &mut VacantRoads) {
+fn swap_network(targets: &mut CommandTargets, prepared: &mut PreparedNetwork) {
     let CommandTargets { network, state, planner, random, demand, queue, fading } = targets;
     swap(*network, &mut prepared.network);
-    let VacantRoads { network: before, tables, ids } = prepared;
+    let PreparedNetwork { network: before, tables, ids } = prepared;
     move_vehicles(&mut RoutingContext { network, state, planner, random }, fading, (before, ids), tables);
     demand.swap_sources((&mut tables.flows, &mut tables.endless), [before, network], state);
     queue.renumber(ids);

@@ -29,7 +29,7 @@ pub(crate) fn locate_events(
     for (index, event) in settings.events.iter().enumerate() {
         let Some(place) = event.break_down.or(event.close) else { continue };
         let key = format!("traffic.event {}", index + 1);
-        let Some(spot) = network.spot_within(place.into(), MAX_DISTANCE_FROM_ROAD_M) else {
+        let Some(spot) = network.link_position_within(place.into(), MAX_DISTANCE_FROM_ROAD_M) else {
             return Err(TrafficError::OffRoad { key, place });
         };
         let start = clock.ticks(event.time_s);

@@ -44,7 +44,7 @@ use fastrand::Rng;
 
 use self::clock::{Tick, TickClock};
 use self::command::CommandQueue;
-pub(crate) use self::command::{Command, CommandOutcome};
+pub(crate) use self::command::{CommandOutcome, TrafficCommand};
 pub(crate) use self::decide::wait_chain::WaitCause;
 use self::demand::TripDemand;
 #[cfg(test)]
@@ -55,26 +55,26 @@ pub(crate) use self::ids::TripId;
 use self::motion::Motion;
 pub(crate) use self::motion::kinematics::STANDING_M_S;
 use self::query::fading::FadingVehicles;
-pub(crate) use self::query::inspection::Inspection;
-pub(crate) use self::query::locations::Whereabouts;
+pub(crate) use self::query::inspection::VehicleInspection;
+pub(crate) use self::query::locations::VehicleLocation;
 #[cfg(test)]
-pub(crate) use self::query::view::Pose;
+pub(crate) use self::query::view::BodyPose;
 pub(crate) use self::query::view::{Blinker, VehicleView};
 use self::remap::prepared::PerNetworkState;
-pub(crate) use self::remap::prepared::VacantRoads;
+pub(crate) use self::remap::prepared::PreparedNetwork;
 use self::routing::planner::RoutePlanner;
 use self::routing::reroute::RoutingContext;
-pub(crate) use self::settings::{Driving, TrafficSettings};
+pub(crate) use self::settings::{DrivingParameters, TrafficSettings};
 use self::state::manoeuvres::Manoeuvres;
 use self::state::occupancy::LaneOccupancy;
 use self::state::routes::Routes;
-pub(crate) use self::state::signals::Aspect;
+pub(crate) use self::state::signals::SignalAspect;
 use self::state::vehicles::Vehicles;
 pub(crate) use self::stats::TrafficStats;
 use self::tick_scratch::TickScratch;
 use self::traffic_state::TrafficState;
 use self::vehicle_type::VehicleTypes;
-pub(crate) use self::vehicle_type::{Body, VehicleKind};
+pub(crate) use self::vehicle_type::{VehicleBody, VehicleKind};
 use crate::roads::Network;
 
 /// No vehicle takes less of a lane than this, which bounds how many a network can hold.
@@ -96,8 +96,7 @@ pub(crate) struct Traffic {
 impl Traffic {
     /// The bytes of one vehicle that a tick touches even if the vehicle decides nothing.
     #[cfg(feature = "bench")]
-    // RENAME: BYTES_A_TICK -> BYTES_PER_VEHICLE_TICK
-    pub(crate) const BYTES_A_TICK: usize = Motion::BYTES_PER_VEHICLE + size_of::<state::occupant::Occupant>();
+    pub(crate) const BYTES_PER_VEHICLE_TICK: usize = Motion::BYTES_PER_VEHICLE + size_of::<state::occupant::Occupant>();
 
     /// Fills the network with as many of the vehicles asked for as fit. Fails if a flow or an event does not suit it.
     pub(crate) fn new(network: Arc<Network>, settings: &TrafficSettings, seed: u64) -> Result<Self, TrafficError> {
@@ -132,47 +131,18 @@ impl Traffic {
     }
 
     /// Stamps a command with the latest tick, and so carries it out at once, before the next tick.
-    pub(crate) fn command(&mut self, command: Command) -> CommandOutcome {
+    pub(crate) fn command(&mut self, command: TrafficCommand) -> CommandOutcome {
         self.schedule(self.state.clock.now(), command);
         self.execute_due_commands()
     }
 
     /// Queues a command, to be carried out between the tick `stamp` and the one after it.
-    pub(crate) fn schedule(&mut self, stamp: Tick, command: Command) {
+    pub(crate) fn schedule(&mut self, stamp: Tick, command: TrafficCommand) {
         self.commands.push(stamp, command);
     }
 
     fn execute_due_commands(&mut self) -> CommandOutcome {
         let Self { network, state, planner, random, demand, commands: queue, fading, .. } = self;
         execute_due_commands(CommandTargets { network, state, planner, random, demand, queue, fading })
-    }
-
-    pub(crate) fn send(&mut self, trip: TripId, place: glam::DVec2) -> Result<(), error::SendError> {
-        match self.command(Command::Send { trip, place }) {
-            CommandOutcome::NotSent(error) => Err(error),
-            _ => Ok(()),
-        }
-    }
-
-    pub(crate) fn set_focus(&mut self, focus: glam::DVec2) {
-        self.command(Command::SetFocus(focus));
-    }
-
-    pub(crate) fn set_followed(&mut self, trip: Option<TripId>) {
-        self.command(Command::Follow(trip));
-    }
-
-    pub(crate) fn follow(&mut self) -> Option<(TripId, glam::DVec2)> {
-        if self.followed().is_none() {
-            self.command(Command::FollowNearestCar);
-        }
-        self.followed()
-    }
-
-    pub(crate) fn move_onto(&mut self, prepared: VacantRoads) -> VacantRoads {
-        let CommandOutcome::OldNetwork(old) = self.command(Command::SwapNetwork(prepared.into())) else {
-            unreachable!()
-        };
-        *old
     }
 }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::model::pure_pursuit::LookAhead;
 use super::vehicle_type::VehicleKind;
-use crate::roads::{Control, Side};
-use crate::setting::{Invalid, place_within_reach, within};
+use crate::roads::{JunctionControl, Side};
+use crate::setting::{InvalidSetting, check_position, check_range};
 
 /// The latest time that a scene may name, which is a year. Times are kept as `f32` seconds.
 const LATEST_S: f32 = 3.2e7;
@@ -20,7 +20,7 @@ pub(crate) struct TrafficSettings {
     #[serde(rename = "step")]
     pub step_s: f64,
     pub drive_on: Side,
-    pub control: Control,
+    pub control: JunctionControl,
     /// Pure pursuit looks this far ahead in time, and never less far than `min_look_ahead_m`.
     #[serde(rename = "look_ahead_time")]
     pub look_ahead_time_s: f32,
@@ -48,14 +48,12 @@ pub(crate) struct TrafficSettings {
 
 /// The settings that can be changed under running traffic, in the order of [`Self::KEYS_AND_RANGES`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: Driving -> DrivingParameters
-pub(crate) struct Driving(pub [f32; Self::DIALS.len()]);
+pub(crate) struct DrivingParameters(pub [f32; Self::KEYS_AND_RANGES.len()]);
 
-impl Driving {
+impl DrivingParameters {
     /// Each parameter's scene key and range. Within the look-ahead's ranges, a vehicle stays as near its path as the
     /// conflicts in junctions assume.
-    // RENAME: DIALS -> KEYS_AND_RANGES
-    pub(crate) const DIALS: [(&str, RangeInclusive<f32>); 6] = [
+    pub(crate) const KEYS_AND_RANGES: [(&str, RangeInclusive<f32>); 6] = [
         ("look_ahead_time", 0.3..=0.6),
         ("min_look_ahead", 1.5..=2.8),
         ("time_gap", 0.8..=3.0),
@@ -109,7 +107,7 @@ impl Default for TrafficSettings {
             vehicles: 300,
             step_s: 0.05,
             drive_on: Side::Right,
-            control: Control::Auto,
+            control: JunctionControl::Auto,
             look_ahead_time_s: 0.5,
             min_look_ahead_m: 2.5,
             time_gap_s: 1.1,
@@ -132,14 +130,13 @@ impl VehicleMix {
 }
 
 impl TrafficSettings {
-    // RENAME: MOST_VEHICLES -> MAX_VEHICLES
-    pub(crate) const MOST_VEHICLES: u32 = 2_000_000;
+    pub(crate) const MAX_VEHICLES: u32 = 2_000_000;
 
     pub(super) fn look_ahead(&self) -> LookAhead {
         LookAhead { time_s: self.look_ahead_time_s, min_distance_m: self.min_look_ahead_m }
     }
 
-    fn driving_parameters_mut(&mut self) -> [&mut f32; Driving::DIALS.len()] {
+    fn driving_parameters_mut(&mut self) -> [&mut f32; DrivingParameters::KEYS_AND_RANGES.len()] {
         [
             &mut self.look_ahead_time_s,
             &mut self.min_look_ahead_m,
@@ -150,51 +147,49 @@ impl TrafficSettings {
         ]
     }
 
-    // RENAME: driving -> driving_parameters
-    pub(crate) fn driving(&self) -> Driving {
-        Driving(
+    pub(crate) fn driving_parameters(&self) -> DrivingParameters {
+        DrivingParameters(
             Self { flows: Vec::new(), events: Vec::new(), mix: VehicleMix::default(), ..*self }
                 .driving_parameters_mut()
                 .map(|value| *value),
         )
     }
 
-    // RENAME: set_driving -> set_driving_parameters
-    pub(crate) fn set_driving(&mut self, driving: Driving) {
+    pub(crate) fn set_driving_parameters(&mut self, driving: DrivingParameters) {
         self.driving_parameters_mut().into_iter().zip(driving.0).for_each(|(setting, value)| *setting = value);
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Invalid> {
-        within("vehicles", self.vehicles, 0..=Self::MOST_VEHICLES)?;
-        within("step", self.step_s, 0.01..=0.1)?;
-        Driving::DIALS
+    pub(crate) fn validate(&self) -> Result<(), InvalidSetting> {
+        check_range("vehicles", self.vehicles, 0..=Self::MAX_VEHICLES)?;
+        check_range("step", self.step_s, 0.01..=0.1)?;
+        DrivingParameters::KEYS_AND_RANGES
             .into_iter()
-            .zip(self.driving().0)
-            .try_for_each(|((key, range), value)| within(key, value, range).map(drop))?;
-        within("variety", self.variety, 0.0..=1.0)?;
+            .zip(self.driving_parameters().0)
+            .try_for_each(|((key, range), value)| check_range(key, value, range).map(drop))?;
+        check_range("variety", self.variety, 0.0..=1.0)?;
         for (kind, share) in VehicleKind::ALL.into_iter().zip(self.mix.shares()) {
-            within(format_args!("mix.{}", kind.name()), share, 0.0..=1e6)?;
+            check_range(format_args!("mix.{}", kind.name()), share, 0.0..=1e6)?;
         }
         if self.mix.shares().iter().all(|&share| share == 0.0) {
             return Err(("mix".into(), "must give some type a share above 0".into()));
         }
         for (index, flow) in self.flows.iter().enumerate() {
-            place_within_reach(format_args!("flow.{index}.from"), flow.from)?;
-            place_within_reach(format_args!("flow.{index}.to"), flow.to)?;
-            within(format_args!("flow.{index}.per_hour"), flow.per_hour, 0.01..=20_000.0)?;
-            within(format_args!("flow.{index}.start"), flow.start_s, 0.0..=LATEST_S.into())?;
-            within(
+            check_position(format_args!("flow.{index}.from"), flow.from)?;
+            check_position(format_args!("flow.{index}.to"), flow.to)?;
+            check_range(format_args!("flow.{index}.per_hour"), flow.per_hour, 0.01..=20_000.0)?;
+            check_range(format_args!("flow.{index}.start"), flow.start_s, 0.0..=LATEST_S.into())?;
+            check_range(
                 format_args!("flow.{index}.end"),
                 flow.end_s.unwrap_or(flow.start_s),
                 flow.start_s..=LATEST_S.into(),
             )?;
         }
         for (index, event) in self.events.iter().enumerate() {
-            within(format_args!("event.{index}.time"), event.time_s, 0.0..=LATEST_S)?;
-            within(format_args!("event.{index}.duration"), event.duration_s.unwrap_or(0.0), 0.0..=LATEST_S)?;
+            check_range(format_args!("event.{index}.time"), event.time_s, 0.0..=LATEST_S)?;
+            check_range(format_args!("event.{index}.duration"), event.duration_s.unwrap_or(0.0), 0.0..=LATEST_S)?;
             match (event.break_down, event.close) {
-                (Some(place), None) => place_within_reach(format_args!("event.{index}.break_down"), place)?,
-                (None, Some(place)) => place_within_reach(format_args!("event.{index}.close"), place)?,
+                (Some(place), None) => check_position(format_args!("event.{index}.break_down"), place)?,
+                (None, Some(place)) => check_position(format_args!("event.{index}.close"), place)?,
                 _ => return Err((format!("event.{index}"), "must have either `break_down` or `close`".into())),
             };
         }

@@ -9,8 +9,8 @@ use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::geom::{Id, IdVec, typed_id};
+use crate::roads::EnvelopeSize;
 use crate::roads::VehicleClass;
-use crate::roads::network::Size;
 
 typed_id!(
     /// A row of [`VehicleTypes`].
@@ -29,8 +29,7 @@ pub(crate) enum VehicleKind {
 
 /// The dimensions of the rigid box that a vehicle fills, mirrors included.
 #[derive(Clone, Copy, Debug)]
-// RENAME: Body -> VehicleBody
-pub(crate) struct Body {
+pub(crate) struct VehicleBody {
     pub length_m: f32,
     pub width_m: f32,
     pub height_m: f32,
@@ -39,7 +38,7 @@ pub(crate) struct Body {
     pub rear_overhang_m: f32,
 }
 
-impl Body {
+impl VehicleBody {
     /// The distance from the rear axle to the nose.
     pub(crate) const fn front_m(&self) -> f32 {
         self.length_m - self.rear_overhang_m
@@ -57,7 +56,7 @@ pub(crate) struct VehicleType {
     pub kind: VehicleKind,
     /// The name in scenes and reports.
     pub name: &'static str,
-    pub body: Body,
+    pub body: VehicleBody,
     /// The class that decides which lanes the type may use. The class's swept envelope must contain the body.
     pub class: VehicleClass,
     /// The radius of the rear axle's path at full steering lock.
@@ -78,7 +77,7 @@ pub(crate) struct VehicleType {
 const CAR: VehicleType = VehicleType {
     kind: VehicleKind::Car,
     name: "car",
-    body: Body { length_m: 4.4, width_m: 1.8, height_m: 1.45, wheelbase_m: 2.65, rear_overhang_m: 0.9 },
+    body: VehicleBody { length_m: 4.4, width_m: 1.8, height_m: 1.45, wheelbase_m: 2.65, rear_overhang_m: 0.9 },
     class: VehicleClass::Car,
     turning_radius_m: 3.5,
     min_lane_change_m: 14.0,
@@ -92,7 +91,7 @@ const CAR: VehicleType = VehicleType {
 const VAN: VehicleType = VehicleType {
     kind: VehicleKind::Van,
     name: "van",
-    body: Body { length_m: 5.2, width_m: 1.95, height_m: 2.2, wheelbase_m: 3.1, rear_overhang_m: 1.2 },
+    body: VehicleBody { length_m: 5.2, width_m: 1.95, height_m: 2.2, wheelbase_m: 3.1, rear_overhang_m: 1.2 },
     class: VehicleClass::Van,
     acceleration_m_s2: 1.3,
     braking_m_s2: 2.0,
@@ -104,7 +103,7 @@ const VAN: VehicleType = VehicleType {
 const BUS: VehicleType = VehicleType {
     kind: VehicleKind::Bus,
     name: "bus",
-    body: Body { length_m: 10.5, width_m: 2.5, height_m: 3.1, wheelbase_m: 5.4, rear_overhang_m: 3.0 },
+    body: VehicleBody { length_m: 10.5, width_m: 2.5, height_m: 3.1, wheelbase_m: 5.4, rear_overhang_m: 3.0 },
     class: VehicleClass::Bus,
     turning_radius_m: 5.8,
     min_lane_change_m: 30.0,
@@ -118,7 +117,7 @@ const BUS: VehicleType = VehicleType {
 const LORRY: VehicleType = VehicleType {
     kind: VehicleKind::Lorry,
     name: "lorry",
-    body: Body { length_m: 8.5, width_m: 2.45, height_m: 3.4, wheelbase_m: 4.8, rear_overhang_m: 2.3 },
+    body: VehicleBody { length_m: 8.5, width_m: 2.45, height_m: 3.4, wheelbase_m: 4.8, rear_overhang_m: 2.3 },
     class: VehicleClass::Lorry,
     acceleration_m_s2: 0.9,
     extra_time_gap_s: 0.4,
@@ -132,7 +131,7 @@ const BUILT_IN: [VehicleType; VehicleKind::ALL.len()] = [CAR, VAN, BUS, LORRY];
 impl VehicleType {
     /// The swept envelope by which the type's conflicts in junctions are looked up.
     #[inline]
-    pub(crate) fn size(&self) -> Size {
+    pub(crate) fn size(&self) -> EnvelopeSize {
         self.class.size()
     }
 
@@ -155,7 +154,7 @@ impl VehicleKind {
     }
 
     #[inline]
-    pub(crate) const fn body(self) -> Body {
+    pub(crate) const fn body(self) -> VehicleBody {
         self.built_in_type().body
     }
 }

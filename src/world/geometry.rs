@@ -8,8 +8,8 @@ use glam::{DVec2, DVec3, Vec3};
 
 use crate::geom::{Aabb, Mesh, TileDetail, TileKey};
 use crate::roads::Network;
-use crate::roads::mesh::{RoadPlan, RoadTile, SignalHead, Surfaces, Surroundings};
-use crate::scenery::{Scenery, Stand, Sward};
+use crate::roads::mesh::{RoadSurfaces, RoadSurroundings, RoadTile, RoadTileIndex, SignalHead};
+use crate::scenery::{GrassPatch, PlantBatch, Scenery};
 use crate::terrain::{ChunkKey, Ground};
 use crate::worldgen::{Region, RegionPlan};
 
@@ -31,7 +31,7 @@ pub(crate) struct RegionGeometry {
     pub network: Arc<Network>,
     /// The region's generated roads and settlements. The plan of a bounded scene is empty.
     pub plan: Arc<RegionPlan>,
-    roads: RoadPlan,
+    roads: RoadTileIndex,
     scenery: Scenery,
 }
 
@@ -49,19 +49,19 @@ pub(crate) struct TileMeshes {
     /// The bounding box of `surfaces` and `solids`.
     pub bounds: Aabb<Vec3>,
     /// The road surfaces.
-    pub surfaces: Surfaces,
+    pub surfaces: RoadSurfaces,
     /// The mesh of the buildings, bridges and signs.
     pub solids: Mesh,
     /// A simpler mesh of the solids for coarse shadow maps. Only a tile in full detail has one.
     pub casters: Option<Mesh>,
     pub signals: Vec<SignalHead>,
     /// The trees and other plants that stand in the tile.
-    pub stand: Stand,
+    pub stand: PlantBatch,
 }
 
 impl RegionGeometry {
     pub(super) fn new(region: Option<Region>, network: Arc<Network>, scenery: Scenery, plan: Arc<RegionPlan>) -> Self {
-        Self { region, roads: RoadPlan::new(&network), network, plan, scenery }
+        Self { region, roads: RoadTileIndex::new(&network), network, plan, scenery }
     }
 
     /// The box that holds everything that is drawn for `region`.
@@ -97,40 +97,42 @@ impl WorldGeometry {
 
     /// The scenery whose plants grow at `point`. A tile that is small enough to have plants lies within one region.
     fn scenery_at(&self, point: DVec2) -> &Scenery {
-        let owner = self.regions.iter().find(|part| part.region.is_none_or(|region| region == Region::containing(point)));
+        let owner =
+            self.regions.iter().find(|part| part.region.is_none_or(|region| region == Region::containing(point)));
         owner.map_or(&self.wilderness, |part| &part.scenery)
     }
 
     /// Whether a tile may have anything in it. `false` means that the tile is certainly empty.
     pub(super) fn may_have_content(&self, key: TileKey) -> bool {
-        self.wilderness.has_any(key)
-            || self.regions_overlapping(key).any(|part| part.roads.has_any(key) || part.scenery.has_any(key))
+        self.wilderness.may_have_content(key)
+            || self.regions_overlapping(key).any(|part| part.roads.has_any(key) || part.scenery.may_have_content(key))
     }
 
     pub(crate) fn build_tile(&self, key: TileKey) -> TileMeshes {
         let (middle, spacing_m) = (key.corner() + key.size_m() / 2.0, f64::from(1 << key.level));
         let origin = middle.extend(self.ground.height(middle, key.size_m() / 16.0).round());
-        let land = Surroundings {
+        let land = RoadSurroundings {
             height_m: &|point| self.ground.height(point, spacing_m),
-            is_settled: &|point| self.ground.is_settled(point),
+            is_built_up: &|point| self.ground.is_settled(point),
         };
         let mut roads = RoadTile::new(origin);
         self.regions_overlapping(key).for_each(|part| part.roads.add_to(&mut roads, &part.network, key, land));
         let RoadTile { surfaces, structures, signals, .. } = roads;
         let casters = (key.detail() == TileDetail::Near).then(|| (TileDetail::Far, structures.clone()));
         let mut meshes: Vec<_> = [(key.detail(), structures)].into_iter().chain(casters).collect();
-        self.regions_overlapping(key).for_each(|part| part.scenery.draw(&self.ground, key, origin, &mut meshes));
+        self.regions_overlapping(key)
+            .for_each(|part| part.scenery.mesh_buildings(&self.ground, key, origin, &mut meshes));
         let mut meshes = meshes.into_iter().map(|(_, mesh)| mesh);
         let (solids, casters) = (meshes.next().unwrap_or_default(), meshes.next());
         let positions = solids.vertices.iter().map(|vertex| Vec3::from(vertex.position));
         let bounds = Aabb::from_points(positions.chain(surfaces.vertices.iter().map(|vertex| vertex.position)));
-        let stand = self.scenery_at(middle).stand(&self.ground, key);
+        let stand = self.scenery_at(middle).plant_batch(&self.ground, key);
         TileMeshes { key, origin, bounds, surfaces, solids, casters, signals, stand }
     }
 
     /// Builds the grass on one of the finest terrain chunks, or returns `None` if no grass grows there.
-    pub(super) fn build_grass(&self, key: ChunkKey) -> Option<Sward> {
-        self.scenery_at(key.origin() + key.size_m() / 2.0).sward(&self.ground, key)
+    pub(super) fn build_grass(&self, key: ChunkKey) -> Option<GrassPatch> {
+        self.scenery_at(key.origin() + key.size_m() / 2.0).grass_patch(&self.ground, key)
     }
 }
 

@@ -16,32 +16,8 @@ mod streamed_world;
 pub(crate) mod streaming;
 #[cfg(test)]
 pub(crate) mod tests;
-// TRANSITIONAL
-#[cfg(test)]
-pub(crate) mod tour;
 
 pub(crate) use self::simulation::Simulation;
 #[cfg(feature = "viewer")]
 pub(crate) use self::streamed_world::{PendingWorld, World, WorldOptions};
 pub(crate) use self::streaming::RendererUpdate;
-
-// TRANSITIONAL
-#[deprecated(note = "use world::RendererUpdate")]
-pub(crate) type Changes = RendererUpdate;
-// TRANSITIONAL
-pub(crate) mod regions {
-    #[deprecated(note = "use world::build::RegionBuilder")]
-    pub(crate) type Planner = super::build::RegionBuilder;
-}
-// TRANSITIONAL
-pub(crate) mod townscape {
-    #[deprecated(note = "use world::geometry::WorldGeometry")]
-    pub(crate) type Townscape = super::geometry::WorldGeometry;
-    #[deprecated(note = "use world::geometry::TileMeshes")]
-    pub(crate) type TownTile = super::geometry::TileMeshes;
-}
-// TRANSITIONAL
-pub(crate) mod chart {
-    #[deprecated(note = "use world::output::Minimap")]
-    pub(crate) type Chart = super::output::Minimap;
-}

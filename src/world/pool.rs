@@ -13,7 +13,7 @@ use std::{io, thread};
 
 use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded, select_biased, unbounded};
 
-use crate::timing::{Span, Track};
+use crate::timing::{TraceSpan, TraceTrack};
 
 /// The most timings of finished jobs that are kept for [`Pool::take_spans`].
 const SPANS_KEPT: usize = 4096;
@@ -68,7 +68,7 @@ pub(crate) struct Pool {
     workers: usize,
     urgent: JobQueue,
     by_distance: JobQueue,
-    spans: Receiver<Span>,
+    spans: Receiver<TraceSpan>,
     /// The rayon threads of [`Self::limit_parallelism`]. They start on first use, and are `None` if they cannot start.
     rayon_threads: OnceCell<Option<Arc<rayon::ThreadPool>>>,
     /// The first failure that was logged since [`Self::take_failure`] was last called.
@@ -92,7 +92,7 @@ impl Pool {
             #[cfg(any(test, feature = "fault-injection"))]
             injected_panics: Cell::new(0),
         };
-        for track in (0..pool.workers as u16).map(Track::Worker) {
+        for track in (0..pool.workers as u16).map(TraceTrack::Worker) {
             let (queues, done) = ([pool.urgent.receiver.clone(), pool.by_distance.receiver.clone()], done.clone());
             thread::Builder::new().name(track.to_string()).spawn(move || run_worker(track, &queues, &done))?;
         }
@@ -127,7 +127,10 @@ impl Pool {
     }
 
     /// Wraps a job that uses rayon, so that all such jobs together use no more threads than the pool has workers.
-    pub(crate) fn limit_parallelism<T: Send, F: FnOnce() -> T + Send>(&self, job: F) -> impl FnOnce() -> T + Send + use<T, F> {
+    pub(crate) fn limit_parallelism<T: Send, F: FnOnce() -> T + Send>(
+        &self,
+        job: F,
+    ) -> impl FnOnce() -> T + Send + use<T, F> {
         let start = || self.excuse(rayon::ThreadPoolBuilder::new().num_threads(self.workers).build().map(Arc::new));
         let threads = self.rayon_threads.get_or_init(start).clone();
         move || match threads {
@@ -171,7 +174,7 @@ impl Pool {
     }
 
     /// Takes the timings of the jobs that have ended since the last call.
-    pub(crate) fn take_spans(&self) -> impl Iterator<Item = Span> {
+    pub(crate) fn take_spans(&self) -> impl Iterator<Item = TraceSpan> {
         self.spans.try_iter()
     }
 
@@ -188,13 +191,13 @@ impl Drop for Pool {
     }
 }
 
-fn run_worker(track: Track, [urgent, by_distance]: &[Receiver<Job>; 2], done: &Sender<Span>) {
+fn run_worker(track: TraceTrack, [urgent, by_distance]: &[Receiver<Job>; 2], done: &Sender<TraceSpan>) {
     while let Ok(job) = select_biased! { recv(urgent) -> job => job, recv(by_distance) -> job => job } {
         if !job.control.is_cancelled() {
             let start = Instant::now();
             (job.run)(&job.control);
             // A full channel means that nobody collects the timings, so this timing can be lost.
-            let _ = done.try_send(Span { track, name: job.name, start, duration: start.elapsed() });
+            let _ = done.try_send(TraceSpan { track, name: job.name, start, duration: start.elapsed() });
         }
     }
 }

@@ -12,7 +12,7 @@ use super::simulation::Simulation;
 use super::streaming::{ChunkStreamer, RendererUpdate, ViewStreamers};
 use crate::formats::Scene;
 use crate::roads::Network;
-use crate::terrain::{Detail, Ground, TerrainSettings};
+use crate::terrain::{Ground, LodQuality, TerrainSettings};
 use crate::traffic::Traffic;
 
 /// The default warm-up, which is long enough for vehicles to gather on the main roads and for queues to form.
@@ -72,7 +72,7 @@ impl PendingWorld {
     }
 
     /// Blocks until the world is built. Nothing of it is streamed until its first update.
-    pub(crate) fn wait(self, detail: Detail) -> Result<World> {
+    pub(crate) fn wait(self, detail: LodQuality) -> Result<World> {
         let BuiltWorld { simulation, geometry } = self.building.wait()??;
         let mut streamers = ViewStreamers::new(geometry, detail);
         streamers.is_rebuilt = true;
@@ -178,13 +178,13 @@ impl World {
     }
 
     /// Streams everything again from the start, for a new renderer that holds nothing.
-    pub(crate) fn restart_streaming(&mut self, detail: Detail) {
+    pub(crate) fn restart_streaming(&mut self, detail: LodQuality) {
         self.start_standby(detail);
         self.promote_standby();
     }
 
     /// Starts to stream everything a second time, for a renderer that is to replace the renderer in use.
-    pub(crate) fn start_standby(&mut self, detail: Detail) {
+    pub(crate) fn start_standby(&mut self, detail: LodQuality) {
         self.standby_streamers = Some(ViewStreamers::new(Arc::clone(self.townscape()), detail));
     }
 
@@ -215,7 +215,7 @@ impl World {
     }
 
     fn roads_reach_m(&self) -> f64 {
-        let reach_m = if self.land().detail() == Detail::Coarse { COARSE_ROADS_REACH_M } else { ROADS_REACH_M };
+        let reach_m = if self.land().detail() == LodQuality::Coarse { COARSE_ROADS_REACH_M } else { ROADS_REACH_M };
         reach_m.min(self.land().lod().reach_m())
     }
 
@@ -245,39 +245,8 @@ impl World {
             scene.terrain = terrain;
             let options = WorldOptions { warm_up_s: None, eye, is_repeatable: false };
             let rebuild = move |_: &_| BuiltWorld::build(scene, options);
-            self.rebuilding = Some(self.pool.spawn_by_distance("rebuilding the world", REBUILD_QUEUE_DISTANCE_M, rebuild));
+            self.rebuilding =
+                Some(self.pool.spawn_by_distance("rebuilding the world", REBUILD_QUEUE_DISTANCE_M, rebuild));
         }
-    }
-}
-
-// TRANSITIONAL
-impl World {
-    #[deprecated(note = "use world.simulation_mut()")]
-    pub(crate) fn traffic_mut(&mut self) -> &mut Simulation {
-        &mut self.simulation
-    }
-    #[deprecated(note = "use world.simulation_mut().command")]
-    pub(crate) fn command(&mut self, command: crate::traffic::Command) {
-        self.simulation.command(command);
-    }
-    #[deprecated(note = "use world.simulation_mut().edit")]
-    pub(crate) fn edit(&mut self, edits: Arc<crate::roads::Edits>) {
-        self.simulation.edit(edits);
-    }
-    #[deprecated(note = "use world.simulation_mut().adopt")]
-    pub(crate) fn adopt(&mut self, scene: Scene) {
-        self.simulation.adopt(scene);
-    }
-    #[deprecated(note = "use world.simulation_mut().take_edit_error")]
-    pub(crate) fn take_edit_error(&mut self) -> Option<anyhow::Error> {
-        self.simulation.take_edit_error()
-    }
-    #[deprecated(note = "use world.simulation().is_editing")]
-    pub(crate) fn is_editing(&self) -> bool {
-        self.simulation.is_editing()
-    }
-    #[deprecated(note = "use world.simulation().pick_road")]
-    pub(crate) fn pick_road(&self, near: (DVec2, f64)) -> Option<(crate::roads::edits::Target, crate::roads::Road)> {
-        self.simulation.pick_road(near)
     }
 }

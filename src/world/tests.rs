@@ -7,11 +7,11 @@ use glam::{DVec2, I64Vec2, IVec2};
 use super::build::{BuiltRegion, RegionBuilder};
 use crate::formats::Scene;
 use crate::geom::Support;
-use crate::roads::network::WayId;
-use crate::roads::search::{Route, Router};
-use crate::roads::{FASTEST_STREET_M_S, NetworkSummary, RoadClass, VehicleClass};
-use crate::terrain::{Ground, Relief};
-use crate::worldgen::{Pattern, Rank, Region};
+use crate::roads::network::EdgeId;
+use crate::roads::search::{AStar, NetworkRoute};
+use crate::roads::{MAX_STREET_SPEED_M_S, NetworkSummary, RoadClass, VehicleClass};
+use crate::terrain::{Ground, SampledTerrain};
+use crate::worldgen::{PlaceRank, Region, StreetPattern};
 
 /// Loads the endless scene, with keys changed as by `--set`.
 pub(crate) fn endless(settings: &[&str]) -> Scene {
@@ -47,13 +47,22 @@ fn a_region_is_the_same_whatever_was_planned_before_it() {
 
 /// Lists the faults in how a region's roads and buildings lie on the ground that the regions in `round` shape.
 /// The length of road that was checked is added to `metres`, which is indexed by [`Support`].
-fn ground_faults(builder: &RegionBuilder, round: &[BuiltRegion], built: &BuiltRegion, metres: &mut [f64; 3]) -> Vec<String> {
-    let ground =
-        Ground::worked(builder.country.field.clone(), round.iter().map(|built| Arc::new(built.earthworks())).collect());
-    let natural = Ground::worked(builder.country.field.clone(), Vec::new());
-    let water = Relief::of_ground(&natural, built.region.centre(), Region::HALF_M + 16.0, 8.0);
+fn ground_faults(
+    builder: &RegionBuilder,
+    round: &[BuiltRegion],
+    built: &BuiltRegion,
+    metres: &mut [f64; 3],
+) -> Vec<String> {
+    let ground = Ground::for_regions(
+        builder.country.field.clone(),
+        round.iter().map(|built| Arc::new(built.earthworks())).collect(),
+    );
+    let natural = Ground::for_regions(builder.country.field.clone(), Vec::new());
+    let water = SampledTerrain::from_ground(&natural, built.region.centre(), Region::HALF_M + 16.0, 8.0);
     let mut faults = built.record.warnings.clone();
-    faults.extend((NetworkSummary::of(&built.network).max_grade > 0.12).then(|| format!("too steep in {}", built.region)));
+    faults.extend(
+        (NetworkSummary::of(&built.network).max_grade > 0.12).then(|| format!("too steep in {}", built.region)),
+    );
     for (_, link) in built.network.real_links() {
         let step_m = link.centre.length_m() / link.support.len() as f64;
         for (index, point) in link.centre.points().iter().enumerate().step_by(4) {
@@ -76,7 +85,7 @@ fn ground_faults(builder: &RegionBuilder, round: &[BuiltRegion], built: &BuiltRe
             faults.push(format!("{fault} at {point:.1}, where the land was at {:.1}", water.height_m(at)));
         }
         let least_radius_m = if link.class == RoadClass::Motorway { 437.0 } else { 21.0 };
-        let is_too_tight = link.speed_limit_m_s > FASTEST_STREET_M_S
+        let is_too_tight = link.speed_limit_m_s > MAX_STREET_SPEED_M_S
             && link.centre.resampled(10.0).peak_curvature() * least_radius_m > 1.0;
         faults.extend(
             is_too_tight.then(|| format!("a tight bend on a {:?} after {:.0}", link.class, link.centre.first())),
@@ -97,15 +106,17 @@ fn ground_faults(builder: &RegionBuilder, round: &[BuiltRegion], built: &BuiltRe
 /// Lists the faults in how the middle region of nine connects to the other eight.
 fn connection_faults(builder: &RegionBuilder, built: &[BuiltRegion]) -> Vec<String> {
     let (network, middle) = (builder.join(built), &built[4]);
-    let is_loose = |&way: &WayId| network.is_stub(way) && !network.is_superseded(way);
-    let loose = network.pieces[4].ways.iter().filter(is_loose);
-    let mut faults: Vec<String> = loose.map(|way| format!("a loose end at {:.0}", network.ways[way].start)).collect();
-    let (mut router, spot) = (Router::new(&network), |centre: DVec2| network.nearest_spot(centre).unwrap());
-    let land = Relief::of_field(&builder.country.field, middle.region.centre(), 1.5 * Region::SIDE_M, 64.0);
+    let is_loose = |&way: &EdgeId| network.is_stub(way) && !network.is_unused_stub(way);
+    let loose = network.regions[4].edges.iter().filter(is_loose);
+    let mut faults: Vec<String> = loose.map(|way| format!("a loose end at {:.0}", network.edges[way].start)).collect();
+    let (mut router, spot) = (AStar::new(&network), |centre: DVec2| network.nearest_link_position(centre).unwrap());
+    let land =
+        SampledTerrain::from_height_field(&builder.country.field, middle.region.centre(), 1.5 * Region::SIDE_M, 64.0);
     for place in &middle.plan.places {
         let others = || built.iter().flat_map(|other| &other.plan.places).filter(|other| other.centre != place.centre);
-        let mut leads =
-            |[from, to]: [DVec2; 2]| Route::fastest(&network, &mut router, spot(from), spot(to), VehicleClass::Car).is_some();
+        let mut leads = |[from, to]: [DVec2; 2]| {
+            NetworkRoute::fastest(&network, &mut router, spot(from), spot(to), VehicleClass::Car).is_some()
+        };
         if !others().any(|other| leads([place.centre, other.centre]) && leads([other.centre, place.centre])) {
             let cell = |at: DVec2| (at / 64.0).round().as_i64vec2();
             let is_dry = |next: &I64Vec2| {
@@ -142,12 +153,12 @@ fn roads_are_soundly_built_meet_at_every_border_and_connect_every_settlement() {
     }
     assert!(metres.iter().all(|&metres| metres > 1000.0) && interchanges > 0, "{metres:?} {interchanges}");
     assert!(
-        [Pattern::Grid, Pattern::Radial, Pattern::Organic]
+        [StreetPattern::Grid, StreetPattern::Radial, StreetPattern::Organic]
             .iter()
             .all(|pattern| places.iter().any(|place| place.0 == *pattern))
     );
     assert!(
-        [Rank::Hamlet, Rank::Village, Rank::Town, Rank::City]
+        [PlaceRank::Hamlet, PlaceRank::Village, PlaceRank::Town, PlaceRank::City]
             .iter()
             .all(|rank| places.iter().any(|place| place.1 == *rank))
     );
@@ -178,11 +189,13 @@ fn roads_of_scattered_regions_are_soundly_built_and_connected() {
             let built = builder
                 .build_all(Region(IVec2::new(random.i32(-reach..reach), random.i32(-reach..reach))).with_neighbours(1))
                 .unwrap();
-            let found =
-                [connection_faults(&builder, &built), ground_faults(&builder, &built, &built[4], &mut metres)];
+            let found = [connection_faults(&builder, &built), ground_faults(&builder, &built, &built[4], &mut metres)];
             faults.extend(found.concat().into_iter().map(|fault| format!("seed {seed}: {fault}")));
             served.extend(
-                built.iter().filter(|one| one.plan.land_share > 0.5).map(|one| NetworkSummary::of(&one.network).road_km > 1.0),
+                built
+                    .iter()
+                    .filter(|one| one.plan.land_share > 0.5)
+                    .map(|one| NetworkSummary::of(&one.network).road_km > 1.0),
             );
         }
     }

@@ -5,7 +5,7 @@ mod country;
 mod tests;
 mod town;
 
-pub(crate) use country::{Country, Pattern, Place, Rank, Region, RegionPlan};
+pub(crate) use country::{Country, PlaceRank, PopulatedPlace, Region, RegionPlan, StreetPattern};
 pub(crate) use town::{Town, TownSettings};
 
 /// The version of the road generators. Saved edits name generated roads by position, so this number must rise whenever

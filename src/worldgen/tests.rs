@@ -6,7 +6,7 @@
 use glam::{DVec3, IVec2};
 
 use super::{Country, Region, Town, TownSettings};
-use crate::roads::{Road, Shape, Side};
+use crate::roads::{Road, RoadShape, Side};
 use crate::terrain::{HeightField, TerrainSettings};
 
 /// The allowance for trigonometry, whose last bit differs between platforms.
@@ -15,10 +15,10 @@ const TOLERANCE_M: f64 = 1e-3;
 /// The number of roads, and the sum of each road's mean point. Moving any one road changes the sum.
 fn fingerprint(roads: &[Road]) -> (usize, DVec3) {
     let mean_point = |road: &Road| match &road.shape {
-        Shape::Drawn { points, .. } | Shape::Planned { points, .. } => {
+        RoadShape::Drawn { points, .. } | RoadShape::Planned { points, .. } => {
             points.iter().sum::<DVec3>() / points.len() as f64
         }
-        Shape::Mapped { .. } => panic!("a generator made a mapped road"),
+        RoadShape::Mapped { .. } => panic!("a generator made a mapped road"),
     };
     (roads.len(), roads.iter().map(mean_point).sum())
 }

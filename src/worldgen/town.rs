@@ -9,8 +9,8 @@ use fastrand::Rng;
 use glam::{DVec2, IVec2, dvec2};
 use serde::{Deserialize, Serialize};
 
-use crate::roads::{Road, RoadClass, Shape, Side};
-use crate::scenery::{Dice, Park};
+use crate::roads::{Road, RoadClass, RoadShape, Side};
+use crate::scenery::{Park, RngExt};
 
 const BLOCK_M: f64 = 114.0;
 /// The boulevard's lattice line, counted from the centre. Line 0 is an avenue, 1 a side street and 2 a through street.
@@ -83,7 +83,7 @@ impl TownRoadType {
             lanes_backward: self.lanes,
             class: self.class,
             speed_limit_m_s: self.speed_km_h / 3.6,
-            ..Road::new(Shape::Drawn { points, closed })
+            ..Road::new(RoadShape::Drawn { points, closed })
         }
     }
 }
@@ -213,14 +213,14 @@ impl TownLayout {
 mod tests {
     use super::*;
     use crate::roads::network::JunctionKind;
-    use crate::roads::{Control, NetworkBuilder, NetworkSummary};
+    use crate::roads::{JunctionControl, NetworkBuilder, NetworkSummary};
 
     #[test]
     fn every_seed_gives_a_town_that_is_easy_to_drive() {
         for seed in 0..16 {
             let drive_on = if seed % 2 == 0 { Side::Right } else { Side::Left };
             let town = Town::generate(&TownSettings::default(), seed, drive_on);
-            let built = NetworkBuilder::new(drive_on, Control::Auto, &|_| 0.0).build(&town.roads).unwrap();
+            let built = NetworkBuilder::new(drive_on, JunctionControl::Auto, &|_| 0.0).build(&town.roads).unwrap();
             let (network, summary) = (&built.network, NetworkSummary::of(&built.network));
             assert_eq!(built.warnings, [""; 0], "seed {seed}");
             assert!(summary.lane_km >= 30.0 && summary.connected_share == 1.0, "seed {seed}: {summary:?}");

@@ -7,21 +7,20 @@ use anyhow::Result;
 use glam::DVec2;
 
 use super::clock::SimulationClock;
-use super::fly::{Controls, FlyCamera, Placement, RAD_PER_MOUSE_COUNT};
-use super::history::History;
-// TRANSITIONAL: import it from `app::launch`
-pub(super) use super::launch::Launch;
+use super::fly::{CameraPlacement, FlightControls, FlyCamera, RAD_PER_MOUSE_COUNT};
+use super::history::FrameTimes;
+use super::launch::Launch;
+use super::pending_renderer::PendingRenderer;
 use super::ride::Ride;
 use super::stage::Stage;
 use super::timeline::Timeline;
 use super::toggles::{Toggle, Toggles};
-use super::trends::Trends;
-use super::pending_renderer::PendingRenderer;
+use super::trends::TrafficTrends;
 use super::undo::UndoHistory;
 use crate::formats::{LightSettings, Scene};
-use crate::render::{DrawCounts, Frame, Gpu, Overlay, Quality, Renderer, ShaderFiles};
+use crate::render::{DrawCounts, Frame, Gpu, InterfaceFrame, Quality, Renderer, ShaderFiles};
 use crate::roads::network::LinkId;
-use crate::timing::{self, Recorder, Span, Track};
+use crate::timing::{self, ScopeRecorder, TraceSpan, TraceTrack};
 use crate::traffic::VehicleView;
 use crate::world::{RendererUpdate, World};
 
@@ -57,13 +56,13 @@ pub(super) struct Session {
     pub time_rate: f64,
     /// Simulated time that was skipped to keep up.
     pub dropped_s: f64,
-    pub history: History,
+    pub history: FrameTimes,
     pub timeline: Timeline,
-    pub trends: Trends,
+    pub trends: TrafficTrends,
     /// Why the shaders last tried are not in use.
     pub shader_error: Option<String>,
     /// The latest finished frame, and the scopes, jobs and passes that were heard of during it.
-    pub spans: Vec<Span>,
+    pub spans: Vec<TraceSpan>,
     pub gpu: Gpu,
     /// Of what is being drawn.
     pub quality: Quality,
@@ -72,7 +71,7 @@ pub(super) struct Session {
     renderer: Renderer,
     pending_renderer: Option<PendingRenderer>,
     clock: SimulationClock,
-    recorder: Recorder,
+    recorder: ScopeRecorder,
     vehicles: Vec<VehicleView>,
     /// Where the camera was when they were gathered.
     vehicles_eye: Option<DVec2>,
@@ -94,23 +93,23 @@ impl Session {
             clock: SimulationClock::new(world.traffic().step_s()),
             vehicles: Vec::new(),
             vehicles_eye: None,
-            light: world.scene().light.later(launch.time_s.unwrap_or(0.0)),
+            light: world.scene().light.advanced_by(launch.time_s.unwrap_or(0.0)),
             pending_renderer: None,
             ride: None,
             undo: UndoHistory::new(Some(Arc::clone(&world.scene().edits))),
             timeline: Timeline::new(FRAMES_KEPT),
-            trends: Trends::default(),
+            trends: TrafficTrends::default(),
             shader_error: None,
             world,
-            toggles: Toggles::showing(&launch.debug),
+            toggles: Toggles::with_debug_views(&launch.debug),
             time_rate: 1.0,
             dropped_s: 0.0,
-            history: History::new(FRAMES_KEPT),
+            history: FrameTimes::new(FRAMES_KEPT),
             spans: Vec::new(),
             gpu: gpu.clone(),
             quality,
             renderer,
-            recorder: Recorder::start(),
+            recorder: ScopeRecorder::start(),
             vehicles_revision: 0,
             drawn: DrawCounts::default(),
         })
@@ -119,7 +118,8 @@ impl Session {
     /// Moves on to another world, made for the same device. What is switched on stays on.
     pub(super) fn replace(&mut self, Stage { world, renderer, placement }: Stage) {
         let speed_m_s = self.camera.speed_m_s;
-        (self.camera, self.ride, self.trends) = (FlyCamera::new(placement, world.ground()), None, Trends::default());
+        (self.camera, self.ride, self.trends) =
+            (FlyCamera::new(placement, world.ground()), None, TrafficTrends::default());
         self.camera.speed_m_s = speed_m_s;
         (self.clock, self.dropped_s) = (SimulationClock::new(world.traffic().step_s()), 0.0);
         self.vehicles_eye = None;
@@ -147,7 +147,8 @@ impl Session {
     /// Has a renderer made ready to take over. If its shaders are broken, the present one draws on.
     pub(super) fn rehearse(&mut self, quality: Quality, shaders: ShaderFiles) {
         self.shader_error = None;
-        self.pending_renderer = Some(PendingRenderer::new(&mut self.world, &self.gpu, self.renderer.format(), quality, shaders));
+        self.pending_renderer =
+            Some(PendingRenderer::new(&mut self.world, &self.gpu, self.renderer.format(), quality, shaders));
     }
 
     pub(super) fn quality_wanted(&self) -> Quality {
@@ -158,12 +159,12 @@ impl Session {
     pub(super) fn move_to(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         (self.quality, self.pending_renderer) = (self.quality_wanted(), None);
         (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality, self.shaders().clone()));
-        self.history = History::new(FRAMES_KEPT);
+        self.history = FrameTimes::new(FRAMES_KEPT);
         self.world.restart_streaming(self.quality.detail());
     }
 
     /// Moves everything on by one frame. Never waits.
-    pub(super) fn advance(&mut self, controls: &Controls, frame_s: f64) {
+    pub(super) fn advance(&mut self, controls: &FlightControls, frame_s: f64) {
         let changes = {
             let _scope = timing::scope("streaming");
             self.camera.fly(controls, frame_s, self.world.ground());
@@ -176,15 +177,16 @@ impl Session {
         self.clock.rate = if self.toggles.is_on(Toggle::Pause) { 0.0 } else { self.time_rate };
         let dropped_s = self.clock.advance(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
         self.dropped_s += dropped_s;
-        self.light = self.light.later(frame_s * self.clock.rate - dropped_s);
+        self.light = self.light.advanced_by(frame_s * self.clock.rate - dropped_s);
         self.ride_on(controls, frame_s);
         self.gather_vehicles();
     }
 
     /// Runs all the ticks that are due, however long they take: for commands without a window.
     pub(super) fn pass_time(&mut self, frame_s: f64) {
-        self.clock.advance_fully(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
-        self.light = self.light.later(frame_s);
+        self.clock
+            .advance_without_dropping(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
+        self.light = self.light.advanced_by(frame_s);
     }
 
     /// Pauses the traffic, one tick later.
@@ -197,26 +199,26 @@ impl Session {
 
     /// How far this frame lies between the last two ticks, from 0 to 1.
     pub(super) fn blend(&self) -> f32 {
-        self.clock.blend()
+        self.clock.tick_alpha()
     }
 
     pub(super) fn set_ride(&mut self, ride: Option<Ride>) {
         self.ride = ride;
-        self.world.simulation_mut().set_followed(ride.map(|ride| ride.trip));
+        self.world.simulation_mut().command(crate::traffic::TrafficCommand::Follow(ride.map(|ride| ride.trip)));
     }
 
     /// A ride ends with its trip, or when the pilot flies off.
-    fn ride_on(&mut self, controls: &Controls, frame_s: f64) {
+    fn ride_on(&mut self, controls: &FlightControls, frame_s: f64) {
         let Some(ride) = &mut self.ride else { return };
         match self.world.traffic().vehicle(ride.trip).filter(|_| controls.thrust == glam::DVec3::ZERO) {
             Some(vehicle) => {
                 self.camera.view = ride.view(
                     &vehicle,
-                    self.clock.blend(),
-                    controls.look * RAD_PER_MOUSE_COUNT,
+                    self.clock.tick_alpha(),
+                    controls.mouse_counts * RAD_PER_MOUSE_COUNT,
                     frame_s * self.clock.rate.max(1.0),
                 );
-                self.camera.keep_above(self.world.ground());
+                self.camera.keep_above_ground(self.world.ground());
             }
             None => self.set_ride(None),
         }
@@ -229,7 +231,7 @@ impl Session {
             Ok(None) => {}
             Ok(Some(renderer)) => {
                 (self.quality, self.pending_renderer) = (renderer.quality(), None);
-                self.renderer.hand_over(renderer);
+                self.renderer.replace_with(renderer);
             }
             Err(error) => {
                 self.shader_error = Some(error.to_string());
@@ -257,10 +259,10 @@ impl Session {
     }
 
     /// Without a target, does everything but rasterise.
-    pub(super) fn draw(&mut self, target: Option<&wgpu::TextureView>, size: [u32; 2], overlay: Option<Overlay>) {
+    pub(super) fn draw(&mut self, target: Option<&wgpu::TextureView>, size: [u32; 2], overlay: Option<InterfaceFrame>) {
         self.gather_vehicles();
         let _scope = timing::scope("drawing");
-        let tick_alpha = self.clock.blend();
+        let tick_alpha = self.clock.tick_alpha();
         let frame = Frame {
             traffic: Some(self.world.traffic()),
             detection_grid: Some(self.world.simulation().detection_grid()),
@@ -274,13 +276,18 @@ impl Session {
         };
         self.drawn = match target {
             Some(target) => self.renderer.draw(overlay, &frame, target, size),
-            None => self.renderer.rehearse(&frame, size),
+            None => self.renderer.dry_run(&frame, size),
         };
     }
 
     /// Files the frame's times. It began at `start`, and has `waited` for the display since.
     pub(super) fn end_frame(&mut self, frame_s: f64, start: Instant, waited: Duration) {
-        let frame = Span { track: Track::Main, name: "frame", start, duration: start.elapsed().saturating_sub(waited) };
+        let frame = TraceSpan {
+            track: TraceTrack::Main,
+            name: "frame",
+            start,
+            duration: start.elapsed().saturating_sub(waited),
+        };
         self.spans.clear();
         self.recorder.drain_into(&mut self.spans);
         self.spans.retain(|span| span.start >= start);
@@ -299,7 +306,7 @@ impl Session {
         self.world.progress().min(self.world.standby_progress())
     }
 
-    pub(super) fn placement(&self) -> Placement {
+    pub(super) fn placement(&self) -> CameraPlacement {
         self.camera.placement(self.world.ground())
     }
 
@@ -327,18 +334,18 @@ impl Session {
         let _scope = timing::scope("uploads");
         if changes.rebuilt {
             // The land may have risen.
-            self.camera.keep_above(self.world.ground());
-            (self.ride, self.trends) = (None, Trends::default());
+            self.camera.keep_above_ground(self.world.ground());
+            (self.ride, self.trends) = (None, TrafficTrends::default());
         }
         // An edit may have retired some, even during a pause.
         self.vehicles_eye.take_if(|_| changes.rebuilt || self.world.simulation().is_editing());
-        self.renderer.apply(changes);
+        self.renderer.apply_changes(changes);
     }
 }
 
-fn tick(world: &mut World, trends: &mut Trends, vehicles_eye: &mut Option<DVec2>) {
+fn tick(world: &mut World, trends: &mut TrafficTrends, vehicles_eye: &mut Option<DVec2>) {
     world.simulation_mut().step();
-    trends.note(world.traffic());
+    trends.sample_if_due(world.traffic());
     *vehicles_eye = None;
 }
 

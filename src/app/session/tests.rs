@@ -12,7 +12,7 @@ fn start(gpu: &Gpu, seed: u64) -> Session {
 fn start_with(gpu: &Gpu, seed: u64, workers: usize) -> Session {
     let mut scene = Scene::load(Some("assets/scenes/town.toml".as_ref()), &[]).unwrap();
     scene.terrain = TerrainSettings { seed, view_distance_m: 500.0, ..scene.terrain };
-    let camera = Placement { position: glam::DVec2::ZERO, height_m: 300.0, yaw_deg: 0.0, pitch_deg: -60.0 };
+    let camera = CameraPlacement { position: glam::DVec2::ZERO, height_m: 300.0, yaw_deg: 0.0, pitch_deg: -60.0 };
     let launch = Launch { workers, camera: Some(camera), ..Launch::default() };
     Session::new(scene, &launch, gpu, Offscreen::FORMAT, Quality::Low).unwrap()
 }
@@ -37,7 +37,7 @@ fn the_traffic_is_the_same_whatever_the_workers_the_frame_rate_and_the_flight() 
                 break;
             }
             // The last frames are short, so that none runs past the end.
-            let controls = Controls { thrust, ..Controls::default() };
+            let controls = FlightControls { thrust, ..FlightControls::default() };
             session.advance(&controls, frame_s.min(left_s / 2.0));
         }
         session.world.traffic().state_hash()
@@ -53,8 +53,8 @@ fn a_lost_device_is_replaced_and_shows_the_same_picture() {
     let mut session = start(&lost, 1);
     let before = picture(&mut session);
     let target = Offscreen::new(&lost, SIZE).unwrap();
-    lost.lose();
-    assert!(lost.check().is_err());
+    lost.simulate_device_loss();
+    assert!(lost.check_for_failure().is_err());
     // The frame in hand goes on to its end, uploads and all.
     session.world.restart_streaming(session.quality.detail());
     session.stream_fully().unwrap();
@@ -70,11 +70,11 @@ fn regenerating_gives_the_world_of_the_latest_settings() {
     let before = picture(&mut session);
     for seed in [2, 3, 4] {
         session.world.set_terrain(TerrainSettings { seed, ..session.world.scene().terrain.clone() });
-        session.advance(&Controls::default(), 0.0);
+        session.advance(&FlightControls::default(), 0.0);
     }
     while session.world.progress() < 1.0 {
         std::thread::sleep(Duration::from_millis(5));
-        session.advance(&Controls::default(), 0.0);
+        session.advance(&FlightControls::default(), 0.0);
     }
     let after = picture(&mut session);
     let mut fresh = start(&gpu, 4);
@@ -91,12 +91,12 @@ fn a_broken_shader_leaves_the_last_good_one_drawing_and_a_sound_one_takes_over()
         session.rehearse(Quality::Low, good.with_replaced("roads.wgsl", from, to));
         while session.pending_renderer.is_some() {
             std::thread::sleep(Duration::from_millis(5));
-            session.advance(&Controls::default(), 0.0);
+            session.advance(&FlightControls::default(), 0.0);
         }
         (picture(&mut session) == before, session.shader_error.clone())
     };
     let (is_same, error) = reload("@fragment", "@fragment oops");
-    assert!(is_same && error.is_some_and(|error| error.contains("oops")) && gpu.check().is_ok());
+    assert!(is_same && error.is_some_and(|error| error.contains("oops")) && gpu.check_for_failure().is_ok());
     assert_eq!(
         reload(
             "@fragment\nfn fragment(",
@@ -109,19 +109,19 @@ fn a_broken_shader_leaves_the_last_good_one_drawing_and_a_sound_one_takes_over()
 #[test]
 fn a_ride_keeps_its_vehicle_in_view_until_the_pilot_flies_off() {
     let mut session = start(&Gpu::headless().unwrap(), 1);
-    session.advance(&Controls::default(), 0.0);
+    session.advance(&FlightControls::default(), 0.0);
     let traffic = session.world.traffic();
     let trip =
         traffic.vehicles().map(|view| view.id).max_by_key(|&id| traffic.inspect(id).unwrap().route.len()).unwrap();
     for (seat, ahead_m) in [(Seat::Chase, 8.0..20.0), (Seat::Driver, -6.0..0.0)] {
         session.set_ride(Some(Ride::new(trip, seat)));
         for _ in 0..300 {
-            session.advance(&Controls::default(), 0.03);
+            session.advance(&FlightControls::default(), 0.03);
             let (view, (centre, _)) =
                 (session.camera.view, session.world.traffic().vehicle(trip).unwrap().between_ticks(session.blend()));
             assert!(ahead_m.contains(&view.forward().dot(centre - view.position)), "{seat:?}");
         }
     }
-    session.advance(&Controls { thrust: glam::DVec3::Z, ..Controls::default() }, 0.03);
+    session.advance(&FlightControls { thrust: glam::DVec3::Z, ..FlightControls::default() }, 0.03);
     assert!(session.ride.is_none());
 }

@@ -15,7 +15,7 @@ use crate::app::preferences::Preferences;
 use crate::app::session::Session;
 use crate::app::toggles::Toggle;
 use crate::formats::MAP_CREDIT;
-use crate::render::Overlay;
+use crate::render::InterfaceFrame;
 
 /// A window wider than this, in egui points, fits the status beside the toolbar and the credit beside the key hints.
 const WIDE_WINDOW: f32 = 1100.0;
@@ -82,20 +82,19 @@ impl Interface {
         is_mouse_captured: bool,
         session: &mut Session,
         preferences: &mut Preferences,
-    ) -> (Overlay, PlatformOutput) {
+    ) -> (InterfaceFrame, PlatformOutput) {
         let context = self.context.clone();
         run_egui_pass(&context, input, || self.show(&context, is_mouse_captured, session, preferences))
     }
 
     /// An overlay with only the map's credit, for a screenshot. A scene without a map needs none.
-    pub(in crate::app) fn map_credit_overlay(&self, input: RawInput, session: &Session) -> Option<Overlay> {
+    pub(in crate::app) fn map_credit_overlay(&self, input: RawInput, session: &Session) -> Option<InterfaceFrame> {
         let show = || show_map_credit(&self.context, false);
         session.world.scene().projection.map(|_| run_egui_pass(&self.context, input, show).0)
     }
 
     /// Lays out the interface for a picture without a window. egui needs several passes to measure and place cards.
-    // RENAME: still -> run_headless
-    pub(in crate::app) fn still(&mut self, session: &mut Session, [width, height]: [u32; 2]) -> Overlay {
+    pub(in crate::app) fn run_headless(&mut self, session: &mut Session, [width, height]: [u32; 2]) -> InterfaceFrame {
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32)));
         let mut preferences = Preferences::default();
         let mut pass = || self.run(RawInput { screen_rect, ..Default::default() }, false, session, &mut preferences).0;
@@ -157,7 +156,7 @@ impl Interface {
             self.panels.revert_terrain_settings(session);
             self.messages.announce(format!("The land is left as it was: {error}"));
         }
-        if let Some(error) = session.world.take_edit_error() {
+        if let Some(error) = session.world.simulation_mut().take_edit_error() {
             session.undo.discard_rejected_steps(&session.world);
             self.dialogs.set_error("The edit was not made", error.to_string());
         }
@@ -172,10 +171,11 @@ impl Interface {
 }
 
 /// Runs `show` as one egui pass, and tessellates the shapes that it paints.
-fn run_egui_pass(context: &Context, input: RawInput, mut show: impl FnMut()) -> (Overlay, PlatformOutput) {
+fn run_egui_pass(context: &Context, input: RawInput, mut show: impl FnMut()) -> (InterfaceFrame, PlatformOutput) {
     let output = context.run_ui(input, |_| show());
     let primitives = context.tessellate(output.shapes, output.pixels_per_point);
-    let overlay = Overlay { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point };
+    let overlay =
+        InterfaceFrame { primitives, textures: output.textures_delta, pixels_per_point: output.pixels_per_point };
     (overlay, output.platform_output)
 }
 

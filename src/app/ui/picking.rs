@@ -34,7 +34,7 @@ pub(super) fn link_under_ray(session: &Session, ray: Camera) -> Option<&Link> {
     const MARGIN_M: f64 = 4.0;
     /// The ray may also miss by this angle, because a distant street is only a few pixels wide.
     const MARGIN_RAD: f64 = 0.008;
-    let hit = ray.gaze_hit(session.world.ground())?;
+    let hit = ray.raycast_ground(session.world.ground())?;
     let margin_m = MARGIN_M + MARGIN_RAD * ray.position.truncate().distance(hit);
     let could_reach = |link: &&Link| {
         link.centre.first().truncate().distance(hit) < link.centre.length_m() + link.half_width_m(0) + margin_m

@@ -81,7 +81,9 @@ impl StatusMessages {
         let views = DebugView::ALL.into_iter().filter(|&view| session.toggles.is_on(Toggle::Debug(view)));
         let mut lines: Vec<RichText> = views.map(|view| RichText::new(view.legend()).small()).collect();
         lines.extend(self.notice.iter().map(|(message, _)| RichText::new(message)));
-        lines.extend(session.world.is_editing().then(|| RichText::new("Building the roads").color(theme::MUTED)));
+        lines.extend(
+            session.world.simulation().is_editing().then(|| RichText::new("Building the roads").color(theme::MUTED)),
+        );
         if session.toggles.is_on(Toggle::Pause) {
             lines.push(RichText::new("Paused").color(theme::ACCENT));
         } else if session.dropped_s >= 0.05 && self.fell_behind_at.is_some_and(|at| at.elapsed() < NOTICE_DURATION) {

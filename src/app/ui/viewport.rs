@@ -66,14 +66,15 @@ impl Viewport {
 
     /// The position at which the ray through a screen position meets the ground.
     pub(super) fn ground_at(&self, point: Pos2, ground: &Ground) -> Option<DVec2> {
-        self.ray_through(point).gaze_hit(ground)
+        self.ray_through(point).raycast_ground(ground)
     }
 
     /// Picks the ground under the pointer.
     pub(super) fn pick_ground(&self, ground: &Ground) -> Option<GroundPick> {
         const MIN_RADIUS_M: f64 = 5.0;
         let position = self.ground_at(self.pointer?, ground)?;
-        let radius_m = self.metres_per_point(position.extend(ground.glimpse(position))) * f64::from(PICK_RADIUS_POINTS);
+        let radius_m =
+            self.metres_per_point(position.extend(ground.cached_height(position))) * f64::from(PICK_RADIUS_POINTS);
         Some(GroundPick { position, radius_m: radius_m.max(MIN_RADIUS_M) })
     }
 

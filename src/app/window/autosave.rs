@@ -39,7 +39,7 @@ impl Autosave {
         let (path, source, scene) = (autosave_path(source), source.clone(), Arc::clone(scene));
         self.written = unsaved;
         self.job = Some(self.writer.spawn("keeping unsaved work", move |_| match path {
-            Some(path) if is_unsaved => write_with_folders(&path, &scene.text_for(&source.place_to_save(&scene))?),
+            Some(path) if is_unsaved => write_with_folders(&path, &scene.to_toml(&source.place_to_save(&scene))?),
             Some(path) => remove_if_present(&path),
             None => anyhow::bail!("there is no configuration folder"),
         }));

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::app::ui::StatusMessages;
-use crate::formats::{FormatError, OutputFile, numbered_path, unwritable, write_png};
-use crate::timing::{Span, write_chrome_trace};
+use crate::formats::{FormatError, OutputFile, next_numbered_path, write_error, write_png};
+use crate::timing::{TraceSpan, write_chrome_trace};
 use crate::world::pool::{Pool, Task};
 
 #[derive(Default)]
@@ -18,10 +18,10 @@ impl CaptureWriter {
         self.save_numbered("screenshot", "png", pool, move |path| write_png(path, size, &rgba));
     }
 
-    pub(super) fn save_trace(&mut self, spans: Vec<Span>, pool: &Pool) {
+    pub(super) fn save_trace(&mut self, spans: Vec<TraceSpan>, pool: &Pool) {
         self.save_numbered("trace", "json", pool, move |path| {
             let mut file = OutputFile::create(path)?;
-            write_chrome_trace(&spans, &mut file).map_err(|error| unwritable(path, error))?;
+            write_chrome_trace(&spans, &mut file).map_err(|error| write_error(path, error))?;
             file.finish()
         });
     }
@@ -54,7 +54,8 @@ impl CaptureWriter {
         pool: &Pool,
         write: impl FnOnce(&Path) -> Result<(), FormatError> + Send + 'static,
     ) {
-        let path = numbered_path(stem.as_ref(), extension, |path| self.pending.iter().any(|(taken, _)| taken == path));
+        let path =
+            next_numbered_path(stem.as_ref(), extension, |path| self.pending.iter().any(|(taken, _)| taken == path));
         self.pending.push((path.clone(), pool.spawn("saving a file", move |_| write(&path))));
     }
 }

@@ -9,7 +9,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use super::main_window::{MainWindow, WindowOptions};
-use crate::app::session::Launch;
+use crate::app::launch::Launch;
 use crate::app::source::Source;
 use crate::formats::Scene;
 

@@ -36,10 +36,10 @@ impl FaultInjector {
         match std::env::var("SWITCHBACK_FAULT").as_deref() {
             Ok("surface") => swap_chain.inject_surface_loss(),
             Ok("worker") => pool.spoil(PANICKING_JOBS),
-            Ok("device") => swap_chain.gpu().lose(),
+            Ok("device") => swap_chain.gpu().simulate_device_loss(),
             Ok("timestamps") => {
-                gpu_choice.withheld = wgpu::Features::TIMESTAMP_QUERY;
-                swap_chain.gpu().lose();
+                gpu_choice.disabled_features = wgpu::Features::TIMESTAMP_QUERY;
+                swap_chain.gpu().simulate_device_loss();
             }
             _ => {}
         }

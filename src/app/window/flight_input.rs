@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use winit::event::MouseScrollDelta;
 use winit::keyboard::PhysicalKey;
 
-use crate::app::fly::Controls;
+use crate::app::fly::FlightControls;
 use crate::app::preferences::Preferences;
 
 /// The distance that a touchpad must scroll to count as one notch of a wheel.
@@ -46,13 +46,13 @@ impl FlightInput {
     }
 
     /// Returns the controls for this frame, and starts collecting for the next.
-    pub(super) fn take_controls(&mut self, boost: bool, preferences: &Preferences) -> Controls {
+    pub(super) fn take_controls(&mut self, boost: bool, preferences: &Preferences) -> FlightControls {
         let held: DVec3 = self.held.iter().map(|&(_, direction)| direction).sum();
         let inversion = DVec2::new(1.0, if preferences.invert_look { -1.0 } else { 1.0 });
-        Controls {
+        FlightControls {
             thrust: (held + take(&mut self.tapped)).clamp(DVec3::NEG_ONE, DVec3::ONE),
             boost,
-            look: take(&mut self.mouse_counts) * inversion * preferences.look_sensitivity,
+            mouse_counts: take(&mut self.mouse_counts) * inversion * preferences.look_sensitivity,
             wheel_notches: take(&mut self.wheel_notches),
         }
     }

@@ -7,7 +7,7 @@ use crate::roads::network::Link;
 /// Describes the state of the window as `name=value` pairs separated by spaces.
 pub(super) fn describe_frame(session: &Session, interface: &Interface, [width, height]: [u32; 2]) -> String {
     let (network, traffic) = (session.world.network(), session.world.traffic());
-    let has_vehicle = |link: &&Link| link.ways().any(|way| traffic.on_way(way).next().is_some());
+    let has_vehicle = |link: &&Link| link.edges().any(|way| traffic.trips_on_edge(way).next().is_some());
     let fields = [
         ("camera", session.placement().to_string()),
         ("moving", session.camera.is_moving().to_string()),
@@ -23,7 +23,7 @@ pub(super) fn describe_frame(session: &Session, interface: &Interface, [width, h
         ("closed", session.closed_links().count().to_string()),
         ("junctions", network.junctions.iter().filter(|junction| junction.arms.len() >= 3).count().to_string()),
         ("links_used", network.links.iter().filter(has_vehicle).count().to_string()),
-        ("editing", session.world.is_editing().to_string()),
+        ("editing", session.world.simulation().is_editing().to_string()),
         ("unsaved", session.undo.is_unsaved(&session.world).to_string()),
         ("question", format!("{:?}", interface.dialogs.question())),
         ("riding", session.ride.is_some().to_string()),

@@ -9,7 +9,7 @@ use winit::window::{CursorGrabMode, Window};
 
 use super::flight_input::FlightInput;
 use super::key_bindings::{KeyAction, action_for_key};
-use crate::app::fly::Controls;
+use crate::app::fly::FlightControls;
 use crate::app::preferences::Preferences;
 use crate::app::toggles::Toggles;
 use crate::app::ui::{Interface, UserRequest};
@@ -94,7 +94,7 @@ impl InputRouter {
     }
 
     /// Returns the camera's controls for this frame. Shift boosts the speed.
-    pub(super) fn take_flight_controls(&mut self, preferences: &Preferences) -> Controls {
+    pub(super) fn take_flight_controls(&mut self, preferences: &Preferences) -> FlightControls {
         self.flight.take_controls(self.modifiers.shift_key(), preferences)
     }
 

@@ -21,7 +21,8 @@ use super::scene_loader::SceneLoader;
 use super::shader_watcher::ShaderWatcher;
 use super::swap_chain::SwapChain;
 use crate::app::clock::FrameClock;
-use crate::app::session::{Launch, Session};
+use crate::app::launch::Launch;
+use crate::app::session::Session;
 use crate::app::source::Source;
 use crate::app::ui::{Answer, Interface, Question, UserRequest};
 use crate::formats::Scene;
@@ -200,7 +201,7 @@ impl MainWindow {
         self.handle_requests(size)?;
         self.update_between_frames();
         log::trace!("frame {}", describe_frame(&self.session, &self.interface, size));
-        Ok(self.swap_chain.gpu().check()?)
+        Ok(self.swap_chain.gpu().check_for_failure()?)
     }
 
     /// Reopens the GPU if `error` is a GPU failure, such as a waking laptop causes. Any other error is returned.

@@ -125,7 +125,7 @@ impl OpenSceneFile {
         }
         let is_new_world = matches!(outcome, Ok(LoadedScene::NewWorld(_)));
         match outcome {
-            Ok(LoadedScene::EditsOnly(scene)) => session.world.adopt(*scene),
+            Ok(LoadedScene::EditsOnly(scene)) => session.world.simulation_mut().adopt(*scene),
             Ok(LoadedScene::NewWorld(world)) => {
                 session.replace(*world);
                 interface.restart(session);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::app::session::{Launch, Session};
+use crate::app::launch::Launch;
+use crate::app::session::Session;
 use crate::app::source::Source;
 use crate::app::stage::Stage;
 use crate::formats::{Scene, read_text};

@@ -16,7 +16,8 @@ impl ShaderWatcher {
 
     /// Starts compiling the shaders in the background if their files have changed.
     pub(super) fn reload_if_changed(&mut self, session: &mut Session, interface: &mut Interface) {
-        if let Some(shaders) = ShaderFiles::CAN_CHANGE.then(ShaderFiles::read).filter(|files| *files != self.last_seen)
+        if let Some(shaders) =
+            ShaderFiles::CAN_HOT_RELOAD.then(ShaderFiles::read).filter(|files| *files != self.last_seen)
         {
             self.last_seen = shaders.clone();
             session.rehearse(session.quality_wanted(), shaders);

@@ -101,9 +101,9 @@ impl SwapChain {
             matches!(current, CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated);
         if self.is_lost {
             // The device may have been lost with the surface, and wgpu reports that only when the device is polled.
-            self.gpu.wait()?;
+            self.gpu.wait_until_idle()?;
         }
-        self.gpu.check()?;
+        self.gpu.check_for_failure()?;
         match current {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => Ok(Some(texture)),
             CurrentSurfaceTexture::Validation => Err(GpuError::Failed("it cannot draw to the window".into()).into()),

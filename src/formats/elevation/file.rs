@@ -7,15 +7,14 @@ use std::path::Path;
 use super::limits::{MAX_FILE_BYTES, SampleBudget};
 use super::{geotiff, hgt};
 use crate::formats::FormatError;
-use crate::terrain::Sheet;
+use crate::terrain::GeoRaster;
 
 /// The heights that are taken as real. A value outside this range marks a void, which is a sample with no data.
 const PLAUSIBLE_HEIGHTS_M: std::ops::RangeInclusive<f32> = -9000.0..=9000.0;
 const RASTER_EXTENSIONS: [&str; 3] = [".hgt", ".tif", ".tiff"];
 
 /// Whether a file has the extension of an elevation raster, or of an archive of one.
-// RENAME: holds_heights -> is_elevation_file
-pub(crate) fn holds_heights(path: &Path) -> bool {
+pub(crate) fn is_elevation_file(path: &Path) -> bool {
     let name = path.as_os_str().to_string_lossy().to_lowercase();
     has_raster_extension(name.trim_end_matches(".zip").trim_end_matches(".gz"))
 }
@@ -25,7 +24,7 @@ fn has_raster_extension(name: &str) -> bool {
 }
 
 /// Reads every raster in a file. Only a zip archive can hold more than one.
-pub(super) fn read_file(path: &Path, budget: &mut SampleBudget) -> Result<Vec<Sheet>, FormatError> {
+pub(super) fn read_file(path: &Path, budget: &mut SampleBudget) -> Result<Vec<GeoRaster>, FormatError> {
     let refuse = |cause: String| FormatError::in_file(path, cause);
     if path.is_dir() {
         return Err(refuse("this is a folder; name the .hgt or GeoTIFF files in it".into()));
@@ -71,7 +70,7 @@ fn gunzip(bytes: &[u8]) -> Result<Vec<u8>, String> {
 }
 
 /// Decodes every raster in a zip archive, in any of its folders. The `._` metadata files that macOS adds are skipped.
-fn unzip(archive_name: &str, bytes: Vec<u8>, budget: &mut SampleBudget) -> Result<Vec<Sheet>, String> {
+fn unzip(archive_name: &str, bytes: Vec<u8>, budget: &mut SampleBudget) -> Result<Vec<GeoRaster>, String> {
     let damaged = |error| format!("the zip archive is cut short or damaged ({error})");
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut sheets = Vec::new();
@@ -89,7 +88,7 @@ fn unzip(archive_name: &str, bytes: Vec<u8>, budget: &mut SampleBudget) -> Resul
 }
 
 /// Decodes one raster in whichever format its first bytes show, and marks its voids with NaN.
-fn decode(name: &str, bytes: &[u8], budget: &mut SampleBudget) -> Result<Sheet, String> {
+fn decode(name: &str, bytes: &[u8], budget: &mut SampleBudget) -> Result<GeoRaster, String> {
     let mut sheet = match bytes {
         [] => return Err("the file is empty".into()),
         [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => geotiff::decode(bytes, budget)?,

@@ -8,7 +8,7 @@ use tiff::tags::Tag;
 use tiff::{TiffError, TiffResult};
 
 use super::limits::{MAX_FILE_BYTES, SampleBudget, too_many_samples};
-use crate::terrain::{Raster, Sheet};
+use crate::terrain::{GeoRaster, HeightRaster};
 
 // These keys and values are defined by the GeoTIFF standard.
 const MODEL_TYPE: u16 = 1024;
@@ -29,7 +29,7 @@ const REPROJECT_ADVICE: &str = "convert it with `gdalwarp -t_srs EPSG:4326`";
 
 type TiffDecoder<'a> = Decoder<Cursor<&'a [u8]>>;
 
-pub(super) fn decode(bytes: &[u8], budget: &mut SampleBudget) -> Result<Sheet, String> {
+pub(super) fn decode(bytes: &[u8], budget: &mut SampleBudget) -> Result<GeoRaster, String> {
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (MAX_FILE_BYTES as usize, MAX_FILE_BYTES as usize);
     let mut tiff = Decoder::new(Cursor::new(bytes)).map_err(describe_error)?.with_limits(limits);
@@ -76,7 +76,7 @@ pub(super) fn decode(bytes: &[u8], budget: &mut SampleBudget) -> Result<Sheet, S
         heights_m.reverse();
         heights_m.chunks_mut(width as usize).for_each(<[f32]>::reverse);
     }
-    Ok(Sheet { first_deg: start.min(end), step_deg: step.abs(), raster: Raster { size, heights_m } })
+    Ok(GeoRaster { first_deg: start.min(end), step_deg: step.abs(), raster: HeightRaster { size, heights_m } })
 }
 
 /// The coordinates of the raster's first corner, and the step to the next column and row.

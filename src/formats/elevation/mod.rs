@@ -14,11 +14,11 @@ use std::path::PathBuf;
 
 use glam::DVec2;
 
-pub(crate) use self::file::holds_heights;
+pub(crate) use self::file::is_elevation_file;
 use self::limits::SampleBudget;
 use super::{FormatError, Projection};
-use crate::roads::{Road, Shape};
-use crate::terrain::Survey;
+use crate::roads::{Road, RoadShape};
+use crate::terrain::Dem;
 
 /// The distance from the map's origin beyond which elevation is discarded.
 const MAX_DISTANCE_M: f64 = 150_000.0;
@@ -30,9 +30,9 @@ pub(super) fn read(
     projection: Projection,
     roads: &[Road],
     warnings: &mut Vec<String>,
-) -> Result<Option<Survey>, FormatError> {
+) -> Result<Option<Dem>, FormatError> {
     let Some(first) = paths.first() else { return Ok(None) };
-    let degrees_at = |point: DVec2| projection.degrees_at(point);
+    let degrees_at = |point: DVec2| projection.unproject(point);
     let origin_deg = degrees_at(DVec2::ZERO);
     let reach_deg = (degrees_at(DVec2::ONE) - origin_deg) * MAX_DISTANCE_M;
     let (mut sheets, mut budget) = (Vec::new(), SampleBudget::default());
@@ -59,10 +59,10 @@ pub(super) fn read(
         warnings.push(format!("{count} roads lie beyond `map.elevation`, on generated land; add SRTM tile {tile}"));
     }
     let sheets = mosaic::join(sheets, origin_deg - reach_deg, origin_deg + reach_deg);
-    Ok(Some(Survey::new(sheets.map_err(|cause| FormatError::in_file(first, cause))?, degrees_at)))
+    Ok(Some(Dem::new(sheets.map_err(|cause| FormatError::in_file(first, cause))?, degrees_at)))
 }
 
 fn first_mapped_point(road: &Road) -> Option<DVec2> {
-    let Shape::Mapped { nodes } = &road.shape else { return None };
+    let RoadShape::Mapped { nodes } = &road.shape else { return None };
     Some(nodes.first()?.position)
 }

@@ -3,30 +3,30 @@
 use glam::{DVec2, IVec2};
 
 use super::limits::{MAX_SAMPLES, too_many_samples};
-use crate::terrain::{Raster, Sheet};
+use crate::terrain::{GeoRaster, HeightRaster};
 
 /// The offset within which two tiles count as sharing a grid. Files round their corners and steps, so equal grids
 /// differ slightly.
 const ALIGNMENT_TOLERANCE_CELLS: f64 = 0.05;
 
 /// Whether a longitude and latitude lies on a raster, or within one cell of its edge.
-pub(super) fn covers(sheet: &Sheet, degrees: DVec2) -> bool {
+pub(super) fn covers(sheet: &GeoRaster, degrees: DVec2) -> bool {
     let at = (degrees - sheet.first_deg) / sheet.step_deg;
     at.cmpge(DVec2::NEG_ONE).all() && at.cmple(sheet.raster.size.as_dvec2()).all()
 }
 
 /// Makes one raster for each sampling grid, cropped to a box. Where tiles overlap, the last tile that has a height
 /// wins.
-pub(super) fn join(mut tiles: Vec<Sheet>, min_deg: DVec2, max_deg: DVec2) -> Result<Vec<Sheet>, String> {
+pub(super) fn join(mut tiles: Vec<GeoRaster>, min_deg: DVec2, max_deg: DVec2) -> Result<Vec<GeoRaster>, String> {
     let mut sheets = Vec::new();
-    while let Some(&Sheet { first_deg, step_deg, .. }) = tiles.first() {
+    while let Some(&GeoRaster { first_deg, step_deg, .. }) = tiles.first() {
         let in_cells = |degrees: DVec2| (degrees - first_deg) / step_deg;
-        let is_aligned = |tile: &mut Sheet| {
+        let is_aligned = |tile: &mut GeoRaster| {
             let drift = (tile.step_deg / step_deg - 1.0) * tile.raster.size.as_dvec2();
             let start = in_cells(tile.first_deg);
             (start - start.round()).abs().max(drift.abs()).max_element() < ALIGNMENT_TOLERANCE_CELLS
         };
-        let group: Vec<Sheet> = tiles.extract_if(.., is_aligned).collect();
+        let group: Vec<GeoRaster> = tiles.extract_if(.., is_aligned).collect();
         let (min, max) = (in_cells(min_deg).floor().as_ivec2(), in_cells(max_deg).ceil().as_ivec2());
         // Each item is a tile, its first cell on the shared grid, and the corners of the range of cells that the crop
         // keeps.
@@ -54,8 +54,8 @@ pub(super) fn join(mut tiles: Vec<Sheet>, min_deg: DVec2, max_deg: DVec2) -> Res
                 }
             }
         }
-        let raster = Raster { size, heights_m };
-        sheets.push(Sheet { first_deg: first_deg + first.as_dvec2() * step_deg, step_deg, raster });
+        let raster = HeightRaster { size, heights_m };
+        sheets.push(GeoRaster { first_deg: first_deg + first.as_dvec2() * step_deg, step_deg, raster });
     }
     Ok(sheets)
 }

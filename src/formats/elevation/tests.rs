@@ -9,7 +9,7 @@ use tiff::tags::Tag;
 use super::*;
 use crate::formats::{LonLat, Scene};
 use crate::roads::NetworkSummary;
-use crate::world::build::Site;
+use crate::world::build::BoundedBuilder;
 
 /// The two ends of the test street, which crosses from tile S21W055 into S21W054.
 const STREET_ENDS_DEG: [DVec2; 2] = [dvec2(-54.004, -20.5), dvec2(-53.996, -20.498)];
@@ -76,7 +76,7 @@ fn load(files: &[(&str, &[u8])]) -> Result<Scene, FormatError> {
 
 /// The greatest difference between the imported height and the true height along the test street.
 fn worst_error_m(scene: &Scene) -> f64 {
-    let (field, projection) = (Site::of(scene).field, scene.projection.unwrap());
+    let (field, projection) = (BoundedBuilder::of(scene).field, scene.projection.unwrap());
     let error_m =
         |at: DVec2| field.height(projection.project(LonLat::new(at.x, at.y).unwrap()), 1.0) - true_height_m(at);
     (0..=50)
@@ -93,7 +93,7 @@ fn srtm_tiles_in_any_archive_join_without_a_seam_and_set_the_height_of_roads() {
     for files in [&[("s21w055.hgt", &west[..]), ("S21W054.hgt.gz", &gzip.finish().unwrap())][..], &[("a.zip", &both)]] {
         let scene = load(files).unwrap();
         assert!(worst_error_m(&scene) < 0.5, "{}", worst_error_m(&scene));
-        let network = Site::of(&scene).network(&scene.traffic).unwrap();
+        let network = BoundedBuilder::of(&scene).network(&scene.traffic).unwrap();
         assert!(network.junctions.iter().all(|junction| (junction.centre.z - 2002.0).abs() < 10.0));
     }
 }
@@ -152,7 +152,7 @@ fn damaged_files_are_refused_by_name_or_give_finite_heights() {
         outcomes[usize::from(outcome.is_ok())] += 1;
         match outcome {
             Ok(scene) => assert!(
-                NetworkSummary::of(&Site::of(&scene).network_quietly(&scene.traffic).unwrap()).max_grade <= 0.21
+                NetworkSummary::of(&BoundedBuilder::of(&scene).network(&scene.traffic).unwrap()).max_grade <= 0.21
             ),
             Err(error) => assert!(error.to_string().contains(name), "{error}"),
         }

@@ -27,12 +27,14 @@ impl<W: Write> FcdWriter<W> {
     pub(crate) fn write(&mut self, traffic: &Traffic) -> io::Result<()> {
         writeln!(self.0, r#"    <timestep time="{:.2}">"#, traffic.time_s())?;
         for (VehicleView { id, kind, pose, speed_m_s, blinker, braking, .. }, now) in
-            traffic.vehicles().zip(traffic.whereabouts())
+            traffic.vehicles().zip(traffic.locations())
         {
             let (network, lane) = (traffic.network(), &traffic.network().lanes[now.lane]);
-            let (link, along_m) =
-                (network.ways[lane.way].link, (now.position_m + kind.body().front_m()).clamp(0.0, lane.path.length_m));
-            let sign = if network.links[link].forward == lane.way { "" } else { "-" };
+            let (link, along_m) = (
+                network.edges[lane.edge].link,
+                (now.position_m + kind.body().front_m()).clamp(0.0, lane.path.length_m),
+            );
+            let sign = if network.links[link].forward == lane.edge { "" } else { "-" };
             let [x, y, z] =
                 (pose.centre + (pose.heading.extend(pose.grade) * kind.body().length_m / 2.0).as_dvec3()).into();
             let (angle_deg, slope_deg) =

@@ -19,8 +19,7 @@ use crate::geom::{Aabb, Mesh, MeshVertex};
 const MAX_CONTENT_BYTES: usize = u32::MAX as usize - 64;
 
 /// A mesh that becomes one glTF node, with a material of its own.
-// RENAME: Layer -> GltfLayer
-pub(crate) struct Layer {
+pub(crate) struct GltfLayer {
     pub name: &'static str,
     pub mesh: Mesh,
     pub roughness: f32,
@@ -28,7 +27,7 @@ pub(crate) struct Layer {
 
 /// Writes the layers that have triangles, of which there must be at least one. `extras` goes in the file's `asset`.
 pub(crate) fn write_glb(
-    layers: &[Layer],
+    layers: &[GltfLayer],
     copyright: Option<&str>,
     extras: Value,
     out: &mut impl Write,
@@ -62,7 +61,7 @@ struct GltfBuilder {
 }
 
 impl GltfBuilder {
-    fn add_node(&mut self, layer: &Layer) -> Index<json::Node> {
+    fn add_node(&mut self, layer: &GltfLayer) -> Index<json::Node> {
         let name = || Some(layer.name.to_owned());
         let pbr_metallic_roughness = PbrMetallicRoughness {
             metallic_factor: StrengthFactor(0.0),

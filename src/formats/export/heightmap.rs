@@ -6,7 +6,7 @@ use glam::DVec2;
 use serde::Serialize;
 
 use super::png::write_grey_png;
-use crate::formats::{FormatError, extension, unwritable, write_file};
+use crate::formats::{FormatError, lowercase_extension, write_error, write_file};
 
 /// The height that the 65,536 levels of an Unreal landscape span at a Z scale of 100.
 const UNREAL_RANGE_M: f64 = 512.0;
@@ -49,7 +49,7 @@ impl Heightmap {
         let range_m = (f64::from(highest_m).ceil() - lowest_m).max(MIN_RANGE_M);
         let level = |&height_m: &f32| ((f64::from(height_m) - lowest_m) / range_m * f64::from(u16::MAX)).round() as u16;
         let levels: Vec<u16> = self.heights_m.iter().map(level).collect();
-        if extension(path) == "png" {
+        if lowercase_extension(path) == "png" {
             write_grey_png(path, self.size, &levels)?;
         } else {
             write_file(path, &levels.iter().flat_map(|level| level.to_le_bytes()).collect::<Vec<u8>>())?;
@@ -64,7 +64,7 @@ impl Heightmap {
             unreal_location_z: (lowest_m + range_m / 2.0) * 100.0,
         };
         let scale_path = path.with_added_extension("json");
-        write_file(&scale_path, &serde_json::to_vec_pretty(&scale).map_err(|error| unwritable(&scale_path, error))?)?;
+        write_file(&scale_path, &serde_json::to_vec_pretty(&scale).map_err(|error| write_error(&scale_path, error))?)?;
         Ok((scale, scale_path))
     }
 }

@@ -12,9 +12,9 @@ mod table;
 mod trajectories;
 
 pub(crate) use self::fcd::FcdWriter;
-pub(crate) use self::gltf::{Layer, write_glb};
+pub(crate) use self::gltf::{GltfLayer, write_glb};
 pub(crate) use self::heightmap::Heightmap;
 pub(crate) use self::png::write_png;
-pub(crate) use self::road_table::{highway, link_line, write_roads};
-pub(crate) use self::table::{TableWriter, rounded};
+pub(crate) use self::road_table::{link_polyline, osm_highway_value, write_road_table};
+pub(crate) use self::table::{TableWriter, rounded_cell};
 pub(crate) use self::trajectories::TrajectoryWriter;

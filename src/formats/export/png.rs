@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::formats::{FormatError, unwritable, write_file};
+use crate::formats::{FormatError, write_error, write_file};
 
 /// Writes RGBA pixels, given row by row from the top, without their alpha.
 pub(crate) fn write_png(path: &Path, size: [u32; 2], rgba: &[u8]) -> Result<(), FormatError> {
@@ -29,6 +29,6 @@ fn write(
     encoder
         .write_header()
         .and_then(|mut writer| writer.write_image_data(data))
-        .map_err(|error| unwritable(path, error))?;
+        .map_err(|error| write_error(path, error))?;
     write_file(path, &bytes)
 }

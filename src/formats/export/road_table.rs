@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::{DVec2, DVec3};
 use serde_json::Value;
 
-use super::table::{TableWriter, rounded};
+use super::table::{TableWriter, rounded_cell};
 use crate::formats::{FormatError, Projection};
 use crate::geom::{Aabb, Id, Support};
 use crate::roads::network::{Link, LinkId};
@@ -31,19 +31,17 @@ const COLUMNS: [&str; 14] = [
 const SIMPLIFY_TOLERANCE_M: f64 = 0.05;
 
 /// Writes a row for each link that reaches into an area, and returns the number of rows.
-// RENAME: write_roads -> write_road_table
-pub(crate) fn write_roads(
+pub(crate) fn write_road_table(
     path: &Path,
     network: &Network,
-    area: impl Into<Aabb>, // TRANSITIONAL: `Aabb` once the caller passes one
+    area: Aabb,
     projection: Option<Projection>,
 ) -> Result<usize, FormatError> {
-    let area: Aabb = area.into();
     let is_within = |point: &DVec3| area.contains(point.truncate());
     let (mut table, mut count) = (TableWriter::create(path, &COLUMNS, projection)?, 0);
     for (id, link) in network.links.enumerated() {
-        if !link.stand_in && link.centre.points().iter().any(is_within) {
-            table.write(&row(id, link), || link_line(network, link))?;
+        if !link.is_stub && link.centre.points().iter().any(is_within) {
+            table.write(&row(id, link), || link_polyline(network, link))?;
             count += 1;
         }
     }
@@ -59,24 +57,23 @@ fn row(id: LinkId, link: &Link) -> [Value; COLUMNS.len()] {
     [
         id.index().into(),
         link.name.clone().into(),
-        highway(link.class).into(),
+        osm_highway_value(link.class).into(),
         if link.backward.is_none() { "yes" } else { "no" }.into(),
         (link.lanes_forward + link.lanes_backward).into(),
         two_way(link.lanes_forward),
         two_way(link.lanes_backward),
-        rounded(link.speed_limit_m_s * 3.6, 1),
+        rounded_cell(link.speed_limit_m_s * 3.6, 1),
         word(link.roundabout, "roundabout"),
         word(link.private || link.closed, "no"),
         word(mostly(Support::Deck), "yes"),
         word(mostly(Support::Tunnel), "yes"),
         layer.map(|(_, layer)| layer).into(),
-        rounded(link.span_m, 1),
+        rounded_cell(link.untrimmed_length_m, 1),
     ]
 }
 
 /// The value of OpenStreetMap's `highway` tag for a class of road.
-// RENAME: highway -> osm_highway_value
-pub(crate) fn highway(class: RoadClass) -> &'static str {
+pub(crate) fn osm_highway_value(class: RoadClass) -> &'static str {
     match class {
         RoadClass::Residential => "residential",
         RoadClass::Tertiary => "tertiary",
@@ -88,10 +85,13 @@ pub(crate) fn highway(class: RoadClass) -> &'static str {
 }
 
 /// A link's simplified centre line, extended to the centres of its junctions so that roads that meet share a point.
-// RENAME: link_line -> link_polyline
-pub(crate) fn link_line(network: &Network, link: &Link) -> Vec<DVec2> {
+pub(crate) fn link_polyline(network: &Network, link: &Link) -> Vec<DVec2> {
     let [first, last] = link.junctions.map(|junction| network.junctions[junction].centre);
-    let inner = link.centre.outline_m(SIMPLIFY_TOLERANCE_M).into_iter().map(|along_m| link.centre.point_at(along_m));
+    let inner = link
+        .centre
+        .simplified_distances_m(SIMPLIFY_TOLERANCE_M)
+        .into_iter()
+        .map(|along_m| link.centre.point_at(along_m));
     let mut line: Vec<DVec2> = [first].into_iter().chain(inner).chain([last]).map(|point| point.truncate()).collect();
     line.dedup();
     line

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use glam::DVec2;
 use serde_json::Value;
 
-use crate::formats::{FormatError, LonLat, MAP_CREDIT, OutputFile, Projection, extension, unwritable};
+use crate::formats::{FormatError, LonLat, MAP_CREDIT, OutputFile, Projection, lowercase_extension, write_error};
 
 /// A table that is being written to a file, row by row.
 pub(crate) struct TableWriter {
@@ -21,8 +21,7 @@ enum TableSink {
 }
 
 /// A number rounded to some decimals, as a table's cell. Negative zero becomes zero.
-// RENAME: rounded -> rounded_cell
-pub(crate) fn rounded(value: impl Into<f64>, decimals: i32) -> Value {
+pub(crate) fn rounded_cell(value: impl Into<f64>, decimals: i32) -> Value {
     let scale = 10_f64.powi(decimals);
     ((value.into() * scale).round() / scale + 0.0).into()
 }
@@ -59,9 +58,9 @@ impl TableWriter {
                     is_first: true,
                 })
             };
-            begun.map_err(|error| unwritable(path, error))
+            begun.map_err(|error| write_error(path, error))
         };
-        let sink = match extension(path).as_str() {
+        let sink = match lowercase_extension(path).as_str() {
             "csv" => start(true)?,
             "geojson" | "json" => start(false)?,
             _ => return Err(FormatError::in_file(path, "its name must end in .csv or .geojson")),
@@ -84,7 +83,7 @@ impl TableWriter {
             TableSink::GeoJson { file, projection, is_first } => {
                 let filled = self.columns.iter().zip(values).filter(|(_, value)| !value.is_null());
                 let properties: Vec<String> = filled.map(|(name, value)| format!(r#""{name}":{value}"#)).collect();
-                let degrees = line().into_iter().map(|point| projection.degrees_at(point));
+                let degrees = line().into_iter().map(|point| projection.unproject(point));
                 let coordinates: Vec<String> = degrees.map(|at| format!("[{:.7},{:.7}]", at.x, at.y)).collect();
                 write!(
                     file,
@@ -95,7 +94,7 @@ impl TableWriter {
                 )
             }
         };
-        written.map_err(|error| unwritable(&self.path, error))
+        written.map_err(|error| write_error(&self.path, error))
     }
 
     pub(crate) fn finish(self) -> Result<(), FormatError> {
@@ -103,7 +102,7 @@ impl TableWriter {
             TableSink::Csv(csv) => csv.into_inner().map_err(csv::IntoInnerError::into_error),
             TableSink::GeoJson { mut file, .. } => file.write_all(b"\n]}\n").map(|()| file),
         };
-        file.map_err(|error| unwritable(&self.path, error))?.finish()
+        file.map_err(|error| write_error(&self.path, error))?.finish()
     }
 }
 

@@ -10,7 +10,7 @@ use super::rings;
 use super::tags::feature::FeatureKind;
 use super::way_geometry::WayGeometry;
 use crate::geom::signed_area_m2;
-use crate::scenery::mapped::{MapFeatures, MappedArea, MappedBuilding, Outline, Waterway};
+use crate::scenery::mapped::{MapFeatures, MappedArea, MappedBuilding, MappedPolygon, Waterway};
 
 /// Builds all the scenery. The areas are sorted largest first, so that a pond is painted over the park round it.
 pub(super) fn build_features(elements: &MapElements, geometry: &WayGeometry) -> MapFeatures {
@@ -115,7 +115,7 @@ fn build_outlines(
     ways: [&[&OsmWay]; 2],
     crop: Option<LonLatBounds>,
     geometry: &WayGeometry,
-) -> Vec<Outline> {
+) -> Vec<MappedPolygon> {
     let extent =
         || LonLatBounds::enclosing(ways[0].iter().flat_map(|way| geometry.node_coordinates(way)).flatten().copied());
     if crop.is_some_and(|crop| !extent().is_some_and(|extent| extent.overlaps(&crop))) {

@@ -24,7 +24,7 @@ use std::path::Path;
 pub(super) use self::coordinates::LonLatBounds;
 use self::elements::MapElements;
 pub(super) use self::readers::{SIGNATURE_BYTES, is_map};
-pub(crate) use self::tags::{LANES, SPEED_KM_H};
+pub(crate) use self::tags::{LANE_COUNT_RANGE, SPEED_LIMIT_RANGE_KM_H};
 use self::way_geometry::{MAX_DISTANCE_KM, WayGeometry};
 use super::{FormatError, LonLat, Projection};
 use crate::roads::{Road, Side};

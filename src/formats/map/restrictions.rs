@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::elements::{OsmRelation, RelationMember};
 use super::roads::DrivableSection;
 use super::warnings::WarningCounts;
-use crate::roads::{Restriction, Road};
+use crate::roads::{Road, TurnRestriction};
 
 /// The most members that a restriction may have. Real restrictions have far fewer, and the limit bounds the search for
 /// their order.
@@ -40,7 +40,7 @@ pub(super) fn attach_to_roads(
             let vias =
                 if via_ways.is_empty() { ways.via_node(from, &via_nodes, to) } else { ways.via_way_chains(&via_ways) };
             match vias.iter().find_map(|via| ways.path(from, via, to)) {
-                Some((section, nodes)) => roads[section].restrictions.push(Restriction { nodes, only: *only }),
+                Some((section, nodes)) => roads[section].restrictions.push(TurnRestriction { nodes, only: *only }),
                 // Mappers often ban a turn that a one-way street already forbids, which needs no warning.
                 None if !only
                     && vias.iter().any(|via| ways.touches(from, via[0]) && ways.touches(to, via[via.len() - 1])) => {}

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::coordinates::FixedLonLat;
 use crate::geom::{encloses, ring_edges, signed_area_m2};
-use crate::scenery::mapped::Outline;
+use crate::scenery::mapped::MappedPolygon;
 
 /// The greatest length of straight lines that may be added to close a clipped boundary, as a fraction of its known
 /// length. A river with both banks passes. A single bank, which does not say where the water is, fails.
@@ -85,7 +85,7 @@ pub(super) fn close_rings(lines: Vec<Vec<DVec2>>, always_close: bool) -> Vec<Vec
 
 /// Makes outer rings counter-clockwise and holes clockwise, and gives each hole to the smallest outer ring that
 /// encloses it.
-pub(super) fn assemble_outlines(outer: Vec<Vec<DVec2>>, inner: Vec<Vec<DVec2>>) -> Vec<Outline> {
+pub(super) fn assemble_outlines(outer: Vec<Vec<DVec2>>, inner: Vec<Vec<DVec2>>) -> Vec<MappedPolygon> {
     let turned = |sign: f64| {
         move |mut ring: Vec<DVec2>| {
             let area_m2 = signed_area_m2(&ring);
@@ -95,16 +95,17 @@ pub(super) fn assemble_outlines(outer: Vec<Vec<DVec2>>, inner: Vec<Vec<DVec2>>) 
             (area_m2.abs() >= MIN_RING_AREA_M2).then_some(ring)
         }
     };
-    let mut outlines: Vec<Outline> =
-        outer.into_iter().filter_map(turned(1.0)).map(|outer| Outline { outer, holes: Vec::new() }).collect();
+    let mut outlines: Vec<MappedPolygon> =
+        outer.into_iter().filter_map(turned(1.0)).map(|outer| MappedPolygon { outer, holes: Vec::new() }).collect();
     if outlines.len() > 1 {
         outlines.sort_by_cached_key(|outline| signed_area_m2(&outline.outer) as u64);
     }
     for hole in inner.into_iter().filter_map(turned(-1.0)) {
         // Two of three sample points must be inside, because a hole may touch its outer ring.
         let samples = [0, 1, 2].map(|third| hole[third * hole.len() / 3]);
-        let holds =
-            |outline: &&mut Outline| samples.iter().filter(|&&point| encloses(&outline.outer, point)).count() >= 2;
+        let holds = |outline: &&mut MappedPolygon| {
+            samples.iter().filter(|&&point| encloses(&outline.outer, point)).count() >= 2
+        };
         if let Some(outline) = outlines.iter_mut().find(holds) {
             outline.holes.push(hole);
         }

@@ -7,7 +7,7 @@ use super::elements::MapElements;
 use super::tags::road::DrivableWay;
 use super::warnings::WarningCounts;
 use super::way_geometry::{WayGeometry, WaySpan};
-use crate::roads::{Facing, MapNode, NodeSign, Road, RoadClass, Shape, Side};
+use crate::roads::{MapNode, NodeSign, Road, RoadClass, RoadShape, Side, SignFacing};
 
 /// An unbroken part of a drivable way. If the way is one-way, the nodes are in the direction of travel.
 pub(super) struct DrivableSection<'a> {
@@ -57,9 +57,9 @@ pub(super) fn build_roads(
         let DrivableSection { drivable, span, .. } = section;
         let node = |&(id, lon_lat): &(i64, FixedLonLat)| {
             let tagged_sign = elements.signs.get(&id).filter(|tagged_sign| !(tagged_sign.minor_only && arms[&id] > 2));
-            let faces = match tagged_sign.map_or(Facing::Both, |tagged_sign| tagged_sign.faces) {
+            let faces = match tagged_sign.map_or(SignFacing::Both, |tagged_sign| tagged_sign.faces) {
                 // Several ways meet at a junction, so `forward` and `backward` are ambiguous there.
-                _ if tagged_sign.is_some() && arms[&id] > 2 => Facing::Both,
+                _ if tagged_sign.is_some() && arms[&id] > 2 => SignFacing::Both,
                 faces if drivable.reversed => faces.reversed(),
                 faces => faces,
             };
@@ -74,11 +74,11 @@ pub(super) fn build_roads(
         for (index, cut) in [0, nodes.len() - 1].into_iter().zip(span.cut) {
             let (id, lon_lat) = span.nodes[index];
             if arms[&id] == 1 && (cut || continues_beyond_map(&drivable.road, lon_lat, elements)) {
-                (nodes[index].sign, nodes[index].faces) = (Some(NodeSign::MapEdge), Facing::Both);
+                (nodes[index].sign, nodes[index].faces) = (Some(NodeSign::MapEdge), SignFacing::Both);
             }
         }
         let arrows = drivable.markings.each_ref().map(|lanes| lanes.iter().map(|lane| lane.arrows(drive_on)).collect());
-        Road { shape: Shape::Mapped { nodes }, arrows, ..drivable.road.clone() }
+        Road { shape: RoadShape::Mapped { nodes }, arrows, ..drivable.road.clone() }
     };
     sections.iter().map(road).collect()
 }

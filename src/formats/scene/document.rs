@@ -10,11 +10,11 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::Override;
+use super::SceneOverride;
 use super::deserializer::from_toml;
 use super::hints::syntax_error_hint;
 use crate::formats::{FormatError, text};
-use crate::setting::Invalid;
+use crate::setting::InvalidSetting;
 
 pub(super) struct SceneToml<'a> {
     path: &'a Path,
@@ -25,7 +25,7 @@ pub(super) struct SceneToml<'a> {
 }
 
 impl<'a> SceneToml<'a> {
-    pub(super) fn new(path: &'a Path, text: &'a str, overrides: &'a [Override]) -> Self {
+    pub(super) fn new(path: &'a Path, text: &'a str, overrides: &'a [SceneOverride]) -> Self {
         let mut end = text.len();
         let overrides = overrides.iter().map(|given| {
             let padded = " ".repeat(end + 1) + &given.line;
@@ -45,14 +45,14 @@ impl<'a> SceneToml<'a> {
         &self,
         name: &str,
         entries: Vec<Entry>,
-        check: fn(Entry) -> Result<T, Invalid>,
+        check: fn(Entry) -> Result<T, InvalidSetting>,
     ) -> Result<Vec<T>, FormatError> {
         let checked = |(index, entry)| check(entry).map_err(self.error_in_section(format_args!("{name}.{index}")));
         entries.into_iter().enumerate().map(checked).collect()
     }
 
     /// A function that turns an invalid setting of a section into an error at the setting's line or flag.
-    pub(super) fn error_in_section(&self, section: impl Display) -> impl FnOnce(Invalid) -> FormatError {
+    pub(super) fn error_in_section(&self, section: impl Display) -> impl FnOnce(InvalidSetting) -> FormatError {
         move |(key, cause)| self.error_at_key(&format!("{section}.{key}"), &cause)
     }
 

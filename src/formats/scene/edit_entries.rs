@@ -4,10 +4,10 @@
 use glam::DVec2;
 use serde::Deserialize;
 
-use crate::formats::map::{LANES, SPEED_KM_H};
-use crate::roads::Control;
-use crate::roads::edits::{ChosenControl, RoadChange};
-use crate::setting::{Invalid, place_within_reach, within};
+use crate::formats::map::{LANE_COUNT_RANGE, SPEED_LIMIT_RANGE_KM_H};
+use crate::roads::JunctionControl;
+use crate::roads::edits::{ControlOverride, RoadChange};
+use crate::setting::{InvalidSetting, check_position, check_range};
 
 /// A `[[change]]` entry, which removes or alters a mapped or generated road.
 #[derive(Deserialize)]
@@ -28,7 +28,7 @@ pub(super) struct ChangeEntry {
 #[serde(deny_unknown_fields)]
 pub(super) struct JunctionEntry {
     at: [f64; 2],
-    control: Control,
+    control: JunctionControl,
 }
 
 /// A `[[closure]]` entry, which closes a road to traffic.
@@ -38,21 +38,21 @@ pub(super) struct ClosureEntry {
     at: [f64; 2],
 }
 
-fn checked_position(at: [f64; 2]) -> Result<DVec2, Invalid> {
-    place_within_reach("at", at).map(DVec2::from)
+fn checked_position(at: [f64; 2]) -> Result<DVec2, InvalidSetting> {
+    check_position("at", at).map(DVec2::from)
 }
 
 impl ChangeEntry {
-    pub(super) fn into_change(self) -> Result<RoadChange, Invalid> {
+    pub(super) fn into_change(self) -> Result<RoadChange, InvalidSetting> {
         let lanes = match (self.lanes, self.lanes_backward) {
             (None, None) => None,
             (None, Some(_)) => return Err(("lanes_backward".into(), "needs `lanes` too".into())),
             (Some(lanes), backward) => Some([
-                within("lanes", lanes, LANES)?,
-                within("lanes_backward", backward.unwrap_or(lanes), 0..=*LANES.end())?,
+                check_range("lanes", lanes, LANE_COUNT_RANGE)?,
+                check_range("lanes_backward", backward.unwrap_or(lanes), 0..=*LANE_COUNT_RANGE.end())?,
             ]),
         };
-        let speed_km_h = self.speed.map(|speed| within("speed", speed, SPEED_KM_H)).transpose()?;
+        let speed_km_h = self.speed.map(|speed| check_range("speed", speed, SPEED_LIMIT_RANGE_KM_H)).transpose()?;
         let speed_limit_m_s = speed_km_h.map(|speed_km_h| (speed_km_h / 3.6) as f32);
         Ok(RoadChange {
             at: checked_position(self.at)?,
@@ -65,13 +65,13 @@ impl ChangeEntry {
 }
 
 impl JunctionEntry {
-    pub(super) fn into_control(self) -> Result<ChosenControl, Invalid> {
-        Ok(ChosenControl { at: checked_position(self.at)?, control: self.control })
+    pub(super) fn into_control(self) -> Result<ControlOverride, InvalidSetting> {
+        Ok(ControlOverride { at: checked_position(self.at)?, control: self.control })
     }
 }
 
 impl ClosureEntry {
-    pub(super) fn into_position(self) -> Result<DVec2, Invalid> {
+    pub(super) fn into_position(self) -> Result<DVec2, InvalidSetting> {
         checked_position(self.at)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 
-use crate::setting::{Invalid, within};
+use crate::setting::{InvalidSetting, check_range};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -25,24 +25,20 @@ impl Default for LightSettings {
 }
 
 impl LightSettings {
-    // RENAME: HOUR -> HOUR_RANGE
-    pub(crate) const HOUR: RangeInclusive<f64> = 0.0..=24.0;
-    // RENAME: DAY_LENGTH_S -> DAY_LENGTH_RANGE_S
-    pub(crate) const DAY_LENGTH_S: RangeInclusive<f64> = 10.0..=86_400.0;
-    // RENAME: CLOUDS -> CLOUDS_RANGE
-    pub(crate) const CLOUDS: RangeInclusive<f64> = 0.0..=1.0;
+    pub(crate) const HOUR_RANGE: RangeInclusive<f64> = 0.0..=24.0;
+    pub(crate) const DAY_LENGTH_RANGE_S: RangeInclusive<f64> = 10.0..=86_400.0;
+    pub(crate) const CLOUDS_RANGE: RangeInclusive<f64> = 0.0..=1.0;
 
     /// These settings with the hour moved on by some simulated seconds.
-    // RENAME: later -> advanced_by
-    pub(crate) fn later(self, by_s: f64) -> Self {
-        let day_h = *Self::HOUR.end();
+    pub(crate) fn advanced_by(self, by_s: f64) -> Self {
+        let day_h = *Self::HOUR_RANGE.end();
         let hour = self.day_length_s.map_or(self.hour, |day_s| (self.hour + day_h * by_s / day_s).rem_euclid(day_h));
         Self { hour, ..self }
     }
 
-    pub(super) fn validate(&self) -> Result<(), Invalid> {
-        within("hour", self.hour, Self::HOUR)?;
-        self.day_length_s.map(|day_s| within("day_length", day_s, Self::DAY_LENGTH_S)).transpose()?;
-        within("clouds", self.clouds, Self::CLOUDS).map(drop)
+    pub(super) fn validate(&self) -> Result<(), InvalidSetting> {
+        check_range("hour", self.hour, Self::HOUR_RANGE)?;
+        self.day_length_s.map(|day_s| check_range("day_length", day_s, Self::DAY_LENGTH_RANGE_S)).transpose()?;
+        check_range("clouds", self.clouds, Self::CLOUDS_RANGE).map(drop)
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::hints::BACKSLASH_HINT;
 use crate::formats::LonLat;
 use crate::formats::map::{LonLatBounds, MapOptions};
-use crate::setting::Invalid;
+use crate::setting::InvalidSetting;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -29,7 +29,7 @@ enum ElevationFiles {
 impl MapSection {
     /// The paths of the elevation files. A name is tried relative to the scene, and then to the working folder, where a
     /// shell completes names.
-    pub(super) fn elevation_files(&self, scene: &Path) -> Result<Vec<PathBuf>, Invalid> {
+    pub(super) fn elevation_files(&self, scene: &Path) -> Result<Vec<PathBuf>, InvalidSetting> {
         let find = |name: &str| {
             [relative_to_scene(scene, name), name.into()].into_iter().find(|path| !name.is_empty() && path.exists())
         };
@@ -52,7 +52,7 @@ impl MapSection {
         self,
         scene: &Path,
         bare_map: Option<&Path>,
-    ) -> Result<(Option<PathBuf>, MapOptions), Invalid> {
+    ) -> Result<(Option<PathBuf>, MapOptions), InvalidSetting> {
         let origin = self.origin.map(|degrees| {
             let lon_lat = <[f64; 2]>::try_from(degrees).ok().and_then(|[lon, lat]| LonLat::new(lon, lat));
             lon_lat.ok_or(("origin".into(), "must be [longitude, latitude] in degrees, within ±180 and ±90".into()))
@@ -82,7 +82,7 @@ fn relative_to_scene(scene: &Path, file: impl AsRef<Path>) -> PathBuf {
     scene.parent().unwrap_or(Path::new("")).join(file)
 }
 
-fn no_such_file(key: &str, path: &Path) -> Invalid {
+fn no_such_file(key: &str, path: &Path) -> InvalidSetting {
     let name = path.display().to_string();
     // TOML reads "maps\town.osm" as a name with a tab in it.
     let cause = match name.contains(char::is_control) {

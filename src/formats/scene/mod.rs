@@ -25,16 +25,16 @@ use self::document::SceneToml;
 use self::edit_entries::{ChangeEntry, ClosureEntry, JunctionEntry};
 pub(crate) use self::light_section::LightSettings;
 use self::map_section::MapSection;
-pub(crate) use self::overrides::Override;
-pub(crate) use self::road_entry::ROAD_HEIGHT_M;
+pub(crate) use self::overrides::SceneOverride;
+pub(crate) use self::road_entry::ROAD_HEIGHT_RANGE_M;
 use self::road_entry::RoadEntry;
 use super::map::{self, MapOptions};
-use super::{FormatError, Projection, elevation, holds_heights, text};
+use super::{FormatError, Projection, elevation, is_elevation_file, text};
 use crate::roads::edits::DrawnRoad;
 use crate::roads::{Edits, Road};
 use crate::scenery::mapped::MapFeatures;
-use crate::setting::{SEED, within};
-use crate::terrain::{Survey, TerrainSettings};
+use crate::setting::{SEED, check_range};
+use crate::terrain::{Dem, TerrainSettings};
 use crate::traffic::TrafficSettings;
 use crate::worldgen::{GENERATOR, TownSettings};
 
@@ -76,8 +76,7 @@ pub(crate) struct Scene {
     /// The projection between degrees and the world's metres, if the scene has a map.
     pub projection: Option<Projection>,
     /// The real elevation under the map, if the scene names any.
-    // RENAME: survey -> dem
-    pub survey: Option<Arc<Survey>>,
+    pub dem: Option<Arc<Dem>>,
     /// The problems in the scene's files that did not stop it from loading.
     pub warnings: Vec<String>,
     provenance: Arc<SceneProvenance>,
@@ -88,7 +87,7 @@ pub(crate) struct Scene {
 struct SceneProvenance {
     path: PathBuf,
     text: String,
-    overrides: Vec<Override>,
+    overrides: Vec<SceneOverride>,
     map: Option<PathBuf>,
     elevation: Vec<PathBuf>,
     /// The terrain settings as they were loaded. Saving compares them, and the next two fields, with the current
@@ -119,13 +118,13 @@ struct SceneFile {
 
 impl Scene {
     /// Loads a scene file or a map, which are told apart by their content. With no path, it loads the built-in world.
-    pub(crate) fn load(path: Option<&Path>, overrides: &[Override]) -> Result<Self, FormatError> {
+    pub(crate) fn load(path: Option<&Path>, overrides: &[SceneOverride]) -> Result<Self, FormatError> {
         let Some(path) = path else {
             return Self::parse(Path::new("the built-in scene"), "", overrides, None);
         };
         if let Some((_, text)) = BUILT_IN_SCENES.iter().find(|(name, _)| path == Path::new(name) && !path.is_file()) {
             return Self::parse(path, text, overrides, None);
-        } else if holds_heights(path) {
+        } else if is_elevation_file(path) {
             return Err(FormatError::in_file(
                 path,
                 "heights go under a map: name the map, and this as `map.elevation`",
@@ -169,8 +168,7 @@ impl Scene {
     }
 
     /// Fails if writing to `output` would overwrite the scene's own file, its map or one of its elevation files.
-    // RENAME: refuse_to_replace -> ensure_not_an_input
-    pub(crate) fn refuse_to_replace(&self, output: &Path) -> Result<(), FormatError> {
+    pub(crate) fn ensure_not_an_input(&self, output: &Path) -> Result<(), FormatError> {
         let (SceneProvenance { path, map, elevation, .. }, Ok(target)) = (&*self.provenance, output.canonicalize())
         else {
             return Ok(());
@@ -199,7 +197,12 @@ impl Scene {
 
     /// Validates a scene's text with the overrides applied, and imports its map. `bare_map` is a map that was opened
     /// directly.
-    fn parse(path: &Path, text: &str, overrides: &[Override], bare_map: Option<&Path>) -> Result<Self, FormatError> {
+    fn parse(
+        path: &Path,
+        text: &str,
+        overrides: &[SceneOverride],
+        bare_map: Option<&Path>,
+    ) -> Result<Self, FormatError> {
         let document = SceneToml::new(path, text, overrides);
         let untyped = document.parse()?;
         untyped.check_version(FORMAT_VERSION)?;
@@ -212,12 +215,12 @@ impl Scene {
         file.traffic.validate().map_err(document.error_in_section("traffic"))?;
         file.light.validate().map_err(document.error_in_section("light"))?;
         let town_seed = file.town.as_ref().and_then(|town| town.seed);
-        town_seed.map(|seed| within("seed", seed, SEED)).transpose().map_err(document.error_in_section("town"))?;
+        town_seed.map(|seed| check_range("seed", seed, SEED)).transpose().map_err(document.error_in_section("town"))?;
         let elevation = file.map.elevation_files(path).map_err(document.error_in_section("map"))?;
         let (map_path, options) = file.map.resolve(path, bare_map).map_err(document.error_in_section("map"))?;
         let drawn = document.convert_entries("road", file.road, RoadEntry::into_road)?.into_iter().enumerate();
         let mut edits = Edits {
-            roads: drawn.map(|(index, road)| DrawnRoad { road, entry: Some(index) }).collect(),
+            roads: drawn.map(|(index, road)| DrawnRoad { road, scene_index: Some(index) }).collect(),
             changes: document.convert_entries("change", file.change, ChangeEntry::into_change)?,
             controls: document.convert_entries("junction", file.junction, JunctionEntry::into_control)?,
             closures: document.convert_entries("closure", file.closure, ClosureEntry::into_position)?,
@@ -275,7 +278,7 @@ impl Scene {
             edits,
             features,
             projection,
-            survey,
+            dem: survey,
             warnings,
             provenance,
         })

@@ -7,15 +7,14 @@ use toml::de::DeValue;
 
 /// One key and value that take precedence over the scene file.
 #[derive(Clone, Debug)]
-// RENAME: Override -> SceneOverride
-pub(crate) struct Override {
+pub(crate) struct SceneOverride {
     /// The flag as the user typed it, which error messages quote.
     pub(super) flag: String,
     /// The key and the value as a line of TOML.
     pub(super) line: String,
 }
 
-impl Override {
+impl SceneOverride {
     /// The override for a flag that is short for a key, such as `--seed`.
     pub(crate) fn from_flag(flag: &str, key: &str, value: u64) -> Self {
         Self { flag: format!("{flag} {value}"), line: format!("{key} = {value}") }
@@ -28,7 +27,7 @@ impl Override {
     }
 }
 
-impl FromStr for Override {
+impl FromStr for SceneOverride {
     type Err = &'static str;
 
     /// Parses `section.key=value`. Shells remove quotes and brackets, so a word needs no quotes and a list needs no

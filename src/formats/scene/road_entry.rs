@@ -5,13 +5,12 @@ use std::ops::RangeInclusive;
 use glam::{DVec2, DVec3};
 use serde::Deserialize;
 
-use crate::formats::map::{LANES, SPEED_KM_H};
-use crate::roads::{LONGEST_ROAD_KM, NodeSign, Road, RoadClass, Shape, Side};
-use crate::setting::{Invalid, place_within_reach, within};
+use crate::formats::map::{LANE_COUNT_RANGE, SPEED_LIMIT_RANGE_KM_H};
+use crate::roads::{MAX_ROAD_LENGTH_KM, NodeSign, Road, RoadClass, RoadShape, Side};
+use crate::setting::{InvalidSetting, check_position, check_range};
 
 /// The heights above the ground that a drawn road's points may have.
-// RENAME: ROAD_HEIGHT_M -> ROAD_HEIGHT_RANGE_M
-pub(crate) const ROAD_HEIGHT_M: RangeInclusive<f64> = -100.0..=500.0;
+pub(crate) const ROAD_HEIGHT_RANGE_M: RangeInclusive<f64> = -100.0..=500.0;
 /// The distance below which two consecutive points of a road are merged.
 const MIN_POINT_SPACING_M: f64 = 0.01;
 
@@ -34,7 +33,7 @@ pub(super) struct RoadEntry {
 }
 
 impl RoadEntry {
-    pub(super) fn into_road(self) -> Result<Road, Invalid> {
+    pub(super) fn into_road(self) -> Result<Road, InvalidSetting> {
         for (key, value) in [("oneway", self.oneway), ("closed", self.closed)] {
             if self.roundabout && value == Some(false) {
                 return Err((key.into(), "cannot be false on a roundabout".into()));
@@ -42,14 +41,18 @@ impl RoadEntry {
         }
         let oneway = self.oneway.unwrap_or(self.roundabout);
         let closed = self.closed.unwrap_or(self.roundabout);
-        let lanes_forward = within("lanes", self.lanes.unwrap_or(1), LANES)?;
+        let lanes_forward = check_range("lanes", self.lanes.unwrap_or(1), LANE_COUNT_RANGE)?;
         let lanes_backward = match self.lanes_backward {
             Some(1..) if oneway => return Err(("lanes_backward".into(), "must be 0 on a one-way road".into())),
-            Some(lanes) => within("lanes_backward", lanes, 0..=*LANES.end())?,
+            Some(lanes) => check_range("lanes_backward", lanes, 0..=*LANE_COUNT_RANGE.end())?,
             None if oneway => 0,
             None => lanes_forward,
         };
-        let speed_km_h = within("speed", self.speed.unwrap_or(if self.roundabout { 30.0 } else { 50.0 }), SPEED_KM_H)?;
+        let speed_km_h = check_range(
+            "speed",
+            self.speed.unwrap_or(if self.roundabout { 30.0 } else { 50.0 }),
+            SPEED_LIMIT_RANGE_KM_H,
+        )?;
 
         let points = read_points(&self.points, closed)?;
         let road = Road {
@@ -60,13 +63,13 @@ impl RoadEntry {
             slip: self.slip,
             sign: self.sign,
             name: self.name,
-            ..Road::new(Shape::Drawn { points, closed })
+            ..Road::new(RoadShape::Drawn { points, closed })
         };
-        Ok(Road { class: self.class.unwrap_or(road.usual_class()), ..road })
+        Ok(Road { class: self.class.unwrap_or(road.default_class()), ..road })
     }
 }
 
-fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> {
+fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, InvalidSetting> {
     let mut points = Vec::with_capacity(given.len());
     for (index, numbers) in given.iter().enumerate() {
         let key = format!("points.{index}");
@@ -75,8 +78,9 @@ fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> 
             [x, y, z] => (x, y, z),
             _ => return Err((key, format!("must each be [x, y] or [x, y, height], not {numbers:?}"))),
         };
-        let z = within(&key, z, ROAD_HEIGHT_M).map_err(|(key, cause)| (key, format!("has a height that {cause}")))?;
-        points.push(DVec2::from(place_within_reach(&key, [x, y])?).extend(z));
+        let z = check_range(&key, z, ROAD_HEIGHT_RANGE_M)
+            .map_err(|(key, cause)| (key, format!("has a height that {cause}")))?;
+        points.push(DVec2::from(check_position(&key, [x, y])?).extend(z));
     }
     let apart_m = |a: &DVec3, b: &DVec3| a.truncate().distance(b.truncate());
     points.dedup_by(|a, b| apart_m(a, b) < MIN_POINT_SPACING_M);
@@ -91,10 +95,10 @@ fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> 
         ));
     }
     let length_km = points.windows(2).map(|pair| apart_m(&pair[0], &pair[1])).sum::<f64>() / 1e3;
-    if length_km > LONGEST_ROAD_KM {
+    if length_km > MAX_ROAD_LENGTH_KM {
         return Err((
             "points".into(),
-            format!("make a road {length_km:.0} km long; the limit is {LONGEST_ROAD_KM} km"),
+            format!("make a road {length_km:.0} km long; the limit is {MAX_ROAD_LENGTH_KM} km"),
         ));
     }
     Ok(points)
@@ -102,7 +106,7 @@ fn read_points(given: &[Vec<f64>], closed: bool) -> Result<Vec<DVec3>, Invalid> 
 
 /// Reverses a roundabout if it was drawn against the direction that the driving side requires.
 pub(super) fn orient_roundabout(road: &mut Road, drive_on: Side) {
-    if let Shape::Drawn { points, .. } = &mut road.shape
+    if let RoadShape::Drawn { points, .. } = &mut road.shape
         && road.roundabout
         && is_anticlockwise(points) != (drive_on == Side::Right)
     {

@@ -3,10 +3,10 @@
 use glam::dvec3;
 
 use super::*;
-use crate::roads::{RoadClass, Shape, Side};
+use crate::roads::{RoadClass, RoadShape, Side};
 
 fn parse(text: &str, sets: &[&str]) -> Result<Scene, String> {
-    let overrides: Vec<Override> = sets.iter().map(|set| set.parse().unwrap()).collect();
+    let overrides: Vec<SceneOverride> = sets.iter().map(|set| set.parse().unwrap()).collect();
     Scene::parse(Path::new("s.toml"), text, &overrides, None).map_err(|error| error.to_string())
 }
 
@@ -33,7 +33,7 @@ fn a_road_entry_sets_lanes_speed_class_slip_and_name() {
         speed_limit_m_s: 20.0,
         slip: true,
         name: Some("Kärntner Ring".into()),
-        ..Road::new(Shape::Drawn { points: vec![dvec3(0.0, 0.0, 0.0), dvec3(100.0, 0.0, 2.5)], closed: false })
+        ..Road::new(RoadShape::Drawn { points: vec![dvec3(0.0, 0.0, 0.0), dvec3(100.0, 0.0, 2.5)], closed: false })
     };
     assert_eq!(parse(&format!("{ROAD}{keys}"), &[]).unwrap().edits.roads[0].road, expected);
 }
@@ -50,7 +50,7 @@ fn a_drawn_roundabout_is_oriented_for_the_driving_side() {
     let ring = "[[road]]\nroundabout = true\npoints = [[20, 0], [0, 20], [-20, 0], [0, -20], [20, 0]]";
     for (side, turn) in [("right", 1.0), ("left", -1.0)] {
         let road = &parse(ring, &[&format!("traffic.drive_on={side}")]).unwrap().edits.roads[0].road;
-        let Shape::Drawn { points, closed: true } = &road.shape else { panic!("{road:?}") };
+        let RoadShape::Drawn { points, closed: true } = &road.shape else { panic!("{road:?}") };
         assert_eq!((points.len(), road.lanes_backward), (4, 0));
         assert_eq!(points[0].cross(points[1]).z.signum(), turn);
     }
@@ -202,7 +202,7 @@ fn any_value_set_for_any_key_is_refused_with_its_flag_or_can_be_saved_and_read_a
         let set = format!("{key}={}", crate::formats::fuzz::value(&mut random));
         match parse(ROAD, &[&set]) {
             Ok(scene) => {
-                let text = scene.text_for(Path::new("s.toml")).unwrap();
+                let text = scene.to_toml(Path::new("s.toml")).unwrap();
                 assert!(parse(&text, &[]).is_ok_and(|again| again.differs_only_in_edits(&scene)), "{set}\n{text}");
                 accepted += 1;
             }

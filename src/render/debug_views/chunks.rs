@@ -4,7 +4,7 @@
 use super::line_builder::{LineBuilder, LineColour};
 use crate::render::frame::Frame;
 use crate::render::resources::ResidentChunks;
-use crate::terrain::Part;
+use crate::terrain::ChunkPart;
 
 const LEVEL_COLOURS: [LineColour; 6] =
     [LineColour::RED, LineColour::AMBER, LineColour::GREEN, LineColour::BLUE, LineColour::VIOLET, LineColour::PINK];
@@ -18,7 +18,7 @@ pub(super) fn draw(lines: &mut LineBuilder, frame: &Frame, chunks: &ResidentChun
         .land
         .shown()
         .iter()
-        .filter_map(|shown| Some((shown.key, chunks.with_parent(shown.key)?.bounds(Part::Whole))));
+        .filter_map(|shown| Some((shown.key, chunks.with_parent(shown.key)?.bounds(ChunkPart::Whole))));
     let in_view: Vec<_> = boxes.filter(|&(_, bounds)| lines.is_box_visible(bounds)).collect();
     for (rank, &(key, bounds)) in in_view.iter().enumerate().rev() {
         let colour = LEVEL_COLOURS[key.level.rem_euclid(LEVEL_COLOURS.len() as i8) as usize];

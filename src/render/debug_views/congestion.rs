@@ -8,7 +8,7 @@ const MAX_DISTANCE_M: f64 = 3000.0;
 
 pub(super) fn draw(lines: &mut LineBuilder, traffic: &Traffic) {
     let network = traffic.network();
-    for way in network.ways.iter() {
+    for way in network.edges.iter() {
         let (start, length_m) = (way.start, f64::from(way.length_m));
         if lines.distance_m(start) - length_m >= MAX_DISTANCE_M
             || !lines.is_box_visible(Aabb::new(start - length_m, start + length_m))

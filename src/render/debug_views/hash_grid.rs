@@ -20,7 +20,7 @@ pub(super) fn draw(lines: &mut LineBuilder, frame: &Frame) {
     let Some(grid) = frame.detection_grid else { return };
     let (hash, ground) = (grid.hash(), frame.land.ground());
     let cell_centre = |cell: IVec3| (cell.as_dvec3().truncate() + 0.5) * hash.cell_m();
-    let view_centre = frame.camera.gaze_point(ground);
+    let view_centre = frame.camera.focus_point(ground);
     let distance_squared_to_view = |cell: &IVec3| cell_centre(*cell).distance_squared(view_centre);
     let Some(focus_cell) =
         hash.occupied_cells().min_by(|a, b| distance_squared_to_view(a).total_cmp(&distance_squared_to_view(b)))
@@ -28,13 +28,13 @@ pub(super) fn draw(lines: &mut LineBuilder, frame: &Frame) {
         return;
     };
     let ground_offset_at =
-        |point: DVec2| if grid.heights_are_absolute { DVec3::ZERO } else { DVec3::Z * ground.glimpse(point) };
+        |point: DVec2| if grid.heights_are_absolute { DVec3::ZERO } else { DVec3::Z * ground.cached_height(point) };
     let cell_box = |cell: IVec3, ground_offset: DVec3| {
         Aabb::new(cell.as_dvec3(), (cell + 1).as_dvec3()).map(|corner| corner * hash.cell_m() + ground_offset)
     };
     let draw_floor = |lines: &mut LineBuilder, Aabb { min, max }: Aabb<DVec3>, width_px: f32, colour: LineColour| {
         let outline = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y), (min.x, min.y)];
-        let floor_m = ground.glimpse(min.midpoint(max).truncate()).clamp(min.z, max.z);
+        let floor_m = ground.cached_height(min.midpoint(max).truncate()).clamp(min.z, max.z);
         lines.polyline(outline.map(|(x, y)| DVec3::new(x, y, floor_m + FLOOR_LIFT_M)), width_px, colour);
     };
 

@@ -21,7 +21,7 @@ pub(super) fn draw(lines: &mut LineBuilder, network: &Network) {
             continue;
         }
         if distance_m < LANES_WITHIN_M {
-            for lane in link.ways().flat_map(|way| network.ways[way].lanes.iter()) {
+            for lane in link.edges().flat_map(|way| network.edges[way].lanes.iter()) {
                 lines.path(network, &network.lanes[lane].path, 2.4, LineColour::BLUE);
                 draw_arrowheads(lines, network, &network.lanes[lane].path);
             }
@@ -38,7 +38,7 @@ pub(super) fn draw(lines: &mut LineBuilder, network: &Network) {
                 Turn::Straight => LineColour::GREEN,
                 Turn::Left => LineColour::AMBER,
                 Turn::Right => LineColour::PINK,
-                Turn::Back => LineColour::VIOLET,
+                Turn::UTurn => LineColour::VIOLET,
             };
             lines.path(network, &network.connectors[connector].path, 2.0, colour);
         }

@@ -14,9 +14,9 @@ const LIFT: DVec3 = DVec3::new(0.0, 0.0, 1.5);
 pub(super) fn draw(lines: &mut LineBuilder, camera: &Camera, traffic: &Traffic) {
     for wait in traffic.waits(|position| position.distance(camera.position.truncate()) < MAX_DISTANCE_M) {
         let colour = match wait.cause {
-            WaitCause::Passing => LineColour::BLUE,
+            WaitCause::Temporary => LineColour::BLUE,
             WaitCause::Blockage => LineColour::AMBER,
-            WaitCause::Circle => LineColour::RED,
+            WaitCause::Gridlock => LineColour::RED,
         };
         if let Some(awaited) = wait.awaited {
             lines.line(wait.waiter + LIFT, awaited + LIFT, 3.0, colour);

@@ -28,8 +28,7 @@ pub(crate) struct GpuChoice {
     pub adapter: Option<String>,
     /// The optional features that are not requested, as if the adapter lacked them.
     #[cfg(feature = "fault-injection")]
-    // RENAME: withheld -> disabled_features
-    pub withheld: wgpu::Features,
+    pub disabled_features: wgpu::Features,
 }
 
 impl GpuChoice {
@@ -103,7 +102,7 @@ impl Gpu {
         log::debug!("drawing on {}", adapter_name(&adapter));
         let features = adapter.features() & Self::OPTIONAL_FEATURES;
         #[cfg(feature = "fault-injection")]
-        let features = features - choice.withheld;
+        let features = features - choice.disabled_features;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("switchback"),
             required_features: features,
@@ -134,25 +133,22 @@ impl Gpu {
     }
 
     /// Returns the first error or device loss, if there has been one.
-    // RENAME: check -> check_for_failure
-    pub(crate) fn check(&self) -> Result<(), GpuError> {
+    pub(crate) fn check_for_failure(&self) -> Result<(), GpuError> {
         self.first_failure.get().map_or(Ok(()), |cause| Err(GpuError::Failed(cause.clone())))
     }
 
     /// Destroys the device, to simulate the device loss that a sleeping laptop can cause.
     #[cfg(any(test, feature = "fault-injection"))]
-    // RENAME: lose -> simulate_device_loss
-    pub(crate) fn lose(&self) {
+    pub(crate) fn simulate_device_loss(&self) {
         self.device.destroy();
         // Polling delivers the device-lost callback, which records the loss as the GPU's failure.
-        let _ = self.wait();
+        let _ = self.wait_until_idle();
     }
 
     /// Blocks until the GPU has finished all submitted work. The window's frame loop must not call it.
-    // RENAME: wait -> wait_until_idle
-    pub(crate) fn wait(&self) -> Result<(), GpuError> {
+    pub(crate) fn wait_until_idle(&self) -> Result<(), GpuError> {
         let outcome = self.device.poll(wgpu::PollType::wait_indefinitely());
-        self.check()?;
+        self.check_for_failure()?;
         outcome.map(drop).map_err(|error| GpuError::Failed(error.to_string()))
     }
 }

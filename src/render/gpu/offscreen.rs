@@ -31,7 +31,7 @@ impl Offscreen {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let descriptor = descriptor_2d("offscreen", [width, height], format, usage);
         let texture = gpu.device.create_texture(&descriptor);
-        gpu.check()?;
+        gpu.check_for_failure()?;
         Ok(Self { view: texture.create_view(&Default::default()), texture })
     }
 
@@ -45,7 +45,7 @@ impl Offscreen {
             usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
             mapped_at_creation: false,
         });
-        gpu.check()?;
+        gpu.check_for_failure()?;
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_row_bytes), ..Default::default() };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
@@ -53,7 +53,7 @@ impl Offscreen {
         gpu.queue.submit([encoder.finish()]);
         // The callback ignores a failure to map, because `get_mapped_range` reports it.
         buffer.map_async(wgpu::MapMode::Read, .., drop);
-        gpu.wait()?;
+        gpu.wait_until_idle()?;
         let padded = buffer.get_mapped_range(..).map_err(|error| GpuError::Failed(error.to_string()))?;
         let mut pixels: Vec<u8> =
             padded.chunks(padded_row_bytes as usize).flat_map(|row| &row[..row_bytes as usize]).copied().collect();

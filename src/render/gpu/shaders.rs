@@ -18,8 +18,7 @@ pub(crate) struct ShaderFiles(Arc<BTreeMap<String, String>>);
 
 impl ShaderFiles {
     /// Whether the files are read from the source tree, so that reading them again can give new text.
-    // RENAME: CAN_CHANGE -> CAN_HOT_RELOAD
-    pub(crate) const CAN_CHANGE: bool = cfg!(debug_assertions);
+    pub(crate) const CAN_HOT_RELOAD: bool = cfg!(debug_assertions);
 
     /// A copy of the files with some text replaced in one file.
     #[cfg(test)]

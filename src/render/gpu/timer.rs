@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
 
 use super::context::Gpu;
-use crate::timing::{Span, Track};
+use crate::timing::{TraceSpan, TraceTrack};
 
 /// The most frames whose timestamps can be in flight at once. Further frames are not timed.
 const MAX_PENDING_FRAMES: usize = 4;
@@ -18,7 +18,7 @@ pub(crate) struct GpuTimer {
     profiler: Option<GpuProfiler>,
     /// The time at which each pending frame was submitted.
     submitted: VecDeque<Instant>,
-    /// The name of every pass recorded so far. The profiler returns copies of the names, and a `Span` needs the static
+    /// The name of every pass recorded so far. The profiler returns copies of the names, and a `TraceSpan` needs the static
     /// ones.
     pass_names: RefCell<Vec<&'static str>>,
 }
@@ -71,7 +71,7 @@ impl GpuTimer {
     }
 
     /// Takes the time of each pass in the oldest frame that the GPU has finished.
-    pub(crate) fn take_finished_frame(&mut self, gpu: &Gpu) -> Option<Vec<Span>> {
+    pub(crate) fn take_finished_frame(&mut self, gpu: &Gpu) -> Option<Vec<TraceSpan>> {
         let profiler = self.profiler.as_mut()?;
         gpu.device.poll(wgpu::PollType::Poll).ok()?;
         let results = profiler.process_finished_frame(gpu.queue.get_timestamp_period())?;
@@ -81,13 +81,13 @@ impl GpuTimer {
             .filter_map(|result| Some((*pass_names.iter().find(|name| **name == result.label)?, result.time.clone()?)));
         let first_s = timed.clone().map(|(_, time_s)| time_s.start).fold(f64::MAX, f64::min);
         let duration_of = |seconds: f64| Duration::try_from_secs_f64(seconds).unwrap_or_default();
-        let span = |(name, time_s): (&'static str, std::ops::Range<f64>)| Span {
-            track: Track::Gpu,
+        let span = |(name, time_s): (&'static str, std::ops::Range<f64>)| TraceSpan {
+            track: TraceTrack::Gpu,
             name,
             start: submitted + duration_of(time_s.start - first_s),
             duration: duration_of(time_s.end - time_s.start),
         };
-        let passes: Vec<Span> = timed.map(span).collect();
+        let passes: Vec<TraceSpan> = timed.map(span).collect();
         // Some drivers offer timestamps that always read zero.
         passes.iter().any(|pass| !pass.duration.is_zero()).then_some(passes)
     }

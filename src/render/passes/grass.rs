@@ -11,7 +11,7 @@ use crate::render::draw_counts::DrawCounts;
 use crate::render::frustum::Frustum;
 use crate::render::gpu::{Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, buffer};
 use crate::render::resources::{FoliageBindGroup, FoliageLod, ResidentPlants};
-use crate::scenery::Turf;
+use crate::scenery::GrassCell;
 use crate::terrain::ChunkKey;
 
 // The distances are for high quality, and `FoliageLod::distance_scale` scales them. `grass.wgsl` has the same values.
@@ -28,7 +28,7 @@ const BLADE_VERTICES: u16 = 5;
 const BENT_BLADE_INDICES: [u16; 9] = [0, 1, 2, 2, 1, 3, 2, 3, 4];
 const STRAIGHT_BLADE_INDICES: [u16; 3] = [0, 1, 4];
 
-const INSTANCE_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<Turf>::layout(
+const INSTANCE_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<GrassCell>::layout(
     &wgpu::vertex_attr_array![0 => Sint32x3, 1 => Sint16x4, 2 => Unorm8x4, 3 => Unorm8x4, 4 => Unorm8x4],
 );
 
@@ -89,8 +89,8 @@ impl GrassPass {
                     (blades_per_m2 as usize * BENT_BLADE_INDICES.len(), STRAIGHT_BLADE_INDICES.len())
                 };
                 let indices = first as u32..first as u32 + blades * per_blade as u32;
-                counts.add_draw(indices.len(), block.turfs.len(), true);
-                self.draws.push(GrassDraw { chunk, indices, instances: block.turfs.clone(), distance_m });
+                counts.add_draw(indices.len(), block.cells.len(), true);
+                self.draws.push(GrassDraw { chunk, indices, instances: block.cells.clone(), distance_m });
             }
         }
         self.draws.sort_unstable_by_key(|draw| (draw.distance_m.to_bits(), draw.chunk, draw.instances.start));

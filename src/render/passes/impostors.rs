@@ -65,7 +65,7 @@ impl ImpostorPass {
             for (index, view) in views.iter().enumerate().filter(|(_, view)| sees_tile(view)) {
                 let texel_m = if let ViewKind::ObjectShadows { texel_m } = view.kind { texel_m.min(1.0) } else { 0.0 };
                 let min_draw_distance_m = (distance_m / self.distance_scale).max(texel_m * MIN_DRAW_DISTANCE_TEXELS);
-                let plant_count = tile_plants.reaching(min_draw_distance_m).len();
+                let plant_count = tile_plants.drawn_at(min_draw_distance_m).len();
                 if plant_count > 0 {
                     counts.add_draw(QUAD_INDICES.len(), plant_count, index == MAIN_VIEW);
                     self.draws.push(ImpostorDraw { view: index, tile, plant_count: plant_count as u32, distance_m });

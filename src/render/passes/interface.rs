@@ -5,8 +5,7 @@ use egui_wgpu::{RendererOptions, ScreenDescriptor};
 use crate::render::gpu::{Gpu, PassRecorder, attachment_ops};
 
 /// One frame of the egui interface, tessellated and ready to draw.
-// RENAME: Overlay -> InterfaceFrame
-pub(crate) struct Overlay {
+pub(crate) struct InterfaceFrame {
     pub primitives: Vec<egui::ClippedPrimitive>,
     pub textures: egui::TexturesDelta,
     pub pixels_per_point: f32,
@@ -30,7 +29,7 @@ impl InterfacePass {
         &mut self,
         Gpu { device, queue, .. }: &Gpu,
         recorder: &mut PassRecorder,
-        mut interface: Overlay,
+        mut interface: InterfaceFrame,
         target: &wgpu::TextureView,
         size: [u32; 2],
     ) {

@@ -45,7 +45,7 @@ pub(crate) use cloud_march::CloudMarchPass;
 pub(crate) use debug_lines::DebugLinePass;
 pub(crate) use grass::GrassPass;
 pub(crate) use impostors::ImpostorPass;
-pub(crate) use interface::{InterfacePass, Overlay};
+pub(crate) use interface::{InterfaceFrame, InterfacePass};
 pub(crate) use light_shafts::LightShaftPass;
 pub(crate) use plant_models::PlantModelPass;
 pub(crate) use roads::RoadPass;

@@ -13,8 +13,8 @@ use crate::render::gpu::buffer::{self, vertex_layout};
 use crate::render::gpu::{Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, ShadowCasterPipelines};
 use crate::render::resources::{FoliageBindGroup, FoliageLod, PLANT_LAYOUT, ResidentPlants, draws_plant_models};
 use crate::render::view::{MAIN_VIEW, RenderView};
-use crate::scenery::{Flora, ModelVertex};
-use crate::scenery::{Place, Plant, Stand};
+use crate::scenery::{FixedPosition, PlantBatch, PlantInstance};
+use crate::scenery::{PlantLibrary, PlantVertex};
 
 /// The plants are culled again once the camera has moved this far.
 const RECULL_DISTANCE_M: f32 = 6.0;
@@ -26,7 +26,7 @@ const LOD_HEIGHT_RANGE_M: [f32; 2] = [6.5, 20.0];
 /// Two levels of detail cross-fade over this fraction of their distance. `plant.wgsl` has the same value.
 const LOD_OVERLAP: f32 = 0.08;
 
-const MODEL_VERTEX_LAYOUT: wgpu::VertexBufferLayout = vertex_layout::<ModelVertex>(
+const MODEL_VERTEX_LAYOUT: wgpu::VertexBufferLayout = vertex_layout::<PlantVertex>(
     &wgpu::vertex_attr_array![4 => Float32x3, 5 => Float32x2, 6 => Snorm8x4, 7 => Snorm8x4, 8 => Uint8x4],
 );
 
@@ -59,23 +59,28 @@ pub(crate) struct PlantModelPass {
     /// The views that the plants were last culled for.
     culled_views: Vec<RenderView>,
     /// The plants that passed culling, each with its batch and its distance in decimetres.
-    visible: Vec<(PlantBatchKey, u16, Plant)>,
-    instances: InstanceBuffer<Plant>,
+    visible: Vec<(PlantBatchKey, u16, PlantInstance)>,
+    instances: InstanceBuffer<PlantInstance>,
     /// Each batch with its range of instances.
     draws: Vec<(PlantBatchKey, Range<u32>)>,
 }
 
 impl PlantModelPass {
-    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory, foliage: &FoliageBindGroup, flora: &Flora) -> Self {
-        let (mut vertices, mut indices, mut species) = (Vec::<ModelVertex>::new(), Vec::new(), Vec::new());
-        for specimen in &flora.specimens {
+    pub(crate) fn new(
+        gpu: &Gpu,
+        pipelines: &PipelineFactory,
+        foliage: &FoliageBindGroup,
+        flora: &PlantLibrary,
+    ) -> Self {
+        let (mut vertices, mut indices, mut species) = (Vec::<PlantVertex>::new(), Vec::new(), Vec::new());
+        for specimen in &flora.species {
             let lod_indices = specimen.models.each_ref().map(|model| {
                 let start = indices.len() as u32;
                 indices.extend(model.indices.iter().map(|index| vertices.len() as u32 + index));
                 vertices.extend(&model.vertices);
                 start..indices.len() as u32
             });
-            let (centre_height, radius) = (specimen.framing.middle, specimen.framing.radius());
+            let (centre_height, radius) = (specimen.framing.centre_height, specimen.framing.radius());
             species.push(SpeciesModels { lod_indices, centre_height, radius });
         }
         let desc = PipelineDesc::new("plant_models", PipelineOutput::Foliage { alpha_tested: true })
@@ -145,7 +150,7 @@ impl PlantModelPass {
     }
 
     /// Adds a group's plants to the visible list, once for each view and level of detail that may draw them.
-    fn cull(&mut self, camera: &Camera, views: &[RenderView], group: &Stand) {
+    fn cull(&mut self, camera: &Camera, views: &[RenderView], group: &PlantBatch) {
         let FoliageLod { model_end_heights, distance_scale, .. } = self.lod;
         let [min_height_m, max_height_m] = LOD_HEIGHT_RANGE_M;
         let farthest_m = model_end_heights[1] * max_height_m * (1.0 + LOD_OVERLAP) + RECULL_DISTANCE_M;
@@ -153,11 +158,11 @@ impl PlantModelPass {
         if nearest_m > farthest_m {
             return;
         }
-        let camera_fixed = Place::of(camera.position);
-        for plant in group.reaching((nearest_m - RECULL_DISTANCE_M) / distance_scale) {
-            let base = plant.foot.seen_from(camera_fixed);
+        let camera_fixed = FixedPosition::from_world(camera.position);
+        for plant in group.drawn_at((nearest_m - RECULL_DISTANCE_M) / distance_scale) {
+            let base = plant.foot.relative_to(camera_fixed);
             let distance_m = base.length();
-            if distance_m > farthest_m.min(plant.reach_m() * distance_scale + RECULL_DISTANCE_M) {
+            if distance_m > farthest_m.min(plant.draw_distance_m() * distance_scale + RECULL_DISTANCE_M) {
                 continue;
             }
             let (species, height_m) = (plant.species() as u8, plant.height_m());

@@ -9,13 +9,13 @@ use crate::render::frustum::Frustum;
 use crate::render::gpu::{Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
 use crate::render::resources::ResidentTiles;
 use crate::roads::mesh::SignalHead;
-use crate::traffic::Aspect;
+use crate::traffic::SignalAspect;
 
 /// Beyond this distance a signal's lamp is far smaller than a pixel, and is not drawn.
 const MAX_DISTANCE_M: f32 = 600.0;
 /// The lamps of a signal head from top to bottom, each with its sRGB colour.
-const LAMPS: [(Aspect, [u8; 3]); 3] =
-    [(Aspect::Red, [255, 40, 28]), (Aspect::Amber, [255, 176, 16]), (Aspect::Green, [24, 255, 130])];
+const LAMPS: [(SignalAspect, [u8; 3]); 3] =
+    [(SignalAspect::Red, [255, 40, 28]), (SignalAspect::Amber, [255, 176, 16]), (SignalAspect::Green, [24, 255, 130])];
 
 const LAMP_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<SignalLampInstance>::layout(
     &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Unorm8x4],
@@ -59,9 +59,9 @@ impl SignalPass {
             if !(faces_camera && middle.length() < MAX_DISTANCE_M && frustum.intersects_sphere(middle, 1.0)) {
                 continue;
             }
-            let shown = frame
-                .traffic
-                .and_then(|traffic| Some(traffic.aspect(traffic.network().signals_at(head.junction)?, head.group)));
+            let shown = frame.traffic.and_then(|traffic| {
+                Some(traffic.aspect(traffic.network().signalled_junction_at(head.junction)?, head.group))
+            });
             for ((aspect, colour), rise) in LAMPS.into_iter().zip([1.0, 0.0, -1.0]) {
                 let centre = middle + Vec3::Z * rise * SignalHead::LAMP_SPACING_M;
                 let lit = if shown == Some(aspect) { u8::MAX } else { 0 };

@@ -102,7 +102,7 @@ impl StreetLampPass {
         self.instances.items.extend(lamps.map(|lamp| StreetLampInstance {
             position: (lamp.lantern - origin).as_vec3(),
             facing: lamp.facing,
-            whiteness: lamp.character,
+            whiteness: lamp.light_kind,
         }));
         self.instances.upload(gpu);
         *self.instance_origin.insert(origin)

@@ -13,13 +13,14 @@ use crate::render::gpu::{
 };
 use crate::render::resources::{ChunkWithParent, GpuChunk, ResidentChunks};
 use crate::render::view::{RenderView, ViewKind};
-use crate::terrain::{CHUNK_QUADS, Part, STRIDES, chunk_indices};
-use crate::world::streaming::Piece;
+use crate::terrain::{CHUNK_QUADS, ChunkPart, VERTEX_STRIDES, chunk_indices};
+use crate::world::streaming::VisibleChunk;
 
 /// The depth of the skirt that hides cracks at a chunk's edge, in quad widths. `terrain.wgsl` has the same value.
 const SKIRT_QUADS: f64 = 3.0;
 /// The parts of a chunk that can be drawn, in the order of the index buffer.
-const PARTS: [Part; 5] = [Part::Quarter(0), Part::Quarter(1), Part::Quarter(2), Part::Quarter(3), Part::Whole];
+const PARTS: [ChunkPart; 5] =
+    [ChunkPart::Quarter(0), ChunkPart::Quarter(1), ChunkPart::Quarter(2), ChunkPart::Quarter(3), ChunkPart::Whole];
 /// The atlas position that stands for a texture that a chunk does not have.
 const NO_SLOT: [u16; 2] = [u16::MAX; 2];
 /// The height error that is always allowed in a terrain shadow map, whose texels are at least this wide.
@@ -61,7 +62,7 @@ pub(crate) struct TerrainPass {
     pipelines: ShadowCasterPipelines,
     indices: wgpu::Buffer,
     /// The range in the index buffer for each part of a chunk and each vertex stride.
-    index_ranges: [[Range<u32>; STRIDES.len()]; PARTS.len()],
+    index_ranges: [[Range<u32>; VERTEX_STRIDES.len()]; PARTS.len()],
     instances: InstanceBuffer<ChunkInstance>,
     draws: Vec<ChunkDraw>,
 }
@@ -70,7 +71,7 @@ impl TerrainPass {
     pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory, chunks: &ResidentChunks) -> Self {
         let mut indices = Vec::new();
         let index_ranges = PARTS.map(|part| {
-            STRIDES.map(|stride| {
+            VERTEX_STRIDES.map(|stride| {
                 let first = indices.len() as u32;
                 indices.extend(chunk_indices(part, stride));
                 first..indices.len() as u32
@@ -105,7 +106,7 @@ impl TerrainPass {
             for part in shown.parts() {
                 let mut bounds = frame.camera.relative_box(resident.bounds(part));
                 bounds.min.z -= (SKIRT_QUADS * shown.key.spacing_m()) as f32;
-                let part_index = if let Part::Quarter(child) = part { child.into() } else { PARTS.len() - 1 };
+                let part_index = if let ChunkPart::Quarter(child) = part { child.into() } else { PARTS.len() - 1 };
                 for (index, view) in views.iter().enumerate() {
                     let tolerance_m = match view.kind {
                         ViewKind::Main => tolerance_m,
@@ -122,7 +123,7 @@ impl TerrainPass {
                 }
             }
             counts.chunks += u32::from(is_in_main_view);
-            let stride = STRIDES[coarsest_stride_index(&resident, tolerance_m)];
+            let stride = VERTEX_STRIDES[coarsest_stride_index(&resident, tolerance_m)];
             self.instances.items.push(ChunkInstance::new(&resident, shown, frame, stride));
         }
         self.instances.upload(gpu);
@@ -146,17 +147,17 @@ fn coarsest_stride_index(resident: &ChunkWithParent, tolerance_m: f32) -> usize 
         resident.chunk.stride_errors_m[index] <= tolerance_m
             && resident.parent.is_none_or(|parent| parent.stride_errors_m[index - 1] <= tolerance_m)
     };
-    (1..STRIDES.len()).rfind(is_within_tolerance).unwrap_or(0)
+    (1..VERTEX_STRIDES.len()).rfind(is_within_tolerance).unwrap_or(0)
 }
 
 impl ChunkInstance {
     fn new(
         &ChunkWithParent { key, chunk, parent }: &ChunkWithParent,
-        shown: Piece,
+        shown: VisibleChunk,
         frame: &Frame,
         stride: usize,
     ) -> Self {
-        let morph_range_m = frame.land.lod().morph_m(key.level).filter(|_| parent.is_some());
+        let morph_range_m = frame.land.lod().morph_range_m(key.level).filter(|_| parent.is_some());
         let offset_quads = (key.cell() & 1).as_u16vec2() * CHUNK_QUADS as u16;
         let own_and_parent = |slot: fn(&GpuChunk) -> Option<AtlasSlot>, texels_per_quad: u16| {
             let quarter = |AtlasSlot(corner)| (offset_quads * texels_per_quad / 2 + U16Vec2::from(corner)).into();

@@ -11,7 +11,7 @@ use crate::render::debug_view::DebugView;
 use crate::render::frame::Frame;
 use crate::render::gpu::bind_group::{self, FILTERABLE_TEXTURE_2D, UNIFORM_BUFFER};
 use crate::render::gpu::{AtlasSlot, Gpu, TextureAtlas, buffer};
-use crate::terrain::{CHUNK_QUADS, CHUNK_SIDE, COVER_SIDE, ChunkKey, ChunkMesh, Part, STRIDES};
+use crate::terrain::{CHUNK_QUADS, CHUNK_SIDE, COVER_SIDE, ChunkKey, ChunkMesh, ChunkPart, VERTEX_STRIDES};
 use crate::world::streaming::ChunkEvent;
 
 /// The most tunnel segments that can cut holes in one chunk.
@@ -39,7 +39,7 @@ pub(crate) struct GpuChunk {
     pub tunnel_slot: Option<AtlasSlot>,
     pub tunnel_segments: u16,
     /// The greatest height error when the chunk is drawn with each of the [`STRIDES`].
-    pub stride_errors_m: [f32; STRIDES.len()],
+    pub stride_errors_m: [f32; VERTEX_STRIDES.len()],
     /// The lowest and the highest height in each quarter of the chunk.
     quarter_height_ranges_m: [[f32; 2]; 4],
     outline_heights_m: [f32; OUTLINE_POINTS],
@@ -149,8 +149,8 @@ impl ResidentChunks {
 
     fn insert(&mut self, gpu: &Gpu, mesh: &ChunkMesh) {
         self.remove(mesh.key);
-        let [vegetation, climate] = mesh.shares.each_ref().map(|texels| cast_slice(texels));
-        let surface = [cast_slice(&mesh.heights_m), cast_slice(&mesh.shapes), vegetation, climate];
+        let [vegetation, climate] = mesh.biome_texels.each_ref().map(|texels| cast_slice(texels));
+        let surface = [cast_slice(&mesh.heights_m), cast_slice(&mesh.normals_and_water), vegetation, climate];
         let Some(surface_slot) = self.surface_atlas.insert(gpu, surface) else {
             return log::warn!("the GPU's textures are too small to hold all the land");
         };
@@ -167,8 +167,8 @@ impl ResidentChunks {
             cover_slot: mesh.cover.as_ref().and_then(|texels| self.cover_atlas.insert(gpu, [cast_slice(texels)])),
             tunnel_slot: tunnel_slot.flatten(),
             tunnel_segments: mesh.bores.len().min(MAX_TUNNEL_SEGMENTS) as u16,
-            stride_errors_m: mesh.errors_m,
-            quarter_height_ranges_m: mesh.extremes_m,
+            stride_errors_m: mesh.stride_errors_m,
+            quarter_height_ranges_m: mesh.quarter_height_ranges_m,
             outline_heights_m: std::array::from_fn(outline_vertex)
                 .map(|[column, row]| mesh.heights_m[row * CHUNK_SIDE + column]),
         };
@@ -186,11 +186,13 @@ impl ResidentChunks {
 
 impl ChunkWithParent<'_> {
     /// A box that holds a part of the chunk's surface, however far it has morphed.
-    pub(crate) fn bounds(&self, part: Part) -> Aabb<DVec3> {
+    pub(crate) fn bounds(&self, part: ChunkPart) -> Aabb<DVec3> {
         let ranges_m = &self.chunk.quarter_height_ranges_m;
         let (key, own_ranges_m) = match part {
-            Part::Whole => (self.key, &ranges_m[..]),
-            Part::Quarter(child) => (self.key.children()[usize::from(child)], &ranges_m[child.into()..=child.into()]),
+            ChunkPart::Whole => (self.key, &ranges_m[..]),
+            ChunkPart::Quarter(child) => {
+                (self.key.children()[usize::from(child)], &ranges_m[child.into()..=child.into()])
+            }
         };
         let quarter_of_parent = (self.key.cell() & 1).dot(IVec2::new(1, 2)) as usize;
         let parent_range_m = self.parent.map(|parent| &parent.quarter_height_ranges_m[quarter_of_parent]);

@@ -10,8 +10,8 @@ use crate::render::frame::Frame;
 use crate::render::gpu::bind_group::{self, FILTERING_SAMPLER, UNIFORM_BUFFER};
 use crate::render::gpu::{Gpu, PipelineFactory, buffer, texture};
 use crate::render::quality::Quality;
-use crate::scenery::Place;
-use crate::scenery::{Atlas, Flora, Species};
+use crate::scenery::FixedPosition;
+use crate::scenery::{PlantLibrary, PlantTextureArray, Species};
 
 /// The period at which the wind's phase wraps. Every motion in the wind repeats a whole number of times in it.
 const WIND_PERIOD_S: f64 = 300.0;
@@ -43,7 +43,7 @@ impl FoliageLod {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct FoliageUniforms {
-    camera_fixed: Place,
+    camera_fixed: FixedPosition,
     camera_altitude_m: f32,
     lod: FoliageLod,
     wind_phase_rad: f32,
@@ -73,14 +73,14 @@ pub(crate) struct FoliageBindGroup {
 }
 
 impl FoliageBindGroup {
-    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory, flora: &Flora) -> Self {
+    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory, flora: &PlantLibrary) -> Self {
         let species_row = |species: Species| {
-            let framing = flora.specimens[species as usize].framing;
+            let framing = flora.species[species as usize].framing;
             SpeciesUniforms {
                 impostor_half_heights: framing.half_heights.into(),
-                bark_albedo: species.bark(),
+                bark_albedo: species.bark_albedo(),
                 impostor_half_width: framing.half_width,
-                centre_height: framing.middle,
+                centre_height: framing.centre_height,
                 is_leafy: species.is_leafy().into(),
                 is_rock: species.is_rock().into(),
                 padding: 0.0,
@@ -90,7 +90,7 @@ impl FoliageBindGroup {
         let uniforms = buffer::create_writable(gpu, "foliage", usage, size_of::<FoliageUniforms>());
         let species_table = buffer::create_with_data(gpu, "species table", usage, &Species::ALL.map(species_row));
         let card_textures = upload_texture_array(gpu, "foliage cards", &flora.cards);
-        let impostor_textures = upload_texture_array(gpu, "impostors", &flora.portraits);
+        let impostor_textures = upload_texture_array(gpu, "impostors", &flora.impostors);
         let [card_sampler, impostor_sampler] =
             [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge].map(|mode| {
                 let mipmap_filter = texture::mipmap_filter(pipelines.quality > Quality::Low);
@@ -122,7 +122,7 @@ impl FoliageBindGroup {
 
     pub(crate) fn write_uniforms(&self, gpu: &Gpu, frame: &Frame) {
         let uniforms = FoliageUniforms {
-            camera_fixed: Place::of(frame.camera.position),
+            camera_fixed: FixedPosition::from_world(frame.camera.position),
             camera_altitude_m: frame.land.viewpoint().altitude_m as f32,
             lod: self.lod,
             wind_phase_rad: ((frame.time_s / WIND_PERIOD_S).fract() * std::f64::consts::TAU) as f32,
@@ -134,7 +134,7 @@ impl FoliageBindGroup {
 }
 
 /// Uploads square layers, each with its full chain of mip levels.
-fn upload_texture_array(gpu: &Gpu, label: &str, layers: &Atlas) -> wgpu::TextureView {
+fn upload_texture_array(gpu: &Gpu, label: &str, layers: &PlantTextureArray) -> wgpu::TextureView {
     let (format, usage) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::TEXTURE_BINDING);
     let mut descriptor = texture::descriptor_2d(label, [layers.side as u32; 2], format, usage);
     descriptor.size.depth_or_array_layers = layers.layers as u32;

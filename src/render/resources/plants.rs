@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 use crate::geom::TileKey;
 use crate::render::gpu::{BufferPool, Gpu, InstanceBuffer};
 use crate::render::view::{RenderView, ViewKind};
-use crate::scenery::{Block, Plant, Stand};
+use crate::scenery::{GrassBlock, PlantBatch, PlantInstance};
 use crate::terrain::ChunkKey;
 use crate::world::streaming::TileEvent;
 
-/// The layout of a [`Plant`] as an instance, which `shaders/common/plant.wgsl` reads.
-pub(crate) const PLANT_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<Plant>::layout(
+/// The layout of a [`PlantInstance`] as an instance, which `shaders/common/plant.wgsl` reads.
+pub(crate) const PLANT_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<PlantInstance>::layout(
     &wgpu::vertex_attr_array![0 => Sint32x3, 1 => Uint16x2, 2 => Uint8x4, 3 => Unorm8x4],
 );
 
@@ -20,7 +20,7 @@ const MODEL_SHADOW_TEXEL_M: f32 = 0.08;
 
 /// The plants of one tile, as a list for culling and as a buffer for drawing impostors.
 struct GpuTilePlants {
-    plants: Stand,
+    plants: PlantBatch,
     instances: wgpu::Buffer,
 }
 
@@ -29,7 +29,7 @@ struct GpuGrass {
     /// The instance buffer, with one instance for each square metre of grass.
     instances: wgpu::Buffer,
     /// The ranges of instances that are culled together.
-    blocks: Vec<Block>,
+    blocks: Vec<GrassBlock>,
 }
 
 pub(crate) struct ResidentPlants {
@@ -38,7 +38,7 @@ pub(crate) struct ResidentPlants {
     shown: Vec<TileKey>,
     grass: FxHashMap<ChunkKey, GpuGrass>,
     /// The ferns and stones of each chunk near the camera, which are drawn only as models.
-    undergrowth: FxHashMap<ChunkKey, Stand>,
+    undergrowth: FxHashMap<ChunkKey, PlantBatch>,
     plant_buffers: BufferPool,
     grass_buffers: BufferPool,
     revision: u64,
@@ -73,11 +73,11 @@ impl ResidentPlants {
             TileEvent::Shown(keys) => self.shown.clone_from(keys),
             TileEvent::SwardReady(patch) => {
                 self.remove_grass(patch.key);
-                if !patch.turfs.is_empty() {
-                    let instances = self.grass_buffers.acquire(gpu, &patch.turfs);
+                if !patch.cells.is_empty() {
+                    let instances = self.grass_buffers.acquire(gpu, &patch.cells);
                     self.grass.insert(patch.key, GpuGrass { instances, blocks: std::mem::take(&mut patch.blocks) });
                 }
-                self.undergrowth.insert(patch.key, std::mem::take(&mut patch.litter));
+                self.undergrowth.insert(patch.key, std::mem::take(&mut patch.ferns_and_stones));
             }
             TileEvent::SwardDropped(key) => self.remove_grass(*key),
         }
@@ -89,16 +89,16 @@ impl ResidentPlants {
     }
 
     /// The plants of each shown tile that has any.
-    pub(crate) fn shown_tiles(&self) -> impl Iterator<Item = (TileKey, &Stand)> {
+    pub(crate) fn shown_tiles(&self) -> impl Iterator<Item = (TileKey, &PlantBatch)> {
         self.shown.iter().filter_map(|&key| Some((key, &self.tiles.get(&key)?.plants)))
     }
 
-    pub(crate) fn undergrowth(&self) -> impl Iterator<Item = &Stand> {
+    pub(crate) fn undergrowth(&self) -> impl Iterator<Item = &PlantBatch> {
         self.undergrowth.values()
     }
 
     /// Every block of grass, with the chunk whose instance buffer holds it.
-    pub(crate) fn grass_blocks(&self) -> impl Iterator<Item = (ChunkKey, &Block)> {
+    pub(crate) fn grass_blocks(&self) -> impl Iterator<Item = (ChunkKey, &GrassBlock)> {
         self.grass.iter().flat_map(|(&key, grass)| grass.blocks.iter().map(move |block| (key, block)))
     }
 

@@ -9,8 +9,8 @@ use crate::render::draw_counts::DrawCounts;
 use crate::render::gpu::{Gpu, GpuMesh, InstanceBuffer};
 use crate::render::view::{RenderView, ViewKind};
 use crate::roads::mesh::SignalHead;
+use crate::world::geometry::TileMeshes;
 use crate::world::streaming::TileEvent;
-use crate::world::townscape::TownTile;
 
 /// A shadow map with texels wider than this is drawn from a tile's shadow proxy, not from its full scenery mesh.
 const SHADOW_PROXY_TEXEL_M: f32 = 0.1;
@@ -122,7 +122,7 @@ impl ResidentTiles {
 }
 
 impl GpuTile {
-    fn upload(gpu: &Gpu, tile: TownTile) -> Self {
+    fn upload(gpu: &Gpu, tile: TileMeshes) -> Self {
         let meshes = [
             GpuMesh::new(gpu, "road surfaces", &tile.surfaces.vertices, &tile.surfaces.indices),
             GpuMesh::from_mesh(gpu, "scenery", &tile.solids),

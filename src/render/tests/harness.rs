@@ -6,15 +6,17 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use glam::{DVec2, DVec3, IVec3, Vec2};
 
 use crate::render::{Camera, DrawCounts, Frame, Gpu, Offscreen, Quality, Renderer, ShaderFiles};
-use crate::roads::{self, BuiltNetwork, Control, DetectionGrid, Network, NetworkBuilder, Road, Shape, Side};
+use crate::roads::{
+    self, BuiltNetwork, DetectionGrid, JunctionControl, Network, NetworkBuilder, Road, RoadShape, Side,
+};
 use crate::scenery::Scenery;
-use crate::scenery::mapped::{MapFeatures, Outline};
+use crate::scenery::mapped::{MapFeatures, MappedPolygon};
 use crate::terrain::{Ground, HeightField, TerrainSettings};
-use crate::traffic::{Blinker, Pose, Traffic, TrafficSettings, TripId, VehicleKind, VehicleView};
-use crate::world::Changes;
+use crate::traffic::{Blinker, BodyPose, Traffic, TrafficSettings, TripId, VehicleKind, VehicleView};
+use crate::world::RendererUpdate;
+use crate::world::geometry::WorldGeometry;
 use crate::world::pool::Pool;
-use crate::world::streaming::{Streamer, TileStreamer};
-use crate::world::townscape::Townscape;
+use crate::world::streaming::{ChunkStreamer, TileStreamer};
 
 pub(super) const IMAGE_SIZE: [u32; 2] = [320, 200];
 
@@ -24,7 +26,7 @@ pub(super) struct RenderRig {
     pub renderer: Renderer,
     target: Offscreen,
     pub pool: Pool,
-    pub land: Streamer,
+    pub land: ChunkStreamer,
     pub tiles: TileStreamer,
     /// The grid that the hash grid debug view shows. It is empty unless a test sets it.
     pub detection_grid: DetectionGrid,
@@ -68,7 +70,7 @@ pub(super) fn rig_for_map(
     let field = HeightField::new(terrain);
     let cover = crate::scenery::landcover(&features, &field, &crate::scenery::sea(coast, &[DVec2::ZERO]), &[]);
     let scenery = Scenery::default().with_map(Arc::new(features), 48.0);
-    rig_on_ground(quality, Ground::new(field, &[]).covered(cover), &Arc::default(), scenery)
+    rig_on_ground(quality, Ground::new(field, &[]).with_landcover(cover), &Arc::default(), scenery)
 }
 
 /// Locks the rig of a quality, and gives it a new world. All tests share one rig for each quality, because a software
@@ -81,14 +83,14 @@ pub(super) fn rig_on_ground(
 ) -> MutexGuard<'static, RenderRig> {
     static RIGS: [OnceLock<Mutex<RenderRig>>; 3] = [const { OnceLock::new() }; 3];
     let ground = Arc::new(ground);
-    let town = Arc::new(Townscape::new(Arc::clone(network), Arc::clone(&ground), scenery));
+    let town = Arc::new(WorldGeometry::new(Arc::clone(network), Arc::clone(&ground), scenery));
     let open = || {
         let gpu = Gpu::headless().unwrap_or_else(|error| panic!("{error}"));
         Mutex::new(RenderRig {
             renderer: Renderer::new(&gpu, Offscreen::FORMAT, quality, ShaderFiles::read()),
             target: Offscreen::new(&gpu, IMAGE_SIZE).unwrap(),
             pool: Pool::new(1).unwrap(),
-            land: Streamer::new(Arc::clone(&ground), quality.detail()),
+            land: ChunkStreamer::new(Arc::clone(&ground), quality.detail()),
             tiles: TileStreamer::new(Arc::clone(&town), quality.detail()),
             detection_grid: DetectionGrid::default(),
             rebuilt: true,
@@ -137,7 +139,7 @@ impl RenderRig {
     pub(super) fn stream(&mut self, camera: Camera) {
         let chunks = self.land.finish(&self.pool, camera.position).unwrap();
         let tiles = self.tiles.finish(&self.pool, &self.land).unwrap();
-        self.renderer.apply(Changes { chunks, tiles, rebuilt: std::mem::take(&mut self.rebuilt) });
+        self.renderer.apply_changes(RendererUpdate { chunks, tiles, rebuilt: std::mem::take(&mut self.rebuilt) });
     }
 
     pub(super) fn read_back(&self, camera: Camera, counts: DrawCounts) -> RenderedImage {
@@ -193,11 +195,11 @@ pub(super) fn crossroads(terrain: &TerrainSettings) -> Arc<Network> {
 /// The [`crossroads`], with the by-products of building its network.
 pub(super) fn build_crossroads(terrain: &TerrainSettings) -> BuiltNetwork {
     let roads = [DVec3::X, DVec3::Y].map(|axis| {
-        let shape = Shape::Drawn { points: vec![axis * -150.0, axis * 150.0], closed: false };
+        let shape = RoadShape::Drawn { points: vec![axis * -150.0, axis * 150.0], closed: false };
         Road { lanes_forward: 2, lanes_backward: 2, ..Road::new(shape) }
     });
     let field = HeightField::new(terrain);
-    NetworkBuilder::new(Side::Right, Control::Signals, &|point| field.height(point, 0.0)).build(&roads).unwrap()
+    NetworkBuilder::new(Side::Right, JunctionControl::Signals, &|point| field.height(point, 0.0)).build(&roads).unwrap()
 }
 
 /// A traffic of 40 vehicles that has run for `ticks` ticks.
@@ -209,14 +211,14 @@ pub(super) fn traffic_on(network: &Arc<Network>, ticks: u32) -> Traffic {
 }
 
 /// The outline of an axis-aligned square.
-pub(super) fn square(centre: DVec2, half_side_m: f64) -> Outline {
+pub(super) fn square(centre: DVec2, half_side_m: f64) -> MappedPolygon {
     let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
-    Outline { outer: corners.map(|corner| centre + DVec2::from(corner) * half_side_m).into(), holes: Vec::new() }
+    MappedPolygon { outer: corners.map(|corner| centre + DVec2::from(corner) * half_side_m).into(), holes: Vec::new() }
 }
 
 /// A stationary vehicle that faces east.
 pub(super) fn parked_vehicle(kind: VehicleKind, centre: DVec3) -> VehicleView {
-    let pose = Pose { centre, heading: Vec2::X, grade: 0.0 };
+    let pose = BodyPose { centre, heading: Vec2::X, grade: 0.0 };
     VehicleView {
         id: TripId(1),
         kind,

@@ -10,10 +10,10 @@ use crate::geom::TileKey;
 use crate::render::camera::VERTICAL_FOV_RAD;
 use crate::render::passes::UpscalePass;
 use crate::render::{Frame, Offscreen, Quality};
-use crate::roads::{self, Control, Network, Road, Shape, Side};
+use crate::roads::{self, JunctionControl, Network, Road, RoadShape, Side};
 use crate::scenery::Scenery;
 use crate::scenery::mapped::{BuildingUse, MapFeatures, MappedBuilding};
-use crate::terrain::{Ground, HeightField, Survey, TerrainSettings};
+use crate::terrain::{Dem, Ground, HeightField, TerrainSettings};
 use crate::traffic::VehicleKind;
 
 const NOON_HOUR: f64 = 12.0;
@@ -61,7 +61,7 @@ fn rig_with_a_block(quality: Quality) -> MutexGuard<'static, RenderRig> {
 fn rig_with_a_ridge(quality: Quality) -> MutexGuard<'static, RenderRig> {
     let ridge = |at: DVec2| 1.0 + 600.0 * (-(at.x / 400.0).powi(2)).exp();
     let plain = TerrainSettings { view_distance_m: 9000.0, ..flat_terrain() };
-    let field = HeightField::new(&plain).surveyed(Some(Arc::new(Survey::of(ridge, 100.0, 160))));
+    let field = HeightField::new(&plain).with_dem(Some(Arc::new(Dem::from_fn(ridge, 100.0, 160))));
     rig_on_ground(quality, Ground::new(field, &[]), &Arc::default(), Scenery::default())
 }
 
@@ -228,8 +228,8 @@ fn a_car_lights_the_road_ahead_and_shows_red_behind_only_at_night() {
 
 #[test]
 fn a_street_lamp_lights_the_ground_below_it_only_at_night() {
-    let street = Road::new(Shape::Drawn { points: vec![DVec3::X * -150.0, DVec3::X * 150.0], closed: false });
-    let network = Arc::new(Network::build(&[street], Side::Right, Control::Auto, &|_| 0.0).unwrap());
+    let street = Road::new(RoadShape::Drawn { points: vec![DVec3::X * -150.0, DVec3::X * 150.0], closed: false });
+    let network = Arc::new(Network::build(&[street], Side::Right, JunctionControl::Auto, &|_| 0.0).unwrap());
     let ground = Ground::new(HeightField::new(&flat_terrain()), &roads::corridors(&network));
     let houses = [-60.0, -30.0, 0.0, 30.0, 60.0].map(|east_m| MappedBuilding {
         outlines: vec![square(dvec2(east_m, 16.0), 6.0)],
@@ -240,7 +240,7 @@ fn a_street_lamp_lights_the_ground_below_it_only_at_night() {
     });
     let features = Arc::new(MapFeatures { buildings: houses.into(), ..Default::default() });
     let mut rig = rig_on_ground(Quality::Low, ground, &network, Scenery::default().with_map(features, 48.0));
-    let lamp = rig.tiles.town().tile(TileKey::containing(0, DVec2::ONE)).surfaces.lamps[0];
+    let lamp = rig.tiles.geometry().build_tile(TileKey::containing(0, DVec2::ONE)).surfaces.lamps[0];
     let below = dvec3(lamp.lantern.x, lamp.lantern.y.signum() * 1.5, 0.0);
     let [day, night] = [NOON_HOUR, NIGHT_HOUR].map(|hour| {
         let image = rig.render(camera_looking_down(below + dvec3(12.0, 0.0, 40.0)), with_clear_sky_at(hour));

@@ -7,14 +7,14 @@ use glam::{DVec2, DVec3, IVec3, dvec2, dvec3};
 use super::harness::*;
 use crate::geom::{Corridor, Support};
 use crate::render::Quality;
-use crate::roads::{Control, Network, Road, Shape, Side};
+use crate::roads::{JunctionControl, Network, Road, RoadShape, Side};
 use crate::scenery::Scenery;
-use crate::scenery::mapped::{BuildingUse, Cover, MapFeatures, MappedArea, MappedBuilding};
-use crate::terrain::{Ground, HeightField, Survey};
+use crate::scenery::mapped::{BuildingUse, MapFeatures, MappedArea, MappedBuilding, MappedCover};
+use crate::terrain::{Dem, Ground, HeightField};
 
 #[test]
 fn lakes_and_the_sea_are_blue_and_paving_is_grey() {
-    let areas = [(-40.0, Cover::Water), (40.0, Cover::Paved)]
+    let areas = [(-40.0, MappedCover::Water), (40.0, MappedCover::Paved)]
         .map(|(x, cover)| MappedArea { outline: square(dvec2(x, 0.0), 20.0), cover });
     let coast = [vec![dvec2(-500.0, -40.0), dvec2(500.0, -40.0)]];
     let features = MapFeatures { areas: areas.into(), ..Default::default() };
@@ -37,7 +37,7 @@ fn a_mapped_building_has_a_row_of_windows_for_each_level() {
         used_as: BuildingUse::House,
     };
     // The yard is paved, so that no tree stands in front of the building.
-    let yard = MappedArea { outline: square(DVec2::ZERO, 40.0), cover: Cover::Paved };
+    let yard = MappedArea { outline: square(DVec2::ZERO, 40.0), cover: MappedCover::Paved };
     let camera = camera_looking_at(dvec3(0.0, -18.0, 5.0), dvec3(0.0, 0.0, 5.0));
     let image = rig_for_map(
         Quality::Low,
@@ -58,13 +58,14 @@ fn a_mapped_building_has_a_row_of_windows_for_each_level() {
 #[test]
 fn a_tunnel_is_open_at_its_portal_and_lamplit_inside_under_an_uncut_hill() {
     let hill = |at: DVec2| 1.0 + 40.0 * (-(at.x / 60.0).powi(2)).exp();
-    let road = Road::new(Shape::Drawn { points: vec![dvec3(-300.0, 0.0, 0.0), dvec3(300.0, 0.0, 0.0)], closed: false });
-    let mut network = Network::build(&[road], Side::Right, Control::Auto, &|_| 1.0).unwrap();
+    let road =
+        Road::new(RoadShape::Drawn { points: vec![dvec3(-300.0, 0.0, 0.0), dvec3(300.0, 0.0, 0.0)], closed: false });
+    let mut network = Network::build(&[road], Side::Right, JunctionControl::Auto, &|_| 1.0).unwrap();
     for link in network.links.iter_mut() {
         let support = |at: &DVec3| if hill(at.truncate()) > 7.0 { Support::Tunnel } else { Support::Ground };
         link.support = link.centre.points().iter().map(support).collect();
     }
-    let field = HeightField::new(&flat_terrain()).surveyed(Some(Arc::new(Survey::of(hill, 10.0, 100))));
+    let field = HeightField::new(&flat_terrain()).with_dem(Some(Arc::new(Dem::from_fn(hill, 10.0, 100))));
     let runs = [(-300.0, -82.0, Support::Ground), (-82.0, 82.0, Support::Tunnel), (82.0, 300.0, Support::Ground)];
     let corridor = |(from, to, support)| Corridor {
         points: vec![dvec3(from, 0.0, 1.0), dvec3(to, 0.0, 1.0)],

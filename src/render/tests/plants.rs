@@ -8,12 +8,12 @@ use super::harness::*;
 use crate::geom::TileKey;
 use crate::render::{Camera, Frame, Quality};
 use crate::scenery::Species;
-use crate::scenery::mapped::{Cover, MapFeatures, MappedArea};
-use crate::scenery::{Scenery, Stand};
+use crate::scenery::mapped::{MapFeatures, MappedArea, MappedCover};
+use crate::scenery::{PlantBatch, Scenery};
 use crate::terrain::TerrainSettings;
-use crate::world::Changes;
+use crate::world::RendererUpdate;
+use crate::world::geometry::WorldGeometry;
 use crate::world::streaming::TileEvent;
-use crate::world::townscape::Townscape;
 
 const OAK_HEIGHT_M: f64 = 16.0;
 
@@ -22,8 +22,8 @@ impl RenderRig {
     fn render_without_and_with_oak(&mut self, foot: DVec3, camera: Camera) -> [RenderedImage; 2] {
         let bare = self.render(camera, |frame| frame);
         let key = TileKey::containing(0, foot.truncate());
-        let mut tile = self.tiles.town().tile(key);
-        tile.stand = Stand::of_one(Species::Oak, foot, OAK_HEIGHT_M);
+        let mut tile = self.tiles.geometry().build_tile(key);
+        tile.stand = PlantBatch::with_one_plant(Species::Oak, foot, OAK_HEIGHT_M);
         self.apply(vec![TileEvent::Ready(Box::new(tile)), TileEvent::Shown(vec![key])]);
         let planted = self.render(camera, |frame| frame);
         self.apply(vec![TileEvent::Dropped(key), TileEvent::Shown(Vec::new())]);
@@ -31,7 +31,7 @@ impl RenderRig {
     }
 
     fn apply(&mut self, tiles: Vec<TileEvent>) {
-        self.renderer.apply(Changes { chunks: Vec::new(), tiles, rebuilt: false });
+        self.renderer.apply_changes(RendererUpdate { chunks: Vec::new(), tiles, rebuilt: false });
     }
 
     fn ground_point(&self, at: DVec2) -> DVec3 {
@@ -40,7 +40,7 @@ impl RenderRig {
 }
 
 /// A rig on high whose flat terrain has one land cover for 4 km round the origin.
-fn rig_covered_with(cover: Cover) -> MutexGuard<'static, RenderRig> {
+fn rig_covered_with(cover: MappedCover) -> MutexGuard<'static, RenderRig> {
     let areas = vec![MappedArea { outline: square(DVec2::ZERO, 4000.0), cover }];
     let terrain = TerrainSettings { view_distance_m: 4000.0, ..flat_terrain() };
     rig_for_map(Quality::High, &terrain, MapFeatures { areas, ..Default::default() }, &[])
@@ -109,7 +109,7 @@ fn a_tree_has_the_same_outline_10_000_km_from_the_origin() {
 
 #[test]
 fn grass_stands_up_against_the_sky_and_moves_in_the_wind() {
-    let mut rig = rig_covered_with(Cover::Field);
+    let mut rig = rig_covered_with(MappedCover::Field);
     let eye = rig.ground_point(dvec2(10.0, 10.0)) + DVec3::Z * 0.06;
     let camera = camera_looking_at(eye, eye + DVec3::Y);
     let [now, later] = [0.0, 0.7].map(|time_s| rig.render(camera, |frame| Frame { time_s, ..frame }));
@@ -126,14 +126,14 @@ fn an_unbroken_forest_stays_within_its_triangle_budget() {
             let position = rig.ground_point(dvec2(3.0, 5.0)) + DVec3::Z * height_m;
             let RenderRig { pool, land, tiles, renderer, .. } = rig;
             let chunks = land.finish(pool, position).unwrap();
-            renderer.apply(Changes { chunks, tiles: tiles.finish(pool, land).unwrap(), rebuilt: false });
-            renderer.rehearse(&Frame::new(Camera { position, yaw_rad: 0.7, pitch_rad }, land), [1920, 1080]).triangles
+            renderer.apply_changes(RendererUpdate { chunks, tiles: tiles.finish(pool, land).unwrap(), rebuilt: false });
+            renderer.dry_run(&Frame::new(Camera { position, yaw_rad: 0.7, pitch_rad }, land), [1920, 1080]).triangles
         })
     };
-    let mut rig = rig_covered_with(Cover::Wood);
+    let mut rig = rig_covered_with(MappedCover::Wood);
     let wooded = count(&mut rig);
     let ground = Arc::clone(rig.land.ground());
-    rig.tiles.restart(Arc::new(Townscape::new(Arc::default(), ground, Scenery::default())));
+    rig.tiles.restart(Arc::new(WorldGeometry::new(Arc::default(), ground, Scenery::default())));
     let plants: Vec<u64> = wooded.iter().zip(count(&mut rig)).map(|(wooded, bare)| wooded - bare).collect();
     println!("triangles of plants: {plants:?}");
     assert!(plants.iter().all(|triangles| (50_000..1_300_000).contains(triangles)), "{plants:?}");

@@ -8,7 +8,7 @@ use super::harness::*;
 use crate::geom::TileKey;
 use crate::render::{DebugView, DebugViews, Frame, Quality};
 use crate::terrain::TerrainSettings;
-use crate::traffic::{Aspect, Blinker, Traffic, VehicleKind, VehicleView};
+use crate::traffic::{Blinker, SignalAspect, Traffic, VehicleKind, VehicleView};
 
 #[test]
 fn a_street_has_asphalt_lines_and_pavements_on_grass() {
@@ -140,14 +140,14 @@ fn a_signal_shows_the_aspect_that_its_traffic_obeys() {
     let mut rig = rig_for(Quality::Low, &flat_terrain(), &network);
     let head = TileKey::containing(0, glam::DVec2::ZERO)
         .with_neighbours(1)
-        .flat_map(|key| rig.tiles.town().tile(key).signals)
+        .flat_map(|key| rig.tiles.geometry().build_tile(key).signals)
         .next()
         .unwrap();
     let camera = camera_looking_at(head.position + (head.facing * 4.0).extend(0.0).as_dvec3(), head.position);
-    for (lamp, aspect) in [Aspect::Red, Aspect::Amber, Aspect::Green].into_iter().enumerate() {
+    for (lamp, aspect) in [SignalAspect::Red, SignalAspect::Amber, SignalAspect::Green].into_iter().enumerate() {
         let shown = (0..10_000).any(|_| {
             traffic.step();
-            traffic.aspect(traffic.network().signals_at(head.junction).unwrap(), head.group) == aspect
+            traffic.aspect(traffic.network().signalled_junction_at(head.junction).unwrap(), head.group) == aspect
         });
         let image = rig.render_with_traffic(camera, Some(&traffic), &[], |frame| frame);
         let lit = [0.32, 0.0, -0.32].map(|up_m| image.pixel_at(head.position + DVec3::Z * up_m).max_element() > 200);

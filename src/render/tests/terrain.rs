@@ -7,7 +7,7 @@ use glam::{DVec3, IVec3, dvec3};
 use super::harness::*;
 use crate::render::Quality;
 use crate::scenery::Scenery;
-use crate::terrain::{Clearing, Ground, HeightField, TerrainSettings, Works};
+use crate::terrain::{Clearing, Earthworks, Ground, HeightField, TerrainSettings};
 use crate::traffic::VehicleKind;
 
 #[test]
@@ -37,8 +37,8 @@ fn a_view_ten_thousand_km_out_is_the_same_as_at_the_origin() {
     // The far view is a whole number of the ground patterns' periods from the origin.
     let [home, away] = [0.0, 153.0 * 65_536.0].map(|out_m| {
         let place = dvec3(out_m, -out_m, 0.0);
-        let lawn = Works::new(&[], vec![Clearing { centre: place.truncate(), radius_m: 3000.0 }]);
-        let ground = Ground::worked(HeightField::new(&flat_terrain()), vec![Arc::new(lawn)]);
+        let lawn = Earthworks::new(&[], vec![Clearing { centre: place.truncate(), radius_m: 3000.0 }]);
+        let ground = Ground::for_regions(HeightField::new(&flat_terrain()), vec![Arc::new(lawn)]);
         let mut rig = rig_on_ground(Quality::Low, ground, &Arc::default(), Scenery::default());
         let camera = camera_looking_at(place + dvec3(-5.3, 4.1, 1.7), place);
         rig.render_with_traffic(camera, None, &[parked_vehicle(VehicleKind::Car, place)], |frame| frame)
@@ -53,7 +53,7 @@ fn only_chunks_in_view_are_drawn() {
     let mut rig = rig_for(Quality::Low, &square, &Arc::default());
     let below = rig.render(camera_looking_down(dvec3(32.0, 32.0, 10.0)), |frame| frame);
     let ahead = rig.render(camera_looking_at(dvec3(32.0, 32.0, 10.0), dvec3(500.0, 32.0, 0.0)), |frame| frame);
-    assert_eq!((rig.land.resident(), below.counts.chunks), (441, 1));
+    assert_eq!((rig.land.resident_count(), below.counts.chunks), (441, 1));
     assert!((80..130).contains(&ahead.counts.chunks), "{:?}", ahead.counts);
 }
 

@@ -6,11 +6,11 @@ use glam::{DVec2, DVec3, IVec3};
 
 use super::harness::*;
 use crate::render::{Camera, DebugView, Frame, Quality};
-use crate::roads::{self, Control, Network, Road, Shape, Side};
+use crate::roads::{self, JunctionControl, Network, Road, RoadShape, Side};
 use crate::scenery::Scenery;
 use crate::terrain::{ChunkKey, Ground, HeightField, TerrainSettings, Viewpoint};
-use crate::world::Changes;
-use crate::world::streaming::Streamer;
+use crate::world::RendererUpdate;
+use crate::world::streaming::ChunkStreamer;
 
 /// A mountainous place in the default terrain.
 const MOUNTAINS: DVec2 = DVec2::new(7200.0, -4300.0);
@@ -41,8 +41,9 @@ fn no_background_shows_through_the_land_in_a_flight_that_outruns_the_workers() {
     let settings = TerrainSettings { view_distance_m: 8000.0, ..TerrainSettings::default() };
     let (field, start) = (HeightField::new(&settings), MOUNTAINS - 300.0);
     let points = [start, start + DVec2::new(2400.0, 1000.0)].map(|point| point.extend(0.0)).into();
-    let roads = [Road::new(Shape::Drawn { points, closed: false })];
-    let network = Network::build(&roads, Side::Right, Control::Auto, &|point| field.height(point, 0.0)).unwrap();
+    let roads = [Road::new(RoadShape::Drawn { points, closed: false })];
+    let network =
+        Network::build(&roads, Side::Right, JunctionControl::Auto, &|point| field.height(point, 0.0)).unwrap();
     let mut rig = rig_on_ground(
         Quality::Low,
         Ground::new(field, &roads::corridors(&network)),
@@ -55,9 +56,9 @@ fn no_background_shows_through_the_land_in_a_flight_that_outruns_the_workers() {
         let camera = camera_above_ground(&ground, place, 3.0 + f64::from(step % 5 * 30), f64::from(step) * 0.9, 0.0);
         let (land, pool, eye) = (&mut rig.land, &rig.pool, camera.position);
         let chunks = if step % 10 == 0 { land.finish(pool, eye).unwrap() } else { land.update(pool, eye) };
-        rig.renderer.apply(Changes { chunks, ..Default::default() });
+        rig.renderer.apply_changes(RendererUpdate { chunks, ..Default::default() });
         let image = rig.render_without_streaming(camera, with_levels_view);
-        let nothing = Streamer::new(Arc::clone(&ground), Quality::Low.detail());
+        let nothing = ChunkStreamer::new(Arc::clone(&ground), Quality::Low.detail());
         let land = std::mem::replace(&mut rig.land, nothing);
         let background = rig.render_without_streaming(camera, with_levels_view);
         rig.land = land;
@@ -75,8 +76,9 @@ fn terrain_does_not_pop_where_one_level_of_detail_replaces_another() {
         let eye = |back_m: f64| {
             camera_above_ground(&ground, middle - DVec2::X * back_m, key.size_m() * 0.8, 0.0, 0.0).position
         };
-        let shows =
-            |back_m| lod.shows(key, Viewpoint { position: eye(back_m).truncate(), altitude_m: key.size_m() * 0.8 });
+        let shows = |back_m| {
+            lod.is_in_draw_range(key, Viewpoint { position: eye(back_m).truncate(), altitude_m: key.size_m() * 0.8 })
+        };
         let [mut near_m, mut far_m] = [0.0, key.size_m() * 8.0];
         while far_m - near_m > 1e-4 {
             let half_m = f64::midpoint(near_m, far_m);
@@ -100,7 +102,7 @@ fn ten_thousand_km_out_the_ground_is_as_sharp_and_slides_as_evenly_as_at_the_ori
     let mut rig = rig_for(Quality::High, &settings, &Arc::default());
     let ground = Arc::clone(rig.land.ground());
     let is_meadow = |place: &DVec2| {
-        let here = crate::terrain::Patch::sample(&ground, ChunkKey::containing(0, *place), 0.0).habitat(*place);
+        let here = crate::terrain::GroundPatch::sample(&ground, ChunkKey::containing(0, *place), 0.0).habitat(*place);
         here.woods + here.arid + here.altitude + here.beach + here.scree + here.rock < 0.05 && here.warmth > 0.45
     };
     let away = (0..200).map(|step| DVec2::new(7.1e6 + f64::from(step) * 1700.3, -7.1e6)).find(is_meadow).unwrap();
@@ -127,7 +129,7 @@ fn a_30_km_view_has_fewer_triangles_than_441_full_chunks_and_60_km_adds_under_a_
         let (start, rig) = (camera_above_ground(rig.land.ground(), MOUNTAINS, 2.0, 0.0, -0.1), &mut *rig);
         rig.stream(start);
         [0.0, 1.5, 3.0, 4.5].map(|yaw_rad| {
-            rig.renderer.rehearse(&Frame::new(Camera { yaw_rad, ..start }, &rig.land), [1920, 1080]).triangles
+            rig.renderer.dry_run(&Frame::new(Camera { yaw_rad, ..start }, &rig.land), [1920, 1080]).triangles
         })
     });
     assert!(near.iter().zip(far).all(|(&near, far)| near <= 441 * 8192 && far * 4 < near * 5), "{near:?} {far:?}");

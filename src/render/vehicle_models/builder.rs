@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec3, vec2, vec3};
 
 use crate::geom::{Material, Mesh, MeshVertex, Quad, Surface};
-use crate::traffic::Body;
+use crate::traffic::VehicleBody;
 
 pub(super) const PAINT: Surface = Surface::new(Material::Paint, 0xFFFFFF);
 pub(super) const DOOR_SEAM: Surface = Surface::new(Material::Paint, 0x707070);
@@ -57,7 +57,7 @@ pub(super) struct CabinFaces {
 }
 
 pub(super) struct VehicleMeshBuilder {
-    pub body: Body,
+    pub body: VehicleBody,
     detail: MeshDetail,
     left_half: Mesh,
     wheel_radius_m: f32,
@@ -65,7 +65,7 @@ pub(super) struct VehicleMeshBuilder {
 }
 
 impl VehicleMeshBuilder {
-    pub(super) fn new(body: Body, detail: MeshDetail) -> Self {
+    pub(super) fn new(body: VehicleBody, detail: MeshDetail) -> Self {
         Self { body, detail, left_half: Mesh::default(), wheel_radius_m: 0.0, steering_pivot: Vec2::ZERO }
     }
 
@@ -134,7 +134,7 @@ impl VehicleMeshBuilder {
             side.into_iter().chain(rounded).chain(top).collect::<Vec<_>>()
         };
         let rows: Vec<Vec<Vec3>> = cross_sections.iter().map(row).collect();
-        self.left_half.skin(&rows, false, surface);
+        self.left_half.loft(&rows, false, surface);
         if let [back, .., front] = &rows[..] {
             self.left_half.face(&[&[front[0].with_y(0.0)], &front[..]].concat(), surface);
             self.left_half.face(&back.iter().rev().copied().chain([back[0].with_y(0.0)]).collect::<Vec<_>>(), surface);
@@ -161,14 +161,14 @@ impl VehicleMeshBuilder {
         let crown =
             corners([eaves[0] + 1.5 * inset_m, eaves[1] - 1.5 * inset_m, eaves[2] - inset_m, eaves[3] + dome_m]);
         let ridge = crown.map(|corner| corner.with_y(0.0));
-        self.left_half.skin(&[high.to_vec(), crown.to_vec(), ridge.to_vec()], false, roof);
+        self.left_half.loft(&[high.to_vec(), crown.to_vec(), ridge.to_vec()], false, roof);
         CabinFaces { front, side, back }
     }
 
     /// Adds a patch on a face, between fractions of the face's width and height. A higher `layer` lies over a lower
     /// one.
     pub(super) fn decal(&mut self, face: Quad, across: Range<f32>, up: Range<f32>, layer: u8, surface: Surface) {
-        self.left_half.quad(face.part(across, up, DECAL_OFFSET_M * f32::from(layer)), surface);
+        self.left_half.quad(face.sub_quad(across, up, DECAL_OFFSET_M * f32::from(layer)), surface);
     }
 
     /// Adds a patch on the vertical side of the vehicle at `y`.

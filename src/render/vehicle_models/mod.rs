@@ -1,6 +1,6 @@
 //! The mesh and the paints of each kind of vehicle, built in code.
 //!
-//! A model fills its kind's [`Body`](crate::traffic::Body) box. The origin is the middle of the footprint, +x is
+//! A model fills its kind's [`VehicleBody`](crate::traffic::Body) box. The origin is the middle of the footprint, +x is
 //! forward, +y is left and +z is up. Only the left half is modelled, and the right half is its mirror image.
 //!
 //! To add the model of a new [`VehicleKind`], write a file like `van.rs`, and name it in [`VehicleModel::new`] and in
@@ -55,7 +55,7 @@ impl VehicleModel {
         let floor = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
             .map(|(x, y)| vec3(x * body.length_m, y * body.width_m, 0.2));
         // The box is darker than the paint, because it also stands for the glass and the tyres.
-        distant.slab(Quad(floor), body.height_m * 0.88 - 0.2, Surface::new(Material::Paint, 0xD8D8D8));
+        distant.extrude(Quad(floor), body.height_m * 0.88 - 0.2, Surface::new(Material::Paint, 0xD8D8D8));
         Self { near, far, distant, steering_pivot }
     }
 }

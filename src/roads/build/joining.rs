@@ -7,7 +7,7 @@
 use glam::IVec2;
 
 use crate::geom::{Id, IdRange, IdVec};
-use crate::roads::network::{Connector, ConnectorId, LaneId, Network, NetworkTables, Piece};
+use crate::roads::network::{Connector, ConnectorId, LaneId, Network, NetworkTables, RegionRanges};
 use crate::roads::{AccessMask, Side};
 
 /// Two regions' connectors are taken to cross the same gate if they start within this distance of each other.
@@ -44,22 +44,20 @@ pub(crate) fn join_regions<'a>(
     regions: impl IntoIterator<Item = (IVec2, u64, &'a Network)>,
 ) -> Network {
     let mut joined = NetworkTables { drive_on, ..NetworkTables::default() };
-    let mut parts = Vec::new(); // TRANSITIONAL
     for (region, edition, network) in regions {
         append_region(&mut joined, region, edition, network);
-        parts.push(network); // TRANSITIONAL
     }
     connect_gates(&mut joined);
     // Generated roads have no turn restrictions.
-    Network::new(joined, &[]).join_extras(&parts) // TRANSITIONAL
+    Network::new(joined, &[])
 }
 
 /// Copies one region's network onto the end of the joined tables, and renumbers its ids.
 fn append_region(joined: &mut NetworkTables, region: IVec2, edition: u64, own: &Network) {
-    let ranges = Piece {
+    let ranges = RegionRanges {
         region,
         links: appended_range(&joined.links, &own.links),
-        ways: appended_range(&joined.edges, &own.ways),
+        edges: appended_range(&joined.edges, &own.edges),
         lanes: appended_range(&joined.lanes, &own.lanes),
         junctions: appended_range(&joined.junctions, &own.junctions),
         movements: appended_range(&joined.movements, &own.movements),
@@ -70,18 +68,18 @@ fn append_region(joined: &mut NetworkTables, region: IVec2, edition: u64, own: &
     };
     append_renumbered(&mut joined.links, &own.links, |link| {
         link.junctions.iter_mut().for_each(|junction| shift_id(junction, ranges.junctions));
-        shift_id(&mut link.forward, ranges.ways);
-        shift_option(&mut link.backward, ranges.ways);
+        shift_id(&mut link.forward, ranges.edges);
+        shift_option(&mut link.backward, ranges.edges);
     });
-    append_renumbered(&mut joined.edges, &own.ways, |edge| {
+    append_renumbered(&mut joined.edges, &own.edges, |edge| {
         shift_id(&mut edge.link, ranges.links);
         shift_range(&mut edge.lanes, ranges.lanes);
         shift_range(&mut edge.movements, ranges.movements);
-        shift_option(&mut edge.opposite, ranges.ways);
+        shift_option(&mut edge.opposite, ranges.edges);
     });
     append_renumbered(&mut joined.lanes, &own.lanes, |lane| {
         lane.path = lane.path.with_samples_moved(ranges.samples.start);
-        shift_id(&mut lane.way, ranges.ways);
+        shift_id(&mut lane.edge, ranges.edges);
         shift_id(&mut lane.junction, ranges.junctions);
         shift_option(&mut lane.ring, ranges.rings);
         shift_range(&mut lane.connectors, ranges.connectors);
@@ -90,12 +88,12 @@ fn append_region(joined: &mut NetworkTables, region: IVec2, edition: u64, own: &
         shift_range(&mut junction.connectors, ranges.connectors);
         for arm in &mut junction.arms {
             shift_id(&mut arm.link, ranges.links);
-            shift_option(&mut arm.incoming, ranges.ways);
-            shift_option(&mut arm.outgoing, ranges.ways);
+            shift_option(&mut arm.incoming, ranges.edges);
+            shift_option(&mut arm.outgoing, ranges.edges);
         }
     });
     append_renumbered(&mut joined.movements, &own.movements, |movement| {
-        shift_id(&mut movement.to, ranges.ways);
+        shift_id(&mut movement.to, ranges.edges);
         shift_id(&mut movement.junction, ranges.junctions);
     });
     append_renumbered(&mut joined.connectors, &own.connectors, |connector| {
@@ -112,7 +110,7 @@ fn append_region(joined: &mut NetworkTables, region: IVec2, edition: u64, own: &
 
 /// Sends each connector that leads into a stub on to the neighbouring region's real lane, and closes both stubs.
 fn connect_gates(joined: &mut NetworkTables) {
-    let is_stub = |lane: LaneId| joined.link_of(lane).stand_in;
+    let is_stub = |lane: LaneId| joined.link_of(lane).is_stub;
     let crossing = |sides: [bool; 2]| -> Vec<(ConnectorId, Connector)> {
         let at_gates = joined.connectors.enumerated().filter(|(_, one)| [one.from, one.to].map(is_stub) == sides);
         at_gates.map(|(id, one)| (id, one.clone())).collect()
@@ -123,7 +121,7 @@ fn connect_gates(joined: &mut NetworkTables) {
         let same_place = entering.iter().find(|(_, one)| start(one).distance(start(&out)) < SAME_GATE_M);
         let Some((other, inward)) = same_place else { continue };
         let [from, beyond, before, real] =
-            [out.from, out.to, inward.from, inward.to].map(|lane| joined.lanes[lane].way);
+            [out.from, out.to, inward.from, inward.to].map(|lane| joined.lanes[lane].edge);
         let connector = &mut joined.connectors[id];
         (connector.to, connector.access) = (inward.to, out.access & inward.access);
         connector.entry_speed_m_s = out.entry_speed_m_s.min(inward.entry_speed_m_s);

@@ -15,16 +15,16 @@ pub(crate) use self::from_lanes::SweepCache;
 pub(crate) use self::from_roads::LandHeight;
 use self::from_roads::{ControlChoices, RoadLayout};
 pub(crate) use self::joining::join_regions;
-pub(crate) use self::limits::{LONGEST_ROAD_KM, NetworkError};
+pub(crate) use self::limits::{MAX_ROAD_LENGTH_KM, NetworkError};
 pub(crate) use self::warnings::warning_at;
 #[cfg(test)]
 pub(crate) use super::envelope::TRACKING_MARGIN_M;
-use super::{Control, Edits, Network, Road, Side};
+use super::{Edits, JunctionControl, Network, Road, Side};
 
 /// The settings with which roads are built into a network.
 pub(crate) struct NetworkBuilder<'a> {
     drive_on: Side,
-    control: Control,
+    control: JunctionControl,
     land_height: &'a LandHeight<'a>,
     edits: Option<&'a Edits>,
     earlier_sweeps: Option<&'a SweepCache>,
@@ -44,7 +44,7 @@ pub(crate) struct BuiltNetwork {
 
 impl<'a> NetworkBuilder<'a> {
     /// `control` governs every junction for which the edits choose no other control.
-    pub(crate) fn new(drive_on: Side, control: Control, land_height: &'a LandHeight<'a>) -> Self {
+    pub(crate) fn new(drive_on: Side, control: JunctionControl, land_height: &'a LandHeight<'a>) -> Self {
         Self { drive_on, control, land_height, edits: None, earlier_sweeps: None }
     }
 
@@ -71,7 +71,7 @@ impl<'a> NetworkBuilder<'a> {
         if network.links.is_empty() && !roads.is_empty() {
             warnings.push("no road is long enough to drive on".into());
         }
-        Ok(BuiltNetwork { network, warnings, sweep_cache, detection }).map(Network::copy_extras) // TRANSITIONAL
+        Ok(BuiltNetwork { network, warnings, sweep_cache, detection })
     }
 }
 
@@ -84,7 +84,7 @@ mod test_support {
         pub(crate) fn build(
             roads: &[Road],
             drive_on: Side,
-            control: Control,
+            control: JunctionControl,
             land_height: &LandHeight,
         ) -> Result<Self, NetworkError> {
             Ok(NetworkBuilder::new(drive_on, control, land_height).build(roads)?.network)

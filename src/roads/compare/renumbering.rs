@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::geom::{Aabb, GridIndex, Id, IdRange, IdVec};
 use crate::roads::network::{
-    ConnectorId, Cursor, EdgeId, Junction, JunctionId, Lane, LaneId, LinkId, Network, Path, Piece,
+    ConnectorId, EdgeId, Junction, JunctionId, Lane, LaneId, LinkId, Network, Path, RegionRanges, SegmentCursor,
 };
 
 /// Two paths count as the same if they stay this close. A road that is cut elsewhere is sampled afresh, and so moves a
@@ -24,8 +24,7 @@ const CELL_M: f64 = 4.0;
 /// changed.
 pub(crate) struct Renumbering {
     pub links: IdVec<LinkId, Option<LinkId>>,
-    // RENAME: ways -> edges
-    pub ways: IdVec<EdgeId, Option<EdgeId>>,
+    pub edges: IdVec<EdgeId, Option<EdgeId>>,
     pub lanes: IdVec<LaneId, Option<LaneId>>,
     pub junctions: IdVec<JunctionId, Option<JunctionId>>,
     pub connectors: IdVec<ConnectorId, Option<ConnectorId>>,
@@ -70,7 +69,7 @@ impl NetworkPair<'_> {
     fn same_junction(self, old: &Junction, new: &Junction) -> bool {
         let same = |(a, b): (ConnectorId, ConnectorId)| {
             let (a, b) = (&self.0.connectors[a], &self.1.connectors[b]);
-            (a.line_m - b.line_m).abs() < SAME_LINE_M && self.same_path(&a.path, &b.path)
+            (a.stop_line_m - b.stop_line_m).abs() < SAME_LINE_M && self.same_path(&a.path, &b.path)
         };
         (old.centre.z - new.centre.z).abs() < 2.0
             && old.connectors.len() == new.connectors.len()
@@ -90,7 +89,7 @@ impl Renumbering {
     pub(crate) fn between(before: &Network, after: &Network) -> Self {
         let mut ids = Self {
             links: before.links.map(|_| None),
-            ways: before.ways.map(|_| None),
+            edges: before.edges.map(|_| None),
             lanes: before.lanes.map(|_| None),
             junctions: before.junctions.map(|_| None),
             connectors: before.connectors.map(|_| None),
@@ -99,38 +98,39 @@ impl Renumbering {
             moved_samples: Vec::new(),
         };
         let pair = NetworkPair(before, after);
-        if before.pieces.is_empty() {
+        if before.regions.is_empty() {
             ids.match_shapes(
                 pair,
                 [before, after].map(|it| all_ids(&it.lanes)),
                 [before, after].map(|it| all_ids(&it.junctions)),
             );
         }
-        for old in &before.pieces {
-            match after.pieces.iter().find(|new| new.region == old.region) {
+        for old in &before.regions {
+            match after.regions.iter().find(|new| new.region == old.region) {
                 Some(new) if new.edition == old.edition => ids.map_region(old, new),
                 Some(new) => ids.match_shapes(pair, [old.lanes, new.lanes], [old.junctions, new.junctions]),
                 None => {}
             }
         }
         for lane in ids.lanes.iter_mut() {
-            lane.take_if(|lane| after.is_superseded(after.lanes[*lane].way));
+            lane.take_if(|lane| after.is_unused_stub(after.lanes[*lane].edge));
         }
-        for (id, edge) in before.ways.enumerated() {
+        for (id, edge) in before.edges.enumerated() {
             let lanes: Option<SmallVec<[LaneId; 8]>> = edge.lanes.iter().map(|lane| ids.lanes[lane]).collect();
-            ids.ways[id] = lanes.and_then(|lanes| Some(after.lanes[*lanes.first()?].way));
-            if ids.ways[id].is_none() {
+            ids.edges[id] = lanes.and_then(|lanes| Some(after.lanes[*lanes.first()?].edge));
+            if ids.edges[id].is_none() {
                 edge.lanes.iter().for_each(|lane| ids.lanes[lane] = None);
             }
         }
-        for (id, link) in before.links.enumerated().filter(|(_, link)| link.ways().all(|edge| ids.ways[edge].is_some()))
+        for (id, link) in
+            before.links.enumerated().filter(|(_, link)| link.edges().all(|edge| ids.edges[edge].is_some()))
         {
-            ids.links[id] = ids.ways[link.forward].map(|edge| after.ways[edge].link);
+            ids.links[id] = ids.edges[link.forward].map(|edge| after.edges[edge].link);
         }
         ids
     }
 
-    fn map_region(&mut self, old: &Piece, new: &Piece) {
+    fn map_region(&mut self, old: &RegionRanges, new: &RegionRanges) {
         map_range(&mut self.lanes, old.lanes, new.lanes);
         map_range(&mut self.junctions, old.junctions, new.junctions);
         map_range(&mut self.connectors, old.connectors, new.connectors);
@@ -158,14 +158,16 @@ impl Renumbering {
         let (starts, mut is_matched) =
             (index_by_place(lanes[1].iter(), |id| start(after, id)), after.lanes.map(|_| false));
         for kerb_lane in lanes[0].iter().filter(|&id| before.lanes[id].index == 0) {
-            let old = before.lanes_abreast(kerb_lane);
+            let old = before.lanes_of_same_edge(kerb_lane);
             let agrees = |new: &IdRange<LaneId>| {
                 old.iter()
                     .zip(new.iter())
                     .all(|(a, b)| !is_matched[b] && pair.same_lane(&before.lanes[a], &after.lanes[b]))
             };
-            if let Some(new) =
-                starts.items_near_box(around(start(before, kerb_lane))).map(|&id| after.lanes_abreast(id)).find(agrees)
+            if let Some(new) = starts
+                .items_near_box(around(start(before, kerb_lane)))
+                .map(|&id| after.lanes_of_same_edge(id))
+                .find(agrees)
             {
                 map_range(&mut self.lanes, old, new);
                 new.iter().for_each(|lane| is_matched[lane] = true);
@@ -175,7 +177,7 @@ impl Renumbering {
         // The margin makes a lane's replacements include the new lanes that run over the junctions at its ends.
         const MARGIN_M: f64 = 30.0;
         let bounds =
-            |network: &Network, id: LaneId| network.links[network.ways[network.lanes[id].way].link].centre.aabb();
+            |network: &Network, id: LaneId| network.links[network.edges[network.lanes[id].edge].link].centre.aabb();
         let fresh: Vec<_> = lanes[1].iter().filter(|&id| !is_matched[id]).map(|id| (id, bounds(after, id))).collect();
         for id in lanes[0].iter().filter(|&id| self.lanes[id].is_none()) {
             let area = bounds(before, id).expanded(MARGIN_M);
@@ -197,8 +199,8 @@ impl Renumbering {
         /// The cosine of 8°, which is the most that the new lane's direction may differ from the heading.
         const MIN_HEADING_COSINE: f32 = 0.99;
         self.replacement_lanes.get(&lane)?.iter().find_map(|&id| {
-            let (path, edge) = (&after.lanes[id].path, after.lanes[id].way);
-            let link = &after.links[after.ways[edge].link];
+            let (path, edge) = (&after.lanes[id].path, after.lanes[id].edge);
+            let link = &after.links[after.edges[edge].link];
             let fraction = (link.centre.nearest(place).0 / link.centre.length_m()) as f32;
             let along_m = after.paths.locate(
                 path,
@@ -212,8 +214,7 @@ impl Renumbering {
         })
     }
 
-    // RENAME: cursor -> renumber_cursor
-    pub(crate) fn cursor(&self, cursor: Cursor) -> Option<Cursor> {
+    pub(crate) fn renumber_cursor(&self, cursor: SegmentCursor) -> Option<SegmentCursor> {
         self.moved_samples.iter().find_map(|(old, start)| cursor.with_samples_moved(old, *start))
     }
 }

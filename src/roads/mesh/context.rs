@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use super::carriageway_index::CarriagewayIndex;
 use crate::geom::TileDetail;
 use crate::roads::network::Link;
-use crate::roads::{FASTEST_STREET_M_S, Network, RoadClass};
+use crate::roads::{MAX_STREET_SPEED_M_S, Network, RoadClass};
 
 /// The furthest that a decimated surface may pass under its true line: in tiles with borders, and in coarser tiles. The
 /// land lies 10 cm under the true line.
@@ -13,19 +13,17 @@ const CREST_TOLERANCES_M: [f64; 2] = [0.02, 0.2];
 
 /// The questions that road meshes ask about the land.
 #[derive(Clone, Copy)]
-// RENAME: Surroundings -> RoadSurroundings
-pub(crate) struct Surroundings<'a> {
+pub(crate) struct RoadSurroundings<'a> {
     /// Gives the height of the land after earthworks, at the level of detail that is drawn where the tile is.
     pub height_m: &'a dyn Fn(DVec2) -> f64,
     /// Says whether a place is built up. Only there do streets above the residential class have pavements.
-    // RENAME: is_settled -> is_built_up
-    pub is_settled: &'a dyn Fn(DVec2) -> bool,
+    pub is_built_up: &'a dyn Fn(DVec2) -> bool,
 }
 
 /// The inputs from which one road tile is meshed.
 pub(super) struct MeshContext<'a> {
     pub network: &'a Network,
-    pub land: Surroundings<'a>,
+    pub land: RoadSurroundings<'a>,
     pub carriageways: CarriagewayIndex,
     pub detail: TileDetail,
     pub stride: usize,
@@ -40,7 +38,7 @@ impl MeshContext<'_> {
     }
 
     pub(super) fn has_pavements(&self, link: &Link, point: DVec2) -> bool {
-        is_street(link) && (link.class <= RoadClass::Residential || (self.land.is_settled)(point))
+        is_street(link) && (link.class <= RoadClass::Residential || (self.land.is_built_up)(point))
     }
 
     /// Keeps both ends and every `stride`th item, and more items where a crest would otherwise be cut off and sink into
@@ -63,5 +61,5 @@ impl MeshContext<'_> {
 
 /// Whether a link is a street: minor and slow enough to have kerbs and pavements.
 pub(super) fn is_street(link: &Link) -> bool {
-    link.class < RoadClass::Trunk && link.speed_limit_m_s <= FASTEST_STREET_M_S
+    link.class < RoadClass::Trunk && link.speed_limit_m_s <= MAX_STREET_SPEED_M_S
 }

@@ -9,7 +9,7 @@ use super::kerb::{CONCRETE, DECK_DEPTH_M, KerbPoint, shifted};
 use super::markings::setback_m;
 use super::tile::{RoadTile, SignalHead, StreetLamp};
 use crate::geom::{Material, Mesh, Surface, TileDetail};
-use crate::roads::network::{Approach, EdgeId, JunctionId, Lane, SignalGroup};
+use crate::roads::network::{ApproachControl, EdgeId, JunctionId, Lane, SignalGroup};
 
 const STEEL: Surface = Surface::new(Material::Metal, 0x6C7176);
 const SIGNAL_HOUSING: Surface = Surface::matte(0x17191B);
@@ -67,7 +67,7 @@ impl RoadFixture {
 /// Puts up the signals or the sign that each arm of a junction faces.
 pub(super) fn add_signals_and_signs(context: &MeshContext, id: JunctionId, tile: &mut RoadTile) {
     let network = context.network;
-    for arm in network.junctions[id].arms.iter().filter(|arm| arm.approach != Approach::Free) {
+    for arm in network.junctions[id].arms.iter().filter(|arm| arm.approach != ApproachControl::Free) {
         let Some(edge) = arm.incoming else { continue };
         let link = &network.links[arm.link];
         let back_m = f64::from(setback_m(network, edge));
@@ -77,15 +77,15 @@ pub(super) fn add_signals_and_signs(context: &MeshContext, id: JunctionId, tile:
         let kerbward = -facing.perp() * network.drive_on.sign();
         let foot = shifted(link.centre.point_at(along_m), kerbward, arm.half_width_m + POLE_SETBACK_M);
         if context.carriageways.is_road(foot)
-            || (context.detail != TileDetail::Near && arm.approach != Approach::Signal)
+            || (context.detail != TileDetail::Near && arm.approach != ApproachControl::Signal)
         {
             continue;
         }
         let mut fixture = RoadFixture::new(foot, facing);
         match arm.approach {
-            Approach::Signal => signal_mast(context, &mut fixture, edge, &mut tile.signals),
-            Approach::Stop => stop_sign(&mut fixture),
-            Approach::GiveWay | Approach::Free => give_way_sign(&mut fixture),
+            ApproachControl::Signal => signal_mast(context, &mut fixture, edge, &mut tile.signals),
+            ApproachControl::Stop => stop_sign(&mut fixture),
+            ApproachControl::GiveWay | ApproachControl::Free => give_way_sign(&mut fixture),
         }
         fixture.add_to_tile(tile);
     }
@@ -95,9 +95,9 @@ pub(super) fn add_signals_and_signs(context: &MeshContext, id: JunctionId, tile:
 fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, signals: &mut Vec<SignalHead>) {
     let network = context.network;
     let mut reach_m = 0.0;
-    for lane in network.ways[edge].lanes.iter().map(|lane| &network.lanes[lane]) {
+    for lane in network.edges[edge].lanes.iter().map(|lane| &network.lanes[lane]) {
         let Some(group) = displayed_signal_group(context, lane) else { continue };
-        let line = network.paths.at(&lane.path, lane.stop_m).position - mast.foot.truncate();
+        let line = network.paths.at(&lane.path, lane.stop_line_m).position - mast.foot.truncate();
         reach_m = line.as_vec2().dot(mast.facing.perp());
         let on_pole = (lane.index == 0).then_some(vec3(0.2, 0.0, 2.9));
         for centre in on_pole.into_iter().chain([vec3(0.0, reach_m, GANTRY_HEIGHT_M - 0.2)]) {
@@ -122,7 +122,10 @@ fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, sign
 /// The signal group that a lane's head shows. A lane with several turns shows the group that does not cross oncoming
 /// traffic.
 fn displayed_signal_group(context: &MeshContext, lane: &Lane) -> Option<SignalGroup> {
-    lane.connectors.iter().map(|connector| context.network.connectors[connector].group).min_by_key(|group| group.bit())
+    lane.connectors
+        .iter()
+        .map(|connector| context.network.connectors[connector].signal_group)
+        .min_by_key(|group| group.bit())
 }
 
 fn regular_polygon(sides: u8, radius_m: f32, first_rad: f32) -> impl DoubleEndedIterator<Item = Vec2> {
@@ -171,7 +174,7 @@ pub(super) fn add_street_lamp(context: &MeshContext, kerb: KerbPoint, character:
         return;
     }
     let lantern = shifted(foot, -kerb.outward, 1.7) + DVec3::Z * f64::from(HEIGHT_M + 0.25);
-    tile.surfaces.lamps.push(StreetLamp { lantern, facing: -kerb.outward.as_vec2(), character });
+    tile.surfaces.lamps.push(StreetLamp { lantern, facing: -kerb.outward.as_vec2(), light_kind: character });
     if context.detail != TileDetail::Near {
         return;
     }

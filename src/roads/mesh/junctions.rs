@@ -108,7 +108,7 @@ fn add_edge_line(context: &MeshContext, kerb: &[KerbPoint], tile: &mut RoadTile)
 
 /// Continues the lane lines through a corner junction whose two arms have the same lanes.
 fn add_lane_lines_round_bend(context: &MeshContext, junction: &Junction, [from, to]: [&Arm; 2], tile: &mut RoadTile) {
-    let count = |edge: Option<EdgeId>| edge.map_or(0, |edge| context.network.ways[edge].lanes.len() as u8);
+    let count = |edge: Option<EdgeId>| edge.map_or(0, |edge| context.network.edges[edge].lanes.len() as u8);
     let lanes = [count(from.incoming), count(from.outgoing)];
     if lanes != [count(to.outgoing), count(to.incoming)] {
         return;

@@ -94,7 +94,7 @@ impl LinkPart {
             .iter()
             .map(|cross_section| cross_section.ends.into_iter().rev().map(beneath).collect())
             .collect();
-        tile.structures.skin(&underside, false, CONCRETE);
+        tile.structures.loft(&underside, false, CONCRETE);
         let is_due = |&(rank, at): &(u32, usize)| {
             rank % 2 == 1 || context.height_above_land_m(link.centre.points()[at]) < LONG_SPANS_ABOVE_M
         };

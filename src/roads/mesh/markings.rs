@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::context::is_street;
-use crate::roads::network::{Approach, EdgeId, Lane, Link};
+use crate::roads::network::{ApproachControl, EdgeId, Lane, Link};
 use crate::roads::{Network, RoadClass, Side, Turn};
 
 const EDGE_LINES_FLAG: u8 = 1;
@@ -58,20 +58,21 @@ pub(super) fn has_edge_lines(link: &Link) -> bool {
 /// The distance from an edge's painted line to the edge's end. The line is at the foremost stop line of the edge's
 /// lanes.
 pub(super) fn setback_m(network: &Network, edge: EdgeId) -> f32 {
-    let lanes = network.ways[edge].lanes.iter().map(|lane| &network.lanes[lane]);
-    lanes.map(|lane| (lane.path.length_m - lane.stop_m).max(0.0)).fold(f32::MAX, f32::min)
+    let lanes = network.edges[edge].lanes.iter().map(|lane| &network.lanes[lane]);
+    lanes.map(|lane| (lane.path.length_m - lane.stop_line_m).max(0.0)).fold(f32::MAX, f32::min)
 }
 
 fn end_markings(network: &Network, edge: EdgeId) -> u32 {
-    let lanes = || network.ways[edge].lanes.iter().map(|lane| &network.lanes[lane]);
+    let lanes = || network.edges[edge].lanes.iter().map(|lane| &network.lanes[lane]);
     let Some(junction) = lanes().next().map(|lane| &network.junctions[lane.junction]) else { return 0 };
     let line = match junction.arms.iter().find(|arm| arm.incoming == Some(edge)).map(|arm| arm.approach) {
-        None | Some(Approach::Free) => 0,
-        Some(Approach::GiveWay) => GIVE_WAY_LINE,
-        Some(Approach::Stop | Approach::Signal) => STOP_LINE,
+        None | Some(ApproachControl::Free) => 0,
+        Some(ApproachControl::GiveWay) => GIVE_WAY_LINE,
+        Some(ApproachControl::Stop | ApproachControl::Signal) => STOP_LINE,
     };
     let setback = ((setback_m(network, edge) / SETBACK_STEP_M) as u32).min(MAX_SETBACK_STEPS);
-    let has_choice = junction.arms.len() > 2 && lanes().len() > 1 && lanes().all(|lane| lane.stop_m > ARROW_ROOM_M);
+    let has_choice =
+        junction.arms.len() > 2 && lanes().len() > 1 && lanes().all(|lane| lane.stop_line_m > ARROW_ROOM_M);
     let arrows = lanes().take(MAX_ARROW_LANES).rev().fold(0, |arrows, lane| arrows << 3 | arrow_bits(network, lane));
     line | setback << SETBACK_SHIFT | if has_choice { arrows << ARROWS_SHIFT } else { 0 }
 }
@@ -81,7 +82,7 @@ fn arrow_bits(network: &Network, lane: &Lane) -> u32 {
         Turn::Left => ARROW_LEFT,
         Turn::Straight => ARROW_STRAIGHT,
         Turn::Right => ARROW_RIGHT,
-        Turn::Back => 0,
+        Turn::UTurn => 0,
     };
     lane.connectors.iter().fold(0, |bits, connector| bits | bit(network.connectors[connector].turn))
 }
@@ -89,10 +90,10 @@ fn arrow_bits(network: &Network, lane: &Lane) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::roads::Control;
+    use crate::roads::JunctionControl;
     use crate::roads::mesh::tests::crossroads;
 
-    fn painted_ends(control: Control) -> Vec<u32> {
+    fn painted_ends(control: JunctionControl) -> Vec<u32> {
         let network = crossroads(control, 0.0);
         network.links.iter().flat_map(|link| Markings::of_link(&network, link).ends).collect()
     }
@@ -100,14 +101,20 @@ mod tests {
     #[test]
     fn signals_get_stop_lines_and_minor_arms_get_give_way_lines() {
         let count = |control, line| painted_ends(control).iter().filter(|end| *end & 3 == line).count();
-        assert_eq!([count(Control::Signals, STOP_LINE), count(Control::Signals, GIVE_WAY_LINE)], [4, 0]);
-        assert_eq!([count(Control::Priority, STOP_LINE), count(Control::Priority, GIVE_WAY_LINE)], [0, 2]);
+        assert_eq!(
+            [count(JunctionControl::Signals, STOP_LINE), count(JunctionControl::Signals, GIVE_WAY_LINE)],
+            [4, 0]
+        );
+        assert_eq!(
+            [count(JunctionControl::Priority, STOP_LINE), count(JunctionControl::Priority, GIVE_WAY_LINE)],
+            [0, 2]
+        );
     }
 
     #[test]
     fn the_kerb_lane_has_a_right_arrow_and_the_inner_lane_a_left_arrow() {
         let arrows =
-            painted_ends(Control::Signals).into_iter().map(|end| end >> ARROWS_SHIFT).filter(|&bits| bits != 0);
+            painted_ends(JunctionControl::Signals).into_iter().map(|end| end >> ARROWS_SHIFT).filter(|&bits| bits != 0);
         let turns: Vec<u32> = arrows.map(|bits| bits & !(ARROW_STRAIGHT | ARROW_STRAIGHT << 3)).collect();
         assert_eq!(turns, [ARROW_RIGHT | ARROW_LEFT << 3; 2]);
     }

@@ -18,11 +18,11 @@ mod tunnels;
 
 use self::carriageway_index::CarriagewayIndex;
 use self::context::MeshContext;
-pub(crate) use self::context::Surroundings;
+pub(crate) use self::context::RoadSurroundings;
 use self::links::LinkPart;
-pub(crate) use self::tile::{RoadTile, RoadVertex, SignalHead, StreetLamp, Surfaces};
+pub(crate) use self::tile::{RoadSurfaces, RoadTile, RoadVertex, SignalHead, StreetLamp};
 use super::network::{JunctionId, Network};
-use crate::geom::{Filing, TileKey};
+use crate::geom::{TileIndex, TileKey};
 
 /// For each tile level, the decimation of lines: one point in this many is kept.
 const STRIDES: [usize; TileKey::ROOT_LEVEL as usize + 1] = [1, 2, 3, 5, 8, 12];
@@ -37,10 +37,9 @@ enum RoadPart {
 }
 
 /// The link parts and junctions of a network, filed by the tile that meshes each.
-// RENAME: RoadPlan -> RoadTileIndex
-pub(crate) struct RoadPlan(Filing<RoadPart>);
+pub(crate) struct RoadTileIndex(TileIndex<RoadPart>);
 
-impl RoadPlan {
+impl RoadTileIndex {
     pub(crate) fn new(network: &Network) -> Self {
         let runs = network.real_links().flat_map(|(id, link)| LinkPart::split_link(id, link));
         let runs = runs.map(|run| (run.middle(network), RoadPart::Link(run)));
@@ -54,16 +53,22 @@ impl RoadPlan {
     }
 
     #[cfg(test)]
-    pub(crate) fn tile(&self, network: &Network, key: TileKey, origin: glam::DVec3, land: Surroundings) -> RoadTile {
+    pub(crate) fn tile(
+        &self,
+        network: &Network,
+        key: TileKey,
+        origin: glam::DVec3,
+        land: RoadSurroundings,
+    ) -> RoadTile {
         let mut tile = RoadTile::new(origin);
         self.add_to(&mut tile, network, key, land);
         tile
     }
 
-    pub(crate) fn add_to(&self, tile: &mut RoadTile, network: &Network, key: TileKey, land: Surroundings) {
+    pub(crate) fn add_to(&self, tile: &mut RoadTile, network: &Network, key: TileKey, land: RoadSurroundings) {
         let has_borders = key.level <= COARSEST_BORDERED_LEVEL;
         let nearby =
-            key.with_neighbours(1).filter(|_| has_borders && self.has_any(key)).flat_map(|key| self.0.within(key));
+            key.with_neighbours(1).filter(|_| has_borders && self.has_any(key)).flat_map(|key| self.0.in_tile(key));
         let mut carriageways = CarriagewayIndex::new(key);
         for part in nearby {
             match part {
@@ -80,7 +85,7 @@ impl RoadPlan {
             width_exaggeration: WIDTH_EXAGGERATION[usize::from(key.level)],
             has_borders,
         };
-        for part in self.0.within(key) {
+        for part in self.0.in_tile(key) {
             match part {
                 RoadPart::Link(run) => run.add_to_tile(&context, tile),
                 RoadPart::Junction(id) => junctions::add_junction(&context, *id, tile),

@@ -185,7 +185,7 @@ fn add_parapet(profiles: &[BorderProfile], tile: &mut RoadTile) {
     let mesh = &mut tile.structures;
     for face in 0..4 {
         let rows: Vec<_> = outlines.iter().map(|corners| corners[face..face + 2].to_vec()).collect();
-        mesh.skin(&rows, false, CONCRETE);
+        mesh.loft(&rows, false, CONCRETE);
     }
     if let [first, .., last] = &outlines[..] {
         mesh.face(&[first[4], first[3], first[2], first[1]], CONCRETE);

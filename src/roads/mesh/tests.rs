@@ -4,11 +4,11 @@ use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
 
 use super::tile::RoadFinish;
 use super::*;
-use crate::roads::{Control, Road, RoadClass, Shape, Side};
+use crate::roads::{JunctionControl, Road, RoadClass, RoadShape, Side};
 
 /// Builds a main road with two lanes each way, and a street that crosses it at `street_height_m`.
-pub(super) fn crossroads(control: Control, street_height_m: f64) -> Network {
-    let drawn = |points: &[DVec3]| Road::new(Shape::Drawn { points: points.to_vec(), closed: false });
+pub(super) fn crossroads(control: JunctionControl, street_height_m: f64) -> Network {
+    let drawn = |points: &[DVec3]| Road::new(RoadShape::Drawn { points: points.to_vec(), closed: false });
     let main = drawn(&[dvec3(-200.0, -30.0, 0.0), dvec3(0.0, 0.0, 0.0), dvec3(200.0, -20.0, 0.0)]);
     let main = Road { lanes_forward: 2, lanes_backward: 2, class: RoadClass::Primary, ..main };
     let street = drawn(&[dvec3(30.0, -200.0, 0.0), dvec3(0.0, 0.0, street_height_m), dvec3(-50.0, 200.0, 0.0)]);
@@ -17,10 +17,15 @@ pub(super) fn crossroads(control: Control, street_height_m: f64) -> Network {
 
 /// Meshes every tile of one level round the origin, over level land.
 fn tiles(network: &Network, level: u8) -> Vec<RoadTile> {
-    let plan = RoadPlan::new(network);
+    let plan = RoadTileIndex::new(network);
     let keys = TileKey::containing(level, DVec2::ZERO).with_neighbours(2);
     keys.map(|key| {
-        plan.tile(network, key, key.corner().extend(0.0), Surroundings { height_m: &|_| -0.1, is_settled: &|_| true })
+        plan.tile(
+            network,
+            key,
+            key.corner().extend(0.0),
+            RoadSurroundings { height_m: &|_| -0.1, is_built_up: &|_| true },
+        )
     })
     .collect()
 }
@@ -48,7 +53,7 @@ fn surfaces_over(tiles: &[RoadTile], point: DVec2) -> Vec<(u8, f64)> {
 
 #[test]
 fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
-    for network in [crossroads(Control::Signals, 0.0), crossroads(Control::Auto, 7.0)] {
+    for network in [crossroads(JunctionControl::Signals, 0.0), crossroads(JunctionControl::Auto, 7.0)] {
         let levels = [0, 1].map(|level| tiles(&network, level));
         let paths = network.lanes.iter().map(|lane| &lane.path).chain(network.connectors.iter().map(|turn| &turn.path));
         for point in paths.flat_map(|path| network.paths.points(path).step_by(3)) {
@@ -65,23 +70,23 @@ fn every_lane_and_connector_runs_on_asphalt_and_nothing_else() {
 
 #[test]
 fn every_lane_into_signals_has_a_head_that_faces_its_traffic() {
-    let network = crossroads(Control::Signals, 0.0);
+    let network = crossroads(JunctionControl::Signals, 0.0);
     let heads: Vec<_> = tiles(&network, 0).into_iter().flat_map(|tile| tile.signals).collect();
     // There is a head over each of six lanes, and a head on the pole of each of four arms.
     assert_eq!(heads.len(), 10);
     assert!(heads.iter().all(|head| head.facing.as_dvec2().dot(head.position.xy().normalize()) > 0.6));
-    assert!(tiles(&crossroads(Control::Priority, 0.0), 0).iter().all(|tile| tile.signals.is_empty()));
+    assert!(tiles(&crossroads(JunctionControl::Priority, 0.0), 0).iter().all(|tile| tile.signals.is_empty()));
 }
 
 #[test]
 fn a_road_above_land_that_was_cut_away_stands_on_a_wall_behind_a_barrier() {
-    let (network, key) = (crossroads(Control::Auto, 0.0), TileKey::containing(1, DVec2::new(1.0, -1.0)));
+    let (network, key) = (crossroads(JunctionControl::Auto, 0.0), TileKey::containing(1, DVec2::new(1.0, -1.0)));
     let wall_span_m = |ground_m: f64| {
-        let tile = RoadPlan::new(&network).tile(
+        let tile = RoadTileIndex::new(&network).tile(
             &network,
             key,
             DVec3::ZERO,
-            Surroundings { height_m: &|_| ground_m, is_settled: &|_| true },
+            RoadSurroundings { height_m: &|_| ground_m, is_built_up: &|_| true },
         );
         let wall = tile.surfaces.vertices.iter().filter(|vertex| vertex.finish == RoadFinish::Wall as u8);
         wall.map(|vertex| [vertex.position.z; 2]).reduce(|[low, high], [z, _]| [low.min(z), high.max(z)])
@@ -93,7 +98,7 @@ fn a_road_above_land_that_was_cut_away_stands_on_a_wall_behind_a_barrier() {
 
 #[test]
 fn an_overpass_stands_on_piers_that_keep_off_the_road_below() {
-    let network = crossroads(Control::Auto, 7.0);
+    let network = crossroads(JunctionControl::Auto, 7.0);
     let tiles = tiles(&network, 1);
     let corners = tiles.iter().flat_map(|tile| {
         tile.structures.vertices.iter().map(|vertex| tile.origin + glam::Vec3::from(vertex.position).as_dvec3())

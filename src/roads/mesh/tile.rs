@@ -43,8 +43,7 @@ pub(crate) struct RoadVertex {
 
 /// The triangles that the road shader draws: asphalt, kerbs, pavements, banks and walls.
 #[derive(Debug, Default)]
-// RENAME: Surfaces -> RoadSurfaces
-pub(crate) struct Surfaces {
+pub(crate) struct RoadSurfaces {
     pub vertices: Vec<RoadVertex>,
     pub indices: Vec<u32>,
     /// The lamps that light these surfaces at night, at every level of detail. Only near tiles also mesh the lamp
@@ -56,7 +55,7 @@ pub(crate) struct Surfaces {
 #[derive(Debug, Default)]
 pub(crate) struct RoadTile {
     pub origin: DVec3,
-    pub surfaces: Surfaces,
+    pub surfaces: RoadSurfaces,
     /// The mesh of decks, piers, tunnels, poles and signs.
     pub structures: Mesh,
     /// The signal heads. Their housings are part of `structures`, and the renderer draws their changing lamps.
@@ -89,8 +88,7 @@ pub(crate) struct StreetLamp {
     pub facing: Vec2,
     /// A number from 0 to 1 that selects the colour of the light, and is the same along a street. Lower numbers are
     /// warmer.
-    // RENAME: character -> light_kind
-    pub character: f32,
+    pub light_kind: f32,
 }
 
 /// A line across a strip of road surface.
@@ -126,7 +124,7 @@ impl RoadTile {
             .iter()
             .map(|cross_section| cross_section.ends.map(|end| self.to_local(end)).to_vec())
             .collect();
-        self.structures.skin(&rows, false, surface);
+        self.structures.loft(&rows, false, surface);
     }
 
     pub(super) fn to_local(&self, point: DVec3) -> Vec3 {
@@ -166,7 +164,7 @@ impl RoadTile {
     }
 }
 
-impl Surfaces {
+impl RoadSurfaces {
     /// Converts the surfaces to a mesh in flat colours, without the markings that the shader draws.
     pub(crate) fn plain_mesh(&self) -> Mesh {
         /// The colour of each [`RoadFinish`].

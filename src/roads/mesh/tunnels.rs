@@ -112,7 +112,7 @@ pub(super) fn add_portal(context: &MeshContext, floor: DVec3, outward: DVec2, ha
     let mut block = |corners: [(f64, f64); 4], surface: Surface, thickness_m: f32| {
         let back = Quad(corners.map(|(aside_m, up_m)| tile.to_local(at(aside_m, up_m))));
         let back = if back.normal().dot(outward.as_vec2().extend(0.0)) > 0.0 { back } else { back.reversed() };
-        tile.structures.slab(back, thickness_m, surface);
+        tile.structures.extrude(back, thickness_m, surface);
         tile.structures.quad(back.reversed(), surface);
     };
     let span =
@@ -175,5 +175,5 @@ fn add_tunnel_lamp(ceiling: DVec3, along: DVec2, tile: &mut RoadTile) {
     let (middle, along) = (tile.to_local(ceiling), along.as_vec2().extend(0.0));
     let corners = [(-1.0, 1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)];
     let top = corners.map(|(x, y)| middle + along * x * 0.9 + Vec3::Z.cross(along) * y * 0.16);
-    tile.structures.slab(Quad(top), 0.14, LAMP);
+    tile.structures.extrude(Quad(top), 0.14, LAMP);
 }

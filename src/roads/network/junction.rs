@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 
 use super::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, Path};
 use crate::geom::{IdRange, Support};
-use crate::roads::{AccessMask, Side, Size, Turn};
+use crate::roads::{AccessMask, EnvelopeSize, Side, Turn};
 
 /// The kind of a junction, which decides how right of way is given there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +39,7 @@ impl JunctionKind {
 
 /// The sign or signal that traffic faces when it arrives at a junction on one arm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: Approach -> ApproachControl
-pub(crate) enum Approach {
+pub(crate) enum ApproachControl {
     Free,
     GiveWay,
     Stop,
@@ -58,7 +57,7 @@ pub(crate) struct Arm {
     pub half_width_m: f64,
     pub incoming: Option<EdgeId>,
     pub outgoing: Option<EdgeId>,
-    pub approach: Approach,
+    pub approach: ApproachControl,
 }
 
 /// The number of a set of connectors that one signal head controls.
@@ -81,13 +80,10 @@ impl SignalGroup {
 
 /// A signal phase: the groups that are green together, as a set of [`SignalGroup::bit`]s.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: Phase -> SignalPhase
-pub(crate) struct Phase {
-    // RENAME: green -> green_groups
-    pub green: u64,
+pub(crate) struct SignalPhase {
+    pub green_groups: u64,
     /// Whether the phase runs only on demand, to protect turns across oncoming traffic that found no gap.
-    // RENAME: protects -> is_protected_turn
-    pub protects: bool,
+    pub is_protected_turn: bool,
 }
 
 /// A place where links meet, with the connectors between their lanes.
@@ -103,7 +99,7 @@ pub(crate) struct Junction {
     pub kerbs: Vec<Vec<DVec3>>,
     pub support: Support,
     pub connectors: IdRange<ConnectorId>,
-    pub phases: Vec<Phase>,
+    pub phases: Vec<SignalPhase>,
     /// The conflicts between the junction's connectors. Junctions of the same shape share one table.
     pub(in crate::roads) conflicts: Arc<ConflictTable>,
 }
@@ -112,7 +108,11 @@ impl Junction {
     /// The conflict that a vehicle on `later` must respect with a vehicle admitted before it on `earlier`. `None` if
     /// their bodies can never touch.
     #[inline]
-    pub(crate) fn conflict(&self, later: (ConnectorId, Size), earlier: (ConnectorId, Size)) -> Option<Conflict> {
+    pub(crate) fn conflict(
+        &self,
+        later: (ConnectorId, EnvelopeSize),
+        earlier: (ConnectorId, EnvelopeSize),
+    ) -> Option<Conflict> {
         let local = |(connector, size)| (self.connectors.offset_of(connector), size);
         self.conflicts.cells[self.conflicts.cell(local(later), local(earlier))]
     }
@@ -143,11 +143,16 @@ impl ConflictTable {
     }
 
     #[inline]
-    fn cell(&self, later: (usize, Size), earlier: (usize, Size)) -> usize {
+    fn cell(&self, later: (usize, EnvelopeSize), earlier: (usize, EnvelopeSize)) -> usize {
         ((later.1 as usize * 2 + earlier.1 as usize) * self.connectors + later.0) * self.connectors + earlier.0
     }
 
-    pub(in crate::roads) fn set(&mut self, later: (usize, Size), earlier: (usize, Size), conflict: Conflict) {
+    pub(in crate::roads) fn set(
+        &mut self,
+        later: (usize, EnvelopeSize),
+        earlier: (usize, EnvelopeSize),
+        conflict: Conflict,
+    ) {
         let cell = self.cell(later, earlier);
         self.cells[cell] = Some(conflict);
     }
@@ -164,15 +169,12 @@ pub(crate) struct Movement {
     pub free_flow_time_s: f32,
     /// The vehicle classes that may take this turn.
     pub access: AccessMask,
-    #[deprecated(note = "use access: `largest >= Some(size)` is `access.allows(class)`, `is_some()` is `is_open()`")]
-    pub largest: Option<Size>, // TRANSITIONAL
 }
 
 /// A connector's right of way. A lower rank gives way to a higher rank, and equal ranks go in order of arrival.
 /// `Across` marks a turn across oncoming traffic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-// RENAME: Rank -> PriorityRank
-pub(crate) enum Rank {
+pub(crate) enum PriorityRank {
     MinorAcross,
     Minor,
     MajorAcross,
@@ -188,20 +190,16 @@ pub(crate) struct Connector {
     pub to: LaneId,
     pub junction: JunctionId,
     /// The position of the entry lane's stop line, measured from the connector's start, so zero or negative.
-    // RENAME: line_m -> stop_line_m
-    pub line_m: f32,
+    pub stop_line_m: f32,
     /// The safe speed at the connector's start.
     pub entry_speed_m_s: f32,
     /// The gap in priority traffic that a driver needs before taking the connector, if the connector must give way.
     pub critical_gap_s: f32,
     pub turn: Turn,
     pub blinker: Option<Side>,
-    pub approach: Approach,
-    // RENAME: group -> signal_group
-    pub group: SignalGroup,
-    pub rank: Rank,
+    pub approach: ApproachControl,
+    pub signal_group: SignalGroup,
+    pub rank: PriorityRank,
     /// The vehicle classes that may take this turn.
     pub access: AccessMask,
-    #[deprecated(note = "use access: `largest >= Some(size)` is `access.allows(class)`, `is_some()` is `is_open()`")]
-    pub largest: Option<Size>, // TRANSITIONAL
 }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, MovementId, Path, RingId};
 use crate::geom::{IdRange, Polyline, Support};
-use crate::roads::{AccessMask, RoadClass, Size};
+use crate::roads::{AccessMask, RoadClass};
 
 /// The carriageway between two junctions, with one edge for each direction that has lanes.
 #[derive(Clone, Debug)]
@@ -12,8 +12,7 @@ pub(crate) struct Link {
     /// The middle of the carriageway, trimmed to where the junctions' surfaces end.
     pub centre: Polyline,
     /// The length of the link's road before it was trimmed at the junctions.
-    // RENAME: span_m -> untrimmed_length_m
-    pub span_m: f64,
+    pub untrimmed_length_m: f64,
     /// The width of each lane at each point of `centre`. Lanes widen on bends, so that long vehicles stay within them.
     pub lane_width_m: Vec<f32>,
     /// The way that the road meets the land at each point of `centre`: on the ground, on a deck or in a tunnel.
@@ -35,11 +34,9 @@ pub(crate) struct Link {
     pub closed: bool,
     pub name: Option<String>,
     /// The link's share of the traffic for each metre of lane, copied from its road.
-    // RENAME: busyness -> traffic_weight
-    pub busyness: f32,
+    pub traffic_weight: f32,
     /// Whether the link is a stub for a road of the neighbouring region. Other layers use `Network::real_links`.
-    // RENAME: stand_in -> is_stub
-    pub stand_in: bool,
+    pub is_stub: bool,
 }
 
 impl Link {
@@ -64,8 +61,7 @@ impl Link {
         if edge == self.forward { [first, last] } else { [last, first] }
     }
 
-    // RENAME: ways -> edges
-    pub(crate) fn ways(&self) -> impl Iterator<Item = EdgeId> {
+    pub(crate) fn edges(&self) -> impl Iterator<Item = EdgeId> {
         std::iter::once(self.forward).chain(self.backward)
     }
 }
@@ -84,8 +80,7 @@ pub(crate) struct Edge {
     pub start: DVec3,
     pub length_m: f32,
     /// The time to drive the edge on empty roads.
-    // RENAME: free_time_s -> free_flow_time_s
-    pub free_time_s: f32,
+    pub free_flow_time_s: f32,
     /// Whether trips drive in at the edge's start: at the map's border, or where no turn leads into the edge.
     pub is_entry: bool,
     /// Whether trips drive off at the edge's end: at the map's border, or where no turn leaves the edge.
@@ -100,13 +95,10 @@ pub(crate) struct Lane {
     pub speed_limit_m_s: f32,
     /// The position of the stop line. A vehicle whose nose is short of it is clear of every sweep in the junction
     /// ahead.
-    // RENAME: stop_m -> stop_line_m
-    pub stop_m: f32,
+    pub stop_line_m: f32,
     /// The position of the clear line. A vehicle whose tail is past it is clear of every sweep in the junction behind.
-    // RENAME: clear_m -> clear_line_m
-    pub clear_m: f32,
-    // RENAME: way -> edge
-    pub way: EdgeId,
+    pub clear_line_m: f32,
+    pub edge: EdgeId,
     /// The junction at the lane's end.
     pub junction: JunctionId,
     /// The roundabout ring that the lane is part of, if vehicles may queue on that ring.
@@ -116,8 +108,6 @@ pub(crate) struct Lane {
     pub lanes_in_edge: u8,
     /// The vehicle classes that may drive the lane and can leave it at its end.
     pub access: AccessMask,
-    #[deprecated(note = "use access: `largest >= Some(size)` is `access.allows(class)`, `is_some()` is `is_open()`")]
-    pub largest: Option<Size>, // TRANSITIONAL
     /// Whether the lane ends in a merge, where its vehicles take turns with those of another lane.
     pub merges: bool,
     /// Whether vehicles may never queue on the lane, however long it is, as on a small roundabout.
@@ -125,8 +115,7 @@ pub(crate) struct Lane {
     pub connectors: IdRange<ConnectorId>,
     /// The positions between which a vehicle may stop at the kerb, clear of other roads. The range is empty on a
     /// roundabout.
-    // RENAME: open_kerb_m -> kerb_stop_range_m
-    pub open_kerb_m: [f32; 2],
+    pub kerb_stop_range_m: [f32; 2],
     /// The width of the lane, before any widening on bends.
     pub width_m: f32,
 }
@@ -135,7 +124,7 @@ impl Lane {
     /// The length of queue that the lane holds without blocking a junction.
     #[inline]
     pub(crate) fn capacity_m(&self) -> f32 {
-        if self.keep_clear { 0.0 } else { self.stop_m - self.clear_m }
+        if self.keep_clear { 0.0 } else { self.stop_line_m - self.clear_line_m }
     }
 }
 

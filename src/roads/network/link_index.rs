@@ -13,8 +13,7 @@ const SEGMENTS_PER_BOX: usize = 32;
 
 /// The point of a link's centre line that is nearest to some place.
 #[derive(Clone, Copy, Debug)]
-// RENAME: Spot -> LinkPosition
-pub(crate) struct Spot {
+pub(crate) struct LinkPosition {
     pub link: LinkId,
     pub along_m: f64,
     /// The distance on the map from this point to the place that was asked about.
@@ -44,11 +43,16 @@ impl LinkIndex {
     }
 
     /// Finds the nearest point on any link within `radius_m` of a place. Of equally near links, the lowest id wins.
-    pub(in crate::roads) fn nearest(&self, links: &IdVec<LinkId, Link>, place: DVec2, radius_m: f64) -> Option<Spot> {
+    pub(in crate::roads) fn nearest(
+        &self,
+        links: &IdVec<LinkId, Link>,
+        place: DVec2,
+        radius_m: f64,
+    ) -> Option<LinkPosition> {
         let nearest_of = |candidates: Vec<LinkId>, radius_m: f64| {
             let positions = candidates.into_iter().map(|link| {
                 let (along_m, distance_m) = links[link].centre.nearest(place);
-                Spot { link, along_m, distance_m }
+                LinkPosition { link, along_m, distance_m }
             });
             positions
                 .filter(|position| position.distance_m <= radius_m)

@@ -67,14 +67,13 @@ impl PathPoint {
 
 /// A handle on one segment of a path, from which the next segment is reached without a search.
 #[derive(Clone, Copy, Debug, Default)]
-// RENAME: Cursor -> SegmentCursor
-pub(crate) struct Cursor {
+pub(crate) struct SegmentCursor {
     sample: u32,
     last: u32,
     segments_per_m: f32,
 }
 
-impl Cursor {
+impl SegmentCursor {
     /// The cursor after the samples in `from` have moved to start at `to`. `None` if the cursor is not in that range.
     pub(in crate::roads) fn with_samples_moved(self, from: &Range<u32>, to: u32) -> Option<Self> {
         let [sample, last] = [self.sample, self.last].map(|at| at.wrapping_sub(from.start).wrapping_add(to));
@@ -88,15 +87,13 @@ impl Cursor {
 }
 
 #[derive(Clone, Copy, Debug)]
-// RENAME: Segment -> PathSegment
-pub(crate) struct Segment {
+pub(crate) struct PathSegment {
     pub direction: Vec2,
     pub length_m: f32,
     /// The safe speed at the segment's start.
     pub safe_speed_m_s: f32,
     /// The change in the safe speed for each metre along the segment, in (m/s)/m.
-    // RENAME: gain_per_s -> safe_speed_gradient_per_s
-    pub gain_per_s: f32,
+    pub safe_speed_gradient_per_s: f32,
 }
 
 /// The samples of all the paths in a network. Paths of the same shape share samples, which keeps a generated town in
@@ -190,9 +187,9 @@ impl Paths {
 
     /// The segment at `along_m`, the point where that segment starts, and the distance of that point along the path.
     #[inline(always)]
-    pub(crate) fn cursor(&self, path: &Path, along_m: f32) -> (Cursor, DVec2, f32) {
+    pub(crate) fn cursor(&self, path: &Path, along_m: f32) -> (SegmentCursor, DVec2, f32) {
         let segment = ((along_m * path.segments_per_m) as i32).clamp(0, path.last_segment as i32) as u32;
-        let cursor = Cursor {
+        let cursor = SegmentCursor {
             sample: path.first + segment,
             last: path.first + path.last_segment,
             segments_per_m: path.segments_per_m,
@@ -205,20 +202,19 @@ impl Paths {
     }
 
     #[inline(always)]
-    pub(crate) fn segment(&self, cursor: Cursor) -> Segment {
+    pub(crate) fn segment(&self, cursor: SegmentCursor) -> PathSegment {
         let pair = &self.samples[cursor.sample as usize..][..2];
-        Segment {
+        PathSegment {
             direction: (pair[1].offset - pair[0].offset) * cursor.segments_per_m,
             length_m: 1.0 / cursor.segments_per_m,
             safe_speed_m_s: pair[0].safe_speed_m_s,
-            gain_per_s: (pair[1].safe_speed_m_s - pair[0].safe_speed_m_s) * cursor.segments_per_m,
+            safe_speed_gradient_per_s: (pair[1].safe_speed_m_s - pair[0].safe_speed_m_s) * cursor.segments_per_m,
         }
     }
 
     /// Improves a guess at the distance along the path of the point nearest to `position`, by one projection.
     #[inline(always)]
-    // RENAME: refine -> refine_along_m
-    pub(crate) fn refine(&self, path: &Path, guess_m: f32, position: DVec2) -> f32 {
+    pub(crate) fn refine_along_m(&self, path: &Path, guess_m: f32, position: DVec2) -> f32 {
         let point = self.at(path, guess_m);
         guess_m + (position - point.position).as_vec2().dot(point.direction)
     }
@@ -226,7 +222,7 @@ impl Paths {
     /// Finds the distance along the path of the point nearest to `position`, from a guess that may be several metres
     /// out.
     pub(crate) fn locate(&self, path: &Path, guess_m: f32, position: DVec2) -> f32 {
-        (0..3).fold(guess_m, |guess_m, _| self.refine(path, guess_m, position))
+        (0..3).fold(guess_m, |guess_m, _| self.refine_along_m(path, guess_m, position))
     }
 
     pub(crate) fn points(&self, path: &Path) -> impl Iterator<Item = DVec3> {

@@ -9,12 +9,10 @@ use crate::geom::IdRange;
 
 /// The ids and path samples that one region's network occupies in a joined network.
 #[derive(Clone, Debug)]
-// RENAME: Piece -> RegionRanges
-pub(crate) struct Piece {
+pub(crate) struct RegionRanges {
     pub region: IVec2,
     pub links: IdRange<LinkId>,
-    // RENAME: ways -> edges
-    pub ways: IdRange<EdgeId>,
+    pub edges: IdRange<EdgeId>,
     pub lanes: IdRange<LaneId>,
     pub junctions: IdRange<JunctionId>,
     pub(in crate::roads) movements: IdRange<MovementId>,

@@ -74,8 +74,7 @@ impl RoutingGraph {
     }
 
     #[inline]
-    // RENAME: way -> edge_of
-    pub(crate) fn way(&self, node: RoutingNodeId) -> EdgeId {
+    pub(crate) fn edge_of(&self, node: RoutingNodeId) -> EdgeId {
         self.edges[node]
     }
 
@@ -94,8 +93,7 @@ impl RoutingGraph {
 
     /// The node that is reached by turning from the node `from` into `edge`, or `None` if that turn is forbidden.
     #[inline]
-    // RENAME: after -> node_after_turn
-    pub(crate) fn after(&self, from: RoutingNodeId, edge: EdgeId) -> Option<RoutingNodeId> {
+    pub(crate) fn node_after_turn(&self, from: RoutingNodeId, edge: EdgeId) -> Option<RoutingNodeId> {
         // Every arc allows the empty set of classes, so the empty mask yields the turns of all classes.
         self.exits(from, AccessMask::NONE).map(|exit| exit.0).find(|&next| self.edges[next] == edge)
     }

@@ -2,7 +2,7 @@
 
 use super::{
     Connector, ConnectorId, Edge, EdgeId, Junction, JunctionId, Lane, LaneId, Link, LinkId, Movement, MovementId,
-    Paths, Piece, RingId, RoundaboutRing,
+    Paths, RegionRanges, RingId, RoundaboutRing,
 };
 use crate::geom::IdVec;
 use crate::roads::Side;
@@ -19,7 +19,7 @@ pub(in crate::roads) struct NetworkTables {
     pub connectors: IdVec<ConnectorId, Connector>,
     pub rings: IdVec<RingId, RoundaboutRing>,
     pub paths: Paths,
-    pub regions: Vec<Piece>,
+    pub regions: Vec<RegionRanges>,
     pub road_totals: RoadTotals,
 }
 
@@ -33,7 +33,7 @@ pub(crate) struct RoadTotals {
 impl NetworkTables {
     /// The link that a lane belongs to.
     pub(in crate::roads) fn link_of(&self, lane: LaneId) -> &Link {
-        &self.links[self.edges[self.lanes[lane].way].link]
+        &self.links[self.edges[self.lanes[lane].edge].link]
     }
 
     /// The junction at the start of an edge.

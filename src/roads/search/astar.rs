@@ -16,16 +16,14 @@ use crate::roads::network::{EdgeId, Network, RoutingGraph, RoutingNodeId};
 
 /// An A* search of one network. It keeps its arrays between searches, so that a search allocates nothing.
 #[derive(Debug)]
-// RENAME: Router -> AStar
-pub(crate) struct Router {
+pub(crate) struct AStar {
     labels: IdVec<RoutingNodeId, NodeLabel>,
     open_set: BinaryHeap<Reverse<HeapEntry>>,
     /// The number of the current search. Labels that carry another number are stale, so they need no clearing.
     search_number: u32,
     landmark_distances: IdVec<EdgeId, LandmarkDistances>,
     /// The number of nodes that the latest search expanded.
-    // RENAME: expanded -> expanded_count
-    pub expanded: u32,
+    pub expanded_count: u32,
 }
 
 /// What the search knows about one node.
@@ -41,12 +39,12 @@ struct NodeLabel {
     expanded_in: u32,
 }
 
-impl Router {
+impl AStar {
     pub(crate) fn new(network: &Network) -> Self {
-        let labels = network.passages.map_nodes(|_| NodeLabel::default());
+        let labels = network.routing_graph.map_nodes(|_| NodeLabel::default());
         assert!(labels.len() < 1 << HeapEntry::NODE_BITS, "the limit on the length of roads keeps nodes far fewer");
         let landmark_distances = landmarks::measure_landmark_distances(network);
-        Self { labels, open_set: BinaryHeap::new(), search_number: 0, landmark_distances, expanded: 0 }
+        Self { labels, open_set: BinaryHeap::new(), search_number: 0, landmark_distances, expanded_count: 0 }
     }
 
     /// Sets every estimate to zero, which turns A* into Dijkstra's search.
@@ -69,10 +67,10 @@ impl Router {
         edge_time_s: impl Fn(EdgeId) -> f32,
         route: &mut Vec<EdgeId>,
     ) -> Option<f32> {
-        let (graph, classes) = (&network.passages, classes.into());
+        let (graph, classes) = (&network.routing_graph, classes.into());
         let goal_distances = self.landmark_distances[goal].clone();
         self.search_number = self.search_number.wrapping_add(1);
-        self.expanded = 0;
+        self.expanded_count = 0;
         self.open_set.clear();
         for (start, time_s) in starts {
             self.relax(graph, start, time_s, None, &goal_distances);
@@ -85,13 +83,13 @@ impl Router {
                 continue; // Lazy deletion: a better entry for this node has been popped already.
             }
             label.expanded_in = self.search_number;
-            self.expanded += 1;
+            self.expanded_count += 1;
 
-            let (edge, time_s) = (graph.way(node), label.time_s);
+            let (edge, time_s) = (graph.edge_of(node), label.time_s);
             if edge == goal {
                 let back_to_start = std::iter::successors(Some(node), |&at| self.labels[at].parent);
                 route.clear();
-                route.extend(back_to_start.map(|at| graph.way(at)));
+                route.extend(back_to_start.map(|at| graph.edge_of(at)));
                 return Some(time_s);
             }
             let at_end_s = time_s + edge_time_s(edge);
@@ -116,7 +114,7 @@ impl Router {
         let best_s = if label.reached_in == self.search_number { label.time_s } else { f32::INFINITY };
         if time_s < best_s && label.expanded_in != self.search_number {
             (label.time_s, label.parent, label.reached_in) = (time_s, parent, self.search_number);
-            let estimate_s = landmarks::lower_bound_s(&self.landmark_distances[graph.way(node)], goal_distances);
+            let estimate_s = landmarks::lower_bound_s(&self.landmark_distances[graph.edge_of(node)], goal_distances);
             self.open_set.push(Reverse(HeapEntry::new(node, time_s, estimate_s)));
         }
     }

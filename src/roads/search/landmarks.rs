@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Reach;
+use super::Reachability;
 use crate::geom::{Id, IdVec};
 use crate::roads::VehicleClass;
 use crate::roads::network::{EdgeId, Network};
@@ -36,26 +36,26 @@ pub(crate) fn lower_bound_s(
 
 /// Chooses the landmarks, and measures the free-flow times between each landmark and every edge.
 pub(crate) fn measure_landmark_distances(network: &Network) -> IdVec<EdgeId, LandmarkDistances> {
-    let mut forward = network.ways.map(|_| Vec::new());
+    let mut forward = network.edges.map(|_| Vec::new());
     let mut backward = forward.clone();
-    for (id, edge) in network.ways.enumerated() {
+    for (id, edge) in network.edges.enumerated() {
         // Each class may use only some of the open movements, so bounds over all of them hold for every class.
         for movement in edge.movements.iter().map(|id| &network.movements[id]).filter(|it| it.access.is_open()) {
             let (next, turn_s) = (movement.to, movement.free_flow_time_s);
-            forward[id].push((next, edge.free_time_s + turn_s));
-            backward[next].push((id, edge.free_time_s + turn_s));
+            forward[id].push((next, edge.free_flow_time_s + turn_s));
+            backward[next].push((id, edge.free_flow_time_s + turn_s));
         }
     }
-    let reach = Reach::new(network, VehicleClass::Car);
-    let mut distances = network.ways.map(|_| LandmarkDistances::default());
+    let reach = Reachability::new(network, VehicleClass::Car);
+    let mut distances = network.edges.map(|_| LandmarkDistances::default());
     for index in 0..LANDMARK_COUNT {
         // Each landmark is the edge of the main component that lies furthest toward one point of the compass.
         let direction = glam::DVec2::from_angle(std::f64::consts::TAU * index as f64 / LANDMARK_COUNT as f64);
-        let out = |&edge: &EdgeId| network.ways[edge].start.truncate().dot(direction);
-        let main = network.ways.ids().filter(|&edge| reach.in_main_component(edge));
+        let out = |&edge: &EdgeId| network.edges[edge].start.truncate().dot(direction);
+        let main = network.edges.ids().filter(|&edge| reach.in_main_component(edge));
         let Some(landmark) = main.max_by(|a, b| out(a).total_cmp(&out(b))) else { break };
         let (from, to) = (dijkstra_times_s(landmark, &forward), dijkstra_times_s(landmark, &backward));
-        for edge in network.ways.ids() {
+        for edge in network.edges.ids() {
             (distances[edge].0[index], distances[edge].0[LANDMARK_COUNT + index]) = (from[edge], -to[edge]);
         }
     }

@@ -3,24 +3,21 @@
 use glam::{DVec2, DVec3};
 
 use crate::roads::HEADROOM_M;
-use crate::roads::network::{EdgeId, LaneId, Network, Spot};
+use crate::roads::network::{EdgeId, LaneId, LinkPosition, Network};
 
 impl Network {
     /// The nearest point on any link to a place, or `None` if the network has no links.
-    // RENAME: nearest_spot -> nearest_link_position
-    pub(crate) fn nearest_spot(&self, place: DVec2) -> Option<Spot> {
-        self.spot_within(place, f64::INFINITY)
+    pub(crate) fn nearest_link_position(&self, place: DVec2) -> Option<LinkPosition> {
+        self.link_position_within(place, f64::INFINITY)
     }
 
     /// The nearest point on any link within `within_m` of a place.
-    // RENAME: spot_within -> link_position_within
-    pub(crate) fn spot_within(&self, place: DVec2, within_m: f64) -> Option<Spot> {
+    pub(crate) fn link_position_within(&self, place: DVec2, within_m: f64) -> Option<LinkPosition> {
         self.link_index.nearest(&self.links, place, within_m)
     }
 
     /// Whether a point lies on some link's carriageway, and neither well above nor well below its surface.
-    // RENAME: is_driven_over -> is_on_carriageway
-    pub(crate) fn is_driven_over(&self, point: DVec3) -> bool {
+    pub(crate) fn is_on_carriageway(&self, point: DVec3) -> bool {
         self.link_index.links_at(point.truncate()).iter().map(|&link| &self.links[link]).any(|link| {
             let (along_m, distance_m) = link.centre.nearest(point.truncate());
             distance_m <= link.half_width_m(0) && (link.centre.point_at(along_m).z - point.z).abs() < HEADROOM_M.into()
@@ -29,18 +26,17 @@ impl Network {
 
     /// The one or two edges through a position on a link, each with the fraction of the edge that lies before the
     /// position.
-    // RENAME: ways_at -> edges_at
-    pub(crate) fn ways_at(&self, position: Spot) -> impl Iterator<Item = (EdgeId, f64)> {
+    pub(crate) fn edges_at(&self, position: LinkPosition) -> impl Iterator<Item = (EdgeId, f64)> {
         let link = &self.links[position.link];
         let fraction = position.along_m / link.centre.length_m();
-        link.ways().zip([fraction, 1.0 - fraction])
+        link.edges().zip([fraction, 1.0 - fraction])
     }
 
     /// The lane of a position's link that is nearest to `place`, and the distance of `place` along that lane.
-    pub(crate) fn nearest_lane(&self, position: Spot, place: DVec2) -> Option<(LaneId, f32)> {
+    pub(crate) fn nearest_lane(&self, position: LinkPosition, place: DVec2) -> Option<(LaneId, f32)> {
         let lanes = self
-            .ways_at(position)
-            .flat_map(|(edge, fraction)| self.ways[edge].lanes.iter().map(move |lane| (lane, fraction)));
+            .edges_at(position)
+            .flat_map(|(edge, fraction)| self.edges[edge].lanes.iter().map(move |lane| (lane, fraction)));
         let located = lanes.map(|(lane, fraction)| {
             let path = &self.lanes[lane].path;
             let along_m = self.paths.locate(path, fraction as f32 * path.length_m, place);

@@ -7,11 +7,11 @@ mod reachability;
 mod replay;
 mod route;
 
+pub(crate) use astar::AStar;
 #[cfg(feature = "bench")]
 pub(crate) use astar::HeapEntry;
-pub(crate) use astar::Router;
-pub(crate) use reachability::Reach;
-pub(crate) use replay::{SearchReplay, replay};
-pub(crate) use route::Route;
+pub(crate) use reachability::Reachability;
+pub(crate) use replay::replay;
+pub(crate) use route::NetworkRoute;
 
-pub(crate) use super::network::Spot;
+pub(crate) use super::network::LinkPosition;

@@ -17,25 +17,24 @@ struct EdgeConnectivity {
 /// The strongly connected components of a network for some vehicle classes. The main component has the most lane
 /// length.
 #[derive(Debug)]
-// RENAME: Reach -> Reachability
-pub(crate) struct Reach(IdVec<EdgeId, EdgeConnectivity>);
+pub(crate) struct Reachability(IdVec<EdgeId, EdgeConnectivity>);
 
-impl Reach {
+impl Reachability {
     pub(crate) fn new(network: &Network, classes: impl Into<AccessMask>) -> Self {
         let classes = classes.into();
-        let mut graph: DiGraph<(), ()> = DiGraph::with_capacity(network.ways.len(), network.movements.len());
-        let nodes = network.ways.map(|_| graph.add_node(()));
-        for edge in network.ways.ids() {
+        let mut graph: DiGraph<(), ()> = DiGraph::with_capacity(network.edges.len(), network.movements.len());
+        let nodes = network.edges.map(|_| graph.add_node(()));
+        for edge in network.edges.ids() {
             graph.extend_with_edges(network.exits(edge, classes).map(|(next, _)| (nodes[edge], nodes[next])));
         }
         let parts = petgraph::algo::kosaraju_scc(&graph);
-        let mut standings = network.ways.map(|_| EdgeConnectivity::default());
+        let mut standings = network.edges.map(|_| EdgeConnectivity::default());
         let (mut main, mut main_lane_m) = (None, 0.0);
         for (index, part) in parts.iter().enumerate() {
             let mut lane_m = 0.0;
             for edge in part.iter().map(|node| EdgeId::from_index(node.index())) {
                 standings[edge].component = index as u32;
-                lane_m += network.ways[edge].length_m * network.ways[edge].lanes.len() as f32;
+                lane_m += network.edges[edge].length_m * network.edges[edge].lanes.len() as f32;
             }
             if lane_m > main_lane_m {
                 (main, main_lane_m) = (Some(part[0]), lane_m);
@@ -60,8 +59,7 @@ impl Reach {
 
     /// Whether a route surely exists between two edges. If the answer is false, one may still exist between minor
     /// components.
-    // RENAME: surely_leads -> surely_reaches
-    pub(crate) fn surely_leads(&self, from: EdgeId, to: EdgeId) -> bool {
+    pub(crate) fn surely_reaches(&self, from: EdgeId, to: EdgeId) -> bool {
         self.0[from].component == self.0[to].component || self.0[from].reaches_main && self.0[to].reached_from_main
     }
 }

@@ -3,14 +3,13 @@
 use glam::DVec3;
 use serde::Serialize;
 
-use super::Router;
-use crate::roads::network::{EdgeId, Network, Spot};
+use super::AStar;
+use crate::roads::network::{EdgeId, LinkPosition, Network};
 use crate::roads::{AccessMask, Turn};
 
 /// A route between two positions on links, as `route` reports it.
 #[derive(Clone, Debug, Serialize)]
-// RENAME: Route -> NetworkRoute
-pub(crate) struct Route {
+pub(crate) struct NetworkRoute {
     pub length_m: f64,
     pub time_s: f64,
     /// The turn taken at each junction along the route.
@@ -23,24 +22,24 @@ pub(crate) struct Route {
     pub edges: Vec<EdgeId>,
 }
 
-impl Route {
+impl NetworkRoute {
     /// Finds the fastest route on empty roads, setting off and arriving in whichever directions are quicker.
     pub(crate) fn fastest(
         network: &Network,
-        router: &mut Router,
-        from: Spot,
-        to: Spot,
+        router: &mut AStar,
+        from: LinkPosition,
+        to: LinkPosition,
         classes: impl Into<AccessMask>,
     ) -> Option<Self> {
         let classes = classes.into();
-        let mut best: Option<Route> = None;
+        let mut best: Option<NetworkRoute> = None;
         for ends @ [(first, set_off), (last, arrive)] in
-            network.ways_at(from).flat_map(|from| network.ways_at(to).map(move |to| [from, to]))
+            network.edges_at(from).flat_map(|from| network.edges_at(to).map(move |to| [from, to]))
         {
             let mut edges = Vec::new();
             if first != last || arrive < set_off {
-                let starts = network.passages.exits(first.into(), classes);
-                let time_s = |edge: EdgeId| network.ways[edge].free_time_s;
+                let starts = network.routing_graph.exits(first.into(), classes);
+                let time_s = |edge: EdgeId| network.edges[edge].free_flow_time_s;
                 if router.search(network, starts, last, classes, time_s, &mut edges).is_none() {
                     continue;
                 }
@@ -62,12 +61,12 @@ impl Route {
 
     fn from_edges(network: &Network, edges: &[EdgeId], ends: [(EdgeId, f64); 2]) -> Self {
         let [(_, set_off), (_, arrive)] = ends;
-        let mut route = Route { length_m: 0.0, time_s: 0.0, turns: Vec::new(), ends, edges: edges.to_vec() };
-        for (rank, edge) in edges.iter().map(|&edge| &network.ways[edge]).enumerate() {
+        let mut route = NetworkRoute { length_m: 0.0, time_s: 0.0, turns: Vec::new(), ends, edges: edges.to_vec() };
+        for (rank, edge) in edges.iter().map(|&edge| &network.edges[edge]).enumerate() {
             let next = edges.get(rank + 1);
             let fraction = next.map_or(arrive, |_| 1.0) - if rank == 0 { set_off } else { 0.0 };
             route.length_m += fraction * f64::from(edge.length_m);
-            route.time_s += fraction * f64::from(edge.free_time_s);
+            route.time_s += fraction * f64::from(edge.free_flow_time_s);
             if let Some(movement) =
                 edge.movements.iter().map(|id| &network.movements[id]).find(|turn| Some(&turn.to) == next)
             {
@@ -86,7 +85,7 @@ impl Route {
 
 /// The points of an edge's centre line between two fractions of its length, in the direction of travel.
 fn edge_points(network: &Network, edge: EdgeId, [from, to]: [f64; 2]) -> Vec<DVec3> {
-    let link = &network.links[network.ways[edge].link];
+    let link = &network.links[network.edges[edge].link];
     let line = if link.forward == edge { link.centre.clone() } else { link.centre.reversed() };
     line.slice(from * line.length_m(), to * line.length_m()).points().to_vec()
 }

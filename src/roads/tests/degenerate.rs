@@ -43,7 +43,7 @@ fn repeated_points_do_not_change_a_drawn_road() {
 
 #[test]
 fn a_road_over_the_length_limit_is_an_error() {
-    let error =
-        Network::build(&[drawn_road(&[[0.0, 0.0], [1e7, 0.0]])], Side::Right, Control::Auto, &|_| 0.0).unwrap_err();
+    let error = Network::build(&[drawn_road(&[[0.0, 0.0], [1e7, 0.0]])], Side::Right, JunctionControl::Auto, &|_| 0.0)
+        .unwrap_err();
     assert!(error.to_string().starts_with("road 1 is 10000 km long"));
 }

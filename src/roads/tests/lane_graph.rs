@@ -7,11 +7,11 @@ use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::build::from_lanes::assemble;
 use crate::roads::lane_graph::{Connection, EdgeSpec, JunctionSpec, LaneGraph, LaneSpec};
 use crate::roads::network::{
-    Approach, Arm, ConnectorId, EdgeId, JunctionId, JunctionKind, LaneId, Link, LinkId, Path, Rank, SampledPath,
-    SignalGroup,
+    ApproachControl, Arm, ConnectorId, EdgeId, JunctionId, JunctionKind, LaneId, Link, LinkId, Path, PriorityRank,
+    SampledPath, SignalGroup,
 };
-use crate::roads::search::Router;
-use crate::roads::{AccessMask, Network, Road, RoadClass, Size, SweepCache, Turn, VehicleClass};
+use crate::roads::search::AStar;
+use crate::roads::{AccessMask, EnvelopeSize, Network, Road, RoadClass, SweepCache, Turn, VehicleClass};
 
 const LANE_WIDTH_M: f32 = 3.2;
 const SPEED_LIMIT_M_S: f32 = 12.0;
@@ -38,7 +38,7 @@ fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: 
     let forward = graph.edges.push(EdgeSpec { link, lanes, is_entry, is_exit: !is_entry });
     graph.links.push(Link {
         centre: Polyline::new(ends.into()),
-        span_m: 200.0,
+        untrimmed_length_m: 200.0,
         lane_width_m: vec![LANE_WIDTH_M; 2],
         support: vec![Support::Ground; 2],
         junctions,
@@ -52,12 +52,12 @@ fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: 
         private: false,
         closed: false,
         name: None,
-        busyness: 1.0,
-        stand_in: false,
+        traffic_weight: 1.0,
+        is_stub: false,
     });
     let (incoming, outgoing) = (is_entry.then_some(forward), (!is_entry).then_some(forward));
     let half_width_m = f64::from(LANE_WIDTH_M) / 2.0;
-    let arm = Arm { link, mouth, outward, half_width_m, incoming, outgoing, approach: Approach::Free };
+    let arm = Arm { link, mouth, outward, half_width_m, incoming, outgoing, approach: ApproachControl::Free };
     graph.junctions[middle].arms.push(arm);
     lane
 }
@@ -77,9 +77,9 @@ fn crossing(north_access: AccessMask) -> Network {
             access: every_class(),
             turn: Turn::Straight,
             blinker: None,
-            approach: Approach::Free,
+            approach: ApproachControl::Free,
             signal_group: SignalGroup::new(from.index(), false),
-            rank: Rank::Major,
+            rank: PriorityRank::Major,
             critical_gap_s: 0.0,
         });
     }
@@ -92,7 +92,7 @@ fn crossing(north_access: AccessMask) -> Network {
 #[test]
 fn crossing_connections_of_a_lane_graph_get_a_conflict_round_the_crossing_point() {
     let network = crossing(every_class());
-    let [east, north] = [0, 1].map(|index| (ConnectorId::from_index(index), Size::Light));
+    let [east, north] = [0, 1].map(|index| (ConnectorId::from_index(index), EnvelopeSize::Light));
     let conflict = network.junctions[JunctionId::from_index(0)].conflict(east, north).unwrap();
     let crossing_m = MOUTH_M as f32;
     assert!((crossing_m - 7.0..crossing_m - 4.0).contains(&conflict.entry_m), "{conflict:?}");
@@ -103,10 +103,10 @@ fn crossing_connections_of_a_lane_graph_get_a_conflict_round_the_crossing_point(
 #[test]
 fn a_bus_only_lane_routes_only_buses_and_closes_the_lane_before_it_to_other_classes() {
     let network = crossing(VehicleClass::Bus.into());
-    let mut router = Router::new(&network);
+    let mut router = AStar::new(&network);
     let mut has_route = |[from, to]: [usize; 2], class: VehicleClass| {
         let starts = [(EdgeId::from_index(from).into(), 0.0)];
-        let time_s = |edge: EdgeId| network.ways[edge].free_time_s;
+        let time_s = |edge: EdgeId| network.edges[edge].free_flow_time_s;
         router.search(&network, starts, EdgeId::from_index(to), class, time_s, &mut Vec::new()).is_some()
     };
     assert_eq!(VehicleClass::ALL.map(|class| has_route([0, 1], class)), [true; 4]);

@@ -4,11 +4,11 @@ use glam::DVec2;
 
 use super::{arm_counts, built_flat, every_class, flat_network, heights_at_origin, mapped_road, network_on_land};
 use crate::geom::{Id, Support};
-use crate::roads::network::{Approach, JunctionKind, LinkId};
-use crate::roads::search::{Route, Router};
+use crate::roads::network::{ApproachControl, JunctionKind, LinkId};
+use crate::roads::search::{AStar, NetworkRoute};
 use crate::roads::{
-    BuiltNetwork, Facing, LaneArrows, Network, NetworkSummary, NodeSign, Restriction, Road, RoadClass, Shape,
-    Structure, Turn, VehicleClass, corridors,
+    BuiltNetwork, LaneArrows, Network, NetworkSummary, NodeSign, Road, RoadClass, RoadShape, RoadStructure, SignFacing,
+    Turn, TurnRestriction, VehicleClass, corridors,
 };
 
 fn one_way(points: &[[i64; 2]]) -> Road {
@@ -16,19 +16,19 @@ fn one_way(points: &[[i64; 2]]) -> Road {
 }
 
 fn restricted(road: Road, only: bool, path: &[[i64; 2]]) -> Road {
-    let Shape::Mapped { nodes } = mapped_road(path).shape else { unreachable!() };
-    Road { restrictions: vec![Restriction { nodes: nodes.iter().map(|node| node.id).collect(), only }], ..road }
+    let RoadShape::Mapped { nodes } = mapped_road(path).shape else { unreachable!() };
+    Road { restrictions: vec![TurnRestriction { nodes: nodes.iter().map(|node| node.id).collect(), only }], ..road }
 }
 
 fn signed(mut road: Road, rank: usize, sign: NodeSign) -> Road {
-    let Shape::Mapped { nodes } = &mut road.shape else { unreachable!() };
+    let RoadShape::Mapped { nodes } = &mut road.shape else { unreachable!() };
     nodes[rank].sign = Some(sign);
     road
 }
 
-fn route(network: &Network, from: [f64; 2], to: [f64; 2]) -> Option<Route> {
-    let [from, to] = [from, to].map(|place| network.nearest_spot(place.into()).unwrap());
-    Route::fastest(network, &mut Router::new(network), from, to, VehicleClass::Car)
+fn route(network: &Network, from: [f64; 2], to: [f64; 2]) -> Option<NetworkRoute> {
+    let [from, to] = [from, to].map(|place| network.nearest_link_position(place.into()).unwrap());
+    NetworkRoute::fastest(network, &mut AStar::new(network), from, to, VehicleClass::Car)
 }
 
 fn crossroads(west: Road) -> Network {
@@ -75,7 +75,7 @@ fn lane_arrows_decide_the_connectors() {
     let arrows = [vec![left, left, through], Vec::new()];
     let network = crossroads(Road { lanes_forward: 3, arrows, ..one_way(&[[-200, 0], [0, 0]]) });
     let turns = |index: u8| {
-        let lane = network.lanes.iter().find(|lane| network.ways[lane.way].lanes.len() == 3 && lane.index == index);
+        let lane = network.lanes.iter().find(|lane| network.edges[lane.edge].lanes.len() == 3 && lane.index == index);
         lane.unwrap().connectors.iter().map(|id| network.connectors[id].turn).collect::<Vec<_>>()
     };
     assert!(
@@ -104,7 +104,7 @@ fn a_mini_roundabout_gives_no_arm_priority() {
 fn trips_enter_and_leave_where_the_border_of_the_map_cuts_a_road() {
     let network = crossroads(signed(mapped_road(&[[-200, 0], [0, 0]]), 0, NodeSign::MapEdge));
     let starts = |wanted: fn(&crate::roads::network::Edge) -> bool| {
-        network.ways.iter().filter(|edge| wanted(edge)).map(|edge| edge.start.x < -100.0).collect::<Vec<_>>()
+        network.edges.iter().filter(|edge| wanted(edge)).map(|edge| edge.start.x < -100.0).collect::<Vec<_>>()
     };
     assert_eq!((starts(|edge| edge.is_entry), starts(|edge| edge.is_exit)), (vec![true], vec![false]));
 }
@@ -131,11 +131,11 @@ fn the_legs_of_a_hairpin_are_eased_apart() {
     assert!(warnings.is_empty() && NetworkSummary::of(&network).connected_share == 1.0, "{:?}", warnings);
     let legs =
         network.links[LinkId::from_index(0)].centre.points().iter().filter(|point| (-100.0..-50.0).contains(&point.x));
-    assert!(network.nearest_spot(DVec2::new(3.0, 2.0)).unwrap().distance_m < 8.0);
+    assert!(network.nearest_link_position(DVec2::new(3.0, 2.0)).unwrap().distance_m < 8.0);
     assert!(legs.clone().count() > 4 && legs.into_iter().all(|point| (point.y - 2.5).abs() > 3.9));
 }
 
-fn through_the_origin(structure: Structure) -> Vec<Road> {
+fn through_the_origin(structure: RoadStructure) -> Vec<Road> {
     let middle = Road { structure, ..mapped_road(&[[0, -200], [0, 200]]) };
     vec![mapped_road(&[[0, -500], [0, -200]]), middle, mapped_road(&[[0, 200], [0, 500]])]
 }
@@ -143,7 +143,7 @@ fn through_the_origin(structure: Structure) -> Vec<Road> {
 #[test]
 fn bridges_and_tunnels_run_between_their_ends_whatever_the_land_does() {
     for (structure, peak_m, support) in
-        [(Structure::Bridge, -40.0, Support::Deck), (Structure::Tunnel, 40.0, Support::Tunnel)]
+        [(RoadStructure::Bridge, -40.0, Support::Deck), (RoadStructure::Tunnel, 40.0, Support::Tunnel)]
     {
         let network = network_on_land(&through_the_origin(structure), &|at| peak_m * (-(at.y / 70.0).powi(2)).exp());
         let link = &network.links[LinkId::from_index(0)];
@@ -158,10 +158,10 @@ fn bridges_and_tunnels_run_between_their_ends_whatever_the_land_does() {
 
 #[test]
 fn stacked_roads_all_have_headroom_and_the_street_stays_on_the_ground() {
-    let mut roads = through_the_origin(Structure::Tunnel);
+    let mut roads = through_the_origin(RoadStructure::Tunnel);
     roads.push(mapped_road(&[[-300, 0], [300, 0]]));
     for (level, [x, y]) in [(1, [300, 300]), (2, [300, -300])] {
-        roads.push(Road { level, structure: Structure::Bridge, ..mapped_road(&[[-x, -y], [x, y]]) });
+        roads.push(Road { level, structure: RoadStructure::Bridge, ..mapped_road(&[[-x, -y], [x, y]]) });
     }
     let BuiltNetwork { network, warnings, .. } = built_flat(&roads);
     let heights = heights_at_origin(&network);
@@ -184,18 +184,21 @@ fn of_two_overlapping_drawn_roads_the_lower_class_road_loses_a_lane_with_a_warni
         built_flat(&[main, super::drawn_road(&[[-150.0, 30.0], [0.0, 4.0], [150.0, 30.0]])]);
     assert!(warnings[0].starts_with("a lane or turn is closed"), "{:?}", warnings);
     let closed = network.lanes.iter().filter(|lane| !lane.access.is_open());
-    assert!(closed.map(|lane| network.links[network.ways[lane.way].link].class).eq([RoadClass::Residential; 1]));
+    assert!(closed.map(|lane| network.links[network.edges[lane.edge].link].class).eq([RoadClass::Residential; 1]));
 }
 
 #[test]
 fn a_stop_sign_applies_only_to_the_traffic_that_it_faces() {
-    let approach = |faces: Facing| {
+    let approach = |faces: SignFacing| {
         let mut west = signed(mapped_road(&[[-200, 0], [-10, 0], [0, 0]]), 1, NodeSign::Stop);
-        let Shape::Mapped { nodes } = &mut west.shape else { unreachable!() };
+        let RoadShape::Mapped { nodes } = &mut west.shape else { unreachable!() };
         nodes[1].faces = faces;
         let network = crossroads(west);
         let junction = network.junctions.iter().find(|junction| junction.arms.len() == 4).unwrap();
         junction.arms.iter().find(|arm| arm.outward.x < -0.9).unwrap().approach
     };
-    assert!(approach(Facing::Forward) == Approach::Stop && approach(Facing::Backward) != Approach::Stop);
+    assert!(
+        approach(SignFacing::Forward) == ApproachControl::Stop
+            && approach(SignFacing::Backward) != ApproachControl::Stop
+    );
 }

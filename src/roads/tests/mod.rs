@@ -8,17 +8,17 @@ use glam::{DVec2, DVec3};
 use petgraph::graphmap::DiGraphMap;
 
 use super::build::junction_detection::{self, Centreline, RoadSamples};
-use super::network::{Approach, EdgeId, JunctionKind};
-use super::search::{Route, Router, replay};
+use super::network::{ApproachControl, EdgeId, JunctionKind};
+use super::search::{AStar, NetworkRoute, replay};
 use super::{
-    AccessMask, BuiltNetwork, Control, MapNode, Network, NetworkBuilder, NetworkSummary, Road, RoadClass, Shape, Side,
-    Turn, VehicleClass,
+    AccessMask, BuiltNetwork, JunctionControl, MapNode, Network, NetworkBuilder, NetworkSummary, Road, RoadClass,
+    RoadShape, Side, Turn, VehicleClass,
 };
 use crate::geom::{Id, Polyline, Support, catmull_rom};
 
 fn drawn_road<const N: usize>(points: &[[f64; N]]) -> Road {
     let point = |at: &[f64; N]| DVec3::new(at[0], at[1], at.get(2).copied().unwrap_or(0.0));
-    Road::new(Shape::Drawn { points: points.iter().map(point).collect(), closed: false })
+    Road::new(RoadShape::Drawn { points: points.iter().map(point).collect(), closed: false })
 }
 
 /// Makes a mapped road through points. Nodes at the same place get the same id.
@@ -29,11 +29,11 @@ fn mapped_road(points: &[[i64; 2]]) -> Road {
         sign: None,
         faces: Default::default(),
     };
-    Road::new(Shape::Mapped { nodes: points.iter().map(node).collect() })
+    Road::new(RoadShape::Mapped { nodes: points.iter().map(node).collect() })
 }
 
 fn network_on_land(roads: &[Road], ground: &super::build::LandHeight) -> Network {
-    Network::build(roads, Side::Right, Control::Auto, ground).unwrap()
+    Network::build(roads, Side::Right, JunctionControl::Auto, ground).unwrap()
 }
 
 fn flat_network(roads: &[Road]) -> Network {
@@ -42,7 +42,7 @@ fn flat_network(roads: &[Road]) -> Network {
 
 /// Builds roads on flat land, and keeps the warnings and the record of junction detection.
 fn built_flat(roads: &[Road]) -> BuiltNetwork {
-    NetworkBuilder::new(Side::Right, Control::Auto, &|_| 0.0).build(roads).unwrap()
+    NetworkBuilder::new(Side::Right, JunctionControl::Auto, &|_| 0.0).build(roads).unwrap()
 }
 
 fn every_class() -> AccessMask {
@@ -81,7 +81,7 @@ fn west_east_road() -> Road {
 fn the_spatial_hash_finds_exactly_the_intersections_that_brute_force_finds() {
     for seed in 0..6 {
         let line = |road: Road| match road.shape {
-            Shape::Drawn { points, .. } => Polyline::new(catmull_rom(&points, false, 1.0)),
+            RoadShape::Drawn { points, .. } => Polyline::new(catmull_rom(&points, false, 1.0)),
             _ => unreachable!(),
         };
         let lines: Vec<Polyline> = random_roads(seed, 25).into_iter().map(line).collect();
@@ -209,7 +209,7 @@ fn the_higher_class_road_has_priority_and_two_main_roads_get_signals() {
     let across = || drawn_road(&[[0.0, -200.0], [0.0, 200.0]]);
     let network = flat_network(&[west_east_road(), main(across())]);
     let junction = network.junctions.iter().find(|junction| junction.arms.len() == 4).unwrap();
-    assert!(junction.arms.iter().all(|arm| (arm.approach == Approach::Free) == (arm.outward.y.abs() > 0.9)));
+    assert!(junction.arms.iter().all(|arm| (arm.approach == ApproachControl::Free) == (arm.outward.y.abs() > 0.9)));
     assert!(
         flat_network(&[main(west_east_road()), main(across())])
             .junctions
@@ -222,8 +222,8 @@ fn the_higher_class_road_has_priority_and_two_main_roads_get_signals() {
 fn a_route_names_its_turns_and_respects_one_way_streets() {
     let route = |roads: &[Road], from: [f64; 2], to: [f64; 2]| {
         let network = flat_network(roads);
-        let [from, to] = [from, to].map(|place| network.nearest_spot(place.into()).unwrap());
-        Route::fastest(&network, &mut Router::new(&network), from, to, VehicleClass::Car)
+        let [from, to] = [from, to].map(|place| network.nearest_link_position(place.into()).unwrap());
+        NetworkRoute::fastest(&network, &mut AStar::new(&network), from, to, VehicleClass::Car)
     };
     let cross = [west_east_road(), drawn_road(&[[0.0, -200.0], [0.0, 200.0]])];
     for (to, turn) in [([0.0, 100.0], Turn::Left), ([0.0, -100.0], Turn::Right), ([100.0, 0.0], Turn::Straight)] {
@@ -244,7 +244,8 @@ fn the_link_index_finds_the_link_that_measuring_every_link_finds() {
         let distances_m = network.links.enumerated().map(|(id, link)| (id, link.centre.nearest(place).1));
         let nearest = distances_m.min_by(|a, b| a.1.total_cmp(&b.1));
         for radius_m in [8.0, 300.0, f64::INFINITY] {
-            let found = network.spot_within(place, radius_m).map(|position| (position.link, position.distance_m));
+            let found =
+                network.link_position_within(place, radius_m).map(|position| (position.link, position.distance_m));
             assert_eq!(found, nearest.filter(|&(_, distance_m)| distance_m <= radius_m), "{place} within {radius_m}");
         }
     }
@@ -255,18 +256,19 @@ fn a_star_finds_the_same_travel_times_as_dijkstra() {
     for seed in 0..5 {
         let network = flat_network(&random_roads(seed, 30));
         let mut random = fastrand::Rng::with_seed(seed);
-        let times =
-            network.ways.map(|edge| edge.free_time_s * if random.bool() { 1.0 } else { 1.0 + 3.0 * random.f32() });
+        let times = network
+            .edges
+            .map(|edge| edge.free_flow_time_s * if random.bool() { 1.0 } else { 1.0 + 3.0 * random.f32() });
         let edges = network
-            .ways
+            .edges
             .ids()
             .flat_map(|edge| network.exits(edge, VehicleClass::Car).map(move |(next, turn_s)| (edge, next, turn_s)));
         let graph = DiGraphMap::<EdgeId, f32>::from_edges(edges);
-        let (mut router, mut route, mut found): (Router, _, _) = (Router::new(&network), Vec::new(), 0);
+        let (mut router, mut route, mut found): (AStar, _, _) = (AStar::new(&network), Vec::new(), 0);
         for from in graph.nodes().step_by(7) {
             let expected =
                 petgraph::algo::dijkstra(&graph, from, None, |(edge, _, turn_s)| f64::from(times[edge] + turn_s));
-            for to in network.ways.ids().filter(|edge| edge.index() % 5 == 0) {
+            for to in network.edges.ids().filter(|edge| edge.index() % 5 == 0) {
                 let time_s = router.search(
                     &network,
                     [(from.into(), 0.0)],
@@ -291,7 +293,8 @@ fn a_star_and_dijkstra_expand_the_route_in_order_and_a_star_expands_far_fewer_ed
     let street = |rank: i32| [-1000.0, 1000.0].map(|along| [along, f64::from(rank) * 150.0]);
     let streets = (-6..=6).map(street).flat_map(|ends| [drawn_road(&ends), drawn_road(&ends.map(|[x, y]| [y, x]))]);
     let network = flat_network(&streets.collect::<Vec<_>>());
-    let [from, to] = [[-520.0, -300.0], [380.0, 300.0]].map(|place| network.nearest_spot(place.into()).unwrap());
+    let [from, to] =
+        [[-520.0, -300.0], [380.0, 300.0]].map(|place| network.nearest_link_position(place.into()).unwrap());
     let (route, [guided, unguided]) = replay(&network, from, to);
     let edges = route.unwrap().edges;
     for replay in [&guided, &unguided] {

@@ -6,13 +6,12 @@ use crate::geom::{Aabb, signed_area_m2};
 
 /// A polygon with holes. The outer ring runs anticlockwise and the holes clockwise. No ring repeats its first point.
 #[derive(Clone, Debug, PartialEq)]
-// RENAME: Outline -> MappedPolygon
-pub(crate) struct Outline {
+pub(crate) struct MappedPolygon {
     pub outer: Vec<DVec2>,
     pub holes: Vec<Vec<DVec2>>,
 }
 
-impl Outline {
+impl MappedPolygon {
     /// All the polygon's rings, starting with the outer ring.
     pub(in crate::scenery) fn rings(&self) -> impl Iterator<Item = &Vec<DVec2>> + Clone {
         std::iter::once(&self.outer).chain(&self.holes)
@@ -47,7 +46,7 @@ pub(crate) enum BuildingUse {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct MappedBuilding {
     /// The building's footprints. A building that is mapped as a multipolygon can have several.
-    pub outlines: Vec<Outline>,
+    pub outlines: Vec<MappedPolygon>,
     pub height_m: Option<f32>,
     pub levels: Option<f32>,
     /// Whether the roof is flat, if the map states its shape.
@@ -57,8 +56,7 @@ pub(crate) struct MappedBuilding {
 
 /// The kind of land or water that covers a mapped area.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: Cover -> MappedCover
-pub(crate) enum Cover {
+pub(crate) enum MappedCover {
     Water,
     Wood,
     Park,
@@ -69,8 +67,8 @@ pub(crate) enum Cover {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct MappedArea {
-    pub outline: Outline,
-    pub cover: Cover,
+    pub outline: MappedPolygon,
+    pub cover: MappedCover,
 }
 
 /// A river, canal or stream that is mapped as a line. Its points run downstream.
@@ -91,12 +89,12 @@ pub(crate) struct MapFeatures {
 
 impl MapFeatures {
     /// Points that show how far the map's buildings and water extend. Points far from all the `roads` are left out.
-    // RENAME: extent -> extent_points
-    pub(crate) fn extent(&self, roads: &[DVec2]) -> Vec<DVec2> {
+    pub(crate) fn extent_points(&self, roads: &[DVec2]) -> Vec<DVec2> {
         const MAX_DISTANCE_FROM_ROADS_M: f64 = 12_000.0;
         let Aabb { min, max } = Aabb::from_points(roads.iter().copied()).expanded(MAX_DISTANCE_FROM_ROADS_M);
         let buildings = self.buildings.iter().filter_map(|building| building.outlines.first()?.outer.first());
-        let shores = self.areas.iter().filter(|area| area.cover == Cover::Water).flat_map(|area| &area.outline.outer);
+        let shores =
+            self.areas.iter().filter(|area| area.cover == MappedCover::Water).flat_map(|area| &area.outline.outer);
         let points = buildings.chain(shores).chain(self.waterways.iter().flat_map(|stream| &stream.points)).copied();
         points.filter(|at| at.cmpgt(min).all() && at.cmplt(max).all()).collect()
     }

@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
-use super::features::{Cover, MapFeatures};
+use super::features::{MapFeatures, MappedCover};
 use crate::geom::{Aabb, GridIndex, capsule, longest_edge_direction, signed_area_m2};
-use crate::scenery::Street;
-use crate::terrain::{HeightField, Landcover, Water};
+use crate::scenery::TownStreet;
+use crate::terrain::{HeightField, Landcover, MappedWater};
 
 /// Gardens reach about this far from a house or from a residential street.
 const GARDEN_REACH_M: f64 = 48.0;
@@ -26,25 +26,25 @@ pub(crate) fn landcover(
     features: &MapFeatures,
     field: &HeightField,
     sea: &[Vec<DVec2>],
-    streets: &[Street],
+    streets: &[TownStreet],
 ) -> Landcover {
-    let mut cover = Landcover { water: Water::new(field, sea, &features.coastlines), ..Landcover::default() };
+    let mut cover = Landcover { water: MappedWater::new(field, sea, &features.coastlines), ..Landcover::default() };
     for area in &features.areas {
         let zone = match area.cover {
-            Cover::Water => {
+            MappedCover::Water => {
                 cover.water.add_area(field, area.outline.rings());
                 continue;
             }
-            Cover::Wood => &mut cover.wood,
-            Cover::Park => &mut cover.park,
-            Cover::Field => &mut cover.field,
-            Cover::Sand => &mut cover.sand,
-            Cover::Paved => &mut cover.paved,
+            MappedCover::Wood => &mut cover.wood,
+            MappedCover::Park => &mut cover.park,
+            MappedCover::Field => &mut cover.field,
+            MappedCover::Sand => &mut cover.sand,
+            MappedCover::Paved => &mut cover.paved,
         };
         area.outline.rings().for_each(|ring| zone.add_ring(ring));
     }
     // Generated hills take no account of the map's streams, so a stream is left out where it would climb a hill.
-    let has_a_bed = |at: &DVec2| field.is_surveyed() || field.height(*at, 0.0).abs() < MAX_LEVEL_GROUND_M;
+    let has_a_bed = |at: &DVec2| field.has_dem() || field.height(*at, 0.0).abs() < MAX_LEVEL_GROUND_M;
     for stream in &features.waterways {
         stream.points.split(|at| !has_a_bed(at)).for_each(|reach| cover.water.add_stream(reach, stream.width_m.into()));
     }

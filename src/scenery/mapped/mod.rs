@@ -10,6 +10,8 @@ pub(super) mod test_maps;
 mod tests;
 
 pub(super) use self::climate::RegionalClimate;
-pub(crate) use self::features::{BuildingUse, Cover, MapFeatures, MappedArea, MappedBuilding, Outline, Waterway};
+pub(crate) use self::features::{
+    BuildingUse, MapFeatures, MappedArea, MappedBuilding, MappedCover, MappedPolygon, Waterway,
+};
 pub(crate) use self::landcover::landcover;
 pub(crate) use self::sea::sea;

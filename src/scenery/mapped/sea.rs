@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use crate::geom::{Aabb, signed_area_m2};
-use crate::terrain::Zone;
+use crate::terrain::PolygonSet;
 
 /// The sea reaches this far beyond the map, which is past the horizon.
 const OPEN_SEA_M: f64 = 36_000.0;
@@ -71,7 +71,7 @@ pub(crate) fn sea(coastlines: &[Vec<DVec2>], roads: &[DVec2]) -> Vec<Vec<DVec2>>
         rings.push(ring);
     }
 
-    let mut zone = Zone::default();
+    let mut zone = PolygonSet::default();
     rings.iter().for_each(|ring| zone.add_ring(ring));
     let samples = roads.iter().step_by(roads.len().div_ceil(500));
     let drowned = samples.clone().filter(|&&point| zone.contains(point)).count();

@@ -8,14 +8,14 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, dvec2, dvec3};
 use super::test_maps::{building, land, rectangle, road};
 use super::*;
 use crate::geom::{Corridor, Mesh, Support, TileKey};
-use crate::scenery::{Dice, Place, Plant, Scenery};
-use crate::terrain::{ChunkKey, ChunkMesh, Ground, Zone};
+use crate::scenery::{FixedPosition, PlantInstance, RngExt, Scenery};
+use crate::terrain::{ChunkKey, ChunkMesh, Ground, PolygonSet};
 
 #[test]
 fn the_sea_lies_to_the_right_of_clipped_broken_and_closed_coastlines() {
     let roads = [dvec2(-900.0, 200.0), dvec2(900.0, 900.0), dvec2(0.0, 500.0)];
     let is_wet = |coastlines: &[Vec<DVec2>], points: [[f64; 2]; 4]| {
-        let mut zone = Zone::default();
+        let mut zone = PolygonSet::default();
         sea(coastlines, &roads).iter().for_each(|ring| zone.add_ring(ring));
         points.map(|point| zone.contains(point.into()))
     };
@@ -33,22 +33,25 @@ fn the_sea_lies_to_the_right_of_clipped_broken_and_closed_coastlines() {
 
 #[test]
 fn a_harbour_under_a_steep_hill_is_level_with_the_sea() {
-    let outline = Outline { outer: rectangle([-250.0, 0.0], [250.0, 400.0]), holes: Vec::new() };
+    let outline = MappedPolygon { outer: rectangle([-250.0, 0.0], [250.0, 400.0]), holes: Vec::new() };
     let coastlines = vec![vec![dvec2(-2000.0, 0.0), dvec2(2000.0, 0.0)]];
-    let features =
-        MapFeatures { areas: vec![MappedArea { outline, cover: Cover::Water }], coastlines, ..Default::default() };
+    let features = MapFeatures {
+        areas: vec![MappedArea { outline, cover: MappedCover::Water }],
+        coastlines,
+        ..Default::default()
+    };
     let (field, sea) = (land(|at| (20.0 + at.y * 0.15).max(0.0)), sea(&features.coastlines, &[dvec2(0.0, 900.0)]));
-    let ground = Ground::new(field.clone(), &[]).covered(landcover(&features, &field, &sea, &[]));
+    let ground = Ground::new(field.clone(), &[]).with_landcover(landcover(&features, &field, &sea, &[]));
     assert_eq!([350.0, 50.0, -50.0, -2000.0].map(|y| ground.height(dvec2(0.0, y), 0.0)), [-1.5; 4]);
 }
 
 #[test]
 fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
-    let area = |cover, ring| MappedArea { outline: Outline { outer: ring, holes: Vec::new() }, cover };
+    let area = |cover, ring| MappedArea { outline: MappedPolygon { outer: ring, holes: Vec::new() }, cover };
     let features = MapFeatures {
         areas: vec![
-            area(Cover::Wood, rectangle([0.0; 2], [256.0, 128.0])),
-            area(Cover::Water, rectangle([150.0, 80.0], [250.0, 180.0])),
+            area(MappedCover::Wood, rectangle([0.0; 2], [256.0, 128.0])),
+            area(MappedCover::Water, rectangle([150.0, 80.0], [250.0, 180.0])),
         ],
         buildings: vec![building(rectangle([10.0; 2], [50.0, 40.0]), Vec::new())],
         ..Default::default()
@@ -56,7 +59,7 @@ fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
     let tunnel =
         Corridor { points: vec![dvec3(100.0, 0.0, 297.0), dvec3(100.0, 50.0, 297.0)], ..road(Support::Tunnel, 0.0) };
     let field = land(|at| 300.0 + at.x * 0.03);
-    let ground = Ground::new(field.clone(), &[road(Support::Ground, 304.0), tunnel]).covered(landcover(
+    let ground = Ground::new(field.clone(), &[road(Support::Ground, 304.0), tunnel]).with_landcover(landcover(
         &features,
         &field,
         &[],
@@ -66,8 +69,8 @@ fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
     assert!(west_m == east_m && west_m < bank_m - 1.0, "{west_m} {east_m} {bank_m}");
 
     let stand =
-        Scenery::default().with_map(Arc::new(features), 48.0).stand(&ground, TileKey::containing(1, DVec2::ONE));
-    let foot = |plant: &Plant| plant.foot.seen_from(Place::default()).as_dvec3();
+        Scenery::default().with_map(Arc::new(features), 48.0).plant_batch(&ground, TileKey::containing(1, DVec2::ONE));
+    let foot = |plant: &PlantInstance| plant.foot.relative_to(FixedPosition::default()).as_dvec3();
     let trees: Vec<_> = stand.plants.iter().filter(|plant| plant.height_m() > 4.0).collect();
     let count = |min: [f64; 2], max: [f64; 2]| {
         trees.iter().map(|tree| foot(tree).xy()).filter(|&at| at.clamp(min.into(), max.into()) == at).count()
@@ -97,7 +100,7 @@ fn malformed_features(rng: &mut Rng) -> MapFeatures {
     use BuildingUse::*;
     let outline = |rng: &mut Rng| {
         let step_m = rng.pick([0.004, 0.3, 2.0, 5.0, 5.0, 12.0, 700.0]);
-        Outline {
+        MappedPolygon {
             outer: malformed_ring(rng, step_m),
             holes: (0..rng.u8(..3)).map(|_| malformed_ring(rng, step_m / 2.0)).collect(),
         }
@@ -109,7 +112,15 @@ fn malformed_features(rng: &mut Rng) -> MapFeatures {
         let (outlines, flat_roof) = (vec![outline(rng)], rng.pick([None, Some(false), Some(true)]));
         features.buildings.push(MappedBuilding { outlines, height_m, levels, flat_roof, used_as });
     }
-    for cover in [Cover::Water, Cover::Water, Cover::Wood, Cover::Park, Cover::Field, Cover::Sand, Cover::Paved] {
+    for cover in [
+        MappedCover::Water,
+        MappedCover::Water,
+        MappedCover::Wood,
+        MappedCover::Park,
+        MappedCover::Field,
+        MappedCover::Sand,
+        MappedCover::Paved,
+    ] {
         features.areas.push(MappedArea { outline: outline(rng), cover });
     }
     features.waterways.push(Waterway { points: outline(rng).outer, width_m: rng.pick([0.0, 3.0, 1e6]) });
@@ -123,15 +134,19 @@ fn malformed_polygons_give_finite_land_and_valid_building_meshes() {
     for seed in 0..40 {
         let features = malformed_features(&mut Rng::with_seed(seed));
         let sea = sea(&features.coastlines, &[dvec2(-200.0, 60.0), dvec2(400.0, 60.0)]);
-        let ground =
-            Ground::new(field.clone(), &[road(Support::Ground, 20.0)]).covered(landcover(&features, &field, &sea, &[]));
+        let ground = Ground::new(field.clone(), &[road(Support::Ground, 20.0)]).with_landcover(landcover(
+            &features,
+            &field,
+            &sea,
+            &[],
+        ));
         let heights_m = ChunkMesh::build(&ground, ChunkKey::containing(1, DVec2::ONE)).heights_m;
         assert!(heights_m.iter().all(|height_m| (-2.0..30.0).contains(height_m)), "seed {seed}");
 
         let scenery = Scenery::default().with_map(Arc::new(features), 40.0);
         for key in [0, 2, TileKey::ROOT_LEVEL].map(|level| TileKey::containing(level, DVec2::ONE)) {
             let mut meshes = [(key.detail(), Mesh::default())];
-            scenery.draw(&ground, key, DVec3::ZERO, &mut meshes);
+            scenery.mesh_buildings(&ground, key, DVec3::ZERO, &mut meshes);
             let [(_, Mesh { vertices, indices })] = meshes;
             assert!(vertices.iter().all(|vertex| Vec3::from(vertex.position).is_finite()), "seed {seed}, {key:?}");
             assert!(indices.iter().all(|&index| (index as usize) < vertices.len()), "seed {seed}, {key:?}");

@@ -6,8 +6,8 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3};
 
-use super::fixed_position::Place;
-use super::instance::{Stand, pack_soil, to_unorm8};
+use super::fixed_position::FixedPosition;
+use super::instance::{PlantBatch, pack_soil, to_unorm8};
 use super::scatter::{GroundSample, ScatterArea, ramp};
 use super::wild::{grass_or_wood_fraction, soil_fraction};
 use crate::geom::Aabb;
@@ -27,10 +27,9 @@ const MEADOW_BLADE_M: f32 = 0.52;
 /// A square metre of grass. Its GPU attributes are `Sint32x3`, `Sint16x4`, and three of `Unorm8x4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-// RENAME: Turf -> GrassCell
-pub(crate) struct Turf {
+pub(crate) struct GrassCell {
     /// The cell's south-west corner.
-    pub corner: Place,
+    pub corner: FixedPosition,
     /// The height of each corner above the south-west corner, in the steps of a [`FixedPosition`]. The order is
     /// south-west, south-east, north-west, north-east.
     corner_heights: [i16; 4],
@@ -45,29 +44,21 @@ pub(crate) struct Turf {
 
 /// A square of grass cells that is culled and thinned as a whole.
 #[derive(Debug, PartialEq)]
-// RENAME: Block -> GrassBlock
-pub(crate) struct Block {
+pub(crate) struct GrassBlock {
     /// The block's cells, as a range of its patch's list of cells.
-    // RENAME: turfs -> cells
-    pub turfs: Range<u32>,
+    pub cells: Range<u32>,
     /// The bounding box of the block's grass.
     pub bounds: Aabb<DVec3>,
-    // TRANSITIONAL
-    #[deprecated(note = "use bounds")]
-    pub corners: [DVec3; 2],
 }
 
 /// The grass, ferns and stones of one terrain chunk of level 0.
 #[derive(Debug, PartialEq)]
-// RENAME: Sward -> GrassPatch
-pub(crate) struct Sward {
+pub(crate) struct GrassPatch {
     pub key: ChunkKey,
-    // RENAME: turfs -> cells
-    pub turfs: Vec<Turf>,
-    pub blocks: Vec<Block>,
+    pub cells: Vec<GrassCell>,
+    pub blocks: Vec<GrassBlock>,
     /// The ferns and stones that lie among the grass.
-    // RENAME: litter -> ferns_and_stones
-    pub litter: Stand,
+    pub ferns_and_stones: PlantBatch,
 }
 
 /// How grass grows at one corner of a grass cell.
@@ -79,9 +70,9 @@ struct GrassCorner {
     mown: f32,
 }
 
-impl Sward {
+impl GrassPatch {
     /// Grows the grass of an area. `lawn` gives the fraction of the ground at a point that a town keeps mown.
-    pub(super) fn grow(area: &ScatterArea, lawn: impl Fn(&GroundSample) -> f32, litter: Stand) -> Self {
+    pub(super) fn grow(area: &ScatterArea, lawn: impl Fn(&GroundSample) -> f32, litter: PlantBatch) -> Self {
         let position =
             |index: usize| area.key.origin() + DVec2::new((index % CHUNK_SIDE) as f64, (index / CHUNK_SIDE) as f64);
         let corners: Vec<GrassCorner> =
@@ -91,15 +82,15 @@ impl Sward {
         for first in square(CHUNK_QUADS / BLOCK_SIDE_CELLS).map(|block| block * BLOCK_SIDE_CELLS) {
             let start = turfs.len() as u32;
             let four = |index: usize| [0, 1, CHUNK_SIDE, CHUNK_SIDE + 1].map(|step| &corners[first + index + step]);
-            turfs.extend(square(BLOCK_SIDE_CELLS).filter_map(|index| Turf::from_corners(four(index))));
+            turfs.extend(square(BLOCK_SIDE_CELLS).filter_map(|index| GrassCell::from_corners(four(index))));
             let feet = square(BLOCK_SIDE_CELLS + 1).map(|index| corners[first + index].sample.foot);
             let Aabb { min, max } = Aabb::from_points(feet);
             let bounds = Aabb::new(min - 0.5, max + 0.8);
             if turfs.len() as u32 > start {
-                blocks.push(Block { turfs: start..turfs.len() as u32, bounds, corners: bounds.into() });
+                blocks.push(GrassBlock { cells: start..turfs.len() as u32, bounds });
             }
         }
-        Self { key: area.key, turfs, blocks, litter }
+        Self { key: area.key, cells: turfs, blocks, ferns_and_stones: litter }
     }
 }
 
@@ -112,7 +103,7 @@ impl GrassCorner {
         });
         let is_bare = off_road_m < 0.0
             || sample.is_wet()
-            || cover.hard > 48
+            || cover.paving_or_sand > 48
             || habitat.snow > 0.5
             || area.patch.is_over_tunnel(at, sample.foot.z)
             || area.built.contains(at);
@@ -122,12 +113,13 @@ impl GrassCorner {
                 * (1.0 - 0.8 * ramp(0.3, 0.9, sample.canopy_cover()))
                 * ramp(1.1, 0.7, sample.slope as f32)
                 * ramp(0.9, 0.3, habitat.beach);
-        let mown = lawn(&sample).max(ramp(30.0, 100.0, cover.tended.into())).max(ramp(3.0, 0.5, off_road_m) * 0.8);
+        let mown =
+            lawn(&sample).max(ramp(30.0, 100.0, cover.garden_or_park.into())).max(ramp(3.0, 0.5, off_road_m) * 0.8);
         Self { density: (!is_bare).then_some(density), mown, sample }
     }
 }
 
-impl Turf {
+impl GrassCell {
     fn from_corners(corners: [&GrassCorner; 4]) -> Option<Self> {
         let [Some(sw), Some(se), Some(nw), Some(ne)] = corners.map(|corner| corner.density) else { return None };
         let GrassCorner { sample, mown, .. } = corners[0];
@@ -142,9 +134,9 @@ impl Turf {
             sample.canopy_cover(),
         ];
         (sw.max(se).max(nw).max(ne) > 0.01).then(|| Self {
-            corner: Place::of(sample.foot),
+            corner: FixedPosition::from_world(sample.foot),
             corner_heights: corners
-                .map(|corner| ((corner.sample.foot.z - sample.foot.z) * Place::STEPS_PER_METRE) as i16),
+                .map(|corner| ((corner.sample.foot.z - sample.foot.z) * FixedPosition::STEPS_PER_METRE) as i16),
             density: [sw, se, nw, ne].map(to_unorm8),
             soil: pack_soil(habitat),
             growth: growth.map(to_unorm8),

@@ -4,10 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use fastrand::Rng;
 use glam::{DVec3, Vec3};
 
-use super::fixed_position::Place;
+use super::fixed_position::FixedPosition;
 use super::models::Species;
 use crate::geom::Aabb;
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 use crate::terrain::Habitat;
 
 /// The greatest distance at which a plant is drawn. More distant woods are only a colour on the land.
@@ -20,9 +20,8 @@ const WOOD_THINNING_START_M: f64 = 1000.0;
 /// One plant or rock. Its GPU attributes are `Sint32x3`, `Uint16x2`, `Uint8x4` and `Unorm8x4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-// RENAME: Plant -> PlantInstance
-pub(crate) struct Plant {
-    pub foot: Place,
+pub(crate) struct PlantInstance {
+    pub foot: FixedPosition,
     height_cm: u16,
     /// The distance by which the plant has shrunk to nothing, at high quality.
     draw_distance_m: u16,
@@ -37,14 +36,14 @@ pub(crate) struct Plant {
     tint: [u8; 4],
 }
 
-impl Plant {
+impl PlantInstance {
     pub(super) fn new(species: Species, foot: DVec3, height_m: f64, habitat: &Habitat, rng: &mut Rng) -> Self {
         const DESERT_TINT: Vec3 = Vec3::new(1.3, 1.0, 1.25);
         let [dark, pale] = species.leaf_albedos();
         let leaves =
             dark.lerp(pale, rng.f32()) * Vec3::ONE.lerp(DESERT_TINT, habitat.desert) * (0.85 + 0.3 * rng.f32());
         Self {
-            foot: Place::of(foot),
+            foot: FixedPosition::from_world(foot),
             height_cm: (height_m * 100.0) as u16,
             draw_distance_m: ((height_m * DRAW_DISTANCE_IN_HEIGHTS).min(MAX_DRAW_DISTANCE_M) * rng.between(0.8, 1.0))
                 as u16,
@@ -79,8 +78,7 @@ impl Plant {
         f32::from(self.height_cm) / 100.0
     }
 
-    // RENAME: reach_m -> draw_distance_m
-    pub(crate) fn reach_m(&self) -> f32 {
+    pub(crate) fn draw_distance_m(&self) -> f32 {
         self.draw_distance_m.into()
     }
 }
@@ -96,48 +94,42 @@ pub(super) fn to_unorm8(fraction: f32) -> u8 {
 
 /// The plants and rocks of one tile or one grass patch.
 #[derive(Debug, PartialEq)]
-// RENAME: Stand -> PlantBatch
-pub(crate) struct Stand {
+pub(crate) struct PlantBatch {
     /// The plants in order of decreasing draw distance, so that any distance needs only the start of the list.
-    pub plants: Vec<Plant>,
+    pub plants: Vec<PlantInstance>,
     /// The bounding box of the plants' crowns.
     pub bounds: Aabb<DVec3>,
-    // TRANSITIONAL
-    #[deprecated(note = "use bounds")]
-    pub corners: [DVec3; 2],
 }
 
-impl Default for Stand {
+impl Default for PlantBatch {
     fn default() -> Self {
         Self::new(Vec::new(), DVec3::ZERO)
     }
 }
 
-impl Stand {
+impl PlantBatch {
     /// Sorts plants into a batch. `near` is any point close to the plants.
-    pub(super) fn new(mut plants: Vec<Plant>, near: DVec3) -> Self {
+    pub(super) fn new(mut plants: Vec<PlantInstance>, near: DVec3) -> Self {
         plants.sort_by_key(|plant| std::cmp::Reverse(plant.draw_distance_m));
-        let origin = Place::of(near);
+        let origin = FixedPosition::from_world(near);
         let corners = plants.iter().flat_map(|plant| {
-            let (foot, size_m) = (plant.foot.seen_from(origin), plant.height_m() * 1.2 + 2.0);
+            let (foot, size_m) = (plant.foot.relative_to(origin), plant.height_m() * 1.2 + 2.0);
             [foot - size_m, foot + size_m]
         });
         let bounds = Aabb::from_points(corners).map(|corner| near + corner.as_dvec3());
-        Self { plants, bounds, corners: bounds.into() }
+        Self { plants, bounds }
     }
 
     /// The plants that are drawn when the camera is at this distance.
-    // RENAME: reaching -> drawn_at
-    pub(crate) fn reaching(&self, distance_m: f32) -> &[Plant] {
-        &self.plants[..self.plants.partition_point(|plant| plant.reach_m() > distance_m)]
+    pub(crate) fn drawn_at(&self, distance_m: f32) -> &[PlantInstance] {
+        &self.plants[..self.plants.partition_point(|plant| plant.draw_distance_m() > distance_m)]
     }
 }
 
 #[cfg(test)]
-impl Stand {
-    // RENAME: of_one -> with_one_plant
-    pub(crate) fn of_one(species: Species, foot: DVec3, height_m: f64) -> Self {
-        Self::new(vec![Plant::new(species, foot, height_m, &Habitat::default(), &mut Rng::with_seed(1))], foot)
+impl PlantBatch {
+    pub(crate) fn with_one_plant(species: Species, foot: DVec3, height_m: f64) -> Self {
+        Self::new(vec![PlantInstance::new(species, foot, height_m, &Habitat::default(), &mut Rng::with_seed(1))], foot)
     }
 }
 
@@ -148,14 +140,15 @@ mod tests {
     #[test]
     fn a_wood_thins_as_fast_as_the_shader_widens_its_crowns() {
         let rng = &mut Rng::with_seed(1);
-        let tree =
-            |_| Plant::new(Species::Spruce, DVec3::ZERO, 20.0, &Habitat::default(), rng).thinned_with_distance(rng);
-        let wood = Stand::new((0..10_000).map(tree).collect(), DVec3::ZERO);
+        let tree = |_| {
+            PlantInstance::new(Species::Spruce, DVec3::ZERO, 20.0, &Habitat::default(), rng).thinned_with_distance(rng)
+        };
+        let wood = PlantBatch::new((0..10_000).map(tree).collect(), DVec3::ZERO);
         for distance_m in [500.0, 1300.0, 1900.0] {
             let widening = (distance_m / WOOD_THINNING_START_M).max(1.0).powf(0.667);
-            let crowns = wood.reaching(distance_m as f32).len() as f64 * widening * widening;
+            let crowns = wood.drawn_at(distance_m as f32).len() as f64 * widening * widening;
             assert!((crowns - 10_000.0).abs() < 400.0, "{crowns} at {distance_m} m");
         }
-        assert!(wood.reaching(MAX_DRAW_DISTANCE_M as f32).is_empty());
+        assert!(wood.drawn_at(MAX_DRAW_DISTANCE_M as f32).is_empty());
     }
 }

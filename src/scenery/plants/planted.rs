@@ -9,7 +9,7 @@ use glam::DVec2;
 use super::models::Species;
 use crate::geom::GridIndex;
 use crate::scenery::buildings::{BuildingFootprint, FootprintIndex};
-use crate::scenery::{Dice, Settlement, Street};
+use crate::scenery::{RngExt, TownArea, TownStreet};
 use crate::terrain::Ground;
 
 /// The rough limit on the number of roadside trees, which are all placed before the first frame.
@@ -38,20 +38,20 @@ pub(in crate::scenery) struct PlantedTree {
 
 pub(in crate::scenery) fn plant_trees(
     ground: &Ground,
-    streets: &[Street],
-    towns: &[Settlement],
+    streets: &[TownStreet],
+    towns: &[TownArea],
     built: &FootprintIndex,
     rng: &mut Rng,
 ) -> Vec<PlantedTree> {
     let mut planter = TreePlanter { ground, built, rng, taken: GridIndex::new(TREE_CELL_M), trees: Vec::new() };
     // Only streets inside a town are lined with trees. The country between towns has only wild plants.
-    let is_in = |street: &Street, town: &Settlement| {
+    let is_in = |street: &TownStreet, town: &TownArea| {
         [street.centre.first(), street.centre.last()]
             .iter()
             .all(|end| end.truncate().distance(town.centre) < town.radius_m)
     };
-    let is_lined = |street: &&Street| towns.is_empty() || towns.iter().any(|town| is_in(street, town));
-    let road_m: f64 = streets.iter().filter(is_lined).map(Street::length_m).sum();
+    let is_lined = |street: &&TownStreet| towns.is_empty() || towns.iter().any(|town| is_in(street, town));
+    let road_m: f64 = streets.iter().filter(is_lined).map(TownStreet::length_m).sum();
     let lined_share =
         (MAX_ROADSIDE_TREES * ROW_SPACING_M / (2.0 * road_m)).min(if towns.is_empty() { 0.5 } else { 1.0 });
     let copses_per_m = (MAX_COPSES / road_m).min(1.0 / ROAD_PER_COPSE_M);
@@ -98,7 +98,7 @@ struct TreePlanter<'a> {
 
 impl TreePlanter<'_> {
     /// Plants rows of trees on both verges, along a fraction of the street's length. Each row is of one species.
-    fn plant_rows(&mut self, street: &Street, share: f64) {
+    fn plant_rows(&mut self, street: &TownStreet, share: f64) {
         const TREES_PER_ROW: u32 = 8;
         let count = (street.length_m() / ROW_SPACING_M) as u32;
         for first in (0..count).step_by(TREES_PER_ROW as usize) {

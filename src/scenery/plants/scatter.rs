@@ -6,9 +6,9 @@ use fastrand::Rng;
 use glam::{DVec2, DVec3, I64Vec2, Vec2};
 
 use crate::geom::{bilinear, cells_between};
-use crate::terrain::{ChunkKey, CoverTexel, Ground, Habitat, Patch, Zone};
+use crate::terrain::{ChunkKey, CoverTexel, Ground, GroundPatch, Habitat, PolygonSet};
 
-/// The least distance from a trunk to a carriageway. [`Patch::is_by_road`] holds at least this far from a carriageway.
+/// The least distance from a trunk to a carriageway. [`GroundPatch::is_by_road`] holds at least this far from a carriageway.
 pub(super) const MIN_TRUNK_TO_KERB_M: f64 = 3.4;
 /// A point within this distance of a carriageway counts as beside the road.
 const KERBSIDE_M: f64 = 11.0;
@@ -17,9 +17,9 @@ const KERBSIDE_M: f64 = 11.0;
 pub(super) struct ScatterArea<'a> {
     pub key: ChunkKey,
     pub ground: &'a Ground,
-    pub patch: Patch,
+    pub patch: GroundPatch,
     /// The ground under buildings and their paving, where nothing grows.
-    pub built: &'a Zone,
+    pub built: &'a PolygonSet,
 }
 
 /// The properties of the ground at a point where a plant might grow.
@@ -33,8 +33,8 @@ pub(super) struct GroundSample {
 }
 
 impl<'a> ScatterArea<'a> {
-    pub(super) fn new(ground: &'a Ground, built: &'a Zone, key: ChunkKey) -> Self {
-        Self { key, ground, patch: Patch::sample(ground, key, KERBSIDE_M), built }
+    pub(super) fn new(ground: &'a Ground, built: &'a PolygonSet, key: ChunkKey) -> Self {
+        Self { key, ground, patch: GroundPatch::sample(ground, key, KERBSIDE_M), built }
     }
 
     pub(super) fn sample(&self, at: DVec2) -> GroundSample {

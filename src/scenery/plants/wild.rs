@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::models::Species;
 use super::scatter::{GroundSample, ramp};
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 use crate::terrain::Habitat;
 
 /// The side of the grid squares that each have one chance of a tree.

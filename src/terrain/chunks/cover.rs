@@ -22,11 +22,9 @@ pub(crate) struct CoverTexel {
     pub wood: u8,
     pub water: u8,
     /// The hard surface: 128 is paving and 255 is sand.
-    // RENAME: hard -> paving_or_sand
-    pub hard: u8,
+    pub paving_or_sand: u8,
     /// The tended greenery: 128 is a garden and 255 is a park.
-    // RENAME: tended -> garden_or_park
-    pub tended: u8,
+    pub garden_or_park: u8,
 }
 
 /// Rasterises a chunk's cover texture, row by row, or returns `None` if nothing covers the chunk. `bordered_m` holds
@@ -40,7 +38,7 @@ pub(super) fn cover_texels(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -
         polygons.paint(&grid, &mut shares);
         shares
     });
-    let unmapped = ground.is_surveyed().then(|| upsample_twice(&unmapped_woods(ground, key, bordered_m)));
+    let unmapped = ground.has_dem().then(|| upsample_twice(&unmapped_woods(ground, key, bordered_m)));
     let mut wet = cover.water.paint(&grid, &upsample_twice(&map_vertices(|index, _| bordered_m[index] as f32)));
     if wet.iter().any(|&share| share > 0.0) {
         ground.for_samples_by_roads(&grid, DRY_VERGE_M, |at, support| {

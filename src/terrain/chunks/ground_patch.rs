@@ -9,8 +9,7 @@ use crate::terrain::earthworks::TunnelBore;
 use crate::terrain::ground::Ground;
 
 /// The heights, biomes and cover of one chunk's square, which agree with the mesh of that chunk.
-// RENAME: Patch -> GroundPatch
-pub(crate) struct Patch {
+pub(crate) struct GroundPatch {
     key: ChunkKey,
     /// The heights of the chunk's vertices, with a border of one sample.
     heights_m: Vec<f64>,
@@ -24,7 +23,7 @@ pub(crate) struct Patch {
     bores: Vec<TunnelBore>,
 }
 
-impl Patch {
+impl GroundPatch {
     /// Samples the square of the chunk `key`. [`Self::is_by_road`] will hold to at least `verge_m` from a carriageway.
     pub(crate) fn sample(ground: &Ground, key: ChunkKey, verge_m: f64) -> Self {
         let land = ground.planes(&key.bordered_grid());

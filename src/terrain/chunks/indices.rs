@@ -1,21 +1,20 @@
 //! The index buffers that all chunks share, and the height error of drawing a chunk with some vertices skipped.
 
-use super::key::{CHUNK_QUADS, CHUNK_SIDE, Part};
+use super::key::{CHUNK_QUADS, CHUNK_SIDE, ChunkPart};
 
 /// The steps between drawn vertices: smooth land may be drawn through only every second, fourth or eighth vertex.
-// RENAME: STRIDES -> VERTEX_STRIDES
-pub(crate) const STRIDES: [usize; 4] = [1, 2, 4, 8];
+pub(crate) const VERTEX_STRIDES: [usize; 4] = [1, 2, 4, 8];
 /// The bit of an index that selects the bottom of the skirt under that vertex. `terrain.wgsl` repeats this constant.
 const SKIRT_BIT: usize = 1 << 13;
 
 /// The triangles of part of a chunk, wound anticlockwise from outside. A skirt hangs from each edge, to close the gap
 /// to a neighbour that is drawn with another stride.
-pub(crate) fn chunk_indices(part: Part, stride: usize) -> Vec<u16> {
+pub(crate) fn chunk_indices(part: ChunkPart, stride: usize) -> Vec<u16> {
     // Quads are listed in narrow bands, so that the previous row is still in the GPU's vertex cache.
     const BAND_QUADS: usize = 8;
     let (first, quads) = match part {
-        Part::Whole => (0, CHUNK_QUADS),
-        Part::Quarter(child) => (
+        ChunkPart::Whole => (0, CHUNK_QUADS),
+        ChunkPart::Quarter(child) => (
             usize::from(child >> 1) * CHUNK_SIDE * CHUNK_QUADS / 2 + usize::from(child & 1) * CHUNK_QUADS / 2,
             CHUNK_QUADS / 2,
         ),

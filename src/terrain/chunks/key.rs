@@ -21,8 +21,7 @@ pub(crate) struct ChunkKey {
 
 /// The part of a chunk that is drawn, which is wherever its children are not drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: Part -> ChunkPart
-pub(crate) enum Part {
+pub(crate) enum ChunkPart {
     Whole,
     /// The quarter that stands in for the child with this index.
     Quarter(u8),
@@ -38,13 +37,12 @@ impl ChunkKey {
         let limit = f64::from(1 << 28) / 2f64.powi(level.max(0).into());
         Self::new(
             level,
-            (point / Self::size_at(level)).floor().clamp(DVec2::splat(-limit), DVec2::splat(limit)).as_ivec2(),
+            (point / Self::size_m_at_level(level)).floor().clamp(DVec2::splat(-limit), DVec2::splat(limit)).as_ivec2(),
         )
     }
 
     /// The side of a level's chunks. The power of two is made from its bits, because `exp2` is a library call.
-    // RENAME: size_at -> size_m_at_level
-    pub(crate) fn size_at(level: i8) -> f64 {
+    pub(crate) fn size_m_at_level(level: i8) -> f64 {
         CHUNK_QUADS as f64 * f64::from_bits(((i64::from(level) + 1023) as u64) << 52)
     }
 
@@ -53,7 +51,7 @@ impl ChunkKey {
     }
 
     pub(crate) fn size_m(self) -> f64 {
-        Self::size_at(self.level)
+        Self::size_m_at_level(self.level)
     }
 
     pub(crate) fn spacing_m(self) -> f64 {

@@ -18,8 +18,7 @@ const PRELOAD_SHARE: f64 = 1.12;
 
 /// How finely the land is divided into triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: Detail -> LodQuality
-pub(crate) enum Detail {
+pub(crate) enum LodQuality {
     /// The quality for a software rasteriser, with about a third of the usual triangles.
     Coarse,
     Medium,
@@ -42,8 +41,7 @@ impl Viewpoint {
 
 /// The rules that choose chunks for a viewpoint, fixed by the terrain settings and the quality.
 #[derive(Clone, Copy, Debug)]
-// RENAME: Lod -> LodPolicy
-pub(crate) struct Lod {
+pub(crate) struct LodPolicy {
     root_level: i8,
     finest_level: i8,
     /// A chunk is drawn within this many times its size.
@@ -53,20 +51,20 @@ pub(crate) struct Lod {
     reach_m: f64,
 }
 
-impl Lod {
-    pub(crate) fn new(settings: &TerrainSettings, detail: Detail) -> Self {
+impl LodPolicy {
+    pub(crate) fn new(settings: &TerrainSettings, detail: LodQuality) -> Self {
         let (range_in_chunk_sizes, tolerance_rad, finest_level) = match detail {
-            Detail::Coarse => (2.0, 1.0 / 400.0, 0),
-            Detail::Medium => (3.2, 1.0 / 900.0, -1),
-            Detail::Fine => (4.8, 1.0 / 1500.0, -2),
+            LodQuality::Coarse => (2.0, 1.0 / 400.0, 0),
+            LodQuality::Medium => (3.2, 1.0 / 900.0, -1),
+            LodQuality::Fine => (4.8, 1.0 / 1500.0, -2),
         };
-        let reaches = |level: &i8| ChunkKey::size_at(*level) * range_in_chunk_sizes >= settings.view_distance_m;
+        let reaches = |level: &i8| ChunkKey::size_m_at_level(*level) * range_in_chunk_sizes >= settings.view_distance_m;
         let coarsest = MAX_LOD_LEVELS as i8 - 1;
         let root_level = match settings.lod_levels {
             Some(levels) => levels as i8 - 1,
             None => (1..coarsest).find(reaches).unwrap_or(coarsest),
         };
-        let square_m = f64::from(settings.render_distance) * ChunkKey::size_at(root_level);
+        let square_m = f64::from(settings.render_distance) * ChunkKey::size_m_at_level(root_level);
         let reach_m = match settings.lod_levels {
             Some(1) => square_m,
             Some(_) => square_m.min(settings.view_distance_m),
@@ -82,8 +80,7 @@ impl Lod {
     }
 
     /// An estimate of the most chunks that [`Self::chunks_to_load`] ever lists.
-    // RENAME: most_chunks -> max_loaded_chunks
-    pub(crate) fn most_chunks(&self) -> usize {
+    pub(crate) fn max_loaded_chunks(&self) -> usize {
         // On average, a circle touches as many unit squares as the area of the circle swept by one square.
         let touched = |radius: f64| std::f64::consts::PI * radius * radius + 4.0 * radius + 1.0;
         let finer = f64::from(self.root_level - self.finest_level) * touched(self.range_in_chunk_sizes * PRELOAD_SHARE);
@@ -94,21 +91,19 @@ impl Lod {
     pub(crate) fn roots(&self, view: Viewpoint) -> impl Iterator<Item = ChunkKey> + use<> {
         let Self { root_level, reach_m, .. } = *self;
         let centre = ChunkKey::containing(root_level, view.position).cell();
-        let span = (reach_m / ChunkKey::size_at(root_level)).ceil() as i32;
+        let span = (reach_m / ChunkKey::size_m_at_level(root_level)).ceil() as i32;
         (-span..=span)
             .flat_map(move |y| (-span..=span).map(move |x| ChunkKey::new(root_level, centre + IVec2::new(x, y))))
             .filter(move |key| root_level == 0 || key.distance_m(view.position) < reach_m)
     }
 
     /// Whether a chunk is near enough to be drawn in place of its parent. Root chunks are always drawn.
-    // RENAME: shows -> is_in_draw_range
-    pub(crate) fn shows(&self, key: ChunkKey, view: Viewpoint) -> bool {
+    pub(crate) fn is_in_draw_range(&self, key: ChunkKey, view: Viewpoint) -> bool {
         key.level >= self.finest_level && view.distance_m(key) < key.size_m() * self.range_in_chunk_sizes
     }
 
     /// Every chunk that is drawn or soon may be, with its ancestors. Parents come before their children.
-    // RENAME: prepared -> chunks_to_load
-    pub(crate) fn prepared(&self, view: Viewpoint) -> Vec<ChunkKey> {
+    pub(crate) fn chunks_to_load(&self, view: Viewpoint) -> Vec<ChunkKey> {
         let (mut keys, mut next) = (Vec::from_iter(self.roots(view)), 0);
         while let Some(&key) = keys.get(next) {
             keys.extend(key.children().into_iter().filter(|&child| self.is_in_load_range(child, view)));
@@ -129,9 +124,8 @@ impl Lod {
     }
 
     /// The distances over which a level's chunks morph into their parents. `None` for the root level.
-    // RENAME: morph_m -> morph_range_m
-    pub(crate) fn morph_m(&self, level: i8) -> Option<Range<f64>> {
-        let size_m = ChunkKey::size_at(level);
+    pub(crate) fn morph_range_m(&self, level: i8) -> Option<Range<f64>> {
+        let size_m = ChunkKey::size_m_at_level(level);
         let past_children_m = size_m * (self.range_in_chunk_sizes + std::f64::consts::SQRT_2) / 2.0;
         (level < self.root_level).then_some(past_children_m..size_m * self.range_in_chunk_sizes * MORPH_END_SHARE)
     }

@@ -9,7 +9,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 
 use super::cover::CoverTexel;
-use super::indices::{STRIDES, stride_error_m};
+use super::indices::{VERTEX_STRIDES, stride_error_m};
 use super::key::{BORDERED_SIDE, CHUNK_QUADS, CHUNK_SIDE, ChunkKey};
 use super::samples::{ChunkSamples, fast_round};
 use crate::terrain::biomes::BiomePlanes;
@@ -28,19 +28,15 @@ pub(crate) struct ChunkMesh {
     pub heights_m: Vec<f32>,
     /// For each vertex: the normal's east and north parts, the water's depth in metres, and the offset in quads to the
     /// left of a narrow river's centre line.
-    // RENAME: shapes -> normals_and_water
-    pub shapes: Vec<[f16; 4]>,
+    pub normals_and_water: Vec<[f16; 4]>,
     /// Two textures of bytes. The first holds woods, damp, scree and a narrow river's half width. The second holds
     /// aridity, warmth, altitude and the cleared share.
-    // RENAME: shares -> biome_texels
-    pub shares: [Vec<[u8; 4]>; 2],
+    pub biome_texels: [Vec<[u8; 4]>; 2],
     /// The lowest and the highest height in each quarter of the chunk.
-    // RENAME: extremes_m -> quarter_height_ranges_m
-    pub extremes_m: [[f32; 2]; 4],
+    pub quarter_height_ranges_m: [[f32; 2]; 4],
     /// The height error when the chunk is drawn with each of [`VERTEX_STRIDES`]. The error is infinite for a stride
     /// whose triangles might rise through a road.
-    // RENAME: errors_m -> stride_errors_m
-    pub errors_m: [f32; STRIDES.len()],
+    pub stride_errors_m: [f32; VERTEX_STRIDES.len()],
     /// The cover texture. `None` where no map covers the chunk.
     pub cover: Option<Vec<CoverTexel>>,
     /// The tunnels that the chunk's surface passes through.
@@ -51,11 +47,10 @@ impl ChunkMesh {
     /// Samples and meshes a chunk in one step, without packing it for the cache.
     #[cfg(any(test, feature = "bench"))]
     pub(crate) fn build(ground: &Ground, key: ChunkKey) -> Self {
-        Self::of(ground, ChunkSamples::generate(ground, key))
+        Self::from_samples(ground, ChunkSamples::generate(ground, key))
     }
 
-    // RENAME: of -> from_samples
-    pub(crate) fn of(ground: &Ground, samples: ChunkSamples) -> Self {
+    pub(crate) fn from_samples(ground: &Ground, samples: ChunkSamples) -> Self {
         dispatch!(Level::new(), _simd => Self::build_vectorised(ground, samples))
     }
 
@@ -74,8 +69,8 @@ impl ChunkMesh {
         }
         let heights_m = without_border(&bordered_m);
         let has_road = ground.may_have_road(&key.vertex_grid());
-        let mut errors_m = [0.0; STRIDES.len()];
-        for (error_m, stride) in errors_m.iter_mut().zip(STRIDES).skip(1) {
+        let mut errors_m = [0.0; VERTEX_STRIDES.len()];
+        for (error_m, stride) in errors_m.iter_mut().zip(VERTEX_STRIDES).skip(1) {
             let [above_m, below_m] = stride_error_m(&heights_m, stride);
             // Triangles that skip vertices could also pass through a tunnel that is not in the chunk's list.
             let pierces_road = has_road && above_m > ROAD_CLEARANCE_M as f32 * 0.5 || !samples.bores.is_empty();
@@ -83,19 +78,19 @@ impl ChunkMesh {
         }
         Self {
             key,
-            shapes: normal_and_water_texels(&bordered_m, spacing_m, &land.water.depths_m, &river_offsets),
-            shares: [
+            normals_and_water: normal_and_water_texels(&bordered_m, spacing_m, &land.water.depths_m, &river_offsets),
+            biome_texels: [
                 pack_channels([&shares.woods, &shares.damp, &shares.scree, &half_widths]),
                 pack_channels([&shares.arid, &shares.warmth, &shares.altitude, &shares.cleared]),
             ],
-            extremes_m: [
+            quarter_height_ranges_m: [
                 quarter_height_range_m(&heights_m, 0),
                 quarter_height_range_m(&heights_m, 1),
                 quarter_height_range_m(&heights_m, 2),
                 quarter_height_range_m(&heights_m, 3),
             ],
             heights_m,
-            errors_m,
+            stride_errors_m: errors_m,
             cover: samples.cover,
             bores: samples.bores,
         }

@@ -12,10 +12,10 @@ mod samples;
 mod tests;
 
 pub(crate) use cover::{COVER_SIDE, CoverTexel};
-pub(crate) use ground_patch::Patch;
-pub(crate) use indices::{STRIDES, chunk_indices};
-pub(crate) use key::{CHUNK_QUADS, CHUNK_SIDE, ChunkKey, Part};
-pub(crate) use lod::{Detail, Lod, Viewpoint};
+pub(crate) use ground_patch::GroundPatch;
+pub(crate) use indices::{VERTEX_STRIDES, chunk_indices};
+pub(crate) use key::{CHUNK_QUADS, CHUNK_SIDE, ChunkKey, ChunkPart};
+pub(crate) use lod::{LodPolicy, LodQuality, Viewpoint};
 pub(crate) use mesh::ChunkMesh;
 pub(crate) use packing::PackedChunk;
 pub(crate) use samples::ChunkSamples;

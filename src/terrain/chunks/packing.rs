@@ -59,8 +59,7 @@ impl PackedChunk {
     }
 
     /// The memory that the packed chunk takes, on the heap and inline.
-    // RENAME: bytes -> size_bytes
-    pub(crate) fn bytes(&self) -> usize {
+    pub(crate) fn size_bytes(&self) -> usize {
         let planes = self.planes.iter().chain(self.cover.iter().flatten());
         size_of::<Self>() + size_of_val(&self.bores[..]) + planes.map(|bytes| bytes.len()).sum::<usize>()
     }

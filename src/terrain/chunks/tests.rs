@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, IVec2};
 
-use super::ground_patch::Patch;
-use super::indices::STRIDES;
+use super::ground_patch::GroundPatch;
+use super::indices::VERTEX_STRIDES;
 use super::key::{CHUNK_QUADS, CHUNK_SIDE, ChunkKey};
 use super::mesh::ChunkMesh;
 use super::packing::PackedChunk;
@@ -63,8 +63,9 @@ fn neighbouring_chunks_agree_exactly_in_any_order_on_any_number_of_workers() {
         random.shuffle(&mut keys);
         assert!(build_on_workers(workers, &keys) == meshes, "on {workers} workers");
     }
-    let vertex =
-        |mesh: &ChunkMesh, at: usize| (mesh.heights_m[at], mesh.shapes[at], mesh.shares[0][at], mesh.shares[1][at]);
+    let vertex = |mesh: &ChunkMesh, at: usize| {
+        (mesh.heights_m[at], mesh.normals_and_water[at], mesh.biome_texels[0][at], mesh.biome_texels[1][at])
+    };
     let mut edges = 0;
     for (key, mesh) in &meshes {
         for (step, across, along) in [(IVec2::X, 1, CHUNK_SIDE), (IVec2::Y, CHUNK_SIDE, 1)] {
@@ -116,7 +117,7 @@ fn every_seed_has_every_biome_within_a_few_minutes_flight() {
     for seed in [420, 1, 2] {
         let (ground, mut shares) = (ground(TerrainSettings { seed, ..Default::default() }), [0.0; 7]);
         for key in (0..16).map(|at| ChunkKey::new(9, IVec2::new(at % 4, at / 4) - 2)) {
-            let patch = Patch::sample(&ground, key, 0.0);
+            let patch = GroundPatch::sample(&ground, key, 0.0);
             for point in (SampleGrid { first: key.origin(), spacing_m: key.spacing_m(), side: CHUNK_QUADS }).points() {
                 let Habitat { desert, tundra, alpine, beach, woods, under_water, .. } = patch.habitat(point);
                 let grassland = (1.0 - desert - tundra - alpine - beach - woods).max(0.0);
@@ -136,7 +137,7 @@ fn every_seed_has_every_biome_within_a_few_minutes_flight() {
 fn the_stated_error_of_a_vertex_stride_is_a_tight_upper_bound() {
     let mesh = ChunkMesh::build(&noise_only_ground(&[]), ChunkKey::new(2, IVec2::new(5, 1)));
     let grid = SampleGrid { first: mesh.key.origin(), spacing_m: mesh.key.spacing_m(), side: CHUNK_QUADS };
-    for (stride, error_m) in STRIDES.into_iter().zip(mesh.errors_m.map(f64::from)) {
+    for (stride, error_m) in VERTEX_STRIDES.into_iter().zip(mesh.stride_errors_m.map(f64::from)) {
         let stray = |at| (drawn_height_m(&mesh, at, stride) - drawn_height_m(&mesh, at, 1)).abs();
         let worst_m = grid.points().map(stray).fold(0.0, f64::max);
         assert!(worst_m <= error_m + 1e-4 && worst_m >= error_m * 0.7, "{worst_m} against {error_m}");
@@ -161,7 +162,8 @@ fn no_level_of_detail_pokes_through_roads_that_wind_climb_and_overlap() {
                 let point = pair[0].truncate() + (pair[1] - pair[0]).truncate().normalize().perp() * aside_m;
                 let key = ChunkKey::containing(level, point);
                 let mesh = meshes.entry(key).or_insert_with(|| ChunkMesh::build(&ground, key));
-                let allowed = STRIDES.into_iter().zip(mesh.errors_m).filter(|(_, error_m)| error_m.is_finite());
+                let allowed =
+                    VERTEX_STRIDES.into_iter().zip(mesh.stride_errors_m).filter(|(_, error_m)| error_m.is_finite());
                 let land_m = allowed.map(|(stride, _)| drawn_height_m(mesh, point, stride)).fold(f64::MIN, f64::max);
                 assert!(land_m < pair[0].z - 0.02, "level {level}: {land_m} over {} at {point}", pair[0].z);
             }

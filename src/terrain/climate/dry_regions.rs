@@ -25,8 +25,7 @@ const DRY_REGIONS: [[f64; 5]; 13] = [
 
 /// The aridity at a longitude and latitude, from 0 where grass is green all year to 1 in a desert. High ground is
 /// wetter.
-// RENAME: aridity -> real_world_aridity
-pub(crate) fn aridity(degrees: DVec2, height_m: f64) -> f64 {
+pub(crate) fn real_world_aridity(degrees: DVec2, height_m: f64) -> f64 {
     let within = |[lon, lat, east_west, north_south, aridity]: [f64; 5]| {
         let out = ((degrees - DVec2::new(lon, lat)) / DVec2::new(east_west, north_south)).length();
         aridity * (1.0 - smoothstep(0.7, 1.1, out))

@@ -4,4 +4,4 @@ mod climate_field;
 mod dry_regions;
 
 pub(super) use climate_field::{ClimateField, ClimatePlanes, TREE_LINE_SHARE, aridity_index};
-pub(crate) use dry_regions::aridity;
+pub(crate) use dry_regions::real_world_aridity;

@@ -9,6 +9,6 @@ pub(crate) use clearing::Clearing;
 pub(super) use cut_and_fill::{
     DEM_STEEPENING, EarthworkPass, ROAD_CLEARANCE_M, RoadbedSegment, TUNNEL_COVER_M, VERGE_WIDTH_M, max_reach_m,
 };
-pub(crate) use roadbed_index::Works;
+pub(crate) use roadbed_index::Earthworks;
 pub(super) use roadbed_index::{MAX_SEGMENT_M, RoadbedCell};
 pub(super) use tunnel_bore::TunnelBore;

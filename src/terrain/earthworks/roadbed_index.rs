@@ -23,8 +23,7 @@ pub(crate) struct RoadbedCell {
 }
 
 #[derive(Debug)]
-// RENAME: Works -> Earthworks
-pub(crate) struct Works {
+pub(crate) struct Earthworks {
     cells: GridIndex<RoadbedCell>,
     /// The least and the greatest coordinates of the occupied cells.
     cell_bounds: [I64Vec2; 2],
@@ -35,7 +34,7 @@ pub(crate) struct Works {
     cleared_bounds: Aabb,
 }
 
-impl Works {
+impl Earthworks {
     pub(crate) fn new(corridors: &[Corridor], clearings: Vec<Clearing>) -> Self {
         let cleared_bounds = clearings.iter().map(Clearing::aabb).fold(Aabb::EMPTY, Aabb::union);
         let cell_bounds = [I64Vec2::MAX, I64Vec2::MIN];

@@ -4,7 +4,7 @@
 use glam::{DVec2, IVec2};
 
 use super::blend_mask::{BlendFalloff, BlendMask};
-use super::height_raster::{MipPyramid, Raster};
+use super::height_raster::{HeightRaster, MipPyramid};
 use crate::terrain::sampling::smoothstep;
 
 /// The spacing of the lookup grid of longitudes and latitudes. Interpolating in it is wrong by about a decimetre.
@@ -20,12 +20,11 @@ const MIN_SEA_SHARE: f64 = 0.01;
 
 /// Heights on a grid of longitude and latitude.
 #[derive(Clone, Debug)]
-// RENAME: Sheet -> GeoRaster
-pub(crate) struct Sheet {
+pub(crate) struct GeoRaster {
     /// The longitude and latitude of the south-western sample.
     pub first_deg: DVec2,
     pub step_deg: DVec2,
-    pub raster: Raster,
+    pub raster: HeightRaster,
 }
 
 #[derive(Debug)]
@@ -54,8 +53,7 @@ impl DemLayer {
 
 /// The measured heights under a map, from any number of rasters of any resolution.
 #[derive(Debug)]
-// RENAME: Survey -> Dem
-pub(crate) struct Survey {
+pub(crate) struct Dem {
     /// The longitude and latitude at each node of a coarse grid around the world's origin.
     degrees_lookup: Vec<DVec2>,
     /// The rasters, from the coarsest to the finest.
@@ -65,18 +63,18 @@ pub(crate) struct Survey {
     pub(in crate::terrain) has_sea: bool,
 }
 
-impl Survey {
+impl Dem {
     /// Stacks rasters so that the finest wins where they overlap. `degrees_at` gives the longitude and latitude of a
     /// world position.
-    pub(crate) fn new(mut rasters: Vec<Sheet>, degrees_at: impl Fn(DVec2) -> DVec2) -> Self {
+    pub(crate) fn new(mut rasters: Vec<GeoRaster>, degrees_at: impl Fn(DVec2) -> DVec2) -> Self {
         let side = IVec2::splat(2 * LOOKUP_CELLS_EACH_WAY + 1);
         let degrees_lookup =
-            Raster::cells(side).map(|cell| degrees_at((cell - LOOKUP_CELLS_EACH_WAY).as_dvec2() * LOOKUP_CELL_M));
+            HeightRaster::cells(side).map(|cell| degrees_at((cell - LOOKUP_CELLS_EACH_WAY).as_dvec2() * LOOKUP_CELL_M));
         let deg_per_m = degrees_at(DVec2::ONE) - degrees_at(DVec2::ZERO);
         let mut dem =
             Self { degrees_lookup: degrees_lookup.collect(), layers: Vec::new(), datum_m: 0.0, has_sea: false };
         rasters.sort_by(|a, b| b.step_deg.y.total_cmp(&a.step_deg.y));
-        for Sheet { first_deg, step_deg, raster } in rasters {
+        for GeoRaster { first_deg, step_deg, raster } in rasters {
             let cell_m = step_deg / deg_per_m;
             let known = known_points(&raster, cell_m);
             let Some(generated_mask) = BlendMask::around(&known, FALLOFF_INTO_GENERATED_LAND) else { continue };
@@ -147,14 +145,14 @@ impl Survey {
 
 /// The positions of a subset of the known samples, in metres from the first sample, which is enough to show their
 /// extent.
-fn known_points(raster: &Raster, cell_m: DVec2) -> Vec<DVec2> {
+fn known_points(raster: &HeightRaster, cell_m: DVec2) -> Vec<DVec2> {
     let stride = (raster.size.max_element() / 300).max(1);
-    let cells = Raster::cells(raster.size / stride + 1).map(|cell| (cell * stride).min(raster.size - 1));
+    let cells = HeightRaster::cells(raster.size / stride + 1).map(|cell| (cell * stride).min(raster.size - 1));
     cells.filter(|&cell| !raster.get(cell).is_nan()).map(|cell| cell.as_dvec2() * cell_m).collect()
 }
 
 /// The lower quartile of the first and last known heights of the rows: the height of the valleys at the raster's edge.
-fn edge_valley_height_m(raster: &Raster) -> f64 {
+fn edge_valley_height_m(raster: &HeightRaster) -> f64 {
     let ends = raster.heights_m.chunks(raster.size.x as usize).flat_map(|row| {
         let mut known = row.iter().copied().filter(|height| !height.is_nan());
         [known.next(), known.next_back()]
@@ -165,10 +163,9 @@ fn edge_valley_height_m(raster: &Raster) -> f64 {
 }
 
 #[cfg(test)]
-impl Survey {
+impl Dem {
     /// A DEM that samples a function of world position over a square around the origin.
-    // RENAME: of -> from_fn
-    pub(crate) fn of(height_m: impl Fn(DVec2) -> f64, cell_m: f64, cells_each_way: i32) -> Self {
+    pub(crate) fn from_fn(height_m: impl Fn(DVec2) -> f64, cell_m: f64, cells_each_way: i32) -> Self {
         Self::new(vec![tests::geo_raster(height_m, cell_m, cells_each_way)], |point| point * tests::DEG_PER_M)
     }
 }
@@ -183,19 +180,20 @@ mod tests {
 
     pub(super) const DEG_PER_M: f64 = 1e-5;
 
-    pub(super) fn geo_raster(height_m: impl Fn(DVec2) -> f64, cell_m: f64, cells_each_way: i32) -> Sheet {
+    pub(super) fn geo_raster(height_m: impl Fn(DVec2) -> f64, cell_m: f64, cells_each_way: i32) -> GeoRaster {
         let size = IVec2::splat(2 * cells_each_way + 1);
-        let heights_m = Raster::cells(size).map(|cell| height_m((cell - cells_each_way).as_dvec2() * cell_m) as f32);
+        let heights_m =
+            HeightRaster::cells(size).map(|cell| height_m((cell - cells_each_way).as_dvec2() * cell_m) as f32);
         let step_deg = DVec2::splat(cell_m * DEG_PER_M);
-        let raster = Raster { size, heights_m: heights_m.collect() };
-        Sheet { first_deg: step_deg * -f64::from(cells_each_way), step_deg, raster }
+        let raster = HeightRaster { size, heights_m: heights_m.collect() };
+        GeoRaster { first_deg: step_deg * -f64::from(cells_each_way), step_deg, raster }
     }
 
     #[test]
     fn dem_heights_hold_to_the_edge_and_join_generated_land_without_a_cliff() {
         let incline = |at: DVec2| 1500.0 + at.y * 0.1;
         let generated = HeightField::new(&TerrainSettings { height_m: 40.0, ..TerrainSettings::default() });
-        let field = generated.clone().surveyed(Some(Arc::new(Survey::of(incline, 90.0, 50))));
+        let field = generated.clone().with_dem(Some(Arc::new(Dem::from_fn(incline, 90.0, 50))));
         for at in [DVec2::ZERO, DVec2::new(4490.0, 3000.0), DVec2::new(-1234.5, -4400.0)] {
             assert!((field.height(at, 1.0) - incline(at)).abs() < 0.01, "at {at}");
         }
@@ -210,7 +208,7 @@ mod tests {
     fn a_fine_raster_wins_over_a_coarse_one_in_either_order() {
         let rasters = [geo_raster(|_| 110.0, 2.0, 100), geo_raster(|_| 100.0, 90.0, 30)];
         for order in [[0, 1], [1, 0]] {
-            let dem = Survey::new(order.map(|index| rasters[index].clone()).into(), |point| point * DEG_PER_M);
+            let dem = Dem::new(order.map(|index| rasters[index].clone()).into(), |point| point * DEG_PER_M);
             let [inside, outside] = [150.0, 600.0].map(|east_m| dem.height_and_share(DVec2::X * east_m, 1.0).0);
             assert!((inside - 110.0).abs() < 1e-6 && (outside - 100.0).abs() < 1e-6, "{inside} {outside}");
         }
@@ -219,7 +217,7 @@ mod tests {
     #[test]
     fn a_raster_twenty_thousand_times_finer_than_the_one_beneath_blends_into_it() {
         let rasters = vec![geo_raster(|_| 110.0, 0.125, 100), geo_raster(|_| 100.0, 2500.0, 10)];
-        let dem = Survey::new(rasters, |point| point * DEG_PER_M);
+        let dem = Dem::new(rasters, |point| point * DEG_PER_M);
         let heights_m = [5.0, 2500.0, 6000.0].map(|east_m| dem.height_and_share(DVec2::X * east_m, 1.0).0);
         assert_eq!(heights_m.map(f64::round), [110.0, 105.0, 100.0]);
     }

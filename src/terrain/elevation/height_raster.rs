@@ -7,14 +7,13 @@ const RELAXATION_PASSES: usize = 6;
 
 /// A rectangle of heights, stored row by row from the south-west.
 #[derive(Clone, Debug)]
-// RENAME: Raster -> HeightRaster
-pub(crate) struct Raster {
+pub(crate) struct HeightRaster {
     pub size: IVec2,
     /// The heights, with NaN in a void where nothing was measured.
     pub heights_m: Vec<f32>,
 }
 
-impl Raster {
+impl HeightRaster {
     /// The height of a cell. A cell beyond the edge gets the height of the nearest sample.
     pub(crate) fn get(&self, cell: IVec2) -> f32 {
         let cell = cell.clamp(IVec2::ZERO, self.size - 1);
@@ -70,11 +69,11 @@ impl Raster {
 
 /// A raster and its successive halvings, down to one sample, with all voids filled.
 #[derive(Debug)]
-pub(super) struct MipPyramid(Vec<Raster>);
+pub(super) struct MipPyramid(Vec<HeightRaster>);
 
 impl MipPyramid {
     /// Builds the levels and fills their voids. At least one height must be known.
-    pub(in crate::terrain) fn new(raster: Raster) -> Self {
+    pub(in crate::terrain) fn new(raster: HeightRaster) -> Self {
         let mut levels = vec![raster];
         while let Some(top) = levels.last().filter(|top| top.size != IVec2::ONE) {
             levels.push(top.halved());
@@ -116,7 +115,7 @@ mod tests {
     fn sampled_hill(is_void: impl Fn(IVec2) -> bool) -> MipPyramid {
         let size = IVec2::new(101, 77);
         let height = |cell: IVec2| if is_void(cell) { f32::NAN } else { hill(cell.as_dvec2()) as f32 };
-        MipPyramid::new(Raster { size, heights_m: Raster::cells(size).map(height).collect() })
+        MipPyramid::new(HeightRaster { size, heights_m: HeightRaster::cells(size).map(height).collect() })
     }
 
     #[test]
@@ -133,7 +132,7 @@ mod tests {
     fn a_void_is_filled_from_its_rim_and_the_rest_is_untouched() {
         let is_void = |cell: IVec2| cell.distance_squared(IVec2::new(50, 30)) < 25;
         let pyramid = sampled_hill(is_void);
-        for cell in Raster::cells(IVec2::new(101, 77)) {
+        for cell in HeightRaster::cells(IVec2::new(101, 77)) {
             let error_m = (pyramid.height_m(cell.as_dvec2(), 0.0) - hill(cell.as_dvec2())).abs();
             assert!(error_m < if is_void(cell) { 3.0 } else { 1e-3 }, "{error_m} at {cell}");
         }

@@ -5,5 +5,5 @@ mod dem;
 mod height_raster;
 
 pub(super) use blend_mask::{BlendMask, FALLOFF_AROUND_ROADS};
-pub(crate) use dem::{Sheet, Survey};
-pub(crate) use height_raster::Raster;
+pub(crate) use dem::{Dem, GeoRaster};
+pub(crate) use height_raster::HeightRaster;

@@ -3,7 +3,7 @@
 
 use glam::DVec2;
 
-use super::polygon_set::Zone;
+use super::polygon_set::PolygonSet;
 use crate::geom::{Aabb, Segment, capsule, signed_area_m2};
 use crate::terrain::height_field::HeightField;
 use crate::terrain::sampling::SampleGrid;
@@ -29,34 +29,33 @@ const COASTLINE_REACH_M: f64 = 350.0;
 
 #[derive(Debug)]
 struct MappedLake {
-    area: Zone,
+    area: PolygonSet,
     level_m: f64,
 }
 
 #[derive(Debug, Default)]
-// RENAME: Water -> MappedWater
-pub(crate) struct Water {
+pub(crate) struct MappedWater {
     lakes: Vec<MappedLake>,
     /// The rivers and streams, whose surface follows the land.
-    flowing: Zone,
+    flowing: PolygonSet,
     /// The centre lines of the streams, grouped by half width in metres.
-    streams: Vec<(f64, Zone)>,
-    sea: Zone,
-    coast: Zone,
+    streams: Vec<(f64, PolygonSet)>,
+    sea: PolygonSet,
+    coast: PolygonSet,
     /// The area within [`COASTLINE_REACH_M`] of a mapped coastline. `None` without a DEM.
-    near_coastline: Option<Zone>,
+    near_coastline: Option<PolygonSet>,
 }
 
-impl Water {
+impl MappedWater {
     /// Starts with the sea alone. `sea` holds closed rings, which run on far beyond the map's own `coastlines`.
     pub(crate) fn new(field: &HeightField, sea: &[Vec<DVec2>], coastlines: &[Vec<DVec2>]) -> Self {
         let mut water = Self::default();
         sea.iter().for_each(|ring| water.sea.add_ring(ring));
-        if !field.is_surveyed() {
+        if !field.has_dem() {
             sea.iter().for_each(|ring| water.coast.add_ring(ring));
             return water;
         }
-        let mut near_coastline = Zone::default();
+        let mut near_coastline = PolygonSet::default();
         for line in coastlines.iter().filter(|_| !sea.is_empty()) {
             water.coast.add_line(line);
             let mut kept = line.clone();
@@ -78,7 +77,7 @@ impl Water {
         // shore.
         let is_compact = extent_m < MIN_RIVER_LENGTH_M || signed_area_m2(outer) > extent_m * extent_m / 6.0;
         if high_m - low_m < MAX_LAKE_SHORE_SPREAD_M || is_compact {
-            let mut area = Zone::default();
+            let mut area = PolygonSet::default();
             rings.for_each(|ring| area.add_ring(ring));
             let by_the_coast = |at: &DVec2| {
                 self.coast
@@ -97,7 +96,7 @@ impl Water {
         // Widths are rounded to powers of two, so that there are few groups of streams to search.
         let half_width_m = (width_m / 2.0).log2().round().exp2().clamp(0.5, 64.0);
         if self.streams.iter().all(|(known_m, _)| *known_m != half_width_m) {
-            self.streams.push((half_width_m, Zone::default()));
+            self.streams.push((half_width_m, PolygonSet::default()));
         }
         self.streams
             .iter_mut()

@@ -5,5 +5,5 @@ mod mapped_water;
 mod polygon_set;
 
 pub(crate) use landcover::Landcover;
-pub(crate) use mapped_water::Water;
-pub(crate) use polygon_set::Zone;
+pub(crate) use mapped_water::MappedWater;
+pub(crate) use polygon_set::PolygonSet;

@@ -11,13 +11,12 @@ const BAND_HEIGHT_M: f64 = 32.0;
 
 /// A union of polygons. Anticlockwise rings add area, and clockwise rings are holes.
 #[derive(Debug, Default)]
-// RENAME: Zone -> PolygonSet
-pub(crate) struct Zone {
+pub(crate) struct PolygonSet {
     bands: FxHashMap<i64, Vec<Segment>>,
     bounds: Option<Aabb>,
 }
 
-impl Zone {
+impl PolygonSet {
     pub(crate) fn add_ring(&mut self, ring: &[DVec2]) {
         self.add_line(ring);
         if let &[first, .., last] = ring {
@@ -135,7 +134,7 @@ mod tests {
             (0..360).map(|deg| centre + DVec2::from_angle(sense * f64::from(deg).to_radians()) * radius_m).collect()
         };
         let (west, east) = (DVec2::new(-30.0, 5.0), DVec2::new(40.0, -8.0));
-        let mut polygons = Zone::default();
+        let mut polygons = PolygonSet::default();
         [disc(west, 60.0, 1.0), disc(west, 15.0, -1.0), disc(east, 50.0, 1.0)]
             .iter()
             .for_each(|r| polygons.add_ring(r));

@@ -1,7 +1,7 @@
 //! Breakdowns, their repair, and telling drivers that a road on their route has changed.
 
 use crate::roads::Network;
-use crate::roads::network::{LaneId, WayId};
+use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::motion::kinematics::STANDING_M_S;
 use crate::traffic::state::occupant::OccupantRole;
@@ -30,7 +30,7 @@ pub(crate) fn break_down_at(
         occupancy.front_to_back(lane).filter(|(id, occupant)| occupancy.chain(occupant.vehicle).current == *id);
     let found = { on_lane }.find_map(|(_, occupant)| {
         let stop_at_m = coasting_stop_m(network, state, occupant.vehicle, position_m)?;
-        let first_allowed_m = network.lanes[lane].clear_m + CLEAR_OF_JUNCTIONS_M + occupant.rear_m;
+        let first_allowed_m = network.lanes[lane].clear_line_m + CLEAR_OF_JUNCTIONS_M + occupant.rear_m;
         (stop_at_m <= position_m.max(first_allowed_m)).then_some((occupant.vehicle, stop_at_m))
     });
     found.map(|(id, stop_at_m)| break_down(network, state, id, stop_at_m, duration_s)).is_some()
@@ -47,8 +47,8 @@ fn coasting_stop_m(network: &Network, state: &TrafficState, id: VehicleId, wante
     let strands_a_follower = followers.clone().any(|follower| occupancy.chain(follower.vehicle).old_lane.is_some());
     let queue_m: f32 = followers.map(|follower| follower.booked_m).sum();
     let soonest_m = (own.position_m + vehicle.driver.stopping_distance_m(state.motion.speed_m_s(id)))
-        .max(lane.clear_m + own.rear_m + CLEAR_OF_JUNCTIONS_M.max(queue_m + CLEAR_OF_JUNCTIONS_M / 2.0));
-    let latest_m = lane.stop_m - CLEAR_OF_JUNCTIONS_M - own.front_m;
+        .max(lane.clear_line_m + own.rear_m + CLEAR_OF_JUNCTIONS_M.max(queue_m + CLEAR_OF_JUNCTIONS_M / 2.0));
+    let latest_m = lane.stop_line_m - CLEAR_OF_JUNCTIONS_M - own.front_m;
     (is_cruising && !strands_a_follower && lane.ring.is_none() && soonest_m <= latest_m)
         .then(|| wanted_m.clamp(soonest_m, latest_m))
 }
@@ -78,14 +78,14 @@ pub(crate) fn repair_if_due(network: &Network, state: &mut TrafficState, id: Veh
 /// Marks a vehicle as an obstacle in its lane or no longer one, and updates whether its edge is blocked.
 pub(crate) fn set_obstructing(network: &Network, state: &mut TrafficState, id: VehicleId, is_obstructing: bool) {
     state.occupancy.set_broken_down(id, is_obstructing);
-    let edge = network.lanes[state.occupancy.current(id).lane].way;
-    let is_blocked = network.ways[edge].lanes.iter().all(|lane| state.occupancy.breakdown_ahead(lane, 0.0).is_some());
+    let edge = network.lanes[state.occupancy.current(id).lane].edge;
+    let is_blocked = network.edges[edge].lanes.iter().all(|lane| state.occupancy.breakdown_ahead(lane, 0.0).is_some());
     state.travel_times.set_blocked(edge, is_blocked);
     outdate_routes_through(state, edge);
 }
 
 /// Makes every driver whose route uses an edge look for a better one.
-pub(crate) fn outdate_routes_through(state: &mut TrafficState, edge: WayId) {
+pub(crate) fn outdate_routes_through(state: &mut TrafficState, edge: EdgeId) {
     for id in state.vehicles.slots() {
         if state.vehicles.is_on_road(id) && state.routes[id].edges.contains(&edge) {
             state.routes.set_outdated(id, true);

@@ -1,7 +1,7 @@
 //! Granting or refusing a request for admission to a junction.
 
 use crate::roads::Network;
-use crate::roads::network::{Approach, ConnectorId, JunctionKind};
+use crate::roads::network::{ApproachControl, ConnectorId, JunctionKind};
 use crate::traffic::decide::junction::AdmissionRequest;
 use crate::traffic::decide::lane_plan::plan_lanes;
 use crate::traffic::decide::room::can_wait_on;
@@ -38,11 +38,11 @@ pub(crate) fn update_lane_plan(network: &Network, state: &mut TrafficState, id: 
 fn admit(network: &Network, state: &mut TrafficState, id: VehicleId, via: ConnectorId) {
     let connector = &network.connectors[via];
     state.occupancy.admit(network, id, state.vehicles.type_of(id), via);
-    if connector.approach == Approach::Signal {
-        state.signals.record_admission(connector.junction, connector.group, state.clock.now());
+    if connector.approach == ApproachControl::Signal {
+        state.signals.record_admission(connector.junction, connector.signal_group, state.clock.now());
     }
     state.promises.fulfil(connector.to, id);
-    state.routes.advance(network, id, network.lanes[connector.to].way);
+    state.routes.advance(network, id, network.lanes[connector.to].edge);
     state.vehicles.set_lane_change_intent(id, None);
 }
 
@@ -55,11 +55,11 @@ fn act_on_refusal(
     asked: &[ConnectorId],
 ) {
     match (refusal, asked.last().map(|&via| &network.connectors[via])) {
-        (AdmissionRefusal::RedLight, Some(connector)) => state.signals.call(connector.junction, connector.group),
+        (AdmissionRefusal::RedLight, Some(connector)) => state.signals.call(connector.junction, connector.signal_group),
         (AdmissionRefusal::GiveWay(_), Some(connector))
             if network.junctions[connector.junction].kind == JunctionKind::Signals =>
         {
-            state.signals.call_protected_phase(connector.junction, connector.group);
+            state.signals.call_protected_phase(connector.junction, connector.signal_group);
         }
         (AdmissionRefusal::NoRoom(lane), _) => {
             let vehicle_type = state.vehicles.type_of(id);

@@ -61,7 +61,8 @@ pub(crate) fn advance_shift(network: &Network, state: &mut TrafficState, id: Veh
     let position_m = state.occupancy.current(id).position_m;
     if let Some(old_id) = state.occupancy.chain(id).old_lane {
         let old = &state.occupancy[old_id];
-        let old_position_m = network.paths.refine(&network.lanes[old.lane].path, old.position_m, state.motion.axle(id));
+        let old_position_m =
+            network.paths.refine_along_m(&network.lanes[old.lane].path, old.position_m, state.motion.axle(id));
         state.occupancy.correct_position(old_id, old_position_m);
         if position_m >= shift.position_at_m(LANE_CHANGED_SHARE) {
             state.occupancy.leave_old_lane(network, id);

@@ -113,7 +113,7 @@ fn finish(network: &Network, state: &mut TrafficState, id: VehicleId) {
 }
 
 fn finish_and_let_others_go(network: &Network, state: &mut TrafficState, id: VehicleId) {
-    let link = network.ways[network.lanes[state.occupancy.current(id).lane].way].link;
+    let link = network.edges[network.lanes[state.occupancy.current(id).lane].edge].link;
     state.manoeuvres.forbid_until(link, state.clock.after(COOLDOWN_S));
     finish(network, state, id);
 }
@@ -148,7 +148,7 @@ fn reverse(network: &Network, state: &mut TrafficState, id: VehicleId, kinematic
         distance_m,
         pure_pursuit::steering_curvature_per_m(kinematics.heading.into(), to_point.into(), lock_per_m),
     );
-    let position_m = network.paths.refine(&network.lanes[lane].path, position_m + distance_m, kinematics.axle);
+    let position_m = network.paths.refine_along_m(&network.lanes[lane].path, position_m + distance_m, kinematics.axle);
     state.occupancy.reverse_to(id, position_m);
 }
 
@@ -207,7 +207,7 @@ fn join_opposite_lane(network: &Network, state: &mut TrafficState, id: VehicleId
     let position_m = network.paths.locate(&network.lanes[lane].path, position_m, axle);
     let body = Occupant::body(id, vehicle_type, lane, position_m);
     let shift_m =
-        (network.lanes[lane].stop_m - body.nose_m() - 1.0).clamp(END_ROOM_M, vehicle_type.min_lane_change_m / 2.0);
+        (network.lanes[lane].stop_line_m - body.nose_m() - 1.0).clamp(END_ROOM_M, vehicle_type.min_lane_change_m / 2.0);
     state.occupancy.turn_round(network, body, reservation);
     state.vehicles.set_shift(id, Some(shift_to_centre_line(network, (lane, position_m), axle, shift_m)));
     finish(network, state, id);

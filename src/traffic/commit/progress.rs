@@ -4,7 +4,7 @@ use super::breakdown::{break_down_if_possible, repair_if_due};
 use super::lane_change::advance_shift;
 use super::trip_end::{TripEnd, end_trip};
 use crate::roads::Network;
-use crate::roads::network::WayId;
+use crate::roads::network::EdgeId;
 use crate::traffic::decide::kerb::choose_parking_spot;
 use crate::traffic::decide::plan::needs_attention;
 use crate::traffic::ids::VehicleId;
@@ -31,11 +31,11 @@ pub(crate) fn record_progress(network: &Network, state: &mut TrafficState, id: V
 #[inline]
 fn cross_boundaries(network: &Network, state: &mut TrafficState, id: VehicleId) {
     while let Some(lane) = state.occupancy.pass_lane_end(network, id) {
-        record_edge_driven(network, state, id, network.lanes[lane].way);
+        record_edge_driven(network, state, id, network.lanes[lane].edge);
     }
     if state.routes.lane_plan(id).leaves_map && state.vehicles.is_driving(id) {
         let foremost = state.occupancy.foremost(id);
-        if foremost.nose_m() >= network.lanes[foremost.lane].stop_m {
+        if foremost.nose_m() >= network.lanes[foremost.lane].stop_line_m {
             return end_trip(network, state, id, TripEnd::Arrived);
         }
     }
@@ -46,12 +46,12 @@ fn cross_boundaries(network: &Network, state: &mut TrafficState, id: VehicleId) 
 }
 
 /// Measures the time that an edge took, and checks whether the rest of the route has become too slow.
-fn record_edge_driven(network: &Network, state: &mut TrafficState, id: VehicleId, edge: WayId) {
+fn record_edge_driven(network: &Network, state: &mut TrafficState, id: VehicleId, edge: EdgeId) {
     if let Some(left_previous) = state.routes.set_left_last_lane(id, Some(state.clock.now())) {
         // The time includes the junction before the edge, whose usual time a route counts separately.
         state.travel_times.record(edge, state.clock.seconds_since(left_previous) - USUAL_JUNCTION_S);
     }
-    if state.routes[id].edges.len() > 2 && network.ways[edge].movements.len() > 1 {
+    if state.routes[id].edges.len() > 2 && network.edges[edge].movements.len() > 1 {
         let growth_s = state.routes.update_delay_growth_s(id, &state.travel_times);
         let whole_s = || state.travel_times.route_cost_s(&state.routes[id].edges);
         if growth_s > TOLERATED_DELAY_S && growth_s > TOLERATED_DELAY_SHARE * whole_s() {

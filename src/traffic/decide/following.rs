@@ -96,7 +96,7 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
         }
         Activity::FadingIn | Activity::FadingOut { .. } => 0.0,
         _ if state.routes.lane_plan(id).leaves_map => FAR_M,
-        _ => network.lanes[occupant.lane].stop_m - LINE_MARGIN_M - occupant.nose_m(),
+        _ => network.lanes[occupant.lane].stop_line_m - LINE_MARGIN_M - occupant.nose_m(),
     };
     if let Some(shift) = &vehicle.shift {
         scan.allow_for_shift(state, id, shift);
@@ -203,7 +203,7 @@ impl ConstraintScan {
         let Some(rank @ 1..) = claims.iter().position(|claim| claim.occupant == own_id) else { return };
         let (junction, own) = (&network.junctions[connector.junction], &state.occupancy[own_id]);
         let position_m = own.position_m + connector.path.length_m;
-        let to_line_m = connector.line_m - LINE_MARGIN_M - position_m - own.front_m;
+        let to_line_m = connector.stop_line_m - LINE_MARGIN_M - position_m - own.front_m;
         let can_stop_at_line =
             braking::stopping_distance_m(self.speed_m_s, self.idm.braking_m_s2) < 1.2 * to_line_m + 0.05;
         let time_gap_relief_s = JUNCTION_TIME_GAP_RELIEF * self.idm.time_gap_s;

@@ -46,7 +46,7 @@ pub(crate) fn is_time_to_ask(driver: &Driver, speed_m_s: f32, lane: &Lane, to_li
 pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: VehicleId) -> AdmissionRequest {
     let (foremost, lane_plan) = (state.occupancy.foremost(id), state.routes.lane_plan(id));
     let lane = &network.lanes[foremost.lane];
-    let to_line_m = lane.stop_m - foremost.nose_m();
+    let to_line_m = lane.stop_line_m - foremost.nose_m();
     let mut request = AdmissionRequest::default();
     if is_time_to_ask(&state.vehicles[id].driver, state.motion.speed_m_s(id), lane, to_line_m) && !lane_plan.leaves_map
     {
@@ -72,7 +72,7 @@ fn gather_connectors(
     loop {
         let connector = &network.connectors[via];
         let exit = &network.lanes[connector.to];
-        if state.travel_times.is_closed(exit.way) {
+        if state.travel_times.is_closed(exit.edge) {
             return Err(AdmissionRefusal::RoadClosed);
         }
         let right_of_way = obey_junction_control(network, state, id, (via, to_line_m), &request.connectors);
@@ -87,7 +87,7 @@ fn gather_connectors(
         if state.occupancy.queue(connector.to).last.is_some_and(|last| !state.occupancy[last].is_admitted_onward()) {
             return Err(AdmissionRefusal::NoRoom(connector.to));
         }
-        to_line_m += connector.path.length_m - connector.line_m + exit.stop_m;
+        to_line_m += connector.path.length_m - connector.stop_line_m + exit.stop_line_m;
         via = best_connector(network, state, id, connector.to, depth).ok_or(AdmissionRefusal::NoRoute)?;
     }
 }
@@ -96,7 +96,7 @@ fn gather_connectors(
 fn has_missed_turn(network: &Network, state: &TrafficState, id: VehicleId) -> bool {
     let foremost = state.occupancy.foremost(id);
     let lane = &network.lanes[foremost.lane];
-    let earliest_m = foremost.position_m.max(lane.clear_m + foremost.size().envelope().rear_m);
+    let earliest_m = foremost.position_m.max(lane.clear_line_m + foremost.size().envelope().rear_m);
     if state.routes[id].edges.is_empty() && foremost.is_in_outermost_lane(network) {
         !can_pull_over_from(network, state, id, earliest_m)
     } else {

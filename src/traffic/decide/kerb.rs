@@ -1,6 +1,7 @@
 //! Where a vehicle can pull out from the kerb, and where it pulls over at the end of its trip.
 
-use crate::roads::network::{LaneId, Size};
+use crate::roads::EnvelopeSize;
+use crate::roads::network::LaneId;
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
@@ -13,10 +14,10 @@ use crate::traffic::vehicle_type::VehicleType;
 const KERB_OVERHANG_M: f32 = 0.2;
 
 /// The distance along the lane over which a vehicle moves between the kerb and the lane's centre line.
-pub(crate) fn kerb_shift_m(size: Size) -> f32 {
+pub(crate) fn kerb_shift_m(size: EnvelopeSize) -> f32 {
     match size {
-        Size::Light => 9.0,
-        Size::Heavy => 18.0,
+        EnvelopeSize::Light => 9.0,
+        EnvelopeSize::Heavy => 18.0,
     }
 }
 
@@ -29,8 +30,8 @@ pub(crate) fn kerb_offset_m(network: &Network, lane: LaneId, vehicle_type: &Vehi
 pub(crate) fn parking_range_m(network: &Network, lane: LaneId, class: VehicleClass) -> Option<(f32, f32)> {
     let (lane, envelope) = (&network.lanes[lane], class.size().envelope());
     let margin_m = kerb_shift_m(class.size()) + 3.0;
-    let first_m = (lane.clear_m + envelope.rear_m).max(lane.open_kerb_m[0]) + margin_m;
-    let last_m = (lane.stop_m - envelope.front_m).min(lane.open_kerb_m[1]) - margin_m;
+    let first_m = (lane.clear_line_m + envelope.rear_m).max(lane.kerb_stop_range_m[0]) + margin_m;
+    let last_m = (lane.stop_line_m - envelope.front_m).min(lane.kerb_stop_range_m[1]) - margin_m;
     (lane.access.allows(class) && first_m < last_m).then_some((first_m, last_m))
 }
 
@@ -55,7 +56,7 @@ pub(crate) fn choose_parking_spot(
     let (length_m, last_m) = (kerb_shift_m(own.size()), last_stop_m(network, own));
     let soonest_m = own.position_m + vehicle.driver.stopping_distance_m(speed_m_s).max(length_m);
     // A shift must not start in the junction's mouth, where the body would leave its swept envelope.
-    let first_m = (lane.clear_m + own.rear_m).max(lane.open_kerb_m[0]) + length_m;
+    let first_m = (lane.clear_line_m + own.rear_m).max(lane.kerb_stop_range_m[0]) + length_m;
     let stop_at_m = wanted_m.max(soonest_m).max(first_m).min(last_m);
     let is_in_lane = chain.current == chain.foremost && own.position_m >= 0.0 && vehicle.shift.is_none();
     let is_near = vehicle.driver.is_within_horizon(speed_m_s, stop_at_m - own.position_m - length_m);
@@ -68,5 +69,5 @@ pub(crate) fn choose_parking_spot(
 /// The last position on an occupant's lane at which its vehicle can stop at the kerb.
 fn last_stop_m(network: &Network, occupant: &Occupant) -> f32 {
     let lane = &network.lanes[occupant.lane];
-    (lane.stop_m - LINE_MARGIN_M - occupant.front_m).min(lane.open_kerb_m[1])
+    (lane.stop_line_m - LINE_MARGIN_M - occupant.front_m).min(lane.kerb_stop_range_m[1])
 }

@@ -76,14 +76,16 @@ struct NoGap(Option<OccupantId>);
 /// The last position at which a change can begin on a vehicle's foremost lane.
 pub(crate) fn last_chance_to_change_m(network: &Network, state: &TrafficState, id: VehicleId) -> f32 {
     let own = state.occupancy.foremost(id);
-    network.lanes[own.lane].stop_m - END_MARGIN_M - own.front_m - state.vehicles.type_of(id).min_lane_change_m
+    network.lanes[own.lane].stop_line_m - END_MARGIN_M - own.front_m - state.vehicles.type_of(id).min_lane_change_m
 }
 
 /// Weighs the lanes on both sides of a vehicle against its own.
 #[inline]
 pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: VehicleId) -> LaneChangeRequest {
     let (vehicle, own) = (&state.vehicles[id], state.occupancy.current(id));
-    if network.lanes_abreast(own.lane).len() < 2 || !state.occupancy.is_between_junctions(id) || vehicle.shift.is_some()
+    if network.lanes_of_same_edge(own.lane).len() < 2
+        || !state.occupancy.is_between_junctions(id)
+        || vehicle.shift.is_some()
     {
         return LaneChangeRequest::default();
     }
@@ -164,7 +166,7 @@ struct LaneSuitability {
 impl LaneSuitability {
     #[inline]
     fn new(network: &Network, state: &TrafficState, own: &Occupant) -> Self {
-        let (id, lanes) = (own.vehicle, network.lanes_abreast(own.lane));
+        let (id, lanes) = (own.vehicle, network.lanes_of_same_edge(own.lane));
         let (plan, speed_m_s) = (state.routes.lane_plan(id), state.motion.speed_m_s(id));
         let sight_m = OBSTACLE_SIGHT_M.max(speed_m_s * OBSTACLE_SIGHT_S);
         let is_unobstructed = |lane: LaneId| {
@@ -180,7 +182,7 @@ impl LaneSuitability {
                 .fold(0, |set, (index, lane)| set | u16::from(is_unobstructed(lane)) << index),
             usable_lanes: plan.usable_lanes,
             best_lanes: plan.best_lanes,
-            to_end_m: parking_m.unwrap_or(network.lanes[own.lane].stop_m) - own.position_m,
+            to_end_m: parking_m.unwrap_or(network.lanes[own.lane].stop_line_m) - own.position_m,
             sorting_m: SORTING_M.max(speed_m_s * SORTING_S),
         }
     }
@@ -277,9 +279,10 @@ fn lay_out_change(network: &Network, state: &TrafficState, old: &Occupant, targe
     let position_m = network.paths.locate(&lane.path, guess_m, state.motion.axle(old.vehicle));
     let new = Occupant { lane: target, position_m, ..old.clone() };
 
-    let to_end_m = lane.stop_m.min(old_lane.stop_m - old.position_m + position_m) - END_MARGIN_M - new.nose_m();
+    let to_end_m =
+        lane.stop_line_m.min(old_lane.stop_line_m - old.position_m + position_m) - END_MARGIN_M - new.nose_m();
     let length_m = (speed_m_s * LANE_CHANGE_S).min(to_end_m).max(vehicle_type.min_lane_change_m);
-    let fits = length_m <= to_end_m && length_m >= speed_m_s * MIN_LANE_CHANGE_S && new.tail_m() >= lane.clear_m;
+    let fits = length_m <= to_end_m && length_m >= speed_m_s * MIN_LANE_CHANGE_S && new.tail_m() >= lane.clear_line_m;
     let bend_speed_m_s = network.paths.at(&lane.path, position_m + length_m / 2.0).safe_speed_m_s;
     let is_straight_enough = bend_speed_m_s >= vehicle_type.min_bend_speed_to_change_m_s.min(lane.speed_limit_m_s);
     if !fits || !is_straight_enough || !lane.access.allows(new.class) || lane.ring.is_some() {

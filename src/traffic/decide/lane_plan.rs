@@ -1,6 +1,6 @@
 //! Which lanes and connectors suit a route, looking through the next few junctions.
 
-use crate::roads::network::{ConnectorId, LaneId, WayId};
+use crate::roads::network::{ConnectorId, EdgeId, LaneId};
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::state::occupancy::LaneOccupancy;
@@ -27,7 +27,7 @@ type LaneCosts = [f32; MAX_LANES];
 #[derive(Clone, Copy)]
 struct RouteAhead<'a> {
     /// The edges in reverse order, so that the next one is last.
-    edges: &'a [WayId],
+    edges: &'a [EdgeId],
     class: VehicleClass,
     ends_at_kerb: bool,
 }
@@ -44,9 +44,9 @@ impl<'a> RouteAhead<'a> {
 /// Works out the next connector, and the lanes to be in, from a vehicle's foremost lane and its route.
 pub(crate) fn plan_lanes(network: &Network, state: &TrafficState, id: VehicleId) -> LanePlan {
     let (lane, route) = (state.occupancy.foremost(id).lane, RouteAhead::of(state, id, 0));
-    let edge = network.lanes[lane].way;
+    let edge = network.lanes[lane].edge;
     let entry_costs = entry_costs(network, &state.occupancy, route, 1);
-    let costs = &exit_costs(network, edge, route, &entry_costs)[..network.ways[edge].lanes.len()];
+    let costs = &exit_costs(network, edge, route, &entry_costs)[..network.edges[edge].lanes.len()];
     let lanes_under =
         |limit: f32| costs.iter().enumerate().fold(0, |set, (index, &cost)| set | u16::from(cost < limit) << index);
     let lowest = costs.iter().copied().fold(f32::MAX, f32::min);
@@ -76,7 +76,7 @@ pub(crate) fn best_connector(
 fn entry_costs(network: &Network, occupancy: &LaneOccupancy, route: RouteAhead, junctions: usize) -> LaneCosts {
     let mut costs = [0.0; MAX_LANES];
     let Some((&edge, edges)) = route.edges.split_last() else { return costs };
-    let (lanes, length_m) = (network.ways[edge].lanes, network.ways[edge].length_m);
+    let (lanes, length_m) = (network.edges[edge].lanes, network.edges[edge].length_m);
     if lanes.len() == 1 {
         return costs;
     }
@@ -100,9 +100,9 @@ fn entry_costs(network: &Network, occupancy: &LaneOccupancy, route: RouteAhead, 
 }
 
 /// The cost of being in each lane at the end of `edge`, given the costs of entering the lanes of the edge after it.
-fn exit_costs(network: &Network, edge: WayId, route: RouteAhead, entry_costs: &LaneCosts) -> LaneCosts {
+fn exit_costs(network: &Network, edge: EdgeId, route: RouteAhead, entry_costs: &LaneCosts) -> LaneCosts {
     let mut costs = [0.0; MAX_LANES];
-    for (index, lane) in network.ways[edge].lanes.iter().enumerate() {
+    for (index, lane) in network.edges[edge].lanes.iter().enumerate() {
         costs[index] = match route.edges {
             [] if route.ends_at_kerb && index > 0 => DEAD_END_COST,
             [] => 0.0,
@@ -122,7 +122,7 @@ fn cheapest_connector(
     let with_cost = |id: ConnectorId| {
         let connector = &network.connectors[id];
         let exit = &network.lanes[connector.to];
-        (exit.way == next_edge && connector.access.allows(route.class))
+        (exit.edge == next_edge && connector.access.allows(route.class))
             .then(|| (id, entry_costs[usize::from(exit.index)]))
     };
     network.lanes[lane].connectors.iter().filter_map(with_cost).min_by(|a, b| a.1.total_cmp(&b.1))

@@ -3,7 +3,7 @@
 use super::following::{ReplanInterval, scan_constraints};
 use super::junction::{MERGE_NOTICE_S, is_time_to_ask};
 use crate::roads::Network;
-use crate::roads::network::Approach;
+use crate::roads::network::ApproachControl;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::LANE_CHANGED_SHARE;
 use crate::traffic::motion::plan::{FAR_M, MotionPlan, WakeConditions};
@@ -48,7 +48,7 @@ fn wake_conditions(
     let (mut after_m, mut wake_line_m) = (to_next_boundary_m(network, state, id), FAR_M);
     let foremost = state.occupancy.foremost(id);
     let lane = &network.lanes[foremost.lane];
-    let (to_line_m, speed_m_s) = (lane.stop_m - foremost.nose_m(), state.motion.speed_m_s(id));
+    let (to_line_m, speed_m_s) = (lane.stop_line_m - foremost.nose_m(), state.motion.speed_m_s(id));
     let for_junction = if lane_plan.leaves_map {
         after_m = after_m.min(to_line_m);
         ReplanInterval::WhenWoken
@@ -66,7 +66,9 @@ fn wake_conditions(
     } else {
         match (vehicle.refusal, lane_plan.next_connector) {
             // The vehicle's own signal wakes it on turning green.
-            (Some(AdmissionRefusal::RedLight), Some(next)) if network.connectors[next].approach == Approach::Signal => {
+            (Some(AdmissionRefusal::RedLight), Some(next))
+                if network.connectors[next].approach == ApproachControl::Signal =>
+            {
                 ReplanInterval::Periodic
             }
             // The admission of the vehicle ahead wakes it.
@@ -90,7 +92,9 @@ fn to_next_boundary_m(network: &Network, state: &TrafficState, id: VehicleId) ->
     let chain = state.occupancy.chain(id);
     let (rearmost, current) = (&state.occupancy[chain.rearmost], &state.occupancy[chain.current]);
     let mut nearest_m = match (rearmost.via, rearmost.onward) {
-        (Some(_), _) => network.lanes[rearmost.lane].clear_m + rearmost.size().envelope().rear_m - rearmost.position_m,
+        (Some(_), _) => {
+            network.lanes[rearmost.lane].clear_line_m + rearmost.size().envelope().rear_m - rearmost.position_m
+        }
         (None, Some(_)) => network.lanes[rearmost.lane].path.length_m - rearmost.tail_m(),
         (None, None) => FAR_M,
     };

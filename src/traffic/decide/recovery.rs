@@ -10,8 +10,9 @@ use super::reservations::{
 };
 use super::turning_round::{TurnRoundStep, plan_turn_round};
 use super::wait_chain::{WaitCause, wait_cause};
+use crate::roads::EnvelopeSize;
 use crate::roads::Network;
-use crate::roads::network::{LaneId, Size};
+use crate::roads::network::LaneId;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
 use crate::traffic::model::idm::JAM_GAP_M;
@@ -88,7 +89,7 @@ pub(crate) fn choose_recovery(
             get_round(network, state, own, breakdown).into_iter().for_each(&mut offer);
         }
         (_, Some(AdmissionRefusal::NoRoom(_))) => {
-            let is_stuck = || wait_cause(network, state, id) != WaitCause::Passing;
+            let is_stuck = || wait_cause(network, state, id) != WaitCause::Temporary;
             let blocks_ring = network.lanes[own.lane].ring.is_some() && stood_s >= LEAVE_RING_S;
             let gives_up = blocks_ring || stood_s >= OTHER_EXIT_S || stood_s >= OTHER_EXIT_WHEN_STUCK_S && is_stuck();
             offer(gives_up.then_some(RecoveryAction::TakeOtherExit));
@@ -114,7 +115,7 @@ pub(crate) fn choose_recovery(
         _ => {}
     }
     let is_hopeless =
-        |refusal| refusal == AdmissionRefusal::NoRoute || wait_cause(network, state, id) == WaitCause::Circle;
+        |refusal| refusal == AdmissionRefusal::NoRoute || wait_cause(network, state, id) == WaitCause::Gridlock;
     if stood_s >= REMOVE_S && vehicle.refusal.is_some_and(is_hopeless) {
         offer(Some(RecoveryAction::Remove));
     }
@@ -126,7 +127,7 @@ fn back_up(network: &Network, state: &TrafficState, own: &Occupant) -> Option<Re
     let hold_back =
         state.vehicles[own.vehicle].has_obligation.then(|| state.vehicles.trip(own.vehicle).hold_back)??;
     let to_m = hold_back.position_m;
-    let is_clear_of_junction = to_m - own.size().envelope().rear_m >= network.lanes[own.lane].clear_m;
+    let is_clear_of_junction = to_m - own.size().envelope().rear_m >= network.lanes[own.lane].clear_line_m;
     if hold_back.lane != own.lane || to_m >= own.position_m - 0.2 || !is_clear_of_junction {
         return None;
     }
@@ -168,7 +169,7 @@ fn get_round(
         let other = state.occupancy.breakdown_ahead(lane, own.position_m);
         other.is_none_or(|(_, other)| other.tail_m() > breakdown.nose_m() + NEXT_LANE_BREAKDOWN_M)
     };
-    let can_change_lane = network.lanes_abreast(own.lane).iter().any(is_open);
+    let can_change_lane = network.lanes_of_same_edge(own.lane).iter().any(is_open);
     let pass = if can_change_lane { None } else { plan_pass(network, state, own, breakdown_id) };
     let has_way_past = can_change_lane || pass.is_some();
 
@@ -204,8 +205,8 @@ fn plan_pass(
     breakdown_id: OccupantId,
 ) -> Option<(ManoeuvreKind, Occupant)> {
     let (occupancy, lane) = (&state.occupancy, &network.lanes[own.lane]);
-    let (breakdown, edge) = (&occupancy[breakdown_id], &network.ways[lane.way]);
-    let oncoming = network.ways[edge.opposite.filter(|_| edge.lanes.len() == 1)?].lanes.iter().next_back()?;
+    let (breakdown, edge) = (&occupancy[breakdown_id], &network.edges[lane.edge]);
+    let oncoming = network.edges[edge.opposite.filter(|_| edge.lanes.len() == 1)?].lanes.iter().next_back()?;
     let shift_m = state.vehicles.type_of(own.vehicle).min_lane_change_m;
     let start_m = pull_out_position_m(state, own, breakdown);
     let from_m = if own.ahead == Some(breakdown_id) { start_m.min(own.position_m) } else { start_m };
@@ -217,8 +218,8 @@ fn plan_pass(
     let beside = network.paths.at(&network.lanes[oncoming].path, stretch.position_m).position;
     let centre = network.paths.at(&lane.path, network.paths.locate(&lane.path, breakdown.position_m, beside));
     let offset_m = centre.direction.perp_dot((beside - centre.position).as_vec2());
-    let is_straight_enough = own.size() == Size::Light || centre.safe_speed_m_s >= lane.speed_limit_m_s;
-    let ends_before_line = end_m + 2.0 * LINE_MARGIN_M < lane.stop_m;
+    let is_straight_enough = own.size() == EnvelopeSize::Light || centre.safe_speed_m_s >= lane.speed_limit_m_s;
+    let ends_before_line = end_m + 2.0 * LINE_MARGIN_M < lane.stop_line_m;
     let is_clear_beyond = breakdown.ahead.is_none_or(|ahead| occupancy[ahead].tail_m() > end_m + JAM_GAP_M);
     let other_breakdown = occupancy.breakdown_ahead(oncoming, stretch.tail_m());
     let is_oncoming_open =

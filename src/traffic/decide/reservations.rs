@@ -51,7 +51,7 @@ impl ManoeuvreRequest {
 
 /// Whether the link that a vehicle is on has had time to recover from the last manoeuvre on it.
 pub(crate) fn may_manoeuvre_here(network: &Network, state: &TrafficState, id: VehicleId) -> bool {
-    let link = network.ways[network.lanes[state.occupancy.current(id).lane].way].link;
+    let link = network.edges[network.lanes[state.occupancy.current(id).lane].edge].link;
     state.manoeuvres.may_start_on(link, state.clock.now())
 }
 
@@ -59,7 +59,7 @@ pub(crate) fn may_manoeuvre_here(network: &Network, state: &TrafficState, id: Ve
 pub(crate) fn position_beside_m(network: &Network, from: LaneId, position_m: f32, to: LaneId) -> f32 {
     let (from, to) = (&network.lanes[from], &network.lanes[to]);
     let share = position_m / from.path.length_m;
-    let guess_m = to.path.length_m * if from.way == to.way { share } else { 1.0 - share };
+    let guess_m = to.path.length_m * if from.edge == to.edge { share } else { 1.0 - share };
     network.paths.locate(&to.path, guess_m, network.paths.at(&from.path, position_m).position)
 }
 
@@ -70,6 +70,6 @@ pub(crate) fn stretch_beside(network: &Network, own: &Occupant, lane: LaneId, en
     let (position_m, role) = ((a + b) / 2.0, OccupantRole::Reservation);
     let stretch = Occupant { lane, position_m, rear_m: half_m, front_m: half_m, ring_load_m: 0.0, role, ..own.clone() };
     let lane = &network.lanes[lane];
-    (stretch.tail_m() >= lane.clear_m && stretch.nose_m() <= lane.stop_m && lane.access.allows(own.class))
+    (stretch.tail_m() >= lane.clear_line_m && stretch.nose_m() <= lane.stop_line_m && lane.access.allows(own.class))
         .then_some(stretch)
 }

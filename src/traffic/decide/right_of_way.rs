@@ -1,9 +1,9 @@
 //! Junction control: the signals, signs and priority rules that decide the order in which vehicles are admitted.
 //!
-//! A new kind of control needs an [`Approach`] from the network builder, and its rule in [`obey_junction_control`].
+//! A new kind of control needs an [`ApproachControl`] from the network builder, and its rule in [`obey_junction_control`].
 
 use crate::roads::Network;
-use crate::roads::network::{Approach, ConnectorId, Rank};
+use crate::roads::network::{ApproachControl, ConnectorId, PriorityRank};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
 use crate::traffic::model::gap_acceptance::{self, PriorityApproach};
@@ -26,17 +26,19 @@ pub(crate) fn obey_junction_control(
     let connector = &network.connectors[via];
     match connector.approach {
         // Two sets of signals with no room between them may never be green together, so only the first counts.
-        Approach::Signal if earlier.iter().any(|&earlier| network.connectors[earlier].approach == Approach::Signal) => {
-        }
-        Approach::Signal if !state.signals[connector.junction].admits(connector.group) => {
+        ApproachControl::Signal
+            if earlier.iter().any(|&earlier| network.connectors[earlier].approach == ApproachControl::Signal) => {}
+        ApproachControl::Signal if !state.signals[connector.junction].admits(connector.signal_group) => {
             return Err(AdmissionRefusal::RedLight);
         }
-        Approach::Stop if !state.motion.is_standing(id) || earlier.is_empty() && to_line_m > 2.0 * LINE_MARGIN_M => {
+        ApproachControl::Stop
+            if !state.motion.is_standing(id) || earlier.is_empty() && to_line_m > 2.0 * LINE_MARGIN_M =>
+        {
             return Err(AdmissionRefusal::StopSign);
         }
-        Approach::Signal | Approach::Stop | Approach::GiveWay | Approach::Free => {}
+        ApproachControl::Signal | ApproachControl::Stop | ApproachControl::GiveWay | ApproachControl::Free => {}
     }
-    if connector.rank == Rank::Major {
+    if connector.rank == PriorityRank::Major {
         return Ok(());
     }
     vehicle_with_priority(network, state, id, via, to_line_m)
@@ -52,8 +54,8 @@ fn vehicle_with_priority(
     to_line_m: f32,
 ) -> Option<VehicleId> {
     let connector = &network.connectors[via];
-    let (junction, own_edge) = (&network.junctions[connector.junction], network.lanes[connector.from].way);
-    let is_signalled = connector.approach == Approach::Signal;
+    let (junction, own_edge) = (&network.junctions[connector.junction], network.lanes[connector.from].edge);
+    let is_signalled = connector.approach == ApproachControl::Signal;
     // At signals a long wait ends with a protected phase, rather than with impatience.
     let waited_s = if is_signalled { 0.0 } else { state.standing_s(id) };
     let gap_s = gap_acceptance::wanted_gap_s(connector.critical_gap_s, waited_s)?;
@@ -61,7 +63,7 @@ fn vehicle_with_priority(
     let own_size = state.vehicles.type_of(id).size();
 
     let other_edges = junction.arms.iter().filter_map(|arm| arm.incoming).filter(|&edge| edge != own_edge);
-    for lane in other_edges.flat_map(|edge| network.ways[edge].lanes.iter()) {
+    for lane in other_edges.flat_map(|edge| network.edges[edge].lanes.iter()) {
         let queue = state.occupancy.front_to_back(lane).map(|(_, occupant)| occupant);
         let waiting =
             queue.filter(|occupant| !occupant.is_admitted_onward() && occupant.role != OccupantRole::LeavingLane);
@@ -69,7 +71,7 @@ fn vehicle_with_priority(
         for other in waiting.take(VEHICLES_WATCHED).take_while(|other| !is_held_up(state, other)) {
             let Some(other_via) = state.routes.lane_plan(other.vehicle).next_connector else { continue };
             let theirs = &network.connectors[other_via];
-            let is_stopped_by_signal = is_signalled && !state.signals[connector.junction].admits(theirs.group);
+            let is_stopped_by_signal = is_signalled && !state.signals[connector.junction].admits(theirs.signal_group);
             if theirs.from != lane || theirs.rank <= connector.rank || is_stopped_by_signal {
                 continue;
             }
@@ -94,7 +96,7 @@ fn time_to_set_off_s(network: &Network, state: &TrafficState, id: VehicleId, via
     let (junction, speed_m_s) = (&network.junctions[connector.junction], state.motion.speed_m_s(id));
     let to_line_s =
         gap_acceptance::time_to_cover_s(to_line_m, (speed_m_s + connector.entry_speed_m_s.min(speed_m_s)) / 2.0);
-    let axle_at_line_m = connector.line_m - vehicle_type.body.front_m();
+    let axle_at_line_m = connector.stop_line_m - vehicle_type.body.front_m();
     let to_clear_s = state.occupancy.claims(connector.junction).iter().filter_map(|claim| {
         let conflict = junction.conflict((via, vehicle_type.size()), (claim.connector, claim.size))?;
         let holder = &state.occupancy[claim.occupant];

@@ -34,7 +34,7 @@ pub(crate) fn has_room_after(network: &Network, state: &TrafficState, id: Vehicl
         return false;
     }
     // Room that is sure to come may still take a while, and meanwhile the vehicle would block the junction.
-    let mut needed_tail_m = exit.clear_m + length_m + JAM_GAP_M;
+    let mut needed_tail_m = exit.clear_line_m + length_m + JAM_GAP_M;
     for (_, occupant) in state.occupancy.back_to_front(connector.to) {
         if occupant.position_m >= 0.0 {
             let has_no_cross_traffic = network.junctions[connector.junction].arms.len() < 3;
@@ -59,8 +59,8 @@ pub(crate) fn spare_room_m(network: &Network, state: &TrafficState, lane: LaneId
         let mut queue_behind_m = 0.0;
         for (_, occupant) in state.occupancy.back_to_front(lane) {
             if occupant.is_obstacle() {
-                spare_m =
-                    spare_m.min(occupant.tail_m() - OBSTACLE_ROOM_M - network.lanes[lane].clear_m - queue_behind_m);
+                spare_m = spare_m
+                    .min(occupant.tail_m() - OBSTACLE_ROOM_M - network.lanes[lane].clear_line_m - queue_behind_m);
             }
             queue_behind_m += occupant.booked_m;
         }

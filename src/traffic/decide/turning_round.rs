@@ -9,7 +9,8 @@ use super::reservations::{
     stretch_beside,
 };
 use super::room::unbooked_m;
-use crate::roads::network::{LaneId, Size, WayId};
+use crate::roads::EnvelopeSize;
+use crate::roads::network::{EdgeId, LaneId};
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
@@ -37,12 +38,12 @@ pub(crate) enum TurnRoundStep {
 pub(crate) fn plan_turn_round(network: &Network, state: &TrafficState, id: VehicleId) -> Option<TurnRoundStep> {
     let own = state.occupancy.current(id);
     let lane = &network.lanes[own.lane];
-    let edge = &network.ways[lane.way];
+    let edge = &network.edges[lane.edge];
     let opposite = edge.opposite.filter(|_| may_manoeuvre_here(network, state, id))?;
     // A heavy vehicle's tail also swings over the lane on its kerb side.
-    let tail_lane = network.lane_beside(own.lane, true).filter(|_| own.size() == Size::Heavy);
+    let tail_lane = network.lane_beside(own.lane, true).filter(|_| own.size() == EnvelopeSize::Heavy);
     let inner_lanes = edge.lanes.iter().skip(usize::from(lane.index) + 1);
-    let swept_lanes = tail_lane.into_iter().chain(inner_lanes).chain(network.ways[opposite].lanes.iter().rev());
+    let swept_lanes = tail_lane.into_iter().chain(inner_lanes).chain(network.edges[opposite].lanes.iter().rev());
 
     let nose_limit_m = furthest_nose_m(network, state, own, swept_lanes.clone());
     if own.nose_m() > nose_limit_m {
@@ -82,11 +83,11 @@ fn furthest_nose_m(
     swept_lanes: impl Iterator<Item = LaneId>,
 ) -> f32 {
     let own_lane = &network.lanes[own.lane];
-    let mut limit_m = own_lane.stop_m - END_ROOM_M;
+    let mut limit_m = own_lane.stop_line_m - END_ROOM_M;
     for id in swept_lanes {
-        let (lane, is_oncoming) = (&network.lanes[id], network.lanes[id].way != own_lane.way);
+        let (lane, is_oncoming) = (&network.lanes[id], network.lanes[id].edge != own_lane.edge);
         let beside_m = |position_m: f32| position_beside_m(network, id, position_m, own.lane);
-        limit_m = limit_m.min(beside_m(if is_oncoming { lane.clear_m } else { lane.stop_m }) - REACH_M - 0.5);
+        limit_m = limit_m.min(beside_m(if is_oncoming { lane.clear_line_m } else { lane.stop_line_m }) - REACH_M - 0.5);
         for (_, breakdown) in
             state.occupancy.front_to_back(id).filter(|(_, other)| other.role == OccupantRole::BrokenDown)
         {
@@ -111,17 +112,17 @@ fn has_room_at_both_ends(network: &Network, state: &TrafficState, own: &Occupant
 }
 
 /// Whether an edge runs off the map, or has an exit that is open.
-fn leads_anywhere(network: &Network, state: &TrafficState, edge: WayId, class: VehicleClass) -> bool {
-    let mut exits = network.passages.exits(edge.into(), class);
-    network.ways[edge].movements.is_empty()
-        || exits.any(|(node, _)| !state.travel_times.is_closed(network.passages.way(node)))
+fn leads_anywhere(network: &Network, state: &TrafficState, edge: EdgeId, class: VehicleClass) -> bool {
+    let mut exits = network.routing_graph.exits(edge.into(), class);
+    network.edges[edge].movements.is_empty()
+        || exits.any(|(node, _)| !state.travel_times.is_closed(network.routing_graph.edge_of(node)))
 }
 
 /// Whether a turning vehicle can swing over the kerb beside a stretch of lane without reaching another road.
 fn has_free_verge(network: &Network, stretch: &Occupant) -> bool {
     const SAMPLE_INTERVALS: u8 = 8;
     let lane = &network.lanes[stretch.lane];
-    let [open_from_m, open_to_m] = lane.open_kerb_m;
+    let [open_from_m, open_to_m] = lane.kerb_stop_range_m;
     if stretch.tail_m() < open_from_m || open_to_m < stretch.nose_m() {
         return false;
     }
@@ -129,8 +130,8 @@ fn has_free_verge(network: &Network, stretch: &Occupant) -> bool {
     let is_on_a_road = |sample: u8| {
         let position_m = stretch.tail_m().lerp(stretch.nose_m(), f32::from(sample) / f32::from(SAMPLE_INTERVALS));
         let point = network.paths.at(&lane.path, position_m);
-        network.is_driven_over((point.position + point.direction.perp().as_dvec2() * left_m).extend(point.z.into()))
+        network.is_on_carriageway((point.position + point.direction.perp().as_dvec2() * left_m).extend(point.z.into()))
     };
     // An open kerb has room for all that a light vehicle sweeps.
-    stretch.size() == Size::Light || lane.index > 0 || !(0..=SAMPLE_INTERVALS).any(is_on_a_road)
+    stretch.size() == EnvelopeSize::Light || lane.index > 0 || !(0..=SAMPLE_INTERVALS).any(is_on_a_road)
 }

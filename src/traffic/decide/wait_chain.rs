@@ -14,13 +14,11 @@ const MAX_CHAIN_LENGTH: usize = 4096;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WaitCause {
     /// Something that ends by itself: a red light, a gap still to come, or traffic that is moving.
-    // RENAME: Passing -> Temporary
-    Passing,
+    Temporary,
     /// A vehicle that has broken down, or a closed road.
     Blockage,
     /// The chain comes back on itself.
-    // RENAME: Circle -> Gridlock
-    Circle,
+    Gridlock,
 }
 
 /// The vehicle that a standing one directly waits for, or else the cause of its wait.
@@ -29,19 +27,19 @@ pub(crate) fn waits_for(network: &Network, state: &TrafficState, id: VehicleId) 
     match vehicle.activity {
         Activity::BrokenDown { .. } => return Err(WaitCause::Blockage),
         Activity::Driving | Activity::PullingOver { .. } if state.motion.is_standing(id) => {}
-        _ => return Err(WaitCause::Passing),
+        _ => return Err(WaitCause::Temporary),
     }
     match (scan_constraints(network, state, id).binding_constraint().1, vehicle.refusal) {
         (BindingConstraint::Leader(leader), _) if occupancy[leader].role == OccupantRole::Reservation => {
-            Err(WaitCause::Passing)
+            Err(WaitCause::Temporary)
         }
         (BindingConstraint::Leader(leader), _) => Ok(occupancy[leader].vehicle),
         (_, Some(AdmissionRefusal::GiveWay(other))) => Ok(other),
         (_, Some(AdmissionRefusal::NoRoom(lane))) => {
-            occupancy.queue(lane).last.map(|last| occupancy[last].vehicle).ok_or(WaitCause::Passing)
+            occupancy.queue(lane).last.map(|last| occupancy[last].vehicle).ok_or(WaitCause::Temporary)
         }
         (_, Some(AdmissionRefusal::RoadClosed | AdmissionRefusal::NoRoute)) => Err(WaitCause::Blockage),
-        _ => Err(WaitCause::Passing),
+        _ => Err(WaitCause::Temporary),
     }
 }
 
@@ -50,7 +48,7 @@ pub(crate) fn wait_cause(network: &Network, state: &TrafficState, id: VehicleId)
     let (mut checkpoint, mut current) = (id, id);
     for steps in 1..MAX_CHAIN_LENGTH {
         current = match waits_for(network, state, current) {
-            Ok(next) if next == checkpoint => return WaitCause::Circle,
+            Ok(next) if next == checkpoint => return WaitCause::Gridlock,
             Ok(next) => next,
             Err(cause) => return cause,
         };
@@ -58,5 +56,5 @@ pub(crate) fn wait_cause(network: &Network, state: &TrafficState, id: VehicleId)
             checkpoint = current;
         }
     }
-    WaitCause::Passing
+    WaitCause::Temporary
 }

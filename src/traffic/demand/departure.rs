@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::roads::Network;
-use crate::roads::network::{LaneId, WayId};
+use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::commit::junction::update_lane_plan;
 use crate::traffic::decide::gaps::{LeaderTail, can_follow};
 use crate::traffic::decide::kerb::{kerb_offset_m, kerb_shift_m};
@@ -44,7 +44,7 @@ pub(crate) struct Departure {
 /// The journey of a vehicle that is about to start.
 pub(crate) struct Itinerary<'a> {
     /// The edges after the first, in reverse order.
-    pub edges: &'a [WayId],
+    pub edges: &'a [EdgeId],
     pub destination: Destination,
     /// Whether the trip counts toward `traffic.vehicles`, rather than belonging to a flow.
     pub is_random: bool,
@@ -64,9 +64,9 @@ pub(crate) fn depart_from(
     destination: Option<Destination>,
 ) -> bool {
     let (network, is_parked) = (context.network, origin.kerb_m.is_some());
-    let lanes = network.ways[origin.edge].lanes;
+    let lanes = network.edges[origin.edge].lanes;
     let Some(lane) = lanes.get(if is_parked { 0 } else { context.random.usize(..lanes.len()) }) else { return false };
-    let entry_m = network.lanes[lane].clear_m + context.state.vehicles.types()[type_id].size().envelope().rear_m;
+    let entry_m = network.lanes[lane].clear_line_m + context.state.vehicles.types()[type_id].size().envelope().rear_m;
     let (driver, position_m) = (draw_driver(context, type_id), origin.kerb_m.unwrap_or(entry_m));
     let mut departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked };
     if !is_parked {
@@ -81,7 +81,7 @@ pub(crate) fn joining_speed_m_s(network: &Network, state: &TrafficState, departu
     let (Departure { driver, position_m, .. }, lane) = (*departure, &network.lanes[departure.lane]);
     let nose_m = position_m + state.vehicles.types()[departure.type_id].body.front_m();
     // The vehicle must be able to stop at its line with four fifths of its comfortable braking.
-    let stoppable_m_s = (1.6 * driver.idm.braking_m_s2 * (lane.stop_m - nose_m - 1.0).max(0.0)).sqrt();
+    let stoppable_m_s = (1.6 * driver.idm.braking_m_s2 * (lane.stop_line_m - nose_m - 1.0).max(0.0)).sqrt();
     let bend_speed_m_s = network.paths.at(&lane.path, position_m).safe_speed_m_s;
     let fastest_m_s = driver.desired_speed_m_s(lane.speed_limit_m_s).min(bend_speed_m_s).min(stoppable_m_s);
     let Some(leader) = state.occupancy.neighbours_at(departure.lane, position_m).0 else { return fastest_m_s };
@@ -108,7 +108,7 @@ fn find_gap(network: &Network, state: &TrafficState, departure: &Departure) -> O
     let (lane, vehicle_type) = (&network.lanes[departure.lane], &state.vehicles.types()[departure.type_id]);
     let (rear_m, front_m) = (vehicle_type.body.rear_overhang_m, vehicle_type.body.front_m());
     let is_open = occupancy.queue(departure.lane).obstacles == 0
-        && !state.travel_times.is_closed(lane.way)
+        && !state.travel_times.is_closed(lane.edge)
         && lane.access.allows(vehicle_type.class);
     let needed_m = queue_length_m(rear_m, front_m) + LANE_SPARE_M.min(lane.capacity_m() / 3.0);
     if !is_open || spare_room_m(network, state, departure.lane, None) < needed_m {
@@ -135,11 +135,11 @@ pub(crate) fn depart(context: &mut RoutingContext, departure: Departure, fixed: 
     let RoutingContext { network, state, planner, random } = context;
     let Some(follower) = find_gap(network, state, &departure) else { return false };
     let (vehicle_type, lane) = (&state.vehicles.types()[departure.type_id], &network.lanes[departure.lane]);
-    let (class, edge, times) = (vehicle_type.class, lane.way, &state.travel_times);
+    let (class, edge, times) = (vehicle_type.class, lane.edge, &state.travel_times);
     // A vehicle that is too near the junction to change lanes takes a route that its own lane leads onto.
     let room_to_change_m =
         kerb_shift_m(class.size()) + 2.0 * vehicle_type.min_lane_change_m + 6.0 * departure.speed_m_s;
-    let starts = match lane.stop_m - departure.position_m < room_to_change_m {
+    let starts = match lane.stop_line_m - departure.position_m < room_to_change_m {
         true => turns_from_lane(network, edge.into(), departure.lane, class),
         false => turns_from_edge(network, edge, class),
     };
@@ -182,7 +182,7 @@ pub(crate) fn spawn(
     let new = NewVehicle { type_id, driver, is_random, pull_out: is_parked.then_some(pull_out) };
     let id = state.vehicles.add(new, state.clock.now());
     state.occupancy.add_vehicle(Occupant::body(id, state.vehicles.type_of(id), lane, position_m), follower);
-    state.routes.add(network, id, (network.lanes[lane].way, edges, destination), &state.travel_times);
+    state.routes.add(network, id, (network.lanes[lane].edge, edges, destination), &state.travel_times);
     let point = network.paths.at(&network.lanes[lane].path, position_m);
     let heading = point.direction.normalize_or(Vec2::X);
     let axle = point.position + (heading.perp() * left_m).as_dvec2();

@@ -6,8 +6,8 @@ use glam::DVec2;
 
 use super::random_trips::start_moving_trip;
 use crate::geom::Id;
-use crate::roads::network::WayId;
-use crate::roads::{FASTEST_STREET_M_S, Network};
+use crate::roads::network::EdgeId;
+use crate::roads::{MAX_STREET_SPEED_M_S, Network};
 use crate::traffic::clock::Tick;
 use crate::traffic::commit::trip_end::{TripEnd, end_trip};
 use crate::traffic::ids::{TripId, VehicleId};
@@ -68,21 +68,21 @@ pub(crate) struct EndlessDemand {
 }
 
 fn region_of(network: &Network, state: &TrafficState, id: VehicleId) -> usize {
-    network.piece_of(network.lanes[state.occupancy.foremost(id).lane].way)
+    network.region_index_of(network.lanes[state.occupancy.foremost(id).lane].edge)
 }
 
 impl EndlessDemand {
     /// `None` for a bounded network, which is not made of regions.
     pub(crate) fn new(network: &Network) -> Option<Self> {
-        let usual = |id: WayId| match &network.ways[id] {
+        let usual = |id: EdgeId| match &network.edges[id] {
             _ if network.is_stub(id) => 0.0,
-            edge => edge.length_m / 1000.0 * edge.lanes.len() as f32 * network.links[edge.link].busyness,
+            edge => edge.length_m / 1000.0 * edge.lanes.len() as f32 * network.links[edge.link].traffic_weight,
         };
         let regions = network
-            .pieces
+            .regions
             .iter()
-            .map(|region| RegionPopulation { usual: region.ways.iter().map(usual).sum(), ..Default::default() });
-        (!network.pieces.is_empty()).then(|| Self { focus: None, followed: None, regions: regions.collect() })
+            .map(|region| RegionPopulation { usual: region.edges.iter().map(usual).sum(), ..Default::default() });
+        (!network.regions.is_empty()).then(|| Self { focus: None, followed: None, regions: regions.collect() })
     }
 
     pub(crate) fn set_focus(&mut self, focus: DVec2) {
@@ -139,7 +139,7 @@ impl EndlessDemand {
             let Some(index) = self.draw_region(crowding, context.random.f32()) else { break };
             let fills_in_sight = self.regions[index].fills_in_sight_until > clock.now();
             let is_allowed = |place| fills_in_sight || !self.is_near_focus(place, SIGHT_M);
-            if start_moving_trip(context, Some(&context.network.pieces[index]), 1.0, is_allowed) {
+            if start_moving_trip(context, Some(&context.network.regions[index]), 1.0, is_allowed) {
                 self.regions[index].present += 1.0;
             }
         }
@@ -156,11 +156,12 @@ impl EndlessDemand {
             // The census that is under way has already passed some of the vehicles.
             region.counted += f32::from(id.index() % period <= state.clock.now() as usize % period);
         }
-        for (index, region) in after.pieces.iter().enumerate() {
-            let is_in_sight =
-                || region.ways.iter().any(|edge| self.is_near_focus(after.ways[edge].start.truncate(), SIGHT_M / 2.0));
+        for (index, region) in after.regions.iter().enumerate() {
+            let is_in_sight = || {
+                region.edges.iter().any(|edge| self.is_near_focus(after.edges[edge].start.truncate(), SIGHT_M / 2.0))
+            };
             self.regions[index].fills_in_sight_until =
-                match before.pieces.iter().position(|old| old.region == region.region) {
+                match before.regions.iter().position(|old| old.region == region.region) {
                     Some(old_index) => old.regions[old_index].fills_in_sight_until,
                     None if is_in_sight() => state.clock.after(LATE_FILL_S),
                     None => 0,
@@ -204,7 +205,7 @@ impl EndlessDemand {
         let (route, is_followed) = (&state.routes[id], self.followed(state) == Some(id));
         let ends_in_sight = || {
             let Destination { edge, kerb_m } = route.destination;
-            network.ways[edge].lanes.get(0).map(|lane| &network.lanes[lane].path).is_some_and(|path| {
+            network.edges[edge].lanes.get(0).map(|lane| &network.lanes[lane].path).is_some_and(|path| {
                 self.is_near_focus(network.paths.at(path, kerb_m.unwrap_or(path.length_m)).position, TRIP_END_SIGHT_M)
             })
         };
@@ -224,13 +225,13 @@ fn draw_next_town(context: &mut RoutingContext, followed: &mut FollowedVehicle) 
     let RoutingContext { network, state, planner, random } = context;
     let (from, class) = (state.routes[followed.id].destination.edge, state.vehicles.class_of(followed.id));
     let direction_to = |to: Destination| {
-        (network.ways[to.edge].start.truncate() - network.ways[from].start.truncate()).normalize_or_zero()
+        (network.edges[to.edge].start.truncate() - network.edges[from].start.truncate()).normalize_or_zero()
     };
     let is_in_a_street = |to: &Destination| {
-        to.kerb_m.is_some() && network.links[network.ways[to.edge].link].speed_limit_m_s <= FASTEST_STREET_M_S
+        to.kerb_m.is_some() && network.links[network.edges[to.edge].link].speed_limit_m_s <= MAX_STREET_SPEED_M_S
     };
     let mut best: Option<(f64, Destination)> = None;
-    for region in network.pieces.iter().filter(|region| !region.ways.contains(from)) {
+    for region in network.regions.iter().filter(|region| !region.edges.contains(from)) {
         let draws = (0..DRAWS_PER_REGION)
             .filter_map(|_| planner.trip_ends().draw_destination_in(network, Some(region), from, class, random));
         let Some(destination) = { draws }.find(is_in_a_street) else { continue };

@@ -1,8 +1,9 @@
 //! A scene's flows: vehicles from one given place to another, arriving at random at a steady mean rate.
 
 use super::departure::depart_from;
-use crate::roads::network::{JunctionKind, Size, WayId};
-use crate::roads::search::{Route, Router, Spot};
+use crate::roads::EnvelopeSize;
+use crate::roads::network::{EdgeId, JunctionKind};
+use crate::roads::search::{AStar, LinkPosition, NetworkRoute};
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::error::TrafficError;
 use crate::traffic::routing::destinations::{MAX_DISTANCE_FROM_ROAD_M, TripOrigin, edge_parking_range_m};
@@ -31,7 +32,7 @@ pub(crate) struct TrafficFlows(Vec<TrafficFlow>);
 
 impl TrafficFlows {
     /// Finds each flow's ends on a network. Fails on the first flow that does not suit it.
-    pub(crate) fn new(network: &Network, router: &mut Router, settings: &[FlowSettings]) -> Result<Self, TrafficError> {
+    pub(crate) fn new(network: &Network, router: &mut AStar, settings: &[FlowSettings]) -> Result<Self, TrafficError> {
         let flow =
             |(index, settings)| TrafficFlow::new(network, router, &format!("traffic.flow {}", index + 1), settings);
         settings.iter().enumerate().map(flow).collect::<Result<_, _>>().map(Self)
@@ -63,20 +64,20 @@ impl TrafficFlows {
 
 impl TrafficFlow {
     /// `key` names the flow in errors.
-    fn new(network: &Network, router: &mut Router, key: &str, settings: &FlowSettings) -> Result<Self, TrafficError> {
+    fn new(network: &Network, router: &mut AStar, key: &str, settings: &FlowSettings) -> Result<Self, TrafficError> {
         let locate = |place: [f64; 2]| {
             network
-                .spot_within(place.into(), MAX_DISTANCE_FROM_ROAD_M)
+                .link_position_within(place.into(), MAX_DISTANCE_FROM_ROAD_M)
                 .ok_or_else(|| TrafficError::OffRoad { key: key.into(), place })
         };
         let places = [locate(settings.from)?, locate(settings.to)?];
         // Ends that suit a heavy vehicle suit all.
-        let for_heavy = find_ends(network, router, places, Size::Heavy, key);
+        let for_heavy = find_ends(network, router, places, EnvelopeSize::Heavy, key);
         let admits_heavy = for_heavy.is_ok();
         let (origin, destination) = match settings.kind.map(|kind| kind.built_in_type().size()) {
-            Some(Size::Heavy) => for_heavy?,
+            Some(EnvelopeSize::Heavy) => for_heavy?,
             None if admits_heavy => for_heavy?,
-            _ => find_ends(network, router, places, Size::Light, key)?,
+            _ => find_ends(network, router, places, EnvelopeSize::Light, key)?,
         };
         Ok(Self {
             origin,
@@ -96,8 +97,11 @@ impl TrafficFlow {
             .map(VehicleTypeId::from)
             .or(self.waiting_type)
             .unwrap_or_else(|| types.draw(context.random));
-        let type_id =
-            if self.admits_heavy || types[drawn].size() == Size::Light { drawn } else { VehicleKind::Van.into() };
+        let type_id = if self.admits_heavy || types[drawn].size() == EnvelopeSize::Light {
+            drawn
+        } else {
+            VehicleKind::Van.into()
+        };
         if depart_from(context, self.origin, type_id, Some(self.destination)) {
             // Arrivals are a Poisson process, so the headways are exponential.
             self.next_due_s -= (1.0 - context.random.f64()).ln() * 3600.0 / self.settings.per_hour;
@@ -111,24 +115,24 @@ impl TrafficFlow {
 /// Picks the directions of the roads at both places that make the trip fastest.
 fn find_ends(
     network: &Network,
-    router: &mut Router,
-    [from, to]: [Spot; 2],
-    size: Size,
+    router: &mut AStar,
+    [from, to]: [LinkPosition; 2],
+    size: EnvelopeSize,
     key: &str,
 ) -> Result<(TripOrigin, Destination), TrafficError> {
-    let route =
-        Route::fastest(network, router, from, to, size).ok_or_else(|| TrafficError::NoRoute { key: key.into() })?;
+    let route = NetworkRoute::fastest(network, router, from, to, size)
+        .ok_or_else(|| TrafficError::NoRoute { key: key.into() })?;
     // Every class of one size parks in the same stretch of a lane.
-    let class = if size == Size::Heavy { VehicleClass::Lorry } else { VehicleClass::Car };
+    let class = if size == EnvelopeSize::Heavy { VehicleClass::Lorry } else { VehicleClass::Car };
     // `end` is 0 for the edge's start, where an origin may lie, and 1 for its end.
-    let kerb_m = |(edge, share): (WayId, f64), end: usize| {
-        let link = &network.links[network.ways[edge].link];
+    let kerb_m = |(edge, share): (EdgeId, f64), end: usize| {
+        let link = &network.links[network.edges[edge].link];
         let junction = link.junctions[if link.forward == edge { end } else { 1 - end }];
         let is_near_end = (share - end as f64).abs() * link.centre.length_m() <= MAP_EDGE_REACH_M;
         let is_map_edge = is_near_end && network.junctions[junction].kind == JunctionKind::DeadEnd;
         let (first_m, last_m) =
             edge_parking_range_m(network, edge, class).ok_or_else(|| TrafficError::NoKerb { key: key.into() })?;
-        Ok((!is_map_edge).then(|| (share as f32 * network.ways[edge].length_m).clamp(first_m, last_m)))
+        Ok((!is_map_edge).then(|| (share as f32 * network.edges[edge].length_m).clamp(first_m, last_m)))
     };
     let [first, last] = route.ends;
     Ok((

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::departure::{Departure, depart, depart_from, draw_driver, joining_speed_m_s};
-use crate::roads::network::Piece;
+use crate::roads::network::RegionRanges;
 use crate::traffic::routing::reroute::RoutingContext;
 
 /// Each tick makes this many attempts to start a trip, and one more for every so many vehicles.
@@ -44,7 +44,7 @@ pub(crate) fn start_random_trips(context: &mut RoutingContext) {
 /// speed that the place allows. Returns whether it started.
 pub(crate) fn start_moving_trip(
     context: &mut RoutingContext,
-    region: Option<&Piece>,
+    region: Option<&RegionRanges>,
     speed_share: f32,
     is_allowed: impl Fn(DVec2) -> bool,
 ) -> bool {

@@ -7,7 +7,7 @@ use std::f32::consts::PI;
 use glam::Vec2;
 use rustc_hash::FxHashSet;
 
-use crate::roads::network::Size;
+use crate::roads::EnvelopeSize;
 use crate::traffic::vehicle_type::VehicleType;
 
 /// The box reaches this far beyond the nose and the tail, which is most of the gap between standing vehicles.
@@ -50,8 +50,8 @@ struct SearchNode {
 }
 
 /// How far the nose and the tail may sweep over the pavement or the verge, as they do in life.
-pub(crate) fn verge_m(size: Size) -> f32 {
-    if size == Size::Heavy { 3.0 } else { 0.8 }
+pub(crate) fn verge_m(size: EnvelopeSize) -> f32 {
+    if size == EnvelopeSize::Heavy { 3.0 } else { 0.8 }
 }
 
 /// Finds the turn with the fewest steps and gear changes, by Dijkstra's algorithm over the bicycle model's arcs.
@@ -121,7 +121,8 @@ mod tests {
     #[test]
     fn every_vehicle_can_turn_on_a_two_lane_and_a_four_lane_road() {
         for kind in VehicleKind::ALL {
-            for (lanes_across, has_tail_room) in [(1, true), (2, kind.built_in_type().size() == Size::Heavy), (3, true)]
+            for (lanes_across, has_tail_room) in
+                [(1, true), (2, kind.built_in_type().size() == EnvelopeSize::Heavy), (3, true)]
             {
                 let legs = plan(kind.built_in_type(), TurnSpace { lane_width_cm: 350, lanes_across, has_tail_room })
                     .unwrap_or_else(|| panic!("{kind:?} across {lanes_across}"));

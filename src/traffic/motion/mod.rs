@@ -30,7 +30,7 @@ use super::state::occupancy::LaneOccupancy;
 use super::state::vehicles::Vehicles;
 use crate::geom::Id;
 use crate::roads::Network;
-use crate::roads::network::Renumbering;
+use crate::roads::Renumbering;
 
 /// A vehicle that has left the road appears to any follower to leap this far ahead.
 const VANISHING_LEAP_M: f32 = 1e4;

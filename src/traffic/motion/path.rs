@@ -5,7 +5,8 @@ use glam::{DVec2, Vec2};
 use super::block::SegmentColumns;
 use super::plan::FAR_M;
 use crate::roads::Network;
-use crate::roads::network::{Cursor, Path, PathPoint, Renumbering, Segment};
+use crate::roads::Renumbering;
+use crate::roads::network::{Path, PathPoint, PathSegment, SegmentCursor};
 use crate::traffic::state::occupancy::LaneOccupancy;
 use crate::traffic::state::occupant::OccupantId;
 
@@ -46,7 +47,7 @@ pub(super) struct PathCursor {
     pub anchor: DVec2,
     /// The vehicle's current occupant, from which the path is looked up when a lane or a connector ends.
     pub occupant: OccupantId,
-    segments: [Cursor; 2],
+    segments: [SegmentCursor; 2],
 }
 
 /// A point that moves along a vehicle's path.
@@ -80,7 +81,7 @@ impl PathCursor {
         let mut segment = network.paths.segment(cursor);
         if on_path_m > path.length_m {
             // The path runs straight on past the end of the last lane that the vehicle has been admitted to.
-            segment = Segment { length_m: FAR_M, gain_per_s: 0.0, ..segment };
+            segment = PathSegment { length_m: FAR_M, safe_speed_gradient_per_s: 0.0, ..segment };
         }
         let start_along_m = point.along_m - on_path_m + start_m;
         write_segment(columns, point.slot, &segment, (start - self.anchor).as_vec2(), start_along_m);
@@ -109,16 +110,16 @@ impl PathCursor {
 
     /// Translates the cursor for another network. A segment that does not carry over is looked up afresh when it ends.
     pub(super) fn renumber(&mut self, ids: &Renumbering) {
-        self.segments = self.segments.map(|cursor| ids.cursor(cursor).unwrap_or_default());
+        self.segments = self.segments.map(|cursor| ids.renumber_cursor(cursor).unwrap_or_default());
     }
 }
 
 /// The segment begins at `start`, relative to the anchor, and `start_m` along the path.
 #[inline(always)]
-fn write_segment(columns: &mut SegmentColumns, slot: usize, segment: &Segment, start: Vec2, start_m: f32) {
+fn write_segment(columns: &mut SegmentColumns, slot: usize, segment: &PathSegment, start: Vec2, start_m: f32) {
     [columns.base[0][slot], columns.base[1][slot]] = (start - segment.direction * start_m).to_array();
     [columns.direction[0][slot], columns.direction[1][slot]] = segment.direction.to_array();
-    columns.base_speed_m_s[slot] = segment.safe_speed_m_s - segment.gain_per_s * start_m;
-    columns.speed_gain_per_s[slot] = segment.gain_per_s;
+    columns.base_speed_m_s[slot] = segment.safe_speed_m_s - segment.safe_speed_gradient_per_s * start_m;
+    columns.speed_gain_per_s[slot] = segment.safe_speed_gradient_per_s;
     columns.end_m[slot] = start_m + segment.length_m;
 }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::debug_views::{ClaimView, WaitView, claim_view, congestion, wait_view};
-use super::inspection::{Inspection, inspect_vehicle};
-use super::locations::{Whereabouts, vehicle_location, vehicles_on_edge};
+use super::inspection::{VehicleInspection, inspect_vehicle};
+use super::locations::{VehicleLocation, vehicle_location, vehicles_on_edge};
 use super::view::{VehicleView, vehicle_view, views_near};
 use crate::roads::Network;
-use crate::roads::network::{JunctionId, LaneId, LinkId, SignalGroup, WayId};
+use crate::roads::network::{EdgeId, JunctionId, LaneId, LinkId, SignalGroup};
 use crate::traffic::Traffic;
 use crate::traffic::ids::TripId;
-use crate::traffic::state::signals::Aspect;
+use crate::traffic::state::signals::SignalAspect;
 use crate::traffic::stats::TrafficStats;
 
 impl Traffic {
@@ -62,7 +62,7 @@ impl Traffic {
         self.state.vehicles.find(trip).map(|id| vehicle_view(&self.network, &self.state, id))
     }
 
-    pub(crate) fn inspect(&self, trip: TripId) -> Option<Inspection> {
+    pub(crate) fn inspect(&self, trip: TripId) -> Option<VehicleInspection> {
         self.state.vehicles.find(trip).map(|id| inspect_vehicle(&self.network, &self.state, id))
     }
 
@@ -76,14 +76,12 @@ impl Traffic {
         self.state.motion.speeds_m_s()
     }
 
-    // RENAME: whereabouts -> locations
-    pub(crate) fn whereabouts(&self) -> impl Iterator<Item = Whereabouts> {
+    pub(crate) fn locations(&self) -> impl Iterator<Item = VehicleLocation> {
         self.state.vehicles.on_road().map(|id| vehicle_location(&self.network, &self.state, id))
     }
 
     /// The trips on an edge, each with its speed in m/s and the seconds for which it has been standing.
-    // RENAME: on_way -> trips_on_edge
-    pub(crate) fn on_way(&self, edge: WayId) -> impl Iterator<Item = (TripId, f32, f32)> {
+    pub(crate) fn trips_on_edge(&self, edge: EdgeId) -> impl Iterator<Item = (TripId, f32, f32)> {
         let state = &self.state;
         vehicles_on_edge(&self.network, state, edge)
             .map(|id| (state.vehicles.trip(id).id, state.motion.speed_m_s(id), state.standing_s(id)))
@@ -94,14 +92,13 @@ impl Traffic {
     }
 
     /// The index of the phase that is green or about to be, and the seconds for which the lights have been as they are.
-    // RENAME: phase -> signal_phase
-    pub(crate) fn phase(&self, junction: JunctionId) -> (usize, f32) {
+    pub(crate) fn signal_phase(&self, junction: JunctionId) -> (usize, f32) {
         let (phase, since) = self.state.signals[junction].phase();
         (phase, self.state.clock.seconds_since(since))
     }
 
     /// The colour that the signal head of a group of connectors shows.
-    pub(crate) fn aspect(&self, junction: JunctionId, group: SignalGroup) -> Aspect {
+    pub(crate) fn aspect(&self, junction: JunctionId, group: SignalGroup) -> SignalAspect {
         self.state.signals[junction].aspect(group)
     }
 

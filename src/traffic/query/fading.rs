@@ -1,6 +1,6 @@
 //! Vehicles that an edit has retired. They are drawn while they fade out, and the traffic takes no notice of them.
 
-use super::view::{Pose, VehicleView};
+use super::view::{BodyPose, VehicleView};
 use crate::traffic::clock::{Tick, TickClock};
 
 const FADE_OUT_S: f32 = 0.5;
@@ -20,7 +20,8 @@ impl FadingVehicles {
         self.0.iter().filter_map(move |&(view, since)| {
             let age_s = Some(clock.seconds_since(since)).filter(|&age_s| age_s < FADE_OUT_S)?;
             let rolled = (view.pose.heading.extend(view.pose.grade) * view.speed_m_s * age_s).as_dvec3();
-            let [pose, previous] = [view.pose, view.previous].map(|pose| Pose { centre: pose.centre + rolled, ..pose });
+            let [pose, previous] =
+                [view.pose, view.previous].map(|pose| BodyPose { centre: pose.centre + rolled, ..pose });
             Some(VehicleView { pose, previous, opacity: view.opacity * (1.0 - age_s / FADE_OUT_S), ..view })
         })
     }

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::reason::{DrivingReason, driving_reason};
 use super::view::{VehicleView, vehicle_view};
 use crate::roads::Network;
-use crate::roads::network::{Path, WayId};
+use crate::roads::network::{EdgeId, Path};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::state::occupant::Occupant;
 use crate::traffic::traffic_state::TrafficState;
@@ -16,33 +16,31 @@ use crate::traffic::traffic_state::TrafficState;
 const ROUTE_POINT_SPACING_M: RangeInclusive<f32> = 1.0..=5.0;
 const ROUTE_POINTS_PER_PATH: f32 = 24.0;
 
-// RENAME: Inspection -> VehicleInspection
-pub(crate) struct Inspection {
+pub(crate) struct VehicleInspection {
     pub view: VehicleView,
     pub reason: DrivingReason,
     pub desired_speed_m_s: f32,
     pub acceleration_m_s2: f32,
     /// The edge that the vehicle is on or is turning into.
-    // RENAME: way -> edge
-    pub way: WayId,
+    pub edge: EdgeId,
     /// The points of the route, from the rear axle to the destination.
     pub route: Vec<DVec3>,
     pub route_time_s: f32,
 }
 
-pub(super) fn inspect_vehicle(network: &Network, state: &TrafficState, id: VehicleId) -> Inspection {
+pub(super) fn inspect_vehicle(network: &Network, state: &TrafficState, id: VehicleId) -> VehicleInspection {
     let (now, lane) = (state.motion.kinematics(id), &network.lanes[state.occupancy.current(id).lane]);
     let rest_of_lane_s = |(_, occupant): (_, &Occupant)| {
         let lane = &network.lanes[occupant.lane];
-        network.ways[lane.way].free_time_s * (1.0 - occupant.position_m / lane.path.length_m).clamp(0.0, 1.0)
+        network.edges[lane.edge].free_flow_time_s * (1.0 - occupant.position_m / lane.path.length_m).clamp(0.0, 1.0)
     };
     let admitted_s: f32 = state.occupancy.occupants_of(id).map(rest_of_lane_s).sum();
-    Inspection {
+    VehicleInspection {
         view: vehicle_view(network, state, id),
         reason: driving_reason(network, state, id),
         desired_speed_m_s: state.vehicles[id].driver.desired_speed_m_s(lane.speed_limit_m_s),
         acceleration_m_s2: if now.standing_ticks > 0 { 0.0 } else { now.acceleration_m_s2 },
-        way: lane.way,
+        edge: lane.edge,
         route: route_points(network, state, id),
         route_time_s: admitted_s + state.travel_times.route_cost_s(&state.routes[id].edges),
     }
@@ -61,10 +59,10 @@ fn route_points(network: &Network, state: &TrafficState, id: VehicleId) -> Vec<D
     }
     let mut lane = state.occupancy[chain.foremost].lane;
     for &edge in route.edges.iter().rev() {
-        let lanes = [lane].into_iter().chain(network.lanes_abreast(lane).iter());
+        let lanes = [lane].into_iter().chain(network.lanes_of_same_edge(lane).iter());
         let mut connectors =
             lanes.flat_map(|lane| network.lanes[lane].connectors.iter()).map(|id| &network.connectors[id]);
-        let Some(connector) = connectors.find(|connector| network.lanes[connector.to].way == edge) else { break };
+        let Some(connector) = connectors.find(|connector| network.lanes[connector.to].edge == edge) else { break };
         lane = connector.to;
         paths.extend([(&connector.path, 0.0), (&network.lanes[lane].path, 0.0)]);
     }

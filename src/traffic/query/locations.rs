@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use crate::geom::Id;
 use crate::roads::Network;
-use crate::roads::network::{LaneId, WayId};
+use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::ids::{TripId, VehicleId};
 use crate::traffic::state::vehicles::Activity;
 use crate::traffic::traffic_state::TrafficState;
@@ -12,8 +12,7 @@ use crate::traffic::vehicle_type::VehicleKind;
 
 /// The little that is needed to count a vehicle, which is much cheaper than its view.
 #[derive(Clone, Copy)]
-// RENAME: Whereabouts -> VehicleLocation
-pub(crate) struct Whereabouts {
+pub(crate) struct VehicleLocation {
     /// The index of the vehicle's storage slot, which a later trip reuses.
     pub slot: usize,
     pub trip: TripId,
@@ -26,16 +25,15 @@ pub(crate) struct Whereabouts {
     /// The distance from that lane's start to the rear axle.
     pub position_m: f32,
     /// The edge that the rear axle is on, or `None` within a junction.
-    // RENAME: way -> edge
-    pub way: Option<WayId>,
+    pub edge: Option<EdgeId>,
     /// Whether the vehicle has parked or is about to drive off the map.
     pub is_arriving: bool,
 }
 
-pub(super) fn vehicle_location(network: &Network, state: &TrafficState, id: VehicleId) -> Whereabouts {
+pub(super) fn vehicle_location(network: &Network, state: &TrafficState, id: VehicleId) -> VehicleLocation {
     let own = state.occupancy.current(id);
     let lane = &network.lanes[own.lane];
-    Whereabouts {
+    VehicleLocation {
         slot: id.index(),
         trip: state.vehicles.trip(id).id,
         kind: state.vehicles.type_of(id).kind,
@@ -43,7 +41,7 @@ pub(super) fn vehicle_location(network: &Network, state: &TrafficState, id: Vehi
         speed_m_s: state.motion.speed_m_s(id),
         lane: own.lane,
         position_m: own.position_m,
-        way: (0.0..=lane.path.length_m).contains(&own.position_m).then_some(lane.way),
+        edge: (0.0..=lane.path.length_m).contains(&own.position_m).then_some(lane.edge),
         is_arriving: state.routes.lane_plan(id).leaves_map
             || matches!(state.vehicles[id].activity, Activity::FadingOut { .. }),
     }
@@ -53,9 +51,9 @@ pub(super) fn vehicle_location(network: &Network, state: &TrafficState, id: Vehi
 pub(super) fn vehicles_on_edge<'a>(
     network: &Network,
     state: &'a TrafficState,
-    edge: WayId,
+    edge: EdgeId,
 ) -> impl Iterator<Item = VehicleId> + use<'a> {
-    let occupants = network.ways[edge].lanes.iter().flat_map(|lane| state.occupancy.front_to_back(lane));
+    let occupants = network.edges[edge].lanes.iter().flat_map(|lane| state.occupancy.front_to_back(lane));
     occupants
         .filter(|(id, occupant)| state.occupancy.chain(occupant.vehicle).current == *id && occupant.position_m >= 0.0)
         .map(|(_, occupant)| occupant.vehicle)

@@ -48,8 +48,7 @@ pub(crate) enum DrivingReason {
 
 impl DrivingReason {
     /// The other vehicle that the reason names, if any.
-    // RENAME: other -> other_vehicle
-    pub(crate) fn other(self) -> Option<TripId> {
+    pub(crate) fn other_vehicle(self) -> Option<TripId> {
         match self {
             Self::Following(other)
             | Self::Queuing(other)
@@ -104,7 +103,7 @@ pub(super) fn driving_reason(network: &Network, state: &TrafficState, id: Vehicl
         (_, Some(ManoeuvreKind::Reverse { .. }), ..) => DrivingReason::Reversing,
         (_, Some(ManoeuvreKind::Pass { .. }), ..) => DrivingReason::Passing,
         (_, Some(ManoeuvreKind::TurnRound { .. }), ..) => DrivingReason::TurningRound,
-        _ if state.motion.is_standing(id) && wait_cause(network, state, id) == WaitCause::Circle => {
+        _ if state.motion.is_standing(id) && wait_cause(network, state, id) == WaitCause::Gridlock => {
             DrivingReason::Gridlock
         }
         (.., Some(shift), _) if shift.crosses_lanes() || state.occupancy.chain(id).old_lane.is_some() => {

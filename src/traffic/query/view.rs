@@ -38,8 +38,7 @@ impl From<Side> for Blinker {
 }
 
 #[derive(Clone, Copy, Debug)]
-// RENAME: Pose -> BodyPose
-pub(crate) struct Pose {
+pub(crate) struct BodyPose {
     /// The middle of the body's footprint, on the road's surface.
     pub centre: DVec3,
     /// The unit vector from the tail toward the nose.
@@ -52,9 +51,9 @@ pub(crate) struct Pose {
 pub(crate) struct VehicleView {
     pub id: TripId,
     pub kind: VehicleKind,
-    pub pose: Pose,
+    pub pose: BodyPose,
     /// The pose one tick earlier, from which a frame interpolates.
-    pub previous: Pose,
+    pub previous: BodyPose,
     /// The speed along the heading, which is negative in reverse.
     pub speed_m_s: f32,
     /// The angle of the front wheels, which is positive to the left.
@@ -84,7 +83,7 @@ pub(crate) fn vehicle_view(network: &Network, state: &TrafficState, id: VehicleI
     let (grade, to_centre_m) = ((front_z - rear_z) / body.wheelbase_m, body.axle_to_centre_m());
     let pose = |offset: Vec2, heading: Vec2| {
         let z = rear_z + grade * (to_centre_m + offset.dot(heading));
-        Pose { centre: (now.axle + (offset + heading * to_centre_m).as_dvec2()).extend(z.into()), heading, grade }
+        BodyPose { centre: (now.axle + (offset + heading * to_centre_m).as_dvec2()).extend(z.into()), heading, grade }
     };
     let look_ahead_m = state.motion.look_ahead().distance_m(now.speed_m_s).copysign(now.speed_m_s);
     VehicleView {
@@ -138,7 +137,7 @@ fn distant_view(network: &Network, state: &TrafficState, id: VehicleId) -> Vehic
     let rear_axle =
         now.axle.extend(path_point(network, &state.occupancy, state.occupancy.chain(id).current, 0.0).z.into());
     let to_centre_m = vehicle_type.body.axle_to_centre_m();
-    let pose = |ahead_m: f32| Pose {
+    let pose = |ahead_m: f32| BodyPose {
         centre: rear_axle + (now.heading * ahead_m).as_dvec2().extend(0.0),
         heading: now.heading,
         grade: 0.0,
@@ -193,7 +192,7 @@ fn opacity(network: &Network, state: &TrafficState, id: VehicleId) -> f32 {
     let fading_out = match state.vehicles[id].activity {
         Activity::FadingOut { until } => until.saturating_sub(clock.now()) as f32 * clock.step_s() / FADE_S,
         _ if state.routes.lane_plan(id).leaves_map => {
-            (network.lanes[foremost.lane].stop_m - foremost.nose_m()) / MAP_EDGE_FADE_M
+            (network.lanes[foremost.lane].stop_line_m - foremost.nose_m()) / MAP_EDGE_FADE_M
         }
         _ => 1.0,
     };

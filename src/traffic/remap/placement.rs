@@ -6,7 +6,8 @@
 use smallvec::SmallVec;
 
 use crate::roads::Network;
-use crate::roads::network::{ConnectorId, Lane, LaneId, PathPoint, Renumbering};
+use crate::roads::Renumbering;
+use crate::roads::network::{ConnectorId, Lane, LaneId, PathPoint};
 use crate::traffic::decide::room::can_wait_on;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::{FIRM_BRAKING_M_S2, stopping_distance_m};
@@ -63,7 +64,7 @@ impl PlacementSearch<'_> {
             ids.lanes[occupant.lane].is_some_and(leads_to)
         };
         // A manoeuvre also reserves stretches of the opposite direction.
-        let link = before.ways[before.lanes[state.occupancy.foremost(id).lane].way].link;
+        let link = before.edges[before.lanes[state.occupancy.foremost(id).lane].edge].link;
         state.occupancy.occupants_of(id).all(is_still_there)
             && (state.manoeuvres.get(id).is_none() || ids.links[link].is_some())
     }
@@ -73,7 +74,7 @@ impl PlacementSearch<'_> {
         let by_claims = self.remap_by_claims();
         let is_whole = self.carries_over() && by_claims.len() == occupancy.occupants_of(self.id).count();
         if is_whole && self.lies_on_old_path(&by_claims) && self.keeps_within_lines(&by_claims) {
-            let limits = |lane: &Lane| (lane.speed_limit_m_s, lane.stop_m, lane.clear_m);
+            let limits = |lane: &Lane| (lane.speed_limit_m_s, lane.stop_line_m, lane.clear_line_m);
             let differs = |new: &RemappedOccupant| {
                 limits(&self.before.lanes[occupancy[new.occupant].lane]) != limits(&self.after.lanes[new.lane])
             };
@@ -163,9 +164,10 @@ impl PlacementSearch<'_> {
             ids.lanes[old].is_none()
                 || (line_m(&before.lanes[old]) - line_m(&after.lanes[new.lane])).abs() > PATH_TOLERANCE_M
         };
-        let is_start_new = has_moved(first, |lane| lane.clear_m);
-        let is_end_new = has_moved(last, |lane| lane.stop_m) || last.occupant != old_chain.foremost;
-        let is_kerb_new = has_moved(last, |lane| lane.open_kerb_m[0]) || has_moved(last, |lane| lane.open_kerb_m[1]);
+        let is_start_new = has_moved(first, |lane| lane.clear_line_m);
+        let is_end_new = has_moved(last, |lane| lane.stop_line_m) || last.occupant != old_chain.foremost;
+        let is_kerb_new =
+            has_moved(last, |lane| lane.kerb_stop_range_m[0]) || has_moved(last, |lane| lane.kerb_stop_range_m[1]);
 
         let stopped_at_m = match vehicle.activity {
             Activity::PullingOver { stop_at_m } | Activity::BrokenDown { stop_at_m } => stop_at_m,
@@ -181,9 +183,13 @@ impl PlacementSearch<'_> {
                 && new.via.is_none_or(|via| after.connectors[via].access.allows(vehicle_type.class))
         };
         chain.iter().all(is_open)
-            && (!is_start_new || first.via.is_some() || tail_m > after.lanes[first.lane].clear_m - PATH_TOLERANCE_M)
-            && (!is_end_new || nose_m <= lane.stop_m)
-            && (!is_kerb_new || !is_at_kerb || lane.open_kerb_m[0] <= tail_m && nose_m <= lane.open_kerb_m[1])
+            && (!is_start_new
+                || first.via.is_some()
+                || tail_m > after.lanes[first.lane].clear_line_m - PATH_TOLERANCE_M)
+            && (!is_end_new || nose_m <= lane.stop_line_m)
+            && (!is_kerb_new
+                || !is_at_kerb
+                || lane.kerb_stop_range_m[0] <= tail_m && nose_m <= lane.kerb_stop_range_m[1])
             && (vehicle.activity != Activity::Manoeuvring || !(is_start_new || is_end_new || is_kerb_new))
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::roads::Network;
-use crate::roads::network::Renumbering;
+use crate::roads::Renumbering;
 use crate::traffic::demand::endless::EndlessDemand;
 use crate::traffic::demand::flows::TrafficFlows;
 use crate::traffic::error::TrafficError;
@@ -49,15 +49,14 @@ impl PerNetworkState {
 }
 
 /// A network that running traffic can move onto. After the move it holds the old network, which is slow to free.
-// RENAME: VacantRoads -> PreparedNetwork
-pub(crate) struct VacantRoads {
+pub(crate) struct PreparedNetwork {
     pub(in crate::traffic) network: Arc<Network>,
     pub(in crate::traffic) tables: PerNetworkState,
     /// The translation from the ids of the network that the traffic is on to those of this one.
     pub(in crate::traffic) ids: Renumbering,
 }
 
-impl VacantRoads {
+impl PreparedNetwork {
     /// Prepares `after` for traffic that is on `before`. Fails if a flow or an event does not suit the new network.
     pub(crate) fn new(before: &Network, after: Arc<Network>, settings: &TrafficSettings) -> Result<Self, TrafficError> {
         let (ids, tables) =

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::placement::{NewPlacement, PlacementSearch, RemappedOccupant};
 use super::prepared::PerNetworkState;
 use crate::roads::Network;
-use crate::roads::network::Renumbering;
+use crate::roads::Renumbering;
 use crate::traffic::commit::junction::update_lane_plan;
 use crate::traffic::commit::trip_end::{TripEnd, end_trip};
 use crate::traffic::decide::kerb::kerb_shift_m;
@@ -135,14 +135,14 @@ fn renumber_trip(
     let (network, state) = (context.network, &mut *context.state);
     let own = state.occupancy.foremost(id);
     let (edge, class, soonest_stop_m) =
-        (network.lanes[own.lane].way, own.class, own.position_m + kerb_shift_m(own.size()));
+        (network.lanes[own.lane].edge, own.class, own.position_m + kerb_shift_m(own.size()));
     state.vehicles.renumber(id, ids);
     let is_whole = state.routes.renumber(network, id, (edge, class), ids, !was_replaced);
     if !ids.is_edit {
         if !is_whole {
             // The rest of the route lay in a region that has been unloaded. The endless demand will extend it.
             let last = state.routes[id].edges.first().copied().unwrap_or(edge);
-            state.routes.end_early(id, Destination { edge: last, kerb_m: Some(network.ways[last].length_m) });
+            state.routes.end_early(id, Destination { edge: last, kerb_m: Some(network.edges[last].length_m) });
             state.routes.set_cut_short(id, true);
             update_lane_plan(network, state, id);
         }
@@ -173,14 +173,14 @@ fn find_destination_again(
     (before, ids): (&Network, &Renumbering),
 ) -> Option<Destination> {
     let (network, old) = (context.network, context.state.routes[id].destination);
-    if let Some(edge) = ids.ways[old.edge] {
+    if let Some(edge) = ids.edges[old.edge] {
         return Some(Destination { edge, ..old });
     }
-    let old_lane = before.ways[old.edge].lanes.get(0)?;
+    let old_lane = before.edges[old.edge].lanes.get(0)?;
     let old_path = &before.lanes[old_lane].path;
     let point = before.paths.at(old_path, old.kerb_m.unwrap_or(old_path.length_m - 1.0));
     let (lane, position_m) = ids.relocate(network, old_lane, point.position, point.direction)?;
-    let (edge, class) = (network.lanes[lane].way, context.state.vehicles.class_of(id));
+    let (edge, class) = (network.lanes[lane].edge, context.state.vehicles.class_of(id));
     let possible = context.planner.trip_ends().draw_destination_on(network, edge, class, context.random)?;
     Some(Destination { edge, kerb_m: possible.kerb_m.and(Some(position_m)) })
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::weighted_sampler::WeightedSampler;
-use crate::roads::network::{LaneId, Piece, WayId};
-use crate::roads::search::Reach;
+use crate::roads::network::{EdgeId, LaneId, RegionRanges};
+use crate::roads::search::Reachability;
 use crate::roads::{Network, RoadClass, VehicleClass};
 use crate::traffic::decide::kerb::{kerb_shift_m, parking_range_m};
 use crate::traffic::state::routes::Destination;
@@ -20,14 +20,14 @@ const DESTINATION_DRAWS: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TripOrigin {
-    pub edge: WayId,
+    pub edge: EdgeId,
     /// The position along the kerb lane from which to pull out, or `None` to drive in at the edge's start.
     pub kerb_m: Option<f32>,
 }
 
 /// The edges that vehicles of one class can use.
 struct SamplersForClass {
-    reachability: Reach,
+    reachability: Reachability,
     /// Every edge on which a moving vehicle can be placed.
     anywhere: WeightedSampler,
     origins: WeightedSampler,
@@ -43,12 +43,12 @@ pub(crate) struct TripEndSampler {
 }
 
 /// The first and the last position at which a vehicle can be parked along an edge's kerb lane.
-pub(crate) fn edge_parking_range_m(network: &Network, edge: WayId, class: VehicleClass) -> Option<(f32, f32)> {
-    parking_range_m(network, network.ways[edge].lanes.get(0)?, class)
+pub(crate) fn edge_parking_range_m(network: &Network, edge: EdgeId, class: VehicleClass) -> Option<(f32, f32)> {
+    parking_range_m(network, network.edges[edge].lanes.get(0)?, class)
 }
 
-fn is_motorway(network: &Network, edge: WayId) -> bool {
-    network.links[network.ways[edge].link].class == RoadClass::Motorway
+fn is_motorway(network: &Network, edge: EdgeId) -> bool {
+    network.links[network.edges[edge].link].class == RoadClass::Motorway
 }
 
 /// Whether two classes have the same swept envelope, and may use the same lanes and turns.
@@ -61,25 +61,25 @@ fn are_treated_alike(network: &Network, a: VehicleClass, b: VehicleClass) -> boo
 impl TripEndSampler {
     pub(crate) fn new(network: &Network) -> Self {
         let has_kerb =
-            |edge: WayId, class| !network.is_stub(edge) && edge_parking_range_m(network, edge, class).is_some();
+            |edge: EdgeId, class| !network.is_stub(edge) && edge_parking_range_m(network, edge, class).is_some();
         let allows_motorway_stops = network
-            .ways
+            .edges
             .enumerated()
             .all(|(id, edge)| (is_motorway(network, id) || !has_kerb(id, VehicleClass::Car)) && !edge.is_entry);
         let samplers = |class: VehicleClass| {
-            let admits = |edge: WayId| {
-                network.ways[edge].lanes.get(0).is_some_and(|lane| network.lanes[lane].access.allows(class))
+            let admits = |edge: EdgeId| {
+                network.edges[edge].lanes.get(0).is_some_and(|lane| network.lanes[lane].access.allows(class))
             };
             let can_park =
-                |edge: WayId| has_kerb(edge, class) && (allows_motorway_stops || !is_motorway(network, edge));
+                |edge: EdgeId| has_kerb(edge, class) && (allows_motorway_stops || !is_motorway(network, edge));
             SamplersForClass {
-                reachability: Reach::new(network, class),
+                reachability: Reachability::new(network, class),
                 anywhere: WeightedSampler::new(network, |edge| has_kerb(edge, class)),
                 origins: WeightedSampler::new(network, |edge| {
-                    can_park(edge) || network.ways[edge].is_entry && has_kerb(edge, class)
+                    can_park(edge) || network.edges[edge].is_entry && has_kerb(edge, class)
                 }),
                 destinations: WeightedSampler::new(network, |edge| {
-                    can_park(edge) || network.ways[edge].is_exit && admits(edge)
+                    can_park(edge) || network.edges[edge].is_exit && admits(edge)
                 }),
             }
         };
@@ -99,11 +99,11 @@ impl TripEndSampler {
         &self,
         network: &Network,
         class: VehicleClass,
-        region: Option<&Piece>,
+        region: Option<&RegionRanges>,
         random: &mut Rng,
     ) -> Option<(LaneId, f32)> {
         let edge = self.by_class[class as usize].anywhere.draw(region, random)?;
-        let lane = random.choice(network.ways[edge].lanes.iter())?;
+        let lane = random.choice(network.edges[edge].lanes.iter())?;
         let ((first_m, last_m), shift_m) = (parking_range_m(network, lane, class)?, kerb_shift_m(class.size()));
         Some((lane, first_m - shift_m + random.f32() * (last_m - first_m + 2.0 * shift_m)))
     }
@@ -113,7 +113,7 @@ impl TripEndSampler {
         let (first_m, last_m) = edge_parking_range_m(network, edge, class)?;
         Some(TripOrigin {
             edge,
-            kerb_m: (!network.ways[edge].is_entry).then(|| first_m + random.f32() * (last_m - first_m)),
+            kerb_m: (!network.edges[edge].is_entry).then(|| first_m + random.f32() * (last_m - first_m)),
         })
     }
 
@@ -121,11 +121,11 @@ impl TripEndSampler {
     pub(crate) fn draw_destination(
         &self,
         network: &Network,
-        from: WayId,
+        from: EdgeId,
         class: VehicleClass,
         random: &mut Rng,
     ) -> Option<Destination> {
-        let own_region = network.pieces.get(network.piece_of(from));
+        let own_region = network.regions.get(network.region_index_of(from));
         let region = own_region.filter(|_| !is_motorway(network, from) && random.f32() < LOCAL_TRIP_SHARE);
         self.draw_destination_in(network, region, from, class, random)
     }
@@ -134,14 +134,14 @@ impl TripEndSampler {
     pub(crate) fn draw_destination_in(
         &self,
         network: &Network,
-        region: Option<&Piece>,
-        from: WayId,
+        region: Option<&RegionRanges>,
+        from: EdgeId,
         class: VehicleClass,
         random: &mut Rng,
     ) -> Option<Destination> {
         let samplers = &self.by_class[class as usize];
         let draws = (0..DESTINATION_DRAWS).filter_map(|_| samplers.destinations.draw(region, random));
-        let edge = { draws }.find(|&edge| samplers.reachability.surely_leads(from, edge))?;
+        let edge = { draws }.find(|&edge| samplers.reachability.surely_reaches(from, edge))?;
         self.draw_destination_on(network, edge, class, random)
     }
 
@@ -149,11 +149,11 @@ impl TripEndSampler {
     pub(crate) fn draw_destination_on(
         &self,
         network: &Network,
-        edge: WayId,
+        edge: EdgeId,
         class: VehicleClass,
         random: &mut Rng,
     ) -> Option<Destination> {
-        if network.ways[edge].is_exit {
+        if network.edges[edge].is_exit {
             return Some(Destination { edge, kerb_m: None });
         }
         let may_stop = self.allows_motorway_stops || !is_motorway(network, edge);

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use smallvec::SmallVec;
 
 use super::destinations::TripEndSampler;
-use crate::roads::network::{LaneId, PassageId, WayId};
-use crate::roads::search::Router;
+use crate::roads::network::{EdgeId, LaneId, RoutingNodeId};
+use crate::roads::search::AStar;
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::state::routes::Destination;
 use crate::traffic::state::travel_times::TravelTimes;
@@ -17,34 +17,39 @@ const VEHICLES_PER_EXTRA_NODE: i64 = 4;
 const MAX_WALK_EDGES: usize = 200;
 
 /// The nodes from which a search may start, each with the time that it takes to get there.
-pub(crate) type SearchStarts = SmallVec<[(PassageId, f32); 8]>;
+pub(crate) type SearchStarts = SmallVec<[(RoutingNodeId, f32); 8]>;
 
 /// Every turn that a vehicle can take at the end of an edge.
-pub(crate) fn turns_from_edge(network: &Network, node: impl Into<PassageId>, class: VehicleClass) -> SearchStarts {
-    network.passages.exits(node.into(), class).collect()
+pub(crate) fn turns_from_edge(network: &Network, node: impl Into<RoutingNodeId>, class: VehicleClass) -> SearchStarts {
+    network.routing_graph.exits(node.into(), class).collect()
 }
 
 /// The turns at the end of an edge that a vehicle can take without leaving `lane`.
-pub(crate) fn turns_from_lane(network: &Network, node: PassageId, lane: LaneId, class: VehicleClass) -> SearchStarts {
+pub(crate) fn turns_from_lane(
+    network: &Network,
+    node: RoutingNodeId,
+    lane: LaneId,
+    class: VehicleClass,
+) -> SearchStarts {
     let connectors = network.lanes[lane].connectors.iter().map(|id| &network.connectors[id]);
     let reached =
-        connectors.filter(|connector| connector.access.allows(class)).map(|connector| network.lanes[connector.to].way);
+        connectors.filter(|connector| connector.access.allows(class)).map(|connector| network.lanes[connector.to].edge);
     network
-        .passages
+        .routing_graph
         .exits(node, class)
-        .filter(|&(next, _)| reached.clone().any(|edge| edge == network.passages.way(next)))
+        .filter(|&(next, _)| reached.clone().any(|edge| edge == network.routing_graph.edge_of(next)))
         .collect()
 }
 
 /// The part of [`RoutePlanner`] that belongs to one network.
 pub(crate) struct RoutingTables {
-    pub router: Router,
+    pub router: AStar,
     trip_ends: TripEndSampler,
 }
 
 impl RoutingTables {
     pub(crate) fn new(network: &Network) -> Self {
-        Self { router: Router::new(network), trip_ends: TripEndSampler::new(network) }
+        Self { router: AStar::new(network), trip_ends: TripEndSampler::new(network) }
     }
 }
 
@@ -54,12 +59,12 @@ pub(crate) struct RoutePlanner {
     budget_nodes: i64,
     credit_nodes: i64,
     /// The storage of the route that a search returns.
-    buffer: Vec<WayId>,
+    buffer: Vec<EdgeId>,
 }
 
 impl RoutePlanner {
     pub(crate) fn new(network: &Network, tables: RoutingTables) -> Self {
-        Self { tables, budget_nodes: 0, credit_nodes: 0, buffer: Vec::with_capacity(network.ways.len()) }
+        Self { tables, budget_nodes: 0, credit_nodes: 0, buffer: Vec::with_capacity(network.edges.len()) }
     }
 
     pub(crate) fn swap_tables(&mut self, other: &mut RoutingTables) {
@@ -100,16 +105,17 @@ impl RoutePlanner {
         &mut self,
         network: &Network,
         times: &TravelTimes,
-        (starts, goal): (&SearchStarts, WayId),
+        (starts, goal): (&SearchStarts, EdgeId),
         class: VehicleClass,
-    ) -> Option<&[WayId]> {
+    ) -> Option<&[EdgeId]> {
         if times.is_closed(goal) {
             return None;
         }
-        let open_starts = starts.iter().copied().filter(|&(node, _)| !times.is_closed(network.passages.way(node)));
+        let open_starts =
+            starts.iter().copied().filter(|&(node, _)| !times.is_closed(network.routing_graph.edge_of(node)));
         let router = &mut self.tables.router;
         let time_s = router.search(network, open_starts, goal, class, |edge| times.cost_s(edge), &mut self.buffer);
-        self.credit_nodes -= i64::from(router.expanded);
+        self.credit_nodes -= i64::from(router.expanded_count);
         time_s.map(|_| &self.buffer[..])
     }
 
@@ -122,16 +128,16 @@ impl RoutePlanner {
         starts: &SearchStarts,
         class: VehicleClass,
         random: &mut Rng,
-    ) -> Option<(Destination, &[WayId])> {
+    ) -> Option<(Destination, &[EdgeId])> {
         self.buffer.clear();
         let mut turns = starts.clone();
         while self.buffer.len() < MAX_WALK_EDGES {
-            turns.retain(|turn| !times.is_closed(network.passages.way(turn.0)));
-            if turns.iter().any(|turn| !times.is_blocked(network.passages.way(turn.0))) {
-                turns.retain(|turn| !times.is_blocked(network.passages.way(turn.0)));
+            turns.retain(|turn| !times.is_closed(network.routing_graph.edge_of(turn.0)));
+            if turns.iter().any(|turn| !times.is_blocked(network.routing_graph.edge_of(turn.0))) {
+                turns.retain(|turn| !times.is_blocked(network.routing_graph.edge_of(turn.0)));
             }
             let Some(&(node, _)) = random.choice(&turns) else { break };
-            let edge = network.passages.way(node);
+            let edge = network.routing_graph.edge_of(node);
             self.buffer.push(edge);
             let destination = self.tables.trip_ends.draw_destination_on(network, edge, class, random);
             if let Some(destination) = destination.filter(|_| !times.is_blocked(edge)) {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::planner::{RoutePlanner, SearchStarts, turns_from_edge, turns_from_lane};
 use crate::geom::Id;
 use crate::roads::Network;
-use crate::roads::network::{ConnectorId, LaneId, PassageId, WayId};
+use crate::roads::network::{ConnectorId, EdgeId, LaneId, RoutingNodeId};
 use crate::traffic::commit::junction::update_lane_plan;
 use crate::traffic::decide::lane_change::last_chance_to_change_m;
 use crate::traffic::decide::room::{can_wait_on, has_room_after};
@@ -24,7 +24,7 @@ const LANE_CHANGE_NOTICE_M: f32 = 20.0;
 /// Samples this tick's share of the edges, by how long the first vehicle in each lane has been there.
 pub(crate) fn sample_travel_times(network: &Network, state: &mut TrafficState) {
     let period = state.clock.ticks(SAMPLE_PERIOD_S) as usize;
-    for edge in (state.clock.now() as usize % period..network.ways.len()).step_by(period).map(WayId::from_index) {
+    for edge in (state.clock.now() as usize % period..network.edges.len()).step_by(period).map(EdgeId::from_index) {
         let stay_s = |lane: LaneId| {
             let first = &state.occupancy[state.occupancy.queue(lane).first?];
             let id = first.vehicle;
@@ -37,7 +37,7 @@ pub(crate) fn sample_travel_times(network: &Network, state: &mut TrafficState) {
                     .seconds_since(state.routes[id].left_last_lane.unwrap_or_else(|| state.vehicles.trip(id).started)),
             )
         };
-        let longest_stay_s = network.ways[edge].lanes.iter().filter_map(stay_s).reduce(f32::max);
+        let longest_stay_s = network.edges[edge].lanes.iter().filter_map(stay_s).reduce(f32::max);
         state.travel_times.sample(edge, longest_stay_s);
     }
 }
@@ -71,7 +71,7 @@ pub(crate) fn serve_route_requests(context: &mut RoutingContext) {
 pub(crate) fn reroute(context: &mut RoutingContext, id: VehicleId, starts: &SearchStarts, kept: usize) -> bool {
     let RoutingContext { network, state, planner, random } = context;
     let times = &state.travel_times;
-    if !planner.has_budget() || starts.iter().all(|&(node, _)| times.is_closed(network.passages.way(node))) {
+    if !planner.has_budget() || starts.iter().all(|&(node, _)| times.is_closed(network.routing_graph.edge_of(node))) {
         return false;
     }
     let (class, route) = (state.vehicles.class_of(id), &state.routes[id]);
@@ -116,7 +116,10 @@ pub(crate) fn revise_route(context: &mut RoutingContext, id: VehicleId) {
 fn accept_missed_turn(context: &mut RoutingContext, id: VehicleId, lane: LaneId, depth: usize) {
     let (network, route) = (context.network, &context.state.routes[id]);
     let mut kept_edges = route.edges.iter().rev().take(depth);
-    let Some(node) = kept_edges.try_fold(route.node, |node, &edge| network.passages.after(node, edge)) else { return };
+    let Some(node) = kept_edges.try_fold(route.node, |node, &edge| network.routing_graph.node_after_turn(node, edge))
+    else {
+        return;
+    };
     let starts = turns_from_lane(network, node, lane, context.state.vehicles.class_of(id));
     if reroute(context, id, &starts, depth) {
         context.state.routes.count_detour(id);
@@ -131,7 +134,7 @@ fn take_other_exit(context: &mut RoutingContext, id: VehicleId) {
     // If the full lane lies beyond lanes that are crossed in one go, the way out may branch off at any of them.
     let is_rerouted = match state.vehicles[id].refusal {
         Some(AdmissionRefusal::NoRoom(full)) if Some(full) != refused_lane => {
-            avoid_edge(context, id, network.lanes[full].way)
+            avoid_edge(context, id, network.lanes[full].edge)
         }
         _ => false,
     };
@@ -142,7 +145,7 @@ fn take_other_exit(context: &mut RoutingContext, id: VehicleId) {
 }
 
 /// Finds a route from the foremost lane that does not enter an edge. Returns whether there is one.
-fn avoid_edge(context: &mut RoutingContext, id: VehicleId, avoided: WayId) -> bool {
+fn avoid_edge(context: &mut RoutingContext, id: VehicleId, avoided: EdgeId) -> bool {
     let own = context.state.occupancy.foremost(id);
     let starts = turns_from_lane(context.network, context.state.routes[id].node, own.lane, own.class);
     let was_closed = context.state.travel_times.is_closed(avoided);
@@ -161,18 +164,22 @@ fn reroute_by_open_exit(context: &mut RoutingContext, id: VehicleId, refused_lan
         let exit = &network.lanes[connector.to];
         let is_open = connector.access.allows(vehicle_type.class)
             && Some(connector.to) != refused_lane
-            && !state.travel_times.is_closed(exit.way)
+            && !state.travel_times.is_closed(exit.edge)
             && (!can_wait_on(vehicle_type, exit) || has_room_after(network, state, id, via));
-        network.passages.after(state.routes[id].node, exit.way).filter(|_| is_open).map(|node| (via, node))
+        network
+            .routing_graph
+            .node_after_turn(state.routes[id].node, exit.edge)
+            .filter(|_| is_open)
+            .map(|node| (via, node))
     };
     let connectors = network.lanes[state.occupancy.foremost(id).lane].connectors.iter();
-    let exits: SmallVec<[(ConnectorId, PassageId); 8]> = connectors.filter_map(open_exit).collect();
+    let exits: SmallVec<[(ConnectorId, RoutingNodeId); 8]> = connectors.filter_map(open_exit).collect();
     if !reroute(context, id, &exits.iter().map(|&(_, node)| (node, 0.0)).collect(), 0) {
         return false;
     }
     // The lane plan would choose the best lane of the next edge, which may be the very one that is full.
     let routes = &mut context.state.routes;
-    let taken = exits.iter().find(|&&(_, node)| Some(&network.passages.way(node)) == routes[id].edges.last());
+    let taken = exits.iter().find(|&&(_, node)| Some(&network.routing_graph.edge_of(node)) == routes[id].edges.last());
     routes.set_lane_plan(id, LanePlan { next_connector: taken.map(|&(via, _)| via), ..*routes.lane_plan(id) });
     true
 }
@@ -180,10 +187,10 @@ fn reroute_by_open_exit(context: &mut RoutingContext, id: VehicleId, refused_lan
 /// Gives a vehicle that has turned round, or whose road was edited, a whole new route from where it is.
 pub(crate) fn restart_route(context: &mut RoutingContext, id: VehicleId) {
     let (network, state) = (context.network, &mut *context.state);
-    let (edge, class) = (network.lanes[state.occupancy.foremost(id).lane].way, state.vehicles.class_of(id));
+    let (edge, class) = (network.lanes[state.occupancy.foremost(id).lane].edge, state.vehicles.class_of(id));
     state.routes.restart_on(id, edge);
     state.vehicles.set_hold_back(id, None);
-    let runs_off_the_map = network.ways[edge].movements.is_empty();
+    let runs_off_the_map = network.edges[edge].movements.is_empty();
     if !runs_off_the_map {
         if state.travel_times.is_blocked(state.routes[id].destination.edge) {
             state.routes.give_up_destination(id);

@@ -4,31 +4,31 @@ use fastrand::Rng;
 
 use crate::geom::Id;
 use crate::roads::Network;
-use crate::roads::network::{Piece, WayId};
+use crate::roads::network::{EdgeId, RegionRanges};
 
 /// A stub at the rim of an endless world stands for the roads beyond it, and weighs as much as this length of road.
 const STUB_WEIGHT_M: f32 = 4000.0;
 
 /// A set of edges in the order of their ids, each with the running total of the weights up to and including its own.
-pub(crate) struct WeightedSampler(Vec<(f64, WayId)>);
+pub(crate) struct WeightedSampler(Vec<(f64, EdgeId)>);
 
 impl WeightedSampler {
-    pub(crate) fn new(network: &Network, is_eligible: impl Fn(WayId) -> bool) -> Self {
+    pub(crate) fn new(network: &Network, is_eligible: impl Fn(EdgeId) -> bool) -> Self {
         let mut total_m = 0.0;
-        let entry = |id: WayId| {
-            let edge = &network.ways[id];
+        let entry = |id: EdgeId| {
+            let edge = &network.edges[id];
             let length_m = if network.is_stub(id) { STUB_WEIGHT_M } else { edge.length_m };
-            total_m += f64::from(length_m * network.links[edge.link].busyness) * edge.lanes.len() as f64;
+            total_m += f64::from(length_m * network.links[edge.link].traffic_weight) * edge.lanes.len() as f64;
             (total_m, id)
         };
-        Self(network.ways.ids().filter(|&edge| is_eligible(edge)).map(entry).collect())
+        Self(network.edges.ids().filter(|&edge| is_eligible(edge)).map(entry).collect())
     }
 
     /// Draws an edge of one region, or of the whole network.
-    pub(crate) fn draw(&self, region: Option<&Piece>, random: &mut Rng) -> Option<WayId> {
+    pub(crate) fn draw(&self, region: Option<&RegionRanges>, random: &mut Rng) -> Option<EdgeId> {
         let entries_before = |index: usize| self.0.partition_point(|(_, edge)| edge.index() < index);
         let [first, end] = region.map_or([0, self.0.len()], |region| {
-            [region.ways.indices().start, region.ways.indices().end].map(entries_before)
+            [region.edges.indices().start, region.edges.indices().end].map(entries_before)
         });
         let (entries, from_m) = (&self.0[first..end], self.0[..first].last().map_or(0.0, |entry| entry.0));
         let drawn_m = from_m + (entries.last()?.0 - from_m) * random.f64();

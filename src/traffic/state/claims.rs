@@ -7,7 +7,8 @@ use std::ops::Index;
 use super::occupant::OccupantId;
 use crate::geom::IdVec;
 use crate::roads::Network;
-use crate::roads::network::{ConnectorId, JunctionId, Renumbering, Size};
+use crate::roads::network::{ConnectorId, JunctionId};
+use crate::roads::{EnvelopeSize, Renumbering};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct JunctionClaim {
@@ -15,7 +16,7 @@ pub(crate) struct JunctionClaim {
     pub occupant: OccupantId,
     pub connector: ConnectorId,
     pub connector_length_m: f32,
-    pub size: Size,
+    pub size: EnvelopeSize,
 }
 
 pub(crate) struct JunctionClaims(IdVec<JunctionId, Vec<JunctionClaim>>);
@@ -36,7 +37,13 @@ impl JunctionClaims {
         Self(network.junctions.map(|junction| Vec::with_capacity(8 + 2 * junction.connectors.len())))
     }
 
-    pub(super) fn grant(&mut self, network: &Network, connector: ConnectorId, occupant: OccupantId, size: Size) {
+    pub(super) fn grant(
+        &mut self,
+        network: &Network,
+        connector: ConnectorId,
+        occupant: OccupantId,
+        size: EnvelopeSize,
+    ) {
         let (junction, connector_length_m) =
             (network.connectors[connector].junction, network.connectors[connector].path.length_m);
         self.0[junction].push(JunctionClaim { occupant, connector, connector_length_m, size });

@@ -12,7 +12,8 @@ use super::claims::{JunctionClaim, JunctionClaims};
 use super::occupant::{Occupant, OccupantChain, OccupantId, OccupantRole};
 use crate::geom::IdVec;
 use crate::roads::Network;
-use crate::roads::network::{ConnectorId, JunctionId, LaneId, Renumbering, RingId};
+use crate::roads::Renumbering;
+use crate::roads::network::{ConnectorId, JunctionId, LaneId, RingId};
 use crate::traffic::ids::{VehicleId, store_in_slot};
 use crate::traffic::vehicle_type::VehicleType;
 
@@ -235,7 +236,7 @@ impl LaneOccupancy {
             let id = self.chains[vehicle].rearmost;
             let Occupant { lane, position_m, class, via, onward, .. } = self[id];
             // The conflicts were worked out for the swept envelope, whose tail may be longer than the body's.
-            if via.is_some() && position_m - class.size().envelope().rear_m >= network.lanes[lane].clear_m {
+            if via.is_some() && position_m - class.size().envelope().rear_m >= network.lanes[lane].clear_line_m {
                 self.release_claim(network, id);
             }
             let has_cleared = |_: &_| self[id].via.is_none() && self[id].tail_m() > network.lanes[lane].path.length_m;

@@ -1,7 +1,8 @@
 //! One entry in a lane's queue.
 
 use crate::geom::typed_id;
-use crate::roads::network::{ConnectorId, LaneId, Size};
+use crate::roads::EnvelopeSize;
+use crate::roads::network::{ConnectorId, LaneId};
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
@@ -66,7 +67,7 @@ impl Occupant {
     }
 
     #[inline]
-    pub(crate) fn size(&self) -> Size {
+    pub(crate) fn size(&self) -> EnvelopeSize {
         self.class.size()
     }
 

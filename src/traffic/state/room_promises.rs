@@ -4,7 +4,8 @@
 
 use crate::geom::IdVec;
 use crate::roads::Network;
-use crate::roads::network::{LaneId, Renumbering};
+use crate::roads::Renumbering;
+use crate::roads::network::LaneId;
 use crate::traffic::clock::{Tick, TickClock};
 use crate::traffic::ids::VehicleId;
 

@@ -4,7 +4,8 @@ use std::ops::Index;
 
 use super::travel_times::TravelTimes;
 use crate::geom::{Id, IdVec};
-use crate::roads::network::{ConnectorId, LaneId, PassageId, Renumbering, WayId};
+use crate::roads::Renumbering;
+use crate::roads::network::{ConnectorId, EdgeId, LaneId, RoutingNodeId};
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::clock::Tick;
 use crate::traffic::ids::{VehicleId, store_in_slot};
@@ -14,7 +15,7 @@ const MAX_DETOURS: u8 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Destination {
-    pub edge: WayId,
+    pub edge: EdgeId,
     /// The position along the kerb lane at which to pull over, or `None` to drive off the map at the edge's end.
     pub kerb_m: Option<f32>,
 }
@@ -23,10 +24,10 @@ pub(crate) struct Destination {
 #[derive(Debug)]
 pub(crate) struct VehicleRoute {
     /// The edges after that of the vehicle's foremost lane, in reverse order, so that the next one can be popped.
-    pub edges: Vec<WayId>,
+    pub edges: Vec<EdgeId>,
     pub destination: Destination,
     /// The routing graph's node for the foremost lane's edge, which also remembers turn restrictions under way.
-    pub node: PassageId,
+    pub node: RoutingNodeId,
     /// How much slower than on empty roads the route was when it was chosen.
     pub planned_delay_s: f32,
     /// Whether a change of network cut the route short, so that `destination` is only where it now ends.
@@ -113,13 +114,13 @@ impl Routes {
         &mut self,
         network: &Network,
         id: VehicleId,
-        (start, edges, destination): (WayId, &[WayId], Destination),
+        (start, edges, destination): (EdgeId, &[EdgeId], Destination),
         times: &TravelTimes,
     ) {
         // A slot keeps its buffer, which has room for any usual route across the network, so routes seldom allocate.
         let mut buffer = match self.routes.get_mut(id.index()) {
             Some(previous) => std::mem::take(&mut previous.edges),
-            None => Vec::with_capacity(16 + 2 * network.ways.len().isqrt()),
+            None => Vec::with_capacity(16 + 2 * network.edges.len().isqrt()),
         };
         edges.clone_into(&mut buffer);
         let route = VehicleRoute {
@@ -138,16 +139,16 @@ impl Routes {
     }
 
     /// Takes the next edge off the route of a vehicle that has been admitted to it.
-    pub(crate) fn advance(&mut self, network: &Network, id: VehicleId, edge: WayId) {
+    pub(crate) fn advance(&mut self, network: &Network, id: VehicleId, edge: EdgeId) {
         let route = &mut self.routes[id];
         route.edges.pop();
-        let node = network.passages.after(route.node, edge);
+        let node = network.routing_graph.node_after_turn(route.node, edge);
         debug_assert!(node.is_some(), "a forbidden turn");
         route.node = node.unwrap_or(edge.into());
     }
 
     /// Replaces all but the next `kept` edges of a route with `edges`, which is in reverse order.
-    pub(crate) fn replace(&mut self, id: VehicleId, edges: &[WayId], kept: usize, times: &TravelTimes) {
+    pub(crate) fn replace(&mut self, id: VehicleId, edges: &[EdgeId], kept: usize, times: &TravelTimes) {
         let route = &mut self.routes[id];
         route.edges.splice(..route.edges.len() - kept, edges.iter().copied());
         route.planned_delay_s = times.route_delay_s(&route.edges);
@@ -160,7 +161,7 @@ impl Routes {
     }
 
     /// Forgets how a vehicle reached `edge`, which it is now on, and where it was going from there.
-    pub(crate) fn restart_on(&mut self, id: VehicleId, edge: WayId) {
+    pub(crate) fn restart_on(&mut self, id: VehicleId, edge: EdgeId) {
         let route = &mut self.routes[id];
         (route.node, route.left_last_lane) = (edge.into(), None);
         route.edges.clear();
@@ -234,7 +235,7 @@ impl Routes {
         &mut self,
         network: &Network,
         id: VehicleId,
-        (start, class): (WayId, VehicleClass),
+        (start, class): (EdgeId, VehicleClass),
         ids: &Renumbering,
         keeps_edges: bool,
     ) -> bool {
@@ -243,8 +244,9 @@ impl Routes {
         route.node = start.into();
         let mut node = route.node;
         let first_lost = route.edges.iter_mut().rposition(|edge| {
-            let mut exits = network.passages.exits(node, class).map(|(next, _)| (next, network.passages.way(next)));
-            let next = exits.find(|&(_, next_edge)| keeps_edges && Some(next_edge) == ids.ways[*edge]);
+            let mut exits =
+                network.routing_graph.exits(node, class).map(|(next, _)| (next, network.routing_graph.edge_of(next)));
+            let next = exits.find(|&(_, next_edge)| keeps_edges && Some(next_edge) == ids.edges[*edge]);
             next.map(|next| (node, *edge) = next).is_none()
         });
         route.edges.drain(..first_lost.map_or(0, |index| index + 1));

@@ -7,7 +7,8 @@ use std::ops::Index;
 use super::occupancy::LaneOccupancy;
 use crate::geom::{Id, IdVec};
 use crate::roads::Network;
-use crate::roads::network::{JunctionId, Phase, Renumbering, SignalGroup};
+use crate::roads::Renumbering;
+use crate::roads::network::{JunctionId, SignalGroup, SignalPhase};
 use crate::traffic::clock::{Tick, TickClock};
 use crate::traffic::ids::VehicleId;
 
@@ -28,8 +29,7 @@ const UPDATE_PERIOD: usize = 4;
 
 /// The colour that a signal head shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME: Aspect -> SignalAspect
-pub(crate) enum Aspect {
+pub(crate) enum SignalAspect {
     Green,
     Amber,
     Red,
@@ -69,12 +69,12 @@ impl SignalController {
         self.green & group.bit() != 0
     }
 
-    pub(crate) fn aspect(&self, group: SignalGroup) -> Aspect {
+    pub(crate) fn aspect(&self, group: SignalGroup) -> SignalAspect {
         match self.interval {
-            _ if self.admits(group) => Aspect::Green,
-            _ if self.ending & group.bit() == 0 => Aspect::Red,
-            SignalInterval::GreenEnding => Aspect::Green,
-            _ => Aspect::Amber,
+            _ if self.admits(group) => SignalAspect::Green,
+            _ if self.ending & group.bit() == 0 => SignalAspect::Red,
+            SignalInterval::GreenEnding => SignalAspect::Green,
+            _ => SignalAspect::Amber,
         }
     }
 
@@ -90,14 +90,14 @@ impl SignalController {
 
     /// `is_short_of_line(groups, time_s)` tells whether a vehicle admitted in those groups will still be short of its
     /// stop line after that time.
-    fn update(&mut self, phases: &[Phase], clock: TickClock, is_short_of_line: impl Fn(u64, f32) -> bool) {
+    fn update(&mut self, phases: &[SignalPhase], clock: TickClock, is_short_of_line: impl Fn(u64, f32) -> bool) {
         let elapsed_s = clock.seconds_since(self.interval_start);
         self.interval = match self.interval {
             SignalInterval::Green => {
                 let Some(next) = self.phase_to_change_to(phases, clock) else { return };
                 // Groups that are in both phases stay green.
-                self.ending = self.green & !phases[next].green;
-                self.green &= phases[next].green;
+                self.ending = self.green & !phases[next].green_groups;
+                self.green &= phases[next].green_groups;
                 self.phase = next;
                 match self.ending {
                     0 => SignalInterval::AllRed,
@@ -111,7 +111,7 @@ impl SignalController {
                 SignalInterval::AllRed
             }
             SignalInterval::AllRed if elapsed_s >= ALL_RED_S => {
-                (self.green, self.last_admission) = (phases[self.phase].green, clock.now());
+                (self.green, self.last_admission) = (phases[self.phase].green_groups, clock.now());
                 self.called &= !self.green;
                 self.starved &= !self.green;
                 SignalInterval::Green
@@ -122,14 +122,16 @@ impl SignalController {
     }
 
     /// The next phase in the cycle that someone waits for, once the current green has gapped out or maxed out.
-    fn phase_to_change_to(&self, phases: &[Phase], clock: TickClock) -> Option<usize> {
-        let (min_s, max_s) = match phases[self.phase].protects {
+    fn phase_to_change_to(&self, phases: &[SignalPhase], clock: TickClock) -> Option<usize> {
+        let (min_s, max_s) = match phases[self.phase].is_protected_turn {
             true => (MIN_PROTECTED_GREEN_S, MAX_PROTECTED_GREEN_S),
             false => (MIN_GREEN_S, MAX_GREEN_S),
         };
         let green_s = clock.seconds_since(self.interval_start);
         let may_end = green_s >= min_s && (green_s >= max_s || clock.seconds_since(self.last_admission) >= GAP_OUT_S);
-        let is_wanted = |phase: Phase| phase.green & if phase.protects { self.starved } else { self.called } != 0;
+        let is_wanted = |phase: SignalPhase| {
+            phase.green_groups & if phase.is_protected_turn { self.starved } else { self.called } != 0
+        };
         let mut later = (1..phases.len()).map(|step| (self.phase + step) % phases.len());
         later.find(|&index| may_end && is_wanted(phases[index]))
     }
@@ -150,7 +152,7 @@ impl Index<JunctionId> for SignalControllers {
 impl SignalControllers {
     pub(crate) fn new(network: &Network) -> Self {
         Self(network.junctions.map(|junction| SignalController {
-            green: junction.phases.first().map_or(0, |phase| phase.green),
+            green: junction.phases.first().map_or(0, |phase| phase.green_groups),
             ..SignalController::default()
         }))
     }
@@ -187,14 +189,14 @@ impl SignalControllers {
                 occupancy.claims(id).iter().any(|claim| {
                     let (connector, occupant) = (&network.connectors[claim.connector], &occupancy[claim.occupant]);
                     let nose_m = occupant.nose_m() + claim.connector_length_m + speed_m_s(occupant.vehicle) * after_s;
-                    connector.group.bit() & groups != 0 && nose_m < connector.line_m
+                    connector.signal_group.bit() & groups != 0 && nose_m < connector.stop_line_m
                 })
             };
             let was_green = controller.green;
             controller.update(&network.junctions[id].phases, clock, is_short_of_line);
             if controller.green & !was_green != 0 {
                 let incoming = network.junctions[id].arms.iter().filter_map(|arm| arm.incoming);
-                released.extend(incoming.flat_map(|edge| network.ways[edge].lanes.iter()).filter_map(|lane| {
+                released.extend(incoming.flat_map(|edge| network.edges[edge].lanes.iter()).filter_map(|lane| {
                     let mut queue = occupancy.front_to_back(lane).map(|(_, occupant)| occupant);
                     queue.find(|occupant| !occupant.is_admitted_onward()).map(|first| first.vehicle)
                 }));

@@ -3,9 +3,10 @@
 use std::ops::Index;
 
 use crate::geom::{Id, IdVec};
+use crate::roads::Renumbering;
 use crate::roads::Side;
 use crate::roads::VehicleClass;
-use crate::roads::network::{LaneId, Renumbering};
+use crate::roads::network::LaneId;
 use crate::traffic::clock::Tick;
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::{TripId, VehicleId, store_in_slot};

@@ -11,18 +11,18 @@ use super::mapped_towns::untidy_town;
 use super::{grid_roads, scene_of};
 use crate::formats::Scene;
 use crate::geom::Polyline;
-use crate::roads::edits::{Target, tidy};
+use crate::roads::edits::{EditTarget, round_to_centimetres};
 use crate::roads::network::LinkId;
-use crate::roads::search::{Route, Router};
-use crate::roads::{Control, Edits, Network, NetworkSummary, Road, Shape, VehicleClass, changed_areas};
+use crate::roads::search::{AStar, NetworkRoute};
+use crate::roads::{Edits, JunctionControl, Network, NetworkSummary, Road, RoadShape, VehicleClass, changed_areas};
 use crate::traffic::query::view::vehicle_view;
-use crate::traffic::{Traffic, TripId, VacantRoads};
-use crate::world::build::Site;
-use crate::world::regions::Planner;
+use crate::traffic::{PreparedNetwork, Traffic, TripId};
+use crate::world::build::BoundedBuilder;
+use crate::world::build::RegionBuilder;
 use crate::worldgen::{Country, Region};
 
 fn spline(places: &[[f64; 2]]) -> Road {
-    Road::new(Shape::Drawn {
+    Road::new(RoadShape::Drawn {
         points: places.iter().map(|&place| DVec2::from(place).extend(0.0)).collect(),
         closed: false,
     })
@@ -65,7 +65,7 @@ impl EditedTraffic {
         };
         let traffic = &self.traffic;
         let links_of = |id| {
-            traffic.state.occupancy.occupants_of(id).map(|(_, place)| before.ways[before.lanes[place.lane].way].link)
+            traffic.state.occupancy.occupants_of(id).map(|(_, place)| before.edges[before.lanes[place.lane].edge].link)
         };
         let vehicles: Vec<_> = traffic
             .state
@@ -74,7 +74,8 @@ impl EditedTraffic {
             .map(|id| (vehicle_view(&before, &traffic.state, id), links_of(id).any(is_by_a_change)))
             .collect();
 
-        self.traffic.move_onto(VacantRoads::new(&before, Arc::clone(&after), &self.scene.traffic).unwrap());
+        let prepared = PreparedNetwork::new(&before, Arc::clone(&after), &self.scene.traffic).unwrap();
+        self.traffic.command(crate::traffic::TrafficCommand::SwapNetwork(prepared.into()));
         let places: BTreeMap<TripId, DVec2> =
             self.traffic.vehicles().map(|view| (view.id, view.pose.centre.truncate())).collect();
         for (view, may_go) in vehicles {
@@ -95,37 +96,45 @@ impl EditedTraffic {
 }
 
 /// Makes one of the edits that the editor offers, chosen at random, near a place.
-fn edit_at_random(edits: &mut Edits, site: &Site, network: &Network, place: DVec2, random: &mut Rng) {
+fn edit_at_random(edits: &mut Edits, site: &BoundedBuilder, network: &Network, place: DVec2, random: &mut Rng) {
     let mut near = |from: DVec2, reach_m: f64| {
-        tidy((from + DVec2::new(random.f64() - 0.5, random.f64() - 0.5) * 2.0 * reach_m).extend(0.0))
+        round_to_centimetres((from + DVec2::new(random.f64() - 0.5, random.f64() - 0.5) * 2.0 * reach_m).extend(0.0))
     };
     let (fresh, nudge) = ([place.extend(0.0), near(place, 200.0), near(place, 350.0)], near(DVec2::ZERO, 40.0));
-    let picked = edits.pick(&site.given, (place, 80.0), |road| Some(road.clone()));
+    let picked = edits.pick_road(&site.given, (place, 80.0), |road| Some(road.clone()));
     let Some((target, road)) = picked.filter(|_| edits.roads.len() > 9 || random.u8(..5) > 0) else {
-        edits.draw(Road::new(Shape::Drawn { points: fresh[..random.usize(2..=3)].to_vec(), closed: false }));
+        edits.add_drawn_road(Road::new(RoadShape::Drawn {
+            points: fresh[..random.usize(2..=3)].to_vec(),
+            closed: false,
+        }));
         return;
     };
-    let mut drawn = road.as_drawn(|_| 0.0);
-    let Shape::Drawn { points, .. } = &mut drawn.shape else { unreachable!() };
+    let mut drawn = road.to_editable_spline(|_| 0.0);
+    let RoadShape::Drawn { points, .. } = &mut drawn.shape else { unreachable!() };
     let point = random.usize(..points.len());
     match random.u8(..11) {
         0 | 1 => points[point] += nudge,
         2 => points[point].z = f64::from(random.u8(..3)) * 4.0,
         3 => points.insert(point.max(1), points[point.max(1) - 1].midpoint(points[point.max(1)]) + nudge / 4.0),
         4 if points.len() > 3 => drop(points.remove(point)),
-        4 | 5 if matches!(target, Target::Drawn(_)) => return edits.remove(target),
+        4 | 5 if matches!(target, EditTarget::Drawn(_)) => return edits.remove(target),
         4..=6 => return edits.set_lanes(target, [random.u8(1..=2), random.u8(0..=2)]),
-        7 => return edits.set_speed(target, f32::from(random.u8(20..=90)) / 3.6),
+        7 => return edits.set_speed_limit(target, f32::from(random.u8(20..=90)) / 3.6),
         8 => return edits.reverse(target),
         9 => {
             let junction = random.choice(network.junctions.iter()).unwrap().centre.truncate();
             return edits.set_control(
                 junction,
-                random.choice([Control::Signals, Control::Stop, Control::Priority, Control::Auto]),
+                random.choice([
+                    JunctionControl::Signals,
+                    JunctionControl::Stop,
+                    JunctionControl::Priority,
+                    JunctionControl::Auto,
+                ]),
             );
         }
         _ => {
-            let link = &network.links[network.nearest_spot(place).unwrap().link];
+            let link = &network.links[network.nearest_link_position(place).unwrap().link];
             return edits.set_closed(&link.centre, !link.closed);
         }
     }
@@ -134,7 +143,7 @@ fn edit_at_random(edits: &mut Edits, site: &Site, network: &Network, place: DVec
 
 /// Everything in a network that sweeping its junctions decides, as text that can be compared.
 fn swept(network: &Network) -> String {
-    let lanes = network.lanes.iter().map(|lane| format!("{} {}", lane.stop_m, lane.clear_m));
+    let lanes = network.lanes.iter().map(|lane| format!("{} {}", lane.stop_line_m, lane.clear_line_m));
     let turns = network.connectors.iter().map(|turn| format!("{:?}", turn.access));
     lanes.chain(turns).chain(network.junctions.iter().map(|junction| format!("{junction:?}"))).collect()
 }
@@ -143,10 +152,11 @@ fn swept(network: &Network) -> String {
 /// `SWITCHBACK_EDIT_SEED` gives other edits.
 fn survives_random_edits(scene: Scene, middle: DVec2, reach_m: f64, count: u32) {
     let seed = std::env::var("SWITCHBACK_EDIT_SEED").map_or(0, |seed| seed.parse().unwrap());
-    let (site, mut random) = (Site::of(&scene), Rng::with_seed(seed + u64::from(count)));
+    let (site, mut random) = (BoundedBuilder::of(&scene), Rng::with_seed(seed + u64::from(count)));
     let mut history = vec![Arc::clone(&scene.edits)];
     let network = site.network(&scene.traffic).unwrap();
     let mut run = EditedTraffic::new(scene, network);
+    let mut sweeps = crate::roads::SweepCache::default();
     for edit in 0..count {
         if history.len() > 12 || history.len() > 1 && random.u8(..8) == 0 {
             history.truncate(random.usize(1..history.len()));
@@ -159,9 +169,10 @@ fn survives_random_edits(scene: Scene, middle: DVec2, reach_m: f64, count: u32) 
             history.push(edits.into());
         }
         let (edited, settings) = (site.edited(Arc::clone(&history[history.len() - 1])), &run.scene.traffic);
-        let network = edited.network_after(run.traffic.network(), settings).unwrap();
+        let (network, record) = edited.build_network(settings, &sweeps).unwrap();
+        sweeps = record.sweep_cache;
         if edit % 10 == 0 {
-            assert!(swept(&network) == swept(&edited.network_quietly(settings).unwrap()), "an old sweep was misused");
+            assert!(swept(&network) == swept(&edited.network(settings).unwrap()), "an old sweep was misused");
         }
         run.move_onto(network, 0.2 * f32::from(random.u8(1..=20)));
     }
@@ -194,11 +205,11 @@ fn a_road_drawn_across_a_busy_one_retires_only_vehicles_too_near_to_stop_and_is_
     let long_way = "[[road]]\npoints = [[-1000, 0], [1000, 0], [1300, 200], [1000, 400], [-1000, 400]]";
     let flow = "[[traffic.flow]]\nfrom = [-900, 0]\nto = [-900, 400]\nper_hour = 700";
     let scene = scene_of(&format!("traffic.vehicles = 0\n{flow}\n{long_way}"), &[]);
-    let (site, mut edits) = (Site::of(&scene), Edits::clone(&scene.edits));
+    let (site, mut edits) = (BoundedBuilder::of(&scene), Edits::clone(&scene.edits));
     let mut run = EditedTraffic::new(scene.clone(), site.network(&scene.traffic).unwrap());
     run.judge.watch(&mut run.traffic, 200.0);
     let before = run.traffic.stats();
-    edits.draw(spline(&[[-300.0, -400.0], [-300.0, 800.0]]));
+    edits.add_drawn_road(spline(&[[-300.0, -400.0], [-300.0, 800.0]]));
     run.move_onto(site.edited(edits.into()).network(&scene.traffic).unwrap(), 5.0);
     assert!(
         before.vehicles > 30 && before.trips_finished == 0 && run.traffic.stats().retired <= 3,
@@ -213,25 +224,20 @@ fn a_road_drawn_across_a_busy_one_retires_only_vehicles_too_near_to_stop_and_is_
 #[test]
 fn a_road_drawn_across_regions_is_driven_from_one_to_the_other_and_a_planned_one_keeps_its_gate() {
     let scene = scene_of("traffic.vehicles = 1200", &["terrain.height=500"]);
-    let planner = Planner::of(&scene);
+    let planner = RegionBuilder::of(&scene);
     let plans = planner.build_all([[0, 0], [1, 0]].map(|indices| Region(indices.into()))).unwrap();
     let network = |edits: &Edits| {
         let planner = planner.edited(edits.clone().into());
-        planner.join(
-            &plans
-                .iter()
-                .map(|built| planner.build_planned(built.region, Arc::clone(&built.plan), &built.network).unwrap())
-                .collect::<Vec<_>>(),
-        )
+        planner.join(&plans.iter().map(|built| planner.rebuild(built).unwrap()).collect::<Vec<_>>())
     };
     let (mut edits, mut run) = (Edits::default(), EditedTraffic::new(scene.clone(), network(&Edits::default())));
-    let open_ends = |network: &Network| network.ways.iter().filter(|way| way.is_exit).count();
+    let open_ends = |network: &Network| network.edges.iter().filter(|way| way.is_exit).count();
     let (ends, junctions) = (open_ends(run.traffic.network()), NetworkSummary::of(run.traffic.network()).junctions);
 
     // The new road runs from the city's middle to a street of the next region's first place.
-    let street = plans[1].network.nearest_spot(plans[1].plan.places[0].centre).unwrap();
+    let street = plans[1].network.nearest_link_position(plans[1].plan.places[0].centre).unwrap();
     let end = plans[1].network.links[street.link].centre.point_at(street.along_m).truncate();
-    edits.draw(Road {
+    edits.add_drawn_road(Road {
         name: Some("New".into()),
         ..spline(&[[35.0, 410.0], [1500.0, 900.0], [2600.0, 1300.0], end.into()])
     });
@@ -242,22 +248,13 @@ fn a_road_drawn_across_regions_is_driven_from_one_to_the_other_and_a_planned_one
             && NetworkSummary::of(&now).max_grade < 0.12
             && open_ends(&now) == ends
     );
-    let [from, to] = [[1500.0, 900.0], [2600.0, 1300.0]].map(|place| now.nearest_spot(place.into()).unwrap());
-    assert!(
-        [[from, to], [to, from]].into_iter().all(|[from, to]| Route::fastest(
-            &now,
-            &mut Router::new(&now),
-            from,
-            to,
-            VehicleClass::Car
-        )
-        .unwrap()
-        .length_m
-            < 1250.0)
-    );
+    let [from, to] = [[1500.0, 900.0], [2600.0, 1300.0]].map(|place| now.nearest_link_position(place.into()).unwrap());
+    assert!([[from, to], [to, from]].into_iter().all(|[from, to]| {
+        NetworkRoute::fastest(&now, &mut AStar::new(&now), from, to, VehicleClass::Car).unwrap().length_m < 1250.0
+    }));
 
     let at_border = |road: &&Road| {
-        !road.stand_in
+        !road.is_stub
             && road.lanes_backward > 0
             && [road.centre_line().first(), road.centre_line().last()]
                 .iter()
@@ -265,8 +262,8 @@ fn a_road_drawn_across_regions_is_driven_from_one_to_the_other_and_a_planned_one
     };
     let line = plans[0].plan.roads.iter().find(at_border).unwrap().centre_line();
     let middle = line.point_at(line.length_m() / 2.0).truncate();
-    let (target, road) = edits.pick(&plans[0].plan.roads, (middle, 1.0), Country::editable_part).unwrap();
-    edits.reshape(target, road.as_drawn(|at| planner.country.field.height(at, 0.0)));
+    let (target, road) = edits.pick_road(&plans[0].plan.roads, (middle, 1.0), Country::editable_part).unwrap();
+    edits.reshape(target, road.to_editable_spline(|at| planner.country.field.height(at, 0.0)));
     run.move_onto(network(&edits), 60.0);
     let after = run.traffic.network();
     assert_eq!((open_ends(after), NetworkSummary::of(after).junctions), (ends, NetworkSummary::of(&now).junctions));

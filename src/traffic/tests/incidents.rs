@@ -4,7 +4,7 @@ use super::judge::{Judge, state_of};
 use super::{grid_roads, scene, written};
 use crate::traffic::commit::trip_end::{TripEnd, end_trip};
 use crate::traffic::state::vehicles::Activity;
-use crate::traffic::{Blinker, Command, Traffic, WaitCause};
+use crate::traffic::{Blinker, Traffic, TrafficCommand, WaitCause};
 
 /// Flows in both directions along the grid's second street, until 600 s.
 const FLOWS: &str = "
@@ -100,19 +100,19 @@ fn a_queue_too_close_to_a_wreck_backs_up_tail_first() {
     let mut judge = Judge::default();
     let far_link = traffic.network.links.ids().next_back().unwrap();
     judge.watch(&mut traffic, 40.0);
-    traffic.command(Command::Close(far_link));
+    traffic.command(TrafficCommand::Close(far_link));
     judge.watch(&mut traffic, 110.0);
     assert!(
         traffic.waits(|_| true).count() >= 20 && traffic.waits(|_| true).all(|wait| wait.cause == WaitCause::Blockage)
     );
     let mut queue: Vec<_> = traffic.vehicles().filter(|vehicle| vehicle.pose.centre.y < 0.0).collect();
     queue.sort_by(|a, b| b.pose.centre.x.total_cmp(&a.pose.centre.x));
-    traffic.command(Command::BreakDown { trip: queue[6].id, duration_s: f32::INFINITY });
+    traffic.command(TrafficCommand::BreakDown { trip: queue[6].id, duration_s: f32::INFINITY });
     traffic.demand.stop_flows();
     let mut reversing_from_x = Vec::new();
     for sample in 0..2000 {
         if sample == 500 {
-            traffic.command(Command::Reopen(far_link));
+            traffic.command(TrafficCommand::Reopen(far_link));
         }
         judge.watch(&mut traffic, 0.2);
         for vehicle in traffic.vehicles().filter(|vehicle| vehicle.speed_m_s < 0.0) {
@@ -134,10 +134,10 @@ fn a_town_stays_sound_through_random_breakdowns_and_closures() {
         for _ in 0..30 {
             let trip = random.choice(traffic.vehicles().collect::<Vec<_>>()).unwrap().id;
             let link = random.choice(traffic.network.links.ids()).unwrap();
-            traffic.command(Command::BreakDown { trip, duration_s: 200.0 });
-            traffic.command(Command::Close(link));
+            traffic.command(TrafficCommand::BreakDown { trip, duration_s: 200.0 });
+            traffic.command(TrafficCommand::Close(link));
             judge.watch(&mut traffic, 40.0);
-            traffic.command(Command::Reopen(link));
+            traffic.command(TrafficCommand::Reopen(link));
         }
         judge.verdict(&traffic).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
         assert!(traffic.stats().breakdowns >= 15 && traffic.stats().recoveries >= 10, "{:?}", traffic.stats());
@@ -149,7 +149,7 @@ fn a_failing_vehicle_with_no_room_to_break_down_ends_its_trip() {
     let short_street = "road = [{ points = [[0, 0], [65, 0]] }]";
     let mut traffic = written(short_street, &["traffic.vehicles=1", "traffic.mix={car=1}"]);
     let trip = traffic.vehicles().next().unwrap().id;
-    traffic.command(Command::BreakDown { trip, duration_s: f32::INFINITY });
+    traffic.command(TrafficCommand::BreakDown { trip, duration_s: f32::INFINITY });
     (0..6000).for_each(|_| traffic.step());
     assert!(traffic.vehicle(trip).is_none() && traffic.stats().breakdowns == 0, "{}", state_of(&traffic, trip));
 }
@@ -165,7 +165,7 @@ fn a_road_is_no_longer_avoided_once_its_wreck_has_been_retired() {
         .slots()
         .find(|&id| matches!(traffic.state.vehicles[id].activity, Activity::BrokenDown { .. }))
         .unwrap();
-    let edge = network.lanes[traffic.state.occupancy.current(wreck).lane].way;
+    let edge = network.lanes[traffic.state.occupancy.current(wreck).lane].edge;
     assert!(traffic.state.travel_times.is_blocked(edge));
     end_trip(&network, &mut traffic.state, wreck, TripEnd::Retired);
     assert!(!traffic.state.travel_times.is_blocked(edge));

@@ -8,7 +8,7 @@ use super::judge::Judge;
 use super::{fixture, grid_roads, written};
 use crate::traffic::error::SendError;
 use crate::traffic::query::reason::DrivingReason;
-use crate::traffic::{Aspect, Command, CommandOutcome, Driving, Traffic};
+use crate::traffic::{CommandOutcome, DrivingParameters, SignalAspect, Traffic, TrafficCommand};
 
 #[test]
 fn each_reason_agrees_with_what_can_be_seen() {
@@ -19,10 +19,10 @@ fn each_reason_agrees_with_what_can_be_seen() {
             (0..20).for_each(|_| traffic.step());
             for view in traffic.vehicles() {
                 let (own, network) = (traffic.inspect(view.id).unwrap(), traffic.network());
-                let other = own.reason.other().and_then(|other| traffic.vehicle(other));
+                let other = own.reason.other_vehicle().and_then(|other| traffic.vehicle(other));
                 let ahead_m = other
                     .map(|other| (other.pose.centre - view.pose.centre).truncate().as_vec2().dot(view.pose.heading));
-                let lane = &network.lanes[network.ways[own.way].lanes.get(0).unwrap()];
+                let lane = &network.lanes[network.edges[own.edge].lanes.get(0).unwrap()];
                 let holds = match own.reason {
                     DrivingReason::Cruising => view.speed_m_s > 0.8 * own.desired_speed_m_s,
                     DrivingReason::Accelerating => view.speed_m_s < own.desired_speed_m_s,
@@ -31,11 +31,9 @@ fn each_reason_agrees_with_what_can_be_seen() {
                     | DrivingReason::Yielding(other)
                     | DrivingReason::Following(other) => other != view.id,
                     DrivingReason::RedLight => {
-                        network.junctions[lane.junction]
-                            .connectors
-                            .iter()
-                            .any(|id| traffic.aspect(lane.junction, network.connectors[id].group) != Aspect::Green)
-                            || traffic.phase(lane.junction).1 < 6.0
+                        network.junctions[lane.junction].connectors.iter().any(|id| {
+                            traffic.aspect(lane.junction, network.connectors[id].signal_group) != SignalAspect::Green
+                        }) || traffic.signal_phase(lane.junction).1 < 6.0
                     }
                     DrivingReason::StopSign => name == "all_way_stop",
                     DrivingReason::BrokenDown | DrivingReason::Gridlock | DrivingReason::RoadClosed => false,
@@ -68,11 +66,11 @@ fn a_vehicle_that_is_sent_somewhere_ends_its_trip_there() {
     let mut traffic = written(&grid_roads(4, 1), &["traffic.vehicles=30"]);
     let place = DVec2::new(500.0, 403.0);
     let trips: Vec<_> = traffic.vehicles().map(|view| view.id).take(6).collect();
-    let off_road = Command::Send { trip: trips[0], place: DVec2::splat(5000.0) };
+    let off_road = TrafficCommand::Send { trip: trips[0], place: DVec2::splat(5000.0) };
     assert!(matches!(traffic.command(off_road), CommandOutcome::NotSent(SendError::NoRoad)));
-    trips
-        .iter()
-        .for_each(|&trip| assert!(matches!(traffic.command(Command::Send { trip, place }), CommandOutcome::Done)));
+    trips.iter().for_each(|&trip| {
+        assert!(matches!(traffic.command(TrafficCommand::Send { trip, place }), CommandOutcome::Done))
+    });
     let mut last = vec![DVec2::ZERO; trips.len()];
     while traffic.time_s() < 400.0 {
         traffic.step();
@@ -92,8 +90,8 @@ fn a_vehicle_that_is_sent_somewhere_ends_its_trip_there() {
 fn settings_tuned_under_running_traffic_take_effect_and_are_safe_at_their_extremes() {
     let (mut traffic, mut judge) = (written(&grid_roads(4, 2), &["traffic.vehicles=250"]), Judge::default());
     let mut run = |traffic: &mut Traffic, most: [bool; 6]| {
-        traffic.command(Command::Tune(Driving(std::array::from_fn(|dial| {
-            let range = &Driving::DIALS[dial].1;
+        traffic.command(TrafficCommand::SetDrivingParameters(DrivingParameters(std::array::from_fn(|dial| {
+            let range = &DrivingParameters::KEYS_AND_RANGES[dial].1;
             *if most[dial] { range.end() } else { range.start() }
         }))));
         let before = traffic.stats();

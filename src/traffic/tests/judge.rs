@@ -182,7 +182,7 @@ pub fn state_of(traffic: &Traffic, trip: TripId) -> String {
             vehicle.activity,
             state.vehicles.trip(id).hold_back,
             own.position_m,
-            network.lanes[own.lane].stop_m,
+            network.lanes[own.lane].stop_line_m,
             own.lane,
             own.via
         )

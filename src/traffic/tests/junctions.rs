@@ -8,7 +8,7 @@ use super::judge::Judge;
 use super::{fixture, grid_roads, place_car, written};
 use crate::roads::network::JunctionKind;
 use crate::traffic::driver::Driver;
-use crate::traffic::{Aspect, Blinker, Traffic, TripId, VehicleKind, VehicleView};
+use crate::traffic::{Blinker, SignalAspect, Traffic, TripId, VehicleKind, VehicleView};
 
 const WEST: [i32; 2] = [-400, 0];
 const EAST: [i32; 2] = [400, 0];
@@ -114,26 +114,26 @@ fn signals_go_green_amber_red_and_nobody_runs_a_red_light() {
         traffic.step();
         let views: Vec<VehicleView> = traffic.vehicles().collect();
         for (connector, shown) in connectors.iter().zip(&mut shown) {
-            let aspect = traffic.aspect(connector.junction, connector.group);
+            let aspect = traffic.aspect(connector.junction, connector.signal_group);
             match (shown.replace(aspect), aspect) {
-                (Some(Aspect::Green), Aspect::Red)
-                | (Some(Aspect::Red), Aspect::Amber)
-                | (Some(Aspect::Amber), Aspect::Green) => panic!("out of order"),
-                (Some(Aspect::Red), Aspect::Green) => {
+                (Some(SignalAspect::Green), SignalAspect::Red)
+                | (Some(SignalAspect::Red), SignalAspect::Amber)
+                | (Some(SignalAspect::Amber), SignalAspect::Green) => panic!("out of order"),
+                (Some(SignalAspect::Red), SignalAspect::Green) => {
                     assert!(traffic.time_s() - last_amber_s >= 1.4, "no all-red");
                     changes += 1;
                 }
-                (_, Aspect::Amber) => last_amber_s = traffic.time_s(),
+                (_, SignalAspect::Amber) => last_amber_s = traffic.time_s(),
                 _ => {}
             }
-            let line = network.paths.at(&connector.path, connector.line_m);
+            let line = network.paths.at(&connector.path, connector.stop_line_m);
             for view in &views {
-                let nose = |pose: crate::traffic::Pose| {
+                let nose = |pose: crate::traffic::BodyPose| {
                     (pose.centre.truncate() - line.position).as_vec2() + pose.heading * view.kind.body().length_m / 2.0
                 };
                 let (before, after) = (nose(view.previous), nose(view.pose));
                 if after.length() < 1.5 && before.dot(line.direction) < 0.0 && after.dot(line.direction) >= 0.0 {
-                    assert_ne!(aspect, Aspect::Red, "{view:?} at {}", traffic.time_s());
+                    assert_ne!(aspect, SignalAspect::Red, "{view:?} at {}", traffic.time_s());
                     crossed += 1;
                 }
             }

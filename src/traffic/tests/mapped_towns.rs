@@ -6,16 +6,16 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::judge::Judge;
-use crate::roads::{Control, MapNode, Network, NodeSign, Restriction, Road, Shape, Side};
-use crate::traffic::{Command, Traffic, TrafficSettings, TripId};
+use crate::roads::{JunctionControl, MapNode, Network, NodeSign, Road, RoadShape, Side, TurnRestriction};
+use crate::traffic::{Traffic, TrafficCommand, TrafficSettings, TripId};
 
 fn road(nodes: &[MapNode]) -> Road {
-    Road::new(Shape::Mapped { nodes: nodes.to_vec() })
+    Road::new(RoadShape::Mapped { nodes: nodes.to_vec() })
 }
 
 fn traffic(roads: &[Road], side: Side, land_m: f64, vehicles: u32, seed: u64) -> Traffic {
     let land = |at: DVec2| land_m * (at.x / 190.0).sin() * (at.y / 150.0).cos();
-    let network = Network::build(roads, side, Control::Auto, &land).unwrap();
+    let network = Network::build(roads, side, JunctionControl::Auto, &land).unwrap();
     Traffic::new(Arc::new(network), &TrafficSettings { vehicles, ..TrafficSettings::default() }, seed).unwrap()
 }
 
@@ -68,7 +68,7 @@ fn u_turns(forbidden: bool) -> usize {
     };
     let half = |nodes: &[MapNode]| Road { lanes_forward: 2, lanes_backward: 0, ..road(nodes) };
     let path = [node(-300, 0), node(0, 0), node(0, 60), node(-300, 60)];
-    let ban = forbidden.then(|| Restriction { nodes: path.map(|node| node.id).into(), only: false });
+    let ban = forbidden.then(|| TurnRestriction { nodes: path.map(|node| node.id).into(), only: false });
     let roads = [
         Road { restrictions: ban.into_iter().collect(), ..half(&[path[0], path[1], node(300, 0)]) },
         half(&[node(300, 60), path[2], path[3]]),
@@ -117,7 +117,7 @@ fn roundabouts_of_every_size_and_shape_drain() {
         }
         let (mut traffic, mut judge) = (traffic(&roads, Side::Right, 0.0, 70, seed), Judge::default());
         judge.watch(&mut traffic, 400.0);
-        traffic.command(Command::SetVehicles(0));
+        traffic.command(TrafficCommand::SetVehicles(0));
         judge.watch(&mut traffic, 600.0);
         judge.verdict(&traffic).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
         assert_eq!(traffic.stats().vehicles, 0, "seed {seed}");
@@ -141,7 +141,7 @@ fn the_largest_vehicles_of_each_size_pass_each_other_on_the_tightest_bends_open_
         points.push(DVec2::new(200.0, north_m + 40.0));
         let node = |(id, position)| MapNode { id, position, sign: Some(NodeSign::MapEdge), faces: Default::default() };
         let roads = [road(&(0..).zip(points).map(node).collect::<Vec<_>>())];
-        let network = Network::build(&roads, Side::Right, Control::Auto, &|_| 0.0).unwrap();
+        let network = Network::build(&roads, Side::Right, JunctionControl::Auto, &|_| 0.0).unwrap();
         let settings = toml::from_str(&format!("vehicles = 60\nmix = {{ {mix} = 1 }}")).unwrap();
         let (mut traffic, mut judge) = (Traffic::new(Arc::new(network), &settings, 1).unwrap(), Judge::default());
         judge.watch(&mut traffic, 900.0);

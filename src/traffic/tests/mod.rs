@@ -21,18 +21,19 @@ use super::demand::departure::{Departure, Itinerary, spawn};
 use super::driver::Driver;
 use super::state::routes::Destination;
 use super::{Traffic, VehicleKind};
-use crate::formats::{Override, Scene};
+use crate::formats::{Scene, SceneOverride};
 use crate::geom::Id;
 use crate::roads::network::LaneId;
-use crate::world::build::Site;
+use crate::world::build::BoundedBuilder;
 
 fn read(path: &Path, settings: &[&str]) -> Scene {
-    let overrides: Vec<Override> = settings.iter().map(|setting| setting.parse().unwrap()).collect();
+    let overrides: Vec<SceneOverride> = settings.iter().map(|setting| setting.parse().unwrap()).collect();
     Scene::load(Some(path), &overrides).unwrap()
 }
 
 fn start(scene: &Scene) -> Traffic {
-    Traffic::new(Arc::new(Site::of(scene).network(&scene.traffic).unwrap()), &scene.traffic, scene.seed()).unwrap()
+    Traffic::new(Arc::new(BoundedBuilder::of(scene).network(&scene.traffic).unwrap()), &scene.traffic, scene.seed())
+        .unwrap()
 }
 
 /// Starts the traffic of a scene in the project, given by its path from the project's root.
@@ -67,7 +68,7 @@ fn grid_roads(size: u32, lanes: u32) -> String {
 /// Stands a car behind all others in the first lane, to go round it `laps` times and then drive off its end.
 fn place_car(traffic: &mut Traffic, driver: Driver, position_m: f32, laps: usize) {
     let lane = LaneId::from_index(0);
-    let (edge, type_id) = (traffic.network.lanes[lane].way, VehicleKind::Car.into());
+    let (edge, type_id) = (traffic.network.lanes[lane].edge, VehicleKind::Car.into());
     let departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: false };
     let itinerary =
         Itinerary { edges: &vec![edge; laps], destination: Destination { edge, kerb_m: None }, is_random: false };

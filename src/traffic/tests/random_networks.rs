@@ -11,7 +11,7 @@ use super::{assert_all, start};
 use crate::formats::Scene;
 use crate::roads::network::LinkId;
 use crate::traffic::clock::Tick;
-use crate::traffic::{Command, Driving, Traffic, TripId, VehicleView};
+use crate::traffic::{DrivingParameters, Traffic, TrafficCommand, TripId, VehicleView};
 
 const REACH_M: f64 = 300.0;
 const CONTROLS: [&str; 4] = ["auto", "signals", "priority", "stop"];
@@ -33,10 +33,10 @@ struct Disturbance {
 }
 
 impl Disturbance {
-    fn commands(self) -> impl Iterator<Item = Command> {
-        let breakdown = self.failing.map(|trip| Command::BreakDown { trip, duration_s: 2.0 * PERIOD_S });
-        let no_demand = self.stops_demand.then_some(Command::SetVehicles(0));
-        [self.reopened.map(Command::Reopen), no_demand, breakdown, self.closed.map(Command::Close)]
+    fn commands(self) -> impl Iterator<Item = TrafficCommand> {
+        let breakdown = self.failing.map(|trip| TrafficCommand::BreakDown { trip, duration_s: 2.0 * PERIOD_S });
+        let no_demand = self.stops_demand.then_some(TrafficCommand::SetVehicles(0));
+        [self.reopened.map(TrafficCommand::Reopen), no_demand, breakdown, self.closed.map(TrafficCommand::Close)]
             .into_iter()
             .flatten()
     }
@@ -121,7 +121,7 @@ fn random_scene(random: &mut Rng) -> String {
         format!("step = {}", pick(random, [0.025, 0.05, 0.05, 0.1])),
         format!("mix = {{ car = 8, van = 2, bus = {0}, lorry = {0} }}", pick(random, [0, 1, 5])),
     ];
-    for (key, range) in Driving::DIALS {
+    for (key, range) in DrivingParameters::KEYS_AND_RANGES {
         lines.extend([range.start(), range.end()].get(random.usize(..6)).map(|end| format!("{key} = {end}")));
     }
     let mut drawn = Vec::new();
@@ -160,7 +160,11 @@ fn audit(traffic: &Traffic) -> Result<(), String> {
 }
 
 /// Runs four minutes of traffic, in half of the runs with breakdowns and closures. Then every trip must end.
-fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<RecordedPeriod>, String> {
+fn stays_sound_and_drains(
+    mut traffic: Traffic,
+    has_warnings: bool,
+    random: &mut Rng,
+) -> Result<Vec<RecordedPeriod>, String> {
     let (mut judge, has_incidents) = (Judge::default(), random.bool());
     let (mut periods, mut closed) = (Vec::new(), None);
     while periods.len() <= BUSY_PERIODS || traffic.stats().vehicles > 0 && periods.len() < MOST_PERIODS {
@@ -184,7 +188,7 @@ fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<
         });
     }
     // Roads that lie on one another may leave nowhere to drive, but not silently.
-    if traffic.stats().trips_started == 0 && !traffic.network.warnings.is_empty() {
+    if traffic.stats().trips_started == 0 && has_warnings {
         return Ok(periods);
     }
     // A small network may be overloaded, and then its queues stand for minutes.
@@ -226,7 +230,9 @@ fn random_scenes_stay_sound_drain_and_repeat() {
         let text = random_scene(&mut random);
         let run = std::panic::catch_unwind(|| {
             let scene = Scene::from_text(Path::new("random.toml"), &text).unwrap();
-            repeats(start(&scene), &stays_sound_and_drains(start(&scene), &mut random.clone())?)
+            let has_warnings =
+                !crate::world::build::StaticWorld::around(&scene, glam::DVec2::ZERO, 0).unwrap().warnings().is_empty();
+            repeats(start(&scene), &stays_sound_and_drains(start(&scene), has_warnings, &mut random.clone())?)
         });
         let verdict = run.unwrap_or_else(|_| Err("it panicked".into()));
         (format!("seed {seed}"), verdict.map_err(|fault| format!("{fault}\n{text}")))

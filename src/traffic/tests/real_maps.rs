@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::judge::Judge;
-use crate::formats::{Override, Scene};
+use crate::formats::{Scene, SceneOverride};
 use crate::traffic::Traffic;
-use crate::world::build::Site;
+use crate::world::build::BoundedBuilder;
 
 fn number(variable: &str, default: f32) -> f32 {
     std::env::var(variable).map_or(default, |text| text.parse().unwrap())
@@ -30,9 +30,9 @@ fn traffic_is_sound_on_real_maps() {
     let mut failures = Vec::new();
     for map in maps {
         let settings = std::env::var("SWITCHBACK_MAP_SET").unwrap_or_default();
-        let settings: Vec<Override> = settings.split_whitespace().map(|text| text.parse().unwrap()).collect();
+        let settings: Vec<SceneOverride> = settings.split_whitespace().map(|text| text.parse().unwrap()).collect();
         let mut scene = Scene::load(Some(&map), &settings).unwrap();
-        let network = Arc::new(Site::of(&scene).network(&scene.traffic).unwrap());
+        let network = Arc::new(BoundedBuilder::of(&scene).network(&scene.traffic).unwrap());
         let summary = crate::roads::NetworkSummary::of(&network);
         let connected_km = (summary.lane_km * summary.connected_share) as f32;
         scene.traffic.vehicles = (number("SWITCHBACK_MAP_DENSITY", 2.0) * connected_km).max(15.0) as u32;

@@ -4,7 +4,7 @@ use super::judge::Judge;
 use super::{assert_all, fixture, grid_roads, scene, written};
 use crate::roads::build::TRACKING_MARGIN_M;
 use crate::traffic::query::view::intended_point;
-use crate::traffic::{Command, Traffic};
+use crate::traffic::{Traffic, TrafficCommand};
 
 const FIXTURES: [&str; 11] = [
     "signals",
@@ -79,7 +79,7 @@ fn overloads_and_drains(mut traffic: Traffic) -> Result<(), String> {
             return Err(format!("no trip finished in period {period}: {:?}", traffic.stats()));
         }
     }
-    traffic.command(Command::SetVehicles(0));
+    traffic.command(TrafficCommand::SetVehicles(0));
     while traffic.stats().vehicles > 0 && traffic.time_s() < 7200.0 {
         judge.watch(&mut traffic, 30.0);
     }
@@ -125,7 +125,7 @@ fn tracking_error_m(look_ahead_time_s: f32, min_look_ahead_m: f32) -> (f32, Judg
 
 #[test]
 fn axles_keep_within_the_tracking_margin_over_the_whole_tuning_range() {
-    let [(_, times), (_, lengths), ..] = crate::traffic::Driving::DIALS;
+    let [(_, times), (_, lengths), ..] = crate::traffic::DrivingParameters::KEYS_AND_RANGES;
     let (short_m, short) = tracking_error_m(*times.start(), *lengths.start());
     let (long_m, long) = tracking_error_m(*times.end(), *lengths.end());
     assert!(short.faults.is_empty() && long.faults.is_empty(), "{:?} {:?}", short.faults, long.faults);

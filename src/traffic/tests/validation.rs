@@ -10,7 +10,7 @@ use super::plot::{Series, plot};
 use super::{place_car, written};
 use crate::roads::network::JunctionKind;
 use crate::traffic::driver::Driver;
-use crate::traffic::{Aspect, Traffic, TrafficSettings, VehicleKind};
+use crate::traffic::{SignalAspect, Traffic, TrafficSettings, VehicleKind};
 
 /// The settings that leave only the default car and driver, and no random trips.
 const PLAIN: [&str; 3] = ["traffic.vehicles=0", "traffic.variety=0", "traffic.mix={car=1}"];
@@ -122,21 +122,21 @@ fn a_queue_discharges_at_the_saturation_flow() {
         |connector: &&crate::roads::network::Connector| network.paths.at(&connector.path, 0.0).position.x < -3.0;
     let connector = network.connectors.iter().find(from_west).unwrap();
     assert_eq!(network.junctions[connector.junction].kind, JunctionKind::Signals);
-    let line_x = network.paths.at(&connector.path, connector.line_m).position.x;
+    let line_x = network.paths.at(&connector.path, connector.stop_line_m).position.x;
     run(&mut traffic, 300.0);
 
-    let (mut cycles, mut green_s, mut aspect) = (Vec::<(f64, Vec<f64>)>::new(), 0.0, Aspect::Green);
+    let (mut cycles, mut green_s, mut aspect) = (Vec::<(f64, Vec<f64>)>::new(), 0.0, SignalAspect::Green);
     crossings(
         &mut traffic,
         3600.0,
         |at| (at.y.abs() < 2.0).then_some(at.x < line_x),
         |traffic, crossed| {
-            let was = std::mem::replace(&mut aspect, traffic.aspect(connector.junction, connector.group));
-            if aspect == Aspect::Green && was == Aspect::Red {
+            let was = std::mem::replace(&mut aspect, traffic.aspect(connector.junction, connector.signal_group));
+            if aspect == SignalAspect::Green && was == SignalAspect::Red {
                 cycles.push((traffic.time_s(), Vec::new()));
             }
             if let Some(cycle) = cycles.last_mut() {
-                green_s += if aspect == Aspect::Green { traffic.step_s() } else { 0.0 };
+                green_s += if aspect == SignalAspect::Green { traffic.step_s() } else { 0.0 };
                 cycle.1.extend((0..crossed).map(|_| traffic.time_s() - cycle.0));
             }
         },

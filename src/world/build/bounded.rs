@@ -10,10 +10,10 @@ use super::record::BuildRecord;
 use super::streets::streets;
 use crate::formats::Scene;
 use crate::geom::Aabb;
-use crate::roads::{self, Edits, Network, NetworkBuilder, NetworkError, Road, RoadClass, Shape, SweepCache};
+use crate::roads::{self, Edits, Network, NetworkBuilder, NetworkError, Road, RoadClass, RoadShape, SweepCache};
 use crate::scenery::mapped::MapFeatures;
-use crate::scenery::{self, Scenery, Settlement};
-use crate::terrain::{Ground, HeightField, Landcover, aridity};
+use crate::scenery::{self, Scenery, TownArea};
+use crate::terrain::{Ground, HeightField, Landcover, real_world_aridity};
 use crate::traffic::TrafficSettings;
 use crate::world::geometry::WorldGeometry;
 use crate::worldgen::Town;
@@ -46,9 +46,9 @@ impl BoundedBuilder {
             None => Arc::clone(&scene.mapped_roads),
         };
         let field = HeightField::new(&scene.terrain)
-            .levelled_round(scene.mapped_roads.iter().flat_map(levelling_points_of_road))
-            .surveyed(scene.survey.clone());
-        let map = scene.projection.map(|projection| (Arc::clone(&scene.features), projection.degrees_at(DVec2::ZERO)));
+            .levelled_around(scene.mapped_roads.iter().flat_map(levelling_points_of_road))
+            .with_dem(scene.dem.clone());
+        let map = scene.projection.map(|projection| (Arc::clone(&scene.features), projection.unproject(DVec2::ZERO)));
         Self { field, given, edits: Arc::clone(&scene.edits), town, map, mapped_land: Arc::default() }
     }
 
@@ -63,52 +63,47 @@ impl BoundedBuilder {
         Ok(self.build_network(traffic, &SweepCache::default())?.0)
     }
 
-    // TRANSITIONAL
-    #[cfg(test)]
-    #[deprecated(note = "use network, which logs nothing")]
-    pub(crate) fn network_quietly(&self, traffic: &TrafficSettings) -> Result<Network, NetworkError> {
-        self.network(traffic)
-    }
-
     /// Builds the network with the edits applied, and reuses the junction sweeps of an earlier build.
     pub(crate) fn build_network(
         &self,
         traffic: &TrafficSettings,
         earlier_sweeps: &SweepCache,
     ) -> Result<(Network, BuildRecord), NetworkError> {
-        let (changes, unmatched) = self.edits.changes_to(&self.given);
+        let (changes, unmatched) = self.edits.match_changes(&self.given);
         let given = self
             .given
             .iter()
             .zip(changes)
             .filter_map(|(road, change)| change.copied().unwrap_or_default().applied_to(road.clone()));
         let roads: Vec<Road> = self.edits.roads.iter().map(|drawn| drawn.road.clone()).chain(given).collect();
-        let ground = |position| self.field.dry_height(position, ROAD_SAMPLE_SPACING_M);
+        let ground = |position| self.field.height_clear_of_water(position, ROAD_SAMPLE_SPACING_M);
         let builder = NetworkBuilder::new(traffic.drive_on, traffic.control, &ground);
         Ok(BuildRecord::split(builder.with_edits(&self.edits).reusing(earlier_sweeps).build(&roads)?, &unmatched))
     }
 
     /// Builds the land, cut and filled to carry `network`, with a map's water and land cover.
     pub(crate) fn build_ground(&self, network: &Network) -> Ground {
-        let Some((features, degrees)) = &self.map else { return Ground::new(self.field.clone(), &roads::corridors(network)) };
+        let Some((features, degrees)) = &self.map else {
+            return Ground::new(self.field.clone(), &roads::corridors(network));
+        };
         let (field, cover) = self.mapped_land.get_or_init(|| {
             let mut level_points: Vec<DVec2> = self.given.iter().flat_map(levelling_points_of_road).collect();
             let (sea, mut field) = (scenery::sea(&features.coastlines, &level_points), self.field.clone());
-            if !field.is_surveyed() {
+            if !field.has_dem() {
                 // Generated hills are flattened under the map's features, and along its coast to avoid cliffs.
-                level_points.extend(features.extent(&level_points));
+                level_points.extend(features.extent_points(&level_points));
                 let coast = sea.iter().flat_map(|ring| ring.array_windows());
                 level_points.extend(coast.flat_map(|&[from, to]| levelling_points_between(from, to)));
-                field = field.levelled_round(level_points);
+                field = field.levelled_around(level_points);
             }
             let residential = streets(network, |link| link.class <= RoadClass::Residential);
             let cover = Landcover {
-                aridity: aridity(*degrees, field.height(DVec2::ZERO, 0.0)),
+                aridity: real_world_aridity(*degrees, field.height(DVec2::ZERO, 0.0)),
                 ..scenery::landcover(features, &field, &sea, &residential)
             };
             (field, Arc::new(cover))
         });
-        Ground::new(field.clone(), &roads::corridors(network)).covered(Arc::clone(cover))
+        Ground::new(field.clone(), &roads::corridors(network)).with_landcover(Arc::clone(cover))
     }
 
     /// Boxes round everything that is drawn differently for two networks of this scene.
@@ -134,13 +129,13 @@ impl BoundedBuilder {
         let (before, network) = unedited.as_ref().map_or((ground, network), |(ground, network)| (ground, network));
         // A map's streets get no rows of trees, because its trees come from its land cover.
         let planted = streets(network, |link| !link.roundabout && (self.map.is_none() || self.town.is_some()));
-        let town = self.town.as_ref().map(|town| Settlement {
+        let town = self.town.as_ref().map(|town| TownArea {
             centre: DVec2::ZERO,
             radius_m: Town::RADIUS_M,
-            modesty: 0.0,
+            centre_remoteness: 0.0,
             parks: &town.parks,
         });
-        let scenery = Scenery::lay_out_before([before, ground], &planted, town.as_slice(), ground.settings().seed);
+        let scenery = Scenery::lay_out_with_edits([before, ground], &planted, town.as_slice(), ground.settings().seed);
         match &self.map {
             Some((features, degrees)) => scenery.with_map(Arc::clone(features), degrees.y),
             None => scenery,
@@ -149,13 +144,15 @@ impl BoundedBuilder {
 
     /// Counts the buildings of the generated town, or gives zero if the scene has no town.
     pub(super) fn generated_building_count(&self, network: &Network, record: &BuildRecord) -> usize {
-        self.town.as_ref().map_or(0, |_| self.build_scenery(network, record, &self.build_ground(network)).building_count())
+        self.town
+            .as_ref()
+            .map_or(0, |_| self.build_scenery(network, record, &self.build_ground(network)).building_count())
     }
 }
 
 /// Points along a mapped road, round which the land is levelled unless elevation data gives its heights.
 fn levelling_points_of_road(road: &Road) -> impl Iterator<Item = DVec2> {
-    let nodes = if let Shape::Mapped { nodes } = &road.shape { &nodes[..] } else { &[] };
+    let nodes = if let RoadShape::Mapped { nodes } = &road.shape { &nodes[..] } else { &[] };
     nodes.array_windows().flat_map(|[from, to]| levelling_points_between(from.position, to.position))
 }
 

@@ -15,7 +15,3 @@ pub(super) use self::region::DrawableRegion;
 pub(crate) use self::region::{BuiltRegion, RegionBuilder};
 pub(super) use self::static_world::RoadSource;
 pub(crate) use self::static_world::StaticWorld;
-
-// TRANSITIONAL
-#[deprecated(note = "use world::build::BoundedBuilder")]
-pub(crate) type Site = BoundedBuilder;

@@ -9,11 +9,11 @@ use rustc_hash::FxBuildHasher;
 use super::record::BuildRecord;
 use super::streets::streets;
 use crate::formats::Scene;
-use crate::roads::{self, Control, Edits, Network, NetworkBuilder, NetworkError, RoadClass, SweepCache};
-use crate::scenery::{Scenery, Settlement};
-use crate::terrain::{Ground, HeightField, Works};
+use crate::roads::{self, Edits, JunctionControl, Network, NetworkBuilder, NetworkError, RoadClass, SweepCache};
+use crate::scenery::{Scenery, TownArea};
+use crate::terrain::{Earthworks, Ground, HeightField};
 use crate::world::geometry::{RegionGeometry, WorldGeometry};
-use crate::worldgen::{Country, Place, Region, RegionPlan};
+use crate::worldgen::{Country, PopulatedPlace, Region, RegionPlan};
 
 /// Houses continue along the roads out of a settlement up to this multiple of its radius.
 const SPRAWL_RADIUS_FACTOR: f64 = 1.2;
@@ -23,7 +23,7 @@ const SPRAWL_RADIUS_FACTOR: f64 = 1.2;
 pub(crate) struct RegionBuilder {
     pub country: Country,
     edits: Arc<Edits>,
-    control: Control,
+    control: JunctionControl,
 }
 
 /// A region's generated plan, and the network of the region's own roads with the edits applied.
@@ -41,7 +41,7 @@ pub(crate) struct BuiltRegion {
 #[derive(Clone)]
 pub(crate) struct DrawableRegion {
     geometry: Arc<RegionGeometry>,
-    earthworks: Arc<Works>,
+    earthworks: Arc<Earthworks>,
 }
 
 impl RegionBuilder {
@@ -74,13 +74,6 @@ impl RegionBuilder {
         self.build_from_plan(earlier.region, Arc::clone(&earlier.plan), &earlier.record.sweep_cache)
     }
 
-    // TRANSITIONAL
-    #[cfg(test)]
-    #[deprecated(note = "use rebuild(built)")]
-    pub(crate) fn build_planned(&self, region: Region, plan: Arc<RegionPlan>, _: &Network) -> Result<BuiltRegion, NetworkError> {
-        self.build_from_plan(region, plan, &SweepCache::default())
-    }
-
     fn build_from_plan(
         &self,
         region: Region,
@@ -89,7 +82,7 @@ impl RegionBuilder {
     ) -> Result<BuiltRegion, NetworkError> {
         let edits = self.edits.within(region.aabb());
         let (roads, unmatched) = self.country.edited_roads(region, &plan.roads, &edits);
-        let ground = |position| self.country.field.dry_height(position, 0.0);
+        let ground = |position| self.country.field.height_clear_of_water(position, 0.0);
         let builder = NetworkBuilder::new(self.country.drive_on, self.control, &ground);
         let built = builder.with_edits(&edits).reusing(earlier_sweeps).build(&roads)?;
         let ((network, record), edits_hash) = (BuildRecord::split(built, &unmatched), self.edits_hash(region));
@@ -100,7 +93,10 @@ impl RegionBuilder {
     }
 
     /// Builds several regions in parallel, and returns them in the order given.
-    pub(crate) fn build_all(&self, regions: impl IntoIterator<Item = Region>) -> Result<Vec<BuiltRegion>, NetworkError> {
+    pub(crate) fn build_all(
+        &self,
+        regions: impl IntoIterator<Item = Region>,
+    ) -> Result<Vec<BuiltRegion>, NetworkError> {
         Vec::from_iter(regions).into_par_iter().map(|region| self.build(region)).collect()
     }
 
@@ -111,12 +107,16 @@ impl RegionBuilder {
     }
 
     /// The endless land, cut and filled by the given earthworks.
-    pub(super) fn ground_with(&self, earthworks: Vec<Arc<Works>>) -> Ground {
-        Ground::worked(self.country.field.clone(), earthworks)
+    pub(super) fn ground_with(&self, earthworks: Vec<Arc<Earthworks>>) -> Ground {
+        Ground::for_regions(self.country.field.clone(), earthworks)
     }
 
     /// Places a region's buildings along its unedited streets, so that an edit does not shuffle them.
-    pub(super) fn build_scenery(&self, built: &BuiltRegion, earthworks: Arc<Works>) -> Result<Scenery, NetworkError> {
+    pub(super) fn build_scenery(
+        &self,
+        built: &BuiltRegion,
+        earthworks: Arc<Earthworks>,
+    ) -> Result<Scenery, NetworkError> {
         let edited_ground = self.ground_with(vec![earthworks]);
         if built.edits_hash == 0 || built.plan.places.is_empty() {
             return Ok(built.scenery([&edited_ground; 2]));
@@ -142,21 +142,21 @@ impl RegionBuilder {
 }
 
 impl BuiltRegion {
-    pub(crate) fn earthworks(&self) -> Works {
-        Works::new(&roads::corridors(&self.network), self.plan.clearings.clone())
+    pub(crate) fn earthworks(&self) -> Earthworks {
+        Earthworks::new(&roads::corridors(&self.network), self.plan.clearings.clone())
     }
 
     /// Places buildings on the first ground, and leaves out any that obstruct a road on the second, edited ground.
     pub(crate) fn scenery(&self, grounds @ [ground, _]: [&Ground; 2]) -> Scenery {
-        fn settlement(place: &Place) -> Settlement<'_> {
-            Settlement {
+        fn settlement(place: &PopulatedPlace) -> TownArea<'_> {
+            TownArea {
                 centre: place.centre,
                 radius_m: place.radius_m * SPRAWL_RADIUS_FACTOR,
-                modesty: place.modesty(),
+                centre_remoteness: place.centre_remoteness(),
                 parks: &place.parks,
             }
         }
-        let settlements: Vec<Settlement> = self.plan.places.iter().map(settlement).collect();
+        let settlements: Vec<TownArea> = self.plan.places.iter().map(settlement).collect();
         if settlements.is_empty() {
             return Scenery::wild();
         }
@@ -164,6 +164,6 @@ impl BuiltRegion {
             !link.roundabout && link.class < RoadClass::Motorway && link.backward.is_some()
         });
         let seed = ground.settings().seed ^ bytemuck::cast::<_, u64>(self.region.0);
-        Scenery::lay_out_before(grounds, &streets, &settlements, seed)
+        Scenery::lay_out_with_edits(grounds, &streets, &settlements, seed)
     }
 }

@@ -91,7 +91,8 @@ impl StaticWorld {
         match &self.source {
             RoadSource::Bounded(builder, record) => Ok(builder.build_geometry(Arc::clone(&self.network), record)),
             RoadSource::Endless(builder, regions) => {
-                let drawable: Result<Vec<_>, _> = regions.par_iter().map(|built| builder.build_drawable(built)).collect();
+                let drawable: Result<Vec<_>, _> =
+                    regions.par_iter().map(|built| builder.build_drawable(built)).collect();
                 Ok(builder.assemble_geometry(drawable?))
             }
         }
@@ -102,7 +103,8 @@ impl StaticWorld {
         match &self.source {
             RoadSource::Bounded(builder, record) => Ok(builder.generated_building_count(&self.network, record)),
             RoadSource::Endless(builder, regions) => {
-                let count = |built: &BuiltRegion| Ok(builder.build_scenery(built, built.earthworks().into())?.building_count());
+                let count =
+                    |built: &BuiltRegion| Ok(builder.build_scenery(built, built.earthworks().into())?.building_count());
                 regions.iter().map(count).sum()
             }
         }

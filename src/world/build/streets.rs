@@ -2,10 +2,10 @@
 
 use crate::roads::Network;
 use crate::roads::network::Link;
-use crate::scenery::Street;
+use crate::scenery::TownStreet;
 
 /// The links that pass `is_wanted`, in the form that the scenery takes.
-pub(super) fn streets(network: &Network, is_wanted: impl Fn(&Link) -> bool) -> Vec<Street<'_>> {
+pub(super) fn streets(network: &Network, is_wanted: impl Fn(&Link) -> bool) -> Vec<TownStreet<'_>> {
     let links = network.real_links().map(|(_, link)| link).filter(|link| is_wanted(link));
-    links.map(|link| Street { centre: &link.centre, half_width_m: link.half_width_m(0) }).collect()
+    links.map(|link| TownStreet { centre: &link.centre, half_width_m: link.half_width_m(0) }).collect()
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec3};
 
-use crate::terrain::{Ground, Patch};
+use crate::terrain::{Ground, GroundPatch};
 
 /// Flat colours for the land, in sRGB.
 pub(super) struct LandPalette {
@@ -13,7 +13,7 @@ pub(super) struct LandPalette {
 
 impl LandPalette {
     /// The colour of the land at a position in `patch`, from 0 to 255, or `None` on water.
-    pub(super) fn colour_at(&self, patch: &Patch, at: DVec2, ground: &Ground) -> Option<Vec3> {
+    pub(super) fn colour_at(&self, patch: &GroundPatch, at: DVec2, ground: &Ground) -> Option<Vec3> {
         let (habitat, cover, vector) =
             (patch.habitat(at), patch.cover(at), |colour: [u8; 3]| Vec3::from(colour.map(f32::from)));
         let shares = [
@@ -22,7 +22,7 @@ impl LandPalette {
             habitat.woods.max(f32::from(cover.wood) / 255.0),
             habitat.rock,
             habitat.snow,
-            habitat.cleared * f32::from(!ground.has_cover()),
+            habitat.cleared * f32::from(!ground.has_landcover()),
         ];
         let mixed = self
             .covers

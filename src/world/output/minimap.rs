@@ -5,8 +5,8 @@ use glam::{DVec2, IVec2, Vec3};
 use super::land_palette::LandPalette;
 use crate::geom::Support;
 use crate::roads::network::Link;
-use crate::roads::{FASTEST_STREET_M_S, RoadClass};
-use crate::terrain::{ChunkKey, Patch};
+use crate::roads::{MAX_STREET_SPEED_M_S, RoadClass};
+use crate::terrain::{ChunkKey, GroundPatch};
 use crate::world::geometry::WorldGeometry;
 
 /// The map shows this many rings of chunks round its middle chunk.
@@ -69,7 +69,7 @@ impl Minimap {
     }
 
     fn paint_land(&mut self, key: ChunkKey, geometry: &WorldGeometry) {
-        let (patch, pixel_m) = (Patch::sample(geometry.ground(), key, 0.0), self.pixel_m());
+        let (patch, pixel_m) = (GroundPatch::sample(geometry.ground(), key, 0.0), self.pixel_m());
         let first = ((key.origin() - self.corner) / pixel_m).round().as_ivec2();
         // The relief is lit from the north-west, as is usual on maps.
         let lightward = DVec2::new(-0.5, 0.5) * key.spacing_m();
@@ -91,7 +91,7 @@ impl Minimap {
     fn paint_road(&mut self, link: &Link, is_casing: bool) {
         let (colour, least_px) = match link.class {
             RoadClass::Motorway | RoadClass::Trunk => (Vec3::new(226.0, 84.0, 62.0), 1.5),
-            _ if link.speed_limit_m_s <= FASTEST_STREET_M_S => (Vec3::splat(255.0), 0.35),
+            _ if link.speed_limit_m_s <= MAX_STREET_SPEED_M_S => (Vec3::splat(255.0), 0.35),
             RoadClass::Primary => (Vec3::new(255.0, 176.0, 60.0), 1.2),
             RoadClass::Secondary => (Vec3::new(255.0, 236.0, 130.0), 1.0),
             RoadClass::Tertiary | RoadClass::Residential => (Vec3::splat(255.0), 0.7),

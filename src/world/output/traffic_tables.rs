@@ -5,11 +5,11 @@
 use glam::DVec2;
 use serde_json::Value;
 
-use crate::formats::{FormatError, TableWriter, highway, link_line, rounded};
+use crate::formats::{FormatError, TableWriter, link_polyline, osm_highway_value, rounded_cell};
 use crate::geom::{Id, IdVec};
 use crate::roads::Network;
-use crate::roads::network::WayId;
-use crate::traffic::{STANDING_M_S, Traffic, Whereabouts};
+use crate::roads::network::EdgeId;
+use crate::traffic::{STANDING_M_S, Traffic, VehicleLocation};
 
 pub(crate) const TRIP_COLUMNS: &[&str] = &[
     "id",
@@ -49,7 +49,7 @@ const TRAIL_STEP_M: f64 = 15.0;
 /// The totals of a trip that is under way.
 struct OpenTripRow {
     /// The vehicle as it was at the latest tick.
-    last: Whereabouts,
+    last: VehicleLocation,
     from: DVec2,
     /// The points of the trip's line so far.
     trail: Vec<DVec2>,
@@ -73,12 +73,16 @@ pub(crate) struct TrafficTables {
     under_way: Vec<Option<OpenTripRow>>,
     trips: Option<TableWriter>,
     /// The table of roads with its totals. The totals are indexed by edge, so the network must not change.
-    roads: Option<(TableWriter, IdVec<WayId, RoadUsage>)>,
+    roads: Option<(TableWriter, IdVec<EdgeId, RoadUsage>)>,
 }
 
 impl TrafficTables {
     pub(crate) fn new(network: &Network, trips: Option<TableWriter>, roads: Option<TableWriter>) -> Self {
-        Self { under_way: Vec::new(), trips, roads: roads.map(|table| (table, network.ways.map(|_| RoadUsage::default()))) }
+        Self {
+            under_way: Vec::new(),
+            trips,
+            roads: roads.map(|table| (table, network.edges.map(|_| RoadUsage::default()))),
+        }
     }
 
     /// Adds the latest tick to the totals, and writes each trip that has ended. Call it at the start and after each tick.
@@ -87,13 +91,13 @@ impl TrafficTables {
             return Ok(());
         }
         let now_s = traffic.time_s();
-        for now in traffic.whereabouts() {
+        for now in traffic.locations() {
             self.under_way.resize_with(self.under_way.len().max(now.slot + 1), || None);
             if let Some(ended) = self.under_way[now.slot].take_if(|trip| trip.last.trip != now.trip) {
                 self.write_trip(&ended, false)?;
             }
             let trip = self.under_way[now.slot].get_or_insert_with(|| OpenTripRow {
-                last: Whereabouts { way: None, ..now },
+                last: VehicleLocation { edge: None, ..now },
                 from: now.axle,
                 trail: vec![now.axle],
                 start_s: now_s,
@@ -102,9 +106,9 @@ impl TrafficTables {
                 standing_s: 0.0,
             });
             let (step_s, step_m) = (now_s - trip.end_s, now.axle.distance(trip.last.axle));
-            if let Some(((_, usage), way)) = self.roads.as_mut().zip(now.way) {
+            if let Some(((_, usage), way)) = self.roads.as_mut().zip(now.edge) {
                 let used = &mut usage[way];
-                used.vehicles += u64::from(trip.last.way != now.way);
+                used.vehicles += u64::from(trip.last.edge != now.edge);
                 (used.distance_m, used.time_s) = (used.distance_m + step_m, used.time_s + step_s);
             }
             trip.standing_s += if now.speed_m_s.abs() < STANDING_M_S { step_s } else { 0.0 };
@@ -127,9 +131,9 @@ impl TrafficTables {
         self.trips.map(TableWriter::finish).transpose()?;
         let Some((mut table, usage)) = self.roads else { return Ok(()) };
         let network = traffic.network();
-        for (id, way) in network.ways.enumerated().filter(|&(id, _)| !network.is_stub(id)) {
+        for (id, way) in network.edges.enumerated().filter(|&(id, _)| !network.is_stub(id)) {
             let (link, used) = (&network.links[way.link], usage[id]);
-            let mut line = link_line(network, link);
+            let mut line = link_polyline(network, link);
             if link.forward != id {
                 line.reverse();
             }
@@ -137,14 +141,14 @@ impl TrafficTables {
                 way.link.index().into(),
                 if link.forward == id { "forward" } else { "backward" }.into(),
                 link.name.clone().into(),
-                highway(link.class).into(),
+                osm_highway_value(link.class).into(),
                 way.lanes.len().into(),
-                rounded(link.speed_limit_m_s, 2),
-                rounded(way.length_m, 1),
+                rounded_cell(link.speed_limit_m_s, 2),
+                rounded_cell(way.length_m, 1),
                 used.vehicles.into(),
                 // Edie's definition of flow also holds for trips that start or end in the middle of the road.
-                rounded(3600.0 * used.distance_m / (f64::from(way.length_m) * traffic.time_s()), 1),
-                rounded(used.distance_m / used.time_s, 2),
+                rounded_cell(3600.0 * used.distance_m / (f64::from(way.length_m) * traffic.time_s()), 1),
+                rounded_cell(used.distance_m / used.time_s, 2),
             ];
             table.write(&with_ends(values, [line[0], line[line.len() - 1]]), || line)?;
         }
@@ -163,12 +167,15 @@ impl TrafficTables {
             [trip.start_s, trip.end_s, duration_s, trip.length_m, trip.length_m / duration_s, trip.standing_s];
         let values = [trip.last.trip.0.into(), trip.last.kind.name().into(), outcome.into()]
             .into_iter()
-            .chain(figures.map(|figure| rounded(figure, 2)));
+            .chain(figures.map(|figure| rounded_cell(figure, 2)));
         table.write(&with_ends(values, [trip.from, trip.last.axle]), || [&trip.trail[..], &[trip.last.axle]].concat())
     }
 }
 
 /// Appends the x and y of a start and an end to the values of a row.
 fn with_ends(values: impl IntoIterator<Item = Value>, ends: [DVec2; 2]) -> Vec<Value> {
-    values.into_iter().chain(ends.into_iter().flat_map(|end| end.to_array()).map(|metres| rounded(metres, 1))).collect()
+    values
+        .into_iter()
+        .chain(ends.into_iter().flat_map(|end| end.to_array()).map(|metres| rounded_cell(metres, 1)))
+        .collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::roads::{Edits, Network};
-use crate::traffic::{TrafficSettings, VacantRoads};
+use crate::traffic::{PreparedNetwork, TrafficSettings};
 use crate::world::build::{BoundedBuilder, BuildRecord};
 use crate::world::geometry::GeometryUpdate;
 use crate::world::pool::{Pool, Task};
@@ -31,13 +31,13 @@ struct EditedNetwork {
     builder: BoundedBuilder,
     network: Arc<Network>,
     record: Arc<BuildRecord>,
-    prepared: VacantRoads,
+    prepared: PreparedNetwork,
 }
 
 /// A finished step of an edit.
 pub(super) enum EditStep {
     /// The edited network is ready, and the traffic must move onto it now.
-    Network(Box<VacantRoads>),
+    Network(Box<PreparedNetwork>),
     /// The ground and the scenery round the edited network are ready.
     Geometry(Box<GeometryUpdate>),
 }
@@ -72,8 +72,8 @@ impl BoundedRoads {
                 let earlier = Arc::clone(&self.record);
                 self.stage = EditStage::BuildingNetwork(pool.spawn("building edited roads", move |_| {
                     let (network, record) = builder.build_network(&settings, &earlier.sweep_cache)?;
- let (network, record) = (Arc::new(network), Arc::new(record));
-                    let prepared = VacantRoads::new(&before, Arc::clone(&network), &settings)?;
+                    let (network, record) = (Arc::new(network), Arc::new(record));
+                    let prepared = PreparedNetwork::new(&before, Arc::clone(&network), &settings)?;
                     Ok(EditedNetwork { builder, network, record, prepared })
                 }));
                 Ok(None)
@@ -83,7 +83,7 @@ impl BoundedRoads {
                 self.stage = EditStage::Idle;
                 let (EditedNetwork { builder, network, record, prepared }, before) = (outcome??, Arc::clone(current));
                 self.builder = builder.clone();
- pool.discard(std::mem::replace(&mut self.record, Arc::clone(&record)));
+                pool.discard(std::mem::replace(&mut self.record, Arc::clone(&record)));
                 self.stage = EditStage::BuildingGeometry(pool.spawn("drawing edited roads", move |_| {
                     let changed_areas = builder.changed_areas(&before, &network);
                     GeometryUpdate { geometry: builder.build_geometry(network, &record), changed_areas }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::roads::{DetectionGrid, Network};
-use crate::traffic::{TrafficSettings, VacantRoads};
+use crate::traffic::{PreparedNetwork, TrafficSettings};
 use crate::world::build::{BuiltRegion, RegionBuilder};
 use crate::world::pool::{Pool, Task};
 use crate::world::streaming::RegionStreamer;
@@ -22,13 +22,13 @@ pub(super) struct EndlessRoads {
 }
 
 /// The traffic's next network, with the merged detection grids of its regions.
-type JoinedNetwork = (VacantRoads, DetectionGrid);
+type JoinedNetwork = (PreparedNetwork, DetectionGrid);
 
 impl EndlessRoads {
     /// Starts with the regions that the traffic's first network was joined from.
     pub(super) fn new(builder: RegionBuilder, built: Vec<BuiltRegion>) -> Self {
-let (joined, detection) = (built.iter().map(version).collect(), merged_detection(&built));
-Self { regions: RegionStreamer::new(builder, built), joined, joining: None, detection }
+        let (joined, detection) = (built.iter().map(version).collect(), merged_detection(&built));
+        Self { regions: RegionStreamer::new(builder, built), joined, joining: None, detection }
     }
 
     /// Whether the latest edit has yet to reach the traffic.
@@ -37,7 +37,7 @@ Self { regions: RegionStreamer::new(builder, built), joined, joining: None, dete
     }
 
     /// Has a worker join the next network when the regions have changed, and returns that network once it is ready.
-    pub(super) fn poll_next_network(&mut self, pool: &Pool, current: &Arc<Network>) -> Option<VacantRoads> {
+    pub(super) fn poll_next_network(&mut self, pool: &Pool, current: &Arc<Network>) -> Option<PreparedNetwork> {
         if self.joining.is_none() {
             self.joining = self.join_job(current).map(|job| pool.spawn("joining regions", move |_| job()));
         }
@@ -47,7 +47,7 @@ Self { regions: RegionStreamer::new(builder, built), joined, joining: None, dete
     }
 
     /// Blocks until the next network is ready, or returns `None` if the regions have not changed.
-    pub(super) fn wait_for_next_network(&mut self, current: &Arc<Network>) -> Result<Option<VacantRoads>> {
+    pub(super) fn wait_for_next_network(&mut self, current: &Arc<Network>) -> Result<Option<PreparedNetwork>> {
         let joined = match self.joining.take() {
             Some(task) => Some(task.wait()??),
             None => self.join_job(current).map(|job| job()).transpose()?,
@@ -55,7 +55,7 @@ Self { regions: RegionStreamer::new(builder, built), joined, joining: None, dete
         Ok(joined.map(|joined| self.accept(joined)))
     }
 
-    fn accept(&mut self, (network, detection): JoinedNetwork) -> VacantRoads {
+    fn accept(&mut self, (network, detection): JoinedNetwork) -> PreparedNetwork {
         self.detection = detection;
         network
     }
@@ -70,9 +70,9 @@ Self { regions: RegionStreamer::new(builder, built), joined, joining: None, dete
         self.joined = regions.iter().map(version).collect();
         let (builder, before) = (Arc::clone(self.regions.builder()), Arc::clone(current));
         Some(move || {
-let network = VacantRoads::new(&before, builder.join(&regions).into(), &TrafficSettings::default())?;
-Ok((network, merged_detection(&regions)))
-})
+            let network = PreparedNetwork::new(&before, builder.join(&regions).into(), &TrafficSettings::default())?;
+            Ok((network, merged_detection(&regions)))
+        })
     }
 }
 

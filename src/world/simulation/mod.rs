@@ -17,10 +17,10 @@ use super::build::{RoadSource, StaticWorld};
 use super::geometry::{GeometryUpdate, WorldGeometry};
 use super::pool::Pool;
 use crate::formats::Scene;
-use crate::roads::edits::Target;
+use crate::roads::edits::EditTarget;
 use crate::roads::{DetectionGrid, Edits, Road};
 use crate::timing::scope;
-use crate::traffic::{Command, Traffic, TripId, VacantRoads};
+use crate::traffic::{CommandOutcome, PreparedNetwork, Traffic, TrafficCommand, TripId};
 use crate::worldgen::{Country, Region};
 
 /// A scene as it runs: its traffic, and the roads that follow the user's edits and the traffic's focus.
@@ -96,11 +96,13 @@ impl Simulation {
     }
 
     /// Gives the traffic a command, which takes effect at the next tick.
-    pub(crate) fn command(&mut self, command: Command) {
+    pub(crate) fn command(&mut self, command: TrafficCommand) {
         // The scene records a change of settings, so that a saved scene and a rebuilt world keep it.
         match command {
-            Command::SetVehicles(count) => Arc::make_mut(&mut self.scene).traffic.vehicles = count,
-            Command::Tune(driving) => Arc::make_mut(&mut self.scene).traffic.set_driving(driving),
+            TrafficCommand::SetVehicles(count) => Arc::make_mut(&mut self.scene).traffic.vehicles = count,
+            TrafficCommand::SetDrivingParameters(driving) => {
+                Arc::make_mut(&mut self.scene).traffic.set_driving_parameters(driving)
+            }
             _ => {}
         }
         self.traffic.command(command);
@@ -108,28 +110,29 @@ impl Simulation {
 
     /// Sends a vehicle to the kerb nearest `destination`. The error tells the user why the vehicle cannot go there.
     pub(crate) fn send(&mut self, trip: TripId, destination: DVec2) -> Result<()> {
-        Ok(self.traffic.send(trip, destination)?)
+        match self.traffic.command(TrafficCommand::Send { trip, place: destination }) {
+            CommandOutcome::NotSent(error) => Err(error.into()),
+            _ => Ok(()),
+        }
     }
 
     /// Sets the position that an endless world's traffic stays round. A bounded scene ignores the focus.
     pub(crate) fn set_focus(&mut self, focus: DVec2) {
-        self.traffic.set_focus(focus);
-    }
-
-    /// Has a vehicle of an endless world drive from town to town without arriving, or with `None` releases it.
-    pub(crate) fn set_followed(&mut self, trip: Option<TripId>) {
-        self.traffic.set_followed(trip);
+        self.traffic.command(TrafficCommand::SetFocus(focus));
     }
 
     /// Returns the followed vehicle and its position. If none is followed, the car nearest the focus is chosen.
     pub(crate) fn follow(&mut self) -> Option<(TripId, DVec2)> {
-        self.traffic.follow()
+        if self.traffic.followed().is_none() {
+            self.traffic.command(TrafficCommand::FollowNearestCar);
+        }
+        self.traffic.followed()
     }
 
-    /// Moves the traffic onto another network between two ticks. Returns the old network, which is slow to free.
-    pub(crate) fn swap_network(&mut self, prepared: VacantRoads) -> VacantRoads {
+    /// Moves the traffic onto another network between two ticks. The outcome holds the old network, which is slow to free.
+    pub(crate) fn swap_network(&mut self, prepared: PreparedNetwork) -> CommandOutcome {
         self.network_swaps += 1;
-        self.traffic.move_onto(prepared)
+        self.traffic.command(TrafficCommand::SwapNetwork(prepared.into()))
     }
 
     /// The number of times that the traffic has moved onto another network.
@@ -168,12 +171,14 @@ impl Simulation {
     }
 
     /// Finds the road nearest a position and within a distance in metres of it, and returns its editable part.
-    pub(crate) fn pick_road(&self, near @ (position, _): (DVec2, f64)) -> Option<(Target, Road)> {
+    pub(crate) fn pick_road(&self, near @ (position, _): (DVec2, f64)) -> Option<(EditTarget, Road)> {
         match &self.roads {
-            LiveRoads::Bounded(roads) => self.scene.edits.pick(&roads.builder.given, near, |road| Some(road.clone())),
+            LiveRoads::Bounded(roads) => {
+                self.scene.edits.pick_road(&roads.builder.given, near, |road| Some(road.clone()))
+            }
             LiveRoads::Endless(roads) => {
                 let built = roads.regions.resident(Region::containing(position))?;
-                self.scene.edits.pick(&built.plan.roads, near, Country::editable_part)
+                self.scene.edits.pick_road(&built.plan.roads, near, Country::editable_part)
             }
         }
     }
@@ -182,8 +187,8 @@ impl Simulation {
     pub(super) fn catch_up_with(&mut self, scene: &Scene) {
         let built_from = std::mem::replace(&mut self.scene, Arc::new(scene.clone()));
         Arc::make_mut(&mut self.scene).terrain = built_from.terrain.clone();
-        self.traffic.command(Command::SetVehicles(scene.traffic.vehicles));
-        self.traffic.command(Command::Tune(scene.traffic.driving()));
+        self.traffic.command(TrafficCommand::SetVehicles(scene.traffic.vehicles));
+        self.traffic.command(TrafficCommand::SetDrivingParameters(scene.traffic.driving_parameters()));
         if !Arc::ptr_eq(&scene.edits, &built_from.edits) {
             self.edit(Arc::clone(&scene.edits));
         }
@@ -192,7 +197,9 @@ impl Simulation {
     /// Builds the ground and the scenery for a camera at `eye`. Later updates return the changes to them.
     pub(super) fn start_drawing(&mut self, eye: DVec2) -> Result<WorldGeometry> {
         match &mut self.roads {
-            LiveRoads::Bounded(roads) => Ok(roads.builder.build_geometry(Arc::clone(self.traffic.network()), &roads.record)),
+            LiveRoads::Bounded(roads) => {
+                Ok(roads.builder.build_geometry(Arc::clone(self.traffic.network()), &roads.record))
+            }
             LiveRoads::Endless(roads) => roads.regions.start_drawing(eye),
         }
     }

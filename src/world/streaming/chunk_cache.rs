@@ -12,7 +12,7 @@ struct PackedBytes;
 
 impl Weighter<ChunkKey, Arc<PackedChunk>> for PackedBytes {
     fn weight(&self, _: &ChunkKey, packed: &Arc<PackedChunk>) -> u64 {
-        packed.bytes() as u64
+        packed.size_bytes() as u64
     }
 }
 
@@ -31,7 +31,7 @@ impl ChunkCache {
     }
 
     pub(super) fn insert(&mut self, key: ChunkKey, packed: Arc<PackedChunk>) {
-        let (budget_bytes, bytes) = (self.0.capacity(), packed.bytes() as u64);
+        let (budget_bytes, bytes) = (self.0.capacity(), packed.size_bytes() as u64);
         if bytes < budget_bytes {
             // Room is made first, because a full cache would put the new chunk in the queue that it evicts first.
             self.0.set_capacity(budget_bytes - bytes);
@@ -62,7 +62,7 @@ mod tests {
         let ground = Ground::new(HeightField::new(&TerrainSettings { height_m: 0.0, ..Default::default() }), &[]);
         let packed = Arc::new(PackedChunk::new(&ChunkSamples::generate(&ground, key(0))));
         for room in [0, 1, 10] {
-            let mut cache = ChunkCache::new(room * packed.bytes() + packed.bytes() / 2);
+            let mut cache = ChunkCache::new(room * packed.size_bytes() + packed.size_bytes() / 2);
             (0..100).for_each(|x| cache.insert(key(x), Arc::clone(&packed)));
             let held: Vec<i32> = (0..100).filter(|&x| cache.take(key(x)).is_some()).collect();
             assert_eq!((held, cache.bytes()), (Vec::from_iter(100 - room as i32..100), 0));

@@ -13,7 +13,8 @@ use super::chunk_cache::ChunkCache;
 use super::streamer::{ReceiveMode, Streamer};
 use crate::geom::Aabb;
 use crate::terrain::{
-    COARSEST_WORKED_M, ChunkKey, ChunkMesh, ChunkSamples, Detail, Ground, Lod, PackedChunk, Part, Viewpoint,
+    ChunkKey, ChunkMesh, ChunkPart, ChunkSamples, Ground, LodPolicy, LodQuality, MAX_EARTHWORKS_SPACING_M, PackedChunk,
+    Viewpoint,
 };
 use crate::world::pool::Pool;
 
@@ -44,10 +45,10 @@ pub(crate) struct VisibleChunk {
 
 impl VisibleChunk {
     /// The parts to draw: the whole chunk, or each quarter that no child covers.
-    pub(crate) fn parts(self) -> impl Iterator<Item = Part> {
+    pub(crate) fn parts(self) -> impl Iterator<Item = ChunkPart> {
         let covered = self.covered_quarters;
         let quarters = (0..4).filter(move |child| covered != 0 && covered >> child & 1 == 0);
-        (covered == 0).then_some(Part::Whole).into_iter().chain(quarters.map(Part::Quarter))
+        (covered == 0).then_some(ChunkPart::Whole).into_iter().chain(quarters.map(ChunkPart::Quarter))
     }
 }
 
@@ -65,14 +66,14 @@ type BuiltChunk = (Box<ChunkMesh>, Arc<PackedChunk>);
 fn build_chunk(ground: &Ground, key: ChunkKey, cached: Option<Arc<PackedChunk>>) -> BuiltChunk {
     let samples = cached.as_ref().map_or_else(|| ChunkSamples::generate(ground, key), |packed| packed.unpack());
     let packed = cached.unwrap_or_else(|| Arc::new(PackedChunk::new(&samples)));
-    (Box::new(ChunkMesh::of(ground, samples)), packed)
+    (Box::new(ChunkMesh::from_samples(ground, samples)), packed)
 }
 
 /// Decides which terrain chunks are built, kept and drawn for a camera.
 pub(crate) struct ChunkStreamer {
     ground: Arc<Ground>,
-    detail: Detail,
-    lod: Lod,
+    detail: LodQuality,
+    lod: LodPolicy,
     view: Viewpoint,
     chunks: Streamer<ChunkKey, ChunkState, BuiltChunk>,
     visible: Vec<VisibleChunk>,
@@ -83,11 +84,11 @@ pub(crate) struct ChunkStreamer {
 }
 
 impl ChunkStreamer {
-    pub(crate) fn new(ground: Arc<Ground>, detail: Detail) -> Self {
-        let lod = Lod::new(ground.settings(), detail);
+    pub(crate) fn new(ground: Arc<Ground>, detail: LodQuality) -> Self {
+        let lod = LodPolicy::new(ground.settings(), detail);
         Self {
             lod,
-            unannounced_capacity: Some(lod.most_chunks()),
+            unannounced_capacity: Some(lod.max_loaded_chunks()),
             cache: ChunkCache::new(ground.settings().cache_bytes()),
             ground,
             detail,
@@ -100,8 +101,8 @@ impl ChunkStreamer {
 
     /// Builds every chunk again from a new ground. Each old chunk stays in view until its replacement is ready.
     pub(crate) fn restart(&mut self, ground: Arc<Ground>) {
-        self.lod = Lod::new(ground.settings(), self.detail);
-        self.unannounced_capacity = Some(self.lod.most_chunks());
+        self.lod = LodPolicy::new(ground.settings(), self.detail);
+        self.unannounced_capacity = Some(self.lod.max_loaded_chunks());
         self.cache = ChunkCache::new(ground.settings().cache_bytes());
         self.invalidate(ground, |_| true);
     }
@@ -112,7 +113,7 @@ impl ChunkStreamer {
             // A chunk's border and the reach of earthworks are both within a few of the chunk's samples.
             let margin_m = 8.0 * key.spacing_m() + 16.0;
             let affected = Aabb::square(key.origin() - margin_m, key.size_m() + 2.0 * margin_m);
-            key.spacing_m() <= COARSEST_WORKED_M && changed_areas.iter().any(|area| area.overlaps(affected))
+            key.spacing_m() <= MAX_EARTHWORKS_SPACING_M && changed_areas.iter().any(|area| area.overlaps(affected))
         });
     }
 
@@ -124,7 +125,7 @@ impl ChunkStreamer {
 
     /// Streams for one frame, and never waits. If a chunk's job fails, its parent goes on being drawn in its place.
     pub(crate) fn update(&mut self, pool: &Pool, eye: DVec3) -> Vec<ChunkEvent> {
-        let mut events = self.request_and_evict(pool, eye, self.ground.glimpse(eye.truncate()));
+        let mut events = self.request_and_evict(pool, eye, self.ground.cached_height(eye.truncate()));
         self.receive(pool, ReceiveMode::Poll, &mut events);
         self.choose_visible();
         events
@@ -163,11 +164,11 @@ impl ChunkStreamer {
         &self.ground
     }
 
-    pub(crate) fn detail(&self) -> Detail {
+    pub(crate) fn detail(&self) -> LodQuality {
         self.detail
     }
 
-    pub(crate) fn lod(&self) -> &Lod {
+    pub(crate) fn lod(&self) -> &LodPolicy {
         &self.lod
     }
 
@@ -191,7 +192,7 @@ impl ChunkStreamer {
         let position = eye.truncate();
         self.view = Viewpoint { position, altitude_m: (eye.z - ground_height_m).max(0.0) };
         self.update_count += 1;
-        let wanted = self.lod.prepared(self.view).into_iter().map(|key| (key.distance_m(position), key));
+        let wanted = self.lod.chunks_to_load(self.view).into_iter().map(|key| (key.distance_m(position), key));
         self.chunks.request(pool, wanted, |key, chunk| {
             chunk.packed = self.cache.take(key);
             let (ground, cached) = (Arc::clone(&self.ground), chunk.packed.clone());
@@ -241,7 +242,7 @@ impl ChunkStreamer {
         let (morph_end, mut covered_quarters) = (self.chunks.get(key).and_then(|chunk| chunk.morph_end), 0);
         for (quarter, child) in key.children().into_iter().enumerate() {
             let before = visible.len();
-            if self.lod.shows(child, self.view) && self.cover(child, visible) {
+            if self.lod.is_in_draw_range(child, self.view) && self.cover(child, visible) {
                 covered_quarters |= 1 << quarter;
             } else if morph_end.is_some() {
                 visible.truncate(before);

@@ -8,8 +8,8 @@ use glam::{DVec2, IVec2};
 use super::streamer::{ReceiveMode, Streamer};
 use super::tile_event::TileEvent;
 use crate::geom::Aabb;
-use crate::scenery::Sward;
-use crate::terrain::{ChunkKey, Detail, Viewpoint};
+use crate::scenery::GrassPatch;
+use crate::terrain::{ChunkKey, LodQuality, Viewpoint};
 use crate::world::geometry::WorldGeometry;
 use crate::world::pool::Pool;
 
@@ -28,13 +28,13 @@ struct GrassState {
 
 /// Decides which grass patches are built and kept. A patch covers one of the finest terrain chunks.
 pub(super) struct GrassStreamer {
-    detail: Detail,
-    patches: Streamer<ChunkKey, GrassState, Option<Sward>>,
+    detail: LodQuality,
+    patches: Streamer<ChunkKey, GrassState, Option<GrassPatch>>,
     previous_eye: DVec2,
 }
 
 impl GrassStreamer {
-    pub(super) fn new(detail: Detail) -> Self {
+    pub(super) fn new(detail: LodQuality) -> Self {
         Self { detail, patches: Streamer::new("growing grass"), previous_eye: DVec2::ZERO }
     }
 
@@ -52,7 +52,8 @@ impl GrassStreamer {
         events: &mut Vec<TileEvent>,
     ) {
         let step_m = std::mem::replace(&mut self.previous_eye, view.position).distance(view.position);
-        let builds_new = self.detail != Detail::Coarse && (mode == ReceiveMode::Block || step_m < MAX_CAMERA_STEP_M);
+        let builds_new =
+            self.detail != LodQuality::Coarse && (mode == ReceiveMode::Block || step_m < MAX_CAMERA_STEP_M);
         let under_eye = ChunkKey::containing(0, view.position).cell();
         let nearby = (-2..=2).flat_map(|y| (-2..=2).map(move |x| ChunkKey::new(0, under_eye + IVec2::new(x, y))));
         let is_wanted = |&(distance_m, key): &(f64, ChunkKey)| {
@@ -90,7 +91,7 @@ mod tests {
     fn grass_follows_a_low_camera_and_is_not_built_for_a_high_or_fast_camera() {
         let ground = Ground::new(HeightField::new(&TerrainSettings { height_m: 0.0, ..Default::default() }), &[]);
         let geometry = Arc::new(WorldGeometry::new(Arc::default(), Arc::new(ground), Scenery::wild()));
-        let (pool, mut grass) = (Pool::new(1).unwrap(), GrassStreamer::new(Detail::Fine));
+        let (pool, mut grass) = (Pool::new(1).unwrap(), GrassStreamer::new(LodQuality::Fine));
         let mut held = FxHashSet::default();
         for (x, altitude_m) in [(0.0, 2.0), (70.0, 2.0), (140.0, 2.0), (400.0, 2.0), (400.0, 150.0)] {
             let (view, mut events) = (Viewpoint { position: DVec2::new(x, 5.0), altitude_m }, Vec::new());

@@ -17,13 +17,7 @@ mod view_streamers;
 pub(crate) use self::chunks::{ChunkEvent, ChunkStreamer, VisibleChunk};
 pub(super) use self::regions::RegionStreamer;
 pub(crate) use self::tile_event::TileEvent;
+#[cfg(all(test, feature = "viewer"))]
 pub(crate) use self::tiles::TileStreamer;
 pub(crate) use self::view_streamers::RendererUpdate;
 pub(super) use self::view_streamers::ViewStreamers;
-
-// TRANSITIONAL
-#[deprecated(note = "use streaming::ChunkStreamer")]
-pub(crate) type Streamer = ChunkStreamer;
-// TRANSITIONAL
-#[deprecated(note = "use streaming::VisibleChunk")]
-pub(crate) type Piece = VisibleChunk;

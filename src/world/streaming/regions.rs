@@ -55,7 +55,9 @@ impl RegionStreamer {
     /// Starts with a sorted square of built regions, whose middle region becomes the centre.
     pub(crate) fn new(builder: RegionBuilder, built: Vec<BuiltRegion>) -> Self {
         let (centre, mut regions) = (built[built.len() / 2].region, Streamer::new("planning a region"));
-        built.into_iter().for_each(|built| regions.insert(built.region, Some(ResidentRegion { built, drawable: None })));
+        built
+            .into_iter()
+            .for_each(|built| regions.insert(built.region, Some(ResidentRegion { built, drawable: None })));
         Self { builder: Arc::new(builder), regions, centre, is_drawn: false, first_view: None }
     }
 
@@ -170,7 +172,8 @@ impl RegionStreamer {
     }
 
     fn geometry_update(&self, changed_areas: Vec<Aabb>) -> Option<GeometryUpdate> {
-        (self.is_drawn && !changed_areas.is_empty()).then(|| GeometryUpdate { geometry: self.geometry(), changed_areas })
+        (self.is_drawn && !changed_areas.is_empty())
+            .then(|| GeometryUpdate { geometry: self.geometry(), changed_areas })
     }
 
     fn geometry(&self) -> WorldGeometry {

@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 use super::chunks::{MAX_CHUNKS_PER_UPDATE, MORPH_UPDATES};
 use super::{ChunkEvent, ChunkStreamer, TileEvent, TileStreamer};
 use crate::geom::TileKey;
-use crate::roads::{Control, Network, Road, Shape, Side};
+use crate::roads::{JunctionControl, Network, Road, RoadShape, Side};
 use crate::scenery::Scenery;
-use crate::terrain::{ChunkKey, ChunkMesh, Detail, Ground, HeightField, Part, TerrainSettings};
+use crate::terrain::{ChunkKey, ChunkMesh, ChunkPart, Ground, HeightField, LodQuality, TerrainSettings};
 use crate::world::geometry::WorldGeometry;
 use crate::world::pool::Pool;
 
@@ -36,15 +36,18 @@ fn apply(held: &mut BTreeSet<ChunkKey>, events: Vec<ChunkEvent>) {
 fn drawn_squares(land: &ChunkStreamer) -> impl Iterator<Item = ChunkKey> {
     land.shown().iter().flat_map(|chunk| {
         chunk.parts().map(|part| match part {
-            Part::Whole => chunk.key,
-            Part::Quarter(child) => chunk.key.children()[usize::from(child)],
+            ChunkPart::Whole => chunk.key,
+            ChunkPart::Quarter(child) => chunk.key.children()[usize::from(child)],
         })
     })
 }
 
 #[test]
 fn one_level_at_render_distance_ten_streams_441_chunks_nearest_first() {
-    let mut land = ChunkStreamer::new(flat_ground(TerrainSettings { lod_levels: Some(1), ..Default::default() }), Detail::Fine);
+    let mut land = ChunkStreamer::new(
+        flat_ground(TerrainSettings { lod_levels: Some(1), ..Default::default() }),
+        LodQuality::Fine,
+    );
     assert_eq!(land.progress(), 0.0);
     let mut events = land.finish(&Pool::new(2).unwrap(), EYE).unwrap();
     assert!(matches!(events.remove(0), ChunkEvent::Room(441)));
@@ -55,7 +58,7 @@ fn one_level_at_render_distance_ten_streams_441_chunks_nearest_first() {
 #[test]
 fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_bounded_number_of_chunks() {
     let pool = Pool::new(1).unwrap();
-    let mut land = ChunkStreamer::new(flat_ground(TerrainSettings::default()), Detail::Coarse);
+    let mut land = ChunkStreamer::new(flat_ground(TerrainSettings::default()), LodQuality::Coarse);
     let mut held = BTreeSet::new();
     apply(&mut held, land.finish(&pool, EYE).unwrap());
     // At most 6 x 6 chunks of a level lie within 2.24 chunk sizes of a point, and there are nine levels.
@@ -79,7 +82,7 @@ fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_bounded_number_of_chunks
 #[test]
 fn an_update_keeps_to_the_upload_budget() {
     let pool = Pool::new(1).unwrap();
-    let mut land = ChunkStreamer::new(flat_ground(TerrainSettings::default()), Detail::Coarse);
+    let mut land = ChunkStreamer::new(flat_ground(TerrainSettings::default()), LodQuality::Coarse);
     land.update(&pool, EYE);
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
     assert_eq!(land.update(&pool, EYE).len(), MAX_CHUNKS_PER_UPDATE);
@@ -87,7 +90,8 @@ fn an_update_keeps_to_the_upload_budget() {
 
 #[test]
 fn a_parent_is_drawn_in_place_of_a_chunk_whose_worker_panics() {
-    let (pool, mut land) = (Pool::new(1).unwrap(), ChunkStreamer::new(flat_ground(TerrainSettings::default()), Detail::Coarse));
+    let (pool, mut land) =
+        (Pool::new(1).unwrap(), ChunkStreamer::new(flat_ground(TerrainSettings::default()), LodQuality::Coarse));
     land.finish(&pool, EYE).unwrap();
     pool.spoil(u32::MAX);
     let (eye, mut failures) = (EYE + DVec3::X * 1500.0, Vec::new());
@@ -107,7 +111,7 @@ fn turning_back_restores_the_same_chunks_from_a_cache_that_keeps_its_budget() {
     let settings =
         TerrainSettings { lod_levels: Some(1), render_distance: 3, relief: false, cache_mb: 1, ..Default::default() };
     let (pool, ground) = (Pool::new(1).unwrap(), Arc::new(Ground::new(HeightField::new(&settings), &[])));
-    let mut land = ChunkStreamer::new(ground, Detail::Fine);
+    let mut land = ChunkStreamer::new(ground, LodQuality::Fine);
     let visit = |land: &mut ChunkStreamer, east_km: f64| -> Vec<Box<ChunkMesh>> {
         let events = land.finish(&pool, EYE + DVec3::X * east_km * 1e3).unwrap().into_iter();
         events.filter_map(|event| if let ChunkEvent::Ready(mesh) = event { Some(mesh) } else { None }).collect()
@@ -129,12 +133,13 @@ fn turning_back_restores_the_same_chunks_from_a_cache_that_keeps_its_budget() {
     }
     assert!(land.cached_bytes() > 950_000);
     land.replace_ground_without_rebuilding(flat_ground(land.ground().settings().clone()));
-    assert!(visit(&mut land, 0.0).iter().all(|mesh| mesh.extremes_m == [[0.0; 2]; 4]));
+    assert!(visit(&mut land, 0.0).iter().all(|mesh| mesh.quarter_height_ranges_m == [[0.0; 2]; 4]));
 }
 
 #[test]
 fn a_chunk_that_arrives_in_view_morphs_from_its_parent() {
-    let (pool, mut land) = (Pool::new(1).unwrap(), ChunkStreamer::new(flat_ground(TerrainSettings::default()), Detail::Coarse));
+    let (pool, mut land) =
+        (Pool::new(1).unwrap(), ChunkStreamer::new(flat_ground(TerrainSettings::default()), LodQuality::Coarse));
     land.update(&pool, EYE);
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
     let (nearest, mut growth) = (ChunkKey::containing(0, EYE.truncate()), Vec::new());
@@ -149,24 +154,29 @@ fn a_chunk_that_arrives_in_view_morphs_from_its_parent() {
 fn after_a_restart_no_chunk_of_the_old_ground_arrives() {
     let settings = TerrainSettings { lod_levels: Some(1), render_distance: 4, ..Default::default() };
     let pool = Pool::new(1).unwrap();
-    let mut land = ChunkStreamer::new(Arc::new(Ground::new(HeightField::new(&settings), &[])), Detail::Fine);
+    let mut land = ChunkStreamer::new(Arc::new(Ground::new(HeightField::new(&settings), &[])), LodQuality::Fine);
     land.update(&pool, EYE);
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
     land.restart(flat_ground(settings));
     let events = land.finish(&pool, EYE).unwrap().split_off(1);
     assert_eq!(events.len(), 81);
-    assert!(events.iter().all(|event| matches!(event, ChunkEvent::Ready(mesh) if mesh.extremes_m == [[0.0; 2]; 4])));
+    assert!(
+        events
+            .iter()
+            .all(|event| matches!(event, ChunkEvent::Ready(mesh) if mesh.quarter_height_ranges_m == [[0.0; 2]; 4]))
+    );
 }
 
 #[test]
 fn a_flight_over_a_town_shows_each_street_once_and_keeps_only_the_tiles_in_view() {
     let line =
         |at: i32| vec![DVec3::new(-3000.0, f64::from(at) * 400.0, 0.0), DVec3::new(3000.0, f64::from(at) * 400.0, 0.0)];
-    let roads: Vec<Road> = (-2..=2).map(|at| Road::new(Shape::Drawn { points: line(at), closed: false })).collect();
-    let network = Arc::new(Network::build(&roads, Side::Right, Control::Auto, &|_| 0.0).unwrap());
+    let roads: Vec<Road> = (-2..=2).map(|at| Road::new(RoadShape::Drawn { points: line(at), closed: false })).collect();
+    let network = Arc::new(Network::build(&roads, Side::Right, JunctionControl::Auto, &|_| 0.0).unwrap());
     let (pool, ground) = (Pool::new(1).unwrap(), flat_ground(TerrainSettings::default()));
     let town = Arc::new(WorldGeometry::new(network, Arc::clone(&ground), Scenery::default()));
-    let (mut land, mut tiles) = (ChunkStreamer::new(ground, Detail::Coarse), TileStreamer::new(town, Detail::Fine));
+    let (mut land, mut tiles) =
+        (ChunkStreamer::new(ground, LodQuality::Coarse), TileStreamer::new(town, LodQuality::Fine));
     let (mut held, mut shown) = (FxHashMap::default(), Vec::new());
     for step in 0..=120 {
         land.update(&pool, DVec3::new(f64::from(step - 60) * 70.0, 30.0, 50.0));

@@ -1,7 +1,7 @@
 //! The messages with which the tile and grass streamers keep the renderer up to date.
 
 use crate::geom::TileKey;
-use crate::scenery::Sward;
+use crate::scenery::GrassPatch;
 use crate::terrain::ChunkKey;
 use crate::world::geometry::TileMeshes;
 
@@ -14,6 +14,6 @@ pub(crate) enum TileEvent {
     /// From now on the renderer draws these tiles and no others.
     Shown(Vec<TileKey>),
     /// A grass patch is ready. It replaces any earlier patch with the same key, and is drawn at once.
-    SwardReady(Box<Sward>),
+    SwardReady(Box<GrassPatch>),
     SwardDropped(ChunkKey),
 }

@@ -14,7 +14,7 @@ use super::grass::GrassStreamer;
 use super::streamer::{ReceiveMode, Streamer};
 use super::tile_event::TileEvent;
 use crate::geom::{Aabb, TileKey};
-use crate::terrain::Detail;
+use crate::terrain::LodQuality;
 use crate::world::geometry::{TileMeshes, WorldGeometry};
 use crate::world::pool::Pool;
 
@@ -32,7 +32,7 @@ struct TileState {
 /// Decides which tiles are built, kept and drawn for a camera, and streams the grass with them.
 pub(crate) struct TileStreamer {
     geometry: Arc<WorldGeometry>,
-    detail: Detail,
+    detail: LodQuality,
     tiles: Streamer<TileKey, TileState, TileMeshes>,
     /// The tiles that the renderer was last told to draw.
     visible: Vec<TileKey>,
@@ -40,12 +40,12 @@ pub(crate) struct TileStreamer {
 }
 
 impl TileStreamer {
-    pub(crate) fn new(geometry: Arc<WorldGeometry>, detail: Detail) -> Self {
+    pub(crate) fn new(geometry: Arc<WorldGeometry>, detail: LodQuality) -> Self {
         let tiles = Streamer::new("building the town");
         Self { geometry, detail, tiles, visible: Vec::new(), grass: GrassStreamer::new(detail) }
     }
 
-    pub(super) fn geometry(&self) -> &Arc<WorldGeometry> {
+    pub(crate) fn geometry(&self) -> &Arc<WorldGeometry> {
         &self.geometry
     }
 
@@ -133,7 +133,8 @@ impl TileStreamer {
 
     /// Whether the camera is so near a tile that its four children should be drawn in its place.
     fn splits(&self, key: TileKey, land: &ChunkStreamer) -> bool {
-        let (view, factor) = (land.viewpoint(), if self.detail == Detail::Coarse { COARSE_SPLIT_FACTOR } else { 1.0 });
+        let (view, factor) =
+            (land.viewpoint(), if self.detail == LodQuality::Coarse { COARSE_SPLIT_FACTOR } else { 1.0 });
         DVec2::new(key.distance_m(view.position), view.altitude_m).length() < key.nearest_shown_m() * factor
     }
 

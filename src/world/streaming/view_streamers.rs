@@ -9,7 +9,7 @@ use super::chunks::{ChunkEvent, ChunkStreamer};
 use super::tile_event::TileEvent;
 use super::tiles::TileStreamer;
 use crate::geom::Aabb;
-use crate::terrain::Detail;
+use crate::terrain::LodQuality;
 use crate::world::geometry::WorldGeometry;
 use crate::world::pool::Pool;
 
@@ -31,7 +31,7 @@ pub(crate) struct ViewStreamers {
 }
 
 impl ViewStreamers {
-    pub(crate) fn new(geometry: Arc<WorldGeometry>, detail: Detail) -> Self {
+    pub(crate) fn new(geometry: Arc<WorldGeometry>, detail: LodQuality) -> Self {
         let chunks = ChunkStreamer::new(Arc::clone(geometry.ground()), detail);
         Self { chunks, tiles: TileStreamer::new(geometry, detail), is_rebuilt: false }
     }

@@ -15,7 +15,7 @@ mod region;
 mod road_types;
 mod routing;
 
-pub(crate) use place::{Pattern, Place, Rank};
+pub(crate) use place::{PlaceRank, PopulatedPlace, StreetPattern};
 pub(crate) use plan::RegionPlan;
 pub(crate) use planner::Country;
 pub(crate) use region::Region;

@@ -7,8 +7,7 @@ use crate::scenery::Park;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-// RENAME: Pattern -> StreetPattern
-pub(crate) enum Pattern {
+pub(crate) enum StreetPattern {
     Grid,
     Radial,
     /// Streets follow the contours, with lanes between them.
@@ -17,8 +16,7 @@ pub(crate) enum Pattern {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-// RENAME: Rank -> PlaceRank
-pub(crate) enum Rank {
+pub(crate) enum PlaceRank {
     Hamlet,
     Village,
     Town,
@@ -26,27 +24,25 @@ pub(crate) enum Rank {
 }
 
 #[derive(Clone, Debug)]
-// RENAME: Place -> PopulatedPlace
-pub(crate) struct Place {
+pub(crate) struct PopulatedPlace {
     pub name: String,
-    pub rank: Rank,
-    pub pattern: Pattern,
+    pub rank: PlaceRank,
+    pub pattern: StreetPattern,
     pub centre: DVec2,
     pub radius_m: f64,
     /// The place's parks. The church stands in the first park.
     pub parks: Vec<Park>,
 }
 
-impl Place {
+impl PopulatedPlace {
     /// How remote the place's centre looks, which sets the height of its buildings: 0 is a city centre with towers, and
     /// 1 is open country.
-    // RENAME: modesty -> centre_remoteness
-    pub(crate) fn modesty(&self) -> f64 {
+    pub(crate) fn centre_remoteness(&self) -> f64 {
         match self.rank {
-            Rank::City => 0.0,
-            Rank::Town => 0.24,
-            Rank::Village => 0.46,
-            Rank::Hamlet => 0.8,
+            PlaceRank::City => 0.0,
+            PlaceRank::Town => 0.24,
+            PlaceRank::Village => 0.46,
+            PlaceRank::Hamlet => 0.8,
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use glam::DVec2;
 
-use super::place::Place;
+use super::place::PopulatedPlace;
 use crate::roads::Road;
 use crate::terrain::Clearing;
 
 #[derive(Default)]
 pub(crate) struct RegionPlan {
     pub roads: Vec<Road>,
-    pub places: Vec<Place>,
+    pub places: Vec<PopulatedPlace>,
     pub clearings: Vec<Clearing>,
     pub interchanges: Vec<DVec2>,
     /// The share of the region that is not under water.

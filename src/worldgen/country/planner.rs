@@ -9,7 +9,7 @@ use super::places::{has_city, plan_places};
 use super::plan::RegionPlan;
 use super::region::Region;
 use crate::roads::{Edits, Road, Side};
-use crate::terrain::{HeightField, Relief};
+use crate::terrain::{HeightField, SampledTerrain};
 
 /// The spacing of the land samples that roads are planned on. Roads follow the land's shape, and leave its bumps to
 /// their earthworks.
@@ -26,8 +26,12 @@ pub(crate) struct Country {
 
 impl Country {
     pub(crate) fn plan(&self, region: Region) -> RegionPlan {
-        let terrain =
-            Relief::of_field(&self.field, region.centre(), Region::HALF_M + PLANNING_MARGIN_M, PLANNING_SPACING_M);
+        let terrain = SampledTerrain::from_height_field(
+            &self.field,
+            region.centre(),
+            Region::HALF_M + PLANNING_MARGIN_M,
+            PLANNING_SPACING_M,
+        );
         let mut draft = RegionDraft::new(region, self.field.settings().seed, self.drive_on, terrain);
 
         // Motorways bend least, so they are laid first and everything else makes way for them.

@@ -40,12 +40,6 @@ impl Region {
         Aabb::around(self.centre(), Self::HALF_M)
     }
 
-    #[deprecated(note = "use Region::aabb")]
-    /// Its south-west and north-east corners.
-    pub(crate) fn bounds(self) -> [DVec2; 2] {
-        [self.centre() - Self::HALF_M, self.centre() + Self::HALF_M]
-    }
-
     /// The distance from a point to the nearest part of the region.
     pub(crate) fn distance_m(self, point: DVec2) -> f64 {
         ((point - self.centre()).abs() - Self::HALF_M).max(DVec2::ZERO).length()

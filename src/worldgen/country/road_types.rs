@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3};
 
 use super::routing::{StructureSpans, find_spans};
 use crate::geom::Polyline;
-use crate::roads::{Road, RoadClass, Shape, Side};
-use crate::terrain::Relief;
+use crate::roads::{Road, RoadClass, RoadShape, Side};
+use crate::terrain::SampledTerrain;
 
 /// The radius of the clearings that keep woods and crops back from a motorway and its ramps.
 pub(super) const MOTORWAY_VERGE_M: f64 = 12.0;
@@ -49,21 +49,21 @@ impl RoadType {
             lanes_backward: self.lanes[1],
             class: self.class,
             speed_limit_m_s: self.speed_km_h / 3.6,
-            busyness: self.busyness,
+            traffic_weight: self.busyness,
             slip: self == Self::RAMP,
             name: name.map(str::to_owned),
-            ..Road::new(Shape::Planned { points, closed, spans })
+            ..Road::new(RoadShape::Planned { points, closed, spans })
         }
     }
 
     /// A road of this type along `line`, with the bridges and tunnels that the land calls for.
-    pub(super) fn road_along(self, line: &Polyline, terrain: &Relief, name: Option<&str>) -> Road {
+    pub(super) fn road_along(self, line: &Polyline, terrain: &SampledTerrain, name: Option<&str>) -> Road {
         self.road(line.points().to_vec(), find_spans(line, &[0.0], terrain), name)
     }
 
     /// The straight, level road beyond a gate that stands in for the next region's road.
-    pub(super) fn stand_in(self, ends: [DVec3; 2], terrain: &Relief) -> Road {
-        Road { stand_in: true, ..self.road_along(&Polyline::new(ends.into()), terrain, None) }
+    pub(super) fn stand_in(self, ends: [DVec3; 2], terrain: &SampledTerrain) -> Road {
+        Road { is_stub: true, ..self.road_along(&Polyline::new(ends.into()), terrain, None) }
     }
 }
 
@@ -79,6 +79,6 @@ pub(super) fn roundabout_ring(
     Polyline::new((0..=count).map(point).map(|at| at.extend(height_m(at))).collect())
 }
 
-pub(super) fn roundabout_road(ring: &Polyline, terrain: &Relief) -> Road {
+pub(super) fn roundabout_road(ring: &Polyline, terrain: &SampledTerrain) -> Road {
     Road { roundabout: true, ..RoadType::ROUNDABOUT.road_along(ring, terrain, None) }
 }

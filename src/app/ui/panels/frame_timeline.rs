@@ -8,7 +8,7 @@ use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2, vec2};
 use crate::app::timeline::FrozenTimeline;
 use crate::app::ui::request::UserRequest;
 use crate::app::ui::{theme, widgets};
-use crate::timing::{Span, Track, milliseconds};
+use crate::timing::{TraceSpan, TraceTrack, milliseconds};
 
 const ROW_HEIGHT_POINTS: f32 = 17.0;
 const LABEL_WIDTH_POINTS: f32 = 62.0;
@@ -21,24 +21,24 @@ pub(super) fn show(ui: &mut Ui, frozen: &mut FrozenTimeline, requests: &mut Vec<
 
     // The timeline ends when the GPU has finished the frame too. Every frame starts with passes of the same name, so
     // the return of that name marks the next frame.
-    let passes: Vec<&Span> =
-        frozen.spans.iter().filter(|span| span.track == Track::Gpu && span.start >= frame.start).collect();
-    let is_next_frame = |[last, next]: &[&Span; 2]| next.name == passes[0].name && last.name != next.name;
+    let passes: Vec<&TraceSpan> =
+        frozen.spans.iter().filter(|span| span.track == TraceTrack::Gpu && span.start >= frame.start).collect();
+    let is_next_frame = |[last, next]: &[&TraceSpan; 2]| next.name == passes[0].name && last.name != next.name;
     let last_pass = passes.array_windows().find(|pair| is_next_frame(pair)).map(|[last, _]| last).or(passes.last());
     let end = last_pass.map_or(frame.start, |pass| pass.start + pass.duration).max(frame.start + frame.duration);
     let span_ms = milliseconds(end - frame.start).max(0.01);
-    let visible: Vec<&Span> =
+    let visible: Vec<&TraceSpan> =
         frozen.spans.iter().filter(|span| span.start < end && span.start + span.duration > frame.start).collect();
 
     // The main thread has a row for the frame, and under it a row for each depth of nested scopes.
-    let row_of = |span: &Span| {
+    let row_of = |span: &TraceSpan| {
         (
             span.track,
-            if span.track != Track::Main || span.name == "frame" { 0 } else { 1 + span.name.matches('/').count() },
+            if span.track != TraceTrack::Main || span.name == "frame" { 0 } else { 1 + span.name.matches('/').count() },
         )
     };
-    let workers = frozen.spans.iter().filter(|span| span.track != Track::Main);
-    let rows: BTreeSet<(Track, usize)> = visible.iter().copied().chain(workers).map(row_of).collect();
+    let workers = frozen.spans.iter().filter(|span| span.track != TraceTrack::Main);
+    let rows: BTreeSet<(TraceTrack, usize)> = visible.iter().copied().chain(workers).map(row_of).collect();
     ui.spacing_mut().item_spacing.y = 2.0;
     for row @ (track, depth) in rows {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT_POINTS), Sense::hover());

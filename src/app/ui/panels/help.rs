@@ -2,7 +2,7 @@
 
 use egui::{Grid, RichText, Ui};
 
-use crate::app::fly::Placement;
+use crate::app::fly::CameraPlacement;
 use crate::app::toggles::Toggle;
 use crate::app::ui::request::MENU_REQUESTS;
 use crate::app::ui::{theme, widgets};
@@ -17,7 +17,7 @@ const FLYING_KEYS: [(&str, &str); 7] = [
     ("Esc", "Free the mouse"),
 ];
 
-pub(super) fn show(ui: &mut Ui, camera: Placement) {
+pub(super) fn show(ui: &mut Ui, camera: CameraPlacement) {
     let key_and_label = |toggle: Toggle| (toggle.info().key_name, toggle.info().label);
     ui.columns_const(|[left, right]| {
         show_key_table(left, "Flying", FLYING_KEYS);

@@ -8,7 +8,7 @@ use crate::app::ui::picking::{CLOSURE_PICK_RADIUS_M, vehicle_at_view_centre};
 use crate::app::ui::theme;
 use crate::app::ui::tools::BREAKDOWN_DURATION_S;
 use crate::app::ui::viewport::Viewport;
-use crate::traffic::Command;
+use crate::traffic::TrafficCommand;
 
 const NO_ENTRY_RED: Color32 = Color32::from_rgb(210, 40, 40);
 
@@ -36,13 +36,19 @@ pub(super) fn show(ui: &mut Ui, viewport: &Viewport, session: &mut Session) -> O
     });
     match (row.inner, aimed_at) {
         ([true, _, _], Some(vehicle)) => {
-            session.world.command(Command::BreakDown { trip: vehicle.id, duration_s: BREAKDOWN_DURATION_S });
+            session
+                .world
+                .simulation_mut()
+                .command(TrafficCommand::BreakDown { trip: vehicle.id, duration_s: BREAKDOWN_DURATION_S });
             Some("The vehicle will coast to a stop")
         }
         ([_, true, _], _) => Some(toggle_road_closure(session)),
         ([_, _, true], _) => {
-            let reopenings: Vec<Command> = session.closed_links().map(Command::Reopen).collect();
-            reopenings.into_iter().chain([Command::RepairAll]).for_each(|command| session.world.command(command));
+            let reopenings: Vec<TrafficCommand> = session.closed_links().map(TrafficCommand::Reopen).collect();
+            reopenings
+                .into_iter()
+                .chain([TrafficCommand::RepairAll])
+                .for_each(|command| session.world.simulation_mut().command(command));
             Some("Every vehicle is repaired and every road open")
         }
         _ => None,
@@ -65,12 +71,14 @@ fn toggle_road_closure(session: &mut Session) -> &'static str {
     let spot = session
         .world
         .network()
-        .spot_within(session.camera.view.gaze_point(session.world.ground()), CLOSURE_PICK_RADIUS_M);
+        .link_position_within(session.camera.view.focus_point(session.world.ground()), CLOSURE_PICK_RADIUS_M);
     let (command, outcome) = match spot {
         None => return "There is no road under the dot in the middle of the view",
-        Some(spot) if session.world.traffic().is_closed(spot.link) => (Command::Reopen(spot.link), "The road is open"),
-        Some(spot) => (Command::Close(spot.link), "The road is closed between its junctions"),
+        Some(spot) if session.world.traffic().is_closed(spot.link) => {
+            (TrafficCommand::Reopen(spot.link), "The road is open")
+        }
+        Some(spot) => (TrafficCommand::Close(spot.link), "The road is closed between its junctions"),
     };
-    session.world.command(command);
+    session.world.simulation_mut().command(command);
     outcome
 }

@@ -25,12 +25,14 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, messages: &mut StatusMess
         });
         let light = &mut session.light;
         grid_row(ui, "Hour", "The sun rises at 5:19 and sets at 18:41", |ui| {
-            let slider = Slider::new(&mut light.hour, LightSettings::HOUR).clamping(SliderClamping::Edits);
+            let slider = Slider::new(&mut light.hour, LightSettings::HOUR_RANGE).clamping(SliderClamping::Edits);
             ui.add(slider.smart_aim(false).custom_formatter(|hour, _| format_hour(hour)).custom_parser(parse_hour));
         });
         grid_row(ui, "Clouds", "From a clear sky to an overcast one", |ui| {
             ui.add(
-                Slider::new(&mut light.clouds, LightSettings::CLOUDS).clamping(SliderClamping::Edits).max_decimals(2),
+                Slider::new(&mut light.clouds, LightSettings::CLOUDS_RANGE)
+                    .clamping(SliderClamping::Edits)
+                    .max_decimals(2),
             );
         });
         grid_row(ui, "Sun", "The sun moves with simulated time, so a pause stops it too", |ui| {
@@ -41,7 +43,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, messages: &mut StatusMess
         });
         if let Some(day_s) = &mut light.day_length_s {
             grid_row(ui, "Day length", "Simulated seconds from noon to noon", |ui| {
-                let slider = Slider::new(day_s, LightSettings::DAY_LENGTH_S).clamping(SliderClamping::Edits);
+                let slider = Slider::new(day_s, LightSettings::DAY_LENGTH_RANGE_S).clamping(SliderClamping::Edits);
                 ui.add(slider.logarithmic(true).suffix(" s").max_decimals(0));
             });
         }

@@ -10,10 +10,10 @@ use glam::DVec2;
 use crate::app::session::Session;
 use crate::app::ui::theme;
 use crate::terrain::ChunkKey;
-use crate::world::chart::Chart;
+use crate::world::geometry::WorldGeometry;
+use crate::world::output::Minimap;
 use crate::world::pool::Task;
-use crate::world::townscape::Townscape;
-use crate::worldgen::{Place, Rank};
+use crate::worldgen::{PlaceRank, PopulatedPlace};
 
 /// The smallest and the largest side of the square map, in egui points.
 const SIDE_RANGE_POINTS: std::ops::RangeInclusive<f32> = 240.0..=380.0;
@@ -33,7 +33,7 @@ pub(super) struct MapPanel {
     /// The map's image, the world position of its south-west corner, and its side in metres.
     image: Option<(TextureHandle, DVec2, f64)>,
     /// The centre chunk and the scenery of the latest image. A change in either starts a new image.
-    image_source: Option<(ChunkKey, Weak<Townscape>)>,
+    image_source: Option<(ChunkKey, Weak<WorldGeometry>)>,
     /// The job that is drawing the next image.
     image_job: Option<Task<(ColorImage, DVec2, f64)>>,
 }
@@ -54,7 +54,7 @@ impl MapPanel {
     pub(super) fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let eye = session.camera.view.position.truncate();
         self.update_image(ui, session, eye);
-        let span_m = ChunkKey::size_at(self.level) * CHUNKS_ACROSS;
+        let span_m = ChunkKey::size_m_at_level(self.level) * CHUNKS_ACROSS;
         let side = side_points(ui.ctx());
         let (response, painter) = ui.allocate_painter(vec2(side, side), Sense::click());
         let (frame, points_per_m) = (response.rect, f64::from(side) / span_m);
@@ -72,7 +72,7 @@ impl MapPanel {
                 Color32::WHITE,
             );
         }
-        let mut places: Vec<&Place> =
+        let mut places: Vec<&PopulatedPlace> =
             session.world.townscape().districts().iter().flat_map(|district| &district.plan.places).collect();
         places.sort_by_key(|place| std::cmp::Reverse(place.rank));
         let mut labels = Vec::new();
@@ -122,20 +122,20 @@ impl MapPanel {
             let town = Arc::clone(town);
             self.image_job =
                 Some(session.world.pool().spawn_by_distance("drawing the map", JOB_PRIORITY_DISTANCE_M, move |_| {
-                    let chart = Chart::round(middle, &town);
-                    (ColorImage::from_rgba_unmultiplied([Chart::SIDE; 2], &chart.rgba()), chart.corner, chart.size_m)
+                    let chart = Minimap::round(middle, &town);
+                    (ColorImage::from_rgba_unmultiplied([Minimap::SIDE; 2], &chart.rgba()), chart.corner, chart.size_m)
                 }));
         }
     }
 }
 
 /// Draws a place's name and adds its rectangle to `taken`, unless it would overlap a label that is already there.
-fn draw_place_label(painter: &Painter, place: &Place, above: Pos2, taken: &mut Vec<Rect>) {
+fn draw_place_label(painter: &Painter, place: &PopulatedPlace, above: Pos2, taken: &mut Vec<Rect>) {
     let (size, name) = match place.rank {
-        Rank::City => (14.0, place.name.to_uppercase()),
-        Rank::Town => (13.0, place.name.clone()),
-        Rank::Village => (11.5, place.name.clone()),
-        Rank::Hamlet => (10.0, place.name.clone()),
+        PlaceRank::City => (14.0, place.name.to_uppercase()),
+        PlaceRank::Town => (13.0, place.name.clone()),
+        PlaceRank::Village => (11.5, place.name.clone()),
+        PlaceRank::Hamlet => (10.0, place.name.clone()),
     };
     let text = painter.layout_no_wrap(name, FontId::proportional(size), LABEL_COLOUR);
     let rect = Align2::CENTER_BOTTOM.anchor_size(above, text.size()).expand2(vec2(3.0, 0.0));

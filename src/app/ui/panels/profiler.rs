@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Sense, Ui, pos2, vec2};
 use egui_plot::{Bar, BarChart};
 
-use crate::app::history::{Breakdown, FrameSeries};
+use crate::app::history::{FrameSeries, TimeBreakdown};
 use crate::app::session::{FRAMES_KEPT, Session};
 use crate::app::ui::{plot, theme, widgets};
 use crate::timing::Percentiles;
@@ -46,7 +46,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
 }
 
 /// Shows a plot and a table of the parts of recent frames: the CPU's phases or the GPU's passes.
-fn show_breakdown(ui: &mut Ui, title: &str, times: &Breakdown, tooltip: &str) {
+fn show_breakdown(ui: &mut Ui, title: &str, times: &TimeBreakdown, tooltip: &str) {
     widgets::section_heading(ui, title);
     let Some(total) = times.total.percentiles() else {
         ui.weak("unavailable").on_hover_text("Nothing has been measured: not every GPU driver has timestamp queries");

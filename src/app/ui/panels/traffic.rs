@@ -9,14 +9,14 @@ use crate::app::trends::TrafficSample;
 use crate::app::ui::status_messages::StatusMessages;
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{plot, theme, widgets};
-use crate::traffic::{Command, Driving, STANDING_M_S, TrafficSettings};
+use crate::traffic::{DrivingParameters, STANDING_M_S, TrafficCommand, TrafficSettings};
 
 /// The rates of simulated time that the user can choose, in simulated seconds for each real second.
 const TIME_RATES: [f64; 5] = [0.25, 1.0, 4.0, 16.0, 64.0];
 /// The shortest and the longest span of simulated time that the plots show.
 const PLOT_SPAN_RANGE_S: std::ops::RangeInclusive<f64> = 60.0..=600.0;
-/// The name, unit and tooltip of each driving setting, in the order of [`Driving::DIALS`].
-const DRIVING_LABELS: [[&str; 3]; Driving::DIALS.len()] = [
+/// The name, unit and tooltip of each driving setting, in the order of [`DrivingParameters::KEYS_AND_RANGES`].
+const DRIVING_LABELS: [[&str; 3]; DrivingParameters::KEYS_AND_RANGES.len()] = [
     [
         "Look ahead",
         " s",
@@ -62,13 +62,13 @@ fn show_vehicle_count(ui: &mut Ui, session: &mut Session) {
         ui.weak("Vehicles");
         ui.spacing_mut().slider_width = 160.0;
         let mut wanted = session.world.scene().traffic.vehicles;
-        let slider = egui::Slider::new(&mut wanted, 0..=TrafficSettings::MOST_VEHICLES).logarithmic(true);
+        let slider = egui::Slider::new(&mut wanted, 0..=TrafficSettings::MAX_VEHICLES).logarithmic(true);
         if ui
             .add(slider.update_while_editing(false))
             .on_hover_text("The number of vehicles to keep on the road, if they fit")
             .changed()
         {
-            session.world.command(Command::SetVehicles(wanted));
+            session.world.simulation_mut().command(TrafficCommand::SetVehicles(wanted));
         }
     });
 }
@@ -130,9 +130,11 @@ fn show_plots(ui: &mut Ui, session: &Session) {
 }
 
 fn show_driving_settings(ui: &mut Ui, session: &mut Session) {
-    let before = session.world.scene().traffic.driving();
+    let before = session.world.scene().traffic.driving_parameters();
     let mut driving = before;
-    for ((value, (_, range)), [name, unit, tooltip]) in driving.0.iter_mut().zip(Driving::DIALS).zip(DRIVING_LABELS) {
+    for ((value, (_, range)), [name, unit, tooltip]) in
+        driving.0.iter_mut().zip(DrivingParameters::KEYS_AND_RANGES).zip(DRIVING_LABELS)
+    {
         let field = egui::DragValue::new(value)
             .speed((range.end() - range.start()) / 200.0)
             .range(range)
@@ -141,9 +143,9 @@ fn show_driving_settings(ui: &mut Ui, session: &mut Session) {
         widgets::setting_row(ui, name, field.update_while_editing(false), tooltip);
     }
     if ui.button("Reset").on_hover_text("Restore the default driving settings").clicked() {
-        driving = TrafficSettings::default().driving();
+        driving = TrafficSettings::default().driving_parameters();
     }
     if driving != before {
-        session.world.command(Command::Tune(driving));
+        session.world.simulation_mut().command(TrafficCommand::SetDrivingParameters(driving));
     }
 }

@@ -11,8 +11,8 @@ use crate::app::ui::layout::GAP;
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{theme, widgets};
 use crate::roads::Network;
-use crate::roads::network::WayId;
-use crate::roads::search::{Route, replay};
+use crate::roads::network::EdgeId;
+use crate::roads::search::{NetworkRoute, replay};
 use crate::world::pool::Task;
 
 /// The time that the replay of a search takes.
@@ -34,7 +34,7 @@ const ALGORITHMS: [(&str, &str); 2] = [
 struct RouteSearch {
     /// For each of [`ALGORITHMS`]: the expanded nodes in order, each as a polyline, and the time that the search took.
     expansions: [(Vec<Vec<DVec3>>, Duration); 2],
-    route: Option<Route>,
+    route: Option<NetworkRoute>,
     route_line: Vec<DVec3>,
     /// The number of nodes in the whole routing graph.
     node_count: usize,
@@ -42,10 +42,10 @@ struct RouteSearch {
 
 impl RouteSearch {
     fn between(network: &Network, ends: [DVec3; 2]) -> Option<Self> {
-        let [from, to] = ends.map(|end| network.nearest_spot(end.truncate()));
+        let [from, to] = ends.map(|end| network.nearest_link_position(end.truncate()));
         let (route, replays) = replay(network, from?, to?);
-        let line = |&way: &WayId| {
-            let link = &network.links[network.ways[way].link];
+        let line = |&way: &EdgeId| {
+            let link = &network.links[network.edges[way].link];
             let [first, last] = link.junctions.map(|junction| network.junctions[junction].centre);
             [first].into_iter().chain(link.centre.even_points(POINT_SPACING_M)).chain([last]).collect()
         };
@@ -54,7 +54,7 @@ impl RouteSearch {
             expansions,
             route_line: route.iter().flat_map(|route| route.points(network)).collect(),
             route,
-            node_count: network.ways.len(),
+            node_count: network.edges.len(),
         })
     }
 }
@@ -78,7 +78,7 @@ impl RouteTool {
         let network = session.world.traffic().network();
         let spot = viewport
             .pick_ground(session.world.ground())
-            .and_then(|pick| network.spot_within(pick.position, ROAD_PICK_RADIUS_M));
+            .and_then(|pick| network.link_position_within(pick.position, ROAD_PICK_RADIUS_M));
         let pointed = spot.map(|spot| network.links[spot.link].centre.point_at(spot.along_m));
         if context.input(|input| input.key_pressed(Key::Escape))
             || viewport.is_clicked && pointed.is_some() && self.ends.len() == 2
@@ -157,7 +157,7 @@ impl RouteTool {
         let (expanded, time) = &expansions[self.algorithm];
         let [shown, node_count] =
             [(self.progress * expanded.len() as f32).ceil() as u64, *node_count as u64].map(widgets::format_count);
-        let format_route = |route: &Route| {
+        let format_route = |route: &NetworkRoute| {
             format!("{:.2} km in {} min {} s", route.length_m / 1e3, route.time_s as u32 / 60, route.time_s as u32 % 60)
         };
         ui.scope(|ui| {

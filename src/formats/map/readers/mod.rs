@@ -18,7 +18,7 @@ use std::path::Path;
 use self::file_kind::MapFileKind;
 use super::coordinates::LonLatBounds;
 use super::elements::MapElements;
-use crate::formats::{FormatError, extension, text};
+use crate::formats::{FormatError, lowercase_extension, text};
 
 /// The number of bytes from the start of a file that `is_map` needs.
 pub(in crate::formats) const SIGNATURE_BYTES: u64 = 256;
@@ -27,7 +27,7 @@ pub(super) const MAX_TEXT_BYTES: u64 = 4 << 30;
 
 /// Whether a file is meant as a map and not as a scene, judged by its first bytes or its extension.
 pub(in crate::formats) fn is_map(path: &Path, start: &[u8]) -> bool {
-    let extension = extension(path);
+    let extension = lowercase_extension(path);
     let extensions = ["osm", "pbf", "gz", "bz2", "xml", "geojson", "json"];
     // An empty file is probably a failed download, and must not pass for an empty scene unless it is named like one.
     let is_blank = start.is_empty() && extension != "toml";

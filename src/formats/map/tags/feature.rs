@@ -2,7 +2,7 @@
 
 use super::{OsmTags, number_and_unit, plain_number};
 use crate::formats::map::warnings::WarningCounts;
-use crate::scenery::mapped::{BuildingUse, Cover, MappedBuilding};
+use crate::scenery::mapped::{BuildingUse, MappedBuilding, MappedCover};
 
 const M_PER_FOOT: f64 = 0.3048;
 /// The greatest plausible height of a building, which is a little over that of the tallest in the world.
@@ -16,7 +16,7 @@ const MAX_WATERWAY_WIDTH_M: f64 = 200.0;
 pub(in crate::formats::map) enum FeatureKind {
     /// A building whose outlines have yet to be filled in.
     Building(MappedBuilding),
-    LandCover(Cover),
+    LandCover(MappedCover),
     Waterway {
         width_m: f32,
     },
@@ -78,26 +78,28 @@ fn parse_building(tags: OsmTags, warnings: &mut WarningCounts) -> MappedBuilding
     }
 }
 
-fn parse_land_cover(tags: OsmTags) -> Option<Cover> {
+fn parse_land_cover(tags: OsmTags) -> Option<MappedCover> {
     let cover_of = |key: &str, value: &str| match (key, value) {
         ("natural", "water")
         | ("waterway", "riverbank" | "dock")
         | ("landuse", "reservoir" | "basin")
-        | ("leisure", "swimming_pool") => Some(Cover::Water),
-        ("natural", "wood") | ("landuse", "forest") => Some(Cover::Wood),
+        | ("leisure", "swimming_pool") => Some(MappedCover::Water),
+        ("natural", "wood") | ("landuse", "forest") => Some(MappedCover::Wood),
         ("leisure", "park" | "garden" | "golf_course" | "common")
         | ("landuse", "cemetery" | "village_green" | "recreation_ground" | "orchard")
-        | ("natural", "scrub") => Some(Cover::Park),
+        | ("natural", "scrub") => Some(MappedCover::Park),
         ("landuse", "farmland" | "farm" | "meadow" | "grass" | "vineyard" | "allotments")
         | ("natural", "grassland" | "heath")
-        | ("leisure", "pitch") => Some(Cover::Field),
-        ("natural", "beach" | "sand") => Some(Cover::Sand),
-        ("amenity", "parking") if matches!(tags.get("parking"), None | Some("surface")) => Some(Cover::Paved),
-        ("highway", "pedestrian") if tags.has("area") || tags.get("type") == Some("multipolygon") => Some(Cover::Paved),
-        ("place", "square") | ("aeroway", "apron") => Some(Cover::Paved),
+        | ("leisure", "pitch") => Some(MappedCover::Field),
+        ("natural", "beach" | "sand") => Some(MappedCover::Sand),
+        ("amenity", "parking") if matches!(tags.get("parking"), None | Some("surface")) => Some(MappedCover::Paved),
+        ("highway", "pedestrian") if tags.has("area") || tags.get("type") == Some("multipolygon") => {
+            Some(MappedCover::Paved)
+        }
+        ("place", "square") | ("aeroway", "apron") => Some(MappedCover::Paved),
         _ => None,
     };
-    // The first variant of `Cover` that matches wins, so water comes first and the order of the tags does not matter.
+    // The first variant of `MappedCover` that matches wins, so water comes first and the order of the tags does not matter.
     tags.pairs.iter().filter_map(|(key, value)| cover_of(key, value.trim())).min_by_key(|&cover| cover as u8)
 }
 

@@ -8,8 +8,7 @@ use crate::formats::map::warnings::WarningCounts;
 use crate::roads::{LaneArrows, Side};
 
 /// The number of lanes that a road may have in one direction.
-// RENAME: LANES -> LANE_COUNT_RANGE
-pub(crate) const LANES: RangeInclusive<u8> = 1..=8;
+pub(crate) const LANE_COUNT_RANGE: RangeInclusive<u8> = 1..=8;
 
 /// The arrows that `turn:lanes` gives to one lane.
 #[derive(Clone, Copy, Default)]
@@ -44,7 +43,7 @@ pub(super) fn parse_lanes(
     let [total, forward, backward, shared] =
         ["lanes", "lanes:forward", "lanes:backward", "lanes:both_ways"].map(|key| {
             tags.parse(key, "with an odd count of lanes, given the usual one", warnings, |text| {
-                plain_number(text, 0.0..=f64::from(2 * LANES.end())).map(|count| count as u8)
+                plain_number(text, 0.0..=f64::from(2 * LANE_COUNT_RANGE.end())).map(|count| count as u8)
             })
         });
     let or_plain = |key| if tags.get(key).is_some() { key } else { "turn:lanes" };
@@ -56,7 +55,7 @@ pub(super) fn parse_lanes(
     let mut markings = keys.map(|key| key.and_then(|key| parse_turn_lanes(tags, key, warnings)).unwrap_or_default());
     let marked = markings.each_ref().map(|lanes| u8::try_from(lanes.len()).ok().filter(|&count| count > 0));
 
-    let bounded = |lanes: Option<u8>| lanes.unwrap_or(usual).clamp(*LANES.start(), *LANES.end());
+    let bounded = |lanes: Option<u8>| lanes.unwrap_or(usual).clamp(*LANE_COUNT_RANGE.start(), *LANE_COUNT_RANGE.end());
     let counts = match direction {
         TravelDirection::Along => [bounded(forward.or(total).or(marked[0])), 0],
         TravelDirection::Against => [bounded(backward.or(total).or(marked[0])), 0],

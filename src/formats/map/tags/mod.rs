@@ -8,8 +8,8 @@ pub(super) mod restriction;
 pub(super) mod road;
 mod speed;
 
-pub(crate) use self::lanes::LANES;
-pub(crate) use self::speed::SPEED_KM_H;
+pub(crate) use self::lanes::LANE_COUNT_RANGE;
+pub(crate) use self::speed::SPEED_LIMIT_RANGE_KM_H;
 use super::warnings::WarningCounts;
 
 /// The tags of one element, and the name that a warning gives to the element.

@@ -1,14 +1,14 @@
 //! Reads the tags of a node on a road: traffic signals, stop and give-way signs, and mini-roundabouts.
 
 use super::OsmTags;
-use crate::roads::{Facing, NodeSign};
+use crate::roads::{NodeSign, SignFacing};
 
 /// A sign or a signal, as a node's tags describe it.
 #[derive(Clone, Copy)]
 pub(in crate::formats::map) struct TaggedSign {
     pub sign: NodeSign,
     /// The direction of the traffic that the sign applies to, relative to the order of the way's nodes.
-    pub faces: Facing,
+    pub faces: SignFacing,
     /// Whether the node has `stop=minor`, which at a junction applies only to the side roads.
     pub minor_only: bool,
 }
@@ -27,9 +27,9 @@ pub(in crate::formats::map) fn parse_sign(tags: OsmTags) -> Option<TaggedSign> {
     };
     let faces = match ["traffic_signals:direction", "stop:direction", "direction"].iter().find_map(|key| tags.get(key))
     {
-        Some("forward") => Facing::Forward,
-        Some("backward") => Facing::Backward,
-        _ => Facing::Both,
+        Some("forward") => SignFacing::Forward,
+        Some("backward") => SignFacing::Backward,
+        _ => SignFacing::Both,
     };
     Some(TaggedSign { sign, faces, minor_only: tags.get("stop") == Some("minor") })
 }

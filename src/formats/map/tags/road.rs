@@ -5,7 +5,7 @@ use super::oneway::{TravelDirection, parse_oneway};
 use super::speed::parse_maxspeed_km_h;
 use super::{OsmTags, plain_number};
 use crate::formats::map::warnings::WarningCounts;
-use crate::roads::{Road, RoadClass, Shape, Structure};
+use crate::roads::{Road, RoadClass, RoadShape, RoadStructure};
 
 /// A road as its way's tags describe it. The road's nodes and lane arrows are filled in later.
 pub(in crate::formats::map) struct DrivableWay {
@@ -58,7 +58,7 @@ pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut Warn
         roundabout,
         slip,
         name: display_name(tags).map(str::to_owned),
-        ..Road::new(Shape::Mapped { nodes: Vec::new() })
+        ..Road::new(RoadShape::Mapped { nodes: Vec::new() })
     };
     Some(DrivableWay { road, reversed: direction == TravelDirection::Against, markings: lanes.markings })
 }
@@ -73,22 +73,22 @@ fn display_name<'a>(tags: OsmTags<'a>) -> Option<&'a str> {
         .or_else(|| ["name:en", "name", "ref"].into_iter().find_map(|key| tags.get(key)))
 }
 
-fn parse_structure(tags: OsmTags) -> Structure {
+fn parse_structure(tags: OsmTags) -> RoadStructure {
     // These kinds of tunnel are a roof over a road that stays on the ground.
     let is_roofed = matches!(tags.get("tunnel"), Some("building_passage" | "avalanche_protector" | "culvert"));
     match (tags.has("bridge"), tags.has("tunnel") && !is_roofed) {
-        (true, _) => Structure::Bridge,
-        (false, true) => Structure::Tunnel,
-        (false, false) => Structure::Ground,
+        (true, _) => RoadStructure::Bridge,
+        (false, true) => RoadStructure::Tunnel,
+        (false, false) => RoadStructure::Ground,
     }
 }
 
 /// The road's `layer`. A bridge without one is at level 1, and a tunnel at level -1.
-fn parse_level(tags: OsmTags, structure: Structure, warnings: &mut WarningCounts) -> i8 {
+fn parse_level(tags: OsmTags, structure: RoadStructure, warnings: &mut WarningCounts) -> i8 {
     let layer = tags.parse("layer", "with an odd `layer`, ignored", warnings, |text| plain_number(text, -9.0..=9.0));
     match (layer.unwrap_or(0.0) as i8, structure) {
-        (0, Structure::Bridge) => 1,
-        (0, Structure::Tunnel) => -1,
+        (0, RoadStructure::Bridge) => 1,
+        (0, RoadStructure::Tunnel) => -1,
         (layer, _) => layer,
     }
 }

@@ -5,8 +5,7 @@ use std::ops::RangeInclusive;
 use super::number_and_unit;
 
 /// The speed limits that a road may have.
-// RENAME: SPEED_KM_H -> SPEED_LIMIT_RANGE_KM_H
-pub(crate) const SPEED_KM_H: RangeInclusive<f64> = 5.0..=200.0;
+pub(crate) const SPEED_LIMIT_RANGE_KM_H: RangeInclusive<f64> = 5.0..=200.0;
 const KM_PER_MILE: f64 = 1.609_344;
 
 /// Parses a speed limit. A variable limit becomes `usual_km_h`, and an unknown or implausible one gives `None`.
@@ -30,5 +29,5 @@ pub(super) fn parse_maxspeed_km_h(text: &str, usual_km_h: f64) -> Option<f64> {
             _ => return None,
         },
     };
-    SPEED_KM_H.contains(&speed).then_some(speed)
+    SPEED_LIMIT_RANGE_KM_H.contains(&speed).then_some(speed)
 }

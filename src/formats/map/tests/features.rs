@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::geom::signed_area_m2;
-use crate::scenery::mapped::{BuildingUse, Cover, Outline};
+use crate::scenery::mapped::{BuildingUse, MappedCover, MappedPolygon};
 
 /// The area of one cell of the test grid of nodes.
 const CELL_M2: f64 = 111.319 * 110.574;
@@ -12,7 +12,7 @@ fn features(elements: &[String]) -> MapFeatures {
 }
 
 /// The signed area of an outline's outer ring and of each hole, to the nearest half of a grid cell.
-fn ring_areas_in_cells(outline: &Outline) -> Vec<f64> {
+fn ring_areas_in_cells(outline: &MappedPolygon) -> Vec<f64> {
     [&outline.outer]
         .into_iter()
         .chain(&outline.holes)
@@ -59,7 +59,7 @@ fn an_old_multipolygon_takes_the_tags_of_its_outer_way_and_the_largest_area_come
     ])
     .areas;
     let read: Vec<_> = areas.iter().map(|area| (area.cover, ring_areas_in_cells(&area.outline))).collect();
-    assert_eq!(read, [(Cover::Wood, vec![16.0, -1.0]), (Cover::Water, vec![1.0])]);
+    assert_eq!(read, [(MappedCover::Wood, vec![16.0, -1.0]), (MappedCover::Water, vec![1.0])]);
 }
 
 #[test]

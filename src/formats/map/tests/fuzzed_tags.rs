@@ -2,8 +2,8 @@
 
 use super::{osm_document, read_bytes, way};
 use crate::formats::fuzz;
-use crate::formats::map::{LANES, SPEED_KM_H};
-use crate::roads::{Control, Network, NetworkSummary};
+use crate::formats::map::{LANE_COUNT_RANGE, SPEED_LIMIT_RANGE_KM_H};
+use crate::roads::{JunctionControl, Network, NetworkSummary};
 
 const PARSED_TAG_KEYS: [&str; 22] = [
     "lanes",
@@ -54,15 +54,15 @@ fn any_value_of_any_tag_gives_a_road_and_a_building_within_their_ranges() {
         for road in &map.roads {
             let speed_km_h = (f64::from(road.speed_limit_m_s) * 3.6).round();
             assert!(
-                LANES.contains(&road.lanes_forward)
-                    && road.lanes_backward <= *LANES.end()
-                    && SPEED_KM_H.contains(&speed_km_h),
+                LANE_COUNT_RANGE.contains(&road.lanes_forward)
+                    && road.lanes_backward <= *LANE_COUNT_RANGE.end()
+                    && SPEED_LIMIT_RANGE_KM_H.contains(&speed_km_h),
                 "{road:?}"
             );
         }
         let described = format!("{:?}", map.features.buildings);
         assert!(!described.contains("NaN") && !described.contains("inf)"), "{described}");
-        let network = Network::build(&map.roads, map.drive_on, Control::Auto, &|_| 0.0).unwrap();
+        let network = Network::build(&map.roads, map.drive_on, JunctionControl::Auto, &|_| 0.0).unwrap();
         assert!(NetworkSummary::of(&network).max_grade <= 0.21);
     }
 }

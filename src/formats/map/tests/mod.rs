@@ -10,7 +10,7 @@ mod roads;
 use std::io::Write;
 
 use super::*;
-use crate::roads::{MapNode, Shape};
+use crate::roads::{MapNode, RoadShape};
 
 /// An XML map of the given elements and a grid of nodes 111 m apart. Nodes 1 to 9 run east along the equator, 11 to 19
 /// are the next row north, and so on to 99.
@@ -59,7 +59,7 @@ fn map(elements: &[String]) -> ImportedMap {
 }
 
 fn nodes(road: &Road) -> &[MapNode] {
-    let Shape::Mapped { nodes } = &road.shape else { panic!("{road:?}") };
+    let RoadShape::Mapped { nodes } = &road.shape else { panic!("{road:?}") };
     nodes
 }
 
@@ -70,7 +70,7 @@ fn node_ids(road: &Road) -> Vec<i64> {
 /// The same roads with every node id set to 0, for comparing formats that have no ids.
 fn without_node_ids(mut roads: Vec<Road>) -> Vec<Road> {
     for road in &mut roads {
-        road.shape = Shape::Mapped { nodes: nodes(road).iter().map(|&node| MapNode { id: 0, ..node }).collect() };
+        road.shape = RoadShape::Mapped { nodes: nodes(road).iter().map(|&node| MapNode { id: 0, ..node }).collect() };
     }
     roads
 }
@@ -90,7 +90,7 @@ fn real_maps_have_the_roads_and_buildings_that_libosmium_finds() {
     let mut facts = csv::ReaderBuilder::new().delimiter(b'\t').from_path(folder.join("facts.tsv")).unwrap();
     for row in facts.deserialize::<std::collections::BTreeMap<String, String>>().map(Result::unwrap) {
         let length_m = |road: &Road| match &road.shape {
-            Shape::Mapped { nodes } => nodes.array_windows().map(|[a, b]| a.position.distance(b.position)).sum(),
+            RoadShape::Mapped { nodes } => nodes.array_windows().map(|[a, b]| a.position.distance(b.position)).sum(),
             _ => f64::NAN,
         };
         let map = read(&folder.join(&row["file"]), MapOptions::default()).unwrap();

@@ -1,7 +1,7 @@
 //! Tests of turning tagged ways into roads.
 
 use super::*;
-use crate::roads::{Facing, LaneArrows, NodeSign, RoadClass, Structure};
+use crate::roads::{LaneArrows, NodeSign, RoadClass, RoadStructure, SignFacing};
 
 fn road(tags: &str) -> Road {
     map(&[way(-7, &[1, 2], tags)]).roads.remove(0)
@@ -65,11 +65,11 @@ fn class_structure_level_and_name_come_from_the_tags() {
         assert_eq!(road(&format!("highway=primary,{tags}")).name.as_deref(), Some(name));
     }
     for (tags, expected) in [
-        ("bridge=viaduct", (Structure::Bridge, 1)),
-        ("bridge=no,layer=1", (Structure::Ground, 1)),
-        ("tunnel=yes,layer=-2", (Structure::Tunnel, -2)),
-        ("tunnel=yes,layer=deep", (Structure::Tunnel, -1)),
-        ("tunnel=building_passage", (Structure::Ground, 0)),
+        ("bridge=viaduct", (RoadStructure::Bridge, 1)),
+        ("bridge=no,layer=1", (RoadStructure::Ground, 1)),
+        ("tunnel=yes,layer=-2", (RoadStructure::Tunnel, -2)),
+        ("tunnel=yes,layer=deep", (RoadStructure::Tunnel, -1)),
+        ("tunnel=building_passage", (RoadStructure::Ground, 0)),
     ] {
         let road = road(&format!("highway=primary,{tags}"));
         assert_eq!((road.structure, road.level), expected, "{tags}");
@@ -146,7 +146,7 @@ fn signs_face_the_direction_that_their_tags_give() {
         nodes(&map.roads[0])[1..5].iter().map(|node| (node.sign, node.faces)).collect::<Vec<_>>()
     };
     let expected = |stop, signals| {
-        let both = Facing::Both;
+        let both = SignFacing::Both;
         [
             (Some(NodeSign::Stop), stop),
             (Some(NodeSign::Signals), signals),
@@ -154,8 +154,11 @@ fn signs_face_the_direction_that_their_tags_give() {
             (None, both),
         ]
     };
-    assert_eq!(read(&[1, -1, -2, -3, -4, 2], "highway=primary"), expected(Facing::Backward, Facing::Forward));
-    assert_eq!(read(&[2, -4, -3, -2, -1, 1], "highway=primary,oneway=-1"), expected(Facing::Forward, Facing::Backward));
+    assert_eq!(read(&[1, -1, -2, -3, -4, 2], "highway=primary"), expected(SignFacing::Backward, SignFacing::Forward));
+    assert_eq!(
+        read(&[2, -4, -3, -2, -1, 1], "highway=primary,oneway=-1"),
+        expected(SignFacing::Forward, SignFacing::Backward)
+    );
 }
 
 #[test]

@@ -14,7 +14,7 @@ use self::toml_editing::{comments_around, ensure_table, merge_tables, set_key};
 use super::{FORMAT_VERSION, Scene, SceneProvenance};
 use crate::formats::{FormatError, write_file};
 use crate::roads::edits::RoadChange;
-use crate::roads::{Road, Shape};
+use crate::roads::{Road, RoadShape};
 use crate::worldgen::GENERATOR;
 
 /// The most points of a road that are written on one line. A longer road gets one line for each point.
@@ -26,14 +26,13 @@ type EntryKeys = Vec<(&'static str, Option<Value>)>;
 impl Scene {
     /// Saves the scene atomically. If it replaces a file that has Windows line endings, the new file has them too.
     pub(crate) fn save(&self, path: &Path) -> Result<(), FormatError> {
-        let (text, old) = (self.text_for(path)?, std::fs::read(path).unwrap_or_default());
+        let (text, old) = (self.to_toml(path)?, std::fs::read(path).unwrap_or_default());
         let has_crlf = old.windows(2).any(|pair| pair == b"\r\n");
         write_file(path, if has_crlf { text.replace('\n', "\r\n") } else { text }.as_bytes())
     }
 
     /// The TOML text that saves this scene at `path`, with the command line's overrides written into it.
-    // RENAME: text_for -> to_toml
-    pub(crate) fn text_for(&self, path: &Path) -> Result<String, FormatError> {
+    pub(crate) fn to_toml(&self, path: &Path) -> Result<String, FormatError> {
         let provenance = &*self.provenance;
         let parse = |text: &str| {
             text.parse::<DocumentMut>().map_err(|error| FormatError::in_file(&provenance.path, error.message()))
@@ -69,7 +68,7 @@ impl Scene {
 
     fn rewrite_edits(&self, document: &mut DocumentMut) {
         let (old, new) = (&*self.provenance.edits, &*self.edits);
-        let roads = new.roads.iter().map(|drawn| (drawn.entry, road_keys(&drawn.road)));
+        let roads = new.roads.iter().map(|drawn| (drawn.scene_index, road_keys(&drawn.road)));
         rewrite_list(document, "road", old.roads.iter().map(|drawn| road_keys(&drawn.road)).collect(), roads);
 
         let changes = [old, new].map(|edits| edits.changes.iter().map(change_keys).collect());
@@ -153,7 +152,7 @@ fn choice_value(choice: impl Serialize) -> Option<Value> {
 }
 
 fn road_keys(road: &Road) -> EntryKeys {
-    let Shape::Drawn { points, closed } = &road.shape else { return EntryKeys::new() };
+    let RoadShape::Drawn { points, closed } = &road.shape else { return EntryKeys::new() };
     let point = |at: &glam::DVec3| {
         at.to_array().into_iter().take(if at.z == 0.0 { 2 } else { 3 }).map(number_value).collect::<Value>()
     };
@@ -172,7 +171,7 @@ fn road_keys(road: &Road) -> EntryKeys {
         ("oneway", flag(backward == 0 && !road.roundabout)),
         ("closed", flag(*closed && !road.roundabout)),
         ("speed", Some(speed_value(road.speed_limit_m_s))),
-        ("class", choice_value(road.class).filter(|_| road.class != road.usual_class())),
+        ("class", choice_value(road.class).filter(|_| road.class != road.default_class())),
         ("roundabout", flag(road.roundabout)),
         ("slip", flag(road.slip)),
         ("sign", road.sign.and_then(choice_value)),

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{DVec2, dvec3};
 
 use crate::formats::Scene;
-use crate::roads::edits::Target;
-use crate::roads::{Control, Edits, NetworkSummary, Road, Shape};
-use crate::world::build::Site;
+use crate::roads::edits::EditTarget;
+use crate::roads::{Edits, JunctionControl, NetworkSummary, Road, RoadShape};
+use crate::world::build::BoundedBuilder;
 
 const COMMENTED_SCENE: &str = "# 1 A header
 version = 1 # 2
@@ -44,9 +44,9 @@ fn edited<T>(scene: &Scene, change: impl FnOnce(&mut Edits) -> T) -> Scene {
 
 /// The text that a scene is saved as. It asserts that the text opens as the same scene.
 fn saved_text(scene: &Scene, path: &Path) -> String {
-    let text = scene.text_for(path).unwrap();
+    let text = scene.to_toml(path).unwrap();
     let again = Scene::from_text(path, &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    let everywhere = [DVec2::MIN, DVec2::MAX];
+    let everywhere = crate::geom::Aabb::new(DVec2::MIN, DVec2::MAX);
     assert!(
         again.differs_only_in_edits(scene) && again.edits.within(everywhere) == scene.edits.within(everywhere),
         "{text}"
@@ -61,7 +61,7 @@ fn hairpin() -> Road {
     Road {
         name: Some("Rue \"d'Été\"\n=1".into()),
         speed_limit_m_s: (35.0_f64 / 3.6) as f32,
-        ..Road::new(Shape::Drawn { points, closed: false })
+        ..Road::new(RoadShape::Drawn { points, closed: false })
     }
 }
 
@@ -70,11 +70,11 @@ fn saving_keeps_every_comment_and_all_that_was_not_edited() {
     let (path, scene) = (Path::new("s.toml"), Scene::from_text("s.toml".as_ref(), COMMENTED_SCENE).unwrap());
     assert_eq!(saved_text(&scene, path), COMMENTED_SCENE);
     let mut scene = edited(&scene, |edits| {
-        edits.set_lanes(Target::Drawn(0), [2, 0]);
-        edits.reverse(Target::Drawn(0));
-        edits.remove(Target::Drawn(1));
-        edits.draw(hairpin());
-        edits.set_control(DVec2::new(1.234, -5.0), Some(Control::Stop));
+        edits.set_lanes(EditTarget::Drawn(0), [2, 0]);
+        edits.reverse(EditTarget::Drawn(0));
+        edits.remove(EditTarget::Drawn(1));
+        edits.add_drawn_road(hairpin());
+        edits.set_control(DVec2::new(1.234, -5.0), Some(JunctionControl::Stop));
         edits.closures.push(DVec2::new(9.0, 50.0));
     });
     (scene.terrain.height_m, scene.traffic.time_gap_s) = (12.5, 1.3);
@@ -96,7 +96,7 @@ fn saving_keeps_every_comment_and_all_that_was_not_edited() {
 fn a_scene_stays_endless_or_bounded_whatever_is_drawn_or_deleted_and_keeps_the_command_lines_keys() {
     let path = Path::new("s.toml");
     let endless = Scene::load(None, &["terrain.seed=7", "light.hour=9"].map(|set| set.parse().unwrap())).unwrap();
-    let text = saved_text(&edited(&endless, |edits| edits.draw(hairpin())), path);
+    let text = saved_text(&edited(&endless, |edits| edits.add_drawn_road(hairpin())), path);
     assert!(text.contains("country = true") && text.contains("generator = 1") && text.contains("seed = 7"), "{text}");
     assert!(
         Scene::from_text(path, &text.replace("generator = 1", "generator = 2"))
@@ -113,7 +113,7 @@ fn a_scene_stays_endless_or_bounded_whatever_is_drawn_or_deleted_and_keeps_the_c
         let mut scene = Scene::from_text(path, text).unwrap();
         scene.terrain.seed = 3;
         saved_text(&edited(&scene, |edits| edits.roads.clear()), path);
-        saved_text(&edited(&scene, |edits| edits.draw(hairpin())), path);
+        saved_text(&edited(&scene, |edits| edits.add_drawn_road(hairpin())), path);
     }
 }
 
@@ -124,17 +124,17 @@ fn edits_to_a_map_are_stored_as_changes_and_give_the_same_network_from_another_f
     std::fs::create_dir(path.parent().unwrap()).unwrap();
     std::fs::write(&map, include_str!("../../../../tests/fixtures/village.geojson")).unwrap();
     let scene = Scene::load(Some(&map), &[]).unwrap();
-    let summary = |scene: &Scene| NetworkSummary::of(&Site::of(scene).network(&scene.traffic).unwrap());
+    let summary = |scene: &Scene| NetworkSummary::of(&BoundedBuilder::of(scene).network(&scene.traffic).unwrap());
     let changed = edited(&scene, |edits| {
         let pick = |edits: &Edits, x, y| {
-            edits.pick(&scene.mapped_roads, (DVec2::new(x, y), 9.0), |road| Some(road.clone())).unwrap()
+            edits.pick_road(&scene.mapped_roads, (DVec2::new(x, y), 9.0), |road| Some(road.clone())).unwrap()
         };
         let (side_street, _) = pick(edits, 0.0, 60.0);
         edits.set_lanes(side_street, [2, 1]);
-        edits.set_speed(pick(edits, 0.0, -60.0).0, (20.0_f64 / 3.6) as f32);
+        edits.set_speed_limit(pick(edits, 0.0, -60.0).0, (20.0_f64 / 3.6) as f32);
         let (high_street, road) = pick(edits, 60.0, 0.0);
-        edits.reshape(high_street, road.as_drawn(|_| 0.0));
-        edits.set_control(DVec2::ZERO, Some(Control::Signals));
+        edits.reshape(high_street, road.to_editable_spline(|_| 0.0));
+        edits.set_control(DVec2::ZERO, Some(JunctionControl::Signals));
     });
     let text = saved_text(&changed, &path);
     assert!(text.contains("file = \"../my village.geojson\"") && text.matches("[[change]]").count() == 2, "{text}");

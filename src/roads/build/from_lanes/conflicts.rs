@@ -8,7 +8,8 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::junction_sweeps::{self, SweptConnector};
 use super::sweep::{ConnectorTrack, STEP_M, Sweep};
 use super::sweep_cache::ResultsByShape;
-use crate::roads::network::{Conflict, ConflictTable, NetworkTables, Size};
+use crate::roads::EnvelopeSize;
+use crate::roads::network::{Conflict, ConflictTable, NetworkTables};
 
 /// Gives every junction its conflict table, and returns the tables for the cache. The stop and clear lines must be
 /// final.
@@ -18,7 +19,7 @@ pub(super) fn add_conflict_tables(
 ) -> ResultsByShape<ConflictTable> {
     for connector in network.connectors.iter_mut() {
         let from = &network.lanes[connector.from];
-        connector.line_m = from.stop_m - from.path.length_m;
+        connector.stop_line_m = from.stop_line_m - from.path.length_m;
     }
     let level = Level::new();
     let (tables, found) = junction_sweeps::measure_each_junction(
@@ -34,16 +35,16 @@ pub(super) fn add_conflict_tables(
 
 /// The sweep for as long as a claim is held: from the nose at the stop line until the tail passes the exit's clear
 /// line.
-fn claimed_sweep<'a>(network: &NetworkTables, one: &'a SweptConnector, size: Size) -> Option<Sweep<'a>> {
-    let (envelope, clear_m) = (size.envelope(), network.lanes[one.connector.to].clear_m);
-    let (from_m, to_m) = (one.connector.line_m - envelope.front_m, one.track.length_m + clear_m + envelope.rear_m);
+fn claimed_sweep<'a>(network: &NetworkTables, one: &'a SweptConnector, size: EnvelopeSize) -> Option<Sweep<'a>> {
+    let (envelope, clear_m) = (size.envelope(), network.lanes[one.connector.to].clear_line_m);
+    let (from_m, to_m) = (one.connector.stop_line_m - envelope.front_m, one.track.length_m + clear_m + envelope.rear_m);
     (Some(size) <= one.connector.access.largest_size()).then(|| one.track.sweep(size, from_m, to_m))
 }
 
 #[inline(always)]
 fn conflict_table<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptConnector]) -> ConflictTable {
     let sweeps: Vec<[Option<Sweep>; 2]> =
-        swept.iter().map(|one| Size::ALL.map(|size| claimed_sweep(network, one, size))).collect();
+        swept.iter().map(|one| EnvelopeSize::ALL.map(|size| claimed_sweep(network, one, size))).collect();
     // A car and a lorry reuse the conflict of two lorries, which halves the work and keeps them only a few metres
     // further apart. A roundabout has no metres to spare, so there every pair of sizes is swept.
     let on_ring = |one: &SweptConnector| network.link_of(one.connector.to).roundabout;

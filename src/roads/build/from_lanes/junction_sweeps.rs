@@ -69,17 +69,17 @@ fn shape_digests(network: &NetworkTables, junction: &Junction) -> ShapeDigests {
         let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
         let first_from = connectors().position(|other| other.from.index() == connector.from.index());
         let first_to = connectors().position(|other| other.to.index() == connector.to.index());
-        let [link_in, link_out] = [from, to].map(|lane| &network.links[network.edges[lane.way].link]);
+        let [link_in, link_out] = [from, to].map(|lane| &network.links[network.edges[lane.edge].link]);
         (
             first_from,
             first_to,
             connector.access.largest_size(),
-            connector.turn == Turn::Back,
+            connector.turn == Turn::UTurn,
             link_in.class,
             link_out.roundabout,
         )
             .hash(&mut hasher);
-        let lengths_m = [from.path.length_m - from.stop_m, to.clear_m, connector.path.length_m];
+        let lengths_m = [from.path.length_m - from.stop_line_m, to.clear_line_m, connector.path.length_m];
         let short_lanes_m = [from, to].map(|lane| lane.path.length_m.min(20.0));
         let along = [0.0, 0.5, 1.0].into_iter().flat_map(|fraction: f32| {
             let (before_m, after_m) = (from.path.length_m - 18.0 * fraction, 18.0 * fraction);

@@ -2,7 +2,7 @@
 //! time.
 
 use crate::geom::IdRange;
-use crate::roads::network::{Approach, Connector, Movement, NetworkTables, Rank};
+use crate::roads::network::{ApproachControl, Connector, Movement, NetworkTables, PriorityRank};
 
 /// Rounds a time to 1/256 s, so that sums of such times are exact and equally fast routes tie.
 pub(super) fn quantise_time_s(time_s: f32) -> f32 {
@@ -13,12 +13,12 @@ pub(super) fn quantise_time_s(time_s: f32) -> f32 {
 /// traffic.
 fn typical_wait_s(connector: &Connector) -> f32 {
     let control_s = match connector.approach {
-        Approach::Free => 0.0,
-        Approach::GiveWay => 3.0,
-        Approach::Stop => 6.0,
-        Approach::Signal => 8.0,
+        ApproachControl::Free => 0.0,
+        ApproachControl::GiveWay => 3.0,
+        ApproachControl::Stop => 6.0,
+        ApproachControl::Signal => 8.0,
     };
-    control_s + if matches!(connector.rank, Rank::MajorAcross | Rank::MinorAcross) { 3.0 } else { 0.0 }
+    control_s + if matches!(connector.rank, PriorityRank::MajorAcross | PriorityRank::MinorAcross) { 3.0 } else { 0.0 }
 }
 
 /// Adds every edge's movements, and marks the edges that no movement enters or leaves as entries and exits for trips.
@@ -30,7 +30,7 @@ pub(super) fn add_movements(network: &mut NetworkTables) {
         let connectors = edge.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());
         for connector in connectors.map(|id| &network.connectors[id]).filter(|connector| connector.access.is_open()) {
             let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
-            if let Some(known) = movements.iter_mut().find(|movement| movement.to == to.way) {
+            if let Some(known) = movements.iter_mut().find(|movement| movement.to == to.edge) {
                 known.access |= connector.access;
                 continue;
             }
@@ -38,13 +38,12 @@ pub(super) fn add_movements(network: &mut NetworkTables) {
             let middle = network.paths.at(&connector.path, connector.path.length_m / 2.0);
             let speed_m_s = middle.safe_speed_m_s.min(from.speed_limit_m_s.max(to.speed_limit_m_s));
             movements.push(Movement {
-                to: to.way,
+                to: to.edge,
                 junction: connector.junction,
                 turn: connector.turn,
                 length_m,
                 free_flow_time_s: quantise_time_s(length_m / speed_m_s + typical_wait_s(connector)),
                 access: connector.access,
-                largest: None, // TRANSITIONAL
             });
         }
         let first = network.movements.len();

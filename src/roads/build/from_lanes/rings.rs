@@ -35,7 +35,9 @@ pub(super) fn find_rings(network: &mut NetworkTables) {
         let ring = network.rings.push(RoundaboutRing { length_m });
         let lanes = || edges.iter().flat_map(|edge| network.edges[edge.0].lanes.iter());
         let in_file = lanes().map(|lane| &network.lanes[lane]).all(|lane| {
-            lane.index == 0 && lane.stop_m > -RING_OVERLAP_M && lane.clear_m < lane.path.length_m + RING_OVERLAP_M
+            lane.index == 0
+                && lane.stop_line_m > -RING_OVERLAP_M
+                && lane.clear_line_m < lane.path.length_m + RING_OVERLAP_M
         });
         let is_plain = in_file && length_m >= MIN_QUEUEING_RING_M && edges.len() >= MIN_QUEUEING_RING_JUNCTIONS;
         for lane in lanes() {

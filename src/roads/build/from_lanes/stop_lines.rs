@@ -6,7 +6,8 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::junction_sweeps::{self, SweptConnector};
 use super::sweep::{ConnectorTrack, RUN_UP_M, STEP_M};
 use super::sweep_cache::{ConnectorSetbacks, ResultsByShape};
-use crate::roads::network::{LaneId, NetworkTables, Size};
+use crate::roads::EnvelopeSize;
+use crate::roads::network::{LaneId, NetworkTables};
 use crate::roads::{AccessMask, RoadClass, Turn};
 
 /// Heavy vehicles are kept off a turn that would push a residential street's stop line back further than this.
@@ -33,17 +34,18 @@ pub(super) fn place_lines(
     for (junction, findings) in network.junctions.iter().zip(findings.iter()).filter(|(_, found)| !found.is_empty()) {
         for arm in &junction.arms {
             for lane in arm.incoming.iter().flat_map(|&edge| network.edges[edge].lanes.iter()) {
-                network.lanes[lane].stop_m = network.lanes[lane].path.length_m - UNMEASURED_SETBACK_M;
+                network.lanes[lane].stop_line_m = network.lanes[lane].path.length_m - UNMEASURED_SETBACK_M;
             }
             for lane in arm.outgoing.iter().flat_map(|&edge| network.edges[edge].lanes.iter()) {
-                network.lanes[lane].clear_m = UNMEASURED_SETBACK_M;
+                network.lanes[lane].clear_line_m = UNMEASURED_SETBACK_M;
             }
         }
         for (connector, finding) in junction.connectors.iter().zip(findings.iter()) {
             let connector = &mut network.connectors[connector];
             connector.access &= AccessMask::fitting(finding.largest);
-            network.lanes[connector.from].stop_m = network.lanes[connector.from].path.length_m - finding.stop_setback_m;
-            network.lanes[connector.to].clear_m = finding.clear_line_m;
+            network.lanes[connector.from].stop_line_m =
+                network.lanes[connector.from].path.length_m - finding.stop_setback_m;
+            network.lanes[connector.to].clear_line_m = finding.clear_line_m;
         }
     }
     found
@@ -54,7 +56,7 @@ struct WaitingLane<'a> {
     lane: LaneId,
     is_exit: bool,
     track: &'a ConnectorTrack,
-    size: Size,
+    size: EnvelopeSize,
     /// The furthest that a heavy vehicle's sweep may reach into the lane before its turn is closed to heavy vehicles.
     max_intrusion_m: f32,
     /// The furthest that any permitted sweep reaches into the lane.
@@ -64,7 +66,7 @@ struct WaitingLane<'a> {
 fn waiting_lanes<'a>(network: &NetworkTables, swept: &'a [SweptConnector]) -> Vec<WaitingLane<'a>> {
     let mut lanes: Vec<WaitingLane> = Vec::new();
     for one in swept {
-        let size = one.connector.access.largest_size().unwrap_or(Size::Light);
+        let size = one.connector.access.largest_size().unwrap_or(EnvelopeSize::Light);
         for (lane, is_exit) in [(one.connector.from, false), (one.connector.to, true)] {
             if let Some(known) = lanes.iter_mut().find(|waiting| (waiting.lane, waiting.is_exit) == (lane, is_exit)) {
                 known.size = known.size.max(size);
@@ -94,7 +96,7 @@ fn sweep_intrusion_m<S: Simd>(
     simd: S,
     network: &NetworkTables,
     mover: &SweptConnector,
-    size: Size,
+    size: EnvelopeSize,
     waiting: &WaitingLane,
 ) -> f32 {
     // The sweep lasts from when the vehicle's nose enters the junction until its tail leaves.
@@ -104,8 +106,8 @@ fn sweep_intrusion_m<S: Simd>(
         // Vehicles in the mover's own lanes follow or lead it, so they matter only if a U-turn brings the mover back at
         // them.
         match (mover.connector.turn, waiting.is_exit) {
-            (Turn::Back, true) => to_m = mover.track.length_m - FOLLOWING_DISTANCE_M,
-            (Turn::Back, false) => from_m = FOLLOWING_DISTANCE_M,
+            (Turn::UTurn, true) => to_m = mover.track.length_m - FOLLOWING_DISTANCE_M,
+            (Turn::UTurn, false) => from_m = FOLLOWING_DISTANCE_M,
             _ => return 0.0,
         }
     }
@@ -135,7 +137,7 @@ fn measure_setbacks<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptCon
             for (reached_m, waiting) in reaches_m.iter_mut().zip(&lanes) {
                 *reached_m = sweep_intrusion_m(simd, network, mover, size, waiting);
             }
-            if size == Size::Light
+            if size == EnvelopeSize::Light
                 || reaches_m.iter().zip(&lanes).all(|(&reach_m, waiting)| reach_m <= waiting.max_intrusion_m)
             {
                 lanes
@@ -144,7 +146,7 @@ fn measure_setbacks<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptCon
                     .for_each(|(waiting, &reach_m)| waiting.intrusion_m = waiting.intrusion_m.max(reach_m));
                 break;
             }
-            largest = Some(Size::Light);
+            largest = Some(EnvelopeSize::Light);
         }
         sizes.push(largest);
     }
@@ -154,7 +156,7 @@ fn measure_setbacks<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptCon
             .find(|waiting| (waiting.lane, waiting.is_exit) == (lane, is_exit))
             .map_or(0.0, |waiting| waiting.intrusion_m)
     };
-    let finding = |(one, largest): (&SweptConnector, Option<Size>)| ConnectorSetbacks {
+    let finding = |(one, largest): (&SweptConnector, Option<EnvelopeSize>)| ConnectorSetbacks {
         largest,
         stop_setback_m: reached_m(one.connector.from, false),
         clear_line_m: reached_m(one.connector.to, true),

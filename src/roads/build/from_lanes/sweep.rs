@@ -5,8 +5,9 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use glam::{DVec2, Vec2};
 
+use crate::roads::EnvelopeSize;
 use crate::roads::envelope::{HEADING_LAG_M, TRACKING_MARGIN_M};
-use crate::roads::network::{Connector, NetworkTables, PathPoint, Size};
+use crate::roads::network::{Connector, NetworkTables, PathPoint};
 
 /// The distance between the poses of a sweep.
 pub(super) const STEP_M: f32 = 0.75;
@@ -63,7 +64,7 @@ impl AxlePoses {
     }
 
     #[inline(always)]
-    pub(super) fn footprint(&self, step: usize, size: Size) -> OrientedBox {
+    pub(super) fn footprint(&self, step: usize, size: EnvelopeSize) -> OrientedBox {
         let (outline, axis) = (PaddedEnvelope::of(size), self.vector_at(2, step));
         OrientedBox {
             centre: self.axle(step) + axis * outline.centre_ahead_m,
@@ -79,7 +80,7 @@ impl AxlePoses {
     fn overlaps<S: Simd>(
         &self,
         simd: S,
-        size: Size,
+        size: EnvelopeSize,
         steps: Range<usize>,
         other: &OrientedBox,
     ) -> Result<[usize; 2], f32> {
@@ -122,7 +123,7 @@ impl AxlePoses {
 #[derive(Clone)]
 pub(super) struct Sweep<'a> {
     pub poses: &'a AxlePoses,
-    pub size: Size,
+    pub size: EnvelopeSize,
     pub steps: Range<usize>,
 }
 
@@ -171,7 +172,7 @@ impl ConnectorTrack {
     }
 
     /// The sweep of a size over the steps that cover the stretch from `from_m` to `to_m` along the connector.
-    pub(super) fn sweep(&self, size: Size, from_m: f32, to_m: f32) -> Sweep<'_> {
+    pub(super) fn sweep(&self, size: EnvelopeSize, from_m: f32, to_m: f32) -> Sweep<'_> {
         let step = |along_m: f32| along_m / STEP_M + RUN_UP_STEPS as f32;
         let steps = step(from_m) as usize..(step(to_m).ceil() as usize + 1).min(self.poses.steps);
         Sweep { poses: &self.poses, size, steps }
@@ -189,7 +190,7 @@ struct PaddedEnvelope {
 
 impl PaddedEnvelope {
     #[inline(always)]
-    fn of(size: Size) -> Self {
+    fn of(size: EnvelopeSize) -> Self {
         let envelope = size.envelope();
         Self {
             centre_ahead_m: (envelope.front_m - envelope.rear_m) / 2.0,
@@ -212,7 +213,7 @@ pub(super) struct OrientedBox {
 
 impl OrientedBox {
     /// The box of a vehicle whose rear axle is at `point`, with the tracking margin but no allowance for bends.
-    pub(super) fn at(point: &PathPoint, origin: DVec2, size: Size) -> Self {
+    pub(super) fn at(point: &PathPoint, origin: DVec2, size: EnvelopeSize) -> Self {
         let (outline, axis) = (PaddedEnvelope::of(size), point.direction.normalize_or(Vec2::X));
         let centre = (point.position - origin).as_vec2() + axis * outline.centre_ahead_m;
         Self { centre, axis, half_length_m: outline.half_length_m, half_width_m: outline.half_width_m }
@@ -262,8 +263,8 @@ mod tests {
                     PathPoint { position, direction: Vec2::from_angle(angle), z: 0.0, safe_speed_m_s: 0.0 }
                 })
             });
-            let own = Sweep { poses: &own, size: Size::Heavy, steps: 1..own.steps };
-            let other = Sweep { poses: &other, size: Size::Light, steps: 2..other.steps - 1 };
+            let own = Sweep { poses: &own, size: EnvelopeSize::Heavy, steps: 1..own.steps };
+            let other = Sweep { poses: &other, size: EnvelopeSize::Light, steps: 2..other.steps - 1 };
             let expected = own.steps.clone().filter_map(|step| {
                 let body = own.poses.footprint(step, own.size);
                 let mut hits = other.steps.clone().filter(|&at| body.overlaps(&other.poses.footprint(at, other.size)));

@@ -9,7 +9,7 @@ use crate::roads::network::{Connector, EdgeId, LaneId, NetworkTables};
 fn access_onward(network: &NetworkTables, lane: LaneId, allowed: impl Fn(EdgeId) -> bool) -> AccessMask {
     let connectors = network.lanes[lane].connectors.iter().map(|id| &network.connectors[id]);
     let mut access = AccessMask::NONE;
-    connectors.filter(|one| allowed(network.lanes[one.to].way)).for_each(|one| access |= one.access);
+    connectors.filter(|one| allowed(network.lanes[one.to].edge)).for_each(|one| access |= one.access);
     access
 }
 
@@ -31,7 +31,7 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
         edge.is_exit
             || connectors
                 .map(|id| &network.connectors[id])
-                .all(|one| !one.access.is_open() && Some(network.lanes[one.to].way) == edge.opposite)
+                .all(|one| !one.access.is_open() && Some(network.lanes[one.to].edge) == edge.opposite)
     });
     let mut banned_after: FxHashMap<EdgeId, Vec<&[EdgeId]>> = FxHashMap::default();
     for (&last, before) in bans.iter().filter_map(|ban| ban.split_last()) {
@@ -40,7 +40,7 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
     let mut pending: Vec<LaneId> = network.lanes.ids().collect();
     while !pending.is_empty() {
         while let Some(id) = pending.pop() {
-            let (edge, onward) = (network.lanes[id].way, access_onward(network, id, |_| true));
+            let (edge, onward) = (network.lanes[id].edge, access_onward(network, id, |_| true));
             if !ends_trips[edge] && !onward.allows(network.lanes[id].access) {
                 network.lanes[id].access &= onward;
                 let limit = network.lanes[id].access;
@@ -80,7 +80,7 @@ fn limit_turns_into(
 ) {
     for id in network.junctions[network.junction_before(edge)].connectors.iter() {
         let connector = &mut network.connectors[id];
-        if network.lanes[connector.to].way == edge && !limit.allows(connector.access) && chosen(connector) {
+        if network.lanes[connector.to].edge == edge && !limit.allows(connector.access) && chosen(connector) {
             connector.access &= limit;
             changed.push(connector.from);
         }

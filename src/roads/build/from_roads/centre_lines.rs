@@ -5,9 +5,9 @@ use glam::DVec2;
 use rustc_hash::FxHashSet;
 
 use crate::geom::{GridIndex, Polyline, catmull_rom};
-use crate::roads::build::limits::{LONGEST_ROAD_KM, MAX_TOTAL_LENGTH_KM, NetworkError};
+use crate::roads::build::limits::{MAX_ROAD_LENGTH_KM, MAX_TOTAL_LENGTH_KM, NetworkError};
 use crate::roads::road::distinct_points;
-use crate::roads::{Road, Shape};
+use crate::roads::{Road, RoadShape};
 
 /// The spacing of the points at which a drawn road's spline is sampled.
 const SPLINE_SPACING_M: f64 = 1.0;
@@ -48,7 +48,7 @@ pub(super) fn sample_centre_lines<'a>(
     for (index, (road, given)) in roads.iter().zip(check_lengths(roads)?).enumerate() {
         let start = given.first().truncate();
         let line = match road.shape {
-            Shape::Drawn { closed, .. } => sample_spline(&given, closed, &mut seen).map_err(|fault| (fault, start)),
+            RoadShape::Drawn { closed, .. } => sample_spline(&given, closed, &mut seen).map_err(|fault| (fault, start)),
             _ => Ok(given),
         };
         match line.and_then(|line| density.add(&line).map(|()| line).map_err(|place| (RoadDefect::TooDense, place))) {
@@ -76,15 +76,15 @@ fn check_lengths(roads: &[Road]) -> Result<Vec<Polyline>, NetworkError> {
     let mut total_km = 0.0;
     let checked = |(index, road): (usize, &Road)| {
         let given = Polyline::new(match &road.shape {
-            Shape::Drawn { points, .. } | Shape::Planned { points, .. } => points.clone(),
-            Shape::Mapped { nodes } => {
+            RoadShape::Drawn { points, .. } | RoadShape::Planned { points, .. } => points.clone(),
+            RoadShape::Mapped { nodes } => {
                 nodes.iter().map(|node| node.position.extend(f64::from(road.level) * LEVEL_HEIGHT_M)).collect()
             }
         });
         // The length includes climbs, since a spline is sampled along its climbs too.
         let length_km = given.points().array_windows().map(|[from, to]| from.distance(*to)).sum::<f64>() / 1000.0;
         total_km += length_km;
-        if length_km.is_nan() || length_km > LONGEST_ROAD_KM {
+        if length_km.is_nan() || length_km > MAX_ROAD_LENGTH_KM {
             return Err(NetworkError::RoadTooLong { road: road_label(roads, index), length_km });
         }
         if total_km > MAX_TOTAL_LENGTH_KM { Err(NetworkError::TooMuchRoad) } else { Ok(given) }

@@ -4,7 +4,7 @@
 
 use super::section::{RoadSection, SAME_PLACE_M, SectionEnd, SectionSign, ends_by_node};
 use crate::geom::Polyline;
-use crate::roads::build::limits::LONGEST_ROAD_KM;
+use crate::roads::build::limits::MAX_ROAD_LENGTH_KM;
 use crate::roads::{NodeSign, Road};
 
 /// A section shorter than this takes the speed limit of the longer section that it continues.
@@ -40,7 +40,7 @@ impl SectionChain<'_> {
         let same_kind = self.road.can_share_link_with(next.road)
             && lane_counts(self.road, own_end == 0)
                 .is_some_and(|own| Some(own) == lane_counts(next.road, next_end == 1));
-        let fits = self.length_m + next.length_m <= LONGEST_ROAD_KM * 1e3;
+        let fits = self.length_m + next.length_m <= MAX_ROAD_LENGTH_KM * 1e3;
         same_kind && same_limit && fits && (smooth || from.is_mapped())
     }
 }

@@ -7,9 +7,10 @@ use rustc_hash::FxHashSet;
 use super::arcs::{self, ARC_SPACING_M, PathEnd};
 use super::lane_assignment::{self, JunctionExit};
 use crate::geom::{IdRange, Polyline};
+use crate::roads::EnvelopeSize;
 use crate::roads::lane_graph::{Connection, LaneGraph};
 use crate::roads::network::{
-    Approach, Arm, EdgeId, JunctionId, JunctionKind, LaneId, Path, Rank, SampledPath, SignalGroup, Size,
+    ApproachControl, Arm, EdgeId, JunctionId, JunctionKind, LaneId, Path, PriorityRank, SampledPath, SignalGroup,
 };
 use crate::roads::{AccessMask, LaneArrows, Side, Turn};
 
@@ -47,7 +48,7 @@ struct PlannedConnection {
     to: LaneId,
     from_arm: usize,
     to_arm: usize,
-    largest: Size,
+    largest: EnvelopeSize,
 }
 
 /// Chooses and samples the connections of a junction.
@@ -141,8 +142,8 @@ impl<'a> ArmCurves<'a> {
             let (from, to) = (self.lanes_in.get(from)?, graph.edges[self.arms[to_arm].outgoing?].lanes.get(to)?);
             let ends = (lane_end(graph, from, 1.0), lane_end(graph, to, 0.0));
             let (line, cap) = match to_arm == from_arm {
-                true => (arcs::u_turn_curve(&self.arms[from_arm], ends.0, ends.1, graph.drive_on), Size::Light),
-                false => (arcs::joining_curve(ends.0, ends.1, ARC_SPACING_M), Size::Heavy),
+                true => (arcs::u_turn_curve(&self.arms[from_arm], ends.0, ends.1, graph.drive_on), EnvelopeSize::Light),
+                false => (arcs::joining_curve(ends.0, ends.1, ARC_SPACING_M), EnvelopeSize::Heavy),
             };
             let peak_curvature = line.peak_curvature();
             let planned = PlannedConnection {
@@ -150,7 +151,7 @@ impl<'a> ArmCurves<'a> {
                 to,
                 from_arm,
                 to_arm,
-                largest: Size::largest_for_curvature(peak_curvature)?.min(cap),
+                largest: EnvelopeSize::largest_for_curvature(peak_curvature)?.min(cap),
             };
             // An exit that starts behind the end of the entry lane gives a curve that doubles back, which is rejected.
             let forward = line.direction_at(0.0).dot(ends.0.1) > 0.9 && line.direction_at(f64::MAX).dot(ends.1.1) > 0.9;
@@ -262,15 +263,17 @@ fn classify_connection(graph: &LaneGraph, junction: JunctionId, plan: &PlannedCo
     // The critical gaps come from the Highway Capacity Manual. Its 5 s for a roundabout is partly covered by how early
     // vehicles on the ring make their claims, and the rest is calibrated to the manual's entry capacity.
     let (rank, critical_gap_s) = match (kind, from.approach) {
-        (JunctionKind::Roundabout, Approach::GiveWay) => (Rank::Minor, 3.5),
-        (JunctionKind::Signals, _) if across => (Rank::MajorAcross, 4.5),
-        (JunctionKind::Priority, Approach::Free) if across && to.approach != Approach::Free => (Rank::MajorAcross, 4.1),
-        (JunctionKind::Priority, Approach::GiveWay | Approach::Stop) => match side {
-            _ if across => (Rank::MinorAcross, 7.1),
-            None => (Rank::Minor, 6.5),
-            Some(_) => (Rank::Minor, 6.2),
+        (JunctionKind::Roundabout, ApproachControl::GiveWay) => (PriorityRank::Minor, 3.5),
+        (JunctionKind::Signals, _) if across => (PriorityRank::MajorAcross, 4.5),
+        (JunctionKind::Priority, ApproachControl::Free) if across && to.approach != ApproachControl::Free => {
+            (PriorityRank::MajorAcross, 4.1)
+        }
+        (JunctionKind::Priority, ApproachControl::GiveWay | ApproachControl::Stop) => match side {
+            _ if across => (PriorityRank::MinorAcross, 7.1),
+            None => (PriorityRank::Minor, 6.5),
+            Some(_) => (PriorityRank::Minor, 6.2),
         },
-        _ => (Rank::Major, 0.0),
+        _ => (PriorityRank::Major, 0.0),
     };
     Connection {
         from: plan.from,

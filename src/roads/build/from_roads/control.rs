@@ -1,7 +1,7 @@
 //! Decides how a junction is controlled: its kind, the sign or signal that each arm faces, and its signal phases.
 
-use crate::roads::network::{Approach, Arm, JunctionKind, Phase, SignalGroup};
-use crate::roads::{Control, Edits, FASTEST_STREET_M_S, NodeSign, Road, RoadClass, Shape};
+use crate::roads::network::{ApproachControl, Arm, JunctionKind, SignalGroup, SignalPhase};
+use crate::roads::{Edits, JunctionControl, MAX_STREET_SPEED_M_S, NodeSign, Road, RoadClass, RoadShape};
 
 /// The cosine of 140°. Arms whose directions differ by more than this angle face each other.
 const OPPOSITE_ARMS_COSINE: f64 = -0.766;
@@ -11,7 +11,7 @@ const MERGE_COSINE: f64 = 0.766;
 /// The user's choice of junction controls: one for all junctions, and the exceptions that edits make.
 #[derive(Clone, Copy)]
 pub(in crate::roads::build) struct ControlChoices<'a> {
-    pub default_control: Control,
+    pub default_control: JunctionControl,
     pub edits: &'a Edits,
 }
 
@@ -22,7 +22,7 @@ pub(super) struct ArmAttributes<'a> {
 }
 
 /// Whether a junction of these arms has signals. `sign` is the sign that the map puts on the junction's own node.
-pub(super) fn has_signals(attributes: &[ArmAttributes], sign: Option<NodeSign>, control: Control) -> bool {
+pub(super) fn has_signals(attributes: &[ArmAttributes], sign: Option<NodeSign>, control: JunctionControl) -> bool {
     if attributes.len() < 3 || attributes.iter().any(|arm| arm.road.roundabout) {
         return false;
     }
@@ -31,16 +31,17 @@ pub(super) fn has_signals(attributes: &[ArmAttributes], sign: Option<NodeSign>, 
     // towns.
     let main = |arm: &&ArmAttributes| {
         let may_have_them = match arm.road.shape {
-            Shape::Drawn { .. } => true,
-            Shape::Mapped { .. } => false,
-            Shape::Planned { .. } => arm.road.speed_limit_m_s <= FASTEST_STREET_M_S,
+            RoadShape::Drawn { .. } => true,
+            RoadShape::Mapped { .. } => false,
+            RoadShape::Planned { .. } => arm.road.speed_limit_m_s <= MAX_STREET_SPEED_M_S,
         };
         may_have_them
             && !arm.road.slip
             && arm.sign.is_none()
             && (RoadClass::Secondary..RoadClass::Motorway).contains(&arm.road.class)
     };
-    control == Control::Signals || control == Control::Auto && (tagged || attributes.iter().filter(main).count() >= 3)
+    control == JunctionControl::Signals
+        || control == JunctionControl::Auto && (tagged || attributes.iter().filter(main).count() >= 3)
 }
 
 /// Whether unsigned one-way roads join into one road, or part from one road, at a shallow angle.
@@ -73,7 +74,7 @@ pub(super) fn assign_control(
     attributes: &[ArmAttributes],
     sign: Option<NodeSign>,
     signals: bool,
-    control: Control,
+    control: JunctionControl,
 ) -> JunctionKind {
     let all_stop = sign == Some(NodeSign::Stop)
         || arms
@@ -85,8 +86,10 @@ pub(super) fn assign_control(
         2 => JunctionKind::Bend,
         _ if attributes.iter().any(|arm| arm.road.roundabout) => JunctionKind::Roundabout,
         _ if signals => JunctionKind::Signals,
-        _ if control == Control::Auto && sign == Some(NodeSign::MiniRoundabout) => JunctionKind::Roundabout,
-        _ if control == Control::Stop || control == Control::Auto && all_stop => JunctionKind::AllWayStop,
+        _ if control == JunctionControl::Auto && sign == Some(NodeSign::MiniRoundabout) => JunctionKind::Roundabout,
+        _ if control == JunctionControl::Stop || control == JunctionControl::Auto && all_stop => {
+            JunctionKind::AllWayStop
+        }
         _ if is_merge(arms, attributes) => JunctionKind::Merge,
         _ => JunctionKind::Priority,
     };
@@ -101,13 +104,13 @@ pub(super) fn assign_control(
             })
         };
         arms[index].approach = match kind {
-            JunctionKind::Signals => Approach::Signal,
-            JunctionKind::AllWayStop => Approach::Stop,
-            JunctionKind::Roundabout if !attributes[index].road.roundabout => Approach::GiveWay,
-            JunctionKind::Priority if major.contains(&index) || beside_major() => Approach::Free,
-            JunctionKind::Priority if attributes[index].sign == Some(NodeSign::Stop) => Approach::Stop,
-            JunctionKind::Priority => Approach::GiveWay,
-            _ => Approach::Free,
+            JunctionKind::Signals => ApproachControl::Signal,
+            JunctionKind::AllWayStop => ApproachControl::Stop,
+            JunctionKind::Roundabout if !attributes[index].road.roundabout => ApproachControl::GiveWay,
+            JunctionKind::Priority if major.contains(&index) || beside_major() => ApproachControl::Free,
+            JunctionKind::Priority if attributes[index].sign == Some(NodeSign::Stop) => ApproachControl::Stop,
+            JunctionKind::Priority => ApproachControl::GiveWay,
+            _ => ApproachControl::Free,
         };
     }
     kind
@@ -117,7 +120,7 @@ pub(super) fn assign_control(
 ///
 /// Arms that face each other are green together, and their turns across oncoming traffic yield. After such a phase come
 /// two protected phases that run only on demand, each giving one of the two arms the junction to itself.
-pub(super) fn signal_phases(arms: &[Arm]) -> Vec<Phase> {
+pub(super) fn signal_phases(arms: &[Arm]) -> Vec<SignalPhase> {
     let groups = |arm: usize| SignalGroup::new(arm, false).bit() | SignalGroup::new(arm, true).bit();
     let mut waiting: Vec<usize> = (0..arms.len()).filter(|&arm| arms[arm].incoming.is_some()).collect();
     let mut phases = Vec::new();
@@ -128,10 +131,12 @@ pub(super) fn signal_phases(arms: &[Arm]) -> Vec<Phase> {
             .copied()
             .filter(|&other| facing(other) < OPPOSITE_ARMS_COSINE)
             .min_by(|&a, &b| facing(a).total_cmp(&facing(b)));
-        phases.push(Phase { green: groups(arm) | opposite.map_or(0, groups), protects: false });
+        phases.push(SignalPhase { green_groups: groups(arm) | opposite.map_or(0, groups), is_protected_turn: false });
         if let Some(opposite) = opposite {
             waiting.retain(|&other| other != opposite);
-            phases.extend([arm, opposite].map(|alone| Phase { green: groups(alone), protects: true }));
+            phases.extend(
+                [arm, opposite].map(|alone| SignalPhase { green_groups: groups(alone), is_protected_turn: true }),
+            );
         }
     }
     phases

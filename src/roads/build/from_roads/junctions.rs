@@ -10,8 +10,8 @@ use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
 use crate::geom::{IdVec, Support};
 use crate::roads::lane_graph::JunctionSpec;
-use crate::roads::network::{Approach, Arm, JunctionKind, Link, LinkId};
-use crate::roads::{Control, NodeSign};
+use crate::roads::network::{ApproachControl, Arm, JunctionKind, Link, LinkId};
+use crate::roads::{JunctionControl, NodeSign};
 
 /// The most arms that a junction may have, since the number of its conflicts grows as the fourth power of its arms.
 const MAX_ARMS: usize = 24;
@@ -29,7 +29,7 @@ pub(super) struct NodeCluster {
     pub sign: Option<NodeSign>,
     pub signalled: bool,
     /// The control that an edit has chosen for this junction.
-    pub control_override: Option<Control>,
+    pub control_override: Option<JunctionControl>,
 }
 
 pub(super) fn arm_attributes<'a>(
@@ -60,7 +60,7 @@ impl NodeCluster {
                 _ => (-link.centre.tangent(index), Some(link.forward), link.backward),
             };
             let (mouth, half_width_m) = (link.centre.points()[index], link.half_width_m(index));
-            Arm { link: id, mouth, outward, half_width_m, incoming, outgoing, approach: Approach::Free }
+            Arm { link: id, mouth, outward, half_width_m, incoming, outgoing, approach: ApproachControl::Free }
         };
         let middle = self.ends.iter().map(|end| arm(end).mouth.truncate()).sum::<DVec2>() / self.ends.len() as f64;
         let bearing = |end: &(LinkId, SectionEnd)| (arm(end).mouth.truncate() + arm(end).outward - middle).to_angle();

@@ -43,7 +43,7 @@ pub(super) struct JunctionLayout {
 
 impl JunctionLayout {
     pub(super) fn new(graph: &SectionGraph, controls: ControlChoices) -> Self {
-        let chosen_at = controls.edits.chosen_controls();
+        let chosen_at = controls.edits.control_lookup();
         let has_signals = |node: usize| {
             let facts = junctions::arm_attributes(graph, graph.ends[node].iter().copied());
             let place = graph.ends[node].first().map(|end| graph.sections[end.section].end_point(end.end).truncate());

@@ -6,7 +6,7 @@ use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::envelope::HEADING_LAG_M;
 use crate::roads::lane_graph::{EdgeSpec, LaneGraph, LaneSpec};
 use crate::roads::network::{EdgeId, JunctionId, Link, LinkId, SampledPath};
-use crate::roads::{AccessMask, Road, Side, Size};
+use crate::roads::{AccessMask, EnvelopeSize, Road, Side};
 
 /// The furthest that a sampled bend may stray from the true curve.
 const CHORD_ERROR_M: f64 = 0.012;
@@ -21,7 +21,7 @@ const WIDENING_RATE: f64 = 0.03;
 const WIDENING_REACH_M: f64 = 8.0;
 
 /// The lane width at which two vehicles of one size can pass on a bend, where the nose swings wide of the rear axle.
-fn width_needed_m(size: Size, curvature: f64) -> f64 {
+fn width_needed_m(size: EnvelopeSize, curvature: f64) -> f64 {
     let envelope = size.envelope();
     let (front_m, half_width_m) = (f64::from(envelope.front_m), f64::from(envelope.half_width_m));
     let outer_m = 1.0 / curvature.max(1e-6) + half_width_m;
@@ -34,12 +34,12 @@ pub(super) fn widening_m(lane_width_m: f64, curvature: f64) -> f64 {
     if curvature < 0.01 {
         0.0
     } else {
-        width_needed_m(Size::Heavy, curvature).min(MAX_LANE_WIDTH_M).max(lane_width_m) - lane_width_m
+        width_needed_m(EnvelopeSize::Heavy, curvature).min(MAX_LANE_WIDTH_M).max(lane_width_m) - lane_width_m
     }
 }
 
 /// The lane width at each point of a link's centre line, and the largest envelope that can drive the link.
-fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<Size>) {
+fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<EnvelopeSize>) {
     let count = centre.points().len();
     let inner_offset_m = road.half_width_m() - road.lane_width_m / 2.0;
     // Curvature is averaged over three points, which evens out the sampling.
@@ -49,7 +49,11 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<Size>) {
     let curvatures: Vec<f64> = (0..count).map(inner).collect();
     let peak = curvatures.iter().copied().fold(0.0, f64::max);
     let alone = road.lanes_forward + road.lanes_backward == 1;
-    let size = if alone || width_needed_m(Size::Heavy, peak) <= MAX_LANE_WIDTH_M { Size::Heavy } else { Size::Light };
+    let size = if alone || width_needed_m(EnvelopeSize::Heavy, peak) <= MAX_LANE_WIDTH_M {
+        EnvelopeSize::Heavy
+    } else {
+        EnvelopeSize::Light
+    };
     let mut widths = vec![road.lane_width_m; count];
     let step_m = centre.length_m() / (count - 1) as f64;
     let reach = (WIDENING_REACH_M / step_m).ceil() as usize;
@@ -66,7 +70,7 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<Size>) {
     {
         widths[index] = widths[index].max(widths[from] - WIDENING_RATE * step_m);
     }
-    (widths.into_iter().map(|width| width as f32).collect(), Size::largest_for_curvature(peak).min(Some(size)))
+    (widths.into_iter().map(|width| width as f32).collect(), EnvelopeSize::largest_for_curvature(peak).min(Some(size)))
 }
 
 /// A link and its sampled lanes. It is made apart from the lane graph, so that links can be shaped in parallel.
@@ -75,7 +79,7 @@ pub(super) struct Carriageway<'a> {
     centre: Polyline,
     lane_width_m: Vec<f32>,
     support: Vec<Support>,
-    largest: Option<Size>,
+    largest: Option<EnvelopeSize>,
     /// The forward lanes and the backward lanes, each listed from the kerb inward.
     lanes: [Vec<SampledPath>; 2],
 }
@@ -133,13 +137,13 @@ impl<'a> Carriageway<'a> {
         Some(self.centre.points()[tightest].truncate())
     }
 
-    /// Adds the link with its edges and lanes. `span_m` is the road's length between the middles of its two junctions.
+    /// Adds the link with its edges and lanes. `untrimmed_length_m` is the road's length between the middles of its two junctions.
     pub(super) fn add_to(self, graph: &mut LaneGraph, span_m: f64, junctions: [JunctionId; 2], at_map_edge: [bool; 2]) {
         let forward = self.add_edge(graph, 1, at_map_edge);
         let backward = (self.road.lanes_backward > 0).then(|| self.add_edge(graph, 0, at_map_edge));
         graph.links.push(Link {
             centre: self.centre,
-            span_m,
+            untrimmed_length_m: span_m,
             lane_width_m: self.lane_width_m,
             support: self.support,
             junctions,
@@ -153,8 +157,8 @@ impl<'a> Carriageway<'a> {
             private: self.road.private,
             closed: false,
             name: self.road.name.clone(),
-            busyness: self.road.busyness,
-            stand_in: self.road.stand_in,
+            traffic_weight: self.road.traffic_weight,
+            is_stub: self.road.is_stub,
         });
     }
 

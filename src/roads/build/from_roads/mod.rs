@@ -42,7 +42,7 @@ use crate::geom::{Id, Polyline};
 use crate::roads::edits::CLOSURE_MATCH_RADIUS_M;
 use crate::roads::lane_graph::LaneGraph;
 use crate::roads::network::{JunctionId, LinkId, LinkIndex, RoadTotals};
-use crate::roads::{Road, Shape, Side};
+use crate::roads::{Road, RoadShape, Side};
 
 /// Every bend is opened until its inner kerb has at least this radius.
 const MIN_KERB_RADIUS_M: f64 = 4.5;
@@ -108,14 +108,14 @@ fn road_totals(roads: &[Road], lines: &[(&Road, Polyline)]) -> RoadTotals {
 /// Runs junction detection, and cuts the roads into sections at the junctions.
 fn split_at_junctions<'a>(roads: &[Road], lines: &[(&'a Road, Polyline)]) -> (SectionGraph<'a>, DetectionGrid) {
     // Two mapped roads meet only where they share a node, so detection matters only where some road is not mapped.
-    let is_unmapped = |line: usize| !matches!(lines[line].0.shape, Shape::Mapped { .. });
+    let is_unmapped = |line: usize| !matches!(lines[line].0.shape, RoadShape::Mapped { .. });
     let needs_detection = (0..lines.len()).any(is_unmapped);
     let centrelines: Vec<Centreline> = lines
         .iter()
         .map(|(road, line)| {
             let open_ends = match road.shape {
-                Shape::Drawn { closed, .. } | Shape::Planned { closed, .. } => !closed,
-                Shape::Mapped { .. } => needs_detection,
+                RoadShape::Drawn { closed, .. } | RoadShape::Planned { closed, .. } => !closed,
+                RoadShape::Mapped { .. } => needs_detection,
             };
             Centreline { line, half_width_m: road.half_width_m(), open_ends }
         })
@@ -128,7 +128,7 @@ fn split_at_junctions<'a>(roads: &[Road], lines: &[(&'a Road, Polyline)]) -> (Se
 
     let junctions = graph.ends.iter().filter(|ends| ends.len() >= 3);
     let junctions = junctions.map(|ends| graph.sections[ends[0].section].end_point(ends[0].end)).collect();
-    let heights_are_absolute = roads.iter().any(|road| matches!(road.shape, Shape::Planned { .. }));
+    let heights_are_absolute = roads.iter().any(|road| matches!(road.shape, RoadShape::Planned { .. }));
     let cell_m = samples.cell_m();
     (graph, DetectionGrid::new(samples.midpoints, cell_m, junctions, heights_are_absolute))
 }

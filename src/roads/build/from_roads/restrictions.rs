@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
-use crate::roads::{Restriction, Road};
+use crate::roads::{Road, TurnRestriction};
 
 /// Road sections in the order in which they are driven, each named by the end that it is driven toward.
 pub(super) type SectionSequence = Vec<SectionEnd>;
@@ -60,7 +60,7 @@ impl BannedSequences {
 fn match_restriction(
     graph: &SectionGraph,
     tips: &FxHashMap<[i64; 2], SectionEnd>,
-    restriction: &Restriction,
+    restriction: &TurnRestriction,
 ) -> Option<SectionSequence> {
     let mut sequence = SectionSequence::new();
     let mut has_left = false;

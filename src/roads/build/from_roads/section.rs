@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 use crate::geom::Polyline;
-use crate::roads::{LaneArrows, NodeSign, Road, Shape, Structure};
+use crate::roads::{LaneArrows, NodeSign, Road, RoadShape, RoadStructure};
 
 /// A sign or signal within this distance of a section's end controls the junction at that end.
 const SIGN_REACH_M: f64 = 40.0;
@@ -46,7 +46,7 @@ pub(super) struct SectionSign {
 /// The structure that carries a road, and the road's vertical order among the roads that it crosses.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct StructureLevel {
-    pub structure: Structure,
+    pub structure: RoadStructure,
     pub level: i8,
 }
 
@@ -54,7 +54,7 @@ impl StructureLevel {
     /// Lists the structures along a stretch of a road, in the form of [`RoadSection::structures`].
     pub(super) fn along(road: &Road, stretch_m: Range<f64>) -> Vec<(f64, Self)> {
         let mut structures = vec![(0.0, Self::new(road.structure, road.level))];
-        let Shape::Planned { spans, .. } = &road.shape else { return structures };
+        let RoadShape::Planned { spans, .. } = &road.shape else { return structures };
         for (span_m, structure) in
             spans.iter().filter(|(span_m, _)| span_m.start < stretch_m.end && span_m.end > stretch_m.start)
         {
@@ -65,10 +65,10 @@ impl StructureLevel {
         structures
     }
 
-    fn new(structure: Structure, level: i8) -> Self {
+    fn new(structure: RoadStructure, level: i8) -> Self {
         let level = match (level, structure) {
-            (0, Structure::Bridge) => 1,
-            (0, Structure::Tunnel) => -1,
+            (0, RoadStructure::Bridge) => 1,
+            (0, RoadStructure::Tunnel) => -1,
             (level, _) => level,
         };
         Self { structure, level }
@@ -93,11 +93,11 @@ pub(super) struct RoadSection<'a> {
 
 impl RoadSection<'_> {
     pub(super) fn is_mapped(&self) -> bool {
-        matches!(self.road.shape, Shape::Mapped { .. })
+        matches!(self.road.shape, RoadShape::Mapped { .. })
     }
 
     pub(super) fn is_planned(&self) -> bool {
-        matches!(self.road.shape, Shape::Planned { .. })
+        matches!(self.road.shape, RoadShape::Planned { .. })
     }
 
     pub(super) fn is_one_way(&self) -> bool {

@@ -9,7 +9,7 @@ use super::section::{
 };
 use crate::geom::Polyline;
 use crate::roads::build::junction_detection::Intersection;
-use crate::roads::{Facing, NodeSign, Road, Shape};
+use crate::roads::{NodeSign, Road, RoadShape, SignFacing};
 
 /// The roads as sections between nodes. A node is a place where roads meet or end.
 pub(super) struct SectionGraph<'a> {
@@ -31,7 +31,7 @@ struct RoadCut {
 
 impl RoadCut {
     fn map_end_data(self, road: &Road, end: usize) -> MapEndData<'_> {
-        let (Shape::Mapped { nodes }, Some(rank)) = (&road.shape, self.map_node_index) else {
+        let (RoadShape::Mapped { nodes }, Some(rank)) = (&road.shape, self.map_node_index) else {
             return MapEndData::default();
         };
         let before = nodes.get(if end == 0 { rank + 1 } else { rank.wrapping_sub(1) });
@@ -59,20 +59,20 @@ impl<'a> SectionGraph<'a> {
         }
         let mut uses: FxHashMap<i64, (u32, Option<usize>)> = FxHashMap::default();
         for (road, _) in roads {
-            if let Shape::Mapped { nodes } = &road.shape {
+            if let RoadShape::Mapped { nodes } = &road.shape {
                 nodes.iter().for_each(|node| uses.entry(node.id).or_default().0 += 1);
             }
         }
         let mut signs = vec![Vec::new(); roads.len()];
         for (index, (road, line)) in roads.iter().enumerate() {
             match &road.shape {
-                Shape::Drawn { closed, .. } | Shape::Planned { closed, .. } => {
+                RoadShape::Drawn { closed, .. } | RoadShape::Planned { closed, .. } => {
                     let first = node_signs.len();
                     node_signs.extend([road.end_sign(); 2]);
                     let ends = [(0.0, first), (line.length_m(), first + usize::from(!closed))];
                     cuts[index].extend(ends.map(|(along_m, node)| RoadCut { along_m, node, map_node_index: None }));
                 }
-                Shape::Mapped { nodes } => {
+                RoadShape::Mapped { nodes } => {
                     let mut along_m = 0.0;
                     for (rank, mapped) in nodes.iter().enumerate() {
                         along_m += mapped.position.distance(nodes[rank.saturating_sub(1)].position);
@@ -84,8 +84,8 @@ impl<'a> SectionGraph<'a> {
                             cuts[index].push(RoadCut { along_m, node, map_node_index: Some(rank) });
                         } else if let Some(sign) = mapped.sign {
                             let toward = match mapped.faces {
-                                Facing::Forward => Some(1),
-                                Facing::Backward => Some(0),
+                                SignFacing::Forward => Some(1),
+                                SignFacing::Backward => Some(0),
                                 _ => None,
                             };
                             signs[index].push(SectionSign { along_m, sign, toward });

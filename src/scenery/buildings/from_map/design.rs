@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::density::{BuildingDensity, HOUSE_M2, stated_height_m};
 use super::site::BuildingSite;
 use crate::geom::{Material, Surface};
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{
     BuildingDescription, Facade, FacadeTechnique, FloorPlan, Glazing, Roof, RoofShape, STOREY_M, ShopFronts,
 };

@@ -12,14 +12,14 @@ use self::density::BuildingDensity;
 use self::design::MapBuildingDesign;
 use self::site::BuildingSite;
 use super::building::BuildingDescription;
-use crate::geom::{Filing, TileKey};
+use crate::geom::{TileIndex, TileKey};
 use crate::scenery::mapped::{MapFeatures, RegionalClimate};
 use crate::terrain::Ground;
 
 pub(in crate::scenery) struct MapBuildings {
     features: Arc<MapFeatures>,
     /// Every outline of every building, as the building's index and the outline's index within the building.
-    outlines: Filing<(usize, usize)>,
+    outlines: TileIndex<(usize, usize)>,
     density: BuildingDensity,
     latitude_deg: f64,
 }
@@ -54,6 +54,6 @@ impl MapBuildings {
             let plans = site.plans_clear_of_roads(ground, key, design.eaves_m);
             Some(plans.into_iter().map(move |plan| design.building(&site, plan)))
         };
-        self.outlines.within(key).filter_map(describe).flatten()
+        self.outlines.in_tile(key).filter_map(describe).flatten()
     }
 }

@@ -7,7 +7,7 @@ use i_overlay::float::single::SingleFloatOverlay;
 
 use crate::geom::{Aabb, Segment, TileKey, ring_edges, signed_area_m2};
 use crate::scenery::buildings::building::FloorPlan;
-use crate::scenery::mapped::Outline;
+use crate::scenery::mapped::MappedPolygon;
 use crate::terrain::Ground;
 
 /// The width of pavement that is left between a wall and a carriageway. Walls are cut back to leave this width, since
@@ -36,7 +36,7 @@ pub(super) struct BuildingSite {
 
 impl BuildingSite {
     /// Returns `None` if the building is too small to show in the tile.
-    pub(super) fn new(outline: &Outline, ground: &Ground, key: TileKey) -> Option<Self> {
+    pub(super) fn new(outline: &MappedPolygon, ground: &Ground, key: TileKey) -> Option<Self> {
         let area_m2 = outline.area_m2();
         if key.level > COARSEST_TRIMMED_LEVEL && area_m2 < MIN_DISTANT_FOOTPRINT_M2 {
             return None;
@@ -63,7 +63,7 @@ impl BuildingSite {
     pub(super) fn plans_clear_of_roads(&self, ground: &Ground, key: TileKey, top_m: f64) -> Vec<FloorPlan> {
         let mut roads = Vec::new();
         if key.level <= COARSEST_TRIMMED_LEVEL {
-            roads = ground.carriageways(
+            roads = ground.carriageway_outlines(
                 Aabb::from_points(self.rings[0].iter().copied()),
                 KERB_CLEARANCE_M,
                 self.lowest_ground_m..top_m + 4.0,

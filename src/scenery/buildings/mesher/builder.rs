@@ -80,7 +80,7 @@ impl<'a> BuildingMeshBuilder<'a> {
     ) {
         let (along, across) = (half_length, Vec3::Z.cross(half_length).normalize_or_zero() * half_depth_m);
         let base = [foot - along - across, foot + along - across, foot + along + across, foot - along + across];
-        self.mesh.slab(Quad(base), height_m, surface);
+        self.mesh.extrude(Quad(base), height_m, surface);
     }
 }
 

@@ -7,7 +7,7 @@ use glam::{DVec2, Vec3};
 use super::builder::{BuildingMeshBuilder, FASCIA, Incircle, incircles};
 use super::straight_skeleton::corner_velocities;
 use crate::geom::{Quad, Surface, TileDetail, ring_edges};
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 
 const PARAPET_HEIGHT_M: f64 = 0.7;
 const PARAPET_WIDTH_M: f64 = 0.35;

@@ -17,12 +17,12 @@ pub(super) fn add_forecourt(builder: &mut BuildingMeshBuilder, forecourt: &Forec
     if !forecourt.is_garden {
         return builder.mesh.quad(ground, PAVING);
     }
-    builder.mesh.quad(ground.part(0.42..0.58, 0.0..1.0, 0.0), PAVING);
+    builder.mesh.quad(ground.sub_quad(0.42..0.58, 0.0..1.0, 0.0), PAVING);
     if builder.detail == TileDetail::Near {
         let (depth_m, from_m) = (ground.0[0].distance(ground.0[3]), HEDGE_TO_KERB_M - FORECOURT_TO_KERB_M as f32);
         for across in [-0.15..0.4, 0.6..1.15] {
-            builder.mesh.slab(
-                ground.part(across, from_m / depth_m..(from_m + HEDGE_WIDTH_M) / depth_m, -0.3),
+            builder.mesh.extrude(
+                ground.sub_quad(across, from_m / depth_m..(from_m + HEDGE_WIDTH_M) / depth_m, -0.3),
                 1.3,
                 HEDGE,
             );

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3};
 
 use super::window_layout::{MODELLED_BAY_M, TRIM_SHOPS, odd_bay_count};
 use crate::geom::{Material, Mesh, MeshVertex, Quad, Surface, TileDetail};
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{Glazing, STOREY_M};
 
 /// How far each layer of detail stands out from the layer behind it, so that the depth buffer tells them apart.
@@ -120,7 +120,7 @@ impl ModelledWall {
 
     /// Adds a box that spans `x` along and `z` up, and projects `out_m` from the wall.
     fn add_ledge(&self, mesh: &mut Mesh, x: Range<f32>, z: Range<f32>, out_m: f32, surface: Surface) {
-        mesh.slab(self.rectangle(x, z, 0), out_m, surface);
+        mesh.extrude(self.rectangle(x, z, 0), out_m, surface);
     }
 
     fn add_windows(&self, mesh: &mut Mesh, floor: u16, joinery: Surface, has_shutters: bool, rng: &mut Rng) {
@@ -242,7 +242,7 @@ impl ModelledWall {
                 let [from, to] = [stripe, stripe + 1].map(|edge| f32::from(edge) / f32::from(stripes));
                 let (cloth, strip) = (
                     if stripe % 2 == 0 { joinery.shaded(1.3) } else { WINDOW_FRAME },
-                    canvas.part(from..to, 0.0..1.0, 0.0),
+                    canvas.sub_quad(from..to, 0.0..1.0, 0.0),
                 );
                 let [a, b, c, d] = strip.0;
                 mesh.quad(strip, cloth);

@@ -8,7 +8,7 @@ use glam::{DVec2, Vec3};
 use super::builder::{BuildingMeshBuilder, FASCIA};
 use super::straight_skeleton::straight_skeleton;
 use crate::geom::{Material, Quad, Surface, TileDetail};
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 
 /// How far the eaves reach beyond the walls.
 const OVERHANG_M: f32 = 0.45;
@@ -96,20 +96,20 @@ fn add_slope(builder: &mut BuildingMeshBuilder, slope: Quad, edges: SlopeEdges) 
     for course in 0..courses {
         let [low, high] = [course, course + 1].map(|edge| f32::from(edge) / f32::from(courses));
         let (shade, first_vertex) = (weathering.between(0.97, 1.03) as f32, builder.mesh.vertices.len());
-        builder.mesh.quad(slope.part(0.0..1.0, low..high, 0.0), roof.covering);
+        builder.mesh.quad(slope.sub_quad(0.0..1.0, low..high, 0.0), roof.covering);
         // The top of each course is darker, since it lies in the shadow of the course above.
         for (vertex, light) in builder.mesh.vertices[first_vertex..].iter_mut().zip([1.07, 1.07, 0.9, 0.9]) {
             vertex.colour = roof.covering.shaded(shade * light).colour;
         }
     }
     if edges.has_ridge {
-        builder.mesh.quad(slope.part(0.0..1.0, 0.965..1.0, 0.04), roof.covering.shaded(0.8));
+        builder.mesh.quad(slope.sub_quad(0.0..1.0, 0.965..1.0, 0.04), roof.covering.shaded(0.8));
     }
 }
 
 /// Adds a chimney at a random place near the top of a slope.
 fn add_chimney(builder: &mut BuildingMeshBuilder, slope: Quad) {
-    let foot = slope.part(0.0..builder.rng.between(0.25, 0.75) as f32, 0.0..0.8, 0.0).0[2];
+    let foot = slope.sub_quad(0.0..builder.rng.between(0.25, 0.75) as f32, 0.0..0.8, 0.0).0[2];
     let along = (slope.0[1] - slope.0[0]).normalize_or_zero();
     builder.add_box(foot - Vec3::Z * 0.5, along * 0.5, 0.3, 2.1, CHIMNEY_BRICK);
 }
@@ -128,10 +128,10 @@ fn add_roof_windows(
     for across in (0..count).map(|window| (f32::from(window) + 0.5) / f32::from(count)) {
         if has_dormers {
             let outward = slope.normal().with_z(0.0).normalize_or_zero();
-            add_dormer(builder, slope.part(0.0..across, 0.0..0.24, 0.0).0[2], outward, pitch, wall);
+            add_dormer(builder, slope.sub_quad(0.0..across, 0.0..0.24, 0.0).0[2], outward, pitch, wall);
         } else {
-            let frame = slope.part(across - 0.45 / width_m..across + 0.45 / width_m, 0.36..0.54, 0.0);
-            builder.mesh.slab(frame, 0.08, SKYLIGHT);
+            let frame = slope.sub_quad(across - 0.45 / width_m..across + 0.45 / width_m, 0.36..0.54, 0.0);
+            builder.mesh.extrude(frame, 0.08, SKYLIGHT);
         }
     }
 }
@@ -149,7 +149,7 @@ fn add_dormer(builder: &mut BuildingMeshBuilder, sill: Vec3, outward: Vec3, pitc
         FASCIA,
     );
     let pane = Quad([front(-0.7, 0.2), front(0.7, 0.2), front(0.7, 1.25), front(-0.7, 1.25)]);
-    mesh.quad(pane.part(0.0..1.0, 0.0..1.0, 0.03), SKYLIGHT);
+    mesh.quad(pane.sub_quad(0.0..1.0, 0.0..1.0, 0.03), SKYLIGHT);
     mesh.face(&[front(1.0, 0.0), back(1.0, EAVES_M), front(1.0, EAVES_M)], wall);
     mesh.face(&[front(-1.0, 0.0), front(-1.0, EAVES_M), back(-1.0, EAVES_M)], wall);
     mesh.face(&[front(1.0, EAVES_M), back(1.0, EAVES_M), back(0.0, PEAK_M), front(0.0, PEAK_M)], covering);

@@ -95,6 +95,6 @@ fn add_balconies(builder: &mut BuildingMeshBuilder, facade: &Facade, wall: Segme
     // The two lowest floors have no balconies, which would hang over the street.
     for floor in (2..floors).map(f32::from) {
         let up = (floor - 0.04) / f32::from(floors)..(floor + BALCONY_FRONT) / f32::from(floors);
-        builder.mesh.slab(quad.part(inset..1.0 - inset, up, 0.0), BALCONY_DEPTH_M, facade.wall.shaded(1.04));
+        builder.mesh.extrude(quad.sub_quad(inset..1.0 - inset, up, 0.0), BALCONY_DEPTH_M, facade.wall.shaded(1.04));
     }
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::geom::Surface;
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{Facade, FacadeTechnique, Glazing, Roof, RoofShape, ShopFronts};
 
 /// The least distance from the kerb to a building: the width of the pavement, and a little more.

@@ -5,14 +5,14 @@ use std::cell::RefCell;
 use glam::DVec2;
 
 use crate::geom::GridIndex;
-use crate::terrain::{Ground, Relief};
+use crate::terrain::{Ground, SampledTerrain};
 
 const SQUARE_M: f64 = 120.0;
 const SAMPLE_SPACING_M: f64 = 2.0;
 
 pub(super) struct TownHeightCache<'a> {
     ground: &'a Ground,
-    squares: RefCell<GridIndex<Relief>>,
+    squares: RefCell<GridIndex<SampledTerrain>>,
 }
 
 impl<'a> TownHeightCache<'a> {
@@ -30,11 +30,11 @@ impl<'a> TownHeightCache<'a> {
         self.read(at, |relief| relief.depth_m(at) > -BANK_HEIGHT_M)
     }
 
-    fn read<T>(&self, at: DVec2, read: impl FnOnce(&Relief) -> T) -> T {
+    fn read<T>(&self, at: DVec2, read: impl FnOnce(&SampledTerrain) -> T) -> T {
         let mut squares = self.squares.borrow_mut();
         let square = squares.cell_of(at);
         let centre = (square.as_dvec2() + 0.5) * SQUARE_M;
-        let sample = || Relief::of_ground(self.ground, centre, SQUARE_M / 2.0, SAMPLE_SPACING_M);
+        let sample = || SampledTerrain::from_ground(self.ground, centre, SQUARE_M / 2.0, SAMPLE_SPACING_M);
         read(squares.get_or_insert_with(square, sample))
     }
 }

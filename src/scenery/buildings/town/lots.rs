@@ -10,7 +10,7 @@ use super::height_cache::TownHeightCache;
 use crate::geom::Segment;
 use crate::scenery::buildings::building::{BuildingDescription, FORECOURT_TO_KERB_M, Forecourt, STOREY_M};
 use crate::scenery::buildings::footprint::{BuildingFootprint, FootprintIndex};
-use crate::scenery::{Park, Settlement, Street};
+use crate::scenery::{Park, TownArea, TownStreet};
 use crate::terrain::Ground;
 
 /// The distance from the kerb to the buildings on back lots, which stand inside a block.
@@ -29,20 +29,20 @@ pub(in crate::scenery) struct TownBuilding {
 /// Builds up one town, and adds the footprints of its buildings to `occupied`.
 pub(in crate::scenery) fn place_town_buildings(
     ground: &Ground,
-    streets: &[Street],
-    town: Settlement,
+    streets: &[TownStreet],
+    town: TownArea,
     occupied: &mut FootprintIndex,
     rng: &mut Rng,
 ) -> Vec<TownBuilding> {
     let mut placer =
         LotPlacer { ground, heights: TownHeightCache::new(ground), town, occupied, rng, buildings: Vec::new() };
-    let streets: Vec<Street> =
+    let streets: Vec<TownStreet> =
         streets.iter().copied().filter(|street| street.centre.nearest(town.centre).1 < town.radius_m).collect();
     if let Some(park) = town.parks.first() {
         placer.build_church(park, &streets);
     }
     // Main streets are built up first, so their buildings get the corner lots.
-    let (main, minor): (Vec<&Street>, Vec<&Street>) = streets.iter().partition(|street| street.is_main());
+    let (main, minor): (Vec<&TownStreet>, Vec<&TownStreet>) = streets.iter().partition(|street| street.is_main());
     for is_back_lot in [false, true] {
         for street in main.iter().chain(&minor) {
             placer.build_along(street, 1.0, is_back_lot);
@@ -60,7 +60,7 @@ pub(in crate::scenery) fn place_town_buildings(
 struct LotPlacer<'a> {
     ground: &'a Ground,
     heights: TownHeightCache<'a>,
-    town: Settlement<'a>,
+    town: TownArea<'a>,
     occupied: &'a mut FootprintIndex,
     rng: &'a mut Rng,
     buildings: Vec<TownBuilding>,
@@ -68,11 +68,11 @@ struct LotPlacer<'a> {
 
 impl LotPlacer<'_> {
     /// Builds along one side of a street, or on the back lots behind that side's buildings.
-    fn build_along(&mut self, street: &Street, side: f64, is_back_lot: bool) {
+    fn build_along(&mut self, street: &TownStreet, side: f64, is_back_lot: bool) {
         let mut along_m = 0.0;
         while along_m < street.length_m() {
             let radial = street.point_behind_kerb(along_m, side, 10.0).distance(self.town.centre) / self.town.radius_m;
-            let remoteness = self.town.modesty + (1.0 - self.town.modesty) * radial;
+            let remoteness = self.town.centre_remoteness + (1.0 - self.town.centre_remoteness) * radial;
             let Some(kind) = choose_kind(remoteness, street.is_main(), is_back_lot, self.rng).filter(|_| radial < 1.0)
             else {
                 along_m += 30.0;
@@ -101,7 +101,7 @@ impl LotPlacer<'_> {
     }
 
     /// The footprint of a building on a lot that starts `along_m` down the street, if that ground is free.
-    fn fit_lot(&self, lot: &BuildingLot, street: &Street, along_m: f64, side: f64) -> Option<BuildingFootprint> {
+    fn fit_lot(&self, lot: &BuildingLot, street: &TownStreet, along_m: f64, side: f64) -> Option<BuildingFootprint> {
         let ends = if side > 0.0 { [along_m, along_m + lot.width_m] } else { [along_m + lot.width_m, along_m] };
         let [left, right] = ends.map(|along_m| street.point_behind_kerb(along_m, side, lot.setback_m));
         let (footprint, with_margin) = if lot.margin_m == 0.0 {
@@ -176,7 +176,7 @@ impl LotPlacer<'_> {
     }
 
     /// Builds a church in a park, facing the nearest street.
-    fn build_church(&mut self, park: &Park, streets: &[Street]) {
+    fn build_church(&mut self, park: &Park, streets: &[TownStreet]) {
         let middles = streets.iter().map(|street| street.centre.point_at(street.length_m() / 2.0).truncate());
         let nearest = middles.min_by(|a, b| a.distance(park.centre).total_cmp(&b.distance(park.centre)));
         let facing = nearest.map_or(DVec2::X, |street| (street - park.centre).normalize_or(DVec2::X));

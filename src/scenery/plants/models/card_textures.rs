@@ -10,7 +10,7 @@ use glam::{IVec2, Vec2, Vec4, vec2};
 
 use super::texture::PlantTexture;
 use crate::geom::bilinear;
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 
 /// The side of every card texture, in texels.
 pub(super) const CARD_TEXELS: usize = 256;

@@ -7,7 +7,7 @@ use glam::{Quat, Vec2, Vec3, vec3};
 use super::GOLDEN_ANGLE_RAD;
 use super::card_textures::CardTexture;
 use super::model::PlantModel;
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 
 const TRUNK_JOINTS: usize = 8;
 /// The trunk reaches this far below the ground, so that it does not float on slopes or on coarse terrain.

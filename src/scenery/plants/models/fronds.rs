@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use super::GOLDEN_ANGLE_RAD;
 use super::card_textures::CardTexture;
 use super::model::{PlantModel, SurfacePoint};
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 
 /// A card that is bent along its length and folded like a roof, so that it is visible from the side and from above.
 struct Frond {

@@ -4,7 +4,7 @@
 use glam::{IVec2, Mat3, Vec2, Vec3, Vec3Swizzles, Vec4, vec2, vec3};
 
 use super::card_textures;
-use super::model::{ModelVertex, PlantModel};
+use super::model::{PlantModel, PlantVertex};
 use super::texture::{ALPHA_CUTOFF, PlantTexture};
 
 /// The side of every impostor texture, in texels.
@@ -18,8 +18,7 @@ const BORDER_SCALE: f32 = 1.03;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ImpostorFraming {
     /// The height on which all the views are centred.
-    // RENAME: middle -> centre_height
-    pub middle: f32,
+    pub centre_height: f32,
     pub half_width: f32,
     pub half_heights: [f32; VIEW_COUNT],
 }
@@ -33,7 +32,11 @@ impl ImpostorFraming {
         let half_width = most(&|point| point.xy().abs().max_element()) * BORDER_SCALE;
         let half_height =
             |view: usize| most(&|point| (view_from_model(view) * (point - Vec3::Z * middle)).y.abs()) * BORDER_SCALE;
-        Self { middle, half_width, half_heights: [half_height(0), half_height(1), half_height(2), half_width] }
+        Self {
+            centre_height: middle,
+            half_width,
+            half_heights: [half_height(0), half_height(1), half_height(2), half_width],
+        }
     }
 
     /// The radius of a sphere round the views' centre that contains the model, or nearly.
@@ -57,8 +60,8 @@ pub(super) fn bake_views(
     std::array::from_fn(|view| {
         let rotation = view_from_model(view);
         let half_size = vec2(framing.half_width, framing.half_heights[view]);
-        let project = |vertex: &ModelVertex| {
-            let seen = rotation * (vertex.position - Vec3::Z * framing.middle);
+        let project = |vertex: &PlantVertex| {
+            let seen = rotation * (vertex.position - Vec3::Z * framing.centre_height);
             ProjectedVertex {
                 position: (seen.xy() / half_size + 1.0) * (IMPOSTOR_TEXELS as f32 / 2.0),
                 attributes: Vec4::new(vertex.uv.x, vertex.uv.y, seen.z, f32::from(vertex.light) / 255.0),

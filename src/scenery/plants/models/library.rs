@@ -12,8 +12,7 @@ use super::species::Species;
 use super::texture::{self, PlantTexture};
 
 /// An array of square textures of one size, each followed by its mip levels. [`PlantTexture`] describes a texel.
-// RENAME: Atlas -> PlantTextureArray
-pub(crate) struct Atlas {
+pub(crate) struct PlantTextureArray {
     pub side: usize,
     pub layers: usize,
     pub texels: Vec<[u8; 4]>,
@@ -27,21 +26,18 @@ pub(crate) struct SpeciesAssets {
 }
 
 /// Everything that the renderer needs to draw any species.
-// RENAME: Flora -> PlantLibrary
-pub(crate) struct Flora {
+pub(crate) struct PlantLibrary {
     /// The models of each species, indexed by [`Species`].
-    // RENAME: specimens -> species
-    pub specimens: Vec<SpeciesAssets>,
+    pub species: Vec<SpeciesAssets>,
     /// The textures of leaves, needles, bark and stone.
-    pub cards: Atlas,
+    pub cards: PlantTextureArray,
     /// The impostor textures: for each species, its views from level to overhead.
-    // RENAME: portraits -> impostors
-    pub portraits: Atlas,
+    pub impostors: PlantTextureArray,
 }
 
-impl Flora {
+impl PlantLibrary {
     pub(crate) fn shared() -> &'static Self {
-        static FLORA: LazyLock<Flora> = LazyLock::new(Flora::generate);
+        static FLORA: LazyLock<PlantLibrary> = LazyLock::new(PlantLibrary::generate);
         &FLORA
     }
 
@@ -58,13 +54,13 @@ impl Flora {
         let (specimens, portraits): (Vec<_>, Vec<_>) = Species::ALL.par_iter().map(generate_species).unzip();
         let texels = cards.iter().flat_map(|mips| texture::encode_rgba8(mips)).collect();
         Self {
-            cards: Atlas { side: card_textures::CARD_TEXELS, layers: cards.len(), texels },
-            portraits: Atlas {
+            cards: PlantTextureArray { side: card_textures::CARD_TEXELS, layers: cards.len(), texels },
+            impostors: PlantTextureArray {
                 side: impostor_bake::IMPOSTOR_TEXELS,
                 layers: specimens.len() * impostor_bake::VIEW_COUNT,
                 texels: portraits.concat(),
             },
-            specimens,
+            species: specimens,
         }
     }
 }
@@ -89,7 +85,7 @@ mod tests {
 
     #[test]
     fn every_impostor_shows_its_plant_whole() {
-        let Atlas { side, layers, texels } = &Flora::shared().portraits;
+        let PlantTextureArray { side, layers, texels } = &PlantLibrary::shared().impostors;
         for (layer, texels) in texels.chunks(texels.len() / layers).enumerate() {
             let species = Species::ALL[layer / impostor_bake::VIEW_COUNT];
             let covered: Vec<_> = (0..side * side).filter(|&index| texels[index][3] > 127).collect();
@@ -101,7 +97,7 @@ mod tests {
 
     #[test]
     fn plant_models_are_finite_rooted_and_within_their_triangle_budgets() {
-        for (species, specimen) in Species::ALL.iter().zip(&Flora::shared().specimens) {
+        for (species, specimen) in Species::ALL.iter().zip(&PlantLibrary::shared().species) {
             let [full, plain] = specimen.models.each_ref().map(|model| model.indices.len() / 3);
             assert!(plain <= full && full < 2000 && plain < 450, "{species:?} has {full} and {plain} triangles");
             let vertices = specimen.models.iter().flat_map(|model| &model.vertices);

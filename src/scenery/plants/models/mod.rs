@@ -12,8 +12,8 @@ mod solids;
 mod species;
 mod texture;
 
-pub(crate) use self::library::{Atlas, Flora};
-pub(crate) use self::model::ModelVertex;
+pub(crate) use self::library::{PlantLibrary, PlantTextureArray};
+pub(crate) use self::model::PlantVertex;
 pub(crate) use self::species::Species;
 
 /// The golden angle. Leaves or rays that are each turned by this angle from the last never line up.

@@ -11,8 +11,7 @@ use super::card_textures::CardTexture;
 /// A vertex of a plant's mesh. Its GPU attributes are `Float32x3`, `Float32x2`, `Snorm8x4`, `Snorm8x4` and `Uint8x4`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-// RENAME: ModelVertex -> PlantVertex
-pub(crate) struct ModelVertex {
+pub(crate) struct PlantVertex {
     pub position: Vec3,
     pub uv: Vec2,
     /// The shading normal. A card has the normal of the whole crown, so that the crown is lit as one mass.
@@ -31,7 +30,7 @@ pub(crate) struct ModelVertex {
 
 #[derive(Default)]
 pub(crate) struct PlantModel {
-    pub vertices: Vec<ModelVertex>,
+    pub vertices: Vec<PlantVertex>,
     pub indices: Vec<u32>,
 }
 
@@ -43,7 +42,7 @@ pub(super) struct SurfacePoint {
     pub uv: Vec2,
 }
 
-impl ModelVertex {
+impl PlantVertex {
     pub(super) fn normal(&self) -> Vec3 {
         unpack_snorm8(self.normal)
     }
@@ -65,7 +64,7 @@ impl PlantModel {
         tone: f32,
     ) {
         let (first, columns) = (self.vertices.len() as u32, columns as u32);
-        self.vertices.extend(points.iter().map(|point| ModelVertex {
+        self.vertices.extend(points.iter().map(|point| PlantVertex {
             position: point.position,
             uv: point.uv,
             normal: pack_snorm8(point.normal),

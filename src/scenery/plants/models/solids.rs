@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use super::GOLDEN_ANGLE_RAD;
 use super::card_textures::CardTexture;
 use super::model::{PlantModel, SurfacePoint};
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 
 /// Models a rock as a ball with facets cut off it, a third of it buried. The mesh is a subdivided cube, and `quads` is
 /// the number of quads along each edge in the full and in the simplified model.

@@ -185,8 +185,7 @@ impl Species {
     }
 
     /// The linear albedo of the brightest parts of the species' bark.
-    // RENAME: bark -> bark_albedo
-    pub(crate) fn bark(self) -> Vec3 {
+    pub(crate) fn bark_albedo(self) -> Vec3 {
         match self {
             Self::Birch => vec3(0.52, 0.5, 0.45),
             Self::Pine => vec3(0.2, 0.115, 0.07),
@@ -212,7 +211,7 @@ impl Species {
             Self::Cactus => [vec3(0.08, 0.125, 0.058), vec3(0.12, 0.15, 0.065)],
             Self::Sagebrush => [vec3(0.115, 0.14, 0.085), vec3(0.19, 0.17, 0.08)],
             Self::Reeds => [vec3(0.1, 0.16, 0.045), vec3(0.19, 0.2, 0.065)],
-            Self::Snag | Self::Log | Self::Boulder | Self::Slab | Self::Stone => [self.bark(); 2],
+            Self::Snag | Self::Log | Self::Boulder | Self::Slab | Self::Stone => [self.bark_albedo(); 2],
         }
     }
 }

@@ -8,19 +8,19 @@ use glam::{DVec2, DVec3};
 
 use super::drawn_roads::{GATE_STRAIGHT_M, GATE_STUB_M, RoadSurfaceIndex, lay_drawn_road};
 use crate::geom::Polyline;
-use crate::roads::{Edits, Road, Shape};
+use crate::roads::{Edits, Road, RoadShape};
 use crate::terrain::HeightField;
 use crate::worldgen::country::region::Region;
 
 /// The part of a planned road between two distances along it.
 fn slice_road(road: &Road, line: &Polyline, part_m: Range<f64>) -> Road {
-    let spans = if let Shape::Planned { spans, .. } = &road.shape { &spans[..] } else { &[] };
+    let spans = if let RoadShape::Planned { spans, .. } = &road.shape { &spans[..] } else { &[] };
     let clipped = spans.iter().map(|(span_m, structure)| {
         (span_m.start.max(part_m.start) - part_m.start..span_m.end.min(part_m.end) - part_m.start, *structure)
     });
     let spans = clipped.filter(|(span_m, _)| !span_m.is_empty()).collect();
     let points = line.slice(part_m.start, part_m.end).points().to_vec();
-    Road { shape: Shape::Planned { points, closed: false, spans }, ..road.clone() }
+    Road { shape: RoadShape::Planned { points, closed: false, spans }, ..road.clone() }
 }
 
 /// Splits a planned road into its fixed stubs at the region's gates, and the editable rest if there is any.
@@ -46,7 +46,7 @@ pub(crate) fn apply_edits(
     planned: &[Road],
     edits: &Edits,
 ) -> (Vec<Road>, Vec<DVec2>) {
-    let ((changes, unmatched), mut roads) = (edits.changes_to(planned), Vec::new());
+    let ((changes, unmatched), mut roads) = (edits.match_changes(planned), Vec::new());
     for (road, change) in planned.iter().zip(changes) {
         let Some(change) = change else {
             roads.push(road.clone());

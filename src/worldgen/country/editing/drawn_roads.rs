@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{DVec3, FloatExt, I64Vec2};
 
 use crate::geom::{GridIndex, Polyline};
-use crate::roads::{Road, Shape, Structure};
+use crate::roads::{Road, RoadShape, RoadStructure};
 use crate::terrain::HeightField;
 use crate::worldgen::country::highways::STAND_IN_LENGTH_M;
 use crate::worldgen::country::region::Region;
@@ -40,7 +40,7 @@ impl RoadSurfaceIndex {
     }
 
     pub(super) fn add(&mut self, road: &Road) {
-        let (Shape::Planned { spans, .. }, false) = (&road.shape, road.stand_in) else { return };
+        let (RoadShape::Planned { spans, .. }, false) = (&road.shape, road.is_stub) else { return };
         let line = road.centre_line().resampled(STEP_M);
         for (point, along_m) in line.points().iter().zip(line.distances_m()) {
             if spans.iter().all(|(span_m, _)| !span_m.contains(along_m)) {
@@ -95,9 +95,9 @@ pub(super) fn lay_drawn_road(
     };
     let planned = |points: Vec<DVec3>, spans: StructureSpans| {
         let closed = points.first() == points.last();
-        Road { shape: Shape::Planned { points, closed, spans }, busyness: BUSYNESS, ..road.clone() }
+        Road { shape: RoadShape::Planned { points, closed, spans }, traffic_weight: BUSYNESS, ..road.clone() }
     };
-    let raised = |point: DVec3| point.with_z(point.z + field.dry_height(point.truncate(), 2.0 * STEP_M));
+    let raised = |point: DVec3| point.with_z(point.z + field.height_clear_of_water(point.truncate(), 2.0 * STEP_M));
 
     for (index, piece_m) in pieces.iter().enumerate().filter(|&(index, piece_m)| is_built(index) && is_own(piece_m)) {
         let piece = line.slice(piece_m.start, piece_m.end).resampled(STEP_M);
@@ -123,7 +123,7 @@ pub(super) fn lay_drawn_road(
                 } else {
                     [gate, gate - inward * STAND_IN_LENGTH_M]
                 };
-                roads.push(Road { stand_in: true, roundabout: false, ..planned(ends.into(), StructureSpans::new()) });
+                roads.push(Road { is_stub: true, roundabout: false, ..planned(ends.into(), StructureSpans::new()) });
             }
         }
         for (pin_m, level_m, z) in pins {
@@ -140,15 +140,15 @@ pub(super) fn lay_drawn_road(
 fn drawn_road_spans(field: &HeightField, line: &Polyline) -> StructureSpans {
     let structure = |point: &DVec3| {
         let [land_m, dry_m] =
-            [field.height(point.truncate(), 2.0 * STEP_M), field.dry_height(point.truncate(), 2.0 * STEP_M)];
+            [field.height(point.truncate(), 2.0 * STEP_M), field.height_clear_of_water(point.truncate(), 2.0 * STEP_M)];
         match point.z - land_m {
-            above_m if above_m < -MIN_TUNNEL_DEPTH_M => Structure::Tunnel,
-            above_m if above_m > MIN_BRIDGE_HEIGHT_M || dry_m > land_m + 1.5 => Structure::Bridge,
-            _ => Structure::Ground,
+            above_m if above_m < -MIN_TUNNEL_DEPTH_M => RoadStructure::Tunnel,
+            above_m if above_m > MIN_BRIDGE_HEIGHT_M || dry_m > land_m + 1.5 => RoadStructure::Bridge,
+            _ => RoadStructure::Ground,
         }
     };
-    let along: Vec<(Structure, f64)> =
+    let along: Vec<(RoadStructure, f64)> =
         line.points().iter().map(structure).zip(line.distances_m().iter().copied()).collect();
-    let runs = along.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0 != Structure::Ground && run.len() > 2);
+    let runs = along.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0 != RoadStructure::Ground && run.len() > 2);
     runs.map(|run| (run[0].1 - STEP_M / 2.0..run[run.len() - 1].1 + STEP_M / 2.0, run[0].0)).collect()
 }

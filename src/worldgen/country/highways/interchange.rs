@@ -4,7 +4,7 @@ use glam::{DVec3, FloatExt};
 
 use super::terminal::Terminal;
 use crate::geom::Polyline;
-use crate::roads::{LANE_WIDTH_M, Structure};
+use crate::roads::{DEFAULT_LANE_WIDTH_M, RoadStructure};
 use crate::worldgen::country::draft::RegionDraft;
 use crate::worldgen::country::road_types::{MOTORWAY_VERGE_M, RoadType};
 use crate::worldgen::country::routing::{Alignment, CARRIAGEWAY_OFFSET_M, Port, ROAD_CLEARANCE_RADIUS_M};
@@ -32,8 +32,10 @@ fn flyover_line(axis: &Alignment, along_m: f64) -> Polyline {
 /// The centre line of a ramp, from its nose up to the flyover. `sense` is -1 before the flyover and 1 after it, and
 /// `side` is 1 on the left of the axis and -1 on the right.
 fn ramp_line(axis: &Alignment, along_m: f64, sense: f64, side: f64) -> Polyline {
-    let (kerb_lane_m, top_m) =
-        (CARRIAGEWAY_OFFSET_M + LANE_WIDTH_M / 2.0, axis.centre_line.point_at(along_m).z + FLYOVER_HEIGHTS_M[1]);
+    let (kerb_lane_m, top_m) = (
+        CARRIAGEWAY_OFFSET_M + DEFAULT_LANE_WIDTH_M / 2.0,
+        axis.centre_line.point_at(along_m).z + FLYOVER_HEIGHTS_M[1],
+    );
     let point = |step: u32| {
         let share = f64::from(step) / 160.0;
         // The ramp leaves the motorway at a shallow angle, and meets the flyover nearly square.
@@ -61,7 +63,11 @@ pub(super) fn add_interchange(draft: &mut RegionDraft, axis: &Alignment) -> Opti
 
     let across = flyover_line(axis, along_m);
     let bridge_m = FLYOVER_OFFSETS_M[2] - FLYOVER_OFFSETS_M[0]..FLYOVER_OFFSETS_M[2] + FLYOVER_OFFSETS_M[0];
-    draft.plan.roads.push(RoadType::FLYOVER.road(across.points().to_vec(), vec![(bridge_m, Structure::Bridge)], None));
+    draft.plan.roads.push(RoadType::FLYOVER.road(
+        across.points().to_vec(),
+        vec![(bridge_m, RoadStructure::Bridge)],
+        None,
+    ));
     draft.occupancy.reserve_all_heights(across.points().iter().copied(), ROAD_CLEARANCE_RADIUS_M);
     for (sense, side) in [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)] {
         let (line, is_exit) = (ramp_line(axis, along_m, sense, side), sense * side * draft.drive_on.sign() < 0.0);
@@ -88,7 +94,7 @@ fn interchange_cost_m(draft: &RegionDraft, axis: &Alignment, along_m: f64) -> Op
     };
     let is_on_ground_near = |at_m: f64| axis.is_on_ground(along_m + at_m - 80.0, along_m + at_m + 80.0);
     let is_open = axis.spans.iter().all(|(span_m, structure)| {
-        *structure == Structure::Bridge
+        *structure == RoadStructure::Bridge
             || span_m.end < along_m - RAMP_LENGTH_M
             || span_m.start > along_m + RAMP_LENGTH_M
     });

@@ -5,7 +5,7 @@
 
 use glam::{DVec2, IVec2};
 
-use crate::terrain::{HeightField, Relief};
+use crate::terrain::{HeightField, SampledTerrain};
 use crate::worldgen::country::places::{CITY_BLOCK_REGIONS, COARSE_SPACING_M, city_block_of, city_in_block};
 use crate::worldgen::country::region::Region;
 
@@ -49,7 +49,8 @@ fn corridor_regions([from, to]: [Region; 2], axis: IVec2) -> Vec<IVec2> {
 /// The lowest and smoothest dry point on the middle part of the border between two regions, with its height.
 fn best_border_pass(field: &HeightField, [from, to]: [IVec2; 2]) -> Option<(DVec2, f64)> {
     let (middle, across) = (Region(from).centre().midpoint(Region(to).centre()), (to - from).as_dvec2());
-    let terrain = Relief::of_field(field, middle, MAX_CROSSING_OFFSET_M + COARSE_SPACING_M, COARSE_SPACING_M);
+    let terrain =
+        SampledTerrain::from_height_field(field, middle, MAX_CROSSING_OFFSET_M + COARSE_SPACING_M, COARSE_SPACING_M);
     let steps = (MAX_CROSSING_OFFSET_M / COARSE_SPACING_M) as i32;
     let candidates = (-steps..=steps).map(|step| middle + across.perp().abs() * f64::from(step) * COARSE_SPACING_M);
     let is_dry =
@@ -85,7 +86,8 @@ pub(crate) fn motorway_crossings(field: &HeightField, region: Region) -> Vec<Mot
         let last = passes.len() - 1;
         for (leg, &[(from, _), (to, _)]) in passes.array_windows().enumerate() {
             // The crossings are lowered so that the motorway does not climb to a border on a viaduct.
-            let terrain = Relief::of_field(field, from.midpoint(to), from.distance(to) / 2.0, COARSE_SPACING_M);
+            let terrain =
+                SampledTerrain::from_height_field(field, from.midpoint(to), from.distance(to) / 2.0, COARSE_SPACING_M);
             for at in [0.25, 0.5, 0.75].map(|share| from.lerp(to, share)) {
                 for (end, position) in [(leg, from), (leg + 1, to)] {
                     heights_m[end] = heights_m[end]

@@ -4,7 +4,7 @@
 
 use glam::{DVec2, IVec2};
 
-use crate::terrain::{HeightField, Relief};
+use crate::terrain::{HeightField, SampledTerrain};
 use crate::worldgen::country::region::{Region, RngStream};
 
 /// The regions along each side of a block that may have one city.
@@ -26,7 +26,12 @@ pub(crate) fn city_in_block(field: &HeightField, block: IVec2) -> Option<Region>
         return Some(middle);
     }
     let fitness = |region: Region| {
-        let terrain = Relief::of_field(field, region.centre(), SITE_RADIUS_M + COARSE_SPACING_M, COARSE_SPACING_M);
+        let terrain = SampledTerrain::from_height_field(
+            field,
+            region.centre(),
+            SITE_RADIUS_M + COARSE_SPACING_M,
+            COARSE_SPACING_M,
+        );
         let probes = (0..49)
             .map(|at| region.centre() + DVec2::new(f64::from(at % 7 - 3), f64::from(at / 7 - 3)) * SITE_RADIUS_M / 3.5);
         let fits = |at: &DVec2| {

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 
 const ONSETS: [&str; 30] = [
     "B", "Br", "C", "Cl", "Cr", "D", "Dr", "F", "G", "Gl", "H", "K", "L", "M", "N", "P", "R", "S", "Sk", "St", "T",

@@ -7,9 +7,9 @@ use glam::DVec2;
 
 use super::names::{Surroundings, place_name};
 use super::streets::{StreetPlan, lay_streets};
-use crate::scenery::Dice;
+use crate::scenery::RngExt;
 use crate::worldgen::country::draft::RegionDraft;
-use crate::worldgen::country::place::{Pattern, Place, Rank};
+use crate::worldgen::country::place::{PlaceRank, PopulatedPlace, StreetPattern};
 use crate::worldgen::country::region::{Region, RngStream};
 
 const ORIGIN_CITY_RADIUS_M: f64 = 820.0;
@@ -34,27 +34,36 @@ pub(crate) fn plan_places(
 ) -> Vec<StreetPlan> {
     let rng = &mut draft.region.rng(draft.seed, RngStream::Places);
     let first = match rng.f64() {
-        _ if is_city => Rank::City,
-        ..0.3 => Rank::Town,
-        _ => Rank::Village,
+        _ if is_city => PlaceRank::City,
+        ..0.3 => PlaceRank::Town,
+        _ => PlaceRank::Village,
     };
-    let second = if rng.f64() < 0.35 { Rank::Village } else { Rank::Hamlet };
+    let second = if rng.f64() < 0.35 { PlaceRank::Village } else { PlaceRank::Hamlet };
     let (mut taken, mut street_plans): (Vec<(DVec2, f64)>, _) = (Vec::new(), Vec::new());
-    for wanted in [first, second, Rank::Hamlet].into_iter().filter(|_| is_city || has_gates) {
+    for wanted in [first, second, PlaceRank::Hamlet].into_iter().filter(|_| is_city || has_gates) {
         // Where the land has no room for a place of the wanted rank, a smaller place is tried.
-        for rank in [Rank::City, Rank::Town, Rank::Village, Rank::Hamlet].into_iter().filter(|&rank| rank <= wanted) {
+        for rank in [PlaceRank::City, PlaceRank::Town, PlaceRank::Village, PlaceRank::Hamlet]
+            .into_iter()
+            .filter(|&rank| rank <= wanted)
+        {
             let Some((centre, radius_m)) = choose_site(draft, rank, snow_line_m, &taken, rng) else { continue };
             let (surroundings, is_sloping) = surroundings_and_is_sloping(draft, centre, radius_m);
             let pattern = match (rank, rng.f64()) {
-                (Rank::City, ..0.5) => Pattern::Radial,
-                (Rank::City, _) => Pattern::Grid,
-                _ if is_sloping => Pattern::Organic,
-                (Rank::Town, ..0.35) => Pattern::Radial,
-                (Rank::Town, ..0.7) | (Rank::Village, ..0.2) => Pattern::Grid,
-                _ => Pattern::Organic,
+                (PlaceRank::City, ..0.5) => StreetPattern::Radial,
+                (PlaceRank::City, _) => StreetPattern::Grid,
+                _ if is_sloping => StreetPattern::Organic,
+                (PlaceRank::Town, ..0.35) => StreetPattern::Radial,
+                (PlaceRank::Town, ..0.7) | (PlaceRank::Village, ..0.2) => StreetPattern::Grid,
+                _ => StreetPattern::Organic,
             };
-            let place =
-                Place { name: place_name(surroundings, rng), rank, pattern, centre, radius_m, parks: Vec::new() };
+            let place = PopulatedPlace {
+                name: place_name(surroundings, rng),
+                rank,
+                pattern,
+                centre,
+                radius_m,
+                parks: Vec::new(),
+            };
             if let Some(street_plan) = lay_streets(draft, place, rng) {
                 taken.push((centre, radius_m));
                 street_plans.push(street_plan);
@@ -68,18 +77,18 @@ pub(crate) fn plan_places(
 /// The centre and radius of the best site for a place of this rank, clear of the discs in `taken`.
 fn choose_site(
     draft: &RegionDraft,
-    rank: Rank,
+    rank: PlaceRank,
     snow_line_m: f64,
     taken: &[(DVec2, f64)],
     rng: &mut Rng,
 ) -> Option<(DVec2, f64)> {
     const TRIES: usize = 160;
     let [least_m, most_m] = match rank {
-        Rank::City if draft.region.centre() == DVec2::ZERO => return Some((DVec2::ZERO, ORIGIN_CITY_RADIUS_M)),
-        Rank::City => return Some((draft.region.centre(), rng.between(800.0, 1100.0))),
-        Rank::Town => [400.0, 620.0],
-        Rank::Village => [210.0, 330.0],
-        Rank::Hamlet => [115.0, 170.0],
+        PlaceRank::City if draft.region.centre() == DVec2::ZERO => return Some((DVec2::ZERO, ORIGIN_CITY_RADIUS_M)),
+        PlaceRank::City => return Some((draft.region.centre(), rng.between(800.0, 1100.0))),
+        PlaceRank::Town => [400.0, 620.0],
+        PlaceRank::Village => [210.0, 330.0],
+        PlaceRank::Hamlet => [115.0, 170.0],
     };
     let radius_m = rng.between(least_m, most_m);
     let within_m = Region::HALF_M - MIN_BORDER_GAP_M - radius_m;

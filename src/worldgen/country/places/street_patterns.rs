@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use fastrand::Rng;
 use glam::DVec2;
 
-use crate::terrain::Relief;
-use crate::worldgen::country::place::Pattern;
+use crate::terrain::SampledTerrain;
+use crate::worldgen::country::place::StreetPattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum StreetRank {
@@ -40,16 +40,16 @@ fn street_rank(index: i32, through_every: i32) -> StreetRank {
 }
 
 pub(super) fn lay_out_streets(
-    pattern: Pattern,
+    pattern: StreetPattern,
     centre: DVec2,
     radius_m: f64,
-    terrain: &Relief,
+    terrain: &SampledTerrain,
     rng: &mut Rng,
 ) -> StreetLayout {
     match pattern {
-        Pattern::Grid => grid_layout(centre, radius_m, rng),
-        Pattern::Radial => radial_layout(centre, radius_m, rng),
-        Pattern::Organic => contour_layout(centre, radius_m, terrain, rng),
+        StreetPattern::Grid => grid_layout(centre, radius_m, rng),
+        StreetPattern::Radial => radial_layout(centre, radius_m, rng),
+        StreetPattern::Organic => contour_layout(centre, radius_m, terrain, rng),
     }
 }
 
@@ -124,7 +124,7 @@ fn radial_layout(centre: DVec2, radius_m: f64, rng: &mut Rng) -> StreetLayout {
 }
 
 /// A layout whose rows follow the contours. Every row follows one smooth field of directions, so no two rows cross.
-fn contour_layout(centre: DVec2, radius_m: f64, terrain: &Relief, rng: &mut Rng) -> StreetLayout {
+fn contour_layout(centre: DVec2, radius_m: f64, terrain: &SampledTerrain, rng: &mut Rng) -> StreetLayout {
     const BLOCK_M: DVec2 = DVec2::new(104.0, 82.0);
     const MAX_TURN_RAD: f64 = 0.6;
     /// On this slope, the local contours count for as much as the main direction of the whole place.

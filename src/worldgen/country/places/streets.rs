@@ -12,7 +12,7 @@ use crate::roads::Road;
 use crate::scenery::Park;
 use crate::terrain::Clearing;
 use crate::worldgen::country::draft::RegionDraft;
-use crate::worldgen::country::place::{Place, Rank};
+use crate::worldgen::country::place::{PlaceRank, PopulatedPlace};
 use crate::worldgen::country::road_types::{RoadType, roundabout_ring, roundabout_road};
 use crate::worldgen::country::routing::{DesignStandard, Port, ROAD_CLEARANCE_RADIUS_M};
 
@@ -31,7 +31,7 @@ const CLEARING_RADIUS_M: f64 = 46.0;
 
 /// A place with its streets, the ports where country roads may join them, and the clearings along them.
 pub(crate) struct StreetPlan {
-    pub place: Place,
+    pub place: PopulatedPlace,
     pub roads: Vec<Road>,
     pub ports: Vec<Port>,
     pub clearings: Vec<Clearing>,
@@ -45,13 +45,13 @@ struct StreetSegment {
     street_rank: StreetRank,
 }
 
-fn street_type(rank: Rank, street_rank: StreetRank) -> RoadType {
+fn street_type(rank: PlaceRank, street_rank: StreetRank) -> RoadType {
     match (rank, street_rank) {
-        (Rank::City, StreetRank::Main) => RoadType::AVENUE,
-        (Rank::City, StreetRank::Through) | (Rank::Town, StreetRank::Main) => RoadType::HIGH_STREET,
-        (Rank::City, StreetRank::Side) => RoadType::SIDE_STREET,
-        (Rank::Hamlet, StreetRank::Main) => RoadType { busyness: 2.0, ..RoadType::THROUGH_STREET },
-        (_, StreetRank::Main) | (Rank::Town, StreetRank::Through) => RoadType::THROUGH_STREET,
+        (PlaceRank::City, StreetRank::Main) => RoadType::AVENUE,
+        (PlaceRank::City, StreetRank::Through) | (PlaceRank::Town, StreetRank::Main) => RoadType::HIGH_STREET,
+        (PlaceRank::City, StreetRank::Side) => RoadType::SIDE_STREET,
+        (PlaceRank::Hamlet, StreetRank::Main) => RoadType { busyness: 2.0, ..RoadType::THROUGH_STREET },
+        (_, StreetRank::Main) | (PlaceRank::Town, StreetRank::Through) => RoadType::THROUGH_STREET,
         _ => RoadType { busyness: 1.2, ..RoadType::SIDE_STREET },
     }
 }
@@ -69,7 +69,7 @@ fn street_height_m(draft: &RegionDraft, at: DVec2) -> f64 {
 }
 
 /// Lays out the streets of a place. Returns `None` if too few can be built, or if none leads out of the place.
-pub(super) fn lay_streets(draft: &mut RegionDraft, mut place: Place, rng: &mut Rng) -> Option<StreetPlan> {
+pub(super) fn lay_streets(draft: &mut RegionDraft, mut place: PopulatedPlace, rng: &mut Rng) -> Option<StreetPlan> {
     let layout = lay_out_streets(place.pattern, place.centre, place.radius_m, &draft.terrain, rng);
     let (segments, gaps) = buildable_segments(draft, &layout, &place, rng);
     let segments = largest_connected_part(segments, layout.corners.len());
@@ -132,7 +132,7 @@ pub(super) fn lay_streets(draft: &mut RegionDraft, mut place: Place, rng: &mut R
 fn buildable_segments(
     draft: &RegionDraft,
     layout: &StreetLayout,
-    place: &Place,
+    place: &PopulatedPlace,
     rng: &mut Rng,
 ) -> (Vec<StreetSegment>, Vec<DVec2>) {
     let lobes = [2.0, 3.0, 5.0].map(|count| (count, rng.f64() * TAU));
@@ -187,7 +187,7 @@ fn roundabout_radii_m(
     draft: &RegionDraft,
     layout: &StreetLayout,
     segments: &[StreetSegment],
-    rank: Rank,
+    rank: PlaceRank,
     rng: &mut Rng,
 ) -> Vec<f64> {
     let mut arms: Vec<Vec<StreetSegment>> = vec![Vec::new(); layout.corners.len()];
@@ -200,7 +200,11 @@ fn roundabout_radii_m(
         let is_level = || draft.terrain.gradient(layout.corners[corner], 24.0).length() < 0.05;
         match arms.len() {
             3.. if layout.hub == Some(corner) => ROUNDABOUT_RADII_M[1],
-            4 if rank >= Rank::Town && arms.iter().all(suits) && is_level() && rng.f64() < ROUNDABOUT_PROBABILITY => {
+            4 if rank >= PlaceRank::Town
+                && arms.iter().all(suits)
+                && is_level()
+                && rng.f64() < ROUNDABOUT_PROBABILITY =>
+            {
                 ROUNDABOUT_RADII_M[0]
             }
             _ => 0.0,

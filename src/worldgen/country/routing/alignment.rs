@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use super::design_standard::{DesignStandard, PINNED_POINTS};
 use super::profile::{StructureSpans, find_spans, fit_profile};
 use crate::geom::{Polyline, catmull_rom};
-use crate::terrain::Relief;
+use crate::terrain::SampledTerrain;
 
 pub(crate) struct Alignment {
     pub centre_line: Polyline,
@@ -14,7 +14,7 @@ pub(crate) struct Alignment {
 }
 
 impl Alignment {
-    pub(crate) fn from_course(course: Vec<DVec3>, design: &DesignStandard, terrain: &Relief) -> Self {
+    pub(crate) fn from_course(course: Vec<DVec3>, design: &DesignStandard, terrain: &SampledTerrain) -> Self {
         let mut points: Vec<DVec3> = Polyline::new(course).even_points(design.step_m / PINNED_POINTS as f64).collect();
         smooth_plan(&mut points, design, terrain);
         fit_profile(&mut points, design, terrain);
@@ -43,7 +43,7 @@ impl Alignment {
 }
 
 /// Smooths out small wiggles where the land leaves room, and makes the curvature change gradually into every bend.
-fn smooth_plan(points: &mut [DVec3], design: &DesignStandard, terrain: &Relief) {
+fn smooth_plan(points: &mut [DVec3], design: &DesignStandard, terrain: &SampledTerrain) {
     const SMOOTHING_PASSES: usize = 60;
     const TRANSITION_PASSES: usize = 14;
     let (line, count) = (Polyline::new(points.to_vec()), points.len());

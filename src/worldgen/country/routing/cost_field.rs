@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, IVec2};
 
-use crate::terrain::Relief;
+use crate::terrain::SampledTerrain;
 use crate::worldgen::country::region::{Region, RngStream};
 
 pub(super) const COST_CELL_M: f64 = 64.0;
@@ -47,7 +47,7 @@ pub(super) fn cost_cell_index(cell: IVec2) -> usize {
 }
 
 impl CostField {
-    pub(crate) fn new(terrain: &Relief, region: Region, seed: u64) -> Self {
+    pub(crate) fn new(terrain: &SampledTerrain, region: Region, seed: u64) -> Self {
         let (corner, mut rng) = (region.aabb().min, region.rng(seed, RngStream::LandCost));
         // A few random waves make some land dearer than other land, which bends roads across a plain.
         let waves = [1900.0, 1300.0, 900.0]

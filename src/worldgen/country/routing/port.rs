@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::design_standard::DesignStandard;
-use crate::terrain::Relief;
+use crate::terrain::SampledTerrain;
 
 /// A point where a road may start or end, with the direction in which the road leaves it.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,7 @@ impl Port {
     }
 
     /// Whether the level straight out of the port would lie on dry ground, without deep cut or fill.
-    pub(crate) fn has_buildable_approach(&self, terrain: &Relief) -> bool {
+    pub(crate) fn has_buildable_approach(&self, terrain: &SampledTerrain) -> bool {
         const MAX_EARTHWORK_DEPTH_M: f64 = 6.0;
         [0.5, 1.0, 1.5]
             .into_iter()

@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3};
 
 use super::design_standard::{DesignStandard, PINNED_POINTS, WATER_CLEARANCE_M};
 use crate::geom::Polyline;
-use crate::roads::Structure;
-use crate::terrain::Relief;
+use crate::roads::RoadStructure;
+use crate::terrain::SampledTerrain;
 
 /// A bridge is built where an embankment would reach the first height, and runs on until the embankment would be below
 /// the second.
@@ -24,10 +24,10 @@ const BRIDGE_WATER_MARGIN_M: f64 = 7.0;
 const LIFT_WATER_MARGIN_M: f64 = 11.0;
 
 /// The bridges and tunnels of a road, by distance along it in metres.
-pub(crate) type StructureSpans = Vec<(Range<f64>, Structure)>;
+pub(crate) type StructureSpans = Vec<(Range<f64>, RoadStructure)>;
 
 /// Pulls the points' heights toward the land and toward an even line, within the grade and clear of any water.
-pub(super) fn fit_profile(points: &mut [DVec3], design: &DesignStandard, terrain: &Relief) {
+pub(super) fn fit_profile(points: &mut [DVec3], design: &DesignStandard, terrain: &SampledTerrain) {
     /// A road farther than this above or below the land is not pulled toward the land.
     const MAX_PULL_RANGE_M: f64 = 9.0;
     const FULL_PULL_OFFSET_M: f64 = 3.0;
@@ -89,7 +89,7 @@ fn carriageway_centres(line: &Polyline, along_m: f64, carriageway_offsets_m: &[f
 }
 
 /// The bridges and tunnels that a centre line needs on this land.
-pub(crate) fn find_spans(line: &Polyline, carriageway_offsets_m: &[f64], terrain: &Relief) -> StructureSpans {
+pub(crate) fn find_spans(line: &Polyline, carriageway_offsets_m: &[f64], terrain: &SampledTerrain) -> StructureSpans {
     let points: Vec<DVec3> = line.even_points(4.0).collect();
     let step_m = line.length_m() / (points.len() - 1) as f64;
     let heights_m: Vec<f64> = points.iter().map(|point| point.z - terrain.height_m(point.truncate())).collect();
@@ -128,8 +128,8 @@ pub(crate) fn find_spans(line: &Polyline, carriageway_offsets_m: &[f64], terrain
         is_long(&run) && run.into_iter().any(|at| depths_m[at] > TUNNEL_DEPTHS_M[0])
     });
     let mut spans: StructureSpans = bridges
-        .map(|span_m| (span_m, Structure::Bridge))
-        .chain(tunnels.map(|span_m| (span_m, Structure::Tunnel)))
+        .map(|span_m| (span_m, RoadStructure::Bridge))
+        .chain(tunnels.map(|span_m| (span_m, RoadStructure::Tunnel)))
         .collect();
     spans.sort_by(|a, b| a.0.start.total_cmp(&b.0.start));
     spans.dedup_by(|later, earlier| later.0.start < earlier.0.end);

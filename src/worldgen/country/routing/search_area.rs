@@ -2,13 +2,13 @@
 
 use super::cost_field::CostField;
 use super::occupancy::RoadOccupancy;
-use crate::terrain::Relief;
+use crate::terrain::SampledTerrain;
 use crate::worldgen::country::region::Region;
 
 #[derive(Clone, Copy)]
 pub(crate) struct SearchArea<'a> {
     pub region: Region,
-    pub terrain: &'a Relief,
+    pub terrain: &'a SampledTerrain,
     pub cost_field: &'a CostField,
     pub occupancy: &'a RoadOccupancy,
 }

@@ -10,9 +10,10 @@ use crate::app::session::Session;
 use crate::app::ui::picking::junction_with_centre;
 use crate::app::ui::viewport::{PICK_RADIUS_POINTS, Viewport};
 use crate::app::ui::{theme, widgets};
+use crate::roads::EnvelopeSize;
 use crate::roads::Network;
-use crate::roads::network::{Approach, Arm, ConnectorId, Junction, JunctionId, SignalGroup, Size};
-use crate::traffic::{Aspect, STANDING_M_S, TripId};
+use crate::roads::network::{ApproachControl, Arm, ConnectorId, Junction, JunctionId, SignalGroup};
+use crate::traffic::{STANDING_M_S, SignalAspect, TripId};
 
 pub(in crate::app::ui::tools) struct JunctionInspector {
     /// The junction's centre, which unlike its id stays valid when the network is rebuilt.
@@ -37,7 +38,7 @@ struct ArmDelay {
 
 /// Whether two paths from different lanes cross or merge.
 fn paths_conflict(network: &Network, junction: &Junction, a: ConnectorId, b: ConnectorId) -> bool {
-    let meets = |a, b| junction.conflict((a, Size::Light), (b, Size::Light)).is_some();
+    let meets = |a, b| junction.conflict((a, EnvelopeSize::Light), (b, EnvelopeSize::Light)).is_some();
     network.connectors[a].from != network.connectors[b].from && (meets(a, b) || meets(b, a))
 }
 
@@ -47,11 +48,11 @@ fn compass_direction(arm: &Arm) -> &'static str {
         [(arm.outward.to_angle().to_degrees() / 45.0).round().rem_euclid(8.0) as usize]
 }
 
-fn signal_colour(aspect: Aspect) -> Color32 {
+fn signal_colour(aspect: SignalAspect) -> Color32 {
     match aspect {
-        Aspect::Green => theme::GREEN,
-        Aspect::Amber => theme::ACCENT,
-        Aspect::Red => theme::RED,
+        SignalAspect::Green => theme::GREEN,
+        SignalAspect::Amber => theme::ACCENT,
+        SignalAspect::Red => theme::RED,
     }
 }
 
@@ -89,9 +90,9 @@ impl JunctionInspector {
                 (Some(own), _) if own == other => Color32::WHITE,
                 (Some(own), _) if paths_conflict(network, junction, own, other) => theme::RED,
                 (Some(_), _) => continue,
-                (None, Approach::Signal) => signal_colour(traffic.aspect(id, connector.group)),
-                (None, Approach::Free) => theme::GREEN,
-                (None, Approach::GiveWay | Approach::Stop) => theme::ACCENT,
+                (None, ApproachControl::Signal) => signal_colour(traffic.aspect(id, connector.signal_group)),
+                (None, ApproachControl::Free) => theme::GREEN,
+                (None, ApproachControl::GiveWay | ApproachControl::Stop) => theme::ACCENT,
             };
             viewport.draw_outlined_line(
                 points(other),
@@ -122,7 +123,7 @@ impl JunctionInspector {
         self.delays.resize_with(junction.arms.len(), ArmDelay::default);
         for (delay, arm) in self.delays.iter_mut().zip(&junction.arms) {
             let mut before = std::mem::take(&mut delay.lost_so_far_s);
-            for (trip, speed_m_s, _) in arm.incoming.into_iter().flat_map(|way| traffic.on_way(way)) {
+            for (trip, speed_m_s, _) in arm.incoming.into_iter().flat_map(|way| traffic.trips_on_edge(way)) {
                 let lost_s = elapsed_s * f64::from(1.0 - speed_m_s / network.links[arm.link].speed_limit_m_s).max(0.0);
                 delay.lost_so_far_s.insert(trip, before.remove(&trip).unwrap_or_default() + lost_s);
             }
@@ -187,7 +188,7 @@ impl JunctionInspector {
                 junction.arms.iter().zip(&self.delays).filter_map(|(arm, delay)| Some(((arm, arm.incoming?), delay)))
             {
                 let waits_s: Vec<f32> = traffic
-                    .on_way(way)
+                    .trips_on_edge(way)
                     .filter(|&(_, speed_m_s, _)| speed_m_s < STANDING_M_S)
                     .map(|(.., stood_s)| stood_s)
                     .collect();
@@ -212,14 +213,17 @@ fn show_signal_phases(ui: &mut Ui, session: &Session, id: JunctionId) {
     if !junction.phases.is_empty() {
         widgets::section_heading(ui, "Phases");
     }
-    let (current, elapsed_s) = traffic.phase(id);
+    let (current, elapsed_s) = traffic.signal_phase(id);
     ui.spacing_mut().item_spacing.y = 1.0;
     for (index, phase) in junction.phases.iter().enumerate() {
-        let arms = (0..junction.arms.len()).filter(|&arm| phase.green & SignalGroup::new(arm, false).bit() != 0);
+        let arms = (0..junction.arms.len()).filter(|&arm| phase.green_groups & SignalGroup::new(arm, false).bit() != 0);
         let names: Vec<&str> = arms.clone().map(|arm| compass_direction(&junction.arms[arm])).collect();
-        let text =
-            format!("{}{}", names.join(" and "), if phase.protects { " alone, if its turns find no gap" } else { "" });
-        let is_green = arms.clone().all(|arm| traffic.aspect(id, SignalGroup::new(arm, false)) == Aspect::Green);
+        let text = format!(
+            "{}{}",
+            names.join(" and "),
+            if phase.is_protected_turn { " alone, if its turns find no gap" } else { "" }
+        );
+        let is_green = arms.clone().all(|arm| traffic.aspect(id, SignalGroup::new(arm, false)) == SignalAspect::Green);
         ui.label(match index == current {
             true if is_green => RichText::new(format!("{text}: green for {elapsed_s:.0} s")).color(theme::GREEN),
             true => RichText::new(format!("{text}: next")).color(theme::ACCENT),

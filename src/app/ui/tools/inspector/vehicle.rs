@@ -12,7 +12,7 @@ use crate::app::ui::status_messages::StatusMessages;
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{plot, theme, widgets};
 use crate::geom::Polyline;
-use crate::traffic::{Command, Inspection, TripId, VehicleView};
+use crate::traffic::{TrafficCommand, TripId, VehicleInspection, VehicleView};
 
 /// The time for which a vehicle that the user breaks down stays broken down.
 pub(in crate::app::ui) const BREAKDOWN_DURATION_S: f32 = 120.0;
@@ -22,7 +22,7 @@ const ARC_SEGMENTS: u32 = 16;
 
 pub(in crate::app::ui::tools) struct VehicleInspector {
     trip: TripId,
-    inspection: Option<Inspection>,
+    inspection: Option<VehicleInspection>,
     /// The plots' samples: the simulated time in seconds, the speed in km/h, and the steering angle in degrees to the
     /// left.
     samples: VecDeque<[f64; 3]>,
@@ -56,7 +56,7 @@ impl VehicleInspector {
     pub(super) fn update(&mut self, viewport: &Viewport, session: &Session) -> bool {
         let (traffic, time_s) = (session.world.traffic(), session.world.traffic().time_s());
         self.inspection = traffic.inspect(self.trip);
-        let Some(Inspection { view, reason, route, .. }) = &self.inspection else { return false };
+        let Some(VehicleInspection { view, reason, route, .. }) = &self.inspection else { return false };
         self.samples.retain(|sample| (time_s - PLOT_SPAN_S..time_s).contains(&sample[0]));
         self.samples.push_back([time_s, f64::from(view.speed_m_s) * 3.6, f64::from(view.wheel_angle_rad).to_degrees()]);
 
@@ -74,7 +74,7 @@ impl VehicleInspector {
         if session.ride.is_none() {
             draw_vehicle_tag(viewport, session, view, theme::ACCENT);
         }
-        if let Some(other) = reason.other().and_then(|other| traffic.vehicle(other)) {
+        if let Some(other) = reason.other_vehicle().and_then(|other| traffic.vehicle(other)) {
             draw_vehicle_tag(viewport, session, &other, theme::RED);
         }
         true
@@ -96,7 +96,7 @@ impl VehicleInspector {
         context.set_cursor_icon(CursorIcon::Crosshair);
         if viewport.is_clicked {
             self.is_choosing_destination = false;
-            match session.world.traffic_mut().send(self.trip, pick.position) {
+            match session.world.simulation_mut().send(self.trip, pick.position) {
                 Ok(()) => messages.announce("The vehicle is on its way"),
                 Err(error) => messages.announce(error.to_string()),
             }
@@ -104,8 +104,15 @@ impl VehicleInspector {
     }
 
     pub(super) fn show_card(&mut self, ui: &mut Ui, session: &mut Session) {
-        let Some(Inspection { view, reason, desired_speed_m_s, acceleration_m_s2, way, route, route_time_s }) =
-            &self.inspection
+        let Some(VehicleInspection {
+            view,
+            reason,
+            desired_speed_m_s,
+            acceleration_m_s2,
+            edge: way,
+            route,
+            route_time_s,
+        }) = &self.inspection
         else {
             return;
         };
@@ -130,7 +137,10 @@ impl VehicleInspector {
                 .on_hover_text("The vehicle coasts to a stop, and stays for two minutes")
                 .clicked()
             {
-                session.world.command(Command::BreakDown { trip: view.id, duration_s: BREAKDOWN_DURATION_S });
+                session
+                    .world
+                    .simulation_mut()
+                    .command(TrafficCommand::BreakDown { trip: view.id, duration_s: BREAKDOWN_DURATION_S });
             }
         });
         // The reason always gets the height of two lines, so that the card does not jump when the reason changes.
@@ -141,7 +151,7 @@ impl VehicleInspector {
         });
 
         let network = session.world.network();
-        let link = network.ways.get(crate::geom::Id::index(*way)).map(|way| &network.links[way.link]);
+        let link = network.edges.get(crate::geom::Id::index(*way)).map(|way| &network.links[way.link]);
         let to_go =
             format!("{:.1} km, {:.0} min", Polyline::new(route.clone()).length_m() / 1e3, (route_time_s / 60.0).ceil());
         ui.scope(|ui| {

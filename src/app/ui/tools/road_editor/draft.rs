@@ -8,7 +8,7 @@ use crate::app::session::Session;
 use crate::app::ui::status_messages::StatusMessages;
 use crate::app::ui::viewport::{PICK_RADIUS_POINTS, Viewport};
 use crate::app::ui::{theme, widgets};
-use crate::roads::{Road, Shape};
+use crate::roads::{Road, RoadShape};
 
 pub(super) struct RoadDraft {
     /// The road being drawn. Its lanes and its speed limit carry over to the next road.
@@ -17,7 +17,7 @@ pub(super) struct RoadDraft {
 
 impl Default for RoadDraft {
     fn default() -> Self {
-        Self { road: Road::new(Shape::Drawn { points: Vec::new(), closed: false }) }
+        Self { road: Road::new(RoadShape::Drawn { points: Vec::new(), closed: false }) }
     }
 }
 
@@ -93,10 +93,10 @@ impl RoadDraft {
     /// Adds the road to the scene as one edit, or tells the user why it is invalid.
     fn finish(&mut self, is_loop: bool, session: &mut Session, messages: &mut StatusMessages) {
         let mut road = self.road.clone();
-        (*spline_mut(&mut road).1, road.class) = (is_loop, self.road.usual_class());
+        (*spline_mut(&mut road).1, road.class) = (is_loop, self.road.default_class());
         match validate(&mut road) {
             Ok(()) => {
-                session.undo.edit(&mut session.world, |edits| edits.draw(road));
+                session.undo.edit(&mut session.world, |edits| edits.add_drawn_road(road));
                 self.clear_points();
             }
             Err(problem) => messages.announce(problem),

@@ -6,14 +6,14 @@ use glam::DVec2;
 use crate::app::session::Session;
 use crate::app::ui::picking::junction_with_centre;
 use crate::app::ui::widgets;
-use crate::roads::Control;
+use crate::roads::JunctionControl;
 
 /// Each button's control, label and tooltip. `None` removes the junction's own choice.
-const CONTROL_BUTTONS: [(Option<Control>, &str, &str); 4] = [
+const CONTROL_BUTTONS: [(Option<JunctionControl>, &str, &str); 4] = [
     (None, "Usual", "The control that the scene gives this junction by default"),
-    (Some(Control::Priority), "Priority", "The minor roads give way"),
-    (Some(Control::Stop), "Stop", "All vehicles stop, and go in turn"),
-    (Some(Control::Signals), "Signals", "Traffic lights that respond to demand"),
+    (Some(JunctionControl::Priority), "Priority", "The minor roads give way"),
+    (Some(JunctionControl::Stop), "Stop", "All vehicles stop, and go in turn"),
+    (Some(JunctionControl::Signals), "Signals", "Traffic lights that respond to demand"),
 ];
 
 pub(super) fn show_junction_card(ui: &mut Ui, session: &mut Session, centre: DVec2) {
@@ -21,7 +21,7 @@ pub(super) fn show_junction_card(ui: &mut Ui, session: &mut Session, centre: DVe
     let junction = &session.world.network().junctions[id];
     widgets::section_heading(ui, "Junction");
     widgets::value_row(ui, "Now", junction.kind.name(), "The junction's current control. A roundabout's cannot change");
-    let current = session.world.scene().edits.chosen_controls()(centre);
+    let current = session.world.scene().edits.control_lookup()(centre);
     let row = ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         CONTROL_BUTTONS.map(|(control, label, tooltip)| {

@@ -7,10 +7,10 @@ use super::spline::{MIN_POINT_SPACING_M, snap_to_roads, spline_mut, world_positi
 use crate::app::session::Session;
 use crate::app::ui::theme;
 use crate::app::ui::viewport::{GroundPick, PICK_RADIUS_POINTS, Viewport};
-use crate::formats::ROAD_HEIGHT_M;
+use crate::formats::ROAD_HEIGHT_RANGE_M;
 use crate::geom::Polyline;
 use crate::roads::Road;
-use crate::roads::edits::tidy;
+use crate::roads::edits::round_to_centimetres;
 
 /// A press that moves the pointer less than this is a click and not a drag.
 const DRAG_THRESHOLD_POINTS: f32 = 3.0;
@@ -78,7 +78,7 @@ impl PointHandles {
         let line = road_before.centre_line();
         let insertion = viewport.pick_ground(ground).filter(|_| hovered.is_none()).and_then(|pick| {
             let (along_m, distance_m) = line.nearest(pick.position);
-            let point = tidy(line.point_at(along_m));
+            let point = round_to_centimetres(line.point_at(along_m));
             let is_new = points.iter().all(|other| other.distance(point) > MIN_POINT_SPACING_M);
             (distance_m < pick.radius_m / 2.0 && is_new).then(|| (insertion_index(points, &line, along_m), point))
         });
@@ -127,7 +127,9 @@ impl PointDrag {
         if self.is_vertical {
             // The height changes in steps of half a metre.
             let height_m = ((start.z - f64::from(offset.y) * metres_per_point) * 2.0).round() / 2.0;
-            return Some(tidy(start.with_z(height_m.clamp(*ROAD_HEIGHT_M.start(), *ROAD_HEIGHT_M.end()))));
+            return Some(round_to_centimetres(
+                start.with_z(height_m.clamp(*ROAD_HEIGHT_RANGE_M.start(), *ROAD_HEIGHT_RANGE_M.end())),
+            ));
         }
         let foot = viewport.project(world_position(start.with_z(0.0), ground))?;
         let position = viewport.ground_at(foot + offset, ground)?;

@@ -13,14 +13,14 @@ use crate::app::ui::picking::CLOSURE_PICK_RADIUS_M;
 use crate::app::ui::status_messages::StatusMessages;
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{theme, widgets};
-use crate::formats::ROAD_HEIGHT_M;
+use crate::formats::ROAD_HEIGHT_RANGE_M;
 use crate::roads::Road;
-use crate::roads::edits::{Target, tidy};
+use crate::roads::edits::{EditTarget, round_to_centimetres};
 use crate::terrain::Ground;
 
 pub(super) struct SelectedRoad {
     /// The reference by which edits name the road.
-    target: Target,
+    target: EditTarget,
     /// A working copy of the road as a spline, which includes any drag in progress.
     road: Road,
     /// The position at which the road was clicked. The Close button closes the link at this position.
@@ -29,8 +29,13 @@ pub(super) struct SelectedRoad {
 }
 
 impl SelectedRoad {
-    pub(super) fn new(target: Target, road: &Road, clicked_at: DVec2, ground: &Ground) -> Self {
-        Self { target, road: road.as_drawn(|at| ground.glimpse(at)), clicked_at, handles: PointHandles::default() }
+    pub(super) fn new(target: EditTarget, road: &Road, clicked_at: DVec2, ground: &Ground) -> Self {
+        Self {
+            target,
+            road: road.to_editable_spline(|at| ground.cached_height(at)),
+            clicked_at,
+            handles: PointHandles::default(),
+        }
     }
 
     /// Highlights the road, and lets the mouse drag its control points.
@@ -71,7 +76,8 @@ impl SelectedRoad {
         let committed = ui.add_enabled_ui(!self.road.roundabout, |ui| show_road_settings(ui, &mut self.road)).inner;
         let is_height_committed = self.show_point_height(ui);
         let network = session.world.network();
-        let link = network.spot_within(self.clicked_at, CLOSURE_PICK_RADIUS_M).map(|spot| &network.links[spot.link]);
+        let link =
+            network.link_position_within(self.clicked_at, CLOSURE_PICK_RADIUS_M).map(|spot| &network.links[spot.link]);
         let is_closed = link.is_some_and(|link| link.closed);
         let buttons = [
             ("Reverse", !self.road.roundabout, "Swap the road's two directions"),
@@ -102,7 +108,7 @@ impl SelectedRoad {
             let lanes = [self.road.lanes_forward, self.road.lanes_backward];
             session.undo.edit(&mut session.world, |edits| edits.set_lanes(target, lanes));
         } else if committed.speed_limit {
-            session.undo.edit(&mut session.world, |edits| edits.set_speed(target, self.road.speed_limit_m_s));
+            session.undo.edit(&mut session.world, |edits| edits.set_speed_limit(target, self.road.speed_limit_m_s));
         } else if is_height_committed {
             return self.commit_shape(session, messages);
         }
@@ -113,10 +119,10 @@ impl SelectedRoad {
     fn show_point_height(&mut self, ui: &mut Ui) -> bool {
         let Some(index) = self.handles.selected() else { return false };
         let point = &mut spline_mut(&mut self.road).0[index];
-        let field = DragValue::new(&mut point.z).range(ROAD_HEIGHT_M).speed(0.1).fixed_decimals(1).suffix(" m");
+        let field = DragValue::new(&mut point.z).range(ROAD_HEIGHT_RANGE_M).speed(0.1).fixed_decimals(1).suffix(" m");
         let tooltip = "The height above the ground. From 2.5 m the road is a bridge";
         let response = widgets::setting_row(ui, "Point's height", field.update_while_editing(false), tooltip);
-        *point = tidy(*point);
+        *point = round_to_centimetres(*point);
         is_committed(&response)
     }
 }

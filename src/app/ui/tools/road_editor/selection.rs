@@ -13,7 +13,7 @@ use crate::app::ui::status_messages::StatusMessages;
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{theme, widgets};
 use crate::roads::Road;
-use crate::roads::edits::Target;
+use crate::roads::edits::EditTarget;
 
 /// The selected road or junction. At most one of the two is selected.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub(super) struct RoadSelection {
     road: Option<SelectedRoad>,
     junction_centre: Option<DVec2>,
     /// The position at which a road was last searched for, and the result. The search is too slow for every frame.
-    hover_cache: Option<(DVec2, Option<(Target, Road)>)>,
+    hover_cache: Option<(DVec2, Option<(EditTarget, Road)>)>,
 }
 
 impl RoadSelection {
@@ -82,7 +82,7 @@ impl RoadSelection {
             return;
         }
         self.hover_cache.take_if(|(position, _)| *position != pick.position);
-        let search = || (pick.position, session.world.pick_road((pick.position, pick.radius_m)));
+        let search = || (pick.position, session.world.simulation().pick_road((pick.position, pick.radius_m)));
         if let (_, Some((target, road))) = self.hover_cache.get_or_insert_with(search) {
             draw_centre_line(viewport, road, ground, 2.5, Color32::WHITE);
             if viewport.is_clicked {

@@ -8,8 +8,8 @@ use glam::{DVec2, DVec3};
 use crate::app::session::Session;
 use crate::app::ui::picking::junction_at;
 use crate::app::ui::viewport::{GroundPick, Viewport};
-use crate::roads::edits::tidy;
-use crate::roads::{LONGEST_ROAD_KM, Road, Shape};
+use crate::roads::edits::round_to_centimetres;
+use crate::roads::{MAX_ROAD_LENGTH_KM, Road, RoadShape};
 use crate::terrain::Ground;
 
 /// A new control point must be at least this far from the road's other control points.
@@ -20,21 +20,21 @@ const MAX_PREVIEW_POINTS: f64 = 120.0;
 /// The control points of a drawn road, and the flag that closes them into a loop.
 pub(super) fn spline_mut(road: &mut Road) -> (&mut Vec<DVec3>, &mut bool) {
     match &mut road.shape {
-        Shape::Drawn { points, closed } => (points, closed),
+        RoadShape::Drawn { points, closed } => (points, closed),
         _ => unreachable!("the editor holds only splines"),
     }
 }
 
 /// The world position of a control point, whose z is a height above the ground.
 pub(super) fn world_position(point: DVec3, ground: &Ground) -> DVec3 {
-    point + DVec3::Z * ground.glimpse(point.truncate())
+    point + DVec3::Z * ground.cached_height(point.truncate())
 }
 
 /// Draws a road's centre line over the 3D view.
 pub(super) fn draw_centre_line(viewport: &Viewport, road: &Road, ground: &Ground, width: f32, colour: Color32) {
     let line = road.centre_line();
     let points = line.even_points((line.length_m() / MAX_PREVIEW_POINTS).max(2.0));
-    let has_altitudes = matches!(road.shape, Shape::Planned { .. });
+    let has_altitudes = matches!(road.shape, RoadShape::Planned { .. });
     let points = points.map(|point| if has_altitudes { point } else { world_position(point, ground) });
     viewport.draw_outlined_line(points, width, colour);
 }
@@ -48,16 +48,19 @@ pub(super) fn snap_to_roads(session: &Session, pick: GroundPick, dragged_road: O
     let (network, own_line) = (session.world.network(), dragged_road.map(Road::centre_line));
     let is_on_own_line = |at: DVec2| own_line.as_ref().is_some_and(|line| line.nearest(at).1 < MIN_POINT_SPACING_M);
     let on_road = || {
-        let spot = network.spot_within(pick.position, pick.radius_m)?;
+        let spot = network.link_position_within(pick.position, pick.radius_m)?;
         Some(network.links[spot.link].centre.point_at(spot.along_m)).filter(|point| !is_on_own_line(point.truncate()))
     };
     let snapped = junction_at(network, pick).map(|(id, _)| network.junctions[id].centre).or_else(on_road);
     // A point that snaps to a bridge takes the bridge's height, so that the two roads meet.
     let height_m = |point: DVec3| {
-        let height_m = point.z - session.world.ground().glimpse(point.truncate());
+        let height_m = point.z - session.world.ground().cached_height(point.truncate());
         if height_m > MIN_BRIDGE_HEIGHT_M { height_m } else { 0.0 }
     };
-    (tidy(snapped.map_or(pick.position.extend(0.0), |point| point.with_z(height_m(point)))), snapped.is_some())
+    (
+        round_to_centimetres(snapped.map_or(pick.position.extend(0.0), |point| point.with_z(height_m(point)))),
+        snapped.is_some(),
+    )
 }
 
 /// Checks that a scene file could hold a drawn road. The error is a message for the user.
@@ -70,8 +73,8 @@ pub(super) fn validate(road: &mut Road) -> Result<(), String> {
         || is_loop && !are_distinct(&points[0], &points[points.len() - 1])
     {
         Err("Two points in a row cannot be at one place".into())
-    } else if road.centre_line().length_m() > LONGEST_ROAD_KM * 1e3 {
-        Err(format!("A road may be {LONGEST_ROAD_KM} km long at most"))
+    } else if road.centre_line().length_m() > MAX_ROAD_LENGTH_KM * 1e3 {
+        Err(format!("A road may be {MAX_ROAD_LENGTH_KM} km long at most"))
     } else {
         Ok(())
     }

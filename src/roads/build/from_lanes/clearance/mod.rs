@@ -12,7 +12,8 @@ use rayon::prelude::*;
 
 use self::remedy::{ClearanceRemedy, PathId};
 use crate::roads::AccessMask;
-use crate::roads::network::{LaneId, NetworkTables, Size};
+use crate::roads::EnvelopeSize;
+use crate::roads::network::{LaneId, NetworkTables};
 
 /// The no-stopping zone extends this far either side of a kerbside pose that passing traffic could touch.
 const NO_STOPPING_MARGIN_M: f32 = 4.0;
@@ -27,10 +28,10 @@ pub(super) fn enforce_clearance(network: &mut NetworkTables) -> Vec<DVec2> {
     for remedy in remedies {
         match remedy {
             ClearanceRemedy::MoveStopLine(lane, at_m) => {
-                network.lanes[lane].stop_m = network.lanes[lane].stop_m.min(at_m)
+                network.lanes[lane].stop_line_m = network.lanes[lane].stop_line_m.min(at_m)
             }
             ClearanceRemedy::MoveClearLine(lane, at_m) => {
-                network.lanes[lane].clear_m = network.lanes[lane].clear_m.max(at_m)
+                network.lanes[lane].clear_line_m = network.lanes[lane].clear_line_m.max(at_m)
             }
             ClearanceRemedy::NoStopping(lane, at_m) => no_stopping.push((lane, at_m)),
             ClearanceRemedy::Close(pair, place) => closures.push((pair, place)),
@@ -48,11 +49,11 @@ fn forbid_stopping(network: &mut NetworkTables, mut places: Vec<(LaneId, f32)>) 
         let starts = std::iter::once(0.0).chain(places.iter().map(|place| place.1 + NO_STOPPING_MARGIN_M));
         let ends = places.iter().map(|place| place.1 - NO_STOPPING_MARGIN_M).chain([lane.path.length_m]);
         let longest = starts.zip(ends).max_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0)));
-        lane.open_kerb_m = longest.map_or([0.0; 2], Into::into);
+        lane.kerb_stop_range_m = longest.map_or([0.0; 2], Into::into);
     }
 }
 
-fn close_paths(network: &mut NetworkTables, mut closures: Vec<([(PathId, Size); 2], DVec2)>) -> Vec<DVec2> {
+fn close_paths(network: &mut NetworkTables, mut closures: Vec<([(PathId, EnvelopeSize); 2], DVec2)>) -> Vec<DVec2> {
     // Closures to all vehicles come first, since one may make it needless to keep heavy vehicles off another path.
     closures.sort_by_key(|(pair, _)| pair[0].1 as u8 + pair[1].1 as u8);
     let mut closed = Vec::new();
@@ -60,9 +61,10 @@ fn close_paths(network: &mut NetworkTables, mut closures: Vec<([(PathId, Size); 
         if pair.iter().any(|&(path_id, size)| path_id.largest_size(network) < Some(size)) {
             continue;
         }
-        let cost = |(path_id, size): (PathId, Size)| (size == Size::Light, path_id.closure_cost(network));
+        let cost =
+            |(path_id, size): (PathId, EnvelopeSize)| (size == EnvelopeSize::Light, path_id.closure_cost(network));
         let (path_id, size) = if cost(pair[0]) <= cost(pair[1]) { pair[0] } else { pair[1] };
-        let left = (size == Size::Heavy).then_some(Size::Light);
+        let left = (size == EnvelopeSize::Heavy).then_some(EnvelopeSize::Light);
         // A closed U-turn needs no warning: its dead end just becomes a place where trips end and start.
         if left.is_none() && path_id.closure_cost(network).0 > 0 {
             closed.push(place);

@@ -5,9 +5,10 @@ use glam::DVec2;
 
 use super::remedy::{ClearanceRemedy, PathId};
 use super::zones::{ClearanceZone, ZoneOwner};
+use crate::roads::EnvelopeSize;
 use crate::roads::HEADROOM_M;
 use crate::roads::build::from_lanes::sweep::{AxlePoses, OrientedBox, RUN_UP_M, STEP_M, Sweep};
-use crate::roads::network::{JunctionId, LaneId, NetworkTables, Path, Size};
+use crate::roads::network::{JunctionId, LaneId, NetworkTables, Path};
 
 /// The extra distance that a vehicle's body reaches toward the kerb while the vehicle pulls out or pulls over.
 const KERB_SWING_M: f32 = 1.0;
@@ -17,7 +18,7 @@ struct PathInZone {
     path_id: PathId,
     from_m: f32,
     poses: AxlePoses,
-    largest: Size,
+    largest: EnvelopeSize,
 }
 
 /// A vehicle of one envelope size, with its rear axle at some distance along a lane or connector.
@@ -25,7 +26,7 @@ struct PathInZone {
 struct VehicleOnPath {
     path_id: PathId,
     along_m: f32,
-    size: Size,
+    size: EnvelopeSize,
 }
 
 fn paths_in_zone(network: &NetworkTables, zone: &ClearanceZone, origin: DVec2) -> Vec<PathInZone> {
@@ -42,14 +43,14 @@ fn paths_in_zone(network: &NetworkTables, zone: &ClearanceZone, origin: DVec2) -
             connectors.filter_map(|id| in_zone(PathId::Connector(id), [0.0, f32::MAX])).collect()
         }
         ZoneOwner::Link(link, fractions) => {
-            let envelope = Size::Heavy.envelope();
-            let edges = network.links[link].ways().zip([fractions, [1.0 - fractions[1], 1.0 - fractions[0]]]);
+            let envelope = EnvelopeSize::Heavy.envelope();
+            let edges = network.links[link].edges().zip([fractions, [1.0 - fractions[1], 1.0 - fractions[0]]]);
             let lanes =
                 edges.flat_map(|(edge, fractions)| network.edges[edge].lanes.iter().map(move |lane| (lane, fractions)));
             let on_lane = |(id, fractions): (LaneId, [f64; 2])| {
                 let path: &Path = &network.lanes[id].path;
                 let line = &network.links[link].centre;
-                let forward = network.lanes[id].way == network.links[link].forward;
+                let forward = network.lanes[id].edge == network.links[link].forward;
                 // Round a long bend, distance along a lane drifts from distance along the centre line, so each end is
                 // located anew.
                 let [from_m, to_m] = fractions.map(|fraction| {
@@ -64,11 +65,11 @@ fn paths_in_zone(network: &NetworkTables, zone: &ClearanceZone, origin: DVec2) -
 }
 
 impl PathInZone {
-    fn sweep(&self, size: Size) -> Sweep<'_> {
+    fn sweep(&self, size: EnvelopeSize) -> Sweep<'_> {
         Sweep { poses: &self.poses, size, steps: 0..self.poses.steps }
     }
 
-    fn vehicle_at(&self, step: usize, size: Size) -> VehicleOnPath {
+    fn vehicle_at(&self, step: usize, size: EnvelopeSize) -> VehicleOnPath {
         VehicleOnPath { path_id: self.path_id, along_m: self.from_m + step as f32 * STEP_M, size }
     }
 
@@ -109,10 +110,10 @@ impl VehicleOnPath {
         let ([(behind, behind_m), (ahead, ahead_m)], envelope) = (self.lanes(network), self.size.envelope());
         // The footprints of the neighbouring steps cover one step beyond each line, so each line counts as a step
         // further out.
-        let not_yet_clear = behind_m - envelope.rear_m < network.lanes[behind].clear_m + STEP_M;
-        let over_the_line = ahead_m + envelope.front_m > network.lanes[ahead].stop_m - STEP_M;
+        let not_yet_clear = behind_m - envelope.rear_m < network.lanes[behind].clear_line_m + STEP_M;
+        let over_the_line = ahead_m + envelope.front_m > network.lanes[ahead].stop_line_m - STEP_M;
         [
-            not_yet_clear.then(|| network.junction_before(network.lanes[behind].way)),
+            not_yet_clear.then(|| network.junction_before(network.lanes[behind].edge)),
             matches!(self.path_id, PathId::Connector(_)).then(|| network.lanes[behind].junction),
             over_the_line.then(|| network.lanes[ahead].junction),
         ]
@@ -136,14 +137,14 @@ impl VehicleOnPath {
     /// enough.
     fn line_remedy(self, network: &NetworkTables, junction: JunctionId) -> Option<ClearanceRemedy> {
         // A junction's sweeps ignore the turn at the junction before or after, which is safe only for a light vehicle.
-        if self.size == Size::Heavy && matches!(self.path_id, PathId::Connector(_)) {
+        if self.size == EnvelopeSize::Heavy && matches!(self.path_id, PathId::Connector(_)) {
             return None;
         }
         let ([(behind, behind_m), (ahead, ahead_m)], envelope) = (self.lanes(network), self.size.envelope());
         let reach_m = RUN_UP_M - 2.0 * STEP_M;
         if network.lanes[ahead].junction == junction && network.lanes[ahead].path.length_m - ahead_m < reach_m {
             Some(ClearanceRemedy::MoveStopLine(ahead, ahead_m + envelope.front_m - STEP_M))
-        } else if network.junction_before(network.lanes[behind].way) == junction && behind_m < reach_m {
+        } else if network.junction_before(network.lanes[behind].edge) == junction && behind_m < reach_m {
             Some(ClearanceRemedy::MoveClearLine(behind, behind_m - envelope.rear_m + STEP_M))
         } else {
             None
@@ -155,11 +156,11 @@ impl VehicleOnPath {
 fn kept_apart(network: &NetworkTables, a: VehicleOnPath, b: VehicleOnPath) -> bool {
     if let (PathId::Lane(own), PathId::Lane(theirs)) = (a.path_id, b.path_id) {
         let (own, theirs) = (&network.lanes[own], &network.lanes[theirs]);
-        if network.edges[own.way].link == network.edges[theirs.way].link {
+        if network.edges[own.edge].link == network.edges[theirs.edge].link {
             // A link's lanes are wide enough for vehicles side by side. Only a hairpin brings distant parts of a link
             // together.
             let fraction = b.along_m / theirs.path.length_m;
-            let beside_m = own.path.length_m * if own.way == theirs.way { fraction } else { 1.0 - fraction };
+            let beside_m = own.path.length_m * if own.edge == theirs.edge { fraction } else { 1.0 - fraction };
             let place = network.paths.at(&theirs.path, b.along_m).position;
             if (network.paths.locate(&own.path, beside_m, place) - a.along_m).abs() < 20.0 {
                 return true;
@@ -184,7 +185,7 @@ fn conflicts_cover(network: &NetworkTables, junction: JunctionId, pair: [Vehicle
         PathId::Connector(id) => network.connectors[id].junction != junction,
         PathId::Lane(_) => false,
     };
-    if !pair.iter().any(|one| one.size == Size::Heavy && elsewhere(one)) {
+    if !pair.iter().any(|one| one.size == EnvelopeSize::Heavy && elsewhere(one)) {
         return true;
     }
     let origin = network.junctions[junction].centre.truncate();
@@ -199,7 +200,7 @@ fn conflicts_cover(network: &NetworkTables, junction: JunctionId, pair: [Vehicle
 fn add_remedy(network: &NetworkTables, pair: [VehicleOnPath; 2], remedies: &mut Vec<ClearanceRemedy>) {
     let [(behind, _), (ahead, _)] = pair[0].lanes(network);
     let own_junction = network.lanes[behind].junction;
-    for junction in [own_junction, network.junction_before(network.lanes[behind].way), network.lanes[ahead].junction] {
+    for junction in [own_junction, network.junction_before(network.lanes[behind].edge), network.lanes[ahead].junction] {
         let holds = |one: &VehicleOnPath| one.claimed_junctions(network).contains(&Some(junction));
         let lines = pair.iter().filter(|one| !holds(one)).map(|one| one.line_remedy(network, junction));
         if let Some(lines) =
@@ -238,7 +239,9 @@ pub(super) fn find_remedies(network: &NetworkTables, zones: [&ClearanceZone; 2])
 }
 
 fn compare_paths(network: &NetworkTables, a: &PathInZone, b: &PathInZone, remedies: &mut Vec<ClearanceRemedy>) {
-    let sizes = |in_zone: &PathInZone| Size::ALL.into_iter().rev().skip(usize::from(in_zone.largest == Size::Light));
+    let sizes = |in_zone: &PathInZone| {
+        EnvelopeSize::ALL.into_iter().rev().skip(usize::from(in_zone.largest == EnvelopeSize::Light))
+    };
     let mut rows = Vec::new();
     for (rank, (size_a, size_b)) in sizes(a).flat_map(|own| sizes(b).map(move |theirs| (own, theirs))).enumerate() {
         rows.clear();
@@ -268,7 +271,8 @@ fn keep_kerb_clear(
 ) {
     let Some(lane) = parked.kerb_lane(network) else { return };
     let envelope = parked.largest.envelope();
-    let between_lines = network.lanes[lane].clear_m + envelope.rear_m..network.lanes[lane].stop_m - envelope.front_m;
+    let between_lines =
+        network.lanes[lane].clear_line_m + envelope.rear_m..network.lanes[lane].stop_line_m - envelope.front_m;
     for step in (0..parked.poses.steps).step_by(2) {
         let (own, body) = (parked.vehicle_at(step, parked.largest), parked.widest_footprint(network, step));
         let touches = |other: usize| {

@@ -2,7 +2,8 @@
 
 use glam::DVec2;
 
-use crate::roads::network::{ConnectorId, LaneId, NetworkTables, Path, Size};
+use crate::roads::EnvelopeSize;
+use crate::roads::network::{ConnectorId, LaneId, NetworkTables, Path};
 use crate::roads::{RoadClass, Turn};
 
 /// The id of a path that vehicles follow: a lane or a connector.
@@ -20,7 +21,7 @@ impl PathId {
         }
     }
 
-    pub(super) fn largest_size(self, network: &NetworkTables) -> Option<Size> {
+    pub(super) fn largest_size(self, network: &NetworkTables) -> Option<EnvelopeSize> {
         match self {
             Self::Lane(id) => network.lanes[id].access.largest_size(),
             Self::Connector(id) => network.connectors[id].access.largest_size(),
@@ -29,7 +30,7 @@ impl PathId {
 
     /// The cost of closing the path, for sorting: least for a U-turn, and greatest for a major road's only lane.
     pub(super) fn closure_cost(self, network: &NetworkTables) -> (u8, RoadClass) {
-        let edge = |lane: LaneId| &network.edges[network.lanes[lane].way];
+        let edge = |lane: LaneId| &network.edges[network.lanes[lane].edge];
         let class = |lane: LaneId| network.links[edge(lane).link].class;
         match self {
             Self::Lane(lane) => (if edge(lane).lanes.len() > 1 { 2 } else { 4 }, class(lane)),
@@ -37,7 +38,7 @@ impl PathId {
                 let connector = &network.connectors[id];
                 let is_only_exit = network.lanes[connector.from].connectors.len() == 1;
                 let rank = match connector.turn {
-                    Turn::Back => 0,
+                    Turn::UTurn => 0,
                     Turn::Left | Turn::Right if !is_only_exit => 1,
                     _ => 3,
                 };
@@ -58,5 +59,5 @@ pub(super) enum ClearanceRemedy {
     NoStopping(LaneId, f32),
     /// One of the two paths must be closed to the size given with it, because the two vehicles could touch at this
     /// place.
-    Close([(PathId, Size); 2], DVec2),
+    Close([(PathId, EnvelopeSize); 2], DVec2),
 }

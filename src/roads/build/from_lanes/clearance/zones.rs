@@ -5,9 +5,10 @@ use glam::{DVec2, I64Vec2, Vec2};
 use smallvec::SmallVec;
 
 use crate::geom::{Aabb, GridIndex, Id};
+use crate::roads::EnvelopeSize;
 use crate::roads::HEADROOM_M;
 use crate::roads::build::from_lanes::sweep::{OrientedBox, RUN_UP_M};
-use crate::roads::network::{Junction, JunctionId, Link, LinkId, NetworkTables, Size};
+use crate::roads::network::{Junction, JunctionId, Link, LinkId, NetworkTables};
 
 const LINK_ZONE_LENGTH_M: f64 = 16.0;
 /// The cell size of the grid in which neighbouring zones are found.
@@ -119,12 +120,12 @@ impl ClearanceZone {
 /// Whether the stop or clear lines at one end of a link lie at the limit of the junction's sweeps, and so may be too
 /// near.
 fn sweeps_may_extend_further(network: &NetworkTables, link: &Link, end: usize) -> bool {
-    let envelope = Size::Heavy.envelope();
-    link.ways().any(|edge| {
+    let envelope = EnvelopeSize::Heavy.envelope();
+    link.edges().any(|edge| {
         let is_incoming = (edge == link.forward) == (end == 1);
         network.edges[edge].lanes.iter().map(|lane| &network.lanes[lane]).any(|lane| match is_incoming {
-            true => lane.path.length_m - lane.stop_m + envelope.front_m > RUN_UP_M,
-            false => lane.clear_m + envelope.rear_m > RUN_UP_M,
+            true => lane.path.length_m - lane.stop_line_m + envelope.front_m > RUN_UP_M,
+            false => lane.clear_line_m + envelope.rear_m > RUN_UP_M,
         })
     })
 }

@@ -19,7 +19,7 @@ use super::section::RoadSection;
 use super::section_graph::SectionGraph;
 use crate::geom::{IdVec, Support};
 use crate::roads::network::LinkId;
-use crate::roads::{RoadClass, Structure};
+use crate::roads::{RoadClass, RoadStructure};
 
 /// A function that gives the height of the land at a place, before earthworks.
 pub(crate) type LandHeight<'a> = dyn Fn(DVec2) -> f64 + Sync + 'a;
@@ -86,7 +86,7 @@ struct HeightTargets {
     /// For each station of a drawn road, its height above the land.
     lifts_m: Vec<Option<f64>>,
     /// For each station of a mapped road, its structure. Bridges and tunnels take their heights from their ends.
-    structures: Vec<Structure>,
+    structures: Vec<RoadStructure>,
     planned: Vec<Option<PlannedHeight>>,
     stations: IdVec<LinkId, Vec<usize>>,
 }
@@ -95,7 +95,7 @@ struct HeightTargets {
 #[derive(Clone, Copy)]
 struct PlannedHeight {
     z: f64,
-    structure: Structure,
+    structure: RoadStructure,
     /// Whether the neighbouring region relies on exactly this height, so that the solver may not change it.
     is_pinned: bool,
 }
@@ -109,7 +109,7 @@ impl HeightTargets {
                 section.structure_at(section.line.length_m() * end.end as f64).structure
             });
             let first = structures.next().unwrap_or_default();
-            let structure = if structures.all(|other| other == first) { first } else { Structure::Ground };
+            let structure = if structures.all(|other| other == first) { first } else { RoadStructure::Ground };
             let station = targets.add_station(cluster.centre, None, structure);
             let ends = || cluster.ends.iter().map(|&(_, end)| (&graph.sections[end.section], end.end));
             // A stub of the neighbouring region sets the junction's height if there is one, and otherwise the road of
@@ -143,7 +143,7 @@ impl HeightTargets {
         targets
     }
 
-    fn add_station(&mut self, place: DVec2, lift_m: Option<f64>, structure: Structure) -> usize {
+    fn add_station(&mut self, place: DVec2, lift_m: Option<f64>, structure: RoadStructure) -> usize {
         self.places.push(place);
         self.lifts_m.push(lift_m);
         self.structures.push(structure);
@@ -191,7 +191,7 @@ impl HeightTargets {
                 start += alike.len();
             }
         }
-        spans.retain(|span| span.structure != Structure::Ground);
+        spans.retain(|span| span.structure != RoadStructure::Ground);
         spans
     }
 
@@ -219,8 +219,8 @@ impl HeightTargets {
             stations.dedup();
             stations
         });
-        let any = |stations: &[usize], wanted: Structure| stations.iter().any(|&at| self.structures[at] == wanted);
-        let underpass = any(&lower, Structure::Tunnel) && !any(&upper, Structure::Bridge);
+        let any = |stations: &[usize], wanted: RoadStructure| stations.iter().any(|&at| self.structures[at] == wanted);
+        let underpass = any(&lower, RoadStructure::Tunnel) && !any(&upper, RoadStructure::Bridge);
         let apart = !upper.is_empty() && !lower.is_empty() && upper.iter().all(|station| !lower.contains(station));
         apart.then_some(GradeSeparation { upper, lower, underpass, position: overpass.position })
     }
@@ -275,8 +275,8 @@ pub(super) fn solve_heights(
 
     let structure_at = |at: usize| targets.planned[at].map_or(targets.structures[at], |plan| plan.structure);
     let support_at = |at: usize| match (structure_at(at), targets.lifts_m[at]) {
-        (Structure::Bridge, _) => Support::Deck,
-        (Structure::Tunnel, _) if targets.planned[at].is_some() || land[at] - z[at] >= MIN_TUNNEL_DEPTH_M => {
+        (RoadStructure::Bridge, _) => Support::Deck,
+        (RoadStructure::Tunnel, _) if targets.planned[at].is_some() || land[at] - z[at] >= MIN_TUNNEL_DEPTH_M => {
             Support::Tunnel
         }
         (_, Some(lift_m)) if lift_m + z[at] - before_ramps[at] > DRAWN_DECK_ABOVE_M => Support::Deck,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::grade_limits::GradeLimits;
-use crate::roads::Structure;
+use crate::roads::RoadStructure;
 
 /// The grade at which a tunnel dives from its portals, until it is [`TUNNEL_DEPTH_M`] under the land.
 const DIVE_GRADE: f64 = 0.08;
@@ -15,7 +15,7 @@ const RELAXATION_ROUNDS: usize = 200;
 /// The stations of one bridge or tunnel along a link, with the station before it and the station after it.
 pub(super) struct StructureSpan<'a> {
     pub stations: &'a [usize],
-    pub structure: Structure,
+    pub structure: RoadStructure,
     pub length_m: f64,
 }
 
@@ -33,7 +33,7 @@ impl StructureSpan<'_> {
 
     /// Takes the sags out of a bridge and the humps out of a tunnel, as if a string were stretched along it.
     pub(super) fn pull_taut(&self, z: &mut [f64]) {
-        let sign = if self.structure == Structure::Bridge { 1.0 } else { -1.0 };
+        let sign = if self.structure == RoadStructure::Bridge { 1.0 } else { -1.0 };
         let grade =
             |from: usize, to: usize| sign * (z[self.stations[to]] - z[self.stations[from]]) / (to - from) as f64;
         let mut hull: Vec<usize> = Vec::new();
@@ -49,9 +49,10 @@ impl StructureSpan<'_> {
 
 /// Runs each bridge and tunnel straight between its ends. A junction on a bridge or in a tunnel takes the weighted mean
 /// height of its neighbours.
-pub(super) fn interpolate_spans(z: &mut [f64], spans: &[StructureSpan], structures: &[Structure]) {
+pub(super) fn interpolate_spans(z: &mut [f64], spans: &[StructureSpan], structures: &[RoadStructure]) {
     let mut pulls = vec![(0.0, 0.0); z.len()];
-    let ends_off_ground = |span: &&StructureSpan| span.ends().iter().any(|&end| structures[end] != Structure::Ground);
+    let ends_off_ground =
+        |span: &&StructureSpan| span.ends().iter().any(|&end| structures[end] != RoadStructure::Ground);
     let ends_off_ground: Vec<&StructureSpan> = spans.iter().filter(ends_off_ground).collect();
     for _ in 0..RELAXATION_ROUNDS {
         for span in &ends_off_ground {
@@ -62,7 +63,7 @@ pub(super) fn interpolate_spans(z: &mut [f64], spans: &[StructureSpan], structur
         }
         for end in ends_off_ground.iter().flat_map(|span| span.ends()) {
             let (pull, weight) = std::mem::take(&mut pulls[end]);
-            if weight > 0.0 && structures[end] != Structure::Ground {
+            if weight > 0.0 && structures[end] != RoadStructure::Ground {
                 z[end] = z[end].midpoint(pull / weight);
             }
         }
@@ -71,8 +72,8 @@ pub(super) fn interpolate_spans(z: &mut [f64], spans: &[StructureSpan], structur
 }
 
 /// Sinks tunnels under the land, as deep as their distance from a portal allows.
-pub(super) fn sink_tunnels(z: &mut [f64], land: &[f64], structures: &[Structure], limits: &GradeLimits) {
-    let buried = |station: &usize| structures[*station] == Structure::Tunnel;
+pub(super) fn sink_tunnels(z: &mut [f64], land: &[f64], structures: &[RoadStructure], limits: &GradeLimits) {
+    let buried = |station: &usize| structures[*station] == RoadStructure::Tunnel;
     let tunnels: Vec<usize> = (0..z.len()).filter(buried).collect();
     let mut depths_m = vec![0.0; z.len()];
     tunnels.iter().for_each(|&station| depths_m[station] = TUNNEL_DEPTH_M);
