@@ -63,9 +63,6 @@ impl<V: AabbCorner> Aabb<V> {
         Self::new(self.min.lower(other.min), self.max.higher(other.max))
     }
 
-    pub(crate) fn is_empty(self) -> bool {
-        !self.min.is_at_most(self.max)
-    }
 
     pub(crate) fn contains(self, point: V) -> bool {
         self.min.is_at_most(point) && point.is_at_most(self.max)
@@ -138,7 +135,7 @@ mod tests {
     #[test]
     fn the_box_round_no_points_contains_and_intersects_nothing() {
         let (empty, square) = (Aabb::<DVec2>::from_points([]), Aabb::around(DVec2::ZERO, 1e9));
-        assert!(empty.is_empty() && !empty.contains(DVec2::ZERO) && !empty.intersects(square));
+        assert!(!empty.contains(DVec2::ZERO) && !empty.intersects(square));
         assert_eq!(empty.union(square), square);
     }
 }

@@ -35,9 +35,6 @@ impl SpatialHash {
         self.grid.cell_m()
     }
 
-    pub(crate) fn points(&self) -> &[DVec3] {
-        &self.points
-    }
 
     /// The points in a cell, each with its index.
     pub(crate) fn points_in(&self, cell: IVec3) -> impl Iterator<Item = (DVec3, usize)> {

@@ -1,4 +1,4 @@
-//! What each [`Command`] does.
+//! What each [`TrafficCommand`] does.
 
 use std::mem::swap;
 use std::sync::Arc;

@@ -38,7 +38,7 @@ pub(crate) struct GpuChunk {
     /// The slot of the tunnel segments that cut through the chunk's surface, if any do.
     pub tunnel_slot: Option<AtlasSlot>,
     pub tunnel_segments: u16,
-    /// The greatest height error when the chunk is drawn with each of the [`STRIDES`].
+    /// The greatest height error when the chunk is drawn with each of the [`VERTEX_STRIDES`].
     pub stride_errors_m: [f32; VERTEX_STRIDES.len()],
     /// The lowest and the highest height in each quarter of the chunk.
     quarter_height_ranges_m: [[f32; 2]; 4],

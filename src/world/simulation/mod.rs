@@ -61,18 +61,6 @@ impl Simulation {
         Ok(simulation)
     }
 
-    /// Starts traffic on a network that a test has built.
-    #[cfg(test)]
-    pub(crate) fn on_network(
-        network: Arc<crate::roads::Network>,
-        settings: &crate::traffic::TrafficSettings,
-        seed: u64,
-    ) -> Result<Self> {
-        let mut scene = Scene::load(None, &[])?;
-        (scene.traffic, scene.terrain.seed) = (settings.clone(), seed);
-        let source = RoadSource::Bounded(super::build::BoundedBuilder::of(&scene), Arc::default());
-        Self::new(Arc::new(scene), StaticWorld { network, source })
-    }
 
     pub(crate) fn scene(&self) -> &Arc<Scene> {
         &self.scene

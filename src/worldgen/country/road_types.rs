@@ -62,7 +62,7 @@ impl RoadType {
     }
 
     /// The straight, level road beyond a gate that stands in for the next region's road.
-    pub(super) fn stand_in(self, ends: [DVec3; 2], terrain: &SampledTerrain) -> Road {
+    pub(super) fn stub(self, ends: [DVec3; 2], terrain: &SampledTerrain) -> Road {
         Road { is_stub: true, ..self.road_along(&Polyline::new(ends.into()), terrain, None) }
     }
 }

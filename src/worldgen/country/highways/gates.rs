@@ -36,7 +36,7 @@ pub(crate) struct Gate {
 
 impl Gate {
     /// The far end of the gate's stand-in, inside the next region.
-    pub(super) fn stand_in_end(&self) -> DVec3 {
+    pub(super) fn stub_end(&self) -> DVec3 {
         self.port.position - (self.port.outward * STAND_IN_LENGTH_M).extend(0.0)
     }
 }

@@ -171,7 +171,7 @@ fn add_group_to_plan(draft: &mut RegionDraft, TerminalGroup { members, roads, ..
             }
             Terminal::Gate(gate) => {
                 let Port { position, outward, .. } = gate.port;
-                draft.plan.roads.push(gate.road_type.stand_in([position, gate.stand_in_end()], &draft.terrain));
+                draft.plan.roads.push(gate.road_type.stub([position, gate.stub_end()], &draft.terrain));
                 if is_alone {
                     // The next region's road needs somewhere to turn.
                     let line = Polyline::new(vec![position, position + (outward * DEAD_END_LENGTH_M).extend(0.0)]);

@@ -42,7 +42,7 @@ fn lay_through_motorway(draft: &mut RegionDraft, [from, to]: [&Gate; 2]) -> Opti
     let course = found.filter(is_direct).unwrap_or_else(|| direct.points().to_vec());
     let axis = Alignment::from_course(course, design, &draft.terrain);
     add_carriageways(draft, &axis, from.road_number, |_| 0.0);
-    [from, to].into_iter().for_each(|gate| add_stand_ins(draft, gate));
+    [from, to].into_iter().for_each(|gate| add_stubs(draft, gate));
     add_interchange(draft, &axis)
 }
 
@@ -84,7 +84,7 @@ fn lay_motorway_end(draft: &mut RegionDraft, gate: &Gate) -> Terminal {
     add_carriageways(draft, &axis, gate.road_number, |along_m| {
         SPLAY_M[1] * (1.0 - (length_m - along_m) / SPLAY_M[0]).max(0.0).powi(2)
     });
-    add_stand_ins(draft, gate);
+    add_stubs(draft, gate);
     let ring = roundabout_ring(centre, RING_RADIUS_M, draft.drive_on, |_| z);
     draft.occupancy.reserve_all_heights(ring.points().iter().copied(), ROAD_CLEARANCE_RADIUS_M);
     draft.add_clearings(ring.points().iter().copied().step_by(24), MOTORWAY_VERGE_M);
@@ -124,11 +124,11 @@ fn add_carriageways(draft: &mut RegionDraft, axis: &Alignment, number: u32, spla
     draft.add_clearings_along(axis, MOTORWAY_VERGE_M);
 }
 
-fn add_stand_ins(draft: &mut RegionDraft, gate: &Gate) {
+fn add_stubs(draft: &mut RegionDraft, gate: &Gate) {
     let aside = (gate.port.outward.perp() * draft.drive_on.sign() * CARRIAGEWAY_OFFSET_M).extend(0.0);
     let (arriving, leaving) = (
-        [gate.stand_in_end() + aside, gate.port.position + aside],
-        [gate.port.position - aside, gate.stand_in_end() - aside],
+        [gate.stub_end() + aside, gate.port.position + aside],
+        [gate.port.position - aside, gate.stub_end() - aside],
     );
-    draft.plan.roads.extend([arriving, leaving].map(|ends| RoadType::CARRIAGEWAY.stand_in(ends, &draft.terrain)));
+    draft.plan.roads.extend([arriving, leaving].map(|ends| RoadType::CARRIAGEWAY.stub(ends, &draft.terrain)));
 }
