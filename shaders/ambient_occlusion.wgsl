@@ -86,7 +86,8 @@ fn occlusion_fragment(in: FullscreenVaryings) -> @location(0) u32 {
     // Occlusion mostly removes the sky's light. It also removes a quarter of the direct light, to stand in for shadows
     // that are too fine for the shadow maps.
     let from_sky = luminance(ambient(normal));
-    let total = luminance(irradiance(normal, sunshine(position * 0.998, normal)) + lamplight(position, normal));
+    let total =
+        luminance(irradiance(normal, sun_visibility_at(position * 0.998, normal)) + lamplight(position, normal));
     return pack_texel(depth, occlusion * mix(0.25, 1.0, from_sky / total));
 }
 

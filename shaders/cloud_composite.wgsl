@@ -14,5 +14,5 @@ fn fragment(in: FullscreenVaryings) -> CloudFragment {
     }
     let distance_m = sample_blurred(cloud_distance, in.uv).r * 1e3 / cloud.a;
     let clip = frame.clip_from_world * vec4f(normalize(in.ray) * max(distance_m, 1.0), 1.0);
-    return CloudFragment(to_screen(cloud.rgb / cloud.a, in.clip.xy) * cloud.a, clip.z / clip.w);
+    return CloudFragment(tone_map(cloud.rgb / cloud.a, in.clip.xy) * cloud.a, clip.z / clip.w);
 }

@@ -23,7 +23,7 @@ fn gradient_noise(uv: vec2f, cells: vec2f) -> f32 {
 
 fn cumulus_noise(uv: vec2f) -> f32 {
     // Each octave has its cells across the map and its weight. The octaves make fair and cloudy regions, groups of
-    // clouds, single clouds, and their turrets.
+    // clouds, single clouds, and the towers on those clouds.
     var octaves = array(vec2f(5.0, 0.3), vec2f(11.0, 0.5), vec2f(21.0, 0.68), vec2f(47.0, 0.4), vec2f(107.0, 0.17));
     var sum = 0.0;
     for (var index = 0; index < 5; index++) {

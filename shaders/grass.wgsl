@@ -10,7 +10,7 @@ const THINNING_EXPONENT = 1.55;
 const BENT_WITHIN_M = 12.0;
 const BLADE_VERTICES = 5u;
 
-// The tufts in a square metre, among which its blades are dealt out.
+// The tufts in a square metre, among which its blades are divided.
 const TUFTS_PER_M2 = 32u;
 const BLADE_HALF_WIDTH_M = 0.0055;
 const STRAW_ALBEDO = vec3f(0.24, 0.19, 0.085);
@@ -100,7 +100,7 @@ fn vertex(@builtin(vertex_index) index: u32, square: GrassInstance) -> Varyings 
     let arch = vec3f(-tip.xy * 0.95, length(tip.xy) * 0.7) * (along * (1.0 - along) * bent);
     var position = root + tip * along + arch + across * side * half_width_m;
 
-    let ground = turf_colour(square.soil.x, square.soil.y, square.soil.w, square.soil.z);
+    let ground = grass_colour(square.soil.x, square.soil.y, square.soil.w, square.soil.z);
     let withered = select(
         smoothstep(0.8, 1.0, random.y * 0.5 + tuft_random.y * 0.5 + square.soil.x * 0.5) * 0.6, 0.7 * along, is_seeding,
     );
@@ -109,14 +109,14 @@ fn vertex(@builtin(vertex_index) index: u32, square: GrassInstance) -> Varyings 
         STRAW_ALBEDO,
         withered * saturate(square.growth.x * 5.0),
     );
-    // Patches of lusher and of paler grass, a few metres across.
+    // The colour varies in patches of lusher and of paler grass, a few metres across.
     let fixed_position = square.corner.xy + vec2i(tuft_centre * FIXED_STEPS_PER_M);
     let drift =
         sin(wave_phase_rad(fixed_position, vec2i(53, -97))) + sin(wave_phase_rad(fixed_position, vec2i(-131, -41)));
     let paleness = sin(wave_phase_rad(fixed_position, vec2i(191, 67)) + drift * 1.9) * 0.5 + drift * 0.25;
     albedo *= 1.0 + paleness * vec3f(0.24, 0.13, 0.1) + wind * 0.14 - 0.07;
-    // The roots lie in the shade of the other blades. Distant blades take the ground's colour, so the grass ends
-    // unseen.
+    // The roots lie in the shade of the other blades. Distant blades take the ground's colour, so the edge of the grass
+    // is invisible.
     let depth = density * saturate(square.growth.x * 4.0) * (1.0 - along * min(stature * 1.15, 1.0));
     albedo *= (1.3 - 1.1 * depth) * (0.7 + 0.45 * random4(seed + blade + 8192u).x);
     albedo = mix(albedo, ground, smoothstep(0.2, 0.9, range_m / MAX_DISTANCE_M)) * (1.0 - 0.25 * square.growth.w);
@@ -137,7 +137,7 @@ fn vertex(@builtin(vertex_index) index: u32, square: GrassInstance) -> Varyings 
         corner_heights.y + corner_heights.w - corner_heights.z, corner_heights.z + corner_heights.w - corner_heights.y,
     ) * 0.5;
     let normal = normalize(vec3f(outward * 0.8 * inverseSqrt(distance_ratio) - rise, 1.0));
-    let sun_visibility = sunshine(position, normal);
+    let sun_visibility = sun_visibility_at(position, normal);
     let sunward = saturate(-dot(to_camera, frame.light_direction));
     let translucency = sunlight() * vec3f(0.5, 0.5, 0.15)
         * (sunward * sunward * along * sun_visibility * saturate(1.0 - range_m / MAX_DISTANCE_M));
@@ -158,5 +158,5 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
         let flower = mix(in.petals * (0.7 + 0.3 * saturate(radius)), in.petals.r * vec3f(0.7, 0.36, 0.01), heart);
         radiance = mix(radiance, flower, saturate((rim - radius) / filter_width + 0.5));
     }
-    return to_screen(radiance, in.clip.xy);
+    return tone_map(radiance, in.clip.xy);
 }

@@ -42,7 +42,7 @@ fn billboard(plant: PlantInstance, placed: PlacedPlant, corner: u32, to_viewer: 
 
 struct Varyings {
     @builtin(position) clip: vec4f,
-    // The position (xyz). On low, w is the sun's visibility.
+    // The position (xyz). At low quality, w is the sun's visibility.
     @location(0) position: vec4f,
     // The position in the image (xy), and the fractions of the sun (z) and of the sky (w) that the canopy lets through.
     @location(1) uv: vec4f,
@@ -74,7 +74,7 @@ fn vertex(@builtin(vertex_index) corner: u32, plant: PlantInstance) -> Varyings 
     let up = mix(quad.uv.y * 0.5 + 0.5, 0.75, quad.view / OVERHEAD_VIEW);
     var sun_visibility = 1.0;
     if QUALITY == LOW {
-        sun_visibility = sunshine(centre + frame.light_direction * bulge_m, frame.light_direction);
+        sun_visibility = sun_visibility_at(centre + frame.light_direction * bulge_m, frame.light_direction);
     }
     return Varyings(
         // The quad is drawn as near as the front of the crown, so that a slope does not cut it off.
@@ -131,14 +131,14 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let position = in.position.xyz + to_viewer * (outward * in.transmittance.w * (1.0 - 0.6 * dot(in.uv.xy, in.uv.xy)));
     var sun_visibility = in.position.w;
     if QUALITY > LOW {
-        sun_visibility = sunshine(position, frame.light_direction * 2.0);
+        sun_visibility = sun_visibility_at(position, frame.light_direction * 2.0);
     }
     let is_leaf = texel.z > 0.0;
     let albedo = select(species.bark_albedo, in.albedo.rgb, is_leaf);
     let radiance = plant_radiance(
         albedo, position, normal, abs(texel.z), species.is_leafy * f32(is_leaf), vec2f(sun_visibility, 1.0) * in.uv.zw,
     );
-    return vec4f(to_screen(radiance * in.transmittance.rgb + in.inscatter.rgb, in.clip.xy).rgb, covered);
+    return vec4f(tone_map(radiance * in.transmittance.rgb + in.inscatter.rgb, in.clip.xy).rgb, covered);
 }
 
 struct ShadowVaryings {

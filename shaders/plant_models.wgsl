@@ -4,7 +4,7 @@
 const MOSS_ALBEDO = vec3f(0.055, 0.08, 0.022);
 const LICHEN_ALBEDO = vec3f(0.3, 0.3, 0.22);
 
-struct ModelVertex {
+struct PlantVertex {
     @location(4) position: vec3f,
     @location(5) uv: vec2f,
     @location(6) normal: vec4f,
@@ -30,7 +30,7 @@ struct Varyings {
     @location(6) transmittance: vec4f,
 }
 
-fn posed_position(plant: PlantInstance, placed: PlacedPlant, vertex: ModelVertex) -> vec3f {
+fn posed_position(plant: PlantInstance, placed: PlacedPlant, vertex: PlantVertex) -> vec3f {
     var offset = vec3f(rotate_2d(vertex.position.xy, placed.rotation), vertex.position.z) * placed.scale.xxy;
     let random = random4(plant.traits.y + plant.traits.z * 256u);
     let bend = vertex.position.z * vertex.position.z * placed.scale.y;
@@ -48,7 +48,7 @@ fn posed_position(plant: PlantInstance, placed: PlacedPlant, vertex: ModelVertex
 }
 
 @vertex
-fn vertex(plant: PlantInstance, vertex: ModelVertex) -> Varyings {
+fn vertex(plant: PlantInstance, vertex: PlantVertex) -> Varyings {
     let placed = place_plant(plant);
     var lod_weight = lod_fade_out(placed.distance_m, placed.lod_ends_m.x);
     if vertex.attributes.w == 1u {
@@ -128,7 +128,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let shadow_offset =
         (tangent_frame * surface.xy * 2.0 + frame.light_direction * (0.3 + 1.3 * surface.z)) * leafy * in.albedo.w;
     let sun_visibility =
-        sunshine(in.position + shadow_offset, mix(normalize(in.normal), frame.light_direction * 2.0, leafy));
+        sun_visibility_at(in.position + shadow_offset, mix(normalize(in.normal), frame.light_direction * 2.0, leafy));
     let radiance = plant_radiance(
         albedo,
         in.position,
@@ -137,7 +137,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
         leafy,
         vec2f(sun_visibility * in.inscatter.w, in.transmittance.w),
     );
-    return vec4f(to_screen(radiance * in.transmittance.rgb + in.inscatter.rgb, in.clip.xy).rgb, covered);
+    return vec4f(tone_map(radiance * in.transmittance.rgb + in.inscatter.rgb, in.clip.xy).rgb, covered);
 }
 
 struct ShadowVaryings {
@@ -148,7 +148,7 @@ struct ShadowVaryings {
 }
 
 @vertex
-fn shadow_vertex(plant: PlantInstance, vertex: ModelVertex) -> ShadowVaryings {
+fn shadow_vertex(plant: PlantInstance, vertex: PlantVertex) -> ShadowVaryings {
     let placed = place_plant(plant);
     let lod_weight = select(
         lod_fade_out(placed.distance_m, placed.lod_ends_m.x),

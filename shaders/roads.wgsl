@@ -156,12 +156,12 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let normal = normalize(in.normal);
     var radiance = albedo * TUNNEL_IRRADIANCE * (1.0 + 0.22 * cos(in.strip.y * (6.2832 / TUNNEL_LAMP_SPACING_M)));
     if in.markings.w < FINISH_IN_TUNNEL {
-        let sun_visibility = sunshine(in.position, normal);
+        let sun_visibility = sun_visibility_at(in.position, normal);
         radiance = albedo * (irradiance(normal, sun_visibility) + lamplight(in.position, normal));
         if QUALITY > LOW && finish <= FINISH_PAVEMENT {
             radiance += sunlight()
                 * (asphalt_sheen(in.position, normal) * sun_visibility * (1.0 + grit.b * 1.5 - stains.a * 0.5));
         }
     }
-    return to_screen(through_haze(radiance, in.position), in.clip.xy);
+    return tone_map(through_haze(radiance, in.position), in.clip.xy);
 }

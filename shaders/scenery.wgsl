@@ -43,7 +43,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
             / FINE_PERIOD_M);
     }
 
-    let sun_visibility = sunshine(in.position, normal);
+    let sun_visibility = sun_visibility_at(in.position, normal);
     var radiance: vec3f;
     if material == MATERIAL_LAMPLIT || material == MATERIAL_HEAD_LAMP {
         radiance = in.albedo * select(1.25 + pattern.a * 0.35, 9.0, material == MATERIAL_HEAD_LAMP);
@@ -92,5 +92,5 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
             );
         }
     }
-    return to_screen(through_haze(radiance, in.position), in.clip.xy);
+    return tone_map(through_haze(radiance, in.position), in.clip.xy);
 }

@@ -3,7 +3,7 @@
 
 // The angular radius of the sun and the moon. It is twice the real radius, which is how large they seem to the eye.
 const DISC_RADIUS_RAD = 0.0095;
-// The cells along each side of a cube round the camera. A cell holds at most one star.
+// The number of cells along each side of a cube round the camera. A cell holds at most one star.
 const STAR_CELLS_PER_SIDE = 150.0;
 
 fn star_random(cell: vec3f) -> vec4f {
@@ -83,7 +83,7 @@ fn fragment(in: FullscreenVaryings) -> @location(0) vec4f {
         cloud += cirrus(ray) * (1.0 - cloud.a);
     }
     let cloud_transmittance = 1.0 - cloud.a;
-    return to_screen(
+    return tone_map(
         (clear + celestial * (cloud_transmittance * smoothstep(-0.002, 0.004, rise))) * cloud_transmittance + cloud.rgb,
         in.clip.xy,
     );

@@ -1,4 +1,4 @@
-// The chunks of the terrain, with their water. A vertex's place in its chunk follows from its index, and everything
+// The chunks of the terrain, with their water. A vertex's position in its chunk follows from its index, and everything
 // else is read from the atlases of src/render/resources/chunks.rs.
 // Uses: ground, water
 
@@ -20,9 +20,9 @@ struct TerrainUniforms {
     // The camera's height above the ground, by which levels of detail are chosen.
     camera_altitude_m: f32,
     sea_level_m: f32,
-    // 1 if the biome debug view is on, and 0 otherwise.
+    // This flag is 1 if the biome debug view is on, and 0 otherwise.
     shows_biomes: f32,
-    // 1 if the level-of-detail debug view is on, and 0 otherwise.
+    // This flag is 1 if the level-of-detail debug view is on, and 0 otherwise.
     shows_levels: f32,
 }
 
@@ -222,7 +222,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
         max(max(saturate(normal_and_water.b / (fwidth(normal_and_water.b) + 0.04)), mapped_water), narrow_river);
     let noise = sample_ground_noise(pixel);
     let biomes = biome_weights(site, noise);
-    let sun_visibility = sunshine(in.position, normal);
+    let sun_visibility = sun_visibility_at(in.position, normal);
     var bed = mix(rock_colour(0.3), sand_colour(0.0), coastal) * (0.58 + noise.field.g * 0.5 + noise.region.g * 0.4);
     var radiance = vec3f(0.0);
     if normal_and_water.b < OPAQUE_DEPTH_M && mapped_water < 1.0 {
@@ -256,5 +256,5 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     if is_in_a_tunnel(vec3f(in.grid.xy * in.spacing_and_stride.x, height_m), in.tunnels) {
         discard;
     }
-    return to_screen(through_haze(radiance, in.position), in.clip.xy);
+    return tone_map(through_haze(radiance, in.position), in.clip.xy);
 }

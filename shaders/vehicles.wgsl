@@ -67,12 +67,12 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
         discard;
     }
     let normal = normalize(in.normal.xyz);
-    let sun_visibility = sunshine(in.position, normal);
+    let sun_visibility = sun_visibility_at(in.position, normal);
     let ground_occlusion = 0.55 + 0.45 * smoothstep(0.05, 0.7, in.normal.w);
     var radiance =
         in.albedo.rgb * (irradiance(normal, sun_visibility) + lamplight(in.position, normal)) * ground_occlusion;
     if in.emission.w > 0.0 {
         radiance = clear_coat(radiance, in.position, normal, sun_visibility, in.emission.w);
     }
-    return to_screen(through_haze(radiance + in.emission.rgb, in.position), in.clip.xy);
+    return tone_map(through_haze(radiance + in.emission.rgb, in.position), in.clip.xy);
 }

@@ -1,5 +1,5 @@
-// A patchwork of fields. The land is divided into Voronoi estates about a kilometre across, and the fields of each
-// estate lie at their own angle.
+// The pattern of fields on farmland. The land is divided into estates, which are Voronoi cells about a kilometre
+// across, and the fields of each estate lie at their own angle.
 // Uses: globals, hash
 
 // The rotation and the scale of the grid of estates, as `rotate_2d` takes them.
@@ -55,6 +55,6 @@ fn farmland_tint(broad: vec2f, pixel_m: f32, farmed: f32) -> vec3f {
         mix(colour * (1.0 + furrows), vec3f(0.55, 0.6, 0.6), hedge),
         saturate((farmed * 1.2 - field_random.z) * 5.0),
     );
-    // Distant fields would only sparkle, so they fade to their mean tint.
+    // Distant fields would only alias, so they fade to their mean tint.
     return mix(field, mix(vec3f(1.0), vec3f(1.14, 1.04, 1.1), farmed), saturate(filter_width * 2.0 - 0.3));
 }

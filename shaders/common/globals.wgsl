@@ -1,4 +1,4 @@
-// Bind group 0, which holds what every shader knows about the frame, and small helpers such as tone mapping.
+// Bind group 0, which holds the frame's uniforms and shared textures, and small helpers such as tone mapping.
 // src/render/resources/globals.rs fills the bindings.
 //
 // World space is camera-relative in all shaders: it has the world's axes, with the camera at the origin. The key light
@@ -26,7 +26,7 @@ struct FrameUniforms {
     screen_size: vec2f,
     // The phase of the blinkers, from 0 to 1 in each period.
     blinker_phase: f32,
-    // 1 if the wireframe debug view is on, and 0 otherwise.
+    // This flag is 1 if the wireframe debug view is on, and 0 otherwise.
     shows_wireframe: f32,
     // The number of mip levels by which pattern look-ups are sharpened, to make up for a missing anisotropic filter.
     mip_sharpening: f32,
@@ -145,7 +145,7 @@ fn encode_for_target(srgb: vec3f) -> vec3f {
 // Tone-maps linear radiance to the colour that a fragment shader returns. It runs before MSAA samples are averaged, so
 // bright edges stay smooth. The curve is Hejl and Burgess-Dawson's, which includes the display's gamma, and dither
 // hides 8-bit banding in the sky.
-fn to_screen(radiance: vec3f, pixel: vec2f) -> vec4f {
+fn tone_map(radiance: vec3f, pixel: vec2f) -> vec4f {
     // As in film, each channel exposes the others a little, so greens are less garish and bright lights tend to white.
     // In the dark the eye loses colour, and what it still sees is shifted toward blue.
     let grey = luminance(radiance);

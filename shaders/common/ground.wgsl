@@ -1,4 +1,4 @@
-// The terrain's material: turf, sand, forest floor, scree, rock and snow, mixed by the biome weights that src/terrain
+// The terrain's material: grass, sand, forest floor, scree, rock and snow, mixed by the biome weights that src/terrain
 // computes for each vertex.
 // Uses: farmland, footprint, palette, rock
 
@@ -8,7 +8,7 @@ const SNOW_ALBEDO = vec3f(0.62, 0.65, 0.7);
 const LAWN_ALBEDO = vec3f(0.055, 0.098, 0.026);
 const YARD_ALBEDO = vec3f(0.15, 0.135, 0.112);
 
-// What the chunk's textures say of the ground at one pixel. Most weights run from 0 to 1.
+// The properties of the ground at one pixel, read from the chunk's textures. Most weights run from 0 to 1.
 struct GroundSite {
     normal: vec3f,
     // The depth of the water, which is negative on dry land.
@@ -18,7 +18,7 @@ struct GroundSite {
     scree: f32,
     arid: f32,
     warmth: f32,
-    // The height as the climate feels it, on the scale of TREE_ALTITUDE and SNOW_ALTITUDE.
+    // The height adjusted for the climate, on the scale of TREE_ALTITUDE and SNOW_ALTITUDE.
     altitude: f32,
     // How far a settlement has cleared the land.
     cleared: f32,
@@ -85,10 +85,10 @@ fn biome_debug_colour(site: GroundSite, biomes: BiomeWeights) -> vec3f {
     );
 }
 
-fn turf_albedo(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, biomes: BiomeWeights) -> vec3f {
+fn grass_albedo(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, biomes: BiomeWeights) -> vec3f {
     let slope = rise_over_run(site.normal);
     let patchy = noise.region.a * 0.8 + noise.field.a * 0.8 + noise.tufts.a * 0.5 + noise.blades.a * 0.3;
-    var albedo = turf_colour(
+    var albedo = grass_colour(
         site.arid + patchy * (0.3 + site.arid * 0.4) + 0.05, site.warmth, site.altitude + patchy * 0.08, site.damp,
     );
     // Heath, scrub and lichen lie in patches wherever the land is not grazed.
@@ -139,13 +139,13 @@ fn sand_ripple_slope(pixel: PixelFootprint, noise: GroundNoise) -> vec2f {
     return normalize(WAVE_VECTOR) * (sin(phase) + 0.3 * sin(2.0 * phase)) * 0.2 * strength;
 }
 
-// The albedo and the normal of the ground: turf, overlaid in turn by sand, scree, forest, paving, rock and snow.
+// The albedo and the normal of the ground: grass, overlaid in turn by sand, scree, forest, paving, rock and snow.
 fn ground_surface(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, biomes: BiomeWeights) -> GroundSurface {
     let normal = site.normal;
     let slope = rise_over_run(normal);
     let distance_m = length(pixel.position);
     let edge_noise = noise.region.a * 0.55 + noise.field.a * 0.45;
-    var albedo = turf_albedo(pixel, site, noise, biomes);
+    var albedo = grass_albedo(pixel, site, noise, biomes);
 
     // The tilt adds bumps that are too fine for the chunk's own normals.
     var tilt = vec2f(0.0);
@@ -234,7 +234,7 @@ fn ground_surface(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, b
         let warp = vec2f(noise.region.a, noise.region.g * 0.5 + noise.field.a * 0.3);
         let crag = triplanar_crags(pixel, normal, warp);
         let stone = rock_surface(pixel, crag, normal, warp, site.arid);
-        // Rock breaks through the turf at its high points first.
+        // Rock breaks through the grass at its high points first.
         let rocky = ramp(
             -0.06,
             0.1,

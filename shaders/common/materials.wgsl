@@ -42,7 +42,7 @@ fn clear_coat(matt: vec3f, position: vec3f, normal: vec3f, sun_visibility: f32, 
         skyline += 0.05 * sin(reflected.x * 9.0 + 2.0 * sin(reflected.y * 13.0));
     }
     let surroundings =
-        mix(daylight.ground_bounce.rgb * 0.6, mirrored_sky(reflected), smoothstep(-0.06, 0.06, reflected.z - skyline));
+        mix(daylight.ground_bounce.rgb * 0.6, reflected_sky(reflected), smoothstep(-0.06, 0.06, reflected.z - skyline));
     let off_sun = 1.0 - dot(reflected, frame.light_direction);
     let glint = 2.5e-5 / ((off_sun + 0.003) * (off_sun + 0.003));
     return mix(matt, surroundings, fresnel) + sunlight() * (glint * sun_visibility);

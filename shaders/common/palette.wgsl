@@ -19,7 +19,7 @@ fn cold_weight(warmth: f32) -> f32 {
     return ramp(0.42, 0.3, warmth);
 }
 
-fn turf_colour(arid: f32, warmth: f32, altitude: f32, damp: f32) -> vec3f {
+fn grass_colour(arid: f32, warmth: f32, altitude: f32, damp: f32) -> vec3f {
     let meadow =
         mix(vec3f(0.082, 0.104, 0.036), vec3f(0.048, 0.085, 0.027), saturate(damp * 0.9 + (warmth - 0.5) * 1.2));
     let steppe = vec3f(0.155, 0.125, 0.056);

@@ -1,4 +1,4 @@
-// What a plant's model and its impostor must agree on: the plant's size, colour and lighting, and the distances at
+// The code that a plant's model and its impostor share: the plant's size, colour and lighting, and the distances at
 // which each level of detail shows. Rocks are drawn as plants too.
 // Uses: foliage, light, palette
 
@@ -71,7 +71,7 @@ fn plant_albedo(plant: PlantInstance) -> vec3f {
     return plant.tint.rgb * plant.tint.rgb;
 }
 
-// The fractions of the sun (x) and of the sky (y) that a forest's canopy lets down to a height on a tree. The sun is
+// The fractions of the sun (x) and of the sky (y) that a forest's canopy lets through to a height on a tree. The sun is
 // dimmed only beyond the shadow maps, which shade it within their range.
 fn canopy_visibility(plant: PlantInstance, height_fraction: f32, distance_m: f32) -> vec2f {
     let depth = f32(plant.traits.w) * saturate(1.0 - height_fraction);

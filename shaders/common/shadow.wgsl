@@ -85,7 +85,7 @@ fn cloud_visibility(position: vec3f) -> f32 {
 }
 
 // The fraction of the key light that gets past all shadows to a surface.
-fn sunshine(position: vec3f, normal: vec3f) -> f32 {
+fn sun_visibility_at(position: vec3f, normal: vec3f) -> f32 {
     let position_in_light = (frame.light_from_world * vec4f(position, 0.0)).xyz;
     let normal_in_light = (frame.light_from_world * vec4f(normal, 0.0)).xyz;
     if QUALITY == LOW {

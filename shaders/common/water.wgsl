@@ -75,5 +75,6 @@ fn water_radiance(
     let foam = foam_coverage(site, noise, pixel_size_m(pixel));
     let albedo = mix(mix(mix(FRESH_DEEP_ALBEDO, SEA_DEEP_ALBEDO, salinity), bed, transmittance), FOAM_ALBEDO, foam);
     let body = albedo * (irradiance(normal, mix(sun_visibility, 1.0, 0.25)) + lamplight(pixel.position, normal));
-    return mix(body, mirrored_sky(sky_ray), fresnel * (1.0 - foam)) + sunlight() * (min(glitter, 6.0) * sun_visibility);
+    return mix(body, reflected_sky(sky_ray), fresnel * (1.0 - foam))
+        + sunlight() * (min(glitter, 6.0) * sun_visibility);
 }

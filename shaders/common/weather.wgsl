@@ -24,7 +24,7 @@ fn cloudiness(offset: vec2f) -> f32 {
 
 // The radiance of the sky in a reflection, with the clouds as a flat layer. It uses no derivatives, so it can be called
 // inside a branch.
-fn mirrored_sky(ray: vec3f) -> vec3f {
+fn reflected_sky(ray: vec3f) -> vec3f {
     let clear = clear_sky(ray);
     if QUALITY == LOW {
         return clear;

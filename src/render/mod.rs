@@ -4,7 +4,7 @@
 //!
 //! | Folder | Holds |
 //! |---|---|
-//! | [`gpu`] | Plumbing round wgpu: the device, buffers, textures, pipelines, shader loading and timing |
+//! | [`gpu`] | Wrappers round wgpu: the device, buffers, textures, pipelines, shader loading and timing |
 //! | [`vehicle_models`] | The mesh of each kind of vehicle |
 //! | [`resources`] | GPU data that several passes share: the globals, shadow maps, resident meshes and instances |
 //! | [`debug_views`] | The lines and dots of each debug view |

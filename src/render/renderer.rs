@@ -1,5 +1,5 @@
-//! A frame from start to finish. Every pass first culls and uploads, and then the passes are recorded in this order:
-//! shadow maps, lighting maps, the main view, upscaling, and the interface.
+//! The renderer draws a frame from start to finish. Every pass first culls and uploads, and then the passes are
+//! recorded in this order: shadow maps, lighting maps, the main view, upscaling, and the interface.
 
 use glam::{UVec2, Vec3};
 
@@ -81,7 +81,8 @@ struct RenderPasses {
 }
 
 impl Renderer {
-    /// Creates a renderer from shaders that may be invalid. An invalid shader gives an error and leaves the device usable.
+    /// Creates a renderer from shaders that may be invalid. An invalid shader gives an error and leaves the device
+    /// usable.
     pub(crate) fn try_new(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
@@ -184,8 +185,8 @@ impl Renderer {
         counts
     }
 
-    /// Takes the GPU time of each pass in the oldest finished frame. Call it once a frame: it never waits. The result is
-    /// always `None` on an adapter without timestamps.
+    /// Takes the GPU time of each pass in the oldest finished frame. Call it once a frame: it never waits. The result
+    /// is always `None` on an adapter without timestamps.
     pub(crate) fn take_gpu_times(&mut self) -> Option<Vec<TraceSpan>> {
         self.timer.take_finished_frame(&self.gpu)
     }

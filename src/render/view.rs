@@ -5,7 +5,7 @@ use super::frustum::Frustum;
 /// The index of the camera's view in a frame's list of views. The shadow cascades follow it.
 pub(crate) const MAIN_VIEW: usize = 0;
 
-/// The camera's view or a shadow cascade's, as culling sees it.
+/// The frustum and the kind of one view, which is the camera's or a shadow cascade's.
 #[derive(Clone, Copy)]
 pub(crate) struct RenderView {
     pub frustum: Frustum,

@@ -30,7 +30,7 @@ pub(crate) fn create_writable(gpu: &Gpu, label: &str, usage: wgpu::BufferUsages,
     })
 }
 
-/// A pool of reusable vertex buffers whose sizes are powers of two, so that memory stays level during streaming.
+/// A pool of reusable vertex buffers whose sizes are powers of two, so that memory use stays constant during streaming.
 pub(crate) struct BufferPool {
     label: &'static str,
     idle: Vec<wgpu::Buffer>,

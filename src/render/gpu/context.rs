@@ -19,8 +19,8 @@ pub(crate) enum GpuError {
     Failed(String),
 }
 
-/// The user's choice of GPU. Where the choice is open, `WGPU_BACKEND` and `WGPU_POWER_PREF` decide, and without those
-/// the fastest GPU is taken.
+/// The user's choice of GPU. Where the user has not chosen, `WGPU_BACKEND` and `WGPU_POWER_PREF` decide, and without
+/// those the fastest GPU is taken.
 #[derive(Clone, Default)]
 pub(crate) struct GpuChoice {
     pub backends: Option<wgpu::Backends>,

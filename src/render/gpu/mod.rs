@@ -1,4 +1,4 @@
-//! Plumbing round wgpu that knows nothing of what is drawn.
+//! Wrappers round wgpu that do not depend on what is drawn.
 
 mod atlas;
 pub(crate) mod bind_group;

@@ -25,7 +25,8 @@ pub(crate) enum PipelineOutput<'a> {
     Blended,
     /// Transparent surfaces in the main view, drawn only where an opaque surface is nearer than they are.
     BlendedWhereHidden,
-    /// The depth of a shadow map. Both faces are drawn, because a bridge's deck has only an underside to cast with.
+    /// The depth of a shadow map. Both faces are drawn, because a bridge's deck casts its shadow with only an
+    /// underside.
     ShadowMap,
     /// Single-sampled render targets of these formats, with no depth buffer and no blending.
     Textures(&'a [wgpu::TextureFormat]),

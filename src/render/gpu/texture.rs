@@ -44,7 +44,8 @@ pub(crate) fn linear_sampler(label: &str, address_mode: wgpu::AddressMode) -> wg
     }
 }
 
-/// Trilinear filtering if `blends_levels`, and otherwise the nearest mip level, which halves the texels read.
+/// The mipmap filter is trilinear if `blends_levels`. Otherwise it takes the nearest mip level, which halves the texels
+/// read.
 pub(crate) fn mipmap_filter(blends_levels: bool) -> wgpu::MipmapFilterMode {
     if blends_levels { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest }
 }

@@ -18,8 +18,8 @@ pub(crate) struct GpuTimer {
     profiler: Option<GpuProfiler>,
     /// The time at which each pending frame was submitted.
     submitted: VecDeque<Instant>,
-    /// The name of every pass recorded so far. The profiler returns copies of the names, and a `TraceSpan` needs the static
-    /// ones.
+    /// The name of every pass recorded so far. The profiler returns copies of the names, and a `TraceSpan` needs the
+    /// static ones.
     pass_names: RefCell<Vec<&'static str>>,
 }
 

@@ -29,7 +29,8 @@ pub(crate) struct AmbientOcclusionPass {
 }
 
 impl AmbientOcclusionPass {
-    /// Whether the pass runs: only on high, and not on OpenGL, whose shaders cannot read a multisampled depth buffer.
+    /// Whether the pass runs: only at high quality, and not on OpenGL, whose shaders cannot read a multisampled depth
+    /// buffer.
     pub(crate) fn is_enabled(gpu: &Gpu, pipelines: &PipelineFactory) -> bool {
         pipelines.quality == Quality::High
             && pipelines.samples > 1

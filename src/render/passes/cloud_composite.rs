@@ -23,7 +23,7 @@ impl CloudCompositePass {
     }
 
     pub(crate) fn prepare(&mut self, frame: &Frame, counts: &mut DrawCounts) {
-        // Seen from below, clouds hide only the highest summits, which is not worth a fullscreen pass on low.
+        // Seen from below, clouds hide only the highest summits, which is not worth a fullscreen pass at low quality.
         self.is_needed =
             frame.light.clouds > 0.0 && (self.quality > Quality::Low || frame.camera.position.z > CLOUD_BASE_M);
         if self.is_needed {

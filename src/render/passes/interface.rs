@@ -13,7 +13,8 @@ pub(crate) struct InterfaceFrame {
 
 pub(crate) struct InterfacePass {
     renderer: egui_wgpu::Renderer,
-    /// The textures that egui gave up in the previous frame. They are freed a frame late, once that frame is submitted.
+    /// The textures that egui released in the previous frame. They are freed a frame late, once that frame is
+    /// submitted.
     textures_to_free: Vec<egui::TextureId>,
 }
 
@@ -23,8 +24,8 @@ impl InterfacePass {
         Self { renderer, textures_to_free: Vec::new() }
     }
 
-    /// Draws the interface over `target`. `size` must be the target's size and not the window's, which can differ during
-    /// a resize, so that no scissor rectangle exceeds the target.
+    /// Draws the interface over `target`. `size` must be the target's size and not the window's, which can differ
+    /// during a resize, so that no scissor rectangle exceeds the target.
     pub(crate) fn record(
         &mut self,
         Gpu { device, queue, .. }: &Gpu,

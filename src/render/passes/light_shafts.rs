@@ -14,7 +14,7 @@ pub(crate) struct LightShaftPass {
 }
 
 impl LightShaftPass {
-    /// Returns `None` on low, where neither the terrain nor the clouds cast shadows.
+    /// Returns `None` at low quality, where neither the terrain nor the clouds cast shadows.
     pub(crate) fn new(pipelines: &PipelineFactory) -> Option<Self> {
         let desc = PipelineDesc::new("light_shafts", PipelineOutput::Textures(&[SHAFT_MAP_FORMAT]));
         (pipelines.quality > Quality::Low).then(|| Self { pipeline: pipelines.create(desc) })

@@ -30,7 +30,7 @@ const MODEL_VERTEX_LAYOUT: wgpu::VertexBufferLayout = vertex_layout::<PlantVerte
     &wgpu::vertex_attr_array![4 => Float32x3, 5 => Float32x2, 6 => Snorm8x4, 7 => Snorm8x4, 8 => Uint8x4],
 );
 
-/// Where the two models of a species lie in the index buffer, and a sphere that holds them.
+/// The ranges of a species' two models in the index buffer, and the models' bounding sphere.
 struct SpeciesModels {
     /// The index ranges of the full model and of the simple model.
     lod_indices: [Range<u32>; 2],
@@ -40,7 +40,8 @@ struct SpeciesModels {
     radius: f32,
 }
 
-/// What the plants of one draw call have in common. Keys sort in the order of drawing.
+/// The view, the level of detail and the species that the plants of one draw call share. Keys sort in the order of
+/// drawing.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct PlantBatchKey {
     view: u8,

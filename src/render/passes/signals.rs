@@ -29,7 +29,7 @@ struct SignalLampInstance {
     /// The horizontal direction in which the lamp shines.
     facing: Vec2,
     colour: [u8; 3],
-    /// 255 if the lamp is lit, and 0 if it is dark.
+    /// This flag is 255 if the lamp is lit, and 0 if it is dark.
     lit: u8,
 }
 

@@ -1,4 +1,5 @@
-//! Street lamps at night: their light on the ground, which is added into the lamp map, and their glare in the main view.
+//! Street lamps at night: their light on the ground, which is added into the lamp map, and their glare in the main
+//! view.
 //!
 //! The lamps arrive with the streamed tiles, and are collected into one instance buffer when the tiles change.
 

@@ -140,8 +140,9 @@ impl TerrainPass {
     }
 }
 
-/// The index in [`VERTEX_STRIDES`] of the longest vertex stride whose height error is within the tolerance, both for the chunk
-/// and for the parent that it morphs into. A stride over the chunk spans half as many of the parent's vertices.
+/// The index in [`VERTEX_STRIDES`] of the longest vertex stride whose height error is within the tolerance, both for
+/// the chunk and for the parent that it morphs into. A stride over the chunk spans half as many of the parent's
+/// vertices.
 fn coarsest_stride_index(resident: &ChunkWithParent, tolerance_m: f32) -> usize {
     let is_within_tolerance = |&index: &usize| {
         resident.chunk.stride_errors_m[index] <= tolerance_m

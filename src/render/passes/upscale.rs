@@ -1,14 +1,14 @@
 //! Upscales the main view to the target, with bilinear filtering.
 //!
-//! A software rasteriser pays for every pixel, so on low it renders a large view at a lower resolution. The interface is
-//! drawn after this pass, and stays sharp.
+//! A software rasteriser's time grows with the pixel count, so at low quality it renders a large view at a lower
+//! resolution. The interface is drawn after this pass, and stays sharp.
 
 use crate::render::gpu::bind_group::{self, FILTERABLE_TEXTURE_2D};
 use crate::render::gpu::{Gpu, PassRecorder, PipelineDesc, PipelineFactory, PipelineOutput, texture};
 use crate::render::quality::Quality;
 use crate::render::resources::Globals;
 
-/// The most pixels that a software rasteriser renders on low: about 900 by 500.
+/// The most pixels that a software rasteriser renders at low quality: about 900 by 500.
 const MAX_SOFTWARE_PIXELS: f64 = 450_000.0;
 
 pub(crate) struct UpscalePass {

@@ -1,4 +1,5 @@
-//! The resident terrain chunks, whose heights and materials lie in texture atlases, and bind group 1 of the terrain pass.
+//! The resident terrain chunks, whose heights and materials lie in texture atlases, and bind group 1 of the terrain
+//! pass.
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{DVec2, DVec3, IVec2, Vec4};
@@ -29,7 +30,7 @@ struct TerrainUniforms {
     shows_levels: f32,
 }
 
-/// A resident chunk: its slots in the atlases, and what culling needs to know of it.
+/// A resident chunk: its slots in the atlases, and the data that culling needs.
 pub(crate) struct GpuChunk {
     /// The slot of the chunk's heights, normals and biome weights.
     pub surface_slot: AtlasSlot,

@@ -33,7 +33,7 @@ impl FoliageLod {
         match quality {
             Quality::Low => Self { model_end_heights: [0.9, 2.6], distance_scale: 0.3, blades_per_m2: 0.0 },
             Quality::Medium => Self { model_end_heights: [1.8, 5.5], distance_scale: 0.6, blades_per_m2: 300.0 },
-            // On high, an impostor takes over where its texels are about as large as the pixels of 1080p.
+            // At high quality, an impostor takes over where its texels are about as large as the pixels of 1080p.
             Quality::High => Self { model_end_heights: [3.0, 8.5], distance_scale: 1.0, blades_per_m2: 520.0 },
         }
     }

@@ -17,7 +17,8 @@ const CLOUD_MAP_SIZE: [u32; 2] = [512; 2];
 const SHAFT_MAP_SIZE: [u32; 2] = [4 * 128, 4 * 72];
 
 pub(crate) struct LightingMaps {
-    /// The sky-view look-up table, from the atmosphere pass. Its u is the azimuth from the sun, and its v the elevation.
+    /// The sky-view look-up table, from the atmosphere pass. Its u is the azimuth from the sun, and its v the
+    /// elevation.
     pub sky_lut: wgpu::TextureView,
     /// The uniform buffer of the colours that light the scene at this hour, from the atmosphere pass.
     pub daylight: wgpu::Buffer,

@@ -118,8 +118,8 @@ impl RandomGrid {
     }
 }
 
-/// Tiling gradient noise, summed over octaves whose cells a side double through the range `cells`. Each octave passes
-/// through `shape`.
+/// Tiling gradient noise, summed over octaves whose number of cells along a side doubles through the range `cells`.
+/// Each octave passes through `shape`.
 fn fractal_noise(
     random: &mut fastrand::Rng,
     cells: std::ops::RangeInclusive<usize>,

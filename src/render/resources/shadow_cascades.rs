@@ -2,7 +2,8 @@
 //! plants and vehicles), and a wider set is for the terrain.
 //!
 //! A cascade keeps one size and moves by whole texels, snapped in f64, so shadows hold still as the camera moves and
-//! turns. While the sun moves, each texel grid turns about its own centre, and so slides by far less than a texel a frame.
+//! turns. While the sun moves, each texel grid turns about its own centre, and so slides by far less than a texel a
+//! frame.
 
 use glam::{DMat3, DVec3, Mat4, Vec3, Vec4};
 

@@ -202,7 +202,7 @@ pub(super) fn build_crossroads(terrain: &TerrainSettings) -> BuiltNetwork {
     NetworkBuilder::new(Side::Right, JunctionControl::Signals, &|point| field.height(point, 0.0)).build(&roads).unwrap()
 }
 
-/// A traffic of 40 vehicles that has run for `ticks` ticks.
+/// A traffic simulation of 40 vehicles that has run for `ticks` ticks.
 pub(super) fn traffic_on(network: &Arc<Network>, ticks: u32) -> Traffic {
     let mut traffic =
         Traffic::new(Arc::clone(network), &TrafficSettings { vehicles: 40, ..Default::default() }, 1).unwrap();

@@ -83,7 +83,7 @@ fn the_sky_is_blue_at_noon_red_toward_a_sunset_and_starry_at_night() {
 }
 
 #[test]
-fn the_picture_never_jumps_as_the_sun_sets_and_the_moon_takes_over() {
+fn mean_colour_changes_smoothly_from_sunset_to_moonlight() {
     let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
     let camera = camera_looking_at(DVec3::Z * 50.0, dvec3(0.0, 1000.0, 50.0));
     let minutes = (0..50).map(|step| 18.2 + f64::from(step) / 30.0);
@@ -150,7 +150,7 @@ fn a_ridge_shades_the_plain_behind_it_in_the_evening() {
 
 #[test]
 fn haze_in_the_shadow_of_a_ridge_does_not_glow_toward_the_sun() {
-    // Low has no light shafts, so its haze glows. The ridge's face is turned from the sun at either quality.
+    // Low quality has no light shafts, so its haze glows. The ridge's face is turned from the sun at either quality.
     let [glowing, shaded] = [Quality::Low, Quality::High].map(|quality| {
         let face = dvec3(330.0, 0.0, 300.0);
         mean_around(
@@ -165,7 +165,7 @@ fn haze_in_the_shadow_of_a_ridge_does_not_glow_toward_the_sun() {
 }
 
 #[test]
-fn shadows_hold_still_as_the_camera_creeps_at_the_origin_and_ten_thousand_km_out() {
+fn shadows_hold_still_as_the_camera_moves_slowly_at_the_origin_and_ten_thousand_km_out() {
     const HEIGHT_M: f64 = 12.0;
     let pixel_m = 2.0 * HEIGHT_M * f64::from(VERTICAL_FOV_RAD / 2.0).tan() / f64::from(IMAGE_SIZE[1]);
     for (quality, out_m) in [(Quality::Low, 0.0), (Quality::Low, 1e7), (Quality::Medium, 1e7)] {
@@ -192,7 +192,7 @@ fn shadows_hold_still_as_the_camera_creeps_at_the_origin_and_ten_thousand_km_out
 }
 
 #[test]
-fn ambient_occlusion_darkens_the_foot_of_a_wall_on_high() {
+fn ambient_occlusion_darkens_the_foot_of_a_wall_at_high_quality() {
     let [open, occluded] = [Quality::Medium, Quality::High].map(|quality| {
         let image = rig_with_a_block(quality)
             .render(camera_looking_at(dvec3(0.0, 35.0, 12.0), DVec3::Y * 12.0), with_clear_sky_at(NOON_HOUR));
@@ -262,7 +262,7 @@ fn some_windows_are_lit_in_the_evening_and_fewer_in_the_small_hours() {
 }
 
 #[test]
-fn an_upscaled_view_on_low_matches_a_small_view() {
+fn an_upscaled_view_at_low_quality_matches_a_small_view() {
     const SCALE: usize = 5;
     let mut rig = rig_with_a_block(Quality::Low);
     let small =
@@ -283,7 +283,7 @@ fn an_upscaled_view_on_low_matches_a_small_view() {
 }
 
 #[test]
-fn edges_are_anti_aliased_on_medium_but_not_on_low() {
+fn edges_are_anti_aliased_at_medium_quality_but_not_at_low() {
     let [low, medium] = [Quality::Low, Quality::Medium].map(|quality| {
         let camera = camera_looking_at(dvec3(22.0, 30.0, 14.0), dvec3(0.0, 10.0, 18.0));
         let image = rig_with_a_block(quality).render(camera, with_clear_sky_at(NOON_HOUR));

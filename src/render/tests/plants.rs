@@ -39,7 +39,7 @@ impl RenderRig {
     }
 }
 
-/// A rig on high whose flat terrain has one land cover for 4 km round the origin.
+/// A rig at high quality whose flat terrain has one land cover for 4 km round the origin.
 fn rig_covered_with(cover: MappedCover) -> MutexGuard<'static, RenderRig> {
     let areas = vec![MappedArea { outline: square(DVec2::ZERO, 4000.0), cover }];
     let terrain = TerrainSettings { view_distance_m: 4000.0, ..flat_terrain() };
@@ -108,7 +108,7 @@ fn a_tree_has_the_same_outline_10_000_km_from_the_origin() {
 }
 
 #[test]
-fn grass_stands_up_against_the_sky_and_moves_in_the_wind() {
+fn grass_blades_show_above_the_horizon_and_move_in_the_wind() {
     let mut rig = rig_covered_with(MappedCover::Field);
     let eye = rig.ground_point(dvec2(10.0, 10.0)) + DVec3::Z * 0.06;
     let camera = camera_looking_at(eye, eye + DVec3::Y);

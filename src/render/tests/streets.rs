@@ -84,7 +84,7 @@ fn a_shadow_falls_away_from_the_sun() {
             rig.render_with_traffic(camera, None, &[parked_vehicle(VehicleKind::Bus, DVec3::ZERO)], |frame| frame);
         let [north, south] =
             [2.4, -2.4].map(|north_m| dvec3(2.0, north_m, 0.0)).map(|at| bare.pixel_at(at).y - with_bus.pixel_at(at).y);
-        // On high, ambient occlusion also darkens the ground on the sunny side a little.
+        // At high quality, ambient occlusion also darkens the ground on the sunny side a little.
         assert!(
             north > 25 && south * 10 <= north * i32::from(quality == Quality::High),
             "{quality:?}: {north} {south}"

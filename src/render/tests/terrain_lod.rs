@@ -97,7 +97,7 @@ fn terrain_does_not_pop_where_one_level_of_detail_replaces_another() {
 }
 
 #[test]
-fn ten_thousand_km_out_the_ground_is_as_sharp_and_slides_as_evenly_as_at_the_origin() {
+fn ten_thousand_km_out_the_ground_is_as_sharp_and_moves_as_smoothly_as_at_the_origin() {
     let settings = TerrainSettings { view_distance_m: 500.0, ..TerrainSettings::default() };
     let mut rig = rig_for(Quality::High, &settings, &Arc::default());
     let ground = Arc::clone(rig.land.ground());

@@ -1,7 +1,8 @@
 //! The mesh and the paints of each kind of vehicle, built in code.
 //!
-//! A model fills its kind's [`VehicleBody`](crate::traffic::Body) box. The origin is the middle of the footprint, +x is
-//! forward, +y is left and +z is up. Only the left half is modelled, and the right half is its mirror image.
+//! A model fills its kind's [`VehicleBody`](crate::traffic::VehicleBody) box. The origin is the middle of the
+//! footprint, +x is forward, +y is left and +z is up. Only the left half is modelled, and the right half is its mirror
+//! image.
 //!
 //! To add the model of a new [`VehicleKind`], write a file like `van.rs`, and name it in [`VehicleModel::new`] and in
 //! [`paints`]. Then add its lamps to `lamp_offsets` in `shaders/vehicle_lights.wgsl`, and lengthen `bodies` in
