@@ -14,7 +14,7 @@ use crate::terrain::Ground;
 use crate::world::Simulation;
 use crate::world::build::StaticWorld;
 
-/// What went wrong. Its text names the file, the line and the cause, where there are such.
+/// An error from the library. Its text names the cause, and the file and the line if there are any.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(String);
@@ -32,24 +32,27 @@ fn checked(place: [f64; 2]) -> Option<DVec2> {
 pub struct Scene(formats::Scene);
 
 impl Scene {
-    /// Reads a scene (`.toml`) or a map (OpenStreetMap or GeoJSON), or names an example: `town`, `alpine` or `rush_hour`.
+    /// Reads a scene (`.toml`) or a map (OpenStreetMap or GeoJSON), or names an example: `town`, `alpine` or
+    /// `rush_hour`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::open_with(Some(path.as_ref()), &[])
     }
 
-    /// The same with keys changed as by `--set`, such as `"traffic.vehicles=50"`. With no path, the endless country.
+    /// Opens a scene like [`Self::open`], with keys changed as by `--set`, such as `"traffic.vehicles=50"`. Without a
+    /// path, it opens the endless country.
     pub fn open_with(path: Option<&Path>, settings: &[&str]) -> Result<Self, Error> {
         let parse = |setting: &&str| setting.parse().map_err(|cause| error(format_args!("{setting}: {cause}")));
         let overrides: Vec<SceneOverride> = settings.iter().map(parse).collect::<Result<_, _>>()?;
         formats::Scene::load(path, &overrides).map(Self).map_err(error)
     }
 
-    /// What was odd about its files, but could be worked round.
+    /// The warnings about problems in the scene's files that did not stop them from being read.
     pub fn warnings(&self) -> &[String] {
         &self.0.warnings
     }
 
-    /// Where a longitude and a latitude lie. `None` if it has no map, or they are out of range.
+    /// Converts a longitude and a latitude to a position in metres. Returns `None` if the scene has no map, or if the
+    /// coordinates are out of range.
     pub fn place_of(&self, longitude_deg: f64, latitude_deg: f64) -> Option<[f64; 2]> {
         Some(self.0.projection?.project(formats::LonLat::new(longitude_deg, latitude_deg)?).into())
     }
@@ -63,39 +66,40 @@ pub struct Network {
     router: OnceLock<Mutex<AStar>>,
 }
 
-/// A network in figures, as `switchback inspect` gives them.
+/// The size of a network, as `switchback inspect` reports it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
-    /// Centre lines as given.
+    /// The total length of the roads' centre lines, as the scene gives them.
     pub road_km: f64,
-    /// On roads that are open to general traffic.
+    /// The total length of the lanes on roads that are open to general traffic.
     pub lane_km: f64,
-    /// Those of three arms or more.
+    /// The number of junctions with three arms or more.
     pub junctions: usize,
-    /// The junctions that have signals.
+    /// The number of junctions that have signals.
     pub signals: usize,
 }
 
-/// The fastest way between two places on empty roads.
+/// The fastest route between two positions on empty roads.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Route {
-    /// Through the junctions too.
+    /// The route's length, including the paths through junctions.
     pub length_m: f64,
-    /// With the usual wait at each sign and signal.
+    /// The travel time, including the usual wait at each sign and signal.
     pub time_s: f64,
-    /// Along the middle of its roads.
+    /// The route as a polyline along the centre lines of its roads.
     pub points: Vec<[f64; 3]>,
 }
 
 impl Network {
-    /// Of an endless country it has the 12 km square round the origin.
+    /// Builds a scene's network. In an endless country, the network covers the 12 km square round the origin.
     pub fn build(scene: &Scene) -> Result<Self, Error> {
         Self::build_round(scene, [0.0; 2])
     }
 
-    /// The same round another place. A scene with roads of its own has them all, whatever the place.
+    /// Builds a network like [`Self::build`], but round `place`. A scene with roads of its own is built whole, whatever
+    /// the place.
     pub fn build_round(Scene(scene): &Scene, place: [f64; 2]) -> Result<Self, Error> {
         let place = checked(place)
             .ok_or_else(|| error(format_args!("a place must be within {MAX_COORDINATE_M:e} m of the origin")))?;
@@ -103,13 +107,14 @@ impl Network {
         Ok(Self { scene: Arc::new(scene.clone()), world, ground: OnceLock::new(), router: OnceLock::new() })
     }
 
-    /// Its size.
+    /// Measures the network's roads and counts its junctions.
     pub fn summary(&self) -> Summary {
         let all = NetworkSummary::of(&self.world.network);
         Summary { road_km: all.road_km, lane_km: all.lane_km, junctions: all.junctions, signals: all.signals }
     }
 
-    /// For a car, between the roads nearest two places. `None` if they do not connect that way.
+    /// Finds a car's fastest route between the roads nearest to two positions. Returns `None` if no route leads from
+    /// the first road to the second.
     pub fn route(&self, from: [f64; 2], to: [f64; 2]) -> Option<Route> {
         let network = &*self.world.network;
         let (from, to) = (network.nearest_link_position(checked(from)?)?, network.nearest_link_position(checked(to)?)?);
@@ -125,7 +130,8 @@ impl Network {
         Some(Route { length_m: route.length_m, time_s: route.time_s, points })
     }
 
-    /// Of the land or the water, after the roads' earthworks. NaN beyond a million kilometres of the origin.
+    /// The height of the land or the water at a position, after the roads' earthworks. It is NaN more than a million
+    /// kilometres from the origin.
     pub fn height_m(&self, place: [f64; 2]) -> f64 {
         checked(place)
             .map_or(f64::NAN, |place| self.ground.get_or_init(|| self.world.build_ground()).height(place, 0.0))
@@ -139,44 +145,45 @@ pub struct Traffic(Simulation);
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
-    /// Of its trip: never used again.
+    /// The id of the vehicle's trip, which is never reused.
     pub id: u64,
-    /// `"car"`, `"van"`, `"bus"` or `"lorry"`.
+    /// The type of the vehicle: `"car"`, `"van"`, `"bus"` or `"lorry"`.
     pub kind: &'static str,
-    /// The middle of its footprint, on the road's surface.
+    /// The centre of the vehicle's footprint, on the road's surface.
     pub position: [f64; 3],
-    /// Anticlockwise from east.
+    /// The vehicle's heading, anticlockwise from east.
     pub heading_rad: f32,
-    /// Negative in reverse.
+    /// The vehicle's speed, which is negative while it reverses.
     pub speed_m_s: f32,
-    /// From bumper to bumper.
+    /// The vehicle's length from bumper to bumper.
     pub length_m: f32,
-    /// With its mirrors.
+    /// The vehicle's width, including its mirrors.
     pub width_m: f32,
 }
 
 impl Traffic {
-    /// Fills the roads as the network's scene asks. Fails if one of its flows or events is at no road.
+    /// Fills the roads with vehicles as the network's scene asks. It fails if one of the scene's flows or events names
+    /// a position with no road.
     pub fn new(network: &Network) -> Result<Self, Error> {
         Simulation::new(Arc::clone(&network.scene), network.world.clone()).map(Self).map_err(error)
     }
 
-    /// Moves everything on by the scene's `traffic.step`.
+    /// Advances the simulation by one time step, which is the scene's `traffic.step`.
     pub fn step(&mut self) {
         self.0.step();
     }
 
-    /// Simulated so far.
+    /// The time that has been simulated so far.
     pub fn time_s(&self) -> f64 {
         self.0.traffic().time_s()
     }
 
-    /// Since the start.
+    /// The number of trips that have finished since the start.
     pub fn trips_finished(&self) -> u64 {
         self.0.traffic().stats().trips_finished
     }
 
-    /// Of every vehicle on the road.
+    /// The pose of every vehicle on the road.
     pub fn poses(&self) -> impl Iterator<Item = Pose> {
         self.0.traffic().vehicles().map(|view| Pose {
             id: view.id.0,

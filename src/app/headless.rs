@@ -1,4 +1,4 @@
-//! Sessions without a window: a picture or a film, or one timed flight.
+//! Runs a session without a window, to draw a screenshot or a sequence of frames, or to profile a flight.
 
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,8 @@ use crate::render::{Gpu, Offscreen, Quality};
 use crate::timing::{TraceSpan, milliseconds};
 
 const FRAME_S: f64 = 1.0 / 60.0;
-/// Above the ground ahead: over the towers of a town, and low enough to need the finest land.
+/// The profiled flight stays this high above the ground ahead, which clears a town's towers but is low enough to need
+/// the finest terrain.
 const CRUISING_HEIGHT_M: f64 = 90.0;
 const CLIMB_TIME_S: f64 = 0.7;
 /// Reading the process's memory is too slow for every frame.
@@ -32,17 +33,17 @@ fn start(scene: Scene, launch: &Launch, size: [u32; 2], usual: fn(&Gpu) -> Quali
     Ok((session, target))
 }
 
-/// Frames to draw, each fully streamed and the same every time.
+/// The description of a sequence of frames to draw. Each frame is fully streamed, and is the same on every run.
 pub(crate) struct Reel {
     pub size: [u32; 2],
     pub with_interface: bool,
-    /// The views after the first, which share the frames equally.
+    /// The views that the camera flies through after the first view. Each leg gets an equal share of the frames.
     pub path: Vec<CameraPlacement>,
     pub frames: u32,
     pub frame_s: f64,
 }
 
-/// Hands over each frame as RGBA, with its number from 1.
+/// Draws a sequence of frames, and calls `on_frame` with each frame's number, counted from 1, and its RGBA pixels.
 pub(crate) fn film(
     scene: Scene,
     launch: &Launch,
@@ -51,7 +52,7 @@ pub(crate) fn film(
 ) -> Result<()> {
     let (mut session, target) = start(scene, launch, reel.size, |_| Quality::High)?;
     if !reel.with_interface {
-        // All but a map's credit.
+        // A map's credit stays visible even when the interface is hidden.
         session.toggles.flip(Toggle::HideInterface);
     }
     let later = reel.path.iter().map(|&placement| FlyCamera::new(placement, session.world.ground()).view);
@@ -76,7 +77,7 @@ pub(crate) struct Flight {
     pub frames: usize,
     pub speed_m_s: f64,
     pub size: [u32; 2],
-    /// Otherwise nothing is rasterised, and frames are paced at 60 Hz.
+    /// Whether the frames are rasterised. If they are not, they are paced at 60 Hz.
     pub draw: bool,
     pub keep_spans: bool,
 }
@@ -87,20 +88,21 @@ pub(crate) struct FlightLog {
     pub quality: Quality,
     pub distance_km: f64,
     pub history: FrameTimes,
-    /// For each frame, how long the main thread ran. Empty where the system does not tell.
+    /// The main thread's CPU time in each frame. The list is empty if the system does not report that time.
     pub thread_ms: Vec<f64>,
-    /// One for each frame.
+    /// The counts of each frame.
     pub counts: Vec<Counts>,
-    /// Kilometres flown, and megabytes resident. Empty where the system does not tell.
+    /// Samples of the distance flown in kilometres and the resident memory in megabytes. The list is empty if the
+    /// system does not report memory use.
     pub memory: Vec<(f64, f64)>,
     pub spans: Vec<TraceSpan>,
 }
 
 pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_frame: impl FnMut()) -> Result<FlightLog> {
-    // It measures what the window would draw on this adapter.
+    // The default quality is the quality that the window would use on this adapter.
     let (mut session, target) = start(scene, launch, flight.size, Quality::for_window)?;
     session.history = FrameTimes::new(flight.frames);
-    // The jobs of the first view are no part of the flight.
+    // The jobs that streamed the first view are left out of the flight's trace.
     session.world.pool().take_spans().for_each(drop);
     let (mut counts, mut memory, mut spans) = (Vec::new(), Vec::new(), Vec::new());
     let mut thread_ms = Vec::new();

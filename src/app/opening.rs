@@ -1,4 +1,4 @@
-//! The view that a scene opens on: down a road to a junction, with as much traffic in sight as can be found.
+//! Chooses a scene's first view, which looks down a road to a junction with as much traffic in sight as possible.
 
 use glam::{DVec2, DVec3, IVec2};
 use rustc_hash::FxHashMap;
@@ -11,54 +11,56 @@ use crate::traffic::VehicleView;
 use crate::world::World;
 
 struct Framing {
-    /// Above the road.
+    /// The camera's height above the road.
     height_m: f64,
     pitch_deg: f64,
-    /// From the junction that it looks at.
+    /// The camera's distance from the junction that it looks at.
     stand_back_m: f64,
     /// How far to either side of the road vehicles can be seen.
     sight_width_m: f64,
 }
 
-/// Just over the roofs, and near enough to see blinkers.
+/// In a generated town the camera is just above the roofs, and near enough to see the vehicles' blinkers.
 const AMONG_BUILDINGS: Framing = Framing { height_m: 17.0, pitch_deg: -10.0, stand_back_m: 44.0, sight_width_m: 22.0 };
-/// Real streets are narrower, and their houses taller.
+/// Over a map the camera is higher, because real streets are narrower and their houses are taller.
 const OVER_A_MAP: Framing = Framing { height_m: 30.0, pitch_deg: -20.0, stand_back_m: 58.0, sight_width_m: 30.0 };
-/// High enough to show how the roads join.
+/// Where there are no buildings, the camera is high enough to show how the roads join.
 const IN_THE_OPEN: Framing = Framing { height_m: 28.0, pitch_deg: -15.0, stand_back_m: 55.0, sight_width_m: 150.0 };
 
-/// An endless world opens in the city at its origin.
+/// An endless world opens within this distance of its origin, where there is a city.
 const HOME_CITY_M: f64 = 600.0;
-/// These bound the work on a large map.
+/// The limits on the links and the vehicles that are considered, which bound the work on a large map.
 const MAX_LINKS: usize = 1500;
 const MAX_VEHICLES: usize = 3000;
 /// The tangent of half the field of view, across and down.
 const VIEW_SPREAD: DVec2 = DVec2::new(0.85, 0.6);
-/// Worth is counted in moving vehicles at the junction. Wide roads and signals stay busy after the first frame.
+/// A view's score is counted in moving vehicles at the junction, and a standing vehicle scores this much. Lanes and
+/// signals score too, because wide roads and signalled junctions stay busy after the first frame.
 const STANDING_WORTH: f64 = 0.7;
 const LANE_WORTH: f64 = 1.0;
 const SIGNALS_WORTH: f64 = 3.0;
-/// Of having the sun behind the camera, and so lit walls in front of it.
+/// The score for having the sun behind the camera, which lights the walls in view.
 const SUNLIT_WORTH: f64 = 3.0;
-/// An afternoon sun, whatever the hour, so that a scene always opens on the same view.
+/// The direction of an afternoon sun. It is used whatever the hour, so that a scene always opens on the same view.
 const SUNWARD: DVec2 = DVec2::new(-6.0 / 15.0, -9.4 / 15.0);
-/// Of facing the middle of things from at least `OUTSKIRTS_M` away.
+/// The score for facing the centre of the network from at least `OUTSKIRTS_M` away.
 const INWARD_WORTH: f64 = 9.0;
 const OUTSKIRTS_M: f64 = 300.0;
-/// Of a junction with `BUILT_UP` of a map's buildings in the nine blocks round it. A bypass is busy, but is anywhere.
+/// The score for a junction with `BUILT_UP_BUILDING_COUNT` of a map's buildings in the nine cells round it. It favours
+/// the town over a bypass, which is busy but could be anywhere.
 const BUILT_UP_WORTH: f64 = 8.0;
 const BUILT_UP: u32 = 40;
 const BLOCK_M: f64 = 70.0;
 
-/// The view is worth opening on when the vehicles in it are worth this much.
+/// A view is busy enough to open on once the vehicles in it score this much.
 const BUSY_WORTH: f64 = 8.0;
 const SOME_TRAFFIC_WORTH: f64 = 6.0;
 const LOOK_EVERY_S: f64 = 3.0;
-/// These bound the wait for a busy view.
+/// The limits on the searches and on the simulation between them, which bound the wait for a busy view.
 const MAX_LOOKS: u32 = 40;
 const MAX_VEHICLE_UPDATES: u32 = 1_000_000;
 
-/// If it `may_wait`, the traffic is run on until the best view is a busy one.
+/// Chooses the first view. With `may_wait`, the traffic is simulated until the best view is busy.
 pub(super) fn opening_view(world: &mut World, may_wait: bool) -> CameraPlacement {
     let ticks = (LOOK_EVERY_S / world.traffic().step_s()) as u32;
     let affordable = MAX_VEHICLE_UPDATES / ticks / world.scene().traffic.vehicles.max(1);
@@ -74,7 +76,7 @@ pub(super) fn opening_view(world: &mut World, may_wait: bool) -> CameraPlacement
     best.0
 }
 
-/// With the worth of the vehicles in it.
+/// Returns the view with the highest score, and the score of the vehicles in that view.
 fn best_view(world: &World, blocks: &Blocks) -> (CameraPlacement, f64) {
     let network = world.network();
     let is_generated = world.scene().town.is_some() || world.scene().is_endless();
@@ -109,7 +111,7 @@ fn best_view(world: &World, blocks: &Blocks) -> (CameraPlacement, f64) {
                     + BUILT_UP_WORTH * blocks.built_up_share(to.truncate())
                     - SUNLIT_WORTH * ahead.dot(SUNWARD)
                     + INWARD_WORTH * ahead.dot((middle - eye).clamp_length_max(OUTSKIRTS_M)) / OUTSKIRTS_M;
-                // A fine setting counts for little without traffic in it.
+                // A good location counts for little if there is no traffic in view.
                 let worth = traffic + setting * (traffic / SOME_TRAFFIC_WORTH).clamp(0.05, 1.0);
                 (worth, traffic, eye.extend(from.z), ahead)
             },
@@ -125,7 +127,7 @@ fn best_view(world: &World, blocks: &Blocks) -> (CameraPlacement, f64) {
     (placement, traffic)
 }
 
-/// How many of a map's buildings stand in each square.
+/// The number of a map's buildings in each cell of a square grid.
 struct Blocks(FxHashMap<IVec2, u32>);
 
 impl Blocks {
@@ -145,7 +147,7 @@ impl Blocks {
 }
 
 impl Framing {
-    /// What a vehicle adds to a view: nothing out of sight, and less the further beyond the junction it is.
+    /// The score that a vehicle adds to a view. It is zero out of sight, and falls with distance beyond the junction.
     fn worth(&self, vehicle: &VehicleView, eye: DVec2, ahead: DVec2) -> f64 {
         const MOVING_M_S: f32 = 2.0;
         let offset = vehicle.pose.centre.truncate() - eye;

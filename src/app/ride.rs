@@ -1,4 +1,4 @@
-//! A camera that goes along with a vehicle.
+//! The camera that follows a vehicle, from behind or from the driver's seat.
 
 use std::f64::consts::PI;
 
@@ -8,7 +8,7 @@ use super::fly::wrap_angle_rad;
 use crate::render::Camera;
 use crate::traffic::{TripId, VehicleView};
 
-/// The time constants of swinging round behind the vehicle, and of turning back after a look aside.
+/// The time constants with which the camera swings in behind the vehicle, and turns back after the user looks aside.
 const SWING_S: f64 = 0.35;
 const LOOK_BACK_S: f64 = 2.5;
 const CHASE_PITCH_RAD: f64 = -0.2;
@@ -23,14 +23,14 @@ pub(super) enum Seat {
 pub(super) struct Ride {
     pub trip: TripId,
     pub seat: Seat,
-    /// Of the vehicle, as the camera has followed it.
+    /// The vehicle's heading, smoothed so that the chase camera lags behind a turn.
     yaw_rad: Option<f64>,
-    /// Left and up, by the mouse.
+    /// The angles to the left and up by which the mouse has turned the view.
     glance_rad: DVec2,
 }
 
 impl VehicleView {
-    /// Where it is drawn, part of the way from its last tick to this one: its middle, and its heading.
+    /// The vehicle's centre and heading as they are drawn, interpolated between the last two ticks.
     pub(super) fn between_ticks(&self, blend: f32) -> (DVec3, DVec2) {
         (
             self.previous.centre.lerp(self.pose.centre, blend.into()),
@@ -44,7 +44,7 @@ impl Ride {
         Self { trip, seat, yaw_rad: None, glance_rad: DVec2::ZERO }
     }
 
-    /// `turn_rad` is the mouse's, right and down.
+    /// Places the camera for one frame. `turn_rad` is the mouse's turn to the right and down.
     pub(super) fn view(&mut self, vehicle: &VehicleView, blend: f32, turn_rad: DVec2, frame_s: f64) -> Camera {
         let ((centre, heading), body) = (vehicle.between_ticks(blend), vehicle.kind.body());
         let [length_m, height_m, grade] = [body.length_m, body.height_m, vehicle.pose.grade].map(f64::from);
@@ -60,7 +60,7 @@ impl Ride {
             pitch_rad: grade.atan() + self.glance_rad.y,
         };
         match self.seat {
-            // Over the nose, since a vehicle has no inside.
+            // The driver's view is from above the vehicle's nose, because a vehicle's model has no interior.
             Seat::Driver => {
                 view.position += heading.extend(grade) * (length_m / 2.0 - 0.1) + DVec3::Z * (0.5 + 0.55 * height_m)
             }

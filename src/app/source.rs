@@ -1,4 +1,4 @@
-//! Where a window's scene comes from, and what dropping a file on it makes of that.
+//! The source of the window's scene: its file and its overrides, and how a dropped file changes them.
 
 use std::path::{Path, PathBuf};
 
@@ -6,13 +6,13 @@ use crate::formats::{FormatError, Scene, SceneOverride, is_elevation_file, next_
 
 #[derive(Clone, Default)]
 pub(crate) struct Source {
-    /// Left out, the built-in world.
+    /// The path of the scene or the map. `None` selects the built-in world.
     path: Option<PathBuf>,
-    /// From `--set`. They are about this file, as `map.bounds` is.
+    /// The overrides from `--set`. They apply only to this file, because a key such as `map.bounds` suits no other.
     settings: Vec<SceneOverride>,
-    /// From `--seed` and `--vehicles`, which hold for any file.
+    /// The overrides from `--seed` and `--vehicles`, which apply to any file.
     preferences: Vec<SceneOverride>,
-    /// Dropped since the file was opened.
+    /// The elevation files that have been dropped on the window since the file was opened.
     elevation: Vec<PathBuf>,
     /// Whether the window wrote the file, which is then a scene whatever was opened at first.
     is_saved: bool,
@@ -27,7 +27,7 @@ impl Source {
         Self { path: Some(path), is_saved: true, ..Self::default() }
     }
 
-    /// A file of heights goes under the map that is open. Any other takes the scene's place.
+    /// Applies a dropped file. An elevation file is added to the open map, and any other file replaces the scene.
     pub(super) fn with_dropped(mut self, file: &Path) -> Self {
         if is_elevation_file(file) {
             self.elevation.push(file.to_owned());
@@ -48,7 +48,8 @@ impl Source {
         self.path.as_deref()
     }
 
-    /// Its own file if that is a scene, and else a new one: named after its map or its example, or in the working folder.
+    /// The path to save to. A scene is saved to its own file. Otherwise a new file is named after the map or the
+    /// example, or is numbered in the working folder.
     pub(super) fn place_to_save(&self, scene: &Scene) -> PathBuf {
         match &self.path {
             Some(path) if self.is_saved || !scene.is_bare_map() && (path.is_file() || path.extension().is_some()) => {
@@ -80,7 +81,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_dropped_map_keeps_only_the_preferences_and_dropped_heights_keep_the_map() {
+    fn a_dropped_map_keeps_only_the_global_overrides_and_dropped_elevation_keeps_the_map() {
         let folder = tempfile::tempdir().unwrap();
         let [map, heights] = ["street.pbf", "N00E000.hgt"].map(|name| folder.path().join(name));
         std::fs::write(&map, include_bytes!("../../tests/fixtures/street.osm.pbf")).unwrap();

@@ -1,4 +1,4 @@
-//! A world made ready to be watched: built, with a renderer and a view to open on. Any thread can make one.
+//! Builds a world with its renderer and its first view, ready for a session to show. Any thread can do this.
 
 use anyhow::Result;
 
@@ -16,7 +16,7 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    /// Blocks until it is ready.
+    /// Blocks until the world is built and the shaders are compiled.
     pub(super) fn new(
         scene: Scene,
         launch: &Launch,

@@ -1,6 +1,6 @@
 //! The examples that end each `--help`.
 
-/// What it does, and its arguments.
+/// An example's description, and its command-line arguments.
 type Example = (&'static str, &'static str);
 
 pub(super) const PROGRAM: &[Example] = &[
@@ -54,7 +54,7 @@ pub(super) const PROFILE: &[Example] = &[
     ("Time the streaming alone, over 3 km", "profile --no-draw --speed 300 --json"),
 ];
 
-/// Each says what it does in a comment above it, so that both lines can be pasted into a shell.
+/// Formats examples for `--help`. Each description is a shell comment, so that both lines can be pasted into a shell.
 pub(super) fn text(examples: &[Example]) -> String {
     let lines = |(purpose, arguments): &Example| format!("\n  # {purpose}\n  switchback {arguments}");
     examples.iter().map(lines).fold("Examples:".into(), |text, example| text + example.trim_end())
@@ -74,7 +74,7 @@ mod tests {
         })
     }
 
-    /// Returns the command that it names. Its scene is opened too, unless that is a file of the user's.
+    /// Parses a command line and returns its subcommand's name. The scene is opened too, unless it is a user's file.
     fn parse(words: &[&str]) -> Option<String> {
         let matches = match Arguments::command().try_get_matches_from(words) {
             Err(help) if help.kind() == ErrorKind::DisplayHelp => return None,
@@ -88,7 +88,7 @@ mod tests {
     }
 
     #[test]
-    fn every_help_has_examples_that_parse_as_it_prints_them() {
+    fn the_examples_in_every_help_text_parse_as_printed() {
         let mut program = Arguments::command().term_width(100);
         let named: Vec<_> = command_lines(&program.render_help().to_string()).map(|words| parse(&words)).collect();
         assert!(named.contains(&Some("simulate".into())));

@@ -1,4 +1,4 @@
-//! `switchback export`: a heightmap, a 3D model, the roads or the scene, by the file's extension.
+//! `switchback export` writes a heightmap, a 3D model, the roads or the scene, according to the file's extension.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -18,9 +18,9 @@ use crate::world::build::StaticWorld;
 use crate::world::output::{model_area, model_layers, sample_heightmap};
 use crate::worldgen::Region;
 
-/// Beyond this a model runs to gigabytes.
+/// The longest side of an exported model. A larger model would take gigabytes.
 const LONGEST_MODEL_M: f64 = 8200.0;
-/// Round a bounded scene's roads.
+/// The margin that the default area leaves round a bounded scene's roads.
 const MARGIN_M: f64 = 100.0;
 const UNREAL_SIZE: u32 = 1009;
 
@@ -46,7 +46,7 @@ pub(super) struct Export {
 #[derive(Serialize)]
 struct Report {
     file: String,
-    /// By the format.
+    /// The remaining fields of the report, which depend on the file's format.
     #[serde(flatten)]
     facts: Value,
 }

@@ -1,4 +1,4 @@
-//! `switchback inspect`: builds the network and describes it.
+//! `switchback inspect` builds the network and describes it.
 
 use std::fmt;
 use std::time::Instant;
@@ -34,9 +34,9 @@ struct Report {
     network: NetworkSummary,
     buildings: usize,
     drive_on: Side,
-    /// Reading the scene and its map.
+    /// The time taken to read the scene and its map.
     read_ms: f64,
-    /// From opening the file to the finished network.
+    /// The time from opening the file until the network was finished.
     build_ms: f64,
     warnings: Vec<String>,
     #[serde(flatten)]
@@ -49,7 +49,7 @@ struct RegionReport {
     land_share: f64,
     places: Vec<PlaceReport>,
     interchanges: Vec<[f64; 2]>,
-    /// The middle of each, with its length.
+    /// The x and y of each bridge's midpoint, followed by its length in metres. `tunnels` has the same form.
     bridges: Vec<[f64; 3]>,
     tunnels: Vec<[f64; 3]>,
 }
@@ -103,7 +103,7 @@ impl RegionReport {
                 .iter()
                 .filter(|corridor| corridor.support == support)
                 .map(|corridor| Polyline::new(corridor.points.clone()));
-            // Shorter ones are the parts of a junction.
+            // A shorter corridor is part of a junction, and is not a bridge or a tunnel of its own.
             let lines = lines.filter(|line| line.length_m() > 12.0);
             lines.map(|line| line.point_at(line.length_m() / 2.0).with_z(line.length_m()).round().to_array()).collect()
         };

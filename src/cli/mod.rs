@@ -1,6 +1,7 @@
-//! The command line: one file a subcommand, each of which parses, calls and prints.
+//! The command line. Each subcommand has one file, which parses its options, calls the library and prints the result.
 //!
-//! Results go to standard output and all else to standard error. Exit status: 0 done, 1 failure, 2 bad usage.
+//! Results go to standard output, and everything else goes to standard error. The exit status is 0 for success, 1 for a
+//! failure and 2 for bad usage.
 
 mod examples;
 mod export;
@@ -81,7 +82,8 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
     }
 }
 
-/// A command that is misspelt, or comes after an option, parses as the name of a scene.
+/// Exits with a hint if the scene's name resembles a command. A command that is misspelt, or that comes after an
+/// option, is parsed as the name of a scene.
 fn refuse_stray_command(scene: &SceneOptions) {
     const LIKENESS: f64 = 0.85;
     let Some(word) = scene.path.as_ref().filter(|path| !path.exists() && path.extension().is_none()) else { return };
@@ -105,7 +107,7 @@ pub fn run_command_line() -> ExitCode {
         // The reader of a pipe, such as `head`, has all that it wants.
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            // If standard error is closed too, the status is all that can be said.
+            // If standard error is closed too, only the exit status can report the failure.
             let _ = writeln!(std::io::stderr(), "error: {error:#}");
             ExitCode::FAILURE
         }

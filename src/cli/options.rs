@@ -36,7 +36,8 @@ impl SceneOptions {
         Ok(scene)
     }
 
-    /// For a command that does not draw, and so has no pool of its own: `--workers` then limits rayon's.
+    /// Loads the scene for a command that does not draw. Such a command has no worker pool, so `--workers` limits
+    /// rayon's threads instead.
     pub(super) fn load_undrawn(&self) -> anyhow::Result<Scene> {
         if let Some(workers) = self.workers {
             rayon::ThreadPoolBuilder::new().num_threads(workers.into()).build_global().context("--workers")?;
@@ -62,7 +63,7 @@ impl SceneOptions {
     }
 }
 
-/// A value parser for `N` finite numbers parted by commas. Pair it with `allow_hyphen_values`.
+/// A value parser for `N` finite numbers separated by commas. Pair it with `allow_hyphen_values`.
 pub(super) fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let parse = |part: &str| {
         let number = part.trim().parse::<f64>().ok().filter(|number| number.is_finite());

@@ -1,4 +1,4 @@
-//! `switchback profile`: the times, counts and memory of a scripted flight, without a window.
+//! `switchback profile` reports the times, counts and memory use of a scripted flight, without a window.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -50,7 +50,7 @@ struct Report {
     frames: usize,
     distance_km: f64,
     cpu_ms: Option<Percentiles>,
-    /// The same work by the thread's own clock, which stops while others have its core.
+    /// The work of `cpu_ms` measured in the thread's CPU time, which stops while another thread has its core.
     thread_ms: Option<Percentiles>,
     gpu_ms: Option<Percentiles>,
     scopes: BTreeMap<String, Percentiles>,
@@ -60,13 +60,13 @@ struct Report {
     draw_calls: u64,
     chunks: u64,
     vehicles: u64,
-    /// In an endless world: the nearest that the camera came to a region whose roads were not there yet.
+    /// The camera's least distance from a region whose roads were not built yet. Only an endless world has this figure.
     roads_ahead_km: Option<f64>,
     peak_memory_mb: Option<f64>,
     memory: Vec<Leg>,
 }
 
-/// The most memory resident on the leg that ends here.
+/// The peak resident memory on one leg of the flight, and the distance at which that leg ends.
 #[derive(Serialize)]
 struct Leg {
     km: f64,
@@ -76,7 +76,7 @@ struct Leg {
 impl Profile {
     pub(super) fn run(self) -> Result<()> {
         let scene = self.scene.load()?;
-        // Opened first, so that a bad path does not cost a long flight.
+        // The trace file is opened first, so that a bad path fails before a long flight.
         let trace = self.trace.as_deref().map(OutputFile::create).transpose()?;
         let flight = Flight {
             frames: self.frames as usize,

@@ -1,4 +1,4 @@
-//! `switchback screenshot`: one fully streamed frame, or a numbered sequence of them, without a window.
+//! `switchback screenshot` draws one fully streamed frame, or a numbered sequence of frames, without a window.
 
 use std::path::PathBuf;
 

@@ -7,7 +7,7 @@ use super::options::{MAX_COORDINATE_M, SceneOptions, number_between, numbers};
 use crate::app::{CameraPlacement, GraphicsBackend, Launch, MAX_HEIGHT_M, run_window};
 use crate::render::{DebugView, GpuChoice, Quality};
 
-/// An 8K screen. Beyond it, targets and their read-back run to gigabytes.
+/// The longest side of a picture, which fits an 8K screen. A larger render target and its read-back take gigabytes.
 const MAX_SIDE: u32 = 8192;
 const DAY_S: f64 = 86_400.0;
 pub(super) const DEFAULT_SIZE: [u32; 2] = [1280, 720];
@@ -40,7 +40,7 @@ pub(super) struct ViewOptions {
     /// The graphics interface to draw with [default: the platform's best]
     #[arg(long, ignore_case = true)]
     backend: Option<GraphicsBackend>,
-    /// Part of the name of the GPU to draw on; one that none has lists them all [default: the fastest]
+    /// Part of the name of the GPU to draw on; a name that matches no GPU lists them all [default: the fastest]
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
 }

@@ -149,7 +149,8 @@ impl World {
         self.rebuild_error.take()
     }
 
-    /// Streams for one frame, and never waits. Whatever a worker fails to build is left out, and the pool keeps the error.
+    /// Streams for one frame, and never waits. Whatever a worker fails to build is left out, and the pool keeps the
+    /// error.
     pub(crate) fn update(&mut self, eye: DVec3) -> RendererUpdate {
         self.poll_rebuild(eye.truncate());
         let (reach_m, is_view_complete) = (self.roads_reach_m(), || self.streamers.progress() == 1.0);

@@ -148,7 +148,7 @@ fn a_scene_changed_on_disk_is_reloaded_unless_it_is_broken() {
 }
 
 #[test]
-fn a_clicked_vehicle_can_be_ridden_and_the_traffic_stepped() {
+fn a_clicked_vehicle_can_be_followed_and_the_traffic_stepped() {
     const CHASE_BUTTON: [u32; 2] = [48, 131];
     let desktop = open_two_roads();
     desktop.xdotool("key t key i");

@@ -1,4 +1,4 @@
-//! One world being watched, frame by frame. The window and the headless commands drive the same session.
+//! The session, which advances and draws one world frame by frame. Both the window and the headless commands drive it.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -24,15 +24,16 @@ use crate::timing::{self, ScopeRecorder, TraceSpan, TraceTrack};
 use crate::traffic::VehicleView;
 use crate::world::{RendererUpdate, World};
 
-/// In the profiler panel: five seconds at 60 Hz.
+/// The number of frames that the profiler panel shows, which is five seconds at 60 Hz.
 pub(super) const FRAMES_KEPT: usize = 300;
 
-/// In their own lengths: how near vehicles must be for their lamps and pursuit points, and to be drawn at all.
+/// The distances within which a vehicle has its lamps and pursuit point, and within which it is drawn at all. Both are
+/// multiples of the vehicle's length.
 const VEHICLE_SIGHT_LENGTHS: [f64; 2] = [230.0, 1230.0];
 /// While the traffic is paused, vehicles are gathered again when the camera has moved this far.
 const REGATHER_M: f64 = 100.0;
 
-/// What the latest frame held.
+/// The counts of chunks, jobs, vehicles and drawing work in the latest frame.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Counts {
     pub chunks: u64,
@@ -41,39 +42,39 @@ pub(crate) struct Counts {
     pub vehicles: u64,
     pub triangles: u64,
     pub draw_calls: u64,
-    /// In an endless world: every road within this distance is there.
+    /// The distance within which every road of an endless world is built. It is `None` in a bounded scene.
     pub roads_within_m: Option<f64>,
 }
 
 pub(super) struct Session {
     pub world: World,
     pub camera: FlyCamera,
-    /// While there is one, it places the camera.
+    /// The camera that follows a vehicle. While it is set, it overrides the flying camera's view.
     pub ride: Option<Ride>,
     pub undo: UndoHistory,
     pub toggles: Toggles,
-    /// Simulated seconds a second, when not paused.
+    /// The simulated seconds that pass in each real second, unless the traffic is paused.
     pub time_rate: f64,
     /// Simulated time that was skipped to keep up.
     pub dropped_s: f64,
     pub history: FrameTimes,
     pub timeline: Timeline,
     pub trends: TrafficTrends,
-    /// Why the shaders last tried are not in use.
+    /// The error of the latest shaders that failed to compile.
     pub shader_error: Option<String>,
-    /// The latest finished frame, and the scopes, jobs and passes that were heard of during it.
+    /// The spans of the latest finished frame, and of the scopes, jobs and passes that were reported during that frame.
     pub spans: Vec<TraceSpan>,
     pub gpu: Gpu,
-    /// Of what is being drawn.
+    /// The quality of the renderer in use.
     pub quality: Quality,
-    /// With the hour as it is now.
+    /// The light settings, with the hour advanced to the current simulated time.
     pub light: LightSettings,
     renderer: Renderer,
     pending_renderer: Option<PendingRenderer>,
     clock: SimulationClock,
     recorder: ScopeRecorder,
     vehicles: Vec<VehicleView>,
-    /// Where the camera was when they were gathered.
+    /// The camera's position when `vehicles` was gathered, or `None` if the vehicles must be gathered again.
     vehicles_eye: Option<DVec2>,
     vehicles_revision: u64,
     drawn: DrawCounts,
@@ -115,7 +116,7 @@ impl Session {
         })
     }
 
-    /// Moves on to another world, made for the same device. What is switched on stays on.
+    /// Replaces the world with another that was prepared for the same device. The toggles keep their state.
     pub(super) fn replace(&mut self, Stage { world, renderer, placement }: Stage) {
         let speed_m_s = self.camera.speed_m_s;
         (self.camera, self.ride, self.trends) =
@@ -129,7 +130,8 @@ impl Session {
         self.set_quality(wanted);
     }
 
-    /// Takes effect some frames later, once there is as much to show as there is now. Nothing else changes.
+    /// Changes the quality and nothing else. The change takes effect some frames later, once the new renderer has as
+    /// much to show as the current renderer.
     pub(super) fn set_quality(&mut self, quality: Quality) {
         if quality == self.quality {
             self.pending_renderer = None;
@@ -139,12 +141,12 @@ impl Session {
         }
     }
 
-    /// Those in use, which are known to work.
+    /// The shaders in use, which are known to compile.
     pub(super) fn shaders(&self) -> &ShaderFiles {
         self.renderer.shaders()
     }
 
-    /// Has a renderer made ready to take over. If its shaders are broken, the present one draws on.
+    /// Starts preparing a renderer to take over. If its shaders fail to compile, the current renderer stays in use.
     pub(super) fn rehearse(&mut self, quality: Quality, shaders: ShaderFiles) {
         self.shader_error = None;
         self.pending_renderer =
@@ -155,7 +157,7 @@ impl Session {
         self.pending_renderer.as_ref().map_or(self.quality, |pending_renderer| pending_renderer.quality)
     }
 
-    /// Carries on with another device, after the first has been lost. The camera and the traffic are untouched.
+    /// Switches to another device after the current device has been lost. The camera and the traffic are unchanged.
     pub(super) fn move_to(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         (self.quality, self.pending_renderer) = (self.quality_wanted(), None);
         (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality, self.shaders().clone()));
@@ -163,7 +165,7 @@ impl Session {
         self.world.restart_streaming(self.quality.detail());
     }
 
-    /// Moves everything on by one frame. Never waits.
+    /// Advances the camera, the streaming and the traffic by one frame, and never waits.
     pub(super) fn advance(&mut self, controls: &FlightControls, frame_s: f64) {
         let changes = {
             let _scope = timing::scope("streaming");
@@ -182,14 +184,14 @@ impl Session {
         self.gather_vehicles();
     }
 
-    /// Runs all the ticks that are due, however long they take: for commands without a window.
+    /// Runs all the ticks that are due, however long they take. The commands without a window use this.
     pub(super) fn pass_time(&mut self, frame_s: f64) {
         self.clock
             .advance_without_dropping(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
         self.light = self.light.advanced_by(frame_s);
     }
 
-    /// Pauses the traffic, one tick later.
+    /// Runs one tick, and leaves the traffic paused.
     pub(super) fn single_step(&mut self) {
         if !self.toggles.is_on(Toggle::Pause) {
             self.toggles.flip(Toggle::Pause);
@@ -207,7 +209,7 @@ impl Session {
         self.world.simulation_mut().command(crate::traffic::TrafficCommand::Follow(ride.map(|ride| ride.trip)));
     }
 
-    /// A ride ends with its trip, or when the pilot flies off.
+    /// Moves the camera with the followed vehicle. Following ends with the trip, or when the user presses a flying key.
     fn ride_on(&mut self, controls: &FlightControls, frame_s: f64) {
         let Some(ride) = &mut self.ride else { return };
         match self.world.traffic().vehicle(ride.trip).filter(|_| controls.thrust == glam::DVec3::ZERO) {
@@ -240,7 +242,7 @@ impl Session {
         }
     }
 
-    /// Those near enough to be seen, unless they are at hand already.
+    /// Gathers the vehicles that are near enough to be seen, unless the list is still current.
     fn gather_vehicles(&mut self) {
         let eye = self.camera.view.position.truncate();
         if self.vehicles_eye.is_none_or(|before| before.distance(eye) > REGATHER_M) {
@@ -258,7 +260,7 @@ impl Session {
         Ok(())
     }
 
-    /// Without a target, does everything but rasterise.
+    /// Draws one frame. Without a target, it does all the work except rasterising.
     pub(super) fn draw(&mut self, target: Option<&wgpu::TextureView>, size: [u32; 2], overlay: Option<InterfaceFrame>) {
         self.gather_vehicles();
         let _scope = timing::scope("drawing");
@@ -280,7 +282,7 @@ impl Session {
         };
     }
 
-    /// Files the frame's times. It began at `start`, and has `waited` for the display since.
+    /// Records the times of a frame that began at `start`, and has since spent `waited` waiting for the display.
     pub(super) fn end_frame(&mut self, frame_s: f64, start: Instant, waited: Duration) {
         let frame = TraceSpan {
             track: TraceTrack::Main,
@@ -301,7 +303,7 @@ impl Session {
         self.timeline.push(frame, &self.spans);
     }
 
-    /// From 0 to 1, which it reaches when all that the camera can see is on the GPU.
+    /// The streaming progress from 0 to 1. It is 1 once everything that the camera can see is on the GPU.
     pub(super) fn progress(&self) -> f32 {
         self.world.progress().min(self.world.standby_progress())
     }
@@ -337,7 +339,7 @@ impl Session {
             self.camera.keep_above_ground(self.world.ground());
             (self.ride, self.trends) = (None, TrafficTrends::default());
         }
-        // An edit may have retired some, even during a pause.
+        // An edit may have removed vehicles, even while the traffic is paused.
         self.vehicles_eye.take_if(|_| changes.rebuilt || self.world.simulation().is_editing());
         self.renderer.apply_changes(changes);
     }

@@ -55,7 +55,7 @@ fn a_lost_device_is_replaced_and_shows_the_same_picture() {
     let target = Offscreen::new(&lost, SIZE).unwrap();
     lost.simulate_device_loss();
     assert!(lost.check_for_failure().is_err());
-    // The frame in hand goes on to its end, uploads and all.
+    // The current frame runs to its end on the lost device, including its uploads.
     session.world.restart_streaming(session.quality.detail());
     session.stream_fully().unwrap();
     session.draw(Some(&target.view), SIZE, None);
@@ -83,7 +83,7 @@ fn regenerating_gives_the_world_of_the_latest_settings() {
 }
 
 #[test]
-fn a_broken_shader_leaves_the_last_good_one_drawing_and_a_sound_one_takes_over() {
+fn a_broken_shader_leaves_the_old_shader_in_use_and_a_valid_shader_replaces_it() {
     let gpu = Gpu::headless().unwrap();
     let mut session = start(&gpu, 1);
     let (before, good) = (picture(&mut session), session.shaders().clone());
@@ -107,7 +107,7 @@ fn a_broken_shader_leaves_the_last_good_one_drawing_and_a_sound_one_takes_over()
 }
 
 #[test]
-fn a_ride_keeps_its_vehicle_in_view_until_the_pilot_flies_off() {
+fn the_follow_camera_keeps_its_vehicle_in_view_until_a_flying_key_is_pressed() {
     let mut session = start(&Gpu::headless().unwrap(), 1);
     session.advance(&FlightControls::default(), 0.0);
     let traffic = session.world.traffic();

@@ -44,7 +44,7 @@ pub(super) fn link_under_ray(session: &Session, ray: Camera) -> Option<&Link> {
     misses.filter(|&(miss_m, _)| miss_m < margin_m).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, link)| link)
 }
 
-/// The vehicle under the mouse pointer, other than the vehicle that the camera is riding with.
+/// The vehicle under the mouse pointer, other than the vehicle that the camera is following.
 pub(super) fn vehicle_under_pointer(viewport: &Viewport, session: &Session) -> Option<VehicleView> {
     /// A vehicle whose centre is farther than this from the pointer is skipped before its screen size is computed.
     const MAX_DISTANCE_POINTS: f32 = 200.0;
