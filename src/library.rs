@@ -180,7 +180,7 @@ impl Traffic {
 
     /// The number of trips that have finished since the start.
     pub fn trips_finished(&self) -> u64 {
-        self.0.traffic().stats().trips_finished
+        self.0.traffic().stats().demand.arrived
     }
 
     /// The pose of every vehicle on the road.

@@ -9,7 +9,7 @@ use super::clock::thread_cpu_time;
 use super::fly::{CameraPlacement, FlightControls, FlyCamera, camera_along_spline};
 use super::history::FrameTimes;
 use super::launch::Launch;
-use super::session::{Counts, Session};
+use super::session::{FrameCounts, Session};
 use super::toggles::Toggle;
 use super::ui::Interface;
 use crate::formats::Scene;
@@ -27,14 +27,14 @@ const FRAMES_PER_MEMORY_SAMPLE: usize = 20;
 fn start(scene: Scene, launch: &Launch, size: [u32; 2], usual: fn(&Gpu) -> Quality) -> Result<(Session, Offscreen)> {
     let gpu = launch.gpu.headless()?;
     let target = Offscreen::new(&gpu, size)?;
-    let launch = &Launch { is_patient: true, ..launch.clone() };
+    let launch = &Launch { is_repeatable: true, ..launch.clone() };
     let mut session = Session::new(scene, launch, &gpu, Offscreen::FORMAT, launch.quality.unwrap_or(usual(&gpu)))?;
     session.stream_fully()?;
     Ok((session, target))
 }
 
 /// The description of a sequence of frames to draw. Each frame is fully streamed, and is the same on every run.
-pub(crate) struct Reel {
+pub(crate) struct FrameSequence {
     pub size: [u32; 2],
     pub with_interface: bool,
     /// The views that the camera flies through after the first view. Each leg gets an equal share of the frames.
@@ -44,10 +44,10 @@ pub(crate) struct Reel {
 }
 
 /// Draws a sequence of frames, and calls `on_frame` with each frame's number, counted from 1, and its RGBA pixels.
-pub(crate) fn film(
+pub(crate) fn render_sequence(
     scene: Scene,
     launch: &Launch,
-    reel: &Reel,
+    reel: &FrameSequence,
     mut on_frame: impl FnMut(u32, &[u8]) -> Result<()>,
 ) -> Result<()> {
     let (mut session, target) = start(scene, launch, reel.size, |_| Quality::High)?;
@@ -63,7 +63,7 @@ pub(crate) fn film(
             session.camera.view = camera_along_spline(&views, f64::from(frame) / f64::from(reel.frames - 1));
             session.stream_fully()?;
             session.camera.keep_above_ground(session.world.ground());
-            session.pass_time(reel.frame_s);
+            session.advance_without_dropping(reel.frame_s);
         }
         let overlay = interface.run_headless(&mut session, reel.size);
         session.draw(Some(&target.view), reel.size, Some(overlay));
@@ -91,7 +91,7 @@ pub(crate) struct FlightLog {
     /// The main thread's CPU time in each frame. The list is empty if the system does not report that time.
     pub thread_ms: Vec<f64>,
     /// The counts of each frame.
-    pub counts: Vec<Counts>,
+    pub counts: Vec<FrameCounts>,
     /// Samples of the distance flown in kilometres and the resident memory in megabytes. The list is empty if the
     /// system does not report memory use.
     pub memory: Vec<(f64, f64)>,

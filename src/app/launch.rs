@@ -18,7 +18,7 @@ pub(crate) struct Launch {
     /// The time to simulate before the first frame. The default is long enough for the traffic to be under way.
     pub time_s: Option<f64>,
     /// Whether an endless world builds all the regions of its traffic first, so that a picture is the same every time.
-    pub is_patient: bool,
+    pub is_repeatable: bool,
     /// The shaders to use. By default they are read anew.
     pub shaders: Option<ShaderFiles>,
 }

@@ -20,9 +20,9 @@ mod undo;
 mod window;
 
 pub(crate) use fly::{CameraPlacement, MAX_HEIGHT_M};
-pub(crate) use headless::{Flight, FlightLog, Reel, film, profile};
+pub(crate) use headless::{Flight, FlightLog, FrameSequence, profile, render_sequence};
 pub(crate) use history::TimeBreakdown;
 pub(crate) use launch::{GraphicsBackend, Launch};
-pub(crate) use session::Counts;
-pub(crate) use source::Source;
+pub(crate) use session::FrameCounts;
+pub(crate) use source::SceneSource;
 pub(crate) use window::run_window;

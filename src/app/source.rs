@@ -5,22 +5,22 @@ use std::path::{Path, PathBuf};
 use crate::formats::{FormatError, Scene, SceneOverride, is_elevation_file, next_numbered_path};
 
 #[derive(Clone, Default)]
-pub(crate) struct Source {
+pub(crate) struct SceneSource {
     /// The path of the scene or the map. `None` selects the built-in world.
     path: Option<PathBuf>,
     /// The overrides from `--set`. They apply only to this file, because a key such as `map.bounds` suits no other.
-    settings: Vec<SceneOverride>,
+    file_overrides: Vec<SceneOverride>,
     /// The overrides from `--seed` and `--vehicles`, which apply to any file.
-    preferences: Vec<SceneOverride>,
+    global_overrides: Vec<SceneOverride>,
     /// The elevation files that have been dropped on the window since the file was opened.
     elevation: Vec<PathBuf>,
     /// Whether the window wrote the file, which is then a scene whatever was opened at first.
     is_saved: bool,
 }
 
-impl Source {
+impl SceneSource {
     pub(crate) fn new(path: Option<PathBuf>, settings: Vec<SceneOverride>, preferences: Vec<SceneOverride>) -> Self {
-        Self { path, settings, preferences, ..Self::default() }
+        Self { path, file_overrides: settings, global_overrides: preferences, ..Self::default() }
     }
 
     pub(super) fn saved_at(path: PathBuf) -> Self {
@@ -33,12 +33,12 @@ impl Source {
             self.elevation.push(file.to_owned());
             self
         } else {
-            Self::new(Some(file.to_owned()), Vec::new(), self.preferences)
+            Self::new(Some(file.to_owned()), Vec::new(), self.global_overrides)
         }
     }
 
     pub(super) fn load(&self) -> Result<Scene, FormatError> {
-        let mut overrides = [&self.settings[..], &self.preferences].concat();
+        let mut overrides = [&self.file_overrides[..], &self.global_overrides].concat();
         overrides
             .extend((!self.elevation.is_empty()).then(|| SceneOverride::from_files("map.elevation", &self.elevation)));
         Scene::load(self.path.as_deref(), &overrides)
@@ -50,7 +50,7 @@ impl Source {
 
     /// The path to save to. A scene is saved to its own file. Otherwise a new file is named after the map or the
     /// example, or is numbered in the working folder.
-    pub(super) fn place_to_save(&self, scene: &Scene) -> PathBuf {
+    pub(super) fn save_path(&self, scene: &Scene) -> PathBuf {
         match &self.path {
             Some(path) if self.is_saved || !scene.is_bare_map() && (path.is_file() || path.extension().is_some()) => {
                 path.clone()
@@ -88,7 +88,7 @@ mod tests {
         std::fs::write(&heights, 700_i16.to_be_bytes().repeat(1201 * 1201)).unwrap();
         let [setting, preference] = ["traffic.step=0.1", "traffic.vehicles=7"].map(|set| vec![set.parse().unwrap()]);
 
-        let source = Source::new(None, setting, preference).with_dropped(&map);
+        let source = SceneSource::new(None, setting, preference).with_dropped(&map);
         let scene = source.load().unwrap();
         assert_eq!((scene.traffic.vehicles, scene.traffic.step_s, scene.dem.is_some()), (7, 0.05, false));
         let raised = source.with_dropped(&heights).load().unwrap();

@@ -9,13 +9,13 @@ use crate::formats::Scene;
 use crate::render::{Gpu, Quality, Renderer, ShaderFiles};
 use crate::world::{PendingWorld, World, WorldOptions};
 
-pub(super) struct Stage {
+pub(super) struct PreparedWorld {
     pub world: World,
     pub renderer: Renderer,
     pub placement: CameraPlacement,
 }
 
-impl Stage {
+impl PreparedWorld {
     /// Blocks until the world is built and the shaders are compiled.
     pub(super) fn new(
         scene: Scene,
@@ -26,7 +26,7 @@ impl Stage {
     ) -> Result<Self> {
         // A worker builds the world while this thread compiles shaders.
         let eye = launch.camera.map(|camera| camera.position).unwrap_or_default();
-        let options = WorldOptions { warm_up_s: launch.time_s, eye, is_repeatable: launch.is_patient };
+        let options = WorldOptions { warm_up_s: launch.time_s, eye, is_repeatable: launch.is_repeatable };
         let building = PendingWorld::start(scene, launch.workers, options)?;
         let renderer = Renderer::new(gpu, format, quality, launch.shaders.clone().unwrap_or_else(ShaderFiles::read));
         let mut world = building.wait(quality.detail())?;

@@ -47,7 +47,7 @@ impl TrafficTrends {
             time_s,
             speed_km_h: 3.6 * distance_m / (updates as f64 * traffic.step_s()),
             flow_per_hour: 3600.0 * distance_m / (lane_m.max(1.0) * (time_s - start_s)),
-            trips_per_minute: 60.0 * (stats.trips_finished - counted.trips_finished) as f64 / (time_s - counted_s),
+            trips_per_minute: 60.0 * (stats.demand.arrived - counted.demand.arrived) as f64 / (time_s - counted_s),
             stats,
         });
         self.interval_start = Some((time_s, stats));

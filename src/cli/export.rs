@@ -22,7 +22,7 @@ use crate::worldgen::Region;
 const LONGEST_MODEL_M: f64 = 8200.0;
 /// The margin that the default area leaves round a bounded scene's roads.
 const MARGIN_M: f64 = 100.0;
-const UNREAL_SIZE: u32 = 1009;
+const DEFAULT_HEIGHTMAP_SIZE: u32 = 1009;
 
 #[derive(Args)]
 pub(super) struct Export {
@@ -64,7 +64,7 @@ fn area(text: &str) -> Result<Aabb, String> {
 }
 
 /// The square that holds all the roads of a network, with a margin.
-fn square_round(network: &Network) -> Aabb {
+fn square_around_roads(network: &Network) -> Aabb {
     let roads = network.links.iter().map(|link| link.centre.aabb()).reduce(Aabb::union);
     let roads = roads.unwrap_or(Aabb::around(DVec2::ZERO, 0.0));
     Aabb::around(roads.centre().round(), (roads.size().max_element() / 2.0 + MARGIN_M).ceil())
@@ -81,7 +81,7 @@ impl Export {
             _ => bail!("{file}: its name must end in .png, .r16, .glb, .geojson, .csv or .toml"),
         };
         ensure!(self.size.is_none() || matches!(format.as_str(), "png" | "r16"), "--size is only for a heightmap");
-        let scene = self.scene.load_undrawn()?;
+        let scene = self.scene.load_without_drawing()?;
         // A scene may be saved over itself.
         if format != "toml" || scene.is_bare_map() {
             scene.ensure_not_an_input(&self.output)?;
@@ -97,14 +97,15 @@ impl Export {
             scene,
             given.map_or(Aabb::around(DVec2::ZERO, 0.0), |area| Aabb::new(area.min, area.max - 0.001)),
         )?;
-        let area = given.unwrap_or_else(|| grow(square_round(&world.network)));
+        let area = given.unwrap_or_else(|| grow(square_around_roads(&world.network)));
         Ok((world, area))
     }
 
     fn heights(&self, scene: &Scene) -> Result<Value> {
         let (world, area) = self.build_world(scene, |area| area)?;
         let (scale, beside) =
-            sample_heightmap(&world.build_ground(), area, self.size.unwrap_or(UNREAL_SIZE)).write(&self.output)?;
+            sample_heightmap(&world.build_ground(), area, self.size.unwrap_or(DEFAULT_HEIGHTMAP_SIZE))
+                .write(&self.output)?;
         let mut facts = serde_json::to_value(scale)?;
         facts["scale_file"] = beside.display().to_string().into();
         Ok(facts)

@@ -72,7 +72,7 @@ fn region(text: &str) -> Result<Region, String> {
 impl Inspect {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let start = Instant::now();
-        let scene = self.scene.load_undrawn()?;
+        let scene = self.scene.load_without_drawing()?;
         let read_ms = milliseconds(start.elapsed());
         ensure!(
             scene.is_endless() || self.region.is_none(),

@@ -14,6 +14,7 @@ mod recording;
 mod route;
 #[cfg(feature = "viewer")]
 mod screenshot;
+mod signals;
 mod simulate;
 #[cfg(feature = "viewer")]
 mod view;
@@ -64,6 +65,9 @@ enum Command {
 }
 
 fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
+    if arguments.command.is_some() {
+        signals::catch_signals();
+    }
     match arguments.command {
         Some(Command::Inspect(command)) => command.run(),
         Some(Command::Route(command)) => command.run(),
@@ -85,10 +89,10 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
 /// Exits with a hint if the scene's name resembles a command. A command that is misspelt, or that comes after an
 /// option, is parsed as the name of a scene.
 fn refuse_stray_command(scene: &SceneOptions) {
-    const LIKENESS: f64 = 0.85;
+    const MIN_SIMILARITY: f64 = 0.85;
     let Some(word) = scene.path.as_ref().filter(|path| !path.exists() && path.extension().is_none()) else { return };
     let mut program = Arguments::command();
-    let is_like = |name: &&str| strsim::jaro_winkler(name, &word.to_string_lossy()) > LIKENESS;
+    let is_like = |name: &&str| strsim::jaro_winkler(name, &word.to_string_lossy()) > MIN_SIMILARITY;
     let meant = program.get_subcommands().map(clap::Command::get_name).find(is_like);
     if let Some(message) =
         meant.map(|name| format!("{}: no such file; for the command, start with `switchback {name}`", word.display()))

@@ -31,29 +31,29 @@ pub(super) struct SceneOptions {
 impl SceneOptions {
     /// Reads and checks the scene, and logs its warnings.
     pub(super) fn load(&self) -> Result<Scene, FormatError> {
-        let scene = Scene::load(self.path.as_deref(), &[self.overrides.clone(), self.preferences()].concat())?;
+        let scene = Scene::load(self.path.as_deref(), &[self.overrides.clone(), self.global_overrides()].concat())?;
         scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         Ok(scene)
     }
 
     /// Loads the scene for a command that does not draw. Such a command has no worker pool, so `--workers` limits
     /// rayon's threads instead.
-    pub(super) fn load_undrawn(&self) -> anyhow::Result<Scene> {
+    pub(super) fn load_without_drawing(&self) -> anyhow::Result<Scene> {
         if let Some(workers) = self.workers {
             rayon::ThreadPoolBuilder::new().num_threads(workers.into()).build_global().context("--workers")?;
         }
         Ok(self.load()?)
     }
 
-    fn preferences(&self) -> Vec<SceneOverride> {
+    fn global_overrides(&self) -> Vec<SceneOverride> {
         let seed = self.seed.map(|seed| SceneOverride::from_flag("--seed", "terrain.seed", seed));
         let vehicles = self.vehicles.map(|count| SceneOverride::from_flag("--vehicles", "traffic.vehicles", count));
         seed.into_iter().chain(vehicles).collect()
     }
 
     #[cfg(feature = "viewer")]
-    pub(super) fn source(&self) -> crate::app::Source {
-        crate::app::Source::new(self.path.clone(), self.overrides.clone(), self.preferences())
+    pub(super) fn source(&self) -> crate::app::SceneSource {
+        crate::app::SceneSource::new(self.path.clone(), self.overrides.clone(), self.global_overrides())
     }
 
     #[cfg(feature = "viewer")]

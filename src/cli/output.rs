@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
@@ -13,28 +12,14 @@ pub(super) fn print_report(report: &(impl Serialize + Display), json: bool) -> a
     Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
 }
 
-/// A bar that shows only on a terminal, and clears itself when dropped.
+/// Makes a progress bar that shows only on a terminal, and clears itself when dropped.
 pub(super) fn progress_bar(task: &'static str, steps: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {bar:40} {percent}%  {eta} left");
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(steps).with_style(style).with_message(task).with_finish(ProgressFinish::AndClear)
 }
 
-/// From now on Ctrl+C only makes the result return true, and a second one ends the program at once.
-pub(super) fn catch_interruption() -> impl Fn() -> bool {
-    static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    let handler = || {
-        if IS_INTERRUPTED.swap(true, Relaxed) {
-            std::process::exit(1);
-        }
-    };
-    if let Err(error) = ctrlc::set_handler(handler) {
-        log::debug!("Ctrl+C is not caught: {error}");
-    }
-    || IS_INTERRUPTED.load(Relaxed)
-}
-
-/// Our own warnings show by default; `RUST_LOG` chooses otherwise.
+/// Starts the log, which shows only this program's warnings unless `RUST_LOG` says otherwise.
 pub(super) fn start_logging() {
     env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("off,switchback=warn"))
         .format(|out, record| match record.level() {

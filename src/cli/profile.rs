@@ -102,7 +102,7 @@ impl Report {
             times.parts.iter().filter_map(|(name, series)| Some((name.clone(), series.percentiles()?))).collect()
         };
         let frames = log.counts.len();
-        let mean = |count: fn(&app::Counts) -> u64| log.counts.iter().map(count).sum::<u64>() / frames as u64;
+        let mean = |count: fn(&app::FrameCounts) -> u64| log.counts.iter().map(count).sum::<u64>() / frames as u64;
         let leg = |samples: &[(f64, f64)]| {
             samples.iter().fold(Leg { km: 0.0, mb: 0.0 }, |leg, &(km, mb)| Leg { km, mb: leg.mb.max(mb) })
         };

@@ -3,13 +3,23 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
 use super::options::number_between;
-use crate::formats::{FcdWriter, OutputFile, Scene, TableWriter, TrajectoryWriter, lowercase_extension};
+use super::output::is_closed_pipe;
+use crate::formats::{
+    FcdWriter, OutputFile, Scene, TableWriter, TrajectoryWriter, format_extension, resolve_output_path,
+};
 use crate::traffic::Traffic;
 use crate::world::output::{ROAD_COLUMNS, TRIP_COLUMNS, TrafficTables};
+
+/// The extensions that promise some format other than CSV or XML. Any other name, such as `run.txt`, gets CSV.
+const OTHER_FORMATS: [&str; 32] = [
+    "7z", "arrow", "bz2", "db", "feather", "geojson", "glb", "gltf", "gpkg", "gpx", "h5", "html", "jpg", "json",
+    "jsonl", "kml", "npy", "ods", "osm", "parquet", "pbf", "pdf", "png", "shp", "sqlite", "toml", "tsv", "xls", "xlsx",
+    "xz", "zip", "zst",
+];
 
 #[derive(Args)]
 #[command(next_help_heading = "Results")]
@@ -21,7 +31,7 @@ pub(super) struct RecordingOptions {
     /// Seconds between rows of the trajectories, from 0.01 to 3600, rounded down to whole steps
     #[arg(long, value_name = "S", default_value_t = 0.2, value_parser = number_between(0.01, 3600.0), allow_negative_numbers = true)]
     sample: f64,
-    /// Write a row for each trip, as .csv or .geojson
+    /// Write a row for each trip that was asked for, as .csv or .geojson
     #[arg(long, value_name = "FILE")]
     trips: Option<PathBuf>,
     /// Write the flow and speed on each road in each direction, as .csv or .geojson
@@ -39,6 +49,7 @@ pub(super) struct Recording<'a> {
     poses: Option<(Poses, &'a Path)>,
     ticks_per_sample: u64,
     tables: TrafficTables,
+    has_tables: bool,
 }
 
 fn cannot_write(path: &Path) -> String {
@@ -52,8 +63,13 @@ impl RecordingOptions {
 
     pub(super) fn start(&self, scene: &Scene, traffic: &Traffic) -> Result<Recording<'_>> {
         let paths: Vec<&PathBuf> = [&self.trajectories, &self.trips, &self.roads].into_iter().flatten().collect();
-        for (index, path) in paths.iter().enumerate() {
-            ensure!(!paths[..index].contains(path), "{}: two results cannot go to one file", path.display());
+        let mut targets = Vec::new();
+        for path in paths {
+            // A device such as /dev/null can take any number of results.
+            if let Some(target) = resolve_output_path(path).ok().filter(|target| target.is_file() || !target.exists()) {
+                ensure!(!targets.contains(&target), "{}: two results cannot go to one file", path.display());
+                targets.push(target);
+            }
             scene.ensure_not_an_input(path)?;
         }
         let poses = match self.trajectories.as_deref() {
@@ -61,7 +77,10 @@ impl RecordingOptions {
             Some(path) if self.takes_standard_output() => {
                 Some((Poses::Piped(TrajectoryWriter::new(io::stdout().lock())?), path))
             }
-            Some(path) if lowercase_extension(path) == "xml" => {
+            Some(path) if OTHER_FORMATS.contains(&format_extension(path).as_str()) => {
+                bail!("{}: trajectories are written as .csv or .xml, with .gz added to compress them", path.display())
+            }
+            Some(path) if format_extension(path) == "xml" => {
                 Some((Poses::Fcd(FcdWriter::new(OutputFile::create(path)?)?), path))
             }
             Some(path) => Some((Poses::Csv(TrajectoryWriter::new(OutputFile::create(path)?)?), path)),
@@ -71,12 +90,17 @@ impl RecordingOptions {
         };
         let tables =
             TrafficTables::new(traffic.network(), table(&self.trips, TRIP_COLUMNS)?, table(&self.roads, ROAD_COLUMNS)?);
-        Ok(Recording { poses, ticks_per_sample: ((self.sample / traffic.step_s() + 1e-6) as u64).max(1), tables })
+        Ok(Recording {
+            poses,
+            ticks_per_sample: ((self.sample / traffic.step_s() + 1e-6) as u64).max(1),
+            tables,
+            has_tables: self.trips.is_some() || self.roads.is_some(),
+        })
     }
 }
 
 impl Recording<'_> {
-    /// Call before the first tick and after each.
+    /// Records the traffic as it is now. Call it before the first tick and after each one.
     pub(super) fn record_tick(&mut self, tick: u64, traffic: &Traffic) -> Result<()> {
         if let Some((poses, path)) = self.poses.as_mut().filter(|_| tick.is_multiple_of(self.ticks_per_sample)) {
             let (time_s, vehicles) = (traffic.time_s(), traffic.vehicles());
@@ -85,18 +109,30 @@ impl Recording<'_> {
                 Poses::Csv(writer) => writer.write(time_s, vehicles),
                 Poses::Fcd(writer) => writer.write(traffic).map_err(csv::Error::from),
             };
-            written.with_context(|| cannot_write(path))?;
+            let written = written.with_context(|| cannot_write(path));
+            self.survive_closed_pipe(written)?;
         }
         Ok(self.tables.record_tick(traffic)?)
     }
 
     pub(super) fn finish(self, traffic: &Traffic) -> Result<()> {
+        let tables = self.tables.finish(traffic);
         match self.poses {
             None => {}
-            Some((Poses::Piped(writer), _)) => writer.finish()?.flush()?,
+            Some((Poses::Piped(writer), _)) if tables.is_ok() => writer.finish()?.flush()?,
+            Some((Poses::Piped(_), _)) => {}
             Some((Poses::Csv(writer), path)) => writer.finish().with_context(|| cannot_write(path))?.finish()?,
             Some((Poses::Fcd(writer), path)) => writer.finish().with_context(|| cannot_write(path))?.finish()?,
         }
-        Ok(self.tables.finish(traffic)?)
+        Ok(tables?)
+    }
+
+    /// If the reader of the trajectories has gone, the run goes on without them for the sake of the tables.
+    fn survive_closed_pipe(&mut self, written: Result<()>) -> Result<()> {
+        if self.has_tables && written.as_ref().is_err_and(is_closed_pipe) {
+            self.poses = None;
+            return Ok(());
+        }
+        written
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use clap::Args;
 use glam::DVec2;
 
@@ -11,14 +11,15 @@ use super::output;
 use crate::formats::{LonLat, Scene};
 use crate::geom::Aabb;
 use crate::roads::search::{self, AStar, LinkPosition};
-use crate::roads::{Network, Turn, VehicleClass};
+use crate::roads::{Network, Turn};
+use crate::traffic::VehicleKind;
 use crate::world::build::StaticWorld;
 use crate::worldgen::Region;
 
 /// A place further than this from any road is a mistake, such as degrees given for metres.
 const FURTHEST_FROM_ROAD_M: f64 = 2000.0;
 
-/// Every region between two places has to be planned.
+/// The longest route in an endless world, where every region between the two places has to be planned.
 const LONGEST_ENDLESS_M: f64 = 60_000.0;
 
 #[derive(Args)]
@@ -31,6 +32,9 @@ pub(super) struct Route {
     /// Where to arrive
     #[arg(long, value_name = "X,Y", value_parser = numbers::<2>, allow_hyphen_values = true)]
     to: [f64; 2],
+    /// The type of vehicle: car, van, bus or lorry
+    #[arg(long, default_value = "car", value_parser = vehicle_kind)]
+    kind: VehicleKind,
     /// Read both places as longitude,latitude in degrees
     #[arg(long)]
     lonlat: bool,
@@ -39,20 +43,31 @@ pub(super) struct Route {
     json: bool,
 }
 
+fn vehicle_kind(name: &str) -> Result<VehicleKind, String> {
+    let kind = VehicleKind::ALL.into_iter().find(|kind| kind.name() == name);
+    kind.ok_or_else(|| format!("expected one of {}", VehicleKind::ALL.map(VehicleKind::name).join(", ")))
+}
+
 impl Route {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let scene = self.scene.load_undrawn()?;
+        let scene = self.scene.load_without_drawing()?;
         let network = StaticWorld::covering(&scene, self.area(&scene)?)?.network;
-        let from = self.spot(&scene, &network, self.from).context("--from")?;
-        let to = self.spot(&scene, &network, self.to).context("--to")?;
-        let route = search::NetworkRoute::fastest(&network, &mut AStar::new(&network), from, to, VehicleClass::Car);
-        output::print_report(
-            &route.context("no route: the roads nearest those places do not connect that way")?,
-            self.json,
-        )
+        let from = self.link_position(&scene, &network, self.from).context("--from")?;
+        let to = self.link_position(&scene, &network, self.to).context("--to")?;
+        let mut router = AStar::new(&network);
+        let mut fastest = |kind: VehicleKind| {
+            search::NetworkRoute::fastest(&network, &mut router, from, to, kind.built_in_type().class)
+        };
+        match fastest(self.kind) {
+            Some(route) => output::print_report(&route, self.json),
+            None if fastest(VehicleKind::Car).is_some() => {
+                bail!("no route: a car has one, but every route is too tight for a {}", self.kind.name())
+            }
+            None => bail!("no route: the roads nearest those places do not connect that way"),
+        }
     }
 
-    /// A box round both places, with a region to spare each way.
+    /// The box round both places, with a region to spare each way.
     fn area(&self, scene: &Scene) -> anyhow::Result<Aabb> {
         ensure!(!self.lonlat || !scene.is_endless(), "--lonlat needs a scene with a map");
         let [from, to] = [self.from, self.to].map(DVec2::from);
@@ -68,7 +83,7 @@ impl Route {
         Ok(Aabb::from_points([from, to]).expanded(Region::SIDE_M))
     }
 
-    fn spot(&self, scene: &Scene, network: &Network, [x, y]: [f64; 2]) -> anyhow::Result<LinkPosition> {
+    fn link_position(&self, scene: &Scene, network: &Network, [x, y]: [f64; 2]) -> anyhow::Result<LinkPosition> {
         let mut place = DVec2::new(x, y);
         if self.lonlat {
             let projection = scene.projection.as_ref().context("--lonlat needs a scene with a map")?;

@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::options::{SceneOptions, number_between};
-use super::output::{catch_interruption, print_report, progress_bar};
+use super::output::{print_report, progress_bar};
 use super::view::{DEFAULT_SIZE, ViewOptions, camera};
-use crate::app::{self, CameraPlacement, Reel};
+use crate::app::{self, CameraPlacement, FrameSequence};
 use crate::formats::{lowercase_extension, write_png};
 
 #[derive(Args)]
@@ -44,7 +44,7 @@ impl Screenshot {
             lowercase_extension(&self.output) == "png",
             "{file}: a screenshot is a PNG, so its name must end in .png"
         );
-        let reel = Reel {
+        let reel = FrameSequence {
             size,
             with_interface: self.ui,
             path: self.to,
@@ -60,8 +60,8 @@ impl Screenshot {
             None => self.output.clone(),
         };
         let (bar, is_interrupted) =
-            (progress_bar("Drawing", reel.frames.into()), self.frames.map(|_| catch_interruption()));
-        app::film(self.scene.load()?, &self.view.launch(&self.scene), &reel, |number, pixels| {
+            (progress_bar("Drawing", reel.frames.into()), self.frames.map(|_| super::signals::stop_gracefully()));
+        app::render_sequence(self.scene.load()?, &self.view.launch(&self.scene), &reel, |number, pixels| {
             write_png(&name(number), size, pixels)?;
             bar.inc(1);
             ensure!(

@@ -11,14 +11,14 @@ use glam::DVec2;
 use serde::Serialize;
 
 use super::options::{SceneOptions, number_between};
-use super::output;
 use super::recording::{Recording, RecordingOptions};
+use super::{output, signals};
 use crate::timing::{DurationHistogram, Percentiles, milliseconds};
-use crate::traffic::{Traffic, TripId};
+use crate::traffic::{DemandCounts, Traffic, TripId};
 use crate::world::Simulation;
 use crate::world::build::StaticWorld;
 
-/// Thirty days.
+/// The longest run, which is thirty days.
 const LONGEST_RUN_S: f64 = 2_592_000.0;
 
 #[derive(Args)]
@@ -42,8 +42,13 @@ pub(super) struct Simulate {
 struct Report {
     duration_s: f64,
     mean_vehicles: f64,
+    demand: DemandCounts,
+    /// The mean time from a trip being asked for until its vehicle entered the road.
+    mean_entry_delay_s: f64,
+    longest_standstill_s: f64,
+    /// The trips that arrived at their destinations.
     trips_finished: u64,
-    /// Metres a second.
+    /// The mean speed in metres a second.
     mean_speed: f64,
     lane_changes: u64,
     turns_missed: u64,
@@ -51,10 +56,10 @@ struct Report {
     destinations_changed: u64,
     breakdowns: u64,
     removed: u64,
-    /// Left behind by an endless world, out of sight.
+    /// The vehicles that an endless world left behind, out of sight.
     retired: u64,
     vehicle_updates: u64,
-    /// Over placing and routing the first vehicles and every tick, but not the results.
+    /// The rate over every tick and over placing and routing the first vehicles. Writing results is not timed.
     updates_per_second: f64,
     tick_ms: Option<Percentiles>,
     state_hash: String,
@@ -62,17 +67,17 @@ struct Report {
     followed: Option<Journey>,
 }
 
-/// That of the followed vehicle.
+/// The journey of the vehicle that `--follow` follows.
 #[derive(Default, Serialize)]
 struct Journey {
-    /// As in the trajectories.
+    /// The trip's id, as in the trajectories.
     id: u64,
     km: f64,
-    /// Where it has got to.
+    /// The position that the vehicle has reached.
     place: [f64; 2],
-    /// Times that the traffic moved onto another network.
+    /// The number of times that the traffic moved onto another network.
     swaps: u32,
-    /// Resident, after each of those.
+    /// The resident memory after each of those moves.
     memory_mb: Vec<f64>,
 }
 
@@ -99,7 +104,7 @@ impl Simulate {
             let message = "--json and `--trajectories -` both need standard output: name a file for the trajectories\n";
             clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
         }
-        let scene = self.scene.load_undrawn()?;
+        let scene = self.scene.load_without_drawing()?;
         ensure!(
             scene.is_endless() || !self.follow,
             "--follow needs an endless world: a scene with no roads, map or town"
@@ -110,7 +115,7 @@ impl Simulate {
         simulation.set_focus(DVec2::ZERO);
         let fill_ms = milliseconds(start.elapsed());
 
-        let is_interrupted = output::catch_interruption();
+        let is_interrupted = signals::stop_gracefully();
         let mut recording = self.results.start(&scene, simulation.traffic())?;
         let mut followed = self.follow.then(Journey::default);
         let tick_times = self.run_ticks(&mut simulation, &mut recording, &mut followed, is_interrupted)?;
@@ -141,7 +146,7 @@ impl Simulate {
         ((self.duration / traffic.step_s()).round() as u64).max(1)
     }
 
-    /// Returns the time that each tick took. Ctrl+C ends it early.
+    /// Returns the time that each tick took. A signal ends the run early.
     fn run_ticks(
         &self,
         simulation: &mut Simulation,
@@ -175,15 +180,18 @@ impl Report {
         Self {
             duration_s: traffic.time_s(),
             mean_vehicles: updates / tick_times.count() as f64,
-            trips_finished: stats.trips_finished,
+            demand: stats.demand,
+            mean_entry_delay_s: stats.mean_entry_delay_s,
+            longest_standstill_s: stats.longest_standstill_s,
+            trips_finished: stats.demand.arrived,
             mean_speed: stats.distance_m / (updates.max(1.0) * traffic.step_s()),
             lane_changes: stats.lane_changes,
             turns_missed: stats.turns_missed,
             recoveries: stats.recoveries,
             destinations_changed: stats.destinations_changed,
             breakdowns: stats.breakdowns,
-            removed: stats.removed,
-            retired: stats.retired,
+            removed: stats.demand.removed,
+            retired: stats.demand.retired,
             followed: None,
             vehicle_updates: stats.vehicle_updates,
             updates_per_second: updates / spent_ms * 1000.0,
@@ -196,10 +204,16 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "simulated     {:.0} s with {:.1} vehicles on average", self.duration_s, self.mean_vehicles)?;
+        let DemandCounts { asked, waiting, driving, arrived, diverted, removed, retired } = self.demand;
         writeln!(
             out,
-            "trips         {} finished, {} sent elsewhere, {} removed",
-            self.trips_finished, self.destinations_changed, self.removed
+            "trips         {asked} asked for: {arrived} finished, {driving} driving, {waiting} waiting to enter"
+        )?;
+        writeln!(out, "not finished  {diverted} diverted, {removed} removed, {retired} retired")?;
+        writeln!(
+            out,
+            "delays        {:.1} s to enter on average, and a standstill of {:.0} s at most",
+            self.mean_entry_delay_s, self.longest_standstill_s
         )?;
         writeln!(out, "mean speed    {:.1} m/s ({:.0} km/h)", self.mean_speed, self.mean_speed * 3.6)?;
         writeln!(out, "lane changes  {}, and {} turns missed", self.lane_changes, self.turns_missed)?;

@@ -26,6 +26,15 @@ impl FormatError {
         Self::new(format_args!("{}:{line}", path.display()), cause)
     }
 
+    /// Adds another error on a line of its own.
+    pub(super) fn followed_by(self, next: Self) -> Self {
+        Self { cause: format!("{}\n{next}", self.cause), ..self }
+    }
+
+    pub(super) fn into_location(self) -> String {
+        self.location
+    }
+
     /// Describes in plain words why a file could not be opened or read.
     pub(super) fn unreadable(path: &Path, error: &io::Error) -> Self {
         match error.kind() {

@@ -4,18 +4,46 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use tempfile::TempPath;
 
-use super::FormatError;
+use super::{FormatError, lowercase_extension};
 
-/// A file that is being written. If it is dropped before `finish`, nothing is left on disk and any old file stays.
+/// The temporary files that exist now, which must be deleted if a signal ends the process.
+static UNFINISHED_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn unfinished_files() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED_FILES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Deletes every temporary file. No more are made while the result is kept, so keep it until the process has exited.
+pub(crate) fn delete_unfinished_files() -> impl Sized {
+    let files = unfinished_files();
+    files.iter().for_each(|path| drop(fs::remove_file(path)));
+    files
+}
+
+/// A file that is being written, compressed if its name ends in `.gz`. If it is dropped before `finish`, nothing is left
+/// on disk and any old file stays.
 pub(crate) struct OutputFile {
     path: PathBuf,
-    file: BufWriter<File>,
-    /// The temporary file's path and the path that it will replace, or `None` for a device or a pipe, which is written
-    /// directly.
-    temporary: Option<(TempPath, PathBuf)>,
+    file: BufWriter<Encoder>,
+    /// The temporary file, or `None` for a device or a pipe, which is written directly.
+    temporary: Option<TemporaryFile>,
+}
+
+enum Encoder {
+    Plain(File),
+    Gzip(Box<GzEncoder<File>>),
+}
+
+struct TemporaryFile {
+    path: TempPath,
+    /// The path that the file will replace.
+    target: PathBuf,
 }
 
 /// The error for a file that cannot be written.
@@ -30,6 +58,18 @@ pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), FormatError> {
     file.finish()
 }
 
+/// The absolute path of the file that writing to `path` replaces, with symbolic links followed. The file need not exist.
+pub(crate) fn resolve_output_path(path: &Path) -> io::Result<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let follow = |path: &PathBuf| Some(path.parent()?.join(path.read_link().ok()?));
+    let path =
+        std::iter::successors(Some(std::path::absolute(path)?), follow).take(MAX_LINKS).last().unwrap_or_default();
+    match path.parent().zip(path.file_name()) {
+        Some((folder, name)) => path.canonicalize().or_else(|_| Ok(folder.canonicalize()?.join(name))),
+        None => path.canonicalize(),
+    }
+}
+
 impl OutputFile {
     pub(crate) fn create(path: &Path) -> Result<Self, FormatError> {
         let (file, temporary) = open(path).map_err(|error| match error.kind() {
@@ -38,23 +78,30 @@ impl OutputFile {
             kind @ (io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem) => write_error(path, kind),
             _ => write_error(path, error),
         })?;
-        Ok(Self { path: path.to_owned(), file: BufWriter::with_capacity(1 << 16, file), temporary })
+        let encoder = match lowercase_extension(path).as_str() {
+            "gz" => Encoder::Gzip(Box::new(GzEncoder::new(file, Compression::fast()))),
+            _ => Encoder::Plain(file),
+        };
+        Ok(Self { path: path.to_owned(), file: BufWriter::with_capacity(1 << 16, encoder), temporary })
     }
 
     /// Flushes the data to disk and moves the file to its final path.
-    pub(crate) fn finish(mut self) -> Result<(), FormatError> {
+    pub(crate) fn finish(self) -> Result<(), FormatError> {
         let finish = || {
-            self.file.flush()?;
-            let Some((temporary, target)) = self.temporary else { return Ok(()) };
-            self.file.get_ref().sync_all()?;
-            Ok::<_, io::Error>(temporary.persist(target)?)
+            let file = match self.file.into_inner()? {
+                Encoder::Plain(file) => file,
+                Encoder::Gzip(encoder) => encoder.finish()?,
+            };
+            let Some(TemporaryFile { path, target }) = self.temporary else { return Ok(()) };
+            file.sync_all()?;
+            Ok::<_, io::Error>(path.persist(target)?)
         };
         finish().map_err(|error| write_error(&self.path, error))
     }
 }
 
 /// Opens a temporary file beside `path`, or opens `path` itself if it is a device or a pipe.
-fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
+fn open(path: &Path) -> io::Result<(File, Option<TemporaryFile>)> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Ok((File::create(path)?, None));
@@ -62,14 +109,30 @@ fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
         return Err(io::Error::other("the file is read-only"));
     }
     // A symbolic link is resolved, so that its target is replaced and the link stays.
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = target.parent().unwrap_or(&target);
-    let (file, temporary) =
+    let target = resolve_output_path(path)?;
+    let (folder, mut unfinished) = (target.parent().unwrap_or(&target), unfinished_files());
+    let (file, path) =
         tempfile::Builder::new().prefix(".switchback-").make_in(folder, |path| File::create_new(path))?.into_parts();
+    unfinished.retain(|earlier| earlier.exists());
+    unfinished.push(path.to_path_buf());
     if let Some(old) = old {
         file.set_permissions(old.permissions())?;
     }
-    Ok((file, Some((temporary, target))))
+    Ok((file, Some(TemporaryFile { path, target })))
+}
+
+impl Write for Encoder {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(file) => file.write(bytes),
+            Self::Gzip(encoder) => encoder.write(bytes),
+        }
+    }
+
+    /// Neither kind holds back anything that a reader could use before the file is finished.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 impl Write for OutputFile {

@@ -63,7 +63,6 @@ impl<V: AabbCorner> Aabb<V> {
         Self::new(self.min.lower(other.min), self.max.higher(other.max))
     }
 
-
     pub(crate) fn contains(self, point: V) -> bool {
         self.min.is_at_most(point) && point.is_at_most(self.max)
     }

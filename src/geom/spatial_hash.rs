@@ -35,7 +35,6 @@ impl SpatialHash {
         self.grid.cell_m()
     }
 
-
     /// The points in a cell, each with its index.
     pub(crate) fn points_in(&self, cell: IVec3) -> impl Iterator<Item = (DVec3, usize)> {
         self.grid.get(cell).into_iter().flatten().map(|&index| (self.points[index as usize], index as usize))

@@ -80,7 +80,7 @@ impl DebugView {
                 ("claims", "Junction claims", "Paths granted through junctions. Amber: held up by another.")
             }
             Self::Waits => {
-                ("waits", "Waiting chains", "Who waits for whom. Blue: it will pass. Amber: a blockage. Red: a circle.")
+                ("waits", "Waiting chains", "Who waits for whom. Blue: it will pass. Amber: a blockage. Red: gridlock.")
             }
             Self::Pursuit => {
                 ("pursuit", "Pursuit points", "From each rear axle to the point that the vehicle steers for.")

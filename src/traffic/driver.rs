@@ -3,9 +3,16 @@
 use fastrand::Rng;
 
 use super::model::braking;
-use super::model::idm::Idm;
+use super::model::idm::{Idm, JAM_GAP_M};
+use super::model::lateral_shift::MIN_LANE_CHANGE_S;
 use super::vehicle_type::VehicleType;
 use crate::roads::network::TOP_SPEED_FACTOR;
+
+const TYPICAL_REACTION_S: f32 = 0.7;
+/// The mean duration of a lane change that Toledo and Zohar measured.
+const TYPICAL_LANE_CHANGE_S: f32 = 4.6;
+/// A driver keeps at most this far off centre. On a straight road, steering leaves the whole tracking margin to spare.
+const MAX_LANE_OFFSET_M: f32 = 0.14;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Driver {
@@ -15,6 +22,14 @@ pub(crate) struct Driver {
     pub top_speed_m_s: f32,
     /// The multiple of the scene's MOBIL politeness that this driver has.
     pub politeness_factor: f32,
+    /// The gap that the driver leaves to a standing vehicle, which is IDM's `s0`.
+    pub jam_gap_m: f32,
+    /// How far to the left of the lane's centre line the driver keeps on a straight road.
+    pub lane_offset_m: f32,
+    /// The time that the driver takes to set off once its light has turned green.
+    pub reaction_s: f32,
+    /// The time that the driver takes over a lane change, where there is room.
+    pub lane_change_s: f32,
 }
 
 impl Driver {
@@ -26,18 +41,28 @@ impl Driver {
             speed_factor: 1.0,
             top_speed_m_s: vehicle_type.top_speed_km_h / 3.6,
             politeness_factor: 1.0,
+            jam_gap_m: JAM_GAP_M,
+            lane_offset_m: 0.0,
+            reaction_s: TYPICAL_REACTION_S,
+            lane_change_s: TYPICAL_LANE_CHANGE_S,
         }
     }
 
     /// Scatters the parameters at random. `variety` is 0 for no change and 1 for the spread of real traffic.
-    pub(crate) fn varied(self, variety: f32, random: &mut Rng) -> Self {
+    pub(crate) fn varied(self, vehicle_type: &VehicleType, variety: f32, random: &mut Rng) -> Self {
         // The distribution is triangular, so that most drivers are near the typical one.
         let mut factor = |max_change: f32| 1.0 + max_change * variety * (random.f32() - random.f32());
+        // A body that is narrower than its swept envelope has that much more room to either side.
+        let spare_width_m = vehicle_type.size().envelope().half_width_m - vehicle_type.body.width_m / 2.0;
         let Idm { acceleration_m_s2, braking_m_s2, time_gap_s, .. } = self.idm;
         Self {
             idm: Idm::new(acceleration_m_s2 * factor(0.35), braking_m_s2 * factor(0.15), time_gap_s * factor(0.2)),
             speed_factor: self.speed_factor * factor(TOP_SPEED_FACTOR - 1.0),
             politeness_factor: self.politeness_factor * factor(1.0),
+            jam_gap_m: self.jam_gap_m * factor(0.3),
+            lane_offset_m: (MAX_LANE_OFFSET_M + spare_width_m) * (factor(1.6) - 1.0).clamp(-1.0, 1.0),
+            reaction_s: self.reaction_s * factor(0.8),
+            lane_change_s: (self.lane_change_s * factor(0.5)).max(MIN_LANE_CHANGE_S),
             ..self
         }
     }

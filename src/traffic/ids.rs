@@ -1,10 +1,15 @@
-//! The two ways to name a vehicle: by its storage slot inside the traffic, and by its trip outside.
+//! The traffic's ids. A vehicle is named by its storage slot inside the traffic, and by its trip outside.
 
 use crate::geom::{Id, IdVec, typed_id};
 
 typed_id!(
     /// The storage slot of a vehicle. A later vehicle reuses the slot, so the id must not be kept beyond the trip.
     VehicleId
+);
+
+typed_id!(
+    /// The index of one of a scene's flows.
+    FlowId
 );
 
 /// The number of one trip, which is never reused.

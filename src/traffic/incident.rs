@@ -2,7 +2,7 @@
 
 use super::clock::{Tick, TickClock};
 use super::commit::breakdown::CLEAR_OF_JUNCTIONS_M;
-use super::error::TrafficError;
+use super::error::{FaultCause, TrafficFault};
 use super::routing::destinations::MAX_DISTANCE_FROM_ROAD_M;
 use super::settings::TrafficSettings;
 use crate::roads::Network;
@@ -20,17 +20,19 @@ pub(crate) enum Incident {
 
 pub(crate) type ScheduledIncident = (Tick, Incident);
 
-/// Fails if an event's place is not near a road, or is on one that cannot have that event.
+/// Adds to `faults` each event whose place is not near a road, or is on one that cannot have that event.
 pub(crate) fn locate_events(
     network: &Network,
     settings: &TrafficSettings,
-) -> Result<Vec<ScheduledIncident>, TrafficError> {
+    faults: &mut Vec<TrafficFault>,
+) -> Vec<ScheduledIncident> {
     let (clock, mut incidents) = (TickClock::new(settings.step_s as f32), Vec::new());
     for (index, event) in settings.events.iter().enumerate() {
         let Some(place) = event.break_down.or(event.close) else { continue };
-        let key = format!("traffic.event {}", index + 1);
+        let mut refuse = |cause| faults.push(TrafficFault { list: "event", index, cause });
         let Some(spot) = network.link_position_within(place.into(), MAX_DISTANCE_FROM_ROAD_M) else {
-            return Err(TrafficError::OffRoad { key, place });
+            refuse(FaultCause::OffRoad { place });
+            continue;
         };
         let start = clock.ticks(event.time_s);
         if event.close.is_some() {
@@ -40,7 +42,7 @@ pub(crate) fn locate_events(
             );
         } else if let Some((lane, position_m)) = network.nearest_lane(spot, place.into()) {
             if network.lanes[lane].capacity_m() < MIN_BREAKDOWN_LANE_M || network.lanes[lane].ring.is_some() {
-                return Err(TrafficError::NoRoomToBreakDown { key });
+                refuse(FaultCause::NoRoomToBreakDown);
             }
             incidents.push((
                 start,
@@ -48,5 +50,5 @@ pub(crate) fn locate_events(
             ));
         }
     }
-    Ok(incidents)
+    incidents
 }

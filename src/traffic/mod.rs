@@ -49,7 +49,7 @@ pub(crate) use self::decide::wait_chain::WaitCause;
 use self::demand::TripDemand;
 #[cfg(test)]
 pub(crate) use self::demand::endless::SIGHT_M;
-use self::error::TrafficError;
+pub(crate) use self::error::TrafficError;
 use self::execute::{CommandTargets, execute_due_commands};
 pub(crate) use self::ids::TripId;
 use self::motion::Motion;
@@ -69,6 +69,9 @@ use self::state::manoeuvres::Manoeuvres;
 use self::state::occupancy::LaneOccupancy;
 use self::state::routes::Routes;
 pub(crate) use self::state::signals::SignalAspect;
+use self::state::standstills::Standstills;
+use self::state::trip_ledger::TripLedger;
+pub(crate) use self::state::trip_ledger::{AskedTrip, DemandCounts};
 use self::state::vehicles::Vehicles;
 pub(crate) use self::stats::TrafficStats;
 use self::tick_scratch::TickScratch;
@@ -115,9 +118,11 @@ impl Traffic {
             routes: Routes::with_capacity(capacity),
             travel_times: tables.travel_times,
             manoeuvres: Manoeuvres::new(tables.cooldowns),
+            ledger: TripLedger::with_capacity(capacity),
+            standstills: Standstills::with_capacity(capacity),
         };
         let (mut planner, mut random) = (RoutePlanner::new(&network, tables.routing), Rng::with_seed(seed));
-        let demand = TripDemand::new(tables.flows, tables.endless);
+        let demand = TripDemand::new(tables.flows, tables.endless, &state, seed);
         demand.fill_network(&mut RoutingContext {
             network: &network,
             state: &mut state,

@@ -127,6 +127,11 @@ impl VehicleMix {
     pub(super) fn shares(&self) -> [f32; 4] {
         [self.car, self.van, self.bus, self.lorry]
     }
+
+    /// The kinds that have a share.
+    pub(super) fn kinds(&self) -> impl Iterator<Item = VehicleKind> {
+        VehicleKind::ALL.into_iter().zip(self.shares()).filter(|&(_, share)| share > 0.0).map(|(kind, _)| kind)
+    }
 }
 
 impl TrafficSettings {
@@ -159,6 +164,24 @@ impl TrafficSettings {
         self.driving_parameters_mut().into_iter().zip(driving.0).for_each(|(setting, value)| *setting = value);
     }
 
+    /// The first invalid setting of each flow that has any.
+    pub(crate) fn invalid_flows(&self) -> impl Iterator<Item = InvalidSetting> {
+        let check = |(index, flow): (usize, &FlowSettings)| {
+            check_position(format_args!("flow.{index}.from"), flow.from)?;
+            check_position(format_args!("flow.{index}.to"), flow.to)?;
+            check_range(format_args!("flow.{index}.per_hour"), flow.per_hour, 0.01..=20_000.0)?;
+            check_range(format_args!("flow.{index}.start"), flow.start_s, 0.0..=LATEST_S.into())?;
+            check_range(
+                format_args!("flow.{index}.end"),
+                flow.end_s.unwrap_or(flow.start_s),
+                flow.start_s..=LATEST_S.into(),
+            )?;
+            Ok(())
+        };
+        self.flows.iter().enumerate().map(check).filter_map(Result::err)
+    }
+
+    /// Checks everything but the flows.
     pub(crate) fn validate(&self) -> Result<(), InvalidSetting> {
         check_range("vehicles", self.vehicles, 0..=Self::MAX_VEHICLES)?;
         check_range("step", self.step_s, 0.01..=0.1)?;
@@ -172,17 +195,6 @@ impl TrafficSettings {
         }
         if self.mix.shares().iter().all(|&share| share == 0.0) {
             return Err(("mix".into(), "must give some type a share above 0".into()));
-        }
-        for (index, flow) in self.flows.iter().enumerate() {
-            check_position(format_args!("flow.{index}.from"), flow.from)?;
-            check_position(format_args!("flow.{index}.to"), flow.to)?;
-            check_range(format_args!("flow.{index}.per_hour"), flow.per_hour, 0.01..=20_000.0)?;
-            check_range(format_args!("flow.{index}.start"), flow.start_s, 0.0..=LATEST_S.into())?;
-            check_range(
-                format_args!("flow.{index}.end"),
-                flow.end_s.unwrap_or(flow.start_s),
-                flow.start_s..=LATEST_S.into(),
-            )?;
         }
         for (index, event) in self.events.iter().enumerate() {
             check_range(format_args!("event.{index}.time"), event.time_s, 0.0..=LATEST_S)?;

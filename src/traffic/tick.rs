@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::Traffic;
-use super::commit::progress::record_progress;
+use super::commit::progress::{record_progress, sample_standstill};
 use super::commit::requests::commit_requests;
 use super::decide::plan::plan_motion;
 use super::decide::requests::{decide, must_reconsider};
@@ -37,6 +37,7 @@ impl Traffic {
     /// Carries out the commands that are stamped with the tick before this one.
     fn run_commands(&mut self) {
         let _scope = scope("traffic/commands");
+        self.state.ledger.forget_before(self.state.clock.now());
         self.execute_due_commands();
     }
 
@@ -66,6 +67,9 @@ impl Traffic {
         state.occupancy.drain_leader_changes().for_each(|id| state.motion.wake(id));
         state.motion.take_due(state.clock, &mut scratch.due);
         for due in &mut scratch.due {
+            if due.trigger != DecisionTrigger::Woken {
+                sample_standstill(state, due.id);
+            }
             if due.trigger != DecisionTrigger::PeriodicWhileSteady {
                 record_progress(network, state, due.id);
             } else if must_reconsider(state, due.id) {

@@ -10,7 +10,9 @@ use super::state::occupant::{Occupant, OccupantRole};
 use super::state::room_promises::RoomPromises;
 use super::state::routes::Routes;
 use super::state::signals::SignalControllers;
+use super::state::standstills::Standstills;
 use super::state::travel_times::TravelTimes;
+use super::state::trip_ledger::TripLedger;
 use super::state::vehicles::Vehicles;
 use super::stats::TrafficStats;
 
@@ -28,6 +30,8 @@ pub(crate) struct TrafficState {
     pub routes: Routes,
     pub travel_times: TravelTimes,
     pub manoeuvres: Manoeuvres,
+    pub ledger: TripLedger,
+    pub standstills: Standstills,
 }
 
 impl TrafficState {

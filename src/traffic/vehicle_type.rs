@@ -82,7 +82,7 @@ const CAR: VehicleType = VehicleType {
     turning_radius_m: 3.5,
     min_lane_change_m: 14.0,
     min_bend_speed_to_change_m_s: 7.0,
-    acceleration_m_s2: 1.5,
+    acceleration_m_s2: 1.7,
     braking_m_s2: 2.1,
     extra_time_gap_s: 0.0,
     top_speed_km_h: 180.0,
@@ -93,7 +93,7 @@ const VAN: VehicleType = VehicleType {
     name: "van",
     body: VehicleBody { length_m: 5.2, width_m: 1.95, height_m: 2.2, wheelbase_m: 3.1, rear_overhang_m: 1.2 },
     class: VehicleClass::Van,
-    acceleration_m_s2: 1.3,
+    acceleration_m_s2: 1.4,
     braking_m_s2: 2.0,
     extra_time_gap_s: 0.1,
     top_speed_km_h: 130.0,
@@ -176,6 +176,15 @@ impl VehicleTypes {
     /// The built-in types, with relative shares in the order of [`VehicleKind`].
     pub(crate) fn built_in(shares: [f32; VehicleKind::ALL.len()]) -> Self {
         Self { types: BUILT_IN.into_iter().collect(), shares: shares.into_iter().collect() }
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = VehicleTypeId> {
+        self.types.ids()
+    }
+
+    /// The fraction of all draws that give a type.
+    pub(crate) fn share_of(&self, id: VehicleTypeId) -> f32 {
+        self.shares[id] / self.shares.iter().sum::<f32>()
     }
 
     /// Draws a type in proportion to the shares.

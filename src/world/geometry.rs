@@ -53,10 +53,10 @@ pub(crate) struct TileMeshes {
     /// The mesh of the buildings, bridges and signs.
     pub solids: Mesh,
     /// A simpler mesh of the solids for coarse shadow maps. Only a tile in full detail has one.
-    pub casters: Option<Mesh>,
+    pub shadow_casters: Option<Mesh>,
     pub signals: Vec<SignalHead>,
     /// The trees and other plants that stand in the tile.
-    pub stand: PlantBatch,
+    pub plant_batch: PlantBatch,
 }
 
 impl RegionGeometry {
@@ -86,7 +86,7 @@ impl WorldGeometry {
         &self.ground
     }
 
-    pub(crate) fn districts(&self) -> &[Arc<RegionGeometry>] {
+    pub(crate) fn regions(&self) -> &[Arc<RegionGeometry>] {
         &self.regions
     }
 
@@ -127,7 +127,7 @@ impl WorldGeometry {
         let positions = solids.vertices.iter().map(|vertex| Vec3::from(vertex.position));
         let bounds = Aabb::from_points(positions.chain(surfaces.vertices.iter().map(|vertex| vertex.position)));
         let stand = self.scenery_at(middle).plant_batch(&self.ground, key);
-        TileMeshes { key, origin, bounds, surfaces, solids, casters, signals, stand }
+        TileMeshes { key, origin, bounds, surfaces, solids, shadow_casters: casters, signals, plant_batch: stand }
     }
 
     /// Builds the grass on one of the finest terrain chunks, or returns `None` if no grass grows there.
@@ -139,9 +139,9 @@ impl WorldGeometry {
 impl TileMeshes {
     /// The number of bytes that the renderer uploads for this tile.
     pub(super) fn upload_bytes(&self) -> usize {
-        let meshes = self.casters.iter().chain([&self.solids]);
+        let meshes = self.shadow_casters.iter().chain([&self.solids]);
         let solids: usize = meshes.map(|mesh| size_of_val(&mesh.vertices[..]) + size_of_val(&mesh.indices[..])).sum();
         let surfaces = size_of_val(&self.surfaces.vertices[..]) + size_of_val(&self.surfaces.indices[..]);
-        solids + surfaces + size_of_val(&self.stand.plants[..])
+        solids + surfaces + size_of_val(&self.plant_batch.plants[..])
     }
 }

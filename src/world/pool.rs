@@ -131,7 +131,8 @@ impl Pool {
         &self,
         job: F,
     ) -> impl FnOnce() -> T + Send + use<T, F> {
-        let start = || self.excuse(rayon::ThreadPoolBuilder::new().num_threads(self.workers).build().map(Arc::new));
+        let start =
+            || self.log_failure(rayon::ThreadPoolBuilder::new().num_threads(self.workers).build().map(Arc::new));
         let threads = self.rayon_threads.get_or_init(start).clone();
         move || match threads {
             Some(threads) => threads.install(job),
@@ -140,7 +141,7 @@ impl Pool {
     }
 
     /// Unwraps a result that the world can do without. A failure is logged, and is kept for [`Self::take_failure`].
-    pub(crate) fn excuse<T>(&self, outcome: Result<T, impl Into<anyhow::Error>>) -> Option<T> {
+    pub(crate) fn log_failure<T>(&self, outcome: Result<T, impl Into<anyhow::Error>>) -> Option<T> {
         let keep = |error: anyhow::Error| {
             log::error!("{error:#}");
             self.failure.set(self.failure.take().or(Some(error)));
@@ -155,7 +156,7 @@ impl Pool {
 
     /// Makes the next jobs by distance panic, so that a test can show that the world survives them.
     #[cfg(any(test, feature = "fault-injection"))]
-    pub(crate) fn spoil(&self, jobs: u32) {
+    pub(crate) fn inject_panics(&self, jobs: u32) {
         self.injected_panics.set(jobs);
     }
 

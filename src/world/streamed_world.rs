@@ -127,15 +127,15 @@ impl World {
         &self.pool
     }
 
-    pub(crate) fn land(&self) -> &ChunkStreamer {
+    pub(crate) fn chunks(&self) -> &ChunkStreamer {
         self.streamers.chunks()
     }
 
     pub(crate) fn ground(&self) -> &Ground {
-        self.land().ground()
+        self.chunks().ground()
     }
 
-    pub(crate) fn townscape(&self) -> &Arc<WorldGeometry> {
+    pub(crate) fn geometry(&self) -> &Arc<WorldGeometry> {
         self.streamers.geometry()
     }
 
@@ -175,7 +175,7 @@ impl World {
 
     /// The distance from the camera to the nearest region whose roads are not built, or `None` in a bounded scene.
     pub(crate) fn nearest_missing_region_m(&self) -> Option<f64> {
-        self.simulation.nearest_missing_region_m(self.land().viewpoint().position)
+        self.simulation.nearest_missing_region_m(self.chunks().viewpoint().position)
     }
 
     /// Streams everything again from the start, for a new renderer that holds nothing.
@@ -186,7 +186,7 @@ impl World {
 
     /// Starts to stream everything a second time, for a renderer that is to replace the renderer in use.
     pub(crate) fn start_standby(&mut self, detail: LodQuality) {
-        self.standby_streamers = Some(ViewStreamers::new(Arc::clone(self.townscape()), detail));
+        self.standby_streamers = Some(ViewStreamers::new(Arc::clone(self.geometry()), detail));
     }
 
     pub(crate) fn cancel_standby(&mut self) {
@@ -216,12 +216,12 @@ impl World {
     }
 
     fn roads_reach_m(&self) -> f64 {
-        let reach_m = if self.land().detail() == LodQuality::Coarse { COARSE_ROADS_REACH_M } else { ROADS_REACH_M };
-        reach_m.min(self.land().lod().reach_m())
+        let reach_m = if self.chunks().detail() == LodQuality::Coarse { COARSE_ROADS_REACH_M } else { ROADS_REACH_M };
+        reach_m.min(self.chunks().lod().reach_m())
     }
 
     fn apply_geometry_update(&mut self, GeometryUpdate { geometry, changed_areas }: GeometryUpdate) {
-        let (old, geometry) = (Arc::clone(self.townscape()), Arc::new(geometry));
+        let (old, geometry) = (Arc::clone(self.geometry()), Arc::new(geometry));
         self.all_streamers().for_each(|streamers| streamers.rebuild_areas(&geometry, &changed_areas));
         self.pool.discard(old);
     }

@@ -26,17 +26,23 @@ fn fingerprint(roads: &[Road]) -> (usize, DVec3) {
 #[test]
 fn generator_1_keeps_the_roads_of_a_town() {
     let (count, sum_m) = fingerprint(&Town::generate(&TownSettings::default(), 420, Side::Right).roads);
-    println!("PIN town {count} {sum_m:.4}");
-    assert_eq!(count, 0);
-    assert!(sum_m.abs_diff_eq(DVec3::new(0.0, 0.0, 0.0), TOLERANCE_M), "{sum_m}");
+    assert_eq!(count, 26);
+    assert!(sum_m.abs_diff_eq(DVec3::new(204.9591, -7.3086, 0.0), TOLERANCE_M), "{sum_m}");
 }
 
 #[test]
 fn generator_1_keeps_the_roads_of_a_city_a_mountain_range_and_a_motorway() {
     let country = Country { field: HeightField::new(&TerrainSettings::default()), drive_on: Side::Right };
-    for r in [(0, 0), (2, -1), (0, 2), (0, -2), (-2, 0), (0, 1), (0, -1)] {
-        let plan = country.plan(Region(IVec2::from(r)));
-        let (count, sum_m) = fingerprint(&plan.roads);
-        println!("PIN {r:?} {count} {sum_m:.4} {}", plan.interchanges.len());
+    let regions = [
+        ([0, 0], 97, [16669.0194, -10118.0430, 185.7582]),
+        ([2, -1], 10, [81248.1311, -39472.8214, 6877.3612]),
+        ([0, -1], 40, [-22995.8068, -149628.0823, 1761.4071]),
+    ];
+    for (region, expected_count, expected_sum_m) in regions {
+        let (count, sum_m) = fingerprint(&country.plan(Region(IVec2::from(region))).roads);
+        assert!(
+            count == expected_count && sum_m.abs_diff_eq(expected_sum_m.into(), TOLERANCE_M),
+            "{region:?}: {count}, {sum_m}"
+        );
     }
 }

@@ -181,7 +181,7 @@ impl Desktop {
     /// taken.
     pub fn wait_until_idle(&self, polls: usize) -> Duration {
         let (start, mut idle_polls) = (Instant::now(), 0);
-        self.wait_for_log_line("the window idle_polls", |line| {
+        self.wait_for_log_line("the window idles", |line| {
             idle_polls = if line.ends_with("idle\n") { idle_polls + 1 } else { 0 };
             (idle_polls > polls).then(|| start.elapsed())
         })
@@ -263,7 +263,7 @@ impl Desktop {
     /// Waits until all input so far has had its effect and the camera has stopped.
     pub fn wait_until_still(&self) -> LoggedFrame {
         let mut still_frames = 0;
-        self.wait_until("the camera idle_polls", |frame| {
+        self.wait_until("the camera stops", |frame| {
             still_frames = if frame.moving { 0 } else { still_frames + 1 };
             still_frames >= FRAMES_IN_FLIGHT
         })

@@ -11,8 +11,8 @@ use super::fly::{CameraPlacement, FlightControls, FlyCamera, RAD_PER_MOUSE_COUNT
 use super::history::FrameTimes;
 use super::launch::Launch;
 use super::pending_renderer::PendingRenderer;
-use super::ride::Ride;
-use super::stage::Stage;
+use super::ride::FollowCamera;
+use super::stage::PreparedWorld;
 use super::timeline::Timeline;
 use super::toggles::{Toggle, Toggles};
 use super::trends::TrafficTrends;
@@ -35,7 +35,7 @@ const REGATHER_M: f64 = 100.0;
 
 /// The counts of chunks, jobs, vehicles and drawing work in the latest frame.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Counts {
+pub(crate) struct FrameCounts {
     pub chunks: u64,
     pub cached_bytes: u64,
     pub queued_jobs: u64,
@@ -50,7 +50,7 @@ pub(super) struct Session {
     pub world: World,
     pub camera: FlyCamera,
     /// The camera that follows a vehicle. While it is set, it overrides the flying camera's view.
-    pub ride: Option<Ride>,
+    pub follow_camera: Option<FollowCamera>,
     pub undo: UndoHistory,
     pub toggles: Toggles,
     /// The simulated seconds that pass in each real second, unless the traffic is paused.
@@ -88,7 +88,7 @@ impl Session {
         format: wgpu::TextureFormat,
         quality: Quality,
     ) -> Result<Self> {
-        let Stage { world, renderer, placement } = Stage::new(scene, launch, gpu, format, quality)?;
+        let PreparedWorld { world, renderer, placement } = PreparedWorld::new(scene, launch, gpu, format, quality)?;
         Ok(Self {
             camera: FlyCamera::new(placement, world.ground()),
             clock: SimulationClock::new(world.traffic().step_s()),
@@ -96,7 +96,7 @@ impl Session {
             vehicles_eye: None,
             light: world.scene().light.advanced_by(launch.time_s.unwrap_or(0.0)),
             pending_renderer: None,
-            ride: None,
+            follow_camera: None,
             undo: UndoHistory::new(Some(Arc::clone(&world.scene().edits))),
             timeline: Timeline::new(FRAMES_KEPT),
             trends: TrafficTrends::default(),
@@ -117,9 +117,9 @@ impl Session {
     }
 
     /// Replaces the world with another that was prepared for the same device. The toggles keep their state.
-    pub(super) fn replace(&mut self, Stage { world, renderer, placement }: Stage) {
+    pub(super) fn replace(&mut self, PreparedWorld { world, renderer, placement }: PreparedWorld) {
         let speed_m_s = self.camera.speed_m_s;
-        (self.camera, self.ride, self.trends) =
+        (self.camera, self.follow_camera, self.trends) =
             (FlyCamera::new(placement, world.ground()), None, TrafficTrends::default());
         self.camera.speed_m_s = speed_m_s;
         (self.clock, self.dropped_s) = (SimulationClock::new(world.traffic().step_s()), 0.0);
@@ -137,7 +137,7 @@ impl Session {
             self.pending_renderer = None;
             self.world.cancel_standby();
         } else if quality != self.quality_wanted() {
-            self.rehearse(quality, self.shaders().clone());
+            self.prepare_renderer(quality, self.shaders().clone());
         }
     }
 
@@ -147,7 +147,7 @@ impl Session {
     }
 
     /// Starts preparing a renderer to take over. If its shaders fail to compile, the current renderer stays in use.
-    pub(super) fn rehearse(&mut self, quality: Quality, shaders: ShaderFiles) {
+    pub(super) fn prepare_renderer(&mut self, quality: Quality, shaders: ShaderFiles) {
         self.shader_error = None;
         self.pending_renderer =
             Some(PendingRenderer::new(&mut self.world, &self.gpu, self.renderer.format(), quality, shaders));
@@ -158,7 +158,7 @@ impl Session {
     }
 
     /// Switches to another device after the current device has been lost. The camera and the traffic are unchanged.
-    pub(super) fn move_to(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
+    pub(super) fn switch_gpu(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         (self.quality, self.pending_renderer) = (self.quality_wanted(), None);
         (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality, self.shaders().clone()));
         self.history = FrameTimes::new(FRAMES_KEPT);
@@ -180,12 +180,12 @@ impl Session {
         let dropped_s = self.clock.advance(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
         self.dropped_s += dropped_s;
         self.light = self.light.advanced_by(frame_s * self.clock.rate - dropped_s);
-        self.ride_on(controls, frame_s);
+        self.update_follow_camera(controls, frame_s);
         self.gather_vehicles();
     }
 
     /// Runs all the ticks that are due, however long they take. The commands without a window use this.
-    pub(super) fn pass_time(&mut self, frame_s: f64) {
+    pub(super) fn advance_without_dropping(&mut self, frame_s: f64) {
         self.clock
             .advance_without_dropping(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
         self.light = self.light.advanced_by(frame_s);
@@ -196,22 +196,22 @@ impl Session {
         if !self.toggles.is_on(Toggle::Pause) {
             self.toggles.flip(Toggle::Pause);
         }
-        self.pass_time(self.world.traffic().step_s());
+        self.advance_without_dropping(self.world.traffic().step_s());
     }
 
     /// How far this frame lies between the last two ticks, from 0 to 1.
-    pub(super) fn blend(&self) -> f32 {
+    pub(super) fn tick_alpha(&self) -> f32 {
         self.clock.tick_alpha()
     }
 
-    pub(super) fn set_ride(&mut self, ride: Option<Ride>) {
-        self.ride = ride;
+    pub(super) fn set_follow_camera(&mut self, ride: Option<FollowCamera>) {
+        self.follow_camera = ride;
         self.world.simulation_mut().command(crate::traffic::TrafficCommand::Follow(ride.map(|ride| ride.trip)));
     }
 
     /// Moves the camera with the followed vehicle. Following ends with the trip, or when the user presses a flying key.
-    fn ride_on(&mut self, controls: &FlightControls, frame_s: f64) {
-        let Some(ride) = &mut self.ride else { return };
+    fn update_follow_camera(&mut self, controls: &FlightControls, frame_s: f64) {
+        let Some(ride) = &mut self.follow_camera else { return };
         match self.world.traffic().vehicle(ride.trip).filter(|_| controls.thrust == glam::DVec3::ZERO) {
             Some(vehicle) => {
                 self.camera.view = ride.view(
@@ -222,7 +222,7 @@ impl Session {
                 );
                 self.camera.keep_above_ground(self.world.ground());
             }
-            None => self.set_ride(None),
+            None => self.set_follow_camera(None),
         }
     }
 
@@ -274,7 +274,7 @@ impl Session {
             time_s: self.world.traffic().time_s() + f64::from(tick_alpha) * self.world.traffic().step_s(),
             light: self.light,
             debug: self.toggles.debug_views(),
-            ..Frame::new(self.camera.view, self.world.land())
+            ..Frame::new(self.camera.view, self.world.chunks())
         };
         self.drawn = match target {
             Some(target) => self.renderer.draw(overlay, &frame, target, size),
@@ -320,10 +320,10 @@ impl Session {
         self.world.network().links.ids().filter(|&link| self.world.traffic().is_closed(link))
     }
 
-    pub(super) fn counts(&self) -> Counts {
-        Counts {
-            chunks: self.world.land().resident_count() as u64,
-            cached_bytes: self.world.land().cached_bytes() as u64,
+    pub(super) fn counts(&self) -> FrameCounts {
+        FrameCounts {
+            chunks: self.world.chunks().resident_count() as u64,
+            cached_bytes: self.world.chunks().cached_bytes() as u64,
             queued_jobs: self.world.pool().queued() as u64,
             vehicles: self.vehicles.len() as u64,
             triangles: self.drawn.triangles,
@@ -337,7 +337,7 @@ impl Session {
         if changes.rebuilt {
             // The land may have risen.
             self.camera.keep_above_ground(self.world.ground());
-            (self.ride, self.trends) = (None, TrafficTrends::default());
+            (self.follow_camera, self.trends) = (None, TrafficTrends::default());
         }
         // An edit may have removed vehicles, even while the traffic is paused.
         self.vehicles_eye.take_if(|_| changes.rebuilt || self.world.simulation().is_editing());

@@ -1,5 +1,5 @@
 use super::*;
-use crate::app::ride::Seat;
+use crate::app::ride::FollowMode;
 use crate::render::Offscreen;
 use crate::terrain::TerrainSettings;
 
@@ -59,7 +59,7 @@ fn a_lost_device_is_replaced_and_shows_the_same_picture() {
     session.world.restart_streaming(session.quality.detail());
     session.stream_fully().unwrap();
     session.draw(Some(&target.view), SIZE, None);
-    session.move_to(&Gpu::headless().unwrap(), Offscreen::FORMAT);
+    session.switch_gpu(&Gpu::headless().unwrap(), Offscreen::FORMAT);
     assert!(picture(&mut session) == before);
 }
 
@@ -88,7 +88,7 @@ fn a_broken_shader_leaves_the_old_shader_in_use_and_a_valid_shader_replaces_it()
     let mut session = start(&gpu, 1);
     let (before, good) = (picture(&mut session), session.shaders().clone());
     let mut reload = |from: &str, to: &str| {
-        session.rehearse(Quality::Low, good.with_replaced("roads.wgsl", from, to));
+        session.prepare_renderer(Quality::Low, good.with_replaced("roads.wgsl", from, to));
         while session.pending_renderer.is_some() {
             std::thread::sleep(Duration::from_millis(5));
             session.advance(&FlightControls::default(), 0.0);
@@ -113,15 +113,17 @@ fn the_follow_camera_keeps_its_vehicle_in_view_until_a_flying_key_is_pressed() {
     let traffic = session.world.traffic();
     let trip =
         traffic.vehicles().map(|view| view.id).max_by_key(|&id| traffic.inspect(id).unwrap().route.len()).unwrap();
-    for (seat, ahead_m) in [(Seat::Chase, 8.0..20.0), (Seat::Driver, -6.0..0.0)] {
-        session.set_ride(Some(Ride::new(trip, seat)));
+    for (seat, ahead_m) in [(FollowMode::Chase, 8.0..20.0), (FollowMode::Driver, -6.0..0.0)] {
+        session.set_follow_camera(Some(FollowCamera::new(trip, seat)));
         for _ in 0..300 {
             session.advance(&FlightControls::default(), 0.03);
-            let (view, (centre, _)) =
-                (session.camera.view, session.world.traffic().vehicle(trip).unwrap().between_ticks(session.blend()));
+            let (view, (centre, _)) = (
+                session.camera.view,
+                session.world.traffic().vehicle(trip).unwrap().between_ticks(session.tick_alpha()),
+            );
             assert!(ahead_m.contains(&view.forward().dot(centre - view.position)), "{seat:?}");
         }
     }
     session.advance(&FlightControls { thrust: glam::DVec3::Z, ..FlightControls::default() }, 0.03);
-    assert!(session.ride.is_none());
+    assert!(session.follow_camera.is_none());
 }

@@ -49,7 +49,7 @@ pub(super) fn vehicle_under_pointer(viewport: &Viewport, session: &Session) -> O
     /// A vehicle whose centre is farther than this from the pointer is skipped before its screen size is computed.
     const MAX_DISTANCE_POINTS: f32 = 200.0;
     viewport.pointer?;
-    let ridden = session.ride.map(|ride| ride.trip);
+    let ridden = session.follow_camera.map(|ride| ride.trip);
     let touched = session.vehicles().iter().filter(|vehicle| Some(vehicle.id) != ridden).filter_map(|vehicle| {
         let centre = body_centre(session, vehicle);
         let distance = viewport.pointer_distance_to_point(centre)?;
@@ -76,5 +76,5 @@ pub(super) fn vehicle_at_view_centre(session: &Session) -> Option<VehicleView> {
 
 /// The centre of a vehicle's body as it is drawn in this frame, halfway between the road and the roof.
 pub(super) fn body_centre(session: &Session, vehicle: &VehicleView) -> DVec3 {
-    vehicle.between_ticks(session.blend()).0 + DVec3::Z * f64::from(vehicle.kind.body().height_m) / 2.0
+    vehicle.between_ticks(session.tick_alpha()).0 + DVec3::Z * f64::from(vehicle.kind.body().height_m) / 2.0
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::app::preferences::{config_folder, write_with_folders};
-use crate::app::source::Source;
+use crate::app::source::SceneSource;
 use crate::formats::Scene;
 use crate::roads::Edits;
 use crate::world::pool::{Pool, Task};
@@ -31,7 +31,7 @@ impl Autosave {
     }
 
     /// Starts a job that writes the file if the unsaved edits have changed, or removes it once there are none.
-    pub(super) fn update(&mut self, source: &Source, scene: &Arc<Scene>, is_unsaved: bool) {
+    pub(super) fn update(&mut self, source: &SceneSource, scene: &Arc<Scene>, is_unsaved: bool) {
         let unsaved = is_unsaved.then(|| Arc::clone(&scene.edits));
         if unsaved.as_ref().map(Arc::as_ptr) == self.written.as_ref().map(Arc::as_ptr) {
             return;
@@ -39,14 +39,14 @@ impl Autosave {
         let (path, source, scene) = (autosave_path(source), source.clone(), Arc::clone(scene));
         self.written = unsaved;
         self.job = Some(self.writer.spawn("keeping unsaved work", move |_| match path {
-            Some(path) if is_unsaved => write_with_folders(&path, &scene.to_toml(&source.place_to_save(&scene))?),
+            Some(path) if is_unsaved => write_with_folders(&path, &scene.to_toml(&source.save_path(&scene))?),
             Some(path) => remove_if_present(&path),
             None => anyhow::bail!("there is no configuration folder"),
         }));
     }
 
     /// Starts a job that removes the autosave file that an earlier run left for `source`.
-    pub(super) fn discard(&mut self, source: &Source) {
+    pub(super) fn discard(&mut self, source: &SceneSource) {
         if let Some(path) = autosave_path(source) {
             self.job = Some(self.writer.spawn("discarding unsaved work", move |_| remove_if_present(&path)));
         }
@@ -68,7 +68,7 @@ impl Autosave {
 }
 
 /// The path of a source's autosave file, or `None` on a system with no configuration folder.
-pub(super) fn autosave_path(source: &Source) -> Option<PathBuf> {
+pub(super) fn autosave_path(source: &SceneSource) -> Option<PathBuf> {
     let absolute = source.path().map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
     Some(config_folder()?.join("unsaved").join(autosave_file_name(&absolute.unwrap_or_default())))
 }

@@ -42,7 +42,7 @@ impl CaptureWriter {
     /// Blocks until every pending file is written, and logs the failures.
     pub(super) fn flush(&mut self, pool: &Pool) {
         for (_, task) in self.pending.drain(..) {
-            pool.excuse(task.wait()).map(|written| pool.excuse(written));
+            pool.log_failure(task.wait()).map(|written| pool.log_failure(written));
         }
     }
 

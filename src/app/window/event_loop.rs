@@ -10,11 +10,11 @@ use winit::window::WindowId;
 
 use super::main_window::{MainWindow, WindowOptions};
 use crate::app::launch::Launch;
-use crate::app::source::Source;
+use crate::app::source::SceneSource;
 use crate::formats::Scene;
 
 /// Shows `scene`, which was loaded from `source`, until the window is closed. `size` is in physical pixels.
-pub(crate) fn run_window(scene: Scene, source: Source, launch: Launch, size: Option<[u32; 2]>) -> Result<()> {
+pub(crate) fn run_window(scene: Scene, source: SceneSource, launch: Launch, size: Option<[u32; 2]>) -> Result<()> {
     let event_loop = EventLoop::new().map_err(|error| {
         log::debug!("{error}");
         anyhow!("no display could be opened for the window; `switchback screenshot` and `simulate` need none")

@@ -35,7 +35,7 @@ impl FaultInjector {
         }
         match std::env::var("SWITCHBACK_FAULT").as_deref() {
             Ok("surface") => swap_chain.inject_surface_loss(),
-            Ok("worker") => pool.spoil(PANICKING_JOBS),
+            Ok("worker") => pool.inject_panics(PANICKING_JOBS),
             Ok("device") => swap_chain.gpu().simulate_device_loss(),
             Ok("timestamps") => {
                 gpu_choice.disabled_features = wgpu::Features::TIMESTAMP_QUERY;

@@ -26,7 +26,7 @@ pub(super) fn describe_frame(session: &Session, interface: &Interface, [width, h
         ("editing", session.world.simulation().is_editing().to_string()),
         ("unsaved", session.undo.is_unsaved(&session.world).to_string()),
         ("question", format!("{:?}", interface.dialogs.question())),
-        ("riding", session.ride.is_some().to_string()),
+        ("riding", session.follow_camera.is_some().to_string()),
         ("scale", interface.context().pixels_per_point().to_string()),
         ("size", format!("{width}x{height}")),
     ];

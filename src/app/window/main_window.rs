@@ -23,7 +23,7 @@ use super::swap_chain::SwapChain;
 use crate::app::clock::FrameClock;
 use crate::app::launch::Launch;
 use crate::app::session::Session;
-use crate::app::source::Source;
+use crate::app::source::SceneSource;
 use crate::app::ui::{Answer, Interface, Question, UserRequest};
 use crate::formats::Scene;
 use crate::render::{GpuChoice, GpuError, Offscreen, Quality};
@@ -43,7 +43,7 @@ const MAX_DEFAULT_SIZE: [f64; 2] = [1600.0, 900.0];
 /// What the command line asks the window to show.
 pub(super) struct WindowOptions {
     pub scene: Scene,
-    pub source: Source,
+    pub source: SceneSource,
     pub launch: Launch,
     /// The window's size in physical pixels. `None` selects the size stored in the preferences.
     pub size: Option<[u32; 2]>,
@@ -213,7 +213,7 @@ impl MainWindow {
         log::warn!("{error}; opening it again");
         self.swap_chain.release_surface();
         self.swap_chain = SwapChain::new(event_loop, &self.window, &self.gpu_choice)?;
-        self.session.move_to(self.swap_chain.gpu(), self.swap_chain.format());
+        self.session.switch_gpu(self.swap_chain.gpu(), self.swap_chain.format());
         self.interface.restart(&self.session);
         self.input.reconnect(&self.interface, self.swap_chain.gpu());
         self.scene_file.restart_loading(self.swap_chain.format(), &self.session, &mut self.interface);

@@ -7,14 +7,14 @@ use super::autosave::{Autosave, autosave_path};
 use super::file_watcher::FileWatcher;
 use super::scene_loader::{LoadReason, LoadRequest, LoadedScene, SceneLoader};
 use crate::app::session::Session;
-use crate::app::source::{Source, file_name};
+use crate::app::source::{SceneSource, file_name};
 use crate::app::ui::{Interface, Question};
 use crate::app::undo::UndoHistory;
 
 const LOAD_ERROR_TITLE: &str = "The file was not opened";
 
 pub(super) struct OpenSceneFile {
-    source: Source,
+    source: SceneSource,
     watcher: FileWatcher,
     autosave: Autosave,
     loader: SceneLoader,
@@ -22,7 +22,7 @@ pub(super) struct OpenSceneFile {
 
 impl OpenSceneFile {
     /// Tracks a `source` that is already loaded, and offers to restore its autosave if an earlier run left one.
-    pub(super) fn new(source: Source, loader: SceneLoader, interface: &mut Interface) -> std::io::Result<Self> {
+    pub(super) fn new(source: SceneSource, loader: SceneLoader, interface: &mut Interface) -> std::io::Result<Self> {
         offer_autosave(&source, interface);
         Ok(Self { watcher: FileWatcher::new(source.path()), autosave: Autosave::new()?, loader, source })
     }
@@ -35,7 +35,7 @@ impl OpenSceneFile {
     /// Saves the scene, tells the user the outcome, and returns whether it was saved.
     pub(super) fn save(&mut self, session: &mut Session, interface: &mut Interface) -> bool {
         let scene = session.world.scene();
-        let path = self.source.place_to_save(scene);
+        let path = self.source.save_path(scene);
         if let Err(error) = scene.save(&path) {
             report_error("The scene was not saved", &error.into(), interface);
             return false;
@@ -44,7 +44,7 @@ impl OpenSceneFile {
         self.flush_autosave(session, interface);
         interface.messages.announce(format!("Saved {}", path.display()));
         // The saved file includes the command line's overrides, so the new source needs none.
-        self.source = Source::saved_at(path);
+        self.source = SceneSource::saved_at(path);
         self.watcher = FileWatcher::new(self.source.path());
         true
     }
@@ -169,7 +169,7 @@ fn has_unsaved_edits(session: &Session) -> bool {
 }
 
 /// Asks the user whether to restore the autosave of `source`, if it has one. Any earlier question is withdrawn.
-fn offer_autosave(source: &Source, interface: &mut Interface) {
+fn offer_autosave(source: &SceneSource, interface: &mut Interface) {
     let has_autosave = autosave_path(source).is_some_and(|path| path.exists());
     interface.dialogs.set_question(has_autosave.then_some(Question::Restore));
 }

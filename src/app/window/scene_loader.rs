@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use crate::app::launch::Launch;
 use crate::app::session::Session;
-use crate::app::source::Source;
-use crate::app::stage::Stage;
+use crate::app::source::SceneSource;
+use crate::app::stage::PreparedWorld;
 use crate::formats::{Scene, read_text};
 use crate::world::pool::{Pool, Task};
 
@@ -24,7 +24,7 @@ pub(super) enum LoadReason {
 }
 
 pub(super) struct LoadRequest {
-    pub source: Source,
+    pub source: SceneSource,
     pub reason: LoadReason,
 }
 
@@ -32,7 +32,7 @@ pub(super) enum LoadedScene {
     /// A scene that differs from the current one only in its road edits, so the traffic can keep running.
     EditsOnly(Box<Scene>),
     /// A new world with its renderer, which replaces the current world.
-    NewWorld(Box<Stage>),
+    NewWorld(Box<PreparedWorld>),
 }
 
 struct RunningLoad {
@@ -75,9 +75,7 @@ impl SceneLoader {
         let (gpu, format, quality) = (session.gpu.clone(), self.format, session.quality_wanted());
         let task = thread.spawn("opening a file", move |ticket| {
             let scene = match reason {
-                LoadReason::RestoreAutosave(path) => {
-                    Scene::from_text(&source.place_to_save(&current), &read_text(&path)?)?
-                }
+                LoadReason::RestoreAutosave(path) => Scene::from_text(&source.save_path(&current), &read_text(&path)?)?,
                 LoadReason::Dropped(_) | LoadReason::ChangedOnDisk => source.load()?,
             };
             anyhow::ensure!(!ticket.is_cancelled(), "another file was dropped");
@@ -85,7 +83,7 @@ impl SceneLoader {
             if is_same_file && scene.differs_only_in_edits(&current) {
                 return Ok(LoadedScene::EditsOnly(scene.into()));
             }
-            Ok(LoadedScene::NewWorld(Stage::new(scene, &launch, &gpu, format, quality)?.into()))
+            Ok(LoadedScene::NewWorld(PreparedWorld::new(scene, &launch, &gpu, format, quality)?.into()))
         });
         self.running = Some(RunningLoad { request, task, _thread: thread });
         Ok(())

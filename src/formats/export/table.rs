@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use glam::DVec2;
 use serde_json::Value;
 
-use crate::formats::{FormatError, LonLat, MAP_CREDIT, OutputFile, Projection, lowercase_extension, write_error};
+use crate::formats::{FormatError, LonLat, MAP_CREDIT, OutputFile, Projection, format_extension, write_error};
 
 /// A table that is being written to a file, row by row.
 pub(crate) struct TableWriter {
@@ -60,16 +60,21 @@ impl TableWriter {
             };
             begun.map_err(|error| write_error(path, error))
         };
-        let sink = match lowercase_extension(path).as_str() {
+        let sink = match format_extension(path).as_str() {
             "csv" => start(true)?,
             "geojson" | "json" => start(false)?,
-            _ => return Err(FormatError::in_file(path, "its name must end in .csv or .geojson")),
+            _ => {
+                return Err(FormatError::in_file(
+                    path,
+                    "its name must end in .csv or .geojson, with .gz added to compress it",
+                ));
+            }
         };
         Ok(Self { path: path.to_owned(), columns, sink })
     }
 
     /// Writes a row of one value for each column, where null is an empty cell. Only GeoJSON calls `line`, which must
-    /// give two points or more.
+    /// give two points or more, or none for a row that has no geometry.
     pub(crate) fn write(&mut self, values: &[Value], line: impl FnOnce() -> Vec<DVec2>) -> Result<(), FormatError> {
         let written = match &mut self.sink {
             TableSink::Csv(csv) => {
@@ -85,12 +90,14 @@ impl TableWriter {
                 let properties: Vec<String> = filled.map(|(name, value)| format!(r#""{name}":{value}"#)).collect();
                 let degrees = line().into_iter().map(|point| projection.unproject(point));
                 let coordinates: Vec<String> = degrees.map(|at| format!("[{:.7},{:.7}]", at.x, at.y)).collect();
+                let geometry = match coordinates.is_empty() {
+                    true => "null".into(),
+                    false => format!(r#"{{"type":"LineString","coordinates":[{}]}}"#, coordinates.join(",")),
+                };
+                let (comma, properties) = (if std::mem::take(is_first) { "" } else { "," }, properties.join(","));
                 write!(
                     file,
-                    "{}\n{{\"type\":\"Feature\",\"properties\":{{{}}},\"geometry\":{{\"type\":\"LineString\",\"coordinates\":[{}]}}}}",
-                    if std::mem::take(is_first) { "" } else { "," },
-                    properties.join(","),
-                    coordinates.join(",")
+                    "{comma}\n{{\"type\":\"Feature\",\"properties\":{{{properties}}},\"geometry\":{geometry}}}"
                 )
             }
         };

@@ -162,6 +162,12 @@ impl Scene {
         Self::parse(path, text, &[], None)
     }
 
+    /// The file and line, or the flag, that set a dotted key such as `traffic.flow.0`.
+    pub(crate) fn location_of(&self, key: &str) -> String {
+        let SceneProvenance { path, text, overrides, .. } = &*self.provenance;
+        SceneToml::new(path, text, overrides).error_at_key(key, "").into_location()
+    }
+
     /// Whether a map file was opened directly, without a scene file.
     pub(crate) fn is_bare_map(&self) -> bool {
         self.provenance.map.as_ref() == Some(&self.provenance.path)
@@ -213,6 +219,8 @@ impl Scene {
         // Every value is checked before the map is read, which may take minutes.
         file.terrain.validate().map_err(document.error_in_section("terrain"))?;
         file.traffic.validate().map_err(document.error_in_section("traffic"))?;
+        let bad_flows = file.traffic.invalid_flows().map(|invalid| document.error_in_section("traffic")(invalid));
+        bad_flows.reduce(FormatError::followed_by).map_or(Ok(()), Err)?;
         file.light.validate().map_err(document.error_in_section("light"))?;
         let town_seed = file.town.as_ref().and_then(|town| town.seed);
         town_seed.map(|seed| check_range("seed", seed, SEED)).transpose().map_err(document.error_in_section("town"))?;

@@ -16,7 +16,7 @@ const MAX_BOXES: usize = 12;
 pub(super) fn draw(lines: &mut LineBuilder, frame: &Frame, chunks: &ResidentChunks) {
     let boxes = frame
         .land
-        .shown()
+        .visible_chunks()
         .iter()
         .filter_map(|shown| Some((shown.key, chunks.with_parent(shown.key)?.bounds(ChunkPart::Whole))));
     let in_view: Vec<_> = boxes.filter(|&(_, bounds)| lines.is_box_visible(bounds)).collect();

@@ -70,7 +70,7 @@ impl StreetLampPass {
             TileEvent::Ready(tile) => drop(self.resident.insert(tile.key, std::mem::take(&mut tile.surfaces.lamps))),
             TileEvent::Dropped(key) => drop(self.resident.remove(key)),
             TileEvent::Shown(keys) => self.shown.clone_from(keys),
-            TileEvent::SwardReady(_) | TileEvent::SwardDropped(_) => {}
+            TileEvent::GrassReady(_) | TileEvent::GrassDropped(_) => {}
         }
         self.instance_origin = None;
     }

@@ -99,7 +99,7 @@ impl TerrainPass {
     ) {
         self.instances.items.clear();
         self.draws.clear();
-        for &shown in frame.land.shown() {
+        for &shown in frame.land.visible_chunks() {
             let Some(resident) = chunks.with_parent(shown.key) else { continue };
             let tolerance_m = frame.land.lod().tolerance_m(shown.key, frame.land.viewpoint()) as f32;
             let (instance, mut is_in_main_view) = (self.instances.items.len() as u32, false);
@@ -167,7 +167,7 @@ impl ChunkInstance {
         Self {
             corner: frame.camera.relative(key.origin().extend(0.0)),
             spacing_m: key.spacing_m() as f32,
-            min_morph: morph_range_m.as_ref().map_or(0.0, |_| 1.0 - shown.grown),
+            min_morph: morph_range_m.as_ref().map_or(0.0, |_| 1.0 - shown.morph_progress),
             morph_slope_and_offset: morph_range_m
                 .map_or(Vec2::ZERO, |range| Vec2::new(1.0, -range.start as f32) / (range.end - range.start) as f32),
             stride: stride as f32,

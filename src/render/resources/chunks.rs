@@ -107,7 +107,7 @@ impl ResidentChunks {
     pub(crate) fn apply(&mut self, gpu: &Gpu, event: ChunkEvent) {
         match event {
             // Growing an atlas copies all that it holds, so the expected size is reserved at once.
-            ChunkEvent::Room(chunks) => self.surface_atlas.reserve(gpu, chunks),
+            ChunkEvent::Reserve(chunks) => self.surface_atlas.reserve(gpu, chunks),
             ChunkEvent::Dropped(key) => self.remove(key),
             ChunkEvent::Ready(mesh) => self.insert(gpu, &mesh),
         }

@@ -63,7 +63,7 @@ impl ResidentPlants {
         match event {
             TileEvent::Ready(tile) => {
                 self.remove_tile(tile.key);
-                let plants = std::mem::take(&mut tile.stand);
+                let plants = std::mem::take(&mut tile.plant_batch);
                 if !plants.plants.is_empty() {
                     let instances = self.plant_buffers.acquire(gpu, &plants.plants);
                     self.tiles.insert(tile.key, GpuTilePlants { plants, instances });
@@ -71,7 +71,7 @@ impl ResidentPlants {
             }
             TileEvent::Dropped(key) => self.remove_tile(*key),
             TileEvent::Shown(keys) => self.shown.clone_from(keys),
-            TileEvent::SwardReady(patch) => {
+            TileEvent::GrassReady(patch) => {
                 self.remove_grass(patch.key);
                 if !patch.cells.is_empty() {
                     let instances = self.grass_buffers.acquire(gpu, &patch.cells);
@@ -79,7 +79,7 @@ impl ResidentPlants {
                 }
                 self.undergrowth.insert(patch.key, std::mem::take(&mut patch.ferns_and_stones));
             }
-            TileEvent::SwardDropped(key) => self.remove_grass(*key),
+            TileEvent::GrassDropped(key) => self.remove_grass(*key),
         }
     }
 

@@ -73,7 +73,7 @@ impl ResidentTiles {
             TileEvent::Ready(tile) => drop(self.resident.insert(tile.key, GpuTile::upload(gpu, *tile))),
             TileEvent::Dropped(key) => drop(self.resident.remove(&key)),
             TileEvent::Shown(keys) => self.shown = keys,
-            TileEvent::SwardReady(_) | TileEvent::SwardDropped(_) => {}
+            TileEvent::GrassReady(_) | TileEvent::GrassDropped(_) => {}
         }
     }
 
@@ -126,7 +126,7 @@ impl GpuTile {
         let meshes = [
             GpuMesh::new(gpu, "road surfaces", &tile.surfaces.vertices, &tile.surfaces.indices),
             GpuMesh::from_mesh(gpu, "scenery", &tile.solids),
-            tile.casters.and_then(|proxy| GpuMesh::from_mesh(gpu, "scenery shadow proxy", &proxy)),
+            tile.shadow_casters.and_then(|proxy| GpuMesh::from_mesh(gpu, "scenery shadow proxy", &proxy)),
         ];
         Self { origin: tile.origin, bounds: tile.bounds.into(), meshes, signal_heads: tile.signals }
     }

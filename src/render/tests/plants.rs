@@ -23,7 +23,7 @@ impl RenderRig {
         let bare = self.render(camera, |frame| frame);
         let key = TileKey::containing(0, foot.truncate());
         let mut tile = self.tiles.geometry().build_tile(key);
-        tile.stand = PlantBatch::with_one_plant(Species::Oak, foot, OAK_HEIGHT_M);
+        tile.plant_batch = PlantBatch::with_one_plant(Species::Oak, foot, OAK_HEIGHT_M);
         self.apply(vec![TileEvent::Ready(Box::new(tile)), TileEvent::Shown(vec![key])]);
         let planted = self.render(camera, |frame| frame);
         self.apply(vec![TileEvent::Dropped(key), TileEvent::Shown(Vec::new())]);

@@ -87,7 +87,7 @@ fn terrain_does_not_pop_where_one_level_of_detail_replaces_another() {
         let [before, after] = [(far_m, false), (near_m, true)].map(|(back_m, is_shown)| {
             let image =
                 rig.render(camera_looking_at(eye(back_m), middle.extend(ground.height(middle, 0.0))), |frame| frame);
-            assert_eq!(rig.land.shown().iter().any(|piece| piece.key == key), is_shown);
+            assert_eq!(rig.land.visible_chunks().iter().any(|piece| piece.key == key), is_shown);
             image
         });
         let changed =

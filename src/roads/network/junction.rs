@@ -65,6 +65,9 @@ pub(crate) struct Arm {
 pub(crate) struct SignalGroup(u8);
 
 impl SignalGroup {
+    /// The set of all the groups of turns across oncoming traffic.
+    pub(crate) const ACROSS_ONCOMING: u64 = 0xAAAA_AAAA_AAAA_AAAA;
+
     /// The group of one arm's turns across oncoming traffic, or the group of all the arm's other turns.
     pub(crate) fn new(arm: usize, across_oncoming: bool) -> Self {
         // Beyond 32 arms, groups are shared. Safety is unaffected, since it rests on the conflicts and not on the

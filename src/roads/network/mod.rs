@@ -125,6 +125,12 @@ impl Network {
             .map(|movement| (movement.to, movement.free_flow_time_s))
     }
 
+    /// Whether some lane of an edge is open to all of `classes`.
+    pub(crate) fn edge_admits(&self, edge: EdgeId, classes: impl Into<AccessMask>) -> bool {
+        let classes = classes.into();
+        self.edges[edge].lanes.iter().any(|lane| self.lanes[lane].access.allows(classes))
+    }
+
     /// The neighbouring lane in the same direction, toward the kerb or away from it.
     #[inline]
     pub(crate) fn lane_beside(&self, lane: LaneId, toward_kerb: bool) -> Option<LaneId> {

@@ -36,6 +36,9 @@ impl NetworkRoute {
         for ends @ [(first, set_off), (last, arrive)] in
             network.edges_at(from).flat_map(|from| network.edges_at(to).map(move |to| [from, to]))
         {
+            if !network.edge_admits(first, classes) {
+                continue;
+            }
             let mut edges = Vec::new();
             if first != last || arrive < set_off {
                 let starts = network.routing_graph.exits(first.into(), classes);

@@ -1,30 +1,32 @@
 //! Granting or refusing a request for admission to a junction.
 
 use crate::roads::Network;
-use crate::roads::network::{ApproachControl, ConnectorId, JunctionKind};
+use crate::roads::network::{ApproachControl, ConnectorId, PriorityRank};
 use crate::traffic::decide::junction::AdmissionRequest;
 use crate::traffic::decide::lane_plan::plan_lanes;
-use crate::traffic::decide::room::can_wait_on;
+use crate::traffic::decide::room::{can_wait_on, waited_s};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::state::routes::RouteRequest;
 use crate::traffic::state::vehicles::AdmissionRefusal;
 use crate::traffic::traffic_state::TrafficState;
 
-/// After standing this long for room on its exit, a vehicle is promised the next room that comes free.
-const ROOM_PATIENCE_S: f32 = 40.0;
+/// After waiting this long for room on its exit, a vehicle asks to be promised the next room that comes free.
+const ROOM_PATIENCE_S: f32 = 20.0;
 
 #[inline]
 pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: VehicleId, request: &AdmissionRequest) {
     for &via in &request.connectors {
-        state.promises.renew(network.connectors[via].to, id, state.clock);
+        state.promises.renew(network, network.connectors[via].to, id, state.clock);
     }
     state.vehicles.set_refusal(id, request.refusal);
     match request.refusal {
         Some(refusal) => act_on_refusal(network, state, id, refusal, &request.connectors),
         None if request.connectors.is_empty() => {}
         None => {
-            request.connectors.iter().for_each(|&via| admit(network, state, id, via));
+            for (rank, &via) in request.connectors.iter().enumerate() {
+                admit(network, state, id, via, rank > 0 && network.connectors[via].approach == ApproachControl::Stop);
+            }
             update_lane_plan(network, state, id);
         }
     }
@@ -35,13 +37,13 @@ pub(crate) fn update_lane_plan(network: &Network, state: &mut TrafficState, id: 
     state.routes.set_lane_plan(id, plan_lanes(network, state, id));
 }
 
-fn admit(network: &Network, state: &mut TrafficState, id: VehicleId, via: ConnectorId) {
+fn admit(network: &Network, state: &mut TrafficState, id: VehicleId, via: ConnectorId, must_stop: bool) {
     let connector = &network.connectors[via];
-    state.occupancy.admit(network, id, state.vehicles.type_of(id), via);
+    state.occupancy.admit(network, id, &state.vehicles, via, must_stop);
     if connector.approach == ApproachControl::Signal {
         state.signals.record_admission(connector.junction, connector.signal_group, state.clock.now());
     }
-    state.promises.fulfil(connector.to, id);
+    state.promises.release(network, connector.to, id);
     state.routes.advance(network, id, network.lanes[connector.to].edge);
     state.vehicles.set_lane_change_intent(id, None);
 }
@@ -55,16 +57,22 @@ fn act_on_refusal(
     asked: &[ConnectorId],
 ) {
     match (refusal, asked.last().map(|&via| &network.connectors[via])) {
-        (AdmissionRefusal::RedLight, Some(connector)) => state.signals.call(connector.junction, connector.signal_group),
-        (AdmissionRefusal::GiveWay(_), Some(connector))
-            if network.junctions[connector.junction].kind == JunctionKind::Signals =>
-        {
-            state.signals.call_protected_phase(connector.junction, connector.signal_group);
+        (AdmissionRefusal::RedLight(via), _) => {
+            state.signals.call(network.connectors[via].junction, network.connectors[via].signal_group)
+        }
+        (AdmissionRefusal::GiveWay(_), _) => {
+            let mut connectors = asked.iter().map(|&via| &network.connectors[via]);
+            if let Some(connector) =
+                connectors.find(|it| it.approach == ApproachControl::Signal && it.rank != PriorityRank::Major)
+            {
+                state.signals.call_protected_phase(connector.junction, connector.signal_group);
+            }
         }
         (AdmissionRefusal::NoRoom(lane), _) => {
             let vehicle_type = state.vehicles.type_of(id);
-            if state.standing_s(id) > ROOM_PATIENCE_S && can_wait_on(vehicle_type, &network.lanes[lane]) {
-                state.promises.promise(lane, id, vehicle_type.body.length_m + JAM_GAP_M, state.clock);
+            let (waited_s, length_m) = (waited_s(network, state, id), vehicle_type.body.length_m + JAM_GAP_M);
+            if waited_s > ROOM_PATIENCE_S && can_wait_on(vehicle_type, &network.lanes[lane]) {
+                state.promises.promise(network, lane, (id, length_m), waited_s, state.clock);
             }
         }
         (AdmissionRefusal::NoRoute, last) => {

@@ -5,9 +5,11 @@ use glam::DVec2;
 use super::junction::update_lane_plan;
 use crate::roads::Network;
 use crate::roads::network::LaneId;
-use crate::traffic::decide::lane_change::{LaneChangeAction, LaneChangeRequest, TargetGap};
+use crate::traffic::decide::lane_change::{LaneChangeAction, LaneChangeRequest};
+use crate::traffic::decide::target_gap::TargetGap;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::{LANE_CHANGED_SHARE, LateralShift};
+use crate::traffic::state::routes::LanePlan;
 use crate::traffic::state::vehicles::Courtesy;
 use crate::traffic::traffic_state::TrafficState;
 
@@ -33,13 +35,21 @@ pub(crate) fn commit_lane_change(
             state.vehicles.set_courtesy(follower, Courtesy { lane, merging_vehicle: id, until });
             state.motion.wake(follower);
         }
+        Some(LaneChangeAction::GiveUp) => {
+            let plan = *state.routes.lane_plan(id);
+            let own_lane = 1 << network.lanes[state.occupancy.foremost(id).lane].index;
+            state.routes.set_lane_plan(id, LanePlan { usable_lanes: own_lane, best_lanes: own_lane, ..plan });
+            state.motion.wake(id);
+        }
         None => {}
     }
 }
 
 fn begin_lane_change(network: &Network, state: &mut TrafficState, id: VehicleId, gap: &TargetGap) {
     state.occupancy.begin_lane_change(id, (gap.lane, gap.position_m), gap.follower);
-    let shift = shift_to_centre_line(network, (gap.lane, gap.position_m), state.motion.axle(id), gap.length_m);
+    let now = state.motion.kinematics(id);
+    let mut shift = shift_to_centre_line(network, (gap.lane, gap.position_m), now.axle, gap.length_m);
+    shift.from_m -= now.lane_offset_m;
     state.vehicles.begin_lane_change(id, shift, state.clock.now());
     state.stats.lane_changes += 1;
     update_lane_plan(network, state, id);

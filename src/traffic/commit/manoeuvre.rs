@@ -4,7 +4,8 @@
 
 use super::lane_change::shift_to_centre_line;
 use crate::roads::Network;
-use crate::traffic::decide::reservations::ManoeuvreRequest;
+use crate::traffic::decide::passing::next_to_pass;
+use crate::traffic::decide::reservations::{ManoeuvreRequest, is_of_same_platoon};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::LateralShift;
 use crate::traffic::model::pure_pursuit;
@@ -12,8 +13,7 @@ use crate::traffic::model::three_point_turn::{END_ROOM_M, TurnSpace};
 use crate::traffic::motion::kinematics::Kinematics;
 use crate::traffic::motion::path::path_point;
 use crate::traffic::state::manoeuvres::{Manoeuvre, ManoeuvreKind};
-use crate::traffic::state::occupancy::LaneOccupancy;
-use crate::traffic::state::occupant::{Occupant, OccupantId, OccupantRole};
+use crate::traffic::state::occupant::{Occupant, OccupantId};
 use crate::traffic::state::routes::RouteRequest;
 use crate::traffic::state::vehicles::Activity;
 use crate::traffic::traffic_state::TrafficState;
@@ -25,8 +25,9 @@ const MANOEUVRE_ACCELERATION_M_S2: f32 = 1.2;
 const LEG_TOLERANCE_M: f32 = 1e-4;
 /// A vehicle waits this long for the stretches that it has reserved to empty.
 const RESERVATION_PATIENCE_S: f32 = 15.0;
-/// After a manoeuvre, the traffic that it held up has the road for this long.
-const COOLDOWN_S: f32 = 10.0;
+/// After a manoeuvre, the traffic that it held up has the road for this long for each vehicle, within a range.
+const COOLDOWN_PER_VEHICLE_S: f32 = 2.2;
+const COOLDOWN_S: std::ops::RangeInclusive<f32> = 6.0..=40.0;
 
 /// Reserves the space for a manoeuvre, which begins once that space is empty. A turn that the vehicle cannot make in
 /// the road's width is not started.
@@ -47,7 +48,12 @@ pub(crate) fn start_manoeuvre(state: &mut TrafficState, id: VehicleId, request: 
     let waits_until = Some(state.clock.after(RESERVATION_PATIENCE_S));
     state.manoeuvres.insert(id, Manoeuvre { kind: request.kind, reservations: reservations.collect(), waits_until });
     state.vehicles.set_activity(id, Activity::Manoeuvring);
-    state.motion.place_manually(id, Kinematics { speed_m_s: 0.0, rolled_m: 0.0, ..state.motion.kinematics(id) });
+    if request.is_clear && matches!(request.kind, ManoeuvreKind::Pass { .. }) {
+        set_off(state, id, request.kind);
+        state.motion.wake(id);
+    } else {
+        state.motion.place_manually(id, Kinematics { speed_m_s: 0.0, rolled_m: 0.0, ..state.motion.kinematics(id) });
+    }
 }
 
 /// Drops a vehicle's manoeuvre, if it has one, and frees the stretches that it reserved.
@@ -65,17 +71,16 @@ pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id:
     match (waits_until, kind) {
         (Some(until), _) => {
             kinematics.standing_ticks += 1;
-            let leader = state.occupancy.current(id).ahead.map(|ahead| &state.occupancy[ahead]);
-            let is_repaired = leader.is_none_or(|leader| leader.role != OccupantRole::BrokenDown);
-            if matches!(kind, ManoeuvreKind::Pass { .. }) && is_repaired {
+            if matches!(kind, ManoeuvreKind::Pass { .. }) && next_to_pass(state, state.occupancy.current(id)).is_none()
+            {
                 finish(network, state, id);
-            } else if reservations.iter().all(|&reservation| is_empty(&state.occupancy, reservation)) {
+            } else if reservations.iter().all(|&reservation| is_empty(state, reservation)) {
                 set_off(state, id, kind);
             } else if state.clock.now() >= until {
                 finish_and_let_others_go(network, state, id);
             }
         }
-        (None, ManoeuvreKind::Pass { offset_m, return_m }) => return pass(network, state, id, offset_m, return_m),
+        (None, ManoeuvreKind::Pass { offset_m, return_m, .. }) => return pass(network, state, id, offset_m, return_m),
         (None, ManoeuvreKind::Reverse { to_m }) => reverse(network, state, id, &mut kinematics, to_m),
         (None, ManoeuvreKind::TurnRound { space, leg, done_m }) => {
             turn_round(network, state, id, &mut kinematics, (space, leg, done_m));
@@ -86,23 +91,25 @@ pub(crate) fn advance_manoeuvre(network: &Network, state: &mut TrafficState, id:
 }
 
 /// Whether the vehicles that were allowed to drive through a reserved stretch first have all left it.
-fn is_empty(occupancy: &LaneOccupancy, reservation: OccupantId) -> bool {
+fn is_empty(state: &TrafficState, reservation: OccupantId) -> bool {
     // The next occupant may be another reservation, with the vehicles that drive through both queued beyond it.
-    let mut ahead = std::iter::successors(occupancy[reservation].ahead, |&id| occupancy[id].ahead);
-    ahead.all(|id| occupancy[id].tail_m() > occupancy[reservation].nose_m())
+    let (occupancy, own) = (&state.occupancy, &state.occupancy[reservation]);
+    let is_pass = matches!(state.manoeuvres.kind_of(own.vehicle), Some(ManoeuvreKind::Pass { .. }));
+    let mut ahead = std::iter::successors(own.ahead, |&id| occupancy[id].ahead).map(|id| &occupancy[id]);
+    ahead.all(|other| other.tail_m() > own.nose_m() || is_pass && is_of_same_platoon(state, own.vehicle, other))
 }
 
 fn set_off(state: &mut TrafficState, id: VehicleId, kind: ManoeuvreKind) {
     state.stats.recoveries += 1;
-    let Occupant { position_m: start_m, ahead, .. } = *state.occupancy.current(id);
-    let mut old_spot = None;
-    if let (ManoeuvreKind::Pass { offset_m, .. }, Some(breakdown)) = (kind, ahead) {
-        old_spot = Some(state.occupancy.overtake(id, breakdown));
+    if let ManoeuvreKind::Pass { offset_m, start_m, .. } = kind
+        && let Some(breakdown) = next_to_pass(state, state.occupancy.current(id))
+    {
+        state.occupancy.overtake(id, breakdown);
         let length_m = state.vehicles.type_of(id).min_lane_change_m;
         state.vehicles.set_hold_back(id, None);
         state.vehicles.set_shift(id, Some(LateralShift { start_m, length_m, from_m: 0.0, to_m: offset_m }));
     }
-    state.manoeuvres.set_off(id, old_spot);
+    state.manoeuvres.set_off(id);
 }
 
 fn finish(network: &Network, state: &mut TrafficState, id: VehicleId) {
@@ -114,7 +121,12 @@ fn finish(network: &Network, state: &mut TrafficState, id: VehicleId) {
 
 fn finish_and_let_others_go(network: &Network, state: &mut TrafficState, id: VehicleId) {
     let link = network.edges[network.lanes[state.occupancy.current(id).lane].edge].link;
-    state.manoeuvres.forbid_until(link, state.clock.after(COOLDOWN_S));
+    let reservations = state.manoeuvres.get(id).into_iter().flat_map(|manoeuvre| &manoeuvre.reservations);
+    let behind = |&id: &OccupantId| std::iter::successors(state.occupancy[id].behind, |&id| state.occupancy[id].behind);
+    let queued =
+        reservations.flat_map(behind).filter(|&id| state.motion.is_standing(state.occupancy[id].vehicle)).count();
+    let cooldown_s = (COOLDOWN_PER_VEHICLE_S * queued as f32).clamp(*COOLDOWN_S.start(), *COOLDOWN_S.end());
+    state.manoeuvres.forbid_until(link, state.clock.after(cooldown_s));
     finish(network, state, id);
 }
 
@@ -158,6 +170,7 @@ fn pass(network: &Network, state: &mut TrafficState, id: VehicleId, offset_m: f3
         state.occupancy.current(id).position_m + state.motion.look_ahead().distance_m(state.motion.speed_m_s(id));
     match state.vehicles[id].shift {
         Some(shift) if !shift.ends_on_centre_line() && pursuit_m >= return_m => {
+            state.occupancy.leave_old_lane(network, id);
             state
                 .vehicles
                 .set_shift(id, Some(LateralShift { start_m: return_m, from_m: offset_m, to_m: 0.0, ..shift }));
@@ -205,7 +218,7 @@ fn join_opposite_lane(network: &Network, state: &mut TrafficState, id: VehicleId
     let (Occupant { lane, position_m, .. }, axle) = (state.occupancy[reservation].clone(), state.motion.axle(id));
     let vehicle_type = state.vehicles.type_of(id);
     let position_m = network.paths.locate(&network.lanes[lane].path, position_m, axle);
-    let body = Occupant::body(id, vehicle_type, lane, position_m);
+    let body = Occupant::body(id, &state.vehicles, lane, position_m);
     let shift_m =
         (network.lanes[lane].stop_line_m - body.nose_m() - 1.0).clamp(END_ROOM_M, vehicle_type.min_lane_change_m / 2.0);
     state.occupancy.turn_round(network, body, reservation);

@@ -2,13 +2,16 @@
 
 use super::breakdown::{break_down_if_possible, repair_if_due};
 use super::lane_change::advance_shift;
-use super::trip_end::{TripEnd, end_trip};
+use super::trip_end::complete_trip;
 use crate::roads::Network;
 use crate::roads::network::EdgeId;
 use crate::traffic::decide::kerb::choose_parking_spot;
+use crate::traffic::decide::kerb::to_exit_point_m;
 use crate::traffic::decide::plan::needs_attention;
 use crate::traffic::ids::VehicleId;
-use crate::traffic::motion::kinematics::AT_REST_M_S;
+use crate::traffic::model::braking::LINE_MARGIN_M;
+use crate::traffic::motion::kinematics::{AT_REST_M_S, STANDING_M_S};
+use crate::traffic::state::standstills::SURE_PROGRESS_M_S;
 use crate::traffic::state::vehicles::{Activity, FADE_S};
 use crate::traffic::traffic_state::TrafficState;
 
@@ -26,18 +29,28 @@ pub(crate) fn record_progress(network: &Network, state: &mut TrafficState, id: V
     }
 }
 
-/// Moves a vehicle on to the lanes that it has reached, and releases those that it has left. A trip that drives off
-/// the map ends here.
+#[inline]
+pub(crate) fn sample_standstill(state: &mut TrafficState, id: VehicleId) {
+    let is_trying_to_move = || {
+        matches!(state.vehicles[id].activity, Activity::Driving | Activity::PullingOver { .. } | Activity::Manoeuvring)
+    };
+    if state.motion.speed_m_s(id) < SURE_PROGRESS_M_S && is_trying_to_move() {
+        state.standstills.sample(id, state.motion.axle(id), state.clock);
+    }
+}
+
+/// Moves a vehicle on to the lanes that it has reached, and releases those that it has left. A trip that ends
+/// without stopping ends here.
 #[inline]
 fn cross_boundaries(network: &Network, state: &mut TrafficState, id: VehicleId) {
     while let Some(lane) = state.occupancy.pass_lane_end(network, id) {
         record_edge_driven(network, state, id, network.lanes[lane].edge);
     }
-    if state.routes.lane_plan(id).leaves_map && state.vehicles.is_driving(id) {
-        let foremost = state.occupancy.foremost(id);
-        if foremost.nose_m() >= network.lanes[foremost.lane].stop_line_m {
-            return end_trip(network, state, id, TripEnd::Arrived);
-        }
+    if state.vehicles.is_driving(id) && to_exit_point_m(network, state, id).is_some_and(|to_go_m| to_go_m <= 0.0) {
+        return complete_trip(network, state, id);
+    }
+    if state.motion.speed_m_s(id) < STANDING_M_S {
+        state.occupancy.record_stop(network, id, 2.0 * LINE_MARGIN_M);
     }
     state.occupancy.release_cleared(network, id);
     if let Some(shift) = state.vehicles[id].shift {
@@ -86,7 +99,7 @@ fn advance_trip(network: &Network, state: &mut TrafficState, id: VehicleId) {
         Activity::PullingOver { stop_at_m } if has_parked(state, id, stop_at_m) => {
             state.vehicles.set_activity(id, Activity::FadingOut { until: clock.after(FADE_S) });
         }
-        Activity::FadingOut { until } if clock.now() >= until => end_trip(network, state, id, TripEnd::Arrived),
+        Activity::FadingOut { until } if clock.now() >= until => complete_trip(network, state, id),
         Activity::BrokenDown { .. } => repair_if_due(network, state, id),
         _ => {}
     }

@@ -3,13 +3,17 @@
 use smallvec::SmallVec;
 
 use super::manoeuvre::start_manoeuvre;
-use super::trip_end::{TripEnd, end_trip};
+use super::trip_end::end_trip;
 use crate::roads::Network;
 use crate::traffic::decide::recovery::{REMOVE_S, RecoveryAction, choose_recovery};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::state::routes::RouteRequest;
+use crate::traffic::state::trip_ledger::TripOutcome;
 use crate::traffic::state::vehicles::{Activity, HoldBack};
 use crate::traffic::traffic_state::TrafficState;
+
+/// A vehicle that parks further than this from its destination has been diverted.
+const WALKING_DISTANCE_M: f32 = 100.0;
 
 /// Chooses a standing vehicle's actions from the state as it is now, and takes them.
 pub(crate) fn commit_recovery(network: &Network, state: &mut TrafficState, id: VehicleId) {
@@ -19,7 +23,9 @@ pub(crate) fn commit_recovery(network: &Network, state: &mut TrafficState, id: V
         match action {
             RecoveryAction::ParkHere => {
                 let stop_at_m = state.occupancy.foremost(id).position_m;
-
+                if (state.routes[id].destination.position_m() - stop_at_m).abs() > WALKING_DISTANCE_M {
+                    state.routes.set_diverted(id, true);
+                }
                 state.vehicles.set_activity(id, Activity::PullingOver { stop_at_m });
             }
             RecoveryAction::HoldBack { vehicle, position_m, duration_s, is_for_turning_round } => {
@@ -30,12 +36,12 @@ pub(crate) fn commit_recovery(network: &Network, state: &mut TrafficState, id: V
                 state.vehicles.set_hold_back(vehicle, Some(HoldBack { lane, position_m, until, is_for_turning_round }));
                 state.motion.wake(vehicle);
             }
-            RecoveryAction::TakeOtherExit => state.routes.request(id, RouteRequest::OtherExit),
+            RecoveryAction::TakeOtherExit(detour) => state.routes.request(id, RouteRequest::OtherExit(detour)),
             RecoveryAction::Manoeuvre(request) => start_manoeuvre(state, id, request),
             RecoveryAction::Remove => {
-                let (trip, axle) = (state.vehicles.trip(id).id.0, state.motion.axle(id));
+                let (trip, axle) = (state.vehicles.trip(id).id().0, state.motion.axle(id));
                 log::warn!("vehicle {trip} was taken off at {:.0},{:.0}: gridlocked for {REMOVE_S} s", axle.x, axle.y);
-                end_trip(network, state, id, TripEnd::Removed);
+                end_trip(network, state, id, TripOutcome::Removed);
             }
         }
     }

@@ -5,11 +5,12 @@
 
 use super::junction::commit_admission;
 use super::lane_change::commit_lane_change;
-use super::manoeuvre::advance_manoeuvre;
+use super::manoeuvre::{advance_manoeuvre, start_manoeuvre};
 use super::recovery::commit_recovery;
 use crate::roads::Network;
 use crate::traffic::decide::junction::request_admission;
 use crate::traffic::decide::lane_change::request_lane_change;
+use crate::traffic::decide::passing::request_pass;
 use crate::traffic::decide::requests::DriverRequest;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::traffic_state::TrafficState;
@@ -24,7 +25,7 @@ pub(crate) fn commit_requests(
     for (id, request) in requests.drain(..) {
         match request {
             DriverRequest::LaneChange(mut request) => {
-                if request.begins_change() {
+                if request.settles_lane() {
                     request = request_lane_change(network, state, id);
                 }
                 commit_lane_change(network, state, id, &request);
@@ -34,6 +35,9 @@ pub(crate) fn commit_requests(
                     request = request_admission(network, state, id);
                 }
                 commit_admission(network, state, id, &request);
+            }
+            DriverRequest::Pass => {
+                request_pass(network, state, id).into_iter().for_each(|pass| start_manoeuvre(state, id, pass))
             }
             DriverRequest::Recovery => commit_recovery(network, state, id),
             DriverRequest::Manoeuvre => advance_manoeuvre(network, state, id),

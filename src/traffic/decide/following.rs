@@ -1,8 +1,9 @@
 //! What limits a vehicle's speed: its leaders, the claims before its own, its stop line and the turn ahead.
 
 use super::gaps::{LeaderTail, perceived_gap_m};
-use crate::roads::Network;
+use super::lane_suitability::wait_for_lane_at_m;
 use crate::roads::network::{BEND_BRAKING_M_S2, ConnectorId};
+use crate::roads::{EnvelopeSize, Network};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::{self, FIRM_BRAKING_M_S2, LINE_MARGIN_M, LeaderGap};
 use crate::traffic::model::idm::{Idm, JAM_GAP_M};
@@ -18,6 +19,9 @@ const MOVE_UP_S: f32 = 2.5;
 const JUNCTION_TIME_GAP_RELIEF: f32 = 0.27;
 /// The hardest that a driver brakes to let another into its lane.
 const COURTEOUS_BRAKING_M_S2: f32 = 1.5;
+/// Drivers open a gap ahead of a merge while both are faster than this, and further than this time from it.
+const MERGING_AT_SPEED_M_S: f32 = 6.0;
+const MIN_MERGE_NOTICE_S: f32 = 1.0;
 /// A leader that causes less deceleration than this cannot come to matter before the next periodic decision.
 const NEGLIGIBLE_M_S2: f32 = 0.3;
 
@@ -50,6 +54,10 @@ pub(crate) struct ConstraintScan {
     /// The cause of the constraints' `max_acceleration_m_s2`.
     making_room_for: BindingConstraint,
     idm: Idm<f32>,
+    /// How much more than the typical gap the driver leaves to a standing vehicle.
+    extra_jam_gap_m: f32,
+    /// Whether the driver must leave its lane, and so stops far enough behind its leader to steer out.
+    keeps_room_to_steer: bool,
     speed_m_s: f32,
     free_road_m_s2: f32,
 }
@@ -76,12 +84,21 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
         ranking: [(None, f32::MAX); 2],
         making_room_for: BindingConstraint::FreeRoad,
         idm: vehicle.driver.idm,
+        extra_jam_gap_m: vehicle.driver.jam_gap_m - JAM_GAP_M,
+        keeps_room_to_steer: vehicle.lane_change_intent.is_some_and(|intent| intent.is_for_turn),
         speed_m_s,
         free_road_m_s2: vehicle.driver.free_acceleration_m_s2(speed_m_s, limit_m_s),
     };
+    if vehicle.shift.is_none() && occupant.size() == EnvelopeSize::Heavy {
+        scan.keep_back_from_breakdown(state, occupant);
+    }
+    let mut to_stop_sign_m = FAR_M;
     loop {
         scan.follow_lane(state, occupant);
         if let Some(via) = occupant.via {
+            to_stop_sign_m = occupant
+                .to_stop_sign_m(network)
+                .map_or(to_stop_sign_m, |to_line_m| to_stop_sign_m.min(to_line_m - LINE_MARGIN_M));
             scan.slow_for_turn(network, occupant, via);
             scan.follow_claims(network, state, occupant_id, via);
         }
@@ -95,9 +112,14 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
             stop_at_m - occupant.position_m
         }
         Activity::FadingIn | Activity::FadingOut { .. } => 0.0,
-        _ if state.routes.lane_plan(id).leaves_map => FAR_M,
+        _ if state.routes.lane_plan(id).ends_in_lane => FAR_M,
         _ => network.lanes[occupant.lane].stop_line_m - LINE_MARGIN_M - occupant.nose_m(),
     };
+    scan.constraints.to_stop_m = scan.constraints.to_stop_m.min(to_stop_sign_m);
+    if let Some(wait_at_m) = wait_for_lane_at_m(network, state, id).filter(|_| vehicle.activity == Activity::Driving) {
+        scan.constraints.to_stop_m = scan.constraints.to_stop_m.min(wait_at_m - occupant.position_m);
+        scan.constraints.max_braking_for_stop_m_s2 = FIRM_BRAKING_M_S2;
+    }
     if let Some(shift) = &vehicle.shift {
         scan.allow_for_shift(state, id, shift);
     }
@@ -167,8 +189,10 @@ impl ConstraintScan {
             if leader.vehicle == own.vehicle {
                 continue;
             }
-            let tail = LeaderTail::of(state, leader);
-            self.follow_in_lane((id, leader), perceived_gap_m(state, own, tail), tail.speed_m_s);
+            let mut tail = LeaderTail::of(state, leader);
+            tail.is_to_be_passed |= self.keeps_room_to_steer;
+            let extra_gap_m = if tail.is_to_be_passed { 0.0 } else { self.extra_jam_gap_m };
+            self.follow_in_lane((id, leader), perceived_gap_m(state, own, tail) - extra_gap_m, tail.speed_m_s);
             match leader.role {
                 // A leader that is leaving will soon uncover the next one, and a reservation may still have vehicles in it.
                 OccupantRole::LeavingLane | OccupantRole::Reservation => self.replan_within(ReplanInterval::Frequent),
@@ -179,6 +203,27 @@ impl ConstraintScan {
                 }
                 OccupantRole::Driving => return,
             }
+        }
+    }
+
+    /// A long vehicle needs more room to steer round a breakdown than the car ahead of it takes in the queue.
+    fn keep_back_from_breakdown(&mut self, state: &TrafficState, own: &Occupant) {
+        let breakdown = state.occupancy.breakdown_ahead(own.lane, own.nose_m());
+        if let Some((id, breakdown)) = breakdown.filter(|(_, breakdown)| breakdown.vehicle != own.vehicle) {
+            let tail = LeaderTail::of(state, breakdown);
+            self.follow_in_lane((id, breakdown), perceived_gap_m(state, own, tail), tail.speed_m_s);
+            self.replan_within(ReplanInterval::Frequent);
+        }
+    }
+
+    /// Falls back gently and early behind a leader that merges in from another lane, so as to arrive with a gap to it.
+    fn open_gap_for_merge(&mut self, leader: OccupantId, gap: LeaderGap<f32>) {
+        let to_merge_s = gap.to_conflict_m / self.speed_m_s.max(1.0);
+        let wanted_m = JAM_GAP_M + self.speed_m_s * (self.idm.time_gap_s - gap.time_gap_relief_s);
+        let spare_m = gap.gap_m + (gap.speed_m_s - self.speed_m_s) * to_merge_s - wanted_m;
+        if to_merge_s > MIN_MERGE_NOTICE_S {
+            let allowed_m_s2 = (2.0 * spare_m / (to_merge_s * to_merge_s)).max(-COURTEOUS_BRAKING_M_S2);
+            self.limit_acceleration(allowed_m_s2, BindingConstraint::Leader(leader));
         }
     }
 
@@ -224,8 +269,12 @@ impl ConstraintScan {
                 let clears_soon = lacking_m.min(conflict.exit_m - leader_m) < speed_m_s * MOVE_UP_S;
                 let to_entry_m = (conflict.entry_m - LINE_MARGIN_M - position_m).max(to_line_m);
                 let to_conflict_m = if can_stop_at_line && !clears_soon { to_line_m } else { to_entry_m };
-                self.follow((claim.occupant, leader), LeaderGap { gap_m, speed_m_s, time_gap_relief_s, to_conflict_m });
+                let gap = LeaderGap { gap_m, speed_m_s, time_gap_relief_s, to_conflict_m };
+                self.follow((claim.occupant, leader), gap);
                 if claim.connector != via {
+                    if network.lanes[connector.from].merges && self.speed_m_s.min(speed_m_s) > MERGING_AT_SPEED_M_S {
+                        self.open_gap_for_merge(claim.occupant, gap);
+                    }
                     self.replan_within(ReplanInterval::Frequent);
                 }
             }

@@ -12,22 +12,24 @@ use crate::traffic::traffic_state::TrafficState;
 pub(crate) struct LeaderTail {
     pub tail_m: f32,
     pub speed_m_s: f32,
-    pub is_broken_down: bool,
+    /// Whether the follower means to steer round the leader, as it does round a breakdown.
+    pub is_to_be_passed: bool,
 }
 
 impl LeaderTail {
     #[inline]
     pub(crate) fn of(state: &TrafficState, leader: &Occupant) -> Self {
-        let is_broken_down = leader.role == OccupantRole::BrokenDown;
-        Self { tail_m: leader.tail_m(), speed_m_s: state.speed_of_m_s(leader), is_broken_down }
+        let is_to_be_passed = leader.role == OccupantRole::BrokenDown;
+        Self { tail_m: leader.tail_m(), speed_m_s: state.speed_of_m_s(leader), is_to_be_passed }
     }
 }
 
-/// The gap that a follower drives by. Behind a breakdown it is shortened, so that the follower stops with room to steer round.
+/// The gap that a follower drives by. Behind a leader that is to be passed it is shortened, so that the follower stops
+/// with room to steer round.
 #[inline(always)]
 pub(crate) fn perceived_gap_m(state: &TrafficState, follower: &Occupant, leader: LeaderTail) -> f32 {
     let gap_m = leader.tail_m - follower.nose_m();
-    if !leader.is_broken_down {
+    if !leader.is_to_be_passed {
         return gap_m;
     }
     let (time_gap_s, speed_m_s) =

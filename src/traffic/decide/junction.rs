@@ -7,24 +7,28 @@
 use smallvec::SmallVec;
 
 use super::kerb::can_pull_over_from;
-use super::lane_change::last_chance_to_change_m;
 use super::lane_plan::best_connector;
+use super::lane_suitability::{last_chance_to_change_m, wait_for_lane_at_m};
 use super::right_of_way::obey_junction_control;
 use super::room::{can_wait_on, has_room_after};
 use crate::roads::Network;
 use crate::roads::network::{ConnectorId, Lane};
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::VehicleId;
+use crate::traffic::model::braking::LINE_MARGIN_M;
 use crate::traffic::state::vehicles::AdmissionRefusal;
 use crate::traffic::traffic_state::TrafficState;
 
 /// At a merge everyone asks this long before arriving, whatever their speed, so that they go in order of arrival.
 pub(crate) const MERGE_NOTICE_S: f32 = 8.0;
 
+/// After standing this long, a driver checks for room on its exit even while it has no right of way.
+const LOOK_FOR_ROOM_S: f32 = 15.0;
+
 /// A vehicle's request to cross the junctions ahead, with the answer that it gets in the state that was read.
 #[derive(Default)]
 pub(crate) struct AdmissionRequest {
-    /// The connectors asked for, in driving order. In a refused request, they end where the refusal arose.
+    /// The connectors asked for, in driving order. In a refused request, they end where the search for room ended.
     pub connectors: SmallVec<[ConnectorId; 16]>,
     pub refusal: Option<AdmissionRefusal>,
 }
@@ -45,10 +49,18 @@ pub(crate) fn is_time_to_ask(driver: &Driver, speed_m_s: f32, lane: &Lane, to_li
 #[inline]
 pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: VehicleId) -> AdmissionRequest {
     let (foremost, lane_plan) = (state.occupancy.foremost(id), state.routes.lane_plan(id));
-    let lane = &network.lanes[foremost.lane];
+    let (vehicle, lane) = (&state.vehicles[id], &network.lanes[foremost.lane]);
     let to_line_m = lane.stop_line_m - foremost.nose_m();
     let mut request = AdmissionRequest::default();
-    if is_time_to_ask(&state.vehicles[id].driver, state.motion.speed_m_s(id), lane, to_line_m) && !lane_plan.leaves_map
+    // Nobody can change lanes ahead of an admitted vehicle, so one that is letting another in does not ask.
+    let is_letting_in = || {
+        vehicle.has_obligation
+            && state.vehicles.trip(id).courtesy.is_some_and(|courtesy| courtesy.lane == foremost.lane)
+    };
+    if is_time_to_ask(&vehicle.driver, state.motion.speed_m_s(id), lane, to_line_m)
+        && !lane_plan.ends_in_lane
+        && wait_for_lane_at_m(network, state, id).is_none()
+        && !is_letting_in()
     {
         request.refusal = match lane_plan.next_connector {
             None => has_missed_turn(network, state, id).then_some(AdmissionRefusal::NoRoute),
@@ -69,26 +81,42 @@ fn gather_connectors(
     (mut via, mut to_line_m): (ConnectorId, f32),
     request: &mut AdmissionRequest,
 ) -> Result<(), AdmissionRefusal> {
+    let mut right_of_way = Ok(());
     loop {
         let connector = &network.connectors[via];
         let exit = &network.lanes[connector.to];
         if state.travel_times.is_closed(exit.edge) {
             return Err(AdmissionRefusal::RoadClosed);
         }
-        let right_of_way = obey_junction_control(network, state, id, (via, to_line_m), &request.connectors);
+        right_of_way = right_of_way
+            .and_then(|()| obey_junction_control(network, state, id, (via, to_line_m), &request.connectors));
         request.connectors.push(via);
-        right_of_way?;
-        let depth = request.connectors.len();
+        // A driver who has stood for long looks for room even at a red light, so as to be promised room for the green.
+        if right_of_way.is_err() && state.standing_s(id) < LOOK_FOR_ROOM_S {
+            return right_of_way;
+        }
+        let (depth, no_room) = (request.connectors.len(), Err(AdmissionRefusal::NoRoom(connector.to)));
+        to_line_m += connector.path.length_m - connector.stop_line_m + exit.stop_line_m;
         if can_wait_on(state.vehicles.type_of(id), exit) {
-            return has_room_after(network, state, id, via).then_some(()).ok_or(AdmissionRefusal::NoRoom(connector.to));
-        } else if depth == state.routes[id].edges.len() {
-            return Ok(());
+            if !has_room_after(network, state, id, via) {
+                return no_room;
+            }
+            // On a small roundabout the next stop line may be too near to stop at.
+            let stopping_m = state.vehicles[id].driver.stopping_distance_m(state.motion.speed_m_s(id));
+            if exit.ring.is_none() || to_line_m > stopping_m + LINE_MARGIN_M {
+                return right_of_way;
+            }
+        }
+        if depth == state.routes[id].edges.len() {
+            return right_of_way;
         }
         if state.occupancy.queue(connector.to).last.is_some_and(|last| !state.occupancy[last].is_admitted_onward()) {
-            return Err(AdmissionRefusal::NoRoom(connector.to));
+            return no_room;
         }
-        to_line_m += connector.path.length_m - connector.stop_line_m + exit.stop_line_m;
-        via = best_connector(network, state, id, connector.to, depth).ok_or(AdmissionRefusal::NoRoute)?;
+        let Some(next) = best_connector(network, state, id, connector.to, depth) else {
+            return Err(AdmissionRefusal::NoRoute);
+        };
+        via = next;
     }
 }
 

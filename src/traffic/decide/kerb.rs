@@ -1,4 +1,4 @@
-//! Where a vehicle can pull out from the kerb, and where it pulls over at the end of its trip.
+//! Where a vehicle can pull out from the kerb, and where it pulls over or fades out at the end of its trip.
 
 use crate::roads::EnvelopeSize;
 use crate::roads::network::LaneId;
@@ -12,6 +12,19 @@ use crate::traffic::vehicle_type::VehicleType;
 
 /// A parked body overhangs the lane's edge by this much.
 const KERB_OVERHANG_M: f32 = 0.2;
+
+/// A trip that ends without stopping does so at least this far short of a stop line, so it never enters the junction.
+pub(crate) const EXIT_MARGIN_M: f32 = 4.0;
+
+/// The distance from a vehicle's nose to where it leaves the road, if its trip ends on its foremost lane without stopping.
+#[inline]
+pub(crate) fn to_exit_point_m(network: &Network, state: &TrafficState, id: VehicleId) -> Option<f32> {
+    state.routes.lane_plan(id).ends_in_lane.then(|| {
+        let foremost = state.occupancy.foremost(id);
+        let last_m = network.lanes[foremost.lane].stop_line_m - EXIT_MARGIN_M;
+        state.routes[id].destination.position_m().min(last_m) - foremost.nose_m()
+    })
+}
 
 /// The distance along the lane over which a vehicle moves between the kerb and the lane's centre line.
 pub(crate) fn kerb_shift_m(size: EnvelopeSize) -> f32 {
@@ -51,7 +64,7 @@ pub(crate) fn choose_parking_spot(
     id: VehicleId,
 ) -> Option<(f32, LateralShift)> {
     let (vehicle, chain, own) = (&state.vehicles[id], state.occupancy.chain(id), state.occupancy.foremost(id));
-    let wanted_m = state.routes[id].destination.kerb_m?;
+    let wanted_m = state.routes[id].destination.kerb_m()?;
     let (lane, speed_m_s) = (&network.lanes[own.lane], state.motion.speed_m_s(id));
     let (length_m, last_m) = (kerb_shift_m(own.size()), last_stop_m(network, own));
     let soonest_m = own.position_m + vehicle.driver.stopping_distance_m(speed_m_s).max(length_m);

@@ -1,7 +1,7 @@
 //! Which lanes and connectors suit a route, looking through the next few junctions.
 
 use crate::roads::network::{ConnectorId, EdgeId, LaneId};
-use crate::roads::{Network, VehicleClass};
+use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::state::occupancy::LaneOccupancy;
 use crate::traffic::state::routes::LanePlan;
@@ -16,6 +16,8 @@ const MAX_LANES: usize = 16;
 const DEAD_END_COST: f32 = 1e4;
 /// The cost of entering a lane that has an obstacle in it.
 const OBSTACLE_COST: f32 = 5.0;
+/// The cost of entering a roundabout in a lane that is not meant for the exit.
+const WRONG_RING_LANE_COST: f32 = 2.0;
 /// The cost of lane changes that an edge is too short for, and the length that each change needs.
 const NO_ROOM_COST: f32 = 1e3;
 const ROOM_PER_CHANGE_M: f32 = 45.0;
@@ -36,7 +38,7 @@ impl<'a> RouteAhead<'a> {
     /// The route after the edge that is `depth` edges beyond a vehicle's foremost lane.
     fn of(state: &'a TrafficState, id: VehicleId, depth: usize) -> Self {
         let route = &state.routes[id];
-        let (edges, ends_at_kerb) = (&route.edges[..route.edges.len() - depth], route.destination.kerb_m.is_some());
+        let (edges, ends_at_kerb) = (&route.edges[..route.edges.len() - depth], route.destination.kerb_m().is_some());
         Self { edges, class: state.vehicles.class_of(id), ends_at_kerb }
     }
 }
@@ -54,7 +56,7 @@ pub(crate) fn plan_lanes(network: &Network, state: &TrafficState, id: VehicleId)
         next_connector: cheapest_connector(network, lane, route, &entry_costs).map(|(connector, _)| connector),
         usable_lanes: lanes_under(DEAD_END_COST.min(lowest + NO_ROOM_COST / 2.0)),
         best_lanes: lanes_under(lowest + 0.1),
-        leaves_map: route.edges.is_empty() && !route.ends_at_kerb,
+        ends_in_lane: route.edges.is_empty() && !route.ends_at_kerb,
         ends_at_kerb: route.edges.is_empty() && route.ends_at_kerb,
     }
 }
@@ -86,10 +88,13 @@ fn entry_costs(network: &Network, occupancy: &LaneOccupancy, route: RouteAhead, 
         false => [0.0; MAX_LANES],
     };
     let at_end = exit_costs(network, edge, beyond, &next_entry_costs);
+    let room_per_change_m =
+        if route.class.size() == EnvelopeSize::Heavy { 1.5 * ROOM_PER_CHANGE_M } else { ROOM_PER_CHANGE_M };
     // A lane change is the more awkward the shorter the edge is.
     let cost_per_change = 100.0 / (length_m - 25.0).max(1.0);
     for (index, lane) in lanes.iter().enumerate() {
-        let possible_changes = (network.lanes[lane].capacity_m() / ROOM_PER_CHANGE_M).max(0.0);
+        let room_m = if network.lanes[lane].ring.is_some() { 0.0 } else { network.lanes[lane].capacity_m() };
+        let possible_changes = (room_m / room_per_change_m).max(0.0);
         let cost_of =
             |changes: f32| cost_per_change * changes + if changes > possible_changes { NO_ROOM_COST } else { 0.0 };
         let by_exit_lane = (0..lanes.len()).map(|exit| at_end[exit] + cost_of(exit.abs_diff(index) as f32));
@@ -112,6 +117,17 @@ fn exit_costs(network: &Network, edge: EdgeId, route: RouteAhead, entry_costs: &
     costs
 }
 
+/// The cost of entering a roundabout in a lane. The first exit is taken from the outer lane, the second from any lane,
+/// and later exits from an inner lane.
+fn ring_lane_cost(network: &Network, route: RouteAhead, lane_index: u8) -> f32 {
+    let on_ring = route.edges.iter().rev().take_while(|&&edge| network.links[network.edges[edge].link].roundabout);
+    let has_exit = |edge: &&EdgeId| network.edges[**edge].movements.len() > 1;
+    match (on_ring.filter(has_exit).count(), lane_index) {
+        (1, 1..) | (3.., 0) => WRONG_RING_LANE_COST,
+        _ => 0.0,
+    }
+}
+
 fn cheapest_connector(
     network: &Network,
     lane: LaneId,
@@ -122,8 +138,11 @@ fn cheapest_connector(
     let with_cost = |id: ConnectorId| {
         let connector = &network.connectors[id];
         let exit = &network.lanes[connector.to];
-        (exit.edge == next_edge && connector.access.allows(route.class))
-            .then(|| (id, entry_costs[usize::from(exit.index)]))
+        let enters_wide_ring = || exit.lanes_in_edge > 1 && exit.ring.is_some() && network.lanes[lane].ring.is_none();
+        (exit.edge == next_edge && connector.access.allows(route.class)).then(|| {
+            let for_ring = if enters_wide_ring() { ring_lane_cost(network, route, exit.index) } else { 0.0 };
+            (id, entry_costs[usize::from(exit.index)] + for_ring)
+        })
     };
     network.lanes[lane].connectors.iter().filter_map(with_cost).min_by(|a, b| a.1.total_cmp(&b.1))
 }

@@ -2,8 +2,8 @@
 
 use super::following::{ReplanInterval, scan_constraints};
 use super::junction::{MERGE_NOTICE_S, is_time_to_ask};
+use super::kerb::to_exit_point_m;
 use crate::roads::Network;
-use crate::roads::network::ApproachControl;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::LANE_CHANGED_SHARE;
 use crate::traffic::motion::plan::{FAR_M, MotionPlan, WakeConditions};
@@ -14,6 +14,9 @@ use crate::traffic::traffic_state::TrafficState;
 /// The time between plans at [`ReplanInterval::Frequent`].
 const FREQUENT_REPLAN_S: f32 = 0.2;
 
+/// A vehicle in the wrong lane for its turn plans frequently within this distance of the stop line.
+const MISSED_TURN_WATCH_M: f32 = 60.0;
+
 /// `None` for a vehicle that has left the road, or that its manoeuvre moves in place of the kernel.
 #[inline]
 pub(crate) fn plan_motion(network: &Network, state: &TrafficState, id: VehicleId) -> Option<MotionPlan> {
@@ -23,7 +26,17 @@ pub(crate) fn plan_motion(network: &Network, state: &TrafficState, id: VehicleId
         _ => {}
     }
     let scan = scan_constraints(network, state, id);
-    Some(MotionPlan { constraints: scan.constraints, wake: wake_conditions(network, state, id, scan.replan) })
+    let vehicle = &state.vehicles[id];
+    let lane_offset_m = if vehicle.shift.is_some() || vehicle.activity != Activity::Driving {
+        0.0
+    } else {
+        vehicle.driver.lane_offset_m
+    };
+    Some(MotionPlan {
+        constraints: scan.constraints,
+        wake: wake_conditions(network, state, id, scan.replan),
+        lane_offset_m,
+    })
 }
 
 /// Whether a vehicle's trip needs attention several times a second, because it is busy or is nearing its parking spot.
@@ -49,11 +62,16 @@ fn wake_conditions(
     let foremost = state.occupancy.foremost(id);
     let lane = &network.lanes[foremost.lane];
     let (to_line_m, speed_m_s) = (lane.stop_line_m - foremost.nose_m(), state.motion.speed_m_s(id));
-    let for_junction = if lane_plan.leaves_map {
-        after_m = after_m.min(to_line_m);
+    let for_junction = if let Some(to_exit_m) = to_exit_point_m(network, state, id) {
+        after_m = after_m.min(to_exit_m);
         ReplanInterval::WhenWoken
     } else if vehicle.activity != Activity::Driving {
         ReplanInterval::WhenWoken
+    } else if !lane_plan.suits(lane.index) && !state.motion.is_standing(id) && to_line_m > MISSED_TURN_WATCH_M {
+        wake_line_m = to_line_m;
+        ReplanInterval::Periodic
+    } else if !lane_plan.suits(lane.index) {
+        ReplanInterval::Frequent
     } else if !is_time_to_ask(&vehicle.driver, speed_m_s, lane, to_line_m) {
         wake_line_m = to_line_m;
         // The kernel knows only the driver's horizon, and at a merge the time to ask comes sooner.
@@ -66,11 +84,7 @@ fn wake_conditions(
     } else {
         match (vehicle.refusal, lane_plan.next_connector) {
             // The vehicle's own signal wakes it on turning green.
-            (Some(AdmissionRefusal::RedLight), Some(next))
-                if network.connectors[next].approach == ApproachControl::Signal =>
-            {
-                ReplanInterval::Periodic
-            }
+            (Some(AdmissionRefusal::RedLight(via)), Some(next)) if via == next => ReplanInterval::Periodic,
             // The admission of the vehicle ahead wakes it.
             (None, Some(_)) if !state.occupancy.is_first_waiting(foremost) => ReplanInterval::WhenWoken,
             (None, Some(_)) => ReplanInterval::EveryTick,

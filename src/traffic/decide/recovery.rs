@@ -5,38 +5,35 @@
 //! the last resort, for a gridlock or a dead end that none of these has got it out of.
 
 use super::gaps::{LeaderTail, can_follow};
-use super::reservations::{
-    ManoeuvreRequest, RESERVATION_BRAKING_M_S2, RESERVATION_MARGIN_M, may_manoeuvre_here, stretch_beside,
-};
+use super::passing::{lay_out_pass, pull_out_position_m};
+use super::reservations::{ManoeuvreRequest, RESERVATION_BRAKING_M_S2};
 use super::turning_round::{TurnRoundStep, plan_turn_round};
 use super::wait_chain::{WaitCause, wait_cause};
-use crate::roads::EnvelopeSize;
 use crate::roads::Network;
 use crate::roads::network::LaneId;
 use crate::traffic::ids::VehicleId;
-use crate::traffic::model::braking::LINE_MARGIN_M;
 use crate::traffic::model::idm::JAM_GAP_M;
-use crate::traffic::model::lateral_shift::pull_out_gap_m;
 use crate::traffic::motion::kinematics::AT_REST_M_S;
+use crate::traffic::motion::schedule::DECISION_PERIOD_S;
 use crate::traffic::state::manoeuvres::ManoeuvreKind;
 use crate::traffic::state::occupant::{Occupant, OccupantId, OccupantRole};
+use crate::traffic::state::routes::Detour;
 use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
 use crate::traffic::traffic_state::TrafficState;
 
 /// The times for which a vehicle stands before each step of the escalation.
 const GET_ROUND_S: f32 = 2.0;
-const LEAVE_RING_S: f32 = 2.0;
 const OTHER_EXIT_WHEN_STUCK_S: f32 = 6.0;
 const OTHER_EXIT_S: f32 = 45.0;
-const TURN_ROUND_S: f32 = 25.0;
-const TURN_ROUND_BESIDE_OPEN_LANE_S: f32 = 100.0;
+const TURN_ROUND_WITH_WAY_PAST_S: f32 = 240.0;
 pub(crate) const REMOVE_S: f32 = 600.0;
 /// How long a vehicle holds back for a manoeuvre of its own, and for that of the vehicle ahead.
 const HOLD_BACK_FOR_SELF_S: f32 = 45.0;
 const HOLD_BACK_FOR_OTHER_S: f32 = 15.0;
-/// A second breakdown leaves room to get round the first if it is this far beyond, in the next or in the oncoming lane.
+/// A second breakdown leaves room to get round the first if it is this far beyond it in the next lane.
 const NEXT_LANE_BREAKDOWN_M: f32 = 60.0;
-const ONCOMING_BREAKDOWN_M: f32 = 20.0;
+/// A vehicle that waits for room looks for another exit once in this time.
+const OTHER_EXIT_PERIOD_S: f32 = 8.0;
 
 /// One thing that a stuck vehicle does.
 #[expect(clippy::large_enum_variant, reason = "it is rare and short-lived, and a box would allocate during a tick")]
@@ -50,7 +47,7 @@ pub(crate) enum RecoveryAction {
         duration_s: f32,
         is_for_turning_round: bool,
     },
-    TakeOtherExit,
+    TakeOtherExit(Detour),
     Manoeuvre(ManoeuvreRequest),
     Remove,
 }
@@ -88,11 +85,15 @@ pub(crate) fn choose_recovery(
         (Some(breakdown), _) if can_manoeuvre && stood_s >= GET_ROUND_S => {
             get_round(network, state, own, breakdown).into_iter().for_each(&mut offer);
         }
-        (_, Some(AdmissionRefusal::NoRoom(_))) => {
-            let is_stuck = || wait_cause(network, state, id) != WaitCause::Temporary;
-            let blocks_ring = network.lanes[own.lane].ring.is_some() && stood_s >= LEAVE_RING_S;
-            let gives_up = blocks_ring || stood_s >= OTHER_EXIT_S || stood_s >= OTHER_EXIT_WHEN_STUCK_S && is_stuck();
-            offer(gives_up.then_some(RecoveryAction::TakeOtherExit));
+        (_, Some(AdmissionRefusal::NoRoom(_)))
+            if stood_s >= OTHER_EXIT_WHEN_STUCK_S
+                && (stood_s - OTHER_EXIT_WHEN_STUCK_S) % OTHER_EXIT_PERIOD_S < DECISION_PERIOD_S =>
+        {
+            let detour = match wait_cause(network, state, id) {
+                WaitCause::Temporary => (stood_s >= OTHER_EXIT_S).then_some(Detour::NoLongerThan { extra_s: stood_s }),
+                WaitCause::Blockage | WaitCause::Gridlock => Some(Detour::NoLongerThan { extra_s: f32::MAX }),
+            };
+            offer(detour.map(RecoveryAction::TakeOtherExit));
         }
         // The vehicle has missed its parking spot, and there is no way round to it.
         (_, Some(AdmissionRefusal::NoRoute))
@@ -101,7 +102,7 @@ pub(crate) fn choose_recovery(
             offer(Some(RecoveryAction::ParkHere));
         }
         (_, Some(AdmissionRefusal::RoadClosed | AdmissionRefusal::NoRoute)) if stood_s >= GET_ROUND_S => {
-            offer(Some(RecoveryAction::TakeOtherExit));
+            offer(Some(RecoveryAction::TakeOtherExit(Detour::AnyDestination)));
             if can_manoeuvre && stood_s >= OTHER_EXIT_WHEN_STUCK_S {
                 offer(turn_round(network, state, id));
             }
@@ -157,7 +158,7 @@ fn turn_round(network: &Network, state: &TrafficState, id: VehicleId) -> Option<
     })
 }
 
-/// The actions of a vehicle that queues behind a breakdown: one toward passing it, and one toward turning round.
+/// The actions of a vehicle that queues behind a breakdown: one to make room to steer round it, and one toward turning round.
 fn get_round(
     network: &Network,
     state: &TrafficState,
@@ -170,60 +171,13 @@ fn get_round(
         other.is_none_or(|(_, other)| other.tail_m() > breakdown.nose_m() + NEXT_LANE_BREAKDOWN_M)
     };
     let can_change_lane = network.lanes_of_same_edge(own.lane).iter().any(is_open);
-    let pass = if can_change_lane { None } else { plan_pass(network, state, own, breakdown_id) };
-    let has_way_past = can_change_lane || pass.is_some();
-
+    let has_way_past = can_change_lane || lay_out_pass(network, state, own, breakdown).is_some();
     let is_first_in_queue = own.ahead == Some(breakdown_id) && state.speed_of_m_s(breakdown) == 0.0;
     let pull_out_m = pull_out_position_m(state, own, breakdown);
-    let passing = if !is_first_in_queue || !has_way_past {
-        None
-    } else if own.position_m > pull_out_m {
-        Some(hold_back(id, pull_out_m - 0.5, false))
-    } else {
-        let pass = pass.filter(|_| may_manoeuvre_here(network, state, id));
-        pass.and_then(|(kind, stretch)| ManoeuvreRequest::new(network, state, kind, &[stretch]))
-            .map(RecoveryAction::Manoeuvre)
-    };
-    let patience_s = match (can_change_lane, has_way_past) {
-        (true, _) => TURN_ROUND_BESIDE_OPEN_LANE_S,
-        (false, true) => TURN_ROUND_S,
-        (false, false) => OTHER_EXIT_WHEN_STUCK_S,
-    };
-    [passing, if state.standing_s(id) >= patience_s { turn_round(network, state, id) } else { None }]
-}
-
-/// The last position of the rear axle from which a vehicle can steer round a breakdown.
-fn pull_out_position_m(state: &TrafficState, own: &Occupant, breakdown: &Occupant) -> f32 {
-    breakdown.tail_m() - pull_out_gap_m(state.vehicles.type_of(own.vehicle).min_lane_change_m) - own.front_m
-}
-
-/// A pass of a breakdown, with the stretch of the oncoming lane that it would take, if the road allows one.
-fn plan_pass(
-    network: &Network,
-    state: &TrafficState,
-    own: &Occupant,
-    breakdown_id: OccupantId,
-) -> Option<(ManoeuvreKind, Occupant)> {
-    let (occupancy, lane) = (&state.occupancy, &network.lanes[own.lane]);
-    let (breakdown, edge) = (&occupancy[breakdown_id], &network.edges[lane.edge]);
-    let oncoming = network.edges[edge.opposite.filter(|_| edge.lanes.len() == 1)?].lanes.iter().next_back()?;
-    let shift_m = state.vehicles.type_of(own.vehicle).min_lane_change_m;
-    let start_m = pull_out_position_m(state, own, breakdown);
-    let from_m = if own.ahead == Some(breakdown_id) { start_m.min(own.position_m) } else { start_m };
-    let return_m = (breakdown.nose_m() + own.rear_m - 0.1 * shift_m).max(start_m + shift_m);
-    let end_m = return_m + shift_m + own.front_m;
-    let ends_m = [from_m - own.rear_m - RESERVATION_MARGIN_M, end_m + RESERVATION_MARGIN_M];
-    let stretch = stretch_beside(network, own, oncoming, ends_m)?;
-
-    let beside = network.paths.at(&network.lanes[oncoming].path, stretch.position_m).position;
-    let centre = network.paths.at(&lane.path, network.paths.locate(&lane.path, breakdown.position_m, beside));
-    let offset_m = centre.direction.perp_dot((beside - centre.position).as_vec2());
-    let is_straight_enough = own.size() == EnvelopeSize::Light || centre.safe_speed_m_s >= lane.speed_limit_m_s;
-    let ends_before_line = end_m + 2.0 * LINE_MARGIN_M < lane.stop_line_m;
-    let is_clear_beyond = breakdown.ahead.is_none_or(|ahead| occupancy[ahead].tail_m() > end_m + JAM_GAP_M);
-    let other_breakdown = occupancy.breakdown_ahead(oncoming, stretch.tail_m());
-    let is_oncoming_open =
-        other_breakdown.is_none_or(|(_, other)| other.tail_m() >= stretch.nose_m() + ONCOMING_BREAKDOWN_M);
-    (ends_before_line && is_straight_enough && is_clear_beyond && is_oncoming_open)
-        .then_some((ManoeuvreKind::Pass { offset_m, return_m }, stretch))
+    let is_too_near = has_way_past && is_first_in_queue && own.position_m > pull_out_m;
+    let patience_s = if has_way_past { TURN_ROUND_WITH_WAY_PAST_S } else { OTHER_EXIT_WHEN_STUCK_S };
+    [
+        is_too_near.then(|| hold_back(id, pull_out_m - 0.5, false)),
+        if state.standing_s(id) >= patience_s { turn_round(network, state, id) } else { None },
+    ]
 }

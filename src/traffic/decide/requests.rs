@@ -2,6 +2,7 @@
 
 use super::junction::{AdmissionRequest, request_admission};
 use super::lane_change::{LaneChangeRequest, request_lane_change};
+use super::passing::request_pass;
 use super::recovery::choose_recovery;
 use crate::roads::Network;
 use crate::traffic::ids::VehicleId;
@@ -13,6 +14,8 @@ use crate::traffic::traffic_state::TrafficState;
 pub(crate) enum DriverRequest {
     LaneChange(LaneChangeRequest),
     Admission(AdmissionRequest),
+    /// The vehicle can start to pass a breakdown in the oncoming lane.
+    Pass,
     /// The vehicle is stuck, and has something to do about it.
     Recovery,
     /// The vehicle's manoeuvre is to advance by one tick.
@@ -24,7 +27,7 @@ impl DriverRequest {
     pub(crate) fn order(&self) -> u8 {
         match self {
             Self::LaneChange(_) => 0,
-            Self::Admission(_) => 1,
+            Self::Admission(_) | Self::Pass => 1,
             Self::Recovery => 2,
             Self::Manoeuvre => 3,
         }
@@ -52,17 +55,22 @@ pub(crate) fn decide(
         Activity::Driving => {
             if is_periodic || vehicle.lane_change_intent.is_some() {
                 let request = request_lane_change(network, state, id);
-                let begins_change = request.begins_change();
+                let settles_lane = request.settles_lane();
                 if request.action.is_some() || request.intent != vehicle.lane_change_intent {
                     ask(DriverRequest::LaneChange(request));
                 }
                 // The junction is asked for from the new lane, at the next decision.
-                if begins_change {
+                if settles_lane {
                     return;
                 }
             }
             if trigger == DecisionTrigger::PeriodicWhileSteady {
                 return;
+            }
+            if state.occupancy.queue(state.occupancy.current(id).lane).obstacles > 0
+                && request_pass(network, state, id).is_some()
+            {
+                return ask(DriverRequest::Pass);
             }
             let request = request_admission(network, state, id);
             let is_unchanged = !request.is_granted() && request.refusal == vehicle.refusal;

@@ -21,6 +21,8 @@ pub(crate) struct ManoeuvreRequest {
     pub kind: ManoeuvreKind,
     /// Each stretch to reserve, with the first occupant of its lane that can stop for it.
     pub stretches: SmallVec<[(Occupant, Option<OccupantId>); 4]>,
+    /// Whether the stretches are empty now, with no vehicle that must drive through them first.
+    pub is_clear: bool,
 }
 
 impl ManoeuvreRequest {
@@ -31,9 +33,13 @@ impl ManoeuvreRequest {
         kind: ManoeuvreKind,
         stretches: &[Occupant],
     ) -> Option<Self> {
+        let mut is_clear = true;
         let with_follower = |stretch: &Occupant| {
             let queue = state.occupancy.front_to_back(stretch.lane);
             for (id, other) in queue.filter(|(_, other)| other.tail_m() < stretch.nose_m()) {
+                if matches!(kind, ManoeuvreKind::Pass { .. }) && is_of_same_platoon(state, stretch.vehicle, other) {
+                    continue;
+                }
                 let tail = LeaderTail::of(state, stretch);
                 if !other.is_admitted_onward() && can_follow(network, state, other, tail, RESERVATION_BRAKING_M_S2) {
                     return Some((stretch.clone(), Some(id)));
@@ -42,11 +48,20 @@ impl ManoeuvreRequest {
                 if other.is_obstacle() || state.motion.is_standing(other.vehicle) || is_manoeuvring {
                     return None;
                 }
+                is_clear = false;
             }
             Some((stretch.clone(), None))
         };
-        Some(Self { kind, stretches: stretches.iter().map(with_follower).collect::<Option<_>>()? })
+        let stretches = stretches.iter().map(with_follower).collect::<Option<_>>()?;
+        Some(Self { kind, stretches, is_clear })
     }
+}
+
+/// Whether `other` is the reservation of a vehicle that is passing a breakdown from the same lane as the vehicle `id`.
+pub(crate) fn is_of_same_platoon(state: &TrafficState, id: VehicleId, other: &Occupant) -> bool {
+    other.role == OccupantRole::Reservation
+        && state.manoeuvres.is_passing(other.vehicle)
+        && state.occupancy.current(other.vehicle).lane == state.occupancy.current(id).lane
 }
 
 /// Whether the link that a vehicle is on has had time to recover from the last manoeuvre on it.

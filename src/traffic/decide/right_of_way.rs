@@ -2,6 +2,7 @@
 //!
 //! A new kind of control needs an [`ApproachControl`] from the network builder, and its rule in [`obey_junction_control`].
 
+use super::room::waited_s;
 use crate::roads::Network;
 use crate::roads::network::{ApproachControl, ConnectorId, PriorityRank};
 use crate::traffic::ids::VehicleId;
@@ -29,10 +30,17 @@ pub(crate) fn obey_junction_control(
         ApproachControl::Signal
             if earlier.iter().any(|&earlier| network.connectors[earlier].approach == ApproachControl::Signal) => {}
         ApproachControl::Signal if !state.signals[connector.junction].admits(connector.signal_group) => {
-            return Err(AdmissionRefusal::RedLight);
+            return Err(AdmissionRefusal::RedLight(via));
         }
+        ApproachControl::Signal
+            if state.signals[connector.junction].green_for_s(state.clock) < state.vehicles[id].driver.reaction_s
+                && state.motion.is_standing(id) =>
+        {
+            return Err(AdmissionRefusal::Reacting);
+        }
+        // A vehicle that crosses several junctions in one go halts at a later stop sign while it holds its claims.
         ApproachControl::Stop
-            if !state.motion.is_standing(id) || earlier.is_empty() && to_line_m > 2.0 * LINE_MARGIN_M =>
+            if earlier.is_empty() && (!state.motion.is_standing(id) || to_line_m > 2.0 * LINE_MARGIN_M) =>
         {
             return Err(AdmissionRefusal::StopSign);
         }
@@ -57,7 +65,7 @@ fn vehicle_with_priority(
     let (junction, own_edge) = (&network.junctions[connector.junction], network.lanes[connector.from].edge);
     let is_signalled = connector.approach == ApproachControl::Signal;
     // At signals a long wait ends with a protected phase, rather than with impatience.
-    let waited_s = if is_signalled { 0.0 } else { state.standing_s(id) };
+    let waited_s = if is_signalled { 0.0 } else { waited_s(network, state, id) };
     let gap_s = gap_acceptance::wanted_gap_s(connector.critical_gap_s, waited_s)?;
     let needed_s = time_to_set_off_s(network, state, id, via, to_line_m) + gap_s;
     let own_size = state.vehicles.type_of(id).size();
@@ -110,8 +118,8 @@ fn time_to_set_off_s(network: &Network, state: &TrafficState, id: VehicleId, via
 /// Whether a vehicle on another approach will not reach the junction for now.
 fn is_held_up(state: &TrafficState, occupant: &Occupant) -> bool {
     let is_refused = match state.vehicles[occupant.vehicle].refusal {
-        None => false,
-        Some(AdmissionRefusal::RedLight | AdmissionRefusal::NoRoom(_) | AdmissionRefusal::RoadClosed) => true,
+        None | Some(AdmissionRefusal::Reacting) => false,
+        Some(AdmissionRefusal::RedLight(_) | AdmissionRefusal::NoRoom(_) | AdmissionRefusal::RoadClosed) => true,
         Some(_) => state.motion.is_standing(occupant.vehicle),
     };
     is_refused || occupant.is_obstacle() || !state.vehicles.is_driving(occupant.vehicle)

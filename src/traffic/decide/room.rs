@@ -5,6 +5,7 @@ use crate::roads::network::{ConnectorId, Lane, LaneId};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::state::occupancy::RING_SPACING_M;
+use crate::traffic::state::occupant::{Occupant, OccupantRole};
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleType;
 
@@ -27,8 +28,9 @@ pub(crate) fn has_room_after(network: &Network, state: &TrafficState, id: Vehicl
     let (length_m, exit) = (state.vehicles.type_of(id).body.length_m, &network.lanes[connector.to]);
     if let Some(ring) = exit.ring {
         let load_m = state.occupancy.ring_load_m(ring);
-        let fits = load_m + length_m + RING_SPACING_M + RING_SPARE_M <= network.rings[ring].length_m;
-        return network.lanes[connector.from].ring == exit.ring || fits || load_m < 1.0;
+        let promised_m = state.promises.promised_m(network, connector.to, Some(id), state.clock.now());
+        let fits = load_m + promised_m + length_m + RING_SPACING_M + RING_SPARE_M <= network.rings[ring].length_m;
+        return network.lanes[connector.from].ring == exit.ring || fits || load_m + promised_m < 1.0;
     }
     if spare_room_m(network, state, connector.to, Some(id)) < length_m + JAM_GAP_M {
         return false;
@@ -44,6 +46,42 @@ pub(crate) fn has_room_after(network: &Network, state: &TrafficState, id: Vehicl
         needed_tail_m += occupant.queue_length_m();
     }
     true
+}
+
+/// How long a standing vehicle at the head of its lane has waited, or if that is longer, how long another has waited for
+/// room in that lane. The longest wait in a jam is thus passed on down the queues, and is served first at every merge.
+pub(crate) fn waited_s(network: &Network, state: &TrafficState, id: VehicleId) -> f32 {
+    let own_s = state.standing_s(id);
+    let lane = state.occupancy.foremost(id).lane;
+    if own_s > 0.0 { own_s.max(state.promises.waited_s(network, lane, state.clock)) } else { 0.0 }
+}
+
+/// The position that a leader's tail is sure to reach, even if nobody more is admitted to the junction ahead.
+pub(crate) fn assured_tail_m(network: &Network, state: &TrafficState, leader: &Occupant) -> f32 {
+    if leader.is_admitted_onward() {
+        return f32::MAX;
+    }
+    let (mut head_m, mut queue_m) = (network.lanes[leader.lane].stop_line_m, 0.0);
+    for other in std::iter::successors(Some(leader), |other| other.ahead.map(|id| &state.occupancy[id])) {
+        if other.is_obstacle() {
+            head_m = other.tail_m() - OBSTACLE_ROOM_M;
+        }
+        if other.is_obstacle() || other.is_admitted_onward() {
+            break;
+        }
+        queue_m += other.booked_m;
+    }
+    leader.tail_m().max(head_m - queue_m)
+}
+
+/// The length of queue that can still join a lane at a position. Beyond a breakdown, the queue behind it takes no room.
+pub(crate) fn room_at_m(network: &Network, state: &TrafficState, lane: LaneId, position_m: f32) -> f32 {
+    let is_behind =
+        |(_, other): (_, &Occupant)| other.role == OccupantRole::BrokenDown && other.position_m < position_m;
+    match state.occupancy.queue(lane).obstacles > 0 && state.occupancy.front_to_back(lane).any(is_behind) {
+        true => unbooked_m(network, state, lane),
+        false => spare_room_m(network, state, lane, None),
+    }
 }
 
 /// The length of a lane that nobody has booked, whatever obstacles there are in it.
@@ -65,5 +103,5 @@ pub(crate) fn spare_room_m(network: &Network, state: &TrafficState, lane: LaneId
             queue_behind_m += occupant.booked_m;
         }
     }
-    spare_m - state.promises.promised_m(lane, asker, state.clock.now())
+    spare_m - state.promises.promised_m(network, lane, asker, state.clock.now())
 }

@@ -2,6 +2,7 @@
 
 use super::following::{BindingConstraint, scan_constraints};
 use crate::roads::Network;
+use crate::roads::network::LaneId;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::state::occupant::OccupantRole;
 use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
@@ -9,6 +10,9 @@ use crate::traffic::traffic_state::TrafficState;
 
 /// A chain longer than this is followed no further, and is assumed to be moving somewhere.
 const MAX_CHAIN_LENGTH: usize = 4096;
+
+/// The search for a vehicle on a roundabout gives up after this many lanes.
+const MAX_RING_LANES: usize = 32;
 
 /// What a chain of vehicles that wait for each other ends in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,12 +39,28 @@ pub(crate) fn waits_for(network: &Network, state: &TrafficState, id: VehicleId) 
         }
         (BindingConstraint::Leader(leader), _) => Ok(occupancy[leader].vehicle),
         (_, Some(AdmissionRefusal::GiveWay(other))) => Ok(other),
+        (_, Some(AdmissionRefusal::NoRoom(lane))) if network.lanes[lane].ring.is_some() => {
+            next_on_ring(network, state, lane).ok_or(WaitCause::Temporary)
+        }
         (_, Some(AdmissionRefusal::NoRoom(lane))) => {
             occupancy.queue(lane).last.map(|last| occupancy[last].vehicle).ok_or(WaitCause::Temporary)
         }
         (_, Some(AdmissionRefusal::RoadClosed | AdmissionRefusal::NoRoute)) => Err(WaitCause::Blockage),
         _ => Err(WaitCause::Temporary),
     }
+}
+
+/// The first vehicle on a roundabout from the start of a lane onward.
+fn next_on_ring(network: &Network, state: &TrafficState, first: LaneId) -> Option<VehicleId> {
+    let onward = |&lane: &LaneId| {
+        let mut exits = network.lanes[lane].connectors.iter().map(|via| network.connectors[via].to);
+        exits.find(|&to| network.lanes[to].ring == network.lanes[first].ring && to != first)
+    };
+    let lanes = std::iter::successors(Some(first), onward).take(MAX_RING_LANES);
+    let last = lanes
+        .flat_map(|lane| network.lanes_of_same_edge(lane).iter())
+        .find_map(|lane| state.occupancy.queue(lane).last)?;
+    Some(state.occupancy[last].vehicle)
 }
 
 /// Follows the chain of waits from a vehicle to its head. Brent's algorithm detects a cycle.

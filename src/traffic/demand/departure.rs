@@ -2,22 +2,24 @@
 
 use glam::Vec2;
 
+use super::flow_ends::FlowJourney;
 use crate::roads::Network;
 use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::commit::junction::update_lane_plan;
 use crate::traffic::decide::gaps::{LeaderTail, can_follow};
 use crate::traffic::decide::kerb::{kerb_offset_m, kerb_shift_m};
-use crate::traffic::decide::room::spare_room_m;
+use crate::traffic::decide::lane_suitability::is_barred_fast_lane;
+use crate::traffic::decide::room::room_at_m;
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::lateral_shift::LateralShift;
 use crate::traffic::motion::kinematics::Kinematics;
-use crate::traffic::routing::destinations::TripOrigin;
 use crate::traffic::routing::planner::{turns_from_edge, turns_from_lane};
 use crate::traffic::routing::reroute::RoutingContext;
-use crate::traffic::state::occupant::{Occupant, OccupantId, queue_length_m};
+use crate::traffic::state::occupant::{Occupant, OccupantId};
 use crate::traffic::state::routes::Destination;
+use crate::traffic::state::trip_ledger::AskedTrip;
 use crate::traffic::state::vehicles::NewVehicle;
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleTypeId;
@@ -28,6 +30,11 @@ const JOINING_BRAKING_M_S2: f32 = 1.0;
 const LANE_SPARE_M: f32 = 13.0;
 /// Under IDM a lane carries the most vehicles at about this share of the desired speed.
 const CAPACITY_SPEED_SHARE: f32 = 0.62;
+
+/// A vehicle that enters this near a turn or a breakdown does so in the lane that it needs there.
+const LANE_CHOICE_M: f32 = 400.0;
+/// No vehicle enters this near a breakdown or a manoeuvre in its lane.
+const OBSTACLE_CLEARANCE_M: f32 = 40.0;
 
 /// A vehicle that is about to join a lane.
 #[derive(Clone, Copy)]
@@ -46,33 +53,55 @@ pub(crate) struct Itinerary<'a> {
     /// The edges after the first, in reverse order.
     pub edges: &'a [EdgeId],
     pub destination: Destination,
-    /// Whether the trip counts toward `traffic.vehicles`, rather than belonging to a flow.
-    pub is_random: bool,
 }
 
 pub(crate) fn draw_driver(context: &mut RoutingContext, type_id: VehicleTypeId) -> Driver {
     let settings = &context.state.settings;
-    Driver::typical(&context.state.vehicles.types()[type_id], settings.time_gap_s)
-        .varied(settings.variety, context.random)
+    let vehicle_type = &context.state.vehicles.types()[type_id];
+    Driver::typical(vehicle_type, settings.time_gap_s).varied(vehicle_type, settings.variety, context.random)
 }
 
-/// Tries to start a trip at an origin, to `destination` or else to a random one. Returns whether it started.
-pub(crate) fn depart_from(
+/// Tries to start a trip already moving, at a position on an edge or as soon after it as the junction behind allows.
+/// The trip makes a flow's journey, or else goes to a random destination.
+pub(crate) fn enter_moving(
     context: &mut RoutingContext,
-    origin: TripOrigin,
-    type_id: VehicleTypeId,
-    destination: Option<Destination>,
-) -> bool {
-    let (network, is_parked) = (context.network, origin.kerb_m.is_some());
-    let lanes = network.edges[origin.edge].lanes;
-    let Some(lane) = lanes.get(if is_parked { 0 } else { context.random.usize(..lanes.len()) }) else { return false };
-    let entry_m = network.lanes[lane].clear_line_m + context.state.vehicles.types()[type_id].size().envelope().rear_m;
-    let (driver, position_m) = (draw_driver(context, type_id), origin.kerb_m.unwrap_or(entry_m));
-    let mut departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked };
-    if !is_parked {
-        departure.speed_m_s = joining_speed_m_s(network, context.state, &departure);
-    }
-    depart(context, departure, destination)
+    trip: AskedTrip,
+    (edge, wanted_m): (EdgeId, f32),
+    journey: Option<FlowJourney>,
+) -> Option<VehicleId> {
+    let (network, type_id, driver) = (context.network, trip.type_id, draw_driver(context, trip.type_id));
+    let (state, lanes) = (&*context.state, network.edges[edge].lanes);
+    let vehicle_type = &state.vehicles.types()[type_id];
+    let (class, envelope) = (vehicle_type.class, vehicle_type.size().envelope());
+    let position_on = |lane: LaneId| wanted_m.max(network.lanes[lane].clear_line_m + envelope.rear_m);
+    let fits = |&lane: &LaneId| {
+        network.lanes[lane].access.allows(class)
+            && position_on(lane) + envelope.front_m < network.lanes[lane].stop_line_m
+    };
+    // A lane is a poor choice if the vehicle would soon have to leave it.
+    let drawbacks = |lane: LaneId| {
+        let position_m = position_on(lane);
+        let misses_turn = journey.and_then(|journey| journey.second_edge).is_some_and(|next| {
+            let mut connectors = network.lanes[lane].connectors.iter().map(|id| &network.connectors[id]);
+            network.lanes[lane].stop_line_m - position_m < LANE_CHOICE_M
+                && !connectors.any(|via| network.lanes[via.to].edge == next && via.access.allows(class))
+        });
+        let breakdown = state.occupancy.breakdown_ahead(lane, position_m);
+        let is_blocked = breakdown.is_some_and(|(_, breakdown)| breakdown.tail_m() - position_m < LANE_CHOICE_M);
+        (misses_turn, is_blocked, is_barred_fast_lane(&network.lanes[lane], class))
+    };
+    let fewest_drawbacks = lanes.iter().filter(fits).map(drawbacks).min()?;
+    let departure_on = |lane: LaneId| {
+        let mut departure =
+            Departure { type_id, driver, lane, position_m: position_on(lane), speed_m_s: 0.0, is_parked: false };
+        departure.speed_m_s = joining_speed_m_s(network, state, &departure);
+        find_gap(network, state, &departure).map(|_| departure)
+    };
+    // Of the lanes that allow the highest speed, the one nearest the kerb is taken.
+    let departures =
+        lanes.iter().rev().filter(fits).filter(|&lane| drawbacks(lane) == fewest_drawbacks).filter_map(departure_on);
+    let departure = departures.max_by(|a, b| a.speed_m_s.total_cmp(&b.speed_m_s))?;
+    depart(context, Some(trip), departure, journey)
 }
 
 /// The highest speed that the road and the vehicle ahead allow a vehicle that joins already moving.
@@ -107,11 +136,17 @@ fn find_gap(network: &Network, state: &TrafficState, departure: &Departure) -> O
     let (Departure { driver, position_m, speed_m_s, .. }, occupancy) = (*departure, &state.occupancy);
     let (lane, vehicle_type) = (&network.lanes[departure.lane], &state.vehicles.types()[departure.type_id]);
     let (rear_m, front_m) = (vehicle_type.body.rear_overhang_m, vehicle_type.body.front_m());
-    let is_open = occupancy.queue(departure.lane).obstacles == 0
+    let is_near_obstacle = |(_, other): (_, &Occupant)| {
+        other.is_obstacle()
+            && (other.tail_m() - OBSTACLE_CLEARANCE_M..other.nose_m() + OBSTACLE_CLEARANCE_M).contains(&position_m)
+    };
+    let is_open = (occupancy.queue(departure.lane).obstacles == 0
+        || !occupancy.front_to_back(departure.lane).any(is_near_obstacle))
         && !state.travel_times.is_closed(lane.edge)
         && lane.access.allows(vehicle_type.class);
-    let needed_m = queue_length_m(rear_m, front_m) + LANE_SPARE_M.min(lane.capacity_m() / 3.0);
-    if !is_open || spare_room_m(network, state, departure.lane, None) < needed_m {
+    let length_m = vehicle_type.body.length_m + driver.jam_gap_m;
+    let needed_m = (length_m + LANE_SPARE_M).min(lane.capacity_m());
+    if !is_open || room_at_m(network, state, departure.lane, position_m) < needed_m {
         return None;
     }
     let (leader, follower) = occupancy.neighbours_at(departure.lane, position_m);
@@ -123,65 +158,75 @@ fn find_gap(network: &Network, state: &TrafficState, departure: &Departure) -> O
             LeaderTail::of(state, &occupancy[leader]),
         )
     });
-    let own_tail = LeaderTail { tail_m: position_m - rear_m, speed_m_s, is_broken_down: false };
+    let own_tail = LeaderTail { tail_m: position_m - rear_m, speed_m_s, is_to_be_passed: false };
     let is_clear_behind = follower.map(|follower| &occupancy[follower]).is_none_or(|follower| {
         !follower.is_admitted_onward() && can_follow(network, state, follower, own_tail, JOINING_BRAKING_M_S2)
     });
     (is_clear_ahead && is_clear_behind).then_some(follower)
 }
 
-/// Starts a trip to `fixed` or else to a random destination, if there is a gap and a route. Returns whether it started.
-pub(crate) fn depart(context: &mut RoutingContext, departure: Departure, fixed: Option<Destination>) -> bool {
+/// Starts a trip on a flow's journey or else to a random destination, if there is a gap and a route. `waiting` is the
+/// trip from a backlog. Without one, a random trip is asked for at the moment that it starts.
+pub(crate) fn depart(
+    context: &mut RoutingContext,
+    waiting: Option<AskedTrip>,
+    departure: Departure,
+    journey: Option<FlowJourney>,
+) -> Option<VehicleId> {
     let RoutingContext { network, state, planner, random } = context;
-    let Some(follower) = find_gap(network, state, &departure) else { return false };
+    let follower = find_gap(network, state, &departure)?;
     let (vehicle_type, lane) = (&state.vehicles.types()[departure.type_id], &network.lanes[departure.lane]);
     let (class, edge, times) = (vehicle_type.class, lane.edge, &state.travel_times);
     // A vehicle that is too near the junction to change lanes takes a route that its own lane leads onto.
-    let room_to_change_m =
-        kerb_shift_m(class.size()) + 2.0 * vehicle_type.min_lane_change_m + 6.0 * departure.speed_m_s;
+    let room_to_change_m = kerb_shift_m(class.size())
+        + f32::from(lane.lanes_in_edge) * 2.0 * vehicle_type.min_lane_change_m
+        + 6.0 * departure.speed_m_s;
     let starts = match lane.stop_line_m - departure.position_m < room_to_change_m {
         true => turns_from_lane(network, edge.into(), departure.lane, class),
         false => turns_from_edge(network, edge, class),
     };
-    let soonest_stop_m = departure.position_m + 3.0 * kerb_shift_m(class.size());
-    let wanted = fixed.or_else(|| planner.trip_ends().draw_destination(network, edge, class, random));
-    let (destination, edges) = if let Some(wanted) = wanted
-        && wanted.edge == edge
-        && wanted.kerb_m.is_none_or(|kerb_m| kerb_m > soonest_stop_m)
-    {
-        (wanted, &[][..])
-    } else if let Some(wanted) = wanted
-        && let Some(edges) = planner.search(network, times, (&starts, wanted.edge), class)
-    {
-        (wanted, edges)
-    } else if fixed.is_some() {
-        return false;
-    } else if starts.is_empty() {
-        (Destination { edge, kerb_m: None }, &[][..])
+    let (destination, edges) = if let Some(FlowJourney { destination, second_edge, .. }) = journey {
+        match second_edge {
+            Some(_) => (destination, planner.search(network, times, (&starts, destination.edge), class)?),
+            None => (destination, &[][..]),
+        }
     } else {
-        let Some(walk) = planner.random_walk(network, times, &starts, class, random) else { return false };
-        walk
+        let soonest_stop_m = departure.position_m + 3.0 * kerb_shift_m(class.size());
+        let wanted = planner.trip_ends().draw_destination(network, edge, class, random);
+        if let Some(wanted) = wanted.filter(|wanted| wanted.edge == edge && wanted.position_m() > soonest_stop_m) {
+            (wanted, &[][..])
+        } else if let Some(wanted) = wanted
+            && let Some(edges) = planner.search(network, times, (&starts, wanted.edge), class)
+        {
+            (wanted, edges)
+        } else if starts.is_empty() {
+            (Destination::off_end_of(edge), &[][..])
+        } else {
+            planner.random_walk(network, times, &starts, class, random)?
+        }
     };
-    spawn(network, state, departure, follower, Itinerary { edges, destination, is_random: fixed.is_none() });
-    true
+    let trip = waiting.unwrap_or_else(|| state.ledger.ask(departure.type_id, None, state.clock.now()));
+    Some(spawn(network, state, (trip, departure), follower, Itinerary { edges, destination }))
 }
 
 /// Adds a vehicle to every owner of state, just ahead of `follower` in its lane. It makes no check.
 pub(crate) fn spawn(
     network: &Network,
     state: &mut TrafficState,
-    departure: Departure,
+    (trip, departure): (AskedTrip, Departure),
     follower: Option<OccupantId>,
-    Itinerary { edges, destination, is_random }: Itinerary,
+    Itinerary { edges, destination }: Itinerary,
 ) -> VehicleId {
     let Departure { type_id, driver, lane, position_m, speed_m_s, is_parked } = departure;
     let vehicle_type = &state.vehicles.types()[type_id];
     let left_m = if is_parked { kerb_offset_m(network, lane, vehicle_type) } else { 0.0 };
     let pull_out =
         LateralShift { start_m: position_m, length_m: kerb_shift_m(vehicle_type.size()), from_m: left_m, to_m: 0.0 };
-    let new = NewVehicle { type_id, driver, is_random, pull_out: is_parked.then_some(pull_out) };
+    let new = NewVehicle { trip, driver, pull_out: is_parked.then_some(pull_out) };
     let id = state.vehicles.add(new, state.clock.now());
-    state.occupancy.add_vehicle(Occupant::body(id, state.vehicles.type_of(id), lane, position_m), follower);
+    state.ledger.start(trip, state.clock.now());
+    state.standstills.add(id);
+    state.occupancy.add_vehicle(Occupant::body(id, &state.vehicles, lane, position_m), follower);
     state.routes.add(network, id, (network.lanes[lane].edge, edges, destination), &state.travel_times);
     let point = network.paths.at(&network.lanes[lane].path, position_m);
     let heading = point.direction.normalize_or(Vec2::X);

@@ -9,13 +9,14 @@ use crate::geom::Id;
 use crate::roads::network::EdgeId;
 use crate::roads::{MAX_STREET_SPEED_M_S, Network};
 use crate::traffic::clock::Tick;
-use crate::traffic::commit::trip_end::{TripEnd, end_trip};
+use crate::traffic::commit::trip_end::end_trip;
 use crate::traffic::ids::{TripId, VehicleId};
 use crate::traffic::routing::planner::{turns_from_edge, turns_from_lane};
 use crate::traffic::routing::reroute::{RoutingContext, reroute};
-use crate::traffic::state::routes::Destination;
+use crate::traffic::state::routes::{Destination, Detour};
+use crate::traffic::state::trip_ledger::TripOutcome;
 use crate::traffic::traffic_state::TrafficState;
-use crate::traffic::vehicle_type::VehicleKind;
+use crate::traffic::vehicle_type::{VehicleKind, VehicleTypeId};
 
 /// Beyond this distance from the focus, a car is under three pixels long at 1080p.
 pub(crate) const SIGHT_M: f64 = 1500.0;
@@ -36,6 +37,9 @@ const CENSUS_PERIOD_S: f32 = 1.0;
 const EDGES_LEFT_TO_EXTEND: usize = 3;
 /// A region that is loaded within sight, after the camera has leapt, may be filled in sight for this long.
 const LATE_FILL_S: f32 = 12.0;
+
+/// Another type is drawn this often while no vehicle can start.
+const TYPE_PATIENCE_S: f32 = 5.0;
 
 /// The numbers of vehicles in one region.
 #[derive(Clone, Copy, Default)]
@@ -63,6 +67,8 @@ pub(crate) struct EndlessDemand {
     /// The place that is being watched. Without one, nothing is in sight.
     focus: Option<DVec2>,
     followed: Option<FollowedVehicle>,
+    /// The type of the next vehicle to start. It is kept until one has started, or failures would favour small types.
+    next_type: Option<VehicleTypeId>,
     /// One entry for each of the network's regions, in their order.
     regions: Vec<RegionPopulation>,
 }
@@ -82,7 +88,12 @@ impl EndlessDemand {
             .regions
             .iter()
             .map(|region| RegionPopulation { usual: region.edges.iter().map(usual).sum(), ..Default::default() });
-        (!network.regions.is_empty()).then(|| Self { focus: None, followed: None, regions: regions.collect() })
+        (!network.regions.is_empty()).then(|| Self {
+            focus: None,
+            followed: None,
+            next_type: None,
+            regions: regions.collect(),
+        })
     }
 
     pub(crate) fn set_focus(&mut self, focus: DVec2) {
@@ -92,14 +103,14 @@ impl EndlessDemand {
     /// The followed vehicle, if it is still on the road.
     pub(crate) fn followed(&self, state: &TrafficState) -> Option<VehicleId> {
         let is_on_trip =
-            |it: &FollowedVehicle| state.vehicles.is_on_road(it.id) && state.vehicles.trip(it.id).id == it.trip;
+            |it: &FollowedVehicle| state.vehicles.is_on_road(it.id) && state.vehicles.trip(it.id).id() == it.trip;
         self.followed.filter(is_on_trip).map(|followed| followed.id)
     }
 
     pub(crate) fn follow(&mut self, state: &TrafficState, id: Option<VehicleId>) {
         self.followed = id.map(|id| FollowedVehicle {
             id,
-            trip: state.vehicles.trip(id).id,
+            trip: state.vehicles.trip(id).id(),
             bearing: state.motion.kinematics(id).heading.as_dvec2(),
         });
     }
@@ -139,9 +150,12 @@ impl EndlessDemand {
             let Some(index) = self.draw_region(crowding, context.random.f32()) else { break };
             let fills_in_sight = self.regions[index].fills_in_sight_until > clock.now();
             let is_allowed = |place| fills_in_sight || !self.is_near_focus(place, SIGHT_M);
-            if start_moving_trip(context, Some(&context.network.regions[index]), 1.0, is_allowed) {
-                self.regions[index].present += 1.0;
-            }
+            let type_id = self.next_type.unwrap_or_else(|| context.state.vehicles.types().draw(context.random));
+            let region = Some(&context.network.regions[index]);
+            let has_started = start_moving_trip(context, type_id, region, 1.0, is_allowed);
+            self.regions[index].present += f32::from(has_started);
+            // A type that fits nowhere must not keep the others out for long.
+            self.next_type = Some(type_id).filter(|_| !has_started && clock.now() % clock.ticks(TYPE_PATIENCE_S) != 0);
         }
     }
 
@@ -198,15 +212,15 @@ impl EndlessDemand {
             || state.vehicles.random_count() > wanted && region.present > fair_share;
         if is_surplus && !is_in_sight {
             region.present -= 1.0;
-            return end_trip(network, state, id, TripEnd::Retired);
+            return end_trip(network, state, id, TripOutcome::Retired);
         }
         region.counted += 1.0;
 
         let (route, is_followed) = (&state.routes[id], self.followed(state) == Some(id));
         let ends_in_sight = || {
-            let Destination { edge, kerb_m } = route.destination;
+            let (edge, position_m) = (route.destination.edge, route.destination.position_m());
             network.edges[edge].lanes.get(0).map(|lane| &network.lanes[lane].path).is_some_and(|path| {
-                self.is_near_focus(network.paths.at(path, kerb_m.unwrap_or(path.length_m)).position, TRIP_END_SIGHT_M)
+                self.is_near_focus(network.paths.at(path, position_m.min(path.length_m)).position, TRIP_END_SIGHT_M)
             })
         };
         let is_ending = !route.is_chosen_by_user && route.edges.len() <= EDGES_LEFT_TO_EXTEND;
@@ -228,7 +242,7 @@ fn draw_next_town(context: &mut RoutingContext, followed: &mut FollowedVehicle) 
         (network.edges[to.edge].start.truncate() - network.edges[from].start.truncate()).normalize_or_zero()
     };
     let is_in_a_street = |to: &Destination| {
-        to.kerb_m.is_some() && network.links[network.edges[to.edge].link].speed_limit_m_s <= MAX_STREET_SPEED_M_S
+        to.kerb_m().is_some() && network.links[network.edges[to.edge].link].speed_limit_m_s <= MAX_STREET_SPEED_M_S
     };
     let mut best: Option<(f64, Destination)> = None;
     for region in network.regions.iter().filter(|region| !region.edges.contains(from)) {
@@ -258,8 +272,10 @@ fn extend_route(context: &mut RoutingContext, id: VehicleId, wanted: Option<Dest
     let destination = wanted
         .or_else(|| context.planner.trip_ends().draw_destination(network, previous.edge, own.class, context.random));
     context.state.routes.choose_destination(id, destination.unwrap_or(previous));
-    if reroute(context, id, &starts, kept) {
+    if reroute(context, id, (&starts, kept), Detour::AnyDestination) {
         context.state.routes.set_cut_short(id, false);
+        // The new destination stands for the rest of the journey, wherever it is.
+        context.state.routes.set_diverted(id, false);
         context.state.motion.wake(id);
     } else {
         context.state.routes.choose_destination(id, previous);

@@ -1,142 +1,113 @@
-//! A scene's flows: vehicles from one given place to another, arriving at random at a steady mean rate.
+//! A scene's flows: trips from one given place to another, asked for at random at a steady mean rate.
 
-use super::departure::depart_from;
-use crate::roads::EnvelopeSize;
-use crate::roads::network::{EdgeId, JunctionKind};
-use crate::roads::search::{AStar, LinkPosition, NetworkRoute};
-use crate::roads::{Network, VehicleClass};
-use crate::traffic::error::TrafficError;
-use crate::traffic::routing::destinations::{MAX_DISTANCE_FROM_ROAD_M, TripOrigin, edge_parking_range_m};
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+
+use super::departure::enter_moving;
+use super::flow_ends::FlowEnds;
+use crate::geom::{Id, IdVec};
+use crate::roads::network::EdgeId;
+use crate::traffic::clock::Tick;
+use crate::traffic::ids::{FlowId, TripId};
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::settings::FlowSettings;
-use crate::traffic::state::routes::Destination;
-use crate::traffic::vehicle_type::{VehicleKind, VehicleTypeId};
+use crate::traffic::state::trip_ledger::AskedTrip;
+use crate::traffic::vehicle_type::VehicleTypeId;
 
-/// A flow that starts or ends this near a dead end comes from, or goes to, beyond the map.
-const MAP_EDGE_REACH_M: f64 = 25.0;
+/// Flows whose origins lie this close on one edge share an entrance, which serves their trips in the order asked.
+const SHARED_ENTRANCE_M: f32 = 20.0;
+/// A flow whose roads are closed looks for a route again after this time.
+const RETRY_WITHOUT_ROUTE_S: f32 = 5.0;
 
+/// The timing and the backlog of one flow, which outlast any change of network.
 struct TrafficFlow {
-    origin: TripOrigin,
-    destination: Destination,
-    settings: FlowSettings,
-    /// Whether heavy vehicles can make the journey. If they cannot, those drawn from the mix go as vans.
-    admits_heavy: bool,
-    /// The time at which the next vehicle is due. Vehicles that are overdue wait their turn to enter.
+    /// Each flow has its own random numbers, so its trips are the same whatever the traffic and the other flows do.
+    random: Rng,
     next_due_s: f64,
-    /// The type of the vehicle that waits to enter. It is drawn only once, or waiting would favour small vehicles.
-    waiting_type: Option<VehicleTypeId>,
+    backlog: VecDeque<AskedTrip>,
+    /// The trips whose type can drive no part of the flow's route. They wait apart, so as not to hold up the others.
+    unservable: Vec<AskedTrip>,
+    next_attempt: Tick,
 }
 
-#[derive(Default)]
-pub(crate) struct TrafficFlows(Vec<TrafficFlow>);
+impl TrafficFlow {
+    /// Trips are asked for by a Poisson process, so every headway is exponential, including that before the first trip.
+    fn draw_next_headway(&mut self, settings: &FlowSettings) {
+        self.next_due_s -= (1.0 - self.random.f64()).ln() * 3600.0 / settings.per_hour;
+    }
+}
+
+pub(super) struct TrafficFlows {
+    flows: IdVec<FlowId, TrafficFlow>,
+    ends: IdVec<FlowId, FlowEnds>,
+    /// Scratch lists of one tick: the first trip of each backlog, and the entrances that have been tried.
+    first_trips: Vec<(TripId, FlowId)>,
+    tried_entrances: Vec<(EdgeId, f32)>,
+}
 
 impl TrafficFlows {
-    /// Finds each flow's ends on a network. Fails on the first flow that does not suit it.
-    pub(crate) fn new(network: &Network, router: &mut AStar, settings: &[FlowSettings]) -> Result<Self, TrafficError> {
-        let flow =
-            |(index, settings)| TrafficFlow::new(network, router, &format!("traffic.flow {}", index + 1), settings);
-        settings.iter().enumerate().map(flow).collect::<Result<_, _>>().map(Self)
+    pub(super) fn new(ends: IdVec<FlowId, FlowEnds>, settings: &[FlowSettings], seed: u64) -> Self {
+        let mut seeds = Rng::with_seed(!seed);
+        let flow = |settings: &FlowSettings| {
+            let (random, next_due_s) = (seeds.fork(), settings.start_s);
+            let mut flow =
+                TrafficFlow { random, next_due_s, backlog: VecDeque::new(), unservable: Vec::new(), next_attempt: 0 };
+            flow.draw_next_headway(settings);
+            flow
+        };
+        Self { flows: settings.iter().map(flow).collect(), ends, first_trips: Vec::new(), tried_entrances: Vec::new() }
     }
 
-    /// Lets each flow that has a vehicle due try to start it.
-    pub(crate) fn start_due_trips(&mut self, context: &mut RoutingContext) {
-        let (count, now) = (self.0.len(), context.state.clock.now());
-        let now_s = now as f64 * context.state.settings.step_s;
-        // Starting from another flow on each tick shares a crowded entrance between them.
-        for index in (0..count).map(|rank| (rank + now as usize) % count) {
-            let flow = &mut self.0[index];
-            if flow.next_due_s <= now_s
-                && flow.settings.end_s.is_none_or(|end_s| now_s < end_s)
-                && context.planner.has_budget()
-            {
-                flow.start_trip(context);
+    pub(super) fn backlog(&self) -> impl Iterator<Item = &AskedTrip> {
+        self.flows.iter().flat_map(|flow| flow.backlog.iter().chain(&flow.unservable))
+    }
+
+    /// Exchanges the flows' ends for those on another network, on which every waiting trip gets another chance.
+    pub(super) fn swap_ends(&mut self, other: &mut IdVec<FlowId, FlowEnds>) {
+        std::mem::swap(&mut self.ends, other);
+        self.flows.iter_mut().for_each(|flow| flow.backlog.extend(flow.unservable.drain(..)));
+    }
+
+    pub(super) fn update(&mut self, context: &mut RoutingContext) {
+        self.ask_for_due_trips(context);
+        self.first_trips.sort_unstable();
+        self.tried_entrances.clear();
+        for (_, id) in self.first_trips.drain(..) {
+            let flow = &mut self.flows[id];
+            let Some(&trip) = flow.backlog.front().filter(|_| context.planner.has_budget()) else { continue };
+            let Some(journey) = self.ends[id].journey_of(context.state.vehicles.types()[trip.type_id].class) else {
+                flow.unservable.extend(flow.backlog.pop_front());
+                continue;
+            };
+            let (edge, position_m) = journey.origin;
+            let is_shared = |other: &(EdgeId, f32)| other.0 == edge && (other.1 - position_m).abs() < SHARED_ENTRANCE_M;
+            if self.tried_entrances.iter().any(is_shared) {
+                continue;
+            }
+            self.tried_entrances.push(journey.origin);
+            let failures_before = context.planner.failed_searches();
+            if let Some(vehicle) = enter_moving(context, trip, journey.origin, Some(journey)) {
+                context.state.routes.set_diverted(vehicle, journey.is_partial);
+                flow.backlog.pop_front();
+            } else if context.planner.failed_searches() != failures_before {
+                flow.next_attempt = context.state.clock.after(RETRY_WITHOUT_ROUTE_S);
             }
         }
     }
 
-    /// Takes over each flow's timing from the same flows on the previous network.
-    pub(crate) fn carry_over(&mut self, old: &Self) {
-        for (flow, old) in self.0.iter_mut().zip(&old.0) {
-            (flow.next_due_s, flow.waiting_type) = (old.next_due_s, old.waiting_type);
+    fn ask_for_due_trips(&mut self, context: &mut RoutingContext) {
+        let (now, state) = (context.state.clock.now(), &mut *context.state);
+        for (index, (flow, settings)) in self.flows.iter_mut().zip(&state.settings.flows).enumerate() {
+            let (id, now_s) = (FlowId::from_index(index), now as f64 * state.settings.step_s);
+            while flow.next_due_s <= now_s && settings.end_s.is_none_or(|end_s| flow.next_due_s < end_s) {
+                let type_id =
+                    settings.kind.map_or_else(|| state.vehicles.types().draw(&mut flow.random), VehicleTypeId::from);
+                flow.backlog.push_back(state.ledger.ask(type_id, Some(id), now));
+                flow.draw_next_headway(settings);
+            }
+            self.first_trips
+                .extend(flow.backlog.front().filter(|_| now >= flow.next_attempt).map(|trip| (trip.id, id)));
         }
     }
-}
-
-impl TrafficFlow {
-    /// `key` names the flow in errors.
-    fn new(network: &Network, router: &mut AStar, key: &str, settings: &FlowSettings) -> Result<Self, TrafficError> {
-        let locate = |place: [f64; 2]| {
-            network
-                .link_position_within(place.into(), MAX_DISTANCE_FROM_ROAD_M)
-                .ok_or_else(|| TrafficError::OffRoad { key: key.into(), place })
-        };
-        let places = [locate(settings.from)?, locate(settings.to)?];
-        // Ends that suit a heavy vehicle suit all.
-        let for_heavy = find_ends(network, router, places, EnvelopeSize::Heavy, key);
-        let admits_heavy = for_heavy.is_ok();
-        let (origin, destination) = match settings.kind.map(|kind| kind.built_in_type().size()) {
-            Some(EnvelopeSize::Heavy) => for_heavy?,
-            None if admits_heavy => for_heavy?,
-            _ => find_ends(network, router, places, EnvelopeSize::Light, key)?,
-        };
-        Ok(Self {
-            origin,
-            destination,
-            admits_heavy,
-            next_due_s: settings.start_s,
-            waiting_type: None,
-            settings: settings.clone(),
-        })
-    }
-
-    fn start_trip(&mut self, context: &mut RoutingContext) {
-        let types = context.state.vehicles.types();
-        let drawn = self
-            .settings
-            .kind
-            .map(VehicleTypeId::from)
-            .or(self.waiting_type)
-            .unwrap_or_else(|| types.draw(context.random));
-        let type_id = if self.admits_heavy || types[drawn].size() == EnvelopeSize::Light {
-            drawn
-        } else {
-            VehicleKind::Van.into()
-        };
-        if depart_from(context, self.origin, type_id, Some(self.destination)) {
-            // Arrivals are a Poisson process, so the headways are exponential.
-            self.next_due_s -= (1.0 - context.random.f64()).ln() * 3600.0 / self.settings.per_hour;
-            self.waiting_type = None;
-        } else {
-            self.waiting_type = Some(type_id);
-        }
-    }
-}
-
-/// Picks the directions of the roads at both places that make the trip fastest.
-fn find_ends(
-    network: &Network,
-    router: &mut AStar,
-    [from, to]: [LinkPosition; 2],
-    size: EnvelopeSize,
-    key: &str,
-) -> Result<(TripOrigin, Destination), TrafficError> {
-    let route = NetworkRoute::fastest(network, router, from, to, size)
-        .ok_or_else(|| TrafficError::NoRoute { key: key.into() })?;
-    // Every class of one size parks in the same stretch of a lane.
-    let class = if size == EnvelopeSize::Heavy { VehicleClass::Lorry } else { VehicleClass::Car };
-    // `end` is 0 for the edge's start, where an origin may lie, and 1 for its end.
-    let kerb_m = |(edge, share): (EdgeId, f64), end: usize| {
-        let link = &network.links[network.edges[edge].link];
-        let junction = link.junctions[if link.forward == edge { end } else { 1 - end }];
-        let is_near_end = (share - end as f64).abs() * link.centre.length_m() <= MAP_EDGE_REACH_M;
-        let is_map_edge = is_near_end && network.junctions[junction].kind == JunctionKind::DeadEnd;
-        let (first_m, last_m) =
-            edge_parking_range_m(network, edge, class).ok_or_else(|| TrafficError::NoKerb { key: key.into() })?;
-        Ok((!is_map_edge).then(|| (share as f32 * network.edges[edge].length_m).clamp(first_m, last_m)))
-    };
-    let [first, last] = route.ends;
-    Ok((
-        TripOrigin { edge: first.0, kerb_m: kerb_m(first, 0)? },
-        Destination { edge: last.0, kerb_m: kerb_m(last, 1)? },
-    ))
 }

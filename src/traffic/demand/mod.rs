@@ -1,28 +1,43 @@
 //! The sources of new trips: random ones that keep up the number of vehicles, a scene's flows, and an endless world's regions.
+//!
+//! A trip that cannot enter the road waits in its source's backlog. It is never dropped, or swapped for an easier one.
 
 pub(crate) mod departure;
 pub(crate) mod endless;
-pub(crate) mod flows;
-pub(crate) mod random_trips;
+pub(crate) mod flow_ends;
+mod flows;
+mod random_trips;
 
 use std::mem::swap;
 
 use self::endless::EndlessDemand;
+use self::flow_ends::FlowEnds;
 use self::flows::TrafficFlows;
+use self::random_trips::RandomTrips;
+use super::ids::FlowId;
 use super::routing::reroute::RoutingContext;
+use super::state::trip_ledger::AskedTrip;
 use super::traffic_state::TrafficState;
+use crate::geom::IdVec;
 use crate::roads::Network;
 
 /// The owner of every source of trips.
 pub(crate) struct TripDemand {
+    random_trips: RandomTrips,
     flows: TrafficFlows,
     /// Present on a network that is joined from regions, where it takes the place of the other sources.
     endless: Option<EndlessDemand>,
 }
 
 impl TripDemand {
-    pub(crate) fn new(flows: TrafficFlows, endless: Option<EndlessDemand>) -> Self {
-        Self { flows, endless }
+    pub(crate) fn new(
+        flow_ends: IdVec<FlowId, FlowEnds>,
+        endless: Option<EndlessDemand>,
+        state: &TrafficState,
+        seed: u64,
+    ) -> Self {
+        let flows = TrafficFlows::new(flow_ends, &state.settings.flows, seed);
+        Self { random_trips: RandomTrips::new(state.vehicles.types()), flows, endless }
     }
 
     pub(crate) fn endless(&self) -> Option<&EndlessDemand> {
@@ -33,31 +48,36 @@ impl TripDemand {
         self.endless.as_mut()
     }
 
+    /// The trips that wait to enter the road.
+    pub(crate) fn backlog(&self) -> impl Iterator<Item = &AskedTrip> {
+        self.random_trips.backlog().chain(self.flows.backlog())
+    }
+
     /// Puts the first vehicles on the roads, as many of those asked for as fit.
     pub(crate) fn fill_network(&self, context: &mut RoutingContext) {
         let asked = context.state.settings.vehicles;
         random_trips::fill_network(context, self.endless().map_or(asked, |endless| endless.vehicles_wanted(asked)));
     }
 
-    /// Starts the trips that are due on this tick.
+    /// Asks for the trips that are due on this tick, and starts those that can enter the road.
     pub(crate) fn start_trips(&mut self, context: &mut RoutingContext) {
         if let Some(endless) = &mut self.endless {
             endless.update(context);
         } else {
-            random_trips::start_random_trips(context);
-            self.flows.start_due_trips(context);
+            // The flows go first, so that random trips cannot take their share of the budget for searches.
+            self.flows.update(context);
+            self.random_trips.update(context);
         }
     }
 
-    /// Exchanges the sources for those of the network that the vehicles have just moved onto, which carry on from them.
+    /// Exchanges the sources' tables for those of the network that the vehicles have just moved onto.
     pub(crate) fn swap_sources(
         &mut self,
-        (flows, endless): (&mut TrafficFlows, &mut Option<EndlessDemand>),
+        (flow_ends, endless): (&mut IdVec<FlowId, FlowEnds>, &mut Option<EndlessDemand>),
         before_and_after: [&Network; 2],
         state: &TrafficState,
     ) {
-        swap(&mut self.flows, flows);
-        self.flows.carry_over(flows);
+        self.flows.swap_ends(flow_ends);
         swap(&mut self.endless, endless);
         if let Some((new, old)) = self.endless.as_mut().zip(endless.as_ref()) {
             new.carry_over(old, before_and_after, state);
@@ -66,6 +86,6 @@ impl TripDemand {
 
     #[cfg(test)]
     pub(crate) fn stop_flows(&mut self) {
-        self.flows = TrafficFlows::default();
+        self.flows = TrafficFlows::new(IdVec::default(), &[], 0);
     }
 }

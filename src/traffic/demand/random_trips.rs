@@ -1,55 +1,106 @@
 //! Trips between random places, which hold the number of vehicles at `traffic.vehicles`.
 
+use std::collections::VecDeque;
+
 use glam::DVec2;
 
-use super::departure::{Departure, depart, depart_from, draw_driver, joining_speed_m_s};
+use super::departure::{Departure, depart, draw_driver, enter_moving, joining_speed_m_s};
+use crate::geom::IdVec;
 use crate::roads::network::RegionRanges;
 use crate::traffic::routing::reroute::RoutingContext;
+use crate::traffic::state::trip_ledger::AskedTrip;
+use crate::traffic::vehicle_type::{VehicleTypeId, VehicleTypes};
 
 /// Each tick makes this many attempts to start a trip, and one more for every so many vehicles.
 const ATTEMPTS_PER_TICK: u32 = 4;
 const VEHICLES_PER_EXTRA_ATTEMPT: u32 = 2000;
-/// The roads count as full after this many attempts in a row have found no room.
+/// The roads count as full for a type after this many attempts in a row have found no room for it.
 const FAILURES_WHEN_FULL: u32 = 300;
 /// The first vehicles start at this share of the speed that they could have, since their leaders are not all there yet.
 const FILLING_SPEED_SHARE: f32 = 0.8;
+/// The backlog has room for this many trips from the start, so that a steady tick does not allocate.
+const USUAL_BACKLOG: usize = 256;
+
+/// The random trips that have been asked for and have found no place to start yet.
+pub(super) struct RandomTrips {
+    backlog: VecDeque<AskedTrip>,
+    waiting_by_type: IdVec<VehicleTypeId, u32>,
+}
+
+impl RandomTrips {
+    pub(super) fn new(types: &VehicleTypes) -> Self {
+        Self { backlog: VecDeque::with_capacity(USUAL_BACKLOG), waiting_by_type: types.ids().map(|_| 0).collect() }
+    }
+
+    pub(super) fn backlog(&self) -> impl Iterator<Item = &AskedTrip> {
+        self.backlog.iter()
+    }
+
+    /// Asks for a new trip for each one that has ended, and tries to start those in the backlog in turn.
+    pub(super) fn update(&mut self, context: &mut RoutingContext) {
+        let (now, state) = (context.state.clock.now(), &mut *context.state);
+        let wanted = state.settings.vehicles;
+        let missing = wanted.saturating_sub(state.vehicles.random_count()) as usize;
+        for surplus in self.backlog.drain(missing.min(self.backlog.len())..) {
+            self.waiting_by_type[surplus.type_id] -= 1;
+            state.ledger.withdraw(surplus, now);
+        }
+        while self.backlog.len() < missing {
+            let (types, random) = (state.vehicles.types(), &mut *context.random);
+            let type_id = types.draw(random);
+            // Without this limit, a type that fits nowhere would come to fill the backlog and empty the roads.
+            if self.waiting_by_type[type_id] as f32 <= types.share_of(type_id) * wanted as f32 {
+                self.waiting_by_type[type_id] += 1;
+                self.backlog.push_back(state.ledger.ask(type_id, None, now));
+            }
+        }
+        for _ in 0..ATTEMPTS_PER_TICK + wanted / VEHICLES_PER_EXTRA_ATTEMPT {
+            let Some(trip) = self.backlog.pop_front_if(|_| context.planner.has_budget()) else { break };
+            if start_at_random_origin(context, trip) {
+                self.waiting_by_type[trip.type_id] -= 1;
+            } else {
+                self.backlog.push_back(trip);
+            }
+        }
+    }
+}
+
+/// Tries to pull out from one random kerb, or to drive in at the map's edge. Returns whether the trip started.
+fn start_at_random_origin(context: &mut RoutingContext, trip: AskedTrip) -> bool {
+    let (network, type_id) = (context.network, trip.type_id);
+    let class = context.state.vehicles.types()[type_id].class;
+    let Some(origin) = context.planner.trip_ends().draw_origin(network, class, context.random) else { return false };
+    let Some(position_m) = origin.kerb_m else {
+        return enter_moving(context, trip, (origin.edge, 0.0), None).is_some();
+    };
+    let Some(lane) = network.edges[origin.edge].lanes.get(0) else { return false };
+    let driver = draw_driver(context, type_id);
+    let departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: true };
+    depart(context, Some(trip), departure, None).is_some()
+}
 
 /// Spreads up to `wanted` vehicles over the network before the first tick, already moving where there is room to.
-pub(crate) fn fill_network(context: &mut RoutingContext, wanted: u32) {
-    let mut failures = 0;
-    while context.state.vehicles.random_count() < wanted && failures < FAILURES_WHEN_FULL {
-        failures = if start_moving_trip(context, None, FILLING_SPEED_SHARE, |_| true) { 0 } else { failures + 1 };
+pub(super) fn fill_network(context: &mut RoutingContext, wanted: u32) {
+    let mut is_full: IdVec<VehicleTypeId, bool> = context.state.vehicles.types().ids().map(|_| false).collect();
+    for _ in 0..wanted {
+        // A type is tried again until it fits, or small vehicles would take the places of large ones.
+        let type_id = context.state.vehicles.types().draw(context.random);
+        let start = |_| start_moving_trip(context, type_id, None, FILLING_SPEED_SHARE, |_| true);
+        is_full[type_id] = is_full[type_id] || !(0..FAILURES_WHEN_FULL).any(start);
     }
     context.planner.forgive_debt();
 }
 
-/// Replaces the trips that have ended with new ones, which pull out from a kerb or drive in at the map's edge.
-pub(crate) fn start_random_trips(context: &mut RoutingContext) {
-    let wanted = context.state.settings.vehicles;
-    for _ in 0..ATTEMPTS_PER_TICK + wanted / VEHICLES_PER_EXTRA_ATTEMPT {
-        if context.state.vehicles.random_count() >= wanted || !context.planner.has_budget() {
-            break;
-        }
-        let types = context.state.vehicles.types();
-        let type_id = types.draw(context.random);
-        if let Some(origin) =
-            context.planner.trip_ends().draw_origin(context.network, types[type_id].class, context.random)
-        {
-            depart_from(context, origin, type_id, None);
-        }
-    }
-}
-
 /// Tries to start a trip in mid-lane, at one random place of a region or of the whole network, and at a share of the
 /// speed that the place allows. Returns whether it started.
-pub(crate) fn start_moving_trip(
+pub(super) fn start_moving_trip(
     context: &mut RoutingContext,
+    type_id: VehicleTypeId,
     region: Option<&RegionRanges>,
     speed_share: f32,
     is_allowed: impl Fn(DVec2) -> bool,
 ) -> bool {
     let network = context.network;
-    let type_id = context.state.vehicles.types().draw(context.random);
     let (driver, class) = (draw_driver(context, type_id), context.state.vehicles.types()[type_id].class);
     let place = context.planner.trip_ends().draw_anywhere(network, class, region, context.random);
     let Some((lane, position_m)) = place else { return false };
@@ -58,5 +109,5 @@ pub(crate) fn start_moving_trip(
     }
     let mut departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: false };
     departure.speed_m_s = speed_share * joining_speed_m_s(network, context.state, &departure);
-    depart(context, departure, None)
+    depart(context, None, departure, None).is_some()
 }

@@ -9,7 +9,7 @@
 
 use super::real::Real;
 
-/// The gap between standing vehicles, which is IDM's `s0`.
+/// The typical gap between standing vehicles, which is IDM's `s0`. A driver with another `s0` sees its gap offset.
 pub(crate) const JAM_GAP_M: f32 = 2.0;
 /// A smaller gap is taken to be this one, so that the interaction term stays finite.
 const MIN_GAP_M: f32 = 0.01;

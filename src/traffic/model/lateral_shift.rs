@@ -19,6 +19,18 @@ pub(crate) fn eased_offset_m<R: Real>(share: R, from_m: R, across_m: R) -> R {
     from_m + across_m * (share * share * (share * -2.0 + 3.0))
 }
 
+/// Moves a driver's offset from the centre line toward the one that it likes, or toward zero where a bend or a turn
+/// limits it to `safe_speed_m_s`, since steering then needs the whole tracking margin.
+#[inline(always)]
+pub(crate) fn drift_in_lane_m<R: Real>(offset_m: R, liked_m: R, safe_speed_m_s: R, rolled_m: R) -> R {
+    const TIGHT_M_S: f32 = 6.5;
+    const GENTLE_M_S: f32 = 8.5;
+    const DRIFT_PER_M: f32 = 0.03;
+    let straightness = ((safe_speed_m_s - TIGHT_M_S) * (1.0 / (GENTLE_M_S - TIGHT_M_S))).at_least(0.0).at_most(1.0);
+    let most_m = rolled_m * DRIFT_PER_M;
+    (liked_m * straightness).min(offset_m + most_m).max(offset_m - most_m)
+}
+
 /// The gap to a standing vehicle that is needed to steer round it from rest, given the shortest possible lane change.
 #[inline]
 pub(crate) fn pull_out_gap_m(min_lane_change_m: f32) -> f32 {

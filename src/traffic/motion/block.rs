@@ -43,6 +43,7 @@ pub(super) struct VehicleBlock {
     /// The distance along the path from the anchor to the rear axle.
     pub along_m: BlockColumn,
     pub bend_speed_m_s: BlockColumn,
+    pub lane_offset_m: BlockColumn,
     pub standing_ticks: BlockColumn,
     pub ticks_to_wake: BlockColumn,
 
@@ -57,6 +58,7 @@ pub(super) struct VehicleBlock {
     /// The segments of the path that the rear axle and the pursuit point are on, in that order.
     pub segments: [SegmentColumns; 2],
     pub shift: ShiftColumns,
+    pub liked_lane_offset_m: BlockColumn,
     /// The vehicle is woken on getting this far along its path.
     pub wake_at_m: BlockColumn,
     /// The vehicle is woken when this point comes within its driver's horizon.
@@ -125,6 +127,7 @@ impl VehicleBlock {
             rolled_m: self.rolled_m[slot],
             curvature_per_m: self.curvature_per_m[slot],
             bend_speed_m_s: self.bend_speed_m_s[slot],
+            lane_offset_m: self.lane_offset_m[slot],
             standing_ticks: self.standing_ticks[slot] as u32,
         }
     }
@@ -134,6 +137,7 @@ impl VehicleBlock {
         [self.heading[0][slot], self.heading[1][slot]] = kinematics.heading.to_array();
         self.curvature_per_m[slot] = kinematics.curvature_per_m;
         self.bend_speed_m_s[slot] = kinematics.bend_speed_m_s;
+        self.lane_offset_m[slot] = kinematics.lane_offset_m;
         self.standing_ticks[slot] = kinematics.standing_ticks as f32;
         self.driver.acceleration_m_s2[slot] = idm.acceleration_m_s2;
         self.driver.braking_m_s2[slot] = idm.braking_m_s2;
@@ -153,7 +157,8 @@ impl VehicleBlock {
     /// `progress` is the table of the latest tick.
     #[inline]
     pub(super) fn write_plan(&mut self, slot: usize, plan: &MotionPlan, progress: &[TickProgress]) {
-        let (along_m, MotionPlan { constraints, wake }) = (self.along_m[slot], plan);
+        let (along_m, MotionPlan { constraints, wake, lane_offset_m }) = (self.along_m[slot], plan);
+        self.liked_lane_offset_m[slot] = *lane_offset_m;
         self.driver.desired_pace_s_m[slot] = 1.0 / constraints.desired_speed_m_s;
         for (columns, leader) in self.leaders.iter_mut().zip(&constraints.leaders) {
             let index = leader.vehicle.map_or(0, progress_index);

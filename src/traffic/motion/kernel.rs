@@ -101,6 +101,8 @@ pub(super) fn accelerate<S: Simd>(
     let rolled = (speed + new_speed) * (0.5 * step_s);
     acceleration.store_array(&mut block.acceleration_m_s2);
     rolled.store_array(&mut block.rolled_m);
+    let (offset, liked_offset) = (load(simd, &block.lane_offset_m), load(simd, &block.liked_lane_offset_m));
+    lateral_shift::drift_in_lane_m(offset, liked_offset, safe_speed, rolled).store_array(&mut block.lane_offset_m);
     let standing_ticks = load(simd, &block.standing_ticks);
     let was_standing = standing_ticks.simd_gt(0.0);
     let is_standing = new_speed.simd_lt(STANDING_M_S) | was_standing & new_speed.simd_le(MOVING_AGAIN_M_S);
@@ -133,7 +135,8 @@ pub(super) fn steer<S: Simd>(
 
     let shift = &block.shift;
     let shift_share = (pursuit_along - load(simd, &shift.start_m)) * load(simd, &shift.share_per_m);
-    let left = lateral_shift::eased_offset_m(shift_share, load(simd, &shift.from_m), load(simd, &shift.across_m));
+    let left = lateral_shift::eased_offset_m(shift_share, load(simd, &shift.from_m), load(simd, &shift.across_m))
+        + load(simd, &block.lane_offset_m);
     let ahead = &block.segments[PURSUIT_POINT];
     let (on_path_ahead, bend_speed_ahead) = on_segment(simd, ahead, pursuit_along);
     let point = pure_pursuit::pursuit_point(on_path_ahead, load_vector(simd, &ahead.direction), left);

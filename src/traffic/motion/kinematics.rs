@@ -24,6 +24,8 @@ pub(crate) struct Kinematics {
     pub curvature_per_m: f32,
     /// The lower of the speeds that the path's bends allow at the rear axle and at the pursuit point.
     pub bend_speed_m_s: f32,
+    /// How far to the left of its path the driver is aiming, apart from any lateral shift.
+    pub lane_offset_m: f32,
     /// The number of ticks for which the vehicle has been standing, or 0 if it is moving.
     pub standing_ticks: u32,
 }

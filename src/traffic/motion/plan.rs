@@ -11,6 +11,8 @@ pub(crate) const FAR_M: f32 = 1e6;
 pub(crate) struct MotionPlan {
     pub constraints: SpeedConstraints,
     pub wake: WakeConditions,
+    /// How far to the left of its path the vehicle keeps while that path is straight.
+    pub lane_offset_m: f32,
 }
 
 /// A vehicle or an obstacle to stay behind.

@@ -14,7 +14,9 @@ use crate::roads::network::{EdgeId, JunctionId, LaneId, LinkId, SignalGroup};
 use crate::traffic::Traffic;
 use crate::traffic::ids::TripId;
 use crate::traffic::state::signals::SignalAspect;
+use crate::traffic::state::trip_ledger::{AskedTrip, EndedTrip};
 use crate::traffic::stats::TrafficStats;
+use crate::traffic::vehicle_type::VehicleKind;
 
 impl Traffic {
     pub(crate) fn network(&self) -> &Arc<Network> {
@@ -22,8 +24,28 @@ impl Traffic {
     }
 
     pub(crate) fn stats(&self) -> TrafficStats {
-        let vehicles = &self.state.vehicles;
-        TrafficStats { vehicles: vehicles.count(), trips_started: vehicles.trips_started(), ..self.state.stats }
+        let state = &self.state;
+        TrafficStats {
+            vehicles: state.vehicles.count(),
+            demand: state.ledger.counts(),
+            mean_entry_delay_s: state.ledger.mean_backlog_ticks() * self.step_s(),
+            longest_standstill_s: state.standstills.longest_ticks() as f64 * self.step_s(),
+            ..state.stats
+        }
+    }
+
+    /// The trips that have ended, apart from the first `known`. A reader that calls this after every tick misses none.
+    pub(crate) fn trips_ended_after(&self, known: usize) -> impl Iterator<Item = &EndedTrip> {
+        self.state.ledger.ended_after(known)
+    }
+
+    /// The trips that wait to enter the road.
+    pub(crate) fn backlog(&self) -> impl Iterator<Item = &AskedTrip> {
+        self.demand.backlog()
+    }
+
+    pub(crate) fn kind_of(&self, trip: &AskedTrip) -> VehicleKind {
+        self.state.vehicles.types()[trip.type_id].kind
     }
 
     pub(crate) fn step_s(&self) -> f64 {
@@ -41,7 +63,7 @@ impl Traffic {
         for id in self.state.vehicles.on_road() {
             let now = self.state.motion.kinematics(id);
             let bits = [now.axle.x, now.axle.y, now.speed_m_s.into()].map(f64::to_bits);
-            bits.into_iter().chain([self.state.vehicles.trip(id).id.0]).for_each(|word| hasher.write_u64(word));
+            bits.into_iter().chain([self.state.vehicles.trip(id).id().0]).for_each(|word| hasher.write_u64(word));
         }
         hasher.finish()
     }
@@ -69,7 +91,7 @@ impl Traffic {
     /// The trip and the position of the vehicle that an endless world has been told to follow, if there is one.
     pub(crate) fn followed(&self) -> Option<(TripId, DVec2)> {
         let id = self.demand.endless()?.followed(&self.state)?;
-        Some((self.state.vehicles.trip(id).id, self.state.motion.axle(id)))
+        Some((self.state.vehicles.trip(id).id(), self.state.motion.axle(id)))
     }
 
     pub(crate) fn speeds_m_s(&self) -> impl Iterator<Item = f32> {
@@ -84,7 +106,7 @@ impl Traffic {
     pub(crate) fn trips_on_edge(&self, edge: EdgeId) -> impl Iterator<Item = (TripId, f32, f32)> {
         let state = &self.state;
         vehicles_on_edge(&self.network, state, edge)
-            .map(|id| (state.vehicles.trip(id).id, state.motion.speed_m_s(id), state.standing_s(id)))
+            .map(|id| (state.vehicles.trip(id).id(), state.motion.speed_m_s(id), state.standing_s(id)))
     }
 
     pub(crate) fn is_closed(&self, link: LinkId) -> bool {

@@ -68,11 +68,7 @@ fn route_points(network: &Network, state: &TrafficState, id: VehicleId) -> Vec<D
     }
     let (last, mut points) = (paths.len() - 1, Vec::new());
     for (index, (path, from_m)) in paths.into_iter().enumerate() {
-        let to_m = route
-            .destination
-            .kerb_m
-            .filter(|_| index == last)
-            .map_or(path.length_m, |kerb_m| kerb_m.min(path.length_m));
+        let to_m = if index == last { route.destination.position_m().min(path.length_m) } else { path.length_m };
         let spacing_m =
             (path.length_m / ROUTE_POINTS_PER_PATH).clamp(*ROUTE_POINT_SPACING_M.start(), *ROUTE_POINT_SPACING_M.end());
         let positions_m = (0..).map(|step| from_m.max(0.0) + step as f32 * spacing_m).take_while(|&at_m| at_m < to_m);

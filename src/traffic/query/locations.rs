@@ -2,21 +2,16 @@
 
 use glam::DVec2;
 
-use crate::geom::Id;
 use crate::roads::Network;
 use crate::roads::network::{EdgeId, LaneId};
-use crate::traffic::ids::{TripId, VehicleId};
-use crate::traffic::state::vehicles::Activity;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::state::trip_ledger::AskedTrip;
 use crate::traffic::traffic_state::TrafficState;
-use crate::traffic::vehicle_type::VehicleKind;
 
 /// The little that is needed to count a vehicle, which is much cheaper than its view.
 #[derive(Clone, Copy)]
 pub(crate) struct VehicleLocation {
-    /// The index of the vehicle's storage slot, which a later trip reuses.
-    pub slot: usize,
-    pub trip: TripId,
-    pub kind: VehicleKind,
+    pub trip: AskedTrip,
     /// The position of the middle of the rear axle.
     pub axle: DVec2,
     pub speed_m_s: f32,
@@ -26,24 +21,21 @@ pub(crate) struct VehicleLocation {
     pub position_m: f32,
     /// The edge that the rear axle is on, or `None` within a junction.
     pub edge: Option<EdgeId>,
-    /// Whether the vehicle has parked or is about to drive off the map.
-    pub is_arriving: bool,
+    /// The speed that the driver would choose here on an empty, straight road.
+    pub desired_speed_m_s: f32,
 }
 
 pub(super) fn vehicle_location(network: &Network, state: &TrafficState, id: VehicleId) -> VehicleLocation {
     let own = state.occupancy.current(id);
     let lane = &network.lanes[own.lane];
     VehicleLocation {
-        slot: id.index(),
-        trip: state.vehicles.trip(id).id,
-        kind: state.vehicles.type_of(id).kind,
+        trip: state.vehicles.trip(id).as_asked,
         axle: state.motion.axle(id),
         speed_m_s: state.motion.speed_m_s(id),
         lane: own.lane,
         position_m: own.position_m,
         edge: (0.0..=lane.path.length_m).contains(&own.position_m).then_some(lane.edge),
-        is_arriving: state.routes.lane_plan(id).leaves_map
-            || matches!(state.vehicles[id].activity, Activity::FadingOut { .. }),
+        desired_speed_m_s: state.vehicles[id].driver.desired_speed_m_s(lane.speed_limit_m_s),
     }
 }
 

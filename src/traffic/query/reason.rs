@@ -128,9 +128,9 @@ fn reason_for_speed(network: &Network, state: &TrafficState, id: VehicleId) -> D
         (BindingConstraint::Leader(leader), _) if is_constrained => {
             reason_for_leader(state, id, &state.occupancy[leader])
         }
-        (_, Some(AdmissionRefusal::RedLight)) => DrivingReason::RedLight,
+        (_, Some(AdmissionRefusal::RedLight(_) | AdmissionRefusal::Reacting)) => DrivingReason::RedLight,
         (_, Some(AdmissionRefusal::StopSign)) => DrivingReason::StopSign,
-        (_, Some(AdmissionRefusal::GiveWay(other))) => DrivingReason::GivingWay(state.vehicles.trip(other).id),
+        (_, Some(AdmissionRefusal::GiveWay(other))) => DrivingReason::GivingWay(state.vehicles.trip(other).id()),
         (_, Some(AdmissionRefusal::NoRoom(_))) => DrivingReason::ExitFull,
         (_, Some(AdmissionRefusal::RoadClosed)) => DrivingReason::RoadClosed,
         (_, Some(AdmissionRefusal::NoRoute)) => DrivingReason::FindingRoute,
@@ -142,7 +142,7 @@ fn reason_for_speed(network: &Network, state: &TrafficState, id: VehicleId) -> D
 }
 
 fn reason_for_leader(state: &TrafficState, id: VehicleId, leader: &Occupant) -> DrivingReason {
-    let other = state.vehicles.trip(leader.vehicle).id;
+    let other = state.vehicles.trip(leader.vehicle).id();
     let is_let_in = state.vehicles.trip(id).courtesy.is_some_and(|courtesy| courtesy.merging_vehicle == leader.vehicle);
     let shares_path = |own: &Occupant| own.via == leader.via || own.via.is_none() && own.lane == leader.lane;
     let crosses_path = leader.via.is_some() && !state.occupancy.occupants_of(id).any(|(_, own)| shares_path(own));

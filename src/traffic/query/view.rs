@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3, Vec2};
 
 use crate::roads::{Network, Side};
+use crate::traffic::decide::kerb::to_exit_point_m;
 use crate::traffic::ids::{TripId, VehicleId};
 use crate::traffic::model::{bicycle, pure_pursuit};
 use crate::traffic::motion::kinematics::STANDING_M_S;
@@ -15,8 +16,8 @@ use crate::traffic::vehicle_type::VehicleKind;
 /// The blinker comes on this long, or this far, before a turn.
 const TURN_NOTICE_S: f32 = 4.0;
 const TURN_NOTICE_M: f32 = 30.0;
-/// A vehicle that drives off the map fades out over this distance.
-const MAP_EDGE_FADE_M: f32 = 15.0;
+/// A vehicle whose trip ends without stopping fades out over this distance.
+const EXIT_FADE_M: f32 = 15.0;
 /// Slowing harder than this, which the engine alone would not, lights the brake lamps.
 const BRAKE_LAMPS_M_S2: f32 = 0.5;
 
@@ -87,7 +88,7 @@ pub(crate) fn vehicle_view(network: &Network, state: &TrafficState, id: VehicleI
     };
     let look_ahead_m = state.motion.look_ahead().distance_m(now.speed_m_s).copysign(now.speed_m_s);
     VehicleView {
-        id: state.vehicles.trip(id).id,
+        id: state.vehicles.trip(id).id(),
         kind: vehicle_type.kind,
         pose: pose(Vec2::ZERO, now.heading),
         previous: pose((earlier.axle - now.axle).as_vec2(), earlier.heading),
@@ -101,12 +102,14 @@ pub(crate) fn vehicle_view(network: &Network, state: &TrafficState, id: VehicleI
     }
 }
 
-/// The point `ahead_m` along the line that a vehicle means to drive, which is its path moved sideways by any shift.
+/// The point `ahead_m` along the line that a vehicle means to drive, which is its path moved sideways by any shift
+/// and by the driver's own position in the lane.
 pub(crate) fn intended_point(network: &Network, state: &TrafficState, id: VehicleId, ahead_m: f32) -> DVec3 {
     let current = state.occupancy.chain(id).current;
     let on_path = path_point(network, &state.occupancy, current, ahead_m);
     let left_m =
         state.vehicles[id].shift.map_or(0.0, |shift| shift.offset_m(state.occupancy[current].position_m + ahead_m));
+    let left_m = left_m + state.motion.kinematics(id).lane_offset_m;
     let offset = pure_pursuit::pursuit_point(Vec2::ZERO.into(), on_path.direction.into(), left_m);
     on_path.position_3d() + Vec2::from(offset).as_dvec2().extend(0.0)
 }
@@ -143,7 +146,7 @@ fn distant_view(network: &Network, state: &TrafficState, id: VehicleId) -> Vehic
         grade: 0.0,
     };
     VehicleView {
-        id: state.vehicles.trip(id).id,
+        id: state.vehicles.trip(id).id(),
         kind: vehicle_type.kind,
         pose: pose(to_centre_m),
         previous: pose(to_centre_m - now.rolled_m),
@@ -186,15 +189,12 @@ fn blinker(network: &Network, state: &TrafficState, id: VehicleId) -> Blinker {
 }
 
 fn opacity(network: &Network, state: &TrafficState, id: VehicleId) -> f32 {
-    let (clock, started, foremost) = (state.clock, state.vehicles.trip(id).started, state.occupancy.foremost(id));
+    let (clock, started) = (state.clock, state.vehicles.trip(id).started);
     // The vehicles that are there before the first tick do not fade in.
     let fading_in = if started > 0 { clock.seconds_since(started) / FADE_S } else { 1.0 };
     let fading_out = match state.vehicles[id].activity {
         Activity::FadingOut { until } => until.saturating_sub(clock.now()) as f32 * clock.step_s() / FADE_S,
-        _ if state.routes.lane_plan(id).leaves_map => {
-            (network.lanes[foremost.lane].stop_line_m - foremost.nose_m()) / MAP_EDGE_FADE_M
-        }
-        _ => 1.0,
+        _ => to_exit_point_m(network, state, id).map_or(1.0, |to_go_m| to_go_m / EXIT_FADE_M),
     };
     fading_in.min(fading_out).clamp(0.0, 1.0)
 }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::Renumbering;
 use crate::traffic::demand::endless::EndlessDemand;
-use crate::traffic::demand::flows::TrafficFlows;
-use crate::traffic::error::TrafficError;
+use crate::traffic::demand::flow_ends::FlowEnds;
+use crate::traffic::error::{TrafficError, TrafficFault};
+use crate::traffic::ids::FlowId;
 use crate::traffic::incident::{ScheduledIncident, locate_events};
 use crate::traffic::routing::planner::RoutingTables;
 use crate::traffic::settings::TrafficSettings;
@@ -24,7 +26,7 @@ pub(crate) struct PerNetworkState {
     pub travel_times: TravelTimes,
     pub cooldowns: LinkCooldowns,
     pub routing: RoutingTables,
-    pub flows: TrafficFlows,
+    pub flows: IdVec<FlowId, FlowEnds>,
     pub endless: Option<EndlessDemand>,
     /// The scene's events, as incidents on this network.
     pub events: Vec<ScheduledIncident>,
@@ -34,9 +36,29 @@ impl PerNetworkState {
     /// Fails if a flow or an event does not suit the network.
     pub(crate) fn new(network: &Network, settings: &TrafficSettings) -> Result<Self, TrafficError> {
         let mut routing = RoutingTables::new(network);
+        let (mut flows, mut faults) = (IdVec::default(), Vec::new());
+        for (index, flow) in settings.flows.iter().enumerate() {
+            match FlowEnds::locate(network, &mut routing.router, flow, &settings.mix) {
+                Ok((ends, unable)) => {
+                    flows.push(ends);
+                    for kind in unable {
+                        log::warn!(
+                            "traffic.flow {}: a {} cannot drive all of it, so those trips are diverted or wait",
+                            index + 1,
+                            kind.name()
+                        );
+                    }
+                }
+                Err(cause) => faults.push(TrafficFault { list: "flow", index, cause }),
+            }
+        }
+        let events = locate_events(network, settings, &mut faults);
+        if !faults.is_empty() {
+            return Err(TrafficError(faults));
+        }
         Ok(Self {
-            flows: TrafficFlows::new(network, &mut routing.router, &settings.flows)?,
-            events: locate_events(network, settings)?,
+            flows,
+            events,
             occupancy: OccupancyTables::new(network),
             promises: RoomPromises::new(network),
             signals: SignalControllers::new(network),

@@ -13,14 +13,15 @@ use super::prepared::PerNetworkState;
 use crate::roads::Network;
 use crate::roads::Renumbering;
 use crate::traffic::commit::junction::update_lane_plan;
-use crate::traffic::commit::trip_end::{TripEnd, end_trip};
+use crate::traffic::commit::trip_end::end_trip;
 use crate::traffic::decide::kerb::kerb_shift_m;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::FIRM_BRAKING_M_S2;
 use crate::traffic::query::fading::FadingVehicles;
 use crate::traffic::query::view::vehicle_view;
 use crate::traffic::routing::reroute::{RoutingContext, restart_route};
-use crate::traffic::state::routes::Destination;
+use crate::traffic::state::routes::{Arrival, Destination};
+use crate::traffic::state::trip_ledger::TripOutcome;
 use crate::traffic::traffic_state::TrafficState;
 
 /// The least gap to a new leader, besides the distance needed to brake to its speed.
@@ -45,7 +46,7 @@ pub(crate) fn move_vehicles(
         if !ids.is_edit {
             // A region that has been unloaded is out of sight, so its vehicles need not fade.
             if !search.carries_over() {
-                end_trip(before, state, id, TripEnd::Retired);
+                end_trip(before, state, id, TripOutcome::Retired);
             }
             continue;
         }
@@ -83,7 +84,7 @@ fn replan_from_scratch(state: &mut TrafficState, id: VehicleId) {
 
 fn fade_out(network: &Network, state: &mut TrafficState, fading: &mut FadingVehicles, id: VehicleId) {
     fading.add(vehicle_view(network, state, id), state.clock);
-    end_trip(network, state, id, TripEnd::Retired);
+    end_trip(network, state, id, TripOutcome::Retired);
 }
 
 /// Gives each owner of state its tables for the new network, filled with whatever carries over.
@@ -92,7 +93,7 @@ fn swap_tables(state: &mut TrafficState, networks: [&Network; 2], ids: &Renumber
     state.manoeuvres.swap_cooldowns(&mut tables.cooldowns, ids);
     state.motion.renumber(ids);
     swap(&mut state.promises, &mut tables.promises);
-    state.promises.carry_over(&tables.promises, ids);
+    state.promises.carry_over(&tables.promises, networks, ids);
     swap(&mut state.signals, &mut tables.signals);
     state.signals.carry_over(&tables.signals, networks, ids);
     swap(&mut state.travel_times, &mut tables.travel_times);
@@ -142,7 +143,7 @@ fn renumber_trip(
         if !is_whole {
             // The rest of the route lay in a region that has been unloaded. The endless demand will extend it.
             let last = state.routes[id].edges.first().copied().unwrap_or(edge);
-            state.routes.end_early(id, Destination { edge: last, kerb_m: Some(network.edges[last].length_m) });
+            state.routes.end_early(id, Destination::at_kerb(last, network.edges[last].length_m));
             state.routes.set_cut_short(id, true);
             update_lane_plan(network, state, id);
         }
@@ -151,11 +152,12 @@ fn renumber_trip(
     if !is_whole {
         let found = find_destination_again(context, id, (before, ids));
         let routes = &mut context.state.routes;
-        routes.choose_destination(id, found.unwrap_or(Destination { edge, kerb_m: Some(0.0) }));
+        routes.choose_destination(id, found.unwrap_or(Destination::at_kerb(edge, 0.0)));
         if found.is_none() {
             routes.give_up_destination(id);
+            routes.set_diverted(id, true);
         }
-        if found.is_some_and(|found| found.edge == edge && found.kerb_m.is_none_or(|kerb_m| kerb_m > soonest_stop_m)) {
+        if found.is_some_and(|found| found.edge == edge && found.position_m() > soonest_stop_m) {
             routes.clear(id);
         } else if routes[id].edges.len() <= SHORT_ROUTE_EDGES {
             return restart_route(context, id);
@@ -178,9 +180,12 @@ fn find_destination_again(
     }
     let old_lane = before.edges[old.edge].lanes.get(0)?;
     let old_path = &before.lanes[old_lane].path;
-    let point = before.paths.at(old_path, old.kerb_m.unwrap_or(old_path.length_m - 1.0));
+    let point = before.paths.at(old_path, old.position_m().min(old_path.length_m - 1.0));
     let (lane, position_m) = ids.relocate(network, old_lane, point.position, point.direction)?;
     let (edge, class) = (network.lanes[lane].edge, context.state.vehicles.class_of(id));
+    if matches!(old.arrival, Arrival::InLane(_)) {
+        return Some(Destination { edge, arrival: Arrival::InLane(position_m) });
+    }
     let possible = context.planner.trip_ends().draw_destination_on(network, edge, class, context.random)?;
-    Some(Destination { edge, kerb_m: possible.kerb_m.and(Some(position_m)) })
+    Some(possible.kerb_m().map_or(possible, |_| Destination::at_kerb(edge, position_m)))
 }

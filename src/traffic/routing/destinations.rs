@@ -9,6 +9,7 @@ use crate::roads::network::{EdgeId, LaneId, RegionRanges};
 use crate::roads::search::Reachability;
 use crate::roads::{Network, RoadClass, VehicleClass};
 use crate::traffic::decide::kerb::{kerb_shift_m, parking_range_m};
+use crate::traffic::decide::lane_suitability::is_barred_fast_lane;
 use crate::traffic::state::routes::Destination;
 
 /// A place in a scene or a command that is further than this from any road is a mistake.
@@ -66,21 +67,26 @@ impl TripEndSampler {
             .edges
             .enumerated()
             .all(|(id, edge)| (is_motorway(network, id) || !has_kerb(id, VehicleClass::Car)) && !edge.is_entry);
+        let is_bounded = network.regions.is_empty();
         let samplers = |class: VehicleClass| {
-            let admits = |edge: EdgeId| {
-                network.edges[edge].lanes.get(0).is_some_and(|lane| network.lanes[lane].access.allows(class))
-            };
+            let admits = |edge: EdgeId| network.edge_admits(edge, class);
+            // No trip starts where it could only end again.
+            let leads_on = |edge: EdgeId| network.edges[edge].is_exit || network.exits(edge, class).next().is_some();
             let can_park =
                 |edge: EdgeId| has_kerb(edge, class) && (allows_motorway_stops || !is_motorway(network, edge));
             SamplersForClass {
                 reachability: Reachability::new(network, class),
-                anywhere: WeightedSampler::new(network, |edge| has_kerb(edge, class)),
-                origins: WeightedSampler::new(network, |edge| {
-                    can_park(edge) || network.edges[edge].is_entry && has_kerb(edge, class)
-                }),
-                destinations: WeightedSampler::new(network, |edge| {
-                    can_park(edge) || network.edges[edge].is_exit && admits(edge)
-                }),
+                anywhere: WeightedSampler::new(network, |edge| has_kerb(edge, class) && leads_on(edge), |_| false),
+                origins: WeightedSampler::new(
+                    network,
+                    |edge| leads_on(edge) && (can_park(edge) || network.edges[edge].is_entry && has_kerb(edge, class)),
+                    |edge| is_bounded && network.edges[edge].is_entry,
+                ),
+                destinations: WeightedSampler::new(
+                    network,
+                    |edge| can_park(edge) || network.edges[edge].is_exit && admits(edge),
+                    |edge| is_bounded && network.edges[edge].is_exit,
+                ),
             }
         };
         let mut by_class: Vec<Arc<SamplersForClass>> = Vec::new();
@@ -103,7 +109,9 @@ impl TripEndSampler {
         random: &mut Rng,
     ) -> Option<(LaneId, f32)> {
         let edge = self.by_class[class as usize].anywhere.draw(region, random)?;
-        let lane = random.choice(network.edges[edge].lanes.iter())?;
+        let lane = random
+            .choice(network.edges[edge].lanes.iter())
+            .filter(|&lane| !is_barred_fast_lane(&network.lanes[lane], class))?;
         let ((first_m, last_m), shift_m) = (parking_range_m(network, lane, class)?, kerb_shift_m(class.size()));
         Some((lane, first_m - shift_m + random.f32() * (last_m - first_m + 2.0 * shift_m)))
     }
@@ -154,10 +162,12 @@ impl TripEndSampler {
         random: &mut Rng,
     ) -> Option<Destination> {
         if network.edges[edge].is_exit {
-            return Some(Destination { edge, kerb_m: None });
+            return Some(Destination::off_end_of(edge));
         }
         let may_stop = self.allows_motorway_stops || !is_motorway(network, edge);
-        let (first_m, last_m) = edge_parking_range_m(network, edge, class).filter(|_| may_stop)?;
-        Some(Destination { edge, kerb_m: Some(first_m + random.f32() * (last_m - first_m)) })
+        match edge_parking_range_m(network, edge, class).filter(|_| may_stop) {
+            Some((first_m, last_m)) => Some(Destination::at_kerb(edge, first_m + random.f32() * (last_m - first_m))),
+            None => network.exits(edge, class).next().is_none().then(|| Destination::off_end_of(edge)),
+        }
     }
 }

@@ -58,13 +58,20 @@ pub(crate) struct RoutePlanner {
     /// The number of nodes that each tick may expand, and the number still left, which a long search makes negative.
     budget_nodes: i64,
     credit_nodes: i64,
+    failed_searches: u64,
     /// The storage of the route that a search returns.
     buffer: Vec<EdgeId>,
 }
 
 impl RoutePlanner {
     pub(crate) fn new(network: &Network, tables: RoutingTables) -> Self {
-        Self { tables, budget_nodes: 0, credit_nodes: 0, buffer: Vec::with_capacity(network.edges.len()) }
+        Self {
+            tables,
+            budget_nodes: 0,
+            credit_nodes: 0,
+            failed_searches: 0,
+            buffer: Vec::with_capacity(network.edges.len()),
+        }
     }
 
     pub(crate) fn swap_tables(&mut self, other: &mut RoutingTables) {
@@ -91,6 +98,11 @@ impl RoutePlanner {
         self.credit_nodes = self.credit_nodes.max(1);
     }
 
+    /// The number of searches so far that have found no route.
+    pub(crate) fn failed_searches(&self) -> u64 {
+        self.failed_searches
+    }
+
     pub(crate) fn has_budget(&self) -> bool {
         self.credit_nodes > 0
     }
@@ -109,6 +121,7 @@ impl RoutePlanner {
         class: VehicleClass,
     ) -> Option<&[EdgeId]> {
         if times.is_closed(goal) {
+            self.failed_searches += 1;
             return None;
         }
         let open_starts =
@@ -116,6 +129,7 @@ impl RoutePlanner {
         let router = &mut self.tables.router;
         let time_s = router.search(network, open_starts, goal, class, |edge| times.cost_s(edge), &mut self.buffer);
         self.credit_nodes -= i64::from(router.expanded_count);
+        self.failed_searches += u64::from(time_s.is_none());
         time_s.map(|_| &self.buffer[..])
     }
 

@@ -8,10 +8,10 @@ use crate::geom::Id;
 use crate::roads::Network;
 use crate::roads::network::{ConnectorId, EdgeId, LaneId, RoutingNodeId};
 use crate::traffic::commit::junction::update_lane_plan;
-use crate::traffic::decide::lane_change::last_chance_to_change_m;
+use crate::traffic::decide::lane_suitability::last_chance_to_change_m;
 use crate::traffic::decide::room::{can_wait_on, has_room_after};
 use crate::traffic::ids::VehicleId;
-use crate::traffic::state::routes::{Destination, LanePlan, RouteRequest};
+use crate::traffic::state::routes::{Destination, Detour, LanePlan, RouteRequest};
 use crate::traffic::state::vehicles::AdmissionRefusal;
 use crate::traffic::traffic_state::TrafficState;
 
@@ -58,33 +58,45 @@ pub(crate) fn serve_route_requests(context: &mut RoutingContext) {
 
             (id, RouteRequest::MissedTurn { lane, depth }) => accept_missed_turn(context, id, lane, depth),
             // An earlier request has already given the vehicle a new route, or it has begun to turn round.
-            (id, RouteRequest::OtherExit) if context.state.vehicles[id].refusal.is_none() => {}
-            (id, RouteRequest::OtherExit) => take_other_exit(context, id),
+            (id, RouteRequest::OtherExit(_)) if context.state.vehicles[id].refusal.is_none() => {}
+            (id, RouteRequest::OtherExit(detour)) => take_other_exit(context, id, detour),
             (id, RouteRequest::Restart) => restart_route(context, id),
         }
     }
     context.state.routes.clear_requests();
 }
 
-/// Replaces a route beyond its next `kept` edges with one through `starts`, to another destination if need be. Returns
-/// false, and changes nothing, if the budget is spent or the starts lead nowhere.
-pub(crate) fn reroute(context: &mut RoutingContext, id: VehicleId, starts: &SearchStarts, kept: usize) -> bool {
+/// Replaces a route beyond its next `kept` edges with one through `starts`. Returns false, and changes nothing, if the
+/// budget is spent or there is no route that `detour` allows.
+pub(crate) fn reroute(
+    context: &mut RoutingContext,
+    id: VehicleId,
+    (starts, kept): (&SearchStarts, usize),
+    detour: Detour,
+) -> bool {
     let RoutingContext { network, state, planner, random } = context;
     let times = &state.travel_times;
     if !planner.has_budget() || starts.iter().all(|&(node, _)| times.is_closed(network.routing_graph.edge_of(node))) {
         return false;
     }
     let (class, route) = (state.vehicles.class_of(id), &state.routes[id]);
-    if !route.has_given_up()
-        && let Some(edges) = planner.search(network, times, (starts, route.destination.edge), class)
+    let is_worth_it = |edges: &&[EdgeId]| match detour {
+        Detour::NoLongerThan { extra_s } => times.route_cost_s(edges) <= times.route_cost_s(&route.edges) + extra_s,
+        Detour::AnyDestination => true,
+    };
+    if !(route.has_given_up() && detour == Detour::AnyDestination)
+        && let Some(edges) = planner.search(network, times, (starts, route.destination.edge), class).filter(is_worth_it)
     {
         state.routes.replace(id, edges, kept, times);
+    } else if detour != Detour::AnyDestination {
+        return false;
     } else {
         let Some((destination, edges)) = planner.random_walk(network, times, starts, class, random) else {
             return false;
         };
         state.stats.destinations_changed += 1;
         state.routes.choose_destination(id, destination);
+        state.routes.set_diverted(id, true);
         state.routes.replace(id, edges, kept, times);
     }
     update_lane_plan(network, state, id);
@@ -109,7 +121,8 @@ pub(crate) fn revise_route(context: &mut RoutingContext, id: VehicleId) {
         true => turns_from_edge(network, node, own.class),
         false => turns_from_lane(network, node, own.lane, own.class),
     };
-    reroute(context, id, &starts, 0);
+    reroute(context, id, (&starts, 0), Detour::NoLongerThan { extra_s: 0.0 });
+    context.state.routes.set_outdated(id, false);
 }
 
 /// Finds a route that goes on from `lane`, which is `depth` edges along the present route.
@@ -121,42 +134,46 @@ fn accept_missed_turn(context: &mut RoutingContext, id: VehicleId, lane: LaneId,
         return;
     };
     let starts = turns_from_lane(network, node, lane, context.state.vehicles.class_of(id));
-    if reroute(context, id, &starts, depth) {
-        context.state.routes.count_detour(id);
+    if reroute(context, id, (&starts, depth), Detour::AnyDestination) {
+        context.state.routes.count_missed_turn(id);
         context.state.stats.turns_missed += 1;
     }
 }
 
 /// Finds a route that leaves the junction ahead by another exit, one that has room now.
-fn take_other_exit(context: &mut RoutingContext, id: VehicleId) {
+fn take_other_exit(context: &mut RoutingContext, id: VehicleId, detour: Detour) {
     let (network, state) = (context.network, &*context.state);
     let refused_lane = state.routes.lane_plan(id).next_connector.map(|next| network.connectors[next].to);
     // If the full lane lies beyond lanes that are crossed in one go, the way out may branch off at any of them.
     let is_rerouted = match state.vehicles[id].refusal {
         Some(AdmissionRefusal::NoRoom(full)) if Some(full) != refused_lane => {
-            avoid_edge(context, id, network.lanes[full].edge)
+            avoid_edge(context, id, network.lanes[full].edge, detour)
         }
         _ => false,
     };
-    if is_rerouted || reroute_by_open_exit(context, id, refused_lane) {
-        context.state.routes.count_detour(id);
+    if is_rerouted || reroute_by_open_exit(context, id, refused_lane, detour) {
         context.state.stats.recoveries += 1;
     }
 }
 
 /// Finds a route from the foremost lane that does not enter an edge. Returns whether there is one.
-fn avoid_edge(context: &mut RoutingContext, id: VehicleId, avoided: EdgeId) -> bool {
+fn avoid_edge(context: &mut RoutingContext, id: VehicleId, avoided: EdgeId, detour: Detour) -> bool {
     let own = context.state.occupancy.foremost(id);
     let starts = turns_from_lane(context.network, context.state.routes[id].node, own.lane, own.class);
     let was_closed = context.state.travel_times.is_closed(avoided);
     context.state.travel_times.set_closed(avoided, true);
-    let is_rerouted = reroute(context, id, &starts, 0);
+    let is_rerouted = reroute(context, id, (&starts, 0), detour);
     context.state.travel_times.set_closed(avoided, was_closed);
     is_rerouted
 }
 
 /// Finds a route through any connector that would admit the vehicle now. Returns whether there is one.
-fn reroute_by_open_exit(context: &mut RoutingContext, id: VehicleId, refused_lane: Option<LaneId>) -> bool {
+fn reroute_by_open_exit(
+    context: &mut RoutingContext,
+    id: VehicleId,
+    refused_lane: Option<LaneId>,
+    detour: Detour,
+) -> bool {
     let (network, state) = (context.network, &*context.state);
     let vehicle_type = state.vehicles.type_of(id);
     let open_exit = |via: ConnectorId| {
@@ -174,13 +191,16 @@ fn reroute_by_open_exit(context: &mut RoutingContext, id: VehicleId, refused_lan
     };
     let connectors = network.lanes[state.occupancy.foremost(id).lane].connectors.iter();
     let exits: SmallVec<[(ConnectorId, RoutingNodeId); 8]> = connectors.filter_map(open_exit).collect();
-    if !reroute(context, id, &exits.iter().map(|&(_, node)| (node, 0.0)).collect(), 0) {
+    if !reroute(context, id, (&exits.iter().map(|&(_, node)| (node, 0.0)).collect(), 0), detour) {
         return false;
     }
     // The lane plan would choose the best lane of the next edge, which may be the very one that is full.
     let routes = &mut context.state.routes;
     let taken = exits.iter().find(|&&(_, node)| Some(&network.routing_graph.edge_of(node)) == routes[id].edges.last());
-    routes.set_lane_plan(id, LanePlan { next_connector: taken.map(|&(via, _)| via), ..*routes.lane_plan(id) });
+    routes.set_lane_plan(
+        id,
+        LanePlan { next_connector: taken.map(|&(via, _)| via), usable_lanes: 0, ..*routes.lane_plan(id) },
+    );
     true
 }
 
@@ -197,10 +217,13 @@ pub(crate) fn restart_route(context: &mut RoutingContext, id: VehicleId) {
         }
         // A vehicle with no route at all cannot wait for the budget.
         context.planner.allow_one_search();
-        if reroute(context, id, &turns_from_edge(network, edge, class), 0) {
+        if reroute(context, id, (&turns_from_edge(network, edge, class), 0), Detour::AnyDestination) {
             return;
         }
     }
-    context.state.routes.end_early(id, Destination { edge, kerb_m: (!runs_off_the_map).then_some(0.0) });
+    let routes = &mut context.state.routes;
+    routes.set_diverted(id, routes[id].is_diverted || routes[id].destination.edge != edge);
+    routes
+        .end_early(id, if runs_off_the_map { Destination::off_end_of(edge) } else { Destination::at_kerb(edge, 0.0) });
     update_lane_plan(network, context.state, id);
 }

@@ -33,7 +33,7 @@ pub(crate) fn send_vehicle(context: &mut RoutingContext, trip: TripId, place: DV
         let Some(route) = route else { continue };
         let time_s = times.route_cost_s(route) - (1.0 - share as f32) * network.edges[edge].free_flow_time_s;
         if best.as_ref().is_none_or(|best| time_s < best.0) {
-            best = Some((time_s, Destination { edge, kerb_m: Some(kerb_m) }, route.to_vec()));
+            best = Some((time_s, Destination::at_kerb(edge, kerb_m), route.to_vec()));
         }
     }
     let (_, destination, route) = best.ok_or(SendError::NoRoute)?;

@@ -17,8 +17,8 @@ use crate::traffic::vehicle_type::{VehicleTypeId, VehicleTypes};
 pub(crate) enum ManoeuvreKind {
     /// The vehicle backs up until its rear axle is at this position along its lane.
     Reverse { to_m: f32 },
-    /// The vehicle moves `offset_m` sideways into the oncoming lane, and starts back at the position `return_m`.
-    Pass { offset_m: f32, return_m: f32 },
+    /// The vehicle moves `offset_m` sideways into the oncoming lane from the position `start_m`, and back from `return_m`.
+    Pass { offset_m: f32, start_m: f32, return_m: f32 },
     /// The vehicle makes a three-point turn, and has driven `done_m` of the leg with the index `leg`.
     TurnRound { space: TurnSpace, leg: usize, done_m: f32 },
 }
@@ -77,12 +77,14 @@ impl Manoeuvres {
         self.active.remove(&id)
     }
 
-    /// Ends the wait for the reserved stretches to empty, and adds any reservation made on setting off.
-    pub(crate) fn set_off(&mut self, id: VehicleId, reservation: Option<OccupantId>) {
-        if let Some(manoeuvre) = self.active.get_mut(&id) {
-            manoeuvre.waits_until = None;
-            manoeuvre.reservations.extend(reservation);
-        }
+    /// Ends the wait for the reserved stretches to empty.
+    pub(crate) fn set_off(&mut self, id: VehicleId) {
+        self.active.entry(id).and_modify(|manoeuvre| manoeuvre.waits_until = None);
+    }
+
+    /// Whether a vehicle has set off to pass a breakdown.
+    pub(crate) fn is_passing(&self, id: VehicleId) -> bool {
+        self.get(id).is_some_and(Manoeuvre::is_driven_by_kernel)
     }
 
     pub(crate) fn record_progress(&mut self, id: VehicleId, kind: ManoeuvreKind) {

@@ -10,5 +10,7 @@ pub(crate) mod occupant;
 pub(crate) mod room_promises;
 pub(crate) mod routes;
 pub(crate) mod signals;
+pub(crate) mod standstills;
 pub(crate) mod travel_times;
+pub(crate) mod trip_ledger;
 pub(crate) mod vehicles;

@@ -15,7 +15,7 @@ use crate::roads::Network;
 use crate::roads::Renumbering;
 use crate::roads::network::{ConnectorId, JunctionId, LaneId, RingId};
 use crate::traffic::ids::{VehicleId, store_in_slot};
-use crate::traffic::vehicle_type::VehicleType;
+use crate::traffic::state::vehicles::Vehicles;
 
 /// On a roundabout a vehicle takes this much more than its length.
 pub(crate) const RING_SPACING_M: f32 = 3.5;
@@ -187,15 +187,17 @@ impl LaneOccupancy {
         &mut self,
         network: &Network,
         vehicle: VehicleId,
-        vehicle_type: &VehicleType,
+        vehicles: &Vehicles,
         via: ConnectorId,
+        must_stop: bool,
     ) {
+        let vehicle_type = vehicles.type_of(vehicle);
         let connector = &network.connectors[via];
         let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
         let previous = self.chains[vehicle].foremost;
         let position_m = self[previous].position_m - from.path.length_m - connector.path.length_m;
         let mut occupant =
-            Occupant { via: Some(via), ..Occupant::body(vehicle, vehicle_type, connector.to, position_m) };
+            Occupant { via: Some(via), must_stop, ..Occupant::body(vehicle, vehicles, connector.to, position_m) };
         if let Some(ring) = to.ring {
             if from.ring == to.ring {
                 occupant.ring_load_m = std::mem::take(&mut self.occupants[previous].ring_load_m);
@@ -210,6 +212,15 @@ impl LaneOccupancy {
         self.occupants[previous].onward = Some(id);
         self.chains[vehicle].foremost = id;
         self.tables.claims.grant(network, via, id, vehicle_type.size());
+    }
+
+    /// Records that a vehicle is at a standstill, which obeys any stop sign whose line is within `within_m` of its nose.
+    pub(crate) fn record_stop(&mut self, network: &Network, vehicle: VehicleId, within_m: f32) {
+        let mut next = Some(self.chains[vehicle].current);
+        while let Some(occupant) = next.map(|id| &mut self.occupants[id]) {
+            occupant.must_stop = occupant.to_stop_sign_m(network).is_some_and(|to_line_m| to_line_m > within_m);
+            next = occupant.onward;
+        }
     }
 
     /// Moves every occupant along its lane by the distance that its vehicle has just driven. Reservations stay put.
@@ -309,14 +320,11 @@ impl LaneOccupancy {
         (occupant.position_m, occupant.rear_m) = (position_m, position_m - occupant.tail_m());
     }
 
-    /// Moves a vehicle ahead of an obstacle in its queue, which is the one exception to a queue's order. Returns a
-    /// reservation of the spot that it leaves, so that nobody moves up beside it while it swings out.
-    pub(crate) fn overtake(&mut self, vehicle: VehicleId, obstacle: OccupantId) -> OccupantId {
-        let id = self.chains[vehicle].current;
-        let old_spot = self.reserve(self[id].clone(), Some(id));
-        self.unlink(id);
-        self.link(id, Some(obstacle));
-        old_spot
+    /// Moves a vehicle ahead of an obstacle in its queue, which is the one exception to a queue's order. As in a lane
+    /// change, it keeps its old place too until it has swung clear.
+    pub(crate) fn overtake(&mut self, vehicle: VehicleId, obstacle: OccupantId) {
+        let Occupant { lane, position_m, .. } = *self.current(vehicle);
+        self.begin_lane_change(vehicle, (lane, position_m), Some(obstacle));
     }
 
     /// Replaces the only occupant of a vehicle that has turned round with `body`, just ahead of its own reservation.

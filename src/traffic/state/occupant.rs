@@ -6,7 +6,7 @@ use crate::roads::network::{ConnectorId, LaneId};
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
-use crate::traffic::vehicle_type::VehicleType;
+use crate::traffic::state::vehicles::Vehicles;
 
 typed_id!(OccupantId);
 
@@ -43,11 +43,14 @@ pub(crate) struct Occupant {
     pub ring_load_m: f32,
     pub class: VehicleClass,
     pub role: OccupantRole,
+    /// Whether the vehicle has yet to halt at the stop sign of `via`, having been admitted from an earlier junction.
+    pub must_stop: bool,
 }
 
 impl Occupant {
     /// The body of a vehicle whose rear axle is at `position_m`, not yet linked into a queue.
-    pub(crate) fn body(vehicle: VehicleId, vehicle_type: &VehicleType, lane: LaneId, position_m: f32) -> Self {
+    pub(crate) fn body(vehicle: VehicleId, vehicles: &Vehicles, lane: LaneId, position_m: f32) -> Self {
+        let vehicle_type = vehicles.type_of(vehicle);
         let (rear_m, front_m) = (vehicle_type.body.rear_overhang_m, vehicle_type.body.front_m());
         Self {
             position_m,
@@ -59,10 +62,11 @@ impl Occupant {
             lane,
             via: None,
             vehicle,
-            booked_m: queue_length_m(rear_m, front_m),
+            booked_m: vehicle_type.body.length_m + vehicles[vehicle].driver.jam_gap_m,
             ring_load_m: 0.0,
             class: vehicle_type.class,
             role: OccupantRole::Driving,
+            must_stop: false,
         }
     }
 
@@ -81,16 +85,23 @@ impl Occupant {
         self.position_m - self.rear_m
     }
 
-    /// The length that the occupant takes in a standing queue.
+    /// The length that the occupant would take in a standing queue with a typical driver.
     #[inline]
     pub(crate) fn queue_length_m(&self) -> f32 {
-        queue_length_m(self.rear_m, self.front_m)
+        self.rear_m + self.front_m + JAM_GAP_M
     }
 
     /// Whether the vehicle has been admitted to the junction at the end of this lane.
     #[inline]
     pub(crate) fn is_admitted_onward(&self) -> bool {
         self.onward.is_some()
+    }
+
+    /// The distance from the nose to the stop line of `via`, while the vehicle has yet to halt there.
+    #[inline]
+    pub(crate) fn to_stop_sign_m(&self, network: &Network) -> Option<f32> {
+        let via = &network.connectors[self.via.filter(|_| self.must_stop)?];
+        Some(via.stop_line_m - via.path.length_m - self.nose_m())
     }
 
     /// Whether this lane is the nearest to the kerb of those that the vehicle may use.
@@ -102,12 +113,6 @@ impl Occupant {
     pub(crate) fn is_obstacle(&self) -> bool {
         matches!(self.role, OccupantRole::BrokenDown | OccupantRole::Reservation)
     }
-}
-
-/// The length that a body with these extents from its rear axle takes in a standing queue.
-#[inline]
-pub(crate) fn queue_length_m(rear_m: f32, front_m: f32) -> f32 {
-    rear_m + front_m + JAM_GAP_M
 }
 
 /// The ends of the chain of occupants that one vehicle has, which [`Occupant::onward`] links from rear to front.

@@ -1,61 +1,90 @@
-//! Promises of the next room that comes free in a full lane.
+//! Promises of the next room that comes free in a full lane or on a full roundabout, each to the longest wait.
 //!
-//! Without them, short vehicles with priority would take each bit of room as it appears, and a long one would wait for ever.
+//! Without them, vehicles with priority would take each bit of room as it appears. Side roads, and long vehicles, would
+//! then wait for ever.
 
-use crate::geom::IdVec;
-use crate::roads::Network;
-use crate::roads::Renumbering;
+use crate::geom::Id;
 use crate::roads::network::LaneId;
+use crate::roads::{Network, Renumbering};
 use crate::traffic::clock::{Tick, TickClock};
 use crate::traffic::ids::VehicleId;
 
 /// A promise lapses if its vehicle does not ask for the lane again within this time.
-const PROMISE_S: f32 = 1.0;
+const PROMISE_S: f32 = 1.2;
 
 #[derive(Clone, Copy, Debug)]
 struct RoomPromise {
     vehicle: VehicleId,
     length_m: f32,
+    waiting_since: Tick,
     until: Tick,
 }
 
-/// At most one promise for each lane.
-pub(crate) struct RoomPromises(IdVec<LaneId, Option<RoomPromise>>);
+/// At most one promise for each lane, and after those one for each roundabout.
+pub(crate) struct RoomPromises(Vec<Option<RoomPromise>>);
+
+/// The lanes of a roundabout share their room, and so share one promise.
+#[inline]
+fn index_of(network: &Network, lane: LaneId) -> usize {
+    network.lanes[lane].ring.map_or(lane.index(), |ring| network.lanes.len() + ring.index())
+}
 
 impl RoomPromises {
     pub(crate) fn new(network: &Network) -> Self {
-        Self(network.lanes.map(|_| None))
+        Self(vec![None; network.lanes.len() + network.rings.len()])
+    }
+
+    #[inline]
+    fn in_force(&self, network: &Network, lane: LaneId, now: Tick) -> Option<RoomPromise> {
+        self.0[index_of(network, lane)].filter(|promise| promise.until >= now)
     }
 
     /// The length of a lane that is promised to anyone but `asker`.
     #[inline]
-    pub(crate) fn promised_m(&self, lane: LaneId, asker: Option<VehicleId>, now: Tick) -> f32 {
-        let promise = self.0[lane].filter(|promise| promise.until >= now && Some(promise.vehicle) != asker);
+    pub(crate) fn promised_m(&self, network: &Network, lane: LaneId, asker: Option<VehicleId>, now: Tick) -> f32 {
+        let promise = self.in_force(network, lane, now).filter(|promise| Some(promise.vehicle) != asker);
         promise.map_or(0.0, |promise| promise.length_m)
     }
 
-    /// Promises room to a vehicle, unless the lane is already promised.
-    pub(crate) fn promise(&mut self, lane: LaneId, vehicle: VehicleId, length_m: f32, clock: TickClock) {
-        if self.0[lane].is_none_or(|promise| promise.until < clock.now()) {
-            self.0[lane] = Some(RoomPromise { vehicle, length_m, until: clock.after(PROMISE_S) });
+    /// How long the wait for room in a lane has lasted, or zero if nobody holds a promise.
+    pub(crate) fn waited_s(&self, network: &Network, lane: LaneId, clock: TickClock) -> f32 {
+        self.in_force(network, lane, clock.now()).map_or(0.0, |promise| clock.seconds_since(promise.waiting_since))
+    }
+
+    /// Promises a length of room to a vehicle, unless the lane is promised to another that has waited as long.
+    pub(crate) fn promise(
+        &mut self,
+        network: &Network,
+        lane: LaneId,
+        (vehicle, length_m): (VehicleId, f32),
+        waited_s: f32,
+        clock: TickClock,
+    ) {
+        let waiting_since = clock.now().saturating_sub(clock.ticks(waited_s));
+        let yields = |held: RoomPromise| held.vehicle == vehicle || waiting_since < held.waiting_since;
+        if self.in_force(network, lane, clock.now()).is_none_or(yields) {
+            let until = clock.after(PROMISE_S);
+            self.0[index_of(network, lane)] = Some(RoomPromise { vehicle, length_m, waiting_since, until });
         }
     }
 
     /// Keeps a vehicle's promise on a lane from lapsing, if it has one.
     #[inline]
-    pub(crate) fn renew(&mut self, lane: LaneId, vehicle: VehicleId, clock: TickClock) {
-        if let Some(promise) = self.0[lane].as_mut().filter(|promise| promise.vehicle == vehicle) {
+    pub(crate) fn renew(&mut self, network: &Network, lane: LaneId, vehicle: VehicleId, clock: TickClock) {
+        if let Some(promise) = self.0[index_of(network, lane)].as_mut().filter(|promise| promise.vehicle == vehicle) {
             promise.until = clock.after(PROMISE_S);
         }
     }
 
-    /// Ends the promise to a vehicle that has been admitted to the lane, if it had one.
-    pub(crate) fn fulfil(&mut self, lane: LaneId, vehicle: VehicleId) {
-        self.0[lane].take_if(|promise| promise.vehicle == vehicle);
+    /// Ends a vehicle's promise on a lane, if it has one.
+    pub(crate) fn release(&mut self, network: &Network, lane: LaneId, vehicle: VehicleId) {
+        self.0[index_of(network, lane)].take_if(|promise| promise.vehicle == vehicle);
     }
 
     /// Takes the promises on every lane that carries over from the previous network.
-    pub(crate) fn carry_over(&mut self, old: &Self, ids: &Renumbering) {
-        ids.lanes.pairs().for_each(|(old_lane, lane)| self.0[lane] = old.0[old_lane]);
+    pub(crate) fn carry_over(&mut self, old: &Self, [before, after]: [&Network; 2], ids: &Renumbering) {
+        for (old_lane, lane) in ids.lanes.pairs() {
+            self.0[index_of(after, lane)] = old.0[index_of(before, old_lane)];
+        }
     }
 }

@@ -10,14 +10,43 @@ use crate::roads::{Network, VehicleClass};
 use crate::traffic::clock::Tick;
 use crate::traffic::ids::{VehicleId, store_in_slot};
 
-/// After more detours than this a driver settles for another destination.
-const MAX_DETOURS: u8 = 6;
+/// A driver who misses more turns than this has a route that its lanes do not allow, and settles for another destination.
+const MAX_MISSED_TURNS: u8 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Destination {
     pub edge: EdgeId,
-    /// The position along the kerb lane at which to pull over, or `None` to drive off the map at the edge's end.
-    pub kerb_m: Option<f32>,
+    pub arrival: Arrival,
+}
+
+/// The way in which a vehicle leaves the last edge of its route, with the position along that edge's lanes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Arrival {
+    /// The vehicle pulls over, and parks at the kerb.
+    AtKerb(f32),
+    /// The vehicle fades out at speed, in any lane, as its nose reaches the position or nears the lane's end.
+    InLane(f32),
+}
+
+impl Destination {
+    pub(crate) fn at_kerb(edge: EdgeId, position_m: f32) -> Self {
+        Self { edge, arrival: Arrival::AtKerb(position_m) }
+    }
+
+    /// The destination of a trip that drives off the end of an edge.
+    pub(crate) fn off_end_of(edge: EdgeId) -> Self {
+        Self { edge, arrival: Arrival::InLane(f32::MAX) }
+    }
+
+    pub(crate) fn kerb_m(self) -> Option<f32> {
+        if let Arrival::AtKerb(position_m) = self.arrival { Some(position_m) } else { None }
+    }
+
+    /// The position along the edge's lanes, which may lie beyond their ends.
+    pub(crate) fn position_m(self) -> f32 {
+        let (Arrival::AtKerb(position_m) | Arrival::InLane(position_m)) = self.arrival;
+        position_m
+    }
 }
 
 /// The rest of one vehicle's journey.
@@ -34,8 +63,10 @@ pub(crate) struct VehicleRoute {
     pub is_cut_short: bool,
     /// Whether the user chose the destination, in which case the trip ends there even in view.
     pub is_chosen_by_user: bool,
-    /// The turns missed and exits given up since the destination was chosen.
-    detours: u8,
+    /// Whether the vehicle is no longer heading for the destination that its trip asked for.
+    pub is_diverted: bool,
+    /// The turns missed since the destination was chosen.
+    missed_turns: u8,
     /// The tick at which the rear axle left the previous lane, if the vehicle came from one.
     pub left_last_lane: Option<Tick>,
 }
@@ -43,7 +74,7 @@ pub(crate) struct VehicleRoute {
 impl VehicleRoute {
     /// Whether the next search should choose another destination.
     pub(crate) fn has_given_up(&self) -> bool {
-        self.detours > MAX_DETOURS
+        self.missed_turns > MAX_MISSED_TURNS
     }
 }
 
@@ -56,10 +87,27 @@ pub(crate) struct LanePlan {
     pub usable_lanes: u16,
     /// A bit for each of the lanes that also suit the turns after the next one best.
     pub best_lanes: u16,
-    /// Whether the route ends by driving off the end of this edge.
-    pub leaves_map: bool,
+    /// Whether the route ends on this edge, without stopping.
+    pub ends_in_lane: bool,
     /// Whether the route ends at this edge's kerb.
     pub ends_at_kerb: bool,
+}
+
+impl LanePlan {
+    /// Whether the route can be followed from the lane with an index, or else from no lane at all.
+    #[inline]
+    pub(crate) fn suits(&self, lane_index: u8) -> bool {
+        self.usable_lanes == 0 || self.usable_lanes >> lane_index & 1 == 1
+    }
+}
+
+/// How far a driver will go out of its way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Detour {
+    /// The new route must reach the same destination, and take at most this much longer than the present one.
+    NoLongerThan { extra_s: f32 },
+    /// The vehicle cannot stay on its route, and is diverted if its destination is out of reach.
+    AnyDestination,
 }
 
 /// The reason for which a vehicle cannot go on without a new route.
@@ -68,7 +116,7 @@ pub(crate) enum RouteRequest {
     /// The vehicle is bound to take `lane`, which is `depth` edges along its route and does not lead onto the rest.
     MissedTurn { lane: LaneId, depth: usize },
     /// The vehicle has waited too long for its exit from the junction ahead.
-    OtherExit,
+    OtherExit(Detour),
     /// The vehicle has turned round, so its route no longer starts where it is.
     Restart,
 }
@@ -130,7 +178,8 @@ impl Routes {
             planned_delay_s: times.route_delay_s(edges),
             is_cut_short: false,
             is_chosen_by_user: false,
-            detours: 0,
+            is_diverted: false,
+            missed_turns: 0,
             left_last_lane: None,
         };
         store_in_slot(&mut self.routes, id, route);
@@ -172,9 +221,9 @@ impl Routes {
         self.lane_plans[id] = plan;
     }
 
-    /// Sets a new destination, toward which no detour has been made yet.
+    /// Sets a new destination, toward which no turn has been missed yet.
     pub(crate) fn choose_destination(&mut self, id: VehicleId, destination: Destination) {
-        (self.routes[id].destination, self.routes[id].detours) = (destination, 0);
+        (self.routes[id].destination, self.routes[id].missed_turns) = (destination, 0);
     }
 
     /// Ends the trip on the edge that the vehicle is on, for want of any route from there.
@@ -182,12 +231,16 @@ impl Routes {
         self.routes[id].destination = destination;
     }
 
-    pub(crate) fn give_up_destination(&mut self, id: VehicleId) {
-        self.routes[id].detours = MAX_DETOURS + 1;
+    pub(crate) fn set_diverted(&mut self, id: VehicleId, is_diverted: bool) {
+        self.routes[id].is_diverted = is_diverted;
     }
 
-    pub(crate) fn count_detour(&mut self, id: VehicleId) {
-        self.routes[id].detours += 1;
+    pub(crate) fn give_up_destination(&mut self, id: VehicleId) {
+        self.routes[id].missed_turns = MAX_MISSED_TURNS + 1;
+    }
+
+    pub(crate) fn count_missed_turn(&mut self, id: VehicleId) {
+        self.routes[id].missed_turns += 1;
     }
 
     pub(crate) fn set_cut_short(&mut self, id: VehicleId, is_cut_short: bool) {
@@ -195,7 +248,8 @@ impl Routes {
     }
 
     pub(crate) fn mark_chosen_by_user(&mut self, id: VehicleId) {
-        (self.routes[id].is_chosen_by_user, self.routes[id].is_cut_short) = (true, false);
+        let route = &mut self.routes[id];
+        (route.is_chosen_by_user, route.is_cut_short, route.is_diverted) = (true, false, false);
     }
 
     pub(crate) fn set_outdated(&mut self, id: VehicleId, is_outdated: bool) {

@@ -69,6 +69,12 @@ impl SignalController {
         self.green & group.bit() != 0
     }
 
+    /// The time since the current phase turned green. It is infinite between phases, for the groups that stay green.
+    #[inline]
+    pub(crate) fn green_for_s(&self, clock: TickClock) -> f32 {
+        if self.interval == SignalInterval::Green { clock.seconds_since(self.interval_start) } else { f32::INFINITY }
+    }
+
     pub(crate) fn aspect(&self, group: SignalGroup) -> SignalAspect {
         match self.interval {
             _ if self.admits(group) => SignalAspect::Green,
@@ -129,8 +135,11 @@ impl SignalController {
         };
         let green_s = clock.seconds_since(self.interval_start);
         let may_end = green_s >= min_s && (green_s >= max_s || clock.seconds_since(self.last_admission) >= GAP_OUT_S);
-        let is_wanted = |phase: SignalPhase| {
-            phase.green_groups & if phase.is_protected_turn { self.starved } else { self.called } != 0
+        let is_wanted = |phase: SignalPhase| match phase.is_protected_turn {
+            // A phase for the turns of two arms together runs only if both need it. Otherwise one arm gets its own phase.
+            true if phase.green_groups & !SignalGroup::ACROSS_ONCOMING == 0 => phase.green_groups & !self.starved == 0,
+            true => phase.green_groups & self.starved != 0,
+            false => phase.green_groups & self.called != 0,
         };
         let mut later = (1..phases.len()).map(|step| (self.phase + step) % phases.len());
         later.find(|&index| may_end && is_wanted(phases[index]))

@@ -6,11 +6,12 @@ use crate::geom::{Id, IdVec};
 use crate::roads::Renumbering;
 use crate::roads::Side;
 use crate::roads::VehicleClass;
-use crate::roads::network::LaneId;
+use crate::roads::network::{ConnectorId, LaneId};
 use crate::traffic::clock::Tick;
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::{TripId, VehicleId, store_in_slot};
 use crate::traffic::model::lateral_shift::LateralShift;
+use crate::traffic::state::trip_ledger::AskedTrip;
 use crate::traffic::vehicle_type::{VehicleType, VehicleTypeId, VehicleTypes};
 
 /// The time that a vehicle takes to fade in at the start of its trip, or out at the end.
@@ -43,7 +44,10 @@ pub(crate) enum Activity {
 /// The reason for which a vehicle is not admitted to the junction ahead.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum AdmissionRefusal {
-    RedLight,
+    /// The signal of this connector is red.
+    RedLight(ConnectorId),
+    /// The light has just turned green, and the driver has yet to set off.
+    Reacting,
     StopSign,
     /// This other vehicle has priority.
     GiveWay(VehicleId),
@@ -59,6 +63,8 @@ pub(crate) enum AdmissionRefusal {
 pub(crate) struct LaneChangeIntent {
     pub side: Side,
     pub since: Tick,
+    /// Whether the route demands the change, because the turn ahead cannot be made from this lane.
+    pub is_for_turn: bool,
 }
 
 /// A driver's agreement to fall back in `lane`, so that a vehicle in the next lane can change into it.
@@ -105,10 +111,8 @@ impl Vehicle {
 /// The part of a vehicle that few decisions read, which is stored apart so that it stays out of the cache.
 #[derive(Debug)]
 pub(crate) struct Trip {
-    pub id: TripId,
+    pub as_asked: AskedTrip,
     pub started: Tick,
-    /// Whether the trip was drawn at random and counts toward `traffic.vehicles`, rather than belonging to a flow.
-    pub is_random: bool,
     pub courtesy: Option<Courtesy>,
     pub hold_back: Option<HoldBack>,
     /// The duration of a breakdown that the vehicle is to have at the first place where it blocks no junction.
@@ -117,11 +121,16 @@ pub(crate) struct Trip {
     pub repaired_at: Tick,
 }
 
+impl Trip {
+    pub(crate) fn id(&self) -> TripId {
+        self.as_asked.id
+    }
+}
+
 /// What is needed to add a vehicle.
 pub(crate) struct NewVehicle {
-    pub type_id: VehicleTypeId,
+    pub trip: AskedTrip,
     pub driver: Driver,
-    pub is_random: bool,
     /// The move from the kerb into the lane, for a vehicle that starts parked.
     pub pull_out: Option<LateralShift>,
 }
@@ -136,7 +145,6 @@ pub(crate) struct Vehicles {
     just_gone: Vec<VehicleId>,
     count: u32,
     random_count: u32,
-    trips_started: u64,
 }
 
 impl Index<VehicleId> for Vehicles {
@@ -154,7 +162,7 @@ impl Vehicles {
         vehicles.reserve(capacity);
         trips.reserve(capacity);
         let (free_slots, just_gone) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
-        Self { types, vehicles, trips, free_slots, just_gone, count: 0, random_count: 0, trips_started: 0 }
+        Self { types, vehicles, trips, free_slots, just_gone, count: 0, random_count: 0 }
     }
 
     #[inline]
@@ -187,10 +195,6 @@ impl Vehicles {
         self.random_count
     }
 
-    pub(crate) fn trips_started(&self) -> u64 {
-        self.trips_started
-    }
-
     /// Every slot, in use or not. The iterator does not borrow the table, so vehicles can be changed along the way.
     pub(crate) fn slots(&self) -> impl Iterator<Item = VehicleId> + use<> {
         self.vehicles.ids()
@@ -212,14 +216,14 @@ impl Vehicles {
 
     /// The vehicle that is making a trip, found by a scan of all vehicles.
     pub(crate) fn find(&self, trip: TripId) -> Option<VehicleId> {
-        self.on_road().find(|&id| self.trips[id].id == trip)
+        self.on_road().find(|&id| self.trips[id].id() == trip)
     }
 
     pub(crate) fn add(&mut self, new: NewVehicle, now: Tick) -> VehicleId {
         let id = self.free_slots.pop().unwrap_or(VehicleId::from_index(self.vehicles.len()));
         let vehicle = Vehicle {
             driver: new.driver,
-            type_id: new.type_id,
+            type_id: new.trip.type_id,
             activity: if new.pull_out.is_some() { Activity::FadingIn } else { Activity::Driving },
             refusal: None,
             shift: new.pull_out,
@@ -228,9 +232,8 @@ impl Vehicles {
             has_obligation: false,
         };
         let trip = Trip {
-            id: TripId(self.trips_started),
+            as_asked: new.trip,
             started: now,
-            is_random: new.is_random,
             courtesy: None,
             hold_back: None,
             pending_breakdown_s: None,
@@ -238,16 +241,15 @@ impl Vehicles {
         };
         store_in_slot(&mut self.vehicles, id, vehicle);
         store_in_slot(&mut self.trips, id, trip);
-        self.trips_started += 1;
         self.count += 1;
-        self.random_count += u32::from(new.is_random);
+        self.random_count += u32::from(new.trip.flow.is_none());
         id
     }
 
     pub(crate) fn remove(&mut self, id: VehicleId) {
         (self.vehicles[id].activity, self.vehicles[id].shift) = (Activity::Gone, None);
         self.count -= 1;
-        self.random_count -= u32::from(self.trips[id].is_random);
+        self.random_count -= u32::from(self.trips[id].as_asked.flow.is_none());
         self.just_gone.push(id);
     }
 
@@ -334,9 +336,11 @@ impl Vehicles {
 
     /// Translates the lanes that a vehicle refers to into another network's ids, and forgets those that are gone.
     pub(crate) fn renumber(&mut self, id: VehicleId, ids: &Renumbering) {
-        if let Some(AdmissionRefusal::NoRoom(lane)) = self.vehicles[id].refusal {
-            self.vehicles[id].refusal = ids.lanes[lane].map(AdmissionRefusal::NoRoom);
-        }
+        self.vehicles[id].refusal = match self.vehicles[id].refusal {
+            Some(AdmissionRefusal::NoRoom(lane)) => ids.lanes[lane].map(AdmissionRefusal::NoRoom),
+            Some(AdmissionRefusal::RedLight(via)) => ids.connectors[via].map(AdmissionRefusal::RedLight),
+            other => other,
+        };
         self.edit_trip(id, |trip| {
             trip.courtesy = trip.courtesy.and_then(|old| Some(Courtesy { lane: ids.lanes[old.lane]?, ..old }));
             trip.hold_back = trip.hold_back.and_then(|old| Some(HoldBack { lane: ids.lanes[old.lane]?, ..old }));

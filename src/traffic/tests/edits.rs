@@ -177,7 +177,10 @@ fn survives_random_edits(scene: Scene, middle: DVec2, reach_m: f64, count: u32) 
         run.move_onto(network, 0.2 * f32::from(random.u8(1..=20)));
     }
     let stats = run.traffic.stats();
-    assert!(stats.retired > 0 && stats.retired * 4 < run.survivors && stats.trips_finished > 50, "{stats:?}");
+    assert!(
+        stats.demand.retired > 0 && stats.demand.retired * 4 < run.survivors && stats.demand.arrived > 50,
+        "{stats:?}"
+    );
     assert!(stats.vehicle_updates as f64 * 0.05 > 0.8 * f64::from(run.scene.traffic.vehicles) * run.traffic.time_s());
     run.judge.verdict(&run.traffic).unwrap();
 }
@@ -212,7 +215,7 @@ fn a_road_drawn_across_a_busy_one_retires_only_vehicles_too_near_to_stop_and_is_
     edits.add_drawn_road(spline(&[[-300.0, -400.0], [-300.0, 800.0]]));
     run.move_onto(site.edited(edits.into()).network(&scene.traffic).unwrap(), 5.0);
     assert!(
-        before.vehicles > 30 && before.trips_finished == 0 && run.traffic.stats().retired <= 3,
+        before.vehicles > 30 && before.demand.arrived == 0 && run.traffic.stats().demand.retired <= 3,
         "{:?}",
         run.traffic.stats()
     );

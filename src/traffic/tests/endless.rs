@@ -44,7 +44,7 @@ fn a_change_of_network_leaves_every_vehicle_in_view_as_it_would_have_been() {
     // Without the first three regions, every id changes.
     let smaller = PreparedNetwork::new(&moved.network, Arc::new(planner.join(&built[3..])), &scene.traffic).unwrap();
     moved.command(TrafficCommand::SwapNetwork(smaller.into()));
-    assert!(moved.stats().retired > left.stats().retired + 50 && in_view(&left).len() > 300);
+    assert!(moved.stats().demand.retired > left.stats().demand.retired + 50 && in_view(&left).len() > 300);
     assert!(claims(&moved) == claims(&left) && claims(&left).concat().len() > 50);
     assert!(in_view(&moved) == in_view(&left));
     // A vehicle that extends its trip meanwhile has other destinations to choose from, and so may drive a little differently.
@@ -86,7 +86,10 @@ fn a_followed_car_drives_from_town_to_town_and_nothing_comes_goes_or_collides_in
     assert!(judge.faults.is_empty(), "{:#?}", judge.faults);
     let stats = simulation.traffic().stats();
     let mean = stats.vehicle_updates as f64 * simulation.traffic().step_s() / simulation.traffic().time_s();
-    assert!(stats.removed == 0 && mean > 0.95 * f64::from(scene.traffic.vehicles), "{mean}, and at least {fewest}");
+    assert!(
+        stats.demand.removed == 0 && mean > 0.95 * f64::from(scene.traffic.vehicles),
+        "{mean}, and at least {fewest}"
+    );
 }
 
 #[test]
@@ -109,7 +112,7 @@ fn half_an_hour_of_flight_finds_no_fault_and_keeps_time() {
     assert!(judge.faults.is_empty(), "{:#?}", judge.faults);
     assert!(
         simulation.traffic().time_s() == 1800.0
-            && simulation.traffic().stats().removed == 0
+            && simulation.traffic().stats().demand.removed == 0
             && judge.moving_samples > 1_000_000
     );
 }

@@ -2,7 +2,8 @@
 
 use super::judge::{Judge, state_of};
 use super::{grid_roads, scene, written};
-use crate::traffic::commit::trip_end::{TripEnd, end_trip};
+use crate::traffic::commit::trip_end::end_trip;
+use crate::traffic::state::trip_ledger::TripOutcome;
 use crate::traffic::state::vehicles::Activity;
 use crate::traffic::{Blinker, Traffic, TrafficCommand, WaitCause};
 
@@ -37,7 +38,7 @@ fn all_arrive(lanes: u32, events: &str, seed: u32, wrecks: u32) -> (Traffic, Jud
         traffic.vehicles().map(|view| (view.kind, view.pose.centre, state_of(&traffic, view.id))).collect();
     assert_eq!((stats.breakdowns, stats.vehicles), (wrecks.into(), wrecks), "seed {seed}: {left:.1?}");
     assert!(traffic.vehicles().all(|vehicle| vehicle.blinker == Blinker::Hazard));
-    assert!(stats.trips_finished > 100 && stats.destinations_changed == 0, "seed {seed}: {stats:?}");
+    assert!(stats.demand.arrived > 100 && stats.destinations_changed == 0, "seed {seed}: {stats:?}");
     (traffic, judge)
 }
 
@@ -167,6 +168,6 @@ fn a_road_is_no_longer_avoided_once_its_wreck_has_been_retired() {
         .unwrap();
     let edge = network.lanes[traffic.state.occupancy.current(wreck).lane].edge;
     assert!(traffic.state.travel_times.is_blocked(edge));
-    end_trip(&network, &mut traffic.state, wreck, TripEnd::Retired);
+    end_trip(&network, &mut traffic.state, wreck, TripOutcome::Retired);
     assert!(!traffic.state.travel_times.is_blocked(edge));
 }

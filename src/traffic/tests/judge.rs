@@ -157,7 +157,7 @@ impl Judge {
 
     pub fn verdict(&self, traffic: &Traffic) -> Result<(), String> {
         let harsh = self.harsh_samples * 500 > self.moving_samples;
-        if self.faults.is_empty() && !harsh && self.moving_samples > 0 && traffic.stats().removed == 0 {
+        if self.faults.is_empty() && !harsh && self.moving_samples > 0 && traffic.stats().demand.removed == 0 {
             return Ok(());
         }
         Err(format!(
@@ -170,23 +170,33 @@ impl Judge {
     }
 }
 
-/// What the simulation says of a trip and those that it waits for, for the message of a failing test.
+/// What the simulation says of a trip and of the heads of the queues that it waits for, for a failing test's message.
 pub fn state_of(traffic: &Traffic, trip: TripId) -> String {
     let (network, state) = (&*traffic.network, &traffic.state);
     let describe = |id| {
         let (vehicle, own) = (&state.vehicles[id], state.occupancy.current(id));
-        let cause = waits_for(network, state, id).map(|other| state.vehicles.trip(other).id);
-        let ahead = (state.routes.lane_plan(id).next_connector, vehicle.refusal, vehicle.shift);
+        let (lane, cause) =
+            (&network.lanes[own.lane], waits_for(network, state, id).map(|other| state.vehicles.trip(other).id().0));
         format!(
-            "{:?} {cause:?} {ahead:?} {:?} at {:.1} of {:.1} on {:?} via {:?}",
-            vehicle.activity,
-            state.vehicles.trip(id).hold_back,
-            own.position_m,
-            network.lanes[own.lane].stop_line_m,
-            own.lane,
-            own.via
-        )
+            "{} {} {:?} at {:.0} for {:.0} s, waits for {cause:?}, {:?} {:?} {:?} {:?}, at {:.1} in {:.1}..{:.1} of {:?} ({}/{}, {:?}) via {:?} next {:?}",
+            state.vehicles.type_of(id).name, state.vehicles.trip(id).id().0, vehicle.activity, state.motion.axle(id), state.standing_s(id),
+            vehicle.refusal, vehicle.lane_change_intent.map(|intent| intent.side), vehicle.shift, state.vehicles.trip(id).hold_back,
+            own.position_m, lane.clear_line_m, lane.stop_line_m, own.lane, lane.index, lane.lanes_in_edge, lane.ring, own.via, state.routes.lane_plan(id).next_connector
+        ).replace(" None", " -")
     };
+    let mut seen = BTreeSet::new();
     let chain = std::iter::successors(state.vehicles.find(trip), |&id| waits_for(network, state, id).ok());
-    chain.take(5).map(describe).collect::<Vec<_>>().join(" -> ")
+    let only_queues = |id| {
+        state.occupancy.is_between_junctions(id)
+            && state.vehicles[id].refusal.is_none()
+            && !state.vehicles[id].is_busy()
+            && waits_for(network, state, id).is_ok()
+    };
+    let heads: Vec<_> = chain
+        .take_while(|&id| seen.insert(id))
+        .enumerate()
+        .filter(|&(rank, id)| rank == 0 || !only_queues(id))
+        .collect();
+    let shown = heads.iter().enumerate().filter(|&(rank, _)| rank < 2 || rank + 12 >= heads.len());
+    shown.map(|(_, &(_, id))| describe(id)).collect::<Vec<_>>().join("\n  -> ")
 }

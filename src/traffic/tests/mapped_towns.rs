@@ -54,7 +54,7 @@ fn nothing_touches_in_untidy_towns_however_full() {
         let mut judge = Judge::default();
         judge.watch(&mut traffic, 240.0);
         judge.verdict(&traffic).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
-        assert!(traffic.stats().trips_finished > 20, "seed {seed}: {:?}", traffic.stats());
+        assert!(traffic.stats().demand.arrived > 20, "seed {seed}: {:?}", traffic.stats());
     }
 }
 
@@ -146,6 +146,6 @@ fn the_largest_vehicles_of_each_size_pass_each_other_on_the_tightest_bends_open_
         let (mut traffic, mut judge) = (Traffic::new(Arc::new(network), &settings, 1).unwrap(), Judge::default());
         judge.watch(&mut traffic, 900.0);
         judge.verdict(&traffic).unwrap();
-        assert!(traffic.stats().trips_finished > 100, "{mix}: {:?}", traffic.stats());
+        assert!(traffic.stats().demand.arrived > 100, "{mix}: {:?}", traffic.stats());
     }
 }

@@ -1,5 +1,8 @@
 //! The traffic's behaviour, on scenes as users write them.
 
+mod capacity;
+mod cases;
+mod demand;
 mod edits;
 mod endless;
 mod incidents;
@@ -7,6 +10,7 @@ mod inspection;
 mod judge;
 mod junctions;
 mod mapped_towns;
+mod missed_turns;
 mod motion;
 mod plot;
 mod random_networks;
@@ -70,9 +74,9 @@ fn place_car(traffic: &mut Traffic, driver: Driver, position_m: f32, laps: usize
     let lane = LaneId::from_index(0);
     let (edge, type_id) = (traffic.network.lanes[lane].edge, VehicleKind::Car.into());
     let departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: false };
-    let itinerary =
-        Itinerary { edges: &vec![edge; laps], destination: Destination { edge, kerb_m: None }, is_random: false };
-    spawn(&traffic.network, &mut traffic.state, departure, None, itinerary);
+    let itinerary = Itinerary { edges: &vec![edge; laps], destination: Destination::off_end_of(edge) };
+    let trip = traffic.state.ledger.ask(type_id, Some(super::ids::FlowId::from_index(0)), 0);
+    spawn(&traffic.network, &mut traffic.state, (trip, departure), None, itinerary);
 }
 
 /// Fails if any of the named runs failed, and lists all that did.

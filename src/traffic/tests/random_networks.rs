@@ -5,6 +5,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use glam::DVec2;
+use rayon::prelude::*;
 
 use super::judge::{Judge, state_of};
 use super::{assert_all, start};
@@ -17,8 +18,8 @@ const REACH_M: f64 = 300.0;
 const CONTROLS: [&str; 4] = ["auto", "signals", "priority", "stop"];
 const PERIOD_S: f32 = 30.0;
 const BUSY_PERIODS: usize = 8;
+const LONGEST_STANDSTILL_S: f64 = 900.0;
 const MOST_PERIODS: usize = 120;
-const MOST_REMOVED: u64 = 2;
 /// These seeds give a bus boxed in with no route, a lorry that would turn across the next road, a turn that crosses an
 /// arm far out, and a change of gear a hair short of a leg's end.
 const RARE_CASES: [u64; 4] = [136, 163, 168, 211];
@@ -146,6 +147,7 @@ fn audit(traffic: &Traffic) -> Result<(), String> {
         }
         claims += occupants().filter(|occupant| occupant.via.is_some()).count();
     }
+    let demand = stats.demand;
     let checks = [
         (
             "ring loads",
@@ -153,18 +155,20 @@ fn audit(traffic: &Traffic) -> Result<(), String> {
         ),
         ("claims", claims == network.junctions.ids().map(|junction| occupancy.claims(junction).len()).sum::<usize>()),
         ("vehicles", traffic.state.vehicles.on_road().count() == stats.vehicles as usize),
-        ("trips", stats.trips_started == stats.trips_finished + stats.removed + u64::from(stats.vehicles)),
+        (
+            "trips",
+            demand.asked
+                == demand.waiting + demand.driving + demand.arrived + demand.diverted + demand.removed + demand.retired,
+        ),
+        ("trips on the road", demand.driving == u64::from(stats.vehicles)),
+        ("waiting trips", demand.waiting == traffic.backlog().count() as u64),
         ("empty lanes", stats.vehicles > 0 || network.lanes.ids().all(|lane| occupancy.queue(lane).first.is_none())),
     ];
     checks.iter().find(|check| !check.1).map_or(Ok(()), |(what, _)| Err(format!("the {what} do not add up")))
 }
 
 /// Runs four minutes of traffic, in half of the runs with breakdowns and closures. Then every trip must end.
-fn stays_sound_and_drains(
-    mut traffic: Traffic,
-    has_warnings: bool,
-    random: &mut Rng,
-) -> Result<Vec<RecordedPeriod>, String> {
+fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<RecordedPeriod>, String> {
     let (mut judge, has_incidents) = (Judge::default(), random.bool());
     let (mut periods, mut closed) = (Vec::new(), None);
     while periods.len() <= BUSY_PERIODS || traffic.stats().vehicles > 0 && periods.len() < MOST_PERIODS {
@@ -187,16 +191,10 @@ fn stays_sound_and_drains(
             hash: traffic.state_hash(),
         });
     }
-    // Roads that lie on one another may leave nowhere to drive, but not silently.
-    if traffic.stats().trips_started == 0 && has_warnings {
-        return Ok(periods);
-    }
     // A small network may be overloaded, and then its queues stand for minutes.
     judge.faults.remove("stuck");
-    // Such a network may even lock, and then removing a vehicle or two must be enough to free it.
-    let removed = std::mem::take(&mut traffic.state.stats.removed);
-    if removed <= MOST_REMOVED && judge.faults.get("pops out").is_some_and(|fault| u64::from(fault.0) == removed) {
-        judge.faults.remove("pops out");
+    if traffic.stats().longest_standstill_s > LONGEST_STANDSTILL_S {
+        return Err(format!("a vehicle stood too long: {:?}", traffic.stats()));
     }
     judge.verdict(&traffic)?;
     let left = |view: VehicleView| {
@@ -225,16 +223,16 @@ fn repeats(mut traffic: Traffic, periods: &[RecordedPeriod]) -> Result<(), Strin
 
 #[test]
 fn random_scenes_stay_sound_drain_and_repeat() {
-    assert_all(seeds().into_iter().map(|seed| {
+    let verdicts = seeds().into_par_iter().map(|seed| {
         let mut random = Rng::with_seed(seed);
         let text = random_scene(&mut random);
         let run = std::panic::catch_unwind(|| {
             let scene = Scene::from_text(Path::new("random.toml"), &text).unwrap();
-            let has_warnings =
-                !crate::world::build::StaticWorld::around(&scene, glam::DVec2::ZERO, 0).unwrap().warnings().is_empty();
-            repeats(start(&scene), &stays_sound_and_drains(start(&scene), has_warnings, &mut random.clone())?)
+
+            repeats(start(&scene), &stays_sound_and_drains(start(&scene), &mut random.clone())?)
         });
         let verdict = run.unwrap_or_else(|_| Err("it panicked".into()));
         (format!("seed {seed}"), verdict.map_err(|fault| format!("{fault}\n{text}")))
-    }));
+    });
+    assert_all(verdicts.collect::<Vec<_>>().into_iter());
 }

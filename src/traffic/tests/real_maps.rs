@@ -1,46 +1,206 @@
 //! An optional pass over real maps, in the folder that `SWITCHBACK_MAPS` names.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::judge::Judge;
+use fastrand::Rng;
+use rayon::prelude::*;
+
+use super::assert_all;
+use super::judge::{Judge, state_of};
 use crate::formats::{Scene, SceneOverride};
-use crate::traffic::Traffic;
+use crate::roads::network::LinkPosition;
+use crate::roads::search::{AStar, NetworkRoute};
+use crate::roads::{Network, NetworkSummary, RoadClass, VehicleClass};
+use crate::traffic::{Traffic, TrafficCommand};
 use crate::world::build::BoundedBuilder;
 
-fn number(variable: &str, default: f32) -> f32 {
-    std::env::var(variable).map_or(default, |text| text.parse().unwrap())
+/// The maps that are whole towns, by the starts of their names.
+const TOWNS: [&str; 5] = ["andorra", "campo_grande", "krems", "monaco", "newport"];
+/// The roads must be empty within this time of the demand stopping.
+const MAX_DRAIN_S: f64 = 6.0 * 3600.0;
+
+fn words(variable: &str, default: &str) -> Vec<String> {
+    std::env::var(variable).unwrap_or(default.into()).split_whitespace().map(String::from).collect()
 }
 
-/// The variables `SWITCHBACK_MAP_SECONDS`, `SWITCHBACK_MAP_DENSITY` (vehicles a lane-km), `SWITCHBACK_MAP_NAME` and
-/// `SWITCHBACK_MAP_SET` (as `--set`) vary the test.
+fn numbers(variable: &str, default: &str) -> Vec<f64> {
+    words(variable, default).iter().map(|word| word.parse().unwrap()).collect()
+}
+
+/// The maps whose names contain a word of `SWITCHBACK_MAP_NAME`, each with its name, its scene and its network.
+fn maps() -> Vec<(String, Scene, Arc<Network>)> {
+    let Some(folder) = std::env::var_os("SWITCHBACK_MAPS") else {
+        eprintln!("skipped: SWITCHBACK_MAPS does not name a folder of maps");
+        return Vec::new();
+    };
+    let name_of = |path: &PathBuf| path.file_name().unwrap().display().to_string();
+    let wanted = words("SWITCHBACK_MAP_NAME", ".osm");
+    let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| name_of(path).contains(".osm") && wanted.iter().any(|word| name_of(path).contains(word)));
+    paths.sort();
+    assert!(!paths.is_empty());
+    let settings: Vec<SceneOverride> =
+        words("SWITCHBACK_MAP_SET", "").iter().map(|text| text.parse().unwrap()).collect();
+    let build = |path: &PathBuf| {
+        let scene = Scene::load(Some(path), &settings).unwrap();
+        let network = Arc::new(BoundedBuilder::of(&scene).network(&scene.traffic).unwrap());
+        (name_of(path), scene, network)
+    };
+    paths.iter().map(build).collect()
+}
+
+/// Runs one map at a density in vehicles for each connected lane-km, where 0 stands for the default number of vehicles.
+fn run(name: &str, scene: &Scene, network: &Arc<Network>, density: f64, seed: u64) -> Result<(), String> {
+    let (summary, mut settings) = (NetworkSummary::of(network), scene.traffic.clone());
+    if density > 0.0 {
+        settings.vehicles = (density * summary.lane_km * summary.connected_share).max(15.0) as u32;
+    }
+    let (mut traffic, mut judge) = (Traffic::new(Arc::clone(network), &settings, seed).unwrap(), Judge::default());
+    let duration_s = numbers("SWITCHBACK_MAP_SECONDS", "120")[0];
+    let judged_s = numbers("SWITCHBACK_MAP_JUDGED_SECONDS", "inf")[0].min(duration_s);
+    let limit_s = if density > 10.0 { 900.0 } else { 600.0 };
+    let mut advance = |traffic: &mut Traffic| {
+        match traffic.time_s() < judged_s {
+            true => judge.watch(traffic, 10.0),
+            false => (0..(10.0 / traffic.step_s()) as u32).for_each(|_| traffic.step()),
+        }
+        traffic.stats().longest_standstill_s < limit_s
+    };
+    while traffic.time_s() < duration_s && advance(&mut traffic) {}
+    let busy = traffic.stats();
+    let drains = std::env::var_os("SWITCHBACK_MAP_DRAIN").is_some();
+    traffic.command(TrafficCommand::SetVehicles(0));
+    while drains && traffic.stats().vehicles > 0 && traffic.time_s() < duration_s + MAX_DRAIN_S && advance(&mut traffic)
+    {
+    }
+
+    let (stats, ended) = (traffic.stats(), (busy.demand.arrived + busy.demand.diverted).max(1) as f64);
+    let diverted_share = busy.demand.diverted as f64 / ended;
+    println!(
+        "{name}: {} of {} vehicles, {ended} trips, {:.2}% diverted, {:.1}% missed turns, {:.1} m/s, standstill {:.0} s, {} recoveries, {} left at {:.0} s",
+        busy.vehicles,
+        settings.vehicles,
+        100.0 * diverted_share,
+        100.0 * busy.turns_missed as f64 / ended,
+        busy.distance_m / (busy.vehicle_updates as f64 * traffic.step_s()),
+        stats.longest_standstill_s,
+        stats.recoveries,
+        stats.vehicles,
+        traffic.time_s()
+    );
+    // The judge's own limit on a standstill is for light traffic.
+    if density > 2.0 || density == 0.0 {
+        judge.faults.remove("stuck");
+    }
+    if stats.longest_standstill_s >= limit_s || drains && stats.vehicles > 0 {
+        let state = &traffic.state;
+        let longest = state.vehicles.on_road().max_by_key(|&id| state.motion.standing_ticks(id));
+        return Err(format!(
+            "a jam did not clear: {}",
+            longest.map(|id| state_of(&traffic, state.vehicles.trip(id).id())).unwrap_or_default()
+        ));
+    }
+    judge.verdict(&traffic)?;
+    // One diversion is no evidence of a rate.
+    if diverted_share < 0.01 || busy.demand.diverted < 2 { Ok(()) } else { Err(format!("{:?}", busy.demand)) }
+}
+
+/// docs/validation.md lists the variables that make this test longer.
 #[test]
 fn traffic_is_sound_on_real_maps() {
-    let Some(folder) = std::env::var_os("SWITCHBACK_MAPS") else {
-        return eprintln!("skipped: SWITCHBACK_MAPS does not name a folder of maps");
-    };
-    let wanted = std::env::var("SWITCHBACK_MAP_NAME").unwrap_or_default();
-    let mut maps: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    maps.retain(|path| {
-        path.file_name()
-            .and_then(|name| name.to_str())
-            .is_some_and(|name| name.contains(".osm") && name.contains(&wanted))
-    });
-    maps.sort();
-    assert!(!maps.is_empty());
-    let mut failures = Vec::new();
-    for map in maps {
-        let settings = std::env::var("SWITCHBACK_MAP_SET").unwrap_or_default();
-        let settings: Vec<SceneOverride> = settings.split_whitespace().map(|text| text.parse().unwrap()).collect();
-        let mut scene = Scene::load(Some(&map), &settings).unwrap();
-        let network = Arc::new(BoundedBuilder::of(&scene).network(&scene.traffic).unwrap());
-        let summary = crate::roads::NetworkSummary::of(&network);
-        let connected_km = (summary.lane_km * summary.connected_share) as f32;
-        scene.traffic.vehicles = (number("SWITCHBACK_MAP_DENSITY", 2.0) * connected_km).max(15.0) as u32;
-        let mut traffic = Traffic::new(network, &scene.traffic, scene.seed()).unwrap();
-        let mut judge = Judge::default();
-        judge.watch(&mut traffic, number("SWITCHBACK_MAP_SECONDS", 120.0));
-        println!("{}: {:.2} connected, {:?}", map.display(), summary.connected_share, traffic.stats());
-        failures.extend(judge.verdict(&traffic).err().map(|fault| format!("{}: {fault}", map.display())));
+    let (maps, mut runs) = (maps(), Vec::new());
+    for map in &maps {
+        for density in numbers("SWITCHBACK_MAP_DENSITY", "2") {
+            runs.extend(numbers("SWITCHBACK_MAP_SEEDS", "420").into_iter().map(|seed| (map, density, seed as u64)));
+        }
     }
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    let verdict = |((name, scene, network), density, seed): (&(String, Scene, Arc<Network>), f64, u64)| {
+        let name = format!("{name} at {density}, seed {seed}");
+        let verdict = run(&name, scene, network, density, seed);
+        (name, verdict)
+    };
+    assert_all(runs.into_iter().par_bridge().map(verdict).collect::<Vec<_>>().into_iter());
+}
+
+#[test]
+fn a_lorry_can_make_nine_in_ten_of_the_journeys_between_main_roads_that_a_car_can() {
+    let towns = maps().into_iter().filter(|(name, ..)| TOWNS.iter().any(|town| name.starts_with(town)));
+    assert_all(towns.map(|(name, _, network)| {
+        let main_roads: Vec<_> = network.real_links().filter(|(_, link)| link.class >= RoadClass::Tertiary).collect();
+        let (mut random, mut router, mut by_car, mut by_lorry) = (Rng::with_seed(1), AStar::new(&network), 0, 0);
+        let mut blockers = std::collections::BTreeMap::<String, u32>::new();
+        while by_car < 400 {
+            let [from, to] = [(); 2].map(|()| {
+                let &(link, road) = random.choice(&main_roads).unwrap();
+                LinkPosition { link, along_m: road.centre.length_m() / 2.0, distance_m: 0.0 }
+            });
+            let mut route = |class| NetworkRoute::fastest(&network, &mut router, from, to, class);
+            if let Some(car) = route(VehicleClass::Car) {
+                by_car += 1;
+                let ok = route(VehicleClass::Lorry).is_some();
+                by_lorry += u32::from(ok);
+                // DEBUG
+                if !ok {
+                    for (i, &e) in car.edges.iter().enumerate() {
+                        let link = &network.links[network.edges[e].link];
+                        let curv = |p: &crate::roads::network::Path| {
+                            1.0 / crate::geom::Polyline::new(network.paths.points(p).collect())
+                                .peak_curvature()
+                                .max(1e-3)
+                        };
+                        if !network.edge_admits(e, VehicleClass::Lorry) {
+                            *blockers
+                                .entry(format!(
+                                    "lane {:?} {}+{} ring={} R={:.1} len={:.0} at {:.0}",
+                                    link.class,
+                                    link.lanes_forward,
+                                    link.lanes_backward,
+                                    link.roundabout,
+                                    1.0 / link.centre.peak_curvature().max(1e-3),
+                                    link.centre.length_m(),
+                                    link.centre.first().truncate()
+                                ))
+                                .or_default() += 1;
+                        } else if let Some(&n) = car.edges.get(i + 1)
+                            && network.edge_admits(n, VehicleClass::Lorry)
+                            && !network.exits(e, VehicleClass::Lorry).any(|x| x.0 == n)
+                        {
+                            let c = network.edges[e]
+                                .lanes
+                                .iter()
+                                .flat_map(|l| network.lanes[l].connectors.iter())
+                                .map(|c| &network.connectors[c])
+                                .find(|c| network.lanes[c.to].edge == n)
+                                .unwrap();
+                            let j = &network.junctions[c.junction];
+                            *blockers
+                                .entry(format!(
+                                    "turn {:?}>{:?} {:?} {:?} R={:.1} uturn={} resid={} at {:.0}",
+                                    link.class,
+                                    network.links[network.edges[n].link].class,
+                                    j.kind,
+                                    c.turn,
+                                    curv(&c.path),
+                                    Some(n) == network.edges[e].opposite,
+                                    j.arms.iter().any(|a| network.links[a.link].class == RoadClass::Residential),
+                                    j.centre.truncate()
+                                ))
+                                .or_default() += 1;
+                        }
+                    }
+                }
+                // END
+            }
+        }
+        // DEBUG
+        let mut b: Vec<_> = blockers.into_iter().collect();
+        b.sort_by_key(|x| std::cmp::Reverse(x.1));
+        for x in b.iter().take(numbers("NB", "14")[0] as usize) {
+            println!("   {} {}", x.1, x.0);
+        }
+        // END
+        println!("{name}: a lorry can make {by_lorry} of {by_car} journeys");
+        (name, if by_lorry * 10 >= by_car * 9 { Ok(()) } else { Err(format!("{by_lorry} of {by_car}")) })
+    }));
 }

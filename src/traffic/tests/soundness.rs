@@ -27,7 +27,7 @@ fn flows_soundly(mut traffic: Traffic, duration_s: f32) -> Result<(), String> {
     judge.verdict(&traffic)?;
     let stats = traffic.stats();
     let kept_up = stats.vehicle_updates as f64 >= 0.95 * (vehicles * traffic.state.clock.now()) as f64;
-    if kept_up && stats.trips_finished > vehicles { Ok(()) } else { Err(format!("too little traffic: {stats:?}")) }
+    if kept_up && stats.demand.arrived > vehicles { Ok(()) } else { Err(format!("too little traffic: {stats:?}")) }
 }
 
 #[test]
@@ -73,9 +73,9 @@ fn turns_on_a_grid_are_signalled_and_comfortable() {
 fn overloads_and_drains(mut traffic: Traffic) -> Result<(), String> {
     let mut judge = Judge::default();
     for period in 0..6 {
-        let finished = traffic.stats().trips_finished;
+        let finished = traffic.stats().demand.arrived;
         judge.watch(&mut traffic, 150.0);
-        if traffic.stats().trips_finished == finished {
+        if traffic.stats().demand.arrived == finished {
             return Err(format!("no trip finished in period {period}: {:?}", traffic.stats()));
         }
     }

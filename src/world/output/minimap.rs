@@ -33,7 +33,7 @@ impl Minimap {
     pub(crate) const SIDE: usize = (2 * CHUNK_RINGS as usize + 1) * CHUNK_PIXELS;
 
     /// Paints the map round the chunk `middle`, whose level sets the scale.
-    pub(crate) fn round(middle: ChunkKey, geometry: &WorldGeometry) -> Self {
+    pub(crate) fn paint_around(middle: ChunkKey, geometry: &WorldGeometry) -> Self {
         let (first, count) = (middle.cell() - CHUNK_RINGS, 2 * CHUNK_RINGS + 1);
         let corner = ChunkKey::new(middle.level, first).origin();
         let mut map = Self {
@@ -47,7 +47,7 @@ impl Minimap {
         let is_near = |link: &&Link| {
             link.centre.first().truncate().distance(middle.origin()) < map.size_m + link.centre.length_m()
         };
-        let links = geometry.districts().iter().flat_map(|part| part.network.real_links());
+        let links = geometry.regions().iter().flat_map(|part| part.network.real_links());
         let mut links: Vec<&Link> = links.map(|(_, link)| link).filter(is_near).collect();
         links.sort_by_key(|link| link.class);
         links.iter().for_each(|link| map.paint_road(link, true));

@@ -3,13 +3,14 @@
 //! The tables only read the traffic, so a run is the same with or without them.
 
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::formats::{FormatError, TableWriter, link_polyline, osm_highway_value, rounded_cell};
 use crate::geom::{Id, IdVec};
 use crate::roads::Network;
 use crate::roads::network::EdgeId;
-use crate::traffic::{STANDING_M_S, Traffic, VehicleLocation};
+use crate::traffic::{AskedTrip, STANDING_M_S, Traffic, TripId, VehicleLocation};
 
 pub(crate) const TRIP_COLUMNS: &[&str] = &[
     "id",
@@ -25,6 +26,9 @@ pub(crate) const TRIP_COLUMNS: &[&str] = &[
     "from_y",
     "to_x",
     "to_y",
+    "flow",
+    "asked_s",
+    "time_loss_s",
 ];
 pub(crate) const ROAD_COLUMNS: &[&str] = &[
     "road",
@@ -57,6 +61,8 @@ struct OpenTripRow {
     end_s: f64,
     length_m: f64,
     standing_s: f64,
+    /// The time lost by driving below the driver's desired speed.
+    time_loss_s: f64,
 }
 
 /// The totals of all the vehicles that have driven on one direction of a road.
@@ -69,8 +75,10 @@ struct RoadUsage {
 
 /// The table of trips and the table of roads, either of which may be absent.
 pub(crate) struct TrafficTables {
-    /// The trips that have not ended, indexed by vehicle slot.
-    under_way: Vec<Option<OpenTripRow>>,
+    /// The trips whose vehicles are on the road.
+    under_way: FxHashMap<TripId, OpenTripRow>,
+    /// The number of ended trips that have been read from the traffic.
+    trips_ended: usize,
     trips: Option<TableWriter>,
     /// The table of roads with its totals. The totals are indexed by edge, so the network must not change.
     roads: Option<(TableWriter, IdVec<EdgeId, RoadUsage>)>,
@@ -79,7 +87,8 @@ pub(crate) struct TrafficTables {
 impl TrafficTables {
     pub(crate) fn new(network: &Network, trips: Option<TableWriter>, roads: Option<TableWriter>) -> Self {
         Self {
-            under_way: Vec::new(),
+            under_way: FxHashMap::default(),
+            trips_ended: 0,
             trips,
             roads: roads.map(|table| (table, network.edges.map(|_| RoadUsage::default()))),
         }
@@ -92,11 +101,7 @@ impl TrafficTables {
         }
         let now_s = traffic.time_s();
         for now in traffic.locations() {
-            self.under_way.resize_with(self.under_way.len().max(now.slot + 1), || None);
-            if let Some(ended) = self.under_way[now.slot].take_if(|trip| trip.last.trip != now.trip) {
-                self.write_trip(&ended, false)?;
-            }
-            let trip = self.under_way[now.slot].get_or_insert_with(|| OpenTripRow {
+            let trip = self.under_way.entry(now.trip.id).or_insert_with(|| OpenTripRow {
                 last: VehicleLocation { edge: None, ..now },
                 from: now.axle,
                 trail: vec![now.axle],
@@ -104,6 +109,7 @@ impl TrafficTables {
                 end_s: now_s,
                 length_m: 0.0,
                 standing_s: 0.0,
+                time_loss_s: 0.0,
             });
             let (step_s, step_m) = (now_s - trip.end_s, now.axle.distance(trip.last.axle));
             if let Some(((_, usage), way)) = self.roads.as_mut().zip(now.edge) {
@@ -112,22 +118,27 @@ impl TrafficTables {
                 (used.distance_m, used.time_s) = (used.distance_m + step_m, used.time_s + step_s);
             }
             trip.standing_s += if now.speed_m_s.abs() < STANDING_M_S { step_s } else { 0.0 };
+            trip.time_loss_s += (step_s - step_m / f64::from(now.desired_speed_m_s)).max(0.0);
             (trip.last, trip.end_s, trip.length_m) = (now, now_s, trip.length_m + step_m);
             if self.trips.is_some() && trip.trail.last().is_some_and(|last| last.distance(now.axle) > TRAIL_STEP_M) {
                 trip.trail.push(now.axle);
             }
         }
-        for slot in 0..self.under_way.len() {
-            if let Some(ended) = self.under_way[slot].take_if(|trip| trip.end_s != now_s) {
-                self.write_trip(&ended, false)?;
-            }
+        for ended in traffic.trips_ended_after(self.trips_ended) {
+            self.trips_ended += 1;
+            let driven = self.under_way.remove(&ended.trip.id);
+            self.write_trip(traffic, &ended.trip, ended.outcome.name(), driven.as_ref())?;
         }
         Ok(())
     }
 
-    /// Writes the trips that are still under way and the table of roads, and closes both files.
+    /// Writes the trips that are still driving or waiting and the table of roads, and closes both files.
     pub(crate) fn finish(mut self, traffic: &Traffic) -> Result<(), FormatError> {
-        std::mem::take(&mut self.under_way).iter().flatten().try_for_each(|trip| self.write_trip(trip, true))?;
+        let under_way = std::mem::take(&mut self.under_way);
+        let driving = under_way.values().map(|driven| (&driven.last.trip, "driving", Some(driven)));
+        let mut open: Vec<_> = driving.chain(traffic.backlog().map(|trip| (trip, "waiting", None))).collect();
+        open.sort_unstable_by_key(|(trip, ..)| trip.id);
+        open.into_iter().try_for_each(|(trip, outcome, driven)| self.write_trip(traffic, trip, outcome, driven))?;
         self.trips.map(TableWriter::finish).transpose()?;
         let Some((mut table, usage)) = self.roads else { return Ok(()) };
         let network = traffic.network();
@@ -155,20 +166,31 @@ impl TrafficTables {
         table.finish()
     }
 
-    fn write_trip(&mut self, trip: &OpenTripRow, is_under_way: bool) -> Result<(), FormatError> {
+    /// `driven` is `None` for a trip that never entered the road, whose row has no figures and no line.
+    fn write_trip(
+        &mut self,
+        traffic: &Traffic,
+        trip: &AskedTrip,
+        outcome: &str,
+        driven: Option<&OpenTripRow>,
+    ) -> Result<(), FormatError> {
         let Some(table) = &mut self.trips else { return Ok(()) };
-        let outcome = match (is_under_way, trip.last.is_arriving) {
-            (true, _) => "driving",
-            (false, true) => "arrived",
-            (false, false) => "removed",
-        };
-        let duration_s = trip.end_s - trip.start_s;
-        let figures =
-            [trip.start_s, trip.end_s, duration_s, trip.length_m, trip.length_m / duration_s, trip.standing_s];
-        let values = [trip.last.trip.0.into(), trip.last.kind.name().into(), outcome.into()]
-            .into_iter()
-            .chain(figures.map(|figure| rounded_cell(figure, 2)));
-        table.write(&with_ends(values, [trip.from, trip.last.axle]), || [&trip.trail[..], &[trip.last.axle]].concat())
+        let mut values = vec![trip.id.0.into(), traffic.kind_of(trip).name().into(), outcome.into()];
+        if let Some(OpenTripRow { start_s, end_s, length_m, standing_s, from, last, .. }) = driven {
+            let duration_s = end_s - start_s;
+            let figures = [*start_s, *end_s, duration_s, *length_m, length_m / duration_s, *standing_s];
+            values.extend(figures.map(|figure| rounded_cell(figure, 2)));
+            values = with_ends(values, [*from, last.axle]);
+        }
+        let asked = [
+            trip.flow.map(|flow| flow.index() + 1).into(),
+            rounded_cell(trip.asked as f64 * traffic.step_s(), 2),
+            driven.map_or(Value::Null, |driven| rounded_cell(driven.time_loss_s, 2)),
+        ];
+        values.resize(TRIP_COLUMNS.len() - asked.len(), Value::Null);
+        values.extend(asked);
+        table
+            .write(&values, || driven.map_or_else(Vec::new, |driven| [&driven.trail[..], &[driven.last.axle]].concat()))
     }
 }
 

@@ -43,7 +43,7 @@ impl EndlessRoads {
         }
         let outcome = self.joining.as_ref()?.poll()?;
         self.joining = None;
-        pool.excuse(outcome.map_err(anyhow::Error::from).flatten()).map(|joined| self.accept(joined))
+        pool.log_failure(outcome.map_err(anyhow::Error::from).flatten()).map(|joined| self.accept(joined))
     }
 
     /// Blocks until the next network is ready, or returns `None` if the regions have not changed.

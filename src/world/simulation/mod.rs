@@ -8,7 +8,7 @@ mod endless_roads;
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use glam::DVec2;
 
 use self::bounded_roads::{BoundedRoads, EditStep};
@@ -20,7 +20,7 @@ use crate::formats::Scene;
 use crate::roads::edits::EditTarget;
 use crate::roads::{DetectionGrid, Edits, Road};
 use crate::timing::scope;
-use crate::traffic::{CommandOutcome, PreparedNetwork, Traffic, TrafficCommand, TripId};
+use crate::traffic::{CommandOutcome, PreparedNetwork, Traffic, TrafficCommand, TrafficError, TripId};
 use crate::worldgen::{Country, Region};
 
 /// A scene as it runs: its traffic, and the roads that follow the user's edits and the traffic's focus.
@@ -42,9 +42,14 @@ enum LiveRoads {
 impl Simulation {
     /// Fills the roads of `world`, which was built from `scene`, with the scene's traffic.
     ///
-    /// Fails if one of the scene's flows or events does not suit the roads.
+    /// The error names every flow and event that does not suit the roads, each with its line.
     pub(crate) fn new(scene: Arc<Scene>, world: StaticWorld) -> Result<Self> {
-        let traffic = Traffic::new(world.network, &scene.traffic, scene.seed())?;
+        let traffic = Traffic::new(world.network, &scene.traffic, scene.seed()).map_err(|TrafficError(faults)| {
+            let lines = faults.iter().map(|fault| {
+                format!("{}: {fault}", scene.location_of(&format!("traffic.{}.{}", fault.list, fault.index)))
+            });
+            anyhow!(lines.collect::<Vec<_>>().join("\n"))
+        })?;
         let roads = match world.source {
             RoadSource::Bounded(builder, record) => LiveRoads::Bounded(BoundedRoads::new(builder, record)),
             RoadSource::Endless(builder, regions) => LiveRoads::Endless(EndlessRoads::new(builder, regions)),
@@ -60,7 +65,6 @@ impl Simulation {
         simulation.set_focus(DVec2::ZERO);
         Ok(simulation)
     }
-
 
     pub(crate) fn scene(&self) -> &Arc<Scene> {
         &self.scene

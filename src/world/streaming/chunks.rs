@@ -27,7 +27,7 @@ pub(super) const MORPH_UPDATES: u64 = 16;
 #[derive(Debug)]
 pub(crate) enum ChunkEvent {
     /// The renderer should reserve room for about this many chunks.
-    Room(usize),
+    Reserve(usize),
     /// A chunk's mesh is ready, and replaces any earlier mesh with the same key.
     Ready(Box<ChunkMesh>),
     Dropped(ChunkKey),
@@ -40,7 +40,7 @@ pub(crate) struct VisibleChunk {
     /// One bit for each quarter of the chunk that a child chunk covers.
     covered_quarters: u8,
     /// How far the chunk has morphed since it arrived, from 0 for its parent's shape to 1 for its own.
-    pub grown: f32,
+    pub morph_progress: f32,
 }
 
 impl VisibleChunk {
@@ -156,7 +156,7 @@ impl ChunkStreamer {
     }
 
     /// The chunks to draw, nearest first. Together they cover the land exactly once.
-    pub(crate) fn shown(&self) -> &[VisibleChunk] {
+    pub(crate) fn visible_chunks(&self) -> &[VisibleChunk] {
         &self.visible
     }
 
@@ -198,7 +198,7 @@ impl ChunkStreamer {
             let (ground, cached) = (Arc::clone(&self.ground), chunk.packed.clone());
             move || Ok(build_chunk(&ground, key, cached))
         });
-        let mut events = Vec::from_iter(self.unannounced_capacity.take().map(ChunkEvent::Room));
+        let mut events = Vec::from_iter(self.unannounced_capacity.take().map(ChunkEvent::Reserve));
         self.chunks.evict(
             |_| false,
             |key, chunk| {
@@ -250,7 +250,7 @@ impl ChunkStreamer {
         }
         if let Some(morph_end) = morph_end.filter(|_| covered_quarters != ALL_QUARTERS) {
             let grown = 1.0 - morph_end.saturating_sub(self.update_count) as f32 / MORPH_UPDATES as f32;
-            visible.push(VisibleChunk { key, covered_quarters, grown });
+            visible.push(VisibleChunk { key, covered_quarters, morph_progress: grown });
         }
         morph_end.is_some() || covered_quarters == ALL_QUARTERS
     }

@@ -66,13 +66,13 @@ impl GrassStreamer {
         });
         self.patches.evict(
             |key| view.distance_m(key) <= KEPT_WITHIN_M,
-            |key, state| events.extend(state.is_resident.then_some(TileEvent::SwardDropped(key))),
+            |key, state| events.extend(state.is_resident.then_some(TileEvent::GrassDropped(key))),
         );
         self.patches.receive(pool, mode, |key, state, output| {
             if let Some(patch) = output {
                 let was_resident = std::mem::replace(&mut state.is_resident, patch.is_some());
-                let ready = patch.map(Box::new).map(TileEvent::SwardReady);
-                events.extend(ready.or(was_resident.then_some(TileEvent::SwardDropped(key))));
+                let ready = patch.map(Box::new).map(TileEvent::GrassReady);
+                events.extend(ready.or(was_resident.then_some(TileEvent::GrassDropped(key))));
             }
             ControlFlow::Continue(())
         });
@@ -98,8 +98,8 @@ mod tests {
             grass.stream(&pool, &geometry, view, ReceiveMode::Block, &mut events);
             for event in events {
                 match event {
-                    TileEvent::SwardReady(patch) => assert!(held.insert(patch.key), "built twice"),
-                    TileEvent::SwardDropped(key) => assert!(held.remove(&key)),
+                    TileEvent::GrassReady(patch) => assert!(held.insert(patch.key), "built twice"),
+                    TileEvent::GrassDropped(key) => assert!(held.remove(&key)),
                     other => panic!("{other:?}"),
                 }
             }

@@ -17,7 +17,7 @@ mod view_streamers;
 pub(crate) use self::chunks::{ChunkEvent, ChunkStreamer, VisibleChunk};
 pub(super) use self::regions::RegionStreamer;
 pub(crate) use self::tile_event::TileEvent;
-#[cfg(all(test, feature = "viewer"))]
+#[cfg(test)]
 pub(crate) use self::tiles::TileStreamer;
 pub(crate) use self::view_streamers::RendererUpdate;
 pub(super) use self::view_streamers::ViewStreamers;

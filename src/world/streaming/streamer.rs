@@ -95,7 +95,7 @@ impl<Key: Copy + Eq + Hash + Send, State: Default, Output: Send + 'static> Strea
             let BuildStatus::Building(task) = &entry.status else { continue };
             let outcome = if mode == ReceiveMode::Block { Some(task.wait()) } else { task.poll() };
             let Some(outcome) = outcome else { continue };
-            let output = pool.excuse(outcome.map_err(anyhow::Error::from).flatten());
+            let output = pool.log_failure(outcome.map_err(anyhow::Error::from).flatten());
             entry.status = if output.is_some() { BuildStatus::Built } else { BuildStatus::Failed };
             if on_result(key, &mut entry.state, output).is_break() {
                 break;

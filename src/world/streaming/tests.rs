@@ -25,7 +25,7 @@ fn flat_ground(settings: TerrainSettings) -> Arc<Ground> {
 fn apply(held: &mut BTreeSet<ChunkKey>, events: Vec<ChunkEvent>) {
     for event in events {
         match event {
-            ChunkEvent::Room(_) => {}
+            ChunkEvent::Reserve(_) => {}
             ChunkEvent::Ready(mesh) => drop(held.insert(mesh.key)),
             ChunkEvent::Dropped(key) => assert!(held.remove(&key), "{key:?} was dropped but never ready"),
         }
@@ -34,7 +34,7 @@ fn apply(held: &mut BTreeSet<ChunkKey>, events: Vec<ChunkEvent>) {
 
 /// The squares that are drawn. A drawn quarter of a chunk is given as the key of the child that has its outline.
 fn drawn_squares(land: &ChunkStreamer) -> impl Iterator<Item = ChunkKey> {
-    land.shown().iter().flat_map(|chunk| {
+    land.visible_chunks().iter().flat_map(|chunk| {
         chunk.parts().map(|part| match part {
             ChunkPart::Whole => chunk.key,
             ChunkPart::Quarter(child) => chunk.key.children()[usize::from(child)],
@@ -50,8 +50,11 @@ fn one_level_at_render_distance_ten_streams_441_chunks_nearest_first() {
     );
     assert_eq!(land.progress(), 0.0);
     let mut events = land.finish(&Pool::new(2).unwrap(), EYE).unwrap();
-    assert!(matches!(events.remove(0), ChunkEvent::Room(441)));
-    assert_eq!((events.len(), land.resident_count(), land.shown().len(), land.progress()), (441, 441, 441, 1.0));
+    assert!(matches!(events.remove(0), ChunkEvent::Reserve(441)));
+    assert_eq!(
+        (events.len(), land.resident_count(), land.visible_chunks().len(), land.progress()),
+        (441, 441, 441, 1.0)
+    );
     assert!(matches!(&events[0], ChunkEvent::Ready(mesh) if mesh.key == ChunkKey::containing(0, EYE.truncate())));
 }
 
@@ -71,7 +74,7 @@ fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_bounded_number_of_chunks
         apply(&mut held, events);
         assert_eq!(held.len(), land.resident_count());
         assert!(held.len() <= most && pool.queued() <= most);
-        assert!(land.shown().iter().all(|chunk| held.contains(&chunk.key)));
+        assert!(land.visible_chunks().iter().all(|chunk| held.contains(&chunk.key)));
         for _ in 0..20 {
             let point = eye.truncate() + DVec2::from_angle(random.f64() * 7.0) * 20_000.0 * random.f64().powi(4);
             assert_eq!(drawn_squares(&land).filter(|key| ChunkKey::containing(key.level, point) == *key).count(), 1);
@@ -93,7 +96,7 @@ fn a_parent_is_drawn_in_place_of_a_chunk_whose_worker_panics() {
     let (pool, mut land) =
         (Pool::new(1).unwrap(), ChunkStreamer::new(flat_ground(TerrainSettings::default()), LodQuality::Coarse));
     land.finish(&pool, EYE).unwrap();
-    pool.spoil(u32::MAX);
+    pool.inject_panics(u32::MAX);
     let (eye, mut failures) = (EYE + DVec3::X * 1500.0, Vec::new());
     for _ in 0..20 {
         land.update(&pool, eye);
@@ -145,7 +148,8 @@ fn a_chunk_that_arrives_in_view_morphs_from_its_parent() {
     let (nearest, mut growth) = (ChunkKey::containing(0, EYE.truncate()), Vec::new());
     for _ in 0..=MORPH_UPDATES {
         land.update(&pool, EYE);
-        growth.extend(land.shown().iter().find(|chunk| chunk.key == nearest).map(|chunk| chunk.grown));
+        growth
+            .extend(land.visible_chunks().iter().find(|chunk| chunk.key == nearest).map(|chunk| chunk.morph_progress));
     }
     assert_eq!(growth, Vec::from_iter((0..=MORPH_UPDATES).map(|update| update as f32 / MORPH_UPDATES as f32)));
 }
@@ -186,7 +190,7 @@ fn a_flight_over_a_town_shows_each_street_once_and_keeps_only_the_tiles_in_view(
                 TileEvent::Ready(tile) => drop(held.insert(tile.key, tile.surfaces.indices.len())),
                 TileEvent::Dropped(key) => assert!(held.remove(&key).is_some()),
                 TileEvent::Shown(keys) => shown = keys,
-                TileEvent::SwardReady(_) | TileEvent::SwardDropped(_) => panic!("bare land has no grass"),
+                TileEvent::GrassReady(_) | TileEvent::GrassDropped(_) => panic!("bare land has no grass"),
             }
         }
         assert!(shown.iter().all(|key| held.get(key).is_some_and(|&indices| indices > 0)));

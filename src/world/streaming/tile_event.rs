@@ -14,6 +14,6 @@ pub(crate) enum TileEvent {
     /// From now on the renderer draws these tiles and no others.
     Shown(Vec<TileKey>),
     /// A grass patch is ready. It replaces any earlier patch with the same key, and is drawn at once.
-    SwardReady(Box<GrassPatch>),
-    SwardDropped(ChunkKey),
+    GrassReady(Box<GrassPatch>),
+    GrassDropped(ChunkKey),
 }

@@ -73,7 +73,7 @@ impl MapPanel {
             );
         }
         let mut places: Vec<&PopulatedPlace> =
-            session.world.townscape().districts().iter().flat_map(|district| &district.plan.places).collect();
+            session.world.geometry().regions().iter().flat_map(|district| &district.plan.places).collect();
         places.sort_by_key(|place| std::cmp::Reverse(place.rank));
         let mut labels = Vec::new();
         for place in places.into_iter().filter(|place| frame.contains(on_map(place.centre))) {
@@ -112,7 +112,7 @@ impl MapPanel {
                 Err(error) => log::error!("{error}"),
             }
         }
-        let (middle, town) = (ChunkKey::containing(self.level, eye), session.world.townscape());
+        let (middle, town) = (ChunkKey::containing(self.level, eye), session.world.geometry());
         let is_current = self
             .image_source
             .as_ref()
@@ -122,7 +122,7 @@ impl MapPanel {
             let town = Arc::clone(town);
             self.image_job =
                 Some(session.world.pool().spawn_by_distance("drawing the map", JOB_PRIORITY_DISTANCE_M, move |_| {
-                    let chart = Minimap::round(middle, &town);
+                    let chart = Minimap::paint_around(middle, &town);
                     (ColorImage::from_rgba_unmultiplied([Minimap::SIDE; 2], &chart.rgba()), chart.corner, chart.size_m)
                 }));
         }

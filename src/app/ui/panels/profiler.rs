@@ -38,7 +38,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         ("Chunks", counts.chunks, "Chunks of land that are resident"),
         ("Cache, MB", counts.cached_bytes / 1_000_000, "Chunks that have left the view, kept compressed"),
         ("Queued jobs", counts.queued_jobs, "Jobs that no worker has started yet"),
-        ("Vehicles", counts.vehicles, "Vehicles in the simulation"),
+        ("Vehicles", counts.vehicles, "Vehicles near enough to the camera to be drawn"),
         ("Triangles", counts.triangles, "Triangles drawn in the main view"),
         ("Draw calls", counts.draw_calls, "Draw calls in all passes"),
     ];

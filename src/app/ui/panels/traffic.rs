@@ -87,10 +87,20 @@ fn show_statistics(ui: &mut Ui, session: &Session) {
         ("On the road", widgets::format_count(stats.vehicles.into()), "Vehicles in the simulation now"),
         ("Standing", widgets::format_count(standing as u64), "Vehicles at a signal, giving way or queuing"),
         ("Mean speed", format!("{mean_km_h:.0} km/h"), "The mean speed of all vehicles now"),
-        ("Trips finished", widgets::format_count(stats.trips_finished), "Since the start"),
+        ("Trips finished", widgets::format_count(stats.demand.arrived), "Since the start"),
         ("Lane changes", widgets::format_count(stats.lane_changes), "Since the start"),
         ("Recoveries", widgets::format_count(stats.recoveries), "Times that a stuck vehicle found another way"),
-        ("Removed", widgets::format_count(stats.removed), "Vehicles taken off before they arrived"),
+        (
+            "Waiting to enter",
+            widgets::format_count(stats.demand.waiting),
+            "Trips that were asked for and have found no room yet",
+        ),
+        (
+            "Diverted",
+            widgets::format_count(stats.demand.diverted),
+            "Trips that ended somewhere other than their destination",
+        ),
+        ("Removed", widgets::format_count(stats.demand.removed), "Vehicles taken off before they arrived"),
     ];
     widgets::value_columns(ui, rows);
 }

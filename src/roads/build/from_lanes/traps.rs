@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::roads::AccessMask;
 use crate::roads::network::{Connector, EdgeId, LaneId, NetworkTables};
+use crate::roads::{AccessMask, EnvelopeSize};
 
 /// The vehicle classes that can leave a lane for some edge that `allowed` accepts.
 fn access_onward(network: &NetworkTables, lane: LaneId, allowed: impl Fn(EdgeId) -> bool) -> AccessMask {
@@ -40,7 +40,16 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
     let mut pending: Vec<LaneId> = network.lanes.ids().collect();
     while !pending.is_empty() {
         while let Some(id) = pending.pop() {
-            let (edge, onward) = (network.lanes[id].edge, access_onward(network, id, |_| true));
+            let (edge, mut onward) = (network.lanes[id].edge, access_onward(network, id, |_| true));
+            // A heavy vehicle may still end its trip on an edge that is too tight for it to leave.
+            let heavy = AccessMask::from(EnvelopeSize::Heavy);
+            let mut lanes = network.edges[edge].lanes.iter();
+            if onward.is_open()
+                && lanes.all(|lane| !(access_onward(network, lane, |_| true) & heavy).is_open())
+                && !network.link_of(id).roundabout
+            {
+                onward |= heavy;
+            }
             if !ends_trips[edge] && !onward.allows(network.lanes[id].access) {
                 network.lanes[id].access &= onward;
                 let limit = network.lanes[id].access;

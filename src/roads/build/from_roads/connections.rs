@@ -171,6 +171,20 @@ impl<'a> ArmCurves<'a> {
         options.into_iter().find_map(|to| self.between(from, to, to_arm))
     }
 
+    /// Whether this arm's kerb lane began at a merge, as the continuation of a narrower road that joined from the kerb side.
+    fn has_acceleration_lane(&self) -> bool {
+        let (graph, arm) = (self.graph, &self.arms[self.from_arm]);
+        let Some(edge) = arm.incoming else { return false };
+        let merge = &graph.junctions[graph.links[arm.link].junctions_along(edge)[0]];
+        let lanes = |arm: &&Arm| arm.incoming.map_or(0, |edge| graph.edges[edge].lanes.len());
+        let arriving = || merge.arms.iter().filter(|arm| arm.incoming.is_some());
+        let (Some(ramp), Some(main)) = (arriving().min_by_key(lanes), arriving().max_by_key(lanes)) else {
+            return false;
+        };
+        let ramp_left_m = (-main.outward).perp_dot((ramp.mouth - main.mouth).truncate());
+        merge.kind == JunctionKind::Merge && ramp_left_m * graph.drive_on.sign() > 0.0
+    }
+
     /// Chooses the curves from this arm's lanes, given the turns that the map permits.
     fn choose_curves(&self, turns: &PermittedTurns) -> Vec<&ConnectionCurve> {
         let (graph, arms, arm) = (self.graph, self.arms, &self.arms[self.from_arm]);
@@ -197,6 +211,7 @@ impl<'a> ArmCurves<'a> {
                 lanes: self.lanes_out(to_arm),
                 circulates: graph.links[arm.link].roundabout && graph.links[to.link].roundabout,
                 joined_from_kerb: arms.iter().any(joins),
+                drops_kerb_lanes: arms.len() == 2 && self.has_acceleration_lane(),
                 is_short: (graph.links[to.link].centre.length_m() as f32) < SHORT_LINK_M,
             }
         };
@@ -263,7 +278,7 @@ fn classify_connection(graph: &LaneGraph, junction: JunctionId, plan: &PlannedCo
     // The critical gaps come from the Highway Capacity Manual. Its 5 s for a roundabout is partly covered by how early
     // vehicles on the ring make their claims, and the rest is calibrated to the manual's entry capacity.
     let (rank, critical_gap_s) = match (kind, from.approach) {
-        (JunctionKind::Roundabout, ApproachControl::GiveWay) => (PriorityRank::Minor, 3.5),
+        (JunctionKind::Roundabout, ApproachControl::GiveWay | ApproachControl::Stop) => (PriorityRank::Minor, 3.5),
         (JunctionKind::Signals, _) if across => (PriorityRank::MajorAcross, 4.5),
         (JunctionKind::Priority, ApproachControl::Free) if across && to.approach != ApproachControl::Free => {
             (PriorityRank::MajorAcross, 4.1)

@@ -106,9 +106,14 @@ pub(super) fn assign_control(
         arms[index].approach = match kind {
             JunctionKind::Signals => ApproachControl::Signal,
             JunctionKind::AllWayStop => ApproachControl::Stop,
+            JunctionKind::Priority | JunctionKind::Roundabout
+                if attributes[index].sign == Some(NodeSign::Stop) && !attributes[index].road.roundabout =>
+            {
+                ApproachControl::Stop
+            }
+            JunctionKind::Priority if attributes[index].sign == Some(NodeSign::GiveWay) => ApproachControl::GiveWay,
             JunctionKind::Roundabout if !attributes[index].road.roundabout => ApproachControl::GiveWay,
             JunctionKind::Priority if major.contains(&index) || beside_major() => ApproachControl::Free,
-            JunctionKind::Priority if attributes[index].sign == Some(NodeSign::Stop) => ApproachControl::Stop,
             JunctionKind::Priority => ApproachControl::GiveWay,
             _ => ApproachControl::Free,
         };
@@ -119,8 +124,9 @@ pub(super) fn assign_control(
 /// Makes the signal phases of a junction.
 ///
 /// Arms that face each other are green together, and their turns across oncoming traffic yield. After such a phase come
-/// two protected phases that run only on demand, each giving one of the two arms the junction to itself.
-pub(super) fn signal_phases(arms: &[Arm]) -> Vec<SignalPhase> {
+/// protected phases that run only on demand: one for both arms' turns if each has a second lane to turn from, and then
+/// one for each arm by itself.
+pub(super) fn signal_phases(arms: &[Arm], lanes_arriving: impl Fn(&Arm) -> u8) -> Vec<SignalPhase> {
     let groups = |arm: usize| SignalGroup::new(arm, false).bit() | SignalGroup::new(arm, true).bit();
     let mut waiting: Vec<usize> = (0..arms.len()).filter(|&arm| arms[arm].incoming.is_some()).collect();
     let mut phases = Vec::new();
@@ -134,6 +140,10 @@ pub(super) fn signal_phases(arms: &[Arm]) -> Vec<SignalPhase> {
         phases.push(SignalPhase { green_groups: groups(arm) | opposite.map_or(0, groups), is_protected_turn: false });
         if let Some(opposite) = opposite {
             waiting.retain(|&other| other != opposite);
+            if [arm, opposite].iter().all(|&arm| lanes_arriving(&arms[arm]) > 1) {
+                let green_groups = SignalGroup::new(arm, true).bit() | SignalGroup::new(opposite, true).bit();
+                phases.push(SignalPhase { green_groups, is_protected_turn: true });
+            }
             phases.extend(
                 [arm, opposite].map(|alone| SignalPhase { green_groups: groups(alone), is_protected_turn: true }),
             );

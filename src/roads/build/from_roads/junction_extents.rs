@@ -15,8 +15,9 @@ const MAX_ARM_TRIM_M: f64 = 160.0;
 const GORE_M: f64 = 0.3;
 /// The kerb radius at a corner between main roads or at a roundabout, where there is room.
 const MAIN_KERB_RADIUS_M: f64 = 8.5;
-/// The kerb radius at a corner with a residential street, where there is room.
-const STREET_KERB_RADIUS_M: f64 = 6.0;
+/// The kerb radius at a corner with a residential street, where there is room. On a tighter corner the nose of a
+/// turning van reaches the oncoming lane, and so has to give way to it.
+const STREET_KERB_RADIUS_M: f64 = 7.5;
 /// The least kerb radius of any corner that vehicles turn round.
 const TIGHT_KERB_RADIUS_M: f64 = 3.5;
 /// The furthest back that a corner's kerb may start. At a sharper corner, the kerb's radius shrinks instead.

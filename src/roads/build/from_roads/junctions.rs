@@ -84,7 +84,12 @@ impl NodeCluster {
             _ if self.is_too_complex() => (Vec::new(), self.centre.extend(z)),
             _ => (arcs::kerbs(&arms), self.centre.extend(z)),
         };
-        let phases = if kind == JunctionKind::Signals { control::signal_phases(&arms) } else { Vec::new() };
+        let lanes_arriving = |arm: &Arm| {
+            let link = &links[arm.link];
+            if arm.incoming == Some(link.forward) { link.lanes_forward } else { link.lanes_backward }
+        };
+        let phases =
+            if kind == JunctionKind::Signals { control::signal_phases(&arms, lanes_arriving) } else { Vec::new() };
         JunctionSpec { centre, kind, arms, kerbs, support, connections: Vec::new(), phases }
     }
 

@@ -16,6 +16,8 @@ pub(super) struct JunctionExit {
     /// Whether another arm's traffic joins the exit from the kerb side, so that this arm's traffic keeps to the far
     /// lanes.
     pub joined_from_kerb: bool,
+    /// Whether the lanes that end here are those by the kerb, as an acceleration lane is, and not the innermost ones.
+    pub drops_kerb_lanes: bool,
     /// Whether the exit is too short to change lanes on, so that every one of its lanes must be reachable.
     pub is_short: bool,
 }
@@ -93,8 +95,11 @@ pub(super) fn assign_lanes(
         };
         let from = marked.filter(|_| usable).unwrap_or(from);
         let shift = if far_aligned { exit.lanes.saturating_sub(from.len()) } else { 0 };
-        let mut pairs: Vec<_> =
-            from.clone().map(|lane| (lane, (lane - from.start + shift).min(exit.lanes - 1))).collect();
+        let dropped = if exit.drops_kerb_lanes { from.len().saturating_sub(exit.lanes) } else { 0 };
+        let mut pairs: Vec<_> = from
+            .clone()
+            .map(|lane| (lane, (lane - from.start + shift).saturating_sub(dropped).min(exit.lanes - 1)))
+            .collect();
         if exit.is_short {
             pairs.extend((0..shift).map(|to| (from.start, to)));
             pairs.extend((shift + from.len()..exit.lanes).map(|to| (from.end - 1, to)));
@@ -114,6 +119,7 @@ mod tests {
             lanes,
             circulates: false,
             joined_from_kerb: false,
+            drops_kerb_lanes: false,
             is_short: false,
         }
     }

@@ -42,7 +42,7 @@ use crate::geom::{Id, Polyline};
 use crate::roads::edits::CLOSURE_MATCH_RADIUS_M;
 use crate::roads::lane_graph::LaneGraph;
 use crate::roads::network::{JunctionId, LinkId, LinkIndex, RoadTotals};
-use crate::roads::{Road, RoadShape, Side};
+use crate::roads::{Road, RoadClass, RoadShape, Side};
 
 /// Every bend is opened until its inner kerb has at least this radius.
 const MIN_KERB_RADIUS_M: f64 = 4.5;
@@ -169,7 +169,13 @@ fn add_links(
     for (plan, carriageway) in layout.links.iter().zip(carriageways) {
         too_tight.extend(carriageway.too_tight_at());
         let span_m = graph.sections[plan.section].line.length_m();
-        let at_map_edge = plan.clusters.map(|cluster| layout.clusters[cluster].is_map_edge());
+        // A main road does not really stop at a dead end, so that is where its map was cut off.
+        let section = &graph.sections[plan.section];
+        let is_main = section.is_mapped() && section.road.class >= RoadClass::Secondary && !section.road.slip;
+        let at_map_edge = plan
+            .clusters
+            .map(|cluster| &layout.clusters[cluster])
+            .map(|cluster| cluster.is_map_edge() || is_main && cluster.ends.len() == 1);
         carriageway.add_to(lane_graph, span_m, plan.clusters.map(JunctionId::from_index), at_map_edge);
     }
     too_tight

@@ -126,9 +126,7 @@ fn add_carriageways(draft: &mut RegionDraft, axis: &Alignment, number: u32, spla
 
 fn add_stubs(draft: &mut RegionDraft, gate: &Gate) {
     let aside = (gate.port.outward.perp() * draft.drive_on.sign() * CARRIAGEWAY_OFFSET_M).extend(0.0);
-    let (arriving, leaving) = (
-        [gate.stub_end() + aside, gate.port.position + aside],
-        [gate.port.position - aside, gate.stub_end() - aside],
-    );
+    let (arriving, leaving) =
+        ([gate.stub_end() + aside, gate.port.position + aside], [gate.port.position - aside, gate.stub_end() - aside]);
     draft.plan.roads.extend([arriving, leaving].map(|ends| RoadType::CARRIAGEWAY.stub(ends, &draft.terrain)));
 }

@@ -33,7 +33,7 @@ impl Inspector {
     ) {
         if context.input(|input| input.key_pressed(Key::Escape)) {
             *self = Self::NothingSelected;
-            session.set_ride(None);
+            session.set_follow_camera(None);
         }
         let still_exists = match self {
             Self::NothingSelected => true,
@@ -52,7 +52,7 @@ impl Inspector {
             context.set_cursor_icon(CursorIcon::PointingHand);
             if viewport.is_clicked {
                 *self = hovered;
-                session.set_ride(None);
+                session.set_follow_camera(None);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use egui::{Color32, Context, CursorIcon, RichText, Ui};
 use glam::{DVec2, DVec3};
 
-use crate::app::ride::{Ride, Seat};
+use crate::app::ride::{FollowCamera, FollowMode};
 use crate::app::session::Session;
 use crate::app::ui::picking::body_centre;
 use crate::app::ui::status_messages::StatusMessages;
@@ -68,10 +68,10 @@ impl VehicleInspector {
             theme::BLUE,
         );
         route.last().into_iter().for_each(|&goal| viewport.draw_dot(goal, 6.0, theme::BLUE));
-        let shift = view.between_ticks(session.blend()).0 - view.pose.centre;
+        let shift = view.between_ticks(session.tick_alpha()).0 - view.pose.centre;
         viewport.draw_outlined_line(pursuit_arc(view).map(|point| point + shift), 2.0, theme::ACCENT);
         viewport.draw_dot(view.pursuit_point + shift, 4.0, theme::ACCENT);
-        if session.ride.is_none() {
+        if session.follow_camera.is_none() {
             draw_vehicle_tag(viewport, session, view, theme::ACCENT);
         }
         if let Some(other) = reason.other_vehicle().and_then(|other| traffic.vehicle(other)) {
@@ -120,12 +120,12 @@ impl VehicleInspector {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             for (seat, name, tooltip) in [
-                (Seat::Chase, "Chase", "Follow from behind, until you fly off"),
-                (Seat::Driver, "Driver", "See the driver's view, until you fly off"),
+                (FollowMode::Chase, "Chase", "Follow from behind, until you fly off"),
+                (FollowMode::Driver, "Driver", "See the driver's view, until you fly off"),
             ] {
-                let is_on = session.ride.is_some_and(|ride| ride.seat == seat);
+                let is_on = session.follow_camera.is_some_and(|ride| ride.mode == seat);
                 if ui.add(egui::Button::new(name).selected(is_on)).on_hover_text(tooltip).clicked() {
-                    session.set_ride((!is_on).then(|| Ride::new(view.id, seat)));
+                    session.set_follow_camera((!is_on).then(|| FollowCamera::new(view.id, seat)));
                 }
             }
             self.is_choosing_destination ^= ui

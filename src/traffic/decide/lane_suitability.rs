@@ -1,0 +1,135 @@
+//! How well each lane of a vehicle's edge suits it, and where a vehicle in the wrong lane waits for a gap.
+
+use super::kerb::kerb_shift_m;
+use crate::roads::network::{Lane, LaneId};
+use crate::roads::{EnvelopeSize, Network, VehicleClass};
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::braking::LINE_MARGIN_M;
+use crate::traffic::state::occupant::Occupant;
+use crate::traffic::traffic_state::TrafficState;
+
+/// A lane change ends at least this far short of the stop line.
+pub(super) const END_MARGIN_M: f32 = 3.0 * LINE_MARGIN_M;
+/// A vehicle waits for a gap this far short of the last position at which its change could begin.
+const WAITING_MARGIN_M: f32 = 1.0;
+/// The bias toward a lane that suits the turns after the next one, for each lane that it is nearer to the best.
+const ROUTE_BIAS_M_S2: f32 = 0.7;
+/// Each lane between a vehicle and the lane for its turn must be crossed within this distance, or this time, of the line.
+const SORTING_M: f32 = 150.0;
+const SORTING_S: f32 = 16.0;
+/// A breakdown nearer than this distance, or this time, is a reason to leave its lane.
+const OBSTACLE_SIGHT_M: f32 = 200.0;
+const OBSTACLE_SIGHT_S: f32 = 14.0;
+/// A road with a higher speed limit than this, 75 km/h, has a fast lane.
+const FAST_ROAD_M_S: f32 = 20.8;
+
+/// Whether a lane is the innermost of three or more on a fast road, which buses and lorries use only to turn from.
+#[inline]
+pub(crate) fn is_barred_fast_lane(lane: &Lane, class: VehicleClass) -> bool {
+    class.size() == EnvelopeSize::Heavy
+        && lane.lanes_in_edge >= 3
+        && lane.index + 1 == lane.lanes_in_edge
+        && lane.speed_limit_m_s > FAST_ROAD_M_S
+}
+
+/// The last position at which a change can begin on a vehicle's foremost lane.
+pub(crate) fn last_chance_to_change_m(network: &Network, state: &TrafficState, id: VehicleId) -> f32 {
+    let own = state.occupancy.foremost(id);
+    let lanes = network.lanes_of_same_edge(own.lane).iter().map(|lane| &network.lanes[lane]);
+    let setback_m = lanes.map(|lane| lane.path.length_m - lane.stop_line_m).fold(0.0, f32::max);
+    let end_m = network.lanes[own.lane].path.length_m - setback_m - END_MARGIN_M;
+    end_m - own.front_m - state.vehicles.type_of(id).min_lane_change_m
+}
+
+/// The position at which a vehicle in the wrong lane for its route stops to wait for a gap, if it has not passed it.
+#[inline]
+pub(crate) fn wait_for_lane_at_m(network: &Network, state: &TrafficState, id: VehicleId) -> Option<f32> {
+    let (own, plan) = (state.occupancy.foremost(id), state.routes.lane_plan(id));
+    let lane = &network.lanes[own.lane];
+    if plan.suits(lane.index) || lane.ring.is_some() {
+        return None;
+    }
+    let later_changes = changes_to(plan.usable_lanes, lane.lanes_in_edge, lane.index) - 1;
+    let later_m = f32::from(later_changes) * (state.vehicles.type_of(id).min_lane_change_m + 3.0 * WAITING_MARGIN_M);
+    let parking_m = if plan.ends_at_kerb { kerb_shift_m(own.size()) } else { 0.0 };
+    let wait_at_m = last_chance_to_change_m(network, state, id) - later_m - parking_m - WAITING_MARGIN_M;
+    let shift =
+        state.vehicles[id].shift.filter(|_| state.occupancy.chain(id).current == state.occupancy.chain(id).foremost);
+    let free_to_change_m = shift.map_or(lane.clear_line_m + own.size().envelope().rear_m, |shift| shift.end_m());
+    (free_to_change_m + 0.2 < wait_at_m && own.position_m < wait_at_m + WAITING_MARGIN_M).then_some(wait_at_m)
+}
+
+/// The number of changes from the lane with an index to the nearest lane of a set, or 0 if the set is empty.
+#[inline]
+fn changes_to(set: u16, lane_count: u8, from: u8) -> u8 {
+    (0..lane_count).filter(|index| set >> index & 1 == 1).map(|index| index.abs_diff(from)).min().unwrap_or(0)
+}
+
+/// What is wrong with a lane. The fields are in order of weight, so a lesser value is a better lane.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct LanePenalty {
+    /// The number of changes to a lane with no breakdown ahead.
+    for_obstacle: u8,
+    /// The number of changes to a lane for the turn ahead, once that turn is too near to put them off.
+    pub for_turn: u8,
+    is_barred: bool,
+}
+
+/// How well each lane of a vehicle's edge suits its route and the obstacles ahead. Sets have a bit for each lane index.
+pub(super) struct LaneSuitability {
+    class: VehicleClass,
+    unobstructed_lanes: u16,
+    usable_lanes: u16,
+    best_lanes: u16,
+    /// The distance to the stop line, or to the parking spot.
+    to_end_m: f32,
+    /// The distance that the driver allows for each lane that it must cross.
+    sorting_m: f32,
+}
+
+impl LaneSuitability {
+    #[inline]
+    pub(super) fn new(network: &Network, state: &TrafficState, own: &Occupant) -> Self {
+        let (id, lanes) = (own.vehicle, network.lanes_of_same_edge(own.lane));
+        let (plan, speed_m_s) = (state.routes.lane_plan(id), state.motion.speed_m_s(id));
+        let sight_m = OBSTACLE_SIGHT_M.max(speed_m_s * OBSTACLE_SIGHT_S);
+        let is_unobstructed = |lane: LaneId| {
+            let breakdown = state.occupancy.breakdown_ahead(lane, own.tail_m());
+            breakdown.is_none_or(|(_, breakdown)| breakdown.tail_m() - own.nose_m() >= sight_m)
+        };
+        let parking_m = plan.ends_at_kerb.then(|| state.routes[id].destination.position_m());
+        Self {
+            class: own.class,
+            unobstructed_lanes: lanes
+                .iter()
+                .enumerate()
+                .fold(0, |set, (index, lane)| set | u16::from(is_unobstructed(lane)) << index),
+            usable_lanes: plan.usable_lanes,
+            best_lanes: plan.best_lanes,
+            to_end_m: parking_m.unwrap_or(network.lanes[own.lane].stop_line_m) - own.position_m,
+            sorting_m: SORTING_M.max(speed_m_s * SORTING_S),
+        }
+    }
+
+    #[inline]
+    pub(super) fn penalty(&self, lane: &Lane) -> LanePenalty {
+        let for_turn = changes_to(self.usable_lanes, lane.lanes_in_edge, lane.index);
+        let is_urgent = self.to_end_m < self.sorting_m * f32::from(for_turn + 1);
+        LanePenalty {
+            for_obstacle: changes_to(self.unobstructed_lanes, lane.lanes_in_edge, lane.index),
+            for_turn: if is_urgent { for_turn } else { 0 },
+            is_barred: is_barred_fast_lane(lane, self.class),
+        }
+    }
+
+    /// The bias for a change between two lanes that the turns after the next one give.
+    #[inline]
+    pub(super) fn route_bias_m_s2(&self, from: &Lane, to: &Lane) -> f32 {
+        let [before, after] = [from, to].map(|lane| changes_to(self.best_lanes, lane.lanes_in_edge, lane.index));
+        if self.to_end_m < 3.0 * self.sorting_m {
+            (f32::from(before) - f32::from(after)) * ROUTE_BIAS_M_S2
+        } else {
+            0.0
+        }
+    }
+}

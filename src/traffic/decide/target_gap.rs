@@ -1,0 +1,120 @@
+//! Whether a vehicle could move into the next lane now.
+//!
+//! A change begins only if it is safe and is sure to be finished: both leaders must be bound to move far enough, whatever
+//! the junction ahead does. It never begins ahead of a vehicle that has been admitted to that junction.
+
+use super::gaps::{LeaderTail, can_follow, deceleration_behind_m_s2};
+use super::lane_suitability::END_MARGIN_M;
+use super::room::{assured_tail_m, room_at_m};
+use crate::roads::Network;
+use crate::roads::network::LaneId;
+use crate::traffic::model::idm::JAM_GAP_M;
+use crate::traffic::model::lateral_shift::{MIN_LANE_CHANGE_S, NOSE_CLEAR_SHARE, pull_out_gap_m};
+use crate::traffic::model::mobil::{AccelerationGains, SAFE_BRAKING_M_S2};
+use crate::traffic::state::occupant::{Occupant, OccupantId};
+use crate::traffic::traffic_state::TrafficState;
+
+/// On a bend the distances along two lanes drift apart, by up to this share of the length that a change has to spare.
+const BEND_DRIFT_SHARE: f32 = 0.1;
+const MIN_DRIFT_M: f32 = 0.2;
+
+/// A gap in the next lane that the vehicle could move into now.
+pub(crate) struct TargetGap {
+    pub lane: LaneId,
+    pub position_m: f32,
+    pub follower: Option<OccupantId>,
+    /// The distance over which the change would be driven.
+    pub length_m: f32,
+    pub(super) gains: AccelerationGains,
+    /// Whether slow traffic ahead would make the vehicle crawl or pause astride the two lanes.
+    pub(super) would_stall: bool,
+}
+
+/// The reason for which a vehicle cannot change into a lane now.
+pub(super) enum NoGap {
+    /// The road does not allow a change here, whatever the traffic does.
+    Road,
+    /// The vehicle is too fast, or too near its own leader, to steer out.
+    OwnLane,
+    /// The traffic in the target lane is in the way. These are the vehicles that would be ahead and behind.
+    Traffic { leader: Option<OccupantId>, follower: Option<OccupantId> },
+}
+
+/// The gap beside the occupant `old` in the lane `target`.
+pub(super) fn find_gap(
+    network: &Network,
+    state: &TrafficState,
+    old: &Occupant,
+    target: LaneId,
+) -> Result<TargetGap, NoGap> {
+    let (occupancy, speed_m_s) = (&state.occupancy, state.motion.speed_m_s(old.vehicle));
+    let min_length_m = state.vehicles.type_of(old.vehicle).min_lane_change_m;
+    let (new, mut length_m) = lay_out_change(network, state, old, target).ok_or(NoGap::Road)?;
+    let (leader_id, follower_id) = occupancy.neighbours_at(target, new.position_m);
+    let [leader, follower, old_leader, old_follower] =
+        [leader_id, follower_id, old.ahead, old.behind].map(|id| id.map(|id| &occupancy[id]));
+    let tail = |occupant: &Occupant| LeaderTail::of(state, occupant);
+    let (shortest_m, blocked) =
+        (min_length_m.max(speed_m_s * MIN_LANE_CHANGE_S), NoGap::Traffic { leader: leader_id, follower: follower_id });
+
+    // The queue ahead is walked only if the leader is not already far enough away.
+    let assured_gap_m = |leader: Option<&Occupant>, own: &Occupant, wanted_m: f32| match leader {
+        Some(leader) if leader.tail_m() - own.nose_m() < wanted_m => {
+            assured_tail_m(network, state, leader) - own.nose_m()
+        }
+        _ => f32::MAX,
+    };
+    let spare_m = assured_gap_m(old_leader, old, length_m) - NOSE_CLEAR_SHARE * min_length_m - MIN_DRIFT_M;
+    length_m = length_m.min(min_length_m + spare_m / (NOSE_CLEAR_SHARE + BEND_DRIFT_SHARE));
+    if length_m < shortest_m {
+        return Err(NoGap::OwnLane);
+    }
+
+    let is_safe = follower.is_none_or(|follower| {
+        !follower.is_admitted_onward() && can_follow(network, state, follower, tail(&new), SAFE_BRAKING_M_S2)
+    }) && leader.is_none_or(|leader| can_follow(network, state, &new, tail(leader), SAFE_BRAKING_M_S2));
+    if !is_safe || room_at_m(network, state, target, new.position_m) < old.booked_m {
+        return Err(blocked);
+    }
+    let end_gap_m = state.vehicles[old.vehicle].driver.jam_gap_m + 0.5;
+    length_m = length_m.min(assured_gap_m(leader, &new, length_m + end_gap_m) - end_gap_m);
+    if let Some((_, breakdown)) = occupancy.breakdown_ahead(target, new.position_m) {
+        length_m = length_m.min(breakdown.tail_m() - new.nose_m() - pull_out_gap_m(min_length_m) - JAM_GAP_M);
+    }
+    if length_m < shortest_m {
+        return Err(blocked);
+    }
+
+    let deceleration =
+        |follower: &Occupant, leader: Option<&Occupant>| deceleration_behind_m_s2(state, follower, leader.map(tail));
+    let gains = AccelerationGains {
+        own_m_s2: deceleration(old, old_leader) - deceleration(&new, leader),
+        new_follower_m_s2: follower.map_or(0.0, |it| deceleration(it, leader) - deceleration(it, Some(&new))),
+        old_follower_m_s2: old_follower.map_or(0.0, |it| deceleration(it, Some(old)) - deceleration(it, old_leader)),
+    };
+    let duration_s = state.vehicles[old.vehicle].driver.lane_change_s;
+    let would_stop_within = |leader: Option<&Occupant>, own: &Occupant, needed_m: f32| {
+        leader.map(tail).is_some_and(|it| it.tail_m - own.nose_m() + it.speed_m_s * duration_s < needed_m + JAM_GAP_M)
+    };
+    let would_stall =
+        would_stop_within(leader, &new, length_m) || would_stop_within(old_leader, old, NOSE_CLEAR_SHARE * length_m);
+    Ok(TargetGap { lane: target, position_m: new.position_m, follower: follower_id, length_m, gains, would_stall })
+}
+
+/// The occupant that a vehicle would have in the lane `target`, and the longest change that the road and driver allow.
+fn lay_out_change(network: &Network, state: &TrafficState, old: &Occupant, target: LaneId) -> Option<(Occupant, f32)> {
+    let (vehicle_type, speed_m_s) = (state.vehicles.type_of(old.vehicle), state.motion.speed_m_s(old.vehicle));
+    let (old_lane, lane) = (&network.lanes[old.lane], &network.lanes[target]);
+    let guess_m = old.position_m * lane.path.length_m / old_lane.path.length_m;
+    let position_m = network.paths.locate(&lane.path, guess_m, state.motion.axle(old.vehicle));
+    let new = Occupant { lane: target, position_m, ..old.clone() };
+
+    let to_end_m =
+        lane.stop_line_m.min(old_lane.stop_line_m - old.position_m + position_m) - END_MARGIN_M - new.nose_m();
+    let liked_m = speed_m_s * state.vehicles[old.vehicle].driver.lane_change_s;
+    let length_m = liked_m.min(to_end_m).max(vehicle_type.min_lane_change_m);
+    let bend_speed_m_s = network.paths.at(&lane.path, position_m + length_m / 2.0).safe_speed_m_s;
+    let is_straight_enough = bend_speed_m_s >= vehicle_type.min_bend_speed_to_change_m_s.min(lane.speed_limit_m_s);
+    let fits = length_m <= to_end_m && new.tail_m() >= lane.clear_line_m;
+    (fits && is_straight_enough && lane.access.allows(new.class) && lane.ring.is_none()).then_some((new, length_m))
+}
