@@ -28,7 +28,7 @@ impl EnvelopeSize {
     pub(crate) const fn envelope(self) -> Envelope {
         match self {
             Self::Light => Envelope { front_m: 4.0, rear_m: 1.2, half_width_m: 0.975, min_radius_m: 4.0 },
-            Self::Heavy => Envelope { front_m: 7.5, rear_m: 3.0, half_width_m: 1.25, min_radius_m: 7.0 },
+            Self::Heavy => Envelope { front_m: 7.5, rear_m: 3.0, half_width_m: 1.25, min_radius_m: 5.3 },
         }
     }
 

@@ -253,6 +253,11 @@ impl Road {
         kind(self) == kind(other)
     }
 
+    /// Whether the road is a map's main road. Its bends and corners are laid out to take buses and lorries.
+    pub(crate) fn is_mapped_main_road(&self) -> bool {
+        matches!(self.shape, RoadShape::Mapped { .. }) && self.class > RoadClass::Residential
+    }
+
     pub(crate) fn half_width_m(&self) -> f64 {
         f64::from(self.lanes_forward + self.lanes_backward) * self.lane_width_m / 2.0
     }

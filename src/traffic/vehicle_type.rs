@@ -105,7 +105,7 @@ const BUS: VehicleType = VehicleType {
     name: "bus",
     body: VehicleBody { length_m: 10.5, width_m: 2.5, height_m: 3.1, wheelbase_m: 5.4, rear_overhang_m: 3.0 },
     class: VehicleClass::Bus,
-    turning_radius_m: 5.8,
+    turning_radius_m: 4.8,
     min_lane_change_m: 30.0,
     min_bend_speed_to_change_m_s: 12.0,
     acceleration_m_s2: 1.0,

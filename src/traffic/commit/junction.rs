@@ -3,12 +3,13 @@
 use crate::roads::Network;
 use crate::roads::network::{ApproachControl, ConnectorId, PriorityRank};
 use crate::traffic::decide::junction::AdmissionRequest;
+use crate::traffic::decide::kerb::stop_in_lane_m;
 use crate::traffic::decide::lane_plan::plan_lanes;
-use crate::traffic::decide::room::{can_wait_on, waited_s};
+use crate::traffic::decide::room::waited_s;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::state::routes::RouteRequest;
-use crate::traffic::state::vehicles::AdmissionRefusal;
+use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
 use crate::traffic::traffic_state::TrafficState;
 
 /// After waiting this long for room on its exit, a vehicle asks to be promised the next room that comes free.
@@ -21,6 +22,9 @@ pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: 
     }
     state.vehicles.set_refusal(id, request.refusal);
     match request.refusal {
+        Some(_) if request.leaves_room => {
+            request.connectors.iter().for_each(|&via| state.promises.release(network, network.connectors[via].to, id));
+        }
         Some(refusal) => act_on_refusal(network, state, id, refusal, &request.connectors),
         None if request.connectors.is_empty() => {}
         None => {
@@ -42,6 +46,9 @@ fn admit(network: &Network, state: &mut TrafficState, id: VehicleId, via: Connec
     state.occupancy.admit(network, id, &state.vehicles, via, must_stop);
     if connector.approach == ApproachControl::Signal {
         state.signals.record_admission(connector.junction, connector.signal_group, state.clock.now());
+    }
+    if connector.rank != PriorityRank::Major {
+        state.vehicles.record_admission_after_giving_way(id, state.clock.now());
     }
     state.promises.release(network, connector.to, id);
     state.routes.advance(network, id, network.lanes[connector.to].edge);
@@ -71,9 +78,17 @@ fn act_on_refusal(
         (AdmissionRefusal::NoRoom(lane), _) => {
             let vehicle_type = state.vehicles.type_of(id);
             let (waited_s, length_m) = (waited_s(network, state, id), vehicle_type.body.length_m + JAM_GAP_M);
-            if waited_s > ROOM_PATIENCE_S && can_wait_on(vehicle_type, &network.lanes[lane]) {
+            if waited_s > ROOM_PATIENCE_S {
                 state.promises.promise(network, lane, (id, length_m), waited_s, state.clock);
             }
+        }
+        // A driver who can no longer reach the kerb of its last edge stops in its lane.
+        (AdmissionRefusal::NoRoute, None)
+            if state.routes.lane_plan(id).ends_at_kerb
+                && !state.routes[id].is_cut_short
+                && let Some(stop_at_m) = stop_in_lane_m(network, state, id) =>
+        {
+            state.vehicles.set_activity(id, Activity::PullingOver { stop_at_m });
         }
         (AdmissionRefusal::NoRoute, last) => {
             let lane = last.map_or(state.occupancy.foremost(id).lane, |connector| connector.to);

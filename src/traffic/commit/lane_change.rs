@@ -46,10 +46,11 @@ pub(crate) fn commit_lane_change(
 }
 
 fn begin_lane_change(network: &Network, state: &mut TrafficState, id: VehicleId, gap: &TargetGap) {
+    // The shift starts from the old lane's centre line, so that the pursuit point does not jump.
+    let old = state.occupancy.current(id);
+    let from = network.paths.at(&network.lanes[old.lane].path, old.position_m).position;
+    let shift = shift_to_centre_line(network, (gap.lane, gap.position_m), from, gap.length_m);
     state.occupancy.begin_lane_change(id, (gap.lane, gap.position_m), gap.follower);
-    let now = state.motion.kinematics(id);
-    let mut shift = shift_to_centre_line(network, (gap.lane, gap.position_m), now.axle, gap.length_m);
-    shift.from_m -= now.lane_offset_m;
     state.vehicles.begin_lane_change(id, shift, state.clock.now());
     state.stats.lane_changes += 1;
     update_lane_plan(network, state, id);

@@ -27,7 +27,7 @@ const LEG_TOLERANCE_M: f32 = 1e-4;
 const RESERVATION_PATIENCE_S: f32 = 15.0;
 /// After a manoeuvre, the traffic that it held up has the road for this long for each vehicle, within a range.
 const COOLDOWN_PER_VEHICLE_S: f32 = 2.2;
-const COOLDOWN_S: std::ops::RangeInclusive<f32> = 6.0..=40.0;
+const COOLDOWN_S: std::ops::RangeInclusive<f32> = 8.0..=40.0;
 
 /// Reserves the space for a manoeuvre, which begins once that space is empty. A turn that the vehicle cannot make in
 /// the road's width is not started.

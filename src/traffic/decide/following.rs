@@ -1,9 +1,9 @@
 //! What limits a vehicle's speed: its leaders, the claims before its own, its stop line and the turn ahead.
 
-use super::gaps::{LeaderTail, perceived_gap_m};
 use super::lane_suitability::wait_for_lane_at_m;
+use super::passing::pull_out_position_m;
+use crate::roads::Network;
 use crate::roads::network::{BEND_BRAKING_M_S2, ConnectorId};
-use crate::roads::{EnvelopeSize, Network};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::{self, FIRM_BRAKING_M_S2, LINE_MARGIN_M, LeaderGap};
 use crate::traffic::model::idm::{Idm, JAM_GAP_M};
@@ -17,6 +17,8 @@ use crate::traffic::traffic_state::TrafficState;
 const MOVE_UP_S: f32 = 2.5;
 /// Drivers give up this share of their time gap while in a junction, as real ones do when they merge.
 const JUNCTION_TIME_GAP_RELIEF: f32 = 0.27;
+/// After a merge, drivers take this distance to go back to their usual time gap. Braking for it at once starts a jam.
+const RELAXATION_M: f32 = 500.0;
 /// The hardest that a driver brakes to let another into its lane.
 const COURTEOUS_BRAKING_M_S2: f32 = 1.5;
 /// Drivers open a gap ahead of a merge while both are faster than this, and further than this time from it.
@@ -56,8 +58,8 @@ pub(crate) struct ConstraintScan {
     idm: Idm<f32>,
     /// How much more than the typical gap the driver leaves to a standing vehicle.
     extra_jam_gap_m: f32,
-    /// Whether the driver must leave its lane, and so stops far enough behind its leader to steer out.
-    keeps_room_to_steer: bool,
+    /// The share of its time gap that the driver gives up for a while after a merge.
+    relaxation: f32,
     speed_m_s: f32,
     free_road_m_s2: f32,
 }
@@ -85,12 +87,15 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
         making_room_for: BindingConstraint::FreeRoad,
         idm: vehicle.driver.idm,
         extra_jam_gap_m: vehicle.driver.jam_gap_m - JAM_GAP_M,
-        keeps_room_to_steer: vehicle.lane_change_intent.is_some_and(|intent| intent.is_for_turn),
+        relaxation: 0.0,
         speed_m_s,
         free_road_m_s2: vehicle.driver.free_acceleration_m_s2(speed_m_s, limit_m_s),
     };
-    if vehicle.shift.is_none() && occupant.size() == EnvelopeSize::Heavy {
-        scan.keep_back_from_breakdown(state, occupant);
+    let to_pull_out_m = scan.keep_room_to_steer(state, occupant);
+    let lane = &network.lanes[occupant.lane];
+    if lane.starts_at_merge && occupant.position_m < RELAXATION_M {
+        scan.relaxation = JUNCTION_TIME_GAP_RELIEF * (1.0 - occupant.position_m.max(0.0) / RELAXATION_M);
+        scan.replan_within(ReplanInterval::Periodic);
     }
     let mut to_stop_sign_m = FAR_M;
     loop {
@@ -116,9 +121,11 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
         _ => network.lanes[occupant.lane].stop_line_m - LINE_MARGIN_M - occupant.nose_m(),
     };
     scan.constraints.to_stop_m = scan.constraints.to_stop_m.min(to_stop_sign_m);
-    if let Some(wait_at_m) = wait_for_lane_at_m(network, state, id).filter(|_| vehicle.activity == Activity::Driving) {
-        scan.constraints.to_stop_m = scan.constraints.to_stop_m.min(wait_at_m - occupant.position_m);
-        scan.constraints.max_braking_for_stop_m_s2 = FIRM_BRAKING_M_S2;
+    let to_wait_m = wait_for_lane_at_m(network, state, id)
+        .map_or(FAR_M, |wait_at_m| wait_at_m - occupant.position_m)
+        .min(to_pull_out_m);
+    if to_wait_m < scan.constraints.to_stop_m && vehicle.activity == Activity::Driving {
+        (scan.constraints.to_stop_m, scan.constraints.max_braking_for_stop_m_s2) = (to_wait_m, FIRM_BRAKING_M_S2);
     }
     if let Some(shift) = &vehicle.shift {
         scan.allow_for_shift(state, id, shift);
@@ -189,10 +196,10 @@ impl ConstraintScan {
             if leader.vehicle == own.vehicle {
                 continue;
             }
-            let mut tail = LeaderTail::of(state, leader);
-            tail.is_to_be_passed |= self.keeps_room_to_steer;
-            let extra_gap_m = if tail.is_to_be_passed { 0.0 } else { self.extra_jam_gap_m };
-            self.follow_in_lane((id, leader), perceived_gap_m(state, own, tail) - extra_gap_m, tail.speed_m_s);
+            let (gap_m, speed_m_s) =
+                (leader.tail_m() - own.nose_m() - self.extra_jam_gap_m, state.speed_of_m_s(leader));
+            let time_gap_relief_s = self.relaxation * self.idm.time_gap_s;
+            self.follow((id, leader), LeaderGap { gap_m, speed_m_s, time_gap_relief_s, to_conflict_m: -FAR_M });
             match leader.role {
                 // A leader that is leaving will soon uncover the next one, and a reservation may still have vehicles in it.
                 OccupantRole::LeavingLane | OccupantRole::Reservation => self.replan_within(ReplanInterval::Frequent),
@@ -206,14 +213,20 @@ impl ConstraintScan {
         }
     }
 
-    /// A long vehicle needs more room to steer round a breakdown than the car ahead of it takes in the queue.
-    fn keep_back_from_breakdown(&mut self, state: &TrafficState, own: &Occupant) {
-        let breakdown = state.occupancy.breakdown_ahead(own.lane, own.nose_m());
-        if let Some((id, breakdown)) = breakdown.filter(|(_, breakdown)| breakdown.vehicle != own.vehicle) {
-            let tail = LeaderTail::of(state, breakdown);
-            self.follow_in_lane((id, breakdown), perceived_gap_m(state, own, tail), tail.speed_m_s);
-            self.replan_within(ReplanInterval::Frequent);
-        }
+    /// The distance at which to stop so as to have room to steer out: behind a breakdown anywhere ahead in the lane, or
+    /// behind the leader of a driver who must change lanes for its turn.
+    #[inline(always)]
+    fn keep_room_to_steer(&mut self, state: &TrafficState, own: &Occupant) -> f32 {
+        let (vehicle, occupancy) = (&state.vehicles[own.vehicle], &state.occupancy);
+        let leader = own.ahead.filter(|_| vehicle.lane_change_intent.is_some_and(|intent| intent.is_for_turn));
+        let to_pass =
+            leader.map(|id| &occupancy[id]).or_else(|| Some(occupancy.breakdown_ahead(own.lane, own.nose_m())?.1));
+        let Some(to_pass) = to_pass.filter(|other| other.vehicle != own.vehicle && vehicle.shift.is_none()) else {
+            return FAR_M;
+        };
+        self.replan_within(ReplanInterval::Frequent);
+        let rolls_m = braking::stopping_distance_m(state.speed_of_m_s(to_pass), FIRM_BRAKING_M_S2);
+        pull_out_position_m(state, own, to_pass) + rolls_m - LINE_MARGIN_M - own.position_m
     }
 
     /// Falls back gently and early behind a leader that merges in from another lane, so as to arrive with a gap to it.
@@ -249,8 +262,9 @@ impl ConstraintScan {
         let (junction, own) = (&network.junctions[connector.junction], &state.occupancy[own_id]);
         let position_m = own.position_m + connector.path.length_m;
         let to_line_m = connector.stop_line_m - LINE_MARGIN_M - position_m - own.front_m;
-        let can_stop_at_line =
-            braking::stopping_distance_m(self.speed_m_s, self.idm.braking_m_s2) < 1.2 * to_line_m + 0.05;
+        // A vehicle on a roundabout does not keep out of its junctions, which would take up room that the ring lacks.
+        let can_stop_at_line = network.lanes[connector.from].ring.is_none()
+            && braking::stopping_distance_m(self.speed_m_s, self.idm.braking_m_s2) < 1.2 * to_line_m + 0.05;
         let time_gap_relief_s = JUNCTION_TIME_GAP_RELIEF * self.idm.time_gap_s;
         for claim in claims[..rank].iter().rev() {
             let Some(conflict) = junction.conflict((via, own.size()), (claim.connector, claim.size)) else { continue };
@@ -315,7 +329,9 @@ impl ConstraintScan {
             }
         }
         let own = occupancy.current(id);
-        if let Some(hold_back) = trip.hold_back.filter(|hold_back| hold_back.lane == own.lane) {
+        if let Some(hold_back) =
+            trip.hold_back.filter(|hold_back| hold_back.lane == own.lane && !state.manoeuvres.is_passing(id))
+        {
             let braking_m_s2 = self.idm.braking_m_s2;
             let allowed_m_s2 =
                 braking::stop_within(self.speed_m_s, hold_back.position_m - own.position_m, braking_m_s2);

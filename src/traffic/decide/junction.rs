@@ -6,13 +6,14 @@
 
 use smallvec::SmallVec;
 
+use super::gridlock::{would_close_circle, would_close_circle_beyond_ring};
 use super::kerb::can_pull_over_from;
 use super::lane_plan::best_connector;
 use super::lane_suitability::{last_chance_to_change_m, wait_for_lane_at_m};
 use super::right_of_way::obey_junction_control;
 use super::room::{can_wait_on, has_room_after};
 use crate::roads::Network;
-use crate::roads::network::{ConnectorId, Lane};
+use crate::roads::network::{ConnectorId, JunctionKind, Lane};
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
@@ -31,6 +32,8 @@ pub(crate) struct AdmissionRequest {
     /// The connectors asked for, in driving order. In a refused request, they end where the search for room ended.
     pub connectors: SmallVec<[ConnectorId; 16]>,
     pub refusal: Option<AdmissionRefusal>,
+    /// Whether the exit has room, but the vehicle leaves it to a circle of queues that would lock without it.
+    pub leaves_room: bool,
 }
 
 impl AdmissionRequest {
@@ -91,6 +94,10 @@ fn gather_connectors(
         right_of_way = right_of_way
             .and_then(|()| obey_junction_control(network, state, id, (via, to_line_m), &request.connectors));
         request.connectors.push(via);
+        right_of_way = right_of_way.and_then(|()| {
+            must_follow_on_ring(network, state, id, &request.connectors)
+                .map_or(Ok(()), |other| Err(AdmissionRefusal::GiveWay(other)))
+        });
         // A driver who has stood for long looks for room even at a red light, so as to be promised room for the green.
         if right_of_way.is_err() && state.standing_s(id) < LOOK_FOR_ROOM_S {
             return right_of_way;
@@ -100,6 +107,16 @@ fn gather_connectors(
         if can_wait_on(state.vehicles.type_of(id), exit) {
             if !has_room_after(network, state, id, via) {
                 return no_room;
+            }
+            let kept_for_circle = match (network.lanes[connector.from].ring, exit.ring) {
+                _ if crate::tune!("AVOID", 1) == 0.0 => None, // TUNE
+                (None, Some(_)) => would_close_circle_beyond_ring(network, state, id),
+                (_, None) => would_close_circle(network, state, id, connector.to).then_some(connector.to),
+                (Some(_), Some(_)) => None,
+            };
+            if let Some(lane) = kept_for_circle {
+                request.leaves_room = true;
+                return Err(AdmissionRefusal::NoRoom(lane));
             }
             // On a small roundabout the next stop line may be too near to stop at.
             let stopping_m = state.vehicles[id].driver.stopping_distance_m(state.motion.speed_m_s(id));
@@ -118,6 +135,42 @@ fn gather_connectors(
         };
         via = next;
     }
+}
+
+/// A vehicle that must be admitted to the junction of the last connector in `asked` before this one may be.
+///
+/// A vehicle on a roundabout may wait for its next claim while it still holds the last. Two vehicles whose
+/// claims were in opposite orders at two neighbouring junctions would wait for each other for ever.
+#[inline]
+fn must_follow_on_ring(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    asked: &[ConnectorId],
+) -> Option<VehicleId> {
+    let last = &network.connectors[*asked.last()?];
+    if network.junctions[last.junction].kind != JunctionKind::Roundabout && network.lanes[last.from].ring.is_none() {
+        return None;
+    }
+    let (occupancy, size) = (&state.occupancy, state.vehicles.type_of(id).size());
+    let is_bound_for_junction = |other: VehicleId| {
+        let lane = &network.lanes[occupancy.foremost(other).lane];
+        // A vehicle that is queued behind this one will be admitted after it in any case.
+        lane.ring.is_some()
+            && lane.junction == last.junction
+            && occupancy.foremost(other).lane != occupancy.foremost(id).lane
+    };
+    let held = occupancy.occupants_of(id).filter_map(|(_, occupant)| occupant.via);
+    held.chain(asked.iter().copied()).find_map(|via| {
+        let junction = network.connectors[via].junction;
+        let claims = occupancy.claims(junction).iter().map(|claim| (claim, &occupancy[claim.occupant]));
+        let (_, holder) = claims.take_while(|(_, holder)| holder.vehicle != id).find(|(claim, holder)| {
+            let conflict = network.junctions[junction].conflict((via, size), (claim.connector, claim.size));
+            conflict.is_some_and(|conflict| holder.position_m + claim.connector_length_m < conflict.exit_m)
+                && is_bound_for_junction(holder.vehicle)
+        })?;
+        Some(holder.vehicle)
+    })
 }
 
 /// Whether a vehicle whose lane has no connector onto its route is now too near the line to change lanes or pull over.

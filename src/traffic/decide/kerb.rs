@@ -79,6 +79,14 @@ pub(crate) fn choose_parking_spot(
     })
 }
 
+/// The position at which a vehicle that has missed the kerb can end its trip in its lane, clear of both junctions.
+pub(crate) fn stop_in_lane_m(network: &Network, state: &TrafficState, id: VehicleId) -> Option<f32> {
+    let own = state.occupancy.current(id);
+    let last_m = network.lanes[own.lane].stop_line_m - LINE_MARGIN_M - own.front_m;
+    let soonest_m = own.position_m + state.vehicles[id].driver.stopping_distance_m(state.motion.speed_m_s(id));
+    (state.occupancy.is_between_junctions(id) && state.vehicles[id].shift.is_none()).then_some(soonest_m.min(last_m))
+}
+
 /// The last position on an occupant's lane at which its vehicle can stop at the kerb.
 fn last_stop_m(network: &Network, occupant: &Occupant) -> f32 {
     let lane = &network.lanes[occupant.lane];

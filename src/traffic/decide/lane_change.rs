@@ -3,7 +3,7 @@
 //! A change is signalled first, and the vehicle then occupies both lanes until it is done. A driver who must change and
 //! finds no gap asks to be let in, waits short of the junction, and in the end gives up the turn.
 
-use super::lane_suitability::{LaneSuitability, wait_for_lane_at_m};
+use super::lane_suitability::{LaneSuitability, is_at_waiting_place};
 use super::target_gap::{NoGap, TargetGap, find_gap};
 use crate::roads::network::LaneId;
 use crate::roads::{EnvelopeSize, Network};
@@ -23,10 +23,8 @@ const MANDATORY_BIAS_M_S2: f32 = 100.0;
 /// Buses and lorries have this much more bias toward the kerb, and so overtake only for a large gain.
 const HEAVY_KERB_BIAS_M_S2: f32 = 0.3;
 /// A driver who waits for a gap gives up its turn after this long, or after the shorter time if waiting cannot help.
-const PATIENCE_S: f32 = 75.0;
+const PATIENCE_S: f32 = 60.0;
 const HOPELESS_PATIENCE_S: f32 = 3.0;
-/// A vehicle this near the place at which it would wait for a gap counts as waiting there.
-const AT_WAITING_PLACE_M: f32 = 2.0;
 
 /// What a driver wants to do about its lane.
 #[derive(Default)]
@@ -133,8 +131,7 @@ fn has_waited_in_vain(
     own: &Occupant,
     blocked: Option<&(LaneChangeIntent, NoGap)>,
 ) -> bool {
-    let wait_at_m = wait_for_lane_at_m(network, state, own.vehicle);
-    if wait_at_m.is_none_or(|wait_at_m| own.position_m < wait_at_m - AT_WAITING_PLACE_M) {
+    if !is_at_waiting_place(network, state, own.vehicle) {
         return false;
     }
     let is_hopeless = match blocked {

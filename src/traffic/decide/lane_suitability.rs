@@ -12,6 +12,8 @@ use crate::traffic::traffic_state::TrafficState;
 pub(super) const END_MARGIN_M: f32 = 3.0 * LINE_MARGIN_M;
 /// A vehicle waits for a gap this far short of the last position at which its change could begin.
 const WAITING_MARGIN_M: f32 = 1.0;
+/// The distance between the places at which drivers wait to change lanes to the left and to the right.
+const STAGGER_M: f32 = 14.0;
 /// The bias toward a lane that suits the turns after the next one, for each lane that it is nearer to the best.
 const ROUTE_BIAS_M_S2: f32 = 0.7;
 /// Each lane between a vehicle and the lane for its turn must be crossed within this distance, or this time, of the line.
@@ -52,11 +54,25 @@ pub(crate) fn wait_for_lane_at_m(network: &Network, state: &TrafficState, id: Ve
     let later_changes = changes_to(plan.usable_lanes, lane.lanes_in_edge, lane.index) - 1;
     let later_m = f32::from(later_changes) * (state.vehicles.type_of(id).min_lane_change_m + 3.0 * WAITING_MARGIN_M);
     let parking_m = if plan.ends_at_kerb { kerb_shift_m(own.size()) } else { 0.0 };
-    let wait_at_m = last_chance_to_change_m(network, state, id) - later_m - parking_m - WAITING_MARGIN_M;
+    let last_m = last_chance_to_change_m(network, state, id) - later_m - parking_m - WAITING_MARGIN_M;
     let shift =
         state.vehicles[id].shift.filter(|_| state.occupancy.chain(id).current == state.occupancy.chain(id).foremost);
-    let free_to_change_m = shift.map_or(lane.clear_line_m + own.size().envelope().rear_m, |shift| shift.end_m());
+    let clear_line_m =
+        network.lanes_of_same_edge(own.lane).iter().map(|lane| network.lanes[lane].clear_line_m).fold(0.0, f32::max);
+    let clear_m = clear_line_m + own.size().envelope().rear_m;
+    let free_to_change_m = shift.map_or(clear_m, |shift| shift.end_m().max(clear_m));
+    // Drivers bound for the kerb side wait further back, so that two who want each other's lanes do not wait abreast.
+    let is_toward_kerb = plan.usable_lanes.trailing_zeros() < u32::from(lane.index);
+    let stagger_m =
+        if is_toward_kerb { (last_m - free_to_change_m - 2.0 * WAITING_MARGIN_M).clamp(0.0, STAGGER_M) } else { 0.0 };
+    let wait_at_m = if own.position_m < last_m - stagger_m + WAITING_MARGIN_M { last_m - stagger_m } else { last_m };
     (free_to_change_m + 0.2 < wait_at_m && own.position_m < wait_at_m + WAITING_MARGIN_M).then_some(wait_at_m)
+}
+
+/// Whether a vehicle has reached the position at which it waits for a gap in the lane for its turn.
+pub(super) fn is_at_waiting_place(network: &Network, state: &TrafficState, id: VehicleId) -> bool {
+    let position_m = state.occupancy.foremost(id).position_m;
+    wait_for_lane_at_m(network, state, id).is_some_and(|wait_at_m| position_m > wait_at_m - 2.0 * WAITING_MARGIN_M)
 }
 
 /// The number of changes from the lane with an index to the nearest lane of a set, or 0 if the set is empty.

@@ -3,6 +3,7 @@
 
 pub(crate) mod following;
 pub(crate) mod gaps;
+pub(crate) mod gridlock;
 pub(crate) mod junction;
 pub(crate) mod kerb;
 pub(crate) mod lane_change;

@@ -3,7 +3,9 @@
 //! Each vehicle that passes reserves its own stretch of the oncoming lane. The next in the queue may follow it at once,
 //! until the oncoming traffic has waited long enough. That traffic then has the road for a time that suits its queue.
 
-use super::reservations::{ManoeuvreRequest, RESERVATION_MARGIN_M, may_manoeuvre_here, stretch_beside};
+use super::reservations::{
+    ManoeuvreRequest, RESERVATION_MARGIN_M, may_manoeuvre_here, position_beside_m, stretch_beside,
+};
 use super::room::assured_tail_m;
 use crate::roads::{EnvelopeSize, Network};
 use crate::traffic::ids::VehicleId;
@@ -20,9 +22,11 @@ const DECISION_M: f32 = 22.0;
 /// A driver may be this much faster than the speed of the pass when it decides.
 const SPARE_SPEED_M_S: f32 = 2.0;
 /// Nobody more joins a platoon once an oncoming vehicle has stood for this long.
-const ONCOMING_PATIENCE_S: f32 = 35.0;
+const ONCOMING_PATIENCE_S: f32 = 55.0;
 /// An oncoming vehicle that is further than this from the reserved stretch is not held up by a pass.
 const ONCOMING_NOTICE_M: f32 = 80.0;
+/// The stretch that the longest vehicle reserves ends this far beyond the breakdown.
+const LONGEST_RETURN_M: f32 = 41.0;
 /// A second breakdown leaves room to get round the first if it is this far beyond it in the oncoming lane.
 const ONCOMING_BREAKDOWN_M: f32 = 20.0;
 
@@ -89,9 +93,15 @@ pub(super) fn lay_out_pass(
     let return_m = (breakdown.nose_m() + own.rear_m - 0.1 * shift_m).max(start_m + shift_m);
     let end_m = return_m + shift_m + own.front_m;
     let ends_m = [start_m - own.rear_m - RESERVATION_MARGIN_M, end_m + RESERVATION_MARGIN_M];
-    let stretch = stretch_beside(network, own, oncoming, ends_m)?;
+    // Oncoming traffic is held far enough back for a long vehicle to join the platoon, where the road has room for that.
+    let for_any_vehicle_m = [ends_m[0], ends_m[1].max(breakdown.nose_m() + LONGEST_RETURN_M)];
+    let stretch = stretch_beside(network, own, oncoming, for_any_vehicle_m)
+        .or_else(|| stretch_beside(network, own, oncoming, ends_m))?;
 
-    let beside = network.paths.at(&network.lanes[oncoming].path, stretch.position_m).position;
+    let beside = network
+        .paths
+        .at(&network.lanes[oncoming].path, position_beside_m(network, own.lane, breakdown.position_m, oncoming))
+        .position;
     let centre = network.paths.at(&lane.path, network.paths.locate(&lane.path, breakdown.position_m, beside));
     let offset_m = centre.direction.perp_dot((beside - centre.position).as_vec2());
     let is_straight_enough = own.size() == EnvelopeSize::Light || centre.safe_speed_m_s >= lane.speed_limit_m_s;

@@ -15,6 +15,12 @@ use crate::traffic::traffic_state::TrafficState;
 /// A driver who gives way watches this many of the vehicles that are coming on each lane.
 const VEHICLES_WATCHED: usize = 4;
 
+/// The least time between two vehicles that enter a roundabout from one lane, in which the second driver looks
+/// for itself.
+const RING_FOLLOW_UP_S: f32 = 2.3;
+/// The extra time for which a driver who gives way at signals stays patient.
+const SIGNAL_PATIENCE_S: f32 = 90.0;
+
 /// Whether a vehicle may take the connector `via`, whose stop line is `to_line_m` ahead. `earlier` are the connectors
 /// that it would cross first, in the same go.
 pub(crate) fn obey_junction_control(
@@ -49,8 +55,20 @@ pub(crate) fn obey_junction_control(
     if connector.rank == PriorityRank::Major {
         return Ok(());
     }
-    vehicle_with_priority(network, state, id, via, to_line_m)
+    let enters_ring = earlier.is_empty() && network.lanes[connector.to].ring.is_some();
+    enters_ring
+        .then(|| leader_within_follow_up(network, state, via))
+        .flatten()
+        .or_else(|| vehicle_with_priority(network, state, id, via, to_line_m))
         .map_or(Ok(()), |other| Err(AdmissionRefusal::GiveWay(other)))
+}
+
+/// The last vehicle to take a connector, if it was admitted less than the follow-up time ago.
+fn leader_within_follow_up(network: &Network, state: &TrafficState, via: ConnectorId) -> Option<VehicleId> {
+    let claim =
+        state.occupancy.claims(network.connectors[via].junction).iter().rfind(|claim| claim.connector == via)?;
+    let leader = state.occupancy[claim.occupant].vehicle;
+    (state.clock.seconds_since(state.vehicles[leader].last_admission) < RING_FOLLOW_UP_S).then_some(leader)
 }
 
 /// A vehicle that has priority over the connector `via`, and would arrive within the gap that the driver wants.
@@ -64,8 +82,8 @@ fn vehicle_with_priority(
     let connector = &network.connectors[via];
     let (junction, own_edge) = (&network.junctions[connector.junction], network.lanes[connector.from].edge);
     let is_signalled = connector.approach == ApproachControl::Signal;
-    // At signals a long wait ends with a protected phase, rather than with impatience.
-    let waited_s = if is_signalled { 0.0 } else { waited_s(network, state, id) };
+    // At signals a long wait usually ends with a protected phase, so impatience sets in later.
+    let waited_s = waited_s(network, state, id) - if is_signalled { SIGNAL_PATIENCE_S } else { 0.0 };
     let gap_s = gap_acceptance::wanted_gap_s(connector.critical_gap_s, waited_s)?;
     let needed_s = time_to_set_off_s(network, state, id, via, to_line_m) + gap_s;
     let own_size = state.vehicles.type_of(id).size();
@@ -118,7 +136,10 @@ fn time_to_set_off_s(network: &Network, state: &TrafficState, id: VehicleId, via
 /// Whether a vehicle on another approach will not reach the junction for now.
 fn is_held_up(state: &TrafficState, occupant: &Occupant) -> bool {
     let is_refused = match state.vehicles[occupant.vehicle].refusal {
-        None | Some(AdmissionRefusal::Reacting) => false,
+        None => {
+            state.vehicles[occupant.vehicle].lane_change_intent.is_some() && state.motion.is_standing(occupant.vehicle)
+        }
+        Some(AdmissionRefusal::Reacting) => false,
         Some(AdmissionRefusal::RedLight(_) | AdmissionRefusal::NoRoom(_) | AdmissionRefusal::RoadClosed) => true,
         Some(_) => state.motion.is_standing(occupant.vehicle),
     };

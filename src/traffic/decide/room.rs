@@ -3,6 +3,7 @@
 use crate::roads::Network;
 use crate::roads::network::{ConnectorId, Lane, LaneId};
 use crate::traffic::ids::VehicleId;
+use crate::traffic::model::braking::{self, FIRM_BRAKING_M_S2};
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::state::occupancy::RING_SPACING_M;
 use crate::traffic::state::occupant::{Occupant, OccupantRole};
@@ -66,7 +67,12 @@ pub(crate) fn assured_tail_m(network: &Network, state: &TrafficState, leader: &O
         if other.is_obstacle() {
             head_m = other.tail_m() - OBSTACLE_ROOM_M;
         }
-        if other.is_obstacle() || other.is_admitted_onward() {
+        // A driver who must change lanes for its turn may stop anywhere to wait for a gap.
+        let may_stop = state.vehicles[other.vehicle].lane_change_intent.is_some_and(|intent| intent.is_for_turn);
+        if may_stop {
+            head_m = other.tail_m() + braking::stopping_distance_m(state.speed_of_m_s(other), FIRM_BRAKING_M_S2);
+        }
+        if may_stop || other.is_obstacle() || other.is_admitted_onward() {
             break;
         }
         queue_m += other.booked_m;

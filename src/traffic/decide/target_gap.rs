@@ -18,6 +18,13 @@ use crate::traffic::traffic_state::TrafficState;
 const BEND_DRIFT_SHARE: f32 = 0.1;
 const MIN_DRIFT_M: f32 = 0.2;
 
+/// With more sideways acceleration than this from a bend, a change takes at least this longer time.
+const NOTICEABLE_BEND_M_S2: f32 = 1.2;
+const MIN_CHANGE_IN_BEND_S: f32 = 4.4;
+
+/// A change does not begin where the two lanes draw apart or together faster than this.
+const MAX_SIDEWAYS_STEP_M_S: f32 = 0.2;
+
 /// A gap in the next lane that the vehicle could move into now.
 pub(crate) struct TargetGap {
     pub lane: LaneId,
@@ -54,8 +61,10 @@ pub(super) fn find_gap(
     let [leader, follower, old_leader, old_follower] =
         [leader_id, follower_id, old.ahead, old.behind].map(|id| id.map(|id| &occupancy[id]));
     let tail = |occupant: &Occupant| LeaderTail::of(state, occupant);
-    let (shortest_m, blocked) =
-        (min_length_m.max(speed_m_s * MIN_LANE_CHANGE_S), NoGap::Traffic { leader: leader_id, follower: follower_id });
+    let (shortest_m, blocked) = (
+        min_length_m.max(speed_m_s * shortest_change_s(network, state, &new)),
+        NoGap::Traffic { leader: leader_id, follower: follower_id },
+    );
 
     // The queue ahead is walked only if the leader is not already far enough away.
     let assured_gap_m = |leader: Option<&Occupant>, own: &Occupant, wanted_m: f32| match leader {
@@ -101,6 +110,15 @@ pub(super) fn find_gap(
     Ok(TargetGap { lane: target, position_m: new.position_m, follower: follower_id, length_m, gains, would_stall })
 }
 
+/// The least time for a change, which is longer where a bend already takes up some of the sideways acceleration.
+fn shortest_change_s(network: &Network, state: &TrafficState, new: &Occupant) -> f32 {
+    let (lane, now) = (&network.lanes[new.lane], state.motion.kinematics(new.vehicle));
+    let bends_ahead =
+        network.paths.at(&lane.path, new.position_m + now.speed_m_s * MIN_LANE_CHANGE_S).safe_speed_m_s < now.speed_m_s;
+    let is_in_bend = bends_ahead || now.speed_m_s.powi(2) * now.curvature_per_m.abs() > NOTICEABLE_BEND_M_S2;
+    if is_in_bend { MIN_CHANGE_IN_BEND_S } else { MIN_LANE_CHANGE_S }
+}
+
 /// The occupant that a vehicle would have in the lane `target`, and the longest change that the road and driver allow.
 fn lay_out_change(network: &Network, state: &TrafficState, old: &Occupant, target: LaneId) -> Option<(Occupant, f32)> {
     let (vehicle_type, speed_m_s) = (state.vehicles.type_of(old.vehicle), state.motion.speed_m_s(old.vehicle));
@@ -111,10 +129,18 @@ fn lay_out_change(network: &Network, state: &TrafficState, old: &Occupant, targe
 
     let to_end_m =
         lane.stop_line_m.min(old_lane.stop_line_m - old.position_m + position_m) - END_MARGIN_M - new.nose_m();
-    let liked_m = speed_m_s * state.vehicles[old.vehicle].driver.lane_change_s;
+    let liked_s = state.vehicles[old.vehicle].driver.lane_change_s;
+    let liked_m = speed_m_s * liked_s.max(shortest_change_s(network, state, &new));
     let length_m = liked_m.min(to_end_m).max(vehicle_type.min_lane_change_m);
     let bend_speed_m_s = network.paths.at(&lane.path, position_m + length_m / 2.0).safe_speed_m_s;
     let is_straight_enough = bend_speed_m_s >= vehicle_type.min_bend_speed_to_change_m_s.min(lane.speed_limit_m_s);
+    // Where lanes widen they are not parallel, and at speed the first moment of a change would be a jerk.
+    let (old_direction, direction) = (
+        network.paths.at(&old_lane.path, old.position_m).direction,
+        network.paths.at(&lane.path, position_m).direction,
+    );
+    let is_smooth = old_direction.perp_dot(direction).abs() * speed_m_s < MAX_SIDEWAYS_STEP_M_S;
     let fits = length_m <= to_end_m && new.tail_m() >= lane.clear_line_m;
-    (fits && is_straight_enough && lane.access.allows(new.class) && lane.ring.is_none()).then_some((new, length_m))
+    (fits && is_smooth && is_straight_enough && lane.access.allows(new.class) && lane.ring.is_none())
+        .then_some((new, length_m))
 }

@@ -1,6 +1,7 @@
 //! Who waits for whom, which tells a wait that will end by itself from being stuck.
 
 use super::following::{BindingConstraint, scan_constraints};
+use super::lane_suitability::is_at_waiting_place;
 use crate::roads::Network;
 use crate::roads::network::LaneId;
 use crate::traffic::ids::VehicleId;
@@ -46,6 +47,21 @@ pub(crate) fn waits_for(network: &Network, state: &TrafficState, id: VehicleId) 
             occupancy.queue(lane).last.map(|last| occupancy[last].vehicle).ok_or(WaitCause::Temporary)
         }
         (_, Some(AdmissionRefusal::RoadClosed | AdmissionRefusal::NoRoute)) => Err(WaitCause::Blockage),
+        // The vehicle has stopped short of its leader or of a breakdown, to keep room to steer out.
+        (_, None)
+            if vehicle.lane_change_intent.is_some_and(|intent| intent.is_for_turn)
+                && !is_at_waiting_place(network, state, id)
+                && let Some(leader) = occupancy.current(id).ahead =>
+        {
+            Ok(occupancy[leader].vehicle)
+        }
+        (_, None) => {
+            let own = occupancy.current(id);
+            occupancy
+                .breakdown_ahead(own.lane, own.nose_m())
+                .map(|(_, breakdown)| breakdown.vehicle)
+                .ok_or(WaitCause::Temporary)
+        }
         _ => Err(WaitCause::Temporary),
     }
 }

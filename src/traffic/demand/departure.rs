@@ -158,11 +158,15 @@ fn find_gap(network: &Network, state: &TrafficState, departure: &Departure) -> O
             LeaderTail::of(state, &occupancy[leader]),
         )
     });
-    let own_tail = LeaderTail { tail_m: position_m - rear_m, speed_m_s, is_to_be_passed: false };
+    let own_tail = LeaderTail { tail_m: position_m - rear_m, speed_m_s };
     let is_clear_behind = follower.map(|follower| &occupancy[follower]).is_none_or(|follower| {
         !follower.is_admitted_onward() && can_follow(network, state, follower, own_tail, JOINING_BRAKING_M_S2)
     });
-    (is_clear_ahead && is_clear_behind).then_some(follower)
+    // A vehicle that is passing a breakdown counts on the room ahead of it to get back into its lane.
+    let mut followers = std::iter::successors(follower, |&id| occupancy[id].behind);
+    let cuts_off_a_pass = state.manoeuvres.is_any_under_way()
+        && followers.any(|id| state.manoeuvres.get(occupancy[id].vehicle).is_some());
+    (is_clear_ahead && is_clear_behind && !cuts_off_a_pass).then_some(follower)
 }
 
 /// Starts a trip on a flow's journey or else to a random destination, if there is a gap and a route. `waiting` is the

@@ -134,7 +134,13 @@ fn reason_for_speed(network: &Network, state: &TrafficState, id: VehicleId) -> D
         (_, Some(AdmissionRefusal::NoRoom(_))) => DrivingReason::ExitFull,
         (_, Some(AdmissionRefusal::RoadClosed)) => DrivingReason::RoadClosed,
         (_, Some(AdmissionRefusal::NoRoute)) => DrivingReason::FindingRoute,
-        (BindingConstraint::StopLine, None) if is_constrained => DrivingReason::NearingJunction,
+        (BindingConstraint::StopLine, None) if is_constrained => {
+            let own = state.occupancy.current(id);
+            match state.occupancy.breakdown_ahead(own.lane, own.nose_m()) {
+                Some((_, breakdown)) => DrivingReason::BehindBreakdown(state.vehicles.trip(breakdown.vehicle).id()),
+                None => DrivingReason::NearingJunction,
+            }
+        }
         _ if now.acceleration_m_s2 < free_road_m_s2 - NOTICEABLE_M_S2 && !is_standing => DrivingReason::Bend,
         _ if free_road_m_s2 > NOTICEABLE_M_S2 => DrivingReason::Accelerating,
         _ => DrivingReason::Cruising,

@@ -65,6 +65,10 @@ impl Manoeuvres {
         self.active.get(&id)
     }
 
+    pub(crate) fn is_any_under_way(&self) -> bool {
+        !self.active.is_empty()
+    }
+
     pub(crate) fn kind_of(&self, id: VehicleId) -> Option<ManoeuvreKind> {
         self.get(id).map(|manoeuvre| manoeuvre.kind)
     }

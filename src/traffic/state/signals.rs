@@ -14,9 +14,11 @@ use crate::traffic::ids::VehicleId;
 
 /// The shortest and the longest green while another phase is called.
 const MIN_GREEN_S: f32 = 5.0;
-const MAX_GREEN_S: f32 = 35.0;
+const MAX_GREEN_S: f32 = 50.0;
+/// The main phases of a junction share at most this much green, so that no wait grows with the number of its arms.
+const MAX_CYCLE_GREEN_S: f32 = 100.0;
 /// The shortest and the longest green of a phase that protects a turn across oncoming traffic.
-const MIN_PROTECTED_GREEN_S: f32 = 3.0;
+const MIN_PROTECTED_GREEN_S: f32 = 1.0;
 const MAX_PROTECTED_GREEN_S: f32 = 12.0;
 /// A green ends once nobody has been admitted for this long.
 const GAP_OUT_S: f32 = 3.0;
@@ -117,7 +119,11 @@ impl SignalController {
                 SignalInterval::AllRed
             }
             SignalInterval::AllRed if elapsed_s >= ALL_RED_S => {
-                (self.green, self.last_admission) = (phases[self.phase].green_groups, clock.now());
+                // Turns that stayed green may already have used the change of phase, and then need no more time.
+                if phases[self.phase].green_groups != self.green {
+                    self.last_admission = clock.now();
+                }
+                self.green = phases[self.phase].green_groups;
                 self.called &= !self.green;
                 self.starved &= !self.green;
                 SignalInterval::Green
@@ -133,6 +139,8 @@ impl SignalController {
             true => (MIN_PROTECTED_GREEN_S, MAX_PROTECTED_GREEN_S),
             false => (MIN_GREEN_S, MAX_GREEN_S),
         };
+        let main_phases = phases.iter().filter(|phase| !phase.is_protected_turn).count();
+        let max_s = max_s.min(MAX_CYCLE_GREEN_S / main_phases as f32).max(min_s);
         let green_s = clock.seconds_since(self.interval_start);
         let may_end = green_s >= min_s && (green_s >= max_s || clock.seconds_since(self.last_admission) >= GAP_OUT_S);
         let is_wanted = |phase: SignalPhase| match phase.is_protected_turn {

@@ -96,6 +96,8 @@ pub(crate) struct Vehicle {
     pub shift: Option<LateralShift>,
     pub lane_change_intent: Option<LaneChangeIntent>,
     pub last_lane_change: Tick,
+    /// The tick at which the vehicle was last admitted to a junction that it had to give way at.
+    pub last_admission: Tick,
     /// Whether the vehicle's [`Trip`] has a courtesy, a hold-back or a pending breakdown, which saves reading it.
     pub has_obligation: bool,
 }
@@ -229,6 +231,7 @@ impl Vehicles {
             shift: new.pull_out,
             lane_change_intent: None,
             last_lane_change: now,
+            last_admission: 0,
             has_obligation: false,
         };
         let trip = Trip {
@@ -272,6 +275,10 @@ impl Vehicles {
     #[inline]
     pub(crate) fn set_refusal(&mut self, id: VehicleId, refusal: Option<AdmissionRefusal>) {
         self.vehicles[id].refusal = refusal;
+    }
+
+    pub(crate) fn record_admission_after_giving_way(&mut self, id: VehicleId, now: Tick) {
+        self.vehicles[id].last_admission = now;
     }
 
     pub(crate) fn set_shift(&mut self, id: VehicleId, shift: Option<LateralShift>) {

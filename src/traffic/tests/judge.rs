@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, Vec2};
 
-use crate::geom::SpatialHash;
+use crate::geom::{Id, SpatialHash};
+use crate::traffic::decide::following::{BindingConstraint, scan_constraints};
 use crate::traffic::decide::wait_chain::waits_for;
 use crate::traffic::{Blinker, Traffic, TripId, VehicleView};
 
@@ -181,11 +182,16 @@ pub fn state_of(traffic: &Traffic, trip: TripId) -> String {
             "{} {} {:?} at {:.0} for {:.0} s, waits for {cause:?}, {:?} {:?} {:?} {:?}, at {:.1} in {:.1}..{:.1} of {:?} ({}/{}, {:?}) via {:?} next {:?}",
             state.vehicles.type_of(id).name, state.vehicles.trip(id).id().0, vehicle.activity, state.motion.axle(id), state.standing_s(id),
             vehicle.refusal, vehicle.lane_change_intent.map(|intent| intent.side), vehicle.shift, state.vehicles.trip(id).hold_back,
-            own.position_m, lane.clear_line_m, lane.stop_line_m, own.lane, lane.index, lane.lanes_in_edge, lane.ring, own.via, state.routes.lane_plan(id).next_connector
-        ).replace(" None", " -")
+            own.position_m, lane.clear_line_m, lane.stop_line_m, own.lane, lane.index, lane.lanes_in_edge, lane.ring, state.occupancy.occupants_of(id).filter_map(|(_, it)| it.via).map(|via| (via.index(), network.connectors[via].junction.index())).collect::<Vec<_>>(), state.routes.lane_plan(id).next_connector
+        ).replace(" None", " -").replace("LateralShift ", "")
     };
     let mut seen = BTreeSet::new();
-    let chain = std::iter::successors(state.vehicles.find(trip), |&id| waits_for(network, state, id).ok());
+    let chain = std::iter::successors(state.vehicles.find(trip), |&id| {
+        match scan_constraints(network, state, id).binding_constraint().1 {
+            BindingConstraint::Leader(leader) if state.motion.is_standing(id) => Some(state.occupancy[leader].vehicle),
+            _ => waits_for(network, state, id).ok(),
+        }
+    });
     let only_queues = |id| {
         state.occupancy.is_between_junctions(id)
             && state.vehicles[id].refusal.is_none()

@@ -18,7 +18,7 @@ const REACH_M: f64 = 300.0;
 const CONTROLS: [&str; 4] = ["auto", "signals", "priority", "stop"];
 const PERIOD_S: f32 = 30.0;
 const BUSY_PERIODS: usize = 8;
-const LONGEST_STANDSTILL_S: f64 = 900.0;
+const LONGEST_STANDSTILL_S: f64 = 590.0;
 const MOST_PERIODS: usize = 120;
 /// These seeds give a bus boxed in with no route, a lorry that would turn across the next road, a turn that crosses an
 /// arm far out, and a change of gear a hair short of a leg's end.
@@ -168,10 +168,14 @@ fn audit(traffic: &Traffic) -> Result<(), String> {
 }
 
 /// Runs four minutes of traffic, in half of the runs with breakdowns and closures. Then every trip must end.
-fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<RecordedPeriod>, String> {
+fn stays_sound_and_drains(traffic: &mut Traffic, random: &mut Rng) -> Result<Vec<RecordedPeriod>, String> {
     let (mut judge, has_incidents) = (Judge::default(), random.bool());
     let (mut periods, mut closed) = (Vec::new(), None);
-    while periods.len() <= BUSY_PERIODS || traffic.stats().vehicles > 0 && periods.len() < MOST_PERIODS {
+    while periods.len() <= BUSY_PERIODS
+        || traffic.stats().vehicles > 0
+            && periods.len() < MOST_PERIODS
+            && traffic.stats().longest_standstill_s <= LONGEST_STANDSTILL_S
+    {
         let stops_demand = periods.len() >= BUSY_PERIODS;
         let mut disturbance = Disturbance { reopened: closed.take(), stops_demand, ..Disturbance::default() };
         if has_incidents && !stops_demand {
@@ -183,8 +187,8 @@ fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<
             traffic.command(command);
         }
         let start = traffic.state.clock.now();
-        judge.watch(&mut traffic, PERIOD_S);
-        audit(&traffic)?;
+        judge.watch(traffic, PERIOD_S);
+        audit(traffic)?;
         periods.push(RecordedPeriod {
             disturbance,
             ticks: start..traffic.state.clock.now(),
@@ -194,16 +198,20 @@ fn stays_sound_and_drains(mut traffic: Traffic, random: &mut Rng) -> Result<Vec<
     // A small network may be overloaded, and then its queues stand for minutes.
     judge.faults.remove("stuck");
     if traffic.stats().longest_standstill_s > LONGEST_STANDSTILL_S {
-        return Err(format!("a vehicle stood too long: {:?}", traffic.stats()));
+        let longest = traffic.state.vehicles.on_road().max_by_key(|&id| traffic.state.motion.standing_ticks(id));
+        return Err(format!(
+            "a vehicle stood too long: {}",
+            longest.map(|id| state_of(traffic, traffic.state.vehicles.trip(id).id())).unwrap_or_default()
+        ));
     }
-    judge.verdict(&traffic)?;
+    judge.verdict(traffic)?;
     let left = |view: VehicleView| {
         format!(
             "never drained: {:?} {} at {:.0}: {}",
             view.kind,
             view.id.0,
             view.pose.centre,
-            state_of(&traffic, view.id)
+            state_of(traffic, view.id)
         )
     };
     traffic.vehicles().next().map(left).map_or(Ok(periods), Err)
@@ -229,10 +237,73 @@ fn random_scenes_stay_sound_drain_and_repeat() {
         let run = std::panic::catch_unwind(|| {
             let scene = Scene::from_text(Path::new("random.toml"), &text).unwrap();
 
-            repeats(start(&scene), &stays_sound_and_drains(start(&scene), &mut random.clone())?)
+            repeats(start(&scene), &stays_sound_and_drains(&mut start(&scene), &mut random.clone())?)
         });
         let verdict = run.unwrap_or_else(|_| Err("it panicked".into()));
         (format!("seed {seed}"), verdict.map_err(|fault| format!("{fault}\n{text}")))
     });
     assert_all(verdicts.collect::<Vec<_>>().into_iter());
+}
+
+#[test]
+#[ignore]
+fn dbg_scene() {
+    // TUNE
+    let mut random = Rng::with_seed(crate::tune!("SEED", 0) as u64);
+    let text = random_scene(&mut random);
+    let scene = Scene::from_text(Path::new("random.toml"), &text).unwrap();
+    std::fs::write("/tmp/scene.toml", &text).unwrap();
+    let mut t = start(&scene);
+    let _ = stays_sound_and_drains(&mut t, &mut random);
+    if t.stats().vehicles == 0 {
+        for (i, l) in t.network.lanes.enumerated() {
+            println!(
+                "{i:?} {:?} {:.0}..{:.0} kerb {:?} exits {}",
+                l.access,
+                l.clear_line_m,
+                l.stop_line_m,
+                l.kerb_stop_range_m,
+                t.network.edges[l.edge].movements.len()
+            );
+        }
+    }
+    let longest = t
+        .state
+        .vehicles
+        .on_road()
+        .max_by_key(|&id| t.state.motion.standing_ticks(id))
+        .map(|id| t.state.vehicles.trip(id).id())
+        .unwrap();
+    let trip = TripId(crate::tune!("TRIP", longest.0) as u64);
+    let mut last = String::new();
+    for _ in 0..1500 {
+        t.step();
+        t.step();
+        let Some(id) = t.state.vehicles.find(trip) else { break };
+        let j = t.network.lanes[t.state.occupancy.foremost(id).lane].junction;
+        let now = format!(
+            "{:?} {:?} {:?}",
+            t.state.vehicles[id].refusal,
+            t.state.vehicles[id].activity,
+            t.state.signals[j].phase().0
+        );
+        if now != last {
+            println!("{:.0} {now}", t.time_s());
+            last = now;
+        }
+    }
+    println!("{}", state_of(&t, trip));
+    if let Some(id) = t.state.vehicles.find(trip) {
+        let l = t.state.occupancy.current(id).lane;
+        for (_, o) in t.state.occupancy.front_to_back(l).take(8) {
+            println!(
+                "  q {:?} {:?} {:.1}..{:.1} {:?}",
+                t.state.vehicles.trip(o.vehicle).id(),
+                o.role,
+                o.tail_m(),
+                o.nose_m(),
+                t.state.manoeuvres.kind_of(o.vehicle)
+            );
+        }
+    }
 }

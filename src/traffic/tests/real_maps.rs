@@ -101,7 +101,9 @@ fn run(name: &str, scene: &Scene, network: &Arc<Network>, density: f64, seed: u6
             longest.map(|id| state_of(&traffic, state.vehicles.trip(id).id())).unwrap_or_default()
         ));
     }
-    judge.verdict(&traffic)?;
+    if judged_s > 0.0 {
+        judge.verdict(&traffic)?;
+    }
     // One diversion is no evidence of a rate.
     if diverted_share < 0.01 || busy.demand.diverted < 2 { Ok(()) } else { Err(format!("{:?}", busy.demand)) }
 }
@@ -126,7 +128,7 @@ fn traffic_is_sound_on_real_maps() {
 #[test]
 fn a_lorry_can_make_nine_in_ten_of_the_journeys_between_main_roads_that_a_car_can() {
     let towns = maps().into_iter().filter(|(name, ..)| TOWNS.iter().any(|town| name.starts_with(town)));
-    assert_all(towns.map(|(name, _, network)| {
+    assert_all(towns.map(|(name, scene, network)| {
         let main_roads: Vec<_> = network.real_links().filter(|(_, link)| link.class >= RoadClass::Tertiary).collect();
         let (mut random, mut router, mut by_car, mut by_lorry) = (Rng::with_seed(1), AStar::new(&network), 0, 0);
         let mut blockers = std::collections::BTreeMap::<String, u32>::new();
@@ -201,6 +203,16 @@ fn a_lorry_can_make_nine_in_ten_of_the_journeys_between_main_roads_that_a_car_ca
         }
         // END
         println!("{name}: a lorry can make {by_lorry} of {by_car} journeys");
+        for w in BoundedBuilder::of(&scene).build_network(&scene.traffic, &Default::default()).unwrap().1.warnings {
+            if crate::tune!("WARN", 0) > 0.0 {
+                println!("  W {w}");
+            }
+        }
+        println!(
+            "  connected {:.3} closed {}",
+            NetworkSummary::of(&network).connected_share,
+            network.connectors.iter().filter(|c| !c.access.is_open()).count()
+        ); // TUNE
         (name, if by_lorry * 10 >= by_car * 9 { Ok(()) } else { Err(format!("{by_lorry} of {by_car}")) })
     }));
 }

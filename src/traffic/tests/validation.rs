@@ -156,7 +156,7 @@ fn a_queue_discharges_at_the_saturation_flow() {
         Series::Measured("measured", passed),
     ];
     plot("signal", ["time since green (s)", "vehicles over the line"], [40.0, 22.0], &series);
-    assert!([saturation, per_hour_of_green].iter().all(|flow| (1700.0..=2000.0).contains(flow)));
+    assert!([saturation, per_hour_of_green].iter().all(|flow| (1750.0..=1900.0).contains(flow)));
 }
 
 #[test]
@@ -186,7 +186,7 @@ fn a_motorway_lane_carries_its_capacity() {
         Series::Measured("measured", measured),
     ];
     plot("motorway", ["vehicles a kilometre", "vehicles an hour"], [62.0, 2600.0], &series);
-    assert!([capacity, passed as f32].iter().all(|flow| (2000.0..=2400.0).contains(flow)));
+    assert!([capacity, passed as f32].iter().all(|flow| (2200.0..=2400.0).contains(flow)));
 }
 
 #[test]
@@ -229,5 +229,5 @@ fn a_roundabout_entry_has_the_published_capacity() {
         (0..=22).map(|step| step as f32 * 50.0).map(|circulating| (circulating, published(circulating))).collect();
     let series = [Series::Published("1,380 exp(-0.00102 x)", curve), Series::Measured("measured", measured.clone())];
     plot("roundabout", ["circulating vehicles an hour", "entering vehicles an hour"], [1100.0, 1700.0], &series);
-    assert!(measured.iter().all(|&(circulating, entering)| (entering / published(circulating) - 1.0).abs() <= 0.25));
+    assert!(measured.iter().all(|&(circulating, entering)| (entering / published(circulating) - 1.0).abs() <= 0.15));
 }

@@ -76,6 +76,8 @@ fn shape_digests(network: &NetworkTables, junction: &Junction) -> ShapeDigests {
             connector.access.largest_size(),
             connector.turn == Turn::UTurn,
             link_in.class,
+            link_out.class,
+            link_in.roundabout,
             link_out.roundabout,
         )
             .hash(&mut hasher);

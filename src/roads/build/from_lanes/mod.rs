@@ -6,6 +6,7 @@
 mod clearance;
 mod conflicts;
 mod junction_sweeps;
+mod lane_bans;
 mod movements;
 mod rings;
 mod stop_lines;
@@ -27,7 +28,7 @@ pub(crate) fn assemble(
     earlier: &SweepCache,
     warnings: &mut Vec<String>,
 ) -> (Network, SweepCache) {
-    let banned_routes = std::mem::take(&mut graph.banned_routes);
+    let mut banned_routes = std::mem::take(&mut graph.banned_routes);
     let mut tables = tables::from_lane_graph(graph);
     let setbacks = stop_lines::place_lines(&mut tables, &earlier.setbacks);
     traps::close_traps(&mut tables, &banned_routes);
@@ -38,5 +39,6 @@ pub(crate) fn assemble(
     let conflicts = conflicts::add_conflict_tables(&mut tables, &earlier.conflicts);
     movements::add_movements(&mut tables);
     rings::find_rings(&mut tables);
+    banned_routes.extend(lane_bans::find_lane_bans(&tables));
     (Network::new(tables, &banned_routes), SweepCache { setbacks, conflicts })
 }

@@ -10,6 +10,10 @@ const MIN_QUEUEING_RING_JUNCTIONS: usize = 3;
 /// A ring that vehicles may not queue on is crossed without stopping if it is shorter than this.
 const MAX_KEPT_CLEAR_RING_M: f32 = 90.0;
 
+/// Vehicles may not queue on a ring if a stop or clear line lies further than this beyond its lane's ends,
+/// since a vehicle could then come to wait for the one behind it.
+const MAX_OVERLAP_M: f32 = 2.0;
+
 /// One edge of a ring.
 struct RingEdge {
     id: EdgeId,
@@ -20,9 +24,9 @@ struct RingEdge {
 
 /// Records every ring, and marks its lanes.
 ///
-/// On a whole ring, vehicles may stand between junctions that are too close together to hold them, which is what gives
-/// the ring priority over its entries. What a map or a merged junction leaves of any other ring is crossed without
-/// stopping if it is short, and is otherwise an ordinary street.
+/// A plain ring is whole, and its junctions are distinct and do not overlap. Vehicles may stand on it between junctions
+/// that are too close together to hold them. Any other ring is crossed without stopping if it is short, and is otherwise
+/// an ordinary street.
 pub(super) fn find_rings(network: &mut NetworkTables) {
     let on_ring = |edge: EdgeId| network.links[network.edges[edge].link].roundabout;
     let mut same = UnionFind::new(network.edges.len());
@@ -42,10 +46,20 @@ pub(super) fn find_rings(network: &mut NetworkTables) {
     for edges in ring_edges.chunk_by(|a, b| ring_of(a) == ring_of(b)) {
         let length_m = edges.iter().map(|edge| edge.length_m).sum();
         let ring = network.rings.push(RoundaboutRing { length_m });
-        let is_whole = edges.len() >= MIN_QUEUEING_RING_JUNCTIONS && edges.iter().all(|edge| edge.leads_on);
+        let mut lanes =
+            edges.iter().flat_map(|edge| network.edges[edge.id].lanes.iter()).map(|lane| &network.lanes[lane]);
+        let junctions_overlap = lanes
+            .any(|lane| lane.stop_line_m < -MAX_OVERLAP_M || lane.clear_line_m > lane.path.length_m + MAX_OVERLAP_M);
+        let mut junctions: Vec<_> = edges.iter().map(|edge| network.junction_before(edge.id)).collect();
+        junctions.sort_unstable();
+        junctions.dedup();
+        let is_plain = junctions.len() == edges.len()
+            && edges.len() >= MIN_QUEUEING_RING_JUNCTIONS
+            && edges.iter().all(|edge| edge.leads_on)
+            && !junctions_overlap;
         for lane in edges.iter().flat_map(|edge| network.edges[edge.id].lanes.iter()) {
             let lane = &mut network.lanes[lane];
-            (lane.ring, lane.keep_clear) = (is_whole.then_some(ring), !is_whole && length_m < MAX_KEPT_CLEAR_RING_M);
+            (lane.ring, lane.keep_clear) = (is_plain.then_some(ring), !is_plain && length_m < MAX_KEPT_CLEAR_RING_M);
         }
     }
 }

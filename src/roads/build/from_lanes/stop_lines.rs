@@ -11,7 +11,8 @@ use crate::roads::network::{LaneId, NetworkTables};
 use crate::roads::{AccessMask, RoadClass, Turn};
 
 /// Heavy vehicles are kept off a turn that would push a residential street's stop line back further than this.
-const SIDE_STREET_SETBACK_M: f32 = 3.0;
+/// A turn between two main roads is never closed for this reason.
+const SIDE_STREET_SETBACK_M: f32 = 6.0;
 /// The setback on a lane that has no connector at a junction, and so has no sweep to measure by.
 const UNMEASURED_SETBACK_M: f32 = 9.0;
 
@@ -137,7 +138,11 @@ fn measure_setbacks<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptCon
             for (reached_m, waiting) in reaches_m.iter_mut().zip(&lanes) {
                 *reached_m = sweep_intrusion_m(simd, network, mover, size, waiting);
             }
+            let is_main = [mover.connector.from, mover.connector.to]
+                .iter()
+                .all(|&lane| network.link_of(lane).class > RoadClass::Residential || network.link_of(lane).roundabout);
             if size == EnvelopeSize::Light
+                || is_main
                 || reaches_m.iter().zip(&lanes).all(|(&reach_m, waiting)| reach_m <= waiting.max_intrusion_m)
             {
                 lanes

@@ -61,6 +61,7 @@ fn lanes_of_edge(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> impl Iterato
         connectors: IdRange::default(),
         ring: None,
         merges: false,
+        starts_at_merge: false,
         keep_clear: false,
     })
 }
@@ -75,6 +76,7 @@ fn add_junction(tables: &mut NetworkTables, spec: &mut JunctionSpec) {
         let start = tables.connectors.len();
         for connection in from_one_lane {
             tables.connectors.push(connector_from(tables, id, connection));
+            tables.lanes[connection.to].starts_at_merge |= lanes_take_turns && shares_exit(connection);
         }
         let lane = &mut tables.lanes[from_one_lane[0].from];
         assert!(lane.connectors.is_empty(), "the connections that leave one lane must be consecutive");

@@ -25,14 +25,6 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
             junction.connectors.iter().for_each(|id| network.connectors[id].access = AccessMask::NONE);
         }
     }
-    // An edge is no trap if trips end on it: at the map's border, or where its only turn is a U-turn that has no room.
-    let ends_trips = network.edges.map(|edge| {
-        let connectors = edge.lanes.iter().flat_map(|lane| network.lanes[lane].connectors.iter());
-        edge.is_exit
-            || connectors
-                .map(|id| &network.connectors[id])
-                .all(|one| !one.access.is_open() && Some(network.lanes[one.to].edge) == edge.opposite)
-    });
     let mut banned_after: FxHashMap<EdgeId, Vec<&[EdgeId]>> = FxHashMap::default();
     for (&last, before) in bans.iter().filter_map(|ban| ban.split_last()) {
         banned_after.entry(last).or_default().push(before);
@@ -41,16 +33,13 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
     while !pending.is_empty() {
         while let Some(id) = pending.pop() {
             let (edge, mut onward) = (network.lanes[id].edge, access_onward(network, id, |_| true));
-            // A heavy vehicle may still end its trip on an edge that is too tight for it to leave.
-            let heavy = AccessMask::from(EnvelopeSize::Heavy);
-            let mut lanes = network.edges[edge].lanes.iter();
-            if onward.is_open()
-                && lanes.all(|lane| !(access_onward(network, lane, |_| true) & heavy).is_open())
-                && !network.link_of(id).roundabout
-            {
-                onward |= heavy;
-            }
-            if !ends_trips[edge] && !onward.allows(network.lanes[id].access) {
+            // An edge that no vehicle of a size can leave by any lane is no trap, since such trips can end on it.
+            let mut from_any_lane = AccessMask::NONE;
+            network.edges[edge].lanes.iter().for_each(|lane| from_any_lane |= access_onward(network, lane, |_| true));
+            let ending =
+                EnvelopeSize::ALL.map(AccessMask::from).into_iter().filter(|&size| !(from_any_lane & size).is_open());
+            ending.filter(|_| !network.link_of(id).roundabout).for_each(|size| onward |= size);
+            if !network.edges[edge].is_exit && !onward.allows(network.lanes[id].access) {
                 network.lanes[id].access &= onward;
                 let limit = network.lanes[id].access;
                 limit_turns_into(network, edge, limit, |connector| connector.to == id, &mut pending);

@@ -6,14 +6,30 @@ use glam::{DVec2, DVec3};
 
 use crate::geom::{Hermite, Polyline};
 use crate::roads::network::Arm;
-use crate::roads::{Side, Turn};
+use crate::roads::{EnvelopeSize, RoadClass, Side, Turn};
 
 pub(super) const ARC_SPACING_M: f64 = 0.5;
-/// The radius of the path that a rear axle follows round a turning circle.
-const TURNING_RADIUS_M: f64 = 5.5;
-/// The distance from the axle's path round a turning circle to the kerb, which leaves room for a van's nose to swing.
-const TURNING_KERB_MARGIN_M: f64 = 2.5;
 const KERB_SPACING_M: f64 = 1.0;
+
+/// The dimensions of a dead end's turning circle.
+#[derive(Clone, Copy)]
+pub(super) struct TurningCircle {
+    /// The radius of the path that a rear axle follows.
+    pub radius_m: f64,
+    /// The distance from that path to the kerb, which leaves room for the nose to swing.
+    pub kerb_margin_m: f64,
+    /// The largest envelope that may use the circle.
+    pub largest: EnvelopeSize,
+}
+
+impl TurningCircle {
+    pub(super) const FOR_CARS: Self = Self { radius_m: 5.5, kerb_margin_m: 2.5, largest: EnvelopeSize::Light };
+    const FOR_BUSES: Self = Self { radius_m: 8.0, kerb_margin_m: 4.0, largest: EnvelopeSize::Heavy };
+
+    pub(super) fn at_end_of(class: RoadClass) -> Self {
+        if class >= RoadClass::Secondary { Self::FOR_BUSES } else { Self::FOR_CARS }
+    }
+}
 
 /// One end of a curve: a position and a unit direction of travel.
 pub(super) type PathEnd = (DVec3, DVec2);
@@ -61,10 +77,10 @@ fn turning_bulb(arm: &Arm, half_gap_m: f64, flare_m: f64, radius_m: f64) -> (Vec
 }
 
 /// Draws the U-turn between two lanes at a dead end.
-pub(super) fn u_turn_curve(arm: &Arm, from: PathEnd, to: PathEnd, drive_on: Side) -> Polyline {
+pub(super) fn u_turn_curve(arm: &Arm, from: PathEnd, to: PathEnd, drive_on: Side, radius_m: f64) -> Polyline {
     let half_gap_m = from.0.distance(to.0) / 2.0;
     let between = Arm { mouth: from.0.midpoint(to.0), ..arm.clone() };
-    let (mut points, _) = turning_bulb(&between, half_gap_m, TURNING_RADIUS_M, TURNING_RADIUS_M.max(half_gap_m));
+    let (mut points, _) = turning_bulb(&between, half_gap_m, radius_m, radius_m.max(half_gap_m));
     if drive_on == Side::Left {
         points.reverse();
     }
@@ -72,9 +88,9 @@ pub(super) fn u_turn_curve(arm: &Arm, from: PathEnd, to: PathEnd, drive_on: Side
 }
 
 /// Draws the kerb round a dead end's turning circle. Returns the kerb and the circle's centre.
-pub(super) fn turning_circle(arm: &Arm) -> (Vec<DVec3>, DVec3) {
-    let radius_m = TURNING_RADIUS_M.max(arm.half_width_m) + TURNING_KERB_MARGIN_M;
-    let (points, centre) = turning_bulb(arm, arm.half_width_m, TURNING_RADIUS_M - 1.75, radius_m);
+pub(super) fn turning_circle(arm: &Arm, circle: TurningCircle) -> (Vec<DVec3>, DVec3) {
+    let radius_m = circle.radius_m.max(arm.half_width_m) + circle.kerb_margin_m;
+    let (points, centre) = turning_bulb(arm, arm.half_width_m, circle.radius_m - 1.75, radius_m);
     (Polyline::new(points).even_points(KERB_SPACING_M).collect(), centre)
 }
 

@@ -54,7 +54,7 @@ impl ProbePoints {
                 };
                 let curvature = (a + c - 2.0 * b).length() / a.distance_squared(b).max(1.0);
                 let lane_width_m = section.road.lane_width_m;
-                section.road.half_width_m() * (1.0 + widening_m(lane_width_m, curvature) / lane_width_m)
+                section.road.half_width_m() * (1.0 + widening_m(section.road, curvature) / lane_width_m)
             };
             probes.half_widths_m.extend((0..own.len()).map(half_width_m));
             probes.sections.resize(probes.points.len(), index as u32);

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-use super::arcs::{self, ARC_SPACING_M, PathEnd};
+use super::arcs::{self, ARC_SPACING_M, PathEnd, TurningCircle};
 use super::lane_assignment::{self, JunctionExit};
 use crate::geom::{IdRange, Polyline};
 use crate::roads::EnvelopeSize;
@@ -18,6 +18,8 @@ use crate::roads::{AccessMask, LaneArrows, Side, Turn};
 const MINI_ROUNDABOUT_M_S: f32 = 5.5;
 /// A link shorter than this leaves no room to change lanes.
 const SHORT_LINK_M: f32 = 70.0;
+/// Lanes that a road gains for less than this length are turn bays, which drivers enter directly.
+const TURN_BAY_M: f32 = 250.0;
 /// A turn sharper than this, between the halves of a divided road, is allowed only when no other turn is possible.
 const HAIRPIN_RAD: f64 = 2.8;
 
@@ -142,7 +144,15 @@ impl<'a> ArmCurves<'a> {
             let (from, to) = (self.lanes_in.get(from)?, graph.edges[self.arms[to_arm].outgoing?].lanes.get(to)?);
             let ends = (lane_end(graph, from, 1.0), lane_end(graph, to, 0.0));
             let (line, cap) = match to_arm == from_arm {
-                true => (arcs::u_turn_curve(&self.arms[from_arm], ends.0, ends.1, graph.drive_on), EnvelopeSize::Light),
+                true => {
+                    let arm = &self.arms[from_arm];
+                    let circle = if self.arms.len() == 1 {
+                        TurningCircle::at_end_of(graph.links[arm.link].class)
+                    } else {
+                        TurningCircle::FOR_CARS
+                    };
+                    (arcs::u_turn_curve(arm, ends.0, ends.1, graph.drive_on, circle.radius_m), circle.largest)
+                }
                 false => (arcs::joining_curve(ends.0, ends.1, ARC_SPACING_M), EnvelopeSize::Heavy),
             };
             let peak_curvature = line.peak_curvature();
@@ -212,7 +222,8 @@ impl<'a> ArmCurves<'a> {
                 circulates: graph.links[arm.link].roundabout && graph.links[to.link].roundabout,
                 joined_from_kerb: arms.iter().any(joins),
                 drops_kerb_lanes: arms.len() == 2 && self.has_acceleration_lane(),
-                is_short: (graph.links[to.link].centre.length_m() as f32) < SHORT_LINK_M,
+                is_short: (graph.links[to.link].centre.length_m() as f32)
+                    < if arms.len() == 2 { TURN_BAY_M } else { SHORT_LINK_M },
             }
         };
         let marks = lane_assignment::kerbwise_arrows(turns.arrows, graph.drive_on);
@@ -278,7 +289,7 @@ fn classify_connection(graph: &LaneGraph, junction: JunctionId, plan: &PlannedCo
     // The critical gaps come from the Highway Capacity Manual. Its 5 s for a roundabout is partly covered by how early
     // vehicles on the ring make their claims, and the rest is calibrated to the manual's entry capacity.
     let (rank, critical_gap_s) = match (kind, from.approach) {
-        (JunctionKind::Roundabout, ApproachControl::GiveWay | ApproachControl::Stop) => (PriorityRank::Minor, 3.5),
+        (JunctionKind::Roundabout, ApproachControl::GiveWay | ApproachControl::Stop) => (PriorityRank::Minor, 3.75),
         (JunctionKind::Signals, _) if across => (PriorityRank::MajorAcross, 4.5),
         (JunctionKind::Priority, ApproachControl::Free) if across && to.approach != ApproachControl::Free => {
             (PriorityRank::MajorAcross, 4.1)

@@ -20,13 +20,15 @@ const MAIN_KERB_RADIUS_M: f64 = 8.5;
 const STREET_KERB_RADIUS_M: f64 = 7.5;
 /// The least kerb radius of any corner that vehicles turn round.
 const TIGHT_KERB_RADIUS_M: f64 = 3.5;
+/// The same at a roundabout and between a map's main roads, where buses and lorries turn.
+const TIGHT_MAIN_KERB_RADIUS_M: f64 = 6.0;
 /// The furthest back that a corner's kerb may start. At a sharper corner, the kerb's radius shrinks instead.
 const MAX_KERB_LENGTH_M: f64 = 13.0;
 /// Two arms whose directions differ by less than this form a fork, and no vehicle turns from one into the other.
 const FORK_RAD: f64 = 0.45;
 /// The most that a roundabout's own arm must be trimmed, so that neighbouring junctions do not merge and swallow the
 /// ring.
-const RING_ARM_TRIM_M: f64 = 3.5;
+const RING_ARM_TRIM_M: f64 = 6.0;
 /// Two junctions with less road than this between them are merged.
 const MIN_LINK_M: f64 = 5.0;
 /// Two junctions on a roundabout are merged only if less ring than this lies between them.
@@ -165,16 +167,19 @@ fn arm_trim(arms: &[ArmLine], index: usize) -> ArmTrim {
             RoadClass::Residential => STREET_KERB_RADIUS_M,
             _ => MAIN_KERB_RADIUS_M,
         };
+        let is_main =
+            [arm, other].iter().all(|arm| arm.section.road.is_mapped_main_road() || arm.section.road.roundabout);
+        let least_radius_m = if is_main { TIGHT_MAIN_KERB_RADIUS_M } else { TIGHT_KERB_RADIUS_M };
         let kerb_m = |radius_m: f64| (radius_m / (angle_rad / 2.0).tan()).min(MAX_KERB_LENGTH_M);
         let turned_between = (0..2).any(|direction| arm.lanes[direction].min(other.lanes[1 - direction]) > 0);
         if angle_rad < FORK_RAD || !turned_between {
             need(parted_m, parted_m + 2.0);
         } else {
-            need(parted_m + kerb_m(TIGHT_KERB_RADIUS_M), parted_m + kerb_m(kerb_radius_m));
+            need(parted_m + kerb_m(least_radius_m), parted_m + kerb_m(kerb_radius_m));
         }
     }
     if arm.section.road.roundabout {
-        trim_of_arm.min_m = trim_of_arm.min_m.min(RING_ARM_TRIM_M);
+        trim_of_arm.min_m = trim_of_arm.min_m.min(crate::tune!("RTRIM", RING_ARM_TRIM_M));
     }
     trim_of_arm
 }

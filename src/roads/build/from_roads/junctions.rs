@@ -78,7 +78,7 @@ impl NodeCluster {
         let (kerbs, centre) = match &arms[..] {
             [arm] if arm.incoming.and(arm.outgoing).is_none() => (Vec::new(), arm.mouth),
             [arm] => {
-                let (kerb, centre) = arcs::turning_circle(arm);
+                let (kerb, centre) = arcs::turning_circle(arm, arcs::TurningCircle::at_end_of(links[arm.link].class));
                 (vec![kerb], centre)
             }
             _ if self.is_too_complex() => (Vec::new(), self.centre.extend(z)),

@@ -15,8 +15,12 @@ const SAMPLE_SPACING_RANGE_M: std::ops::RangeInclusive<f64> = 1.0..=6.0;
 const PASSING_GAP_M: f64 = 0.55;
 /// A bend that would need wider lanes than this is closed to heavy vehicles.
 const MAX_LANE_WIDTH_M: f64 = 5.1;
+/// The same limit for a map's main roads.
+const MAX_MAIN_LANE_WIDTH_M: f64 = 7.3;
 /// A lane's width changes by at most this many metres for each metre of its length.
 const WIDENING_RATE: f64 = 0.03;
+/// The wider lanes of a map's main road taper faster, or the legs of its hairpins would overlap.
+const MAIN_WIDENING_RATE: f64 = 0.1;
 /// A bend's widening extends this far before and after the bend, which is the length of a bus's nose.
 const WIDENING_REACH_M: f64 = 8.0;
 
@@ -29,37 +33,56 @@ fn width_needed_m(size: EnvelopeSize, curvature: f64) -> f64 {
     2.0 * half_width_m + PASSING_GAP_M + lagging_m + outer_m.hypot(front_m) - outer_m
 }
 
-/// Estimates how much a lane of `lane_width_m` is widened on a bend of this curvature.
-pub(super) fn widening_m(lane_width_m: f64, curvature: f64) -> f64 {
-    if curvature < 0.01 {
-        0.0
-    } else {
-        width_needed_m(EnvelopeSize::Heavy, curvature).min(MAX_LANE_WIDTH_M).max(lane_width_m) - lane_width_m
-    }
+/// Estimates how much each lane of a road is widened on a bend of this curvature.
+pub(super) fn widening_m(road: &Road, curvature: f64) -> f64 {
+    let widest_m = width_needed_m(EnvelopeSize::Heavy, curvature).min(max_lane_width_m(road));
+    if curvature < 0.01 { 0.0 } else { (widest_m - road.lane_width_m).max(0.0) }
+}
+
+fn max_lane_width_m(road: &Road) -> f64 {
+    if road.is_mapped_main_road() { MAX_MAIN_LANE_WIDTH_M } else { MAX_LANE_WIDTH_M }
 }
 
 /// The lane width at each point of a link's centre line, and the largest envelope that can drive the link.
 fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<EnvelopeSize>) {
     let count = centre.points().len();
-    let inner_offset_m = road.half_width_m() - road.lane_width_m / 2.0;
+    let max_width_m = max_lane_width_m(road);
+    let lanes_from_centre = f64::from(road.lanes_forward + road.lanes_backward - 1) / 2.0;
     // Curvature is averaged over three points, which evens out the sampling.
     let bend =
         |index: usize| (index.saturating_sub(1)..=index + 1).map(|at| centre.curvature(at)).sum::<f64>().abs() / 3.0;
-    let inner = |index: usize| 1.0 / (1.0 / bend(index).max(1e-9) - inner_offset_m).max(0.1);
-    let curvatures: Vec<f64> = (0..count).map(inner).collect();
-    let peak = curvatures.iter().copied().fold(0.0, f64::max);
+    // Widening moves the innermost lane inward and so tightens it, which calls for more widening. A few rounds settle that.
+    let inner_at =
+        |index: usize, width_m: f64| 1.0 / (1.0 / bend(index).max(1e-9) - lanes_from_centre * width_m).max(0.1);
+    let rounds = if road.is_mapped_main_road() { 3 } else { 0 };
+    let inner = |index: usize| {
+        (0..rounds).fold(inner_at(index, road.lane_width_m), |curvature, _| {
+            inner_at(
+                index,
+                width_needed_m(EnvelopeSize::Heavy, curvature)
+                    .clamp(road.lane_width_m, max_width_m.max(road.lane_width_m)),
+            )
+        })
+    };
+    let mut curvatures: Vec<f64> = (0..count).map(inner).collect();
+    let mut peak = curvatures.iter().copied().fold(0.0, f64::max);
     let alone = road.lanes_forward + road.lanes_backward == 1;
-    let size = if alone || width_needed_m(EnvelopeSize::Heavy, peak) <= MAX_LANE_WIDTH_M {
+    let size = if alone || width_needed_m(EnvelopeSize::Heavy, peak) <= max_width_m {
         EnvelopeSize::Heavy
     } else {
         EnvelopeSize::Light
     };
+    if size == EnvelopeSize::Light {
+        curvatures = (0..count).map(|index| inner_at(index, road.lane_width_m)).collect();
+        peak = curvatures.iter().copied().fold(0.0, f64::max);
+    }
+    let rate = if road.is_mapped_main_road() { MAIN_WIDENING_RATE } else { WIDENING_RATE };
     let mut widths = vec![road.lane_width_m; count];
     let step_m = centre.length_m() / (count - 1) as f64;
     let reach = (WIDENING_REACH_M / step_m).ceil() as usize;
     if !alone {
         for (index, &curvature) in curvatures.iter().enumerate() {
-            let needed_m = width_needed_m(size, curvature).min(MAX_LANE_WIDTH_M);
+            let needed_m = width_needed_m(size, curvature).min(max_width_m);
             widths[index.saturating_sub(reach)..count.min(index + reach + 1)]
                 .iter_mut()
                 .for_each(|width| *width = width.max(needed_m));
@@ -68,7 +91,7 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<EnvelopeSize
     for (index, from) in
         (1..count).map(|index| (index, index - 1)).chain((1..count).rev().map(|index| (index - 1, index)))
     {
-        widths[index] = widths[index].max(widths[from] - WIDENING_RATE * step_m);
+        widths[index] = widths[index].max(widths[from] - rate * step_m);
     }
     (widths.into_iter().map(|width| width as f32).collect(), EnvelopeSize::largest_for_curvature(peak).min(Some(size)))
 }

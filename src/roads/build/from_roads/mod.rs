@@ -4,6 +4,7 @@
 
 mod arcs;
 mod banned_routes;
+mod bend_radii;
 mod centre_lines;
 mod chains;
 mod close_approaches;
@@ -25,6 +26,7 @@ mod spacing;
 use glam::DVec2;
 use rayon::prelude::*;
 
+use self::bend_radii::{min_bend_radii_m, open_bends};
 use self::close_approaches::{Overpass, ProbePoints};
 pub(super) use self::control::ControlChoices;
 pub(crate) use self::heights::LandHeight;
@@ -32,7 +34,6 @@ use self::heights::RoadHeights;
 use self::layout::{JunctionLayout, TrimmedSection};
 use self::links::Carriageway;
 use self::restrictions::BannedSequences;
-use self::section::RoadSection;
 use self::section_graph::SectionGraph;
 use super::detection_grid::DetectionGrid;
 use super::junction_detection::{self, Centreline, RoadSamples};
@@ -43,9 +44,6 @@ use crate::roads::edits::CLOSURE_MATCH_RADIUS_M;
 use crate::roads::lane_graph::LaneGraph;
 use crate::roads::network::{JunctionId, LinkId, LinkIndex, RoadTotals};
 use crate::roads::{Road, RoadClass, RoadShape, Side};
-
-/// Every bend is opened until its inner kerb has at least this radius.
-const MIN_KERB_RADIUS_M: f64 = 4.5;
 
 /// A lane graph, with the by-products of laying it out.
 pub(super) struct RoadLayout {
@@ -135,19 +133,18 @@ fn split_at_junctions<'a>(roads: &[Road], lines: &[(&'a Road, Polyline)]) -> (Se
 
 /// Rounds the sections' bends and moves overlapping sections apart. Returns where they must part in height instead.
 fn make_drivable(graph: &mut SectionGraph) -> Vec<Overpass> {
-    let min_radius_m = |section: &RoadSection| section.road.half_width_m() + MIN_KERB_RADIUS_M;
     graph.sections.par_iter_mut().for_each(|section| {
-        let radius_m = min_radius_m(section);
+        let radius_m = min_bend_radii_m(section)[1];
         let line =
             if section.is_mapped() { rounding::round_corners(&section.line, radius_m) } else { section.line.clone() };
-        section.reshape(rounding::open_tight_bends(line, radius_m));
+        section.reshape(open_bends(line, section));
     });
     let probes = ProbePoints::along(&graph.sections);
     let approaches = close_approaches::find_close_approaches(graph, &probes);
     let moved = spacing::push_roads_apart(graph, &probes, &approaches.alongside);
     graph.sections.par_iter_mut().zip(moved).for_each(|(section, line)| {
         if let Some(line) = line {
-            section.reshape(rounding::open_tight_bends(line, min_radius_m(section)));
+            section.reshape(open_bends(line, section));
         }
     });
     approaches.overpasses

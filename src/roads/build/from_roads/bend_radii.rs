@@ -1,0 +1,29 @@
+//! The radii that each kind of road has its bends opened to.
+
+use super::rounding;
+use super::section::RoadSection;
+use crate::geom::Polyline;
+
+/// Every bend is opened until its inner kerb has at least this radius.
+const MIN_KERB_RADIUS_M: f64 = 4.5;
+/// A map's main roads are eased further where they can be, so that a bus can pass another on their widened lanes.
+const MAIN_KERB_RADIUS_M: f64 = 10.5;
+/// A section that is shorter than this has no room to ease a bend without running into the junctions at its ends.
+const MIN_EASED_SECTION_M: f64 = 100.0;
+
+/// The least radius that a section's centre line must have, and the radius that it is wanted to have.
+pub(super) fn min_bend_radii_m(section: &RoadSection) -> [f64; 2] {
+    let road = section.road;
+    let is_eased = road.is_mapped_main_road()
+        && !road.roundabout
+        && road.lanes_forward + road.lanes_backward > 1
+        && section.line.length_m() >= MIN_EASED_SECTION_M;
+    [MIN_KERB_RADIUS_M, if is_eased { MAIN_KERB_RADIUS_M } else { MIN_KERB_RADIUS_M }]
+        .map(|kerb_m| road.half_width_m() + kerb_m)
+}
+
+/// Opens the bends of a line that is to become a section's centre line.
+pub(super) fn open_bends(line: Polyline, section: &RoadSection) -> Polyline {
+    let [least_m, wanted_m] = min_bend_radii_m(section);
+    rounding::ease_bends(rounding::open_tight_bends(line, least_m), least_m, wanted_m)
+}

@@ -1,0 +1,61 @@
+//! Keeps a circle of lanes from filling up.
+//!
+//! A circle of queues, each headed by a vehicle that waits for room in the next, keeps moving as long as it has room for
+//! one vehicle: whoever takes that room leaves as much behind. So the last room in such a circle is kept for its own
+//! vehicles, and is refused to those that would join it from outside.
+
+use super::lane_plan::best_connector;
+use super::room::{can_wait_on, unbooked_m};
+use crate::roads::Network;
+use crate::roads::network::LaneId;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::model::idm::JAM_GAP_M;
+use crate::traffic::traffic_state::TrafficState;
+
+/// A lane with less room than this left cannot take the longest vehicle.
+const LONGEST_VEHICLE_ROOM_M: f32 = 13.0;
+/// Circles of more lanes than this are not looked for.
+const MAX_CIRCLE_LANES: usize = 64;
+
+/// Whether a vehicle that joined the queue of `lane` would take the last room in a circle that it is not part of.
+#[inline]
+pub(crate) fn would_close_circle(network: &Network, state: &TrafficState, id: VehicleId, lane: LaneId) -> bool {
+    let room_needed_m = |id: VehicleId| state.vehicles.type_of(id).body.length_m + JAM_GAP_M;
+    let own_lane = state.occupancy.foremost(id).lane;
+    let room_left_m = unbooked_m(network, state, lane) - room_needed_m(id);
+    // A vehicle that waits on a roundabout blocks every road there, so it is never held back.
+    if room_left_m >= LONGEST_VEHICLE_ROOM_M || network.lanes[own_lane].ring.is_some() {
+        return false;
+    }
+    let mut current = lane;
+    for _ in 0..MAX_CIRCLE_LANES {
+        let mut queue = state.occupancy.front_to_back(current).map(|(_, occupant)| occupant);
+        let Some(head) = queue.find(|occupant| !occupant.is_admitted_onward()) else { return false };
+        match next_queueing_lane(network, state, head.vehicle) {
+            Some(next) if next == lane => return room_left_m < room_needed_m(head.vehicle),
+            Some(next) if next != own_lane && unbooked_m(network, state, next) < room_needed_m(head.vehicle) => {
+                current = next
+            }
+            _ => return false,
+        }
+    }
+    false
+}
+
+/// The next lane on a vehicle's route in which it needs room: the first that can hold it and is not on a roundabout.
+fn next_queueing_lane(network: &Network, state: &TrafficState, id: VehicleId) -> Option<LaneId> {
+    let mut via = state.routes.lane_plan(id).next_connector?;
+    for depth in 1..=state.routes[id].edges.len() {
+        let to = network.connectors[via].to;
+        if network.lanes[to].ring.is_none() && can_wait_on(state.vehicles.type_of(id), &network.lanes[to]) {
+            return Some(to);
+        }
+        via = best_connector(network, state, id, to, depth)?;
+    }
+    None
+}
+
+/// The same test for a vehicle that is about to enter a roundabout, and the lane by which it will leave.
+pub(crate) fn would_close_circle_beyond_ring(network: &Network, state: &TrafficState, id: VehicleId) -> Option<LaneId> {
+    next_queueing_lane(network, state, id).filter(|&exit| would_close_circle(network, state, id, exit))
+}
