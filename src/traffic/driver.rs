@@ -12,7 +12,7 @@ const TYPICAL_REACTION_S: f32 = 0.7;
 /// The mean duration of a lane change that Toledo and Zohar measured.
 const TYPICAL_LANE_CHANGE_S: f32 = 4.6;
 /// A driver keeps at most this far off centre. On a straight road, steering leaves the whole tracking margin to spare.
-const MAX_LANE_OFFSET_M: f32 = 0.14;
+const MAX_LANE_OFFSET_M: f32 = 0.11;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Driver {

@@ -1,6 +1,6 @@
 //! What limits a vehicle's speed: its leaders, the claims before its own, its stop line and the turn ahead.
 
-use super::lane_suitability::wait_for_lane_at_m;
+use super::lane_suitability::{keeps_room_to_change, wait_for_lane_at_m};
 use super::passing::pull_out_position_m;
 use crate::roads::Network;
 use crate::roads::network::{BEND_BRAKING_M_S2, ConnectorId};
@@ -17,6 +17,8 @@ use crate::traffic::traffic_state::TrafficState;
 const MOVE_UP_S: f32 = 2.5;
 /// Drivers give up this share of their time gap while in a junction, as real ones do when they merge.
 const JUNCTION_TIME_GAP_RELIEF: f32 = 0.27;
+/// Drivers accelerate this much harder through a junction than along a road, as real ones do to clear it.
+const JUNCTION_ACCELERATION_FACTOR: f32 = 1.3;
 /// After a merge, drivers take this distance to go back to their usual time gap. Braking for it at once starts a jam.
 const RELAXATION_M: f32 = 500.0;
 /// The hardest that a driver brakes to let another into its lane.
@@ -71,9 +73,14 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
     let mut occupant_id = occupancy.chain(id).current;
     let mut occupant = &occupancy[occupant_id];
     let (speed_m_s, limit_m_s) = (state.motion.speed_m_s(id), network.lanes[occupant.lane].speed_limit_m_s);
+    let (mut idm, desired_speed_m_s) = (vehicle.driver.idm, vehicle.driver.desired_speed_m_s(limit_m_s));
+    if !occupancy.is_between_junctions(id) {
+        idm.acceleration_m_s2 *= crate::tunef!("ACC", JUNCTION_ACCELERATION_FACTOR);
+    }
     let mut scan = ConstraintScan {
         constraints: SpeedConstraints {
-            desired_speed_m_s: vehicle.driver.desired_speed_m_s(limit_m_s),
+            desired_speed_m_s,
+            idm_acceleration_m_s2: idm.acceleration_m_s2,
             leaders: [PlannedLeader::NONE; 2],
             to_stop_m: FAR_M,
             max_braking_for_stop_m_s2: f32::MAX,
@@ -85,13 +92,13 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
         replan: if occupancy.is_between_junctions(id) { ReplanInterval::WhenWoken } else { ReplanInterval::Periodic },
         ranking: [(None, f32::MAX); 2],
         making_room_for: BindingConstraint::FreeRoad,
-        idm: vehicle.driver.idm,
+        idm,
         extra_jam_gap_m: vehicle.driver.jam_gap_m - JAM_GAP_M,
         relaxation: 0.0,
         speed_m_s,
-        free_road_m_s2: vehicle.driver.free_acceleration_m_s2(speed_m_s, limit_m_s),
+        free_road_m_s2: idm.free_road_m_s2(speed_m_s / desired_speed_m_s),
     };
-    let to_pull_out_m = scan.keep_room_to_steer(state, occupant);
+    let to_pull_out_m = scan.keep_room_to_steer(network, state, occupant);
     let lane = &network.lanes[occupant.lane];
     if lane.starts_at_merge && occupant.position_m < RELAXATION_M {
         scan.relaxation = JUNCTION_TIME_GAP_RELIEF * (1.0 - occupant.position_m.max(0.0) / RELAXATION_M);
@@ -150,6 +157,11 @@ impl ConstraintScan {
         ];
         let making_room = (max_acceleration_m_s2, self.making_room_for);
         others.into_iter().fold(making_room, |lowest, other| if other.0 < lowest.0 { other } else { lowest })
+    }
+
+    /// The acceleration that the vehicle would have now on an empty road.
+    pub(crate) fn free_road_m_s2(&self) -> f32 {
+        self.free_road_m_s2
     }
 
     #[inline(always)]
@@ -216,9 +228,9 @@ impl ConstraintScan {
     /// The distance at which to stop so as to have room to steer out: behind a breakdown anywhere ahead in the lane, or
     /// behind the leader of a driver who must change lanes for its turn.
     #[inline(always)]
-    fn keep_room_to_steer(&mut self, state: &TrafficState, own: &Occupant) -> f32 {
+    fn keep_room_to_steer(&mut self, network: &Network, state: &TrafficState, own: &Occupant) -> f32 {
         let (vehicle, occupancy) = (&state.vehicles[own.vehicle], &state.occupancy);
-        let leader = own.ahead.filter(|_| vehicle.lane_change_intent.is_some_and(|intent| intent.is_for_turn));
+        let leader = own.ahead.filter(|_| keeps_room_to_change(network, state, own));
         let to_pass =
             leader.map(|id| &occupancy[id]).or_else(|| Some(occupancy.breakdown_ahead(own.lane, own.nose_m())?.1));
         let Some(to_pass) = to_pass.filter(|other| other.vehicle != own.vehicle && vehicle.shift.is_none()) else {

@@ -1,6 +1,7 @@
 //! How well each lane of a vehicle's edge suits it, and where a vehicle in the wrong lane waits for a gap.
 
 use super::kerb::kerb_shift_m;
+use super::room::unbooked_m;
 use crate::roads::network::{Lane, LaneId};
 use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
@@ -14,6 +15,8 @@ pub(super) const END_MARGIN_M: f32 = 3.0 * LINE_MARGIN_M;
 const WAITING_MARGIN_M: f32 = 1.0;
 /// The distance between the places at which drivers wait to change lanes to the left and to the right.
 const STAGGER_M: f32 = 14.0;
+/// Drivers keep room to steer out only while this share of their lane is free.
+const MIN_FREE_SHARE_TO_KEEP_ROOM: f32 = 0.4;
 /// The bias toward a lane that suits the turns after the next one, for each lane that it is nearer to the best.
 const ROUTE_BIAS_M_S2: f32 = 0.7;
 /// Each lane between a vehicle and the lane for its turn must be crossed within this distance, or this time, of the line.
@@ -73,6 +76,15 @@ pub(crate) fn wait_for_lane_at_m(network: &Network, state: &TrafficState, id: Ve
 pub(super) fn is_at_waiting_place(network: &Network, state: &TrafficState, id: VehicleId) -> bool {
     let position_m = state.occupancy.foremost(id).position_m;
     wait_for_lane_at_m(network, state, id).is_some_and(|wait_at_m| position_m > wait_at_m - 2.0 * WAITING_MARGIN_M)
+}
+
+/// Whether a driver who must change lanes for its turn stops far enough behind its leader to steer out. In a long queue
+/// few do, or the queue would spill back into the junction behind.
+#[inline]
+pub(super) fn keeps_room_to_change(network: &Network, state: &TrafficState, own: &Occupant) -> bool {
+    state.vehicles[own.vehicle].lane_change_intent.is_some_and(|intent| intent.is_for_turn)
+        && unbooked_m(network, state, own.lane)
+            > crate::tunef!("FREE", MIN_FREE_SHARE_TO_KEEP_ROOM) * network.lanes[own.lane].capacity_m()
 }
 
 /// The number of changes from the lane with an index to the nearest lane of a set, or 0 if the set is empty.

@@ -28,6 +28,8 @@ use crate::traffic::vehicle_type::VehicleTypeId;
 const JOINING_BRAKING_M_S2: f32 = 1.0;
 /// A new trip leaves this much of its lane free, so that starting trips can never fill a circle of lanes.
 const LANE_SPARE_M: f32 = 13.0;
+/// A lane is congested once the vehicles in it would fill this share of it if they all stood.
+const CONGESTED_SHARE: f32 = 0.5;
 /// Under IDM a lane carries the most vehicles at about this share of the desired speed.
 const CAPACITY_SPEED_SHARE: f32 = 0.62;
 
@@ -169,6 +171,12 @@ fn find_gap(network: &Network, state: &TrafficState, departure: &Departure) -> O
     (is_clear_ahead && is_clear_behind && !cuts_off_a_pass).then_some(follower)
 }
 
+/// Whether a lane is so full that a random trip waits rather than join it. Without this limit, a scene that asks for
+/// more vehicles than its roads carry would pack them until nothing moved.
+fn is_congested(network: &Network, state: &TrafficState, lane: LaneId) -> bool {
+    state.occupancy.queue(lane).booked_m > crate::tunef!("SHARE", CONGESTED_SHARE) * network.lanes[lane].capacity_m()
+}
+
 /// Starts a trip on a flow's journey or else to a random destination, if there is a gap and a route. `waiting` is the
 /// trip from a backlog. Without one, a random trip is asked for at the moment that it starts.
 pub(crate) fn depart(
@@ -178,6 +186,9 @@ pub(crate) fn depart(
     journey: Option<FlowJourney>,
 ) -> Option<VehicleId> {
     let RoutingContext { network, state, planner, random } = context;
+    if journey.is_none() && is_congested(network, state, departure.lane) {
+        return None;
+    }
     let follower = find_gap(network, state, &departure)?;
     let (vehicle_type, lane) = (&state.vehicles.types()[departure.type_id], &network.lanes[departure.lane]);
     let (class, edge, times) = (vehicle_type.class, lane.edge, &state.travel_times);
@@ -197,7 +208,11 @@ pub(crate) fn depart(
     } else {
         let soonest_stop_m = departure.position_m + 3.0 * kerb_shift_m(class.size());
         let wanted = planner.trip_ends().draw_destination(network, edge, class, random);
-        if let Some(wanted) = wanted.filter(|wanted| wanted.edge == edge && wanted.position_m() > soonest_stop_m) {
+        // In an endless world, so short a trip could end in sight before it was extended.
+        let is_just_ahead = |wanted: &Destination| {
+            wanted.edge == edge && wanted.position_m() > soonest_stop_m && network.regions.is_empty()
+        };
+        if let Some(wanted) = wanted.filter(is_just_ahead) {
             (wanted, &[][..])
         } else if let Some(wanted) = wanted
             && let Some(edges) = planner.search(network, times, (&starts, wanted.edge), class)

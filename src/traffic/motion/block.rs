@@ -160,6 +160,7 @@ impl VehicleBlock {
         let (along_m, MotionPlan { constraints, wake, lane_offset_m }) = (self.along_m[slot], plan);
         self.liked_lane_offset_m[slot] = *lane_offset_m;
         self.driver.desired_pace_s_m[slot] = 1.0 / constraints.desired_speed_m_s;
+        self.driver.acceleration_m_s2[slot] = constraints.idm_acceleration_m_s2;
         for (columns, leader) in self.leaders.iter_mut().zip(&constraints.leaders) {
             let index = leader.vehicle.map_or(0, progress_index);
             columns.progress_index[slot] = index as u32;

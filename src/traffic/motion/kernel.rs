@@ -26,6 +26,8 @@ pub(super) struct LongitudinalStep {
     pub past_segment: [SlotMask; 2],
     /// The vehicles that have just come to a stand or got going.
     stopped_or_started: u16,
+    /// The position in the lane that each driver steers for from the next tick on.
+    lane_offset_m: BlockColumn,
 }
 
 #[inline(always)]
@@ -102,7 +104,7 @@ pub(super) fn accelerate<S: Simd>(
     acceleration.store_array(&mut block.acceleration_m_s2);
     rolled.store_array(&mut block.rolled_m);
     let (offset, liked_offset) = (load(simd, &block.lane_offset_m), load(simd, &block.liked_lane_offset_m));
-    lateral_shift::drift_in_lane_m(offset, liked_offset, safe_speed, rolled).store_array(&mut block.lane_offset_m);
+    let lane_offset = lateral_shift::drift_in_lane_m(offset, liked_offset, safe_speed, rolled);
     let standing_ticks = load(simd, &block.standing_ticks);
     let was_standing = standing_ticks.simd_gt(0.0);
     let is_standing = new_speed.simd_lt(STANDING_M_S) | was_standing & new_speed.simd_le(MOVING_AGAIN_M_S);
@@ -113,6 +115,7 @@ pub(super) fn accelerate<S: Simd>(
     let pursuit_is_past = pursuit_along.simd_gt(load(simd, &block.segments[PURSUIT_POINT].end_m));
     LongitudinalStep {
         speed_m_s: new_speed.to_array(),
+        lane_offset_m: lane_offset.to_array(),
         along_m: [axle_along.to_array(), pursuit_along.to_array()],
         past_segment: [SlotMask(axle_is_past.to_bitmask() as u16), SlotMask(pursuit_is_past.to_bitmask() as u16)],
         stopped_or_started: (is_standing ^ was_standing).to_bitmask() as u16,
@@ -137,6 +140,7 @@ pub(super) fn steer<S: Simd>(
     let shift_share = (pursuit_along - load(simd, &shift.start_m)) * load(simd, &shift.share_per_m);
     let left = lateral_shift::eased_offset_m(shift_share, load(simd, &shift.from_m), load(simd, &shift.across_m))
         + load(simd, &block.lane_offset_m);
+    block.lane_offset_m = step.lane_offset_m;
     let ahead = &block.segments[PURSUIT_POINT];
     let (on_path_ahead, bend_speed_ahead) = on_segment(simd, ahead, pursuit_along);
     let point = pure_pursuit::pursuit_point(on_path_ahead, load_vector(simd, &ahead.direction), left);

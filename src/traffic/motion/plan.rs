@@ -35,6 +35,8 @@ impl PlannedLeader {
 #[derive(Clone, Copy)]
 pub(crate) struct SpeedConstraints {
     pub desired_speed_m_s: f32,
+    /// IDM's `a`, which is higher in a junction.
+    pub idm_acceleration_m_s2: f32,
     /// The two leaders that allow the least acceleration, the more restrictive first.
     pub leaders: [PlannedLeader; 2],
     /// The distance to where the vehicle must stop, such as a stop line or a parking spot.

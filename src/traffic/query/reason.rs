@@ -118,12 +118,11 @@ pub(super) fn driving_reason(network: &Network, state: &TrafficState, id: Vehicl
 /// What sets the speed of a vehicle that is simply driving along its lane.
 fn reason_for_speed(network: &Network, state: &TrafficState, id: VehicleId) -> DrivingReason {
     let (vehicle, now) = (&state.vehicles[id], state.motion.kinematics(id));
-    let limit_m_s = network.lanes[state.occupancy.current(id).lane].speed_limit_m_s;
-    let free_road_m_s2 = vehicle.driver.free_acceleration_m_s2(now.speed_m_s, limit_m_s);
-    let (allowed_m_s2, constraint) = scan_constraints(network, state, id).binding_constraint();
+    let scan = scan_constraints(network, state, id);
+    let (free_road_m_s2, (allowed_m_s2, constraint)) = (scan.free_road_m_s2(), scan.binding_constraint());
     let is_standing = now.standing_ticks > 0;
-    let is_constrained = is_standing
-        || allowed_m_s2 < free_road_m_s2 - NOTICEABLE_M_S2 && now.acceleration_m_s2 > allowed_m_s2 - NOTICEABLE_M_S2;
+    let is_constrained = allowed_m_s2 < free_road_m_s2 - NOTICEABLE_M_S2
+        && (is_standing || now.acceleration_m_s2 > allowed_m_s2 - NOTICEABLE_M_S2);
     match (constraint, vehicle.refusal) {
         (BindingConstraint::Leader(leader), _) if is_constrained => {
             reason_for_leader(state, id, &state.occupancy[leader])

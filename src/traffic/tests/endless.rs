@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::judge::{Judge, SAMPLE_S};
+use super::judge::{Judge, SAMPLE_S, state_of};
 use crate::roads::RoadClass;
 use crate::traffic::{PreparedNetwork, SIGHT_M, Traffic, TrafficCommand, TripId};
 use crate::world::Simulation;
@@ -75,11 +75,8 @@ fn a_followed_car_drives_from_town_to_town_and_nothing_comes_goes_or_collides_in
             .vehicles()
             .filter(|view| view.pose.centre.truncate().distance(focus) < SIGHT_M - 50.0)
             .collect();
-        assert!(
-            seen.iter().all(|view| ids.is_empty() || ids.contains(&view.id) && view.opacity == 1.0),
-            "at {} s",
-            simulation.traffic().time_s()
-        );
+        let changing = seen.iter().find(|view| !(ids.is_empty() || ids.contains(&view.id) && view.opacity == 1.0));
+        assert_eq!(changing.map(|view| state_of(simulation.traffic(), view.id)), None);
         ids = simulation.traffic().vehicles().map(|view| view.id).collect();
         fewest = fewest.min(simulation.traffic().stats().vehicles);
     }

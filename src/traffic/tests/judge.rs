@@ -206,3 +206,10 @@ pub fn state_of(traffic: &Traffic, trip: TripId) -> String {
     let shown = heads.iter().enumerate().filter(|&(rank, _)| rank < 2 || rank + 12 >= heads.len());
     shown.map(|(_, &(_, id))| describe(id)).collect::<Vec<_>>().join("\n  -> ")
 }
+
+/// The [state](state_of) of the vehicle that has stood longest.
+pub fn longest_wait(traffic: &Traffic) -> String {
+    let state = &traffic.state;
+    let longest = state.vehicles.on_road().max_by_key(|&id| state.motion.standing_ticks(id));
+    longest.map(|id| state_of(traffic, state.vehicles.trip(id).id())).unwrap_or_default()
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::judge::Judge;
+use super::judge::{Judge, state_of};
 use crate::roads::{JunctionControl, MapNode, Network, NodeSign, Road, RoadShape, Side, TurnRestriction};
 use crate::traffic::{Traffic, TrafficCommand, TrafficSettings, TripId};
 
@@ -120,7 +120,7 @@ fn roundabouts_of_every_size_and_shape_drain() {
         traffic.command(TrafficCommand::SetVehicles(0));
         judge.watch(&mut traffic, 600.0);
         judge.verdict(&traffic).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
-        assert_eq!(traffic.stats().vehicles, 0, "seed {seed}");
+        assert_eq!(traffic.vehicles().next().map(|view| state_of(&traffic, view.id)), None, "seed {seed}");
     }
 }
 

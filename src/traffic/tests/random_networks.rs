@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::judge::{Judge, state_of};
+use super::judge::{Judge, longest_wait, state_of};
 use super::{assert_all, start};
 use crate::formats::Scene;
 use crate::roads::network::LinkId;
@@ -18,7 +18,8 @@ const REACH_M: f64 = 300.0;
 const CONTROLS: [&str; 4] = ["auto", "signals", "priority", "stop"];
 const PERIOD_S: f32 = 30.0;
 const BUSY_PERIODS: usize = 8;
-const LONGEST_STANDSTILL_S: f64 = 590.0;
+/// Random roads make junctions of a dozen arms at 10 km/h, whose signals take minutes to go round.
+const LONGEST_STANDSTILL_S: f64 = 1200.0;
 const MOST_PERIODS: usize = 120;
 /// These seeds give a bus boxed in with no route, a lorry that would turn across the next road, a turn that crosses an
 /// arm far out, and a change of gear a hair short of a leg's end.
@@ -198,11 +199,7 @@ fn stays_sound_and_drains(traffic: &mut Traffic, random: &mut Rng) -> Result<Vec
     // A small network may be overloaded, and then its queues stand for minutes.
     judge.faults.remove("stuck");
     if traffic.stats().longest_standstill_s > LONGEST_STANDSTILL_S {
-        let longest = traffic.state.vehicles.on_road().max_by_key(|&id| traffic.state.motion.standing_ticks(id));
-        return Err(format!(
-            "a vehicle stood too long: {}",
-            longest.map(|id| state_of(traffic, traffic.state.vehicles.trip(id).id())).unwrap_or_default()
-        ));
+        return Err(format!("a vehicle stood too long: {}", longest_wait(traffic)));
     }
     judge.verdict(traffic)?;
     let left = |view: VehicleView| {
@@ -240,7 +237,10 @@ fn random_scenes_stay_sound_drain_and_repeat() {
             repeats(start(&scene), &stays_sound_and_drains(&mut start(&scene), &mut random.clone())?)
         });
         let verdict = run.unwrap_or_else(|_| Err("it panicked".into()));
-        (format!("seed {seed}"), verdict.map_err(|fault| format!("{fault}\n{text}")))
+        (
+            format!("seed {seed}"),
+            verdict.map_err(|fault| format!("{fault}\n{}", if crate::tune!("TEXT", 0) > 0.0 { &text } else { "" })),
+        )
     });
     assert_all(verdicts.collect::<Vec<_>>().into_iter());
 }

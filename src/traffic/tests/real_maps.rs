@@ -7,7 +7,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 
 use super::assert_all;
-use super::judge::{Judge, state_of};
+use super::judge::{Judge, longest_wait};
 use crate::formats::{Scene, SceneOverride};
 use crate::roads::network::LinkPosition;
 use crate::roads::search::{AStar, NetworkRoute};
@@ -94,12 +94,7 @@ fn run(name: &str, scene: &Scene, network: &Arc<Network>, density: f64, seed: u6
         judge.faults.remove("stuck");
     }
     if stats.longest_standstill_s >= limit_s || drains && stats.vehicles > 0 {
-        let state = &traffic.state;
-        let longest = state.vehicles.on_road().max_by_key(|&id| state.motion.standing_ticks(id));
-        return Err(format!(
-            "a jam did not clear: {}",
-            longest.map(|id| state_of(&traffic, state.vehicles.trip(id).id())).unwrap_or_default()
-        ));
+        return Err(format!("a jam did not clear: {}", longest_wait(&traffic)));
     }
     if judged_s > 0.0 {
         judge.verdict(&traffic)?;

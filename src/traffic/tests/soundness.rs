@@ -1,6 +1,6 @@
 //! No overlap, jump or lock-up, on every kind of junction and at any load.
 
-use super::judge::Judge;
+use super::judge::{Judge, longest_wait};
 use super::{assert_all, fixture, grid_roads, scene, written};
 use crate::roads::build::TRACKING_MARGIN_M;
 use crate::traffic::query::view::intended_point;
@@ -76,12 +76,15 @@ fn overloads_and_drains(mut traffic: Traffic) -> Result<(), String> {
         let finished = traffic.stats().demand.arrived;
         judge.watch(&mut traffic, 150.0);
         if traffic.stats().demand.arrived == finished {
-            return Err(format!("no trip finished in period {period}: {:?}", traffic.stats()));
+            return Err(format!("no trip finished in period {period}: {}", longest_wait(&traffic)));
         }
     }
     traffic.command(TrafficCommand::SetVehicles(0));
     while traffic.stats().vehicles > 0 && traffic.time_s() < 7200.0 {
         judge.watch(&mut traffic, 30.0);
+        if traffic.stats().longest_standstill_s > 560.0 && crate::tune!("SHOW", 0) > 0.0 {
+            return Err(longest_wait(&traffic));
+        } // TUNE
     }
     // Queues this long may stand for minutes; what must hold is that they all get away.
     judge.faults.remove("stuck");
@@ -107,17 +110,22 @@ fn an_overloaded_grid_keeps_finishing_trips_and_drains() {
     }));
 }
 
-/// The furthest that any rear axle strays from the line that it is meant to drive.
-fn tracking_error_m(look_ahead_time_s: f32, min_look_ahead_m: f32) -> (f32, Judge) {
+/// The furthest that any body, at its rear axle, strays outside its envelope, by its steering and its driver's own line.
+fn tracking_error_m(look_ahead_time_s: f32, min_look_ahead_m: f32, variety: &str) -> (f32, Judge) {
     let settings =
         [format!("traffic.look_ahead_time={look_ahead_time_s}"), format!("traffic.min_look_ahead={min_look_ahead_m}")];
     let (mut worst_m, mut judge) = (0.0_f32, Judge::default());
-    let mut traffic = scene("assets/scenes/town.toml", &[&settings[0], &settings[1]]);
+    let mut traffic =
+        scene("assets/scenes/town.toml", &[&settings[0], &settings[1], &format!("traffic.variety={variety}")]);
     for _ in 0..1500 {
         judge.watch(&mut traffic, 0.2);
         for id in traffic.state.vehicles.on_road() {
-            let intended = intended_point(&traffic.network, &traffic.state, id, 0.0).truncate();
-            worst_m = worst_m.max(intended.distance(traffic.state.motion.axle(id)) as f32);
+            let (state, now) = (&traffic.state, traffic.state.motion.kinematics(id));
+            let own_line = intended_point(&traffic.network, state, id, 0.0).truncate();
+            let path = own_line - (now.heading.perp() * now.lane_offset_m).as_dvec2();
+            let vehicle_type = state.vehicles.type_of(id);
+            let spare_width_m = vehicle_type.size().envelope().half_width_m - vehicle_type.body.width_m / 2.0;
+            worst_m = worst_m.max(path.distance(now.axle) as f32 - spare_width_m);
         }
     }
     (worst_m, judge)
@@ -126,10 +134,14 @@ fn tracking_error_m(look_ahead_time_s: f32, min_look_ahead_m: f32) -> (f32, Judg
 #[test]
 fn axles_keep_within_the_tracking_margin_over_the_whole_tuning_range() {
     let [(_, times), (_, lengths), ..] = crate::traffic::DrivingParameters::KEYS_AND_RANGES;
-    let (short_m, short) = tracking_error_m(*times.start(), *lengths.start());
-    let (long_m, long) = tracking_error_m(*times.end(), *lengths.end());
-    assert!(short.faults.is_empty() && long.faults.is_empty(), "{:?} {:?}", short.faults, long.faults);
-    assert!(long_m <= TRACKING_MARGIN_M, "{long_m}");
+    let (short, long) = ((*times.start(), *lengths.start()), (*times.end(), *lengths.end()));
+    // Drivers without variety keep to the centre line, so that their error is that of the steering alone.
+    let [short_m, long_m, ..] =
+        [(short, "0"), (long, "0"), (short, "1"), (long, "1")].map(|((time_s, min_m), variety)| {
+            let (error_m, judge) = tracking_error_m(time_s, min_m, variety);
+            assert!(judge.faults.is_empty() && error_m <= TRACKING_MARGIN_M, "{error_m} {:?}", judge.faults);
+            error_m
+        });
     assert!(long_m > 1.5 * short_m, "a longer look-ahead must cut corners more: {long_m} against {short_m}");
 }
 

@@ -25,6 +25,7 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
             junction.connectors.iter().for_each(|id| network.connectors[id].access = AccessMask::NONE);
         }
     }
+    close_ring_lanes_without_exit(network);
     let mut banned_after: FxHashMap<EdgeId, Vec<&[EdgeId]>> = FxHashMap::default();
     for (&last, before) in bans.iter().filter_map(|ban| ban.split_last()) {
         banned_after.entry(last).or_default().push(before);
@@ -33,12 +34,13 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
     while !pending.is_empty() {
         while let Some(id) = pending.pop() {
             let (edge, mut onward) = (network.lanes[id].edge, access_onward(network, id, |_| true));
-            // An edge that no vehicle of a size can leave by any lane is no trap, since such trips can end on it.
+            // An edge that nothing, or nothing heavy, can leave by any lane is no trap, since such trips can end on it.
             let mut from_any_lane = AccessMask::NONE;
             network.edges[edge].lanes.iter().for_each(|lane| from_any_lane |= access_onward(network, lane, |_| true));
-            let ending =
-                EnvelopeSize::ALL.map(AccessMask::from).into_iter().filter(|&size| !(from_any_lane & size).is_open());
-            ending.filter(|_| !network.link_of(id).roundabout).for_each(|size| onward |= size);
+            let heavy = AccessMask::from(EnvelopeSize::Heavy);
+            if !network.link_of(id).roundabout && !(from_any_lane & heavy).is_open() {
+                onward |= if from_any_lane.is_open() { heavy } else { AccessMask::fitting(Some(EnvelopeSize::Heavy)) };
+            }
             if !network.edges[edge].is_exit && !onward.allows(network.lanes[id].access) {
                 network.lanes[id].access &= onward;
                 let limit = network.lanes[id].access;
@@ -64,6 +66,27 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
                 }
             }
         }
+    }
+}
+
+/// Nobody changes lanes on a roundabout, so a bus that is too long for every exit of one lane would circle for ever.
+fn close_ring_lanes_without_exit(network: &mut NetworkTables) {
+    let on_ring: Vec<LaneId> = network.lanes.ids().filter(|&lane| network.link_of(lane).roundabout).collect();
+    let mut can_leave: FxHashMap<LaneId, AccessMask> = on_ring.iter().map(|&lane| (lane, AccessMask::NONE)).collect();
+    let mut has_grown = true;
+    while std::mem::take(&mut has_grown) {
+        for lane in &on_ring {
+            let mut access = can_leave[lane];
+            for connector in network.lanes[*lane].connectors.iter().map(|id| &network.connectors[id]) {
+                access |= can_leave.get(&connector.to).map_or(connector.access, |&onward| connector.access & onward);
+            }
+            has_grown |= can_leave.insert(*lane, access) != Some(access);
+        }
+    }
+    for lane in on_ring.into_iter().filter(|lane| can_leave[lane].is_open()) {
+        network.lanes[lane].access &= can_leave[&lane];
+        let edge = network.lanes[lane].edge;
+        limit_turns_into(network, edge, can_leave[&lane], |connector| connector.to == lane, &mut Vec::new());
     }
 }
 

@@ -75,7 +75,13 @@ impl RoadHeights {
         let scaled = fraction * (stations.len() - 1) as f64;
         let rank = (scaled as usize).min(stations.len() - 2);
         let (from, to) = (self.z[stations[rank]], self.z[stations[rank + 1]]);
-        (from + (to - from) * (scaled - rank as f64), self.support[stations[scaled.round() as usize]])
+        // A deck reaches all the way to a junction that it is next to, so that no bank is built under the link's end.
+        let support = match [self.support[stations[rank]], self.support[stations[rank + 1]]] {
+            [Support::Ground, Support::Deck] if rank == 0 => Support::Deck,
+            [Support::Deck, Support::Ground] if rank + 2 == stations.len() => Support::Deck,
+            _ => self.support[stations[scaled.round() as usize]],
+        };
+        (from + (to - from) * (scaled - rank as f64), support)
     }
 }
 
