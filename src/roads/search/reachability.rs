@@ -12,6 +12,8 @@ struct EdgeConnectivity {
     component: u32,
     reaches_main: bool,
     reached_from_main: bool,
+    /// Whether the edge leads to a circuit, or off the map.
+    can_leave: bool,
 }
 
 /// The strongly connected components of a network for some vehicle classes. The main component has the most lane
@@ -36,6 +38,12 @@ impl Reachability {
                 standings[edge].component = index as u32;
                 lane_m += network.edges[edge].length_m * network.edges[edge].lanes.len() as f32;
             }
+            // The components come in reverse topological order, so those that this one leads to are already done.
+            let first = EdgeId::from_index(part[0].index());
+            let can_leave = part.len() > 1
+                || network.edges[first].is_exit
+                || network.exits(first, classes).any(|(next, _)| next == first || standings[next].can_leave);
+            part.iter().for_each(|node| standings[Id::from_index(node.index())].can_leave = can_leave);
             if lane_m > main_lane_m {
                 (main, main_lane_m) = (Some(part[0]), lane_m);
             }
@@ -55,6 +63,11 @@ impl Reachability {
     /// Whether an edge can both reach the main component and be reached from it.
     pub(crate) fn in_main_component(&self, edge: EdgeId) -> bool {
         self.0[edge].reaches_main && self.0[edge].reached_from_main
+    }
+
+    /// Whether a vehicle on an edge can drive on for ever, or off the map, rather than only into dead ends.
+    pub(crate) fn can_leave(&self, edge: EdgeId) -> bool {
+        self.0[edge].can_leave
     }
 
     /// Whether a route surely exists between two edges. If the answer is false, one may still exist between minor

@@ -53,6 +53,7 @@ fn admit(network: &Network, state: &mut TrafficState, id: VehicleId, via: Connec
     state.promises.release(network, connector.to, id);
     state.routes.advance(network, id, network.lanes[connector.to].edge);
     state.vehicles.set_lane_change_intent(id, None);
+    state.vehicles.set_may_overbook(id, false);
 }
 
 /// Sets in motion whatever will end the wait: a call for a green light, a promise of room, or a new route.

@@ -37,6 +37,7 @@ pub(crate) fn commit_recovery(network: &Network, state: &mut TrafficState, id: V
                 state.motion.wake(vehicle);
             }
             RecoveryAction::TakeOtherExit(detour) => state.routes.request(id, RouteRequest::OtherExit(detour)),
+            RecoveryAction::Overbook(may_overbook) => state.vehicles.set_may_overbook(id, may_overbook),
             RecoveryAction::Manoeuvre(request) => start_manoeuvre(state, id, request),
             RecoveryAction::Remove => {
                 let (trip, axle) = (state.vehicles.trip(id).id().0, state.motion.axle(id));

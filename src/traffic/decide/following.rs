@@ -21,6 +21,9 @@ const JUNCTION_TIME_GAP_RELIEF: f32 = 0.27;
 const JUNCTION_ACCELERATION_FACTOR: f32 = 1.3;
 /// After a merge, drivers take this distance to go back to their usual time gap. Braking for it at once starts a jam.
 const RELAXATION_M: f32 = 500.0;
+/// The nose is clear of the old lane at least this far before a lane change is reckoned to have cleared it. On a bend
+/// the distances along two lanes drift apart, and without the slack a leader would suddenly seem to be in the way.
+const NOSE_CLEAR_SLACK_M: f32 = 1.0;
 /// The hardest that a driver brakes to let another into its lane.
 const COURTEOUS_BRAKING_M_S2: f32 = 1.5;
 /// Drivers open a gap ahead of a merge while both are faster than this, and further than this time from it.
@@ -75,7 +78,7 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
     let (speed_m_s, limit_m_s) = (state.motion.speed_m_s(id), network.lanes[occupant.lane].speed_limit_m_s);
     let (mut idm, desired_speed_m_s) = (vehicle.driver.idm, vehicle.driver.desired_speed_m_s(limit_m_s));
     if !occupancy.is_between_junctions(id) {
-        idm.acceleration_m_s2 *= crate::tunef!("ACC", JUNCTION_ACCELERATION_FACTOR);
+        idm.acceleration_m_s2 *= JUNCTION_ACCELERATION_FACTOR;
     }
     let mut scan = ConstraintScan {
         constraints: SpeedConstraints {
@@ -320,7 +323,7 @@ impl ConstraintScan {
         let to_clear_m = shift.position_at_m(NOSE_CLEAR_SHARE) - occupancy.current(id).position_m;
         if let Some(old) = occupancy.chain(id).old_lane.map(|old| &occupancy[old]).filter(|_| to_clear_m > 0.0)
             && let Some((ahead, leader)) = old.ahead.map(|ahead| (ahead, &occupancy[ahead]))
-            && leader.tail_m() - old.nose_m() < to_clear_m
+            && leader.tail_m() - old.nose_m() < to_clear_m - NOSE_CLEAR_SLACK_M
         {
             self.follow_in_lane((ahead, leader), leader.tail_m() - old.nose_m(), state.speed_of_m_s(leader));
         }

@@ -1,11 +1,13 @@
-//! Keeps a circle of lanes from filling up.
+//! Keeps a circle of lanes from filling up, and sets one moving that has.
 //!
 //! A circle of queues, each headed by a vehicle that waits for room in the next, keeps moving as long as it has room for
 //! one vehicle: whoever takes that room leaves as much behind. So the last room in such a circle is kept for its own
-//! vehicles, and is refused to those that would join it from outside.
+//! vehicles, and is refused to those that would join it from outside. If a circle fills all the same, its junctions
+//! serve as the missing room: a vehicle moves up into one, and the room that it leaves travels back round to its exit.
 
 use super::lane_plan::best_connector;
 use super::room::{can_wait_on, unbooked_m};
+use super::wait_chain::{MAX_CHAIN_LENGTH, waits_for};
 use crate::roads::Network;
 use crate::roads::network::LaneId;
 use crate::traffic::ids::VehicleId;
@@ -58,4 +60,26 @@ fn next_queueing_lane(network: &Network, state: &TrafficState, id: VehicleId) ->
 /// The same test for a vehicle that is about to enter a roundabout, and the lane by which it will leave.
 pub(crate) fn would_close_circle_beyond_ring(network: &Network, state: &TrafficState, id: VehicleId) -> Option<LaneId> {
     next_queueing_lane(network, state, id).filter(|&exit| would_close_circle(network, state, id, exit))
+}
+
+/// Whether a vehicle is part of a circle of waits, and could stand in the junction ahead without being in the way of
+/// any other vehicle of that circle.
+pub(super) fn can_set_circle_moving(network: &Network, state: &TrafficState, id: VehicleId) -> bool {
+    let turn_of = |id: VehicleId| Some((state.routes.lane_plan(id).next_connector?, state.vehicles.type_of(id).size()));
+    let Some(own_turn) = turn_of(id) else { return false };
+    let junction = network.connectors[own_turn.0].junction;
+    let crosses = |other: VehicleId| {
+        let (foremost, size) = (state.occupancy.foremost(other), state.vehicles.type_of(other).size());
+        let asked = turn_of(other).filter(|_| state.occupancy.is_first_waiting(foremost));
+        let held = state.occupancy.occupants_of(other).filter_map(|(_, occupant)| Some((occupant.via?, size)));
+        held.chain(asked).any(|turn| {
+            let (connector, own) = (&network.connectors[turn.0], &network.connectors[own_turn.0]);
+            // Whoever is already on the way to the same exit is simply followed.
+            connector.junction == junction
+                && connector.to != own.to
+                && network.junctions[junction].conflict(turn, own_turn).is_some()
+        })
+    };
+    let chain = std::iter::successors(Some(id), |&waiting| waits_for(network, state, waiting).ok());
+    chain.skip(1).take(MAX_CHAIN_LENGTH).find(|&other| other == id || crosses(other)) == Some(id)
 }

@@ -105,11 +105,13 @@ fn gather_connectors(
         let (depth, no_room) = (request.connectors.len(), Err(AdmissionRefusal::NoRoom(connector.to)));
         to_line_m += connector.path.length_m - connector.stop_line_m + exit.stop_line_m;
         if can_wait_on(state.vehicles.type_of(id), exit) {
+            if state.vehicles[id].may_overbook && exit.ring.is_none() {
+                return right_of_way;
+            }
             if !has_room_after(network, state, id, via) {
                 return no_room;
             }
             let kept_for_circle = match (network.lanes[connector.from].ring, exit.ring) {
-                _ if crate::tune!("AVOID", 1) == 0.0 => None, // TUNE
                 (None, Some(_)) => would_close_circle_beyond_ring(network, state, id),
                 (_, None) => would_close_circle(network, state, id, connector.to).then_some(connector.to),
                 (Some(_), Some(_)) => None,

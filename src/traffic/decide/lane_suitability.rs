@@ -83,8 +83,7 @@ pub(super) fn is_at_waiting_place(network: &Network, state: &TrafficState, id: V
 #[inline]
 pub(super) fn keeps_room_to_change(network: &Network, state: &TrafficState, own: &Occupant) -> bool {
     state.vehicles[own.vehicle].lane_change_intent.is_some_and(|intent| intent.is_for_turn)
-        && unbooked_m(network, state, own.lane)
-            > crate::tunef!("FREE", MIN_FREE_SHARE_TO_KEEP_ROOM) * network.lanes[own.lane].capacity_m()
+        && unbooked_m(network, state, own.lane) > MIN_FREE_SHARE_TO_KEEP_ROOM * network.lanes[own.lane].capacity_m()
 }
 
 /// The number of changes from the lane with an index to the nearest lane of a set, or 0 if the set is empty.

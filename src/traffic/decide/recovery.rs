@@ -1,10 +1,11 @@
 //! Getting stuck vehicles moving again, by driving alone.
 //!
 //! A vehicle whose wait will end by itself is left alone. Otherwise it escalates: it changes lane or passes the
-//! obstacle, takes another exit, reverses to make room, turns round, and chooses another destination. Removing it is
-//! the last resort, for a gridlock or a dead end that none of these has got it out of.
+//! obstacle, takes another exit, moves up into the junction, reverses to make room, turns round, and chooses another
+//! destination. Removing it is the last resort, for a gridlock or a dead end that none of these has got it out of.
 
 use super::gaps::{LeaderTail, can_follow};
+use super::gridlock::can_set_circle_moving;
 use super::passing::{lay_out_pass, pull_out_position_m};
 use super::reservations::{ManoeuvreRequest, RESERVATION_BRAKING_M_S2};
 use super::turning_round::{TurnRoundStep, plan_turn_round};
@@ -24,6 +25,7 @@ use crate::traffic::traffic_state::TrafficState;
 /// The times for which a vehicle stands before each step of the escalation.
 const GET_ROUND_S: f32 = 2.0;
 const OTHER_EXIT_WHEN_STUCK_S: f32 = 6.0;
+const OVERBOOK_S: f32 = 20.0;
 const OTHER_EXIT_S: f32 = 45.0;
 const TURN_ROUND_WITH_WAY_PAST_S: f32 = 240.0;
 pub(crate) const REMOVE_S: f32 = 600.0;
@@ -48,6 +50,8 @@ pub(crate) enum RecoveryAction {
         is_for_turning_round: bool,
     },
     TakeOtherExit(Detour),
+    /// Whether the vehicle may enter the junction ahead although its exit is full.
+    Overbook(bool),
     Manoeuvre(ManoeuvreRequest),
     Remove,
 }
@@ -89,7 +93,10 @@ pub(crate) fn choose_recovery(
             if stood_s >= OTHER_EXIT_WHEN_STUCK_S
                 && (stood_s - OTHER_EXIT_WHEN_STUCK_S) % OTHER_EXIT_PERIOD_S < DECISION_PERIOD_S =>
         {
-            let detour = match wait_cause(network, state, id) {
+            let cause = wait_cause(network, state, id);
+            let is_locked = cause == WaitCause::Gridlock && stood_s >= OVERBOOK_S;
+            offer(Some(RecoveryAction::Overbook(is_locked && can_set_circle_moving(network, state, id))));
+            let detour = match cause {
                 WaitCause::Temporary => (stood_s >= OTHER_EXIT_S).then_some(Detour::NoLongerThan { extra_s: stood_s }),
                 WaitCause::Blockage | WaitCause::Gridlock => Some(Detour::NoLongerThan { extra_s: f32::MAX }),
             };

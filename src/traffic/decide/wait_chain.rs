@@ -10,7 +10,7 @@ use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
 use crate::traffic::traffic_state::TrafficState;
 
 /// A chain longer than this is followed no further, and is assumed to be moving somewhere.
-const MAX_CHAIN_LENGTH: usize = 4096;
+pub(super) const MAX_CHAIN_LENGTH: usize = 4096;
 
 /// The search for a vehicle on a roundabout gives up after this many lanes.
 const MAX_RING_LANES: usize = 32;

@@ -174,7 +174,7 @@ fn find_gap(network: &Network, state: &TrafficState, departure: &Departure) -> O
 /// Whether a lane is so full that a random trip waits rather than join it. Without this limit, a scene that asks for
 /// more vehicles than its roads carry would pack them until nothing moved.
 fn is_congested(network: &Network, state: &TrafficState, lane: LaneId) -> bool {
-    state.occupancy.queue(lane).booked_m > crate::tunef!("SHARE", CONGESTED_SHARE) * network.lanes[lane].capacity_m()
+    state.occupancy.queue(lane).booked_m > CONGESTED_SHARE * network.lanes[lane].capacity_m()
 }
 
 /// Starts a trip on a flow's journey or else to a random destination, if there is a gap and a route. `waiting` is the

@@ -70,13 +70,21 @@ impl TripEndSampler {
         let is_bounded = network.regions.is_empty();
         let samplers = |class: VehicleClass| {
             let admits = |edge: EdgeId| network.edge_admits(edge, class);
-            // No trip starts where it could only end again.
-            let leads_on = |edge: EdgeId| network.edges[edge].is_exit || network.exits(edge, class).next().is_some();
+            // No trip starts where it could only end again, unless every road is like that.
+            let has_way_on = |edge: EdgeId| network.edges[edge].is_exit || network.exits(edge, class).next().is_some();
+            let any_has_way_on = network.edges.ids().any(|edge| has_way_on(edge) && has_kerb(edge, class));
+            let leads_on = |edge: EdgeId| has_way_on(edge) || !any_has_way_on;
             let can_park =
                 |edge: EdgeId| has_kerb(edge, class) && (allows_motorway_stops || !is_motorway(network, edge));
+            let reachability = Reachability::new(network, class);
+            // In an endless world a trip in sight must be able to go on, so none leads where its vehicle could not get out.
+            let can_end_on = |edge: EdgeId| is_bounded || reachability.can_leave(edge);
             SamplersForClass {
-                reachability: Reachability::new(network, class),
-                anywhere: WeightedSampler::new(network, |edge| has_kerb(edge, class) && leads_on(edge), |_| false),
+                anywhere: WeightedSampler::new(
+                    network,
+                    |edge| has_kerb(edge, class) && leads_on(edge) && can_end_on(edge),
+                    |_| false,
+                ),
                 origins: WeightedSampler::new(
                     network,
                     |edge| leads_on(edge) && (can_park(edge) || network.edges[edge].is_entry && has_kerb(edge, class)),
@@ -84,9 +92,10 @@ impl TripEndSampler {
                 ),
                 destinations: WeightedSampler::new(
                     network,
-                    |edge| can_park(edge) || network.edges[edge].is_exit && admits(edge),
+                    |edge| can_park(edge) && can_end_on(edge) || network.edges[edge].is_exit && admits(edge),
                     |edge| is_bounded && network.edges[edge].is_exit,
                 ),
+                reachability,
             }
         };
         let mut by_class: Vec<Arc<SamplersForClass>> = Vec::new();

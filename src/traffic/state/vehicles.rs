@@ -100,6 +100,8 @@ pub(crate) struct Vehicle {
     pub last_admission: Tick,
     /// Whether the vehicle's [`Trip`] has a courtesy, a hold-back or a pending breakdown, which saves reading it.
     pub has_obligation: bool,
+    /// Whether the vehicle may enter the next junction although its exit is full, to set a gridlock moving.
+    pub may_overbook: bool,
 }
 
 impl Vehicle {
@@ -233,6 +235,7 @@ impl Vehicles {
             last_lane_change: now,
             last_admission: 0,
             has_obligation: false,
+            may_overbook: false,
         };
         let trip = Trip {
             as_asked: new.trip,
@@ -275,6 +278,10 @@ impl Vehicles {
     #[inline]
     pub(crate) fn set_refusal(&mut self, id: VehicleId, refusal: Option<AdmissionRefusal>) {
         self.vehicles[id].refusal = refusal;
+    }
+
+    pub(crate) fn set_may_overbook(&mut self, id: VehicleId, may_overbook: bool) {
+        self.vehicles[id].may_overbook = may_overbook;
     }
 
     pub(crate) fn record_admission_after_giving_way(&mut self, id: VehicleId, now: Tick) {

@@ -179,7 +179,7 @@ fn arm_trim(arms: &[ArmLine], index: usize) -> ArmTrim {
         }
     }
     if arm.section.road.roundabout {
-        trim_of_arm.min_m = trim_of_arm.min_m.min(crate::tune!("RTRIM", RING_ARM_TRIM_M));
+        trim_of_arm.min_m = trim_of_arm.min_m.min(RING_ARM_TRIM_M);
     }
     trim_of_arm
 }

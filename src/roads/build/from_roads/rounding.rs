@@ -29,6 +29,8 @@ const MAX_SHORTENING_M: f64 = 4.0;
 const HAIRPIN_LOOP_M: f64 = 10.0;
 /// The gains in length that are tried in turn to ease a hairpin further. A loss draws its tip back, which needs least room.
 const EASED_HAIRPIN_LOOPS_M: [f64; 4] = [-8.0, -2.0, 4.0, 10.0];
+/// Easing leaves the two legs of a hairpin this many least radii apart, or as far apart as they were.
+const LEG_GAP_RADII: f64 = 1.5;
 const EASING_STAGES: u8 = 4;
 /// Easing stops once a bend's curvature is within this multiple of the curvature that is wanted.
 const EASED_ENOUGH: f64 = 1.07;
@@ -85,7 +87,7 @@ pub(super) fn ease_bends(line: Polyline, least_m: f64, wanted_m: f64) -> Polylin
     }
     replace_tight_stretches(line, wanted_m, |stretch| {
         let (mut best, least_gap_m) =
-            (stretch.clone(), gap_between_legs_m(&stretch, wanted_m).min(crate::tune!("LEGS", 1.5) * least_m));
+            (stretch.clone(), gap_between_legs_m(&stretch, wanted_m).min(LEG_GAP_RADII * least_m));
         for loop_m in EASED_HAIRPIN_LOOPS_M {
             // A bend opens more surely by small steps than in one.
             let radii_m = (1..=EASING_STAGES)
