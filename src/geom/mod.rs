@@ -3,6 +3,7 @@
 mod aabb;
 mod corridor;
 mod curves;
+mod dubins;
 mod grid;
 mod grid_index;
 mod id;
@@ -16,6 +17,7 @@ mod tiles;
 pub(crate) use aabb::Aabb;
 pub(crate) use corridor::{Corridor, Support, TUNNEL_HEIGHT_M, TUNNEL_MARGIN_M};
 pub(crate) use curves::{Hermite, catmull_rom};
+pub(crate) use dubins::dubins_path;
 pub(crate) use grid::{bilinear, cells_between};
 pub(crate) use grid_index::{GridIndex, GridPoint};
 pub(crate) use id::{Id, IdRange, IdVec, typed_id};

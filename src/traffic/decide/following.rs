@@ -233,6 +233,9 @@ impl ConstraintScan {
     #[inline(always)]
     fn keep_room_to_steer(&mut self, network: &Network, state: &TrafficState, own: &Occupant) -> f32 {
         let (vehicle, occupancy) = (&state.vehicles[own.vehicle], &state.occupancy);
+        if vehicle.lane_change_intent.is_none() && occupancy.queue(own.lane).obstacles == 0 {
+            return FAR_M;
+        }
         let leader = own.ahead.filter(|_| keeps_room_to_change(network, state, own));
         let to_pass =
             leader.map(|id| &occupancy[id]).or_else(|| Some(occupancy.breakdown_ahead(own.lane, own.nose_m())?.1));

@@ -47,13 +47,16 @@ pub(crate) fn last_chance_to_change_m(network: &Network, state: &TrafficState, i
 }
 
 /// The position at which a vehicle in the wrong lane for its route stops to wait for a gap, if it has not passed it.
-#[inline]
+#[inline(always)]
 pub(crate) fn wait_for_lane_at_m(network: &Network, state: &TrafficState, id: VehicleId) -> Option<f32> {
-    let (own, plan) = (state.occupancy.foremost(id), state.routes.lane_plan(id));
+    let own = state.occupancy.foremost(id);
     let lane = &network.lanes[own.lane];
-    if plan.suits(lane.index) || lane.ring.is_some() {
-        return None;
-    }
+    let is_in_wrong_lane = !state.routes.lane_plan(id).suits(lane.index) && lane.ring.is_none();
+    is_in_wrong_lane.then(|| waiting_place_m(network, state, own))?
+}
+
+fn waiting_place_m(network: &Network, state: &TrafficState, own: &Occupant) -> Option<f32> {
+    let (id, lane, plan) = (own.vehicle, &network.lanes[own.lane], state.routes.lane_plan(own.vehicle));
     let later_changes = changes_to(plan.usable_lanes, lane.lanes_in_edge, lane.index) - 1;
     let later_m = f32::from(later_changes) * (state.vehicles.type_of(id).min_lane_change_m + 3.0 * WAITING_MARGIN_M);
     let parking_m = if plan.ends_at_kerb { kerb_shift_m(own.size()) } else { 0.0 };
@@ -89,7 +92,9 @@ pub(super) fn keeps_room_to_change(network: &Network, state: &TrafficState, own:
 /// The number of changes from the lane with an index to the nearest lane of a set, or 0 if the set is empty.
 #[inline]
 fn changes_to(set: u16, lane_count: u8, from: u8) -> u8 {
-    (0..lane_count).filter(|index| set >> index & 1 == 1).map(|index| index.abs_diff(from)).min().unwrap_or(0)
+    let set = u32::from(set) & ((1 << lane_count) - 1);
+    let (toward_centre, toward_kerb) = ((set >> from).trailing_zeros(), (set << (31 - from)).leading_zeros());
+    if set == 0 { 0 } else { toward_centre.min(toward_kerb) as u8 }
 }
 
 /// What is wrong with a lane. The fields are in order of weight, so a lesser value is a better lane.

@@ -125,9 +125,12 @@ fn a_lorry_can_make_nine_in_ten_of_the_journeys_between_main_roads_that_a_car_ca
     let towns = maps().into_iter().filter(|(name, ..)| TOWNS.iter().any(|town| name.starts_with(town)));
     assert_all(towns.map(|(name, scene, network)| {
         let main_roads: Vec<_> = network.real_links().filter(|(_, link)| link.class >= RoadClass::Tertiary).collect();
+        let t0 = std::time::Instant::now();
+        BoundedBuilder::of(&scene).network(&scene.traffic).unwrap();
+        println!("built {:?}", t0.elapsed()); // TUNE
         let (mut random, mut router, mut by_car, mut by_lorry) = (Rng::with_seed(1), AStar::new(&network), 0, 0);
         let mut blockers = std::collections::BTreeMap::<String, u32>::new();
-        while by_car < 400 {
+        while by_car < 2000 {
             let [from, to] = [(); 2].map(|()| {
                 let &(link, road) = random.choice(&main_roads).unwrap();
                 LinkPosition { link, along_m: road.centre.length_m() / 2.0, distance_m: 0.0 }
@@ -149,7 +152,8 @@ fn a_lorry_can_make_nine_in_ten_of_the_journeys_between_main_roads_that_a_car_ca
                         if !network.edge_admits(e, VehicleClass::Lorry) {
                             *blockers
                                 .entry(format!(
-                                    "lane {:?} {}+{} ring={} R={:.1} len={:.0} at {:.0}",
+                                    "lane {:?} {:?} {}+{} ring={} R={:.1} len={:.0} at {:.0}",
+                                    network.edges[e].lanes.get(0).unwrap(),
                                     link.class,
                                     link.lanes_forward,
                                     link.lanes_backward,

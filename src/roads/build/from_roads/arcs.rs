@@ -4,12 +4,16 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, DVec3};
 
-use crate::geom::{Hermite, Polyline};
+use crate::geom::{Hermite, Polyline, dubins_path};
 use crate::roads::network::Arm;
 use crate::roads::{EnvelopeSize, RoadClass, Side, Turn};
 
 pub(super) const ARC_SPACING_M: f64 = 0.5;
 const KERB_SPACING_M: f64 = 1.0;
+/// The radius on which a bus swings wide. It leaves some steering lock to spare for the changes of direction.
+const WIDE_SWING_RADIUS_M: f64 = 5.8;
+/// The furthest that a wide swing may lie from the path of a car.
+const MAX_SWING_M: f64 = 5.0;
 
 /// The dimensions of a dead end's turning circle.
 #[derive(Clone, Copy)]
@@ -51,6 +55,21 @@ pub(super) fn joining_curve((from, heading_in): PathEnd, (to, heading_out): Path
         arc(from + (heading_in * (leg_in_m - leg_m)).extend(0.0), to - (heading_out * (leg_out_m - leg_m)).extend(0.0));
     let circular = Polyline::new(std::iter::once(from).chain(bend).chain([to]).collect());
     if (turn_rad / 2.0).tan() / leg_m < direct.peak_curvature() { circular } else { direct }
+}
+
+/// Draws the path on which a bus takes a turn that is too `tight` for it, by swinging wide before and after. There is
+/// none if the bus would have to stray far from the turn.
+pub(super) fn wide_swing_curve(
+    (from, heading_in): PathEnd,
+    (to, heading_out): PathEnd,
+    tight: &Polyline,
+) -> Option<Polyline> {
+    let points =
+        dubins_path((from.truncate(), heading_in), (to.truncate(), heading_out), WIDE_SWING_RADIUS_M, ARC_SPACING_M);
+    let height_m = |rank: usize| from.z + (to.z - from.z) * rank as f64 / (points.len() - 1) as f64;
+    let stays_near = points.iter().all(|&point| tight.nearest(point).1 < MAX_SWING_M);
+    stays_near
+        .then(|| Polyline::new(points.iter().enumerate().map(|(rank, point)| point.extend(height_m(rank))).collect()))
 }
 
 fn circle(centre: DVec3, radius_m: f64, from_rad: f64, sweep_rad: f64) -> impl Iterator<Item = DVec3> {

@@ -1,15 +1,15 @@
 //! The radii that each kind of road has its bends opened to.
 
-use super::rounding;
 use super::section::RoadSection;
+use super::{bend_easing, rounding};
 use crate::geom::Polyline;
 
 /// Every bend is opened until its inner kerb has at least this radius.
 const MIN_KERB_RADIUS_M: f64 = 4.5;
 /// A map's main roads are eased further where they can be, so that a bus can pass another on their widened lanes.
-const MAIN_KERB_RADIUS_M: f64 = 10.5;
+const MAIN_KERB_RADIUS_M: f64 = 8.5;
 /// A section that is shorter than this has no room to ease a bend without running into the junctions at its ends.
-const MIN_EASED_SECTION_M: f64 = 100.0;
+const MIN_EASED_SECTION_M: f64 = 75.0;
 
 /// The least radius that a section's centre line must have, and the radius that it is wanted to have.
 pub(super) fn min_bend_radii_m(section: &RoadSection) -> [f64; 2] {
@@ -25,5 +25,6 @@ pub(super) fn min_bend_radii_m(section: &RoadSection) -> [f64; 2] {
 /// Opens the bends of a line that is to become a section's centre line.
 pub(super) fn open_bends(line: Polyline, section: &RoadSection) -> Polyline {
     let [least_m, wanted_m] = min_bend_radii_m(section);
-    rounding::ease_bends(rounding::open_tight_bends(line, least_m), least_m, wanted_m)
+    let eased = if wanted_m > least_m { bend_easing::ease_bends(line, wanted_m) } else { line };
+    rounding::open_tight_bends(eased, least_m)
 }

@@ -12,7 +12,7 @@ use crate::roads::lane_graph::{Connection, LaneGraph};
 use crate::roads::network::{
     ApproachControl, Arm, EdgeId, JunctionId, JunctionKind, LaneId, Path, PriorityRank, SampledPath, SignalGroup,
 };
-use crate::roads::{AccessMask, LaneArrows, Side, Turn};
+use crate::roads::{AccessMask, LaneArrows, RoadClass, Side, Turn};
 
 /// The speed limit across a mini roundabout, whose island is only paint.
 const MINI_ROUNDABOUT_M_S: f32 = 5.5;
@@ -43,14 +43,14 @@ pub(super) struct JunctionCurves {
     paths: Vec<(PlannedConnection, SampledPath)>,
 }
 
-/// The lanes and arms that a connection joins, and the largest envelope that can follow its curve.
+/// The lanes and arms that a connection joins, and the vehicles that follow its curve.
 #[derive(Clone, Copy)]
 struct PlannedConnection {
     from: LaneId,
     to: LaneId,
     from_arm: usize,
     to_arm: usize,
-    largest: EnvelopeSize,
+    access: AccessMask,
 }
 
 /// Chooses and samples the connections of a junction.
@@ -76,6 +76,8 @@ pub(super) fn plan_connections(
         curves.give_every_lane_an_exit(&mut chosen, |to_arm| {
             on_ring || arms[to_arm].outgoing.is_some_and(|exit| sometimes_banned.contains(&[edge, exit]))
         });
+        let wide_swings = curves.wide_swings(&chosen);
+        chosen.extend(&wide_swings);
         chosen.sort_by_key(|curve| curve.planned.from);
         paths.extend(chosen.into_iter().map(|curve| {
             let (lane_in, lane_out) = (&graph.lanes[curve.planned.from], &graph.lanes[curve.planned.to]);
@@ -161,7 +163,7 @@ impl<'a> ArmCurves<'a> {
                 to,
                 from_arm,
                 to_arm,
-                largest: EnvelopeSize::largest_for_curvature(peak_curvature)?.min(cap),
+                access: AccessMask::fitting(Some(EnvelopeSize::largest_for_curvature(peak_curvature)?.min(cap))),
             };
             // An exit that starts behind the end of the entry lane gives a curve that doubles back, which is rejected.
             let forward = line.direction_at(0.0).dot(ends.0.1) > 0.9 && line.direction_at(f64::MAX).dot(ends.1.1) > 0.9;
@@ -245,6 +247,33 @@ impl<'a> ArmCurves<'a> {
         chosen
     }
 
+    /// The curves for buses and lorries alone, beside the turns between main roads that are too tight for them.
+    fn wide_swings(&self, chosen: &[&ConnectionCurve]) -> Vec<ConnectionCurve> {
+        let is_main = |arm: usize| {
+            let link = &self.graph.links[self.arms[arm].link];
+            link.class > RoadClass::Residential || link.roundabout || crate::tune!("RESS", 0) > 0.0
+        };
+        let suits_heavy = |from: LaneId, to_arm: usize| {
+            let mut turns = chosen.iter().map(|curve| curve.planned);
+            turns.any(|turn| (turn.from, turn.to_arm) == (from, to_arm) && turn.access.allows(EnvelopeSize::Heavy))
+        };
+        let wide_swing = |tight: &&ConnectionCurve| {
+            let PlannedConnection { from, to, to_arm, .. } = tight.planned;
+            if self.arms.len() == 1
+                || !(is_main(self.from_arm) && is_main(to_arm)
+                    || crate::tune!("RESO", 0) > 0.0 && (is_main(self.from_arm) || is_main(to_arm)))
+                || suits_heavy(from, to_arm)
+            {
+                return None;
+            }
+            let line =
+                arcs::wide_swing_curve(lane_end(self.graph, from, 1.0), lane_end(self.graph, to, 0.0), &tight.line)?;
+            let planned = PlannedConnection { access: EnvelopeSize::Heavy.into(), ..tight.planned };
+            Some(ConnectionCurve { planned, peak_curvature: line.peak_curvature(), line })
+        };
+        chosen.iter().filter_map(wide_swing).collect()
+    }
+
     /// Adds curves until each lane has one turn that suits every vehicle, or else has every turn. `is_not_enough` says
     /// whether the turn into an arm is unsuitable for some vehicles.
     fn give_every_lane_an_exit<'s>(
@@ -305,7 +334,7 @@ fn classify_connection(graph: &LaneGraph, junction: JunctionId, plan: &PlannedCo
         from: plan.from,
         to: plan.to,
         shape,
-        access: AccessMask::fitting(Some(plan.largest)),
+        access: plan.access,
         turn,
         blinker,
         approach: from.approach,

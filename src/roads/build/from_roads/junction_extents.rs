@@ -28,7 +28,7 @@ const MAX_KERB_LENGTH_M: f64 = 13.0;
 const FORK_RAD: f64 = 0.45;
 /// The most that a roundabout's own arm must be trimmed, so that neighbouring junctions do not merge and swallow the
 /// ring.
-const RING_ARM_TRIM_M: f64 = 6.0;
+const RING_ARM_TRIM_M: f64 = 7.0;
 /// Two junctions with less road than this between them are merged.
 const MIN_LINK_M: f64 = 5.0;
 /// Two junctions on a roundabout are merged only if less ring than this lies between them.

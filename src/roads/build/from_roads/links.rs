@@ -16,13 +16,16 @@ const PASSING_GAP_M: f64 = 0.55;
 /// A bend that would need wider lanes than this is closed to heavy vehicles.
 const MAX_LANE_WIDTH_M: f64 = 5.1;
 /// The same limit for a map's main roads.
-const MAX_MAIN_LANE_WIDTH_M: f64 = 7.3;
+const MAX_MAIN_LANE_WIDTH_M: f64 = 7.9;
 /// A lane's width changes by at most this many metres for each metre of its length.
 const WIDENING_RATE: f64 = 0.03;
 /// The wider lanes of a map's main road taper faster, or the legs of its hairpins would overlap.
-const MAIN_WIDENING_RATE: f64 = 0.1;
+const MAIN_WIDENING_RATE: f64 = 0.2;
 /// A bend's widening extends this far before and after the bend, which is the length of a bus's nose.
 const WIDENING_REACH_M: f64 = 8.0;
+
+/// A link shorter than this cannot hold a car with its gap.
+const NO_WAITING_LINK_M: f64 = 6.0;
 
 /// The lane width at which two vehicles of one size can pass on a bend, where the nose swings wide of the rear axle.
 fn width_needed_m(size: EnvelopeSize, curvature: f64) -> f64 {
@@ -40,7 +43,7 @@ pub(super) fn widening_m(road: &Road, curvature: f64) -> f64 {
 }
 
 fn max_lane_width_m(road: &Road) -> f64 {
-    if road.is_mapped_main_road() { MAX_MAIN_LANE_WIDTH_M } else { MAX_LANE_WIDTH_M }
+    if road.is_mapped_main_road() { MAX_MAIN_LANE_WIDTH_M } else { crate::tune!("RESW", MAX_LANE_WIDTH_M) }
 }
 
 /// The lane width at each point of a link's centre line, and the largest envelope that can drive the link.
@@ -76,6 +79,8 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<EnvelopeSize
         curvatures = (0..count).map(|index| inner_at(index, road.lane_width_m)).collect();
         peak = curvatures.iter().copied().fold(0.0, f64::max);
     }
+    // Nobody waits on so short a link, so the claims at its junctions keep vehicles apart, however narrow its lanes are.
+    let largest = if centre.length_m() < NO_WAITING_LINK_M { EnvelopeSize::Heavy } else { size };
     let rate = if road.is_mapped_main_road() { MAIN_WIDENING_RATE } else { WIDENING_RATE };
     let mut widths = vec![road.lane_width_m; count];
     let step_m = centre.length_m() / (count - 1) as f64;
@@ -93,7 +98,10 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<EnvelopeSize
     {
         widths[index] = widths[index].max(widths[from] - rate * step_m);
     }
-    (widths.into_iter().map(|width| width as f32).collect(), EnvelopeSize::largest_for_curvature(peak).min(Some(size)))
+    (
+        widths.into_iter().map(|width| width as f32).collect(),
+        EnvelopeSize::largest_for_curvature(peak).min(Some(largest)),
+    )
 }
 
 /// A link and its sampled lanes. It is made apart from the lane graph, so that links can be shaped in parallel.

@@ -4,6 +4,7 @@
 
 mod arcs;
 mod banned_routes;
+mod bend_easing;
 mod bend_radii;
 mod centre_lines;
 mod chains;
@@ -22,6 +23,7 @@ mod rounding;
 mod section;
 mod section_graph;
 mod spacing;
+mod tight_rings;
 
 use glam::DVec2;
 use rayon::prelude::*;
@@ -59,7 +61,7 @@ pub(super) fn lay_out(
     controls: ControlChoices,
     land_height: &LandHeight,
 ) -> Result<RoadLayout, NetworkError> {
-    let mut warnings = Vec::new();
+    let (mut warnings, roads) = (Vec::new(), &*tight_rings::narrow_tight_rings(roads));
     let lines = centre_lines::sample_centre_lines(roads, &mut warnings)?;
     let (mut graph, detection) = split_at_junctions(roads, &lines);
     let overpasses = make_drivable(&mut graph);

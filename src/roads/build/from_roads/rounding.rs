@@ -27,13 +27,6 @@ const LOOP_FORMING_FRACTION: f64 = 0.58;
 const MAX_SHORTENING_M: f64 = 4.0;
 /// The length that a hairpin must gain to open into a loop whose tip stays where it was.
 const HAIRPIN_LOOP_M: f64 = 10.0;
-/// The gains in length that are tried in turn to ease a hairpin further. A loss draws its tip back, which needs least room.
-const EASED_HAIRPIN_LOOPS_M: [f64; 4] = [-8.0, -2.0, 4.0, 10.0];
-/// Easing leaves the two legs of a hairpin this many least radii apart, or as far apart as they were.
-const LEG_GAP_RADII: f64 = 1.5;
-const EASING_STAGES: u8 = 4;
-/// Easing stops once a bend's curvature is within this multiple of the curvature that is wanted.
-const EASED_ENOUGH: f64 = 1.07;
 
 /// Replaces each corner of a mapped line with an arc, of at least `min_radius_m` where there is room.
 pub(super) fn round_corners(line: &Polyline, min_radius_m: f64) -> Polyline {
@@ -77,43 +70,7 @@ pub(super) fn round_corners(line: &Polyline, min_radius_m: f64) -> Polyline {
 /// Opens every bend to at least `min_radius_m`, and keeps the line's ends in place. A hairpin opens into a loop, as
 /// real hairpins do.
 pub(super) fn open_tight_bends(line: Polyline, min_radius_m: f64) -> Polyline {
-    replace_tight_stretches(line, min_radius_m, |stretch| relax_bend(stretch, min_radius_m, 1.0, HAIRPIN_LOOP_M))
-}
-
-/// Opens bends that already have the radius `least_m` toward `wanted_m`. A bend that will not open is left as it is.
-pub(super) fn ease_bends(line: Polyline, least_m: f64, wanted_m: f64) -> Polyline {
-    if wanted_m <= least_m {
-        return line;
-    }
-    replace_tight_stretches(line, wanted_m, |stretch| {
-        let (mut best, least_gap_m) =
-            (stretch.clone(), gap_between_legs_m(&stretch, wanted_m).min(LEG_GAP_RADII * least_m));
-        for loop_m in EASED_HAIRPIN_LOOPS_M {
-            // A bend opens more surely by small steps than in one.
-            let radii_m = (1..=EASING_STAGES)
-                .map(|stage| least_m + (wanted_m - least_m) * f64::from(stage) / f64::from(EASING_STAGES));
-            let eased = radii_m.fold(stretch.clone(), |line, radius_m| {
-                replace_tight_stretches(line, radius_m, |part| relax_bend(part, radius_m, radius_m / least_m, loop_m))
-            });
-            if eased.peak_curvature() < best.peak_curvature() && gap_between_legs_m(&eased, wanted_m) >= least_gap_m {
-                best = eased;
-            }
-            if best.peak_curvature() * wanted_m < EASED_ENOUGH {
-                break;
-            }
-        }
-        best
-    })
-}
-
-/// The least distance between two points of a line that are more than half a circle of `radius_m` apart along it.
-fn gap_between_legs_m(line: &Polyline, radius_m: f64) -> f64 {
-    const SPACING_M: f64 = 3.0;
-    let (even, apart) = (line.resampled(SPACING_M), (std::f64::consts::PI * radius_m / SPACING_M) as usize);
-    let later = |rank: usize| even.points().iter().skip(rank + apart);
-    let gaps_m =
-        even.points().iter().enumerate().flat_map(|(rank, a)| later(rank).map(|b| (*a - *b).truncate().length()));
-    gaps_m.fold(f64::MAX, f64::min)
+    replace_tight_stretches(line, min_radius_m, |stretch| relax_bend(stretch, min_radius_m))
 }
 
 /// Replaces each stretch of a line that lies round bends tighter than `min_radius_m`.
@@ -146,14 +103,12 @@ fn is_too_tight(curvature: f64, min_radius_m: f64) -> bool {
 }
 
 /// Moves the points of a stretch of line, round by round, until no bend in the stretch is too tight.
-///
-/// `scale` enlarges the steps for a larger radius, and `hairpin_loop_m` is the length that a hairpin gains.
-fn relax_bend(mut line: Polyline, min_radius_m: f64, scale: f64, hairpin_loop_m: f64) -> Polyline {
-    let hairpin = line.direction_at(0.0).dot(line.direction_at(line.length_m())) < -0.5;
-    let least_length_m = line.length_m() + scale * if hairpin { hairpin_loop_m } else { -MAX_SHORTENING_M };
+fn relax_bend(mut line: Polyline, min_radius_m: f64) -> Polyline {
+    let is_hairpin = line.direction_at(0.0).dot(line.direction_at(line.length_m())) < -0.5;
+    let least_length_m = line.length_m() + if is_hairpin { HAIRPIN_LOOP_M } else { -MAX_SHORTENING_M };
     for spacing_m in RELAX_SPACINGS_M.into_iter().skip(usize::from(line.peak_curvature() * min_radius_m < 2.0)) {
         for _ in 0..RELAX_ROUNDS {
-            let even = line.resampled(spacing_m * scale);
+            let even = line.resampled(spacing_m);
             if !is_too_tight(even.peak_curvature(), min_radius_m) {
                 line = Polyline::new(catmull_rom(even.points(), false, ARC_SPACING_M));
                 break;
