@@ -123,95 +123,21 @@ fn traffic_is_sound_on_real_maps() {
 #[test]
 fn a_lorry_can_make_nine_in_ten_of_the_journeys_between_main_roads_that_a_car_can() {
     let towns = maps().into_iter().filter(|(name, ..)| TOWNS.iter().any(|town| name.starts_with(town)));
-    assert_all(towns.map(|(name, scene, network)| {
+    assert_all(towns.map(|(name, _, network)| {
         let main_roads: Vec<_> = network.real_links().filter(|(_, link)| link.class >= RoadClass::Tertiary).collect();
-        let t0 = std::time::Instant::now();
-        BoundedBuilder::of(&scene).network(&scene.traffic).unwrap();
-        println!("built {:?}", t0.elapsed()); // TUNE
         let (mut random, mut router, mut by_car, mut by_lorry) = (Rng::with_seed(1), AStar::new(&network), 0, 0);
-        let mut blockers = std::collections::BTreeMap::<String, u32>::new();
         while by_car < 2000 {
             let [from, to] = [(); 2].map(|()| {
                 let &(link, road) = random.choice(&main_roads).unwrap();
                 LinkPosition { link, along_m: road.centre.length_m() / 2.0, distance_m: 0.0 }
             });
             let mut route = |class| NetworkRoute::fastest(&network, &mut router, from, to, class);
-            if let Some(car) = route(VehicleClass::Car) {
+            if route(VehicleClass::Car).is_some() {
                 by_car += 1;
-                let ok = route(VehicleClass::Lorry).is_some();
-                by_lorry += u32::from(ok);
-                // DEBUG
-                if !ok {
-                    for (i, &e) in car.edges.iter().enumerate() {
-                        let link = &network.links[network.edges[e].link];
-                        let curv = |p: &crate::roads::network::Path| {
-                            1.0 / crate::geom::Polyline::new(network.paths.points(p).collect())
-                                .peak_curvature()
-                                .max(1e-3)
-                        };
-                        if !network.edge_admits(e, VehicleClass::Lorry) {
-                            *blockers
-                                .entry(format!(
-                                    "lane {:?} {:?} {}+{} ring={} R={:.1} len={:.0} at {:.0}",
-                                    network.edges[e].lanes.get(0).unwrap(),
-                                    link.class,
-                                    link.lanes_forward,
-                                    link.lanes_backward,
-                                    link.roundabout,
-                                    1.0 / link.centre.peak_curvature().max(1e-3),
-                                    link.centre.length_m(),
-                                    link.centre.first().truncate()
-                                ))
-                                .or_default() += 1;
-                        } else if let Some(&n) = car.edges.get(i + 1)
-                            && network.edge_admits(n, VehicleClass::Lorry)
-                            && !network.exits(e, VehicleClass::Lorry).any(|x| x.0 == n)
-                        {
-                            let c = network.edges[e]
-                                .lanes
-                                .iter()
-                                .flat_map(|l| network.lanes[l].connectors.iter())
-                                .map(|c| &network.connectors[c])
-                                .find(|c| network.lanes[c.to].edge == n)
-                                .unwrap();
-                            let j = &network.junctions[c.junction];
-                            *blockers
-                                .entry(format!(
-                                    "turn {:?}>{:?} {:?} {:?} R={:.1} uturn={} resid={} at {:.0}",
-                                    link.class,
-                                    network.links[network.edges[n].link].class,
-                                    j.kind,
-                                    c.turn,
-                                    curv(&c.path),
-                                    Some(n) == network.edges[e].opposite,
-                                    j.arms.iter().any(|a| network.links[a.link].class == RoadClass::Residential),
-                                    j.centre.truncate()
-                                ))
-                                .or_default() += 1;
-                        }
-                    }
-                }
-                // END
+                by_lorry += u32::from(route(VehicleClass::Lorry).is_some());
             }
         }
-        // DEBUG
-        let mut b: Vec<_> = blockers.into_iter().collect();
-        b.sort_by_key(|x| std::cmp::Reverse(x.1));
-        for x in b.iter().take(numbers("NB", "14")[0] as usize) {
-            println!("   {} {}", x.1, x.0);
-        }
-        // END
         println!("{name}: a lorry can make {by_lorry} of {by_car} journeys");
-        for w in BoundedBuilder::of(&scene).build_network(&scene.traffic, &Default::default()).unwrap().1.warnings {
-            if crate::tune!("WARN", 0) > 0.0 {
-                println!("  W {w}");
-            }
-        }
-        println!(
-            "  connected {:.3} closed {}",
-            NetworkSummary::of(&network).connected_share,
-            network.connectors.iter().filter(|c| !c.access.is_open()).count()
-        ); // TUNE
         (name, if by_lorry * 10 >= by_car * 9 { Ok(()) } else { Err(format!("{by_lorry} of {by_car}")) })
     }));
 }

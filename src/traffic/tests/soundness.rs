@@ -82,9 +82,6 @@ fn overloads_and_drains(mut traffic: Traffic) -> Result<(), String> {
     traffic.command(TrafficCommand::SetVehicles(0));
     while traffic.stats().vehicles > 0 && traffic.time_s() < 7200.0 {
         judge.watch(&mut traffic, 30.0);
-        if traffic.stats().longest_standstill_s > 560.0 && crate::tune!("SHOW", 0) > 0.0 {
-            return Err(longest_wait(&traffic));
-        } // TUNE
     }
     // Queues this long may stand for minutes; what must hold is that they all get away.
     judge.faults.remove("stuck");

@@ -251,7 +251,7 @@ impl<'a> ArmCurves<'a> {
     fn wide_swings(&self, chosen: &[&ConnectionCurve]) -> Vec<ConnectionCurve> {
         let is_main = |arm: usize| {
             let link = &self.graph.links[self.arms[arm].link];
-            link.class > RoadClass::Residential || link.roundabout || crate::tune!("RESS", 0) > 0.0
+            link.class > RoadClass::Residential || link.roundabout
         };
         let suits_heavy = |from: LaneId, to_arm: usize| {
             let mut turns = chosen.iter().map(|curve| curve.planned);
@@ -259,11 +259,7 @@ impl<'a> ArmCurves<'a> {
         };
         let wide_swing = |tight: &&ConnectionCurve| {
             let PlannedConnection { from, to, to_arm, .. } = tight.planned;
-            if self.arms.len() == 1
-                || !(is_main(self.from_arm) && is_main(to_arm)
-                    || crate::tune!("RESO", 0) > 0.0 && (is_main(self.from_arm) || is_main(to_arm)))
-                || suits_heavy(from, to_arm)
-            {
+            if self.arms.len() == 1 || !is_main(self.from_arm) || !is_main(to_arm) || suits_heavy(from, to_arm) {
                 return None;
             }
             let line =

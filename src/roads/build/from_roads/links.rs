@@ -43,7 +43,7 @@ pub(super) fn widening_m(road: &Road, curvature: f64) -> f64 {
 }
 
 fn max_lane_width_m(road: &Road) -> f64 {
-    if road.is_mapped_main_road() { MAX_MAIN_LANE_WIDTH_M } else { crate::tune!("RESW", MAX_LANE_WIDTH_M) }
+    if road.is_mapped_main_road() { MAX_MAIN_LANE_WIDTH_M } else { MAX_LANE_WIDTH_M }
 }
 
 /// The lane width at each point of a link's centre line, and the largest envelope that can drive the link.
