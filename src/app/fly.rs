@@ -10,7 +10,7 @@ use crate::render::Camera;
 use crate::terrain::Ground;
 
 /// The camera's least height above the ground, which keeps its near plane clear of the road and the kerb.
-const MIN_HEIGHT_M: f64 = 1.2;
+const MIN_HEIGHT_ABOVE_GROUND_M: f64 = 1.2;
 pub(crate) const MAX_HEIGHT_M: f64 = 20_000.0;
 const MAX_PITCH_RAD: f64 = 89.9 * PI / 180.0;
 pub(super) const RAD_PER_MOUSE_COUNT: f64 = 0.0022;
@@ -156,12 +156,15 @@ impl FlyCamera {
     /// Clamps the camera's altitude to lie above the ground or, inside a tunnel, between the road and the roof.
     pub(super) fn keep_above_ground(&mut self, ground: &Ground) {
         if let Some(headroom) = ground.tunnel_interior_at(self.view.position) {
-            self.view.position.z =
-                self.view.position.z.clamp(headroom.start + MIN_HEIGHT_M, headroom.end - MIN_HEIGHT_M / 2.0);
+            self.view.position.z = self
+                .view
+                .position
+                .z
+                .clamp(headroom.start + MIN_HEIGHT_ABOVE_GROUND_M, headroom.end - MIN_HEIGHT_ABOVE_GROUND_M / 2.0);
             return;
         }
         let ground_m = ground.cached_standing_height(self.view.position.truncate());
-        self.view.position.z = self.view.position.z.min(MAX_HEIGHT_M).max(ground_m + MIN_HEIGHT_M);
+        self.view.position.z = self.view.position.z.min(MAX_HEIGHT_M).max(ground_m + MIN_HEIGHT_ABOVE_GROUND_M);
     }
 
     pub(super) fn is_moving(&self) -> bool {

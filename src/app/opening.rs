@@ -21,11 +21,12 @@ struct Framing {
 }
 
 /// In a generated town the camera is just above the roofs, and near enough to see the vehicles' blinkers.
-const AMONG_BUILDINGS: Framing = Framing { height_m: 17.0, pitch_deg: -10.0, stand_back_m: 44.0, sight_width_m: 22.0 };
+const TOWN_FRAMING: Framing = Framing { height_m: 17.0, pitch_deg: -10.0, stand_back_m: 44.0, sight_width_m: 22.0 };
 /// Over a map the camera is higher, because real streets are narrower and their houses are taller.
-const OVER_A_MAP: Framing = Framing { height_m: 30.0, pitch_deg: -20.0, stand_back_m: 58.0, sight_width_m: 30.0 };
+const MAP_FRAMING: Framing = Framing { height_m: 30.0, pitch_deg: -20.0, stand_back_m: 58.0, sight_width_m: 30.0 };
 /// Where there are no buildings, the camera is high enough to show how the roads join.
-const IN_THE_OPEN: Framing = Framing { height_m: 28.0, pitch_deg: -15.0, stand_back_m: 55.0, sight_width_m: 150.0 };
+const OPEN_LAND_FRAMING: Framing =
+    Framing { height_m: 28.0, pitch_deg: -15.0, stand_back_m: 55.0, sight_width_m: 150.0 };
 
 /// An endless world opens within this distance of its origin, where there is a city.
 const ORIGIN_CITY_RADIUS_M: f64 = 600.0;
@@ -82,9 +83,9 @@ fn best_view(world: &World, blocks: &BuildingCountGrid) -> (CameraPlacement, f64
     let is_generated = world.scene().town.is_some() || world.scene().is_endless();
     let is_built_up = is_generated || !blocks.0.is_empty();
     let framing = match (is_generated, is_built_up) {
-        (true, _) => AMONG_BUILDINGS,
-        (false, true) => OVER_A_MAP,
-        (false, false) => IN_THE_OPEN,
+        (true, _) => TOWN_FRAMING,
+        (false, true) => MAP_FRAMING,
+        (false, false) => OPEN_LAND_FRAMING,
     };
     let is_near = |place: DVec3| !world.scene().is_endless() || place.truncate().length() < ORIGIN_CITY_RADIUS_M;
     let vehicles: Vec<VehicleView> =

@@ -9,7 +9,7 @@ use glam::DVec2;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::options::{MAX_COORDINATE_M, SceneOptions, numbers};
+use super::options::{MAX_COORDINATE_M, SceneOptions, parse_number_list};
 use super::output::print_report;
 use crate::formats::{MAP_CREDIT, OutputFile, Scene, lowercase_extension, write_error, write_glb, write_road_table};
 use crate::geom::Aabb;
@@ -52,7 +52,7 @@ struct Report {
 }
 
 fn area(text: &str) -> Result<Aabb, String> {
-    let [x0, y0, x1, y1] = numbers(text)?;
+    let [x0, y0, x1, y1] = parse_number_list(text)?;
     let (min, max) = (DVec2::new(x0.min(x1), y0.min(y1)), DVec2::new(x0.max(x1), y0.max(y1)));
     if min.abs().max(max.abs()).max_element() > MAX_COORDINATE_M {
         Err(format!("it must be within {MAX_COORDINATE_M:e} m of the origin"))

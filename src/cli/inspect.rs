@@ -8,7 +8,7 @@ use clap::Args;
 use glam::{DVec2, IVec2};
 use serde::Serialize;
 
-use super::options::{MAX_COORDINATE_M, SceneOptions, numbers};
+use super::options::{MAX_COORDINATE_M, SceneOptions, parse_number_list};
 use super::output;
 use crate::geom::{Polyline, Support};
 use crate::roads::{self, NetworkSummary, Side};
@@ -64,7 +64,7 @@ struct PlaceReport {
 }
 
 fn region(text: &str) -> Result<Region, String> {
-    let (indices, most) = (DVec2::from(numbers(text)?), (MAX_COORDINATE_M / Region::SIDE_M).floor());
+    let (indices, most) = (DVec2::from(parse_number_list(text)?), (MAX_COORDINATE_M / Region::SIDE_M).floor());
     let is_valid = indices == indices.round() && indices.abs().max_element() <= most;
     is_valid.then(|| Region(indices.as_ivec2())).ok_or_else(|| format!("expected two whole numbers within ±{most}"))
 }

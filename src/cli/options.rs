@@ -64,13 +64,15 @@ impl SceneOptions {
 }
 
 /// A value parser for `N` finite numbers separated by commas. Pair it with `allow_hyphen_values`.
-pub(super) fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+pub(super) fn parse_number_list<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let parse = |part: &str| {
         let number = part.trim().parse::<f64>().ok().filter(|number| number.is_finite());
         number.ok_or_else(|| format!("`{}` is not a number", part.trim()))
     };
     let numbers = text.split(',').map(parse).collect::<Result<Vec<_>, _>>()?;
-    numbers.try_into().map_err(|found: Vec<_>| format!("expected {N} numbers parted by commas, found {}", found.len()))
+    numbers
+        .try_into()
+        .map_err(|found: Vec<_>| format!("expected {N} numbers separated by commas, found {}", found.len()))
 }
 
 /// A value parser for one number within a range.

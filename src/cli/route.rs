@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 use clap::Args;
 use glam::DVec2;
 
-use super::options::{MAX_COORDINATE_M, SceneOptions, numbers};
+use super::options::{MAX_COORDINATE_M, SceneOptions, parse_number_list};
 use super::output;
 use crate::formats::{LonLat, Scene};
 use crate::geom::Aabb;
@@ -27,10 +27,10 @@ pub(super) struct Route {
     #[command(flatten)]
     scene: SceneOptions,
     /// Where to start: metres east and north; the nearest road is used
-    #[arg(long, value_name = "X,Y", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y", value_parser = parse_number_list::<2>, allow_hyphen_values = true)]
     from: [f64; 2],
     /// Where to arrive
-    #[arg(long, value_name = "X,Y", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y", value_parser = parse_number_list::<2>, allow_hyphen_values = true)]
     to: [f64; 2],
     /// The type of vehicle: car, van, bus or lorry
     #[arg(long, default_value = "car", value_parser = vehicle_kind)]

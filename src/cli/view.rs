@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::options::{MAX_COORDINATE_M, SceneOptions, number_between, numbers};
+use super::options::{MAX_COORDINATE_M, SceneOptions, number_between, parse_number_list};
 use crate::app::{CameraPlacement, GraphicsBackend, Launch, MAX_HEIGHT_M, run_window};
 use crate::render::{DebugView, GpuChoice, Quality};
 
@@ -76,7 +76,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub(super) fn camera(text: &str) -> Result<CameraPlacement, String> {
-    let [x, y, height_m, yaw_deg, pitch_deg] = numbers(text)?;
+    let [x, y, height_m, yaw_deg, pitch_deg] = parse_number_list(text)?;
     if x.abs().max(y.abs()) > MAX_COORDINATE_M {
         Err(format!("X and Y must be within {MAX_COORDINATE_M:e} m of the origin"))
     } else if !(0.0..=MAX_HEIGHT_M).contains(&height_m) {

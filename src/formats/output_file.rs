@@ -60,10 +60,12 @@ pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), FormatError> {
 
 /// The absolute path of the file that writing to `path` replaces, with symbolic links followed. The file need not exist.
 pub(crate) fn resolve_output_path(path: &Path) -> io::Result<PathBuf> {
-    const MAX_LINKS: usize = 40;
+    const MAX_SYMLINK_DEPTH: usize = 40;
     let follow = |path: &PathBuf| Some(path.parent()?.join(path.read_link().ok()?));
-    let path =
-        std::iter::successors(Some(std::path::absolute(path)?), follow).take(MAX_LINKS).last().unwrap_or_default();
+    let path = std::iter::successors(Some(std::path::absolute(path)?), follow)
+        .take(MAX_SYMLINK_DEPTH)
+        .last()
+        .unwrap_or_default();
     match path.parent().zip(path.file_name()) {
         Some((folder, name)) => path.canonicalize().or_else(|_| Ok(folder.canonicalize()?.join(name))),
         None => path.canonicalize(),

@@ -48,16 +48,6 @@ impl SpatialHash {
     pub(crate) fn neighbourhood(cell: IVec3) -> impl Iterator<Item = IVec3> {
         DVec3::neighbourhood(cell)
     }
-
-    /// Visits each pair of points within `radius_m` of each other once, as their indices with the lower index first.
-    /// The radius must not exceed the cell size.
-    #[cfg(test)]
-    pub(crate) fn for_each_close_pair(&self, radius_m: f64, mut visit: impl FnMut(usize, usize)) {
-        for (a, &point) in self.points.iter().enumerate() {
-            let nearby = self.grid.values_around(self.grid.cell_of(point)).flatten().map(|&b| b as usize);
-            nearby.filter(|&b| a < b && point.distance(self.points[b]) <= radius_m).for_each(|b| visit(a, b));
-        }
-    }
 }
 
 #[cfg(test)]
@@ -79,7 +69,15 @@ mod tests {
             let points: Vec<DVec3> = (0..100).flat_map(line).collect();
             let radius_m = 3.0 + seed as f64 / 4.0;
             let mut found = Vec::new();
-            SpatialHash::new(points.clone(), 8.0).for_each_close_pair(radius_m, |a, b| found.push((a, b)));
+            let hash = SpatialHash::new(points.clone(), 8.0);
+            for cell in hash.occupied_cells() {
+                for (point, a) in hash.points_in(cell) {
+                    let nearby = SpatialHash::neighbourhood(cell).flat_map(|other| hash.points_in(other));
+                    found.extend(
+                        nearby.filter(|&(other, b)| a < b && point.distance(other) <= radius_m).map(|(_, b)| (a, b)),
+                    );
+                }
+            }
             found.sort_unstable();
             let pairs = (0..points.len()).flat_map(|a| (a + 1..points.len()).map(move |b| (a, b)));
             let expected: Vec<_> = pairs.filter(|&(a, b)| points[a].distance(points[b]) <= radius_m).collect();

@@ -139,7 +139,8 @@ pub(crate) struct TurnRestriction {
     /// The ids of consecutive map nodes: the node before the turn starts, every node along the turn, and the node after
     /// it.
     pub nodes: Vec<i64>,
-    /// Whether the path is the only one allowed from its first two nodes. Otherwise the path is forbidden.
+    /// True for an `only_*` restriction, where traffic on the first segment must follow the path. False for a `no_*`
+    /// restriction, which forbids the path.
     pub only: bool,
 }
 

@@ -106,7 +106,7 @@ impl HeightField {
     }
 
     /// The height at a point, without the detail that is too fine for samples `spacing_m` apart. A spacing of zero
-    /// gives all detail.
+    /// gives all detail. Over water it is the height of the water's surface.
     pub(crate) fn height(&self, point: DVec2, spacing_m: f64) -> f64 {
         self.height_and_depth(point, spacing_m, FetchMode::Blocking).0
     }

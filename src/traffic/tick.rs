@@ -106,8 +106,8 @@ impl Traffic {
         }
     }
 
-    /// Makes new plans for the due vehicles in some blocks, and drives all the vehicles of those blocks. A plan is made
-    /// only now, so that it already allows for this tick's admissions, lane changes and routes.
+    /// For each SIMD block of vehicles, replans those that decided on this tick, and then moves them all. Planning comes
+    /// last, so that it allows for this tick's junction entries, lane changes and new routes.
     fn drive(&mut self, blocks: Range<usize>) {
         let _scope = scope("traffic/drive");
         let Self { network, state, scratch, .. } = self;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::program::{ScratchFolder, VILLAGE};
+use crate::program::{CROSSROADS, ScratchFolder, VILLAGE, assert_fails_with};
 
 /// The rows of a CSV file, each as a map from column name to text.
 fn rows(folder: &ScratchFolder, name: &str) -> Vec<HashMap<String, String>> {
@@ -100,26 +100,91 @@ fn temporary_files(folder: &ScratchFolder) -> usize {
 #[cfg(unix)]
 #[test]
 fn an_interrupted_simulation_leaves_complete_output_files() {
-    let folder = ScratchFolder::new();
-    let mut command = folder.command(
-        "simulate cross.toml --duration 2000000 --sample 60 --trajectories p.xml --trips t.geojson --roads r.csv",
-    );
-    let program = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
-    while temporary_files(&folder) < 3 {
-        std::thread::sleep(std::time::Duration::from_millis(5));
+    for signal in ["INT", "TERM", "HUP"] {
+        let folder = ScratchFolder::new();
+        let mut command = folder.command(
+            "simulate cross.toml --duration 2000000 --sample 60 --trajectories p.xml --trips t.geojson --roads r.csv",
+        );
+        // The tests themselves may have been started by `nohup`, which the program would honour.
+        let restore_hang_up = || {
+            // SAFETY: `signal` may be called between `fork` and `exec`, and the default action runs no code of ours.
+            unsafe { libc::signal(libc::SIGHUP, libc::SIG_DFL) };
+            Ok(())
+        };
+        // SAFETY: the closure neither allocates nor takes a lock.
+        unsafe { std::os::unix::process::CommandExt::pre_exec(&mut command, restore_hang_up) };
+        let program = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+        while temporary_files(&folder) < 3 {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", program.id())]).status().unwrap();
+        let output = program.wait_with_output().unwrap();
+        assert!(
+            output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("interrupted after"),
+            "{output:?}"
+        );
+        assert!(serde_json::from_str::<Value>(&folder.read("t.geojson")).unwrap()["features"][0].is_object());
+        assert!(
+            folder.read("p.xml").ends_with("</fcd-export>\n")
+                && rows(&folder, "r.csv").len() == 8
+                && temporary_files(&folder) == 0
+        );
     }
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", program.id())]).status().unwrap();
-    let output = program.wait_with_output().unwrap();
-    assert!(
-        output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("interrupted after"),
-        "{output:?}"
-    );
-    assert!(serde_json::from_str::<Value>(&folder.read("t.geojson")).unwrap()["features"][0].is_object());
-    assert!(
-        folder.read("p.xml").ends_with("</fcd-export>\n")
-            && rows(&folder, "r.csv").len() == 8
-            && temporary_files(&folder) == 0
-    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_closed_pipe_leaves_the_other_results_whole() {
+    let folder = ScratchFolder::new();
+    folder.run("simulate cross.toml --duration 300 --trips whole.csv");
+    let mut command = folder.command("simulate cross.toml --duration 300 --trips t.csv --trajectories -");
+    let mut program = command.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::null()).spawn().unwrap();
+    drop(program.stdout.take());
+    assert!(program.wait().unwrap().success());
+    assert!(folder.read("t.csv") == folder.read("whole.csv") && temporary_files(&folder) == 0);
+}
+
+#[test]
+fn results_that_would_be_lost_or_misnamed_are_refused() {
+    let folder = ScratchFolder::new();
+    for (options, cause) in [
+        ("--trips a.csv --roads ./a.csv", "two results cannot go to one file"),
+        ("--trajectories a.csv --trips a.csv", "two results cannot go to one file"),
+        ("--trajectories a.parquet", "a.parquet"),
+        ("--trajectories a.json.gz", "a.json.gz"),
+        ("--trips a.xml", "a.xml"),
+        ("--roads a.csv.zip", "a.csv.zip"),
+    ] {
+        assert_fails_with(&mut folder.command(&format!("simulate cross.toml --duration 1 {options}")), cause);
+    }
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_name_that_ends_in_gz_holds_the_same_result_compressed() {
+    let folder = ScratchFolder::new();
+    for suffix in ["", ".gz"] {
+        let results = format!("--trajectories p.xml{suffix} --trips t.csv{suffix} --roads r.geojson{suffix}");
+        folder.run(&format!("simulate cross.toml --duration 30 {results}"));
+    }
+    for name in ["p.xml", "t.csv", "r.geojson"] {
+        let compressed = std::fs::File::open(folder.path(&format!("{name}.gz"))).unwrap();
+        assert_eq!(std::io::read_to_string(flate2::read::GzDecoder::new(compressed)).unwrap(), folder.read(name));
+    }
+}
+
+#[test]
+fn every_trip_that_was_asked_for_has_a_row_that_agrees_with_the_report() {
+    let folder = ScratchFolder::new();
+    let overload = "[[traffic.flow]]\nfrom = [0, -140]\nto = [0, 140]\nper_hour = 4000\n";
+    folder.write("busy.toml", format!("{CROSSROADS}\n{overload}"));
+    let (report, trips) = (folder.run_json("simulate busy.toml --duration 400 --trips t.csv"), rows(&folder, "t.csv"));
+    assert!(report["demand"]["asked"] == trips.len() && report["demand"]["waiting"].as_u64() > Some(100), "{report}");
+    for outcome in ["waiting", "driving", "arrived", "diverted", "removed", "retired"] {
+        assert_eq!(report["demand"][outcome], trips.iter().filter(|trip| trip["outcome"] == outcome).count());
+    }
+    let waiting = format!("{} waiting to enter", report["demand"]["waiting"]);
+    assert!(folder.run("simulate busy.toml --duration 400").contains(&waiting));
 }
 
 #[cfg(unix)]
@@ -127,8 +192,6 @@ fn an_interrupted_simulation_leaves_complete_output_files() {
 fn a_full_disk_or_a_read_only_folder_is_named_and_leaves_the_old_file_whole() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     use std::os::unix::process::CommandExt;
-
-    use crate::program::assert_fails_with;
 
     let folder = ScratchFolder::new();
     let mode = |name: &str, mode| std::fs::set_permissions(folder.path(name), PermissionsExt::from_mode(mode)).unwrap();

@@ -90,7 +90,8 @@ impl<'a> SceneToml<'a> {
         Ok(table)
     }
 
-    /// An error at the line or the override that holds a byte offset, or at the file as a whole without an offset.
+    /// Makes an error that names where a byte offset lies: on a line of the file, or past the file's end in a
+    /// command-line override. Without an offset it names only the file.
     fn error_at_offset(&self, offset: Option<usize>, cause: String) -> FormatError {
         let Some(offset) = offset else { return FormatError::in_file(self.path, cause) };
         match self.overrides.iter().find(|(_, line)| offset > self.text.len() && offset <= line.len()) {

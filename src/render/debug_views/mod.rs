@@ -1,7 +1,8 @@
 //! The lines and dots of the debug views, with one file for each view. The debug line pass draws them.
 //!
-//! To add a view, give it a variant and its texts in [`DebugView`], a file here that draws it with a [`LineBuilder`],
-//! and an arm in [`draw_enabled`]. Its key and its menu entry are listed in `src/app/toggles.rs`.
+//! To add a view, give it a variant and its texts in [`DebugView`], an entry in `DebugView::ALL`, a file here that draws
+//! it with a [`LineBuilder`], and an arm in [`draw_enabled`]. In `src/app/toggles.rs`, add it to `Toggle::DEBUG_VIEWS`
+//! and give it a key in `Toggle::info`.
 
 mod chunks;
 mod claims;

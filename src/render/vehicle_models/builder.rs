@@ -48,8 +48,8 @@ pub(super) type BodySection = [f32; 4];
 /// A horizontal outline of a cabin: the x of its back and of its front, its half width, and its height.
 pub(super) type CabinOutline = [f32; 4];
 
-/// The faces of a cabin's left half. Across each face, `front` runs outward, `side` runs backward and `back` runs
-/// inward.
+/// The faces of a cabin's left half. Each quad's first axis points away from the centre line on `front`, rearward on
+/// `side`, and toward the centre line on `back`.
 pub(super) struct CabinFaces {
     pub front: Quad,
     pub side: Quad,

@@ -1,8 +1,8 @@
 //! A* search for the fastest route, on a binary min-heap with lazy deletion.
 //!
 //! The nodes are those of the routing graph: directed edges of the network. A node's cost `g` is the travel time to
-//! its start. Its estimate `h` is the landmarks' lower bound on the time from there to the goal, so it never
-//! overestimates, and the route is the fastest one when the goal first leaves the heap.
+//! its start. The heuristic `h` is [`landmarks::lower_bound_s`] on the time from there to the goal (ALT: A*, landmarks
+//! and the triangle inequality). It never overestimates, so the route is the fastest one when the goal first leaves the heap.
 //!
 //! When a node's time improves, the node is pushed again and its older heap entry is skipped when popped.
 

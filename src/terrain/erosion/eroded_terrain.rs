@@ -41,7 +41,7 @@ impl ErodedTerrain {
     }
 
     /// Samples the land without the detail that is finer than the grid. With [`FetchMode::CachedOnly`], it falls back
-    /// on whichever coarser layer is cached.
+    /// on whichever coarser layer is cached, or else on the uneroded heights.
     #[inline(always)]
     pub(crate) fn base_terrain(&self, grid: &SampleGrid, fetch_mode: FetchMode) -> BaseTerrain {
         let uniform = |value: f32| vec![value; grid.len()];

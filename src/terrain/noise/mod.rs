@@ -1,4 +1,5 @@
-//! Perlin noise that never repeats. `slope_damped_perlin.rs` is the algorithm that shapes the land.
+//! Perlin noise that never repeats. `slope_damped_perlin.rs` adds the detail to the eroded terrain, and is the whole
+//! terrain when `relief = false`.
 
 mod octave_sum;
 mod perlin_lattice;

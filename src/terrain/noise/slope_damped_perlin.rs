@@ -16,6 +16,7 @@
 //!
 //! Flanks come out smooth, while ridges and valley floors, where the slope is near zero, keep all their detail.
 //! [`SlopeDampedPerlin::sum_octaves`] is that loop, for a SIMD vector of points. `simd_perlin.rs` has one octave.
+//! `reference.rs` and the test below repeat the formula to check it, so a change must be made there too.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::DVec2;

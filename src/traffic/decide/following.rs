@@ -21,9 +21,8 @@ const JUNCTION_TIME_GAP_RELIEF: f32 = 0.27;
 const JUNCTION_ACCELERATION_FACTOR: f32 = 1.3;
 /// After a merge, drivers take this distance to go back to their usual time gap. Braking for it at once starts a jam.
 const RELAXATION_M: f32 = 500.0;
-/// The nose is clear of the old lane at least this far before a lane change is reckoned to have cleared it. On a bend
-/// the distances along two lanes drift apart, and without the slack a leader would suddenly seem to be in the way.
-const NOSE_CLEAR_SLACK_M: f32 = 1.0;
+/// The nose is truly clear of the old lane at least this far before a lane change is reckoned to have cleared it.
+const NOSE_CLEAR_SLACK_M: f32 = 1.6;
 /// The hardest that a driver brakes to let another into its lane.
 const COURTEOUS_BRAKING_M_S2: f32 = 1.5;
 /// Drivers open a gap ahead of a merge while both are faster than this, and further than this time from it.
@@ -326,10 +325,17 @@ impl ConstraintScan {
         let to_clear_m = shift.position_at_m(NOSE_CLEAR_SHARE) - occupancy.current(id).position_m;
         if let Some(old) = occupancy.chain(id).old_lane.map(|old| &occupancy[old]).filter(|_| to_clear_m > 0.0)
             && let Some((ahead, leader)) = old.ahead.map(|ahead| (ahead, &occupancy[ahead]))
-            && leader.tail_m() - old.nose_m() < to_clear_m - NOSE_CLEAR_SLACK_M
+            && self.is_in_way_of_shift(leader.tail_m() - old.nose_m(), to_clear_m)
         {
             self.follow_in_lane((ahead, leader), leader.tail_m() - old.nose_m(), state.speed_of_m_s(leader));
         }
+    }
+
+    /// Whether the nose would reach a leader `gap_m` ahead before it has swung clear. A driver who is too near to stop
+    /// accepts a closer pass, so that a leader which is barely in the way does not cause emergency braking.
+    fn is_in_way_of_shift(&self, gap_m: f32, to_clear_m: f32) -> bool {
+        let can_stop = braking::stopping_distance_m(self.speed_m_s, FIRM_BRAKING_M_S2) + JAM_GAP_M < gap_m;
+        gap_m < to_clear_m - if can_stop { 0.0 } else { NOSE_CLEAR_SLACK_M }
     }
 
     /// Falls back for a vehicle that is being let in, or to a position that the driver has agreed to stay behind.

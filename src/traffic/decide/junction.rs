@@ -11,9 +11,10 @@ use super::kerb::can_pull_over_from;
 use super::lane_plan::best_connector;
 use super::lane_suitability::{last_chance_to_change_m, wait_for_lane_at_m};
 use super::right_of_way::obey_junction_control;
+use super::ring_order::must_follow_on_ring;
 use super::room::{can_wait_on, has_room_after};
 use crate::roads::Network;
-use crate::roads::network::{ConnectorId, JunctionKind, Lane};
+use crate::roads::network::{ConnectorId, Lane};
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
@@ -105,7 +106,7 @@ fn gather_connectors(
         let (depth, no_room) = (request.connectors.len(), Err(AdmissionRefusal::NoRoom(connector.to)));
         to_line_m += connector.path.length_m - connector.stop_line_m + exit.stop_line_m;
         if can_wait_on(state.vehicles.type_of(id), exit) {
-            if state.vehicles[id].may_overbook && exit.ring.is_none() {
+            if state.vehicles[id].may_overbook && depth == 1 && exit.ring.is_none() {
                 return right_of_way;
             }
             if !has_room_after(network, state, id, via) {
@@ -137,42 +138,6 @@ fn gather_connectors(
         };
         via = next;
     }
-}
-
-/// A vehicle that must be admitted to the junction of the last connector in `asked` before this one may be.
-///
-/// A vehicle on a roundabout may wait for its next claim while it still holds the last. Two vehicles whose
-/// claims were in opposite orders at two neighbouring junctions would wait for each other for ever.
-#[inline]
-fn must_follow_on_ring(
-    network: &Network,
-    state: &TrafficState,
-    id: VehicleId,
-    asked: &[ConnectorId],
-) -> Option<VehicleId> {
-    let last = &network.connectors[*asked.last()?];
-    if network.junctions[last.junction].kind != JunctionKind::Roundabout && network.lanes[last.from].ring.is_none() {
-        return None;
-    }
-    let (occupancy, size) = (&state.occupancy, state.vehicles.type_of(id).size());
-    let is_bound_for_junction = |other: VehicleId| {
-        let lane = &network.lanes[occupancy.foremost(other).lane];
-        // A vehicle that is queued behind this one will be admitted after it in any case.
-        lane.ring.is_some()
-            && lane.junction == last.junction
-            && occupancy.foremost(other).lane != occupancy.foremost(id).lane
-    };
-    let held = occupancy.occupants_of(id).filter_map(|(_, occupant)| occupant.via);
-    held.chain(asked.iter().copied()).find_map(|via| {
-        let junction = network.connectors[via].junction;
-        let claims = occupancy.claims(junction).iter().map(|claim| (claim, &occupancy[claim.occupant]));
-        let (_, holder) = claims.take_while(|(_, holder)| holder.vehicle != id).find(|(claim, holder)| {
-            let conflict = network.junctions[junction].conflict((via, size), (claim.connector, claim.size));
-            conflict.is_some_and(|conflict| holder.position_m + claim.connector_length_m < conflict.exit_m)
-                && is_bound_for_junction(holder.vehicle)
-        })?;
-        Some(holder.vehicle)
-    })
 }
 
 /// Whether a vehicle whose lane has no connector onto its route is now too near the line to change lanes or pull over.

@@ -54,7 +54,7 @@ pub(crate) fn can_pull_over_from(network: &Network, state: &TrafficState, id: Ve
     let shift = state.vehicles[id].shift.filter(|_| chain.current == chain.foremost);
     let from_m = shift.map_or(position_m, |shift| shift.end_m().max(position_m));
     parking_range_m(network, foremost.lane, foremost.class).is_some()
-        && from_m + kerb_shift_m(foremost.size()) <= last_stop_m(network, foremost)
+        && from_m + kerb_shift_m(foremost.size()) <= furthest_kerb_stop_m(network, foremost)
 }
 
 /// For a vehicle on the last edge of its route: where to stop and the shift that gets there, once it is time to slow for it.
@@ -66,7 +66,7 @@ pub(crate) fn choose_parking_spot(
     let (vehicle, chain, own) = (&state.vehicles[id], state.occupancy.chain(id), state.occupancy.foremost(id));
     let wanted_m = state.routes[id].destination.kerb_m()?;
     let (lane, speed_m_s) = (&network.lanes[own.lane], state.motion.speed_m_s(id));
-    let (length_m, last_m) = (kerb_shift_m(own.size()), last_stop_m(network, own));
+    let (length_m, last_m) = (kerb_shift_m(own.size()), furthest_kerb_stop_m(network, own));
     let soonest_m = own.position_m + vehicle.driver.stopping_distance_m(speed_m_s).max(length_m);
     // A shift must not start in the junction's mouth, where the body would leave its swept envelope.
     let first_m = (lane.clear_line_m + own.rear_m).max(lane.kerb_stop_range_m[0]) + length_m;
@@ -88,7 +88,7 @@ pub(crate) fn stop_in_lane_m(network: &Network, state: &TrafficState, id: Vehicl
 }
 
 /// The last position on an occupant's lane at which its vehicle can stop at the kerb.
-fn last_stop_m(network: &Network, occupant: &Occupant) -> f32 {
+fn furthest_kerb_stop_m(network: &Network, occupant: &Occupant) -> f32 {
     let lane = &network.lanes[occupant.lane];
     (lane.stop_line_m - LINE_MARGIN_M - occupant.front_m).min(lane.kerb_stop_range_m[1])
 }

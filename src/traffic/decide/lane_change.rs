@@ -5,7 +5,7 @@
 
 use super::lane_suitability::{LaneSuitability, is_at_waiting_place};
 use super::target_gap::{NoGap, TargetGap, find_gap};
-use crate::roads::network::LaneId;
+use crate::roads::network::{EdgeId, LaneId};
 use crate::roads::{EnvelopeSize, Network};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
@@ -22,9 +22,13 @@ const COOLDOWN_S: f32 = 8.0;
 const MANDATORY_BIAS_M_S2: f32 = 100.0;
 /// Buses and lorries have this much more bias toward the kerb, and so overtake only for a large gain.
 const HEAVY_KERB_BIAS_M_S2: f32 = 0.3;
-/// A driver who waits for a gap gives up its turn after this long, or after the shorter time if waiting cannot help.
+/// A driver who finds no gap in the lane for its next turn takes another exit after this long.
 const PATIENCE_S: f32 = 60.0;
+/// The same limit when waiting cannot produce a gap.
 const HOPELESS_PATIENCE_S: f32 = 3.0;
+/// A driver waits this many times as long if its own lane leads off the map within this many edges.
+const NO_WAY_BACK_PATIENCE_FACTOR: f32 = 4.0;
+const EDGES_FORESEEN: u8 = 8;
 
 /// What a driver wants to do about its lane.
 #[derive(Default)]
@@ -147,7 +151,18 @@ fn has_waited_in_vain(
         Some((_, NoGap::OwnLane)) => false,
         Some((_, NoGap::Road)) | None => true,
     };
-    state.standing_s(own.vehicle) > if is_hopeless { HOPELESS_PATIENCE_S } else { PATIENCE_S }
+    let (stood_s, patience_s) =
+        (state.standing_s(own.vehicle), if is_hopeless { HOPELESS_PATIENCE_S } else { PATIENCE_S });
+    let mut exits = network.lanes[own.lane].connectors.iter().map(|via| network.lanes[network.connectors[via].to].edge);
+    stood_s > patience_s
+        && (stood_s > NO_WAY_BACK_PATIENCE_FACTOR * patience_s
+            || !exits.all(|edge| has_no_way_back(network, edge, EDGES_FORESEEN)))
+}
+
+/// Whether every route from an edge ends, at the map's edge or a dead end, within a number of edges.
+fn has_no_way_back(network: &Network, edge: EdgeId, edges_left: u8) -> bool {
+    let mut onward = network.edges[edge].movements.iter().map(|id| network.movements[id].to);
+    edges_left > 0 && onward.all(|next| has_no_way_back(network, next, edges_left - 1))
 }
 
 /// Asks the first occupant, from `follower` backward, that can fall back gently to let `own` in. Those nearer drive by.

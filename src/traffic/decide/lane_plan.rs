@@ -1,11 +1,12 @@
 //! Which lanes and connectors suit a route, looking through the next few junctions.
 
 use crate::roads::network::{ConnectorId, EdgeId, LaneId};
-use crate::roads::{EnvelopeSize, Network, VehicleClass};
+use crate::roads::{EnvelopeSize, Network};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::state::occupancy::LaneOccupancy;
 use crate::traffic::state::routes::LanePlan;
 use crate::traffic::traffic_state::TrafficState;
+use crate::traffic::vehicle_type::VehicleType;
 
 /// A driver plans through this many junctions, or until an edge that is long enough to change lanes on at leisure.
 const JUNCTIONS_AHEAD: usize = 6;
@@ -18,9 +19,14 @@ const DEAD_END_COST: f32 = 1e4;
 const OBSTACLE_COST: f32 = 5.0;
 /// The cost of entering a roundabout in a lane that is not meant for the exit.
 const WRONG_RING_LANE_COST: f32 = 2.0;
-/// The cost of lane changes that an edge is too short for, and the length that each change needs.
-const NO_ROOM_COST: f32 = 1e3;
+/// The cost of a lane change that an edge is too short to make at speed, and the length that such a change needs.
+const NO_ROOM_COST: f32 = 200.0;
 const ROOM_PER_CHANGE_M: f32 = 45.0;
+/// The cost of lane changes that an edge is too short for even at a crawl.
+const IMPOSSIBLE_COST: f32 = 3e3;
+/// A change at a crawl needs this much more than its own length, and the first needs this much more again.
+const CRAWL_MARGIN_M: f32 = 3.0;
+const FIRST_CRAWL_MARGIN_M: f32 = 0.5;
 
 /// For each lane of an edge, by index from the kerb, roughly how many awkward lane changes the route takes from there.
 type LaneCosts = [f32; MAX_LANES];
@@ -30,7 +36,7 @@ type LaneCosts = [f32; MAX_LANES];
 struct RouteAhead<'a> {
     /// The edges in reverse order, so that the next one is last.
     edges: &'a [EdgeId],
-    class: VehicleClass,
+    vehicle_type: &'a VehicleType,
     ends_at_kerb: bool,
 }
 
@@ -39,7 +45,7 @@ impl<'a> RouteAhead<'a> {
     fn of(state: &'a TrafficState, id: VehicleId, depth: usize) -> Self {
         let route = &state.routes[id];
         let (edges, ends_at_kerb) = (&route.edges[..route.edges.len() - depth], route.destination.kerb_m().is_some());
-        Self { edges, class: state.vehicles.class_of(id), ends_at_kerb }
+        Self { edges, vehicle_type: state.vehicles.type_of(id), ends_at_kerb }
     }
 }
 
@@ -89,19 +95,43 @@ fn entry_costs(network: &Network, occupancy: &LaneOccupancy, route: RouteAhead, 
     };
     let at_end = exit_costs(network, edge, beyond, &next_entry_costs);
     let room_per_change_m =
-        if route.class.size() == EnvelopeSize::Heavy { 1.5 * ROOM_PER_CHANGE_M } else { ROOM_PER_CHANGE_M };
+        if route.vehicle_type.size() == EnvelopeSize::Heavy { 1.5 * ROOM_PER_CHANGE_M } else { ROOM_PER_CHANGE_M };
     // A lane change is the more awkward the shorter the edge is.
     let cost_per_change = 100.0 / (length_m - 25.0).max(1.0);
     for (index, lane) in lanes.iter().enumerate() {
         let room_m = if network.lanes[lane].ring.is_some() { 0.0 } else { network.lanes[lane].capacity_m() };
         let possible_changes = (room_m / room_per_change_m).max(0.0);
-        let cost_of =
-            |changes: f32| cost_per_change * changes + if changes > possible_changes { NO_ROOM_COST } else { 0.0 };
+        let cost_of = |changes: f32| match changes {
+            _ if changes <= possible_changes => cost_per_change * changes,
+            _ if changes <= crawling_changes(route.vehicle_type, room_m) => (cost_per_change + NO_ROOM_COST) * changes,
+            _ => IMPOSSIBLE_COST + changes,
+        };
         let by_exit_lane = (0..lanes.len()).map(|exit| at_end[exit] + cost_of(exit.abs_diff(index) as f32));
         let for_obstacles = if occupancy.queue(lane).obstacles > 0 { OBSTACLE_COST } else { 0.0 };
         costs[index] = by_exit_lane.fold(f32::MAX, f32::min).min(DEAD_END_COST / 2.0) + for_obstacles;
     }
     costs
+}
+
+/// The number of lane changes that a vehicle can make within a length of lane, if it slows right down.
+fn crawling_changes(vehicle_type: &VehicleType, room_m: f32) -> f32 {
+    (room_m - vehicle_type.body.length_m - FIRST_CRAWL_MARGIN_M) / (vehicle_type.min_lane_change_m + CRAWL_MARGIN_M)
+}
+
+/// Whether a vehicle that starts `room_m` short of a lane's stop line has room for the lane changes that the start of
+/// a route needs. The route's edges are in reverse order.
+pub(crate) fn has_room_for_route(
+    network: &Network,
+    state: &TrafficState,
+    vehicle_type: &VehicleType,
+    (lane, room_m): (LaneId, f32),
+    edges: &[EdgeId],
+) -> bool {
+    let (route, lane) = (RouteAhead { edges, vehicle_type, ends_at_kerb: false }, &network.lanes[lane]);
+    let costs = exit_costs(network, lane.edge, route, &entry_costs(network, &state.occupancy, route, 1));
+    let is_in_reach =
+        |&index: &u8| f32::from(index.abs_diff(lane.index)) <= crawling_changes(vehicle_type, room_m).max(0.0);
+    (0..lane.lanes_in_edge).filter(is_in_reach).any(|index| costs[usize::from(index)] < IMPOSSIBLE_COST)
 }
 
 /// The cost of being in each lane at the end of `edge`, given the costs of entering the lanes of the edge after it.
@@ -139,7 +169,7 @@ fn cheapest_connector(
         let connector = &network.connectors[id];
         let exit = &network.lanes[connector.to];
         let enters_wide_ring = || exit.lanes_in_edge > 1 && exit.ring.is_some() && network.lanes[lane].ring.is_none();
-        (exit.edge == next_edge && connector.access.allows(route.class)).then(|| {
+        (exit.edge == next_edge && connector.access.allows(route.vehicle_type.class)).then(|| {
             let for_ring = if enters_wide_ring() { ring_lane_cost(network, route, exit.index) } else { 0.0 };
             (id, entry_costs[usize::from(exit.index)] + for_ring)
         })

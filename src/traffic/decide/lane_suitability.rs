@@ -81,8 +81,8 @@ pub(super) fn is_at_waiting_place(network: &Network, state: &TrafficState, id: V
     wait_for_lane_at_m(network, state, id).is_some_and(|wait_at_m| position_m > wait_at_m - 2.0 * WAITING_MARGIN_M)
 }
 
-/// Whether a driver who must change lanes for its turn stops far enough behind its leader to steer out. In a long queue
-/// few do, or the queue would spill back into the junction behind.
+/// Whether a driver who must change lanes for its turn leaves a gap to its leader, so that it can steer out. None does
+/// in a lane that is mostly full, because the gaps would push the queue back into the previous junction.
 #[inline]
 pub(super) fn keeps_room_to_change(network: &Network, state: &TrafficState, own: &Occupant) -> bool {
     state.vehicles[own.vehicle].lane_change_intent.is_some_and(|intent| intent.is_for_turn)

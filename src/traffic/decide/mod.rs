@@ -15,6 +15,7 @@ pub(crate) mod recovery;
 pub(crate) mod requests;
 pub(crate) mod reservations;
 pub(crate) mod right_of_way;
+mod ring_order;
 pub(crate) mod room;
 pub(crate) mod target_gap;
 pub(crate) mod turning_round;

@@ -78,7 +78,7 @@ pub(crate) fn request_pass(network: &Network, state: &TrafficState, id: VehicleI
     (is_its_turn && (request.is_clear || speed_m_s < AT_REST_M_S)).then_some(request)
 }
 
-/// Lays out a pass of a breakdown, if the road and any other breakdowns allow one.
+/// Plans the path round a broken-down vehicle through the oncoming lane, if the road and other breakdowns allow one.
 pub(super) fn lay_out_pass(
     network: &Network,
     state: &TrafficState,

@@ -1,6 +1,8 @@
 //! Junction control: the signals, signs and priority rules that decide the order in which vehicles are admitted.
 //!
-//! A new kind of control needs an [`ApproachControl`] from the network builder, and its rule in [`obey_junction_control`].
+//! A new control needs a `JunctionControl` (what a scene asks for), a `JunctionKind` (what the junction gets), an
+//! [`ApproachControl`] (what each arm faces) and its rule in [`obey_junction_control`]. The compiler then points to its
+//! markings and signs in `roads/mesh`, and to its wait in a route's cost. The editor lists it in `CONTROL_BUTTONS`.
 
 use super::room::waited_s;
 use crate::roads::Network;

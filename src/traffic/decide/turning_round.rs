@@ -25,7 +25,7 @@ const MAX_REVERSE_M: f32 = 150.0;
 /// The reserved stretches reach this far beyond the nose and the tail of the turning vehicle.
 const REACH_M: f32 = END_ROOM_M + RESERVATION_MARGIN_M;
 /// The room for the turn stays this far from the vehicles ahead and behind.
-const CLEARANCE_M: f32 = 0.3;
+const TURN_SPACE_MARGIN_M: f32 = 0.3;
 
 #[expect(clippy::large_enum_variant, reason = "it is rare and short-lived, and a box would allocate during a tick")]
 pub(crate) enum TurnRoundStep {
@@ -104,9 +104,9 @@ fn furthest_nose_m(
 fn has_room_at_both_ends(network: &Network, state: &TrafficState, own: &Occupant) -> bool {
     let occupancy = &state.occupancy;
     let tail = LeaderTail { tail_m: own.position_m - (own.rear_m + END_ROOM_M), ..LeaderTail::of(state, own) };
-    own.ahead.is_none_or(|ahead| occupancy[ahead].tail_m() - own.nose_m() > END_ROOM_M + CLEARANCE_M)
+    own.ahead.is_none_or(|ahead| occupancy[ahead].tail_m() - own.nose_m() > END_ROOM_M + TURN_SPACE_MARGIN_M)
         && own.behind.map(|behind| &occupancy[behind]).is_none_or(|behind| {
-            state.speed_of_m_s(behind) < AT_REST_M_S && tail.tail_m - behind.nose_m() > CLEARANCE_M
+            state.speed_of_m_s(behind) < AT_REST_M_S && tail.tail_m - behind.nose_m() > TURN_SPACE_MARGIN_M
                 || can_follow(network, state, behind, tail, RESERVATION_BRAKING_M_S2)
         })
 }

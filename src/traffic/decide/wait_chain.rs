@@ -40,6 +40,14 @@ pub(crate) fn waits_for(network: &Network, state: &TrafficState, id: VehicleId) 
         }
         (BindingConstraint::Leader(leader), _) => Ok(occupancy[leader].vehicle),
         (_, Some(AdmissionRefusal::GiveWay(other))) => Ok(other),
+        (_, Some(AdmissionRefusal::NoRoom(lane)))
+            if let Some(holder) = state.promises.holder(network, lane, state.clock.now())
+                && holder != id
+                && state.vehicles.is_on_road(holder)
+                && state.vehicles[holder].refusal != vehicle.refusal =>
+        {
+            Ok(holder)
+        }
         (_, Some(AdmissionRefusal::NoRoom(lane))) if network.lanes[lane].ring.is_some() => {
             next_on_ring(network, state, lane).ok_or(WaitCause::Temporary)
         }

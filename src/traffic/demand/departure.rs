@@ -8,6 +8,7 @@ use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::commit::junction::update_lane_plan;
 use crate::traffic::decide::gaps::{LeaderTail, can_follow};
 use crate::traffic::decide::kerb::{kerb_offset_m, kerb_shift_m};
+use crate::traffic::decide::lane_plan::has_room_for_route;
 use crate::traffic::decide::lane_suitability::is_barred_fast_lane;
 use crate::traffic::decide::room::room_at_m;
 use crate::traffic::driver::Driver;
@@ -224,6 +225,11 @@ pub(crate) fn depart(
             planner.random_walk(network, times, &starts, class, random)?
         }
     };
+    // A random trip that would be bound to miss a turn starts somewhere else instead.
+    let room_m = lane.stop_line_m - departure.position_m - departure.driver.stopping_distance_m(departure.speed_m_s);
+    if journey.is_none() && !has_room_for_route(network, state, vehicle_type, (departure.lane, room_m), edges) {
+        return None;
+    }
     let trip = waiting.unwrap_or_else(|| state.ledger.ask(departure.type_id, None, state.clock.now()));
     Some(spawn(network, state, (trip, departure), follower, Itinerary { edges, destination }))
 }

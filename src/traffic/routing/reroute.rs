@@ -95,6 +95,9 @@ pub(crate) fn reroute(
             return false;
         };
         state.stats.destinations_changed += 1;
+        if crate::tune!("MISS", 0) > 0.0 {
+            println!("D given up {} kept {kept} {:?}", route.has_given_up(), state.vehicles[id].refusal);
+        } // TUNE
         state.routes.choose_destination(id, destination);
         state.routes.set_diverted(id, true);
         state.routes.replace(id, edges, kept, times);
@@ -134,7 +137,33 @@ fn accept_missed_turn(context: &mut RoutingContext, id: VehicleId, lane: LaneId,
         return;
     };
     let starts = turns_from_lane(network, node, lane, context.state.vehicles.class_of(id));
+    let dbg = if crate::tune!("MISS", 0) > 0.0 {
+        let s = &context.state;
+        let l = &network.lanes[lane];
+        format!(
+            "{:?} {}/{} {:.0}..{:.0} depth {depth} left {} {:?} ring={} at {:.0} # {} t={:.0} trip {} stood {:.0} n={}",
+            lane,
+            l.index,
+            l.lanes_in_edge,
+            l.clear_line_m,
+            l.stop_line_m,
+            s.routes[id].edges.len().min(1),
+            s.vehicles.type_of(id).size(),
+            l.ring.is_some(),
+            network.edges[l.edge].start.truncate(),
+            s.routes[id].is_diverted,
+            s.clock.now() as f64 * 0.05,
+            s.vehicles.trip(id).id().0,
+            s.standing_s(id),
+            s.routes[id].has_given_up()
+        )
+    } else {
+        String::new()
+    }; // TUNE
     if reroute(context, id, (&starts, depth), Detour::AnyDestination) {
+        if !dbg.is_empty() {
+            println!("M {} {dbg}", context.state.routes[id].is_diverted);
+        } // TUNE
         context.state.routes.count_missed_turn(id);
         context.state.stats.turns_missed += 1;
     }

@@ -46,6 +46,11 @@ impl RoomPromises {
         promise.map_or(0.0, |promise| promise.length_m)
     }
 
+    /// The vehicle to which the next room in a lane is promised.
+    pub(crate) fn holder(&self, network: &Network, lane: LaneId, now: Tick) -> Option<VehicleId> {
+        self.in_force(network, lane, now).map(|promise| promise.vehicle)
+    }
+
     /// How long the wait for room in a lane has lasted, or zero if nobody holds a promise.
     pub(crate) fn waited_s(&self, network: &Network, lane: LaneId, clock: TickClock) -> f32 {
         self.in_force(network, lane, clock.now()).map_or(0.0, |promise| clock.seconds_since(promise.waiting_since))

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec3, Vec2};
+use rustc_hash::FxHashMap;
 
-use crate::geom::{Id, SpatialHash};
+use crate::geom::Id;
 use crate::traffic::decide::following::{BindingConstraint, scan_constraints};
 use crate::traffic::decide::wait_chain::waits_for;
 use crate::traffic::{Blinker, Traffic, TripId, VehicleView};
@@ -14,6 +15,7 @@ pub const SAMPLE_S: f32 = 0.2;
 /// What the judge remembers of a vehicle from the previous sample.
 struct Sighting {
     view: VehicleView,
+    time_s: f64,
     /// Where and when the vehicle last made two metres of progress.
     last_progress: (DVec3, f64),
     turned_rad: f32,
@@ -21,7 +23,7 @@ struct Sighting {
 
 #[derive(Default)]
 pub struct Judge {
-    seen: BTreeMap<TripId, Sighting>,
+    seen: FxHashMap<TripId, Sighting>,
     /// The kinds and the cells of the faults so far, so that each place is reported only once.
     places: BTreeSet<(&'static str, [i32; 2])>,
     /// For each kind of fault, how many times it occurred and a description of the first time.
@@ -46,6 +48,36 @@ pub fn overlap(a: &VehicleView, b: &VehicleView) -> bool {
     let axes = [a.pose.heading, a.pose.heading.perp(), b.pose.heading, b.pose.heading.perp()];
     (a.pose.centre.z - b.pose.centre.z).abs() < 3.5
         && axes.iter().all(|&axis| between.dot(axis).abs() < reach(a, axis) + reach(b, axis))
+}
+
+/// Visits each pair of vehicles whose centres are near enough for their bodies to touch, and some more.
+///
+/// The vehicles are sorted into strips from west to east, and each is compared with its own strip and the next.
+fn for_each_close_pair(views: &[VehicleView], mut visit: impl FnMut(&VehicleView, &VehicleView)) {
+    const REACH_M: f64 = 11.0;
+    const STRIP: i64 = 1 << 32;
+    let key = |centre: DVec3| (centre.x / REACH_M).floor() as i64 * STRIP + centre.y.floor() as i64;
+    let mut sorted: Vec<(i64, usize)> = views.iter().map(|view| key(view.pose.centre)).zip(0..).collect();
+    sorted.sort_unstable_by_key(|entry| entry.0);
+    let (reach, mut next_strip) = (REACH_M as i64 + 1, 0);
+    for (rank, &(key, index)) in sorted.iter().enumerate() {
+        next_strip += sorted[next_strip..].iter().take_while(|other| other.0 < key + STRIP - reach).count();
+        let in_own = sorted[rank + 1..].iter().take_while(|other| other.0 <= key + reach);
+        let in_next = sorted[next_strip..].iter().take_while(|other| other.0 <= key + STRIP + reach);
+        in_own.chain(in_next).for_each(|other| visit(&views[index], &views[other.1]));
+    }
+}
+
+#[test]
+fn the_judge_compares_every_pair_that_could_touch() {
+    let traffic = super::fixture("signals", &["traffic.vehicles=400"]);
+    let views: Vec<VehicleView> = traffic.vehicles().collect();
+    let is_close = |a: &VehicleView, b: &VehicleView| a.pose.centre.distance(b.pose.centre) < 11.0;
+    let mut found = 0;
+    for_each_close_pair(&views, |a, b| found += usize::from(is_close(a, b)));
+    let expected: usize =
+        (0..views.len()).map(|rank| views[..rank].iter().filter(|it| is_close(it, &views[rank])).count()).sum();
+    assert!(found == expected && expected > 100, "{found} of {expected}");
 }
 
 impl Judge {
@@ -81,35 +113,34 @@ impl Judge {
     /// Checks one sample of the traffic, in which vehicles may vanish beyond a distance from the focus.
     pub fn see_within(&mut self, traffic: &Traffic, focus: glam::DVec2, sight_m: f64) {
         let (time_s, views) = (traffic.time_s(), traffic.vehicles().collect::<Vec<_>>());
-        let centres: Vec<DVec3> = views.iter().map(|view| view.pose.centre.with_z(0.0)).collect();
-        SpatialHash::new(centres, 11.0).for_each_close_pair(11.0, |a, b| {
-            if overlap(&views[a], &views[b]) {
-                self.record_fault("overlap", traffic, &[&views[a], &views[b]]);
+        for_each_close_pair(&views, |a, b| {
+            if overlap(a, b) {
+                self.record_fault("overlap", traffic, &[a, b]);
             }
         });
-        let mut before = std::mem::take(&mut self.seen);
+        let mut seen = std::mem::take(&mut self.seen);
         for view in views {
-            let mut seen = Sighting { view, last_progress: (view.pose.centre, time_s), turned_rad: 0.0 };
-            match before.remove(&view.id) {
-                Some(last) => self.check_motion(&last, &mut seen, traffic),
-                None if time_s > f64::from(SAMPLE_S) + 0.01 && view.opacity > 0.3 => {
-                    self.record_fault("pops in", traffic, &[&view])
+            let sighting = seen.entry(view.id).or_insert_with(|| {
+                if time_s > f64::from(SAMPLE_S) + 0.01 && view.opacity > 0.3 {
+                    self.record_fault("pops in", traffic, &[&view]);
                 }
-                None => {}
+                Sighting { view, time_s, last_progress: (view.pose.centre, time_s), turned_rad: 0.0 }
+            });
+            if sighting.time_s < time_s {
+                self.check_motion(sighting, &view, traffic);
+                (sighting.view, sighting.time_s) = (view, time_s);
             }
-            self.seen.insert(view.id, seen);
         }
-        for gone in before
-            .values()
-            .filter(|gone| gone.view.opacity > 0.6 && gone.view.pose.centre.truncate().distance(focus) < sight_m)
-        {
-            self.record_fault("pops out", traffic, &[&gone.view]);
+        for (_, gone) in seen.extract_if(|_, sighting| sighting.time_s < time_s) {
+            if gone.view.opacity > 0.6 && gone.view.pose.centre.truncate().distance(focus) < sight_m {
+                self.record_fault("pops out", traffic, &[&gone.view]);
+            }
         }
+        self.seen = seen;
     }
 
-    fn check_motion(&mut self, last: &Sighting, seen: &mut Sighting, traffic: &Traffic) {
-        let time_s = traffic.time_s();
-        let (a, b) = (last.view, seen.view);
+    fn check_motion(&mut self, last: &mut Sighting, b: &VehicleView, traffic: &Traffic) {
+        let (time_s, a) = (traffic.time_s(), &last.view);
         let step = (b.pose.centre - a.pose.centre).as_vec3();
         let (run_m, speed_m_s) = (step.truncate().length(), (a.speed_m_s + b.speed_m_s) / 2.0);
         let turn_rad = a.pose.heading.angle_to(b.pose.heading);
@@ -117,8 +148,8 @@ impl Judge {
         let gain_m_s2 = (b.speed_m_s.abs() - a.speed_m_s.abs()) / SAMPLE_S;
         let lateral_m_s2 = (speed_m_s * turn_rad / SAMPLE_S).abs();
         // Time spent broken down is not time spent stuck.
-        if last.last_progress.0.distance(b.pose.centre) < 2.0 && b.blinker != Blinker::Hazard {
-            seen.last_progress = last.last_progress;
+        if last.last_progress.0.distance(b.pose.centre) >= 2.0 || b.blinker == Blinker::Hazard {
+            last.last_progress = (b.pose.centre, time_s);
         }
         let checks = [
             (
@@ -129,21 +160,22 @@ impl Judge {
             ("spin", turn_rad.abs() > run_m / 3.3 + 0.02),
             ("skid", lateral_m_s2 > 5.0),
             ("slide", run_m > 0.1 && along_m.abs() < 0.85 * run_m),
-            ("stuck", time_s - seen.last_progress.1 > 300.0),
+            ("stuck", time_s - last.last_progress.1 > 300.0),
         ];
         for (kind, _) in checks.into_iter().filter(|check| check.1) {
-            self.record_fault(kind, traffic, &[&a, &b]);
+            self.record_fault(kind, traffic, &[a, b]);
         }
         self.greatest_lateral_m_s2 = self.greatest_lateral_m_s2.max(lateral_m_s2);
         self.moving_samples += u32::from(run_m > 0.1);
         self.harsh_samples += u32::from(gain_m_s2 < -4.5);
         self.reversed |= speed_m_s < -0.5;
+        let turned_rad = std::mem::take(&mut last.turned_rad);
         if a.blinker == b.blinker {
-            seen.turned_rad = last.turned_rad + turn_rad;
-        } else if last.turned_rad.abs() > 0.8 {
+            last.turned_rad = turned_rad + turn_rad;
+        } else if turned_rad.abs() > 0.8 {
             self.turns += 1;
             self.signalled_turns +=
-                u32::from(a.blinker == if last.turned_rad > 0.0 { Blinker::Left } else { Blinker::Right });
+                u32::from(a.blinker == if turned_rad > 0.0 { Blinker::Left } else { Blinker::Right });
         }
     }
 

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::assert_all;
 use super::judge::{Judge, longest_wait};
+use super::{assert_all, read, start};
 use crate::formats::{Scene, SceneOverride};
-use crate::roads::network::LinkPosition;
+use crate::roads::network::{Link, LinkId, LinkPosition};
 use crate::roads::search::{AStar, NetworkRoute};
 use crate::roads::{Network, NetworkSummary, RoadClass, VehicleClass};
+use crate::traffic::settings::FlowSettings;
 use crate::traffic::{Traffic, TrafficCommand};
 use crate::world::build::BoundedBuilder;
 
@@ -120,6 +121,10 @@ fn traffic_is_sound_on_real_maps() {
     assert_all(runs.into_iter().par_bridge().map(verdict).collect::<Vec<_>>().into_iter());
 }
 
+fn middle_of((link, road): (LinkId, &Link)) -> LinkPosition {
+    LinkPosition { link, along_m: road.centre.length_m() / 2.0, distance_m: 0.0 }
+}
+
 #[test]
 fn a_lorry_can_make_nine_in_ten_of_the_journeys_between_main_roads_that_a_car_can() {
     let towns = maps().into_iter().filter(|(name, ..)| TOWNS.iter().any(|town| name.starts_with(town)));
@@ -127,10 +132,7 @@ fn a_lorry_can_make_nine_in_ten_of_the_journeys_between_main_roads_that_a_car_ca
         let main_roads: Vec<_> = network.real_links().filter(|(_, link)| link.class >= RoadClass::Tertiary).collect();
         let (mut random, mut router, mut by_car, mut by_lorry) = (Rng::with_seed(1), AStar::new(&network), 0, 0);
         while by_car < 2000 {
-            let [from, to] = [(); 2].map(|()| {
-                let &(link, road) = random.choice(&main_roads).unwrap();
-                LinkPosition { link, along_m: road.centre.length_m() / 2.0, distance_m: 0.0 }
-            });
+            let [from, to] = [(); 2].map(|()| middle_of(*random.choice(&main_roads).unwrap()));
             let mut route = |class| NetworkRoute::fastest(&network, &mut router, from, to, class);
             if route(VehicleClass::Car).is_some() {
                 by_car += 1;
@@ -140,4 +142,69 @@ fn a_lorry_can_make_nine_in_ten_of_the_journeys_between_main_roads_that_a_car_ca
         println!("{name}: a lorry can make {by_lorry} of {by_car} journeys");
         (name, if by_lorry * 10 >= by_car * 9 { Ok(()) } else { Err(format!("{by_lorry} of {by_car}")) })
     }));
+}
+
+/// The traffic of one real map without random trips, or `None` if there is no folder of maps.
+fn with_flows(name: &str, flows: impl Fn(&Network) -> Vec<FlowSettings>) -> Option<Traffic> {
+    let mut scene = read(&PathBuf::from(std::env::var_os("SWITCHBACK_MAPS")?).join(name), &["traffic.vehicles=0"]);
+    let network = Arc::new(BoundedBuilder::of(&scene).network(&scene.traffic).unwrap());
+    scene.traffic.flows = flows(&network);
+    Some(Traffic::new(network, &scene.traffic, 1).unwrap())
+}
+
+fn flow([from, to]: [[f64; 2]; 2], more_keys: &str) -> FlowSettings {
+    toml::from_str(&format!("from = {from:?}\nto = {to:?}\nend = 600\n{more_keys}")).unwrap()
+}
+
+/// Runs until every trip has ended, and returns the number that arrived.
+fn drain(traffic: &mut Traffic) -> u64 {
+    let (mut judge, demand) = (Judge::default(), |traffic: &Traffic| traffic.stats().demand);
+    judge.watch(traffic, 600.0);
+    while demand(traffic).waiting + demand(traffic).driving > 0 {
+        assert!(
+            traffic.stats().longest_standstill_s < 900.0 && traffic.time_s() < MAX_DRAIN_S,
+            "{}",
+            longest_wait(traffic)
+        );
+        judge.watch(traffic, 10.0);
+    }
+    judge.faults.remove("stuck");
+    judge.verdict(traffic).unwrap();
+    demand(traffic).arrived
+}
+
+#[test]
+fn lorries_drive_up_from_the_middle_of_krems() {
+    let lorries = |_: &Network| vec![flow([[-1216.7, 332.0], [-1095.3, 724.0]], "per_hour = 600\nkind = 'lorry'")];
+    let Some(mut traffic) = with_flows("krems.osm.gz", lorries) else { return };
+    assert_eq!(drain(&mut traffic), traffic.stats().demand.asked);
+}
+
+#[test]
+fn helsinki_drains_after_forty_flows_have_overloaded_it() {
+    let flows = |network: &Network| {
+        let (mut random, mut router) = (Rng::with_seed(1), AStar::new(network));
+        let links: Vec<_> = network.real_links().filter(|(_, link)| link.centre.length_m() > 60.0).collect();
+        let ends = std::iter::repeat_with(|| [(); 2].map(|()| middle_of(*random.choice(&links).unwrap())));
+        let drivable = ends
+            .filter(|&[from, to]| NetworkRoute::fastest(network, &mut router, from, to, VehicleClass::Car).is_some());
+        let place = |end: LinkPosition| network.links[end.link].centre.point_at(end.along_m).truncate().to_array();
+        drivable
+            .filter(|[from, to]| from.link != to.link)
+            .take(40)
+            .map(|ends| flow(ends.map(place), "per_hour = 400"))
+            .collect()
+    };
+    let Some(mut traffic) = with_flows("helsinki.osm.pbf", flows) else { return };
+    assert!(drain(&mut traffic) > 2000);
+}
+
+#[test]
+fn nothing_locks_beside_a_link_that_is_shorter_than_a_car() {
+    let Some(folder) = std::env::var_os("SWITCHBACK_MAPS") else { return };
+    let settings = ["map.bounds=24.9398,60.1694,24.9448,60.1714", "traffic.vehicles=20", "terrain.seed=1"];
+    let (mut traffic, mut judge) =
+        (start(&read(&PathBuf::from(folder).join("helsinki.osm.pbf"), &settings)), Judge::default());
+    judge.watch(&mut traffic, 1800.0);
+    judge.verdict(&traffic).unwrap();
 }

@@ -1,4 +1,5 @@
-//! Which regions have a city. This follows from the coarsest land alone.
+//! Chooses which regions have a city, from the seed and from terrain that is sampled every 256 m. The origin's region
+//! always has one.
 //!
 //! Each block of 5 × 5 regions may have one city, in one of its inner nine regions.
 

@@ -1,0 +1,71 @@
+//! Keeps the claims round a roundabout in an order that cannot lock.
+//!
+//! Elsewhere an admitted vehicle is sure to clear its junction. On a roundabout it may wait for its next claim while it
+//! still holds the last. So nobody may take a claim ahead of a circulating vehicle that it is itself waiting for.
+
+use smallvec::SmallVec;
+
+use crate::roads::Network;
+use crate::roads::network::{ConnectorId, JunctionKind};
+use crate::traffic::ids::VehicleId;
+use crate::traffic::traffic_state::TrafficState;
+
+/// The search follows the waits of no more vehicles than this.
+const MAX_VEHICLES_SEARCHED: usize = 48;
+
+/// A vehicle that must be admitted to the junction of the last connector in `asked` before the asking one may be.
+#[inline]
+pub(super) fn must_follow_on_ring(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    asked: &[ConnectorId],
+) -> Option<VehicleId> {
+    let last = &network.connectors[*asked.last()?];
+    let is_at_ring =
+        network.junctions[last.junction].kind == JunctionKind::Roundabout || network.lanes[last.from].ring.is_some();
+    let is_bound_for_junction = |other: VehicleId| {
+        let lane = state.occupancy.foremost(other).lane;
+        // A vehicle that is queued in the same lane has its order already.
+        network.lanes[lane].ring.is_some()
+            && network.lanes[lane].junction == last.junction
+            && lane != state.occupancy.foremost(id).lane
+    };
+    is_at_ring.then(|| find_among_predecessors(network, state, (id, asked), is_bound_for_junction))?
+}
+
+/// Searches the vehicles that one would wait for if it held the `asked` claims, those that they wait for, and so on.
+fn find_among_predecessors(
+    network: &Network,
+    state: &TrafficState,
+    (id, asked): (VehicleId, &[ConnectorId]),
+    is_wanted: impl Fn(VehicleId) -> bool,
+) -> Option<VehicleId> {
+    let occupancy = &state.occupancy;
+    let mut found: SmallVec<[VehicleId; 2 * MAX_VEHICLES_SEARCHED]> = SmallVec::from_slice(&[id]);
+    for rank in 0..MAX_VEHICLES_SEARCHED {
+        let vehicle = *found.get(rank)?;
+        if rank > 0 && is_wanted(vehicle) {
+            return Some(vehicle);
+        }
+        let (size, occupants) =
+            (state.vehicles.type_of(vehicle).size(), || occupancy.occupants_of(vehicle).map(|it| it.1));
+        let turns = occupants().filter_map(|occupant| occupant.via).chain(asked.iter().copied().filter(|_| rank == 0));
+        let earlier_claimants = turns.flat_map(|via| {
+            let junction = network.connectors[via].junction;
+            let claims = occupancy.claims(junction).iter().map(|claim| (claim, &occupancy[claim.occupant]));
+            claims.take_while(move |(_, holder)| holder.vehicle != vehicle).filter_map(move |(claim, holder)| {
+                let conflict = network.junctions[junction].conflict((via, size), (claim.connector, claim.size))?;
+                (holder.position_m + claim.connector_length_m < conflict.exit_m).then_some(holder.vehicle)
+            })
+        });
+        let on_ring = occupants().filter(|occupant| rank > 0 && network.lanes[occupant.lane].ring.is_some());
+        let leaders = on_ring.filter_map(|occupant| Some(occupancy[occupant.ahead?].vehicle));
+        for other in earlier_claimants.chain(leaders) {
+            if found.len() < found.inline_size() && !found.contains(&other) {
+                found.push(other);
+            }
+        }
+    }
+    None
+}
