@@ -9,7 +9,6 @@ use crate::traffic::decide::lane_change::{LaneChangeAction, LaneChangeRequest};
 use crate::traffic::decide::target_gap::TargetGap;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::{LANE_CHANGED_SHARE, LateralShift};
-use crate::traffic::state::routes::LanePlan;
 use crate::traffic::state::vehicles::Courtesy;
 use crate::traffic::traffic_state::TrafficState;
 
@@ -28,18 +27,15 @@ pub(crate) fn commit_lane_change(
     }
     state.vehicles.set_lane_change_intent(id, request.intent);
 
+    if let Some(give_up) = request.give_up {
+        state.routes.request(id, give_up);
+    }
     match &request.action {
         Some(LaneChangeAction::Begin(gap)) => begin_lane_change(network, state, id, gap),
         &Some(LaneChangeAction::AskToBeLetIn { follower, lane }) => {
             let until = state.clock.after(COURTESY_S);
             state.vehicles.set_courtesy(follower, Courtesy { lane, merging_vehicle: id, until });
             state.motion.wake(follower);
-        }
-        Some(LaneChangeAction::GiveUp) => {
-            let plan = *state.routes.lane_plan(id);
-            let own_lane = 1 << network.lanes[state.occupancy.foremost(id).lane].index;
-            state.routes.set_lane_plan(id, LanePlan { usable_lanes: own_lane, best_lanes: own_lane, ..plan });
-            state.motion.wake(id);
         }
         None => {}
     }

@@ -5,12 +5,13 @@
 
 use super::lane_suitability::{LaneSuitability, is_at_waiting_place};
 use super::target_gap::{NoGap, TargetGap, find_gap};
-use crate::roads::network::{EdgeId, LaneId};
+use crate::roads::network::LaneId;
 use crate::roads::{EnvelopeSize, Network};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::mobil::Mobil;
 use crate::traffic::state::occupant::{Occupant, OccupantId};
+use crate::traffic::state::routes::RouteRequest;
 use crate::traffic::state::vehicles::LaneChangeIntent;
 use crate::traffic::traffic_state::TrafficState;
 
@@ -26,9 +27,8 @@ const HEAVY_KERB_BIAS_M_S2: f32 = 0.3;
 const PATIENCE_S: f32 = 60.0;
 /// The same limit when waiting cannot produce a gap.
 const HOPELESS_PATIENCE_S: f32 = 3.0;
-/// A driver waits this many times as long if its own lane leads off the map within this many edges.
-const NO_WAY_BACK_PATIENCE_FACTOR: f32 = 4.0;
-const EDGES_FORESEEN: u8 = 8;
+/// A driver waits this many times as long if no other exit leads to its destination.
+const LOST_TRIP_PATIENCE_FACTOR: f32 = 4.0;
 
 /// What a driver wants to do about its lane.
 #[derive(Default)]
@@ -36,12 +36,14 @@ pub(crate) struct LaneChangeRequest {
     /// The side to signal toward, if any.
     pub intent: Option<LaneChangeIntent>,
     pub action: Option<LaneChangeAction>,
+    /// Set once the driver would rather go wherever its own lane leads than wait any longer for the lane of its turn.
+    pub give_up: Option<RouteRequest>,
 }
 
 impl LaneChangeRequest {
     /// Whether the request settles the vehicle's lane, and so depends on what other drivers have just done.
     pub(crate) fn settles_lane(&self) -> bool {
-        matches!(self.action, Some(LaneChangeAction::Begin(_) | LaneChangeAction::GiveUp))
+        matches!(self.action, Some(LaneChangeAction::Begin(_)))
     }
 }
 
@@ -52,8 +54,6 @@ pub(crate) enum LaneChangeAction {
         follower: VehicleId,
         lane: LaneId,
     },
-    /// The driver stops waiting for the lane of its turn, and goes wherever its own lane leads.
-    GiveUp,
 }
 
 /// Weighs the lanes on both sides of a vehicle against its own.
@@ -109,6 +109,7 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         }
     }
 
+    let give_up = best.is_none().then(|| give_up_after_waiting(network, state, own, blocked.as_ref())).flatten();
     let (intent, action) = match (best, blocked) {
         (Some((intent, gap, _)), _) if state.clock.seconds_since(intent.since) >= BLINKER_S => {
             (Some(intent), Some(LaneChangeAction::Begin(gap)))
@@ -116,27 +117,24 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         (Some((intent, gap, is_mandatory)), _) => {
             (Some(intent), ask_to_be_let_in(state, own, gap.follower.filter(|_| is_mandatory)))
         }
-        (None, blocked) if has_waited_in_vain(network, state, own, blocked.as_ref()) => {
-            (None, Some(LaneChangeAction::GiveUp))
-        }
         (None, Some((intent, NoGap::Traffic { follower, .. }))) => {
             (Some(intent), ask_to_be_let_in(state, own, follower))
         }
         (None, Some((intent, NoGap::OwnLane))) => (Some(intent), None),
         (None, Some((_, NoGap::Road)) | None) => (None, None),
     };
-    LaneChangeRequest { intent, action }
+    LaneChangeRequest { intent, action, give_up }
 }
 
-/// Whether a vehicle has stood long enough, at the place where it waits for the lane of its turn, to give that turn up.
-fn has_waited_in_vain(
+/// Gives up the turn ahead if the vehicle has stood long enough at the place where it waits for that turn's lane.
+fn give_up_after_waiting(
     network: &Network,
     state: &TrafficState,
     own: &Occupant,
     blocked: Option<&(LaneChangeIntent, NoGap)>,
-) -> bool {
+) -> Option<RouteRequest> {
     if !is_at_waiting_place(network, state, own.vehicle) {
-        return false;
+        return None;
     }
     let is_hopeless = match blocked {
         // Two vehicles abreast that each wait for the other's lane would wait for ever.
@@ -151,18 +149,10 @@ fn has_waited_in_vain(
         Some((_, NoGap::OwnLane)) => false,
         Some((_, NoGap::Road)) | None => true,
     };
-    let (stood_s, patience_s) =
-        (state.standing_s(own.vehicle), if is_hopeless { HOPELESS_PATIENCE_S } else { PATIENCE_S });
-    let mut exits = network.lanes[own.lane].connectors.iter().map(|via| network.lanes[network.connectors[via].to].edge);
-    stood_s > patience_s
-        && (stood_s > NO_WAY_BACK_PATIENCE_FACTOR * patience_s
-            || !exits.all(|edge| has_no_way_back(network, edge, EDGES_FORESEEN)))
-}
-
-/// Whether every route from an edge ends, at the map's edge or a dead end, within a number of edges.
-fn has_no_way_back(network: &Network, edge: EdgeId, edges_left: u8) -> bool {
-    let mut onward = network.edges[edge].movements.iter().map(|id| network.movements[id].to);
-    edges_left > 0 && onward.all(|next| has_no_way_back(network, next, edges_left - 1))
+    let patience_s = if is_hopeless { HOPELESS_PATIENCE_S } else { PATIENCE_S };
+    let stood_s = state.standing_s(own.vehicle);
+    (stood_s > patience_s)
+        .then_some(RouteRequest::KeepLane { may_divert: stood_s > LOST_TRIP_PATIENCE_FACTOR * patience_s })
 }
 
 /// Asks the first occupant, from `follower` backward, that can fall back gently to let `own` in. Those nearer drive by.

@@ -96,11 +96,11 @@ fn entry_costs(network: &Network, occupancy: &LaneOccupancy, route: RouteAhead, 
     let at_end = exit_costs(network, edge, beyond, &next_entry_costs);
     let room_per_change_m =
         if route.vehicle_type.size() == EnvelopeSize::Heavy { 1.5 * ROOM_PER_CHANGE_M } else { ROOM_PER_CHANGE_M };
+    let room_m = room_to_change_m(network, edge);
+    let possible_changes = (room_m / room_per_change_m).max(0.0);
     // A lane change is the more awkward the shorter the edge is.
     let cost_per_change = 100.0 / (length_m - 25.0).max(1.0);
     for (index, lane) in lanes.iter().enumerate() {
-        let room_m = if network.lanes[lane].ring.is_some() { 0.0 } else { network.lanes[lane].capacity_m() };
-        let possible_changes = (room_m / room_per_change_m).max(0.0);
         let cost_of = |changes: f32| match changes {
             _ if changes <= possible_changes => cost_per_change * changes,
             _ if changes <= crawling_changes(route.vehicle_type, room_m) => (cost_per_change + NO_ROOM_COST) * changes,
@@ -111,6 +111,13 @@ fn entry_costs(network: &Network, occupancy: &LaneOccupancy, route: RouteAhead, 
         costs[index] = by_exit_lane.fold(f32::MAX, f32::min).min(DEAD_END_COST / 2.0) + for_obstacles;
     }
     costs
+}
+
+/// The length of an edge over which all of its lanes are clear of both junctions. Nobody changes lanes on a roundabout.
+fn room_to_change_m(network: &Network, edge: EdgeId) -> f32 {
+    let lanes = || network.edges[edge].lanes.iter().map(|lane| &network.lanes[lane]);
+    let start_m = lanes().map(|lane| lane.clear_line_m).fold(0.0, f32::max);
+    lanes().map(|lane| if lane.ring.is_some() { 0.0 } else { lane.stop_line_m - start_m }).fold(f32::MAX, f32::min)
 }
 
 /// The number of lane changes that a vehicle can make within a length of lane, if it slows right down.

@@ -57,8 +57,7 @@ pub(crate) fn wait_for_lane_at_m(network: &Network, state: &TrafficState, id: Ve
 
 fn waiting_place_m(network: &Network, state: &TrafficState, own: &Occupant) -> Option<f32> {
     let (id, lane, plan) = (own.vehicle, &network.lanes[own.lane], state.routes.lane_plan(own.vehicle));
-    let later_changes = changes_to(plan.usable_lanes, lane.lanes_in_edge, lane.index) - 1;
-    let later_m = f32::from(later_changes) * (state.vehicles.type_of(id).min_lane_change_m + 3.0 * WAITING_MARGIN_M);
+    let later_m = room_for_later_changes_m(state, id, lane);
     let parking_m = if plan.ends_at_kerb { kerb_shift_m(own.size()) } else { 0.0 };
     let last_m = last_chance_to_change_m(network, state, id) - later_m - parking_m - WAITING_MARGIN_M;
     let shift =
@@ -73,6 +72,13 @@ fn waiting_place_m(network: &Network, state: &TrafficState, own: &Occupant) -> O
         if is_toward_kerb { (last_m - free_to_change_m - 2.0 * WAITING_MARGIN_M).clamp(0.0, STAGGER_M) } else { 0.0 };
     let wait_at_m = if own.position_m < last_m - stagger_m + WAITING_MARGIN_M { last_m - stagger_m } else { last_m };
     (free_to_change_m + 0.2 < wait_at_m && own.position_m < wait_at_m + WAITING_MARGIN_M).then_some(wait_at_m)
+}
+
+/// The length that a vehicle needs for the lane changes that its turn asks for after the one out of `lane`.
+pub(super) fn room_for_later_changes_m(state: &TrafficState, id: VehicleId, lane: &Lane) -> f32 {
+    let later_changes =
+        changes_to(state.routes.lane_plan(id).usable_lanes, lane.lanes_in_edge, lane.index).saturating_sub(1);
+    f32::from(later_changes) * (state.vehicles.type_of(id).min_lane_change_m + 3.0 * WAITING_MARGIN_M)
 }
 
 /// Whether a vehicle has reached the position at which it waits for a gap in the lane for its turn.

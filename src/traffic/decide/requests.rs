@@ -56,7 +56,8 @@ pub(crate) fn decide(
             if is_periodic || vehicle.lane_change_intent.is_some() {
                 let request = request_lane_change(network, state, id);
                 let settles_lane = request.settles_lane();
-                if request.action.is_some() || request.intent != vehicle.lane_change_intent {
+                if request.action.is_some() || request.give_up.is_some() || request.intent != vehicle.lane_change_intent
+                {
                     ask(DriverRequest::LaneChange(request));
                 }
                 // The junction is asked for from the new lane, at the next decision.

@@ -4,7 +4,7 @@
 //! the junction ahead does. It never begins ahead of a vehicle that has been admitted to that junction.
 
 use super::gaps::{LeaderTail, can_follow, deceleration_behind_m_s2};
-use super::lane_suitability::END_MARGIN_M;
+use super::lane_suitability::{END_MARGIN_M, room_for_later_changes_m};
 use super::room::{assured_tail_m, room_at_m};
 use crate::roads::Network;
 use crate::roads::network::LaneId;
@@ -131,7 +131,9 @@ fn lay_out_change(network: &Network, state: &TrafficState, old: &Occupant, targe
         lane.stop_line_m.min(old_lane.stop_line_m - old.position_m + position_m) - END_MARGIN_M - new.nose_m();
     let liked_s = state.vehicles[old.vehicle].driver.lane_change_s;
     let liked_m = speed_m_s * liked_s.max(shortest_change_s(network, state, &new));
-    let length_m = liked_m.min(to_end_m).max(vehicle_type.min_lane_change_m);
+    // The next change can begin only once this one has ended, and a driver needs a little more room to wait for a gap in.
+    let later_m = 1.2 * room_for_later_changes_m(state, old.vehicle, old_lane);
+    let length_m = liked_m.min(to_end_m - later_m).max(vehicle_type.min_lane_change_m);
     let bend_speed_m_s = network.paths.at(&lane.path, position_m + length_m / 2.0).safe_speed_m_s;
     let is_straight_enough = bend_speed_m_s >= vehicle_type.min_bend_speed_to_change_m_s.min(lane.speed_limit_m_s);
     // Where lanes widen they are not parallel, and at speed the first moment of a change would be a jerk.

@@ -109,6 +109,10 @@ impl TripEndSampler {
         Self { by_class, allows_motorway_stops }
     }
 
+    pub(crate) fn surely_reaches(&self, from: EdgeId, to: EdgeId, class: VehicleClass) -> bool {
+        self.by_class[class as usize].reachability.surely_reaches(from, to)
+    }
+
     /// Draws any lane of one region or of the whole network, and a position on it, for a vehicle that is already moving.
     pub(crate) fn draw_anywhere(
         &self,

@@ -60,6 +60,7 @@ pub(crate) fn serve_route_requests(context: &mut RoutingContext) {
             // An earlier request has already given the vehicle a new route, or it has begun to turn round.
             (id, RouteRequest::OtherExit(_)) if context.state.vehicles[id].refusal.is_none() => {}
             (id, RouteRequest::OtherExit(detour)) => take_other_exit(context, id, detour),
+            (id, RouteRequest::KeepLane { may_divert }) => keep_lane(context, id, may_divert),
             (id, RouteRequest::Restart) => restart_route(context, id),
         }
     }
@@ -126,6 +127,24 @@ pub(crate) fn revise_route(context: &mut RoutingContext, id: VehicleId) {
     };
     reroute(context, id, (&starts, 0), Detour::NoLongerThan { extra_s: 0.0 });
     context.state.routes.set_outdated(id, false);
+}
+
+/// Makes a driver settle for the lane that it is in, unless that would cost it its destination and it may not divert.
+fn keep_lane(context: &mut RoutingContext, id: VehicleId, may_divert: bool) {
+    let RoutingContext { network, state, planner, .. } = context;
+    let (own, route, plan) = (state.occupancy.foremost(id), &state.routes[id], *state.routes.lane_plan(id));
+    let reaches_destination = |&(node, _): &(RoutingNodeId, f32)| {
+        planner.trip_ends().surely_reaches(network.routing_graph.edge_of(node), route.destination.edge, own.class)
+    };
+    if may_divert
+        || route.edges.is_empty()
+        || turns_from_lane(network, route.node, own.lane, own.class).iter().any(reaches_destination)
+    {
+        let own_lane = 1 << network.lanes[own.lane].index;
+        state.routes.set_lane_plan(id, LanePlan { usable_lanes: own_lane, best_lanes: own_lane, ..plan });
+        state.vehicles.set_lane_change_intent(id, None);
+        state.motion.wake(id);
+    }
 }
 
 /// Finds a route that goes on from `lane`, which is `depth` edges along the present route.

@@ -113,6 +113,8 @@ pub(crate) enum Detour {
 /// The reason for which a vehicle cannot go on without a new route.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum RouteRequest {
+    /// The driver stays in its lane and will miss its turn, provided that it can still reach its destination or `may_divert`.
+    KeepLane { may_divert: bool },
     /// The vehicle is bound to take `lane`, which is `depth` edges along its route and does not lead onto the rest.
     MissedTurn { lane: LaneId, depth: usize },
     /// The vehicle has waited too long for its exit from the junction ahead.
