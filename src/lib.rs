@@ -53,21 +53,6 @@ mod setting;
 mod terrain;
 
 mod timing;
-#[macro_export]
-#[doc(hidden)]
-macro_rules! tune {
-    ($n:literal, $d:expr) => {{
-        static V: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
-        *V.get_or_init(|| std::env::var($n).map_or($d as f64, |t| t.parse().unwrap()))
-    }};
-}
-#[macro_export]
-#[doc(hidden)]
-macro_rules! tunef {
-    ($n:literal, $d:expr) => {
-        ($crate::tune!($n, $d) as f32)
-    };
-} // TUNE
 
 mod traffic;
 

@@ -98,7 +98,7 @@ impl Network {
         Self::build_round(scene, [0.0; 2])
     }
 
-    /// Builds a network like [`Self::build`], but round `place`. A scene with roads of its own is built whole, whatever
+    /// Builds a network like [`Self::build`], but centred on `place`. A scene with roads of its own is built whole, whatever
     /// the place.
     pub fn build_round(Scene(scene): &Scene, place: [f64; 2]) -> Result<Self, Error> {
         let place = checked(place)

@@ -6,6 +6,7 @@
 mod examples;
 mod export;
 mod inspect;
+mod interrupts;
 mod options;
 mod output;
 #[cfg(feature = "viewer")]
@@ -14,7 +15,6 @@ mod recording;
 mod route;
 #[cfg(feature = "viewer")]
 mod screenshot;
-mod signals;
 mod simulate;
 #[cfg(feature = "viewer")]
 mod view;
@@ -66,7 +66,7 @@ enum Command {
 
 fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
     if arguments.command.is_some() {
-        signals::catch_signals();
+        interrupts::catch_signals();
     }
     match arguments.command {
         Some(Command::Inspect(command)) => command.run(),

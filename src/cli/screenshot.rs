@@ -60,7 +60,7 @@ impl Screenshot {
             None => self.output.clone(),
         };
         let (bar, is_interrupted) =
-            (progress_bar("Drawing", reel.frames.into()), self.frames.map(|_| super::signals::stop_gracefully()));
+            (progress_bar("Drawing", reel.frames.into()), self.frames.map(|_| super::interrupts::stop_gracefully()));
         app::render_sequence(self.scene.load()?, &self.view.launch(&self.scene), &reel, |number, pixels| {
             write_png(&name(number), size, pixels)?;
             bar.inc(1);

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::options::{SceneOptions, number_between};
 use super::recording::{Recording, RecordingOptions};
-use super::{output, signals};
+use super::{interrupts, output};
 use crate::timing::{DurationHistogram, Percentiles, milliseconds};
 use crate::traffic::{DemandCounts, Traffic, TripId};
 use crate::world::Simulation;
@@ -115,7 +115,7 @@ impl Simulate {
         simulation.set_focus(DVec2::ZERO);
         let fill_ms = milliseconds(start.elapsed());
 
-        let is_interrupted = signals::stop_gracefully();
+        let is_interrupted = interrupts::stop_gracefully();
         let mut recording = self.results.start(&scene, simulation.traffic())?;
         let mut followed = self.follow.then(Journey::default);
         let tick_times = self.run_ticks(&mut simulation, &mut recording, &mut followed, is_interrupted)?;

@@ -32,7 +32,7 @@ pub(crate) struct AccessMask(u8);
 impl AccessMask {
     pub(crate) const NONE: Self = Self(0);
 
-    /// The classes whose envelope is no larger than `largest`. No class fits within `None`.
+    /// The classes whose envelope is no larger than `largest`. The mask is empty if `largest` is `None`.
     pub(crate) fn fitting(largest: Option<EnvelopeSize>) -> Self {
         VehicleClass::ALL.into_iter().filter(|class| Some(class.size()) <= largest).collect()
     }

@@ -104,7 +104,15 @@ impl CommandQueue {
             TrafficCommand::Close(link) | TrafficCommand::Reopen(link) => {
                 ids.links[*link].map(|new| *link = new).is_some()
             }
-            _ => true,
+            TrafficCommand::BreakDown { .. }
+            | TrafficCommand::RepairAll
+            | TrafficCommand::SetVehicles(_)
+            | TrafficCommand::SetDrivingParameters(_)
+            | TrafficCommand::Send { .. }
+            | TrafficCommand::SetFocus(_)
+            | TrafficCommand::Follow(_)
+            | TrafficCommand::FollowNearestCar
+            | TrafficCommand::SwapNetwork(_) => true,
         });
     }
 

@@ -1,4 +1,4 @@
-//! A scene's events, which name places, as incidents on the lanes and links of one network.
+//! Converts a scene's events, which are given by position, into breakdowns and closures on a network's lanes and links.
 
 use super::clock::{Tick, TickClock};
 use super::commit::breakdown::CLEAR_OF_JUNCTIONS_M;

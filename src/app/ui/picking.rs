@@ -23,7 +23,8 @@ pub(super) fn junction_at(network: &Network, pick: GroundPick) -> Option<(Juncti
     touched.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id, radius_m)| (id, radius_m))
 }
 
-/// Finds a junction again by its centre, which unlike its id stays valid when the network is rebuilt.
+/// Finds a junction again by its centre, which unlike its id stays valid when the network is rebuilt. Returns its
+/// id and its radius in metres.
 pub(super) fn junction_with_centre(network: &Network, centre: DVec2) -> Option<(JunctionId, f64)> {
     junction_at(network, GroundPick { position: centre, radius_m: 1.0 })
 }

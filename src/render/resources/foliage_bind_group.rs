@@ -51,7 +51,7 @@ struct FoliageUniforms {
     padding: [f32; 2],
 }
 
-/// One row of the table of species. `SpeciesUniforms` in `shaders/common/foliage.wgsl` documents each field.
+/// One row of the table of species. Its layout must match `SpeciesUniforms` in `shaders/common/foliage.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct SpeciesUniforms {

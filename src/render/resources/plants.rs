@@ -16,7 +16,7 @@ pub(crate) const PLANT_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<Plant
 );
 
 /// Plant models cast the shadows in maps with texels narrower than this, and impostors cast them in coarser maps.
-const MODEL_SHADOW_TEXEL_M: f32 = 0.08;
+const MAX_TEXEL_FOR_MODEL_SHADOWS_M: f32 = 0.08;
 
 /// The plants of one tile, as a list for culling and as a buffer for drawing impostors.
 struct GpuTilePlants {
@@ -124,7 +124,7 @@ impl ResidentPlants {
 pub(crate) fn draws_plant_models(view: &RenderView) -> bool {
     match view.kind {
         ViewKind::Main => true,
-        ViewKind::ObjectShadows { texel_m } => texel_m < MODEL_SHADOW_TEXEL_M,
+        ViewKind::ObjectShadows { texel_m } => texel_m < MAX_TEXEL_FOR_MODEL_SHADOWS_M,
         ViewKind::TerrainShadows => false,
     }
 }

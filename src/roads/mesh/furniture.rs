@@ -166,7 +166,7 @@ fn stop_sign(sign: &mut RoadFixture) {
 }
 
 pub(super) fn add_street_lamp(context: &MeshContext, kerb: KerbPoint, character: f32, tile: &mut RoadTile) {
-    /// The height of a lamp post. `street_lamps.wgsl` assumes the same height for the lantern.
+    /// The height of a lamp post. The lantern is 0.25 m higher, and `street_lamps.wgsl` has that sum as a constant.
     const HEIGHT_M: f32 = 7.4;
     let foot = shifted(kerb.position, kerb.outward, POLE_SETBACK_M);
     let overhead = |rise_m: f64| context.carriageways.is_road(foot + DVec3::Z * rise_m);

@@ -13,7 +13,7 @@ use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
 use crate::traffic::traffic_state::TrafficState;
 
 /// After waiting this long for room on its exit, a vehicle asks to be promised the next room that comes free.
-const ROOM_PATIENCE_S: f32 = 20.0;
+const WAIT_BEFORE_ROOM_PROMISE_S: f32 = 20.0;
 
 #[inline]
 pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: VehicleId, request: &AdmissionRequest) {
@@ -79,7 +79,7 @@ fn act_on_refusal(
         (AdmissionRefusal::NoRoom(lane), _) => {
             let vehicle_type = state.vehicles.type_of(id);
             let (waited_s, length_m) = (waited_s(network, state, id), vehicle_type.body.length_m + JAM_GAP_M);
-            if waited_s > ROOM_PATIENCE_S {
+            if waited_s > WAIT_BEFORE_ROOM_PROMISE_S {
                 state.promises.promise(network, lane, (id, length_m), waited_s, state.clock);
             }
         }

@@ -25,9 +25,6 @@ pub(crate) fn commit_recovery(network: &Network, state: &mut TrafficState, id: V
                 let stop_at_m = state.occupancy.foremost(id).position_m;
                 if (state.routes[id].destination.position_m() - stop_at_m).abs() > WALKING_DISTANCE_M {
                     state.routes.set_diverted(id, true);
-                    if crate::tune!("MISS", 0) > 0.0 {
-                        println!("M true park");
-                    } // TUNE
                 }
                 state.vehicles.set_activity(id, Activity::PullingOver { stop_at_m });
             }

@@ -21,8 +21,10 @@ const JUNCTION_TIME_GAP_RELIEF: f32 = 0.27;
 const JUNCTION_ACCELERATION_FACTOR: f32 = 1.3;
 /// After a merge, drivers take this distance to go back to their usual time gap. Braking for it at once starts a jam.
 const RELAXATION_M: f32 = 500.0;
-/// The nose is truly clear of the old lane at least this far before a lane change is reckoned to have cleared it.
-const NOSE_CLEAR_SLACK_M: f32 = 1.6;
+/// The nose is truly clear of the old lane this far before a lane change is reckoned to have cleared it.
+const MAX_NOSE_SLACK_M: f32 = 1.6;
+/// Drivers usually count on less, which covers the drift between the distances along two lanes on a bend.
+const USUAL_NOSE_SLACK_M: f32 = 0.9;
 /// The hardest that a driver brakes to let another into its lane.
 const COURTEOUS_BRAKING_M_S2: f32 = 1.5;
 /// Drivers open a gap ahead of a merge while both are faster than this, and further than this time from it.
@@ -331,11 +333,11 @@ impl ConstraintScan {
         }
     }
 
-    /// Whether the nose would reach a leader `gap_m` ahead before it has swung clear. A driver who is too near to stop
+    /// Whether the nose would reach a leader `gap_m` ahead before it has swung clear. A driver who could not stop gently
     /// accepts a closer pass, so that a leader which is barely in the way does not cause emergency braking.
     fn is_in_way_of_shift(&self, gap_m: f32, to_clear_m: f32) -> bool {
-        let can_stop = braking::stopping_distance_m(self.speed_m_s, FIRM_BRAKING_M_S2) + JAM_GAP_M < gap_m;
-        gap_m < to_clear_m - if can_stop { 0.0 } else { NOSE_CLEAR_SLACK_M }
+        let can_stop = self.free_road_m_s2 - self.idm.interaction_m_s2(self.speed_m_s, gap_m, 0.0) > -FIRM_BRAKING_M_S2;
+        gap_m < to_clear_m - if can_stop { USUAL_NOSE_SLACK_M } else { MAX_NOSE_SLACK_M }
     }
 
     /// Falls back for a vehicle that is being let in, or to a position that the driver has agreed to stay behind.

@@ -27,6 +27,9 @@ pub(crate) const MERGE_NOTICE_S: f32 = 8.0;
 /// After standing this long, a driver checks for room on its exit even while it has no right of way.
 const LOOK_FOR_ROOM_S: f32 = 15.0;
 
+/// After standing this long, a driver no longer leaves its room to others, or it could be passed over for ever.
+const LONG_WAIT_S: f32 = 100.0;
+
 /// A vehicle's request to cross the junctions ahead, with the answer that it gets in the state that was read.
 #[derive(Default)]
 pub(crate) struct AdmissionRequest {
@@ -106,13 +109,17 @@ fn gather_connectors(
         let (depth, no_room) = (request.connectors.len(), Err(AdmissionRefusal::NoRoom(connector.to)));
         to_line_m += connector.path.length_m - connector.stop_line_m + exit.stop_line_m;
         if can_wait_on(state.vehicles.type_of(id), exit) {
-            if state.vehicles[id].may_overbook && depth == 1 && exit.ring.is_none() {
+            // A vehicle that would stand across several junctions lets the others in its circle try first.
+            let has_waited_long = state.standing_s(id) > LONG_WAIT_S;
+            let is_first_to_try = depth == 1 || connector.to == state.occupancy.foremost(id).lane;
+            if state.vehicles[id].may_overbook && (is_first_to_try || has_waited_long) && exit.ring.is_none() {
                 return right_of_way;
             }
             if !has_room_after(network, state, id, via) {
                 return no_room;
             }
             let kept_for_circle = match (network.lanes[connector.from].ring, exit.ring) {
+                _ if has_waited_long => None,
                 (None, Some(_)) => would_close_circle_beyond_ring(network, state, id),
                 (_, None) => would_close_circle(network, state, id, connector.to).then_some(connector.to),
                 (Some(_), Some(_)) => None,

@@ -125,6 +125,10 @@ fn crawling_changes(vehicle_type: &VehicleType, room_m: f32) -> f32 {
     (room_m - vehicle_type.body.length_m - FIRST_CRAWL_MARGIN_M) / (vehicle_type.min_lane_change_m + CRAWL_MARGIN_M)
 }
 
+pub(crate) fn has_room_to_change(network: &Network, vehicle_type: &VehicleType, edge: EdgeId) -> bool {
+    crawling_changes(vehicle_type, room_to_change_m(network, edge)) >= 1.0
+}
+
 /// Whether a vehicle that starts `room_m` short of a lane's stop line has room for the lane changes that the start of
 /// a route needs. The route's edges are in reverse order.
 pub(crate) fn has_room_for_route(

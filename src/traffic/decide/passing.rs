@@ -63,7 +63,11 @@ pub(crate) fn request_pass(network: &Network, state: &TrafficState, id: VehicleI
         && occupancy.is_between_junctions(id);
     let layout = lay_out_pass(network, state, own, is_ready.then_some(breakdown)?)?;
     let leader = breakdown.ahead.map(|ahead| &occupancy[ahead]);
-    if leader.is_some_and(|leader| assured_tail_m(network, state, leader) < layout.end_m + 2.0 * JAM_GAP_M) {
+    // Even those who have been admitted may come to queue, since a U-turn can lead them into the reserved stretch.
+    let ahead = std::iter::successors(leader, |other| other.ahead.map(|id| &occupancy[id]));
+    let queue_tail_m = network.lanes[own.lane].stop_line_m - ahead.map(Occupant::queue_length_m).sum::<f32>();
+    let needed_m = layout.end_m + 2.0 * JAM_GAP_M;
+    if leader.is_some_and(|leader| assured_tail_m(network, state, leader) < needed_m || queue_tail_m < needed_m) {
         return None;
     }
     let request = ManoeuvreRequest::new(network, state, layout.kind, std::slice::from_ref(&layout.stretch))?;

@@ -72,8 +72,13 @@ pub(crate) fn choose_recovery(
         }
         return;
     }
-    let can_manoeuvre =
-        state.occupancy.is_between_junctions(id) && state.motion.speed_m_s(id) < AT_REST_M_S && vehicle.shift.is_none();
+    // A follower that has set off to pass a breakdown hides it, although the breakdown is still the nearer of the two.
+    let is_followed_by_a_pass =
+        own.behind.is_some_and(|behind| state.manoeuvres.is_passing(state.occupancy[behind].vehicle));
+    let can_manoeuvre = !is_followed_by_a_pass
+        && state.occupancy.is_between_junctions(id)
+        && state.motion.speed_m_s(id) < AT_REST_M_S
+        && vehicle.shift.is_none();
     // Nothing can follow the start of a manoeuvre, so the first one ends the list.
     let mut has_ended = false;
     let mut offer = |action: Option<RecoveryAction>| {

@@ -87,7 +87,7 @@ fn vehicle_with_priority(
     // At signals a long wait usually ends with a protected phase, so impatience sets in later.
     let waited_s = waited_s(network, state, id) - if is_signalled { SIGNAL_PATIENCE_S } else { 0.0 };
     let gap_s = gap_acceptance::wanted_gap_s(connector.critical_gap_s, waited_s)?;
-    let needed_s = time_to_set_off_s(network, state, id, via, to_line_m) + gap_s;
+    let needed_s = time_until_entry_s(network, state, id, via, to_line_m) + gap_s;
     let own_size = state.vehicles.type_of(id).size();
 
     let other_edges = junction.arms.iter().filter_map(|arm| arm.incoming).filter(|&edge| edge != own_edge);
@@ -119,7 +119,7 @@ fn vehicle_with_priority(
 }
 
 /// The time until the vehicle has reached its stop line and those already admitted are out of its way.
-fn time_to_set_off_s(network: &Network, state: &TrafficState, id: VehicleId, via: ConnectorId, to_line_m: f32) -> f32 {
+fn time_until_entry_s(network: &Network, state: &TrafficState, id: VehicleId, via: ConnectorId, to_line_m: f32) -> f32 {
     let (connector, vehicle_type) = (&network.connectors[via], state.vehicles.type_of(id));
     let (junction, speed_m_s) = (&network.junctions[connector.junction], state.motion.speed_m_s(id));
     let to_line_s =

@@ -14,6 +14,8 @@ use crate::traffic::vehicle_type::VehicleType;
 const RING_SPARE_M: f32 = 12.0;
 /// The last vehicle on a junction's exit is counted on to keep its speed for this long.
 const EXIT_PROGRESS_S: f32 = 8.0;
+/// A wait loses this much each time that it is passed on. Otherwise it would go round a circle of queues for ever.
+const INHERITED_WAIT_LOSS_S: f32 = 2.0;
 /// The queue behind an obstacle must leave this much room to steer round it.
 const OBSTACLE_ROOM_M: f32 = 20.0;
 
@@ -37,7 +39,8 @@ pub(crate) fn has_room_after(network: &Network, state: &TrafficState, id: Vehicl
         return false;
     }
     // Room that is sure to come may still take a while, and meanwhile the vehicle would block the junction.
-    let mut needed_tail_m = exit.clear_line_m + length_m + JAM_GAP_M;
+    let promised_m = state.promises.promised_m(network, connector.to, Some(id), state.clock.now());
+    let mut needed_tail_m = exit.clear_line_m + length_m + JAM_GAP_M + promised_m;
     for (_, occupant) in state.occupancy.back_to_front(connector.to) {
         if occupant.position_m >= 0.0 {
             let has_no_cross_traffic = network.junctions[connector.junction].arms.len() < 3;
@@ -54,7 +57,11 @@ pub(crate) fn has_room_after(network: &Network, state: &TrafficState, id: Vehicl
 pub(crate) fn waited_s(network: &Network, state: &TrafficState, id: VehicleId) -> f32 {
     let own_s = state.standing_s(id);
     let lane = state.occupancy.foremost(id).lane;
-    if own_s > 0.0 { own_s.max(state.promises.waited_s(network, lane, state.clock)) } else { 0.0 }
+    if own_s > 0.0 {
+        own_s.max(state.promises.waited_s(network, lane, state.clock) - INHERITED_WAIT_LOSS_S)
+    } else {
+        0.0
+    }
 }
 
 /// The position that a leader's tail is sure to reach, even if nobody more is admitted to the junction ahead.

@@ -63,10 +63,10 @@ impl TripEndSampler {
     pub(crate) fn new(network: &Network) -> Self {
         let has_kerb =
             |edge: EdgeId, class| !network.is_stub(edge) && edge_parking_range_m(network, edge, class).is_some();
-        let allows_motorway_stops = network
-            .edges
-            .enumerated()
-            .all(|(id, edge)| (is_motorway(network, id) || !has_kerb(id, VehicleClass::Car)) && !edge.is_entry);
+        let allows_motorway_stops = network.edges.enumerated().all(|(id, edge)| {
+            (is_motorway(network, id) || !has_kerb(id, VehicleClass::Car))
+                && !(edge.is_entry && network.edge_admits(id, VehicleClass::Car))
+        });
         let is_bounded = network.regions.is_empty();
         let samplers = |class: VehicleClass| {
             let admits = |edge: EdgeId| network.edge_admits(edge, class);

@@ -1,6 +1,7 @@
 //! Choosing destinations and finding routes to them, within a budget of search for each tick.
 
 pub(crate) mod destinations;
+mod missed_turns;
 pub(crate) mod planner;
 pub(crate) mod reroute;
 pub(crate) mod send;

@@ -3,11 +3,13 @@
 use fastrand::Rng;
 use smallvec::SmallVec;
 
+use super::missed_turns::{accept_missed_turn, keep_lane};
 use super::planner::{RoutePlanner, SearchStarts, turns_from_edge, turns_from_lane};
 use crate::geom::Id;
 use crate::roads::Network;
 use crate::roads::network::{ConnectorId, EdgeId, LaneId, RoutingNodeId};
 use crate::traffic::commit::junction::update_lane_plan;
+use crate::traffic::decide::lane_plan::has_room_for_route;
 use crate::traffic::decide::lane_suitability::last_chance_to_change_m;
 use crate::traffic::decide::room::{can_wait_on, has_room_after};
 use crate::traffic::ids::VehicleId;
@@ -80,9 +82,13 @@ pub(crate) fn reroute(
     if !planner.has_budget() || starts.iter().all(|&(node, _)| times.is_closed(network.routing_graph.edge_of(node))) {
         return false;
     }
-    let (class, route) = (state.vehicles.class_of(id), &state.routes[id]);
+    let (vehicle_type, own, route) = (state.vehicles.type_of(id), state.occupancy.foremost(id), &state.routes[id]);
+    let (class, room_m) = (vehicle_type.class, network.lanes[own.lane].stop_line_m - own.position_m);
     let is_worth_it = |edges: &&[EdgeId]| match detour {
-        Detour::NoLongerThan { extra_s } => times.route_cost_s(edges) <= times.route_cost_s(&route.edges) + extra_s,
+        Detour::NoLongerThan { extra_s } => {
+            times.route_cost_s(edges) <= times.route_cost_s(&route.edges) + extra_s
+                && has_room_for_route(network, state, vehicle_type, (own.lane, room_m), edges)
+        }
         Detour::AnyDestination => true,
     };
     if !(route.has_given_up() && detour == Detour::AnyDestination)
@@ -96,9 +102,6 @@ pub(crate) fn reroute(
             return false;
         };
         state.stats.destinations_changed += 1;
-        if crate::tune!("MISS", 0) > 0.0 {
-            println!("D given up {} kept {kept} {:?}", route.has_given_up(), state.vehicles[id].refusal);
-        } // TUNE
         state.routes.choose_destination(id, destination);
         state.routes.set_diverted(id, true);
         state.routes.replace(id, edges, kept, times);
@@ -127,65 +130,6 @@ pub(crate) fn revise_route(context: &mut RoutingContext, id: VehicleId) {
     };
     reroute(context, id, (&starts, 0), Detour::NoLongerThan { extra_s: 0.0 });
     context.state.routes.set_outdated(id, false);
-}
-
-/// Makes a driver settle for the lane that it is in, unless that would cost it its destination and it may not divert.
-fn keep_lane(context: &mut RoutingContext, id: VehicleId, may_divert: bool) {
-    let RoutingContext { network, state, planner, .. } = context;
-    let (own, route, plan) = (state.occupancy.foremost(id), &state.routes[id], *state.routes.lane_plan(id));
-    let reaches_destination = |&(node, _): &(RoutingNodeId, f32)| {
-        planner.trip_ends().surely_reaches(network.routing_graph.edge_of(node), route.destination.edge, own.class)
-    };
-    if may_divert
-        || route.edges.is_empty()
-        || turns_from_lane(network, route.node, own.lane, own.class).iter().any(reaches_destination)
-    {
-        let own_lane = 1 << network.lanes[own.lane].index;
-        state.routes.set_lane_plan(id, LanePlan { usable_lanes: own_lane, best_lanes: own_lane, ..plan });
-        state.vehicles.set_lane_change_intent(id, None);
-        state.motion.wake(id);
-    }
-}
-
-/// Finds a route that goes on from `lane`, which is `depth` edges along the present route.
-fn accept_missed_turn(context: &mut RoutingContext, id: VehicleId, lane: LaneId, depth: usize) {
-    let (network, route) = (context.network, &context.state.routes[id]);
-    let mut kept_edges = route.edges.iter().rev().take(depth);
-    let Some(node) = kept_edges.try_fold(route.node, |node, &edge| network.routing_graph.node_after_turn(node, edge))
-    else {
-        return;
-    };
-    let starts = turns_from_lane(network, node, lane, context.state.vehicles.class_of(id));
-    let dbg = if crate::tune!("MISS", 0) > 0.0 {
-        let s = &context.state;
-        let l = &network.lanes[lane];
-        format!(
-            "{:?} {}/{} {:.0}..{:.0} depth {depth} left {} {:?} ring={} at {:.0} # {} t={:.0} trip {} stood {:.0} n={}",
-            lane,
-            l.index,
-            l.lanes_in_edge,
-            l.clear_line_m,
-            l.stop_line_m,
-            s.routes[id].edges.len().min(1),
-            s.vehicles.type_of(id).size(),
-            l.ring.is_some(),
-            network.edges[l.edge].start.truncate(),
-            s.routes[id].is_diverted,
-            s.clock.now() as f64 * 0.05,
-            s.vehicles.trip(id).id().0,
-            s.standing_s(id),
-            s.routes[id].has_given_up()
-        )
-    } else {
-        String::new()
-    }; // TUNE
-    if reroute(context, id, (&starts, depth), Detour::AnyDestination) {
-        if !dbg.is_empty() {
-            println!("M {} {dbg}", context.state.routes[id].is_diverted);
-        } // TUNE
-        context.state.routes.count_missed_turn(id);
-        context.state.stats.turns_missed += 1;
-    }
 }
 
 /// Finds a route that leaves the junction ahead by another exit, one that has room now.

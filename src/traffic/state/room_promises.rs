@@ -1,6 +1,6 @@
-//! Promises of the next room that comes free in a full lane or on a full roundabout, each to the longest wait.
+//! Promises the next free room in a full lane or roundabout to the vehicle that has waited longest for it.
 //!
-//! Without them, vehicles with priority would take each bit of room as it appears. Side roads, and long vehicles, would
+//! Without such promises, vehicles with priority would take each bit of room as it appears. Side roads, and long vehicles, would
 //! then wait for ever.
 
 use crate::geom::Id;

@@ -12,6 +12,8 @@ use crate::traffic::ids::{VehicleId, store_in_slot};
 
 /// A driver who misses more turns than this has a route that its lanes do not allow, and settles for another destination.
 const MAX_MISSED_TURNS: u8 = 6;
+/// A driver who has given up more destinations than this ends its trip where it is.
+const MAX_DIVERSIONS: u8 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Destination {
@@ -67,6 +69,10 @@ pub(crate) struct VehicleRoute {
     pub is_diverted: bool,
     /// The turns missed since the destination was chosen.
     missed_turns: u8,
+    /// The number of destinations that the driver has given up for another.
+    diversions: u8,
+    /// The lane from which the last turn was missed.
+    pub last_missed_from: Option<LaneId>,
     /// The tick at which the rear axle left the previous lane, if the vehicle came from one.
     pub left_last_lane: Option<Tick>,
 }
@@ -75,6 +81,11 @@ impl VehicleRoute {
     /// Whether the next search should choose another destination.
     pub(crate) fn has_given_up(&self) -> bool {
         self.missed_turns > MAX_MISSED_TURNS
+    }
+
+    /// Whether the vehicle seems to be caught in lanes that lead nowhere, since it has reached none of its destinations.
+    pub(crate) fn is_trapped(&self) -> bool {
+        self.diversions > MAX_DIVERSIONS
     }
 }
 
@@ -182,6 +193,8 @@ impl Routes {
             is_chosen_by_user: false,
             is_diverted: false,
             missed_turns: 0,
+            diversions: 0,
+            last_missed_from: None,
             left_last_lane: None,
         };
         store_in_slot(&mut self.routes, id, route);
@@ -234,14 +247,17 @@ impl Routes {
     }
 
     pub(crate) fn set_diverted(&mut self, id: VehicleId, is_diverted: bool) {
-        self.routes[id].is_diverted = is_diverted;
+        let route = &mut self.routes[id];
+        route.is_diverted = is_diverted;
+        route.diversions = if is_diverted { route.diversions.saturating_add(1) } else { 0 };
     }
 
     pub(crate) fn give_up_destination(&mut self, id: VehicleId) {
         self.routes[id].missed_turns = MAX_MISSED_TURNS + 1;
     }
 
-    pub(crate) fn count_missed_turn(&mut self, id: VehicleId) {
+    pub(crate) fn count_missed_turn(&mut self, id: VehicleId, from: LaneId) {
+        self.routes[id].last_missed_from = Some(from);
         self.routes[id].missed_turns += 1;
     }
 

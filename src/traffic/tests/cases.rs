@@ -90,21 +90,3 @@ impl CaseRun {
         ticks.iter().sum::<u64>() as f64 * self.traffic.step_s() / ticks.len() as f64
     }
 }
-
-#[test]
-#[ignore]
-fn dbg_case() {
-    // TUNE
-    let scene = case(&std::env::var("CASE").unwrap(), Side::Right, &[]);
-    let mut t = start(&scene);
-    let (a, b, c) = (crate::tune!("FROM", 200), crate::tune!("TO", 240), crate::tune!("EVERY", 5));
-    while t.time_s() < b {
-        (0..(c * 20.0) as u32).for_each(|_| t.step());
-        if t.time_s() >= a {
-            println!("t={}", t.time_s());
-            for v in t.vehicles().filter(|v| v.pose.centre.length() < crate::tune!("NEAR", 45)) {
-                println!(" v={:.1} {}", v.speed_m_s, super::judge::state_of(&t, v.id).lines().next().unwrap());
-            }
-        }
-    }
-}

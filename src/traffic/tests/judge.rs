@@ -183,10 +183,7 @@ impl Judge {
     pub fn watch(&mut self, traffic: &mut Traffic, duration_s: f32) {
         let ticks_per_sample = (f64::from(SAMPLE_S) / traffic.step_s()).round() as u32;
         for _ in 0..(duration_s / SAMPLE_S).round() as u32 {
-            (0..ticks_per_sample).for_each(|_| {
-                traffic.step();
-                dbg_trace(traffic)
-            });
+            (0..ticks_per_sample).for_each(|_| traffic.step());
             self.see(traffic);
         }
     }
@@ -248,60 +245,3 @@ pub fn longest_wait(traffic: &Traffic) -> String {
     let longest = state.vehicles.on_road().max_by_key(|&id| state.motion.standing_ticks(id));
     longest.map(|id| state_of(traffic, state.vehicles.trip(id).id())).unwrap_or_default()
 }
-
-// DEBUG
-pub fn dbg_trace(t: &Traffic) {
-    if t.time_s() < crate::tune!("FROM", 1e9)
-        || t.time_s() > crate::tune!("TO", 0)
-        || t.state.clock.now() % crate::tune!("EVERY", 1) as u64 != 0
-    {
-        return;
-    }
-    let trip = TripId(crate::tune!("TRIP", 0) as u64);
-    let Some(id) = t.state.vehicles.find(trip) else { return };
-    let scan = scan_constraints(&t.network, &t.state, id);
-    let k = t.state.motion.kinematics(id);
-    let b = scan.binding_constraint();
-    let who = if let BindingConstraint::Leader(l) = b.1 {
-        let o = &t.state.occupancy[l];
-        format!(
-            "{} {:?} {:?} at {:.1} v {:.1}",
-            t.state.vehicles.trip(o.vehicle).id().0,
-            o.lane,
-            o.role,
-            o.position_m,
-            t.state.speed_of_m_s(o)
-        )
-    } else {
-        format!("{:?}", b.1)
-    };
-    println!(
-        "T {:.2} v {:.2} a {:.2} bend {:.1} plan {:.2} {who} gap {:.2} stop {:.1} max {:.1} | {}",
-        t.time_s(),
-        k.speed_m_s,
-        k.acceleration_m_s2,
-        k.bend_speed_m_s,
-        b.0,
-        scan.constraints.leaders[0].gap_m,
-        scan.constraints.to_stop_m,
-        scan.constraints.max_speed_m_s.min(99.0),
-        state_of(t, trip)
-    );
-    if crate::tune!("LANE", -1) >= 0.0 {
-        for (_, o) in t
-            .state
-            .occupancy
-            .front_to_back(crate::roads::network::LaneId::from_index(crate::tune!("LANE", -1) as usize))
-        {
-            println!(
-                "   q {} {:?} {:.1}..{:.1} v {:.1}",
-                t.state.vehicles.trip(o.vehicle).id().0,
-                o.role,
-                o.tail_m(),
-                o.nose_m(),
-                t.state.speed_of_m_s(o)
-            );
-        }
-    }
-}
-// END

@@ -21,9 +21,9 @@ const BUSY_PERIODS: usize = 8;
 /// Random roads make junctions of a dozen arms at 10 km/h, whose signals take minutes to go round.
 const LONGEST_STANDSTILL_S: f64 = 1200.0;
 const MOST_PERIODS: usize = 120;
-/// These seeds give a bus boxed in with no route, a lorry that would turn across the next road, a turn that crosses an
-/// arm far out, and a change of gear a hair short of a leg's end.
-const RARE_CASES: [u64; 4] = [136, 163, 168, 211];
+/// These seeds give rare cases, such as a bus that is boxed in with no route, a pass that ends near a U-turn, a short
+/// lane that loops back to its junction, and a roundabout with a lane that has no exit.
+const RARE_CASES: [u64; 12] = [120, 136, 163, 168, 184, 211, 337, 841, 923, 1028, 1676, 1691];
 
 /// What is done to the traffic at the start of one period.
 #[derive(Clone, Copy, Default)]
@@ -237,10 +237,7 @@ fn random_scenes_stay_sound_drain_and_repeat() {
             repeats(start(&scene), &stays_sound_and_drains(&mut start(&scene), &mut random.clone())?)
         });
         let verdict = run.unwrap_or_else(|_| Err("it panicked".into()));
-        (
-            format!("seed {seed}"),
-            verdict.map_err(|fault| format!("{fault}\n{}", if crate::tune!("TEXT", 0) > 0.0 { &text } else { "" })),
-        )
+        (format!("seed {seed}"), verdict.map_err(|fault| format!("{fault}\n{text}")))
     });
     assert_all(verdicts.collect::<Vec<_>>().into_iter());
 }

@@ -19,7 +19,7 @@ use crate::terrain::{
 use crate::world::pool::Pool;
 
 /// The most chunks that one update hands to the renderer. They come to about 1.4 MB.
-pub(super) const MAX_CHUNKS_PER_UPDATE: usize = 16;
+pub(super) const MAX_CHUNK_UPLOADS_PER_FRAME: usize = 16;
 /// A chunk that arrives in view morphs from its parent's shape to its own over this many updates.
 pub(super) const MORPH_UPDATES: u64 = 16;
 
@@ -221,7 +221,7 @@ impl ChunkStreamer {
                 events.push(ChunkEvent::Ready(mesh));
             }
             received += 1;
-            let is_budget_spent = mode == ReceiveMode::Poll && received == MAX_CHUNKS_PER_UPDATE;
+            let is_budget_spent = mode == ReceiveMode::Poll && received == MAX_CHUNK_UPLOADS_PER_FRAME;
             if is_budget_spent { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::chunks::{MAX_CHUNKS_PER_UPDATE, MORPH_UPDATES};
+use super::chunks::{MAX_CHUNK_UPLOADS_PER_FRAME, MORPH_UPDATES};
 use super::{ChunkEvent, ChunkStreamer, TileEvent, TileStreamer};
 use crate::geom::TileKey;
 use crate::roads::{JunctionControl, Network, Road, RoadShape, Side};
@@ -88,7 +88,7 @@ fn an_update_keeps_to_the_upload_budget() {
     let mut land = ChunkStreamer::new(flat_ground(TerrainSettings::default()), LodQuality::Coarse);
     land.update(&pool, EYE);
     pool.spawn_by_distance("coming last", f64::INFINITY, |_| ()).wait().unwrap();
-    assert_eq!(land.update(&pool, EYE).len(), MAX_CHUNKS_PER_UPDATE);
+    assert_eq!(land.update(&pool, EYE).len(), MAX_CHUNK_UPLOADS_PER_FRAME);
 }
 
 #[test]

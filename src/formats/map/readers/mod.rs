@@ -1,7 +1,7 @@
 //! The readers of map files. Each makes one streaming pass over a file and adds what it finds to `MapElements`.
 //!
-//! To add a format, write its reader in a new file here, give it a `MapFileKind` in `file_kind.rs`, and call it from
-//! `read_elements`. Everything after that is the same for every format.
+//! To add a format, write its reader in a new file here, give it a `MapFileKind` in `file_kind.rs`, add its extension to
+//! `is_map`, and call it from `read_elements`. Everything after that is the same for every format.
 
 mod decompress;
 mod file_kind;

@@ -39,6 +39,7 @@ pub(crate) fn assemble(
     let conflicts = conflicts::add_conflict_tables(&mut tables, &earlier.conflicts);
     movements::add_movements(&mut tables);
     rings::find_rings(&mut tables);
+    clearance::forbid_waiting_on_short_loops(&mut tables);
     banned_routes.extend(lane_bans::find_lane_bans(&tables));
     (Network::new(tables, &banned_routes), SweepCache { setbacks, conflicts })
 }

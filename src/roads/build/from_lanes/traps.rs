@@ -69,7 +69,7 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
     }
 }
 
-/// Nobody changes lanes on a roundabout, so a bus that is too long for every exit of one lane would circle for ever.
+/// Nobody changes lanes on a roundabout, so a vehicle that can take no exit from one lane would circle in it for ever.
 fn close_ring_lanes_without_exit(network: &mut NetworkTables) {
     let on_ring: Vec<LaneId> = network.lanes.ids().filter(|&lane| network.link_of(lane).roundabout).collect();
     let mut can_leave: FxHashMap<LaneId, AccessMask> = on_ring.iter().map(|&lane| (lane, AccessMask::NONE)).collect();
@@ -83,7 +83,9 @@ fn close_ring_lanes_without_exit(network: &mut NetworkTables) {
             has_grown |= can_leave.insert(*lane, access) != Some(access);
         }
     }
-    for lane in on_ring.into_iter().filter(|lane| can_leave[lane].is_open()) {
+    let edge_has_exit =
+        |lane: &LaneId| network.edges[network.lanes[*lane].edge].lanes.iter().any(|other| can_leave[&other].is_open());
+    for lane in on_ring.into_iter().filter(edge_has_exit).collect::<Vec<_>>() {
         network.lanes[lane].access &= can_leave[&lane];
         let edge = network.lanes[lane].edge;
         limit_turns_into(network, edge, can_leave[&lane], |connector| connector.to == lane, &mut Vec::new());

@@ -140,6 +140,7 @@ const SAGEBRUSH: CrownShape =
     CrownShape { radius: 0.85, lobes: 9, lobe_radius: 0.36, sprays_per_lobe: 7, spray_lift: 0.7, ..SHRUB };
 
 impl Species {
+    /// The table of species in `shaders/common/foliage.wgsl` must have the same length.
     pub(crate) const ALL: [Self; 20] = {
         use Species::*;
         [

@@ -11,6 +11,7 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use self::remedy::{ClearanceRemedy, PathId};
+use super::sweep::STEP_M;
 use crate::roads::AccessMask;
 use crate::roads::EnvelopeSize;
 use crate::roads::network::{LaneId, NetworkTables};
@@ -39,6 +40,18 @@ pub(super) fn enforce_clearance(network: &mut NetworkTables) -> Vec<DVec2> {
     }
     forbid_stopping(network, no_stopping);
     close_paths(network, closures)
+}
+
+/// The check takes a vehicle within a step of a line to hold a claim there. On a short lane that leaves a junction and
+/// comes back to it, that is true of every position, so nobody may wait on such a lane without a claim.
+pub(super) fn forbid_waiting_on_short_loops(network: &mut NetworkTables) {
+    let envelope = EnvelopeSize::Heavy.envelope();
+    for id in network.lanes.ids() {
+        let lane = &network.lanes[id];
+        let is_loop = lane.ring.is_none() && lane.junction == network.junction_before(lane.edge);
+        network.lanes[id].keep_clear |=
+            is_loop && lane.capacity_m() < envelope.rear_m + envelope.front_m + 4.0 * STEP_M;
+    }
 }
 
 /// Restricts kerbside stopping on each lane to the longest stretch that contains none of the lane's `places`.

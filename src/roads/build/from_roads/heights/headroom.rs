@@ -1,8 +1,7 @@
 //! Separates roads that cross without meeting, by ramping the upper road up or the lower road down.
 //!
-//! Crossings are settled one at a time. A ramp also moves the roads that are stacked on it at crossings already
-//! settled. So a ramp fails only if it reaches round to the other road of its own crossing, and a settled crossing
-//! stays settled.
+//! Crossings are resolved one at a time. Moving a road also moves the roads above or below it at resolved crossings, so
+//! those keep their clearance. A ramp fails only if it would move both roads of its own crossing.
 
 use std::collections::VecDeque;
 
