@@ -155,3 +155,13 @@ fn the_examples_open_by_name_from_any_folder_unless_a_file_has_the_name() {
     folder.write("town", folder.read("cross.toml"));
     assert_eq!(folder.run_json("inspect town")["roads"], 2);
 }
+
+#[test]
+fn a_route_depends_on_the_kind_of_vehicle() {
+    let folder = ScratchFolder::new();
+    let hairpin = "[[road]]\npoints = [[-50, 0], [100, 0], [200, 0], [208, 8], [200, 16], [100, 16], [-50, 16]]\n";
+    folder.write("hairpin.toml", format!("terrain.height = 0\n{hairpin}"));
+    let route = "route hairpin.toml --from 50,0 --to 50,16";
+    assert!(folder.run_json(&format!("{route} --kind van"))["length_m"].as_f64() > Some(300.0));
+    assert_fails_with(&mut folder.command(&format!("{route} --kind lorry")), "too tight for a lorry");
+}

@@ -26,9 +26,12 @@ use crate::traffic::traffic_state::TrafficState;
 const GET_ROUND_S: f32 = 2.0;
 const OTHER_EXIT_WHEN_STUCK_S: f32 = 6.0;
 const OVERBOOK_S: f32 = 20.0;
-const OTHER_EXIT_S: f32 = 45.0;
+
 const TURN_ROUND_WITH_WAY_PAST_S: f32 = 240.0;
 pub(crate) const REMOVE_S: f32 = 600.0;
+/// The times between which a driver in a queue that will move looks for another exit. After that it keeps to one, since
+/// each change forfeits the room that has been saved up for it.
+const OTHER_EXIT_S: std::ops::Range<f32> = 45.0..120.0;
 /// How long a vehicle holds back for a manoeuvre of its own, and for that of the vehicle ahead.
 const HOLD_BACK_FOR_SELF_S: f32 = 45.0;
 const HOLD_BACK_FOR_OTHER_S: f32 = 15.0;
@@ -102,7 +105,9 @@ pub(crate) fn choose_recovery(
             let is_locked = cause == WaitCause::Gridlock && stood_s >= OVERBOOK_S;
             offer(Some(RecoveryAction::Overbook(is_locked && can_set_circle_moving(network, state, id))));
             let detour = match cause {
-                WaitCause::Temporary => (stood_s >= OTHER_EXIT_S).then_some(Detour::NoLongerThan { extra_s: stood_s }),
+                WaitCause::Temporary => {
+                    OTHER_EXIT_S.contains(&stood_s).then_some(Detour::NoLongerThan { extra_s: stood_s })
+                }
                 WaitCause::Blockage | WaitCause::Gridlock => Some(Detour::NoLongerThan { extra_s: f32::MAX }),
             };
             offer(detour.map(RecoveryAction::TakeOtherExit));

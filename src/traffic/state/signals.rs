@@ -5,7 +5,7 @@
 use std::ops::Index;
 
 use super::occupancy::LaneOccupancy;
-use crate::geom::{Id, IdVec};
+use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::Renumbering;
 use crate::roads::network::{JunctionId, SignalGroup, SignalPhase};
@@ -155,39 +155,50 @@ impl SignalController {
 }
 
 /// A controller for each junction. Those of junctions without signals have no phases, and never change.
-pub(crate) struct SignalControllers(IdVec<JunctionId, SignalController>);
+pub(crate) struct SignalControllers {
+    controllers: IdVec<JunctionId, SignalController>,
+    /// The junctions with signals that are updated on each tick of the period.
+    due: [Vec<JunctionId>; UPDATE_PERIOD],
+}
 
 impl Index<JunctionId> for SignalControllers {
     type Output = SignalController;
 
     #[inline]
     fn index(&self, junction: JunctionId) -> &SignalController {
-        &self.0[junction]
+        &self.controllers[junction]
     }
 }
 
 impl SignalControllers {
     pub(crate) fn new(network: &Network) -> Self {
-        Self(network.junctions.map(|junction| SignalController {
+        let controllers = network.junctions.map(|junction| SignalController {
             green: junction.phases.first().map_or(0, |phase| phase.green_groups),
             ..SignalController::default()
-        }))
+        });
+        // A junction's turn depends on its place, which unlike its id stays the same when the network is replaced.
+        let mut due: [Vec<JunctionId>; UPDATE_PERIOD] = Default::default();
+        for (id, junction) in network.junctions.enumerated().filter(|(_, junction)| !junction.phases.is_empty()) {
+            let place = (junction.centre.truncate() / 7.0).round().as_i64vec2();
+            due[place.element_sum().rem_euclid(UPDATE_PERIOD as i64) as usize].push(id);
+        }
+        Self { controllers, due }
     }
 
     /// Records that a vehicle waits at a red light.
     pub(crate) fn call(&mut self, junction: JunctionId, group: SignalGroup) {
-        self.0[junction].called |= group.bit();
+        self.controllers[junction].called |= group.bit();
     }
 
     /// Records that a vehicle on green has found no gap in oncoming traffic, which calls its protected phase.
     pub(crate) fn call_protected_phase(&mut self, junction: JunctionId, group: SignalGroup) {
-        self.0[junction].starved |= group.bit();
+        self.controllers[junction].starved |= group.bit();
     }
 
     /// Records that a vehicle was admitted, which extends the green.
     pub(crate) fn record_admission(&mut self, junction: JunctionId, group: SignalGroup, now: Tick) {
-        self.0[junction].starved &= !group.bit();
-        self.0[junction].last_admission = now;
+        self.controllers[junction].starved &= !group.bit();
+        self.controllers[junction].last_admission = now;
     }
 
     /// Updates this tick's share of the controllers. Where a light turns green, the first vehicle that waits on each
@@ -199,9 +210,11 @@ impl SignalControllers {
         (occupancy, speed_m_s): (&LaneOccupancy, impl Fn(VehicleId) -> f32),
         released: &mut Vec<VehicleId>,
     ) {
-        let due = self.0.iter_mut().enumerate().skip(clock.now() as usize % UPDATE_PERIOD).step_by(UPDATE_PERIOD);
-        for (index, controller) in due.filter(|(_, controller)| !controller.is_resting()) {
-            let id = JunctionId::from_index(index);
+        for &id in &self.due[clock.now() as usize % UPDATE_PERIOD] {
+            let controller = &mut self.controllers[id];
+            if controller.is_resting() {
+                continue;
+            }
             let is_short_of_line = |groups: u64, after_s: f32| {
                 occupancy.claims(id).iter().any(|claim| {
                     let (connector, occupant) = (&network.connectors[claim.connector], &occupancy[claim.occupant]);
@@ -225,7 +238,7 @@ impl SignalControllers {
     pub(crate) fn carry_over(&mut self, old: &Self, [before, after]: [&Network; 2], ids: &Renumbering) {
         for (old_junction, junction) in ids.junctions.pairs() {
             if before.junctions[old_junction].phases == after.junctions[junction].phases {
-                self.0[junction] = old.0[old_junction].clone();
+                self.controllers[junction] = old.controllers[old_junction].clone();
             }
         }
     }

@@ -6,7 +6,10 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::judge::{Judge, state_of};
-use crate::roads::{JunctionControl, MapNode, Network, NodeSign, Road, RoadShape, Side, TurnRestriction};
+use crate::roads::search::{AStar, NetworkRoute};
+use crate::roads::{
+    JunctionControl, MapNode, Network, NodeSign, Road, RoadClass, RoadShape, Side, TurnRestriction, VehicleClass,
+};
 use crate::traffic::{Traffic, TrafficCommand, TrafficSettings, TripId};
 
 fn road(nodes: &[MapNode]) -> Road {
@@ -121,6 +124,36 @@ fn roundabouts_of_every_size_and_shape_drain() {
         judge.watch(&mut traffic, 600.0);
         judge.verdict(&traffic).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
         assert_eq!(traffic.vehicles().next().map(|view| state_of(&traffic, view.id)), None, "seed {seed}");
+    }
+}
+
+#[test]
+fn buses_swing_wide_to_take_every_exit_of_a_small_roundabout_on_main_roads() {
+    for (radius_m, side) in [(7.5, Side::Right), (9.0, Side::Left), (11.0, Side::Right), (13.0, Side::Left)] {
+        let node = |id: i64, step: i64, out_m: f64| {
+            let position = DVec2::from_angle(-side.sign() * step as f64 * std::f64::consts::TAU / 24.0) * out_m;
+            MapNode { id, position, sign: None, faces: Default::default() }
+        };
+        let main_road = |nodes: &[MapNode]| Road { class: RoadClass::Primary, ..road(nodes) };
+        let ring: Vec<MapNode> = (0..=24).map(|step| node(step % 24, step % 24, radius_m)).collect();
+        let mut roads = vec![Road { roundabout: true, lanes_forward: 2, lanes_backward: 0, ..main_road(&ring) }];
+        let ends = [0, 5, 12, 17].map(|step| (ring[step as usize], node(100 + step, step, 200.0)));
+        roads.extend(ends.map(|(inner, outer)| main_road(&[inner, outer])));
+        let network = Arc::new(Network::build(&roads, side, JunctionControl::Auto, &|_| 0.0).unwrap());
+
+        let (places, mut router) =
+            (ends.map(|end| network.nearest_link_position(end.1.position / 2.0).unwrap()), AStar::new(&network));
+        for (from, to) in places.into_iter().flat_map(|from| places.map(|to| (from, to))) {
+            assert!(
+                NetworkRoute::fastest(&network, &mut router, from, to, VehicleClass::Bus).is_some(),
+                "{radius_m} m"
+            );
+        }
+        let settings = toml::from_str("vehicles = 14\nmix = { bus = 1, car = 1 }").unwrap();
+        let (mut traffic, mut judge) = (Traffic::new(network, &settings, 1).unwrap(), Judge::default());
+        judge.watch(&mut traffic, 600.0);
+        judge.verdict(&traffic).unwrap_or_else(|fault| panic!("{radius_m} m: {fault}"));
+        assert!(traffic.stats().demand.arrived > 50, "{radius_m} m: {:?}", traffic.stats());
     }
 }
 

@@ -11,7 +11,7 @@ use super::{assert_all, read, start};
 use crate::formats::{Scene, SceneOverride};
 use crate::roads::network::{Link, LinkId, LinkPosition};
 use crate::roads::search::{AStar, NetworkRoute};
-use crate::roads::{Network, NetworkSummary, RoadClass, VehicleClass};
+use crate::roads::{EnvelopeSize, Network, NetworkSummary, RoadClass, VehicleClass};
 use crate::traffic::settings::FlowSettings;
 use crate::traffic::{Traffic, TrafficCommand};
 use crate::world::build::BoundedBuilder;
@@ -156,11 +156,11 @@ fn flow([from, to]: [[f64; 2]; 2], more_keys: &str) -> FlowSettings {
     toml::from_str(&format!("from = {from:?}\nto = {to:?}\nend = 600\n{more_keys}")).unwrap()
 }
 
-/// Runs until every trip has ended, and returns the number that arrived.
+/// Runs until the roads are empty, and returns the number that arrived.
 fn drain(traffic: &mut Traffic) -> u64 {
     let (mut judge, demand) = (Judge::default(), |traffic: &Traffic| traffic.stats().demand);
     judge.watch(traffic, 600.0);
-    while demand(traffic).waiting + demand(traffic).driving > 0 {
+    while demand(traffic).driving > 0 {
         assert!(
             traffic.stats().longest_standstill_s < 900.0 && traffic.time_s() < MAX_DRAIN_S,
             "{}",
@@ -196,7 +196,9 @@ fn helsinki_drains_after_forty_flows_have_overloaded_it() {
             .collect()
     };
     let Some(mut traffic) = with_flows("helsinki.osm.pbf", flows) else { return };
+    // Only the buses and lorries of a flow along streets that are too tight for them may be left waiting.
     assert!(drain(&mut traffic) > 2000);
+    assert!(traffic.backlog().all(|trip| traffic.state.vehicles.types()[trip.type_id].size() == EnvelopeSize::Heavy));
 }
 
 #[test]

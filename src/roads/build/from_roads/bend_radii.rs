@@ -12,7 +12,7 @@ const MAIN_KERB_RADIUS_M: f64 = 8.5;
 const MIN_EASED_SECTION_M: f64 = 75.0;
 
 /// The least radius that a section's centre line must have, and the radius that it is wanted to have.
-pub(super) fn min_bend_radii_m(section: &RoadSection) -> [f64; 2] {
+fn min_bend_radii_m(section: &RoadSection) -> [f64; 2] {
     let road = section.road;
     let is_eased = road.is_mapped_main_road()
         && !road.roundabout
@@ -22,9 +22,16 @@ pub(super) fn min_bend_radii_m(section: &RoadSection) -> [f64; 2] {
         .map(|kerb_m| road.half_width_m() + kerb_m)
 }
 
-/// Opens the bends of a line that is to become a section's centre line.
-pub(super) fn open_bends(line: Polyline, section: &RoadSection) -> Polyline {
+/// Rounds, eases and opens the bends of a section as its source gave it.
+pub(super) fn drivable_line(section: &RoadSection) -> Polyline {
     let [least_m, wanted_m] = min_bend_radii_m(section);
+    let line =
+        if section.is_mapped() { rounding::round_corners(&section.line, wanted_m) } else { section.line.clone() };
     let eased = if wanted_m > least_m { bend_easing::ease_bends(line, wanted_m) } else { line };
     rounding::open_tight_bends(eased, least_m)
+}
+
+/// Opens the bends of a section's line after it has been moved clear of other roads. Easing could move it back.
+pub(super) fn reopen_bends(line: Polyline, section: &RoadSection) -> Polyline {
+    rounding::open_tight_bends(line, min_bend_radii_m(section)[0])
 }

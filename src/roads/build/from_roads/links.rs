@@ -24,6 +24,8 @@ const MAIN_WIDENING_RATE: f64 = 0.2;
 /// A bend's widening extends this far before and after the bend, which is the length of a bus's nose.
 const WIDENING_REACH_M: f64 = 8.0;
 
+/// The extra lane width for a bus that keeps to the outermost lane of a bend, for its wider body and its lag in steering.
+const OUTER_LANE_WIDENING_M: f64 = 0.6;
 /// A link shorter than this cannot hold a car with its gap.
 const NO_WAITING_LINK_M: f64 = 6.0;
 
@@ -104,6 +106,28 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<EnvelopeSize
     )
 }
 
+/// On a one-way link whose tight bends all turn one way, a bus can take the outermost lane, where its nose swings away
+/// from the other lanes. Returns that lane's side of the road, and widens the lanes by what the bus then needs.
+fn open_outer_lane(centre: &Polyline, road: &Road, widths_m: &mut [f32]) -> Option<Side> {
+    let lanes_from_centre = f64::from(road.lanes_forward - 1) / 2.0;
+    let tightest =
+        (0..widths_m.len()).map(|index| centre.curvature(index)).max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
+    let fits = |index: usize| {
+        let (toward_tightest, width_m) =
+            (centre.curvature(index) * tightest.signum(), f64::from(widths_m[index]) + OUTER_LANE_WIDENING_M);
+        // On a bend the other way, the bus is in the innermost lane.
+        let curvature = 1.0
+            / (1.0 / toward_tightest.abs().max(1e-9) + lanes_from_centre * width_m * toward_tightest.signum()).max(0.1);
+        EnvelopeSize::largest_for_curvature(curvature) == Some(EnvelopeSize::Heavy)
+            && (toward_tightest > 0.0 || width_needed_m(EnvelopeSize::Heavy, curvature) <= width_m)
+    };
+    if !road.is_mapped_main_road() || road.lanes_backward > 0 || !(0..widths_m.len()).all(fits) {
+        return None;
+    }
+    widths_m.iter_mut().for_each(|width_m| *width_m += OUTER_LANE_WIDENING_M as f32);
+    Some(if tightest > 0.0 { Side::Right } else { Side::Left })
+}
+
 /// A link and its sampled lanes. It is made apart from the lane graph, so that links can be shaped in parallel.
 pub(super) struct Carriageway<'a> {
     road: &'a Road,
@@ -111,6 +135,8 @@ pub(super) struct Carriageway<'a> {
     lane_width_m: Vec<f32>,
     support: Vec<Support>,
     largest: Option<EnvelopeSize>,
+    /// The index of a lane that heavy vehicles may use although they are larger than `largest`.
+    lane_for_heavy: Option<usize>,
     /// The forward lanes and the backward lanes, each listed from the kerb inward.
     lanes: [Vec<SampledPath>; 2],
 }
@@ -134,7 +160,11 @@ impl<'a> Carriageway<'a> {
         // A straight, level lane is sampled only at its two ends, which keeps large grids in the CPU cache.
         let plain = curvature < 1e-7 && points.iter().all(|point| (point.z - points[0].z).abs() < 1e-4);
         let centre = Polyline::new(points);
-        let (lane_width_m, largest) = lane_widths(&centre, road);
+        let (mut lane_width_m, largest) = lane_widths(&centre, road);
+        let outer_side =
+            (largest == Some(EnvelopeSize::Light)).then(|| open_outer_lane(&centre, road, &mut lane_width_m)).flatten();
+        let lane_for_heavy =
+            outer_side.map(|side| if side == drive_on { 0 } else { usize::from(road.lanes_forward) - 1 });
         let lefts: Vec<DVec3> = lane_width_m
             .iter()
             .enumerate()
@@ -157,7 +187,7 @@ impl<'a> Carriageway<'a> {
         };
         let lanes = [(road.lanes_forward, true), (road.lanes_backward, false)]
             .map(|(count, forward)| (0..count).map(|index| lane(index, forward)).collect());
-        Self { road, centre, lane_width_m, support, largest, lanes }
+        Self { road, centre, lane_width_m, support, largest, lane_for_heavy, lanes }
     }
 
     /// The place of the link's tightest bend, if the link is public and no vehicle can drive that bend.
@@ -196,12 +226,13 @@ impl<'a> Carriageway<'a> {
     /// Adds the edge that runs toward one end of the link, with its lanes.
     fn add_edge(&self, graph: &mut LaneGraph, end: usize, at_map_edge: [bool; 2]) -> EdgeId {
         let first_lane = graph.lanes.len();
-        for sampled in &self.lanes[1 - end] {
+        for (index, sampled) in self.lanes[1 - end].iter().enumerate() {
+            let largest = if self.lane_for_heavy == Some(index) { Some(EnvelopeSize::Heavy) } else { self.largest };
             graph.lanes.push(LaneSpec {
                 shape: graph.paths.add(sampled),
                 width_m: self.road.lane_width_m as f32,
                 speed_limit_m_s: self.road.speed_limit_m_s,
-                access: if self.road.private { AccessMask::NONE } else { AccessMask::fitting(self.largest) },
+                access: if self.road.private { AccessMask::NONE } else { AccessMask::fitting(largest) },
             });
         }
         graph.edges.push(EdgeSpec {

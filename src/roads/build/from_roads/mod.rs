@@ -28,7 +28,7 @@ mod tight_rings;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use self::bend_radii::{min_bend_radii_m, open_bends};
+use self::bend_radii::{drivable_line, reopen_bends};
 use self::close_approaches::{Overpass, ProbePoints};
 pub(super) use self::control::ControlChoices;
 pub(crate) use self::heights::LandHeight;
@@ -135,18 +135,13 @@ fn split_at_junctions<'a>(roads: &[Road], lines: &[(&'a Road, Polyline)]) -> (Se
 
 /// Rounds the sections' bends and moves overlapping sections apart. Returns where they must part in height instead.
 fn make_drivable(graph: &mut SectionGraph) -> Vec<Overpass> {
-    graph.sections.par_iter_mut().for_each(|section| {
-        let radius_m = min_bend_radii_m(section)[1];
-        let line =
-            if section.is_mapped() { rounding::round_corners(&section.line, radius_m) } else { section.line.clone() };
-        section.reshape(open_bends(line, section));
-    });
+    graph.sections.par_iter_mut().for_each(|section| section.reshape(drivable_line(section)));
     let probes = ProbePoints::along(&graph.sections);
     let approaches = close_approaches::find_close_approaches(graph, &probes);
     let moved = spacing::push_roads_apart(graph, &probes, &approaches.alongside);
     graph.sections.par_iter_mut().zip(moved).for_each(|(section, line)| {
         if let Some(line) = line {
-            section.reshape(open_bends(line, section));
+            section.reshape(reopen_bends(line, section));
         }
     });
     approaches.overpasses
