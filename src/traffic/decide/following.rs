@@ -71,7 +71,7 @@ pub(crate) struct ConstraintScan {
 }
 
 /// Looks along all the lanes and connectors that a vehicle has been admitted to.
-#[inline]
+#[inline(always)]
 pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: VehicleId) -> ConstraintScan {
     let (vehicle, occupancy) = (&state.vehicles[id], &state.occupancy);
     let mut occupant_id = occupancy.chain(id).current;
@@ -104,7 +104,7 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
     };
     let to_pull_out_m = scan.keep_room_to_steer(network, state, occupant);
     let lane = &network.lanes[occupant.lane];
-    if lane.starts_at_merge && occupant.position_m < RELAXATION_M {
+    if lane.starts_at_merge && occupant.position_m < RELAXATION_M && occupant.ahead.is_some() {
         scan.relaxation = JUNCTION_TIME_GAP_RELIEF * (1.0 - occupant.position_m.max(0.0) / RELAXATION_M);
         scan.replan_within(ReplanInterval::Periodic);
     }

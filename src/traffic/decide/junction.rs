@@ -53,7 +53,7 @@ pub(crate) fn is_time_to_ask(driver: &Driver, speed_m_s: f32, lane: &Lane, to_li
 }
 
 /// The request is empty unless the vehicle is near its junction and everyone ahead of it has been admitted.
-#[inline]
+#[inline(always)]
 pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: VehicleId) -> AdmissionRequest {
     let (foremost, lane_plan) = (state.occupancy.foremost(id), state.routes.lane_plan(id));
     let (vehicle, lane) = (&state.vehicles[id], &network.lanes[foremost.lane]);
@@ -81,6 +81,7 @@ pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: Veh
 }
 
 /// Adds connectors to the request, starting with `via`, until one leads to a lane on which the vehicle can wait.
+#[inline(never)]
 fn gather_connectors(
     network: &Network,
     state: &TrafficState,
@@ -110,21 +111,20 @@ fn gather_connectors(
         to_line_m += connector.path.length_m - connector.stop_line_m + exit.stop_line_m;
         if can_wait_on(state.vehicles.type_of(id), exit) {
             // A vehicle that would stand across several junctions lets the others in its circle try first.
-            let has_waited_long = state.standing_s(id) > LONG_WAIT_S;
-            let is_first_to_try = depth == 1 || connector.to == state.occupancy.foremost(id).lane;
-            if state.vehicles[id].may_overbook && (is_first_to_try || has_waited_long) && exit.ring.is_none() {
+            let has_waited_long = || state.standing_s(id) > LONG_WAIT_S;
+            let is_first_to_try = || depth == 1 || connector.to == state.occupancy.foremost(id).lane;
+            if state.vehicles[id].may_overbook && (is_first_to_try() || has_waited_long()) && exit.ring.is_none() {
                 return right_of_way;
             }
             if !has_room_after(network, state, id, via) {
                 return no_room;
             }
             let kept_for_circle = match (network.lanes[connector.from].ring, exit.ring) {
-                _ if has_waited_long => None,
                 (None, Some(_)) => would_close_circle_beyond_ring(network, state, id),
                 (_, None) => would_close_circle(network, state, id, connector.to).then_some(connector.to),
                 (Some(_), Some(_)) => None,
             };
-            if let Some(lane) = kept_for_circle {
+            if let Some(lane) = kept_for_circle.filter(|_| !has_waited_long()) {
                 request.leaves_room = true;
                 return Err(AdmissionRefusal::NoRoom(lane));
             }

@@ -31,7 +31,15 @@ pub(super) fn must_follow_on_ring(
             && network.lanes[lane].junction == last.junction
             && lane != state.occupancy.foremost(id).lane
     };
-    is_at_ring.then(|| find_among_predecessors(network, state, (id, asked), is_bound_for_junction))?
+    let has_anyone_bound_for_junction = || {
+        let incoming = network.junctions[last.junction].arms.iter().filter_map(|arm| arm.incoming);
+        let mut last_in_each = incoming
+            .flat_map(|edge| network.edges[edge].lanes.iter())
+            .filter_map(|lane| state.occupancy.queue(lane).last);
+        last_in_each.any(|last| is_bound_for_junction(state.occupancy[last].vehicle))
+    };
+    (is_at_ring && has_anyone_bound_for_junction())
+        .then(|| find_among_predecessors(network, state, (id, asked), is_bound_for_junction))?
 }
 
 /// Searches the vehicles that one would wait for if it held the `asked` claims, those that they wait for, and so on.
