@@ -93,7 +93,7 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
             max_speed_m_s: f32::MAX,
             max_acceleration_m_s2: f32::MAX,
         },
-        replan: if occupancy.is_between_junctions(id) { ReplanInterval::WhenWoken } else { ReplanInterval::Periodic },
+        replan: ReplanInterval::WhenWoken,
         ranking: [(None, f32::MAX); 2],
         making_room_for: BindingConstraint::FreeRoad,
         idm,
@@ -173,13 +173,14 @@ impl ConstraintScan {
         self.replan = self.replan.max(interval);
     }
 
-    /// Considers a leader, and keeps the two that allow the least acceleration.
+    /// Considers a leader, and keeps the two that allow the least acceleration. Returns the acceleration that it allows.
     #[inline(always)]
-    fn follow(&mut self, (id, occupant): (OccupantId, &Occupant), gap: LeaderGap<f32>) {
+    fn follow(&mut self, (id, occupant): (OccupantId, &Occupant), gap: LeaderGap<f32>) -> f32 {
         let LeaderGap { gap_m, time_gap_relief_s, to_conflict_m, .. } = gap;
         let vehicle = (occupant.role != OccupantRole::Reservation).then_some(occupant.vehicle);
         let mut leader = PlannedLeader { vehicle, gap_m, time_gap_relief_s, to_conflict_m };
-        let mut rank = (Some(id), braking::follow_or_stop_short(&self.idm, self.speed_m_s, self.free_road_m_s2, gap));
+        let allowed_m_s2 = braking::follow_or_stop_short(&self.idm, self.speed_m_s, self.free_road_m_s2, gap);
+        let mut rank = (Some(id), allowed_m_s2);
         for (kept, kept_rank) in self.constraints.leaders.iter_mut().zip(&mut self.ranking) {
             if rank.1 < kept_rank.1 {
                 std::mem::swap(kept, &mut leader);
@@ -191,6 +192,7 @@ impl ConstraintScan {
         if rank.0.is_some() && may_matter {
             self.replan_within(ReplanInterval::Frequent);
         }
+        allowed_m_s2
     }
 
     /// Considers a leader in the same lane, which can only be followed.
@@ -294,6 +296,8 @@ impl ConstraintScan {
             }
             let leader_m = leader.position_m + claim.connector_length_m;
             if leader_m < conflict.exit_m {
+                // Nobody is woken when the holder of an earlier claim clears the conflict.
+                self.replan_within(ReplanInterval::Periodic);
                 let speed_m_s = state.motion.speed_m_s(leader.vehicle);
                 // The swept envelopes have margins of their own, so part of the jam gap is already in the lead.
                 let gap_m = leader_m - conflict.lead_m - position_m + 0.75 * JAM_GAP_M;
@@ -303,12 +307,17 @@ impl ConstraintScan {
                 let to_entry_m = (conflict.entry_m - LINE_MARGIN_M - position_m).max(to_line_m);
                 let to_conflict_m = if can_stop_at_line && !clears_soon { to_line_m } else { to_entry_m };
                 let gap = LeaderGap { gap_m, speed_m_s, time_gap_relief_s, to_conflict_m };
-                self.follow((claim.occupant, leader), gap);
+                let is_held_back = self.follow((claim.occupant, leader), gap) < self.free_road_m_s2 - NEGLIGIBLE_M_S2;
                 if claim.connector != via {
-                    if network.lanes[connector.from].merges && self.speed_m_s.min(speed_m_s) > MERGING_AT_SPEED_M_S {
+                    let merges_at_speed =
+                        network.lanes[connector.from].merges && self.speed_m_s.min(speed_m_s) > MERGING_AT_SPEED_M_S;
+                    if merges_at_speed {
                         self.open_gap_for_merge(claim.occupant, gap);
                     }
-                    self.replan_within(ReplanInterval::Frequent);
+                    // The kernel follows the holder until the next plan, so only a driver who is held back loses by waiting for it.
+                    if is_held_back || merges_at_speed {
+                        self.replan_within(ReplanInterval::Frequent);
+                    }
                 }
             }
             // A leader on the same connector, and at least as large, already waits for every claim before its own.

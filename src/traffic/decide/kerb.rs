@@ -6,12 +6,16 @@ use crate::roads::{Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
 use crate::traffic::model::lateral_shift::LateralShift;
+use crate::traffic::motion::schedule::DECISION_PERIOD_S;
 use crate::traffic::state::occupant::Occupant;
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleType;
 
 /// A parked body overhangs the lane's edge by this much.
 const KERB_OVERHANG_M: f32 = 0.2;
+
+/// The most speed that a vehicle gains between two periodic decisions.
+const MAX_SPEED_GAIN_M_S: f32 = 2.5;
 
 /// A trip that ends without stopping does so at least this far short of a stop line, so it never enters the junction.
 pub(crate) const EXIT_MARGIN_M: f32 = 4.0;
@@ -55,6 +59,13 @@ pub(crate) fn can_pull_over_from(network: &Network, state: &TrafficState, id: Ve
     let from_m = shift.map_or(position_m, |shift| shift.end_m().max(position_m));
     parking_range_m(network, foremost.lane, foremost.class).is_some()
         && from_m + kerb_shift_m(foremost.size()) <= furthest_kerb_stop_m(network, foremost)
+}
+
+/// Whether a vehicle on the last edge of its route may have to slow for its parking spot before its next periodic decision.
+pub(super) fn nears_parking_spot(state: &TrafficState, id: VehicleId) -> bool {
+    let (own, speed_m_s) = (state.occupancy.foremost(id), state.motion.speed_m_s(id) + MAX_SPEED_GAIN_M_S);
+    let to_shift_m = state.routes[id].destination.position_m() - kerb_shift_m(own.size()) - own.position_m;
+    state.vehicles[id].driver.is_within_horizon(speed_m_s, to_shift_m - speed_m_s * DECISION_PERIOD_S)
 }
 
 /// For a vehicle on the last edge of its route: where to stop and the shift that gets there, once it is time to slow for it.

@@ -2,7 +2,7 @@
 
 use super::following::{ReplanInterval, scan_constraints};
 use super::junction::{MERGE_NOTICE_S, is_time_to_ask};
-use super::kerb::to_exit_point_m;
+use super::kerb::{nears_parking_spot, to_exit_point_m};
 use crate::roads::Network;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::LANE_CHANGED_SHARE;
@@ -13,6 +13,8 @@ use crate::traffic::traffic_state::TrafficState;
 
 /// The time between plans at [`ReplanInterval::Frequent`].
 const FREQUENT_REPLAN_S: f32 = 0.2;
+/// The time between the requests of a driver who waits for room on its exit.
+const ROOM_REPLAN_S: f32 = 0.5;
 
 /// A vehicle in the wrong lane for its turn plans frequently within this distance of the stop line.
 const MISSED_TURN_WATCH_M: f32 = 60.0;
@@ -39,7 +41,7 @@ pub(crate) fn plan_motion(network: &Network, state: &TrafficState, id: VehicleId
     })
 }
 
-/// Whether a vehicle's trip needs attention several times a second, because it is busy or is nearing its parking spot.
+/// Whether a vehicle's trip may move on to its next stage, because it is busy or is on the edge where it will park.
 #[inline]
 pub(crate) fn needs_attention(state: &TrafficState, id: VehicleId) -> bool {
     state.vehicles[id].is_busy() || state.routes.lane_plan(id).ends_at_kerb
@@ -55,7 +57,9 @@ fn wake_conditions(
     let (vehicle, lane_plan) = (&state.vehicles[id], state.routes.lane_plan(id));
     let for_trip = match vehicle.activity {
         Activity::Manoeuvring => ReplanInterval::EveryTick,
-        _ if needs_attention(state, id) || state.occupancy.chain(id).old_lane.is_some() => ReplanInterval::Frequent,
+        _ if vehicle.is_busy() || state.occupancy.chain(id).old_lane.is_some() => ReplanInterval::Frequent,
+        _ if lane_plan.ends_at_kerb && nears_parking_spot(state, id) => ReplanInterval::Frequent,
+        _ if lane_plan.ends_at_kerb => ReplanInterval::Periodic,
         _ => ReplanInterval::WhenWoken,
     };
     let (mut after_m, mut wake_line_m) = (to_next_boundary_m(network, state, id), FAR_M);
@@ -92,8 +96,12 @@ fn wake_conditions(
         }
     };
     let interval = for_constraints.max(for_trip).max(for_junction);
+    // Room comes only as fast as a queue moves up, so a driver who waits for nothing else looks less often.
+    let waits_for_room = matches!(vehicle.refusal, Some(AdmissionRefusal::NoRoom(_)))
+        && for_constraints.max(for_trip) < ReplanInterval::Frequent;
     let after_ticks = match interval {
         ReplanInterval::WhenWoken | ReplanInterval::Periodic => u32::MAX,
+        ReplanInterval::Frequent if waits_for_room => state.clock.ticks(ROOM_REPLAN_S) as u32,
         ReplanInterval::Frequent => state.clock.ticks(FREQUENT_REPLAN_S) as u32,
         ReplanInterval::EveryTick => 1,
     };

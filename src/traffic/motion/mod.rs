@@ -273,7 +273,11 @@ impl Motion {
         for &id in gone {
             self.progress[progress_index(id)] = TickProgress { gained_m: VANISHING_LEAP_M, speed_m_s: 0.0 };
         }
-        let block_sum = |block: &[TickProgress; BLOCK_WIDTH]| block.iter().map(|it| it.speed_m_s).sum::<f32>();
-        self.progress.as_chunks().0.iter().map(|block| f64::from(block_sum(block))).sum()
+        // One running sum for each slot lets the compiler use SIMD.
+        let mut sums_m_s = [0.0_f64; BLOCK_WIDTH];
+        for block in self.progress.as_chunks::<BLOCK_WIDTH>().0 {
+            sums_m_s.iter_mut().zip(block).for_each(|(sum_m_s, it)| *sum_m_s += f64::from(it.speed_m_s));
+        }
+        sums_m_s.iter().sum()
     }
 }
