@@ -16,6 +16,7 @@ const U_TURN_BELOW_COSINE: f64 = -0.5;
 /// The class of a turn, as the driver sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[expect(clippy::enum_variant_names, reason = "U-turn is the usual term")]
 pub(crate) enum Turn {
     Straight,
     Left,

@@ -49,7 +49,7 @@ impl Ground {
 
     /// The ground of the endless country, with the earthworks of any number of regions in any order.
     pub(crate) fn for_regions(field: HeightField, earthworks: Vec<Arc<Earthworks>>) -> Self {
-        Self { field, cover: None, earthworks: earthworks, is_endless: true }
+        Self { field, cover: None, earthworks, is_endless: true }
     }
 
     /// This ground with a map's water cut into it, and the map's woods and paving laid on it.

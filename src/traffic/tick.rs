@@ -12,7 +12,9 @@ use super::decide::plan::plan_motion;
 use super::decide::requests::{decide, must_reconsider};
 use super::motion::schedule::{DecisionTrigger, DueVehicle};
 use super::motion::slot_mask::block_and_slot;
-use super::routing::reroute::{RoutingContext, revise_route, sample_travel_times, serve_route_requests};
+use super::routing::requests::serve_route_requests;
+use super::routing::reroute::{RoutingContext, revise_route};
+use super::routing::travel_time_sampling::sample_travel_times;
 use crate::timing::scope;
 
 impl Traffic {

@@ -128,7 +128,7 @@ impl GpuTile {
             GpuMesh::from_mesh(gpu, "scenery", &tile.solids),
             tile.shadow_casters.and_then(|proxy| GpuMesh::from_mesh(gpu, "scenery shadow proxy", &proxy)),
         ];
-        Self { origin: tile.origin, bounds: tile.bounds.into(), meshes, signal_heads: tile.signals }
+        Self { origin: tile.origin, bounds: tile.bounds, meshes, signal_heads: tile.signals }
     }
 
     fn mesh(&self, kind: TileMeshKind) -> Option<&GpuMesh> {

@@ -1,7 +1,6 @@
 //! Fractal noise without slope damping: a weighted sum of Perlin octaves over a grid, in SIMD.
 
 use fearless_simd::{Level, dispatch, prelude::*};
-use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::perlin_lattice::PerlinLattice;
@@ -47,7 +46,7 @@ impl OctaveSum {
 
     /// The benchmark baseline: the sum at one point, computed on the `noise` crate.
     #[cfg(any(test, feature = "bench"))]
-    pub(crate) fn reference_sample(&self, point: DVec2, spacing_m: f64) -> f32 {
+    pub(crate) fn reference_sample(&self, point: glam::DVec2, spacing_m: f64) -> f32 {
         let shown = self.lattices.iter().filter(|(lattice, _)| lattice.antialias_weight(spacing_m) > 0.0);
         let octave = |(lattice, amplitude): &(PerlinLattice, f32)| {
             let sample = lattice.sample(point) as f32;

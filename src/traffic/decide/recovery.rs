@@ -125,10 +125,12 @@ pub(crate) fn choose_recovery(
             }
         }
         // A long vehicle may have reversed out of sight of the line that refused it.
-        (None, None) if can_manoeuvre && vehicle.has_obligation => {
-            if state.vehicles.trip(id).hold_back.is_some_and(|hold_back| hold_back.is_for_turning_round) {
-                offer(turn_round(network, state, id));
-            }
+        (None, None)
+            if can_manoeuvre
+                && vehicle.has_obligation
+                && state.vehicles.trip(id).hold_back.is_some_and(|hold_back| hold_back.is_for_turning_round) =>
+        {
+            offer(turn_round(network, state, id));
         }
         _ => {}
     }

@@ -59,6 +59,7 @@ pub(crate) struct Motion {
 
 impl Motion {
     /// The bytes of one vehicle that the kernel touches on every tick.
+    #[cfg(feature = "bench")]
     pub(crate) const BYTES_PER_VEHICLE: usize = size_of::<VehicleBlock>() / BLOCK_WIDTH + 2 * size_of::<TickProgress>();
 
     pub(crate) fn with_capacity(step_s: f32, look_ahead: LookAhead, vehicles: usize) -> Self {

@@ -2,7 +2,10 @@
 
 pub(crate) mod destinations;
 mod missed_turns;
+mod other_exit;
 pub(crate) mod planner;
+pub(crate) mod requests;
 pub(crate) mod reroute;
 pub(crate) mod send;
+pub(crate) mod travel_time_sampling;
 pub(crate) mod weighted_sampler;
