@@ -54,7 +54,12 @@ impl ViewOptions {
         });
         let backends = self.backend.map(Into::into);
         Launch {
-            gpu: GpuChoice { backends, adapter: self.adapter.clone(), ..GpuChoice::default() },
+            gpu: GpuChoice {
+                backends,
+                adapter: self.adapter.clone(),
+                #[cfg(feature = "fault-injection")]
+                disabled_features: Default::default(),
+            },
             workers: scene.workers(),
             camera: self.camera,
             quality,

@@ -51,6 +51,7 @@ pub struct LoggedFrame {
     pub question: String,
     pub riding: bool,
     pub queued_jobs: u32,
+    #[cfg(feature = "fault-injection")]
     pub gpu_timed: bool,
     pub scale: f64,
 }
@@ -80,6 +81,7 @@ impl LoggedFrame {
             question: field("question")?.to_owned(),
             riding: field("riding")? == "true",
             queued_jobs: field("queued")?.parse().ok()?,
+            #[cfg(feature = "fault-injection")]
             gpu_timed: field("gpu_timed")? == "true",
             scale: field("scale")?.parse().ok()?,
         })
