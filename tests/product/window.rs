@@ -144,7 +144,7 @@ fn the_terrain_panel_regenerates_the_land() {
 
 #[test]
 fn the_traffic_panel_breaks_a_vehicle_down_and_closes_a_road() {
-    const BUTTONS_Y: u32 = 250;
+    const BUTTONS_Y: u32 = 271;
     let desktop = Desktop::open("us", "cross.toml --vehicles 30 --camera -80,0,25,0,-22");
     desktop.xdotool("key F9");
     // The button does nothing while no vehicle is near the middle of the view.
