@@ -20,6 +20,8 @@ use crate::world::build::BoundedBuilder;
 const TOWNS: [&str; 5] = ["andorra", "campo_grande", "krems", "monaco", "newport"];
 /// The roads must be empty within this time of the demand stopping.
 const MAX_DRAIN_S: f64 = 6.0 * 3600.0;
+/// A run goes on past its limit on standstills, to tell a slow queue from a lock, but not past a standstill this long.
+const LOCKED_S: f64 = 3600.0;
 
 fn words(variable: &str, default: &str) -> Vec<String> {
     std::env::var(variable).unwrap_or(default.into()).split_whitespace().map(String::from).collect()
@@ -66,7 +68,7 @@ fn run(name: &str, scene: &Scene, network: &Arc<Network>, density: f64, seed: u6
             true => judge.watch(traffic, 10.0),
             false => (0..(10.0 / traffic.step_s()) as u32).for_each(|_| traffic.step()),
         }
-        traffic.stats().longest_standstill_s < limit_s
+        traffic.stats().longest_standstill_s < LOCKED_S
     };
     while traffic.time_s() < duration_s && advance(&mut traffic) {}
     let busy = traffic.stats();
@@ -94,11 +96,11 @@ fn run(name: &str, scene: &Scene, network: &Arc<Network>, density: f64, seed: u6
     if density > 2.0 || density == 0.0 {
         judge.faults.remove("stuck");
     }
-    if stats.longest_standstill_s >= limit_s || drains && stats.vehicles > 0 {
-        return Err(format!("a jam did not clear: {}", longest_wait(&traffic)));
-    }
     if judged_s > 0.0 {
         judge.verdict(&traffic)?;
+    }
+    if stats.longest_standstill_s >= limit_s || drains && stats.vehicles > 0 {
+        return Err(format!("a standstill lasted {:.0} s: {}", stats.longest_standstill_s, longest_wait(&traffic)));
     }
     // One diversion is no evidence of a rate.
     if diverted_share < 0.01 || busy.demand.diverted < 2 { Ok(()) } else { Err(format!("{:?}", busy.demand)) }
