@@ -12,6 +12,9 @@ use crate::roads::network::{JunctionId, LaneId, NetworkTables, Path};
 
 /// The extra distance that a vehicle's body reaches toward the kerb while the vehicle pulls out or pulls over.
 const KERB_SWING_M: f32 = 1.0;
+/// Two vehicles that touch although they are further apart than this along a lane are where that lane loops back, and
+/// car following does not keep them apart.
+const FOLLOWING_REACH_M: f32 = 60.0;
 
 /// The part of one lane or connector that lies in a clearance zone, as a series of axle poses.
 struct PathInZone {
@@ -166,8 +169,13 @@ fn kept_apart(network: &NetworkTables, a: VehicleOnPath, b: VehicleOnPath) -> bo
                 return true;
             }
         }
-    } else if a.lanes(network).iter().any(|own| b.lanes(network).iter().any(|theirs| own.0 == theirs.0)) {
-        return true;
+    } else {
+        let follow = |own: &(LaneId, f32), theirs: &(LaneId, f32)| {
+            own.0 == theirs.0 && (own.1 - theirs.1).abs() < FOLLOWING_REACH_M
+        };
+        if a.lanes(network).iter().any(|own| b.lanes(network).iter().any(|theirs| follow(own, theirs))) {
+            return true;
+        }
     }
     let claims = b.claimed_junctions(network);
     let mut shared =
