@@ -1,7 +1,7 @@
 //! Granting or refusing a request for admission to a junction.
 
 use crate::roads::Network;
-use crate::roads::network::{ApproachControl, ConnectorId, PriorityRank};
+use crate::roads::network::{ApproachControl, ConnectorId, LaneId, PriorityRank};
 use crate::traffic::decide::junction::AdmissionRequest;
 use crate::traffic::decide::kerb::stop_in_lane_m;
 use crate::traffic::decide::lane_plan::plan_lanes;
@@ -33,6 +33,14 @@ pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: 
             }
             update_lane_plan(network, state, id);
         }
+    }
+}
+
+/// Has the next room in a full lane promised to a vehicle, if its wait is the longest and has lasted long enough.
+pub(super) fn ask_for_room(network: &Network, state: &mut TrafficState, id: VehicleId, lane: LaneId) {
+    let (waited_s, length_m) = (waited_s(network, state, id), state.vehicles.type_of(id).body.length_m + JAM_GAP_M);
+    if waited_s > WAIT_BEFORE_ROOM_PROMISE_S {
+        state.promises.promise(network, lane, (id, length_m), waited_s, state.clock);
     }
 }
 
@@ -76,13 +84,7 @@ fn act_on_refusal(
                 state.signals.call_protected_phase(connector.junction, connector.signal_group);
             }
         }
-        (AdmissionRefusal::NoRoom(lane), _) => {
-            let vehicle_type = state.vehicles.type_of(id);
-            let (waited_s, length_m) = (waited_s(network, state, id), vehicle_type.body.length_m + JAM_GAP_M);
-            if waited_s > WAIT_BEFORE_ROOM_PROMISE_S {
-                state.promises.promise(network, lane, (id, length_m), waited_s, state.clock);
-            }
-        }
+        (AdmissionRefusal::NoRoom(lane), _) => ask_for_room(network, state, id, lane),
         // A driver who can no longer reach the kerb of its last edge stops in its lane.
         (AdmissionRefusal::NoRoute, None)
             if state.routes.lane_plan(id).ends_at_kerb

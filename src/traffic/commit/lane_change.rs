@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::junction::update_lane_plan;
+use super::junction::{ask_for_room, update_lane_plan};
 use crate::roads::Network;
 use crate::roads::network::LaneId;
 use crate::traffic::decide::lane_change::{LaneChangeAction, LaneChangeRequest};
@@ -30,6 +30,9 @@ pub(crate) fn commit_lane_change(
     if let Some(give_up) = request.give_up {
         state.routes.request(id, give_up);
     }
+    if let Some(lane) = request.needs_room_in {
+        ask_for_room(network, state, id, lane);
+    }
     match &request.action {
         Some(LaneChangeAction::Begin(gap)) => begin_lane_change(network, state, id, gap),
         &Some(LaneChangeAction::AskToBeLetIn { follower, lane }) => {
@@ -48,6 +51,7 @@ fn begin_lane_change(network: &Network, state: &mut TrafficState, id: VehicleId,
     let shift = shift_to_centre_line(network, (gap.lane, gap.position_m), from, gap.length_m);
     state.occupancy.begin_lane_change(id, (gap.lane, gap.position_m), gap.follower);
     state.vehicles.begin_lane_change(id, shift, state.clock.now());
+    state.promises.release(network, gap.lane, id);
     state.stats.lane_changes += 1;
     update_lane_plan(network, state, id);
 }

@@ -5,6 +5,7 @@
 
 use super::lane_suitability::{LaneSuitability, is_at_waiting_place};
 use super::target_gap::{NoGap, TargetGap, find_gap};
+use super::wait_chain::waits_in_the_end_for;
 use crate::roads::network::LaneId;
 use crate::roads::{EnvelopeSize, Network};
 use crate::traffic::ids::VehicleId;
@@ -38,6 +39,8 @@ pub(crate) struct LaneChangeRequest {
     pub action: Option<LaneChangeAction>,
     /// Set once the driver would rather go wherever its own lane leads than wait any longer for the lane of its turn.
     pub give_up: Option<RouteRequest>,
+    /// The lane in which the driver, who stands at its waiting place, needs room for its turn.
+    pub needs_room_in: Option<LaneId>,
 }
 
 impl LaneChangeRequest {
@@ -72,7 +75,7 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
             + if own.size() == EnvelopeSize::Heavy { HEAVY_KERB_BIAS_M_S2 } else { 0.0 },
     };
     let own_penalty = suitability.penalty(lane);
-    let (mut best, mut best_incentive_m_s2, mut blocked) = (None, mobil.threshold_m_s2, None);
+    let (mut best, mut best_incentive_m_s2, mut blocked, mut needs_room_in) = (None, mobil.threshold_m_s2, None, None);
     for toward_kerb in [true, false] {
         let Some(target) = network.lane_beside(own.lane, toward_kerb) else { continue };
         let target_penalty = suitability.penalty(&network.lanes[target]);
@@ -104,7 +107,11 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
                     (best, best_incentive_m_s2) = (Some((intent, gap, is_mandatory)), incentive_m_s2);
                 }
             }
-            Err(cause) if is_mandatory => blocked = Some((intent, cause)),
+            Err(cause) if is_mandatory => {
+                let waits = matches!(cause, NoGap::Traffic { .. }) && is_for_turn && state.motion.is_standing(id);
+                needs_room_in = (waits && is_at_waiting_place(network, state, id)).then_some(target);
+                blocked = Some((intent, cause));
+            }
             Err(_) => {}
         }
     }
@@ -123,7 +130,7 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         (None, Some((intent, NoGap::OwnLane))) => (Some(intent), None),
         (None, Some((_, NoGap::Road)) | None) => (None, None),
     };
-    LaneChangeRequest { intent, action, give_up }
+    LaneChangeRequest { intent, action, give_up, needs_room_in }
 }
 
 /// Gives up the turn ahead if the vehicle has stood long enough at the place where it waits for that turn's lane.
@@ -151,7 +158,14 @@ fn give_up_after_waiting(
     };
     let patience_s = if is_hopeless { HOPELESS_PATIENCE_S } else { PATIENCE_S };
     let stood_s = state.standing_s(own.vehicle);
-    (stood_s > patience_s)
+    // The gap cannot open while the queue in the next lane is, by way of a circle of lanes, waiting for this very driver.
+    let holds_up_own_gap = || match blocked {
+        Some((_, NoGap::Traffic { leader: Some(leader), .. })) => {
+            waits_in_the_end_for(network, state, state.occupancy[*leader].vehicle, own.vehicle)
+        }
+        _ => false,
+    };
+    (stood_s > patience_s || stood_s > HOPELESS_PATIENCE_S && holds_up_own_gap())
         .then_some(RouteRequest::KeepLane { may_divert: stood_s > LOST_TRIP_PATIENCE_FACTOR * patience_s })
 }
 

@@ -88,12 +88,17 @@ pub(crate) fn assured_tail_m(network: &Network, state: &TrafficState, leader: &O
 }
 
 /// The length of queue that can still join a lane at a position. Beyond a breakdown, the queue behind it takes no room.
-pub(crate) fn room_at_m(network: &Network, state: &TrafficState, lane: LaneId, position_m: f32) -> f32 {
+pub(crate) fn room_at_m(
+    network: &Network,
+    state: &TrafficState,
+    (lane, position_m): (LaneId, f32),
+    asker: Option<VehicleId>,
+) -> f32 {
     let is_behind =
         |(_, other): (_, &Occupant)| other.role == OccupantRole::BrokenDown && other.position_m < position_m;
     match state.occupancy.queue(lane).obstacles > 0 && state.occupancy.front_to_back(lane).any(is_behind) {
         true => unbooked_m(network, state, lane),
-        false => spare_room_m(network, state, lane, None),
+        false => spare_room_m(network, state, lane, asker),
     }
 }
 

@@ -24,6 +24,10 @@ const MIN_CHANGE_IN_BEND_S: f32 = 4.4;
 
 /// A change does not begin where the two lanes draw apart or together faster than this.
 const MAX_SIDEWAYS_STEP_M_S: f32 = 0.2;
+/// Nor does one begin, even from rest, where the lanes are not parallel or a bend is slower than this. In a hairpin no
+/// one point of the next lane lies beside the vehicle.
+const MIN_PARALLEL_COSINE: f32 = 0.95;
+const HAIRPIN_SPEED_M_S: f32 = 4.0;
 
 /// A gap in the next lane that the vehicle could move into now.
 pub(crate) struct TargetGap {
@@ -82,7 +86,7 @@ pub(super) fn find_gap(
     let is_safe = follower.is_none_or(|follower| {
         !follower.is_admitted_onward() && can_follow(network, state, follower, tail(&new), SAFE_BRAKING_M_S2)
     }) && leader.is_none_or(|leader| can_follow(network, state, &new, tail(leader), SAFE_BRAKING_M_S2));
-    if !is_safe || room_at_m(network, state, target, new.position_m) < old.booked_m {
+    if !is_safe || room_at_m(network, state, (target, new.position_m), Some(old.vehicle)) < old.booked_m {
         return Err(blocked);
     }
     let end_gap_m = state.vehicles[old.vehicle].driver.jam_gap_m + 0.5;
@@ -137,11 +141,11 @@ fn lay_out_change(network: &Network, state: &TrafficState, old: &Occupant, targe
     let bend_speed_m_s = network.paths.at(&lane.path, position_m + length_m / 2.0).safe_speed_m_s;
     let is_straight_enough = bend_speed_m_s >= vehicle_type.min_bend_speed_to_change_m_s.min(lane.speed_limit_m_s);
     // Where lanes widen they are not parallel, and at speed the first moment of a change would be a jerk.
-    let (old_direction, direction) = (
-        network.paths.at(&old_lane.path, old.position_m).direction,
-        network.paths.at(&lane.path, position_m).direction,
-    );
-    let is_smooth = old_direction.perp_dot(direction).abs() * speed_m_s < MAX_SIDEWAYS_STEP_M_S;
+    let (old_start, start) =
+        (network.paths.at(&old_lane.path, old.position_m), network.paths.at(&lane.path, position_m));
+    let is_smooth = old_start.direction.perp_dot(start.direction).abs() * speed_m_s < MAX_SIDEWAYS_STEP_M_S
+        && old_start.direction.dot(start.direction) > MIN_PARALLEL_COSINE
+        && start.safe_speed_m_s >= HAIRPIN_SPEED_M_S.min(lane.speed_limit_m_s);
     let fits = length_m <= to_end_m && new.tail_m() >= lane.clear_line_m;
     (fits && is_smooth && is_straight_enough && lane.access.allows(new.class) && lane.ring.is_none())
         .then_some((new, length_m))

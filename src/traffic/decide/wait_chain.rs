@@ -87,6 +87,12 @@ fn next_on_ring(network: &Network, state: &TrafficState, first: LaneId) -> Optio
     Some(state.occupancy[last].vehicle)
 }
 
+/// Whether the chain of waits from the vehicle `id` leads to `other`.
+pub(super) fn waits_in_the_end_for(network: &Network, state: &TrafficState, id: VehicleId, other: VehicleId) -> bool {
+    let chain = std::iter::successors(Some(id), |&waiting| waits_for(network, state, waiting).ok());
+    chain.take(MAX_CHAIN_LENGTH).any(|waited_for| waited_for == other)
+}
+
 /// Follows the chain of waits from a vehicle to its head. Brent's algorithm detects a cycle.
 pub(crate) fn wait_cause(network: &Network, state: &TrafficState, id: VehicleId) -> WaitCause {
     let (mut checkpoint, mut current) = (id, id);

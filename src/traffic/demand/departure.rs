@@ -149,7 +149,7 @@ fn find_gap(network: &Network, state: &TrafficState, departure: &Departure) -> O
         && lane.access.allows(vehicle_type.class);
     let length_m = vehicle_type.body.length_m + driver.jam_gap_m;
     let needed_m = (length_m + LANE_SPARE_M).min(lane.capacity_m());
-    if !is_open || room_at_m(network, state, departure.lane, position_m) < needed_m {
+    if !is_open || room_at_m(network, state, (departure.lane, position_m), None) < needed_m {
         return None;
     }
     let (leader, follower) = occupancy.neighbours_at(departure.lane, position_m);
