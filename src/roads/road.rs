@@ -17,7 +17,7 @@ pub(super) const SAME_LEVEL_M: f64 = 2.5;
 /// Consecutive points of a drawn road count as one point if they are nearer than this.
 const SAME_POINT_M: f64 = 0.01;
 /// When a given road is converted to an editable spline, the spline's outline stays within this distance of the road.
-const SPLINE_TOLERANCE_M: f64 = 0.4;
+const SPLINE_FIT_TOLERANCE_M: f64 = 0.4;
 /// The points of an editable spline are no further apart than this, so that the spline does not bulge.
 const MAX_SPLINE_SPAN_M: f64 = 60.0;
 /// The highest speed limit of a street with pavements. Faster roads have shoulders.
@@ -327,7 +327,7 @@ impl Road {
                 let kept = line.simplified_distances_m(if matches!(self.shape, RoadShape::Mapped { .. }) {
                     0.0
                 } else {
-                    SPLINE_TOLERANCE_M
+                    SPLINE_FIT_TOLERANCE_M
                 });
                 let filled = kept.array_windows().flat_map(|&[from_m, to_m]| {
                     let steps = ((to_m - from_m) / MAX_SPLINE_SPAN_M).ceil();

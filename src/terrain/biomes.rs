@@ -8,13 +8,13 @@ use super::ground::Ground;
 use super::height_field::TerrainPlanes;
 use super::sampling::{SampleGrid, fast_clamp, smoothstep_f32};
 
-/// The value of [`BiomePlanes::altitude`] at the tree line. `palette.wgsl` repeats this constant.
+/// The value of [`BiomeInputs::altitude`] at the tree line. `palette.wgsl` repeats this constant.
 const TREE_ALTITUDE: f32 = 0.3;
-/// The value of [`BiomePlanes::altitude`] at the snow line. `palette.wgsl` repeats this constant.
+/// The value of [`BiomeInputs::altitude`] at the snow line. `palette.wgsl` repeats this constant.
 const SNOW_ALTITUDE: f32 = 0.6;
 
 /// The inputs to the biomes at every sample of a grid. Each value runs from 0 to 1.
-pub(super) struct BiomePlanes {
+pub(super) struct BiomeInputs {
     pub woods: Vec<f32>,
     pub damp: Vec<f32>,
     pub scree: Vec<f32>,
@@ -54,8 +54,8 @@ pub(crate) struct Habitat {
     pub under_water: bool,
 }
 
-impl BiomePlanes {
-    /// Computes the planes for land that has been sampled on `grid`. The grid's outermost samples count as level.
+impl BiomeInputs {
+    /// Computes each input at every sample of `grid`. The slope is taken as zero at the grid's outermost samples.
     #[inline(always)]
     pub(super) fn new(ground: &Ground, grid: &SampleGrid, land: &TerrainPlanes) -> Self {
         let (count, climate) = (grid.len(), ground.field.climate.planes(grid));

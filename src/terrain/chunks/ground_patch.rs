@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2};
 
 use super::cover::{COVER_SIDE, CoverTexel, cover_grid, cover_texels};
 use super::key::{BORDERED_SIDE, ChunkKey};
-use crate::terrain::biomes::{BiomePlanes, Habitat};
+use crate::terrain::biomes::{BiomeInputs, Habitat};
 use crate::terrain::earthworks::TunnelBore;
 use crate::terrain::ground::Ground;
 
@@ -16,7 +16,7 @@ pub(crate) struct GroundPatch {
     depths_m: Vec<f32>,
     /// The two parts of `WaterPlanes::narrow_rivers_m`, as separate planes. `None` if no river is near.
     narrow_rivers_m: Option<[Vec<f32>; 2]>,
-    biomes: BiomePlanes,
+    biomes: BiomeInputs,
     cover: Option<Vec<CoverTexel>>,
     /// For each cover texel, whether it is on or beside a road.
     by_road: Vec<bool>,
@@ -27,7 +27,7 @@ impl GroundPatch {
     /// Samples the square of the chunk `key`. [`Self::is_by_road`] will hold to at least `verge_m` from a carriageway.
     pub(crate) fn sample(ground: &Ground, key: ChunkKey, verge_m: f64) -> Self {
         let land = ground.planes(&key.bordered_grid());
-        let (biomes, heights_m) = (BiomePlanes::new(ground, &key.bordered_grid(), &land), land.heights_m);
+        let (biomes, heights_m) = (BiomeInputs::new(ground, &key.bordered_grid(), &land), land.heights_m);
         let texels = cover_grid(key);
         let mut by_road = vec![false; texels.len()];
         // A point is at most half a diagonal from its texel.

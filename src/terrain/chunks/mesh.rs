@@ -12,7 +12,7 @@ use super::cover::CoverTexel;
 use super::indices::{VERTEX_STRIDES, stride_error_m};
 use super::key::{BORDERED_SIDE, CHUNK_QUADS, CHUNK_SIDE, ChunkKey};
 use super::samples::{ChunkSamples, fast_round};
-use crate::terrain::biomes::BiomePlanes;
+use crate::terrain::biomes::BiomeInputs;
 use crate::terrain::earthworks::{ROAD_CLEARANCE_M, TunnelBore};
 use crate::terrain::ground::Ground;
 use crate::terrain::sampling::fast_clamp;
@@ -59,7 +59,7 @@ impl ChunkMesh {
     fn build_vectorised(ground: &Ground, samples: ChunkSamples) -> Self {
         let (key, land) = (samples.key, samples.dequantise());
         let spacing_m = key.spacing_m() as f32;
-        let shares = BiomePlanes::new(ground, &key.bordered_grid(), &land);
+        let biomes = BiomeInputs::new(ground, &key.bordered_grid(), &land);
         let bordered_m: Vec<f32> = land.heights_m.iter().map(|&height_m| height_m as f32).collect();
         let [mut river_offsets, mut half_widths] = [(); 2].map(|()| vec![0.0; bordered_m.len()]);
         for ((river_offsets, half_width), [aside_m, half_width_m]) in
@@ -80,8 +80,8 @@ impl ChunkMesh {
             key,
             normals_and_water: normal_and_water_texels(&bordered_m, spacing_m, &land.water.depths_m, &river_offsets),
             biome_texels: [
-                pack_channels([&shares.woods, &shares.damp, &shares.scree, &half_widths]),
-                pack_channels([&shares.arid, &shares.warmth, &shares.altitude, &shares.cleared]),
+                pack_channels([&biomes.woods, &biomes.damp, &biomes.scree, &half_widths]),
+                pack_channels([&biomes.arid, &biomes.warmth, &biomes.altitude, &biomes.cleared]),
             ],
             quarter_height_ranges_m: [
                 quarter_height_range_m(&heights_m, 0),

@@ -6,7 +6,7 @@ use super::junction::{ask_for_room, update_lane_plan};
 use crate::roads::Network;
 use crate::roads::network::LaneId;
 use crate::traffic::decide::lane_change::{LaneChangeAction, LaneChangeRequest};
-use crate::traffic::decide::target_gap::TargetGap;
+use crate::traffic::decide::lane_change_gap::TargetGap;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::{LANE_CHANGED_SHARE, LateralShift};
 use crate::traffic::state::vehicles::Courtesy;

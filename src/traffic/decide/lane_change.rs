@@ -3,8 +3,8 @@
 //! A change is signalled first, and the vehicle then occupies both lanes until it is done. A driver who must change and
 //! finds no gap asks to be let in, waits short of the junction, and in the end gives up the turn.
 
+use super::lane_change_gap::{NoGap, TargetGap, find_gap};
 use super::lane_suitability::{LaneSuitability, is_at_waiting_place};
-use super::target_gap::{NoGap, TargetGap, find_gap};
 use super::wait_chain::waits_in_the_end_for;
 use crate::roads::network::LaneId;
 use crate::roads::{EnvelopeSize, Network};

@@ -9,7 +9,7 @@ use crate::roads::Network;
 use crate::roads::network::{ApproachControl, ConnectorId, PriorityRank};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
-use crate::traffic::model::gap_acceptance::{self, PriorityApproach};
+use crate::traffic::model::junction_gap_acceptance::{self, PriorityApproach};
 use crate::traffic::state::occupant::{Occupant, OccupantRole};
 use crate::traffic::state::vehicles::AdmissionRefusal;
 use crate::traffic::traffic_state::TrafficState;
@@ -86,7 +86,7 @@ fn vehicle_with_priority(
     let is_signalled = connector.approach == ApproachControl::Signal;
     // At signals a long wait usually ends with a protected phase, so impatience sets in later.
     let waited_s = waited_s(network, state, id) - if is_signalled { SIGNAL_PATIENCE_S } else { 0.0 };
-    let gap_s = gap_acceptance::wanted_gap_s(connector.critical_gap_s, waited_s)?;
+    let gap_s = junction_gap_acceptance::wanted_gap_s(connector.critical_gap_s, waited_s)?;
     let needed_s = time_until_entry_s(network, state, id, via, to_line_m) + gap_s;
     let own_size = state.vehicles.type_of(id).size();
 
@@ -122,15 +122,17 @@ fn vehicle_with_priority(
 fn time_until_entry_s(network: &Network, state: &TrafficState, id: VehicleId, via: ConnectorId, to_line_m: f32) -> f32 {
     let (connector, vehicle_type) = (&network.connectors[via], state.vehicles.type_of(id));
     let (junction, speed_m_s) = (&network.junctions[connector.junction], state.motion.speed_m_s(id));
-    let to_line_s =
-        gap_acceptance::time_to_cover_s(to_line_m, (speed_m_s + connector.entry_speed_m_s.min(speed_m_s)) / 2.0);
+    let to_line_s = junction_gap_acceptance::time_to_cover_s(
+        to_line_m,
+        (speed_m_s + connector.entry_speed_m_s.min(speed_m_s)) / 2.0,
+    );
     let axle_at_line_m = connector.stop_line_m - vehicle_type.body.front_m();
     let to_clear_s = state.occupancy.claims(connector.junction).iter().filter_map(|claim| {
         let conflict = junction.conflict((via, vehicle_type.size()), (claim.connector, claim.size))?;
         let holder = &state.occupancy[claim.occupant];
         let to_go_m =
             conflict.exit_m.min(axle_at_line_m + conflict.lead_m) - holder.position_m - claim.connector_length_m;
-        Some(gap_acceptance::time_to_cover_s(to_go_m, state.motion.speed_m_s(holder.vehicle)))
+        Some(junction_gap_acceptance::time_to_cover_s(to_go_m, state.motion.speed_m_s(holder.vehicle)))
     });
     to_clear_s.fold(to_line_s, f32::max)
 }

@@ -5,8 +5,8 @@
 
 pub(crate) mod bicycle;
 pub(crate) mod braking;
-pub(crate) mod gap_acceptance;
 pub(crate) mod idm;
+pub(crate) mod junction_gap_acceptance;
 pub(crate) mod lateral_shift;
 pub(crate) mod mobil;
 pub(crate) mod pure_pursuit;

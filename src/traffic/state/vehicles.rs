@@ -107,7 +107,7 @@ pub(crate) struct Vehicle {
 impl Vehicle {
     /// Whether the vehicle is doing anything but plain driving, or is about to.
     #[inline]
-    pub(crate) fn is_busy(&self) -> bool {
+    pub(crate) fn does_more_than_follow_lane(&self) -> bool {
         self.activity != Activity::Driving || self.lane_change_intent.is_some() || self.has_obligation
     }
 }

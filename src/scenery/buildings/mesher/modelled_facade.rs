@@ -90,7 +90,7 @@ impl ModelledWall {
         }
         if self.is_front && self.detail == TileDetail::Near && self.floors.end > 2 && self.glazing == Glazing::Windows {
             for course_m in [STOREY_M + 0.1, top_m - 0.3] {
-                self.add_ledge(mesh, whole.clone(), course_m..course_m + 0.2, 0.12, WINDOW_FRAME.shaded(0.94));
+                self.add_projecting_box(mesh, whole.clone(), course_m..course_m + 0.2, 0.12, WINDOW_FRAME.shaded(0.94));
             }
         }
     }
@@ -119,7 +119,7 @@ impl ModelledWall {
     }
 
     /// Adds a box that spans `x` along and `z` up, and projects `out_m` from the wall.
-    fn add_ledge(&self, mesh: &mut Mesh, x: Range<f32>, z: Range<f32>, out_m: f32, surface: Surface) {
+    fn add_projecting_box(&self, mesh: &mut Mesh, x: Range<f32>, z: Range<f32>, out_m: f32, surface: Surface) {
         mesh.extrude(self.rectangle(x, z, 0), out_m, surface);
     }
 
@@ -148,7 +148,13 @@ impl ModelledWall {
                 }
             }
             if is_balcony {
-                self.add_ledge(mesh, x - 1.5..x + 1.5, level_m - 0.1..level_m + 1.0, 1.2, self.surface.shaded(0.82));
+                self.add_projecting_box(
+                    mesh,
+                    x - 1.5..x + 1.5,
+                    level_m - 0.1..level_m + 1.0,
+                    1.2,
+                    self.surface.shaded(0.82),
+                );
             }
         }
     }
@@ -170,7 +176,7 @@ impl ModelledWall {
             mesh.quad(self.rectangle(across.clone(), level_m - 0.35..level_m + 0.35, 2), glass.shaded(0.62));
         }
         for x in self.bay_centres_m(MODELLED_BAY_M) {
-            self.add_ledge(mesh, x - 0.14..x + 0.14, up.clone(), 0.25, self.surface);
+            self.add_projecting_box(mesh, x - 0.14..x + 0.14, up.clone(), 0.25, self.surface);
         }
     }
 
@@ -201,7 +207,7 @@ impl ModelledWall {
     fn add_tower_details(&self, mesh: &mut Mesh, clock_m: f32) {
         let (middle_m, stone) = (self.width_m() / 2.0, self.surface.shaded(0.8));
         for course_m in [clock_m - 9.0, clock_m - 2.8, clock_m + 2.4, clock_m + 11.9] {
-            self.add_ledge(mesh, -0.2..self.width_m() + 0.2, course_m..course_m + 0.45, 0.22, stone);
+            self.add_projecting_box(mesh, -0.2..self.width_m() + 0.2, course_m..course_m + 0.45, 0.22, stone);
         }
         for (layer, radius_m, surface) in [(1, 1.75, Surface::matte(JOINERY_COLOURS[2])), (2, 1.45, WINDOW_FRAME)] {
             let rim = (0..16u8).map(|step| Vec2::from_angle(f32::from(step) * TAU / 16.0) * radius_m);
@@ -213,7 +219,7 @@ impl ModelledWall {
             mesh.quad(hand, Surface::matte(JOINERY_COLOURS[4]));
         }
         if self.is_front {
-            self.add_ledge(mesh, middle_m - 1.7..middle_m + 1.7, -0.3..4.4, 0.1, stone);
+            self.add_projecting_box(mesh, middle_m - 1.7..middle_m + 1.7, -0.3..4.4, 0.1, stone);
             mesh.quad(self.rectangle(middle_m - 1.2..middle_m + 1.2, -0.3..3.9, 5), Surface::matte(JOINERY_COLOURS[3]));
         }
     }

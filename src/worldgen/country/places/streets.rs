@@ -77,7 +77,7 @@ pub(super) fn lay_streets(draft: &mut RegionDraft, mut place: PopulatedPlace, rn
     if (segments.len() as f64) < (0.45 * TAU / 2.0 * place.radius_m.powi(2) / block_m2).max(2.0) {
         return None;
     }
-    let rings_m = roundabout_radii_m(draft, &layout, &segments, place.rank, rng);
+    let rings_m = choose_roundabout_radii_m(draft, &layout, &segments, place.rank, rng);
     let (mut roads, mut ends) = (Vec::new(), Vec::new());
     for run in segments.chunk_by(|a, b| a.line == b.line && a.ends[1] == b.ends[0] && rings_m[a.ends[1]] == 0.0) {
         let corners: Vec<usize> =
@@ -183,7 +183,7 @@ fn buildable_segments(
 }
 
 /// For each corner, the radius of its roundabout, or zero if it has none.
-fn roundabout_radii_m(
+fn choose_roundabout_radii_m(
     draft: &RegionDraft,
     layout: &StreetLayout,
     segments: &[StreetSegment],
