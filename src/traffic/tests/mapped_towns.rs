@@ -182,3 +182,24 @@ fn the_largest_vehicles_of_each_size_pass_each_other_on_the_tightest_bends_open_
         assert!(traffic.stats().demand.arrived > 100, "{mix}: {:?}", traffic.stats());
     }
 }
+
+#[test]
+fn buses_pass_each_other_on_reverse_curves() {
+    for side in [Side::Right, Side::Left] {
+        // The road steps sideways and back every 60 m, each time over another length.
+        let mut points = vec![DVec2::new(-100.0, 0.0)];
+        for (jog, length_m) in (0..).zip([13.0, 13.0, 15.0, 15.0, 18.0, 18.0, 22.0, 22.0]) {
+            let (start_m, from_m) = (60.0 * f64::from(jog), 8.0 * f64::from(jog % 2));
+            points.extend([DVec2::new(start_m, from_m), DVec2::new(start_m + length_m, 8.0 - from_m)]);
+        }
+        points.push(DVec2::new(600.0, 0.0));
+        let node = |(id, position)| MapNode { id, position, sign: Some(NodeSign::MapEdge), faces: Default::default() };
+        let roads = [Road { class: RoadClass::Primary, ..road(&(0..).zip(points).map(node).collect::<Vec<_>>()) }];
+        let network = Network::build(&roads, side, JunctionControl::Auto, &|_| 0.0).unwrap();
+        let settings = toml::from_str("vehicles = 40\nmix = { bus = 1 }").unwrap();
+        let (mut traffic, mut judge) = (Traffic::new(Arc::new(network), &settings, 1).unwrap(), Judge::default());
+        judge.watch(&mut traffic, 900.0);
+        judge.verdict(&traffic).unwrap();
+        assert!(traffic.stats().demand.arrived > 100, "{:?}", traffic.stats());
+    }
+}

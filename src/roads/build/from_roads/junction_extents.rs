@@ -4,6 +4,7 @@ use glam::DVec2;
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
+use super::links::widening_m;
 use super::section::{NodeEnds, RoadSection, SectionEnd};
 use super::section_graph::SectionGraph;
 use crate::geom::Polyline;
@@ -29,6 +30,8 @@ const FORK_RAD: f64 = 0.45;
 /// The most that a roundabout's own arm must be trimmed, so that neighbouring junctions do not merge and swallow the
 /// ring.
 const RING_ARM_TRIM_M: f64 = 7.0;
+/// A bend within this distance of a node may widen the lanes at the node.
+const WIDENED_ARM_M: f64 = 25.0;
 /// Two junctions with less road than this between them are merged.
 const MIN_LINK_M: f64 = 5.0;
 /// Two junctions on a roundabout are merged only if less ring than this lies between them.
@@ -129,6 +132,11 @@ impl<'a> ArmLine<'a> {
         }
     }
 
+    /// Estimates how much each lane is widened for the bends near the node.
+    fn widening_m(&self) -> f64 {
+        widening_m(self.section.road, self.line.slice(0.0, WIDENED_ARM_M.min(self.line.length_m())).peak_curvature())
+    }
+
     fn heading(&self) -> DVec2 {
         self.line.direction_at(1.0)
     }
@@ -158,7 +166,10 @@ fn arm_trim(arms: &[ArmLine], index: usize) -> ArmTrim {
             let speed_m_s = f64::from(arm.section.road.speed_limit_m_s.min(other.section.road.speed_limit_m_s));
             let corner_m = (arm.half_width_m + 6.0) / (opening_rad / 2.0).tan();
             let taper_m = if arms.len() == 2 { 0.7 * speed_m_s * shift_m.sqrt() } else { 0.0 };
-            need(corner_m + 3.0 * shift_m.sqrt(), 2.0 * corner_m + taper_m);
+            // Only one of two links may be widened for a bend, and their lanes must still join in a drivable curve.
+            let is_main_road_going_on = arms.len() == 2 && arm.section.road.is_mapped_main_road();
+            let widening_m = if is_main_road_going_on { arm.widening_m().max(other.widening_m()) } else { 0.0 };
+            need(corner_m + 3.0 * shift_m.sqrt(), 2.0 * corner_m + taper_m.max(2.0 * widening_m.sqrt()));
             continue;
         }
         let (parted_m, angle_rad) = arm.separation_from(other);

@@ -38,6 +38,21 @@ fn width_needed_m(size: EnvelopeSize, curvature: f64) -> f64 {
     2.0 * half_width_m + PASSING_GAP_M + lagging_m + outer_m.hypot(front_m) - outer_m
 }
 
+/// The lane width at which two oncoming vehicles can pass when their noses meet at the point `meeting`. On a reverse
+/// curve each can be on the inside of a bend, so that both noses swing toward the centre line at once.
+/// `curvatures` lie `step_m` apart, and are positive where the forward lane is the inner one.
+fn width_for_two_noses_m(size: EnvelopeSize, curvatures: &[f64], step_m: f64, meeting: usize) -> f64 {
+    let (front_m, straight_m) = (f64::from(size.envelope().front_m), width_needed_m(size, 0.0));
+    let swing_m = |direction: isize| {
+        // A bend moves a nose sideways in proportion to how far behind the nose it lies.
+        let steps = 1..=(front_m / step_m).round().max(1.0) as isize;
+        let curvature_at = |behind: isize| curvatures.get(meeting.checked_add_signed(-direction * behind)?);
+        let moment: f64 = steps.clone().filter_map(|behind| Some(curvature_at(behind)? * behind as f64)).sum();
+        width_needed_m(size, (direction as f64 * moment / steps.sum::<isize>() as f64).max(0.0)) - straight_m
+    };
+    straight_m + swing_m(1) + swing_m(-1)
+}
+
 /// Estimates how much each lane of a road is widened on a bend of this curvature.
 pub(super) fn widening_m(road: &Road, curvature: f64) -> f64 {
     let widest_m = width_needed_m(EnvelopeSize::Heavy, curvature).min(max_lane_width_m(road));
@@ -49,16 +64,29 @@ fn max_lane_width_m(road: &Road) -> f64 {
 }
 
 /// The lane width at each point of a link's centre line, and the largest envelope that can drive the link.
-fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<EnvelopeSize>) {
+fn lane_widths(centre: &Polyline, road: &Road, drive_on: Side) -> (Vec<f32>, Option<EnvelopeSize>) {
     let count = centre.points().len();
     let max_width_m = max_lane_width_m(road);
     let lanes_from_centre = f64::from(road.lanes_forward + road.lanes_backward - 1) / 2.0;
     // Curvature is averaged over three points, which evens out the sampling.
-    let bend =
-        |index: usize| (index.saturating_sub(1)..=index + 1).map(|at| centre.curvature(at)).sum::<f64>().abs() / 3.0;
+    let bend = |index: usize| (index.saturating_sub(1)..=index + 1).map(|at| centre.curvature(at)).sum::<f64>() / 3.0;
+    let step_m = centre.length_m() / (count - 1) as f64;
+    let needs_m = |size: EnvelopeSize, curvatures: &[f64]| {
+        let mut needs_m: Vec<f64> = curvatures.iter().map(|&curvature| width_needed_m(size, curvature)).collect();
+        if road.lanes_backward > 0
+            && needs_m.iter().any(|&need_m| 2.0 * need_m - width_needed_m(size, 0.0) > road.lane_width_m)
+        {
+            let signed: Vec<f64> =
+                (0..count).map(|index| curvatures[index].copysign(bend(index) * drive_on.sign())).collect();
+            for (index, need_m) in needs_m.iter_mut().enumerate() {
+                *need_m = need_m.max(width_for_two_noses_m(size, &signed, step_m, index));
+            }
+        }
+        needs_m
+    };
     // Widening moves the innermost lane inward and so tightens it, which calls for more widening. A few rounds settle that.
     let inner_at =
-        |index: usize, width_m: f64| 1.0 / (1.0 / bend(index).max(1e-9) - lanes_from_centre * width_m).max(0.1);
+        |index: usize, width_m: f64| 1.0 / (1.0 / bend(index).abs().max(1e-9) - lanes_from_centre * width_m).max(0.1);
     let rounds = if road.is_mapped_main_road() { 3 } else { 0 };
     let inner = |index: usize| {
         (0..rounds).fold(inner_at(index, road.lane_width_m), |curvature, _| {
@@ -72,7 +100,8 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<EnvelopeSize
     let mut curvatures: Vec<f64> = (0..count).map(inner).collect();
     let mut peak = curvatures.iter().copied().fold(0.0, f64::max);
     let alone = road.lanes_forward + road.lanes_backward == 1;
-    let size = if alone || width_needed_m(EnvelopeSize::Heavy, peak) <= max_width_m {
+    let mut needed_m = needs_m(EnvelopeSize::Heavy, &curvatures);
+    let size = if alone || needed_m.iter().all(|&width_m| width_m <= max_width_m) {
         EnvelopeSize::Heavy
     } else {
         EnvelopeSize::Light
@@ -80,16 +109,15 @@ fn lane_widths(centre: &Polyline, road: &Road) -> (Vec<f32>, Option<EnvelopeSize
     if size == EnvelopeSize::Light {
         curvatures = (0..count).map(|index| inner_at(index, road.lane_width_m)).collect();
         peak = curvatures.iter().copied().fold(0.0, f64::max);
+        needed_m = needs_m(size, &curvatures);
     }
     // Nobody waits on so short a link, so the claims at its junctions keep vehicles apart, however narrow its lanes are.
     let largest = if centre.length_m() < NO_WAITING_LINK_M { EnvelopeSize::Heavy } else { size };
     let rate = if road.is_mapped_main_road() { MAIN_WIDENING_RATE } else { WIDENING_RATE };
     let mut widths = vec![road.lane_width_m; count];
-    let step_m = centre.length_m() / (count - 1) as f64;
     let reach = (WIDENING_REACH_M / step_m).ceil() as usize;
     if !alone {
-        for (index, &curvature) in curvatures.iter().enumerate() {
-            let needed_m = width_needed_m(size, curvature).min(max_width_m);
+        for (index, needed_m) in needed_m.iter().map(|width_m| width_m.min(max_width_m)).enumerate() {
             widths[index.saturating_sub(reach)..count.min(index + reach + 1)]
                 .iter_mut()
                 .for_each(|width| *width = width.max(needed_m));
@@ -160,7 +188,7 @@ impl<'a> Carriageway<'a> {
         // A straight, level lane is sampled only at its two ends, which keeps large grids in the CPU cache.
         let plain = curvature < 1e-7 && points.iter().all(|point| (point.z - points[0].z).abs() < 1e-4);
         let centre = Polyline::new(points);
-        let (mut lane_width_m, largest) = lane_widths(&centre, road);
+        let (mut lane_width_m, largest) = lane_widths(&centre, road, drive_on);
         let outer_side =
             (largest == Some(EnvelopeSize::Light)).then(|| open_outer_lane(&centre, road, &mut lane_width_m)).flatten();
         let lane_for_heavy =
