@@ -74,6 +74,7 @@ fn lane_widths(centre: &Polyline, road: &Road, drive_on: Side) -> (Vec<f32>, Opt
     let needs_m = |size: EnvelopeSize, curvatures: &[f64]| {
         let mut needs_m: Vec<f64> = curvatures.iter().map(|&curvature| width_needed_m(size, curvature)).collect();
         if road.lanes_backward > 0
+            && size == EnvelopeSize::Heavy
             && needs_m.iter().any(|&need_m| 2.0 * need_m - width_needed_m(size, 0.0) > road.lane_width_m)
         {
             let signed: Vec<f64> =
