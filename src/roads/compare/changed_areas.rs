@@ -30,16 +30,19 @@ pub(crate) fn changed_areas(network: &Network, other: &Network) -> Vec<Aabb> {
 fn boxes_by_fingerprint(network: &Network) -> FxHashMap<u64, Aabb> {
     let links = network.links.iter().map(|link| {
         let supports: Vec<u8> = link.support.iter().map(|&support| support as u8).collect();
+        let widths_cm: Vec<u32> = link.lane_width_m.iter().map(|width_m| (width_m * 100.0).round() as u32).collect();
         let facts = (link.lanes_forward, link.lanes_backward, link.class, link.speed_limit_m_s.to_bits(), supports);
-        (fingerprint(link.centre.points(), facts), link.centre.aabb())
+        (fingerprint(link.centre.points(), (facts, widths_cm)), link.centre.aabb())
     });
     let junctions = network.junctions.iter().map(|junction| {
         let approaches: Vec<u8> = junction.arms.iter().map(|arm| arm.approach as u8).collect();
         let points: Vec<DVec3> = junction.arms.iter().map(|arm| arm.mouth).chain([junction.centre]).collect();
-        (
-            fingerprint(&points, (junction.kind as u8, approaches, junction.connectors.len())),
-            Polyline::new(points).aabb(),
-        )
+        // Stop lines are painted, and an edit to a road nearby can move them.
+        let connectors = junction.connectors.iter().map(|id| &network.connectors[id]);
+        let lengths_cm: Vec<[i32; 2]> = connectors
+            .map(|it| [it.stop_line_m, it.path.length_m].map(|length_m| (length_m * 100.0).round() as i32))
+            .collect();
+        (fingerprint(&points, (junction.kind as u8, approaches, lengths_cm)), Polyline::new(points).aabb())
     });
     links.chain(junctions).collect()
 }
