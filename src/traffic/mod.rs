@@ -13,6 +13,7 @@
 //! | [`remap`] | The move to another network, after an edit or a change of regions |
 //! | [`query`] | Poses and explanations for the rest of the program |
 
+mod cache_hint;
 mod clock;
 mod command;
 mod commit;
@@ -25,6 +26,7 @@ mod ids;
 mod incident;
 mod model;
 mod motion;
+mod prefetch;
 mod query;
 mod remap;
 mod routing;

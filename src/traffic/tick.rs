@@ -7,11 +7,12 @@ use std::ops::Range;
 
 use super::Traffic;
 use super::commit::progress::{record_progress, sample_standstill};
-use super::commit::requests::commit_requests;
+use super::commit::requests::{commit_request, sort_requests};
 use super::decide::plan::plan_motion;
 use super::decide::requests::{decide, must_reconsider};
 use super::motion::schedule::{DecisionTrigger, DueVehicle};
 use super::motion::slot_mask::block_and_slot;
+use super::prefetch::{self, BATCH_BLOCKS, BATCH_VEHICLES};
 use super::routing::requests::serve_route_requests;
 use super::routing::reroute::{RoutingContext, revise_route};
 use super::routing::travel_time_sampling::sample_travel_times;
@@ -63,35 +64,50 @@ impl Traffic {
     }
 
     /// Lists the vehicles that decide on this tick, and brings their lanes, claims and trips up to date.
+    #[inline(never)]
     fn record_progress(&mut self) {
         let _scope = scope("traffic/progress");
         let Self { network, state, scratch, .. } = self;
         state.occupancy.drain_leader_changes().for_each(|id| state.motion.wake(id));
         state.motion.take_due(state.clock, &mut scratch.due);
-        for due in &mut scratch.due {
-            if due.trigger != DecisionTrigger::Woken {
-                sample_standstill(state, due.id);
-            }
-            if due.trigger != DecisionTrigger::PeriodicWhileSteady {
-                record_progress(network, state, due.id);
-            } else if must_reconsider(state, due.id) {
-                due.trigger = DecisionTrigger::Periodic;
+        for batch in scratch.due.chunks_mut(BATCH_VEHICLES) {
+            prefetch::for_progress(network, state, batch);
+            for due in batch {
+                if due.trigger != DecisionTrigger::Woken {
+                    sample_standstill(state, due.id);
+                }
+                if due.trigger != DecisionTrigger::PeriodicWhileSteady {
+                    record_progress(network, state, due.id);
+                } else if must_reconsider(state, due.id) {
+                    due.trigger = DecisionTrigger::Periodic;
+                }
             }
         }
     }
 
     /// Gathers the requests of the due vehicles in some blocks. The state is only read.
+    #[inline(never)]
     fn decide(&mut self, blocks: Range<usize>) {
         let _scope = scope("traffic/decide");
         let Self { network, state, scratch, .. } = self;
-        for &due in due_in(&scratch.due, &blocks) {
-            decide(network, state, due, |request| scratch.requests.push((due.id, request)));
+        for batch in due_in(&scratch.due, &blocks).chunks(BATCH_VEHICLES) {
+            prefetch::for_decisions(network, state, batch);
+            for &due in batch {
+                decide(network, state, due, |request| scratch.requests.push((due.id, request)));
+            }
         }
     }
 
+    #[inline(never)]
     fn commit(&mut self) {
         let _scope = scope("traffic/commit");
-        commit_requests(&self.network, &mut self.state, &mut self.scratch.requests);
+        let Self { network, state, scratch, .. } = self;
+        sort_requests(&mut scratch.requests);
+        for batch in scratch.requests.chunks(BATCH_VEHICLES) {
+            prefetch::for_requests(network, state, batch);
+            batch.iter().for_each(|(id, request)| commit_request(network, state, *id, request));
+        }
+        scratch.requests.clear();
     }
 
     /// Finds routes for the vehicles that cannot go on without one, and then improves outdated ones as the budget allows.
@@ -110,19 +126,25 @@ impl Traffic {
 
     /// For each SIMD block of vehicles, replans those that decided on this tick, and then moves them all. Planning comes
     /// last, so that it allows for this tick's junction entries, lane changes and new routes.
+    #[inline(never)]
     fn drive(&mut self, blocks: Range<usize>) {
         let _scope = scope("traffic/drive");
         let Self { network, state, scratch, .. } = self;
-        let mut due = due_in(&scratch.due, &blocks).iter().peekable();
-        for block in blocks {
-            while let Some(&DueVehicle { id, trigger }) = due.next_if(|due| block_and_slot(due.id).0 == block) {
-                if trigger != DecisionTrigger::PeriodicWhileSteady
-                    && let Some(plan) = plan_motion(network, state, id)
-                {
-                    state.motion.write_plan((network, &state.occupancy, &state.vehicles), id, &plan);
+        for first in blocks.clone().step_by(BATCH_BLOCKS) {
+            let blocks = first..blocks.end.min(first + BATCH_BLOCKS);
+            let due = due_in(&scratch.due, &blocks);
+            prefetch::for_plans(network, state, due);
+            let mut due = due.iter().peekable();
+            for block in blocks {
+                while let Some(&DueVehicle { id, trigger }) = due.next_if(|due| block_and_slot(due.id).0 == block) {
+                    if trigger != DecisionTrigger::PeriodicWhileSteady
+                        && let Some(plan) = plan_motion(network, state, id)
+                    {
+                        state.motion.write_plan((network, &state.occupancy, &state.vehicles), id, &plan);
+                    }
                 }
+                state.motion.drive_block(block, network, &state.occupancy);
             }
-            state.motion.drive_block(block, network, &state.occupancy);
         }
     }
 

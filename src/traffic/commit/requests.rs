@@ -15,32 +15,26 @@ use crate::traffic::decide::requests::DriverRequest;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::traffic_state::TrafficState;
 
-/// Empties `requests`. The result does not depend on the order in which they were gathered.
-pub(crate) fn commit_requests(
-    network: &Network,
-    state: &mut TrafficState,
-    requests: &mut Vec<(VehicleId, DriverRequest)>,
-) {
+/// Puts requests in the order in which they are committed, which does not depend on the order in which they were gathered.
+pub(crate) fn sort_requests(requests: &mut [(VehicleId, DriverRequest)]) {
     requests.sort_unstable_by_key(|(id, request)| (*id, request.order()));
-    for (id, request) in requests.drain(..) {
-        match request {
-            DriverRequest::LaneChange(mut request) => {
-                if request.settles_lane() {
-                    request = request_lane_change(network, state, id);
-                }
-                commit_lane_change(network, state, id, &request);
-            }
-            DriverRequest::Admission(mut request) => {
-                if request.is_granted() {
-                    request = request_admission(network, state, id);
-                }
-                commit_admission(network, state, id, &request);
-            }
-            DriverRequest::Pass => {
-                request_pass(network, state, id).into_iter().for_each(|pass| start_manoeuvre(state, id, pass))
-            }
-            DriverRequest::Recovery => commit_recovery(network, state, id),
-            DriverRequest::Manoeuvre => advance_manoeuvre(network, state, id),
+}
+
+#[inline]
+pub(crate) fn commit_request(network: &Network, state: &mut TrafficState, id: VehicleId, request: &DriverRequest) {
+    match request {
+        DriverRequest::LaneChange(request) if request.settles_lane() => {
+            commit_lane_change(network, state, id, &request_lane_change(network, state, id));
         }
+        DriverRequest::LaneChange(request) => commit_lane_change(network, state, id, request),
+        DriverRequest::Admission(request) if request.is_granted() => {
+            commit_admission(network, state, id, &request_admission(network, state, id));
+        }
+        DriverRequest::Admission(request) => commit_admission(network, state, id, request),
+        DriverRequest::Pass => {
+            request_pass(network, state, id).into_iter().for_each(|pass| start_manoeuvre(state, id, pass))
+        }
+        DriverRequest::Recovery => commit_recovery(network, state, id),
+        DriverRequest::Manoeuvre => advance_manoeuvre(network, state, id),
     }
 }

@@ -9,7 +9,7 @@ use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleType;
 
 /// A driver plans through this many junctions, or until an edge that is long enough to change lanes on at leisure.
-const JUNCTIONS_AHEAD: usize = 6;
+pub(crate) const JUNCTIONS_AHEAD: usize = 6;
 const LONG_EDGE_M: f32 = 350.0;
 /// The most lanes that an edge can have.
 const MAX_LANES: usize = 16;

@@ -23,6 +23,7 @@ use self::path::{AXLE, PURSUIT_POINT, PathCursor, TrackedPoint};
 use self::plan::{FAR_M, MotionPlan};
 use self::schedule::{DueVehicle, WakeSchedule};
 use self::slot_mask::{BLOCK_WIDTH, SlotMask, block_and_slot};
+use super::cache_hint::{CACHE_LINE_BYTES, prefetch, prefetch_lines};
 use super::clock::TickClock;
 use super::ids::VehicleId;
 use super::model::pure_pursuit::LookAhead;
@@ -124,6 +125,14 @@ impl Motion {
     #[inline]
     pub(crate) fn is_standing(&self, id: VehicleId) -> bool {
         self.standing_ticks(id) > 0
+    }
+
+    /// Asks the processor for what most decisions read of a vehicle's motion.
+    #[inline]
+    pub(crate) fn prefetch_vehicle(&self, id: VehicleId) {
+        prefetch(&self.poses[id.index()]);
+        prefetch(&self.progress[progress_index(id)]);
+        prefetch(&self.blocks[block_and_slot(id).0].standing_ticks);
     }
 
     /// Adds a vehicle, which is woken to make its first plan.
@@ -245,12 +254,22 @@ impl Motion {
     /// Drives one block's vehicles for one tick.
     #[inline]
     pub(crate) fn drive_block(&mut self, index: usize, network: &Network, occupancy: &LaneOccupancy) {
-        let (block, poses) = (&mut self.blocks[index], &mut self.poses[index * BLOCK_WIDTH..][..BLOCK_WIDTH]);
+        let [block, later @ ..] = &mut self.blocks[index..] else { return };
+        let poses = &mut self.poses[index * BLOCK_WIDTH..][..BLOCK_WIDTH];
+        // A block is too long for the processor to fetch ahead by itself, and too long to ask for all at once.
+        let prefetch_third = |third: usize| {
+            const LINES: usize = size_of::<VehicleBlock>() / CACHE_LINE_BYTES;
+            if let Some(later) = later.get(1) {
+                prefetch_lines(later, third * LINES / 3..(third + 1) * LINES / 3);
+            }
+        };
         let progress = (&self.progress.as_chunks().0[index + 1], &self.progress[..]);
         let next_progress = &mut self.next_progress.as_chunks_mut().0[index + 1];
         let (step_s, look_ahead) = (self.step_s, self.look_ahead);
         let woken = dispatch!(self.simd_level, simd => {
+            prefetch_third(0);
             let step = kernel::accelerate(simd, block, progress, step_s, look_ahead);
+            prefetch_third(1);
             for index in [AXLE, PURSUIT_POINT] {
                 for slot in step.past_segment[index] {
                     let PoseStorage::InBlock(cursor) = &mut poses[slot] else { continue };
@@ -259,6 +278,7 @@ impl Motion {
                     cursor.advance((network, occupancy), point, &mut block.segments[index]);
                 }
             }
+            prefetch_third(2);
             kernel::steer(simd, block, &step, next_progress)
         });
         self.schedule.wake(index, woken);

@@ -14,6 +14,7 @@ use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::Renumbering;
 use crate::roads::network::{ConnectorId, JunctionId, LaneId, RingId};
+use crate::traffic::cache_hint::prefetch;
 use crate::traffic::ids::{VehicleId, store_in_slot};
 use crate::traffic::state::vehicles::Vehicles;
 
@@ -75,6 +76,11 @@ impl LaneOccupancy {
     #[inline]
     pub(crate) fn chain(&self, vehicle: VehicleId) -> OccupantChain {
         self.chains[vehicle]
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_chain(&self, vehicle: VehicleId) {
+        prefetch(&self.chains[vehicle]);
     }
 
     /// The vehicle's occupant in the lane that its rear axle is on, or is crossing a junction toward.
