@@ -14,7 +14,7 @@ use super::motion::schedule::{DecisionTrigger, DueVehicle};
 use super::state::occupant::{Occupant, OccupantId};
 use super::traffic_state::TrafficState;
 use crate::roads::Network;
-use crate::roads::network::EdgeId;
+use crate::roads::network::{EdgeId, LaneId};
 
 /// The number of due vehicles whose data is fetched together. It must all fit in the second-level cache.
 pub(super) const BATCH_VEHICLES: usize = 128;
@@ -46,6 +46,13 @@ fn vehicles_and_occupants(state: &TrafficState, batch: impl Iterator<Item = Vehi
 #[inline(always)]
 fn neighbour(state: &TrafficState, own: OccupantId, other: impl Fn(&Occupant) -> Option<OccupantId>) {
     prefetch(&state.occupancy[other(&state.occupancy[own]).unwrap_or(own)]);
+}
+
+/// What tells whether a lane beyond a junction has room.
+#[inline(always)]
+fn exit_lane(network: &Network, state: &TrafficState, lane: LaneId) {
+    prefetch_lines(&network.lanes[lane], 0..1);
+    state.promises.prefetch(lane);
 }
 
 /// What `record_progress` reads: the lanes that a vehicle is on, and whatever it leaves behind there.
@@ -105,7 +112,7 @@ pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[Du
         let (vehicle, own) = (&state.vehicles[id], occupancy.foremost(id));
         if let Some(next) = state.routes.lane_plan(id).next_connector.filter(|_| vehicle.refusal.is_some()) {
             prefetch(&state.signals[network.connectors[next].junction]);
-            prefetch_lines(&network.lanes[network.connectors[next].to], 0..1);
+            exit_lane(network, state, network.connectors[next].to);
         }
         let weighs_lanes = trigger != DecisionTrigger::Woken || vehicle.lane_change_intent.is_some();
         if weighs_lanes && occupancy.is_between_junctions(id) {
@@ -145,6 +152,7 @@ pub(super) fn for_plans(network: &Network, state: &TrafficState, batch: &[DueVeh
     let mut connectors = SmallVec::<[_; BATCH_VEHICLES]>::new();
     for id in planners {
         let chain = occupancy.chain(id);
+        prefetch(occupancy.queue(occupancy[chain.rearmost].lane));
         for own in [chain.rearmost, chain.foremost] {
             prefetch_lines(&network.lanes[occupancy[own].lane], 0..1);
             neighbour(state, own, |own| own.ahead);
@@ -164,20 +172,23 @@ pub(super) fn for_plans(network: &Network, state: &TrafficState, batch: &[DueVeh
     }
 }
 
-/// What `commit_requests` reads. An admission makes a new lane plan, which looks through the next few junctions.
+/// What `commit_request` reads. An admission makes a new lane plan, which looks through the next few junctions.
 #[inline(never)]
 pub(super) fn for_requests(network: &Network, state: &TrafficState, batch: &[(VehicleId, DriverRequest)]) {
     if !is_worthwhile(state) {
         return;
     }
     vehicles_and_occupants(state, batch.iter().map(|&(id, _)| id));
-    let mut admitted = SmallVec::<[_; BATCH_VEHICLES]>::new();
+    let (mut admitted, mut asked) = (SmallVec::<[_; BATCH_VEHICLES]>::new(), SmallVec::<[_; BATCH_VEHICLES]>::new());
     for (id, request) in batch {
         match request {
-            DriverRequest::Admission(request) if request.is_granted() => {
-                prefetch(&state.routes[*id]);
-                prefetch(&network.connectors[request.connectors[0]]);
-                admitted.push(*id);
+            DriverRequest::Admission(request) if let Some(&via) = request.connectors.first() => {
+                prefetch(&network.connectors[via]);
+                asked.push(via);
+                if request.is_granted() {
+                    prefetch(&state.routes[*id]);
+                    admitted.push(*id);
+                }
             }
             &DriverRequest::LaneChange(LaneChangeRequest {
                 action: Some(LaneChangeAction::AskToBeLetIn { follower, .. }),
@@ -185,6 +196,10 @@ pub(super) fn for_requests(network: &Network, state: &TrafficState, batch: &[(Ve
             }) => prefetch(state.vehicles.trip(follower)),
             _ => {}
         }
+    }
+    for connector in asked.iter().map(|&via| &network.connectors[via]) {
+        exit_lane(network, state, connector.to);
+        prefetch(&state.signals[connector.junction]);
     }
     admitted.iter().filter_map(|&id| state.routes[id].edges.last()).for_each(prefetch);
     let edges = admitted.iter().flat_map(|&id| state.routes[id].edges.iter().rev().take(JUNCTIONS_AHEAD + 1));
@@ -195,5 +210,7 @@ pub(super) fn for_requests(network: &Network, state: &TrafficState, batch: &[(Ve
         prefetch(&network.lanes[lane]);
         prefetch(state.occupancy.queue(lane));
     }
-    lanes.flat_map(|lane| network.lanes[lane].connectors.iter()).for_each(|via| prefetch(&network.connectors[via]));
+    let connectors = lanes.flat_map(|lane| network.lanes[lane].connectors.iter()).map(|via| &network.connectors[via]);
+    connectors.clone().for_each(prefetch);
+    connectors.for_each(|connector| prefetch_lines(&network.lanes[connector.to], 0..1));
 }

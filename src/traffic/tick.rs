@@ -2,6 +2,8 @@
 //!
 //! Most of the work is in `decide` and `drive`. Both take a range of SIMD blocks, and neither reads what it writes for
 //! another block. So each can be cut into slices and run in any order, with the same result.
+//!
+//! The large phases are never inlined, so that a sampling profiler names them.
 
 use std::ops::Range;
 

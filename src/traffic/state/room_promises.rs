@@ -6,6 +6,7 @@
 use crate::geom::Id;
 use crate::roads::network::LaneId;
 use crate::roads::{Network, Renumbering};
+use crate::traffic::cache_hint::prefetch;
 use crate::traffic::clock::{Tick, TickClock};
 use crate::traffic::ids::VehicleId;
 
@@ -32,6 +33,11 @@ fn index_of(network: &Network, lane: LaneId) -> usize {
 impl RoomPromises {
     pub(crate) fn new(network: &Network) -> Self {
         Self(vec![None; network.lanes.len() + network.rings.len()])
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, lane: LaneId) {
+        prefetch(&self.0[lane.index()]);
     }
 
     #[inline]
