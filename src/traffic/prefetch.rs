@@ -11,15 +11,16 @@ use super::decide::lane_plan::JUNCTIONS_AHEAD;
 use super::decide::requests::DriverRequest;
 use super::ids::VehicleId;
 use super::motion::schedule::{DecisionTrigger, DueVehicle};
+use super::motion::slot_mask::BLOCK_WIDTH;
 use super::state::occupant::{Occupant, OccupantId};
 use super::traffic_state::TrafficState;
 use crate::roads::Network;
 use crate::roads::network::{EdgeId, LaneId};
 
-/// The number of due vehicles whose data is fetched together. It must all fit in the second-level cache.
-pub(super) const BATCH_VEHICLES: usize = 128;
-/// The number of SIMD blocks that have about as many vehicles to plan.
-pub(super) const BATCH_BLOCKS: usize = 64;
+/// The number of due vehicles whose data is fetched together. It must all fit in the first-level cache.
+pub(super) const BATCH_VEHICLES: usize = 32;
+/// The number of SIMD blocks that have at most about as many vehicles to plan.
+pub(super) const BATCH_BLOCKS: usize = 16;
 /// A smaller fleet than this mostly stays in the cache, where prefetching would only add work.
 const MIN_FLEET: u32 = 8_000;
 
@@ -149,7 +150,7 @@ pub(super) fn for_plans(network: &Network, state: &TrafficState, batch: &[DueVeh
     let occupancy = &state.occupancy;
     let planners = batch.iter().filter(|due| due.trigger != DecisionTrigger::PeriodicWhileSteady).map(|due| due.id);
     vehicles_and_occupants(state, planners.clone());
-    let mut connectors = SmallVec::<[_; BATCH_VEHICLES]>::new();
+    let mut connectors = SmallVec::<[_; BATCH_BLOCKS * BLOCK_WIDTH]>::new();
     for id in planners {
         let chain = occupancy.chain(id);
         prefetch(occupancy.queue(occupancy[chain.rearmost].lane));

@@ -51,6 +51,9 @@ fn begin_lane_change(network: &Network, state: &mut TrafficState, id: VehicleId,
     let shift = shift_to_centre_line(network, (gap.lane, gap.position_m), from, gap.length_m);
     state.occupancy.begin_lane_change(id, (gap.lane, gap.position_m), gap.follower);
     state.vehicles.begin_lane_change(id, shift, state.clock.now());
+    if let Some(follower) = gap.follower {
+        state.vehicles.complete_courtesy(state.occupancy[follower].vehicle, id, state.clock.now());
+    }
     state.promises.release(network, gap.lane, id);
     state.stats.lane_changes += 1;
     update_lane_plan(network, state, id);

@@ -177,6 +177,13 @@ fn ask_to_be_let_in(state: &TrafficState, own: &Occupant, follower: Option<Occup
         let closing_m_s = (state.speed_of_m_s(other) - state.speed_of_m_s(own)).max(0.0);
         !other.is_admitted_onward()
             && own.tail_m() - other.nose_m() > JAM_GAP_M + closing_m_s * (1.0 + closing_m_s / 3.0)
+            && !has_just_let_one_in(state, other.vehicle)
     })?;
     Some(LaneChangeAction::AskToBeLetIn { follower: able.vehicle, lane: able.lane })
+}
+
+/// Whether a driver has let another in since it last moved. It then goes next, so that the two queues merge in turn.
+fn has_just_let_one_in(state: &TrafficState, id: VehicleId) -> bool {
+    let stood_s = state.standing_s(id);
+    stood_s > 0.0 && state.vehicles.trip(id).last_let_in.is_some_and(|tick| state.clock.seconds_since(tick) < stood_s)
 }

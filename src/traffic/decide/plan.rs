@@ -44,7 +44,7 @@ pub(crate) fn plan_motion(network: &Network, state: &TrafficState, id: VehicleId
 /// Whether a vehicle's trip may move on to its next stage, because it is busy or is on the edge where it will park.
 #[inline]
 pub(crate) fn needs_attention(state: &TrafficState, id: VehicleId) -> bool {
-    state.vehicles[id].does_more_than_follow_lane() || state.routes.lane_plan(id).ends_at_kerb
+    state.vehicles[id].has_task_besides_driving() || state.routes.lane_plan(id).ends_at_kerb
 }
 
 #[inline]
@@ -57,7 +57,7 @@ fn wake_conditions(
     let (vehicle, lane_plan) = (&state.vehicles[id], state.routes.lane_plan(id));
     let for_trip = match vehicle.activity {
         Activity::Manoeuvring => ReplanInterval::EveryTick,
-        _ if vehicle.does_more_than_follow_lane() || state.occupancy.chain(id).old_lane.is_some() => {
+        _ if vehicle.has_task_besides_driving() || state.occupancy.chain(id).old_lane.is_some() => {
             ReplanInterval::Frequent
         }
         _ if lane_plan.ends_at_kerb && nears_parking_spot(state, id) => ReplanInterval::Frequent,

@@ -268,7 +268,6 @@ impl Motion {
         let (step_s, look_ahead) = (self.step_s, self.look_ahead);
         let woken = dispatch!(self.simd_level, simd => {
             prefetch_third(0);
-            poses.iter().for_each(|pose| prefetch_lines(pose, 0..1));
             let step = kernel::accelerate(simd, block, progress, step_s, look_ahead);
             prefetch_third(1);
             for index in [AXLE, PURSUIT_POINT] {

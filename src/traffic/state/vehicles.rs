@@ -107,7 +107,7 @@ pub(crate) struct Vehicle {
 impl Vehicle {
     /// Whether the vehicle is doing anything but plain driving, or is about to.
     #[inline]
-    pub(crate) fn does_more_than_follow_lane(&self) -> bool {
+    pub(crate) fn has_task_besides_driving(&self) -> bool {
         self.activity != Activity::Driving || self.lane_change_intent.is_some() || self.has_obligation
     }
 }
@@ -118,6 +118,8 @@ pub(crate) struct Trip {
     pub as_asked: AskedTrip,
     pub started: Tick,
     pub courtesy: Option<Courtesy>,
+    /// The tick at which the last vehicle that the driver made room for began its lane change.
+    pub last_let_in: Option<Tick>,
     pub hold_back: Option<HoldBack>,
     /// The duration of a breakdown that the vehicle is to have at the first place where it blocks no junction.
     pub pending_breakdown_s: Option<f32>,
@@ -241,6 +243,7 @@ impl Vehicles {
             as_asked: new.trip,
             started: now,
             courtesy: None,
+            last_let_in: None,
             hold_back: None,
             pending_breakdown_s: None,
             repaired_at: 0,
@@ -305,6 +308,15 @@ impl Vehicles {
 
     pub(crate) fn set_courtesy(&mut self, id: VehicleId, courtesy: Courtesy) {
         self.edit_trip(id, |trip| trip.courtesy = Some(courtesy));
+    }
+
+    /// Ends a driver's courtesy, if it was for `merging_vehicle`, which has now taken the gap.
+    pub(crate) fn complete_courtesy(&mut self, id: VehicleId, merging_vehicle: VehicleId, now: Tick) {
+        self.edit_trip(id, |trip| {
+            if trip.courtesy.take_if(|courtesy| courtesy.merging_vehicle == merging_vehicle).is_some() {
+                trip.last_let_in = Some(now);
+            }
+        });
     }
 
     pub(crate) fn set_hold_back(&mut self, id: VehicleId, hold_back: Option<HoldBack>) {

@@ -227,7 +227,7 @@ pub fn state_of(traffic: &Traffic, trip: TripId) -> String {
     let only_queues = |id| {
         state.occupancy.is_between_junctions(id)
             && state.vehicles[id].refusal.is_none()
-            && !state.vehicles[id].does_more_than_follow_lane()
+            && !state.vehicles[id].has_task_besides_driving()
             && waits_for(network, state, id).is_ok()
     };
     let heads: Vec<_> = chain

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::links::widening_m;
+use super::lane_widths::widening_m;
 use super::section::{RoadSection, SectionEnd};
 use super::section_graph::SectionGraph;
 use crate::geom::{GridIndex, Segment};

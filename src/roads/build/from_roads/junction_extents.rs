@@ -4,7 +4,7 @@ use glam::DVec2;
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use super::links::widening_m;
+use super::lane_widths::widening_m;
 use super::section::{NodeEnds, RoadSection, SectionEnd};
 use super::section_graph::SectionGraph;
 use crate::geom::Polyline;

@@ -1,9 +1,9 @@
-//! Lays a link's lanes along its centre line, and widens them on bends.
+//! Lays a link's lanes along its centre line.
 
 use glam::{DVec2, DVec3};
 
+use super::lane_widths::{LaneWidths, lane_widths};
 use crate::geom::{Id, IdRange, Polyline, Support};
-use crate::roads::envelope::HEADING_LAG_M;
 use crate::roads::lane_graph::{EdgeSpec, LaneGraph, LaneSpec};
 use crate::roads::network::{EdgeId, JunctionId, Link, LinkId, SampledPath};
 use crate::roads::{AccessMask, EnvelopeSize, Road, Side};
@@ -11,151 +11,6 @@ use crate::roads::{AccessMask, EnvelopeSize, Road, Side};
 /// The furthest that a sampled bend may stray from the true curve.
 const CHORD_ERROR_M: f64 = 0.012;
 const SAMPLE_SPACING_RANGE_M: std::ops::RangeInclusive<f64> = 1.0..=6.0;
-/// The gap left between two vehicles side by side, which includes the tracking margins of both.
-const PASSING_GAP_M: f64 = 0.55;
-/// A bend that would need wider lanes than this is closed to heavy vehicles.
-const MAX_LANE_WIDTH_M: f64 = 5.1;
-/// The same limit for a map's main roads.
-const MAX_MAIN_LANE_WIDTH_M: f64 = 7.9;
-/// A lane's width changes by at most this many metres for each metre of its length.
-const WIDENING_RATE: f64 = 0.03;
-/// The wider lanes of a map's main road taper faster, or the legs of its hairpins would overlap.
-const MAIN_WIDENING_RATE: f64 = 0.2;
-/// A bend's widening extends this far before and after the bend, which is the length of a bus's nose.
-const WIDENING_REACH_M: f64 = 8.0;
-
-/// The extra lane width for a bus that keeps to the outermost lane of a bend, for its wider body and its lag in steering.
-const OUTER_LANE_WIDENING_M: f64 = 0.6;
-/// A link shorter than this cannot hold a car with its gap.
-const NO_WAITING_LINK_M: f64 = 6.0;
-
-/// The lane width at which two vehicles of one size can pass on a bend, where the nose swings wide of the rear axle.
-fn width_needed_m(size: EnvelopeSize, curvature: f64) -> f64 {
-    let envelope = size.envelope();
-    let (front_m, half_width_m) = (f64::from(envelope.front_m), f64::from(envelope.half_width_m));
-    let outer_m = 1.0 / curvature.max(1e-6) + half_width_m;
-    let lagging_m = 2.0 * f64::from(HEADING_LAG_M) * curvature * front_m;
-    2.0 * half_width_m + PASSING_GAP_M + lagging_m + outer_m.hypot(front_m) - outer_m
-}
-
-/// The lane width at which two oncoming vehicles can pass when their noses meet at the point `meeting`. On a reverse
-/// curve each can be on the inside of a bend, so that both noses swing toward the centre line at once.
-/// `curvatures` lie `step_m` apart, and are positive where the forward lane is the inner one.
-fn width_for_two_noses_m(size: EnvelopeSize, curvatures: &[f64], step_m: f64, meeting: usize) -> f64 {
-    let (front_m, straight_m) = (f64::from(size.envelope().front_m), width_needed_m(size, 0.0));
-    let swing_m = |direction: isize| {
-        // A bend moves a nose sideways in proportion to how far behind the nose it lies.
-        let steps = 1..=(front_m / step_m).round().max(1.0) as isize;
-        let curvature_at = |behind: isize| curvatures.get(meeting.checked_add_signed(-direction * behind)?);
-        let moment: f64 = steps.clone().filter_map(|behind| Some(curvature_at(behind)? * behind as f64)).sum();
-        width_needed_m(size, (direction as f64 * moment / steps.sum::<isize>() as f64).max(0.0)) - straight_m
-    };
-    straight_m + swing_m(1) + swing_m(-1)
-}
-
-/// Estimates how much each lane of a road is widened on a bend of this curvature.
-pub(super) fn widening_m(road: &Road, curvature: f64) -> f64 {
-    let widest_m = width_needed_m(EnvelopeSize::Heavy, curvature).min(max_lane_width_m(road));
-    if curvature < 0.01 { 0.0 } else { (widest_m - road.lane_width_m).max(0.0) }
-}
-
-fn max_lane_width_m(road: &Road) -> f64 {
-    if road.is_mapped_main_road() { MAX_MAIN_LANE_WIDTH_M } else { MAX_LANE_WIDTH_M }
-}
-
-/// The lane width at each point of a link's centre line, and the largest envelope that can drive the link.
-fn lane_widths(centre: &Polyline, road: &Road, drive_on: Side) -> (Vec<f32>, Option<EnvelopeSize>) {
-    let count = centre.points().len();
-    let max_width_m = max_lane_width_m(road);
-    let lanes_from_centre = f64::from(road.lanes_forward + road.lanes_backward - 1) / 2.0;
-    // Curvature is averaged over three points, which evens out the sampling.
-    let bend = |index: usize| (index.saturating_sub(1)..=index + 1).map(|at| centre.curvature(at)).sum::<f64>() / 3.0;
-    let step_m = centre.length_m() / (count - 1) as f64;
-    let needs_m = |size: EnvelopeSize, curvatures: &[f64]| {
-        let mut needs_m: Vec<f64> = curvatures.iter().map(|&curvature| width_needed_m(size, curvature)).collect();
-        if road.lanes_backward > 0
-            && size == EnvelopeSize::Heavy
-            && needs_m.iter().any(|&need_m| 2.0 * need_m - width_needed_m(size, 0.0) > road.lane_width_m)
-        {
-            let signed: Vec<f64> =
-                (0..count).map(|index| curvatures[index].copysign(bend(index) * drive_on.sign())).collect();
-            for (index, need_m) in needs_m.iter_mut().enumerate() {
-                *need_m = need_m.max(width_for_two_noses_m(size, &signed, step_m, index));
-            }
-        }
-        needs_m
-    };
-    // Widening moves the innermost lane inward and so tightens it, which calls for more widening. A few rounds settle that.
-    let inner_at =
-        |index: usize, width_m: f64| 1.0 / (1.0 / bend(index).abs().max(1e-9) - lanes_from_centre * width_m).max(0.1);
-    let rounds = if road.is_mapped_main_road() { 3 } else { 0 };
-    let inner = |index: usize| {
-        (0..rounds).fold(inner_at(index, road.lane_width_m), |curvature, _| {
-            inner_at(
-                index,
-                width_needed_m(EnvelopeSize::Heavy, curvature)
-                    .clamp(road.lane_width_m, max_width_m.max(road.lane_width_m)),
-            )
-        })
-    };
-    let mut curvatures: Vec<f64> = (0..count).map(inner).collect();
-    let mut peak = curvatures.iter().copied().fold(0.0, f64::max);
-    let alone = road.lanes_forward + road.lanes_backward == 1;
-    let mut needed_m = needs_m(EnvelopeSize::Heavy, &curvatures);
-    let size = if alone || needed_m.iter().all(|&width_m| width_m <= max_width_m) {
-        EnvelopeSize::Heavy
-    } else {
-        EnvelopeSize::Light
-    };
-    if size == EnvelopeSize::Light {
-        curvatures = (0..count).map(|index| inner_at(index, road.lane_width_m)).collect();
-        peak = curvatures.iter().copied().fold(0.0, f64::max);
-        needed_m = needs_m(size, &curvatures);
-    }
-    // Nobody waits on so short a link, so the claims at its junctions keep vehicles apart, however narrow its lanes are.
-    let largest = if centre.length_m() < NO_WAITING_LINK_M { EnvelopeSize::Heavy } else { size };
-    let rate = if road.is_mapped_main_road() { MAIN_WIDENING_RATE } else { WIDENING_RATE };
-    let mut widths = vec![road.lane_width_m; count];
-    let reach = (WIDENING_REACH_M / step_m).ceil() as usize;
-    if !alone {
-        for (index, needed_m) in needed_m.iter().map(|width_m| width_m.min(max_width_m)).enumerate() {
-            widths[index.saturating_sub(reach)..count.min(index + reach + 1)]
-                .iter_mut()
-                .for_each(|width| *width = width.max(needed_m));
-        }
-    }
-    for (index, from) in
-        (1..count).map(|index| (index, index - 1)).chain((1..count).rev().map(|index| (index - 1, index)))
-    {
-        widths[index] = widths[index].max(widths[from] - rate * step_m);
-    }
-    (
-        widths.into_iter().map(|width| width as f32).collect(),
-        EnvelopeSize::largest_for_curvature(peak).min(Some(largest)),
-    )
-}
-
-/// On a one-way link whose tight bends all turn one way, a bus can take the outermost lane, where its nose swings away
-/// from the other lanes. Returns that lane's side of the road, and widens the lanes by what the bus then needs.
-fn open_outer_lane(centre: &Polyline, road: &Road, widths_m: &mut [f32]) -> Option<Side> {
-    let lanes_from_centre = f64::from(road.lanes_forward - 1) / 2.0;
-    let tightest =
-        (0..widths_m.len()).map(|index| centre.curvature(index)).max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
-    let fits = |index: usize| {
-        let (toward_tightest, width_m) =
-            (centre.curvature(index) * tightest.signum(), f64::from(widths_m[index]) + OUTER_LANE_WIDENING_M);
-        // On a bend the other way, the bus is in the innermost lane.
-        let curvature = 1.0
-            / (1.0 / toward_tightest.abs().max(1e-9) + lanes_from_centre * width_m * toward_tightest.signum()).max(0.1);
-        EnvelopeSize::largest_for_curvature(curvature) == Some(EnvelopeSize::Heavy)
-            && (toward_tightest > 0.0 || width_needed_m(EnvelopeSize::Heavy, curvature) <= width_m)
-    };
-    if !road.is_mapped_main_road() || road.lanes_backward > 0 || !(0..widths_m.len()).all(fits) {
-        return None;
-    }
-    widths_m.iter_mut().for_each(|width_m| *width_m += OUTER_LANE_WIDENING_M as f32);
-    Some(if tightest > 0.0 { Side::Right } else { Side::Left })
-}
 
 /// A link and its sampled lanes. It is made apart from the lane graph, so that links can be shaped in parallel.
 pub(super) struct Carriageway<'a> {
@@ -189,11 +44,9 @@ impl<'a> Carriageway<'a> {
         // A straight, level lane is sampled only at its two ends, which keeps large grids in the CPU cache.
         let plain = curvature < 1e-7 && points.iter().all(|point| (point.z - points[0].z).abs() < 1e-4);
         let centre = Polyline::new(points);
-        let (mut lane_width_m, largest) = lane_widths(&centre, road, drive_on);
-        let outer_side =
-            (largest == Some(EnvelopeSize::Light)).then(|| open_outer_lane(&centre, road, &mut lane_width_m)).flatten();
+        let LaneWidths { widths_m: lane_width_m, largest, side_for_heavy } = lane_widths(&centre, road, drive_on);
         let lane_for_heavy =
-            outer_side.map(|side| if side == drive_on { 0 } else { usize::from(road.lanes_forward) - 1 });
+            side_for_heavy.map(|side| if side == drive_on { 0 } else { usize::from(road.lanes_forward) - 1 });
         let lefts: Vec<DVec3> = lane_width_m
             .iter()
             .enumerate()

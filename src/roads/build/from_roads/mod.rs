@@ -16,6 +16,7 @@ mod heights;
 mod junction_extents;
 mod junctions;
 mod lane_assignment;
+mod lane_widths;
 mod layout;
 mod links;
 mod restrictions;

@@ -22,6 +22,8 @@ struct PathInZone {
     from_m: f32,
     poses: AxlePoses,
     largest: EnvelopeSize,
+    /// The largest box that a vehicle covers at each step, with the swing to the kerb on a lane where it may stop.
+    widest_footprints: Vec<OrientedBox>,
 }
 
 /// A vehicle of one envelope size, with its rear axle at some distance along a lane or connector.
@@ -38,7 +40,9 @@ fn paths_in_zone(network: &NetworkTables, zone: &ClearanceZone, origin: DVec2) -
         let from_m = from_m.max(0.0);
         let steps = ((to_m.min(path.length_m) - from_m) / STEP_M + 1.5) as usize;
         let poses = AxlePoses::new(steps.max(1), origin, |step| network.paths.at(path, from_m + step as f32 * STEP_M));
-        Some(PathInZone { path_id, from_m, poses, largest })
+        let swing_m = kerb_lane(network, path_id).map_or(0.0, |_| KERB_SWING_M * network.drive_on.sign() as f32);
+        let widest_footprints = (0..poses.steps).map(|step| poses.footprint(step, largest).widened(swing_m)).collect();
+        Some(PathInZone { path_id, from_m, poses, largest, widest_footprints })
     };
     match zone.owner {
         ZoneOwner::Junction(junction) => {
@@ -75,18 +79,13 @@ impl PathInZone {
     fn vehicle_at(&self, step: usize, size: EnvelopeSize) -> VehicleOnPath {
         VehicleOnPath { path_id: self.path_id, along_m: self.from_m + step as f32 * STEP_M, size }
     }
+}
 
-    fn kerb_lane(&self, network: &NetworkTables) -> Option<LaneId> {
-        match self.path_id {
-            PathId::Lane(lane) if network.lanes[lane].index == 0 && !network.link_of(lane).roundabout => Some(lane),
-            _ => None,
-        }
-    }
-
-    /// The largest box that a vehicle covers at a step, including the swing to the kerb on a lane where it may stop.
-    fn widest_footprint(&self, network: &NetworkTables, step: usize) -> OrientedBox {
-        let swing_m = self.kerb_lane(network).map_or(0.0, |_| KERB_SWING_M * network.drive_on.sign() as f32);
-        self.poses.footprint(step, self.largest).widened(swing_m)
+/// The lane that a path is, if vehicles may stop at its kerb.
+fn kerb_lane(network: &NetworkTables, path_id: PathId) -> Option<LaneId> {
+    match path_id {
+        PathId::Lane(lane) if network.lanes[lane].index == 0 && !network.link_of(lane).roundabout => Some(lane),
+        _ => None,
     }
 }
 
@@ -231,9 +230,7 @@ pub(super) fn find_remedies(network: &NetworkTables, zones: [&ClearanceZone; 2])
     let origin = zones[0].centre;
     let [own, theirs] = [0, 1].map(|side| {
         let (mut paths, other) = (paths_in_zone(network, zones[side], origin), zones[1 - side].bounds_from(origin));
-        paths.retain(|in_zone| {
-            (0..in_zone.poses.steps).any(|step| in_zone.widest_footprint(network, step).overlaps(&other))
-        });
+        paths.retain(|in_zone| in_zone.widest_footprints.iter().any(|footprint| footprint.overlaps(&other)));
         paths
     });
     let mut remedies = Vec::new();
@@ -277,14 +274,14 @@ fn keep_kerb_clear(
     passing: &PathInZone,
     remedies: &mut Vec<ClearanceRemedy>,
 ) {
-    let Some(lane) = parked.kerb_lane(network) else { return };
+    let Some(lane) = kerb_lane(network, parked.path_id) else { return };
     let envelope = parked.largest.envelope();
     let between_lines =
         network.lanes[lane].clear_line_m + envelope.rear_m..network.lanes[lane].stop_line_m - envelope.front_m;
     for step in (0..parked.poses.steps).step_by(2) {
-        let (own, body) = (parked.vehicle_at(step, parked.largest), parked.widest_footprint(network, step));
+        let (own, body) = (parked.vehicle_at(step, parked.largest), &parked.widest_footprints[step]);
         let touches = |other: usize| {
-            body.overlaps(&passing.widest_footprint(network, other))
+            body.overlaps(&passing.widest_footprints[other])
                 && !kept_apart(network, own, passing.vehicle_at(other, passing.largest))
         };
         if between_lines.contains(&own.along_m) && (0..passing.poses.steps).step_by(2).any(touches) {
