@@ -24,6 +24,9 @@ struct TerrainUniforms {
     shows_biomes: f32,
     // This flag is 1 if the level-of-detail debug view is on, and 0 otherwise.
     shows_levels: f32,
+    // The camera-relative place that levels of detail are chosen for. It is zero unless streaming is frozen.
+    viewpoint: vec2f,
+    padding: vec2f,
 }
 
 @group(1) @binding(0) var height_atlas: texture_2d<f32>;
@@ -74,7 +77,7 @@ fn place_vertex(vertex: ChunkVertex) -> PlacedVertex {
     let grid = vec2u(index % CHUNK_SIDE, index / CHUNK_SIDE);
     let horizontal = vertex.placement.xy + vec2f(grid) * vertex.placement.w;
     let morph = clamp(
-        length(vec3f(horizontal, terrain.camera_altitude_m)) * vertex.morphing.x + vertex.morphing.y,
+        length(vec3f(horizontal - terrain.viewpoint, terrain.camera_altitude_m)) * vertex.morphing.x + vertex.morphing.y,
         vertex.morphing.z,
         1.0,
     );

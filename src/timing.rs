@@ -20,7 +20,8 @@ thread_local! {
 pub(crate) enum TraceTrack {
     Main,
     Worker(u16),
-    /// The GPU's clock differs from the CPU's, so a frame's passes are placed from the time of their submission.
+    /// The GPU's clock differs from the CPU's, so a frame's passes are placed from its submission, or from the end of
+    /// the frame before if that is later.
     Gpu,
 }
 
@@ -41,6 +42,30 @@ pub(crate) struct TraceSpan {
     pub name: &'static str,
     pub start: Instant,
     pub duration: Duration,
+}
+
+/// The GPU's work on one frame, placed on the CPU's clock.
+#[cfg(feature = "viewer")]
+#[derive(Clone, Debug)]
+pub(crate) struct GpuFrame {
+    pub submitted: Instant,
+    pub start: Instant,
+    /// The time from the start of the first pass to the end of the last.
+    pub duration: Duration,
+    pub passes: Vec<TraceSpan>,
+}
+
+/// A frame's GPU times arrive within this many frames. While so many are awaited, further frames are not timed.
+#[cfg(feature = "viewer")]
+pub(crate) const MAX_GPU_FRAMES_PENDING: usize = 8;
+
+#[cfg(feature = "viewer")]
+impl GpuFrame {
+    /// Joins the work of two submissions.
+    pub(crate) fn followed_by(self, later: Self) -> Self {
+        let duration = later.start + later.duration - self.start;
+        Self { duration, passes: [self.passes, later.passes].concat(), ..self }
+    }
 }
 
 /// A guard that times the code from its creation until it is dropped.

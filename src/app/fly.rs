@@ -5,13 +5,13 @@ use std::fmt;
 
 use glam::{DVec2, DVec3};
 
+use crate::formats::{CAMERA_HEIGHT_RANGE_M, CameraNumbers};
 use crate::geom::Hermite;
 use crate::render::Camera;
 use crate::terrain::Ground;
 
 /// The camera's least height above the ground, which keeps its near plane clear of the road and the kerb.
 const MIN_HEIGHT_ABOVE_GROUND_M: f64 = 1.2;
-pub(crate) const MAX_HEIGHT_M: f64 = 20_000.0;
 const MAX_PITCH_RAD: f64 = 89.9 * PI / 180.0;
 pub(super) const RAD_PER_MOUSE_COUNT: f64 = 0.0022;
 pub(super) const START_SPEED_M_S: f64 = 30.0;
@@ -32,6 +32,9 @@ const GLIDE_HEIGHT_M: f64 = 140.0;
 /// The camera's pitch at the end of a glide.
 const GLIDE_PITCH_RAD: f64 = -0.4;
 
+/// A tour takes this long from one view to the next.
+const TOUR_LEG_S: f64 = 5.0;
+
 /// Wraps an angle into the range from -π to π.
 pub(super) fn wrap_angle_rad(turn_rad: f64) -> f64 {
     (turn_rad + PI).rem_euclid(TAU) - PI
@@ -46,6 +49,21 @@ pub(crate) struct CameraPlacement {
     /// The camera's heading, anticlockwise from east.
     pub yaw_deg: f64,
     pub pitch_deg: f64,
+}
+
+impl From<CameraNumbers> for CameraPlacement {
+    fn from([x, y, height_m, yaw_deg, pitch_deg]: CameraNumbers) -> Self {
+        Self { position: DVec2::new(x, y), height_m, yaw_deg, pitch_deg }
+    }
+}
+
+impl CameraPlacement {
+    /// The numbers that a scene stores, each to a tenth and within its range.
+    pub(super) fn to_numbers(self) -> CameraNumbers {
+        let height_m = self.height_m.clamp(*CAMERA_HEIGHT_RANGE_M.start(), *CAMERA_HEIGHT_RANGE_M.end());
+        [self.position.x, self.position.y, height_m, self.yaw_deg % 360.0, self.pitch_deg]
+            .map(|it| (it * 10.0).round() / 10.0)
+    }
 }
 
 impl fmt::Display for CameraPlacement {
@@ -72,6 +90,8 @@ pub(super) struct FlyCamera {
     pub speed_m_s: f64,
     velocity: DVec3,
     glide: Option<CameraGlide>,
+    /// The views of an automatic flight through several, and the share of that flight that is done.
+    tour: Option<(Vec<Camera>, f64)>,
 }
 
 /// An automatic flight to a target, such as a click on the map panel starts.
@@ -95,6 +115,7 @@ impl FlyCamera {
             speed_m_s: START_SPEED_M_S,
             velocity: DVec3::ZERO,
             glide: None,
+            tour: None,
         };
         camera.keep_above_ground(ground);
         camera
@@ -110,10 +131,12 @@ impl FlyCamera {
         }
     }
 
-    /// Moves the camera by one frame. Any flying key cancels a glide.
+    /// Moves the camera by one frame. Any flying key cancels a glide or a tour.
     pub(super) fn fly(&mut self, controls: &FlightControls, frame_s: f64, ground: &Ground) {
         self.glide.take_if(|_| controls.thrust != DVec3::ZERO);
+        self.tour.take_if(|_| controls.thrust != DVec3::ZERO);
         self.advance_glide(frame_s.min(MAX_FRAME_S), ground);
+        self.advance_tour(frame_s.min(MAX_FRAME_S));
         let turn = controls.mouse_counts * RAD_PER_MOUSE_COUNT;
         self.view.yaw_rad = wrap_angle_rad(self.view.yaw_rad - turn.x);
         self.view.pitch_rad = (self.view.pitch_rad - turn.y).clamp(-MAX_PITCH_RAD, MAX_PITCH_RAD);
@@ -138,7 +161,25 @@ impl FlyCamera {
     /// Starts an automatic flight that ends with the camera looking at `target`.
     pub(super) fn glide_to(&mut self, target: DVec2) {
         let stand_off = DVec2::from_angle(self.view.yaw_rad) * GLIDE_HEIGHT_M / (-GLIDE_PITCH_RAD).tan();
+        self.tour = None;
         self.glide = Some(CameraGlide { from: self.view, to: target - stand_off, progress: 0.0 });
+    }
+
+    /// Starts an automatic flight through two or more views.
+    pub(super) fn start_tour(&mut self, views: Vec<Camera>) {
+        (self.glide, self.tour) = (None, Some((views, 0.0)));
+    }
+
+    pub(super) fn jump_to(&mut self, view: Camera) {
+        (self.view, self.glide, self.tour) = (view, None, None);
+    }
+
+    fn advance_tour(&mut self, frame_s: f64) {
+        if let Some((views, done)) = &mut self.tour {
+            *done = (*done + frame_s / TOUR_LEG_S / (views.len() - 1) as f64).min(1.0);
+            self.view = camera_along_spline(views, *done);
+        }
+        self.tour.take_if(|(_, done)| *done == 1.0);
     }
 
     fn advance_glide(&mut self, frame_s: f64, ground: &Ground) {
@@ -164,11 +205,12 @@ impl FlyCamera {
             return;
         }
         let ground_m = ground.cached_standing_height(self.view.position.truncate());
-        self.view.position.z = self.view.position.z.min(MAX_HEIGHT_M).max(ground_m + MIN_HEIGHT_ABOVE_GROUND_M);
+        self.view.position.z =
+            self.view.position.z.min(*CAMERA_HEIGHT_RANGE_M.end()).max(ground_m + MIN_HEIGHT_ABOVE_GROUND_M);
     }
 
     pub(super) fn is_moving(&self) -> bool {
-        self.velocity != DVec3::ZERO || self.glide.is_some()
+        self.velocity != DVec3::ZERO || self.glide.is_some() || self.tour.is_some()
     }
 }
 

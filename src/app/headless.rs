@@ -2,19 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::{DVec2, DVec3};
 
 use super::clock::thread_cpu_time;
 use super::fly::{CameraPlacement, FlightControls, FlyCamera, camera_along_spline};
-use super::history::FrameTimes;
 use super::launch::Launch;
+use super::profiler::{FrameRecord, FrameTimes, WAITING_SCOPE};
 use super::session::{FrameCounts, Session};
 use super::toggles::Toggle;
 use super::ui::Interface;
 use crate::formats::Scene;
-use crate::render::{Gpu, Offscreen, Quality};
-use crate::timing::{TraceSpan, milliseconds};
+use crate::render::{Camera, Gpu, Offscreen, Quality};
+use crate::timing::{self, TraceSpan, milliseconds};
 
 const FRAME_S: f64 = 1.0 / 60.0;
 /// The profiled flight stays this high above the ground ahead, which clears a town's towers but is low enough to need
@@ -31,6 +31,23 @@ fn start(scene: Scene, launch: &Launch, size: [u32; 2], usual: fn(&Gpu) -> Quali
     let mut session = Session::new(scene, launch, &gpu, Offscreen::FORMAT, launch.quality.unwrap_or(usual(&gpu)))?;
     session.stream_fully()?;
     Ok((session, target))
+}
+
+/// The scene's bookmarks, as the views of a flight.
+pub(crate) fn bookmark_flight(scene: &Scene) -> Result<Vec<CameraPlacement>> {
+    let bookmarks = &scene.view.bookmarks;
+    ensure!(
+        bookmarks.len() > 1,
+        "--bookmarks needs a scene with two or more `view.bookmarks`, not {}",
+        bookmarks.len()
+    );
+    Ok(bookmarks.iter().map(|&numbers| numbers.into()).collect())
+}
+
+/// The starting view, and then the views of `path`.
+fn views_along(session: &Session, path: &[CameraPlacement]) -> Vec<Camera> {
+    let later = path.iter().map(|&placement| FlyCamera::new(placement, session.world.ground()).view);
+    [session.camera.view].into_iter().chain(later).collect()
 }
 
 /// The description of a sequence of frames to draw. Each frame is fully streamed, and is the same on every run.
@@ -55,9 +72,7 @@ pub(crate) fn render_sequence(
         // A map's credit stays visible even when the interface is hidden.
         session.toggles.flip(Toggle::HideInterface);
     }
-    let later = reel.path.iter().map(|&placement| FlyCamera::new(placement, session.world.ground()).view);
-    let (views, mut interface) =
-        (Vec::from_iter([session.camera.view].into_iter().chain(later)), Interface::new(&session));
+    let (views, mut interface) = (views_along(&session, &reel.path), Interface::new(&session));
     for frame in 0..reel.frames {
         if frame > 0 {
             session.camera.view = camera_along_spline(&views, f64::from(frame) / f64::from(reel.frames - 1));
@@ -65,6 +80,7 @@ pub(crate) fn render_sequence(
             session.camera.keep_above_ground(session.world.ground());
             session.advance_without_dropping(reel.frame_s);
         }
+        session.update_explorers(reel.frame_s);
         let overlay = interface.run_headless(&mut session, reel.size);
         session.draw(Some(&target.view), reel.size, Some(overlay));
         on_frame(frame + 1, &target.read(&session.gpu)?)?;
@@ -72,8 +88,10 @@ pub(crate) fn render_sequence(
     Ok(())
 }
 
-/// A straight flight from the starting view, following the ground, in frames of a sixtieth of a second.
+/// A flight from the starting view, in frames of a sixtieth of a second.
 pub(crate) struct Flight {
+    /// The views to fly through. With none, the flight is straight and follows the ground.
+    pub path: Vec<CameraPlacement>,
     pub frames: usize,
     pub speed_m_s: f64,
     pub size: [u32; 2],
@@ -101,50 +119,55 @@ pub(crate) struct FlightLog {
 pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_frame: impl FnMut()) -> Result<FlightLog> {
     // The default quality is the quality that the window would use on this adapter.
     let (mut session, target) = start(scene, launch, flight.size, Quality::for_window)?;
-    session.history = FrameTimes::new(flight.frames);
     // The jobs that streamed the first view are left out of the flight's trace.
     session.world.pool().take_spans().for_each(drop);
-    let (mut counts, mut memory, mut spans) = (Vec::new(), Vec::new(), Vec::new());
-    let mut thread_ms = Vec::new();
-    let step = DVec2::from_angle(session.camera.view.yaw_rad) * flight.speed_m_s * FRAME_S;
+    let (mut history, mut spans) = (FrameTimes::default(), Vec::new());
+    let mut record = |frame: &FrameRecord| {
+        history.push(frame);
+        spans.extend(frame.trace_spans().filter(|_| flight.keep_spans));
+    };
+    let (mut counts, mut memory, mut thread_ms, mut distance_km) = (Vec::new(), Vec::new(), Vec::new(), 0.0);
+    let views = views_along(&session, &flight.path);
+    session.profiler.restart_frame();
     for frame in 1..=flight.frames {
-        let (start, ran_before) = (Instant::now(), thread_cpu_time());
-        let eye = session.camera.view.position;
-        let cruising_m =
-            session.world.ground().cached_height(eye.truncate() + step * CLIMB_TIME_S / FRAME_S) + CRUISING_HEIGHT_M;
-        session.camera.view.position += DVec3::from((step, (cruising_m - eye.z) * FRAME_S / CLIMB_TIME_S));
+        let (start, ran_before, eye) = (Instant::now(), thread_cpu_time(), session.camera.view.position);
+        session.camera.view = match &views[..] {
+            [_] => cruise(&session, flight.speed_m_s),
+            views => camera_along_spline(views, frame as f64 / flight.frames as f64),
+        };
+        distance_km += session.camera.view.position.truncate().distance(eye.truncate()) / 1e3;
         session.advance(&FlightControls::default(), FRAME_S);
         session.draw(flight.draw.then_some(&target.view), flight.size, None);
-
-        let work_ended = Instant::now();
         thread_ms.extend(thread_cpu_time().zip(ran_before).map(|(ran, before)| milliseconds(ran - before)));
+
+        // The flight's own bookkeeping is not part of a frame's work, so it counts as waiting.
+        let waiting = timing::scope(WAITING_SCOPE);
         session.gpu.wait_until_idle()?;
         session.world.pool().take_failure().map_or(Ok(()), Err)?;
-        session.end_frame(FRAME_S, start, work_ended.elapsed());
+        session.profiler.newest_complete().into_iter().for_each(&mut record);
         counts.push(session.counts());
-        if flight.keep_spans {
-            spans.extend(&session.spans);
-        }
         if frame % FRAMES_PER_MEMORY_SAMPLE == 1 || frame == flight.frames {
-            let flown_km = step.length() * frame as f64 / 1e3;
-            memory.extend(memory_stats::memory_stats().map(|usage| (flown_km, usage.physical_mem as f64 / 1e6)));
+            memory.extend(memory_stats::memory_stats().map(|usage| (distance_km, usage.physical_mem as f64 / 1e6)));
         }
         on_frame();
         if !flight.draw {
             std::thread::sleep(Duration::from_secs_f64(FRAME_S).saturating_sub(start.elapsed()));
         }
+        drop(waiting);
+        session.end_frame();
     }
-    let (adapter, is_software) = (session.gpu.name(), session.gpu.is_software());
-    let distance_km = step.length() * flight.frames as f64 / 1e3;
-    Ok(FlightLog {
-        adapter,
-        is_software,
-        quality: session.quality,
-        distance_km,
-        history: session.history,
-        thread_ms,
-        counts,
-        memory,
-        spans,
-    })
+    session.finish_gpu_timing()?;
+    session.profiler.newest_complete().into_iter().chain(session.profiler.incomplete()).for_each(record);
+    let (adapter, is_software, quality) = (session.gpu.name(), session.gpu.is_software(), session.quality);
+    Ok(FlightLog { adapter, is_software, quality, distance_km, history, thread_ms, counts, memory, spans })
+}
+
+/// The camera one frame further along a straight flight that follows the ground.
+fn cruise(session: &Session, speed_m_s: f64) -> Camera {
+    let view = session.camera.view;
+    let step = DVec2::from_angle(view.yaw_rad) * speed_m_s * FRAME_S;
+    let ahead = view.position.truncate() + step * CLIMB_TIME_S / FRAME_S;
+    let climb_m =
+        (session.world.ground().cached_height(ahead) + CRUISING_HEIGHT_M - view.position.z) * FRAME_S / CLIMB_TIME_S;
+    Camera { position: view.position + DVec3::from((step, climb_m)), ..view }
 }

@@ -9,11 +9,11 @@ pub(crate) struct Launch {
     /// The number of worker threads.
     pub workers: usize,
     pub gpu: GpuChoice,
-    /// The first camera. The default is a view of a busy street.
+    /// The first camera. The default is the scene's own, or else a view of a busy street.
     pub camera: Option<CameraPlacement>,
     /// The drawing quality. The default is high for a screenshot, and otherwise depends on the kind of GPU.
     pub quality: Option<Quality>,
-    /// The debug views that are on at the start.
+    /// The debug views that are on at the start. The default is the scene's own.
     pub debug: Vec<DebugView>,
     /// The time to simulate before the first frame. The default is long enough for the traffic to be under way.
     pub time_s: Option<f64>,

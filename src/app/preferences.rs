@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::fly::{SPEED_RANGE_M_S, START_SPEED_M_S};
 use crate::formats::{read_text, write_file};
+use crate::render::Quality;
 
 /// The version of the file's format. A file with a higher version is refused.
 const FORMAT_VERSION: u32 = 1;
+const MAX_RECENT_FILES: usize = 8;
 const FILE_NAME: &str = "settings.toml";
 /// The widths and heights that a stored window size may have, in logical pixels.
 const WINDOW_SIDE_PIXELS: RangeInclusive<f64> = 200.0..=8192.0;
@@ -31,6 +33,11 @@ pub(super) struct Preferences {
     /// The keys that fly forward, left, back, right, up and down. Each is a physical position, named as on a US
     /// keyboard.
     pub keys: [String; 6],
+    /// The quality that the user last chose. `None` leaves the choice to the kind of GPU.
+    pub quality: Option<Quality>,
+    /// The files that were last opened or saved, the latest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub recent_files: Vec<PathBuf>,
 }
 
 impl Default for Preferences {
@@ -43,6 +50,8 @@ impl Default for Preferences {
             look_sensitivity: 1.0,
             invert_look: false,
             keys: ["KeyW", "KeyA", "KeyS", "KeyD", "Space", "KeyC"].map(String::from),
+            quality: None,
+            recent_files: Vec::new(),
         }
     }
 }
@@ -107,6 +116,15 @@ impl Preferences {
     pub(super) fn set_window_size(&mut self, size: [f64; 2]) {
         if size.iter().all(|side| WINDOW_SIDE_PIXELS.contains(side)) {
             self.window_size = Some(size);
+        }
+    }
+
+    /// Puts a file first among the recent files. An example is not a file, and TOML cannot hold a name that is not text.
+    pub(super) fn add_recent_file(&mut self, path: &Path) {
+        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.is_file() && path.to_str().is_some()) {
+            self.recent_files.retain(|known| *known != path);
+            self.recent_files.insert(0, path);
+            self.recent_files.truncate(MAX_RECENT_FILES);
         }
     }
 

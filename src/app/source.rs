@@ -33,8 +33,13 @@ impl SceneSource {
             self.elevation.push(file.to_owned());
             self
         } else {
-            Self::new(Some(file.to_owned()), Vec::new(), self.global_overrides)
+            self.with_scene(Some(file.to_owned()))
         }
+    }
+
+    /// Replaces the scene by a file or an example, or else by the built-in world.
+    pub(super) fn with_scene(self, path: Option<PathBuf>) -> Self {
+        Self::new(path, Vec::new(), self.global_overrides)
     }
 
     pub(super) fn load(&self) -> Result<Scene, FormatError> {

@@ -18,6 +18,9 @@ pub(super) enum Toggle {
     Inspect,
     Route,
     Debug(DebugView),
+    Bookmarks,
+    FrameRate,
+    Freeze,
     Pause,
     HideInterface,
 }
@@ -47,8 +50,12 @@ impl Toggle {
         Self::Debug(DebugView::Waits),
         Self::Debug(DebugView::Congestion),
     ];
+    /// The debug views that have a card, which holds their legend.
+    pub(super) const VIEWS_WITH_CARDS: [Self; 3] =
+        [Self::Debug(DebugView::Grid), Self::Debug(DebugView::Pursuit), Self::Debug(DebugView::Chunks)];
     /// The toggles that the View menu lists after the debug views.
-    pub(super) const OTHER_MENU_ITEMS: [Self; 3] = [Self::Pause, Self::HideInterface, Self::Settings];
+    pub(super) const OTHER_MENU_ITEMS: [Self; 6] =
+        [Self::Freeze, Self::FrameRate, Self::Pause, Self::HideInterface, Self::Bookmarks, Self::Settings];
 
     pub(super) fn all() -> impl Iterator<Item = Self> {
         Self::PANELS.into_iter().chain(Self::TOOLS).chain(Self::DEBUG_VIEWS).chain(Self::OTHER_MENU_ITEMS)
@@ -57,7 +64,9 @@ impl Toggle {
     pub(super) fn info(self) -> ToggleInfo {
         let (key, key_name, label, tooltip) = match self {
             Self::Help => (KeyCode::F1, "F1", "Help", "Every key, and where the camera is"),
-            Self::Profiler => (KeyCode::F2, "F2", "Profiler", "CPU time by phase, GPU time by pass, and counts"),
+            Self::Profiler => {
+                (KeyCode::F2, "F2", "Profiler", "Frame, CPU and GPU times, the slowest frame, and memory")
+            }
             Self::Debug(view) => {
                 let (key, key_name) = match view {
                     DebugView::Grid => (KeyCode::F3, "F3"),
@@ -81,6 +90,14 @@ impl Toggle {
             Self::Edit => (KeyCode::KeyE, "E", "Edit", "Draw and change roads under the running traffic"),
             Self::Inspect => (KeyCode::KeyI, "I", "Inspect", "See what a vehicle or a junction is doing, and why"),
             Self::Route => (KeyCode::KeyR, "R", "Route", "Watch A* search between two places"),
+            Self::Bookmarks => (KeyCode::KeyG, "G", "Bookmarks", "Keep views, go back to them, and fly through them"),
+            Self::FrameRate => (KeyCode::KeyV, "V", "Frame rate", "A small overlay of frame, CPU and GPU times"),
+            Self::Freeze => (
+                KeyCode::KeyF,
+                "F",
+                "Freeze streaming",
+                "Stream and cull for the view as it is now, and fly out to look at it",
+            ),
             Self::Pause => (KeyCode::KeyP, "P", "Pause", "Pause the traffic; the camera can still fly"),
             Self::HideInterface => {
                 (KeyCode::KeyH, "H", "Hide the interface", "Show only the 3D view, until H is pressed again")
@@ -95,8 +112,10 @@ impl Toggle {
 pub(super) struct Toggles(Vec<Toggle>);
 
 impl Toggles {
-    pub(super) fn with_debug_views(views: &[DebugView]) -> Self {
-        Self(views.iter().copied().map(Toggle::Debug).collect())
+    /// Switches exactly these debug views on.
+    pub(super) fn set_debug_views(&mut self, views: &[DebugView]) {
+        self.0.retain(|toggle| !matches!(toggle, Toggle::Debug(_)));
+        self.0.extend(views.iter().copied().map(Toggle::Debug));
     }
 
     pub(super) fn is_on(&self, toggle: Toggle) -> bool {
@@ -107,8 +126,9 @@ impl Toggles {
     pub(super) fn flip(&mut self, toggle: Toggle) {
         // Asking for a panel or a tool while the interface is hidden shows the interface again, with that card open.
         let is_tool = Toggle::TOOLS.contains(&toggle);
-        let reveal = (is_tool || Toggle::PANELS.contains(&toggle) || toggle == Toggle::Settings)
-            && self.is_on(Toggle::HideInterface);
+        let reveal =
+            (is_tool || Toggle::PANELS.contains(&toggle) || matches!(toggle, Toggle::Settings | Toggle::Bookmarks))
+                && self.is_on(Toggle::HideInterface);
         let on = reveal || !self.is_on(toggle);
         self.0.retain(|&other| other != toggle && !(reveal && other == Toggle::HideInterface));
         self.0.retain(|other| !(is_tool && Toggle::TOOLS.contains(other)));

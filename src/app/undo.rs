@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::formats::SceneRevision;
 use crate::roads::Edits;
 use crate::world::World;
 
@@ -10,12 +11,12 @@ const MAX_UNDO_STEPS: usize = 1000;
 pub(super) struct UndoHistory {
     undo_stack: Vec<Arc<Edits>>,
     redo_stack: Vec<Arc<Edits>>,
-    /// The edits that the scene's file holds. `None` if they are unknown, as after an autosave has been restored.
-    saved: Option<Arc<Edits>>,
+    /// The revision that the scene's file holds. `None` if it is unknown, as after an autosave has been restored.
+    saved: Option<SceneRevision>,
 }
 
 impl UndoHistory {
-    pub(super) fn new(saved: Option<Arc<Edits>>) -> Self {
+    pub(super) fn new(saved: Option<SceneRevision>) -> Self {
         Self { undo_stack: Vec::new(), redo_stack: Vec::new(), saved }
     }
 
@@ -57,11 +58,11 @@ impl UndoHistory {
     }
 
     pub(super) fn mark_saved(&mut self, world: &World) {
-        self.saved = Some(Arc::clone(&world.scene().edits));
+        self.saved = Some(world.scene().revision());
     }
 
     pub(super) fn is_unsaved(&self, world: &World) -> bool {
-        self.saved.as_ref().is_none_or(|saved| !Arc::ptr_eq(saved, &world.scene().edits))
+        self.saved != Some(world.scene().revision())
     }
 }
 

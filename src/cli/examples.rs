@@ -9,6 +9,8 @@ pub(super) const PROGRAM: &[Example] = &[
     #[cfg(feature = "viewer")]
     ("Open an example: town, alpine or rush_hour", "alpine"),
     #[cfg(feature = "viewer")]
+    ("Watch an algorithm: junctions, pursuit, chunks or recovery", "junctions"),
+    #[cfg(feature = "viewer")]
     ("Fly over a map from OpenStreetMap", "town.osm.pbf --vehicles 1000"),
     #[cfg(feature = "viewer")]
     ("Change any key of the scene", "--seed 7 --set terrain.height=800"),

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::options::{MAX_COORDINATE_M, SceneOptions, parse_number_list};
 use super::output;
 use crate::geom::{Polyline, Support};
-use crate::roads::{self, NetworkSummary, Side};
+use crate::roads::{self, NetworkSummary, SearchCounts, Side};
 use crate::timing::milliseconds;
 use crate::world::build::{BuiltRegion, StaticWorld};
 use crate::worldgen::{PlaceRank, PopulatedPlace, Region, StreetPattern};
@@ -34,6 +34,10 @@ struct Report {
     network: NetworkSummary,
     buildings: usize,
     drive_on: Side,
+    /// The work of the grid hash on these roads, beside that of brute force.
+    junction_search: SearchCounts,
+    /// The longitude and the latitude of the origin, if the scene has a map.
+    origin_lonlat: Option<[f64; 2]>,
     /// The time taken to read the scene and its map.
     read_ms: f64,
     /// The time from opening the file until the network was finished.
@@ -86,6 +90,8 @@ impl Inspect {
             network: NetworkSummary::of(network),
             buildings: scene.features.buildings.len() + world.generated_building_count()?,
             drive_on: network.drive_on,
+            junction_search: world.detection_grid().counts(),
+            origin_lonlat: scene.projection.map(|projection| projection.unproject(DVec2::ZERO).to_array()),
             read_ms,
             build_ms,
             warnings: [scene.warnings.clone(), world.warnings()].concat(),

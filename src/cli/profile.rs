@@ -26,6 +26,9 @@ pub(super) struct Profile {
     /// Metres a second
     #[arg(long, value_name = "M_S", default_value_t = 100.0, value_parser = number_between(0.0, 10_000.0), allow_negative_numbers = true)]
     speed: f64,
+    /// Fly through the scene's bookmarks, in place of a straight line
+    #[arg(long, conflicts_with_all = ["speed", "camera"])]
+    bookmarks: bool,
     /// Write the main thread's scopes, the workers' jobs and the GPU's passes as a Chrome trace
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
@@ -49,6 +52,8 @@ struct Report {
     quality: String,
     frames: usize,
     distance_km: f64,
+    /// The time from one frame's start to the next.
+    frame_ms: Option<Percentiles>,
     cpu_ms: Option<Percentiles>,
     /// The work of `cpu_ms` measured in the thread's CPU time, which stops while another thread has its core.
     thread_ms: Option<Percentiles>,
@@ -78,7 +83,9 @@ impl Profile {
         let scene = self.scene.load()?;
         // The trace file is opened first, so that a bad path fails before a long flight.
         let trace = self.trace.as_deref().map(OutputFile::create).transpose()?;
+        let (launch, path) = self.view.launch_for_flight(&self.scene, &scene, self.bookmarks)?;
         let flight = Flight {
+            path,
             frames: self.frames as usize,
             speed_m_s: self.speed,
             size: self.view.size.unwrap_or(DEFAULT_SIZE),
@@ -86,7 +93,7 @@ impl Profile {
             keep_spans: trace.is_some(),
         };
         let bar = progress_bar("Flying", self.frames.into());
-        let log = app::profile(scene, &self.view.launch(&self.scene), &flight, || bar.inc(1))?;
+        let log = app::profile(scene, &launch, &flight, || bar.inc(1))?;
         drop(bar);
         if let Some((mut file, path)) = trace.zip(self.trace.as_ref()) {
             write_chrome_trace(&log.spans, &mut file).map_err(|error| write_error(path, error))?;
@@ -99,7 +106,7 @@ impl Profile {
 impl Report {
     fn of(log: FlightLog) -> Self {
         let by_name = |times: &TimeBreakdown| {
-            times.parts.iter().filter_map(|(name, series)| Some((name.clone(), series.percentiles()?))).collect()
+            times.parts.iter().filter_map(|(name, series)| Some(((*name).to_owned(), series.percentiles()?))).collect()
         };
         let frames = log.counts.len();
         let mean = |count: fn(&app::FrameCounts) -> u64| log.counts.iter().map(count).sum::<u64>() / frames as u64;
@@ -112,6 +119,7 @@ impl Report {
             quality: format!("{:?}", log.quality).to_lowercase(),
             frames,
             distance_km: log.distance_km,
+            frame_ms: log.history.frame.percentiles(),
             cpu_ms: log.history.cpu.total.percentiles(),
             thread_ms: Percentiles::of(log.thread_ms),
             gpu_ms: log.history.gpu.total.percentiles(),
@@ -141,6 +149,7 @@ impl fmt::Display for Report {
         writeln!(out, "{frames} frames over {distance_km:.1} km at {quality} quality on {adapter}{caveat}\n")?;
         writeln!(out, "{:<26}{:>9}{:>9}{:>9}", "milliseconds a frame", "p50", "p99", "max")?;
         for (title, total, parts) in [
+            ("Frame to frame", self.frame_ms, &BTreeMap::new()),
             ("CPU", self.cpu_ms, &self.scopes),
             ("CPU, by the thread's clock", self.thread_ms, &BTreeMap::new()),
             ("GPU", self.gpu_ms, &self.passes),

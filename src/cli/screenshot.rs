@@ -28,6 +28,9 @@ pub(super) struct Screenshot {
     /// A view for the camera to fly on to over those frames, as --camera; may be repeated
     #[arg(long, value_name = "X,Y,HEIGHT,YAW,PITCH", value_parser = camera, allow_hyphen_values = true, requires = "frames")]
     to: Vec<CameraPlacement>,
+    /// Fly through the scene's bookmarks over those frames
+    #[arg(long, requires = "frames", conflicts_with_all = ["to", "camera"])]
+    bookmarks: bool,
     /// Print the file and its size as one JSON object
     #[arg(long)]
     json: bool,
@@ -44,10 +47,12 @@ impl Screenshot {
             lowercase_extension(&self.output) == "png",
             "{file}: a screenshot is a PNG, so its name must end in .png"
         );
+        let scene = self.scene.load()?;
+        let (launch, bookmarks) = self.view.launch_for_flight(&self.scene, &scene, self.bookmarks)?;
         let reel = FrameSequence {
             size,
             with_interface: self.ui,
-            path: self.to,
+            path: [bookmarks, self.to].concat(),
             frames: self.frames.unwrap_or(1),
             frame_s: self.fps.recip(),
         };
@@ -61,7 +66,7 @@ impl Screenshot {
         };
         let (bar, is_interrupted) =
             (progress_bar("Drawing", reel.frames.into()), self.frames.map(|_| super::interrupts::stop_gracefully()));
-        app::render_sequence(self.scene.load()?, &self.view.launch(&self.scene), &reel, |number, pixels| {
+        app::render_sequence(scene, &launch, &reel, |number, pixels| {
             write_png(&name(number), size, pixels)?;
             bar.inc(1);
             ensure!(

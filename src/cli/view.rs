@@ -4,7 +4,8 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::options::{MAX_COORDINATE_M, SceneOptions, number_between, parse_number_list};
-use crate::app::{CameraPlacement, GraphicsBackend, Launch, MAX_HEIGHT_M, run_window};
+use crate::app::{CameraPlacement, GraphicsBackend, Launch, bookmark_flight, run_window};
+use crate::formats::{CAMERA_HEIGHT_RANGE_M, Scene};
 use crate::render::{DebugView, GpuChoice, Quality};
 
 /// The longest side of a picture, which fits an 8K screen. A larger render target and its read-back take gigabytes.
@@ -25,7 +26,7 @@ pub(super) struct ViewOptions {
     /// In pixels [default: 1280x720; for the window, most of the screen]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
-    /// Metres east, north and above the ground; degrees anticlockwise from east, and up [default: over busy traffic]
+    /// Metres east, north and above the ground; degrees anticlockwise from east, and up [default: the scene's, or over busy traffic]
     #[arg(long, value_name = "X,Y,HEIGHT,YAW,PITCH", value_parser = camera, allow_hyphen_values = true)]
     camera: Option<CameraPlacement>,
     /// Seconds of traffic to simulate first [default: enough to get it under way]
@@ -34,7 +35,7 @@ pub(super) struct ViewOptions {
     /// Debug views to show: grid, pursuit, graph, chunks, wireframe, biomes, levels, claims, waits, congestion
     #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
     debug: Vec<DebugView>,
-    /// How finely land, shadows and clouds are drawn [default: by the kind of GPU; high for screenshots]
+    /// How finely land, shadows and clouds are drawn [default: as last chosen, or by the kind of GPU; high for screenshots]
     #[arg(long, ignore_case = true)]
     quality: Option<QualityName>,
     /// The graphics interface to draw with [default: the platform's best]
@@ -46,7 +47,18 @@ pub(super) struct ViewOptions {
 }
 
 impl ViewOptions {
-    pub(super) fn launch(&self, scene: &SceneOptions) -> Launch {
+    /// With `through_bookmarks`, the launch starts at the scene's first bookmark, and the others are returned.
+    pub(super) fn launch_for_flight(
+        &self,
+        options: &SceneOptions,
+        scene: &Scene,
+        through_bookmarks: bool,
+    ) -> Result<(Launch, Vec<CameraPlacement>)> {
+        let mut views = if through_bookmarks { bookmark_flight(scene)? } else { Vec::new() }.into_iter();
+        Ok((Launch { camera: views.next().or(self.camera), ..self.launch(options) }, views.collect()))
+    }
+
+    fn launch(&self, scene: &SceneOptions) -> Launch {
         let quality = self.quality.map(|name| match name {
             QualityName::Low => Quality::Low,
             QualityName::Medium => Quality::Medium,
@@ -84,8 +96,8 @@ pub(super) fn camera(text: &str) -> Result<CameraPlacement, String> {
     let [x, y, height_m, yaw_deg, pitch_deg] = parse_number_list(text)?;
     if x.abs().max(y.abs()) > MAX_COORDINATE_M {
         Err(format!("X and Y must be within {MAX_COORDINATE_M:e} m of the origin"))
-    } else if !(0.0..=MAX_HEIGHT_M).contains(&height_m) {
-        Err(format!("HEIGHT must be from 0 to {MAX_HEIGHT_M} m above the ground"))
+    } else if !CAMERA_HEIGHT_RANGE_M.contains(&height_m) {
+        Err(format!("HEIGHT must be from 0 to {} m above the ground", CAMERA_HEIGHT_RANGE_M.end()))
     } else if pitch_deg.abs() > 90.0 {
         Err("PITCH must be from -90 to 90 degrees".into())
     } else {

@@ -30,5 +30,8 @@ pub(crate) use map::{LANE_COUNT_RANGE, MAP_CREDIT, SPEED_LIMIT_RANGE_KM_H};
 pub(crate) use output_file::{OutputFile, delete_unfinished_files, resolve_output_path, write_error, write_file};
 pub(crate) use paths::{format_extension, lowercase_extension, next_numbered_path};
 pub(crate) use projection::{LonLat, Projection};
-pub(crate) use scene::{LightSettings, ROAD_HEIGHT_RANGE_M, Scene, SceneOverride};
+pub(crate) use scene::{
+    BUILT_IN_SCENES, CAMERA_HEIGHT_RANGE_M, CameraNumbers, LightSettings, ROAD_HEIGHT_RANGE_M, Scene, SceneOverride,
+    SceneRevision, ViewSettings,
+};
 pub(crate) use text::read_text;

@@ -40,6 +40,14 @@ impl SpatialHash {
         self.grid.get(cell).into_iter().flatten().map(|&index| (self.points[index as usize], index as usize))
     }
 
+    pub(crate) fn count_in(&self, cell: IVec3) -> usize {
+        self.grid.get(cell).map_or(0, SmallVec::len)
+    }
+
+    pub(crate) fn cell_of(&self, point: DVec3) -> IVec3 {
+        self.grid.cell_of(point)
+    }
+
     pub(crate) fn occupied_cells(&self) -> impl Iterator<Item = IVec3> {
         self.grid.iter().map(|(cell, _)| cell)
     }

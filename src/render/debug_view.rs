@@ -60,15 +60,11 @@ impl DebugView {
                 "Each level in its own colour, which turns into the next as the land morphs.",
             ),
             Self::Wireframe => ("wireframe", "Wireframe", "The land's triangles."),
-            Self::Chunks => (
-                "chunks",
-                "Chunk bounds",
-                "Each chunk's edge, coloured by level of detail, and the boxes of the nearest.",
-            ),
+            Self::Chunks => ("chunks", "Chunk streaming", "Each chunk of land, coloured by its stage in streaming."),
             Self::Grid => (
                 "grid",
                 "Spatial hash grid",
-                "Blue: occupied cells. White: samples. Red: junctions. Amber: the 27 cells searched round the one looked at.",
+                "How junctions are found: each road sample is tested only against those in 27 cells.",
             ),
             Self::Graph => {
                 ("graph", "Road graph", "Blue: lanes. Through junctions, green: straight, amber: left, pink: right.")
@@ -83,7 +79,7 @@ impl DebugView {
                 ("waits", "Waiting chains", "Who waits for whom. Blue: it will pass. Amber: a blockage. Red: gridlock.")
             }
             Self::Pursuit => {
-                ("pursuit", "Pursuit points", "From each rear axle to the point that the vehicle steers for.")
+                ("pursuit", "Pursuit points", "How vehicles steer: along an arc to a point further along the path.")
             }
         }
     }

@@ -2,8 +2,8 @@
 
 use super::camera::Camera;
 use super::debug_view::DebugViews;
+use super::debug_views::{HashGridMarks, PursuitMarks};
 use crate::formats::LightSettings;
-use crate::roads::DetectionGrid;
 use crate::traffic::{Traffic, VehicleView};
 use crate::world::streaming::ChunkStreamer;
 
@@ -11,12 +11,15 @@ use crate::world::streaming::ChunkStreamer;
 #[derive(Clone, Copy)]
 pub(crate) struct Frame<'a> {
     pub camera: Camera,
+    /// The camera that culling is frozen at, so that its result can be looked at from elsewhere.
+    pub frozen_camera: Option<Camera>,
     /// The terrain streamer, which lists the chunks to draw.
     pub land: &'a ChunkStreamer,
     /// The traffic that signals and debug views show. It must run on the network whose meshes the renderer was given.
     pub traffic: Option<&'a Traffic>,
-    /// The spatial hash in which the roads' junctions were detected. Only the hash grid debug view reads it.
-    pub detection_grid: Option<&'a DetectionGrid>,
+    /// What the hash grid and pursuit views show, if they are on.
+    pub hash_grid: Option<HashGridMarks<'a>>,
+    pub pursuit: PursuitMarks<'a>,
     pub vehicles: &'a [VehicleView],
     /// A number that changes whenever `vehicles` does. With `None`, the vehicles are uploaded every frame.
     pub vehicles_revision: Option<u64>,
@@ -34,9 +37,11 @@ impl<'a> Frame<'a> {
     pub(crate) fn new(camera: Camera, land: &'a ChunkStreamer) -> Self {
         Self {
             camera,
+            frozen_camera: None,
             land,
             traffic: None,
-            detection_grid: None,
+            hash_grid: None,
+            pursuit: PursuitMarks::default(),
             vehicles: &[],
             vehicles_revision: None,
             tick_alpha: 1.0,
@@ -44,5 +49,10 @@ impl<'a> Frame<'a> {
             light: LightSettings::default(),
             debug: DebugViews::default(),
         }
+    }
+
+    /// The camera that the frame is streamed and culled for.
+    pub(crate) fn culling_camera(&self) -> Camera {
+        self.frozen_camera.unwrap_or(self.camera)
     }
 }

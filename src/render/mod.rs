@@ -7,7 +7,7 @@
 //! | [`gpu`] | Wrappers round wgpu: the device, buffers, textures, pipelines, shader loading and timing |
 //! | [`vehicle_models`] | The mesh of each kind of vehicle |
 //! | [`resources`] | GPU data that several passes share: the globals, shadow maps, resident meshes and instances |
-//! | [`debug_views`] | The lines and dots of each debug view |
+//! | [`debug_views`] | The tiles, lines and dots of each debug view |
 //! | [`passes`] | One file for each render pass, with a shader of the same name in `shaders/` |
 //!
 //! [`Renderer`] owns the resources and the passes, and puts the passes in order. The `mod.rs` of each of
@@ -35,6 +35,7 @@ mod view;
 
 pub(crate) use camera::Camera;
 pub(crate) use debug_view::{DebugView, DebugViews};
+pub(crate) use debug_views::{HashGridMarks, MarkColour, PursuitMarks, stage_colour};
 pub(crate) use draw_counts::DrawCounts;
 pub(crate) use frame::Frame;
 pub(crate) use gpu::{Gpu, GpuChoice, GpuError, Offscreen, ShaderFiles};

@@ -3,7 +3,8 @@
 use crate::terrain::LodQuality;
 
 /// A graphics quality preset. Shaders see it as the constant `QUALITY`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Quality {
     /// The preset for a software rasteriser: coarser terrain, fewer shadows and no anti-aliasing.
     Low,

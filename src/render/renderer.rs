@@ -1,7 +1,7 @@
 //! The renderer draws a frame from start to finish. Every pass first culls and uploads, and then the passes are
 //! recorded in this order: shadow maps, lighting maps, the main view, upscaling, and the interface.
 
-use glam::{UVec2, Vec3};
+use glam::{Mat4, UVec2, Vec3};
 
 use super::draw_counts::DrawCounts;
 use super::ephemeris::Ephemeris;
@@ -10,7 +10,7 @@ use super::frustum::Frustum;
 use super::gpu::{Gpu, GpuTimer, PassRecorder, PipelineFactory, ShaderFiles};
 use super::passes::{
     AmbientOcclusionPass, AtmospherePass, BlobShadowPass, CloudCompositePass, CloudMapPass, CloudMarchPass,
-    DebugLinePass, GrassPass, ImpostorPass, InterfaceFrame, InterfacePass, LightShaftPass, PlantModelPass, RoadPass,
+    DebugMarkPass, GrassPass, ImpostorPass, InterfaceFrame, InterfacePass, LightShaftPass, PlantModelPass, RoadPass,
     SceneryPass, SignalPass, SkyPass, StreetLampPass, TerrainPass, UpscalePass, VehicleLightPass, VehiclePass,
 };
 use super::quality::Quality;
@@ -21,7 +21,7 @@ use super::resources::{
 use super::vehicle_models::VehicleModel;
 use super::view::{MAIN_VIEW, RenderView, ViewKind};
 use crate::scenery::PlantLibrary;
-use crate::timing::{self, TraceSpan};
+use crate::timing::{self, GpuFrame};
 use crate::traffic::VehicleKind;
 use crate::world::RendererUpdate;
 
@@ -72,9 +72,11 @@ struct RenderPasses {
     ambient_occlusion: Option<AmbientOcclusionPass>,
     cloud_composite: CloudCompositePass,
     sky: SkyPass,
+    #[cfg(feature = "fault-injection")]
+    sky_repeats: std::cell::Cell<u32>,
     blob_shadows: BlobShadowPass,
     signals: SignalPass,
-    debug_lines: DebugLinePass,
+    debug_marks: DebugMarkPass,
     /// The upscale pass exists only while the view is rendered smaller than its target.
     upscale: Option<UpscalePass>,
     interface: InterfacePass,
@@ -185,10 +187,16 @@ impl Renderer {
         counts
     }
 
-    /// Takes the GPU time of each pass in the oldest finished frame. Call it once a frame: it never waits. The result
-    /// is always `None` on an adapter without timestamps.
-    pub(crate) fn take_gpu_times(&mut self) -> Option<Vec<TraceSpan>> {
-        self.timer.take_finished_frame(&self.gpu)
+    /// Takes the GPU times of the frames that have finished. Call it once a frame: it never waits. The result is always
+    /// empty on an adapter without timestamps.
+    pub(crate) fn take_gpu_times(&mut self) -> Vec<GpuFrame> {
+        self.timer.take_finished_frames(&self.gpu)
+    }
+
+    /// Makes the next frame draw its sky many times over, so that a test can look for a slow pass.
+    #[cfg(feature = "fault-injection")]
+    pub(crate) fn inject_slow_pass(&mut self, repeats: u32) {
+        self.passes.sky_repeats.set(repeats);
     }
 
     /// Culls and uploads for every resource and every pass.
@@ -196,7 +204,9 @@ impl Renderer {
         let Self { gpu, resources, passes, views, .. } = self;
         let (camera, size) = (&frame.camera, UVec2::from(size).as_vec2());
         let aspect = size.x / size.y;
-        let frustum = Frustum::new(camera.clip_from_world(aspect));
+        let culling = frame.culling_camera();
+        let frustum =
+            Frustum::new(culling.clip_from_world(aspect) * Mat4::from_translation(culling.relative(camera.position)));
         let ephemeris = Ephemeris::at(frame.light.hour);
         self.is_night = ephemeris.night_factor() > 0.0;
         views.clear();
@@ -230,7 +240,7 @@ impl Renderer {
         passes.cloud_composite.prepare(frame, counts);
         passes.sky.prepare(counts);
         passes.signals.prepare(gpu, frame, &resources.tiles, frustum, counts);
-        passes.debug_lines.prepare(gpu, frame, &resources.chunks, frustum, counts);
+        passes.debug_marks.prepare(gpu, frame, &resources.chunks, aspect, counts);
         *counts
     }
 
@@ -290,10 +300,12 @@ impl RenderPasses {
                 .then(|| AmbientOcclusionPass::new(gpu, pipelines, &resources.targets)),
             cloud_composite: CloudCompositePass::new(pipelines, &cloud_march),
             sky: SkyPass::new(pipelines, &cloud_march),
+            #[cfg(feature = "fault-injection")]
+            sky_repeats: Default::default(),
             cloud_march,
             blob_shadows: BlobShadowPass::new(pipelines, &resources.vehicles),
             signals: SignalPass::new(gpu, pipelines),
-            debug_lines: DebugLinePass::new(gpu, pipelines),
+            debug_marks: DebugMarkPass::new(gpu, pipelines),
             upscale: None,
             interface: InterfacePass::new(gpu, pipelines.format),
         }
@@ -362,6 +374,8 @@ impl RenderPasses {
         record(recorder, "sky", Middle, &|pass| {
             self.cloud_composite.draw(pass, &self.cloud_march);
             self.sky.draw(pass, &self.cloud_march);
+            #[cfg(feature = "fault-injection")]
+            (0..self.sky_repeats.take()).for_each(|_| self.sky.draw(pass, &self.cloud_march));
         });
         record(recorder, "overlays", Last, &|pass| {
             self.blob_shadows.draw(pass, vehicles);
@@ -370,7 +384,7 @@ impl RenderPasses {
                 self.vehicle_lights.draw_glares(pass, vehicles);
             }
             self.signals.draw(pass);
-            self.debug_lines.draw(pass);
+            self.debug_marks.draw(pass);
         });
     }
 

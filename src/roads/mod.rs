@@ -24,7 +24,8 @@ mod turn_classification;
 
 pub(crate) use access::{AccessMask, VehicleClass};
 pub(crate) use build::{
-    BuiltNetwork, DetectionGrid, MAX_ROAD_LENGTH_KM, NetworkBuilder, NetworkError, SweepCache, join_regions, warning_at,
+    BuiltNetwork, DetectionGrid, MAX_ROAD_LENGTH_KM, NetworkBuilder, NetworkError, SearchCounts, SweepCache,
+    TimedSearch, join_regions, warning_at,
 };
 pub(crate) use compare::{Renumbering, changed_areas};
 pub(crate) use corridors::corridors;

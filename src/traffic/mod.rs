@@ -59,6 +59,7 @@ pub(crate) use self::motion::kinematics::STANDING_M_S;
 use self::query::fading::FadingVehicles;
 pub(crate) use self::query::inspection::VehicleInspection;
 pub(crate) use self::query::locations::VehicleLocation;
+pub(crate) use self::query::pursuit::{PursuitInspection, PursuitPreview, UpcomingTurn};
 #[cfg(test)]
 pub(crate) use self::query::view::BodyPose;
 pub(crate) use self::query::view::{Blinker, VehicleView};

@@ -30,6 +30,7 @@ pub(crate) struct JobError {
 #[derive(Debug, Default)]
 pub(crate) struct JobControl {
     cancelled: AtomicBool,
+    has_started: AtomicBool,
     /// The job's distance in metres, as the bits of a non-negative f32. Such bits sort in the same order as the number.
     distance_bits: AtomicU32,
 }
@@ -195,12 +196,21 @@ impl Drop for Pool {
 fn run_worker(track: TraceTrack, [urgent, by_distance]: &[Receiver<Job>; 2], done: &Sender<TraceSpan>) {
     while let Ok(job) = select_biased! { recv(urgent) -> job => job, recv(by_distance) -> job => job } {
         if !job.control.is_cancelled() {
+            job.control.has_started.store(true, Relaxed);
             let start = Instant::now();
             (job.run)(&job.control);
             // A full channel means that nobody collects the timings, so this timing can be lost.
             let _ = done.try_send(TraceSpan { track, name: job.name, start, duration: start.elapsed() });
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum JobStage {
+    Queued,
+    Running,
+    /// The result is ready to be taken.
+    Finished,
 }
 
 /// The handle through which a job's result arrives.
@@ -226,6 +236,14 @@ impl<T: Send + 'static> Task<T> {
     /// Changes the job's priority, which takes effect at the next [`Pool::sort_nearest_first`].
     pub(crate) fn set_distance(&self, distance_m: f64) {
         self.control.distance_bits.store((distance_m.max(0.0) as f32).to_bits(), Relaxed);
+    }
+
+    pub(crate) fn stage(&self) -> JobStage {
+        match (self.result.is_empty(), self.control.has_started.load(Relaxed)) {
+            (false, _) => JobStage::Finished,
+            (true, true) => JobStage::Running,
+            (true, false) => JobStage::Queued,
+        }
     }
 
     /// Takes the result, or returns `None` while the job is queued or running. The result can be taken only once.

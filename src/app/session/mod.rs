@@ -1,31 +1,25 @@
 //! The session, which advances and draws one world frame by frame. Both the window and the headless commands drive it.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
-
 use anyhow::Result;
 use glam::DVec2;
 
 use super::clock::SimulationClock;
+use super::explorers::{HashGridExplorer, PursuitExplorer};
 use super::fly::{CameraPlacement, FlightControls, FlyCamera, RAD_PER_MOUSE_COUNT};
-use super::history::FrameTimes;
 use super::launch::Launch;
 use super::pending_renderer::PendingRenderer;
+use super::profiler::FrameProfiler;
 use super::ride::FollowCamera;
 use super::stage::PreparedWorld;
-use super::timeline::Timeline;
 use super::toggles::{Toggle, Toggles};
 use super::trends::TrafficTrends;
 use super::undo::UndoHistory;
 use crate::formats::{LightSettings, Scene};
-use crate::render::{DrawCounts, Frame, Gpu, InterfaceFrame, Quality, Renderer, ShaderFiles};
+use crate::render::{Camera, DebugView, DrawCounts, Frame, Gpu, InterfaceFrame, Quality, Renderer, ShaderFiles};
 use crate::roads::network::LinkId;
-use crate::timing::{self, ScopeRecorder, TraceSpan, TraceTrack};
+use crate::timing;
 use crate::traffic::VehicleView;
 use crate::world::{RendererUpdate, World};
-
-/// The number of frames that the profiler panel shows, which is five seconds at 60 Hz.
-pub(super) const FRAMES_KEPT: usize = 300;
 
 /// The distances within which a vehicle has its lamps and pursuit point, and within which it is drawn at all. Both are
 /// multiples of the vehicle's length.
@@ -37,7 +31,6 @@ const REGATHER_M: f64 = 100.0;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FrameCounts {
     pub chunks: u64,
-    pub cached_bytes: u64,
     pub queued_jobs: u64,
     pub vehicles: u64,
     pub triangles: u64,
@@ -57,13 +50,12 @@ pub(super) struct Session {
     pub time_rate: f64,
     /// Simulated time that was skipped to keep up.
     pub dropped_s: f64,
-    pub history: FrameTimes,
-    pub timeline: Timeline,
+    pub profiler: FrameProfiler,
+    pub hash_grid: HashGridExplorer,
+    pub pursuit: PursuitExplorer,
     pub trends: TrafficTrends,
     /// The error of the latest shaders that failed to compile.
     pub shader_error: Option<String>,
-    /// The spans of the latest finished frame, and of the scopes, jobs and passes that were reported during that frame.
-    pub spans: Vec<TraceSpan>,
     pub gpu: Gpu,
     /// The quality of the renderer in use.
     pub quality: Quality,
@@ -72,7 +64,8 @@ pub(super) struct Session {
     renderer: Renderer,
     pending_renderer: Option<PendingRenderer>,
     clock: SimulationClock,
-    recorder: ScopeRecorder,
+    /// The view at the moment when streaming and culling were frozen.
+    frozen_camera: Option<Camera>,
     vehicles: Vec<VehicleView>,
     /// The camera's position when `vehicles` was gathered, or `None` if the vehicles must be gathered again.
     vehicles_eye: Option<DVec2>,
@@ -89,6 +82,12 @@ impl Session {
         quality: Quality,
     ) -> Result<Self> {
         let PreparedWorld { world, renderer, placement } = PreparedWorld::new(scene, launch, gpu, format, quality)?;
+        let mut toggles = Toggles::default();
+        toggles.set_debug_views(&if launch.debug.is_empty() {
+            debug_views_of(world.scene())
+        } else {
+            launch.debug.clone()
+        });
         Ok(Self {
             camera: FlyCamera::new(placement, world.ground()),
             clock: SimulationClock::new(world.traffic().step_s()),
@@ -97,27 +96,32 @@ impl Session {
             light: world.scene().light.advanced_by(launch.time_s.unwrap_or(0.0)),
             pending_renderer: None,
             follow_camera: None,
-            undo: UndoHistory::new(Some(Arc::clone(&world.scene().edits))),
-            timeline: Timeline::new(FRAMES_KEPT),
+            undo: UndoHistory::new(Some(world.scene().revision())),
+            hash_grid: HashGridExplorer::default(),
+            pursuit: PursuitExplorer::default(),
             trends: TrafficTrends::default(),
             shader_error: None,
             world,
-            toggles: Toggles::with_debug_views(&launch.debug),
+            toggles,
             time_rate: 1.0,
             dropped_s: 0.0,
-            history: FrameTimes::new(FRAMES_KEPT),
-            spans: Vec::new(),
+            profiler: FrameProfiler::start(),
             gpu: gpu.clone(),
             quality,
             renderer,
-            recorder: ScopeRecorder::start(),
+            frozen_camera: None,
             vehicles_revision: 0,
             drawn: DrawCounts::default(),
         })
     }
 
-    /// Replaces the world with another that was prepared for the same device. The toggles keep their state.
+    /// Replaces the world with another that was prepared for the same device. The toggles keep their state,
+    /// unless the new scene or the old one names its own debug views.
     pub(super) fn replace(&mut self, PreparedWorld { world, renderer, placement }: PreparedWorld) {
+        if world.scene().view.debug != self.world.scene().view.debug {
+            self.toggles.set_debug_views(&debug_views_of(world.scene()));
+        }
+        (self.hash_grid, self.pursuit, self.frozen_camera) = Default::default();
         let speed_m_s = self.camera.speed_m_s;
         (self.camera, self.follow_camera, self.trends) =
             (FlyCamera::new(placement, world.ground()), None, TrafficTrends::default());
@@ -161,7 +165,7 @@ impl Session {
     pub(super) fn switch_gpu(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         (self.quality, self.pending_renderer) = (self.quality_wanted(), None);
         (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality, self.shaders().clone()));
-        self.history = FrameTimes::new(FRAMES_KEPT);
+        self.profiler.clear();
         self.world.restart_streaming(self.quality.detail());
     }
 
@@ -170,11 +174,16 @@ impl Session {
         let changes = {
             let _scope = timing::scope("streaming");
             self.camera.fly(controls, frame_s, self.world.ground());
-            self.world.update(self.camera.view.position)
+            self.frozen_camera = self.toggles.is_on(Toggle::Freeze).then(|| self.streaming_camera());
+            self.world.update(self.streaming_camera().position)
         };
         self.upload(changes);
         self.warm_up_pending_renderer(frame_s);
+        self.advance_traffic(controls, frame_s);
+        self.update_explorers(frame_s);
+    }
 
+    fn advance_traffic(&mut self, controls: &FlightControls, frame_s: f64) {
         let _scope = timing::scope("traffic");
         self.clock.rate = if self.toggles.is_on(Toggle::Pause) { 0.0 } else { self.time_rate };
         let dropped_s = self.clock.advance(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
@@ -182,6 +191,38 @@ impl Session {
         self.light = self.light.advanced_by(frame_s * self.clock.rate - dropped_s);
         self.update_follow_camera(controls, frame_s);
         self.gather_vehicles();
+    }
+
+    /// Brings the explorers of the debug views that are on up to date with the camera and the traffic.
+    pub(super) fn update_explorers(&mut self, frame_s: f64) {
+        if self.toggles.is_on(Toggle::Debug(DebugView::Grid)) {
+            let _scope = timing::scope("debug views");
+            self.hash_grid.update(&self.world, self.camera.view, frame_s);
+        }
+        if self.toggles.is_on(Toggle::Debug(DebugView::Pursuit)) {
+            self.gather_vehicles();
+            let _scope = timing::scope("debug views");
+            self.pursuit.chosen = self.follow_camera.map(|camera| camera.trip).or(self.pursuit.chosen);
+            self.pursuit.update(self.world.traffic(), (&self.vehicles, self.vehicles_revision), self.camera.view);
+        }
+    }
+
+    pub(super) fn frozen_camera(&self) -> Option<Camera> {
+        self.frozen_camera
+    }
+
+    fn streaming_camera(&self) -> Camera {
+        self.frozen_camera.unwrap_or(self.camera.view)
+    }
+
+    pub(super) fn bookmark_views(&self) -> Vec<Camera> {
+        self.world
+            .scene()
+            .view
+            .bookmarks
+            .iter()
+            .map(|&numbers| FlyCamera::new(numbers.into(), self.world.ground()).view)
+            .collect()
     }
 
     /// Runs all the ticks that are due, however long they take. The commands without a window use this.
@@ -227,9 +268,10 @@ impl Session {
     }
 
     fn warm_up_pending_renderer(&mut self, frame_s: f64) {
+        let eye = self.streaming_camera().position;
         let Some(pending_renderer) = &mut self.pending_renderer else { return };
         let _scope = timing::scope("uploads");
-        match pending_renderer.warm_up(&mut self.world, self.camera.view.position, frame_s) {
+        match pending_renderer.warm_up(&mut self.world, eye, frame_s) {
             Ok(None) => {}
             Ok(Some(renderer)) => {
                 (self.quality, self.pending_renderer) = (renderer.quality(), None);
@@ -257,6 +299,9 @@ impl Session {
     pub(super) fn stream_fully(&mut self) -> Result<()> {
         let changes = self.world.update_blocking(self.camera.view.position)?;
         self.upload(changes);
+        if self.toggles.is_on(Toggle::Debug(DebugView::Grid)) {
+            self.hash_grid.finish(&self.world);
+        }
         Ok(())
     }
 
@@ -267,7 +312,9 @@ impl Session {
         let tick_alpha = self.clock.tick_alpha();
         let frame = Frame {
             traffic: Some(self.world.traffic()),
-            detection_grid: Some(self.world.simulation().detection_grid()),
+            frozen_camera: self.frozen_camera,
+            hash_grid: self.hash_grid.marks(),
+            pursuit: self.pursuit.marks(),
             vehicles: &self.vehicles,
             vehicles_revision: Some(self.vehicles_revision),
             tick_alpha,
@@ -282,25 +329,25 @@ impl Session {
         };
     }
 
-    /// Records the times of a frame that began at `start`, and has since spent `waited` waiting for the display.
-    pub(super) fn end_frame(&mut self, frame_s: f64, start: Instant, waited: Duration) {
-        let frame = TraceSpan {
-            track: TraceTrack::Main,
-            name: "frame",
-            start,
-            duration: start.elapsed().saturating_sub(waited),
-        };
-        self.spans.clear();
-        self.recorder.drain_into(&mut self.spans);
-        self.spans.retain(|span| span.start >= start);
-        self.spans.sort_by_key(|span| span.start);
-        self.history.push_cpu(frame_s, timing::milliseconds(frame.duration), &self.spans);
-        while let Some(passes) = self.renderer.take_gpu_times() {
-            self.history.push_gpu(passes.iter().map(|pass| (pass.name, timing::milliseconds(pass.duration))));
-            self.spans.extend(passes);
+    /// Ends the profiler's frame, and starts its next.
+    pub(super) fn end_frame(&mut self) {
+        let gpu_frames = self.renderer.take_gpu_times();
+        self.profiler.end_frame(self.world.pool().take_spans(), gpu_frames);
+    }
+
+    /// Blocks until the profiler has the GPU times of all its frames.
+    pub(super) fn finish_gpu_timing(&mut self) -> Result<()> {
+        // The first round starts the reading of the timestamps, and the second takes them.
+        for _ in 0..2 {
+            self.gpu.wait_until_idle()?;
+            self.profiler.add_gpu_frames(self.renderer.take_gpu_times());
         }
-        self.spans.extend(self.world.pool().take_spans().chain([frame]));
-        self.timeline.push(frame, &self.spans);
+        Ok(())
+    }
+
+    #[cfg(feature = "fault-injection")]
+    pub(super) fn inject_slow_pass(&mut self, repeats: u32) {
+        self.renderer.inject_slow_pass(repeats);
     }
 
     /// The streaming progress from 0 to 1. It is 1 once everything that the camera can see is on the GPU.
@@ -323,7 +370,6 @@ impl Session {
     pub(super) fn counts(&self) -> FrameCounts {
         FrameCounts {
             chunks: self.world.chunks().resident_count() as u64,
-            cached_bytes: self.world.chunks().cached_bytes() as u64,
             queued_jobs: self.world.pool().queued() as u64,
             vehicles: self.vehicles.len() as u64,
             triangles: self.drawn.triangles,
@@ -343,6 +389,11 @@ impl Session {
         self.vehicles_eye.take_if(|_| changes.rebuilt || self.world.simulation().is_editing());
         self.renderer.apply_changes(changes);
     }
+}
+
+/// The debug views that a scene opens with. Loading the scene has checked their names.
+fn debug_views_of(scene: &Scene) -> Vec<DebugView> {
+    scene.view.debug.iter().filter_map(|name| name.parse().ok()).collect()
 }
 
 fn tick(world: &mut World, trends: &mut TrafficTrends, vehicles_eye: &mut Option<DVec2>) {

@@ -88,7 +88,7 @@ impl QuestionText {
         match question {
             Question::Quit => Self {
                 title: "Save your edits?",
-                explanation: "The roads have changed since the scene was last saved.",
+                explanation: "The roads or the bookmarks have changed since the scene was last saved.",
                 buttons: &[
                     (Answer::Yes, "Save and quit", Some(Key::Enter)),
                     (Answer::No, "Discard and quit", None),

@@ -3,7 +3,7 @@
 use egui::{Align2, Context, PlatformOutput, Pos2, RawInput, Rect, vec2};
 
 use super::dialogs::Dialogs;
-use super::layout::{self, GAP, KEY_HINTS_CLEARANCE};
+use super::layout::{self, FreeArea, GAP, KEY_HINTS_CLEARANCE};
 use super::panels::{Panels, draw_closure_signs};
 use super::request::UserRequest;
 use super::status_messages::StatusMessages;
@@ -11,6 +11,7 @@ use super::street_label::StreetLabel;
 use super::tools::Tools;
 use super::viewport::Viewport;
 use super::{key_hints, theme, toolbar};
+use crate::app::key_labels::KeyLabels;
 use crate::app::preferences::Preferences;
 use crate::app::session::Session;
 use crate::app::toggles::Toggle;
@@ -23,6 +24,7 @@ const WIDE_WINDOW: f32 = 1100.0;
 pub(in crate::app) struct Interface {
     pub dialogs: Dialogs,
     pub messages: StatusMessages,
+    pub key_labels: KeyLabels,
     context: Context,
     /// The requests that the window has not yet taken.
     requests: Vec<UserRequest>,
@@ -36,6 +38,7 @@ impl Interface {
         Self {
             dialogs: Dialogs::default(),
             messages: StatusMessages::new(),
+            key_labels: KeyLabels::default(),
             context: theme::styled_context(),
             requests: Vec::new(),
             panels: Panels::new(session),
@@ -44,12 +47,12 @@ impl Interface {
         }
     }
 
-    /// Resets everything but an open question, after the session has got a new renderer.
+    /// Resets everything but an open question and the key labels, after the session has got a new renderer.
     ///
     /// The old renderer held the font textures, and only a new egui context uploads them again.
     pub(in crate::app) fn restart(&mut self, session: &Session) {
         let question = self.dialogs.question();
-        *self = Self::new(session);
+        *self = Self { key_labels: std::mem::take(&mut self.key_labels), ..Self::new(session) };
         self.dialogs.set_question(question);
     }
 
@@ -120,11 +123,15 @@ impl Interface {
         }
         let had_question = self.dialogs.question().is_some();
         self.dialogs.show(context, &mut self.requests);
+        let mut free = FreeArea::new(context, !is_hidden);
         if is_hidden {
-            return;
+            return self.panels.show_frame_rate(context, &mut free, session);
         }
+        let flying_keys = self.key_labels.flying_keys(preferences);
         layout::anchored(context, "toolbar", Align2::LEFT_TOP, vec2(GAP, GAP), |ui| {
-            theme::pill_frame().show(ui, |ui| toolbar::show_buttons(ui, &mut session.toggles, &mut self.requests));
+            theme::pill_frame().show(ui, |ui| {
+                toolbar::show_buttons(ui, &mut session.toggles, &preferences.recent_files, &mut self.requests)
+            });
         });
         if context.content_rect().width() > WIDE_WINDOW {
             layout::anchored(context, "status", Align2::RIGHT_TOP, vec2(GAP, GAP), |ui| {
@@ -132,8 +139,9 @@ impl Interface {
             });
         }
         layout::anchored(context, "keys", Align2::CENTER_BOTTOM, vec2(0.0, GAP), |ui| {
-            theme::pill_frame()
-                .show(ui, |ui| key_hints::show(ui, is_mouse_captured, session.toggles.active_tool().is_some()));
+            theme::pill_frame().show(ui, |ui| {
+                key_hints::show(ui, &flying_keys, is_mouse_captured, session.toggles.active_tool().is_some())
+            });
         });
         let viewport = Viewport::new(context, session.camera.view, is_mouse_captured);
         // The key that answers a question must not also reach the tool.
@@ -145,9 +153,12 @@ impl Interface {
         if viewport.pointer.is_some() || is_mouse_captured || context.pointer_hover_pos().is_none() {
             self.street_label.show(context, &viewport, session);
         }
-        self.panels.show_left(&viewport, session, preferences, &mut self.tools, &mut self.messages, &mut self.requests);
-        self.panels.show_right_and_centre(context, session, &mut self.requests);
-        self.messages.show(context, session);
+        let Self { panels, tools, messages, requests, key_labels, .. } = self;
+        free.take_left(panels.show_left(&viewport, session, (preferences, key_labels), tools, messages, requests));
+        panels.show_right(context, &mut free, session, requests);
+        panels.show_frame_rate(context, &mut free, session);
+        Panels::show_help(context, &mut free, session, &flying_keys);
+        messages.show(context, &mut free, session);
     }
 
     /// Tells the user about work on other threads that has failed since the last frame.

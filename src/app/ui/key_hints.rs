@@ -4,13 +4,20 @@ use egui::Ui;
 
 use super::widgets;
 
-pub(super) fn show(ui: &mut Ui, is_mouse_captured: bool, has_tool: bool) {
+/// Splits the labels of the six flying keys into those of the four level directions, and those of up and down.
+pub(super) fn split_flying_keys(flying_keys: &str) -> (&str, &str) {
+    let (level, vertical) = flying_keys.split_at(flying_keys.match_indices(' ').nth(3).map_or(0, |(at, _)| at));
+    (level, vertical.trim_start())
+}
+
+pub(super) fn show(ui: &mut Ui, flying_keys: &str, is_mouse_captured: bool, has_tool: bool) {
     let mouse = match (has_tool, is_mouse_captured) {
         (true, _) => ("Right-drag", "look"),
         (false, true) => ("Esc", "free the mouse"),
         (false, false) => ("Click", "look"),
     };
-    let hints = [("Z Q S D", "or WASD, fly"), mouse, ("Space C", "up, down"), ("Shift", "faster"), ("F1", "help")];
+    let (level, vertical) = split_flying_keys(flying_keys);
+    let hints = [(level, "fly"), mouse, (vertical, "up, down"), ("Shift", "faster"), ("F1", "help")];
     // A narrow window shows only the first few hints and the last, which points to the help.
     let hints_that_fit = (ui.ctx().content_rect().width() / 140.0) as usize;
     ui.horizontal(|ui| {

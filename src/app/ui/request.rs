@@ -1,7 +1,16 @@
 //! The requests that keys and buttons send to the window, which carries them out after the frame is drawn.
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum UserRequest {
+    /// A request to ask for a file, and to open it.
+    OpenFile,
+    /// A request to open a file or an example, or else the endless country.
+    OpenScene(Option<PathBuf>),
+    SaveSceneAs,
+    Export,
+    ToggleFullscreen,
     SaveScreenshot,
     /// A request to save the profiler's frozen timeline as a trace file.
     SaveTrace,
@@ -32,10 +41,18 @@ pub(crate) enum Answer {
     Cancel,
 }
 
-/// The requests that the View menu and the help panel list, each with its label and its shortcut.
-pub(super) const MENU_REQUESTS: [(UserRequest, &str, &str); 4] = [
-    (UserRequest::StepTraffic, "Step the traffic", "T"),
-    (UserRequest::SaveScreenshot, "Save a screenshot", "F12"),
+/// A request that a menu and the help panel list, with its label and its shortcut.
+pub(super) type MenuRequest = (UserRequest, &'static str, &'static str);
+
+pub(super) const OPEN_REQUEST: MenuRequest = (UserRequest::OpenFile, "Open…", "Ctrl+O");
+
+pub(super) const FILE_REQUESTS: [MenuRequest; 5] = [
     (UserRequest::SaveScene, "Save the scene", "Ctrl+S"),
+    (UserRequest::SaveSceneAs, "Save as…", "Ctrl+Shift+S"),
+    (UserRequest::Export, "Export…", "Ctrl+E"),
+    (UserRequest::SaveScreenshot, "Save a screenshot", "F12"),
     (UserRequest::Quit, "Quit", "Ctrl+Q"),
 ];
+
+pub(super) const VIEW_REQUESTS: [MenuRequest; 2] =
+    [(UserRequest::StepTraffic, "Step the traffic", "T"), (UserRequest::ToggleFullscreen, "Fullscreen", "F11")];

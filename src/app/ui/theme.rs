@@ -11,8 +11,6 @@ pub(super) const TEXT: Color32 = Color32::from_rgb(238, 241, 245);
 pub(super) const MUTED: Color32 = Color32::from_rgb(165, 174, 186);
 const CARD_FILL: Color32 = Color32::from_rgba_premultiplied(17, 21, 27, 242);
 pub(super) const WIDGET_FILL: Color32 = Color32::from_rgb(44, 51, 62);
-/// The colours of the series in a plot, as 0xRRGGBB.
-const SERIES_PALETTE: [u32; 8] = [0x5AB0F0, 0xFFBE46, 0x6FD08C, 0xF07868, 0xB894F0, 0x52D0CC, 0xE890C0, 0xB8C060];
 
 /// Creates an egui context with the interface's fonts, spacing and colours.
 pub(super) fn styled_context() -> Context {
@@ -57,12 +55,6 @@ pub(super) fn styled_context() -> Context {
         }
     });
     context
-}
-
-/// The colour of the series with this index, among several series that are plotted together.
-pub(super) fn series_colour(index: usize) -> Color32 {
-    let [_, red, green, blue] = SERIES_PALETTE[index % SERIES_PALETTE.len()].to_be_bytes();
-    Color32::from_rgb(red, green, blue)
 }
 
 /// The background of a panel or a dialog.

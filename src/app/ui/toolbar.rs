@@ -1,34 +1,34 @@
-//! The toolbar: the View menu, a button for each tool and panel, and a status line of live figures.
+//! The toolbar: the File and View menus, a button for each tool and panel, and a status line of live figures.
+
+use std::path::PathBuf;
 
 use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{Align, Button, Layout, PopupCloseBehavior, RichText, Ui};
 
-use super::request::{MENU_REQUESTS, UserRequest};
+use super::request::{FILE_REQUESTS, MenuRequest, OPEN_REQUEST, UserRequest, VIEW_REQUESTS};
 use super::{theme, widgets};
+use crate::app::key_labels::platform_shortcut;
 use crate::app::session::Session;
+use crate::app::source::file_name;
 use crate::app::toggles::{Toggle, Toggles};
+use crate::formats::BUILT_IN_SCENES;
 
-const MENU_WIDTH_POINTS: f32 = 210.0;
+const MENU_WIDTH_POINTS: f32 = 230.0;
 
-pub(super) fn show_buttons(ui: &mut Ui, toggles: &mut Toggles, requests: &mut Vec<UserRequest>) {
+pub(super) fn show_buttons(
+    ui: &mut Ui,
+    toggles: &mut Toggles,
+    recent_files: &[PathBuf],
+    requests: &mut Vec<UserRequest>,
+) {
     ui.horizontal(|ui| {
         ui.label(RichText::new("SWITCHBACK").color(theme::ACCENT).extra_letter_spacing(1.6));
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.add_space(4.0);
+        let menu = |name: &'static str| MenuButton::from_button(Button::new(name).frame_when_inactive(false));
+        menu("File").ui(ui, |ui| show_file_menu(ui, recent_files, requests));
         let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-        MenuButton::from_button(Button::new("View").frame_when_inactive(false)).config(stays_open).ui(ui, |ui| {
-            ui.set_width(MENU_WIDTH_POINTS);
-            for group in [&Toggle::DEBUG_VIEWS[..], &Toggle::OTHER_MENU_ITEMS] {
-                group.iter().for_each(|&toggle| show_menu_item(ui, toggle, toggles));
-                ui.separator();
-            }
-            for (request, name, keys) in MENU_REQUESTS {
-                if ui.add(Button::new(name).shortcut_text(keys)).clicked() {
-                    requests.push(request);
-                    ui.close();
-                }
-            }
-        });
+        menu("View").config(stays_open).ui(ui, |ui| show_view_menu(ui, toggles, requests));
         for toggle in Toggle::TOOLS.into_iter().chain(Toggle::PANELS) {
             if toggle == Toggle::TOOLS[0] || toggle == Toggle::PANELS[0] {
                 ui.add(egui::Separator::default().spacing(9.0).shrink(3.0));
@@ -42,7 +42,45 @@ pub(super) fn show_buttons(ui: &mut Ui, toggles: &mut Toggles, requests: &mut Ve
     });
 }
 
-fn show_menu_item(ui: &mut Ui, toggle: Toggle, toggles: &mut Toggles) {
+fn show_file_menu(ui: &mut Ui, recent_files: &[PathBuf], requests: &mut Vec<UserRequest>) {
+    ui.set_width(MENU_WIDTH_POINTS);
+    show_request(ui, &OPEN_REQUEST, requests);
+    ui.menu_button("Examples", |ui| {
+        requests.extend(ui.button("The endless country").clicked().then_some(UserRequest::OpenScene(None)));
+        for (name, _) in BUILT_IN_SCENES {
+            requests.extend(ui.button(name).clicked().then(|| UserRequest::OpenScene(Some(name.into()))));
+        }
+    });
+    ui.add_enabled_ui(!recent_files.is_empty(), |ui| {
+        ui.menu_button("Recent files", |ui| {
+            for path in recent_files {
+                let button = ui.button(file_name(path)).on_hover_text(path.display().to_string());
+                requests.extend(button.clicked().then(|| UserRequest::OpenScene(Some(path.clone()))));
+            }
+        });
+    });
+    ui.separator();
+    FILE_REQUESTS.iter().for_each(|item| show_request(ui, item, requests));
+}
+
+fn show_view_menu(ui: &mut Ui, toggles: &mut Toggles, requests: &mut Vec<UserRequest>) {
+    ui.set_width(MENU_WIDTH_POINTS);
+    ui.spacing_mut().item_spacing.y = 3.0;
+    for group in [&Toggle::DEBUG_VIEWS[..], &Toggle::OTHER_MENU_ITEMS] {
+        group.iter().for_each(|&toggle| show_toggle(ui, toggle, toggles));
+        ui.separator();
+    }
+    VIEW_REQUESTS.iter().for_each(|item| show_request(ui, item, requests));
+}
+
+fn show_request(ui: &mut Ui, (request, name, keys): &MenuRequest, requests: &mut Vec<UserRequest>) {
+    if ui.add(Button::new(*name).shortcut_text(platform_shortcut(keys))).clicked() {
+        requests.push(request.clone());
+        ui.close();
+    }
+}
+
+fn show_toggle(ui: &mut Ui, toggle: Toggle, toggles: &mut Toggles) {
     let info = toggle.info();
     ui.horizontal(|ui| {
         if ui.checkbox(&mut toggles.is_on(toggle), info.label).on_hover_text(info.tooltip).clicked() {
@@ -57,7 +95,7 @@ pub(super) fn show_status(ui: &mut Ui, session: &Session) {
         (Some(f64::from(session.world.traffic().stats().vehicles)), "vehicles", "Vehicles in the simulation"),
         (Some(session.placement().height_m), "m up", "The camera's height above the ground"),
         (Some(session.camera.speed_m_s), "m/s", "Flying speed: turn the wheel to change it"),
-        (session.history.frames_per_second().map(f64::from), "fps", "Frames a second"),
+        (session.profiler.frames_per_second(), "fps", "Frames a second"),
     ];
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;

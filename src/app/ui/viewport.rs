@@ -35,6 +35,7 @@ pub(super) struct Viewport {
     pub pointer: Option<Pos2>,
     /// Whether the left mouse button went down on the 3D view in this frame.
     pub is_clicked: bool,
+    pub is_mouse_captured: bool,
 }
 
 impl Viewport {
@@ -42,7 +43,7 @@ impl Viewport {
         let pointer =
             context.pointer_hover_pos().filter(|&pointer| !is_mouse_captured && !is_over_interface(context, pointer));
         let is_clicked = pointer.is_some() && context.input(|input| input.pointer.primary_pressed());
-        Self { painter: context.layer_painter(LayerId::background()), camera, pointer, is_clicked }
+        Self { painter: context.layer_painter(LayerId::background()), camera, pointer, is_clicked, is_mouse_captured }
     }
 
     /// The screen position of a world position, or `None` if it is behind the camera.

@@ -7,13 +7,12 @@ use anyhow::Result;
 
 use crate::app::preferences::{config_folder, write_with_folders};
 use crate::app::source::SceneSource;
-use crate::formats::Scene;
-use crate::roads::Edits;
+use crate::formats::{Scene, SceneRevision};
 use crate::world::pool::{Pool, Task};
 
 pub(super) struct Autosave {
-    /// The edits that the autosave file holds or is about to hold. `None` while this window has no autosave file.
-    written: Option<Arc<Edits>>,
+    /// The revision that the autosave file holds or is about to hold. `None` while this window has no autosave file.
+    written: Option<SceneRevision>,
     /// The latest job that writes or removes the file.
     job: Option<Task<Result<()>>>,
     /// A pool of one thread, so that writes and removals happen in order.
@@ -32,8 +31,8 @@ impl Autosave {
 
     /// Starts a job that writes the file if the unsaved edits have changed, or removes it once there are none.
     pub(super) fn update(&mut self, source: &SceneSource, scene: &Arc<Scene>, is_unsaved: bool) {
-        let unsaved = is_unsaved.then(|| Arc::clone(&scene.edits));
-        if unsaved.as_ref().map(Arc::as_ptr) == self.written.as_ref().map(Arc::as_ptr) {
+        let unsaved = is_unsaved.then(|| scene.revision());
+        if unsaved == self.written {
             return;
         }
         let (path, source, scene) = (autosave_path(source), source.clone(), Arc::clone(scene));

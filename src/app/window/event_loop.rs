@@ -4,23 +4,29 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use super::main_window::{MainWindow, WindowOptions};
 use crate::app::launch::Launch;
+use crate::app::profiler::WAITING_SCOPE;
 use crate::app::source::SceneSource;
 use crate::formats::Scene;
+use crate::timing::{self, ScopeTimer};
 
 /// Shows `scene`, which was loaded from `source`, until the window is closed. `size` is in physical pixels.
 pub(crate) fn run_window(scene: Scene, source: SceneSource, launch: Launch, size: Option<[u32; 2]>) -> Result<()> {
-    let event_loop = EventLoop::new().map_err(|error| {
+    let mut builder = EventLoop::builder();
+    // The default menu would take Cmd+Q, and quit without asking about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let event_loop = builder.build().map_err(|error| {
         log::debug!("{error}");
         anyhow!("no display could be opened for the window; `switchback screenshot` and `simulate` need none")
     })?;
     let options = Some(WindowOptions { scene, source, launch, size });
-    let mut handler = EventHandler { options, window: None, outcome: Ok(()) };
+    let mut handler = EventHandler { options, window: None, idle: None, outcome: Ok(()) };
     event_loop.run_app(&mut handler).context("the display failed")?;
     handler.outcome
 }
@@ -29,6 +35,8 @@ struct EventHandler {
     /// The options of the window to open. winit allows a window only after its first `resumed` event.
     options: Option<WindowOptions>,
     window: Option<MainWindow>,
+    /// The scope that lasts while the loop waits for events.
+    idle: Option<ScopeTimer>,
     /// The result that [`run_window`] returns when the loop ends.
     outcome: Result<()>,
 }
@@ -42,6 +50,15 @@ impl EventHandler {
 }
 
 impl ApplicationHandler for EventHandler {
+    fn new_events(&mut self, _: &ActiveEventLoop, _: StartCause) {
+        self.idle = None;
+    }
+
+    /// The system may end the program without closing its window, as when the user logs out.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.window.take().into_iter().for_each(MainWindow::close);
+    }
+
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         match self.options.take().map(|options| MainWindow::open(event_loop, options)) {
             Some(Ok(window)) => self.window = Some(window),
@@ -51,8 +68,10 @@ impl ApplicationHandler for EventHandler {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.idle = None;
         let Some(window) = &mut self.window else { return };
         if event != WindowEvent::RedrawRequested {
+            let _scope = timing::scope("events");
             window.handle_event(&event);
         } else if let Err(error) = window.redraw().or_else(|error| window.recover_from_gpu_error(event_loop, error)) {
             self.exit(event_loop, Err(error));
@@ -77,5 +96,6 @@ impl ApplicationHandler for EventHandler {
                 window.request_redraw();
             }
         }
+        self.idle = Some(timing::scope(WAITING_SCOPE));
     }
 }

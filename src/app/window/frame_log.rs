@@ -1,13 +1,23 @@
 //! The line that the window logs at trace level after each frame, which scripts and the product tests read.
 
+use winit::window::Window;
+
+use crate::app::preferences::Preferences;
 use crate::app::session::Session;
 use crate::app::ui::Interface;
 use crate::roads::network::Link;
+use crate::timing::milliseconds;
 
 /// Describes the state of the window as `name=value` pairs separated by spaces.
-pub(super) fn describe_frame(session: &Session, interface: &Interface, [width, height]: [u32; 2]) -> String {
+pub(super) fn describe_frame(
+    session: &Session,
+    interface: &Interface,
+    (window, preferences): (&Window, &Preferences),
+    [width, height]: [u32; 2],
+) -> String {
     let (network, traffic) = (session.world.network(), session.world.traffic());
     let has_vehicle = |link: &&Link| link.edges().any(|way| traffic.trips_on_edge(way).next().is_some());
+    let culprit = session.profiler.capture.as_ref().and_then(|capture| capture.culprit());
     let fields = [
         ("camera", session.placement().to_string()),
         ("moving", session.camera.is_moving().to_string()),
@@ -17,7 +27,11 @@ pub(super) fn describe_frame(session: &Session, interface: &Interface, [width, h
         ("queued", session.world.pool().queued().to_string()),
         ("hour", format!("{:.3}", session.light.hour)),
         ("quality", format!("{:?}", session.quality)),
-        ("gpu_timed", (!session.history.gpu.total.0.is_empty()).to_string()),
+        ("gpu_timed", session.profiler.frames().iter().rev().any(|frame| frame.gpu.is_some()).to_string()),
+        ("cpu_ms", format!("{:.3}", session.profiler.frames().back().map_or(0.0, |frame| milliseconds(frame.cpu)))),
+        ("culprit", culprit.map_or("none".into(), |it| format!("{}:{}", it.metric.name(), it.name.replace(' ', "_")))),
+        ("keys", interface.key_labels.flying_keys(preferences).replace(' ', ",")),
+        ("fullscreen", window.fullscreen().is_some().to_string()),
         ("vehicles", traffic.stats().vehicles.to_string()),
         ("breakdowns", traffic.stats().breakdowns.to_string()),
         ("closed", session.closed_links().count().to_string()),

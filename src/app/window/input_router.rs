@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use winit::event::{KeyEvent, MouseButton, WindowEvent};
-use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
+use winit::keyboard::{Key, KeyCode, ModifiersState, PhysicalKey};
+use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 use winit::window::{CursorGrabMode, Window};
 
 use super::flight_input::FlightInput;
@@ -157,6 +158,9 @@ impl InputRouter {
             self.flight.release(event.physical_key);
             return false;
         }
+        if let (PhysicalKey::Code(code), Key::Character(typed)) = (event.physical_key, event.key_without_modifiers()) {
+            typed.chars().take(1).for_each(|typed| interface.key_labels.learn(format!("{code:?}"), typed));
+        }
         if let (PhysicalKey::Code(code), Some(direction)) = (event.physical_key, interface.take_direction_to_rebind()) {
             if code != KeyCode::Escape {
                 preferences.bind_flying_key(direction, format!("{code:?}"));
@@ -166,6 +170,8 @@ impl InputRouter {
         let Some(action) = action_for_key(event.physical_key, &event.logical_key, self.modifiers, preferences) else {
             return false;
         };
+        // egui still gets Escape, which also closes menus.
+        let is_kept = action != KeyAction::FreeMouse;
         match action {
             KeyAction::Fly(direction) => {
                 self.flight.press(event.physical_key, direction);
@@ -187,8 +193,7 @@ impl InputRouter {
             KeyAction::Request(request) => interface.push_request(request),
             KeyAction::FreeMouse => self.set_mouse_captured(false),
         }
-        // egui still gets Escape, which also closes menus.
-        action != KeyAction::FreeMouse
+        is_kept
     }
 }
 

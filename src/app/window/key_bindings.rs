@@ -13,7 +13,7 @@ use crate::app::ui::UserRequest;
 /// The direction in which each of [`Preferences::keys`] flies, with x forward, y left and z up.
 const FLYING_DIRECTIONS: [DVec3; 6] = [DVec3::X, DVec3::Y, DVec3::NEG_X, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum KeyAction {
     /// The camera flies in this direction while the key is held. x is forward, y is left and z is up.
     Fly(DVec3),
@@ -42,7 +42,10 @@ pub(super) fn action_for_key(
         return Some(KeyAction::Request(match (letter, modifiers.shift_key()) {
             ("Z", false) => UserRequest::Undo,
             ("Z" | "Y", _) => UserRequest::Redo,
-            ("S", _) => UserRequest::SaveScene,
+            ("S", false) => UserRequest::SaveScene,
+            ("S", true) => UserRequest::SaveSceneAs,
+            ("O", _) => UserRequest::OpenFile,
+            ("E", _) => UserRequest::Export,
             ("Q", _) => UserRequest::Quit,
             _ => return None,
         }));
@@ -53,6 +56,7 @@ pub(super) fn action_for_key(
         (_, Some("Z")) => KeyAction::Fly(DVec3::X),
         (_, Some("Q")) => KeyAction::Fly(DVec3::Y),
         (_, Some("T")) => KeyAction::Request(UserRequest::StepTraffic),
+        (Some(KeyCode::F11), _) => KeyAction::Request(UserRequest::ToggleFullscreen),
         (Some(KeyCode::F12), _) => KeyAction::Request(UserRequest::SaveScreenshot),
         (Some(KeyCode::Escape), _) => KeyAction::FreeMouse,
         // A toggle is matched by the key's letter. Function keys and non-Latin letters are matched by position.

@@ -8,13 +8,17 @@ use glam::DVec2;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::Window;
+use winit::window::{Fullscreen, Window};
 
 use super::capture_writer::CaptureWriter;
+use super::exporter::Exporter;
 #[cfg(feature = "fault-injection")]
 use super::fault_injection::FaultInjector;
+use super::file_dialog::{DialogOutcome, FileDialogs, FilePurpose};
 use super::frame_log::describe_frame;
+use super::identity::with_identity;
 use super::input_router::InputRouter;
+use super::keyboard_layout::system_key_labels;
 use super::preference_store::PreferenceStore;
 use super::scene_file::OpenSceneFile;
 use super::scene_loader::SceneLoader;
@@ -22,6 +26,7 @@ use super::shader_watcher::ShaderWatcher;
 use super::swap_chain::SwapChain;
 use crate::app::clock::FrameClock;
 use crate::app::launch::Launch;
+use crate::app::profiler::WAITING_SCOPE;
 use crate::app::session::Session;
 use crate::app::source::SceneSource;
 use crate::app::ui::{Answer, Interface, Question, UserRequest};
@@ -54,11 +59,15 @@ pub(super) struct MainWindow {
     scene_file: OpenSceneFile,
     interface: Interface,
     input: InputRouter,
+    /// The texture for the next frame. It is declared before the swap chain, which must outlive it.
+    next_texture: Option<wgpu::SurfaceTexture>,
     swap_chain: SwapChain,
     window: Arc<Window>,
     preferences: PreferenceStore,
     shader_watcher: ShaderWatcher,
     captures: CaptureWriter,
+    file_dialogs: FileDialogs,
+    exporter: Exporter,
     #[cfg(feature = "fault-injection")]
     faults: FaultInjector,
     /// The command line's choice of GPU, kept for reopening a lost device.
@@ -82,7 +91,7 @@ impl MainWindow {
             |size| PhysicalSize::<u32>::from(size).into(),
         );
         // The window stays invisible until there is a world to draw in it.
-        let attributes = Window::default_attributes()
+        let attributes = with_identity(Window::default_attributes())
             .with_title(&title)
             .with_inner_size(inner_size)
             .with_maximized(size.is_none() && preferences.current.maximised)
@@ -90,16 +99,20 @@ impl MainWindow {
         let window = Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?);
         let swap_chain = SwapChain::new(event_loop, &window, &launch.gpu)?;
         let (gpu, format) = (swap_chain.gpu(), swap_chain.format());
-        let mut session =
-            Session::new(scene, &launch, gpu, format, launch.quality.unwrap_or(Quality::for_window(gpu)))?;
+        let quality = launch.quality.or(preferences.current.quality).unwrap_or(Quality::for_window(gpu));
+        let mut session = Session::new(scene, &launch, gpu, format, quality)?;
         session.camera.speed_m_s = preferences.current.flying_speed_m_s;
         let mut interface = Interface::new(&session);
+        interface.key_labels = system_key_labels().unwrap_or_default();
         window.set_visible(true);
         Ok(Self {
             scene_file: OpenSceneFile::new(source, SceneLoader::new(launch.workers, format), &mut interface)?,
             input: InputRouter::new(&window, &interface, gpu),
             shader_watcher: ShaderWatcher::new(&session),
             captures: CaptureWriter::default(),
+            file_dialogs: FileDialogs::default(),
+            exporter: Exporter::new()?,
+            next_texture: None,
             #[cfg(feature = "fault-injection")]
             faults: FaultInjector::default(),
             gpu_choice: launch.gpu,
@@ -118,11 +131,12 @@ impl MainWindow {
         })
     }
 
-    /// Blocks until the autosave, the preferences and any screenshots and traces are on disk, then closes the window.
+    /// Blocks until the autosave, the preferences and any screenshots, traces and exports are on disk, then closes the window.
     pub(super) fn close(mut self) {
         self.scene_file.flush_autosave(&self.session, &mut self.interface);
         self.preferences.flush(&self.session.camera);
         self.captures.flush(self.session.world.pool());
+        self.exporter.flush();
     }
 
     pub(super) fn should_close(&self) -> bool {
@@ -150,7 +164,7 @@ impl MainWindow {
             WindowEvent::HoveredFileCancelled => self.interface.dialogs.set_file_hovering(false),
             WindowEvent::DroppedFile(file) => {
                 self.interface.dialogs.set_file_hovering(false);
-                self.scene_file.open_dropped_file(file, &self.session, &mut self.interface);
+                self.scene_file.open_file(file, &self.session, &mut self.interface);
             }
             _ => {
                 let (toggles, preferences) = (&mut self.session.toggles, &mut self.preferences.current);
@@ -164,25 +178,50 @@ impl MainWindow {
         self.input.handle_mouse_motion(counts);
     }
 
-    /// Makes one frame: waits for the display, advances the session, lays out the interface, draws and presents.
+    /// Makes one frame: advances the session, lays out the interface, draws and presents. It then waits for the display,
+    /// so that the input which arrives during that wait reaches the next frame.
     pub(super) fn redraw(&mut self) -> Result<()> {
-        let has_new_world = self.scene_file.finish_loading(&mut self.session, &mut self.interface);
-        if has_new_world {
-            self.input.reconnect(&self.interface, self.swap_chain.gpu());
-        }
-        // The wait for the display comes first, so that the frame uses the latest input.
+        self.finish_loading();
         let is_hidden = self.is_occluded || self.window.is_minimized() == Some(true);
-        let Some(texture) = (if is_hidden { None } else { self.swap_chain.acquire()? }) else {
+        if !is_hidden && self.next_texture.is_none() {
+            self.next_texture = self.swap_chain.acquire()?;
+            self.session.profiler.restart_frame();
+        }
+        let Some(texture) = self.next_texture.take_if(|_| !is_hidden) else {
             (self.idle_until, self.frame_clock) = (Some(Instant::now() + HIDDEN_POLL_INTERVAL), FrameClock::default());
+            self.session.profiler.restart_frame();
             log::trace!("idle");
             return Ok(());
         };
-        let (start, frame_s) = (Instant::now(), self.frame_clock.lap_s());
-        let target = texture.texture.create_view(&Default::default());
         let size = [texture.texture.width(), texture.texture.height()];
+        self.draw_frame(&texture.texture.create_view(&Default::default()), size);
+        {
+            let _scope = timing::scope(WAITING_SCOPE);
+            self.window.pre_present_notify();
+            self.swap_chain.gpu().queue.present(texture);
+        }
+        {
+            let _scope = timing::scope("files");
+            self.handle_requests(size)?;
+            self.update_between_frames();
+        }
+        self.swap_chain.gpu().check_for_failure()?;
+        {
+            let _scope = timing::scope(WAITING_SCOPE);
+            self.next_texture = self.swap_chain.acquire()?;
+        }
+        self.session.end_frame();
+        log::trace!(
+            "frame {}",
+            describe_frame(&self.session, &self.interface, (&self.window, &self.preferences.current), size)
+        );
+        Ok(())
+    }
 
+    fn draw_frame(&mut self, target: &wgpu::TextureView, size: [u32; 2]) {
+        let frame_s = self.frame_clock.lap_s();
         #[cfg(feature = "fault-injection")]
-        self.faults.inject(&mut self.swap_chain, &mut self.gpu_choice, self.session.world.pool());
+        self.faults.inject(&mut self.swap_chain, &mut self.gpu_choice, &mut self.session);
         self.session.advance(&self.input.take_flight_controls(&self.preferences.current), frame_s);
         let overlay = {
             let _scope = timing::scope("interface");
@@ -192,16 +231,14 @@ impl MainWindow {
             self.input.apply_egui_output(output);
             overlay
         };
-        self.session.draw(Some(&target), size, Some(overlay));
-        let work_ended = Instant::now();
-        self.window.pre_present_notify();
-        self.swap_chain.gpu().queue.present(texture);
-        self.session.end_frame(frame_s, start, work_ended.elapsed());
+        self.session.draw(Some(target), size, Some(overlay));
+    }
 
-        self.handle_requests(size)?;
-        self.update_between_frames();
-        log::trace!("frame {}", describe_frame(&self.session, &self.interface, size));
-        Ok(self.swap_chain.gpu().check_for_failure()?)
+    fn finish_loading(&mut self) {
+        let _scope = timing::scope("files");
+        if self.scene_file.finish_loading(&mut self.session, &mut self.interface) {
+            self.input.reconnect(&self.interface, self.swap_chain.gpu());
+        }
     }
 
     /// Reopens the GPU if `error` is a GPU failure, such as a waking laptop causes. Any other error is returned.
@@ -211,6 +248,7 @@ impl MainWindow {
             return Err(error);
         }
         log::warn!("{error}; opening it again");
+        self.next_texture = None;
         self.swap_chain.release_surface();
         self.swap_chain = SwapChain::new(event_loop, &self.window, &self.gpu_choice)?;
         self.session.switch_gpu(self.swap_chain.gpu(), self.swap_chain.format());
@@ -227,16 +265,41 @@ impl MainWindow {
                 UserRequest::SaveScreenshot => self.save_screenshot(size)?,
                 UserRequest::SaveTrace => self.save_trace(),
                 UserRequest::StepTraffic => self.session.single_step(),
+                UserRequest::ToggleFullscreen => {
+                    self.window
+                        .set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
+                }
                 UserRequest::Answer(question, answer) => self.handle_answer(question, answer),
                 // An open question blocks the requests that change or save the scene.
                 _ if self.interface.dialogs.question().is_some() => {}
                 UserRequest::Undo => self.session.undo.undo(&mut self.session.world),
                 UserRequest::Redo => self.session.undo.redo(&mut self.session.world),
                 UserRequest::SaveScene => drop(self.scene_file.save(&mut self.session, &mut self.interface)),
+                UserRequest::OpenScene(path) => self.scene_file.open_scene(path, &self.session, &mut self.interface),
+                UserRequest::OpenFile => self.ask_for_file(FilePurpose::Open),
+                UserRequest::SaveSceneAs => self.ask_for_file(FilePurpose::SaveAs),
+                UserRequest::Export => self.ask_for_file(FilePurpose::Export),
                 UserRequest::Quit => self.request_quit(),
             }
         }
         Ok(())
+    }
+
+    fn ask_for_file(&mut self, purpose: FilePurpose) {
+        self.input.set_mouse_captured(false);
+        self.file_dialogs.open(purpose, &self.scene_file.save_path(&self.session));
+    }
+
+    fn handle_chosen_file(&mut self, outcome: DialogOutcome) {
+        let (scene_file, session, interface) = (&mut self.scene_file, &mut self.session, &mut self.interface);
+        match outcome {
+            DialogOutcome::Chosen(FilePurpose::Open, path) => scene_file.open_file(&path, session, interface),
+            DialogOutcome::Chosen(FilePurpose::SaveAs, path) => scene_file.save_as(path, session, interface),
+            DialogOutcome::Chosen(FilePurpose::Export, path) => self.exporter.start(path, session, interface),
+            DialogOutcome::Unavailable => {
+                interface.dialogs.set_error("There is no file dialog", "Install xdg-desktop-portal or zenity.".into());
+            }
+        }
     }
 
     fn handle_answer(&mut self, question: Question, answer: Answer) {
@@ -268,6 +331,9 @@ impl MainWindow {
     fn update_between_frames(&mut self) {
         self.scene_file.update_autosave(&self.session, &mut self.interface);
         self.captures.announce_finished(&mut self.interface.messages);
+        self.exporter.announce_finished(&mut self.interface);
+        self.file_dialogs.poll().into_iter().for_each(|outcome| self.handle_chosen_file(outcome));
+        self.preferences.note_open_file(self.scene_file.path());
         let title = self.scene_file.title(&self.session);
         if title != self.title {
             self.window.set_title(&title);
@@ -278,6 +344,12 @@ impl MainWindow {
             self.scene_file.reload_if_changed(&self.session, &mut self.interface);
             self.shader_watcher.reload_if_changed(&mut self.session, &mut self.interface);
             self.preferences.update(&self.window, &self.session.camera);
+            // The window may have moved to another display.
+            let refresh_millihertz =
+                self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+            if let Some(millihertz) = refresh_millihertz.filter(|&millihertz| millihertz > 0) {
+                self.session.profiler.budget_ms = 1e6 / f64::from(millihertz);
+            }
         }
         // The user needs the mouse pointer to answer a question.
         if self.interface.dialogs.question().is_some() && self.input.is_mouse_captured() {
@@ -297,8 +369,8 @@ impl MainWindow {
 
     /// Saves the profiler's frozen timeline as a trace file.
     fn save_trace(&mut self) {
-        if let Some(frozen) = &self.session.timeline.frozen {
-            self.captures.save_trace(frozen.spans.clone(), self.session.world.pool());
+        if let Some(capture) = &self.session.profiler.capture {
+            self.captures.save_trace(capture.trace_spans(), self.session.world.pool());
         }
     }
 }

@@ -6,13 +6,17 @@
 mod autosave;
 mod capture_writer;
 mod event_loop;
+mod exporter;
 #[cfg(feature = "fault-injection")]
 mod fault_injection;
+mod file_dialog;
 mod file_watcher;
 mod flight_input;
 mod frame_log;
+mod identity;
 mod input_router;
 mod key_bindings;
+mod keyboard_layout;
 mod main_window;
 mod preference_store;
 mod scene_file;

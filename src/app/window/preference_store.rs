@@ -1,5 +1,7 @@
 //! Holds the user's preferences while the window is open, and writes them to disk when they have stopped changing.
 
+use std::path::{Path, PathBuf};
+
 use winit::window::Window;
 
 use crate::app::fly::FlyCamera;
@@ -14,6 +16,7 @@ pub(super) struct PreferenceStore {
     on_disk: Option<Preferences>,
     /// Whether the window's size is stored. A size that the command line set is not the user's preference.
     stores_window_size: bool,
+    open_file: Option<PathBuf>,
 }
 
 impl PreferenceStore {
@@ -25,13 +28,21 @@ impl PreferenceStore {
                 .ok()
         });
         let current = on_disk.clone().unwrap_or_default();
-        Self { previous: current.clone(), current, on_disk, stores_window_size }
+        Self { previous: current.clone(), current, on_disk, stores_window_size, open_file: None }
+    }
+
+    /// Adds the open file to the recent files, if it is another than before.
+    pub(super) fn note_open_file(&mut self, path: Option<&Path>) {
+        if path != self.open_file.as_deref() {
+            self.open_file = path.map(Path::to_owned);
+            path.into_iter().for_each(|path| self.current.add_recent_file(path));
+        }
     }
 
     /// Records the flying speed and the window's size, and writes the file if nothing changed since the last update.
     pub(super) fn update(&mut self, window: &Window, camera: &FlyCamera) {
         self.current.flying_speed_m_s = camera.speed_m_s;
-        if self.stores_window_size {
+        if self.stores_window_size && window.fullscreen().is_none() {
             self.current.maximised = window.is_maximized();
             if !self.current.maximised {
                 self.current.set_window_size(window.inner_size().to_logical::<f64>(window.scale_factor()).into());

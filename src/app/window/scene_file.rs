@@ -1,7 +1,6 @@
 //! The scene file that the window has open: saving it, autosaving it, reloading it, and replacing it with another file.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use super::autosave::{Autosave, autosave_path};
 use super::file_watcher::FileWatcher;
@@ -10,8 +9,10 @@ use crate::app::session::Session;
 use crate::app::source::{SceneSource, file_name};
 use crate::app::ui::{Interface, Question};
 use crate::app::undo::UndoHistory;
+use crate::formats::lowercase_extension;
 
 const LOAD_ERROR_TITLE: &str = "The file was not opened";
+const SAVE_ERROR_TITLE: &str = "The scene was not saved";
 
 pub(super) struct OpenSceneFile {
     source: SceneSource,
@@ -34,10 +35,33 @@ impl OpenSceneFile {
 
     /// Saves the scene, tells the user the outcome, and returns whether it was saved.
     pub(super) fn save(&mut self, session: &mut Session, interface: &mut Interface) -> bool {
-        let scene = session.world.scene();
-        let path = self.source.save_path(scene);
-        if let Err(error) = scene.save(&path) {
-            report_error("The scene was not saved", &error.into(), interface);
+        self.save_to(self.save_path(session), session, interface)
+    }
+
+    /// Saves the scene under a name that the user has chosen, with `.toml` added if it is missing.
+    pub(super) fn save_as(&mut self, chosen: PathBuf, session: &mut Session, interface: &mut Interface) {
+        let path =
+            if lowercase_extension(&chosen) == "toml" { chosen.clone() } else { chosen.with_added_extension("toml") };
+        // The dialog has asked only about replacing the name that was typed.
+        if path != chosen && path.exists() {
+            let error = anyhow::anyhow!("{} exists: choose that name itself to replace it", path.display());
+            return report_error(SAVE_ERROR_TITLE, &error, interface);
+        }
+        self.save_to(path, session, interface);
+    }
+
+    /// The file that is open, or the name of the example.
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.source.path()
+    }
+
+    pub(super) fn save_path(&self, session: &Session) -> PathBuf {
+        self.source.save_path(session.world.scene())
+    }
+
+    fn save_to(&mut self, path: PathBuf, session: &mut Session, interface: &mut Interface) -> bool {
+        if let Err(error) = session.world.scene().save(&path) {
+            report_error(SAVE_ERROR_TITLE, &error.into(), interface);
             return false;
         }
         session.undo.mark_saved(&session.world);
@@ -90,14 +114,20 @@ impl OpenSceneFile {
         self.start_loading(request, session, interface);
     }
 
-    /// Starts loading a file that was dropped on the window.
+    /// Starts loading a file that was chosen, or dropped on the window.
     ///
     /// Files that are dropped together, such as a map and its elevation, arrive one by one. Each is therefore added to
     /// the source that is still loading.
-    pub(super) fn open_dropped_file(&mut self, file: &Path, session: &Session, interface: &mut Interface) {
+    pub(super) fn open_file(&mut self, file: &Path, session: &Session, interface: &mut Interface) {
         let source = self.loader.cancel().map_or_else(|| self.source.clone(), |request| request.source);
-        let request = LoadRequest { source: source.with_dropped(file), reason: LoadReason::Dropped(file_name(file)) };
+        let request = LoadRequest { source: source.with_dropped(file), reason: LoadReason::Opened(file_name(file)) };
         self.start_loading(request, session, interface);
+    }
+
+    /// Starts loading a file or an example, or else the endless country.
+    pub(super) fn open_scene(&mut self, path: Option<PathBuf>, session: &Session, interface: &mut Interface) {
+        let reason = LoadReason::Opened(path.as_deref().map_or("the endless country".into(), file_name));
+        self.start_loading(LoadRequest { source: self.source.clone().with_scene(path), reason }, session, interface);
     }
 
     /// Restarts any running load after the GPU has been reopened, because its renderer belongs to the lost device.
@@ -120,7 +150,7 @@ impl OpenSceneFile {
         let Some((LoadRequest { source, reason }, outcome)) = self.loader.poll() else { return false };
         interface.dialogs.set_loading_file(None);
         let had_unsaved_edits = has_unsaved_edits(session);
-        if matches!(reason, LoadReason::Dropped(_)) {
+        if matches!(reason, LoadReason::Opened(_)) {
             self.flush_autosave(session, interface);
         }
         let is_new_world = matches!(outcome, Ok(LoadedScene::NewWorld(_)));
@@ -136,11 +166,11 @@ impl OpenSceneFile {
             }
         }
         let is_restored = matches!(reason, LoadReason::RestoreAutosave(_));
-        session.undo = UndoHistory::new((!is_restored).then(|| Arc::clone(&session.world.scene().edits)));
+        session.undo = UndoHistory::new((!is_restored).then(|| session.world.scene().revision()));
         self.source = source;
         interface.dialogs.clear_error();
         match reason {
-            LoadReason::Dropped(_) => {
+            LoadReason::Opened(_) => {
                 self.watcher = FileWatcher::new(self.source.path());
                 self.autosave.detach();
                 offer_autosave(&self.source, interface);
@@ -155,7 +185,7 @@ impl OpenSceneFile {
     }
 
     fn start_loading(&mut self, request: LoadRequest, session: &Session, interface: &mut Interface) {
-        if let LoadReason::Dropped(name) = &request.reason {
+        if let LoadReason::Opened(name) = &request.reason {
             interface.dialogs.set_loading_file(Some(name.clone()));
         }
         if let Err(error) = self.loader.start(request, session) {

@@ -15,8 +15,8 @@ use crate::world::pool::{Pool, Task};
 /// Why a scene is being loaded.
 #[derive(Clone)]
 pub(super) enum LoadReason {
-    /// The user dropped a file with this name on the window.
-    Dropped(String),
+    /// The user chose or dropped a file with this name.
+    Opened(String),
     /// Another program changed the open scene's file.
     ChangedOnDisk,
     /// The user chose to restore the autosave file at this path.
@@ -67,7 +67,7 @@ impl SceneLoader {
     /// Starts a load, and cancels any that is running. It fails only if no thread can be started.
     pub(super) fn start(&mut self, request: LoadRequest, session: &Session) -> std::io::Result<()> {
         let thread = Pool::new(1)?;
-        let is_same_file = !matches!(request.reason, LoadReason::Dropped(_));
+        let is_same_file = !matches!(request.reason, LoadReason::Opened(_));
         let (camera, shaders) = (is_same_file.then(|| session.placement()), Some(session.shaders().clone()));
         let launch = Launch { workers: self.workers, camera, shaders, ..Launch::default() };
         let (source, reason, current) =
@@ -76,9 +76,9 @@ impl SceneLoader {
         let task = thread.spawn("opening a file", move |ticket| {
             let scene = match reason {
                 LoadReason::RestoreAutosave(path) => Scene::from_text(&source.save_path(&current), &read_text(&path)?)?,
-                LoadReason::Dropped(_) | LoadReason::ChangedOnDisk => source.load()?,
+                LoadReason::Opened(_) | LoadReason::ChangedOnDisk => source.load()?,
             };
-            anyhow::ensure!(!ticket.is_cancelled(), "another file was dropped");
+            anyhow::ensure!(!ticket.is_cancelled(), "another file was opened");
             scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
             if is_same_file && scene.differs_only_in_edits(&current) {
                 return Ok(LoadedScene::EditsOnly(scene.into()));

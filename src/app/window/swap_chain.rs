@@ -41,7 +41,7 @@ impl SwapChain {
         let offered = surface.get_capabilities(&gpu.adapter).formats;
         let config = wgpu::SurfaceConfiguration {
             format: SURFACE_FORMATS.into_iter().find(|format| offered.contains(format)).with_context(unusable)?,
-            present_mode: wgpu::PresentMode::AutoVsync,
+            present_mode: wgpu::PresentMode::Fifo,
             ..surface.get_default_config(&gpu.adapter, 1, 1).with_context(unusable)?
         };
         Ok(Self {
@@ -76,6 +76,14 @@ impl SwapChain {
 
     /// Waits for a texture to draw to. Returns `None` if none is available now, as when the window is minimised.
     pub(super) fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        match self.try_acquire()? {
+            // An outdated surface only has to be configured again.
+            None if self.needs_configuring => self.try_acquire(),
+            texture => Ok(texture),
+        }
+    }
+
+    fn try_acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         let limit = self.gpu.device.limits().max_texture_dimension_2d;
         let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(limit));
         if size.contains(&0) {

@@ -13,6 +13,7 @@ mod road_entry;
 mod saving;
 #[cfg(test)]
 mod tests;
+mod view_section;
 
 use std::fs::File;
 use std::io::Read;
@@ -28,6 +29,7 @@ use self::map_section::MapSection;
 pub(crate) use self::overrides::SceneOverride;
 pub(crate) use self::road_entry::ROAD_HEIGHT_RANGE_M;
 use self::road_entry::RoadEntry;
+pub(crate) use self::view_section::{CAMERA_HEIGHT_RANGE_M, CameraNumbers, ViewSettings};
 use super::map::{self, MapOptions};
 use super::{FormatError, Projection, elevation, is_elevation_file, text};
 use crate::roads::edits::DrawnRoad;
@@ -48,14 +50,18 @@ const MAX_SCENE_BYTES: u64 = 16 << 20;
 const DEFAULT_ENDLESS_VEHICLES: u32 = 1500;
 
 /// The example scenes, which open by name unless a file has that name.
-const BUILT_IN_SCENES: [(&str, &str); 3] = [
+pub(crate) const BUILT_IN_SCENES: [(&str, &str); 7] = [
     ("town", include_str!("../../../assets/scenes/town.toml")),
     ("alpine", include_str!("../../../assets/scenes/alpine.toml")),
     ("rush_hour", include_str!("../../../assets/scenes/rush_hour.toml")),
+    ("chunks", include_str!("../../../assets/scenes/chunks.toml")),
+    ("junctions", include_str!("../../../assets/scenes/junctions.toml")),
+    ("pursuit", include_str!("../../../assets/scenes/pursuit.toml")),
+    ("recovery", include_str!("../../../assets/scenes/recovery.toml")),
 ];
 
 /// The keys of `SceneFile` that hold one table.
-const TABLE_SECTIONS: [&str; 5] = ["terrain", "traffic", "light", "town", "map"];
+const TABLE_SECTIONS: [&str; 6] = ["terrain", "traffic", "light", "view", "town", "map"];
 
 /// The validated settings, roads and map data of a world.
 #[derive(Clone, Debug)]
@@ -63,6 +69,7 @@ pub(crate) struct Scene {
     pub terrain: TerrainSettings,
     pub traffic: TrafficSettings,
     pub light: LightSettings,
+    pub view: Arc<ViewSettings>,
     /// Whether the world is the endless country, whose roads are generated wherever the camera goes.
     country: bool,
     /// The settings of the generated town, if the scene has one.
@@ -90,11 +97,22 @@ struct SceneProvenance {
     overrides: Vec<SceneOverride>,
     map: Option<PathBuf>,
     elevation: Vec<PathBuf>,
-    /// The terrain settings as they were loaded. Saving compares them, and the next two fields, with the current
+    /// The terrain settings as they were loaded. Saving compares them, and the next three fields, with the current
     /// values.
     terrain: TerrainSettings,
     traffic: TrafficSettings,
+    view: Arc<ViewSettings>,
     edits: Arc<Edits>,
+}
+
+/// One state of the parts of a scene that the user works on. Two are equal only if neither part has been replaced.
+#[derive(Clone)]
+pub(crate) struct SceneRevision(Arc<Edits>, Arc<ViewSettings>);
+
+impl PartialEq for SceneRevision {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) && Arc::ptr_eq(&self.1, &other.1)
+    }
 }
 
 /// The keys of a scene file, before validation.
@@ -106,6 +124,7 @@ struct SceneFile {
     terrain: TerrainSettings,
     traffic: TrafficSettings,
     light: LightSettings,
+    view: ViewSettings,
     country: Option<bool>,
     generator: Option<i64>,
     town: Option<TownSettings>,
@@ -189,11 +208,15 @@ impl Scene {
         }
     }
 
-    /// Whether two scenes differ only in their edits, so that one can replace the other while the traffic runs.
+    /// Whether two scenes differ only in their edits and their view, so that one can replace the other while the traffic runs.
     pub(crate) fn differs_only_in_edits(&self, other: &Self) -> bool {
         let [own, theirs] = [self, other]
             .map(|it| (&it.terrain, &it.traffic, it.light, it.country, &it.town, &it.provenance.elevation));
         own == theirs && self.mapped_roads == other.mapped_roads
+    }
+
+    pub(crate) fn revision(&self) -> SceneRevision {
+        SceneRevision(Arc::clone(&self.edits), Arc::clone(&self.view))
     }
 
     /// The seed of both the terrain and the traffic.
@@ -222,6 +245,7 @@ impl Scene {
         let bad_flows = file.traffic.invalid_flows().map(|invalid| document.error_in_section("traffic")(invalid));
         bad_flows.reduce(FormatError::followed_by).map_or(Ok(()), Err)?;
         file.light.validate().map_err(document.error_in_section("light"))?;
+        file.view.validate().map_err(document.error_in_section("view"))?;
         let town_seed = file.town.as_ref().and_then(|town| town.seed);
         town_seed.map(|seed| check_range("seed", seed, SEED)).transpose().map_err(document.error_in_section("town"))?;
         let elevation = file.map.elevation_files(path).map_err(document.error_in_section("map"))?;
@@ -263,8 +287,8 @@ impl Scene {
         if country && !sets_vehicles {
             file.traffic.vehicles = DEFAULT_ENDLESS_VEHICLES;
         }
-        let SceneFile { terrain, traffic, light, .. } = file;
-        let edits = Arc::new(edits);
+        let SceneFile { terrain, traffic, light, view, .. } = file;
+        let (view, edits) = (Arc::new(view), Arc::new(edits));
         let provenance = Arc::new(SceneProvenance {
             path: path.to_owned(),
             text: text.to_owned(),
@@ -273,6 +297,7 @@ impl Scene {
             elevation,
             terrain: terrain.clone(),
             traffic: traffic.clone(),
+            view: Arc::clone(&view),
             edits: Arc::clone(&edits),
         });
         let mapped_roads = roads.into();
@@ -280,6 +305,7 @@ impl Scene {
             terrain,
             traffic,
             light,
+            view,
             country,
             town,
             mapped_roads,

@@ -1,32 +1,63 @@
-//! The chunk view: each chunk's outline on the terrain, coloured by level of detail, and the boxes that the nearest
-//! chunks are culled by.
+//! The chunk view: each chunk coloured by its stage in streaming, and the camera that streaming is frozen at.
 
-use super::line_builder::{LineBuilder, LineColour};
-use crate::render::frame::Frame;
+use glam::{DVec3, Vec2};
+
+use super::mark_builder::{MarkBuilder, MarkColour, Occlusion};
+use crate::geom::Aabb;
+use crate::render::camera::Camera;
 use crate::render::resources::ResidentChunks;
 use crate::terrain::ChunkPart;
+use crate::world::streaming::{ChunkStage, ChunkStatus, ChunkStreamer};
 
-const LEVEL_COLOURS: [LineColour; 6] =
-    [LineColour::RED, LineColour::AMBER, LineColour::GREEN, LineColour::BLUE, LineColour::VIOLET, LineColour::PINK];
-/// An outline is inset by this fraction of the chunk's size, so that the colours of two neighbours both show.
-const OUTLINE_INSET: f64 = 0.012;
-/// Boxes are drawn for this many of the nearest chunks in view. More boxes would clutter it.
-const MAX_BOXES: usize = 12;
+/// A tile is inset by this share of the chunk's size, so that two neighbours can be told apart.
+const TILE_GAP: f64 = 0.03;
+/// An outline has all its points within this many chunk sizes of the camera, and fewer beyond.
+const FULL_OUTLINE_WITHIN_SIZES: f64 = 2.0;
+/// The edges of the frozen frustum are this share of the view distance long, up to a limit.
+const FRUSTUM_LENGTH_SHARE: f64 = 0.5;
+const MAX_FRUSTUM_LENGTH_M: f64 = 1000.0;
 
-pub(super) fn draw(lines: &mut LineBuilder, frame: &Frame, chunks: &ResidentChunks) {
-    let boxes = frame
-        .land
-        .visible_chunks()
-        .iter()
-        .filter_map(|shown| Some((shown.key, chunks.with_parent(shown.key)?.bounds(ChunkPart::Whole))));
-    let in_view: Vec<_> = boxes.filter(|&(_, bounds)| lines.is_box_visible(bounds)).collect();
-    for (rank, &(key, bounds)) in in_view.iter().enumerate().rev() {
-        let colour = LEVEL_COLOURS[key.level.rem_euclid(LEVEL_COLOURS.len() as i8) as usize];
-        let middle = key.origin() + key.size_m() / 2.0;
-        let inset = chunks.outline(key).map(|point| point.truncate().lerp(middle, 2.0 * OUTLINE_INSET).extend(point.z));
-        lines.polyline(inset, 3.0, colour);
-        if rank < MAX_BOXES {
-            lines.cuboid(bounds, 1.5, LineColour::WHITE.with_opacity(0.35));
+pub(crate) fn stage_colour(stage: ChunkStage) -> MarkColour {
+    match stage {
+        ChunkStage::Queued => MarkColour::WHITE,
+        ChunkStage::Building => MarkColour::AMBER,
+        ChunkStage::Uploading => MarkColour::BLUE,
+        ChunkStage::Resident => MarkColour::GREEN,
+        ChunkStage::Cached => MarkColour::VIOLET,
+        ChunkStage::Dropped => MarkColour::RED,
+    }
+}
+
+pub(super) fn draw(marks: &mut MarkBuilder, land: &ChunkStreamer, eye: Camera, chunks: &ResidentChunks) {
+    marks.occlusion = Occlusion::HIDDEN;
+    for key in land.visible_chunks().iter().map(|shown| shown.key) {
+        let Some(bounds) = chunks.with_parent(key).map(|chunk| chunk.bounds(ChunkPart::Whole)) else { continue };
+        if marks.is_box_visible(bounds) {
+            let is_near = marks.distance_m(bounds.min.midpoint(bounds.max)) < FULL_OUTLINE_WITHIN_SIZES * key.size_m();
+            let outline = chunks.outline(key).step_by(if is_near { 1 } else { 4 });
+            marks.polyline(outline, 2.5, stage_colour(ChunkStage::Resident));
         }
     }
+    // A chunk that has never been built is drawn level with the ground under the camera.
+    let ground_m = eye.position.z - land.viewpoint().altitude_m;
+    marks.occlusion = Occlusion::FAINT;
+    for ChunkStatus { key, stage, height_m } in land.statuses().filter(|it| it.stage != ChunkStage::Resident) {
+        let z = height_m.map_or(ground_m, f64::from);
+        let tile = key.aabb().expanded(-TILE_GAP * key.size_m()).corners().map(|corner| corner.extend(z));
+        if marks.is_box_visible(Aabb::from_points(tile)) {
+            marks.quad(tile, stage_colour(stage).with_opacity(0.45));
+        }
+    }
+}
+
+/// Draws the edges of the view that streaming and culling are frozen at.
+pub(super) fn draw_frozen_frustum(marks: &mut MarkBuilder, land: &ChunkStreamer, frozen: Camera, aspect: f32) {
+    let length_m = (FRUSTUM_LENGTH_SHARE * land.lod().reach_m()).min(MAX_FRUSTUM_LENGTH_M);
+    let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
+    let far: [DVec3; 4] =
+        corners.map(|ndc| frozen.position + frozen.turned_toward(Vec2::from(ndc), aspect).forward() * length_m);
+    marks.occlusion = Occlusion::FAINT;
+    far.iter().for_each(|&corner| marks.line(frozen.position, corner, 4.0, MarkColour::PINK));
+    marks.outline(far, 4.0, MarkColour::PINK);
+    marks.dot(frozen.position, 22.0, MarkColour::PINK);
 }

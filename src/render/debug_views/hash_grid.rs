@@ -1,68 +1,121 @@
-//! The hash grid view: the spatial hash in which junctions were detected, and the 27 cells that are searched round the
-//! cell at the centre of the view.
+//! The hash grid view: the cells that hold road samples, and one sample with the 27 cells and the samples that it is
+//! tested against.
 //!
-//! The heights of drawn roads are measured from the ground, so their cells are raised by the height of the terrain.
+//! A cell is drawn as a tile at its roads' height, because whole cubes cannot be told apart. The heights of drawn roads
+//! are measured from the ground, so their marks are raised by the height of the terrain.
 
-use glam::{DVec2, DVec3, IVec3};
+use glam::{DVec2, DVec3, IVec2, IVec3, Vec3Swizzles};
 
-use super::line_builder::{LineBuilder, LineColour};
-use crate::geom::{Aabb, SpatialHash};
-use crate::render::frame::Frame;
+use super::mark_builder::{MarkBuilder, MarkColour, Occlusion};
+use crate::geom::Aabb;
+use crate::roads::TimedSearch;
+use crate::terrain::Ground;
 
-/// Cells are drawn within this distance of the cell at the centre of the view, and fade toward that limit.
-const CELLS_WITHIN_M: f64 = 600.0;
-/// Junctions are marked within this distance of the centre of the view.
-const JUNCTIONS_WITHIN_M: f64 = 2000.0;
-/// A cell's floor is drawn this far above the ground, clear of kerbs and of uneven terrain.
-const FLOOR_LIFT_M: f64 = 1.0;
+/// Tiles reach this far round the chosen sample, plus so many times the camera's distance, but only so many cells.
+const TILES_WITHIN_M: f64 = 200.0;
+const TILES_PER_DISTANCE: f64 = 2.0;
+const MAX_TILES_RADIUS_CELLS: f64 = 22.0;
+/// Within these distances of the camera, a cell shows its samples and its outline.
+const SAMPLES_WITHIN_M: f64 = 280.0;
+const OUTLINES_WITHIN_CELLS: f64 = 7.0;
+/// The gap round a tile, as a share of the cell.
+const TILE_GAP: f64 = 0.025;
+/// Marks lie this far above the road, clear of its kerbs.
+const LIFT_M: f64 = 0.25;
+/// Of more tests than this, an even share is drawn.
+const MAX_TESTS_DRAWN: usize = 160;
+const CIRCLE_SIDES: u32 = 32;
 
-pub(super) fn draw(lines: &mut LineBuilder, frame: &Frame) {
-    let Some(grid) = frame.detection_grid else { return };
-    let (hash, ground) = (grid.hash(), frame.land.ground());
-    let cell_centre = |cell: IVec3| (cell.as_dvec3().truncate() + 0.5) * hash.cell_m();
-    let view_centre = frame.camera.focus_point(ground);
-    let distance_squared_to_view = |cell: &IVec3| cell_centre(*cell).distance_squared(view_centre);
-    let Some(focus_cell) =
-        hash.occupied_cells().min_by(|a, b| distance_squared_to_view(a).total_cmp(&distance_squared_to_view(b)))
-    else {
-        return;
-    };
-    let ground_offset_at =
-        |point: DVec2| if grid.heights_are_absolute { DVec3::ZERO } else { DVec3::Z * ground.cached_height(point) };
-    let cell_box = |cell: IVec3, ground_offset: DVec3| {
-        Aabb::new(cell.as_dvec3(), (cell + 1).as_dvec3()).map(|corner| corner * hash.cell_m() + ground_offset)
-    };
-    let draw_floor = |lines: &mut LineBuilder, Aabb { min, max }: Aabb<DVec3>, width_px: f32, colour: LineColour| {
-        let outline = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y), (min.x, min.y)];
-        let floor_m = ground.cached_height(min.midpoint(max).truncate()).clamp(min.z, max.z);
-        lines.polyline(outline.map(|(x, y)| DVec3::new(x, y, floor_m + FLOOR_LIFT_M)), width_px, colour);
-    };
+/// What the hash grid view shows in one frame.
+#[derive(Clone, Copy)]
+pub(crate) struct HashGridMarks<'a> {
+    pub search: &'a TimedSearch,
+    /// The sample whose tests are shown.
+    pub sample: DVec3,
+    /// While the search is played, the cells that it has finished. Only their junctions have been found.
+    pub searched: Option<&'a [IVec3]>,
+}
 
-    // Whole boxes would clutter the view, so most cells show only their floor.
-    for cell in hash
-        .occupied_cells()
-        .filter(|&cell| cell_centre(cell).distance_squared(cell_centre(focus_cell)) < CELLS_WITHIN_M.powi(2))
-    {
-        let opacity =
-            (2.0 - 2.0 * cell_centre(cell).distance(cell_centre(focus_cell)) / CELLS_WITHIN_M).min(1.0) as f32;
-        let ground_offset = ground_offset_at(cell_centre(cell));
-        draw_floor(lines, cell_box(cell, ground_offset), 3.4, LineColour::BLUE.with_opacity(opacity));
-        hash.points_in(cell)
-            .for_each(|(sample, _)| lines.dot(sample + ground_offset, 5.5, LineColour::WHITE.with_opacity(opacity)));
+impl HashGridMarks<'_> {
+    pub(crate) const OCCUPIED: MarkColour = MarkColour::BLUE;
+    pub(crate) const NEIGHBOURHOOD: MarkColour = MarkColour::AMBER;
+    pub(crate) const CLOSE: MarkColour = MarkColour::GREEN;
+    pub(crate) const SEARCHED: MarkColour = MarkColour::VIOLET;
+    pub(crate) const JUNCTION: MarkColour = MarkColour::RED;
+
+    /// The place at which a sample or a junction is drawn.
+    pub(crate) fn in_world(&self, point: DVec3, ground: &Ground) -> DVec3 {
+        let ground_m = if self.search.grid.heights_are_absolute { 0.0 } else { ground.cached_height(point.truncate()) };
+        point + DVec3::Z * (ground_m + LIFT_M)
     }
-    let ground_offset = ground_offset_at(cell_centre(focus_cell));
-    for cell in SpatialHash::neighbourhood(focus_cell) {
-        let bounds = cell_box(cell, ground_offset);
-        lines.cuboid(bounds, 1.4, LineColour::AMBER.with_opacity(0.3));
-        if cell.z == focus_cell.z {
-            draw_floor(lines, bounds, 3.4, LineColour::AMBER);
+
+    /// The corners of the tile of a column of cells, at a height.
+    pub(crate) fn tile(&self, column: IVec2, z: f64) -> [DVec3; 4] {
+        let cell_m = self.search.hash.cell_m();
+        Aabb::square(column.as_dvec2() * cell_m, cell_m).expanded(-TILE_GAP * cell_m).corners().map(|it| it.extend(z))
+    }
+}
+
+pub(super) fn draw(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &Ground) {
+    let (hash, at) = (&view.search.hash, view.in_world(view.sample, ground));
+    let radius_m =
+        (TILES_WITHIN_M + TILES_PER_DISTANCE * marks.distance_m(at)).min(MAX_TILES_RADIUS_CELLS * hash.cell_m());
+    draw_occupied_cells(marks, view, ground, radius_m);
+    draw_tests(marks, view, ground);
+    marks.occlusion = Occlusion::HIDDEN;
+    let is_found = |junction: &DVec3| view.searched.is_none_or(|cells| cells.contains(&hash.cell_of(*junction)));
+    for junction in view.search.junctions_near(at.truncate(), radius_m).filter(is_found) {
+        marks.dot(view.in_world(junction, ground), 13.0, HashGridMarks::JUNCTION);
+    }
+    marks.occlusion = Occlusion::FAINT;
+    marks.dot(at, 15.0, MarkColour::WHITE);
+}
+
+fn draw_occupied_cells(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &Ground, radius_m: f64) {
+    let (hash, centre) = (&view.search.hash, view.sample.truncate());
+    let own_cell = hash.cell_of(view.sample);
+    for occupied in view.search.cells_near(centre, radius_m).filter(|it| (it.cell - own_cell).abs().max_element() > 1) {
+        let middle = view.in_world(occupied.centroid, ground);
+        if !marks.is_box_visible(Aabb::new(middle - hash.cell_m(), middle + hash.cell_m())) {
+            continue;
         }
-        hash.points_in(cell).for_each(|(sample, _)| lines.dot(sample + ground_offset, 7.5, LineColour::AMBER));
+        let opacity = (3.0 - 3.0 * occupied.centroid.truncate().distance(centre) / radius_m).min(1.0) as f32;
+        let is_searched = view.searched.is_some_and(|cells| cells.contains(&occupied.cell));
+        let colour = if is_searched { HashGridMarks::SEARCHED } else { HashGridMarks::OCCUPIED };
+        let (tile, distance_m) = (view.tile(occupied.cell.xy(), middle.z), marks.distance_m(middle));
+        marks.occlusion = Occlusion::FAINT;
+        marks.quad(tile, colour.with_opacity(0.3 * opacity));
+        marks.occlusion = Occlusion::HIDDEN;
+        if distance_m < OUTLINES_WITHIN_CELLS * hash.cell_m() {
+            marks.outline(tile, 1.5, colour.with_opacity(opacity));
+        }
+        if distance_m < SAMPLES_WITHIN_M {
+            let samples = hash.points_in(occupied.cell).map(|(sample, _)| view.in_world(sample, ground));
+            samples.for_each(|sample| marks.dot(sample, 5.0, MarkColour::WHITE.with_opacity(opacity)));
+        }
     }
-    lines.cuboid(cell_box(focus_cell, ground_offset), 5.0, LineColour::AMBER);
-    for junction in
-        grid.junctions.iter().filter(|junction| junction.truncate().distance(view_centre) < JUNCTIONS_WITHIN_M)
-    {
-        lines.dot(*junction + ground_offset_at(junction.truncate()), 14.0, LineColour::RED);
+}
+
+/// Draws the nine columns of the 27 cells, the tests as lines from the sample, and the search radius.
+fn draw_tests(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &Ground) {
+    let (search, at) = (view.search, view.in_world(view.sample, ground));
+    let own_column = search.hash.cell_of(view.sample).xy();
+    marks.occlusion = Occlusion::FAINT;
+    for offset in (0..9).map(|index| IVec2::new(index % 3, index / 3) - 1) {
+        let (tile, is_own) = (view.tile(own_column + offset, at.z), offset == IVec2::ZERO);
+        marks.quad(tile, HashGridMarks::NEIGHBOURHOOD.with_opacity(if is_own { 0.36 } else { 0.17 }));
+        marks.outline(tile, if is_own { 4.0 } else { 2.2 }, HashGridMarks::NEIGHBOURHOOD);
     }
+    let (close, far): (Vec<DVec3>, Vec<DVec3>) =
+        search.neighbours(view.sample).partition(|other| other.distance(view.sample) <= search.grid.radius_m);
+    marks.occlusion = Occlusion::HIDDEN;
+    for &other in far.iter().step_by(far.len().div_ceil(MAX_TESTS_DRAWN).max(1)) {
+        marks.line(at, view.in_world(other, ground), 1.0, MarkColour::WHITE.with_opacity(0.3));
+    }
+    far.iter().for_each(|&other| marks.dot(view.in_world(other, ground), 7.0, HashGridMarks::NEIGHBOURHOOD));
+    marks.occlusion = Occlusion::FAINT;
+    let on_circle = |side: u32| DVec2::from_angle(std::f64::consts::TAU * f64::from(side) / f64::from(CIRCLE_SIDES));
+    let circle = (0..=CIRCLE_SIDES).map(|side| at + (on_circle(side) * search.grid.radius_m).extend(0.0));
+    marks.polyline(circle, 2.5, HashGridMarks::CLOSE);
+    close.iter().for_each(|&other| marks.dot(view.in_world(other, ground), 10.0, HashGridMarks::CLOSE));
 }

@@ -3,7 +3,7 @@
 
 use glam::DVec3;
 
-use super::line_builder::{LineBuilder, LineColour};
+use super::mark_builder::{MarkBuilder, MarkColour};
 use crate::render::camera::Camera;
 use crate::traffic::{Traffic, WaitCause};
 
@@ -11,16 +11,16 @@ const MAX_DISTANCE_M: f64 = 800.0;
 /// The offset that lifts the marks to about the height of a car's roof.
 const LIFT: DVec3 = DVec3::new(0.0, 0.0, 1.5);
 
-pub(super) fn draw(lines: &mut LineBuilder, camera: &Camera, traffic: &Traffic) {
+pub(super) fn draw(marks: &mut MarkBuilder, camera: &Camera, traffic: &Traffic) {
     for wait in traffic.waits(|position| position.distance(camera.position.truncate()) < MAX_DISTANCE_M) {
         let colour = match wait.cause {
-            WaitCause::Temporary => LineColour::BLUE,
-            WaitCause::Blockage => LineColour::AMBER,
-            WaitCause::Gridlock => LineColour::RED,
+            WaitCause::Temporary => MarkColour::BLUE,
+            WaitCause::Blockage => MarkColour::AMBER,
+            WaitCause::Gridlock => MarkColour::RED,
         };
         if let Some(awaited) = wait.awaited {
-            lines.line(wait.waiter + LIFT, awaited + LIFT, 3.0, colour);
+            marks.line(wait.waiter + LIFT, awaited + LIFT, 3.0, colour);
         }
-        lines.dot(wait.waiter + LIFT, if wait.awaited.is_some() { 8.0 } else { 14.0 }, colour);
+        marks.dot(wait.waiter + LIFT, if wait.awaited.is_some() { 8.0 } else { 14.0 }, colour);
     }
 }

@@ -2,7 +2,7 @@
 //! pass.
 
 use bytemuck::{Pod, Zeroable, cast_slice};
-use glam::{DVec2, DVec3, IVec2, Vec4};
+use glam::{DVec2, DVec3, IVec2, Vec2, Vec4};
 use rustc_hash::FxHashMap;
 use wgpu::TextureFormat::{R32Float, Rgba8Unorm, Rgba16Float, Rgba32Float};
 
@@ -28,6 +28,8 @@ struct TerrainUniforms {
     sea_level_m: f32,
     shows_biomes: f32,
     shows_levels: f32,
+    viewpoint: Vec2,
+    padding: Vec2,
 }
 
 /// A resident chunk: its slots in the atlases, and the data that culling needs.
@@ -135,6 +137,8 @@ impl ResidentChunks {
             sea_level_m: frame.land.ground().sea_level_m() as f32,
             shows_biomes: frame.debug.contains(DebugView::Biomes).into(),
             shows_levels: frame.debug.contains(DebugView::Levels).into(),
+            viewpoint: frame.camera.relative(frame.culling_camera().position).truncate(),
+            padding: Vec2::ZERO,
         };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
         let Self { surface_atlas, cover_atlas, tunnel_atlas, .. } = self;

@@ -149,12 +149,14 @@ impl Globals {
         let half_height = (VERTICAL_FOV_RAD / 2.0).tan();
         let view_from_ndc = Mat4::from_scale(Vec3::new(half_height * aspect, half_height, -1.0));
         let wrap_broad = |point: DVec2| point.rem_euclid(DVec2::splat(BROAD_PERIOD_M)).as_vec2();
+        // The fog that hides the edge of the land would also hide the chunks that load and unload there.
+        let shows_edge = frame.debug.contains(DebugView::Chunks) || frame.frozen_camera.is_some();
         let uniforms = FrameUniforms {
             clip_from_world: camera.clip_from_world(aspect),
             ray_from_ndc: Mat4::from_mat3(camera.world_from_view()) * view_from_ndc,
             cascade_spheres: shadows.bounding_spheres(),
             light_direction: ephemeris.key_light_direction().as_vec3(),
-            view_distance_m: frame.land.lod().reach_m() as f32,
+            view_distance_m: if shows_edge { f32::MAX } else { frame.land.lod().reach_m() as f32 },
             camera_fine: camera.position.map(|coordinate| coordinate.rem_euclid(FINE_PERIOD_M)).as_vec3(),
             camera_height_m: camera.position.z as f32,
             camera_broad: wrap_broad(camera.position.truncate()),

@@ -6,9 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use glam::{DVec2, DVec3, IVec3, Vec2};
 
 use crate::render::{Camera, DrawCounts, Frame, Gpu, Offscreen, Quality, Renderer, ShaderFiles};
-use crate::roads::{
-    self, BuiltNetwork, DetectionGrid, JunctionControl, Network, NetworkBuilder, Road, RoadShape, Side,
-};
+use crate::roads::{self, BuiltNetwork, JunctionControl, Network, NetworkBuilder, Road, RoadShape, Side};
 use crate::scenery::Scenery;
 use crate::scenery::mapped::{MapFeatures, MappedPolygon};
 use crate::terrain::{Ground, HeightField, TerrainSettings};
@@ -24,12 +22,10 @@ pub(super) const IMAGE_SIZE: [u32; 2] = [320, 200];
 pub(super) struct RenderRig {
     pub gpu: Gpu,
     pub renderer: Renderer,
-    target: Offscreen,
+    pub target: Offscreen,
     pub pool: Pool,
     pub land: ChunkStreamer,
     pub tiles: TileStreamer,
-    /// The grid that the hash grid debug view shows. It is empty unless a test sets it.
-    pub detection_grid: DetectionGrid,
     /// Whether the rig has been given a new world since it last streamed.
     rebuilt: bool,
 }
@@ -92,14 +88,12 @@ pub(super) fn rig_on_ground(
             pool: Pool::new(1).unwrap(),
             land: ChunkStreamer::new(Arc::clone(&ground), quality.detail()),
             tiles: TileStreamer::new(Arc::clone(&town), quality.detail()),
-            detection_grid: DetectionGrid::default(),
             rebuilt: true,
             gpu,
         })
     };
     let mut rig = RIGS[quality as usize].get_or_init(open).lock().unwrap_or_else(PoisonError::into_inner);
     rig.tiles.restart(town);
-    rig.detection_grid = DetectionGrid::default();
     rig.rebuilt = true;
     rig.land.restart(ground);
     rig
@@ -119,8 +113,7 @@ impl RenderRig {
         adjust_frame: impl FnOnce(Frame) -> Frame,
     ) -> RenderedImage {
         self.stream(camera);
-        let detection_grid = Some(&self.detection_grid);
-        let frame = adjust_frame(Frame { traffic, detection_grid, vehicles, ..Frame::new(camera, &self.land) });
+        let frame = adjust_frame(Frame { traffic, vehicles, ..Frame::new(camera, &self.land) });
         let counts = self.renderer.draw(None, &frame, &self.target.view, IMAGE_SIZE);
         self.read_back(camera, counts)
     }
@@ -230,6 +223,7 @@ pub(super) fn parked_vehicle(kind: VehicleKind, centre: DVec3) -> VehicleView {
         braking: false,
         opacity: 1.0,
         rear_axle: centre,
+        slot: None,
         pursuit_point: centre,
     }
 }

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, dvec3};
+use glam::{DVec2, DVec3, dvec3};
 
 use super::harness::*;
+use crate::formats::Scene;
 use crate::geom::TileKey;
-use crate::render::{DebugView, DebugViews, Frame, Quality};
+use crate::render::{DebugView, DebugViews, Frame, HashGridMarks, PursuitMarks, Quality};
+use crate::roads::TimedSearch;
 use crate::terrain::TerrainSettings;
 use crate::traffic::{Blinker, SignalAspect, Traffic, VehicleKind, VehicleView};
 
@@ -169,15 +171,31 @@ fn every_debug_view_draws_visible_marks() {
         busy(&traffic)
     }));
     let mut rig = rig_for(Quality::Low, &flat_terrain(), &network);
-    rig.detection_grid = built.detection;
+    let search = TimedSearch::run(built.detection, 40.0);
+    let hash_grid =
+        search.sample_near(DVec2::ZERO, 50.0).map(|sample| HashGridMarks { search: &search, sample, searched: None });
     let vehicles: Vec<VehicleView> = traffic.vehicles().collect();
+    let pursuits: Vec<_> = vehicles.iter().filter_map(|vehicle| traffic.inspect_pursuit(vehicle, 20.0)).collect();
+    let pursuit = PursuitMarks { vehicles: &pursuits, preview: None };
     let mut render = |debug: DebugViews| {
         let camera = camera_looking_at(dvec3(-35.0, -45.0, 50.0), DVec3::ZERO);
-        rig.render_with_traffic(camera, Some(&traffic), &vehicles, |frame| Frame { debug, ..frame })
+        rig.stream(camera);
+        let rig = &mut *rig;
+        let frame = Frame {
+            traffic: Some(&traffic),
+            vehicles: &vehicles,
+            hash_grid,
+            pursuit,
+            debug,
+            ..Frame::new(camera, &rig.land)
+        };
+        let counts = rig.renderer.draw(None, &frame, &rig.target.view, IMAGE_SIZE);
+        rig.read_back(camera, counts)
     };
     let plain = render(DebugViews::default());
     for view in DebugView::ALL {
         assert_eq!(view.name().parse(), Ok(view));
+        Scene::from_text("".as_ref(), &format!("view.debug = ['{}']", view.name())).unwrap();
         // Most views dim the scene, so the marks are the pixels that have become brighter.
         let marked = render([view].into_iter().collect());
         let brighter = marked.pixels.iter().zip(&plain.pixels).filter(|(new, old)| (**new - **old).max_element() > 24);

@@ -61,6 +61,9 @@ fn only_chunks_in_view_are_drawn() {
 fn gpu_passes_are_timed_if_and_only_if_the_adapter_has_timestamps() {
     let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
     rig.render(camera_looking_down(DVec3::Z * 10.0), |frame| frame);
-    let timed = rig.renderer.take_gpu_times().is_some_and(|passes| passes.iter().any(|pass| pass.name == "terrain"));
+    // The first call has the finished frame's timestamps read back.
+    rig.renderer.take_gpu_times();
+    rig.gpu.wait_until_idle().unwrap();
+    let timed = rig.renderer.take_gpu_times().iter().flat_map(|frame| &frame.passes).any(|pass| pass.name == "terrain");
     assert_eq!(timed, rig.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY));
 }

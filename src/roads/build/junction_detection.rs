@@ -55,35 +55,54 @@ pub(crate) struct Detection {
 
 /// Finds all intersections by the 27-cell search.
 pub(crate) fn detect(samples: &RoadSamples) -> Detection {
-    let hash = SpatialHash::new(samples.midpoints.clone(), samples.cell_m());
-    let (mut candidates, mut distance_tests) = (Vec::new(), 0);
+    let (hash, mut candidates) = (SpatialHash::new(samples.midpoints.clone(), samples.cell_m()), Vec::new());
+    let distance_tests = close_pairs(&hash, samples.radius_m, |a, b| samples.test_close_pair(a, b, &mut candidates));
+    Detection { intersections: merge_duplicates(candidates), distance_tests }
+}
+
+/// The 27-cell search. It passes each pair of points within `radius_m` to `on_pair`, the lower index first, and returns
+/// the number of distances that it measured.
+pub(super) fn close_pairs(hash: &SpatialHash, radius_m: f64, mut on_pair: impl FnMut(usize, usize)) -> u64 {
+    let mut distance_tests = 0;
     for cell in hash.occupied_cells() {
         let in_cell: Vec<(DVec3, usize)> = hash.points_in(cell).collect();
         for (point_b, b) in SpatialHash::neighbourhood(cell).flat_map(|neighbour| hash.points_in(neighbour)) {
             // The search meets each pair from both samples' cells, and tests it only from the lower index.
             for &(point_a, a) in in_cell.iter().filter(|&&(_, a)| a < b) {
                 distance_tests += 1;
-                if point_a.distance_squared(point_b) <= samples.radius_m * samples.radius_m {
-                    samples.test_close_pair(a, b, &mut candidates);
+                if point_a.distance_squared(point_b) <= radius_m * radius_m {
+                    on_pair(a, b);
                 }
             }
         }
     }
-    Detection { intersections: merge_duplicates(candidates), distance_tests }
+    distance_tests
 }
 
-/// Finds the same intersections by testing every pair of samples once: the baseline for tests and benchmarks.
-#[cfg(any(test, feature = "bench"))]
-pub(crate) fn detect_by_brute_force(samples: &RoadSamples) -> Detection {
-    let (mut candidates, mut distance_tests) = (Vec::new(), 0);
-    for (b, point_b) in samples.midpoints.iter().enumerate() {
+/// Finds the same pairs by testing every pair once. The hash grid view shows its cost beside the search's.
+pub(super) fn close_pairs_by_brute_force(
+    points: &[DVec3],
+    radius_m: f64,
+    mut on_pair: impl FnMut(usize, usize),
+) -> u64 {
+    let mut distance_tests = 0;
+    for (b, point_b) in points.iter().enumerate() {
         distance_tests += b as u64;
-        for (a, point_a) in samples.midpoints[..b].iter().enumerate() {
-            if point_a.distance_squared(*point_b) <= samples.radius_m * samples.radius_m {
-                samples.test_close_pair(a, b, &mut candidates);
+        for (a, point_a) in points[..b].iter().enumerate() {
+            if point_a.distance_squared(*point_b) <= radius_m * radius_m {
+                on_pair(a, b);
             }
         }
     }
+    distance_tests
+}
+
+/// Finds the same intersections by brute force: the baseline for tests and benchmarks.
+#[cfg(any(test, feature = "bench"))]
+pub(crate) fn detect_by_brute_force(samples: &RoadSamples) -> Detection {
+    let mut candidates = Vec::new();
+    let test = |a, b| samples.test_close_pair(a, b, &mut candidates);
+    let distance_tests = close_pairs_by_brute_force(&samples.midpoints, samples.radius_m, test);
     Detection { intersections: merge_duplicates(candidates), distance_tests }
 }
 
@@ -95,7 +114,7 @@ pub(crate) struct RoadSamples<'a> {
     line_of: Vec<u32>,
     lines: Vec<SampledLine<'a>>,
     /// The search radius: the samples of two segments that intersect are never further apart than this.
-    radius_m: f64,
+    pub radius_m: f64,
 }
 
 struct SampledLine<'a> {

@@ -10,7 +10,7 @@ pub(crate) mod junction_detection;
 mod limits;
 mod warnings;
 
-pub(crate) use self::detection_grid::DetectionGrid;
+pub(crate) use self::detection_grid::{DetectionGrid, SearchCounts, TimedSearch};
 pub(crate) use self::from_lanes::SweepCache;
 pub(crate) use self::from_roads::LandHeight;
 use self::from_roads::{ControlChoices, RoadLayout};

@@ -83,6 +83,15 @@ impl Network {
         }
     }
 
+    /// The memory of the tables, the paths and the centre lines. Conflict tables and indexes are left out.
+    pub(crate) fn size_bytes(&self) -> usize {
+        let centre_lines =
+            self.links.iter().map(|link| size_of_val(link.centre.points()) + size_of_val(link.centre.distances_m()));
+        let links_and_lanes = size_of_val(&*self.links) + size_of_val(&*self.edges) + size_of_val(&*self.lanes);
+        let junctions = size_of_val(&*self.junctions) + size_of_val(&*self.movements) + size_of_val(&*self.connectors);
+        links_and_lanes + junctions + self.paths.size_bytes() + centre_lines.sum::<usize>()
+    }
+
     /// The links that are drawn and counted: all but the stubs for roads of neighbouring regions.
     pub(crate) fn real_links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
         self.links.enumerated().filter(|(_, link)| !link.is_stub)

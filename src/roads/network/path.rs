@@ -225,6 +225,17 @@ impl Paths {
         (0..3).fold(guess_m, |guess_m, _| self.refine_along_m(path, guess_m, position))
     }
 
+    /// The points at two distances along a path, with the ends of all the segments between them.
+    pub(crate) fn points_between(&self, path: &Path, from_m: f32, to_m: f32) -> impl Iterator<Item = DVec3> {
+        let ends = (from_m * path.segments_per_m) as u32 + 1..(to_m * path.segments_per_m).ceil() as u32;
+        let between_m = ends.map(|end| end as f32 / path.segments_per_m);
+        [from_m].into_iter().chain(between_m).chain([to_m]).map(move |along_m| self.at(path, along_m).position_3d())
+    }
+
+    pub(super) fn size_bytes(&self) -> usize {
+        size_of_val(&self.samples[..])
+    }
+
     pub(crate) fn points(&self, path: &Path) -> impl Iterator<Item = DVec3> {
         let origin = path.origin;
         let samples = &self.samples[path.first as usize..(path.first + path.last_segment + 2) as usize];

@@ -86,6 +86,10 @@ impl Motion {
         self.blocks.len()
     }
 
+    pub(crate) fn size_bytes(&self) -> usize {
+        size_of_val(&*self.blocks) + size_of_val(&*self.poses) + 2 * size_of_val(&*self.progress)
+    }
+
     pub(crate) fn look_ahead(&self) -> LookAhead {
         self.look_ahead
     }

@@ -8,6 +8,7 @@ use glam::DVec2;
 use super::debug_views::{ClaimView, WaitView, claim_view, congestion, wait_view};
 use super::inspection::{VehicleInspection, inspect_vehicle};
 use super::locations::{VehicleLocation, vehicle_location, vehicles_on_edge};
+use super::pursuit::{PursuitInspection, inspect_pursuit};
 use super::view::{VehicleView, vehicle_view, views_near};
 use crate::roads::Network;
 use crate::roads::network::{EdgeId, JunctionId, LaneId, LinkId, SignalGroup};
@@ -86,6 +87,21 @@ impl Traffic {
 
     pub(crate) fn inspect(&self, trip: TripId) -> Option<VehicleInspection> {
         self.state.vehicles.find(trip).map(|id| inspect_vehicle(&self.network, &self.state, id))
+    }
+
+    /// The steering of the vehicle that a view was taken of, with `length_m` of its path, if its trip is not over.
+    pub(crate) fn inspect_pursuit(&self, view: &VehicleView, length_m: f32) -> Option<PursuitInspection> {
+        let id = view.slot.filter(|&id| self.state.vehicles.is_making(id, view.id))?;
+        Some(inspect_pursuit(&self.network, &self.state, id, length_m))
+    }
+
+    /// The memory of the vehicles' records, motion, occupants and routes.
+    pub(crate) fn size_bytes(&self) -> usize {
+        let state = &self.state;
+        state.vehicles.size_bytes()
+            + state.motion.size_bytes()
+            + state.occupancy.size_bytes()
+            + state.routes.size_bytes()
     }
 
     /// The trip and the position of the vehicle that an endless world has been told to follow, if there is one.

@@ -5,5 +5,6 @@ pub(crate) mod debug_views;
 pub(crate) mod fading;
 pub(crate) mod inspection;
 pub(crate) mod locations;
+pub(crate) mod pursuit;
 pub(crate) mod reason;
 pub(crate) mod view;

@@ -68,6 +68,24 @@ pub(crate) struct VehicleView {
     pub rear_axle: DVec3,
     /// The point that the vehicle steers for.
     pub pursuit_point: DVec3,
+    /// The vehicle's slot, by which it is found again without a search for as long as its trip lasts.
+    pub slot: Option<VehicleId>,
+}
+
+impl VehicleView {
+    /// The points of the pure pursuit arc, which leaves the rear axle along the heading and ends at the pursuit point.
+    pub(crate) fn steering_arc(&self) -> impl Iterator<Item = DVec3> + use<> {
+        const SEGMENTS: u32 = 10;
+        let (from, chord) = (self.rear_axle, self.pursuit_point - self.rear_axle);
+        let bearing_rad =
+            (self.pose.heading.as_dvec2() * f64::from(self.speed_m_s).signum()).angle_to(chord.truncate());
+        (0..=SEGMENTS).map(move |step| {
+            let share = f64::from(step) / f64::from(SEGMENTS);
+            let scale = if bearing_rad.abs() > 1e-4 { (share * bearing_rad).sin() / bearing_rad.sin() } else { share };
+            from + (chord.truncate().rotate(DVec2::from_angle((share - 1.0) * bearing_rad)) * scale)
+                .extend(chord.z * share)
+        })
+    }
 }
 
 pub(crate) fn vehicle_view(network: &Network, state: &TrafficState, id: VehicleId) -> VehicleView {
@@ -99,6 +117,7 @@ pub(crate) fn vehicle_view(network: &Network, state: &TrafficState, id: VehicleI
         opacity: opacity(network, state, id),
         rear_axle: now.axle.extend(rear_z.into()),
         pursuit_point: intended_point(network, state, id, look_ahead_m),
+        slot: Some(id),
     }
 }
 
@@ -157,6 +176,7 @@ fn distant_view(network: &Network, state: &TrafficState, id: VehicleId) -> Vehic
         opacity: 1.0,
         rear_axle,
         pursuit_point: rear_axle,
+        slot: Some(id),
     }
 }
 

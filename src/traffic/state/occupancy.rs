@@ -118,6 +118,10 @@ impl LaneOccupancy {
         &self.tables.claims[junction]
     }
 
+    pub(crate) fn size_bytes(&self) -> usize {
+        size_of_val(&*self.occupants) + size_of_val(&*self.chains) + size_of_val(&*self.tables.queues)
+    }
+
     pub(crate) fn ring_load_m(&self, ring: RingId) -> f32 {
         self.tables.ring_loads_m[ring]
     }

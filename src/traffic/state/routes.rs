@@ -170,6 +170,11 @@ impl Routes {
         self.is_outdated[id]
     }
 
+    pub(crate) fn size_bytes(&self) -> usize {
+        let edges: usize = self.routes.iter().map(|route| route.edges.capacity()).sum();
+        size_of_val(&*self.routes) + size_of_val(&*self.lane_plans) + edges * size_of::<EdgeId>()
+    }
+
     /// Gives a new vehicle on the edge `start` its route. `edges` is in reverse order, and leaves out `start`.
     pub(crate) fn add(
         &mut self,

@@ -220,6 +220,15 @@ impl Vehicles {
         self.slots().filter(|&id| self.is_on_road(id))
     }
 
+    /// Whether a slot holds the vehicle that is making a trip.
+    pub(crate) fn is_making(&self, id: VehicleId, trip: TripId) -> bool {
+        self.trips.get(id.index()).is_some_and(|own| own.id() == trip) && self.is_on_road(id)
+    }
+
+    pub(crate) fn size_bytes(&self) -> usize {
+        size_of_val(&*self.vehicles) + size_of_val(&*self.trips)
+    }
+
     /// The vehicle that is making a trip, found by a scan of all vehicles.
     pub(crate) fn find(&self, trip: TripId) -> Option<VehicleId> {
         self.on_road().find(|&id| self.trips[id].id() == trip)

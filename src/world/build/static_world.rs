@@ -12,7 +12,7 @@ use super::record::BuildRecord;
 use super::region::{BuiltRegion, RegionBuilder};
 use crate::formats::Scene;
 use crate::geom::Aabb;
-use crate::roads::{Network, NetworkError, SweepCache};
+use crate::roads::{DetectionGrid, Network, NetworkError, SweepCache};
 use crate::terrain::Ground;
 use crate::world::geometry::WorldGeometry;
 use crate::worldgen::Region;
@@ -45,6 +45,16 @@ impl StaticWorld {
     /// Builds a whole bounded scene, or the region of an endless scene at `position` and `rings` of regions round it.
     pub(crate) fn around(scene: &Scene, position: DVec2, rings: i32) -> Result<Self, NetworkError> {
         Self::build(scene, Region::containing(position).with_neighbours(rings))
+    }
+
+    /// The samples and junctions that the network was built from.
+    pub(crate) fn detection_grid(&self) -> DetectionGrid {
+        match &self.source {
+            RoadSource::Bounded(_, record) => record.detection.clone(),
+            RoadSource::Endless(_, regions) => {
+                DetectionGrid::merged(regions.iter().map(|built| &built.record.detection))
+            }
+        }
     }
 
     fn build(scene: &Scene, regions: impl Iterator<Item = Region>) -> Result<Self, NetworkError> {

@@ -4,9 +4,9 @@ mod heightmap;
 mod land_palette;
 mod minimap;
 mod model;
+mod scene_export;
 mod traffic_tables;
 
-pub(crate) use self::heightmap::sample_heightmap;
 pub(crate) use self::minimap::Minimap;
-pub(crate) use self::model::{model_area, model_layers};
+pub(crate) use self::scene_export::SceneExport;
 pub(crate) use self::traffic_tables::{ROAD_COLUMNS, TRIP_COLUMNS, TrafficTables};

@@ -16,7 +16,7 @@ use self::endless_roads::EndlessRoads;
 use super::build::{RoadSource, StaticWorld};
 use super::geometry::{GeometryUpdate, WorldGeometry};
 use super::pool::Pool;
-use crate::formats::Scene;
+use crate::formats::{CameraNumbers, Scene, ViewSettings};
 use crate::roads::edits::EditTarget;
 use crate::roads::{DetectionGrid, Edits, Road};
 use crate::timing::scope;
@@ -141,6 +141,11 @@ impl Simulation {
             LiveRoads::Bounded(roads) => roads.set_edits(edits),
             LiveRoads::Endless(roads) => roads.regions.set_edits(edits),
         }
+    }
+
+    pub(crate) fn set_bookmarks(&mut self, bookmarks: Vec<CameraNumbers>) {
+        Arc::make_mut(&mut self.scene).view =
+            Arc::new(ViewSettings { bookmarks, ..ViewSettings::clone(&self.scene.view) });
     }
 
     /// Replaces the scene by a `scene` that differs from it only in its edits.

@@ -44,6 +44,10 @@ impl ChunkCache {
         self.0.retain(|&key, _| !is_outdated(key));
     }
 
+    pub(super) fn contains(&self, key: ChunkKey) -> bool {
+        self.0.contains_key(&key)
+    }
+
     pub(super) fn take(&mut self, key: ChunkKey) -> Option<Arc<PackedChunk>> {
         self.0.remove(&key).map(|(_, packed)| packed)
     }

@@ -3,6 +3,7 @@
 //! Meshes pass through here on their way to the renderer, and only their packed samples are kept. A chunk's ancestors
 //! stay resident and are drawn wherever the chunk is not ready, so the land has no holes however fast the camera flies.
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -10,18 +11,21 @@ use anyhow::Result;
 use glam::DVec3;
 
 use super::chunk_cache::ChunkCache;
+use super::chunk_status::{ChunkStage, ChunkStatus};
 use super::streamer::{ReceiveMode, Streamer};
 use crate::geom::Aabb;
 use crate::terrain::{
     ChunkKey, ChunkMesh, ChunkPart, ChunkSamples, Ground, LodPolicy, LodQuality, MAX_EARTHWORKS_SPACING_M, PackedChunk,
     Viewpoint,
 };
-use crate::world::pool::Pool;
+use crate::world::pool::{JobStage, Pool};
 
 /// The most chunks that one update hands to the renderer. They come to about 1.4 MB.
 pub(super) const MAX_CHUNK_UPLOADS_PER_FRAME: usize = 16;
 /// A chunk that arrives in view morphs from its parent's shape to its own over this many updates.
 pub(super) const MORPH_UPDATES: u64 = 16;
+/// The debug view shows this many of the chunks that have most recently been evicted.
+const EVICTIONS_REMEMBERED: usize = 600;
 
 /// A change to the chunks that the renderer holds. Events must be applied in order.
 #[derive(Debug)]
@@ -58,6 +62,7 @@ struct ChunkState {
     morph_end: Option<u64>,
     /// The chunk's samples of the current ground, which go to the cache when the chunk is evicted.
     packed: Option<Arc<PackedChunk>>,
+    middle_height_m: Option<f32>,
 }
 
 type BuiltChunk = (Box<ChunkMesh>, Arc<PackedChunk>);
@@ -78,6 +83,8 @@ pub(crate) struct ChunkStreamer {
     chunks: Streamer<ChunkKey, ChunkState, BuiltChunk>,
     visible: Vec<VisibleChunk>,
     cache: ChunkCache,
+    /// The latest evicted chunks, oldest first, each with its height.
+    evicted: VecDeque<(ChunkKey, Option<f32>)>,
     /// The number of chunks to reserve room for, until the renderer has been told.
     unannounced_capacity: Option<usize>,
     update_count: u64,
@@ -95,6 +102,7 @@ impl ChunkStreamer {
             view: Viewpoint::default(),
             chunks: Streamer::new("building the land"),
             visible: Vec::new(),
+            evicted: VecDeque::new(),
             update_count: 0,
         }
     }
@@ -150,6 +158,33 @@ impl ChunkStreamer {
         self.chunks.states().filter(|chunk| chunk.morph_end.is_some()).count()
     }
 
+    /// The stage of each wanted chunk, and of the chunks that have most recently been evicted.
+    pub(crate) fn statuses(&self) -> impl Iterator<Item = ChunkStatus> {
+        let wanted = self.chunks.entries().map(|(key, chunk, job)| {
+            let stage = match (job, chunk.morph_end) {
+                (Some(JobStage::Queued), _) => ChunkStage::Queued,
+                (Some(JobStage::Running), _) => ChunkStage::Building,
+                (Some(JobStage::Finished), _) => ChunkStage::Uploading,
+                (None, Some(morph_end)) if morph_end > self.update_count => ChunkStage::Uploading,
+                (None, Some(_)) => ChunkStage::Resident,
+                // The chunk's job has failed.
+                (None, None) => ChunkStage::Dropped,
+            };
+            ChunkStatus { key, stage, height_m: chunk.middle_height_m }
+        });
+        let evicted = self.evicted.iter().map(|&(key, height_m)| ChunkStatus {
+            key,
+            stage: if self.cache.contains(key) { ChunkStage::Cached } else { ChunkStage::Dropped },
+            height_m,
+        });
+        evicted.chain(wanted)
+    }
+
+    /// The size of the packed samples of the wanted chunks.
+    pub(crate) fn resident_bytes(&self) -> usize {
+        self.chunks.states().filter_map(|chunk| Some(chunk.packed.as_ref()?.size_bytes())).sum()
+    }
+
     /// The size of the packed chunks that have left the view.
     pub(crate) fn cached_bytes(&self) -> usize {
         self.cache.bytes()
@@ -195,6 +230,7 @@ impl ChunkStreamer {
         let wanted = self.lod.chunks_to_load(self.view).into_iter().map(|key| (key.distance_m(position), key));
         self.chunks.request(pool, wanted, |key, chunk| {
             chunk.packed = self.cache.take(key);
+            self.evicted.retain(|&(evicted, _)| evicted != key);
             let (ground, cached) = (Arc::clone(&self.ground), chunk.packed.clone());
             move || Ok(build_chunk(&ground, key, cached))
         });
@@ -203,6 +239,8 @@ impl ChunkStreamer {
             |_| false,
             |key, chunk| {
                 events.extend(chunk.morph_end.map(|_| ChunkEvent::Dropped(key)));
+                self.evicted.drain(..(self.evicted.len() + 1).saturating_sub(EVICTIONS_REMEMBERED));
+                self.evicted.push_back((key, chunk.middle_height_m));
                 if let Some(packed) = chunk.packed {
                     self.cache.insert(key, packed);
                 }
@@ -216,7 +254,7 @@ impl ChunkStreamer {
         let mut received = 0;
         self.chunks.receive(pool, mode, |_, chunk, built| {
             if let Some((mesh, packed)) = built {
-                chunk.packed = Some(packed);
+                (chunk.packed, chunk.middle_height_m) = (Some(packed), Some(mesh.heights_m[mesh.heights_m.len() / 2]));
                 chunk.morph_end.get_or_insert(self.update_count + MORPH_UPDATES);
                 events.push(ChunkEvent::Ready(mesh));
             }

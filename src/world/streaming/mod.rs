@@ -4,6 +4,7 @@
 //! keys are wanted and what to do with a result: [`regions`], terrain [`chunks`], [`tiles`] and [`grass`].
 
 mod chunk_cache;
+mod chunk_status;
 mod chunks;
 mod grass;
 mod regions;
@@ -14,6 +15,7 @@ mod tile_event;
 mod tiles;
 mod view_streamers;
 
+pub(crate) use self::chunk_status::{ChunkStage, ChunkStatus};
 pub(crate) use self::chunks::{ChunkEvent, ChunkStreamer, VisibleChunk};
 pub(super) use self::regions::RegionStreamer;
 pub(crate) use self::tile_event::TileEvent;

@@ -10,7 +10,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::world::pool::{Pool, Task};
+use crate::world::pool::{JobStage, Pool, Task};
 
 /// Whether [`Streamer::receive`] waits for jobs that have not finished.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -169,6 +169,14 @@ impl<Key: Copy + Eq + Hash + Send, State: Default, Output: Send + 'static> Strea
     /// The keys that still wait for a result for the current inputs, in no particular order.
     pub(super) fn pending(&self) -> impl Iterator<Item = (Key, &State)> {
         self.entries.iter().filter(|(_, entry)| entry.status.is_pending()).map(|(&key, entry)| (key, &entry.state))
+    }
+
+    /// Every key that has not been evicted, with its state and the stage of its job if it has one.
+    pub(super) fn entries(&self) -> impl Iterator<Item = (Key, &State, Option<JobStage>)> {
+        self.entries.iter().map(|(&key, entry)| match &entry.status {
+            BuildStatus::Building(task) => (key, &entry.state, Some(task.stage())),
+            _ => (key, &entry.state, None),
+        })
     }
 
     /// Whether a job for `key` is queued or running, or has a result that has not been received.

@@ -3,46 +3,54 @@
 use egui::{Grid, RichText, Ui};
 
 use crate::app::fly::CameraPlacement;
+use crate::app::key_labels::platform_shortcut;
 use crate::app::toggles::Toggle;
-use crate::app::ui::request::MENU_REQUESTS;
+use crate::app::ui::key_hints::split_flying_keys;
+use crate::app::ui::request::{FILE_REQUESTS, MenuRequest, OPEN_REQUEST, VIEW_REQUESTS};
 use crate::app::ui::{theme, widgets};
 
-const FLYING_KEYS: [(&str, &str); 7] = [
-    ("Z Q S D", "Forward, left, back, right"),
-    ("W A S D", "The same keys on QWERTY"),
-    ("Space C", "Up, down"),
+const OTHER_FLYING_KEYS: [(&str, &str); 4] = [
     ("Shift", "Five times faster"),
     ("Wheel", "Set the speed"),
     ("Click", "Look with the mouse"),
     ("Esc", "Free the mouse"),
 ];
 
-pub(super) fn show(ui: &mut Ui, camera: CameraPlacement) {
+pub(super) fn show(ui: &mut Ui, camera: CameraPlacement, flying_keys: &str) {
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let (level, vertical) = split_flying_keys(flying_keys);
     let key_and_label = |toggle: Toggle| (toggle.info().key_name, toggle.info().label);
     ui.columns_const(|[left, right]| {
-        show_key_table(left, "Flying", FLYING_KEYS);
+        show_key_table(
+            left,
+            "Flying",
+            [(level, "Forward, left, back, right"), (vertical, "Up, down")].into_iter().chain(OTHER_FLYING_KEYS),
+        );
         let mut panels = Toggle::PANELS.map(key_and_label);
         panels.sort_unstable_by_key(|&(key, _)| (key.len(), key));
         show_key_table(left, "Panels", panels.into_iter().chain(Toggle::TOOLS.map(key_and_label)));
         show_key_table(right, "Debug views", Toggle::DEBUG_VIEWS.map(key_and_label));
-        let requests = MENU_REQUESTS.map(|(_, name, keys)| (keys, name));
-        let rest = [("Ctrl Z Y", "Undo, redo"), ("Drop", "Open a map or a scene")];
-        show_key_table(
-            right,
-            "Other",
-            Toggle::OTHER_MENU_ITEMS.map(key_and_label).into_iter().chain(requests).chain(rest),
-        );
+        let row = |(_, name, keys): MenuRequest| (keys, name);
+        show_key_table(left, "Files", [OPEN_REQUEST].into_iter().chain(FILE_REQUESTS).map(row));
+        let others = Toggle::OTHER_MENU_ITEMS.map(key_and_label).into_iter().chain(VIEW_REQUESTS.map(row));
+        show_key_table(right, "Other", others.chain([("Ctrl Z Y", "Undo, redo"), ("Drop", "Open a map or a scene")]));
     });
     ui.separator();
-    let flag = ui.label(RichText::new(format!("--camera {camera}")).monospace().color(theme::MUTED));
-    flag.on_hover_text("This view, for the command line: X, Y and height in metres, yaw and pitch in degrees");
+    ui.horizontal(|ui| {
+        let option = format!("--camera {camera}");
+        let label = ui.label(RichText::new(&option).monospace().color(theme::MUTED));
+        label.on_hover_text("This view, for the command line: X, Y and height in metres, yaw and pitch in degrees");
+        if ui.button("Copy").clicked() {
+            ui.ctx().copy_text(option);
+        }
+    });
 }
 
 fn show_key_table<'a>(ui: &mut Ui, title: &str, rows: impl IntoIterator<Item = (&'a str, &'a str)>) {
     widgets::section_heading(ui, title);
     Grid::new(title).min_col_width(if matches!(title, "Flying" | "Other") { 86.0 } else { 30.0 }).show(ui, |ui| {
         for (keys, meaning) in rows {
-            ui.horizontal(|ui| widgets::keycaps(ui, keys));
+            ui.horizontal(|ui| widgets::keycaps(ui, &platform_shortcut(keys)));
             ui.label(meaning);
             ui.end_row();
         }

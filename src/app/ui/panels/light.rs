@@ -2,6 +2,7 @@
 
 use egui::{Grid, Slider, SliderClamping, Ui};
 
+use crate::app::preferences::Preferences;
 use crate::app::session::Session;
 use crate::app::ui::status_messages::StatusMessages;
 use crate::app::ui::widgets::grid_row;
@@ -11,7 +12,7 @@ use crate::render::Quality;
 /// The length of a day that applies when the user first sets the sun moving.
 const DEFAULT_DAY_LENGTH_S: f64 = 600.0;
 
-pub(super) fn show(ui: &mut Ui, session: &mut Session, messages: &mut StatusMessages) {
+pub(super) fn show(ui: &mut Ui, session: &mut Session, preferences: &mut Preferences, messages: &mut StatusMessages) {
     ui.spacing_mut().slider_width = 128.0;
     ui.spacing_mut().interact_size.x = 64.0;
     Grid::new("light").num_columns(2).show(ui, |ui| {
@@ -20,6 +21,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, messages: &mut StatusMess
             for quality in Quality::ALL {
                 if ui.selectable_label(session.quality_wanted() == quality, format!("{quality:?}")).clicked() {
                     session.set_quality(quality);
+                    preferences.quality = Some(quality);
                 }
             }
         });

@@ -1,7 +1,8 @@
 //! The panels: cards that the toolbar and the function keys open. `columns` places them, and each other file fills one.
 
+mod bookmarks;
 mod columns;
-mod frame_timeline;
+mod explorers;
 mod help;
 mod incidents;
 mod light;

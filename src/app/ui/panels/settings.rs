@@ -2,6 +2,7 @@
 
 use egui::{Button, Checkbox, DragValue, Ui};
 
+use crate::app::key_labels::KeyLabels;
 use crate::app::preferences::Preferences;
 use crate::app::ui::widgets;
 
@@ -19,7 +20,7 @@ impl SettingsPanel {
         self.direction_to_rebind.take()
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, preferences: &mut Preferences) {
+    pub(super) fn show(&mut self, ui: &mut Ui, preferences: &mut Preferences, labels: &KeyLabels) {
         widgets::section_heading(ui, "Mouse");
         let sensitivity = DragValue::new(&mut preferences.look_sensitivity)
             .range(Preferences::LOOK_SENSITIVITY_RANGE)
@@ -36,12 +37,10 @@ impl SettingsPanel {
         widgets::section_heading(ui, "Flying keys");
         for (direction, (name, key)) in DIRECTION_NAMES.into_iter().zip(&preferences.keys).enumerate() {
             let is_waiting = self.direction_to_rebind == Some(direction);
-            let button = Button::new(if is_waiting { "Press a key" } else { key.trim_start_matches("Key") })
+            let button = Button::new(if is_waiting { "Press a key".into() } else { labels.of(key) })
                 .selected(is_waiting)
                 .min_size(egui::vec2(56.0, 0.0));
-            if widgets::setting_row(ui, name, button, "Click, then press a key. Keys are named as on a US keyboard")
-                .clicked()
-            {
+            if widgets::setting_row(ui, name, button, "Click, then press a key").clicked() {
                 self.direction_to_rebind = (!is_waiting).then_some(direction);
             }
         }

@@ -61,6 +61,7 @@ impl Scene {
         }
         rewrite_section(&mut document, "terrain", &provenance.terrain, &self.terrain);
         rewrite_section(&mut document, "traffic", &provenance.traffic, &self.traffic);
+        rewrite_section(&mut document, "view", &*provenance.view, &*self.view);
         provenance.write_file_paths(&mut document, path, self.is_bare_map());
         self.rewrite_edits(&mut document);
         Ok(document.to_string().trim_start_matches('\n').to_owned())

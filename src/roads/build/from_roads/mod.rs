@@ -130,8 +130,8 @@ fn split_at_junctions<'a>(roads: &[Road], lines: &[(&'a Road, Polyline)]) -> (Se
     let junctions = graph.ends.iter().filter(|ends| ends.len() >= 3);
     let junctions = junctions.map(|ends| graph.sections[ends[0].section].end_point(ends[0].end)).collect();
     let heights_are_absolute = roads.iter().any(|road| matches!(road.shape, RoadShape::Planned { .. }));
-    let cell_m = samples.cell_m();
-    (graph, DetectionGrid::new(samples.midpoints, cell_m, junctions, heights_are_absolute))
+    let (cell_m, radius_m) = (samples.cell_m(), samples.radius_m);
+    (graph, DetectionGrid { junctions, heights_are_absolute, samples: samples.midpoints.into(), cell_m, radius_m })
 }
 
 /// Rounds the sections' bends and moves overlapping sections apart. Returns where they must part in height instead.

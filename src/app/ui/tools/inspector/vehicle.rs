@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use egui::{Color32, Context, CursorIcon, RichText, Ui};
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use crate::app::ride::{FollowCamera, FollowMode};
 use crate::app::session::Session;
@@ -18,7 +18,6 @@ use crate::traffic::{TrafficCommand, TripId, VehicleInspection, VehicleView};
 pub(in crate::app::ui) const BREAKDOWN_DURATION_S: f32 = 120.0;
 /// The span of simulated time that the speed and steering plots show.
 const PLOT_SPAN_S: f64 = 30.0;
-const ARC_SEGMENTS: u32 = 16;
 
 pub(in crate::app::ui::tools) struct VehicleInspector {
     trip: TripId,
@@ -34,17 +33,6 @@ pub(in crate::app::ui::tools) struct VehicleInspector {
 pub(super) fn draw_vehicle_tag(viewport: &Viewport, session: &Session, vehicle: &VehicleView, colour: Color32) {
     let roof = body_centre(session, vehicle) + DVec3::Z * f64::from(vehicle.kind.body().height_m) / 2.0;
     viewport.draw_tag(roof, vehicle.id.0.to_string(), colour);
-}
-
-/// The points of the pure pursuit arc, which leaves the rear axle along the heading and ends at the pursuit point.
-fn pursuit_arc(view: &VehicleView) -> impl Iterator<Item = DVec3> {
-    let (from, chord) = (view.rear_axle, view.pursuit_point - view.rear_axle);
-    let bearing_rad = (view.pose.heading.as_dvec2() * f64::from(view.speed_m_s).signum()).angle_to(chord.truncate());
-    (0..=ARC_SEGMENTS).map(move |step| {
-        let share = f64::from(step) / f64::from(ARC_SEGMENTS);
-        let scale = if bearing_rad.abs() > 1e-4 { (share * bearing_rad).sin() / bearing_rad.sin() } else { share };
-        from + (chord.truncate().rotate(DVec2::from_angle((share - 1.0) * bearing_rad)) * scale).extend(chord.z * share)
-    })
 }
 
 impl VehicleInspector {
@@ -69,7 +57,7 @@ impl VehicleInspector {
         );
         route.last().into_iter().for_each(|&goal| viewport.draw_dot(goal, 6.0, theme::BLUE));
         let shift = view.between_ticks(session.tick_alpha()).0 - view.pose.centre;
-        viewport.draw_outlined_line(pursuit_arc(view).map(|point| point + shift), 2.0, theme::ACCENT);
+        viewport.draw_outlined_line(view.steering_arc().map(|point| point + shift), 2.0, theme::ACCENT);
         viewport.draw_dot(view.pursuit_point + shift, 4.0, theme::ACCENT);
         if session.follow_camera.is_none() {
             draw_vehicle_tag(viewport, session, view, theme::ACCENT);

@@ -16,6 +16,7 @@ use egui::{Button, Context, Key, Ui};
 
 use self::draft::RoadDraft;
 use self::selection::RoadSelection;
+use crate::app::key_labels::platform_shortcut;
 use crate::app::session::Session;
 use crate::app::ui::request::UserRequest;
 use crate::app::ui::status_messages::StatusMessages;
@@ -97,7 +98,7 @@ impl RoadEditor {
                 (UserRequest::Redo, "Redo", session.undo.can_redo(), "Ctrl+Y"),
                 (UserRequest::SaveScene, "Save", true, "Ctrl+S"),
             ] {
-                if ui.add_enabled(is_enabled, Button::new(label)).on_hover_text(shortcut).clicked() {
+                if ui.add_enabled(is_enabled, Button::new(label)).on_hover_text(platform_shortcut(shortcut)).clicked() {
                     requests.push(request);
                 }
             }

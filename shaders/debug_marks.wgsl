@@ -1,10 +1,12 @@
-// The lines of the debug views: anti-aliased, with round ends. Dots have a dark outline, so they show on any ground.
+// The marks of the debug views: filled tiles, and anti-aliased lines with round ends. Dots have a dark outline, so they
+// show on any ground.
 // Uses: globals
 
 // Line widths are given for a screen of this height, and grow with a taller screen.
 const REFERENCE_HEIGHT_PX = 720.0;
 const OUTLINE_PX = 1.5;
-const HIDDEN_OPACITY = 0.3;
+// A mark is tested for depth at this share of its distance, so that the road that it lies on does not hide it.
+const DEPTH_SHARE = 0.96;
 // Lines are clipped at this distance in front of the camera.
 const NEAR_CLIP_M = 0.25;
 
@@ -13,6 +15,16 @@ struct DebugLine {
     @location(0) start: vec4f,
     @location(1) end: vec3f,
     @location(2) colour: vec4f,
+    // The distance by which the mark is tested nearer than it is (x), and its opacity where it is hidden (y).
+    @location(3) occlusion: vec2f,
+}
+
+struct DebugQuad {
+    @location(0) corner: vec3f,
+    @location(1) first_side: vec3f,
+    @location(2) second_side: vec3f,
+    @location(3) colour: vec4f,
+    @location(4) occlusion: vec2f,
 }
 
 struct Varyings {
@@ -22,17 +34,17 @@ struct Varyings {
     // The line's length and its radius, in pixels.
     @location(1) @interpolate(flat) size: vec2f,
     @location(2) @interpolate(flat) colour: vec4f,
+    @location(3) @interpolate(flat) hidden_opacity: f32,
 }
 
 // Projects one end of a line to pixels from the centre of the screen (xy) and a depth (z). An end behind the camera is
 // first moved along the line until it is in front.
-fn project_end(end: vec4f, other: vec4f) -> vec3f {
+fn project_end(end: vec4f, other: vec4f, depth_bias_m: f32) -> vec3f {
     var clip = end;
     if end.w < NEAR_CLIP_M {
         clip = mix(end, other, (NEAR_CLIP_M - end.w) / (other.w - end.w));
     }
-    // A line is drawn nearer than it is, so that the road that it lies on does not hide half its width.
-    let depth = clip.z / max(clip.w * 0.96 - 1.0, NEAR_CLIP_M);
+    let depth = clip.z / max(clip.w * DEPTH_SHARE - depth_bias_m, NEAR_CLIP_M);
     return vec3f(clip.xy / clip.w * frame.screen_size * 0.5, depth);
 }
 
@@ -43,18 +55,27 @@ fn vertex(@builtin(vertex_index) index: u32, line: DebugLine) -> Varyings {
     if max(start_clip.w, end_clip.w) <= NEAR_CLIP_M {
         return Varyings();
     }
-    let start = project_end(start_clip, end_clip);
-    let end = project_end(end_clip, start_clip);
+    let start = project_end(start_clip, end_clip, line.occlusion.x);
+    let end = project_end(end_clip, start_clip, line.occlusion.x);
     let delta_px = end.xy - start.xy;
     let size = vec2f(length(delta_px), line.start.w * 0.5 * max(frame.screen_size.y / REFERENCE_HEIGHT_PX, 1.0));
     let along = select(vec2f(1.0, 0.0), delta_px / size.x, size.x > 1e-3);
     let corner = quad_corner(index);
     let local_px = vec2f(corner.x * size.x, 0.0) + (corner * 2.0 - 1.0) * (size.y + OUTLINE_PX);
     let ndc = (start.xy + rotate_2d(local_px, along)) * 2.0 / frame.screen_size;
-    return Varyings(vec4f(ndc, mix(start.z, end.z, corner.x), 1.0), local_px, size, line.colour);
+    return Varyings(vec4f(ndc, mix(start.z, end.z, corner.x), 1.0), local_px, size, line.colour, line.occlusion.y);
 }
 
-fn line_colour(in: Varyings) -> vec4f {
+@vertex
+fn quad_vertex(@builtin(vertex_index) index: u32, quad: DebugQuad) -> Varyings {
+    let corner = quad_corner(index);
+    let position = quad.corner + quad.first_side * corner.x + quad.second_side * corner.y;
+    // Every pixel of a quad is shaded as the middle of a wide line.
+    let size = vec2f(1.0, 100.0);
+    return Varyings(frame.clip_from_world * vec4f(position * DEPTH_SHARE, 1.0), vec2f(0.0), size, quad.colour, quad.occlusion.y);
+}
+
+fn mark_colour(in: Varyings) -> vec4f {
     let outside_px = length(in.local_px - vec2f(clamp(in.local_px.x, 0.0, in.size.x), 0.0)) - in.size.y;
     let core = saturate(0.5 - outside_px);
     // Only dots are outlined, because in a chain of lines each outline would darken the line before it.
@@ -64,11 +85,11 @@ fn line_colour(in: Varyings) -> vec4f {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    return line_colour(in);
+    return mark_colour(in);
 }
 
-// Draws the parts of a line that geometry hides.
+// Draws the parts of a mark that geometry hides.
 @fragment
 fn hidden_fragment(in: Varyings) -> @location(0) vec4f {
-    return line_colour(in) * HIDDEN_OPACITY;
+    return mark_colour(in) * in.hidden_opacity;
 }

@@ -1,0 +1,90 @@
+//! The chunk view's card: a map of the chunks by their stage in streaming, their counts, and the switch that freezes them.
+
+use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Shape, Stroke, Ui, Vec2, vec2};
+use glam::DVec2;
+
+use super::legend::{colour_of, show_legend};
+use crate::app::session::Session;
+use crate::app::toggles::Toggle;
+use crate::app::ui::{theme, widgets};
+use crate::render::{Camera, MarkColour, stage_colour};
+use crate::world::streaming::{ChunkStage, ChunkStatus};
+
+const MAP_HEIGHT_POINTS: f32 = 210.0;
+/// The map reaches this many view distances from its centre, up to a distance at which the finer chunks still show.
+const MAP_REACH_SHARE: f64 = 1.45;
+const MAX_MAP_REACH_M: f64 = 2000.0;
+/// A resident chunk that is narrower than this on the map is left out, since its parent already covers it.
+const MIN_TILE_POINTS: f32 = 4.0;
+
+fn meaning(stage: ChunkStage) -> &'static str {
+    match stage {
+        ChunkStage::Queued => "queued for a worker, nearest first",
+        ChunkStage::Building => "building on a worker",
+        ChunkStage::Uploading => "uploading, at most 16 a frame",
+        ChunkStage::Resident => "resident on the GPU",
+        ChunkStage::Cached => "cached: out of range, kept packed",
+        ChunkStage::Dropped => "dropped: out of range, not kept",
+    }
+}
+
+pub(in crate::app::ui::panels) fn show(ui: &mut Ui, session: &mut Session) {
+    ui.spacing_mut().item_spacing.y = 3.0;
+    widgets::hint(ui, "The land is made of square chunks. They load ahead of the camera, and unload behind it.");
+    let mut counts = [0; ChunkStage::ALL.len()];
+    let mut statuses: Vec<ChunkStatus> = session.world.chunks().statuses().collect();
+    statuses.iter().for_each(|status| counts[status.stage as usize] += 1);
+    show_map(ui, session, &mut statuses);
+    let lines =
+        ChunkStage::ALL.map(|stage| (stage_colour(stage), format!("{} {}", counts[stage as usize], meaning(stage))));
+    show_legend(ui, lines.iter().map(|(colour, text)| (*colour, text.as_str())));
+    let info = Toggle::Freeze.info();
+    let checkbox =
+        ui.checkbox(&mut session.toggles.is_on(Toggle::Freeze), format!("{} ({})", info.label, info.key_name));
+    if checkbox.on_hover_text(info.tooltip).clicked() {
+        session.toggles.flip(Toggle::Freeze);
+    }
+}
+
+/// Draws the chunks from above with north up, round the place that they are streamed for.
+fn show_map(ui: &mut Ui, session: &Session, statuses: &mut Vec<ChunkStatus>) {
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), MAP_HEIGHT_POINTS), Sense::hover());
+    let (land, painter) = (session.world.chunks(), ui.painter_at(rect));
+    let reach_m = (MAP_REACH_SHARE * land.lod().reach_m()).min(MAX_MAP_REACH_M);
+    let points_per_m = f64::from(rect.height()) / 2.0 / reach_m;
+    let place = |position: DVec2| {
+        let offset = ((position - land.viewpoint().position) * points_per_m).as_vec2();
+        rect.center() + vec2(offset.x, -offset.y)
+    };
+    let tile = |status: &ChunkStatus| Rect::from_two_pos(place(status.key.aabb().min), place(status.key.aabb().max));
+    statuses.retain(|it| {
+        (it.stage != ChunkStage::Resident || tile(it).width() >= MIN_TILE_POINTS) && tile(it).intersects(rect)
+    });
+    statuses.sort_unstable_by_key(|status| std::cmp::Reverse(status.key.level));
+    let (mut mesh, background) = (Mesh::default(), ui.visuals().extreme_bg_color);
+    mesh.add_colored_rect(rect, background);
+    for status in statuses {
+        let strength = if status.stage == ChunkStage::Resident { 0.45 } else { 0.9 };
+        mesh.add_colored_rect(tile(status), background);
+        mesh.add_colored_rect(
+            tile(status).shrink(0.5),
+            background.lerp_to_gamma(colour_of(stage_colour(status.stage)), strength),
+        );
+    }
+    painter.add(Shape::mesh(mesh));
+    let frozen = session.frozen_camera().map(|camera| (camera, colour_of(MarkColour::PINK)));
+    for (Camera { position, yaw_rad, .. }, colour) in frozen.into_iter().chain([(session.camera.view, Color32::WHITE)])
+    {
+        let (eye, side) = (place(position.truncate()), |turn_rad: f32| Vec2::angled(turn_rad - yaw_rad as f32) * 26.0);
+        painter.line(vec![eye + side(-0.75), eye, eye + side(0.75)], Stroke::new(2.0, colour));
+        painter.circle(eye, 4.0, colour, Stroke::new(1.0, Color32::BLACK));
+    }
+    let scale = format!("{:.1} km across", f64::from(rect.width()) / points_per_m / 1e3);
+    painter.text(
+        rect.right_bottom() - vec2(4.0, 2.0),
+        Align2::RIGHT_BOTTOM,
+        scale,
+        FontId::proportional(11.0),
+        theme::TEXT,
+    );
+}

@@ -1,0 +1,23 @@
+//! The legends that say what a debug view's colours mean.
+
+use egui::text::LayoutJob;
+use egui::{Color32, FontId, TextFormat, Ui};
+
+use crate::app::ui::theme;
+use crate::render::MarkColour;
+
+pub(super) fn colour_of(mark: MarkColour) -> Color32 {
+    let [red, green, blue, _] = mark.rgba();
+    Color32::from_rgb(red, green, blue)
+}
+
+/// Shows a swatch and a meaning on each line.
+pub(super) fn show_legend<'a>(ui: &mut Ui, entries: impl IntoIterator<Item = (MarkColour, &'a str)>) {
+    let (mut text, font_id) = (LayoutJob::default(), FontId::proportional(12.0));
+    for (index, (colour, meaning)) in entries.into_iter().enumerate() {
+        let format = |color| TextFormat { font_id: font_id.clone(), color, ..Default::default() };
+        text.append(if index == 0 { "■" } else { "\n■" }, 0.0, format(colour_of(colour)));
+        text.append(meaning, 6.0, format(theme::TEXT));
+    }
+    ui.label(text);
+}

@@ -1,0 +1,141 @@
+//! The pursuit view's card: the chosen vehicle's formulas with their live values, and the preview of a look-ahead.
+
+use egui::text::LayoutJob;
+use egui::{Color32, FontId, Slider, TextFormat, Ui};
+use glam::DVec3;
+
+use super::legend::colour_of;
+use super::pursuit_diagrams::{show_steering, show_turn};
+use crate::app::explorers::{PreviewSettings, PursuitExplorer};
+use crate::app::session::Session;
+use crate::app::ui::picking::{body_centre, vehicle_under_pointer};
+use crate::app::ui::viewport::Viewport;
+use crate::app::ui::{theme, widgets};
+use crate::render::PursuitMarks;
+use crate::roads::Turn;
+use crate::traffic::{PursuitInspection, UpcomingTurn};
+
+const PREVIEW_LOOK_AHEAD_RANGE_M: std::ops::RangeInclusive<f32> = 0.3..=30.0;
+const FIRST_PREVIEW: PreviewSettings = PreviewSettings { look_ahead_m: 12.0, start_left_m: 0.0 };
+/// A preview that starts off the path starts this far to its left.
+const NUDGE_M: f32 = 1.5;
+/// Of the segments that the look-ahead is spent on, this many are listed.
+const SEGMENTS_LISTED: usize = 3;
+
+pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session: &mut Session) {
+    let is_moved = ui.input(|input| input.pointer.is_moving());
+    if let Some(pointed) = is_moved.then(|| vehicle_under_pointer(viewport, session)).flatten() {
+        session.pursuit.chosen = Some(pointed.id);
+    }
+    ui.spacing_mut().item_spacing.y = 3.0;
+    widgets::hint(
+        ui,
+        "A driver looks a distance d along the path, and steers the rear axle on the arc through that point. Point at a vehicle to choose it.",
+    );
+    let Some(chosen) = session.pursuit.marks().vehicles.first() else {
+        return widgets::hint(ui, "No vehicle is near the middle of the view.");
+    };
+    if session.follow_camera.is_none() {
+        let roof = body_centre(session, &chosen.view) + DVec3::Z * f64::from(chosen.view.kind.body().height_m);
+        viewport.draw_tag(roof, format!("{} {}", chosen.view.kind.name(), chosen.view.id.0), Color32::WHITE);
+    }
+    show_steering(ui, chosen);
+    show_formulas(ui, chosen);
+    ui.horizontal(|ui| match &chosen.turn {
+        Some(turn) => {
+            show_turn(ui, turn);
+            show_classification(ui, turn);
+        }
+        None => widgets::hint(ui, "This vehicle's lane leads to no turn on its route."),
+    });
+    show_preview_controls(ui, &mut session.pursuit);
+}
+
+/// Shows lines that each start with a coloured name.
+fn show_lines<const N: usize>(ui: &mut Ui, lines: [(&str, Color32, String); N]) {
+    let mut text = LayoutJob::default();
+    for (index, (name, colour, rest)) in lines.into_iter().enumerate() {
+        let format = |color| TextFormat { font_id: FontId::monospace(11.0), color, ..Default::default() };
+        text.append(&format!("{}{name}", if index == 0 { "" } else { "\n" }), 0.0, format(colour));
+        text.append(&rest, 0.0, format(theme::TEXT));
+    }
+    ui.label(text);
+}
+
+fn show_formulas(ui: &mut Ui, pursuit: &PursuitInspection) {
+    let (speed_m_s, look_ahead, point_m) =
+        (pursuit.view.speed_m_s.abs(), pursuit.look_ahead, pursuit.point_from_axle_m());
+    let spent = pursuit.spent_path();
+    let lengths_m: Vec<f64> = spent.distances_m().array_windows().map(|[from_m, to_m]| to_m - from_m).collect();
+    let listed: Vec<String> = lengths_m.iter().take(SEGMENTS_LISTED).map(|length_m| format!("{length_m:.1}")).collect();
+    let rest = match lengths_m.len() {
+        1 => " m of one segment".into(),
+        count if count > SEGMENTS_LISTED => format!(" + … on {count} segments"),
+        count => format!(" m on {count} segments"),
+    };
+    let curvature_per_m = pursuit.curvature_per_m;
+    let wheel_deg = (curvature_per_m * pursuit.view.kind.body().wheelbase_m).atan().to_degrees();
+    let radius = if curvature_per_m.abs() < 1e-3 {
+        "straight".into()
+    } else {
+        format!("radius {:.0} m", curvature_per_m.abs().recip())
+    };
+    let [amber, blue] = [PursuitMarks::SPENT, PursuitMarks::ARC].map(colour_of);
+    let (time_s, min_m, distance_m) = (look_ahead.time_s, look_ahead.min_distance_m, pursuit.look_ahead_m());
+    show_lines(
+        ui,
+        [
+            ("d", amber, format!(" = max({min_m} m, {time_s} s × {speed_m_s:.1} m/s) = {distance_m:.1} m")),
+            (" ", amber, format!(" = {}{rest}", listed.join(" + "))),
+            ("curvature", blue, format!(" = 2y/L² = 2 × {:.2} / {:.1}²", point_m.y, point_m.length())),
+            (" ", blue, format!(" = {curvature_per_m:.3} /m: {radius}, wheels {wheel_deg:.0}°")),
+        ],
+    );
+}
+
+fn show_classification(ui: &mut Ui, turn: &UpcomingTurn) {
+    let (dot, cross) = (turn.heading_in.dot(turn.heading_out), turn.heading_in.perp_dot(turn.heading_out));
+    let (name, by_dot, by_cross) = match turn.class {
+        Turn::Straight => ("Straight on", "under 30°", ""),
+        Turn::Left => ("Left turn", "30° to 120°", "> 0: left"),
+        Turn::Right => ("Right turn", "30° to 120°", "< 0: right"),
+        Turn::UTurn => ("U-turn", "over 120°", ""),
+    };
+    let when = if turn.distance_m > 0.0 { format!(" in {:.0} m", turn.distance_m) } else { " now".into() };
+    let green = colour_of(PursuitMarks::TURN);
+    show_lines(
+        ui,
+        [
+            (name, green, when),
+            ("in·out", theme::MUTED, format!(" = {dot:+.2}  {by_dot}")),
+            ("in×out", theme::MUTED, format!(" = {cross:+.2}  {by_cross}")),
+            ("Hermite arc", green, " from in to out".into()),
+        ],
+    );
+}
+
+fn show_preview_controls(ui: &mut Ui, explorer: &mut PursuitExplorer) {
+    let mut is_on = explorer.preview_settings.is_some();
+    let tooltip = "Draws the line that a copy of the vehicle would drive. The traffic does not change";
+    ui.checkbox(&mut is_on, egui::RichText::new("Preview another look-ahead").color(colour_of(PursuitMarks::PREVIEW)))
+        .on_hover_text(tooltip);
+    let stray_m = explorer.marks().preview.map(|preview| preview.stray_m);
+    explorer.preview_settings = is_on.then(|| {
+        let mut settings = explorer.preview_settings.unwrap_or(FIRST_PREVIEW);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().slider_width = 120.0;
+            ui.add(
+                Slider::new(&mut settings.look_ahead_m, PREVIEW_LOOK_AHEAD_RANGE_M)
+                    .logarithmic(true)
+                    .max_decimals(1)
+                    .suffix(" m"),
+            );
+            let mut is_nudged = settings.start_left_m != 0.0;
+            ui.checkbox(&mut is_nudged, "Start off line")
+                .on_hover_text("Start 1.5 m to the left, to see how it gets back");
+            settings.start_left_m = if is_nudged { NUDGE_M } else { 0.0 };
+        });
+        widgets::hint(ui, &format!("It strays {:.1} m. Long cuts corners, and short weaves.", stray_m.unwrap_or(0.0)));
+        settings
+    });
+}
