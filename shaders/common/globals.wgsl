@@ -50,6 +50,10 @@ struct FrameUniforms {
     cloud_cover: f32,
     // The camera's height as the sky LUT was computed for it, which changes in small steps.
     sky_lut_height_m: f32,
+    // While the edge of the land is shown without fog, half the side of the square that holds it. Otherwise zero.
+    bare_land_half_side_m: f32,
+    // The camera-relative centre of that square.
+    land_centre: vec2f,
     // The rotation to axes that turn with the stars.
     stars_from_world: mat4x4f,
     // The rotation to light space, where x and y lie in the plane of the shadow maps and z points toward the key light.
@@ -161,5 +165,9 @@ fn tone_map(radiance: vec3f, pixel: vec2f) -> vec4f {
 
 // How far a position has faded into the sky, from 0 to 1. The fade hides the edge of the terrain.
 fn far_fade(position: vec3f) -> f32 {
+    if frame.bare_land_half_side_m > 0.0 {
+        // Trees and roads reach beyond the land, and would float there.
+        return f32(any(abs(position.xy - frame.land_centre) > vec2f(frame.bare_land_half_side_m + 1.0)));
+    }
     return smoothstep(0.72, 0.99, length(position.xy) / frame.view_distance_m);
 }

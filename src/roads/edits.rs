@@ -7,6 +7,7 @@ use std::cell::LazyCell;
 
 use glam::DVec2;
 
+use super::node_edits::NodeEdit;
 pub(crate) use super::road::round_to_centimetres;
 use super::{JunctionControl, Road};
 use crate::geom::{Aabb, GridIndex, Polyline};
@@ -25,6 +26,8 @@ const ANCHOR_FRACTION: f64 = 0.381_966;
 pub(crate) struct Edits {
     pub roads: Vec<DrawnRoad>,
     pub changes: Vec<RoadChange>,
+    /// The edits to a map's nodes, in the order in which they apply.
+    pub nodes: Vec<NodeEdit>,
     pub controls: Vec<ControlOverride>,
     /// Places that each close the nearest link, from one junction to the next.
     pub closures: Vec<DVec2>,
@@ -150,21 +153,22 @@ impl Edits {
         Self {
             roads: roads.map(|drawn| DrawnRoad { scene_index: None, ..drawn.clone() }).collect(),
             changes: self.changes.iter().copied().filter(|change| area.contains(change.at)).collect(),
+            nodes: self.nodes.iter().copied().filter(|edit| area.contains(edit.at)).collect(),
             controls: self.controls.iter().copied().filter(|chosen| area.contains(chosen.at)).collect(),
             closures: self.closures.iter().copied().filter(|&place| area.contains(place)).collect(),
         }
     }
 
     /// Finds the road nearest to a place, and returns it with its edits applied. `editable` gives the part of a given
-    /// road that may be changed.
+    /// road that may be changed. `reshaped` holds the same roads as `given`, with the node edits applied.
     pub(crate) fn pick_road(
         &self,
-        given: &[Road],
+        [given, reshaped]: [&[Road]; 2],
         (place, reach_m): (DVec2, f64),
         editable: impl Fn(&Road) -> Option<Road>,
     ) -> Option<(EditTarget, Road)> {
         let (changes, _) = self.match_changes(given);
-        let standing = given.iter().enumerate().filter(|&(index, _)| changes[index].is_none_or(|it| !it.removed));
+        let standing = reshaped.iter().enumerate().filter(|&(index, _)| changes[index].is_none_or(|it| !it.removed));
         let drawn = nearest_road(self.roads.iter().map(|drawn| &drawn.road).enumerate(), place, reach_m);
         let Some((index, _)) = nearest_road(standing, place, drawn.map_or(reach_m, |(_, apart_m)| apart_m)) else {
             return drawn.map(|(index, _)| (EditTarget::Drawn(index), self.roads[index].road.clone()));
@@ -172,7 +176,7 @@ impl Edits {
         let line = given[index].centre_line();
         let at = round_place(line.point_at(line.length_m() * ANCHOR_FRACTION).truncate());
         let change = changes[index].copied().unwrap_or(RoadChange { at, ..RoadChange::default() });
-        Some((EditTarget::Given(change.at), change.applied_to(editable(&given[index])?)?))
+        Some((EditTarget::Given(change.at), change.applied_to(editable(&reshaped[index])?)?))
     }
 
     pub(crate) fn add_drawn_road(&mut self, road: Road) -> EditTarget {

@@ -15,6 +15,7 @@ mod envelope;
 pub(crate) mod lane_graph;
 pub(crate) mod mesh;
 pub(crate) mod network;
+pub(crate) mod node_edits;
 mod road;
 pub(crate) mod search;
 mod summary;

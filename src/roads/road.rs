@@ -196,6 +196,8 @@ pub(crate) struct Road {
     pub private: bool,
     /// Whether the road is part of a roundabout's ring, whose traffic has priority over entering traffic.
     pub roundabout: bool,
+    /// Whether the road is a whole ring at which the roads that cross it end, so that its middle is clear.
+    pub has_island: bool,
     /// Whether the road is a slip road, which gives way to a main carriageway of the same class.
     pub slip: bool,
     /// The sign that the road's traffic faces at each junction where the map's nodes give no sign.
@@ -225,12 +227,31 @@ impl Road {
             restrictions: Vec::new(),
             private: false,
             roundabout: false,
+            has_island: false,
             slip: false,
             sign: None,
             name: None,
             traffic_weight: 1.0,
             is_stub: false,
         }
+    }
+
+    /// Makes a circular roundabout with an island. The z of `centre` is its height above the ground.
+    pub(crate) fn roundabout(centre: DVec3, radius_m: f64, lanes: u8, drive_on: Side) -> Self {
+        const POINTS: u32 = 12;
+        let angle_rad =
+            |index: u32| -drive_on.sign() * std::f64::consts::TAU * (f64::from(index) + 0.5) / f64::from(POINTS);
+        let point =
+            |index: u32| round_to_centimetres(centre + (DVec2::from_angle(angle_rad(index)) * radius_m).extend(0.0));
+        let ring = Self {
+            lanes_forward: lanes,
+            lanes_backward: 0,
+            speed_limit_m_s: (30.0 / 3.6_f64) as f32,
+            roundabout: true,
+            has_island: true,
+            ..Self::new(RoadShape::Drawn { points: (0..POINTS).map(point).collect(), closed: true })
+        };
+        Self { class: ring.default_class(), ..ring }
     }
 
     /// Whether the road is counted in summaries and can be edited, as every road but a stub is.
@@ -346,6 +367,7 @@ impl Road {
             class: self.class,
             speed_limit_m_s: (self.speed_limit_km_h() / 3.6) as f32,
             roundabout: self.roundabout && closed && self.lanes_backward == 0,
+            has_island: self.has_island,
             slip: self.slip,
             sign: self.sign,
             name: self.name.clone(),

@@ -19,9 +19,9 @@ use self::mapped::MapFeatures;
 pub(crate) use self::mapped::{landcover, sea};
 pub(crate) use self::plants::models::{PlantLibrary, PlantTextureArray, PlantVertex, Species};
 pub(crate) use self::plants::{
-    COPSE_REACH_M, FixedPosition, GrassBlock, GrassCell, GrassPatch, PlantBatch, PlantInstance,
+    FixedPosition, GrassBlock, GrassCell, GrassPatch, PlantBatch, PlantInstance, ROW_REACH_M,
 };
-use self::plants::{Vegetation, plant_trees};
+use self::plants::{Vegetation, plant_roadside_rows, plant_trees};
 pub(crate) use self::random::RngExt;
 pub(crate) use self::settlement::{Park, TownArea};
 pub(crate) use self::street::TownStreet;
@@ -62,7 +62,11 @@ impl Scenery {
         let (mut occupied, mut rng) = (FootprintIndex::default(), Rng::with_seed(seed));
         let build_up = |&town: &TownArea| place_town_buildings(ground, streets, town, &mut occupied, &mut rng);
         let mut buildings: Vec<TownBuilding> = towns.iter().flat_map(build_up).collect();
-        let mut trees = plant_trees(ground, streets, towns, &occupied, &mut rng);
+        let mut trees = if towns.is_empty() {
+            plant_roadside_rows(ground, streets, seed)
+        } else {
+            plant_trees(ground, streets, towns, &occupied, &mut rng)
+        };
         if !std::ptr::eq(ground, edited) {
             const ROAD_CLEARANCE_M: f64 = 2.0;
             const MAX_GROUND_CHANGE_M: f64 = 0.8;

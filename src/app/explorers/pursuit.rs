@@ -71,7 +71,9 @@ impl PursuitExplorer {
                 _ if vehicle.wheel_angle_rad.abs() < TURNING_WHEEL_RAD => STRAIGHT_DISTANCE_FACTOR,
                 _ => 1.0,
             };
-            (distance_m < reach_m && cosine > MARKED_COSINE).then(|| distance_m * dullness / cosine.powi(8))
+            // A long vehicle stands over the whole of its own look-ahead, which makes it the worse example.
+            let length_m = f64::from(vehicle.kind.body().length_m);
+            (distance_m < reach_m && cosine > MARKED_COSINE).then(|| distance_m * dullness * length_m / cosine.powi(8))
         };
         let candidates = self.candidates.1.iter().map(|&index| &vehicles[index]);
         let mut ranked: Vec<(f64, &VehicleView)> =

@@ -31,6 +31,8 @@ pub(in crate::app) struct Interface {
     panels: Panels,
     tools: Tools,
     street_label: StreetLabel,
+    /// The warnings about the roads that the user has been told, or that the scene opened with.
+    known_road_warnings: Vec<String>,
 }
 
 impl Interface {
@@ -44,6 +46,7 @@ impl Interface {
             panels: Panels::new(session),
             tools: Tools::default(),
             street_label: StreetLabel::default(),
+            known_road_warnings: session.world.simulation().road_warnings().to_vec(),
         }
     }
 
@@ -170,6 +173,12 @@ impl Interface {
         if let Some(error) = session.world.simulation_mut().take_edit_error() {
             session.undo.discard_rejected_steps(&session.world);
             self.dialogs.set_error("The edit was not made", error.to_string());
+        }
+        let warnings = session.world.simulation().road_warnings();
+        if warnings != self.known_road_warnings {
+            let new = warnings.iter().filter(|warning| !self.known_road_warnings.contains(warning));
+            new.for_each(|warning| self.messages.announce(format!("Warning: {warning}")));
+            self.known_road_warnings = warnings.to_vec();
         }
         if let Some(error) = session.world.pool().take_failure() {
             self.dialogs.set_error("A part of the world is left out", format!("{error:#}"));

@@ -15,7 +15,7 @@ use crate::render::GpuChoice;
 const PANICKING_JOBS: u32 = 40;
 /// The slow frames are far slower than any that a busy machine makes by itself.
 const SLOW_CPU_TIME: std::time::Duration = std::time::Duration::from_secs(4);
-const SLOW_PASS_REPEATS: u32 = 1000;
+const SLOW_PASS_REPEATS: u32 = 10_000;
 
 #[derive(Default)]
 pub(super) struct FaultInjector {

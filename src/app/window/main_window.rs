@@ -156,6 +156,12 @@ impl MainWindow {
     pub(super) fn handle_event(&mut self, event: &WindowEvent) {
         #[cfg(feature = "fault-injection")]
         self.faults.handle_event(event);
+        // The window may now be on another display.
+        if matches!(event, WindowEvent::Moved(_) | WindowEvent::Resized(_) | WindowEvent::Focused(true))
+            && let Some(millihertz @ 1..) = self.window.current_monitor().and_then(|it| it.refresh_rate_millihertz())
+        {
+            self.session.profiler.budget_ms = 1e6 / f64::from(millihertz);
+        }
         match event {
             WindowEvent::CloseRequested => self.request_quit(),
             WindowEvent::Destroyed => self.should_close = true,
@@ -344,12 +350,6 @@ impl MainWindow {
             self.scene_file.reload_if_changed(&self.session, &mut self.interface);
             self.shader_watcher.reload_if_changed(&mut self.session, &mut self.interface);
             self.preferences.update(&self.window, &self.session.camera);
-            // The window may have moved to another display.
-            let refresh_millihertz =
-                self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-            if let Some(millihertz) = refresh_millihertz.filter(|&millihertz| millihertz > 0) {
-                self.session.profiler.budget_ms = 1e6 / f64::from(millihertz);
-            }
         }
         // The user needs the mouse pointer to answer a question.
         if self.interface.dialogs.question().is_some() && self.input.is_mouse_captured() {

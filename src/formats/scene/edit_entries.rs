@@ -1,4 +1,4 @@
-//! A scene's `[[change]]`, `[[junction]]` and `[[closure]]` entries. Each finds its road or junction by the position
+//! A scene's `[[change]]`, `[[node]]`, `[[junction]]` and `[[closure]]` entries. Each finds its road or junction by the position
 //! `at`.
 
 use glam::DVec2;
@@ -7,6 +7,7 @@ use serde::Deserialize;
 use crate::formats::map::{LANE_COUNT_RANGE, SPEED_LIMIT_RANGE_KM_H};
 use crate::roads::JunctionControl;
 use crate::roads::edits::{ControlOverride, RoadChange};
+use crate::roads::node_edits::NodeEdit;
 use crate::setting::{InvalidSetting, check_position, check_range};
 
 /// A `[[change]]` entry, which removes or alters a mapped or generated road.
@@ -21,6 +22,16 @@ pub(super) struct ChangeEntry {
     lanes: Option<u8>,
     lanes_backward: Option<u8>,
     speed: Option<f64>,
+}
+
+/// A `[[node]]` entry, which moves, adds or removes a node of a map's road.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct NodeEntry {
+    at: [f64; 2],
+    to: Option<[f64; 2]>,
+    #[serde(default)]
+    removed: bool,
 }
 
 /// A `[[junction]]` entry, which sets how a junction is controlled.
@@ -61,6 +72,16 @@ impl ChangeEntry {
             lanes,
             speed_limit_m_s,
         })
+    }
+}
+
+impl NodeEntry {
+    pub(super) fn into_edit(self) -> Result<NodeEdit, InvalidSetting> {
+        if self.to.is_some() == self.removed {
+            return Err(("at".into(), "needs either `to` or `removed = true`".into()));
+        }
+        let to = self.to.map(|to| check_position("to", to).map(DVec2::from)).transpose()?;
+        Ok(NodeEdit { at: checked_position(self.at)?, to })
     }
 }
 

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use self::document::SceneToml;
-use self::edit_entries::{ChangeEntry, ClosureEntry, JunctionEntry};
+use self::edit_entries::{ChangeEntry, ClosureEntry, JunctionEntry, NodeEntry};
 pub(crate) use self::light_section::LightSettings;
 use self::map_section::MapSection;
 pub(crate) use self::overrides::SceneOverride;
@@ -131,6 +131,7 @@ struct SceneFile {
     map: MapSection,
     road: Vec<RoadEntry>,
     change: Vec<ChangeEntry>,
+    node: Vec<NodeEntry>,
     junction: Vec<JunctionEntry>,
     closure: Vec<ClosureEntry>,
 }
@@ -254,6 +255,7 @@ impl Scene {
         let mut edits = Edits {
             roads: drawn.map(|(index, road)| DrawnRoad { road, scene_index: Some(index) }).collect(),
             changes: document.convert_entries("change", file.change, ChangeEntry::into_change)?,
+            nodes: document.convert_entries("node", file.node, NodeEntry::into_edit)?,
             controls: document.convert_entries("junction", file.junction, JunctionEntry::into_control)?,
             closures: document.convert_entries("closure", file.closure, ClosureEntry::into_position)?,
         };
@@ -262,6 +264,9 @@ impl Scene {
                 "{generator} is not this program's, which is {GENERATOR}, so its changes would miss their roads"
             );
             return Err(document.error_at_key("generator", &cause));
+        }
+        if !edits.nodes.is_empty() && map_path.is_none() {
+            return Err(document.error_at_key("node", "edits the roads of a map, and this scene has no map"));
         }
         // Flows and events are tied to fixed positions, which an endless world unloads as the camera moves on.
         let has_placed_traffic = !file.traffic.flows.is_empty() || !file.traffic.events.is_empty();

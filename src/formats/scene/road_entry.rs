@@ -27,6 +27,8 @@ pub(super) struct RoadEntry {
     #[serde(default)]
     roundabout: bool,
     #[serde(default)]
+    island: bool,
+    #[serde(default)]
     slip: bool,
     sign: Option<NodeSign>,
     name: Option<String>,
@@ -38,6 +40,9 @@ impl RoadEntry {
             if self.roundabout && value == Some(false) {
                 return Err((key.into(), "cannot be false on a roundabout".into()));
             }
+        }
+        if self.island && !self.roundabout {
+            return Err(("island".into(), "is only for a roundabout".into()));
         }
         let oneway = self.oneway.unwrap_or(self.roundabout);
         let closed = self.closed.unwrap_or(self.roundabout);
@@ -60,6 +65,7 @@ impl RoadEntry {
             lanes_backward,
             speed_limit_m_s: (speed_km_h / 3.6) as f32,
             roundabout: self.roundabout,
+            has_island: self.island,
             slip: self.slip,
             sign: self.sign,
             name: self.name,

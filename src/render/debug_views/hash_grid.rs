@@ -16,10 +16,10 @@ const TILES_WITHIN_M: f64 = 200.0;
 const TILES_PER_DISTANCE: f64 = 2.0;
 const MAX_TILES_RADIUS_CELLS: f64 = 22.0;
 /// Within these distances of the camera, a cell shows its samples and its outline.
-const SAMPLES_WITHIN_M: f64 = 280.0;
+const SAMPLES_WITHIN_M: f64 = 420.0;
 const OUTLINES_WITHIN_CELLS: f64 = 7.0;
 /// The gap round a tile, as a share of the cell.
-const TILE_GAP: f64 = 0.025;
+const TILE_GAP: f64 = 0.012;
 /// Marks lie this far above the road, clear of its kerbs.
 const LIFT_M: f64 = 0.25;
 /// Of more tests than this, an even share is drawn.
@@ -83,7 +83,8 @@ fn draw_occupied_cells(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &G
         let is_searched = view.searched.is_some_and(|cells| cells.contains(&occupied.cell));
         let colour = if is_searched { HashGridMarks::SEARCHED } else { HashGridMarks::OCCUPIED };
         let (tile, distance_m) = (view.tile(occupied.cell.xy(), middle.z), marks.distance_m(middle));
-        marks.occlusion = Occlusion::FAINT;
+        marks.occlusion =
+            if distance_m < OUTLINES_WITHIN_CELLS * hash.cell_m() { Occlusion::HIDDEN } else { Occlusion::FAINT };
         marks.quad(tile, colour.with_opacity(0.3 * opacity));
         marks.occlusion = Occlusion::HIDDEN;
         if distance_m < OUTLINES_WITHIN_CELLS * hash.cell_m() {
@@ -100,10 +101,11 @@ fn draw_occupied_cells(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &G
 fn draw_tests(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &Ground) {
     let (search, at) = (view.search, view.in_world(view.sample, ground));
     let own_column = search.hash.cell_of(view.sample).xy();
-    marks.occlusion = Occlusion::FAINT;
+    // Through buildings, the tiles of nine cells would fill the view from the street.
+    marks.occlusion = Occlusion::hidden_beyond(3.0);
     for offset in (0..9).map(|index| IVec2::new(index % 3, index / 3) - 1) {
         let (tile, is_own) = (view.tile(own_column + offset, at.z), offset == IVec2::ZERO);
-        marks.quad(tile, HashGridMarks::NEIGHBOURHOOD.with_opacity(if is_own { 0.36 } else { 0.17 }));
+        marks.quad(tile, HashGridMarks::NEIGHBOURHOOD.with_opacity(if is_own { 0.28 } else { 0.13 }));
         marks.outline(tile, if is_own { 4.0 } else { 2.2 }, HashGridMarks::NEIGHBOURHOOD);
     }
     let (close, far): (Vec<DVec3>, Vec<DVec3>) =

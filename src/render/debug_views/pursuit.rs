@@ -48,7 +48,7 @@ fn draw_vehicle(
     let faded =
         |colour: MarkColour, opacity: f32| colour.with_opacity(view.opacity * if is_chosen { 1.0 } else { opacity });
     if let Some(turn) = pursuit.turn.as_ref().filter(|turn| is_chosen || turn.distance_m < TURN_NOTICE_M) {
-        marks.polyline(turn.curve.iter().copied(), 5.0 * scale, faded(PursuitMarks::TURN, 0.6));
+        marks.polyline(turn.curve.iter().copied(), 4.0 * scale, faded(PursuitMarks::TURN, 0.45));
     }
     let show_vertices = marks.distance_m(view.rear_axle) < VERTICES_WITHIN_M;
     marks.polyline(pursuit.path.points().iter().copied(), 1.4 * scale, faded(PursuitMarks::PATH, 0.6));
@@ -66,6 +66,6 @@ fn draw_vehicle(
         marks.dot(vertex, 3.2 * scale, faded(PursuitMarks::PATH, 0.8));
     }
     marks.polyline(view.steering_arc().map(with_body), 2.4 * scale, faded(PursuitMarks::ARC, 1.0));
-    marks.dot(with_body(view.rear_axle), 8.0 * scale, faded(PursuitMarks::ARC, 1.0));
-    marks.dot(with_body(view.pursuit_point), 12.0 * scale, faded(PursuitMarks::POINT, 1.0));
+    marks.dot(with_body(view.rear_axle), 5.5 * scale, faded(PursuitMarks::ARC, 1.0));
+    marks.dot(with_body(view.pursuit_point), 8.5 * scale, faded(PursuitMarks::POINT, 1.0));
 }

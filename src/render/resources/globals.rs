@@ -54,7 +54,8 @@ struct FrameUniforms {
     street_lamp_origin: Vec3,
     cloud_cover: f32,
     sky_lut_height_m: f32,
-    padding: [f32; 3],
+    bare_land_half_side_m: f32,
+    land_centre: Vec2,
     stars_from_world: Mat4,
     light_from_world: Mat4,
 }
@@ -151,12 +152,13 @@ impl Globals {
         let wrap_broad = |point: DVec2| point.rem_euclid(DVec2::splat(BROAD_PERIOD_M)).as_vec2();
         // The fog that hides the edge of the land would also hide the chunks that load and unload there.
         let shows_edge = frame.debug.contains(DebugView::Chunks) || frame.frozen_camera.is_some();
+        let land = frame.land.lod().extent(frame.land.viewpoint());
         let uniforms = FrameUniforms {
             clip_from_world: camera.clip_from_world(aspect),
             ray_from_ndc: Mat4::from_mat3(camera.world_from_view()) * view_from_ndc,
             cascade_spheres: shadows.bounding_spheres(),
             light_direction: ephemeris.key_light_direction().as_vec3(),
-            view_distance_m: if shows_edge { f32::MAX } else { frame.land.lod().reach_m() as f32 },
+            view_distance_m: frame.land.lod().reach_m() as f32,
             camera_fine: camera.position.map(|coordinate| coordinate.rem_euclid(FINE_PERIOD_M)).as_vec3(),
             camera_height_m: camera.position.z as f32,
             camera_broad: wrap_broad(camera.position.truncate()),
@@ -175,7 +177,8 @@ impl Globals {
             cloud_cover: frame.light.clouds as f32,
             sun_azimuth: ephemeris.sun_direction.truncate().normalize().as_vec2(),
             sky_lut_height_m: sky_lut_height_m(&camera),
-            padding: [0.0; 3],
+            bare_land_half_side_m: if shows_edge { land.size().x as f32 / 2.0 } else { 0.0 },
+            land_centre: (land.centre() - camera.position.truncate()).as_vec2(),
             stars_from_world: Mat4::from_mat3(ephemeris.stars_from_world.as_mat3()),
             light_from_world: shadows.light_from_world(),
         };

@@ -1,5 +1,4 @@
-//! Places the trees and shrubs that people plant: along streets, in gardens and parks, and in copses beside a scene's
-//! own roads.
+//! Places the trees and shrubs that people plant: along streets, and in gardens and parks.
 
 use std::f64::consts::TAU;
 
@@ -14,20 +13,15 @@ use crate::terrain::Ground;
 
 /// The rough limit on the number of roadside trees, which are all placed before the first frame.
 const MAX_ROADSIDE_TREES: f64 = 3000.0;
-/// The rough limit on the number of copses.
-const MAX_COPSES: f64 = 110.0;
-const ROW_SPACING_M: f64 = 15.0;
+pub(super) const ROW_SPACING_M: f64 = 15.0;
 /// The distance from the kerb to a row of roadside trees.
-const ROW_TO_KERB_M: f64 = 4.6;
+pub(super) const ROW_TO_KERB_M: f64 = 4.6;
 /// The least distance from a trunk to a kerb, at which the tree's crown clears a lorry.
-const KERB_CLEARANCE_M: f64 = 3.8;
+pub(super) const KERB_CLEARANCE_M: f64 = 3.8;
 /// One tree at most stands in each square of this size.
 const TREE_CELL_M: f64 = 5.0;
 const SHRUBS_PER_PARK: u32 = 30;
 const TOWN_AREA_PER_SHRUB_M2: f64 = 260.0;
-const ROAD_PER_COPSE_M: f64 = 130.0;
-/// The greatest distance from a tree of a copse to the road that the copse belongs to.
-pub(crate) const COPSE_REACH_M: f64 = 230.0;
 
 pub(in crate::scenery) struct PlantedTree {
     pub foot: DVec2,
@@ -50,27 +44,10 @@ pub(in crate::scenery) fn plant_trees(
             .iter()
             .all(|end| end.truncate().distance(town.centre) < town.radius_m)
     };
-    let is_lined = |street: &&TownStreet| towns.is_empty() || towns.iter().any(|town| is_in(street, town));
+    let is_lined = |street: &&TownStreet| towns.iter().any(|town| is_in(street, town));
     let road_m: f64 = streets.iter().filter(is_lined).map(TownStreet::length_m).sum();
-    let lined_share =
-        (MAX_ROADSIDE_TREES * ROW_SPACING_M / (2.0 * road_m)).min(if towns.is_empty() { 0.5 } else { 1.0 });
-    let copses_per_m = (MAX_COPSES / road_m).min(1.0 / ROAD_PER_COPSE_M);
-    let seed = planter.rng.get_seed();
-    for street in streets.iter().filter(is_lined) {
-        if towns.is_empty() {
-            // Each street is seeded by its position, so that an edit to one road does not move the trees of other
-            // roads.
-            let [x, y] = street.centre.first().midpoint(street.centre.last()).truncate().as_i64vec2().to_array();
-            planter.rng.seed(seed ^ (x << 32 ^ y) as u64);
-        }
-        planter.plant_rows(street, lined_share);
-        let copses = if towns.is_empty() { street.length_m() * copses_per_m + planter.rng.f64() } else { 0.0 };
-        for _ in 0..copses as u32 {
-            let (along_m, side) = (planter.rng.between(0.0, street.length_m()), planter.rng.pick([-1.0, 1.0]));
-            let centre = street.point_behind_kerb(along_m, side, planter.rng.between(30.0, COPSE_REACH_M - 50.0));
-            planter.plant_copse(centre);
-        }
-    }
+    let lined_share = (MAX_ROADSIDE_TREES * ROW_SPACING_M / (2.0 * road_m)).min(1.0);
+    streets.iter().filter(is_lined).for_each(|street| planter.plant_rows(street, lined_share));
     for town in towns {
         for park in town.parks {
             planter.plant(park.centre, Species::Oak, 13.0);
@@ -85,6 +62,14 @@ pub(in crate::scenery) fn plant_trees(
         );
     }
     planter.trees
+}
+
+/// The species and the height of a row of trees, if this part of a street is among the `share` that has one.
+pub(super) fn choose_row(street: &TownStreet, share: f64, rng: &mut Rng) -> Option<(Species, f64)> {
+    rng.chance(if street.is_main() { share } else { share * 0.6 }).then(|| match street.is_main() && rng.chance(0.25) {
+        true => (Species::Poplar, 17.0),
+        false => (rng.pick([Species::Lime, Species::Lime, Species::Lime, Species::Beech]), 9.5),
+    })
 }
 
 struct TreePlanter<'a> {
@@ -102,28 +87,13 @@ impl TreePlanter<'_> {
         const TREES_PER_ROW: u32 = 8;
         let count = (street.length_m() / ROW_SPACING_M) as u32;
         for first in (0..count).step_by(TREES_PER_ROW as usize) {
-            if !self.rng.chance(if street.is_main() { share } else { share * 0.6 }) {
-                continue;
-            }
-            let (species, height_m) = if street.is_main() && self.rng.chance(0.25) {
-                (Species::Poplar, 17.0)
-            } else {
-                (self.rng.pick([Species::Lime, Species::Lime, Species::Lime, Species::Beech]), 9.5)
-            };
+            let Some((species, height_m)) = choose_row(street, share, self.rng) else { continue };
             for along_m in (first..count.min(first + TREES_PER_ROW)).map(|tree| (f64::from(tree) + 0.5) * ROW_SPACING_M)
             {
                 for side in [-1.0, 1.0] {
                     self.plant(street.point_behind_kerb(along_m, side, ROW_TO_KERB_M), species, height_m);
                 }
             }
-        }
-    }
-
-    fn plant_copse(&mut self, centre: DVec2) {
-        let (spruce_share, stretch) = (self.rng.pick([0.05, 0.2, 0.85]), DVec2::from_angle(self.rng.between(0.0, TAU)));
-        for lobe in [-1.0, 0.0, 1.0] {
-            let radius_m = self.rng.between(8.0, 25.0);
-            self.scatter_trees(centre + stretch * lobe * 22.0, radius_m, 55.0, spruce_share);
         }
     }
 

@@ -9,6 +9,7 @@ use std::ops::Range;
 use glam::{DVec2, IVec2};
 
 use super::key::ChunkKey;
+use crate::geom::Aabb;
 use crate::terrain::settings::{MAX_LOD_LEVELS, TerrainSettings};
 
 /// The share of a level's draw range at which its chunks have fully morphed into their parents.
@@ -87,11 +88,22 @@ impl LodPolicy {
         (finer * 1.04) as usize + self.roots(Viewpoint::default()).count()
     }
 
+    /// The square that holds all the land.
+    pub(crate) fn extent(&self, view: Viewpoint) -> Aabb {
+        let (centre, span) = self.root_square(view);
+        let middle = ChunkKey::new(self.root_level, centre);
+        middle.aabb().expanded(f64::from(span) * middle.size_m())
+    }
+
+    /// The cell of the root chunk under the viewpoint, and the number of root chunks on each side of it.
+    fn root_square(&self, view: Viewpoint) -> (IVec2, i32) {
+        let span = (self.reach_m / ChunkKey::size_m_at_level(self.root_level)).ceil() as i32;
+        (ChunkKey::containing(self.root_level, view.position).cell(), span)
+    }
+
     /// The coarsest chunks: a plain square if there is one level, and otherwise those within reach.
     pub(crate) fn roots(&self, view: Viewpoint) -> impl Iterator<Item = ChunkKey> + use<> {
-        let Self { root_level, reach_m, .. } = *self;
-        let centre = ChunkKey::containing(root_level, view.position).cell();
-        let span = (reach_m / ChunkKey::size_m_at_level(root_level)).ceil() as i32;
+        let (Self { root_level, reach_m, .. }, (centre, span)) = (*self, self.root_square(view));
         (-span..=span)
             .flat_map(move |y| (-span..=span).map(move |x| ChunkKey::new(root_level, centre + IVec2::new(x, y))))
             .filter(move |key| root_level == 0 || key.distance_m(view.position) < reach_m)

@@ -29,6 +29,10 @@ const MAX_SIDEWAYS_STEP_M_S: f32 = 0.2;
 const MIN_PARALLEL_COSINE: f32 = 0.95;
 const HAIRPIN_SPEED_M_S: f32 = 4.0;
 
+/// A driver who is slower than this does not merge ahead of one who has stood for this time, and for longer than itself.
+const QUEUEING_M_S: f32 = 3.0;
+const STARVED_S: f32 = 120.0;
+
 /// A gap in the next lane that the vehicle could move into now.
 pub(crate) struct TargetGap {
     pub lane: LaneId,
@@ -69,6 +73,10 @@ pub(super) fn find_gap(
         min_length_m.max(speed_m_s * shortest_change_s(network, state, &new)),
         NoGap::Traffic { leader: leader_id, follower: follower_id },
     );
+
+    if speed_m_s < QUEUEING_M_S && is_queue_starved(state, follower, old) {
+        return Err(NoGap::Traffic { leader: leader_id, follower: None });
+    }
 
     // The queue ahead is walked only if the leader is not already far enough away.
     let assured_gap_m = |leader: Option<&Occupant>, own: &Occupant, wanted_m: f32| match leader {
@@ -112,6 +120,17 @@ pub(super) fn find_gap(
     let would_stall =
         would_stop_within(leader, &new, length_m) || would_stop_within(old_leader, old, NOSE_CLEAR_SHARE * length_m);
     Ok(TargetGap { lane: target, position_m: new.position_m, follower: follower_id, length_m, gains, would_stall })
+}
+
+/// Whether someone in the queue from `follower` backward has waited too long to let `own` in ahead of it. Where drivers
+/// merge in turn at many places along one queue, each place halves the flow that reaches the queue's tail.
+fn is_queue_starved(state: &TrafficState, follower: Option<&Occupant>, own: &Occupant) -> bool {
+    let Some(first) = follower.filter(|it| state.speed_of_m_s(it) < QUEUEING_M_S) else { return false };
+    // The queue behind an obstacle gains nothing from the room ahead of it.
+    let queue = std::iter::successors(Some(first), |it| it.behind.map(|id| &state.occupancy[id]));
+    let limit_s = STARVED_S.max(state.standing_s(own.vehicle));
+    let mut waiting = queue.take_while(|it| !it.is_obstacle() && state.speed_of_m_s(it) < QUEUEING_M_S);
+    waiting.any(|it| state.standing_s(it.vehicle) > limit_s)
 }
 
 /// The least time for a change, which is longer where a bend already takes up some of the sideways acceleration.

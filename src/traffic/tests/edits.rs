@@ -101,7 +101,7 @@ fn edit_at_random(edits: &mut Edits, site: &BoundedBuilder, network: &Network, p
         round_to_centimetres((from + DVec2::new(random.f64() - 0.5, random.f64() - 0.5) * 2.0 * reach_m).extend(0.0))
     };
     let (fresh, nudge) = ([place.extend(0.0), near(place, 200.0), near(place, 350.0)], near(DVec2::ZERO, 40.0));
-    let picked = edits.pick_road(&site.given, (place, 80.0), |road| Some(road.clone()));
+    let picked = edits.pick_road([&site.given; 2], (place, 80.0), |road| Some(road.clone()));
     let Some((target, road)) = picked.filter(|_| edits.roads.len() > 9 || random.u8(..5) > 0) else {
         edits.add_drawn_road(Road::new(RoadShape::Drawn {
             points: fresh[..random.usize(2..=3)].to_vec(),
@@ -265,7 +265,7 @@ fn a_road_drawn_across_regions_is_driven_from_one_to_the_other_and_a_planned_one
     };
     let line = plans[0].plan.roads.iter().find(at_border).unwrap().centre_line();
     let middle = line.point_at(line.length_m() / 2.0).truncate();
-    let (target, road) = edits.pick_road(&plans[0].plan.roads, (middle, 1.0), Country::editable_part).unwrap();
+    let (target, road) = edits.pick_road([&plans[0].plan.roads; 2], (middle, 1.0), Country::editable_part).unwrap();
     edits.reshape(target, road.to_editable_spline(|at| planner.country.field.height(at, 0.0)));
     run.move_onto(network(&edits), 60.0);
     let after = run.traffic.network();

@@ -10,6 +10,7 @@ use super::record::BuildRecord;
 use super::streets::streets;
 use crate::formats::Scene;
 use crate::geom::Aabb;
+use crate::roads::node_edits::apply_node_edits;
 use crate::roads::{self, Edits, Network, NetworkBuilder, NetworkError, Road, RoadClass, RoadShape, SweepCache};
 use crate::scenery::mapped::MapFeatures;
 use crate::scenery::{self, Scenery, TownArea};
@@ -31,6 +32,8 @@ pub(crate) struct BoundedBuilder {
     /// The roads before any edit: first the map's roads, and then the generated town's.
     pub given: Arc<[Road]>,
     pub edits: Arc<Edits>,
+    /// The given roads with the node edits applied, and the places of the edits that found nothing. Made on first use.
+    reshaped: Arc<OnceLock<(Vec<Road>, Vec<DVec2>)>>,
     town: Option<Arc<Town>>,
     /// The map's buildings, water and land use, with the longitude and latitude of the scene's origin.
     map: Option<(Arc<MapFeatures>, DVec2)>,
@@ -49,12 +52,33 @@ impl BoundedBuilder {
             .levelled_around(scene.mapped_roads.iter().flat_map(levelling_points_of_road))
             .with_dem(scene.dem.clone());
         let map = scene.projection.map(|projection| (Arc::clone(&scene.features), projection.unproject(DVec2::ZERO)));
-        Self { field, given, edits: Arc::clone(&scene.edits), town, map, mapped_land: Arc::default() }
+        Self {
+            field,
+            given,
+            edits: Arc::clone(&scene.edits),
+            reshaped: Arc::default(),
+            town,
+            map,
+            mapped_land: Arc::default(),
+        }
     }
 
     /// A builder for the same scene with `edits` in place of the current edits.
     pub(crate) fn edited(&self, edits: Arc<Edits>) -> Self {
-        Self { edits, ..self.clone() }
+        Self { edits, reshaped: Arc::default(), ..self.clone() }
+    }
+
+    /// The given roads as the node edits leave them, and the places of the node edits that found nothing to edit.
+    pub(crate) fn reshaped(&self) -> (&[Road], &[DVec2]) {
+        if self.edits.nodes.is_empty() {
+            return (&self.given, &[]);
+        }
+        let (roads, unmatched) = self.reshaped.get_or_init(|| {
+            let mut roads = self.given.to_vec();
+            let unmatched = apply_node_edits(&mut roads, &self.edits.nodes);
+            (roads, unmatched)
+        });
+        (roads, unmatched)
     }
 
     /// Builds the network alone, with no record and no cache.
@@ -69,9 +93,10 @@ impl BoundedBuilder {
         traffic: &TrafficSettings,
         earlier_sweeps: &SweepCache,
     ) -> Result<(Network, BuildRecord), NetworkError> {
-        let (changes, unmatched) = self.edits.match_changes(&self.given);
-        let given = self
-            .given
+        let ((changes, mut unmatched), (reshaped, unmatched_nodes)) =
+            (self.edits.match_changes(&self.given), self.reshaped());
+        unmatched.extend(unmatched_nodes);
+        let given = reshaped
             .iter()
             .zip(changes)
             .filter_map(|(road, change)| change.copied().unwrap_or_default().applied_to(road.clone()));
@@ -108,7 +133,7 @@ impl BoundedBuilder {
 
     /// Boxes round everything that is drawn differently for two networks of this scene.
     pub(crate) fn changed_areas(&self, before: &Network, after: &Network) -> Vec<Aabb> {
-        let margin_m = if self.town.is_none() && self.map.is_none() { scenery::COPSE_REACH_M } else { 0.0 };
+        let margin_m = if self.town.is_none() && self.map.is_none() { scenery::ROW_REACH_M } else { 0.0 };
         roads::changed_areas(after, before).into_iter().map(|area| area.expanded(margin_m)).collect()
     }
 

@@ -19,6 +19,8 @@ pub(super) struct EndlessRoads {
     joining: Option<Task<Result<JoinedNetwork>>>,
     /// The merged detection grids of the regions that the traffic is on.
     pub detection: DetectionGrid,
+    /// The warnings of those of the joined regions that have been edited.
+    pub warnings: Vec<String>,
 }
 
 /// The traffic's next network, with the merged detection grids of its regions.
@@ -28,7 +30,8 @@ impl EndlessRoads {
     /// Starts with the regions that the traffic's first network was joined from.
     pub(super) fn new(builder: RegionBuilder, built: Vec<BuiltRegion>) -> Self {
         let (joined, detection) = (built.iter().map(version).collect(), merged_detection(&built));
-        Self { regions: RegionStreamer::new(builder, built), joined, joining: None, detection }
+        let warnings = warnings_of_edited(&built);
+        Self { regions: RegionStreamer::new(builder, built), joined, joining: None, detection, warnings }
     }
 
     /// Whether the latest edit has yet to reach the traffic.
@@ -67,7 +70,7 @@ impl EndlessRoads {
             return None;
         }
         let regions: Vec<BuiltRegion> = regions.into_iter().cloned().collect();
-        self.joined = regions.iter().map(version).collect();
+        (self.joined, self.warnings) = (regions.iter().map(version).collect(), warnings_of_edited(&regions));
         let (builder, before) = (Arc::clone(self.regions.builder()), Arc::clone(current));
         Some(move || {
             let network = PreparedNetwork::new(&before, builder.join(&regions).into(), &TrafficSettings::default())?;
@@ -83,4 +86,8 @@ fn version(built: &BuiltRegion) -> (Region, u64) {
 
 fn merged_detection(regions: &[BuiltRegion]) -> DetectionGrid {
     DetectionGrid::merged(regions.iter().map(|built| &built.record.detection))
+}
+
+fn warnings_of_edited(regions: &[BuiltRegion]) -> Vec<String> {
+    regions.iter().filter(|built| built.edits_hash != 0).flat_map(|built| built.record.warnings.clone()).collect()
 }

@@ -162,6 +162,14 @@ impl Simulation {
         }
     }
 
+    /// The warnings of the builds of the roads that the user can have caused.
+    pub(crate) fn road_warnings(&self) -> &[String] {
+        match &self.roads {
+            LiveRoads::Bounded(roads) => &roads.record.warnings,
+            LiveRoads::Endless(roads) => &roads.warnings,
+        }
+    }
+
     /// Takes the reason why the latest edit was refused, if it was.
     pub(crate) fn take_edit_error(&mut self) -> Option<anyhow::Error> {
         self.edit_error.take()
@@ -171,11 +179,13 @@ impl Simulation {
     pub(crate) fn pick_road(&self, near @ (position, _): (DVec2, f64)) -> Option<(EditTarget, Road)> {
         match &self.roads {
             LiveRoads::Bounded(roads) => {
-                self.scene.edits.pick_road(&roads.builder.given, near, |road| Some(road.clone()))
+                self.scene
+                    .edits
+                    .pick_road([&roads.builder.given, roads.builder.reshaped().0], near, |road| Some(road.clone()))
             }
             LiveRoads::Endless(roads) => {
                 let built = roads.regions.resident(Region::containing(position))?;
-                self.scene.edits.pick_road(&built.plan.roads, near, Country::editable_part)
+                self.scene.edits.pick_road([&built.plan.roads; 2], near, Country::editable_part)
             }
         }
     }

@@ -20,7 +20,7 @@ use crate::app::ui::{theme, widgets};
 use crate::render::DebugView;
 
 const LEFT_WIDTH_POINTS: f32 = 304.0;
-const CENTRE_WIDTH_POINTS: f32 = 560.0;
+const CENTRE_WIDTH_POINTS: f32 = 740.0;
 /// The least width of the right column, which grows to fit the map.
 const MIN_RIGHT_WIDTH_POINTS: f32 = 300.0;
 

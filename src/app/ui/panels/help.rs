@@ -20,7 +20,7 @@ pub(super) fn show(ui: &mut Ui, camera: CameraPlacement, flying_keys: &str) {
     ui.spacing_mut().item_spacing.y = 2.0;
     let (level, vertical) = split_flying_keys(flying_keys);
     let key_and_label = |toggle: Toggle| (toggle.info().key_name, toggle.info().label);
-    ui.columns_const(|[left, right]| {
+    ui.columns_const(|[left, middle, right]| {
         show_key_table(
             left,
             "Flying",
@@ -29,10 +29,11 @@ pub(super) fn show(ui: &mut Ui, camera: CameraPlacement, flying_keys: &str) {
         let mut panels = Toggle::PANELS.map(key_and_label);
         panels.sort_unstable_by_key(|&(key, _)| (key.len(), key));
         show_key_table(left, "Panels", panels.into_iter().chain(Toggle::TOOLS.map(key_and_label)));
-        show_key_table(right, "Debug views", Toggle::DEBUG_VIEWS.map(key_and_label));
+        show_key_table(middle, "Debug views", Toggle::DEBUG_VIEWS.map(key_and_label));
         let row = |(_, name, keys): MenuRequest| (keys, name);
-        show_key_table(left, "Files", [OPEN_REQUEST].into_iter().chain(FILE_REQUESTS).map(row));
-        let others = Toggle::OTHER_MENU_ITEMS.map(key_and_label).into_iter().chain(VIEW_REQUESTS.map(row));
+        show_key_table(right, "Files", [OPEN_REQUEST].into_iter().chain(FILE_REQUESTS).map(row));
+        show_key_table(middle, "View", Toggle::OTHER_MENU_ITEMS.map(key_and_label));
+        let others = VIEW_REQUESTS.map(row).into_iter();
         show_key_table(right, "Other", others.chain([("Ctrl Z Y", "Undo, redo"), ("Drop", "Open a map or a scene")]));
     });
     ui.separator();
@@ -48,7 +49,7 @@ pub(super) fn show(ui: &mut Ui, camera: CameraPlacement, flying_keys: &str) {
 
 fn show_key_table<'a>(ui: &mut Ui, title: &str, rows: impl IntoIterator<Item = (&'a str, &'a str)>) {
     widgets::section_heading(ui, title);
-    Grid::new(title).min_col_width(if matches!(title, "Flying" | "Other") { 86.0 } else { 30.0 }).show(ui, |ui| {
+    Grid::new(title).min_col_width(30.0).show(ui, |ui| {
         for (keys, meaning) in rows {
             ui.horizontal(|ui| widgets::keycaps(ui, &platform_shortcut(keys)));
             ui.label(meaning);

@@ -14,6 +14,7 @@ use self::toml_editing::{comments_around, ensure_table, merge_tables, set_key};
 use super::{FORMAT_VERSION, Scene, SceneProvenance};
 use crate::formats::{FormatError, write_file};
 use crate::roads::edits::RoadChange;
+use crate::roads::node_edits::NodeEdit;
 use crate::roads::{Road, RoadShape};
 use crate::worldgen::GENERATOR;
 
@@ -71,6 +72,10 @@ impl Scene {
         let (old, new) = (&*self.provenance.edits, &*self.edits);
         let roads = new.roads.iter().map(|drawn| (drawn.scene_index, road_keys(&drawn.road)));
         rewrite_list(document, "road", old.roads.iter().map(|drawn| road_keys(&drawn.road)).collect(), roads);
+
+        // Node edits apply in order and may name one place twice, so they are matched by their rank.
+        let nodes = new.nodes.iter().enumerate().map(|(index, edit)| (Some(index), node_keys(edit)));
+        rewrite_list(document, "node", old.nodes.iter().map(node_keys).collect(), nodes);
 
         let changes = [old, new].map(|edits| edits.changes.iter().map(change_keys).collect());
         let controls = [old, new].map(|edits| {
@@ -174,9 +179,15 @@ fn road_keys(road: &Road) -> EntryKeys {
         ("speed", Some(speed_value(road.speed_limit_m_s))),
         ("class", choice_value(road.class).filter(|_| road.class != road.default_class())),
         ("roundabout", flag(road.roundabout)),
+        ("island", flag(road.has_island)),
         ("slip", flag(road.slip)),
         ("sign", road.sign.and_then(choice_value)),
     ]
+}
+
+fn node_keys(edit: &NodeEdit) -> EntryKeys {
+    let removed = edit.to.is_none().then(|| true.into());
+    vec![("at", Some(position_value(edit.at))), ("to", edit.to.map(position_value)), ("removed", removed)]
 }
 
 fn change_keys(change: &RoadChange) -> EntryKeys {

@@ -127,7 +127,7 @@ fn edits_to_a_map_are_stored_as_changes_and_give_the_same_network_from_another_f
     let summary = |scene: &Scene| NetworkSummary::of(&BoundedBuilder::of(scene).network(&scene.traffic).unwrap());
     let changed = edited(&scene, |edits| {
         let pick = |edits: &Edits, x, y| {
-            edits.pick_road(&scene.mapped_roads, (DVec2::new(x, y), 9.0), |road| Some(road.clone())).unwrap()
+            edits.pick_road([&scene.mapped_roads; 2], (DVec2::new(x, y), 9.0), |road| Some(road.clone())).unwrap()
         };
         let (side_street, _) = pick(edits, 0.0, 60.0);
         edits.set_lanes(side_street, [2, 1]);

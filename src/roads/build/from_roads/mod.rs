@@ -13,6 +13,7 @@ mod connections;
 mod control;
 mod dead_ends;
 mod heights;
+mod islands;
 mod junction_extents;
 mod junctions;
 mod lane_assignment;
@@ -73,6 +74,10 @@ pub(super) fn lay_out(
     let mut lane_graph = LaneGraph { drive_on, road_totals: road_totals(roads, &lines), ..LaneGraph::default() };
     let too_tight = add_links(&mut lane_graph, &graph, &layout, &heights);
     warnings.extend(warning_at("a road bends too tightly to be driven", &too_tight));
+    warnings.extend(warning_at(
+        "a road is swallowed by a junction, and is not built",
+        &swallowed_roads(&lines, &graph, &layout),
+    ));
     for (index, cluster) in layout.clusters.iter_mut().enumerate() {
         lane_graph.junctions.push(cluster.junction(&lane_graph.links, &graph, heights.junction(index), controls));
     }
@@ -96,6 +101,24 @@ pub(super) fn close_links(lane_graph: &mut LaneGraph, places: &[DVec2]) -> Vec<D
         }
     }
     strays
+}
+
+/// The middle of each road, other than a map's, of which no part is left between junctions. A map has many such roads
+/// by design, as between the two halves of a dual carriageway.
+fn swallowed_roads(lines: &[(&Road, Polyline)], graph: &SectionGraph, layout: &JunctionLayout) -> Vec<DVec2> {
+    /// A road's sections are a little shorter than the road once its bends are rounded.
+    const WHOLE_SHARE: f64 = 0.9;
+    let mut is_link = vec![false; graph.sections.len()];
+    layout.links.iter().for_each(|link| is_link[link.section] = true);
+    let mut swallowed_m = rustc_hash::FxHashMap::<*const Road, f64>::default();
+    for (section, _) in graph.sections.iter().zip(is_link).filter(|(section, is_link)| !is_link && !section.is_mapped())
+    {
+        *swallowed_m.entry(section.road).or_default() += section.line.length_m();
+    }
+    let is_swallowed = |(road, line): &&(&Road, Polyline)| {
+        swallowed_m.get(&std::ptr::from_ref(*road)).is_some_and(|&length_m| length_m > WHOLE_SHARE * line.length_m())
+    };
+    lines.iter().filter(is_swallowed).map(|(_, line)| line.point_at(line.length_m() / 2.0).truncate()).collect()
 }
 
 fn road_totals(roads: &[Road], lines: &[(&Road, Polyline)]) -> RoadTotals {

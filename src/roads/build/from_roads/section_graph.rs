@@ -4,6 +4,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::chains;
+use super::islands::clear_islands;
 use super::section::{
     MapEndData, NodeEnds, RoadSection, SAME_PLACE_M, SectionEnd, SectionSign, StructureLevel, ends_by_node,
 };
@@ -124,6 +125,7 @@ impl<'a> SectionGraph<'a> {
                 });
             }
         }
+        clear_islands(&mut sections, roads);
         let sections = chains::merge_continuing(sections, &node_signs);
         Self { ends: ends_by_node(&sections, node_signs.len()), sections, node_signs }
     }

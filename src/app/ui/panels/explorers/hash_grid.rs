@@ -1,6 +1,6 @@
 //! The hash grid view's card: the chosen sample's 27 cells, the search's cost beside brute force's, and its playback.
 
-use egui::{Align2, Color32, FontId, Rect, Sense, Slider, Stroke, StrokeKind, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Shape, Slider, Stroke, Ui, Vec2, pos2, vec2};
 use glam::{DVec3, Vec3Swizzles};
 
 use super::legend::{colour_of, show_legend};
@@ -16,7 +16,9 @@ use crate::roads::{SearchCounts, TimedSearch};
 use crate::timing::milliseconds;
 
 const MAX_CELL_M: f64 = 320.0;
-const DIAGRAM_CELL_POINTS: f32 = 21.0;
+const MAP_CELL_POINTS: f32 = 41.0;
+const COUNT_CELL_POINTS: f32 = 23.0;
+const LABEL_POLE_POINTS: f64 = 46.0;
 
 pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session: &mut Session) {
     let (explorer, ground) = (&mut session.hash_grid, session.world.ground());
@@ -36,8 +38,11 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session
             .neighbours(sample)
             .fold((0, 0), |(all, close), it| (all + 1, close + u32::from(it.distance(sample) <= radius_m)));
         let text = format!("This sample: {tested} tests, not {}", format_count(search.counts.samples - 1));
-        viewport.draw_tag(marks.in_world(sample, ground), text, Color32::WHITE);
-        label_cell_size(viewport, &marks, marks.in_world(sample, ground).z, session.camera.view.position);
+        let at = marks.in_world(sample, ground);
+        // The label stands on a pole, clear of the marks round the sample.
+        let pole_top = at + DVec3::Z * LABEL_POLE_POINTS * viewport.metres_per_point(at);
+        viewport.draw_outlined_line([at, pole_top], 1.5, Color32::WHITE);
+        viewport.draw_tag(pole_top, text, Color32::WHITE);
         show_neighbourhood(ui, search, sample);
         let (tested, close) = (
             format!("The 27 cells, and the {tested} samples tested"),
@@ -76,42 +81,43 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session
     }
 }
 
-/// Writes the cell size on the side of the sample's own cell that is furthest from the camera.
-fn label_cell_size(viewport: &Viewport, marks: &HashGridMarks, z: f64, eye: DVec3) {
-    let corners = marks.tile(marks.search.hash.cell_of(marks.sample).xy(), z);
-    let middles = (0..4).map(|side| corners[side].midpoint(corners[(side + 1) % 4]));
-    let furthest = middles.max_by(|a, b| a.distance(eye).total_cmp(&b.distance(eye))).unwrap_or_default();
-    let is_clear =
-        |it: egui::Pos2| viewport.project(marks.sample.with_z(z)).is_none_or(|tag| (tag.y - it.y).abs() > 22.0);
-    if viewport.project(furthest).is_some_and(is_clear) {
-        viewport.draw_tag(
-            furthest,
-            format!("{:.0} m cell", marks.search.hash.cell_m()),
-            colour_of(HashGridMarks::NEIGHBOURHOOD),
-        );
-    }
-}
-
-/// Draws the 27 cells as three layers of nine, with north up and the number of samples in each.
+/// Draws the 27 cells from above with north up: the sample's own layer as a map, and the layers above and below it
+/// as counts.
 fn show_neighbourhood(ui: &mut Ui, search: &TimedSearch, sample: DVec3) {
-    let (rect, _) =
-        ui.allocate_exact_size(vec2(ui.available_width(), 3.0 * DIAGRAM_CELL_POINTS + 16.0), Sense::hover());
-    let (own, amber, painter) = (search.hash.cell_of(sample), colour_of(HashGridMarks::NEIGHBOURHOOD), ui.painter());
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 3.0 * MAP_CELL_POINTS + 15.0), Sense::hover());
+    let (own, cell_m, painter) = (search.hash.cell_of(sample), search.hash.cell_m(), ui.painter());
+    let [amber, green] = [HashGridMarks::NEIGHBOURHOOD, HashGridMarks::CLOSE].map(colour_of);
     let centre_of =
-        |layer: i32| pos2(rect.center().x + layer as f32 * rect.width() / 3.0, rect.top() + 1.5 * DIAGRAM_CELL_POINTS);
+        |layer: i32| pos2(rect.center().x + layer as f32 * 0.36 * rect.width(), rect.top() + 1.5 * MAP_CELL_POINTS);
     for cell in SpatialHash::neighbourhood(own) {
         let (offset, count) = (cell - own, search.hash.count_in(cell));
-        let centre = centre_of(offset.z) + vec2(1.3 * offset.x as f32, -offset.y as f32) * DIAGRAM_CELL_POINTS;
-        let square = Rect::from_center_size(centre, vec2(1.3 * DIAGRAM_CELL_POINTS - 2.0, DIAGRAM_CELL_POINTS - 2.0));
-        painter.rect_filled(square, 0, if count > 0 { amber } else { amber.gamma_multiply(0.14) });
-        if count > 0 {
-            painter.text(centre, Align2::CENTER_CENTER, count, FontId::proportional(11.5), Color32::BLACK);
-        }
-        if cell == own {
-            painter.rect_stroke(square, 0, Stroke::new(2.0, Color32::WHITE), StrokeKind::Middle);
+        let side = if offset.z == 0 { MAP_CELL_POINTS } else { COUNT_CELL_POINTS };
+        let centre = centre_of(offset.z) + vec2(offset.x as f32, -offset.y as f32) * side;
+        let strength = if cell == own { 0.42 } else { 0.2 };
+        painter.rect_filled(Rect::from_center_size(centre, Vec2::splat(side - 2.0)), 0, amber.gamma_multiply(strength));
+        if offset.z != 0 {
+            let colour = if count > 0 { theme::TEXT } else { theme::MUTED };
+            painter.text(centre, Align2::CENTER_CENTER, count, FontId::proportional(11.0), colour);
         }
     }
-    for (layer, name) in [(-1, "9 cells below"), (0, "9 at its level"), (1, "9 above")] {
+    let on_map = |point: DVec3| {
+        let cells = (point.truncate() / cell_m - own.xy().as_dvec2() - 0.5).as_vec2();
+        centre_of(0) + vec2(cells.x, -cells.y) * MAP_CELL_POINTS
+    };
+    // Squares in one mesh cost far less than circles, and wide cells hold thousands of samples.
+    let mut dots = Mesh::default();
+    for other in search.neighbours(sample).filter(|&other| search.hash.cell_of(other).z == own.z) {
+        let colour = if other.distance(sample) <= search.grid.radius_m { green } else { amber };
+        dots.add_colored_rect(Rect::from_center_size(on_map(other), Vec2::splat(2.4)), colour);
+    }
+    painter.add(Shape::mesh(dots));
+    painter.circle_stroke(
+        on_map(sample),
+        (search.grid.radius_m / cell_m) as f32 * MAP_CELL_POINTS,
+        Stroke::new(1.0, green),
+    );
+    painter.circle_filled(on_map(sample), 3.0, Color32::WHITE);
+    for (layer, name) in [(-1, "9 below".into()), (0, format!("9 cells of {cell_m:.0} m")), (1, "9 above".into())] {
         painter.text(
             pos2(centre_of(layer).x, rect.bottom()),
             Align2::CENTER_BOTTOM,
@@ -127,6 +133,7 @@ fn show_costs(ui: &mut Ui, search: &TimedSearch) {
     widgets::section_heading(ui, &format!("{} samples in {} cells", format_count(samples), format_count(cells)));
     let about = if search.is_brute_force_estimated { "≈" } else { "" };
     let time = |time| match milliseconds(time) {
+        time_ms if time_ms < 1.0 => format!("{:.0} µs", time_ms * 1e3),
         time_ms if time_ms < 1e3 => format!("{time_ms:.1} ms"),
         time_ms => format!("{:.1} s", time_ms / 1e3),
     };

@@ -1,7 +1,7 @@
 //! The profiler's colours. A scope, a job or a pass has the same colour in every plot, table and timeline.
 
 use egui::Color32;
-use egui::ecolor::Hsva;
+use egui::ecolor::HsvaGamma;
 
 use crate::app::profiler::{FrameMetric, WAITING_SCOPE};
 use crate::app::ui::theme;
@@ -31,7 +31,7 @@ impl ScopeColours {
             self.0.push(name);
             self.0.len() - 1
         });
-        let (saturation, value) = [(0.85, 0.85), (0.62, 0.95), (0.93, 0.62)][index % 3];
-        Hsva::new((FIRST_HUE + index as f32 * HUE_STEP).fract(), saturation, value, 1.0).into()
+        let (s, v) = [(0.62, 0.95), (0.36, 1.0), (0.7, 0.74)][index % 3];
+        HsvaGamma { h: (FIRST_HUE + index as f32 * HUE_STEP).fract(), s, v, a: 1.0 }.into()
     }
 }

@@ -21,6 +21,7 @@ use crate::timing::Percentiles;
 const REFRESH_INTERVAL: Duration = Duration::from_millis(250);
 /// The percentiles cover this many of the latest frames.
 const SUMMARY_FRAMES: usize = 300;
+const OVERLAY_PLOT_WIDTH_POINTS: f32 = 180.0;
 const SHORT_SPAN: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -93,15 +94,16 @@ impl ProfilerPanel {
         self.figures = Some(figures);
     }
 
-    /// Shows the frame rate, the three times and a small plot, on one line.
+    /// Shows the frame rate, the three times and a small plot.
     pub(in crate::app::ui::panels) fn show_overlay(&mut self, ui: &mut Ui, session: &Session) {
         let figures = self.take_figures(ui, session);
+        ui.spacing_mut().item_spacing = vec2(4.0, 0.0);
         ui.horizontal(|ui| {
             ui.monospace(format!("{:3.0} fps", figures.frames_per_second));
-            show_medians(ui, &figures.summary);
-            let (rect, _) = ui.allocate_exact_size(vec2(140.0, 22.0), Sense::hover());
+            let (rect, _) = ui.allocate_exact_size(vec2(OVERLAY_PLOT_WIDTH_POINTS, 22.0), Sense::hover());
             figures.plot.paint_columns(ui, rect);
         });
+        ui.horizontal(|ui| show_medians(ui, &figures.summary));
         self.figures = Some(figures);
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use egui::{Color32, FontId, Galley, Rect, Sense, Ui, pos2, vec2};
 
+use crate::app::ui::layout::GAP;
 use crate::app::ui::theme;
 
 const ROW_HEIGHT_POINTS: f32 = 14.0;
@@ -39,7 +40,7 @@ impl Table {
     }
 
     pub(super) fn show(&self, ui: &mut Ui) {
-        let size = vec2(ui.available_width(), ROW_HEIGHT_POINTS * self.0.len() as f32);
+        let size = vec2(ui.available_width() - GAP / 2.0, ROW_HEIGHT_POINTS * self.0.len() as f32);
         let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
         let painter = ui.painter();
         for (index, row) in self.0.iter().enumerate() {

@@ -3,7 +3,7 @@
 //! A method that can end the selection takes the road by value, and returns it if it stays selected.
 
 use egui::{Button, Context, DragValue, Label, Ui};
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::point_handles::{HandleActivity, PointHandles};
 use super::road_settings::{is_committed, show_road_settings};
@@ -14,8 +14,9 @@ use crate::app::ui::status_messages::StatusMessages;
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{theme, widgets};
 use crate::formats::ROAD_HEIGHT_RANGE_M;
-use crate::roads::Road;
 use crate::roads::edits::{EditTarget, round_to_centimetres};
+use crate::roads::node_edits::{apply_node_edits, can_remove_node, changes_nothing, node_edits_between};
+use crate::roads::{Road, RoadShape};
 use crate::terrain::Ground;
 
 pub(super) struct SelectedRoad {
@@ -23,6 +24,8 @@ pub(super) struct SelectedRoad {
     target: EditTarget,
     /// A working copy of the road as a spline, which includes any drag in progress.
     road: Road,
+    /// A map's road as the latest edit left it, with its control points. It is reshaped by edits to its nodes.
+    mapped: Option<(Road, Vec<DVec3>)>,
     /// The position at which the road was clicked. The Close button closes the link at this position.
     clicked_at: DVec2,
     handles: PointHandles,
@@ -30,12 +33,10 @@ pub(super) struct SelectedRoad {
 
 impl SelectedRoad {
     pub(super) fn new(target: EditTarget, road: &Road, clicked_at: DVec2, ground: &Ground) -> Self {
-        Self {
-            target,
-            road: road.to_editable_spline(|at| ground.cached_height(at)),
-            clicked_at,
-            handles: PointHandles::default(),
-        }
+        let mut spline = road.to_editable_spline(|at| ground.cached_height(at));
+        let mapped =
+            matches!(road.shape, RoadShape::Mapped { .. }).then(|| (road.clone(), spline_mut(&mut spline).0.clone()));
+        Self { target, road: spline, mapped, clicked_at, handles: PointHandles::default() }
     }
 
     /// Highlights the road, and lets the mouse drag its control points.
@@ -47,7 +48,31 @@ impl SelectedRoad {
     /// Applies the working copy's control points as one edit. An invalid shape is reported, and ends the selection.
     pub(super) fn commit_shape(mut self, session: &mut Session, messages: &mut StatusMessages) -> Option<Self> {
         validate(&mut self.road).map_err(|problem| messages.announce(problem)).ok()?;
-        self.target = session.undo.edit(&mut session.world, |edits| edits.reshape(self.target, self.road.clone()));
+        let points = spline_mut(&mut self.road).0.clone();
+        match self.mapped.take() {
+            Some((mut road, before)) if !is_raised(&before, &points) => {
+                let [from, to] = [&before, &points].map(|points| Vec::from_iter(points.iter().map(|it| it.truncate())));
+                let mut nodes = node_edits_between(&from, &to);
+                nodes.retain(|&edit| !changes_nothing(&road, edit));
+                if nodes.iter().any(|edit| {
+                    edit.to.is_none() && !can_remove_node(&session.world.scene().mapped_roads, &road, edit.at)
+                }) {
+                    messages.announce("A point at a junction, at a sign or at a road's end cannot be removed");
+                    return None;
+                }
+                apply_node_edits(std::slice::from_mut(&mut road), &nodes);
+                session.undo.edit(&mut session.world, |edits| edits.nodes.extend(nodes));
+                self.mapped = Some((road, points));
+            }
+            mapped => {
+                if mapped.is_some() {
+                    messages
+                        .announce("A raised road is a drawn road, without the map's restrictions, arrows or tunnels");
+                }
+                self.target =
+                    session.undo.edit(&mut session.world, |edits| edits.reshape(self.target, self.road.clone()));
+            }
+        }
         Some(self)
     }
 
@@ -98,6 +123,7 @@ impl SelectedRoad {
         let ([reverses, closes, deletes], target) = (row.inner, self.target);
         if reverses {
             self.road.reverse();
+            self.mapped.iter_mut().for_each(|(_, points)| points.reverse());
             self.handles = PointHandles::default();
             session.undo.edit(&mut session.world, |edits| edits.reverse(target));
         } else if let Some(line) = link.filter(|_| closes).map(|link| link.centre.clone()) {
@@ -125,4 +151,9 @@ impl SelectedRoad {
         *point = round_to_centimetres(*point);
         is_committed(&response)
     }
+}
+
+/// Whether a control point has been raised or lowered where it stands, which a map's road cannot express.
+fn is_raised(before: &[DVec3], after: &[DVec3]) -> bool {
+    before.iter().zip(after).any(|(old, new)| old.truncate() == new.truncate() && old.z != new.z)
 }
