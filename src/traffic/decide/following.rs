@@ -334,11 +334,19 @@ impl ConstraintScan {
             self.constraints.max_speed_m_s = shift.length_m / MIN_LANE_CHANGE_S;
         }
         let to_clear_m = shift.position_at_m(NOSE_CLEAR_SHARE) - occupancy.current(id).position_m;
-        if let Some(old) = occupancy.chain(id).old_lane.map(|old| &occupancy[old]).filter(|_| to_clear_m > 0.0)
-            && let Some((ahead, leader)) = old.ahead.map(|ahead| (ahead, &occupancy[ahead]))
-            && self.is_in_way_of_shift(leader.tail_m() - old.nose_m(), to_clear_m)
-        {
-            self.follow_in_lane((ahead, leader), leader.tail_m() - old.nose_m(), state.speed_of_m_s(leader));
+        let Some(old) = occupancy.chain(id).old_lane.map(|old| &occupancy[old]).filter(|_| to_clear_m > 0.0) else {
+            return;
+        };
+        for ahead in std::iter::successors(old.ahead, |&id| occupancy[id].ahead) {
+            let leader = &occupancy[ahead];
+            let gap_m = leader.tail_m() - old.nose_m();
+            if self.is_in_way_of_shift(gap_m, to_clear_m) {
+                self.follow_in_lane((ahead, leader), gap_m, state.speed_of_m_s(leader));
+            }
+            // A leader that is leaving too may drive past the vehicle ahead of it, and so does not shield from that one.
+            if leader.role != OccupantRole::LeavingLane {
+                break;
+            }
         }
     }
 
