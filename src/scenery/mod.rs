@@ -213,4 +213,19 @@ mod tests {
         let plants = scenery.plant_batch(&ground, TileKey::containing(1, DVec2::ZERO)).plants;
         assert!(plants.iter().filter(|plant| plant.species() == Species::Lime).count() > 20);
     }
+
+    #[test]
+    fn shortening_one_road_moves_no_tree_elsewhere() {
+        let trees = |first_step: i32| {
+            let line =
+                |from: i32, y: f64| (from..500).map(|step| glam::dvec3(f64::from(step) * 2.0 + 0.3, y, 0.0)).collect();
+            let centres = [line(first_step, 0.0), line(0, 300.0), line(0, 700.0)].map(Polyline::new);
+            let streets = centres.each_ref().map(|centre| TownStreet { centre, half_width_m: 7.0 });
+            let ground = Ground::new(HeightField::new(&TerrainSettings::default()), &[]);
+            let planted = plant_roadside_rows(&ground, &streets, 1);
+            let far = planted.iter().filter(|tree| tree.foot.x > 100.0 || tree.foot.y > 100.0);
+            Vec::from_iter(far.map(|tree| ((tree.foot * 100.0).round(), tree.species, tree.seed)))
+        };
+        assert!(trees(0).len() > 50 && trees(0) == trees(37));
+    }
 }

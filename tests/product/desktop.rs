@@ -53,6 +53,12 @@ pub struct LoggedFrame {
     pub queued_jobs: u32,
     #[cfg(feature = "fault-injection")]
     pub gpu_timed: bool,
+    /// The scope or pass that the profiler blames for the frozen frame.
+    #[cfg(feature = "fault-injection")]
+    pub culprit: String,
+    /// The labels of the flying keys.
+    pub keys: String,
+    pub fullscreen: bool,
     pub scale: f64,
 }
 
@@ -83,6 +89,10 @@ impl LoggedFrame {
             queued_jobs: field("queued")?.parse().ok()?,
             #[cfg(feature = "fault-injection")]
             gpu_timed: field("gpu_timed")? == "true",
+            #[cfg(feature = "fault-injection")]
+            culprit: field("culprit")?.to_owned(),
+            keys: field("keys")?.to_owned(),
+            fullscreen: field("fullscreen")? == "true",
             scale: field("scale")?.parse().ok()?,
         })
     }

@@ -126,3 +126,18 @@ fn a_screenshot_sequence_flies_between_two_views_with_the_traffic_running() {
             && !folder.path("film.png").exists()
     );
 }
+
+#[test]
+fn a_flight_through_the_bookmarks_is_the_flight_through_the_same_views() {
+    let folder = ScratchFolder::new();
+    let (common, first, last) =
+        ("--size 120x80 --quality low --time 5 --frames 3", "-40,-40,30,45,-25", "40,-40,20,135,-20");
+    folder.write("marked.toml", format!("{}[view]\nbookmarks = [[{first}], [{last}]]", folder.read("cross.toml")));
+    folder.run(&format!("screenshot marked.toml {common} -o marked.png --bookmarks"));
+    folder.run(&format!("screenshot cross.toml {common} -o plain.png --camera {first} --to {last}"));
+    let bytes = |name: &str| std::fs::read(folder.path(name)).unwrap();
+    assert!(
+        bytes("marked-0002.png") == bytes("plain-0002.png") && bytes("marked-0002.png") != bytes("marked-0003.png")
+    );
+    assert_fails_with(&mut folder.command("profile cross.toml --bookmarks"), "bookmarks");
+}

@@ -1,4 +1,5 @@
-//! The window survives a lost surface, a lost GPU and panicking workers, which the `fault-injection` feature causes.
+//! The window survives a lost surface, a lost GPU and panicking workers, and finds slow frames. The
+//! `fault-injection` feature causes all of these.
 
 use crate::desktop::{Desktop, FLAT_ENDLESS_WORLD, OVER_THE_CROSSING};
 
@@ -47,4 +48,26 @@ fn the_flight_and_the_streaming_continue_after_workers_panic() {
     desktop.wait_until("the land there is whole, with traffic", |frame| {
         frame.loaded && !frame.moving && frame.vehicles > 0
     });
+}
+
+#[test]
+fn the_profiler_finds_a_slow_cpu_frame_and_a_slow_gpu_frame_and_names_their_causes() {
+    const FIND_SLOWEST_Y: u32 = 236;
+    const BUTTONS_X: [u32; 3] = [634, 678, 724];
+    let [by_cpu, by_gpu, clear] = BUTTONS_X;
+    let desktop = Desktop::open("us", &format!("SWITCHBACK_FAULT=slow-cpu,slow-gpu {OVER_THE_CROSSING}"));
+    desktop.xdotool("key F2");
+    // A software driver compiles its shaders in the first frames, which are therefore forgotten.
+    desktop.wait_until_still();
+    desktop.click(clear, FIND_SLOWEST_Y);
+    for _ in 0..2 {
+        desktop.wait_until_still();
+        desktop.xdotool("key Pause");
+        desktop.wait_until_still();
+    }
+    desktop.wait_until_still();
+    for (x, culprit) in [(by_cpu, "CPU:injected"), (by_gpu, "GPU:sky")] {
+        desktop.click(x, FIND_SLOWEST_Y);
+        assert_eq!(desktop.wait_until_still().culprit, culprit);
+    }
 }

@@ -13,6 +13,8 @@ mod headless;
 #[cfg(all(feature = "viewer", feature = "fault-injection", target_os = "linux"))]
 mod injected_faults;
 mod input_files;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod menus;
 mod output_files;
 mod program;
 #[cfg(all(feature = "viewer", target_os = "linux"))]

@@ -109,7 +109,7 @@ fn each_toggle_changes_the_picture_and_f12_saves_it() {
 
     let toggle = |key: &str| assert_changes_picture(&desktop, &format!("key {key}"), &format!("key {key}"));
     ["F1", "F2", "F8", "F9", "F10", "h"].into_iter().for_each(toggle);
-    assert_changes_picture(&desktop, "mousemove 150 26 click 1", "key Escape mousemove 400 300");
+    assert_changes_picture(&desktop, "mousemove 190 26 click 1", "key Escape mousemove 400 300");
     // The interface is hidden so that a debug view's legend cannot be mistaken for the debug view itself.
     desktop.xdotool("key h");
     ["F3", "F4", "F5", "F6", "F7", "l"].into_iter().for_each(toggle);

@@ -181,3 +181,16 @@ fn the_flying_speed_and_key_bindings_survive_a_restart() {
     let after = desktop.wait_until("the arrow flies", |frame| frame.position.z < before.position.z - 2.0);
     assert!(after.speed_m_s == before.speed_m_s && after.speed_m_s > 30.0);
 }
+
+#[test]
+fn a_junction_can_be_made_a_roundabout() {
+    const ROUNDABOUT_BUTTON: [u32; 2] = [90, 200];
+    let desktop = open_two_roads();
+    draw_crossing_road(&desktop);
+    [SELECT_BUTTON, on_screen(77, 50), ROUNDABOUT_BUTTON].into_iter().for_each(|point| click(&desktop, point));
+    wait_for_junctions(&desktop, 5);
+    desktop.xdotool("key ctrl+s");
+    desktop.wait_until("it is saved", |frame| !frame.unsaved);
+    let report = desktop.folder.run_json("inspect pair.toml");
+    assert!(report["roundabouts"] == 1 && report["connected_share"] == 1.0, "{report}");
+}

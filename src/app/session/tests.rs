@@ -129,3 +129,18 @@ fn the_follow_camera_keeps_its_vehicle_in_view_until_a_flying_key_is_pressed() {
     session.advance(&FlightControls { thrust: glam::DVec3::Z, ..FlightControls::default() }, 0.03);
     assert!(session.follow_camera.is_none());
 }
+
+#[test]
+fn frozen_streaming_keeps_its_chunks_until_it_is_released() {
+    let mut session = start(&Gpu::headless().unwrap(), 1);
+    session.toggles.flip(Toggle::Freeze);
+    let viewpoint_after_moving = |session: &mut Session| {
+        session.advance(&FlightControls::default(), 0.0);
+        session.camera.view.position.x += 900.0;
+        session.advance(&FlightControls::default(), 0.0);
+        session..viewpoint().position.x
+    };
+    assert_eq!(viewpoint_after_moving(&mut session), 0.0);
+    session.toggles.flip(Toggle::Freeze);
+    assert_eq!(viewpoint_after_moving(&mut session), 1800.0);
+}

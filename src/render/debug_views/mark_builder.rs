@@ -97,17 +97,21 @@ impl<'a> MarkBuilder<'a> {
 
     pub(crate) fn new(
         camera: Camera,
-        aspect: f32,
+        frustum: Frustum,
         quads: &'a mut Vec<DebugQuad>,
         lines: &'a mut Vec<DebugLine>,
     ) -> Self {
-        Self {
-            occlusion: Occlusion::FAINT,
-            camera,
-            frustum: Frustum::new(camera.clip_from_world(aspect)),
-            quads,
-            lines,
-        }
+        Self { occlusion: Occlusion::FAINT, camera, frustum, quads, lines }
+    }
+
+    /// Adds lines that were made for a camera at `origin`.
+    pub(super) fn add_lines(&mut self, lines: &[DebugLine], origin: DVec3) {
+        let offset = self.camera.relative(origin);
+        self.lines.extend(lines.iter().map(|&line| DebugLine {
+            from: line.from + offset,
+            to: line.to + offset,
+            ..line
+        }));
     }
 
     /// Fills a parallelogram, whose corners are given in order round it.
@@ -151,7 +155,11 @@ impl<'a> MarkBuilder<'a> {
     /// Adds the path of a lane or a connector, with fewer points the farther away it is.
     pub(crate) fn path(&mut self, network: &Network, path: &Path, width_px: f32, colour: MarkColour) {
         let at = |along_m: f32| network.paths.at(path, along_m).position_3d();
-        let distance_m = self.distance_m(at(path.length_m / 2.0)) as f32 - path.length_m / 2.0;
+        let (middle, reach_m) = (at(path.length_m / 2.0), f64::from(path.length_m) / 2.0);
+        if !self.is_box_visible(Aabb::new(middle - reach_m, middle + reach_m)) {
+            return;
+        }
+        let distance_m = (self.distance_m(middle) - reach_m) as f32;
         let spacing_m = (distance_m * 0.015).max(path.length_m / 400.0).max(1.0);
         let steps = (path.length_m / spacing_m).ceil().max(1.0);
         self.polyline((0..=steps as u32).map(|step| at(path.length_m * step as f32 / steps)), width_px, colour);

@@ -10,21 +10,43 @@ mod congestion;
 mod hash_grid;
 mod mark_builder;
 mod pursuit;
+mod retained;
 mod road_graph;
 mod waits;
+
+use std::sync::Arc;
 
 pub(crate) use chunks::stage_colour;
 pub(crate) use hash_grid::HashGridMarks;
 pub(crate) use mark_builder::{DebugLine, DebugQuad, MarkBuilder, MarkColour};
 pub(crate) use pursuit::PursuitMarks;
 
+use self::retained::RetainedLines;
 use super::debug_view::DebugView;
 use super::frame::Frame;
 use super::resources::ResidentChunks;
+use crate::roads::Network;
 use crate::timing;
+use crate::traffic::Traffic;
+
+/// The lines that the views of the whole network keep between frames.
+#[derive(Default)]
+pub(crate) struct RetainedViews {
+    graph: RetainedLines,
+    congestion: RetainedLines,
+    claims: RetainedLines,
+    waits: RetainedLines,
+}
 
 /// Adds the marks of every debug view that is switched on in the frame.
-pub(crate) fn draw_enabled(marks: &mut MarkBuilder, frame: &Frame, resident_chunks: &ResidentChunks, aspect: f32) {
+pub(crate) fn draw_enabled(
+    marks: &mut MarkBuilder,
+    retained: &mut RetainedViews,
+    frame: &Frame,
+    resident_chunks: &ResidentChunks,
+    aspect: f32,
+) {
+    let seen = (frame.camera, aspect);
     for view in DebugView::ALL.into_iter().filter(|view| frame.debug.contains(*view)) {
         let _scope = timing::scope("drawing/debug views");
         marks.occlusion = mark_builder::Occlusion::FAINT;
@@ -34,10 +56,20 @@ pub(crate) fn draw_enabled(marks: &mut MarkBuilder, frame: &Frame, resident_chun
             (DebugView::Grid, _) => {
                 frame.hash_grid.iter().for_each(|it| hash_grid::draw(marks, it, frame.land.ground()))
             }
-            (DebugView::Graph, Some(traffic)) => road_graph::draw(marks, traffic.network()),
-            (DebugView::Congestion, Some(traffic)) => congestion::draw(marks, traffic),
-            (DebugView::Claims, Some(traffic)) => claims::draw(marks, traffic),
-            (DebugView::Waits, Some(traffic)) => waits::draw(marks, &frame.camera, traffic),
+            (DebugView::Graph, Some(traffic)) => {
+                retained
+                    .graph
+                    .add_to(marks, seen, (traffic.network(), None), |marks| road_graph::draw(marks, traffic.network()))
+            }
+            (DebugView::Congestion, Some(traffic)) => {
+                retained.congestion.add_to(marks, seen, version(traffic), |marks| congestion::draw(marks, traffic))
+            }
+            (DebugView::Claims, Some(traffic)) => {
+                retained.claims.add_to(marks, seen, version(traffic), |marks| claims::draw(marks, traffic))
+            }
+            (DebugView::Waits, Some(traffic)) => {
+                retained.waits.add_to(marks, seen, version(traffic), |marks| waits::draw(marks, &frame.camera, traffic))
+            }
             // `terrain.wgsl` draws these three views, so the wireframe needs no optional feature of the GPU.
             (DebugView::Biomes | DebugView::Levels | DebugView::Wireframe, _) | (_, None) => {}
         }
@@ -45,4 +77,8 @@ pub(crate) fn draw_enabled(marks: &mut MarkBuilder, frame: &Frame, resident_chun
     if let Some(frozen) = frame.frozen_camera {
         chunks::draw_frozen_frustum(marks, frame.land, frozen, aspect);
     }
+}
+
+fn version(traffic: &Traffic) -> (&Arc<Network>, Option<f64>) {
+    (traffic.network(), Some(traffic.time_s()))
 }

@@ -1,8 +1,9 @@
 //! Draws the tiles, lines and dots of the [debug views](crate::render::debug_views) over the frame.
 
-use crate::render::debug_views::{self, DebugLine, DebugQuad, MarkBuilder};
+use crate::render::debug_views::{self, DebugLine, DebugQuad, MarkBuilder, RetainedViews};
 use crate::render::draw_counts::DrawCounts;
 use crate::render::frame::Frame;
+use crate::render::frustum::Frustum;
 use crate::render::gpu::{Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
 use crate::render::resources::ResidentChunks;
 
@@ -19,6 +20,7 @@ pub(crate) struct DebugMarkPass {
     line_pipelines: [wgpu::RenderPipeline; 2],
     quads: InstanceBuffer<DebugQuad>,
     lines: InstanceBuffer<DebugLine>,
+    retained: RetainedViews,
 }
 
 impl DebugMarkPass {
@@ -37,6 +39,7 @@ impl DebugMarkPass {
             line_pipelines: pair("vertex", LINE_LAYOUT),
             quads: InstanceBuffer::new(gpu, "debug quads"),
             lines: InstanceBuffer::new(gpu, "debug lines"),
+            retained: RetainedViews::default(),
         }
     }
 
@@ -50,8 +53,9 @@ impl DebugMarkPass {
     ) {
         self.quads.items.clear();
         self.lines.items.clear();
-        let mut marks = MarkBuilder::new(frame.camera, aspect, &mut self.quads.items, &mut self.lines.items);
-        debug_views::draw_enabled(&mut marks, frame, chunks, aspect);
+        let frustum = Frustum::new(frame.camera.clip_from_world(aspect));
+        let mut marks = MarkBuilder::new(frame.camera, frustum, &mut self.quads.items, &mut self.lines.items);
+        debug_views::draw_enabled(&mut marks, &mut self.retained, frame, chunks, aspect);
         self.quads.upload(gpu);
         self.lines.upload(gpu);
         for instances in [self.quads.items.len(), self.lines.items.len()].into_iter().filter(|&count| count > 0) {

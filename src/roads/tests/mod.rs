@@ -302,3 +302,30 @@ fn a_star_and_dijkstra_expand_the_route_in_order_and_a_star_expands_far_fewer_ed
     }
     assert!(guided.expanded.len() * 3 < unguided.expanded.len());
 }
+
+#[test]
+fn a_roundabout_with_an_island_ends_the_roads_that_cross_it_on_either_side_of_the_road() {
+    for (drive_on, lanes, radius_m) in [(Side::Right, 1, 16.0), (Side::Left, 1, 16.0), (Side::Right, 2, 26.0)] {
+        let wide = |road: Road| Road { lanes_forward: lanes, lanes_backward: lanes, ..road };
+        let roads = [
+            wide(west_east_road()),
+            wide(drawn_road(&[[0.0, -200.0], [0.0, 200.0]])),
+            Road::roundabout(DVec3::ZERO, radius_m, lanes, drive_on),
+        ];
+        let built = NetworkBuilder::new(drive_on, JunctionControl::Auto, &|_| 0.0).build(&roads).unwrap();
+        let summary = NetworkSummary::of(&built.network);
+        assert_eq!((arm_counts(&built.network), summary.roundabouts, summary.connected_share), (vec![3; 4], 1, 1.0));
+        assert!(built.network.links.iter().all(|link| link.centre.nearest(DVec2::ZERO).1 > radius_m - 2.0));
+        assert!(built.warnings.is_empty(), "{:?}", built.warnings);
+    }
+}
+
+#[test]
+fn a_road_that_a_junction_swallows_is_named_in_a_warning() {
+    let warnings = |offset_m: f64| {
+        let shortcut = drawn_road(&[[offset_m, 0.0], [0.0, offset_m]]);
+        format!("{:?}", built_flat(&[west_east_road(), drawn_road(&[[0.0, -200.0], [0.0, 200.0]]), shortcut]).warnings)
+    };
+    assert!(warnings(9.0).contains("swallowed by a junction"), "{}", warnings(9.0));
+    assert_eq!(warnings(90.0), "[]");
+}

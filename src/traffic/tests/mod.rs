@@ -13,6 +13,8 @@ mod mapped_towns;
 mod missed_turns;
 mod motion;
 mod plot;
+#[cfg(feature = "viewer")]
+mod pursuit_preview;
 mod random_networks;
 mod real_maps;
 mod soundness;

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::chunks::{MAX_CHUNK_UPLOADS_PER_FRAME, MORPH_UPDATES};
-use super::{ChunkEvent, ChunkStreamer, TileEvent, TileStreamer};
+use super::{ChunkEvent, ChunkStage, ChunkStreamer, TileEvent, TileStreamer};
 use crate::geom::TileKey;
 use crate::roads::{JunctionControl, Network, Road, RoadShape, Side};
 use crate::scenery::Scenery;
@@ -79,6 +79,19 @@ fn a_50_km_flight_leaves_no_hole_or_overlap_and_holds_a_bounded_number_of_chunks
             let point = eye.truncate() + DVec2::from_angle(random.f64() * 7.0) * 20_000.0 * random.f64().powi(4);
             assert_eq!(drawn_squares(&land).filter(|key| ChunkKey::containing(key.level, point) == *key).count(), 1);
         }
+    }
+}
+
+#[test]
+fn the_row_of_chunks_that_is_left_behind_is_reported_as_cached_or_dropped() {
+    for (cache_mb, left_behind) in [(64, ChunkStage::Cached), (0, ChunkStage::Dropped)] {
+        let settings = TerrainSettings { lod_levels: Some(1), cache_mb, ..TerrainSettings::default() };
+        let (pool, mut land) = (Pool::new(1).unwrap(), ChunkStreamer::new(flat_ground(settings), LodQuality::Fine));
+        for x in [32.0, 96.0] {
+            land.finish(&pool, DVec3::new(x, 32.0, 50.0)).unwrap();
+        }
+        let count = |stage| land.statuses().filter(|status| status.stage == stage).count();
+        assert_eq!((count(ChunkStage::Resident), count(left_behind), land.statuses().count()), (441, 21, 462));
     }
 }
 

@@ -7,7 +7,8 @@ use glam::{DVec2, dvec3};
 
 use crate::formats::Scene;
 use crate::roads::edits::EditTarget;
-use crate::roads::{Edits, JunctionControl, NetworkSummary, Road, RoadShape};
+use crate::roads::node_edits::NodeEdit;
+use crate::roads::{Edits, JunctionControl, NetworkSummary, Road, RoadShape, Side};
 use crate::world::build::BoundedBuilder;
 
 const COMMENTED_SCENE: &str = "# 1 A header
@@ -145,4 +146,22 @@ fn edits_to_a_map_are_stored_as_changes_and_give_the_same_network_from_another_f
             && after.lane_km > before.lane_km + 0.2
             && after.connected_share == 1.0
     );
+}
+
+#[test]
+fn a_roundabout_the_bookmarks_and_a_maps_moved_nodes_are_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let (map, path) = (folder.path().join("village.geojson"), folder.path().join("s.toml"));
+    std::fs::write(&map, include_str!("../../../../tests/fixtures/village.geojson")).unwrap();
+    let scene = Scene::load(Some(&map), &[]).unwrap();
+    let mut changed = edited(&scene, |edits| {
+        edits.nodes.push(NodeEdit { at: DVec2::new(60.0, 0.0), to: Some(DVec2::new(70.0, 25.5)) });
+        edits.add_drawn_road(Road::roundabout(dvec3(0.0, 0.0, 0.0), 16.0, 1, Side::Left));
+    });
+    Arc::make_mut(&mut changed.view).bookmarks = vec![[1.5, -2.0, 30.0, 45.0, -20.0], [0.0, 0.0, 9.0, 0.0, 0.0]];
+    let again = Scene::from_text(&path, &saved_text(&changed, &path)).unwrap();
+    assert_eq!(again.view, changed.view);
+    let network = BoundedBuilder::of(&again).network(&again.traffic).unwrap();
+    let moved = network.links.iter().find(|link| link.centre.nearest(DVec2::new(70.0, 25.5)).1 < 6.0);
+    assert!(moved.is_some() && NetworkSummary::of(&network).roundabouts == 1);
 }
