@@ -138,7 +138,7 @@ fn frozen_streaming_keeps_its_chunks_until_it_is_released() {
         session.advance(&FlightControls::default(), 0.0);
         session.camera.view.position.x += 900.0;
         session.advance(&FlightControls::default(), 0.0);
-        session..viewpoint().position.x
+        session.world.chunks().viewpoint().position.x
     };
     assert_eq!(viewpoint_after_moving(&mut session), 0.0);
     session.toggles.flip(Toggle::Freeze);
