@@ -98,6 +98,9 @@ pub(crate) struct Flight {
     /// Whether the frames are rasterised. If they are not, they are paced at 60 Hz.
     pub draw: bool,
     pub keep_spans: bool,
+    pub with_interface: bool,
+    /// Whether the interface has its profiler panel open.
+    pub with_profiler: bool,
 }
 
 pub(crate) struct FlightLog {
@@ -128,6 +131,10 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
     };
     let (mut counts, mut memory, mut thread_ms, mut distance_km) = (Vec::new(), Vec::new(), Vec::new(), 0.0);
     let views = views_along(&session, &flight.path);
+    let mut interface = flight.with_interface.then(|| Interface::new(&session));
+    if flight.with_profiler {
+        session.toggles.flip(Toggle::Profiler);
+    }
     session.profiler.restart_frame();
     for frame in 1..=flight.frames {
         let (start, ran_before, eye) = (Instant::now(), thread_cpu_time(), session.camera.view.position);
@@ -137,7 +144,11 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
         };
         distance_km += session.camera.view.position.truncate().distance(eye.truncate()) / 1e3;
         session.advance(&FlightControls::default(), FRAME_S);
-        session.draw(flight.draw.then_some(&target.view), flight.size, None);
+        let overlay = interface.as_mut().map(|interface| {
+            let _scope = timing::scope("interface");
+            interface.run_once_headless(&mut session, flight.size)
+        });
+        session.draw(flight.draw.then_some(&target.view), flight.size, overlay);
         thread_ms.extend(thread_cpu_time().zip(ran_before).map(|(ran, before)| milliseconds(ran - before)));
 
         // The flight's own bookkeeping is not part of a frame's work, so it counts as waiting.

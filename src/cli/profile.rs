@@ -35,6 +35,12 @@ pub(super) struct Profile {
     /// Stream, upload and cull at 60 Hz, but rasterise nothing
     #[arg(long)]
     no_draw: bool,
+    /// Include the interface, as the window does
+    #[arg(long)]
+    ui: bool,
+    /// Open the interface's profiler panel too
+    #[arg(long, requires = "ui")]
+    profiler: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -91,6 +97,8 @@ impl Profile {
             size: self.view.size.unwrap_or(DEFAULT_SIZE),
             draw: !self.no_draw,
             keep_spans: trace.is_some(),
+            with_interface: self.ui,
+            with_profiler: self.profiler,
         };
         let bar = progress_bar("Flying", self.frames.into());
         let log = app::profile(scene, &launch, &flight, || bar.inc(1))?;

@@ -46,7 +46,9 @@ fn a_picture_of_a_map_has_its_credit_and_the_interface_names_the_street() {
 fn a_profile_reports_times_counts_and_a_trace() {
     let folder = ScratchFolder::new();
     let drawn = folder.run_json("profile cross.toml --frames 8 --size 160x90 --quality low --trace trace.json");
-    let undrawn = folder.run_json("profile cross.toml --frames 8 --size 160x90 --quality low --no-draw");
+    let undrawn =
+        folder.run_json("profile cross.toml --frames 8 --size 160x90 --quality low --no-draw --ui --profiler");
+    assert!(undrawn["scopes"]["interface"].is_object() && drawn["scopes"]["interface"].is_null());
     for report in [&drawn, &undrawn] {
         for figure in ["/cpu_ms/p50", "/scopes/traffic/max", "/triangles", "/draw_calls", "/chunks", "/peak_memory_mb"]
         {

@@ -7,12 +7,12 @@ use crate::program::{SMALL_AND_FLAT, ScratchFolder};
 
 const FILE_MENU: [u32; 2] = [147, 27];
 /// The rows of the File menu.
-const OPEN: u32 = 57;
-const EXAMPLES: u32 = 83;
-const RECENT_FILES: u32 = 109;
-const SAVE_AS: u32 = 173;
-const EXPORT: u32 = 199;
-const QUIT: u32 = 251;
+const OPEN: u32 = 55;
+const EXAMPLES: u32 = 80;
+const RECENT_FILES: u32 = 105;
+const SAVE_AS: u32 = 166;
+const EXPORT: u32 = 191;
+const QUIT: u32 = 241;
 /// A column of the File menu, and one of its submenus.
 const MENU_X: u32 = 200;
 const SUBMENU_X: u32 = 410;
@@ -59,9 +59,9 @@ fn the_file_menu_saves_exports_opens_and_quits() {
     assert_eq!(desktop.wait_until_still().junctions, 0);
 
     // The latest file is listed first.
-    choose(&desktop, &[[MENU_X, RECENT_FILES], [SUBMENU_X, RECENT_FILES + 26]]);
+    choose(&desktop, &[[MENU_X, RECENT_FILES], [SUBMENU_X, RECENT_FILES + 25]]);
     wait_for_title(&desktop, "my copy.toml");
-    choose(&desktop, &[[MENU_X, EXAMPLES], [SUBMENU_X, EXAMPLES + 4 * 26]]);
+    choose(&desktop, &[[MENU_X, EXAMPLES], [SUBMENU_X, EXAMPLES + 4 * 25]]);
     wait_for_title(&desktop, "chunks");
 
     choose(&desktop, &[[MENU_X, QUIT]]);

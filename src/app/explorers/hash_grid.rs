@@ -12,6 +12,7 @@ use crate::world::pool::Task;
 /// A sample is chosen within this distance of the place that is looked at, or of the pointer.
 const LOOKED_AT_RADIUS_M: f64 = 1500.0;
 const POINTED_RADIUS_M: f64 = 60.0;
+const PREFERRED_JUNCTION_M: f64 = 35.0;
 /// A camera that looks toward the horizon takes its sample no further ahead than this, plus a few times its height.
 const MAX_AHEAD_M: f64 = 16.0;
 const MAX_AHEAD_HEIGHTS: f64 = 2.2;
@@ -161,6 +162,10 @@ fn sample_looked_at(search: &TimedSearch, world: &World, camera: Camera) -> Opti
     let eye = camera.position.truncate();
     let furthest_m = MAX_AHEAD_M + MAX_AHEAD_HEIGHTS * (camera.position.z - world.ground().cached_height(eye));
     let place = eye + (camera.focus_point(world.ground()) - eye).clamp_length_max(furthest_m);
+    // A sample at a junction shows what the search is for.
+    let by_distance = |a: &DVec2, b: &DVec2| a.distance(place).total_cmp(&b.distance(place));
+    let place =
+        search.junctions_near(place, PREFERRED_JUNCTION_M).map(DVec3::truncate).min_by(by_distance).unwrap_or(place);
     // A road is usually near, and the wide search is the slower.
     search.sample_near(place, POINTED_RADIUS_M).or_else(|| search.sample_near(place, LOOKED_AT_RADIUS_M))
 }

@@ -16,6 +16,7 @@ use crate::app::preferences::Preferences;
 use crate::app::session::Session;
 use crate::app::toggles::Toggle;
 use crate::formats::MAP_CREDIT;
+use crate::render::DebugView;
 use crate::render::InterfaceFrame;
 
 /// A window wider than this, in egui points, fits the status beside the toolbar and the credit beside the key hints.
@@ -100,16 +101,24 @@ impl Interface {
     }
 
     /// Lays out the interface for a picture without a window. egui needs several passes to measure and place cards.
-    pub(in crate::app) fn run_headless(&mut self, session: &mut Session, [width, height]: [u32; 2]) -> InterfaceFrame {
-        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32)));
-        let mut preferences = Preferences::default();
-        let mut pass = || self.run(RawInput { screen_rect, ..Default::default() }, false, session, &mut preferences).0;
+    pub(in crate::app) fn run_headless(&mut self, session: &mut Session, size: [u32; 2]) -> InterfaceFrame {
+        let mut pass = || self.run_once_headless(session, size);
         let mut overlay = pass();
         for later in [pass(), pass()] {
             overlay.textures.append(later.textures);
             overlay.primitives = later.primitives;
         }
         overlay
+    }
+
+    /// Lays out one frame with no input, as the window does for each of its frames.
+    pub(in crate::app) fn run_once_headless(
+        &mut self,
+        session: &mut Session,
+        [width, height]: [u32; 2],
+    ) -> InterfaceFrame {
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32)));
+        self.run(RawInput { screen_rect, ..Default::default() }, false, session, &mut Preferences::default()).0
     }
 
     fn show(
@@ -152,8 +161,10 @@ impl Interface {
             self.tools.update(context, &viewport, session, &mut self.messages);
         }
         draw_closure_signs(&viewport, session);
-        // No street is labelled while the pointer is over the interface.
-        if viewport.pointer.is_some() || is_mouse_captured || context.pointer_hover_pos().is_none() {
+        // No street is labelled while the pointer is over the interface, or while a view labels what is pointed at.
+        let is_labelled =
+            [DebugView::Grid, DebugView::Pursuit].into_iter().any(|view| session.toggles.is_on(Toggle::Debug(view)));
+        if !is_labelled && (viewport.pointer.is_some() || is_mouse_captured || context.pointer_hover_pos().is_none()) {
             self.street_label.show(context, &viewport, session);
         }
         let Self { panels, tools, messages, requests, key_labels, .. } = self;

@@ -29,11 +29,12 @@ pub(crate) fn stage_colour(stage: ChunkStage) -> MarkColour {
 }
 
 pub(super) fn draw(marks: &mut MarkBuilder, land: &ChunkStreamer, eye: Camera, chunks: &ResidentChunks) {
-    marks.occlusion = Occlusion::HIDDEN;
     for key in land.visible_chunks().iter().map(|shown| shown.key) {
         let Some(bounds) = chunks.with_parent(key).map(|chunk| chunk.bounds(ChunkPart::Whole)) else { continue };
         if marks.is_box_visible(bounds) {
             let is_near = marks.distance_m(bounds.min.midpoint(bounds.max)) < FULL_OUTLINE_WITHIN_SIZES * key.size_m();
+            // Near outlines show through buildings. Far ones would tangle behind the hills.
+            marks.occlusion = if is_near && key.level < 2 { Occlusion::FAINT } else { Occlusion::HIDDEN };
             let outline = chunks.outline(key).step_by(if is_near { 1 } else { 4 });
             marks.polyline(outline, 2.5, stage_colour(ChunkStage::Resident));
         }

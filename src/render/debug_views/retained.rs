@@ -6,16 +6,17 @@ use std::sync::{Arc, Weak};
 use glam::{Mat4, Vec3};
 
 use super::mark_builder::{DebugLine, MarkBuilder};
-use crate::render::camera::Camera;
+use crate::render::camera::{Camera, VERTICAL_FOV_RAD};
 use crate::render::frustum::Frustum;
 use crate::roads::Network;
 
 /// The lines hold while the camera has moved and turned by less than this.
 const MAX_MOVE_M: f64 = 20.0;
 const MAX_TURN_RAD: f64 = 5.0_f64.to_radians();
-/// They are culled for a view that is so many times as wide, from so far back, which holds every such camera's view.
-const WIDENING: f32 = 1.6;
-const PULL_BACK_M: f64 = 40.0;
+/// They are culled for a view that is wider by this angle on each side, from so far back. That view holds every such
+/// camera's view.
+const WIDENING_RAD: f32 = 13.0_f32.to_radians();
+const PULL_BACK_M: f64 = 45.0;
 
 #[derive(Default)]
 pub(crate) struct RetainedLines {
@@ -53,7 +54,9 @@ fn is_near(old: Camera, new: Camera) -> bool {
 }
 
 fn wide_frustum(camera: Camera, aspect: f32) -> Frustum {
-    let widen = Mat4::from_scale(Vec3::new(WIDENING.recip(), WIDENING.recip(), 1.0));
+    let scale = |half_tan: f32| half_tan / (half_tan.atan() + WIDENING_RAD).min(1.5).tan();
+    let half_tan = (VERTICAL_FOV_RAD / 2.0).tan();
+    let widen = Mat4::from_scale(Vec3::new(scale(half_tan * aspect), scale(half_tan), 1.0));
     let pull_back = Mat4::from_translation((camera.forward() * PULL_BACK_M).as_vec3());
     Frustum::new(widen * camera.clip_from_world(aspect) * pull_back)
 }

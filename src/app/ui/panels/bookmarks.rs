@@ -36,7 +36,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
     removed.into_iter().for_each(|index| _ = bookmarks.remove(index));
     widgets::hint(
         ui,
-        "Bookmarks are saved with the scene. With --bookmarks, the screenshot and profile commands make the same flight.",
+        "Bookmarks are saved with the scene, and the screenshot and profile commands can fly through them too.",
     );
     if bookmarks != session.world.scene().view.bookmarks {
         session.world.simulation_mut().set_bookmarks(bookmarks);

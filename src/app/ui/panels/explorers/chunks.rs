@@ -1,5 +1,6 @@
 //! The chunk view's card: a map of the chunks by their stage in streaming, their counts, and the switch that freezes them.
 
+use egui::emath::GuiRounding;
 use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Shape, Stroke, Ui, Vec2, vec2};
 use glam::DVec2;
 
@@ -10,10 +11,10 @@ use crate::app::ui::{theme, widgets};
 use crate::render::{Camera, MarkColour, stage_colour};
 use crate::world::streaming::{ChunkStage, ChunkStatus};
 
-const MAP_HEIGHT_POINTS: f32 = 210.0;
+const MAP_HEIGHT_POINTS: f32 = 200.0;
 /// The map reaches this many view distances from its centre, up to a distance at which the finer chunks still show.
 const MAP_REACH_SHARE: f64 = 1.45;
-const MAX_MAP_REACH_M: f64 = 2000.0;
+const MAX_MAP_REACH_M: f64 = 1300.0;
 /// A resident chunk that is narrower than this on the map is left out, since its parent already covers it.
 const MIN_TILE_POINTS: f32 = 4.0;
 
@@ -30,7 +31,13 @@ fn meaning(stage: ChunkStage) -> &'static str {
 
 pub(in crate::app::ui::panels) fn show(ui: &mut Ui, session: &mut Session) {
     ui.spacing_mut().item_spacing.y = 3.0;
-    widgets::hint(ui, "The land is made of square chunks. They load ahead of the camera, and unload behind it.");
+    let rule = match session.world.chunks().visible_chunks().iter().any(|chunk| chunk.key.level > 0) {
+        true => {
+            "Land is kept in square chunks round the camera. A chunk splits in four as the camera nears it. Fly to see them stream."
+        }
+        false => "Land is kept in square chunks round the camera. As you fly, they load ahead and unload behind.",
+    };
+    widgets::hint(ui, rule);
     let mut counts = [0; ChunkStage::ALL.len()];
     let mut statuses: Vec<ChunkStatus> = session.world.chunks().statuses().collect();
     statuses.iter().for_each(|status| counts[status.stage as usize] += 1);
@@ -44,6 +51,11 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, session: &mut Session) {
     if checkbox.on_hover_text(info.tooltip).clicked() {
         session.toggles.flip(Toggle::Freeze);
     }
+}
+
+/// Finer chunks are lighter, so that the levels of detail show as rings.
+fn resident_strength(level: impl Into<f32>) -> f32 {
+    (0.6 - 0.09 * level.into()).max(0.15)
 }
 
 /// Draws the chunks from above with north up, round the place that they are streamed for.
@@ -64,10 +76,12 @@ fn show_map(ui: &mut Ui, session: &Session, statuses: &mut Vec<ChunkStatus>) {
     let (mut mesh, background) = (Mesh::default(), ui.visuals().extreme_bg_color);
     mesh.add_colored_rect(rect, background);
     for status in statuses {
-        let strength = if status.stage == ChunkStage::Resident { 0.45 } else { 0.9 };
-        mesh.add_colored_rect(tile(status), background);
+        let strength = if status.stage == ChunkStage::Resident { resident_strength(status.key.level) } else { 0.9 };
+        // A gap of part of a pixel would be drawn along some edges and not others.
+        let whole = tile(status).round_to_pixels(ui.pixels_per_point());
+        mesh.add_colored_rect(whole, background);
         mesh.add_colored_rect(
-            tile(status).shrink(0.5),
+            Rect::from_min_max(whole.min, whole.max - Vec2::ONE),
             background.lerp_to_gamma(colour_of(stage_colour(status.stage)), strength),
         );
     }

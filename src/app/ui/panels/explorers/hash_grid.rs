@@ -46,7 +46,7 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session
         show_neighbourhood(ui, search, sample);
         let (tested, close) = (
             format!("The 27 cells, and the {tested} samples tested"),
-            format!("{close} are within {radius_m:.1} m, and may be a crossing"),
+            format!("{close} are within {radius_m:.1} m: might be a road that crosses"),
         );
         let searched = marks.searched.map(|_| (HashGridMarks::SEARCHED, "Cells that have been searched"));
         let entries = [
@@ -54,7 +54,7 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session
             (HashGridMarks::OCCUPIED, "Cells that hold samples. Others cost nothing"),
             (HashGridMarks::NEIGHBOURHOOD, &tested),
             (HashGridMarks::CLOSE, &close),
-            (HashGridMarks::JUNCTION, "Junctions found"),
+            (HashGridMarks::JUNCTION, "Junctions: roads that meet at one height"),
         ];
         show_legend(ui, entries.into_iter().chain(searched));
     } else {
@@ -106,8 +106,9 @@ fn show_neighbourhood(ui: &mut Ui, search: &TimedSearch, sample: DVec3) {
     };
     // Squares in one mesh cost far less than circles, and wide cells hold thousands of samples.
     let mut dots = Mesh::default();
-    for other in search.neighbours(sample).filter(|&other| search.hash.cell_of(other).z == own.z) {
+    for other in search.neighbours(sample) {
         let colour = if other.distance(sample) <= search.grid.radius_m { green } else { amber };
+        let colour = colour.gamma_multiply(if search.hash.cell_of(other).z == own.z { 1.0 } else { 0.5 });
         dots.add_colored_rect(Rect::from_center_size(on_map(other), Vec2::splat(2.4)), colour);
     }
     painter.add(Shape::mesh(dots));
@@ -117,7 +118,9 @@ fn show_neighbourhood(ui: &mut Ui, search: &TimedSearch, sample: DVec3) {
         Stroke::new(1.0, green),
     );
     painter.circle_filled(on_map(sample), 3.0, Color32::WHITE);
-    for (layer, name) in [(-1, "9 below".into()), (0, format!("9 cells of {cell_m:.0} m")), (1, "9 above".into())] {
+    for (layer, name) in
+        [(-1, "9 below".into()), (0, format!("9 cells of {cell_m:.0} m, north up")), (1, "9 above".into())]
+    {
         painter.text(
             pos2(centre_of(layer).x, rect.bottom()),
             Align2::CENTER_BOTTOM,

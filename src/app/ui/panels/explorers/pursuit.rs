@@ -30,7 +30,7 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session
     ui.spacing_mut().item_spacing.y = 3.0;
     widgets::hint(
         ui,
-        "A driver looks a distance d along the path, and steers the rear axle on the arc through that point. Point at a vehicle to choose it.",
+        "The pursuit point is d along the path: L from the rear axle, and y to its left. The driver steers on the arc through it. Point at a vehicle to choose it.",
     );
     let Some(chosen) = session.pursuit.marks().vehicles.first() else {
         return widgets::hint(ui, "No vehicle is near the middle of the view.");
@@ -73,8 +73,9 @@ fn show_formulas(ui: &mut Ui, pursuit: &PursuitInspection) {
         count if count > SEGMENTS_LISTED => format!(" + … on {count} segments"),
         count => format!(" m on {count} segments"),
     };
-    let curvature_per_m = pursuit.curvature_per_m;
-    let wheel_deg = (curvature_per_m * pursuit.view.kind.body().wheelbase_m).atan().to_degrees();
+    let curvature_per_m = without_negative_zero(pursuit.curvature_per_m, 3);
+    let wheel_deg =
+        without_negative_zero((curvature_per_m * pursuit.view.kind.body().wheelbase_m).atan().to_degrees(), 0);
     let radius = if curvature_per_m.abs() < 1e-3 {
         "straight".into()
     } else {
@@ -87,10 +88,19 @@ fn show_formulas(ui: &mut Ui, pursuit: &PursuitInspection) {
         [
             ("d", amber, format!(" = max({min_m} m, {time_s} s × {speed_m_s:.1} m/s) = {distance_m:.1} m")),
             (" ", amber, format!(" = {}{rest}", listed.join(" + "))),
-            ("curvature", blue, format!(" = 2y/L² = 2 × {:.2} / {:.1}²", point_m.y, point_m.length())),
+            (
+                "curvature",
+                blue,
+                format!(" = 2y/L² = 2 × {:.2} / {:.1}²", without_negative_zero(point_m.y, 2), point_m.length()),
+            ),
             (" ", blue, format!(" = {curvature_per_m:.3} /m: {radius}, wheels {wheel_deg:.0}°")),
         ],
     );
+}
+
+/// Replaces a value that would be printed as zero, with so many decimals, by a zero that has no sign.
+fn without_negative_zero(value: f32, decimals: i32) -> f32 {
+    if value.abs() <= 0.5 * 0.1_f32.powi(decimals) { 0.0 } else { value }
 }
 
 fn show_classification(ui: &mut Ui, turn: &UpcomingTurn) {
