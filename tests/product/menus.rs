@@ -92,22 +92,25 @@ fn bookmarks_are_flown_through_and_saved_with_the_scene() {
     const FLY_THROUGH: [u32; 2] = [160, 109];
     let desktop = Desktop::open("us", OVER_THE_CROSSING);
     desktop.xdotool("key g");
-    let mut heights_m = Vec::new();
+    let mut views = Vec::new();
     for _ in 0..2 {
-        let height_m = desktop.wait_until_still().position.z;
-        heights_m.push(height_m);
+        let position = desktop.wait_until_still().position;
+        views.push(position);
         desktop.click(ADD[0], ADD[1]);
         desktop.wait_until_still();
-        desktop.xdotool("keydown space");
-        desktop.wait_until("the camera has risen", |frame| frame.position.z > height_m + 20.0);
-        desktop.xdotool("keyup space");
+        desktop.xdotool("keydown s");
+        desktop.wait_until("the camera has backed away", |frame| frame.position.z > position.z + 15.0);
+        desktop.xdotool("keyup s");
     }
     desktop.wait_until_still();
     desktop.click(FLY_THROUGH[0], FLY_THROUGH[1]);
-    desktop.wait_until("the flight is between the two", |frame| frame.position.z < heights_m[1] - 5.0);
-    desktop.wait_until("it ends at the last", |frame| !frame.moving && (frame.position.z - heights_m[1]).abs() < 0.2);
+    desktop.wait_until("the flight is between the two", |frame| frame.position.z < views[1].z - 5.0);
+    desktop.wait_until("it ends at the last", |frame| !frame.moving && frame.position.distance(views[1]) < 0.3);
     desktop.xdotool("key ctrl+s");
     desktop.wait_until("they are saved", |_| desktop.folder.read("cross.toml").contains("bookmarks"));
     let report = desktop.folder.run_json("profile cross.toml --bookmarks --frames 10 --no-draw");
-    assert!((report["distance_km"].as_f64().unwrap() * 1e3 - (heights_m[1] - heights_m[0])).abs() < 2.0, "{report}");
+    assert!(
+        (report["distance_km"].as_f64().unwrap() * 1e3 - (views[1] - views[0]).truncate().length()).abs() < 2.0,
+        "{report}"
+    );
 }
