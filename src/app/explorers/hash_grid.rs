@@ -95,8 +95,9 @@ pub(in crate::app) struct HashGridExplorer {
     search_job: Option<Task<TimedSearch>>,
     /// The samples and the cell size of the latest search that was started.
     requested: Option<(Arc<[DVec3]>, f64)>,
-    /// The chosen sample, with the camera and the pointer that it was chosen for.
-    chosen: Option<(Option<DVec3>, (Camera, Option<DVec2>))>,
+    chosen: Option<DVec3>,
+    /// The camera and the pointer that the sample was chosen for.
+    chosen_for: Option<(Camera, Option<DVec2>)>,
 }
 
 impl HashGridExplorer {
@@ -108,10 +109,9 @@ impl HashGridExplorer {
         }
         self.playback.iter_mut().for_each(|playback| playback.advance(frame_s));
         let Some(search) = &self.search else { return };
-        if self.chosen.is_none_or(|(_, chosen_for)| chosen_for != (camera, self.pointed)) {
+        if self.chosen_for.replace((camera, self.pointed)) != Some((camera, self.pointed)) {
             let pointed = self.pointed.and_then(|place| search.sample_near(place, POINTED_RADIUS_M));
-            let sample = pointed.or_else(|| sample_looked_at(search, world, camera));
-            self.chosen = Some((sample, (camera, self.pointed)));
+            self.chosen = pointed.or_else(|| sample_looked_at(search, world, camera));
         }
     }
 
@@ -134,7 +134,7 @@ impl HashGridExplorer {
     pub(in crate::app) fn marks(&self) -> Option<HashGridMarks<'_>> {
         let (sample, searched) = match &self.playback {
             Some(playback) => (playback.step().sample, Some(&playback.cells[..=playback.step().cell_index])),
-            None => (self.chosen?.0?, None),
+            None => (self.chosen?, None),
         };
         Some(HashGridMarks { search: self.search.as_ref()?, sample, searched })
     }
@@ -154,7 +154,7 @@ impl HashGridExplorer {
 
     fn receive(&mut self, world: &World, outcome: anyhow::Result<TimedSearch>) {
         world.pool().discard(std::mem::replace(&mut self.search, world.pool().log_failure(outcome)));
-        (self.search_job, self.chosen, self.playback) = (None, None, None);
+        (self.search_job, self.chosen, self.chosen_for, self.playback) = (None, None, None, None);
     }
 }
 

@@ -121,7 +121,7 @@ mod tests {
     fn culprit(metric: FrameMetric, scopes: &[(&'static str, u64)], gpu_ms: u64) -> &'static str {
         let now = std::time::Instant::now();
         let usual = [("drawing", 20), ("traffic/route", 1), ("traffic", 2), (WAITING_SCOPE, 3)];
-        let mut frames = vec![Arc::new(test_frame(now, &usual, Some(5))); 9];
+        let mut frames = Vec::from_iter((0..9).map(|_| Arc::new(test_frame(now, &usual, Some(5)))));
         frames[4] = Arc::new(test_frame(now, scopes, Some(gpu_ms)));
         Capture::new(frames, metric, 4).culprit().unwrap().name
     }

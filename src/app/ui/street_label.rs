@@ -12,10 +12,15 @@ use crate::render::Camera;
 /// The label's offset from the pointer in egui points, which keeps it clear of the pointer's arrow.
 const POINTER_OFFSET: egui::Vec2 = vec2(16.0, 18.0);
 
+/// A search costs as much as drawing a frame, so a ray that keeps moving is followed only once in this many frames.
+const FRAMES_PER_SEARCH: u32 = 6;
+
 #[derive(Default)]
 pub(super) struct StreetLabel {
     /// The ray of the latest search for a street. The search is repeated only when the ray changes.
     last_ray: Option<Camera>,
+    previous_frames_ray: Option<Camera>,
+    frames_since_search: u32,
     /// The name of the street that was found, and its speed limit in metres a second.
     street: Option<(String, f32)>,
 }
@@ -24,7 +29,10 @@ impl StreetLabel {
     pub(super) fn show(&mut self, context: &Context, viewport: &Viewport, session: &Session) {
         let (pointer, ray) =
             (viewport.pointer, viewport.ray_through(viewport.pointer.unwrap_or(context.content_rect().center())));
-        if self.last_ray.replace(ray) != Some(ray) {
+        let is_still = self.previous_frames_ray.replace(ray) == Some(ray);
+        self.frames_since_search = self.frames_since_search.saturating_add(1);
+        if (is_still || self.frames_since_search >= FRAMES_PER_SEARCH) && self.last_ray.replace(ray) != Some(ray) {
+            self.frames_since_search = 0;
             self.street =
                 link_under_ray(session, ray).and_then(|link| Some((link.name.clone()?, link.speed_limit_m_s)));
         }

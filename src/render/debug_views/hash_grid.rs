@@ -7,7 +7,9 @@
 use glam::{DVec2, DVec3, IVec2, IVec3, Vec3Swizzles};
 
 use super::mark_builder::{MarkBuilder, MarkColour, Occlusion};
+use super::retained::RetainedMarks;
 use crate::geom::Aabb;
+use crate::render::camera::Camera;
 use crate::roads::TimedSearch;
 use crate::terrain::Ground;
 
@@ -56,19 +58,36 @@ impl HashGridMarks<'_> {
     }
 }
 
-pub(super) fn draw(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &Ground) {
-    let (hash, at) = (&view.search.hash, view.in_world(view.sample, ground));
-    let radius_m =
-        (TILES_WITHIN_M + TILES_PER_DISTANCE * marks.distance_m(at)).min(MAX_TILES_RADIUS_CELLS * hash.cell_m());
-    draw_occupied_cells(marks, view, ground, radius_m);
-    draw_tests(marks, view, ground);
-    marks.occlusion = Occlusion::HIDDEN;
-    let is_found = |junction: &DVec3| view.searched.is_none_or(|cells| cells.contains(&hash.cell_of(*junction)));
-    for junction in view.search.junctions_near(at.truncate(), radius_m).filter(is_found) {
-        marks.dot(view.in_world(junction, ground), 13.0, HashGridMarks::JUNCTION);
-    }
-    marks.occlusion = Occlusion::FAINT;
-    marks.dot(at, 15.0, MarkColour::WHITE);
+/// The cells are kept for one cell size, one chosen cell and one number of searched cells, and the tests for one sample.
+#[derive(Default)]
+pub(super) struct RetainedGrid {
+    cells: RetainedMarks<[DVec3], (f64, IVec3, Option<usize>)>,
+    tests: RetainedMarks<[DVec3], (f64, DVec3)>,
+}
+
+pub(super) fn draw(
+    marks: &mut MarkBuilder,
+    retained: &mut RetainedGrid,
+    seen: (Camera, f32),
+    view: &HashGridMarks,
+    ground: &Ground,
+) {
+    let (hash, samples, at) = (&view.search.hash, &view.search.grid.samples, view.in_world(view.sample, ground));
+    let cells_version = (hash.cell_m(), hash.cell_of(view.sample), view.searched.map(<[IVec3]>::len));
+    retained
+        .tests
+        .add_to(marks, seen, (samples, (hash.cell_m(), view.sample)), |marks| draw_tests(marks, view, ground));
+    retained.cells.add_to(marks, seen, (samples, cells_version), |marks| {
+        let radius_m =
+            (TILES_WITHIN_M + TILES_PER_DISTANCE * marks.distance_m(at)).min(MAX_TILES_RADIUS_CELLS * hash.cell_m());
+        draw_occupied_cells(marks, view, ground, radius_m);
+        marks.occlusion = Occlusion::HIDDEN;
+        let is_found = |junction: &DVec3| view.searched.is_none_or(|cells| cells.contains(&hash.cell_of(*junction)));
+        for junction in view.search.junctions_near(at.truncate(), radius_m).filter(is_found) {
+            marks.dot(view.in_world(junction, ground), 13.0, HashGridMarks::JUNCTION);
+        }
+    });
+    marks.dot(at, 9.0, MarkColour::WHITE);
 }
 
 fn draw_occupied_cells(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &Ground, radius_m: f64) {
@@ -85,7 +104,7 @@ fn draw_occupied_cells(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &G
         let (tile, distance_m) = (view.tile(occupied.cell.xy(), middle.z), marks.distance_m(middle));
         marks.occlusion =
             if distance_m < OUTLINES_WITHIN_CELLS * hash.cell_m() { Occlusion::HIDDEN } else { Occlusion::FAINT };
-        marks.quad(tile, colour.with_opacity(0.3 * opacity));
+        marks.quad(tile, colour.with_opacity(0.24 * opacity));
         marks.occlusion = Occlusion::HIDDEN;
         if distance_m < OUTLINES_WITHIN_CELLS * hash.cell_m() {
             marks.outline(tile, 1.5, colour.with_opacity(opacity));

@@ -104,9 +104,10 @@ impl<'a> MarkBuilder<'a> {
         Self { occlusion: Occlusion::FAINT, camera, frustum, quads, lines }
     }
 
-    /// Adds lines that were made for a camera at `origin`.
-    pub(super) fn add_lines(&mut self, lines: &[DebugLine], origin: DVec3) {
+    /// Adds marks that were made for a camera at `origin`.
+    pub(super) fn add_marks(&mut self, quads: &[DebugQuad], lines: &[DebugLine], origin: DVec3) {
         let offset = self.camera.relative(origin);
+        self.quads.extend(quads.iter().map(|&quad| DebugQuad { corner: quad.corner + offset, ..quad }));
         self.lines.extend(lines.iter().map(|&line| DebugLine {
             from: line.from + offset,
             to: line.to + offset,

@@ -21,7 +21,7 @@ pub(crate) use hash_grid::HashGridMarks;
 pub(crate) use mark_builder::{DebugLine, DebugQuad, MarkBuilder, MarkColour};
 pub(crate) use pursuit::PursuitMarks;
 
-use self::retained::RetainedLines;
+use self::retained::RetainedMarks;
 use super::debug_view::DebugView;
 use super::frame::Frame;
 use super::resources::ResidentChunks;
@@ -29,13 +29,14 @@ use crate::roads::Network;
 use crate::timing;
 use crate::traffic::Traffic;
 
-/// The lines that the views of the whole network keep between frames.
+/// The marks that the views keep between frames. Those of the traffic are kept for one simulated time.
 #[derive(Default)]
 pub(crate) struct RetainedViews {
-    graph: RetainedLines,
-    congestion: RetainedLines,
-    claims: RetainedLines,
-    waits: RetainedLines,
+    hash_grid: hash_grid::RetainedGrid,
+    graph: RetainedMarks<Network, ()>,
+    congestion: RetainedMarks<Network, f64>,
+    claims: RetainedMarks<Network, f64>,
+    waits: RetainedMarks<Network, f64>,
 }
 
 /// Adds the marks of every debug view that is switched on in the frame.
@@ -53,14 +54,13 @@ pub(crate) fn draw_enabled(
         match (view, frame.traffic) {
             (DebugView::Chunks, _) => chunks::draw(marks, frame.land, frame.culling_camera(), resident_chunks),
             (DebugView::Pursuit, _) => pursuit::draw(marks, &frame.pursuit, frame.tick_alpha),
-            (DebugView::Grid, _) => {
-                frame.hash_grid.iter().for_each(|it| hash_grid::draw(marks, it, frame.land.ground()))
-            }
-            (DebugView::Graph, Some(traffic)) => {
-                retained
-                    .graph
-                    .add_to(marks, seen, (traffic.network(), None), |marks| road_graph::draw(marks, traffic.network()))
-            }
+            (DebugView::Grid, _) => frame
+                .hash_grid
+                .iter()
+                .for_each(|it| hash_grid::draw(marks, &mut retained.hash_grid, seen, it, frame.land.ground())),
+            (DebugView::Graph, Some(traffic)) => retained
+                .graph
+                .add_to(marks, seen, (traffic.network(), ()), |marks| road_graph::draw(marks, traffic.network())),
             (DebugView::Congestion, Some(traffic)) => {
                 retained.congestion.add_to(marks, seen, version(traffic), |marks| congestion::draw(marks, traffic))
             }
@@ -79,6 +79,6 @@ pub(crate) fn draw_enabled(
     }
 }
 
-fn version(traffic: &Traffic) -> (&Arc<Network>, Option<f64>) {
-    (traffic.network(), Some(traffic.time_s()))
+fn version(traffic: &Traffic) -> (&Arc<Network>, f64) {
+    (traffic.network(), traffic.time_s())
 }

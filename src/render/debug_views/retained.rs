@@ -1,16 +1,15 @@
-//! Keeps the lines of a view of the whole network from frame to frame, since making them takes longer than the rest of
-//! a frame's drawing. They are made again when the traffic ticks or the camera has moved on.
+//! Keeps a view's marks from frame to frame, since making many of them takes longer than the rest of a frame's drawing.
+//! They are made again when what they show has changed, or the camera has moved on.
 
 use std::sync::{Arc, Weak};
 
 use glam::{Mat4, Vec3};
 
-use super::mark_builder::{DebugLine, MarkBuilder};
+use super::mark_builder::{DebugLine, DebugQuad, MarkBuilder};
 use crate::render::camera::{Camera, VERTICAL_FOV_RAD};
 use crate::render::frustum::Frustum;
-use crate::roads::Network;
 
-/// The lines hold while the camera has moved and turned by less than this.
+/// The marks hold while the camera has moved and turned by less than this.
 const MAX_MOVE_M: f64 = 20.0;
 const MAX_TURN_RAD: f64 = 5.0_f64.to_radians();
 /// They are culled for a view that is wider by this angle on each side, from so far back. That view holds every such
@@ -18,33 +17,40 @@ const MAX_TURN_RAD: f64 = 5.0_f64.to_radians();
 const WIDENING_RAD: f32 = 13.0_f32.to_radians();
 const PULL_BACK_M: f64 = 45.0;
 
-#[derive(Default)]
-pub(crate) struct RetainedLines {
+/// Marks that show a shared `Source`, in a state that a `Version` identifies.
+pub(super) struct RetainedMarks<Source: ?Sized, Version> {
+    quads: Vec<DebugQuad>,
     lines: Vec<DebugLine>,
     camera: Camera,
     aspect: f32,
-    network: Weak<Network>,
-    time_s: Option<f64>,
+    shown: Option<(Weak<Source>, Version)>,
 }
 
-impl RetainedLines {
-    /// Adds the lines to `marks`, after calling `draw` if they are out of date. A view of the traffic gives its time.
+impl<Source: ?Sized, Version> Default for RetainedMarks<Source, Version> {
+    fn default() -> Self {
+        Self { quads: Vec::new(), lines: Vec::new(), camera: Camera::default(), aspect: 0.0, shown: None }
+    }
+}
+
+impl<Source: ?Sized, Version: PartialEq> RetainedMarks<Source, Version> {
+    /// Adds the marks to `marks`, after calling `draw` if they are out of date.
     pub(super) fn add_to(
         &mut self,
         marks: &mut MarkBuilder,
         (camera, aspect): (Camera, f32),
-        (network, time_s): (&Arc<Network>, Option<f64>),
+        (source, version): (&Arc<Source>, Version),
         draw: impl FnOnce(&mut MarkBuilder),
     ) {
-        let is_current = self.network.as_ptr() == Arc::as_ptr(network)
-            && (self.aspect, self.time_s) == (aspect, time_s)
-            && is_near(self.camera, camera);
-        if !is_current {
-            (self.camera, self.aspect, self.network, self.time_s) = (camera, aspect, Arc::downgrade(network), time_s);
+        let is_same = |(old, old_version): &(Weak<Source>, Version)| {
+            std::ptr::addr_eq(old.as_ptr(), Arc::as_ptr(source)) && *old_version == version
+        };
+        if !(self.shown.as_ref().is_some_and(is_same) && self.aspect == aspect && is_near(self.camera, camera)) {
+            (self.camera, self.aspect, self.shown) = (camera, aspect, Some((Arc::downgrade(source), version)));
+            self.quads.clear();
             self.lines.clear();
-            draw(&mut MarkBuilder::new(camera, wide_frustum(camera, aspect), &mut Vec::new(), &mut self.lines));
+            draw(&mut MarkBuilder::new(camera, wide_frustum(camera, aspect), &mut self.quads, &mut self.lines));
         }
-        marks.add_lines(&self.lines, self.camera.position);
+        marks.add_marks(&self.quads, &self.lines, self.camera.position);
     }
 }
 
