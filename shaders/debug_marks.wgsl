@@ -48,10 +48,11 @@ fn project_end(end: vec4f, other: vec4f, depth_bias_m: f32) -> vec3f {
     return vec3f(clip.xy / clip.w * frame.screen_size * 0.5, depth);
 }
 
+// Marks are relative to the camera that they were made for, and `offset` is that camera's position.
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, line: DebugLine) -> Varyings {
-    let start_clip = frame.clip_from_world * vec4f(line.start.xyz, 1.0);
-    let end_clip = frame.clip_from_world * vec4f(line.end, 1.0);
+fn vertex(@builtin(vertex_index) index: u32, line: DebugLine, @location(5) offset: vec3f) -> Varyings {
+    let start_clip = frame.clip_from_world * vec4f(line.start.xyz + offset, 1.0);
+    let end_clip = frame.clip_from_world * vec4f(line.end + offset, 1.0);
     if max(start_clip.w, end_clip.w) <= NEAR_CLIP_M {
         return Varyings();
     }
@@ -67,9 +68,9 @@ fn vertex(@builtin(vertex_index) index: u32, line: DebugLine) -> Varyings {
 }
 
 @vertex
-fn quad_vertex(@builtin(vertex_index) index: u32, quad: DebugQuad) -> Varyings {
+fn quad_vertex(@builtin(vertex_index) index: u32, quad: DebugQuad, @location(5) offset: vec3f) -> Varyings {
     let corner = quad_corner(index);
-    let position = quad.corner + quad.first_side * corner.x + quad.second_side * corner.y;
+    let position = offset + quad.corner + quad.first_side * corner.x + quad.second_side * corner.y;
     // Every pixel of a quad is shaded as the middle of a wide line.
     let size = vec2f(1.0, 100.0);
     return Varyings(frame.clip_from_world * vec4f(position * DEPTH_SHARE, 1.0), vec2f(0.0), size, quad.colour, quad.occlusion.y);

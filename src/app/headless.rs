@@ -146,7 +146,7 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
         session.advance(&FlightControls::default(), FRAME_S);
         let overlay = interface.as_mut().map(|interface| {
             let _scope = timing::scope("interface");
-            interface.run_once_headless(&mut session, flight.size)
+            interface.run_once_headless(&mut session, flight.size, Vec::new())
         });
         session.draw(flight.draw.then_some(&target.view), flight.size, overlay);
         thread_ms.extend(thread_cpu_time().zip(ran_before).map(|(ran, before)| milliseconds(ran - before)));

@@ -102,7 +102,8 @@ impl Interface {
 
     /// Lays out the interface for a picture without a window. egui needs several passes to measure and place cards.
     pub(in crate::app) fn run_headless(&mut self, session: &mut Session, size: [u32; 2]) -> InterfaceFrame {
-        let mut pass = || self.run_once_headless(session, size);
+        // An event makes every card show this frame's figures.
+        let mut pass = || self.run_once_headless(session, size, vec![egui::Event::PointerGone]);
         let mut overlay = pass();
         for later in [pass(), pass()] {
             overlay.textures.append(later.textures);
@@ -111,14 +112,15 @@ impl Interface {
         overlay
     }
 
-    /// Lays out one frame with no input, as the window does for each of its frames.
+    /// Lays out one frame, as the window does for each of its frames.
     pub(in crate::app) fn run_once_headless(
         &mut self,
         session: &mut Session,
         [width, height]: [u32; 2],
+        events: Vec<egui::Event>,
     ) -> InterfaceFrame {
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(width as f32, height as f32)));
-        self.run(RawInput { screen_rect, ..Default::default() }, false, session, &mut Preferences::default()).0
+        self.run(RawInput { screen_rect, events, ..Default::default() }, false, session, &mut Preferences::default()).0
     }
 
     fn show(

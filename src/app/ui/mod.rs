@@ -11,6 +11,7 @@ mod panels;
 mod picking;
 mod plot;
 mod request;
+mod retained_ui;
 mod status_messages;
 mod street_label;
 mod theme;

@@ -1,6 +1,9 @@
 //! The chunk view: each chunk coloured by its stage in streaming, and the camera that streaming is frozen at.
 
+use std::hash::BuildHasher;
+
 use glam::{DVec3, Vec2};
+use rustc_hash::FxBuildHasher;
 
 use super::mark_builder::{MarkBuilder, MarkColour, Occlusion};
 use crate::geom::Aabb;
@@ -28,7 +31,15 @@ pub(crate) fn stage_colour(stage: ChunkStage) -> MarkColour {
     }
 }
 
-pub(super) fn draw(marks: &mut MarkBuilder, land: &ChunkStreamer, eye: Camera, chunks: &ResidentChunks) {
+/// A hash that changes when a chunk comes into view, leaves it or gets other heights.
+pub(super) fn outlines_hash(land: &ChunkStreamer, chunks: &ResidentChunks) -> u64 {
+    let hash = |key| {
+        FxBuildHasher.hash_one((key, chunks.with_parent(key).map(|it| it.bounds(ChunkPart::Whole).max.z.to_bits())))
+    };
+    land.visible_chunks().iter().fold(0, |sum, shown| sum.wrapping_add(hash(shown.key)))
+}
+
+pub(super) fn draw_outlines(marks: &mut MarkBuilder, land: &ChunkStreamer, chunks: &ResidentChunks) {
     for key in land.visible_chunks().iter().map(|shown| shown.key) {
         let Some(bounds) = chunks.with_parent(key).map(|chunk| chunk.bounds(ChunkPart::Whole)) else { continue };
         if marks.is_box_visible(bounds) {
@@ -39,6 +50,10 @@ pub(super) fn draw(marks: &mut MarkBuilder, land: &ChunkStreamer, eye: Camera, c
             marks.polyline(outline, 2.5, stage_colour(ChunkStage::Resident));
         }
     }
+}
+
+/// Fills each chunk that is not resident with the colour of its stage.
+pub(super) fn draw_stages(marks: &mut MarkBuilder, land: &ChunkStreamer, eye: Camera) {
     // A chunk that has never been built is drawn level with the ground under the camera.
     let ground_m = eye.position.z - land.viewpoint().altitude_m;
     marks.occlusion = Occlusion::FAINT;

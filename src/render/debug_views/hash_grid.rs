@@ -7,9 +7,7 @@
 use glam::{DVec2, DVec3, IVec2, IVec3, Vec3Swizzles};
 
 use super::mark_builder::{MarkBuilder, MarkColour, Occlusion};
-use super::retained::RetainedMarks;
 use crate::geom::Aabb;
-use crate::render::camera::Camera;
 use crate::roads::TimedSearch;
 use crate::terrain::Ground;
 
@@ -51,6 +49,11 @@ impl HashGridMarks<'_> {
         point + DVec3::Z * (ground_m + LIFT_M)
     }
 
+    /// All that the marks of the cells depend on, besides the samples.
+    pub(super) fn cells_version(&self) -> (f64, IVec3, Option<usize>) {
+        (self.search.hash.cell_m(), self.search.hash.cell_of(self.sample), self.searched.map(<[IVec3]>::len))
+    }
+
     /// The corners of the tile of a column of cells, at a height.
     pub(crate) fn tile(&self, column: IVec2, z: f64) -> [DVec3; 4] {
         let cell_m = self.search.hash.cell_m();
@@ -58,36 +61,17 @@ impl HashGridMarks<'_> {
     }
 }
 
-/// The cells are kept for one cell size, one chosen cell and one number of searched cells, and the tests for one sample.
-#[derive(Default)]
-pub(super) struct RetainedGrid {
-    cells: RetainedMarks<[DVec3], (f64, IVec3, Option<usize>)>,
-    tests: RetainedMarks<[DVec3], (f64, DVec3)>,
-}
-
-pub(super) fn draw(
-    marks: &mut MarkBuilder,
-    retained: &mut RetainedGrid,
-    seen: (Camera, f32),
-    view: &HashGridMarks,
-    ground: &Ground,
-) {
-    let (hash, samples, at) = (&view.search.hash, &view.search.grid.samples, view.in_world(view.sample, ground));
-    let cells_version = (hash.cell_m(), hash.cell_of(view.sample), view.searched.map(<[IVec3]>::len));
-    retained
-        .tests
-        .add_to(marks, seen, (samples, (hash.cell_m(), view.sample)), |marks| draw_tests(marks, view, ground));
-    retained.cells.add_to(marks, seen, (samples, cells_version), |marks| {
-        let radius_m =
-            (TILES_WITHIN_M + TILES_PER_DISTANCE * marks.distance_m(at)).min(MAX_TILES_RADIUS_CELLS * hash.cell_m());
-        draw_occupied_cells(marks, view, ground, radius_m);
-        marks.occlusion = Occlusion::HIDDEN;
-        let is_found = |junction: &DVec3| view.searched.is_none_or(|cells| cells.contains(&hash.cell_of(*junction)));
-        for junction in view.search.junctions_near(at.truncate(), radius_m).filter(is_found) {
-            marks.dot(view.in_world(junction, ground), 13.0, HashGridMarks::JUNCTION);
-        }
-    });
-    marks.dot(at, 9.0, MarkColour::WHITE);
+/// Draws the occupied cells and the junctions round the chosen sample.
+pub(super) fn draw_cells(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &Ground) {
+    let (hash, at) = (&view.search.hash, view.in_world(view.sample, ground));
+    let radius_m =
+        (TILES_WITHIN_M + TILES_PER_DISTANCE * marks.distance_m(at)).min(MAX_TILES_RADIUS_CELLS * hash.cell_m());
+    draw_occupied_cells(marks, view, ground, radius_m);
+    marks.occlusion = Occlusion::HIDDEN;
+    let is_found = |junction: &DVec3| view.searched.is_none_or(|cells| cells.contains(&hash.cell_of(*junction)));
+    for junction in view.search.junctions_near(at.truncate(), radius_m).filter(is_found) {
+        marks.dot(view.in_world(junction, ground), 13.0, HashGridMarks::JUNCTION);
+    }
 }
 
 fn draw_occupied_cells(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &Ground, radius_m: f64) {
@@ -117,7 +101,7 @@ fn draw_occupied_cells(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &G
 }
 
 /// Draws the nine columns of the 27 cells, the tests as lines from the sample, and the search radius.
-fn draw_tests(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &Ground) {
+pub(super) fn draw_tests(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &Ground) {
     let (search, at) = (view.search, view.in_world(view.sample, ground));
     let own_column = search.hash.cell_of(view.sample).xy();
     // Through buildings, the tiles of nine cells would fill the view from the street.
@@ -139,4 +123,5 @@ fn draw_tests(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &Ground) {
     let circle = (0..=CIRCLE_SIDES).map(|side| at + (on_circle(side) * search.grid.radius_m).extend(0.0));
     marks.polyline(circle, 2.5, HashGridMarks::CLOSE);
     close.iter().for_each(|&other| marks.dot(view.in_world(other, ground), 10.0, HashGridMarks::CLOSE));
+    marks.dot(at, 15.0, MarkColour::WHITE);
 }

@@ -104,17 +104,6 @@ impl<'a> MarkBuilder<'a> {
         Self { occlusion: Occlusion::FAINT, camera, frustum, quads, lines }
     }
 
-    /// Adds marks that were made for a camera at `origin`.
-    pub(super) fn add_marks(&mut self, quads: &[DebugQuad], lines: &[DebugLine], origin: DVec3) {
-        let offset = self.camera.relative(origin);
-        self.quads.extend(quads.iter().map(|&quad| DebugQuad { corner: quad.corner + offset, ..quad }));
-        self.lines.extend(lines.iter().map(|&line| DebugLine {
-            from: line.from + offset,
-            to: line.to + offset,
-            ..line
-        }));
-    }
-
     /// Fills a parallelogram, whose corners are given in order round it.
     pub(crate) fn quad(&mut self, [first, second, _, last]: [DVec3; 4], colour: MarkColour) {
         let sides = [second, last].map(|corner| (corner - first).as_vec3());

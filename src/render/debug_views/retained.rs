@@ -5,9 +5,11 @@ use std::sync::{Arc, Weak};
 
 use glam::{Mat4, Vec3};
 
-use super::mark_builder::{DebugLine, DebugQuad, MarkBuilder};
+use super::mark_batch::MarkBatch;
+use super::mark_builder::MarkBuilder;
 use crate::render::camera::{Camera, VERTICAL_FOV_RAD};
 use crate::render::frustum::Frustum;
+use crate::render::gpu::Gpu;
 
 /// The marks hold while the camera has moved and turned by less than this.
 const MAX_MOVE_M: f64 = 20.0;
@@ -17,40 +19,47 @@ const MAX_TURN_RAD: f64 = 5.0_f64.to_radians();
 const WIDENING_RAD: f32 = 13.0_f32.to_radians();
 const PULL_BACK_M: f64 = 45.0;
 
-/// Marks that show a shared `Source`, in a state that a `Version` identifies.
-pub(super) struct RetainedMarks<Source: ?Sized, Version> {
-    quads: Vec<DebugQuad>,
-    lines: Vec<DebugLine>,
-    camera: Camera,
-    aspect: f32,
-    shown: Option<(Weak<Source>, Version)>,
+#[derive(Clone, Copy)]
+pub(super) struct ViewOfMarks<'a> {
+    pub gpu: &'a Gpu,
+    pub camera: Camera,
+    pub aspect: f32,
 }
 
-impl<Source: ?Sized, Version> Default for RetainedMarks<Source, Version> {
-    fn default() -> Self {
-        Self { quads: Vec::new(), lines: Vec::new(), camera: Camera::default(), aspect: 0.0, shown: None }
-    }
+/// Marks that show a shared `Source`, in a state that a `Version` identifies.
+pub(super) struct RetainedMarks<Source: ?Sized, Version> {
+    pub batch: MarkBatch,
+    aspect: f32,
+    made_for: Option<(Weak<Source>, Version)>,
 }
 
 impl<Source: ?Sized, Version: PartialEq> RetainedMarks<Source, Version> {
-    /// Adds the marks to `marks`, after calling `draw` if they are out of date.
-    pub(super) fn add_to(
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        Self { batch: MarkBatch::new(gpu), aspect: 0.0, made_for: None }
+    }
+
+    /// Shows the marks of `subject`, or hides them if there is none. `draw` is called only if they are out of date.
+    pub(super) fn update<'a, Subject: Copy>(
         &mut self,
-        marks: &mut MarkBuilder,
-        (camera, aspect): (Camera, f32),
-        (source, version): (&Arc<Source>, Version),
-        draw: impl FnOnce(&mut MarkBuilder),
-    ) {
+        ViewOfMarks { gpu, camera, aspect }: ViewOfMarks,
+        subject: Option<Subject>,
+        identify: impl FnOnce(Subject) -> (&'a Arc<Source>, Version),
+        draw: impl FnOnce(&mut MarkBuilder, Subject),
+    ) where
+        Source: 'a,
+    {
+        self.batch.hide();
+        let Some(subject) = subject else { return };
+        let (source, version) = identify(subject);
         let is_same = |(old, old_version): &(Weak<Source>, Version)| {
             std::ptr::addr_eq(old.as_ptr(), Arc::as_ptr(source)) && *old_version == version
         };
-        if !(self.shown.as_ref().is_some_and(is_same) && self.aspect == aspect && is_near(self.camera, camera)) {
-            (self.camera, self.aspect, self.shown) = (camera, aspect, Some((Arc::downgrade(source), version)));
-            self.quads.clear();
-            self.lines.clear();
-            draw(&mut MarkBuilder::new(camera, wide_frustum(camera, aspect), &mut self.quads, &mut self.lines));
+        if !(self.made_for.as_ref().is_some_and(is_same) && self.aspect == aspect && is_near(self.batch.camera, camera))
+        {
+            (self.aspect, self.made_for) = (aspect, Some((Arc::downgrade(source), version)));
+            self.batch.rebuild(gpu, camera, wide_frustum(camera, aspect), |marks| draw(marks, subject));
         }
-        marks.add_marks(&self.quads, &self.lines, self.camera.position);
+        self.batch.show(gpu, camera);
     }
 }
 

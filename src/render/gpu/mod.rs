@@ -13,7 +13,7 @@ pub(crate) mod texture;
 mod timer;
 
 pub(crate) use atlas::{AtlasSlot, TextureAtlas};
-pub(crate) use buffer::{BufferPool, InstanceBuffer};
+pub(crate) use buffer::{BufferPool, InstanceBuffer, vertex_layout};
 pub(crate) use context::{Gpu, GpuChoice, GpuError};
 pub(crate) use mesh::{GpuMesh, MESH_VERTEX_LAYOUT};
 pub(crate) use offscreen::Offscreen;

@@ -1,10 +1,12 @@
 //! Draws the tiles, lines and dots of the [debug views](crate::render::debug_views) over the frame.
 
-use crate::render::debug_views::{self, DebugLine, DebugQuad, MarkBuilder, RetainedViews};
+use crate::render::debug_views::dispatch::ViewMarks;
+use crate::render::debug_views::{DebugLine, DebugQuad};
 use crate::render::draw_counts::DrawCounts;
 use crate::render::frame::Frame;
-use crate::render::frustum::Frustum;
-use crate::render::gpu::{Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
+use crate::render::gpu::{
+    Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES, vertex_layout,
+};
 use crate::render::resources::ResidentChunks;
 
 const LINE_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<DebugLine>::layout(
@@ -13,33 +15,31 @@ const LINE_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<DebugLine>::layou
 const QUAD_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<DebugQuad>::layout(
     &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Unorm8x4, 4 => Float32x2],
 );
+const OFFSET_LAYOUT: wgpu::VertexBufferLayout = vertex_layout::<glam::Vec3>(&wgpu::vertex_attr_array![5 => Float32x3]);
 
 /// In each pair of pipelines, the first draws a mark where something hides it, and the second where nothing does.
 pub(crate) struct DebugMarkPass {
     quad_pipelines: [wgpu::RenderPipeline; 2],
     line_pipelines: [wgpu::RenderPipeline; 2],
-    quads: InstanceBuffer<DebugQuad>,
-    lines: InstanceBuffer<DebugLine>,
-    retained: RetainedViews,
+    marks: ViewMarks,
 }
 
 impl DebugMarkPass {
     pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory) -> Self {
         let pair = |vertex: &str, layout: wgpu::VertexBufferLayout| {
+            let layouts = [layout, OFFSET_LAYOUT];
             let variants =
                 [(PipelineOutput::BlendedWhereHidden, "hidden_fragment"), (PipelineOutput::Blended, "fragment")];
             variants.map(|(output, fragment)| {
                 let description =
                     PipelineDesc::new("debug_marks", output).vertex_entry(vertex).fragment_entry(fragment);
-                pipelines.create(description.vertex_buffers(std::slice::from_ref(&layout)))
+                pipelines.create(description.vertex_buffers(&layouts))
             })
         };
         Self {
             quad_pipelines: pair("quad_vertex", QUAD_LAYOUT),
             line_pipelines: pair("vertex", LINE_LAYOUT),
-            quads: InstanceBuffer::new(gpu, "debug quads"),
-            lines: InstanceBuffer::new(gpu, "debug lines"),
-            retained: RetainedViews::default(),
+            marks: ViewMarks::new(gpu),
         }
     }
 
@@ -51,20 +51,25 @@ impl DebugMarkPass {
         aspect: f32,
         counts: &mut DrawCounts,
     ) {
-        self.quads.items.clear();
-        self.lines.items.clear();
-        let frustum = Frustum::new(frame.camera.clip_from_world(aspect));
-        let mut marks = MarkBuilder::new(frame.camera, frustum, &mut self.quads.items, &mut self.lines.items);
-        debug_views::draw_enabled(&mut marks, &mut self.retained, frame, chunks, aspect);
-        self.quads.upload(gpu);
-        self.lines.upload(gpu);
-        for instances in [self.quads.items.len(), self.lines.items.len()].into_iter().filter(|&count| count > 0) {
+        self.marks.update(gpu, frame, chunks, aspect);
+        for instances in self
+            .marks
+            .shown()
+            .flat_map(|batch| [batch.quads.items.len(), batch.lines.items.len()])
+            .filter(|&count| count > 0)
+        {
             self.line_pipelines.iter().for_each(|_| counts.add_draw(QUAD_VERTICES as usize, instances, true));
         }
     }
 
     pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass) {
-        self.quad_pipelines.iter().for_each(|pipeline| self.quads.draw(pass, pipeline, QUAD_VERTICES));
-        self.line_pipelines.iter().for_each(|pipeline| self.lines.draw(pass, pipeline, QUAD_VERTICES));
+        for batch in self.marks.shown() {
+            pass.set_vertex_buffer(1, batch.offset.slice());
+            self.quad_pipelines.iter().for_each(|pipeline| batch.quads.draw(pass, pipeline, QUAD_VERTICES));
+        }
+        for batch in self.marks.shown() {
+            pass.set_vertex_buffer(1, batch.offset.slice());
+            self.line_pipelines.iter().for_each(|pipeline| batch.lines.draw(pass, pipeline, QUAD_VERTICES));
+        }
     }
 }

@@ -13,6 +13,7 @@ use crate::app::session::Session;
 use crate::app::toggles::Toggle;
 use crate::app::ui::layout::{self, FreeArea, GAP, KEY_HINTS_CLEARANCE, TOOLBAR_CLEARANCE};
 use crate::app::ui::request::UserRequest;
+use crate::app::ui::retained_ui::RetainedUi;
 use crate::app::ui::status_messages::StatusMessages;
 use crate::app::ui::tools::Tools;
 use crate::app::ui::viewport::Viewport;
@@ -23,12 +24,16 @@ const LEFT_WIDTH_POINTS: f32 = 304.0;
 const CENTRE_WIDTH_POINTS: f32 = 740.0;
 /// The least width of the right column, which grows to fit the map.
 const MIN_RIGHT_WIDTH_POINTS: f32 = 300.0;
+/// These panels do nothing outside their cards, so they need not be laid out in every frame.
+const RETAINABLE: [Toggle; 3] = [Toggle::Debug(DebugView::Grid), Toggle::Debug(DebugView::Chunks), Toggle::Profiler];
 
 pub(in crate::app::ui) struct Panels {
     terrain: TerrainPanel,
     settings: SettingsPanel,
     map: MapPanel,
     profiler: ProfilerPanel,
+    left_column: RetainedUi,
+    right_column: RetainedUi,
 }
 
 impl Panels {
@@ -38,6 +43,8 @@ impl Panels {
             settings: SettingsPanel::default(),
             map: MapPanel::default(),
             profiler: ProfilerPanel::default(),
+            left_column: RetainedUi::default(),
+            right_column: RetainedUi::default(),
         }
     }
 
@@ -68,8 +75,11 @@ impl Panels {
             // Closing the settings panel ends its wait for a key.
             self.settings.take_direction_to_rebind();
         }
+        if session.toggles.is_on(Toggle::Debug(DebugView::Grid)) {
+            explorers::hash_grid::choose_and_label_sample(viewport, session);
+        }
         let show_panel = |ui: &mut Ui, panel: Toggle, session: &mut Session| match panel {
-            Toggle::Debug(DebugView::Grid) => explorers::hash_grid::show(ui, viewport, session),
+            Toggle::Debug(DebugView::Grid) => explorers::hash_grid::show(ui, session),
             Toggle::Debug(DebugView::Pursuit) => explorers::pursuit::show(ui, viewport, session),
             Toggle::Debug(DebugView::Chunks) => explorers::chunks::show(ui, session),
             Toggle::Terrain => self.terrain.show(ui, session, messages),
@@ -79,7 +89,14 @@ impl Panels {
             Toggle::Settings => self.settings.show(ui, preferences, labels),
             tool => tools.show_card(ui, tool, session, messages, requests),
         };
-        show_column(viewport.painter.ctx(), Align2::LEFT_TOP, LEFT_WIDTH_POINTS, &panels, session, show_panel)
+        show_column(
+            viewport.painter.ctx(),
+            (Align2::LEFT_TOP, LEFT_WIDTH_POINTS),
+            &mut self.left_column,
+            &panels,
+            session,
+            show_panel,
+        )
     }
 
     /// Shows the map and the profiler on the right, and a frozen frame's timeline at the bottom of what is then free.
@@ -92,9 +109,16 @@ impl Panels {
     ) {
         let map_width = if session.toggles.is_on(Toggle::Map) { map::side_points(context) } else { 0.0 };
         let (width, panels) = (map_width.max(MIN_RIGHT_WIDTH_POINTS), [Toggle::Map, Toggle::Profiler]);
-        free.take_right(show_column(context, Align2::RIGHT_TOP, width, &panels, session, |ui, panel, session| {
-            if panel == Toggle::Map { self.map.show(ui, session) } else { self.profiler.show(ui, session) }
-        }));
+        free.take_right(show_column(
+            context,
+            (Align2::RIGHT_TOP, width),
+            &mut self.right_column,
+            &panels,
+            session,
+            |ui, panel, session| {
+                if panel == Toggle::Map { self.map.show(ui, session) } else { self.profiler.show(ui, session) }
+            },
+        ));
         if session.profiler.capture.is_some() {
             let frame = theme::card_frame();
             let width = (free.rect().width() - frame.total_margin().sum().x).max(LEFT_WIDTH_POINTS);
@@ -124,8 +148,8 @@ impl Panels {
     ) {
         free.take_top(show_column(
             context,
-            Align2::CENTER_TOP,
-            CENTRE_WIDTH_POINTS,
+            (Align2::CENTER_TOP, CENTRE_WIDTH_POINTS),
+            &mut RetainedUi::default(),
             &[Toggle::Help],
             session,
             |ui, _, session| {
@@ -139,8 +163,8 @@ impl Panels {
 /// Shows the open members of `panels` one under another, with a scroll bar if the window is too low for them.
 fn show_column(
     context: &Context,
-    anchor: Align2,
-    width: f32,
+    (anchor, width): (Align2, f32),
+    retained: &mut RetainedUi,
     panels: &[Toggle],
     session: &mut Session,
     mut show_panel: impl FnMut(&mut Ui, Toggle, &mut Session),
@@ -150,7 +174,7 @@ fn show_column(
         return None;
     }
     let height = (context.content_rect().height() - TOOLBAR_CLEARANCE - KEY_HINTS_CLEARANCE - 2.0 * GAP).max(1.0);
-    Some(layout::anchored(context, panels[0].info().label, anchor, vec2(GAP, TOOLBAR_CLEARANCE), |ui| {
+    let mut show_card = |ui: &mut Ui| {
         theme::card_frame().show(ui, |ui| {
             ui.set_width(width);
             ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
@@ -165,5 +189,8 @@ fn show_column(
                 }
             });
         });
+    };
+    Some(layout::anchored(context, panels[0].info().label, anchor, vec2(GAP, TOOLBAR_CLEARANCE), |ui| {
+        if open.iter().all(|panel| RETAINABLE.contains(panel)) { retained.show(ui, show_card) } else { show_card(ui) }
     }))
 }

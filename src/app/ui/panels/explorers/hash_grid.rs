@@ -20,12 +20,24 @@ const MAP_CELL_POINTS: f32 = 41.0;
 const COUNT_CELL_POINTS: f32 = 23.0;
 const LABEL_POLE_POINTS: f64 = 46.0;
 
-pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session: &mut Session) {
+pub(in crate::app::ui::panels) fn choose_and_label_sample(viewport: &Viewport, session: &mut Session) {
     let (explorer, ground) = (&mut session.hash_grid, session.world.ground());
     // The choice stays while the pointer is on the card, where its figures are read.
-    if viewport.pointer.is_some() || ui.ctx().pointer_hover_pos().is_none() || viewport.is_mouse_captured {
+    if viewport.pointer.is_some() || viewport.painter.ctx().pointer_hover_pos().is_none() || viewport.is_mouse_captured
+    {
         explorer.pointed = viewport.pointer.and_then(|pointer| viewport.ground_at(pointer, ground));
     }
+    let Some(marks @ HashGridMarks { search, sample, .. }) = explorer.marks() else { return };
+    let (tested, all) = (search.neighbours(sample).count(), format_count(search.counts.samples - 1));
+    let at = marks.in_world(sample, ground);
+    // The label stands on a pole, clear of the marks round the sample.
+    let pole_top = at + DVec3::Z * LABEL_POLE_POINTS * viewport.metres_per_point(at);
+    viewport.draw_outlined_line([at, pole_top], 1.5, Color32::WHITE);
+    viewport.draw_tag(pole_top, format!("This sample: {tested} tests, not {all}"), Color32::WHITE);
+}
+
+pub(in crate::app::ui::panels) fn show(ui: &mut Ui, session: &mut Session) {
+    let explorer = &mut session.hash_grid;
     ui.spacing_mut().item_spacing.y = 3.0;
     widgets::hint(
         ui,
@@ -37,12 +49,6 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session
         let (tested, close) = search
             .neighbours(sample)
             .fold((0, 0), |(all, close), it| (all + 1, close + u32::from(it.distance(sample) <= radius_m)));
-        let text = format!("This sample: {tested} tests, not {}", format_count(search.counts.samples - 1));
-        let at = marks.in_world(sample, ground);
-        // The label stands on a pole, clear of the marks round the sample.
-        let pole_top = at + DVec3::Z * LABEL_POLE_POINTS * viewport.metres_per_point(at);
-        viewport.draw_outlined_line([at, pole_top], 1.5, Color32::WHITE);
-        viewport.draw_tag(pole_top, text, Color32::WHITE);
         show_neighbourhood(ui, search, sample);
         let (tested, close) = (
             format!("The 27 cells, and the {tested} samples tested"),
