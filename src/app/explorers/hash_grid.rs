@@ -16,6 +16,10 @@ const PREFERRED_JUNCTION_M: f64 = 35.0;
 /// A camera that looks toward the horizon takes its sample no further ahead than this, plus a few times its height.
 const MAX_AHEAD_M: f64 = 16.0;
 const MAX_AHEAD_HEIGHTS: f64 = 2.2;
+/// The sample stays while the camera turns by fewer radians than this, and moves by less than this share of the sample's
+/// distance or by less than the least distance.
+const STEADY_SHARE: f64 = 0.1;
+const MIN_STEADY_M: f64 = 3.0;
 /// The playback covers the cells within this many cells of the chosen sample, in this time.
 const PLAYBACK_RADIUS_CELLS: f64 = 3.5;
 const PLAYBACK_DURATION_S: f64 = 25.0;
@@ -109,7 +113,11 @@ impl HashGridExplorer {
         }
         self.playback.iter_mut().for_each(|playback| playback.advance(frame_s));
         let Some(search) = &self.search else { return };
-        if self.chosen_for.replace((camera, self.pointed)) != Some((camera, self.pointed)) {
+        if self
+            .chosen_for
+            .is_none_or(|(old, pointed)| pointed != self.pointed || has_moved_on(old, camera, self.chosen))
+        {
+            self.chosen_for = Some((camera, self.pointed));
             let pointed = self.pointed.and_then(|place| search.sample_near(place, POINTED_RADIUS_M));
             self.chosen = pointed.or_else(|| sample_looked_at(search, world, camera));
         }
@@ -156,6 +164,13 @@ impl HashGridExplorer {
         world.pool().discard(std::mem::replace(&mut self.search, world.pool().log_failure(outcome)));
         (self.search_job, self.chosen, self.chosen_for, self.playback) = (None, None, None, None);
     }
+}
+
+/// Whether the view has changed enough to choose another sample. One that changed in every frame could not be read.
+fn has_moved_on(old: Camera, new: Camera, sample: Option<DVec3>) -> bool {
+    let distance_m = sample.map_or(0.0, |sample| sample.truncate().distance(old.position.truncate()));
+    old.position.distance(new.position) > (STEADY_SHARE * distance_m).max(MIN_STEADY_M)
+        || old.forward().distance(new.forward()) > STEADY_SHARE
 }
 
 fn sample_looked_at(search: &TimedSearch, world: &World, camera: Camera) -> Option<DVec3> {

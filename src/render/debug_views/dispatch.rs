@@ -39,7 +39,10 @@ impl ViewMarks {
     }
 
     pub(crate) fn update(&mut self, gpu: &Gpu, frame: &Frame, resident: &ResidentChunks, aspect: f32) {
-        let _scope = timing::scope("drawing/debug views");
+        let _scope = DebugView::ALL
+            .into_iter()
+            .any(|view| frame.debug.contains(view))
+            .then(|| timing::scope("drawing/debug views"));
         let (view, land, is_on) =
             (ViewOfMarks { gpu, camera: frame.camera, aspect }, frame.land, |it| frame.debug.contains(it));
 
