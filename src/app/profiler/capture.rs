@@ -71,10 +71,13 @@ impl Capture {
         self.selected = index.min(self.frames.len() - 1);
         self.culprit = match self.metric {
             FrameMetric::Cpu | FrameMetric::Gpu => self.blame(self.metric),
-            // A long wait is the GPU's doing, if the GPU was slower than usual by a good part of that wait.
+            // A long wait is the doing of the GPU, if that was busy for most of it or slower than usual by a good part.
             FrameMetric::Frame => self.blame(FrameMetric::Frame).map(|on_main| {
-                let explains_wait =
-                    |pass: &Culprit| on_main.name == WAITING_SCOPE && pass.excess_ms() > on_main.excess_ms() / 2.0;
+                let gpu_ms = self.selected().time_ms(FrameMetric::Gpu).unwrap_or(0.0);
+                let explains_wait = |pass: &Culprit| {
+                    on_main.name == WAITING_SCOPE
+                        && (pass.excess_ms() > on_main.excess_ms() / 2.0 || gpu_ms > on_main.time_ms / 2.0)
+                };
                 self.blame(FrameMetric::Gpu).filter(explains_wait).unwrap_or(on_main)
             }),
         };

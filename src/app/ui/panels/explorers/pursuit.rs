@@ -19,6 +19,8 @@ const PREVIEW_LOOK_AHEAD_RANGE_M: std::ops::RangeInclusive<f32> = 0.3..=30.0;
 const FIRST_PREVIEW: PreviewSettings = PreviewSettings { look_ahead_m: 12.0, start_left_m: 0.0 };
 /// A preview that starts off the path starts this far to its left.
 const NUDGE_M: f32 = 1.5;
+/// A driver who keeps to its lane aims within this distance of the centre line.
+const MAX_DRIFT_M: f64 = 0.6;
 /// Of the segments that the look-ahead is spent on, this many are listed.
 const SEGMENTS_LISTED: usize = 3;
 
@@ -41,6 +43,10 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session
     }
     show_steering(ui, chosen);
     show_formulas(ui, chosen);
+    let (_, beside_m) = chosen.path.nearest(chosen.view.pursuit_point.truncate());
+    if beside_m > MAX_DRIFT_M {
+        widgets::hint(ui, &format!("The driver moves sideways, so the point is {beside_m:.1} m off the path."));
+    }
     ui.horizontal(|ui| match &chosen.turn {
         Some(turn) => {
             show_turn(ui, turn);
