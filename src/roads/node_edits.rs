@@ -5,7 +5,7 @@
 
 use glam::DVec2;
 
-use super::road::{MapNode, Road, RoadShape, SignFacing};
+use super::road::{MapNode, Road, RoadShape, SignFacing, round_to_centimetres};
 use crate::geom::Segment;
 
 /// An edit applies to a node within this distance of its place. Otherwise it adds a node to a road within the next.
@@ -134,7 +134,10 @@ pub(crate) fn node_edits_between(before: &[DVec2], after: &[DVec2]) -> Vec<NodeE
         std::cmp::Ordering::Less => (NodeEdit { at: before[index], to: None }, index + 1),
         std::cmp::Ordering::Greater => {
             let [from, to] = [index + before.len() - 1, index].map(|at| before[at % before.len()]);
-            (NodeEdit { at: from.midpoint(to), to: Some(after[index]) }, index)
+            (
+                NodeEdit { at: round_to_centimetres(from.midpoint(to).extend(0.0)).truncate(), to: Some(after[index]) },
+                index,
+            )
         }
     };
     let beside = [index.checked_sub(1), Some(next)].into_iter().flatten().filter_map(|index| before.get(index));

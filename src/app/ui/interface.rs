@@ -96,7 +96,7 @@ impl Interface {
 
     /// An overlay with only the map's credit, for a screenshot. A scene without a map needs none.
     pub(in crate::app) fn map_credit_overlay(&self, input: RawInput, session: &Session) -> Option<InterfaceFrame> {
-        let show = || show_map_credit(&self.context, false);
+        let show = || _ = show_map_credit(&self.context, false);
         session.world.scene().projection.map(|_| run_egui_pass(&self.context, input, show).0)
     }
 
@@ -132,12 +132,11 @@ impl Interface {
     ) {
         self.report_background_errors(session);
         let is_hidden = session.toggles.is_on(Toggle::HideInterface);
-        if session.world.scene().projection.is_some() {
-            show_map_credit(context, !is_hidden);
-        }
+        let credit = session.world.scene().projection.is_some().then(|| show_map_credit(context, !is_hidden));
         let had_question = self.dialogs.question().is_some();
         self.dialogs.show(context, &mut self.requests);
         let mut free = FreeArea::new(context, !is_hidden);
+        free.take_bottom(credit);
         if is_hidden {
             return self.panels.show_frame_rate(context, &mut free, session);
         }
@@ -213,9 +212,12 @@ fn run_egui_pass(context: &Context, input: RawInput, mut show: impl FnMut()) -> 
 }
 
 /// Shows the attribution that OpenStreetMap's licence requires wherever a map is shown.
-fn show_map_credit(context: &Context, has_key_hints: bool) {
-    let bottom = if has_key_hints && context.content_rect().width() < WIDE_WINDOW { KEY_HINTS_CLEARANCE } else { GAP };
+fn show_map_credit(context: &Context, has_key_hints: bool) -> Rect {
+    /// In a narrower window the credit has no room beside the key hints.
+    const MIN_WIDTH_POINTS: f32 = 920.0;
+    let bottom =
+        if has_key_hints && context.content_rect().width() < MIN_WIDTH_POINTS { KEY_HINTS_CLEARANCE } else { GAP };
     layout::anchored_click_through(context, "credit", Align2::RIGHT_BOTTOM, vec2(GAP, bottom), |ui| {
         theme::pill_frame().show(ui, |ui| ui.small(MAP_CREDIT));
-    });
+    })
 }

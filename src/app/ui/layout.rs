@@ -40,6 +40,10 @@ impl FreeArea {
         self.0.min.y = card.map_or(self.0.min.y, |card| self.0.min.y.max(card.bottom() + GAP / 2.0));
     }
 
+    pub(super) fn take_bottom(&mut self, card: Option<Rect>) {
+        self.0.max.y = card.map_or(self.0.max.y, |card| self.0.max.y.min(card.top() - GAP / 2.0));
+    }
+
     /// Shows content at the top or the bottom of the free area, and takes that strip of it. Clicks on content that is
     /// not `interactable` pass through to the 3D view.
     pub(super) fn stack(
@@ -77,8 +81,8 @@ pub(super) fn anchored_click_through(
     anchor: Align2,
     inset: Vec2,
     content: impl FnOnce(&mut Ui),
-) {
-    anchored_area(name, anchor, inset).interactable(false).show(context, content);
+) -> Rect {
+    anchored_area(name, anchor, inset).interactable(false).show(context, content).response.rect
 }
 
 fn anchored_area(name: &str, anchor: Align2, inset: Vec2) -> Area {
