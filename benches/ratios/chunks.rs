@@ -56,9 +56,12 @@ pub fn run() {
 fn report_cache(land: &TerrainBench, name: &str, point_m: [f64; 2]) {
     let view = land.packed_view(point_m);
     let [plain, heights, whole] = view.sizes().map(|bytes| bytes as f64);
-    let [restore_us, warm_us, cold_us] =
-        [best_seconds(|| view.restore()), best_seconds(|| view.generate(false)), best_seconds(|| view.generate(true))]
-            .map(|seconds| seconds * 1e6 / view.chunks() as f64);
+    let [restore_us, warm_us, cold_us] = [
+        best_seconds(|| view.mesh_from_cache()),
+        best_seconds(|| view.generate(false)),
+        best_seconds(|| view.generate(true)),
+    ]
+    .map(|seconds| seconds * 1e6 / view.chunks() as f64);
     println!(
         "from {name}, {} chunks: heights pack {:.2} to 1 (at least 3 wanted); with water and biomes, {:.1} kB a chunk",
         view.chunks(),

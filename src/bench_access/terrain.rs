@@ -33,7 +33,7 @@ impl PackedView<'_> {
         ]
     }
 
-    pub fn restore(&self) {
+    pub fn mesh_from_cache(&self) {
         self.chunks
             .iter()
             .for_each(|(_, packed)| drop(std::hint::black_box(ChunkMesh::from_samples(self.ground, packed.unpack()))));

@@ -56,7 +56,7 @@ fn exit_lane(network: &Network, state: &TrafficState, lane: LaneId) {
     state.promises.prefetch(lane);
 }
 
-/// What `record_progress` reads: the lanes that a vehicle is on, and whatever it leaves behind there.
+/// What `advance_along_route` reads: the lanes that a vehicle is on, and whatever it leaves behind there.
 #[inline(never)]
 pub(super) fn for_progress(network: &Network, state: &TrafficState, batch: &[DueVehicle]) {
     if !is_worthwhile(state) {

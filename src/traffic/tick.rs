@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::Traffic;
-use super::commit::progress::{record_progress, sample_standstill};
+use super::commit::progress::{advance_along_route, sample_standstill};
 use super::commit::requests::{commit_request, sort_requests};
 use super::decide::plan::plan_motion;
 use super::decide::requests::{decide, must_reconsider};
@@ -31,7 +31,7 @@ impl Traffic {
         self.state.clock.advance();
         self.start_trips();
         self.update_signals();
-        self.record_progress();
+        self.advance_along_route();
         slices(self.state.motion.block_count()).for_each(|blocks| self.decide(blocks));
         self.commit();
         self.route();
@@ -67,7 +67,7 @@ impl Traffic {
 
     /// Lists the vehicles that decide on this tick, and brings their lanes, claims and trips up to date.
     #[inline(never)]
-    fn record_progress(&mut self) {
+    fn advance_along_route(&mut self) {
         let _scope = scope("traffic/progress");
         let Self { network, state, scratch, .. } = self;
         state.occupancy.drain_leader_changes().for_each(|id| state.motion.wake(id));
@@ -79,7 +79,7 @@ impl Traffic {
                     sample_standstill(state, due.id);
                 }
                 if due.trigger != DecisionTrigger::PeriodicWhileSteady {
-                    record_progress(network, state, due.id);
+                    advance_along_route(network, state, due.id);
                 } else if must_reconsider(state, due.id) {
                     due.trigger = DecisionTrigger::Periodic;
                 }

@@ -141,7 +141,7 @@ impl Session {
             self.pending_renderer = None;
             self.world.cancel_standby();
         } else if quality != self.quality_wanted() {
-            self.prepare_renderer(quality, self.shaders().clone());
+            self.start_replacing_renderer(quality, self.shaders().clone());
         }
     }
 
@@ -151,7 +151,7 @@ impl Session {
     }
 
     /// Starts preparing a renderer to take over. If its shaders fail to compile, the current renderer stays in use.
-    pub(super) fn prepare_renderer(&mut self, quality: Quality, shaders: ShaderFiles) {
+    pub(super) fn start_replacing_renderer(&mut self, quality: Quality, shaders: ShaderFiles) {
         self.shader_error = None;
         self.pending_renderer =
             Some(PendingRenderer::new(&mut self.world, &self.gpu, self.renderer.format(), quality, shaders));

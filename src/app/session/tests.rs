@@ -90,7 +90,7 @@ fn a_broken_shader_leaves_the_old_shader_in_use_and_a_valid_shader_replaces_it()
     let mut session = start(&gpu, 1);
     let (before, good) = (picture(&mut session), session.shaders().clone());
     let mut reload = |from: &str, to: &str| {
-        session.prepare_renderer(Quality::Low, good.with_replaced("roads.wgsl", from, to));
+        session.start_replacing_renderer(Quality::Low, good.with_replaced("roads.wgsl", from, to));
         while session.pending_renderer.is_some() {
             std::thread::sleep(Duration::from_millis(5));
             session.advance(&FlightControls::default(), 0.0);

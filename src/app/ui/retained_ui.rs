@@ -10,9 +10,9 @@ use egui::{Event, InputState, Mesh, Rect, Shape, Ui};
 const REFRESH_INTERVAL_S: f64 = 0.125;
 
 #[derive(Default)]
-pub(super) struct RetainedUi(Option<Painting>);
+pub(super) struct RetainedUi(Option<RetainedMeshes>);
 
-struct Painting {
+struct RetainedMeshes {
     meshes: Vec<(Rect, Arc<Mesh>)>,
     rect: Rect,
     time_s: f64,
@@ -34,9 +34,9 @@ impl RetainedUi {
         let is_settled = !is_in_use && ui.is_visible() && !ui.is_sizing_pass() && ui.opacity() == 1.0;
         let time_s = context.input(|input| input.time);
         self.0.take_if(|it| !is_settled || it.surroundings != surroundings || time_s - it.time_s > REFRESH_INTERVAL_S);
-        if let Some(painting) = &self.0 {
-            ui.advance_cursor_after_rect(painting.rect);
-            for (clip_rect, mesh) in &painting.meshes {
+        if let Some(retained) = &self.0 {
+            ui.advance_cursor_after_rect(retained.rect);
+            for (clip_rect, mesh) in &retained.meshes {
                 ui.painter().with_clip_rect(*clip_rect).add(Shape::Mesh(Arc::clone(mesh)));
             }
             return;
@@ -52,7 +52,7 @@ impl RetainedUi {
                 _ => None,
             };
             let meshes = context.tessellate(shapes, context.pixels_per_point()).into_iter().filter_map(mesh_of);
-            self.0 = Some(Painting { meshes: meshes.collect(), rect, time_s, surroundings });
+            self.0 = Some(RetainedMeshes { meshes: meshes.collect(), rect, time_s, surroundings });
         }
     }
 }

@@ -20,7 +20,7 @@ impl ShaderWatcher {
             ShaderFiles::CAN_HOT_RELOAD.then(ShaderFiles::read).filter(|files| *files != self.last_seen)
         {
             self.last_seen = shaders.clone();
-            session.prepare_renderer(session.quality_wanted(), shaders);
+            session.start_replacing_renderer(session.quality_wanted(), shaders);
             interface.dialogs.clear_error();
             interface.messages.start_progress("Compiling the shaders");
         }

@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec3};
 
 use super::mark_batch::MarkBatch;
-use super::retained::{RetainedMarks, ViewOfMarks};
+use super::retained::{MarkContext, RetainedMarks};
 use super::{chunks, claims, congestion, hash_grid, pursuit, road_graph, waits};
 use crate::render::debug_view::DebugView;
 use crate::render::frame::Frame;
@@ -44,7 +44,7 @@ impl ViewMarks {
             .any(|view| frame.debug.contains(view))
             .then(|| timing::scope("drawing/debug views"));
         let (view, land, is_on) =
-            (ViewOfMarks { gpu, camera: frame.camera, aspect }, frame.land, |it| frame.debug.contains(it));
+            (MarkContext { gpu, camera: frame.camera, aspect }, frame.land, |it| frame.debug.contains(it));
 
         let grid = frame.hash_grid.filter(|_| is_on(DebugView::Grid));
         self.grid_cells.update(

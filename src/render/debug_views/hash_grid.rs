@@ -22,7 +22,7 @@ const OUTLINES_WITHIN_CELLS: f64 = 7.0;
 const TILE_GAP: f64 = 0.012;
 /// Marks lie this far above the road, clear of its kerbs.
 const LIFT_M: f64 = 0.25;
-/// Of more tests than this, an even share is drawn.
+/// The view draws at most this many lines to tested samples, evenly chosen from all of them.
 const MAX_TESTS_DRAWN: usize = 160;
 const CIRCLE_SIDES: u32 = 32;
 

@@ -20,7 +20,7 @@ const WIDENING_RAD: f32 = 13.0_f32.to_radians();
 const PULL_BACK_M: f64 = 45.0;
 
 #[derive(Clone, Copy)]
-pub(super) struct ViewOfMarks<'a> {
+pub(super) struct MarkContext<'a> {
     pub gpu: &'a Gpu,
     pub camera: Camera,
     pub aspect: f32,
@@ -41,7 +41,7 @@ impl<Source: ?Sized, Version: PartialEq> RetainedMarks<Source, Version> {
     /// Shows the marks of `subject`, or hides them if there is none. `draw` is called only if they are out of date.
     pub(super) fn update<'a, Subject: Copy>(
         &mut self,
-        ViewOfMarks { gpu, camera, aspect }: ViewOfMarks,
+        MarkContext { gpu, camera, aspect }: MarkContext,
         subject: Option<Subject>,
         identify: impl FnOnce(Subject) -> (&'a Arc<Source>, Version),
         draw: impl FnOnce(&mut MarkBuilder, Subject),

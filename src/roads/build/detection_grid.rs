@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::junction_detection::{close_pairs, close_pairs_by_brute_force};
 use crate::geom::{Aabb, GridIndex, SpatialHash};
 
-/// Brute force is run on at most this many samples, which takes a tenth of a second, and scaled up from there.
+/// Brute force is timed on at most this many samples, which takes a tenth of a second. Its time for more is extrapolated.
 const MAX_BRUTE_FORCE_SAMPLES: usize = 12_000;
 /// Occupied cells and junctions are filed in squares of this many cells across, to find those near the camera.
 const CELLS_PER_SQUARE: f64 = 8.0;

@@ -197,7 +197,7 @@ impl RoadbedSegment {
                 let outside_squared = aside_m * aside_m + (along_m - on_bed_m).powi(2);
                 let bed_m = bed_at(on_bed_m);
                 let excess_m = sign * (*height - bed_m);
-                // Beyond its toe a batter is never gentler than its slope, which rules most samples out cheaply.
+                // Most samples are so far out that the side slope has passed their height, and need no square root.
                 if excess_m > 0.0 && outside_squared < (excess_m * run + TOE_LENGTH_M).min(batter_m).powi(2) {
                     let allowed_m = batter_rise_m(outside_squared.sqrt(), slope);
                     if excess_m > allowed_m {

@@ -207,7 +207,7 @@ fn turn_round(
         }
     }
     kinematics.rolled_m = rolled_m;
-    state.manoeuvres.record_progress(id, ManoeuvreKind::TurnRound { space, leg, done_m });
+    state.manoeuvres.advance_along_route(id, ManoeuvreKind::TurnRound { space, leg, done_m });
 }
 
 /// Ends a turn: the vehicle leaves its old lane for the stretch that it reserved in the far one, and asks for a route.

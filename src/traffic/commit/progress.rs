@@ -22,7 +22,7 @@ const TOLERATED_DELAY_S: f32 = 45.0;
 const TOLERATED_DELAY_SHARE: f32 = 0.3;
 
 #[inline]
-pub(crate) fn record_progress(network: &Network, state: &mut TrafficState, id: VehicleId) {
+pub(crate) fn advance_along_route(network: &Network, state: &mut TrafficState, id: VehicleId) {
     cross_boundaries(network, state, id);
     if needs_attention(state, id) && state.vehicles.is_on_road(id) {
         advance_trip(network, state, id);

@@ -58,7 +58,7 @@ fn next_queueing_lane(network: &Network, state: &TrafficState, id: VehicleId) ->
 }
 
 /// The same test for a vehicle that is about to enter a roundabout, and the lane by which it will leave.
-pub(crate) fn would_close_circle_beyond_ring(network: &Network, state: &TrafficState, id: VehicleId) -> Option<LaneId> {
+pub(crate) fn ring_exit_that_would_gridlock(network: &Network, state: &TrafficState, id: VehicleId) -> Option<LaneId> {
     next_queueing_lane(network, state, id).filter(|&exit| would_close_circle(network, state, id, exit))
 }
 

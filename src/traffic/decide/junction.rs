@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::gridlock::{would_close_circle, would_close_circle_beyond_ring};
+use super::gridlock::{ring_exit_that_would_gridlock, would_close_circle};
 use super::kerb::can_pull_over_from;
 use super::lane_plan::best_connector;
 use super::lane_suitability::{last_chance_to_change_m, wait_for_lane_at_m};
@@ -120,7 +120,7 @@ fn gather_connectors(
                 return no_room;
             }
             let kept_for_circle = match (network.lanes[connector.from].ring, exit.ring) {
-                (None, Some(_)) => would_close_circle_beyond_ring(network, state, id),
+                (None, Some(_)) => ring_exit_that_would_gridlock(network, state, id),
                 (_, None) => would_close_circle(network, state, id, connector.to).then_some(connector.to),
                 (Some(_), Some(_)) => None,
             };

@@ -124,7 +124,7 @@ pub(crate) fn choose_recovery(
                 offer(turn_round(network, state, id));
             }
         }
-        // A long vehicle may have reversed out of sight of the line that refused it.
+        // A long vehicle that waits to turn round may have reversed so far that its junction no longer refuses it.
         (None, None)
             if can_manoeuvre
                 && vehicle.has_obligation

@@ -8,7 +8,7 @@ use crate::roads::{EnvelopeSize, Road, Side};
 const PASSING_GAP_M: f64 = 0.55;
 /// A bend that would need wider lanes than this is closed to heavy vehicles.
 const MAX_LANE_WIDTH_M: f64 = 5.1;
-/// The same limit for a map's main roads.
+/// On a map's main roads, a bend is closed to heavy vehicles only if it would need wider lanes than this.
 const MAX_MAIN_LANE_WIDTH_M: f64 = 7.9;
 /// A lane's width changes by at most this many metres for each metre of its length.
 const WIDENING_RATE: f64 = 0.03;
@@ -71,7 +71,7 @@ pub(super) struct LaneWidths {
 }
 
 pub(super) fn lane_widths(centre: &Polyline, road: &Road, drive_on: Side) -> LaneWidths {
-    let bends = Bends::new(centre, road, drive_on);
+    let bends = LinkCurvatures::new(centre, road, drive_on);
     let is_single_lane = road.lanes_forward + road.lanes_backward == 1;
     let mut size = EnvelopeSize::Heavy;
     let mut inner = bends.inner_curvatures(road.is_mapped_main_road());
@@ -94,7 +94,7 @@ pub(super) fn lane_widths(centre: &Polyline, road: &Road, drive_on: Side) -> Lan
 }
 
 /// The curvatures of a link's centre line, at points `step_m` apart.
-struct Bends<'a> {
+struct LinkCurvatures<'a> {
     road: &'a Road,
     step_m: f64,
     /// Positive to the left.
@@ -103,7 +103,7 @@ struct Bends<'a> {
     smoothed: Vec<f64>,
 }
 
-impl<'a> Bends<'a> {
+impl<'a> LinkCurvatures<'a> {
     fn new(centre: &Polyline, road: &'a Road, drive_on: Side) -> Self {
         let count = centre.points().len();
         let mut curvatures: Vec<f64> = (0..=count).map(|index| centre.curvature(index)).collect();

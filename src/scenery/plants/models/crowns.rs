@@ -10,7 +10,7 @@ use super::model::PlantModel;
 use crate::scenery::RngExt;
 
 const TRUNK_JOINTS: usize = 8;
-/// The trunk reaches this far below the ground, so that it does not float on slopes or on coarse terrain.
+/// The trunk reaches this fraction of the plant's height below the ground, so that it does not float on slopes.
 const ROOT_DEPTH: f32 = 0.12;
 
 /// The shape of a species' trunk and crown. Lengths are fractions of the plant's height.

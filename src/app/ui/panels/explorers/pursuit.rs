@@ -21,7 +21,7 @@ const FIRST_PREVIEW: PreviewSettings = PreviewSettings { look_ahead_m: 12.0, sta
 const NUDGE_M: f32 = 1.5;
 /// A driver who keeps to its lane aims within this distance of the centre line.
 const MAX_DRIFT_M: f64 = 0.6;
-/// Of the segments that the look-ahead is spent on, this many are listed.
+/// The card lists the lengths of at most this many of the segments that the look-ahead is spent on.
 const SEGMENTS_LISTED: usize = 3;
 
 pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session: &mut Session) {

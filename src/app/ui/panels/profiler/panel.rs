@@ -33,7 +33,7 @@ enum Tab {
 }
 
 /// What the panel shows until its next refresh.
-struct Figures {
+struct ProfilerReadout {
     taken_at: Instant,
     /// The table's text is laid out for this scale, and for this tab.
     shown_as: (f32, Tab),
@@ -48,7 +48,7 @@ pub(in crate::app::ui::panels) struct ProfilerPanel {
     shows_whole_history: bool,
     /// The trigger's settings, which are kept while it is off.
     trigger: FreezeTrigger,
-    figures: Option<Figures>,
+    figures: Option<ProfilerReadout>,
     colours: ScopeColours,
     timeline: Timeline,
 }
@@ -145,15 +145,15 @@ impl ProfilerPanel {
     }
 
     /// The latest figures, which are worked out again if they are out of date.
-    fn take_figures(&mut self, ui: &Ui, session: &Session) -> Figures {
+    fn take_figures(&mut self, ui: &Ui, session: &Session) -> ProfilerReadout {
         let shown_as = (ui.ctx().pixels_per_point(), self.tab);
-        let is_current = |it: &Figures| it.taken_at.elapsed() < REFRESH_INTERVAL && it.shown_as == shown_as;
+        let is_current = |it: &ProfilerReadout| it.taken_at.elapsed() < REFRESH_INTERVAL && it.shown_as == shown_as;
         self.figures.take().filter(is_current).unwrap_or_else(|| {
             let (profiler, frames) = (&session.profiler, session.profiler.frames());
             let latest = frames.range(frames.len().saturating_sub(SUMMARY_FRAMES)..).map(Arc::as_ref);
             let summary = FrameSummary::of(latest, profiler.budget_ms);
             let span = if self.shows_whole_history { HISTORY_DURATION } else { SHORT_SPAN };
-            Figures {
+            ProfilerReadout {
                 taken_at: Instant::now(),
                 shown_as,
                 frames_per_second: profiler.frames_per_second().unwrap_or(0.0),
@@ -193,7 +193,7 @@ impl ProfilerPanel {
     }
 }
 
-fn show_headline(ui: &mut Ui, figures: &Figures) {
+fn show_headline(ui: &mut Ui, figures: &ProfilerReadout) {
     let (verdict, colour) = match figures.summary.bottleneck {
         None => ("", theme::MUTED),
         Some(Bottleneck::Display) => ("at the display's rate", theme::MUTED),
