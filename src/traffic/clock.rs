@@ -45,6 +45,12 @@ impl TickClock {
         ticks as f32 * self.step_s
     }
 
+    /// The time until a tick, or zero if it has passed.
+    #[inline]
+    pub(crate) fn seconds_until(self, later: Tick) -> f32 {
+        later.saturating_sub(self.now) as f32 * self.step_s
+    }
+
     pub(crate) fn seconds_since(self, earlier: Tick) -> f32 {
         (self.now - earlier) as f32 * self.step_s
     }

@@ -5,20 +5,22 @@ use crate::roads::network::{ApproachControl, ConnectorId, LaneId, PriorityRank};
 use crate::traffic::decide::junction::AdmissionRequest;
 use crate::traffic::decide::kerb::stop_in_lane_m;
 use crate::traffic::decide::lane_plan::plan_lanes;
-use crate::traffic::decide::room::waited_s;
+use crate::traffic::decide::room::{NOTABLE_WAIT_S, inherited_wait_s, waited_s};
+use crate::traffic::decide::wait_chain::waits_for;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::state::routes::RouteRequest;
 use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
 use crate::traffic::traffic_state::TrafficState;
 
-/// After waiting this long for room on its exit, a vehicle asks to be promised the next room that comes free.
-const WAIT_BEFORE_ROOM_PROMISE_S: f32 = 20.0;
-
 #[inline]
 pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: VehicleId, request: &AdmissionRequest) {
     for &via in &request.connectors {
         state.promises.renew(network, network.connectors[via].to, id, state.clock);
+    }
+    // Room beyond a roundabout is promised before the vehicle asks for the connector that leads to it.
+    if let (Some(AdmissionRefusal::NoRoom(lane)), None) = (state.vehicles[id].refusal, request.refusal) {
+        state.promises.release(network, lane, id);
     }
     state.vehicles.set_refusal(id, request.refusal);
     match request.refusal {
@@ -39,8 +41,22 @@ pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: 
 /// Has the next room in a full lane promised to a vehicle, if its wait is the longest and has lasted long enough.
 pub(super) fn ask_for_room(network: &Network, state: &mut TrafficState, id: VehicleId, lane: LaneId) {
     let (waited_s, length_m) = (waited_s(network, state, id), state.vehicles.type_of(id).body.length_m + JAM_GAP_M);
-    if waited_s > WAIT_BEFORE_ROOM_PROMISE_S {
+    if waited_s > NOTABLE_WAIT_S {
+        state.promises.remember_wait(network, lane, waited_s, state.clock);
         state.promises.promise(network, lane, (id, length_m), waited_s, state.clock);
+    }
+}
+
+/// Passes on the wait of a vehicle that stands although it has been admitted, as it may at a roundabout. It asks for no
+/// room, so the waits of the queue behind it would otherwise end with it.
+#[cold]
+pub(super) fn pass_on_wait_in_junction(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    let inherited = state.occupancy.occupants_of(id).map(|(_, own)| inherited_wait_s(network, state, own.lane));
+    let waited_s = inherited.fold(state.standing_s(id), f32::max);
+    if waited_s > NOTABLE_WAIT_S
+        && let Ok(other) = waits_for(network, state, id)
+    {
+        state.promises.remember_wait(network, state.occupancy.foremost(other).lane, waited_s, state.clock);
     }
 }
 

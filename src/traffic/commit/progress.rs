@@ -1,6 +1,7 @@
 //! Bringing a vehicle's records up to date with how far it has driven and how much time has passed, before it decides.
 
 use super::breakdown::{break_down_if_possible, repair_if_due};
+use super::junction::pass_on_wait_in_junction;
 use super::lane_change::advance_shift;
 use super::trip_end::complete_trip;
 use crate::roads::Network;
@@ -51,6 +52,9 @@ fn cross_boundaries(network: &Network, state: &mut TrafficState, id: VehicleId) 
     }
     if state.motion.speed_m_s(id) < STANDING_M_S {
         state.occupancy.record_stop(network, id, 2.0 * LINE_MARGIN_M);
+        if !state.occupancy.is_between_junctions(id) {
+            pass_on_wait_in_junction(network, state, id);
+        }
     }
     state.occupancy.release_cleared(network, id);
     if let Some(shift) = state.vehicles[id].shift {

@@ -6,7 +6,8 @@
 //! serve as the missing room: a vehicle moves up into one, and the room that it leaves travels back round to its exit.
 
 use super::lane_plan::best_connector;
-use super::room::{can_wait_on, unbooked_m};
+use super::ring_order::lanes_round_ring;
+use super::room::{NOTABLE_WAIT_S, can_wait_on, spare_room_m, unbooked_m};
 use super::wait_chain::{MAX_CHAIN_LENGTH, waits_for};
 use crate::roads::Network;
 use crate::roads::network::LaneId;
@@ -19,12 +20,15 @@ const LONGEST_VEHICLE_ROOM_M: f32 = 13.0;
 /// Circles of more lanes than this are not looked for.
 const MAX_CIRCLE_LANES: usize = 64;
 
+fn room_needed_m(state: &TrafficState, id: VehicleId) -> f32 {
+    state.vehicles.type_of(id).body.length_m + JAM_GAP_M
+}
+
 /// Whether a vehicle that joined the queue of `lane` would take the last room in a circle that it is not part of.
 #[inline]
 pub(crate) fn would_close_circle(network: &Network, state: &TrafficState, id: VehicleId, lane: LaneId) -> bool {
-    let room_needed_m = |id: VehicleId| state.vehicles.type_of(id).body.length_m + JAM_GAP_M;
     let own_lane = state.occupancy.foremost(id).lane;
-    let room_left_m = unbooked_m(network, state, lane) - room_needed_m(id);
+    let room_left_m = unbooked_m(network, state, lane) - room_needed_m(state, id);
     // A vehicle that waits on a roundabout blocks every road there, so it is never held back.
     if room_left_m >= LONGEST_VEHICLE_ROOM_M || network.lanes[own_lane].ring.is_some() {
         return false;
@@ -34,8 +38,8 @@ pub(crate) fn would_close_circle(network: &Network, state: &TrafficState, id: Ve
         let mut queue = state.occupancy.front_to_back(current).map(|(_, occupant)| occupant);
         let Some(head) = queue.find(|occupant| !occupant.is_admitted_onward()) else { return false };
         match next_queueing_lane(network, state, head.vehicle) {
-            Some(next) if next == lane => return room_left_m < room_needed_m(head.vehicle),
-            Some(next) if next != own_lane && unbooked_m(network, state, next) < room_needed_m(head.vehicle) => {
+            Some(next) if next == lane => return room_left_m < room_needed_m(state, head.vehicle),
+            Some(next) if next != own_lane && unbooked_m(network, state, next) < room_needed_m(state, head.vehicle) => {
                 current = next
             }
             _ => return false,
@@ -60,6 +64,28 @@ fn next_queueing_lane(network: &Network, state: &TrafficState, id: VehicleId) ->
 /// The same test for a vehicle that is about to enter a roundabout, and the lane by which it will leave.
 pub(crate) fn ring_exit_that_would_gridlock(network: &Network, state: &TrafficState, id: VehicleId) -> Option<LaneId> {
     next_queueing_lane(network, state, id).filter(|&exit| would_close_circle(network, state, id, exit))
+}
+
+/// The jammed lane by which a vehicle would leave a roundabout, if the vehicles already on the ring will take all the
+/// room in it. The vehicle would then stand on the ring, and block those whose exits are free.
+pub(super) fn jammed_ring_exit(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    entered: LaneId,
+) -> Option<LaneId> {
+    let exit = next_queueing_lane(network, state, id)?;
+    let head_stood_s =
+        state.occupancy.queue(exit).first.map_or(0.0, |head| state.standing_s(state.occupancy[head].vehicle));
+    if state.promises.longest_wait_s(network, exit, state.clock).max(head_stood_s) < NOTABLE_WAIT_S {
+        return None;
+    }
+    let circulating = lanes_round_ring(network, entered).flat_map(|lane| state.occupancy.front_to_back(lane));
+    let rivals = circulating.filter(|(_, other)| {
+        !other.is_admitted_onward() && next_queueing_lane(network, state, other.vehicle) == Some(exit)
+    });
+    let needed_m: f32 = rivals.map(|(_, other)| other.vehicle).chain([id]).map(|id| room_needed_m(state, id)).sum();
+    (spare_room_m(network, state, exit, Some(id)) < needed_m).then_some(exit)
 }
 
 /// Whether a vehicle is part of a circle of waits, and could stand in the junction ahead without being in the way of

@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::gridlock::{ring_exit_that_would_gridlock, would_close_circle};
+use super::gridlock::{jammed_ring_exit, ring_exit_that_would_gridlock, would_close_circle};
 use super::kerb::can_pull_over_from;
 use super::lane_plan::best_connector;
 use super::lane_suitability::{last_chance_to_change_m, wait_for_lane_at_m};
@@ -118,6 +118,14 @@ fn gather_connectors(
             }
             if !has_room_after(network, state, id, via) {
                 return no_room;
+            }
+            let enters_ring = exit.ring.is_some() && network.lanes[state.occupancy.foremost(id).lane].ring.is_none();
+            if enters_ring
+                && network.lanes[connector.from].ring.is_none()
+                && !state.vehicles[id].may_overbook
+                && let Some(jammed) = jammed_ring_exit(network, state, id, connector.to)
+            {
+                return Err(AdmissionRefusal::NoRoom(jammed));
             }
             let kept_for_circle = match (network.lanes[connector.from].ring, exit.ring) {
                 (None, Some(_)) => ring_exit_that_would_gridlock(network, state, id),

@@ -4,7 +4,7 @@
 //! [`ApproachControl`] (what each arm faces) and its rule in [`obey_junction_control`]. The compiler then points to its
 //! markings and signs in `roads/mesh`, and to its wait in a route's cost. The editor lists it in `CONTROL_BUTTONS`.
 
-use super::room::waited_s;
+use super::room::inherited_wait_s;
 use crate::roads::Network;
 use crate::roads::network::{ApproachControl, ConnectorId, PriorityRank};
 use crate::traffic::ids::VehicleId;
@@ -22,6 +22,9 @@ const VEHICLES_WATCHED: usize = 4;
 const RING_FOLLOW_UP_S: f32 = 2.3;
 /// The extra time for which a driver who gives way at signals stays patient.
 const SIGNAL_PATIENCE_S: f32 = 90.0;
+/// The wait of a vehicle further back in a jam makes a driver this much as impatient as a wait of its own. At full weight,
+/// any side road with a long queue would take the junction from the main road.
+const INHERITED_IMPATIENCE: f32 = 0.25;
 
 /// Whether a vehicle may take the connector `via`, whose stop line is `to_line_m` ahead. `earlier` are the connectors
 /// that it would cross first, in the same go.
@@ -85,7 +88,9 @@ fn vehicle_with_priority(
     let (junction, own_edge) = (&network.junctions[connector.junction], network.lanes[connector.from].edge);
     let is_signalled = connector.approach == ApproachControl::Signal;
     // At signals a long wait usually ends with a protected phase, so impatience sets in later.
-    let waited_s = waited_s(network, state, id) - if is_signalled { SIGNAL_PATIENCE_S } else { 0.0 };
+    let inherited_s = inherited_wait_s(network, state, state.occupancy.foremost(id).lane);
+    let waited_s = state.standing_s(id).max(INHERITED_IMPATIENCE * inherited_s)
+        - if is_signalled { SIGNAL_PATIENCE_S } else { 0.0 };
     let gap_s = junction_gap_acceptance::wanted_gap_s(connector.critical_gap_s, waited_s)?;
     let needed_s = time_until_entry_s(network, state, id, via, to_line_m) + gap_s;
     let own_size = state.vehicles.type_of(id).size();

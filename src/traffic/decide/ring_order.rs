@@ -6,12 +6,27 @@
 use smallvec::SmallVec;
 
 use crate::roads::Network;
-use crate::roads::network::{ConnectorId, JunctionKind};
+use crate::roads::network::{ConnectorId, JunctionKind, LaneId};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::traffic_state::TrafficState;
 
 /// The search follows the waits of no more vehicles than this.
 const MAX_VEHICLES_SEARCHED: usize = 48;
+/// A circulating vehicle that is slower than this counts as queued for its next junction.
+const QUEUED_M_S: f32 = 3.0;
+/// A walk round a roundabout gives up after this many edges.
+const MAX_RING_EDGES: usize = 32;
+
+/// Every lane of a roundabout, in driving order from the edge of `first`.
+pub(super) fn lanes_round_ring(network: &Network, first: LaneId) -> impl Iterator<Item = LaneId> {
+    let start = &network.lanes[first];
+    let onward = move |&lane: &LaneId| {
+        let mut exits = network.lanes[lane].connectors.iter().map(|via| network.connectors[via].to);
+        exits.find(|&to| network.lanes[to].ring == start.ring && network.lanes[to].edge != start.edge)
+    };
+    let one_of_each_edge = std::iter::successors(Some(first), onward).take(MAX_RING_EDGES);
+    one_of_each_edge.flat_map(|lane| network.lanes_of_same_edge(lane).iter())
+}
 
 /// A vehicle that must be admitted to the junction of the last connector in `asked` before the asking one may be.
 #[inline]
@@ -58,7 +73,13 @@ fn find_among_predecessors(
         }
         let (size, occupants) =
             (state.vehicles.type_of(vehicle).size(), || occupancy.occupants_of(vehicle).map(|it| it.1));
-        let turns = occupants().filter_map(|occupant| occupant.via).chain(asked.iter().copied().filter(|_| rank == 0));
+        // A vehicle that is queued on the ring will wait for every claim at its next junction, though it has none yet.
+        let is_queued_on_ring = rank > 0
+            && network.lanes[occupancy.foremost(vehicle).lane].ring.is_some()
+            && state.motion.speed_m_s(vehicle) < QUEUED_M_S;
+        let next = state.routes.lane_plan(vehicle).next_connector.filter(|_| is_queued_on_ring);
+        let held = occupants().filter_map(|occupant| occupant.via);
+        let turns = held.chain(asked.iter().copied().filter(|_| rank == 0)).chain(next);
         let earlier_claimants = turns.flat_map(|via| {
             let junction = network.connectors[via].junction;
             let claims = occupancy.claims(junction).iter().map(|claim| (claim, &occupancy[claim.occupant]));

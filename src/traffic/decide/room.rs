@@ -16,6 +16,8 @@ const RING_SPARE_M: f32 = 12.0;
 const EXIT_PROGRESS_S: f32 = 8.0;
 /// A wait loses this much each time that it is passed on. Otherwise it would go round a circle of queues for ever.
 const INHERITED_WAIT_LOSS_S: f32 = 2.0;
+/// A wait for room that has lasted this long earns a promise of the next room, and is passed on.
+pub(crate) const NOTABLE_WAIT_S: f32 = 20.0;
 /// The queue behind an obstacle must leave this much room to steer round it.
 const OBSTACLE_ROOM_M: f32 = 20.0;
 
@@ -35,11 +37,16 @@ pub(crate) fn has_room_after(network: &Network, state: &TrafficState, id: Vehicl
         let fits = load_m + promised_m + length_m + RING_SPACING_M + RING_SPARE_M <= network.rings[ring].length_m;
         return network.lanes[connector.from].ring == exit.ring || fits || load_m + promised_m < 1.0;
     }
-    if spare_room_m(network, state, connector.to, Some(id)) < length_m + JAM_GAP_M {
+    // Whoever is promised room beyond a roundabout cannot get there before the vehicles that are already on it.
+    let asker = match network.lanes[state.occupancy.foremost(id).lane].ring {
+        Some(_) => state.promises.holder(network, connector.to, state.clock.now()),
+        None => Some(id),
+    };
+    if spare_room_m(network, state, connector.to, asker) < length_m + JAM_GAP_M {
         return false;
     }
     // Room that is sure to come may still take a while, and meanwhile the vehicle would block the junction.
-    let promised_m = state.promises.promised_m(network, connector.to, Some(id), state.clock.now());
+    let promised_m = state.promises.promised_m(network, connector.to, asker, state.clock.now());
     let mut needed_tail_m = exit.clear_line_m + length_m + JAM_GAP_M + promised_m;
     for (_, occupant) in state.occupancy.back_to_front(connector.to) {
         if occupant.position_m >= 0.0 {
@@ -52,16 +59,16 @@ pub(crate) fn has_room_after(network: &Network, state: &TrafficState, id: Vehicl
     true
 }
 
-/// How long a standing vehicle at the head of its lane has waited, or if that is longer, how long another has waited for
-/// room in that lane. The longest wait in a jam is thus passed on down the queues, and is served first at every merge.
+/// How long a vehicle at the head of its lane has stood, or if that is longer, how long another has waited for room in
+/// that lane. The longest wait in a jam is thus passed on down the queues, and is served first at every merge.
+#[inline]
 pub(crate) fn waited_s(network: &Network, state: &TrafficState, id: VehicleId) -> f32 {
-    let own_s = state.standing_s(id);
-    let lane = state.occupancy.foremost(id).lane;
-    if own_s > 0.0 {
-        own_s.max(state.promises.waited_s(network, lane, state.clock) - INHERITED_WAIT_LOSS_S)
-    } else {
-        0.0
-    }
+    state.standing_s(id).max(inherited_wait_s(network, state, state.occupancy.foremost(id).lane))
+}
+
+#[inline]
+pub(crate) fn inherited_wait_s(network: &Network, state: &TrafficState, lane: LaneId) -> f32 {
+    state.promises.longest_wait_s(network, lane, state.clock) - INHERITED_WAIT_LOSS_S
 }
 
 /// The position that a leader's tail is sure to reach, even if nobody more is admitted to the junction ahead.

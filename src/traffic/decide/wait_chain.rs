@@ -2,6 +2,7 @@
 
 use super::following::{BindingConstraint, scan_constraints};
 use super::lane_suitability::is_at_waiting_place;
+use super::ring_order::lanes_round_ring;
 use crate::roads::Network;
 use crate::roads::network::LaneId;
 use crate::traffic::ids::VehicleId;
@@ -11,9 +12,6 @@ use crate::traffic::traffic_state::TrafficState;
 
 /// A chain longer than this is followed no further, and is assumed to be moving somewhere.
 pub(super) const MAX_CHAIN_LENGTH: usize = 4096;
-
-/// The search for a vehicle on a roundabout gives up after this many lanes.
-const MAX_RING_LANES: usize = 32;
 
 /// What a chain of vehicles that wait for each other ends in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,14 +74,7 @@ pub(crate) fn waits_for(network: &Network, state: &TrafficState, id: VehicleId) 
 
 /// The first vehicle on a roundabout from the start of a lane onward.
 fn next_on_ring(network: &Network, state: &TrafficState, first: LaneId) -> Option<VehicleId> {
-    let onward = |&lane: &LaneId| {
-        let mut exits = network.lanes[lane].connectors.iter().map(|via| network.connectors[via].to);
-        exits.find(|&to| network.lanes[to].ring == network.lanes[first].ring && to != first)
-    };
-    let lanes = std::iter::successors(Some(first), onward).take(MAX_RING_LANES);
-    let last = lanes
-        .flat_map(|lane| network.lanes_of_same_edge(lane).iter())
-        .find_map(|lane| state.occupancy.queue(lane).last)?;
+    let last = lanes_round_ring(network, first).find_map(|lane| state.occupancy.queue(lane).last)?;
     Some(state.occupancy[last].vehicle)
 }
 

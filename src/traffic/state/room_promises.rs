@@ -1,7 +1,7 @@
 //! Promises the next free room in a full lane or roundabout to the vehicle that has waited longest for it.
 //!
 //! Without such promises, vehicles with priority would take each bit of room as it appears. Side roads, and long vehicles, would
-//! then wait for ever.
+//! then wait for ever. Each lane also remembers the longest wait that depends on it, for its own vehicles to inherit.
 
 use crate::geom::Id;
 use crate::roads::network::LaneId;
@@ -12,6 +12,9 @@ use crate::traffic::ids::VehicleId;
 
 /// A promise lapses if its vehicle does not ask for the lane again within this time.
 const PROMISE_S: f32 = 1.2;
+/// A remembered wait shrinks by this many seconds in each second. It must outlast the moments in which a queue moves
+/// up, or it would never reach the head of a long jam.
+const WAIT_DECAY: f32 = 2.0;
 
 #[derive(Clone, Copy, Debug)]
 struct RoomPromise {
@@ -21,8 +24,15 @@ struct RoomPromise {
     until: Tick,
 }
 
-/// At most one promise for each lane, and after those one for each roundabout.
-pub(crate) struct RoomPromises(Vec<Option<RoomPromise>>);
+#[derive(Clone, Copy, Debug, Default)]
+struct RoomDemand {
+    promise: Option<RoomPromise>,
+    /// The tick at which the longest remembered wait will have shrunk to nothing.
+    wait_forgotten: Tick,
+}
+
+/// One entry for each lane, and after those one for each roundabout.
+pub(crate) struct RoomPromises(Vec<RoomDemand>);
 
 /// The lanes of a roundabout share their room, and so share one promise.
 #[inline]
@@ -32,7 +42,7 @@ fn index_of(network: &Network, lane: LaneId) -> usize {
 
 impl RoomPromises {
     pub(crate) fn new(network: &Network) -> Self {
-        Self(vec![None; network.lanes.len() + network.rings.len()])
+        Self(vec![RoomDemand::default(); network.lanes.len() + network.rings.len()])
     }
 
     #[inline]
@@ -42,7 +52,7 @@ impl RoomPromises {
 
     #[inline]
     fn in_force(&self, network: &Network, lane: LaneId, now: Tick) -> Option<RoomPromise> {
-        self.0[index_of(network, lane)].filter(|promise| promise.until >= now)
+        self.0[index_of(network, lane)].promise.filter(|promise| promise.until >= now)
     }
 
     /// The length of a lane that is promised to anyone but `asker`.
@@ -57,9 +67,15 @@ impl RoomPromises {
         self.in_force(network, lane, now).map(|promise| promise.vehicle)
     }
 
-    /// How long the wait for room in a lane has lasted, or zero if nobody holds a promise.
-    pub(crate) fn waited_s(&self, network: &Network, lane: LaneId, clock: TickClock) -> f32 {
-        self.in_force(network, lane, clock.now()).map_or(0.0, |promise| clock.seconds_since(promise.waiting_since))
+    /// The longest recent wait that depends on room in a lane, or zero if there has been none.
+    #[inline]
+    pub(crate) fn longest_wait_s(&self, network: &Network, lane: LaneId, clock: TickClock) -> f32 {
+        WAIT_DECAY * clock.seconds_until(self.0[index_of(network, lane)].wait_forgotten)
+    }
+
+    pub(crate) fn remember_wait(&mut self, network: &Network, lane: LaneId, waited_s: f32, clock: TickClock) {
+        let forgotten = &mut self.0[index_of(network, lane)].wait_forgotten;
+        *forgotten = clock.after(waited_s / WAIT_DECAY).max(*forgotten);
     }
 
     /// Promises a length of room to a vehicle, unless the lane is promised to another that has waited as long.
@@ -75,21 +91,23 @@ impl RoomPromises {
         let yields = |held: RoomPromise| held.vehicle == vehicle || waiting_since < held.waiting_since;
         if self.in_force(network, lane, clock.now()).is_none_or(yields) {
             let until = clock.after(PROMISE_S);
-            self.0[index_of(network, lane)] = Some(RoomPromise { vehicle, length_m, waiting_since, until });
+            self.0[index_of(network, lane)].promise = Some(RoomPromise { vehicle, length_m, waiting_since, until });
         }
     }
 
     /// Keeps a vehicle's promise on a lane from lapsing, if it has one.
     #[inline]
     pub(crate) fn renew(&mut self, network: &Network, lane: LaneId, vehicle: VehicleId, clock: TickClock) {
-        if let Some(promise) = self.0[index_of(network, lane)].as_mut().filter(|promise| promise.vehicle == vehicle) {
+        if let Some(promise) =
+            self.0[index_of(network, lane)].promise.as_mut().filter(|promise| promise.vehicle == vehicle)
+        {
             promise.until = clock.after(PROMISE_S);
         }
     }
 
     /// Ends a vehicle's promise on a lane, if it has one.
     pub(crate) fn release(&mut self, network: &Network, lane: LaneId, vehicle: VehicleId) {
-        self.0[index_of(network, lane)].take_if(|promise| promise.vehicle == vehicle);
+        self.0[index_of(network, lane)].promise.take_if(|promise| promise.vehicle == vehicle);
     }
 
     /// Takes the promises on every lane that carries over from the previous network.

@@ -7,6 +7,7 @@ mod edits;
 mod endless;
 mod incidents;
 mod inspection;
+mod jams;
 mod judge;
 mod junctions;
 mod mapped_towns;

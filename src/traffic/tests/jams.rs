@@ -1,0 +1,62 @@
+//! Fairness in a long jam, and keeping a jam from spreading across a roundabout.
+
+use std::f64::consts::TAU;
+
+use glam::DVec2;
+
+use super::judge::Judge;
+use super::written;
+
+fn flow(from: [i32; 2], to: [i32; 2], per_hour: u32) -> String {
+    format!("[[traffic.flow]]\nfrom = {from:?}\nto = {to:?}\nper_hour = {per_hour}\nkind = 'car'\n")
+}
+
+/// Without inherited waits, each merge would halve what is left for the streets beyond it.
+#[test]
+fn the_farthest_street_of_a_district_with_one_way_out_gets_its_turn() {
+    let mut text = "[[road]]\npoints = [[0, -600], [0, 600]]\n[[road]]\npoints = [[0, 0], [1300, 0]]\n".to_owned();
+    text += &(flow([0, -580], [0, 580], 1500) + &flow([0, 580], [0, -580], 1500));
+    for x in (1..=20).map(|street| 60 * street) {
+        text += &format!("[[road]]\npoints = [[{x}, 0], [{x}, 150]]\n");
+        text += &flow([x, 120], [0, -580], 120);
+    }
+    for side in ["right", "left"] {
+        let mut traffic =
+            written(&text, &["traffic.vehicles=0", "traffic.control=priority", &format!("traffic.drive_on={side}")]);
+        let mut judge = Judge::default();
+        judge.watch(&mut traffic, 1800.0);
+        // The judge's own limit on a standstill is for light traffic.
+        judge.faults.remove("stuck");
+        judge.verdict(&traffic).unwrap();
+        let stats = traffic.stats();
+        assert!(stats.longest_standstill_s < 600.0, "{side}: {stats:?}");
+        // The main road would lose a third of this if the district's queue always went first.
+        assert!(stats.demand.arrived > 1100, "{side}: {stats:?}");
+    }
+}
+
+/// The west arm feeds the north exit, where a car breaks down. The south arm feeds the east exit, which stays free.
+#[test]
+fn a_jammed_exit_does_not_block_a_roundabout_for_the_others() {
+    let ring: Vec<[f64; 2]> = (0..12).map(|at| (DVec2::from_angle(f64::from(at) * TAU / 12.0) * 30.0).into()).collect();
+    for (side, east) in [("right", 1), ("left", -1)] {
+        let mut text = format!("[[road]]\npoints = {ring:?}\nroundabout = true\n");
+        for points in [
+            [[-400 * east, 0], [-30 * east, 0]],
+            [[0, -400], [0, -30]],
+            [[30 * east, 0], [400 * east, 0]],
+            [[0, 30], [0, 400]],
+        ] {
+            text += &format!("[[road]]\npoints = {points:?}\noneway = true\n");
+        }
+        text += &(flow([-350 * east, 0], [0, 350], 500) + &flow([0, -350], [350 * east, 0], 500));
+        text += "[[traffic.event]]\ntime = 60\nbreak_down = [0, 120]\nduration = 1200\n";
+        let mut traffic = written(&text, &["traffic.vehicles=0", &format!("traffic.drive_on={side}")]);
+        let mut arrived_after = |duration_s: f32| {
+            (0..(duration_s / traffic.state.clock.step_s()) as u32).for_each(|_| traffic.step());
+            traffic.stats().demand.arrived
+        };
+        let (before, during) = (arrived_after(300.0), arrived_after(900.0));
+        assert!(during - before > 100, "{side}: {before}, then {during}");
+    }
+}
