@@ -26,7 +26,9 @@ struct TerrainUniforms {
     shows_levels: f32,
     // The camera-relative place that levels of detail are chosen for. It is zero unless streaming is frozen.
     viewpoint: vec2f,
-    padding: vec2f,
+    // This flag is 1 if the chunk debug view is on, and 0 otherwise.
+    shows_chunks: f32,
+    padding: f32,
 }
 
 @group(1) @binding(0) var height_atlas: texture_2d<f32>;
@@ -49,7 +51,7 @@ struct ChunkVertex {
     // The atlas positions of the chunk's own slot (xy), and of the quarter of its parent's slot that it covers (zw).
     @location(2) surface_slots: vec4u,
     @location(3) cover_slots: vec4u,
-    // The atlas position of the chunk's tunnel segments (xy) and their number (z).
+    // The atlas position of the chunk's tunnel segments (xy), their number (z), and its colour on a chessboard (w).
     @location(4) tunnels: vec4u,
 }
 
@@ -169,6 +171,14 @@ fn narrow_river_coverage(offset: f32, half_width: f32, filter_width: f32) -> f32
     return (ends.y - ends.x) / filter_width;
 }
 
+// Tints the land as a chessboard of resident chunks, each with a border. Unlike lines, a tint lies on the ground.
+fn with_chunk_tint(radiance: vec3f, light: vec3f, grid: vec2f, is_odd: bool) -> vec3f {
+    let to_edge_px = min(grid, f32(CHUNK_SIDE - 1u) - grid) / max(fwidth(grid), vec2f(1e-5));
+    let border = saturate(1.3 - min(to_edge_px.x, to_edge_px.y));
+    let tint = select(vec3f(0.07, 0.42, 0.14), vec3f(0.012, 0.09, 0.035), is_odd);
+    return mix(radiance, mix(tint, vec3f(0.1, 0.85, 0.22), border) * light, 0.6 + 0.3 * border);
+}
+
 fn level_debug_colour(level: f32) -> vec3f {
     return 0.2 + 0.19 * cos(level * 1.9 + vec3f(0.0, 2.1, 4.2));
 }
@@ -246,6 +256,9 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     if terrain.shows_levels > 0.0 {
         let level = log2(in.spacing_and_stride.x);
         radiance = mix(level_debug_colour(level), level_debug_colour(level + 1.0), morph) * irradiance(normal, 1.0);
+    }
+    if terrain.shows_chunks > 0.0 {
+        radiance = with_chunk_tint(radiance, irradiance(normal, 0.7), grid, in.tunnels.w == 1u);
     }
     if frame.shows_wireframe > 0.0 {
         // Every fourth line stays visible farther off, so that distant terrain keeps its shape.

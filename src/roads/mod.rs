@@ -38,4 +38,4 @@ pub(crate) use road::{
     RoadClass, RoadShape, RoadStructure, Side, SignFacing, TurnRestriction,
 };
 pub(crate) use summary::NetworkSummary;
-pub(crate) use turn_classification::Turn;
+pub(crate) use turn_classification::{STRAIGHT_ABOVE_COSINE, Turn, U_TURN_BELOW_COSINE};

@@ -9,9 +9,9 @@ use serde::Serialize;
 use crate::geom::Hermite;
 
 /// The cosine of 30°. A turn whose dot product is above this counts as straight on.
-const STRAIGHT_ABOVE_COSINE: f64 = 0.866;
+pub(crate) const STRAIGHT_ABOVE_COSINE: f64 = 0.866;
 /// The cosine of 120°. A turn whose dot product is below this counts as a U-turn.
-const U_TURN_BELOW_COSINE: f64 = -0.5;
+pub(crate) const U_TURN_BELOW_COSINE: f64 = -0.5;
 
 /// The class of a turn, as the driver sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

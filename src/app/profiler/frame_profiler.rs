@@ -30,6 +30,7 @@ pub(in crate::app) struct FrameProfiler {
     frame_start: Instant,
     /// A record is shared with any capture that holds it.
     frames: VecDeque<Arc<FrameRecord>>,
+    /// The spans of the frame that is ending. The storage is kept, so that a frame does not allocate it.
     scratch: Vec<TraceSpan>,
 }
 

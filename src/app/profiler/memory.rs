@@ -32,7 +32,10 @@ impl MemoryReport {
         // Every buffer and texture has a label that names its owner. Only Vulkan and DirectX 12 report them.
         let gpu = gpu.device.generate_allocator_report().map(|report| {
             let mut by_label = BTreeMap::<String, u64>::new();
-            report.allocations.into_iter().for_each(|it| *by_label.entry(it.name).or_default() += it.size);
+            for allocation in report.allocations {
+                let owner = if allocation.name.starts_with("egui") { "interface".into() } else { allocation.name };
+                *by_label.entry(owner).or_default() += allocation.size;
+            }
             let mut owners = Vec::from_iter(by_label);
             owners.sort_by_key(|&(_, bytes)| std::cmp::Reverse(bytes));
             owners.truncate(GPU_OWNERS_LISTED);

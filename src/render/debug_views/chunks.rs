@@ -14,8 +14,9 @@ use crate::world::streaming::{ChunkStage, ChunkStatus, ChunkStreamer};
 
 /// A tile is inset by this share of the chunk's size, so that two neighbours can be told apart.
 const TILE_GAP: f64 = 0.03;
-/// An outline has all its points within this many chunk sizes of the camera, and fewer beyond.
-const FULL_OUTLINE_WITHIN_SIZES: f64 = 2.0;
+/// A chunk has an outline within this distance, plus so many times the camera's height. Beyond that its tint is enough.
+const OUTLINE_WITHIN_M: f64 = 50.0;
+const OUTLINE_WITHIN_HEIGHTS: f64 = 3.0;
 /// The edges of the frozen frustum are this share of the view distance long, up to a limit.
 const FRUSTUM_LENGTH_SHARE: f64 = 0.5;
 const MAX_FRUSTUM_LENGTH_M: f64 = 1000.0;
@@ -39,15 +40,15 @@ pub(super) fn outlines_hash(land: &ChunkStreamer, chunks: &ResidentChunks) -> u6
     land.visible_chunks().iter().fold(0, |sum, shown| sum.wrapping_add(hash(shown.key)))
 }
 
+/// Outlines the near chunks, since roads and pavements cover the tint that `terrain.wgsl` gives them.
 pub(super) fn draw_outlines(marks: &mut MarkBuilder, land: &ChunkStreamer, chunks: &ResidentChunks) {
-    for key in land.visible_chunks().iter().map(|shown| shown.key) {
+    let viewpoint = land.viewpoint();
+    let within_m = OUTLINE_WITHIN_M + OUTLINE_WITHIN_HEIGHTS * viewpoint.altitude_m;
+    marks.occlusion = Occlusion::HIDDEN;
+    for key in land.visible_chunks().iter().map(|shown| shown.key).filter(|&key| viewpoint.distance_m(key) < within_m) {
         let Some(bounds) = chunks.with_parent(key).map(|chunk| chunk.bounds(ChunkPart::Whole)) else { continue };
         if marks.is_box_visible(bounds) {
-            let is_near = marks.distance_m(bounds.min.midpoint(bounds.max)) < FULL_OUTLINE_WITHIN_SIZES * key.size_m();
-            // Near outlines show through buildings. Far ones would tangle behind the hills.
-            marks.occlusion = if is_near && key.level < 2 { Occlusion::FAINT } else { Occlusion::HIDDEN };
-            let outline = chunks.outline(key).step_by(if is_near { 1 } else { 4 });
-            marks.polyline(outline, 2.5, stage_colour(ChunkStage::Resident));
+            marks.polyline(chunks.outline(key), 2.5, stage_colour(ChunkStage::Resident));
         }
     }
 }

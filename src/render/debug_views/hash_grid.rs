@@ -15,11 +15,10 @@ use crate::terrain::Ground;
 const TILES_WITHIN_M: f64 = 200.0;
 const TILES_PER_DISTANCE: f64 = 2.0;
 const MAX_TILES_RADIUS_CELLS: f64 = 22.0;
-/// Within these distances of the camera, a cell shows its samples and its outline.
+/// Within this distance of the camera, a cell shows its samples.
 const SAMPLES_WITHIN_M: f64 = 420.0;
-const OUTLINES_WITHIN_CELLS: f64 = 7.0;
-/// The gap round a tile, as a share of the cell.
-const TILE_GAP: f64 = 0.012;
+/// Beyond this distance of the camera, a tile shows faintly through what is in front of it.
+const SEE_THROUGH_BEYOND_CELLS: f64 = 7.0;
 /// Marks lie this far above the road, clear of its kerbs.
 const LIFT_M: f64 = 0.25;
 /// The view draws at most this many lines to tested samples, evenly chosen from all of them.
@@ -57,7 +56,7 @@ impl HashGridMarks<'_> {
     /// The corners of the tile of a column of cells, at a height.
     pub(crate) fn tile(&self, column: IVec2, z: f64) -> [DVec3; 4] {
         let cell_m = self.search.hash.cell_m();
-        Aabb::square(column.as_dvec2() * cell_m, cell_m).expanded(-TILE_GAP * cell_m).corners().map(|it| it.extend(z))
+        Aabb::square(column.as_dvec2() * cell_m, cell_m).corners().map(|it| it.extend(z))
     }
 }
 
@@ -87,12 +86,10 @@ fn draw_occupied_cells(marks: &mut MarkBuilder, view: &HashGridMarks, ground: &G
         let colour = if is_searched { HashGridMarks::SEARCHED } else { HashGridMarks::OCCUPIED };
         let (tile, distance_m) = (view.tile(occupied.cell.xy(), middle.z), marks.distance_m(middle));
         marks.occlusion =
-            if distance_m < OUTLINES_WITHIN_CELLS * hash.cell_m() { Occlusion::HIDDEN } else { Occlusion::FAINT };
+            if distance_m < SEE_THROUGH_BEYOND_CELLS * hash.cell_m() { Occlusion::HIDDEN } else { Occlusion::FAINT };
         marks.quad(tile, colour.with_opacity(0.24 * opacity));
         marks.occlusion = Occlusion::HIDDEN;
-        if distance_m < OUTLINES_WITHIN_CELLS * hash.cell_m() {
-            marks.outline(tile, 1.5, colour.with_opacity(opacity));
-        }
+        marks.outline(tile, 1.2, colour.with_opacity(opacity));
         if distance_m < SAMPLES_WITHIN_M {
             let samples = hash.points_in(occupied.cell).map(|(sample, _)| view.in_world(sample, ground));
             samples.for_each(|sample| marks.dot(sample, 5.0, MarkColour::WHITE.with_opacity(opacity)));
@@ -108,8 +105,8 @@ pub(super) fn draw_tests(marks: &mut MarkBuilder, view: &HashGridMarks, ground: 
     marks.occlusion = Occlusion::hidden_beyond(3.0);
     for offset in (0..9).map(|index| IVec2::new(index % 3, index / 3) - 1) {
         let (tile, is_own) = (view.tile(own_column + offset, at.z), offset == IVec2::ZERO);
-        marks.quad(tile, HashGridMarks::NEIGHBOURHOOD.with_opacity(if is_own { 0.28 } else { 0.13 }));
-        marks.outline(tile, if is_own { 4.0 } else { 2.2 }, HashGridMarks::NEIGHBOURHOOD);
+        marks.quad(tile, HashGridMarks::NEIGHBOURHOOD.with_opacity(if is_own { 0.34 } else { 0.1 }));
+        marks.outline(tile, if is_own { 4.0 } else { 1.6 }, HashGridMarks::NEIGHBOURHOOD);
     }
     let (close, far): (Vec<DVec3>, Vec<DVec3>) =
         search.neighbours(view.sample).partition(|other| other.distance(view.sample) <= search.grid.radius_m);

@@ -56,6 +56,10 @@ impl Occlusion {
     pub(crate) const fn hidden_beyond(depth_bias_m: f32) -> Self {
         Self { depth_bias_m, hidden_opacity: 0.0 }
     }
+
+    pub(crate) const fn showing_through(self, hidden_opacity: f32) -> Self {
+        Self { hidden_opacity, ..self }
+    }
 }
 
 /// A filled parallelogram, as an instance for `debug_marks.wgsl`. Its corner is camera-relative.

@@ -32,7 +32,9 @@ impl PursuitMarks<'_> {
 
 pub(super) fn draw(marks: &mut MarkBuilder, view: &PursuitMarks, tick_alpha: f32) {
     for (rank, pursuit) in view.vehicles.iter().enumerate().rev() {
-        marks.occlusion = Occlusion::hidden_beyond(pursuit.view.kind.body().length_m + BODY_CLEARANCE_M);
+        let occlusion = Occlusion::hidden_beyond(pursuit.view.kind.body().length_m + BODY_CLEARANCE_M);
+        // The card describes the chosen vehicle, so its marks must be found even behind a building.
+        marks.occlusion = if rank == 0 { occlusion.showing_through(0.6) } else { occlusion };
         draw_vehicle(marks, pursuit, tick_alpha, rank == 0, view.preview.filter(|_| rank == 0));
     }
 }

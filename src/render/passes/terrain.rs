@@ -47,8 +47,9 @@ struct ChunkInstance {
     /// The atlas positions of the chunk's land cover, and of the quarter of its parent's land cover that it covers.
     cover_slots: [[u16; 2]; 2],
     tunnel_slot: [u16; 2],
-    /// The number of tunnel segments, repeated to fill the vertex attribute.
-    tunnel_segments: [u16; 2],
+    tunnel_segments: u16,
+    /// The chunk's colour on a chessboard, 0 or 1, by which the chunk view tells neighbours apart.
+    parity: u16,
 }
 
 /// The draw call of one part of a chunk in one view.
@@ -174,7 +175,8 @@ impl ChunkInstance {
             surface_slots: own_and_parent(|chunk| Some(chunk.surface_slot), 1),
             cover_slots: own_and_parent(|chunk| chunk.cover_slot, 2),
             tunnel_slot: chunk.tunnel_slot.map_or(NO_SLOT, |slot| slot.0),
-            tunnel_segments: [chunk.tunnel_slot.map_or(0, |_| chunk.tunnel_segments); 2],
+            tunnel_segments: chunk.tunnel_slot.map_or(0, |_| chunk.tunnel_segments),
+            parity: (key.cell().element_sum() & 1) as u16,
         }
     }
 }

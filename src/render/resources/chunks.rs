@@ -29,7 +29,8 @@ struct TerrainUniforms {
     shows_biomes: f32,
     shows_levels: f32,
     viewpoint: Vec2,
-    padding: Vec2,
+    shows_chunks: f32,
+    padding: f32,
 }
 
 /// A resident chunk: its slots in the atlases, and the data that culling needs.
@@ -138,7 +139,8 @@ impl ResidentChunks {
             shows_biomes: frame.debug.contains(DebugView::Biomes).into(),
             shows_levels: frame.debug.contains(DebugView::Levels).into(),
             viewpoint: frame.camera.relative(frame.culling_camera().position).truncate(),
-            padding: Vec2::ZERO,
+            shows_chunks: frame.debug.contains(DebugView::Chunks).into(),
+            padding: 0.0,
         };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
         let Self { surface_atlas, cover_atlas, tunnel_atlas, .. } = self;

@@ -80,6 +80,10 @@ impl LodPolicy {
         self.reach_m
     }
 
+    pub(crate) fn range_in_chunk_sizes(&self) -> f64 {
+        self.range_in_chunk_sizes
+    }
+
     /// An estimate of the most chunks that [`Self::chunks_to_load`] ever lists.
     pub(crate) fn max_loaded_chunks(&self) -> usize {
         // On average, a circle touches as many unit squares as the area of the circle swept by one square.

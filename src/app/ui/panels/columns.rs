@@ -78,6 +78,9 @@ impl Panels {
         if session.toggles.is_on(Toggle::Debug(DebugView::Grid)) {
             explorers::hash_grid::choose_and_label_sample(viewport, session);
         }
+        if session.toggles.is_on(Toggle::Debug(DebugView::Chunks)) {
+            explorers::chunks::label_chunk(viewport, session);
+        }
         let show_panel = |ui: &mut Ui, panel: Toggle, session: &mut Session| match panel {
             Toggle::Debug(DebugView::Grid) => explorers::hash_grid::show(ui, session),
             Toggle::Debug(DebugView::Pursuit) => explorers::pursuit::show(ui, viewport, session),

@@ -1,14 +1,17 @@
 //! Tests that a saved scene opens as the same scene and keeps its comments.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{DVec2, dvec3};
+use glam::{DVec2, DVec3, dvec3};
 
 use crate::formats::Scene;
+use crate::geom::Support;
 use crate::roads::edits::EditTarget;
+use crate::roads::network::Connector;
 use crate::roads::node_edits::NodeEdit;
-use crate::roads::{Edits, JunctionControl, NetworkSummary, Road, RoadShape, Side};
+use crate::roads::{Edits, JunctionControl, Network, NetworkSummary, Road, RoadShape, Side};
 use crate::world::build::BoundedBuilder;
 
 const COMMENTED_SCENE: &str = "# 1 A header
@@ -164,4 +167,40 @@ fn a_roundabout_the_bookmarks_and_a_maps_moved_nodes_are_saved() {
     let network = BoundedBuilder::of(&again).network(&again.traffic).unwrap();
     let moved = network.links.iter().find(|link| link.centre.nearest(DVec2::new(70.0, 25.5)).1 < 6.0);
     assert!(moved.is_some() && NetworkSummary::of(&network).roundabouts == 1);
+}
+
+#[test]
+fn a_reshaped_mapped_road_keeps_its_tunnel_and_its_lane_arrows() {
+    const MAP: &str = r#"<osm version="0.6">
+        <node id="1" lat="48" lon="10.994"/><node id="2" lat="48" lon="10.996"/><node id="3" lat="48" lon="10.997"/>
+        <node id="4" lat="48" lon="10.998"/><node id="5" lat="48" lon="10.999"/><node id="6" lat="48" lon="11"/>
+        <node id="7" lat="48" lon="11.002"/><node id="8" lat="48.002" lon="11"/><node id="9" lat="47.998" lon="11"/>
+        <way id="1"><nd ref="1"/><nd ref="2"/>ROAD</way>
+        <way id="2"><nd ref="2"/><nd ref="3"/><nd ref="4"/>ROAD<tag k="tunnel" v="yes"/><tag k="layer" v="-1"/></way>
+        <way id="3"><nd ref="4"/><nd ref="5"/><nd ref="6"/>ROAD<tag k="turn:lanes" v="left|left;through;right"/></way>
+        <way id="4"><nd ref="6"/><nd ref="7"/>ROAD</way>
+        <way id="5"><nd ref="8"/><nd ref="6"/><nd ref="9"/><tag k="highway" v="primary"/><tag k="lanes" v="4"/></way>
+    </osm>"#;
+    let folder = tempfile::tempdir().unwrap();
+    let road = r#"<tag k="highway" v="primary"/><tag k="oneway" v="yes"/><tag k="lanes" v="2"/>"#;
+    std::fs::write(folder.path().join("map.osm"), MAP.replace("ROAD", road)).unwrap();
+    let build = |edits: &str| {
+        let text = format!("[map]\nfile = 'map.osm'\norigin = [11, 48]\n{edits}");
+        let scene = Scene::from_text(&folder.path().join("s.toml"), &text).unwrap();
+        BoundedBuilder::of(&scene).network(&scene.traffic).unwrap()
+    };
+    let moved = build("[[node]]\nat = [-210, 0]\nto = [-210, 9]\n[[node]]\nat = [-100, 0]\nto = [-100, -6]\n");
+    let place = DVec2::new(-210.0, 9.0);
+    let link = moved.links.iter().find(|link| link.centre.nearest(place).1 < 4.0).unwrap();
+    let is_tunnel_here =
+        |(point, support): (&DVec3, &Support)| *support == Support::Tunnel && point.truncate().distance(place) < 12.0;
+    assert!(link.centre.points().iter().zip(&link.support).any(is_tunnel_here));
+
+    let turns_of_lanes = |network: &Network| -> BTreeSet<String> {
+        let describe = |it: &Connector| format!("{} {:?}", network.lanes[it.from].index, it.turn);
+        let is_from_the_west =
+            |it: &&Connector| network.paths.at(&it.path, 0.0).position.distance(DVec2::new(-18.0, 0.0)) < 12.0;
+        network.connectors.iter().filter(is_from_the_west).map(describe).collect()
+    };
+    assert_eq!(Vec::from_iter(turns_of_lanes(&moved)), ["0 Left", "0 Right", "0 Straight", "1 Left"]);
 }

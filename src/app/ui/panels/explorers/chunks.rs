@@ -7,6 +7,7 @@ use glam::DVec2;
 use super::legend::{colour_of, show_legend};
 use crate::app::session::Session;
 use crate::app::toggles::Toggle;
+use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{theme, widgets};
 use crate::render::{Camera, MarkColour, stage_colour};
 use crate::world::streaming::{ChunkStage, ChunkStatus};
@@ -23,21 +24,38 @@ fn meaning(stage: ChunkStage) -> &'static str {
         ChunkStage::Queued => "queued for a worker, nearest first",
         ChunkStage::Building => "building on a worker",
         ChunkStage::Uploading => "uploading, at most 16 a frame",
-        ChunkStage::Resident => "resident on the GPU",
-        ChunkStage::Cached => "cached: out of range, kept packed",
-        ChunkStage::Dropped => "dropped: out of range, not kept",
+        ChunkStage::Resident => "resident on the GPU: a green chessboard",
+        ChunkStage::Cached => "cached: out of range, kept for a return",
+        ChunkStage::Dropped => "dropped: unbuilt, or the oldest of a full cache",
+    }
+}
+
+/// Names the chunk in the middle of the view, so that the squares on the ground can be matched with those on the map.
+pub(in crate::app::ui::panels) fn label_chunk(viewport: &Viewport, session: &Session) {
+    let ground = session.world.ground();
+    let Some(place) = viewport.ground_at(viewport.painter.clip_rect().lerp_inside([0.55, 0.8]), ground) else { return };
+    let keys = session.world.chunks().visible_chunks().iter().map(|chunk| chunk.key);
+    if let Some(key) = keys.filter(|key| key.distance_m(place) <= 0.0).min_by_key(|key| key.level) {
+        let text = format!("Resident chunk, {:.0} m wide", key.size_m());
+        viewport.draw_tag(
+            place.extend(ground.cached_height(place)),
+            text,
+            colour_of(stage_colour(ChunkStage::Resident)),
+        );
     }
 }
 
 pub(in crate::app::ui::panels) fn show(ui: &mut Ui, session: &mut Session) {
     ui.spacing_mut().item_spacing.y = 3.0;
-    let rule = match session.world.chunks().visible_chunks().iter().any(|chunk| chunk.key.level > 0) {
-        true => {
-            "Land is kept in square chunks round the camera. A chunk splits in four as the camera nears it. Fly to see them stream."
-        }
-        false => "Land is kept in square chunks round the camera. As you fly, they load ahead and unload behind.",
+    let land = session.world.chunks();
+    let rule = match land.visible_chunks().iter().any(|chunk| chunk.key.level > 0) {
+        true => format!(
+            "Land is a quadtree of square chunks. A quarter replaces its parent once the camera is within {} times its own width. As you fly, chunks pass through these stages in turn.",
+            land.lod().range_in_chunk_sizes()
+        ),
+        false => "Land is a square of chunks round the camera. As you fly, rows load ahead and unload behind, through these stages in turn.".into(),
     };
-    widgets::hint(ui, rule);
+    widgets::hint(ui, &rule);
     let mut counts = [0; ChunkStage::ALL.len()];
     let mut statuses: Vec<ChunkStatus> = session.world.chunks().statuses().collect();
     statuses.iter().for_each(|status| counts[status.stage as usize] += 1);

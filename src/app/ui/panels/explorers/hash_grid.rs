@@ -19,6 +19,9 @@ const MAX_CELL_M: f64 = 320.0;
 const MAP_CELL_POINTS: f32 = 41.0;
 const COUNT_CELL_POINTS: f32 = 23.0;
 const LABEL_POLE_POINTS: f64 = 46.0;
+const LABEL_PLACES_PER_EDGE: usize = 24;
+/// The cell's label is at least this far below the sample on the screen.
+const LABEL_CLEARANCE_POINTS: f32 = 36.0;
 
 pub(in crate::app::ui::panels) fn choose_and_label_sample(viewport: &Viewport, session: &mut Session) {
     let (explorer, ground) = (&mut session.hash_grid, session.world.ground());
@@ -30,10 +33,27 @@ pub(in crate::app::ui::panels) fn choose_and_label_sample(viewport: &Viewport, s
     let Some(marks @ HashGridMarks { search, sample, .. }) = explorer.marks() else { return };
     let (tested, all) = (search.neighbours(sample).count(), format_count(search.counts.samples - 1));
     let at = marks.in_world(sample, ground);
+    label_own_cell(viewport, marks.tile(search.hash.cell_of(sample).xy(), at.z), at, search.hash.cell_m());
     // The label stands on a pole, clear of the marks round the sample.
     let pole_top = at + DVec3::Z * LABEL_POLE_POINTS * viewport.metres_per_point(at);
     viewport.draw_outlined_line([at, pole_top], 1.5, Color32::WHITE);
     viewport.draw_tag(pole_top, format!("This sample: {tested} tests, not {all}"), Color32::WHITE);
+}
+
+/// Names the cell on its outline, at a place that is in view and clear of the sample. From a low camera the outline
+/// alone is just a few slanting lines.
+fn label_own_cell(viewport: &Viewport, corners: [DVec3; 4], sample: DVec3, cell_m: f64) {
+    let (view, Some(sample)) = (viewport.painter.clip_rect(), viewport.project(sample)) else { return };
+    let clear = Rect::from_min_max(view.lerp_inside([0.42, 0.3]), view.lerp_inside([0.8, 0.88]));
+    let outline = (0..4 * LABEL_PLACES_PER_EDGE).map(|index| {
+        let (edge, step) = (index / LABEL_PLACES_PER_EDGE, index % LABEL_PLACES_PER_EDGE);
+        corners[edge].lerp(corners[(edge + 1) % 4], step as f64 / LABEL_PLACES_PER_EDGE as f64)
+    });
+    let in_view = outline.filter_map(|place| Some((place, viewport.project(place).filter(|&it| clear.contains(it))?)));
+    let clear_of_sample = in_view.filter(|(_, on_screen)| on_screen.y > sample.y + LABEL_CLEARANCE_POINTS);
+    if let Some((place, _)) = clear_of_sample.max_by(|a, b| a.1.y.total_cmp(&b.1.y)) {
+        viewport.draw_tag(place, format!("Edge of its {cell_m:.0} m cell"), colour_of(HashGridMarks::NEIGHBOURHOOD));
+    }
 }
 
 pub(in crate::app::ui::panels) fn show(ui: &mut Ui, session: &mut Session) {
@@ -52,7 +72,7 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, session: &mut Session) {
         show_neighbourhood(ui, search, sample);
         let (tested, close) = (
             format!("The 27 cells, and the {tested} samples tested"),
-            format!("{close} are within {radius_m:.1} m: might be a road that crosses"),
+            format!("{close} within {radius_m:.1} m, a road's width and a margin"),
         );
         let searched = marks.searched.map(|_| (HashGridMarks::SEARCHED, "Cells that have been searched"));
         let entries = [
@@ -60,7 +80,7 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, session: &mut Session) {
             (HashGridMarks::OCCUPIED, "Cells that hold samples. Others cost nothing"),
             (HashGridMarks::NEIGHBOURHOOD, &tested),
             (HashGridMarks::CLOSE, &close),
-            (HashGridMarks::JUNCTION, "Junctions: roads that meet at one height"),
+            (HashGridMarks::JUNCTION, "Junctions: near samples whose roads meet"),
         ];
         show_legend(ui, entries.into_iter().chain(searched));
     } else {

@@ -12,7 +12,7 @@ use crate::app::ui::picking::{body_centre, vehicle_under_pointer};
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{theme, widgets};
 use crate::render::PursuitMarks;
-use crate::roads::Turn;
+use crate::roads::{STRAIGHT_ABOVE_COSINE, Turn, U_TURN_BELOW_COSINE};
 use crate::traffic::{PursuitInspection, UpcomingTurn};
 
 const PREVIEW_LOOK_AHEAD_RANGE_M: std::ops::RangeInclusive<f32> = 0.3..=30.0;
@@ -32,13 +32,13 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session
     ui.spacing_mut().item_spacing.y = 3.0;
     widgets::hint(
         ui,
-        "The pursuit point is d along the path: L from the rear axle, and y to its left. The driver steers on the arc through it. Point at a vehicle to choose it.",
+        "A driver aims at the point d along its path, and steers on the circle from its rear axle through that point. Hover over a vehicle to choose it.",
     );
     let Some(chosen) = session.pursuit.marks().vehicles.first() else {
         return widgets::hint(ui, "No vehicle is near the middle of the view.");
     };
     if session.follow_camera.is_none() {
-        let roof = body_centre(session, &chosen.view) + DVec3::Z * f64::from(chosen.view.kind.body().height_m);
+        let roof = body_centre(session, &chosen.view) + DVec3::Z * f64::from(chosen.view.kind.body().height_m / 2.0);
         viewport.draw_tag(roof, format!("{} {}", chosen.view.kind.name(), chosen.view.id.0), Color32::WHITE);
     }
     show_steering(ui, chosen);
@@ -85,7 +85,7 @@ fn show_formulas(ui: &mut Ui, pursuit: &PursuitInspection) {
     let radius = if curvature_per_m.abs() < 1e-3 {
         "straight".into()
     } else {
-        format!("radius {:.0} m", curvature_per_m.abs().recip())
+        format!("R = {:.0} m", curvature_per_m.abs().recip())
     };
     let [amber, blue] = [PursuitMarks::SPENT, PursuitMarks::ARC].map(colour_of);
     let (time_s, min_m, distance_m) = (look_ahead.time_s, look_ahead.min_distance_m, pursuit.look_ahead_m());
@@ -95,11 +95,11 @@ fn show_formulas(ui: &mut Ui, pursuit: &PursuitInspection) {
             ("d", amber, format!(" = max({min_m} m, {time_s} s × {speed_m_s:.1} m/s) = {distance_m:.1} m")),
             (" ", amber, format!(" = {}{rest}", listed.join(" + "))),
             (
-                "curvature",
+                "1/R",
                 blue,
                 format!(" = 2y/L² = 2 × {:.2} / {:.1}²", without_negative_zero(point_m.y, 2), point_m.length()),
             ),
-            (" ", blue, format!(" = {curvature_per_m:.3} /m: {radius}, wheels {wheel_deg:.0}°")),
+            ("   ", blue, format!(" = {curvature_per_m:.3} /m: {radius}, wheels {wheel_deg:.0}°")),
         ],
     );
 }
@@ -110,12 +110,13 @@ fn without_negative_zero(value: f32, decimals: i32) -> f32 {
 }
 
 fn show_classification(ui: &mut Ui, turn: &UpcomingTurn) {
-    let (dot, cross) = (turn.heading_in.dot(turn.heading_out), turn.heading_in.perp_dot(turn.heading_out));
-    let (name, by_dot, by_cross) = match turn.class {
-        Turn::Straight => ("Straight on", "under 30°", ""),
-        Turn::Left => ("Left turn", "30° to 120°", "> 0: left"),
-        Turn::Right => ("Right turn", "30° to 120°", "< 0: right"),
-        Turn::UTurn => ("U-turn", "over 120°", ""),
+    let [dot, cross] = [turn.heading_in.dot(turn.heading_out), turn.heading_in.perp_dot(turn.heading_out)]
+        .map(|product| without_negative_zero(product as f32, 2));
+    let name = match turn.class {
+        Turn::Straight => "Straight on",
+        Turn::Left => "Left turn",
+        Turn::Right => "Right turn",
+        Turn::UTurn => "U-turn",
     };
     let when = if turn.distance_m > 0.0 { format!(" in {:.0} m", turn.distance_m) } else { " now".into() };
     let green = colour_of(PursuitMarks::TURN);
@@ -123,9 +124,10 @@ fn show_classification(ui: &mut Ui, turn: &UpcomingTurn) {
         ui,
         [
             (name, green, when),
-            ("in·out", theme::MUTED, format!(" = {dot:+.2}  {by_dot}")),
-            ("in×out", theme::MUTED, format!(" = {cross:+.2}  {by_cross}")),
-            ("Hermite arc", green, " from in to out".into()),
+            ("in·out", theme::TEXT, format!(" = {dot:+.2}, in×out = {cross:+.2}")),
+            ("straight", theme::MUTED, format!(" in·out > {STRAIGHT_ABOVE_COSINE:.2}")),
+            ("U-turn  ", theme::MUTED, format!(" in·out < {U_TURN_BELOW_COSINE:.2}")),
+            ("else    ", theme::MUTED, " in×out: + left, - right".into()),
         ],
     );
 }

@@ -1,6 +1,10 @@
-//! The pursuit card's two diagrams, both seen from above: the chosen vehicle's steering, and its next turn.
+//! The pursuit card's diagrams, all seen from above: the geometry of pure pursuit, the chosen vehicle's steering, and
+//! its next turn.
 
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
+use egui::{
+    Align2, Color32, FontId, Label, Painter, Pos2, Rect, RichText, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, pos2,
+    vec2,
+};
 use glam::{DVec2, DVec3};
 
 use super::legend::colour_of;
@@ -9,11 +13,12 @@ use crate::geom::Aabb;
 use crate::render::PursuitMarks;
 use crate::traffic::{PursuitInspection, UpcomingTurn};
 
-const STEERING_HEIGHT_POINTS: f32 = 122.0;
-const TURN_SIDE_POINTS: f32 = 72.0;
+const STEERING_HEIGHT_POINTS: f32 = 118.0;
+const SCHEMATIC_WIDTH_POINTS: f32 = 134.0;
+const TURN_SIDE_POINTS: f32 = 66.0;
 /// The steering diagram shows this many look-aheads ahead of the axle, and never less than this distance.
 const SHOWN_LOOK_AHEADS: f32 = 1.5;
-const MIN_SHOWN_M: f32 = 7.5;
+const MIN_SHOWN_M: f32 = 5.0;
 
 fn diagram(ui: &mut Ui, size: Vec2) -> (Rect, Painter) {
     let (rect, _) = ui.allocate_exact_size(size, Sense::hover());
@@ -25,13 +30,67 @@ fn label(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Color3
     painter.text(at, anchor, text, FontId::proportional(11.5), colour);
 }
 
-/// Draws the vehicle heading to the right, with its path, the look-ahead, the pursuit point and the arc.
 pub(super) fn show_steering(ui: &mut Ui, pursuit: &PursuitInspection) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        show_schematic(ui);
+        show_to_scale(ui, pursuit);
+    });
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = vec2(9.0, 0.0);
+        ui.spacing_mut().interact_size.y = 0.0;
+        for (name, colour) in [
+            ("path segments", PursuitMarks::PATH),
+            ("look-ahead d", PursuitMarks::SPENT),
+            ("pursuit point", PursuitMarks::POINT),
+            ("steering circle from the axle", PursuitMarks::ARC),
+            ("turn's Hermite arc", PursuitMarks::TURN),
+        ] {
+            ui.add(Label::new(RichText::new(name).size(11.5).color(colour_of(colour))).extend());
+        }
+    });
+}
+
+/// Draws the terms of the formula in a sharp bend. To scale, y is so small that they all lie on one line.
+fn show_schematic(ui: &mut Ui) {
+    const RADIUS_POINTS: f32 = 92.0;
+    const SWEEP_RAD: f32 = 1.2;
+    let (rect, painter) = diagram(ui, vec2(SCHEMATIC_WIDTH_POINTS, STEERING_HEIGHT_POINTS));
+    let [amber, pink, blue] = [PursuitMarks::SPENT, PursuitMarks::POINT, PursuitMarks::ARC].map(colour_of);
+    let axle = rect.left_bottom() + vec2(20.0, -17.0);
+    let centre = axle - vec2(0.0, RADIUS_POINTS);
+    let on_circle = |angle_rad: f32| centre + vec2(angle_rad.sin(), angle_rad.cos()) * RADIUS_POINTS;
+    let (point, bend) = (on_circle(SWEEP_RAD), axle + vec2(74.0, 0.0));
+    let foot = pos2(point.x, axle.y);
+    painter.line_segment([point, point + (point - bend) * 0.6], Stroke::new(1.2, theme::TEXT));
+    painter.line(vec![axle, bend, point], Stroke::new(4.0, amber));
+    painter.circle(bend, 2.2, Color32::WHITE, Stroke::new(1.0, Color32::BLACK));
+    for line in [[centre, axle], [centre, point], [axle, point], [bend, foot], [foot, point]] {
+        painter.extend(Shape::dashed_line(&line, Stroke::new(1.0, theme::MUTED), 3.0, 2.0));
+    }
+    painter
+        .line((0..=16_u8).map(|step| on_circle(SWEEP_RAD * f32::from(step) / 16.0)).collect(), Stroke::new(2.2, blue));
+    painter.circle_filled(centre, 2.0, blue);
+    painter.circle(axle, 4.5, blue, Stroke::new(1.0, Color32::BLACK));
+    painter.circle(point, 5.5, pink, Stroke::new(1.0, Color32::BLACK));
+    for (at, name, colour) in [
+        (centre.lerp(axle, 0.5) - vec2(9.0, 0.0), "R", blue),
+        (axle.lerp(point, 0.5) - vec2(5.0, 8.0), "L", theme::TEXT),
+        (foot.lerp(point, 0.4) + vec2(8.0, 0.0), "y", theme::TEXT),
+        (bend + vec2(-6.0, 9.0), "d", amber),
+        (axle + vec2(2.0, 10.0), "axle", blue),
+    ] {
+        label(&painter, at, Align2::CENTER_CENTER, name, colour);
+    }
+}
+
+/// Draws the vehicle heading to the right, with its path, the look-ahead, the pursuit point and the arc.
+fn show_to_scale(ui: &mut Ui, pursuit: &PursuitInspection) {
     let (rect, painter) = diagram(ui, vec2(ui.available_width(), STEERING_HEIGHT_POINTS));
     let (body, point_m) = (pursuit.view.kind.body(), pursuit.point_from_axle_m());
     let ahead_m = (SHOWN_LOOK_AHEADS * pursuit.look_ahead_m()).max(MIN_SHOWN_M);
-    let points_per_m = 0.84 * rect.width() / ahead_m;
-    let axle = pos2(rect.left() + 0.16 * rect.width(), rect.center().y + 0.4 * point_m.y * points_per_m);
+    let points_per_m = 0.8 * rect.width() / ahead_m;
+    let axle = pos2(rect.left() + 0.2 * rect.width(), rect.center().y + 0.4 * point_m.y * points_per_m);
     let place = |ahead_m: f32, left_m: f32| axle + vec2(ahead_m, -left_m) * points_per_m;
     let on_screen = |point: DVec3| place(pursuit.to_vehicle_frame(point).x, pursuit.to_vehicle_frame(point).y);
     let [amber, pink, blue] = [PursuitMarks::SPENT, PursuitMarks::POINT, PursuitMarks::ARC].map(colour_of);
@@ -57,29 +116,11 @@ pub(super) fn show_steering(ui: &mut Ui, pursuit: &PursuitInspection) {
         .iter()
         .for_each(|&vertex| _ = painter.circle(vertex, 2.2, Color32::WHITE, Stroke::new(1.0, Color32::BLACK)));
 
-    let (point, foot) = (place(point_m.x, point_m.y), place(point_m.x, 0.0));
-    let inward = if point_m.y >= 0.0 { -1.0 } else { 1.0 };
-    painter.extend(Shape::dashed_line(&[axle, foot, point, axle], Stroke::new(1.0, theme::MUTED), 3.0, 3.0));
     painter.line(pursuit.view.steering_arc().map(on_screen).collect(), Stroke::new(2.2, blue));
     painter.circle(axle, 4.5, blue, Stroke::new(1.0, Color32::BLACK));
-    painter.circle(point, 5.5, pink, Stroke::new(1.0, Color32::BLACK));
-    label(&painter, axle.lerp(point, 0.5) + vec2(0.0, inward * 12.0), Align2::CENTER_CENTER, "L", theme::TEXT);
-    label(&painter, foot.lerp(point, 0.3) + vec2(9.0, -inward * 6.0), Align2::LEFT_CENTER, "y", theme::TEXT);
-    label(&painter, axle - vec2(8.0, 0.0), Align2::RIGHT_CENTER, "axle", blue);
-
-    let mut left = rect.left() + 6.0;
-    for (name, colour) in
-        [("path segments", theme::TEXT), ("look-ahead d", amber), ("pursuit point", pink), ("arc", blue)]
-    {
-        let text = painter.text(
-            pos2(left, rect.bottom() - 3.0),
-            Align2::LEFT_BOTTOM,
-            name,
-            FontId::proportional(11.5),
-            colour,
-        );
-        left = text.right() + 14.0;
-    }
+    painter.circle(place(point_m.x, point_m.y), 5.5, pink, Stroke::new(1.0, Color32::BLACK));
+    let title = format!("{} {}, to scale", pursuit.view.kind.name(), pursuit.view.id.0);
+    label(&painter, rect.left_top() + vec2(5.0, 2.0), Align2::LEFT_TOP, &title, theme::MUTED);
 }
 
 /// Draws a turn's curve with the two headings that classify it. The way in points up.
