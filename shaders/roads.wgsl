@@ -43,6 +43,8 @@ struct Varyings {
     @location(2) strip: vec4f,
     // The packed markings (xyz) and the finish (w).
     @location(3) @interpolate(flat) markings: vec4u,
+    // A seed that is the same over a whole strip. Its interpolated length could round either way.
+    @location(4) @interpolate(flat) strip_seed: f32,
 }
 
 @vertex
@@ -52,9 +54,8 @@ fn vertex(vertex: RoadVertex, @location(8) origin: vec3f) -> Varyings {
     let finish = u32(vertex.normal.w) % FINISH_IN_TUNNEL;
     let marked = finish == FINISH_LANES || finish == FINISH_CROSSING || finish == FINISH_PAINT;
     let clip = frame.clip_from_world * vec4f(position * (1.0 - DEPTH_PULL * select(1.0, 1.5, marked)), 1.0);
-    return Varyings(
-        clip, position, vec3f(vertex.normal.xyz), vertex.strip, vec4u(vertex.markings, u32(vertex.normal.w)),
-    );
+    let markings = vec4u(vertex.markings, u32(vertex.normal.w));
+    return Varyings(clip, position, vec3f(vertex.normal.xyz), vertex.strip, markings, floor(vertex.strip.w));
 }
 
 // The wear of the two tyre tracks in each lane. The tracks fade out toward a junction, where vehicles spread out.
@@ -93,9 +94,9 @@ fn masonry_albedo(position_m: vec2f, filter_width: vec2f) -> vec3f {
 }
 
 // The darkening from random patches of repair: newer asphalt, with a seam of tar round it.
-fn repair_darkening(strip: vec4f, filter_width: vec2f) -> f32 {
+fn repair_darkening(strip: vec4f, seed: f32, filter_width: vec2f) -> f32 {
     const REPAIR_CELL_M = vec2f(3.5, 19.0);
-    let cell = floor(strip.xy / REPAIR_CELL_M) + floor(strip.w);
+    let cell = floor(strip.xy / REPAIR_CELL_M) + seed;
     let random = fract(vec3f(5.3, 17.9, 41.7) * pixel_noise(cell * vec2f(31.0, 17.0)));
     let beyond_m =
         abs(fract(strip.xy / REPAIR_CELL_M) - 0.5) * REPAIR_CELL_M - vec2f(0.5, 0.8) - random.yz * vec2f(0.9, 6.0);
@@ -132,7 +133,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     if finish == FINISH_LANES {
         albedo *= 1.0 - 0.2 * tyre_wear(in.strip, in.markings.x, filter_width.x);
         if QUALITY > LOW {
-            albedo *= 1.0 - repair_darkening(in.strip, filter_width);
+            albedo *= 1.0 - repair_darkening(in.strip, in.strip_seed, filter_width);
         }
         paint = lane_marking_coverage(in.strip.xy, in.strip.zw, in.markings.xyz, filter_width);
     } else if finish == FINISH_CROSSING {

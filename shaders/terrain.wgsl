@@ -83,11 +83,11 @@ fn place_vertex(vertex: ChunkVertex) -> PlacedVertex {
         vertex.morphing.z,
         1.0,
     );
-    var height_m = textureLoad(height_atlas, vertex.surface_slots.xy + grid, 0).r;
+    var height_m = textureLoad(height_atlas, vec2i(vertex.surface_slots.xy + grid), 0).r;
     if morph > 0.0 {
         // The vertex lies either on a vertex of the parent or half way along one of the parent's edges.
-        let edge_ends_m = textureLoad(height_atlas, vertex.surface_slots.zw + grid / 2u, 0).r
-            + textureLoad(height_atlas, vertex.surface_slots.zw + (grid + 1u) / 2u, 0).r;
+        let edge_ends_m = textureLoad(height_atlas, vec2i(vertex.surface_slots.zw + grid / 2u), 0).r
+            + textureLoad(height_atlas, vec2i(vertex.surface_slots.zw + (grid + 1u) / 2u), 0).r;
         height_m = mix(height_m, edge_ends_m / 2.0, morph);
     }
     let drop_m = f32(vertex.index / SKIRT_INDEX_OFFSET) * SKIRT_QUADS * vertex.placement.w;
@@ -95,9 +95,8 @@ fn place_vertex(vertex: ChunkVertex) -> PlacedVertex {
 }
 
 fn sample_slot(atlas: texture_2d<f32>, slot: vec2u, texel: vec2f) -> vec4f {
-    return textureSampleLevel(
-        atlas, repeat_sampler, (vec2f(slot) + texel + 0.5) / vec2f(textureDimensions(atlas)), 0.0,
-    );
+    // An anisotropic sampler would reach into the next slot.
+    return textureSampleLevel(atlas, clamp_sampler, (vec2f(slot) + texel + 0.5) / vec2f(textureDimensions(atlas)), 0.0);
 }
 
 // Samples a chunk's slot and its parent's, and blends them by the morph factor. A missing slot counts as zero.
@@ -153,8 +152,8 @@ fn wireframe_coverage(grid: vec2f) -> f32 {
 // zero.
 fn is_in_a_tunnel(local: vec3f, slot: vec4u) -> bool {
     for (var index = 0u; index < slot.z; index++) {
-        let start = textureLoad(tunnel_atlas, slot.xy + vec2u(2u * index, 0u), 0);
-        let axis = textureLoad(tunnel_atlas, slot.xy + vec2u(2u * index + 1u, 0u), 0).xyz - start.xyz;
+        let start = textureLoad(tunnel_atlas, vec2i(slot.xy + vec2u(2u * index, 0u)), 0);
+        let axis = textureLoad(tunnel_atlas, vec2i(slot.xy + vec2u(2u * index + 1u, 0u)), 0).xyz - start.xyz;
         let fraction = dot(local.xy - start.xy, axis.xy) / dot(axis.xy, axis.xy);
         let offset = local - start.xyz - axis * fraction;
         if fraction == saturate(fraction) && length(offset.xy) < start.w && offset.z > 0.0
@@ -183,8 +182,7 @@ fn level_debug_colour(level: f32) -> vec3f {
     return 0.2 + 0.19 * cos(level * 1.9 + vec3f(0.0, 2.1, 4.2));
 }
 
-@fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
+fn shade(in: Varyings) -> vec4f {
     let pixel = PixelFootprint(in.position, dpdx(in.position), dpdy(in.position));
     // With MSAA a pixel's centre may lie outside the chunk, so the grid position is clamped.
     let grid = clamp(in.grid.xy, vec2f(0.0), vec2f(f32(CHUNK_SIDE - 1u)));
@@ -269,8 +267,19 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
             max(wireframe_coverage(lines) * 0.45, wireframe_coverage(lines / 4.0) * 0.6),
         );
     }
-    if is_in_a_tunnel(vec3f(in.grid.xy * in.spacing_and_stride.x, height_m), in.tunnels) {
+    return tone_map(through_haze(radiance, in.position), in.clip.xy);
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    return shade(in);
+}
+
+@fragment
+fn tunnel_fragment(in: Varyings) -> @location(0) vec4f {
+    let colour = shade(in);
+    if is_in_a_tunnel(vec3f(in.grid.xy * in.spacing_and_stride.x, frame.camera_height_m + in.position.z), in.tunnels) {
         discard;
     }
-    return tone_map(through_haze(radiance, in.position), in.clip.xy);
+    return colour;
 }

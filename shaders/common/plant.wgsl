@@ -106,10 +106,10 @@ fn plant_radiance(albedo: vec3f, position: vec3f, normal: vec3f, tone: f32, leaf
     let sheen = leafy * (0.006 * diffuse + 0.03 * pow(halfway, 12.0));
     let sun =
         (albedo * (diffuse + translucency) + sheen) * (saturate(visibility.x) * tone * (0.85 + 0.5 * tone * leafy))
-        + albedo * scattered * sqrt(tone);
+        + albedo * scattered * sqrt(max(tone, 0.0));
     // A leaf that is seen from below lets through some light from the sky behind it.
     let sky = ambient(normal) + ambient(-normal) * vec3f(0.3, 0.3, 0.1) * leafy;
-    let fill = (sky * visibility.y + lamplight(position, normal)) * mix(tone, sqrt(tone), 0.4);
+    let fill = (sky * visibility.y + lamplight(position, normal)) * mix(tone, sqrt(max(tone, 0.0)), 0.4);
     return sunlight() * sun + (albedo + 0.008 * leafy) * fill;
 }
 

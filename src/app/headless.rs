@@ -95,8 +95,10 @@ pub(crate) struct Flight {
     pub frames: usize,
     pub speed_m_s: f64,
     pub size: [u32; 2],
-    /// Whether the frames are rasterised. If they are not, they are paced at 60 Hz.
+    /// Whether the frames are rasterised.
     pub draw: bool,
+    /// Whether the main view is one pass, as it is in a window whose profiler is closed.
+    pub is_one_pass: bool,
     pub keep_spans: bool,
     pub with_interface: bool,
     /// Whether the interface has its profiler panel open.
@@ -122,6 +124,7 @@ pub(crate) struct FlightLog {
 pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_frame: impl FnMut()) -> Result<FlightLog> {
     // The default quality is the quality that the window would use on this adapter.
     let (mut session, target) = start(scene, launch, flight.size, Quality::for_window)?;
+    (session.draw_options.splits_main_view, session.draw_options.keeps_far_shadows) = (!flight.is_one_pass, true);
     // The jobs that streamed the first view are left out of the flight's trace.
     session.world.pool().take_spans().for_each(drop);
     let (mut history, mut spans) = (FrameTimes::default(), Vec::new());
@@ -135,6 +138,7 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
     if flight.with_profiler {
         session.toggles.flip(Toggle::Profiler);
     }
+    let mut in_flight = None;
     session.profiler.restart_frame();
     for frame in 1..=flight.frames {
         let (start, ran_before, eye) = (Instant::now(), thread_cpu_time(), session.camera.view.position);
@@ -153,7 +157,9 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
 
         // The flight's own bookkeeping is not part of a frame's work, so it counts as waiting.
         let waiting = timing::scope(WAITING_SCOPE);
-        session.gpu.wait_until_idle()?;
+        // As in the window, the GPU works on one frame while the CPU prepares the next.
+        let submitted = session.gpu.queue.submit([]);
+        in_flight.replace(submitted).map_or(Ok(()), |previous| session.gpu.wait_for(Some(previous)))?;
         session.world.pool().take_failure().map_or(Ok(()), Err)?;
         session.profiler.newest_complete().into_iter().for_each(&mut record);
         counts.push(session.counts());
@@ -161,9 +167,8 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
             memory.extend(memory_stats::memory_stats().map(|usage| (distance_km, usage.physical_mem as f64 / 1e6)));
         }
         on_frame();
-        if !flight.draw {
-            std::thread::sleep(Duration::from_secs_f64(FRAME_S).saturating_sub(start.elapsed()));
-        }
+        // A flight that ran faster than real time would outrun the streaming, and time an emptier view.
+        std::thread::sleep(Duration::from_secs_f64(FRAME_S).saturating_sub(start.elapsed()));
         drop(waiting);
         session.end_frame();
     }

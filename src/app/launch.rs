@@ -13,6 +13,10 @@ pub(crate) struct Launch {
     pub camera: Option<CameraPlacement>,
     /// The drawing quality. The default is high for a screenshot, and otherwise depends on the kind of GPU.
     pub quality: Option<Quality>,
+    /// A fixed scale of each side of the 3D view. By default the window adapts it, and the commands draw at full size.
+    pub render_scale: Option<f64>,
+    /// The window's frame cap. By default only the display limits the rate.
+    pub max_frames_per_s: Option<f64>,
     /// The debug views that are on at the start. The default is the scene's own.
     pub debug: Vec<DebugView>,
     /// The time to simulate before the first frame. The default is long enough for the traffic to be under way.

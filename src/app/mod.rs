@@ -1,6 +1,7 @@
 //! The viewer: a session that flies, simulates and draws frame by frame, in a window or without one.
 
 mod clock;
+mod dynamic_resolution;
 mod explorers;
 mod fly;
 mod headless;

@@ -38,6 +38,9 @@ struct Arguments {
     #[cfg(feature = "viewer")]
     #[command(flatten)]
     view: view::ViewOptions,
+    #[cfg(feature = "viewer")]
+    #[command(flatten)]
+    window: view::WindowOptions,
 }
 
 #[derive(Subcommand)]
@@ -78,7 +81,7 @@ fn dispatch(arguments: Arguments) -> anyhow::Result<()> {
         #[cfg(feature = "viewer")]
         Some(Command::Profile(command)) => command.run(),
         #[cfg(feature = "viewer")]
-        None => view::open_window(&arguments.scene, &arguments.view),
+        None => view::open_window(&arguments.scene, &arguments.view, &arguments.window),
         #[cfg(not(feature = "viewer"))]
         None => anyhow::bail!(
             "this build has no window: build it with the `viewer` feature, or name a command (see --help)"

@@ -1,6 +1,7 @@
 //! `switchback profile` reports the times, counts and memory use of a scripted flight, without a window.
 
 use std::collections::BTreeMap;
+use std::env::consts::{ARCH, OS};
 use std::fmt;
 use std::path::PathBuf;
 
@@ -32,7 +33,10 @@ pub(super) struct Profile {
     /// Write the main thread's scopes, the workers' jobs and the GPU's passes as a Chrome trace
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// Stream, upload and cull at 60 Hz, but rasterise nothing
+    /// Draw the main view in one pass, as the window does while its profiler is closed; its parts are then not timed
+    #[arg(long)]
+    one_pass: bool,
+    /// Stream, upload and cull, but rasterise nothing
     #[arg(long)]
     no_draw: bool,
     /// Include the interface, as the window does
@@ -56,6 +60,8 @@ struct Report {
     /// Whether the adapter rasterises on the CPU, so that `gpu_ms` says nothing of a GPU.
     software: bool,
     quality: String,
+    /// The size of the 3D view before upscaling.
+    render_size: [u32; 2],
     frames: usize,
     distance_km: f64,
     /// The time from one frame's start to the next.
@@ -71,6 +77,10 @@ struct Report {
     draw_calls: u64,
     chunks: u64,
     vehicles: u64,
+    /// The bytes that a frame's passes load and store, as their descriptors give them.
+    attachment_mb: f64,
+    /// The share of the view that was loaded.
+    loaded: f64,
     /// The camera's least distance from a region whose roads were not built yet. Only an endless world has this figure.
     roads_ahead_km: Option<f64>,
     peak_memory_mb: Option<f64>,
@@ -96,6 +106,7 @@ impl Profile {
             speed_m_s: self.speed,
             size: self.view.size.unwrap_or(DEFAULT_SIZE),
             draw: !self.no_draw,
+            is_one_pass: self.one_pass,
             keep_spans: trace.is_some(),
             with_interface: self.ui,
             with_profiler: self.profiler,
@@ -125,6 +136,7 @@ impl Report {
         Self {
             software: log.is_software,
             quality: format!("{:?}", log.quality).to_lowercase(),
+            render_size: log.counts.last().map(|counts| counts.targets.render_size).unwrap_or_default(),
             frames,
             distance_km: log.distance_km,
             frame_ms: log.history.frame.percentiles(),
@@ -137,6 +149,8 @@ impl Report {
             draw_calls: mean(|counts| counts.draw_calls),
             chunks: mean(|counts| counts.chunks),
             vehicles: mean(|counts| counts.vehicles),
+            attachment_mb: mean(|counts| counts.targets.attachment_bytes) as f64 / 1e6,
+            loaded: log.counts.iter().map(|counts| f64::from(counts.loaded)).sum::<f64>() / frames as f64,
             roads_ahead_km: log
                 .counts
                 .iter()
@@ -154,7 +168,12 @@ impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { adapter, quality, frames, distance_km, triangles, draw_calls, chunks, vehicles, .. } = self;
         let caveat = if self.software { ", a software rasteriser" } else { "" };
-        writeln!(out, "{frames} frames over {distance_km:.1} km at {quality} quality on {adapter}{caveat}\n")?;
+        let [width, height] = self.render_size;
+        writeln!(out, "Switchback {} for {OS} on {ARCH}", env!("CARGO_PKG_VERSION"))?;
+        writeln!(
+            out,
+            "{frames} frames of {width}x{height} over {distance_km:.1} km at {quality} quality on {adapter}{caveat}\n"
+        )?;
         writeln!(out, "{:<26}{:>9}{:>9}{:>9}", "milliseconds a frame", "p50", "p99", "max")?;
         for (title, total, parts) in [
             ("Frame to frame", self.frame_ms, &BTreeMap::new()),
@@ -174,6 +193,12 @@ impl fmt::Display for Report {
         writeln!(
             out,
             "\nOn average {triangles} triangles, {draw_calls} draw calls, {chunks} chunks, {vehicles} vehicles"
+        )?;
+        writeln!(
+            out,
+            "The view was {:.0}% loaded, and passes moved {:.0} MB a frame",
+            100.0 * self.loaded,
+            self.attachment_mb
         )?;
         if let Some(ahead_km) = self.roads_ahead_km {
             writeln!(out, "The roads were always ready for {ahead_km:.1} km all round")?;

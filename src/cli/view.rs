@@ -35,15 +35,26 @@ pub(super) struct ViewOptions {
     /// Debug views to show: grid, pursuit, graph, chunks, wireframe, biomes, levels, claims, waits, congestion
     #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
     debug: Vec<DebugView>,
-    /// How finely land, shadows and clouds are drawn [default: as last chosen, or by the kind of GPU; high for screenshots]
+    /// How finely land, shadows and clouds are drawn [default: as last chosen, or by the GPU's speed; high for screenshots]
     #[arg(long, ignore_case = true)]
     quality: Option<QualityName>,
+    /// Draw the 3D view at this scale of each side, and upscale it [default: 1; the window lowers it to hold 60 frames a second]
+    #[arg(long, value_name = "F", value_parser = number_between(0.25, 1.0), allow_negative_numbers = true)]
+    render_scale: Option<f64>,
     /// The graphics interface to draw with [default: the platform's best]
     #[arg(long, ignore_case = true)]
     backend: Option<GraphicsBackend>,
     /// Part of the name of the GPU to draw on; a name that matches no GPU lists them all [default: the fastest]
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "View")]
+pub(super) struct WindowOptions {
+    /// Draw at most this many frames a second [default: the display's rate]
+    #[arg(long, value_name = "N", value_parser = number_between(5.0, 1000.0), allow_negative_numbers = true)]
+    max_fps: Option<f64>,
 }
 
 impl ViewOptions {
@@ -75,6 +86,7 @@ impl ViewOptions {
             workers: scene.workers(),
             camera: self.camera,
             quality,
+            render_scale: self.render_scale,
             debug: self.debug.clone(),
             time_s: self.time,
             ..Launch::default()
@@ -82,8 +94,13 @@ impl ViewOptions {
     }
 }
 
-pub(super) fn open_window(scene: &SceneOptions, view: &ViewOptions) -> Result<()> {
-    run_window(scene.load()?, scene.source(), view.launch(scene), view.size)
+pub(super) fn open_window(scene: &SceneOptions, view: &ViewOptions, window: &WindowOptions) -> Result<()> {
+    run_window(
+        scene.load()?,
+        scene.source(),
+        Launch { max_frames_per_s: window.max_fps, ..view.launch(scene) },
+        view.size,
+    )
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

@@ -7,6 +7,16 @@ use crate::formats::LightSettings;
 use crate::traffic::{Traffic, VehicleView};
 use crate::world::streaming::ChunkStreamer;
 
+/// The choices that trade a frame's exactness for its speed. The default is exact.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct DrawOptions {
+    /// The scale of each side of the 3D view. The default is 1, or less for a software rasteriser at low quality.
+    pub render_scale: Option<f64>,
+    /// Whether the main view is split into a pass for each kind of thing, so that each can be timed. It is slower.
+    pub splits_main_view: bool,
+    pub keeps_far_shadows: bool,
+}
+
 /// The camera, the world and the settings that one frame shows.
 #[derive(Clone, Copy)]
 pub(crate) struct Frame<'a> {
@@ -30,6 +40,7 @@ pub(crate) struct Frame<'a> {
     /// The weather and the current hour of the day.
     pub light: LightSettings,
     pub debug: DebugViews,
+    pub options: DrawOptions,
 }
 
 impl<'a> Frame<'a> {
@@ -48,6 +59,7 @@ impl<'a> Frame<'a> {
             time_s: 0.0,
             light: LightSettings::default(),
             debug: DebugViews::default(),
+            options: DrawOptions::default(),
         }
     }
 

@@ -10,7 +10,7 @@
 //! | [`debug_views`] | The tiles, lines and dots of each debug view |
 //! | [`passes`] | One file for each render pass, with a shader of the same name in `shaders/` |
 //!
-//! [`Renderer`] owns the resources and the passes, and puts the passes in order. The `mod.rs` of each of
+//! [`Renderer`] owns the resources and the passes, and `pass_order` puts the passes in order. The `mod.rs` of each of
 //! `passes`, `debug_views` and `vehicle_models` says how to add a pass, a debug view or a vehicle's model.
 //!
 //! On the GPU, world space is camera-relative: it has the world's axes, with the camera at the origin. The camera's
@@ -24,6 +24,7 @@ mod ephemeris;
 mod frame;
 mod frustum;
 mod gpu;
+mod pass_order;
 mod passes;
 mod quality;
 mod renderer;
@@ -36,8 +37,8 @@ mod view;
 pub(crate) use camera::Camera;
 pub(crate) use debug_view::{DebugView, DebugViews};
 pub(crate) use debug_views::{HashGridMarks, MarkColour, PursuitMarks, stage_colour};
-pub(crate) use draw_counts::DrawCounts;
-pub(crate) use frame::Frame;
+pub(crate) use draw_counts::{DrawCounts, TargetUse};
+pub(crate) use frame::{DrawOptions, Frame};
 pub(crate) use gpu::{Gpu, GpuChoice, GpuError, Offscreen, ShaderFiles};
 pub(crate) use passes::InterfaceFrame;
 pub(crate) use quality::Quality;

@@ -3,24 +3,17 @@
 
 use glam::{Mat4, UVec2, Vec3};
 
-use super::draw_counts::DrawCounts;
+use super::draw_counts::{DrawCounts, TargetUse};
 use super::ephemeris::Ephemeris;
 use super::frame::Frame;
 use super::frustum::Frustum;
 use super::gpu::{Gpu, GpuTimer, PassRecorder, PipelineFactory, ShaderFiles};
-use super::passes::{
-    AmbientOcclusionPass, AtmospherePass, BlobShadowPass, CloudCompositePass, CloudMapPass, CloudMarchPass,
-    DebugMarkPass, GrassPass, ImpostorPass, InterfaceFrame, InterfacePass, LightShaftPass, PlantModelPass, RoadPass,
-    SceneryPass, SignalPass, SkyPass, StreetLampPass, TerrainPass, UpscalePass, VehicleLightPass, VehiclePass,
-};
+use super::pass_order::RenderPasses;
+use super::passes::{InterfaceFrame, UpscalePass};
 use super::quality::Quality;
-use super::resources::{
-    FoliageBindGroup, Globals, MainTargets, PassPosition, ResidentChunks, ResidentPlants, ResidentTiles,
-    ShadowCascades, VehicleInstances,
-};
+use super::resources::{Globals, MainTargets, RenderResources, ShadowCascades, TargetUsage};
 use super::vehicle_models::VehicleModel;
-use super::view::{MAIN_VIEW, RenderView, ViewKind};
-use crate::scenery::PlantLibrary;
+use super::view::{RenderView, ViewKind};
 use crate::timing::{self, GpuFrame};
 use crate::traffic::VehicleKind;
 use crate::world::RendererUpdate;
@@ -40,46 +33,7 @@ pub(crate) struct Renderer {
     views: Vec<RenderView>,
     /// Whether lamps are lit in the frame that was last prepared.
     is_night: bool,
-}
-
-/// The GPU data that passes share.
-struct RenderResources {
-    globals: Globals,
-    shadows: ShadowCascades,
-    targets: MainTargets,
-    chunks: ResidentChunks,
-    tiles: ResidentTiles,
-    plants: ResidentPlants,
-    foliage: FoliageBindGroup,
-    vehicles: VehicleInstances,
-}
-
-/// Every pass, in the order of the frame. A pass is `None` where the quality or the GPU leaves it out.
-struct RenderPasses {
-    atmosphere: AtmospherePass,
-    cloud_map: CloudMapPass,
-    light_shafts: Option<LightShaftPass>,
-    cloud_march: CloudMarchPass,
-    street_lamps: StreetLampPass,
-    vehicle_lights: VehicleLightPass,
-    vehicles: VehiclePass,
-    scenery: SceneryPass,
-    grass: Option<GrassPass>,
-    plant_models: PlantModelPass,
-    impostors: ImpostorPass,
-    roads: RoadPass,
-    terrain: TerrainPass,
-    ambient_occlusion: Option<AmbientOcclusionPass>,
-    cloud_composite: CloudCompositePass,
-    sky: SkyPass,
-    #[cfg(feature = "fault-injection")]
-    sky_repeats: std::cell::Cell<u32>,
-    blob_shadows: BlobShadowPass,
-    signals: SignalPass,
-    debug_marks: DebugMarkPass,
-    /// The upscale pass exists only while the view is rendered smaller than its target.
-    upscale: Option<UpscalePass>,
-    interface: InterfacePass,
+    target_use: TargetUse,
 }
 
 impl Renderer {
@@ -93,8 +47,6 @@ impl Renderer {
     ) -> Result<Self, wgpu::Error> {
         let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let renderer = Self::new(gpu, format, quality, shaders);
-        // The upscale pass is otherwise created on demand, so its shader has to be checked here.
-        UpscalePass::new(gpu, &renderer.pipelines, [1, 1]);
         pollster::block_on(scope.pop()).map_or(Ok(renderer), Err)
     }
 
@@ -112,6 +64,7 @@ impl Renderer {
             resources,
             views: Vec::new(),
             is_night: false,
+            target_use: TargetUse::default(),
         }
     }
 
@@ -156,24 +109,21 @@ impl Renderer {
         target: &wgpu::TextureView,
         size: [u32; 2],
     ) -> DrawCounts {
-        let render_size = UpscalePass::render_size(&self.gpu, self.quality(), size);
-        let counts = self.prepare(frame, render_size);
-        self.resize(render_size, size);
+        let counts = self.prepare(frame, size);
+        self.resize(frame, size);
 
         let Self { gpu, resources, passes, is_night, .. } = self;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let recorder = &mut PassRecorder { timer: &self.timer, encoder: &mut encoder };
+        let recorder = &mut PassRecorder { timer: &self.timer, encoder: &mut encoder, attachment_bytes: 0 };
         passes.record_shadow_maps(recorder, resources);
         passes.record_lighting_maps(gpu, recorder, resources, frame, *is_night);
-        let output = passes.upscale.as_ref().map_or(target, |upscale| &upscale.source);
-        passes.record_main_view(recorder, resources, output, *is_night);
-        if let Some(upscale) = &passes.upscale {
-            upscale.record(recorder, &resources.globals, target);
-        }
+        passes.record_main_view(recorder, resources, frame, passes.upscale.source().unwrap_or(target), *is_night);
+        passes.upscale.record(recorder, &resources.globals, target);
         // The renderer of egui panics on a lost device.
         if let Some(interface) = interface.filter(|_| gpu.check_for_failure().is_ok()) {
             passes.interface.record(gpu, recorder, interface, target, size);
         }
+        self.target_use.attachment_bytes = recorder.attachment_bytes;
         let _scope = timing::scope("drawing/submit");
         self.timer.submit(gpu, encoder);
         counts
@@ -185,6 +135,17 @@ impl Renderer {
         let _scope = timing::scope("drawing/submit");
         self.gpu.queue.submit([]);
         counts
+    }
+
+    /// How the latest frame used its render targets.
+    pub(crate) fn target_use(&self) -> TargetUse {
+        self.target_use
+    }
+
+    /// Makes the renderer draw as it would on a GPU with or without multi-draw.
+    #[cfg(test)]
+    pub(super) fn set_multi_draw(&mut self, has_multi_draw: bool) {
+        self.gpu.has_multi_draw = has_multi_draw;
     }
 
     /// Takes the GPU times of the frames that have finished. Call it once a frame: it never waits. The result is always
@@ -200,7 +161,9 @@ impl Renderer {
     }
 
     /// Culls and uploads for every resource and every pass.
-    fn prepare(&mut self, frame: &Frame, size: [u32; 2]) -> DrawCounts {
+    fn prepare(&mut self, frame: &Frame, target_size: [u32; 2]) -> DrawCounts {
+        let size = UpscalePass::render_size(&self.gpu, self.quality(), frame.options.render_scale, target_size);
+        self.target_use = TargetUse { render_size: size, attachment_bytes: 0 };
         let Self { gpu, resources, passes, views, .. } = self;
         let (camera, size) = (&frame.camera, UVec2::from(size).as_vec2());
         let aspect = size.x / size.y;
@@ -211,7 +174,7 @@ impl Renderer {
         self.is_night = ephemeris.night_factor() > 0.0;
         views.clear();
         views.push(RenderView { frustum, kind: ViewKind::Main });
-        resources.shadows.update(gpu, camera, ephemeris.key_light_direction(), views);
+        resources.shadows.update(gpu, frame, ephemeris.key_light_direction(), views);
 
         let counts = &mut DrawCounts::default();
         let lamp_origin = if self.is_night { passes.street_lamps.prepare(gpu, camera, counts) } else { Vec3::ZERO };
@@ -224,9 +187,9 @@ impl Renderer {
             let _scope = timing::scope("drawing/plants");
             resources.foliage.write_uniforms(gpu, frame);
             passes.plant_models.prepare(gpu, camera, &resources.plants, views, counts);
-            passes.impostors.prepare(frame, &resources.plants, views, counts);
+            passes.impostors.prepare(gpu, frame, &resources.plants, views, counts);
             if let Some(grass) = &mut passes.grass {
-                grass.prepare(camera, &resources.plants, frustum, counts);
+                grass.prepare(gpu, camera, &resources.plants, frustum, counts);
             }
         }
 
@@ -244,158 +207,20 @@ impl Renderer {
         *counts
     }
 
-    /// Recreates whatever depends on the resolution of the main view, if that has changed.
-    fn resize(&mut self, render_size: [u32; 2], target_size: [u32; 2]) {
-        let Self { gpu, pipelines, resources, passes, .. } = self;
-        if resources.targets.size != render_size {
-            resources.targets = MainTargets::new(gpu, pipelines, render_size, passes.ambient_occlusion.is_some());
+    /// Recreates whatever depends on the resolution of the main view or on its passes, if those have changed.
+    fn resize(&mut self, frame: &Frame, target_size: [u32; 2]) {
+        let Self { gpu, pipelines, resources, passes, target_use: TargetUse { render_size, .. }, .. } = self;
+        let usage = match (&passes.ambient_occlusion, frame.options.splits_main_view) {
+            (Some(_), _) => TargetUsage::DepthSampled,
+            (None, true) => TargetUsage::Stored,
+            (None, false) => TargetUsage::Transient,
+        };
+        if (resources.targets.size, resources.targets.usage) != (*render_size, usage) {
+            resources.targets = MainTargets::new(gpu, pipelines, *render_size, usage);
             if let Some(ambient_occlusion) = &mut passes.ambient_occlusion {
                 ambient_occlusion.resize(gpu, &resources.targets);
             }
-            passes.upscale = None;
         }
-        passes.upscale = (render_size != target_size)
-            .then(|| passes.upscale.take().unwrap_or_else(|| UpscalePass::new(gpu, pipelines, render_size)));
-    }
-}
-
-impl RenderResources {
-    fn new(gpu: &Gpu, pipelines: &PipelineFactory, vehicle_models: &[VehicleModel]) -> Self {
-        let shadows = ShadowCascades::new(gpu, pipelines);
-        Self {
-            globals: Globals::new(gpu, pipelines, &shadows),
-            shadows,
-            targets: MainTargets::new(gpu, pipelines, [1, 1], AmbientOcclusionPass::is_enabled(gpu, pipelines)),
-            chunks: ResidentChunks::new(gpu),
-            tiles: ResidentTiles::new(gpu),
-            plants: ResidentPlants::new(),
-            foliage: FoliageBindGroup::new(gpu, pipelines, PlantLibrary::shared()),
-            vehicles: VehicleInstances::new(gpu, vehicle_models),
-        }
-    }
-}
-
-impl RenderPasses {
-    fn new(
-        gpu: &Gpu,
-        pipelines: &PipelineFactory,
-        resources: &RenderResources,
-        vehicle_models: &[VehicleModel],
-    ) -> Self {
-        let cloud_march = CloudMarchPass::new(gpu, pipelines);
-        Self {
-            atmosphere: AtmospherePass::new(gpu, pipelines),
-            cloud_map: CloudMapPass::new(pipelines),
-            light_shafts: LightShaftPass::new(pipelines),
-            street_lamps: StreetLampPass::new(gpu, pipelines),
-            vehicle_lights: VehicleLightPass::new(pipelines, &resources.vehicles),
-            vehicles: VehiclePass::new(gpu, pipelines, &resources.vehicles, vehicle_models),
-            scenery: SceneryPass::new(pipelines),
-            grass: GrassPass::new(gpu, pipelines, &resources.foliage),
-            plant_models: PlantModelPass::new(gpu, pipelines, &resources.foliage, PlantLibrary::shared()),
-            impostors: ImpostorPass::new(gpu, pipelines, &resources.foliage),
-            roads: RoadPass::new(pipelines),
-            terrain: TerrainPass::new(gpu, pipelines, &resources.chunks),
-            ambient_occlusion: AmbientOcclusionPass::is_enabled(gpu, pipelines)
-                .then(|| AmbientOcclusionPass::new(gpu, pipelines, &resources.targets)),
-            cloud_composite: CloudCompositePass::new(pipelines, &cloud_march),
-            sky: SkyPass::new(pipelines, &cloud_march),
-            #[cfg(feature = "fault-injection")]
-            sky_repeats: Default::default(),
-            cloud_march,
-            blob_shadows: BlobShadowPass::new(pipelines, &resources.vehicles),
-            signals: SignalPass::new(gpu, pipelines),
-            debug_marks: DebugMarkPass::new(gpu, pipelines),
-            upscale: None,
-            interface: InterfacePass::new(gpu, pipelines.format),
-        }
-    }
-
-    fn record_shadow_maps(&self, recorder: &mut PassRecorder, resources: &RenderResources) {
-        resources.shadows.record(recorder, |pass, view| {
-            self.vehicles.draw(pass, &resources.vehicles, view);
-            self.draw_scenery_and_plants(pass, resources, view);
-            self.terrain.draw(pass, &resources.chunks, view);
-        });
-    }
-
-    /// Records the passes that render the textures by which the main view is lit.
-    fn record_lighting_maps(
-        &mut self,
-        gpu: &Gpu,
-        recorder: &mut PassRecorder,
-        resources: &RenderResources,
-        frame: &Frame,
-        is_night: bool,
-    ) {
-        let globals = &resources.globals;
-        self.atmosphere.record(recorder, globals, frame);
-        self.cloud_map.record(recorder, globals);
-        if let Some(light_shafts) = &self.light_shafts {
-            light_shafts.record(recorder, globals);
-        }
-        self.cloud_march.record(gpu, recorder, globals, resources.targets.size);
-        if is_night {
-            let lamp_map = globals.maps.lamp_map.each_ref();
-            recorder.render_to_textures("lamps", lamp_map, &[&globals.bind_group_without_maps], |pass| {
-                self.street_lamps.draw_into_lamp_map(pass);
-                self.vehicle_lights.draw_into_lamp_map(pass, &resources.vehicles);
-            });
-        }
-    }
-
-    /// Records the main view into `output`. The likeliest occluders come first, so that few pixels are shaded twice.
-    fn record_main_view(
-        &self,
-        recorder: &mut PassRecorder,
-        resources: &RenderResources,
-        output: &wgpu::TextureView,
-        is_night: bool,
-    ) {
-        use PassPosition::{First, Last, Middle, ReadOnlyDepth};
-
-        let RenderResources { globals, targets, chunks, tiles, vehicles, .. } = resources;
-        let record = |recorder: &mut PassRecorder, name, position, draw: &dyn Fn(&mut wgpu::RenderPass)| {
-            let descriptor = wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(targets.colour_attachment(output, position))],
-                depth_stencil_attachment: Some(targets.depth_attachment(position)),
-                ..Default::default()
-            };
-            recorder.record(name, descriptor, &[&globals.bind_group], |pass| draw(pass));
-        };
-        record(recorder, "vehicles", First, &|pass| self.vehicles.draw(pass, vehicles, MAIN_VIEW));
-        record(recorder, "scenery", Middle, &|pass| self.draw_scenery_and_plants(pass, resources, MAIN_VIEW));
-        record(recorder, "roads", Middle, &|pass| self.roads.draw(pass, tiles));
-        record(recorder, "terrain", Middle, &|pass| self.terrain.draw(pass, chunks, MAIN_VIEW));
-        if let Some(ambient_occlusion) = &self.ambient_occlusion {
-            ambient_occlusion.record(recorder, globals);
-            record(recorder, "occlusion", ReadOnlyDepth, &|pass| ambient_occlusion.draw(pass));
-        }
-        record(recorder, "sky", Middle, &|pass| {
-            self.cloud_composite.draw(pass, &self.cloud_march);
-            self.sky.draw(pass, &self.cloud_march);
-            #[cfg(feature = "fault-injection")]
-            (0..self.sky_repeats.take()).for_each(|_| self.sky.draw(pass, &self.cloud_march));
-        });
-        record(recorder, "overlays", Last, &|pass| {
-            self.blob_shadows.draw(pass, vehicles);
-            if is_night {
-                self.street_lamps.draw_glares(pass);
-                self.vehicle_lights.draw_glares(pass, vehicles);
-            }
-            self.signals.draw(pass);
-            self.debug_marks.draw(pass);
-        });
-    }
-
-    /// Draws the buildings and then the plants, from the nearest kind of plant to the farthest.
-    fn draw_scenery_and_plants(&self, pass: &mut wgpu::RenderPass, resources: &RenderResources, view: usize) {
-        let RenderResources { tiles, plants, foliage, .. } = resources;
-        self.scenery.draw(pass, tiles, view);
-        if let Some(grass) = self.grass.as_ref().filter(|_| view == MAIN_VIEW) {
-            grass.draw(pass, plants, foliage);
-        }
-        self.plant_models.draw(pass, foliage, view);
-        self.impostors.draw(pass, plants, foliage, view);
+        passes.upscale.resize(gpu, pipelines.format, *render_size, target_size);
     }
 }

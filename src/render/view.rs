@@ -2,7 +2,7 @@
 
 use super::frustum::Frustum;
 
-/// The index of the camera's view in a frame's list of views. The shadow cascades follow it.
+/// The index of the camera's view in a frame's list of views. The shadow cascades that the frame draws follow it.
 pub(crate) const MAIN_VIEW: usize = 0;
 
 /// The frustum and the kind of one view, which is the camera's or a shadow cascade's.
@@ -21,4 +21,16 @@ pub(crate) enum ViewKind {
     ObjectShadows { texel_m: f32 },
     /// A shadow cascade for the terrain.
     TerrainShadows,
+}
+
+impl ViewKind {
+    /// Whether the view is a shadow map so coarse that nothing in it visibly moves, so that later frames may reuse it.
+    pub(crate) fn may_be_kept(self) -> bool {
+        const MIN_KEPT_TEXEL_M: f32 = 0.5;
+        match self {
+            Self::Main => false,
+            Self::ObjectShadows { texel_m } => texel_m > MIN_KEPT_TEXEL_M,
+            Self::TerrainShadows => true,
+        }
+    }
 }

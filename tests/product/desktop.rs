@@ -56,6 +56,8 @@ pub struct LoggedFrame {
     /// The scope or pass that the profiler blames for the frozen frame.
     #[cfg(feature = "fault-injection")]
     pub culprit: String,
+    #[cfg(feature = "fault-injection")]
+    pub render_width: usize,
     /// The labels of the flying keys.
     pub keys: String,
     pub fullscreen: bool,
@@ -91,6 +93,8 @@ impl LoggedFrame {
             gpu_timed: field("gpu_timed")? == "true",
             #[cfg(feature = "fault-injection")]
             culprit: field("culprit")?.to_owned(),
+            #[cfg(feature = "fault-injection")]
+            render_width: field("render_width")?.parse().ok()?,
             keys: field("keys")?.to_owned(),
             fullscreen: field("fullscreen")? == "true",
             scale: field("scale")?.parse().ok()?,

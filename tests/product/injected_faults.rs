@@ -71,3 +71,12 @@ fn the_profiler_finds_a_slow_cpu_frame_and_a_slow_gpu_frame_and_names_their_caus
         assert_eq!(desktop.wait_until_still().culprit, culprit);
     }
 }
+
+#[test]
+fn a_window_that_misses_its_frame_rate_lowers_the_render_scale() {
+    let desktop = Desktop::open("us", &format!("SWITCHBACK_FAULT=late-frames {OVER_THE_CROSSING}"));
+    let at_first = desktop.wait_until_still().render_width;
+    desktop.xdotool("key Pause");
+    let lowered = desktop.wait_until("the scale falls", |frame| frame.render_width < at_first);
+    assert!(lowered.render_width >= at_first / 2);
+}

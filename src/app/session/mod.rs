@@ -15,7 +15,9 @@ use super::toggles::{Toggle, Toggles};
 use super::trends::TrafficTrends;
 use super::undo::UndoHistory;
 use crate::formats::{LightSettings, Scene};
-use crate::render::{Camera, DebugView, DrawCounts, Frame, Gpu, InterfaceFrame, Quality, Renderer, ShaderFiles};
+use crate::render::{
+    Camera, DebugView, DrawCounts, DrawOptions, Frame, Gpu, InterfaceFrame, Quality, Renderer, ShaderFiles, TargetUse,
+};
 use crate::roads::network::LinkId;
 use crate::timing;
 use crate::traffic::VehicleView;
@@ -35,8 +37,11 @@ pub(crate) struct FrameCounts {
     pub vehicles: u64,
     pub triangles: u64,
     pub draw_calls: u64,
+    pub targets: TargetUse,
     /// The distance within which every road of an endless world is built. It is `None` in a bounded scene.
     pub roads_within_m: Option<f64>,
+    /// The share of the view that is loaded, from 0 to 1.
+    pub loaded: f32,
 }
 
 pub(super) struct Session {
@@ -61,6 +66,7 @@ pub(super) struct Session {
     pub quality: Quality,
     /// The light settings, with the hour advanced to the current simulated time.
     pub light: LightSettings,
+    pub draw_options: DrawOptions,
     renderer: Renderer,
     pending_renderer: Option<PendingRenderer>,
     clock: SimulationClock,
@@ -108,6 +114,7 @@ impl Session {
             profiler: FrameProfiler::start(),
             gpu: gpu.clone(),
             quality,
+            draw_options: DrawOptions { render_scale: launch.render_scale, ..DrawOptions::default() },
             renderer,
             frozen_camera: None,
             vehicles_revision: 0,
@@ -321,6 +328,7 @@ impl Session {
             time_s: self.world.traffic().time_s() + f64::from(tick_alpha) * self.world.traffic().step_s(),
             light: self.light,
             debug: self.toggles.debug_views(),
+            options: self.draw_options,
             ..Frame::new(self.camera.view, self.world.chunks())
         };
         self.drawn = match target {
@@ -374,7 +382,9 @@ impl Session {
             vehicles: self.vehicles.len() as u64,
             triangles: self.drawn.triangles,
             draw_calls: self.drawn.draw_calls.into(),
+            targets: self.renderer.target_use(),
             roads_within_m: self.world.nearest_missing_region_m(),
+            loaded: self.world.progress(),
         }
     }
 

@@ -1,7 +1,5 @@
 //! The winit event loop: it opens the main window, forwards events to it, and asks for one redraw after another.
 
-use std::time::Instant;
-
 use anyhow::{Context, Result, anyhow};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
@@ -89,7 +87,7 @@ impl ApplicationHandler for EventHandler {
         if window.should_close() {
             return self.exit(event_loop, Ok(()));
         }
-        match window.idle_until().filter(|&until| Instant::now() < until) {
+        match window.idle_until() {
             Some(until) => event_loop.set_control_flow(ControlFlow::WaitUntil(until)),
             None => {
                 event_loop.set_control_flow(ControlFlow::Wait);

@@ -1,12 +1,13 @@
 //! Fault injection, which lets tests check that the window survives failures that cannot be caused from outside.
 //!
 //! This module is compiled only with the `fault-injection` feature. `SWITCHBACK_FAULT` names the fault (`surface`,
-//! `device`, `timestamps`, `worker`, `slow-cpu` or `slow-gpu`), and each press of the Pause key injects it. Of several names
+//! `device`, `timestamps`, `worker`, `slow-cpu`, `slow-gpu` or `late-frames`), and each press of the Pause key injects it. Of several names
 //! that are separated by commas, each press injects the next.
 
 use winit::event::WindowEvent;
 use winit::keyboard::KeyCode;
 
+use super::adaptive_quality::AdaptiveQuality;
 use super::swap_chain::SwapChain;
 use crate::app::session::Session;
 use crate::render::GpuChoice;
@@ -34,7 +35,13 @@ impl FaultInjector {
     /// Injects the fault if it has been triggered.
     ///
     /// The window calls this at the worst moment: after acquiring the surface's texture and before drawing to it.
-    pub(super) fn inject(&mut self, swap_chain: &mut SwapChain, gpu_choice: &mut GpuChoice, session: &mut Session) {
+    pub(super) fn inject(
+        &mut self,
+        swap_chain: &mut SwapChain,
+        gpu_choice: &mut GpuChoice,
+        session: &mut Session,
+        adaptive: &mut AdaptiveQuality,
+    ) {
         if !std::mem::take(&mut self.is_triggered) {
             return;
         }
@@ -48,6 +55,7 @@ impl FaultInjector {
                 std::thread::sleep(SLOW_CPU_TIME);
             }
             Some("slow-gpu") => session.inject_slow_pass(SLOW_PASS_REPEATS),
+            Some("late-frames") => adaptive.forced_budget_ms = Some(0.01),
             Some("device") => swap_chain.gpu().simulate_device_loss(),
             Some("timestamps") => {
                 gpu_choice.disabled_features = wgpu::Features::TIMESTAMP_QUERY;

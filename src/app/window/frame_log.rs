@@ -42,6 +42,7 @@ pub(super) fn describe_frame(
         ("question", format!("{:?}", interface.dialogs.question())),
         ("riding", session.follow_camera.is_some().to_string()),
         ("scale", interface.context().pixels_per_point().to_string()),
+        ("render_width", session.counts().targets.render_size[0].to_string()),
         ("size", format!("{width}x{height}")),
     ];
     fields.map(|(name, value)| format!("{name}={value}")).join(" ")

@@ -10,12 +10,14 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
 
+use super::adaptive_quality::AdaptiveQuality;
 use super::capture_writer::CaptureWriter;
 use super::exporter::Exporter;
 #[cfg(feature = "fault-injection")]
 use super::fault_injection::FaultInjector;
 use super::file_dialog::{DialogOutcome, FileDialogs, FilePurpose};
 use super::frame_log::describe_frame;
+use super::frame_pacer::{Activity, FramePacer};
 use super::identity::with_identity;
 use super::input_router::InputRouter;
 use super::keyboard_layout::system_key_labels;
@@ -29,13 +31,12 @@ use crate::app::launch::Launch;
 use crate::app::profiler::WAITING_SCOPE;
 use crate::app::session::Session;
 use crate::app::source::SceneSource;
+use crate::app::toggles::Toggle;
 use crate::app::ui::{Answer, Interface, Question, UserRequest};
 use crate::formats::Scene;
-use crate::render::{GpuChoice, GpuError, Offscreen, Quality};
+use crate::render::{DrawOptions, GpuChoice, GpuError, Offscreen, Quality};
 use crate::timing;
 
-/// The time between a hidden window's checks of whether it can draw again.
-const HIDDEN_POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// The time between checks for a changed scene file, changed shaders and changed preferences.
 const CHANGE_POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// A GPU that fails again within this time of being reopened ends the program.
@@ -75,7 +76,8 @@ pub(super) struct MainWindow {
     frame_clock: FrameClock,
     title: String,
     is_occluded: bool,
-    idle_until: Option<Instant>,
+    pacer: FramePacer,
+    adaptive_quality: AdaptiveQuality,
     last_change_poll: Instant,
     last_gpu_recovery: Option<Instant>,
     should_close: bool,
@@ -102,6 +104,7 @@ impl MainWindow {
         let quality = launch.quality.or(preferences.current.quality).unwrap_or(Quality::for_window(gpu));
         let mut session = Session::new(scene, &launch, gpu, format, quality)?;
         session.camera.speed_m_s = preferences.current.flying_speed_m_s;
+        session.draw_options.keeps_far_shadows = true;
         let mut interface = Interface::new(&session);
         interface.key_labels = system_key_labels().unwrap_or_default();
         window.set_visible(true);
@@ -115,6 +118,8 @@ impl MainWindow {
             next_texture: None,
             #[cfg(feature = "fault-injection")]
             faults: FaultInjector::default(),
+            pacer: FramePacer::new(launch.max_frames_per_s, Instant::now()),
+            adaptive_quality: AdaptiveQuality::new(&launch),
             gpu_choice: launch.gpu,
             session,
             interface,
@@ -124,7 +129,6 @@ impl MainWindow {
             frame_clock: FrameClock::default(),
             title,
             is_occluded: false,
-            idle_until: None,
             last_change_poll: Instant::now(),
             last_gpu_recovery: None,
             should_close: false,
@@ -143,9 +147,9 @@ impl MainWindow {
         self.should_close
     }
 
-    /// The time before which a hidden window needs no redraw.
+    /// The time before which the window needs no redraw, if that is still to come.
     pub(super) fn idle_until(&self) -> Option<Instant> {
-        self.idle_until
+        Some(self.pacer.next_frame()).filter(|&until| Instant::now() < until)
     }
 
     pub(super) fn request_redraw(&self) {
@@ -156,6 +160,10 @@ impl MainWindow {
     pub(super) fn handle_event(&mut self, event: &WindowEvent) {
         #[cfg(feature = "fault-injection")]
         self.faults.handle_event(event);
+        self.pacer.note_event(Instant::now());
+        if let WindowEvent::Focused(has_focus) = event {
+            self.pacer.set_focus(*has_focus);
+        }
         // The window may now be on another display.
         if matches!(event, WindowEvent::Moved(_) | WindowEvent::Resized(_) | WindowEvent::Focused(true))
             && let Some(millihertz @ 1..) = self.window.current_monitor().and_then(|it| it.refresh_rate_millihertz())
@@ -181,12 +189,20 @@ impl MainWindow {
 
     /// Handles raw mouse motion, in the device's counts to the right and down.
     pub(super) fn handle_mouse_motion(&mut self, counts: DVec2) {
+        if self.input.is_mouse_captured() {
+            self.pacer.note_event(Instant::now());
+        }
         self.input.handle_mouse_motion(counts);
     }
 
     /// Makes one frame: advances the session, lays out the interface, draws and presents. It then waits for the display,
     /// so that the input which arrives during that wait reaches the next frame.
     pub(super) fn redraw(&mut self) -> Result<()> {
+        self.pacer.start_frame(Instant::now());
+        if self.pacer.has_rested() {
+            self.session.profiler.restart_frame();
+            self.adaptive_quality.skip_recent_frames();
+        }
         self.finish_loading();
         let is_hidden = self.is_occluded || self.window.is_minimized() == Some(true);
         if !is_hidden && self.next_texture.is_none() {
@@ -194,8 +210,8 @@ impl MainWindow {
             self.session.profiler.restart_frame();
         }
         let Some(texture) = self.next_texture.take_if(|_| !is_hidden) else {
-            (self.idle_until, self.frame_clock) = (Some(Instant::now() + HIDDEN_POLL_INTERVAL), FrameClock::default());
-            self.session.profiler.restart_frame();
+            self.pacer.end_frame(Activity::Hidden);
+            self.frame_clock = FrameClock::default();
             log::trace!("idle");
             return Ok(());
         };
@@ -217,6 +233,13 @@ impl MainWindow {
             self.next_texture = self.swap_chain.acquire()?;
         }
         self.session.end_frame();
+        self.pacer.end_frame(self.activity());
+        let cap_ms = timing::milliseconds(self.pacer.min_interval);
+        self.adaptive_quality.update(&mut self.session, &self.preferences.current, cap_ms);
+        // While a window is dragged on Windows, the event loop never gets as far as asking for the next redraw.
+        if self.idle_until().is_none() {
+            self.request_redraw();
+        }
         log::trace!(
             "frame {}",
             describe_frame(&self.session, &self.interface, (&self.window, &self.preferences.current), size)
@@ -224,10 +247,22 @@ impl MainWindow {
         Ok(())
     }
 
+    fn activity(&self) -> Activity {
+        let Session { toggles, profiler, camera, hash_grid, .. } = &self.session;
+        let is_playing = hash_grid.playback.is_some() || Toggle::TOOLS.into_iter().any(|tool| toggles.is_on(tool));
+        if toggles.is_on(Toggle::Profiler) || toggles.is_on(Toggle::FrameRate) || profiler.trigger.is_some() {
+            Activity::Profiled
+        } else if toggles.is_on(Toggle::Pause) && !camera.is_moving() && !is_playing && self.session.progress() >= 1.0 {
+            Activity::Still
+        } else {
+            Activity::Moving
+        }
+    }
+
     fn draw_frame(&mut self, target: &wgpu::TextureView, size: [u32; 2]) {
         let frame_s = self.frame_clock.lap_s();
         #[cfg(feature = "fault-injection")]
-        self.faults.inject(&mut self.swap_chain, &mut self.gpu_choice, &mut self.session);
+        self.faults.inject(&mut self.swap_chain, &mut self.gpu_choice, &mut self.session, &mut self.adaptive_quality);
         self.session.advance(&self.input.take_flight_controls(&self.preferences.current), frame_s);
         let overlay = {
             let _scope = timing::scope("interface");
@@ -237,6 +272,8 @@ impl MainWindow {
             self.input.apply_egui_output(output);
             overlay
         };
+        self.session.draw_options.splits_main_view =
+            self.session.toggles.is_on(Toggle::Profiler) || self.session.profiler.trigger.is_some();
         self.session.draw(Some(target), size, Some(overlay));
     }
 
@@ -362,7 +399,10 @@ impl MainWindow {
         let gpu = self.swap_chain.gpu();
         let target = Offscreen::with_format(gpu, size, self.swap_chain.format())?;
         let credit = self.interface.map_credit_overlay(self.input.take_egui_input(), &self.session);
+        let exact = DrawOptions { render_scale: self.adaptive_quality.fixed_scale, ..DrawOptions::default() };
+        let usual = std::mem::replace(&mut self.session.draw_options, exact);
         self.session.draw(Some(&target.view), size, credit);
+        self.session.draw_options = usual;
         self.captures.save_screenshot(size, target.read(gpu)?, self.session.world.pool());
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! `event_loop` receives winit's events, and `main_window` makes one frame for each redraw. Every other file holds one
 //! part of the window, which owns its state and borrows the session or the interface when it needs them.
 
+mod adaptive_quality;
 mod autosave;
 mod capture_writer;
 mod event_loop;
@@ -13,6 +14,7 @@ mod file_dialog;
 mod file_watcher;
 mod flight_input;
 mod frame_log;
+mod frame_pacer;
 mod identity;
 mod input_router;
 mod key_bindings;

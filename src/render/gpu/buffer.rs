@@ -1,5 +1,4 @@
-//! GPU buffers: buffers that are filled once, a pool of reusable vertex buffers, and instance buffers that are
-//! rewritten each frame.
+//! GPU buffers: buffers that are filled once, and instance buffers that are rewritten each frame.
 
 use std::borrow::Cow;
 
@@ -30,36 +29,6 @@ pub(crate) fn create_writable(gpu: &Gpu, label: &str, usage: wgpu::BufferUsages,
     })
 }
 
-/// A pool of reusable vertex buffers whose sizes are powers of two, so that memory use stays constant during streaming.
-pub(crate) struct BufferPool {
-    label: &'static str,
-    idle: Vec<wgpu::Buffer>,
-}
-
-impl BufferPool {
-    const MIN_BYTES: usize = 16 << 10;
-
-    pub(crate) fn new(label: &'static str) -> Self {
-        Self { label, idle: Vec::new() }
-    }
-
-    /// Takes a buffer from the pool, or creates one, and writes `items` at its start.
-    pub(crate) fn acquire<T: Pod>(&mut self, gpu: &Gpu, items: &[T]) -> wgpu::Buffer {
-        let bytes = size_of_val(items).next_power_of_two().max(Self::MIN_BYTES);
-        let buffer = match self.idle.iter().position(|buffer| buffer.size() == bytes as u64) {
-            Some(index) => self.idle.swap_remove(index),
-            None => create_writable(gpu, self.label, wgpu::BufferUsages::VERTEX, bytes),
-        };
-        gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
-        buffer
-    }
-
-    /// Returns a buffer to the pool.
-    pub(crate) fn release(&mut self, buffer: Option<wgpu::Buffer>) {
-        self.idle.extend(buffer);
-    }
-}
-
 /// A list of instances and its copy on the GPU. Their capacities only grow, so a steady frame allocates nothing.
 pub(crate) struct InstanceBuffer<T> {
     pub items: Vec<T>,
@@ -71,17 +40,17 @@ impl<T: Pod> InstanceBuffer<T> {
     const INITIAL_BYTES: usize = 4096;
 
     pub(crate) fn new(gpu: &Gpu, label: &'static str) -> Self {
-        Self {
-            items: Vec::new(),
-            label,
-            buffer: create_writable(gpu, label, wgpu::BufferUsages::VERTEX, Self::INITIAL_BYTES),
-        }
+        Self::with_usage(gpu, label, wgpu::BufferUsages::VERTEX)
+    }
+
+    pub(super) fn with_usage(gpu: &Gpu, label: &'static str, usage: wgpu::BufferUsages) -> Self {
+        Self { items: Vec::new(), label, buffer: create_writable(gpu, label, usage, Self::INITIAL_BYTES) }
     }
 
     pub(crate) fn upload(&mut self, gpu: &Gpu) {
         let bytes: &[u8] = bytemuck::cast_slice(&self.items);
         if bytes.len() as u64 > self.buffer.size() {
-            self.buffer = create_writable(gpu, self.label, wgpu::BufferUsages::VERTEX, bytes.len().next_power_of_two());
+            self.buffer = create_writable(gpu, self.label, self.buffer.usage(), bytes.len().next_power_of_two());
         }
         if !bytes.is_empty() {
             gpu.queue.write_buffer(&self.buffer, 0, bytes);

@@ -36,6 +36,8 @@ impl GpuChoice {
     pub(crate) fn instance(&self, defaults: wgpu::InstanceDescriptor) -> wgpu::Instance {
         wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends: self.backends.unwrap_or(defaults.backends),
+            // The renderer writes its own indirect draws, and checking them would add a compute pass to every render pass.
+            flags: (defaults.flags - wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL).with_env(),
             ..defaults
         })
     }
@@ -81,12 +83,15 @@ pub(crate) struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// Whether one call can issue many draws from a buffer, each with instances of its own.
+    pub has_multi_draw: bool,
     first_failure: Arc<OnceLock<String>>,
 }
 
 impl Gpu {
-    /// The only optional feature that the renderer uses. Without it, passes are not timed.
-    const OPTIONAL_FEATURES: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY;
+    /// Without timestamps, passes are not timed. Without a first instance in indirect draws, each draw is a call.
+    const OPTIONAL_FEATURES: wgpu::Features =
+        wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::INDIRECT_FIRST_INSTANCE);
 
     #[cfg(test)]
     pub(crate) fn headless() -> Result<Self, GpuError> {
@@ -119,7 +124,9 @@ impl Gpu {
         let (on_error, on_loss) = (Arc::clone(&first_failure), Arc::clone(&first_failure));
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, cause| drop(on_loss.set(format!("the device was lost: {cause}"))));
-        Ok(Self { adapter, device, queue, first_failure })
+        let has_multi_draw = features.contains(wgpu::Features::INDIRECT_FIRST_INSTANCE)
+            && adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::INDIRECT_EXECUTION);
+        Ok(Self { adapter, device, queue, has_multi_draw, first_failure })
     }
 
     /// The adapter's name and backend.
@@ -147,7 +154,12 @@ impl Gpu {
 
     /// Blocks until the GPU has finished all submitted work. The window's frame loop must not call it.
     pub(crate) fn wait_until_idle(&self) -> Result<(), GpuError> {
-        let outcome = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.wait_for(None)
+    }
+
+    /// Blocks until the GPU has finished a submission, or else the latest one.
+    pub(crate) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), GpuError> {
+        let outcome = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         self.check_for_failure()?;
         outcome.map(drop).map_err(|error| GpuError::Failed(error.to_string()))
     }

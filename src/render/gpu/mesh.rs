@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use bytemuck::Pod;
-
 use super::buffer;
 use super::context::Gpu;
 use crate::geom::{Mesh, MeshVertex};
@@ -20,17 +18,13 @@ pub(crate) struct GpuMesh {
 }
 
 impl GpuMesh {
-    /// Uploads a mesh with any type of vertex. Returns `None` for an empty mesh, whose buffers could not be bound.
-    pub(crate) fn new<V: Pod>(gpu: &Gpu, label: &str, vertices: &[V], indices: &[u32]) -> Option<Self> {
+    /// Returns `None` for an empty mesh, whose buffers could not be bound.
+    pub(crate) fn new(gpu: &Gpu, label: &str, Mesh { vertices, indices, .. }: &Mesh) -> Option<Self> {
         (!indices.is_empty()).then(|| Self {
             vertices: buffer::create_with_data(gpu, label, wgpu::BufferUsages::VERTEX, vertices),
             indices: buffer::create_with_data(gpu, label, wgpu::BufferUsages::INDEX, indices),
             index_count: indices.len(),
         })
-    }
-
-    pub(crate) fn from_mesh(gpu: &Gpu, label: &str, mesh: &Mesh) -> Option<Self> {
-        Self::new(gpu, label, &mesh.vertices, &mesh.indices)
     }
 
     /// Draws the mesh from vertex buffer slot 0. The caller binds the instances to slot 1.

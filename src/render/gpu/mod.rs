@@ -1,9 +1,11 @@
 //! Wrappers round wgpu that do not depend on what is drawn.
 
+mod arena;
 mod atlas;
 pub(crate) mod bind_group;
 pub(crate) mod buffer;
 mod context;
+mod draw_list;
 mod mesh;
 mod offscreen;
 mod pass_recorder;
@@ -12,9 +14,11 @@ mod shaders;
 pub(crate) mod texture;
 mod timer;
 
+pub(crate) use arena::{Allocation, BufferArena};
 pub(crate) use atlas::{AtlasSlot, TextureAtlas};
-pub(crate) use buffer::{BufferPool, InstanceBuffer, vertex_layout};
+pub(crate) use buffer::{InstanceBuffer, vertex_layout};
 pub(crate) use context::{Gpu, GpuChoice, GpuError};
+pub(crate) use draw_list::{Draw, DrawList};
 pub(crate) use mesh::{GpuMesh, MESH_VERTEX_LAYOUT};
 pub(crate) use offscreen::Offscreen;
 pub(crate) use pass_recorder::{PassRecorder, QUAD_VERTICES, attachment_ops, draw_fullscreen};

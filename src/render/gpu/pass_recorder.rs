@@ -11,6 +11,8 @@ pub(crate) const QUAD_VERTICES: u32 = 6;
 pub(crate) struct PassRecorder<'a> {
     pub timer: &'a GpuTimer,
     pub encoder: &'a mut wgpu::CommandEncoder,
+    /// The bytes that the passes so far load and store. On a tile-based GPU this is most of a frame's memory traffic.
+    pub attachment_bytes: u64,
 }
 
 impl PassRecorder<'_> {
@@ -22,6 +24,7 @@ impl PassRecorder<'_> {
         bind_groups: &[&wgpu::BindGroup],
         draw: impl FnOnce(&mut wgpu::RenderPass<'static>),
     ) {
+        self.attachment_bytes += attachment_bytes(&descriptor);
         self.timer.record_pass(self.encoder, name, descriptor, |pass| {
             (0..).zip(bind_groups).for_each(|(index, &group)| pass.set_bind_group(index, group, &[]));
             draw(pass);
@@ -53,6 +56,23 @@ impl PassRecorder<'_> {
     ) {
         self.render_to_textures(name, targets, bind_groups, |pass| draw_fullscreen(pass, pipeline));
     }
+}
+
+fn attachment_bytes(pass: &wgpu::RenderPassDescriptor) -> u64 {
+    fn transfers<V>(ops: &wgpu::Operations<V>) -> u64 {
+        u64::from(matches!(ops.load, wgpu::LoadOp::Load)) + u64::from(ops.store == wgpu::StoreOp::Store)
+    }
+    let bytes = |view: &wgpu::TextureView| {
+        let texture = view.texture();
+        let texel_bytes = texture.format().block_copy_size(None).unwrap_or_default() * texture.sample_count();
+        u64::from(texture.width()) * u64::from(texture.height()) * u64::from(texel_bytes)
+    };
+    let colours = pass.color_attachments.iter().flatten();
+    let colours = colours.map(|it| bytes(it.view) * transfers(&it.ops) + it.resolve_target.map_or(0, bytes));
+    // A read-only depth buffer is loaded.
+    let depth =
+        pass.depth_stencil_attachment.iter().map(|it| bytes(it.view) * it.depth_ops.as_ref().map_or(1, transfers));
+    colours.chain(depth).sum()
 }
 
 /// Draws the one triangle of `shaders/common/fullscreen.wgsl`, which covers the whole target.

@@ -25,7 +25,8 @@ pub(crate) struct AmbientOcclusionPass {
     layout: wgpu::BindGroupLayout,
     stage_pipelines: [wgpu::RenderPipeline; STAGES.len()],
     composite_pipeline: wgpu::RenderPipeline,
-    outputs: [StageOutput; STAGES.len()],
+    /// One output for each stage, once the size of the main view is known.
+    outputs: Vec<StageOutput>,
 }
 
 impl AmbientOcclusionPass {
@@ -37,7 +38,7 @@ impl AmbientOcclusionPass {
             && gpu.adapter.get_info().backend != wgpu::Backend::Gl
     }
 
-    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory, targets: &MainTargets) -> Self {
+    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory) -> Self {
         let view_dimension = wgpu::TextureViewDimension::D2;
         let types = [(wgpu::TextureSampleType::Depth, true), (wgpu::TextureSampleType::Uint, false)].map(
             |(sample_type, multisampled)| wgpu::BindingType::Texture { sample_type, view_dimension, multisampled },
@@ -50,13 +51,13 @@ impl AmbientOcclusionPass {
             stage_pipelines: STAGES.map(|entry| pipeline(entry, PipelineOutput::Textures(&[STAGE_FORMAT]))),
             // The fullscreen triangle lies at infinity, so it is hidden exactly where there is opaque geometry.
             composite_pipeline: pipeline("composite_fragment", PipelineOutput::BlendedWhereHidden),
-            outputs: STAGES.map(|_| StageOutput::new(gpu, &layout, targets)),
+            outputs: Vec::new(),
             layout,
         }
     }
 
     pub(crate) fn resize(&mut self, gpu: &Gpu, targets: &MainTargets) {
-        self.outputs = STAGES.map(|_| StageOutput::new(gpu, &self.layout, targets));
+        self.outputs = STAGES.map(|_| StageOutput::new(gpu, &self.layout, targets)).into();
     }
 
     /// Computes the occlusion. The depth buffer must already hold all opaque geometry.
@@ -71,7 +72,7 @@ impl AmbientOcclusionPass {
 
     /// Darkens the main view by the occlusion. The render pass must have a read-only depth attachment.
     pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass) {
-        let [.., blurred] = &self.outputs;
+        let Some(blurred) = self.outputs.last() else { return };
         pass.set_bind_group(1, &blurred.bind_group, &[]);
         draw_fullscreen(pass, &self.composite_pipeline);
     }

@@ -2,17 +2,15 @@
 //!
 //! The number of indices drawn sets the number of blades. With distance, blades become fewer and wider.
 
-use std::ops::Range;
-
 use glam::Vec3;
 
 use crate::render::camera::Camera;
 use crate::render::draw_counts::DrawCounts;
 use crate::render::frustum::Frustum;
-use crate::render::gpu::{Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, buffer};
+use crate::render::gpu::{Draw, DrawList, Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, buffer};
 use crate::render::resources::{FoliageBindGroup, FoliageLod, ResidentPlants};
+use crate::render::view::MAIN_VIEW;
 use crate::scenery::GrassCell;
-use crate::terrain::ChunkKey;
 
 // The distances are for high quality, and `FoliageLod::distance_scale` scales them. `grass.wgsl` has the same values.
 
@@ -32,21 +30,12 @@ const INSTANCE_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<GrassCell>::l
     &wgpu::vertex_attr_array![0 => Sint32x3, 1 => Sint16x4, 2 => Unorm8x4, 3 => Unorm8x4, 4 => Unorm8x4],
 );
 
-/// The draw call of one block of grass.
-struct GrassDraw {
-    chunk: ChunkKey,
-    indices: Range<u32>,
-    instances: Range<u32>,
-    distance_m: f32,
-}
-
 pub(crate) struct GrassPass {
     pipeline: wgpu::RenderPipeline,
     /// The index buffer: every blade of a square metre bent, followed by every blade straight.
     indices: wgpu::Buffer,
     lod: FoliageLod,
-    /// This frame's draw calls, nearest first.
-    draws: Vec<GrassDraw>,
+    draws: DrawList,
 }
 
 impl GrassPass {
@@ -64,20 +53,20 @@ impl GrassPass {
             pipeline: pipelines.create(desc),
             indices: buffer::create_with_data(gpu, "grass blades", wgpu::BufferUsages::INDEX, &indices),
             lod: foliage.lod,
-            draws: Vec::new(),
+            draws: DrawList::new(gpu),
         })
     }
 
     pub(crate) fn prepare(
         &mut self,
+        gpu: &Gpu,
         camera: &Camera,
         plants: &ResidentPlants,
         frustum: Frustum,
         counts: &mut DrawCounts,
     ) {
         let FoliageLod { blades_per_m2, distance_scale, .. } = self.lod;
-        self.draws.clear();
-        for (chunk, block) in plants.grass_blocks() {
+        for (allocation, block) in plants.grass_blocks() {
             let bounds = camera.relative_box(block.bounds);
             let distance_m = bounds.nearest_point(Vec3::ZERO).length() / distance_scale;
             if distance_m < MAX_DISTANCE_M && frustum.intersects_box(bounds) {
@@ -89,11 +78,13 @@ impl GrassPass {
                     (blades_per_m2 as usize * BENT_BLADE_INDICES.len(), STRAIGHT_BLADE_INDICES.len())
                 };
                 let indices = first as u32..first as u32 + blades * per_blade as u32;
-                counts.add_draw(indices.len(), block.cells.len(), true);
-                self.draws.push(GrassDraw { chunk, indices, instances: block.cells.clone(), distance_m });
+                let instances =
+                    allocation.elements.start + block.cells.start..allocation.elements.start + block.cells.end;
+                let (view, group) = (MAIN_VIEW, allocation.page);
+                self.draws.push(Draw { view, group, distance_m, indices, base_vertex: 0, instances });
             }
         }
-        self.draws.sort_unstable_by_key(|draw| (draw.distance_m.to_bits(), draw.chunk, draw.instances.start));
+        self.draws.finish(gpu, counts);
     }
 
     /// Draws into the main view only, since grass casts no shadow.
@@ -101,11 +92,6 @@ impl GrassPass {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(1, &foliage.bind_group, &[]);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
-        for draw in &self.draws {
-            if let Some(instances) = plants.grass_instances(draw.chunk) {
-                pass.set_vertex_buffer(0, instances.slice(..));
-                pass.draw_indexed(draw.indices.clone(), 0, draw.instances.clone());
-            }
-        }
+        self.draws.draw(pass, MAIN_VIEW, |pass, page| pass.set_vertex_buffer(0, plants.grass_page(page)));
     }
 }

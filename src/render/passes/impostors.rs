@@ -1,37 +1,29 @@
 //! Distant plants, drawn as impostors: quads that face the viewer and show baked images of the plant's model.
 //!
-//! There is one draw call for each tile and view. A tile's plants are sorted by draw distance, farthest first, so the
-//! call draws a prefix of the tile's instance buffer.
+//! There is one draw for each tile and view. A tile's plants are sorted by draw distance, farthest first, so the
+//! draw takes a prefix of the tile's instances.
 
 use glam::Vec3;
 
-use crate::geom::TileKey;
 use crate::render::draw_counts::DrawCounts;
 use crate::render::frame::Frame;
-use crate::render::gpu::{Gpu, PipelineDesc, PipelineFactory, PipelineOutput, ShadowCasterPipelines, buffer};
+use crate::render::gpu::{
+    Draw, DrawList, Gpu, PipelineDesc, PipelineFactory, PipelineOutput, ShadowCasterPipelines, buffer,
+};
 use crate::render::resources::{FoliageBindGroup, PLANT_LAYOUT, ResidentPlants, draws_impostors};
-use crate::render::view::{MAIN_VIEW, RenderView, ViewKind};
+use crate::render::view::{RenderView, ViewKind};
 
 const QUAD_INDICES: [u16; 6] = [0, 1, 3, 0, 3, 2];
 /// A plant's draw distance is proportional to its size. A plant whose draw distance is less than this many texels of a
 /// shadow map is too small to show in that map.
 const MIN_DRAW_DISTANCE_TEXELS: f32 = 650.0;
 
-/// The draw call of one tile's impostors in one view.
-struct ImpostorDraw {
-    view: usize,
-    tile: TileKey,
-    plant_count: u32,
-    distance_m: f32,
-}
-
 pub(crate) struct ImpostorPass {
     pipelines: ShadowCasterPipelines,
     quad_indices: wgpu::Buffer,
     /// The quality's factor on every plant's draw distance.
     distance_scale: f32,
-    /// This frame's draw calls, nearest first.
-    draws: Vec<ImpostorDraw>,
+    draws: DrawList,
 }
 
 impl ImpostorPass {
@@ -43,20 +35,20 @@ impl ImpostorPass {
             pipelines: pipelines.create_shadow_caster(desc),
             quad_indices: buffer::create_with_data(gpu, "impostor quad", wgpu::BufferUsages::INDEX, &QUAD_INDICES),
             distance_scale: foliage.lod.distance_scale,
-            draws: Vec::new(),
+            draws: DrawList::new(gpu),
         }
     }
 
     pub(crate) fn prepare(
         &mut self,
+        gpu: &Gpu,
         frame: &Frame,
         plants: &ResidentPlants,
         views: &[RenderView],
         counts: &mut DrawCounts,
     ) {
-        self.draws.clear();
         let altitude_m = frame.land.viewpoint().altitude_m as f32;
-        for (tile, tile_plants) in plants.shown_tiles() {
+        for (allocation, tile_plants) in plants.shown_tiles() {
             let bounds = frame.camera.relative_box(tile_plants.bounds);
             let nearest = bounds.nearest_point(Vec3::ZERO);
             // The vertical distance is at least the camera's altitude, as it is in `place_plant` in `plant.wgsl`.
@@ -67,12 +59,19 @@ impl ImpostorPass {
                 let min_draw_distance_m = (distance_m / self.distance_scale).max(texel_m * MIN_DRAW_DISTANCE_TEXELS);
                 let plant_count = tile_plants.drawn_at(min_draw_distance_m).len();
                 if plant_count > 0 {
-                    counts.add_draw(QUAD_INDICES.len(), plant_count, index == MAIN_VIEW);
-                    self.draws.push(ImpostorDraw { view: index, tile, plant_count: plant_count as u32, distance_m });
+                    let first = allocation.elements.start;
+                    self.draws.push(Draw {
+                        view: index,
+                        group: allocation.page,
+                        distance_m,
+                        indices: 0..QUAD_INDICES.len() as u32,
+                        base_vertex: 0,
+                        instances: first..first + plant_count as u32,
+                    });
                 }
             }
         }
-        self.draws.sort_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
+        self.draws.finish(gpu, counts);
     }
 
     pub(crate) fn draw(
@@ -85,11 +84,6 @@ impl ImpostorPass {
         pass.set_pipeline(self.pipelines.for_view(view));
         pass.set_bind_group(1, &foliage.bind_group, &[]);
         pass.set_index_buffer(self.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
-        for draw in self.draws.iter().filter(|draw| draw.view == view) {
-            if let Some(instances) = plants.plant_instances(draw.tile) {
-                pass.set_vertex_buffer(0, instances.slice(..));
-                pass.draw_indexed(0..QUAD_INDICES.len() as u32, 0, 0..draw.plant_count);
-            }
-        }
+        self.draws.draw(pass, view, |pass, page| pass.set_vertex_buffer(0, plants.plant_page(page)));
     }
 }

@@ -11,7 +11,7 @@
 //! | `draw` | Draws into a wgpu render pass that it shares with others, such as the main view or a shadow map |
 //!
 //! To add a pass, write `passes/NAME.rs` and `shaders/NAME.wgsl`, list the pass here, and give it a field and its calls
-//! in `renderer.rs`. `signals.rs` is a small example of a pass in the main view, and `light_shafts.rs` of a pass into a
+//! in `renderer.rs` and `pass_order.rs`. `signals.rs` is a small example of a pass in the main view, and `light_shafts.rs` of a pass into a
 //! texture.
 
 mod ambient_occlusion;

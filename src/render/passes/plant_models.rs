@@ -140,14 +140,10 @@ impl PlantModelPass {
     }
 
     fn is_last_cull_valid(&self, camera: &Camera, plants: &ResidentPlants, views: &[RenderView]) -> bool {
-        let is_view_steady = |(old, new): (&RenderView, &RenderView)| {
-            draws_plant_models(old) == draws_plant_models(new)
-                && new.frustum.angle_to_rad(&old.frustum) < RECULL_ANGLE_RAD
-        };
+        let [old, new] = [&self.culled_views, views].map(|views| views.iter().filter(|view| draws_plant_models(view)));
         self.last_cull.is_some_and(|(position, revision)| {
             revision == plants.revision() && position.distance(camera.position) < RECULL_DISTANCE_M.into()
-        }) && self.culled_views.len() == views.len()
-            && self.culled_views.iter().zip(views).all(is_view_steady)
+        }) && old.zip(new).all(|(old, new)| new.frustum.angle_to_rad(&old.frustum) < RECULL_ANGLE_RAD)
     }
 
     /// Adds a group's plants to the visible list, once for each view and level of detail that may draw them.

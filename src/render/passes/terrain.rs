@@ -9,7 +9,8 @@ use glam::{U16Vec2, Vec2, Vec3};
 use crate::render::draw_counts::DrawCounts;
 use crate::render::frame::Frame;
 use crate::render::gpu::{
-    AtlasSlot, Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, ShadowCasterPipelines, buffer,
+    AtlasSlot, Draw, DrawList, Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput,
+    ShadowCasterPipelines, buffer,
 };
 use crate::render::resources::{ChunkWithParent, GpuChunk, ResidentChunks};
 use crate::render::view::{RenderView, ViewKind};
@@ -25,6 +26,7 @@ const PARTS: [ChunkPart; 5] =
 const NO_SLOT: [u16; 2] = [u16::MAX; 2];
 /// The height error that is always allowed in a terrain shadow map, whose texels are at least this wide.
 const MIN_SHADOW_TOLERANCE_M: f32 = 2.0;
+const TUNNEL_GROUP: usize = 1;
 
 const CHUNK_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<ChunkInstance>::layout(
     &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Uint16x4, 3 => Uint16x4, 4 => Uint16x4],
@@ -52,20 +54,15 @@ struct ChunkInstance {
     parity: u16,
 }
 
-/// The draw call of one part of a chunk in one view.
-struct ChunkDraw {
-    view: usize,
-    instances: Range<u32>,
-    indices: Range<u32>,
-}
-
 pub(crate) struct TerrainPass {
     pipelines: ShadowCasterPipelines,
+    /// The pipeline for chunks with tunnels. Its `discard` would cost all other land its early depth writes.
+    tunnel_pipeline: wgpu::RenderPipeline,
     indices: wgpu::Buffer,
     /// The range in the index buffer for each part of a chunk and each vertex stride.
     index_ranges: [[Range<u32>; VERTEX_STRIDES.len()]; PARTS.len()],
     instances: InstanceBuffer<ChunkInstance>,
-    draws: Vec<ChunkDraw>,
+    draws: DrawList,
 }
 
 impl TerrainPass {
@@ -83,10 +80,11 @@ impl TerrainPass {
             .bind_group_1(&chunks.layout);
         Self {
             pipelines: pipelines.create_shadow_caster(desc),
+            tunnel_pipeline: pipelines.create(desc.fragment_entry("tunnel_fragment")),
             indices: buffer::create_with_data(gpu, "chunk indices", wgpu::BufferUsages::INDEX, &indices),
             index_ranges,
             instances: InstanceBuffer::new(gpu, "chunk instances"),
-            draws: Vec::new(),
+            draws: DrawList::new(gpu),
         }
     }
 
@@ -99,7 +97,6 @@ impl TerrainPass {
         counts: &mut DrawCounts,
     ) {
         self.instances.items.clear();
-        self.draws.clear();
         for &shown in frame.land.visible_chunks() {
             let Some(resident) = chunks.with_parent(shown.key) else { continue };
             let tolerance_m = frame.land.lod().tolerance_m(shown.key, frame.land.viewpoint()) as f32;
@@ -117,9 +114,16 @@ impl TerrainPass {
                     if view.frustum.intersects_box(bounds) {
                         let indices =
                             self.index_ranges[part_index][coarsest_stride_index(&resident, tolerance_m)].clone();
-                        counts.add_draw(indices.len(), 1, view.kind == ViewKind::Main);
                         is_in_main_view |= view.kind == ViewKind::Main;
-                        self.draws.push(ChunkDraw { view: index, instances: instance..instance + 1, indices });
+                        let is_cut = view.kind == ViewKind::Main && resident.chunk.tunnel_slot.is_some();
+                        self.draws.push(Draw {
+                            view: index,
+                            group: if is_cut { TUNNEL_GROUP } else { 0 },
+                            distance_m: bounds.nearest_point(Vec3::ZERO).length(),
+                            indices,
+                            base_vertex: 0,
+                            instances: instance..instance + 1,
+                        });
                     }
                 }
             }
@@ -127,17 +131,21 @@ impl TerrainPass {
             let stride = VERTEX_STRIDES[coarsest_stride_index(&resident, tolerance_m)];
             self.instances.items.push(ChunkInstance::new(&resident, shown, frame, stride));
         }
+        self.draws.finish(gpu, counts);
         self.instances.upload(gpu);
     }
 
     pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass, chunks: &ResidentChunks, view: usize) {
-        pass.set_pipeline(self.pipelines.for_view(view));
         pass.set_bind_group(1, &chunks.bind_group, &[]);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.set_vertex_buffer(0, self.instances.slice());
-        for draw in self.draws.iter().filter(|draw| draw.view == view) {
-            pass.draw_indexed(draw.indices.clone(), 0, draw.instances.clone());
-        }
+        self.draws.draw(pass, view, |pass, group| {
+            pass.set_pipeline(if group == TUNNEL_GROUP {
+                &self.tunnel_pipeline
+            } else {
+                self.pipelines.for_view(view)
+            });
+        });
     }
 }
 

@@ -1,47 +1,61 @@
-//! Upscales the main view to the target, with bilinear filtering.
-//!
-//! A software rasteriser's time grows with the pixel count, so at low quality it renders a large view at a lower
-//! resolution. The interface is drawn after this pass, and stays sharp.
+//! Upscales the main view to the target. The interface is drawn after this pass, and stays sharp.
 
 use crate::render::gpu::bind_group::{self, FILTERABLE_TEXTURE_2D};
 use crate::render::gpu::{Gpu, PassRecorder, PipelineDesc, PipelineFactory, PipelineOutput, texture};
 use crate::render::quality::Quality;
 use crate::render::resources::Globals;
 
-/// The most pixels that a software rasteriser renders at low quality: about 900 by 500.
+const LABEL: &str = "upscale source";
+/// A software rasteriser's time grows with the pixel count, so at low quality it renders at most about 900 by 500.
 const MAX_SOFTWARE_PIXELS: f64 = 450_000.0;
+
+/// The low-resolution texture that the main view is rendered to.
+struct Source {
+    size: [u32; 2],
+    view: wgpu::TextureView,
+    bind_group: wgpu::BindGroup,
+}
 
 pub(crate) struct UpscalePass {
     pipeline: wgpu::RenderPipeline,
-    bind_group: wgpu::BindGroup,
-    /// The low-resolution texture that the main view is rendered to.
-    pub source: wgpu::TextureView,
+    layout: wgpu::BindGroupLayout,
+    /// There is a source only while the main view is smaller than the target.
+    source: Option<Source>,
 }
 
 impl UpscalePass {
-    /// The resolution at which the main view is rendered for a target. The pass is needed if the two sizes differ.
-    pub(crate) fn render_size(gpu: &Gpu, quality: Quality, target_size: [u32; 2]) -> [u32; 2] {
-        let scale = (MAX_SOFTWARE_PIXELS / (f64::from(target_size[0]) * f64::from(target_size[1]))).sqrt();
-        if scale < 1.0 && quality == Quality::Low && gpu.is_software() {
-            target_size.map(|side| (f64::from(side) * scale).ceil() as u32)
-        } else {
-            target_size
+    /// The resolution at which the main view is rendered for a target, with a given scale of each side or the usual one.
+    pub(crate) fn render_size(gpu: &Gpu, quality: Quality, scale: Option<f64>, target_size: [u32; 2]) -> [u32; 2] {
+        let pixels = f64::from(target_size[0]) * f64::from(target_size[1]);
+        let is_capped = quality == Quality::Low && gpu.is_software();
+        let scale = scale.unwrap_or(if is_capped { (MAX_SOFTWARE_PIXELS / pixels).sqrt() } else { 1.0 });
+        target_size.map(|side| ((f64::from(side) * scale).round() as u32).clamp(1, side))
+    }
+
+    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory) -> Self {
+        let layout = bind_group::create_layout(gpu, LABEL, wgpu::ShaderStages::FRAGMENT, &[FILTERABLE_TEXTURE_2D]);
+        let formats = [pipelines.format];
+        let desc = PipelineDesc::new("upscale", PipelineOutput::Textures(&formats)).bind_group_1(&layout);
+        Self { pipeline: pipelines.create(desc), layout, source: None }
+    }
+
+    pub(crate) fn resize(&mut self, gpu: &Gpu, format: wgpu::TextureFormat, size: [u32; 2], target_size: [u32; 2]) {
+        self.source.take_if(|source| source.size != size || size == target_size);
+        if self.source.is_none() && size != target_size {
+            let view = texture::render_target(gpu, LABEL, size, format);
+            let bind_group = bind_group::create(gpu, LABEL, &self.layout, [wgpu::BindingResource::TextureView(&view)]);
+            self.source = Some(Source { size, view, bind_group });
         }
     }
 
-    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory, render_size: [u32; 2]) -> Self {
-        let (label, formats) = ("upscale source", [pipelines.format]);
-        let layout = &bind_group::create_layout(gpu, label, wgpu::ShaderStages::FRAGMENT, &[FILTERABLE_TEXTURE_2D]);
-        let source = texture::render_target(gpu, label, render_size, pipelines.format);
-        Self {
-            pipeline: pipelines
-                .create(PipelineDesc::new("upscale", PipelineOutput::Textures(&formats)).bind_group_1(layout)),
-            bind_group: bind_group::create(gpu, label, layout, [wgpu::BindingResource::TextureView(&source)]),
-            source,
-        }
+    /// The texture that the main view must be rendered to, if not the target itself.
+    pub(crate) fn source(&self) -> Option<&wgpu::TextureView> {
+        self.source.as_ref().map(|source| &source.view)
     }
 
     pub(crate) fn record(&self, recorder: &mut PassRecorder, globals: &Globals, target: &wgpu::TextureView) {
-        recorder.fill_textures("enlarging", [target], &[&globals.bind_group, &self.bind_group], &self.pipeline);
+        if let Some(source) = &self.source {
+            recorder.fill_textures("enlarging", [target], &[&globals.bind_group, &source.bind_group], &self.pipeline);
+        }
     }
 }

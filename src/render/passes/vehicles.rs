@@ -36,7 +36,7 @@ impl VehiclePass {
         let desc = PipelineDesc::new("vehicles", PipelineOutput::Opaque)
             .vertex_buffers(&[MESH_VERTEX_LAYOUT, VehicleInstances::LAYOUT])
             .bind_group_1(&vehicles.layout);
-        let upload = |model: &VehicleModel| model.lods().map(|mesh| GpuMesh::from_mesh(gpu, "vehicle model", mesh));
+        let upload = |model: &VehicleModel| model.lods().map(|mesh| GpuMesh::new(gpu, "vehicle model", mesh));
         Self {
             pipelines: pipelines.create_shadow_caster(desc),
             meshes: models.iter().map(upload).collect(),
@@ -49,8 +49,8 @@ impl VehiclePass {
         for (view, RenderView { kind, .. }) in views.iter().enumerate() {
             let drawn_instances = match kind {
                 ViewKind::Main => vehicles.count(),
-                ViewKind::ObjectShadows { .. } => vehicles.near_count(),
-                ViewKind::TerrainShadows => continue,
+                ViewKind::ObjectShadows { .. } if !kind.may_be_kept() => vehicles.near_count(),
+                ViewKind::ObjectShadows { .. } | ViewKind::TerrainShadows => continue,
             };
             for (lod, kind, instances) in vehicles.batches().filter(|(.., instances)| instances.end <= drawn_instances)
             {

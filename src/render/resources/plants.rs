@@ -4,9 +4,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::geom::TileKey;
-use crate::render::gpu::{BufferPool, Gpu, InstanceBuffer};
+use crate::render::gpu::{Allocation, BufferArena, Gpu, InstanceBuffer};
 use crate::render::view::{RenderView, ViewKind};
-use crate::scenery::{GrassBlock, PlantBatch, PlantInstance};
+use crate::scenery::{GrassBlock, GrassCell, PlantBatch, PlantInstance};
 use crate::terrain::ChunkKey;
 use crate::world::streaming::TileEvent;
 
@@ -18,16 +18,16 @@ pub(crate) const PLANT_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<Plant
 /// Plant models cast the shadows in maps with texels narrower than this, and impostors cast them in coarser maps.
 const MAX_TEXEL_FOR_MODEL_SHADOWS_M: f32 = 0.08;
 
-/// The plants of one tile, as a list for culling and as a buffer for drawing impostors.
+/// The plants of one tile, as a list for culling and as instances for drawing impostors.
 struct GpuTilePlants {
     plants: PlantBatch,
-    instances: wgpu::Buffer,
+    instances: Allocation,
 }
 
 /// The grass of one terrain chunk.
 struct GpuGrass {
-    /// The instance buffer, with one instance for each square metre of grass.
-    instances: wgpu::Buffer,
+    /// One instance for each square metre of grass.
+    instances: Allocation,
     /// The ranges of instances that are culled together.
     blocks: Vec<GrassBlock>,
 }
@@ -39,8 +39,8 @@ pub(crate) struct ResidentPlants {
     grass: FxHashMap<ChunkKey, GpuGrass>,
     /// The ferns and stones of each chunk near the camera, which are drawn only as models.
     undergrowth: FxHashMap<ChunkKey, PlantBatch>,
-    plant_buffers: BufferPool,
-    grass_buffers: BufferPool,
+    plant_arena: BufferArena,
+    grass_arena: BufferArena,
     revision: u64,
 }
 
@@ -51,8 +51,8 @@ impl ResidentPlants {
             shown: Vec::new(),
             grass: FxHashMap::default(),
             undergrowth: FxHashMap::default(),
-            plant_buffers: BufferPool::new("plant instances"),
-            grass_buffers: BufferPool::new("grass instances"),
+            plant_arena: BufferArena::new::<PlantInstance>("plant instances"),
+            grass_arena: BufferArena::new::<GrassCell>("grass instances"),
             revision: 0,
         }
     }
@@ -65,7 +65,7 @@ impl ResidentPlants {
                 self.remove_tile(tile.key);
                 let plants = std::mem::take(&mut tile.plant_batch);
                 if !plants.plants.is_empty() {
-                    let instances = self.plant_buffers.acquire(gpu, &plants.plants);
+                    let instances = self.plant_arena.allocate(gpu, &[bytemuck::cast_slice(&plants.plants)]);
                     self.tiles.insert(tile.key, GpuTilePlants { plants, instances });
                 }
             }
@@ -74,7 +74,7 @@ impl ResidentPlants {
             TileEvent::GrassReady(patch) => {
                 self.remove_grass(patch.key);
                 if !patch.cells.is_empty() {
-                    let instances = self.grass_buffers.acquire(gpu, &patch.cells);
+                    let instances = self.grass_arena.allocate(gpu, &[bytemuck::cast_slice(&patch.cells)]);
                     self.grass.insert(patch.key, GpuGrass { instances, blocks: std::mem::take(&mut patch.blocks) });
                 }
                 self.undergrowth.insert(patch.key, std::mem::take(&mut patch.ferns_and_stones));
@@ -88,34 +88,34 @@ impl ResidentPlants {
         self.revision
     }
 
-    /// The plants of each shown tile that has any.
-    pub(crate) fn shown_tiles(&self) -> impl Iterator<Item = (TileKey, &PlantBatch)> {
-        self.shown.iter().filter_map(|&key| Some((key, &self.tiles.get(&key)?.plants)))
+    /// The plants of each shown tile that has any, with their instances.
+    pub(crate) fn shown_tiles(&self) -> impl Iterator<Item = (&Allocation, &PlantBatch)> {
+        self.shown.iter().filter_map(|key| self.tiles.get(key)).map(|tile| (&tile.instances, &tile.plants))
     }
 
     pub(crate) fn undergrowth(&self) -> impl Iterator<Item = &PlantBatch> {
         self.undergrowth.values()
     }
 
-    /// Every block of grass, with the chunk whose instance buffer holds it.
-    pub(crate) fn grass_blocks(&self) -> impl Iterator<Item = (ChunkKey, &GrassBlock)> {
-        self.grass.iter().flat_map(|(&key, grass)| grass.blocks.iter().map(move |block| (key, block)))
+    /// Every block of grass, with the instances of its chunk.
+    pub(crate) fn grass_blocks(&self) -> impl Iterator<Item = (&Allocation, &GrassBlock)> {
+        self.grass.values().flat_map(|grass| grass.blocks.iter().map(|block| (&grass.instances, block)))
     }
 
-    pub(crate) fn plant_instances(&self, key: TileKey) -> Option<&wgpu::Buffer> {
-        self.tiles.get(&key).map(|tile| &tile.instances)
+    pub(crate) fn plant_page(&self, page: usize) -> wgpu::BufferSlice<'_> {
+        self.plant_arena.page(page).slice(..)
     }
 
-    pub(crate) fn grass_instances(&self, key: ChunkKey) -> Option<&wgpu::Buffer> {
-        self.grass.get(&key).map(|grass| &grass.instances)
+    pub(crate) fn grass_page(&self, page: usize) -> wgpu::BufferSlice<'_> {
+        self.grass_arena.page(page).slice(..)
     }
 
     fn remove_tile(&mut self, key: TileKey) {
-        self.plant_buffers.release(self.tiles.remove(&key).map(|tile| tile.instances));
+        self.tiles.remove(&key).into_iter().for_each(|tile| self.plant_arena.free(tile.instances));
     }
 
     fn remove_grass(&mut self, key: ChunkKey) {
-        self.grass_buffers.release(self.grass.remove(&key).map(|grass| grass.instances));
+        self.grass.remove(&key).into_iter().for_each(|grass| self.grass_arena.free(grass.instances));
         self.undergrowth.remove(&key);
     }
 }

@@ -4,16 +4,18 @@
 //! A cascade keeps one size and moves by whole texels, snapped in f64, so shadows hold still as the camera moves and
 //! turns. While the sun moves, each texel grid turns about its own centre, and so slides by far less than a texel a
 //! frame.
+//!
+//! A coarse cascade is kept from frame to frame, until the camera or the light has moved on or its turn comes round.
 
 use glam::{DMat3, DVec3, Mat4, Vec3, Vec4};
 
-use crate::render::camera::Camera;
+use crate::render::frame::Frame;
 use crate::render::frustum::Frustum;
 use crate::render::gpu::bind_group::UNIFORM_BUFFER;
 use crate::render::gpu::texture::{self, DEPTH_FORMAT};
 use crate::render::gpu::{Gpu, PassRecorder, PipelineFactory, attachment_ops, buffer};
 use crate::render::quality::Quality;
-use crate::render::view::{MAIN_VIEW, RenderView, ViewKind};
+use crate::render::view::{RenderView, ViewKind};
 
 pub(super) const MAX_CASCADES: usize = 5;
 /// The only binding in group 0 of a shadow pass: the cascade's matrix. It follows the bindings of the globals, because
@@ -28,6 +30,12 @@ const OBJECT_CASTER_MARGIN_M: f32 = 400.0;
 const TERRAIN_CASTER_MARGIN_M: f32 = 30_000.0;
 /// A light that turns by more than this in one frame has jumped to a new hour, so the texel grids are reset.
 const MAX_LIGHT_STEP_RAD: f64 = 0.02;
+/// A cascade is kept while its centre should move by less than this share of its radius, and the light has turned by
+/// less than this angle, which is a third of a texel at its edge.
+const MAX_KEPT_DRIFT_RADII: f64 = 0.08;
+const MAX_KEPT_LIGHT_TURN_RAD: f64 = 3e-4;
+/// A kept cascade is drawn again once in this many frames, to take in what has been streamed or edited.
+const REDRAW_PERIOD_FRAMES: usize = 8;
 
 /// The sizes of the cascades at one quality. `shadow.wgsl` has the same numbers of cascades.
 struct CascadeSizes {
@@ -54,8 +62,12 @@ struct Cascade {
     is_for_terrain: bool,
     /// The absolute world position that the texel grid is snapped to.
     grid_origin: DVec3,
-    /// The cascade's centre, relative to the camera.
-    centre: Vec3,
+    /// The cascade's absolute centre when it was last drawn.
+    centre: DVec3,
+    /// The direction toward the key light when the cascade was last drawn.
+    drawn_for_light: DVec3,
+    /// The index of the cascade's view in this frame, or `None` if the frame keeps the old map.
+    view: Option<usize>,
     /// The cascade's layer of the shadow map array.
     depth: wgpu::TextureView,
     uniforms: wgpu::Buffer,
@@ -72,6 +84,7 @@ pub(crate) struct ShadowCascades {
     light_direction: DVec3,
     /// The camera's position at the last update.
     camera_position: DVec3,
+    frame_count: usize,
 }
 
 impl ShadowCascades {
@@ -110,7 +123,9 @@ impl ShadowCascades {
                 radius_m,
                 is_for_terrain,
                 grid_origin: DVec3::ZERO,
-                centre: Vec3::ZERO,
+                centre: DVec3::ZERO,
+                drawn_for_light: DVec3::ZERO,
+                view: None,
                 depth,
                 uniforms,
                 bind_group,
@@ -126,44 +141,56 @@ impl ShadowCascades {
             resolution,
             light_direction: DVec3::NEG_Z,
             camera_position: DVec3::ZERO,
+            frame_count: 0,
         }
     }
 
-    /// Moves the cascades to the camera, uploads their matrices, and appends a view for each cascade to `views`.
-    pub(crate) fn update(&mut self, gpu: &Gpu, camera: &Camera, light_direction: DVec3, views: &mut Vec<RenderView>) {
+    /// Moves the cascades to the camera, uploads their matrices, and appends a view to `views` for each that must be drawn.
+    pub(crate) fn update(&mut self, gpu: &Gpu, frame: &Frame, light_direction: DVec3, views: &mut Vec<RenderView>) {
+        let camera = &frame.camera;
         let light_step_rad = light_direction.distance(std::mem::replace(&mut self.light_direction, light_direction));
-        let last_camera_position = std::mem::replace(&mut self.camera_position, camera.position);
+        (self.camera_position, self.frame_count) = (camera.position, self.frame_count + 1);
         let (world_from_light, light_from_world) = (self.world_from_light(), self.light_from_world());
-        for cascade in &mut self.cascades {
+        for (layer, cascade) in self.cascades.iter_mut().enumerate() {
             if light_step_rad > MAX_LIGHT_STEP_RAD {
                 cascade.grid_origin = DVec3::ZERO;
             } else if light_step_rad > 0.0 {
-                cascade.grid_origin = last_camera_position + cascade.centre.as_dvec3();
+                cascade.grid_origin = cascade.centre;
             }
             let texel_m = 2.0 * cascade.radius_m / f64::from(self.resolution);
             let ahead =
                 camera.position + camera.forward() * cascade.radius_m * CENTRE_AHEAD_RADII - cascade.grid_origin;
             let snapped = world_from_light * ((world_from_light.transpose() * ahead / texel_m).round() * texel_m);
-            cascade.centre = camera.relative(cascade.grid_origin + snapped);
+            let centre = cascade.grid_origin + snapped;
 
             let (kind, caster_margin_m) = if cascade.is_for_terrain {
                 (ViewKind::TerrainShadows, TERRAIN_CASTER_MARGIN_M)
             } else {
                 (ViewKind::ObjectShadows { texel_m: texel_m as f32 }, OBJECT_CASTER_MARGIN_M)
             };
+            let is_kept = frame.options.keeps_far_shadows
+                && kind.may_be_kept()
+                && !(self.frame_count + 3 * layer).is_multiple_of(REDRAW_PERIOD_FRAMES)
+                && centre.distance(cascade.centre) < MAX_KEPT_DRIFT_RADII * cascade.radius_m
+                && light_direction.distance(cascade.drawn_for_light) < MAX_KEPT_LIGHT_TURN_RAD;
+            cascade.view = (!is_kept).then_some(views.len());
+            if is_kept {
+                continue;
+            }
+            (cascade.centre, cascade.drawn_for_light) = (centre, light_direction);
             let radius_m = cascade.radius_m as f32;
             let cascade_from_world = Mat4::from_translation(Vec3::Z * 0.5)
                 * Mat4::from_scale(Vec3::new(radius_m, radius_m, 2.0 * (radius_m + caster_margin_m)).recip())
                 * light_from_world
-                * Mat4::from_translation(-cascade.centre);
+                * Mat4::from_translation(-camera.relative(centre));
             gpu.queue.write_buffer(&cascade.uniforms, 0, bytemuck::bytes_of(&cascade_from_world));
             views.push(RenderView { frustum: Frustum::new(cascade_from_world), kind });
         }
     }
 
-    /// Records a depth pass for each cascade. `draw_casters` is given the index of the cascade's view.
+    /// Records a depth pass for each cascade that is not kept. `draw_casters` is given the index of the cascade's view.
     pub(crate) fn record(&self, recorder: &mut PassRecorder, draw_casters: impl Fn(&mut wgpu::RenderPass, usize)) {
-        for (view, cascade) in (MAIN_VIEW + 1..).zip(&self.cascades) {
+        for (view, cascade) in self.cascades.iter().filter_map(|cascade| Some((cascade.view?, cascade))) {
             let depth_stencil_attachment = Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &cascade.depth,
                 depth_ops: Some(attachment_ops(Some(0.0), true)),
@@ -187,7 +214,9 @@ impl ShadowCascades {
     /// Each cascade's centre in light space (xyz) and its radius (w).
     pub(super) fn bounding_spheres(&self) -> [Vec4; MAX_CASCADES] {
         let sphere = |cascade: &Cascade| {
-            self.light_from_world().transform_vector3(cascade.centre).extend(cascade.radius_m as f32)
+            self.light_from_world()
+                .transform_vector3((cascade.centre - self.camera_position).as_vec3())
+                .extend(cascade.radius_m as f32)
         };
         std::array::from_fn(|index| self.cascades.get(index).map_or(Vec4::ZERO, sphere))
     }

@@ -1,47 +1,45 @@
 //! The meshes of the streamed tiles on the GPU, culled for each view. The road and scenery passes draw them.
 
+use std::ops::Range;
+
+use bytemuck::{Pod, cast_slice};
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::geom::{Aabb, TileKey};
+use crate::geom::{Aabb, MeshVertex, TileKey};
 use crate::render::camera::Camera;
 use crate::render::draw_counts::DrawCounts;
-use crate::render::gpu::{Gpu, GpuMesh, InstanceBuffer};
-use crate::render::view::{RenderView, ViewKind};
-use crate::roads::mesh::SignalHead;
+use crate::render::gpu::{Allocation, BufferArena, Draw, DrawList, Gpu, InstanceBuffer};
+use crate::render::view::{MAIN_VIEW, RenderView, ViewKind};
+use crate::roads::mesh::{RoadVertex, SignalHead};
 use crate::world::geometry::TileMeshes;
 use crate::world::streaming::TileEvent;
 
 /// A shadow map with texels wider than this is drawn from a tile's shadow proxy, not from its full scenery mesh.
 const SHADOW_PROXY_TEXEL_M: f32 = 0.1;
 
-/// One of the meshes of a tile.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum TileMeshKind {
-    RoadSurfaces,
-    /// Buildings, bridges, tunnels and signs.
-    Scenery,
-    /// A simpler version of the scenery, for coarse shadow maps.
-    ShadowProxy,
+/// A mesh in an arena, where its indices follow its vertices.
+struct TileMesh {
+    allocation: Allocation,
+    indices: Range<u32>,
 }
 
 struct GpuTile {
     /// The absolute world position that the tile's vertices and bounds are relative to.
     origin: DVec3,
     bounds: Aabb<Vec3>,
-    /// The meshes, indexed by [`TileMeshKind`].
-    meshes: [Option<GpuMesh>; 3],
+    road_surfaces: Option<TileMesh>,
+    /// Buildings, bridges, tunnels and signs.
+    scenery: Option<TileMesh>,
+    /// A simpler version of the scenery, for coarse shadow maps.
+    shadow_proxy: Option<TileMesh>,
     signal_heads: Vec<SignalHead>,
 }
 
-/// The draw call of one mesh of a tile in one view.
-struct TileDraw {
-    view: usize,
-    key: TileKey,
-    mesh_kind: TileMeshKind,
-    /// The index of the tile's origin in the instance buffer.
-    instance: u32,
-    distance_m: f32,
+/// The meshes of one type of vertex, and this frame's draws of them.
+struct MeshSet {
+    arena: BufferArena,
+    draws: DrawList,
 }
 
 pub(crate) struct ResidentTiles {
@@ -50,8 +48,8 @@ pub(crate) struct ResidentTiles {
     shown: Vec<TileKey>,
     /// The camera-relative origin of each shown tile.
     origins: InstanceBuffer<Vec3>,
-    /// This frame's draw calls, nearest first.
-    draws: Vec<TileDraw>,
+    roads: MeshSet,
+    scenery: MeshSet,
 }
 
 impl ResidentTiles {
@@ -64,14 +62,15 @@ impl ResidentTiles {
             resident: FxHashMap::default(),
             shown: Vec::new(),
             origins: InstanceBuffer::new(gpu, "tile origins"),
-            draws: Vec::new(),
+            roads: MeshSet { arena: BufferArena::new::<RoadVertex>("road surfaces"), draws: DrawList::new(gpu) },
+            scenery: MeshSet { arena: BufferArena::new::<MeshVertex>("scenery"), draws: DrawList::new(gpu) },
         }
     }
 
     pub(crate) fn apply(&mut self, gpu: &Gpu, event: TileEvent) {
         match event {
-            TileEvent::Ready(tile) => drop(self.resident.insert(tile.key, GpuTile::upload(gpu, *tile))),
-            TileEvent::Dropped(key) => drop(self.resident.remove(&key)),
+            TileEvent::Ready(tile) => self.upload(gpu, *tile),
+            TileEvent::Dropped(key) => self.remove(key),
             TileEvent::Shown(keys) => self.shown = keys,
             TileEvent::GrassReady(_) | TileEvent::GrassDropped(_) => {}
         }
@@ -85,66 +84,89 @@ impl ResidentTiles {
     /// Culls the shown tiles for every view, and lists this frame's draw calls.
     pub(crate) fn prepare(&mut self, gpu: &Gpu, camera: &Camera, views: &[RenderView], counts: &mut DrawCounts) {
         self.origins.items.clear();
-        self.draws.clear();
-        for (&key, tile) in self.shown.iter().filter_map(|key| self.resident.get_key_value(key)) {
+        for tile in self.shown.iter().filter_map(|key| self.resident.get(key)) {
             let (origin, instance) = (camera.relative(tile.origin), self.origins.items.len() as u32);
             self.origins.items.push(origin);
             let bounds = tile.bounds.map(|corner| corner + origin);
             let distance_m = bounds.nearest_point(Vec3::ZERO).length();
             for (index, view) in views.iter().enumerate().filter(|(_, view)| view.frustum.intersects_box(bounds)) {
-                for &mesh_kind in tile.meshes_for(view.kind) {
-                    let Some(mesh) = tile.mesh(mesh_kind) else { continue };
-                    counts.add_draw(mesh.index_count, 1, view.kind == ViewKind::Main);
-                    self.draws.push(TileDraw { view: index, key, mesh_kind, instance, distance_m });
+                let road_surfaces = tile.road_surfaces.as_ref().filter(|_| view.kind == ViewKind::Main);
+                for (set, mesh) in [(&mut self.roads, road_surfaces), (&mut self.scenery, tile.scenery_for(view.kind))]
+                {
+                    let Some(TileMesh { allocation, indices }) = mesh else { continue };
+                    set.draws.push(Draw {
+                        view: index,
+                        group: allocation.page,
+                        distance_m,
+                        indices: indices.clone(),
+                        base_vertex: allocation.elements.start,
+                        instances: instance..instance + 1,
+                    });
                 }
             }
         }
-        self.draws.sort_unstable_by(|a, b| a.distance_m.total_cmp(&b.distance_m).then(a.instance.cmp(&b.instance)));
+        self.roads.draws.finish(gpu, counts);
+        self.scenery.draws.finish(gpu, counts);
         self.origins.upload(gpu);
     }
 
     pub(crate) fn draw_road_surfaces(&self, pass: &mut wgpu::RenderPass) {
-        self.draw_matching(pass, |draw| draw.mesh_kind == TileMeshKind::RoadSurfaces);
+        self.roads.draw(pass, &self.origins, MAIN_VIEW);
     }
 
     pub(crate) fn draw_scenery(&self, pass: &mut wgpu::RenderPass, view: usize) {
-        self.draw_matching(pass, |draw| draw.mesh_kind != TileMeshKind::RoadSurfaces && draw.view == view);
+        self.scenery.draw(pass, &self.origins, view);
     }
 
-    fn draw_matching(&self, pass: &mut wgpu::RenderPass, matches: impl Fn(&TileDraw) -> bool) {
-        pass.set_vertex_buffer(1, self.origins.slice());
-        for draw in self.draws.iter().filter(|draw| matches(draw)) {
-            if let Some(mesh) = self.resident.get(&draw.key).and_then(|tile| tile.mesh(draw.mesh_kind)) {
-                mesh.draw(pass, draw.instance..draw.instance + 1);
-            }
-        }
+    fn upload(&mut self, gpu: &Gpu, tile: TileMeshes) {
+        self.remove(tile.key);
+        let uploaded = GpuTile {
+            origin: tile.origin,
+            bounds: tile.bounds,
+            road_surfaces: self.roads.upload(gpu, &tile.surfaces.vertices, &tile.surfaces.indices),
+            scenery: self.scenery.upload(gpu, &tile.solids.vertices, &tile.solids.indices),
+            shadow_proxy: tile
+                .shadow_casters
+                .and_then(|proxy| self.scenery.upload(gpu, &proxy.vertices, &proxy.indices)),
+            signal_heads: tile.signals,
+        };
+        self.resident.insert(tile.key, uploaded);
+    }
+
+    fn remove(&mut self, key: TileKey) {
+        let Some(tile) = self.resident.remove(&key) else { return };
+        tile.road_surfaces.into_iter().for_each(|mesh| self.roads.arena.free(mesh.allocation));
+        tile.scenery.into_iter().chain(tile.shadow_proxy).for_each(|mesh| self.scenery.arena.free(mesh.allocation));
+    }
+}
+
+impl MeshSet {
+    fn upload<V: Pod>(&mut self, gpu: &Gpu, vertices: &[V], indices: &[u32]) -> Option<TileMesh> {
+        (!indices.is_empty()).then(|| {
+            let allocation = self.arena.allocate(gpu, &[cast_slice(vertices), cast_slice(indices)]);
+            let first =
+                ((self.arena.first_byte(&allocation) as usize + size_of_val(vertices)) / size_of::<u32>()) as u32;
+            TileMesh { allocation, indices: first..first + indices.len() as u32 }
+        })
+    }
+
+    fn draw(&self, pass: &mut wgpu::RenderPass, origins: &InstanceBuffer<Vec3>, view: usize) {
+        pass.set_vertex_buffer(1, origins.slice());
+        self.draws.draw(pass, view, |pass, page| {
+            pass.set_vertex_buffer(0, self.arena.page(page).slice(..));
+            pass.set_index_buffer(self.arena.page(page).slice(..), wgpu::IndexFormat::Uint32);
+        });
     }
 }
 
 impl GpuTile {
-    fn upload(gpu: &Gpu, tile: TileMeshes) -> Self {
-        let meshes = [
-            GpuMesh::new(gpu, "road surfaces", &tile.surfaces.vertices, &tile.surfaces.indices),
-            GpuMesh::from_mesh(gpu, "scenery", &tile.solids),
-            tile.shadow_casters.and_then(|proxy| GpuMesh::from_mesh(gpu, "scenery shadow proxy", &proxy)),
-        ];
-        Self { origin: tile.origin, bounds: tile.bounds, meshes, signal_heads: tile.signals }
-    }
-
-    fn mesh(&self, kind: TileMeshKind) -> Option<&GpuMesh> {
-        self.meshes[kind as usize].as_ref()
-    }
-
-    /// The meshes that a kind of view draws.
-    fn meshes_for(&self, view: ViewKind) -> &'static [TileMeshKind] {
-        let has_proxy = self.mesh(TileMeshKind::ShadowProxy).is_some();
+    fn scenery_for(&self, view: ViewKind) -> Option<&TileMesh> {
         match view {
-            ViewKind::Main => &[TileMeshKind::RoadSurfaces, TileMeshKind::Scenery],
-            ViewKind::ObjectShadows { texel_m } if has_proxy && texel_m > SHADOW_PROXY_TEXEL_M => {
-                &[TileMeshKind::ShadowProxy]
+            ViewKind::ObjectShadows { texel_m } if texel_m > SHADOW_PROXY_TEXEL_M => {
+                self.shadow_proxy.as_ref().or(self.scenery.as_ref())
             }
-            ViewKind::ObjectShadows { .. } => &[TileMeshKind::Scenery],
-            ViewKind::TerrainShadows => &[],
+            ViewKind::Main | ViewKind::ObjectShadows { .. } => self.scenery.as_ref(),
+            ViewKind::TerrainShadows => None,
         }
     }
 }

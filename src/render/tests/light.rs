@@ -24,7 +24,7 @@ fn with_light(hour: f64, clouds: f64) -> impl Fn(Frame) -> Frame + Copy {
     move |frame| Frame { light: LightSettings { hour, clouds, day_length_s: None }, ..frame }
 }
 
-fn with_clear_sky_at(hour: f64) -> impl Fn(Frame) -> Frame + Copy {
+pub(super) fn with_clear_sky_at(hour: f64) -> impl Fn(Frame) -> Frame + Copy {
     with_light(hour, 0.0)
 }
 
@@ -269,7 +269,7 @@ fn an_upscaled_view_at_low_quality_matches_a_small_view() {
         rig.render(camera_looking_at(dvec3(28.0, -35.0, 5.0), dvec3(8.0, 0.0, 5.0)), with_clear_sky_at(NOON_HOUR));
     let RenderRig { gpu, renderer, land, .. } = &mut *rig;
     let size = IMAGE_SIZE.map(|side| side * SCALE as u32);
-    assert_eq!(UpscalePass::render_size(gpu, Quality::Low, size) != size, gpu.is_software());
+    assert_eq!(UpscalePass::render_size(gpu, Quality::Low, None, size) != size, gpu.is_software());
     let target = Offscreen::new(gpu, size).unwrap();
     renderer.draw(None, &with_clear_sky_at(NOON_HOUR)(Frame::new(small.camera, land)), &target.view, size);
     let bytes = target.read(gpu).unwrap();

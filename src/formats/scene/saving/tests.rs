@@ -172,8 +172,8 @@ fn a_roundabout_the_bookmarks_and_a_maps_moved_nodes_are_saved() {
 #[test]
 fn a_reshaped_mapped_road_keeps_its_tunnel_and_its_lane_arrows() {
     const MAP: &str = r#"<osm version="0.6">
-        <node id="1" lat="48" lon="10.994"/><node id="2" lat="48" lon="10.996"/><node id="3" lat="48" lon="10.997"/>
-        <node id="4" lat="48" lon="10.998"/><node id="5" lat="48" lon="10.999"/><node id="6" lat="48" lon="11"/>
+        <node id="1" lat="48" lon="10.984"/><node id="2" lat="48" lon="10.988"/><node id="3" lat="48" lon="10.992"/>
+        <node id="4" lat="48" lon="10.997"/><node id="5" lat="48" lon="10.999"/><node id="6" lat="48" lon="11"/>
         <node id="7" lat="48" lon="11.002"/><node id="8" lat="48.002" lon="11"/><node id="9" lat="47.998" lon="11"/>
         <way id="1"><nd ref="1"/><nd ref="2"/>ROAD</way>
         <way id="2"><nd ref="2"/><nd ref="3"/><nd ref="4"/>ROAD<tag k="tunnel" v="yes"/><tag k="layer" v="-1"/></way>
@@ -189,8 +189,8 @@ fn a_reshaped_mapped_road_keeps_its_tunnel_and_its_lane_arrows() {
         let scene = Scene::from_text(&folder.path().join("s.toml"), &text).unwrap();
         BoundedBuilder::of(&scene).network(&scene.traffic).unwrap()
     };
-    let moved = build("[[node]]\nat = [-210, 0]\nto = [-210, 9]\n[[node]]\nat = [-100, 0]\nto = [-100, -6]\n");
-    let place = DVec2::new(-210.0, 9.0);
+    let moved = build("[[node]]\nat = [-550, 0]\nto = [-550, 9]\n[[node]]\nat = [-100, 0]\nto = [-100, -6]\n");
+    let place = DVec2::new(-550.0, 9.0);
     let link = moved.links.iter().find(|link| link.centre.nearest(place).1 < 4.0).unwrap();
     let is_tunnel_here =
         |(point, support): (&DVec3, &Support)| *support == Support::Tunnel && point.truncate().distance(place) < 12.0;

@@ -10,6 +10,7 @@ use crate::app::toggles::Toggle;
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{theme, widgets};
 use crate::render::{Camera, MarkColour, stage_colour};
+use crate::terrain::ChunkKey;
 use crate::world::streaming::{ChunkStage, ChunkStatus};
 
 const MAP_HEIGHT_POINTS: f32 = 200.0;
@@ -18,6 +19,7 @@ const MAP_REACH_SHARE: f64 = 1.45;
 const MAX_MAP_REACH_M: f64 = 1300.0;
 /// A resident chunk that is narrower than this on the map is left out, since its parent already covers it.
 const MIN_TILE_POINTS: f32 = 4.0;
+const MIN_RING_POINTS: f32 = 15.0;
 
 fn meaning(stage: ChunkStage) -> &'static str {
     match stage {
@@ -50,7 +52,7 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, session: &mut Session) {
     let land = session.world.chunks();
     let rule = match land.visible_chunks().iter().any(|chunk| chunk.key.level > 0) {
         true => format!(
-            "Land is a quadtree of square chunks. A quarter replaces its parent once the camera is within {} times its own width. As you fly, chunks pass through these stages in turn.",
+            "Land is a quadtree. A chunk of width w replaces that quarter of its parent while its edge is within {} w of the camera. When you fly, chunks go through these stages, from the top down.",
             land.lod().range_in_chunk_sizes()
         ),
         false => "Land is a square of chunks round the camera. As you fly, rows load ahead and unload behind, through these stages in turn.".into(),
@@ -87,6 +89,7 @@ fn show_map(ui: &mut Ui, session: &Session, statuses: &mut Vec<ChunkStatus>) {
         rect.center() + vec2(offset.x, -offset.y)
     };
     let tile = |status: &ChunkStatus| Rect::from_two_pos(place(status.key.aabb().min), place(status.key.aabb().max));
+    let coarsest_level = statuses.iter().map(|status| status.key.level).max().unwrap_or_default();
     statuses.retain(|it| {
         (it.stage != ChunkStage::Resident || tile(it).width() >= MIN_TILE_POINTS) && tile(it).intersects(rect)
     });
@@ -104,6 +107,20 @@ fn show_map(ui: &mut Ui, session: &Session, statuses: &mut Vec<ChunkStatus>) {
         );
     }
     painter.add(Shape::mesh(mesh));
+    // The rings are the ranges of the two coarsest levels that fit, where they meet the ground.
+    let range_m = |level: i8| land.lod().range_in_chunk_sizes() * ChunkKey::size_m_at_level(level);
+    for level in (0..coarsest_level).rev().filter(|&level| range_m(level) < reach_m).take(2) {
+        let radius =
+            ((range_m(level).powi(2) - land.viewpoint().altitude_m.powi(2)).max(0.0).sqrt() * points_per_m) as f32;
+        if radius > MIN_RING_POINTS {
+            painter.circle_stroke(rect.center(), radius, Stroke::new(1.0, theme::TEXT));
+            let text = format!("w = {:.0} m within {:.0} m", ChunkKey::size_m_at_level(level), range_m(level));
+            let galley = painter.layout_no_wrap(text, FontId::proportional(11.0), theme::TEXT);
+            let label = Align2::CENTER_BOTTOM.anchor_size(rect.center() - vec2(0.0, radius), galley.size());
+            painter.rect_filled(label.expand2(vec2(3.0, 0.0)), 3, background.gamma_multiply(0.8));
+            painter.galley(label.min, galley, theme::TEXT);
+        }
+    }
     let frozen = session.frozen_camera().map(|camera| (camera, colour_of(MarkColour::PINK)));
     for (Camera { position, yaw_rad, .. }, colour) in frozen.into_iter().chain([(session.camera.view, Color32::WHITE)])
     {

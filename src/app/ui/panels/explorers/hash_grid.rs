@@ -71,8 +71,8 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, session: &mut Session) {
             .fold((0, 0), |(all, close), it| (all + 1, close + u32::from(it.distance(sample) <= radius_m)));
         show_neighbourhood(ui, search, sample);
         let (tested, close) = (
-            format!("The 27 cells, and the {tested} samples tested"),
-            format!("{close} within {radius_m:.1} m, a road's width and a margin"),
+            format!("The 27 cells, with a line to each of {tested} samples tested"),
+            format!("{close} are near: within {radius_m:.1} m, so roads may touch"),
         );
         let searched = marks.searched.map(|_| (HashGridMarks::SEARCHED, "Cells that have been searched"));
         let entries = [

@@ -32,7 +32,7 @@ pub(in crate::app::ui::panels) fn show(ui: &mut Ui, viewport: &Viewport, session
     ui.spacing_mut().item_spacing.y = 3.0;
     widgets::hint(
         ui,
-        "A driver aims at the point d along its path, and steers on the circle from its rear axle through that point. Hover over a vehicle to choose it.",
+        "A driver aims at a point d metres along its path, and steers on the circle from its rear axle through that point. Hover over a vehicle to choose it.",
     );
     let Some(chosen) = session.pursuit.marks().vehicles.first() else {
         return widgets::hint(ui, "No vehicle is near the middle of the view.");
@@ -72,7 +72,12 @@ fn show_formulas(ui: &mut Ui, pursuit: &PursuitInspection) {
     let (speed_m_s, look_ahead, point_m) =
         (pursuit.view.speed_m_s.abs(), pursuit.look_ahead, pursuit.point_from_axle_m());
     let spent = pursuit.spent_path();
-    let lengths_m: Vec<f64> = spent.distances_m().array_windows().map(|[from_m, to_m]| to_m - from_m).collect();
+    // The ends are rounded, and not the lengths, so that the lengths add up to the total that is shown.
+    let lengths_m: Vec<f64> = spent
+        .distances_m()
+        .array_windows()
+        .map(|[from_m, to_m]| ((10.0 * to_m).round() - (10.0 * from_m).round()) / 10.0)
+        .collect();
     let listed: Vec<String> = lengths_m.iter().take(SEGMENTS_LISTED).map(|length_m| format!("{length_m:.1}")).collect();
     let rest = match lengths_m.len() {
         1 => " m of one segment".into(),
@@ -125,8 +130,8 @@ fn show_classification(ui: &mut Ui, turn: &UpcomingTurn) {
         [
             (name, green, when),
             ("in·out", theme::TEXT, format!(" = {dot:+.2}, in×out = {cross:+.2}")),
-            ("straight", theme::MUTED, format!(" in·out > {STRAIGHT_ABOVE_COSINE:.2}")),
-            ("U-turn  ", theme::MUTED, format!(" in·out < {U_TURN_BELOW_COSINE:.2}")),
+            ("straight", theme::MUTED, format!(" if in·out > {STRAIGHT_ABOVE_COSINE:.2}")),
+            ("U-turn  ", theme::MUTED, format!(" if in·out < {U_TURN_BELOW_COSINE:.2}")),
             ("else    ", theme::MUTED, " in×out: + left, - right".into()),
         ],
     );

@@ -245,5 +245,6 @@ fn show_counts(ui: &mut Ui, session: &Session) {
     ];
     rows.into_iter()
         .for_each(|(name, count, tooltip)| widgets::value_row(ui, name, widgets::format_count(count), tooltip));
-    widgets::hint(ui, &session.gpu.name());
+    let [width, height] = counts.targets.render_size;
+    widgets::hint(ui, &format!("{width} × {height} on {}", session.gpu.name()));
 }

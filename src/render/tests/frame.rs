@@ -1,0 +1,75 @@
+//! Tests that the ways of making a frame cheaper leave its picture as it is.
+
+use glam::{DVec3, dvec3};
+
+use super::harness::*;
+use super::light::with_clear_sky_at;
+use crate::render::{Camera, DrawOptions, Frame, Quality};
+use crate::terrain::TerrainSettings;
+
+fn hills() -> TerrainSettings {
+    TerrainSettings { relief: false, height_m: 60.0, ..flat_terrain() }
+}
+
+fn over_the_hills(rig: &RenderRig, east_m: f64) -> Camera {
+    let shift = dvec3(east_m, 0.0, rig.land.ground().cached_height(Default::default()));
+    camera_looking_at(dvec3(-90.0, -60.0, 70.0) + shift, DVec3::ZERO + shift)
+}
+
+fn render_with(rig: &mut RenderRig, camera: Camera, options: DrawOptions) -> RenderedImage {
+    rig.render(camera, |frame| Frame { options, ..frame })
+}
+
+#[test]
+fn one_main_pass_gives_the_same_picture_for_a_fraction_of_the_memory_traffic() {
+    for quality in [Quality::Medium, Quality::High] {
+        let mut rig = rig_for(quality, &hills(), &crossroads(&hills()));
+        let camera = over_the_hills(&rig, 0.0);
+        let [_, (split, split_bytes), (whole, whole_bytes)] = [false, true, false].map(|splits_main_view| {
+            let image = render_with(&mut rig, camera, DrawOptions { splits_main_view, ..Default::default() });
+            (image, rig.renderer.target_use().attachment_bytes)
+        });
+        assert!(split == whole);
+        // Each of the five passes that are saved would store and load four samples of colour and of depth.
+        assert!(split_bytes - whole_bytes >= u64::from(IMAGE_SIZE[0] * IMAGE_SIZE[1]) * 5 * 2 * 4 * 7);
+    }
+}
+
+#[test]
+fn a_gpu_without_multi_draw_gives_the_same_picture_with_more_calls() {
+    let mut rig = rig_for(Quality::Medium, &hills(), &crossroads(&hills()));
+    let (camera, has_multi_draw) = (over_the_hills(&rig, 0.0), rig.gpu.has_multi_draw);
+    let [one_by_one, batched] = [false, has_multi_draw].map(|is_on| {
+        rig.renderer.set_multi_draw(is_on);
+        render_with(&mut rig, camera, DrawOptions::default())
+    });
+    assert!(one_by_one.pixels == batched.pixels && one_by_one.counts.triangles == batched.counts.triangles);
+    assert!(!has_multi_draw || batched.counts.draw_calls * 3 < one_by_one.counts.draw_calls);
+}
+
+#[test]
+fn far_shadows_are_kept_while_the_camera_moves_and_drawn_again_when_the_sun_jumps() {
+    let mut rig = rig_for(Quality::High, &hills(), &crossroads(&hills()));
+    let keeping = DrawOptions { keeps_far_shadows: true, ..Default::default() };
+    let mut render = |east_m: f64, hour: f64, options: DrawOptions| {
+        let camera = over_the_hills(&rig, east_m);
+        let image = rig.render(camera, |frame| Frame { options, ..with_clear_sky_at(hour)(frame) });
+        (image, rig.renderer.target_use().attachment_bytes)
+    };
+    render(0.0, 17.5, DrawOptions::default());
+    let ((kept, kept_bytes), (exact, exact_bytes)) =
+        (render(30.0, 17.5, keeping), render(30.0, 17.5, DrawOptions::default()));
+    assert!(exact_bytes - kept_bytes >= 2 * 2048 * 2048 * 4);
+    assert!(kept.changed_columns(&exact).len() < exact.pixels.len() / 500);
+    assert!(render(30.0, 7.0, keeping).0 == render(30.0, 7.0, DrawOptions::default()).0);
+}
+
+#[test]
+fn a_scaled_view_is_the_same_view() {
+    let mut rig = rig_for(Quality::Medium, &hills(), &crossroads(&hills()));
+    let camera = over_the_hills(&rig, 0.0);
+    let [whole, scaled] = [None, Some(0.7)]
+        .map(|render_scale| render_with(&mut rig, camera, DrawOptions { render_scale, ..Default::default() }));
+    assert_eq!(rig.renderer.target_use().render_size, [224, 140]);
+    assert!(scaled.pixels != whole.pixels && scaled.changed_columns(&whole).len() < whole.pixels.len() / 20);
+}
