@@ -13,6 +13,9 @@ use crate::traffic::state::routes::RouteRequest;
 use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
 use crate::traffic::traffic_state::TrafficState;
 
+/// Closing a roundabout's other entries costs much of its capacity, so it is the answer only to a very long wait.
+const WAIT_BEFORE_RING_IS_CLEARED_S: f32 = 300.0;
+
 #[inline]
 pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: VehicleId, request: &AdmissionRequest) {
     for &via in &request.connectors {
@@ -44,6 +47,17 @@ pub(super) fn ask_for_room(network: &Network, state: &mut TrafficState, id: Vehi
     if waited_s > NOTABLE_WAIT_S {
         state.promises.remember_wait(network, lane, waited_s, state.clock);
         state.promises.promise(network, lane, (id, length_m), waited_s, state.clock);
+    }
+}
+
+/// Has a whole roundabout promised to a vehicle, so that nobody else enters it. The order of claims on a ring cannot be
+/// waived as a gap can, and a stream in the next lane could keep it against the vehicle for ever.
+#[cold]
+fn ask_for_whole_ring(network: &Network, state: &mut TrafficState, id: VehicleId, asked: &[ConnectorId]) {
+    let mut exits = asked.iter().map(|&via| network.connectors[via].to);
+    if let Some((lane, ring)) = exits.find_map(|lane| Some((lane, network.lanes[lane].ring?))) {
+        let waited_s = waited_s(network, state, id);
+        state.promises.promise(network, lane, (id, network.rings[ring].length_m), waited_s, state.clock);
     }
 }
 
@@ -98,6 +112,9 @@ fn act_on_refusal(
                 connectors.find(|it| it.approach == ApproachControl::Signal && it.rank != PriorityRank::Major)
             {
                 state.signals.call_protected_phase(connector.junction, connector.signal_group);
+            }
+            if state.standing_s(id) > WAIT_BEFORE_RING_IS_CLEARED_S {
+                ask_for_whole_ring(network, state, id, asked);
             }
         }
         (AdmissionRefusal::NoRoom(lane), _) => ask_for_room(network, state, id, lane),
