@@ -16,13 +16,13 @@ const MIN_FRAMES: usize = 8;
 const LATE_FACTOR: f64 = 1.06;
 /// A change of scale aims at this share of the budget. A processor that is busy for more may be the limit.
 const TARGET_LOAD: f64 = 0.85;
-/// The next quality costs about twice as much, so it is advised only below this share of the budget.
-const IDLE_LOAD: f64 = 0.35;
+/// The next quality costs about twice as much, so it is advised only below this time, whatever the budget.
+const IDLE_GPU_MS: f64 = 6.0;
 /// The number of periods in a row after which another quality is advised.
 const PERIODS_BEFORE_ADVICE: u32 = 8;
 /// The first and the longest interval between trials of a higher scale, in periods.
 const TRIAL_PERIODS: [u32; 2] = [6, 120];
-/// Frames that are late by more than this factor after a rise show a new load, and not a failed trial.
+/// After a rise, a GPU time that exceeds the budget by this factor shows a new load, and not a failed trial.
 const NEW_LOAD_FACTOR: f64 = 1.3;
 
 #[derive(Clone, Copy, Debug)]
@@ -124,8 +124,8 @@ impl DynamicResolution {
     }
 
     fn react_to_late_frames(&mut self, mean: FrameTime, budget_ms: f64) -> Option<QualityAdvice> {
-        let has_rise_failed =
-            std::mem::take(&mut self.was_last_change_a_rise) && mean.frame_ms < NEW_LOAD_FACTOR * budget_ms;
+        let has_rise_failed = std::mem::take(&mut self.was_last_change_a_rise)
+            && mean.gpu_ms.is_none_or(|gpu_ms| gpu_ms < NEW_LOAD_FACTOR * budget_ms);
         (self.periods_on_time, self.periods_idle) = (0, 0);
         if self.steps == FULL_STEPS {
             self.full_scale_ms = mean.frame_ms;
@@ -138,7 +138,9 @@ impl DynamicResolution {
             let fitting =
                 f64::from(self.steps) * (TARGET_LOAD * budget_ms / mean.gpu_ms.unwrap_or(mean.frame_ms)).sqrt();
             self.steps = (fitting as u32).clamp(MIN_STEPS, self.steps - 1);
-        } else if mean.gpu_ms.is_none() && mean.frame_ms * LATE_FACTOR > self.full_scale_ms {
+        } else if mean.gpu_ms.is_none_or(|gpu_ms| gpu_ms < TARGET_LOAD * mean.frame_ms)
+            && mean.frame_ms * LATE_FACTOR > self.full_scale_ms
+        {
             // A quarter of the pixels took as long as all of them, so the GPU is not the cause.
             (self.steps, self.imposed_ms) = (FULL_STEPS, mean.frame_ms);
         } else {
@@ -163,7 +165,9 @@ impl DynamicResolution {
             }
             return None;
         }
-        let is_idle = mean.gpu_ms.is_some_and(|gpu_ms| gpu_ms < IDLE_LOAD * budget_ms) && !self.has_lowered_quality;
+        let is_idle = mean.gpu_ms.is_some_and(|gpu_ms| gpu_ms < IDLE_GPU_MS)
+            && mean.cpu_ms < TARGET_LOAD * budget_ms
+            && !self.has_lowered_quality;
         self.periods_idle = if is_idle { (self.periods_idle + 1) % PERIODS_BEFORE_ADVICE } else { 0 };
         (is_idle && self.periods_idle == 0).then_some(QualityAdvice::Raise)
     }
@@ -248,10 +252,12 @@ mod tests {
             Machine { cpu_ms: 30.0, ..fast },
             Machine { cpu_ms: 30.0, has_timestamps: false, ..fast },
             Machine { display_ms: 2.0 * BUDGET_MS, ..fast },
+            Machine { display_ms: 2.0 * BUDGET_MS, min_busy_ms: 25.0, ..fast },
+            Machine { cpu_ms: 30.0, gpu_ms: 3.0, ..fast },
             Machine { display_ms: 2.0 * BUDGET_MS, has_timestamps: false, ..fast },
         ] {
             let controller = &mut DynamicResolution::default();
-            assert!(run(controller, machine, 3.0).advice.is_empty());
+            assert!(run(controller, machine, 4.0).advice.is_empty());
             let outcome = run(controller, machine, 60.0);
             assert!(controller.scale() == 1.0 && outcome.changes == 0 && outcome.advice.is_empty(), "{outcome:?}");
         }

@@ -40,6 +40,7 @@ pub(crate) use debug_views::{HashGridMarks, MarkColour, PursuitMarks, stage_colo
 pub(crate) use draw_counts::{DrawCounts, TargetUse};
 pub(crate) use frame::{DrawOptions, Frame};
 pub(crate) use gpu::{Gpu, GpuChoice, GpuError, Offscreen, ShaderFiles};
+pub(crate) use pass_order::WHOLE_VIEW_PASS;
 pub(crate) use passes::InterfaceFrame;
 pub(crate) use quality::Quality;
 pub(crate) use renderer::Renderer;

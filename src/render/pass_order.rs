@@ -14,6 +14,9 @@ use super::vehicle_models::VehicleModel;
 use super::view::MAIN_VIEW;
 use crate::scenery::PlantLibrary;
 
+/// The name under which the main view is timed when it is not split into its stages.
+pub(crate) const WHOLE_VIEW_PASS: &str = "main view";
+
 /// Every pass, in the order of the frame. A pass is `None` where the quality or the GPU leaves it out.
 pub(super) struct RenderPasses {
     pub atmosphere: AtmospherePass,
@@ -167,7 +170,7 @@ impl RenderPasses {
                 depth_stencil_attachment: Some(targets.depth_attachment(position)),
                 ..Default::default()
             };
-            let name = if is_split { group[0].name() } else { "main view" };
+            let name = if is_split { group[0].name() } else { WHOLE_VIEW_PASS };
             recorder.record(name, descriptor, &[&globals.bind_group], |pass| {
                 group.iter().for_each(|&stage| self.draw_stage(pass, resources, stage, is_night));
             });

@@ -24,7 +24,7 @@ pub(crate) enum ViewKind {
 }
 
 impl ViewKind {
-    /// Whether the view is a shadow map so coarse that nothing in it visibly moves, so that later frames may reuse it.
+    /// Whether the view is a shadow map so coarse that a vehicle takes some frames to cross a texel of it.
     pub(crate) fn may_be_kept(self) -> bool {
         const MIN_KEPT_TEXEL_M: f32 = 0.5;
         match self {

@@ -44,13 +44,18 @@ pub(crate) struct FrameTimes {
     pub frame: FrameSeries,
     /// The main thread's work by scope, without its waits.
     pub cpu: TimeBreakdown,
-    /// The GPU's work by pass. It stays empty on a GPU without timestamp queries.
+    /// The GPU's work by pass. It stays empty on a GPU without timestamp queries, and starts afresh when the main view
+    /// is split or joined.
     pub gpu: TimeBreakdown,
+    is_view_timed_whole: bool,
 }
 
 impl FrameTimes {
     pub(in crate::app) fn push(&mut self, frame: &FrameRecord) {
         self.frame.0.push(milliseconds(frame.duration) as f32);
+        if frame.gpu.is_some() && frame.is_view_timed_whole() != self.is_view_timed_whole {
+            (self.gpu, self.is_view_timed_whole) = (TimeBreakdown::default(), frame.is_view_timed_whole());
+        }
         for (metric, breakdown) in [(FrameMetric::Cpu, &mut self.cpu), (FrameMetric::Gpu, &mut self.gpu)] {
             if let Some(total_ms) = frame.time_ms(metric) {
                 breakdown.push(total_ms, frame.parts(metric));

@@ -96,7 +96,10 @@ impl Capture {
     fn blame(&self, metric: FrameMetric) -> Option<Culprit> {
         let first = self.selected.saturating_sub(NEIGHBOUR_FRAMES);
         let mut usual = TimeBreakdown::default();
-        for frame in self.frames[first..].iter().take(2 * NEIGHBOUR_FRAMES + 1) {
+        let neighbours = self.frames[first..].iter().take(2 * NEIGHBOUR_FRAMES + 1);
+        for frame in neighbours.filter(|it| {
+            metric != FrameMetric::Gpu || it.is_view_timed_whole() == self.selected().is_view_timed_whole()
+        }) {
             frame.time_ms(metric).into_iter().for_each(|total_ms| usual.push(total_ms, frame.parts(metric)));
         }
         let candidate = |&(name, ref series): &(&'static str, super::breakdown::FrameSeries)| {

@@ -42,7 +42,8 @@ impl AdaptiveQuality {
         if self.fixed_scale.is_some() || session.gpu.is_software() && self.forced_budget_ms.is_none() {
             return;
         }
-        if session.quality_wanted() != session.quality {
+        // A change of quality and the profiler's split passes both slow the frame for a while.
+        if session.quality_wanted() != session.quality || session.draw_options.splits_main_view {
             return self.skip_recent_frames();
         }
         self.stale_frames = self.stale_frames.saturating_sub(1);

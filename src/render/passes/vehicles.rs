@@ -49,8 +49,8 @@ impl VehiclePass {
         for (view, RenderView { kind, .. }) in views.iter().enumerate() {
             let drawn_instances = match kind {
                 ViewKind::Main => vehicles.count(),
-                ViewKind::ObjectShadows { .. } if !kind.may_be_kept() => vehicles.near_count(),
-                ViewKind::ObjectShadows { .. } | ViewKind::TerrainShadows => continue,
+                ViewKind::ObjectShadows { .. } => vehicles.near_count(),
+                ViewKind::TerrainShadows => continue,
             };
             for (lod, kind, instances) in vehicles.batches().filter(|(.., instances)| instances.end <= drawn_instances)
             {
