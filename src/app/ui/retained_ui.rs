@@ -6,11 +6,11 @@ use std::sync::Arc;
 use egui::epaint::{ClippedPrimitive, Primitive};
 use egui::{Event, InputState, Mesh, Rect, Shape, Ui};
 
-/// A card that nobody is using is laid out again at this interval.
-const REFRESH_INTERVAL_S: f64 = 0.125;
-
-#[derive(Default)]
-pub(super) struct RetainedUi(Option<RetainedMeshes>);
+pub(super) struct RetainedUi {
+    /// A card that nobody is using is laid out again at this interval.
+    refresh_interval_s: f64,
+    kept: Option<RetainedMeshes>,
+}
 
 struct RetainedMeshes {
     meshes: Vec<(Rect, Arc<Mesh>)>,
@@ -23,6 +23,10 @@ struct RetainedMeshes {
 type Surroundings = (egui::Pos2, Rect, f32, f32);
 
 impl RetainedUi {
+    pub(super) fn new(refresh_interval_s: f64) -> Self {
+        Self { refresh_interval_s, kept: None }
+    }
+
     /// `add_contents` is not called in every frame, so it must do nothing but show its card and answer input.
     pub(super) fn show(&mut self, ui: &mut Ui, add_contents: impl FnOnce(&mut Ui)) {
         let (context, layer) = (ui.ctx().clone(), ui.layer_id());
@@ -33,8 +37,10 @@ impl RetainedUi {
             || context.pointer_hover_pos().is_some_and(|at| context.layer_id_at(at) == Some(layer));
         let is_settled = !is_in_use && ui.is_visible() && !ui.is_sizing_pass() && ui.opacity() == 1.0;
         let time_s = context.input(|input| input.time);
-        self.0.take_if(|it| !is_settled || it.surroundings != surroundings || time_s - it.time_s > REFRESH_INTERVAL_S);
-        if let Some(retained) = &self.0 {
+        self.kept.take_if(|it| {
+            !is_settled || it.surroundings != surroundings || time_s - it.time_s > self.refresh_interval_s
+        });
+        if let Some(retained) = &self.kept {
             ui.advance_cursor_after_rect(retained.rect);
             for (clip_rect, mesh) in &retained.meshes {
                 ui.painter().with_clip_rect(*clip_rect).add(Shape::Mesh(Arc::clone(mesh)));
@@ -52,7 +58,7 @@ impl RetainedUi {
                 _ => None,
             };
             let meshes = context.tessellate(shapes, context.pixels_per_point()).into_iter().filter_map(mesh_of);
-            self.0 = Some(RetainedMeshes { meshes: meshes.collect(), rect, time_s, surroundings });
+            self.kept = Some(RetainedMeshes { meshes: meshes.collect(), rect, time_s, surroundings });
         }
     }
 }
@@ -74,7 +80,7 @@ mod tests {
 
     #[test]
     fn an_idle_card_keeps_its_picture_and_is_laid_out_only_now_and_then() {
-        let (context, mut retained) = (egui::Context::default(), RetainedUi::default());
+        let (context, mut retained) = (egui::Context::default(), RetainedUi::new(0.125));
         let mut frame = |time_s: f64, events: Vec<Event>| {
             let mut is_laid_out = false;
             let mut output =

@@ -9,7 +9,7 @@ use super::mark_builder::{MarkBuilder, MarkColour, Occlusion};
 use crate::geom::Aabb;
 use crate::render::camera::Camera;
 use crate::render::resources::ResidentChunks;
-use crate::terrain::ChunkPart;
+use crate::terrain::{ChunkKey, ChunkPart};
 use crate::world::streaming::{ChunkStage, ChunkStatus, ChunkStreamer};
 
 /// A tile is inset by this share of the chunk's size, so that two neighbours can be told apart.
@@ -32,20 +32,24 @@ pub(crate) fn stage_colour(stage: ChunkStage) -> MarkColour {
     }
 }
 
-/// A hash that changes when a chunk comes into view, leaves it or gets other heights.
+fn outlined_chunks(land: &ChunkStreamer) -> impl Iterator<Item = ChunkKey> {
+    let viewpoint = land.viewpoint();
+    let within_m = OUTLINE_WITHIN_M + OUTLINE_WITHIN_HEIGHTS * viewpoint.altitude_m;
+    land.visible_chunks().iter().map(|shown| shown.key).take_while(move |&key| viewpoint.distance_m(key) < within_m)
+}
+
+/// A hash that changes when a chunk gets an outline, loses it or gets other heights.
 pub(super) fn outlines_hash(land: &ChunkStreamer, chunks: &ResidentChunks) -> u64 {
     let hash = |key| {
         FxBuildHasher.hash_one((key, chunks.with_parent(key).map(|it| it.bounds(ChunkPart::Whole).max.z.to_bits())))
     };
-    land.visible_chunks().iter().fold(0, |sum, shown| sum.wrapping_add(hash(shown.key)))
+    outlined_chunks(land).map(hash).fold(0, u64::wrapping_add)
 }
 
 /// Outlines the near chunks, since roads and pavements cover the tint that `terrain.wgsl` gives them.
 pub(super) fn draw_outlines(marks: &mut MarkBuilder, land: &ChunkStreamer, chunks: &ResidentChunks) {
-    let viewpoint = land.viewpoint();
-    let within_m = OUTLINE_WITHIN_M + OUTLINE_WITHIN_HEIGHTS * viewpoint.altitude_m;
     marks.occlusion = Occlusion::HIDDEN;
-    for key in land.visible_chunks().iter().map(|shown| shown.key).filter(|&key| viewpoint.distance_m(key) < within_m) {
+    for key in outlined_chunks(land) {
         let Some(bounds) = chunks.with_parent(key).map(|chunk| chunk.bounds(ChunkPart::Whole)) else { continue };
         if marks.is_box_visible(bounds) {
             marks.polyline(chunks.outline(key), 2.5, stage_colour(ChunkStage::Resident));

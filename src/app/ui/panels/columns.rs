@@ -26,6 +26,7 @@ const CENTRE_WIDTH_POINTS: f32 = 740.0;
 const MIN_RIGHT_WIDTH_POINTS: f32 = 300.0;
 /// These panels do nothing outside their cards, so they need not be laid out in every frame.
 const RETAINABLE: [Toggle; 3] = [Toggle::Debug(DebugView::Grid), Toggle::Debug(DebugView::Chunks), Toggle::Profiler];
+const VIEW_CARD_REFRESH_S: f64 = 0.125;
 
 pub(in crate::app::ui) struct Panels {
     terrain: TerrainPanel,
@@ -43,8 +44,8 @@ impl Panels {
             settings: SettingsPanel::default(),
             map: MapPanel::default(),
             profiler: ProfilerPanel::default(),
-            left_column: RetainedUi::default(),
-            right_column: RetainedUi::default(),
+            left_column: RetainedUi::new(VIEW_CARD_REFRESH_S),
+            right_column: RetainedUi::new(ProfilerPanel::REFRESH_INTERVAL.as_secs_f64()),
         }
     }
 
@@ -152,7 +153,7 @@ impl Panels {
         free.take_top(show_column(
             context,
             (Align2::CENTER_TOP, CENTRE_WIDTH_POINTS),
-            &mut RetainedUi::default(),
+            &mut RetainedUi::new(0.0),
             &[Toggle::Help],
             session,
             |ui, _, session| {

@@ -34,13 +34,17 @@ fn meaning(stage: ChunkStage) -> &'static str {
 
 /// Names the chunk in the middle of the view, so that the squares on the ground can be matched with those on the map.
 pub(in crate::app::ui::panels) fn label_chunk(viewport: &Viewport, session: &Session) {
-    let ground = session.world.ground();
-    let Some(place) = viewport.ground_at(viewport.painter.clip_rect().lerp_inside([0.55, 0.8]), ground) else { return };
-    let keys = session.world.chunks().visible_chunks().iter().map(|chunk| chunk.key);
-    if let Some(key) = keys.filter(|key| key.distance_m(place) <= 0.0).min_by_key(|key| key.level) {
+    let (land, ray) =
+        (session.world.chunks(), viewport.ray_through(viewport.painter.clip_rect().lerp_inside([0.55, 0.8])));
+    // The land is taken to be level, because a true ray cast would cost a tenth of the frame.
+    let distance_m = land.viewpoint().altitude_m / -ray.forward().z;
+    let place = (ray.position + ray.forward() * distance_m).truncate();
+    let keys = land.visible_chunks().iter().map(|chunk| chunk.key);
+    let holding = keys.filter(|key| distance_m > 0.0 && key.aabb().contains(place));
+    if let Some(key) = holding.min_by_key(|key| key.level) {
         let text = format!("Resident chunk, {:.0} m wide", key.size_m());
         viewport.draw_tag(
-            place.extend(ground.cached_height(place)),
+            place.extend(land.ground().cached_height(place)),
             text,
             colour_of(stage_colour(ChunkStage::Resident)),
         );

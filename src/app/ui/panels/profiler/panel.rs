@@ -17,8 +17,6 @@ use crate::app::ui::request::UserRequest;
 use crate::app::ui::{theme, widgets};
 use crate::timing::Percentiles;
 
-/// The figures change at this interval, which makes them readable and keeps the panel's own cost low.
-const REFRESH_INTERVAL: Duration = Duration::from_millis(250);
 /// The percentiles cover this many of the latest frames.
 const SUMMARY_FRAMES: usize = 300;
 const OVERLAY_PLOT_WIDTH_POINTS: f32 = 180.0;
@@ -67,6 +65,9 @@ impl Default for ProfilerPanel {
 }
 
 impl ProfilerPanel {
+    /// The figures change at this interval, which makes them readable and keeps the panel's own cost low.
+    pub(in crate::app::ui::panels) const REFRESH_INTERVAL: Duration = Duration::from_millis(250);
+
     pub(in crate::app::ui::panels) fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let figures = self.take_figures(ui, session);
         ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
@@ -147,7 +148,8 @@ impl ProfilerPanel {
     /// The latest figures, which are worked out again if they are out of date.
     fn take_figures(&mut self, ui: &Ui, session: &Session) -> ProfilerReadout {
         let shown_as = (ui.ctx().pixels_per_point(), self.tab);
-        let is_current = |it: &ProfilerReadout| it.taken_at.elapsed() < REFRESH_INTERVAL && it.shown_as == shown_as;
+        let is_current =
+            |it: &ProfilerReadout| it.taken_at.elapsed() < Self::REFRESH_INTERVAL && it.shown_as == shown_as;
         self.figures.take().filter(is_current).unwrap_or_else(|| {
             let (profiler, frames) = (&session.profiler, session.profiler.frames());
             let latest = frames.range(frames.len().saturating_sub(SUMMARY_FRAMES)..).map(Arc::as_ref);
