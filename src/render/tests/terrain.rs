@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, IVec3, dvec3};
 
 use super::harness::*;
-use crate::render::Quality;
+use crate::render::{DrawOptions, Frame, Quality};
 use crate::scenery::Scenery;
 use crate::terrain::{Clearing, Earthworks, Ground, HeightField, TerrainSettings};
 use crate::traffic::VehicleKind;
@@ -60,7 +60,8 @@ fn only_chunks_in_view_are_drawn() {
 #[test]
 fn gpu_passes_are_timed_if_and_only_if_the_adapter_has_timestamps() {
     let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
-    rig.render(camera_looking_down(DVec3::Z * 10.0), |frame| frame);
+    let options = DrawOptions { splits_main_view: true, ..DrawOptions::default() };
+    rig.render(camera_looking_down(DVec3::Z * 10.0), |frame| Frame { options, ..frame });
     // The first call has the finished frame's timestamps read back.
     rig.renderer.take_gpu_times();
     rig.gpu.wait_until_idle().unwrap();
