@@ -60,6 +60,11 @@ fn only_chunks_in_view_are_drawn() {
 #[test]
 fn gpu_passes_are_timed_if_and_only_if_the_adapter_has_timestamps() {
     let mut rig = rig_for(Quality::Low, &flat_terrain(), &Arc::default());
+    // The unread frames of the tests that share this rig may hold all the queries.
+    for _ in 0..2 {
+        rig.gpu.wait_until_idle().unwrap();
+        rig.renderer.take_gpu_times();
+    }
     let options = DrawOptions { splits_main_view: true, ..DrawOptions::default() };
     rig.render(camera_looking_down(DVec3::Z * 10.0), |frame| Frame { options, ..frame });
     // The first call has the finished frame's timestamps read back.
