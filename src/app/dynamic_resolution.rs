@@ -180,7 +180,7 @@ mod tests {
     const BUDGET_MS: f64 = 1000.0 / 60.0;
 
     #[derive(Clone, Copy)]
-    struct Machine {
+    struct ModelledMachine {
         /// The GPU's time at full scale. A sixth of it does not depend on the scale.
         gpu_ms: f64,
         cpu_ms: f64,
@@ -191,7 +191,7 @@ mod tests {
         display_ms: f64,
     }
 
-    const LAPTOP: Machine = Machine {
+    const LAPTOP: ModelledMachine = ModelledMachine {
         gpu_ms: 30.0,
         cpu_ms: 3.0,
         noise: 0.02,
@@ -208,7 +208,7 @@ mod tests {
     }
 
     /// Runs for a time. The display shows a frame at its next refresh, and the GPU may be one frame ahead.
-    fn run(controller: &mut DynamicResolution, machine: Machine, duration_s: f64) -> Outcome {
+    fn run(controller: &mut DynamicResolution, machine: ModelledMachine, duration_s: f64) -> Outcome {
         let (mut random, mut outcome) = (fastrand::Rng::with_seed(1), Outcome::default());
         let (mut finished_ms, mut shown_ms) = (0.0_f64, 0.0_f64);
         while shown_ms < 1000.0 * duration_s {
@@ -231,7 +231,7 @@ mod tests {
     fn a_slow_gpu_holds_the_frame_rate_at_nearly_the_highest_scale_that_fits() {
         for (noise, has_timestamps) in [(0.02, true), (0.3, true), (0.02, false), (0.3, false)] {
             let (controller, machine) =
-                (&mut DynamicResolution::default(), Machine { noise, has_timestamps, ..LAPTOP });
+                (&mut DynamicResolution::default(), ModelledMachine { noise, has_timestamps, ..LAPTOP });
             run(controller, machine, 2.0);
             assert!(controller.scale() < 0.72);
             run(controller, machine, 120.0);
@@ -245,16 +245,16 @@ mod tests {
 
     #[test]
     fn the_scale_stays_whole_where_a_smaller_one_would_not_help() {
-        let fast = Machine { gpu_ms: 8.0, ..LAPTOP };
+        let fast = ModelledMachine { gpu_ms: 8.0, ..LAPTOP };
         for machine in [
-            Machine { noise: 0.3, ..fast },
-            Machine { min_busy_ms: 16.0, ..fast },
-            Machine { cpu_ms: 30.0, ..fast },
-            Machine { cpu_ms: 30.0, has_timestamps: false, ..fast },
-            Machine { display_ms: 2.0 * BUDGET_MS, ..fast },
-            Machine { display_ms: 2.0 * BUDGET_MS, min_busy_ms: 25.0, ..fast },
-            Machine { cpu_ms: 30.0, gpu_ms: 3.0, ..fast },
-            Machine { display_ms: 2.0 * BUDGET_MS, has_timestamps: false, ..fast },
+            ModelledMachine { noise: 0.3, ..fast },
+            ModelledMachine { min_busy_ms: 16.0, ..fast },
+            ModelledMachine { cpu_ms: 30.0, ..fast },
+            ModelledMachine { cpu_ms: 30.0, has_timestamps: false, ..fast },
+            ModelledMachine { display_ms: 2.0 * BUDGET_MS, ..fast },
+            ModelledMachine { display_ms: 2.0 * BUDGET_MS, min_busy_ms: 25.0, ..fast },
+            ModelledMachine { cpu_ms: 30.0, gpu_ms: 3.0, ..fast },
+            ModelledMachine { display_ms: 2.0 * BUDGET_MS, has_timestamps: false, ..fast },
         ] {
             let controller = &mut DynamicResolution::default();
             assert!(run(controller, machine, 4.0).advice.is_empty());
@@ -267,18 +267,18 @@ mod tests {
     fn the_scale_returns_when_the_load_has_passed() {
         for (has_timestamps, min_busy_ms, within_s) in [(true, 0.0, 6.0), (true, 16.0, 30.0), (false, 0.0, 30.0)] {
             let (controller, machine) =
-                (&mut DynamicResolution::default(), Machine { has_timestamps, min_busy_ms, ..LAPTOP });
+                (&mut DynamicResolution::default(), ModelledMachine { has_timestamps, min_busy_ms, ..LAPTOP });
             run(controller, machine, 2.0);
-            run(controller, Machine { gpu_ms: 9.0, ..machine }, within_s);
+            run(controller, ModelledMachine { gpu_ms: 9.0, ..machine }, within_s);
             assert_eq!(controller.scale(), 1.0, "{has_timestamps} {min_busy_ms}");
         }
     }
 
     #[test]
     fn another_quality_is_advised_at_either_end_but_never_one_that_has_failed() {
-        let (fast, controller) = (Machine { gpu_ms: 3.0, ..LAPTOP }, &mut DynamicResolution::default());
+        let (fast, controller) = (ModelledMachine { gpu_ms: 3.0, ..LAPTOP }, &mut DynamicResolution::default());
         assert_eq!(run(controller, fast, 6.0).advice, [QualityAdvice::Raise]);
-        assert_eq!(run(controller, Machine { gpu_ms: 80.0, ..LAPTOP }, 7.0).advice, [QualityAdvice::Lower]);
+        assert_eq!(run(controller, ModelledMachine { gpu_ms: 80.0, ..LAPTOP }, 7.0).advice, [QualityAdvice::Lower]);
         assert_eq!((run(controller, fast, 60.0).advice, controller.scale()), (vec![], 1.0));
     }
 }

@@ -40,7 +40,7 @@ struct Arguments {
     view: view::ViewOptions,
     #[cfg(feature = "viewer")]
     #[command(flatten)]
-    window: view::WindowOptions,
+    window: view::FrameCapOptions,
 }
 
 #[derive(Subcommand)]

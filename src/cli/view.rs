@@ -51,7 +51,7 @@ pub(super) struct ViewOptions {
 
 #[derive(Args)]
 #[command(next_help_heading = "View")]
-pub(super) struct WindowOptions {
+pub(super) struct FrameCapOptions {
     /// Draw at most this many frames a second [default: the display's rate]
     #[arg(long, value_name = "N", value_parser = number_between(5.0, 1000.0), allow_negative_numbers = true)]
     max_fps: Option<f64>,
@@ -94,7 +94,7 @@ impl ViewOptions {
     }
 }
 
-pub(super) fn open_window(scene: &SceneOptions, view: &ViewOptions, window: &WindowOptions) -> Result<()> {
+pub(super) fn open_window(scene: &SceneOptions, view: &ViewOptions, window: &FrameCapOptions) -> Result<()> {
     run_window(
         scene.load()?,
         scene.source(),

@@ -16,7 +16,7 @@ pub(crate) struct DrawCounts {
 
 /// How a frame used its render targets.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct TargetUse {
+pub(crate) struct RenderTargetStats {
     /// The size of the 3D view before upscaling.
     pub render_size: [u32; 2],
     /// The bytes that the frame's passes load and store, as their descriptors give them.

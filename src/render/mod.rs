@@ -37,7 +37,7 @@ mod view;
 pub(crate) use camera::Camera;
 pub(crate) use debug_view::{DebugView, DebugViews};
 pub(crate) use debug_views::{HashGridMarks, MarkColour, PursuitMarks, stage_colour};
-pub(crate) use draw_counts::{DrawCounts, TargetUse};
+pub(crate) use draw_counts::{DrawCounts, RenderTargetStats};
 pub(crate) use frame::{DrawOptions, Frame};
 pub(crate) use gpu::{Gpu, GpuChoice, GpuError, Offscreen, ShaderFiles};
 pub(crate) use pass_order::WHOLE_VIEW_PASS;

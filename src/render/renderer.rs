@@ -3,7 +3,7 @@
 
 use glam::{Mat4, UVec2, Vec3};
 
-use super::draw_counts::{DrawCounts, TargetUse};
+use super::draw_counts::{DrawCounts, RenderTargetStats};
 use super::ephemeris::Ephemeris;
 use super::frame::Frame;
 use super::frustum::Frustum;
@@ -33,7 +33,7 @@ pub(crate) struct Renderer {
     views: Vec<RenderView>,
     /// Whether lamps are lit in the frame that was last prepared.
     is_night: bool,
-    target_use: TargetUse,
+    target_stats: RenderTargetStats,
 }
 
 impl Renderer {
@@ -64,7 +64,7 @@ impl Renderer {
             resources,
             views: Vec::new(),
             is_night: false,
-            target_use: TargetUse::default(),
+            target_stats: RenderTargetStats::default(),
         }
     }
 
@@ -123,7 +123,7 @@ impl Renderer {
         if let Some(interface) = interface.filter(|_| gpu.check_for_failure().is_ok()) {
             passes.interface.record(gpu, recorder, interface, target, size);
         }
-        self.target_use.attachment_bytes = recorder.attachment_bytes;
+        self.target_stats.attachment_bytes = recorder.attachment_bytes;
         let _scope = timing::scope("drawing/submit");
         self.timer.submit(gpu, encoder);
         counts
@@ -138,8 +138,8 @@ impl Renderer {
     }
 
     /// How the latest frame used its render targets.
-    pub(crate) fn target_use(&self) -> TargetUse {
-        self.target_use
+    pub(crate) fn target_stats(&self) -> RenderTargetStats {
+        self.target_stats
     }
 
     /// Makes the renderer draw as it would on a GPU with or without multi-draw.
@@ -163,7 +163,7 @@ impl Renderer {
     /// Culls and uploads for every resource and every pass.
     fn prepare(&mut self, frame: &Frame, target_size: [u32; 2]) -> DrawCounts {
         let size = UpscalePass::render_size(&self.gpu, self.quality(), frame.options.render_scale, target_size);
-        self.target_use = TargetUse { render_size: size, attachment_bytes: 0 };
+        self.target_stats = RenderTargetStats { render_size: size, attachment_bytes: 0 };
         let Self { gpu, resources, passes, views, .. } = self;
         let (camera, size) = (&frame.camera, UVec2::from(size).as_vec2());
         let aspect = size.x / size.y;
@@ -209,7 +209,7 @@ impl Renderer {
 
     /// Recreates whatever depends on the resolution of the main view or on its passes, if those have changed.
     fn resize(&mut self, frame: &Frame, target_size: [u32; 2]) {
-        let Self { gpu, pipelines, resources, passes, target_use: TargetUse { render_size, .. }, .. } = self;
+        let Self { gpu, pipelines, resources, passes, target_stats: RenderTargetStats { render_size, .. }, .. } = self;
         let usage = match (&passes.ambient_occlusion, frame.options.splits_main_view) {
             (Some(_), _) => TargetUsage::DepthSampled,
             (None, true) => TargetUsage::Stored,

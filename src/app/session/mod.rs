@@ -16,7 +16,8 @@ use super::trends::TrafficTrends;
 use super::undo::UndoHistory;
 use crate::formats::{LightSettings, Scene};
 use crate::render::{
-    Camera, DebugView, DrawCounts, DrawOptions, Frame, Gpu, InterfaceFrame, Quality, Renderer, ShaderFiles, TargetUse,
+    Camera, DebugView, DrawCounts, DrawOptions, Frame, Gpu, InterfaceFrame, Quality, RenderTargetStats, Renderer,
+    ShaderFiles,
 };
 use crate::roads::network::LinkId;
 use crate::timing;
@@ -37,7 +38,7 @@ pub(crate) struct FrameCounts {
     pub vehicles: u64,
     pub triangles: u64,
     pub draw_calls: u64,
-    pub targets: TargetUse,
+    pub targets: RenderTargetStats,
     /// The distance within which every road of an endless world is built. It is `None` in a bounded scene.
     pub roads_within_m: Option<f64>,
     /// The share of the view that is loaded, from 0 to 1.
@@ -382,7 +383,7 @@ impl Session {
             vehicles: self.vehicles.len() as u64,
             triangles: self.drawn.triangles,
             draw_calls: self.drawn.draw_calls.into(),
-            targets: self.renderer.target_use(),
+            targets: self.renderer.target_stats(),
             roads_within_m: self.world.nearest_missing_region_m(),
             loaded: self.world.progress(),
         }

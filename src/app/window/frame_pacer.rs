@@ -10,7 +10,7 @@ const SETTLING_TIME: Duration = Duration::from_secs(1);
 
 /// How much the picture changes by itself.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Activity {
+pub(super) enum WindowActivity {
     Hidden,
     /// The traffic is paused, the camera stands, and the world is loaded.
     Still,
@@ -55,13 +55,13 @@ impl FramePacer {
         self.due = if self.rest.is_none() && (due..due + self.min_interval).contains(&now) { due } else { now };
     }
 
-    pub(super) fn end_frame(&mut self, activity: Activity) {
+    pub(super) fn end_frame(&mut self, activity: WindowActivity) {
         self.rest = match activity {
-            Activity::Hidden => Some(RESTING_INTERVAL),
+            WindowActivity::Hidden => Some(RESTING_INTERVAL),
             _ if self.due < self.last_event + SETTLING_TIME => None,
-            Activity::Still => Some(RESTING_INTERVAL),
-            Activity::Moving if !self.has_focus => Some(UNFOCUSED_INTERVAL),
-            Activity::Moving | Activity::Profiled => None,
+            WindowActivity::Still => Some(RESTING_INTERVAL),
+            WindowActivity::Moving if !self.has_focus => Some(UNFOCUSED_INTERVAL),
+            WindowActivity::Moving | WindowActivity::Profiled => None,
         };
     }
 
@@ -75,7 +75,7 @@ mod tests {
     use super::*;
 
     /// Counts the frames of one second, after two to settle. Each takes 2 ms, and each timer is 1 ms late.
-    fn frames_per_s(cap: Option<f64>, has_focus: bool, activity: Activity) -> u32 {
+    fn frames_per_s(cap: Option<f64>, has_focus: bool, activity: WindowActivity) -> u32 {
         let (start, ms) = (Instant::now(), Duration::from_millis);
         let (mut pacer, mut now, mut frames) = (FramePacer::new(cap, start), start, 0);
         pacer.set_focus(has_focus);
@@ -90,11 +90,11 @@ mod tests {
 
     #[test]
     fn the_rate_follows_the_cap_the_focus_and_the_activity() {
-        assert_eq!(frames_per_s(None, true, Activity::Moving), 500);
-        assert_eq!(frames_per_s(Some(50.0), true, Activity::Moving), 50);
-        assert_eq!(frames_per_s(None, false, Activity::Profiled), 500);
-        assert!((29..=30).contains(&frames_per_s(None, false, Activity::Moving)));
-        assert!((9..=10).contains(&frames_per_s(Some(50.0), true, Activity::Still)));
+        assert_eq!(frames_per_s(None, true, WindowActivity::Moving), 500);
+        assert_eq!(frames_per_s(Some(50.0), true, WindowActivity::Moving), 50);
+        assert_eq!(frames_per_s(None, false, WindowActivity::Profiled), 500);
+        assert!((29..=30).contains(&frames_per_s(None, false, WindowActivity::Moving)));
+        assert!((9..=10).contains(&frames_per_s(Some(50.0), true, WindowActivity::Still)));
     }
 
     #[test]
@@ -102,7 +102,7 @@ mod tests {
         let start = Instant::now();
         let (mut pacer, later) = (FramePacer::new(None, start), start + 2 * SETTLING_TIME);
         pacer.start_frame(later);
-        pacer.end_frame(Activity::Still);
+        pacer.end_frame(WindowActivity::Still);
         assert_eq!(pacer.next_frame(), later + RESTING_INTERVAL);
         pacer.note_event(later + Duration::from_millis(5));
         assert_eq!(pacer.next_frame(), later);

@@ -17,7 +17,7 @@ use super::exporter::Exporter;
 use super::fault_injection::FaultInjector;
 use super::file_dialog::{DialogOutcome, FileDialogs, FilePurpose};
 use super::frame_log::describe_frame;
-use super::frame_pacer::{Activity, FramePacer};
+use super::frame_pacer::{FramePacer, WindowActivity};
 use super::identity::with_identity;
 use super::input_router::InputRouter;
 use super::keyboard_layout::system_key_labels;
@@ -210,7 +210,7 @@ impl MainWindow {
             self.session.profiler.restart_frame();
         }
         let Some(texture) = self.next_texture.take_if(|_| !is_hidden) else {
-            self.pacer.end_frame(Activity::Hidden);
+            self.pacer.end_frame(WindowActivity::Hidden);
             self.frame_clock = FrameClock::default();
             log::trace!("idle");
             return Ok(());
@@ -247,15 +247,15 @@ impl MainWindow {
         Ok(())
     }
 
-    fn activity(&self) -> Activity {
+    fn activity(&self) -> WindowActivity {
         let Session { toggles, profiler, camera, hash_grid, .. } = &self.session;
         let is_playing = hash_grid.playback.is_some() || Toggle::TOOLS.into_iter().any(|tool| toggles.is_on(tool));
         if toggles.is_on(Toggle::Profiler) || toggles.is_on(Toggle::FrameRate) || profiler.trigger.is_some() {
-            Activity::Profiled
+            WindowActivity::Profiled
         } else if toggles.is_on(Toggle::Pause) && !camera.is_moving() && !is_playing && self.session.progress() >= 1.0 {
-            Activity::Still
+            WindowActivity::Still
         } else {
-            Activity::Moving
+            WindowActivity::Moving
         }
     }
 

@@ -10,7 +10,7 @@ const LABEL: &str = "upscale source";
 const MAX_SOFTWARE_PIXELS: f64 = 450_000.0;
 
 /// The low-resolution texture that the main view is rendered to.
-struct Source {
+struct UpscaleSource {
     size: [u32; 2],
     view: wgpu::TextureView,
     bind_group: wgpu::BindGroup,
@@ -20,7 +20,7 @@ pub(crate) struct UpscalePass {
     pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
     /// There is a source only while the main view is smaller than the target.
-    source: Option<Source>,
+    source: Option<UpscaleSource>,
 }
 
 impl UpscalePass {
@@ -44,7 +44,7 @@ impl UpscalePass {
         if self.source.is_none() && size != target_size {
             let view = texture::render_target(gpu, LABEL, size, format);
             let bind_group = bind_group::create(gpu, LABEL, &self.layout, [wgpu::BindingResource::TextureView(&view)]);
-            self.source = Some(Source { size, view, bind_group });
+            self.source = Some(UpscaleSource { size, view, bind_group });
         }
     }
 

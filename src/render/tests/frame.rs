@@ -27,7 +27,7 @@ fn one_main_pass_gives_the_same_picture_for_a_fraction_of_the_memory_traffic() {
         let camera = over_the_hills(&rig, 0.0);
         let [_, (split, split_bytes), (whole, whole_bytes)] = [false, true, false].map(|splits_main_view| {
             let image = render_with(&mut rig, camera, DrawOptions { splits_main_view, ..Default::default() });
-            (image, rig.renderer.target_use().attachment_bytes)
+            (image, rig.renderer.target_stats().attachment_bytes)
         });
         assert!(split == whole);
         // Each of the five passes that are saved would store and load four samples of colour and of depth.
@@ -54,7 +54,7 @@ fn far_shadows_are_kept_while_the_camera_moves_and_drawn_again_when_the_sun_jump
     let mut render = |east_m: f64, hour: f64, options: DrawOptions| {
         let camera = over_the_hills(&rig, east_m);
         let image = rig.render(camera, |frame| Frame { options, ..with_clear_sky_at(hour)(frame) });
-        (image, rig.renderer.target_use().attachment_bytes)
+        (image, rig.renderer.target_stats().attachment_bytes)
     };
     render(0.0, 17.5, DrawOptions::default());
     let ((kept, kept_bytes), (exact, exact_bytes)) =
@@ -70,6 +70,6 @@ fn a_scaled_view_is_the_same_view() {
     let camera = over_the_hills(&rig, 0.0);
     let [whole, scaled] = [None, Some(0.7)]
         .map(|render_scale| render_with(&mut rig, camera, DrawOptions { render_scale, ..Default::default() }));
-    assert_eq!(rig.renderer.target_use().render_size, [224, 140]);
+    assert_eq!(rig.renderer.target_stats().render_size, [224, 140]);
     assert!(scaled.pixels != whole.pixels && scaled.changed_columns(&whole).len() < whole.pixels.len() / 20);
 }
