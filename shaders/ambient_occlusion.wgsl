@@ -1,13 +1,10 @@
-// Screen-space ambient occlusion, in three half-resolution stages and a composite. A stage's texel holds the bits of a
-// depth, with the lowest eight replaced by how much the image is darkened there.
-// Uses: light, fullscreen
+// Screen-space ambient occlusion, in three half-resolution stages. A texel of the first two holds the bits of a depth,
+// with the lowest eight replaced by the occlusion.
+// Uses: fullscreen, gbuffer
 
-@group(1) @binding(0) var depth_buffer: texture_depth_multisampled_2d;
-@group(1) @binding(1) var previous_stage: texture_2d<u32>;
+@group(1) @binding(0) var previous_stage: texture_2d<u32>;
 
-// The distance of the camera's near plane. src/render/camera.rs has the same value.
-const NEAR_PLANE_M = 0.2;
-const OCCLUSION_TAPS = 12.0;
+const OCCLUSION_TAPS = 6.0;
 // Geometry occludes within this radius, which grows with the distance from the camera so that a distant street is
 // shaded as a whole.
 const OCCLUSION_RADIUS_M = 4.5;
@@ -18,11 +15,11 @@ const MAX_DISTANCE_M = 2500.0;
 // The sine of the lowest elevation at which an occluder counts, so that the facets of a smooth surface do not show.
 const MIN_ELEVATION_SINE = 0.12;
 
-fn pack_texel(depth: f32, darkness: f32) -> u32 {
-    return (bitcast<u32>(depth) & 0xFFFFFF00u) | u32(saturate(darkness) * 255.0 + 0.5);
+fn pack_texel(depth: f32, occlusion: f32) -> u32 {
+    return (bitcast<u32>(depth) & 0xFFFFFF00u) | u32(saturate(occlusion) * 255.0 + 0.5);
 }
 
-// Loads the depth (x) and the darkness (y) of a texel of the previous stage.
+// Loads the depth (x) and the occlusion (y) of a texel of the previous stage.
 fn load_previous_stage(texel: vec2i) -> vec2f {
     let bits = textureLoad(previous_stage, clamp(texel, vec2i(0), vec2i(textureDimensions(previous_stage)) - 1), 0).r;
     return vec2f(bitcast<f32>(bits & 0xFFFFFF00u), f32(bits & 0xFFu) / 255.0);
@@ -41,15 +38,9 @@ fn tangent_at(texel: vec2i, position: vec3f, step: vec2i) -> vec3f {
     return select(behind, ahead, dot(ahead, ahead) < dot(behind, behind));
 }
 
-// The weight of a bilateral filter: near 1 for two depths on one surface, and near 0 across a silhouette.
-fn depth_similarity(depth: f32, other: f32) -> f32 {
-    let difference = (other - depth) / depth * 30.0;
-    return 1.0 / (1.0 + difference * difference * difference * difference);
-}
-
 @fragment
 fn downsample_fragment(in: FullscreenVaryings) -> @location(0) u32 {
-    return pack_texel(textureLoad(depth_buffer, vec2i(in.clip.xy) * 2, 0), 0.0);
+    return pack_texel(depth_at(floor(in.clip.xy) * 2.0), 0.0);
 }
 
 @fragment
@@ -67,9 +58,10 @@ fn occlusion_fragment(in: FullscreenVaryings) -> @location(0) u32 {
         min(OCCLUSION_RADIUS_M + OCCLUSION_RADIUS_PER_M * view_depth_m, MAX_RADIUS_SCREENS * screen_height_m);
     let radius_texels = radius_m / screen_height_m * frame.screen_size.y / 2.0;
 
-    // Each texel of a 4 by 4 block has its own spiral of taps, and the blur stage averages over the block.
+    // Each texel of a 4 by 4 block has its own spiral of taps, which the blur stage averages. The spirals turn in every frame.
     let pattern_index = f32((texel.x & 3) + (texel.y & 3) * 4);
-    var direction = vec2f(cos(pattern_index * 2.7489), sin(pattern_index * 2.7489));
+    let turn_rad = pattern_index * 2.7489 + frame.noise_offset * 6.2832;
+    var direction = vec2f(cos(turn_rad), sin(turn_rad));
     var occluded = 0.0;
     for (var tap = (pattern_index + 0.5) / 16.0; tap < OCCLUSION_TAPS; tap += 1.0) {
         let fraction = tap / OCCLUSION_TAPS;
@@ -82,43 +74,18 @@ fn occlusion_fragment(in: FullscreenVaryings) -> @location(0) u32 {
     }
     let occlusion =
         min(occluded * 2.6 / OCCLUSION_TAPS, 0.85) * (1.0 - smoothstep(0.3, 1.0, view_depth_m / MAX_DISTANCE_M));
-
-    // Occlusion mostly removes the sky's light. It also removes a quarter of the direct light, to stand in for shadows
-    // that are too fine for the shadow maps.
-    let from_sky = luminance(ambient(normal));
-    let total =
-        luminance(irradiance(normal, sun_visibility_at(position * 0.998, normal)) + lamplight(position, normal));
-    return pack_texel(depth, occlusion * mix(0.25, 1.0, from_sky / total));
+    return pack_texel(depth, occlusion);
 }
 
+// Returns the occlusion (r) and the scaled depth (g).
 @fragment
-fn blur_fragment(in: FullscreenVaryings) -> @location(0) u32 {
+fn blur_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     let texel = vec2i(in.clip.xy);
-    let depth = load_previous_stage(texel).x;
-    if depth < NEAR_PLANE_M / MAX_DISTANCE_M {
-        return pack_texel(depth, 0.0);
-    }
-    var sum = vec2f(0.0);
-    for (var index = 0; index < 16; index++) {
+    let depth = max(load_previous_stage(texel).x, 1e-8);
+    var sum = vec2f(0.0, 1e-3);
+    for (var index = 0; index < 16 && depth > NEAR_PLANE_M / MAX_DISTANCE_M; index++) {
         let other = load_previous_stage(texel + vec2i(index & 3, index >> 2u) - 1);
         sum += vec2f(other.y, 1.0) * depth_similarity(depth, other.x);
     }
-    return pack_texel(depth, sum.x / sum.y);
-}
-
-// Darkens the opaque geometry by the blurred occlusion, upsampled with a bilateral filter.
-@fragment
-fn composite_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
-    let depth = max(textureLoad(depth_buffer, vec2i(in.clip.xy), 0), 1e-7);
-    // The blur has shifted the occlusion by half a texel.
-    let half_res = in.clip.xy / 2.0 - 0.75;
-    var sum = vec2f(0.0, 1e-3);
-    for (var index = 0; index < 4; index++) {
-        let corner = floor(half_res) + vec2f(f32(index & 1), f32(index >> 1u));
-        let bilinear = 1.0 - abs(half_res - corner);
-        let other = load_previous_stage(vec2i(corner));
-        sum += vec2f(other.y, 1.0) * (bilinear.x * bilinear.y * depth_similarity(depth, other.x));
-    }
-    // The image is already tone-mapped, and in dark areas the tone curve is close to a square root.
-    return vec4f(vec3f(0.0), 1.0 - encode_for_target(vec3f(sqrt(1.0 - sum.x / sum.y))).x);
+    return vec4f(sum.x / sum.y, depth * HALF_DEPTH_SCALE, 0.0, 0.0);
 }

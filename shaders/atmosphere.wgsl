@@ -6,6 +6,8 @@
 // Uses: fullscreen, weather
 
 @group(1) @binding(0) var multiscattering_lut: texture_2d<f32>;
+// The exposed radiance of the sky along each of the rays that light the ground.
+@group(3) @binding(0) var sky_samples: texture_2d<f32>;
 
 const ATMOSPHERE_TOP_M = 70e3;
 const OZONE_ABSORPTION = vec3f(2.1e-6, 1.75e-6, 0.09e-6);
@@ -31,6 +33,8 @@ const SKY_GAIN = 1.9;
 const HAZE_GAIN = 1.15;
 // In the sky LUT the ground is never nearer than this, so that it is as hazy as the edge of the terrain.
 const MIN_GROUND_DISTANCE_M = 40e3;
+// src/render/passes/atmosphere.rs has the same value.
+const SKY_SAMPLES = 32.0;
 
 // Chapman's function in Schüler's approximation: the thickness of an exponential layer along a ray to space, in metres
 // of sea-level density. The thickness is vast for a ray that meets the ground, which gives the Earth its shadow.
@@ -237,16 +241,23 @@ fn key_light(height_m: f32) -> vec3f {
     return select(moon, light, sin_elevation > MOON_TAKEOVER_SINE);
 }
 
+// Computes one texel for each ray of the upper hemisphere. Marching them all in one shader would stall the whole GPU.
+@fragment
+fn sky_samples_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
+    let local = fibonacci_sphere_ray(floor(in.clip.x), 2.0 * SKY_SAMPLES);
+    let ray = vec3f(rotate_2d(local.xy, frame.sun_azimuth), local.z);
+    return vec4f(radiance_along(air_path(LIGHTING_HEIGHT_M, ray), 10.0) * exposure(), 1.0);
+}
+
 // Computes the daylight colours. Each texel is one member of `Daylight` in globals.wgsl, in order.
 @fragment
 fn daylight_fragment(in: FullscreenVaryings) -> @location(0) vec4u {
-    const RAYS = 32.0;
+    let sample_weight = SKY_GAIN / SKY_SAMPLES / exposure();
     var from_above = vec3f(0.0);
     var directional = vec3f(0.0);
-    for (var index = 0.0; index < RAYS; index += 1.0) {
-        let local = fibonacci_sphere_ray(index, 2.0 * RAYS);
-        let ray = vec3f(rotate_2d(local.xy, frame.sun_azimuth), local.z);
-        let radiance = radiance_along(air_path(LIGHTING_HEIGHT_M, ray), 10.0) * (SKY_GAIN / RAYS);
+    for (var index = 0.0; index < SKY_SAMPLES; index += 1.0) {
+        let local = fibonacci_sphere_ray(index, 2.0 * SKY_SAMPLES);
+        let radiance = textureLoad(sky_samples, vec2i(i32(index), 0), 0).rgb * sample_weight;
         from_above += radiance * (0.5 + local.z);
         directional += radiance * local.x;
     }

@@ -1,6 +1,6 @@
 // The soft dark patch under a vehicle, where it hides the sky from the road. Without the patch, a vehicle in the shade
 // seems to float.
-// Uses: vehicle_instance
+// Uses: gbuffer, vehicle_instance
 
 // The patch fades over this distance on each side of the body's outline.
 const PENUMBRA_M = 0.45;
@@ -26,5 +26,7 @@ fn vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance) -> Varyi
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let outside_m = length(max(abs(in.local_m) - in.size.xy + PENUMBRA_M, vec2f(0.0)));
-    return vec4f(0.0, 0.0, 0.0, (1.0 - smoothstep(0.0, 2.0 * PENUMBRA_M, outside_m)) * MAX_OPACITY * in.size.z);
+    let darkness = (1.0 - smoothstep(0.0, 2.0 * PENUMBRA_M, outside_m)) * MAX_OPACITY * in.size.z * f32(!is_hidden(in.clip));
+    // In dark areas the tone curve is close to a square root.
+    return vec4f(0.0, 0.0, 0.0, darkness * (2.0 - darkness) * 0.93);
 }

@@ -1,8 +1,10 @@
 // Marches each view ray through the layer of cumulus, and renders the clouds' radiance, opacity and distance.
-// Uses: fullscreen, weather
+// Uses: fullscreen, gbuffer, weather
 
 @group(1) @binding(0) var billow_noise: texture_3d<f32>;
 @group(1) @binding(1) var noise_sampler: sampler;
+// An image that is 1 where a pixel sees as far as the cumulus layer.
+@group(3) @binding(0) var open_view: texture_2d<f32>;
 
 // Both noise periods divide the period at which positions wrap, so the wrap cannot be seen.
 const BILLOWS_PERIOD_M = BROAD_PERIOD_M / 27.0;
@@ -14,6 +16,8 @@ const MAX_DISTANCE_M = 64e3;
 const STEP_ORIGIN_M = 2000.0;
 const STEP_FRACTION = array(0.026, 0.012, 0.0075)[QUALITY];
 const MAX_STEPS = array(36.0, 72.0, 120.0)[QUALITY];
+// The screen pixels along each side of a texel. src/render/passes/cloud_march.rs has the same values.
+const DOWNSCALE = select(3, 2, QUALITY == HIGH);
 
 struct CloudTexel {
     // The premultiplied radiance (rgb) and the opacity (a).
@@ -61,13 +65,28 @@ fn optical_depth_to_light(position: vec3f) -> f32 {
     return depth_m * CLOUD_EXTINCTION;
 }
 
+// The distances at which a ray enters (x) and leaves (y) the cumulus layer. If it misses, y is not greater than x.
+fn layer_span_m(ray: vec3f) -> vec2f {
+    let ends_m = (vec2f(CLOUD_BASE_M, CLOUD_TOP_M) - frame.camera_height_m) / select(ray.z, 1e-5, abs(ray.z) < 1e-5);
+    return vec2f(max(min(ends_m.x, ends_m.y), 0.0), min(max(ends_m.x, ends_m.y), MAX_DISTANCE_M));
+}
+
+@fragment
+fn open_view_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
+    let corner = in.uv * frame.screen_size - f32(DOWNSCALE - 1) / 2.0;
+    var farthest = 1.0;
+    for (var index = 0; index < DOWNSCALE * DOWNSCALE; index++) {
+        farthest = min(farthest, depth_at(corner + vec2f(f32(index % DOWNSCALE), f32(index / DOWNSCALE))));
+    }
+    return vec4f(f32(farthest * layer_span_m(normalize(in.ray)).x < length(in.ray) * NEAR_PLANE_M));
+}
+
 @fragment
 fn fragment(in: FullscreenVaryings) -> CloudTexel {
     let ray = normalize(in.ray);
-    let ray_z = select(ray.z, 1e-5, abs(ray.z) < 1e-5);
-    let layer_distances_m = (vec2f(CLOUD_BASE_M, CLOUD_TOP_M) - frame.camera_height_m) / ray_z;
-    let start_m = max(min(layer_distances_m.x, layer_distances_m.y), 0.0);
-    let end_m = min(max(layer_distances_m.x, layer_distances_m.y), MAX_DISTANCE_M);
+    let start_m = layer_span_m(ray).x;
+    // The clouds are read through the same blur, so a texel is needed wherever a neighbour is open.
+    let end_m = select(0.0, layer_span_m(ray).y, sample_blurred(open_view, in.uv, 0.5).r > 0.0);
     if end_m <= start_m || frame.cloud_cover == 0.0 {
         return CloudTexel();
     }

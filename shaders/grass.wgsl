@@ -1,6 +1,5 @@
 // Blades of grass and flowers. An instance is one square metre, and each blade is generated from the vertex index.
-// Lighting is computed for each vertex.
-// Uses: foliage, light, palette
+// Uses: foliage, globals, palette, surface
 
 // The distances at which grass thins out, ends and straightens. src/render/passes/grass.rs has the same five constants,
 // and documents each.
@@ -32,12 +31,13 @@ struct GrassInstance {
 
 struct Varyings {
     @builtin(position) clip: vec4f,
-    // The radiance uses centroid sampling, because extrapolating outside so thin a triangle would give wild colours.
-    @location(0) @interpolate(perspective, centroid) radiance: vec3f,
-    // The radiance of a flower's petals, which is zero on anything but a flower's head.
+    // The albedo (rgb), and how much light shines through the blade (a).
+    @location(0) albedo: vec4f,
+    // The albedo of a flower's petals, which is zero on anything but a flower's head.
     @location(1) @interpolate(flat) petals: vec3f,
+    @location(2) @interpolate(flat) normal: vec3f,
     // The position on a flower's head, from -1 to 1.
-    @location(2) local: vec2f,
+    @location(3) local: vec2f,
 }
 
 fn bilinear(corners: vec4f, local: vec2f) -> f32 {
@@ -68,7 +68,7 @@ fn vertex(@builtin(vertex_index) index: u32, square: GrassInstance) -> Varyings 
     let root = world_from_fixed(square.corner) + vec3f(local, bilinear(corner_heights, local) - 0.02);
 
     let range_m = length(root) / foliage.distance_scale;
-    let distance_ratio = max(range_m / FULL_DENSITY_M, 1.0);
+    let distance_ratio = max(range_m / (FULL_DENSITY_M * foliage.grass_detail), 1.0);
     let blade_count = foliage.blades_per_m2 * pow(distance_ratio, -THINNING_EXPONENT);
     let size = saturate((1.0 - f32(blade + u32(is_flower)) / blade_count) * 5.0)
         * (1.0 - smoothstep(MAX_DISTANCE_M * 0.55, MAX_DISTANCE_M, range_m));
@@ -89,7 +89,7 @@ fn vertex(@builtin(vertex_index) index: u32, square: GrassInstance) -> Varyings 
     let facing = normalize(vec3f(-to_camera.y, to_camera.x, 0.0) + vec3f(1e-4, 0.0, 0.0));
 
     // A blade has straightened by the distance at which it becomes a single triangle.
-    let bent = 1.0 - smoothstep(BENT_WITHIN_M * 0.6, BENT_WITHIN_M, range_m);
+    let bent = 1.0 - smoothstep(BENT_WITHIN_M * 0.6, BENT_WITHIN_M, range_m / foliage.grass_detail);
     let along = array(0.0, 0.58, 1.0)[corner / 2u];
     let side = select(f32(corner & 1u) * 2.0 - 1.0, 0.0, corner == 4u);
     let blade_side = vec3f(-outward.y, outward.x, 0.0);
@@ -136,19 +136,16 @@ fn vertex(@builtin(vertex_index) index: u32, square: GrassInstance) -> Varyings 
     let rise = vec2f(
         corner_heights.y + corner_heights.w - corner_heights.z, corner_heights.z + corner_heights.w - corner_heights.y,
     ) * 0.5;
-    let normal = normalize(vec3f(outward * 0.8 * inverseSqrt(distance_ratio) - rise, 1.0));
-    let sun_visibility = sun_visibility_at(position, normal);
-    let sunward = saturate(-dot(to_camera, frame.light_direction));
-    let translucency = sunlight() * vec3f(0.5, 0.5, 0.15)
-        * (sunward * sunward * along * sun_visibility * saturate(1.0 - range_m / MAX_DISTANCE_M));
-    let light = irradiance(normal, sun_visibility) + translucency + lamplight(position, normal);
-    let radiance = through_haze((albedo + 0.006 * along) * light, position);
-    return Varyings(frame.clip_from_world * vec4f(position, 1.0), radiance, petals * light, on_head);
+    let normal = vec3f(outward * 0.8 * inverseSqrt(distance_ratio) - rise, 1.0);
+    let translucency = along * saturate(1.0 - range_m / MAX_DISTANCE_M);
+    let clip = frame.clip_from_world * vec4f(position, 1.0);
+    return Varyings(clip, vec4f(albedo + 0.006 * along, translucency), petals, normal, on_head);
 }
 
 @fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
-    var radiance = in.radiance;
+fn fragment(in: Varyings) -> @location(0) vec4u {
+    var surface = matt_surface(MODEL_GRASS, in.albedo.rgb, in.normal);
+    surface.highlight = in.albedo.a;
     let filter_width = length(fwidth(in.local));
     if in.petals.r > 0.0 {
         // The gaps between petals are painted green, because discarding them would cost all grass its early depth test.
@@ -156,7 +153,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
         let rim = 0.4 + 0.55 * abs(cos(atan2(in.local.x, in.local.y + 1e-6) * 2.5));
         let heart = saturate((0.22 - radius) / filter_width + 0.5) * saturate(1.0 - filter_width);
         let flower = mix(in.petals * (0.7 + 0.3 * saturate(radius)), in.petals.r * vec3f(0.7, 0.36, 0.01), heart);
-        radiance = mix(radiance, flower, saturate((rim - radius) / filter_width + 0.5));
+        surface.albedo = mix(surface.albedo, flower, saturate((rim - radius) / filter_width + 0.5));
     }
-    return tone_map(radiance, in.clip.xy);
+    return pack_solid(surface);
 }

@@ -42,20 +42,19 @@ fn billboard(plant: PlantInstance, placed: PlacedPlant, corner: u32, to_viewer: 
 
 struct Varyings {
     @builtin(position) clip: vec4f,
-    // The position (xyz). At low quality, w is the sun's visibility.
-    @location(0) position: vec4f,
+    // The position on the quad, before it is pulled toward the camera.
+    @location(0) position: vec3f,
     // The position in the image (xy), and the fractions of the sun (z) and of the sky (w) that the canopy lets through.
     @location(1) uv: vec4f,
     // The albedo (rgb) and the fractional index of the baked image (w).
     @location(2) @interpolate(flat) albedo: vec4f,
-    // The light that the haze adds (rgb), and how far the impostor has faded in (w).
-    @location(3) @interpolate(flat) inscatter: vec4f,
-    // The transmittance of the haze (rgb), and how far the crown bulges from the quad in metres (w).
-    @location(4) @interpolate(flat) transmittance: vec4f,
+    // How far the impostor has faded in (x), how far the crown bulges from the quad in metres (y), and the share of its
+    // distance at which the quad is drawn (z).
+    @location(3) @interpolate(flat) shape: vec3f,
     // The quad's horizontal axis (xy) and the plant's rotation (zw).
-    @location(5) @interpolate(flat) right: vec4f,
-    @location(6) @interpolate(flat) up: vec3f,
-    @location(7) @interpolate(flat) species: u32,
+    @location(4) @interpolate(flat) right: vec4f,
+    @location(5) @interpolate(flat) up: vec3f,
+    @location(6) @interpolate(flat) species: u32,
 }
 
 @vertex
@@ -69,76 +68,52 @@ fn vertex(@builtin(vertex_index) corner: u32, plant: PlantInstance) -> Varyings 
     let centre = plant_centre(plant, placed);
     let quad = billboard(plant, placed, corner, -normalize(centre));
     let bulge_m = species.impostor_half_width * placed.scale.x * 0.7;
-    let haze = haze_at(centre);
     // From above, only the top of a tree shows.
     let up = mix(quad.uv.y * 0.5 + 0.5, 0.75, quad.view / OVERHEAD_VIEW);
-    var sun_visibility = 1.0;
-    if QUALITY == LOW {
-        sun_visibility = sun_visibility_at(centre + frame.light_direction * bulge_m, frame.light_direction);
-    }
+    // The quad is drawn as near as the front of the crown, so that a slope does not cut it off.
+    let pull = 1.0 - min(bulge_m / placed.distance_m, 0.5);
     return Varyings(
-        // The quad is drawn as near as the front of the crown, so that a slope does not cut it off.
-        frame.clip_from_world * vec4f(quad.position * (1.0 - min(bulge_m / placed.distance_m, 0.5)), 1.0),
-        vec4f(quad.position, sun_visibility),
+        frame.clip_from_world * vec4f(quad.position * pull, 1.0),
+        quad.position,
         vec4f(quad.uv, canopy_visibility(plant, up, placed.distance_m)),
         vec4f(plant_albedo(plant), quad.view),
-        vec4f(haze.inscatter, lod_weight),
-        vec4f(haze.transmittance, bulge_m),
+        vec3f(lod_weight, bulge_m, pull),
         vec4f(quad.right.xy, placed.rotation),
         quad.up,
         plant.traits.x,
     );
 }
 
-// Samples a baked image: the normal (xy), the tone, which is positive on leaves and negative on bark (z), and alpha
-// (w).
-fn sample_impostor(uv: vec2f, layer: u32) -> vec4f {
-    return textureSample(impostor_textures, impostor_sampler, uv * 0.5 + 0.5, layer) * vec4f(2.0, 2.0, 2.0, 1.0)
-        - vec4f(1.0, 1.0, 1.0, 0.0);
-}
-
 @fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
+fn fragment(in: Varyings) -> @location(0) vec4u {
     let view = in.albedo.w;
-    let first = in.species * VIEWS_PER_SPECIES;
-    var texel: vec4f;
-    if QUALITY == LOW {
-        texel = sample_impostor(in.uv.xy, first + u32(view + 0.5));
-    } else {
-        // The overhead image keeps the plant's own rotation, or trees would spin as the camera passed over them.
-        var plant_from_quad = mat2x2f(1.0, 0.0, 0.0, 1.0);
-        if view > OVERHEAD_VIEW - 1.0 {
-            let inverse_rotation = in.right.zw * vec2f(1.0, -1.0);
-            plant_from_quad =
-                mat2x2f(rotate_2d(in.right.xy, inverse_rotation), rotate_2d(normalize(in.up.xy), inverse_rotation));
-        }
-        let lower = sample_impostor(in.uv.xy, first + u32(view));
-        let upper = sample_impostor(plant_from_quad * in.uv.xy, first + u32(view) + 1u);
-        let blend = smoothstep(0.25, 0.75, fract(view));
-        texel = mix(lower, vec4f(upper.xy * plant_from_quad, upper.zw), blend);
-        // The tones of leaf and bark have opposite signs, so their magnitudes are blended, or they would cancel to
-        // black.
-        texel.z = mix(abs(lower.z), abs(upper.z), blend) * sign(texel.z);
+    // The two nearest images are blended by dithering, which anti-aliasing averages.
+    let is_upper = smoothstep(0.25, 0.75, fract(view)) > select(temporal_noise(in.clip.yx), 0.5, QUALITY == LOW);
+    // The overhead image keeps the plant's own rotation, or trees would spin as the camera passed over them.
+    var plant_from_quad = mat2x2f(1.0, 0.0, 0.0, 1.0);
+    if is_upper && view > OVERHEAD_VIEW - 1.0 {
+        let inverse_rotation = in.right.zw * vec2f(1.0, -1.0);
+        plant_from_quad = mat2x2f(rotate_2d(in.right.xy, inverse_rotation), rotate_2d(normalize(in.up.xy), inverse_rotation));
     }
-    let covered = alpha_coverage(texel.w, in.inscatter.w, in.clip.xy);
-    if covered < MIN_COVERAGE {
+    let uv = plant_from_quad * in.uv.xy * 0.5 + 0.5;
+    let longer_side = max(length(dpdx(in.uv.xy)), length(dpdy(in.uv.xy))) * 0.5;
+    let mip_level = log2(longer_side * f32(textureDimensions(impostor_textures).x)) + select(frame.mip_bias + 0.5, 0.0, QUALITY == LOW);
+    let layer = in.species * VIEWS_PER_SPECIES + u32(view) + u32(is_upper);
+    // A texel holds the normal (xy), the tone, which is positive on leaves and negative on bark (z), and alpha (w).
+    let stored = textureSampleLevel(impostor_textures, impostor_sampler, uv, layer, mip_level);
+    if !is_covered(stored.w, in.shape.x, in.clip.xy) {
         discard;
     }
+    let texel = vec3f((stored.xy * 2.0 - 1.0) * plant_from_quad, stored.z * 2.0 - 1.0);
     let species = species_table[in.species];
-    let to_viewer = -normalize(in.position.xyz);
+    let to_viewer = -normalize(in.position);
     let outward = sqrt(saturate(1.0 - dot(texel.xy, texel.xy)));
-    let normal = normalize(vec3f(in.right.xy, 0.0) * texel.x + in.up * texel.y + to_viewer * outward * 0.8);
-    let position = in.position.xyz + to_viewer * (outward * in.transmittance.w * (1.0 - 0.6 * dot(in.uv.xy, in.uv.xy)));
-    var sun_visibility = in.position.w;
-    if QUALITY > LOW {
-        sun_visibility = sun_visibility_at(position, frame.light_direction * 2.0);
-    }
+    let normal = vec3f(in.right.xy, 0.0) * texel.x + in.up * texel.y + to_viewer * outward * 0.8;
+    let on_crown = in.position + to_viewer * (outward * in.shape.y * (1.0 - 0.6 * dot(in.uv.xy, in.uv.xy)));
     let is_leaf = texel.z > 0.0;
     let albedo = select(species.bark_albedo, in.albedo.rgb, is_leaf);
-    let radiance = plant_radiance(
-        albedo, position, normal, abs(texel.z), species.is_leafy * f32(is_leaf), vec2f(sun_visibility, 1.0) * in.uv.zw,
-    );
-    return vec4f(tone_map(radiance * in.transmittance.rgb + in.inscatter.rgb, in.clip.xy).rgb, covered);
+    let leafy = species.is_leafy * f32(is_leaf);
+    return pack_plant(PlantSurface(albedo, normal, abs(texel.z), in.uv.zw, leafy, on_crown - in.position * in.shape.z));
 }
 
 struct ShadowVaryings {
@@ -160,7 +135,7 @@ fn shadow_vertex(@builtin(vertex_index) corner: u32, plant: PlantInstance) -> Sh
 
 @fragment
 fn shadow_fragment(in: ShadowVaryings) {
-    if sample_impostor(in.uv, in.layer).w < 0.5 {
+    if textureSample(impostor_textures, impostor_sampler, in.uv * 0.5 + 0.5, in.layer).w < 0.5 {
         discard;
     }
 }

@@ -9,7 +9,7 @@ fn visibility_in_air(position: vec3f) -> f32 {
     let cascade = OBJECT_CASCADES + TERRAIN_CASCADES - 1;
     let in_cascade =
         cascade_position((frame.light_from_world * vec4f(position, 0.0)).xyz, cascade, TERRAIN_CASTER_MARGIN_M);
-    let terrain_visibility = shadow_tap(in_cascade.xy * vec2f(0.5, -0.5) + 0.5, cascade, in_cascade.z * 0.5 + 0.5);
+    let terrain_visibility = shadow_tap(in_cascade * vec3f(0.5, -0.5, 0.5) + 0.5, cascade);
     return mix(1.0, terrain_visibility, cascade_weight(in_cascade)) * cloud_visibility(position);
 }
 

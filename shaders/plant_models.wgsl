@@ -24,10 +24,8 @@ struct Varyings {
     @location(3) @interpolate(flat) albedo: vec4f,
     // The card's texture layer (x) and the species (y).
     @location(4) @interpolate(flat) ids: vec2u,
-    // The light that the haze adds (rgb), and the fraction of the sun that the canopy lets through (w).
-    @location(5) inscatter: vec4f,
-    // The transmittance of the haze (rgb), and the fraction of the sky that the canopy lets through (w).
-    @location(6) transmittance: vec4f,
+    // The fractions of the sun (x) and of the sky (y) that the canopy lets through.
+    @location(5) canopy: vec2f,
 }
 
 fn posed_position(plant: PlantInstance, placed: PlacedPlant, vertex: PlantVertex) -> vec3f {
@@ -64,8 +62,6 @@ fn vertex(plant: PlantInstance, vertex: PlantVertex) -> Varyings {
         let card_normal = vec3f(rotate_2d(vertex.card_normal.xy, placed.rotation), vertex.card_normal.z);
         lod_weight *= smoothstep(0.08, 0.26, abs(dot(card_normal, normalize(position))));
     }
-    let haze = haze_at(position);
-    let visibility = canopy_visibility(plant, vertex.position.z, placed.distance_m);
     return Varyings(
         frame.clip_from_world * vec4f(position, 1.0),
         position,
@@ -80,8 +76,7 @@ fn vertex(plant: PlantInstance, vertex: PlantVertex) -> Varyings {
             ),
         ),
         vec2u(vertex.attributes.x, plant.traits.x),
-        vec4f(haze.inscatter, visibility.x),
-        vec4f(haze.transmittance, visibility.y),
+        canopy_visibility(plant, vertex.position.z, placed.distance_m),
     );
 }
 
@@ -97,12 +92,11 @@ fn tangents(position: vec3f, uv: vec2f) -> mat2x3f {
 }
 
 @fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
-    let texel = textureSampleBias(card_textures, card_sampler, in.uv.xy, in.ids.x, -0.6 * foliage.is_multisampled);
-    let covered = alpha_coverage(texel.a, in.uv.z, in.clip.xy);
+fn fragment(in: Varyings) -> @location(0) vec4u {
+    let texel = textureSampleBias(card_textures, card_sampler, in.uv.xy, in.ids.x, select(frame.mip_bias, 0.0, QUALITY == LOW));
     let tangent_frame = tangents(in.position, in.uv.xy);
     let footprint = vec4f(dpdx(in.uv.xy), dpdy(in.uv.xy));
-    if covered < MIN_COVERAGE {
+    if !is_covered(texel.a, in.uv.z, in.clip.xy) {
         discard;
     }
     let species = species_table[in.ids.y];
@@ -122,22 +116,12 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
         );
         surface = vec3f(surface.xy + grain.yx * 0.6, surface.z * (0.5 + 0.7 * grain.z));
     }
-    let normal = normalize(normalize(in.normal) + tangent_frame * surface.xy * 1.2);
+    let normal = normalize(in.normal) + tangent_frame * surface.xy * 1.2;
     let leafy = species.is_leafy * f32(surface.z > 0.0);
     // Each leaf samples the shadow maps at its own offset from its card, or the shadows would show the cards' shapes.
     let shadow_offset =
         (tangent_frame * surface.xy * 2.0 + frame.light_direction * (0.3 + 1.3 * surface.z)) * leafy * in.albedo.w;
-    let sun_visibility =
-        sun_visibility_at(in.position + shadow_offset, mix(normalize(in.normal), frame.light_direction * 2.0, leafy));
-    let radiance = plant_radiance(
-        albedo,
-        in.position,
-        normal,
-        abs(surface.z) * in.uv.w,
-        leafy,
-        vec2f(sun_visibility * in.inscatter.w, in.transmittance.w),
-    );
-    return vec4f(tone_map(radiance * in.transmittance.rgb + in.inscatter.rgb, in.clip.xy).rgb, covered);
+    return pack_plant(PlantSurface(albedo, normal, abs(surface.z) * in.uv.w, in.canopy, leafy, shadow_offset));
 }
 
 struct ShadowVaryings {

@@ -1,5 +1,5 @@
 // Road surfaces: asphalt with its markings, kerbs, pavements, retaining walls and grass banks.
-// Uses: light, markings
+// Uses: globals, markings, surface
 
 // The finishes that a road surface can have. The road mesher in src/roads has the same numbers.
 const FINISH_LANES = 0u;
@@ -105,17 +105,7 @@ fn repair_darkening(strip: vec4f, seed: f32, filter_width: vec2f) -> f32 {
     return (inside.x * inside.y * 0.42 - within_seal.x * within_seal.y * (0.2 + 0.3 * random.y)) * step(random.x, 0.16);
 }
 
-// The specular sheen of a worn road, which is strongest toward a low sun.
-fn asphalt_sheen(position: vec3f, normal: vec3f) -> f32 {
-    let ray = normalize(position);
-    let grazing = 1.0 - saturate(-dot(ray, normal));
-    let off_sun = 1.0 - dot(reflect(ray, normal), frame.light_direction);
-    return (0.012 + 0.2 * pow(grazing, 5.0)) * sqrt(saturate(dot(normal, frame.light_direction)))
-        / (1.0 + 60.0 * off_sun * off_sun + 6.0 * off_sun);
-}
-
-@fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
+fn gbuffer_texel(in: Varyings) -> vec4u {
     let finish = in.markings.w % FINISH_IN_TUNNEL;
     let filter_width =
         max(sqrt(dpdx(in.strip.xy) * dpdx(in.strip.xy) + dpdy(in.strip.xy) * dpdy(in.strip.xy)) * 1.2, vec2f(2e-3));
@@ -154,15 +144,26 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let paint_left = saturate(0.92 + grit.g * 0.5 + stains.g * 0.4);
     albedo = mix(albedo, PAINT_ALBEDO, paint * paint_left);
 
-    let normal = normalize(in.normal);
-    var radiance = albedo * TUNNEL_IRRADIANCE * (1.0 + 0.22 * cos(in.strip.y * (6.2832 / TUNNEL_LAMP_SPACING_M)));
-    if in.markings.w < FINISH_IN_TUNNEL {
-        let sun_visibility = sun_visibility_at(in.position, normal);
-        radiance = albedo * (irradiance(normal, sun_visibility) + lamplight(in.position, normal));
-        if QUALITY > LOW && finish <= FINISH_PAVEMENT {
-            radiance += sunlight()
-                * (asphalt_sheen(in.position, normal) * sun_visibility * (1.0 + grit.b * 1.5 - stains.a * 0.5));
-        }
+    var surface = matt_surface(MODEL_ROAD, albedo, in.normal);
+    if in.markings.w >= FINISH_IN_TUNNEL {
+        surface.albedo = vec3f(0.0);
+        surface.emission = albedo * TUNNEL_IRRADIANCE * (1.0 + 0.22 * cos(in.strip.y * (6.2832 / TUNNEL_LAMP_SPACING_M)));
+    } else if finish <= FINISH_PAVEMENT {
+        surface.highlight = 0.5 + grit.b * 0.75 - stains.a * 0.25;
     }
-    return tone_map(through_haze(radiance, in.position), in.clip.xy);
+    return pack_solid(surface);
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4u {
+    return gbuffer_texel(in);
+}
+
+@fragment
+fn fading_fragment(in: Varyings) -> @location(0) vec4u {
+    let texel = gbuffer_texel(in);
+    if road_opacity(in.position) <= temporal_noise(in.clip.xy) {
+        discard;
+    }
+    return texel;
 }

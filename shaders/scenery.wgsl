@@ -25,8 +25,29 @@ fn shadow_vertex(@location(0) position: vec3f, @location(8) origin: vec3f) -> @b
     return cascade_from_world * vec4f(origin + position, 1.0);
 }
 
-@fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
+// A surface of which some or all is glass or polished metal.
+fn glazed_surface(in: Varyings, facade: FacadeSurface, normal: vec3f, filter_width: vec2f) -> SolidSurface {
+    let material = in.material.x;
+    let has_room = material >= MATERIAL_WINDOWS || (material == MATERIAL_GLASS && in.facade_uv.x >= 1.0);
+    var behind = Interior(facade.albedo, vec3f(0.0));
+    var pane_normal = normal;
+    if has_room {
+        behind = window_interior(in.material.y, in.facade_uv, filter_width, in.position, normal);
+        behind.albedo += facade.albedo * 0.55;
+    }
+    if QUALITY > LOW && has_room {
+        // Each pane is tilted a little at random, so that it reflects its own piece of the sky.
+        let pane = floor(in.facade_uv);
+        let tilt = vec3f(pixel_noise(pane * 7.0), pixel_noise(pane * 13.0), pixel_noise(pane.yx * 11.0)) - 0.5;
+        pane_normal += tilt * 0.04 * saturate(1.0 - max(filter_width.x, filter_width.y));
+    }
+    let reflectance = coat_reflectance(in.position, normal, select(0.17, 0.04, material == MATERIAL_METAL));
+    let albedo = mix(facade.albedo, behind.albedo * (1.0 - reflectance), facade.glass);
+    let emission = behind.emission * ((1.0 - reflectance) * facade.glass);
+    return SolidSurface(MODEL_SOLID, albedo, pane_normal, facade.glass, emission, reflectance * facade.glass);
+}
+
+fn gbuffer_texel(in: Varyings) -> vec4u {
     let normal = normalize(in.normal);
     let material = in.material.x;
     let filter_width = max(fwidth(vec3f(in.facade_uv, in.position.z)), vec3f(1e-3));
@@ -43,19 +64,14 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
             / FINE_PERIOD_M);
     }
 
-    let sun_visibility = sun_visibility_at(in.position, normal);
-    var radiance: vec3f;
+    var surface = matt_surface(MODEL_SOLID, vec3f(0.0), normal);
     if material == MATERIAL_LAMPLIT || material == MATERIAL_HEAD_LAMP {
-        radiance = in.albedo * select(1.25 + pattern.a * 0.35, 9.0, material == MATERIAL_HEAD_LAMP);
+        surface.emission = in.albedo * select(1.25 + pattern.a * 0.35, 9.0, material == MATERIAL_HEAD_LAMP);
     } else if material == MATERIAL_FOLIAGE {
-        // Clumps of leaves face every way, and some light passes through them.
-        let leaf_normal = normalize(normal + pattern.grb * vec3f(2.6, 2.6, 1.0));
-        let wrapped_diffuse = saturate(dot(leaf_normal, frame.light_direction) * 0.6 + 0.4);
-        radiance = in.albedo * (0.62 + pattern.g * 1.1 + pattern.a * 0.4)
-            * (sunlight() * wrapped_diffuse * mix(sun_visibility, 1.0, 0.1)
-                + ambient(leaf_normal) * (1.25 + 0.1 * normal.z) + lamplight(in.position, leaf_normal));
+        let albedo = in.albedo * (0.62 + pattern.g * 1.1 + pattern.a * 0.4);
+        surface = matt_surface(MODEL_HEDGE, albedo, normal + pattern.grb * vec3f(2.6, 2.6, 1.0));
     } else {
-        var surface = FacadeSurface(
+        var facade = FacadeSurface(
             in.albedo * (0.95 + pattern.a * 0.16 + pattern.r * 0.14 + stains.a * 0.3 + stains.g * 0.16),
             f32(material == MATERIAL_GLASS || material == MATERIAL_METAL),
         );
@@ -63,34 +79,28 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
             let tile_course =
                 filtered_pulse_train((in.position.z + frame.camera_fine.z) * 6.0, 0.0, 0.25, filter_width.z * 6.0)
                 * step(normal.z, 0.99);
-            surface.albedo *= 0.82 + pattern.g * 0.4 + pattern.a * 0.3 - tile_course * 0.2;
+            facade.albedo *= 0.82 + pattern.g * 0.4 + pattern.a * 0.3 - tile_course * 0.2;
         } else if material >= MATERIAL_WINDOWS {
-            surface = shade_facade(surface.albedo, material, in.material.y, in.facade_uv, filter_width.xy);
+            facade = shade_facade(facade.albedo, material, in.material.y, in.facade_uv, filter_width.xy);
         }
-        let light = irradiance(normal, sun_visibility) + lamplight(in.position, normal);
-        radiance = surface.albedo * light;
-        if surface.glass > 0.0 {
-            let has_room = material >= MATERIAL_WINDOWS || (material == MATERIAL_GLASS && in.facade_uv.x >= 1.0);
-            var behind = radiance;
-            if has_room {
-                behind = radiance * 0.55
-                    + window_radiance(in.material.y, in.facade_uv, filter_width.xy, in.position, normal, light);
-            }
-            var pane_normal = normal;
-            if QUALITY > LOW && has_room {
-                // Each pane is tilted a little at random, so that it reflects its own piece of the sky.
-                let pane = floor(in.facade_uv);
-                let tilt = vec3f(pixel_noise(pane * 7.0), pixel_noise(pane * 13.0), pixel_noise(pane.yx * 11.0)) - 0.5;
-                pane_normal = normalize(normal + tilt * 0.04 * saturate(1.0 - max(filter_width.x, filter_width.y)));
-            }
-            radiance = mix(
-                radiance,
-                clear_coat(
-                    behind, in.position, pane_normal, sun_visibility, select(0.17, 0.04, material == MATERIAL_METAL),
-                ),
-                surface.glass,
-            );
+        surface.albedo = facade.albedo;
+        if facade.glass > 0.0 {
+            surface = glazed_surface(in, facade, normal, filter_width.xy);
         }
     }
-    return tone_map(through_haze(radiance, in.position), in.clip.xy);
+    return pack_solid(surface);
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4u {
+    return gbuffer_texel(in);
+}
+
+@fragment
+fn fading_fragment(in: Varyings) -> @location(0) vec4u {
+    let texel = gbuffer_texel(in);
+    if road_opacity(in.position) <= temporal_noise(in.clip.xy) {
+        discard;
+    }
+    return texel;
 }

@@ -1,11 +1,13 @@
 // The lamps of traffic signals: a disc, with a halo while the lamp is lit.
-// Uses: globals
+// Uses: gbuffer
 
 const RADIUS_M = 0.125;
 // The radius of the halo, as a multiple of the lamp's radius.
 const HALO_RADII = 3.0;
 // A lit lamp never has a smaller angular radius than this, as a bright light seems larger to the eye.
 const MIN_LIT_RADIUS_RAD = 0.0016;
+// The radiance of a lit lamp's strongest channel. A brighter lamp would lose its hue in tone mapping.
+const LIT_RADIANCE = 2.2;
 
 struct SignalLampInstance {
     @location(0) centre: vec3f,
@@ -35,6 +37,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let disc = saturate((1.0 - radii) / fwidth(radii) + 0.5);
     let fade = saturate(1.0 - radii / HALO_RADII);
     let halo = fade * fade * 0.75 * in.colour.a;
-    let glass = mix(in.colour.rgb * 0.13 + 0.05, in.colour.rgb + 0.3 * saturate(1.0 - radii), in.colour.a);
-    return vec4f(mix(encode_for_target(in.colour.rgb) * halo, encode_for_target(glass), disc), max(disc, halo));
+    let light = linear_from_srgb(in.colour.rgb * in.colour.rgb) * LIT_RADIANCE;
+    let glass = mix(light * 0.008 + 0.008, light + 0.25 * saturate(1.0 - radii), in.colour.a);
+    return vec4f(mix(light * (halo * halo * 0.6), glass, disc), max(disc, halo)) * f32(!is_hidden(in.clip));
 }

@@ -67,7 +67,7 @@ fn cirrus(ray: vec3f) -> vec4f {
 @fragment
 fn fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     let ray = normalize(in.ray);
-    let pixel_rad = length(frame.ray_from_ndc[1].xyz) * 2.0 / frame.screen_size.y;
+    let pixel_rad = pixel_angle_rad();
     var clear = clear_sky(ray);
     if QUALITY > LOW {
         clear = sky_behind_haze(haze_along(ray, min(frame.view_distance_m, SHAFT_RANGE_M)), ray);
@@ -83,8 +83,6 @@ fn fragment(in: FullscreenVaryings) -> @location(0) vec4f {
         cloud += cirrus(ray) * (1.0 - cloud.a);
     }
     let cloud_transmittance = 1.0 - cloud.a;
-    return tone_map(
-        (clear + celestial * (cloud_transmittance * smoothstep(-0.002, 0.004, rise))) * cloud_transmittance + cloud.rgb,
-        in.clip.xy,
-    );
+    let behind_clouds = clear + celestial * (cloud_transmittance * smoothstep(-0.002, 0.004, rise));
+    return vec4f(behind_clouds * cloud_transmittance + cloud.rgb, 0.0);
 }

@@ -10,6 +10,8 @@ struct Varyings {
     @location(2) @interpolate(flat) albedo: vec4f,
     // The emitted radiance (rgb) and the reflectance at normal incidence (w).
     @location(3) @interpolate(flat) emission: vec4f,
+    // The point's clip coordinates x, y and w in the previous frame.
+    @location(4) previous_clip: vec3f,
 }
 
 fn world_from_model(vehicle: PosedVehicle) -> mat3x3f {
@@ -39,8 +41,10 @@ fn vertex(vertex: MeshVertex, instance: VehicleInstance) -> Varyings {
     let steer = vec2f(cos(angle), sin(angle));
     let pivot = vehicle.pivot * vec2f(1.0, sign(vertex.position.y));
     let rotation = world_from_model(vehicle);
-    let position =
-        vehicle.centre + rotation * vec3f(pivot + rotate_2d(vertex.position.xy - pivot, steer), vertex.position.z);
+    let in_model = vec3f(pivot + rotate_2d(vertex.position.xy - pivot, steer), vertex.position.z);
+    let position = vehicle.centre + rotation * in_model;
+    let before = vehicle_at(instance, vehicle_uniforms.previous_tick_alpha);
+    let previous_clip = frame.previous_clip_from_world * vec4f(before.centre + world_from_model(before) * in_model, 1.0);
     let normal = rotation * vec3f(rotate_2d(vertex.normal.xy, steer), vertex.normal.z);
     let paint = select(vec3f(1.0), linear_from_srgb(vehicle.paint.rgb), vertex.surface.a == MATERIAL_PAINT);
     return Varyings(
@@ -49,6 +53,7 @@ fn vertex(vertex: MeshVertex, instance: VehicleInstance) -> Varyings {
         vec4f(normal, vertex.position.z),
         vec4f(vertex_albedo(vertex) * paint, vehicle.paint.a),
         emission_and_reflectance(vertex.surface.a, vehicle.lamps),
+        previous_clip.xyw,
     );
 }
 
@@ -61,18 +66,18 @@ fn shadow_vertex(vertex: MeshVertex, instance: VehicleInstance) -> @builtin(posi
 }
 
 @fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
+fn fragment(in: Varyings) -> @location(0) vec4u {
     // A vehicle fades by dithering, which needs no sorting and never shows the inside of the mesh.
-    if in.albedo.a <= pixel_noise(in.clip.xy) * 0.999 {
+    if in.albedo.a <= temporal_noise(in.clip.xy) * 0.999 {
         discard;
     }
     let normal = normalize(in.normal.xyz);
-    let sun_visibility = sun_visibility_at(in.position, normal);
     let ground_occlusion = 0.55 + 0.45 * smoothstep(0.05, 0.7, in.normal.w);
-    var radiance =
-        in.albedo.rgb * (irradiance(normal, sun_visibility) + lamplight(in.position, normal)) * ground_occlusion;
-    if in.emission.w > 0.0 {
-        radiance = clear_coat(radiance, in.position, normal, sun_visibility, in.emission.w);
-    }
-    return tone_map(through_haze(radiance + in.emission.rgb, in.position), in.clip.xy);
+    let gloss = f32(in.emission.w > 0.0);
+    let reflectance = coat_reflectance(in.position, normal, in.emission.w) * gloss;
+    let albedo = in.albedo.rgb * (ground_occlusion * (1.0 - reflectance));
+    let texel = pack_solid(SolidSurface(MODEL_VEHICLE, albedo, normal, gloss, in.emission.rgb, reflectance));
+    let previous_uv = in.previous_clip.xy / max(in.previous_clip.z, 1e-3) * vec2f(0.5, -0.5) + 0.5;
+    let motion = previous_uv - (in.clip.xy + frame.jitter_px) / frame.screen_size;
+    return vec4u(texel.xyz, pack2x16float(clamp(motion, vec2f(-2.0), vec2f(2.0))));
 }

@@ -20,9 +20,10 @@ struct FoliageUniforms {
     distance_scale: f32,
     // The blades of grass in a square metre close to the camera.
     blades_per_m2: f32,
+    // The factor on the distances at which grass thins out and straightens.
+    grass_detail: f32,
     // The phase of the wind, which wraps at TAU. Only whole multiples of the phase move smoothly across the wrap.
     wind_phase_rad: f32,
-    is_multisampled: f32,
 }
 
 // The properties of one species. Lengths are fractions of a plant's height.

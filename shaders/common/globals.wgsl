@@ -1,11 +1,14 @@
-// Bind group 0, which holds the frame's uniforms and shared textures, and small helpers such as tone mapping.
+// Bind group 0, which holds the frame's uniforms and shared textures, and small helpers.
 // src/render/resources/globals.rs fills the bindings.
 //
 // World space is camera-relative in all shaders: it has the world's axes, with the camera at the origin. The key light
 // is the sun, or the moon at night. The renderer defines QUALITY (LOW, MEDIUM or HIGH) and ENCODE_SRGB.
 
 struct FrameUniforms {
+    // The projection, which includes `jitter_px`.
     clip_from_world: mat4x4f,
+    // The previous frame's projection of this frame's positions, without jitter.
+    previous_clip_from_world: mat4x4f,
     // The transform from (x, y, 1), in normalised device coordinates, to the view ray through that point.
     ray_from_ndc: mat4x4f,
     // Each shadow cascade's centre in light space (xyz) and its radius (w).
@@ -28,8 +31,8 @@ struct FrameUniforms {
     blinker_phase: f32,
     // This flag is 1 if the wireframe debug view is on, and 0 otherwise.
     shows_wireframe: f32,
-    // The number of mip levels by which pattern look-ups are sharpened, to make up for a missing anisotropic filter.
-    mip_sharpening: f32,
+    // The mip levels that are added to every pattern look-up. It varies by frame, which blends neighbouring levels.
+    mip_bias: f32,
     // How much the scene is dimmed so that the marks of debug views stand out, from 0 to 1.
     debug_dimming: f32,
     // The camera-relative position of the absolute origin, where a scene's town stands.
@@ -54,6 +57,16 @@ struct FrameUniforms {
     bare_land_half_side_m: f32,
     // The camera-relative centre of that square.
     land_centre: vec2f,
+    // The offset from the centre of each pixel at which this frame samples the scene.
+    jitter_px: vec2f,
+    // The size of the finished image in pixels.
+    target_size: vec2f,
+    // A number from 0 to 1 that is well spread over consecutive frames.
+    noise_offset: f32,
+    // The greatest weight that earlier samples keep, where one frame adds about 1. It is 0 if there are none.
+    max_history_weight: f32,
+    // The horizontal distances at which roads and towns start (x) and finish (y) fading out.
+    road_fade_m: vec2f,
     // The rotation to axes that turn with the stars.
     stars_from_world: mat4x4f,
     // The rotation to light space, where x and y lie in the plane of the shadow maps and z points toward the key light.
@@ -87,22 +100,30 @@ struct Daylight {
 }
 
 @group(0) @binding(0) var<uniform> frame: FrameUniforms;
-// The noise patterns of grass (r), soil (g), grain (b) and broad billows (a).
-@group(0) @binding(1) var ground_patterns: texture_2d<f32>;
-// The height of rock (r), its slopes along u and v (gb), and cobbles (a).
-@group(0) @binding(2) var rock_patterns: texture_2d<f32>;
-@group(0) @binding(3) var repeat_sampler: sampler;
-@group(0) @binding(4) var shadow_maps: texture_depth_2d_array;
-@group(0) @binding(5) var shadow_sampler: sampler_comparison;
-@group(0) @binding(6) var<uniform> daylight: Daylight;
-@group(0) @binding(7) var clamp_sampler: sampler;
-@group(0) @binding(8) var sky_lut: texture_2d<f32>;
-@group(0) @binding(9) var cloud_map: texture_2d<f32>;
-@group(0) @binding(10) var lamp_map: texture_2d<f32>;
-@group(0) @binding(11) var lamp_map_sources: texture_2d<f32>;
-@group(0) @binding(12) var shaft_map: texture_2d<f32>;
+@group(0) @binding(1) var patterns: texture_2d_array<f32>;
+@group(0) @binding(2) var repeat_sampler: sampler;
+@group(0) @binding(3) var shadow_maps: texture_depth_2d_array;
+@group(0) @binding(4) var shadow_sampler: sampler_comparison;
+@group(0) @binding(5) var<uniform> daylight: Daylight;
+@group(0) @binding(6) var clamp_sampler: sampler;
+@group(0) @binding(7) var sky_lut: texture_2d<f32>;
+@group(0) @binding(8) var cloud_map: texture_2d<f32>;
+@group(0) @binding(9) var lamp_map: texture_2d<f32>;
+@group(0) @binding(10) var lamp_map_sources: texture_2d<f32>;
+@group(0) @binding(11) var shaft_map: texture_2d<f32>;
 // The matrix of the cascade that is being drawn. It is the only binding of group 0 in a shadow pass.
-@group(0) @binding(13) var<uniform> cascade_from_world: mat4x4f;
+@group(0) @binding(12) var<uniform> cascade_from_world: mat4x4f;
+
+// The layers of `patterns`. The first has grass (r), soil (g), grain (b) and broad billows (a).
+const GROUND_PATTERNS = 0;
+// The height of rock (r), its slopes along u and v (gb), and cobbles (a).
+const ROCK_PATTERNS = 1;
+// The slopes of rough soil (rg) and of waves (ba).
+const BUMP_PATTERNS = 2;
+// Stones, which also serve as the crowns of trees: their height (r), its two slopes (gb), and a tone for each (a).
+const STONE_PATTERNS = 3;
+// The texels along each side of a pattern. src/render/resources/patterns.rs has the same value.
+const PATTERN_SIDE = 512.0;
 
 // The periods at which the camera's position wraps, so that pattern coordinates stay precise in f32.
 const BROAD_PERIOD_M = 65536.0;
@@ -119,14 +140,64 @@ fn quad_corner(index: u32) -> vec2f {
     return vec2f(f32((0x16u >> index) & 1u), f32((0x34u >> index) & 1u));
 }
 
-// Samples the four ground patterns, centred on zero.
+// The mip level of a pattern for a pixel whose two sides have these squared lengths, in periods of the pattern. The level
+// is finer than the longer side needs, because the jittered samples of several frames filter along it. That gives every
+// adapter the same anisotropic filter.
+fn pattern_mip_level(squared_sides: vec2f) -> f32 {
+    let longer = max(squared_sides.x, squared_sides.y);
+    let squared = select(max(min(squared_sides.x, squared_sides.y), longer / 6.0), longer, QUALITY == LOW);
+    return 0.5 * log2(squared * (PATTERN_SIDE * PATTERN_SIDE) + 1e-12) + frame.mip_bias;
+}
+
+// Samples the four patterns of a layer, centred on zero.
+fn sample_pattern_level(layer: i32, uv: vec2f, mip_level: f32) -> vec4f {
+    return textureSampleLevel(patterns, repeat_sampler, uv, layer, mip_level) - 0.5;
+}
+
 fn sample_ground_patterns(uv: vec2f) -> vec4f {
-    return textureSampleBias(ground_patterns, repeat_sampler, uv, -frame.mip_sharpening) - 0.5;
+    let ddx = dpdx(uv);
+    let ddy = dpdy(uv);
+    return sample_pattern_level(GROUND_PATTERNS, uv, pattern_mip_level(vec2f(dot(ddx, ddx), dot(ddy, ddy))));
+}
+
+// The angle that a pixel in the middle of the main view spans.
+fn pixel_angle_rad() -> f32 {
+    return length(frame.ray_from_ndc[1].xyz) * 2.0 / frame.screen_size.y;
+}
+
+// Removes this frame's jitter from a projected position.
+fn without_jitter(clip: vec4f) -> vec4f {
+    return vec4f(clip.xy + frame.jitter_px / frame.screen_size * vec2f(2.0, -2.0) * clip.w, clip.zw);
+}
+
+// The weight of a bilateral filter: near 1 for two depths on one surface, and near 0 across a silhouette.
+fn depth_similarity(depth: f32, other: f32) -> f32 {
+    let difference = (other - depth) / depth * 30.0;
+    return 1.0 / (1.0 + difference * difference * difference * difference);
+}
+
+// The mean of four bilinear taps, each `radius` texels from `uv` along both axes.
+fn sample_blurred(image: texture_2d<f32>, uv: vec2f, radius: f32) -> vec4f {
+    let corners = uv.xyxy + vec4f(-1.0, -1.0, 1.0, 1.0) * radius / vec2f(textureDimensions(image)).xyxy;
+    return 0.25
+        * (textureSampleLevel(image, clamp_sampler, corners.xy, 0.0)
+            + textureSampleLevel(image, clamp_sampler, corners.zy, 0.0)
+            + textureSampleLevel(image, clamp_sampler, corners.xw, 0.0)
+            + textureSampleLevel(image, clamp_sampler, corners.zw, 0.0));
+}
+
+fn fifth_power(x: f32) -> f32 {
+    return (x * x) * (x * x) * x;
 }
 
 // Jimenez's interleaved gradient noise: a value from 0 to 1 that is well spread among neighbouring pixels.
 fn pixel_noise(pixel: vec2f) -> f32 {
     return fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
+}
+
+// Like `pixel_noise`, but also well spread over consecutive frames, so that anti-aliasing averages it away.
+fn temporal_noise(pixel: vec2f) -> f32 {
+    return fract(pixel_noise(pixel) + frame.noise_offset);
 }
 
 fn luminance(colour: vec3f) -> f32 {
@@ -146,21 +217,9 @@ fn encode_for_target(srgb: vec3f) -> vec3f {
     return linear_from_srgb(srgb);
 }
 
-// Tone-maps linear radiance to the colour that a fragment shader returns. It runs before MSAA samples are averaged, so
-// bright edges stay smooth. The curve is Hejl and Burgess-Dawson's, which includes the display's gamma, and dither
-// hides 8-bit banding in the sky.
-fn tone_map(radiance: vec3f, pixel: vec2f) -> vec4f {
-    // As in film, each channel exposes the others a little, so greens are less garish and bright lights tend to white.
-    // In the dark the eye loses colour, and what it still sees is shifted toward blue.
-    let grey = luminance(radiance);
-    let perceived =
-        mix(mix(radiance, vec3f(grey), 0.07), grey * vec3f(0.8, 1.0, 1.4), frame.night * 0.55 / (1.0 + grey * 45.0));
-    let x = max(perceived * 0.66 - 0.001 * (1.0 - frame.night), vec3f(0.0));
-    let srgb = x * (6.2 * x + 0.5) / (x * (6.2 * x + 1.7) + 0.06);
-    // The curve has a long shoulder, so this grade restores pure white and some contrast.
-    var graded = saturate(mix(srgb, srgb * srgb * (3.0 - 2.0 * srgb), 0.18) * 1.03);
-    graded = mix(graded, dot(graded, vec3f(0.3, 0.55, 0.15)) * vec3f(0.3, 0.34, 0.42), frame.debug_dimming);
-    return vec4f(encode_for_target(graded + (pixel_noise(pixel) - 0.5) / 255.0), 1.0);
+// The opacity of roads and towns at a position. In an endless world they fade out before the last region that is built.
+fn road_opacity(position: vec3f) -> f32 {
+    return saturate((frame.road_fade_m.y - length(position.xy)) / (frame.road_fade_m.y - frame.road_fade_m.x));
 }
 
 // How far a position has faded into the sky, from 0 to 1. The fade hides the edge of the terrain.

@@ -47,12 +47,12 @@ struct BiomeWeights {
 
 fn sample_ground_noise(pixel: PixelFootprint) -> GroundNoise {
     var noise: GroundNoise;
-    noise.region = sample_pattern(ground_patterns, broad_coords(pixel, vec2f(0.0)), vec2f(12.0, 5.0));
+    noise.region = sample_pattern(GROUND_PATTERNS, broad_coords(pixel, vec2f(0.0)), vec2f(12.0, 5.0));
     noise.field =
-        sample_pattern(ground_patterns, broad_coords(pixel, noise.region.aa * vec2f(90.0, -70.0)), vec2f(97.0, -187.0));
-    noise.tufts = sample_pattern(ground_patterns, fine_coords(pixel, noise.field.aa * 9.0), vec2f(8.0, 4.0));
+        sample_pattern(GROUND_PATTERNS, broad_coords(pixel, noise.region.aa * vec2f(90.0, -70.0)), vec2f(97.0, -187.0));
+    noise.tufts = sample_pattern(GROUND_PATTERNS, fine_coords(pixel, noise.field.aa * 9.0), vec2f(8.0, 4.0));
     if QUALITY > LOW && length(pixel.position) < 250.0 {
-        noise.blades = sample_pattern(ground_patterns, fine_coords(pixel, noise.tufts.aa * 0.5), vec2f(-37.0, 79.0))
+        noise.blades = sample_pattern(GROUND_PATTERNS, fine_coords(pixel, noise.tufts.aa * 0.5), vec2f(-37.0, 79.0))
             * ramp(250.0, 120.0, length(pixel.position));
     }
     return noise;
@@ -118,7 +118,7 @@ fn grass_albedo(pixel: PixelFootprint, site: GroundSite, noise: GroundNoise, bio
     if farmed > 0.0 {
         let broad = broad_coords(pixel, vec2f(noise.region.a * 26.0)).position.xy;
         albedo *= mix(
-            vec3f(1.0), farmland_tint(broad, pixel_size_m(pixel), saturate(0.85 + noise.region.a * 1.5)), farmed * 0.9,
+            vec3f(1.0), farmland_tint(broad, pixel.size_m, saturate(0.85 + noise.region.a * 1.5)), farmed * 0.9,
         );
     }
     albedo = mix(albedo, LAWN_ALBEDO, ramp(0.55, 0.9, site.cover.a) * (0.7 - 0.3 * site.arid));
@@ -135,7 +135,7 @@ fn sand_ripple_slope(pixel: PixelFootprint, noise: GroundNoise) -> vec2f {
     const WAVE_VECTOR = vec2f(811.0, 347.0);
     let phase = 6.283 * fract(dot(fine_coords(pixel, vec2f(0.0)).position.xy, WAVE_VECTOR)) + noise.tufts.a * 22.0
         + noise.blades.a * 4.0 + noise.field.a * 60.0;
-    let strength = ramp(0.12, 0.02, pixel_size_m(pixel)) * saturate(0.6 + noise.tufts.g * 1.5 + noise.field.g * 2.0);
+    let strength = ramp(0.12, 0.02, pixel.size_m) * saturate(0.6 + noise.tufts.g * 1.5 + noise.field.g * 2.0);
     return normalize(WAVE_VECTOR) * (sin(phase) + 0.3 * sin(2.0 * phase)) * 0.2 * strength;
 }
 

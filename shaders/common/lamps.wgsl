@@ -1,5 +1,5 @@
 // The code that street lamps and vehicles' lights share: adding light into the lamp map, and drawing a lamp's glare.
-// Uses: aerial_perspective, lamp_map
+// Uses: aerial_perspective, gbuffer, lamp_map
 
 // One lamp's contribution to a texel of the lamp map. Every value but the colour is multiplied by the lamp's
 // brightness, so that dividing a texel's sums by its total brightness gives weighted means.
@@ -37,12 +37,12 @@ struct GlareVaryings {
 fn glare_corner(corner: u32, lamp: vec3f, radius_m: f32, light: vec3f) -> GlareVaryings {
     let distance_m = length(lamp);
     let ray = lamp / distance_m;
-    let pixel_m = distance_m * length(frame.ray_from_ndc[1].xyz) * 2.0 / frame.screen_size.y;
+    let pixel_m = distance_m * pixel_angle_rad();
     let drawn_radius_m = max(radius_m, MIN_GLARE_RADIUS_PX * pixel_m);
     // A glare that is enlarged to the minimum size dims, but by less than its area grows, as the eye picks out far
     // lights.
     let visible_light = light * haze_along(ray, distance_m).transmittance * frame.night
-        * sqrt(radius_m / drawn_radius_m) * (1.0 - far_fade(lamp));
+        * sqrt(radius_m / drawn_radius_m) * (1.0 - far_fade(lamp)) * road_opacity(lamp);
     if visible_light.r + visible_light.g + visible_light.b < 0.01 {
         return GlareVaryings();
     }
@@ -57,12 +57,11 @@ fn glare_corner(corner: u32, lamp: vec3f, radius_m: f32, light: vec3f) -> GlareV
     );
 }
 
-// A glare is screen-blended over the image, so that many glares together tend to their colour and never clip.
+// A glare is added to the lit image. Its profile is given as the eye sees it, which is about the root of the radiance.
 @fragment
 fn glare_fragment(in: GlareVaryings) -> @location(0) vec4f {
     let squared = dot(in.local, in.local);
     let falloff = saturate(1.0 - squared);
     let light = in.light.rgb * falloff * falloff / mix(0.6 + 7.0 * squared, 0.1 + 42.0 * squared, in.light.w);
-    let colour = (1.0 - exp(-light)) * (1.0 - 0.7 * frame.debug_dimming);
-    return vec4f(encode_for_target(colour), (colour.r + colour.g + colour.b) / 3.0);
+    return vec4f(min(light * (0.1 + 0.3 * light), vec3f(12.0)) * f32(!is_hidden(in.clip)), 0.0);
 }

@@ -1,5 +1,5 @@
 // The light that falls on a surface: from the sun or the moon, from the sky, from the ground and from lamps.
-// Uses: lamp_map, shadow
+// Uses: lamp_map, weather
 
 // The irradiance from the sky and the ground on a surface.
 fn ambient(normal: vec3f) -> vec3f {
@@ -8,8 +8,9 @@ fn ambient(normal: vec3f) -> vec3f {
 }
 
 // The irradiance on a matt surface from the key light, the sky and the ground, but not from lamps.
-fn irradiance(normal: vec3f, sun_visibility: f32) -> vec3f {
-    return sunlight() * (saturate(dot(normal, frame.light_direction)) * sun_visibility) + ambient(normal);
+// `visibility` holds the fractions of the key light (x) and of the sky (y) that reach the surface.
+fn irradiance(normal: vec3f, visibility: vec2f) -> vec3f {
+    return sunlight() * (saturate(dot(normal, frame.light_direction)) * visibility.x) + ambient(normal) * visibility.y;
 }
 
 // The irradiance that street lamps and vehicles' lights add to `irradiance`.

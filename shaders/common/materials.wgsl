@@ -1,6 +1,6 @@
 // The vertices and the materials of buildings and vehicles. The numbers are those of `Material` in src/geom, where 0 is
 // matt.
-// Uses: light
+// Uses: globals, surface
 
 const MATERIAL_PAINT = 1u;
 const MATERIAL_GLASS = 2u;
@@ -29,21 +29,7 @@ fn vertex_albedo(vertex: MeshVertex) -> vec3f {
     return linear_from_srgb(vec3f(vertex.surface.rgb) / 255.0) * 0.72;
 }
 
-// Adds a clear coat to a matt surface's radiance. The coat reflects the sky, a dim ground and the sun.
-fn clear_coat(matt: vec3f, position: vec3f, normal: vec3f, sun_visibility: f32, normal_reflectance: f32) -> vec3f {
-    let ray = normalize(position);
-    let reflected = reflect(ray, normal);
-    let grazing = 1.0 - saturate(-dot(ray, normal));
-    let grazing_2 = grazing * grazing;
-    let fresnel = normal_reflectance + (0.6 - normal_reflectance) * grazing_2 * grazing_2 * grazing;
-    // A wavy skyline stands for roofs and trees, and gives the reflection an edge that slides over the surface.
-    var skyline = 0.07;
-    if QUALITY > LOW {
-        skyline += 0.05 * sin(reflected.x * 9.0 + 2.0 * sin(reflected.y * 13.0));
-    }
-    let surroundings =
-        mix(daylight.ground_bounce.rgb * 0.6, reflected_sky(reflected), smoothstep(-0.06, 0.06, reflected.z - skyline));
-    let off_sun = 1.0 - dot(reflected, frame.light_direction);
-    let glint = 2.5e-5 / ((off_sun + 0.003) * (off_sun + 0.003));
-    return mix(matt, surroundings, fresnel) + sunlight() * (glint * sun_visibility);
+// The share of its surroundings that a clear coat mirrors toward the camera.
+fn coat_reflectance(position: vec3f, normal: vec3f, normal_reflectance: f32) -> f32 {
+    return mix(normal_reflectance, 0.6, fifth_power(1.0 - saturate(-dot(normalize(position), normal))));
 }

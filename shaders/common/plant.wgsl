@@ -1,6 +1,6 @@
-// The code that a plant's model and its impostor share: the plant's size, colour and lighting, and the distances at
+// The code that a plant's model and its impostor share: the plant's size, colour and shade, and the distances at
 // which each level of detail shows. Rocks are drawn as plants too.
-// Uses: foliage, light, palette
+// Uses: foliage, globals, palette, surface
 
 // A forest has all its trees within this distance, and thins out beyond it. src/scenery has the same value.
 const FULL_FOREST_M = 1000.0;
@@ -79,49 +79,7 @@ fn canopy_visibility(plant: PlantInstance, height_fraction: f32, distance_m: f32
     return 1.0 - depth * vec2f(1.15 * unshadowed, 0.25);
 }
 
-// The haze in front of a plant. It hardly changes across one plant, so it is computed for each vertex.
-struct PlantHaze {
-    inscatter: vec3f,
-    transmittance: vec3f,
+// Whether a fragment is drawn. Two levels of detail cross-fade by dithering, which anti-aliasing averages.
+fn is_covered(alpha: f32, lod_weight: f32, pixel: vec2f) -> bool {
+    return alpha >= 0.5 && lod_weight > temporal_noise(pixel);
 }
-
-fn haze_at(position: vec3f) -> PlantHaze {
-    let inscatter = through_haze(vec3f(0.0), position);
-    return PlantHaze(inscatter, through_haze(vec3f(1.0), position) - inscatter);
-}
-
-// The radiance of a point on a plant. `tone` is the point's brightness with the plant's own shade baked in, and
-// `visibility` holds the fractions of the sun (x) and of the sky (y) that reach the point.
-fn plant_radiance(albedo: vec3f, position: vec3f, normal: vec3f, tone: f32, leafy: f32, visibility: vec2f) -> vec3f {
-    let ray = normalize(position);
-    let facing = dot(normal, frame.light_direction);
-    // Leaves face every way, so light wraps round a crown. Backlit leaves glow yellow.
-    let diffuse = saturate(mix(facing, facing * 0.8 + 0.2, leafy));
-    let sunward = saturate(dot(ray, frame.light_direction) * 0.6 + 0.4);
-    let translucency = vec3f(0.75, 0.72, 0.2) * leafy * sunward * sunward * sunward;
-    // Some sunlight is scattered from leaf to leaf into the shade.
-    let scattered = vec3f(0.07, 0.075, 0.025) * leafy * saturate(frame.light_direction.z * 2.0);
-    // The wax on leaves reflects the sun and the sky without colouring them.
-    let halfway = saturate(dot(normal, normalize(frame.light_direction - ray)));
-    let sheen = leafy * (0.006 * diffuse + 0.03 * pow(halfway, 12.0));
-    let sun =
-        (albedo * (diffuse + translucency) + sheen) * (saturate(visibility.x) * tone * (0.85 + 0.5 * tone * leafy))
-        + albedo * scattered * sqrt(max(tone, 0.0));
-    // A leaf that is seen from below lets through some light from the sky behind it.
-    let sky = ambient(normal) + ambient(-normal) * vec3f(0.3, 0.3, 0.1) * leafy;
-    let fill = (sky * visibility.y + lamplight(position, normal)) * mix(tone, sqrt(max(tone, 0.0)), 0.4);
-    return sunlight() * sun + (albedo + 0.008 * leafy) * fill;
-}
-
-// The fraction of a pixel that a fragment covers. With MSAA it goes to alpha to coverage, and otherwise it is dithered.
-fn alpha_coverage(alpha: f32, lod_weight: f32, pixel: vec2f) -> f32 {
-    let edge = saturate((alpha - 0.5) / max(fwidth(alpha), 0.01) + 0.5);
-    let noise = pixel_noise(pixel);
-    if foliage.is_multisampled > 0.0 {
-        return edge * saturate(lod_weight * 1.25 - noise * 0.25);
-    }
-    return f32(alpha >= 0.5 && lod_weight > noise);
-}
-
-// A fragment with less coverage than this, which is under half of one MSAA sample in four, is discarded.
-const MIN_COVERAGE = 0.12;

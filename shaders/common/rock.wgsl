@@ -1,16 +1,13 @@
 // The material of bare rock, with triplanar mapping.
 // Uses: footprint, palette
 
-fn sample_rock_plane(position: vec2f, ddx: vec2f, ddy: vec2f) -> vec3f {
-    return textureSampleGrad(rock_patterns, repeat_sampler, position, ddx, ddy).rgb - 0.5;
-}
-
 // Samples the rock pattern along all three axes. Returns its slope (xyz) and its height (w).
 fn triplanar_rock(pixel: PixelFootprint, weights: vec3f, tiles: vec3f) -> vec4f {
-    let p = PixelFootprint(pixel.position * tiles, pixel.ddx * tiles, pixel.ddy * tiles);
-    let x = sample_rock_plane(p.position.yz, p.ddx.yz, p.ddy.yz) * weights.x;
-    let y = sample_rock_plane(p.position.xz + 0.37, p.ddx.xz, p.ddy.xz) * weights.y;
-    let z = sample_rock_plane(p.position.xy + 0.71, p.ddx.xy, p.ddy.xy) * weights.z;
+    let position = pixel.position * tiles;
+    let mip_level = pixel.mip_level + log2(tiles.x);
+    let x = sample_pattern_level(ROCK_PATTERNS, position.yz, mip_level).rgb * weights.x;
+    let y = sample_pattern_level(ROCK_PATTERNS, position.xz + 0.37, mip_level).rgb * weights.y;
+    let z = sample_pattern_level(ROCK_PATTERNS, position.xy + 0.71, mip_level).rgb * weights.z;
     return vec4f(y.g + z.g, x.g + z.b, x.b + y.b, x.r + y.r + z.r);
 }
 
@@ -38,13 +35,8 @@ fn triplanar_crags(pixel: PixelFootprint, normal: vec3f, warp: vec2f) -> vec4f {
 fn rock_surface(pixel: PixelFootprint, crag: vec4f, normal: vec3f, tint: vec2f, arid: f32) -> GroundSurface {
     // The rock has strata of paler and darker stone, which dip and rise with the broad patterns.
     let strata_coords = broad_coords(pixel, vec2f(0.0));
-    let strata = textureSampleGrad(
-        ground_patterns,
-        repeat_sampler,
-        vec2f(strata_coords.position.z * 75.0 + tint.x * 0.09, tint.y * 0.03),
-        vec2f(strata_coords.ddx.z * 75.0, 0.0),
-        vec2f(strata_coords.ddy.z * 75.0, 0.0),
-    ) - 0.5;
+    let strata_uv = vec2f(strata_coords.position.z * 75.0 + tint.x * 0.09, tint.y * 0.03);
+    let strata = sample_pattern_level(GROUND_PATTERNS, strata_uv, strata_coords.mip_level + log2(75.0));
     let slope = crag.xyz - normal * dot(crag.xyz, normal);
     let tone = 0.95 + crag.w * 1.3 + tint.x * 0.7 + (strata.a + strata.g * 0.6) * (0.6 + arid * 0.7);
     let stain = vec3f(1.0) + vec3f(0.35, 0.05, -0.4) * (tint.y + strata.r * 0.5);

@@ -1,6 +1,6 @@
 // Interior mapping: the room behind a window is a box that the view ray is traced into, with curtains or a blind in
 // front.
-// Uses: hash, light
+// Uses: globals, hash
 
 // The trim bit for a ground floor of shops. src/scenery has the same bit.
 const TRIM_SHOPS = 2u;
@@ -31,17 +31,19 @@ fn trace_room(entry: vec2f, direction: vec3f, random: vec4f) -> vec4f {
     return vec4f(colour, 1.0 / (0.45 + 2.6 * dot(from_lamp, from_lamp)));
 }
 
-// The radiance that comes out through a window pane. `uv` is in bays along the wall and floors up it, and
-// `filter_width` is a pixel's size in the same units. Rooms light up one by one at dusk, and most go dark in the small
-// hours.
-fn window_radiance(
-    trim: u32,
-    uv: vec2f,
-    filter_width: vec2f,
-    position: vec3f,
-    normal: vec3f,
-    wall_irradiance: vec3f,
-) -> vec3f {
+// What is seen through a window pane: a share of the light that falls on the wall, and the light of the room's own lamp.
+struct Interior {
+    albedo: vec3f,
+    emission: vec3f,
+}
+
+fn mix_interiors(a: Interior, b: Interior, share_of_b: f32) -> Interior {
+    return Interior(mix(a.albedo, b.albedo, share_of_b), mix(a.emission, b.emission, share_of_b));
+}
+
+// `uv` is in bays along the wall and floors up it, and `filter_width` is a pixel's size in the same units. Rooms light up
+// one by one at dusk, and most go dark in the small hours.
+fn window_interior(trim: u32, uv: vec2f, filter_width: vec2f, position: vec3f, normal: vec3f) -> Interior {
     let is_shop = uv.y < 1.0 && (trim & TRIM_SHOPS) != 0u;
     let bits = hash_u32(u32(uv.x + 512.0) + u32(uv.y + 1.0) * 1024u + trim * 262144u);
     let random = vec4f((vec4u(bits) >> vec4u(8u, 16u, 24u, 0u)) & vec4u(255u)) / 255.0;
@@ -55,9 +57,9 @@ fn window_radiance(
 
     // Where many rooms share a pixel, their mean radiance is used.
     let mean_weight = smoothstep(0.7, 2.0, max(filter_width.x, filter_width.y));
-    let mean = vec3f(0.8, 0.47, 0.2) * lit_fraction + wall_irradiance * 0.035;
+    let mean = Interior(vec3f(0.035), vec3f(0.8, 0.47, 0.2) * lit_fraction);
     if QUALITY == LOW {
-        return mix(lamp * 0.45 + wall_irradiance * (0.008 + 0.05 * random.w * random.w), mean, mean_weight);
+        return mix_interiors(Interior(vec3f(0.008 + 0.05 * random.w * random.w), lamp * 0.45), mean, mean_weight);
     }
 
     let room_uv = fract(uv);
@@ -71,10 +73,11 @@ fn window_radiance(
     let blind = saturate((room_uv.y - 0.45 - fract(random.w * 5.0)) / filter_width.y + 0.5);
     let folds = 1.0 + 0.2 * sin(room_uv.x * 190.0) * saturate(1.0 - filter_width.x * 50.0) * (1.0 - blind);
     let curtain_coverage = max(curtain, blind) * f32(!is_shop);
-    let radiance = mix(
-        room.rgb * (lamp * room.a + wall_irradiance * 0.022),
-        CURTAIN_ALBEDO * folds * (lamp * 1.1 + wall_irradiance * (0.25 + 0.3 * random.y)),
+    let cloth = CURTAIN_ALBEDO * folds;
+    let near = mix_interiors(
+        Interior(room.rgb * 0.022, room.rgb * lamp * room.a),
+        Interior(cloth * (0.25 + 0.3 * random.y), cloth * lamp * 1.1),
         curtain_coverage,
     );
-    return mix(radiance, mean, mean_weight);
+    return mix_interiors(near, mean, mean_weight);
 }

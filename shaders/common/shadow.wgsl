@@ -21,55 +21,9 @@ fn cascade_weight(in_cascade: vec3f) -> f32 {
         / (0.99 - CASCADE_BLEND_START));
 }
 
-fn shadow_tap(uv: vec2f, cascade: i32, depth: f32) -> f32 {
-    return textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, cascade, depth);
-}
-
-// The fraction of the key light that one cascade lets reach a surface. The normal offset prevents shadow acne.
-fn cascade_visibility(position_in_light: vec3f, offset_texels: vec3f, cascade: i32, caster_margin_m: f32) -> f32 {
-    let texels = f32(textureDimensions(shadow_maps).x);
-    let in_cascade = cascade_position(
-        position_in_light + offset_texels * (2.0 * frame.cascade_spheres[cascade].w / texels),
-        cascade,
-        caster_margin_m,
-    ) * vec3f(0.5, -0.5, 0.5)
-        + 0.5;
-    if QUALITY == LOW {
-        return shadow_tap(in_cascade.xy, cascade, in_cascade.z);
-    }
-    // Four bilinear taps make a 3 by 3 tent filter, so that a shadow's edge slides smoothly over the texels.
-    let nearest = round(in_cascade.xy * texels);
-    let fraction = in_cascade.xy * texels + 0.5 - nearest;
-    let weights = vec4f(3.0 - 2.0 * fraction, 1.0 + 2.0 * fraction);
-    let uv = (nearest.xyxy - 0.5 + vec4f(2.0 - fraction, fraction) / weights + vec4f(-1.0, -1.0, 1.0, 1.0)) / texels;
-    return (weights.y
-        * (weights.x * shadow_tap(uv.xy, cascade, in_cascade.z) + weights.z * shadow_tap(uv.zy, cascade, in_cascade.z))
-        + weights.w
-            * (weights.x * shadow_tap(uv.xw, cascade, in_cascade.z)
-                + weights.z * shadow_tap(uv.zw, cascade, in_cascade.z)))
-        / 16.0;
-}
-
-// The visibility from the finest of `count` nested cascades that holds the position, blended near its edge with the
-// next.
-fn cascade_set_visibility(
-    position_in_light: vec3f,
-    offset_texels: vec3f,
-    first: i32,
-    count: i32,
-    caster_margin_m: f32,
-) -> f32 {
-    var visibility = 0.0;
-    var remaining_weight = 1.0;
-    for (var cascade = first; cascade < first + count && remaining_weight > 0.0; cascade++) {
-        let weight = remaining_weight * cascade_weight(cascade_position(position_in_light, cascade, caster_margin_m));
-        if weight > 0.0 {
-            visibility +=
-                weight * cascade_visibility(position_in_light, offset_texels, cascade, caster_margin_m);
-            remaining_weight -= weight;
-        }
-    }
-    return visibility + remaining_weight;
+// The fraction of the key light that reaches a point, given by its texture coordinates (xy) and its depth (z).
+fn shadow_tap(point: vec3f, cascade: i32) -> f32 {
+    return textureSampleCompareLevel(shadow_maps, shadow_sampler, point.xy, cascade, point.z);
 }
 
 // The fraction of the key light that the clouds let reach a position.
@@ -82,25 +36,4 @@ fn cloud_visibility(position: vec3f) -> f32 {
     let away_from_town = smoothstep(500.0, 1400.0, distance(position.xy, frame.world_origin));
     return 1.0
         - 0.82 * cloud * away_from_town * saturate(below_m / 400.0) * smoothstep(0.02, 0.2, frame.light_direction.z);
-}
-
-// The fraction of the key light that gets past all shadows to a surface.
-fn sun_visibility_at(position: vec3f, normal: vec3f) -> f32 {
-    let position_in_light = (frame.light_from_world * vec4f(position, 0.0)).xyz;
-    let normal_in_light = (frame.light_from_world * vec4f(normal, 0.0)).xyz;
-    if QUALITY == LOW {
-        let weight = cascade_weight(cascade_position(position_in_light, 0, OBJECT_CASTER_MARGIN_M));
-        return mix(
-            1.0, cascade_visibility(position_in_light, normal_in_light * 1.2, 0, OBJECT_CASTER_MARGIN_M), weight,
-        );
-    }
-    return cascade_set_visibility(position_in_light, normal_in_light * 1.4, 0, OBJECT_CASCADES, OBJECT_CASTER_MARGIN_M)
-        * cascade_set_visibility(
-            position_in_light,
-            normal_in_light * 1.6 + vec3f(0.0, 0.0, 1.5),
-            OBJECT_CASCADES,
-            TERRAIN_CASCADES,
-            TERRAIN_CASTER_MARGIN_M,
-        )
-        * cloud_visibility(position);
 }

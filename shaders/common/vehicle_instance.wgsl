@@ -8,6 +8,7 @@ struct VehicleUniforms {
     instance_origin: vec3f,
     tick_alpha: f32,
     bodies: array<vec4f, 4>,
+    previous_tick_alpha: f32,
 }
 
 @group(1) @binding(0) var<uniform> vehicle_uniforms: VehicleUniforms;
@@ -36,14 +37,19 @@ struct PosedVehicle {
 }
 
 fn interpolate_vehicle(instance: VehicleInstance) -> PosedVehicle {
+    return vehicle_at(instance, vehicle_uniforms.tick_alpha);
+}
+
+// The vehicle at a fraction of the way from its previous tick to its latest.
+fn vehicle_at(instance: VehicleInstance, tick_alpha: f32) -> PosedVehicle {
     let previous_offset_and_grade = vec4f(instance.previous_offset_and_grade) / FIXED_POINT_SCALE;
     let body = vehicle_uniforms.bodies[instance.state.x];
     let lamps = (vec3u(instance.state.y) >> vec3u(0u, 1u, 2u)) & vec3u(1u);
     return PosedVehicle(
         vehicle_uniforms.instance_origin + instance.centre
-            + previous_offset_and_grade.xyz * (1.0 - vehicle_uniforms.tick_alpha),
+            + previous_offset_and_grade.xyz * (1.0 - tick_alpha),
         f32(instance.state.w) / 128.0 - 1.0,
-        normalize(mix(instance.headings.xy, instance.headings.zw, vehicle_uniforms.tick_alpha)),
+        normalize(mix(instance.headings.xy, instance.headings.zw, tick_alpha)),
         body.zw,
         body.xy,
         previous_offset_and_grade.w,

@@ -1,5 +1,5 @@
-// Open water: waves that reflect the sky, over a bed that fades with depth into the colour of deep water.
-// Uses: ground, light
+// Open water: waves that reflect the sky and the shore, over a bed that fades with depth into the colour of deep water.
+// Uses: ground, light, reflections
 
 // The extinction of each channel per metre of depth, counting the way down and back up.
 const SEA_EXTINCTION = vec3f(0.62, 0.17, 0.14);
@@ -16,14 +16,7 @@ fn wave_slope(pixel: PixelFootprint, rotation: vec2f, tiles: vec2f) -> vec2f {
     let position = rotate_2d(pixel.position.xy, rotation) + fract(tiles * (frame.time_s / WAVE_PERIOD_S));
     // The pattern is stretched, because crests are longer than the gaps between them.
     let stretch = vec2f(2.0, 1.0);
-    let slope = textureSampleGrad(
-        bump_patterns,
-        repeat_sampler,
-        position * stretch,
-        rotate_2d(pixel.ddx.xy, rotation) * stretch,
-        rotate_2d(pixel.ddy.xy, rotation) * stretch,
-    ).ba
-        - 0.5;
+    let slope = sample_pattern_level(BUMP_PATTERNS, position * stretch, pixel.mip_level + log2(length(rotation)) + 1.0).ba;
     return unrotate_2d(slope * stretch, rotation);
 }
 
@@ -43,7 +36,8 @@ fn water_radiance(
     site: GroundSite,
     noise: GroundNoise,
     bed: vec3f,
-    sun_visibility: f32,
+    visibility: vec2f,
+    pixel_noise: f32,
 ) -> vec3f {
     let distance_m = length(pixel.position);
     let fine = fine_coords(pixel, noise.field.aa * 6.0);
@@ -58,23 +52,27 @@ fn water_radiance(
 
     // Waves smaller than a pixel act as roughness, and those that lean toward the camera reflect a higher part of the
     // sky.
-    let roughness = (0.25 + gusts * (0.4 + 0.5 * site.coastal)) * ramp(-0.5, 2.0, sqrt(pixel_size_m(pixel)));
+    let roughness = (0.25 + gusts * (0.4 + 0.5 * site.coastal)) * ramp(-0.5, 2.0, sqrt(pixel.size_m));
     let ray = pixel.position / distance_m;
     let reflected = reflect(ray, normal);
     let sky_ray = normalize(vec3f(reflected.xy, abs(reflected.z) + 0.02 + roughness * 0.14));
     let grazing = 1.0 - saturate(roughness * 0.16 - dot(ray, normal));
-    let fresnel = 0.02 + 0.9 * grazing * grazing * grazing * grazing * grazing;
+    let fresnel = 0.02 + 0.9 * fifth_power(grazing);
     let halfway = normalize(frame.light_direction - ray);
     let spread = 0.0012 + 0.022 * roughness * roughness;
     let off_sun = 1.0 - dot(halfway, normal) * dot(halfway, normal) + spread;
     let sun_grazing = 1.0 - saturate(dot(halfway, frame.light_direction));
-    let glitter = spread / (off_sun * off_sun) * (0.02 + 0.5 * pow(sun_grazing, 5.0)) * 0.25 / (0.2 + abs(ray.z));
+    let glitter = spread / (off_sun * off_sun) * (0.02 + 0.5 * fifth_power(sun_grazing)) * 0.25 / (0.2 + abs(ray.z));
 
     let salinity = max(site.coastal, site.arid * 0.6);
     let transmittance = exp(mix(FRESH_EXTINCTION, SEA_EXTINCTION, salinity) * -max(site.depth_m, 0.0));
-    let foam = foam_coverage(site, noise, pixel_size_m(pixel));
+    let foam = foam_coverage(site, noise, pixel.size_m);
     let albedo = mix(mix(mix(FRESH_DEEP_ALBEDO, SEA_DEEP_ALBEDO, salinity), bed, transmittance), FOAM_ALBEDO, foam);
-    let body = albedo * (irradiance(normal, mix(sun_visibility, 1.0, 0.25)) + lamplight(pixel.position, normal));
-    return mix(body, reflected_sky(sky_ray), fresnel * (1.0 - foam))
-        + sunlight() * (min(glitter, 6.0) * sun_visibility);
+    let light = irradiance(normal, vec2f(mix(visibility.x, 1.0, 0.25), visibility.y)) + lamplight(pixel.position, normal);
+    // The shore is mirrored by calmer water than the sky, or it would break up into noise. Roughness smears it upward.
+    let calm = reflect(ray, normalize(normal * vec3f(0.3, 0.3, 1.0)));
+    let smear = roughness * 0.05 * fract(pixel_noise * 7.0);
+    let shore = trace_reflection(pixel.position, vec3f(calm.xy, abs(calm.z) + smear), pixel_noise);
+    let mirrored = mix(reflected_sky(sky_ray), shore.rgb, shore.a * (1.0 - 0.3 * saturate(roughness)));
+    return mix(albedo * light, mirrored, fresnel * (1.0 - foam)) + sunlight() * (min(glitter, 6.0) * visibility.x);
 }

@@ -10,10 +10,11 @@ use super::fly::{CameraPlacement, FlightControls, FlyCamera, camera_along_spline
 use super::launch::Launch;
 use super::profiler::{FrameRecord, FrameTimes, WAITING_SCOPE};
 use super::session::{FrameCounts, Session};
+use super::stage::PreparedWorld;
 use super::toggles::Toggle;
 use super::ui::Interface;
 use crate::formats::Scene;
-use crate::render::{Camera, Gpu, Offscreen, Quality};
+use crate::render::{Camera, DrawOptions, Gpu, Offscreen, Quality};
 use crate::timing::{self, TraceSpan, milliseconds};
 
 const FRAME_S: f64 = 1.0 / 60.0;
@@ -28,7 +29,8 @@ fn start(scene: Scene, launch: &Launch, size: [u32; 2], usual: fn(&Gpu) -> Quali
     let gpu = launch.gpu.headless()?;
     let target = Offscreen::new(&gpu, size)?;
     let launch = &Launch { is_repeatable: true, ..launch.clone() };
-    let mut session = Session::new(scene, launch, &gpu, Offscreen::FORMAT, launch.quality.unwrap_or(usual(&gpu)))?;
+    let world = PreparedWorld::new(scene, launch, &gpu, Offscreen::FORMAT, launch.quality.unwrap_or(usual(&gpu)))?;
+    let mut session = Session::new(world, launch, &gpu);
     session.stream_fully()?;
     Ok((session, target))
 }
@@ -124,7 +126,8 @@ pub(crate) struct FlightLog {
 pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_frame: impl FnMut()) -> Result<FlightLog> {
     // The default quality is the quality that the window would use on this adapter.
     let (mut session, target) = start(scene, launch, flight.size, Quality::for_window)?;
-    (session.draw_options.splits_main_view, session.draw_options.keeps_far_shadows) = (!flight.is_one_pass, true);
+    session.draw_options =
+        DrawOptions { splits_main_view: !flight.is_one_pass, ..session.draw_options.for_real_time() };
     // The jobs that streamed the first view are left out of the flight's trace.
     session.world.pool().take_spans().for_each(drop);
     let (mut history, mut spans) = (FrameTimes::default(), Vec::new());
@@ -143,6 +146,7 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
     for frame in 1..=flight.frames {
         let (start, ran_before, eye) = (Instant::now(), thread_cpu_time(), session.camera.view.position);
         session.camera.view = match &views[..] {
+            [still] if flight.speed_m_s == 0.0 => *still,
             [_] => cruise(&session, flight.speed_m_s),
             views => camera_along_spline(views, frame as f64 / flight.frames as f64),
         };

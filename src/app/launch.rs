@@ -1,7 +1,9 @@
 //! The options with which the window, a screenshot or a profile starts.
 
+use std::sync::Arc;
+
 use super::fly::CameraPlacement;
-use crate::render::{DebugView, GpuChoice, Quality, ShaderFiles};
+use crate::render::{CompileProgress, DebugView, GpuChoice, Quality, ShaderFiles};
 
 /// How the viewer starts, as the command line asks.
 #[derive(Clone, Default)]
@@ -25,6 +27,7 @@ pub(crate) struct Launch {
     pub is_repeatable: bool,
     /// The shaders to use. By default they are read anew.
     pub shaders: Option<ShaderFiles>,
+    pub compile_progress: Arc<CompileProgress>,
 }
 
 // The variants have no doc comments, because clap would print them in `--help`.

@@ -29,7 +29,13 @@ impl PreparedWorld {
         let eye = camera.map(|camera| camera.position).unwrap_or_default();
         let options = WorldOptions { warm_up_s: launch.time_s, eye, is_repeatable: launch.is_repeatable };
         let building = PendingWorld::start(scene, launch.workers, options)?;
-        let renderer = Renderer::new(gpu, format, quality, launch.shaders.clone().unwrap_or_else(ShaderFiles::read));
+        let renderer = Renderer::new(
+            gpu,
+            format,
+            quality,
+            launch.shaders.clone().unwrap_or_else(ShaderFiles::read),
+            &launch.compile_progress,
+        );
         let mut world = building.wait(quality.detail())?;
         let placement = camera.unwrap_or_else(|| opening_view(&mut world, launch.time_s.is_none()));
         Ok(Self { world, renderer, placement })

@@ -3,6 +3,8 @@
 //! Results go to standard output, and everything else goes to standard error. The exit status is 0 for success, 1 for a
 //! failure and 2 for bad usage.
 
+#[cfg(feature = "viewer")]
+mod desktop;
 mod examples;
 mod export;
 mod inspect;
@@ -106,6 +108,14 @@ fn refuse_stray_command(scene: &SceneOptions) {
 
 /// Runs the `switchback` program on the process's arguments.
 pub fn run_command_line() -> ExitCode {
+    #[cfg(feature = "viewer")]
+    if desktop::is_started_from_desktop() {
+        desktop::prepare();
+        let outcome = Arguments::try_parse().map_err(anyhow::Error::from).and_then(dispatch);
+        return outcome
+            .inspect_err(|error| desktop::show_error(&format!("{error:#}")))
+            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     let arguments = Arguments::parse();
     refuse_stray_command(&arguments.scene);
     output::start_logging();

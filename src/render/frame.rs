@@ -14,7 +14,17 @@ pub(crate) struct DrawOptions {
     pub render_scale: Option<f64>,
     /// Whether the main view is split into a pass for each kind of thing, so that each can be timed. It is slower.
     pub splits_main_view: bool,
+    /// Whether the frame may use the coarse shadow cascades of earlier frames.
     pub keeps_far_shadows: bool,
+    /// Whether the frame takes one sample and is blended with earlier frames. A still takes all its samples itself.
+    pub is_moving_picture: bool,
+}
+
+impl DrawOptions {
+    /// The same options, with everything that a frame can take from the frames before it.
+    pub(crate) fn for_real_time(self) -> Self {
+        Self { keeps_far_shadows: true, is_moving_picture: true, ..self }
+    }
 }
 
 /// The camera, the world and the settings that one frame shows.
@@ -25,6 +35,8 @@ pub(crate) struct Frame<'a> {
     pub frozen_camera: Option<Camera>,
     /// The terrain streamer, which lists the chunks to draw.
     pub land: &'a ChunkStreamer,
+    /// The distance toward which roads and towns fade out, because they may not be built beyond it.
+    pub roads_reach_m: Option<f64>,
     /// The traffic that signals and debug views show. It must run on the network whose meshes the renderer was given.
     pub traffic: Option<&'a Traffic>,
     /// What the hash grid and pursuit views show, if they are on.
@@ -50,6 +62,7 @@ impl<'a> Frame<'a> {
             camera,
             frozen_camera: None,
             land,
+            roads_reach_m: None,
             traffic: None,
             hash_grid: None,
             pursuit: PursuitMarks::default(),

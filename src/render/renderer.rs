@@ -1,5 +1,5 @@
 //! The renderer draws a frame from start to finish. Every pass first culls and uploads, and then the passes are
-//! recorded in this order: shadow maps, lighting maps, the main view, upscaling, and the interface.
+//! recorded in this order: shadow maps, lighting maps, the main view, tone mapping, and the interface.
 
 use glam::{Mat4, UVec2, Vec3};
 
@@ -7,11 +7,16 @@ use super::draw_counts::{DrawCounts, RenderTargetStats};
 use super::ephemeris::Ephemeris;
 use super::frame::Frame;
 use super::frustum::Frustum;
-use super::gpu::{Gpu, GpuTimer, PassRecorder, PipelineFactory, ShaderFiles};
-use super::pass_order::RenderPasses;
-use super::passes::{InterfaceFrame, UpscalePass};
+use super::gpu::{
+    CompileProgress, Gpu, GpuTimer, PassRecorder, PipelineFactory, RenderImage, ShaderFiles, SharedLayouts,
+};
+use super::pass_order::{FrameContext, RenderPasses};
+use super::passes::InterfaceFrame;
 use super::quality::Quality;
-use super::resources::{Globals, MainTargets, RenderResources, ShadowCascades, TargetUsage};
+use super::resolution::{DetailScale, render_size};
+use super::resources::{Globals, MainTargets, RenderResources, ShadowCascades, VehicleViewSettings, ViewSettings};
+use super::road_fade::RoadFade;
+use super::sampling::SampleSequence;
 use super::vehicle_models::VehicleModel;
 use super::view::{RenderView, ViewKind};
 use crate::timing::{self, GpuFrame};
@@ -31,8 +36,10 @@ pub(crate) struct Renderer {
     passes: RenderPasses,
     /// The views of the frame that was last prepared: the camera's, and then each shadow cascade's.
     views: Vec<RenderView>,
-    /// Whether lamps are lit in the frame that was last prepared.
-    is_night: bool,
+    samples: SampleSequence,
+    /// The detail of the frame that was last prepared.
+    detail: Option<DetailScale>,
+    road_fade: RoadFade,
     target_stats: RenderTargetStats,
 }
 
@@ -45,15 +52,32 @@ impl Renderer {
         quality: Quality,
         shaders: ShaderFiles,
     ) -> Result<Self, wgpu::Error> {
-        let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let renderer = Self::new(gpu, format, quality, shaders);
-        pollster::block_on(scope.pop()).map_or(Ok(renderer), Err)
+        let renderer = Self::without_compiling(gpu, format, quality, shaders);
+        renderer.pipelines.compile(gpu, &CompileProgress::default()).map(|()| renderer)
     }
 
-    /// Creates a renderer for targets of `format`, which may be an sRGB format or a plain one.
-    pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality, shaders: ShaderFiles) -> Self {
-        let (globals_layout, cascade_layout) = (Globals::create_layout(gpu), ShadowCascades::create_layout(gpu));
-        let pipelines = PipelineFactory::new(gpu, format, quality, shaders, globals_layout, cascade_layout);
+    /// Creates a renderer for targets of `format`, which may be an sRGB format or a plain one. An invalid shader counts
+    /// as a failure of the GPU.
+    pub(crate) fn new(
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        quality: Quality,
+        shaders: ShaderFiles,
+        progress: &CompileProgress,
+    ) -> Self {
+        let renderer = Self::without_compiling(gpu, format, quality, shaders);
+        renderer.pipelines.compile(gpu, progress).unwrap_or_else(|error| gpu.record_failure(&error));
+        renderer
+    }
+
+    fn without_compiling(gpu: &Gpu, format: wgpu::TextureFormat, quality: Quality, shaders: ShaderFiles) -> Self {
+        let layouts = SharedLayouts {
+            globals: Globals::create_layout(gpu),
+            cascade: ShadowCascades::create_layout(gpu),
+            gbuffer: MainTargets::create_layout(gpu),
+            image: RenderImage::create_layout(gpu),
+        };
+        let pipelines = PipelineFactory::new(format, quality, shaders, layouts);
         let vehicle_models = VehicleKind::ALL.map(VehicleModel::new);
         let resources = RenderResources::new(gpu, &pipelines, &vehicle_models);
         Self {
@@ -63,7 +87,9 @@ impl Renderer {
             pipelines,
             resources,
             views: Vec::new(),
-            is_night: false,
+            samples: SampleSequence::default(),
+            detail: None,
+            road_fade: RoadFade::NONE,
             target_stats: RenderTargetStats::default(),
         }
     }
@@ -109,16 +135,31 @@ impl Renderer {
         target: &wgpu::TextureView,
         size: [u32; 2],
     ) -> DrawCounts {
-        let counts = self.prepare(frame, size);
-        self.resize(frame, size);
+        let (counts, view) = self.prepare(frame, size);
+        let magnification = self.resize(&view);
 
-        let Self { gpu, resources, passes, is_night, .. } = self;
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let recorder = &mut PassRecorder { timer: &self.timer, encoder: &mut encoder, attachment_bytes: 0 };
+        let Self { gpu, pipelines, resources, passes, .. } = self;
+        let is_night = Ephemeris::at(frame.light.hour).night_factor() > 0.0;
+        let context = FrameContext { gpu, pipelines, resources, frame, is_night };
+        let new_encoder = || gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = new_encoder();
+        let recorder = &mut PassRecorder {
+            timer: &self.timer,
+            encoder: &mut encoder,
+            placeholder: &resources.globals.placeholder.bind_group,
+            attachment_bytes: 0,
+        };
         passes.record_shadow_maps(recorder, resources);
-        passes.record_lighting_maps(gpu, recorder, resources, frame, *is_night);
-        passes.record_main_view(recorder, resources, frame, passes.upscale.source().unwrap_or(target), *is_night);
-        passes.upscale.record(recorder, &resources.globals, target);
+        passes.record_lighting_maps(recorder, context);
+        for (index, sample) in self.samples.advance(frame, pipelines.quality, magnification).enumerate() {
+            if index > 0 {
+                // The uniforms can change only between submissions.
+                gpu.queue.submit([std::mem::replace(recorder.encoder, new_encoder()).finish()]);
+            }
+            resources.globals.write_uniforms(gpu, frame, &view, sample, &resources.shadows);
+            passes.record_main_view(recorder, context, index == 0);
+        }
+        passes.record_output(recorder, context, target, size);
         // The renderer of egui panics on a lost device.
         if let Some(interface) = interface.filter(|_| gpu.check_for_failure().is_ok()) {
             passes.interface.record(gpu, recorder, interface, target, size);
@@ -131,7 +172,7 @@ impl Renderer {
 
     /// Does all of a frame's culling and uploading, but rasterises nothing. Returns the counts that drawing would give.
     pub(crate) fn dry_run(&mut self, frame: &Frame, size: [u32; 2]) -> DrawCounts {
-        let counts = self.prepare(frame, size);
+        let (counts, _) = self.prepare(frame, size);
         let _scope = timing::scope("drawing/submit");
         self.gpu.queue.submit([]);
         counts
@@ -161,66 +202,77 @@ impl Renderer {
     }
 
     /// Culls and uploads for every resource and every pass.
-    fn prepare(&mut self, frame: &Frame, target_size: [u32; 2]) -> DrawCounts {
-        let size = UpscalePass::render_size(&self.gpu, self.quality(), frame.options.render_scale, target_size);
-        self.target_stats = RenderTargetStats { render_size: size, attachment_bytes: 0 };
+    fn prepare(&mut self, frame: &Frame, target_size: [u32; 2]) -> (DrawCounts, ViewSettings) {
+        let render_size = render_size(&self.gpu, self.quality(), frame.options.render_scale, target_size);
+        self.target_stats = RenderTargetStats { render_size, attachment_bytes: 0 };
+        let wanted = DetailScale::for_height(self.quality(), render_size[1]);
+        let detail =
+            self.detail.filter(|_| frame.options.is_moving_picture).map_or(wanted, |it| it.stepped_toward(wanted));
+        let road_fade = self.road_fade.for_next_frame(frame);
+        (self.detail, self.road_fade) = (Some(detail), road_fade);
+        let previous = self.samples.previous(frame);
         let Self { gpu, resources, passes, views, .. } = self;
-        let (camera, size) = (&frame.camera, UVec2::from(size).as_vec2());
+        let (camera, size) = (&frame.camera, UVec2::from(render_size).as_vec2());
         let aspect = size.x / size.y;
         let culling = frame.culling_camera();
         let frustum =
             Frustum::new(culling.clip_from_world(aspect) * Mat4::from_translation(culling.relative(camera.position)));
         let ephemeris = Ephemeris::at(frame.light.hour);
-        self.is_night = ephemeris.night_factor() > 0.0;
+        let is_night = ephemeris.night_factor() > 0.0;
         views.clear();
         views.push(RenderView { frustum, kind: ViewKind::Main });
         resources.shadows.update(gpu, frame, ephemeris.key_light_direction(), views);
 
         let counts = &mut DrawCounts::default();
-        let lamp_origin = if self.is_night { passes.street_lamps.prepare(gpu, camera, counts) } else { Vec3::ZERO };
-        resources.globals.write_uniforms(gpu, frame, size, &resources.shadows, lamp_origin);
+        let street_lamp_origin = if is_night { passes.street_lamps.prepare(gpu, camera, counts) } else { Vec3::ZERO };
 
         resources.chunks.prepare(gpu, frame);
-        passes.terrain.prepare(gpu, frame, &resources.chunks, views, counts);
-        resources.tiles.prepare(gpu, camera, views, counts);
+        passes.terrain.prepare(gpu, frame, &resources.chunks, views, detail, counts);
+        resources.tiles.prepare(gpu, camera, road_fade, views, counts);
         {
             let _scope = timing::scope("drawing/plants");
-            resources.foliage.write_uniforms(gpu, frame);
-            passes.plant_models.prepare(gpu, camera, &resources.plants, views, counts);
+            resources.foliage.prepare(gpu, frame, detail);
+            passes.plant_models.prepare(gpu, camera, &resources.plants, resources.foliage.lod, views, counts);
             passes.impostors.prepare(gpu, frame, &resources.plants, views, counts);
             if let Some(grass) = &mut passes.grass {
-                grass.prepare(gpu, camera, &resources.plants, frustum, counts);
+                grass.prepare(gpu, camera, &resources.plants, resources.foliage.lod, frustum, counts);
             }
         }
 
-        resources.vehicles.prepare(gpu, frame, frustum, aspect, self.is_night, counts);
+        resources.vehicles.prepare(
+            gpu,
+            frame,
+            frustum,
+            VehicleViewSettings { aspect, is_night, detail },
+            previous.time_s,
+            counts,
+        );
         passes.vehicles.prepare(&resources.vehicles, views, counts);
         passes.blob_shadows.prepare(&resources.vehicles, counts);
-        if self.is_night {
+        if is_night {
             passes.vehicle_lights.prepare(&resources.vehicles, counts);
         }
 
-        passes.cloud_composite.prepare(frame, counts);
-        passes.sky.prepare(counts);
+        passes.cloud_composite.prepare(frame, passes.terrain.top_m);
         passes.signals.prepare(gpu, frame, &resources.tiles, frustum, counts);
         passes.debug_marks.prepare(gpu, frame, &resources.chunks, aspect, counts);
-        *counts
+        counts.draw_calls += passes.fullscreen_draws();
+        (
+            *counts,
+            ViewSettings { render_size, target_size, previous_camera: previous.camera, road_fade, street_lamp_origin },
+        )
     }
 
-    /// Recreates whatever depends on the resolution of the main view or on its passes, if those have changed.
-    fn resize(&mut self, frame: &Frame, target_size: [u32; 2]) {
-        let Self { gpu, pipelines, resources, passes, target_stats: RenderTargetStats { render_size, .. }, .. } = self;
-        let usage = match (&passes.ambient_occlusion, frame.options.splits_main_view) {
-            (Some(_), _) => TargetUsage::DepthSampled,
-            (None, true) => TargetUsage::Stored,
-            (None, false) => TargetUsage::Transient,
-        };
-        if (resources.targets.size, resources.targets.usage) != (*render_size, usage) {
-            resources.targets = MainTargets::new(gpu, pipelines, *render_size, usage);
-            if let Some(ambient_occlusion) = &mut passes.ambient_occlusion {
-                ambient_occlusion.resize(gpu, &resources.targets);
-            }
+    /// Recreates the targets whose size has changed. Returns the factor by which anti-aliasing enlarges the view.
+    fn resize(&mut self, &ViewSettings { render_size, target_size, .. }: &ViewSettings) -> f32 {
+        let Self { gpu, pipelines, resources, passes, .. } = self;
+        if resources.targets.size != render_size {
+            resources.targets = MainTargets::new(gpu, pipelines, render_size);
         }
-        passes.upscale.resize(gpu, pipelines.format, *render_size, target_size);
+        let Some(temporal_aa) = &mut passes.temporal_aa else { return 1.0 };
+        if temporal_aa.resize(gpu, pipelines, render_size, target_size) {
+            self.samples.restart();
+        }
+        temporal_aa.history().size[1] as f32 / render_size[1] as f32
     }
 }

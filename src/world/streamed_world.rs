@@ -178,6 +178,13 @@ impl World {
         self.simulation.nearest_missing_region_m(self.chunks().viewpoint().position)
     }
 
+    /// The distance within which every road is built and will stay so, or `None` in a bounded scene.
+    pub(crate) fn roads_built_within_m(&self) -> Option<f64> {
+        // In a short view the haze at the edge of the land hides the last roads.
+        let reach_m = Some(self.roads_reach_m()).filter(|&reach_m| reach_m < self.chunks().lod().reach_m())?;
+        Some(self.nearest_missing_region_m()?.min(reach_m))
+    }
+
     /// Streams everything again from the start, for a new renderer that holds nothing.
     pub(crate) fn restart_streaming(&mut self, detail: LodQuality) {
         self.start_standby(detail);

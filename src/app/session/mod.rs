@@ -81,21 +81,14 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(
-        scene: Scene,
-        launch: &Launch,
-        gpu: &Gpu,
-        format: wgpu::TextureFormat,
-        quality: Quality,
-    ) -> Result<Self> {
-        let PreparedWorld { world, renderer, placement } = PreparedWorld::new(scene, launch, gpu, format, quality)?;
+    pub(super) fn new(PreparedWorld { world, renderer, placement }: PreparedWorld, launch: &Launch, gpu: &Gpu) -> Self {
         let mut toggles = Toggles::default();
         toggles.set_debug_views(&if launch.debug.is_empty() {
             debug_views_of(world.scene())
         } else {
             launch.debug.clone()
         });
-        Ok(Self {
+        Self {
             camera: FlyCamera::new(placement, world.ground()),
             clock: SimulationClock::new(world.traffic().step_s()),
             vehicles: Vec::new(),
@@ -114,13 +107,13 @@ impl Session {
             dropped_s: 0.0,
             profiler: FrameProfiler::start(),
             gpu: gpu.clone(),
-            quality,
+            quality: renderer.quality(),
             draw_options: DrawOptions { render_scale: launch.render_scale, ..DrawOptions::default() },
             renderer,
             frozen_camera: None,
             vehicles_revision: 0,
             drawn: DrawCounts::default(),
-        })
+        }
     }
 
     /// Replaces the world with another that was prepared for the same device. The toggles keep their state,
@@ -172,7 +165,8 @@ impl Session {
     /// Switches to another device after the current device has been lost. The camera and the traffic are unchanged.
     pub(super) fn switch_gpu(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
         (self.quality, self.pending_renderer) = (self.quality_wanted(), None);
-        (self.gpu, self.renderer) = (gpu.clone(), Renderer::new(gpu, format, self.quality, self.shaders().clone()));
+        (self.gpu, self.renderer) =
+            (gpu.clone(), Renderer::new(gpu, format, self.quality, self.shaders().clone(), &Default::default()));
         self.profiler.clear();
         self.world.restart_streaming(self.quality.detail());
     }
@@ -327,6 +321,7 @@ impl Session {
             vehicles_revision: Some(self.vehicles_revision),
             tick_alpha,
             time_s: self.world.traffic().time_s() + f64::from(tick_alpha) * self.world.traffic().step_s(),
+            roads_reach_m: self.world.roads_built_within_m().filter(|_| self.frozen_camera.is_none()),
             light: self.light,
             debug: self.toggles.debug_views(),
             options: self.draw_options,

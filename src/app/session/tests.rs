@@ -16,7 +16,7 @@ fn start_with(gpu: &Gpu, seed: u64, workers: usize) -> Session {
     scene.terrain = TerrainSettings { seed, view_distance_m: 500.0, ..scene.terrain };
     let camera = CameraPlacement { position: glam::DVec2::ZERO, height_m: 300.0, yaw_deg: 0.0, pitch_deg: -60.0 };
     let launch = Launch { workers, camera: Some(camera), ..Launch::default() };
-    Session::new(scene, &launch, gpu, Offscreen::FORMAT, Quality::Low).unwrap()
+    Session::new(PreparedWorld::new(scene, &launch, gpu, Offscreen::FORMAT, Quality::Low).unwrap(), &launch, gpu)
 }
 
 fn picture(session: &mut Session) -> Vec<u8> {

@@ -203,7 +203,11 @@ impl Interface {
 }
 
 /// Runs `show` as one egui pass, and tessellates the shapes that it paints.
-fn run_egui_pass(context: &Context, input: RawInput, mut show: impl FnMut()) -> (InterfaceFrame, PlatformOutput) {
+pub(super) fn run_egui_pass(
+    context: &Context,
+    input: RawInput,
+    mut show: impl FnMut(),
+) -> (InterfaceFrame, PlatformOutput) {
     let output = context.run_ui(input, |_| show());
     let primitives = context.tessellate(output.shapes, output.pixels_per_point);
     let overlay =

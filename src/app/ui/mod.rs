@@ -7,6 +7,7 @@ mod dialogs;
 mod interface;
 mod key_hints;
 mod layout;
+mod loading_screen;
 mod panels;
 mod picking;
 mod plot;
@@ -21,5 +22,6 @@ mod viewport;
 mod widgets;
 
 pub(super) use self::interface::Interface;
+pub(super) use self::loading_screen::LoadingScreen;
 pub(super) use self::request::{Answer, Question, UserRequest};
 pub(super) use self::status_messages::StatusMessages;

@@ -6,7 +6,8 @@ use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
-use super::main_window::{MainWindow, WindowOptions};
+use super::loading_window::{LOADING_POLL_INTERVAL, LoadingWindow, WindowOptions};
+use super::main_window::MainWindow;
 use crate::app::launch::Launch;
 use crate::app::profiler::WAITING_SCOPE;
 use crate::app::source::SceneSource;
@@ -24,7 +25,7 @@ pub(crate) fn run_window(scene: Scene, source: SceneSource, launch: Launch, size
         anyhow!("no display could be opened for the window; `switchback screenshot` and `simulate` need none")
     })?;
     let options = Some(WindowOptions { scene, source, launch, size });
-    let mut handler = EventHandler { options, window: None, idle: None, outcome: Ok(()) };
+    let mut handler = EventHandler { options, loading: None, window: None, idle: None, outcome: Ok(()) };
     event_loop.run_app(&mut handler).context("the display failed")?;
     handler.outcome
 }
@@ -32,6 +33,8 @@ pub(crate) fn run_window(scene: Scene, source: SceneSource, launch: Launch, size
 struct EventHandler {
     /// The options of the window to open. winit allows a window only after its first `resumed` event.
     options: Option<WindowOptions>,
+    /// The window while it has no world. It then becomes `window`.
+    loading: Option<LoadingWindow>,
     window: Option<MainWindow>,
     /// The scope that lasts while the loop waits for events.
     idle: Option<ScopeTimer>,
@@ -41,9 +44,23 @@ struct EventHandler {
 
 impl EventHandler {
     fn exit(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
-        self.window.take().into_iter().for_each(MainWindow::close);
+        self.close_window();
         self.outcome = outcome;
         event_loop.exit();
+    }
+
+    fn close_window(&mut self) {
+        self.loading.take().into_iter().for_each(LoadingWindow::close);
+        self.window.take().into_iter().for_each(MainWindow::close);
+    }
+
+    fn finish_loading_if_ready(&mut self) -> Result<()> {
+        if let Some(world) = self.loading.as_ref().and_then(LoadingWindow::poll)
+            && let Some(loading) = self.loading.take()
+        {
+            self.window = Some(loading.into_main_window(world?)?);
+        }
+        Ok(())
     }
 }
 
@@ -54,12 +71,12 @@ impl ApplicationHandler for EventHandler {
 
     /// The system may end the program without closing its window, as when the user logs out.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.window.take().into_iter().for_each(MainWindow::close);
+        self.close_window();
     }
 
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        match self.options.take().map(|options| MainWindow::open(event_loop, options)) {
-            Some(Ok(window)) => self.window = Some(window),
+        match self.options.take().map(|options| LoadingWindow::open(event_loop, options)) {
+            Some(Ok(window)) => self.loading = Some(window),
             Some(Err(error)) => self.exit(event_loop, Err(error)),
             None => {}
         }
@@ -67,6 +84,14 @@ impl ApplicationHandler for EventHandler {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         self.idle = None;
+        if let Some(loading) = &mut self.loading {
+            let is_closing = matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed);
+            let outcome = loading.handle_event(event);
+            if is_closing || outcome.is_err() {
+                self.exit(event_loop, outcome);
+            }
+            return;
+        }
         let Some(window) = &mut self.window else { return };
         if event != WindowEvent::RedrawRequested {
             let _scope = timing::scope("events");
@@ -83,7 +108,12 @@ impl ApplicationHandler for EventHandler {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(window) = &self.window else { return };
+        if let Err(error) = self.finish_loading_if_ready() {
+            return self.exit(event_loop, Err(error));
+        }
+        let Some(window) = &self.window else {
+            return event_loop.set_control_flow(ControlFlow::wait_duration(LOADING_POLL_INTERVAL));
+        };
         if window.should_close() {
             return self.exit(event_loop, Ok(()));
         }

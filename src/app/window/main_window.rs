@@ -3,9 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use glam::DVec2;
-use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
@@ -18,7 +17,6 @@ use super::fault_injection::FaultInjector;
 use super::file_dialog::{DialogOutcome, FileDialogs, FilePurpose};
 use super::frame_log::describe_frame;
 use super::frame_pacer::{FramePacer, WindowActivity};
-use super::identity::with_identity;
 use super::input_router::InputRouter;
 use super::keyboard_layout::system_key_labels;
 use super::preference_store::PreferenceStore;
@@ -31,28 +29,24 @@ use crate::app::launch::Launch;
 use crate::app::profiler::WAITING_SCOPE;
 use crate::app::session::Session;
 use crate::app::source::SceneSource;
+use crate::app::stage::PreparedWorld;
 use crate::app::toggles::Toggle;
 use crate::app::ui::{Answer, Interface, Question, UserRequest};
-use crate::formats::Scene;
-use crate::render::{DrawOptions, GpuChoice, GpuError, Offscreen, Quality};
+use crate::render::{DrawOptions, GpuChoice, GpuError, Offscreen};
 use crate::timing;
 
 /// The time between checks for a changed scene file, changed shaders and changed preferences.
 const CHANGE_POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// A GPU that fails again within this time of being reopened ends the program.
 const MIN_GPU_RECOVERY_INTERVAL: Duration = Duration::from_secs(10);
-/// The share of the screen's width or height that a new window takes.
-const SCREEN_SHARE: f64 = 0.85;
-/// The largest size of a new window, in logical pixels.
-const MAX_DEFAULT_SIZE: [f64; 2] = [1600.0, 900.0];
 
-/// What the command line asks the window to show.
-pub(super) struct WindowOptions {
-    pub scene: Scene,
+/// A window that is on the screen, and what it was opened with.
+pub(super) struct OpenWindow {
+    pub swap_chain: SwapChain,
+    pub window: Arc<Window>,
+    pub preferences: PreferenceStore,
     pub source: SceneSource,
     pub launch: Launch,
-    /// The window's size in physical pixels. `None` selects the size stored in the preferences.
-    pub size: Option<[u32; 2]>,
 }
 
 pub(super) struct MainWindow {
@@ -84,30 +78,16 @@ pub(super) struct MainWindow {
 }
 
 impl MainWindow {
-    pub(super) fn open(event_loop: &ActiveEventLoop, options: WindowOptions) -> Result<Self> {
-        let WindowOptions { scene, source, launch, size } = options;
-        let preferences = PreferenceStore::load(size.is_none());
-        let title = source.title(false);
-        let inner_size = size.map_or_else(
-            || default_size(event_loop, preferences.current.window_size),
-            |size| PhysicalSize::<u32>::from(size).into(),
-        );
-        // The window stays invisible until there is a world to draw in it.
-        let attributes = with_identity(Window::default_attributes())
-            .with_title(&title)
-            .with_inner_size(inner_size)
-            .with_maximized(size.is_none() && preferences.current.maximised)
-            .with_visible(false);
-        let window = Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?);
-        let swap_chain = SwapChain::new(event_loop, &window, &launch.gpu)?;
-        let (gpu, format) = (swap_chain.gpu(), swap_chain.format());
-        let quality = launch.quality.or(preferences.current.quality).unwrap_or(Quality::for_window(gpu));
-        let mut session = Session::new(scene, &launch, gpu, format, quality)?;
+    pub(super) fn new(
+        OpenWindow { swap_chain, window, preferences, source, launch }: OpenWindow,
+        world: PreparedWorld,
+    ) -> Result<Self> {
+        let (gpu, format, title) = (swap_chain.gpu(), swap_chain.format(), source.title(false));
+        let mut session = Session::new(world, &launch, gpu);
         session.camera.speed_m_s = preferences.current.flying_speed_m_s;
-        session.draw_options.keeps_far_shadows = true;
+        session.draw_options = session.draw_options.for_real_time();
         let mut interface = Interface::new(&session);
         interface.key_labels = system_key_labels().unwrap_or_default();
-        window.set_visible(true);
         Ok(Self {
             scene_file: OpenSceneFile::new(source, SceneLoader::new(launch.workers, format), &mut interface)?,
             input: InputRouter::new(&window, &interface, gpu),
@@ -247,10 +227,14 @@ impl MainWindow {
         Ok(())
     }
 
+    fn is_profiling(&self) -> bool {
+        self.session.toggles.is_on(Toggle::Profiler) || self.session.profiler.trigger.is_some()
+    }
+
     fn activity(&self) -> WindowActivity {
-        let Session { toggles, profiler, camera, hash_grid, .. } = &self.session;
+        let Session { toggles, camera, hash_grid, .. } = &self.session;
         let is_playing = hash_grid.playback.is_some() || Toggle::TOOLS.into_iter().any(|tool| toggles.is_on(tool));
-        if toggles.is_on(Toggle::Profiler) || toggles.is_on(Toggle::FrameRate) || profiler.trigger.is_some() {
+        if self.is_profiling() || toggles.is_on(Toggle::FrameRate) {
             WindowActivity::Profiled
         } else if toggles.is_on(Toggle::Pause) && !camera.is_moving() && !is_playing && self.session.progress() >= 1.0 {
             WindowActivity::Still
@@ -272,8 +256,7 @@ impl MainWindow {
             self.input.apply_egui_output(output);
             overlay
         };
-        self.session.draw_options.splits_main_view =
-            self.session.toggles.is_on(Toggle::Profiler) || self.session.profiler.trigger.is_some();
+        self.session.draw_options.splits_main_view = self.is_profiling();
         self.session.draw(Some(target), size, Some(overlay));
     }
 
@@ -413,19 +396,4 @@ impl MainWindow {
             self.captures.save_trace(capture.trace_spans(), self.session.world.pool());
         }
     }
-}
-
-/// The size of a new window: the `stored` size if that fits the screen, and otherwise most of the screen.
-fn default_size(event_loop: &ActiveEventLoop, stored: Option<[f64; 2]>) -> Size {
-    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
-    let screen = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
-    if let Some([width, height]) =
-        stored.filter(|&[width, height]| screen.is_none_or(|screen| width <= screen.width && height <= screen.height))
-    {
-        return LogicalSize::new(width, height).into();
-    }
-    let [width, height] = MAX_DEFAULT_SIZE;
-    let fit = |screen: LogicalSize<f64>| (screen.width / width).min(screen.height / height) * SCREEN_SHARE;
-    let scale = screen.map(fit).filter(|&scale| scale > 0.0).map_or(SCREEN_SHARE, |scale| scale.min(1.0));
-    LogicalSize::new(width * scale, height * scale).into()
 }

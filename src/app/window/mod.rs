@@ -1,6 +1,7 @@
 //! The desktop window and its hand-written render loop.
 //!
-//! `event_loop` receives winit's events, and `main_window` makes one frame for each redraw. Every other file holds one
+//! `event_loop` receives winit's events. `loading_window` shows progress until there is a world, and
+//! `main_window` then makes one frame for each redraw. Every other file holds one
 //! part of the window, which owns its state and borrows the session or the interface when it needs them.
 
 mod adaptive_quality;
@@ -19,6 +20,7 @@ mod identity;
 mod input_router;
 mod key_bindings;
 mod keyboard_layout;
+mod loading_window;
 mod main_window;
 mod preference_store;
 mod scene_file;

@@ -12,6 +12,16 @@ pub(crate) const FILTERING_SAMPLER: wgpu::BindingType = wgpu::BindingType::Sampl
 
 pub(crate) const FILTERABLE_TEXTURE_2D: wgpu::BindingType = filterable_texture(wgpu::TextureViewDimension::D2);
 
+/// A texture that is read without filtering, which for 32-bit floats is an optional feature.
+pub(crate) const FLOAT32_TEXTURE_2D: wgpu::BindingType =
+    texture_2d(wgpu::TextureSampleType::Float { filterable: false });
+
+pub(crate) const INTEGER_TEXTURE_2D: wgpu::BindingType = texture_2d(wgpu::TextureSampleType::Uint);
+
+const fn texture_2d(sample_type: wgpu::TextureSampleType) -> wgpu::BindingType {
+    wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
+}
+
 pub(crate) const fn filterable_texture(view_dimension: wgpu::TextureViewDimension) -> wgpu::BindingType {
     let sample_type = wgpu::TextureSampleType::Float { filterable: true };
     wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }

@@ -139,6 +139,10 @@ impl Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
+    pub(crate) fn record_failure(&self, error: &wgpu::Error) {
+        drop(self.first_failure.set(error.to_string()));
+    }
+
     /// Returns the first error or device loss, if there has been one.
     pub(crate) fn check_for_failure(&self) -> Result<(), GpuError> {
         self.first_failure.get().map_or(Ok(()), |cause| Err(GpuError::Failed(cause.clone())))

@@ -64,8 +64,10 @@ mod tests {
     use std::collections::BTreeSet;
     use std::path::Path;
 
-    use wgpu::naga::front::wgsl;
-    use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+    use naga::Module;
+    use naga::back::{hlsl, msl};
+    use naga::front::wgsl;
+    use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
     use super::*;
 
@@ -74,16 +76,56 @@ mod tests {
         files.0.keys().filter(|path| !path.contains('/')).map(|path| path.replace(".wgsl", "")).collect()
     }
 
-    #[test]
-    fn every_shader_is_valid_without_optional_capabilities() {
+    /// Calls `check` with every shader at every setting, once it is known to need no optional capability.
+    fn for_each_variant(check: impl Fn(&str, &Module, &ModuleInfo)) {
         let files = ShaderFiles::read();
         assert!(pass_shaders(&files).contains("terrain"));
         for name in pass_shaders(&files) {
-            let source = &files.compose(&name, Quality::High, true);
-            let module = wgsl::parse_str(source).unwrap_or_else(|e| panic!("{name}: {}", e.emit_to_string(source)));
-            let outcome = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-            outcome.unwrap_or_else(|e| panic!("{name}: {}", e.emit_to_string(source)));
+            for (quality, encode_srgb) in Quality::ALL.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+                let (source, label) = (&files.compose(&name, quality, encode_srgb), format!("{name} at {quality:?}"));
+                let module =
+                    wgsl::parse_str(source).unwrap_or_else(|e| panic!("{label}: {}", e.emit_to_string(source)));
+                let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
+                check(&label, &module, &info.unwrap_or_else(|e| panic!("{label}: {}", e.emit_to_string(source))));
+            }
         }
+    }
+
+    #[test]
+    fn every_shader_translates_to_msl_and_hlsl() {
+        for_each_variant(|label, module, info| {
+            let options = msl::Options { lang_version: (2, 1), fake_missing_bindings: true, ..Default::default() };
+            let (_, metal) = msl::write_string(module, info, &options, &Default::default()).expect(label);
+            let (options, entries) =
+                (hlsl::Options { fake_missing_bindings: true, ..Default::default() }, Default::default());
+            let direct_x = hlsl::Writer::new(String::new(), &options, &entries).write(module, info, None).expect(label);
+            assert!(metal.entry_point_names.iter().all(Result::is_ok), "{label}");
+            assert!(direct_x.entry_point_names.iter().all(Result::is_ok), "{label}");
+        });
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn every_shader_is_valid_spirv() {
+        use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for_each_variant(|label, module, info| {
+            // wgpu adds the bounds checks on a GPU that does not make them itself.
+            for policy in [BoundsCheckPolicy::Unchecked, BoundsCheckPolicy::Restrict] {
+                let bounds_check_policies =
+                    BoundsCheckPolicies { index: policy, buffer: policy, image_load: policy, ..Default::default() };
+                let options = naga::back::spv::Options { bounds_check_policies, ..Default::default() };
+                let words = naga::back::spv::write_vec(module, info, &options, None).expect(label);
+                std::fs::write(&file, bytemuck::cast_slice(&words)).unwrap();
+                let output = std::process::Command::new("spirv-val")
+                    .args(["--target-env", "vulkan1.1"])
+                    .arg(file.path())
+                    .output();
+                let output = output.expect("spirv-val is missing: run .ci/test, which installs it");
+                assert!(output.status.success(), "{label}: {}", String::from_utf8_lossy(&output.stderr));
+            }
+        });
     }
 
     #[test]

@@ -4,6 +4,10 @@ use super::context::Gpu;
 
 pub(crate) const HDR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+/// `shaders/common/surface.wgsl` gives the layout of a texel.
+pub(crate) const GBUFFER_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+pub(crate) const SHADOW_MASK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg8Unorm;
+pub(crate) const SHADER_DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth16Unorm;
 
 /// Describes a 2D texture with one layer, one mip level and one sample.
 pub(crate) fn descriptor_2d(
@@ -24,7 +28,7 @@ pub(crate) fn descriptor_2d(
     }
 }
 
-/// Creates a single-sampled texture that one pass renders to and later passes read.
+/// Creates a texture that one pass renders to and later passes read.
 pub(crate) fn render_target(gpu: &Gpu, label: &str, size: [u32; 2], format: wgpu::TextureFormat) -> wgpu::TextureView {
     let usage =
         wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC;
@@ -42,10 +46,4 @@ pub(crate) fn linear_sampler(label: &str, address_mode: wgpu::AddressMode) -> wg
         min_filter: wgpu::FilterMode::Linear,
         ..Default::default()
     }
-}
-
-/// The mipmap filter is trilinear if `blends_levels`. Otherwise it takes the nearest mip level, which halves the texels
-/// read.
-pub(crate) fn mipmap_filter(blends_levels: bool) -> wgpu::MipmapFilterMode {
-    if blends_levels { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest }
 }

@@ -4,14 +4,15 @@
 //! rendered to a texture and copied into a uniform buffer, so that other shaders read them without a texture fetch.
 
 use crate::render::frame::Frame;
-use crate::render::gpu::bind_group::{self, FILTERABLE_TEXTURE_2D};
 use crate::render::gpu::texture::{HDR_FORMAT, render_target};
-use crate::render::gpu::{Gpu, PassRecorder, PipelineDesc, PipelineFactory, PipelineOutput};
+use crate::render::gpu::{Gpu, PassRecorder, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, RenderImage};
 use crate::render::resources::Globals;
 use crate::render::resources::lighting_maps::{DAYLIGHT_COLOURS, sky_lut_height_m};
 
 /// The size of the multiple-scattering LUT, whose u is the sun's elevation and whose v is the height in the air.
 const MULTISCATTERING_LUT_SIZE: [u32; 2] = [64, 16];
+/// The rays along which the sky is sampled for the light that it casts. `atmosphere.wgsl` has the same value.
+const SKY_SAMPLES: u32 = 32;
 /// The daylight texture holds the bits of floats as integers, because not every adapter can render to 32-bit floats.
 const DAYLIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
 
@@ -24,12 +25,13 @@ struct SkyInputs {
 }
 
 pub(crate) struct AtmospherePass {
-    multiscattering_pipeline: wgpu::RenderPipeline,
-    sky_lut_pipeline: wgpu::RenderPipeline,
-    daylight_pipeline: wgpu::RenderPipeline,
+    multiscattering_pipeline: Pipeline,
+    sky_lut_pipeline: Pipeline,
+    sky_samples_pipeline: Pipeline,
+    daylight_pipeline: Pipeline,
     /// The LUT of light that has been scattered more than once. It is computed in the first frame and never changes.
-    multiscattering_lut: wgpu::TextureView,
-    multiscattering_bind_group: wgpu::BindGroup,
+    multiscattering_lut: RenderImage,
+    sky_samples: RenderImage,
     /// The texture with one texel for each daylight colour.
     daylight: wgpu::TextureView,
     /// The inputs that the tables were last computed from, or `None` before the first frame.
@@ -39,17 +41,17 @@ pub(crate) struct AtmospherePass {
 impl AtmospherePass {
     pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory) -> Self {
         let label = "multiple-scattering LUT";
-        let multiscattering_lut = render_target(gpu, label, MULTISCATTERING_LUT_SIZE, HDR_FORMAT);
-        let layout = &bind_group::create_layout(gpu, label, wgpu::ShaderStages::FRAGMENT, &[FILTERABLE_TEXTURE_2D]);
-        let resources = [wgpu::BindingResource::TextureView(&multiscattering_lut)];
+        let layout = &pipelines.layouts.image;
         let desc =
             |entry, formats| PipelineDesc::new("atmosphere", PipelineOutput::Textures(formats)).fragment_entry(entry);
         Self {
             multiscattering_pipeline: pipelines.create(desc("multiscattering_fragment", &[HDR_FORMAT])),
             sky_lut_pipeline: pipelines.create(desc("sky_lut_fragment", &[HDR_FORMAT]).bind_group_1(layout)),
-            daylight_pipeline: pipelines.create(desc("daylight_fragment", &[DAYLIGHT_FORMAT]).bind_group_1(layout)),
-            multiscattering_bind_group: bind_group::create(gpu, label, layout, resources),
-            multiscattering_lut,
+            sky_samples_pipeline: pipelines.create(desc("sky_samples_fragment", &[HDR_FORMAT]).bind_group_1(layout)),
+            daylight_pipeline: pipelines
+                .create(desc("daylight_fragment", &[DAYLIGHT_FORMAT]).bind_group_1(layout).reads_image()),
+            multiscattering_lut: RenderImage::new(gpu, pipelines, label, MULTISCATTERING_LUT_SIZE, HDR_FORMAT),
+            sky_samples: RenderImage::new(gpu, pipelines, "sky samples", [SKY_SAMPLES, 1], HDR_FORMAT),
             daylight: render_target(gpu, "daylight", [DAYLIGHT_COLOURS, 1], DAYLIGHT_FORMAT),
             last_inputs: None,
         }
@@ -66,16 +68,22 @@ impl AtmospherePass {
         if last_inputs == Some(inputs) {
             return;
         }
-        let bind_groups = [&globals.bind_group_without_maps, &self.multiscattering_bind_group];
+        let bind_groups = [
+            Some(&globals.bind_group_without_maps),
+            Some(&self.multiscattering_lut.bind_group),
+            None,
+            Some(&self.sky_samples.bind_group),
+        ];
         if last_inputs.is_none() {
             recorder.fill_textures(
                 "air",
-                [&self.multiscattering_lut],
+                [&self.multiscattering_lut.view],
                 &bind_groups[..1],
                 &self.multiscattering_pipeline,
             );
         }
-        recorder.fill_textures("air", [&globals.maps.sky_lut], &bind_groups, &self.sky_lut_pipeline);
+        recorder.fill_textures("air", [&globals.maps.sky_lut], &bind_groups[..2], &self.sky_lut_pipeline);
+        recorder.fill_textures("air", [&self.sky_samples.view], &bind_groups[..2], &self.sky_samples_pipeline);
         recorder.fill_textures("air", [&self.daylight], &bind_groups, &self.daylight_pipeline);
         let texture = self.daylight.texture();
         let destination = wgpu::TexelCopyBufferInfo { buffer: &globals.maps.daylight, layout: Default::default() };

@@ -1,16 +1,16 @@
 //! The soft dark patch on the road under each near vehicle. Without it, a vehicle in the shade seems to float.
 
 use crate::render::draw_counts::DrawCounts;
-use crate::render::gpu::{PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
+use crate::render::gpu::{Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
 use crate::render::resources::VehicleInstances;
 
 pub(crate) struct BlobShadowPass {
-    pipeline: wgpu::RenderPipeline,
+    pipeline: Pipeline,
 }
 
 impl BlobShadowPass {
     pub(crate) fn new(pipelines: &PipelineFactory, vehicles: &VehicleInstances) -> Self {
-        let desc = PipelineDesc::new("blob_shadows", PipelineOutput::Blended)
+        let desc = PipelineDesc::new("blob_shadows", PipelineOutput::Overlay)
             .vertex_buffers(&[VehicleInstances::LAYOUT])
             .bind_group_1(&vehicles.layout);
         Self { pipeline: pipelines.create(desc) }

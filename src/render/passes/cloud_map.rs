@@ -1,12 +1,12 @@
 //! Renders the cloud map: a tiling texture, seen from above, of where cumulus and cirrus form.
 
-use crate::render::gpu::{PassRecorder, PipelineDesc, PipelineFactory, PipelineOutput};
+use crate::render::gpu::{PassRecorder, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput};
 use crate::render::resources::Globals;
 use crate::render::resources::lighting_maps::CLOUD_MAP_FORMAT;
 
 pub(crate) struct CloudMapPass {
     /// The pipeline, until the map has been rendered.
-    pipeline: Option<wgpu::RenderPipeline>,
+    pipeline: Option<Pipeline>,
 }
 
 impl CloudMapPass {
@@ -18,7 +18,12 @@ impl CloudMapPass {
     /// Renders the map in the first frame. The map never changes, so later calls do nothing.
     pub(crate) fn record(&mut self, recorder: &mut PassRecorder, globals: &Globals) {
         if let Some(pipeline) = self.pipeline.take() {
-            recorder.fill_textures("clouds", [&globals.maps.cloud_map], &[&globals.bind_group_without_maps], &pipeline);
+            recorder.fill_textures(
+                "clouds",
+                [&globals.maps.cloud_map],
+                &[Some(&globals.bind_group_without_maps)],
+                &pipeline,
+            );
         }
     }
 }

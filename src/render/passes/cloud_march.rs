@@ -1,19 +1,20 @@
 //! Ray-marches the cumulus layer at a fraction of the screen's resolution. The sky and cloud composite passes read the
 //! result.
 //!
-//! Nothing is carried from frame to frame, so there is no ghosting, and the first frame is as good as any later one.
+//! A first pass finds the texels from which the layer can be seen, and only those are marched.
 
 use glam::{IVec3, Vec3};
 use wgpu::util::DeviceExt;
 
 use crate::render::gpu::bind_group::{self, FILTERABLE_TEXTURE_2D, FILTERING_SAMPLER};
 use crate::render::gpu::texture::{self, HDR_FORMAT};
-use crate::render::gpu::{Gpu, PassRecorder, PipelineDesc, PipelineFactory, PipelineOutput};
+use crate::render::gpu::{Gpu, PassRecorder, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, RenderImage};
 use crate::render::quality::Quality;
-use crate::render::resources::Globals;
+use crate::render::resources::RenderResources;
 
 /// The formats of the radiance and the distance textures.
 const OUTPUT_FORMATS: [wgpu::TextureFormat; 2] = [HDR_FORMAT, wgpu::TextureFormat::R16Float];
+const OPEN_VIEW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 /// The texels along each side of the 3D noise texture.
 const NOISE_SIDE: i32 = 64;
 /// For each octave of the 3D noise: the cells along a side of the texture, and the octave's weight.
@@ -21,7 +22,8 @@ const NOISE_OCTAVES: [(i32, f32); 3] = [(4, 0.56), (8, 0.29), (16, 0.15)];
 
 /// The clouds as the camera sees them.
 struct CloudImage {
-    size: [u32; 2],
+    /// The texels from which the cumulus layer can be seen.
+    open_view: RenderImage,
     /// The clouds' premultiplied radiance (rgb) and their opacity (a).
     radiance: wgpu::TextureView,
     /// The distance to the clouds in kilometres, multiplied by their opacity.
@@ -30,7 +32,8 @@ struct CloudImage {
 }
 
 pub(crate) struct CloudMarchPass {
-    pipeline: wgpu::RenderPipeline,
+    open_view_pipeline: Pipeline,
+    pipeline: Pipeline,
     noise_bind_group: wgpu::BindGroup,
     /// The layout of the bind group through which other passes read the clouds.
     pub output_layout: wgpu::BindGroupLayout,
@@ -49,23 +52,38 @@ impl CloudMarchPass {
         let resources = [wgpu::BindingResource::TextureView(&noise), wgpu::BindingResource::Sampler(&sampler)];
         let desc =
             PipelineDesc::new("cloud_march", PipelineOutput::Textures(&OUTPUT_FORMATS)).bind_group_1(noise_layout);
+        let open_view_desc = PipelineDesc::new("cloud_march", PipelineOutput::Textures(&[OPEN_VIEW_FORMAT]))
+            .fragment_entry("open_view_fragment")
+            .reads_gbuffer();
         let output_layout = bind_group::create_layout(gpu, "cloud image", visibility, &[FILTERABLE_TEXTURE_2D; 2]);
         Self {
-            pipeline: pipelines.create(desc),
+            open_view_pipeline: pipelines.create(open_view_desc),
+            pipeline: pipelines.create(desc.reads_image()),
             noise_bind_group: bind_group::create(gpu, label, noise_layout, resources),
-            output: CloudImage::new(gpu, &output_layout, [1, 1]),
+            output: CloudImage::new(gpu, pipelines, &output_layout, [1, 1]),
             output_layout,
             downscale: if pipelines.quality == Quality::High { 2 } else { 3 },
         }
     }
 
-    pub(crate) fn record(&mut self, gpu: &Gpu, recorder: &mut PassRecorder, globals: &Globals, screen_size: [u32; 2]) {
-        let size = screen_size.map(|side| side.div_ceil(self.downscale));
-        if self.output.size != size {
-            self.output = CloudImage::new(gpu, &self.output_layout, size);
+    /// Renders the clouds that the geometry in the depth buffer leaves in view.
+    pub(crate) fn record(
+        &mut self,
+        gpu: &Gpu,
+        pipelines: &PipelineFactory,
+        recorder: &mut PassRecorder,
+        resources: &RenderResources,
+    ) {
+        let size = resources.targets.size.map(|side| side.div_ceil(self.downscale));
+        if self.output.open_view.size != size {
+            self.output = CloudImage::new(gpu, pipelines, &self.output_layout, size);
         }
-        let targets = [&self.output.radiance, &self.output.distance];
-        recorder.fill_textures("clouds", targets, &[&globals.bind_group, &self.noise_bind_group], &self.pipeline);
+        let (globals, CloudImage { open_view, radiance, distance, .. }) =
+            (Some(&resources.globals.bind_group), &self.output);
+        let groups = [globals, None, Some(&resources.targets.bind_group)];
+        recorder.fill_textures("clouds", [&open_view.view], &groups, &self.open_view_pipeline);
+        let groups = [globals, Some(&self.noise_bind_group), None, Some(&open_view.bind_group)];
+        recorder.fill_textures("clouds", [radiance, distance], &groups, &self.pipeline);
     }
 
     /// The bind group that `shaders/common/cloud_image.wgsl` reads.
@@ -75,11 +93,16 @@ impl CloudMarchPass {
 }
 
 impl CloudImage {
-    fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, size: [u32; 2]) -> Self {
+    fn new(gpu: &Gpu, pipelines: &PipelineFactory, layout: &wgpu::BindGroupLayout, size: [u32; 2]) -> Self {
         let [radiance, distance] =
             OUTPUT_FORMATS.map(|format| texture::render_target(gpu, "cloud image", size, format));
         let resources = [&radiance, &distance].map(wgpu::BindingResource::TextureView);
-        Self { size, bind_group: bind_group::create(gpu, "cloud image", layout, resources), radiance, distance }
+        Self {
+            open_view: RenderImage::new(gpu, pipelines, "open view", size, OPEN_VIEW_FORMAT),
+            bind_group: bind_group::create(gpu, "cloud image", layout, resources),
+            radiance,
+            distance,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::render::debug_views::{DebugLine, DebugQuad};
 use crate::render::draw_counts::DrawCounts;
 use crate::render::frame::Frame;
 use crate::render::gpu::{
-    Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES, vertex_layout,
+    Gpu, InstanceBuffer, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES, vertex_layout,
 };
 use crate::render::resources::ResidentChunks;
 
@@ -17,28 +17,20 @@ const QUAD_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<DebugQuad>::layou
 );
 const OFFSET_LAYOUT: wgpu::VertexBufferLayout = vertex_layout::<glam::Vec3>(&wgpu::vertex_attr_array![5 => Float32x3]);
 
-/// In each pair of pipelines, the first draws a mark where something hides it, and the second where nothing does.
 pub(crate) struct DebugMarkPass {
-    quad_pipelines: [wgpu::RenderPipeline; 2],
-    line_pipelines: [wgpu::RenderPipeline; 2],
+    quad_pipeline: Pipeline,
+    line_pipeline: Pipeline,
     marks: ViewMarks,
 }
 
 impl DebugMarkPass {
     pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory) -> Self {
-        let pair = |vertex: &str, layout: wgpu::VertexBufferLayout| {
-            let layouts = [layout, OFFSET_LAYOUT];
-            let variants =
-                [(PipelineOutput::BlendedWhereHidden, "hidden_fragment"), (PipelineOutput::Blended, "fragment")];
-            variants.map(|(output, fragment)| {
-                let description =
-                    PipelineDesc::new("debug_marks", output).vertex_entry(vertex).fragment_entry(fragment);
-                pipelines.create(description.vertex_buffers(&layouts))
-            })
-        };
+        let formats = [pipelines.format];
+        let desc = PipelineDesc::new("debug_marks", PipelineOutput::BlendedTextures(&formats)).reads_gbuffer();
         Self {
-            quad_pipelines: pair("quad_vertex", QUAD_LAYOUT),
-            line_pipelines: pair("vertex", LINE_LAYOUT),
+            quad_pipeline: pipelines
+                .create(desc.vertex_entry("quad_vertex").vertex_buffers(&[QUAD_LAYOUT, OFFSET_LAYOUT])),
+            line_pipeline: pipelines.create(desc.vertex_buffers(&[LINE_LAYOUT, OFFSET_LAYOUT])),
             marks: ViewMarks::new(gpu),
         }
     }
@@ -58,18 +50,18 @@ impl DebugMarkPass {
             .flat_map(|batch| [batch.quads.items.len(), batch.lines.items.len()])
             .filter(|&count| count > 0)
         {
-            self.line_pipelines.iter().for_each(|_| counts.add_draw(QUAD_VERTICES as usize, instances, true));
+            counts.add_draw(QUAD_VERTICES as usize, instances, true);
         }
     }
 
     pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass) {
         for batch in self.marks.shown() {
             pass.set_vertex_buffer(1, batch.offset.slice());
-            self.quad_pipelines.iter().for_each(|pipeline| batch.quads.draw(pass, pipeline, QUAD_VERTICES));
+            batch.quads.draw(pass, &self.quad_pipeline, QUAD_VERTICES);
         }
         for batch in self.marks.shown() {
             pass.set_vertex_buffer(1, batch.offset.slice());
-            self.line_pipelines.iter().for_each(|pipeline| batch.lines.draw(pass, pipeline, QUAD_VERTICES));
+            batch.lines.draw(pass, &self.line_pipeline, QUAD_VERTICES);
         }
     }
 }

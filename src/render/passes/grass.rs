@@ -7,7 +7,9 @@ use glam::Vec3;
 use crate::render::camera::Camera;
 use crate::render::draw_counts::DrawCounts;
 use crate::render::frustum::Frustum;
-use crate::render::gpu::{Draw, DrawList, Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, buffer};
+use crate::render::gpu::{
+    Draw, DrawList, Gpu, InstanceBuffer, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, buffer,
+};
 use crate::render::resources::{FoliageBindGroup, FoliageLod, ResidentPlants};
 use crate::render::view::MAIN_VIEW;
 use crate::scenery::GrassCell;
@@ -31,10 +33,9 @@ const INSTANCE_LAYOUT: wgpu::VertexBufferLayout = InstanceBuffer::<GrassCell>::l
 );
 
 pub(crate) struct GrassPass {
-    pipeline: wgpu::RenderPipeline,
+    pipeline: Pipeline,
     /// The index buffer: every blade of a square metre bent, followed by every blade straight.
     indices: wgpu::Buffer,
-    lod: FoliageLod,
     draws: DrawList,
 }
 
@@ -52,7 +53,6 @@ impl GrassPass {
         (blades > 0).then(|| Self {
             pipeline: pipelines.create(desc),
             indices: buffer::create_with_data(gpu, "grass blades", wgpu::BufferUsages::INDEX, &indices),
-            lod: foliage.lod,
             draws: DrawList::new(gpu),
         })
     }
@@ -62,17 +62,19 @@ impl GrassPass {
         gpu: &Gpu,
         camera: &Camera,
         plants: &ResidentPlants,
+        lod: FoliageLod,
         frustum: Frustum,
         counts: &mut DrawCounts,
     ) {
-        let FoliageLod { blades_per_m2, distance_scale, .. } = self.lod;
+        let FoliageLod { blades_per_m2, distance_scale, grass_detail, .. } = lod;
         for (allocation, block) in plants.grass_blocks() {
             let bounds = camera.relative_box(block.bounds);
             let distance_m = bounds.nearest_point(Vec3::ZERO).length() / distance_scale;
             if distance_m < MAX_DISTANCE_M && frustum.intersects_box(bounds) {
-                let blades =
-                    (blades_per_m2 * (FULL_DENSITY_M / distance_m).min(1.0).powf(THINNING_EXPONENT)).ceil() as u32;
-                let (first, per_blade) = if distance_m < BENT_WITHIN_M {
+                let blades = (blades_per_m2
+                    * (FULL_DENSITY_M * grass_detail / distance_m).min(1.0).powf(THINNING_EXPONENT))
+                .ceil() as u32;
+                let (first, per_blade) = if distance_m < BENT_WITHIN_M * grass_detail {
                     (0, BENT_BLADE_INDICES.len())
                 } else {
                     (blades_per_m2 as usize * BENT_BLADE_INDICES.len(), STRAIGHT_BLADE_INDICES.len())

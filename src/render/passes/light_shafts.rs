@@ -4,13 +4,13 @@
 //! The shaft map is an atlas of slices: small images of the view, each of which covers a longer distance than the last.
 //! A surface reads one texel, from the slice for its distance.
 
-use crate::render::gpu::{PassRecorder, PipelineDesc, PipelineFactory, PipelineOutput};
+use crate::render::gpu::{PassRecorder, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput};
 use crate::render::quality::Quality;
 use crate::render::resources::Globals;
 use crate::render::resources::lighting_maps::SHAFT_MAP_FORMAT;
 
 pub(crate) struct LightShaftPass {
-    pipeline: wgpu::RenderPipeline,
+    pipeline: Pipeline,
 }
 
 impl LightShaftPass {
@@ -22,6 +22,11 @@ impl LightShaftPass {
 
     /// Renders the shaft map. The shadow maps and the cloud map must already be recorded.
     pub(crate) fn record(&self, recorder: &mut PassRecorder, globals: &Globals) {
-        recorder.fill_textures("air", [&globals.maps.shaft_map], &[&globals.bind_group_for_shafts], &self.pipeline);
+        recorder.fill_textures(
+            "air",
+            [&globals.maps.shaft_map],
+            &[Some(&globals.bind_group_for_shafts)],
+            &self.pipeline,
+        );
     }
 }

@@ -106,10 +106,11 @@ impl PlantModelPass {
         gpu: &Gpu,
         camera: &Camera,
         plants: &ResidentPlants,
+        lod: FoliageLod,
         views: &[RenderView],
         counts: &mut DrawCounts,
     ) {
-        if !self.is_last_cull_valid(camera, plants, views) {
+        if std::mem::replace(&mut self.lod, lod) != lod || !self.is_last_cull_valid(camera, plants, views) {
             self.last_cull = Some((camera.position, plants.revision()));
             views.clone_into(&mut self.culled_views);
             self.visible.clear();

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use crate::render::draw_counts::DrawCounts;
 use crate::render::frame::Frame;
 use crate::render::frustum::Frustum;
-use crate::render::gpu::{Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
+use crate::render::gpu::{Gpu, InstanceBuffer, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
 use crate::render::resources::ResidentTiles;
 use crate::roads::mesh::SignalHead;
 use crate::traffic::SignalAspect;
@@ -34,13 +34,13 @@ struct SignalLampInstance {
 }
 
 pub(crate) struct SignalPass {
-    pipeline: wgpu::RenderPipeline,
+    pipeline: Pipeline,
     lamps: InstanceBuffer<SignalLampInstance>,
 }
 
 impl SignalPass {
     pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory) -> Self {
-        let desc = PipelineDesc::new("signals", PipelineOutput::Blended).vertex_buffers(&[LAMP_LAYOUT]);
+        let desc = PipelineDesc::new("signals", PipelineOutput::Overlay).vertex_buffers(&[LAMP_LAYOUT]);
         Self { pipeline: pipelines.create(desc), lamps: InstanceBuffer::new(gpu, "signal lamps") }
     }
 

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::geom::TileKey;
 use crate::render::camera::Camera;
 use crate::render::draw_counts::DrawCounts;
-use crate::render::gpu::{Gpu, InstanceBuffer, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
+use crate::render::gpu::{Gpu, InstanceBuffer, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
 use crate::render::resources::lighting_maps::LAMP_MAP_FORMATS;
 use crate::roads::mesh::StreetLamp;
 use crate::world::streaming::TileEvent;
@@ -34,8 +34,8 @@ struct StreetLampInstance {
 }
 
 pub(crate) struct StreetLampPass {
-    lamp_map_pipeline: wgpu::RenderPipeline,
-    glare_pipeline: wgpu::RenderPipeline,
+    lamp_map_pipeline: Pipeline,
+    glare_pipeline: Pipeline,
     resident: FxHashMap<TileKey, Vec<StreetLamp>>,
     /// The tiles that the streamer has chosen to draw.
     shown: Vec<TileKey>,
@@ -52,7 +52,7 @@ impl StreetLampPass {
         let lamp_map_desc = desc(PipelineOutput::AdditiveTextures(&LAMP_MAP_FORMATS))
             .vertex_entry("lamp_map_vertex")
             .fragment_entry("lamp_map_fragment");
-        let glare_desc = desc(PipelineOutput::Blended).vertex_entry("glare_vertex").fragment_entry("glare_fragment");
+        let glare_desc = desc(PipelineOutput::Overlay).vertex_entry("glare_vertex").fragment_entry("glare_fragment");
         Self {
             lamp_map_pipeline: pipelines.create(lamp_map_desc),
             glare_pipeline: pipelines.create(glare_desc),

@@ -2,7 +2,7 @@
 //! main view.
 
 use crate::render::draw_counts::DrawCounts;
-use crate::render::gpu::{PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
+use crate::render::gpu::{Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, QUAD_VERTICES};
 use crate::render::resources::VehicleInstances;
 use crate::render::resources::lighting_maps::LAMP_MAP_FORMATS;
 
@@ -10,8 +10,8 @@ use crate::render::resources::lighting_maps::LAMP_MAP_FORMATS;
 const GLARE_VERTICES: u32 = 4 * QUAD_VERTICES;
 
 pub(crate) struct VehicleLightPass {
-    lamp_map_pipeline: wgpu::RenderPipeline,
-    glare_pipeline: wgpu::RenderPipeline,
+    lamp_map_pipeline: Pipeline,
+    glare_pipeline: Pipeline,
 }
 
 impl VehicleLightPass {
@@ -27,7 +27,7 @@ impl VehicleLightPass {
         let lamp_map = PipelineOutput::AdditiveTextures(&LAMP_MAP_FORMATS);
         Self {
             lamp_map_pipeline: pipeline(lamp_map, "lamp_map_vertex", "lamp_map_fragment"),
-            glare_pipeline: pipeline(PipelineOutput::Blended, "glare_vertex", "glare_fragment"),
+            glare_pipeline: pipeline(PipelineOutput::Overlay, "glare_vertex", "glare_fragment"),
         }
     }
 

@@ -1,17 +1,18 @@
 //! The resident terrain chunks, whose heights and materials lie in texture atlases, and bind group 1 of the terrain
-//! pass.
+//! and terrain shading passes.
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{DVec2, DVec3, IVec2, Vec2, Vec4};
 use rustc_hash::FxHashMap;
-use wgpu::TextureFormat::{R32Float, Rgba8Unorm, Rgba16Float, Rgba32Float};
+use wgpu::TextureFormat::{R32Float, Rgba8Unorm, Rgba16Float, Rgba32Float, Rgba32Uint};
 
-use super::patterns;
 use crate::geom::Aabb;
 use crate::render::debug_view::DebugView;
 use crate::render::frame::Frame;
-use crate::render::gpu::bind_group::{self, FILTERABLE_TEXTURE_2D, UNIFORM_BUFFER};
-use crate::render::gpu::{AtlasSlot, Gpu, TextureAtlas, buffer};
+use crate::render::gpu::bind_group::{
+    self, FILTERABLE_TEXTURE_2D, FLOAT32_TEXTURE_2D, INTEGER_TEXTURE_2D, UNIFORM_BUFFER,
+};
+use crate::render::gpu::{AtlasSlot, Gpu, TextureAtlas, buffer, texture};
 use crate::terrain::{CHUNK_QUADS, CHUNK_SIDE, COVER_SIDE, ChunkKey, ChunkMesh, ChunkPart, VERTEX_STRIDES};
 use crate::world::streaming::ChunkEvent;
 
@@ -19,8 +20,11 @@ use crate::world::streaming::ChunkEvent;
 const MAX_TUNNEL_SEGMENTS: usize = 128;
 /// The number of points round a chunk's edge that are kept for the chunk debug view.
 const OUTLINE_POINTS: usize = 32;
+/// The size of the chunk table, which holds as many chunks as a G-buffer texel can name. `terrain_shading.wgsl` has the
+/// same width.
+const TABLE_SIZE: [u32; 2] = [256, 256];
 
-/// The terrain's uniforms. `TerrainUniforms` in `shaders/terrain.wgsl` documents each field.
+/// The terrain's uniforms. `TerrainUniforms` in `shaders/common/chunk.wgsl` documents each field.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct TerrainUniforms {
@@ -56,43 +60,52 @@ pub(crate) struct ChunkWithParent<'a> {
     pub parent: Option<&'a GpuChunk>,
 }
 
-pub(crate) struct ResidentChunks {
+/// A drawn chunk's texel in the chunk table. Each pair has the atlas positions of the chunk's own slot, and of the
+/// quarter of its parent's slot that it covers.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct ChunkSlots {
+    pub surface: [[u16; 2]; 2],
+    pub cover: [[u16; 2]; 2],
+}
+
+pub(crate) struct ChunkBindGroup {
     pub layout: wgpu::BindGroupLayout,
     /// The bind group, which is made in the first frame and again whenever an atlas has grown.
     pub bind_group: Option<wgpu::BindGroup>,
+}
+
+pub(crate) struct ResidentChunks {
+    pub geometry: ChunkBindGroup,
+    pub shading: ChunkBindGroup,
     uniforms: wgpu::Buffer,
     /// The atlas with a texel for each vertex: heights; normals and water; vegetation; and climate.
     surface_atlas: TextureAtlas<4>,
     cover_atlas: TextureAtlas<1>,
     /// The atlas with a texel for each end of a tunnel segment: its offset from the chunk's corner, and its half width.
     tunnel_atlas: TextureAtlas<1>,
-    bump_patterns: [wgpu::TextureView; 2],
+    /// The table through which a pixel of the G-buffer finds its chunk's slots.
+    table: wgpu::TextureView,
     chunks: FxHashMap<ChunkKey, GpuChunk>,
 }
 
 impl ResidentChunks {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        // Filtering 32-bit floats is an optional GPU feature, so the heights and the tunnels are read without it.
-        const FLOAT32_TEXTURE: wgpu::BindingType = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: false },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
+        let without_bind_group = |visibility, types: &[_]| ChunkBindGroup {
+            layout: bind_group::create_layout(gpu, "terrain", visibility, types),
+            bind_group: None,
         };
-        let types = [
-            FLOAT32_TEXTURE,
-            FILTERABLE_TEXTURE_2D,
-            FILTERABLE_TEXTURE_2D,
-            FILTERABLE_TEXTURE_2D,
-            FILTERABLE_TEXTURE_2D,
-            FLOAT32_TEXTURE,
-            FILTERABLE_TEXTURE_2D,
-            FILTERABLE_TEXTURE_2D,
-            UNIFORM_BUFFER,
-        ];
+        let shading_types = [&[UNIFORM_BUFFER][..], &[FILTERABLE_TEXTURE_2D; 4], &[INTEGER_TEXTURE_2D]].concat();
+        let table_usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+        let table =
+            gpu.device.create_texture(&texture::descriptor_2d("chunk table", TABLE_SIZE, Rgba32Uint, table_usage));
         let surface_formats = [R32Float, Rgba16Float, Rgba8Unorm, Rgba8Unorm];
         Self {
-            layout: bind_group::create_layout(gpu, "terrain", wgpu::ShaderStages::VERTEX_FRAGMENT, &types),
-            bind_group: None,
+            geometry: without_bind_group(
+                wgpu::ShaderStages::VERTEX_FRAGMENT,
+                &[UNIFORM_BUFFER, FLOAT32_TEXTURE_2D, FLOAT32_TEXTURE_2D],
+            ),
+            shading: without_bind_group(wgpu::ShaderStages::FRAGMENT, &shading_types),
             uniforms: buffer::create_writable(
                 gpu,
                 "terrain",
@@ -102,7 +115,7 @@ impl ResidentChunks {
             surface_atlas: TextureAtlas::new(gpu, "chunk surfaces", [CHUNK_SIDE as u32; 2], surface_formats),
             cover_atlas: TextureAtlas::new(gpu, "chunk land cover", [COVER_SIDE as u32; 2], [Rgba8Unorm]),
             tunnel_atlas: TextureAtlas::new(gpu, "chunk tunnels", [2 * MAX_TUNNEL_SEGMENTS as u32, 1], [Rgba32Float]),
-            bump_patterns: patterns::generate_terrain_bumps(gpu),
+            table: table.create_view(&Default::default()),
             chunks: FxHashMap::default(),
         }
     }
@@ -145,13 +158,32 @@ impl ResidentChunks {
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
         let Self { surface_atlas, cover_atlas, tunnel_atlas, .. } = self;
         let has_grown = surface_atlas.take_has_grown() | cover_atlas.take_has_grown() | tunnel_atlas.take_has_grown();
-        if has_grown || self.bind_group.is_none() {
-            let views =
-                [&surface_atlas.views()[..], &cover_atlas.views(), &tunnel_atlas.views(), &self.bump_patterns].concat();
-            let resources =
-                views.iter().map(wgpu::BindingResource::TextureView).chain([self.uniforms.as_entire_binding()]);
-            self.bind_group = Some(bind_group::create(gpu, "terrain", &self.layout, resources));
+        if has_grown || self.geometry.bind_group.is_none() {
+            let [heights, normals, vegetation, climate] = surface_atlas.views();
+            let ([cover], [tunnels]) = (cover_atlas.views(), tunnel_atlas.views());
+            let shading = [normals, vegetation, climate, cover, self.table.clone()];
+            for (group, views) in [(&mut self.geometry, &[heights, tunnels][..]), (&mut self.shading, &shading)] {
+                let resources = [self.uniforms.as_entire_binding()]
+                    .into_iter()
+                    .chain(views.iter().map(wgpu::BindingResource::TextureView));
+                group.bind_group = Some(bind_group::create(gpu, "terrain", &group.layout, resources));
+            }
         }
+    }
+
+    /// Uploads the slots of this frame's chunks, and leaves the list empty.
+    pub(crate) fn write_table(&self, gpu: &Gpu, slots: &mut Vec<ChunkSlots>) {
+        let [width, max_height] = TABLE_SIZE;
+        let height = (slots.len() as u32).div_ceil(width).clamp(1, max_height);
+        slots.resize((width * height) as usize, ChunkSlots::zeroed());
+        let bytes_per_row = Some(width * size_of::<ChunkSlots>() as u32);
+        gpu.queue.write_texture(
+            self.table.texture().as_image_copy(),
+            cast_slice(slots),
+            wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() },
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
+        slots.clear();
     }
 
     fn insert(&mut self, gpu: &Gpu, mesh: &ChunkMesh) {

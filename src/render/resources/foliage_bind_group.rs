@@ -8,8 +8,9 @@ use wgpu::util::DeviceExt;
 
 use crate::render::frame::Frame;
 use crate::render::gpu::bind_group::{self, FILTERING_SAMPLER, UNIFORM_BUFFER};
-use crate::render::gpu::{Gpu, PipelineFactory, buffer, texture};
+use crate::render::gpu::{Gpu, buffer, texture};
 use crate::render::quality::Quality;
+use crate::render::resolution::DetailScale;
 use crate::scenery::FixedPosition;
 use crate::scenery::{PlantLibrary, PlantTextureArray, Species};
 
@@ -17,7 +18,7 @@ use crate::scenery::{PlantLibrary, PlantTextureArray, Species};
 const WIND_PERIOD_S: f64 = 300.0;
 
 /// The level-of-detail settings of plants and grass at one quality.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct FoliageLod {
     /// The distances at which the full model and the simple model end, as multiples of the plant's height.
@@ -26,15 +27,23 @@ pub(crate) struct FoliageLod {
     pub distance_scale: f32,
     /// The blades of grass in a square metre close to the camera.
     pub blades_per_m2: f32,
+    /// The factor on the distances at which grass thins out and straightens.
+    pub grass_detail: f32,
 }
 
 impl FoliageLod {
-    fn for_quality(quality: Quality) -> Self {
-        match quality {
-            Quality::Low => Self { model_end_heights: [0.9, 2.6], distance_scale: 0.3, blades_per_m2: 0.0 },
-            Quality::Medium => Self { model_end_heights: [1.8, 5.5], distance_scale: 0.6, blades_per_m2: 300.0 },
-            // At high quality, an impostor takes over where its texels are about as large as the pixels of 1080p.
-            Quality::High => Self { model_end_heights: [3.0, 8.5], distance_scale: 1.0, blades_per_m2: 520.0 },
+    fn new(quality: Quality, DetailScale(detail): DetailScale) -> Self {
+        let (model_end_heights, distance_scale, blades_per_m2) = match quality {
+            Quality::Low => ([0.9, 2.6], 0.3, 0.0),
+            Quality::Medium => ([1.8, 5.5], 0.6, 300.0),
+            // At high quality, an impostor takes over where its texels are about as large as the pixels.
+            Quality::High => ([3.0, 8.5], 1.0, 520.0),
+        };
+        Self {
+            model_end_heights: model_end_heights.map(|heights| heights * detail),
+            distance_scale,
+            blades_per_m2,
+            grass_detail: detail.sqrt(),
         }
     }
 }
@@ -47,7 +56,6 @@ struct FoliageUniforms {
     camera_altitude_m: f32,
     lod: FoliageLod,
     wind_phase_rad: f32,
-    is_multisampled: f32,
     padding: [f32; 2],
 }
 
@@ -69,11 +77,11 @@ pub(crate) struct FoliageBindGroup {
     pub bind_group: wgpu::BindGroup,
     pub lod: FoliageLod,
     uniforms: wgpu::Buffer,
-    is_multisampled: bool,
+    quality: Quality,
 }
 
 impl FoliageBindGroup {
-    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory, flora: &PlantLibrary) -> Self {
+    pub(crate) fn new(gpu: &Gpu, quality: Quality, flora: &PlantLibrary) -> Self {
         let species_row = |species: Species| {
             let framing = flora.species[species as usize].framing;
             SpeciesUniforms {
@@ -91,14 +99,8 @@ impl FoliageBindGroup {
         let species_table = buffer::create_with_data(gpu, "species table", usage, &Species::ALL.map(species_row));
         let card_textures = upload_texture_array(gpu, "foliage cards", &flora.cards);
         let impostor_textures = upload_texture_array(gpu, "impostors", &flora.impostors);
-        let [card_sampler, impostor_sampler] =
-            [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge].map(|mode| {
-                let mipmap_filter = texture::mipmap_filter(pipelines.quality > Quality::Low);
-                gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                    mipmap_filter,
-                    ..texture::linear_sampler("foliage", mode)
-                })
-            });
+        let [card_sampler, impostor_sampler] = [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge]
+            .map(|mode| gpu.device.create_sampler(&texture::linear_sampler("foliage", mode)));
         let texture_array = bind_group::filterable_texture(wgpu::TextureViewDimension::D2Array);
         let (types, resources): (Vec<_>, Vec<_>) = [
             (UNIFORM_BUFFER, uniforms.as_entire_binding()),
@@ -114,19 +116,19 @@ impl FoliageBindGroup {
         Self {
             bind_group: bind_group::create(gpu, "foliage", &layout, resources),
             layout,
-            lod: FoliageLod::for_quality(pipelines.quality),
+            lod: FoliageLod::new(quality, DetailScale(1.0)),
             uniforms,
-            is_multisampled: pipelines.samples > 1,
+            quality,
         }
     }
 
-    pub(crate) fn write_uniforms(&self, gpu: &Gpu, frame: &Frame) {
+    pub(crate) fn prepare(&mut self, gpu: &Gpu, frame: &Frame, detail: DetailScale) {
+        self.lod = FoliageLod::new(self.quality, detail);
         let uniforms = FoliageUniforms {
             camera_fixed: FixedPosition::from_world(frame.camera.position),
             camera_altitude_m: frame.land.viewpoint().altitude_m as f32,
             lod: self.lod,
             wind_phase_rad: ((frame.time_s / WIND_PERIOD_S).fract() * std::f64::consts::TAU) as f32,
-            is_multisampled: self.is_multisampled.into(),
             padding: [0.0; 2],
         };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));

@@ -1,75 +1,67 @@
-//! The depth buffer and the multisampled colour buffer of the main view.
+//! The render targets of the main view, and bind group 2, through which later passes read them.
+//! `shaders/common/gbuffer.wgsl` declares the same bindings.
 
-use crate::render::gpu::texture::{self, DEPTH_FORMAT};
-use crate::render::gpu::{Gpu, PipelineFactory, attachment_ops};
+use crate::render::gpu::bind_group::{self, FLOAT32_TEXTURE_2D, INTEGER_TEXTURE_2D};
+use crate::render::gpu::texture::{
+    self, DEPTH_FORMAT, GBUFFER_FORMAT, HDR_FORMAT, SHADER_DEPTH_FORMAT, SHADOW_MASK_FORMAT,
+};
+use crate::render::gpu::{Gpu, PipelineFactory, RenderImage};
 
 pub(crate) struct MainTargets {
     pub size: [u32; 2],
-    pub usage: TargetUsage,
+    pub gbuffer: wgpu::TextureView,
     pub depth: wgpu::TextureView,
-    /// The MSAA colour buffer. Without MSAA there is none, and passes draw straight into the output.
-    multisampled_colour: Option<wgpu::TextureView>,
+    pub shadow_mask: wgpu::TextureView,
+    /// A depth buffer that holds each pixel's [`LightingShader`], so that the early depth test sorts the pixels.
+    pub shader_depth: wgpu::TextureView,
+    /// The radiance of each pixel, before anti-aliasing.
+    pub lit: RenderImage,
+    pub bind_group: wgpu::BindGroup,
+    /// The bind group for the pass that renders the shadow mask.
+    pub bind_group_without_mask: wgpu::BindGroup,
 }
 
-/// What becomes of the buffers between passes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum TargetUsage {
-    /// The main view is one pass, so a tile-based GPU never writes the buffers to memory.
-    Transient,
-    Stored,
-    /// A shader also reads the depth buffer as a texture.
-    DepthSampled,
-}
-
-/// A render pass's position among the passes of the main view, which sets how it loads and stores the attachments.
+/// The shaders among which the lighting pass divides the pixels. `shaders/common/surface.wgsl` has the same numbers.
 #[derive(Clone, Copy)]
-pub(crate) struct PassPosition {
-    /// The first pass clears colour and depth.
-    pub is_first: bool,
-    /// The last pass resolves the MSAA colour into the output, and discards the depth.
-    pub is_last: bool,
-    /// A pass whose depth is read-only may sample the depth buffer.
-    pub is_depth_read_only: bool,
+pub(crate) enum LightingShader {
+    Sky,
+    Terrain,
+    Plant,
+    Solid,
+}
+
+impl LightingShader {
+    /// Runs a pipeline on this shader's pixels.
+    pub(crate) fn draw(self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
+        pass.set_pipeline(pipeline);
+        pass.draw(3 * self as u32..3 * (self as u32 + 1), 0..1);
+    }
 }
 
 impl MainTargets {
-    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory, size: [u32; 2], target_usage: TargetUsage) -> Self {
-        let attachment = |label, format, is_sampled| {
-            let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
-            usage.set(wgpu::TextureUsages::TEXTURE_BINDING, is_sampled);
-            usage.set(wgpu::TextureUsages::TRANSIENT_ATTACHMENT, target_usage == TargetUsage::Transient);
-            let single_sampled = texture::descriptor_2d(label, size, format, usage);
-            let descriptor = wgpu::TextureDescriptor { sample_count: pipelines.samples, ..single_sampled };
-            gpu.device.create_texture(&descriptor).create_view(&Default::default())
+    pub(crate) fn create_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        let types = [INTEGER_TEXTURE_2D, FLOAT32_TEXTURE_2D, FLOAT32_TEXTURE_2D];
+        bind_group::create_layout(gpu, "G-buffer", wgpu::ShaderStages::FRAGMENT, &types)
+    }
+
+    pub(crate) fn new(gpu: &Gpu, pipelines: &PipelineFactory, size: [u32; 2]) -> Self {
+        let target = |label, format| texture::render_target(gpu, label, size, format);
+        let (gbuffer, depth) = (target("G-buffer", GBUFFER_FORMAT), target("depth", DEPTH_FORMAT));
+        let shadow_mask = target("shadow mask", SHADOW_MASK_FORMAT);
+        let lit = RenderImage::new(gpu, pipelines, "lit image", size, HDR_FORMAT);
+        let bind_group_with = |mask| {
+            let resources = [&gbuffer, &depth, mask].map(wgpu::BindingResource::TextureView);
+            bind_group::create(gpu, "G-buffer", &pipelines.layouts.gbuffer, resources)
         };
         Self {
             size,
-            usage: target_usage,
-            depth: attachment("depth", DEPTH_FORMAT, target_usage == TargetUsage::DepthSampled),
-            multisampled_colour: (pipelines.samples > 1)
-                .then(|| attachment("multisampled colour", pipelines.format, false)),
+            bind_group: bind_group_with(&shadow_mask),
+            bind_group_without_mask: bind_group_with(&depth),
+            shader_depth: target("lighting shaders", SHADER_DEPTH_FORMAT),
+            gbuffer,
+            depth,
+            shadow_mask,
+            lit,
         }
-    }
-
-    /// The colour attachment of a pass. The finished view ends up in `output`.
-    pub(crate) fn colour_attachment<'a>(
-        &'a self,
-        output: &'a wgpu::TextureView,
-        position: PassPosition,
-    ) -> wgpu::RenderPassColorAttachment<'a> {
-        let resolve_target = (self.multisampled_colour.is_some() && position.is_last).then_some(output);
-        let clear_colour = position.is_first.then_some(wgpu::Color::BLACK);
-        wgpu::RenderPassColorAttachment {
-            view: self.multisampled_colour.as_ref().unwrap_or(output),
-            depth_slice: None,
-            resolve_target,
-            ops: attachment_ops(clear_colour, resolve_target.is_none()),
-        }
-    }
-
-    pub(crate) fn depth_attachment(&self, position: PassPosition) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-        let clear_depth = position.is_first.then_some(0.0);
-        let depth_ops = (!position.is_depth_read_only).then(|| attachment_ops(clear_depth, !position.is_last));
-        wgpu::RenderPassDepthStencilAttachment { view: &self.depth, depth_ops, stencil_ops: None }
     }
 }

@@ -16,12 +16,12 @@ mod shadow_cascades;
 mod tiles;
 mod vehicle_instances;
 
-pub(crate) use chunks::{ChunkWithParent, GpuChunk, ResidentChunks};
+pub(crate) use chunks::{ChunkSlots, ChunkWithParent, GpuChunk, ResidentChunks};
 pub(crate) use foliage_bind_group::{FoliageBindGroup, FoliageLod};
-pub(crate) use globals::Globals;
-pub(crate) use main_targets::{MainTargets, PassPosition, TargetUsage};
+pub(crate) use globals::{Globals, ViewSettings};
+pub(crate) use main_targets::{LightingShader, MainTargets};
 pub(crate) use plants::{PLANT_LAYOUT, ResidentPlants, draws_impostors, draws_plant_models};
 pub(crate) use render_resources::RenderResources;
 pub(crate) use shadow_cascades::ShadowCascades;
-pub(crate) use tiles::ResidentTiles;
-pub(crate) use vehicle_instances::VehicleInstances;
+pub(crate) use tiles::{ResidentTiles, TilePipelines};
+pub(crate) use vehicle_instances::{VehicleInstances, VehicleViewSettings};

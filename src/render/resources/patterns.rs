@@ -16,9 +16,20 @@ const STANDARD_DEVIATION: f32 = 0.16;
 /// One channel of a texture: `PATTERN_SIDE` by `PATTERN_SIDE` values, row by row.
 type NoisePattern = Vec<f32>;
 
-/// Generates the two textures that all shaders can read. The ground texture holds grass, soil, grain and broad billows.
-/// The rock texture holds a height, its slopes along u and v, and cobbles.
-pub(super) fn generate_shared(gpu: &Gpu) -> [wgpu::TextureView; 2] {
+/// Generates the array of pattern textures. `shaders/common/globals.wgsl` lists its layers.
+pub(super) fn generate(gpu: &Gpu) -> wgpu::TextureView {
+    let layers = [ground_and_rock(), bumps_and_stones()];
+    let texels: Vec<[u8; 4]> = layers.as_flattened().iter().flat_map(pack_with_mip_levels).collect();
+    let (format, usage) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::TEXTURE_BINDING);
+    let mut descriptor = texture::descriptor_2d("patterns", [PATTERN_SIDE as u32; 2], format, usage);
+    descriptor.mip_level_count = PATTERN_SIDE.ilog2() + 1;
+    descriptor.size.depth_or_array_layers = layers.as_flattened().len() as u32;
+    let order = wgpu::util::TextureDataOrder::LayerMajor;
+    let texture = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, order, texels.as_flattened());
+    texture.create_view(&Default::default())
+}
+
+fn ground_and_rock() -> [[NoisePattern; 4]; 2] {
     let random = &mut fastrand::Rng::with_seed(7);
     let grass = fractal_noise(random, 16..=256, 1.1, |value| value);
     let soil = blend(&fractal_noise(random, 8..=128, 0.85, |value| value), &packed_domes(random, 56), 0.5);
@@ -27,25 +38,16 @@ pub(super) fn generate_shared(gpu: &Gpu) -> [wgpu::TextureView; 2] {
     let crags = blend(&fractal_noise(random, 4..=128, 0.55, |value| -value.abs()), &cracked_slabs(random), 0.55);
     let cobbles = packed_domes(random, 64);
     let [along_u, along_v] = slopes(&crags);
-    [
-        upload(gpu, "ground patterns", [grass, soil, grain, billows]),
-        upload(gpu, "rock patterns", [crags, along_u, along_v, cobbles]),
-    ]
+    [[grass, soil, grain, billows], [crags, along_u, along_v, cobbles]]
 }
 
-/// Generates the two textures that only the terrain reads. The bump texture holds the slopes of rough soil and of
-/// waves. The stone texture, which also serves for the crowns of a distant forest, holds a height, its two slopes, and
-/// a tone for each stone.
-pub(super) fn generate_terrain_bumps(gpu: &Gpu) -> [wgpu::TextureView; 2] {
+fn bumps_and_stones() -> [[NoisePattern; 4]; 2] {
     let random = &mut fastrand::Rng::with_seed(8);
     let [soil_u, soil_v] = slopes(&fractal_noise(random, 8..=128, 0.52, |value| value));
     let [wave_u, wave_v] = slopes(&fractal_noise(random, 8..=64, 0.42, |value| -(value * value + 0.03).sqrt()));
     let (stones, tones) = scattered_stones(random, 48);
     let [along_u, along_v] = slopes(&stones);
-    [
-        upload(gpu, "bump patterns", [soil_u, soil_v, wave_u, wave_v]),
-        upload(gpu, "stone patterns", [stones, along_u, along_v, tones]),
-    ]
+    [[soil_u, soil_v, wave_u, wave_v], [stones, along_u, along_v, tones]]
 }
 
 /// The central differences of a pattern along u and along v.
@@ -195,8 +197,8 @@ fn standardised(pattern: &NoisePattern) -> impl Iterator<Item = f32> {
     pattern.iter().map(move |value| (value - mean) / deviation)
 }
 
-/// Packs four patterns into an RGBA texture with box-filtered mip levels.
-fn upload(gpu: &Gpu, label: &str, channels: [NoisePattern; 4]) -> wgpu::TextureView {
+/// Packs four patterns into RGBA texels, followed by those of each box-filtered mip level.
+fn pack_with_mip_levels(channels: &[NoisePattern; 4]) -> Vec<[u8; 4]> {
     let mut texels = vec![[0u8; 4]; PATTERN_SIDE * PATTERN_SIDE];
     for (channel, pattern) in channels.iter().enumerate() {
         for (texel, value) in texels.iter_mut().zip(standardised(pattern)) {
@@ -212,14 +214,5 @@ fn upload(gpu: &Gpu, label: &str, channels: [NoisePattern; 4]) -> wgpu::TextureV
         }
         side /= 2;
     }
-    let single_level = texture::descriptor_2d(
-        label,
-        [PATTERN_SIDE as u32; 2],
-        wgpu::TextureFormat::Rgba8Unorm,
-        wgpu::TextureUsages::TEXTURE_BINDING,
-    );
-    let descriptor = wgpu::TextureDescriptor { mip_level_count: PATTERN_SIDE.ilog2() + 1, ..single_level };
-    let texture =
-        gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), texels.as_flattened());
-    texture.create_view(&Default::default())
+    texels
 }

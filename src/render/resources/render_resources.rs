@@ -3,7 +3,7 @@
 use super::chunks::ResidentChunks;
 use super::foliage_bind_group::FoliageBindGroup;
 use super::globals::Globals;
-use super::main_targets::{MainTargets, TargetUsage};
+use super::main_targets::MainTargets;
 use super::plants::ResidentPlants;
 use super::shadow_cascades::ShadowCascades;
 use super::tiles::ResidentTiles;
@@ -29,11 +29,11 @@ impl RenderResources {
         Self {
             globals: Globals::new(gpu, pipelines, &shadows),
             shadows,
-            targets: MainTargets::new(gpu, pipelines, [1, 1], TargetUsage::Stored),
+            targets: MainTargets::new(gpu, pipelines, [1, 1]),
             chunks: ResidentChunks::new(gpu),
             tiles: ResidentTiles::new(gpu),
             plants: ResidentPlants::new(),
-            foliage: FoliageBindGroup::new(gpu, pipelines, PlantLibrary::shared()),
+            foliage: FoliageBindGroup::new(gpu, pipelines.quality, PlantLibrary::shared()),
             vehicles: VehicleInstances::new(gpu, vehicle_models),
         }
     }

@@ -20,7 +20,7 @@ use crate::render::view::{RenderView, ViewKind};
 pub(super) const MAX_CASCADES: usize = 5;
 /// The only binding in group 0 of a shadow pass: the cascade's matrix. It follows the bindings of the globals, because
 /// one shader file declares both.
-pub(super) const CASCADE_BINDING: u32 = 13;
+pub(super) const CASCADE_BINDING: u32 = 12;
 /// The distance from the camera forward to a cascade's centre, in the cascade's radii.
 const CENTRE_AHEAD_RADII: f64 = 0.75;
 /// How far an object cascade extends beyond its radius toward the light, to take in casters. `shadow.wgsl` has the
@@ -109,7 +109,7 @@ impl ShadowCascades {
             let uniforms = buffer::create_writable(gpu, label, wgpu::BufferUsages::UNIFORM, size_of::<Mat4>());
             let bind_group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: Some(label),
-                layout: &pipelines.cascade_layout,
+                layout: &pipelines.layouts.cascade,
                 entries: &[wgpu::BindGroupEntry { binding: CASCADE_BINDING, resource: uniforms.as_entire_binding() }],
             });
             let depth = maps.create_view(&wgpu::TextureViewDescriptor {
@@ -197,7 +197,7 @@ impl ShadowCascades {
                 stencil_ops: None,
             });
             let descriptor = wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() };
-            recorder.record("shadows", descriptor, &[&cascade.bind_group], |pass| draw_casters(pass, view));
+            recorder.record("shadows", descriptor, &[Some(&cascade.bind_group)], |pass| draw_casters(pass, view));
         }
     }
 

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use crate::geom::{Aabb, MeshVertex, TileKey};
 use crate::render::camera::Camera;
 use crate::render::draw_counts::DrawCounts;
-use crate::render::gpu::{Allocation, BufferArena, Draw, DrawList, Gpu, InstanceBuffer};
+use crate::render::gpu::{Allocation, BufferArena, Draw, DrawList, Gpu, InstanceBuffer, Pipeline};
+use crate::render::road_fade::RoadFade;
 use crate::render::view::{MAIN_VIEW, RenderView, ViewKind};
 use crate::roads::mesh::{RoadVertex, SignalHead};
 use crate::world::geometry::TileMeshes;
@@ -40,6 +41,13 @@ struct GpuTile {
 struct MeshSet {
     arena: BufferArena,
     draws: DrawList,
+}
+
+/// A tile that fades out has a pipeline of its own, whose `discard` would cost all others their early depth writes.
+#[derive(Clone, Copy)]
+pub(crate) struct TilePipelines<'a> {
+    pub whole: &'a Pipeline,
+    pub fading: &'a Pipeline,
 }
 
 pub(crate) struct ResidentTiles {
@@ -82,13 +90,21 @@ impl ResidentTiles {
     }
 
     /// Culls the shown tiles for every view, and lists this frame's draw calls.
-    pub(crate) fn prepare(&mut self, gpu: &Gpu, camera: &Camera, views: &[RenderView], counts: &mut DrawCounts) {
+    pub(crate) fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        camera: &Camera,
+        fade: RoadFade,
+        views: &[RenderView],
+        counts: &mut DrawCounts,
+    ) {
         self.origins.items.clear();
         for tile in self.shown.iter().filter_map(|key| self.resident.get(key)) {
             let (origin, instance) = (camera.relative(tile.origin), self.origins.items.len() as u32);
             self.origins.items.push(origin);
             let bounds = tile.bounds.map(|corner| corner + origin);
             let distance_m = bounds.nearest_point(Vec3::ZERO).length();
+            let is_fading = bounds.min.abs().max(bounds.max.abs()).truncate().length() > fade.start_m();
             for (index, view) in views.iter().enumerate().filter(|(_, view)| view.frustum.intersects_box(bounds)) {
                 let road_surfaces = tile.road_surfaces.as_ref().filter(|_| view.kind == ViewKind::Main);
                 for (set, mesh) in [(&mut self.roads, road_surfaces), (&mut self.scenery, tile.scenery_for(view.kind))]
@@ -96,7 +112,7 @@ impl ResidentTiles {
                     let Some(TileMesh { allocation, indices }) = mesh else { continue };
                     set.draws.push(Draw {
                         view: index,
-                        group: allocation.page,
+                        group: 2 * allocation.page + usize::from(is_fading && view.kind == ViewKind::Main),
                         distance_m,
                         indices: indices.clone(),
                         base_vertex: allocation.elements.start,
@@ -110,12 +126,12 @@ impl ResidentTiles {
         self.origins.upload(gpu);
     }
 
-    pub(crate) fn draw_road_surfaces(&self, pass: &mut wgpu::RenderPass) {
-        self.roads.draw(pass, &self.origins, MAIN_VIEW);
+    pub(crate) fn draw_road_surfaces(&self, pass: &mut wgpu::RenderPass, pipelines: TilePipelines) {
+        self.roads.draw(pass, &self.origins, pipelines, MAIN_VIEW);
     }
 
-    pub(crate) fn draw_scenery(&self, pass: &mut wgpu::RenderPass, view: usize) {
-        self.scenery.draw(pass, &self.origins, view);
+    pub(crate) fn draw_scenery(&self, pass: &mut wgpu::RenderPass, pipelines: TilePipelines, view: usize) {
+        self.scenery.draw(pass, &self.origins, pipelines, view);
     }
 
     fn upload(&mut self, gpu: &Gpu, tile: TileMeshes) {
@@ -150,9 +166,11 @@ impl MeshSet {
         })
     }
 
-    fn draw(&self, pass: &mut wgpu::RenderPass, origins: &InstanceBuffer<Vec3>, view: usize) {
+    fn draw(&self, pass: &mut wgpu::RenderPass, origins: &InstanceBuffer<Vec3>, pipelines: TilePipelines, view: usize) {
         pass.set_vertex_buffer(1, origins.slice());
-        self.draws.draw(pass, view, |pass, page| {
+        self.draws.draw(pass, view, |pass, group| {
+            let page = group / 2;
+            pass.set_pipeline(if group % 2 == 1 { pipelines.fading } else { pipelines.whole });
             pass.set_vertex_buffer(0, self.arena.page(page).slice(..));
             pass.set_index_buffer(self.arena.page(page).slice(..), wgpu::IndexFormat::Uint32);
         });

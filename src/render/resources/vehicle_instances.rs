@@ -15,6 +15,7 @@ use crate::render::frame::Frame;
 use crate::render::frustum::Frustum;
 use crate::render::gpu::bind_group::{self, UNIFORM_BUFFER};
 use crate::render::gpu::{Gpu, InstanceBuffer, buffer};
+use crate::render::resolution::DetailScale;
 use crate::render::vehicle_models::{self, VehicleModel};
 use crate::traffic::{Blinker, VehicleKind, VehicleView};
 
@@ -63,6 +64,9 @@ struct VehicleUniforms {
     tick_alpha: f32,
     /// For each kind of vehicle: its half length and half width (xy), and the pivot of its left front wheel (zw).
     bodies: [Vec4; KIND_COUNT],
+    /// The value that `tick_alpha` would have had in the previous frame, which is negative if a tick has passed since.
+    previous_tick_alpha: f32,
+    padding: [f32; 3],
 }
 
 /// The vehicles of one kind at one level of detail, which one call draws.
@@ -74,12 +78,19 @@ struct VehicleBatch {
     instances: Range<u32>,
 }
 
+/// The settings of the main view that decide which vehicles are drawn, and how finely.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct VehicleViewSettings {
+    pub aspect: f32,
+    pub is_night: bool,
+    pub detail: DetailScale,
+}
+
 /// The inputs of the last culling, which tell whether the instances on the GPU are still valid.
 struct CullInputs {
     vehicles_revision: Option<u64>,
     camera: Camera,
-    aspect: f32,
-    is_night: bool,
+    view: VehicleViewSettings,
 }
 
 pub(crate) struct VehicleInstances {
@@ -124,21 +135,24 @@ impl VehicleInstances {
         gpu: &Gpu,
         frame: &Frame,
         frustum: Frustum,
-        aspect: f32,
-        is_night: bool,
+        view: VehicleViewSettings,
+        previous_time_s: f64,
         counts: &mut DrawCounts,
     ) {
-        let inputs = CullInputs { vehicles_revision: frame.vehicles_revision, camera: frame.camera, aspect, is_night };
+        let inputs = CullInputs { vehicles_revision: frame.vehicles_revision, camera: frame.camera, view };
         let last_cull = self.last_cull.take().filter(|last| last.is_valid_for(&inputs)).unwrap_or_else(|| {
-            self.cull(frame, frustum, if is_night { NIGHT_CULL_MARGIN_M } else { CULL_MARGIN_M });
+            self.cull(frame, frustum, view);
             self.instances.upload(gpu);
             counts.vehicles_uploaded = self.count();
             inputs
         });
+        let ticks_passed = frame.traffic.map_or(0.0, |traffic| (frame.time_s - previous_time_s) / traffic.step_s());
         let uniforms = VehicleUniforms {
             instance_origin: frame.camera.relative(last_cull.camera.position),
             tick_alpha: frame.tick_alpha,
             bodies: self.bodies,
+            previous_tick_alpha: frame.tick_alpha - ticks_passed.max(0.0) as f32,
+            padding: [0.0; 3],
         };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
         self.last_cull = Some(last_cull);
@@ -181,11 +195,15 @@ impl VehicleInstances {
         }
     }
 
-    fn cull(&mut self, frame: &Frame, frustum: Frustum, margin_m: f32) {
+    fn cull(&mut self, frame: &Frame, frustum: Frustum, view: VehicleViewSettings) {
+        let margin_m = if view.is_night { NIGHT_CULL_MARGIN_M } else { CULL_MARGIN_M };
+        // The later levels of detail also decide which vehicles cast shadows and light the road.
+        let mut end_lengths = LOD_END_LENGTHS;
+        end_lengths[0] *= view.detail.0;
         for vehicle in frame.vehicles {
             let (centre, kind) = (frame.camera.relative(vehicle.pose.centre), vehicle.kind as usize);
             let distance_m = centre.length();
-            let lod = LOD_END_LENGTHS.iter().position(|lengths| distance_m < lengths * 2.0 * self.bodies[kind].x);
+            let lod = end_lengths.iter().position(|lengths| distance_m < lengths * 2.0 * self.bodies[kind].x);
             if let Some(lod) = lod
                 && frustum.intersects_sphere(centre, margin_m + RECULL_DISTANCE_M + distance_m * RECULL_ANGLE_RAD)
             {
@@ -207,11 +225,10 @@ impl CullInputs {
         let turned_rad =
             (now.camera.yaw_rad - self.camera.yaw_rad).abs() + (now.camera.pitch_rad - self.camera.pitch_rad).abs();
         let is_camera_steady = now.camera.relative(self.camera.position).length() < RECULL_DISTANCE_M
-            && turned_rad < RECULL_ANGLE_RAD.into()
-            && now.aspect == self.aspect;
+            && turned_rad < RECULL_ANGLE_RAD.into();
         let are_vehicles_unchanged =
             self.vehicles_revision.is_some() && self.vehicles_revision == now.vehicles_revision;
-        is_camera_steady && are_vehicles_unchanged && now.is_night == self.is_night
+        is_camera_steady && are_vehicles_unchanged && now.view == self.view
     }
 }
 

@@ -83,7 +83,7 @@ pub(super) fn rig_on_ground(
     let open = || {
         let gpu = Gpu::headless().unwrap_or_else(|error| panic!("{error}"));
         Mutex::new(RenderRig {
-            renderer: Renderer::new(&gpu, Offscreen::FORMAT, quality, ShaderFiles::read()),
+            renderer: Renderer::new(&gpu, Offscreen::FORMAT, quality, ShaderFiles::read(), &Default::default()),
             target: Offscreen::new(&gpu, IMAGE_SIZE).unwrap(),
             pool: Pool::new(1).unwrap(),
             land: ChunkStreamer::new(Arc::clone(&ground), quality.detail()),

@@ -8,7 +8,7 @@ use super::harness::*;
 use crate::formats::LightSettings;
 use crate::geom::TileKey;
 use crate::render::camera::VERTICAL_FOV_RAD;
-use crate::render::passes::UpscalePass;
+use crate::render::resolution::render_size;
 use crate::render::{Frame, Offscreen, Quality};
 use crate::roads::{self, JunctionControl, Network, Road, RoadShape, Side};
 use crate::scenery::Scenery;
@@ -269,7 +269,7 @@ fn an_upscaled_view_at_low_quality_matches_a_small_view() {
         rig.render(camera_looking_at(dvec3(28.0, -35.0, 5.0), dvec3(8.0, 0.0, 5.0)), with_clear_sky_at(NOON_HOUR));
     let RenderRig { gpu, renderer, land, .. } = &mut *rig;
     let size = IMAGE_SIZE.map(|side| side * SCALE as u32);
-    assert_eq!(UpscalePass::render_size(gpu, Quality::Low, None, size) != size, gpu.is_software());
+    assert_eq!(render_size(gpu, Quality::Low, None, size) != size, gpu.is_software());
     let target = Offscreen::new(gpu, size).unwrap();
     renderer.draw(None, &with_clear_sky_at(NOON_HOUR)(Frame::new(small.camera, land)), &target.view, size);
     let bytes = target.read(gpu).unwrap();

@@ -1,0 +1,165 @@
+//! The window from its opening until it has a world. It shows progress while a worker compiles and builds.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use super::identity::with_identity;
+use super::main_window::{MainWindow, OpenWindow};
+use super::preference_store::PreferenceStore;
+use super::swap_chain::SwapChain;
+use crate::app::launch::Launch;
+use crate::app::source::SceneSource;
+use crate::app::stage::PreparedWorld;
+use crate::app::ui::LoadingScreen;
+use crate::formats::Scene;
+use crate::render::{InterfacePass, Quality, clear_to_backdrop};
+use crate::world::pool::{Pool, Task};
+
+/// The time between checks of whether the world is ready.
+pub(super) const LOADING_POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// The screen is drawn seldom, to leave the cores to the loading.
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+/// The share of the screen's width or height that a new window takes.
+const SCREEN_SHARE: f64 = 0.85;
+/// The largest size of a new window, in logical pixels.
+const MAX_DEFAULT_SIZE: [f64; 2] = [1600.0, 900.0];
+
+/// What the command line asks the window to show.
+pub(super) struct WindowOptions {
+    pub scene: Scene,
+    pub source: SceneSource,
+    pub launch: Launch,
+    /// The window's size in physical pixels. `None` selects the size stored in the preferences.
+    pub size: Option<[u32; 2]>,
+}
+
+pub(super) struct LoadingWindow {
+    open: OpenWindow,
+    screen: LoadingScreen,
+    interface_pass: InterfacePass,
+    world: Task<Result<PreparedWorld>>,
+    _thread: Pool,
+    opened: Instant,
+    next_redraw: Instant,
+    /// The events that the main window must still hear of.
+    deferred_events: Vec<WindowEvent>,
+}
+
+impl LoadingWindow {
+    pub(super) fn open(
+        event_loop: &ActiveEventLoop,
+        WindowOptions { scene, source, launch, size }: WindowOptions,
+    ) -> Result<Self> {
+        let preferences = PreferenceStore::load(size.is_none());
+        let inner_size = size.map_or_else(
+            || default_size(event_loop, preferences.current.window_size),
+            |size| PhysicalSize::<u32>::from(size).into(),
+        );
+        // The window stays invisible until a GPU is found, so that a failure does not flash it.
+        let attributes = with_identity(Window::default_attributes())
+            .with_title(source.title(false))
+            .with_inner_size(inner_size)
+            .with_maximized(size.is_none() && preferences.current.maximised)
+            .with_visible(false);
+        let window = Arc::new(event_loop.create_window(attributes).context("the window could not be opened")?);
+        let mut swap_chain = SwapChain::new(event_loop, &window, &launch.gpu)?;
+        let (gpu, format) = (swap_chain.gpu().clone(), swap_chain.format());
+        window.set_visible(true);
+        if let Some(texture) = swap_chain.acquire()? {
+            clear_to_backdrop(&gpu, &texture.texture.create_view(&Default::default()));
+            gpu.queue.present(texture);
+        }
+        let interface_pass = InterfacePass::new(&gpu, format);
+        let quality = launch.quality.or(preferences.current.quality).unwrap_or(Quality::for_window(&gpu));
+        let (thread, for_worker) = (Pool::new(1)?, launch.clone());
+        let mut loading = Self {
+            open: OpenWindow { swap_chain, window, preferences, source, launch },
+            screen: LoadingScreen::new(),
+            interface_pass,
+            world: thread.spawn("starting", move |_| PreparedWorld::new(scene, &for_worker, &gpu, format, quality)),
+            _thread: thread,
+            opened: Instant::now(),
+            next_redraw: Instant::now(),
+            deferred_events: Vec::new(),
+        };
+        // egui only measures a new area in its first frame.
+        loading.redraw()?;
+        loading.redraw()?;
+        Ok(loading)
+    }
+
+    pub(super) fn handle_event(&mut self, event: WindowEvent) -> Result<()> {
+        use WindowEvent::{DroppedFile, Focused, ModifiersChanged, Occluded, RedrawRequested};
+        match event {
+            RedrawRequested => return self.redraw(),
+            Focused(_) | Occluded(_) | ModifiersChanged(_) | DroppedFile(_) => self.deferred_events.push(event),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Returns the world once it is ready, and until then keeps the screen up to date. It never waits.
+    pub(super) fn poll(&self) -> Option<Result<PreparedWorld>> {
+        if Instant::now() >= self.next_redraw {
+            self.open.window.request_redraw();
+        }
+        self.world.poll().map(|outcome| outcome?)
+    }
+
+    pub(super) fn into_main_window(self, world: PreparedWorld) -> Result<MainWindow> {
+        let size = self.open.window.inner_size();
+        let mut window = MainWindow::new(self.open, world)?;
+        self.deferred_events.iter().chain([&WindowEvent::Resized(size)]).for_each(|event| window.handle_event(event));
+        Ok(window)
+    }
+
+    /// Hides the window at once. It then waits for the shaders, because a driver may crash if the program ends while it
+    /// is compiling.
+    pub(super) fn close(self) {
+        self.open.window.set_visible(false);
+        let is_compiled =
+            || matches!(self.open.launch.compile_progress.counts(), [done, all] if done > 0 && done == all);
+        while !is_compiled() && self.world.poll().is_none() {
+            std::thread::sleep(LOADING_POLL_INTERVAL);
+        }
+    }
+
+    fn redraw(&mut self) -> Result<()> {
+        self.next_redraw = Instant::now() + REDRAW_INTERVAL;
+        let OpenWindow { swap_chain, window, launch, .. } = &mut self.open;
+        let Some(texture) = swap_chain.acquire()? else { return Ok(()) };
+        let (size, counts) = ([texture.texture.width(), texture.texture.height()], launch.compile_progress.counts());
+        let frame = self.screen.run(size, window.scale_factor() as f32, self.opened.elapsed().as_secs_f32(), counts);
+        self.interface_pass.draw_alone(
+            swap_chain.gpu(),
+            frame,
+            &texture.texture.create_view(&Default::default()),
+            size,
+        );
+        window.pre_present_notify();
+        swap_chain.gpu().queue.present(texture);
+        log::trace!("loading compiled={}", counts[0]);
+        Ok(())
+    }
+}
+
+/// The size of a new window: the `stored` size if that fits the screen, and otherwise most of the screen.
+fn default_size(event_loop: &ActiveEventLoop, stored: Option<[f64; 2]>) -> Size {
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    let screen = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+    if let Some([width, height]) =
+        stored.filter(|&[width, height]| screen.is_none_or(|screen| width <= screen.width && height <= screen.height))
+    {
+        return LogicalSize::new(width, height).into();
+    }
+    let [width, height] = MAX_DEFAULT_SIZE;
+    let fit = |screen: LogicalSize<f64>| (screen.width / width).min(screen.height / height) * SCREEN_SHARE;
+    let scale = screen.map(fit).filter(|&scale| scale > 0.0).map_or(SCREEN_SHARE, |scale| scale.min(1.0));
+    LogicalSize::new(width * scale, height * scale).into()
+}

@@ -1,0 +1,20 @@
+//! Lights the plants and the solid surfaces in the G-buffer, once for each pixel however many were drawn over it.
+
+use crate::render::gpu::{Pipeline, PipelineDesc, PipelineFactory, PipelineOutput};
+use crate::render::resources::LightingShader;
+
+pub(crate) struct LightingPass {
+    pipelines: [(LightingShader, Pipeline); 2],
+}
+
+impl LightingPass {
+    pub(crate) fn new(pipelines: &PipelineFactory) -> Self {
+        let desc = PipelineDesc::new("lighting", PipelineOutput::Lighting);
+        let entries = [(LightingShader::Plant, "plant_fragment"), (LightingShader::Solid, "solid_fragment")];
+        Self { pipelines: entries.map(|(shader, entry)| (shader, pipelines.create(desc.fragment_entry(entry)))) }
+    }
+
+    pub(crate) fn draw(&self, pass: &mut wgpu::RenderPass) {
+        self.pipelines.iter().for_each(|(shader, pipeline)| shader.draw(pass, pipeline));
+    }
+}
