@@ -5,18 +5,20 @@
 @group(1) @binding(0) var lit_image: texture_2d<f32>;
 
 // A sample's weight is exp(-FILTER_SHARPNESS d²), at d pixels of the history from the centre of a pixel.
-const FILTER_SHARPNESS = 3.6;
+const FILTER_SHARPNESS = 4.2;
 // Resampling blurs, so in fast motion the history keeps only this share of its greatest weight.
 const MOVING_HISTORY_SHARE = 0.4;
+// With this factor, averaging compressed samples is close to averaging tone-mapped ones.
+const COMPRESSION = 2.5;
 
 // Samples are averaged in a compressed range, or one bright sample would give an edge a jagged outline.
 fn compress(radiance: vec3f) -> vec3f {
     let positive = max(radiance, vec3f(0.0));
-    return positive / (1.0 + luminance(positive));
+    return positive / (1.0 + COMPRESSION * luminance(positive));
 }
 
 fn expand(colour: vec3f) -> vec3f {
-    return colour / max(1.0 - luminance(colour), 2e-3);
+    return colour / max(1.0 - COMPRESSION * luminance(colour), 2e-3);
 }
 
 // The nine samples round a pixel of the history.
@@ -90,7 +92,7 @@ fn fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     let ray = in.ray - (frame.ray_from_ndc * vec4f(jitter_ndc, 0.0, 0.0)).xyz;
     var uv = previous_uv(vec4f(ray * NEAR_PLANE_M, abs(now.front) / HALF_DEPTH_SCALE));
     if now.front < 0.0 {
-        uv = in.uv + unpack2x16float(textureLoad(gbuffer, now.front_texel, 0).w);
+        uv = in.uv + unpack2x16snorm(textureLoad(gbuffer, now.front_texel, 0).w);
     }
     let before = sample_catmull_rom(history, uv);
     let speed_px = length((uv - in.uv) * vec2f(textureDimensions(history)));
@@ -100,7 +102,7 @@ fn fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     let margin = (now.high - now.low) * 0.25 * saturate(1.0 - speed_px * 2.0);
     let colour = clamp(compress(before.rgb), max(now.low - margin, vec3f(0.0)), now.high + margin);
     let is_uncovered = before.a < 0.0 && now.front >= 0.0 && speed_px > 0.5;
-    let max_weight = frame.max_history_weight * mix(1.0, MOVING_HISTORY_SHARE, saturate(speed_px / 4.0));
+    let max_weight = frame.max_history_weight * mix(1.0, MOVING_HISTORY_SHARE, saturate(speed_px / 2.0));
     let is_valid = all(uv == saturate(uv)) && !is_uncovered;
     return accumulate(now, colour, select(0.0, min(abs(before.a), max_weight), is_valid));
 }

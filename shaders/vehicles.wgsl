@@ -79,5 +79,5 @@ fn fragment(in: Varyings) -> @location(0) vec4u {
     let texel = pack_solid(SolidSurface(MODEL_VEHICLE, albedo, normal, gloss, in.emission.rgb, reflectance));
     let previous_uv = in.previous_clip.xy / max(in.previous_clip.z, 1e-3) * vec2f(0.5, -0.5) + 0.5;
     let motion = previous_uv - (in.clip.xy + frame.jitter_px) / frame.screen_size;
-    return vec4u(texel.xyz, pack2x16float(clamp(motion, vec2f(-2.0), vec2f(2.0))));
+    return vec4u(texel.xyz, pack2x16snorm(motion));
 }

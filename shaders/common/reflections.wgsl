@@ -13,8 +13,8 @@ fn trace_reflection(position: vec3f, ray: vec3f, noise: f32) -> vec4f {
     // On the screen the ray ends at its vanishing point, and its reversed depth is linear on the way there.
     let start = project_to_screen(vec4f(position, 1.0));
     let whole = project_to_screen(vec4f(ray, 0.0)) - start;
-    let room = select(start.xy, frame.screen_size - start.xy, whole.xy > vec2f(0.0)) / (abs(whole.xy) + 1e-3);
-    let path = whole * min(1.0, min(room.x, room.y));
+    // A ray that leaves the screen at a side reads on up that edge, which shows less than a gap in the reflection would.
+    let path = whole * min(1.0, start.y / max(-whole.y, 1e-3));
     var before = 0.0;
     var after = -1.0;
     for (var step = noise; step < REFLECTION_STEPS + 1.0 && after < 0.0; step += 1.0) {
@@ -40,9 +40,9 @@ fn trace_reflection(position: vec3f, ray: vec3f, noise: f32) -> vec4f {
             before = middle;
         }
     }
-    let hit = start.xy + path.xy * after;
+    let hit = clamp(start.xy + path.xy * after, vec2f(0.0), frame.screen_size);
     let ndc = hit / frame.screen_size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let uv = previous_uv(vec4f((frame.ray_from_ndc * vec4f(ndc, 1.0, 0.0)).xyz * NEAR_PLANE_M, depth_at(hit)));
-    let confidence = saturate(uv.y * 8.0) * saturate(min(uv.x, 1.0 - uv.x) * 100.0 + 1.0);
+    let confidence = saturate(uv.y * 8.0);
     return vec4f(textureSampleLevel(history, clamp_sampler, uv, 0.0).rgb, confidence);
 }

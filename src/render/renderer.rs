@@ -39,6 +39,9 @@ pub(crate) struct Renderer {
     samples: SampleSequence,
     /// The detail of the frame that was last prepared.
     detail: Option<DetailScale>,
+    /// The detail at every size, so that a test's small image has the triangles of a real one.
+    #[cfg(test)]
+    pub(super) fixed_detail: Option<DetailScale>,
     road_fade: RoadFade,
     target_stats: RenderTargetStats,
 }
@@ -89,6 +92,8 @@ impl Renderer {
             views: Vec::new(),
             samples: SampleSequence::default(),
             detail: None,
+            #[cfg(test)]
+            fixed_detail: Some(DetailScale(1.0)),
             road_fade: RoadFade::NONE,
             target_stats: RenderTargetStats::default(),
         }
@@ -206,6 +211,8 @@ impl Renderer {
         let render_size = render_size(&self.gpu, self.quality(), frame.options.render_scale, target_size);
         self.target_stats = RenderTargetStats { render_size, attachment_bytes: 0 };
         let wanted = DetailScale::for_height(self.quality(), render_size[1]);
+        #[cfg(test)]
+        let wanted = self.fixed_detail.unwrap_or(wanted);
         let detail =
             self.detail.filter(|_| frame.options.is_moving_picture).map_or(wanted, |it| it.stepped_toward(wanted));
         let road_fade = self.road_fade.for_next_frame(frame);

@@ -9,7 +9,7 @@ use super::camera::Camera;
 use super::frame::Frame;
 use super::quality::Quality;
 
-const STILL_SAMPLES: u32 = 8;
+pub(super) const STILL_SAMPLES: u32 = 8;
 /// The weight that the history keeps in a moving picture, where one frame adds about 1.
 const MAX_HISTORY_WEIGHT: f32 = 10.0;
 /// The offsets repeat after this many frames for each sample that a pixel of the history needs.

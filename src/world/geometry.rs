@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3};
 
+use super::distant_roads::lift_onto_land;
 use crate::geom::{Aabb, Mesh, TileDetail, TileKey};
 use crate::roads::Network;
 use crate::roads::mesh::{RoadSurfaces, RoadSurroundings, RoadTile, RoadTileIndex, SignalHead};
@@ -117,7 +118,10 @@ impl WorldGeometry {
         };
         let mut roads = RoadTile::new(origin);
         self.regions_overlapping(key).for_each(|part| part.roads.add_to(&mut roads, &part.network, key, land));
-        let RoadTile { surfaces, structures, signals, .. } = roads;
+        let RoadTile { mut surfaces, structures, signals, .. } = roads;
+        if self.regions.iter().any(|part| part.region.is_some()) {
+            lift_onto_land(&mut surfaces, origin, key.level, |point, spacing_m| self.ground.height(point, spacing_m));
+        }
         let casters = (key.detail() == TileDetail::Near).then(|| (TileDetail::Far, structures.clone()));
         let mut meshes: Vec<_> = [(key.detail(), structures)].into_iter().chain(casters).collect();
         self.regions_overlapping(key)

@@ -7,6 +7,7 @@
 //! - [`output`] makes tables, heightmaps, 3D models and the minimap from a world.
 
 pub(crate) mod build;
+mod distant_roads;
 pub(crate) mod geometry;
 pub(crate) mod output;
 pub(crate) mod pool;

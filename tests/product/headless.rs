@@ -143,3 +143,27 @@ fn a_flight_through_the_bookmarks_is_the_flight_through_the_same_views() {
     );
     assert_fails_with(&mut folder.command("profile cross.toml --bookmarks"), "bookmarks");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn vulkan_validation_with_synchronisation_checks_is_silent() {
+    let folder = ScratchFolder::new();
+    for options in ["--quality low", "--quality medium --one-pass --render-scale 0.7", "--quality high"] {
+        let scene = "cross.toml --camera -45,-45,9,45,-10 --debug grid --set light.hour=21";
+        let mut command =
+            folder.command(&format!("profile {scene} --backend vulkan --frames 3 --size 160x100 --ui {options}"));
+        command.envs([
+            ("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"),
+            ("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"),
+            ("VK_LOADER_DEBUG", "layer"),
+            ("WGPU_VALIDATION", "1"),
+            ("WGPU_DEBUG", "0"),
+            ("RUST_LOG", "wgpu_hal=warn"),
+        ]);
+        let output = command.output().unwrap();
+        let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let is_loaded = log.lines().any(|line| line.contains("Insert") && line.contains("VK_LAYER_KHRONOS_validation"));
+        assert!(is_loaded, "the validation layer is missing: run .ci/test, which installs it");
+        assert!(output.status.success() && !["VUID", "SYNC-", "UNASSIGNED"].iter().any(|id| log.contains(id)), "{log}");
+    }
+}

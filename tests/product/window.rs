@@ -223,3 +223,10 @@ fn a_click_on_the_map_panel_flies_the_camera_there_and_traffic_appears() {
     let after = desktop.wait_until("it arrives", |frame| !frame.moving && frame.loaded && frame.vehicles > 300);
     assert!((4000.0..5200.0).contains(&after.position.x) && after.position.y.abs() < 1000.0, "{after:?}");
 }
+
+#[test]
+fn the_window_shows_progress_before_the_renderer_has_compiled_a_shader() {
+    let log = Desktop::open("us", OVER_THE_CROSSING).folder.read("log.txt");
+    let first = log.lines().find(|line| line.starts_with("trace: loading") || line.starts_with("trace: frame"));
+    assert_eq!(first, Some("trace: loading compiled=0"));
+}

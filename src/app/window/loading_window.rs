@@ -41,14 +41,18 @@ pub(super) struct WindowOptions {
 
 pub(super) struct LoadingWindow {
     open: OpenWindow,
-    screen: LoadingScreen,
-    interface_pass: InterfacePass,
+    painter: ProgressPainter,
     world: Task<Result<PreparedWorld>>,
     _thread: Pool,
-    opened: Instant,
-    next_redraw: Instant,
     /// The events that the main window must still hear of.
     deferred_events: Vec<WindowEvent>,
+}
+
+struct ProgressPainter {
+    screen: LoadingScreen,
+    interface_pass: InterfacePass,
+    opened: Instant,
+    next_redraw: Instant,
 }
 
 impl LoadingWindow {
@@ -75,29 +79,22 @@ impl LoadingWindow {
             clear_to_backdrop(&gpu, &texture.texture.create_view(&Default::default()));
             gpu.queue.present(texture);
         }
-        let interface_pass = InterfacePass::new(&gpu, format);
         let quality = launch.quality.or(preferences.current.quality).unwrap_or(Quality::for_window(&gpu));
         let (thread, for_worker) = (Pool::new(1)?, launch.clone());
-        let mut loading = Self {
-            open: OpenWindow { swap_chain, window, preferences, source, launch },
-            screen: LoadingScreen::new(),
-            interface_pass,
-            world: thread.spawn("starting", move |_| PreparedWorld::new(scene, &for_worker, &gpu, format, quality)),
-            _thread: thread,
-            opened: Instant::now(),
-            next_redraw: Instant::now(),
-            deferred_events: Vec::new(),
-        };
+        let mut open = OpenWindow { swap_chain, window, preferences, source, launch };
+        let (screen, interface_pass, now) = (LoadingScreen::new(), InterfacePass::new(&gpu, format), Instant::now());
+        let mut painter = ProgressPainter { screen, interface_pass, opened: now, next_redraw: now };
         // egui only measures a new area in its first frame.
-        loading.redraw()?;
-        loading.redraw()?;
-        Ok(loading)
+        painter.redraw(&mut open)?;
+        painter.redraw(&mut open)?;
+        let world = thread.spawn("starting", move |_| PreparedWorld::new(scene, &for_worker, &gpu, format, quality));
+        Ok(Self { open, painter, world, _thread: thread, deferred_events: Vec::new() })
     }
 
     pub(super) fn handle_event(&mut self, event: WindowEvent) -> Result<()> {
         use WindowEvent::{DroppedFile, Focused, ModifiersChanged, Occluded, RedrawRequested};
         match event {
-            RedrawRequested => return self.redraw(),
+            RedrawRequested => return self.painter.redraw(&mut self.open),
             Focused(_) | Occluded(_) | ModifiersChanged(_) | DroppedFile(_) => self.deferred_events.push(event),
             _ => {}
         }
@@ -106,7 +103,7 @@ impl LoadingWindow {
 
     /// Returns the world once it is ready, and until then keeps the screen up to date. It never waits.
     pub(super) fn poll(&self) -> Option<Result<PreparedWorld>> {
-        if Instant::now() >= self.next_redraw {
+        if Instant::now() >= self.painter.next_redraw {
             self.open.window.request_redraw();
         }
         self.world.poll().map(|outcome| outcome?)
@@ -129,10 +126,11 @@ impl LoadingWindow {
             std::thread::sleep(LOADING_POLL_INTERVAL);
         }
     }
+}
 
-    fn redraw(&mut self) -> Result<()> {
+impl ProgressPainter {
+    fn redraw(&mut self, OpenWindow { swap_chain, window, launch, .. }: &mut OpenWindow) -> Result<()> {
         self.next_redraw = Instant::now() + REDRAW_INTERVAL;
-        let OpenWindow { swap_chain, window, launch, .. } = &mut self.open;
         let Some(texture) = swap_chain.acquire()? else { return Ok(()) };
         let (size, counts) = ([texture.texture.width(), texture.texture.height()], launch.compile_progress.counts());
         let frame = self.screen.run(size, window.scale_factor() as f32, self.opened.elapsed().as_secs_f32(), counts);

@@ -4,7 +4,9 @@ use glam::{DVec3, dvec3};
 
 use super::harness::*;
 use super::light::with_clear_sky_at;
+use crate::render::sampling::STILL_SAMPLES;
 use crate::render::{Camera, DrawOptions, Frame, Quality};
+use crate::roads::{JunctionControl, NetworkBuilder, Road, RoadShape, Side};
 use crate::terrain::TerrainSettings;
 
 fn hills() -> TerrainSettings {
@@ -30,8 +32,11 @@ fn one_main_pass_gives_the_same_picture_for_a_fraction_of_the_memory_traffic() {
             (image, rig.renderer.target_stats().attachment_bytes)
         });
         assert!(split == whole);
-        // Each of the five passes that are saved would store and load four samples of colour and of depth.
-        assert!(split_bytes - whole_bytes >= u64::from(IMAGE_SIZE[0] * IMAGE_SIZE[1]) * 5 * 2 * 4 * 7);
+        // Each of the three geometry passes that are saved would store and load 16 bytes of surface and 4 of depth.
+        assert!(
+            split_bytes - whole_bytes
+                >= u64::from(IMAGE_SIZE[0] * IMAGE_SIZE[1]) * 3 * 2 * 20 * u64::from(STILL_SAMPLES)
+        );
     }
 }
 
@@ -72,4 +77,35 @@ fn a_scaled_view_is_the_same_view() {
         .map(|render_scale| render_with(&mut rig, camera, DrawOptions { render_scale, ..Default::default() }));
     assert_eq!(rig.renderer.target_stats().render_size, [224, 140]);
     assert!(scaled.pixels != whole.pixels && scaled.changed_columns(&whole).len() < whole.pixels.len() / 20);
+}
+
+#[test]
+fn a_view_with_more_pixels_has_more_triangles() {
+    let mut rig = rig_for(Quality::Medium, &hills(), &crossroads(&hills()));
+    let camera = over_the_hills(&rig, 0.0);
+    rig.stream(camera);
+    let RenderRig { renderer, land, .. } = &mut *rig;
+    let fixed_detail = renderer.fixed_detail.take();
+    let triangles =
+        [540, 1080, 1620].map(|height| renderer.dry_run(&Frame::new(camera, land), [height * 2, height]).triangles);
+    renderer.fixed_detail = fixed_detail;
+    assert!(triangles.is_sorted_by(|a, b| a < b), "{triangles:?}");
+}
+
+#[test]
+fn roads_fade_out_toward_the_distance_to_which_they_are_built() {
+    let wide = TerrainSettings { view_distance_m: 9000.0, ..flat_terrain() };
+    let road = Road {
+        lanes_forward: 4,
+        lanes_backward: 4,
+        ..Road::new(RoadShape::Drawn { points: vec![DVec3::X * 2000.0, DVec3::X * 3400.0], closed: false })
+    };
+    let network = NetworkBuilder::new(Side::Right, JunctionControl::Signals, &|_| 0.0).build(&[road]).unwrap().network;
+    let mut rig = rig_for(Quality::Medium, &wide, &network.into());
+    let camera = camera_looking_at(DVec3::Z * 1500.0, DVec3::X * 2800.0);
+    let [whole, fading] =
+        [None, Some(3000.0)].map(|roads_reach_m| rig.render(camera, |frame| Frame { roads_reach_m, ..frame }));
+    let [near, middle, far] = [2300.0, 2780.0, 3200.0]
+        .map(|east_m| (whole.pixel_at(DVec3::X * east_m) - fading.pixel_at(DVec3::X * east_m)).z);
+    assert!(near == 0 && 4 * middle > far && 4 * middle < 3 * far, "{near} {middle} {far}");
 }

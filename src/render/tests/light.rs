@@ -44,7 +44,7 @@ fn mean_around(image: &RenderedImage, centre: DVec3, half_m: f64) -> IVec3 {
 }
 
 /// A rig whose world is a plain with one block of flats, 20 m square and 18 m tall.
-fn rig_with_a_block(quality: Quality) -> MutexGuard<'static, RenderRig> {
+pub(super) fn rig_with_a_block(quality: Quality) -> MutexGuard<'static, RenderRig> {
     let block = MappedBuilding {
         outlines: vec![square(DVec2::ZERO, 10.0)],
         height_m: Some(18.0),
@@ -131,6 +131,25 @@ fn a_buildings_shadow_has_the_length_that_the_suns_elevation_gives_in_every_casc
         let [inside, outside] = [-4.0, 6.0].map(|by_m| mean_around(&image, DVec3::Y * (end_m + by_m), 1.5).y);
         assert!(inside * 4 < outside * 3, "{quality:?} from {height_m} m: {inside} {outside}");
     }
+}
+
+#[test]
+fn a_shadow_is_softer_far_from_its_caster() {
+    let mut rig = rig_with_a_block(Quality::High);
+    // At noon the edge of the block's shadow runs due north from its corner, for 12.6 m.
+    let [near, far] = [11.0, 21.5].map(|north_m| {
+        let edge = dvec3(10.0, north_m, 0.0);
+        let image = rig.render(camera_looking_at(edge + dvec3(2.0, 0.0, 4.0), edge), with_clear_sky_at(NOON_HOUR));
+        let green = |east_m: f64| {
+            f64::from(
+                mean((-20..=20).map(|step| image.pixel_at(edge + dvec3(east_m, 0.02 * f64::from(step), 0.0)) * 8)).y,
+            )
+        };
+        let profile: Vec<f64> = (-25..=25).map(|step| green(0.02 * f64::from(step))).collect();
+        let steepest = profile.windows(5).map(|run| run[4] - run[0]).fold(0.0, f64::max);
+        steepest / (profile[50] - profile[0])
+    });
+    assert!(near > 1.4 * far, "{near} {far}");
 }
 
 #[test]

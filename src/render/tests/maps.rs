@@ -27,6 +27,30 @@ fn lakes_and_the_sea_are_blue_and_paving_is_grey() {
 }
 
 #[test]
+fn a_lake_mirrors_the_building_on_its_shore() {
+    let block = MappedBuilding {
+        outlines: vec![square(dvec2(0.0, 112.0), 10.0)],
+        height_m: Some(30.0),
+        levels: None,
+        flat_roof: Some(true),
+        used_as: BuildingUse::House,
+    };
+    let lake = MappedArea { outline: square(DVec2::ZERO, 100.0), cover: MappedCover::Water };
+    let [bare, built] = [vec![], vec![block]].map(|buildings| {
+        let features = MapFeatures { buildings, areas: vec![lake.clone()], ..Default::default() };
+        let camera = camera_looking_at(DVec3::Z * 3.0, dvec3(0.0, 100.0, 3.0));
+        rig_for_map(Quality::Medium, &flat_terrain(), features, &[])
+            .render(camera, super::light::with_clear_sky_at(12.0))
+    });
+    // The lower half of the building is mirrored between 25 and 60 m out.
+    let change = |east_share: f64| -> i32 {
+        let points = (25..60).map(|out_m| dvec3(east_share, 1.0, 0.0) * f64::from(out_m));
+        points.map(|point| (built.pixel_at(point) - bare.pixel_at(point)).abs().max_element()).sum::<i32>() / 35
+    };
+    assert!(change(0.0) > 12 && change(0.65) < 4, "{} {}", change(0.0), change(0.65));
+}
+
+#[test]
 fn a_mapped_building_has_a_row_of_windows_for_each_level() {
     let outlines = vec![square(DVec2::ZERO, 5.0)];
     let block = MappedBuilding {

@@ -4,6 +4,7 @@ mod frame;
 mod harness;
 mod light;
 mod maps;
+mod motion;
 mod plants;
 mod streets;
 mod terrain;

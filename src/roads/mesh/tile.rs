@@ -179,6 +179,11 @@ impl RoadSurfaces {
 }
 
 impl RoadVertex {
+    /// Whether the vertex is of a surface that is neither in a tunnel nor a retaining wall, which may reach underground.
+    pub(crate) fn is_above_ground(&self) -> bool {
+        self.finish < RoadFinish::Wall as u8
+    }
+
     fn unmarked(position: Vec3, normal: Vec3, finish: RoadFinish, in_tunnel: bool) -> Self {
         let normal = (normal * 127.0).round().to_array().map(|part| part as i8);
         Self { position, normal, finish: finish as u8 + if in_tunnel { IN_TUNNEL_FLAG } else { 0 }, ..Self::zeroed() }
