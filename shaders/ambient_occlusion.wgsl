@@ -27,7 +27,7 @@ fn load_previous_stage(texel: vec2i) -> vec2f {
 
 // Reconstructs the world position of a half-resolution texel from its depth.
 fn position_at(texel: vec2i) -> vec3f {
-    let ndc = (vec2f(texel) * 2.0 + 0.5) / frame.screen_size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let ndc = (vec2f(texel) * 2.0 + 0.5) / frame.render_size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     return (frame.ray_from_ndc * vec4f(ndc, 1.0, 0.0)).xyz * (NEAR_PLANE_M / max(load_previous_stage(texel).x, 1e-7));
 }
 
@@ -56,9 +56,10 @@ fn occlusion_fragment(in: FullscreenVaryings) -> @location(0) u32 {
     let screen_height_m = 2.0 * view_depth_m * length(frame.ray_from_ndc[1].xyz);
     let radius_m =
         min(OCCLUSION_RADIUS_M + OCCLUSION_RADIUS_PER_M * view_depth_m, MAX_RADIUS_SCREENS * screen_height_m);
-    let radius_texels = radius_m / screen_height_m * frame.screen_size.y / 2.0;
+    let radius_texels = radius_m / screen_height_m * frame.render_size.y / 2.0;
 
-    // Each texel of a 4 by 4 block has its own spiral of taps, which the blur stage averages. The spirals turn in every frame.
+    // Each texel of a 4 by 4 block has its own spiral of taps, which the blur stage averages. The spirals turn in every
+    // frame.
     let pattern_index = f32((texel.x & 3) + (texel.y & 3) * 4);
     let turn_rad = pattern_index * 2.7489 + frame.noise_offset * 6.2832;
     var direction = vec2f(cos(turn_rad), sin(turn_rad));
@@ -87,5 +88,5 @@ fn blur_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
         let other = load_previous_stage(texel + vec2i(index & 3, index >> 2u) - 1);
         sum += vec2f(other.y, 1.0) * depth_similarity(depth, other.x);
     }
-    return vec4f(sum.x / sum.y, depth * HALF_DEPTH_SCALE, 0.0, 0.0);
+    return vec4f(sum.x / sum.y, depth * F16_DEPTH_SCALE, 0.0, 0.0);
 }

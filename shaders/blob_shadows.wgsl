@@ -26,7 +26,8 @@ fn vertex(@builtin(vertex_index) index: u32, instance: VehicleInstance) -> Varyi
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let outside_m = length(max(abs(in.local_m) - in.size.xy + PENUMBRA_M, vec2f(0.0)));
-    let darkness = (1.0 - smoothstep(0.0, 2.0 * PENUMBRA_M, outside_m)) * MAX_OPACITY * in.size.z * f32(!is_hidden(in.clip));
+    let darkness =
+        (1.0 - smoothstep(0.0, 2.0 * PENUMBRA_M, outside_m)) * MAX_OPACITY * in.size.z * f32(!is_hidden(in.clip));
     // In dark areas the tone curve is close to a square root.
     return vec4f(0.0, 0.0, 0.0, darkness * (2.0 - darkness) * 0.93);
 }

@@ -1,6 +1,6 @@
 // Bloom: the light that a lens scatters round whatever is brighter than white. The bright parts are halved in size
 // several times, and the levels are then summed, each enlarged smoothly.
-// Uses: fullscreen
+// Uses: compression, fullscreen
 
 @group(1) @binding(0) var level_0: texture_2d<f32>;
 @group(1) @binding(1) var level_1: texture_2d<f32>;
@@ -13,8 +13,8 @@ const KNEE = 2.5;
 const MAX_RADIANCE = 40.0;
 
 fn bright_part(uv: vec2f) -> vec3f {
-    let radiance = min(textureSampleLevel(source, clamp_sampler, uv, 0.0).rgb, vec3f(MAX_RADIANCE));
-    let peak = max(radiance.r, max(radiance.g, radiance.b)) / mix(KNEE, 0.4 * KNEE, frame.night);
+    let radiance = min(expand(textureSampleLevel(source, clamp_sampler, uv, 0.0).rgb), vec3f(MAX_RADIANCE));
+    let peak = brightest_channel(radiance) / mix(KNEE, 0.4 * KNEE, frame.night);
     return radiance * (peak * peak / (1.0 + peak * peak));
 }
 
@@ -34,5 +34,6 @@ fn halve_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
 @fragment
 fn sum_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     return 0.25
-        * (sample_blurred(level_0, in.uv, 0.5) + sample_blurred(level_1, in.uv, 0.5) + sample_blurred(level_2, in.uv, 0.5) + sample_blurred(level_3, in.uv, 0.5));
+        * (sample_blurred(level_0, in.uv, 0.5) + sample_blurred(level_1, in.uv, 0.5)
+            + sample_blurred(level_2, in.uv, 0.5) + sample_blurred(level_3, in.uv, 0.5));
 }

@@ -73,7 +73,7 @@ fn layer_span_m(ray: vec3f) -> vec2f {
 
 @fragment
 fn open_view_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
-    let corner = in.uv * frame.screen_size - f32(DOWNSCALE - 1) / 2.0;
+    let corner = in.uv * frame.render_size - f32(DOWNSCALE - 1) / 2.0;
     var farthest = 1.0;
     for (var index = 0; index < DOWNSCALE * DOWNSCALE; index++) {
         farthest = min(farthest, depth_at(corner + vec2f(f32(index % DOWNSCALE), f32(index / DOWNSCALE))));

@@ -80,13 +80,25 @@ fn quad_vertex(@builtin(vertex_index) index: u32, quad: DebugQuad, @location(5) 
     return Varyings(project(position * DEPTH_SHARE), vec2f(0.0), size, quad.colour, quad.occlusion.y);
 }
 
+// The share of a fragment that geometry hides. The test is filtered, or an edge would flicker with the jitter.
+fn hidden_share(fragment: vec4f) -> f32 {
+    let pixel = fragment.xy * frame.render_size / frame.target_size - frame.jitter_px;
+    if QUALITY == LOW {
+        return f32(depth_at(pixel) > fragment.z);
+    }
+    let corners = pixel.xyxy + vec4f(-0.5, -0.5, 0.5, 0.5);
+    let depths = vec4f(depth_at(corners.xy), depth_at(corners.zy), depth_at(corners.xw), depth_at(corners.zw));
+    let hidden = vec4f(depths > fragment.zzzz);
+    let rows = mix(hidden.xz, hidden.yw, fract(corners.x));
+    return mix(rows.x, rows.y, fract(corners.y));
+}
+
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let outside_px = length(in.local_px - vec2f(clamp(in.local_px.x, 0.0, in.size.x), 0.0)) - in.size.y;
     let core = saturate(0.5 - outside_px);
     // Only dots are outlined, because in a chain of lines each outline would darken the line before it.
     let outline = saturate(OUTLINE_PX - outside_px) * select(0.0, 0.6, in.size.x < 1e-3 && in.size.y > 2.0);
-    let is_behind = is_hidden(vec4f(in.clip.xy * frame.screen_size / frame.target_size, in.clip.zw));
-    let opacity = in.colour.a * select(1.0, in.hidden_opacity, is_behind);
+    let opacity = in.colour.a * mix(1.0, in.hidden_opacity, hidden_share(in.clip));
     return vec4f(encode_for_target(in.colour.rgb) * core, max(core, outline)) * opacity;
 }

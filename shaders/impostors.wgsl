@@ -93,11 +93,13 @@ fn fragment(in: Varyings) -> @location(0) vec4u {
     var plant_from_quad = mat2x2f(1.0, 0.0, 0.0, 1.0);
     if is_upper && view > OVERHEAD_VIEW - 1.0 {
         let inverse_rotation = in.right.zw * vec2f(1.0, -1.0);
-        plant_from_quad = mat2x2f(rotate_2d(in.right.xy, inverse_rotation), rotate_2d(normalize(in.up.xy), inverse_rotation));
+        plant_from_quad =
+            mat2x2f(rotate_2d(in.right.xy, inverse_rotation), rotate_2d(normalize(in.up.xy), inverse_rotation));
     }
     let uv = plant_from_quad * in.uv.xy * 0.5 + 0.5;
     let longer_side = max(length(dpdx(in.uv.xy)), length(dpdy(in.uv.xy))) * 0.5;
-    let mip_level = log2(longer_side * f32(textureDimensions(impostor_textures).x)) + select(frame.mip_bias + 0.5, 0.0, QUALITY == LOW);
+    let mip_level = log2(longer_side * f32(textureDimensions(impostor_textures).x))
+        + select(frame.mip_bias + 0.5, 0.0, QUALITY == LOW);
     let layer = in.species * VIEWS_PER_SPECIES + u32(view) + u32(is_upper);
     // A texel holds the normal (xy), the tone, which is positive on leaves and negative on bark (z), and alpha (w).
     let stored = textureSampleLevel(impostor_textures, impostor_sampler, uv, layer, mip_level);

@@ -8,7 +8,9 @@ fn mirrored_surroundings(reflected: vec3f) -> vec3f {
     if QUALITY > LOW {
         skyline += 0.05 * sin(reflected.x * 9.0 + 2.0 * sin(reflected.y * 13.0));
     }
-    return mix(daylight.ground_bounce.rgb * 0.6, reflected_sky(reflected), smoothstep(-0.06, 0.06, reflected.z - skyline));
+    return mix(
+        daylight.ground_bounce.rgb * 0.6, reflected_sky(reflected), smoothstep(-0.06, 0.06, reflected.z - skyline),
+    );
 }
 
 // The share of the key light that a surface sends to the camera at full highlight, on top of its diffuse reflection.
@@ -18,7 +20,9 @@ fn highlight(surface: SolidSurface, ray: vec3f) -> vec3f {
         // The sheen of a worn road is strongest toward a low sun.
         let grazing = 1.0 - saturate(-dot(ray, surface.normal));
         let facing = saturate(dot(surface.normal, frame.light_direction));
-        return vec3f((0.024 + 0.4 * fifth_power(grazing)) * sqrt(facing) / (1.0 + 60.0 * off_sun * off_sun + 6.0 * off_sun));
+        return vec3f(
+            (0.024 + 0.4 * fifth_power(grazing)) * sqrt(facing) / (1.0 + 60.0 * off_sun * off_sun + 6.0 * off_sun),
+        );
     }
     if surface.model == MODEL_GRASS {
         let sunward = saturate(dot(ray, frame.light_direction));
@@ -37,7 +41,8 @@ fn solid_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     if surface.model == MODEL_HEDGE {
         // Clumps of leaves face every way, and some light passes through them.
         let wrapped_diffuse = saturate(dot(surface.normal, frame.light_direction) * 0.6 + 0.4);
-        light = sunlight() * wrapped_diffuse * mix(visibility.x, 1.0, 0.1) + ambient(surface.normal) * (1.3 * visibility.y);
+        light =
+            sunlight() * wrapped_diffuse * mix(visibility.x, 1.0, 0.1) + ambient(surface.normal) * (1.3 * visibility.y);
     }
     var radiance = surface.albedo * (light + lamplight(pixel.position, surface.normal)) + surface.emission
         + sunlight() * highlight(surface, ray) * (surface.highlight * visibility.x);

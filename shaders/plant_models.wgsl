@@ -93,7 +93,8 @@ fn tangents(position: vec3f, uv: vec2f) -> mat2x3f {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4u {
-    let texel = textureSampleBias(card_textures, card_sampler, in.uv.xy, in.ids.x, select(frame.mip_bias, 0.0, QUALITY == LOW));
+    let texel =
+        textureSampleBias(card_textures, card_sampler, in.uv.xy, in.ids.x, select(frame.mip_bias, 0.0, QUALITY == LOW));
     let tangent_frame = tangents(in.position, in.uv.xy);
     let footprint = vec4f(dpdx(in.uv.xy), dpdy(in.uv.xy));
     if !is_covered(texel.a, in.uv.z, in.clip.xy) {

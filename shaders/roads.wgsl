@@ -147,7 +147,8 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
     var surface = matt_surface(MODEL_ROAD, albedo, in.normal);
     if in.markings.w >= FINISH_IN_TUNNEL {
         surface.albedo = vec3f(0.0);
-        surface.emission = albedo * TUNNEL_IRRADIANCE * (1.0 + 0.22 * cos(in.strip.y * (6.2832 / TUNNEL_LAMP_SPACING_M)));
+        surface.emission =
+            albedo * TUNNEL_IRRADIANCE * (1.0 + 0.22 * cos(in.strip.y * (6.2832 / TUNNEL_LAMP_SPACING_M)));
     } else if finish <= FINISH_PAVEMENT {
         surface.highlight = 0.5 + grit.b * 0.75 - stains.a * 0.25;
     }

@@ -29,7 +29,9 @@ struct MaskTexel {
 fn pick_cascade(position_in_light: vec3f, first: i32, count: i32, caster_margin_m: f32, noise: f32) -> i32 {
     var picked = -1;
     for (var cascade = first + count - 1; cascade >= first; cascade--) {
-        picked = select(picked, cascade, cascade_weight(cascade_position(position_in_light, cascade, caster_margin_m)) > noise);
+        picked = select(
+            picked, cascade, cascade_weight(cascade_position(position_in_light, cascade, caster_margin_m)) > noise,
+        );
     }
     return picked;
 }
@@ -41,7 +43,8 @@ fn shadow_map_texels() -> f32 {
 // The texture coordinates (xy) and the depth (z) of a position in a cascade. The offset prevents shadow acne.
 fn shadow_coords(position_in_light: vec3f, offset_texels: vec3f, cascade: i32, caster_margin_m: f32) -> vec3f {
     let texel_m = 2.0 * frame.cascade_spheres[cascade].w / shadow_map_texels();
-    return cascade_position(position_in_light + offset_texels * texel_m, cascade, caster_margin_m) * vec3f(0.5, -0.5, 0.5) + 0.5;
+    return cascade_position(position_in_light + offset_texels * texel_m, cascade, caster_margin_m)
+        * vec3f(0.5, -0.5, 0.5) + 0.5;
 }
 
 // A point on the receiver's plane, `offset` texels from `centre`. It is never farther from the light than the centre,
@@ -61,7 +64,9 @@ fn caster_gap(point: vec3f, cascade: i32) -> vec2f {
 fn object_visibility(receiver: Receiver, noise: f32) -> f32 {
     if QUALITY == LOW {
         let point = shadow_coords(receiver.position, receiver.normal * 1.2, 0, OBJECT_CASTER_MARGIN_M);
-        return mix(1.0, shadow_tap(point, 0), cascade_weight(cascade_position(receiver.position, 0, OBJECT_CASTER_MARGIN_M)));
+        return mix(
+            1.0, shadow_tap(point, 0), cascade_weight(cascade_position(receiver.position, 0, OBJECT_CASTER_MARGIN_M)),
+        );
     }
     let picked = pick_cascade(receiver.position, 0, OBJECT_CASCADES, OBJECT_CASTER_MARGIN_M, noise);
     if picked < 0 {
@@ -125,7 +130,7 @@ fn ambient_occlusion(pixel: vec2f, depth: f32) -> f32 {
         let corner = floor(half_res) + vec2f(f32(index & 1), f32(index >> 1u));
         let bilinear = 1.0 - abs(half_res - corner);
         let other = textureLoad(occlusion_image, clamp(vec2i(corner), vec2i(0), last), 0);
-        sum += vec2f(other.r, 1.0) * (bilinear.x * bilinear.y * depth_similarity(depth, other.g / HALF_DEPTH_SCALE));
+        sum += vec2f(other.r, 1.0) * (bilinear.x * bilinear.y * depth_similarity(depth, other.g / F16_DEPTH_SCALE));
     }
     return sum.x / sum.y;
 }
@@ -145,7 +150,9 @@ fn fragment(in: FullscreenVaryings) -> MaskTexel {
         normal = mix(normal, frame.light_direction * 2.0, plant.leafy);
     }
     let receiver =
-        Receiver((frame.light_from_world * vec4f(position, 0.0)).xyz, (frame.light_from_world * vec4f(normal, 0.0)).xyz);
+        Receiver(
+            (frame.light_from_world * vec4f(position, 0.0)).xyz, (frame.light_from_world * vec4f(normal, 0.0)).xyz,
+        );
     let noise = temporal_noise(in.clip.xy);
     var visibility = vec2f(object_visibility(receiver, noise), 1.0);
     if QUALITY > LOW {

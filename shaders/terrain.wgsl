@@ -48,7 +48,8 @@ fn place_vertex(vertex: ChunkVertex) -> PlacedVertex {
     let grid = vec2u(index % CHUNK_SIDE, index / CHUNK_SIDE);
     let horizontal = vertex.placement.xy + vec2f(grid) * vertex.placement.w;
     let morph = clamp(
-        length(vec3f(horizontal - terrain.viewpoint, terrain.camera_altitude_m)) * vertex.morphing.x + vertex.morphing.y,
+        length(vec3f(horizontal - terrain.viewpoint, terrain.camera_altitude_m)) * vertex.morphing.x
+            + vertex.morphing.y,
         vertex.morphing.z,
         1.0,
     );
@@ -100,7 +101,9 @@ fn is_in_a_tunnel(local: vec3f, slot: vec4u) -> bool {
 fn gbuffer_texel(in: Varyings) -> vec4u {
     let normal = cross(dpdy(in.position), dpdx(in.position));
     let upward = normal * select(1.0, -1.0, dot(normal, in.position) > 0.0);
-    return pack_terrain(TerrainPoint(in.ids.x, in.ids.z, in.ids.y, upward, in.grid.xy / CHUNK_QUADS, in.grid.z, in.spacing_m));
+    return pack_terrain(
+        TerrainPoint(in.ids.x, in.ids.z, in.ids.y, upward, in.grid.xy / CHUNK_QUADS, in.grid.z, in.spacing_m),
+    );
 }
 
 @fragment

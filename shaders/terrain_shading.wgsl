@@ -80,10 +80,12 @@ fn with_debug_views(lit: vec3f, point: TerrainPoint, normal: vec3f, derivatives:
     var radiance = lit;
     if terrain.shows_levels > 0.0 {
         let level = log2(point.spacing_m);
-        radiance = mix(level_debug_colour(level), level_debug_colour(level + 1.0), point.morph) * irradiance(normal, vec2f(1.0));
+        radiance = mix(level_debug_colour(level), level_debug_colour(level + 1.0), point.morph)
+            * irradiance(normal, vec2f(1.0));
     }
     if terrain.shows_chunks > 0.0 {
-        radiance = with_chunk_tint(radiance, irradiance(normal, vec2f(0.7, 1.0)), grid, derivatives, point.parity == 1u);
+        radiance =
+            with_chunk_tint(radiance, irradiance(normal, vec2f(0.7, 1.0)), grid, derivatives, point.parity == 1u);
     }
     if frame.shows_wireframe > 0.0 {
         // Every fourth line stays visible farther off, so that distant terrain keeps its shape.
@@ -101,12 +103,15 @@ fn with_debug_views(lit: vec3f, point: TerrainPoint, normal: vec3f, derivatives:
 fn fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     let stored = read_gbuffer(in.clip.xy, in.ray);
     let point = unpack_terrain(stored.texel);
-    let slots = textureLoad(chunk_table, vec2i(vec2u(point.chunk & (CHUNK_TABLE_WIDTH - 1u), point.chunk / CHUNK_TABLE_WIDTH)), 0);
+    let slots = textureLoad(
+        chunk_table, vec2i(vec2u(point.chunk & (CHUNK_TABLE_WIDTH - 1u), point.chunk / CHUNK_TABLE_WIDTH)), 0,
+    );
     let surface_slots = unpack_slots(slots.xy);
-    let ddx = step_over_plane(stored, point.normal, in.ray, frame.ray_from_ndc[0].xyz * (2.0 / frame.screen_size.x));
-    let ddy = step_over_plane(stored, point.normal, in.ray, frame.ray_from_ndc[1].xyz * (2.0 / frame.screen_size.y));
+    let ddx = step_over_plane(stored, point.normal, in.ray, frame.ray_from_ndc[0].xyz * (2.0 / frame.render_size.x));
+    let ddy = step_over_plane(stored, point.normal, in.ray, frame.ray_from_ndc[1].xyz * (2.0 / frame.render_size.y));
     let squared_sides = vec2f(dot(ddx, ddx), dot(ddy, ddy));
-    let pixel = PixelFootprint(stored.position, pattern_mip_level(squared_sides), sqrt(max(squared_sides.x, squared_sides.y)));
+    let pixel =
+        PixelFootprint(stored.position, pattern_mip_level(squared_sides), sqrt(max(squared_sides.x, squared_sides.y)));
     let grid = point.uv * CHUNK_QUADS;
     let morph = point.morph;
     let pixel_quads = sqrt(length(ddx.xy) * length(ddy.xy)) / point.spacing_m + 1e-3;
@@ -169,7 +174,9 @@ fn fragment(in: FullscreenVaryings) -> @location(0) vec4f {
             normal_and_water.b * (1.0 + 7.0 * coastal / (2.0 + abs(normal_and_water.b))),
             max(mapped_water * 5.0, narrow_river * 2.5),
         );
-        radiance = mix(radiance, water_radiance(pixel, site, noise, bed, visibility, temporal_noise(in.clip.xy)), water_coverage);
+        radiance = mix(
+            radiance, water_radiance(pixel, site, noise, bed, visibility, temporal_noise(in.clip.xy)), water_coverage,
+        );
     }
     radiance = with_debug_views(radiance, point, normal, mat2x2f(ddx.xy, ddy.xy) * (1.0 / point.spacing_m));
     return lit_pixel(through_haze(radiance, pixel.position), stored);

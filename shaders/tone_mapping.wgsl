@@ -1,13 +1,15 @@
 // Turns the HDR image into the colours of the target, and enlarges it if it is smaller.
-// Uses: catmull_rom, fullscreen
+// Uses: catmull_rom, compression, fullscreen
 
 @group(1) @binding(0) var bloom: texture_2d<f32>;
+// The lit image at low quality, and otherwise the history, which is compressed.
 @group(3) @binding(0) var image: texture_2d<f32>;
 
 const BLOOM_STRENGTH = 0.16;
 const SHARPENING = 0.45;
 
-// The curve is Hejl and Burgess-Dawson's, which includes the display's gamma, and dither hides 8-bit banding in the sky.
+// The curve is Hejl and Burgess-Dawson's, which includes the display's gamma, and dither hides 8-bit banding in the
+// sky.
 fn tone_map(sharp: vec3f, in: FullscreenVaryings) -> vec4f {
     var radiance = sharp;
     if QUALITY > LOW {
@@ -26,23 +28,22 @@ fn tone_map(sharp: vec3f, in: FullscreenVaryings) -> vec4f {
     return vec4f(encode_for_target(graded + (pixel_noise(in.clip.xy) - 0.5) / 255.0), 1.0);
 }
 
-fn load_compressed(texel: vec2i) -> vec3f {
-    return sqrt(textureLoad(image, clamp(texel, vec2i(0), vec2i(textureDimensions(image)) - 1), 0).rgb);
+fn load_clamped(texel: vec2i) -> vec3f {
+    return textureLoad(image, clamp(texel, vec2i(0), vec2i(textureDimensions(image)) - 1), 0).rgb;
 }
 
 // Restores the contrast that anti-aliasing takes from the finest detail. The bounds prevent halos.
 fn sharpened(texel: vec2i) -> vec3f {
-    let centre = load_compressed(texel);
-    let west = load_compressed(texel - vec2i(1, 0));
-    let east = load_compressed(texel + vec2i(1, 0));
-    let north = load_compressed(texel - vec2i(0, 1));
-    let south = load_compressed(texel + vec2i(0, 1));
-    let root = clamp(
+    let centre = load_clamped(texel);
+    let west = load_clamped(texel - vec2i(1, 0));
+    let east = load_clamped(texel + vec2i(1, 0));
+    let north = load_clamped(texel - vec2i(0, 1));
+    let south = load_clamped(texel + vec2i(0, 1));
+    return clamp(
         centre + (centre - 0.25 * (west + east + north + south)) * SHARPENING,
-        min(centre, min(min(west, east), min(north, south))) * 0.96,
-        max(centre, max(max(west, east), max(north, south))) * 1.04,
+        min(centre, min(min(west, east), min(north, south))) * 0.93,
+        max(centre, max(max(west, east), max(north, south))),
     );
-    return root * root;
 }
 
 @fragment
@@ -50,7 +51,7 @@ fn fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     if QUALITY == LOW {
         return tone_map(textureLoad(image, vec2i(in.clip.xy), 0).rgb, in);
     }
-    return tone_map(sharpened(vec2i(in.clip.xy)), in);
+    return tone_map(expand(sharpened(vec2i(in.clip.xy))), in);
 }
 
 // Low quality filters bilinearly, which is all that a software rasteriser can afford.
@@ -59,5 +60,5 @@ fn enlarging_fragment(in: FullscreenVaryings) -> @location(0) vec4f {
     if QUALITY == LOW {
         return tone_map(textureSampleLevel(image, clamp_sampler, in.uv, 0.0).rgb, in);
     }
-    return tone_map(sample_catmull_rom(image, in.uv).rgb, in);
+    return tone_map(expand(sample_catmull_rom(image, in.uv)), in);
 }

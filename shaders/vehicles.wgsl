@@ -44,7 +44,8 @@ fn vertex(vertex: MeshVertex, instance: VehicleInstance) -> Varyings {
     let in_model = vec3f(pivot + rotate_2d(vertex.position.xy - pivot, steer), vertex.position.z);
     let position = vehicle.centre + rotation * in_model;
     let before = vehicle_at(instance, vehicle_uniforms.previous_tick_alpha);
-    let previous_clip = frame.previous_clip_from_world * vec4f(before.centre + world_from_model(before) * in_model, 1.0);
+    let previous_clip =
+        frame.previous_clip_from_world * vec4f(before.centre + world_from_model(before) * in_model, 1.0);
     let normal = rotation * vec3f(rotate_2d(vertex.normal.xy, steer), vertex.normal.z);
     let paint = select(vec3f(1.0), linear_from_srgb(vehicle.paint.rgb), vertex.surface.a == MATERIAL_PAINT);
     return Varyings(
@@ -78,6 +79,6 @@ fn fragment(in: Varyings) -> @location(0) vec4u {
     let albedo = in.albedo.rgb * (ground_occlusion * (1.0 - reflectance));
     let texel = pack_solid(SolidSurface(MODEL_VEHICLE, albedo, normal, gloss, in.emission.rgb, reflectance));
     let previous_uv = in.previous_clip.xy / max(in.previous_clip.z, 1e-3) * vec2f(0.5, -0.5) + 0.5;
-    let motion = previous_uv - (in.clip.xy + frame.jitter_px) / frame.screen_size;
+    let motion = previous_uv - (in.clip.xy + frame.jitter_px) / frame.render_size;
     return vec4u(texel.xyz, pack2x16snorm(motion));
 }

@@ -54,6 +54,8 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
+      - name: Check that the tag is the program's version
+        run: ls ./switchback-"${GITHUB_REF_NAME#v}"-*
       - env:
           GH_TOKEN: ${{ github.token }}
         run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes ./switchback-*

@@ -51,8 +51,8 @@ fn world_from_fixed(fixed_position: vec3i) -> vec3f {
     return vec3f(fixed_position - foliage.camera_fixed) / FIXED_STEPS_PER_M;
 }
 
-// The phase of a wave that has `crests` crests in 1,024 m along each axis. Unsigned arithmetic wraps, and so keeps it exact far from
-// the origin.
+// The phase of a wave that has `crests` crests in 1,024 m along each axis. Unsigned arithmetic wraps, and so keeps it
+// exact far from the origin.
 fn wave_phase_rad(fixed_position: vec2i, crests: vec2i) -> f32 {
     return f32(dot(bitcast<vec2u>(fixed_position), bitcast<vec2u>(crests)) & 0xFFFFFu) * (TAU / 1048576.0);
 }

@@ -1,4 +1,4 @@
-// Samples the terrain's patterns at an explicit mip level, because the GPU cannot compute derivatives inside a branch.
+// Samples the terrain's patterns at an explicit mip level, because neighbouring pixels may show other surfaces.
 // Uses: globals
 
 struct PixelFootprint {
@@ -28,7 +28,9 @@ fn broad_coords(pixel: PixelFootprint, offset_m: vec2f) -> PixelFootprint {
 
 // Samples four patterns, centred on zero. `rotation` turns and scales their coordinates, as in `rotate_2d`.
 fn sample_pattern(layer: i32, pixel: PixelFootprint, rotation: vec2f) -> vec4f {
-    return sample_pattern_level(layer, rotate_2d(pixel.position.xy, rotation), pixel.mip_level + log2(length(rotation)));
+    return sample_pattern_level(
+        layer, rotate_2d(pixel.position.xy, rotation), pixel.mip_level + log2(length(rotation)),
+    );
 }
 
 // Rotates a slope that was sampled from a rotated pattern back to the world's axes.

@@ -11,17 +11,17 @@
 // The distance of the camera's near plane. src/render/camera.rs has the same value.
 const NEAR_PLANE_M = 0.2;
 // The factor on a depth that brings it into the range of a half float.
-const HALF_DEPTH_SCALE = 4096.0;
+const F16_DEPTH_SCALE = 4096.0;
 
 // The reversed depth at a pixel of the main view, which is 0 on the sky.
 fn depth_at(pixel: vec2f) -> f32 {
-    return textureLoad(scene_depth, vec2i(clamp(pixel, vec2f(0.0), frame.screen_size - 0.5)), 0).r;
+    return textureLoad(scene_depth, vec2i(clamp(pixel, vec2f(0.0), frame.render_size - 0.5)), 0).r;
 }
 
 // Projects a position to a pixel of the main view (xy) and a reversed depth (z). With w = 0 it projects a direction.
 fn project_to_screen(position: vec4f) -> vec3f {
     let clip = frame.clip_from_world * position;
-    return vec3f((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * frame.screen_size, clip.z / clip.w);
+    return vec3f((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * frame.render_size, clip.z / clip.w);
 }
 
 // Whether opaque geometry is nearer than a fragment of the main view.
@@ -49,5 +49,7 @@ fn visibility_at(pixel: vec2f) -> vec2f {
 // A pixel of the lit image. Its alpha holds the depth, negated on a vehicle, which saves the anti-aliasing pass nine
 // reads of the depth buffer.
 fn lit_pixel(radiance: vec3f, pixel: GBufferPixel) -> vec4f {
-    return vec4f(radiance, pixel.depth * select(HALF_DEPTH_SCALE, -HALF_DEPTH_SCALE, model_of(pixel.texel) == MODEL_VEHICLE));
+    return vec4f(
+        radiance, pixel.depth * select(F16_DEPTH_SCALE, -F16_DEPTH_SCALE, model_of(pixel.texel) == MODEL_VEHICLE),
+    );
 }

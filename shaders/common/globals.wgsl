@@ -26,7 +26,7 @@ struct FrameUniforms {
     // The camera's position relative to the drifting clouds, wrapped at BROAD_PERIOD_M.
     camera_in_clouds: vec2f,
     // The size of the main view in pixels.
-    screen_size: vec2f,
+    render_size: vec2f,
     // The phase of the blinkers, from 0 to 1 in each period.
     blinker_phase: f32,
     // This flag is 1 if the wireframe debug view is on, and 0 otherwise.
@@ -140,9 +140,9 @@ fn quad_corner(index: u32) -> vec2f {
     return vec2f(f32((0x16u >> index) & 1u), f32((0x34u >> index) & 1u));
 }
 
-// The mip level of a pattern for a pixel whose two sides have these squared lengths, in periods of the pattern. The level
-// is finer than the longer side needs, because the jittered samples of several frames filter along it. That gives every
-// adapter the same anisotropic filter.
+// The mip level of a pattern for a pixel whose two sides have these squared lengths, in periods of the pattern. The
+// level is finer than the longer side needs, because the jittered samples of several frames filter along it. That gives
+// every adapter the same anisotropic filter.
 fn pattern_mip_level(squared_sides: vec2f) -> f32 {
     let longer = max(squared_sides.x, squared_sides.y);
     let squared = select(max(min(squared_sides.x, squared_sides.y), longer / 6.0), longer, QUALITY == LOW);
@@ -162,12 +162,12 @@ fn sample_ground_patterns(uv: vec2f) -> vec4f {
 
 // The angle that a pixel in the middle of the main view spans.
 fn pixel_angle_rad() -> f32 {
-    return length(frame.ray_from_ndc[1].xyz) * 2.0 / frame.screen_size.y;
+    return length(frame.ray_from_ndc[1].xyz) * 2.0 / frame.render_size.y;
 }
 
 // Removes this frame's jitter from a projected position.
 fn without_jitter(clip: vec4f) -> vec4f {
-    return vec4f(clip.xy + frame.jitter_px / frame.screen_size * vec2f(2.0, -2.0) * clip.w, clip.zw);
+    return vec4f(clip.xy + frame.jitter_px / frame.render_size * vec2f(2.0, -2.0) * clip.w, clip.zw);
 }
 
 // The weight of a bilateral filter: near 1 for two depths on one surface, and near 0 across a silhouette.

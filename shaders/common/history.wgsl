@@ -1,7 +1,7 @@
 // Bind group 3 of the passes that read the previous frame's anti-aliased image.
 // Uses: globals
 
-// The radiance (rgb), and the weight of the samples behind it (a), which is negated on a vehicle.
+// The compressed radiance (rgb), and the weight of the samples behind it (a), which is negated on a moving vehicle.
 @group(3) @binding(0) var history: texture_2d<f32>;
 
 // Where a still point was in the previous frame's image, from 0 to 1. `position` is in homogeneous coordinates, so that

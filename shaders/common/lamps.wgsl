@@ -63,5 +63,5 @@ fn glare_fragment(in: GlareVaryings) -> @location(0) vec4f {
     let squared = dot(in.local, in.local);
     let falloff = saturate(1.0 - squared);
     let light = in.light.rgb * falloff * falloff / mix(0.6 + 7.0 * squared, 0.1 + 42.0 * squared, in.light.w);
-    return vec4f(min(light * (0.1 + 0.3 * light), vec3f(12.0)) * f32(!is_hidden(in.clip)), 0.0);
+    return vec4f(min(light * (0.3 + 0.3 * light), vec3f(12.0)) * f32(!is_hidden(in.clip)), 0.0);
 }

@@ -1,5 +1,5 @@
 // Screen-space reflections. A ray is marched through the depth buffer, and takes its colour from the previous frame.
-// Uses: gbuffer, history
+// Uses: compression, gbuffer, history
 
 const REFLECTION_STEPS = select(12.0, 20.0, QUALITY == HIGH);
 const REFLECTION_REFINEMENTS = 3;
@@ -13,7 +13,8 @@ fn trace_reflection(position: vec3f, ray: vec3f, noise: f32) -> vec4f {
     // On the screen the ray ends at its vanishing point, and its reversed depth is linear on the way there.
     let start = project_to_screen(vec4f(position, 1.0));
     let whole = project_to_screen(vec4f(ray, 0.0)) - start;
-    // A ray that leaves the screen at a side reads on up that edge, which shows less than a gap in the reflection would.
+    // A ray that leaves the screen at a side reads on up that edge, which shows less than a gap in the reflection
+    // would.
     let path = whole * min(1.0, start.y / max(-whole.y, 1e-3));
     var before = 0.0;
     var after = -1.0;
@@ -40,9 +41,9 @@ fn trace_reflection(position: vec3f, ray: vec3f, noise: f32) -> vec4f {
             before = middle;
         }
     }
-    let hit = clamp(start.xy + path.xy * after, vec2f(0.0), frame.screen_size);
-    let ndc = hit / frame.screen_size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let hit = clamp(start.xy + path.xy * after, vec2f(0.0), frame.render_size);
+    let ndc = hit / frame.render_size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let uv = previous_uv(vec4f((frame.ray_from_ndc * vec4f(ndc, 1.0, 0.0)).xyz * NEAR_PLANE_M, depth_at(hit)));
     let confidence = saturate(uv.y * 8.0);
-    return vec4f(textureSampleLevel(history, clamp_sampler, uv, 0.0).rgb, confidence);
+    return vec4f(expand(textureSampleLevel(history, clamp_sampler, uv, 0.0).rgb), confidence);
 }

@@ -31,7 +31,8 @@ fn trace_room(entry: vec2f, direction: vec3f, random: vec4f) -> vec4f {
     return vec4f(colour, 1.0 / (0.45 + 2.6 * dot(from_lamp, from_lamp)));
 }
 
-// What is seen through a window pane: a share of the light that falls on the wall, and the light of the room's own lamp.
+// What is seen through a window pane: a share of the light that falls on the wall, and the light of the room's own
+// lamp.
 struct Interior {
     albedo: vec3f,
     emission: vec3f,
@@ -41,8 +42,8 @@ fn mix_interiors(a: Interior, b: Interior, share_of_b: f32) -> Interior {
     return Interior(mix(a.albedo, b.albedo, share_of_b), mix(a.emission, b.emission, share_of_b));
 }
 
-// `uv` is in bays along the wall and floors up it, and `filter_width` is a pixel's size in the same units. Rooms light up
-// one by one at dusk, and most go dark in the small hours.
+// `uv` is in bays along the wall and floors up it, and `filter_width` is a pixel's size in the same units. Rooms light
+// up one by one at dusk, and most go dark in the small hours.
 fn window_interior(trim: u32, uv: vec2f, filter_width: vec2f, position: vec3f, normal: vec3f) -> Interior {
     let is_shop = uv.y < 1.0 && (trim & TRIM_SHOPS) != 0u;
     let bits = hash_u32(u32(uv.x + 512.0) + u32(uv.y + 1.0) * 1024u + trim * 262144u);

@@ -106,7 +106,9 @@ fn pack_solid(surface: SolidSurface) -> vec4u {
 fn unpack_solid(texel: vec4u) -> SolidSurface {
     let coat = unpack4x8unorm(texel.z);
     let emission = coat.rgb * coat.rgb / (1.0 - coat.rgb * coat.rgb);
-    return SolidSurface(model_of(texel), albedo_of(texel), normal_of(texel), unpack4x8unorm(texel.y).a, emission, coat.a);
+    return SolidSurface(
+        model_of(texel), albedo_of(texel), normal_of(texel), unpack4x8unorm(texel.y).a, emission, coat.a,
+    );
 }
 
 fn pack_plant(surface: PlantSurface) -> vec4u {

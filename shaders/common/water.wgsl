@@ -16,7 +16,8 @@ fn wave_slope(pixel: PixelFootprint, rotation: vec2f, tiles: vec2f) -> vec2f {
     let position = rotate_2d(pixel.position.xy, rotation) + fract(tiles * (frame.time_s / WAVE_PERIOD_S));
     // The pattern is stretched, because crests are longer than the gaps between them.
     let stretch = vec2f(2.0, 1.0);
-    let slope = sample_pattern_level(BUMP_PATTERNS, position * stretch, pixel.mip_level + log2(length(rotation)) + 1.0).ba;
+    let slope =
+        sample_pattern_level(BUMP_PATTERNS, position * stretch, pixel.mip_level + log2(length(rotation)) + 1.0).ba;
     return unrotate_2d(slope * stretch, rotation);
 }
 
@@ -37,7 +38,7 @@ fn water_radiance(
     noise: GroundNoise,
     bed: vec3f,
     visibility: vec2f,
-    pixel_noise: f32,
+    dither: f32,
 ) -> vec3f {
     let distance_m = length(pixel.position);
     let fine = fine_coords(pixel, noise.field.aa * 6.0);
@@ -68,11 +69,12 @@ fn water_radiance(
     let transmittance = exp(mix(FRESH_EXTINCTION, SEA_EXTINCTION, salinity) * -max(site.depth_m, 0.0));
     let foam = foam_coverage(site, noise, pixel.size_m);
     let albedo = mix(mix(mix(FRESH_DEEP_ALBEDO, SEA_DEEP_ALBEDO, salinity), bed, transmittance), FOAM_ALBEDO, foam);
-    let light = irradiance(normal, vec2f(mix(visibility.x, 1.0, 0.25), visibility.y)) + lamplight(pixel.position, normal);
+    let light =
+        irradiance(normal, vec2f(mix(visibility.x, 1.0, 0.25), visibility.y)) + lamplight(pixel.position, normal);
     // The shore is mirrored by calmer water than the sky, or it would break up into noise. Roughness smears it upward.
     let calm = reflect(ray, normalize(normal * vec3f(0.3, 0.3, 1.0)));
-    let smear = roughness * 0.05 * fract(pixel_noise * 7.0);
-    let shore = trace_reflection(pixel.position, vec3f(calm.xy, abs(calm.z) + smear), pixel_noise);
+    let smear = roughness * 0.05 * fract(dither * 7.0);
+    let shore = trace_reflection(pixel.position, vec3f(calm.xy, abs(calm.z) + smear), dither);
     let mirrored = mix(reflected_sky(sky_ray), shore.rgb, shore.a * (1.0 - 0.3 * saturate(roughness)));
     return mix(albedo * light, mirrored, fresnel * (1.0 - foam)) + sunlight() * (min(glitter, 6.0) * visibility.x);
 }

@@ -1,5 +1,6 @@
 //! The user's preferences, which the window keeps between runs as `settings.toml` in the configuration folder.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -33,11 +34,14 @@ pub(super) struct Preferences {
     /// The keys that fly forward, left, back, right, up and down. Each is a physical position, named as on a US
     /// keyboard.
     pub keys: [String; 6],
-    /// The quality that the user last chose. `None` leaves the choice to the kind of GPU.
+    /// The quality that the user last chose. `None` leaves the choice to the window.
     pub quality: Option<Quality>,
     /// The files that were last opened or saved, the latest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub recent_files: Vec<PathBuf>,
+    /// For each GPU by name, the quality that its frame times last called for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub measured_quality: BTreeMap<String, Quality>,
 }
 
 impl Default for Preferences {
@@ -52,6 +56,7 @@ impl Default for Preferences {
             keys: ["KeyW", "KeyA", "KeyS", "KeyD", "Space", "KeyC"].map(String::from),
             quality: None,
             recent_files: Vec::new(),
+            measured_quality: BTreeMap::new(),
         }
     }
 }
@@ -112,6 +117,11 @@ impl Preferences {
         write_with_folders(&folder.join(FILE_NAME), &toml::to_string(self)?)
     }
 
+    /// The quality to start with on a GPU: the user's choice, or else what was measured on it, if anything.
+    pub(super) fn quality_for(&self, gpu_name: &str) -> Option<Quality> {
+        self.quality.or(self.measured_quality.get(gpu_name).copied())
+    }
+
     /// Sets the stored window size, in logical pixels. A size outside the usable range is ignored.
     pub(super) fn set_window_size(&mut self, size: [f64; 2]) {
         if size.iter().all(|side| WINDOW_SIDE_PIXELS.contains(side)) {
@@ -159,5 +169,15 @@ mod tests {
         {
             assert!(Preferences::parse(text).unwrap_err().to_string().contains(cause), "{text}");
         }
+    }
+
+    #[test]
+    fn a_measured_quality_is_kept_for_its_own_gpu_and_yields_to_the_users_choice() {
+        let measured_quality = [("Iris(R) Xe (Dx12)".to_owned(), Quality::Low)].into();
+        let text = toml::to_string(&Preferences { measured_quality, ..Default::default() }).unwrap();
+        let read = Preferences::parse(&text).unwrap();
+        assert_eq!([read.quality_for("Iris(R) Xe (Dx12)"), read.quality_for("other")], [Some(Quality::Low), None]);
+        let chosen = Preferences { quality: Some(Quality::High), ..read };
+        assert_eq!(chosen.quality_for("Iris(R) Xe (Dx12)"), Some(Quality::High));
     }
 }

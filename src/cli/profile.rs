@@ -14,6 +14,7 @@ use super::output::{print_report, progress_bar};
 use super::view::{DEFAULT_SIZE, ViewOptions};
 use crate::app::{self, Flight, FlightLog, TimeBreakdown};
 use crate::formats::{OutputFile, write_error};
+use crate::render::GEOMETRY_PASS;
 use crate::timing::{Percentiles, write_chrome_trace};
 
 /// Memory is reported for this many equal legs of the flight.
@@ -33,7 +34,8 @@ pub(super) struct Profile {
     /// Write the main thread's scopes, the workers' jobs and the GPU's passes as a Chrome trace
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// Draw the main view in one pass, as the window does while its profiler is closed; its parts are then not timed
+    /// Draw the geometry and the lighting in one pass each, as the window does while its profiler is closed; their
+    /// parts are then not timed
     #[arg(long)]
     one_pass: bool,
     /// Stream, upload and cull, but rasterise nothing
@@ -200,6 +202,12 @@ impl fmt::Display for Report {
             100.0 * self.loaded,
             self.attachment_mb
         )?;
+        if !self.passes.is_empty() && !self.passes.contains_key(GEOMETRY_PASS) {
+            writeln!(
+                out,
+                "Passes were split so as to time them. With --one-pass the frame costs what it does in the window"
+            )?;
+        }
         if let Some(ahead_km) = self.roads_ahead_km {
             writeln!(out, "The roads were always ready for {ahead_km:.1} km all round")?;
         }

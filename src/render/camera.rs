@@ -7,7 +7,7 @@ use crate::geom::Aabb;
 use crate::terrain::Ground;
 
 pub(super) const VERTICAL_FOV_RAD: f32 = 55f32.to_radians();
-/// The distance of the near clipping plane. `ambient_occlusion.wgsl` has the same value.
+/// The distance of the near clipping plane. `gbuffer.wgsl` has the same value.
 pub(super) const NEAR_PLANE_M: f32 = 0.2;
 
 /// A perspective camera that never rolls.

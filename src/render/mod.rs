@@ -43,7 +43,7 @@ pub(crate) use debug_views::{HashGridMarks, MarkColour, PursuitMarks, stage_colo
 pub(crate) use draw_counts::{DrawCounts, RenderTargetStats};
 pub(crate) use frame::{DrawOptions, Frame};
 pub(crate) use gpu::{CompileProgress, Gpu, GpuChoice, GpuError, Offscreen, ShaderFiles};
-pub(crate) use pass_order::WHOLE_VIEW_PASS;
+pub(crate) use pass_order::GEOMETRY_PASS;
 pub(crate) use passes::{InterfaceFrame, InterfacePass, clear_to_backdrop};
 pub(crate) use quality::Quality;
 pub(crate) use renderer::Renderer;

@@ -14,7 +14,7 @@ use super::view::MAIN_VIEW;
 use crate::scenery::PlantLibrary;
 
 /// The name under which the main view's geometry is timed when it is not split into its stages.
-pub(crate) const WHOLE_VIEW_PASS: &str = "main view";
+pub(crate) const GEOMETRY_PASS: &str = "geometry";
 
 /// Every pass, in the order of the frame. A pass is `None` where the quality leaves it out.
 pub(super) struct RenderPasses {
@@ -195,7 +195,7 @@ impl RenderPasses {
             ("terrain", &|pass| self.terrain.draw(pass, chunks, MAIN_VIEW)),
         ];
         let attachments = PassAttachments::cleared(&targets.gbuffer, &targets.depth);
-        record_stages(recorder, frame, WHOLE_VIEW_PASS, attachments, &[Some(&globals.bind_group)], stages);
+        record_stages(recorder, frame, GEOMETRY_PASS, attachments, &[Some(&globals.bind_group)], stages);
     }
 
     fn record_lighting(
@@ -205,11 +205,12 @@ impl RenderPasses {
     ) {
         let RenderResources { globals, targets, chunks, vehicles, .. } = resources;
         let history = self.temporal_aa.as_ref().map_or(&globals.placeholder, TemporalAaPass::history);
-        let unbind_group_1 = |pass: &mut wgpu::RenderPass| pass.set_bind_group(1, &globals.placeholder.bind_group, &[]);
+        let bind_placeholder =
+            |pass: &mut wgpu::RenderPass| pass.set_bind_group(1, &globals.placeholder.bind_group, &[]);
         let stages: &[PassStage] = &[
             ("terrain", &|pass| self.terrain_shading.draw(pass, chunks, history)),
             ("lighting", &|pass| {
-                unbind_group_1(pass);
+                bind_placeholder(pass);
                 self.lighting.draw(pass);
             }),
             ("sky", &|pass| {
@@ -223,7 +224,7 @@ impl RenderPasses {
                 if is_night {
                     self.vehicle_lights.draw_glares(pass, vehicles);
                 }
-                unbind_group_1(pass);
+                bind_placeholder(pass);
                 if is_night {
                     self.street_lamps.draw_glares(pass);
                 }

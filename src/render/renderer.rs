@@ -37,7 +37,7 @@ pub(crate) struct Renderer {
     /// The views of the frame that was last prepared: the camera's, and then each shadow cascade's.
     views: Vec<RenderView>,
     samples: SampleSequence,
-    /// The detail of the frame that was last prepared.
+    /// The detail and the road fade of the latest frame of a moving picture.
     detail: Option<DetailScale>,
     /// The detail at every size, so that a test's small image has the triangles of a real one.
     #[cfg(test)]
@@ -216,7 +216,9 @@ impl Renderer {
         let detail =
             self.detail.filter(|_| frame.options.is_moving_picture).map_or(wanted, |it| it.stepped_toward(wanted));
         let road_fade = self.road_fade.for_next_frame(frame);
-        (self.detail, self.road_fade) = (Some(detail), road_fade);
+        if frame.options.is_moving_picture {
+            (self.detail, self.road_fade) = (Some(detail), road_fade);
+        }
         let previous = self.samples.previous(frame);
         let Self { gpu, resources, passes, views, .. } = self;
         let (camera, size) = (&frame.camera, UVec2::from(render_size).as_vec2());

@@ -6,12 +6,16 @@
 use glam::Vec2;
 
 use super::camera::Camera;
+use super::debug_view::DebugViews;
 use super::frame::Frame;
 use super::quality::Quality;
+use crate::formats::LightSettings;
 
 pub(super) const STILL_SAMPLES: u32 = 8;
 /// The weight that the history keeps in a moving picture, where one frame adds about 1.
 const MAX_HISTORY_WEIGHT: f32 = 10.0;
+/// The weight that it keeps while nothing changes, so that a paused picture comes to rest.
+const MAX_RESTING_WEIGHT: f32 = 60.0;
 /// The offsets repeat after this many frames for each sample that a pixel of the history needs.
 const JITTER_PERIOD_FRAMES: f32 = 8.0;
 /// Textures are read this many mip levels finer than a pixel needs, because anti-aliasing filters them again.
@@ -28,10 +32,18 @@ pub(super) struct ViewSample {
 }
 
 /// What a frame's history was drawn from.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct PreviousFrame {
+    light: LightSettings,
+    debug: DebugViews,
     pub camera: Camera,
     pub time_s: f64,
+}
+
+impl PreviousFrame {
+    fn of(&Frame { camera, time_s, light, debug, .. }: &Frame) -> Self {
+        Self { light, debug, camera, time_s }
+    }
 }
 
 #[derive(Default)]
@@ -48,8 +60,7 @@ impl SampleSequence {
 
     /// The frame that `frame` is blended with. Without one, it is the frame itself.
     pub(super) fn previous(&self, frame: &Frame) -> PreviousFrame {
-        let own = PreviousFrame { camera: frame.camera, time_s: frame.time_s };
-        self.previous.filter(|_| frame.options.is_moving_picture).unwrap_or(own)
+        self.previous.filter(|_| frame.options.is_moving_picture).unwrap_or(PreviousFrame::of(frame))
     }
 
     /// The samples of a frame. The history has `magnification` pixels along each side of a rendered pixel.
@@ -66,10 +77,14 @@ impl SampleSequence {
             (_, false) => 0..STILL_SAMPLES,
         };
         self.frame_count = indices.end % (1 << 30);
-        self.previous = Some(PreviousFrame { camera: frame.camera, time_s: frame.time_s });
+        let is_at_rest = self.previous.replace(PreviousFrame::of(frame)) == self.previous;
         let period = (JITTER_PERIOD_FRAMES * magnification * magnification).round() as u32;
-        // Upscaling spreads a frame's samples over more pixels.
-        let max_history_weight = if is_moving { MAX_HISTORY_WEIGHT / magnification } else { f32::MAX };
+        let max_history_weight = if is_at_rest || !is_moving {
+            MAX_RESTING_WEIGHT
+        } else {
+            // Upscaling spreads a frame's samples over more pixels.
+            MAX_HISTORY_WEIGHT / magnification
+        };
         indices.map(move |index| {
             if quality == Quality::Low {
                 return ViewSample {

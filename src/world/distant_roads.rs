@@ -4,10 +4,11 @@
 use glam::{DVec2, DVec3, IVec2};
 use rustc_hash::FxHashMap;
 
+use crate::geom::TileKey;
 use crate::roads::mesh::RoadSurfaces;
 
 /// For each level of tile, the spacings of the land that it may be drawn on and that is not fully cut.
-const UNCUT_SPACINGS_M: [&[f64]; 6] = [&[], &[], &[], &[], &[32.0], &[32.0, 64.0]];
+const UNCUT_SPACINGS_M: [&[f64]; TileKey::ROOT_LEVEL as usize + 1] = [&[], &[], &[], &[], &[32.0], &[32.0, 64.0]];
 /// A buried road is lifted this much farther than to the surface, because the land may rise between its vertices.
 const OVERSHOOT_SHARE: f64 = 0.5;
 const MAX_OVERSHOOT_M: f64 = 4.0;

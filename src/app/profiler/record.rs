@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::render::WHOLE_VIEW_PASS;
+use crate::render::GEOMETRY_PASS;
 use crate::timing::{GpuFrame, TraceSpan, TraceTrack, milliseconds};
 
 /// The scope in which the main thread waits for the display, the GPU or the window system. It is not CPU time.
@@ -53,7 +53,7 @@ impl FrameRecord {
 
     /// Whether the main view was timed as a whole. Such a frame's passes cannot be compared with those of other frames.
     pub(super) fn is_view_timed_whole(&self) -> bool {
-        self.passes().iter().any(|pass| pass.name == WHOLE_VIEW_PASS)
+        self.passes().iter().any(|pass| pass.name == GEOMETRY_PASS)
     }
 
     pub(in crate::app) fn end(&self) -> Instant {

@@ -37,7 +37,7 @@ impl AdaptiveQuality {
     }
 
     /// Takes in a frame that has just ended. `cap_ms` is the frame time that the user's frame cap allows.
-    pub(super) fn update(&mut self, session: &mut Session, preferences: &Preferences, cap_ms: f64) {
+    pub(super) fn update(&mut self, session: &mut Session, preferences: &mut Preferences, cap_ms: f64) {
         // A software rasteriser would miss the rate at any scale.
         if self.fixed_scale.is_some() || session.gpu.is_software() && self.forced_budget_ms.is_none() {
             return;
@@ -58,6 +58,9 @@ impl AdaptiveQuality {
             Some(QualityAdvice::Raise) => Quality::ALL.into_iter().find(|&it| it > session.quality),
             None => None,
         };
-        quality.into_iter().for_each(|quality| session.set_quality(quality));
+        if let Some(quality) = quality {
+            preferences.measured_quality.insert(session.gpu.name(), quality);
+            session.set_quality(quality);
+        }
     }
 }

@@ -85,10 +85,9 @@ impl ApplicationHandler for EventHandler {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         self.idle = None;
         if let Some(loading) = &mut self.loading {
-            let is_closing = matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed);
             let outcome = loading.handle_event(event);
-            if is_closing || outcome.is_err() {
-                self.exit(event_loop, outcome);
+            if !outcome.as_ref().is_ok_and(|flow| flow.is_continue()) {
+                self.exit(event_loop, outcome.map(drop));
             }
             return;
         }

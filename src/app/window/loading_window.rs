@@ -1,5 +1,6 @@
 //! The window from its opening until it has a world. It shows progress while a worker compiles and builds.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -44,6 +45,7 @@ pub(super) struct LoadingWindow {
     painter: ProgressPainter,
     world: Task<Result<PreparedWorld>>,
     _thread: Pool,
+    is_command_held: bool,
     /// The events that the main window must still hear of.
     deferred_events: Vec<WindowEvent>,
 }
@@ -79,7 +81,8 @@ impl LoadingWindow {
             clear_to_backdrop(&gpu, &texture.texture.create_view(&Default::default()));
             gpu.queue.present(texture);
         }
-        let quality = launch.quality.or(preferences.current.quality).unwrap_or(Quality::for_window(&gpu));
+        let quality =
+            launch.quality.or(preferences.current.quality_for(&gpu.name())).unwrap_or(Quality::for_window(&gpu));
         let (thread, for_worker) = (Pool::new(1)?, launch.clone());
         let mut open = OpenWindow { swap_chain, window, preferences, source, launch };
         let (screen, interface_pass, now) = (LoadingScreen::new(), InterfacePass::new(&gpu, format), Instant::now());
@@ -88,17 +91,30 @@ impl LoadingWindow {
         painter.redraw(&mut open)?;
         painter.redraw(&mut open)?;
         let world = thread.spawn("starting", move |_| PreparedWorld::new(scene, &for_worker, &gpu, format, quality));
-        Ok(Self { open, painter, world, _thread: thread, deferred_events: Vec::new() })
+        Ok(Self { open, painter, world, _thread: thread, is_command_held: false, deferred_events: Vec::new() })
     }
 
-    pub(super) fn handle_event(&mut self, event: WindowEvent) -> Result<()> {
-        use WindowEvent::{DroppedFile, Focused, ModifiersChanged, Occluded, RedrawRequested};
+    /// Returns `Break` if the user wants to quit.
+    pub(super) fn handle_event(&mut self, event: WindowEvent) -> Result<ControlFlow<()>> {
+        use WindowEvent::{
+            CloseRequested, Destroyed, DroppedFile, Focused, KeyboardInput, ModifiersChanged, Occluded, RedrawRequested,
+        };
+        if let ModifiersChanged(modifiers) = event {
+            self.is_command_held = modifiers.state().control_key() || modifiers.state().super_key();
+        }
+        let is_gpu_taken =
+            self.open.swap_chain.gpu().has_single_context() && !self.open.launch.compile_progress.has_ended();
         match event {
-            RedrawRequested => return self.painter.redraw(&mut self.open),
+            CloseRequested | Destroyed => return Ok(ControlFlow::Break(())),
+            KeyboardInput { event, .. } if self.is_command_held && event.logical_key == "q" => {
+                return Ok(ControlFlow::Break(()));
+            }
+            RedrawRequested if is_gpu_taken => self.painter.next_redraw = Instant::now() + REDRAW_INTERVAL,
+            RedrawRequested => self.painter.redraw(&mut self.open)?,
             Focused(_) | Occluded(_) | ModifiersChanged(_) | DroppedFile(_) => self.deferred_events.push(event),
             _ => {}
         }
-        Ok(())
+        Ok(ControlFlow::Continue(()))
     }
 
     /// Returns the world once it is ready, and until then keeps the screen up to date. It never waits.
@@ -116,13 +132,13 @@ impl LoadingWindow {
         Ok(window)
     }
 
-    /// Hides the window at once. It then waits for the shaders, because a driver may crash if the program ends while it
-    /// is compiling.
+    /// Hides the window at once. It then waits for the shaders that are under way, because a driver may crash if the
+    /// program ends while it is compiling.
     pub(super) fn close(self) {
         self.open.window.set_visible(false);
-        let is_compiled =
-            || matches!(self.open.launch.compile_progress.counts(), [done, all] if done > 0 && done == all);
-        while !is_compiled() && self.world.poll().is_none() {
+        let progress = &self.open.launch.compile_progress;
+        progress.cancel();
+        while !progress.has_ended() && self.world.poll().is_none() {
             std::thread::sleep(LOADING_POLL_INTERVAL);
         }
     }

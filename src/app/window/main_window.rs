@@ -115,7 +115,8 @@ impl MainWindow {
         })
     }
 
-    /// Blocks until the autosave, the preferences and any screenshots, traces and exports are on disk, then closes the window.
+    /// Blocks until the autosave, the preferences and any screenshots, traces and exports are on disk, then closes the
+    /// window.
     pub(super) fn close(mut self) {
         self.scene_file.flush_autosave(&self.session, &mut self.interface);
         self.preferences.flush(&self.session.camera);
@@ -175,8 +176,8 @@ impl MainWindow {
         self.input.handle_mouse_motion(counts);
     }
 
-    /// Makes one frame: advances the session, lays out the interface, draws and presents. It then waits for the display,
-    /// so that the input which arrives during that wait reaches the next frame.
+    /// Makes one frame: advances the session, lays out the interface, draws and presents. It then waits for the
+    /// display, so that the input which arrives during that wait reaches the next frame.
     pub(super) fn redraw(&mut self) -> Result<()> {
         self.pacer.start_frame(Instant::now());
         if self.pacer.has_rested() {
@@ -215,7 +216,7 @@ impl MainWindow {
         self.session.end_frame();
         self.pacer.end_frame(self.activity());
         let cap_ms = timing::milliseconds(self.pacer.min_interval);
-        self.adaptive_quality.update(&mut self.session, &self.preferences.current, cap_ms);
+        self.adaptive_quality.update(&mut self.session, &mut self.preferences.current, cap_ms);
         // While a window is dragged on Windows, the event loop never gets as far as asking for the next redraw.
         if self.idle_until().is_none() {
             self.request_redraw();

@@ -79,7 +79,7 @@ impl<'a> WayGeometry<'a> {
         }
         let last = nodes.iter().filter(|node| node.is_none()).count();
         let spans = nodes.split(Option::is_none).enumerate().filter(|(_, span_nodes)| span_nodes.len() >= 2);
-        let span = |(index, span_nodes): (usize, &[_])| WaySpan {
+        let span = |(index, span_nodes): (usize, &[Option<_>])| WaySpan {
             nodes: span_nodes.iter().flatten().copied().collect(),
             cut: [index > 0, index < last],
         };

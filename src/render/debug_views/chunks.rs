@@ -46,7 +46,7 @@ pub(super) fn outlines_hash(land: &ChunkStreamer, chunks: &ResidentChunks) -> u6
     outlined_chunks(land).map(hash).fold(0, u64::wrapping_add)
 }
 
-/// Outlines the near chunks, since roads and pavements cover the tint that `terrain.wgsl` gives them.
+/// Outlines the near chunks, since roads and pavements cover the tint that `terrain_shading.wgsl` gives them.
 pub(super) fn draw_outlines(marks: &mut MarkBuilder, land: &ChunkStreamer, chunks: &ResidentChunks) {
     marks.occlusion = Occlusion::HIDDEN;
     for key in outlined_chunks(land) {

@@ -1,10 +1,11 @@
 //! The marks of the debug views, with one file for each view. The debug mark pass draws them.
 //!
-//! To add a view, give it a variant and its texts in [`DebugView`], an entry in `DebugView::ALL`, a file here that draws
-//! it with a `MarkBuilder`, and a call in `dispatch.rs`. In `src/app/toggles.rs`, add it to `Toggle::DEBUG_VIEWS`
+//! To add a view, give it a variant and its texts in [`DebugView`], an entry in `DebugView::ALL`, a file here that
+//! draws it with a `MarkBuilder`, and a call in `dispatch.rs`. In `src/app/toggles.rs`, add it to `Toggle::DEBUG_VIEWS`
 //! and give it a key in `Toggle::info`.
 //!
-//! `terrain.wgsl` draws the biomes, the levels and the wireframe, so the wireframe needs no optional feature of the GPU.
+//! `terrain_shading.wgsl` draws the biomes, the levels and the wireframe, so the wireframe needs no optional feature of
+//! the GPU.
 
 mod chunks;
 mod claims;

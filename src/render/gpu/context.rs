@@ -36,7 +36,8 @@ impl GpuChoice {
     pub(crate) fn instance(&self, defaults: wgpu::InstanceDescriptor) -> wgpu::Instance {
         wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends: self.backends.unwrap_or(defaults.backends),
-            // The renderer writes its own indirect draws, and checking them would add a compute pass to every render pass.
+            // The renderer writes its own indirect draws, and checking them would add a compute pass to every render
+            // pass.
             flags: (defaults.flags - wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL).with_env(),
             ..defaults
         })
@@ -137,6 +138,11 @@ impl Gpu {
     /// Whether the adapter is a software rasteriser, which runs on the CPU.
     pub(crate) fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Whether only one thread at a time can use the device, as on OpenGL. A thread that waits too long panics.
+    pub(crate) fn has_single_context(&self) -> bool {
+        self.adapter.get_info().backend == wgpu::Backend::Gl
     }
 
     pub(crate) fn record_failure(&self, error: &wgpu::Error) {

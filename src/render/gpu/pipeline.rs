@@ -3,7 +3,7 @@
 use super::context::Gpu;
 use super::pipeline_compiler::{CompileProgress, Pipeline, PipelineCompiler};
 use super::shaders::ShaderFiles;
-use super::texture::{DEPTH_FORMAT, GBUFFER_FORMAT, HDR_FORMAT, SHADER_DEPTH_FORMAT, SHADOW_MASK_FORMAT};
+use super::texture::{DEPTH_FORMAT, GBUFFER_FORMAT, HDR_FORMAT, SHADOW_MASK_FORMAT};
 use crate::render::quality::Quality;
 use crate::render::view::MAIN_VIEW;
 
@@ -215,17 +215,17 @@ impl PipelineOutput<'_> {
 
     fn depth_state(self) -> Option<wgpu::DepthStencilState> {
         use wgpu::CompareFunction::{Always, Equal, GreaterEqual};
-        let (format, writes, compare) = match self {
+        let (writes, compare) = match self {
             // Depth is reversed, so a greater value is nearer.
-            Self::Opaque | Self::Foliage { .. } | Self::ShadowMap => (DEPTH_FORMAT, true, GreaterEqual),
-            Self::ShadowMask => (SHADER_DEPTH_FORMAT, true, Always),
-            Self::Lighting => (SHADER_DEPTH_FORMAT, false, Equal),
-            Self::Overlay => (SHADER_DEPTH_FORMAT, false, Always),
+            Self::Opaque | Self::Foliage { .. } | Self::ShadowMap => (true, GreaterEqual),
+            Self::ShadowMask => (true, Always),
+            Self::Lighting => (false, Equal),
+            Self::Overlay => (false, Always),
             Self::Textures(_) | Self::AdditiveTextures(_) | Self::BlendedTextures(_) => return None,
         };
         let slope_scale = if self == Self::ShadowMap { SHADOW_SLOPE_BIAS } else { 0.0 };
         Some(wgpu::DepthStencilState {
-            format,
+            format: DEPTH_FORMAT,
             depth_write_enabled: Some(writes),
             depth_compare: Some(compare),
             stencil: Default::default(),

@@ -11,8 +11,8 @@
 //! | `draw` | Draws into a wgpu render pass that it shares with others, such as the G-buffer's or a shadow map's |
 //!
 //! To add a pass, write `passes/NAME.rs` and `shaders/NAME.wgsl`, list the pass here, and give it a field and its calls
-//! in `renderer.rs` and `pass_order.rs`. `roads.rs` is a small example of a pass into the G-buffer, `signals.rs` of an overlay, and `light_shafts.rs` of a pass into a
-//! texture.
+//! in `renderer.rs` and `pass_order.rs`. `roads.rs` is a small example of a pass into the G-buffer, `signals.rs` of an
+//! overlay, and `light_shafts.rs` of a pass into a texture.
 
 mod ambient_occlusion;
 mod atmosphere;

@@ -1,5 +1,5 @@
-//! The shadow mask: how much of the key light and of the sky reaches each pixel. The pass also marks each pixel with the
-//! shader that is to light it.
+//! The shadow mask: how much of the key light and of the sky reaches each pixel. The pass also marks each pixel with
+//! the shader that is to light it.
 
 use crate::render::gpu::{
     Gpu, PassAttachments, PassRecorder, Pipeline, PipelineDesc, PipelineFactory, PipelineOutput, RenderImage,

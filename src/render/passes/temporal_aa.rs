@@ -5,8 +5,8 @@ use crate::render::gpu::{Gpu, PassRecorder, Pipeline, PipelineDesc, PipelineFact
 use crate::render::quality::Quality;
 use crate::render::resources::RenderResources;
 
-/// The view is not upscaled to more pixels than 1440p has. Beyond that, this pass would cost a slow GPU more than the
-/// scaling saves, and tone mapping enlarges the rest of the way.
+/// A view below 1440p is not upscaled to more pixels than that. Beyond it, this pass would cost a slow GPU more than
+/// the scaling saves, and tone mapping enlarges the rest of the way.
 const MAX_UPSCALED_PIXELS: f64 = 2560.0 * 1440.0;
 
 pub(crate) struct TemporalAaPass {
@@ -39,7 +39,9 @@ impl TemporalAaPass {
         target_size: [u32; 2],
     ) -> bool {
         let scale = (MAX_UPSCALED_PIXELS / f64::from(target_size[0]) / f64::from(target_size[1])).sqrt().min(1.0);
-        let size = [0, 1].map(|axis| render_size[axis].max((f64::from(target_size[axis]) * scale).round() as u32));
+        let capped = target_size.map(|side| (f64::from(side) * scale).round() as u32);
+        // With only two sizes, the history outlasts most changes of the render scale.
+        let size = if render_size[1] > capped[1] { target_size } else { capped };
         let is_lost = self.history().size != size;
         if is_lost {
             self.images = create_images(gpu, pipelines, size);

@@ -1,5 +1,6 @@
-//! The shape of the terrain and its water. Every chunk is an instance of one grid of indices, and its vertex shader reads the
-//! heights from a texture atlas. A chunk morphs into its coarser parent with distance, so levels of detail never pop.
+//! The shape of the terrain and its water. Every chunk is an instance of one grid of indices, and its vertex shader
+//! reads the heights from a texture atlas. A chunk morphs into its coarser parent with distance, so levels of detail
+//! never pop.
 
 use std::ops::Range;
 

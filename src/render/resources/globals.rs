@@ -42,7 +42,7 @@ struct FrameUniforms {
     camera_height_m: f32,
     camera_broad: Vec2,
     camera_in_clouds: Vec2,
-    screen_size: Vec2,
+    render_size: Vec2,
     blinker_phase: f32,
     shows_wireframe: f32,
     mip_bias: f32,
@@ -156,10 +156,10 @@ impl Globals {
         sample: ViewSample,
         shadows: &ShadowCascades,
     ) {
-        let screen_size = UVec2::from(view.render_size).as_vec2();
-        let jitter_ndc = sample.jitter_px / screen_size * Vec2::new(2.0, -2.0);
+        let render_size = UVec2::from(view.render_size).as_vec2();
+        let jitter_ndc = sample.jitter_px / render_size * Vec2::new(2.0, -2.0);
         let ephemeris = Ephemeris::at(frame.light.hour);
-        let (camera, aspect) = (frame.camera, screen_size.x / screen_size.y);
+        let (camera, aspect) = (frame.camera, render_size.x / render_size.y);
         let half_height = (VERTICAL_FOV_RAD / 2.0).tan();
         let view_from_ndc = Mat4::from_scale(Vec3::new(half_height * aspect, half_height, -1.0))
             * Mat4::from_mat3(Mat3::from_translation(jitter_ndc));
@@ -179,7 +179,7 @@ impl Globals {
             camera_height_m: camera.position.z as f32,
             camera_broad: wrap_broad(camera.position.truncate()),
             camera_in_clouds: wrap_broad(camera.position.truncate() - CLOUD_WIND_M_S * frame.time_s),
-            screen_size,
+            render_size,
             blinker_phase: (frame.time_s / BLINKER_PERIOD_S).fract() as f32,
             shows_wireframe: f32::from(frame.debug.contains(DebugView::Wireframe)),
             mip_bias: sample.mip_bias,

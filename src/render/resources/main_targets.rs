@@ -2,9 +2,7 @@
 //! `shaders/common/gbuffer.wgsl` declares the same bindings.
 
 use crate::render::gpu::bind_group::{self, FLOAT32_TEXTURE_2D, INTEGER_TEXTURE_2D};
-use crate::render::gpu::texture::{
-    self, DEPTH_FORMAT, GBUFFER_FORMAT, HDR_FORMAT, SHADER_DEPTH_FORMAT, SHADOW_MASK_FORMAT,
-};
+use crate::render::gpu::texture::{self, DEPTH_FORMAT, GBUFFER_FORMAT, HDR_FORMAT, SHADOW_MASK_FORMAT};
 use crate::render::gpu::{Gpu, PipelineFactory, RenderImage};
 
 pub(crate) struct MainTargets {
@@ -57,7 +55,7 @@ impl MainTargets {
             size,
             bind_group: bind_group_with(&shadow_mask),
             bind_group_without_mask: bind_group_with(&depth),
-            shader_depth: target("lighting shaders", SHADER_DEPTH_FORMAT),
+            shader_depth: target("lighting shaders", DEPTH_FORMAT),
             gbuffer,
             depth,
             shadow_mask,

@@ -145,7 +145,8 @@ impl ShadowCascades {
         }
     }
 
-    /// Moves the cascades to the camera, uploads their matrices, and appends a view to `views` for each that must be drawn.
+    /// Moves the cascades to the camera, uploads their matrices, and appends a view to `views` for each that must be
+    /// drawn.
     pub(crate) fn update(&mut self, gpu: &Gpu, frame: &Frame, light_direction: DVec3, views: &mut Vec<RenderView>) {
         let camera = &frame.camera;
         let light_step_rad = light_direction.distance(std::mem::replace(&mut self.light_direction, light_direction));

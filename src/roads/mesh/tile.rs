@@ -179,7 +179,8 @@ impl RoadSurfaces {
 }
 
 impl RoadVertex {
-    /// Whether the vertex is of a surface that is neither in a tunnel nor a retaining wall, which may reach underground.
+    /// Whether the vertex is of a surface that is neither in a tunnel nor a retaining wall, which may reach
+    /// underground.
     pub(crate) fn is_above_ground(&self) -> bool {
         self.finish < RoadFinish::Wall as u8
     }

@@ -18,7 +18,8 @@ use crate::terrain::ground::Ground;
 use crate::terrain::sampling::fast_clamp;
 
 const VERTICES: usize = CHUNK_SIDE * CHUNK_SIDE;
-/// The half width, in quads, that a byte of 255 stands for in a narrow river. `terrain.wgsl` repeats this constant.
+/// The half width, in quads, that a byte of 255 stands for in a narrow river. `terrain_shading.wgsl` repeats this
+/// constant.
 const MAX_NARROW_RIVER_QUADS: f32 = 1.25;
 
 /// The textures of one chunk, each stored row by row from the south-west.
