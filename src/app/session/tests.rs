@@ -102,7 +102,7 @@ fn a_broken_shader_leaves_the_old_shader_in_use_and_a_valid_shader_replaces_it()
     assert_eq!(
         reload(
             "@fragment\nfn fragment(",
-            "@fragment\nfn fragment() -> @location(0) vec4f { return vec4f(1.0); }\n@fragment\nfn unused("
+            "@fragment\nfn fragment() -> @location(0) vec4u { return vec4u(0u); }\n@fragment\nfn unused("
         ),
         (false, None)
     );
