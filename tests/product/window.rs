@@ -173,7 +173,12 @@ fn the_light_panel_sets_the_hour_and_changes_the_quality_without_disturbing_the_
     let after = desktop.wait_until("medium takes over", |frame| frame.quality == "Medium");
     assert!(after.loaded, "{after:?}");
     assert_eq!((after.position, after.time_s, after.hour), (paused.position, paused.time_s, paused.hour));
-    assert!(desktop.wait_for_stable_screen().differing_pixels(&low) > 10 * VISIBLE_PIXELS);
+    // Anti-aliasing goes on adding samples, so the paused picture comes to rest only to the eye.
+    let mut medium = desktop.screen();
+    desktop.wait_until("the new picture comes to rest", |_| {
+        let before = std::mem::replace(&mut medium, desktop.screen());
+        medium.differing_pixels(&low) > 10 * VISIBLE_PIXELS && medium.differing_pixels(&before) < VISIBLE_PIXELS
+    });
     desktop.click(116, QUALITY_Y);
     desktop.wait_until("low takes over again", |frame| frame.quality == "Low");
 

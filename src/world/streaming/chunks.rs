@@ -133,16 +133,25 @@ impl ChunkStreamer {
 
     /// Streams for one frame, and never waits. If a chunk's job fails, its parent goes on being drawn in its place.
     pub(crate) fn update(&mut self, pool: &Pool, eye: DVec3) -> Vec<ChunkEvent> {
-        let mut events = self.request_and_evict(pool, eye, self.ground.cached_height(eye.truncate()));
-        self.receive(pool, ReceiveMode::Poll, &mut events);
+        self.move_to(eye, self.ground.cached_height(eye.truncate()));
+        let mut events = Vec::new();
+        if !self.chunks.is_settled_near(eye) {
+            events = self.request_and_evict(pool);
+            self.receive(pool, ReceiveMode::Poll, &mut events);
+            self.chunks.settle_if_complete(eye);
+        }
+        pool.sort_nearest_first();
         self.choose_visible();
         events
     }
 
     /// Blocks until the view from `eye` is fully streamed, and ends every morph.
     pub(crate) fn finish(&mut self, pool: &Pool, eye: DVec3) -> Result<Vec<ChunkEvent>> {
-        let mut events = self.request_and_evict(pool, eye, self.ground.height(eye.truncate(), 0.0));
+        self.move_to(eye, self.ground.height(eye.truncate(), 0.0));
+        let mut events = self.request_and_evict(pool);
+        pool.sort_nearest_first();
         self.receive(pool, ReceiveMode::Block, &mut events);
+        self.chunks.settle_if_complete(eye);
         self.chunks.states_mut().for_each(|chunk| chunk.morph_end = chunk.morph_end.and(Some(0)));
         self.choose_visible();
         pool.take_failure().map_or(Ok(events), Err)
@@ -223,10 +232,8 @@ impl ChunkStreamer {
     }
 
     /// Queues the chunks that are missing, and moves the chunks that are no longer wanted to the cache.
-    fn request_and_evict(&mut self, pool: &Pool, eye: DVec3, ground_height_m: f64) -> Vec<ChunkEvent> {
-        let position = eye.truncate();
-        self.view = Viewpoint { position, altitude_m: (eye.z - ground_height_m).max(0.0) };
-        self.update_count += 1;
+    fn request_and_evict(&mut self, pool: &Pool) -> Vec<ChunkEvent> {
+        let position = self.view.position;
         let wanted = self.lod.chunks_to_load(self.view).into_iter().map(|key| (key.distance_m(position), key));
         self.chunks.request(pool, wanted, |key, chunk| {
             chunk.packed = self.cache.take(key);
@@ -246,8 +253,12 @@ impl ChunkStreamer {
                 }
             },
         );
-        pool.sort_nearest_first();
         events
+    }
+
+    fn move_to(&mut self, eye: DVec3, ground_height_m: f64) {
+        self.view = Viewpoint { position: eye.truncate(), altitude_m: (eye.z - ground_height_m).max(0.0) };
+        self.update_count += 1;
     }
 
     fn receive(&mut self, pool: &Pool, mode: ReceiveMode, events: &mut Vec<ChunkEvent>) {

@@ -7,10 +7,14 @@ use std::hash::Hash;
 use std::ops::ControlFlow;
 
 use anyhow::Result;
+use glam::DVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::world::pool::{JobStage, Pool, Task};
+
+/// The camera can move this far before the wanted keys are chosen again. The finest of them is many times as wide.
+const SETTLED_WITHIN_M: f64 = 2.0;
 
 /// Whether [`Streamer::receive`] waits for jobs that have not finished.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +49,8 @@ pub(super) struct Streamer<Key, State, Output> {
     /// The keys of the latest request with their distances in metres, nearest first.
     wanted: Vec<(f64, Key)>,
     request_count: u64,
+    /// The camera's position at the latest request, if every wanted key has been built since.
+    settled_at: Option<DVec3>,
 }
 
 impl<Output> BuildStatus<Output> {
@@ -55,7 +61,18 @@ impl<Output> BuildStatus<Output> {
 
 impl<Key: Copy + Eq + Hash + Send, State: Default, Output: Send + 'static> Streamer<Key, State, Output> {
     pub(super) fn new(job_name: &'static str) -> Self {
-        Self { job_name, entries: FxHashMap::default(), wanted: Vec::new(), request_count: 0 }
+        Self { job_name, entries: FxHashMap::default(), wanted: Vec::new(), request_count: 0, settled_at: None }
+    }
+
+    /// Call this after a request for a camera at `eye`, and after receiving its results.
+    pub(super) fn settle_if_complete(&mut self, eye: DVec3) {
+        let is_complete = self.pending().next().is_none();
+        self.settled_at = is_complete.then_some(eye);
+    }
+
+    /// Whether the wanted keys are all built and were chosen so near to `eye` that they need not be chosen again.
+    pub(super) fn is_settled_near(&self, eye: DVec3) -> bool {
+        self.settled_at.is_some_and(|at| at.distance(eye) < SETTLED_WITHIN_M)
     }
 
     /// Adds a key that was built elsewhere, or replaces its state.
@@ -140,6 +157,7 @@ impl<Key: Copy + Eq + Hash + Send, State: Default, Output: Send + 'static> Strea
 
     /// Cancels the job of each key that `is_outdated` accepts, and has the next request build that key again.
     pub(super) fn invalidate(&mut self, mut is_outdated: impl FnMut(Key, &mut State) -> bool) {
+        self.settled_at = None;
         for (&key, entry) in &mut self.entries {
             if is_outdated(key, &mut entry.state) {
                 entry.status = BuildStatus::Outdated;

@@ -82,6 +82,17 @@ impl TileStreamer {
     }
 
     fn stream(&mut self, pool: &Pool, land: &ChunkStreamer, mode: ReceiveMode) -> Vec<TileEvent> {
+        let (view, mut events) = (land.viewpoint(), Vec::new());
+        let eye = view.position.extend(view.altitude_m);
+        if mode == ReceiveMode::Block || !self.tiles.is_settled_near(eye) {
+            events = self.stream_tiles(pool, land, mode);
+            self.tiles.settle_if_complete(eye);
+        }
+        self.grass.stream(pool, &self.geometry, view, mode, &mut events);
+        events
+    }
+
+    fn stream_tiles(&mut self, pool: &Pool, land: &ChunkStreamer, mode: ReceiveMode) -> Vec<TileEvent> {
         let roots = roots_in_reach(land);
         self.tiles.request(pool, self.wanted_tiles(&roots, land), |key, _| {
             let geometry = Arc::clone(&self.geometry);
@@ -110,7 +121,6 @@ impl TileStreamer {
             self.visible.clone_from(&visible);
             events.push(TileEvent::Shown(visible));
         }
-        self.grass.stream(pool, &self.geometry, land.viewpoint(), mode, &mut events);
         events
     }
 
