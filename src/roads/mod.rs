@@ -22,7 +22,6 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod turn_classification;
-mod unconnected;
 
 pub(crate) use access::{AccessMask, VehicleClass};
 pub(crate) use build::{
@@ -40,4 +39,3 @@ pub(crate) use road::{
 };
 pub(crate) use summary::NetworkSummary;
 pub(crate) use turn_classification::{STRAIGHT_ABOVE_COSINE, Turn, U_TURN_BELOW_COSINE};
-pub(crate) use unconnected::UnconnectedLanes;

@@ -4,8 +4,6 @@
 //! interprets each element's tags on the way. `WayGeometry` then projects the ways. From those, `roads` and
 //! `restrictions` make the roads, and `features` makes the scenery.
 
-mod barriers;
-mod building_parts;
 mod coordinates;
 mod driving_side;
 mod elements;
@@ -67,12 +65,11 @@ fn assemble(mut elements: MapElements, options: MapOptions) -> Result<ImportedMa
     if sections.is_empty() {
         return Err(explain_missing_roads(&elements, Some(&geometry)));
     }
-    let drive_on = options.drive_on.unwrap_or_else(|| driving_side::detect(&sections, &geometry, &mut warnings));
+    let drive_on = options.drive_on.unwrap_or_else(|| driving_side::detect(&sections, &geometry));
     let make_roads = || {
-        let arms = roads::count_arms(&sections);
-        let mut roads = roads::build_roads(&sections, &elements, &geometry, &arms, drive_on);
+        let mut roads = roads::build_roads(&sections, &elements, &geometry, drive_on);
         restrictions::attach_to_roads(&elements.restrictions, &sections, &mut roads, &mut warnings);
-        barriers::close_at_barriers(roads, &elements.barriers, &arms, &mut warnings)
+        roads
     };
     let (roads, features) = rayon::join(make_roads, || features::build_features(&elements, &geometry));
     Ok(ImportedMap { roads, features, projection: geometry.projection, drive_on, warnings: warnings.into_lines() })
