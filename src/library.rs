@@ -98,8 +98,8 @@ impl Network {
         Self::build_round(scene, [0.0; 2])
     }
 
-    /// Builds a network like [`Self::build`], but centred on `place`. A scene with roads of its own is built whole, whatever
-    /// the place.
+    /// Builds a network like [`Self::build`], but centred on `place`. A scene with roads of its own is built whole,
+    /// whatever the place.
     pub fn build_round(Scene(scene): &Scene, place: [f64; 2]) -> Result<Self, Error> {
         let place = checked(place)
             .ok_or_else(|| error(format_args!("a place must be within {MAX_COORDINATE_M:e} m of the origin")))?;
@@ -117,7 +117,8 @@ impl Network {
     /// the first road to the second.
     pub fn route(&self, from: [f64; 2], to: [f64; 2]) -> Option<Route> {
         let network = &*self.world.network;
-        let (from, to) = (network.nearest_link_position(checked(from)?)?, network.nearest_link_position(checked(to)?)?);
+        let snap = |place: [f64; 2]| network.nearest_position_open_to(VehicleClass::Car, checked(place)?);
+        let (from, to) = (snap(from)?, snap(to)?);
         let router = self.router.get_or_init(|| Mutex::new(AStar::new(network)));
         let route = search::NetworkRoute::fastest(
             network,

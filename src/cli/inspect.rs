@@ -10,8 +10,9 @@ use serde::Serialize;
 
 use super::options::{MAX_COORDINATE_M, SceneOptions, parse_number_list};
 use super::output;
+use crate::formats::Projection;
 use crate::geom::{Polyline, Support};
-use crate::roads::{self, NetworkSummary, SearchCounts, Side};
+use crate::roads::{self, NetworkSummary, SearchCounts, Side, UnconnectedLanes};
 use crate::timing::milliseconds;
 use crate::world::build::{BuiltRegion, StaticWorld};
 use crate::worldgen::{PlaceRank, PopulatedPlace, Region, StreetPattern};
@@ -32,6 +33,7 @@ pub(super) struct Inspect {
 struct Report {
     #[serde(flatten)]
     network: NetworkSummary,
+    unconnected: Vec<UnconnectedLanes>,
     buildings: usize,
     drive_on: Side,
     /// The work of the grid hash on these roads, beside that of brute force.
@@ -88,10 +90,11 @@ impl Inspect {
         let network = region.map_or(&world.network, |built| &built.network);
         let report = Report {
             network: NetworkSummary::of(network),
-            buildings: scene.features.buildings.len() + world.generated_building_count()?,
+            unconnected: UnconnectedLanes::by_cause(network),
+            buildings: scene.features.building_count() + world.generated_building_count()?,
             drive_on: network.drive_on,
             junction_search: world.detection_grid().counts(),
-            origin_lonlat: scene.projection.map(|projection| projection.unproject(DVec2::ZERO).to_array()),
+            origin_lonlat: scene.projection.map(Projection::origin_lonlat),
             read_ms,
             build_ms,
             warnings: [scene.warnings.clone(), world.warnings()].concat(),
@@ -154,7 +157,14 @@ impl fmt::Display for Report {
         writeln!(out, "buildings    {}", self.buildings)?;
         writeln!(out, "keeps        {}", if self.drive_on == Side::Left { "left" } else { "right" })?;
         writeln!(out, "connected    {:.1}% of the lanes", network.connected_share * 100.0)?;
+        for UnconnectedLanes { cause, lane_km, places, .. } in &self.unconnected {
+            let places: Vec<String> = places.iter().map(|[x, y]| format!("{x},{y}")).collect();
+            writeln!(out, "             {lane_km:.1} km {}, as at {}", cause.description(), places.join(" "))?;
+        }
         writeln!(out, "steepest     {:.1}%", network.max_grade * 100.0)?;
+        if let Some([lon_deg, lat_deg]) = self.origin_lonlat {
+            writeln!(out, "origin       {lon_deg:.7},{lat_deg:.7}")?;
+        }
         writeln!(out, "built in     {:.0} ms", self.build_ms)
     }
 }

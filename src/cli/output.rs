@@ -1,10 +1,35 @@
 //! What commands print: reports on standard output, warnings and progress on standard error.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+
+use crate::formats::{Projection, Scene};
+
+/// A report that is in metres, with the longitude and latitude of x = 0, y = 0 if its scene has a map.
+#[derive(Serialize)]
+pub(super) struct WithOrigin<T> {
+    #[serde(flatten)]
+    report: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin_lonlat: Option<[f64; 2]>,
+}
+
+impl<T> WithOrigin<T> {
+    pub(super) fn new(report: T, scene: &Scene) -> Self {
+        Self { report, origin_lonlat: scene.projection.map(Projection::origin_lonlat) }
+    }
+}
+
+impl<T: Display> Display for WithOrigin<T> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.report.fmt(out)?;
+        self.origin_lonlat
+            .map_or(Ok(()), |[lon_deg, lat_deg]| writeln!(out, "x = 0, y = 0 is at {lon_deg:.7},{lat_deg:.7}"))
+    }
+}
 
 /// Prints a report: as one JSON object, or as its `Display` for people.
 pub(super) fn print_report(report: &(impl Serialize + Display), json: bool) -> anyhow::Result<()> {

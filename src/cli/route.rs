@@ -59,9 +59,12 @@ impl Route {
             search::NetworkRoute::fastest(&network, &mut router, from, to, kind.built_in_type().class)
         };
         match fastest(self.kind) {
-            Some(route) => output::print_report(&route, self.json),
+            Some(route) => output::print_report(&output::WithOrigin::new(route, &scene), self.json),
             None if fastest(VehicleKind::Car).is_some() => {
-                bail!("no route: a car has one, but every route is too tight for a {}", self.kind.name())
+                bail!(
+                    "no route: a car has one, but every route is too tight for a {0} or closed to it",
+                    self.kind.name()
+                )
             }
             None => bail!("no route: the roads nearest those places do not connect that way"),
         }
@@ -89,11 +92,13 @@ impl Route {
             let projection = scene.projection.as_ref().context("--lonlat needs a scene with a map")?;
             place = projection.project(LonLat::new(x, y).context("expected longitude,latitude within ±180 and ±90")?);
         }
-        let spot = network.nearest_link_position(place).context("the scene has no road to drive on")?;
+        let spot = network.nearest_position_open_to(self.kind.built_in_type().class, place);
+        let spot = spot.with_context(|| format!("the scene has no road to drive a {} on", self.kind.name()))?;
         ensure!(
             spot.distance_m <= FURTHEST_FROM_ROAD_M,
-            "{x},{y} is {:.1} km from the nearest road",
-            spot.distance_m / 1000.0
+            "{x},{y} is {:.1} km from the nearest road that a {} may use",
+            spot.distance_m / 1000.0,
+            self.kind.name()
         );
         Ok(spot)
     }

@@ -136,9 +136,9 @@ impl Simulate {
             );
         }
         if to_standard_output {
-            Ok(write!(io::stderr(), "{report}")?)
+            Ok(write!(io::stderr(), "{}", output::WithOrigin::new(report, &scene))?)
         } else {
-            output::print_report(&report, self.json)
+            output::print_report(&output::WithOrigin::new(report, &scene), self.json)
         }
     }
 

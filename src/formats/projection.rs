@@ -46,6 +46,11 @@ impl Projection {
         transverse_mercator(lon_lat.lon_deg - self.meridian_deg, lon_lat.lat_deg) - DVec2::Y * self.origin_northing_m
     }
 
+    /// The longitude and the latitude of x = 0, y = 0, as reports give them.
+    pub(crate) fn origin_lonlat(self) -> [f64; 2] {
+        self.unproject(DVec2::ZERO).to_array()
+    }
+
     /// Converts local metres to degrees of longitude (x) and latitude (y). The longitude does not wrap at the date
     /// line.
     pub(crate) fn unproject(&self, point: DVec2) -> DVec2 {

@@ -31,6 +31,7 @@ pub(crate) struct AccessMask(u8);
 
 impl AccessMask {
     pub(crate) const NONE: Self = Self(0);
+    pub(crate) const ALL: Self = Self((1 << VehicleClass::ALL.len()) - 1);
 
     /// The classes whose envelope is no larger than `largest`. The mask is empty if `largest` is `None`.
     pub(crate) fn fitting(largest: Option<EnvelopeSize>) -> Self {

@@ -117,7 +117,9 @@ impl RoadChange {
         if let Some(lanes) = self.lanes {
             ([road.lanes_forward, road.lanes_backward], road.arrows) = (lanes, Default::default());
         }
-        road.speed_limit_m_s = self.speed_limit_m_s.unwrap_or(road.speed_limit_m_s);
+        if let Some(limit_m_s) = self.speed_limit_m_s {
+            (road.speed_limit_m_s, road.backward_limit_m_s) = (limit_m_s, None);
+        }
         (!self.removed).then_some(road)
     }
 }

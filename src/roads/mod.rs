@@ -22,6 +22,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod turn_classification;
+mod unconnected;
 
 pub(crate) use access::{AccessMask, VehicleClass};
 pub(crate) use build::{
@@ -39,3 +40,4 @@ pub(crate) use road::{
 };
 pub(crate) use summary::NetworkSummary;
 pub(crate) use turn_classification::{STRAIGHT_ABOVE_COSINE, Turn, U_TURN_BELOW_COSINE};
+pub(crate) use unconnected::UnconnectedLanes;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
+use super::AccessMask;
 use crate::geom::{Aabb, Polyline, catmull_rom};
 
 /// The lane width of a road whose source gives none.
@@ -183,6 +184,12 @@ pub(crate) struct Road {
     pub lane_width_m: f64,
     pub class: RoadClass,
     pub speed_limit_m_s: f32,
+    /// The limit against the order of the points, where that is another.
+    pub backward_limit_m_s: Option<f32>,
+    /// Whether a map states the limit, so that it holds however short the road is.
+    pub is_limit_stated: bool,
+    /// The classes that the law and the clearances let drive in and against the order of the points.
+    pub access: [AccessMask; 2],
     /// The vertical order, not the height, of a mapped road among those that it crosses. A bridge is above 0, and a
     /// tunnel below.
     pub level: i8,
@@ -203,6 +210,10 @@ pub(crate) struct Road {
     /// The sign that the road's traffic faces at each junction where the map's nodes give no sign.
     pub sign: Option<NodeSign>,
     pub name: Option<String>,
+    /// The name to show, if the interface's font lacks the letters of `name`.
+    pub latin_name: Option<String>,
+    /// The value of a mapped road's `highway` tag.
+    pub highway: Option<&'static str>,
     /// The road's share of the traffic for each metre of lane. In an endless world, the usual number of vehicles for
     /// each lane-kilometre.
     pub traffic_weight: f32,
@@ -221,6 +232,11 @@ impl Road {
             lane_width_m: DEFAULT_LANE_WIDTH_M,
             class: RoadClass::Residential,
             speed_limit_m_s: 50.0 / 3.6,
+            backward_limit_m_s: None,
+            is_limit_stated: false,
+            access: [AccessMask::ALL; 2],
+            latin_name: None,
+            highway: None,
             level: 0,
             structure: RoadStructure::Ground,
             arrows: Default::default(),
@@ -269,10 +285,24 @@ impl Road {
         self.is_stub
     }
 
-    /// Whether two roads agree in everything, apart from lane counts and speed limits, that one link must have throughout.
+    /// Whether two roads agree in everything, apart from lane counts and speed limits, that one link must have
+    /// throughout.
     pub(super) fn can_share_link_with(&self, other: &Self) -> bool {
-        let kind = |it: &Self| (it.lane_width_m, it.roundabout, it.private, it.is_stub, discriminant(&it.shape));
+        let kind =
+            |it: &Self| (it.lane_width_m, it.roundabout, it.private, it.access, it.is_stub, discriminant(&it.shape));
         kind(self) == kind(other)
+    }
+
+    /// The limits in and against the order of the points.
+    pub(crate) fn speed_limits_m_s(&self) -> [f32; 2] {
+        [self.speed_limit_m_s, self.backward_limit_m_s.unwrap_or(self.speed_limit_m_s)]
+    }
+
+    /// Whether the road has the same lanes and rules in both directions.
+    pub(super) fn is_symmetric(&self) -> bool {
+        self.lanes_forward == self.lanes_backward
+            && self.backward_limit_m_s.is_none()
+            && self.access[0] == self.access[1]
     }
 
     /// Whether the road is a map's main road. Its bends and corners are laid out to take buses and lorries.
@@ -381,7 +411,7 @@ impl Road {
     }
 
     /// A box that contains the road's centre line.
-    pub(super) fn bounds(&self) -> Aabb {
+    pub(crate) fn bounds(&self) -> Aabb {
         let bounds = match &self.shape {
             RoadShape::Mapped { nodes } => Aabb::from_points(nodes.iter().map(|node| node.position)),
             RoadShape::Drawn { points, .. } | RoadShape::Planned { points, .. } => {

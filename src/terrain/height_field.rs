@@ -87,6 +87,10 @@ impl HeightField {
         self.dem.as_ref().is_some_and(|dem| dem.has_sea)
     }
 
+    pub(super) fn may_be_dem_sea(&self, point: DVec2, spacing_m: f64) -> bool {
+        self.dem.as_ref().is_some_and(|dem| dem.may_be_sea(point, spacing_m))
+    }
+
     /// Whether a point is outside the level ground of [`Self::levelled_around`]. This is true everywhere on land that
     /// is not levelled.
     pub(super) fn is_outside_levelled_area(&self, point: DVec2) -> bool {

@@ -13,6 +13,7 @@ mod headless;
 #[cfg(all(feature = "viewer", feature = "fault-injection", target_os = "linux"))]
 mod injected_faults;
 mod input_files;
+mod map_cases;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod menus;
 mod output_files;

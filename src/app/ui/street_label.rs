@@ -33,8 +33,8 @@ impl StreetLabel {
         self.frames_since_search = self.frames_since_search.saturating_add(1);
         if (is_still || self.frames_since_search >= FRAMES_PER_SEARCH) && self.last_ray.replace(ray) != Some(ray) {
             self.frames_since_search = 0;
-            self.street =
-                link_under_ray(session, ray).and_then(|link| Some((link.name.clone()?, link.speed_limit_m_s)));
+            self.street = link_under_ray(session, ray)
+                .and_then(|link| Some((link.display_name()?.to_owned(), link.speed_limit_m_s)));
         }
         let Some((name, limit_m_s)) = &self.street else { return };
         let area = egui::Area::new(egui::Id::unique("street")).interactable(false).fade_in(false);

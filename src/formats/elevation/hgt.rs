@@ -3,13 +3,15 @@
 
 use glam::{DVec2, IVec2};
 
+use super::coordinate_system::CoordinateSystem;
 use super::limits::SampleBudget;
-use crate::terrain::{GeoRaster, HeightRaster};
+use super::sheet::Sheet;
+use crate::terrain::HeightRaster;
 
 /// The samples on a side of a tile at 3 and at 1 arc-second. A tile shares its edge samples with its neighbours.
 const TILE_SIDE_SAMPLES: [usize; 2] = [1201, 3601];
 
-pub(super) fn decode(name: &str, bytes: &[u8], budget: &mut SampleBudget) -> Result<GeoRaster, String> {
+pub(super) fn decode(name: &str, bytes: &[u8], budget: &mut SampleBudget) -> Result<Sheet, String> {
     let side = TILE_SIDE_SAMPLES.into_iter().find(|side| 2 * side * side == bytes.len());
     let (side, first_deg) = match (side, corner_from_name(name)) {
         (Some(side), Some(corner)) => (side, corner),
@@ -29,7 +31,12 @@ pub(super) fn decode(name: &str, bytes: &[u8], budget: &mut SampleBudget) -> Res
         heights_m.extend(row.as_chunks().0.iter().map(|&pair| f32::from(i16::from_be_bytes(pair))));
     }
     let raster = HeightRaster { size: IVec2::splat(side as i32), heights_m };
-    Ok(GeoRaster { first_deg, step_deg: DVec2::splat(1.0 / (side - 1) as f64), raster })
+    Ok(Sheet {
+        system: CoordinateSystem::Degrees,
+        first: first_deg,
+        step: DVec2::splat(1.0 / (side - 1) as f64),
+        raster,
+    })
 }
 
 /// The name, such as `N43E007`, of the SRTM tile that holds a longitude and latitude.

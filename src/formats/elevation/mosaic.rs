@@ -3,35 +3,34 @@
 use glam::{DVec2, IVec2};
 
 use super::limits::{MAX_SAMPLES, too_many_samples};
-use crate::terrain::{GeoRaster, HeightRaster};
+use super::sheet::{Sheet, converted_box};
+use crate::geom::Aabb;
+use crate::terrain::HeightRaster;
 
 /// The offset within which two tiles count as sharing a grid. Files round their corners and steps, so equal grids
 /// differ slightly.
 const ALIGNMENT_TOLERANCE_CELLS: f64 = 0.05;
 
-/// Whether a longitude and latitude lies on a raster, or within one cell of its edge.
-pub(super) fn covers(sheet: &GeoRaster, degrees: DVec2) -> bool {
-    let at = (degrees - sheet.first_deg) / sheet.step_deg;
-    at.cmpge(DVec2::NEG_ONE).all() && at.cmple(sheet.raster.size.as_dvec2()).all()
-}
-
 /// Makes one raster for each sampling grid, cropped to a box. Where tiles overlap, the last tile that has a height
 /// wins.
-pub(super) fn join(mut tiles: Vec<GeoRaster>, min_deg: DVec2, max_deg: DVec2) -> Result<Vec<GeoRaster>, String> {
+pub(super) fn join(mut tiles: Vec<Sheet>, crop_deg: Aabb) -> Result<Vec<Sheet>, String> {
     let mut sheets = Vec::new();
-    while let Some(&GeoRaster { first_deg, step_deg, .. }) = tiles.first() {
-        let in_cells = |degrees: DVec2| (degrees - first_deg) / step_deg;
-        let is_aligned = |tile: &mut GeoRaster| {
-            let drift = (tile.step_deg / step_deg - 1.0) * tile.raster.size.as_dvec2();
-            let start = in_cells(tile.first_deg);
-            (start - start.round()).abs().max(drift.abs()).max_element() < ALIGNMENT_TOLERANCE_CELLS
+    while let Some(leader) = tiles.first() {
+        let (system, origin, step) = (leader.system.clone(), leader.first, leader.step);
+        let crop = converted_box(crop_deg, |degrees| system.project(degrees));
+        let in_cells = |point: DVec2| (point - origin) / step;
+        let is_aligned = |tile: &mut Sheet| {
+            let drift = (tile.step / step - 1.0) * tile.raster.size.as_dvec2();
+            let start = in_cells(tile.first);
+            tile.system.code() == system.code()
+                && (start - start.round()).abs().max(drift.abs()).max_element() < ALIGNMENT_TOLERANCE_CELLS
         };
-        let group: Vec<GeoRaster> = tiles.extract_if(.., is_aligned).collect();
-        let (min, max) = (in_cells(min_deg).floor().as_ivec2(), in_cells(max_deg).ceil().as_ivec2());
+        let group: Vec<Sheet> = tiles.extract_if(.., is_aligned).collect();
+        let (min, max) = (in_cells(crop.min).floor().as_ivec2(), in_cells(crop.max).ceil().as_ivec2());
         // Each item is a tile, its first cell on the shared grid, and the corners of the range of cells that the crop
         // keeps.
         let placed = group.iter().filter_map(|tile| {
-            let start = in_cells(tile.first_deg).round().as_ivec2();
+            let start = in_cells(tile.first).round().as_ivec2();
             let (from, to) = (start.max(min), (start + tile.raster.size).min(max));
             from.cmplt(to).all().then_some((&tile.raster, start, from, to))
         });
@@ -55,7 +54,7 @@ pub(super) fn join(mut tiles: Vec<GeoRaster>, min_deg: DVec2, max_deg: DVec2) ->
             }
         }
         let raster = HeightRaster { size, heights_m };
-        sheets.push(GeoRaster { first_deg: first_deg + first.as_dvec2() * step_deg, step_deg, raster });
+        sheets.push(Sheet { system, first: origin + first.as_dvec2() * step, step, raster });
     }
     Ok(sheets)
 }

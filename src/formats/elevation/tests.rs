@@ -118,7 +118,7 @@ fn a_geotiff_is_georeferenced_by_pixel_centres_or_by_pixel_corners() {
 fn a_bad_elevation_file_is_refused_with_its_cause() {
     let (tile, tiff) = (hgt(-55.0, 1201), geotiff(Compression::Uncompressed, GEOTIFF_CORNER_DEG, 0.5, &[[1024, 2]]));
     let in_metres = |keys| geotiff(Compression::Uncompressed, dvec2(500_000.0, 7_700_000.0), 0.5, keys);
-    let cases: [(&str, &[u8], &str); 12] = [
+    let cases: [(&str, &[u8], &str); 13] = [
         ("S21W055.hgt", &[], "S21W055.hgt: the file is empty"),
         ("S21W055.hgt", &tile[..5000], "cut short or padded: it has 5000 bytes"),
         ("hills.hgt", &tile, "must give its south-west corner"),
@@ -129,7 +129,8 @@ fn a_bad_elevation_file_is_refused_with_its_cause() {
         ("notes.zip", &zipped(&[("notes.txt", b"hills")]), "holds no .hgt"),
         ("dem.asc", b"ncols 4", "neither an SRTM .hgt tile nor a GeoTIFF"),
         ("dem.tif", &tiff[..tiff.len() / 2], "cut short"),
-        ("dem.tif", &in_metres(&[[1024, 1], [3072, 32721]]), "projected coordinates (EPSG:32721)"),
+        ("dem.tif", &in_metres(&[[1024, 1], [3072, 32721]]), "not metres or feet"),
+        ("dem.tif", &in_metres(&[[1024, 1], [3072, 26710]]), "EPSG:26710, is on an old datum"),
         ("dem.tif", &in_metres(&[]), "not degrees"),
     ];
     for (name, bytes, cause) in cases {

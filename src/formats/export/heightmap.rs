@@ -6,7 +6,7 @@ use glam::DVec2;
 use serde::Serialize;
 
 use super::png::write_grey_png;
-use crate::formats::{FormatError, lowercase_extension, write_error, write_file};
+use crate::formats::{FormatError, Projection, lowercase_extension, write_error, write_file};
 
 /// The height that the 65,536 levels of an Unreal landscape span at a Z scale of 100.
 const UNREAL_RANGE_M: f64 = 512.0;
@@ -37,12 +37,18 @@ pub(crate) struct HeightmapScale {
     pub unreal_scale: [f64; 3],
     /// The height in centimetres at which to place that landscape.
     pub unreal_location_z: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin_lonlat: Option<[f64; 2]>,
 }
 
 impl Heightmap {
     /// Writes a PNG if the path ends in `.png`, and otherwise raw little-endian levels. Returns the scale and the path
     /// of its JSON file.
-    pub(crate) fn write(&self, path: &Path) -> Result<(HeightmapScale, PathBuf), FormatError> {
+    pub(crate) fn write(
+        &self,
+        path: &Path,
+        projection: Option<Projection>,
+    ) -> Result<(HeightmapScale, PathBuf), FormatError> {
         let (lowest_m, highest_m) =
             self.heights_m.iter().fold((f32::MAX, f32::MIN), |(low, high), &z| (low.min(z), high.max(z)));
         let lowest_m = f64::from(lowest_m).floor();
@@ -62,6 +68,7 @@ impl Heightmap {
             highest_m: lowest_m + range_m,
             unreal_scale: [self.spacing_m, self.spacing_m, range_m / UNREAL_RANGE_M].map(|scale| scale * 100.0),
             unreal_location_z: (lowest_m + range_m / 2.0) * 100.0,
+            origin_lonlat: projection.map(Projection::origin_lonlat),
         };
         let scale_path = path.with_added_extension("json");
         write_file(&scale_path, &serde_json::to_vec_pretty(&scale).map_err(|error| write_error(&scale_path, error))?)?;

@@ -8,10 +8,10 @@ use serde_json::Value;
 use super::table::{TableWriter, rounded_cell};
 use crate::formats::{FormatError, Projection};
 use crate::geom::{Aabb, Id, Support};
-use crate::roads::network::{Link, LinkId};
-use crate::roads::{Network, RoadClass};
+use crate::roads::network::{ApproachControl, EdgeId, Junction, JunctionId, JunctionKind, Link, LinkId};
+use crate::roads::{Network, RoadClass, VehicleClass};
 
-const COLUMNS: [&str; 14] = [
+const COLUMNS: [&str; 19] = [
     "road",
     "name",
     "highway",
@@ -26,6 +26,11 @@ const COLUMNS: [&str; 14] = [
     "tunnel",
     "layer",
     "length_m",
+    "maxspeed:backward",
+    "hgv",
+    "bus",
+    "start:highway",
+    "end:highway",
 ];
 /// The greatest distance between an exported line and the road's true centre line.
 const SIMPLIFY_TOLERANCE_M: f64 = 0.05;
@@ -41,23 +46,26 @@ pub(crate) fn write_road_table(
     let (mut table, mut count) = (TableWriter::create(path, &COLUMNS, projection)?, 0);
     for (id, link) in network.links.enumerated() {
         if !link.is_stub && link.centre.points().iter().any(is_within) {
-            table.write(&row(id, link), || link_polyline(network, link))?;
+            table.write(&row(network, id, link), || link_polyline(network, link))?;
             count += 1;
         }
     }
     table.finish().map(|()| count)
 }
 
-fn row(id: LinkId, link: &Link) -> [Value; COLUMNS.len()] {
+fn row(network: &Network, id: LinkId, link: &Link) -> [Value; COLUMNS.len()] {
     let word = |holds: bool, word: &str| holds.then_some(word).into();
     let mostly = |support| 2 * link.support.iter().filter(|&&other| other == support).count() > link.support.len();
     let layer =
         [(Support::Deck, 1), (Support::Tunnel, -1)].into_iter().find(|(support, _)| link.support.contains(support));
     let two_way = |lanes: u8| link.backward.map(|_| lanes).into();
+    let limit_m_s = |edge: EdgeId| network.edge_speed_limit_m_s(edge);
+    let backward_limit_m_s = link.backward.map(limit_m_s).filter(|&it| it != limit_m_s(link.forward));
+    let banned = |class: VehicleClass| word(!link.private && !link.access[0].allows(class), "no");
     [
         id.index().into(),
         link.name.clone().into(),
-        osm_highway_value(link.class).into(),
+        osm_highway_value(link).into(),
         if link.backward.is_none() { "yes" } else { "no" }.into(),
         (link.lanes_forward + link.lanes_backward).into(),
         two_way(link.lanes_forward),
@@ -69,19 +77,39 @@ fn row(id: LinkId, link: &Link) -> [Value; COLUMNS.len()] {
         word(mostly(Support::Tunnel), "yes"),
         layer.map(|(_, layer)| layer).into(),
         rounded_cell(link.untrimmed_length_m, 1),
+        backward_limit_m_s.map_or(Value::Null, |limit_m_s| rounded_cell(limit_m_s * 3.6, 1)),
+        banned(VehicleClass::Lorry),
+        banned(VehicleClass::Bus),
+        sign_at_end(network, link.junctions[0], link.backward).into(),
+        sign_at_end(network, link.junctions[1], Some(link.forward)).into(),
     ]
 }
 
-/// The value of OpenStreetMap's `highway` tag for a class of road.
-pub(crate) fn osm_highway_value(class: RoadClass) -> &'static str {
-    match class {
+/// The value of `highway` for the control that traffic meets where it arrives at a junction on an edge.
+fn sign_at_end(network: &Network, junction: JunctionId, arriving: Option<EdgeId>) -> Option<&'static str> {
+    let Junction { kind, arms, .. } = &network.junctions[junction];
+    let approach = arms.iter().find(|arm| arriving.is_some() && arm.incoming == arriving).map(|arm| arm.approach);
+    match (kind, approach) {
+        (JunctionKind::Signals, _) => Some("traffic_signals"),
+        (JunctionKind::Roundabout, _) if arms.iter().all(|arm| !network.links[arm.link].roundabout) => {
+            Some("mini_roundabout")
+        }
+        (_, Some(ApproachControl::Stop)) => Some("stop"),
+        (JunctionKind::Priority, Some(ApproachControl::GiveWay)) => Some("give_way"),
+        _ => None,
+    }
+}
+
+/// The value of OpenStreetMap's `highway` tag for a link: the map's own, or else the usual one for its class.
+pub(crate) fn osm_highway_value(link: &Link) -> &'static str {
+    link.highway.unwrap_or(match link.class {
         RoadClass::Residential => "residential",
         RoadClass::Tertiary => "tertiary",
         RoadClass::Secondary => "secondary",
         RoadClass::Primary => "primary",
         RoadClass::Trunk => "trunk",
         RoadClass::Motorway => "motorway",
-    }
+    })
 }
 
 /// A link's simplified centre line, extended to the centres of its junctions so that roads that meet share a point.

@@ -8,6 +8,7 @@ use std::f64::consts::PI;
 use country_boundaries::{BOUNDARIES_ODBL_60X30, CountryBoundaries, LatLon};
 
 use super::roads::DrivableSection;
+use super::warnings::WarningCounts;
 use super::way_geometry::WayGeometry;
 use crate::formats::LonLat;
 use crate::roads::Side;
@@ -16,6 +17,8 @@ use crate::roads::Side;
 const BORDER_MARGIN_DEG: f64 = 0.25;
 /// The number of points that are sampled from the centre to that distance, in each direction.
 const BORDER_SAMPLES: i32 = 8;
+/// The number of points next to the centre. They are about 3 km from it, and a simplified border may be that far out.
+const DOUBTFUL_SAMPLES: usize = 8;
 
 /// The ISO 3166-1 codes of the countries and territories that drive on the left.
 #[rustfmt::skip]
@@ -35,20 +38,30 @@ const LEFT_DRIVING_COUNTRIES: &[&str] = &[
 ];
 
 /// The side on which the traffic of a map drives.
-pub(super) fn detect(sections: &[DrivableSection], geometry: &WayGeometry) -> Side {
+pub(super) fn detect(sections: &[DrivableSection], geometry: &WayGeometry, warnings: &mut WarningCounts) -> Side {
+    // A few streets are tagged because they are exceptions, so the tag decides only if most roads have it.
+    let is_tagged =
+        |&side: &Side| 2 * sections.iter().filter(|it| it.drivable.driving_side == Some(side)).count() > sections.len();
+    if let Some(side) = [Side::Left, Side::Right].into_iter().find(is_tagged) {
+        return side;
+    }
     let roundabouts = sections.iter().filter(|section| section.drivable.road.roundabout);
     let turn_rad = |corner: &[_; 3]| {
         let [a, b, c] = corner.map(|(_, lon_lat)| geometry.project(lon_lat));
         (b - a).perp_dot(c - b).atan2((b - a).dot(c - b))
     };
-    side_at(
-        geometry.centre,
-        roundabouts.flat_map(|roundabout| roundabout.span.nodes.array_windows()).map(turn_rad).sum(),
-    )
+    let turn_rad: f64 = roundabouts.flat_map(|roundabout| roundabout.span.nodes.array_windows()).map(turn_rad).sum();
+    let (side, is_doubtful) = side_at(geometry.centre, turn_rad);
+    if is_doubtful {
+        let problem = "on a border between sides of the road; set `traffic.drive_on` if its side is wrong";
+        warnings.count("map", problem, || format!("taken as {side:?}").to_lowercase());
+    }
+    side
 }
 
-/// The driving side at a place. `roundabout_turn_rad` is the total counter-clockwise turn of the map's roundabouts.
-fn side_at(centre: LonLat, roundabout_turn_rad: f64) -> Side {
+/// The driving side at a place, and whether the border is too near to be sure. `roundabout_turn_rad` is the total
+/// counter-clockwise turn of the map's roundabouts.
+fn side_at(centre: LonLat, roundabout_turn_rad: f64) -> (Side, bool) {
     let boundaries = CountryBoundaries::from_reader(BOUNDARIES_ODBL_60X30).expect("the crate's own data is valid");
     let steps = -BORDER_SAMPLES..=BORDER_SAMPLES;
     let mut offsets: Vec<[i32; 2]> =
@@ -60,10 +73,11 @@ fn side_at(centre: LonLat, roundabout_turn_rad: f64) -> Side {
         country_side(&boundaries, LatLon::new(centre.lat_deg + north_deg, centre.lon_deg + east_deg).ok()?)
     });
     let nearest = sides.next().unwrap_or(Side::Right);
-    if roundabout_turn_rad.abs() > PI && sides.any(|side| side != nearest) {
-        if roundabout_turn_rad < 0.0 { Side::Left } else { Side::Right }
-    } else {
-        nearest
+    match sides.position(|side| side != nearest) {
+        Some(_) if roundabout_turn_rad.abs() > PI => {
+            (if roundabout_turn_rad < 0.0 { Side::Left } else { Side::Right }, false)
+        }
+        other_side => (nearest, other_side.is_some_and(|rank| rank < DOUBTFUL_SAMPLES)),
     }
 }
 
@@ -113,7 +127,7 @@ mod tests {
     fn neighbours_across_a_border_keep_to_their_own_sides() {
         for pair in TOWNS_ACROSS_BORDERS {
             for ((name, lon_deg, lat_deg), side) in pair.into_iter().zip([Side::Left, Side::Right]) {
-                assert_eq!(side_at(LonLat { lon_deg, lat_deg }, 0.0), side, "{name}");
+                assert_eq!(side_at(LonLat { lon_deg, lat_deg }, 0.0).0, side, "{name}");
             }
         }
     }
@@ -121,7 +135,7 @@ mod tests {
     #[test]
     fn a_territory_may_drive_on_another_side_than_its_country() {
         let [gibraltar, us_virgin_islands] =
-            [(-5.35, 36.14), (-64.93, 18.34)].map(|(lon_deg, lat_deg)| side_at(LonLat { lon_deg, lat_deg }, 0.0));
+            [(-5.35, 36.14), (-64.93, 18.34)].map(|(lon_deg, lat_deg)| side_at(LonLat { lon_deg, lat_deg }, 0.0).0);
         assert_eq!((gibraltar, us_virgin_islands), (Side::Right, Side::Left));
     }
 
@@ -136,7 +150,7 @@ mod tests {
     #[test]
     fn roundabouts_decide_only_near_a_border() {
         let (tachileik, london) = (LonLat { lon_deg: 99.88, lat_deg: 20.44 }, LonLat { lon_deg: -0.1, lat_deg: 51.5 });
-        assert_eq!([6.0, -6.0].map(|turn_rad| side_at(tachileik, turn_rad)), [Side::Right, Side::Left]);
-        assert_eq!(side_at(london, 6.0), Side::Left);
+        assert_eq!([6.0, -6.0].map(|turn_rad| side_at(tachileik, turn_rad).0), [Side::Right, Side::Left]);
+        assert_eq!(side_at(london, 6.0), (Side::Left, false));
     }
 }

@@ -10,11 +10,13 @@ use rustc_hash::FxHashMap;
 use super::coordinates::{FixedLonLat, LonLatBounds};
 use super::limits::{MEMBER_LIMIT, NODE_LIMIT, RELATION_LIMIT, ROAD_LIMIT, WAY_LIMIT, WAY_NODE_LIMIT};
 use super::tags::OsmTags;
+use super::tags::access::parse_barrier;
 use super::tags::feature::{FeatureKind, parse_feature};
 use super::tags::node::{TaggedSign, parse_sign};
 use super::tags::restriction::restriction_is_only;
 use super::tags::road::{DrivableWay, parse_drivable};
 use super::warnings::WarningCounts;
+use crate::roads::AccessMask;
 
 /// The margin round a crop within which nodes are kept, so that lines can be cut at its edge and areas closed beyond
 /// it.
@@ -30,6 +32,8 @@ pub(super) struct OsmNode {
 /// An OpenStreetMap way: a line of nodes, which may be a road, a piece of scenery or part of a multipolygon.
 pub(super) struct OsmWay {
     pub id: i64,
+    /// The number that rises with each edit of the way, or 0 if the file gives none.
+    version: u32,
     /// The way's range of `MapElements::way_nodes`.
     pub nodes: Range<usize>,
     /// The road that the way's tags describe, if they describe one.
@@ -85,6 +89,8 @@ pub(super) struct MapElements {
     pub nodes: Vec<OsmNode>,
     /// The signs and traffic signals, by the id of their node.
     pub signs: FxHashMap<i64, TaggedSign>,
+    /// The classes that may pass each barrier, by the id of its node.
+    pub barriers: FxHashMap<i64, AccessMask>,
     pub ways: Vec<OsmWay>,
     /// The node ids of all the ways, one way after another.
     pub way_nodes: Vec<i64>,
@@ -120,11 +126,16 @@ impl MapElements {
         Ok(id)
     }
 
-    /// Records the sign or signal that a node's tags describe, if there is one.
+    /// Records the sign, signal or barrier that a node's tags describe, if there is one.
     pub(super) fn tag_node(&mut self, id: i64, pairs: &[(&str, &str)]) {
-        if let Some(sign) = parse_sign(OsmTags { pairs, noun: "node", number: id }) {
-            self.signs.insert(id, sign);
-        }
+        let tags = OsmTags { pairs, noun: "node", number: id };
+        self.signs.extend(parse_sign(tags).map(|sign| (id, sign)));
+        self.barriers.extend(parse_barrier(tags, &mut self.warnings).map(|passing| (id, passing)));
+    }
+
+    /// Gives a version to the way `id`, which must be the latest that was added.
+    pub(super) fn set_way_version(&mut self, id: i64, version: u32) {
+        self.ways.last_mut().filter(|way| way.id == id).into_iter().for_each(|way| way.version = version);
     }
 
     /// Adds a way. A way without tags is kept too, because a multipolygon may refer to it later.
@@ -145,7 +156,7 @@ impl MapElements {
         let feature = parse_feature(tags, &mut self.warnings).map(Box::new);
         self.road_count += usize::from(drivable.is_some());
         ROAD_LIMIT.check(self.road_count)?;
-        WAY_LIMIT.push(&mut self.ways, OsmWay { id, nodes: start..self.way_nodes.len(), drivable, feature })
+        WAY_LIMIT.push(&mut self.ways, OsmWay { id, version: 0, nodes: start..self.way_nodes.len(), drivable, feature })
     }
 
     /// Adds a relation if it is a multipolygon or a turn restriction that applies to cars.
@@ -185,11 +196,12 @@ impl MapElements {
         MEMBER_LIMIT.check(self.member_count).map(|()| members)
     }
 
-    /// Sorts the elements by id, so that the file's order does not matter. Of a repeated way or relation, a copy with
-    /// tags is kept: merged files repeat elements, and Overpass repeats them without tags.
+    /// Sorts the elements by id, so that the file's order does not matter. Of a repeated way or relation, the newest
+    /// copy with tags is kept: merged files repeat elements, and Overpass repeats them without tags.
     pub(super) fn sort_and_dedup(&mut self) {
         self.nodes.sort_unstable_by_key(|node| node.id);
-        self.ways.sort_by_key(|way| (way.id, way.drivable.is_none(), way.feature.is_none()));
+        self.ways
+            .sort_by_key(|way| (way.id, std::cmp::Reverse(way.version), way.drivable.is_none(), way.feature.is_none()));
         self.ways.dedup_by_key(|way| way.id);
         self.multipolygons.sort_by_key(|relation| (relation.id, relation.meaning.is_none()));
         self.multipolygons.dedup_by_key(|relation| relation.id);

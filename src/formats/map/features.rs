@@ -4,6 +4,7 @@ use glam::DVec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::building_parts::replace_outlines_with_parts;
 use super::coordinates::{FixedLonLat, LonLatBounds};
 use super::elements::{MapElements, OsmRelation, OsmWay, RelationMember};
 use super::rings;
@@ -42,6 +43,7 @@ pub(super) fn build_features(elements: &MapElements, geometry: &WayGeometry) -> 
             _ => {}
         }
     }
+    replace_outlines_with_parts(&mut features.buildings);
     features.areas.sort_by_cached_key(|area| std::cmp::Reverse(signed_area_m2(&area.outline.outer) as u64));
 
     let mut coast = Vec::new();
@@ -93,7 +95,9 @@ impl<'a> Multipolygon<'a> {
     fn redundant_ways(&self) -> impl Iterator<Item = i64> {
         let is_building = matches!(self.feature, FeatureKind::Building(_));
         let repeats = move |way: &&&OsmWay| match way.feature.as_deref() {
-            Some(FeatureKind::Building(_)) => is_building,
+            Some(FeatureKind::Building(own)) => {
+                matches!(self.feature, FeatureKind::Building(it) if it.role == own.role)
+            }
             feature => feature == Some(self.feature),
         };
         // An inner way that is tagged as a building is a separate building in the courtyard.

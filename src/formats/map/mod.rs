@@ -4,6 +4,8 @@
 //! interprets each element's tags on the way. `WayGeometry` then projects the ways. From those, `roads` and
 //! `restrictions` make the roads, and `features` makes the scenery.
 
+mod barriers;
+mod building_parts;
 mod coordinates;
 mod driving_side;
 mod elements;
@@ -65,11 +67,12 @@ fn assemble(mut elements: MapElements, options: MapOptions) -> Result<ImportedMa
     if sections.is_empty() {
         return Err(explain_missing_roads(&elements, Some(&geometry)));
     }
-    let drive_on = options.drive_on.unwrap_or_else(|| driving_side::detect(&sections, &geometry));
+    let drive_on = options.drive_on.unwrap_or_else(|| driving_side::detect(&sections, &geometry, &mut warnings));
     let make_roads = || {
-        let mut roads = roads::build_roads(&sections, &elements, &geometry, drive_on);
+        let arms = roads::count_arms(&sections);
+        let mut roads = roads::build_roads(&sections, &elements, &geometry, &arms, drive_on);
         restrictions::attach_to_roads(&elements.restrictions, &sections, &mut roads, &mut warnings);
-        roads
+        barriers::close_at_barriers(roads, &elements.barriers, &arms, &mut warnings)
     };
     let (roads, features) = rayon::join(make_roads, || features::build_features(&elements, &geometry));
     Ok(ImportedMap { roads, features, projection: geometry.projection, drive_on, warnings: warnings.into_lines() })

@@ -42,17 +42,23 @@ pub(super) fn drivable_sections<'a>(
     sections
 }
 
+/// The number of road segments that meet at each node.
+pub(super) fn count_arms(sections: &[DrivableSection]) -> FxHashMap<i64, u32> {
+    let mut arms = FxHashMap::default();
+    for (id, _) in sections.iter().flat_map(|section| section.span.nodes.array_windows::<2>()).flatten() {
+        *arms.entry(*id).or_default() += 1;
+    }
+    arms
+}
+
 /// Builds one road for each section, in the same order.
 pub(super) fn build_roads(
     sections: &[DrivableSection],
     elements: &MapElements,
     geometry: &WayGeometry,
+    arms: &FxHashMap<i64, u32>,
     drive_on: Side,
 ) -> Vec<Road> {
-    let mut arms: FxHashMap<i64, u32> = FxHashMap::default();
-    for (id, _) in sections.iter().flat_map(|section| section.span.nodes.array_windows::<2>()).flatten() {
-        *arms.entry(*id).or_default() += 1;
-    }
     let road = |section: &DrivableSection| {
         let DrivableSection { drivable, span, .. } = section;
         let node = |&(id, lon_lat): &(i64, FixedLonLat)| {

@@ -51,6 +51,7 @@ pub(super) fn rig_with_a_block(quality: Quality) -> MutexGuard<'static, RenderRi
         levels: None,
         flat_roof: Some(true),
         used_as: BuildingUse::House,
+        ..Default::default()
     };
     let features = Arc::new(MapFeatures { buildings: vec![block], ..Default::default() });
     let ground = Ground::new(HeightField::new(&flat_terrain()), &[]);
@@ -256,6 +257,7 @@ fn a_street_lamp_lights_the_ground_below_it_only_at_night() {
         levels: None,
         flat_roof: None,
         used_as: BuildingUse::House,
+        ..Default::default()
     });
     let features = Arc::new(MapFeatures { buildings: houses.into(), ..Default::default() });
     let mut rig = rig_on_ground(Quality::Low, ground, &network, Scenery::default().with_map(features, 48.0));

@@ -34,6 +34,7 @@ fn a_lake_mirrors_the_building_on_its_shore() {
         levels: None,
         flat_roof: Some(true),
         used_as: BuildingUse::House,
+        ..Default::default()
     };
     let lake = MappedArea { outline: square(DVec2::ZERO, 100.0), cover: MappedCover::Water };
     let [bare, built] = [vec![], vec![block]].map(|buildings| {
@@ -59,6 +60,7 @@ fn a_mapped_building_has_a_row_of_windows_for_each_level() {
         levels: Some(3.0),
         flat_roof: Some(false),
         used_as: BuildingUse::House,
+        ..Default::default()
     };
     // The yard is paved, so that no tree stands in front of the building.
     let yard = MappedArea { outline: square(DVec2::ZERO, 40.0), cover: MappedCover::Paved };

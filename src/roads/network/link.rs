@@ -32,7 +32,11 @@ pub(crate) struct Link {
     /// Whether the scene closes the link. Vehicles already on a closed link can drive off, and the link can be
     /// reopened.
     pub closed: bool,
+    /// The classes that the road's rules let drive forward and backward, whether or not they fit its bends.
+    pub access: [AccessMask; 2],
     pub name: Option<String>,
+    pub latin_name: Option<String>,
+    pub highway: Option<&'static str>,
     /// The link's share of the traffic for each metre of lane, copied from its road.
     pub traffic_weight: f32,
     /// Whether the link is a stub for a road of the neighbouring region. Other layers use `Network::real_links`.
@@ -40,6 +44,11 @@ pub(crate) struct Link {
 }
 
 impl Link {
+    /// The name that the interface's font can show.
+    pub(crate) fn display_name(&self) -> Option<&str> {
+        self.latin_name.as_deref().or(self.name.as_deref())
+    }
+
     /// Half the width of the carriageway at the point `index` of `centre`.
     pub(crate) fn half_width_m(&self, index: usize) -> f64 {
         f64::from(self.lanes_forward + self.lanes_backward) * f64::from(self.lane_width_m[index]) / 2.0

@@ -42,15 +42,17 @@ impl LinkIndex {
         self.0.items_at(place)
     }
 
-    /// Finds the nearest point on any link within `radius_m` of a place. Of equally near links, the lowest id wins.
+    /// Finds the nearest point on a wanted link within `radius_m` of a place. Of equally near links, the lowest id
+    /// wins.
     pub(in crate::roads) fn nearest(
         &self,
         links: &IdVec<LinkId, Link>,
         place: DVec2,
         radius_m: f64,
+        is_wanted: impl Fn(&Link) -> bool,
     ) -> Option<LinkPosition> {
         let nearest_of = |candidates: Vec<LinkId>, radius_m: f64| {
-            let positions = candidates.into_iter().map(|link| {
+            let positions = candidates.into_iter().filter(|&link| is_wanted(&links[link])).map(|link| {
                 let (along_m, distance_m) = links[link].centre.nearest(place);
                 LinkPosition { link, along_m, distance_m }
             });

@@ -134,6 +134,11 @@ impl Network {
             .map(|movement| (movement.to, movement.free_flow_time_s))
     }
 
+    /// The highest speed limit among an edge's lanes.
+    pub(crate) fn edge_speed_limit_m_s(&self, edge: EdgeId) -> f32 {
+        self.edges[edge].lanes.iter().map(|lane| self.lanes[lane].speed_limit_m_s).fold(0.0, f32::max)
+    }
+
     /// Whether some lane of an edge is open to all of `classes`.
     pub(crate) fn edge_admits(&self, edge: EdgeId, classes: impl Into<AccessMask>) -> bool {
         let classes = classes.into();

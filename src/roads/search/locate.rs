@@ -2,18 +2,26 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::roads::HEADROOM_M;
-use crate::roads::network::{EdgeId, LaneId, LinkPosition, Network};
+use crate::roads::network::{EdgeId, LaneId, Link, LinkPosition, Network};
+use crate::roads::{HEADROOM_M, VehicleClass};
 
 impl Network {
     /// The nearest point on any link to a place, or `None` if the network has no links.
+    #[cfg(test)]
     pub(crate) fn nearest_link_position(&self, place: DVec2) -> Option<LinkPosition> {
         self.link_position_within(place, f64::INFINITY)
     }
 
     /// The nearest point on any link within `within_m` of a place.
     pub(crate) fn link_position_within(&self, place: DVec2, within_m: f64) -> Option<LinkPosition> {
-        self.link_index.nearest(&self.links, place, within_m)
+        self.link_index.nearest(&self.links, place, within_m, |_| true)
+    }
+
+    /// The nearest point to a place on a link whose rules admit a class of vehicle, whether or not it fits the bends.
+    pub(crate) fn nearest_position_open_to(&self, class: VehicleClass, place: DVec2) -> Option<LinkPosition> {
+        let is_open =
+            |link: &Link| !(link.closed || link.private) && link.access.iter().any(|classes| classes.allows(class));
+        self.link_index.nearest(&self.links, place, f64::INFINITY, is_open)
     }
 
     /// Whether a point lies on some link's carriageway, and neither well above nor well below its surface.

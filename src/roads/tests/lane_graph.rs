@@ -37,6 +37,9 @@ fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: 
     let (link, lanes) = (LinkId::from_index(graph.links.len()), IdRange::new(lane.index()..lane.index() + 1));
     let forward = graph.edges.push(EdgeSpec { link, lanes, is_entry, is_exit: !is_entry });
     graph.links.push(Link {
+        access: [AccessMask::ALL; 2],
+        latin_name: None,
+        highway: None,
         centre: Polyline::new(ends.into()),
         untrimmed_length_m: 200.0,
         lane_width_m: vec![LANE_WIDTH_M; 2],
@@ -62,7 +65,8 @@ fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: 
     lane
 }
 
-/// Builds an eastbound street (edges 0 and 1) across a northbound street (edges 2 and 3), whose exit has `north_access`.
+/// Builds an eastbound street (edges 0 and 1) across a northbound street (edges 2 and 3), whose exit has
+/// `north_access`.
 fn crossing(north_access: AccessMask) -> Network {
     let mut graph = LaneGraph::default();
     let middle = add_junction(&mut graph, DVec3::ZERO, JunctionKind::Priority);

@@ -15,7 +15,8 @@ pub(super) type FloorPlan = Vec<Vec<DVec2>>;
 pub(in crate::scenery) struct BuildingDescription {
     /// The line of the walls. The first edge of the outer ring is the front wall.
     pub plan: FloorPlan,
-    /// The elevation of the bottom of the walls, which is below the ground all round.
+    /// The elevation of the bottom of the walls, which is below the ground all round. A building that is raised above
+    /// the ground has its lowest floor here.
     pub base_m: f64,
     /// The elevation at which the lowest row of windows starts.
     pub ground_floor_m: f64,

@@ -11,6 +11,13 @@ pub(crate) struct MappedPolygon {
     pub holes: Vec<Vec<DVec2>>,
 }
 
+impl MapFeatures {
+    /// The number of buildings, however many parts each has.
+    pub(crate) fn building_count(&self) -> usize {
+        self.buildings.iter().filter(|building| building.role != BuildingRole::Part).count()
+    }
+}
+
 impl MappedPolygon {
     /// All the polygon's rings, starting with the outer ring.
     pub(in crate::scenery) fn rings(&self) -> impl Iterator<Item = &Vec<DVec2>> + Clone {
@@ -43,7 +50,17 @@ pub(crate) enum BuildingUse {
     Canopy,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// How a mapped shape belongs to a building.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum BuildingRole {
+    #[default]
+    Whole,
+    Part,
+    /// The outline of a building that is drawn as its parts.
+    Outline,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct MappedBuilding {
     /// The building's footprints. A building that is mapped as a multipolygon can have several.
     pub outlines: Vec<MappedPolygon>,
@@ -52,6 +69,12 @@ pub(crate) struct MappedBuilding {
     /// Whether the roof is flat, if the map states its shape.
     pub flat_roof: Option<bool>,
     pub used_as: BuildingUse,
+    pub role: BuildingRole,
+    /// The height of the open space under the building.
+    pub min_height_m: f32,
+    /// The sRGB colours that the map states, as `0xRRGGBB`.
+    pub wall_colour: Option<u32>,
+    pub roof_colour: Option<u32>,
 }
 
 /// The kind of land or water that covers a mapped area.

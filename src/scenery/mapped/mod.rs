@@ -11,7 +11,7 @@ mod tests;
 
 pub(super) use self::climate::RegionalClimate;
 pub(crate) use self::features::{
-    BuildingUse, MapFeatures, MappedArea, MappedBuilding, MappedCover, MappedPolygon, Waterway,
+    BuildingRole, BuildingUse, MapFeatures, MappedArea, MappedBuilding, MappedCover, MappedPolygon, Waterway,
 };
 pub(crate) use self::landcover::landcover;
 pub(crate) use self::sea::sea;

@@ -18,7 +18,14 @@ pub(in crate::scenery) fn reversed(ring: Vec<DVec2>) -> Vec<DVec2> {
 
 pub(in crate::scenery) fn building(outer: Vec<DVec2>, holes: Vec<Vec<DVec2>>) -> MappedBuilding {
     let outlines = vec![MappedPolygon { outer, holes }];
-    MappedBuilding { outlines, height_m: None, levels: None, flat_roof: Some(true), used_as: BuildingUse::Flats }
+    MappedBuilding {
+        outlines,
+        height_m: None,
+        levels: None,
+        flat_roof: Some(true),
+        used_as: BuildingUse::Flats,
+        ..Default::default()
+    }
 }
 
 pub(in crate::scenery) fn land(height_m: impl Fn(DVec2) -> f64) -> HeightField {

@@ -110,7 +110,14 @@ fn malformed_features(rng: &mut Rng) -> MapFeatures {
         let [height_m, levels] = [(); 2].map(|()| rng.pick([None, None, Some(0.0), Some(0.01), Some(9.0), Some(1e6)]));
         let used_as = rng.pick([Unknown, House, Flats, Commercial, Industrial, Worship, Outbuilding, Canopy]);
         let (outlines, flat_roof) = (vec![outline(rng)], rng.pick([None, Some(false), Some(true)]));
-        features.buildings.push(MappedBuilding { outlines, height_m, levels, flat_roof, used_as });
+        features.buildings.push(MappedBuilding {
+            outlines,
+            height_m,
+            levels,
+            flat_roof,
+            used_as,
+            ..Default::default()
+        });
     }
     for cover in [
         MappedCover::Water,

@@ -39,7 +39,8 @@ pub(super) fn cover_texels(ground: &Ground, key: ChunkKey, bordered_m: &[f64]) -
         shares
     });
     let unmapped = ground.has_dem().then(|| upsample_twice(&unmapped_woods(ground, key, bordered_m)));
-    let mut wet = cover.water.paint(&grid, &upsample_twice(&map_vertices(|index, _| bordered_m[index] as f32)));
+    let mut wet =
+        cover.water.paint(&ground.field, &grid, &upsample_twice(&map_vertices(|index, _| bordered_m[index] as f32)));
     if wet.iter().any(|&share| share > 0.0) {
         ground.for_samples_by_roads(&grid, DRY_VERGE_M, |at, support| {
             wet[at] = if support == Support::Ground { 0.0 } else { wet[at] };

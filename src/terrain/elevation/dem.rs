@@ -17,6 +17,8 @@ const COARSER_BLEND_CELLS: f64 = 2.0;
 
 /// A DEM has sea if more than this share of a raster's heights are exactly zero.
 const MIN_SEA_SHARE: f64 = 0.01;
+/// A smaller area below zero that touches the sea is taken for noise in the measurements, and not for land.
+const MIN_POLDER_M2: f64 = 250_000.0;
 
 /// Heights on a grid of longitude and latitude.
 #[derive(Clone, Debug)]
@@ -74,7 +76,7 @@ impl Dem {
         let mut dem =
             Self { degrees_lookup: degrees_lookup.collect(), layers: Vec::new(), datum_m: 0.0, has_sea: false };
         rasters.sort_by(|a, b| b.step_deg.y.total_cmp(&a.step_deg.y));
-        for GeoRaster { first_deg, step_deg, raster } in rasters {
+        for GeoRaster { first_deg, step_deg, mut raster } in rasters {
             let cell_m = step_deg / deg_per_m;
             let known = known_points(&raster, cell_m);
             let Some(generated_mask) = BlendMask::around(&known, FALLOFF_INTO_GENERATED_LAND) else { continue };
@@ -84,7 +86,10 @@ impl Dem {
                 Some((BlendMask::around(&known, falloff)?, blend_m))
             });
             let zeros = raster.heights_m.iter().filter(|&&height| height == 0.0).count();
-            dem.has_sea |= zeros as f64 > MIN_SEA_SHARE * raster.heights_m.len() as f64;
+            if zeros as f64 > MIN_SEA_SHARE * raster.heights_m.len() as f64 {
+                dem.has_sea = true;
+                raster.level_hollows_by_the_sea((MIN_POLDER_M2 / cell_m.element_product()) as usize);
+            }
             if dem.layers.is_empty() {
                 dem.datum_m = edge_valley_height_m(&raster);
             }
@@ -114,7 +119,7 @@ impl Dem {
             }
             if beneath < 1.0 {
                 // Interpolation overshoots at the foot of a cliff, and would put the shore under the sea.
-                let lowest_m = if self.has_sea { 0.0 } else { f64::MIN };
+                let lowest_m = if self.has_sea { layer.heights.lowest_near_m(at).min(0.0) } else { f64::MIN };
                 height_m +=
                     share * (1.0 - beneath) * layer.heights.height_m(at, spacing_m / layer.cell_m.y).max(lowest_m);
                 share *= beneath;
@@ -124,6 +129,11 @@ impl Dem {
             }
         }
         (height_m + share * self.datum_m, share)
+    }
+
+    /// Whether land that was measured at about zero is the sea. Land that lies lower is dry.
+    pub(in crate::terrain) fn may_be_sea(&self, point: DVec2, spacing_m: f64) -> bool {
+        self.has_sea && self.height_and_share(point, spacing_m).0 >= 0.0
     }
 
     /// The approximate height of the late-summer snow line at the map's latitude.

@@ -24,6 +24,32 @@ impl HeightRaster {
         (0..size.y).flat_map(move |y| (0..size.x).map(move |x| IVec2::new(x, y)))
     }
 
+    /// Raises to zero each area of negative heights that touches a zero and has fewer than `min_samples`.
+    pub(super) fn level_hollows_by_the_sea(&mut self, min_samples: usize) {
+        let (size, mut is_seen) = (self.size, vec![false; self.heights_m.len()]);
+        let index = |cell: IVec2| cell.y as usize * size.x as usize + cell.x as usize;
+        for start in Self::cells(size) {
+            let is_hollow = self.get(start) < 0.0;
+            if !is_hollow || std::mem::replace(&mut is_seen[index(start)], true) {
+                continue;
+            }
+            let (mut hollow, mut next, mut touches_sea) = (vec![start], 0, false);
+            while let Some(&cell) = hollow.get(next) {
+                for step in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
+                    let beside = (cell + step).clamp(IVec2::ZERO, size - 1);
+                    touches_sea |= self.get(beside) == 0.0;
+                    if self.get(beside) < 0.0 && !std::mem::replace(&mut is_seen[index(beside)], true) {
+                        hollow.push(beside);
+                    }
+                }
+                next += 1;
+            }
+            if touches_sea && hollow.len() < min_samples {
+                hollow.into_iter().for_each(|cell| self.heights_m[index(cell)] = 0.0);
+            }
+        }
+    }
+
     /// The raster at half the resolution. Each sample is the mean of the known heights among four samples.
     fn halved(&self) -> Self {
         let size = (self.size + 1) / 2;
@@ -88,6 +114,16 @@ impl MipPyramid {
     /// The offset in cells from the nearest point of the raster to `at`, which is zero inside the raster.
     pub(super) fn offset_outside(&self, at: DVec2) -> DVec2 {
         at - at.clamp(DVec2::ZERO, (self.0[0].size - 1).as_dvec2())
+    }
+
+    /// The lowest of the four samples round `at`.
+    pub(super) fn lowest_near_m(&self, at: DVec2) -> f64 {
+        let cell = at.clamp(DVec2::ZERO, self.0[0].size.as_dvec2()).as_ivec2();
+        [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]
+            .map(|corner| self.0[0].get(cell + corner))
+            .into_iter()
+            .fold(f32::MAX, f32::min)
+            .into()
     }
 
     /// The height at `at` for samples `spacing` apart, both in cells. Outside the raster, the height is blurred more

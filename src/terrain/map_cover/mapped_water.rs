@@ -126,10 +126,10 @@ impl MappedWater {
         for (((height, natural_m), [is_sea, is_near_coastline]), at) in
             heights.iter_mut().zip(natural).zip(flags).zip(grid.points())
         {
-            if is_near_coastline && is_sea {
+            if is_sea && (is_near_coastline || natural_m < 0.0 && !field.is_outside_levelled_area(at)) {
                 *height = -FREEBOARD_M;
             } else if !is_near_coastline
-                && natural_m < DEM_SHORE_HEIGHT_M
+                && (0.0..DEM_SHORE_HEIGHT_M).contains(&natural_m)
                 && field.dem_has_sea()
                 && (is_sea || field.is_outside_levelled_area(at))
             {
@@ -156,15 +156,19 @@ impl MappedWater {
     }
 
     /// The wet share of each sample, which may exceed 1 where waters overlap. `heights` are the heights after carving.
-    pub(in crate::terrain) fn paint(&self, grid: &SampleGrid, heights: &[f32]) -> Vec<f32> {
+    pub(in crate::terrain) fn paint(&self, field: &HeightField, grid: &SampleGrid, heights: &[f32]) -> Vec<f32> {
         let mut wet = vec![0.0; grid.len()];
         self.sea.paint(grid, &mut wet);
         if let Some(near_coastline) = &self.near_coastline {
             let mut coastal_share = vec![0.0; grid.len()];
             near_coastline.paint(grid, &mut coastal_share);
-            for ((wet, coastal_share), height_m) in wet.iter_mut().zip(coastal_share).zip(heights) {
+            for (((wet, coastal_share), height_m), at) in
+                wet.iter_mut().zip(coastal_share).zip(heights).zip(grid.points())
+            {
                 let is_at_sea_level = 1.0 - (height_m + FREEBOARD_M as f32).abs() / FREEBOARD_M as f32;
-                *wet = *wet * coastal_share + is_at_sea_level.max(0.0) * (1.0 - coastal_share);
+                let is_sea = is_at_sea_level > 0.0
+                    && (*wet > 0.0 && !field.is_outside_levelled_area(at) || field.may_be_dem_sea(at, grid.spacing_m));
+                *wet = *wet * coastal_share + is_at_sea_level * f32::from(is_sea) * (1.0 - coastal_share);
             }
         }
         self.lakes.iter().map(|lake| &lake.area).chain([&self.flowing]).for_each(|area| area.paint(grid, &mut wet));

@@ -80,7 +80,7 @@ impl SceneExport {
         let (world, area) = self.build_world(scene, |area| area)?;
         let (scale, beside) =
             sample_heightmap(&world.build_ground(), area, self.size.unwrap_or(DEFAULT_HEIGHTMAP_SIZE))
-                .write(&self.output)?;
+                .write(&self.output, scene.projection)?;
         let mut facts = serde_json::to_value(scale)?;
         facts["scale_file"] = beside.display().to_string().into();
         Ok(facts)
@@ -114,7 +114,11 @@ impl SceneExport {
 
     fn roads(&self, scene: &Scene) -> Result<Value> {
         let (world, area) = self.build_world(scene, |area| area)?;
-        Ok(json!({ "roads": write_road_table(&self.output, &world.network, area, scene.projection)? }))
+        let mut facts = json!({ "roads": write_road_table(&self.output, &world.network, area, scene.projection)? });
+        if let Some(projection) = scene.projection {
+            facts["origin_lonlat"] = json!(projection.origin_lonlat());
+        }
+        Ok(facts)
     }
 
     fn scene_file(&self, scene: &Scene) -> Result<Value> {

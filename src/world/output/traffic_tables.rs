@@ -94,7 +94,8 @@ impl TrafficTables {
         }
     }
 
-    /// Adds the latest tick to the totals, and writes each trip that has ended. Call it at the start and after each tick.
+    /// Adds the latest tick to the totals, and writes each trip that has ended. Call it at the start and after each
+    /// tick.
     pub(crate) fn record_tick(&mut self, traffic: &Traffic) -> Result<(), FormatError> {
         if self.trips.is_none() && self.roads.is_none() {
             return Ok(());
@@ -152,9 +153,9 @@ impl TrafficTables {
                 way.link.index().into(),
                 if link.forward == id { "forward" } else { "backward" }.into(),
                 link.name.clone().into(),
-                osm_highway_value(link.class).into(),
+                osm_highway_value(link).into(),
                 way.lanes.len().into(),
-                rounded_cell(link.speed_limit_m_s, 2),
+                rounded_cell(network.edge_speed_limit_m_s(id), 2),
                 rounded_cell(way.length_m, 1),
                 used.vehicles.into(),
                 // Edie's definition of flow also holds for trips that start or end in the middle of the road.

@@ -10,9 +10,9 @@ use crate::app::session::Session;
 use crate::app::ui::layout::GAP;
 use crate::app::ui::viewport::Viewport;
 use crate::app::ui::{theme, widgets};
-use crate::roads::Network;
 use crate::roads::network::EdgeId;
 use crate::roads::search::{NetworkRoute, replay};
+use crate::roads::{Network, VehicleClass};
 use crate::world::pool::Task;
 
 /// The time that the replay of a search takes.
@@ -42,7 +42,7 @@ struct RouteSearch {
 
 impl RouteSearch {
     fn between(network: &Network, ends: [DVec3; 2]) -> Option<Self> {
-        let [from, to] = ends.map(|end| network.nearest_link_position(end.truncate()));
+        let [from, to] = ends.map(|end| network.nearest_position_open_to(VehicleClass::Car, end.truncate()));
         let (route, replays) = replay(network, from?, to?);
         let line = |&way: &EdgeId| {
             let link = &network.links[network.edges[way].link];

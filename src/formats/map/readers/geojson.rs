@@ -2,10 +2,12 @@
 //!
 //! GeoJSON has no node ids, so a point's id is made from its coordinates, and lines meet where they share a point.
 
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::json_properties::{self, borrowed};
+use super::{end_signs, geojson_schemas};
 use crate::formats::map::elements::{MapElements, RelationMember};
 use crate::formats::map::limits::ROAD_LIMIT;
 use crate::formats::map::tags::OsmTags;
@@ -77,11 +79,18 @@ pub(super) struct GeoJsonImporter<'a> {
     feature_count: i64,
     /// The lines that may become streets, or `None` once any line has had a `highway` property.
     untagged_lines: Option<UntaggedLines>,
+    /// The nodes of each two-way edge of an OSMnx graph whose other direction has yet to come.
+    unpaired_edges: FxHashSet<Vec<i64>>,
 }
 
 impl<'a> GeoJsonImporter<'a> {
     pub(super) fn new(elements: &'a mut MapElements) -> Self {
-        Self { elements, feature_count: 0, untagged_lines: Some(UntaggedLines::default()) }
+        Self {
+            elements,
+            feature_count: 0,
+            unpaired_edges: FxHashSet::default(),
+            untagged_lines: Some(UntaggedLines::default()),
+        }
     }
 
     /// Makes streets of the untagged lines, if no line in the file had a `highway` property.
@@ -93,8 +102,12 @@ impl<'a> GeoJsonImporter<'a> {
 
     pub(super) fn add_feature(&mut self, feature: GeoJsonFeature) -> Result<(), String> {
         self.feature_count += 1;
-        let tags =
-            if let Value::Object(given) = feature.properties { json_properties::to_tags(given) } else { Vec::new() };
+        let tags = if let Value::Object(mut given) = feature.properties {
+            geojson_schemas::translate(&mut given);
+            json_properties::to_tags(given)
+        } else {
+            Vec::new()
+        };
         let added = feature.geometry.map_or(Ok(()), |geometry| self.add_geometry(&geometry, &tags));
         added.map_err(|cause| format!("in feature {}, {cause}", self.feature_count))
     }
@@ -113,7 +126,9 @@ impl<'a> GeoJsonImporter<'a> {
                 .filter(|point| point.get(0).is_some())
                 .try_for_each(|point| self.add_point(point).map(|id| self.elements.tag_node(id, &pairs))),
             "LineString" => parts.iter().try_for_each(|line| {
-                let index = self.add_line(line, tags, false)?;
+                let index = self.add_line(&end_signs::with_sign_posts(line, tags), tags, false)?;
+                self.drop_if_second_direction(index, tags);
+                end_signs::tag_nodes(self.elements, index, tags);
                 // An area's tags are ignored on a line, because the tools that write a closed way as a line also write
                 // it as a polygon.
                 self.elements.ways[index].feature.take_if(|feature| !feature.is_line());
@@ -125,6 +140,15 @@ impl<'a> GeoJsonImporter<'a> {
                 untagged_lines.map_or(Ok(()), |untagged_lines| untagged_lines.add(index, tags))
             }),
             "Polygon" => {
+                if tags.get("height").is_some()
+                    && CLASSIFYING_KEYS.iter().chain(&["building:part"]).all(|key| tags.get(key).is_none())
+                {
+                    tags.warn(
+                        "height",
+                        "with a height but no `building` property, left out",
+                        &mut self.elements.warnings,
+                    );
+                }
                 let mut members = Vec::new();
                 for polygon in parts {
                     for (rank, ring) in as_list(polygon)?.iter().enumerate() {
@@ -135,6 +159,20 @@ impl<'a> GeoJsonImporter<'a> {
                 self.elements.add_multipolygon(self.elements.multipolygons.len() as i64, tags, members)
             }
             _ => Err(format!("{:?} is not a type of GeoJSON geometry", geometry.kind)),
+        }
+    }
+
+    /// OSMnx writes a two-way street as two edges, each with the ids `u` and `v` of its ends.
+    fn drop_if_second_direction(&mut self, index: usize, tags: OsmTags) {
+        let way = &mut self.elements.ways[index];
+        let is_two_way = way.drivable.as_ref().is_some_and(|it| it.road.lanes_backward > 0);
+        if is_two_way && ["u", "v"].iter().all(|key| tags.get(key).is_some()) {
+            let nodes = &self.elements.way_nodes[way.nodes.clone()];
+            if self.unpaired_edges.remove(nodes) {
+                way.drivable = None;
+            } else {
+                self.unpaired_edges.insert(nodes.iter().rev().copied().collect());
+            }
         }
     }
 

@@ -3,7 +3,13 @@
 use serde_json::{Map, Value};
 
 /// The keys whose colons GDAL and shapefile tools write as underscores.
-const COLON_KEYS: [&str; 9] = [
+const COLON_KEYS: [&str; 15] = [
+    "maxspeed:forward",
+    "maxspeed:backward",
+    "building:part",
+    "building:min_level",
+    "start:highway",
+    "end:highway",
     "lanes:forward",
     "lanes:backward",
     "lanes:both_ways",
@@ -47,6 +53,10 @@ pub(super) fn borrowed(tags: &[(String, String)]) -> Vec<(&str, &str)> {
 /// A property's value as a tag's text, or `None` if it is an object or stands for an empty cell.
 fn tag_value(value: Value) -> Option<String> {
     let text = match value {
+        // Python writes a list in a text column as `['a', 'b']`.
+        Value::String(text) if text.starts_with("['") && text.ends_with("']") && text.len() > 4 => {
+            text[2..text.len() - 2].replace("', '", ";")
+        }
         Value::String(text) => text,
         Value::Bool(yes) => if yes { "yes" } else { "no" }.into(),
         // Formatting the number as an `f64` writes 1.0 as `1`.
@@ -54,7 +64,7 @@ fn tag_value(value: Value) -> Option<String> {
         Value::Array(values) => values.into_iter().filter_map(tag_value).collect::<Vec<_>>().join(";"),
         Value::Null | Value::Object(_) => return None,
     };
-    (!matches!(text.trim(), "" | "NULL" | "nan")).then_some(text)
+    (!matches!(text.trim(), "" | "NULL" | "nan" | "NaN" | "None" | "<NA>")).then_some(text)
 }
 
 /// Parses PostgreSQL's hstore text, `"key"=>"value","key"=>"value"`, in which a backslash escapes the next character.

@@ -1,16 +1,19 @@
 //! The readers of map files. Each makes one streaming pass over a file and adds what it finds to `MapElements`.
 //!
-//! To add a format, write its reader in a new file here, give it a `MapFileKind` in `file_kind.rs`, add its extension to
-//! `is_map`, and call it from `read_elements`. Everything after that is the same for every format.
+//! To add a format, write its reader in a new file here, give it a `MapFileKind` in `file_kind.rs`, add its extension
+//! to `is_map`, and call it from `read_elements`. Everything after that is the same for every format.
 
 mod decompress;
+mod end_signs;
 mod file_kind;
 mod geojson;
+mod geojson_schemas;
 mod json;
 mod json_properties;
 mod osm_pbf;
 mod osm_xml;
 mod overpass;
+mod pbf_frames;
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;

@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use osmpbf::{Blob, BlobDecode, BlobReader, HeaderBlock, PrimitiveBlock, RelMemberType};
 use rayon::prelude::*;
 
+use super::pbf_frames;
 use crate::formats::map::coordinates::LonLatBounds;
 use crate::formats::map::elements::{MapElements, RelationMember};
 use crate::formats::map::tags::OsmTags;
@@ -14,7 +15,7 @@ const KNOWN_FEATURES: [&str; 3] = ["OsmSchema-V0.6", "DenseNodes", "LocationsOnW
 /// The number of blocks in a batch. A decompressed block is 32 MB at most, and usually under 1 MB.
 const BLOCKS_AT_ONCE: usize = 8;
 
-pub(super) fn read(mut input: impl BufRead + Send, elements: &mut MapElements) -> Result<(), String> {
+pub(super) fn read(mut input: impl BufRead, elements: &mut MapElements) -> Result<(), String> {
     let mut blobs = next_blobs(&mut input)?;
     let mut unpacked = Vec::new();
     while !(blobs.is_empty() && unpacked.is_empty()) {
@@ -39,17 +40,18 @@ pub(super) fn read(mut input: impl BufRead + Send, elements: &mut MapElements) -
 fn describe_error(error: osmpbf::Error) -> String {
     match error.kind() {
         osmpbf::ErrorKind::Blob(osmpbf::BlobError::Empty) => {
-            "the PBF is cut short, or is compressed with something other than zlib".into()
+            "the PBF is damaged, or is compressed with something other than zlib, LZ4 or Zstandard".into()
         }
         _ => format!("the PBF is cut short or damaged ({error})"),
     }
 }
 
-fn next_blobs(input: &mut (impl BufRead + Send)) -> Result<Vec<Blob>, String> {
+fn next_blobs(input: &mut impl BufRead) -> Result<Vec<Blob>, String> {
     let mut blobs = Vec::new();
     let unreadable = |error| format!("the PBF is cut short or damaged ({error})");
     while blobs.len() < BLOCKS_AT_ONCE && !input.fill_buf().map_err(unreadable)?.is_empty() {
-        blobs.push(BlobReader::new(&mut *input).next().ok_or("the PBF is cut short")?.map_err(describe_error)?);
+        let frame = pbf_frames::read_frame(input).map_err(unreadable)?;
+        blobs.push(BlobReader::new(&frame[..]).next().ok_or("the PBF is cut short")?.map_err(describe_error)?);
     }
     Ok(blobs)
 }
@@ -95,6 +97,7 @@ fn read_block(block: &PrimitiveBlock, elements: &mut MapElements) -> Result<(), 
             }
             refill(&mut pairs, way.raw_tags().map(pair));
             elements.add_way(way.id(), OsmTags { pairs: &pairs, noun: "way", number: way.id() }, way.refs())?;
+            elements.set_way_version(way.id(), way.info().version().unwrap_or(0).max(0) as u32);
         }
         for relation in group.relations() {
             refill(&mut pairs, relation.raw_tags().map(pair));

@@ -77,6 +77,7 @@ struct OsmXmlParser<'a> {
     context: XmlContext,
     /// The id of the node, way or relation that is being read.
     id: i64,
+    version: u32,
     nodes: Vec<i64>,
     members: Vec<RelationMember>,
     /// The key and the value of each tag of the element that is being read, as ranges of `text`.
@@ -87,7 +88,7 @@ struct OsmXmlParser<'a> {
 impl<'a> OsmXmlParser<'a> {
     fn new(elements: &'a mut MapElements) -> Self {
         let (nodes, members, tags, text) = Default::default();
-        Self { elements, context: XmlContext::BeforeRoot, id: 0, nodes, members, tags, text }
+        Self { elements, context: XmlContext::BeforeRoot, id: 0, version: 0, nodes, members, tags, text }
     }
 
     fn open(&mut self, element: &BytesStart) -> Result<(), String> {
@@ -143,7 +144,9 @@ impl<'a> OsmXmlParser<'a> {
     }
 
     fn open_element(&mut self, name: &str, element: &BytesStart) -> Result<(), String> {
-        let [id, lon, lat, action, visible] = attributes(element, ["id", "lon", "lat", "action", "visible"])?;
+        let [id, lon, lat, action, visible, version] =
+            attributes(element, ["id", "lon", "lat", "action", "visible", "version"])?;
+        self.version = version.and_then(|text| text.parse().ok()).unwrap_or(0);
         let is_deleted = action.as_deref() == Some("delete") || visible.as_deref() == Some("false");
         self.context = match name {
             _ if is_deleted => XmlContext::Ignored,
@@ -184,7 +187,10 @@ impl<'a> OsmXmlParser<'a> {
         let tags = |noun| OsmTags { pairs: &pairs, noun, number: self.id };
         match std::mem::replace(&mut self.context, XmlContext::Root) {
             XmlContext::Node => self.elements.tag_node(self.id, &pairs),
-            XmlContext::Way => self.elements.add_way(self.id, tags("way"), self.nodes.drain(..))?,
+            XmlContext::Way => {
+                self.elements.add_way(self.id, tags("way"), self.nodes.drain(..))?;
+                self.elements.set_way_version(self.id, self.version);
+            }
             XmlContext::Relation => self.elements.add_relation(tags("relation"), self.members.drain(..))?,
             _ => {}
         }

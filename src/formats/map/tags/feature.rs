@@ -1,13 +1,14 @@
 //! Reads the tags of scenery: buildings, land cover, waterways and coastlines.
 
-use super::{OsmTags, number_and_unit, plain_number};
+use super::{OsmTags, parse_length_m, plain_number};
 use crate::formats::map::warnings::WarningCounts;
-use crate::scenery::mapped::{BuildingUse, MappedBuilding, MappedCover};
+use crate::scenery::mapped::{BuildingRole, BuildingUse, MappedBuilding, MappedCover};
 
-const M_PER_FOOT: f64 = 0.3048;
 /// The greatest plausible height of a building, which is a little over that of the tallest in the world.
 const MAX_HEIGHT_M: f64 = 1000.0;
 const MAX_LEVELS: f64 = 200.0;
+/// The height of a level below a raised building.
+const LEVEL_M: f64 = 3.1;
 /// The greatest plausible width of a river that is mapped as a line. A wider river is mapped as an area.
 const MAX_WATERWAY_WIDTH_M: f64 = 200.0;
 
@@ -33,8 +34,8 @@ impl FeatureKind {
 pub(in crate::formats::map) fn parse_feature(tags: OsmTags, warnings: &mut WarningCounts) -> Option<FeatureKind> {
     if tags.get("location") == Some("underground") {
         None
-    } else if tags.has("building") {
-        Some(FeatureKind::Building(parse_building(tags, warnings)))
+    } else if tags.has("building") || tags.has("building:part") {
+        (!is_underground(tags)).then(|| FeatureKind::Building(parse_building(tags, warnings)))
     } else if tags.get("natural") == Some("coastline") {
         Some(FeatureKind::Coastline)
     } else if tags.has("tunnel") || tags.has("covered") {
@@ -44,6 +45,37 @@ pub(in crate::formats::map) fn parse_feature(tags: OsmTags, warnings: &mut Warni
     }
 }
 
+/// A negative `layer` alone may only mean that something else passes over the building.
+fn is_underground(tags: OsmTags) -> bool {
+    let is_below =
+        tags.get("layer").is_some_and(|layer| layer.starts_with('-')) || tags.has("building:levels:underground");
+    let has_storeys = tags.has("building:levels") || tags.has("height");
+    is_below && !has_storeys && (tags.get("building:levels").is_some() || tags.get("parking") == Some("underground"))
+}
+
+/// The colour that a key states, or else the colour of the material that another key names.
+fn parse_colour(tags: OsmTags, [colour_key, material_key]: [&str; 2], warnings: &mut WarningCounts) -> Option<u32> {
+    let stated = tags.parse(colour_key, "with an odd colour, ignored", warnings, |text| {
+        let [red, green, blue, _] = csscolorparser::parse(&text.replace(['_', ' '], "")).ok()?.to_rgba8();
+        // Mappers write `red` or `white` for what is really a muted shade.
+        let muted =
+            [red, green, blue].map(|channel| if text.starts_with('#') { channel } else { 64 + channel / 8 * 5 });
+        Some(u32::from_be_bytes([0, muted[0], muted[1], muted[2]]))
+    });
+    stated.or_else(|| match tags.get(material_key)? {
+        "brick" => Some(0x96604A),
+        "concrete" | "cement_block" => Some(0xB4B2AC),
+        "stone" | "limestone" | "sandstone" => Some(0xC2B49A),
+        "wood" | "timber_framing" | "thatch" => Some(0x8A6E50),
+        "glass" => Some(0x7C94A0),
+        "metal" | "steel" | "metal_sheet" => Some(0x9CA2A6),
+        "copper" => Some(0x6A9682),
+        "slate" | "tar_paper" => Some(0x4C4E54),
+        "roof_tiles" => Some(0x8C5C48),
+        _ => None,
+    })
+}
+
 fn parse_building(tags: OsmTags, warnings: &mut WarningCounts) -> MappedBuilding {
     let height_m = ["height", "building:height"].into_iter().find_map(|key| {
         tags.parse(key, "with an odd `height`, ignored", warnings, |text| parse_length_m(text, MAX_HEIGHT_M))
@@ -51,7 +83,7 @@ fn parse_building(tags: OsmTags, warnings: &mut WarningCounts) -> MappedBuilding
     let levels = tags.parse("building:levels", "with an odd `building:levels`, ignored", warnings, |text| {
         plain_number(text, 0.0..=MAX_LEVELS)
     });
-    let used_as = match tags.get("building").unwrap_or_default() {
+    let used_as = match tags.get("building").or(tags.get("building:part")).unwrap_or_default() {
         _ if tags.get("amenity") == Some("place_of_worship") => BuildingUse::Worship,
         "house" | "detached" | "semidetached_house" | "semi" | "terrace" | "bungalow" | "farm" | "cabin" | "villa"
         | "chalet" => BuildingUse::House,
@@ -69,7 +101,13 @@ fn parse_building(tags: OsmTags, warnings: &mut WarningCounts) -> MappedBuilding
         _ if tags.get("wall") == Some("no") => BuildingUse::Outbuilding,
         _ => BuildingUse::Unknown,
     };
+    let min_height_m = tags.get("min_height").and_then(|text| parse_length_m(text, MAX_HEIGHT_M));
+    let min_level = tags.get("building:min_level").and_then(|text| plain_number(text, 0.0..=MAX_LEVELS));
     MappedBuilding {
+        role: if tags.has("building") { BuildingRole::Whole } else { BuildingRole::Part },
+        min_height_m: min_height_m.or(min_level.map(|level| (level * LEVEL_M) as f32)).unwrap_or(0.0),
+        wall_colour: parse_colour(tags, ["building:colour", "building:material"], warnings),
+        roof_colour: parse_colour(tags, ["roof:colour", "roof:material"], warnings),
         outlines: Vec::new(),
         height_m,
         levels: levels.filter(|&levels| levels > 0.0).map(|levels| levels as f32),
@@ -99,7 +137,8 @@ fn parse_land_cover(tags: OsmTags) -> Option<MappedCover> {
         ("place", "square") | ("aeroway", "apron") => Some(MappedCover::Paved),
         _ => None,
     };
-    // The first variant of `MappedCover` that matches wins, so water comes first and the order of the tags does not matter.
+    // The first variant of `MappedCover` that matches wins, so water comes first and the order of the tags does not
+    // matter.
     tags.pairs.iter().filter_map(|(key, value)| cover_of(key, value.trim())).min_by_key(|&cover| cover as u8)
 }
 
@@ -114,14 +153,4 @@ fn parse_waterway(tags: OsmTags, warnings: &mut WarningCounts) -> Option<Feature
         parse_length_m(text, MAX_WATERWAY_WIDTH_M)
     });
     Some(FeatureKind::Waterway { width_m: width_m.unwrap_or(usual_m) })
-}
-
-/// Parses a length such as `12`, `12.5 m`, `40 ft` or `11'6"`, which must be positive and at most `max_m`.
-fn parse_length_m(text: &str, max_m: f64) -> Option<f32> {
-    let length_m = match number_and_unit(text)? {
-        (metres, "" | "m" | "metres" | "meters") => metres,
-        (feet, "ft" | "feet" | "'") => feet * M_PER_FOOT,
-        (feet, rest) => (feet + number_and_unit(rest.strip_prefix('\'')?.trim())?.0 / 12.0) * M_PER_FOOT,
-    };
-    (length_m > 0.0 && length_m <= max_m).then_some(length_m as f32)
 }

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::bus_lanes::{ReservedLanes, parse_reserved_lanes};
 use super::oneway::TravelDirection;
 use super::{OsmTags, plain_number};
 use crate::formats::map::warnings::WarningCounts;
@@ -27,7 +28,7 @@ impl LaneMarking {
 }
 
 /// A way's lanes. Index 0 is the direction of travel of a one-way road, or the direction of the nodes of a two-way
-/// road. Index 1 is the opposite direction.
+/// road. Index 1 is the opposite direction. A count is zero where cars have no lane.
 pub(super) struct LaneLayout {
     pub counts: [u8; 2],
     pub markings: [Vec<LaneMarking>; 2],
@@ -56,22 +57,77 @@ pub(super) fn parse_lanes(
     let marked = markings.each_ref().map(|lanes| u8::try_from(lanes.len()).ok().filter(|&count| count > 0));
 
     let bounded = |lanes: Option<u8>| lanes.unwrap_or(usual).clamp(*LANE_COUNT_RANGE.start(), *LANE_COUNT_RANGE.end());
-    let counts = match direction {
-        TravelDirection::Along => [bounded(forward.or(total).or(marked[0])), 0],
-        TravelDirection::Against => [bounded(backward.or(total).or(marked[0])), 0],
+    // On a one-way road, `lanes` also counts a bus lane in the other direction.
+    let one_way = |own: Option<u8>, other: Option<u8>| {
+        [
+            bounded(
+                own.filter(|&own| own > 0)
+                    .or(total.map(|total| total.saturating_sub(other.unwrap_or(0))))
+                    .or(marked[0]),
+            ),
+            0,
+        ]
+    };
+    let has_reserved = tags.pairs.iter().any(|(key, _)| {
+        key.contains("lanes")
+            && !key.starts_with("turn")
+            && !matches!(*key, "lanes" | "lanes:forward" | "lanes:backward")
+    });
+    let [plain, along, against] = ["", ":forward", ":backward"]
+        .map(|suffix| if has_reserved { parse_reserved_lanes(tags, suffix) } else { ReservedLanes::default() });
+    let contraflow = |reserved: &ReservedLanes| Some(reserved.count).filter(|&count| count > 0);
+    let mut counts = match direction {
+        TravelDirection::Along => one_way(forward, backward.or(contraflow(&against))),
+        TravelDirection::Against => one_way(backward, forward.or(contraflow(&along))),
         TravelDirection::Both => {
             // The `lanes` tag counts both directions. If the count is odd, the spare lane is a shared turning lane.
             let total = total.map(|total| total.saturating_sub(shared.unwrap_or(0)));
             let rest =
                 |other: Option<u8>| total.map(|total| other.map_or(total / 2, |other| total.saturating_sub(other)));
             let (forward, backward) = (forward.or(marked[0]), backward.or(marked[1]));
-            [bounded(forward.or(rest(backward))), bounded(backward.or(rest(forward)))]
+            if total == Some(1) && forward.or(backward).is_none() {
+                tags.warn("lanes", "with one lane for both directions, given one each way", warnings);
+            }
+            let has_none =
+                |own: Option<u8>, other: Option<u8>| own == Some(0) && other.or(total).is_some_and(|lanes| lanes > 0);
+            [(forward, backward), (backward, forward)]
+                .map(|(own, other)| if has_none(own, other) { 0 } else { bounded(own.or(rest(other))) })
         }
     };
     for ((lanes, count), key) in markings.iter_mut().zip(counts).zip(keys) {
         if let Some(key) = key.filter(|_| !lanes.is_empty() && lanes.len() != usize::from(count)) {
             tags.warn(key, "with arrows for another number of lanes, left unmarked", warnings);
             lanes.clear();
+        }
+    }
+    let reserved = match direction {
+        TravelDirection::Both if plain.count > 0 && along.count + against.count == 0 => {
+            [(); 2].map(|()| ReservedLanes { count: plain.count / 2, by_lane: Vec::new() })
+        }
+        TravelDirection::Both => [along, against],
+        TravelDirection::Along => [if along.count > 0 { along } else { plain }, against],
+        TravelDirection::Against => [if against.count > 0 { against } else { plain }, along],
+    };
+    if reserved.iter().any(|lanes| lanes.count > 0) {
+        warnings.count(tags.noun, "with a bus lane or another reserved lane, which is left out", || {
+            format!("{} {}", tags.noun, tags.number)
+        });
+    }
+    for (index, ReservedLanes { count, by_lane }) in
+        reserved.into_iter().enumerate().filter(|(_, lanes)| lanes.count > 0)
+    {
+        // Without a count of all the lanes, the usual count is that of the open ones.
+        let is_counted = total.or(forward).or(backward).or(marked[index]).is_some();
+        let open = if by_lane.is_empty() || is_counted {
+            counts[index].saturating_sub(count * u8::from(is_counted))
+        } else {
+            bounded(Some((by_lane.len().min(16) as u8).saturating_sub(count)))
+        };
+        counts[index] = if counts[index] == 0 { 0 } else { open };
+        let mut is_closed = by_lane.into_iter();
+        markings[index].retain(|_| is_closed.next() == Some(false));
+        if markings[index].len() != usize::from(counts[index]) {
+            markings[index].clear();
         }
     }
     LaneLayout { counts, markings }

@@ -1,5 +1,7 @@
 //! Interprets OpenStreetMap tags, with one file for each subject. An unreadable value gets a default and a warning.
 
+pub(super) mod access;
+mod bus_lanes;
 pub(super) mod feature;
 mod lanes;
 pub(super) mod node;
@@ -11,6 +13,8 @@ mod speed;
 pub(crate) use self::lanes::LANE_COUNT_RANGE;
 pub(crate) use self::speed::SPEED_LIMIT_RANGE_KM_H;
 use super::warnings::WarningCounts;
+
+const M_PER_FOOT: f64 = 0.3048;
 
 /// The tags of one element, and the name that a warning gives to the element.
 #[derive(Clone, Copy)]
@@ -29,9 +33,17 @@ impl<'a> OsmTags<'a> {
         self.pairs.iter().find(|(name, _)| *name == key).map(|(_, value)| value.trim())
     }
 
+    /// The value of the key `stem:suffix`.
+    fn get_suffixed(&self, stem: &str, suffix: &str) -> Option<&'a str> {
+        let is_match = |key: &str| key.strip_prefix(stem).and_then(|rest| rest.strip_prefix(':')) == Some(suffix);
+        self.pairs.iter().find(|(key, _)| is_match(key)).map(|(_, value)| value.trim())
+    }
+
     /// Whether a tag is present with a value that does not mean "no".
     fn has(&self, key: &str) -> bool {
-        self.get(key).is_some_and(|value| !matches!(value, "no" | "false" | "0" | ""))
+        self.get(key).is_some_and(|value| {
+            !["no", "false", "f", "n", "0", "0.0", "none", ""].iter().any(|no| value.eq_ignore_ascii_case(no))
+        })
     }
 
     /// Parses the lower-case value of a tag, or the first of several values such as `50;30`. A failure is counted as
@@ -51,7 +63,7 @@ impl<'a> OsmTags<'a> {
     }
 
     /// Counts a problem with a tag, and quotes the tag as the example.
-    fn warn(&self, key: &str, problem: &'static str, warnings: &mut WarningCounts) {
+    pub(super) fn warn(&self, key: &str, problem: &'static str, warnings: &mut WarningCounts) {
         const MAX_EXAMPLE_CHARS: usize = 60;
         let printable = self.get(key).unwrap_or_default().chars().filter(|letter| !letter.is_control());
         let example = || {
@@ -71,4 +83,14 @@ fn number_and_unit(text: &str) -> Option<(f64, &str)> {
 /// Parses a number that has no unit and lies within a range.
 fn plain_number(text: &str, range: std::ops::RangeInclusive<f64>) -> Option<f64> {
     number_and_unit(text).filter(|(number, unit)| unit.is_empty() && range.contains(number)).map(|(number, _)| number)
+}
+
+/// Parses a length such as `12`, `12.5 m`, `40 ft` or `11'6"`, which must be positive and at most `max_m`.
+fn parse_length_m(text: &str, max_m: f64) -> Option<f32> {
+    let length_m = match number_and_unit(text)? {
+        (metres, "" | "m" | "metres" | "meters") => metres,
+        (feet, "ft" | "feet" | "'") => feet * M_PER_FOOT,
+        (feet, rest) => (feet + number_and_unit(rest.strip_prefix('\'')?.trim())?.0 / 12.0) * M_PER_FOOT,
+    };
+    (length_m > 0.0 && length_m <= max_m).then_some(length_m as f32)
 }

@@ -1,76 +1,142 @@
 //! Reads the tags of a drivable way: its class, speed limit, level, access and name.
 
+use super::access::parse_access;
 use super::lanes::{LaneMarking, parse_lanes};
 use super::oneway::{TravelDirection, parse_oneway};
-use super::speed::parse_maxspeed_km_h;
+use super::speed::parse_speed_limits_km_h;
 use super::{OsmTags, plain_number};
 use crate::formats::map::warnings::WarningCounts;
-use crate::roads::{Road, RoadClass, RoadShape, RoadStructure};
+use crate::roads::{AccessMask, Road, RoadClass, RoadShape, RoadStructure, Side, VehicleClass};
+
+/// The key that marks a way with a rule that holds only on a part of it, at certain times or for some vehicles.
+pub(in crate::formats::map) const PARTIAL_RULE_KEY: &str = "partial_rule";
 
 /// A road as its way's tags describe it. The road's nodes and lane arrows are filled in later.
 pub(in crate::formats::map) struct DrivableWay {
     pub road: Road,
     /// Whether the road is one-way against the order of the way's nodes.
     pub reversed: bool,
+    pub driving_side: Option<Side>,
     /// The arrows of each lane, in the forward and in the backward direction of travel.
     pub markings: [Vec<LaneMarking>; 2],
 }
 
+/// The drivable values of `highway`, each with its class and its usual limit in km/h.
+const HIGHWAYS: [(&str, RoadClass, f64); 14] = [
+    ("motorway", RoadClass::Motorway, 110.0),
+    ("trunk", RoadClass::Trunk, 80.0),
+    ("primary", RoadClass::Primary, 60.0),
+    ("secondary", RoadClass::Secondary, 50.0),
+    ("tertiary", RoadClass::Tertiary, 50.0),
+    ("motorway_link", RoadClass::Motorway, 60.0),
+    ("trunk_link", RoadClass::Trunk, 60.0),
+    ("primary_link", RoadClass::Primary, 60.0),
+    ("secondary_link", RoadClass::Secondary, 50.0),
+    ("tertiary_link", RoadClass::Tertiary, 50.0),
+    ("unclassified", RoadClass::Residential, 50.0),
+    ("residential", RoadClass::Residential, 40.0),
+    ("road", RoadClass::Residential, 40.0),
+    ("living_street", RoadClass::Residential, 15.0),
+];
+/// The keys that give a road's direction for cars, the most specific first.
+const ONEWAY_KEYS: [&str; 4] = ["oneway:motorcar", "oneway:motor_vehicle", "oneway:vehicle", "oneway"];
+
 /// Returns `None` unless the way is a road for motor vehicles.
 pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut WarningCounts) -> Option<DrivableWay> {
-    let highway = tags.get("highway")?.split(';').next()?.trim().to_ascii_lowercase();
-    let (kind, slip) = highway.strip_suffix("_link").map_or((&*highway, false), |kind| (kind, true));
-    let (class, usual_km_h) = match kind {
-        "motorway" => (RoadClass::Motorway, 110.0),
-        "trunk" => (RoadClass::Trunk, 80.0),
-        "primary" => (RoadClass::Primary, 60.0),
-        "secondary" => (RoadClass::Secondary, 50.0),
-        "tertiary" => (RoadClass::Tertiary, 50.0),
-        "unclassified" if !slip => (RoadClass::Residential, 50.0),
-        "residential" if !slip => (RoadClass::Residential, 40.0),
-        "living_street" if !slip => (RoadClass::Residential, 15.0),
-        _ => return None,
-    };
+    // A street that was merged from several ways lists all their values, and the most important one counts.
+    let values = tags.get("highway")?.split(';');
+    let (highway, class, usual_km_h) =
+        HIGHWAYS.into_iter().find(|(name, ..)| values.clone().any(|value| value.trim().eq_ignore_ascii_case(name)))?;
     if tags.get("area") == Some("yes") {
         return None;
     }
-    let roundabout = matches!(tags.get("junction"), Some("roundabout" | "circular"));
-    let implied =
-        if roundabout || class == RoadClass::Motorway { TravelDirection::Along } else { TravelDirection::Both };
-    let direction = tags.parse("oneway", "with an odd `oneway`, ignored", warnings, parse_oneway).unwrap_or(implied);
-    let lanes = parse_lanes(tags, direction, if class == RoadClass::Motorway && !slip { 2 } else { 1 }, warnings);
+    let (slip, roundabout) =
+        (highway.ends_with("_link"), matches!(tags.get("junction"), Some("roundabout" | "circular")));
+    let is_one_way = roundabout || class == RoadClass::Motorway && !tags.has("lanes:backward");
+    let direction = ONEWAY_KEYS
+        .into_iter()
+        .find_map(|key| tags.parse(key, "with an odd `oneway`, ignored", warnings, parse_oneway));
+    let direction = direction.unwrap_or(if is_one_way { TravelDirection::Along } else { TravelDirection::Both });
+    let mut lanes = parse_lanes(tags, direction, if class == RoadClass::Motorway && !slip { 2 } else { 1 }, warnings);
+    let mut limits_km_h = parse_speed_limits_km_h(tags, usual_km_h, warnings);
+    let mut access = parse_access(tags, true, warnings);
+    let mut reversed = direction == TravelDirection::Against;
+    if reversed {
+        limits_km_h.reverse();
+        access.reverse();
+    }
+    let is_open = [0, 1].map(|index| lanes.counts[index] > 0 && access[index].allows(VehicleClass::Car));
+    if is_open == [false, true] {
+        limits_km_h.reverse();
+        access.reverse();
+        lanes.counts.reverse();
+        lanes.markings.reverse();
+        reversed = true;
+    }
+    if is_open[0] != is_open[1] {
+        (lanes.counts[1], lanes.markings[1]) = (0, Vec::new());
+    }
+    if lanes.counts[1] == 0 {
+        (limits_km_h[1], access[1]) = (limits_km_h[0], access[0]);
+    }
+    let private = is_open == [false; 2];
+    count_unapplied_rules(tags, private && access[0].allows(VehicleClass::Bus), warnings);
 
-    let usual_km_h = if slip { f64::min(usual_km_h, 60.0) } else { usual_km_h };
-    let limit_km_h = ["maxspeed", "maxspeed:forward", "maxspeed:backward"].into_iter().find_map(|key| {
-        tags.parse(key, "with an odd `maxspeed`, given the usual one", warnings, |text| {
-            parse_maxspeed_km_h(text, usual_km_h)
-        })
-    });
-    let structure = parse_structure(tags);
+    let [forward_m_s, backward_m_s] = limits_km_h.map(|limit_km_h| (limit_km_h.unwrap_or(usual_km_h) / 3.6) as f32);
+    let (structure, name) =
+        (parse_structure(tags), ["name", "name:en", "ref"].into_iter().find_map(|key| tags.get(key)));
     let road = Road {
-        lanes_forward: lanes.counts[0],
+        lanes_forward: lanes.counts[0].max(1),
         lanes_backward: lanes.counts[1],
         class,
-        speed_limit_m_s: (limit_km_h.unwrap_or(usual_km_h) / 3.6) as f32,
+        speed_limit_m_s: forward_m_s,
+        backward_limit_m_s: Some(backward_m_s).filter(|&limit_m_s| limit_m_s != forward_m_s),
+        is_limit_stated: limits_km_h.iter().any(Option::is_some),
+        access: if private { [AccessMask::NONE; 2] } else { access },
         level: parse_level(tags, structure, warnings),
         structure,
-        private: is_private(tags, warnings),
+        private,
         roundabout,
         slip,
-        name: display_name(tags).map(str::to_owned),
+        name: name.map(str::to_owned),
+        latin_name: tags.get("name:en").filter(|_| !name.is_some_and(is_drawable)).map(str::to_owned),
+        highway: Some(highway),
         ..Road::new(RoadShape::Mapped { nodes: Vec::new() })
     };
-    Some(DrivableWay { road, reversed: direction == TravelDirection::Against, markings: lanes.markings })
+    let driving_side = tags.get("driving_side").and_then(|side| match side {
+        "left" => Some(Side::Left),
+        "right" => Some(Side::Right),
+        _ => None,
+    });
+    Some(DrivableWay { road, reversed, driving_side, markings: lanes.markings })
 }
 
-/// The name to show for a road. The interface's font has only Latin, Greek and Cyrillic, so other scripts fall back to
-/// `name:en`.
-fn display_name<'a>(tags: OsmTags<'a>) -> Option<&'a str> {
-    let is_drawable =
-        |name: &&str| name.chars().all(|letter| matches!(letter, ' '..='\u{52F}' | '\u{1E00}'..='\u{218F}'));
-    tags.get("name")
-        .filter(is_drawable)
-        .or_else(|| ["name:en", "name", "ref"].into_iter().find_map(|key| tags.get(key)))
+/// Whether the interface's font, which has only Latin, Greek and Cyrillic, can show a name.
+fn is_drawable(name: &str) -> bool {
+    name.chars().all(|letter| matches!(letter, ' '..='\u{52F}' | '\u{1E00}'..='\u{218F}'))
+}
+
+/// Counts the tags that bear on driving and that the simulation does not honour.
+fn count_unapplied_rules(tags: OsmTags, is_for_buses: bool, warnings: &mut WarningCounts) {
+    const TIMED_STEMS: [&str; 9] =
+        ["access", "vehicle", "motor_vehicle", "motorcar", "hgv", "oneway", "maxspeed", "maxweight", "lanes"];
+    let is_timed = |key: &str| key.ends_with(":conditional") && TIMED_STEMS.iter().any(|stem| key.starts_with(stem));
+    let is_partial_limit =
+        |key: &str| ["maxspeed:lanes", "maxspeed:hgv", "maxspeed:bus"].iter().any(|stem| key.starts_with(stem));
+    let mut count = |is_match: &dyn Fn(&str) -> bool, problem| {
+        if let Some((key, _)) = tags.pairs.iter().find(|(key, _)| is_match(key)) {
+            tags.warn(key, problem, warnings);
+        }
+    };
+    count(&is_timed, "with a rule for certain times or conditions, which is not applied");
+    count(&is_partial_limit, "with a speed limit for one lane or kind of vehicle, which is not applied");
+    count(
+        &|key| key == PARTIAL_RULE_KEY,
+        "with a rule for a part of its length, certain times or some vehicles, which is not applied",
+    );
+    if is_for_buses {
+        warnings.count(tags.noun, "for buses only, drawn but not driven", || format!("{} {}", tags.noun, tags.number));
+    }
 }
 
 fn parse_structure(tags: OsmTags) -> RoadStructure {
@@ -91,24 +157,4 @@ fn parse_level(tags: OsmTags, structure: RoadStructure, warnings: &mut WarningCo
         (0, RoadStructure::Tunnel) => -1,
         (layer, _) => layer,
     }
-}
-
-/// Whether a road is closed to ordinary cars. The most specific access tag decides, and the most open of its values
-/// wins.
-fn is_private(tags: OsmTags, warnings: &mut WarningCounts) -> bool {
-    let is_closed = |value: &str| match value.trim() {
-        "yes" | "permissive" | "designated" | "destination" | "customers" | "discouraged" | "public" | "official"
-        | "unknown" => Some(false),
-        "no" | "private" | "permit" | "delivery" | "agricultural" | "forestry" | "military" | "emergency" | "psv"
-        | "bus" | "residents" => Some(true),
-        _ => None,
-    };
-    let is_private = ["motorcar", "motor_vehicle", "vehicle", "access"].into_iter().find_map(|key| {
-        let is_private = tags.get(key)?.to_lowercase().split(';').filter_map(is_closed).min();
-        if is_private.is_none() {
-            tags.warn(key, "with an odd access tag, ignored", warnings);
-        }
-        is_private
-    });
-    is_private.unwrap_or(false)
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::geom::signed_area_m2;
-use crate::scenery::mapped::{BuildingUse, MappedCover, MappedPolygon};
+use crate::scenery::mapped::{BuildingRole, BuildingUse, MappedCover, MappedPolygon};
 
 /// The area of one cell of the test grid of nodes.
 const CELL_M2: f64 = 111.319 * 110.574;
@@ -81,4 +81,27 @@ fn coastlines_are_joined_in_their_own_direction_and_culverts_are_left_out() {
     ]);
     assert!(matches!(&features.coastlines[..], [coast] if coast.len() == 5 && coast.is_sorted_by(|a, b| a.x < b.x)));
     assert!(matches!(&features.waterways[..], [river] if river.width_m == 30.0 && river.points.len() == 2));
+}
+
+#[test]
+fn a_building_has_its_mapped_colours_and_an_underground_one_is_left_out() {
+    let building =
+        |tags: &str| features(&[way(1, &[11, 21, 22, 12, 11], &format!("building=yes,{tags}"))]).buildings.pop();
+    let painted =
+        building("building:colour=#c08040,building:material=glass,roof:material=slate,building:min_level=2").unwrap();
+    assert_eq!((painted.wall_colour, painted.roof_colour, painted.min_height_m), (Some(0xC08040), Some(0x4C4E54), 6.2));
+    assert_eq!(building("building:levels=0,building:levels:underground=2"), None);
+    assert!(building("layer=-1").is_some() && building("building:levels=3,building:levels:underground=2").is_some());
+}
+
+#[test]
+fn parts_replace_the_outline_that_they_fill_and_stand_in_one_that_they_do_not() {
+    let roles = |part: &[i64]| {
+        let outline = way(1, &[11, 13, 33, 31, 11], "building=yes,height=20");
+        let features = features(&[outline, way(2, part, "building:part=yes")]);
+        assert_eq!((features.building_count(), features.buildings[1].height_m), (1, Some(20.0)));
+        [0, 1].map(|index| features.buildings[index].role)
+    };
+    assert_eq!(roles(&[11, 13, 33, 31, 11]), [BuildingRole::Outline, BuildingRole::Part]);
+    assert_eq!(roles(&[11, 12, 22, 21, 11]), [BuildingRole::Whole, BuildingRole::Part]);
 }

@@ -71,6 +71,23 @@ fn untagged_lines_become_streets_only_if_no_line_has_a_highway_tag() {
 }
 
 #[test]
+fn the_columns_of_geofabrik_overture_and_osmnx_give_the_same_road_as_osm_tags() {
+    let expected =
+        without_node_ids(map(&[way(1, &[2, 1], "highway=primary,name=A,oneway=yes,maxspeed=70,bridge=yes")]).roads);
+    let geofabrik = json!({"code": 5113, "fclass": "primary", "name": "A", "oneway": "T", "maxspeed": 70, "bridge": "T",
+        "tunnel": "F"});
+    let overture = json!({"subtype": "road", "class": "primary", "names": {"primary": "A"},
+        "speed_limits": [{"max_speed": {"value": 70, "unit": "km/h"}}], "road_flags": [{"values": ["is_bridge"]}],
+        "access_restrictions": [{"access_type": "denied", "when": {"heading": "forward"}}]});
+    let osmnx = json!({"u": 1, "v": 2, "highway": "['service', 'primary']", "name": "A", "oneway": "-1",
+        "maxspeed": ["70", "50"], "bridge": "True", "tunnel": "nan"});
+    for properties in [geofabrik, overture, osmnx] {
+        let map = read_bytes(collection(&[line(properties.clone())])).unwrap();
+        assert_eq!((without_node_ids(map.roads), map.warnings), (expected.clone(), Vec::new()), "{properties}");
+    }
+}
+
+#[test]
 fn bad_geojson_is_refused_with_its_cause() {
     let at = |point: Value| collection(&[feature("LineString", json!([point, [1, 1]]), json!({"highway": "primary"}))]);
     assert_refused(at(json!([1_736_500.5, 6_175_000])), "not degrees: the map seems to be projected");

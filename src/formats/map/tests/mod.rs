@@ -1,5 +1,6 @@
 //! Tests of the whole map importer, and helpers that write small OpenStreetMap documents.
 
+mod access;
 mod features;
 mod files;
 mod fuzzed_tags;
@@ -58,6 +59,14 @@ fn map(elements: &[String]) -> ImportedMap {
     read_bytes(osm_document(&elements.concat())).unwrap()
 }
 
+fn road(tags: &str) -> Road {
+    map(&[way(-7, &[1, 2], tags)]).roads.remove(0)
+}
+
+fn tagged_node(id: i64, lon_deg: f64, tags: &str) -> String {
+    format!("<node id='{id}' lat='0' lon='{lon_deg}'>{}</node>", tag_elements(tags))
+}
+
 fn nodes(road: &Road) -> &[MapNode] {
     let RoadShape::Mapped { nodes } = &road.shape else { panic!("{road:?}") };
     nodes
@@ -98,7 +107,7 @@ fn real_maps_have_the_roads_and_buildings_that_libosmium_finds() {
         eprintln!("{}: {ratio:.4} of libosmium's length; {:?}", row["file"], map.warnings);
         assert!((ratio - 1.0).abs() < 0.02);
         let buildings: usize = row["buildings"].parse().unwrap();
-        assert!(map.features.buildings.len().abs_diff(buildings) <= (buildings / 10).max(5));
+        assert!(map.features.building_count().abs_diff(buildings) <= (buildings / 10).max(5));
         assert_eq!(format!("{:?}", map.drive_on).to_lowercase(), row["drive_on"]);
     }
 }

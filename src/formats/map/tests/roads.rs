@@ -3,14 +3,6 @@
 use super::*;
 use crate::roads::{LaneArrows, NodeSign, RoadClass, RoadStructure, SignFacing};
 
-fn road(tags: &str) -> Road {
-    map(&[way(-7, &[1, 2], tags)]).roads.remove(0)
-}
-
-fn tagged_node(id: i64, lon_deg: f64, tags: &str) -> String {
-    format!("<node id='{id}' lat='0' lon='{lon_deg}'>{}</node>", tag_elements(tags))
-}
-
 fn ends_at_map_edge(road: &Road) -> [bool; 2] {
     [nodes(road).first(), nodes(road).last()].map(|end| end.unwrap().sign == Some(NodeSign::MapEdge))
 }
@@ -32,6 +24,27 @@ fn speed_limits_are_read_in_every_spelling() {
     for (text, km_h) in cases {
         let read_km_h = road(&format!("highway=primary,maxspeed={text}")).speed_limit_m_s * 3.6;
         assert!((read_km_h - km_h).abs() < 0.01, "{text} gave {read_km_h}");
+    }
+}
+
+#[test]
+fn speed_limits_follow_the_direction_the_country_and_the_zone() {
+    for (tags, expected) in [
+        ("maxspeed:forward=100,maxspeed:backward=30", [100.0, 30.0]),
+        ("maxspeed=80,maxspeed:backward=30", [80.0, 30.0]),
+        ("maxspeed:backward=30", [60.0, 30.0]),
+        ("oneway=-1,maxspeed:forward=100,maxspeed:backward=30", [30.0; 2]),
+        ("maxspeed=DE:rural", [100.0; 2]),
+        ("maxspeed=RU:motorway", [110.0; 2]),
+        ("maxspeed=GB:motorway", [113.0; 2]),
+        ("maxspeed=BE-VLG:rural", [70.0; 2]),
+        ("maxspeed:type=DE:zone30", [30.0; 2]),
+        ("zone:maxspeed=GB:20", [32.0; 2]),
+        ("maxspeed=70,source:maxspeed=DE:rural", [70.0; 2]),
+        ("source:maxspeed=sign", [60.0; 2]),
+    ] {
+        let limits_m_s = road(&format!("highway=primary,{tags}")).speed_limits_m_s();
+        assert_eq!(limits_m_s.map(|limit_m_s| (limit_m_s * 3.6).round()), expected, "{tags}");
     }
 }
 
@@ -62,7 +75,8 @@ fn class_structure_level_and_name_come_from_the_tags() {
     for (tags, name) in
         [("name=Ερμού,name:en=Ermou", "Ερμού"), ("name=中央通り,name:en=Chuo-dori", "Chuo-dori"), ("ref=A4", "A4")]
     {
-        assert_eq!(road(&format!("highway=primary,{tags}")).name.as_deref(), Some(name));
+        let road = road(&format!("highway=primary,{tags}"));
+        assert_eq!(road.latin_name.or(road.name).as_deref(), Some(name));
     }
     for (tags, expected) in [
         ("bridge=viaduct", (RoadStructure::Bridge, 1)),

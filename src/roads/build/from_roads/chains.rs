@@ -7,7 +7,8 @@ use crate::geom::Polyline;
 use crate::roads::build::limits::MAX_ROAD_LENGTH_KM;
 use crate::roads::{NodeSign, Road};
 
-/// A section shorter than this takes the speed limit of the longer section that it continues.
+/// A section shorter than this takes the speed limit of the longer section that it continues, unless a map states its
+/// own.
 const SHORT_STRETCH_M: f64 = 80.0;
 /// The cosine of 45°. Drawn roads that meet end to end at a sharper angle keep a corner junction between them.
 const SMOOTH_JOIN_COSINE: f64 = 0.707;
@@ -18,6 +19,7 @@ struct SectionChain<'a> {
     /// The road whose lanes, class and speed limit the merged section will have.
     road: &'a Road,
     length_m: f64,
+    has_stated_limit: bool,
     /// The outer ends of the chain's first and last sections.
     outer_ends: [SectionEnd; 2],
 }
@@ -27,16 +29,17 @@ impl SectionChain<'_> {
     fn continues_as(&self, own_end: usize, next: &Self, next_end: usize, sections: &[RoadSection]) -> bool {
         let lane_counts = |road: &Road, reversed: bool| {
             let lanes = (road.lanes_forward, road.lanes_backward);
-            // Only a road with equally many lanes each way can be reversed to fit the chain.
-            let can_join = !reversed || lanes.0 == lanes.1;
+            // Only a road that is the same each way can be reversed to fit the chain.
+            let can_join = !reversed || road.is_symmetric();
             can_join.then_some(lanes)
         };
         let [own, theirs] = [self.outer_ends[own_end], next.outer_ends[next_end]];
         let (from, to) = (&sections[own.section], &sections[theirs.section]);
         let smooth = -from.outward(own.end).dot(to.outward(theirs.end)) > SMOOTH_JOIN_COSINE
             && from.end_point(own.end).distance(to.end_point(theirs.end)) < SAME_PLACE_M;
-        let same_limit = self.road.speed_limit_m_s == next.road.speed_limit_m_s
-            || self.length_m.min(next.length_m) < SHORT_STRETCH_M;
+        let shorter = if self.length_m < next.length_m { self } else { next };
+        let same_limit = self.road.speed_limits_m_s() == next.road.speed_limits_m_s()
+            || shorter.length_m < SHORT_STRETCH_M && !shorter.has_stated_limit;
         let same_kind = self.road.can_share_link_with(next.road)
             && lane_counts(self.road, own_end == 0)
                 .is_some_and(|own| Some(own) == lane_counts(next.road, next_end == 1));
@@ -51,7 +54,12 @@ pub(super) fn merge_continuing<'a>(
 ) -> Vec<RoadSection<'a>> {
     let ends_of = |section: usize| [0, 1].map(|end| SectionEnd { section, end });
     let alone = |(index, section): (usize, &RoadSection<'a>)| {
-        Some(SectionChain { road: section.road, length_m: section.line.length_m(), outer_ends: ends_of(index) })
+        Some(SectionChain {
+            road: section.road,
+            length_m: section.line.length_m(),
+            has_stated_limit: section.road.is_limit_stated,
+            outer_ends: ends_of(index),
+        })
     };
     let mut chains: Vec<Option<SectionChain>> = sections.iter().enumerate().map(alone).collect();
     // For each end of each section, `chain_ends` says which end of which chain it is, and `joints` which end it is
@@ -69,7 +77,12 @@ pub(super) fn merge_continuing<'a>(
         }
         let road = if own.length_m >= next.length_m { own.road } else { next.road };
         let tips = [own.outer_ends[1 - kept.end], next.outer_ends[1 - gone.end]];
-        chains[kept.section] = Some(SectionChain { road, length_m: own.length_m + next.length_m, outer_ends: tips });
+        chains[kept.section] = Some(SectionChain {
+            road,
+            has_stated_limit: own.has_stated_limit || next.has_stated_limit,
+            length_m: own.length_m + next.length_m,
+            outer_ends: tips,
+        });
         chains[gone.section] = None;
         (joints[a.section][a.end], joints[b.section][b.end]) = (Some(b), Some(a));
         for (tip, chain_end) in tips.into_iter().zip(ends_of(kept.section)) {

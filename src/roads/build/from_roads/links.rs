@@ -63,7 +63,7 @@ impl<'a> Carriageway<'a> {
             SampledPath::new(
                 &Polyline::new(points),
                 if plain { f64::MAX } else { spacing_m },
-                road.speed_limit_m_s,
+                road.speed_limits_m_s()[usize::from(!forward)],
                 f32::MAX,
             )
         };
@@ -80,7 +80,8 @@ impl<'a> Carriageway<'a> {
         Some(self.centre.points()[tightest].truncate())
     }
 
-    /// Adds the link with its edges and lanes. `untrimmed_length_m` is the road's length between the middles of its two junctions.
+    /// Adds the link with its edges and lanes. `untrimmed_length_m` is the road's length between the middles of its two
+    /// junctions.
     pub(super) fn add_to(self, graph: &mut LaneGraph, span_m: f64, junctions: [JunctionId; 2], at_map_edge: [bool; 2]) {
         let forward = self.add_edge(graph, 1, at_map_edge);
         let backward = (self.road.lanes_backward > 0).then(|| self.add_edge(graph, 0, at_map_edge));
@@ -100,6 +101,9 @@ impl<'a> Carriageway<'a> {
             private: self.road.private,
             closed: false,
             name: self.road.name.clone(),
+            latin_name: self.road.latin_name.clone(),
+            highway: self.road.highway,
+            access: self.road.access,
             traffic_weight: self.road.traffic_weight,
             is_stub: self.road.is_stub,
         });
@@ -113,8 +117,12 @@ impl<'a> Carriageway<'a> {
             graph.lanes.push(LaneSpec {
                 shape: graph.paths.add(sampled),
                 width_m: self.road.lane_width_m as f32,
-                speed_limit_m_s: self.road.speed_limit_m_s,
-                access: if self.road.private { AccessMask::NONE } else { AccessMask::fitting(largest) },
+                speed_limit_m_s: self.road.speed_limits_m_s()[1 - end],
+                access: if self.road.private {
+                    AccessMask::NONE
+                } else {
+                    AccessMask::fitting(largest) & self.road.access[1 - end]
+                },
             });
         }
         graph.edges.push(EdgeSpec {

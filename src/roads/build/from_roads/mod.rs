@@ -95,7 +95,7 @@ pub(super) fn close_links(lane_graph: &mut LaneGraph, places: &[DVec2]) -> Vec<D
     let (mut index, mut strays) = (None, Vec::new());
     for &place in places {
         let index = index.get_or_insert_with(|| LinkIndex::new(&lane_graph.links));
-        match index.nearest(&lane_graph.links, place, CLOSURE_MATCH_RADIUS_M) {
+        match index.nearest(&lane_graph.links, place, CLOSURE_MATCH_RADIUS_M, |_| true) {
             Some(position) => lane_graph.links[position.link].closed = true,
             None => strays.push(place),
         }

@@ -11,7 +11,7 @@ use crate::scenery::RngExt;
 use crate::scenery::buildings::building::{
     BuildingDescription, Facade, FacadeTechnique, FloorPlan, Glazing, Roof, RoofShape, STOREY_M, ShopFronts,
 };
-use crate::scenery::mapped::{BuildingUse, MappedBuilding, RegionalClimate};
+use crate::scenery::mapped::{BuildingRole, BuildingUse, MappedBuilding, RegionalClimate};
 
 /// A building of unknown use is taken for a shed if its footprint is smaller than this area.
 const SHED_M2: f64 = 32.0;
@@ -19,6 +19,8 @@ const SHED_M2: f64 = 32.0;
 const CENTRAL_BUILT_FRACTION: f64 = 0.24;
 /// The depths of building that one ridge can span.
 const GABLE_SPANS_M: std::ops::Range<f64> = 2.0..14.0;
+/// The least height of the walls of a building that is raised above the ground.
+const MIN_RAISED_HEIGHT_M: f64 = 0.5;
 
 const MODERN_WALL_COLOURS: [u32; 6] = [0xDAD8D2, 0xC6C4BE, 0xB0B2B4, 0xD6CCB8, 0x9A8E84, 0xE2E0DA];
 const INDUSTRIAL_WALL_COLOURS: [u32; 4] = [0xB8BCBE, 0xC8C6BE, 0x9CA4AA, 0xB4AC9C];
@@ -26,7 +28,9 @@ const FLAT_ROOF_COLOURS: [u32; 6] = [0x74726E, 0x86827C, 0x5E6064, 0x928E86, 0x7
 
 /// The parts of a mapped building's description that stay the same when roads cut its outline into several plans.
 pub(super) struct MapBuildingDesign {
-    pub eaves_m: f64,
+    eaves_m: f64,
+    /// The elevation of the underside, if the building does not stand on the ground.
+    underside_m: Option<f64>,
     floors: u16,
     facade: Option<Facade>,
     /// The preferred roof. A plan that one ridge cannot span gets a hipped roof in place of a gabled roof.
@@ -70,8 +74,8 @@ impl MapBuildingDesign {
             _ => (Glazing::Windows, rng.pick(wall_colours)),
         };
         let covering = match is_flat {
-            true => Surface::matte(rng.pick(FLAT_ROOF_COLOURS)),
-            false => Surface::new(Material::Roofing, rng.pick(roof_colours)),
+            true => Surface::matte(mapped.roof_colour.unwrap_or(rng.pick(FLAT_ROOF_COLOURS))),
+            false => Surface::new(Material::Roofing, mapped.roof_colour.unwrap_or(rng.pick(roof_colours))),
         };
         let (low_m, high_m) = (site.lowest_ground_m, site.highest_ground_m);
         // A hall is one tall storey with wide bays, and has neither shutters nor shops.
@@ -85,16 +89,23 @@ impl MapBuildingDesign {
         let roof_m = if mapped.height_m.is_some() && !is_flat { (height_m / 4.0).min(3.0) } else { 0.0 };
         let street_m = low_m + (high_m - low_m) * 0.4;
         let eaves_m = (street_m + height_m - roof_m).max(high_m + 2.0) + rng.between(0.0, 0.15);
+        let is_raised = mapped.min_height_m > 0.0 && used_as != BuildingUse::Canopy;
+        let underside_m = is_raised.then_some(street_m + f64::from(mapped.min_height_m));
+        let eaves_m = underside_m.map_or(eaves_m, |underside_m| eaves_m.max(underside_m + MIN_RAISED_HEIGHT_M));
         let stated_storey_m = mapped.height_m.zip(mapped.levels).map(|(height_m, levels)| height_m / levels);
         let storey_m = stated_storey_m.map_or(STOREY_M, |storey_m| storey_m.clamp(2.6, 5.0));
-        let floors = if is_hall { 1 } else { ((eaves_m - low_m) as f32 / storey_m).round().max(1.0) as u16 };
+        let floors = if is_hall {
+            1
+        } else {
+            ((eaves_m - underside_m.unwrap_or(low_m)) as f32 / storey_m).round().max(1.0) as u16
+        };
 
         let bay_m = if is_hall { 5.0 } else { rng.between(2.7, 3.5) };
         let facade = Facade {
-            wall: Surface::matte(wall_colour)
+            wall: Surface::matte(mapped.wall_colour.unwrap_or(wall_colour))
                 .shaded((rng.between(0.8, 0.93) + if is_warm { 0.07 } else { 0.0 }) as f32),
             glazing,
-            shop_fronts: if has_shops { ShopFronts::AllWalls } else { ShopFronts::None },
+            shop_fronts: if has_shops && !is_raised { ShopFronts::AllWalls } else { ShopFronts::None },
             technique: FacadeTechnique::Shaded { bay_m, has_shutters, variant: rng.i8(0..32) },
         };
         let roof = Roof {
@@ -104,18 +115,24 @@ impl MapBuildingDesign {
                 Some(pitch) if rng.chance(if is_warm { 0.3 } else { 0.75 }) => RoofShape::Gabled { pitch },
                 Some(pitch) => RoofShape::Hipped { pitch },
             },
-            has_fittings: used_as != BuildingUse::Outbuilding,
+            has_fittings: used_as != BuildingUse::Outbuilding && mapped.role == BuildingRole::Whole,
             has_steeple: used_as == BuildingUse::Worship && !is_flat,
         };
-        Self { eaves_m, floors, facade: (used_as != BuildingUse::Canopy).then_some(facade), roof, seed }
+        Self { eaves_m, underside_m, floors, facade: (used_as != BuildingUse::Canopy).then_some(facade), roof, seed }
+    }
+
+    /// The heights of the road surfaces whose traffic would run into the building.
+    pub(super) fn heights_m(&self, site: &BuildingSite) -> std::ops::Range<f64> {
+        let headroom_m = f64::from(crate::roads::HEADROOM_M);
+        self.underside_m.map_or(site.lowest_ground_m, |underside_m| underside_m - headroom_m)..self.eaves_m + headroom_m
     }
 
     /// Describes the building that has this design and stands on one plan of the site.
     pub(super) fn building(&self, site: &BuildingSite, plan: FloorPlan) -> BuildingDescription {
         let mut building = BuildingDescription {
             plan,
-            base_m: site.lowest_ground_m - site.footing_m,
-            ground_floor_m: site.lowest_ground_m,
+            base_m: self.underside_m.unwrap_or(site.lowest_ground_m - site.footing_m),
+            ground_floor_m: self.underside_m.unwrap_or(site.lowest_ground_m),
             eaves_m: self.eaves_m,
             floors: self.floors,
             hidden_floors: Vec::new(),

@@ -13,7 +13,7 @@ use self::design::MapBuildingDesign;
 use self::site::BuildingSite;
 use super::building::BuildingDescription;
 use crate::geom::{TileIndex, TileKey};
-use crate::scenery::mapped::{MapFeatures, RegionalClimate};
+use crate::scenery::mapped::{BuildingRole, MapFeatures, RegionalClimate};
 use crate::terrain::Ground;
 
 pub(in crate::scenery) struct MapBuildings {
@@ -27,7 +27,9 @@ pub(in crate::scenery) struct MapBuildings {
 impl MapBuildings {
     pub(in crate::scenery) fn new(features: Arc<MapFeatures>, latitude_deg: f64) -> Self {
         let mut outlines = Vec::new();
-        for (index, building) in features.buildings.iter().enumerate() {
+        for (index, building) in
+            features.buildings.iter().enumerate().filter(|(_, it)| it.role != BuildingRole::Outline)
+        {
             for (part, outline) in building.outlines.iter().enumerate().filter(|(_, outline)| outline.outer.len() > 2) {
                 outlines.push((outline.centre(), (index, part)));
             }
@@ -51,7 +53,7 @@ impl MapBuildings {
             let site = BuildingSite::new(&mapped.outlines[part], ground, key)?;
             let climate = RegionalClimate::at(self.latitude_deg, site.lowest_ground_m);
             let design = MapBuildingDesign::new(mapped, &site, &self.density, climate, index as u64);
-            let plans = site.plans_clear_of_roads(ground, key, design.eaves_m);
+            let plans = site.plans_clear_of_roads(ground, key, design.heights_m(&site));
             Some(plans.into_iter().map(move |plan| design.building(&site, plan)))
         };
         self.outlines.in_tile(key).filter_map(describe).flatten()

@@ -59,14 +59,19 @@ impl BuildingSite {
         Some(Self { rings, centre: outline.centre(), area_m2, lowest_ground_m, highest_ground_m, footing_m })
     }
 
-    /// The parts of the outline that are left after the roads below `top_m` are cut out of it.
-    pub(super) fn plans_clear_of_roads(&self, ground: &Ground, key: TileKey, top_m: f64) -> Vec<FloorPlan> {
+    /// The parts of the outline that are left after the roads within a range of heights are cut out of it.
+    pub(super) fn plans_clear_of_roads(
+        &self,
+        ground: &Ground,
+        key: TileKey,
+        heights_m: std::ops::Range<f64>,
+    ) -> Vec<FloorPlan> {
         let mut roads = Vec::new();
         if key.level <= COARSEST_TRIMMED_LEVEL {
             roads = ground.carriageway_outlines(
                 Aabb::from_points(self.rings[0].iter().copied()),
                 KERB_CLEARANCE_M,
-                self.lowest_ground_m..top_m + 4.0,
+                heights_m,
             );
         }
         if roads.is_empty() {

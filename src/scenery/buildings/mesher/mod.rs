@@ -28,6 +28,11 @@ pub(in crate::scenery) fn mesh_building(
     let builder = &mut BuildingMeshBuilder::new(building, detail, origin, mesh);
     let Some(facade) = &building.facade else { return flat_roof::add_canopy(builder) };
     walls::add_walls(builder, facade);
+    if building.base_m == building.ground_floor_m {
+        for [a, b, c] in builder.triangulate(&building.plan, building.base_m) {
+            builder.mesh.face(&[c, b, a], facade.wall);
+        }
+    }
     match (building.roof.shape, building.four_corners()) {
         (RoofShape::Flat, _) => flat_roof::add_flat_roof(builder, facade.wall),
         (RoofShape::Gabled { pitch }, Some(corners)) => {

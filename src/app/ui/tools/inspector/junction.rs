@@ -193,7 +193,7 @@ impl JunctionInspector {
                     .map(|(.., stood_s)| stood_s)
                     .collect();
                 ui.label(compass_direction(arm))
-                    .on_hover_text(network.links[arm.link].name.as_deref().unwrap_or("A road with no name"));
+                    .on_hover_text(network.links[arm.link].display_name().unwrap_or("A road with no name"));
                 ui.label(waits_s.len().to_string());
                 ui.label(format!("{:.0} s", waits_s.into_iter().fold(0.0, f32::max)));
                 ui.label(delay.passed.to_string());

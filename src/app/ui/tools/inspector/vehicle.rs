@@ -146,7 +146,7 @@ impl VehicleInspector {
             widgets::value_row(
                 ui,
                 "On",
-                link.and_then(|link| link.name.as_deref()).unwrap_or("a road with no name"),
+                link.and_then(|link| link.display_name()).unwrap_or("a road with no name"),
                 "The road that the vehicle is on, or is turning into",
             );
             widgets::value_row(ui, "To go", to_go, "The rest of the blue route, at current travel times");

@@ -97,7 +97,12 @@ impl SelectedRoad {
         session: &mut Session,
         messages: &mut StatusMessages,
     ) -> Option<Self> {
-        ui.add(Label::new(widgets::accent_text(self.road.name.as_deref().unwrap_or("Road"))).truncate());
+        ui.add(
+            Label::new(widgets::accent_text(
+                self.road.latin_name.as_deref().or(self.road.name.as_deref()).unwrap_or("Road"),
+            ))
+            .truncate(),
+        );
         let committed = ui.add_enabled_ui(!self.road.roundabout, |ui| show_road_settings(ui, &mut self.road)).inner;
         let is_height_committed = self.show_point_height(ui);
         let network = session.world.network();
