@@ -12,6 +12,7 @@ const FINISH_WALL = 7u;
 const FINISH_IN_TUNNEL = 64u;
 
 const ASPHALT_ALBEDO = vec3f(0.062, 0.061, 0.060);
+const BUS_LANE_TINT = vec3f(1.9, 0.86, 0.72);
 const PAINT_ALBEDO = vec3f(0.62, 0.62, 0.59);
 const KERBSTONE_ALBEDO = vec3f(0.29, 0.28, 0.265);
 const PAVING_ALBEDO = vec3f(0.175, 0.165, 0.15);
@@ -60,7 +61,7 @@ fn vertex(vertex: RoadVertex, @location(8) origin: vec3f) -> Varyings {
 
 // The wear of the two tyre tracks in each lane. The tracks fade out toward a junction, where vehicles spread out.
 fn tyre_wear(strip: vec4f, markings: u32, filter_width_m: f32) -> f32 {
-    let lanes = f32((markings & 0xFFu) + ((markings >> 8u) & 0xFFu));
+    let lanes = select(f32((markings & 0xFFu) + ((markings >> 8u) & 0xFFu)), 1.0, (markings & SINGLE_TRACK_BIT) != 0u);
     let off_track = abs(fract(strip.x / strip.z * lanes * 2.0) - 0.5) * 2.0;
     let away_from_ends = saturate(min(strip.y, strip.w - strip.y) / 12.0);
     return (0.5 - smoothstep(0.0, 1.0, off_track)) * away_from_ends * saturate(1.0 - filter_width_m);
@@ -125,7 +126,9 @@ fn gbuffer_texel(in: Varyings) -> vec4u {
         if QUALITY > LOW {
             albedo *= 1.0 - repair_darkening(in.strip, in.strip_seed, filter_width);
         }
-        paint = lane_marking_coverage(in.strip.xy, in.strip.zw, in.markings.xyz, filter_width);
+        let coverage = lane_marking_coverage(in.strip.xy, in.strip.zw, in.markings.xyz, filter_width);
+        paint = coverage.x;
+        albedo *= mix(vec3f(1.0), BUS_LANE_TINT, coverage.y);
     } else if finish == FINISH_CROSSING {
         let period_m = in.strip.z / round(in.strip.z);
         paint = dash_coverage(in.strip.x - period_m * 0.25, period_m, 0.5, filter_width.x);

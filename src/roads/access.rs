@@ -1,6 +1,6 @@
 //! Which classes of vehicle may use a lane, a connector or a movement.
 
-use std::ops::{BitAnd, BitAndAssign, BitOrAssign};
+use std::ops::{BitAnd, BitAndAssign, BitOrAssign, Not, Range};
 
 use super::envelope::EnvelopeSize;
 
@@ -97,6 +97,32 @@ impl BitAndAssign for AccessMask {
 impl BitOrAssign for AccessMask {
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
+    }
+}
+
+impl Not for AccessMask {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(!self.0 & Self::ALL.0)
+    }
+}
+
+/// The numbers of one direction's lanes that only buses may use, on either side of the lanes for general traffic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct BusLanes {
+    pub at_kerb: u8,
+    pub inner: u8,
+}
+
+impl BusLanes {
+    pub(crate) fn count(self) -> u8 {
+        self.at_kerb + self.inner
+    }
+
+    /// The indices from the kerb of the lanes for general traffic, in a direction that has `lanes` lanes in all.
+    pub(crate) fn general_lanes(self, lanes: u8) -> Range<usize> {
+        usize::from(self.at_kerb)..usize::from(lanes - self.inner)
     }
 }
 

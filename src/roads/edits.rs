@@ -116,6 +116,7 @@ impl RoadChange {
         }
         if let Some(lanes) = self.lanes {
             ([road.lanes_forward, road.lanes_backward], road.arrows) = (lanes, Default::default());
+            (road.bus_lanes, road.single_track_width_m, road.access[1]) = (Default::default(), None, road.access[0]);
         }
         if let Some(limit_m_s) = self.speed_limit_m_s {
             (road.speed_limit_m_s, road.backward_limit_m_s) = (limit_m_s, None);

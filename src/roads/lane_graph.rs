@@ -53,6 +53,8 @@ pub(crate) struct LaneSpec {
     pub speed_limit_m_s: f32,
     /// The classes that the source admits. Building the network removes the classes that do not fit or cannot leave.
     pub access: AccessMask,
+    /// On a single track, the position up to which the lane shares its ground with the opposite lane.
+    pub passing_place_m: Option<f32>,
 }
 
 /// A junction as its source describes it.

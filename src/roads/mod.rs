@@ -24,7 +24,7 @@ mod tests;
 mod turn_classification;
 mod unconnected;
 
-pub(crate) use access::{AccessMask, VehicleClass};
+pub(crate) use access::{AccessMask, BusLanes, VehicleClass};
 pub(crate) use build::{
     BuiltNetwork, DetectionGrid, MAX_ROAD_LENGTH_KM, NetworkBuilder, NetworkError, SearchCounts, SweepCache,
     TimedSearch, join_regions, warning_at,

@@ -173,7 +173,8 @@ mod tests {
 
     /// A T junction at the origin, with no turn from the west into the stem, and a lone road to the north.
     fn roads() -> Vec<Road> {
-        let restrictions = vec![TurnRestriction { nodes: vec![2, 3, 5], only: false }];
+        let restrictions =
+            vec![TurnRestriction { nodes: vec![2, 3, 5], only: false, classes: crate::roads::AccessMask::ALL }];
         let main = Road { restrictions, ..road(&[(1, -100.0, 0.0), (2, -50.0, 0.0), (3, 0.0, 0.0), (4, 100.0, 0.0)]) };
         vec![main, road(&[(3, 0.0, 0.0), (5, 0.0, -80.0)]), road(&[(6, 50.0, 90.0), (7, 50.0, 30.0)])]
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::AccessMask;
+use super::{AccessMask, BusLanes};
 use crate::geom::{Aabb, Polyline, catmull_rom};
 
 /// The lane width of a road whose source gives none.
@@ -143,6 +143,8 @@ pub(crate) struct TurnRestriction {
     /// True for an `only_*` restriction, where traffic on the first segment must follow the path. False for a `no_*`
     /// restriction, which forbids the path.
     pub only: bool,
+    /// The classes that must obey the restriction.
+    pub classes: AccessMask,
 }
 
 /// The course of a road, in the form that its source gives.
@@ -182,6 +184,11 @@ pub(crate) struct Road {
     pub lanes_backward: u8,
     /// The width of each lane, before any widening on bends.
     pub lane_width_m: f64,
+    /// The lanes for buses alone among the forward and the backward lanes.
+    pub bus_lanes: [BusLanes; 2],
+    /// The width of the one lane that both directions share, if the road is single-track. Its forward and backward
+    /// lanes then lie side by side only at passing places.
+    pub single_track_width_m: Option<f64>,
     pub class: RoadClass,
     pub speed_limit_m_s: f32,
     /// The limit against the order of the points, where that is another.
@@ -199,7 +206,7 @@ pub(crate) struct Road {
     pub arrows: [Vec<LaneArrows>; 2],
     /// The turn restrictions that start on this road.
     pub restrictions: Vec<TurnRestriction>,
-    /// Whether the road is closed to general traffic. A private road is drawn and counted, but not driven.
+    /// Whether the road is closed to every class of vehicle. A private road is drawn and counted, but not driven.
     pub private: bool,
     /// Whether the road is part of a roundabout's ring, whose traffic has priority over entering traffic.
     pub roundabout: bool,
@@ -230,6 +237,8 @@ impl Road {
             lanes_forward: 1,
             lanes_backward: 1,
             lane_width_m: DEFAULT_LANE_WIDTH_M,
+            bus_lanes: Default::default(),
+            single_track_width_m: None,
             class: RoadClass::Residential,
             speed_limit_m_s: 50.0 / 3.6,
             backward_limit_m_s: None,
@@ -290,7 +299,8 @@ impl Road {
     pub(super) fn can_share_link_with(&self, other: &Self) -> bool {
         let kind =
             |it: &Self| (it.lane_width_m, it.roundabout, it.private, it.access, it.is_stub, discriminant(&it.shape));
-        kind(self) == kind(other)
+        let lane_use = |it: &Self| (it.bus_lanes, it.single_track_width_m);
+        kind(self) == kind(other) && lane_use(self) == lane_use(other)
     }
 
     /// The limits in and against the order of the points.
@@ -303,6 +313,12 @@ impl Road {
         self.lanes_forward == self.lanes_backward
             && self.backward_limit_m_s.is_none()
             && self.access[0] == self.access[1]
+            && self.bus_lanes[0] == self.bus_lanes[1]
+    }
+
+    /// The numbers of forward and backward lanes that are not kept for buses.
+    pub(crate) fn general_lane_counts(&self) -> [u8; 2] {
+        [self.lanes_forward - self.bus_lanes[0].count(), self.lanes_backward - self.bus_lanes[1].count()]
     }
 
     /// Whether the road is a map's main road. Its bends and corners are laid out to take buses and lorries.
@@ -391,9 +407,10 @@ impl Road {
                 RoadShape::Drawn { points: places.map(point).collect(), closed }
             }
         };
+        let [lanes_forward, lanes_backward] = self.general_lane_counts();
         Self {
-            lanes_forward: self.lanes_forward,
-            lanes_backward: self.lanes_backward,
+            lanes_forward: lanes_forward.max(1),
+            lanes_backward,
             class: self.class,
             speed_limit_m_s: (self.speed_limit_km_h() / 3.6) as f32,
             roundabout: self.roundabout && closed && self.lanes_backward == 0,

@@ -25,15 +25,9 @@ pub(crate) struct NetworkSummary {
 impl NetworkSummary {
     pub(crate) fn of(network: &Network) -> Self {
         let add_lane_m = |sum_m: f64, (id, edge): (EdgeId, &Edge)| {
-            sum_m
-                + if network.is_stub(id) {
-                    0.0
-                } else {
-                    network.links[edge.link].untrimmed_length_m * edge.lanes.len() as f64
-                }
+            sum_m + if network.is_stub(id) { 0.0 } else { network.links[edge.link].general_lane_length_m(id) }
         };
-        let public = network.edges.enumerated().filter(|(_, edge)| !network.links[edge.link].private);
-        let total_m = public.fold(0.0, add_lane_m);
+        let total_m = network.edges.enumerated().fold(0.0, add_lane_m);
         let reach = Reachability::new(network, VehicleClass::Car);
         let connected_m =
             network.edges.enumerated().filter(|&(id, _)| reach.in_main_component(id)).fold(0.0, add_lane_m);

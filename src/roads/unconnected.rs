@@ -69,18 +69,19 @@ impl UnconnectedLanes {
 
 fn unconnected_parts(network: &Network) -> Vec<UnconnectedPart> {
     let reach = Reachability::new(network, VehicleClass::Car);
-    let edges = network.edges.enumerated().map(|(id, edge)| (id, edge, &network.links[edge.link]));
-    let outside: Vec<_> =
-        edges.filter(|&(id, _, link)| !(link.private || link.is_stub || reach.in_main_component(id))).collect();
+    let edges = network.edges.enumerated().map(|(id, edge)| (id, &network.links[edge.link]));
+    let outside: Vec<_> = edges
+        .filter(|&(id, link)| !(link.general_lanes(id).is_empty() || link.is_stub || reach.in_main_component(id)))
+        .collect();
     let mut groups = UnionFind::new(network.junctions.len());
-    for (_, _, link) in &outside {
+    for (_, link) in &outside {
         groups.union(link.junctions[0].index(), link.junctions[1].index());
     }
     let mut parts = BTreeMap::<usize, UnconnectedPart>::new();
-    for (_, edge, link) in outside {
+    for (edge, link) in outside {
         let part = parts.entry(groups.find(link.junctions[0].index())).or_default();
         part.cause = link.junctions.map(|it| cause_at(network, &reach, it)).into_iter().fold(part.cause, Ord::max);
-        part.lane_m += link.untrimmed_length_m * edge.lanes.len() as f64;
+        part.lane_m += link.general_lane_length_m(edge);
         part.place = link.centre.point_at(link.centre.length_m() / 2.0).truncate();
     }
     parts.into_values().collect()
@@ -92,7 +93,7 @@ fn cause_at(network: &Network, reach: &Reachability, junction: JunctionId) -> Un
     let is_border = junction.arms.len() == 1 && junction.kerbs.is_empty();
     let causes = junction.arms.iter().map(|arm| match &network.links[arm.link] {
         link if is_border || link.is_stub => UnconnectedCause::MapEdge,
-        link if link.private || link.closed => UnconnectedCause::Closed,
+        link if link.closed || link.edges().all(|edge| link.general_lanes(edge).is_empty()) => UnconnectedCause::Closed,
         link if link.edges().any(|edge| reach.in_main_component(edge)) => UnconnectedCause::Turns,
         _ => UnconnectedCause::Island,
     });

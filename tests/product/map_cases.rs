@@ -177,7 +177,22 @@ fn exported_roads_reopen_with_their_names_classes_signals_and_signs() {
 fn the_side_of_the_road_follows_the_tag_and_a_doubtful_border_is_reported() {
     let folder = cases();
     assert_eq!(folder.run_json("inspect side_tagged.osm")["drive_on"], "left");
+    assert_eq!(folder.run_json("inspect side_moyale.osm")["drive_on"], "left");
     assert!(folder.run_json("inspect side_moyale.osm")["warnings"].to_string().contains("set `traffic.drive_on`"));
+}
+
+#[test]
+fn single_tracks_bus_lanes_and_widths_are_counted_and_survive_an_export() {
+    let folder = cases();
+    assert_within(&folder.run_json("inspect single_track.osm")["lane_km"], 0.99..=1.01, "one shared lane");
+    for map in ["single_track", "bus_lane_counted", "contraflow_bus_lane"] {
+        folder.run(&format!("export {map}.osm -o again.geojson"));
+        let [before, after] =
+            [&format!("{map}.osm"), "again.geojson"].map(|it| table(&folder, &format!("export {it} -o")));
+        for key in ["lanes", "width", "lanes:bus:forward", "lanes:bus:backward"] {
+            assert_eq!(column(&before, key), column(&after, key), "{map}: {key}");
+        }
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::geom::{Aabb, Id, Support};
 use crate::roads::network::{ApproachControl, EdgeId, Junction, JunctionId, JunctionKind, Link, LinkId};
 use crate::roads::{Network, RoadClass, VehicleClass};
 
-const COLUMNS: [&str; 19] = [
+const COLUMNS: [&str; 22] = [
     "road",
     "name",
     "highway",
@@ -31,6 +31,9 @@ const COLUMNS: [&str; 19] = [
     "bus",
     "start:highway",
     "end:highway",
+    "width",
+    "lanes:bus:forward",
+    "lanes:bus:backward",
 ];
 /// The greatest distance between an exported line and the road's true centre line.
 const SIMPLIFY_TOLERANCE_M: f64 = 0.05;
@@ -58,30 +61,39 @@ fn row(network: &Network, id: LinkId, link: &Link) -> [Value; COLUMNS.len()] {
     let mostly = |support| 2 * link.support.iter().filter(|&&other| other == support).count() > link.support.len();
     let layer =
         [(Support::Deck, 1), (Support::Tunnel, -1)].into_iter().find(|(support, _)| link.support.contains(support));
-    let two_way = |lanes: u8| link.backward.map(|_| lanes).into();
+    let two_way = |lanes: u8| link.backward.filter(|_| link.single_track_width_m.is_none()).map(|_| lanes).into();
     let limit_m_s = |edge: EdgeId| network.edge_speed_limit_m_s(edge);
     let backward_limit_m_s = link.backward.map(limit_m_s).filter(|&it| it != limit_m_s(link.forward));
-    let banned = |class: VehicleClass| word(!link.private && !link.access[0].allows(class), "no");
+    let is_for_cars = link.access[0].allows(VehicleClass::Car);
+    let exception = |class: VehicleClass| {
+        word(!link.closed && link.access[0].allows(class) != is_for_cars, if is_for_cars { "no" } else { "yes" })
+    };
+    let lanes = if link.single_track_width_m.is_some() { 1 } else { link.lanes_forward + link.lanes_backward };
+    let lane_width_m = network.edges[link.forward].lanes.get(0).map_or(0.0, |lane| network.lanes[lane].width_m);
+    let bus_lanes = link.bus_lanes.map(|lanes| Some(lanes.count()).filter(|&count| count > 0));
     [
         id.index().into(),
         link.name.clone().into(),
         osm_highway_value(link).into(),
         if link.backward.is_none() { "yes" } else { "no" }.into(),
-        (link.lanes_forward + link.lanes_backward).into(),
+        lanes.into(),
         two_way(link.lanes_forward),
         two_way(link.lanes_backward),
         rounded_cell(link.speed_limit_m_s * 3.6, 1),
         word(link.roundabout, "roundabout"),
-        word(link.private || link.closed, "no"),
+        word(!is_for_cars || link.private || link.closed, "no"),
         word(mostly(Support::Deck), "yes"),
         word(mostly(Support::Tunnel), "yes"),
         layer.map(|(_, layer)| layer).into(),
         rounded_cell(link.untrimmed_length_m, 1),
         backward_limit_m_s.map_or(Value::Null, |limit_m_s| rounded_cell(limit_m_s * 3.6, 1)),
-        banned(VehicleClass::Lorry),
-        banned(VehicleClass::Bus),
+        exception(VehicleClass::Lorry),
+        exception(VehicleClass::Bus),
         sign_at_end(network, link.junctions[0], link.backward).into(),
         sign_at_end(network, link.junctions[1], Some(link.forward)).into(),
+        rounded_cell(link.single_track_width_m.unwrap_or(f64::from(lane_width_m) * f64::from(lanes)), 2),
+        bus_lanes[0].into(),
+        bus_lanes[1].into(),
     ]
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::warnings::WarningCounts;
-use crate::roads::{AccessMask, MapNode, Road, RoadShape, VehicleClass};
+use crate::roads::{AccessMask, MapNode, Road, RoadShape};
 
 /// A shorter segment would be merged into a node when the network is built, and so would stop nobody.
 const MIN_CLOSED_LENGTH_M: f64 = 1.0;
@@ -58,7 +58,7 @@ fn cut_into_pieces(road: &Road, nodes: &[MapNode], access: &[AccessMask]) -> Vec
         let [last_arrows, first_arrows] = road.arrows.clone();
         Road {
             shape: RoadShape::Mapped { nodes: nodes[from..=to].into() },
-            private: !run[0].allows(VehicleClass::Car),
+            private: road.access.iter().all(|&classes| !(classes & run[0]).is_open()),
             access: road.access.map(|classes| classes & run[0]),
             arrows: [(to == access.len(), last_arrows), (from == 0, first_arrows)]
                 .map(|(is_end, it)| if is_end { it } else { Vec::new() }),

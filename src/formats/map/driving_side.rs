@@ -1,7 +1,8 @@
 //! Decides on which side of the road a map's traffic drives, from the country that the map lies in.
 //!
-//! The borders come from the `country-boundaries` crate. Its data is © OpenStreetMap contributors, under the ODbL.
-//! Those borders are simplified, so near a country that drives on the other side, the map's own roundabouts decide.
+//! The countries come from the `country-boundaries` crate, whose borders may be kilometres out. Near a country that
+//! drives on the other side, the map's own roundabouts decide, and then the time zones of the `tzf-rs` crate, which
+//! follow a border to about 100 m. The data of both is © OpenStreetMap contributors, under the ODbL.
 
 use std::f64::consts::PI;
 
@@ -36,6 +37,17 @@ const LEFT_DRIVING_COUNTRIES: &[&str] = &[
     // The South Atlantic
     "AC", "FK", "GS", "SH", "TA",
 ];
+
+/// The time zones of the left-driving countries that have a land border with a right-driving one.
+#[rustfmt::skip]
+const LEFT_DRIVING_BORDER_ZONES: &[&str] = &[
+    "Africa/Dar_es_Salaam", "Africa/Kampala", "Africa/Lusaka", "Africa/Nairobi", "Africa/Windhoek",
+    "America/Guyana", "America/Paramaribo",
+    "Asia/Bangkok", "Asia/Dhaka", "Asia/Hong_Kong", "Asia/Karachi", "Asia/Kathmandu", "Asia/Kolkata", "Asia/Macau",
+    "Asia/Thimphu",
+];
+/// The distance within which time zones are compared, which is more than a simplified border is ever out.
+const ZONE_MARGIN_DEG: f64 = 0.06;
 
 /// The side on which the traffic of a map drives.
 pub(super) fn detect(sections: &[DrivableSection], geometry: &WayGeometry, warnings: &mut WarningCounts) -> Side {
@@ -77,8 +89,20 @@ fn side_at(centre: LonLat, roundabout_turn_rad: f64) -> (Side, bool) {
         Some(_) if roundabout_turn_rad.abs() > PI => {
             (if roundabout_turn_rad < 0.0 { Side::Left } else { Side::Right }, false)
         }
-        other_side => (nearest, other_side.is_some_and(|rank| rank < DOUBTFUL_SAMPLES)),
+        Some(rank) => (side_by_time_zone(centre).unwrap_or(nearest), rank < DOUBTFUL_SAMPLES),
+        None => (nearest, false),
     }
+}
+
+/// The driving side at a place near a change of sides, or `None` unless one of the listed zones is near.
+fn side_by_time_zone(centre: LonLat) -> Option<Side> {
+    let zones = tzf_rs::EmbeddedFinder::new();
+    let is_left = |[east, north]: [f64; 2]| {
+        let zone = zones.get_tz_name(centre.lon_deg + east * ZONE_MARGIN_DEG, centre.lat_deg + north * ZONE_MARGIN_DEG);
+        LEFT_DRIVING_BORDER_ZONES.contains(&zone)
+    };
+    let is_beside_left = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]].into_iter().any(is_left);
+    if is_left([0.0; 2]) { Some(Side::Left) } else { is_beside_left.then_some(Side::Right) }
 }
 
 /// The driving side of the country at a point, or `None` on the open sea.
@@ -94,7 +118,11 @@ mod tests {
 
     /// Pairs of nearby towns with their longitude and latitude. The first of a pair drives on the left, and the second
     /// on the right.
-    const TOWNS_ACROSS_BORDERS: [[(&str, f64, f64); 2]; 26] = [
+    const TOWNS_ACROSS_BORDERS: [[(&str, f64, f64); 2]; 30] = [
+        [("Moyale, Kenya", 39.056, 3.52), ("Moyale, Ethiopia", 39.055, 3.545)],
+        [("Mae Sai", 99.883, 20.43), ("Tachileik", 99.88, 20.45)],
+        [("Areia Preta", 113.549, 22.21), ("Gongbei", 113.549, 22.22)],
+        [("Malaba", 34.28, 0.635), ("Goma", 29.23, -1.68)],
         [("Dover", 1.31, 51.13), ("Calais", 1.86, 50.95)],
         [("Saint Helier", -2.11, 49.19), ("Cherbourg", -1.62, 49.64)],
         [("Lerwick", -1.15, 60.15), ("Tórshavn", -6.77, 62.01)],

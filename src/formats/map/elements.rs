@@ -13,7 +13,7 @@ use super::tags::OsmTags;
 use super::tags::access::parse_barrier;
 use super::tags::feature::{FeatureKind, parse_feature};
 use super::tags::node::{TaggedSign, parse_sign};
-use super::tags::restriction::restriction_is_only;
+use super::tags::restriction::{RestrictionRule, parse_restriction};
 use super::tags::road::{DrivableWay, parse_drivable};
 use super::warnings::WarningCounts;
 use crate::roads::AccessMask;
@@ -97,8 +97,7 @@ pub(super) struct MapElements {
     /// The multipolygons. A multipolygon whose meaning is `None` may have its tags on its outer way, as was usual until
     /// 2017.
     pub multipolygons: Vec<OsmRelation<Option<FeatureKind>>>,
-    /// The turn restrictions. The meaning is true for `only_*`, which names the one allowed turn, and false for `no_*`.
-    pub restrictions: Vec<OsmRelation<bool>>,
+    pub restrictions: Vec<OsmRelation<RestrictionRule>>,
     pub warnings: WarningCounts,
     road_count: usize,
     member_count: usize,
@@ -159,7 +158,7 @@ impl MapElements {
         WAY_LIMIT.push(&mut self.ways, OsmWay { id, version: 0, nodes: start..self.way_nodes.len(), drivable, feature })
     }
 
-    /// Adds a relation if it is a multipolygon or a turn restriction that applies to cars.
+    /// Adds a relation if it is a multipolygon or a turn restriction that applies to some class.
     pub(super) fn add_relation(
         &mut self,
         tags: OsmTags,
@@ -168,10 +167,10 @@ impl MapElements {
         let id = tags.number;
         match tags.get("type") {
             Some("multipolygon") => self.add_multipolygon(id, tags, members.collect()),
-            Some("restriction" | "restriction:motorcar") => match restriction_is_only(tags, &mut self.warnings) {
-                Some(only) => {
+            Some(kind) if kind.starts_with("restriction") => match parse_restriction(tags, &mut self.warnings) {
+                Some(meaning) => {
                     let members = self.count_members(members.collect())?;
-                    RELATION_LIMIT.push(&mut self.restrictions, OsmRelation { id, meaning: only, members })
+                    RELATION_LIMIT.push(&mut self.restrictions, OsmRelation { id, meaning, members })
                 }
                 None => Ok(()),
             },

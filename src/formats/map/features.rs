@@ -10,8 +10,8 @@ use super::elements::{MapElements, OsmRelation, OsmWay, RelationMember};
 use super::rings;
 use super::tags::feature::FeatureKind;
 use super::way_geometry::WayGeometry;
-use crate::geom::signed_area_m2;
-use crate::scenery::mapped::{MapFeatures, MappedArea, MappedBuilding, MappedPolygon, Waterway};
+use crate::geom::{capsule, signed_area_m2};
+use crate::scenery::mapped::{MapFeatures, MappedArea, MappedBuilding, MappedCover, MappedPolygon, Waterway};
 
 /// Builds all the scenery. The areas are sorted largest first, so that a pond is painted over the park round it.
 pub(super) fn build_features(elements: &MapElements, geometry: &WayGeometry) -> MapFeatures {
@@ -52,6 +52,8 @@ pub(super) fn build_features(elements: &MapElements, geometry: &WayGeometry) -> 
             geometry.spans(way).into_iter().map(|span| span.nodes.iter().map(|node| node.1).collect::<Vec<_>>());
         if let &FeatureKind::Waterway { width_m } = feature {
             features.waterways.extend(spans.map(|line| Waterway { points: project(&line, geometry), width_m }));
+        } else if let &FeatureKind::HarbourWall { width_m } = feature {
+            features.areas.extend(spans.flat_map(|line| harbour_wall_areas(project(&line, geometry), width_m)));
         } else {
             coast.extend(spans);
         }
@@ -61,6 +63,22 @@ pub(super) fn build_features(elements: &MapElements, geometry: &WayGeometry) -> 
     features.waterways.retain(|waterway| waterway.points.len() >= 2);
     features.coastlines.retain(|line| line.len() >= 2);
     features
+}
+
+/// A closed line is the wall's outline, and any other is its centre line.
+fn harbour_wall_areas(mut line: Vec<DVec2>, width_m: f32) -> Vec<MappedArea> {
+    let rings = if line.len() > 3 && line.first() == line.last() {
+        line.pop();
+        if signed_area_m2(&line) < 0.0 {
+            line.reverse();
+        }
+        vec![line]
+    } else {
+        line.array_windows().map(|&[from, to]| capsule(from, to, f64::from(width_m) / 2.0).to_vec()).collect()
+    };
+    let area =
+        |outer| MappedArea { outline: MappedPolygon { outer, holes: Vec::new() }, cover: MappedCover::HarbourWall };
+    rings.into_iter().map(area).collect()
 }
 
 /// A multipolygon relation whose member ways have been looked up.

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::elements::{OsmRelation, RelationMember};
 use super::roads::DrivableSection;
+use super::tags::restriction::RestrictionRule;
 use super::warnings::WarningCounts;
-use crate::roads::{Road, TurnRestriction};
+use crate::roads::{AccessMask, Road, TurnRestriction};
 
 /// The most members that a restriction may have. Real restrictions have far fewer, and the limit bounds the search for
 /// their order.
@@ -13,13 +14,17 @@ const MAX_MEMBERS: usize = 64;
 
 /// Gives each road the restrictions that start on it. `roads[i]` must be the road that was built from `sections[i]`.
 pub(super) fn attach_to_roads(
-    relations: &[OsmRelation<bool>],
+    relations: &[OsmRelation<RestrictionRule>],
     sections: &[DrivableSection],
     roads: &mut [Road],
     warnings: &mut WarningCounts,
 ) {
     let ways = SectionsByWay(sections);
-    for OsmRelation { id, meaning: only, members } in relations {
+    for &OsmRelation { id, meaning: RestrictionRule { only, classes }, ref members } in relations {
+        if classes != AccessMask::ALL && members.iter().any(|member| matches!(member, RelationMember::ViaWay(_))) {
+            let problem = "for some vehicles along a way, where all are treated as cars are";
+            warnings.count("turn restriction", problem, || format!("relation {id}"));
+        }
         let mut warn =
             || warnings.count("turn restriction", "whose ways do not join, ignored", || format!("relation {id}"));
         let ids = |pick: fn(&RelationMember) -> Option<i64>| members.iter().filter_map(pick).collect::<Vec<_>>();
@@ -40,7 +45,7 @@ pub(super) fn attach_to_roads(
             let vias =
                 if via_ways.is_empty() { ways.via_node(from, &via_nodes, to) } else { ways.via_way_chains(&via_ways) };
             match vias.iter().find_map(|via| ways.path(from, via, to)) {
-                Some((section, nodes)) => roads[section].restrictions.push(TurnRestriction { nodes, only: *only }),
+                Some((section, nodes)) => roads[section].restrictions.push(TurnRestriction { nodes, only, classes }),
                 // Mappers often ban a turn that a one-way street already forbids, which needs no warning.
                 None if !only
                     && vias.iter().any(|via| ways.touches(from, via[0]) && ways.touches(to, via[via.len() - 1])) => {}

@@ -7,7 +7,7 @@ use super::elements::MapElements;
 use super::tags::road::DrivableWay;
 use super::warnings::WarningCounts;
 use super::way_geometry::{WayGeometry, WaySpan};
-use crate::roads::{MapNode, NodeSign, Road, RoadClass, RoadShape, Side, SignFacing};
+use crate::roads::{MapNode, NodeSign, Road, RoadClass, RoadShape, Side, SignFacing, VehicleClass};
 
 /// An unbroken part of a drivable way. If the way is one-way, the nodes are in the direction of travel.
 pub(super) struct DrivableSection<'a> {
@@ -84,7 +84,8 @@ pub(super) fn build_roads(
             }
         }
         let arrows = drivable.markings.each_ref().map(|lanes| lanes.iter().map(|lane| lane.arrows(drive_on)).collect());
-        Road { shape: RoadShape::Mapped { nodes }, arrows, ..drivable.road.clone() }
+        let bus_lanes = drivable.bus_lanes.map(|places| places.for_side(drive_on));
+        Road { shape: RoadShape::Mapped { nodes }, arrows, bus_lanes, ..drivable.road.clone() }
     };
     sections.iter().map(road).collect()
 }
@@ -94,5 +95,8 @@ pub(super) fn build_roads(
 fn continues_beyond_map(road: &Road, end: FixedLonLat, elements: &MapElements) -> bool {
     let boxes = &elements.declared_bounds;
     let is_outside = !boxes.is_empty() && !boxes.iter().any(|bounds| bounds.contains(end));
-    is_outside || road.lanes_backward == 0 || road.class >= RoadClass::Secondary
+    is_outside
+        || road.lanes_backward == 0
+        || !road.private && !road.access[1].allows(VehicleClass::Car)
+        || road.class >= RoadClass::Secondary
 }

@@ -32,7 +32,7 @@ fn boxes_by_fingerprint(network: &Network) -> FxHashMap<u64, Aabb> {
         let supports: Vec<u8> = link.support.iter().map(|&support| support as u8).collect();
         let widths_cm: Vec<u32> = link.lane_width_m.iter().map(|width_m| (width_m * 100.0).round() as u32).collect();
         let facts = (link.lanes_forward, link.lanes_backward, link.class, link.speed_limit_m_s.to_bits(), supports);
-        (fingerprint(link.centre.points(), (facts, widths_cm)), link.centre.aabb())
+        (fingerprint(link.centre.points(), (facts, widths_cm, link.bus_lanes)), link.centre.aabb())
     });
     let junctions = network.junctions.iter().map(|junction| {
         let approaches: Vec<u8> = junction.arms.iter().map(|arm| arm.approach as u8).collect();

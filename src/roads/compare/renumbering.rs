@@ -59,7 +59,8 @@ impl NetworkPair<'_> {
     /// Whether two lanes have the same shape and role. The stop line may have moved, and the lane may have opened or
     /// closed.
     fn same_lane(self, old: &Lane, new: &Lane) -> bool {
-        let kind = |lane: &Lane| (lane.index, lane.lanes_in_edge, lane.keep_clear, lane.ring.is_some());
+        let kind =
+            |lane: &Lane| (lane.index, lane.lanes_in_edge, lane.keep_clear, lane.is_single_track, lane.ring.is_some());
         let same_height = || (self.0.paths.at(&old.path, 0.0).z - self.1.paths.at(&new.path, 0.0).z).abs() < 2.0;
         kind(old) == kind(new) && same_height() && self.same_path(&old.path, &new.path)
     }

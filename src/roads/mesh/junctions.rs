@@ -122,7 +122,8 @@ fn add_lane_lines_round_bend(context: &MeshContext, junction: &Junction, [from, 
         along_m: fraction * length_m,
     };
     let cross_sections: Vec<CrossSection> = (0..=steps).map(|step| cross_section(step as f64 / steps as f64)).collect();
-    let markings = Markings::of_lanes(context.network, &context.network.links[from.link], lanes);
+    let markings =
+        Markings::of_lanes(context.network, &context.network.links[from.link], [from.incoming, from.outgoing]);
     tile.add_strip(&cross_sections, StripStyle { finish: RoadFinish::Lanes, length_m, markings });
 }
 

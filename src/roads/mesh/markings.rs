@@ -8,6 +8,8 @@ use crate::roads::{Network, RoadClass, Side, Turn};
 
 const EDGE_LINES_FLAG: u8 = 1;
 const KEEPS_LEFT_FLAG: u8 = 2;
+const SINGLE_TRACK_FLAG: u8 = 4;
+const MAX_BUS_LANES: u8 = 3;
 
 const GIVE_WAY_LINE: u32 = 1;
 const STOP_LINE: u32 = 2;
@@ -29,7 +31,8 @@ pub(super) struct Markings {
     lanes_forward: u8,
     lanes_backward: u8,
     flags: u8,
-    padding: u8,
+    /// Two bits each for the number of bus lanes by the kerb and on the inside, forward and then backward.
+    bus_lanes: u8,
     /// The markings at the end of the forward lanes, and at the end of the backward lanes. Each packs the kind of line,
     /// the line's setback, and three bits of arrow for each lane from the kerb.
     ends: [u32; 2],
@@ -39,15 +42,22 @@ impl Markings {
     pub(super) fn of_link(network: &Network, link: &Link) -> Self {
         Self {
             ends: [Some(link.forward), link.backward].map(|edge| edge.map_or(0, |edge| end_markings(network, edge))),
-            ..Self::of_lanes(network, link, [link.lanes_forward, link.lanes_backward])
+            ..Self::of_lanes(network, link, [Some(link.forward), link.backward])
         }
     }
 
-    /// Markings with lane lines in the style of `link`, and with no stop lines or arrows.
-    pub(super) fn of_lanes(network: &Network, link: &Link, [lanes_forward, lanes_backward]: [u8; 2]) -> Self {
+    /// The lane lines of a link whose forward and backward lanes are those of `edges`, with no stop lines or arrows.
+    pub(super) fn of_lanes(network: &Network, link: &Link, edges: [Option<EdgeId>; 2]) -> Self {
         let flag = |flag: u8, set: bool| if set { flag } else { 0 };
-        let flags = flag(EDGE_LINES_FLAG, has_edge_lines(link)) | flag(KEEPS_LEFT_FLAG, network.drive_on == Side::Left);
-        Self { lanes_forward, lanes_backward, flags, ..Self::default() }
+        let flags = flag(EDGE_LINES_FLAG, has_edge_lines(link))
+            | flag(KEEPS_LEFT_FLAG, network.drive_on == Side::Left)
+            | flag(SINGLE_TRACK_FLAG, link.single_track_width_m.is_some());
+        let [lanes_forward, lanes_backward] =
+            edges.map(|edge| edge.map_or(0, |it| network.edges[it].lanes.len() as u8));
+        let bus_lanes = edges.map(|edge| edge.map(|edge| link.bus_lanes_of(edge)).unwrap_or_default());
+        let counts = bus_lanes.into_iter().flat_map(|lanes| [lanes.at_kerb, lanes.inner]);
+        let bus_lanes = counts.rev().fold(0, |bits, count| bits << 2 | count.min(MAX_BUS_LANES));
+        Self { lanes_forward, lanes_backward, flags, bus_lanes, ends: [0; 2] }
     }
 }
 

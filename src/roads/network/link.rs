@@ -1,10 +1,16 @@
 //! The road between two junctions: a link, its one or two directed edges, and their lanes.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
 use super::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, MovementId, Path, RingId};
 use crate::geom::{IdRange, Polyline, Support};
-use crate::roads::{AccessMask, RoadClass};
+use crate::roads::{AccessMask, BusLanes, RoadClass, VehicleClass};
+
+/// A queue in a passing place ends this far short of the shared lane, since drivers stop a little short of their
+/// leaders.
+const PASSING_PLACE_MARGIN_M: f32 = 1.5;
 
 /// The carriageway between two junctions, with one edge for each direction that has lanes.
 #[derive(Clone, Debug)]
@@ -24,10 +30,14 @@ pub(crate) struct Link {
     pub backward: Option<EdgeId>,
     pub lanes_forward: u8,
     pub lanes_backward: u8,
+    /// The lanes for buses alone among the forward and the backward lanes.
+    pub bus_lanes: [BusLanes; 2],
+    /// The width of the one lane that both directions share between the link's two ends, if it is single-track.
+    pub single_track_width_m: Option<f64>,
     pub class: RoadClass,
     pub speed_limit_m_s: f32,
     pub roundabout: bool,
-    /// Whether the link is closed to general traffic, so that it is drawn but never driven.
+    /// Whether the link is closed to every class of vehicle, so that it is drawn but never driven.
     pub private: bool,
     /// Whether the scene closes the link. Vehicles already on a closed link can drive off, and the link can be
     /// reopened.
@@ -68,6 +78,26 @@ impl Link {
     pub(in crate::roads) fn junctions_along(&self, edge: EdgeId) -> [JunctionId; 2] {
         let [first, last] = self.junctions;
         if edge == self.forward { [first, last] } else { [last, first] }
+    }
+
+    /// The lanes for buses alone on one of the link's edges.
+    pub(crate) fn bus_lanes_of(&self, edge: EdgeId) -> BusLanes {
+        self.bus_lanes[usize::from(edge != self.forward)]
+    }
+
+    /// The indices from the kerb of the lanes of an edge that the road's rules open to cars.
+    pub(crate) fn general_lanes(&self, edge: EdgeId) -> Range<usize> {
+        let direction = usize::from(edge != self.forward);
+        let is_open = !self.private && self.access[direction].allows(VehicleClass::Car);
+        let lanes = [self.lanes_forward, self.lanes_backward][direction];
+        if is_open { self.bus_lanes[direction].general_lanes(lanes) } else { 0..0 }
+    }
+
+    /// The length of an edge's general lanes from the middle of one junction to the next. Each direction of a single
+    /// track counts for half of it.
+    pub(in crate::roads) fn general_lane_length_m(&self, edge: EdgeId) -> f64 {
+        let share = if self.single_track_width_m.is_some() { 0.5 } else { 1.0 };
+        self.untrimmed_length_m * self.general_lanes(edge).len() as f64 * share
     }
 
     pub(crate) fn edges(&self) -> impl Iterator<Item = EdgeId> {
@@ -123,7 +153,11 @@ pub(crate) struct Lane {
     pub starts_at_merge: bool,
     /// Whether vehicles may never queue on the lane, however long it is, as on a small roundabout.
     pub keep_clear: bool,
+    /// Whether the lane shares its ground with the opposite lane, as far as `passing_place_m`.
+    pub is_single_track: bool,
     pub connectors: IdRange<ConnectorId>,
+    /// The position from which a single-track lane lies clear of the opposite lane until its end. Zero on other lanes.
+    pub passing_place_m: f32,
     /// The positions between which a vehicle may stop at the kerb, clear of other roads. The range is empty on a
     /// roundabout.
     pub kerb_stop_range_m: [f32; 2],
@@ -132,10 +166,24 @@ pub(crate) struct Lane {
 }
 
 impl Lane {
-    /// The length of queue that the lane holds without blocking a junction.
+    #[inline]
+    pub(crate) fn is_bus_lane(&self) -> bool {
+        self.access == VehicleClass::Bus.into()
+    }
+
+    /// The length of queue that the lane holds without blocking a junction or a single track.
     #[inline]
     pub(crate) fn capacity_m(&self) -> f32 {
-        if self.keep_clear { 0.0 } else { self.stop_line_m - self.clear_line_m }
+        if self.keep_clear { 0.0 } else { self.stop_line_m - self.queue_start_m() }
+    }
+
+    /// The earliest position at which the tail of a waiting vehicle is in nobody's way but its followers'.
+    #[inline]
+    pub(crate) fn queue_start_m(&self) -> f32 {
+        match self.is_single_track {
+            true => self.clear_line_m.max(self.passing_place_m + PASSING_PLACE_MARGIN_M),
+            false => self.clear_line_m,
+        }
     }
 }
 

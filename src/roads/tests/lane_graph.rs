@@ -33,7 +33,13 @@ fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: 
     let border = add_junction(graph, far, JunctionKind::DeadEnd);
     let (ends, junctions) = if is_entry { ([far, mouth], [border, middle]) } else { ([mouth, far], [middle, border]) };
     let shape = straight_path(graph, ends);
-    let lane = graph.lanes.push(LaneSpec { shape, width_m: LANE_WIDTH_M, speed_limit_m_s: SPEED_LIMIT_M_S, access });
+    let lane = graph.lanes.push(LaneSpec {
+        shape,
+        width_m: LANE_WIDTH_M,
+        speed_limit_m_s: SPEED_LIMIT_M_S,
+        access,
+        passing_place_m: None,
+    });
     let (link, lanes) = (LinkId::from_index(graph.links.len()), IdRange::new(lane.index()..lane.index() + 1));
     let forward = graph.edges.push(EdgeSpec { link, lanes, is_entry, is_exit: !is_entry });
     graph.links.push(Link {
@@ -49,6 +55,8 @@ fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: 
         backward: None,
         lanes_forward: 1,
         lanes_backward: 0,
+        bus_lanes: Default::default(),
+        single_track_width_m: None,
         class: RoadClass::Primary,
         speed_limit_m_s: SPEED_LIMIT_M_S,
         roundabout: false,
@@ -105,7 +113,7 @@ fn crossing_connections_of_a_lane_graph_get_a_conflict_round_the_crossing_point(
 }
 
 #[test]
-fn a_bus_only_lane_routes_only_buses_and_closes_the_lane_before_it_to_other_classes() {
+fn a_bus_only_lane_routes_only_buses_and_leaves_the_lane_before_it_open_to_trips_that_end_there() {
     let network = crossing(VehicleClass::Bus.into());
     let mut router = AStar::new(&network);
     let mut has_route = |[from, to]: [usize; 2], class: VehicleClass| {
@@ -115,7 +123,7 @@ fn a_bus_only_lane_routes_only_buses_and_closes_the_lane_before_it_to_other_clas
     };
     assert_eq!(VehicleClass::ALL.map(|class| has_route([0, 1], class)), [true; 4]);
     assert_eq!(VehicleClass::ALL.map(|class| has_route([2, 3], class)), [false, false, true, false]);
-    assert_eq!(network.lanes[LaneId::from_index(2)].access, VehicleClass::Bus.into());
+    assert_eq!(network.lanes[LaneId::from_index(2)].access, every_class());
 }
 
 #[test]

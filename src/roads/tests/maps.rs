@@ -17,7 +17,14 @@ fn one_way(points: &[[i64; 2]]) -> Road {
 
 fn restricted(road: Road, only: bool, path: &[[i64; 2]]) -> Road {
     let RoadShape::Mapped { nodes } = mapped_road(path).shape else { unreachable!() };
-    Road { restrictions: vec![TurnRestriction { nodes: nodes.iter().map(|node| node.id).collect(), only }], ..road }
+    Road {
+        restrictions: vec![TurnRestriction {
+            nodes: nodes.iter().map(|node| node.id).collect(),
+            only,
+            classes: crate::roads::AccessMask::ALL,
+        }],
+        ..road
+    }
 }
 
 fn signed(mut road: Road, rank: usize, sign: NodeSign) -> Road {

@@ -86,6 +86,8 @@ pub(crate) enum MappedCover {
     Field,
     Sand,
     Paved,
+    /// A breakwater or a pier, which is paved and stands clear of any water round it.
+    HarbourWall,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -40,6 +40,10 @@ pub(crate) fn landcover(
             MappedCover::Field => &mut cover.field,
             MappedCover::Sand => &mut cover.sand,
             MappedCover::Paved => &mut cover.paved,
+            MappedCover::HarbourWall => {
+                area.outline.rings().for_each(|ring| cover.water.add_harbour_wall(ring));
+                &mut cover.paved
+            }
         };
         area.outline.rings().for_each(|ring| zone.add_ring(ring));
     }

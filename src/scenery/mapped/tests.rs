@@ -46,6 +46,19 @@ fn a_harbour_under_a_steep_hill_is_level_with_the_sea() {
 }
 
 #[test]
+fn a_harbour_wall_stands_out_of_the_sea() {
+    let outline = MappedPolygon { outer: rectangle([-10.0, -300.0], [10.0, -50.0]), holes: Vec::new() };
+    let features = MapFeatures {
+        areas: vec![MappedArea { outline, cover: MappedCover::HarbourWall }],
+        coastlines: vec![vec![dvec2(-2000.0, 0.0), dvec2(2000.0, 0.0)]],
+        ..Default::default()
+    };
+    let (field, sea) = (land(|at| (at.y * 0.15).max(0.0)), sea(&features.coastlines, &[dvec2(0.0, 900.0)]));
+    let ground = Ground::new(field.clone(), &[]).with_landcover(landcover(&features, &field, &sea, &[]));
+    assert_eq!([0.0, 40.0].map(|x| ground.height(dvec2(x, -200.0), 0.0)), [0.0, -1.5]);
+}
+
+#[test]
 fn a_lake_is_level_below_its_shore_and_trees_keep_to_dry_open_ground() {
     let area = |cover, ring| MappedArea { outline: MappedPolygon { outer: ring, holes: Vec::new() }, cover };
     let features = MapFeatures {
@@ -127,6 +140,7 @@ fn malformed_features(rng: &mut Rng) -> MapFeatures {
         MappedCover::Field,
         MappedCover::Sand,
         MappedCover::Paved,
+        MappedCover::HarbourWall,
     ] {
         features.areas.push(MappedArea { outline: outline(rng), cover });
     }

@@ -42,6 +42,7 @@ pub(crate) struct MappedWater {
     streams: Vec<(f64, PolygonSet)>,
     sea: PolygonSet,
     coast: PolygonSet,
+    harbour_walls: PolygonSet,
     /// The area within [`COASTLINE_REACH_M`] of a mapped coastline. `None` without a DEM.
     near_coastline: Option<PolygonSet>,
 }
@@ -105,8 +106,23 @@ impl MappedWater {
         points.array_windows().for_each(|&[from, to]| self.flowing.add_ring(&capsule(from, to, half_width_m)));
     }
 
-    /// Cuts the water's beds and banks into natural heights, and levels the lakes and the sea.
+    pub(crate) fn add_harbour_wall(&mut self, ring: &[DVec2]) {
+        self.harbour_walls.add_ring(ring);
+    }
+
+    /// Levels the water, and raises the harbour walls out of it.
     pub(in crate::terrain) fn carve(&self, field: &HeightField, grid: &SampleGrid, heights: &mut [f64]) {
+        self.level_water(field, grid, heights);
+        let mut on_walls = Vec::new();
+        self.harbour_walls.for_samples_inside(grid, |index| on_walls.push(index));
+        // Walls overlap where they join, and each sample must be raised only once.
+        on_walls.sort_unstable();
+        on_walls.dedup();
+        on_walls.into_iter().for_each(|index| heights[index] += FREEBOARD_M);
+    }
+
+    /// Cuts the water's beds and banks into natural heights, and levels the lakes and the sea.
+    fn level_water(&self, field: &HeightField, grid: &SampleGrid, heights: &mut [f64]) {
         self.dig_streams(grid, heights);
         let nearby = grid.aabb().expanded(BANK_REACH_M);
         let lakes = self.lakes.iter().filter(|lake| lake.area.may_touch(nearby));
@@ -172,6 +188,11 @@ impl MappedWater {
             }
         }
         self.lakes.iter().map(|lake| &lake.area).chain([&self.flowing]).for_each(|area| area.paint(grid, &mut wet));
+        if self.harbour_walls.may_touch(grid.aabb()) {
+            let mut walls = vec![0.0; grid.len()];
+            self.harbour_walls.paint(grid, &mut walls);
+            wet.iter_mut().zip(walls).for_each(|(wet, wall)| *wet = wet.min(1.0 - wall.min(1.0)));
+        }
         wet
     }
 }

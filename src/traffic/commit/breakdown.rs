@@ -49,7 +49,7 @@ fn coasting_stop_m(network: &Network, state: &TrafficState, id: VehicleId, wante
     let soonest_m = (own.position_m + vehicle.driver.stopping_distance_m(state.motion.speed_m_s(id)))
         .max(lane.clear_line_m + own.rear_m + CLEAR_OF_JUNCTIONS_M.max(queue_m + CLEAR_OF_JUNCTIONS_M / 2.0));
     let latest_m = lane.stop_line_m - CLEAR_OF_JUNCTIONS_M - own.front_m;
-    (is_cruising && !strands_a_follower && lane.ring.is_none() && soonest_m <= latest_m)
+    (is_cruising && !strands_a_follower && lane.ring.is_none() && !lane.is_single_track && soonest_m <= latest_m)
         .then(|| wanted_m.clamp(soonest_m, latest_m))
 }
 

@@ -6,6 +6,7 @@ use crate::traffic::decide::junction::AdmissionRequest;
 use crate::traffic::decide::kerb::stop_in_lane_m;
 use crate::traffic::decide::lane_plan::plan_lanes;
 use crate::traffic::decide::room::{NOTABLE_WAIT_S, inherited_wait_s, waited_s};
+use crate::traffic::decide::single_track::single_tracks_after;
 use crate::traffic::decide::wait_chain::waits_for;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
@@ -36,6 +37,7 @@ pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: 
             for (rank, &via) in request.connectors.iter().enumerate() {
                 admit(network, state, id, via, rank > 0 && network.connectors[via].approach == ApproachControl::Stop);
             }
+            state.occupancy.set_held_at_entry(id, request.is_held_at_entry);
             update_lane_plan(network, state, id);
         }
     }
@@ -118,6 +120,9 @@ fn act_on_refusal(
             }
         }
         (AdmissionRefusal::NoRoom(lane), _) => ask_for_room(network, state, id, lane),
+        (AdmissionRefusal::Oncoming(_), _) => {
+            single_tracks_after(network, asked).for_each(|lane| ask_for_room(network, state, id, lane));
+        }
         // A driver who can no longer reach the kerb of its last edge stops in its lane.
         (AdmissionRefusal::NoRoute, None)
             if state.routes.lane_plan(id).ends_at_kerb

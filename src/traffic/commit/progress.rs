@@ -9,6 +9,7 @@ use crate::roads::network::EdgeId;
 use crate::traffic::decide::kerb::choose_parking_spot;
 use crate::traffic::decide::kerb::to_exit_point_m;
 use crate::traffic::decide::plan::needs_attention;
+use crate::traffic::decide::single_track::holds_back;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
 use crate::traffic::motion::kinematics::{AT_REST_M_S, STANDING_M_S};
@@ -52,7 +53,13 @@ fn cross_boundaries(network: &Network, state: &mut TrafficState, id: VehicleId) 
     }
     if state.motion.speed_m_s(id) < STANDING_M_S {
         state.occupancy.record_stop(network, id, 2.0 * LINE_MARGIN_M);
-        if !state.occupancy.is_between_junctions(id) {
+        let foremost = state.occupancy.foremost(id);
+        let is_held = foremost.is_held_at_entry;
+        if is_held && holds_back(network, state, foremost).is_none() {
+            state.occupancy.set_held_at_entry(id, false);
+            state.motion.wake(id);
+        }
+        if is_held || !state.occupancy.is_between_junctions(id) {
             pass_on_wait_in_junction(network, state, id);
         }
     }
@@ -109,7 +116,8 @@ fn advance_trip(network: &Network, state: &mut TrafficState, id: VehicleId) {
     }
 }
 
-/// Whether a vehicle is at rest at its parking spot. If a queue has just stopped it short, a few metres are near enough.
+/// Whether a vehicle is at rest at its parking spot. If a queue has just stopped it short, a few metres are near
+/// enough.
 fn has_parked(state: &TrafficState, id: VehicleId, stop_at_m: f32) -> bool {
     let short_m = stop_at_m - state.occupancy.current(id).position_m;
     state.motion.speed_m_s(id) < AT_REST_M_S && (short_m < 0.3 || short_m < 3.0 && state.standing_s(id) < 5.0)

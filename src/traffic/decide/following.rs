@@ -2,6 +2,7 @@
 
 use super::lane_suitability::{keeps_room_to_change, wait_for_lane_at_m};
 use super::passing::pull_out_position_m;
+use super::single_track::holding_line_m;
 use crate::roads::Network;
 use crate::roads::network::{BEND_BRAKING_M_S2, ConnectorId};
 use crate::traffic::ids::VehicleId;
@@ -132,6 +133,11 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
         _ => network.lanes[occupant.lane].stop_line_m - LINE_MARGIN_M - occupant.nose_m(),
     };
     scan.constraints.to_stop_m = scan.constraints.to_stop_m.min(to_stop_sign_m);
+    if occupant.is_held_at_entry {
+        let to_track_m = holding_line_m(network, occupant.lane) - occupant.nose_m();
+        scan.constraints.to_stop_m = scan.constraints.to_stop_m.min(to_track_m);
+        scan.replan_within(ReplanInterval::Frequent);
+    }
     let to_wait_m = wait_for_lane_at_m(network, state, id)
         .map_or(FAR_M, |wait_at_m| wait_at_m - occupant.position_m)
         .min(to_pull_out_m);
@@ -173,7 +179,8 @@ impl ConstraintScan {
         self.replan = self.replan.max(interval);
     }
 
-    /// Considers a leader, and keeps the two that allow the least acceleration. Returns the acceleration that it allows.
+    /// Considers a leader, and keeps the two that allow the least acceleration. Returns the acceleration that it
+    /// allows.
     #[inline(always)]
     fn follow(&mut self, (id, occupant): (OccupantId, &Occupant), gap: LeaderGap<f32>) -> f32 {
         let LeaderGap { gap_m, time_gap_relief_s, to_conflict_m, .. } = gap;
@@ -219,7 +226,8 @@ impl ConstraintScan {
             let time_gap_relief_s = self.relaxation * self.idm.time_gap_s;
             self.follow((id, leader), LeaderGap { gap_m, speed_m_s, time_gap_relief_s, to_conflict_m: -FAR_M });
             match leader.role {
-                // A leader that is leaving will soon uncover the next one, and a reservation may still have vehicles in it.
+                // A leader that is leaving will soon uncover the next one, and a reservation may still have vehicles in
+                // it.
                 OccupantRole::LeavingLane | OccupantRole::Reservation => self.replan_within(ReplanInterval::Frequent),
                 OccupantRole::BrokenDown => return self.replan_within(ReplanInterval::EveryTick),
                 // Nobody is woken when a leader drives off the lane's end.
@@ -314,7 +322,8 @@ impl ConstraintScan {
                     if merges_at_speed {
                         self.open_gap_for_merge(claim.occupant, gap);
                     }
-                    // The kernel follows the holder until the next plan, so only a driver who is held back loses by waiting for it.
+                    // The kernel follows the holder until the next plan, so only a driver who is held back loses by
+                    // waiting for it.
                     if is_held_back || merges_at_speed {
                         self.replan_within(ReplanInterval::Frequent);
                     }
@@ -327,7 +336,8 @@ impl ConstraintScan {
         }
     }
 
-    /// Limits the speed of a lane change, and follows the old lane's leader if the nose would reach it before swinging clear.
+    /// Limits the speed of a lane change, and follows the old lane's leader if the nose would reach it before swinging
+    /// clear.
     fn allow_for_shift(&mut self, state: &TrafficState, id: VehicleId, shift: &LateralShift) {
         let occupancy = &state.occupancy;
         if shift.crosses_lanes() {
@@ -343,15 +353,16 @@ impl ConstraintScan {
             if self.is_in_way_of_shift(gap_m, to_clear_m) {
                 self.follow_in_lane((ahead, leader), gap_m, state.speed_of_m_s(leader));
             }
-            // A leader that is leaving too may drive past the vehicle ahead of it, and so does not shield from that one.
+            // A leader that is leaving too may drive past the vehicle ahead of it, and so does not shield from that
+            // one.
             if leader.role != OccupantRole::LeavingLane {
                 break;
             }
         }
     }
 
-    /// Whether the nose would reach a leader `gap_m` ahead before it has swung clear. A driver who could not stop gently
-    /// accepts a closer pass, so that a leader which is barely in the way does not cause emergency braking.
+    /// Whether the nose would reach a leader `gap_m` ahead before it has swung clear. A driver who could not stop
+    /// gently accepts a closer pass, so that a leader which is barely in the way does not cause emergency braking.
     fn is_in_way_of_shift(&self, gap_m: f32, to_clear_m: f32) -> bool {
         let can_stop = self.free_road_m_s2 - self.idm.interaction_m_s2(self.speed_m_s, gap_m, 0.0) > -FIRM_BRAKING_M_S2;
         gap_m < to_clear_m - if can_stop { USUAL_NOSE_SLACK_M } else { MAX_NOSE_SLACK_M }

@@ -12,7 +12,8 @@ use super::lane_plan::best_connector;
 use super::lane_suitability::{last_chance_to_change_m, wait_for_lane_at_m};
 use super::right_of_way::obey_junction_control;
 use super::ring_order::must_follow_on_ring;
-use super::room::{can_wait_on, has_room_after};
+use super::room::{can_wait_on, has_room_after, unbooked_m};
+use super::single_track::{can_overbook, oncoming_with_priority};
 use crate::roads::Network;
 use crate::roads::network::{ConnectorId, Lane};
 use crate::traffic::driver::Driver;
@@ -38,6 +39,8 @@ pub(crate) struct AdmissionRequest {
     pub refusal: Option<AdmissionRefusal>,
     /// Whether the exit has room, but the vehicle leaves it to a circle of queues that would lock without it.
     pub leaves_room: bool,
+    /// Whether the vehicle overbooks a single track, and so may go no further than the passing place at its start.
+    pub is_held_at_entry: bool,
 }
 
 impl AdmissionRequest {
@@ -66,13 +69,19 @@ pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: Veh
     };
     if is_time_to_ask(&vehicle.driver, state.motion.speed_m_s(id), lane, to_line_m)
         && !lane_plan.ends_in_lane
+        && !foremost.is_held_at_entry
         && wait_for_lane_at_m(network, state, id).is_none()
         && !is_letting_in()
     {
         request.refusal = match lane_plan.next_connector {
             None => has_missed_turn(network, state, id).then_some(AdmissionRefusal::NoRoute),
             Some(next) if state.occupancy.is_first_waiting(foremost) => {
-                gather_connectors(network, state, id, (next, to_line_m), &mut request).err()
+                // Oncoming traffic is looked at last, so that a driver who is refused for it is otherwise ready to go.
+                gather_connectors(network, state, id, (next, to_line_m), &mut request).err().or_else(|| {
+                    let driven =
+                        &request.connectors[..request.connectors.len() - usize::from(request.is_held_at_entry)];
+                    oncoming_with_priority(network, state, id, driven).map(AdmissionRefusal::Oncoming)
+                })
             }
             Some(_) => None,
         };
@@ -110,10 +119,17 @@ fn gather_connectors(
         let (depth, no_room) = (request.connectors.len(), Err(AdmissionRefusal::NoRoom(connector.to)));
         to_line_m += connector.path.length_m - connector.stop_line_m + exit.stop_line_m;
         if can_wait_on(state.vehicles.type_of(id), exit) {
+            // A loop back into a vehicle's own passing place ends in the room that the vehicle leaves there.
+            let is_own_place = exit.is_single_track && connector.to == state.occupancy.foremost(id).lane;
+            if is_own_place && unbooked_m(network, state, connector.to) >= 0.0 {
+                return right_of_way;
+            }
             // A vehicle that would stand across several junctions lets the others in its circle try first.
             let has_waited_long = || state.standing_s(id) > LONG_WAIT_S;
             let is_first_to_try = || depth == 1 || connector.to == state.occupancy.foremost(id).lane;
-            if state.vehicles[id].may_overbook && (is_first_to_try() || has_waited_long()) && exit.ring.is_none() {
+            let may_stand_short = || exit.ring.is_none() && can_overbook(network, state, id, &request.connectors);
+            if state.vehicles[id].may_overbook && (is_first_to_try() || has_waited_long()) && may_stand_short() {
+                request.is_held_at_entry = exit.is_single_track;
                 return right_of_way;
             }
             if !has_room_after(network, state, id, via) {
@@ -142,11 +158,15 @@ fn gather_connectors(
                 return right_of_way;
             }
         }
-        if depth == state.routes[id].edges.len() {
-            return right_of_way;
-        }
-        if state.occupancy.queue(connector.to).last.is_some_and(|last| !state.occupancy[last].is_admitted_onward()) {
+        let has_queue =
+            state.occupancy.queue(connector.to).last.is_some_and(|last| !state.occupancy[last].is_admitted_onward());
+        let ends_trip = depth == state.routes[id].edges.len();
+        // Even at the end of its trip, a vehicle must not queue on a single track.
+        if has_queue && (!ends_trip || exit.is_single_track) {
             return no_room;
+        }
+        if ends_trip {
+            return right_of_way;
         }
         let Some(next) = best_connector(network, state, id, connector.to, depth) else {
             return Err(AdmissionRefusal::NoRoute);

@@ -1,10 +1,11 @@
 //! Where a vehicle can pull out from the kerb, and where it pulls over or fades out at the end of its trip.
 
 use crate::roads::EnvelopeSize;
-use crate::roads::network::LaneId;
+use crate::roads::network::{Lane, LaneId};
 use crate::roads::{Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
+use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::lateral_shift::LateralShift;
 use crate::traffic::motion::schedule::DECISION_PERIOD_S;
 use crate::traffic::state::occupant::Occupant;
@@ -20,7 +21,8 @@ const MAX_SPEED_GAIN_M_S: f32 = 2.5;
 /// A trip that ends without stopping does so at least this far short of a stop line, so it never enters the junction.
 pub(crate) const EXIT_MARGIN_M: f32 = 4.0;
 
-/// The distance from a vehicle's nose to where it leaves the road, if its trip ends on its foremost lane without stopping.
+/// The distance from a vehicle's nose to where it leaves the road, if its trip ends on its foremost lane without
+/// stopping.
 #[inline]
 pub(crate) fn to_exit_point_m(network: &Network, state: &TrafficState, id: VehicleId) -> Option<f32> {
     state.routes.lane_plan(id).ends_in_lane.then(|| {
@@ -49,7 +51,13 @@ pub(crate) fn parking_range_m(network: &Network, lane: LaneId, class: VehicleCla
     let margin_m = kerb_shift_m(class.size()) + 3.0;
     let first_m = (lane.clear_line_m + envelope.rear_m).max(lane.kerb_stop_range_m[0]) + margin_m;
     let last_m = (lane.stop_line_m - envelope.front_m).min(lane.kerb_stop_range_m[1]) - margin_m;
-    (lane.access.allows(class) && first_m < last_m).then_some((first_m, last_m))
+    (lane.access.allows(class) && first_m < last_m && fits_passing_place(lane, class)).then_some((first_m, last_m))
+}
+
+/// Whether a vehicle that starts or ends its trip on a lane could wait at its end without blocking a single track.
+pub(crate) fn fits_passing_place(lane: &Lane, class: VehicleClass) -> bool {
+    let envelope = class.size().envelope();
+    !lane.is_single_track || lane.capacity_m() >= envelope.rear_m + envelope.front_m + JAM_GAP_M
 }
 
 /// Whether a vehicle's foremost lane leaves room to pull over, starting at a position or where its shift ends.
@@ -61,14 +69,16 @@ pub(crate) fn can_pull_over_from(network: &Network, state: &TrafficState, id: Ve
         && from_m + kerb_shift_m(foremost.size()) <= furthest_kerb_stop_m(network, foremost)
 }
 
-/// Whether a vehicle on the last edge of its route may have to slow for its parking spot before its next periodic decision.
+/// Whether a vehicle on the last edge of its route may have to slow for its parking spot before its next periodic
+/// decision.
 pub(super) fn nears_parking_spot(state: &TrafficState, id: VehicleId) -> bool {
     let (own, speed_m_s) = (state.occupancy.foremost(id), state.motion.speed_m_s(id) + MAX_SPEED_GAIN_M_S);
     let to_shift_m = state.routes[id].destination.position_m() - kerb_shift_m(own.size()) - own.position_m;
     state.vehicles[id].driver.is_within_horizon(speed_m_s, to_shift_m - speed_m_s * DECISION_PERIOD_S)
 }
 
-/// For a vehicle on the last edge of its route: where to stop and the shift that gets there, once it is time to slow for it.
+/// For a vehicle on the last edge of its route: where to stop and the shift that gets there, once it is time to slow
+/// for it.
 pub(crate) fn choose_parking_spot(
     network: &Network,
     state: &TrafficState,

@@ -1,4 +1,5 @@
-//! Lane changes by [MOBIL](crate::traffic::model::mobil): to overtake and return, for the turns ahead, and round obstacles.
+//! Lane changes by [MOBIL](crate::traffic::model::mobil): to overtake and return, for the turns ahead, and round
+//! obstacles.
 //!
 //! A change is signalled first, and the vehicle then occupies both lanes until it is done. A driver who must change and
 //! finds no gap asks to be let in, waits short of the junction, and in the end gives up the turn.
@@ -7,7 +8,7 @@ use super::lane_change_gap::{NoGap, TargetGap, find_gap};
 use super::lane_suitability::{LaneSuitability, is_at_waiting_place};
 use super::wait_chain::waits_in_the_end_for;
 use crate::roads::network::LaneId;
-use crate::roads::{EnvelopeSize, Network};
+use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
 use crate::traffic::model::mobil::Mobil;
@@ -24,6 +25,8 @@ const COOLDOWN_S: f32 = 8.0;
 const MANDATORY_BIAS_M_S2: f32 = 100.0;
 /// Buses and lorries have this much more bias toward the kerb, and so overtake only for a large gain.
 const HEAVY_KERB_BIAS_M_S2: f32 = 0.3;
+/// The bias of a bus toward a bus lane, on whichever side that is. It is less than the bias toward the route's lanes.
+const BUS_LANE_BIAS_M_S2: f32 = 0.6;
 /// A driver who finds no gap in the lane for its next turn takes another exit after this long.
 const PATIENCE_S: f32 = 60.0;
 /// The same limit when waiting cannot produce a gap.
@@ -86,7 +89,12 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         if target_penalty > own_penalty || !is_mandatory && is_unwilling() {
             continue;
         }
-        let bias_m_s2 = mobil.bias_m_s2(toward_kerb) + suitability.route_bias_m_s2(lane, &network.lanes[target]);
+        let for_lane_use_m_s2 = match (lane.is_bus_lane(), network.lanes[target].is_bus_lane()) {
+            (false, true) if own.class == VehicleClass::Bus => BUS_LANE_BIAS_M_S2,
+            (true, false) if own.class == VehicleClass::Bus => -BUS_LANE_BIAS_M_S2,
+            _ => mobil.bias_m_s2(toward_kerb),
+        };
+        let bias_m_s2 = for_lane_use_m_s2 + suitability.route_bias_m_s2(lane, &network.lanes[target]);
         // No gap can give the driver more than it is losing now, so most look no further, unless a follower might gain.
         let may_gain = || {
             let free_road_m_s2 =
@@ -158,7 +166,8 @@ fn give_up_after_waiting(
     };
     let patience_s = if is_hopeless { HOPELESS_PATIENCE_S } else { PATIENCE_S };
     let stood_s = state.standing_s(own.vehicle);
-    // The gap cannot open while the queue in the next lane is, by way of a circle of lanes, waiting for this very driver.
+    // The gap cannot open while the queue in the next lane is, by way of a circle of lanes, waiting for this very
+    // driver.
     let holds_up_own_gap = || match blocked {
         Some((_, NoGap::Traffic { leader: Some(leader), .. })) => {
             waits_in_the_end_for(network, state, state.occupancy[*leader].vehicle, own.vehicle)

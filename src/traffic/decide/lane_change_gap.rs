@@ -1,7 +1,7 @@
 //! Whether a vehicle could move into the next lane now.
 //!
-//! A change begins only if it is safe and is sure to be finished: both leaders must be bound to move far enough, whatever
-//! the junction ahead does. It never begins ahead of a vehicle that has been admitted to that junction.
+//! A change begins only if it is safe and is sure to be finished: both leaders must be bound to move far enough,
+//! whatever the junction ahead does. It never begins ahead of a vehicle that has been admitted to that junction.
 
 use super::gaps::{LeaderTail, can_follow, deceleration_behind_m_s2};
 use super::lane_suitability::{END_MARGIN_M, room_for_later_changes_m};
@@ -17,6 +17,7 @@ use crate::traffic::traffic_state::TrafficState;
 /// On a bend the distances along two lanes drift apart, by up to this share of the length that a change has to spare.
 const BEND_DRIFT_SHARE: f32 = 0.1;
 const MIN_DRIFT_M: f32 = 0.2;
+const ROOM_TO_LEAVE_BUS_LANE_M: f32 = 50.0;
 
 /// With more sideways acceleration than this from a bend, a change takes at least this longer time.
 const NOTICEABLE_BEND_M_S2: f32 = 1.2;
@@ -29,7 +30,8 @@ const MAX_SIDEWAYS_STEP_M_S: f32 = 0.2;
 const MIN_PARALLEL_COSINE: f32 = 0.95;
 const HAIRPIN_SPEED_M_S: f32 = 4.0;
 
-/// A driver who is slower than this does not merge ahead of one who has stood for this time, and for longer than itself.
+/// A driver who is slower than this does not merge ahead of one who has stood for this time, and for longer than
+/// itself.
 const QUEUEING_M_S: f32 = 3.0;
 const STARVED_S: f32 = 120.0;
 
@@ -154,7 +156,8 @@ fn lay_out_change(network: &Network, state: &TrafficState, old: &Occupant, targe
         lane.stop_line_m.min(old_lane.stop_line_m - old.position_m + position_m) - END_MARGIN_M - new.nose_m();
     let liked_s = state.vehicles[old.vehicle].driver.lane_change_s;
     let liked_m = speed_m_s * liked_s.max(shortest_change_s(network, state, &new));
-    // The next change can begin only once this one has ended, and a driver needs a little more room to wait for a gap in.
+    // The next change can begin only once this one has ended, and a driver needs a little more room to wait for a gap
+    // in.
     let later_m = 1.2 * room_for_later_changes_m(state, old.vehicle, old_lane);
     let length_m = liked_m.min(to_end_m - later_m).max(vehicle_type.min_lane_change_m);
     let bend_speed_m_s = network.paths.at(&lane.path, position_m + length_m / 2.0).safe_speed_m_s;
@@ -166,6 +169,9 @@ fn lay_out_change(network: &Network, state: &TrafficState, old: &Occupant, targe
         && old_start.direction.dot(start.direction) > MIN_PARALLEL_COSINE
         && start.safe_speed_m_s >= HAIRPIN_SPEED_M_S.min(lane.speed_limit_m_s);
     let fits = length_m <= to_end_m && new.tail_m() >= lane.clear_line_m;
-    (fits && is_smooth && is_straight_enough && lane.access.allows(new.class) && lane.ring.is_none())
-        .then_some((new, length_m))
+    // Anyone may use a bus lane to get round a breakdown, if there is room to leave it again.
+    let leaves_room = |(_, breakdown): (_, &Occupant)| breakdown.nose_m() + ROOM_TO_LEAVE_BUS_LANE_M < lane.stop_line_m;
+    let is_allowed = lane.access.allows(new.class)
+        || lane.is_bus_lane() && state.occupancy.breakdown_ahead(old.lane, old.nose_m()).is_some_and(leaves_room);
+    (fits && is_smooth && is_straight_enough && is_allowed && lane.ring.is_none()).then_some((new, length_m))
 }

@@ -1,7 +1,7 @@
 //! Which lanes and connectors suit a route, looking through the next few junctions.
 
 use crate::roads::network::{ConnectorId, EdgeId, LaneId};
-use crate::roads::{EnvelopeSize, Network};
+use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::state::occupancy::LaneOccupancy;
 use crate::traffic::state::routes::LanePlan;
@@ -17,6 +17,8 @@ const MAX_LANES: usize = 16;
 const DEAD_END_COST: f32 = 1e4;
 /// The cost of entering a lane that has an obstacle in it.
 const OBSTACLE_COST: f32 = 5.0;
+/// The cost to a bus of a lane that is not a bus lane, which only breaks a tie.
+const GENERAL_LANE_COST: f32 = 0.01;
 /// The cost of entering a roundabout in a lane that is not meant for the exit.
 const WRONG_RING_LANE_COST: f32 = 2.0;
 /// The cost of a lane change that an edge is too short to make at speed, and the length that such a change needs.
@@ -108,7 +110,9 @@ fn entry_costs(network: &Network, occupancy: &LaneOccupancy, route: RouteAhead, 
         };
         let by_exit_lane = (0..lanes.len()).map(|exit| at_end[exit] + cost_of(exit.abs_diff(index) as f32));
         let for_obstacles = if occupancy.queue(lane).obstacles > 0 { OBSTACLE_COST } else { 0.0 };
-        costs[index] = by_exit_lane.fold(f32::MAX, f32::min).min(DEAD_END_COST / 2.0) + for_obstacles;
+        let shuns_lane = route.vehicle_type.class == VehicleClass::Bus && !network.lanes[lane].is_bus_lane();
+        let for_lane_use = if shuns_lane { GENERAL_LANE_COST } else { 0.0 };
+        costs[index] = by_exit_lane.fold(f32::MAX, f32::min).min(DEAD_END_COST / 2.0) + for_obstacles + for_lane_use;
     }
     costs
 }

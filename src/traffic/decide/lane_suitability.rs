@@ -19,7 +19,8 @@ const STAGGER_M: f32 = 14.0;
 const MIN_FREE_SHARE_TO_KEEP_ROOM: f32 = 0.4;
 /// The bias toward a lane that suits the turns after the next one, for each lane that it is nearer to the best.
 const ROUTE_BIAS_M_S2: f32 = 0.7;
-/// Each lane between a vehicle and the lane for its turn must be crossed within this distance, or this time, of the line.
+/// Each lane between a vehicle and the lane for its turn must be crossed within this distance, or this time, of the
+/// line.
 const SORTING_M: f32 = 150.0;
 const SORTING_S: f32 = 16.0;
 /// A breakdown nearer than this distance, or this time, is a reason to leave its lane.
@@ -156,7 +157,7 @@ impl LaneSuitability {
         LanePenalty {
             for_obstacle: changes_to(self.unobstructed_lanes, lane.lanes_in_edge, lane.index),
             for_turn: if is_urgent { for_turn } else { 0 },
-            is_barred: is_barred_fast_lane(lane, self.class),
+            is_barred: !lane.access.allows(self.class) || is_barred_fast_lane(lane, self.class),
         }
     }
 

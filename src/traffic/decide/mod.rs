@@ -18,5 +18,6 @@ pub(crate) mod reservations;
 pub(crate) mod right_of_way;
 mod ring_order;
 pub(crate) mod room;
+pub(crate) mod single_track;
 pub(crate) mod turning_round;
 pub(crate) mod wait_chain;

@@ -91,13 +91,17 @@ pub(super) fn lay_out_pass(
 ) -> Option<PassLayout> {
     let (occupancy, lane) = (&state.occupancy, &network.lanes[own.lane]);
     let edge = &network.edges[lane.edge];
-    let oncoming = network.edges[edge.opposite.filter(|_| edge.lanes.len() == 1)?].lanes.iter().next_back()?;
+    let oncoming = network.edges[edge.opposite.filter(|_| edge.lanes.len() == 1 && !lane.is_single_track)?]
+        .lanes
+        .iter()
+        .next_back()?;
     let shift_m = state.vehicles.type_of(own.vehicle).min_lane_change_m;
     let start_m = pull_out_position_m(state, own, breakdown);
     let return_m = (breakdown.nose_m() + own.rear_m - 0.1 * shift_m).max(start_m + shift_m);
     let end_m = return_m + shift_m + own.front_m;
     let ends_m = [start_m - own.rear_m - RESERVATION_MARGIN_M, end_m + RESERVATION_MARGIN_M];
-    // Oncoming traffic is held far enough back for a long vehicle to join the platoon, where the road has room for that.
+    // Oncoming traffic is held far enough back for a long vehicle to join the platoon, where the road has room for
+    // that.
     let for_any_vehicle_m = [ends_m[0], ends_m[1].max(breakdown.nose_m() + LONGEST_RETURN_M)];
     let stretch = stretch_beside(network, own, oncoming, for_any_vehicle_m)
         .or_else(|| stretch_beside(network, own, oncoming, ends_m))?;

@@ -147,7 +147,7 @@ fn back_up(network: &Network, state: &TrafficState, own: &Occupant) -> Option<Re
     let hold_back =
         state.vehicles[own.vehicle].has_obligation.then(|| state.vehicles.trip(own.vehicle).hold_back)??;
     let to_m = hold_back.position_m;
-    let is_clear_of_junction = to_m - own.size().envelope().rear_m >= network.lanes[own.lane].clear_line_m;
+    let is_clear_of_junction = to_m - own.size().envelope().rear_m >= network.lanes[own.lane].queue_start_m();
     if hold_back.lane != own.lane || to_m >= own.position_m - 0.2 || !is_clear_of_junction {
         return None;
     }
@@ -177,7 +177,8 @@ fn turn_round(network: &Network, state: &TrafficState, id: VehicleId) -> Option<
     })
 }
 
-/// The actions of a vehicle that queues behind a breakdown: one to make room to steer round it, and one toward turning round.
+/// The actions of a vehicle that queues behind a breakdown: one to make room to steer round it, and one toward turning
+/// round.
 fn get_round(
     network: &Network,
     state: &TrafficState,

@@ -85,6 +85,6 @@ pub(crate) fn stretch_beside(network: &Network, own: &Occupant, lane: LaneId, en
     let (position_m, role) = ((a + b) / 2.0, OccupantRole::Reservation);
     let stretch = Occupant { lane, position_m, rear_m: half_m, front_m: half_m, ring_load_m: 0.0, role, ..own.clone() };
     let lane = &network.lanes[lane];
-    (stretch.tail_m() >= lane.clear_line_m && stretch.nose_m() <= lane.stop_line_m && lane.access.allows(own.class))
-        .then_some(stretch)
+    let is_usable = lane.access.allows(own.class) || lane.is_bus_lane();
+    (stretch.tail_m() >= lane.clear_line_m && stretch.nose_m() <= lane.stop_line_m && is_usable).then_some(stretch)
 }

@@ -3,6 +3,7 @@
 use super::following::{BindingConstraint, scan_constraints};
 use super::lane_suitability::is_at_waiting_place;
 use super::ring_order::lanes_round_ring;
+use super::single_track::holds_back;
 use crate::roads::Network;
 use crate::roads::network::LaneId;
 use crate::traffic::ids::VehicleId;
@@ -37,7 +38,10 @@ pub(crate) fn waits_for(network: &Network, state: &TrafficState, id: VehicleId) 
             Err(WaitCause::Temporary)
         }
         (BindingConstraint::Leader(leader), _) => Ok(occupancy[leader].vehicle),
-        (_, Some(AdmissionRefusal::GiveWay(other))) => Ok(other),
+        _ if occupancy.foremost(id).is_held_at_entry => {
+            holds_back(network, state, occupancy.foremost(id)).ok_or(WaitCause::Temporary)
+        }
+        (_, Some(AdmissionRefusal::GiveWay(other) | AdmissionRefusal::Oncoming(other))) => Ok(other),
         (_, Some(AdmissionRefusal::NoRoom(lane)))
             if let Some(holder) = state.promises.holder(network, lane, state.clock.now())
                 && holder != id

@@ -7,10 +7,11 @@ use crate::roads::Network;
 use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::commit::junction::update_lane_plan;
 use crate::traffic::decide::gaps::{LeaderTail, can_follow};
-use crate::traffic::decide::kerb::{kerb_offset_m, kerb_shift_m};
+use crate::traffic::decide::kerb::{fits_passing_place, kerb_offset_m, kerb_shift_m};
 use crate::traffic::decide::lane_plan::has_room_for_route;
 use crate::traffic::decide::lane_suitability::is_barred_fast_lane;
 use crate::traffic::decide::room::room_at_m;
+use crate::traffic::decide::single_track::oncoming_vehicle;
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::idm::JAM_GAP_M;
@@ -146,7 +147,9 @@ fn find_gap(network: &Network, state: &TrafficState, departure: &Departure) -> O
     let is_open = (occupancy.queue(departure.lane).obstacles == 0
         || !occupancy.front_to_back(departure.lane).any(is_near_obstacle))
         && !state.travel_times.is_closed(lane.edge)
-        && lane.access.allows(vehicle_type.class);
+        && lane.access.allows(vehicle_type.class)
+        && fits_passing_place(lane, vehicle_type.class)
+        && oncoming_vehicle(network, state, departure.lane, None).is_none();
     let length_m = vehicle_type.body.length_m + driver.jam_gap_m;
     let needed_m = (length_m + LANE_SPARE_M).min(lane.capacity_m());
     if !is_open || room_at_m(network, state, (departure.lane, position_m), None) < needed_m {

@@ -1,9 +1,9 @@
 //! Finds where on a network the trips of a flow enter and leave, for each class of vehicle.
 
-use crate::roads::network::{EdgeId, LinkPosition};
+use crate::roads::network::{EdgeId, Lane, LinkPosition};
 use crate::roads::search::{AStar, NetworkRoute};
 use crate::roads::{Network, VehicleClass};
-use crate::traffic::decide::kerb::EXIT_MARGIN_M;
+use crate::traffic::decide::kerb::{EXIT_MARGIN_M, fits_passing_place};
 use crate::traffic::error::FaultCause;
 use crate::traffic::routing::destinations::MAX_DISTANCE_FROM_ROAD_M;
 use crate::traffic::settings::{FlowSettings, VehicleMix};
@@ -69,12 +69,13 @@ fn whole_journey(
     [from, to]: [LinkPosition; 2],
     kind: VehicleKind,
 ) -> Result<FlowJourney, FaultCause> {
+    let class = kind.built_in_type().class;
+    let is_driven = |edge: EdgeId| network.edge_admits(edge, VehicleClass::Car) || network.edge_admits(edge, class);
     for (position, end) in [(from, "start"), (to, "end")] {
-        if !network.links[position.link].edges().any(|edge| network.edge_admits(edge, VehicleClass::Car)) {
+        if !network.links[position.link].edges().any(is_driven) {
             return Err(FaultCause::NotDriven { end });
         }
     }
-    let class = kind.built_in_type().class;
     let Some(route) = NetworkRoute::fastest(network, router, from, to, class) else {
         let car_has_route = NetworkRoute::fastest(network, router, from, to, VehicleClass::Car).is_some();
         return Err(if car_has_route { FaultCause::TooTight { kind: kind.name() } } else { FaultCause::NoRoute });
@@ -125,11 +126,13 @@ fn journey_along(network: &Network, edges: &[EdgeId], fractions: [f32; 2], class
     })
 }
 
-/// The first and the last position of the rear axle at which a vehicle is clear of the junctions on some lane of an edge.
+/// The first and the last position of the rear axle at which a vehicle is clear of the junctions on some lane of an
+/// edge.
 fn entry_range_m(network: &Network, edge: EdgeId, class: VehicleClass) -> Option<(f32, f32)> {
     let envelope = class.size().envelope();
     let lanes = network.edges[edge].lanes.iter().map(|lane| &network.lanes[lane]);
-    lanes.filter(|lane| lane.access.allows(class) && lane.ring.is_none() && !lane.keep_clear).find_map(|lane| {
+    let can_wait = |lane: &Lane| lane.ring.is_none() && !lane.keep_clear && fits_passing_place(lane, class);
+    lanes.filter(|lane| lane.access.allows(class) && can_wait(lane)).find_map(|lane| {
         let range_m = (lane.clear_line_m + envelope.rear_m, lane.stop_line_m - EXIT_MARGIN_M - envelope.front_m);
         (range_m.0 < range_m.1).then_some(range_m)
     })

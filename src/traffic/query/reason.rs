@@ -27,6 +27,7 @@ pub(crate) enum DrivingReason {
     Yielding(TripId),
     LettingIn(TripId),
     GivingWay(TripId),
+    WaitingForOncoming(TripId),
     BehindBreakdown(TripId),
     MakingRoom,
     Gridlock,
@@ -55,6 +56,7 @@ impl DrivingReason {
             | Self::Yielding(other)
             | Self::LettingIn(other)
             | Self::GivingWay(other)
+            | Self::WaitingForOncoming(other)
             | Self::BehindBreakdown(other) => Some(other),
             _ => None,
         }
@@ -73,6 +75,7 @@ impl fmt::Display for DrivingReason {
             Self::Yielding(other) => write!(out, "Letting {} clear the junction, which it claimed first", other.0),
             Self::LettingIn(other) => write!(out, "Falling back to let {} into its lane", other.0),
             Self::GivingWay(other) => write!(out, "Waiting for {}, which has priority", other.0),
+            Self::WaitingForOncoming(other) => write!(out, "Waiting for {} to come through the single track", other.0),
             Self::BehindBreakdown(other) => write!(out, "Looking for a way round {}, which has broken down", other.0),
             Self::MakingRoom => write!(out, "Leaving room for another's manoeuvre"),
             Self::Gridlock => write!(out, "Caught in a circle of vehicles that wait for each other"),
@@ -130,6 +133,9 @@ fn reason_for_speed(network: &Network, state: &TrafficState, id: VehicleId) -> D
         (_, Some(AdmissionRefusal::RedLight(_) | AdmissionRefusal::Reacting)) => DrivingReason::RedLight,
         (_, Some(AdmissionRefusal::StopSign)) => DrivingReason::StopSign,
         (_, Some(AdmissionRefusal::GiveWay(other))) => DrivingReason::GivingWay(state.vehicles.trip(other).id()),
+        (_, Some(AdmissionRefusal::Oncoming(other))) => {
+            DrivingReason::WaitingForOncoming(state.vehicles.trip(other).id())
+        }
         (_, Some(AdmissionRefusal::NoRoom(_))) => DrivingReason::ExitFull,
         (_, Some(AdmissionRefusal::RoadClosed)) => DrivingReason::RoadClosed,
         (_, Some(AdmissionRefusal::NoRoute)) => DrivingReason::FindingRoute,

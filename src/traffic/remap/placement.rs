@@ -200,6 +200,8 @@ impl PlacementSearch<'_> {
         let is_on_centre_line = state.vehicles[id].shift.is_none() && state.occupancy.chain(id).old_lane.is_none();
         let can_move = |new: &RemappedOccupant| match ids.lanes[state.occupancy[new.occupant].lane] {
             Some(same_lane) => same_lane == new.lane,
+            // Vehicles from two old lanes could meet head on in a new single track.
+            None if after.lanes[new.lane].is_single_track => false,
             None => is_on_centre_line || new.occupant != ahead[0].occupant,
         };
         // A lower speed limit can be braked for at leisure, but a new bend cannot.

@@ -63,6 +63,11 @@ impl TripEndSampler {
     pub(crate) fn new(network: &Network) -> Self {
         let has_kerb =
             |edge: EdgeId, class| !network.is_stub(edge) && edge_parking_range_m(network, edge, class).is_some();
+        // A car cannot stop beside a bus lane, but it can be placed in another lane of that road.
+        let has_room = |edge: EdgeId, class| {
+            let mut lanes = network.edges[edge].lanes.iter();
+            !network.is_stub(edge) && lanes.any(|lane| parking_range_m(network, lane, class).is_some())
+        };
         let allows_motorway_stops = network.edges.enumerated().all(|(id, edge)| {
             (is_motorway(network, id) || !has_kerb(id, VehicleClass::Car))
                 && !(edge.is_entry && network.edge_admits(id, VehicleClass::Car))
@@ -77,17 +82,18 @@ impl TripEndSampler {
             let can_park =
                 |edge: EdgeId| has_kerb(edge, class) && (allows_motorway_stops || !is_motorway(network, edge));
             let reachability = Reachability::new(network, class);
-            // In an endless world a trip in sight must be able to go on, so none leads where its vehicle could not get out.
+            // In an endless world a trip in sight must be able to go on, so none leads where its vehicle could not get
+            // out.
             let can_end_on = |edge: EdgeId| is_bounded || reachability.can_leave(edge);
             SamplersForClass {
                 anywhere: WeightedSampler::new(
                     network,
-                    |edge| has_kerb(edge, class) && leads_on(edge) && can_end_on(edge),
+                    |edge| has_room(edge, class) && leads_on(edge) && can_end_on(edge),
                     |_| false,
                 ),
                 origins: WeightedSampler::new(
                     network,
-                    |edge| leads_on(edge) && (can_park(edge) || network.edges[edge].is_entry && has_kerb(edge, class)),
+                    |edge| leads_on(edge) && (can_park(edge) || network.edges[edge].is_entry && has_room(edge, class)),
                     |edge| is_bounded && network.edges[edge].is_entry,
                 ),
                 destinations: WeightedSampler::new(
@@ -113,7 +119,8 @@ impl TripEndSampler {
         self.by_class[class as usize].reachability.surely_reaches(from, to)
     }
 
-    /// Draws any lane of one region or of the whole network, and a position on it, for a vehicle that is already moving.
+    /// Draws any lane of one region or of the whole network, and a position on it, for a vehicle that is already
+    /// moving.
     pub(crate) fn draw_anywhere(
         &self,
         network: &Network,
@@ -131,11 +138,11 @@ impl TripEndSampler {
 
     pub(crate) fn draw_origin(&self, network: &Network, class: VehicleClass, random: &mut Rng) -> Option<TripOrigin> {
         let edge = self.by_class[class as usize].origins.draw(None, random)?;
+        if network.edges[edge].is_entry {
+            return Some(TripOrigin { edge, kerb_m: None });
+        }
         let (first_m, last_m) = edge_parking_range_m(network, edge, class)?;
-        Some(TripOrigin {
-            edge,
-            kerb_m: (!network.edges[edge].is_entry).then(|| first_m + random.f32() * (last_m - first_m)),
-        })
+        Some(TripOrigin { edge, kerb_m: Some(first_m + random.f32() * (last_m - first_m)) })
     }
 
     /// Draws a destination that can surely be reached from an edge, if a few draws find one.

@@ -145,7 +145,8 @@ impl LaneOccupancy {
     pub(crate) fn neighbours_at(&self, lane: LaneId, position_m: f32) -> (Option<OccupantId>, Option<OccupantId>) {
         let follower = self.front_to_back(lane).find(|(_, occupant)| occupant.position_m < position_m);
         let mut leader = follower.map_or(self.queue(lane).last, |(_, occupant)| occupant.ahead);
-        // A vehicle that is queued ahead of a reservation may not have driven past it yet, and is then the nearer leader.
+        // A vehicle that is queued ahead of a reservation may not have driven past it yet, and is then the nearer
+        // leader.
         let mut next = leader;
         while let Some(beyond) =
             next.filter(|&id| self[id].role == OccupantRole::Reservation).and_then(|id| self[id].ahead)
@@ -224,7 +225,12 @@ impl LaneOccupancy {
         self.tables.claims.grant(network, via, id, vehicle_type.size());
     }
 
-    /// Records that a vehicle is at a standstill, which obeys any stop sign whose line is within `within_m` of its nose.
+    pub(crate) fn set_held_at_entry(&mut self, vehicle: VehicleId, is_held: bool) {
+        self.occupants[self.chains[vehicle].foremost].is_held_at_entry = is_held;
+    }
+
+    /// Records that a vehicle is at a standstill, which obeys any stop sign whose line is within `within_m` of its
+    /// nose.
     pub(crate) fn record_stop(&mut self, network: &Network, vehicle: VehicleId, within_m: f32) {
         let mut next = Some(self.chains[vehicle].current);
         while let Some(occupant) = next.map(|id| &mut self.occupants[id]) {

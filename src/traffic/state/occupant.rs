@@ -37,7 +37,8 @@ pub(crate) struct Occupant {
     /// The connector that leads to this lane, for as long as the vehicle has a claim on it.
     pub via: Option<ConnectorId>,
     pub vehicle: VehicleId,
-    /// The share of the lane's capacity that is taken. It is zero once admitted onward, as the vehicle is sure to leave.
+    /// The share of the lane's capacity that is taken. It is zero once admitted onward, as the vehicle is sure to
+    /// leave.
     pub booked_m: f32,
     /// The share of a roundabout's capacity that is taken.
     pub ring_load_m: f32,
@@ -45,6 +46,8 @@ pub(crate) struct Occupant {
     pub role: OccupantRole,
     /// Whether the vehicle has yet to halt at the stop sign of `via`, having been admitted from an earlier junction.
     pub must_stop: bool,
+    /// Whether the vehicle overbooked a single track, and so must wait in the passing place at the lane's start.
+    pub is_held_at_entry: bool,
 }
 
 impl Occupant {
@@ -67,6 +70,7 @@ impl Occupant {
             class: vehicle_type.class,
             role: OccupantRole::Driving,
             must_stop: false,
+            is_held_at_entry: false,
         }
     }
 

@@ -53,6 +53,8 @@ pub(crate) enum AdmissionRefusal {
     GiveWay(VehicleId),
     /// This lane beyond the junction is full.
     NoRoom(LaneId),
+    /// This other vehicle has the single track beyond the junction, or is next in turn for it.
+    Oncoming(VehicleId),
     RoadClosed,
     /// The vehicle's lane does not lead onto its route, and no new route has been found yet.
     NoRoute,

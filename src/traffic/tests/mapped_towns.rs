@@ -22,7 +22,8 @@ fn traffic(roads: &[Road], side: Side, land_m: f64, vehicles: u32, seed: u64) ->
     Traffic::new(Arc::new(network), &TrafficSettings { vehicles, ..TrafficSettings::default() }, seed).unwrap()
 }
 
-/// The roads of a grid whose nodes are so displaced that it has short links, sharp corners, roads that overlap and roads that cross with no node.
+/// The roads of a grid whose nodes are so displaced that it has short links, sharp corners, roads that overlap and
+/// roads that cross with no node.
 pub fn untidy_town(seed: u64) -> Vec<Road> {
     const SIZE: i64 = 6;
     let mut random = fastrand::Rng::with_seed(seed);
@@ -71,7 +72,11 @@ fn u_turns(forbidden: bool) -> usize {
     };
     let half = |nodes: &[MapNode]| Road { lanes_forward: 2, lanes_backward: 0, ..road(nodes) };
     let path = [node(-300, 0), node(0, 0), node(0, 60), node(-300, 60)];
-    let ban = forbidden.then(|| TurnRestriction { nodes: path.map(|node| node.id).into(), only: false });
+    let ban = forbidden.then(|| TurnRestriction {
+        nodes: path.map(|node| node.id).into(),
+        only: false,
+        classes: crate::roads::AccessMask::ALL,
+    });
     let roads = [
         Road { restrictions: ban.into_iter().collect(), ..half(&[path[0], path[1], node(300, 0)]) },
         half(&[node(300, 60), path[2], path[3]]),

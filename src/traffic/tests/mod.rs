@@ -10,6 +10,7 @@ mod inspection;
 mod jams;
 mod judge;
 mod junctions;
+mod lane_rules;
 mod mapped_towns;
 mod missed_turns;
 mod motion;

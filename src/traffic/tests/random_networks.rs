@@ -45,15 +45,15 @@ impl Disturbance {
 }
 
 /// One period of a run: its disturbance, the ticks that it spans and the state's hash at its end.
-struct RecordedPeriod {
+pub(super) struct RecordedPeriod {
     disturbance: Disturbance,
     ticks: std::ops::Range<Tick>,
     hash: u64,
 }
 
 /// The seeds to run. Set `SWITCHBACK_NETWORK_SEEDS=100..2000` to try others.
-fn seeds() -> Vec<u64> {
-    let Ok(text) = std::env::var("SWITCHBACK_NETWORK_SEEDS") else { return (0..60).chain(RARE_CASES).collect() };
+pub(super) fn seeds(usual: impl Iterator<Item = u64>) -> Vec<u64> {
+    let Ok(text) = std::env::var("SWITCHBACK_NETWORK_SEEDS") else { return usual.collect() };
     let (first, end) = text.split_once("..").expect("a range such as 100..2000");
     (first.parse().unwrap()..end.parse().unwrap()).collect()
 }
@@ -169,7 +169,7 @@ fn audit(traffic: &Traffic) -> Result<(), String> {
 }
 
 /// Runs four minutes of traffic, in half of the runs with breakdowns and closures. Then every trip must end.
-fn stays_sound_and_drains(traffic: &mut Traffic, random: &mut Rng) -> Result<Vec<RecordedPeriod>, String> {
+pub(super) fn stays_sound_and_drains(traffic: &mut Traffic, random: &mut Rng) -> Result<Vec<RecordedPeriod>, String> {
     let (mut judge, has_incidents) = (Judge::default(), random.bool());
     let (mut periods, mut closed) = (Vec::new(), None);
     while periods.len() <= BUSY_PERIODS
@@ -228,7 +228,7 @@ fn repeats(mut traffic: Traffic, periods: &[RecordedPeriod]) -> Result<(), Strin
 
 #[test]
 fn random_scenes_stay_sound_drain_and_repeat() {
-    let verdicts = seeds().into_par_iter().map(|seed| {
+    let verdicts = seeds((0..60).chain(RARE_CASES)).into_par_iter().map(|seed| {
         let mut random = Rng::with_seed(seed);
         let text = random_scene(&mut random);
         let run = std::panic::catch_unwind(|| {

@@ -11,7 +11,7 @@ use super::{assert_all, read, start};
 use crate::formats::{Scene, SceneOverride};
 use crate::roads::network::{Link, LinkId, LinkPosition};
 use crate::roads::search::{AStar, NetworkRoute};
-use crate::roads::{EnvelopeSize, Network, NetworkSummary, RoadClass, VehicleClass};
+use crate::roads::{AccessMask, EnvelopeSize, Network, NetworkSummary, Road, RoadClass, VehicleClass};
 use crate::traffic::settings::FlowSettings;
 use crate::traffic::{Traffic, TrafficCommand};
 use crate::world::build::BoundedBuilder;
@@ -127,10 +127,15 @@ fn middle_of((link, road): (LinkId, &Link)) -> LinkPosition {
     LinkPosition { link, along_m: road.centre.length_m() / 2.0, distance_m: 0.0 }
 }
 
+/// The maps' bans and limits are lifted, so that this measures only what the built roads' shapes keep a lorry from.
 #[test]
 fn a_lorry_can_make_nine_in_ten_of_the_journeys_between_main_roads_that_a_car_can() {
     let towns = maps().into_iter().filter(|(name, ..)| TOWNS.iter().any(|town| name.starts_with(town)));
-    assert_all(towns.map(|(name, _, network)| {
+    assert_all(towns.map(|(name, mut scene, _)| {
+        let lifted = |classes: AccessMask| if classes.allows(VehicleClass::Car) { AccessMask::ALL } else { classes };
+        scene.mapped_roads =
+            scene.mapped_roads.iter().map(|it| Road { access: it.access.map(lifted), ..it.clone() }).collect();
+        let network = BoundedBuilder::of(&scene).network(&scene.traffic).unwrap();
         let main_roads: Vec<_> = network.real_links().filter(|(_, link)| link.class >= RoadClass::Tertiary).collect();
         let (mut random, mut router, mut by_car, mut by_lorry) = (Rng::with_seed(1), AStar::new(&network), 0, 0);
         while by_car < 2000 {

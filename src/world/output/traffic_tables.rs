@@ -145,6 +145,11 @@ impl TrafficTables {
         let network = traffic.network();
         for (id, way) in network.edges.enumerated().filter(|&(id, _)| !network.is_stub(id)) {
             let (link, used) = (&network.links[way.link], usage[id]);
+            let general_lanes = way.lanes.len() - usize::from(link.bus_lanes_of(id).count());
+            // A street that is one-way for general traffic has one row, unless a bus came the other way.
+            if general_lanes == 0 && used.vehicles == 0 && !link.general_lanes(link.forward).is_empty() {
+                continue;
+            }
             let mut line = link_polyline(network, link);
             if link.forward != id {
                 line.reverse();
@@ -154,7 +159,7 @@ impl TrafficTables {
                 if link.forward == id { "forward" } else { "backward" }.into(),
                 link.name.clone().into(),
                 osm_highway_value(link).into(),
-                way.lanes.len().into(),
+                general_lanes.into(),
                 rounded_cell(network.edge_speed_limit_m_s(id), 2),
                 rounded_cell(way.length_m, 1),
                 used.vehicles.into(),

@@ -52,8 +52,8 @@ pub(super) fn is_open_value(text: &str) -> Option<bool> {
         .max()
 }
 
-/// The classes that may go along and against the order of a way's nodes. `is_usually_open` holds where no tag decides.
-pub(super) fn parse_access(tags: OsmTags, is_usually_open: bool, warnings: &mut WarningCounts) -> [AccessMask; 2] {
+/// The classes that may go along and against the order of a way's nodes. `usual` holds where no tag decides.
+pub(super) fn parse_access(tags: OsmTags, usual: AccessMask, warnings: &mut WarningCounts) -> [AccessMask; 2] {
     let is_access_key = |key: &str| {
         let mode = key.trim_end_matches(":forward").trim_end_matches(":backward");
         matches!(mode, "access" | "vehicle" | "motor_vehicle" | "motorcar" | "goods" | "hgv" | "psv" | "bus")
@@ -67,12 +67,16 @@ pub(super) fn parse_access(tags: OsmTags, is_usually_open: bool, warnings: &mut 
     }
     let fitting = classes_that_fit(tags, warnings);
     if !has_access_tag {
-        return [if is_usually_open { fitting } else { AccessMask::NONE }; 2];
+        return [fitting & usual; 2];
     }
     ["forward", "backward"].map(|direction| {
         let is_open = |&class: &VehicleClass| {
             let values = access_keys(class).iter().flat_map(|key| [tags.get_suffixed(key, direction), tags.get(key)]);
-            values.flatten().find_map(is_open_value).unwrap_or(is_usually_open)
+            let opens_to_class = |text: &str| {
+                let is_named = class == VehicleClass::Bus && matches!(text, "psv" | "bus");
+                is_open_value(text).map(|is_open| is_open || is_named)
+            };
+            values.flatten().find_map(opens_to_class).unwrap_or(usual.allows(class))
         };
         fitting & VehicleClass::ALL.into_iter().filter(is_open).collect()
     })
@@ -151,6 +155,11 @@ pub(in crate::formats::map) fn parse_barrier(tags: OsmTags, warnings: &mut Warni
         | "yes" => false,
         _ => tags.get("locked") != Some("yes"),
     };
-    let [along, against] = parse_access(tags, is_usually_open, warnings);
+    let usual = match tags.get("barrier") {
+        Some("bus_trap") => VehicleClass::Bus.into(),
+        _ if is_usually_open => AccessMask::ALL,
+        _ => AccessMask::NONE,
+    };
+    let [along, against] = parse_access(tags, usual, warnings);
     Some(along & against).filter(|&passing| passing != AccessMask::ALL)
 }

@@ -22,11 +22,15 @@ pub(in crate::formats::map) enum FeatureKind {
         width_m: f32,
     },
     Coastline,
+    /// A breakwater or a pier that is mapped as a line.
+    HarbourWall {
+        width_m: f32,
+    },
 }
 
 impl FeatureKind {
     pub(in crate::formats::map) fn is_line(&self) -> bool {
-        matches!(self, Self::Waterway { .. } | Self::Coastline)
+        matches!(self, Self::Waterway { .. } | Self::Coastline | Self::HarbourWall { .. })
     }
 }
 
@@ -40,6 +44,8 @@ pub(in crate::formats::map) fn parse_feature(tags: OsmTags, warnings: &mut Warni
         Some(FeatureKind::Coastline)
     } else if tags.has("tunnel") || tags.has("covered") {
         None
+    } else if let Some(wall) = parse_harbour_wall(tags) {
+        Some(wall)
     } else {
         parse_land_cover(tags).map(FeatureKind::LandCover).or_else(|| parse_waterway(tags, warnings))
     }
@@ -140,6 +146,18 @@ fn parse_land_cover(tags: OsmTags) -> Option<MappedCover> {
     // The first variant of `MappedCover` that matches wins, so water comes first and the order of the tags does not
     // matter.
     tags.pairs.iter().filter_map(|(key, value)| cover_of(key, value.trim())).min_by_key(|&cover| cover as u8)
+}
+
+/// A floating pontoon is left out, since it is too narrow for the land's mesh to show.
+fn parse_harbour_wall(tags: OsmTags) -> Option<FeatureKind> {
+    let usual_m = match tags.get("man_made").filter(|_| !tags.has("floating"))? {
+        "breakwater" => 10.0,
+        "pier" | "groyne" => 5.0,
+        _ => return None,
+    };
+    let width_m = tags.get("width").and_then(|text| parse_length_m(text, MAX_WATERWAY_WIDTH_M)).unwrap_or(usual_m);
+    let is_area = tags.has("area") || tags.get("type") == Some("multipolygon");
+    Some(if is_area { FeatureKind::LandCover(MappedCover::HarbourWall) } else { FeatureKind::HarbourWall { width_m } })
 }
 
 fn parse_waterway(tags: OsmTags, warnings: &mut WarningCounts) -> Option<FeatureKind> {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::bus_lanes::{ReservedLanes, parse_reserved_lanes};
+use super::bus_lanes::{BusLanePlaces, ReservedLanes, parse_busways, parse_reserved_lanes};
 use super::oneway::TravelDirection;
 use super::{OsmTags, plain_number};
 use crate::formats::map::warnings::WarningCounts;
@@ -32,6 +32,8 @@ impl LaneMarking {
 pub(super) struct LaneLayout {
     pub counts: [u8; 2],
     pub markings: [Vec<LaneMarking>; 2],
+    /// The bus lanes, which `counts` and `markings` leave out.
+    pub bus_lanes: [BusLanePlaces; 2],
 }
 
 /// Reads the lane counts and arrows. `usual` is the count in one direction where the tags give none.
@@ -85,9 +87,6 @@ pub(super) fn parse_lanes(
             let rest =
                 |other: Option<u8>| total.map(|total| other.map_or(total / 2, |other| total.saturating_sub(other)));
             let (forward, backward) = (forward.or(marked[0]), backward.or(marked[1]));
-            if total == Some(1) && forward.or(backward).is_none() {
-                tags.warn("lanes", "with one lane for both directions, given one each way", warnings);
-            }
             let has_none =
                 |own: Option<u8>, other: Option<u8>| own == Some(0) && other.or(total).is_some_and(|lanes| lanes > 0);
             [(forward, backward), (backward, forward)]
@@ -100,20 +99,25 @@ pub(super) fn parse_lanes(
             lanes.clear();
         }
     }
+    let mut warn_of_left_out =
+        |problem| warnings.count(tags.noun, problem, || format!("{} {}", tags.noun, tags.number));
     let reserved = match direction {
         TravelDirection::Both if plain.count > 0 && along.count + against.count == 0 => {
-            [(); 2].map(|()| ReservedLanes { count: plain.count / 2, by_lane: Vec::new() })
+            if plain.count % 2 == 1 {
+                warn_of_left_out("with a bus lane whose direction is not given, which is left out");
+            }
+            [(); 2].map(|()| ReservedLanes { count: plain.count / 2, by_lane: Vec::new(), ..plain })
         }
         TravelDirection::Both => [along, against],
         TravelDirection::Along => [if along.count > 0 { along } else { plain }, against],
         TravelDirection::Against => [if against.count > 0 { against } else { plain }, along],
     };
-    if reserved.iter().any(|lanes| lanes.count > 0) {
-        warnings.count(tags.noun, "with a bus lane or another reserved lane, which is left out", || {
-            format!("{} {}", tags.noun, tags.number)
-        });
+    if reserved.iter().any(|lanes| lanes.count > 0 && !lanes.is_for_buses) {
+        warn_of_left_out("with a lane that is closed to cars and buses, which is left out");
     }
-    for (index, ReservedLanes { count, by_lane }) in
+    let mut bus_lanes =
+        reserved.each_ref().map(|it| if it.is_for_buses { it.places() } else { BusLanePlaces::default() });
+    for (index, ReservedLanes { count, by_lane, .. }) in
         reserved.into_iter().enumerate().filter(|(_, lanes)| lanes.count > 0)
     {
         // Without a count of all the lanes, the usual count is that of the open ones.
@@ -130,7 +134,20 @@ pub(super) fn parse_lanes(
             markings[index].clear();
         }
     }
-    LaneLayout { counts, markings }
+    for (index, places) in parse_busways(tags, direction != TravelDirection::Both, warnings).into_iter().enumerate() {
+        if places.count() > 0 && bus_lanes[index].count() == 0 {
+            // Not every mapper counts such a lane in `lanes`, so it never takes the last lane of the others.
+            let is_counted =
+                total.is_some() && (counts[index] > 0 || backward.is_none() && tags.has_key_with("busway"));
+            let from = if counts[index] > 0 { index } else { 0 };
+            if is_counted && counts[from] > places.count() {
+                counts[from] -= places.count();
+                markings[from].clear();
+            }
+            bus_lanes[index] = places;
+        }
+    }
+    LaneLayout { counts, markings, bus_lanes }
 }
 
 fn parse_turn_lanes(tags: OsmTags, key: &str, warnings: &mut WarningCounts) -> Option<Vec<LaneMarking>> {

@@ -1,7 +1,7 @@
 //! Interprets OpenStreetMap tags, with one file for each subject. An unreadable value gets a default and a warning.
 
 pub(super) mod access;
-mod bus_lanes;
+pub(super) mod bus_lanes;
 pub(super) mod feature;
 mod lanes;
 pub(super) mod node;
@@ -9,6 +9,7 @@ mod oneway;
 pub(super) mod restriction;
 pub(super) mod road;
 mod speed;
+mod width;
 
 pub(crate) use self::lanes::LANE_COUNT_RANGE;
 pub(crate) use self::speed::SPEED_LIMIT_RANGE_KM_H;
@@ -37,6 +38,10 @@ impl<'a> OsmTags<'a> {
     fn get_suffixed(&self, stem: &str, suffix: &str) -> Option<&'a str> {
         let is_match = |key: &str| key.strip_prefix(stem).and_then(|rest| rest.strip_prefix(':')) == Some(suffix);
         self.pairs.iter().find(|(key, _)| is_match(key)).map(|(_, value)| value.trim())
+    }
+
+    fn has_key_with(&self, prefix: &str) -> bool {
+        self.pairs.iter().any(|(key, _)| key.starts_with(prefix))
     }
 
     /// Whether a tag is present with a value that does not mean "no".

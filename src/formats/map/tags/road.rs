@@ -1,9 +1,11 @@
 //! Reads the tags of a drivable way: its class, speed limit, level, access and name.
 
 use super::access::parse_access;
+use super::bus_lanes::BusLanePlaces;
 use super::lanes::{LaneMarking, parse_lanes};
 use super::oneway::{TravelDirection, parse_oneway};
 use super::speed::parse_speed_limits_km_h;
+use super::width::apply_width;
 use super::{OsmTags, plain_number};
 use crate::formats::map::warnings::WarningCounts;
 use crate::roads::{AccessMask, Road, RoadClass, RoadShape, RoadStructure, Side, VehicleClass};
@@ -11,7 +13,7 @@ use crate::roads::{AccessMask, Road, RoadClass, RoadShape, RoadStructure, Side, 
 /// The key that marks a way with a rule that holds only on a part of it, at certain times or for some vehicles.
 pub(in crate::formats::map) const PARTIAL_RULE_KEY: &str = "partial_rule";
 
-/// A road as its way's tags describe it. The road's nodes and lane arrows are filled in later.
+/// A road as its way's tags describe it. The road's nodes, lane arrows and bus lanes are filled in later.
 pub(in crate::formats::map) struct DrivableWay {
     pub road: Road,
     /// Whether the road is one-way against the order of the way's nodes.
@@ -19,10 +21,11 @@ pub(in crate::formats::map) struct DrivableWay {
     pub driving_side: Option<Side>,
     /// The arrows of each lane, in the forward and in the backward direction of travel.
     pub markings: [Vec<LaneMarking>; 2],
+    pub bus_lanes: [BusLanePlaces; 2],
 }
 
 /// The drivable values of `highway`, each with its class and its usual limit in km/h.
-const HIGHWAYS: [(&str, RoadClass, f64); 14] = [
+const HIGHWAYS: [(&str, RoadClass, f64); 16] = [
     ("motorway", RoadClass::Motorway, 110.0),
     ("trunk", RoadClass::Trunk, 80.0),
     ("primary", RoadClass::Primary, 60.0),
@@ -37,6 +40,8 @@ const HIGHWAYS: [(&str, RoadClass, f64); 14] = [
     ("residential", RoadClass::Residential, 40.0),
     ("road", RoadClass::Residential, 40.0),
     ("living_street", RoadClass::Residential, 15.0),
+    ("busway", RoadClass::Tertiary, 50.0),
+    ("bus_guideway", RoadClass::Tertiary, 50.0),
 ];
 /// The keys that give a road's direction for cars, the most specific first.
 const ONEWAY_KEYS: [&str; 4] = ["oneway:motorcar", "oneway:motor_vehicle", "oneway:vehicle", "oneway"];
@@ -45,8 +50,14 @@ const ONEWAY_KEYS: [&str; 4] = ["oneway:motorcar", "oneway:motor_vehicle", "onew
 pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut WarningCounts) -> Option<DrivableWay> {
     // A street that was merged from several ways lists all their values, and the most important one counts.
     let values = tags.get("highway")?.split(';');
-    let (highway, class, usual_km_h) =
-        HIGHWAYS.into_iter().find(|(name, ..)| values.clone().any(|value| value.trim().eq_ignore_ascii_case(name)))?;
+    let is_listed = |name: &str| values.clone().any(|value| value.trim().eq_ignore_ascii_case(name));
+    let Some((highway, class, usual_km_h)) = HIGHWAYS.into_iter().find(|(name, ..)| is_listed(name)) else {
+        let bus_key = ["bus", "psv"].into_iter().find(|key| matches!(tags.get(key), Some("yes" | "designated")));
+        if let Some(key) = bus_key.filter(|_| is_listed("service") || is_listed("pedestrian")) {
+            tags.warn(key, "for buses on a service road or in a pedestrian zone, which is left out", warnings);
+        }
+        return None;
+    };
     if tags.get("area") == Some("yes") {
         return None;
     }
@@ -59,40 +70,64 @@ pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut Warn
     let direction = direction.unwrap_or(if is_one_way { TravelDirection::Along } else { TravelDirection::Both });
     let mut lanes = parse_lanes(tags, direction, if class == RoadClass::Motorway && !slip { 2 } else { 1 }, warnings);
     let mut limits_km_h = parse_speed_limits_km_h(tags, usual_km_h, warnings);
-    let mut access = parse_access(tags, true, warnings);
+    let mut access = parse_access(
+        tags,
+        if highway.starts_with("bus") { VehicleClass::Bus.into() } else { AccessMask::ALL },
+        warnings,
+    );
     let mut reversed = direction == TravelDirection::Against;
     if reversed {
         limits_km_h.reverse();
         access.reverse();
     }
-    let is_open = [0, 1].map(|index| lanes.counts[index] > 0 && access[index].allows(VehicleClass::Car));
-    if is_open == [false, true] {
+    for index in 0..2 {
+        // The tags of a bus lane are more specific than those that close its road.
+        let bus_lanes = &mut lanes.bus_lanes[index];
+        if !access[index].allows(VehicleClass::Bus) && (bus_lanes.count() == 0 || tags.get("bus").is_some()) {
+            *bus_lanes = BusLanePlaces::default();
+        }
+        if lanes.counts[index] == 0 {
+            access[index] = AccessMask::NONE;
+        }
+        if bus_lanes.count() > 0 {
+            access[index] |= VehicleClass::Bus.into();
+        }
+        if access[index] == VehicleClass::Bus.into() {
+            bus_lanes.at_kerb += std::mem::take(&mut lanes.counts[index]);
+            lanes.markings[index].clear();
+        }
+    }
+    // The forward direction is the more open one, so that a one-way road runs in the order of its nodes.
+    let openness = access.map(|classes| (classes.allows(VehicleClass::Car), classes.is_open()));
+    if openness[1] > openness[0] {
         limits_km_h.reverse();
         access.reverse();
         lanes.counts.reverse();
         lanes.markings.reverse();
-        reversed = true;
+        lanes.bus_lanes.reverse();
+        reversed = !reversed;
     }
-    if is_open[0] != is_open[1] {
+    let private = !access[0].is_open();
+    if !private && !access[1].is_open() {
         (lanes.counts[1], lanes.markings[1]) = (0, Vec::new());
     }
-    if lanes.counts[1] == 0 {
+    let [lanes_forward, lanes_backward] = [0, 1].map(|index| lanes.counts[index] + lanes.bus_lanes[index].count());
+    if lanes_backward == 0 {
         (limits_km_h[1], access[1]) = (limits_km_h[0], access[0]);
     }
-    let private = is_open == [false; 2];
-    count_unapplied_rules(tags, private && access[0].allows(VehicleClass::Bus), warnings);
+    count_unapplied_rules(tags, warnings);
 
     let [forward_m_s, backward_m_s] = limits_km_h.map(|limit_km_h| (limit_km_h.unwrap_or(usual_km_h) / 3.6) as f32);
     let (structure, name) =
         (parse_structure(tags), ["name", "name:en", "ref"].into_iter().find_map(|key| tags.get(key)));
-    let road = Road {
-        lanes_forward: lanes.counts[0].max(1),
-        lanes_backward: lanes.counts[1],
+    let mut road = Road {
+        lanes_forward: lanes_forward.max(1),
+        lanes_backward,
         class,
         speed_limit_m_s: forward_m_s,
         backward_limit_m_s: Some(backward_m_s).filter(|&limit_m_s| limit_m_s != forward_m_s),
         is_limit_stated: limits_km_h.iter().any(Option::is_some),
-        access: if private { [AccessMask::NONE; 2] } else { access },
+        access,
         level: parse_level(tags, structure, warnings),
         structure,
         private,
@@ -103,12 +138,13 @@ pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut Warn
         highway: Some(highway),
         ..Road::new(RoadShape::Mapped { nodes: Vec::new() })
     };
+    apply_width(tags, &mut road, warnings);
     let driving_side = tags.get("driving_side").and_then(|side| match side {
         "left" => Some(Side::Left),
         "right" => Some(Side::Right),
         _ => None,
     });
-    Some(DrivableWay { road, reversed, driving_side, markings: lanes.markings })
+    Some(DrivableWay { road, reversed, driving_side, markings: lanes.markings, bus_lanes: lanes.bus_lanes })
 }
 
 /// Whether the interface's font, which has only Latin, Greek and Cyrillic, can show a name.
@@ -117,7 +153,7 @@ fn is_drawable(name: &str) -> bool {
 }
 
 /// Counts the tags that bear on driving and that the simulation does not honour.
-fn count_unapplied_rules(tags: OsmTags, is_for_buses: bool, warnings: &mut WarningCounts) {
+fn count_unapplied_rules(tags: OsmTags, warnings: &mut WarningCounts) {
     const TIMED_STEMS: [&str; 9] =
         ["access", "vehicle", "motor_vehicle", "motorcar", "hgv", "oneway", "maxspeed", "maxweight", "lanes"];
     let is_timed = |key: &str| key.ends_with(":conditional") && TIMED_STEMS.iter().any(|stem| key.starts_with(stem));
@@ -134,9 +170,6 @@ fn count_unapplied_rules(tags: OsmTags, is_for_buses: bool, warnings: &mut Warni
         &|key| key == PARTIAL_RULE_KEY,
         "with a rule for a part of its length, certain times or some vehicles, which is not applied",
     );
-    if is_for_buses {
-        warnings.count(tags.noun, "for buses only, drawn but not driven", || format!("{} {}", tags.noun, tags.number));
-    }
 }
 
 fn parse_structure(tags: OsmTags) -> RoadStructure {

@@ -105,3 +105,16 @@ fn parts_replace_the_outline_that_they_fill_and_stand_in_one_that_they_do_not() 
     assert_eq!(roles(&[11, 13, 33, 31, 11]), [BuildingRole::Outline, BuildingRole::Part]);
     assert_eq!(roles(&[11, 12, 22, 21, 11]), [BuildingRole::Whole, BuildingRole::Part]);
 }
+
+#[test]
+fn a_harbour_wall_is_an_area_whether_it_is_mapped_as_one_or_as_a_line() {
+    let areas = features(&[
+        way(1, &[22, 32, 33, 23, 22], "man_made=breakwater"),
+        way(2, &[51, 52], "man_made=pier,width=8"),
+        way(3, &[61, 62], "man_made=pier,floating=yes"),
+    ])
+    .areas;
+    assert!(areas.len() == 2 && areas.iter().all(|area| area.cover == MappedCover::HarbourWall));
+    assert_eq!(ring_areas_in_cells(&areas[0].outline), [1.0]);
+    assert!((890.0..950.0).contains(&crate::geom::signed_area_m2(&areas[1].outline.outer)));
+}

@@ -42,10 +42,10 @@ fn a_turn_restriction_becomes_the_path_of_nodes_through_the_turn() {
 }
 
 #[test]
-fn a_restriction_that_does_not_apply_to_cars_is_dropped_and_a_broken_one_is_reported() {
+fn a_restriction_that_applies_to_no_class_is_dropped_and_a_broken_one_is_reported() {
     for (members, tags, warnings) in [
         ("from:w1 via:n22 to:w2", "restriction=no_left_turn,except=bus;motorcar", 0),
-        ("from:w1 via:n22 to:w2", "restriction:hgv=no_left_turn", 0),
+        ("from:w1 via:n22 to:w2", "restriction:bicycle=no_left_turn", 0),
         ("from:w1 via:n22 to:w2", "restriction=no_right_turn_on_red", 0),
         ("from:w1 via:n22 to:w99", "restriction=only_left_turn", 0),
         ("from:w1 via:n22 to:w3", "restriction=no_right_turn", 0),

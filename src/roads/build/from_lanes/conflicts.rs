@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::junction_sweeps::{self, SweptConnector};
-use super::sweep::{ConnectorTrack, STEP_M, Sweep};
+use super::sweep::{ConnectorTrack, RUN_UP_M, STEP_M, Sweep};
 use super::sweep_cache::ResultsByShape;
 use crate::roads::EnvelopeSize;
 use crate::roads::network::{Conflict, ConflictTable, NetworkTables};
@@ -33,12 +33,34 @@ pub(super) fn add_conflict_tables(
     found
 }
 
-/// The sweep for as long as a claim is held: from the nose at the stop line until the tail passes the exit's clear
-/// line.
-fn claimed_sweep<'a>(network: &NetworkTables, one: &'a SweptConnector, size: EnvelopeSize) -> Option<Sweep<'a>> {
+/// The first and the last position of the rear axle while a claim is held: from the nose at the stop line until the
+/// tail passes the exit's clear line.
+fn claimed_range_m(network: &NetworkTables, one: &SweptConnector, size: EnvelopeSize) -> [f32; 2] {
     let (envelope, clear_m) = (size.envelope(), network.lanes[one.connector.to].clear_line_m);
-    let (from_m, to_m) = (one.connector.stop_line_m - envelope.front_m, one.track.length_m + clear_m + envelope.rear_m);
+    [one.connector.stop_line_m - envelope.front_m, one.track.length_m + clear_m + envelope.rear_m]
+}
+
+fn claimed_sweep<'a>(network: &NetworkTables, one: &'a SweptConnector, size: EnvelopeSize) -> Option<Sweep<'a>> {
+    let [from_m, to_m] = claimed_range_m(network, one, size);
     (Some(size) <= one.connector.access.largest_size()).then(|| one.track.sweep(size, from_m, to_m))
+}
+
+/// Lengthens a conflict that reaches an end of a track, where a claim may reach further than the track was swept.
+fn extended(
+    network: &NetworkTables,
+    conflict: Conflict,
+    (later, later_size): (&SweptConnector, EnvelopeSize),
+    (earlier, earlier_size): (&SweptConnector, EnvelopeSize),
+) -> Conflict {
+    let Conflict { entry_m, exit_m, lead_m } = conflict;
+    let (first_m, last_m) =
+        (claimed_range_m(network, later, later_size)[0], claimed_range_m(network, earlier, earlier_size)[1]);
+    let sooner_m = if entry_m < STEP_M - RUN_UP_M { (entry_m - first_m).max(0.0) } else { 0.0 };
+    let longer_m = if exit_m > earlier.track.length_m + RUN_UP_M - STEP_M { (last_m - exit_m).max(0.0) } else { 0.0 };
+    // Vehicles that leave or join one lane follow each other there, and the lead between them is already known.
+    let shares_lane = later.connector.from == earlier.connector.from || later.connector.to == earlier.connector.to;
+    let lead_m = if shares_lane { lead_m } else { lead_m + sooner_m + longer_m };
+    Conflict { entry_m: entry_m - sooner_m, exit_m: exit_m + longer_m, lead_m }
 }
 
 #[inline(always)]
@@ -62,8 +84,9 @@ fn conflict_table<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptConne
                     of_largest = of_largest.or(found);
                     match found {
                         Some([a_later, b_later]) => {
-                            table.set((a, own.size), (b, theirs.size), a_later);
-                            table.set((b, theirs.size), (a, own.size), b_later);
+                            let [a_turn, b_turn] = [(&swept[a], own.size), (&swept[b], theirs.size)];
+                            table.set((a, own.size), (b, theirs.size), extended(network, a_later, a_turn, b_turn));
+                            table.set((b, theirs.size), (a, own.size), extended(network, b_later, b_turn, a_turn));
                         }
                         // If the largest vehicles on two connectors never touch, smaller vehicles cannot touch either.
                         None if of_largest.is_none() => break 'sizes,

@@ -1,9 +1,10 @@
-//! Finds the sequences of edges that no vehicle can drive, because they need more lane changes than there is room for.
+//! Finds the sequences of edges that no car can drive, because they need more lane changes than there is room for.
 //!
 //! Routes are made of edges, so without these bans a route could turn left just after joining a wide road on its right.
 
 use smallvec::SmallVec;
 
+use crate::roads::VehicleClass;
 use crate::roads::network::{EdgeId, Lane, NetworkTables};
 
 /// The shortest lane change of any vehicle, and the length that the vehicle itself takes before its first change.
@@ -25,17 +26,19 @@ pub(super) fn find_lane_bans(network: &NetworkTables) -> Vec<Vec<EdgeId>> {
 
 fn open_lanes(network: &NetworkTables, edge: EdgeId) -> LaneSet {
     let lanes = network.edges[edge].lanes.iter().map(|lane| &network.lanes[lane]);
-    lanes.filter(|lane| lane.access.is_open()).fold(0, |set, lane| set | 1 << lane.index)
+    lanes.filter(|lane| lane.access.allows(VehicleClass::Car)).fold(0, |set, lane| set | 1 << lane.index)
 }
 
 /// Tries every turn after a sequence of edges, at whose end a vehicle can be in any lane of `lanes`.
 fn extend_sequence(network: &NetworkTables, sequence: &mut Vec<EdgeId>, lanes: LaneSet, bans: &mut Vec<Vec<EdgeId>>) {
     let edge = &network.edges[sequence[sequence.len() - 1]];
-    for next in edge.movements.iter().map(|id| network.movements[id].to) {
+    let movements = edge.movements.iter().map(|id| &network.movements[id]);
+    for next in movements.filter(|movement| movement.access.allows(VehicleClass::Car)).map(|movement| movement.to) {
         let from = edge.lanes.iter().map(|lane| &network.lanes[lane]).filter(|lane| lanes >> lane.index & 1 == 1);
         let connectors = from.flat_map(|lane| lane.connectors.iter()).map(|id| &network.connectors[id]);
-        let exits =
-            connectors.filter(|connector| connector.access.is_open()).map(|connector| &network.lanes[connector.to]);
+        let exits = connectors
+            .filter(|connector| connector.access.allows(VehicleClass::Car))
+            .map(|connector| &network.lanes[connector.to]);
         let entered = exits.filter(|exit| exit.edge == next).fold(0, |set, exit| set | 1 << exit.index);
         let reached = after_lane_changes(network, next, entered);
         sequence.push(next);

@@ -8,11 +8,15 @@ use super::sweep::{ConnectorTrack, RUN_UP_M, STEP_M};
 use super::sweep_cache::{ConnectorSetbacks, ResultsByShape};
 use crate::roads::EnvelopeSize;
 use crate::roads::network::{LaneId, NetworkTables};
-use crate::roads::{AccessMask, RoadClass, Turn};
+use crate::roads::{AccessMask, DEFAULT_LANE_WIDTH_M, RoadClass, Turn};
 
 /// Heavy vehicles are kept off a turn that would push a residential street's stop line back further than this.
 /// A turn between two main roads is never closed for this reason.
 const SIDE_STREET_SETBACK_M: f32 = 6.0;
+/// A bus swings further into a narrow street, so its stop line may go back this many times as far as its lanes are
+/// narrow.
+const SETBACK_PER_NARROWING: f32 = 15.0;
+const MAX_SETBACK_M: f32 = 12.0;
 /// The setback on a lane that has no connector at a junction, and so has no sweep to measure by.
 const UNMEASURED_SETBACK_M: f32 = 9.0;
 
@@ -78,12 +82,17 @@ fn waiting_lanes<'a>(network: &NetworkTables, swept: &'a [SweptConnector]) -> Ve
                 RoadClass::Residential => SIDE_STREET_SETBACK_M,
                 _ => UNMEASURED_SETBACK_M,
             };
+            let narrowing_m = (DEFAULT_LANE_WIDTH_M as f32 - network.lanes[lane].width_m).max(0.0);
             lanes.push(WaitingLane {
                 lane,
                 is_exit,
                 track: &one.track,
                 size,
-                max_intrusion_m: tolerated_m,
+                max_intrusion_m: (tolerated_m + SETBACK_PER_NARROWING * narrowing_m).min(if is_exit {
+                    f32::MAX
+                } else {
+                    MAX_SETBACK_M
+                }),
                 intrusion_m: 0.0,
             });
         }

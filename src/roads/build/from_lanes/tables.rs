@@ -63,6 +63,8 @@ fn lanes_of_edge(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> impl Iterato
         merges: false,
         starts_at_merge: false,
         keep_clear: false,
+        is_single_track: lane.passing_place_m.is_some(),
+        passing_place_m: lane.passing_place_m.unwrap_or(0.0),
     })
 }
 

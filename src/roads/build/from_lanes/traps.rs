@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::roads::AccessMask;
 use crate::roads::network::{Connector, EdgeId, LaneId, NetworkTables};
-use crate::roads::{AccessMask, EnvelopeSize};
 
 /// The vehicle classes that can leave a lane for some edge that `allowed` accepts.
 fn access_onward(network: &NetworkTables, lane: LaneId, allowed: impl Fn(EdgeId) -> bool) -> AccessMask {
@@ -34,12 +34,11 @@ pub(super) fn close_traps(network: &mut NetworkTables, bans: &[Vec<EdgeId>]) {
     while !pending.is_empty() {
         while let Some(id) = pending.pop() {
             let (edge, mut onward) = (network.lanes[id].edge, access_onward(network, id, |_| true));
-            // An edge that nothing, or nothing heavy, can leave by any lane is no trap, since such trips can end on it.
+            // An edge that a class can leave by none of its lanes is no trap, since that class's trips can end on it.
             let mut from_any_lane = AccessMask::NONE;
             network.edges[edge].lanes.iter().for_each(|lane| from_any_lane |= access_onward(network, lane, |_| true));
-            let heavy = AccessMask::from(EnvelopeSize::Heavy);
-            if !network.link_of(id).roundabout && !(from_any_lane & heavy).is_open() {
-                onward |= if from_any_lane.is_open() { heavy } else { AccessMask::fitting(Some(EnvelopeSize::Heavy)) };
+            if !network.link_of(id).roundabout {
+                onward |= !from_any_lane;
             }
             if !network.edges[edge].is_exit && !onward.allows(network.lanes[id].access) {
                 network.lanes[id].access &= onward;

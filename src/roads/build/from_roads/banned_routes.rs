@@ -5,9 +5,11 @@ use super::restrictions::BannedSequences;
 use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
 use crate::geom::IdVec;
+use crate::roads::VehicleClass;
 use crate::roads::network::{EdgeId, Link, LinkId};
 
-/// Returns each restriction that spans a link as the sequence of edges that may not be driven.
+/// Returns each restriction that spans a link as the sequence of edges that may not be driven. Such a ban holds
+/// for every class if it holds for cars.
 pub(super) fn find_banned_routes(
     bans: &BannedSequences,
     graph: &SectionGraph,
@@ -22,10 +24,12 @@ pub(super) fn find_banned_routes(
     let sequences_at = |node: usize| {
         let cluster = layout.cluster_at[node].map(|cluster| &layout.clusters[cluster]);
         let arriving = cluster.into_iter().flat_map(|cluster| cluster.ends.iter().map(move |end| (cluster, end.1)));
-        arriving.flat_map(|(cluster, from)| cluster.permitted_sequences(graph, bans, from)).collect::<Vec<_>>()
+        arriving
+            .flat_map(|(cluster, from)| cluster.permitted_sequences(graph, bans, from, VehicleClass::Car))
+            .collect::<Vec<_>>()
     };
     let mut sequences = Vec::new();
-    for ban in &bans.sequences {
+    for (ban, _) in bans.sequences.iter().filter(|(_, classes)| classes.allows(VehicleClass::Car)) {
         let mut spanned = (1..ban.len() - 1).filter(|&at| edge(&ban[at]).is_some());
         let Some(first) = spanned.next() else { continue };
         let last = spanned.next_back().unwrap_or(first);

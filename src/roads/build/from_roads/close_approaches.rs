@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::lane_widths::widening_m;
+use super::lane_widths::{WIDENING_REACH_M, widening_m};
 use super::section::{RoadSection, SectionEnd};
 use super::section_graph::SectionGraph;
 use crate::geom::{GridIndex, Segment};
@@ -56,7 +56,10 @@ impl ProbePoints {
                 let lane_width_m = section.road.lane_width_m;
                 section.road.half_width_m() * (1.0 + widening_m(section.road, curvature) / lane_width_m)
             };
-            probes.half_widths_m.extend((0..own.len()).map(half_width_m));
+            let at_bends_m: Vec<f64> = (0..own.len()).map(half_width_m).collect();
+            let reach = (WIDENING_REACH_M / PROBE_SPACING_M).ceil() as usize;
+            let near = |rank: usize| &at_bends_m[rank.saturating_sub(reach)..at_bends_m.len().min(rank + reach + 1)];
+            probes.half_widths_m.extend((0..own.len()).map(|rank| near(rank).iter().copied().fold(0.0, f64::max)));
             probes.sections.resize(probes.points.len(), index as u32);
             probes.starts.push(probes.points.len());
         }

@@ -12,7 +12,7 @@ use crate::roads::lane_graph::{Connection, LaneGraph};
 use crate::roads::network::{
     ApproachControl, Arm, EdgeId, JunctionId, JunctionKind, LaneId, Path, PriorityRank, SampledPath, SignalGroup,
 };
-use crate::roads::{AccessMask, LaneArrows, RoadClass, Side, Turn};
+use crate::roads::{AccessMask, BusLanes, LaneArrows, RoadClass, Side, Turn, VehicleClass};
 
 /// The speed limit across a mini roundabout, whose island is only paint.
 const MINI_ROUNDABOUT_M_S: f32 = 5.5;
@@ -31,7 +31,9 @@ fn lane_end(graph: &LaneGraph, lane: LaneId, fraction: f32) -> PathEnd {
 
 /// The turns that the map permits to traffic arriving on one arm, with the arrows painted on that arm's lanes.
 pub(super) struct PermittedTurns<'a> {
-    pub to_arms: Vec<usize>,
+    /// For each arm, the classes that may turn into it.
+    pub to_arms: Vec<AccessMask>,
+    /// The arrows of the lanes for general traffic.
     pub arrows: &'a [LaneArrows],
 }
 
@@ -69,14 +71,23 @@ pub(super) fn plan_connections(
     let mut paths = Vec::new();
     for (from_arm, turns) in turns.iter().enumerate() {
         let Some(edge) = arms[from_arm].incoming else { continue };
-        let curves = ArmCurves::new(graph, arms, from_arm, edge);
-        let mut chosen = curves.choose_curves(turns);
+        let curves = ArmCurves::new(graph, arms, (from_arm, turns), LaneChoice::General);
+        let mut chosen = curves.choose_curves(turns.arrows);
         // A ring has little room to change lanes, so each of its lanes connects to every exit.
         let on_ring = graph.links[arms[from_arm].link].roundabout;
         curves.give_every_lane_an_exit(&mut chosen, |to_arm| {
             on_ring || arms[to_arm].outgoing.is_some_and(|exit| sometimes_banned.contains(&[edge, exit]))
         });
-        let wide_swings = curves.wide_swings(&chosen);
+        // General traffic has its turns as if there were no bus lanes, and these are added for the other classes.
+        let has_reserved = has_reserved_lanes(graph, arms)
+            || turns.to_arms.iter().any(|classes| classes.is_open() && !classes.allows(VehicleClass::Car));
+        let all_curves = has_reserved.then(|| ArmCurves::new(graph, arms, (from_arm, turns), LaneChoice::All));
+        let others = all_curves.iter().flat_map(|curves| curves.choose_curves(&[]));
+        chosen.extend(others.filter(|curve| {
+            let PlannedConnection { from, to, to_arm, .. } = curve.planned;
+            !(curves.lanes_in.contains(from) && curves.exits[to_arm].lanes.contains(to))
+        }));
+        let wide_swings = curves.wide_swings(&chosen, turns);
         chosen.extend(&wide_swings);
         chosen.sort_by_key(|curve| curve.planned.from);
         paths.extend(chosen.into_iter().map(|curve| {
@@ -89,6 +100,10 @@ pub(super) fn plan_connections(
         }));
     }
     JunctionCurves { junction, paths }
+}
+
+fn has_reserved_lanes(graph: &LaneGraph, arms: &[Arm]) -> bool {
+    arms.iter().any(|arm| graph.links[arm.link].bus_lanes != [BusLanes::default(); 2])
 }
 
 impl JunctionCurves {
@@ -107,26 +122,59 @@ struct ConnectionCurve {
     peak_curvature: f64,
 }
 
+/// The lanes that take part in an assignment of entry lanes to exit lanes.
+#[derive(Clone, Copy)]
+enum LaneChoice {
+    /// The lanes that cars may use, on the arms that cars may turn into.
+    General,
+    All,
+}
+
 /// The drivable curves from one arm's lanes to every exit lane. Each curve is drawn when it is first asked for.
 struct ArmCurves<'a> {
     graph: &'a LaneGraph,
     arms: &'a [Arm],
     from_arm: usize,
     lanes_in: IdRange<LaneId>,
-    /// The curves drawn so far, indexed by the exit arm, and then by the entry lane and the exit lane.
-    cache: Vec<Vec<OnceCell<Option<ConnectionCurve>>>>,
+    exits: Vec<ArmExit>,
+}
+
+/// One arm as an exit. It has no lanes if the turn into it is forbidden.
+struct ArmExit {
+    lanes: IdRange<LaneId>,
+    access: AccessMask,
+    /// The curves drawn so far, indexed by the entry lane and then the exit lane.
+    curves: Vec<OnceCell<Option<ConnectionCurve>>>,
 }
 
 impl<'a> ArmCurves<'a> {
-    fn new(graph: &'a LaneGraph, arms: &'a [Arm], from_arm: usize, edge: EdgeId) -> Self {
-        let mut curves = Self { graph, arms, from_arm, lanes_in: graph.edges[edge].lanes, cache: Vec::new() };
-        curves.cache =
-            (0..arms.len()).map(|to_arm| curves.lane_pairs(to_arm).map(|_| OnceCell::new()).collect()).collect();
-        curves
+    fn new(
+        graph: &'a LaneGraph,
+        arms: &'a [Arm],
+        (from_arm, turns): (usize, &PermittedTurns),
+        choice: LaneChoice,
+    ) -> Self {
+        let lanes_of = |edge: Option<EdgeId>, access: AccessMask| {
+            let Some(edge) = edge else { return IdRange::default() };
+            let (all, general) = (graph.edges[edge].lanes, graph.links[graph.edges[edge].link].general_lanes(edge));
+            match choice {
+                LaneChoice::General if access.allows(VehicleClass::Car) => {
+                    IdRange::new(all.indices().start + general.start..all.indices().start + general.end)
+                }
+                LaneChoice::All if access.is_open() => all,
+                _ => IdRange::default(),
+            }
+        };
+        let lanes_in = lanes_of(arms[from_arm].incoming, AccessMask::ALL);
+        let exit = |(arm, &access): (&Arm, &AccessMask)| {
+            let lanes = lanes_of(arm.outgoing, access);
+            ArmExit { lanes, access, curves: (0..lanes_in.len() * lanes.len()).map(|_| OnceCell::new()).collect() }
+        };
+        Self { graph, arms, from_arm, lanes_in, exits: arms.iter().zip(&turns.to_arms).map(exit).collect() }
     }
 
     fn lanes_out(&self, to_arm: usize) -> usize {
-        self.arms[to_arm].outgoing.map_or(0, |edge| self.graph.edges[edge].lanes.len())
+        self.exits[to_arm].lanes.len()
     }
 
     fn lane_pairs(&self, to_arm: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
@@ -143,7 +191,7 @@ impl<'a> ArmCurves<'a> {
     fn between(&self, from: usize, to: usize, to_arm: usize) -> Option<&ConnectionCurve> {
         let (graph, from_arm) = (self.graph, self.from_arm);
         let draw = || {
-            let (from, to) = (self.lanes_in.get(from)?, graph.edges[self.arms[to_arm].outgoing?].lanes.get(to)?);
+            let (from, to) = (self.lanes_in.get(from)?, self.exits[to_arm].lanes.get(to)?);
             let ends = (lane_end(graph, from, 1.0), lane_end(graph, to, 0.0));
             let (line, cap) = match to_arm == from_arm {
                 true => {
@@ -163,13 +211,14 @@ impl<'a> ArmCurves<'a> {
                 to,
                 from_arm,
                 to_arm,
-                access: AccessMask::fitting(Some(EnvelopeSize::largest_for_curvature(peak_curvature)?.min(cap))),
+                access: self.exits[to_arm].access
+                    & AccessMask::fitting(Some(EnvelopeSize::largest_for_curvature(peak_curvature)?.min(cap))),
             };
             // An exit that starts behind the end of the entry lane gives a curve that doubles back, which is rejected.
             let forward = line.direction_at(0.0).dot(ends.0.1) > 0.9 && line.direction_at(f64::MAX).dot(ends.1.1) > 0.9;
             forward.then_some(ConnectionCurve { planned, line, peak_curvature })
         };
-        self.cache[to_arm].get(from * self.lanes_out(to_arm) + to)?.get_or_init(draw).as_ref()
+        self.exits[to_arm].curves.get(from * self.lanes_out(to_arm) + to)?.get_or_init(draw).as_ref()
     }
 
     fn any_curve_to(&self, to_arm: usize) -> Option<&ConnectionCurve> {
@@ -183,7 +232,8 @@ impl<'a> ArmCurves<'a> {
         options.into_iter().find_map(|to| self.between(from, to, to_arm))
     }
 
-    /// Whether this arm's kerb lane began at a merge, as the continuation of a narrower road that joined from the kerb side.
+    /// Whether this arm's kerb lane began at a merge, as the continuation of a narrower road that joined from the kerb
+    /// side.
     fn has_acceleration_lane(&self) -> bool {
         let (graph, arm) = (self.graph, &self.arms[self.from_arm]);
         let Some(edge) = arm.incoming else { return false };
@@ -197,17 +247,17 @@ impl<'a> ArmCurves<'a> {
         merge.kind == JunctionKind::Merge && ramp_left_m * graph.drive_on.sign() > 0.0
     }
 
-    /// Chooses the curves from this arm's lanes, given the turns that the map permits.
-    fn choose_curves(&self, turns: &PermittedTurns) -> Vec<&ConnectionCurve> {
+    /// Chooses the curves from this arm's lanes, given the arrows that are painted on them.
+    fn choose_curves(&self, arrows: &[LaneArrows]) -> Vec<&ConnectionCurve> {
         let (graph, arms, arm) = (self.graph, self.arms, &self.arms[self.from_arm]);
         let drivable = |&to_arm: &usize| to_arm != self.from_arm && self.any_curve_to(to_arm).is_some();
-        let mut targets: Vec<usize> = turns.to_arms.iter().copied().filter(drivable).collect();
+        let mut targets: Vec<usize> = (0..arms.len()).filter(drivable).collect();
         let gentle = |&to_arm: &usize| self.across_rad(arm, to_arm).abs() < HAIRPIN_RAD;
         if targets.iter().any(gentle) && !graph.links[arm.link].roundabout {
             // A U-turn round a divider is kept where the divider is wide enough for the turn to be driven with ease.
             targets.retain(|to_arm| gentle(to_arm) || arm.mouth.distance(arms[*to_arm].mouth) > 10.0);
         }
-        if targets.is_empty() && turns.to_arms.contains(&self.from_arm) {
+        if targets.is_empty() && self.lanes_out(self.from_arm) > 0 {
             let turn_back =
                 |lane: usize| self.between(lane, lane.min(self.lanes_out(self.from_arm) - 1), self.from_arm);
             return (0..self.lanes_in.len()).filter_map(turn_back).collect();
@@ -228,7 +278,7 @@ impl<'a> ArmCurves<'a> {
                     < if arms.len() == 2 { TURN_BAY_M } else { SHORT_LINK_M },
             }
         };
-        let marks = lane_assignment::kerbwise_arrows(turns.arrows, graph.drive_on);
+        let marks = lane_assignment::kerbwise_arrows(arrows, graph.drive_on);
         let pairs =
             lane_assignment::assign_lanes(self.lanes_in.len(), &targets.iter().map(exit).collect::<Vec<_>>(), &marks);
         let mut chosen: Vec<&ConnectionCurve> = Vec::new();
@@ -248,23 +298,25 @@ impl<'a> ArmCurves<'a> {
     }
 
     /// The curves for buses and lorries alone, beside the turns between main roads that are too tight for them.
-    fn wide_swings(&self, chosen: &[&ConnectionCurve]) -> Vec<ConnectionCurve> {
+    fn wide_swings(&self, chosen: &[&ConnectionCurve], turns: &PermittedTurns) -> Vec<ConnectionCurve> {
         let is_main = |arm: usize| {
             let link = &self.graph.links[self.arms[arm].link];
             link.class > RoadClass::Residential || link.roundabout
         };
-        let suits_heavy = |from: LaneId, to_arm: usize| {
-            let mut turns = chosen.iter().map(|curve| curve.planned);
-            turns.any(|turn| (turn.from, turn.to_arm) == (from, to_arm) && turn.access.allows(EnvelopeSize::Heavy))
+        let suits_heavy = |from: LaneId, to_arm: usize, heavy: AccessMask| {
+            let mut planned = chosen.iter().map(|curve| curve.planned);
+            planned.any(|turn| (turn.from, turn.to_arm) == (from, to_arm) && turn.access.allows(heavy))
         };
         let wide_swing = |tight: &&ConnectionCurve| {
             let PlannedConnection { from, to, to_arm, .. } = tight.planned;
-            if self.arms.len() == 1 || !is_main(self.from_arm) || !is_main(to_arm) || suits_heavy(from, to_arm) {
+            let access = turns.to_arms[to_arm] & EnvelopeSize::Heavy.into();
+            let is_between_main_roads = self.arms.len() > 1 && is_main(self.from_arm) && is_main(to_arm);
+            if !is_between_main_roads || !access.is_open() || suits_heavy(from, to_arm, access) {
                 return None;
             }
             let line =
                 arcs::wide_swing_curve(lane_end(self.graph, from, 1.0), lane_end(self.graph, to, 0.0), &tight.line)?;
-            let planned = PlannedConnection { access: EnvelopeSize::Heavy.into(), ..tight.planned };
+            let planned = PlannedConnection { access, ..tight.planned };
             Some(ConnectionCurve { planned, peak_curvature: line.peak_curvature(), line })
         };
         chosen.iter().filter_map(wide_swing).collect()

@@ -8,7 +8,7 @@ use super::lane_widths::widening_m;
 use super::section::{NodeEnds, RoadSection, SectionEnd};
 use super::section_graph::SectionGraph;
 use crate::geom::Polyline;
-use crate::roads::RoadClass;
+use crate::roads::{RoadClass, VehicleClass};
 
 /// No arm is trimmed by more than this. Arms that still overlap this far from their node are left overlapping.
 const MAX_ARM_TRIM_M: f64 = 160.0;
@@ -30,6 +30,8 @@ const FORK_RAD: f64 = 0.45;
 /// The most that a roundabout's own arm must be trimmed, so that neighbouring junctions do not merge and swallow the
 /// ring.
 const RING_ARM_TRIM_M: f64 = 7.0;
+/// A car needs this length of road to turn round short of a barrier or a ban.
+const TURNING_ROOM_M: f64 = 17.0;
 /// A bend within this distance of a node may widen the lanes at the node.
 const WIDENED_ARM_M: f64 = 25.0;
 /// Two junctions with less road than this between them are merged.
@@ -95,6 +97,8 @@ struct ArmLine<'a> {
     half_width_m: f64,
     /// The number of lanes that arrive at the node, and the number that leave it.
     lanes: [u8; 2],
+    /// Whether cars may arrive at the node, and whether they may leave it.
+    car_access: [bool; 2],
 }
 
 impl<'a> ArmLine<'a> {
@@ -108,7 +112,8 @@ impl<'a> ArmLine<'a> {
             _ => (section.line.slice(length_m - reach_m, length_m).reversed(), [forward, backward]),
         };
         let line = if line.points().len() > 12 { line.resampled(4.0) } else { line };
-        Self { section, line, half_width_m: section.road.half_width_m(), lanes }
+        let car_access = [end.end, 1 - end.end].map(|toward| section.access_toward(toward).allows(VehicleClass::Car));
+        Self { section, line, half_width_m: section.road.half_width_m(), lanes, car_access }
     }
 
     /// The distance from the node at which this carriageway first lies clear of `other`, and the angle between the two
@@ -152,6 +157,9 @@ fn arm_trim(arms: &[ArmLine], index: usize) -> ArmTrim {
             wanted_m: trim_of_arm.wanted_m.max(wanted_m).max(least_m),
         };
     };
+    if arms.len() == 2 && arm.car_access[0] && arm.car_access[1] && !arms[1 - index].car_access[1] {
+        need(0.0, TURNING_ROOM_M);
+    }
     for other in arms.iter().enumerate().filter(|&(rank, _)| rank != index).map(|(_, other)| other) {
         let opening_rad = arm.heading().angle_to(other.heading()).abs();
         if opening_rad > 2.6 {

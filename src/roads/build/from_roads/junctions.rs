@@ -11,7 +11,7 @@ use super::section_graph::SectionGraph;
 use crate::geom::{IdVec, Support};
 use crate::roads::lane_graph::JunctionSpec;
 use crate::roads::network::{ApproachControl, Arm, JunctionKind, Link, LinkId};
-use crate::roads::{JunctionControl, NodeSign};
+use crate::roads::{AccessMask, JunctionControl, NodeSign, VehicleClass};
 
 /// The most arms that a junction may have, since the number of its conflicts grows as the fourth power of its arms.
 const MAX_ARMS: usize = 24;
@@ -103,16 +103,18 @@ impl NodeCluster {
         self.ends.len() == 1 && self.sign == Some(NodeSign::MapEdge)
     }
 
-    /// The legal sequences of sections through the junction for traffic arriving at `from`: the shortest sequence to
+    /// The legal sequences of sections through the junction for a class arriving at `from`: the shortest sequence to
     /// each exit.
     pub(super) fn permitted_sequences(
         &self,
         graph: &SectionGraph,
         bans: &BannedSequences,
         from: SectionEnd,
+        class: VehicleClass,
     ) -> Vec<SectionSequence> {
+        let is_open = |end: SectionEnd| graph.sections[end.section].access_toward(end.end).allows(class);
         let mut sequences = Vec::new();
-        if self.is_too_complex() || !graph.sections[from.section].is_open_toward(from.end) {
+        if self.is_too_complex() || !is_open(from) {
             return sequences;
         }
         let mut pending = std::collections::VecDeque::from([vec![from]]);
@@ -121,11 +123,11 @@ impl NodeCluster {
             for next in graph.ends[graph.node_at(sequence[sequence.len() - 1])].iter().map(|end| end.other()) {
                 let inner = self.inner_sections.contains(&next.section);
                 let goes_round = inner && sequence.iter().any(|&end| graph.node_at(end) == graph.node_at(next));
-                if goes_round || taken.contains(&next) || !graph.sections[next.section].is_open_toward(next.end) {
+                if goes_round || taken.contains(&next) || !is_open(next) {
                     continue;
                 }
                 let longer = [&sequence[..], &[next]].concat();
-                if !bans.forbids(&longer) {
+                if !bans.forbids(&longer, class) {
                     taken.push(next);
                     if inner { pending.push_back(longer) } else { sequences.push(longer) }
                 }
@@ -134,20 +136,27 @@ impl NodeCluster {
         sequences
     }
 
-    /// For each arm, the arms that its traffic may turn into.
+    /// For each arm, the classes that may turn into each of the arms.
     pub(super) fn permitted_turns<'a>(
         &self,
         graph: &SectionGraph<'a>,
         bans: &BannedSequences,
     ) -> Vec<PermittedTurns<'a>> {
+        // Most junctions treat all classes alike, and then one search serves for all.
+        let sections = self.ends.iter().map(|end| end.1.section).chain(self.inner_sections.iter().copied());
+        let is_same_for_all = bans.sequences.is_empty() && { sections }
+            .all(|section| graph.sections[section].road.access == [AccessMask::ALL; 2]);
+        let searched = &VehicleClass::ALL[..if is_same_for_all { 1 } else { VehicleClass::ALL.len() }];
         let turns = |&(_, from): &(LinkId, SectionEnd)| {
-            let sequences = self.permitted_sequences(graph, bans, from);
-            let reached =
-                |&arm: &usize| sequences.iter().any(|sequence| sequence.last() == Some(&self.ends[arm].1.other()));
-            PermittedTurns {
-                to_arms: (0..self.ends.len()).filter(reached).collect(),
-                arrows: graph.sections[from.section].map_ends[from.end].arrows,
+            let mut to_arms = vec![AccessMask::NONE; self.ends.len()];
+            for &class in searched {
+                for sequence in self.permitted_sequences(graph, bans, from, class) {
+                    if let Some(arm) = self.ends.iter().position(|end| sequence.last() == Some(&end.1.other())) {
+                        to_arms[arm] |= if is_same_for_all { AccessMask::ALL } else { class.into() };
+                    }
+                }
             }
+            PermittedTurns { to_arms, arrows: graph.sections[from.section].map_ends[from.end].arrows }
         };
         self.ends.iter().map(turns).collect()
     }

@@ -15,9 +15,10 @@ const WIDENING_RATE: f64 = 0.03;
 /// The wider lanes of a map's main road taper faster, or the legs of its hairpins would overlap.
 const MAIN_WIDENING_RATE: f64 = 0.2;
 /// A bend's widening extends this far before and after the bend, which is the length of a bus's nose.
-const WIDENING_REACH_M: f64 = 8.0;
+pub(super) const WIDENING_REACH_M: f64 = 8.0;
 
-/// The extra lane width for a bus that keeps to the outermost lane of a bend, for its wider body and its lag in steering.
+/// The extra lane width for a bus that keeps to the outermost lane of a bend, for its wider body and its lag in
+/// steering.
 const OUTER_LANE_WIDENING_M: f64 = 0.6;
 /// A link shorter than this cannot hold a car with its gap.
 const NO_WAITING_LINK_M: f64 = 6.0;
@@ -76,11 +77,14 @@ pub(super) fn lane_widths(centre: &Polyline, road: &Road, drive_on: Side) -> Lan
     let mut size = EnvelopeSize::Heavy;
     let mut inner = bends.inner_curvatures(road.is_mapped_main_road());
     let mut needed_m = bends.widths_needed_m(size, &inner);
-    if !is_single_lane && needed_m.iter().any(|&width_m| width_m > max_lane_width_m(road)) {
+    // A street that is too narrow for two buses even where it is straight keeps its width.
+    let is_narrow = road.lane_width_m < width_needed_m(size, 0.0);
+    if !is_single_lane && (is_narrow || needed_m.iter().any(|&width_m| width_m > max_lane_width_m(road))) {
         (size, inner) = (EnvelopeSize::Light, bends.inner_curvatures(false));
         needed_m = bends.widths_needed_m(size, &inner);
     }
-    // Nobody waits on so short a link, so the claims at its junctions keep vehicles apart, however narrow its lanes are.
+    // Nobody waits on so short a link, so the claims at its junctions keep vehicles apart, however narrow its lanes
+    // are.
     let by_width = if centre.length_m() < NO_WAITING_LINK_M { EnvelopeSize::Heavy } else { size };
     let largest = EnvelopeSize::largest_for_curvature(inner.iter().copied().fold(0.0, f64::max)).min(Some(by_width));
     let mut widths_m =
@@ -99,7 +103,8 @@ struct LinkCurvatures<'a> {
     step_m: f64,
     /// Positive to the left.
     curvatures: Vec<f64>,
-    /// Averaged over three points, which evens out the sampling, and positive where the forward lanes are the inner ones.
+    /// Averaged over three points, which evens out the sampling, and positive where the forward lanes are the inner
+    /// ones.
     smoothed: Vec<f64>,
 }
 
@@ -157,6 +162,9 @@ impl<'a> LinkCurvatures<'a> {
             }
         }
         let rate = if self.road.is_mapped_main_road() { MAIN_WIDENING_RATE } else { WIDENING_RATE };
+        // Each lane's widening also moves the lanes outside it, whose kink would swing a bus's nose into the next lane.
+        let lanes = self.road.lanes_forward + self.road.lanes_backward;
+        let rate = if self.road.is_mapped_main_road() { rate / f64::from(lanes.max(2) - 1) } else { rate };
         let (forward, backward) = ((1..count).map(|to| (to - 1, to)), (1..count).rev().map(|from| (from, from - 1)));
         for (from, to) in forward.chain(backward) {
             widths_m[to] = widths_m[to].max(widths_m[from] - rate * self.step_m);

@@ -1,12 +1,13 @@
 //! Lays a link's lanes along its centre line.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, FloatExt};
 
 use super::lane_widths::{LaneWidths, lane_widths};
+use super::single_track::{SingleTrackProfile, TAPER_SPACING_M};
 use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::lane_graph::{EdgeSpec, LaneGraph, LaneSpec};
 use crate::roads::network::{EdgeId, JunctionId, Link, LinkId, SampledPath};
-use crate::roads::{AccessMask, EnvelopeSize, Road, Side};
+use crate::roads::{AccessMask, EnvelopeSize, Road, Side, VehicleClass};
 
 /// The furthest that a sampled bend may stray from the true curve.
 const CHORD_ERROR_M: f64 = 0.012;
@@ -23,15 +24,24 @@ pub(super) struct Carriageway<'a> {
     lane_for_heavy: Option<usize>,
     /// The forward lanes and the backward lanes, each listed from the kerb inward.
     lanes: [Vec<SampledPath>; 2],
+    /// On a single track, the length at each end in which vehicles may pass.
+    passing_lengths_m: Option<[f64; 2]>,
 }
 
 impl<'a> Carriageway<'a> {
     /// Shapes a link along the line `plan`. `height` gives the surface's height and support at a fraction of that line.
-    pub(super) fn new(road: &'a Road, plan: &Polyline, drive_on: Side, height: impl Fn(f64) -> (f64, Support)) -> Self {
+    pub(super) fn new(
+        road: &'a Road,
+        (plan, is_at_junction): (&Polyline, [bool; 2]),
+        drive_on: Side,
+        height: impl Fn(f64) -> (f64, Support),
+    ) -> Self {
         let curvature = plan.peak_curvature();
         let spacing_m = (8.0 * CHORD_ERROR_M / curvature.max(1e-9))
             .sqrt()
             .clamp(*SAMPLE_SPACING_RANGE_M.start(), *SAMPLE_SPACING_RANGE_M.end());
+        let is_single_track = road.single_track_width_m.is_some();
+        let spacing_m = if is_single_track { spacing_m.min(TAPER_SPACING_M) } else { spacing_m };
         let even = plan.even_points(spacing_m);
         let segments = (even.len() - 1) as f64;
         let (points, support): (Vec<DVec3>, Vec<Support>) = even
@@ -42,16 +52,26 @@ impl<'a> Carriageway<'a> {
             })
             .unzip();
         // A straight, level lane is sampled only at its two ends, which keeps large grids in the CPU cache.
-        let plain = curvature < 1e-7 && points.iter().all(|point| (point.z - points[0].z).abs() < 1e-4);
+        let plain =
+            !is_single_track && curvature < 1e-7 && points.iter().all(|point| (point.z - points[0].z).abs() < 1e-4);
         let centre = Polyline::new(points);
-        let LaneWidths { widths_m: lane_width_m, largest, side_for_heavy } = lane_widths(&centre, road, drive_on);
+        let LaneWidths { widths_m: mut lane_width_m, largest, side_for_heavy } = lane_widths(&centre, road, drive_on);
         let lane_for_heavy =
             side_for_heavy.map(|side| if side == drive_on { 0 } else { usize::from(road.lanes_forward) - 1 });
-        let lefts: Vec<DVec3> = lane_width_m
+        let mut lefts: Vec<DVec3> = lane_width_m
             .iter()
             .enumerate()
             .map(|(rank, &width_m)| (centre.tangent(rank).perp() * f64::from(width_m)).extend(0.0))
             .collect();
+        let passing_lengths_m = road.single_track_width_m.map(|track_m| {
+            let profile = SingleTrackProfile::new(&centre, &lane_width_m, is_at_junction);
+            for ((left, width_m), separation) in lefts.iter_mut().zip(&mut lane_width_m).zip(profile.separation) {
+                let narrow_m = (track_m + f64::from(*width_m) - road.lane_width_m) / 2.0;
+                *left *= separation;
+                *width_m = narrow_m.lerp(f64::from(*width_m), separation) as f32;
+            }
+            profile.passing_lengths_m
+        });
         let half_lanes = f64::from(road.lanes_forward + road.lanes_backward) / 2.0;
         let lane = |index: u8, forward: bool| {
             let lanes_left = drive_on.sign() * if forward { 1.0 } else { -1.0 } * (half_lanes - f64::from(index) - 0.5);
@@ -69,7 +89,7 @@ impl<'a> Carriageway<'a> {
         };
         let lanes = [(road.lanes_forward, true), (road.lanes_backward, false)]
             .map(|(count, forward)| (0..count).map(|index| lane(index, forward)).collect());
-        Self { road, centre, lane_width_m, support, largest, lane_for_heavy, lanes }
+        Self { road, centre, lane_width_m, support, largest, lane_for_heavy, lanes, passing_lengths_m }
     }
 
     /// The place of the link's tightest bend, if the link is public and no vehicle can drive that bend.
@@ -95,6 +115,8 @@ impl<'a> Carriageway<'a> {
             backward,
             lanes_forward: self.road.lanes_forward,
             lanes_backward: self.road.lanes_backward,
+            bus_lanes: self.road.bus_lanes,
+            single_track_width_m: self.road.single_track_width_m,
             class: self.road.class,
             speed_limit_m_s: self.road.speed_limit_m_s,
             roundabout: self.road.roundabout,
@@ -112,17 +134,27 @@ impl<'a> Carriageway<'a> {
     /// Adds the edge that runs toward one end of the link, with its lanes.
     fn add_edge(&self, graph: &mut LaneGraph, end: usize, at_map_edge: [bool; 2]) -> EdgeId {
         let first_lane = graph.lanes.len();
+        let general_lanes = self.road.bus_lanes[1 - end].general_lanes(self.lanes[1 - end].len() as u8);
         for (index, sampled) in self.lanes[1 - end].iter().enumerate() {
             let largest = if self.lane_for_heavy == Some(index) { Some(EnvelopeSize::Heavy) } else { self.largest };
+            let admitted = match self.road.access[1 - end] {
+                _ if self.road.private => AccessMask::NONE,
+                classes if general_lanes.contains(&index) => classes,
+                classes => classes & VehicleClass::Bus.into(),
+            };
+            let shape = graph.paths.add(sampled);
+            // On a bend the lane is longer or shorter than the centre line.
+            let passing_place_m = self.passing_lengths_m.map(|lengths_m| {
+                let length_m = lengths_m[end];
+                let beside = self.centre.point_at([length_m, self.centre.length_m() - length_m][end]);
+                graph.paths.locate(&shape, shape.length_m - length_m as f32, beside.truncate())
+            });
             graph.lanes.push(LaneSpec {
-                shape: graph.paths.add(sampled),
+                shape,
                 width_m: self.road.lane_width_m as f32,
                 speed_limit_m_s: self.road.speed_limits_m_s()[1 - end],
-                access: if self.road.private {
-                    AccessMask::NONE
-                } else {
-                    AccessMask::fitting(largest) & self.road.access[1 - end]
-                },
+                access: AccessMask::fitting(largest) & admitted,
+                passing_place_m,
             });
         }
         graph.edges.push(EdgeSpec {

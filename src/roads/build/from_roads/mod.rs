@@ -24,13 +24,14 @@ mod restrictions;
 mod rounding;
 mod section;
 mod section_graph;
+mod single_track;
 mod spacing;
 mod tight_rings;
 
 use glam::DVec2;
 use rayon::prelude::*;
 
-use self::bend_radii::{drivable_line, reopen_bends};
+use self::bend_radii::{open_bends, reopen_bends};
 use self::close_approaches::{Overpass, ProbePoints};
 pub(super) use self::control::ControlChoices;
 pub(crate) use self::heights::LandHeight;
@@ -159,7 +160,7 @@ fn split_at_junctions<'a>(roads: &[Road], lines: &[(&'a Road, Polyline)]) -> (Se
 
 /// Rounds the sections' bends and moves overlapping sections apart. Returns where they must part in height instead.
 fn make_drivable(graph: &mut SectionGraph) -> Vec<Overpass> {
-    graph.sections.par_iter_mut().for_each(|section| section.reshape(drivable_line(section)));
+    open_bends(graph);
     let probes = ProbePoints::along(&graph.sections);
     let approaches = close_approaches::find_close_approaches(graph, &probes);
     let moved = spacing::push_roads_apart(graph, &probes, &approaches.alongside);
@@ -180,7 +181,8 @@ fn add_links(
 ) -> Vec<DVec2> {
     let shape = |(index, plan): (usize, &TrimmedSection)| {
         let height = |fraction| heights.along(LinkId::from_index(index), fraction);
-        Carriageway::new(graph.sections[plan.section].road, &plan.line, lane_graph.drive_on, height)
+        let is_at_junction = plan.clusters.map(|cluster| layout.clusters[cluster].ends.len() != 2);
+        Carriageway::new(graph.sections[plan.section].road, (&plan.line, is_at_junction), lane_graph.drive_on, height)
     };
     let carriageways: Vec<Carriageway> = layout.links.par_iter().enumerate().map(shape).collect();
     let mut too_tight = Vec::new();

@@ -4,14 +4,15 @@ use rustc_hash::FxHashMap;
 
 use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
-use crate::roads::{Road, TurnRestriction};
+use crate::roads::{AccessMask, Road, TurnRestriction, VehicleClass};
 
 /// Road sections in the order in which they are driven, each named by the end that it is driven toward.
 pub(super) type SectionSequence = Vec<SectionEnd>;
 
 /// All the sequences of sections that turn restrictions forbid.
 pub(super) struct BannedSequences {
-    pub sequences: Vec<SectionSequence>,
+    /// Each sequence, with the classes that it is forbidden to.
+    pub sequences: Vec<(SectionSequence, AccessMask)>,
     by_last_section: FxHashMap<SectionEnd, Vec<usize>>,
 }
 
@@ -31,27 +32,31 @@ impl BannedSequences {
                 continue;
             };
             if !restriction.only {
-                all.push(sequence);
-            } else if sequence.iter().all(|end| graph.sections[end.section].is_open_toward(end.end)) {
-                for turn in 1..sequence.len() {
-                    let exits = graph.ends[graph.node_at(sequence[turn - 1])].iter().map(|end| end.other());
-                    all.extend(
-                        exits.filter(|&exit| exit != sequence[turn]).map(|exit| [&sequence[..turn], &[exit]].concat()),
-                    );
-                }
+                all.push((sequence, restriction.classes));
+                continue;
+            }
+            // A class that may not take the one permitted turn would have no way on, so it keeps the others.
+            let open_to = sequence.iter().map(|end| graph.sections[end.section].access_toward(end.end));
+            let classes = open_to.fold(restriction.classes, |classes, open| classes & open);
+            for turn in (1..sequence.len()).filter(|_| classes.is_open()) {
+                let exits = graph.ends[graph.node_at(sequence[turn - 1])].iter().map(|end| end.other());
+                let others = exits.filter(|&exit| exit != sequence[turn]);
+                all.extend(others.map(|exit| ([&sequence[..turn], &[exit]].concat(), classes)));
             }
         }
         let mut by_last: FxHashMap<SectionEnd, Vec<usize>> = FxHashMap::default();
-        for (index, ban) in all.iter().enumerate() {
+        for (index, (ban, _)) in all.iter().enumerate() {
             by_last.entry(ban[ban.len() - 1]).or_default().push(index);
         }
         Self { sequences: all, by_last_section: by_last }
     }
 
-    /// Whether the last step of a sequence completes a banned sequence.
-    pub(super) fn forbids(&self, sequence: &[SectionEnd]) -> bool {
-        let candidates = sequence.last().and_then(|last| self.by_last_section.get(last));
-        candidates.is_some_and(|bans| bans.iter().any(|&ban| sequence.ends_with(&self.sequences[ban])))
+    /// Whether the last step of a sequence completes a sequence that is banned for a class.
+    pub(super) fn forbids(&self, sequence: &[SectionEnd], class: VehicleClass) -> bool {
+        let candidates = sequence.last().and_then(|last| self.by_last_section.get(last)).into_iter().flatten();
+        candidates
+            .map(|&ban| &self.sequences[ban])
+            .any(|(ban, classes)| classes.allows(class) && sequence.ends_with(ban))
     }
 }
 

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 use crate::geom::Polyline;
-use crate::roads::{LaneArrows, NodeSign, Road, RoadShape, RoadStructure};
+use crate::roads::{AccessMask, LaneArrows, NodeSign, Road, RoadShape, RoadStructure};
 
 /// A sign or signal within this distance of a section's end controls the junction at that end.
 const SIGN_REACH_M: f64 = 40.0;
@@ -104,8 +104,10 @@ impl RoadSection<'_> {
         self.road.lanes_backward == 0
     }
 
-    pub(super) fn is_open_toward(&self, end: usize) -> bool {
-        !self.road.private && (end == 1 || !self.is_one_way())
+    /// The classes that may drive the section toward one of its ends.
+    pub(super) fn access_toward(&self, end: usize) -> AccessMask {
+        let has_lanes = !self.road.private && (end == 1 || !self.is_one_way());
+        if has_lanes { self.road.access[1 - end] } else { AccessMask::NONE }
     }
 
     pub(super) fn end_point(&self, end: usize) -> DVec3 {

@@ -8,6 +8,7 @@ use super::islands::clear_islands;
 use super::section::{
     MapEndData, NodeEnds, RoadSection, SAME_PLACE_M, SectionEnd, SectionSign, StructureLevel, ends_by_node,
 };
+use super::single_track::cut_at_passing_places;
 use crate::geom::Polyline;
 use crate::roads::build::junction_detection::Intersection;
 use crate::roads::{NodeSign, Road, RoadShape, SignFacing};
@@ -126,7 +127,8 @@ impl<'a> SectionGraph<'a> {
             }
         }
         clear_islands(&mut sections, roads);
-        let sections = chains::merge_continuing(sections, &node_signs);
+        let mut sections = chains::merge_continuing(sections, &node_signs);
+        cut_at_passing_places(&mut sections, &mut node_signs);
         Self { ends: ends_by_node(&sections, node_signs.len()), sections, node_signs }
     }
 
