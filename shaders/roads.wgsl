@@ -12,7 +12,7 @@ const FINISH_WALL = 7u;
 const FINISH_IN_TUNNEL = 64u;
 
 const ASPHALT_ALBEDO = vec3f(0.062, 0.061, 0.060);
-const BUS_LANE_TINT = vec3f(1.9, 0.86, 0.72);
+const BUS_LANE_TINT = vec3f(1.55, 0.9, 0.8);
 const PAINT_ALBEDO = vec3f(0.62, 0.62, 0.59);
 const KERBSTONE_ALBEDO = vec3f(0.29, 0.28, 0.265);
 const PAVING_ALBEDO = vec3f(0.175, 0.165, 0.15);

@@ -33,7 +33,7 @@ const HAIRPIN_SPEED_M_S: f32 = 4.0;
 /// A driver who is slower than this does not merge ahead of one who has stood for this time, and for longer than
 /// itself.
 const QUEUEING_M_S: f32 = 3.0;
-const STARVED_S: f32 = 120.0;
+pub(crate) const STARVED_S: f32 = 120.0;
 
 /// A gap in the next lane that the vehicle could move into now.
 pub(crate) struct TargetGap {

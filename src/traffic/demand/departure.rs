@@ -8,6 +8,7 @@ use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::commit::junction::update_lane_plan;
 use crate::traffic::decide::gaps::{LeaderTail, can_follow};
 use crate::traffic::decide::kerb::{fits_passing_place, kerb_offset_m, kerb_shift_m};
+use crate::traffic::decide::lane_change_gap::STARVED_S;
 use crate::traffic::decide::lane_plan::has_room_for_route;
 use crate::traffic::decide::lane_suitability::is_barred_fast_lane;
 use crate::traffic::decide::room::room_at_m;
@@ -166,7 +167,10 @@ fn find_gap(network: &Network, state: &TrafficState, departure: &Departure) -> O
     });
     let own_tail = LeaderTail { tail_m: position_m - rear_m, speed_m_s };
     let is_clear_behind = follower.map(|follower| &occupancy[follower]).is_none_or(|follower| {
-        !follower.is_admitted_onward() && can_follow(network, state, follower, own_tail, JOINING_BRAKING_M_S2)
+        // Newcomers could otherwise take the room that a long vehicle needs to steer out, each time that it opens.
+        !follower.is_admitted_onward()
+            && state.standing_s(follower.vehicle) < STARVED_S
+            && can_follow(network, state, follower, own_tail, JOINING_BRAKING_M_S2)
     });
     // A vehicle that is passing a breakdown counts on the room ahead of it to get back into its lane.
     let mut followers = std::iter::successors(follower, |&id| occupancy[id].behind);

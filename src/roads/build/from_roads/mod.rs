@@ -64,7 +64,8 @@ pub(super) fn lay_out(
     controls: ControlChoices,
     land_height: &LandHeight,
 ) -> Result<RoadLayout, NetworkError> {
-    let (mut warnings, roads) = (Vec::new(), &*tight_rings::narrow_tight_rings(roads));
+    let mut warnings = Vec::new();
+    let roads = &*tight_rings::narrow_tight_rings(roads, &mut warnings);
     let lines = centre_lines::sample_centre_lines(roads, &mut warnings)?;
     let (mut graph, detection) = split_at_junctions(roads, &lines);
     let overpasses = make_drivable(&mut graph);
@@ -79,6 +80,8 @@ pub(super) fn lay_out(
         "a road is swallowed by a junction, and is not built",
         &swallowed_roads(&lines, &graph, &layout),
     ));
+    let absorbed = absorbed_mapped_roads(&graph, &layout);
+    warnings.extend(warning_at("a road lies within a junction, which does not keep its lanes and limit,", &absorbed));
     for (index, cluster) in layout.clusters.iter_mut().enumerate() {
         lane_graph.junctions.push(cluster.junction(&lane_graph.links, &graph, heights.junction(index), controls));
     }
@@ -120,6 +123,15 @@ fn swallowed_roads(lines: &[(&Road, Polyline)], graph: &SectionGraph, layout: &J
         swallowed_m.get(&std::ptr::from_ref(*road)).is_some_and(|&length_m| length_m > WHOLE_SHARE * line.length_m())
     };
     lines.iter().filter(is_swallowed).map(|(_, line)| line.point_at(line.length_m() / 2.0).truncate()).collect()
+}
+
+/// The middle of each of a map's sections that lies wholly within a junction, and is longer than any junction's usual
+/// parts.
+fn absorbed_mapped_roads(graph: &SectionGraph, layout: &JunctionLayout) -> Vec<DVec2> {
+    const NOTABLE_M: f64 = 45.0;
+    let inner = layout.clusters.iter().flat_map(|cluster| &cluster.inner_sections).map(|&index| &graph.sections[index]);
+    let notable = inner.filter(|section| section.is_mapped() && section.line.length_m() > NOTABLE_M);
+    notable.map(|section| section.line.point_at(section.line.length_m() / 2.0).truncate()).collect()
 }
 
 fn road_totals(roads: &[Road], lines: &[(&Road, Polyline)]) -> RoadTotals {
