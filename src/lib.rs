@@ -61,4 +61,4 @@ mod world;
 mod worldgen;
 
 pub use cli::run_command_line;
-pub use library::{Error, Network, Pose, Route, Scene, Summary, Traffic};
+pub use library::{DetectorReading, Error, Network, Pose, Route, Scene, Summary, Traffic};

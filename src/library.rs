@@ -8,9 +8,11 @@ use glam::DVec2;
 
 use crate::formats::{self, SceneOverride};
 use crate::geom::MAX_COORDINATE_M;
+use crate::roads::network::JunctionKind;
 use crate::roads::search::{self, AStar};
 use crate::roads::{NetworkSummary, VehicleClass};
 use crate::terrain::Ground;
+use crate::traffic::{Detectors, VehicleKind};
 use crate::world::Simulation;
 use crate::world::build::StaticWorld;
 
@@ -32,7 +34,7 @@ fn checked(place: [f64; 2]) -> Option<DVec2> {
 pub struct Scene(formats::Scene);
 
 impl Scene {
-    /// Reads a scene (`.toml`) or a map (OpenStreetMap or GeoJSON), or names an example: `town`, `alpine` or
+    /// Reads a scene (`.toml`), a map (OpenStreetMap or GeoJSON) or a SUMO scenario, or names an example: `town`, `alpine` or
     /// `rush_hour`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::open_with(Some(path.as_ref()), &[])
@@ -140,7 +142,17 @@ impl Network {
 }
 
 /// Vehicles on a network. The same scene always gives the same run.
-pub struct Traffic(Simulation);
+pub struct Traffic(Simulation, Detectors);
+
+/// What a detector has measured since the start. Subtract two readings for an interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DetectorReading {
+    /// The number of vehicles that have reached the detector.
+    pub vehicles: u64,
+    /// The time for which a vehicle has been over the detector, as a mean over its lanes.
+    pub occupied_s: f64,
+}
 
 /// One vehicle at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -166,12 +178,45 @@ impl Traffic {
     /// Fills the roads with vehicles as the network's scene asks. It fails if one of the scene's flows or events names
     /// a position with no road.
     pub fn new(network: &Network) -> Result<Self, Error> {
-        Simulation::new(Arc::clone(&network.scene), network.world.clone()).map(Self).map_err(error)
+        let simulation = Simulation::new(Arc::clone(&network.scene), network.world.clone()).map_err(error)?;
+        let detectors = Detectors::of(simulation.traffic());
+        Ok(Self(simulation, detectors))
     }
 
     /// Advances the simulation by one time step, which is the scene's `traffic.step`.
     pub fn step(&mut self) {
         self.0.step();
+        self.1.record_tick(self.0.traffic());
+    }
+
+    /// Adds a `"car"`, `"van"`, `"bus"` or `"lorry"` that drives through the lanes nearest to two or more places, and
+    /// returns the id of its poses. It enters the road as soon as there is a gap.
+    pub fn add_vehicle(&mut self, kind: &str, places: &[[f64; 2]]) -> Result<u64, Error> {
+        let known = VehicleKind::ALL.into_iter().find(|known| known.name() == kind);
+        let kind = known.ok_or_else(|| error(format_args!("{kind:?} is not car, van, bus or lorry")))?;
+        if places.len() < 2 || places.iter().any(|&place| checked(place).is_none()) {
+            return Err(error(format_args!("a trip needs two places or more, within {MAX_COORDINATE_M:e} m")));
+        }
+        self.0.add_trip(kind, places).map(|trip| trip.0).map_err(error)
+    }
+
+    /// Reads one of the scene's detectors, or one of a SUMO scenario's induction loops, by its name.
+    pub fn detector(&self, name: &str) -> Option<DetectorReading> {
+        let totals = self.1.0.iter().find(|detector| detector.name == name)?.totals;
+        Some(DetectorReading { vehicles: totals.vehicles, occupied_s: totals.occupied_s })
+    }
+
+    /// Changes the signals nearest to a place, by way of amber, to a stage that then lasts until the next call. Stages
+    /// count from 0, in the order of a junction's `splits` or of a SUMO program's green phases.
+    pub fn set_signal(&mut self, place: [f64; 2], stage: usize) -> Result<(), Error> {
+        const REACH_M: f64 = 50.0;
+        let junctions = self.0.traffic().network().junctions.enumerated();
+        let signals = junctions.filter(|(_, junction)| junction.kind == JunctionKind::Signals);
+        let distances = signals.map(|(id, junction)| (id, junction.centre.truncate().distance(place.into())));
+        let nearest = distances.filter(|it| it.1 <= REACH_M).min_by(|a, b| a.1.total_cmp(&b.1));
+        let (junction, _) = nearest.ok_or_else(|| error(format_args!("no signals within {REACH_M} m of {place:?}")))?;
+        let has_stage = self.0.hold_stage(junction, stage);
+        if has_stage { Ok(()) } else { Err(error(format_args!("the signals at {place:?} have no stage {stage}"))) }
     }
 
     /// The time that has been simulated so far.

@@ -15,8 +15,10 @@ mod output;
 mod profile;
 mod recording;
 mod route;
+mod run_length;
 #[cfg(feature = "viewer")]
 mod screenshot;
+mod seeds;
 mod simulate;
 #[cfg(feature = "viewer")]
 mod view;

@@ -9,10 +9,16 @@ use clap::Args;
 use super::options::number_between;
 use super::output::is_closed_pipe;
 use crate::formats::{
-    FcdWriter, OutputFile, Scene, TableWriter, TrajectoryWriter, format_extension, resolve_output_path,
+    FcdWriter, OutputFile, Scene, TableWriter, TrajectoryWriter, TripinfoWriter, format_extension, resolve_output_path,
 };
 use crate::traffic::Traffic;
-use crate::world::output::{ROAD_COLUMNS, TRIP_COLUMNS, TrafficTables};
+use crate::world::output::{
+    DETECTOR_COLUMNS, DetectorCounts, Intervals, ROAD_COLUMNS, RoadCounts, TRIP_COLUMNS, TURN_COLUMNS, TrafficTables,
+    TripLog,
+};
+
+/// The longest run, which is thirty days.
+pub(super) const LONGEST_RUN_S: f64 = 2_592_000.0;
 
 /// The extensions that promise some format other than CSV or XML. Any other name, such as `run.txt`, gets CSV.
 const OTHER_FORMATS: [&str; 32] = [
@@ -37,6 +43,21 @@ pub(super) struct RecordingOptions {
     /// Write the flow and speed on each road in each direction, as .csv or .geojson
     #[arg(long, value_name = "FILE", conflicts_with = "follow")]
     roads: Option<PathBuf>,
+    /// Write the number of vehicles that made each turn, as .csv or .geojson
+    #[arg(long, value_name = "FILE", conflicts_with = "follow")]
+    turns: Option<PathBuf>,
+    /// Write what each detector has measured, as .csv
+    #[arg(long, value_name = "FILE")]
+    detectors: Option<PathBuf>,
+    /// Write each trip that has arrived as SUMO's tripinfo, as .xml
+    #[arg(long, value_name = "FILE", conflicts_with = "follow")]
+    tripinfo: Option<PathBuf>,
+    /// Seconds in each period of --roads, --turns and --detectors, from 1 to 2592000 [default: the whole run]
+    #[arg(long, value_name = "S", value_parser = number_between(1.0, LONGEST_RUN_S), allow_negative_numbers = true)]
+    interval: Option<f64>,
+    /// Leave this many seconds at the start, and the trips asked for in them, out of the tables and the mean trip time
+    #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = number_between(0.0, LONGEST_RUN_S), allow_negative_numbers = true)]
+    pub warm_up: f64,
 }
 
 enum Poses {
@@ -49,7 +70,6 @@ pub(super) struct Recording<'a> {
     poses: Option<(Poses, &'a Path)>,
     ticks_per_sample: u64,
     tables: TrafficTables,
-    has_tables: bool,
 }
 
 fn cannot_write(path: &Path) -> String {
@@ -62,9 +82,9 @@ impl RecordingOptions {
     }
 
     pub(super) fn start(&self, scene: &Scene, traffic: &Traffic) -> Result<Recording<'_>> {
-        let paths: Vec<&PathBuf> = [&self.trajectories, &self.trips, &self.roads].into_iter().flatten().collect();
+        let paths = [&self.trajectories, &self.trips, &self.roads, &self.turns, &self.detectors, &self.tripinfo];
         let mut targets = Vec::new();
-        for path in paths {
+        for path in paths.into_iter().flatten() {
             // A device such as /dev/null can take any number of results.
             if let Some(target) = resolve_output_path(path).ok().filter(|target| target.is_file() || !target.exists()) {
                 ensure!(!targets.contains(&target), "{}: two results cannot go to one file", path.display());
@@ -88,14 +108,23 @@ impl RecordingOptions {
         let table = |path: &Option<PathBuf>, columns| {
             path.as_deref().map(|path| TableWriter::create(path, columns, scene.projection)).transpose()
         };
-        let tables =
-            TrafficTables::new(traffic.network(), table(&self.trips, TRIP_COLUMNS)?, table(&self.roads, ROAD_COLUMNS)?);
-        Ok(Recording {
-            poses,
-            ticks_per_sample: ((self.sample / traffic.step_s() + 1e-6) as u64).max(1),
-            tables,
-            has_tables: self.trips.is_some() || self.roads.is_some(),
-        })
+        let tripinfo = self.tripinfo.as_deref().map(TripinfoWriter::create).transpose()?;
+        let detectors = table(&self.detectors, DETECTOR_COLUMNS)?.map(|table| DetectorCounts::new(traffic, table));
+        ensure!(
+            detectors.as_ref().is_none_or(DetectorCounts::has_any),
+            "--detectors: the scene has none; add a [[traffic.detector]], or an inductionLoop to a SUMO scenario"
+        );
+        let tables = TrafficTables {
+            trips: TripLog::new(table(&self.trips, TRIP_COLUMNS)?, tripinfo, self.warm_up),
+            roads: RoadCounts::new(
+                traffic.network(),
+                table(&self.roads, ROAD_COLUMNS)?,
+                table(&self.turns, TURN_COLUMNS)?,
+            ),
+            detectors,
+            intervals: Intervals::new(self.warm_up, self.interval),
+        };
+        Ok(Recording { poses, ticks_per_sample: ((self.sample / traffic.step_s() + 1e-6) as u64).max(1), tables })
     }
 }
 
@@ -103,7 +132,7 @@ impl Recording<'_> {
     /// Records the traffic as it is now. Call it before the first tick and after each one.
     pub(super) fn record_tick(&mut self, tick: u64, traffic: &Traffic) -> Result<()> {
         if let Some((poses, path)) = self.poses.as_mut().filter(|_| tick.is_multiple_of(self.ticks_per_sample)) {
-            let (time_s, vehicles) = (traffic.time_s(), traffic.vehicles());
+            let (time_s, vehicles) = (traffic.clock_s(), traffic.vehicles());
             let written = match poses {
                 Poses::Piped(writer) => writer.write(time_s, vehicles),
                 Poses::Csv(writer) => writer.write(time_s, vehicles),
@@ -129,7 +158,7 @@ impl Recording<'_> {
 
     /// If the reader of the trajectories has gone, the run goes on without them for the sake of the tables.
     fn survive_closed_pipe(&mut self, written: Result<()>) -> Result<()> {
-        if self.has_tables && written.as_ref().is_err_and(is_closed_pipe) {
+        if self.tables.writes_anything() && written.as_ref().is_err_and(is_closed_pipe) {
             self.poses = None;
             return Ok(());
         }

@@ -8,26 +8,30 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use clap::Args;
 use glam::DVec2;
+use indicatif::ProgressBar;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::options::{SceneOptions, number_between};
-use super::recording::{Recording, RecordingOptions};
+use super::recording::{LONGEST_RUN_S, Recording, RecordingOptions};
+use super::run_length::RunLength;
+use super::seeds::{SeedsReport, TripTimes};
 use super::{interrupts, output};
 use crate::timing::{DurationHistogram, Percentiles, milliseconds};
 use crate::traffic::{DemandCounts, Traffic, TripId};
 use crate::world::Simulation;
 use crate::world::build::StaticWorld;
 
-/// The longest run, which is thirty days.
-const LONGEST_RUN_S: f64 = 2_592_000.0;
-
 #[derive(Args)]
 pub(super) struct Simulate {
     #[command(flatten)]
     scene: SceneOptions,
-    /// Simulated seconds, from 0.01 to 2592000
+    /// Simulated seconds, from 0.01 to 2592000. A SUMO scenario runs to its own end without it
     #[arg(long, value_name = "S", value_parser = number_between(0.01, LONGEST_RUN_S), allow_negative_numbers = true)]
-    duration: f64,
+    duration: Option<f64>,
+    /// Repeat the run with this many seeds for the traffic, from 2 to 1000, and report means with 95% intervals
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=1000), conflicts_with_all = ["follow", "trajectories", "trips", "roads", "turns", "detectors", "tripinfo"])]
+    seeds: Option<u16>,
     /// Keep an endless world centred on one car, which drives from town to town
     #[arg(long)]
     follow: bool,
@@ -45,6 +49,8 @@ struct Report {
     demand: DemandCounts,
     /// The mean time from a trip being asked for until its vehicle entered the road.
     mean_entry_delay_s: f64,
+    /// The mean time from a trip being asked for until it arrived, for the trips after the warm-up.
+    mean_trip_s: Option<f64>,
     longest_standstill_s: f64,
     /// The trips that arrived at their destinations.
     trips_finished: u64,
@@ -61,10 +67,21 @@ struct Report {
     vehicle_updates: u64,
     /// The rate over every tick and over placing and routing the first vehicles. Writing results is not timed.
     updates_per_second: f64,
+    /// The simulated vehicle-seconds for each second of the whole command, loading and writing included.
+    vehicle_seconds_per_second: f64,
     tick_ms: Option<Percentiles>,
     state_hash: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     followed: Option<Journey>,
+}
+
+/// What has been measured during one run.
+struct RunRecord {
+    fill_ms: f64,
+    tick_times: DurationHistogram,
+    trip_times: TripTimes,
+    followed: Option<Journey>,
+    is_complete: bool,
 }
 
 /// The journey of the vehicle that `--follow` follows.
@@ -99,6 +116,7 @@ impl Journey {
 
 impl Simulate {
     pub(super) fn run(self) -> anyhow::Result<()> {
+        let started = Instant::now();
         let to_standard_output = self.results.takes_standard_output();
         if to_standard_output && self.json {
             let message = "--json and `--trajectories -` both need standard output: name a file for the trajectories\n";
@@ -109,25 +127,42 @@ impl Simulate {
             scene.is_endless() || !self.follow,
             "--follow needs an endless world: a scene with no roads, map or town"
         );
+        let Some(length) = RunLength::of(self.duration, &scene.traffic) else {
+            let message = "--duration <S> is required, unless the scene is a SUMO scenario with demand\n";
+            clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
+        };
+        ensure!(self.results.warm_up < length.most_s(), "--warm-up must be shorter than the run");
         let (roads, scene) = (StaticWorld::around(&scene, DVec2::ZERO, 1)?, Arc::new(scene));
-        let start = Instant::now();
-        let mut simulation = Simulation::new(Arc::clone(&scene), roads)?;
-        simulation.set_focus(DVec2::ZERO);
-        let fill_ms = milliseconds(start.elapsed());
-
         let is_interrupted = interrupts::stop_gracefully();
-        let mut recording = self.results.start(&scene, simulation.traffic())?;
-        let mut followed = self.follow.then(Journey::default);
-        let tick_times = self.run_ticks(&mut simulation, &mut recording, &mut followed, is_interrupted)?;
-        let traffic = simulation.traffic();
-        recording.finish(traffic)?;
-        ensure!(
-            tick_times.count() == self.ticks(traffic),
-            "interrupted after {:.1} of {} s; any files asked for are whole, and hold that much",
-            traffic.time_s(),
-            self.duration
-        );
-        let report = Report { followed, ..Report::new(traffic, fill_ms, &tick_times) };
+        let run = |number: u16, roads: StaticWorld, progress: &ProgressBar| {
+            let start = Instant::now();
+            let seed = scene.seed().wrapping_add(number.into());
+            let mut simulation = Simulation::with_traffic_seed(Arc::clone(&scene), roads, seed)?;
+            simulation.set_focus(DVec2::ZERO);
+            let fill_ms = milliseconds(start.elapsed());
+            let mut recording = self.results.start(&scene, simulation.traffic())?;
+            let record = self.run_ticks(&mut simulation, &mut recording, length, progress, &is_interrupted)?;
+            let traffic = simulation.traffic();
+            recording.finish(traffic)?;
+            ensure!(
+                record.is_complete,
+                "interrupted after {:.1} of {length}; any files asked for are whole, and hold that much",
+                traffic.time_s()
+            );
+            Ok(Report::new(traffic, RunRecord { fill_ms, ..record }, started))
+        };
+        let ticks = length.expected_ticks(scene.traffic.step_s);
+        let progress = output::progress_bar("Simulating", ticks * u64::from(self.seeds.unwrap_or(1)));
+        if let Some(seeds) = self.seeds {
+            let runs = (0..seeds)
+                .into_par_iter()
+                .map(|number| Ok(serde_json::to_value(run(number, roads.clone(), &progress)?)?));
+            let runs = runs.collect::<anyhow::Result<_>>()?;
+            drop(progress);
+            return output::print_report(&output::WithOrigin::new(SeedsReport::new(runs), &scene), self.json);
+        }
+        let report = run(0, roads, &progress)?;
+        drop(progress);
         if report.mean_vehicles < 0.95 * f64::from(scene.traffic.vehicles) {
             log::warn!(
                 "the roads held {:.0} of the {} vehicles asked for",
@@ -142,38 +177,41 @@ impl Simulate {
         }
     }
 
-    fn ticks(&self, traffic: &Traffic) -> u64 {
-        ((self.duration / traffic.step_s()).round() as u64).max(1)
-    }
-
-    /// Returns the time that each tick took. A signal ends the run early.
+    /// A signal ends the run early.
     fn run_ticks(
         &self,
         simulation: &mut Simulation,
         recording: &mut Recording,
-        followed: &mut Option<Journey>,
+        length: RunLength,
+        progress: &ProgressBar,
         is_interrupted: impl Fn() -> bool,
-    ) -> anyhow::Result<DurationHistogram> {
-        let ticks = self.ticks(simulation.traffic());
-        let (progress, mut tick_times) = (output::progress_bar("Simulating", ticks), DurationHistogram::new());
-        for tick in (0..=ticks).take_while(|&tick| tick < 2 || !is_interrupted()) {
+    ) -> anyhow::Result<RunRecord> {
+        let (mut tick_times, mut trip_times) = (DurationHistogram::new(), TripTimes::after(self.results.warm_up));
+        let (mut followed, mut is_complete) = (self.follow.then(Journey::default), false);
+        for tick in (0..).take_while(|&tick| tick < 2 || !is_interrupted()) {
             if tick > 0 {
                 let start = Instant::now();
                 simulation.step();
                 tick_times.add(start.elapsed());
             }
             recording.record_tick(tick, simulation.traffic())?;
-            if let Some(journey) = followed {
+            trip_times.record_tick(simulation.traffic());
+            if let Some(journey) = &mut followed {
                 journey.follow(simulation)?;
             }
-            progress.set_position(tick);
+            progress.inc(1);
+            is_complete = length.is_over(tick, simulation.traffic());
+            if is_complete {
+                break;
+            }
         }
-        Ok(tick_times)
+        Ok(RunRecord { fill_ms: 0.0, tick_times, trip_times, followed, is_complete })
     }
 }
 
 impl Report {
-    fn new(traffic: &Traffic, fill_ms: f64, tick_times: &DurationHistogram) -> Self {
+    fn new(traffic: &Traffic, record: RunRecord, started: Instant) -> Self {
+        let RunRecord { fill_ms, tick_times, trip_times, followed, .. } = record;
         let stats = traffic.stats();
         let updates = stats.vehicle_updates as f64;
         let spent_ms = fill_ms + milliseconds(tick_times.total);
@@ -192,7 +230,9 @@ impl Report {
             breakdowns: stats.breakdowns,
             removed: stats.demand.removed,
             retired: stats.demand.retired,
-            followed: None,
+            followed,
+            mean_trip_s: trip_times.mean_s(),
+            vehicle_seconds_per_second: updates * traffic.step_s() / started.elapsed().as_secs_f64(),
             vehicle_updates: stats.vehicle_updates,
             updates_per_second: updates / spent_ms * 1000.0,
             tick_ms: tick_times.percentiles_ms(),
@@ -215,6 +255,9 @@ impl fmt::Display for Report {
             "delays        {:.1} s to enter on average, and a standstill of {:.0} s at most",
             self.mean_entry_delay_s, self.longest_standstill_s
         )?;
+        if let Some(mean_s) = self.mean_trip_s {
+            writeln!(out, "trip time     {mean_s:.1} s on average, from being asked for until arriving")?;
+        }
         writeln!(out, "mean speed    {:.1} m/s ({:.0} km/h)", self.mean_speed, self.mean_speed * 3.6)?;
         writeln!(out, "lane changes  {}, and {} turns missed", self.lane_changes, self.turns_missed)?;
         writeln!(out, "recoveries    {}, with {} breakdowns", self.recoveries, self.breakdowns)?;

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | A format of road maps | `map/readers/` |
 //! | The meaning of an OpenStreetMap tag | `map/tags/` |
+//! | An element of SUMO's files | `sumo/` |
 //! | A format of elevation rasters | `elevation/` |
 //! | A key or a section of the scene file | `scene/` |
 //! | A format that the program writes | `export/` |
@@ -14,17 +15,19 @@ mod export;
 #[cfg(test)]
 mod fuzz;
 mod map;
+mod od_table;
 mod output_file;
 mod paths;
 mod projection;
 mod scene;
+mod sumo;
 mod text;
 
 pub(crate) use elevation::is_elevation_file;
 pub(crate) use error::FormatError;
 pub(crate) use export::{
-    FcdWriter, GltfLayer, Heightmap, TableWriter, TrajectoryWriter, link_polyline, osm_highway_value, rounded_cell,
-    write_glb, write_png, write_road_table,
+    DrivenTrip, FcdWriter, GltfLayer, Heightmap, TableWriter, TrajectoryWriter, TripinfoWriter, link_polyline,
+    osm_highway_value, rounded_cell, write_glb, write_png, write_road_table,
 };
 pub(crate) use map::{LANE_COUNT_RANGE, MAP_CREDIT, SPEED_LIMIT_RANGE_KM_H};
 pub(crate) use output_file::{OutputFile, delete_unfinished_files, resolve_output_path, write_error, write_file};

@@ -44,6 +44,12 @@ impl AccessMask {
         classes.into().0 & !self.0 == 0
     }
 
+    /// Whether the mask is that of a bus lane, which taxis and the like may share.
+    #[inline]
+    pub(crate) fn is_for_buses(self) -> bool {
+        self & !Self::from(VehicleClass::Van) == VehicleClass::Bus.into()
+    }
+
     /// Whether the mask holds any class at all.
     #[inline]
     pub(crate) fn is_open(self) -> bool {

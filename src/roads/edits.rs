@@ -7,6 +7,7 @@ use std::cell::LazyCell;
 
 use glam::DVec2;
 
+use super::network::SignalPlan;
 use super::node_edits::NodeEdit;
 pub(crate) use super::road::round_to_centimetres;
 use super::{JunctionControl, Road};
@@ -52,10 +53,11 @@ pub(crate) struct RoadChange {
 }
 
 /// The control that the user has chosen for the junction at the place `at`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ControlOverride {
     pub at: DVec2,
     pub control: JunctionControl,
+    pub plan: Option<SignalPlan>,
 }
 
 /// The road that an edit applies to.
@@ -116,6 +118,7 @@ impl RoadChange {
         }
         if let Some(lanes) = self.lanes {
             ([road.lanes_forward, road.lanes_backward], road.arrows) = (lanes, Default::default());
+            road.given = None;
             (road.bus_lanes, road.single_track_width_m, road.access[1]) = (Default::default(), None, road.access[0]);
         }
         if let Some(limit_m_s) = self.speed_limit_m_s {
@@ -157,7 +160,7 @@ impl Edits {
             roads: roads.map(|drawn| DrawnRoad { scene_index: None, ..drawn.clone() }).collect(),
             changes: self.changes.iter().copied().filter(|change| area.contains(change.at)).collect(),
             nodes: self.nodes.iter().copied().filter(|edit| area.contains(edit.at)).collect(),
-            controls: self.controls.iter().copied().filter(|chosen| area.contains(chosen.at)).collect(),
+            controls: self.controls.iter().filter(|chosen| area.contains(chosen.at)).cloned().collect(),
             closures: self.closures.iter().copied().filter(|&place| area.contains(place)).collect(),
         }
     }
@@ -230,21 +233,27 @@ impl Edits {
     }
 
     /// Returns a function that gives the control chosen for the junction at a place, if any was chosen.
-    pub(crate) fn control_lookup(&self) -> impl Fn(DVec2) -> Option<JunctionControl> {
+    pub(crate) fn control_lookup<'a>(&'a self) -> impl Fn(DVec2) -> Option<&'a ControlOverride> {
         let places = PlaceIndex::new(self.controls.iter().map(|chosen| chosen.at));
         move |junction| {
             let about = places.within(Aabb::around(junction, JUNCTION_MATCH_RADIUS_M));
             let near = about
                 .map(|(place, index)| (place.distance(junction), index))
                 .filter(|it| it.0 <= JUNCTION_MATCH_RADIUS_M);
-            near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| self.controls[index].control)
+            near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| &self.controls[index])
         }
     }
 
     /// Chooses the control of the junction at a place. `None` returns the junction to the scene's default control.
     pub(crate) fn set_control(&mut self, junction: DVec2, control: Option<JunctionControl>) {
         self.controls.retain(|chosen| chosen.at.distance(junction) > JUNCTION_MATCH_RADIUS_M);
-        self.controls.extend(control.map(|control| ControlOverride { at: round_place(junction), control }));
+        self.controls.extend(control.map(|control| ControlOverride { at: round_place(junction), control, plan: None }));
+    }
+
+    /// Gives the junction at a place signals, with a plan or else with their usual timing.
+    pub(crate) fn set_signal_plan(&mut self, junction: DVec2, plan: Option<SignalPlan>) {
+        self.set_control(junction, None);
+        self.controls.push(ControlOverride { at: round_place(junction), control: JunctionControl::Signals, plan });
     }
 
     /// Closes or reopens the link whose centre line is `stretch`.

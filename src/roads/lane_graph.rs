@@ -10,7 +10,7 @@ use glam::DVec3;
 
 use super::network::{
     ApproachControl, Arm, EdgeId, JunctionId, JunctionKind, LaneId, Link, LinkId, Path, Paths, PriorityRank,
-    RoadTotals, SignalGroup, SignalPhase,
+    RoadTotals, SignalGroup, SignalPhase, SignalProgram,
 };
 use super::{AccessMask, Side, Turn};
 use crate::geom::{IdRange, IdVec, Support};
@@ -29,6 +29,7 @@ pub(crate) struct LaneGraph {
     pub paths: Paths,
     /// The sequences of three or more edges that may not be driven in a row. A single banned turn has no connection.
     pub banned_routes: Vec<Vec<EdgeId>>,
+    pub programs: Vec<SignalProgram>,
     pub road_totals: RoadTotals,
 }
 
@@ -71,6 +72,9 @@ pub(crate) struct JunctionSpec {
     pub connections: Vec<Connection>,
     /// The sets of signal groups that are green together. Empty if the junction has no signals.
     pub phases: Vec<SignalPhase>,
+    pub plan: Option<Box<super::network::SignalPlan>>,
+    /// The right of way between the connections, in the form of `Junction::priorities`.
+    pub priorities: Option<Box<[bool]>>,
 }
 
 /// A permitted path through a junction from one lane to another, with its right of way. It becomes a `Connector`.
@@ -82,6 +86,8 @@ pub(crate) struct Connection {
     pub shape: Path,
     /// The classes that the source admits. A class must also be allowed on both lanes.
     pub access: AccessMask,
+    /// The classes whose routes need the connection, which it is never closed to for a mere cost.
+    pub required: AccessMask,
     pub turn: Turn,
     pub blinker: Option<Side>,
     pub approach: ApproachControl,

@@ -12,6 +12,7 @@ mod compare;
 mod corridors;
 pub(crate) mod edits;
 mod envelope;
+pub(crate) mod given;
 pub(crate) mod lane_graph;
 pub(crate) mod mesh;
 pub(crate) mod network;

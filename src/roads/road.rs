@@ -2,10 +2,12 @@
 
 use std::mem::discriminant;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
+use super::given::GivenRoad;
 use super::{AccessMask, BusLanes};
 use crate::geom::{Aabb, Polyline, catmull_rom};
 
@@ -221,6 +223,8 @@ pub(crate) struct Road {
     pub latin_name: Option<String>,
     /// The value of a mapped road's `highway` tag.
     pub highway: Option<&'static str>,
+    /// The edges of a SUMO network that the road stands for.
+    pub given: Option<Arc<GivenRoad>>,
     /// The road's share of the traffic for each metre of lane. In an endless world, the usual number of vehicles for
     /// each lane-kilometre.
     pub traffic_weight: f32,
@@ -246,6 +250,7 @@ impl Road {
             access: [AccessMask::ALL; 2],
             latin_name: None,
             highway: None,
+            given: None,
             level: 0,
             structure: RoadStructure::Ground,
             arrows: Default::default(),
@@ -300,7 +305,7 @@ impl Road {
         let kind =
             |it: &Self| (it.lane_width_m, it.roundabout, it.private, it.access, it.is_stub, discriminant(&it.shape));
         let lane_use = |it: &Self| (it.bus_lanes, it.single_track_width_m);
-        kind(self) == kind(other) && lane_use(self) == lane_use(other)
+        kind(self) == kind(other) && lane_use(self) == lane_use(other) && self.given == other.given
     }
 
     /// The limits in and against the order of the points.
@@ -443,7 +448,7 @@ impl Road {
     /// Reverses the order of the road's points, so that its forward lanes run the other way.
     pub(crate) fn reverse(&mut self) {
         let length_m = self.centre_line().length_m();
-        self.arrows = Default::default();
+        (self.arrows, self.given) = Default::default();
         match &mut self.shape {
             RoadShape::Drawn { points, .. } => points.reverse(),
             RoadShape::Mapped { nodes } => {

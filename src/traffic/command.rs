@@ -7,14 +7,15 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
+use super::VehicleKind;
 use super::clock::Tick;
-use super::error::SendError;
+use super::error::{FaultCause, SendError};
 use super::ids::TripId;
 use super::incident::{Incident, ScheduledIncident};
 use super::remap::prepared::PreparedNetwork;
 use super::settings::DrivingParameters;
 use crate::roads::Renumbering;
-use crate::roads::network::{LaneId, LinkId};
+use crate::roads::network::{JunctionId, LaneId, LinkId};
 
 pub(crate) enum TrafficCommand {
     /// The vehicle coasts to a stop, and stays there for this long or until it is repaired.
@@ -39,6 +40,16 @@ pub(crate) enum TrafficCommand {
     Send {
         trip: TripId,
         place: DVec2,
+    },
+    /// Asks for one trip through the lanes nearest to some places.
+    AddTrip {
+        kind: VehicleKind,
+        places: Vec<[f64; 2]>,
+    },
+    /// A junction's signals change to a stage, and stay in it.
+    HoldStage {
+        junction: JunctionId,
+        stage: usize,
     },
     /// Sets the place that an endless world keeps its traffic round. A bounded scene ignores it.
     SetFocus(DVec2),
@@ -65,6 +76,8 @@ pub(crate) enum CommandOutcome {
     Done,
     /// The vehicle could not be sent to the place.
     NotSent(SendError),
+    Asked(Result<TripId, FaultCause>),
+    NoSuchStage,
     /// The network that the traffic has left, which is slow to free and so best dropped on another thread.
     OldNetwork(#[expect(dead_code, reason = "it is only dropped")] Box<PreparedNetwork>),
 }
@@ -104,7 +117,9 @@ impl CommandQueue {
             TrafficCommand::Close(link) | TrafficCommand::Reopen(link) => {
                 ids.links[*link].map(|new| *link = new).is_some()
             }
-            TrafficCommand::BreakDown { .. }
+            TrafficCommand::HoldStage { junction, .. } => ids.junctions[*junction].map(|new| *junction = new).is_some(),
+            TrafficCommand::AddTrip { .. }
+            | TrafficCommand::BreakDown { .. }
             | TrafficCommand::RepairAll
             | TrafficCommand::SetVehicles(_)
             | TrafficCommand::SetDrivingParameters(_)

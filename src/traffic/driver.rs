@@ -5,9 +5,11 @@ use fastrand::Rng;
 use super::model::braking;
 use super::model::idm::{Idm, JAM_GAP_M};
 use super::model::lateral_shift::MIN_LANE_CHANGE_S;
+use super::timetable::GivenType;
 use super::vehicle_type::VehicleType;
 use crate::roads::network::TOP_SPEED_FACTOR;
 
+const MIN_JAM_GAP_M: f32 = 1.4;
 const TYPICAL_REACTION_S: f32 = 0.7;
 /// The mean duration of a lane change that Toledo and Zohar measured.
 const TYPICAL_LANE_CHANGE_S: f32 = 4.6;
@@ -65,6 +67,13 @@ impl Driver {
             lane_change_s: (self.lane_change_s * factor(0.5)).max(MIN_LANE_CHANGE_S),
             ..self
         }
+    }
+
+    /// Takes a given type's gap, and a speed factor. The gap also stands for whatever length the body lacks, so that a
+    /// queue is as long as the type says.
+    pub(crate) fn as_given(self, given: &GivenType, speed_factor: f32) -> Self {
+        let jam_gap_m = (given.length_m + given.gap_m - given.kind.body().length_m).max(MIN_JAM_GAP_M);
+        Self { speed_factor, jam_gap_m, ..self }
     }
 
     #[inline]

@@ -63,6 +63,15 @@ fn execute(targets: &mut CommandTargets, command: TrafficCommand) -> CommandOutc
                 return CommandOutcome::NotSent(error);
             }
         }
+        TrafficCommand::AddTrip { kind, places } => {
+            let mut context = RoutingContext { network, state, planner, random };
+            return CommandOutcome::Asked(demand.scheduled.add_trip(&mut context, kind, &places));
+        }
+        TrafficCommand::HoldStage { junction, stage } => {
+            if !state.signals.hold_stage(network, junction, stage) {
+                return CommandOutcome::NoSuchStage;
+            }
+        }
         TrafficCommand::SetFocus(focus) => {
             demand.endless_mut().into_iter().for_each(|endless| endless.set_focus(focus))
         }

@@ -12,6 +12,11 @@ typed_id!(
     FlowId
 );
 
+typed_id!(
+    /// The index of a vehicle, a flow or a line in a timetable.
+    ScheduleId
+);
+
 /// The number of one trip, which is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct TripId(pub u64);

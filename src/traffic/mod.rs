@@ -37,6 +37,7 @@ mod stats;
 mod tests;
 mod tick;
 mod tick_scratch;
+pub(crate) mod timetable;
 mod traffic_state;
 mod vehicle_type;
 
@@ -56,6 +57,7 @@ use self::execute::{CommandTargets, execute_due_commands};
 pub(crate) use self::ids::TripId;
 use self::motion::Motion;
 pub(crate) use self::motion::kinematics::STANDING_M_S;
+pub(crate) use self::query::detectors::{DetectorTotals, Detectors};
 use self::query::fading::FadingVehicles;
 pub(crate) use self::query::inspection::VehicleInspection;
 pub(crate) use self::query::locations::VehicleLocation;
@@ -67,14 +69,14 @@ use self::remap::prepared::PerNetworkState;
 pub(crate) use self::remap::prepared::PreparedNetwork;
 use self::routing::planner::RoutePlanner;
 use self::routing::reroute::RoutingContext;
-pub(crate) use self::settings::{DrivingParameters, TrafficSettings};
+pub(crate) use self::settings::{DrivingParameters, FlowSettings, LATEST_S, TrafficSettings, ZoneSettings};
 use self::state::manoeuvres::Manoeuvres;
 use self::state::occupancy::LaneOccupancy;
 use self::state::routes::Routes;
 pub(crate) use self::state::signals::SignalAspect;
 use self::state::standstills::Standstills;
 use self::state::trip_ledger::TripLedger;
-pub(crate) use self::state::trip_ledger::{AskedTrip, DemandCounts};
+pub(crate) use self::state::trip_ledger::{AskedTrip, DemandCounts, TripOutcome, TripSource};
 use self::state::vehicles::Vehicles;
 pub(crate) use self::stats::TrafficStats;
 use self::tick_scratch::TickScratch;
@@ -113,7 +115,7 @@ impl Traffic {
             clock,
             settings: settings.clone(),
             stats: TrafficStats::default(),
-            vehicles: Vehicles::with_capacity(VehicleTypes::built_in(settings.mix.shares()), capacity),
+            vehicles: Vehicles::with_capacity(VehicleTypes::of(settings), capacity),
             motion: Motion::with_capacity(clock.step_s(), settings.look_ahead(), capacity),
             occupancy: LaneOccupancy::with_capacity(tables.occupancy, capacity),
             promises: tables.promises,
@@ -125,7 +127,7 @@ impl Traffic {
             standstills: Standstills::with_capacity(capacity),
         };
         let (mut planner, mut random) = (RoutePlanner::new(&network, tables.routing), Rng::with_seed(seed));
-        let demand = TripDemand::new(tables.flows, tables.endless, &state, seed);
+        let demand = TripDemand::new(&network, tables.flows, tables.endless, &state, seed);
         demand.fill_network(&mut RoutingContext {
             network: &network,
             state: &mut state,

@@ -1,16 +1,19 @@
 //! The `[traffic]` section of a scene.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::model::pure_pursuit::LookAhead;
+use super::timetable::Timetable;
 use super::vehicle_type::VehicleKind;
 use crate::roads::{JunctionControl, Side};
 use crate::setting::{InvalidSetting, check_position, check_range};
 
 /// The latest time that a scene may name, which is a year. Times are kept as `f32` seconds.
-const LATEST_S: f32 = 3.2e7;
+pub(crate) const LATEST_S: f32 = 3.2e7;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -44,6 +47,17 @@ pub(crate) struct TrafficSettings {
     pub flows: Vec<FlowSettings>,
     #[serde(rename = "event")]
     pub events: Vec<EventSettings>,
+    #[serde(rename = "line")]
+    pub lines: Vec<LineSettings>,
+    #[serde(rename = "detector")]
+    pub detectors: Vec<DetectorSettings>,
+    #[serde(rename = "zone")]
+    pub zones: Vec<ZoneSettings>,
+    /// A table of trips between the zones, whose rows are added to the flows when the scene is read.
+    pub od_table: Option<PathBuf>,
+    /// The demand of a SUMO scenario, which comes from its files and not from the scene's keys.
+    #[serde(skip)]
+    pub timetable: Option<Arc<Timetable>>,
 }
 
 /// The settings that can be changed under running traffic, in the order of [`Self::KEYS_AND_RANGES`].
@@ -85,6 +99,41 @@ pub(crate) struct FlowSettings {
     pub start_s: f64,
     #[serde(rename = "end")]
     pub end_s: Option<f64>,
+    /// The file and the line of the table's row that the flow stands for.
+    #[serde(skip)]
+    pub table_row: Option<String>,
+}
+
+/// A bus line, which runs in one direction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LineSettings {
+    pub name: String,
+    pub stops: Vec<[f64; 2]>,
+    #[serde(rename = "headway")]
+    pub headway_s: f64,
+    #[serde(rename = "dwell")]
+    pub dwell_s: Option<f32>,
+    #[serde(default, rename = "start")]
+    pub start_s: f64,
+    #[serde(rename = "end")]
+    pub end_s: Option<f64>,
+}
+
+/// A detector across all the lanes of the nearest direction of a road.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DetectorSettings {
+    pub name: String,
+    pub at: [f64; 2],
+}
+
+/// A place at which the trips of an origin-destination table start and end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ZoneSettings {
+    pub name: String,
+    pub at: [f64; 2],
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -115,9 +164,14 @@ impl Default for TrafficSettings {
             change_threshold_m_s2: 0.2,
             kerb_bias_m_s2: 0.3,
             variety: 1.0,
+            timetable: None,
             mix: VehicleMix { car: 80.0, van: 13.0, bus: 3.0, lorry: 4.0 },
             flows: Vec::new(),
             events: Vec::new(),
+            lines: Vec::new(),
+            detectors: Vec::new(),
+            zones: Vec::new(),
+            od_table: None,
         }
     }
 }
@@ -135,6 +189,11 @@ impl VehicleMix {
 }
 
 impl TrafficSettings {
+    /// The time at the first tick, on the clock that results are given in.
+    pub(crate) fn begin_s(&self) -> f64 {
+        self.timetable.as_ref().map_or(0.0, |timetable| timetable.begin_s)
+    }
+
     pub(crate) const MAX_VEHICLES: u32 = 2_000_000;
 
     pub(super) fn look_ahead(&self) -> LookAhead {
@@ -153,11 +212,19 @@ impl TrafficSettings {
     }
 
     pub(crate) fn driving_parameters(&self) -> DrivingParameters {
-        DrivingParameters(
-            Self { flows: Vec::new(), events: Vec::new(), mix: VehicleMix::default(), ..*self }
-                .driving_parameters_mut()
-                .map(|value| *value),
-        )
+        DrivingParameters([
+            self.look_ahead_time_s,
+            self.min_look_ahead_m,
+            self.time_gap_s,
+            self.politeness,
+            self.change_threshold_m_s2,
+            self.kerb_bias_m_s2,
+        ])
+    }
+
+    /// Whether any of the traffic is tied to fixed positions.
+    pub(crate) fn has_places(&self) -> bool {
+        self.flows.len() + self.events.len() + self.lines.len() + self.detectors.len() + self.zones.len() > 0
     }
 
     pub(crate) fn set_driving_parameters(&mut self, driving: DrivingParameters) {
@@ -205,6 +272,31 @@ impl TrafficSettings {
                 _ => return Err((format!("event.{index}"), "must have either `break_down` or `close`".into())),
             };
         }
-        Ok(())
+        for (index, line) in self.lines.iter().enumerate() {
+            if line.stops.len() < 2 {
+                return Err((format!("line.{index}.stops"), "must have two stops or more".into()));
+            }
+            line.stops
+                .iter()
+                .try_for_each(|&stop| check_position(format_args!("line.{index}.stops"), stop).map(drop))?;
+            check_range(format_args!("line.{index}.headway"), line.headway_s, 10.0..=LATEST_S.into())?;
+            check_range(format_args!("line.{index}.dwell"), line.dwell_s.unwrap_or(0.0), 0.0..=3600.0)?;
+            check_range(format_args!("line.{index}.start"), line.start_s, 0.0..=LATEST_S.into())?;
+            let end_s = line.end_s.unwrap_or(line.start_s);
+            check_range(format_args!("line.{index}.end"), end_s, line.start_s..=LATEST_S.into())?;
+        }
+        check_named_places("detector", self.detectors.iter().map(|it| (it.name.as_str(), it.at)))?;
+        check_named_places("zone", self.zones.iter().map(|it| (it.name.as_str(), it.at)))
     }
+}
+
+fn check_named_places<'a>(list: &str, places: impl Iterator<Item = (&'a str, [f64; 2])>) -> Result<(), InvalidSetting> {
+    let mut names = std::collections::BTreeSet::new();
+    for (index, (name, at)) in places.enumerate() {
+        check_position(format_args!("{list}.{index}.at"), at)?;
+        if !names.insert(name) {
+            return Err((format!("{list}.{index}.name"), format!("repeats {name:?}")));
+        }
+    }
+    Ok(())
 }

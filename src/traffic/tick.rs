@@ -58,7 +58,7 @@ impl Traffic {
         let Self { network, state, scratch, .. } = self;
         state.signals.update(
             network,
-            state.clock,
+            (state.clock, state.clock.now() as f64 * state.settings.step_s),
             (&state.occupancy, |id| state.motion.speed_m_s(id)),
             &mut scratch.released,
         );

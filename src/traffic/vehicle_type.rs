@@ -8,9 +8,16 @@ use std::ops::Index;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
+use super::settings::TrafficSettings;
 use crate::geom::{Id, IdVec, typed_id};
 use crate::roads::EnvelopeSize;
 use crate::roads::VehicleClass;
+
+/// The limits on a timetable's types. SUMO's `decel` is the hardest that a driver plans to brake, and IDM's is the usual
+/// braking, which must leave a reserve.
+const MAX_ACCELERATION_M_S2: f32 = 2.3;
+const GIVEN_BRAKING_M_S2: [f32; 2] = [1.5, 2.8];
+const MIN_TIME_GAP_S: f32 = 0.8;
 
 typed_id!(
     /// A row of [`VehicleTypes`].
@@ -173,9 +180,19 @@ pub(crate) struct VehicleTypes {
 }
 
 impl VehicleTypes {
-    /// The built-in types, with relative shares in the order of [`VehicleKind`].
-    pub(crate) fn built_in(shares: [f32; VehicleKind::ALL.len()]) -> Self {
-        Self { types: BUILT_IN.into_iter().collect(), shares: shares.into_iter().collect() }
+    /// The built-in types with their shares, and then a timetable's types, which are never drawn.
+    pub(crate) fn of(settings: &TrafficSettings) -> Self {
+        let given = settings.timetable.iter().flat_map(|timetable| &timetable.types).map(|given| VehicleType {
+            class: given.class,
+            acceleration_m_s2: given.acceleration_m_s2.min(MAX_ACCELERATION_M_S2),
+            braking_m_s2: given.braking_m_s2.clamp(GIVEN_BRAKING_M_S2[0], GIVEN_BRAKING_M_S2[1]),
+            extra_time_gap_s: given.time_gap_s.max(MIN_TIME_GAP_S) - settings.time_gap_s,
+            top_speed_km_h: 3.6 * given.top_speed_m_s,
+            ..given.kind.built_in_type().clone()
+        });
+        let types: IdVec<_, _> = BUILT_IN.into_iter().chain(given).collect();
+        let shares = settings.mix.shares().into_iter().chain(std::iter::repeat(0.0)).take(types.len()).collect();
+        Self { types, shares }
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = VehicleTypeId> {

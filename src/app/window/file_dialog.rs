@@ -44,7 +44,9 @@ impl FileDialogs {
         let named = |extension: &str| crate::app::source::file_name(&scene_path.with_extension(extension));
         let choice: Pin<Box<dyn Future<Output = _>>> = match purpose {
             FilePurpose::Open => {
-                let extensions = ["toml", "osm", "pbf", "gz", "bz2", "geojson", "json", "hgt", "zip", "tif", "tiff"];
+                let extensions = [
+                    "toml", "sumocfg", "xml", "osm", "pbf", "gz", "bz2", "geojson", "json", "hgt", "zip", "tif", "tiff",
+                ];
                 let dialog =
                     dialog.add_filter("Scenes, maps and elevation", &extensions).add_filter("All files", &["*"]);
                 Box::pin(dialog.set_title("Open").pick_file())

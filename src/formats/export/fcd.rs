@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::geom::Id;
+use quick_xml::escape::escape;
+
 use crate::traffic::{Blinker, Traffic, VehicleView};
 
 /// The bits of SUMO's `signals` attribute, which says which of a vehicle's lamps are on.
@@ -21,20 +22,15 @@ impl<W: Write> FcdWriter<W> {
 
     /// Writes every vehicle's current state as one `<timestep>`.
     ///
-    /// In SUMO's convention, a vehicle's position is its front bumper, and its angle is clockwise from north. An edge's
-    /// id is the link's index, with a minus sign for the backward direction. A vehicle inside a junction is reported at
-    /// the start of the lane that it turns into.
+    /// In SUMO's convention, a vehicle's position is its front bumper, and its angle is clockwise from north. A vehicle
+    /// inside a junction is reported at the start of the lane that it turns into.
     pub(crate) fn write(&mut self, traffic: &Traffic) -> io::Result<()> {
-        writeln!(self.0, r#"    <timestep time="{:.2}">"#, traffic.time_s())?;
-        for (VehicleView { id, kind, pose, speed_m_s, blinker, braking, .. }, now) in
+        writeln!(self.0, r#"    <timestep time="{:.2}">"#, traffic.clock_s())?;
+        for (VehicleView { kind, pose, speed_m_s, blinker, braking, .. }, now) in
             traffic.vehicles().zip(traffic.locations())
         {
             let (network, lane) = (traffic.network(), &traffic.network().lanes[now.lane]);
-            let (link, along_m) = (
-                network.edges[lane.edge].link,
-                (now.position_m + kind.body().front_m()).clamp(0.0, lane.path.length_m),
-            );
-            let sign = if network.links[link].forward == lane.edge { "" } else { "-" };
+            let along_m = (now.position_m + kind.body().front_m()).clamp(0.0, lane.path.length_m);
             let [x, y, z] =
                 (pose.centre + (pose.heading.extend(pose.grade) * kind.body().length_m / 2.0).as_dvec3()).into();
             let (angle_deg, slope_deg) =
@@ -48,12 +44,11 @@ impl<W: Write> FcdWriter<W> {
                 };
             writeln!(
                 self.0,
-                r#"        <vehicle id="{}" x="{x:.2}" y="{y:.2}" z="{z:.2}" angle="{angle_deg:.2}" type="{}" speed="{:.2}" pos="{along_m:.2}" lane="{sign}{}_{}" slope="{slope_deg:.2}" signals="{signals}"/>"#,
-                id.0,
-                kind.name(),
+                r#"        <vehicle id="{}" x="{x:.2}" y="{y:.2}" z="{z:.2}" angle="{angle_deg:.2}" type="{}" speed="{:.2}" pos="{along_m:.2}" lane="{}" slope="{slope_deg:.2}" signals="{signals}"/>"#,
+                escape(traffic.name_of(&now.trip)),
+                escape(traffic.type_name_of(&now.trip)),
                 speed_m_s.abs(),
-                link.index(),
-                lane.index,
+                escape(network.lane_name(now.lane)),
             )?;
         }
         writeln!(self.0, "    </timestep>")

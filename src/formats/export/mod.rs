@@ -10,6 +10,7 @@ mod png;
 mod road_table;
 mod table;
 mod trajectories;
+mod tripinfo;
 
 pub(crate) use self::fcd::FcdWriter;
 pub(crate) use self::gltf::{GltfLayer, write_glb};
@@ -18,3 +19,4 @@ pub(crate) use self::png::write_png;
 pub(crate) use self::road_table::{link_polyline, osm_highway_value, write_road_table};
 pub(crate) use self::table::{TableWriter, rounded_cell};
 pub(crate) use self::trajectories::TrajectoryWriter;
+pub(crate) use self::tripinfo::{DrivenTrip, TripinfoWriter};

@@ -25,7 +25,8 @@ use std::path::Path;
 
 pub(super) use self::coordinates::LonLatBounds;
 use self::elements::MapElements;
-pub(super) use self::readers::{SIGNATURE_BYTES, is_map};
+pub(super) use self::readers::{SIGNATURE_BYTES, is_map, open_decompressed};
+pub(super) use self::tags::road::highway_class;
 pub(crate) use self::tags::{LANE_COUNT_RANGE, SPEED_LIMIT_RANGE_KM_H};
 use self::way_geometry::{MAX_DISTANCE_KM, WayGeometry};
 use super::{FormatError, LonLat, Projection};

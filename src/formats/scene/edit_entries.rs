@@ -7,6 +7,7 @@ use serde::Deserialize;
 use crate::formats::map::{LANE_COUNT_RANGE, SPEED_LIMIT_RANGE_KM_H};
 use crate::roads::JunctionControl;
 use crate::roads::edits::{ControlOverride, RoadChange};
+use crate::roads::network::{ProgramControl, SignalPlan};
 use crate::roads::node_edits::NodeEdit;
 use crate::setting::{InvalidSetting, check_position, check_range};
 
@@ -40,6 +41,9 @@ pub(super) struct NodeEntry {
 pub(super) struct JunctionEntry {
     at: [f64; 2],
     control: JunctionControl,
+    timing: Option<ProgramControl>,
+    splits: Option<Vec<f32>>,
+    offset: Option<f32>,
 }
 
 /// A `[[closure]]` entry, which closes a road to traffic.
@@ -87,7 +91,17 @@ impl NodeEntry {
 
 impl JunctionEntry {
     pub(super) fn into_control(self) -> Result<ControlOverride, InvalidSetting> {
-        Ok(ControlOverride { at: checked_position(self.at)?, control: self.control })
+        let has_plan = self.timing.is_some() || self.splits.is_some() || self.offset.is_some();
+        if has_plan && self.control != JunctionControl::Signals {
+            return Err(("control".into(), "must be \"signals\" for `timing`, `splits` or `offset`".into()));
+        }
+        let check_split = |split_s| check_range("splits", split_s, SignalPlan::SPLIT_RANGE_S);
+        let plan = SignalPlan {
+            control: self.timing.unwrap_or_default(),
+            splits_s: self.splits.into_iter().flatten().map(check_split).collect::<Result<_, _>>()?,
+            offset_s: check_range("offset", self.offset.unwrap_or(0.0), SignalPlan::OFFSET_RANGE_S)?,
+        };
+        Ok(ControlOverride { at: checked_position(self.at)?, control: self.control, plan: has_plan.then_some(plan) })
     }
 }
 

@@ -31,8 +31,9 @@ pub(crate) use self::road_entry::ROAD_HEIGHT_RANGE_M;
 use self::road_entry::RoadEntry;
 pub(crate) use self::view_section::{CAMERA_HEIGHT_RANGE_M, CameraNumbers, ViewSettings};
 use super::map::{self, MapOptions};
-use super::{FormatError, Projection, elevation, is_elevation_file, text};
+use super::{FormatError, Projection, elevation, is_elevation_file, od_table, sumo, text};
 use crate::roads::edits::DrawnRoad;
+use crate::roads::given::GivenNetwork;
 use crate::roads::{Edits, Road};
 use crate::scenery::mapped::MapFeatures;
 use crate::setting::{SEED, check_range};
@@ -76,6 +77,8 @@ pub(crate) struct Scene {
     pub town: Option<TownSettings>,
     /// The roads that were imported from a map.
     pub mapped_roads: Arc<[Road]>,
+    /// The connections and signals of the mapped roads, if they come from a SUMO network.
+    pub given: Option<Arc<GivenNetwork>>,
     /// The roads that the scene draws, in the file's order, and its changes to mapped and generated roads.
     pub edits: Arc<Edits>,
     /// The buildings, land cover and water that were imported from a map.
@@ -97,6 +100,9 @@ struct SceneProvenance {
     overrides: Vec<SceneOverride>,
     map: Option<PathBuf>,
     elevation: Vec<PathBuf>,
+    /// The other files that the scene was read from, such as a SUMO scenario's routes.
+    data_files: Vec<PathBuf>,
+    od_table: Option<PathBuf>,
     /// The terrain settings as they were loaded. Saving compares them, and the next three fields, with the current
     /// values.
     terrain: TerrainSettings,
@@ -195,11 +201,12 @@ impl Scene {
 
     /// Fails if writing to `output` would overwrite the scene's own file, its map or one of its elevation files.
     pub(crate) fn ensure_not_an_input(&self, output: &Path) -> Result<(), FormatError> {
-        let (SceneProvenance { path, map, elevation, .. }, Ok(target)) = (&*self.provenance, output.canonicalize())
+        let (SceneProvenance { path, map, elevation, data_files, .. }, Ok(target)) =
+            (&*self.provenance, output.canonicalize())
         else {
             return Ok(());
         };
-        let maps = map.iter().map(|file| (file, "map"));
+        let maps = map.iter().map(|file| (file, "map")).chain(data_files.iter().map(|file| (file, "data")));
         let mut inputs = maps.chain(elevation.iter().map(|file| (file, "elevation"))).chain([(path, "scene")]);
         match inputs.find(|(file, _)| file.canonicalize().is_ok_and(|file| file == target)) {
             Some((_, role)) => {
@@ -245,6 +252,10 @@ impl Scene {
         file.traffic.validate().map_err(document.error_in_section("traffic"))?;
         let bad_flows = file.traffic.invalid_flows().map(|invalid| document.error_in_section("traffic")(invalid));
         bad_flows.reduce(FormatError::followed_by).map_or(Ok(()), Err)?;
+        let od_table = file.traffic.od_table.as_ref().map(|name| path.with_file_name("").join(name));
+        if let Some(table) = &od_table {
+            file.traffic.flows.extend(od_table::read(table, &file.traffic.zones)?);
+        }
         file.light.validate().map_err(document.error_in_section("light"))?;
         file.view.validate().map_err(document.error_in_section("view"))?;
         let town_seed = file.town.as_ref().and_then(|town| town.seed);
@@ -268,21 +279,46 @@ impl Scene {
         if !edits.nodes.is_empty() && map_path.is_none() {
             return Err(document.error_at_key("node", "edits the roads of a map, and this scene has no map"));
         }
-        // Flows and events are tied to fixed positions, which an endless world unloads as the camera moves on.
-        let has_placed_traffic = !file.traffic.flows.is_empty() || !file.traffic.events.is_empty();
+        // Flows, events and the like are tied to fixed positions, which an endless world unloads as the camera moves on.
+        let has_placed_traffic = file.traffic.has_places();
         if file.country == Some(true) && (has_placed_traffic || file.town.is_some() || map_path.is_some()) {
-            return Err(document.error_at_key("country", "cannot be true with a map, a town, flows or events"));
+            return Err(document.error_at_key(
+                "country",
+                "cannot be true with a map, a town, flows or events, or with lines, detectors or zones",
+            ));
         }
 
         let drive_on = sets_side.then_some(file.traffic.drive_on);
-        let map = map_path.as_ref().map(|path| map::read(path, MapOptions { drive_on, ..options })).transpose()?;
-        file.traffic.drive_on = map.as_ref().map_or(file.traffic.drive_on, |map| map.drive_on);
-        edits.roads.iter_mut().for_each(|drawn| road_entry::orient_roundabout(&mut drawn.road, file.traffic.drive_on));
         let (mut roads, mut features, mut projection, mut warnings) = (Vec::new(), Arc::default(), None, Vec::new());
-        if let Some(map) = map {
-            (roads, features) = (map.roads, Arc::new(map.features));
+        let (mut given, mut data_files) = (None, Vec::new());
+        if let Some(path) = map_path.as_ref().filter(|path| sumo::is_scenario(path)) {
+            let scenario = sumo::read(path, options.origin)?;
+            let is_off_the_earth = scenario.projection.is_none();
+            let refusals = [
+                ("map.bounds", options.bounds.is_some(), "cannot crop a SUMO network, whose routes would break"),
+                ("map.origin", is_off_the_earth && options.origin.is_some(), "needs a network with a projection"),
+                ("map.elevation", is_off_the_earth && !elevation.is_empty(), "needs a network with a projection"),
+                (
+                    "traffic.drive_on",
+                    drive_on.is_some_and(|side| side != scenario.drive_on),
+                    "is fixed by a SUMO network",
+                ),
+            ];
+            if let Some((key, _, cause)) = refusals.into_iter().find(|(_, applies, _)| *applies) {
+                return Err(document.error_at_key(key, cause));
+            }
+            if scenario.timetable.is_some() && !sets_vehicles {
+                file.traffic.vehicles = 0;
+            }
+            (file.traffic.drive_on, file.traffic.timetable) = (scenario.drive_on, scenario.timetable);
+            (roads, projection, warnings) = (scenario.roads, scenario.projection, scenario.warnings);
+            (given, data_files) = (Some(scenario.given), scenario.files);
+        } else if let Some(path) = &map_path {
+            let map = map::read(path, MapOptions { drive_on, ..options })?;
+            (roads, features, file.traffic.drive_on) = (map.roads, Arc::new(map.features), map.drive_on);
             (projection, warnings) = (Some(map.projection), map.warnings);
         }
+        edits.roads.iter_mut().for_each(|drawn| road_entry::orient_roundabout(&mut drawn.road, file.traffic.drive_on));
         let survey = projection.map(|projection| elevation::read(&elevation, projection, &roads, &mut warnings));
         let survey = survey.transpose()?.flatten().map(Arc::new);
 
@@ -300,6 +336,8 @@ impl Scene {
             overrides: overrides.to_vec(),
             map: map_path,
             elevation,
+            data_files: data_files.into_iter().chain(od_table.clone()).collect(),
+            od_table,
             terrain: terrain.clone(),
             traffic: traffic.clone(),
             view: Arc::clone(&view),
@@ -314,6 +352,7 @@ impl Scene {
             country,
             town,
             mapped_roads,
+            given,
             edits,
             features,
             projection,

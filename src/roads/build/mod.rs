@@ -19,6 +19,7 @@ pub(crate) use self::limits::{MAX_ROAD_LENGTH_KM, NetworkError};
 pub(crate) use self::warnings::warning_at;
 #[cfg(test)]
 pub(crate) use super::envelope::TRACKING_MARGIN_M;
+use super::given::GivenNetwork;
 use super::{Edits, JunctionControl, Network, Road, Side};
 
 /// The settings with which roads are built into a network.
@@ -28,6 +29,7 @@ pub(crate) struct NetworkBuilder<'a> {
     land_height: &'a LandHeight<'a>,
     edits: Option<&'a Edits>,
     earlier_sweeps: Option<&'a SweepCache>,
+    given: Option<&'a GivenNetwork>,
 }
 
 /// A network, with the by-products of building it.
@@ -45,12 +47,17 @@ pub(crate) struct BuiltNetwork {
 impl<'a> NetworkBuilder<'a> {
     /// `control` governs every junction for which the edits choose no other control.
     pub(crate) fn new(drive_on: Side, control: JunctionControl, land_height: &'a LandHeight<'a>) -> Self {
-        Self { drive_on, control, land_height, edits: None, earlier_sweeps: None }
+        Self { drive_on, control, land_height, edits: None, earlier_sweeps: None, given: None }
     }
 
     /// Applies the junction controls and closures of `edits`. The caller applies the edits to the roads themselves.
     pub(crate) fn with_edits(self, edits: &'a Edits) -> Self {
         Self { edits: Some(edits), ..self }
+    }
+
+    /// Joins the roads that stand for a source's edges as that source says.
+    pub(crate) fn with_given(self, given: Option<&'a GivenNetwork>) -> Self {
+        Self { given, ..self }
     }
 
     /// Reuses the junction sweeps of an earlier build of similar roads. The result is the same, but comes sooner.
@@ -62,7 +69,7 @@ impl<'a> NetworkBuilder<'a> {
         let (no_edits, no_sweeps) = (Edits::default(), SweepCache::default());
         let controls = ControlChoices { default_control: self.control, edits: self.edits.unwrap_or(&no_edits) };
         let RoadLayout { mut lane_graph, mut warnings, detection } =
-            from_roads::lay_out(roads, self.drive_on, controls, self.land_height)?;
+            from_roads::lay_out((roads, self.given), self.drive_on, controls, self.land_height)?;
         let stray_closures = from_roads::close_links(&mut lane_graph, &controls.edits.closures);
 
         let (network, sweep_cache) =

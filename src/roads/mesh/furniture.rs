@@ -9,6 +9,7 @@ use super::kerb::{CONCRETE, DECK_DEPTH_M, KerbPoint, shifted};
 use super::markings::setback_m;
 use super::tile::{RoadTile, SignalHead, StreetLamp};
 use crate::geom::{Material, Mesh, Surface, TileDetail};
+use crate::roads::Turn;
 use crate::roads::network::{ApproachControl, EdgeId, JunctionId, Lane, SignalGroup};
 
 const STEEL: Surface = Surface::new(Material::Metal, 0x6C7176);
@@ -124,8 +125,10 @@ fn signal_mast(context: &MeshContext, mast: &mut RoadFixture, edge: EdgeId, sign
 fn displayed_signal_group(context: &MeshContext, lane: &Lane) -> Option<SignalGroup> {
     lane.connectors
         .iter()
-        .map(|connector| context.network.connectors[connector].signal_group)
-        .min_by_key(|group| group.bit())
+        .map(|connector| &context.network.connectors[connector])
+        .filter(|connector| connector.approach == ApproachControl::Signal)
+        .min_by_key(|connector| (connector.turn != Turn::Straight, connector.signal_group.bit()))
+        .map(|connector| connector.signal_group)
 }
 
 fn regular_polygon(sides: u8, radius_m: f32, first_rad: f32) -> impl DoubleEndedIterator<Item = Vec2> {

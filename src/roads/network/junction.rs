@@ -75,6 +75,11 @@ impl SignalGroup {
         Self((arm % 32 * 2) as u8 + u8::from(across_oncoming))
     }
 
+    /// The group with a number. Beyond 64, groups are shared.
+    pub(crate) fn numbered(number: usize) -> Self {
+        Self((number % 64) as u8)
+    }
+
     #[inline]
     pub(crate) fn bit(self) -> u64 {
         1 << self.0
@@ -103,11 +108,34 @@ pub(crate) struct Junction {
     pub support: Support,
     pub connectors: IdRange<ConnectorId>,
     pub phases: Vec<SignalPhase>,
+    /// The timing that the user has chosen for the signals.
+    pub plan: Option<Box<super::SignalPlan>>,
+    /// For each connector in turn, whether it gives way to each connector. Without this table, their ranks decide.
+    pub(in crate::roads) priorities: Option<Box<[bool]>>,
     /// The conflicts between the junction's connectors. Junctions of the same shape share one table.
     pub(in crate::roads) conflicts: Arc<ConflictTable>,
 }
 
 impl Junction {
+    /// The arms that have green together, for each stage of a plan. The stage nearest to east and west comes first, and
+    /// the others follow anticlockwise.
+    pub(crate) fn stages(&self) -> Vec<Vec<usize>> {
+        let arms_of = |phase: &SignalPhase| {
+            (0..self.arms.len()).filter(|&arm| phase.green_groups & SignalGroup::new(arm, false).bit() != 0).collect()
+        };
+        let mut stages: Vec<Vec<usize>> = self.phases.iter().filter(|it| !it.is_protected_turn).map(arms_of).collect();
+        let axis_deg = |arms: &[usize]| (self.arms[arms[0]].outward.to_angle().to_degrees() + 45.0).rem_euclid(180.0);
+        stages.sort_by(|a, b| axis_deg(a).total_cmp(&axis_deg(b)));
+        stages
+    }
+
+    /// Whether traffic on the first connector gives way to traffic on the second, where their paths conflict.
+    #[inline]
+    pub(crate) fn gives_way(&self, own: (ConnectorId, PriorityRank), other: (ConnectorId, PriorityRank)) -> bool {
+        let [row, column] = [own.0, other.0].map(|id| self.connectors.offset_of(id));
+        self.priorities.as_ref().map_or(other.1 > own.1, |table| table[row * self.connectors.len() + column])
+    }
+
     /// The conflict that a vehicle on `later` must respect with a vehicle admitted before it on `earlier`. `None` if
     /// their bodies can never touch.
     #[inline]
@@ -205,4 +233,6 @@ pub(crate) struct Connector {
     pub rank: PriorityRank,
     /// The vehicle classes that may take this turn.
     pub access: AccessMask,
+    /// The classes whose given routes need this turn.
+    pub(in crate::roads) required: AccessMask,
 }

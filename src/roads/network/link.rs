@@ -1,11 +1,13 @@
 //! The road between two junctions: a link, its one or two directed edges, and their lanes.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, MovementId, Path, RingId};
 use crate::geom::{IdRange, Polyline, Support};
+use crate::roads::given::{GivenDirection, GivenRoad};
 use crate::roads::{AccessMask, BusLanes, RoadClass, VehicleClass};
 
 /// A queue in a passing place ends this far short of the shared lane, since drivers stop a little short of their
@@ -47,6 +49,8 @@ pub(crate) struct Link {
     pub name: Option<String>,
     pub latin_name: Option<String>,
     pub highway: Option<&'static str>,
+    /// The edges of a SUMO network that the link stands for.
+    pub given: Option<Arc<GivenRoad>>,
     /// The link's share of the traffic for each metre of lane, copied from its road.
     pub traffic_weight: f32,
     /// Whether the link is a stub for a road of the neighbouring region. Other layers use `Network::real_links`.
@@ -78,6 +82,11 @@ impl Link {
     pub(in crate::roads) fn junctions_along(&self, edge: EdgeId) -> [JunctionId; 2] {
         let [first, last] = self.junctions;
         if edge == self.forward { [first, last] } else { [last, first] }
+    }
+
+    /// The edge of a SUMO network that one of the link's edges stands for.
+    pub(crate) fn given_as(&self, edge: EdgeId) -> Option<&GivenDirection> {
+        self.given.as_ref()?.0[usize::from(edge != self.forward)].as_ref()
     }
 
     /// The lanes for buses alone on one of the link's edges.
@@ -168,7 +177,7 @@ pub(crate) struct Lane {
 impl Lane {
     #[inline]
     pub(crate) fn is_bus_lane(&self) -> bool {
-        self.access == VehicleClass::Bus.into()
+        self.access.is_for_buses()
     }
 
     /// The length of queue that the lane holds without blocking a junction or a single track.

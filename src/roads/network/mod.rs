@@ -7,6 +7,8 @@ mod link_index;
 mod path;
 mod region_ranges;
 mod routing_graph;
+mod signal_plan;
+mod signal_program;
 mod tables;
 
 use glam::{DVec3, I64Vec3};
@@ -25,6 +27,8 @@ pub(crate) use path::{
 };
 pub(crate) use region_ranges::RegionRanges;
 pub(crate) use routing_graph::RoutingGraph;
+pub(crate) use signal_plan::SignalPlan;
+pub(crate) use signal_program::{ProgramControl, ProgramLink, ProgramPhase, SignalProgram, SignalState};
 pub(in crate::roads) use tables::NetworkTables;
 pub(crate) use tables::RoadTotals;
 
@@ -42,6 +46,8 @@ pub(crate) struct Network {
     pub movements: IdVec<MovementId, Movement>,
     pub connectors: IdVec<ConnectorId, Connector>,
     pub rings: IdVec<RingId, RoundaboutRing>,
+    /// The signal programs that came with the roads. Other signals follow their junctions' `phases`.
+    pub programs: Vec<SignalProgram>,
     /// The sampled shapes of all lanes and connectors.
     pub paths: Paths,
     pub routing_graph: RoutingGraph,
@@ -62,6 +68,20 @@ impl Default for Network {
 }
 
 impl Network {
+    /// An edge's id in its SUMO network, or else its link's index, with a minus sign for the backward direction.
+    pub(crate) fn edge_name(&self, edge: EdgeId) -> String {
+        let (index, link) = (crate::geom::Id::index(self.edges[edge].link), &self.links[self.edges[edge].link]);
+        let sign = if link.forward == edge { "" } else { "-" };
+        link.given_as(edge).map_or_else(|| format!("{sign}{index}"), |given| given.id.clone())
+    }
+
+    /// A lane's id as SUMO writes it: its edge's name and its index.
+    pub(crate) fn lane_name(&self, lane: LaneId) -> String {
+        let (edge, rank) = (self.lanes[lane].edge, usize::from(self.lanes[lane].index));
+        let given = self.links[self.edges[edge].link].given_as(edge).and_then(|given| given.lanes.get(rank));
+        format!("{}_{}", self.edge_name(edge), given.map_or(rank, |&(index, _)| index))
+    }
+
     /// Freezes finished tables, and indexes them. No route may contain one of the `banned_routes`.
     pub(in crate::roads) fn new(tables: NetworkTables, banned_routes: &[Vec<EdgeId>]) -> Self {
         let signalled = tables.junctions.enumerated().filter(|(_, junction)| junction.kind == JunctionKind::Signals);
@@ -77,6 +97,7 @@ impl Network {
             movements: tables.movements,
             connectors: tables.connectors,
             rings: tables.rings,
+            programs: tables.programs,
             paths: tables.paths.finished(),
             regions: tables.regions,
             road_totals: tables.road_totals,

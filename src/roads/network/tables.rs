@@ -2,7 +2,7 @@
 
 use super::{
     Connector, ConnectorId, Edge, EdgeId, Junction, JunctionId, Lane, LaneId, Link, LinkId, Movement, MovementId,
-    Paths, RegionRanges, RingId, RoundaboutRing,
+    Paths, RegionRanges, RingId, RoundaboutRing, SignalProgram,
 };
 use crate::geom::IdVec;
 use crate::roads::Side;
@@ -18,6 +18,7 @@ pub(in crate::roads) struct NetworkTables {
     pub movements: IdVec<MovementId, Movement>,
     pub connectors: IdVec<ConnectorId, Connector>,
     pub rings: IdVec<RingId, RoundaboutRing>,
+    pub programs: Vec<SignalProgram>,
     pub paths: Paths,
     pub regions: Vec<RegionRanges>,
     pub road_totals: RoadTotals,

@@ -24,7 +24,17 @@ fn straight_path(graph: &mut LaneGraph, ends: [DVec3; 2]) -> Path {
 
 fn add_junction(graph: &mut LaneGraph, centre: DVec3, kind: JunctionKind) -> JunctionId {
     let (arms, kerbs, connections, phases) = Default::default();
-    graph.junctions.push(JunctionSpec { centre, kind, arms, kerbs, support: Support::Ground, connections, phases })
+    graph.junctions.push(JunctionSpec {
+        centre,
+        kind,
+        arms,
+        kerbs,
+        support: Support::Ground,
+        connections,
+        phases,
+        plan: None,
+        priorities: None,
+    })
 }
 
 /// Adds a one-way link of one lane between the junction `middle` and the border of the map in the direction `outward`.
@@ -46,6 +56,7 @@ fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: 
         access: [AccessMask::ALL; 2],
         latin_name: None,
         highway: None,
+        given: None,
         centre: Polyline::new(ends.into()),
         untrimmed_length_m: 200.0,
         lane_width_m: vec![LANE_WIDTH_M; 2],
@@ -92,6 +103,7 @@ fn crossing(north_access: AccessMask) -> Network {
             approach: ApproachControl::Free,
             signal_group: SignalGroup::new(from.index(), false),
             rank: PriorityRank::Major,
+            required: AccessMask::NONE,
             critical_gap_s: 0.0,
         });
     }

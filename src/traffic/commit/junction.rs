@@ -78,6 +78,7 @@ pub(super) fn pass_on_wait_in_junction(network: &Network, state: &mut TrafficSta
 
 /// Must be called whenever a vehicle's foremost lane or its route has changed.
 pub(crate) fn update_lane_plan(network: &Network, state: &mut TrafficState, id: VehicleId) {
+    state.routes.drop_missed_stops(network, id, network.lanes[state.occupancy.foremost(id).lane].edge);
     state.routes.set_lane_plan(id, plan_lanes(network, state, id));
 }
 

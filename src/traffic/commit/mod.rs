@@ -9,4 +9,5 @@ pub(crate) mod manoeuvre;
 pub(crate) mod progress;
 pub(crate) mod recovery;
 pub(crate) mod requests;
+mod stops;
 pub(crate) mod trip_end;

@@ -3,6 +3,7 @@
 use super::breakdown::{break_down_if_possible, repair_if_due};
 use super::junction::pass_on_wait_in_junction;
 use super::lane_change::advance_shift;
+use super::stops::serve_stop;
 use super::trip_end::complete_trip;
 use crate::roads::Network;
 use crate::roads::network::EdgeId;
@@ -35,6 +36,7 @@ pub(crate) fn advance_along_route(network: &Network, state: &mut TrafficState, i
 pub(crate) fn sample_standstill(state: &mut TrafficState, id: VehicleId) {
     let is_trying_to_move = || {
         matches!(state.vehicles[id].activity, Activity::Driving | Activity::PullingOver { .. } | Activity::Manoeuvring)
+            && !state.routes.is_at_stop(id)
     };
     if state.motion.speed_m_s(id) < SURE_PROGRESS_M_S && is_trying_to_move() {
         state.standstills.sample(id, state.motion.axle(id), state.clock);
@@ -75,7 +77,7 @@ fn record_edge_driven(network: &Network, state: &mut TrafficState, id: VehicleId
         // The time includes the junction before the edge, whose usual time a route counts separately.
         state.travel_times.record(edge, state.clock.seconds_since(left_previous) - USUAL_JUNCTION_S);
     }
-    if state.routes[id].edges.len() > 2 && network.edges[edge].movements.len() > 1 {
+    if !state.routes[id].is_fixed && state.routes[id].edges.len() > 2 && network.edges[edge].movements.len() > 1 {
         let growth_s = state.routes.update_delay_growth_s(id, &state.travel_times);
         let whole_s = || state.travel_times.route_cost_s(&state.routes[id].edges);
         if growth_s > TOLERATED_DELAY_S && growth_s > TOLERATED_DELAY_SHARE * whole_s() {
@@ -95,6 +97,9 @@ fn advance_trip(network: &Network, state: &mut TrafficState, id: VehicleId) {
             state.motion.reset_standing(id);
         }
         Activity::Driving => {
+            if state.routes.lane_plan(id).stops_here {
+                serve_stop(network, state, id);
+            }
             if let Some(duration_s) = state.vehicles.trip(id).pending_breakdown_s {
                 break_down_if_possible(network, state, id, duration_s);
             }

@@ -130,6 +130,13 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
         }
         Activity::FadingIn | Activity::FadingOut { .. } => 0.0,
         _ if state.routes.lane_plan(id).ends_in_lane => FAR_M,
+        _ if state.routes.lane_plan(id).stops_here
+            && let Some(stop) = state.routes[id].stops.last() =>
+        {
+            scan.constraints.max_braking_for_stop_m_s2 = FIRM_BRAKING_M_S2;
+            let to_line_m = network.lanes[occupant.lane].stop_line_m - LINE_MARGIN_M - occupant.nose_m();
+            if stop.leaves.is_some() { 0.0 } else { (stop.position_m - occupant.position_m).min(to_line_m) }
+        }
         _ => network.lanes[occupant.lane].stop_line_m - LINE_MARGIN_M - occupant.nose_m(),
     };
     scan.constraints.to_stop_m = scan.constraints.to_stop_m.min(to_stop_sign_m);

@@ -69,6 +69,7 @@ pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: Veh
     };
     if is_time_to_ask(&vehicle.driver, state.motion.speed_m_s(id), lane, to_line_m)
         && !lane_plan.ends_in_lane
+        && !lane_plan.stops_here
         && !foremost.is_held_at_entry
         && wait_for_lane_at_m(network, state, id).is_none()
         && !is_letting_in()

@@ -60,11 +60,28 @@ pub(crate) fn plan_lanes(network: &Network, state: &TrafficState, id: VehicleId)
     let lanes_under =
         |limit: f32| costs.iter().enumerate().fold(0, |set, (index, &cost)| set | u16::from(cost < limit) << index);
     let lowest = costs.iter().copied().fold(f32::MAX, f32::min);
+    let stop = state.routes[id].stops.last().filter(|stop| network.lanes[stop.lane].edge == edge);
+    let mut usable_lanes = lanes_under(DEAD_END_COST.min(lowest + NO_ROOM_COST / 2.0));
+    let mut best_lanes = lanes_under(lowest + 0.1);
+    // A vehicle halts in the lane of its stop only if it can follow its route from there.
+    if let Some((stop, stop_lane)) = stop.map(|stop| (stop, &network.lanes[stop.lane])) {
+        let room_m = stop_lane.stop_line_m - stop.position_m - ROOM_PER_CHANGE_M / 2.0;
+        let changes = (0..stop_lane.lanes_in_edge)
+            .filter(|index| usable_lanes >> index & 1 == 1)
+            .map(|it| it.abs_diff(stop_lane.index));
+        if changes
+            .min()
+            .is_none_or(|changes| f32::from(changes) <= crawling_changes(route.vehicle_type, room_m).max(0.0))
+        {
+            (usable_lanes, best_lanes) = (1 << stop_lane.index, 1 << stop_lane.index);
+        }
+    }
     LanePlan {
+        stops_here: stop.is_some(),
         next_connector: cheapest_connector(network, lane, route, &entry_costs).map(|(connector, _)| connector),
-        usable_lanes: lanes_under(DEAD_END_COST.min(lowest + NO_ROOM_COST / 2.0)),
-        best_lanes: lanes_under(lowest + 0.1),
-        ends_in_lane: route.edges.is_empty() && !route.ends_at_kerb,
+        usable_lanes,
+        best_lanes,
+        ends_in_lane: route.edges.is_empty() && !route.ends_at_kerb && stop.is_none(),
         ends_at_kerb: route.edges.is_empty() && route.ends_at_kerb,
     }
 }
@@ -147,6 +164,21 @@ pub(crate) fn has_room_for_route(
     let is_in_reach =
         |&index: &u8| f32::from(index.abs_diff(lane.index)) <= crawling_changes(vehicle_type, room_m).max(0.0);
     (0..lane.lanes_in_edge).filter(is_in_reach).any(|index| costs[usize::from(index)] < IMPOSSIBLE_COST)
+}
+
+/// The lanes of an edge, with a bit for each, from which a route needs the fewest awkward lane changes.
+pub(crate) fn lanes_best_for(
+    network: &Network,
+    state: &TrafficState,
+    vehicle_type: &VehicleType,
+    edge: EdgeId,
+    edges: &[EdgeId],
+) -> u16 {
+    let route = RouteAhead { edges, vehicle_type, ends_at_kerb: false };
+    let costs = exit_costs(network, edge, route, &entry_costs(network, &state.occupancy, route, 1));
+    let costs = &costs[..network.edges[edge].lanes.len()];
+    let lowest = costs.iter().copied().fold(f32::MAX, f32::min);
+    costs.iter().enumerate().fold(0, |set, (index, &cost)| set | u16::from(cost < lowest + 1.0) << index)
 }
 
 /// The cost of being in each lane at the end of `edge`, given the costs of entering the lanes of the edge after it.

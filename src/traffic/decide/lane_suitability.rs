@@ -52,7 +52,8 @@ pub(crate) fn last_chance_to_change_m(network: &Network, state: &TrafficState, i
 pub(crate) fn wait_for_lane_at_m(network: &Network, state: &TrafficState, id: VehicleId) -> Option<f32> {
     let own = state.occupancy.foremost(id);
     let lane = &network.lanes[own.lane];
-    let is_in_wrong_lane = !state.routes.lane_plan(id).suits(lane.index) && lane.ring.is_none();
+    let plan = state.routes.lane_plan(id);
+    let is_in_wrong_lane = !plan.suits(lane.index) && !plan.stops_here && lane.ring.is_none();
     is_in_wrong_lane.then(|| waiting_place_m(network, state, own))?
 }
 

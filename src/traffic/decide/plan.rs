@@ -44,7 +44,9 @@ pub(crate) fn plan_motion(network: &Network, state: &TrafficState, id: VehicleId
 /// Whether a vehicle's trip may move on to its next stage, because it is busy or is on the edge where it will park.
 #[inline]
 pub(crate) fn needs_attention(state: &TrafficState, id: VehicleId) -> bool {
-    state.vehicles[id].has_task_besides_driving() || state.routes.lane_plan(id).ends_at_kerb
+    state.vehicles[id].has_task_besides_driving()
+        || state.routes.lane_plan(id).ends_at_kerb
+        || state.routes.lane_plan(id).stops_here
 }
 
 #[inline]
@@ -61,7 +63,7 @@ fn wake_conditions(
             ReplanInterval::Frequent
         }
         _ if lane_plan.ends_at_kerb && nears_parking_spot(state, id) => ReplanInterval::Frequent,
-        _ if lane_plan.ends_at_kerb => ReplanInterval::Periodic,
+        _ if lane_plan.ends_at_kerb || lane_plan.stops_here => ReplanInterval::Periodic,
         _ => ReplanInterval::WhenWoken,
     };
     let (mut after_m, mut wake_line_m) = (to_next_boundary_m(network, state, id), FAR_M);
@@ -71,7 +73,7 @@ fn wake_conditions(
     let for_junction = if let Some(to_exit_m) = to_exit_point_m(network, state, id) {
         after_m = after_m.min(to_exit_m);
         ReplanInterval::WhenWoken
-    } else if vehicle.activity != Activity::Driving {
+    } else if vehicle.activity != Activity::Driving || lane_plan.stops_here {
         ReplanInterval::WhenWoken
     } else if !lane_plan.suits(lane.index) && !state.motion.is_standing(id) && to_line_m > MISSED_TURN_WATCH_M {
         wake_line_m = to_line_m;

@@ -105,9 +105,8 @@ pub(crate) fn choose_recovery(
             let is_locked = cause == WaitCause::Gridlock && stood_s >= OVERBOOK_S;
             offer(Some(RecoveryAction::Overbook(is_locked && can_set_circle_moving(network, state, id))));
             let detour = match cause {
-                WaitCause::Temporary => {
-                    OTHER_EXIT_S.contains(&stood_s).then_some(Detour::NoLongerThan { extra_s: stood_s })
-                }
+                WaitCause::Temporary => (OTHER_EXIT_S.contains(&stood_s) && !state.routes[id].is_fixed)
+                    .then_some(Detour::NoLongerThan { extra_s: stood_s }),
                 WaitCause::Blockage | WaitCause::Gridlock => Some(Detour::NoLongerThan { extra_s: f32::MAX }),
             };
             offer(detour.map(RecoveryAction::TakeOtherExit));

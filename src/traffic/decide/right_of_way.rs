@@ -20,6 +20,9 @@ const VEHICLES_WATCHED: usize = 4;
 /// The least time between two vehicles that enter a roundabout from one lane, in which the second driver looks
 /// for itself.
 const RING_FOLLOW_UP_S: f32 = 2.3;
+/// A driver who has waited for a gap clears the junction on amber if it is this near to the line, and this slow.
+const CLEARING_REACH_M: f32 = 10.0;
+const CLEARING_SPEED_M_S: f32 = 2.0;
 /// The extra time for which a driver who gives way at signals stays patient.
 const SIGNAL_PATIENCE_S: f32 = 90.0;
 /// The wait of a vehicle further back in a jam makes a driver this much as impatient as a wait of its own. At full weight,
@@ -41,7 +44,11 @@ pub(crate) fn obey_junction_control(
         ApproachControl::Signal
             if earlier.iter().any(|&earlier| network.connectors[earlier].approach == ApproachControl::Signal) => {}
         ApproachControl::Signal if !state.signals[connector.junction].admits(connector.signal_group) => {
-            return Err(AdmissionRefusal::RedLight(via));
+            // Real drivers wait for a gap inside the junction, and so the first two get away at the end of the green.
+            let has_waited = state.signals[connector.junction].lets_waiting_turn_clear(connector.signal_group)
+                && to_line_m < CLEARING_REACH_M
+                && state.motion.speed_m_s(id) < CLEARING_SPEED_M_S;
+            return if has_waited { Ok(()) } else { Err(AdmissionRefusal::RedLight(via)) };
         }
         ApproachControl::Signal
             if state.signals[connector.junction].green_for_s(state.clock) < state.vehicles[id].driver.reaction_s
@@ -57,7 +64,11 @@ pub(crate) fn obey_junction_control(
         }
         ApproachControl::Signal | ApproachControl::Stop | ApproachControl::GiveWay | ApproachControl::Free => {}
     }
-    if connector.rank == PriorityRank::Major {
+    let is_protected = || {
+        connector.approach == ApproachControl::Signal
+            && state.signals[connector.junction].protects(connector.signal_group)
+    };
+    if connector.rank == PriorityRank::Major || is_protected() {
         return Ok(());
     }
     let enters_ring = earlier.is_empty() && network.lanes[connector.to].ring.is_some();
@@ -104,8 +115,12 @@ fn vehicle_with_priority(
         for other in waiting.take(VEHICLES_WATCHED).take_while(|other| !is_held_up(state, other)) {
             let Some(other_via) = state.routes.lane_plan(other.vehicle).next_connector else { continue };
             let theirs = &network.connectors[other_via];
-            let is_stopped_by_signal = is_signalled && !state.signals[connector.junction].admits(theirs.signal_group);
-            if theirs.from != lane || theirs.rank <= connector.rank || is_stopped_by_signal {
+            let is_stopped_by_signal = theirs.approach == ApproachControl::Signal
+                && !state.signals[connector.junction].admits(theirs.signal_group);
+            if theirs.from != lane
+                || !junction.gives_way((via, connector.rank), (other_via, theirs.rank))
+                || is_stopped_by_signal
+            {
                 continue;
             }
             let Some(conflict) = junction.conflict((other_via, other.size()), (via, own_size)) else { continue };

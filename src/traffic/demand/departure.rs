@@ -22,7 +22,7 @@ use crate::traffic::routing::planner::{turns_from_edge, turns_from_lane};
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::occupant::{Occupant, OccupantId};
 use crate::traffic::state::routes::Destination;
-use crate::traffic::state::trip_ledger::AskedTrip;
+use crate::traffic::state::trip_ledger::{AskedTrip, TripSource};
 use crate::traffic::state::vehicles::NewVehicle;
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleTypeId;
@@ -137,7 +137,7 @@ fn is_comfortable(driver: &Driver, (nose_m, speed_m_s): (f32, f32), limit_m_s: f
 }
 
 /// Whether a vehicle can join without troubling anyone, and if so, the follower that it would have.
-fn find_gap(network: &Network, state: &TrafficState, departure: &Departure) -> Option<Option<OccupantId>> {
+pub(super) fn find_gap(network: &Network, state: &TrafficState, departure: &Departure) -> Option<Option<OccupantId>> {
     let (Departure { driver, position_m, speed_m_s, .. }, occupancy) = (*departure, &state.occupancy);
     let (lane, vehicle_type) = (&network.lanes[departure.lane], &state.vehicles.types()[departure.type_id]);
     let (rear_m, front_m) = (vehicle_type.body.rear_overhang_m, vehicle_type.body.front_m());
@@ -237,7 +237,7 @@ pub(crate) fn depart(
     if journey.is_none() && !has_room_for_route(network, state, vehicle_type, (departure.lane, room_m), edges) {
         return None;
     }
-    let trip = waiting.unwrap_or_else(|| state.ledger.ask(departure.type_id, None, state.clock.now()));
+    let trip = waiting.unwrap_or_else(|| state.ledger.ask(departure.type_id, TripSource::Random, state.clock.now()));
     Some(spawn(network, state, (trip, departure), follower, Itinerary { edges, destination }))
 }
 

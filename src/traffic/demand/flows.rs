@@ -12,7 +12,7 @@ use crate::traffic::clock::Tick;
 use crate::traffic::ids::{FlowId, TripId};
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::settings::FlowSettings;
-use crate::traffic::state::trip_ledger::AskedTrip;
+use crate::traffic::state::trip_ledger::{AskedTrip, TripSource};
 use crate::traffic::vehicle_type::VehicleTypeId;
 
 /// Flows whose origins lie this close on one edge share an entrance, which serves their trips in the order asked.
@@ -103,7 +103,7 @@ impl TrafficFlows {
             while flow.next_due_s <= now_s && settings.end_s.is_none_or(|end_s| flow.next_due_s < end_s) {
                 let type_id =
                     settings.kind.map_or_else(|| state.vehicles.types().draw(&mut flow.random), VehicleTypeId::from);
-                flow.backlog.push_back(state.ledger.ask(type_id, Some(id), now));
+                flow.backlog.push_back(state.ledger.ask(type_id, TripSource::Flow(id), now));
                 flow.draw_next_headway(settings);
             }
             self.first_trips

@@ -1,12 +1,15 @@
-//! The sources of new trips: random ones that keep up the number of vehicles, a scene's flows, and an endless world's regions.
+//! The sources of new trips: random ones that keep up the number of vehicles, a scene's flows, timetables, and an endless world's regions.
 //!
 //! A trip that cannot enter the road waits in its source's backlog. It is never dropped, or swapped for an easier one.
 
+pub(crate) mod courses;
 pub(crate) mod departure;
 pub(crate) mod endless;
 pub(crate) mod flow_ends;
 mod flows;
 mod random_trips;
+mod scheduled_entry;
+mod scheduled_trips;
 
 use std::mem::swap;
 
@@ -14,6 +17,7 @@ use self::endless::EndlessDemand;
 use self::flow_ends::FlowEnds;
 use self::flows::TrafficFlows;
 use self::random_trips::RandomTrips;
+use self::scheduled_trips::ScheduledTrips;
 use super::ids::FlowId;
 use super::routing::reroute::RoutingContext;
 use super::state::trip_ledger::AskedTrip;
@@ -25,19 +29,24 @@ use crate::roads::Network;
 pub(crate) struct TripDemand {
     random_trips: RandomTrips,
     flows: TrafficFlows,
+    pub scheduled: ScheduledTrips,
     /// Present on a network that is joined from regions, where it takes the place of the other sources.
     endless: Option<EndlessDemand>,
 }
 
 impl TripDemand {
     pub(crate) fn new(
+        network: &Network,
         flow_ends: IdVec<FlowId, FlowEnds>,
         endless: Option<EndlessDemand>,
         state: &TrafficState,
         seed: u64,
     ) -> Self {
         let flows = TrafficFlows::new(flow_ends, &state.settings.flows, seed);
-        Self { random_trips: RandomTrips::new(state.vehicles.types()), flows, endless }
+        let timetable = state.settings.timetable.clone().unwrap_or_default();
+        let mut scheduled = ScheduledTrips::new(network, timetable, state.settings.step_s, seed);
+        state.settings.lines.iter().for_each(|line| scheduled.add_line(line));
+        Self { random_trips: RandomTrips::new(state.vehicles.types()), flows, scheduled, endless }
     }
 
     pub(crate) fn endless(&self) -> Option<&EndlessDemand> {
@@ -50,7 +59,7 @@ impl TripDemand {
 
     /// The trips that wait to enter the road.
     pub(crate) fn backlog(&self) -> impl Iterator<Item = &AskedTrip> {
-        self.random_trips.backlog().chain(self.flows.backlog())
+        self.random_trips.backlog().chain(self.flows.backlog()).chain(self.scheduled.backlog())
     }
 
     /// Puts the first vehicles on the roads, as many of those asked for as fit.
@@ -61,6 +70,7 @@ impl TripDemand {
 
     /// Asks for the trips that are due on this tick, and starts those that can enter the road.
     pub(crate) fn start_trips(&mut self, context: &mut RoutingContext) {
+        self.scheduled.update(context);
         if let Some(endless) = &mut self.endless {
             endless.update(context);
         } else {
@@ -78,6 +88,7 @@ impl TripDemand {
         state: &TrafficState,
     ) {
         self.flows.swap_ends(flow_ends);
+        self.scheduled.move_to(before_and_after[1]);
         swap(&mut self.endless, endless);
         if let Some((new, old)) = self.endless.as_mut().zip(endless.as_ref()) {
             new.carry_over(old, before_and_after, state);

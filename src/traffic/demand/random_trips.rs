@@ -8,7 +8,7 @@ use super::departure::{Departure, depart, draw_driver, enter_moving, joining_spe
 use crate::geom::IdVec;
 use crate::roads::network::RegionRanges;
 use crate::traffic::routing::reroute::RoutingContext;
-use crate::traffic::state::trip_ledger::AskedTrip;
+use crate::traffic::state::trip_ledger::{AskedTrip, TripSource};
 use crate::traffic::vehicle_type::{VehicleTypeId, VehicleTypes};
 
 /// Each tick makes this many attempts to start a trip, and one more for every so many vehicles.
@@ -51,7 +51,7 @@ impl RandomTrips {
             // Without this limit, a type that fits nowhere would come to fill the backlog and empty the roads.
             if self.waiting_by_type[type_id] as f32 <= types.share_of(type_id) * wanted as f32 {
                 self.waiting_by_type[type_id] += 1;
-                self.backlog.push_back(state.ledger.ask(type_id, None, now));
+                self.backlog.push_back(state.ledger.ask(type_id, TripSource::Random, now));
             }
         }
         for _ in 0..ATTEMPTS_PER_TICK + wanted / VEHICLES_PER_EXTRA_ATTEMPT {

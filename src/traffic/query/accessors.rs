@@ -10,12 +10,13 @@ use super::inspection::{VehicleInspection, inspect_vehicle};
 use super::locations::{VehicleLocation, vehicle_location, vehicles_on_edge};
 use super::pursuit::{PursuitInspection, inspect_pursuit};
 use super::view::{VehicleView, vehicle_view, views_near};
+use crate::geom::Id;
 use crate::roads::Network;
-use crate::roads::network::{EdgeId, JunctionId, LaneId, LinkId, SignalGroup};
+use crate::roads::network::{EdgeId, JunctionId, LaneId, LinkId, SignalGroup, SignalProgram};
 use crate::traffic::Traffic;
 use crate::traffic::ids::TripId;
 use crate::traffic::state::signals::SignalAspect;
-use crate::traffic::state::trip_ledger::{AskedTrip, EndedTrip};
+use crate::traffic::state::trip_ledger::{AskedTrip, EndedTrip, TripSource};
 use crate::traffic::stats::TrafficStats;
 use crate::traffic::vehicle_type::VehicleKind;
 
@@ -47,6 +48,51 @@ impl Traffic {
 
     pub(crate) fn kind_of(&self, trip: &AskedTrip) -> VehicleKind {
         self.state.vehicles.types()[trip.type_id].kind
+    }
+
+    /// A trip's id in its scenario or on its bus line, or else its number.
+    pub(crate) fn name_of(&self, trip: &AskedTrip) -> String {
+        let TripSource::Scheduled { schedule, number } = trip.source else { return trip.id.0.to_string() };
+        match self.demand.scheduled.schedule(schedule) {
+            schedule if schedule.name.is_empty() => trip.id.0.to_string(),
+            schedule if schedule.is_flow => format!("{}.{number}", schedule.name),
+            schedule => schedule.name.to_string(),
+        }
+    }
+
+    /// The id of a trip's type in its scenario, or else the name of its kind.
+    pub(crate) fn type_name_of(&self, trip: &AskedTrip) -> &str {
+        let index = trip.type_id.index().checked_sub(VehicleKind::ALL.len());
+        let given = index.zip(self.state.settings.timetable.as_ref());
+        given.map_or(self.kind_of(trip).name(), |(index, timetable)| &timetable.types[index].name)
+    }
+
+    /// Whether a timetable or a bus line has yet to ask for some trip.
+    pub(crate) fn has_scheduled_trips_to_come(&self) -> bool {
+        self.demand.scheduled.has_more()
+    }
+
+    /// The time at the first tick, on the clock that results are given in.
+    pub(crate) fn begin_s(&self) -> f64 {
+        self.state.settings.begin_s()
+    }
+
+    /// The time on the clock that results are given in, which is a scenario's own.
+    pub(crate) fn clock_s(&self) -> f64 {
+        self.begin_s() + self.time_s()
+    }
+
+    /// The program that controls a junction, with its phase and the seconds for which that has run.
+    pub(crate) fn program_at(&self, junction: JunctionId) -> Option<(&SignalProgram, usize, f32)> {
+        self.state.signals.program_at(junction).map(|run| (&run.program, run.phase, run.elapsed_s(self.time_s())))
+    }
+
+    /// The trips on an edge, each with the position of its nose.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn noses_on_edge(&self, edge: EdgeId) -> impl Iterator<Item = (TripId, f32)> {
+        let state = &self.state;
+        vehicles_on_edge(&self.network, state, edge)
+            .map(|id| (state.vehicles.trip(id).id(), state.occupancy.current(id).nose_m()))
     }
 
     pub(crate) fn step_s(&self) -> f64 {

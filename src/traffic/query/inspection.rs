@@ -26,6 +26,9 @@ pub(crate) struct VehicleInspection {
     /// The points of the route, from the rear axle to the destination.
     pub route: Vec<DVec3>,
     pub route_time_s: f32,
+    pub trip: crate::traffic::AskedTrip,
+    /// The edges of the route, from the one that the vehicle is on.
+    pub edges: Vec<EdgeId>,
 }
 
 pub(super) fn inspect_vehicle(network: &Network, state: &TrafficState, id: VehicleId) -> VehicleInspection {
@@ -35,7 +38,10 @@ pub(super) fn inspect_vehicle(network: &Network, state: &TrafficState, id: Vehic
         network.edges[lane.edge].free_flow_time_s * (1.0 - occupant.position_m / lane.path.length_m).clamp(0.0, 1.0)
     };
     let admitted_s: f32 = state.occupancy.occupants_of(id).map(rest_of_lane_s).sum();
+    let admitted = state.occupancy.occupants_of(id).map(|(_, occupant)| network.lanes[occupant.lane].edge);
     VehicleInspection {
+        trip: state.vehicles.trip(id).as_asked,
+        edges: admitted.chain(state.routes[id].edges.iter().rev().copied()).collect(),
         view: vehicle_view(network, state, id),
         reason: driving_reason(network, state, id),
         desired_speed_m_s: state.vehicles[id].driver.desired_speed_m_s(lane.speed_limit_m_s),

@@ -23,6 +23,8 @@ pub(crate) struct VehicleLocation {
     pub edge: Option<EdgeId>,
     /// The speed that the driver would choose here on an empty, straight road.
     pub desired_speed_m_s: f32,
+    /// Whether the vehicle stands at one of its scheduled stops.
+    pub is_at_stop: bool,
 }
 
 pub(super) fn vehicle_location(network: &Network, state: &TrafficState, id: VehicleId) -> VehicleLocation {
@@ -33,6 +35,7 @@ pub(super) fn vehicle_location(network: &Network, state: &TrafficState, id: Vehi
         axle: state.motion.axle(id),
         speed_m_s: state.motion.speed_m_s(id),
         lane: own.lane,
+        is_at_stop: state.routes.lane_plan(id).stops_here && state.routes.is_at_stop(id),
         position_m: own.position_m,
         edge: (0.0..=lane.path.length_m).contains(&own.position_m).then_some(lane.edge),
         desired_speed_m_s: state.vehicles[id].driver.desired_speed_m_s(lane.speed_limit_m_s),

@@ -2,6 +2,7 @@
 
 mod accessors;
 pub(crate) mod debug_views;
+pub(crate) mod detectors;
 pub(crate) mod fading;
 pub(crate) mod inspection;
 pub(crate) mod locations;

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::Renumbering;
+use crate::traffic::VehicleKind;
+use crate::traffic::demand::courses::{check_places, nearest_lane};
 use crate::traffic::demand::endless::EndlessDemand;
 use crate::traffic::demand::flow_ends::FlowEnds;
-use crate::traffic::error::{TrafficError, TrafficFault};
+use crate::traffic::error::{FaultCause, TrafficError, TrafficFault};
 use crate::traffic::ids::FlowId;
 use crate::traffic::incident::{ScheduledIncident, locate_events};
 use crate::traffic::routing::planner::RoutingTables;
-use crate::traffic::settings::TrafficSettings;
+use crate::traffic::settings::{DetectorSettings, TrafficSettings};
 use crate::traffic::state::manoeuvres::LinkCooldowns;
 use crate::traffic::state::occupancy::OccupancyTables;
 use crate::traffic::state::room_promises::RoomPromises;
@@ -53,6 +55,18 @@ impl PerNetworkState {
             }
         }
         let events = locate_events(network, settings, &mut faults);
+        let stray =
+            settings.detectors.iter().enumerate().filter(|(_, it)| nearest_lane(network, it.at.into()).is_none());
+        let off_road = |(index, it): (usize, &DetectorSettings)| TrafficFault {
+            list: "detector",
+            index,
+            cause: FaultCause::OffRoad { place: it.at },
+        };
+        faults.extend(stray.map(off_road));
+        for (index, line) in settings.lines.iter().enumerate() {
+            let cause = check_places(network, &mut routing.router, &line.stops, VehicleKind::Bus).err();
+            faults.extend(cause.map(|cause| TrafficFault { list: "line", index, cause }));
+        }
         if !faults.is_empty() {
             return Err(TrafficError(faults));
         }
@@ -61,7 +75,7 @@ impl PerNetworkState {
             events,
             occupancy: OccupancyTables::new(network),
             promises: RoomPromises::new(network),
-            signals: SignalControllers::new(network),
+            signals: SignalControllers::new(network, settings.begin_s()),
             travel_times: TravelTimes::new(network),
             cooldowns: LinkCooldowns::new(network),
             endless: EndlessDemand::new(network),

@@ -78,6 +78,11 @@ impl RoutePlanner {
         std::mem::swap(&mut self.tables, other);
     }
 
+    /// The search itself, for routes that are found once and are no part of any tick's budget.
+    pub(crate) fn router(&mut self) -> &mut AStar {
+        &mut self.tables.router
+    }
+
     pub(crate) fn trip_ends(&self) -> &TripEndSampler {
         &self.tables.trip_ends
     }

@@ -70,7 +70,8 @@ pub(crate) fn reroute(
 /// Searches again for a vehicle whose route is outdated, by any turn that there is still room to change lanes for.
 pub(crate) fn revise_route(context: &mut RoutingContext, id: VehicleId) {
     let (network, state) = (context.network, &mut *context.state);
-    if state.routes[id].edges.is_empty() {
+    let (route, times) = (&state.routes[id], &state.travel_times);
+    if route.edges.is_empty() || route.is_fixed && !route.edges.iter().any(|&edge| times.is_closed(edge)) {
         return state.routes.set_outdated(id, false);
     }
     if !context.planner.has_budget_to_spare() {

@@ -9,6 +9,7 @@ pub(crate) mod occupancy;
 pub(crate) mod occupant;
 pub(crate) mod room_promises;
 pub(crate) mod routes;
+pub(crate) mod signal_programs;
 pub(crate) mod signals;
 pub(crate) mod standstills;
 pub(crate) mod travel_times;

@@ -51,6 +51,19 @@ impl Destination {
     }
 }
 
+/// A place on a route at which the vehicle halts for a time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlannedStop {
+    pub lane: LaneId,
+    /// The position of the rear axle. A vehicle that cannot reach the lane halts abreast of it.
+    pub position_m: f32,
+    pub duration_s: f32,
+    /// The vehicle leaves no sooner than this tick.
+    pub until: Tick,
+    /// The tick at which the vehicle leaves, once it has halted.
+    pub leaves: Option<Tick>,
+}
+
 /// The rest of one vehicle's journey.
 #[derive(Debug)]
 pub(crate) struct VehicleRoute {
@@ -61,6 +74,10 @@ pub(crate) struct VehicleRoute {
     pub node: RoutingNodeId,
     /// How much slower than on empty roads the route was when it was chosen.
     pub planned_delay_s: f32,
+    /// The stops still to be made, the next one last.
+    pub stops: Vec<PlannedStop>,
+    /// Whether the route was given, so that the driver leaves it only if it is blocked.
+    pub is_fixed: bool,
     /// Whether a change of network cut the route short, so that `destination` is only where it now ends.
     pub is_cut_short: bool,
     /// Whether the user chose the destination, in which case the trip ends there even in view.
@@ -102,6 +119,8 @@ pub(crate) struct LanePlan {
     pub ends_in_lane: bool,
     /// Whether the route ends at this edge's kerb.
     pub ends_at_kerb: bool,
+    /// Whether the vehicle has a stop to make on this edge, before anything else.
+    pub stops_here: bool,
 }
 
 impl LanePlan {
@@ -170,6 +189,12 @@ impl Routes {
         self.is_outdated[id]
     }
 
+    /// Whether a vehicle has halted at a scheduled stop.
+    #[inline]
+    pub(crate) fn is_at_stop(&self, id: VehicleId) -> bool {
+        self.lane_plans[id].stops_here && self.routes[id].stops.last().is_some_and(|stop| stop.leaves.is_some())
+    }
+
     pub(crate) fn size_bytes(&self) -> usize {
         let edges: usize = self.routes.iter().map(|route| route.edges.capacity()).sum();
         size_of_val(&*self.routes) + size_of_val(&*self.lane_plans) + edges * size_of::<EdgeId>()
@@ -194,6 +219,8 @@ impl Routes {
             destination,
             node: start.into(),
             planned_delay_s: times.route_delay_s(edges),
+            stops: Vec::new(),
+            is_fixed: false,
             is_cut_short: false,
             is_chosen_by_user: false,
             is_diverted: false,
@@ -205,6 +232,30 @@ impl Routes {
         store_in_slot(&mut self.routes, id, route);
         store_in_slot(&mut self.lane_plans, id, LanePlan::default());
         store_in_slot(&mut self.is_outdated, id, false);
+    }
+
+    /// Binds a vehicle to its route, with some stops, the first of them last.
+    pub(crate) fn fix(&mut self, id: VehicleId, stops: Vec<PlannedStop>) {
+        (self.routes[id].is_fixed, self.routes[id].stops) = (true, stops);
+    }
+
+    pub(crate) fn begin_stop(&mut self, id: VehicleId, leaves: Tick) {
+        self.routes[id].stops.last_mut().into_iter().for_each(|stop| stop.leaves = Some(leaves));
+    }
+
+    pub(crate) fn end_stop(&mut self, id: VehicleId) {
+        self.routes[id].stops.pop();
+    }
+
+    /// Drops the next stops for as long as they lie neither on the edge `current` nor on the route after it.
+    #[inline]
+    pub(crate) fn drop_missed_stops(&mut self, network: &Network, id: VehicleId, current: EdgeId) {
+        let VehicleRoute { stops, edges, .. } = &mut self.routes[id];
+        let is_missed = |stop: &mut PlannedStop| {
+            let edge = network.lanes[stop.lane].edge;
+            edge != current && !edges.contains(&edge)
+        };
+        while stops.pop_if(is_missed).is_some() {}
     }
 
     /// Takes the next edge off the route of a vehicle that has been admitted to it.
@@ -318,6 +369,8 @@ impl Routes {
     ) -> bool {
         let (route, plan) = (&mut self.routes[id], &mut self.lane_plans[id]);
         plan.next_connector = plan.next_connector.and_then(|connector| ids.connectors[connector]);
+        route.stops.retain_mut(|stop| ids.lanes[stop.lane].map(|lane| stop.lane = lane).is_some());
+        plan.stops_here &= route.stops.last().is_some_and(|stop| network.lanes[stop.lane].edge == start);
         route.node = start.into();
         let mut node = route.node;
         let first_lost = route.edges.iter_mut().rposition(|edge| {

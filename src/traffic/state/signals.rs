@@ -1,14 +1,15 @@
-//! Traffic signals that are actuated by demand.
+//! The state of every junction's signals, which a [program](super::signal_programs) sets or else demand actuates.
 //!
-//! A vehicle calls a phase by asking for admission at a red light, and extends a green by being admitted.
+//! Without a program, a vehicle calls a phase by asking for admission at a red light, and extends a green by being admitted.
 
 use std::ops::Index;
 
 use super::occupancy::LaneOccupancy;
+use super::signal_programs::ProgramRun;
 use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::Renumbering;
-use crate::roads::network::{JunctionId, SignalGroup, SignalPhase};
+use crate::roads::network::{JunctionId, SignalGroup, SignalPhase, SignalPlan, SignalProgram, SignalState};
 use crate::traffic::clock::{Tick, TickClock};
 use crate::traffic::ids::VehicleId;
 
@@ -54,6 +55,11 @@ pub(crate) struct SignalController {
     green: u64,
     /// The groups whose green is ending, or that show amber.
     ending: u64,
+    /// The groups whose green frees them from giving way.
+    protected: u64,
+    /// The groups that show amber after a green on which they gave way.
+    clearing: u64,
+    is_programmed: bool,
     /// The groups with a vehicle waiting at a red light.
     called: u64,
     /// The groups with a vehicle that has found no gap in oncoming traffic during its green.
@@ -69,6 +75,37 @@ impl SignalController {
     #[inline]
     pub(crate) fn admits(&self, group: SignalGroup) -> bool {
         self.green & group.bit() != 0
+    }
+
+    #[inline]
+    pub(crate) fn protects(&self, group: SignalGroup) -> bool {
+        self.protected & group.bit() != 0
+    }
+
+    /// Whether a driver who has waited at the line for a gap may still go, now that the oncoming traffic must stop.
+    #[inline]
+    pub(crate) fn lets_waiting_turn_clear(&self, group: SignalGroup) -> bool {
+        self.clearing & group.bit() != 0
+    }
+
+    /// Shows a program's state for one group, and returns whether that has turned it green.
+    fn show(&mut self, group: SignalGroup, state: SignalState, now: Tick) -> bool {
+        let (bit, was_green) = (group.bit(), self.admits(group));
+        let gave_way = was_green && !self.protects(group) || self.lets_waiting_turn_clear(group);
+        let is_amber = state == SignalState::Amber;
+        for (groups, is_in) in [
+            (&mut self.green, state.is_green()),
+            (&mut self.protected, state == SignalState::Protected),
+            (&mut self.ending, is_amber),
+            (&mut self.clearing, is_amber && gave_way),
+        ] {
+            *groups = *groups & !bit | if is_in { bit } else { 0 };
+        }
+        (self.is_programmed, self.interval) = (true, SignalInterval::Green);
+        if state.is_green() && !was_green {
+            self.interval_start = now;
+        }
+        state.is_green() && !was_green
     }
 
     /// The time since the current phase turned green. It is infinite between phases, for the groups that stay green.
@@ -93,7 +130,7 @@ impl SignalController {
 
     /// Whether the controller rests on green because nobody waits for another phase.
     fn is_resting(&self) -> bool {
-        self.interval == SignalInterval::Green && self.called | self.starved == 0
+        self.is_programmed || self.interval == SignalInterval::Green && self.called | self.starved == 0
     }
 
     /// `is_short_of_line(groups, time_s)` tells whether a vehicle admitted in those groups will still be short of its
@@ -159,6 +196,7 @@ pub(crate) struct SignalControllers {
     controllers: IdVec<JunctionId, SignalController>,
     /// The junctions with signals that are updated on each tick of the period.
     due: [Vec<JunctionId>; UPDATE_PERIOD],
+    programs: Vec<ProgramRun>,
 }
 
 impl Index<JunctionId> for SignalControllers {
@@ -171,7 +209,8 @@ impl Index<JunctionId> for SignalControllers {
 }
 
 impl SignalControllers {
-    pub(crate) fn new(network: &Network) -> Self {
+    /// `begin_s` is the time at the first tick, on the clock that the programs' offsets refer to.
+    pub(crate) fn new(network: &Network, begin_s: f64) -> Self {
         let controllers = network.junctions.map(|junction| SignalController {
             green: junction.phases.first().map_or(0, |phase| phase.green_groups),
             ..SignalController::default()
@@ -182,7 +221,47 @@ impl SignalControllers {
             let place = (junction.centre.truncate() / 7.0).round().as_i64vec2();
             due[place.element_sum().rem_euclid(UPDATE_PERIOD as i64) as usize].push(id);
         }
-        Self { controllers, due }
+        let planned = network.junctions.enumerated().filter_map(|(id, it)| Some(it.plan.as_ref()?.program(id, it)));
+        let programs = network.programs.iter().cloned().chain(planned);
+        let programs = programs.map(|program| ProgramRun::new(program, begin_s)).collect();
+        Self { controllers, due, programs }
+    }
+
+    /// The program that controls a junction, if any does.
+    pub(crate) fn program_at(&self, junction: JunctionId) -> Option<&ProgramRun> {
+        self.programs.iter().find(|run| run.program.controls(junction))
+    }
+
+    /// Makes a junction's signals change to a stage, counted from 0, and stay there. Returns whether it has that stage.
+    pub(crate) fn hold_stage(&mut self, network: &Network, junction: JunctionId, stage: usize) -> bool {
+        if self.program_at(junction).is_none() && stage < network.junctions[junction].stages().len() {
+            let program = SignalPlan::default().program(junction, &network.junctions[junction]);
+            self.programs.push(ProgramRun::taking_over(program, self.controllers[junction].green));
+        }
+        let run = self.programs.iter_mut().find(|run| run.program.controls(junction));
+        run.is_some_and(|run| run.hold(stage))
+    }
+
+    fn update_programs(
+        &mut self,
+        network: &Network,
+        occupancy: &LaneOccupancy,
+        time: (TickClock, f64),
+        released: &mut Vec<VehicleId>,
+    ) {
+        let Self { controllers, programs, .. } = self;
+        for run in programs {
+            let last_admission = |program: &SignalProgram| {
+                program.links.iter().map(|link| controllers[link.junction].last_admission).max().unwrap_or(0)
+            };
+            if run.update((network, occupancy), time, last_admission) {
+                for link in &run.program.links {
+                    if controllers[link.junction].show(link.group, link.states[run.phase], time.0.now()) {
+                        release_first_vehicles(network, occupancy, link.junction, released);
+                    }
+                }
+            }
+        }
     }
 
     /// Records that a vehicle waits at a red light.
@@ -206,10 +285,11 @@ impl SignalControllers {
     pub(crate) fn update(
         &mut self,
         network: &Network,
-        clock: TickClock,
+        (clock, now_s): (TickClock, f64),
         (occupancy, speed_m_s): (&LaneOccupancy, impl Fn(VehicleId) -> f32),
         released: &mut Vec<VehicleId>,
     ) {
+        self.update_programs(network, occupancy, (clock, now_s), released);
         for &id in &self.due[clock.now() as usize % UPDATE_PERIOD] {
             let controller = &mut self.controllers[id];
             if controller.is_resting() {
@@ -225,21 +305,38 @@ impl SignalControllers {
             let was_green = controller.green;
             controller.update(&network.junctions[id].phases, clock, is_short_of_line);
             if controller.green & !was_green != 0 {
-                let incoming = network.junctions[id].arms.iter().filter_map(|arm| arm.incoming);
-                released.extend(incoming.flat_map(|edge| network.edges[edge].lanes.iter()).filter_map(|lane| {
-                    let mut queue = occupancy.front_to_back(lane).map(|(_, occupant)| occupant);
-                    queue.find(|occupant| !occupant.is_admitted_onward()).map(|first| first.vehicle)
-                }));
+                release_first_vehicles(network, occupancy, id, released);
             }
         }
     }
 
     /// Takes the state of every controller whose junction carries over from `before` with the same phases.
     pub(crate) fn carry_over(&mut self, old: &Self, [before, after]: [&Network; 2], ids: &Renumbering) {
+        for run in &mut self.programs {
+            if let Some(old) = old.programs.iter().find(|old| old.program.is_timed_as(&run.program)) {
+                *run = old.continued_as(run.program.clone());
+            }
+        }
         for (old_junction, junction) in ids.junctions.pairs() {
-            if before.junctions[old_junction].phases == after.junctions[junction].phases {
+            if !old.controllers[old_junction].is_programmed
+                && before.junctions[old_junction].phases == after.junctions[junction].phases
+            {
                 self.controllers[junction] = old.controllers[old_junction].clone();
             }
         }
     }
+}
+
+/// Adds the first vehicle that waits on each of a junction's lanes to `released`.
+fn release_first_vehicles(
+    network: &Network,
+    occupancy: &LaneOccupancy,
+    junction: JunctionId,
+    released: &mut Vec<VehicleId>,
+) {
+    let incoming = network.junctions[junction].arms.iter().filter_map(|arm| arm.incoming);
+    released.extend(incoming.flat_map(|edge| network.edges[edge].lanes.iter()).filter_map(|lane| {
+        let mut queue = occupancy.front_to_back(lane).map(|(_, occupant)| occupant);
+        queue.find(|occupant| !occupant.is_admitted_onward()).map(|first| first.vehicle)
+    }));
 }

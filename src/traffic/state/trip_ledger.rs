@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::Serialize;
 
 use crate::traffic::clock::Tick;
-use crate::traffic::ids::{FlowId, TripId};
+use crate::traffic::ids::{FlowId, ScheduleId, TripId};
 use crate::traffic::vehicle_type::VehicleTypeId;
 
 /// A trip as it was asked for, which may be long before its vehicle enters the road.
@@ -13,9 +13,19 @@ use crate::traffic::vehicle_type::VehicleTypeId;
 pub(crate) struct AskedTrip {
     pub id: TripId,
     pub type_id: VehicleTypeId,
-    /// The scene's flow that asked for the trip, or `None` for a random trip.
-    pub flow: Option<FlowId>,
+    pub source: TripSource,
     pub asked: Tick,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum TripSource {
+    Random,
+    Flow(FlowId),
+    /// The trip has this number, from 0, among those of a schedule.
+    Scheduled {
+        schedule: ScheduleId,
+        number: u32,
+    },
 }
 
 /// The way in which a trip has ended.
@@ -93,11 +103,11 @@ impl TripLedger {
     }
 
     /// Opens the account of a new trip, which then counts as waiting.
-    pub(crate) fn ask(&mut self, type_id: VehicleTypeId, flow: Option<FlowId>, now: Tick) -> AskedTrip {
+    pub(crate) fn ask(&mut self, type_id: VehicleTypeId, source: TripSource, now: Tick) -> AskedTrip {
         let id = TripId(self.counts.asked);
         self.counts.asked += 1;
         self.counts.waiting += 1;
-        AskedTrip { id, type_id, flow, asked: now }
+        AskedTrip { id, type_id, source, asked: now }
     }
 
     pub(crate) fn start(&mut self, trip: AskedTrip, now: Tick) {

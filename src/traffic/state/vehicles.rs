@@ -11,7 +11,7 @@ use crate::traffic::clock::Tick;
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::{TripId, VehicleId, store_in_slot};
 use crate::traffic::model::lateral_shift::LateralShift;
-use crate::traffic::state::trip_ledger::AskedTrip;
+use crate::traffic::state::trip_ledger::{AskedTrip, TripSource};
 use crate::traffic::vehicle_type::{VehicleType, VehicleTypeId, VehicleTypes};
 
 /// The time that a vehicle takes to fade in at the start of its trip, or out at the end.
@@ -262,14 +262,14 @@ impl Vehicles {
         store_in_slot(&mut self.vehicles, id, vehicle);
         store_in_slot(&mut self.trips, id, trip);
         self.count += 1;
-        self.random_count += u32::from(new.trip.flow.is_none());
+        self.random_count += u32::from(new.trip.source == TripSource::Random);
         id
     }
 
     pub(crate) fn remove(&mut self, id: VehicleId) {
         (self.vehicles[id].activity, self.vehicles[id].shift) = (Activity::Gone, None);
         self.count -= 1;
-        self.random_count -= u32::from(self.trips[id].as_asked.flow.is_none());
+        self.random_count -= u32::from(self.trips[id].as_asked.source == TripSource::Random);
         self.just_gone.push(id);
     }
 

@@ -76,7 +76,7 @@ impl CaseRun {
             let is_late_enough = it.ended as f64 * self.traffic.step_s() > WARM_UP_S;
             it.outcome == TripOutcome::Arrived
                 && is_late_enough
-                && it.trip.flow.is_some_and(|flow| is_counted(crate::geom::Id::index(flow)))
+                && matches!(it.trip.source, crate::traffic::TripSource::Flow(flow) if is_counted(crate::geom::Id::index(flow)))
         })
     }
 

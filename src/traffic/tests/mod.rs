@@ -79,7 +79,7 @@ fn place_car(traffic: &mut Traffic, driver: Driver, position_m: f32, laps: usize
     let (edge, type_id) = (traffic.network.lanes[lane].edge, VehicleKind::Car.into());
     let departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: false };
     let itinerary = Itinerary { edges: &vec![edge; laps], destination: Destination::off_end_of(edge) };
-    let trip = traffic.state.ledger.ask(type_id, Some(super::ids::FlowId::from_index(0)), 0);
+    let trip = traffic.state.ledger.ask(type_id, super::TripSource::Flow(super::ids::FlowId::from_index(0)), 0);
     spawn(&traffic.network, &mut traffic.state, (trip, departure), None, itinerary);
 }
 

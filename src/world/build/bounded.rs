@@ -10,6 +10,7 @@ use super::record::BuildRecord;
 use super::streets::streets;
 use crate::formats::Scene;
 use crate::geom::Aabb;
+use crate::roads::given::GivenNetwork;
 use crate::roads::node_edits::apply_node_edits;
 use crate::roads::{self, Edits, Network, NetworkBuilder, NetworkError, Road, RoadClass, RoadShape, SweepCache};
 use crate::scenery::mapped::MapFeatures;
@@ -34,6 +35,8 @@ pub(crate) struct BoundedBuilder {
     pub edits: Arc<Edits>,
     /// The given roads with the node edits applied, and the places of the edits that found nothing. Made on first use.
     reshaped: Arc<OnceLock<(Vec<Road>, Vec<DVec2>)>>,
+    /// The connections of the given roads, if their source has its own.
+    connections: Option<Arc<GivenNetwork>>,
     town: Option<Arc<Town>>,
     /// The map's buildings, water and land use, with the longitude and latitude of the scene's origin.
     map: Option<(Arc<MapFeatures>, DVec2)>,
@@ -57,6 +60,7 @@ impl BoundedBuilder {
             given,
             edits: Arc::clone(&scene.edits),
             reshaped: Arc::default(),
+            connections: scene.given.clone(),
             town,
             map,
             mapped_land: Arc::default(),
@@ -102,7 +106,8 @@ impl BoundedBuilder {
             .filter_map(|(road, change)| change.copied().unwrap_or_default().applied_to(road.clone()));
         let roads: Vec<Road> = self.edits.roads.iter().map(|drawn| drawn.road.clone()).chain(given).collect();
         let ground = |position| self.field.height_clear_of_water(position, ROAD_SAMPLE_SPACING_M);
-        let builder = NetworkBuilder::new(traffic.drive_on, traffic.control, &ground);
+        let builder =
+            NetworkBuilder::new(traffic.drive_on, traffic.control, &ground).with_given(self.connections.as_deref());
         Ok(BuildRecord::split(builder.with_edits(&self.edits).reusing(earlier_sweeps).build(&roads)?, &unmatched))
     }
 

@@ -18,9 +18,10 @@ use super::geometry::{GeometryUpdate, WorldGeometry};
 use super::pool::Pool;
 use crate::formats::{CameraNumbers, Scene, ViewSettings};
 use crate::roads::edits::EditTarget;
+use crate::roads::network::JunctionId;
 use crate::roads::{DetectionGrid, Edits, Road};
 use crate::timing::scope;
-use crate::traffic::{CommandOutcome, PreparedNetwork, Traffic, TrafficCommand, TrafficError, TripId};
+use crate::traffic::{CommandOutcome, PreparedNetwork, Traffic, TrafficCommand, TrafficError, TripId, VehicleKind};
 use crate::worldgen::{Country, Region};
 
 /// A scene as it runs: its traffic, and the roads that follow the user's edits and the traffic's focus.
@@ -44,9 +45,20 @@ impl Simulation {
     ///
     /// The error names every flow and event that does not suit the roads, each with its line.
     pub(crate) fn new(scene: Arc<Scene>, world: StaticWorld) -> Result<Self> {
-        let traffic = Traffic::new(world.network, &scene.traffic, scene.seed()).map_err(|TrafficError(faults)| {
+        let seed = scene.seed();
+        Self::with_traffic_seed(scene, world, seed)
+    }
+
+    pub(crate) fn with_traffic_seed(scene: Arc<Scene>, world: StaticWorld, seed: u64) -> Result<Self> {
+        let traffic = Traffic::new(world.network, &scene.traffic, seed).map_err(|TrafficError(faults)| {
             let lines = faults.iter().map(|fault| {
-                format!("{}: {fault}", scene.location_of(&format!("traffic.{}.{}", fault.list, fault.index)))
+                let flow = scene.traffic.flows.get(fault.index).filter(|_| fault.list == "flow");
+                match flow.and_then(|flow| flow.table_row.as_ref()) {
+                    Some(row) => format!("{row}: {}", fault.cause),
+                    None => {
+                        format!("{}: {fault}", scene.location_of(&format!("traffic.{}.{}", fault.list, fault.index)))
+                    }
+                }
             });
             anyhow!(lines.collect::<Vec<_>>().join("\n"))
         })?;
@@ -98,6 +110,19 @@ impl Simulation {
             _ => {}
         }
         self.traffic.command(command);
+    }
+
+    /// Asks for a trip through some places, which starts as soon as there is a gap for it.
+    pub(crate) fn add_trip(&mut self, kind: VehicleKind, places: &[[f64; 2]]) -> Result<TripId> {
+        match self.traffic.command(TrafficCommand::AddTrip { kind, places: places.into() }) {
+            CommandOutcome::Asked(trip) => Ok(trip?),
+            _ => unreachable!("the command always has this outcome"),
+        }
+    }
+
+    /// Holds a junction's signals in one stage, and returns whether it has that stage.
+    pub(crate) fn hold_stage(&mut self, junction: JunctionId, stage: usize) -> bool {
+        matches!(self.traffic.command(TrafficCommand::HoldStage { junction, stage }), CommandOutcome::Done)
     }
 
     /// Sends a vehicle to the kerb nearest `destination`. The error tells the user why the vehicle cannot go there.

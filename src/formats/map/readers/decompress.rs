@@ -14,7 +14,7 @@ pub(super) const BUFFER_BYTES: usize = 1 << 16;
 const BUFFERS_AHEAD: usize = 16;
 
 /// Opens a file, and decompresses it if it is gzip or bzip2.
-pub(super) fn open(path: &Path) -> io::Result<Box<dyn BufRead + Send>> {
+pub(in crate::formats) fn open_decompressed(path: &Path) -> io::Result<Box<dyn BufRead + Send>> {
     let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
     Ok(match MapFileKind::detect(file.fill_buf()?) {
         Some(MapFileKind::Gzip) => Box::new(ReadAhead::spawn(flate2::bufread::MultiGzDecoder::new(file))?),

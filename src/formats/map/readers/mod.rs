@@ -18,6 +18,7 @@ mod pbf_frames;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
+pub(in crate::formats) use self::decompress::open_decompressed;
 use self::file_kind::MapFileKind;
 use super::coordinates::LonLatBounds;
 use super::elements::MapElements;
@@ -52,7 +53,7 @@ pub(super) fn read_elements(
     if path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir()) {
         return Err(refuse("a map cannot be read from a pipe; save it to a file"));
     }
-    let mut input = decompress::open(path).map_err(unreadable)?;
+    let mut input = open_decompressed(path).map_err(unreadable)?;
     let start = input.fill_buf().map_err(unreadable)?;
     let mut elements = MapElements::cropped_to(crop);
     match MapFileKind::detect(start) {
@@ -88,7 +89,7 @@ fn buffered_utf8(input: impl Read) -> impl BufRead {
 /// The line of a byte offset in a map's text. It reads the file again, so that lines are only counted when there is an
 /// error.
 fn line_at(path: &Path, offset: u64) -> usize {
-    let Ok(input) = decompress::open(path) else { return 1 };
+    let Ok(input) = open_decompressed(path) else { return 1 };
     let (mut input, mut line) = (buffered_utf8(input).take(offset), 1);
     while let Ok(bytes @ [_, ..]) = input.fill_buf() {
         line += bytes.iter().filter(|&&byte| byte == b'\n').count();

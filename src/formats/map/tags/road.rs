@@ -46,6 +46,11 @@ const HIGHWAYS: [(&str, RoadClass, f64); 16] = [
 /// The keys that give a road's direction for cars, the most specific first.
 const ONEWAY_KEYS: [&str; 4] = ["oneway:motorcar", "oneway:motor_vehicle", "oneway:vehicle", "oneway"];
 
+/// A drivable value of `highway`, with its class.
+pub(in crate::formats) fn highway_class(value: &str) -> Option<(&'static str, RoadClass)> {
+    HIGHWAYS.into_iter().find(|(name, ..)| *name == value).map(|(name, class, _)| (name, class))
+}
+
 /// Returns `None` unless the way is a road for motor vehicles.
 pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut WarningCounts) -> Option<DrivableWay> {
     // A street that was merged from several ways lists all their values, and the most important one counts.

@@ -13,6 +13,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
 use self::toml_editing::{comments_around, ensure_table, merge_tables, set_key};
 use super::{FORMAT_VERSION, Scene, SceneProvenance};
 use crate::formats::{FormatError, write_file};
+use crate::roads::edits::ControlOverride;
 use crate::roads::edits::RoadChange;
 use crate::roads::node_edits::NodeEdit;
 use crate::roads::{Road, RoadShape};
@@ -49,7 +50,7 @@ impl Scene {
         let is_implied = if self.country {
             self.edits.roads.is_empty()
         } else {
-            self.projection.is_some() || self.town.is_some() || !self.edits.roads.is_empty()
+            self.provenance.map.is_some() || self.town.is_some() || !self.edits.roads.is_empty()
         };
         if !is_implied {
             set_key(document.as_table_mut(), "country", Some(self.country.into()));
@@ -64,6 +65,10 @@ impl Scene {
         rewrite_section(&mut document, "traffic", &provenance.traffic, &self.traffic);
         rewrite_section(&mut document, "view", &*provenance.view, &*self.view);
         provenance.write_file_paths(&mut document, path, self.is_bare_map());
+        if let Some(table) = provenance.od_table.as_ref().filter(|_| path.parent() != provenance.path.parent()) {
+            let keys = ensure_table(document.as_table_mut(), "traffic");
+            set_key(keys, "od_table", Some(path_relative_to_scene(path, table).into()));
+        }
         self.rewrite_edits(&mut document);
         Ok(document.to_string().trim_start_matches('\n').to_owned())
     }
@@ -78,13 +83,7 @@ impl Scene {
         rewrite_list(document, "node", old.nodes.iter().map(node_keys).collect(), nodes);
 
         let changes = [old, new].map(|edits| edits.changes.iter().map(change_keys).collect());
-        let controls = [old, new].map(|edits| {
-            edits
-                .controls
-                .iter()
-                .map(|chosen| vec![("at", Some(position_value(chosen.at))), ("control", choice_value(chosen.control))])
-                .collect()
-        });
+        let controls = [old, new].map(|edits| edits.controls.iter().map(control_keys).collect());
         let closures =
             [old, new].map(|edits| edits.closures.iter().map(|&at| vec![("at", Some(position_value(at)))]).collect());
         for (name, [old, new]) in
@@ -142,6 +141,18 @@ fn toml_text(value: &Option<Value>) -> Option<String> {
 /// A TOML number, which is written without a decimal point if it is whole.
 fn number_value(value: f64) -> Value {
     if value.fract() == 0.0 { (value as i64).into() } else { value.into() }
+}
+
+fn control_keys(chosen: &ControlOverride) -> EntryKeys {
+    let (plan, seconds) = (chosen.plan.as_ref(), |time_s: &f32| number_value((f64::from(*time_s) * 1e3).round() / 1e3));
+    let splits_s = plan.map(|plan| &plan.splits_s).filter(|splits_s| !splits_s.is_empty());
+    vec![
+        ("at", Some(position_value(chosen.at))),
+        ("control", choice_value(chosen.control)),
+        ("timing", plan.and_then(|plan| choice_value(plan.control))),
+        ("splits", splits_s.map(|splits_s| splits_s.iter().map(seconds).collect())),
+        ("offset", plan.filter(|plan| plan.offset_s != 0.0).map(|plan| seconds(&plan.offset_s))),
+    ]
 }
 
 fn position_value(at: DVec2) -> Value {

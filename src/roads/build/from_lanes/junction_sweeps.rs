@@ -74,6 +74,7 @@ fn shape_digests(network: &NetworkTables, junction: &Junction) -> ShapeDigests {
             first_from,
             first_to,
             connector.access.largest_size(),
+            connector.required.largest_size(),
             connector.turn == Turn::UTurn,
             link_in.class,
             link_out.class,

@@ -152,6 +152,7 @@ fn measure_setbacks<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptCon
                 .all(|&lane| network.link_of(lane).class > RoadClass::Residential || network.link_of(lane).roundabout);
             if size == EnvelopeSize::Light
                 || is_main
+                || mover.connector.required.largest_size() == Some(size)
                 || reaches_m.iter().zip(&lanes).all(|(&reach_m, waiting)| reach_m <= waiting.max_intrusion_m)
             {
                 lanes

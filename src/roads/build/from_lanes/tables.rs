@@ -13,6 +13,7 @@ pub(super) fn from_lane_graph(graph: LaneGraph) -> NetworkTables {
         lanes: graph.edges.enumerated().flat_map(|(id, spec)| lanes_of_edge(&graph, id, spec)).collect(),
         drive_on: graph.drive_on,
         links: graph.links,
+        programs: graph.programs,
         paths: graph.paths,
         road_totals: graph.road_totals,
         ..NetworkTables::default()
@@ -93,6 +94,8 @@ fn add_junction(tables: &mut NetworkTables, spec: &mut JunctionSpec) {
         support: spec.support,
         connectors: IdRange::new(first..tables.connectors.len()),
         phases: std::mem::take(&mut spec.phases),
+        plan: spec.plan.take(),
+        priorities: spec.priorities.take(),
         conflicts: Default::default(),
     });
 }
@@ -111,6 +114,7 @@ fn connector_from(tables: &NetworkTables, junction: JunctionId, connection: &Con
         approach: connection.approach,
         signal_group: connection.signal_group,
         rank: connection.rank,
+        required: connection.required,
         access: connection.access & tables.lanes[connection.from].access & tables.lanes[connection.to].access,
     }
 }

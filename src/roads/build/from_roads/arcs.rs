@@ -57,19 +57,18 @@ pub(super) fn joining_curve((from, heading_in): PathEnd, (to, heading_out): Path
     if (turn_rad / 2.0).tan() / leg_m < direct.peak_curvature() { circular } else { direct }
 }
 
+/// Draws the shortest path between two ends that turns on no smaller radius than `radius_m`.
+pub(super) fn dubins_curve((from, heading_in): PathEnd, (to, heading_out): PathEnd, radius_m: f64) -> Polyline {
+    let points = dubins_path((from.truncate(), heading_in), (to.truncate(), heading_out), radius_m, ARC_SPACING_M);
+    let height_m = |rank: usize| from.z + (to.z - from.z) * rank as f64 / (points.len() - 1) as f64;
+    Polyline::new(points.iter().enumerate().map(|(rank, point)| point.extend(height_m(rank))).collect())
+}
+
 /// Draws the path on which a bus takes a turn that is too `tight` for it, by swinging wide before and after. There is
 /// none if the bus would have to stray far from the turn.
-pub(super) fn wide_swing_curve(
-    (from, heading_in): PathEnd,
-    (to, heading_out): PathEnd,
-    tight: &Polyline,
-) -> Option<Polyline> {
-    let points =
-        dubins_path((from.truncate(), heading_in), (to.truncate(), heading_out), WIDE_SWING_RADIUS_M, ARC_SPACING_M);
-    let height_m = |rank: usize| from.z + (to.z - from.z) * rank as f64 / (points.len() - 1) as f64;
-    let stays_near = points.iter().all(|&point| tight.nearest(point).1 < MAX_SWING_M);
-    stays_near
-        .then(|| Polyline::new(points.iter().enumerate().map(|(rank, point)| point.extend(height_m(rank))).collect()))
+pub(super) fn wide_swing_curve(from: PathEnd, to: PathEnd, tight: &Polyline) -> Option<Polyline> {
+    let line = dubins_curve(from, to, WIDE_SWING_RADIUS_M);
+    line.points().iter().all(|point| tight.nearest(point.truncate()).1 < MAX_SWING_M).then_some(line)
 }
 
 fn circle(centre: DVec3, radius_m: f64, from_rad: f64, sweep_rad: f64) -> impl Iterator<Item = DVec3> {

@@ -21,9 +21,9 @@ const SHORT_LINK_M: f32 = 70.0;
 /// Lanes that a road gains for less than this length are turn bays, which drivers enter directly.
 const TURN_BAY_M: f32 = 250.0;
 /// A turn sharper than this, between the halves of a divided road, is allowed only when no other turn is possible.
-const HAIRPIN_RAD: f64 = 2.8;
+pub(super) const HAIRPIN_RAD: f64 = 2.8;
 
-fn lane_end(graph: &LaneGraph, lane: LaneId, fraction: f32) -> PathEnd {
+pub(super) fn lane_end(graph: &LaneGraph, lane: LaneId, fraction: f32) -> PathEnd {
     let path = &graph.lanes[lane].shape;
     let point = graph.paths.at(path, path.length_m * fraction);
     (point.position_3d(), point.direction.as_dvec2().normalize_or_zero())
@@ -47,12 +47,12 @@ pub(super) struct JunctionCurves {
 
 /// The lanes and arms that a connection joins, and the vehicles that follow its curve.
 #[derive(Clone, Copy)]
-struct PlannedConnection {
-    from: LaneId,
-    to: LaneId,
-    from_arm: usize,
-    to_arm: usize,
-    access: AccessMask,
+pub(super) struct PlannedConnection {
+    pub from: LaneId,
+    pub to: LaneId,
+    pub from_arm: usize,
+    pub to_arm: usize,
+    pub access: AccessMask,
 }
 
 /// Chooses and samples the connections of a junction.
@@ -90,14 +90,8 @@ pub(super) fn plan_connections(
         let wide_swings = curves.wide_swings(&chosen, turns);
         chosen.extend(&wide_swings);
         chosen.sort_by_key(|curve| curve.planned.from);
-        paths.extend(chosen.into_iter().map(|curve| {
-            let (lane_in, lane_out) = (&graph.lanes[curve.planned.from], &graph.lanes[curve.planned.to]);
-            let exit_speed_m_s = graph.paths.at(&lane_out.shape, 0.0).safe_speed_m_s;
-            let limit_m_s = lane_in.speed_limit_m_s.max(lane_out.speed_limit_m_s);
-            let limit_m_s = if mini_roundabout { limit_m_s.min(MINI_ROUNDABOUT_M_S) } else { limit_m_s };
-            let spacing_m = (0.08 / curve.peak_curvature.max(1e-9)).sqrt().clamp(ARC_SPACING_M, 8.0);
-            (curve.planned, SampledPath::new(&curve.line, spacing_m, limit_m_s, exit_speed_m_s))
-        }));
+        let top_speed_m_s = if mini_roundabout { MINI_ROUNDABOUT_M_S } else { f32::MAX };
+        paths.extend(chosen.into_iter().map(|curve| (curve.planned, curve.sample(graph, top_speed_m_s))));
     }
     JunctionCurves { junction, paths }
 }
@@ -116,10 +110,48 @@ impl JunctionCurves {
     }
 }
 
-struct ConnectionCurve {
-    planned: PlannedConnection,
+pub(super) struct ConnectionCurve {
+    pub planned: PlannedConnection,
     line: Polyline,
     peak_curvature: f64,
+}
+
+impl ConnectionCurve {
+    /// A curve for the classes of a plan that can steer it, or `None` if no vehicle can.
+    pub(super) fn along(line: Polyline, planned: PlannedConnection) -> Option<Self> {
+        let peak_curvature = line.peak_curvature();
+        let access = planned.access & AccessMask::fitting(Some(EnvelopeSize::largest_for_curvature(peak_curvature)?));
+        Some(Self { planned: PlannedConnection { access, ..planned }, line, peak_curvature })
+    }
+
+    /// Draws the usual curve between a plan's two lanes.
+    pub(super) fn draw(graph: &LaneGraph, arms: &[Arm], mut planned: PlannedConnection) -> Option<Self> {
+        let (from, to, arm) =
+            (lane_end(graph, planned.from, 1.0), lane_end(graph, planned.to, 0.0), &arms[planned.from_arm]);
+        let line = if planned.to_arm == planned.from_arm {
+            let circle = if arms.len() == 1 {
+                TurningCircle::at_end_of(graph.links[arm.link].class)
+            } else {
+                TurningCircle::FOR_CARS
+            };
+            planned.access &= AccessMask::fitting(Some(circle.largest));
+            arcs::u_turn_curve(arm, from, to, graph.drive_on, circle.radius_m)
+        } else {
+            arcs::joining_curve(from, to, ARC_SPACING_M)
+        };
+        // An exit that starts behind the end of the entry lane gives a curve that doubles back, which is rejected.
+        let is_forward = line.direction_at(0.0).dot(from.1) > 0.9 && line.direction_at(f64::MAX).dot(to.1) > 0.9;
+        Self::along(line, planned).filter(|_| is_forward)
+    }
+
+    /// Samples the curve, with a speed limit of at most `top_speed_m_s`.
+    pub(super) fn sample(&self, graph: &LaneGraph, top_speed_m_s: f32) -> SampledPath {
+        let (lane_in, lane_out) = (&graph.lanes[self.planned.from], &graph.lanes[self.planned.to]);
+        let exit_speed_m_s = graph.paths.at(&lane_out.shape, 0.0).safe_speed_m_s;
+        let limit_m_s = lane_in.speed_limit_m_s.max(lane_out.speed_limit_m_s).min(top_speed_m_s);
+        let spacing_m = (0.08 / self.peak_curvature.max(1e-9)).sqrt().clamp(ARC_SPACING_M, 8.0);
+        SampledPath::new(&self.line, spacing_m, limit_m_s, exit_speed_m_s)
+    }
 }
 
 /// The lanes that take part in an assignment of entry lanes to exit lanes.
@@ -192,31 +224,8 @@ impl<'a> ArmCurves<'a> {
         let (graph, from_arm) = (self.graph, self.from_arm);
         let draw = || {
             let (from, to) = (self.lanes_in.get(from)?, self.exits[to_arm].lanes.get(to)?);
-            let ends = (lane_end(graph, from, 1.0), lane_end(graph, to, 0.0));
-            let (line, cap) = match to_arm == from_arm {
-                true => {
-                    let arm = &self.arms[from_arm];
-                    let circle = if self.arms.len() == 1 {
-                        TurningCircle::at_end_of(graph.links[arm.link].class)
-                    } else {
-                        TurningCircle::FOR_CARS
-                    };
-                    (arcs::u_turn_curve(arm, ends.0, ends.1, graph.drive_on, circle.radius_m), circle.largest)
-                }
-                false => (arcs::joining_curve(ends.0, ends.1, ARC_SPACING_M), EnvelopeSize::Heavy),
-            };
-            let peak_curvature = line.peak_curvature();
-            let planned = PlannedConnection {
-                from,
-                to,
-                from_arm,
-                to_arm,
-                access: self.exits[to_arm].access
-                    & AccessMask::fitting(Some(EnvelopeSize::largest_for_curvature(peak_curvature)?.min(cap))),
-            };
-            // An exit that starts behind the end of the entry lane gives a curve that doubles back, which is rejected.
-            let forward = line.direction_at(0.0).dot(ends.0.1) > 0.9 && line.direction_at(f64::MAX).dot(ends.1.1) > 0.9;
-            forward.then_some(ConnectionCurve { planned, line, peak_curvature })
+            let access = self.exits[to_arm].access;
+            ConnectionCurve::draw(graph, self.arms, PlannedConnection { from, to, from_arm, to_arm, access })
         };
         self.exits[to_arm].curves.get(from * self.lanes_out(to_arm) + to)?.get_or_init(draw).as_ref()
     }
@@ -345,7 +354,12 @@ impl<'a> ArmCurves<'a> {
 }
 
 /// Classifies a planned curve's turn, and decides its blinker, its signal group and its right of way.
-fn classify_connection(graph: &LaneGraph, junction: JunctionId, plan: &PlannedConnection, shape: Path) -> Connection {
+pub(super) fn classify_connection(
+    graph: &LaneGraph,
+    junction: JunctionId,
+    plan: &PlannedConnection,
+    shape: Path,
+) -> Connection {
     let (arms, from_arm) = (&graph.junctions[junction].arms, plan.from_arm);
     let (from, to) = (&arms[from_arm], &arms[plan.to_arm]);
     let kind = graph.junctions[junction].kind;
@@ -383,6 +397,7 @@ fn classify_connection(graph: &LaneGraph, junction: JunctionId, plan: &PlannedCo
         to: plan.to,
         shape,
         access: plan.access,
+        required: AccessMask::NONE,
         turn,
         blinker,
         approach: from.approach,

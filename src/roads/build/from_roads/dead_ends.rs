@@ -7,7 +7,7 @@ use super::close_approaches::{PROBE_SPACING_M, ProbePoints};
 use super::junction_extents::ArmTrim;
 use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
-use crate::roads::RoadClass;
+use crate::roads::{NodeSign, RoadClass};
 
 /// A turning circle's centre lies about this many of its radii beyond the end of its link.
 const CIRCLE_OFFSET_RADII: f64 = 12.0 / 5.5;
@@ -26,6 +26,10 @@ pub(super) fn dead_end_trims(graph: &SectionGraph) -> Vec<Option<ArmTrim>> {
     let grid = probes.grid(cell_m);
     let trim_of_arm = |end: SectionEnd| {
         let section = &graph.sections[end.section];
+        // A scenario's vehicles enter here, and need all of the road's length.
+        if section.road.given.is_some() && graph.node_signs[graph.node_at(end)] == Some(NodeSign::MapEdge) {
+            return ArmTrim::default();
+        }
         // A one-way dead end has no turning circle, and needs only not to end on another road.
         let circle = TurningCircle::at_end_of(section.road.class);
         let (ahead_m, own_flare_m) =

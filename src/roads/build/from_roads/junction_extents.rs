@@ -157,7 +157,12 @@ fn arm_trim(arms: &[ArmLine], index: usize) -> ArmTrim {
             wanted_m: trim_of_arm.wanted_m.max(wanted_m).max(least_m),
         };
     };
-    if arms.len() == 2 && arm.car_access[0] && arm.car_access[1] && !arms[1 - index].car_access[1] {
+    if arms.len() == 2
+        && arm.section.road.given.is_none()
+        && arm.car_access[0]
+        && arm.car_access[1]
+        && !arms[1 - index].car_access[1]
+    {
         need(0.0, TURNING_ROOM_M);
     }
     for other in arms.iter().enumerate().filter(|&(rank, _)| rank != index).map(|(_, other)| other) {

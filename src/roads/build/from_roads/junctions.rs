@@ -10,7 +10,7 @@ use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
 use crate::geom::{IdVec, Support};
 use crate::roads::lane_graph::JunctionSpec;
-use crate::roads::network::{ApproachControl, Arm, JunctionKind, Link, LinkId};
+use crate::roads::network::{ApproachControl, Arm, JunctionKind, Link, LinkId, SignalPlan};
 use crate::roads::{AccessMask, JunctionControl, NodeSign, VehicleClass};
 
 /// The most arms that a junction may have, since the number of its conflicts grows as the fourth power of its arms.
@@ -30,6 +30,7 @@ pub(super) struct NodeCluster {
     pub signalled: bool,
     /// The control that an edit has chosen for this junction.
     pub control_override: Option<JunctionControl>,
+    pub plan: Option<Box<SignalPlan>>,
 }
 
 pub(super) fn arm_attributes<'a>(
@@ -90,7 +91,8 @@ impl NodeCluster {
         };
         let phases =
             if kind == JunctionKind::Signals { control::signal_phases(&arms, lanes_arriving) } else { Vec::new() };
-        JunctionSpec { centre, kind, arms, kerbs, support, connections: Vec::new(), phases }
+        let plan = self.plan.take().filter(|_| !phases.is_empty());
+        JunctionSpec { centre, kind, arms, kerbs, support, connections: Vec::new(), phases, plan, priorities: None }
     }
 
     /// Whether the cluster is too large for one junction. Such a cluster gets no surface and no turns, and its roads

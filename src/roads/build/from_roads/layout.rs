@@ -47,7 +47,7 @@ impl JunctionLayout {
         let has_signals = |node: usize| {
             let facts = junctions::arm_attributes(graph, graph.ends[node].iter().copied());
             let place = graph.ends[node].first().map(|end| graph.sections[end.section].end_point(end.end).truncate());
-            let control = place.and_then(&chosen_at).unwrap_or(controls.default_control);
+            let control = place.and_then(&chosen_at).map_or(controls.default_control, |chosen| chosen.control);
             control::has_signals(&facts, graph.node_signs[node], control)
         };
         let signalled: Vec<bool> = (0..graph.ends.len()).map(has_signals).collect();
@@ -84,7 +84,11 @@ impl JunctionLayout {
                 cluster.signalled |= signalled[node];
             }
         }
-        layout.clusters.iter_mut().for_each(|cluster| cluster.control_override = chosen_at(cluster.centre));
+        for cluster in &mut layout.clusters {
+            let chosen = chosen_at(cluster.centre);
+            cluster.control_override = chosen.map(|chosen| chosen.control);
+            cluster.plan = chosen.and_then(|chosen| chosen.plan.clone()).map(Box::new);
+        }
         layout
     }
 

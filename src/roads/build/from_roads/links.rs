@@ -125,6 +125,7 @@ impl<'a> Carriageway<'a> {
             name: self.road.name.clone(),
             latin_name: self.road.latin_name.clone(),
             highway: self.road.highway,
+            given: self.road.given.clone(),
             access: self.road.access,
             traffic_weight: self.road.traffic_weight,
             is_stub: self.road.is_stub,
@@ -139,6 +140,9 @@ impl<'a> Carriageway<'a> {
             let largest = if self.lane_for_heavy == Some(index) { Some(EnvelopeSize::Heavy) } else { self.largest };
             let admitted = match self.road.access[1 - end] {
                 _ if self.road.private => AccessMask::NONE,
+                _ if let Some(given) = self.road.given.as_ref().and_then(|given| given.0[1 - end].as_ref()) => {
+                    given.lanes[index].1
+                }
                 classes if general_lanes.contains(&index) => classes,
                 classes => classes & VehicleClass::Bus.into(),
             };

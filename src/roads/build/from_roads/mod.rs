@@ -12,6 +12,8 @@ mod close_approaches;
 mod connections;
 mod control;
 mod dead_ends;
+mod given_connections;
+mod given_paths;
 mod heights;
 mod islands;
 mod junction_extents;
@@ -46,9 +48,10 @@ use super::limits::NetworkError;
 use super::warnings::warning_at;
 use crate::geom::{Id, Polyline};
 use crate::roads::edits::CLOSURE_MATCH_RADIUS_M;
-use crate::roads::lane_graph::LaneGraph;
+use crate::roads::given::GivenNetwork;
+use crate::roads::lane_graph::{JunctionSpec, LaneGraph};
 use crate::roads::network::{JunctionId, LinkId, LinkIndex, RoadTotals};
-use crate::roads::{Road, RoadClass, RoadShape, Side};
+use crate::roads::{JunctionControl, Road, RoadClass, RoadShape, Side};
 
 /// A lane graph, with the by-products of laying it out.
 pub(super) struct RoadLayout {
@@ -59,7 +62,7 @@ pub(super) struct RoadLayout {
 
 /// Finds the junctions of the roads, gives them heights, and lays their lanes and connections.
 pub(super) fn lay_out(
-    roads: &[Road],
+    (roads, given): (&[Road], Option<&GivenNetwork>),
     drive_on: Side,
     controls: ControlChoices,
     land_height: &LandHeight,
@@ -88,8 +91,26 @@ pub(super) fn lay_out(
     warnings
         .extend(warning_at("too many roads meet for one junction, so they all end", &layout.too_complex_junctions()));
 
+    let is_mistimed = |junction: &&JunctionSpec| {
+        let stages = junction.phases.iter().filter(|phase| !phase.is_protected_turn).count();
+        junction.plan.as_ref().is_some_and(|plan| ![0, stages].contains(&plan.splits_s.len()))
+    };
+    let mistimed: Vec<DVec2> = lane_graph.junctions.iter().filter(is_mistimed).map(|it| it.centre.truncate()).collect();
+    warnings.extend(warning_at("a junction's `splits` do not match its number of stages", &mistimed));
+
     let bans = BannedSequences::new(&graph, roads);
     lane_graph.banned_routes = banned_routes::find_banned_routes(&bans, &graph, &layout, &lane_graph.links);
+    if let Some(given) = given {
+        let is_as_given = |junction: JunctionId| {
+            let cluster = &layout.clusters[junction.index()];
+            let is_given_end =
+                |&(_, end): &(LinkId, section::SectionEnd)| graph.sections[end.section].is_given_end(end.end);
+            controls.default_control == JunctionControl::Auto
+                && cluster.control_override.is_none()
+                && cluster.ends.iter().all(is_given_end)
+        };
+        given_connections::add_given_connections(&mut lane_graph, given, is_as_given);
+    }
     add_connections(&mut lane_graph, &graph, &layout, &bans);
     Ok(RoadLayout { lane_graph, warnings, detection })
 }
@@ -130,7 +151,8 @@ fn swallowed_roads(lines: &[(&Road, Polyline)], graph: &SectionGraph, layout: &J
 fn absorbed_mapped_roads(graph: &SectionGraph, layout: &JunctionLayout) -> Vec<DVec2> {
     const NOTABLE_M: f64 = 45.0;
     let inner = layout.clusters.iter().flat_map(|cluster| &cluster.inner_sections).map(|&index| &graph.sections[index]);
-    let notable = inner.filter(|section| section.is_mapped() && section.line.length_m() > NOTABLE_M);
+    let notable = inner
+        .filter(|section| section.is_mapped() && section.road.given.is_none() && section.line.length_m() > NOTABLE_M);
     notable.map(|section| section.line.point_at(section.line.length_m() / 2.0).truncate()).collect()
 }
 
@@ -223,6 +245,9 @@ fn add_connections(lane_graph: &mut LaneGraph, graph: &SectionGraph, layout: &Ju
             &last_turns,
         )
     };
-    let plans: Vec<connections::JunctionCurves> = layout.clusters.par_iter().enumerate().map(plan).collect();
+    let is_unjoined =
+        |(index, _): &(usize, _)| lane_graph.junctions[JunctionId::from_index(*index)].priorities.is_none();
+    let plans: Vec<connections::JunctionCurves> =
+        layout.clusters.par_iter().enumerate().filter(is_unjoined).map(plan).collect();
     plans.into_iter().for_each(|plan| plan.add_to(lane_graph));
 }

@@ -96,6 +96,11 @@ impl RoadSection<'_> {
         matches!(self.road.shape, RoadShape::Mapped { .. })
     }
 
+    /// Whether one end of the section is an end of a SUMO edge, and no cut that an edit has made.
+    pub(super) fn is_given_end(&self, end: usize) -> bool {
+        self.road.given.is_some() && self.map_ends[end].last_node_ids.is_some_and(|[_, id]| id >= 0)
+    }
+
     pub(super) fn is_planned(&self) -> bool {
         matches!(self.road.shape, RoadShape::Planned { .. })
     }

@@ -3,16 +3,17 @@
 
 use std::collections::BTreeMap;
 
-use egui::{Color32, Grid, RichText, Ui};
+use egui::{Color32, Grid, Ui};
 use glam::DVec3;
 
+use super::signal_timing;
 use crate::app::session::Session;
 use crate::app::ui::picking::junction_with_centre;
 use crate::app::ui::viewport::{PICK_RADIUS_POINTS, Viewport};
 use crate::app::ui::{theme, widgets};
 use crate::roads::EnvelopeSize;
 use crate::roads::Network;
-use crate::roads::network::{ApproachControl, Arm, ConnectorId, Junction, JunctionId, SignalGroup};
+use crate::roads::network::{ApproachControl, Arm, ConnectorId, Junction, JunctionId};
 use crate::traffic::{STANDING_M_S, SignalAspect, TripId};
 
 pub(in crate::app::ui::tools) struct JunctionInspector {
@@ -43,7 +44,7 @@ fn paths_conflict(network: &Network, junction: &Junction, a: ConnectorId, b: Con
 }
 
 /// The compass direction in which an arm leaves its junction.
-fn compass_direction(arm: &Arm) -> &'static str {
+pub(super) fn compass_direction(arm: &Arm) -> &'static str {
     ["E", "NE", "N", "NW", "W", "SW", "S", "SE"]
         [(arm.outward.to_angle().to_degrees() / 45.0).round().rem_euclid(8.0) as usize]
 }
@@ -132,7 +133,7 @@ impl JunctionInspector {
         }
     }
 
-    pub(super) fn show_card(&self, ui: &mut Ui, session: &Session) {
+    pub(super) fn show_card(&self, ui: &mut Ui, session: &mut Session) {
         let (network, traffic) = (session.world.network(), session.world.traffic());
         let Some(id) = self.find_junction(network) else { return };
         let junction = &network.junctions[id];
@@ -168,7 +169,7 @@ impl JunctionInspector {
         });
         widgets::hint(ui, &hint);
         self.show_delays(ui, session, junction);
-        show_signal_phases(ui, session, id);
+        signal_timing::show(ui, session, id);
     }
 
     fn show_delays(&self, ui: &mut Ui, session: &Session, junction: &Junction) {
@@ -192,8 +193,8 @@ impl JunctionInspector {
                     .filter(|&(_, speed_m_s, _)| speed_m_s < STANDING_M_S)
                     .map(|(.., stood_s)| stood_s)
                     .collect();
-                ui.label(compass_direction(arm))
-                    .on_hover_text(network.links[arm.link].display_name().unwrap_or("A road with no name"));
+                let name = network.links[arm.link].display_name().unwrap_or("A road with no name");
+                ui.label(compass_direction(arm)).on_hover_text(format!("{name}, edge {}", network.edge_name(way)));
                 ui.label(waits_s.len().to_string());
                 ui.label(format!("{:.0} s", waits_s.into_iter().fold(0.0, f32::max)));
                 ui.label(delay.passed.to_string());
@@ -204,30 +205,6 @@ impl JunctionInspector {
                 });
                 ui.end_row();
             }
-        });
-    }
-}
-
-fn show_signal_phases(ui: &mut Ui, session: &Session, id: JunctionId) {
-    let (junction, traffic) = (&session.world.network().junctions[id], session.world.traffic());
-    if !junction.phases.is_empty() {
-        widgets::section_heading(ui, "Phases");
-    }
-    let (current, elapsed_s) = traffic.signal_phase(id);
-    ui.spacing_mut().item_spacing.y = 1.0;
-    for (index, phase) in junction.phases.iter().enumerate() {
-        let arms = (0..junction.arms.len()).filter(|&arm| phase.green_groups & SignalGroup::new(arm, false).bit() != 0);
-        let names: Vec<&str> = arms.clone().map(|arm| compass_direction(&junction.arms[arm])).collect();
-        let text = format!(
-            "{}{}",
-            names.join(" and "),
-            if phase.is_protected_turn { " alone, if its turns find no gap" } else { "" }
-        );
-        let is_green = arms.clone().all(|arm| traffic.aspect(id, SignalGroup::new(arm, false)) == SignalAspect::Green);
-        ui.label(match index == current {
-            true if is_green => RichText::new(format!("{text}: green for {elapsed_s:.0} s")).color(theme::GREEN),
-            true => RichText::new(format!("{text}: next")).color(theme::ACCENT),
-            false => RichText::new(text).color(theme::MUTED),
         });
     }
 }

@@ -1,11 +1,14 @@
 //! The inspector tool, which explains the vehicle or the junction that the user clicks.
 
 mod junction;
+mod signal_timing;
+mod time_space;
 mod vehicle;
 
 use egui::{Color32, Context, CursorIcon, Key, Ui};
 
 use self::junction::JunctionInspector;
+use self::time_space::TimeSpaceDiagram;
 pub(in crate::app::ui) use self::vehicle::BREAKDOWN_DURATION_S;
 use self::vehicle::{VehicleInspector, draw_vehicle_tag};
 use crate::app::session::Session;
@@ -20,6 +23,7 @@ pub(super) enum Inspector {
     NothingSelected,
     Vehicle(Box<VehicleInspector>),
     Junction(JunctionInspector),
+    Route(TimeSpaceDiagram),
 }
 
 impl Inspector {
@@ -39,6 +43,7 @@ impl Inspector {
             Self::NothingSelected => true,
             Self::Vehicle(vehicle) => vehicle.update(viewport, session),
             Self::Junction(junction) => junction.update(viewport, session),
+            Self::Route(diagram) => diagram.update(context, viewport, session),
         };
         if !still_exists {
             if matches!(std::mem::take(self), Self::Vehicle(_)) {
@@ -62,7 +67,15 @@ impl Inspector {
             Self::NothingSelected => {
                 widgets::hint(ui, "Click a vehicle or a junction. Pausing with P makes a vehicle easier to catch.")
             }
-            Self::Vehicle(vehicle) => vehicle.show_card(ui, session),
+            Self::Vehicle(vehicle) => {
+                if let Some(diagram) = vehicle.show_card(ui, session) {
+                    *self = Self::Route(diagram);
+                }
+            }
+            Self::Route(_) => widgets::hint(
+                ui,
+                "Each line is a vehicle on the blue route, and is flat while it stands. Red bars are red lights. Esc closes the diagram.",
+            ),
             Self::Junction(junction) => junction.show_card(ui, session),
         }
     }

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use egui::{Color32, Context, CursorIcon, RichText, Ui};
 use glam::DVec3;
 
+use super::time_space::TimeSpaceDiagram;
 use crate::app::ride::{FollowCamera, FollowMode};
 use crate::app::session::Session;
 use crate::app::ui::picking::body_centre;
@@ -91,7 +92,8 @@ impl VehicleInspector {
         }
     }
 
-    pub(super) fn show_card(&mut self, ui: &mut Ui, session: &mut Session) {
+    /// Returns a diagram along the vehicle's route, if the user has asked for one.
+    pub(super) fn show_card(&mut self, ui: &mut Ui, session: &mut Session) -> Option<TimeSpaceDiagram> {
         let Some(VehicleInspection {
             view,
             reason,
@@ -100,11 +102,13 @@ impl VehicleInspector {
             edge: way,
             route,
             route_time_s,
+            trip,
+            edges,
         }) = &self.inspection
         else {
-            return;
+            return None;
         };
-        widgets::section_heading(ui, &format!("{} {}", view.kind.name(), view.id.0));
+        widgets::section_heading(ui, &format!("{} {}", view.kind.name(), session.world.traffic().name_of(trip)));
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             for (seat, name, tooltip) in [
@@ -140,6 +144,7 @@ impl VehicleInspector {
 
         let network = session.world.network();
         let link = network.edges.get(crate::geom::Id::index(*way)).map(|way| &network.links[way.link]);
+        let given = link.and_then(|link| link.given_as(*way));
         let to_go =
             format!("{:.1} km, {:.0} min", Polyline::new(route.clone()).length_m() / 1e3, (route_time_s / 60.0).ceil());
         ui.scope(|ui| {
@@ -149,6 +154,15 @@ impl VehicleInspector {
                 link.and_then(|link| link.display_name()).unwrap_or("a road with no name"),
                 "The road that the vehicle is on, or is turning into",
             );
+            if let Some(given) = given {
+                widgets::value_row(ui, "Edge", &given.id, "The edge's id in the SUMO network");
+                widgets::value_row(
+                    ui,
+                    "Type",
+                    session.world.traffic().type_name_of(trip),
+                    "The id of the vehicle's type",
+                );
+            }
             widgets::value_row(ui, "To go", to_go, "The rest of the blue route, at current travel times");
             widgets::value_row(
                 ui,
@@ -163,6 +177,9 @@ impl VehicleInspector {
                 "The vehicle's acceleration in the latest tick",
             );
         });
+        let tooltip = "Plots all the traffic along the rest of this route, with its red lights";
+        let diagram = ui.button("Time-space diagram").on_hover_text(tooltip).clicked();
+        let diagram = diagram.then(|| TimeSpaceDiagram::along(session.world.traffic().network(), edges));
         let series = |column: usize| self.samples.iter().map(|sample| [sample[0], sample[column]]).collect();
         plot::time_series(
             ui,
@@ -180,5 +197,6 @@ impl VehicleInspector {
             [-10.0, 10.0],
             theme::ACCENT,
         );
+        diagram
     }
 }

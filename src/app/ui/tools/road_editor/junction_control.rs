@@ -31,7 +31,7 @@ pub(super) fn show_junction_card(ui: &mut Ui, session: &mut Session, centre: DVe
     widgets::section_heading(ui, "Junction");
     widgets::value_row(ui, "Now", junction.kind.name(), "The junction's current control. A roundabout's cannot change");
     let ring = (junction.kind != JunctionKind::Roundabout).then(|| roundabout_for(session, junction));
-    let current = session.world.scene().edits.control_lookup()(centre);
+    let current = session.world.scene().edits.control_lookup()(centre).map(|chosen| chosen.control);
     let row = ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         CONTROL_BUTTONS.map(|(control, label, tooltip)| {

@@ -38,6 +38,7 @@ impl PathId {
                 let connector = &network.connectors[id];
                 let is_only_exit = network.lanes[connector.from].connectors.len() == 1;
                 let rank = match connector.turn {
+                    _ if connector.required.is_open() => 5,
                     Turn::UTurn => 0,
                     Turn::Left | Turn::Right if !is_only_exit => 1,
                     _ => 3,

@@ -1,0 +1,185 @@
+//! Follows every trip from tick to tick, and writes a record of each.
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use crate::formats::{DrivenTrip, FormatError, TableWriter, TripinfoWriter, rounded_cell};
+use crate::geom::Id;
+use crate::roads::network::EdgeId;
+use crate::traffic::{AskedTrip, STANDING_M_S, Traffic, TripId, TripOutcome, TripSource, VehicleLocation};
+
+pub(crate) const TRIP_COLUMNS: &[&str] = &[
+    "id",
+    "kind",
+    "outcome",
+    "start_s",
+    "end_s",
+    "duration_s",
+    "length_m",
+    "mean_speed",
+    "standing_s",
+    "from_x",
+    "from_y",
+    "to_x",
+    "to_y",
+    "flow",
+    "asked_s",
+    "time_loss_s",
+    "name",
+    "type",
+];
+
+/// A trip's line in GeoJSON gets another point each time that the vehicle has moved this far.
+const TRAIL_STEP_M: f64 = 15.0;
+
+struct OpenTrip {
+    driven: DrivenTrip,
+    /// The points of the trip's line so far.
+    trail: Vec<DVec2>,
+    /// The latest edge that the vehicle has been on.
+    edge: Option<EdgeId>,
+}
+
+/// What one vehicle has done in one tick on an edge.
+pub(super) struct EdgeStep {
+    pub edge: EdgeId,
+    /// If the vehicle is new to the edge, the edge that it was on before, if any.
+    pub entered_from: Option<Option<EdgeId>>,
+    pub distance_m: f64,
+    pub time_s: f64,
+    pub lost_s: f64,
+    pub is_queuing: bool,
+}
+
+pub(crate) struct TripLog {
+    under_way: FxHashMap<TripId, OpenTrip>,
+    /// The number of ended trips that have been read from the traffic.
+    trips_ended: usize,
+    table: Option<TableWriter>,
+    tripinfo: Option<TripinfoWriter>,
+    /// The trips that were asked for before this long into the run are not written.
+    warm_up_s: f64,
+}
+
+impl TripLog {
+    pub(crate) fn new(table: Option<TableWriter>, tripinfo: Option<TripinfoWriter>, warm_up_s: f64) -> Self {
+        Self { under_way: FxHashMap::default(), trips_ended: 0, table, tripinfo, warm_up_s }
+    }
+
+    pub(super) fn writes_anything(&self) -> bool {
+        self.table.is_some() || self.tripinfo.is_some()
+    }
+
+    /// Adds the latest tick to the trips' totals, and writes each trip that has ended.
+    pub(super) fn record_tick(
+        &mut self,
+        traffic: &Traffic,
+        mut on_edge: impl FnMut(EdgeStep),
+    ) -> Result<(), FormatError> {
+        let now_s = traffic.clock_s();
+        for now in traffic.locations() {
+            let OpenTrip { driven, trail, edge } =
+                self.under_way.entry(now.trip.id).or_insert_with(|| OpenTrip::new(now, now_s));
+            let (time_s, distance_m) = (now_s - driven.end_s, now.axle.distance(driven.last.axle));
+            let is_standing = |it: &VehicleLocation| it.speed_m_s.abs() < STANDING_M_S && !it.is_at_stop;
+            let lost_s =
+                if now.is_at_stop { 0.0 } else { (time_s - distance_m / f64::from(now.desired_speed_m_s)).max(0.0) };
+            if let Some(on) = now.edge {
+                let entered_from = Some(edge.replace(on)).filter(|&before| before != now.edge);
+                on_edge(EdgeStep { edge: on, entered_from, distance_m, time_s, lost_s, is_queuing: is_standing(&now) });
+            }
+            driven.standing_s += if is_standing(&now) { time_s } else { 0.0 };
+            driven.at_stops_s += if now.is_at_stop { time_s } else { 0.0 };
+            driven.halts += u32::from(is_standing(&now) && !is_standing(&driven.last));
+            driven.time_loss_s += lost_s;
+            (driven.last, driven.end_s, driven.length_m) = (now, now_s, driven.length_m + distance_m);
+            if self.table.is_some() && trail.last().is_some_and(|last| last.distance(now.axle) > TRAIL_STEP_M) {
+                trail.push(now.axle);
+            }
+        }
+        for ended in traffic.trips_ended_after(self.trips_ended) {
+            self.trips_ended += 1;
+            let open = self.under_way.remove(&ended.trip.id);
+            self.write_row(traffic, &ended.trip, ended.outcome.name(), open.as_ref())?;
+            if ended.outcome == TripOutcome::Arrived
+                && self.counts(traffic, &ended.trip)
+                && let Some((tripinfo, open)) = self.tripinfo.as_mut().zip(open)
+            {
+                tripinfo.write(traffic, &open.driven)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the trips that are still driving or waiting, and closes the files.
+    pub(super) fn finish(mut self, traffic: &Traffic) -> Result<(), FormatError> {
+        let under_way = std::mem::take(&mut self.under_way);
+        let driving = under_way.values().map(|open| (&open.driven.last.trip, "driving", Some(open)));
+        let mut open: Vec<_> = driving.chain(traffic.backlog().map(|trip| (trip, "waiting", None))).collect();
+        open.sort_unstable_by_key(|(trip, ..)| trip.id);
+        open.into_iter().try_for_each(|(trip, outcome, open)| self.write_row(traffic, trip, outcome, open))?;
+        self.table.map(TableWriter::finish).transpose()?;
+        self.tripinfo.map_or(Ok(()), TripinfoWriter::finish)
+    }
+
+    fn counts(&self, traffic: &Traffic, trip: &AskedTrip) -> bool {
+        trip.asked as f64 * traffic.step_s() >= self.warm_up_s
+    }
+
+    /// `open` is `None` for a trip that never entered the road, whose row has no figures and no line.
+    fn write_row(
+        &mut self,
+        traffic: &Traffic,
+        trip: &AskedTrip,
+        outcome: &str,
+        open: Option<&OpenTrip>,
+    ) -> Result<(), FormatError> {
+        let counts = self.counts(traffic, trip);
+        let Some(table) = self.table.as_mut().filter(|_| counts) else { return Ok(()) };
+        let mut values = vec![trip.id.0.into(), traffic.kind_of(trip).name().into(), outcome.into()];
+        let driven = open.map(|open| &open.driven);
+        if let Some(DrivenTrip { start_s, end_s, length_m, standing_s, first, last, .. }) = driven {
+            let duration_s = end_s - start_s;
+            let figures = [*start_s, *end_s, duration_s, *length_m, length_m / duration_s, *standing_s];
+            values.extend(figures.map(|figure| rounded_cell(figure, 2)));
+            values = with_ends(values, [first.axle, last.axle]);
+        }
+        let is_scheduled = matches!(trip.source, TripSource::Scheduled { .. });
+        let asked = [
+            if let TripSource::Flow(flow) = trip.source { (flow.index() + 1).into() } else { Value::Null },
+            rounded_cell(traffic.begin_s() + trip.asked as f64 * traffic.step_s(), 2),
+            driven.map_or(Value::Null, |driven| rounded_cell(driven.time_loss_s, 2)),
+            is_scheduled.then(|| traffic.name_of(trip)).into(),
+            is_scheduled.then(|| traffic.type_name_of(trip)).into(),
+        ];
+        values.resize(TRIP_COLUMNS.len() - asked.len(), Value::Null);
+        values.extend(asked);
+        table.write(&values, || open.map_or_else(Vec::new, |open| [&open.trail[..], &[open.driven.last.axle]].concat()))
+    }
+}
+
+impl OpenTrip {
+    fn new(first: VehicleLocation, start_s: f64) -> Self {
+        let driven = DrivenTrip {
+            first,
+            last: first,
+            start_s,
+            end_s: start_s,
+            length_m: 0.0,
+            standing_s: 0.0,
+            halts: 0,
+            at_stops_s: 0.0,
+            time_loss_s: 0.0,
+        };
+        Self { driven, trail: vec![first.axle], edge: None }
+    }
+}
+
+/// Appends the x and y of a start and an end to the values of a row.
+pub(super) fn with_ends(values: impl IntoIterator<Item = Value>, ends: [DVec2; 2]) -> Vec<Value> {
+    values
+        .into_iter()
+        .chain(ends.into_iter().flat_map(|end| end.to_array()).map(|metres| rounded_cell(metres, 1)))
+        .collect()
+}
