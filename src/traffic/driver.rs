@@ -6,7 +6,7 @@ use super::model::braking;
 use super::model::idm::{Idm, JAM_GAP_M};
 use super::model::lateral_shift::MIN_LANE_CHANGE_S;
 use super::timetable::GivenType;
-use super::vehicle_type::VehicleType;
+use super::vehicle_type::{GIVEN_ACCELERATION_M_S2, VehicleType};
 use crate::roads::network::TOP_SPEED_FACTOR;
 
 const MIN_JAM_GAP_M: f32 = 1.4;
@@ -22,6 +22,8 @@ pub(crate) struct Driver {
     /// The desired speed divided by the speed limit.
     pub speed_factor: f32,
     pub top_speed_m_s: f32,
+    /// The most that the vehicle can accelerate, if that is less than IDM's `a`.
+    pub top_acceleration_m_s2: f32,
     /// The multiple of the scene's MOBIL politeness that this driver has.
     pub politeness_factor: f32,
     /// The gap that the driver leaves to a standing vehicle, which is IDM's `s0`.
@@ -42,6 +44,7 @@ impl Driver {
             idm: Idm::new(vehicle_type.acceleration_m_s2, vehicle_type.braking_m_s2, time_gap_s),
             speed_factor: 1.0,
             top_speed_m_s: vehicle_type.top_speed_km_h / 3.6,
+            top_acceleration_m_s2: f32::MAX,
             politeness_factor: 1.0,
             jam_gap_m: JAM_GAP_M,
             lane_offset_m: 0.0,
@@ -73,7 +76,9 @@ impl Driver {
     /// queue is as long as the type says.
     pub(crate) fn as_given(self, given: &GivenType, speed_factor: f32) -> Self {
         let jam_gap_m = (given.length_m + given.gap_m - given.kind.body().length_m).max(MIN_JAM_GAP_M);
-        Self { speed_factor, jam_gap_m, ..self }
+        let is_weak = given.acceleration_m_s2 < GIVEN_ACCELERATION_M_S2[0];
+        let top_acceleration_m_s2 = if is_weak { given.acceleration_m_s2 } else { f32::MAX };
+        Self { speed_factor, jam_gap_m, top_acceleration_m_s2, ..self }
     }
 
     #[inline]

@@ -13,9 +13,10 @@ use crate::geom::{Id, IdVec, typed_id};
 use crate::roads::EnvelopeSize;
 use crate::roads::VehicleClass;
 
-/// The limits on a timetable's types. SUMO's `decel` is the hardest that a driver plans to brake, and IDM's is the usual
-/// braking, which must leave a reserve.
-const MAX_ACCELERATION_M_S2: f32 = 2.3;
+/// The range of IDM's `a` for a timetable's types. It also sets how closely a driver keeps up with its leader, which in
+/// SUMO does not depend on the engine. So a weaker vehicle has the least `a`, and a limit on its acceleration besides.
+pub(super) const GIVEN_ACCELERATION_M_S2: [f32; 2] = [1.9, 2.3];
+/// SUMO's `decel` is the hardest that a driver plans to brake, and IDM's is the usual braking, which leaves a reserve.
 const GIVEN_BRAKING_M_S2: [f32; 2] = [1.5, 2.8];
 const MIN_TIME_GAP_S: f32 = 0.8;
 
@@ -184,7 +185,7 @@ impl VehicleTypes {
     pub(crate) fn of(settings: &TrafficSettings) -> Self {
         let given = settings.timetable.iter().flat_map(|timetable| &timetable.types).map(|given| VehicleType {
             class: given.class,
-            acceleration_m_s2: given.acceleration_m_s2.min(MAX_ACCELERATION_M_S2),
+            acceleration_m_s2: given.acceleration_m_s2.clamp(GIVEN_ACCELERATION_M_S2[0], GIVEN_ACCELERATION_M_S2[1]),
             braking_m_s2: given.braking_m_s2.clamp(GIVEN_BRAKING_M_S2[0], GIVEN_BRAKING_M_S2[1]),
             extra_time_gap_s: given.time_gap_s.max(MIN_TIME_GAP_S) - settings.time_gap_s,
             top_speed_km_h: 3.6 * given.top_speed_m_s,

@@ -72,8 +72,8 @@ pub(super) fn read_rules(element: &Element, first: &SumoEdge) -> Result<Departur
         _ => text.parse().ok().filter(|it| (0.0..1e3).contains(it)).map(DepartSpeed::Given),
     })?;
     Ok(DepartureRules {
-        lane: lane.unwrap_or(DepartLane::First),
+        lane: lane.unwrap_or(DepartLane::Best),
         position: position.unwrap_or(DepartPosition::Start),
-        speed: speed.unwrap_or(DepartSpeed::Given(0.0)),
+        speed: speed.unwrap_or(DepartSpeed::Highest),
     })
 }

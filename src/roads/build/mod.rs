@@ -8,6 +8,7 @@ mod from_roads;
 mod joining;
 pub(crate) mod junction_detection;
 mod limits;
+mod needed_room;
 mod warnings;
 
 pub(crate) use self::detection_grid::{DetectionGrid, SearchCounts, TimedSearch};
@@ -21,6 +22,9 @@ pub(crate) use self::warnings::warning_at;
 pub(crate) use super::envelope::TRACKING_MARGIN_M;
 use super::given::GivenNetwork;
 use super::{Edits, JunctionControl, Network, Road, Side};
+
+/// The roads are laid out at most this often in search of room for a scenario's routes.
+const MAX_LAYOUTS: usize = 6;
 
 /// The settings with which roads are built into a network.
 pub(crate) struct NetworkBuilder<'a> {
@@ -67,13 +71,22 @@ impl<'a> NetworkBuilder<'a> {
 
     pub(crate) fn build(&self, roads: &[Road]) -> Result<BuiltNetwork, NetworkError> {
         let (no_edits, no_sweeps) = (Edits::default(), SweepCache::default());
-        let controls = ControlChoices { default_control: self.control, edits: self.edits.unwrap_or(&no_edits) };
-        let RoadLayout { mut lane_graph, mut warnings, detection } =
-            from_roads::lay_out((roads, self.given), self.drive_on, controls, self.land_height)?;
-        let stray_closures = from_roads::close_links(&mut lane_graph, &controls.edits.closures);
-
-        let (network, sweep_cache) =
-            from_lanes::assemble(lane_graph, self.earlier_sweeps.unwrap_or(&no_sweeps), &mut warnings);
+        let (edits, mut room) = (self.edits.unwrap_or(&no_edits), Vec::new());
+        let (mut latest_sweeps, mut layouts) = (None, 0);
+        let (network, sweep_cache, mut warnings, detection, stray_closures) = loop {
+            let controls = ControlChoices { default_control: self.control, edits, room: &room };
+            let RoadLayout { mut lane_graph, mut warnings, detection, mut needed_room } =
+                from_roads::lay_out((roads, self.given), self.drive_on, controls, self.land_height)?;
+            let stray_closures = from_roads::close_links(&mut lane_graph, &edits.closures);
+            let earlier = latest_sweeps.as_ref().or(self.earlier_sweeps).unwrap_or(&no_sweeps);
+            let (network, sweep_cache) = from_lanes::assemble(lane_graph, earlier, (&mut warnings, &mut needed_room));
+            layouts += 1;
+            if needed_room.is_empty() || layouts == MAX_LAYOUTS {
+                break (network, sweep_cache, warnings, detection, stray_closures);
+            }
+            room.extend(needed_room);
+            latest_sweeps = Some(sweep_cache);
+        };
         warnings.extend(warning_at("a closure finds no road", &stray_closures));
         if network.links.is_empty() && !roads.is_empty() {
             warnings.push("no road is long enough to drive on".into());

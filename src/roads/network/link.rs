@@ -158,6 +158,8 @@ pub(crate) struct Lane {
     pub access: AccessMask,
     /// Whether the lane ends in a merge, where its vehicles take turns with those of another lane.
     pub merges: bool,
+    /// Whether the lane is one of the short ones that a SUMO network cuts its roads into.
+    pub is_short_piece: bool,
     /// Whether the lane begins where two lanes merge into it.
     pub starts_at_merge: bool,
     /// Whether vehicles may never queue on the lane, however long it is, as on a small roundabout.

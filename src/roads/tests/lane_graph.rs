@@ -108,7 +108,7 @@ fn crossing(north_access: AccessMask) -> Network {
         });
     }
     let mut warnings = Vec::new();
-    let (network, _) = assemble(graph, &SweepCache::default(), &mut warnings);
+    let (network, _) = assemble(graph, &SweepCache::default(), (&mut warnings, &mut Vec::new()));
     assert_eq!(warnings, [""; 0]);
     network
 }

@@ -92,7 +92,7 @@ pub(crate) fn scan_constraints(network: &Network, state: &TrafficState, id: Vehi
             to_turn_m: FAR_M,
             turn_speed_m2_s2: 0.0,
             max_speed_m_s: f32::MAX,
-            max_acceleration_m_s2: f32::MAX,
+            max_acceleration_m_s2: vehicle.driver.top_acceleration_m_s2,
         },
         replan: ReplanInterval::WhenWoken,
         ranking: [(None, f32::MAX); 2],

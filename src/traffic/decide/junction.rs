@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 
 use super::gridlock::{jammed_ring_exit, ring_exit_that_would_gridlock, would_close_circle};
 use super::kerb::can_pull_over_from;
-use super::lane_plan::best_connector;
+use super::lane_plan::{best_connector, connector_with_room};
 use super::lane_suitability::{last_chance_to_change_m, wait_for_lane_at_m};
 use super::right_of_way::obey_junction_control;
 use super::ring_order::must_follow_on_ring;
 use super::room::{can_wait_on, has_room_after, unbooked_m};
 use super::single_track::{can_overbook, oncoming_with_priority};
 use crate::roads::Network;
-use crate::roads::network::{ConnectorId, Lane};
+use crate::roads::network::{ApproachControl, ConnectorId, Lane};
 use crate::traffic::driver::Driver;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::LINE_MARGIN_M;
@@ -24,6 +24,10 @@ use crate::traffic::traffic_state::TrafficState;
 
 /// At a merge everyone asks this long before arriving, whatever their speed, so that they go in order of arrival.
 pub(crate) const MERGE_NOTICE_S: f32 = 8.0;
+
+/// A driver on a short lane with less room left than this asks for its next junction from as far off as this.
+const CROWDED_ROOM_M: f32 = 15.0;
+const EARLY_NOTICE_M: f32 = 70.0;
 
 /// After standing this long, a driver checks for room on its exit even while it has no right of way.
 const LOOK_FOR_ROOM_S: f32 = 15.0;
@@ -55,6 +59,19 @@ pub(crate) fn is_time_to_ask(driver: &Driver, speed_m_s: f32, lane: &Lane, to_li
     driver.is_within_horizon(speed_m_s, to_line_m) || lane.merges && to_line_m <= speed_m_s * MERGE_NOTICE_S
 }
 
+/// Whether a vehicle asks for its next junction early, because its booking would keep its followers out of a short lane.
+/// Only a driver with priority and no signal does, since its claim then takes nothing from anyone.
+#[inline]
+fn frees_short_lane(network: &Network, state: &TrafficState, id: VehicleId) -> bool {
+    let foremost = state.occupancy.foremost(id);
+    let lane = &network.lanes[foremost.lane];
+    let is_free = |via: ConnectorId| network.connectors[via].approach == ApproachControl::Free;
+    lane.is_short_piece
+        && lane.stop_line_m - foremost.nose_m() < EARLY_NOTICE_M
+        && unbooked_m(network, state, foremost.lane) < CROWDED_ROOM_M
+        && state.routes.lane_plan(id).next_connector.is_some_and(is_free)
+}
+
 /// The request is empty unless the vehicle is near its junction and everyone ahead of it has been admitted.
 #[inline(always)]
 pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: VehicleId) -> AdmissionRequest {
@@ -67,7 +84,8 @@ pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: Veh
         vehicle.has_obligation
             && state.vehicles.trip(id).courtesy.is_some_and(|courtesy| courtesy.lane == foremost.lane)
     };
-    if is_time_to_ask(&vehicle.driver, state.motion.speed_m_s(id), lane, to_line_m)
+    if (is_time_to_ask(&vehicle.driver, state.motion.speed_m_s(id), lane, to_line_m)
+        || lane.is_short_piece && frees_short_lane(network, state, id))
         && !lane_plan.ends_in_lane
         && !lane_plan.stops_here
         && !foremost.is_held_at_entry
@@ -77,6 +95,7 @@ pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: Veh
         request.refusal = match lane_plan.next_connector {
             None => has_missed_turn(network, state, id).then_some(AdmissionRefusal::NoRoute),
             Some(next) if state.occupancy.is_first_waiting(foremost) => {
+                let next = if state.routes[id].is_fixed { connector_with_room(network, state, id, next) } else { next };
                 // Oncoming traffic is looked at last, so that a driver who is refused for it is otherwise ready to go.
                 gather_connectors(network, state, id, (next, to_line_m), &mut request).err().or_else(|| {
                     let driven =

@@ -1,5 +1,6 @@
 //! Which lanes and connectors suit a route, looking through the next few junctions.
 
+use super::room::unbooked_m;
 use crate::roads::network::{ConnectorId, EdgeId, LaneId};
 use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
@@ -97,6 +98,32 @@ pub(crate) fn best_connector(
     let route = RouteAhead::of(state, id, depth);
     cheapest_connector(network, lane, route, &entry_costs(network, &state.occupancy, route, 1))
         .map(|(connector, _)| connector)
+}
+
+/// The planned connector, or one into another lane of the same edge that suits the route as well and has a much shorter
+/// queue. A SUMO network lets one lane feed several, and counts on all of them filling.
+pub(crate) fn connector_with_room(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    planned: ConnectorId,
+) -> ConnectorId {
+    const SHORTER_BY_M: f32 = 10.0;
+    let (from, exit) = (network.connectors[planned].from, &network.lanes[network.connectors[planned].to]);
+    let room_m = |via: ConnectorId| unbooked_m(network, state, network.connectors[via].to);
+    let (route, least_m) = (RouteAhead::of(state, id, 0), room_m(planned) + SHORTER_BY_M);
+    if room_m(planned) > exit.capacity_m() / 2.0 {
+        return planned;
+    }
+    let costs = std::cell::LazyCell::new(|| entry_costs(network, &state.occupancy, route, 1));
+    let is_better = |&via: &ConnectorId| {
+        let (connector, lane) = (&network.connectors[via], &network.lanes[network.connectors[via].to]);
+        lane.edge == exit.edge
+            && connector.access.allows(route.vehicle_type.class)
+            && room_m(via) > least_m
+            && costs[usize::from(lane.index)] <= costs[usize::from(exit.index)] + GENERAL_LANE_COST / 2.0
+    };
+    network.lanes[from].connectors.iter().find(is_better).unwrap_or(planned)
 }
 
 /// The cost of entering each lane of the route's next edge, which is `junctions` junctions ahead of the vehicle.

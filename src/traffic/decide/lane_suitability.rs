@@ -23,6 +23,8 @@ const ROUTE_BIAS_M_S2: f32 = 0.7;
 /// line.
 const SORTING_M: f32 = 150.0;
 const SORTING_S: f32 = 16.0;
+/// A scenario's drivers sort themselves sooner, as SUMO's do, since its demand leaves no time to push into a queue.
+const GIVEN_SORTING_M: f32 = 300.0;
 /// A breakdown nearer than this distance, or this time, is a reason to leave its lane.
 const OBSTACLE_SIGHT_M: f32 = 200.0;
 const OBSTACLE_SIGHT_S: f32 = 14.0;
@@ -147,7 +149,7 @@ impl LaneSuitability {
             usable_lanes: plan.usable_lanes,
             best_lanes: plan.best_lanes,
             to_end_m: parking_m.unwrap_or(network.lanes[own.lane].stop_line_m) - own.position_m,
-            sorting_m: SORTING_M.max(speed_m_s * SORTING_S),
+            sorting_m: if state.routes[id].is_fixed { GIVEN_SORTING_M } else { SORTING_M }.max(speed_m_s * SORTING_S),
         }
     }
 

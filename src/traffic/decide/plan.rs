@@ -85,6 +85,7 @@ fn wake_conditions(
         // The kernel knows only the driver's horizon, and at a merge the time to ask comes sooner.
         let asks_soon = to_line_m < (speed_m_s + 2.0) * (MERGE_NOTICE_S + DECISION_PERIOD_S);
         match (lane.merges, asks_soon) {
+            _ if lane.is_short_piece => ReplanInterval::Frequent,
             (true, true) => ReplanInterval::Frequent,
             (true, false) => ReplanInterval::Periodic,
             (false, _) => ReplanInterval::WhenWoken,

@@ -16,6 +16,8 @@ use crate::traffic::traffic_state::TrafficState;
 
 /// A trip along a single edge covers at least this distance, in which its vehicle fades in and out.
 const MIN_TRIP_M: f32 = 20.0;
+/// A trip that is later than this has found no gap at its first try.
+const LATE_S: f32 = 0.15;
 
 /// A trip that is due, with all that has been drawn for it.
 pub(super) struct ScheduledEntry<'a> {
@@ -76,6 +78,10 @@ impl ScheduledEntry<'_> {
             let mut departure =
                 Departure { type_id, driver: self.driver, lane, position_m, speed_m_s: 0.0, is_parked: false };
             departure.speed_m_s = match rules.speed {
+                // A trip that has had to wait rolls in behind its leader, as from a queue that reaches beyond the road.
+                _ if state.clock.seconds_since(self.trip.asked) > LATE_S => {
+                    joining_speed_m_s(network, state, &departure)
+                }
                 DepartSpeed::Given(0.0) => 0.0,
                 DepartSpeed::Given(speed_m_s) => speed_m_s.min(joining_speed_m_s(network, state, &departure)),
                 DepartSpeed::Highest => joining_speed_m_s(network, state, &departure),

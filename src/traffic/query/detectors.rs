@@ -1,10 +1,10 @@
 //! Induction loops, which count the vehicles that pass. They only read the traffic, and cost nothing unless asked for.
 
 use crate::roads::network::LaneId;
+use crate::traffic::Traffic;
 use crate::traffic::demand::courses::GivenEdges;
 use crate::traffic::ids::TripId;
 use crate::traffic::timetable::{GivenDetector, GivenPlace};
-use crate::traffic::Traffic;
 
 /// What a detector has measured since the start.
 #[derive(Clone, Copy, Default)]

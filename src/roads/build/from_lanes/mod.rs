@@ -26,13 +26,13 @@ use crate::roads::lane_graph::LaneGraph;
 pub(crate) fn assemble(
     mut graph: LaneGraph,
     earlier: &SweepCache,
-    warnings: &mut Vec<String>,
+    (warnings, needed_room): (&mut Vec<String>, &mut Vec<super::needed_room::NeededRoom>),
 ) -> (Network, SweepCache) {
     let mut banned_routes = std::mem::take(&mut graph.banned_routes);
     let mut tables = tables::from_lane_graph(graph);
     let setbacks = stop_lines::place_lines(&mut tables, &earlier.setbacks);
     traps::close_traps(&mut tables, &banned_routes);
-    let closed = clearance::enforce_clearance(&mut tables);
+    let closed = clearance::enforce_clearance(&mut tables, needed_room);
     warnings.extend(warning_at("a lane or turn is closed because it overlaps another road", &closed));
     // Closing a path for clearance can leave the lanes before it with no way out.
     traps::close_traps(&mut tables, &banned_routes);

@@ -7,6 +7,9 @@ use crate::geom::{Id, IdRange};
 use crate::roads::lane_graph::{Connection, EdgeSpec, JunctionSpec, LaneGraph};
 use crate::roads::network::{Connector, Edge, EdgeId, Junction, JunctionId, JunctionKind, Lane, NetworkTables};
 
+/// A lane that is shorter than this holds too few vehicles for a stream to book its room in the usual way.
+const SHORT_PIECE_M: f32 = 70.0;
+
 pub(super) fn from_lane_graph(graph: LaneGraph) -> NetworkTables {
     let mut tables = NetworkTables {
         edges: graph.edges.enumerated().map(|(id, spec)| edge_from_spec(&graph, id, spec)).collect(),
@@ -62,6 +65,7 @@ fn lanes_of_edge(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> impl Iterato
         connectors: IdRange::default(),
         ring: None,
         merges: false,
+        is_short_piece: false,
         starts_at_merge: false,
         keep_clear: false,
         is_single_track: lane.passing_place_m.is_some(),
@@ -85,6 +89,7 @@ fn add_junction(tables: &mut NetworkTables, spec: &mut JunctionSpec) {
         assert!(lane.connectors.is_empty(), "the connections that leave one lane must be consecutive");
         lane.connectors = IdRange::new(start..tables.connectors.len());
         lane.merges = lanes_take_turns && from_one_lane.iter().any(shares_exit);
+        lane.is_short_piece = spec.priorities.is_some() && lane.path.length_m < SHORT_PIECE_M;
     }
     tables.junctions.push(Junction {
         centre: spec.centre,

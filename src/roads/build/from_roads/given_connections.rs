@@ -9,6 +9,7 @@ use super::arcs::dubins_curve;
 use super::connections::{ConnectionCurve, HAIRPIN_RAD, PlannedConnection, classify_connection, lane_end};
 use super::given_paths::{ConnectionChain, GivenLayout, GivenPath};
 use crate::geom::Id;
+use crate::roads::build::needed_room::NeededRoom;
 use crate::roads::given::GivenNetwork;
 use crate::roads::lane_graph::LaneGraph;
 use crate::roads::network::{
@@ -17,9 +18,11 @@ use crate::roads::network::{
 use crate::roads::{AccessMask, EnvelopeSize, Turn, VehicleClass};
 
 /// A link is short if it has less than this length for each of its lanes.
-const SHORT_LINK_M_PER_LANE: f64 = 45.0;
+const SHORT_LINK_M_PER_LANE: f64 = 90.0;
 /// The radius on which each size of vehicle swings wide. It leaves some steering lock to spare.
 const SWING_RADII_M: [(EnvelopeSize, f64); 2] = [(EnvelopeSize::Light, 4.5), (EnvelopeSize::Heavy, 5.8)];
+/// Both links of a turn that has to loop give up this much, until it no longer has to.
+const ROOM_FOR_LOOP_M: f64 = 3.0;
 /// The gap that a driver who gives way needs. It is the least in the Highway Capacity Manual, since SUMO's drivers, whom
 /// a scenario's demand was fitted to, take smaller gaps than real ones.
 const CRITICAL_GAP_S: f32 = 4.1;
@@ -29,14 +32,16 @@ struct GivenCurve<'a> {
     curve: ConnectionCurve,
     chain: ConnectionChain<'a>,
     required: AccessMask,
+    /// Whether the lanes lie so awkwardly that the curve has to go round in a circle.
+    is_loop: bool,
 }
 
-/// Connects every junction for which `is_as_given` holds.
+/// Connects every junction for which `is_as_given` holds. Returns the room that would spare some turn a whole loop.
 pub(super) fn add_given_connections(
     graph: &mut LaneGraph,
     given: &GivenNetwork,
     is_as_given: impl Fn(JunctionId) -> bool,
-) {
+) -> Vec<NeededRoom> {
     let layout = GivenLayout::new(graph, given);
     let junctions: Vec<JunctionId> = graph.junctions.ids().filter(|&junction| is_as_given(junction)).collect();
     let plan = |&junction: &JunctionId| {
@@ -47,10 +52,23 @@ pub(super) fn add_given_connections(
     };
     let plans: Vec<_> = junctions.par_iter().map(plan).collect();
     graph.programs = given.programs.iter().map(|given| given.program.clone()).collect();
+    let mut needed_room = Vec::new();
     for (junction, curves, paths) in plans {
+        for PlannedConnection { from_arm, to_arm, .. } in
+            curves.iter().filter(|it| it.is_loop).map(|it| it.curve.planned)
+        {
+            for (arm, is_entry) in [(from_arm, true), (to_arm, false)] {
+                let arm = &graph.junctions[junction].arms[arm];
+                let link = &graph.links[arm.link];
+                let is_at_end =
+                    if is_entry { arm.incoming == Some(link.forward) } else { arm.outgoing != Some(link.forward) };
+                needed_room.extend(NeededRoom::at_end(link, is_at_end.into(), ROOM_FOR_LOOP_M));
+            }
+        }
         add_to_junction(graph, given, junction, &curves, &paths);
     }
     graph.programs.retain(|program| !program.links.is_empty());
+    needed_room
 }
 
 fn curves_from_arm<'a>(
@@ -138,6 +156,7 @@ impl<'a> MovementCurves<'a, '_> {
             required: required & curve.planned.access,
             curve,
             chain: path.chain.clone(),
+            is_loop: false,
         }));
     }
 
@@ -155,7 +174,12 @@ impl<'a> MovementCurves<'a, '_> {
             let lacking = path.access & size.into() & !self.classes(|_| true);
             if (lacking & self.required).is_open() {
                 let line = dubins_curve(lane_end(self.graph, from, 1.0), lane_end(self.graph, to, 0.0), radius_m);
+                let [from_arm, to_arm] = self.arms.map(|arm| self.graph.junctions[self.junction].arms[arm].outward);
+                let detour_m = line.length_m() - line.first().distance(line.last());
+                let is_loop = detour_m > 4.0 * radius_m && (-from_arm).angle_to(to_arm).abs() < HAIRPIN_RAD;
+                let count = self.curves.len();
                 self.push(path, ConnectionCurve::along(line, self.plan([from, to], lacking)));
+                self.curves[count..].iter_mut().for_each(|curve| curve.is_loop = is_loop);
             }
         }
     }
@@ -176,7 +200,12 @@ fn give_lane_an_exit(graph: &LaneGraph, junction: JunctionId, lane: LaneId, curv
         let planned = PlannedConnection { from: lane, access: lacking, ..curves[index].curve.planned };
         let curve = lacking.is_open().then(|| ConnectionCurve::draw(graph, arms, planned)).flatten();
         if let Some(curve) = curve.filter(|curve| curve.planned.access.is_open()) {
-            curves.push(GivenCurve { curve, chain: curves[index].chain.clone(), required: AccessMask::NONE });
+            curves.push(GivenCurve {
+                curve,
+                chain: curves[index].chain.clone(),
+                required: AccessMask::NONE,
+                is_loop: false,
+            });
         }
     }
 }

@@ -8,6 +8,7 @@ use super::lane_widths::widening_m;
 use super::section::{NodeEnds, RoadSection, SectionEnd};
 use super::section_graph::SectionGraph;
 use crate::geom::Polyline;
+use crate::roads::build::needed_room::NeededRoom;
 use crate::roads::{RoadClass, VehicleClass};
 
 /// No arm is trimmed by more than this. Arms that still overlap this far from their node are left overlapping.
@@ -57,7 +58,12 @@ pub(super) struct JunctionExtents {
 }
 
 /// Finds the extents of all junctions. `dead_ends` and `signalled` have an entry for each node.
-pub(super) fn find_extents(graph: &SectionGraph, dead_ends: &[Option<ArmTrim>], signalled: &[bool]) -> JunctionExtents {
+pub(super) fn find_extents(
+    graph: &SectionGraph,
+    dead_ends: &[Option<ArmTrim>],
+    signalled: &[bool],
+    room: &[NeededRoom],
+) -> JunctionExtents {
     let at_node = |(ends, dead_end): (&NodeEnds, &Option<ArmTrim>)| {
         if ends.len() == 1 {
             return vec![dead_end.unwrap_or_default()];
@@ -70,6 +76,7 @@ pub(super) fn find_extents(graph: &SectionGraph, dead_ends: &[Option<ArmTrim>], 
     for (end, &trim_of_arm) in graph.ends.iter().flatten().zip(by_node.iter().flatten()) {
         arm_trims[end.section][end.end] = trim_of_arm;
     }
+    add_needed_room(graph, room, &mut arm_trims);
     let mut same = UnionFind::new(graph.ends.len());
     let trim = |(section, arm_trims): (&RoadSection, &[ArmTrim; 2])| {
         let shortest_m = match section.road.roundabout {
@@ -88,6 +95,21 @@ pub(super) fn find_extents(graph: &SectionGraph, dead_ends: &[Option<ArmTrim>], 
     };
     let trims_m = graph.sections.iter().zip(&arm_trims).map(trim).collect();
     JunctionExtents { cluster: same.into_labeling(), trims_m }
+}
+
+fn add_needed_room(graph: &SectionGraph, room: &[NeededRoom], arm_trims: &mut [[ArmTrim; 2]]) {
+    let mut room = room.to_vec();
+    room.sort_by_key(|needed| needed.road);
+    for (section, trims) in graph.sections.iter().zip(arm_trims) {
+        let Some(own) = section.road.given.as_ref().and_then(|given| given.0[0].as_ref()) else { continue };
+        let from = room.partition_point(|needed| needed.road < own.edge);
+        for needed in room[from..].iter().take_while(|it| it.road == own.edge).filter(|it| section.is_given_end(it.end))
+        {
+            let (along_m, trim) = (section.line.nearest(needed.up_to).0, &mut trims[needed.end]);
+            trim.min_m = trim.min_m.max(if needed.end == 0 { along_m } else { section.line.length_m() - along_m });
+            trim.wanted_m = trim.wanted_m.max(trim.min_m);
+        }
+    }
 }
 
 /// The part of a road section near one of its ends, directed away from the node there.
@@ -178,7 +200,12 @@ fn arm_trim(arms: &[ArmLine], index: usize) -> ArmTrim {
                 + arm.line.first().truncate().distance(other.line.first().truncate());
             let speed_m_s = f64::from(arm.section.road.speed_limit_m_s.min(other.section.road.speed_limit_m_s));
             let corner_m = (arm.half_width_m + 6.0) / (opening_rad / 2.0).tan();
-            let taper_m = if arms.len() == 2 { 0.7 * speed_m_s * shift_m.sqrt() } else { 0.0 };
+            // A SUMO network draws its own tapers, and needs the length of its turn bays for their queues.
+            let taper_m = if arms.len() == 2 && arm.section.road.given.is_none() {
+                0.7 * speed_m_s * shift_m.sqrt()
+            } else {
+                0.0
+            };
             // Only one of two links may be widened for a bend, and their lanes must still join in a drivable curve.
             let is_main_road_going_on = arms.len() == 2 && arm.section.road.is_mapped_main_road();
             let widening_m = if is_main_road_going_on { arm.widening_m().max(other.widening_m()) } else { 0.0 };

@@ -51,7 +51,8 @@ impl JunctionLayout {
             control::has_signals(&facts, graph.node_signs[node], control)
         };
         let signalled: Vec<bool> = (0..graph.ends.len()).map(has_signals).collect();
-        let extents = junction_extents::find_extents(graph, &dead_ends::dead_end_trims(graph), &signalled);
+        let extents =
+            junction_extents::find_extents(graph, &dead_ends::dead_end_trims(graph), &signalled, controls.room);
 
         let mut layout = Self { placements: vec![SectionPlacement::Dropped; graph.sections.len()], ..Self::default() };
         let mut numbers: FxHashMap<usize, usize> = FxHashMap::default();

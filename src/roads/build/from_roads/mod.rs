@@ -45,6 +45,7 @@ use self::section_graph::SectionGraph;
 use super::detection_grid::DetectionGrid;
 use super::junction_detection::{self, Centreline, RoadSamples};
 use super::limits::NetworkError;
+use super::needed_room::NeededRoom;
 use super::warnings::warning_at;
 use crate::geom::{Id, Polyline};
 use crate::roads::edits::CLOSURE_MATCH_RADIUS_M;
@@ -58,6 +59,7 @@ pub(super) struct RoadLayout {
     pub lane_graph: LaneGraph,
     pub warnings: Vec<String>,
     pub detection: DetectionGrid,
+    pub needed_room: Vec<NeededRoom>,
 }
 
 /// Finds the junctions of the roads, gives them heights, and lays their lanes and connections.
@@ -100,6 +102,7 @@ pub(super) fn lay_out(
 
     let bans = BannedSequences::new(&graph, roads);
     lane_graph.banned_routes = banned_routes::find_banned_routes(&bans, &graph, &layout, &lane_graph.links);
+    let mut needed_room = Vec::new();
     if let Some(given) = given {
         let is_as_given = |junction: JunctionId| {
             let cluster = &layout.clusters[junction.index()];
@@ -109,10 +112,10 @@ pub(super) fn lay_out(
                 && cluster.control_override.is_none()
                 && cluster.ends.iter().all(is_given_end)
         };
-        given_connections::add_given_connections(&mut lane_graph, given, is_as_given);
+        needed_room = given_connections::add_given_connections(&mut lane_graph, given, is_as_given);
     }
     add_connections(&mut lane_graph, &graph, &layout, &bans);
-    Ok(RoadLayout { lane_graph, warnings, detection })
+    Ok(RoadLayout { lane_graph, warnings, detection, needed_room })
 }
 
 /// Marks the link nearest to each place as closed. Returns the places that have no link near them.

@@ -14,13 +14,14 @@ use self::remedy::{ClearanceRemedy, PathId};
 use super::sweep::STEP_M;
 use crate::roads::AccessMask;
 use crate::roads::EnvelopeSize;
+use crate::roads::build::needed_room::{NeededRoom, SHORT_LINK_M};
 use crate::roads::network::{LaneId, NetworkTables};
 
 /// The no-stopping zone extends this far either side of a kerbside pose that passing traffic could touch.
 const NO_STOPPING_MARGIN_M: f32 = 4.0;
 
 /// Runs the clearance check and applies its remedies. Returns the places where a path had to be closed to all vehicles.
-pub(super) fn enforce_clearance(network: &mut NetworkTables) -> Vec<DVec2> {
+pub(super) fn enforce_clearance(network: &mut NetworkTables, needed_room: &mut Vec<NeededRoom>) -> Vec<DVec2> {
     let zones = zones::cut_into_zones(network);
     let pairs = zones::near_pairs(network, &zones);
     let remedies: Vec<ClearanceRemedy> =
@@ -39,7 +40,7 @@ pub(super) fn enforce_clearance(network: &mut NetworkTables) -> Vec<DVec2> {
         }
     }
     forbid_stopping(network, no_stopping);
-    close_paths(network, closures)
+    close_paths(network, closures, needed_room)
 }
 
 /// The check takes a vehicle within a step of a line to hold a claim there. On a short lane that leaves a junction and
@@ -66,7 +67,11 @@ fn forbid_stopping(network: &mut NetworkTables, mut places: Vec<(LaneId, f32)>) 
     }
 }
 
-fn close_paths(network: &mut NetworkTables, mut closures: Vec<([(PathId, EnvelopeSize); 2], DVec2)>) -> Vec<DVec2> {
+fn close_paths(
+    network: &mut NetworkTables,
+    mut closures: Vec<([(PathId, EnvelopeSize); 2], DVec2)>,
+    needed_room: &mut Vec<NeededRoom>,
+) -> Vec<DVec2> {
     // Closures to all vehicles come first, since one may make it needless to keep heavy vehicles off another path.
     closures.sort_by_key(|(pair, _)| pair[0].1 as u8 + pair[1].1 as u8);
     let mut closed = Vec::new();
@@ -74,9 +79,13 @@ fn close_paths(network: &mut NetworkTables, mut closures: Vec<([(PathId, Envelop
         if pair.iter().any(|&(path_id, size)| path_id.largest_size(network) < Some(size)) {
             continue;
         }
-        let cost =
-            |(path_id, size): (PathId, EnvelopeSize)| (size == EnvelopeSize::Light, path_id.closure_cost(network));
+        let cost = |(path_id, size): (PathId, EnvelopeSize)| {
+            (path_id.is_required(network, size), size == EnvelopeSize::Light, path_id.closure_cost(network))
+        };
         let (path_id, size) = if cost(pair[0]) <= cost(pair[1]) { pair[0] } else { pair[1] };
+        if path_id.is_required(network, size) {
+            needed_room.extend(room_to_part(network, pair.map(|(path_id, _)| path_id), place));
+        }
         let left = (size == EnvelopeSize::Heavy).then_some(EnvelopeSize::Light);
         // A closed U-turn needs no warning: its dead end just becomes a place where trips end and start.
         if left.is_none() && path_id.closure_cost(network).0 > 0 {
@@ -88,4 +97,19 @@ fn close_paths(network: &mut NetworkTables, mut closures: Vec<([(PathId, Envelop
         }
     }
     closed
+}
+
+/// The room that would put the place at which two paths touch within one junction, whose claims then keep them apart.
+fn room_to_part(network: &NetworkTables, pair: [PathId; 2], place: DVec2) -> Vec<NeededRoom> {
+    let lanes_of = |path_id| match path_id {
+        PathId::Lane(lane) => [lane; 2],
+        PathId::Connector(id) => [network.connectors[id].from, network.connectors[id].to],
+    };
+    let links = pair.into_iter().flat_map(lanes_of).map(|lane| network.link_of(lane));
+    let shortest = links.min_by(|a, b| a.centre.length_m().total_cmp(&b.centre.length_m()));
+    let crossed = pair.map(|path_id| if let PathId::Lane(lane) = path_id { Some(network.link_of(lane)) } else { None });
+    match shortest.filter(|link| link.centre.length_m() < SHORT_LINK_M || crossed.iter().all(Option::is_none)) {
+        Some(link) => NeededRoom::at_end(link, 0, f64::MAX).into_iter().collect(),
+        None => crossed.into_iter().flatten().filter_map(|link| NeededRoom::clear_of(link, place)).collect(),
+    }
 }

@@ -28,6 +28,20 @@ impl PathId {
         }
     }
 
+    /// Whether a scenario's routes need the path for vehicles of this size or larger.
+    pub(super) fn is_required(self, network: &NetworkTables, size: EnvelopeSize) -> bool {
+        let needs = |id: ConnectorId| network.connectors[id].required.largest_size() >= Some(size);
+        match self {
+            Self::Connector(id) => needs(id),
+            Self::Lane(id) => {
+                let lane = &network.lanes[id];
+                let mut entries = network.junctions[network.junction_before(lane.edge)].connectors.iter();
+                lane.connectors.iter().any(needs)
+                    || entries.any(|entry| network.connectors[entry].to == id && needs(entry))
+            }
+        }
+    }
+
     /// The cost of closing the path, for sorting: least for a U-turn, and greatest for a major road's only lane.
     pub(super) fn closure_cost(self, network: &NetworkTables) -> (u8, RoadClass) {
         let edge = |lane: LaneId| &network.edges[network.lanes[lane].edge];
@@ -38,7 +52,6 @@ impl PathId {
                 let connector = &network.connectors[id];
                 let is_only_exit = network.lanes[connector.from].connectors.len() == 1;
                 let rank = match connector.turn {
-                    _ if connector.required.is_open() => 5,
                     Turn::UTurn => 0,
                     Turn::Left | Turn::Right if !is_only_exit => 1,
                     _ => 3,

@@ -1,0 +1,37 @@
+//! The room that a junction needs beyond its usual extent, so that the paths of a scenario's routes can stay open.
+//!
+//! Such a need only shows once the lanes are laid, so the roads are then laid out again with it.
+
+use glam::DVec2;
+
+use crate::roads::given::GivenEdgeId;
+use crate::roads::network::Link;
+
+/// A link that is shorter than this is absorbed whole.
+pub(super) const SHORT_LINK_M: f64 = 14.0;
+
+/// One of the source's roads must lie within the junction at one of its ends, from there up to a place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct NeededRoom {
+    /// The source's edge for the road's forward direction.
+    pub(super) road: GivenEdgeId,
+    /// 0 for the road's start and 1 for its end.
+    pub(super) end: usize,
+    pub(super) up_to: DVec2,
+}
+
+impl NeededRoom {
+    /// Asks for a link to give up `length_m` at one end. `None` if the link is no part of the source.
+    pub(super) fn at_end(link: &Link, end: usize, length_m: f64) -> Option<Self> {
+        let along_m = if end == 0 { length_m } else { link.centre.length_m() - length_m };
+        let up_to = link.centre.point_at(along_m.clamp(0.0, link.centre.length_m())).truncate();
+        Some(Self { road: link.given_as(link.forward)?.edge, end, up_to })
+    }
+
+    /// Asks for a link to end short of a place beside it.
+    pub(super) fn clear_of(link: &Link, place: DVec2) -> Option<Self> {
+        const MARGIN_M: f64 = 6.0;
+        let (along_m, length_m) = (link.centre.nearest(place).0, link.centre.length_m());
+        Self::at_end(link, usize::from(along_m > length_m / 2.0), along_m.min(length_m - along_m) + MARGIN_M)
+    }
+}
