@@ -22,6 +22,8 @@ mod program;
 mod resilience;
 #[cfg(target_os = "linux")]
 mod size_limits;
+mod studies;
+mod sumo_scenarios;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
 #[cfg(all(feature = "viewer", target_os = "linux"))]

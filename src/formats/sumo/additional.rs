@@ -25,7 +25,9 @@ pub(super) fn place_on_lane(element: &Element, key: &str, net: &SumoNet) -> Resu
     };
     let lane = &net.edges[edge].lanes[index];
     let point = lane.point_at(element.number(key, POSITION_RANGE_M)?.unwrap_or(lane.length_m));
-    Ok(GivenPlace { edge: Some(edge), lane: element.get("lane").map(|_| index), point })
+    // A place on an edge's only lane stands for the whole road, even if it moves to an edge that has more.
+    let lane = element.get("lane").filter(|_| net.edges[edge].lanes.len() > 1).map(|_| index);
+    Ok(GivenPlace { edge: Some(edge), lane, point })
 }
 
 impl Infrastructure {

@@ -13,8 +13,6 @@ mod net;
 mod roads;
 mod router;
 mod signals;
-#[cfg(test)]
-mod tests;
 mod vehicle_types;
 mod xml;
 

@@ -4,11 +4,16 @@
 
 use glam::DVec2;
 
+use crate::roads::EnvelopeSize;
 use crate::roads::given::GivenEdgeId;
-use crate::roads::network::Link;
+use crate::roads::network::{ConnectorId, Junction, Link, NetworkTables};
 
 /// A link that is shorter than this is absorbed whole.
 pub(super) const SHORT_LINK_M: f64 = 14.0;
+/// Both links of a turn that is too tight give up this much in each layout.
+pub(super) const EASING_M: f64 = 3.0;
+/// No link is eased to less than this.
+const MIN_EASED_LINK_M: f64 = 40.0;
 
 /// One of the source's roads must lie within the junction at one of its ends, from there up to a place.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,4 +39,32 @@ impl NeededRoom {
         let (along_m, length_m) = (link.centre.nearest(place).0, link.centre.length_m());
         Self::at_end(link, usize::from(along_m > length_m / 2.0), along_m.min(length_m - along_m) + MARGIN_M)
     }
+}
+
+/// The room that would let two cars take a corner from opposite sides at once, wherever routes do that and they cannot.
+pub(super) fn room_to_pass(network: &NetworkTables) -> Vec<NeededRoom> {
+    let mut needed = Vec::new();
+    let mut at_junction = |junction: &Junction| {
+        let required = || junction.connectors.iter().filter(|&id| network.connectors[id].required.is_open());
+        let edges = |id: ConnectorId| {
+            [network.connectors[id].from, network.connectors[id].to].map(|lane| network.lanes[lane].edge)
+        };
+        let links = |id| edges(id).map(|edge| network.edges[edge].link);
+        for own in required().filter(|&own| links(own)[0] < links(own)[1]) {
+            let mut opposite = required().filter(|&other| links(other) == [links(own)[1], links(own)[0]]);
+            if opposite
+                .any(|other| junction.conflict((own, EnvelopeSize::Light), (other, EnvelopeSize::Light)).is_some())
+            {
+                for (rank, edge) in edges(own).into_iter().enumerate() {
+                    let link = &network.links[network.edges[edge].link];
+                    let end = usize::from((link.forward == edge) == (rank == 0));
+                    needed.extend(
+                        NeededRoom::at_end(link, end, EASING_M).filter(|_| link.centre.length_m() > MIN_EASED_LINK_M),
+                    );
+                }
+            }
+        }
+    };
+    network.junctions.iter().filter(|junction| junction.priorities.is_some()).for_each(&mut at_junction);
+    needed
 }

@@ -16,6 +16,8 @@ use crate::traffic::traffic_state::TrafficState;
 
 /// Closing a roundabout's other entries costs much of its capacity, so it is the answer only to a very long wait.
 const WAIT_BEFORE_RING_IS_CLEARED_S: f32 = 300.0;
+/// A driver who has stood this long has sat through a whole cycle of usual length.
+const MISSED_GREEN_S: f32 = 90.0;
 
 #[inline]
 pub(crate) fn commit_admission(network: &Network, state: &mut TrafficState, id: VehicleId, request: &AdmissionRequest) {
@@ -48,6 +50,9 @@ pub(super) fn ask_for_room(network: &Network, state: &mut TrafficState, id: Vehi
     let (waited_s, length_m) = (waited_s(network, state, id), state.vehicles.type_of(id).body.length_m + JAM_GAP_M);
     if waited_s > NOTABLE_WAIT_S {
         state.promises.remember_wait(network, lane, waited_s, state.clock);
+        // Under a fixed signal plan, room is only of use if it lasts until the green, despite all who change lanes.
+        let has_missed_a_green = state.routes[id].is_fixed && state.standing_s(id) > MISSED_GREEN_S;
+        let length_m = if has_missed_a_green { length_m.max(network.lanes[lane].capacity_m() / 2.0) } else { length_m };
         state.promises.promise(network, lane, (id, length_m), waited_s, state.clock);
     }
 }

@@ -19,6 +19,7 @@ mod plot;
 mod pursuit_preview;
 mod random_networks;
 mod real_maps;
+mod scenarios;
 mod soundness;
 mod validation;
 

@@ -37,6 +37,7 @@ pub(crate) fn assemble(
     // Closing a path for clearance can leave the lanes before it with no way out.
     traps::close_traps(&mut tables, &banned_routes);
     let conflicts = conflicts::add_conflict_tables(&mut tables, &earlier.conflicts);
+    needed_room.extend(super::needed_room::room_to_pass(&tables));
     movements::add_movements(&mut tables);
     rings::find_rings(&mut tables);
     clearance::forbid_waiting_on_short_loops(&mut tables);

@@ -9,7 +9,7 @@ use super::arcs::dubins_curve;
 use super::connections::{ConnectionCurve, HAIRPIN_RAD, PlannedConnection, classify_connection, lane_end};
 use super::given_paths::{ConnectionChain, GivenLayout, GivenPath};
 use crate::geom::Id;
-use crate::roads::build::needed_room::NeededRoom;
+use crate::roads::build::needed_room::{EASING_M, NeededRoom};
 use crate::roads::given::GivenNetwork;
 use crate::roads::lane_graph::LaneGraph;
 use crate::roads::network::{
@@ -21,8 +21,6 @@ use crate::roads::{AccessMask, EnvelopeSize, Turn, VehicleClass};
 const SHORT_LINK_M_PER_LANE: f64 = 90.0;
 /// The radius on which each size of vehicle swings wide. It leaves some steering lock to spare.
 const SWING_RADII_M: [(EnvelopeSize, f64); 2] = [(EnvelopeSize::Light, 4.5), (EnvelopeSize::Heavy, 5.8)];
-/// Both links of a turn that has to loop give up this much, until it no longer has to.
-const ROOM_FOR_LOOP_M: f64 = 3.0;
 /// The gap that a driver who gives way needs. It is the least in the Highway Capacity Manual, since SUMO's drivers, whom
 /// a scenario's demand was fitted to, take smaller gaps than real ones.
 const CRITICAL_GAP_S: f32 = 4.1;
@@ -62,7 +60,7 @@ pub(super) fn add_given_connections(
                 let link = &graph.links[arm.link];
                 let is_at_end =
                     if is_entry { arm.incoming == Some(link.forward) } else { arm.outgoing != Some(link.forward) };
-                needed_room.extend(NeededRoom::at_end(link, is_at_end.into(), ROOM_FOR_LOOP_M));
+                needed_room.extend(NeededRoom::at_end(link, is_at_end.into(), EASING_M));
             }
         }
         add_to_junction(graph, given, junction, &curves, &paths);
