@@ -34,8 +34,8 @@ fn checked(place: [f64; 2]) -> Option<DVec2> {
 pub struct Scene(formats::Scene);
 
 impl Scene {
-    /// Reads a scene (`.toml`), a map (OpenStreetMap or GeoJSON) or a SUMO scenario, or names an example: `town`, `alpine` or
-    /// `rush_hour`.
+    /// Reads a scene (`.toml`), a map (OpenStreetMap or GeoJSON) or a SUMO scenario, or names an example: `town`,
+    /// `alpine` or `rush_hour`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::open_with(Some(path.as_ref()), &[])
     }

@@ -10,8 +10,8 @@ pub(super) use crate::geom::MAX_COORDINATE_M;
 
 #[derive(Args)]
 pub(super) struct SceneOptions {
-    /// A scene (.toml), a map (.osm, .osm.gz, .osm.bz2, .osm.pbf, .geojson), a SUMO scenario (.sumocfg, .net.xml), or an example: town, alpine, rush_hour,
-    /// chunks, junctions, pursuit or recovery [default: the endless country]
+    /// A scene (.toml), a map (.osm, .osm.gz, .osm.bz2, .osm.pbf, .geojson), a SUMO scenario (.sumocfg, .net.xml), or
+    /// an example: town, alpine, rush_hour, chunks, junctions, pursuit or recovery [default: the endless country]
     #[arg(value_name = "SCENE")]
     pub path: Option<PathBuf>,
     /// Seed of the land and the traffic alike

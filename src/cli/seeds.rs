@@ -7,11 +7,12 @@ use serde_json::Value;
 
 use crate::traffic::{Traffic, TripOutcome};
 
-/// The fields of a run's report that are averaged.
-const FIGURES: [&str; 8] = [
+/// The fields of a run's report, or of its `demand`, that are averaged.
+const FIGURES: [&str; 9] = [
     "mean_trip_s",
     "mean_entry_delay_s",
     "trips_finished",
+    "diverted",
     "mean_speed",
     "mean_vehicles",
     "longest_standstill_s",
@@ -80,7 +81,8 @@ pub(super) struct SeedsReport {
 impl SeedsReport {
     pub(super) fn new(runs: Vec<Value>) -> Self {
         let estimate = |name: &'static str| {
-            let samples: Vec<f64> = runs.iter().filter_map(|run| run[name].as_f64()).collect();
+            let samples: Vec<f64> =
+                runs.iter().filter_map(|run| run[name].as_f64().or(run["demand"][name].as_f64())).collect();
             Some((name, Estimate::of(&samples)?))
         };
         Self { seeds: runs.len(), means: FIGURES.into_iter().filter_map(estimate).collect(), runs }

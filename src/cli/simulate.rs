@@ -154,10 +154,12 @@ impl Simulate {
         let ticks = length.expected_ticks(scene.traffic.step_s);
         let progress = output::progress_bar("Simulating", ticks * u64::from(self.seeds.unwrap_or(1)));
         if let Some(seeds) = self.seeds {
-            let runs = (0..seeds)
-                .into_par_iter()
-                .map(|number| Ok(serde_json::to_value(run(number, roads.clone(), &progress)?)?));
-            let runs = runs.collect::<anyhow::Result<_>>()?;
+            let report = |number| Ok(serde_json::to_value(run(number, roads.clone(), &progress)?)?);
+            let first = report(0)?;
+            // The other runs would only repeat the first one's warnings.
+            log::set_max_level(log::LevelFilter::Error);
+            let others: Vec<_> = (1..seeds).into_par_iter().map(report).collect::<anyhow::Result<_>>()?;
+            let runs = [first].into_iter().chain(others).collect();
             drop(progress);
             return output::print_report(&output::WithOrigin::new(SeedsReport::new(runs), &scene), self.json);
         }

@@ -34,7 +34,7 @@ pub(super) fn read(path: &Path, zones: &[ZoneSettings]) -> Result<Vec<FlowSettin
             false if record.iter().skip(headings.len()).any(|cell| !cell.is_empty()) => {
                 Err("the row has more cells than the table has columns".into())
             }
-            false => read_row(&record, &column, zones, delimiter == b';'),
+            false => read_row(&record, column, zones, delimiter == b';'),
         };
         let flow = flow.map_err(|cause| FormatError::at_line(path, line, cause))?;
         flows.extend(flow.map(|flow| FlowSettings { table_row: Some(format!("{}:{line}", path.display())), ..flow }));
@@ -50,7 +50,13 @@ fn read_row(
     has_decimal_commas: bool,
 ) -> Result<Option<FlowSettings>, String> {
     let cell = |name: &str| column(name).and_then(|index| record.get(index)).unwrap_or_default();
-    let number = |name: &str| if has_decimal_commas { cell(name).replace(',', ".") } else { cell(name).into() };
+    // Beside decimal commas, "1.200" may well be a thousand and two hundred, so it is no number.
+    let is_ambiguous = |name: &str| cell(name).rsplit_once('.').is_some_and(|(_, digits)| digits.len() == 3);
+    let number = |name: &str| match has_decimal_commas {
+        true if is_ambiguous(name) => String::new(),
+        true => cell(name).replace(',', "."),
+        false => cell(name).into(),
+    };
     let refuse = |name: &str, expected: &str| format!("`{name}` is {:?}, which is not {expected}", cell(name));
     let place = |name: &str| {
         let zone = zones.iter().find(|zone| zone.name == cell(name));
@@ -58,11 +64,12 @@ fn read_row(
     };
     let time_s = |name: &str| {
         let time_s = parse_time_s(&number(name)).filter(|time_s| (0.0..=LATEST_S.into()).contains(time_s));
-        time_s.ok_or_else(|| refuse(name, "a time in seconds or as h:m:s"))
+        time_s.ok_or_else(|| refuse(name, "a time in seconds, without marks for thousands, or as h:m:s"))
     };
     let (from, to, start_s, end_s) = (place("origin")?, place("destination")?, time_s("begin")?, time_s("end")?);
     let trips = number("trips").parse().ok().filter(|&trips: &f64| trips >= 0.0);
-    let per_hour = 3600.0 * trips.ok_or_else(|| refuse("trips", "a number from 0 up"))? / (end_s - start_s);
+    let per_hour = 3600.0 * trips.ok_or_else(|| refuse("trips", "a number from 0 up, without marks for thousands"))?
+        / (end_s - start_s);
     let kind = VehicleKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(cell("kind")));
     match per_hour {
         _ if end_s <= start_s => Err(refuse("end", "after `begin`")),

@@ -10,6 +10,8 @@ use super::vehicle_type::{GIVEN_ACCELERATION_M_S2, VehicleType};
 use crate::roads::network::TOP_SPEED_FACTOR;
 
 const MIN_JAM_GAP_M: f32 = 1.4;
+/// An eager driver of a strong type would otherwise leave a junction faster than an ordinary car can.
+const MAX_GIVEN_ACCELERATION_M_S2: f32 = 2.9;
 const TYPICAL_REACTION_S: f32 = 0.7;
 /// The mean duration of a lane change that Toledo and Zohar measured.
 const TYPICAL_LANE_CHANGE_S: f32 = 4.6;
@@ -77,7 +79,7 @@ impl Driver {
     pub(crate) fn as_given(self, given: &GivenType, speed_factor: f32) -> Self {
         let jam_gap_m = (given.length_m + given.gap_m - given.kind.body().length_m).max(MIN_JAM_GAP_M);
         let is_weak = given.acceleration_m_s2 < GIVEN_ACCELERATION_M_S2[0];
-        let top_acceleration_m_s2 = if is_weak { given.acceleration_m_s2 } else { f32::MAX };
+        let top_acceleration_m_s2 = if is_weak { given.acceleration_m_s2 } else { MAX_GIVEN_ACCELERATION_M_S2 };
         Self { speed_factor, jam_gap_m, top_acceleration_m_s2, ..self }
     }
 

@@ -112,7 +112,8 @@ impl Traffic {
         scratch.requests.clear();
     }
 
-    /// Finds routes for the vehicles that cannot go on without one, and then improves outdated ones as the budget allows.
+    /// Finds routes for the vehicles that cannot go on without one, and then improves outdated ones as the budget
+    /// allows.
     fn route(&mut self) {
         let _scope = scope("traffic/route");
         let Self { network, state, planner, random, scratch, .. } = self;
@@ -126,8 +127,8 @@ impl Traffic {
         }
     }
 
-    /// For each SIMD block of vehicles, replans those that decided on this tick, and then moves them all. Planning comes
-    /// last, so that it allows for this tick's junction entries, lane changes and new routes.
+    /// For each SIMD block of vehicles, replans those that decided on this tick, and then moves them all. Planning
+    /// comes last, so that it allows for this tick's junction entries, lane changes and new routes.
     #[inline(never)]
     fn drive(&mut self, blocks: Range<usize>) {
         let _scope = scope("traffic/drive");

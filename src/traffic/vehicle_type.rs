@@ -71,7 +71,8 @@ pub(crate) struct VehicleType {
     pub turning_radius_m: f32,
     /// The shortest lane change that the steering lock and the swing of the nose allow.
     pub min_lane_change_m: f32,
-    /// The nose swings past the new lane in a change, and a bend whose safe speed is below this leaves no room for that.
+    /// The nose swings past the new lane in a change, and a bend whose safe speed is below this leaves no room for
+    /// that.
     pub min_bend_speed_to_change_m_s: f32,
     /// The typical driver's maximum acceleration, which is IDM's `a`.
     pub acceleration_m_s2: f32,

@@ -83,6 +83,8 @@ fn a_table_of_origins_and_destinations_asks_for_its_trips_in_their_periods() {
     });
     assert!((40..80).contains(&clean_s.len()) && clean_s.iter().all(|time_s| time_s.parse::<f64>().unwrap() < 600.0));
     assert_eq!(clean_s, saved_s);
+    folder.write("od.csv", saved.replace("60,5", "1.200"));
+    assert_fails_with(&mut folder.command("inspect s.toml"), "marks for thousands");
     folder.write("od.csv", clean.replace("Süd,West", "Nord,West"));
     assert_fails_with(&mut folder.command("inspect s.toml"), "od.csv:3: `origin` is \"Nord\"");
 }

@@ -1,5 +1,5 @@
-//! A scene's `[[change]]`, `[[node]]`, `[[junction]]` and `[[closure]]` entries. Each finds its road or junction by the position
-//! `at`.
+//! A scene's `[[change]]`, `[[node]]`, `[[junction]]` and `[[closure]]` entries. Each finds its road or junction by the
+//! position `at`.
 
 use glam::DVec2;
 use serde::Deserialize;

@@ -216,7 +216,8 @@ impl Scene {
         }
     }
 
-    /// Whether two scenes differ only in their edits and their view, so that one can replace the other while the traffic runs.
+    /// Whether two scenes differ only in their edits and their view, so that one can replace the other while the
+    /// traffic runs.
     pub(crate) fn differs_only_in_edits(&self, other: &Self) -> bool {
         let [own, theirs] = [self, other]
             .map(|it| (&it.terrain, &it.traffic, it.light, it.country, &it.town, &it.provenance.elevation));
@@ -279,7 +280,8 @@ impl Scene {
         if !edits.nodes.is_empty() && map_path.is_none() {
             return Err(document.error_at_key("node", "edits the roads of a map, and this scene has no map"));
         }
-        // Flows, events and the like are tied to fixed positions, which an endless world unloads as the camera moves on.
+        // Flows, events and the like are tied to fixed positions, which an endless world unloads as the camera moves
+        // on.
         let has_placed_traffic = file.traffic.has_places();
         if file.country == Some(true) && (has_placed_traffic || file.town.is_some() || map_path.is_some()) {
             return Err(document.error_at_key(

@@ -7,7 +7,8 @@ use proj4rs::transform::transform;
 use super::xml::Element;
 use crate::formats::{FormatError, LonLat, Projection};
 
-/// A network that is not on the Earth keeps its coordinates, unless its middle lies further than this from their origin.
+/// A network that is not on the Earth keeps its coordinates, unless its middle lies further than this from their
+/// origin.
 const MAX_KEPT_OFFSET_M: f64 = 20_000.0;
 
 /// The place of a network on the Earth.

@@ -59,7 +59,8 @@ pub(crate) fn is_time_to_ask(driver: &Driver, speed_m_s: f32, lane: &Lane, to_li
     driver.is_within_horizon(speed_m_s, to_line_m) || lane.merges && to_line_m <= speed_m_s * MERGE_NOTICE_S
 }
 
-/// Whether a vehicle asks for its next junction early, because its booking would keep its followers out of a short lane.
+/// Whether a vehicle asks for its next junction early, because its booking would keep its followers out of a short
+/// lane.
 /// Only a driver with priority and no signal does, since its claim then takes nothing from anyone.
 #[inline]
 fn frees_short_lane(network: &Network, state: &TrafficState, id: VehicleId) -> bool {

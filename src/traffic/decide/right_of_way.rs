@@ -25,8 +25,8 @@ const CLEARING_REACH_M: f32 = 10.0;
 const CLEARING_SPEED_M_S: f32 = 2.0;
 /// The extra time for which a driver who gives way at signals stays patient.
 const SIGNAL_PATIENCE_S: f32 = 90.0;
-/// The wait of a vehicle further back in a jam makes a driver this much as impatient as a wait of its own. At full weight,
-/// any side road with a long queue would take the junction from the main road.
+/// The wait of a vehicle further back in a jam makes a driver this much as impatient as a wait of its own. At full
+/// weight, any side road with a long queue would take the junction from the main road.
 const INHERITED_IMPATIENCE: f32 = 0.25;
 
 /// Whether a vehicle may take the connector `via`, whose stop line is `to_line_m` ahead. `earlier` are the connectors

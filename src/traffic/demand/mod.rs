@@ -1,4 +1,5 @@
-//! The sources of new trips: random ones that keep up the number of vehicles, a scene's flows, timetables, and an endless world's regions.
+//! The sources of new trips: random ones that keep up the number of vehicles, a scene's flows, timetables, and an
+//! endless world's regions.
 //!
 //! A trip that cannot enter the road waits in its source's backlog. It is never dropped, or swapped for an easier one.
 

@@ -1,4 +1,5 @@
-//! Everything that the traffic needs of a network. It takes too long to build on the main thread while a window is open.
+//! Everything that the traffic needs of a network. It takes too long to build on the main thread while a window is
+//! open.
 
 use std::sync::Arc;
 

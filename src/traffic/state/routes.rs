@@ -10,7 +10,8 @@ use crate::roads::{Network, VehicleClass};
 use crate::traffic::clock::Tick;
 use crate::traffic::ids::{VehicleId, store_in_slot};
 
-/// A driver who misses more turns than this has a route that its lanes do not allow, and settles for another destination.
+/// A driver who misses more turns than this has a route that its lanes do not allow, and settles for another
+/// destination.
 const MAX_MISSED_TURNS: u8 = 6;
 /// A driver who has given up more destinations than this ends its trip where it is.
 const MAX_DIVERSIONS: u8 = 3;
@@ -100,7 +101,8 @@ impl VehicleRoute {
         self.missed_turns > MAX_MISSED_TURNS
     }
 
-    /// Whether the vehicle seems to be caught in lanes that lead nowhere, since it has reached none of its destinations.
+    /// Whether the vehicle seems to be caught in lanes that lead nowhere, since it has reached none of its
+    /// destinations.
     pub(crate) fn is_trapped(&self) -> bool {
         self.diversions > MAX_DIVERSIONS
     }
@@ -143,7 +145,8 @@ pub(crate) enum Detour {
 /// The reason for which a vehicle cannot go on without a new route.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum RouteRequest {
-    /// The driver stays in its lane and will miss its turn, provided that it can still reach its destination or `may_divert`.
+    /// The driver stays in its lane and will miss its turn, provided that it can still reach its destination or
+    /// `may_divert`.
     KeepLane { may_divert: bool },
     /// The vehicle is bound to take `lane`, which is `depth` edges along its route and does not lead onto the rest.
     MissedTurn { lane: LaneId, depth: usize },
@@ -358,7 +361,8 @@ impl Routes {
     }
 
     /// Translates a route into the ids of `network`, on whose edge `start` the vehicle now is. The route is cut before
-    /// the first turn that no longer exists. Returns whether it is whole, in which case its destination is translated too.
+    /// the first turn that no longer exists. Returns whether it is whole, in which case its destination is translated
+    /// too.
     pub(crate) fn renumber(
         &mut self,
         network: &Network,

@@ -1,6 +1,7 @@
 //! The state of every junction's signals, which a [program](super::signal_programs) sets or else demand actuates.
 //!
-//! Without a program, a vehicle calls a phase by asking for admission at a red light, and extends a green by being admitted.
+//! Without a program, a vehicle calls a phase by asking for admission at a red light, and extends a green by being
+//! admitted.
 
 use std::ops::Index;
 
@@ -181,7 +182,8 @@ impl SignalController {
         let green_s = clock.seconds_since(self.interval_start);
         let may_end = green_s >= min_s && (green_s >= max_s || clock.seconds_since(self.last_admission) >= GAP_OUT_S);
         let is_wanted = |phase: SignalPhase| match phase.is_protected_turn {
-            // A phase for the turns of two arms together runs only if both need it. Otherwise one arm gets its own phase.
+            // A phase for the turns of two arms together runs only if both need it. Otherwise one arm gets its own
+            // phase.
             true if phase.green_groups & !SignalGroup::ACROSS_ONCOMING == 0 => phase.green_groups & !self.starved == 0,
             true => phase.green_groups & self.starved != 0,
             false => phase.green_groups & self.called != 0,

@@ -38,7 +38,11 @@ fn traffic_is_sound_in_real_scenarios() {
         let scene = read(path, &[]);
         let timetable = scene.traffic.timetable.as_ref().unwrap();
         let (mut traffic, mut judge) = (start(&scene), Judge::default());
-        judge.watch(&mut traffic, timetable.end_s.map_or(10_800.0, |end_s| end_s - timetable.begin_s) as f32);
+        while traffic.clock_s() < timetable.end_s.unwrap_or(timetable.begin_s + 10_800.0) {
+            judge.watch(&mut traffic, 60.0);
+            // A long scheduled stop is no standstill.
+            traffic.locations().filter(|it| it.is_at_stop).for_each(|it| judge.excuse(it.trip.id));
+        }
         (path.display().to_string(), judge.verdict(&traffic))
     }));
 }

@@ -146,7 +146,8 @@ impl Simulation {
         self.traffic.followed()
     }
 
-    /// Moves the traffic onto another network between two ticks. The outcome holds the old network, which is slow to free.
+    /// Moves the traffic onto another network between two ticks. The outcome holds the old network, which is slow to
+    /// free.
     pub(crate) fn swap_network(&mut self, prepared: PreparedNetwork) -> CommandOutcome {
         self.network_swaps += 1;
         self.traffic.command(TrafficCommand::SwapNetwork(prepared.into()))

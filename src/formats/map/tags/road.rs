@@ -85,19 +85,19 @@ pub(in crate::formats::map) fn parse_drivable(tags: OsmTags, warnings: &mut Warn
         limits_km_h.reverse();
         access.reverse();
     }
-    for index in 0..2 {
+    for (index, access) in access.iter_mut().enumerate() {
         // The tags of a bus lane are more specific than those that close its road.
         let bus_lanes = &mut lanes.bus_lanes[index];
-        if !access[index].allows(VehicleClass::Bus) && (bus_lanes.count() == 0 || tags.get("bus").is_some()) {
+        if !access.allows(VehicleClass::Bus) && (bus_lanes.count() == 0 || tags.get("bus").is_some()) {
             *bus_lanes = BusLanePlaces::default();
         }
         if lanes.counts[index] == 0 {
-            access[index] = AccessMask::NONE;
+            *access = AccessMask::NONE;
         }
         if bus_lanes.count() > 0 {
-            access[index] |= VehicleClass::Bus.into();
+            *access |= VehicleClass::Bus.into();
         }
-        if access[index] == VehicleClass::Bus.into() {
+        if *access == VehicleClass::Bus.into() {
             bus_lanes.at_kerb += std::mem::take(&mut lanes.counts[index]);
             lanes.markings[index].clear();
         }

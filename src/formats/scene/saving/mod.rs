@@ -151,7 +151,7 @@ fn control_keys(chosen: &ControlOverride) -> EntryKeys {
         ("control", choice_value(chosen.control)),
         ("timing", plan.and_then(|plan| choice_value(plan.control))),
         ("splits", splits_s.map(|splits_s| splits_s.iter().map(seconds).collect())),
-        ("offset", plan.filter(|plan| plan.offset_s != 0.0).map(|plan| seconds(&plan.offset_s))),
+        ("offset", plan.map(|plan| seconds(&plan.offset_s))),
     ]
 }
 

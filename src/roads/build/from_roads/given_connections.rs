@@ -21,8 +21,8 @@ use crate::roads::{AccessMask, EnvelopeSize, Turn, VehicleClass};
 const SHORT_LINK_M_PER_LANE: f64 = 90.0;
 /// The radius on which each size of vehicle swings wide. It leaves some steering lock to spare.
 const SWING_RADII_M: [(EnvelopeSize, f64); 2] = [(EnvelopeSize::Light, 4.5), (EnvelopeSize::Heavy, 5.8)];
-/// The gap that a driver who gives way needs. It is the least in the Highway Capacity Manual, since SUMO's drivers, whom
-/// a scenario's demand was fitted to, take smaller gaps than real ones.
+/// The gap that a driver who gives way needs. It is the least in the Highway Capacity Manual, since SUMO's drivers,
+/// whom a scenario's demand was fitted to, take smaller gaps than real ones.
 const CRITICAL_GAP_S: f32 = 4.1;
 
 /// A connection that has yet to be added.
@@ -95,7 +95,7 @@ fn curves_from_arm<'a>(
         let is_short = exit_link.centre.length_m() < SHORT_LINK_M_PER_LANE * lanes_out.len() as f64;
         let mut movement = MovementCurves { graph, junction, arms: [from_arm, to_arm], required, curves: Vec::new() };
         let lanes_of = |path: &GivenPath| {
-            Some((lanes_in.get(own.rank_of(path.from_lane())?)?, lanes_out.get(theirs.rank_of(path.last().to_lane)?)?))
+            Some((lanes_in.get(own.rank_of(path.first_lane())?)?, lanes_out.get(theirs.rank_of(path.last().to_lane)?)?))
         };
         let pairs: Vec<_> =
             paths.iter().filter(|path| path.exit == exit).filter_map(|path| Some((path, lanes_of(path)?))).collect();

@@ -32,7 +32,7 @@ pub(super) struct GivenPath<'a> {
 }
 
 impl GivenPath<'_> {
-    pub(super) fn from_lane(&self) -> usize {
+    pub(super) fn first_lane(&self) -> usize {
         self.chain[0].from_lane
     }
 
@@ -74,7 +74,7 @@ impl<'a> GivenLayout<'a> {
                     continue;
                 }
                 let new = GivenPath { chain: chain.clone(), exit: *exit, access: class.into() };
-                let lanes = |path: &GivenPath| (path.from_lane(), path.exit, path.last().to_lane);
+                let lanes = |path: &GivenPath| (path.first_lane(), path.exit, path.last().to_lane);
                 match paths.iter_mut().find(|known| lanes(known) == lanes(&new)) {
                     Some(known) => known.access |= new.access,
                     None => paths.push(new),

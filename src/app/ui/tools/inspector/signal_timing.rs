@@ -20,7 +20,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session, id: JunctionId) {
     if junction.kind != JunctionKind::Signals {
         return;
     }
-    widgets::section_heading(ui, "Signals");
+    widgets::section_heading(ui, "Timing");
     let edit = (!junction.phases.is_empty()).then(|| edit_plan(ui, session, junction)).flatten();
     match session.world.traffic().program_at(id) {
         Some((program, phase, elapsed_s)) => {

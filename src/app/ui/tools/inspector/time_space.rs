@@ -63,7 +63,8 @@ impl TimeSpaceDiagram {
         }
     }
 
-    /// Samples the traffic, and draws the route and the diagram. Returns false if it is closed or the roads have changed.
+    /// Samples the traffic, and draws the route and the diagram. Returns false if it is closed or the roads have
+    /// changed.
     pub(super) fn update(&mut self, context: &Context, viewport: &Viewport, session: &Session) -> bool {
         let network = session.world.network();
         if self.network.as_ptr() != Arc::as_ptr(session.world.traffic().network()) {
