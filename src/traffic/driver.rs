@@ -5,8 +5,8 @@ use fastrand::Rng;
 use super::model::braking;
 use super::model::idm::{Idm, JAM_GAP_M};
 use super::model::lateral_shift::MIN_LANE_CHANGE_S;
-use super::timetable::GivenType;
-use super::vehicle_type::{GIVEN_ACCELERATION_M_S2, VehicleType};
+use super::timetable::{GIVEN_ACCELERATION_M_S2, GivenType};
+use super::vehicle_type::VehicleType;
 use crate::roads::network::TOP_SPEED_FACTOR;
 
 const MIN_JAM_GAP_M: f32 = 1.4;

@@ -111,11 +111,13 @@ impl Traffic {
         let tables = PerNetworkState::new(&network, settings)?;
         let room: usize = network.lanes.iter().map(|lane| (lane.path.length_m / MIN_SPACING_M) as usize + 2).sum();
         let (capacity, clock) = (room.min(settings.vehicles as usize), TickClock::new(settings.step_s as f32));
+        let given = settings.timetable.iter().flat_map(|timetable| &timetable.types);
+        let types = VehicleTypes::new(settings.mix.shares(), given.map(|given| given.as_driven(settings.time_gap_s)));
         let mut state = TrafficState {
             clock,
             settings: settings.clone(),
             stats: TrafficStats::default(),
-            vehicles: Vehicles::with_capacity(VehicleTypes::of(settings), capacity),
+            vehicles: Vehicles::with_capacity(types, capacity),
             motion: Motion::with_capacity(clock.step_s(), settings.look_ahead(), capacity),
             occupancy: LaneOccupancy::with_capacity(tables.occupancy, capacity),
             promises: tables.promises,

@@ -5,9 +5,16 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::DVec2;
 
-use super::vehicle_type::VehicleKind;
+use super::vehicle_type::{VehicleKind, VehicleType};
 use crate::roads::VehicleClass;
 use crate::roads::given::GivenEdgeId;
+
+/// The range of IDM's `a` for a timetable's types. It also sets how closely a driver keeps up with its leader, which in
+/// SUMO does not depend on the engine. So a weaker vehicle has the least `a`, and a limit on its acceleration besides.
+pub(super) const GIVEN_ACCELERATION_M_S2: [f32; 2] = [1.9, 2.3];
+/// SUMO's `decel` is the hardest that a driver plans to brake, and IDM's is the usual braking, which leaves a reserve.
+const GIVEN_BRAKING_M_S2: [f32; 2] = [1.5, 2.8];
+const MIN_TIME_GAP_S: f32 = 0.8;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Timetable {
@@ -36,6 +43,20 @@ pub(crate) struct GivenType {
     pub top_speed_m_s: f32,
     /// The desired speed divided by the speed limit.
     pub speed_factor: TruncatedNormal,
+}
+
+impl GivenType {
+    /// The type as the traffic drives it, in a scene whose car drivers keep `time_gap_s`.
+    pub(super) fn as_driven(&self, time_gap_s: f32) -> VehicleType {
+        VehicleType {
+            class: self.class,
+            acceleration_m_s2: self.acceleration_m_s2.clamp(GIVEN_ACCELERATION_M_S2[0], GIVEN_ACCELERATION_M_S2[1]),
+            braking_m_s2: self.braking_m_s2.clamp(GIVEN_BRAKING_M_S2[0], GIVEN_BRAKING_M_S2[1]),
+            extra_time_gap_s: self.time_gap_s.max(MIN_TIME_GAP_S) - time_gap_s,
+            top_speed_km_h: 3.6 * self.top_speed_m_s,
+            ..self.kind.built_in_type().clone()
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,17 +8,9 @@ use std::ops::Index;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::settings::TrafficSettings;
 use crate::geom::{Id, IdVec, typed_id};
 use crate::roads::EnvelopeSize;
 use crate::roads::VehicleClass;
-
-/// The range of IDM's `a` for a timetable's types. It also sets how closely a driver keeps up with its leader, which in
-/// SUMO does not depend on the engine. So a weaker vehicle has the least `a`, and a limit on its acceleration besides.
-pub(super) const GIVEN_ACCELERATION_M_S2: [f32; 2] = [1.9, 2.3];
-/// SUMO's `decel` is the hardest that a driver plans to brake, and IDM's is the usual braking, which leaves a reserve.
-const GIVEN_BRAKING_M_S2: [f32; 2] = [1.5, 2.8];
-const MIN_TIME_GAP_S: f32 = 0.8;
 
 typed_id!(
     /// A row of [`VehicleTypes`].
@@ -182,19 +174,10 @@ pub(crate) struct VehicleTypes {
 }
 
 impl VehicleTypes {
-    /// The built-in types with their shares, and then a timetable's types, which are never drawn.
-    pub(crate) fn of(settings: &TrafficSettings) -> Self {
-        let given = settings.timetable.iter().flat_map(|timetable| &timetable.types).map(|given| VehicleType {
-            class: given.class,
-            acceleration_m_s2: given.acceleration_m_s2.clamp(GIVEN_ACCELERATION_M_S2[0], GIVEN_ACCELERATION_M_S2[1]),
-            braking_m_s2: given.braking_m_s2.clamp(GIVEN_BRAKING_M_S2[0], GIVEN_BRAKING_M_S2[1]),
-            extra_time_gap_s: given.time_gap_s.max(MIN_TIME_GAP_S) - settings.time_gap_s,
-            top_speed_km_h: 3.6 * given.top_speed_m_s,
-            ..given.kind.built_in_type().clone()
-        });
-        let types: IdVec<_, _> = BUILT_IN.into_iter().chain(given).collect();
-        let shares = settings.mix.shares().into_iter().chain(std::iter::repeat(0.0)).take(types.len()).collect();
-        Self { types, shares }
+    /// The built-in types, with relative shares in the order of [`VehicleKind`], and then others that are never drawn.
+    pub(crate) fn new(shares: [f32; VehicleKind::ALL.len()], others: impl Iterator<Item = VehicleType>) -> Self {
+        let types: IdVec<_, _> = BUILT_IN.into_iter().chain(others).collect();
+        Self { shares: shares.into_iter().chain(std::iter::repeat(0.0)).take(types.len()).collect(), types }
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = VehicleTypeId> {

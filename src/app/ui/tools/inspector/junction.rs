@@ -6,14 +6,14 @@ use std::collections::BTreeMap;
 use egui::{Color32, Grid, Ui};
 use glam::DVec3;
 
-use super::signal_timing;
+use super::signal_timing::{self, compass_direction};
 use crate::app::session::Session;
 use crate::app::ui::picking::junction_with_centre;
 use crate::app::ui::viewport::{PICK_RADIUS_POINTS, Viewport};
 use crate::app::ui::{theme, widgets};
 use crate::roads::EnvelopeSize;
 use crate::roads::Network;
-use crate::roads::network::{ApproachControl, Arm, ConnectorId, Junction, JunctionId};
+use crate::roads::network::{ApproachControl, ConnectorId, Junction, JunctionId};
 use crate::traffic::{STANDING_M_S, SignalAspect, TripId};
 
 pub(in crate::app::ui::tools) struct JunctionInspector {
@@ -41,12 +41,6 @@ struct ArmDelay {
 fn paths_conflict(network: &Network, junction: &Junction, a: ConnectorId, b: ConnectorId) -> bool {
     let meets = |a, b| junction.conflict((a, EnvelopeSize::Light), (b, EnvelopeSize::Light)).is_some();
     network.connectors[a].from != network.connectors[b].from && (meets(a, b) || meets(b, a))
-}
-
-/// The compass direction in which an arm leaves its junction.
-pub(super) fn compass_direction(arm: &Arm) -> &'static str {
-    ["E", "NE", "N", "NW", "W", "SW", "S", "SE"]
-        [(arm.outward.to_angle().to_degrees() / 45.0).round().rem_euclid(8.0) as usize]
 }
 
 fn signal_colour(aspect: SignalAspect) -> Color32 {

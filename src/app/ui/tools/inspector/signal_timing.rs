@@ -2,10 +2,9 @@
 
 use egui::{DragValue, RichText, Ui};
 
-use super::junction::compass_direction;
 use crate::app::session::Session;
 use crate::app::ui::{theme, widgets};
-use crate::roads::network::{Junction, JunctionId, JunctionKind, ProgramControl, SignalGroup, SignalPlan};
+use crate::roads::network::{Arm, Junction, JunctionId, JunctionKind, ProgramControl, SignalGroup, SignalPlan};
 use crate::traffic::SignalAspect;
 
 const TIMINGS: [(Option<ProgramControl>, &str, &str); 4] = [
@@ -14,6 +13,12 @@ const TIMINGS: [(Option<ProgramControl>, &str, &str); 4] = [
     (Some(ProgramControl::Actuated), "Actuated", "Each green ends at a gap in the traffic, or at its split"),
     (Some(ProgramControl::MaxPressure), "Pressure", "The green goes to the longest queues that have room to leave"),
 ];
+
+/// The compass direction in which an arm leaves its junction.
+pub(super) fn compass_direction(arm: &Arm) -> &'static str {
+    ["E", "NE", "N", "NW", "W", "SW", "S", "SE"]
+        [(arm.outward.to_angle().to_degrees() / 45.0).round().rem_euclid(8.0) as usize]
+}
 
 pub(super) fn show(ui: &mut Ui, session: &mut Session, id: JunctionId) {
     let junction = &session.world.network().junctions[id];
