@@ -128,7 +128,7 @@ impl Simulate {
             "--follow needs an endless world: a scene with no roads, map or town"
         );
         let Some(length) = RunLength::of(self.duration, &scene.traffic) else {
-            let message = "--duration <S> is required, unless the scene is a SUMO scenario with demand\n";
+            let message = "--duration <S> is required, unless all the trips are a SUMO scenario's own\n";
             clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
         };
         ensure!(self.results.warm_up < length.most_s(), "--warm-up must be shorter than the run");

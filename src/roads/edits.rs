@@ -118,7 +118,7 @@ impl RoadChange {
         }
         if let Some(lanes) = self.lanes {
             ([road.lanes_forward, road.lanes_backward], road.arrows) = (lanes, Default::default());
-            road.given = None;
+            road.given = road.given.map(|given| given.edited(lanes, false).into());
             (road.bus_lanes, road.single_track_width_m, road.access[1]) = (Default::default(), None, road.access[0]);
         }
         if let Some(limit_m_s) = self.speed_limit_m_s {

@@ -18,12 +18,27 @@ typed_id!(
 #[derive(Debug, PartialEq)]
 pub(crate) struct GivenRoad(pub [Option<GivenDirection>; 2]);
 
+impl GivenRoad {
+    /// The same edges after an edit that leaves so many lanes in each direction, and may have swapped the directions.
+    pub(super) fn edited(&self, lane_counts: [u8; 2], is_reversed: bool) -> Self {
+        Self([0, 1].map(|rank| {
+            let old = self.0[rank ^ usize::from(is_reversed)].as_ref().filter(|_| lane_counts[rank] > 0)?;
+            Some(GivenDirection { edge: old.edge, id: old.id.clone(), lanes: Vec::new() })
+        }))
+    }
+
+    /// Whether the source's connections still fit the road's lanes.
+    pub(super) fn has_own_lanes(&self) -> bool {
+        self.0.iter().flatten().next().is_some_and(|direction| !direction.lanes.is_empty())
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub(crate) struct GivenDirection {
     pub edge: GivenEdgeId,
     /// The source's name for the edge.
     pub id: String,
-    /// For each lane from the kerb, its index in the source and the classes that it admits.
+    /// For each lane from the kerb, its index in the source and the classes that it admits. Empty after an edit.
     pub lanes: Vec<(usize, AccessMask)>,
 }
 
@@ -41,6 +56,15 @@ pub(crate) struct GivenNetwork {
     pub programs: Vec<GivenProgram>,
     /// The routes that must be drivable.
     pub routes: Vec<UsedRoute>,
+}
+
+impl GivenNetwork {
+    pub(super) fn edges_missing_from(&self, roads: &[super::Road]) -> Vec<GivenEdgeId> {
+        let mut is_missing = self.connections.map(|_| true);
+        let directions = roads.iter().filter_map(|road| road.given.as_ref()).flat_map(|given| given.0.iter().flatten());
+        directions.for_each(|direction| is_missing[direction.edge] = false);
+        is_missing.enumerated().filter(|(_, is_missing)| **is_missing).map(|(edge, _)| edge).collect()
+    }
 }
 
 /// A way through one of the source's junctions. Its lanes are numbered as in the source.

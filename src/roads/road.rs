@@ -448,7 +448,9 @@ impl Road {
     /// Reverses the order of the road's points, so that its forward lanes run the other way.
     pub(crate) fn reverse(&mut self) {
         let length_m = self.centre_line().length_m();
-        (self.arrows, self.given) = Default::default();
+        self.arrows = Default::default();
+        self.given =
+            self.given.take().map(|given| given.edited([self.lanes_forward, self.lanes_backward], true).into());
         match &mut self.shape {
             RoadShape::Drawn { points, .. } => points.reverse(),
             RoadShape::Mapped { nodes } => {

@@ -21,6 +21,8 @@ pub(crate) enum FaultCause {
     OffRoad { place: [f64; 2] },
     #[error("the road nearest its {end} is private or cannot be driven")]
     NotDriven { end: &'static str },
+    #[error("{},{} lies behind the place before it; put both on the other side of the road", place[0], place[1])]
+    Behind { place: [f64; 2] },
     #[error("no route leads from its start to its end")]
     NoRoute,
     #[error("every route from its start to its end is too tight for a {kind}")]

@@ -59,6 +59,21 @@ fn traffic_passes_a_signal_only_in_the_greens_that_its_offset_gives() {
 }
 
 #[test]
+fn an_edited_road_keeps_its_trips_and_a_removed_one_diverts_them() {
+    let folder = scenario("pos=\"50\"", "pos=\"-1\"");
+    for (change, diverted, counted) in [("speed = 40", 0, "30"), ("lanes = 2", 0, "30"), ("removed = true", 31, "")] {
+        folder.write("s.toml", format!("map.file = \"cross.sumocfg\"\n[[change]]\nat = [150, 0]\n{change}"));
+        let detectors = if counted.is_empty() { "" } else { "--detectors d.csv" };
+        let report = folder.run_json(&format!("simulate s.toml {detectors}"));
+        assert_eq!(
+            (&report["demand"]["diverted"], &report["trips_finished"]),
+            (&diverted.into(), &(42 - diverted).into())
+        );
+        assert!(counted.is_empty() || column(&folder.read("d.csv"), "vehicles") == [counted], "{change}");
+    }
+}
+
+#[test]
 fn files_that_are_gzipped_or_saved_on_windows_give_the_same_run() {
     let hash = |folder: &ScratchFolder| folder.run_json("simulate cross.sumocfg --duration 100")["state_hash"].clone();
     let saved = scenario("\n", "\r\n");

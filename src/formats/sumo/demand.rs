@@ -26,6 +26,9 @@ const MAX_TRIPS: f64 = 5e7;
 /// The attributes of a trip that name its ends in a way that is not read.
 const OTHER_ENDS: [&str; 4] = ["fromTaz", "fromJunction", "fromXY", "fromLonLat"];
 
+/// The attributes of a vehicle, a trip or a flow that change its run in SUMO, and are not read.
+const UNREAD_KEYS: [&str; 3] = ["arrivalEdge", "departEdge", "speedFactor"];
+
 /// A route as an index into the list of courses, with the stops that it brings along.
 type SumoRoute = (usize, Arc<[GivenStop]>);
 
@@ -191,6 +194,16 @@ impl SumoDemand {
         let edges = &self.edges[routes[0].0.0].edges;
         let [first, last] = [edges[0], edges[edges.len() - 1]].map(|edge| &scope.net.edges[edge]);
         let arrival_m = element.get("arrivalPos").and_then(|text| text.parse::<f64>().ok()).filter(|it| it.is_finite());
+        let depart_m = element.get("departPos").and_then(|text| text.parse::<f64>().ok());
+        let is_behind = depart_m.zip(arrival_m).is_some_and(|(from_m, to_m)| (0.0..from_m).contains(&to_m));
+        let unread = UNREAD_KEYS.into_iter().filter(|key| element.get(key).is_some());
+        let others = [
+            (element.get("departPos") == Some("stop"), "departPos=\"stop\""),
+            (is_behind && edges[0] == edges[edges.len() - 1], "arrivalPos behind departPos"),
+        ];
+        for key in unread.chain(others.into_iter().filter_map(|(applies, key)| applies.then_some(key))) {
+            scope.omissions.add("attributes without effect", key, 1);
+        }
         let with_stops = |((course, own), weight): (SumoRoute, f32)| {
             ((course, if stops.is_empty() { own } else { own.iter().chain(&stops).copied().collect() }), weight)
         };

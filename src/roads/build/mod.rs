@@ -73,7 +73,7 @@ impl<'a> NetworkBuilder<'a> {
         let (no_edits, no_sweeps) = (Edits::default(), SweepCache::default());
         let (edits, mut room) = (self.edits.unwrap_or(&no_edits), Vec::new());
         let (mut latest_sweeps, mut layouts) = (None, 0);
-        let (network, sweep_cache, mut warnings, detection, stray_closures) = loop {
+        let (mut network, sweep_cache, mut warnings, detection, stray_closures) = loop {
             let controls = ControlChoices { default_control: self.control, edits, room: &room };
             let RoadLayout { mut lane_graph, mut warnings, detection, mut needed_room } =
                 from_roads::lay_out((roads, self.given), self.drive_on, controls, self.land_height)?;
@@ -87,6 +87,7 @@ impl<'a> NetworkBuilder<'a> {
             room.extend(needed_room);
             latest_sweeps = Some(sweep_cache);
         };
+        network.lost_edges = self.given.map_or_else(Vec::new, |given| given.edges_missing_from(roads));
         warnings.extend(warning_at("a closure finds no road", &stray_closures));
         if network.links.is_empty() && !roads.is_empty() {
             warnings.push("no road is long enough to drive on".into());

@@ -48,6 +48,8 @@ pub(crate) struct Network {
     pub rings: IdVec<RingId, RoundaboutRing>,
     /// The signal programs that came with the roads. Other signals follow their junctions' `phases`.
     pub programs: Vec<SignalProgram>,
+    /// The edges of a SUMO network that no road stands for, since an edit has taken them away. They are in order.
+    pub lost_edges: Vec<super::given::GivenEdgeId>,
     /// The sampled shapes of all lanes and connectors.
     pub paths: Paths,
     pub routing_graph: RoutingGraph,
@@ -98,6 +100,7 @@ impl Network {
             connectors: tables.connectors,
             rings: tables.rings,
             programs: tables.programs,
+            lost_edges: Vec::new(),
             paths: tables.paths.finished(),
             regions: tables.regions,
             road_totals: tables.road_totals,

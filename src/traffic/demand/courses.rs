@@ -22,7 +22,8 @@ const MAX_SKIPPED_EDGES: usize = 12;
 pub(super) struct DrivenCourse {
     /// The edges in order, from the first on which a vehicle can be placed. Empty if there is none.
     pub edges: Vec<EdgeId>,
-    /// Whether the class cannot reach the course's end, so that its trips count as diverted.
+    /// Whether the class cannot reach the course's end, or an edit has taken either end away, so that its trips count
+    /// as diverted.
     pub is_partial: bool,
 }
 
@@ -80,7 +81,10 @@ impl GivenEdges {
                 edges.push(edge);
             }
         }
-        DrivenCourse { edges, is_partial: skipped > 0 }
+        let is_lost = |edge: &GivenEdgeId| network.lost_edges.binary_search(edge).is_ok();
+        let has_lost_an_end =
+            matches!(course, Course::Edges(given) if [given.first(), given.last()].into_iter().flatten().any(is_lost));
+        DrivenCourse { edges, is_partial: skipped > 0 || has_lost_an_end }
     }
 }
 
@@ -97,6 +101,12 @@ pub(crate) fn check_places(
             .ok_or(FaultCause::OffRoad { place })
     };
     let wanted: Vec<EdgeId> = places.iter().map(edge_at).collect::<Result<_, _>>()?;
+    let position_m = |rank: usize| nearest_lane(network, places[rank].into()).map(|(_, position_m)| position_m);
+    if let Some(rank) =
+        (1..places.len()).find(|&rank| wanted[rank] == wanted[rank - 1] && position_m(rank) < position_m(rank - 1))
+    {
+        return Err(FaultCause::Behind { place: places[rank] });
+    }
     let course = Course::Places(places.iter().map(|&place| place.into()).collect());
     let driven = GivenEdges(FxHashMap::default()).drive(network, router, &course, kind.built_in_type().class);
     if wanted.iter().all(|edge| driven.edges.contains(edge)) { Ok(()) } else { Err(FaultCause::NoRoute) }

@@ -238,7 +238,13 @@ impl ScheduledTrips {
             let drive = || given.drive(network, planner.router(), schedules.course(course), class);
             match driven.entry((course, class)).or_insert_with(drive).edges.first() {
                 Some(&edge) => entrances.entry(edge).or_default().push_back(waiting),
-                None => unservable.push(waiting),
+                None => {
+                    if unservable.is_empty() {
+                        let name = &schedule_of(&waiting).name;
+                        log::warn!("no road on the route of {name:?} can hold its vehicle; such trips never start");
+                    }
+                    unservable.push(waiting);
+                }
             }
         }
         entrances.retain(|_, queue| {

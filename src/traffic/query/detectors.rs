@@ -2,9 +2,13 @@
 
 use crate::roads::network::LaneId;
 use crate::traffic::Traffic;
+use crate::traffic::decide::kerb::EXIT_MARGIN_M;
 use crate::traffic::demand::courses::GivenEdges;
 use crate::traffic::ids::TripId;
 use crate::traffic::timetable::{GivenDetector, GivenPlace};
+
+/// A loop lies at least this far short of its lane's stop line.
+const END_MARGIN_M: f32 = EXIT_MARGIN_M + 2.0;
 
 /// What a detector has measured since the start.
 #[derive(Clone, Copy, Default)]
@@ -41,6 +45,8 @@ impl Detectors {
         let given = std::cell::LazyCell::new(|| GivenEdges::new(network));
         let locate = |GivenDetector { name, place }| {
             let (lane, position_m) = given.locate(network, place)?;
+            // A vehicle whose trip ends with its lane leaves just short of the end.
+            let position_m = position_m.min(network.lanes[lane].stop_line_m - END_MARGIN_M);
             let (totals, covers_all_lanes) = (DetectorTotals::default(), place.lane.is_none());
             Some(Detector { name, totals, lane, position_m, covers_all_lanes, approaching: Vec::new() })
         };

@@ -16,6 +16,8 @@ const MAIN_KERB_RADIUS_M: f64 = 8.5;
 const MIN_EASED_SECTION_M: f64 = 75.0;
 /// Easing may lengthen even a short section by this much.
 const JOINT_SEARCH_M: f64 = 30.0;
+/// Two sections meet at a corner if the cosine of the turn between them is less than this.
+const CORNER_COSINE: f64 = 0.7;
 
 fn can_be_eased(road: &Road) -> bool {
     road.is_mapped_main_road() && !road.roundabout
@@ -56,7 +58,12 @@ fn runs(graph: &SectionGraph) -> Vec<Vec<SectionEnd>> {
         let lanes = |road: &Road| road.lanes_forward + road.lanes_backward;
         let joins =
             own.end_point(from.end).distance(theirs.end_point(to.end)) < 1e-3 && lanes(own.road) == lanes(theirs.road);
-        (joins && can_be_eased(own.road) && can_be_eased(theirs.road)).then_some(to.other())
+        // A SUMO network's corner is a junction, which a bus may swing across. As a bend it could be closed to buses.
+        let outward =
+            |section: &RoadSection, end: usize| section.line.direction_at([0.0, f64::MAX][end]) * [1.0, -1.0][end];
+        let is_corner =
+            own.road.given.is_some() && outward(own, from.end).dot(outward(theirs, to.end)) > -CORNER_COSINE;
+        (joins && !is_corner && can_be_eased(own.road) && can_be_eased(theirs.road)).then_some(to.other())
     };
     let (mut runs, mut is_taken) = (Vec::new(), vec![false; graph.sections.len()]);
     for section in 0..graph.sections.len() {

@@ -140,8 +140,10 @@ impl<'a> Carriageway<'a> {
             let largest = if self.lane_for_heavy == Some(index) { Some(EnvelopeSize::Heavy) } else { self.largest };
             let admitted = match self.road.access[1 - end] {
                 _ if self.road.private => AccessMask::NONE,
-                _ if let Some(given) = self.road.given.as_ref().and_then(|given| given.0[1 - end].as_ref()) => {
-                    given.lanes[index].1
+                _ if let Some(lane) =
+                    self.road.given.as_ref().and_then(|given| given.0[1 - end].as_ref()?.lanes.get(index)) =>
+                {
+                    lane.1
                 }
                 classes if general_lanes.contains(&index) => classes,
                 classes => classes & VehicleClass::Bus.into(),

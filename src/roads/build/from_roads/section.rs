@@ -96,9 +96,10 @@ impl RoadSection<'_> {
         matches!(self.road.shape, RoadShape::Mapped { .. })
     }
 
-    /// Whether one end of the section is an end of a SUMO edge, and no cut that an edit has made.
+    /// Whether one end of the section is an end of a SUMO edge whose lanes no edit has changed or cut.
     pub(super) fn is_given_end(&self, end: usize) -> bool {
-        self.road.given.is_some() && self.map_ends[end].last_node_ids.is_some_and(|[_, id]| id >= 0)
+        self.road.given.as_ref().is_some_and(|given| given.has_own_lanes())
+            && self.map_ends[end].last_node_ids.is_some_and(|[_, id]| id >= 0)
     }
 
     pub(super) fn is_planned(&self) -> bool {
