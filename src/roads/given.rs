@@ -59,9 +59,9 @@ pub(crate) struct GivenNetwork {
 }
 
 impl GivenNetwork {
-    pub(super) fn edges_missing_from(&self, roads: &[super::Road]) -> Vec<GivenEdgeId> {
+    pub(super) fn edges_missing_from<'a>(&self, roads: impl Iterator<Item = &'a GivenRoad>) -> Vec<GivenEdgeId> {
         let mut is_missing = self.connections.map(|_| true);
-        let directions = roads.iter().filter_map(|road| road.given.as_ref()).flat_map(|given| given.0.iter().flatten());
+        let directions = roads.flat_map(|given| given.0.iter().flatten());
         directions.for_each(|direction| is_missing[direction.edge] = false);
         is_missing.enumerated().filter(|(_, is_missing)| **is_missing).map(|(edge, _)| edge).collect()
     }

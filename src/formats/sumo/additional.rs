@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Omissions;
 use super::net::SumoNet;
+use super::omissions::Omissions;
 use super::xml::Element;
 use crate::formats::FormatError;
 use crate::traffic::timetable::{GivenDetector, GivenPlace};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Omissions;
+use super::omissions::Omissions;
 use super::xml::{CONFIG_ROOTS, Element, for_each_element, root_name};
 use crate::formats::FormatError;
 

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Omissions;
 use super::additional::{Infrastructure, place_on_lane};
 use super::classes::{ClassSlots, SumoClass};
 use super::config::SumoConfig;
 use super::departures::{read_rules, read_times};
 use super::net::SumoNet;
+use super::omissions::Omissions;
 use super::router::ClassRouter;
 use super::vehicle_types::{DEFAULT_TYPE, SumoType, SumoTypes};
 use super::xml::Element;

@@ -10,13 +10,13 @@ mod demand;
 mod departures;
 mod location;
 mod net;
+mod omissions;
 mod roads;
 mod router;
 mod signals;
 mod vehicle_types;
 mod xml;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -24,6 +24,7 @@ use self::additional::Infrastructure;
 use self::config::SumoConfig;
 use self::demand::SumoDemand;
 use self::net::SumoNet;
+use self::omissions::Omissions;
 use self::xml::{Element, for_each_element};
 pub(super) use self::xml::{is_scenario, parse_time_s};
 use super::{FormatError, LonLat, Projection};
@@ -41,27 +42,6 @@ pub(super) struct SumoScenario {
     /// Every file that was read, so that none is overwritten.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
-}
-
-/// The numbers of things that a scenario has and that are not simulated as it asks, by what becomes of them.
-#[derive(Default)]
-struct Omissions(BTreeMap<&'static str, BTreeMap<String, u64>>);
-
-impl Omissions {
-    const NOT_SIMULATED: &str = "not simulated";
-    const NOT_READ: &str = "not read";
-
-    fn add(&mut self, outcome: &'static str, kind: &str, count: u64) {
-        *self.0.entry(outcome).or_default().entry(kind.into()).or_default() += count;
-    }
-
-    fn into_warnings(self) -> Vec<String> {
-        let line = |(outcome, kinds): (&str, BTreeMap<String, u64>)| {
-            let counts: Vec<String> = kinds.iter().map(|(kind, count)| format!("{kind} ({count})")).collect();
-            format!("{outcome}: {}", counts.join(", "))
-        };
-        self.0.into_iter().map(line).collect()
-    }
 }
 
 /// Reads a configuration, or a network alone. `origin` is the place that becomes x = 0, y = 0.

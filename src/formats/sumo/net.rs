@@ -5,9 +5,9 @@ use std::path::Path;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::Omissions;
 use super::classes::Permissions;
 use super::location::{GeoLocation, Placement};
+use super::omissions::Omissions;
 use super::signals::SumoPrograms;
 use super::xml::{Element, for_each_element};
 use crate::formats::{FormatError, LonLat, Projection};

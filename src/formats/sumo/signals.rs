@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Omissions;
+use super::omissions::Omissions;
 use super::xml::Element;
 use crate::formats::FormatError;
 use crate::roads::given::{GivenProgram, SignalLink};

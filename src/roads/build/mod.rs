@@ -87,7 +87,9 @@ impl<'a> NetworkBuilder<'a> {
             room.extend(needed_room);
             latest_sweeps = Some(sweep_cache);
         };
-        network.lost_edges = self.given.map_or_else(Vec::new, |given| given.edges_missing_from(roads));
+        network.lost_edges = self.given.map_or_else(Vec::new, |given| {
+            given.edges_missing_from(roads.iter().filter_map(|road| road.given.as_deref()))
+        });
         warnings.extend(warning_at("a closure finds no road", &stray_closures));
         if network.links.is_empty() && !roads.is_empty() {
             warnings.push("no road is long enough to drive on".into());

@@ -7,6 +7,7 @@ mod link_index;
 mod path;
 mod region_ranges;
 mod routing_graph;
+mod signal_group;
 mod signal_plan;
 mod signal_program;
 mod tables;
@@ -17,7 +18,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use ids::{ConnectorId, EdgeId, JunctionId, LaneId, LinkId, MovementId, RingId, RoutingNodeId};
 pub(in crate::roads) use junction::ConflictTable;
 pub(crate) use junction::{
-    ApproachControl, Arm, Conflict, Connector, Junction, JunctionKind, Movement, PriorityRank, SignalGroup, SignalPhase,
+    ApproachControl, Arm, Conflict, Connector, Junction, JunctionKind, Movement, PriorityRank, SignalPhase,
 };
 pub(crate) use link::{Edge, Lane, Link, RoundaboutRing};
 pub(in crate::roads) use link_index::LinkIndex;
@@ -27,6 +28,7 @@ pub(crate) use path::{
 };
 pub(crate) use region_ranges::RegionRanges;
 pub(crate) use routing_graph::RoutingGraph;
+pub(crate) use signal_group::SignalGroup;
 pub(crate) use signal_plan::SignalPlan;
 pub(crate) use signal_program::{ProgramControl, ProgramLink, ProgramPhase, SignalProgram, SignalState};
 pub(in crate::roads) use tables::NetworkTables;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Junction, JunctionId, ProgramControl, ProgramLink, ProgramPhase, SignalGroup, SignalProgram, SignalState};
+use super::{JunctionId, ProgramControl, ProgramLink, ProgramPhase, SignalGroup, SignalProgram, SignalState};
 
 const AMBER_S: f32 = 3.0;
 const ALL_RED_S: f32 = 1.0;
@@ -28,8 +28,7 @@ impl SignalPlan {
     }
 
     /// The program that runs this plan, in which each stage has a green, an amber and an all-red phase.
-    pub(crate) fn program(&self, id: JunctionId, junction: &Junction) -> SignalProgram {
-        let stages = junction.stages();
+    pub(crate) fn program(&self, id: JunctionId, centre: glam::DVec3, stages: &[Vec<usize>]) -> SignalProgram {
         let fixed = |duration_s| ProgramPhase { duration_s, min_s: duration_s, max_s: duration_s, next: None };
         let phases_of = |stage: usize| {
             let green = ProgramPhase { min_s: MIN_GREEN_S, ..fixed(self.split_s(stage) - AMBER_S - ALL_RED_S) };
@@ -45,7 +44,7 @@ impl SignalPlan {
             ProgramLink { junction: id, group, states: stages.iter().flat_map(states_in).collect() }
         };
         SignalProgram {
-            name: format!("{:.0},{:.0}", junction.centre.x, junction.centre.y),
+            name: format!("{:.0},{:.0}", centre.x, centre.y),
             control: self.control,
             offset_s: self.offset_s.into(),
             phases: (0..stages.len()).flat_map(phases_of).collect(),

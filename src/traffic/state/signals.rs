@@ -223,7 +223,10 @@ impl SignalControllers {
             let place = (junction.centre.truncate() / 7.0).round().as_i64vec2();
             due[place.element_sum().rem_euclid(UPDATE_PERIOD as i64) as usize].push(id);
         }
-        let planned = network.junctions.enumerated().filter_map(|(id, it)| Some(it.plan.as_ref()?.program(id, it)));
+        let planned = network
+            .junctions
+            .enumerated()
+            .filter_map(|(id, it)| Some(it.plan.as_ref()?.program(id, it.centre, &it.stages())));
         let programs = network.programs.iter().cloned().chain(planned);
         let programs = programs.map(|program| ProgramRun::new(program, begin_s)).collect();
         Self { controllers, due, programs }
@@ -237,7 +240,8 @@ impl SignalControllers {
     /// Makes a junction's signals change to a stage, counted from 0, and stay there. Returns whether it has that stage.
     pub(crate) fn hold_stage(&mut self, network: &Network, junction: JunctionId, stage: usize) -> bool {
         if self.program_at(junction).is_none() && stage < network.junctions[junction].stages().len() {
-            let program = SignalPlan::default().program(junction, &network.junctions[junction]);
+            let signalled = &network.junctions[junction];
+            let program = SignalPlan::default().program(junction, signalled.centre, &signalled.stages());
             self.programs.push(ProgramRun::taking_over(program, self.controllers[junction].green));
         }
         let run = self.programs.iter_mut().find(|run| run.program.controls(junction));
