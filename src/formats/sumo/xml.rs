@@ -139,10 +139,14 @@ pub(super) fn root_name(path: &Path) -> Option<String> {
     }
 }
 
-/// Whether a file belongs to a SUMO scenario, whatever its name.
+/// Whether a file belongs to a SUMO scenario, under any name but a map's.
 pub(in crate::formats) fn is_scenario(path: &Path) -> bool {
     let roots = ["net", "routes", "additional"];
-    path.is_file() && root_name(path).is_some_and(|root| CONFIG_ROOTS.iter().chain(&roots).any(|known| *known == root))
+    // A look into a compressed file starts a thread, whose memory a large map may need.
+    let is_named_as_map = ["pbf", "osm", "geojson"].contains(&crate::formats::format_extension(path).as_str());
+    !is_named_as_map
+        && path.is_file()
+        && root_name(path).is_some_and(|root| CONFIG_ROOTS.iter().chain(&roots).any(|known| *known == root))
 }
 
 /// Calls `visit` with the root, without its contents, and with each element that lies directly in it.

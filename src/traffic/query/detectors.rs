@@ -46,7 +46,9 @@ impl Detectors {
         let locate = |GivenDetector { name, place }| {
             let (lane, position_m) = given.locate(network, place)?;
             // A vehicle whose trip ends with its lane leaves just short of the end.
-            let position_m = position_m.min(network.lanes[lane].stop_line_m - END_MARGIN_M);
+            let lanes = network.lanes_of_same_edge(lane).iter().filter(|&other| other == lane || place.lane.is_none());
+            let position_m =
+                lanes.map(|lane| network.lanes[lane].stop_line_m - END_MARGIN_M).fold(position_m, f32::min);
             let (totals, covers_all_lanes) = (DetectorTotals::default(), place.lane.is_none());
             Some(Detector { name, totals, lane, position_m, covers_all_lanes, approaching: Vec::new() })
         };
