@@ -77,7 +77,6 @@ struct Report {
 
 /// What has been measured during one run.
 struct RunRecord {
-    fill_ms: f64,
     tick_times: DurationHistogram,
     trip_times: TripTimes,
     followed: Option<Journey>,
@@ -149,7 +148,7 @@ impl Simulate {
                 "interrupted after {:.1} of {length}; any files asked for are whole, and hold that much",
                 traffic.time_s()
             );
-            Ok(Report::new(traffic, RunRecord { fill_ms, ..record }, started))
+            Ok(Report::new(traffic, fill_ms, record, started))
         };
         let ticks = length.expected_ticks(scene.traffic.step_s);
         let progress = output::progress_bar("Simulating", ticks * u64::from(self.seeds.unwrap_or(1)));
@@ -207,13 +206,13 @@ impl Simulate {
                 break;
             }
         }
-        Ok(RunRecord { fill_ms: 0.0, tick_times, trip_times, followed, is_complete })
+        Ok(RunRecord { tick_times, trip_times, followed, is_complete })
     }
 }
 
 impl Report {
-    fn new(traffic: &Traffic, record: RunRecord, started: Instant) -> Self {
-        let RunRecord { fill_ms, tick_times, trip_times, followed, .. } = record;
+    fn new(traffic: &Traffic, fill_ms: f64, record: RunRecord, started: Instant) -> Self {
+        let RunRecord { tick_times, trip_times, followed, .. } = record;
         let stats = traffic.stats();
         let updates = stats.vehicle_updates as f64;
         let spent_ms = fill_ms + milliseconds(tick_times.total);

@@ -19,7 +19,7 @@ typed_id!(
 pub(crate) struct GivenRoad(pub [Option<GivenDirection>; 2]);
 
 impl GivenRoad {
-    /// The same edges after an edit that leaves so many lanes in each direction, and may have swapped the directions.
+    /// Returns the road's edges after an edit that leaves `lane_counts` lanes, and may have swapped the directions.
     pub(super) fn edited(&self, lane_counts: [u8; 2], is_reversed: bool) -> Self {
         Self([0, 1].map(|rank| {
             let old = self.0[rank ^ usize::from(is_reversed)].as_ref().filter(|_| lane_counts[rank] > 0)?;

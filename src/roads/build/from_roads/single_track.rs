@@ -16,7 +16,7 @@ const SEARCH_STEPS: i32 = 3;
 const SEARCH_STEP_M: f64 = 8.0;
 /// The length beside a cut in which two vehicles can pass. It holds a lorry or two cars.
 const PASSING_LENGTH_M: f64 = 16.0;
-/// The same at a junction or a dead end, where the stop line takes up some of it.
+/// A passing place is this long at a junction or a dead end, where the stop line takes up some of it.
 const JUNCTION_PASSING_LENGTH_M: f64 = 28.0;
 /// A link that has less than this length for passing at its two ends together has no passing places.
 const MIN_PASSING_LENGTHS_M: f64 = 20.0;
