@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::junction_sweeps::{self, SweptConnector};
-use super::sweep::{ConnectorTrack, RUN_UP_M, STEP_M, Sweep};
+use super::sweep::{ConnectorTrack, Contact, RUN_UP_M, STEP_M, Sweep};
 use super::sweep_cache::ResultsByShape;
 use crate::roads::EnvelopeSize;
 use crate::roads::network::{Conflict, ConflictTable, NetworkTables};
@@ -103,20 +103,10 @@ fn conflict_table<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptConne
 /// vehicle.
 #[inline(always)]
 fn conflict_zones<S: Simd>(simd: S, first: &Sweep, second: &Sweep) -> Option<[Conflict; 2]> {
-    // With each vehicle as the later one, `bounds` holds its first step in the zone, the earlier vehicle's last step in
-    // the zone, and the greatest lead in steps at which they still touch.
-    let mut bounds = [[i32::MAX, 0, i32::MIN]; 2];
-    first.overlaps(simd, second, |own, [their_first, their_last]| {
-        for (bounds, [later, earlier]) in bounds.iter_mut().zip([[own, their_last], [their_first, own]]) {
-            let (later, earlier) = (later as i32, earlier as i32);
-            *bounds = [bounds[0].min(later), bounds[1].max(earlier), bounds[2].max(earlier - later)];
-        }
-    });
-    (bounds[0][0] != i32::MAX).then(|| {
-        bounds.map(|[entry, exit, lead]| Conflict {
-            entry_m: ConnectorTrack::along_m(entry as usize),
-            exit_m: ConnectorTrack::along_m(exit as usize) + STEP_M,
-            lead_m: lead as f32 * STEP_M,
-        })
-    })
+    let Contact { first_steps, last_steps, leads } = first.contact(simd, second)?;
+    Some([(0, 1), (1, 0)].map(|(later, earlier)| Conflict {
+        entry_m: ConnectorTrack::along_m(first_steps[later] as usize),
+        exit_m: ConnectorTrack::along_m(last_steps[earlier] as usize) + STEP_M,
+        lead_m: leads[earlier] as f32 * STEP_M,
+    }))
 }

@@ -4,7 +4,7 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::junction_sweeps::{self, SweptConnector};
-use super::sweep::{ConnectorTrack, RUN_UP_M, STEP_M};
+use super::sweep::{ConnectorTrack, RUN_UP_M, STEP_M, Sweep};
 use super::sweep_cache::{ConnectorSetbacks, ResultsByShape};
 use crate::roads::EnvelopeSize;
 use crate::roads::network::{LaneId, NetworkTables};
@@ -100,52 +100,67 @@ fn waiting_lanes<'a>(network: &NetworkTables, swept: &'a [SweptConnector]) -> Ve
     lanes
 }
 
+impl<'a> WaitingLane<'a> {
+    /// The ground that a vehicle which stands on the lane may cover.
+    fn standing_sweep(&self) -> Sweep<'a> {
+        let (envelope, end_m) = (self.size.envelope(), self.track.length_m);
+        match self.is_exit {
+            true => self.track.sweep(self.size, end_m + envelope.rear_m, end_m + RUN_UP_M),
+            false => self.track.sweep(self.size, -RUN_UP_M, -envelope.front_m),
+        }
+    }
+}
+
+/// The rear axle's positions from when a vehicle's nose enters the junction until its tail leaves.
+fn passing_range_m(network: &NetworkTables, mover: &SweptConnector, size: EnvelopeSize) -> [f32; 2] {
+    let [from, to] = [mover.connector.from, mover.connector.to].map(|lane| network.lanes[lane].path.length_m);
+    [-size.envelope().front_m.min(from), mover.track.length_m + size.envelope().rear_m.min(to)]
+}
+
 /// Measures how far the body of a vehicle on `mover` reaches into a lane where another vehicle may be waiting.
 #[inline(always)]
 fn sweep_intrusion_m<S: Simd>(
     simd: S,
     network: &NetworkTables,
     mover: &SweptConnector,
-    size: EnvelopeSize,
-    waiting: &WaitingLane,
+    passing: &Sweep,
+    (waiting, standing): (&WaitingLane, &Sweep),
 ) -> f32 {
-    // The sweep lasts from when the vehicle's nose enters the junction until its tail leaves.
-    let mut from_m = -size.envelope().front_m.min(network.lanes[mover.connector.from].path.length_m);
-    let mut to_m = mover.track.length_m + size.envelope().rear_m.min(network.lanes[mover.connector.to].path.length_m);
+    let turning_back;
+    let mut passing = passing;
     if waiting.lane == if waiting.is_exit { mover.connector.to } else { mover.connector.from } {
         // Vehicles in the mover's own lanes follow or lead it, so they matter only if a U-turn brings the mover back at
         // them.
-        match (mover.connector.turn, waiting.is_exit) {
-            (Turn::UTurn, true) => to_m = mover.track.length_m - FOLLOWING_DISTANCE_M,
-            (Turn::UTurn, false) => from_m = FOLLOWING_DISTANCE_M,
+        let (size, [from_m, to_m]) = (passing.size, passing_range_m(network, mover, passing.size));
+        turning_back = match (mover.connector.turn, waiting.is_exit) {
+            (Turn::UTurn, true) => mover.track.sweep(size, from_m, mover.track.length_m - FOLLOWING_DISTANCE_M),
+            (Turn::UTurn, false) => mover.track.sweep(size, FOLLOWING_DISTANCE_M, to_m),
             _ => return 0.0,
-        }
+        };
+        passing = &turning_back;
     }
-    let passing = mover.track.sweep(size, from_m, to_m);
-    let (envelope, end_m) = (waiting.size.envelope(), waiting.track.length_m);
-    let standing = match waiting.is_exit {
-        true => waiting.track.sweep(waiting.size, end_m + envelope.rear_m, end_m + RUN_UP_M),
-        false => waiting.track.sweep(waiting.size, -RUN_UP_M, -envelope.front_m),
+    let Some(contact) = standing.contact(simd, passing) else { return 0.0 };
+    let envelope = waiting.size.envelope();
+    let out_m = match waiting.is_exit {
+        true => ConnectorTrack::along_m(contact.last_steps[0] as usize) - waiting.track.length_m - envelope.rear_m,
+        false => -ConnectorTrack::along_m(contact.first_steps[0] as usize) - envelope.front_m,
     };
-    let mut reach_m = 0.0_f32;
-    standing.overlaps(simd, &passing, |step, _| {
-        let along_m = ConnectorTrack::along_m(step);
-        let out_m = if waiting.is_exit { along_m - end_m - envelope.rear_m } else { -along_m - envelope.front_m };
-        reach_m = reach_m.max(STEP_M + out_m);
-    });
-    reach_m
+    (STEP_M + out_m).max(0.0)
 }
 
 #[inline(always)]
 fn measure_setbacks<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptConnector]) -> Vec<ConnectorSetbacks> {
     let mut lanes = waiting_lanes(network, swept);
+    let standing: Vec<Sweep> = lanes.iter().map(WaitingLane::standing_sweep).collect();
     let mut reaches_m = vec![0.0; lanes.len()];
     let mut sizes = Vec::with_capacity(swept.len());
     for mover in swept {
         let mut largest = mover.connector.access.largest_size();
         while let Some(size) = largest {
-            for (reached_m, waiting) in reaches_m.iter_mut().zip(&lanes) {
-                *reached_m = sweep_intrusion_m(simd, network, mover, size, waiting);
+            let [from_m, to_m] = passing_range_m(network, mover, size);
+            let passing = mover.track.sweep(size, from_m, to_m);
+            for (reached_m, waiting) in reaches_m.iter_mut().zip(lanes.iter().zip(&standing)) {
+                *reached_m = sweep_intrusion_m(simd, network, mover, &passing, waiting);
             }
             let is_main = [mover.connector.from, mover.connector.to]
                 .iter()

@@ -73,73 +73,135 @@ impl AxlePoses {
             half_width_m: outline.half_width_m + self.column(4, step)[0] * outline.lag_m2,
         }
     }
+}
 
-    /// Finds the first and last of `steps` at which a vehicle's box overlaps `other`, by the separating axis test. If
-    /// none overlaps, the error is a lower bound on the gap in metres.
+/// The boxes of as many consecutive poses as fit in one SIMD vector.
+struct BoxVector<S: Simd> {
+    centre: [S::f32s; 2],
+    axis: [S::f32s; 2],
+    half_length_m: f32,
+    half_width_m: S::f32s,
+}
+
+impl<S: Simd> BoxVector<S> {
     #[inline(always)]
-    fn overlaps<S: Simd>(
-        &self,
-        simd: S,
-        size: EnvelopeSize,
-        steps: Range<usize>,
-        other: &OrientedBox,
-    ) -> Result<[usize; 2], f32> {
-        let (outline, lanes) = (PaddedEnvelope::of(size), S::f32s::LEN);
-        let mut least = S::f32s::splat(simd, f32::MAX);
-        let (mut first, mut last) = (usize::MAX, 0);
-        let count = steps.len().next_multiple_of(lanes);
-        let column = |column: usize| self.column(column, steps.start)[..count].chunks_exact(lanes);
-        let chunks = column(0).zip(column(1)).zip(column(2).zip(column(3))).zip(column(4));
-        let mut start = steps.start;
-        for (((east, north), (axis_x, axis_y)), curvature) in chunks {
-            let (east, north) = (S::f32s::from_slice(simd, east), S::f32s::from_slice(simd, north));
-            let (axis_x, axis_y) = (S::f32s::from_slice(simd, axis_x), S::f32s::from_slice(simd, axis_y));
-            let curvature = S::f32s::from_slice(simd, curvature);
-            let x = east + axis_x * outline.centre_ahead_m - other.centre.x;
-            let y = north + axis_y * outline.centre_ahead_m - other.centre.y;
-            let (half_length, half_width) = (outline.half_length_m, curvature * outline.lag_m2 + outline.half_width_m);
-            let cos = (axis_x * other.axis.x + axis_y * other.axis.y).abs();
-            let sin = (axis_x * other.axis.y - axis_y * other.axis.x).abs();
-            let (their_length, their_width) = (other.half_length_m, other.half_width_m);
-            let ahead = (x * axis_x + y * axis_y).abs() - half_length - cos * their_length - sin * their_width;
-            let beside = (x * axis_y - y * axis_x).abs() - half_width - sin * their_length - cos * their_width;
-            let (along, across) = (x * other.axis.x + y * other.axis.y, x * other.axis.y - y * other.axis.x);
-            let ahead_of_other = along.abs() - their_length - cos * half_length - sin * half_width;
-            let beside_other = across.abs() - their_width - sin * half_length - cos * half_width;
-            let gap = ahead.max(beside).max(ahead_of_other.max(beside_other));
-            least = least.min(gap);
-            let touching = gap.simd_lt(0.0).to_bitmask() & ((1 << lanes.min(steps.end - start)) - 1);
-            if touching != 0 {
-                first = first.min(start + touching.trailing_zeros() as usize);
-                last = start + touching.ilog2() as usize;
-            }
-            start += lanes;
+    fn load(simd: S, poses: &AxlePoses, size: EnvelopeSize, first_step: usize) -> Self {
+        let outline = PaddedEnvelope::of(size);
+        let column = |column: usize| &poses.column(column, first_step)[..S::f32s::LEN];
+        let (east, north) = (S::f32s::from_slice(simd, column(0)), S::f32s::from_slice(simd, column(1)));
+        let axis = [S::f32s::from_slice(simd, column(2)), S::f32s::from_slice(simd, column(3))];
+        Self {
+            centre: [east + axis[0] * outline.centre_ahead_m, north + axis[1] * outline.centre_ahead_m],
+            axis,
+            half_length_m: outline.half_length_m,
+            half_width_m: S::f32s::from_slice(simd, column(4)) * outline.lag_m2 + outline.half_width_m,
         }
-        if first <= last { Ok([first, last]) } else { Err(least.reduce_min()) }
+    }
+
+    /// A lower bound on each box's distance from `other` by the separating axis test, negative where they overlap.
+    #[inline(always)]
+    fn gaps_m(&self, other: &OrientedBox) -> S::f32s {
+        let ([axis_x, axis_y], half_length, half_width) = (self.axis, self.half_length_m, self.half_width_m);
+        let (x, y) = (self.centre[0] - other.centre.x, self.centre[1] - other.centre.y);
+        let cos = (axis_x * other.axis.x + axis_y * other.axis.y).abs();
+        let sin = (axis_x * other.axis.y - axis_y * other.axis.x).abs();
+        let (their_length, their_width) = (other.half_length_m, other.half_width_m);
+        let ahead = (x * axis_x + y * axis_y).abs() - half_length - cos * their_length - sin * their_width;
+        let beside = (x * axis_y - y * axis_x).abs() - half_width - sin * their_length - cos * their_width;
+        let (along, across) = (x * other.axis.x + y * other.axis.y, x * other.axis.y - y * other.axis.x);
+        let ahead_of_other = along.abs() - their_length - cos * half_length - sin * half_width;
+        let beside_other = across.abs() - their_width - sin * half_length - cos * half_width;
+        ahead.max(beside).max(ahead_of_other.max(beside_other))
     }
 }
 
 /// The envelope of one vehicle size, moved through a range of poses.
-#[derive(Clone)]
 pub(super) struct Sweep<'a> {
-    pub poses: &'a AxlePoses,
+    poses: &'a AxlePoses,
     pub size: EnvelopeSize,
-    pub steps: Range<usize>,
+    steps: Range<usize>,
+    /// The box at each of `steps`.
+    boxes: Vec<OrientedBox>,
 }
 
-impl Sweep<'_> {
-    /// Visits each step of this sweep that overlaps `other`, with the first and last overlapping steps of `other`.
+/// The extremes of the pairs of steps at which two sweeps overlap. Each array has the first sweep's value first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Contact {
+    pub first_steps: [i32; 2],
+    pub last_steps: [i32; 2],
+    /// The most steps by which each sweep is further along than the other while they overlap.
+    pub leads: [i32; 2],
+}
+
+impl Contact {
+    const NONE: Self = Self { first_steps: [i32::MAX / 2; 2], last_steps: [-1; 2], leads: [i32::MIN / 2; 2] };
+
+    /// Takes in that the first sweep's step `own` overlaps the second's steps `first` and `last`.
     #[inline(always)]
-    pub(super) fn overlaps<S: Simd>(&self, simd: S, other: &Self, mut visit: impl FnMut(usize, [usize; 2])) {
-        let mut step = self.steps.start;
-        while step < self.steps.end {
-            match other.poses.overlaps(simd, other.size, other.steps.clone(), &self.poses.footprint(step, self.size)) {
-                Ok(theirs) => visit(step, theirs),
-                // Even on the tightest bend, a nose moves less than twice as far as its axle, so a gap rules out the
-                // next few steps.
-                Err(gap_m) => step += (gap_m.min(1e3) * (0.5 / STEP_M)) as usize,
+    fn add(&mut self, own: i32, [first, last]: [i32; 2]) {
+        self.first_steps = [self.first_steps[0].min(own), self.first_steps[1].min(first)];
+        self.last_steps = [self.last_steps[0].max(own), self.last_steps[1].max(last)];
+        self.leads = [self.leads[0].max(own - first), self.leads[1].max(last - own)];
+    }
+
+    /// The first step from `own` on that would change an extreme if it overlapped the steps `first` and `last`.
+    #[inline(always)]
+    fn next_that_matters(&self, own: i32, [first, last]: [i32; 2]) -> i32 {
+        let is_within = self.first_steps[1] <= first && last <= self.last_steps[1] && last - own <= self.leads[1];
+        if is_within { own.max(1 + self.last_steps[0].min(first + self.leads[0])) } else { own }
+    }
+}
+
+impl<'a> Sweep<'a> {
+    pub(super) fn new(poses: &'a AxlePoses, size: EnvelopeSize, steps: Range<usize>) -> Self {
+        Self { poses, size, boxes: steps.clone().map(|step| poses.footprint(step, size)).collect(), steps }
+    }
+
+    /// Where this sweep and another overlap, if they do.
+    #[inline(always)]
+    pub(super) fn contact<S: Simd>(&self, simd: S, other: &Self) -> Option<Contact> {
+        let mut contact = Contact::NONE;
+        self.scan(simd, other, |own, [first, last], touching| {
+            contact.add(own, [first + touching.trailing_zeros() as i32, first + touching.ilog2() as i32]);
+            contact.next_that_matters(own + 1, [first, last])
+        });
+        (contact != Contact::NONE).then_some(contact)
+    }
+
+    /// Every pair of steps at which this sweep and another overlap, in order.
+    #[inline(always)]
+    pub(super) fn overlapping_steps<S: Simd>(&self, simd: S, other: &Self) -> Vec<[usize; 2]> {
+        let mut pairs = Vec::new();
+        self.scan(simd, other, |own, [first, last], touching| {
+            let theirs = (first..=last).filter(|step| touching >> (step - first) & 1 == 1);
+            pairs.extend(theirs.map(|step| [own as usize, step as usize]));
+            own + 1
+        });
+        pairs.sort_unstable();
+        pairs
+    }
+
+    /// Moves this sweep past one vector of the other's boxes at a time. At an overlap, `visit` gets this sweep's step,
+    /// the vector's first and last steps, and a bit for each box touched. It returns the step to go on from.
+    #[inline(always)]
+    fn scan<S: Simd>(&self, simd: S, other: &Self, mut visit: impl FnMut(i32, [i32; 2], u64) -> i32) {
+        // Even on the tightest bend, a nose moves less than twice as far as its axle, so a gap rules out the next steps.
+        const MOST_PER_STEP_M: f32 = 2.0 * STEP_M;
+        let (lanes, offset) = (S::f32s::LEN, self.steps.start as i32);
+        for start in other.steps.clone().step_by(lanes) {
+            let theirs = BoxVector::load(simd, other.poses, other.size, start);
+            let (count, mut own) = (lanes.min(other.steps.end - start), offset);
+            while let Some(own_box) = self.boxes.get((own - offset) as usize) {
+                let gaps_m = theirs.gaps_m(own_box);
+                let touching = gaps_m.simd_lt(0.0).to_bitmask() & ((1 << count) - 1);
+                own = if touching != 0 {
+                    visit(own, [start as i32, (start + count - 1) as i32], touching)
+                } else if gaps_m.simd_lt(2.0 * MOST_PER_STEP_M).to_bitmask() != 0 {
+                    own + 1
+                } else {
+                    own + 1 + (gaps_m.reduce_min().min(1e3) * (1.0 / MOST_PER_STEP_M)) as i32
+                };
             }
-            step += 1;
         }
     }
 }
@@ -175,7 +237,7 @@ impl ConnectorTrack {
     pub(super) fn sweep(&self, size: EnvelopeSize, from_m: f32, to_m: f32) -> Sweep<'_> {
         let step = |along_m: f32| along_m / STEP_M + RUN_UP_STEPS as f32;
         let steps = step(from_m) as usize..(step(to_m).ceil() as usize + 1).min(self.poses.steps);
-        Sweep { poses: &self.poses, size, steps }
+        Sweep::new(&self.poses, size, steps)
     }
 }
 
@@ -253,7 +315,7 @@ mod tests {
     fn a_simd_sweep_finds_the_same_overlaps_as_testing_every_pair_of_poses() {
         let mut random = fastrand::Rng::with_seed(3);
         let mut found_any = 0;
-        for _ in 0..200 {
+        for _ in 0..2000 {
             let [own, other] = [(); 2].map(|()| {
                 let (mut position, mut angle) = (DVec2::new(random.f64(), random.f64()) * 25.0, random.f32() * 6.3);
                 let curvature = (random.f32() - 0.5) / 4.0;
@@ -263,19 +325,21 @@ mod tests {
                     PathPoint { position, direction: Vec2::from_angle(angle), z: 0.0, safe_speed_m_s: 0.0 }
                 })
             });
-            let own = Sweep { poses: &own, size: EnvelopeSize::Heavy, steps: 1..own.steps };
-            let other = Sweep { poses: &other, size: EnvelopeSize::Light, steps: 2..other.steps - 1 };
-            let expected = own.steps.clone().filter_map(|step| {
-                let body = own.poses.footprint(step, own.size);
-                let mut hits = other.steps.clone().filter(|&at| body.overlaps(&other.poses.footprint(at, other.size)));
-                hits.next().map(|first| (step, [first, hits.next_back().unwrap_or(first)]))
-            });
-            let mut found = Vec::new();
-            let record = |step, theirs| found.push((step, theirs));
-            fearless_simd::dispatch!(fearless_simd::Level::new(), simd => own.overlaps(simd, &other, record));
-            found_any += usize::from(!found.is_empty());
-            assert_eq!(found, expected.collect::<Vec<_>>());
+            let own = Sweep::new(&own, EnvelopeSize::Heavy, 1..own.steps);
+            let other = Sweep::new(&other, EnvelopeSize::Light, 2..other.steps - 1);
+            let (mut expected, mut pairs) = (None, Vec::new());
+            for (step, body) in own.steps.clone().zip(&own.boxes) {
+                for (at, _) in other.steps.clone().zip(&other.boxes).filter(|(_, theirs)| body.overlaps(theirs)) {
+                    expected.get_or_insert(Contact::NONE).add(step as i32, [at as i32; 2]);
+                    pairs.push([step, at]);
+                }
+            }
+            let found = fearless_simd::dispatch!(fearless_simd::Level::new(), simd => own.contact(simd, &other));
+            found_any += usize::from(found.is_some());
+            assert_eq!(found, expected);
+            let level = fearless_simd::Level::new();
+            assert_eq!(fearless_simd::dispatch!(level, simd => own.overlapping_steps(simd, &other)), pairs);
         }
-        assert!(found_any > 40);
+        assert!(found_any > 400);
     }
 }

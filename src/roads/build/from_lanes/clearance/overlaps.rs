@@ -73,7 +73,7 @@ fn paths_in_zone(network: &NetworkTables, zone: &ClearanceZone, origin: DVec2) -
 
 impl PathInZone {
     fn sweep(&self, size: EnvelopeSize) -> Sweep<'_> {
-        Sweep { poses: &self.poses, size, steps: 0..self.poses.steps }
+        Sweep::new(&self.poses, size, 0..self.poses.steps)
     }
 
     fn vehicle_at(&self, step: usize, size: EnvelopeSize) -> VehicleOnPath {
@@ -247,21 +247,16 @@ fn compare_paths(network: &NetworkTables, a: &PathInZone, b: &PathInZone, remedi
     let sizes = |in_zone: &PathInZone| {
         EnvelopeSize::ALL.into_iter().rev().skip(usize::from(in_zone.largest == EnvelopeSize::Light))
     };
-    let mut rows = Vec::new();
     for (rank, (size_a, size_b)) in sizes(a).flat_map(|own| sizes(b).map(move |theirs| (own, theirs))).enumerate() {
-        rows.clear();
         let (sweep_a, sweep_b) = (a.sweep(size_a), b.sweep(size_b));
-        dispatch!(Level::new(), simd => sweep_a.overlaps(simd, &sweep_b, |step, span| rows.push((step, span))));
-        if rank == 0 && rows.is_empty() {
+        let overlaps = dispatch!(Level::new(), simd => sweep_a.overlapping_steps(simd, &sweep_b));
+        if rank == 0 && overlaps.is_empty() {
             return;
         }
-        for &(step, [first, last]) in &rows {
-            let body = a.poses.footprint(step, size_a);
-            for other in (first..=last).filter(|&other| body.overlaps(&b.poses.footprint(other, size_b))) {
-                let pair = [a.vehicle_at(step, size_a), b.vehicle_at(other, size_b)];
-                if !kept_apart(network, pair[0], pair[1]) {
-                    add_remedy(network, pair, remedies);
-                }
+        for [step, other] in overlaps {
+            let pair = [a.vehicle_at(step, size_a), b.vehicle_at(other, size_b)];
+            if !kept_apart(network, pair[0], pair[1]) {
+                add_remedy(network, pair, remedies);
             }
         }
     }
