@@ -30,5 +30,5 @@ pub fn run() {
 
     let [peer_ns, kernel_ns] = [peer_s, kernel_s].map(|seconds| seconds * 1e9 / (SIDE * SIDE) as f64);
     println!("Fbm<Perlin>  {peer_ns:7.2} ns a sample");
-    println!("kernel       {kernel_ns:7.2} ns a sample: {:.1} times as fast (at least 4 wanted)", peer_s / kernel_s);
+    println!("kernel       {kernel_ns:7.2} ns a sample: {:.1} times as fast (at least 4.5 wanted)", peer_s / kernel_s);
 }

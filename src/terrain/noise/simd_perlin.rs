@@ -49,20 +49,20 @@ impl SimdOctave {
     /// The unweighted noise between -1 and 1, scaled and clipped to match [`PerlinLattice::sample`].
     #[inline(always)]
     pub(super) fn sample<S: Simd>(&self, east: S::f32s, north: S::f32s) -> S::f32s {
-        (self.perlin::<S>(east, north)[0] * std::f32::consts::SQRT_2).max(-1.0).min(1.0)
+        (self.cell::<S>(east, north).perlin()[0] * std::f32::consts::SQRT_2).max(-1.0).min(1.0)
     }
 
     /// The weighted noise, and the east and north parts of its gradient.
     #[inline(always)]
-    pub(super) fn sample_with_gradient<S: Simd>(&self, east: S::f32s, north: S::f32s) -> [S::f32s; 3] {
-        let [value, along_x, along_y] = self.perlin::<S>(east, north);
+    pub(super) fn sample_with_gradient<S: Simd>(&self, cell: &LatticeCell<S>) -> [S::f32s; 3] {
+        let [value, along_x, along_y] = cell.perlin();
         let Vec2 { x: cos, y: sin } = self.world_from_gradient;
         [value * self.weight, along_x * cos + along_y * sin, along_y * cos - along_x * sin]
     }
 
-    /// The noise and its derivatives along the lattice's two axes.
+    /// The cells that some points lie in.
     #[inline(always)]
-    fn perlin<S: Simd>(&self, east: S::f32s, north: S::f32s) -> [S::f32s; 3] {
+    pub(super) fn cell<S: Simd>(&self, east: S::f32s, north: S::f32s) -> LatticeCell<S> {
         let x = east * self.cells_per_m.x - north * self.cells_per_m.y + self.fraction.x;
         let y = east * self.cells_per_m.y + north * self.cells_per_m.x + self.fraction.y;
         let (column, row) = (x.floor(), y.floor());
@@ -71,10 +71,33 @@ impl SimdOctave {
         let west = column.to_int::<S::i32s>().bitcast::<S::u32s>() * COLUMN_STRIDE + self.column_bits;
         let row = row.to_int::<S::i32s>().bitcast::<S::u32s>() * ROW_STRIDE + self.row_bits;
         let (east, south, north) = (west + COLUMN_STRIDE, mix_simd::<S>(row), mix_simd::<S>(row + ROW_STRIDE));
-        let [sw, sw_x, sw_y] = corner_contribution::<S>(west + south, x, y);
-        let [se, se_x, se_y] = corner_contribution::<S>(east + south, x - 1.0, y);
-        let [nw, nw_x, nw_y] = corner_contribution::<S>(west + north, x, y - 1.0);
-        let [ne, ne_x, ne_y] = corner_contribution::<S>(east + north, x - 1.0, y - 1.0);
+        let hashes = [
+            mix_simd::<S>(west + south),
+            mix_simd::<S>(east + south),
+            mix_simd::<S>(west + north),
+            mix_simd::<S>(east + north),
+        ];
+        LatticeCell { within: [x, y], hashes }
+    }
+}
+
+/// For each of a vector of points, where it is within its cell, and the hashes of that cell's corners.
+#[derive(Clone, Copy)]
+pub(super) struct LatticeCell<S: Simd> {
+    pub within: [S::f32s; 2],
+    /// The corners are the south-west, south-east, north-west and north-east ones.
+    pub hashes: [S::u32s; 4],
+}
+
+impl<S: Simd> LatticeCell<S> {
+    /// The noise and its derivatives along the lattice's two axes.
+    #[inline(always)]
+    fn perlin(&self) -> [S::f32s; 3] {
+        let [x, y] = self.within;
+        let [sw, sw_x, sw_y] = corner_contribution::<S>(self.hashes[0], x, y);
+        let [se, se_x, se_y] = corner_contribution::<S>(self.hashes[1], x - 1.0, y);
+        let [nw, nw_x, nw_y] = corner_contribution::<S>(self.hashes[2], x, y - 1.0);
+        let [ne, ne_x, ne_y] = corner_contribution::<S>(self.hashes[3], x - 1.0, y - 1.0);
 
         let ([u, du], [v, dv]) = (quintic_fade::<S>(x), quintic_fade::<S>(y));
         let (low, high) = (lerp::<S>(sw, se, u), lerp::<S>(nw, ne, u));
@@ -95,9 +118,8 @@ fn mix_simd<S: Simd>(bits: S::u32s) -> S::u32s {
 /// The dot product of a corner's gradient with an offset from the corner, and the gradient's two parts. The gradient is
 /// (±1, ±1), so only signs are flipped.
 #[inline(always)]
-fn corner_contribution<S: Simd>(cell_bits: S::u32s, x: S::f32s, y: S::f32s) -> [S::f32s; 3] {
-    let hash = mix_simd::<S>(cell_bits);
-    let (sign_x, sign_y) = (hash & SIGN_BIT, (hash << 1) & SIGN_BIT);
+fn corner_contribution<S: Simd>(hash: S::u32s, x: S::f32s, y: S::f32s) -> [S::f32s; 3] {
+    let (sign_x, sign_y) = (hash & SIGN_BIT, (hash + hash) & SIGN_BIT);
     let ramp_x = (x.bitcast::<S::u32s>() ^ sign_x).bitcast::<S::f32s>();
     let ramp_y = (y.bitcast::<S::u32s>() ^ sign_y).bitcast::<S::f32s>();
     [ramp_x + ramp_y, (sign_x | 1f32.to_bits()).bitcast(), (sign_y | 1f32.to_bits()).bitcast()]

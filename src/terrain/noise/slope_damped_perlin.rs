@@ -15,7 +15,7 @@
 //! ```
 //!
 //! Flanks come out smooth, while ridges and valley floors, where the slope is near zero, keep all their detail.
-//! [`SlopeDampedPerlin::sum_octaves`] is that loop, for a SIMD vector of points. `simd_perlin.rs` has one octave.
+//! [`SlopeDampedPerlin::sum_octaves`] is that loop, for a batch of points. `simd_perlin.rs` has one octave.
 //! `reference.rs` and the test below repeat the formula to check it, so a change must be made there too.
 
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -24,8 +24,11 @@ use smallvec::SmallVec;
 
 use super::perlin_lattice::PerlinLattice;
 use super::sample_blocks::{SIMD_BATCH, SampleBlocks};
-use super::simd_perlin::SimdOctave;
+use super::simd_perlin::{LatticeCell, SimdOctave};
 use crate::terrain::settings::TerrainSettings;
+
+/// The number of vectors of points that go through the octaves together.
+const BATCH_VECTORS: usize = 16;
 
 /// The noise of one scene: its octaves, and the three settings that shape their sum.
 #[derive(Clone, Debug)]
@@ -52,23 +55,37 @@ impl SlopeDampedPerlin {
         }
     }
 
-    /// The noise, between -1 and 1, at a vector of points that are given as offsets from the octaves' origin.
+    /// The noise, between -1 and 1, at some vectors of points that are given as offsets from the octaves' origin. An
+    /// octave's steps depend on each other, so all the vectors take one before the next and keep the processor busy.
     #[inline(always)]
-    fn sum_octaves<S: Simd>(&self, simd: S, octaves: &[SimdOctave], east_m: S::f32s, north_m: S::f32s) -> S::f32s {
-        let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
-        let (mut slope_x, mut slope_y) = (zero, zero);
-        let (mut sum, mut amplitude_sum, mut amplitude) = (zero, zero, one);
+    fn sum_octaves<S: Simd>(&self, simd: S, octaves: &[SimdOctave], offsets_m: [&[f32]; 2], out: &mut [f32]) {
+        let (zero, one, lanes) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0), S::f32s::LEN);
+        let mut totals = [[zero, zero, zero, zero, one]; BATCH_VECTORS];
+        let (totals, mut samples) = (&mut totals[..out.len() / lanes], [[zero; 3]; BATCH_VECTORS]);
+        let mut cells = [LatticeCell::<S> { within: [zero; 2], hashes: [zero.bitcast(); 4] }; BATCH_VECTORS];
         for octave in octaves {
-            let [value, gradient_x, gradient_y] = octave.sample_with_gradient::<S>(east_m, north_m);
-            slope_x += gradient_x;
-            slope_y += gradient_y;
-            let steepness = (slope_x * slope_x + slope_y * slope_y).sqrt();
-            let influence = one / (steepness * self.gradient_power + 1.0);
-            sum += value * amplitude * influence;
-            amplitude_sum += amplitude;
-            amplitude *= ((influence - 1.0) * self.gradient_smoothing + 1.0) * self.persistence;
+            let points = offsets_m[0].chunks_exact(lanes).zip(offsets_m[1].chunks_exact(lanes));
+            for (cell, (east_m, north_m)) in cells.iter_mut().zip(points) {
+                *cell = octave.cell::<S>(S::f32s::from_slice(simd, east_m), S::f32s::from_slice(simd, north_m));
+            }
+            for (sample, cell) in samples.iter_mut().zip(&cells[..totals.len()]) {
+                *sample = octave.sample_with_gradient::<S>(cell);
+            }
+            for ([slope_x, slope_y, sum, amplitude_sum, amplitude], &[value, gradient_x, gradient_y]) in
+                totals.iter_mut().zip(&samples)
+            {
+                *slope_x += gradient_x;
+                *slope_y += gradient_y;
+                let steepness = (*slope_x * *slope_x + *slope_y * *slope_y).sqrt();
+                let influence = one / (steepness * self.gradient_power + 1.0);
+                *sum += value * *amplitude * influence;
+                *amplitude_sum += *amplitude;
+                *amplitude *= ((influence - 1.0) * self.gradient_smoothing + 1.0) * self.persistence;
+            }
         }
-        sum / amplitude_sum
+        for (&[_, _, sum, amplitude_sum, _], out) in totals.iter().zip(out.chunks_exact_mut(lanes)) {
+            (sum / amplitude_sum).store_slice(out);
+        }
     }
 
     /// The noise at every point of a grid, row by row.
@@ -84,14 +101,12 @@ impl SlopeDampedPerlin {
         dispatch!(self.instruction_set, simd => self.sample_vectors(simd, &octaves, [east_m, north_m], out));
     }
 
-    /// Cuts the points into vectors of the instruction set's width.
+    /// Cuts the points into batches of vectors of the instruction set's width.
     #[inline(always)]
     fn sample_vectors<S: Simd>(&self, simd: S, octaves: &[SimdOctave], offsets_m: [&[f32]; 2], out: &mut [f32]) {
-        let (lanes, [east_m, north_m]) = (S::f32s::LEN, offsets_m);
-        let offsets_m = east_m.chunks_exact(lanes).zip(north_m.chunks_exact(lanes));
-        for ((east_m, north_m), out) in offsets_m.zip(out.chunks_exact_mut(lanes)) {
-            let (east_m, north_m) = (S::f32s::from_slice(simd, east_m), S::f32s::from_slice(simd, north_m));
-            self.sum_octaves(simd, octaves, east_m, north_m).store_slice(out);
+        let (batch, [east_m, north_m]) = (BATCH_VECTORS * S::f32s::LEN, offsets_m);
+        for ((east_m, north_m), out) in east_m.chunks(batch).zip(north_m.chunks(batch)).zip(out.chunks_mut(batch)) {
+            self.sum_octaves(simd, octaves, [east_m, north_m], out);
         }
     }
 }
