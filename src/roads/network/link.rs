@@ -172,6 +172,9 @@ pub(crate) struct Lane {
     /// The positions between which a vehicle may stop at the kerb, clear of other roads. The range is empty on a
     /// roundabout.
     pub kerb_stop_range_m: [f32; 2],
+    /// Whether the lane is so short that a heavy vehicle still turns at one of its junctions while it swings into the
+    /// other, whose conflicts therefore allow it more width.
+    pub has_wide_sweeps: bool,
     /// The width of the lane, before any widening on bends.
     pub width_m: f32,
 }

@@ -40,9 +40,14 @@ fn claimed_range_m(network: &NetworkTables, one: &SweptConnector, size: Envelope
     [one.connector.stop_line_m - envelope.front_m, one.track.length_m + clear_m + envelope.rear_m]
 }
 
-fn claimed_sweep<'a>(network: &NetworkTables, one: &'a SweptConnector, size: EnvelopeSize) -> Option<Sweep<'a>> {
+fn claimed_sweep<'a>(
+    network: &NetworkTables,
+    (one, widened): (&'a SweptConnector, &'a Option<ConnectorTrack>),
+    size: EnvelopeSize,
+) -> Option<Sweep<'a>> {
     let [from_m, to_m] = claimed_range_m(network, one, size);
-    (Some(size) <= one.connector.access.largest_size()).then(|| one.track.sweep(size, from_m, to_m))
+    let track = widened.as_ref().filter(|_| size == EnvelopeSize::Heavy).unwrap_or(&one.track);
+    (Some(size) <= one.connector.access.largest_size()).then(|| track.sweep(size, from_m, to_m))
 }
 
 /// Lengthens a conflict that reaches an end of a track, where a claim may reach further than the track was swept.
@@ -65,8 +70,9 @@ fn extended(
 
 #[inline(always)]
 fn conflict_table<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptConnector]) -> ConflictTable {
+    let widened: Vec<_> = swept.iter().map(|one| one.track.widened(network, one.connector)).collect();
     let sweeps: Vec<[Option<Sweep>; 2]> =
-        swept.iter().map(|one| EnvelopeSize::ALL.map(|size| claimed_sweep(network, one, size))).collect();
+        swept.iter().zip(&widened).map(|one| EnvelopeSize::ALL.map(|size| claimed_sweep(network, one, size))).collect();
     // A car and a lorry reuse the conflict of two lorries, which halves the work and keeps them only a few metres
     // further apart. A roundabout has no metres to spare, so there every pair of sizes is swept.
     let on_ring = |one: &SweptConnector| network.link_of(one.connector.to).roundabout;

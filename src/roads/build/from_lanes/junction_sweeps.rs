@@ -80,6 +80,7 @@ fn shape_digests(network: &NetworkTables, junction: &Junction) -> ShapeDigests {
             link_out.class,
             link_in.roundabout,
             link_out.roundabout,
+            [from.has_wide_sweeps, to.has_wide_sweeps],
         )
             .hash(&mut hasher);
         let lengths_m = [from.path.length_m - from.stop_line_m, to.clear_line_m, connector.path.length_m];

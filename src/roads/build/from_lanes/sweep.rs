@@ -20,6 +20,7 @@ const CURVATURE_WINDOW_STEPS: usize = 3;
 const SIMD_PADDING: usize = 16;
 
 /// The poses of a rear axle along a path, [`STEP_M`] apart and relative to some origin, stored in columns for SIMD.
+#[derive(Clone)]
 pub(super) struct AxlePoses {
     /// Five columns, one after another: x, y, the heading's x, the heading's y, and curvature.
     columns: Vec<f32>,
@@ -225,6 +226,25 @@ impl ConnectorTrack {
             poses: AxlePoses::new(2 * RUN_UP_STEPS + (length_m / STEP_M).ceil() as usize + 1, origin, point),
             length_m,
         }
+    }
+
+    /// The track for a heavy vehicle, if it differs. Beyond the ends of a lane that has wide sweeps, the vehicle is on
+    /// another turn, and its box is wider by as much as the clearance check has allowed for that.
+    pub(super) fn widened(&self, network: &NetworkTables, connector: &Connector) -> Option<Self> {
+        const SWING_M: f32 = 1.2 * STEP_M;
+        let (from, to) = (&network.lanes[connector.from], &network.lanes[connector.to]);
+        let mut poses = (from.has_wide_sweeps || to.has_wide_sweeps).then(|| self.poses.clone())?;
+        for step in 0..poses.steps {
+            let along_m = Self::along_m(step);
+            if from.has_wide_sweeps && along_m < STEP_M - from.path.length_m
+                || to.has_wide_sweeps && along_m > self.length_m + to.path.length_m - STEP_M
+            {
+                // A box's width grows with the curvature.
+                poses.columns[4 * (poses.steps + SIMD_PADDING) + step] +=
+                    SWING_M / PaddedEnvelope::of(EnvelopeSize::Heavy).lag_m2;
+            }
+        }
+        Some(Self { poses, length_m: self.length_m })
     }
 
     /// The distance of a step from the connector's start, which is negative on the lane before the connector.

@@ -68,6 +68,7 @@ fn lanes_of_edge(graph: &LaneGraph, id: EdgeId, spec: &EdgeSpec) -> impl Iterato
         is_short_piece: false,
         starts_at_merge: false,
         keep_clear: false,
+        has_wide_sweeps: false,
         is_single_track: lane.passing_place_m.is_some(),
         passing_place_m: lane.passing_place_m.unwrap_or(0.0),
     })

@@ -36,6 +36,7 @@ pub(super) fn enforce_clearance(network: &mut NetworkTables, needed_room: &mut V
                 network.lanes[lane].clear_line_m = network.lanes[lane].clear_line_m.max(at_m)
             }
             ClearanceRemedy::NoStopping(lane, at_m) => no_stopping.push((lane, at_m)),
+            ClearanceRemedy::WidenSweeps(lane) => network.lanes[lane].has_wide_sweeps = true,
             ClearanceRemedy::Close(pair, place) => closures.push((pair, place)),
         }
     }

@@ -155,7 +155,8 @@ impl VehicleOnPath {
 }
 
 /// Whether a shared lane, a claim at a shared junction, or height keeps apart two vehicles whose footprints overlap.
-fn kept_apart(network: &NetworkTables, a: VehicleOnPath, b: VehicleOnPath) -> bool {
+/// If a claim does so only with wider sweeps, that remedy is added.
+fn kept_apart(network: &NetworkTables, [a, b]: [VehicleOnPath; 2], remedies: &mut Vec<ClearanceRemedy>) -> bool {
     if let (PathId::Lane(own), PathId::Lane(theirs)) = (a.path_id, b.path_id) {
         let (own, theirs) = (&network.lanes[own], &network.lanes[theirs]);
         if network.edges[own.edge].link == network.edges[theirs.edge].link {
@@ -179,20 +180,26 @@ fn kept_apart(network: &NetworkTables, a: VehicleOnPath, b: VehicleOnPath) -> bo
     let claims = b.claimed_junctions(network);
     let mut shared =
         a.claimed_junctions(network).into_iter().flatten().filter(|&junction| claims.contains(&Some(junction)));
-    shared.any(|junction| conflicts_cover(network, junction, [a, b]))
+    shared.any(|junction| conflicts_cover(network, junction, [a, b], remedies))
         || (a.height_m(network) - b.height_m(network)).abs() > HEADROOM_M
 }
 
 /// Whether a junction's conflict table covers two vehicles that both hold claims there.
 ///
 /// The margins cover a light vehicle that is still turning at the junction before, but a heavy vehicle's nose can swing
-/// beyond the margins.
-fn conflicts_cover(network: &NetworkTables, junction: JunctionId, pair: [VehicleOnPath; 2]) -> bool {
+/// beyond the margins. If it swings only a little further, its sweep is widened to match.
+fn conflicts_cover(
+    network: &NetworkTables,
+    junction: JunctionId,
+    pair: [VehicleOnPath; 2],
+    remedies: &mut Vec<ClearanceRemedy>,
+) -> bool {
     let elsewhere = |one: &VehicleOnPath| match one.path_id {
         PathId::Connector(id) => network.connectors[id].junction != junction,
         PathId::Lane(_) => false,
     };
-    if !pair.iter().any(|one| one.size == EnvelopeSize::Heavy && elsewhere(one)) {
+    let swinging = || pair.iter().filter(|one| one.size == EnvelopeSize::Heavy && elsewhere(one));
+    if swinging().next().is_none() {
         return true;
     }
     let origin = network.junctions[junction].centre.truncate();
@@ -200,7 +207,18 @@ fn conflicts_cover(network: &NetworkTables, junction: JunctionId, pair: [Vehicle
         let [a, b] = pair.map(|one| one.footprint(network, seen_from, origin).grown(grown_m));
         a.overlaps(&b)
     };
-    touch(Some(junction), STEP_M / 2.0) || !touch(None, 0.0)
+    if touch(Some(junction), 0.0) || !touch(None, 0.0) {
+        return true;
+    }
+    let is_within_reach = touch(Some(junction), STEP_M / 2.0);
+    for [(behind, _), (ahead, _)] in swinging().filter(|_| is_within_reach).map(|one| one.lanes(network)) {
+        remedies.push(ClearanceRemedy::WidenSweeps(if network.lanes[ahead].junction == junction {
+            ahead
+        } else {
+            behind
+        }));
+    }
+    is_within_reach
 }
 
 /// Adds the mildest remedy for two vehicles that could touch: moving lines if that is enough, and otherwise a closure.
@@ -255,7 +273,7 @@ fn compare_paths(network: &NetworkTables, a: &PathInZone, b: &PathInZone, remedi
         }
         for [step, other] in overlaps {
             let pair = [a.vehicle_at(step, size_a), b.vehicle_at(other, size_b)];
-            if !kept_apart(network, pair[0], pair[1]) {
+            if !kept_apart(network, pair, remedies) {
                 add_remedy(network, pair, remedies);
             }
         }
@@ -277,7 +295,7 @@ fn keep_kerb_clear(
         let (own, body) = (parked.vehicle_at(step, parked.largest), &parked.widest_footprints[step]);
         let touches = |other: usize| {
             body.overlaps(&passing.widest_footprints[other])
-                && !kept_apart(network, own, passing.vehicle_at(other, passing.largest))
+                && !kept_apart(network, [own, passing.vehicle_at(other, passing.largest)], remedies)
         };
         if between_lines.contains(&own.along_m) && (0..passing.poses.steps).step_by(2).any(touches) {
             remedies.push(ClearanceRemedy::NoStopping(lane, own.along_m));

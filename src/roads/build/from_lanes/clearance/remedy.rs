@@ -71,6 +71,8 @@ pub(super) enum ClearanceRemedy {
     MoveClearLine(LaneId, f32),
     /// Vehicles may not stop at the kerb near this distance along the lane.
     NoStopping(LaneId, f32),
+    /// The sweeps of heavy vehicles must be wider where they run on beyond the lane's ends.
+    WidenSweeps(LaneId),
     /// One of the two paths must be closed to the size given with it, because the two vehicles could touch at this
     /// place.
     Close([(PathId, EnvelopeSize); 2], DVec2),
