@@ -22,6 +22,9 @@ use crate::traffic::{DemandCounts, Traffic, TripId};
 use crate::world::Simulation;
 use crate::world::build::StaticWorld;
 
+/// Moving the progress bar takes a noticeable share of a small tick.
+const TICKS_PER_PROGRESS: u64 = 8;
+
 #[derive(Args)]
 pub(super) struct Simulate {
     #[command(flatten)]
@@ -192,7 +195,8 @@ impl Simulate {
         for tick in (0..).take_while(|&tick| tick < 2 || !is_interrupted()) {
             if tick > 0 {
                 let start = Instant::now();
-                simulation.step();
+                // With several seeds, the runs themselves share the threads.
+                if self.seeds.is_some() { simulation.step() } else { simulation.step_on_all_threads() }
                 tick_times.add(start.elapsed());
             }
             recording.record_tick(tick, simulation.traffic())?;
@@ -200,7 +204,9 @@ impl Simulate {
             if let Some(journey) = &mut followed {
                 journey.follow(simulation)?;
             }
-            progress.inc(1);
+            if tick % TICKS_PER_PROGRESS == 0 {
+                progress.inc(TICKS_PER_PROGRESS);
+            }
             is_complete = length.is_over(tick, simulation.traffic());
             if is_complete {
                 break;

@@ -72,9 +72,7 @@ fn execute(targets: &mut CommandTargets, command: TrafficCommand) -> CommandOutc
                 return CommandOutcome::NoSuchStage;
             }
         }
-        TrafficCommand::SetFocus(focus) => {
-            demand.endless_mut().into_iter().for_each(|endless| endless.set_focus(focus))
-        }
+        TrafficCommand::SetFocus(focus) => demand.set_focus(focus),
         TrafficCommand::Follow(trip) => {
             if let Some(endless) = demand.endless_mut() {
                 endless.follow(state, trip.and_then(|trip| state.vehicles.find(trip)));

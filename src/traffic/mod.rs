@@ -35,6 +35,7 @@ mod state;
 mod stats;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod tick;
 mod tick_scratch;
 pub(crate) mod timetable;
@@ -79,6 +80,8 @@ use self::state::trip_ledger::TripLedger;
 pub(crate) use self::state::trip_ledger::{AskedTrip, DemandCounts, TripOutcome, TripSource};
 use self::state::vehicles::Vehicles;
 pub(crate) use self::stats::TrafficStats;
+pub(crate) use self::threads::Threads;
+use self::tick::TickPhase;
 use self::tick_scratch::TickScratch;
 use self::traffic_state::TrafficState;
 use self::vehicle_type::VehicleTypes;
@@ -98,6 +101,7 @@ pub(crate) struct Traffic {
     demand: TripDemand,
     commands: CommandQueue,
     fading: FadingVehicles,
+    phase: TickPhase,
     scratch: TickScratch,
 }
 
@@ -138,12 +142,22 @@ impl Traffic {
         });
         let mut commands = CommandQueue::default();
         commands.push_scene_events(tables.events.into_iter());
-        let scratch = TickScratch::with_capacity(capacity);
-        Ok(Self { network, state, planner, random, demand, commands, fading: FadingVehicles::default(), scratch })
+        let (fading, phase, scratch) = (FadingVehicles::default(), TickPhase::Begin, TickScratch::new());
+        Ok(Self { network, state, planner, random, demand, commands, fading, phase, scratch })
     }
 
-    /// Stamps a command with the latest tick, and so carries it out at once, before the next tick.
+    /// Stamps a command with the latest tick, and so carries it out at once, before the next tick. A tick that is
+    /// under way is completed first.
     pub(crate) fn command(&mut self, command: TrafficCommand) -> CommandOutcome {
+        match (self.phase, &command) {
+            (TickPhase::Begin, _) => {}
+            // The focus comes with every frame, and is read only as a tick begins.
+            (_, &TrafficCommand::SetFocus(focus)) => {
+                self.demand.set_focus(focus);
+                return CommandOutcome::Done;
+            }
+            _ => self.complete_tick(Threads::One),
+        }
         self.schedule(self.state.clock.now(), command);
         self.execute_due_commands()
     }

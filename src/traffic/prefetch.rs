@@ -5,13 +5,12 @@
 
 use smallvec::SmallVec;
 
-use super::cache_hint::{CACHE_LINE_BYTES, prefetch, prefetch_lines};
+use super::cache_hint::{CACHE_LINE_BYTES, MIN_FLEET_TO_PREFETCH, prefetch, prefetch_lines};
 use super::decide::lane_change::{LaneChangeAction, LaneChangeRequest};
 use super::decide::lane_plan::JUNCTIONS_AHEAD;
 use super::decide::requests::DriverRequest;
 use super::ids::VehicleId;
 use super::motion::schedule::{DecisionTrigger, DueVehicle};
-use super::motion::slot_mask::BLOCK_WIDTH;
 use super::state::occupant::{Occupant, OccupantId};
 use super::traffic_state::TrafficState;
 use crate::roads::Network;
@@ -19,13 +18,9 @@ use crate::roads::network::{EdgeId, LaneId};
 
 /// The number of due vehicles whose data is fetched together. It must all fit in the first-level cache.
 pub(super) const BATCH_VEHICLES: usize = 32;
-/// The number of SIMD blocks that have at most about as many vehicles to plan.
-pub(super) const BATCH_BLOCKS: usize = 16;
-/// A smaller fleet than this mostly stays in the cache, where prefetching would only add work.
-const MIN_FLEET: u32 = 8_000;
 
 fn is_worthwhile(state: &TrafficState) -> bool {
-    state.vehicles.count() >= MIN_FLEET
+    state.vehicles.count() >= MIN_FLEET_TO_PREFETCH
 }
 
 /// The vehicles' own records, and then their occupants.
@@ -34,7 +29,7 @@ fn vehicles_and_occupants(state: &TrafficState, batch: impl Iterator<Item = Vehi
         prefetch(&state.vehicles[id]);
         prefetch(state.routes.lane_plan(id));
         state.occupancy.prefetch_chain(id);
-        state.motion.prefetch_vehicle(id);
+        state.motion.prefetch_speed(id);
     }
     for id in batch {
         let chain = state.occupancy.chain(id);
@@ -58,13 +53,13 @@ fn exit_lane(network: &Network, state: &TrafficState, lane: LaneId) {
 
 /// What `advance_along_route` reads: the lanes that a vehicle is on, and whatever it leaves behind there.
 #[inline(never)]
-pub(super) fn for_progress(network: &Network, state: &TrafficState, batch: &[DueVehicle]) {
+pub(super) fn for_progress(network: &Network, state: &TrafficState, batch: &[VehicleId]) {
     if !is_worthwhile(state) {
         return;
     }
     let occupancy = &state.occupancy;
-    vehicles_and_occupants(state, batch.iter().map(|due| due.id));
-    for &DueVehicle { id, .. } in batch {
+    vehicles_and_occupants(state, batch.iter().copied());
+    for &id in batch {
         let (chain, rearmost) = (occupancy.chain(id), &occupancy[occupancy.chain(id).rearmost]);
         prefetch_lines(&network.lanes[rearmost.lane], 0..1);
         prefetch(occupancy.queue(rearmost.lane));
@@ -73,7 +68,7 @@ pub(super) fn for_progress(network: &Network, state: &TrafficState, batch: &[Due
         }
     }
     let mut leaving_lane = SmallVec::<[_; BATCH_VEHICLES]>::new();
-    for &DueVehicle { id, .. } in batch {
+    for &id in batch {
         let rearmost = &occupancy[occupancy.chain(id).rearmost];
         let lane = &network.lanes[rearmost.lane];
         if rearmost.position_m > lane.path.length_m {
@@ -102,6 +97,7 @@ pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[Du
     let mut walks = SmallVec::<[(f32, OccupantId); 2 * BATCH_VEHICLES]>::new();
     for &DueVehicle { id, .. } in batch {
         let foremost = occupancy.chain(id).foremost;
+        state.motion.prefetch_details(id);
         prefetch_lines(&network.lanes[occupancy[foremost].lane], 0..1);
         prefetch(occupancy.queue(occupancy[foremost].lane));
         neighbour(state, foremost, |own| own.ahead);
@@ -109,7 +105,7 @@ pub(super) fn for_decisions(network: &Network, state: &TrafficState, batch: &[Du
             prefetch(&network.connectors[next]);
         }
     }
-    for &DueVehicle { id, trigger } in batch {
+    for &DueVehicle { id, trigger, .. } in batch {
         let (vehicle, own) = (&state.vehicles[id], occupancy.foremost(id));
         if let Some(next) = state.routes.lane_plan(id).next_connector.filter(|_| vehicle.refusal.is_some()) {
             prefetch(&state.signals[network.connectors[next].junction]);
@@ -148,9 +144,9 @@ pub(super) fn for_plans(network: &Network, state: &TrafficState, batch: &[DueVeh
         return;
     }
     let occupancy = &state.occupancy;
-    let planners = batch.iter().filter(|due| due.trigger != DecisionTrigger::PeriodicWhileSteady).map(|due| due.id);
+    let planners = batch.iter().map(|due| due.id);
     vehicles_and_occupants(state, planners.clone());
-    let mut connectors = SmallVec::<[_; BATCH_BLOCKS * BLOCK_WIDTH]>::new();
+    let mut connectors = SmallVec::<[_; BATCH_VEHICLES]>::new();
     for id in planners {
         let chain = occupancy.chain(id);
         prefetch(occupancy.queue(occupancy[chain.rearmost].lane));

@@ -1,42 +1,117 @@
 //! One fixed step of the traffic, as a list of phases.
 //!
-//! Most of the work is in `decide` and `drive`. Both take a range of SIMD blocks, and neither reads what it writes for
-//! another block. So each can be cut into slices and run in any order, with the same result.
+//! The vehicles are cut into slices. `decide` and `plan` only read the state, and `drive` writes nothing that another
+//! slice reads, so threads can share those phases. Nothing before `drive` moves a vehicle that the kernel drives, so
+//! a window can spread the earlier phases over its frames. The result is the same in every case.
 //!
 //! The large phases are never inlined, so that a sampling profiler names them.
 
 use std::ops::Range;
 
 use super::Traffic;
-use super::commit::progress::{advance_along_route, sample_standstill};
-use super::commit::requests::{commit_request, sort_requests};
+use super::commit::progress::advance_along_route;
+use super::commit::requests::commit_request;
 use super::decide::plan::plan_motion;
-use super::decide::requests::{decide, must_reconsider};
-use super::motion::schedule::{DecisionTrigger, DueVehicle};
-use super::motion::slot_mask::block_and_slot;
-use super::prefetch::{self, BATCH_BLOCKS, BATCH_VEHICLES};
+use super::decide::requests::{decide, may_be_at_standstill, must_reconsider};
+use super::motion::schedule::DecisionTrigger;
+use super::prefetch::{self, BATCH_VEHICLES};
 use super::routing::requests::serve_route_requests;
 use super::routing::reroute::{RoutingContext, revise_route};
 use super::routing::travel_time_sampling::sample_travel_times;
+use super::threads::Threads;
+use super::tick_scratch::SliceScratch;
+use super::traffic_state::TrafficState;
+use crate::roads::Network;
 use crate::timing::scope;
 
+/// Waking other threads costs more than they save on fewer slices than this.
+const MIN_SLICES_FOR_THREADS: usize = 4;
+
+/// The phase of a tick that comes next, with the slice that it has reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum TickPhase {
+    Begin,
+    Progress(usize),
+    Decide(usize),
+    Commit(usize),
+    Route,
+    Plan(usize),
+    Drive,
+    /// The tick was completed before it was due, for the sake of a command.
+    Done,
+}
+
 impl Traffic {
+    /// Runs one tick on the calling thread, or what is left of it.
     pub(crate) fn step(&mut self) {
-        self.step_in_slices(|block_count| std::iter::once(0..block_count));
+        self.step_on(Threads::One);
     }
 
-    /// `slices` divides a number of blocks into ranges that cover each block once, in any order.
-    pub(super) fn step_in_slices<S: Iterator<Item = Range<usize>>>(&mut self, slices: impl Fn(usize) -> S) {
-        self.run_commands();
-        self.state.clock.advance();
-        self.start_trips();
-        self.update_signals();
-        self.advance_along_route();
-        slices(self.state.motion.block_count()).for_each(|blocks| self.decide(blocks));
-        self.commit();
-        self.route();
-        slices(self.state.motion.block_count()).for_each(|blocks| self.drive(blocks));
-        self.publish_motion();
+    pub(crate) fn step_on(&mut self, threads: Threads) {
+        if threads == Threads::All && self.state.motion.slice_count() >= MIN_SLICES_FOR_THREADS && rayon::current_num_threads() > 1 {
+            // The phases that cannot be shared then run on one of the threads, which saves waking it for the next.
+            rayon::scope(|_| self.complete_tick(Threads::All));
+        } else {
+            self.complete_tick(Threads::One);
+        }
+        self.phase = TickPhase::Begin;
+    }
+
+    /// Does a small part of the next tick ahead of its time. Returns false once only moving the vehicles is left.
+    pub(crate) fn prepare_step(&mut self) -> bool {
+        let has_work = !matches!(self.phase, TickPhase::Drive | TickPhase::Done);
+        if has_work {
+            self.run_phase(1, Threads::One);
+        }
+        has_work
+    }
+
+    pub(super) fn complete_tick(&mut self, threads: Threads) {
+        while self.phase != TickPhase::Done {
+            self.run_phase(self.scratch.slices.len(), threads);
+        }
+    }
+
+    /// Runs the phase that comes next, on at most `most` slices if it can be cut.
+    fn run_phase(&mut self, most: usize, threads: Threads) {
+        let count = self.scratch.slices.len();
+        let slices = |first: usize| first..count.min(first + most);
+        self.phase = match self.phase {
+            TickPhase::Begin => {
+                self.run_commands();
+                self.state.clock.advance();
+                self.start_trips();
+                self.update_signals();
+                self.list_due_vehicles();
+                TickPhase::Progress(0)
+            }
+            TickPhase::Progress(first) => {
+                self.advance_along_route(slices(first));
+                if first + most < count { TickPhase::Progress(first + most) } else { TickPhase::Decide(0) }
+            }
+            TickPhase::Decide(first) => {
+                self.read_for_slices("traffic/decide", slices(first), threads, decide_slice);
+                if first + most < count { TickPhase::Decide(first + most) } else { TickPhase::Commit(0) }
+            }
+            TickPhase::Commit(first) => {
+                self.commit(slices(first));
+                if first + most < count { TickPhase::Commit(first + most) } else { TickPhase::Route }
+            }
+            TickPhase::Route => {
+                self.route();
+                TickPhase::Plan(0)
+            }
+            TickPhase::Plan(first) => {
+                self.read_for_slices("traffic/plan", slices(first), threads, plan_slice);
+                if first + most < count { TickPhase::Plan(first + most) } else { TickPhase::Drive }
+            }
+            TickPhase::Drive => {
+                self.drive(threads);
+                self.publish_motion(threads);
+                TickPhase::Done
+            }
+            TickPhase::Done => TickPhase::Done,
+        };
     }
 
     /// Carries out the commands that are stamped with the tick before this one.
@@ -65,105 +140,121 @@ impl Traffic {
         scratch.released.drain(..).for_each(|id| state.motion.wake(id));
     }
 
-    /// Lists the vehicles that decide on this tick, and brings their lanes, claims and trips up to date.
     #[inline(never)]
-    fn advance_along_route(&mut self) {
+    fn list_due_vehicles(&mut self) {
+        let _scope = scope("traffic/progress");
+        let Self { state, scratch, .. } = self;
+        state.occupancy.drain_leader_changes().for_each(|id| state.motion.wake(id));
+        scratch.set_slice_count(state.motion.slice_count());
+        for (index, slice) in scratch.slices.iter_mut().enumerate() {
+            slice.clear();
+            state.motion.take_due(index, state.clock, &mut slice.due);
+            slice.to_update.extend(slice.due.iter().filter(|due| due.needs_update).map(|due| due.id));
+        }
+    }
+
+    /// Brings the lanes, claims and trips of the due vehicles up to date.
+    #[inline(never)]
+    fn advance_along_route(&mut self, slices: Range<usize>) {
         let _scope = scope("traffic/progress");
         let Self { network, state, scratch, .. } = self;
-        state.occupancy.drain_leader_changes().for_each(|id| state.motion.wake(id));
-        state.motion.take_due(state.clock, &mut scratch.due);
-        for batch in scratch.due.chunks_mut(BATCH_VEHICLES) {
+        for batch in scratch.slices[slices].iter().flat_map(|slice| slice.to_update.chunks(BATCH_VEHICLES)) {
             prefetch::for_progress(network, state, batch);
-            for due in batch {
-                if due.trigger != DecisionTrigger::Woken {
-                    sample_standstill(state, due.id);
-                }
-                if due.trigger != DecisionTrigger::PeriodicWhileSteady {
-                    advance_along_route(network, state, due.id);
-                } else if must_reconsider(state, due.id) {
-                    due.trigger = DecisionTrigger::Periodic;
-                }
-            }
+            batch.iter().for_each(|&id| advance_along_route(network, state, id));
         }
     }
 
-    /// Gathers the requests of the due vehicles in some blocks. The state is only read.
-    #[inline(never)]
-    fn decide(&mut self, blocks: Range<usize>) {
-        let _scope = scope("traffic/decide");
+    /// Runs a phase that only reads the state, and writes to each slice's lists.
+    fn read_for_slices(
+        &mut self,
+        name: &'static str,
+        slices: Range<usize>,
+        threads: Threads,
+        phase: fn(&Network, &TrafficState, &mut SliceScratch),
+    ) {
+        let _scope = scope(name);
         let Self { network, state, scratch, .. } = self;
-        for batch in due_in(&scratch.due, &blocks).chunks(BATCH_VEHICLES) {
-            prefetch::for_decisions(network, state, batch);
-            for &due in batch {
-                decide(network, state, due, |request| scratch.requests.push((due.id, request)));
-            }
-        }
+        threads.for_each(scratch.slices[slices].iter_mut(), |slice| phase(network, state, slice));
     }
 
     #[inline(never)]
-    fn commit(&mut self) {
+    fn commit(&mut self, slices: Range<usize>) {
         let _scope = scope("traffic/commit");
         let Self { network, state, scratch, .. } = self;
-        sort_requests(&mut scratch.requests);
-        for batch in scratch.requests.chunks(BATCH_VEHICLES) {
-            prefetch::for_requests(network, state, batch);
-            batch.iter().for_each(|(id, request)| commit_request(network, state, *id, request));
+        for slice in &scratch.slices[slices] {
+            slice.slow.iter().for_each(|&(id, place)| state.standstills.sample(id, place, state.clock));
+            for batch in slice.requests.chunks(BATCH_VEHICLES) {
+                prefetch::for_requests(network, state, batch);
+                batch.iter().for_each(|(id, request)| commit_request(network, state, *id, request));
+            }
         }
-        scratch.requests.clear();
     }
 
     /// Finds routes for the vehicles that cannot go on without one, and then improves outdated ones as the budget
     /// allows.
+    #[inline(never)]
     fn route(&mut self) {
         let _scope = scope("traffic/route");
         let Self { network, state, planner, random, scratch, .. } = self;
         sample_travel_times(network, state);
         let context = &mut RoutingContext { network, state, planner, random };
         serve_route_requests(context);
-        for due in &scratch.due {
+        for due in scratch.slices.iter().flat_map(|slice| &slice.due) {
             if context.state.routes.is_outdated(due.id) && context.state.vehicles.is_driving(due.id) {
                 revise_route(context, due.id);
             }
         }
     }
 
-    /// For each SIMD block of vehicles, replans those that decided on this tick, and then moves them all. Planning
-    /// comes last, so that it allows for this tick's junction entries, lane changes and new routes.
-    #[inline(never)]
-    fn drive(&mut self, blocks: Range<usize>) {
+    fn drive(&mut self, threads: Threads) {
         let _scope = scope("traffic/drive");
         let Self { network, state, scratch, .. } = self;
-        for first in blocks.clone().step_by(BATCH_BLOCKS) {
-            let blocks = first..blocks.end.min(first + BATCH_BLOCKS);
-            let due = due_in(&scratch.due, &blocks);
-            prefetch::for_plans(network, state, due);
-            let mut due = due.iter().peekable();
-            for block in blocks {
-                while let Some(&DueVehicle { id, trigger }) = due.next_if(|due| block_and_slot(due.id).0 == block) {
-                    if trigger != DecisionTrigger::PeriodicWhileSteady
-                        && let Some(plan) = plan_motion(network, state, id)
-                    {
-                        state.motion.write_plan((network, &state.occupancy, &state.vehicles), id, &plan);
-                    }
-                }
-                state.motion.drive_block(block, network, &state.occupancy);
-            }
-        }
+        let surroundings = (&**network, &state.occupancy, &state.vehicles);
+        threads.for_each(state.motion.slices().zip(&mut scratch.slices), |(motion, slice)| {
+            slice.speed_sum_m_s = motion.drive(surroundings, &slice.plans);
+        });
     }
 
     /// Makes the new speeds and positions the ones that everybody reads.
-    fn publish_motion(&mut self) {
+    fn publish_motion(&mut self, threads: Threads) {
         let _scope = scope("traffic/publish");
-        let state = &mut self.state;
-        let speed_sum_m_s = state.motion.finish_tick(&mut state.occupancy, state.vehicles.recycle_slots());
+        let Self { state, scratch, .. } = self;
+        state.motion.finish_tick(state.vehicles.just_gone());
+        state.vehicles.recycle_slots();
+        state.occupancy.advance(threads, |id| state.motion.gained_m(id));
+        let speed_sum_m_s: f64 = scratch.slices.iter().map(|slice| f64::from(slice.speed_sum_m_s)).sum();
         state.stats.vehicle_updates += u64::from(state.vehicles.count());
         state.stats.distance_m += speed_sum_m_s * state.settings.step_s;
     }
 }
 
-/// The part of the sorted list of due vehicles that lies in some blocks.
-fn due_in<'a>(due: &'a [DueVehicle], blocks: &Range<usize>) -> &'a [DueVehicle] {
-    let [start, end] =
-        [blocks.start, blocks.end].map(|block| due.partition_point(|due| block_and_slot(due.id).0 < block));
-    &due[start..end]
+/// Gathers the requests of a slice's due vehicles.
+#[inline(never)]
+fn decide_slice(network: &Network, state: &TrafficState, slice: &mut SliceScratch) {
+    for batch in slice.due.chunks_mut(BATCH_VEHICLES) {
+        prefetch::for_decisions(network, state, batch);
+        for due in batch {
+            if due.trigger != DecisionTrigger::Woken && may_be_at_standstill(state, due.id) {
+                slice.slow.push((due.id, state.motion.axle(due.id)));
+            }
+            if due.trigger == DecisionTrigger::PeriodicWhileSteady && must_reconsider(state, due.id) {
+                due.trigger = DecisionTrigger::Periodic;
+            }
+            decide(network, state, *due, |request| slice.requests.push((due.id, request)));
+        }
+    }
+}
+
+/// Planning comes after the requests, so that it allows for this tick's junction entries, lane changes and new routes.
+#[inline(never)]
+fn plan_slice(network: &Network, state: &TrafficState, slice: &mut SliceScratch) {
+    slice.due.retain(|due| due.trigger != DecisionTrigger::PeriodicWhileSteady);
+    for batch in slice.due.chunks(BATCH_VEHICLES) {
+        prefetch::for_plans(network, state, batch);
+        for due in batch {
+            if let Some(plan) = plan_motion(network, state, due.id) {
+                slice.plans.push((due.id, plan));
+            }
+        }
+    }
 }

@@ -1,23 +1,59 @@
-//! The lists that one phase of a tick hands to the next. They are kept between ticks only so that a tick does not allocate.
+//! What one phase of a tick hands to the next. The lists are kept between ticks only so that a tick does not allocate.
+
+use glam::DVec2;
 
 use super::decide::requests::DriverRequest;
 use super::ids::VehicleId;
+use super::motion::plan::MotionPlan;
 use super::motion::schedule::DueVehicle;
+use super::motion::slot_mask::{BLOCK_WIDTH, SLICE_BLOCKS};
+
+/// A slice's lists keep room for a quarter of its vehicles. All of them decide at once only after a start or an edit.
+const USUAL_DUE: usize = SLICE_BLOCKS * BLOCK_WIDTH / 4;
 
 pub(super) struct TickScratch {
     /// The vehicles whose light has just turned green.
     pub released: Vec<VehicleId>,
-    /// The vehicles that decide on this tick, in the order of their ids.
+    pub slices: Vec<SliceScratch>,
+}
+
+/// The lists of one slice, each in the order of the vehicles' ids.
+pub(super) struct SliceScratch {
+    /// The vehicles that decide on this tick.
     pub due: Vec<DueVehicle>,
+    /// The due vehicles whose records must be brought up to date first.
+    pub to_update: Vec<VehicleId>,
     pub requests: Vec<(VehicleId, DriverRequest)>,
+    /// The vehicles that may be at a standstill, with their positions.
+    pub slow: Vec<(VehicleId, DVec2)>,
+    pub plans: Vec<(VehicleId, MotionPlan)>,
+    pub speed_sum_m_s: f32,
 }
 
 impl TickScratch {
-    pub(super) fn with_capacity(vehicles: usize) -> Self {
-        Self {
-            released: Vec::with_capacity(vehicles),
-            due: Vec::with_capacity(vehicles),
-            requests: Vec::with_capacity(vehicles),
-        }
+    pub(super) fn new() -> Self {
+        Self { released: Vec::with_capacity(USUAL_DUE), slices: Vec::new() }
+    }
+
+    pub(super) fn set_slice_count(&mut self, count: usize) {
+        self.slices.resize_with(count, || SliceScratch {
+            due: Vec::with_capacity(USUAL_DUE),
+            to_update: Vec::with_capacity(USUAL_DUE),
+            requests: Vec::with_capacity(USUAL_DUE),
+            slow: Vec::with_capacity(USUAL_DUE),
+            plans: Vec::with_capacity(USUAL_DUE),
+            speed_sum_m_s: 0.0,
+        });
+    }
+}
+
+impl SliceScratch {
+    pub(super) fn clear(&mut self) {
+        self.requests.clear();
+        self.to_update.clear();
+        self.slow.clear();
+        self.plans.clear();
+        self.plans.shrink_to(USUAL_DUE);
+        self.requests.shrink_to(USUAL_DUE);
     }
 }

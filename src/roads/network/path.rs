@@ -222,7 +222,10 @@ impl Paths {
     /// Finds the distance along the path of the point nearest to `position`, from a guess that may be several metres
     /// out.
     pub(crate) fn locate(&self, path: &Path, guess_m: f32, position: DVec2) -> f32 {
-        (0..3).fold(guess_m, |guess_m, _| self.refine_along_m(path, guess_m, position))
+        const EXACT_M: f32 = 0.01;
+        let first_m = self.refine_along_m(path, guess_m, position);
+        let refinements = if (first_m - guess_m).abs() < EXACT_M { 0 } else { 2 };
+        (0..refinements).fold(first_m, |guess_m, _| self.refine_along_m(path, guess_m, position))
     }
 
     /// The points at two distances along a path, with the ends of all the segments between them.

@@ -4,6 +4,9 @@
 //! its start. The heuristic `h` is [`landmarks::lower_bound_s`] on the time from there to the goal (ALT: A*, landmarks
 //! and the triangle inequality). It never overestimates, so the route is the fastest one when the goal first leaves the heap.
 //!
+//! A search may inflate `h` by a factor (weighted A*). It then expands far fewer nodes, and its route takes at most that
+//! many times as long as the fastest.
+//!
 //! When a node's time improves, the node is pushed again and its older heap entry is skipped when popped.
 
 use std::cmp::Reverse;
@@ -22,6 +25,8 @@ pub(crate) struct AStar {
     /// The number of the current search. Labels that carry another number are stale, so they need no clearing.
     search_number: u32,
     landmark_distances: IdVec<EdgeId, LandmarkDistances>,
+    /// The factor on the estimate, which is 1 for the fastest route.
+    pub estimate_factor: f32,
     /// The number of nodes that the latest search expanded.
     pub expanded_count: u32,
 }
@@ -44,7 +49,7 @@ impl AStar {
         let labels = network.routing_graph.map_nodes(|_| NodeLabel::default());
         assert!(labels.len() < 1 << HeapEntry::NODE_BITS, "the limit on the length of roads keeps nodes far fewer");
         let landmark_distances = landmarks::measure_landmark_distances(network);
-        Self { labels, open_set: BinaryHeap::new(), search_number: 0, landmark_distances, expanded_count: 0 }
+        Self { labels, open_set: BinaryHeap::new(), search_number: 0, landmark_distances, estimate_factor: 1.0, expanded_count: 0 }
     }
 
     /// Sets every estimate to zero, which turns A* into Dijkstra's search.
@@ -101,7 +106,7 @@ impl AStar {
     }
 
     /// Records `time_s` as the time to `node` if it is the best so far, and pushes the node onto the heap.
-    #[inline]
+    #[inline(always)]
     fn relax(
         &mut self,
         graph: &RoutingGraph,
@@ -115,7 +120,7 @@ impl AStar {
         if time_s < best_s && label.expanded_in != self.search_number {
             (label.time_s, label.parent, label.reached_in) = (time_s, parent, self.search_number);
             let estimate_s = landmarks::lower_bound_s(&self.landmark_distances[graph.edge_of(node)], goal_distances);
-            self.open_set.push(Reverse(HeapEntry::new(node, time_s, estimate_s)));
+            self.open_set.push(Reverse(HeapEntry::new(node, time_s, self.estimate_factor * estimate_s)));
         }
     }
 }

@@ -15,11 +15,6 @@ use crate::traffic::decide::requests::DriverRequest;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::traffic_state::TrafficState;
 
-/// Puts requests in the order in which they are committed, which does not depend on the order in which they were gathered.
-pub(crate) fn sort_requests(requests: &mut [(VehicleId, DriverRequest)]) {
-    requests.sort_unstable_by_key(|(id, request)| (*id, request.order()));
-}
-
 #[inline]
 pub(crate) fn commit_request(network: &Network, state: &mut TrafficState, id: VehicleId, request: &DriverRequest) {
     match request {

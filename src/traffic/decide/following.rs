@@ -46,6 +46,14 @@ pub(crate) enum ReplanInterval {
     EveryTick,
 }
 
+/// How often a vehicle that changes lanes plans, and so does its follower in the old lane. On a bend the distances
+/// along the two lanes drift apart, which matters only in the short gaps of slow traffic.
+#[inline]
+pub(super) fn during_lane_change(speed_m_s: f32) -> ReplanInterval {
+    const SLOW_M_S: f32 = 7.0;
+    if speed_m_s < SLOW_M_S { ReplanInterval::Frequent } else { ReplanInterval::Periodic }
+}
+
 /// The cause that holds a vehicle's acceleration lowest.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum BindingConstraint {
@@ -235,7 +243,8 @@ impl ConstraintScan {
             match leader.role {
                 // A leader that is leaving will soon uncover the next one, and a reservation may still have vehicles in
                 // it.
-                OccupantRole::LeavingLane | OccupantRole::Reservation => self.replan_within(ReplanInterval::Frequent),
+                OccupantRole::LeavingLane => self.replan_within(during_lane_change(speed_m_s.min(self.speed_m_s))),
+                OccupantRole::Reservation => self.replan_within(ReplanInterval::Frequent),
                 OccupantRole::BrokenDown => return self.replan_within(ReplanInterval::EveryTick),
                 // Nobody is woken when a leader drives off the lane's end.
                 OccupantRole::Driving if leader.is_admitted_onward() => {
@@ -357,6 +366,9 @@ impl ConstraintScan {
         for ahead in std::iter::successors(old.ahead, |&id| occupancy[id].ahead) {
             let leader = &occupancy[ahead];
             let gap_m = leader.tail_m() - old.nose_m();
+            if gap_m < to_clear_m + JAM_GAP_M {
+                self.replan_within(ReplanInterval::Frequent);
+            }
             if self.is_in_way_of_shift(gap_m, to_clear_m) {
                 self.follow_in_lane((ahead, leader), gap_m, state.speed_of_m_s(leader));
             }

@@ -59,18 +59,22 @@ pub(crate) fn is_time_to_ask(driver: &Driver, speed_m_s: f32, lane: &Lane, to_li
     driver.is_within_horizon(speed_m_s, to_line_m) || lane.merges && to_line_m <= speed_m_s * MERGE_NOTICE_S
 }
 
-/// Whether a vehicle asks for its next junction early, because its booking would keep its followers out of a short
-/// lane.
-/// Only a driver with priority and no signal does, since its claim then takes nothing from anyone.
+/// Whether a vehicle on a short lane may ask for its next junction early. Only a driver with priority and no signal
+/// may, since its claim then takes nothing from anyone.
+#[inline]
+pub(crate) fn may_ask_early(network: &Network, state: &TrafficState, id: VehicleId) -> bool {
+    let is_free = |via: ConnectorId| network.connectors[via].approach == ApproachControl::Free;
+    network.lanes[state.occupancy.foremost(id).lane].is_short_piece
+        && state.routes.lane_plan(id).next_connector.is_some_and(is_free)
+}
+
+/// Whether a vehicle does ask early, because its booking would keep its followers out of the lane.
 #[inline]
 fn frees_short_lane(network: &Network, state: &TrafficState, id: VehicleId) -> bool {
     let foremost = state.occupancy.foremost(id);
-    let lane = &network.lanes[foremost.lane];
-    let is_free = |via: ConnectorId| network.connectors[via].approach == ApproachControl::Free;
-    lane.is_short_piece
-        && lane.stop_line_m - foremost.nose_m() < EARLY_NOTICE_M
+    may_ask_early(network, state, id)
+        && network.lanes[foremost.lane].stop_line_m - foremost.nose_m() < EARLY_NOTICE_M
         && unbooked_m(network, state, foremost.lane) < CROWDED_ROOM_M
-        && state.routes.lane_plan(id).next_connector.is_some_and(is_free)
 }
 
 /// The request is empty unless the vehicle is near its junction and everyone ahead of it has been admitted.
@@ -96,7 +100,7 @@ pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: Veh
         request.refusal = match lane_plan.next_connector {
             None => has_missed_turn(network, state, id).then_some(AdmissionRefusal::NoRoute),
             Some(next) if state.occupancy.is_first_waiting(foremost) => {
-                let next = if state.routes[id].is_fixed { connector_with_room(network, state, id, next) } else { next };
+                let next = if lane_plan.is_fixed { connector_with_room(network, state, id, next) } else { next };
                 // Oncoming traffic is looked at last, so that a driver who is refused for it is otherwise ready to go.
                 gather_connectors(network, state, id, (next, to_line_m), &mut request).err().or_else(|| {
                     let driven =

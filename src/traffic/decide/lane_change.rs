@@ -5,7 +5,7 @@
 //! finds no gap asks to be let in, waits short of the junction, and in the end gives up the turn.
 
 use super::lane_change_gap::{NoGap, TargetGap, find_gap};
-use super::lane_suitability::{LaneSuitability, is_at_waiting_place};
+use super::lane_suitability::{LaneSuitability, is_at_waiting_place, may_have_to_change};
 use super::wait_chain::waits_in_the_end_for;
 use crate::roads::network::LaneId;
 use crate::roads::{EnvelopeSize, Network, VehicleClass};
@@ -70,6 +70,11 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
     if lane.lanes_in_edge < 2 || !state.occupancy.is_between_junctions(id) || vehicle.shift.is_some() {
         return LaneChangeRequest::default();
     }
+    let is_unwilling =
+        || state.clock.seconds_since(vehicle.last_lane_change) < COOLDOWN_S || state.motion.is_standing(id);
+    if is_unwilling() && !may_have_to_change(network, state, own) {
+        return LaneChangeRequest::default();
+    }
     let suitability = LaneSuitability::new(network, state, own);
     let mobil = Mobil {
         politeness: vehicle.driver.politeness_factor * state.settings.politeness,
@@ -84,8 +89,6 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         let target_penalty = suitability.penalty(&network.lanes[target]);
         let (is_mandatory, is_for_turn) =
             (target_penalty < own_penalty, target_penalty.for_turn < own_penalty.for_turn);
-        let is_unwilling =
-            || state.clock.seconds_since(vehicle.last_lane_change) < COOLDOWN_S || state.motion.is_standing(id);
         if target_penalty > own_penalty || !is_mandatory && is_unwilling() {
             continue;
         }
@@ -99,7 +102,7 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         let may_gain = || {
             let free_road_m_s2 =
                 vehicle.driver.free_acceleration_m_s2(state.motion.speed_m_s(id), lane.speed_limit_m_s);
-            free_road_m_s2 - state.motion.kinematics(id).acceleration_m_s2 + bias_m_s2 >= mobil.threshold_m_s2
+            free_road_m_s2 - state.motion.acceleration_m_s2(id) + bias_m_s2 >= mobil.threshold_m_s2
         };
         if !(is_mandatory || toward_kerb && own.behind.is_some() || may_gain()) {
             continue;
@@ -107,7 +110,9 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         let side = if toward_kerb { network.drive_on } else { network.drive_on.opposite() };
         let ongoing = vehicle.lane_change_intent.filter(|intent| intent.side == side);
         let intent = LaneChangeIntent { side, since: ongoing.map_or(state.clock.now(), |it| it.since), is_for_turn };
-        match find_gap(network, state, own, target) {
+        let is_worth_it = |gains| is_mandatory || mobil.incentive_m_s2(gains, bias_m_s2) > best_incentive_m_s2;
+        let Some(gap) = find_gap(network, state, (own, target), is_worth_it) else { continue };
+        match gap {
             Ok(gap) => {
                 let incentive_m_s2 =
                     mobil.incentive_m_s2(gap.gains, bias_m_s2) + if is_mandatory { MANDATORY_BIAS_M_S2 } else { 0.0 };

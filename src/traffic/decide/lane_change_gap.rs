@@ -57,19 +57,43 @@ pub(super) enum NoGap {
     Traffic { leader: Option<OccupantId>, follower: Option<OccupantId> },
 }
 
-/// The gap beside the occupant `old` in the lane `target`.
+/// The gap beside the occupant `old` in the lane `target`, or `None` if its gains are not worth a closer look.
+#[inline]
 pub(super) fn find_gap(
     network: &Network,
     state: &TrafficState,
-    old: &Occupant,
-    target: LaneId,
+    (old, target): (&Occupant, LaneId),
+    is_worth_it: impl FnOnce(AccelerationGains) -> bool,
+) -> Option<Result<TargetGap, NoGap>> {
+    let (occupancy, path) = (&state.occupancy, &network.lanes[target].path);
+    let guess_m = old.position_m * path.length_m / network.lanes[old.lane].path.length_m;
+    let position_m = network.paths.locate(path, guess_m, state.motion.axle(old.vehicle));
+    let (new, neighbours) = (Occupant { lane: target, position_m, ..old.clone() }, occupancy.neighbours_at(target, position_m));
+    let occupant = |id: Option<OccupantId>| id.map(|id| &occupancy[id]);
+    let (leader, old_leader) = (occupant(neighbours.0), occupant(old.ahead));
+    let deceleration = |follower: &Occupant, leader: Option<&Occupant>| {
+        deceleration_behind_m_s2(state, follower, leader.map(|leader| LeaderTail::of(state, leader)))
+    };
+    let gains = AccelerationGains {
+        own_m_s2: deceleration(old, old_leader) - deceleration(&new, leader),
+        new_follower_m_s2: occupant(neighbours.1).map_or(0.0, |it| deceleration(it, leader) - deceleration(it, Some(&new))),
+        old_follower_m_s2: occupant(old.behind).map_or(0.0, |it| deceleration(it, Some(old)) - deceleration(it, old_leader)),
+    };
+    is_worth_it(gains).then(|| check_gap(network, state, (old, new), neighbours, gains))
+}
+
+/// Whether a vehicle can move from `old` to `new`, between a leader and a follower there.
+fn check_gap(
+    network: &Network,
+    state: &TrafficState,
+    (old, new): (&Occupant, Occupant),
+    (leader_id, follower_id): (Option<OccupantId>, Option<OccupantId>),
+    gains: AccelerationGains,
 ) -> Result<TargetGap, NoGap> {
-    let (occupancy, speed_m_s) = (&state.occupancy, state.motion.speed_m_s(old.vehicle));
+    let (occupancy, speed_m_s, target) = (&state.occupancy, state.motion.speed_m_s(old.vehicle), new.lane);
     let min_length_m = state.vehicles.type_of(old.vehicle).min_lane_change_m;
-    let (new, mut length_m) = lay_out_change(network, state, old, target).ok_or(NoGap::Road)?;
-    let (leader_id, follower_id) = occupancy.neighbours_at(target, new.position_m);
-    let [leader, follower, old_leader, old_follower] =
-        [leader_id, follower_id, old.ahead, old.behind].map(|id| id.map(|id| &occupancy[id]));
+    let mut length_m = longest_change_m(network, state, old, &new).ok_or(NoGap::Road)?;
+    let [leader, follower, old_leader] = [leader_id, follower_id, old.ahead].map(|id| id.map(|id| &occupancy[id]));
     let tail = |occupant: &Occupant| LeaderTail::of(state, occupant);
     let (shortest_m, blocked) = (
         min_length_m.max(speed_m_s * shortest_change_s(network, state, &new)),
@@ -108,13 +132,6 @@ pub(super) fn find_gap(
         return Err(blocked);
     }
 
-    let deceleration =
-        |follower: &Occupant, leader: Option<&Occupant>| deceleration_behind_m_s2(state, follower, leader.map(tail));
-    let gains = AccelerationGains {
-        own_m_s2: deceleration(old, old_leader) - deceleration(&new, leader),
-        new_follower_m_s2: follower.map_or(0.0, |it| deceleration(it, leader) - deceleration(it, Some(&new))),
-        old_follower_m_s2: old_follower.map_or(0.0, |it| deceleration(it, Some(old)) - deceleration(it, old_leader)),
-    };
     let duration_s = state.vehicles[old.vehicle].driver.lane_change_s;
     let would_stop_within = |leader: Option<&Occupant>, own: &Occupant, needed_m: f32| {
         leader.map(tail).is_some_and(|it| it.tail_m - own.nose_m() + it.speed_m_s * duration_s < needed_m + JAM_GAP_M)
@@ -144,18 +161,14 @@ fn shortest_change_s(network: &Network, state: &TrafficState, new: &Occupant) ->
     if is_in_bend { MIN_CHANGE_IN_BEND_S } else { MIN_LANE_CHANGE_S }
 }
 
-/// The occupant that a vehicle would have in the lane `target`, and the longest change that the road and driver allow.
-fn lay_out_change(network: &Network, state: &TrafficState, old: &Occupant, target: LaneId) -> Option<(Occupant, f32)> {
+/// The longest change from `old` to `new` that the road and the driver allow, if they allow any.
+fn longest_change_m(network: &Network, state: &TrafficState, old: &Occupant, new: &Occupant) -> Option<f32> {
     let (vehicle_type, speed_m_s) = (state.vehicles.type_of(old.vehicle), state.motion.speed_m_s(old.vehicle));
-    let (old_lane, lane) = (&network.lanes[old.lane], &network.lanes[target]);
-    let guess_m = old.position_m * lane.path.length_m / old_lane.path.length_m;
-    let position_m = network.paths.locate(&lane.path, guess_m, state.motion.axle(old.vehicle));
-    let new = Occupant { lane: target, position_m, ..old.clone() };
-
+    let (old_lane, lane, position_m) = (&network.lanes[old.lane], &network.lanes[new.lane], new.position_m);
     let to_end_m =
         lane.stop_line_m.min(old_lane.stop_line_m - old.position_m + position_m) - END_MARGIN_M - new.nose_m();
     let liked_s = state.vehicles[old.vehicle].driver.lane_change_s;
-    let liked_m = speed_m_s * liked_s.max(shortest_change_s(network, state, &new));
+    let liked_m = speed_m_s * liked_s.max(shortest_change_s(network, state, new));
     // The next change can begin only once this one has ended, and a driver needs a little more room to wait for a gap
     // in.
     let later_m = 1.2 * room_for_later_changes_m(state, old.vehicle, old_lane);
@@ -173,5 +186,5 @@ fn lay_out_change(network: &Network, state: &TrafficState, old: &Occupant, targe
     let leaves_room = |(_, breakdown): (_, &Occupant)| breakdown.nose_m() + ROOM_TO_LEAVE_BUS_LANE_M < lane.stop_line_m;
     let is_allowed = lane.access.allows(new.class)
         || lane.is_bus_lane() && state.occupancy.breakdown_ahead(old.lane, old.nose_m()).is_some_and(leaves_room);
-    (fits && is_smooth && is_straight_enough && is_allowed && lane.ring.is_none()).then_some((new, length_m))
+    (fits && is_smooth && is_straight_enough && is_allowed && lane.ring.is_none()).then_some(length_m)
 }

@@ -78,6 +78,7 @@ pub(crate) fn plan_lanes(network: &Network, state: &TrafficState, id: VehicleId)
         }
     }
     LanePlan {
+        is_fixed: state.routes[id].is_fixed,
         stops_here: stop.is_some(),
         next_connector: cheapest_connector(network, lane, route, &entry_costs).map(|(connector, _)| connector),
         usable_lanes,

@@ -107,6 +107,16 @@ fn changes_to(set: u16, lane_count: u8, from: u8) -> u8 {
     if set == 0 { 0 } else { toward_centre.min(toward_kerb) as u8 }
 }
 
+/// Whether any lane could have a lower [`LanePenalty`] than a vehicle's own, which is quicker to tell than to weigh them.
+#[inline]
+pub(super) fn may_have_to_change(network: &Network, state: &TrafficState, own: &Occupant) -> bool {
+    let lane = &network.lanes[own.lane];
+    !state.routes.lane_plan(own.vehicle).suits(lane.index)
+        || state.occupancy.queue(own.lane).obstacles > 0
+        || !lane.access.allows(own.class)
+        || is_barred_fast_lane(lane, own.class)
+}
+
 /// What is wrong with a lane. The fields are in order of weight, so a lesser value is a better lane.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LanePenalty {
@@ -149,7 +159,7 @@ impl LaneSuitability {
             usable_lanes: plan.usable_lanes,
             best_lanes: plan.best_lanes,
             to_end_m: parking_m.unwrap_or(network.lanes[own.lane].stop_line_m) - own.position_m,
-            sorting_m: if state.routes[id].is_fixed { GIVEN_SORTING_M } else { SORTING_M }.max(speed_m_s * SORTING_S),
+            sorting_m: if plan.is_fixed { GIVEN_SORTING_M } else { SORTING_M }.max(speed_m_s * SORTING_S),
         }
     }
 

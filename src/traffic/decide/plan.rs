@@ -1,11 +1,11 @@
 //! A vehicle's plan for the kernel: the constraints on its speed, and when it must decide again.
 
-use super::following::{ReplanInterval, scan_constraints};
-use super::junction::{MERGE_NOTICE_S, is_time_to_ask};
+use super::following::{ReplanInterval, during_lane_change, scan_constraints};
+use super::junction::{MERGE_NOTICE_S, is_time_to_ask, may_ask_early};
 use super::kerb::{nears_parking_spot, to_exit_point_m};
 use crate::roads::Network;
 use crate::traffic::ids::VehicleId;
-use crate::traffic::model::lateral_shift::LANE_CHANGED_SHARE;
+use crate::traffic::model::lateral_shift::{LANE_CHANGED_SHARE, LateralShift};
 use crate::traffic::motion::plan::{FAR_M, MotionPlan, WakeConditions};
 use crate::traffic::motion::schedule::DECISION_PERIOD_S;
 use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
@@ -34,7 +34,11 @@ pub(crate) fn plan_motion(network: &Network, state: &TrafficState, id: VehicleId
     } else {
         vehicle.driver.lane_offset_m
     };
+    let (chain, position_m) = (state.occupancy.chain(id), state.occupancy.current(id).position_m);
     Some(MotionPlan {
+        shift: vehicle.shift.map(|shift| LateralShift { start_m: shift.start_m - position_m, ..shift }),
+        occupant: chain.current,
+        is_changing_lanes: chain.old_lane.is_some(),
         constraints: scan.constraints,
         wake: wake_conditions(network, state, id, scan.replan),
         lane_offset_m,
@@ -59,9 +63,8 @@ fn wake_conditions(
     let (vehicle, lane_plan) = (&state.vehicles[id], state.routes.lane_plan(id));
     let for_trip = match vehicle.activity {
         Activity::Manoeuvring => ReplanInterval::EveryTick,
-        _ if vehicle.has_task_besides_driving() || state.occupancy.chain(id).old_lane.is_some() => {
-            ReplanInterval::Frequent
-        }
+        _ if vehicle.has_task_besides_driving() => ReplanInterval::Frequent,
+        _ if state.occupancy.chain(id).old_lane.is_some() => during_lane_change(state.motion.speed_m_s(id)),
         _ if lane_plan.ends_at_kerb && nears_parking_spot(state, id) => ReplanInterval::Frequent,
         _ if lane_plan.ends_at_kerb || lane_plan.stops_here => ReplanInterval::Periodic,
         _ => ReplanInterval::WhenWoken,
@@ -85,7 +88,10 @@ fn wake_conditions(
         // The kernel knows only the driver's horizon, and at a merge the time to ask comes sooner.
         let asks_soon = to_line_m < (speed_m_s + 2.0) * (MERGE_NOTICE_S + DECISION_PERIOD_S);
         match (lane.merges, asks_soon) {
-            _ if lane.is_short_piece => ReplanInterval::Frequent,
+            // The admission of the vehicle ahead wakes one that is not yet first.
+            _ if may_ask_early(network, state, id) && state.occupancy.is_first_waiting(foremost) => {
+                ReplanInterval::Frequent
+            }
             (true, true) => ReplanInterval::Frequent,
             (true, false) => ReplanInterval::Periodic,
             (false, _) => ReplanInterval::WhenWoken,
@@ -110,7 +116,12 @@ fn wake_conditions(
         ReplanInterval::Frequent => state.clock.ticks(FREQUENT_REPLAN_S) as u32,
         ReplanInterval::EveryTick => 1,
     };
-    WakeConditions { after_ticks, after_m, to_line_m: wake_line_m, is_steady: interval == ReplanInterval::WhenWoken }
+    let needs_update = needs_attention(state, id)
+        || vehicle.shift.is_some()
+        || foremost.is_held_at_entry
+        || !state.occupancy.is_between_junctions(id) && state.motion.is_standing(id);
+    let is_steady = interval == ReplanInterval::WhenWoken;
+    WakeConditions { after_ticks, after_m, to_line_m: wake_line_m, is_steady, needs_update }
 }
 
 /// The distance until the vehicle enters or clears a lane, clears a junction, or completes a lateral shift.

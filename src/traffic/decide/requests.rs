@@ -7,6 +7,7 @@ use super::recovery::choose_recovery;
 use crate::roads::Network;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::motion::schedule::{DecisionTrigger, DueVehicle};
+use crate::traffic::state::standstills::SURE_PROGRESS_M_S;
 use crate::traffic::state::vehicles::{Activity, AdmissionRefusal};
 use crate::traffic::traffic_state::TrafficState;
 
@@ -22,32 +23,28 @@ pub(crate) enum DriverRequest {
     Manoeuvre,
 }
 
-impl DriverRequest {
-    /// The place of this kind of request among those of one vehicle, in the order in which they are committed.
-    pub(crate) fn order(&self) -> u8 {
-        match self {
-            Self::LaneChange(_) => 0,
-            Self::Admission(_) | Self::Pass => 1,
-            Self::Recovery => 2,
-            Self::Manoeuvre => 3,
-        }
-    }
+/// Whether a vehicle is trying to move, and is so slow that it may have made no progress since its last sample.
+#[inline]
+pub(crate) fn may_be_at_standstill(state: &TrafficState, id: VehicleId) -> bool {
+    state.motion.speed_m_s(id) < SURE_PROGRESS_M_S
+        && matches!(state.vehicles[id].activity, Activity::Driving | Activity::PullingOver { .. } | Activity::Manoeuvring)
+        && !state.routes.is_at_stop(id)
 }
 
 /// Whether a vehicle whose plan still holds must make a full decision all the same, because its route is outdated or
 /// it may be stuck behind an obstacle.
 #[inline]
 pub(crate) fn must_reconsider(state: &TrafficState, id: VehicleId) -> bool {
-    let has_obstacle = state.occupancy.queue(state.occupancy.current(id).lane).obstacles > 0;
-    state.routes.is_outdated(id) || has_obstacle && state.motion.is_standing(id)
+    let has_obstacle = || state.occupancy.queue(state.occupancy.current(id).lane).obstacles > 0;
+    state.routes.is_outdated(id) || has_obstacle() && state.motion.is_standing(id)
 }
 
-/// Passes each of a vehicle's requests to `ask`.
+/// Passes each of a vehicle's requests to `ask`, in the order in which they are to be committed.
 #[inline]
 pub(crate) fn decide(
     network: &Network,
     state: &TrafficState,
-    DueVehicle { id, trigger }: DueVehicle,
+    DueVehicle { id, trigger, .. }: DueVehicle,
     mut ask: impl FnMut(DriverRequest),
 ) {
     let (vehicle, is_periodic) = (&state.vehicles[id], trigger != DecisionTrigger::Woken);

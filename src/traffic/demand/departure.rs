@@ -223,7 +223,7 @@ pub(crate) fn depart(
         if let Some(wanted) = wanted.filter(is_just_ahead) {
             (wanted, &[][..])
         } else if let Some(wanted) = wanted
-            && let Some(edges) = planner.search(network, times, (&starts, wanted.edge), class)
+            && let Some(edges) = planner.search_roughly(network, times, (&starts, wanted.edge), class)
         {
             (wanted, edges)
         } else if starts.is_empty() {
@@ -259,7 +259,7 @@ pub(crate) fn spawn(
     state.ledger.start(trip, state.clock.now());
     state.standstills.add(id);
     state.occupancy.add_vehicle(Occupant::body(id, &state.vehicles, lane, position_m), follower);
-    state.routes.add(network, id, (network.lanes[lane].edge, edges, destination), &state.travel_times);
+    state.routes.add(id, (network.lanes[lane].edge, edges, destination), &state.travel_times);
     let point = network.paths.at(&network.lanes[lane].path, position_m);
     let heading = point.direction.normalize_or(Vec2::X);
     let axle = point.position + (heading.perp() * left_m).as_dvec2();

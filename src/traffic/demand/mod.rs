@@ -58,6 +58,11 @@ impl TripDemand {
         self.endless.as_mut()
     }
 
+    /// Sets the position that an endless world's traffic stays round.
+    pub(crate) fn set_focus(&mut self, focus: glam::DVec2) {
+        self.endless.iter_mut().for_each(|endless| endless.set_focus(focus));
+    }
+
     /// The trips that wait to enter the road.
     pub(crate) fn backlog(&self) -> impl Iterator<Item = &AskedTrip> {
         self.random_trips.backlog().chain(self.flows.backlog()).chain(self.scheduled.backlog())

@@ -6,7 +6,8 @@ use glam::DVec2;
 
 use super::departure::{Departure, depart, draw_driver, enter_moving, joining_speed_m_s};
 use crate::geom::IdVec;
-use crate::roads::network::RegionRanges;
+use crate::roads::Network;
+use crate::roads::network::{LaneId, RegionRanges};
 use crate::traffic::routing::reroute::RoutingContext;
 use crate::traffic::state::trip_ledger::{AskedTrip, TripSource};
 use crate::traffic::vehicle_type::{VehicleTypeId, VehicleTypes};
@@ -82,11 +83,20 @@ fn start_at_random_origin(context: &mut RoutingContext, trip: AskedTrip) -> bool
 /// Spreads up to `wanted` vehicles over the network before the first tick, already moving where there is room to.
 pub(super) fn fill_network(context: &mut RoutingContext, wanted: u32) {
     let mut is_full: IdVec<VehicleTypeId, bool> = context.state.vehicles.types().ids().map(|_| false).collect();
-    for _ in 0..wanted {
-        // A type is tried again until it fits, or small vehicles would take the places of large ones.
-        let type_id = context.state.vehicles.types().draw(context.random);
-        let start = |_| start_moving_trip(context, type_id, None, FILLING_SPEED_SHARE, |_| true);
-        is_full[type_id] = is_full[type_id] || !(0..FAILURES_WHEN_FULL).any(start);
+    let mut first_tries: Vec<_> = (0..wanted)
+        .map(|_| {
+            let type_id = context.state.vehicles.types().draw(context.random);
+            (type_id, draw_place(context, type_id, None))
+        })
+        .collect();
+    // Vehicles that start near each other then lie near each other in memory.
+    first_tries.sort_by_cached_key(|(_, place)| place.map(|(lane, _)| locality_key(context.network, lane)));
+    for (type_id, place) in first_tries {
+        if !is_full[type_id] && !place.is_some_and(|place| start_at(context, type_id, place, FILLING_SPEED_SHARE)) {
+            // A type is tried again until it fits, or small vehicles would take the places of large ones.
+            let start = |_| start_moving_trip(context, type_id, None, FILLING_SPEED_SHARE, |_| true);
+            is_full[type_id] = !(0..FAILURES_WHEN_FULL).any(start);
+        }
     }
     context.planner.forgive_debt();
 }
@@ -101,13 +111,26 @@ pub(super) fn start_moving_trip(
     is_allowed: impl Fn(DVec2) -> bool,
 ) -> bool {
     let network = context.network;
-    let (driver, class) = (draw_driver(context, type_id), context.state.vehicles.types()[type_id].class);
-    let place = context.planner.trip_ends().draw_anywhere(network, class, region, context.random);
-    let Some((lane, position_m)) = place else { return false };
-    if !is_allowed(network.paths.at(&network.lanes[lane].path, position_m).position) {
-        return false;
-    }
+    draw_place(context, type_id, region)
+        .filter(|&(lane, position_m)| is_allowed(network.paths.at(&network.lanes[lane].path, position_m).position))
+        .is_some_and(|place| start_at(context, type_id, place, speed_share))
+}
+
+fn draw_place(context: &mut RoutingContext, type_id: VehicleTypeId, region: Option<&RegionRanges>) -> Option<(LaneId, f32)> {
+    let class = context.state.vehicles.types()[type_id].class;
+    context.planner.trip_ends().draw_anywhere(context.network, class, region, context.random)
+}
+
+fn start_at(context: &mut RoutingContext, type_id: VehicleTypeId, (lane, position_m): (LaneId, f32), speed_share: f32) -> bool {
+    let driver = draw_driver(context, type_id);
     let mut departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: false };
-    departure.speed_m_s = speed_share * joining_speed_m_s(network, context.state, &departure);
+    departure.speed_m_s = speed_share * joining_speed_m_s(context.network, context.state, &departure);
     depart(context, None, departure, None).is_some()
+}
+
+/// The row and the column of the square that a lane's edge starts in.
+fn locality_key(network: &Network, lane: LaneId) -> [i32; 2] {
+    const SQUARE_M: f64 = 2000.0;
+    let square = (network.edges[network.lanes[lane].edge].start / SQUARE_M).floor().as_ivec3();
+    [square.y, square.x]
 }

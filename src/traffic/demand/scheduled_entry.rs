@@ -1,6 +1,7 @@
 //! Puts a timetable's vehicle on the road: in the lane, at the place and at the speed that its schedule asks for.
 
 use fastrand::Rng;
+use smallvec::SmallVec;
 
 use super::courses::{DrivenCourse, GivenEdges, position_of_m, standing_range_m};
 use super::departure::{Departure, Itinerary, find_gap, joining_speed_m_s, spawn};
@@ -37,9 +38,13 @@ impl ScheduledEntry<'_> {
         given: &GivenEdges,
         random: &mut Rng,
     ) -> bool {
-        let onward: smallvec::SmallVec<[EdgeId; 64]> = self.course.edges[1..].iter().rev().copied().collect();
-        let shares = [random.f32(), random.f32()];
-        let Some(departure) = self.choose_lane(network, state, &onward, shares) else { return false };
+        let departures = self.departure_in_each_lane(network, state, [random.f32(), random.f32()]);
+        // Most tries find every lane full, and then need not weigh the lanes.
+        if departures.iter().all(|departure| find_gap(network, state, departure).is_none()) {
+            return false;
+        }
+        let onward: SmallVec<[EdgeId; 64]> = self.course.edges[1..].iter().rev().copied().collect();
+        let Some(departure) = self.choose_lane(network, state, &onward, &departures) else { return false };
         let Some(follower) = find_gap(network, state, &departure) else { return false };
 
         let last = self.course.edges[self.course.edges.len() - 1];
@@ -57,16 +62,9 @@ impl ScheduledEntry<'_> {
     }
 
     /// `shares` are two random numbers from 0 to 1, for the position and for the speed.
-    fn choose_lane(
-        &self,
-        network: &Network,
-        state: &TrafficState,
-        onward: &[EdgeId],
-        shares: [f32; 2],
-    ) -> Option<Departure> {
+    fn departure_in_each_lane(&self, network: &Network, state: &TrafficState, shares: [f32; 2]) -> SmallVec<[Departure; 4]> {
         let (edge, rules, type_id) = (self.course.edges[0], self.schedule.rules, self.trip.type_id);
         let vehicle_type = &state.vehicles.types()[type_id];
-        let best_lanes = lanes_best_for(network, state, vehicle_type, edge, onward);
         let on_lane = |lane: LaneId| {
             let (first_m, last_m) = standing_range_m(network, lane, vehicle_type.class)?;
             let wanted_m = match rules.position {
@@ -89,20 +87,30 @@ impl ScheduledEntry<'_> {
             };
             Some(departure)
         };
+        network.edges[edge].lanes.iter().filter_map(on_lane).collect()
+    }
+
+    fn choose_lane(&self, network: &Network, state: &TrafficState, onward: &[EdgeId], departures: &[Departure]) -> Option<Departure> {
+        if let [only] = departures {
+            return Some(*only);
+        }
+        let (edge, rules) = (self.course.edges[0], self.schedule.rules);
+        let vehicle_type = &state.vehicles.types()[self.trip.type_id];
+        let best_lanes = std::cell::LazyCell::new(|| lanes_best_for(network, state, vehicle_type, edge, onward));
         let given = network.links[network.edges[edge].link].given_as(edge);
         let drawbacks = |it: &Departure| {
             let (lane, booked_m) = (&network.lanes[it.lane], state.occupancy.queue(it.lane).booked_m);
             let room_m = lane.stop_line_m - it.position_m - it.driver.stopping_distance_m(it.speed_m_s);
             let is_other_lane = match rules.lane {
                 DepartLane::Given(index) => given.and_then(|given| given.rank_of(index)) != Some(lane.index.into()),
-                DepartLane::Best => best_lanes >> lane.index & 1 == 0,
+                DepartLane::Best => *best_lanes >> lane.index & 1 == 0,
                 DepartLane::First | DepartLane::Free => false,
             };
             let crowding =
                 if matches!(rules.lane, DepartLane::Best | DepartLane::Free) { booked_m.to_bits() } else { 0 };
             (!has_room_for_route(network, state, vehicle_type, (it.lane, room_m), onward), is_other_lane, crowding)
         };
-        network.edges[edge].lanes.iter().filter_map(on_lane).min_by_key(drawbacks)
+        departures.iter().copied().min_by_key(drawbacks)
     }
 
     /// Places the stops along the route, the last one first. A stop on a lane that cannot hold the vehicle moves to the
@@ -119,7 +127,7 @@ impl ScheduledEntry<'_> {
             let named = given.locate(network, stop.place).map(|(lane, _)| lane);
             let lanes = self.course.edges.iter().enumerate().skip(from);
             let lanes = lanes.flat_map(|(rank, &edge)| network.edges[edge].lanes.iter().map(move |lane| (rank, lane)));
-            let places = lanes.filter_map(|(rank, lane)| {
+            let place_on = |(rank, lane): (usize, LaneId)| {
                 let (first_m, last_m) = standing_range_m(network, lane, vehicle_type.class)?;
                 let first_m = if rank == 0 {
                     start.position_m + start.driver.stopping_distance_m(start.speed_m_s)
@@ -131,13 +139,15 @@ impl ScheduledEntry<'_> {
                 let nose =
                     network.paths.at(&network.lanes[lane].path, position_m + vehicle_type.body.front_m()).position;
                 Some((
-                    if Some(lane) == named { 0 } else { 1 + nose.distance(stop.place.point) as u32 },
+                    nose.distance(stop.place.point) as u32,
                     rank,
                     lane,
                     position_m,
                 ))
-            });
-            let Some((_, rank, lane, position_m)) = places.min_by_key(|place| place.0) else { continue };
+            };
+            let on_named = lanes.clone().filter(|&(_, lane)| Some(lane) == named).find_map(place_on);
+            let nearest = || lanes.filter_map(place_on).min_by_key(|place| place.0);
+            let Some((_, rank, lane, position_m)) = on_named.or_else(nearest) else { continue };
             let until = self.trip.asked + state.clock.ticks(stop.until_s);
             planned.push(PlannedStop { lane, position_m, duration_s: stop.duration_s, until, leaves: None });
             from = rank;

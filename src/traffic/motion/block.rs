@@ -2,6 +2,7 @@
 //!
 //! Positions, and distances along the path, are relative to each vehicle's anchor, so that `f32` is precise enough.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec2};
 
 use super::kinematics::Kinematics;
@@ -11,7 +12,6 @@ use crate::geom::Id;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::braking::EMERGENCY_BRAKING_M_S2;
 use crate::traffic::model::idm::Idm;
-use crate::traffic::model::lateral_shift::LateralShift;
 
 /// A vehicle gets a new anchor after this distance, which keeps its coordinates exact to a hundredth of a millimetre.
 pub(super) const ANCHOR_SPACING_M: f32 = 120.0;
@@ -20,7 +20,8 @@ pub(super) const ANCHOR_SPACING_M: f32 = 120.0;
 pub(super) type BlockColumn = [f32; BLOCK_WIDTH];
 
 /// A vehicle's speed, and the distance that it gained along its path in the latest tick. Its followers read both.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct TickProgress {
     pub gained_m: f32,
     pub speed_m_s: f32,
@@ -157,7 +158,7 @@ impl VehicleBlock {
     /// `progress` is the table of the latest tick.
     #[inline]
     pub(super) fn write_plan(&mut self, slot: usize, plan: &MotionPlan, progress: &[TickProgress]) {
-        let (along_m, MotionPlan { constraints, wake, lane_offset_m }) = (self.along_m[slot], plan);
+        let (along_m, MotionPlan { constraints, wake, lane_offset_m, shift, .. }) = (self.along_m[slot], plan);
         self.liked_lane_offset_m[slot] = *lane_offset_m;
         self.driver.desired_pace_s_m[slot] = 1.0 / constraints.desired_speed_m_s;
         self.driver.acceleration_m_s2[slot] = constraints.idm_acceleration_m_s2;
@@ -178,15 +179,9 @@ impl VehicleBlock {
         self.wake_at_m[slot] = (along_m + wake.after_m).min(ANCHOR_SPACING_M);
         self.wake_line_m[slot] = along_m + wake.to_line_m;
         self.ticks_to_wake[slot] = wake.after_ticks as f32;
-    }
-
-    /// `position_m` is where the rear axle is along the lane that the shift is measured on.
-    #[inline]
-    pub(super) fn write_shift(&mut self, slot: usize, shift: Option<LateralShift>, position_m: f32) {
         let ShiftColumns { start_m, share_per_m, from_m, across_m } = &mut self.shift;
         [start_m[slot], share_per_m[slot], from_m[slot], across_m[slot]] = shift.map_or([0.0; 4], |shift| {
-            let start_m = self.along_m[slot] + shift.start_m - position_m;
-            [start_m, 1.0 / shift.length_m, shift.from_m, shift.to_m - shift.from_m]
+            [along_m + shift.start_m, 1.0 / shift.length_m, shift.from_m, shift.to_m - shift.from_m]
         });
     }
 }

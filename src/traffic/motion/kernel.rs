@@ -15,9 +15,10 @@ use crate::traffic::model::real::RealVec2;
 use crate::traffic::model::{bicycle, lateral_shift};
 
 /// A vehicle that has been standing counts as moving again only above this speed, so that creeping does not end a wait.
-const MOVING_AGAIN_M_S: f32 = 0.8;
+pub(super) const MOVING_AGAIN_M_S: f32 = 0.8;
 
 /// The result of [`accelerate`], which [`steer`] continues from.
+#[derive(Default)]
 pub(super) struct LongitudinalStep {
     speed_m_s: BlockColumn,
     /// How far along the path the rear axle and the pursuit point now are.
@@ -46,6 +47,26 @@ fn store_vector<S: Simd>(vector: RealVec2<f32x16<S>>, [x, y]: &mut [BlockColumn;
     vector.y.store_array(y);
 }
 
+/// The progress of each vehicle of a block, or of one leader of each.
+pub(super) type BlockProgress = [TickProgress; BLOCK_WIDTH];
+
+/// The distances gained and the speeds.
+#[inline(always)]
+fn load_progress<S: Simd>(simd: S, progress: &BlockProgress) -> (f32x16<S>, f32x16<S>) {
+    let [first, second]: &[BlockColumn; 2] = bytemuck::cast_ref(progress);
+    load(simd, first).deinterleave(load(simd, second))
+}
+
+/// Copies the progress of a block's leaders from `progress`, the table of the previous tick.
+#[inline(always)]
+pub(super) fn gather_leaders(block: &VehicleBlock, progress: &[TickProgress], leaders: &mut [BlockProgress; 2]) {
+    for (columns, leaders) in block.leaders.iter().zip(leaders) {
+        for (&index, leader) in columns.progress_index.iter().zip(leaders) {
+            *leader = progress[index as usize];
+        }
+    }
+}
+
 /// The point of the path at a distance along it, and the speed that bends allow there.
 #[inline(always)]
 fn on_segment<S: Simd>(simd: S, segments: &SegmentColumns, along_m: f32x16<S>) -> (RealVec2<f32x16<S>>, f32x16<S>) {
@@ -56,17 +77,15 @@ fn on_segment<S: Simd>(simd: S, segments: &SegmentColumns, along_m: f32x16<S>) -
 }
 
 /// Takes the least acceleration that the leaders, the stop line and the bends allow, and integrates it over one step.
-///
-/// `own` is this block's part of `progress`, the table of the previous tick.
 #[inline(always)]
 pub(super) fn accelerate<S: Simd>(
     simd: S,
     block: &mut VehicleBlock,
-    (own, progress): (&[TickProgress; BLOCK_WIDTH], &[TickProgress]),
+    (own, leaders): (&BlockProgress, &[BlockProgress; 2]),
     step_s: f32,
     look_ahead: LookAhead,
 ) -> LongitudinalStep {
-    let (speed, along) = (load(simd, &own.map(|own| own.speed_m_s)), load(simd, &block.along_m));
+    let (speed, along) = (load_progress(simd, own).1, load(simd, &block.along_m));
     let idm = Idm {
         acceleration_m_s2: load(simd, &block.driver.acceleration_m_s2),
         braking_m_s2: load(simd, &block.driver.braking_m_s2),
@@ -76,16 +95,13 @@ pub(super) fn accelerate<S: Simd>(
     let free_road = idm.free_road_m_s2(speed * load(simd, &block.driver.desired_pace_s_m));
     let mut acceleration = free_road.min(load(simd, &block.max_acceleration_m_s2));
 
-    for columns in &mut block.leaders {
-        let (mut gained_m, mut speed_m_s) = ([0.0; BLOCK_WIDTH], [0.0; BLOCK_WIDTH]);
-        for (slot, &index) in columns.progress_index.iter().enumerate() {
-            TickProgress { gained_m: gained_m[slot], speed_m_s: speed_m_s[slot] } = progress[index as usize];
-        }
-        let contact = load(simd, &columns.contact_m) + load(simd, &gained_m);
+    for (columns, leaders) in block.leaders.iter_mut().zip(leaders) {
+        let (gained_m, speed_m_s) = load_progress(simd, leaders);
+        let contact = load(simd, &columns.contact_m) + gained_m;
         contact.store_array(&mut columns.contact_m);
         let leader = LeaderGap {
             gap_m: contact - along,
-            speed_m_s: load(simd, &speed_m_s),
+            speed_m_s,
             time_gap_relief_s: load(simd, &columns.time_gap_relief_s),
             to_conflict_m: load(simd, &columns.conflict_m) - along,
         };
@@ -123,14 +139,14 @@ pub(super) fn accelerate<S: Simd>(
 }
 
 /// Rolls each vehicle along the arc through its pursuit point, and writes its progress along its path to `progress`.
-/// Returns the vehicles that must decide on the next tick.
+/// Returns the vehicles that must decide on the next tick, and those of them that have reached a boundary or a stand.
 #[inline(always)]
 pub(super) fn steer<S: Simd>(
     simd: S,
     block: &mut VehicleBlock,
     step: &LongitudinalStep,
-    progress: &mut [TickProgress; BLOCK_WIDTH],
-) -> SlotMask {
+    progress: &mut BlockProgress,
+) -> [SlotMask; 2] {
     let (axle_along, pursuit_along) = (load(simd, &step.along_m[AXLE]), load(simd, &step.along_m[PURSUIT_POINT]));
     let (axle, heading) = (load_vector(simd, &block.axle), load_vector(simd, &block.heading));
     let rolled = load(simd, &block.rolled_m);
@@ -160,13 +176,15 @@ pub(super) fn steer<S: Simd>(
     let along = load(simd, &block.along_m) + gained;
     along.store_array(&mut block.along_m);
     bend_speed_here.min(bend_speed_ahead).store_array(&mut block.bend_speed_m_s);
-    let gained_m = gained.to_array();
-    *progress = std::array::from_fn(|slot| TickProgress { gained_m: gained_m[slot], speed_m_s: step.speed_m_s[slot] });
+    let [first, second]: &mut [BlockColumn; 2] = bytemuck::cast_mut(progress);
+    let pairs = gained.interleave(load(simd, &step.speed_m_s));
+    pairs.0.store_array(first);
+    pairs.1.store_array(second);
 
     let ticks_to_wake = load(simd, &block.ticks_to_wake) - 1.0;
     ticks_to_wake.store_array(&mut block.ticks_to_wake);
     let (speed, to_line) = (load(simd, &step.speed_m_s), load(simd, &block.wake_line_m) - along);
     let nears_line = braking::is_within_horizon(speed, to_line, load(simd, &block.driver.braking_m_s2));
-    let is_due = ticks_to_wake.simd_le(0.0) | along.simd_gt(load(simd, &block.wake_at_m)) | nears_line;
-    SlotMask(is_due.to_bitmask() as u16 | step.stopped_or_started)
+    let arrived = along.simd_gt(load(simd, &block.wake_at_m)).to_bitmask() as u16 | step.stopped_or_started;
+    [(ticks_to_wake.simd_le(0.0) | nears_line).to_bitmask() as u16 | arrived, arrived].map(SlotMask)
 }

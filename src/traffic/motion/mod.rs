@@ -1,7 +1,7 @@
 //! The only owner of the vehicles' poses and speeds, and the SIMD kernel that advances them.
 //!
 //! Every vehicle follows and steers on every tick, but what it follows and which path it is on change seldom. So a
-//! decision works those out and writes a [`MotionPlan`], from which the kernel drives until the vehicle is woken again.
+//! decision works those out and writes a [`plan::MotionPlan`], from which the kernel drives until the vehicle is woken again.
 //!
 //! Speeds are double-buffered: a block reads its own and its leaders' speeds of the previous tick, and writes only its
 //! own new ones. Blocks can therefore be driven in any order with the same result.
@@ -12,50 +12,37 @@ pub(crate) mod kinematics;
 pub(crate) mod path;
 pub(crate) mod plan;
 pub(crate) mod schedule;
+pub(crate) mod slice;
 pub(crate) mod slot_mask;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use glam::DVec2;
 
-use self::block::{ANCHOR_SPACING_M, TickProgress, VehicleBlock, progress_index};
+use self::block::{TickProgress, VehicleBlock, progress_index};
+use self::kernel::MOVING_AGAIN_M_S;
 use self::kinematics::Kinematics;
-use self::path::{AXLE, PURSUIT_POINT, PathCursor, TrackedPoint};
-use self::plan::{FAR_M, MotionPlan};
-use self::schedule::{DueVehicle, WakeSchedule};
-use self::slot_mask::{BLOCK_WIDTH, SlotMask, block_and_slot};
-use super::cache_hint::{CACHE_LINE_BYTES, prefetch, prefetch_lines};
+use self::schedule::{BlockSchedule, DueVehicle};
+use self::slice::{KernelSettings, MotionSlice, PoseStorage};
+use self::slot_mask::{BLOCK_WIDTH, SLICE_BLOCKS, SlotMask, block_and_slot};
+use super::cache_hint::prefetch;
 use super::clock::TickClock;
 use super::ids::VehicleId;
 use super::model::pure_pursuit::LookAhead;
-use super::state::occupancy::LaneOccupancy;
-use super::state::vehicles::Vehicles;
 use crate::geom::Id;
-use crate::roads::Network;
 use crate::roads::Renumbering;
 
 /// A vehicle that has left the road appears to any follower to leap this far ahead.
 const VANISHING_LEAP_M: f32 = 1e4;
 
-/// Where one vehicle's pose is stored. It is never in both places.
-#[derive(Clone, Copy)]
-enum PoseStorage {
-    /// The kernel drives the vehicle, and the pose is in its block, relative to the cursor's anchor.
-    InBlock(PathCursor),
-    /// The vehicle is manoeuvring, or has yet to be given a plan for its present path.
-    Detached(Kinematics),
-}
-
 pub(crate) struct Motion {
-    simd_level: Level,
-    step_s: f32,
-    look_ahead: LookAhead,
+    settings: KernelSettings,
     blocks: Vec<VehicleBlock>,
     poses: Vec<PoseStorage>,
     /// Each vehicle's speed and progress as of the latest tick, which is what decisions and the kernel read.
     progress: Vec<TickProgress>,
     /// The buffer that the kernel writes, which replaces `progress` when the tick ends.
     next_progress: Vec<TickProgress>,
-    schedule: WakeSchedule,
+    schedule: Vec<BlockSchedule>,
 }
 
 impl Motion {
@@ -71,19 +58,17 @@ impl Motion {
             table
         };
         Self {
-            simd_level: Level::new(),
-            step_s,
-            look_ahead,
+            settings: KernelSettings { simd_level: Level::new(), step_s, look_ahead },
             blocks: Vec::with_capacity(blocks),
             poses: Vec::with_capacity(blocks * BLOCK_WIDTH),
             progress: progress_table(),
             next_progress: progress_table(),
-            schedule: WakeSchedule::with_capacity(blocks),
+            schedule: Vec::with_capacity(blocks),
         }
     }
 
-    pub(crate) fn block_count(&self) -> usize {
-        self.blocks.len()
+    pub(crate) fn slice_count(&self) -> usize {
+        self.blocks.len().div_ceil(SLICE_BLOCKS)
     }
 
     pub(crate) fn size_bytes(&self) -> usize {
@@ -91,7 +76,7 @@ impl Motion {
     }
 
     pub(crate) fn look_ahead(&self) -> LookAhead {
-        self.look_ahead
+        self.settings.look_ahead
     }
 
     #[inline]
@@ -117,13 +102,15 @@ impl Motion {
 
     /// The speeds along their lanes of all vehicles on the road.
     pub(crate) fn speeds_m_s(&self) -> impl Iterator<Item = f32> {
-        self.schedule.on_road().map(|id| self.speed_m_s(id))
+        let on_road = self.schedule.iter().enumerate().flat_map(|(block, it)| it.on_road().vehicles(block));
+        on_road.map(|id| self.speed_m_s(id))
     }
 
     /// The number of ticks for which a vehicle has been standing, or 0 if it is moving.
     #[inline]
     pub(crate) fn standing_ticks(&self, id: VehicleId) -> u32 {
-        self.kinematics(id).standing_ticks
+        // The speed is nearly always in the cache, and the pose seldom is.
+        if self.speed_m_s(id) > MOVING_AGAIN_M_S { 0 } else { self.kinematics(id).standing_ticks }
     }
 
     #[inline]
@@ -131,11 +118,22 @@ impl Motion {
         self.standing_ticks(id) > 0
     }
 
-    /// Asks the processor for what most decisions read of a vehicle's motion.
+    /// The acceleration in the latest tick, of a vehicle that has a plan.
     #[inline]
-    pub(crate) fn prefetch_vehicle(&self, id: VehicleId) {
-        prefetch(&self.poses[id.index()]);
+    pub(crate) fn acceleration_m_s2(&self, id: VehicleId) -> f32 {
+        let (block, slot) = block_and_slot(id);
+        self.blocks[block].acceleration_m_s2[slot]
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_speed(&self, id: VehicleId) {
         prefetch(&self.progress[progress_index(id)]);
+    }
+
+    /// Asks the processor for what a decision reads of a vehicle's pose.
+    #[inline]
+    pub(crate) fn prefetch_details(&self, id: VehicleId) {
+        prefetch(&self.poses[id.index()]);
         prefetch(&self.blocks[block_and_slot(id).0].standing_ticks);
     }
 
@@ -145,26 +143,27 @@ impl Motion {
             let mut block = VehicleBlock::default();
             (0..BLOCK_WIDTH).for_each(|slot| block.detach(slot));
             self.blocks.push(block);
+            self.schedule.push(BlockSchedule::default());
             self.poses.extend([PoseStorage::Detached(Kinematics::default()); BLOCK_WIDTH]);
             self.progress.extend([TickProgress::default(); BLOCK_WIDTH]);
             self.next_progress.extend([TickProgress::default(); BLOCK_WIDTH]);
         }
-        self.poses[id.index()] = PoseStorage::Detached(kinematics);
+        self.detach(id, kinematics);
         self.progress[progress_index(id)].speed_m_s = kinematics.speed_m_s;
-        self.schedule.add(id);
+        self.schedule[block_and_slot(id).0].set_on_road(block_and_slot(id).1, true);
         self.wake(id);
     }
 
     pub(crate) fn remove(&mut self, id: VehicleId) {
         self.detach(id, self.kinematics(id));
-        self.schedule.remove(id);
+        self.schedule[block_and_slot(id).0].set_on_road(block_and_slot(id).1, false);
     }
 
     /// Makes a vehicle decide again at the next opportunity. This is the only way to wake a vehicle.
     #[inline]
     pub(crate) fn wake(&mut self, id: VehicleId) {
         let (block, slot) = block_and_slot(id);
-        self.schedule.wake(block, SlotMask(1 << slot));
+        self.schedule[block].wake(SlotMask(1 << slot));
     }
 
     /// Forgets a vehicle's path and driver after either has changed. Its next plan reads both again.
@@ -181,6 +180,7 @@ impl Motion {
     fn detach(&mut self, id: VehicleId, kinematics: Kinematics) {
         let (block, slot) = block_and_slot(id);
         self.blocks[block].detach(slot);
+        self.schedule[block].request_update(SlotMask(1 << slot));
         self.poses[id.index()] = PoseStorage::Detached(kinematics);
     }
 
@@ -195,12 +195,12 @@ impl Motion {
 
     /// The caller must invalidate every vehicle's path, because each pursuit point moves.
     pub(crate) fn set_look_ahead(&mut self, look_ahead: LookAhead) {
-        self.look_ahead = look_ahead;
+        self.settings.look_ahead = look_ahead;
     }
 
     #[cfg(test)]
     pub(crate) fn set_simd_level(&mut self, level: Level) {
-        self.simd_level = level;
+        self.settings.simd_level = level;
     }
 
     /// Translates every path cursor for another network, which still has the paths that the vehicles are on.
@@ -212,97 +212,42 @@ impl Motion {
         }
     }
 
-    /// Replaces `due` with the vehicles that decide on this tick, in the order of their ids.
-    pub(crate) fn take_due(&mut self, clock: TickClock, due: &mut Vec<DueVehicle>) {
-        self.schedule.take_due(clock, due);
+    /// Replaces `due` with the vehicles of a slice that decide on this tick, in the order of their ids.
+    pub(crate) fn take_due(&mut self, slice: usize, clock: TickClock, due: &mut Vec<DueVehicle>) {
+        let blocks = slice * SLICE_BLOCKS..self.schedule.len().min((slice + 1) * SLICE_BLOCKS);
+        schedule::take_due(blocks.start, &mut self.schedule[blocks], clock, due);
     }
 
-    /// Has the kernel drive a vehicle by a plan, from where the vehicle now is.
-    #[inline]
-    pub(crate) fn write_plan(
-        &mut self,
-        (network, occupancy, vehicles): (&Network, &LaneOccupancy, &Vehicles),
-        id: VehicleId,
-        plan: &MotionPlan,
-    ) {
-        let (index, slot) = block_and_slot(id);
-        let (chain, speed_m_s) = (occupancy.chain(id), self.speed_m_s(id));
-        let (block, pose) = (&mut self.blocks[index], &mut self.poses[id.index()]);
-        let new_anchor = match pose {
-            PoseStorage::Detached(kinematics) => {
-                block.attach(slot, kinematics, &vehicles[id].driver.idm, vehicles.type_of(id).max_curvature_per_m());
-                Some(kinematics.axle)
-            }
-            PoseStorage::InBlock(cursor) => {
-                let has_changed_lanes = chain.old_lane.is_some() && cursor.occupant != chain.current;
-                let looks_past_path_end = block.segments[PURSUIT_POINT].end_m[slot] >= FAR_M / 2.0;
-                cursor.occupant = chain.current;
-                (has_changed_lanes || looks_past_path_end || block.along_m[slot] >= ANCHOR_SPACING_M)
-                    .then(|| block.axle(slot, cursor.anchor))
-            }
-        };
-        if let Some(anchor) = new_anchor {
-            let mut cursor = PathCursor::new(anchor, chain.current);
-            [block.axle[0][slot], block.axle[1][slot], block.along_m[slot]] = [0.0; 3];
-            for (index, along_m) in [(AXLE, 0.0), (PURSUIT_POINT, self.look_ahead.distance_m(speed_m_s))] {
-                let point = TrackedPoint { slot, index, along_m, axle_along_m: 0.0 };
-                cursor.seek((network, occupancy), point, &mut block.segments[index]);
-            }
-            *pose = PoseStorage::InBlock(cursor);
-        }
-        block.write_plan(slot, plan, &self.progress);
-        block.write_shift(slot, vehicles[id].shift, occupancy[chain.current].position_m);
-        self.schedule.set_steady(id, plan.wake.is_steady);
+    /// The slices in order, each of which must be driven once before [`Self::finish_tick`].
+    pub(crate) fn slices(&mut self) -> impl Iterator<Item = MotionSlice<'_>> + Send {
+        let (settings, progress) = (self.settings, &self.progress[..]);
+        let blocks = self.blocks.chunks_mut(SLICE_BLOCKS).zip(self.poses.as_chunks_mut().0.chunks_mut(SLICE_BLOCKS));
+        let results = self.next_progress.as_chunks_mut().0[1..].chunks_mut(SLICE_BLOCKS);
+        blocks.zip(self.schedule.chunks_mut(SLICE_BLOCKS).zip(results)).enumerate().map(
+            move |(index, ((blocks, poses), (schedule, next_progress)))| MotionSlice {
+                settings,
+                first_block: index * SLICE_BLOCKS,
+                blocks,
+                poses,
+                schedule,
+                next_progress,
+                progress,
+            },
+        )
     }
 
-    /// Drives one block's vehicles for one tick.
-    #[inline]
-    pub(crate) fn drive_block(&mut self, index: usize, network: &Network, occupancy: &LaneOccupancy) {
-        let [block, later @ ..] = &mut self.blocks[index..] else { return };
-        let poses = &mut self.poses[index * BLOCK_WIDTH..][..BLOCK_WIDTH];
-        // A block is too long for the processor to fetch ahead by itself, and too long to ask for all at once.
-        let prefetch_third = |third: usize| {
-            const LINES: usize = size_of::<VehicleBlock>() / CACHE_LINE_BYTES;
-            if let Some(later) = later.get(1) {
-                prefetch_lines(later, third * LINES / 3..(third + 1) * LINES / 3);
-            }
-        };
-        let progress = (&self.progress.as_chunks().0[index + 1], &self.progress[..]);
-        let next_progress = &mut self.next_progress.as_chunks_mut().0[index + 1];
-        let (step_s, look_ahead) = (self.step_s, self.look_ahead);
-        let woken = dispatch!(self.simd_level, simd => {
-            prefetch_third(0);
-            let step = kernel::accelerate(simd, block, progress, step_s, look_ahead);
-            prefetch_third(1);
-            for index in [AXLE, PURSUIT_POINT] {
-                for slot in step.past_segment[index] {
-                    let PoseStorage::InBlock(cursor) = &mut poses[slot] else { continue };
-                    let (along_m, axle_along_m) = (step.along_m[index][slot], block.along_m[slot]);
-                    let point = TrackedPoint { slot, index, along_m, axle_along_m };
-                    cursor.advance((network, occupancy), point, &mut block.segments[index]);
-                }
-            }
-            prefetch_third(2);
-            kernel::steer(simd, block, &step, next_progress)
-        });
-        self.schedule.wake(index, woken);
-    }
-
-    /// Ends the tick once every block has been driven: publishes the new speeds, and moves each vehicle's occupants as
-    /// far as it went. `gone` are the vehicles that left the road in this tick. Returns the sum of all speeds.
-    pub(crate) fn finish_tick(&mut self, occupancy: &mut LaneOccupancy, gone: &[VehicleId]) -> f64 {
+    /// Makes the new speeds the ones that everybody reads. `gone` are the vehicles that left the road in this tick.
+    pub(crate) fn finish_tick(&mut self, gone: &[VehicleId]) {
         std::mem::swap(&mut self.progress, &mut self.next_progress);
-        let progress = &self.progress[..];
-        occupancy.advance(|id| progress[progress_index(id)].gained_m);
         // A follower that has not yet decided again must not take the slot's next vehicle for its leader.
         for &id in gone {
             self.progress[progress_index(id)] = TickProgress { gained_m: VANISHING_LEAP_M, speed_m_s: 0.0 };
         }
-        // One running sum for each slot lets the compiler use SIMD.
-        let mut sums_m_s = [0.0_f64; BLOCK_WIDTH];
-        for block in self.progress.as_chunks::<BLOCK_WIDTH>().0 {
-            sums_m_s.iter_mut().zip(block).for_each(|(sum_m_s, it)| *sum_m_s += f64::from(it.speed_m_s));
-        }
-        sums_m_s.iter().sum()
+    }
+
+    /// The distance that a vehicle gained along its path in the latest tick.
+    #[inline]
+    pub(crate) fn gained_m(&self, id: VehicleId) -> f32 {
+        self.progress[progress_index(id)].gained_m
     }
 }

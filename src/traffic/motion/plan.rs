@@ -3,6 +3,8 @@
 //! Every distance here is measured from where the vehicle is when the plan is made.
 
 use crate::traffic::ids::VehicleId;
+use crate::traffic::model::lateral_shift::LateralShift;
+use crate::traffic::state::occupant::OccupantId;
 
 /// A distance further than any vehicle drives between two decisions. It is finite, so that no arithmetic yields NaN.
 pub(crate) const FAR_M: f32 = 1e6;
@@ -13,6 +15,11 @@ pub(crate) struct MotionPlan {
     pub wake: WakeConditions,
     /// How far to the left of its path the vehicle keeps while that path is straight.
     pub lane_offset_m: f32,
+    /// The vehicle's lateral shift, whose start is measured from the rear axle.
+    pub shift: Option<LateralShift>,
+    /// The vehicle's current occupant.
+    pub occupant: OccupantId,
+    pub is_changing_lanes: bool,
 }
 
 /// A vehicle or an obstacle to stay behind.
@@ -60,4 +67,6 @@ pub(crate) struct WakeConditions {
     pub to_line_m: f32,
     /// Whether the plan holds until something wakes the vehicle, so that its periodic decision only weighs other lanes.
     pub is_steady: bool,
+    /// Whether the vehicle's records must be updated before its next decision, even if it has crossed no boundary.
+    pub needs_update: bool,
 }

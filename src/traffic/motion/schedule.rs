@@ -3,6 +3,7 @@
 //! Every vehicle has a periodic decision once a second, a share of the blocks on each tick. Between those it decides
 //! only when it is woken: by the kernel, when one of its plan's wake conditions holds, or by a change around it.
 
+use super::plan::WakeConditions;
 use super::slot_mask::{SlotMask, block_and_slot};
 use crate::traffic::clock::TickClock;
 use crate::traffic::ids::VehicleId;
@@ -25,72 +26,70 @@ pub(crate) enum DecisionTrigger {
 pub(crate) struct DueVehicle {
     pub id: VehicleId,
     pub trigger: DecisionTrigger,
+    /// Whether the vehicle's lanes, claims or trip may have to be brought up to date first.
+    pub needs_update: bool,
 }
 
 /// Each field has a bit for each of one block's vehicles.
 #[derive(Clone, Copy, Default)]
-struct BlockSchedule {
+pub(super) struct BlockSchedule {
     on_road: u16,
     woken: u16,
     /// The vehicles whose plans hold until they are woken.
     steady: u16,
+    /// The vehicles whose records are updated before their next decision.
+    to_update: u16,
 }
 
-#[derive(Default)]
-pub(super) struct WakeSchedule(Vec<BlockSchedule>);
-
-impl WakeSchedule {
-    pub(super) fn with_capacity(blocks: usize) -> Self {
-        Self(Vec::with_capacity(blocks))
+impl BlockSchedule {
+    #[inline]
+    pub(super) fn on_road(self) -> SlotMask {
+        SlotMask(self.on_road)
     }
 
-    pub(super) fn add(&mut self, id: VehicleId) {
-        let (block, slot) = block_and_slot(id);
-        self.0.resize(self.0.len().max(block + 1), BlockSchedule::default());
-        self.0[block].on_road |= 1 << slot;
-    }
-
-    pub(super) fn remove(&mut self, id: VehicleId) {
-        let (block, slot) = block_and_slot(id);
-        self.0[block].on_road &= !(1 << slot);
-    }
-
-    pub(super) fn on_road(&self) -> impl Iterator<Item = VehicleId> {
-        self.0.iter().enumerate().flat_map(|(block, schedule)| SlotMask(schedule.on_road).vehicles(block))
+    pub(super) fn set_on_road(&mut self, slot: usize, is_on_road: bool) {
+        set_bit(&mut self.on_road, slot, is_on_road);
     }
 
     #[inline]
-    pub(super) fn wake(&mut self, block: usize, slots: SlotMask) {
-        self.0[block].woken |= slots.0;
+    pub(super) fn wake(&mut self, slots: SlotMask) {
+        self.woken |= slots.0;
     }
 
     #[inline]
-    pub(super) fn set_steady(&mut self, id: VehicleId, is_steady: bool) {
-        let (block, slot) = block_and_slot(id);
-        self.0[block].steady = self.0[block].steady & !(1 << slot) | u16::from(is_steady) << slot;
+    pub(super) fn request_update(&mut self, slots: SlotMask) {
+        self.to_update |= slots.0;
     }
 
-    /// Replaces `due` with the vehicles that decide on this tick, in the order of their ids.
-    pub(super) fn take_due(&mut self, clock: TickClock, due: &mut Vec<DueVehicle>) {
-        let period = clock.ticks(DECISION_PERIOD_S) as usize;
-        let mut next_periodic = clock.now() as usize % period;
-        due.clear();
-        for (block, schedule) in self.0.iter_mut().enumerate() {
-            let woken = std::mem::take(&mut schedule.woken) & schedule.on_road;
-            if block != next_periodic {
-                due.extend(
-                    SlotMask(woken).vehicles(block).map(|id| DueVehicle { id, trigger: DecisionTrigger::Woken }),
-                );
-                continue;
-            }
-            next_periodic += period;
-            let undisturbed = schedule.steady & !woken;
-            due.extend(SlotMask(schedule.on_road).vehicles(block).map(|id| {
-                match undisturbed >> block_and_slot(id).1 & 1 {
-                    0 => DueVehicle { id, trigger: DecisionTrigger::Periodic },
-                    _ => DueVehicle { id, trigger: DecisionTrigger::PeriodicWhileSteady },
-                }
-            }));
+    #[inline]
+    pub(super) fn take_plan(&mut self, slot: usize, wake: &WakeConditions) {
+        set_bit(&mut self.steady, slot, wake.is_steady);
+        set_bit(&mut self.to_update, slot, wake.needs_update);
+    }
+}
+
+#[inline]
+fn set_bit(bits: &mut u16, slot: usize, is_set: bool) {
+    *bits = *bits & !(1 << slot) | u16::from(is_set) << slot;
+}
+
+/// Replaces `due` with the vehicles that decide on this tick, in the order of their ids. `blocks` begin at `first`.
+pub(super) fn take_due(first: usize, blocks: &mut [BlockSchedule], clock: TickClock, due: &mut Vec<DueVehicle>) {
+    let period = clock.ticks(DECISION_PERIOD_S) as usize;
+    let mut next_periodic = first + (clock.now() as usize % period + period - first % period) % period;
+    due.clear();
+    for (block, schedule) in (first..).zip(blocks) {
+        let (woken, is_periodic) = (std::mem::take(&mut schedule.woken) & schedule.on_road, block == next_periodic);
+        next_periodic += if is_periodic { period } else { 0 };
+        let undisturbed = schedule.steady & !woken;
+        for id in SlotMask(if is_periodic { schedule.on_road } else { woken }).vehicles(block) {
+            let has_bit = |bits: u16| bits >> block_and_slot(id).1 & 1 == 1;
+            let trigger = match (is_periodic, has_bit(undisturbed)) {
+                (false, _) => DecisionTrigger::Woken,
+                (true, false) => DecisionTrigger::Periodic,
+                (true, true) => DecisionTrigger::PeriodicWhileSteady,
+            };
+            due.push(DueVehicle { id, trigger, needs_update: has_bit(schedule.to_update & !undisturbed) });
         }
     }
 }

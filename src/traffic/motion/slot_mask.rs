@@ -6,6 +6,9 @@ use crate::traffic::ids::VehicleId;
 /// The number of vehicles in a block, which is the width of the kernel's vectors.
 pub(crate) const BLOCK_WIDTH: usize = 16;
 
+/// The number of blocks in a slice, which is the unit in which a tick is shared among threads or frames.
+pub(crate) const SLICE_BLOCKS: usize = 128;
+
 /// The index of the block that holds a vehicle, and the vehicle's slot within it.
 #[inline]
 pub(crate) fn block_and_slot(id: VehicleId) -> (usize, usize) {
@@ -13,7 +16,7 @@ pub(crate) fn block_and_slot(id: VehicleId) -> (usize, usize) {
 }
 
 /// A bit for each slot of a block. Iterating gives the slots whose bits are set, in order.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct SlotMask(pub u16);
 
 impl SlotMask {

@@ -18,6 +18,7 @@ use crate::traffic::ids::TripId;
 use crate::traffic::state::signals::SignalAspect;
 use crate::traffic::state::trip_ledger::{AskedTrip, EndedTrip, TripSource};
 use crate::traffic::stats::TrafficStats;
+use crate::traffic::tick::TickPhase;
 use crate::traffic::vehicle_type::VehicleKind;
 
 impl Traffic {
@@ -99,8 +100,9 @@ impl Traffic {
         self.state.settings.step_s
     }
 
+    /// The time of the latest tick that has been stepped, even while the next one is being prepared.
     pub(crate) fn time_s(&self) -> f64 {
-        self.state.clock.now() as f64 * self.step_s()
+        (self.state.clock.now() - u64::from(self.phase != TickPhase::Begin)) as f64 * self.step_s()
     }
 
     /// A hash that is equal for two runs only if every vehicle is in exactly the same place at the same speed.

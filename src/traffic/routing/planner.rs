@@ -13,6 +13,8 @@ use crate::traffic::state::travel_times::TravelTimes;
 /// A tick may expand this many nodes, and one more for every few vehicles. Later ticks pay for any excess.
 const BASE_BUDGET_NODES: i64 = 2000;
 const VEHICLES_PER_EXTRA_NODE: i64 = 4;
+/// The first route of a random trip takes at most this many times as long as the fastest.
+pub(crate) const ROUGH_ROUTE_FACTOR: f32 = 1.15;
 /// A random walk gives up after this many edges.
 const MAX_WALK_EDGES: usize = 200;
 
@@ -136,6 +138,20 @@ impl RoutePlanner {
         self.credit_nodes -= i64::from(router.expanded_count);
         self.failed_searches += u64::from(time_s.is_none());
         time_s.map(|_| &self.buffer[..])
+    }
+
+    /// As [`Self::search`], but a route that is a little slower than the fastest will do, and is found much sooner.
+    pub(crate) fn search_roughly(
+        &mut self,
+        network: &Network,
+        times: &TravelTimes,
+        ends: (&SearchStarts, EdgeId),
+        class: VehicleClass,
+    ) -> Option<&[EdgeId]> {
+        self.tables.router.estimate_factor = ROUGH_ROUTE_FACTOR;
+        let is_found = self.search(network, times, ends, class).is_some();
+        self.tables.router.estimate_factor = 1.0;
+        is_found.then_some(&self.buffer[..])
     }
 
     /// A nearby destination and the route to it, in reverse order, found by a random walk from `starts`. Unlike a

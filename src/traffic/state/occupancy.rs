@@ -17,6 +17,7 @@ use crate::roads::network::{ConnectorId, JunctionId, LaneId, RingId};
 use crate::traffic::cache_hint::prefetch;
 use crate::traffic::ids::{VehicleId, store_in_slot};
 use crate::traffic::state::vehicles::Vehicles;
+use crate::traffic::threads::Threads;
 
 /// On a roundabout a vehicle takes this much more than its length.
 pub(crate) const RING_SPACING_M: f32 = 3.5;
@@ -240,12 +241,15 @@ impl LaneOccupancy {
     }
 
     /// Moves every occupant along its lane by the distance that its vehicle has just driven. Reservations stay put.
-    #[inline]
-    pub(crate) fn advance(&mut self, driven_m: impl Fn(VehicleId) -> f32) {
-        for occupant in self.occupants.iter_mut() {
-            let driven_m = driven_m(occupant.vehicle);
-            occupant.position_m += if occupant.role == OccupantRole::Reservation { 0.0 } else { driven_m };
-        }
+    #[inline(never)]
+    pub(crate) fn advance(&mut self, threads: Threads, driven_m: impl Fn(VehicleId) -> f32 + Sync) {
+        const OCCUPANTS_PER_JOB: usize = 4096;
+        threads.for_each(self.occupants.chunks_mut(OCCUPANTS_PER_JOB), |occupants| {
+            for occupant in occupants {
+                let driven_m = driven_m(occupant.vehicle);
+                occupant.position_m += if occupant.role == OccupantRole::Reservation { 0.0 } else { driven_m };
+            }
+        });
     }
 
     /// Makes the next occupant the current one if the rear axle has passed its lane's end, and returns the lane left.

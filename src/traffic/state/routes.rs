@@ -123,6 +123,8 @@ pub(crate) struct LanePlan {
     pub ends_at_kerb: bool,
     /// Whether the vehicle has a stop to make on this edge, before anything else.
     pub stops_here: bool,
+    /// A copy of [`VehicleRoute::is_fixed`], which saves reading the route.
+    pub is_fixed: bool,
 }
 
 impl LanePlan {
@@ -206,17 +208,17 @@ impl Routes {
     /// Gives a new vehicle on the edge `start` its route. `edges` is in reverse order, and leaves out `start`.
     pub(crate) fn add(
         &mut self,
-        network: &Network,
         id: VehicleId,
         (start, edges, destination): (EdgeId, &[EdgeId], Destination),
         times: &TravelTimes,
     ) {
-        // A slot keeps its buffer, which has room for any usual route across the network, so routes seldom allocate.
-        let mut buffer = match self.routes.get_mut(id.index()) {
-            Some(previous) => std::mem::take(&mut previous.edges),
-            None => Vec::with_capacity(16 + 2 * network.edges.len().isqrt()),
-        };
-        edges.clone_into(&mut buffer);
+        // A slot keeps a buffer with room for a route across a town, so only longer routes allocate.
+        const USUAL_EDGES: usize = 48;
+        let mut buffer = self.routes.get_mut(id.index()).map_or_else(Vec::new, |it| std::mem::take(&mut it.edges));
+        buffer.clear();
+        buffer.shrink_to(USUAL_EDGES.max(edges.len()));
+        buffer.reserve_exact(USUAL_EDGES.max(edges.len()));
+        buffer.extend_from_slice(edges);
         let route = VehicleRoute {
             edges: buffer,
             destination,
@@ -273,6 +275,7 @@ impl Routes {
     /// Replaces all but the next `kept` edges of a route with `edges`, which is in reverse order.
     pub(crate) fn replace(&mut self, id: VehicleId, edges: &[EdgeId], kept: usize, times: &TravelTimes) {
         let route = &mut self.routes[id];
+        route.edges.reserve_exact((edges.len() + kept).saturating_sub(route.edges.len()));
         route.edges.splice(..route.edges.len() - kept, edges.iter().copied());
         route.planned_delay_s = times.route_delay_s(&route.edges);
         self.is_outdated[id] = false;

@@ -1,5 +1,7 @@
 //! Which vehicles exist, and what each is busy with. Their poses and speeds are in [`Motion`](crate::traffic::motion).
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Index;
 
 use crate::geom::{Id, IdVec};
@@ -148,7 +150,8 @@ pub(crate) struct Vehicles {
     types: VehicleTypes,
     vehicles: IdVec<VehicleId, Vehicle>,
     trips: IdVec<VehicleId, Trip>,
-    free_slots: Vec<VehicleId>,
+    /// The lowest is taken first, which keeps the vehicles in few blocks once a rush is over.
+    free_slots: BinaryHeap<Reverse<VehicleId>>,
     /// The vehicles that have gone during this tick. Their followers would mistake a newcomer in the slot for them.
     just_gone: Vec<VehicleId>,
     count: u32,
@@ -169,7 +172,7 @@ impl Vehicles {
         let (mut vehicles, mut trips) = (IdVec::default(), IdVec::default());
         vehicles.reserve(capacity);
         trips.reserve(capacity);
-        let (free_slots, just_gone) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        let (free_slots, just_gone) = (BinaryHeap::with_capacity(capacity), Vec::with_capacity(capacity));
         Self { types, vehicles, trips, free_slots, just_gone, count: 0, random_count: 0 }
     }
 
@@ -237,7 +240,7 @@ impl Vehicles {
     }
 
     pub(crate) fn add(&mut self, new: NewVehicle, now: Tick) -> VehicleId {
-        let id = self.free_slots.pop().unwrap_or(VehicleId::from_index(self.vehicles.len()));
+        let id = self.free_slots.pop().map_or(VehicleId::from_index(self.vehicles.len()), |Reverse(id)| id);
         let vehicle = Vehicle {
             driver: new.driver,
             type_id: new.trip.type_id,
@@ -273,11 +276,14 @@ impl Vehicles {
         self.just_gone.push(id);
     }
 
-    /// Frees the slots of the vehicles that have gone during this tick, and returns them.
-    pub(crate) fn recycle_slots(&mut self) -> &[VehicleId] {
-        let first = self.free_slots.len();
-        self.free_slots.append(&mut self.just_gone);
-        &self.free_slots[first..]
+    /// The vehicles that have gone during this tick.
+    pub(crate) fn just_gone(&self) -> &[VehicleId] {
+        &self.just_gone
+    }
+
+    /// Frees the slots of the vehicles that have gone during this tick.
+    pub(crate) fn recycle_slots(&mut self) {
+        self.just_gone.drain(..).for_each(|id| self.free_slots.push(Reverse(id)));
     }
 
     /// Only a vehicle that is driving waits for admission or for a gap, so any other activity ends both waits.

@@ -1,10 +1,11 @@
 //! The kernel, and the shortcuts that make a tick fast, checked where they can be counted or compared.
 
+use fastrand::Rng;
 use glam::DVec2;
 
 use super::judge::Judge;
 use super::{grid_roads, scene, written};
-use crate::traffic::VehicleView;
+use crate::traffic::{Threads, TrafficCommand, VehicleView};
 use crate::traffic::decide::following::scan_constraints;
 
 #[test]
@@ -94,27 +95,29 @@ fn five_thousand_vehicles_on_a_grid_are_sound() {
 }
 
 #[test]
-fn a_tick_cut_into_slices_in_any_order_gives_the_same_state() {
-    let events =
-        "[[traffic.event]]\ntime = 20\nbreak_down = [320, 198]\n[[traffic.event]]\ntime = 30\nclose = [100, 400]\n";
-    for lanes in [1, 2] {
-        let [mut whole, mut sliced] =
-            [(); 2].map(|()| written(&format!("{events}{}", grid_roads(5, lanes)), &["traffic.vehicles=300"]));
-        for tick in 0..6000 {
-            whole.step();
-            sliced.step_in_slices(|count| {
-                let mut slices: Vec<_> = (0..count).step_by(3).map(|start| start..count.min(start + 3)).collect();
-                fastrand::Rng::with_seed(tick).shuffle(&mut slices);
-                slices.into_iter()
-            });
-            assert_eq!(whole.state_hash(), sliced.state_hash(), "at tick {tick}");
+fn a_tick_gives_the_same_state_on_any_threads_and_in_any_parts() {
+    let events = "[[traffic.event]]\ntime = 2\nbreak_down = [320, 198]\n[[traffic.event]]\ntime = 9\nclose = [100, 400]\n";
+    let [mut whole, mut shared, mut spread] =
+        [(); 3].map(|()| written(&format!("{events}{}", grid_roads(24, 2)), &["traffic.vehicles=7000"]));
+    assert!(whole.state.motion.slice_count() >= 4);
+    let (pool, mut random) = (rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap(), Rng::with_seed(1));
+    for tick in 0..1200 {
+        let command = || TrafficCommand::SetVehicles(7000 + tick);
+        whole.step();
+        pool.install(|| shared.step_on(Threads::All));
+        let before_s = spread.time_s();
+        (0..random.u32(1..24)).for_each(|_| _ = spread.prepare_step());
+        spread.command(TrafficCommand::SetFocus(DVec2::ZERO));
+        if tick % 50 == 0 {
+            [&mut whole, &mut shared, &mut spread].into_iter().for_each(|it| _ = it.command(command()));
         }
-        let stats = whole.stats();
-        assert!(
-            stats.breakdowns == 1 && stats.demand.arrived > 50 && stats.recoveries + stats.lane_changes > 0,
-            "{stats:?}"
-        );
+        assert_eq!(spread.time_s(), before_s);
+        spread.step();
+        assert_eq!([shared.state_hash(), spread.state_hash()], [whole.state_hash(); 2], "at tick {tick}");
     }
+    let stats = whole.stats();
+    assert!(stats.breakdowns == 1 && stats.demand.arrived > 20 && stats.lane_changes > 1000, "{stats:?}");
+    assert_eq!([shared.stats().distance_m, spread.stats().distance_m], [stats.distance_m; 2]);
 }
 
 #[test]

@@ -21,7 +21,7 @@ use crate::roads::edits::EditTarget;
 use crate::roads::network::JunctionId;
 use crate::roads::{DetectionGrid, Edits, Road};
 use crate::timing::scope;
-use crate::traffic::{CommandOutcome, PreparedNetwork, Traffic, TrafficCommand, TrafficError, TripId, VehicleKind};
+use crate::traffic::{CommandOutcome, PreparedNetwork, Threads, Traffic, TrafficCommand, TrafficError, TripId, VehicleKind};
 use crate::worldgen::{Country, Region};
 
 /// A scene as it runs: its traffic, and the roads that follow the user's edits and the traffic's focus.
@@ -97,6 +97,16 @@ impl Simulation {
     /// Advances the traffic by one tick.
     pub(crate) fn step(&mut self) {
         self.traffic.step();
+    }
+
+    /// Advances the traffic by one tick, which all of rayon's threads share if that is quicker.
+    pub(crate) fn step_on_all_threads(&mut self) {
+        self.traffic.step_on(Threads::All);
+    }
+
+    /// Does a small part of the next tick ahead of its time. Returns false once only moving the vehicles is left.
+    pub(crate) fn prepare_step(&mut self) -> bool {
+        self.traffic.prepare_step()
     }
 
     /// Gives the traffic a command, which takes effect at the next tick.
