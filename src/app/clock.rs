@@ -63,6 +63,11 @@ impl SimulationClock {
         (self.accumulator_s / self.step_s) as f32
     }
 
+    /// The number of further frames of this length that will have no tick.
+    pub(super) fn frames_before_tick(&self, frame_s: f64) -> u32 {
+        (((self.step_s - self.accumulator_s) / (frame_s * self.rate) - 1e-3).ceil() as u32).saturating_sub(1)
+    }
+
     /// Runs due ticks until `budget` of wall time is spent, and returns the simulated seconds that were dropped.
     fn advance_within(&mut self, budget: Duration, frame_s: f64, mut tick: impl FnMut()) -> f64 {
         let start = Instant::now();

@@ -15,6 +15,7 @@ mod ride;
 mod session;
 mod source;
 mod stage;
+mod tick_pacer;
 mod toggles;
 mod trends;
 mod ui;

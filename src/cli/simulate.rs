@@ -134,7 +134,7 @@ impl Simulate {
             clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
         };
         ensure!(self.results.warm_up < length.most_s(), "--warm-up must be shorter than the run");
-        let (roads, scene) = (StaticWorld::around(&scene, DVec2::ZERO, 1)?, Arc::new(scene));
+        let (roads, scene) = (StaticWorld::around(&scene, DVec2::ZERO, 1)?.without_record(), Arc::new(scene));
         let is_interrupted = interrupts::stop_gracefully();
         let run = |number: u16, roads: StaticWorld, progress: &ProgressBar| {
             let start = Instant::now();
@@ -196,7 +196,11 @@ impl Simulate {
             if tick > 0 {
                 let start = Instant::now();
                 // With several seeds, the runs themselves share the threads.
-                if self.seeds.is_some() { simulation.step() } else { simulation.step_on_all_threads() }
+                if self.seeds.is_some() {
+                    simulation.step()
+                } else {
+                    simulation.step_on_all_threads()
+                }
                 tick_times.add(start.elapsed());
             }
             recording.record_tick(tick, simulation.traffic())?;

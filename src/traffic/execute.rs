@@ -94,7 +94,7 @@ fn execute(targets: &mut CommandTargets, command: TrafficCommand) -> CommandOutc
 fn set_closed(network: &Network, state: &mut TrafficState, link: LinkId, is_closed: bool) {
     for edge in network.links[link].edges() {
         state.travel_times.set_closed(edge, is_closed);
-        outdate_routes_through(state, edge);
+        outdate_routes_through(network, state, edge);
     }
 }
 

@@ -61,11 +61,13 @@ pub(crate) use self::motion::kinematics::STANDING_M_S;
 pub(crate) use self::query::detectors::{DetectorTotals, Detectors};
 use self::query::fading::FadingVehicles;
 pub(crate) use self::query::inspection::VehicleInspection;
-pub(crate) use self::query::locations::VehicleLocation;
+pub(crate) use self::query::meters::{MeterReading, TripMeters};
 pub(crate) use self::query::pursuit::{PursuitInspection, PursuitPreview, UpcomingTurn};
 #[cfg(test)]
 pub(crate) use self::query::view::BodyPose;
 pub(crate) use self::query::view::{Blinker, VehicleView};
+#[cfg(any(test, feature = "viewer"))]
+pub(crate) use self::query::visible::VisibleVehicles;
 use self::remap::prepared::PerNetworkState;
 pub(crate) use self::remap::prepared::PreparedNetwork;
 use self::routing::planner::RoutePlanner;
@@ -77,7 +79,7 @@ use self::state::routes::Routes;
 pub(crate) use self::state::signals::SignalAspect;
 use self::state::standstills::Standstills;
 use self::state::trip_ledger::TripLedger;
-pub(crate) use self::state::trip_ledger::{AskedTrip, DemandCounts, TripOutcome, TripSource};
+pub(crate) use self::state::trip_ledger::{AskedTrip, DemandCounts, TripOutcome, TripSource, VehicleLocation};
 use self::state::vehicles::Vehicles;
 pub(crate) use self::stats::TrafficStats;
 pub(crate) use self::threads::Threads;

@@ -48,7 +48,10 @@ impl Traffic {
     }
 
     pub(crate) fn step_on(&mut self, threads: Threads) {
-        if threads == Threads::All && self.state.motion.slice_count() >= MIN_SLICES_FOR_THREADS && rayon::current_num_threads() > 1 {
+        if threads == Threads::All
+            && self.state.motion.slice_count() >= MIN_SLICES_FOR_THREADS
+            && rayon::current_num_threads() > 1
+        {
             // The phases that cannot be shared then run on one of the threads, which saves waking it for the next.
             rayon::scope(|_| self.complete_tick(Threads::All));
         } else {
@@ -249,6 +252,7 @@ fn decide_slice(network: &Network, state: &TrafficState, slice: &mut SliceScratc
 #[inline(never)]
 fn plan_slice(network: &Network, state: &TrafficState, slice: &mut SliceScratch) {
     slice.due.retain(|due| due.trigger != DecisionTrigger::PeriodicWhileSteady);
+    slice.plans.reserve_exact(slice.due.len());
     for batch in slice.due.chunks(BATCH_VEHICLES) {
         prefetch::for_plans(network, state, batch);
         for due in batch {

@@ -12,9 +12,10 @@ use super::state::routes::Routes;
 use super::state::signals::SignalControllers;
 use super::state::standstills::Standstills;
 use super::state::travel_times::TravelTimes;
-use super::state::trip_ledger::TripLedger;
+use super::state::trip_ledger::{TripLedger, VehicleLocation};
 use super::state::vehicles::Vehicles;
 use super::stats::TrafficStats;
+use crate::roads::Network;
 
 /// Borrowed immutably, this is the snapshot that decisions and queries read. Borrowed mutably, it gives access to the
 /// owners' methods, and never to their fields.
@@ -39,6 +40,23 @@ impl TrafficState {
     #[inline]
     pub(crate) fn speed_of_m_s(&self, occupant: &Occupant) -> f32 {
         if occupant.role == OccupantRole::Reservation { 0.0 } else { self.motion.speed_m_s(occupant.vehicle) }
+    }
+
+    #[inline]
+    pub(crate) fn location_of(&self, network: &Network, id: VehicleId) -> VehicleLocation {
+        let own = self.occupancy.current(id);
+        let lane = &network.lanes[own.lane];
+        VehicleLocation {
+            trip: self.vehicles.trip(id).as_asked,
+            slot: id,
+            axle: self.motion.axle(id),
+            speed_m_s: self.motion.speed_m_s(id),
+            lane: own.lane,
+            is_at_stop: self.routes.lane_plan(id).stops_here && self.routes.is_at_stop(id),
+            position_m: own.position_m,
+            edge: (0.0..=lane.path.length_m).contains(&own.position_m).then_some(lane.edge),
+            desired_speed_m_s: self.vehicles[id].driver.desired_speed_m_s(lane.speed_limit_m_s),
+        }
     }
 
     /// The time for which a vehicle has been standing, or 0 if it is moving.

@@ -11,6 +11,7 @@ use super::pending_renderer::PendingRenderer;
 use super::profiler::FrameProfiler;
 use super::ride::FollowCamera;
 use super::stage::PreparedWorld;
+use super::tick_pacer::TickPacer;
 use super::toggles::{Toggle, Toggles};
 use super::trends::TrafficTrends;
 use super::undo::UndoHistory;
@@ -21,7 +22,7 @@ use crate::render::{
 };
 use crate::roads::network::LinkId;
 use crate::timing;
-use crate::traffic::VehicleView;
+use crate::traffic::{VehicleView, VisibleVehicles};
 use crate::world::{RendererUpdate, World};
 
 /// The distances within which a vehicle has its lamps and pursuit point, and within which it is drawn at all. Both are
@@ -73,7 +74,8 @@ pub(super) struct Session {
     clock: SimulationClock,
     /// The view at the moment when streaming and culling were frozen.
     frozen_camera: Option<Camera>,
-    vehicles: Vec<VehicleView>,
+    pacer: TickPacer,
+    vehicles: VisibleVehicles,
     /// The camera's position when `vehicles` was gathered, or `None` if the vehicles must be gathered again.
     vehicles_eye: Option<DVec2>,
     vehicles_revision: u64,
@@ -91,7 +93,8 @@ impl Session {
         Self {
             camera: FlyCamera::new(placement, world.ground()),
             clock: SimulationClock::new(world.traffic().step_s()),
-            vehicles: Vec::new(),
+            pacer: TickPacer::default(),
+            vehicles: VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS),
             vehicles_eye: None,
             light: world.scene().light.advanced_by(launch.time_s.unwrap_or(0.0)),
             pending_renderer: None,
@@ -128,7 +131,7 @@ impl Session {
             (FlyCamera::new(placement, world.ground()), None, TrafficTrends::default());
         self.camera.speed_m_s = speed_m_s;
         (self.clock, self.dropped_s) = (SimulationClock::new(world.traffic().step_s()), 0.0);
-        self.vehicles_eye = None;
+        (self.vehicles, self.vehicles_eye) = (VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS), None);
         let wanted = self.quality_wanted();
         (self.light, self.quality) = (world.scene().light, renderer.quality());
         (self.world, self.renderer, self.pending_renderer) = (world, renderer, None);
@@ -188,11 +191,25 @@ impl Session {
     fn advance_traffic(&mut self, controls: &FlightControls, frame_s: f64) {
         let _scope = timing::scope("traffic");
         self.clock.rate = if self.toggles.is_on(Toggle::Pause) { 0.0 } else { self.time_rate };
-        let dropped_s = self.clock.advance(frame_s, || tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye));
+        let mut has_ticked = false;
+        let dropped_s = self.clock.advance(frame_s, || {
+            self.pacer.finish(|| self.world.simulation_mut().prepare_step());
+            tick(&mut self.world, &mut self.trends, &mut self.vehicles_eye);
+            has_ticked = true;
+        });
         self.dropped_s += dropped_s;
         self.light = self.light.advanced_by(frame_s * self.clock.rate - dropped_s);
         self.update_follow_camera(controls, frame_s);
         self.gather_vehicles();
+        if !has_ticked && self.clock.rate > 0.0 {
+            let (world, eye) = (&mut self.world, self.camera.view.position.truncate());
+            self.pacer.work_ahead(self.clock.frames_before_tick(frame_s), || {
+                world.simulation_mut().prepare_step() || {
+                    let _scope = timing::scope("traffic/poses");
+                    self.vehicles.gather_ahead(world.traffic(), eye)
+                }
+            });
+        }
     }
 
     /// Brings the explorers of the debug views that are on up to date with the camera and the traffic.
@@ -205,7 +222,11 @@ impl Session {
             self.gather_vehicles();
             let _scope = timing::scope("debug views");
             self.pursuit.chosen = self.follow_camera.map(|camera| camera.trip).or(self.pursuit.chosen);
-            self.pursuit.update(self.world.traffic(), (&self.vehicles, self.vehicles_revision), self.camera.view);
+            self.pursuit.update(
+                self.world.traffic(),
+                (self.vehicles.views(), self.vehicles_revision),
+                self.camera.view,
+            );
         }
     }
 
@@ -292,8 +313,7 @@ impl Session {
         if self.vehicles_eye.is_none_or(|before| before.distance(eye) > REGATHER_M) {
             let _scope = timing::scope("traffic/poses");
             (self.vehicles_eye, self.vehicles_revision) = (Some(eye), self.vehicles_revision + 1);
-            self.vehicles.clear();
-            self.vehicles.extend(self.world.traffic().vehicles_near(eye, VEHICLE_SIGHT_LENGTHS));
+            self.vehicles.gather(self.world.traffic(), eye);
         }
     }
 
@@ -317,7 +337,7 @@ impl Session {
             frozen_camera: self.frozen_camera,
             hash_grid: self.hash_grid.marks(),
             pursuit: self.pursuit.marks(),
-            vehicles: &self.vehicles,
+            vehicles: self.vehicles.views(),
             vehicles_revision: Some(self.vehicles_revision),
             tick_alpha,
             time_s: self.world.traffic().time_s() + f64::from(tick_alpha) * self.world.traffic().step_s(),
@@ -364,7 +384,7 @@ impl Session {
     }
 
     pub(super) fn vehicles(&self) -> &[VehicleView] {
-        &self.vehicles
+        self.vehicles.views()
     }
 
     pub(super) fn closed_links(&self) -> impl Iterator<Item = LinkId> {
@@ -375,7 +395,7 @@ impl Session {
         FrameCounts {
             chunks: self.world.chunks().resident_count() as u64,
             queued_jobs: self.world.pool().queued() as u64,
-            vehicles: self.vehicles.len() as u64,
+            vehicles: self.vehicles.views().len() as u64,
             triangles: self.drawn.triangles,
             draw_calls: self.drawn.draw_calls.into(),
             targets: self.renderer.target_stats(),
@@ -387,6 +407,7 @@ impl Session {
     fn upload(&mut self, changes: RendererUpdate) {
         let _scope = timing::scope("uploads");
         if changes.rebuilt {
+            self.vehicles = VisibleVehicles::new(VEHICLE_SIGHT_LENGTHS);
             // The land may have risen.
             self.camera.keep_above_ground(self.world.ground());
             (self.follow_camera, self.trends) = (None, TrafficTrends::default());

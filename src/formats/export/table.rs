@@ -37,6 +37,11 @@ fn escape_for_spreadsheet(text: &str) -> String {
 }
 
 impl TableWriter {
+    /// Whether the format gives each row a line.
+    pub(crate) fn has_lines(&self) -> bool {
+        matches!(self.sink, TableSink::GeoJson { .. })
+    }
+
     /// Creates the file, in the format that its extension names. Without a projection, the origin is at longitude 0,
     /// latitude 0.
     pub(crate) fn create(

@@ -49,7 +49,14 @@ impl AStar {
         let labels = network.routing_graph.map_nodes(|_| NodeLabel::default());
         assert!(labels.len() < 1 << HeapEntry::NODE_BITS, "the limit on the length of roads keeps nodes far fewer");
         let landmark_distances = landmarks::measure_landmark_distances(network);
-        Self { labels, open_set: BinaryHeap::new(), search_number: 0, landmark_distances, estimate_factor: 1.0, expanded_count: 0 }
+        Self {
+            labels,
+            open_set: BinaryHeap::new(),
+            search_number: 0,
+            landmark_distances,
+            estimate_factor: 1.0,
+            expanded_count: 0,
+        }
     }
 
     /// Sets every estimate to zero, which turns A* into Dijkstra's search.

@@ -5,7 +5,7 @@
 //! several times fewer edges.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 
 use super::Reachability;
 use crate::geom::{Id, IdVec};
@@ -13,7 +13,7 @@ use crate::roads::VehicleClass;
 use crate::roads::network::{EdgeId, Network};
 
 const LANDMARK_COUNT: usize = 8;
-/// The time that stands for having no route. It is finite, so that the difference of two such times is zero.
+/// The time that stands for having no route.
 const UNREACHABLE_S: f32 = 1e6;
 
 /// For one edge, the free-flow time from each landmark, followed by the negated free-flow time to each landmark.
@@ -54,7 +54,8 @@ pub(crate) fn measure_landmark_distances(network: &Network) -> IdVec<EdgeId, Lan
         let out = |&edge: &EdgeId| network.edges[edge].start.truncate().dot(direction);
         let main = network.edges.ids().filter(|&edge| reach.in_main_component(edge));
         let Some(landmark) = main.max_by(|a, b| out(a).total_cmp(&out(b))) else { break };
-        let (from, to) = (dijkstra_times_s(landmark, &forward), dijkstra_times_s(landmark, &backward));
+        let [from, to] = [(&forward, &backward), (&backward, &forward)]
+            .map(|(along, against)| with_bounds_beyond(dijkstra_times_s(landmark, along), against));
         for edge in network.edges.ids() {
             (distances[edge].0[index], distances[edge].0[LANDMARK_COUNT + index]) = (from[edge], -to[edge]);
         }
@@ -76,6 +77,27 @@ fn dijkstra_times_s(start: EdgeId, edges: &IdVec<EdgeId, Vec<(EdgeId, f32)>>) ->
             if times[edge] + cost_s < times[next] {
                 times[next] = times[edge] + cost_s;
                 open.push(Reverse((times[next].to_bits(), next.index())));
+            }
+        }
+    }
+    times
+}
+
+/// Gives the edges that Dijkstra's search did not reach the least times that keep the triangle inequality. An exit
+/// from the map leads to no landmark, and would otherwise lose half of its bounds. `against` has the search's arcs
+/// reversed.
+fn with_bounds_beyond(
+    mut times: IdVec<EdgeId, f32>,
+    against: &IdVec<EdgeId, Vec<(EdgeId, f32)>>,
+) -> IdVec<EdgeId, f32> {
+    let is_beyond = times.map(|&time_s| time_s == UNREACHABLE_S);
+    let mut open: VecDeque<EdgeId> = times.ids().filter(|&edge| !is_beyond[edge]).collect();
+    times.iter_mut().filter(|time_s| **time_s == UNREACHABLE_S).for_each(|time_s| *time_s = 0.0);
+    while let Some(edge) = open.pop_front() {
+        for &(next, cost_s) in &against[edge] {
+            if is_beyond[next] && times[edge] - cost_s > times[next] {
+                times[next] = times[edge] - cost_s;
+                open.push_back(next);
             }
         }
     }

@@ -81,13 +81,13 @@ pub(crate) fn set_obstructing(network: &Network, state: &mut TrafficState, id: V
     let edge = network.lanes[state.occupancy.current(id).lane].edge;
     let is_blocked = network.edges[edge].lanes.iter().all(|lane| state.occupancy.breakdown_ahead(lane, 0.0).is_some());
     state.travel_times.set_blocked(edge, is_blocked);
-    outdate_routes_through(state, edge);
+    outdate_routes_through(network, state, edge);
 }
 
 /// Makes every driver whose route uses an edge look for a better one.
-pub(crate) fn outdate_routes_through(state: &mut TrafficState, edge: EdgeId) {
+pub(crate) fn outdate_routes_through(network: &Network, state: &mut TrafficState, edge: EdgeId) {
     for id in state.vehicles.slots() {
-        if state.vehicles.is_on_road(id) && state.routes[id].edges.contains(&edge) {
+        if state.vehicles.is_on_road(id) && state.routes[id].all_edges(network).any(|own| own == edge) {
             state.routes.set_outdated(id, true);
             state.motion.wake(id);
         }

@@ -22,8 +22,6 @@ const USUAL_JUNCTION_S: f32 = 8.0;
 /// A route is outdated once its delay has grown by this time, and by this share of its whole time.
 const TOLERATED_DELAY_S: f32 = 45.0;
 const TOLERATED_DELAY_SHARE: f32 = 0.3;
-/// A check reads the whole route, so for each so many edges that are left, one more junction is passed without one.
-const EDGES_PER_SKIPPED_CHECK: usize = 24;
 
 #[inline]
 pub(crate) fn advance_along_route(network: &Network, state: &mut TrafficState, id: VehicleId) {
@@ -67,11 +65,9 @@ fn record_edge_driven(network: &Network, state: &mut TrafficState, id: VehicleId
         // The time includes the junction before the edge, whose usual time a route counts separately.
         state.travel_times.record(edge, state.clock.seconds_since(left_previous) - USUAL_JUNCTION_S);
     }
-    let edges_left = state.routes[id].edges.len();
-    let is_time_to_check = edges_left > 2 && edges_left.is_multiple_of(1 + edges_left / EDGES_PER_SKIPPED_CHECK);
-    if !state.routes[id].is_fixed && is_time_to_check && network.edges[edge].movements.len() > 1 {
+    if !state.routes[id].is_fixed && state.routes[id].edges.len() > 2 && network.edges[edge].movements.len() > 1 {
         let growth_s = state.routes.update_delay_growth_s(id, &state.travel_times);
-        let whole_s = || state.travel_times.route_cost_s(&state.routes[id].edges);
+        let whole_s = || state.routes[id].cost_s(network, &state.travel_times);
         if growth_s > TOLERATED_DELAY_S && growth_s > TOLERATED_DELAY_SHARE * whole_s() {
             state.routes.set_outdated(id, true);
         }

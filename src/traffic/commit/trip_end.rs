@@ -15,7 +15,7 @@ pub(crate) fn complete_trip(network: &Network, state: &mut TrafficState, id: Veh
 }
 
 pub(crate) fn end_trip(network: &Network, state: &mut TrafficState, id: VehicleId, outcome: TripOutcome) {
-    state.ledger.end(state.vehicles.trip(id).as_asked, outcome, state.clock.now());
+    state.ledger.end(state.location_of(network, id), outcome, state.clock.now());
     cancel_manoeuvre(network, state, id);
     if matches!(state.vehicles[id].activity, Activity::BrokenDown { .. }) {
         set_obstructing(network, state, id, false);

@@ -100,7 +100,8 @@ pub(crate) fn request_admission(network: &Network, state: &TrafficState, id: Veh
         request.refusal = match lane_plan.next_connector {
             None => has_missed_turn(network, state, id).then_some(AdmissionRefusal::NoRoute),
             Some(next) if state.occupancy.is_first_waiting(foremost) => {
-                let next = if lane_plan.is_fixed { connector_with_room(network, state, id, next) } else { next };
+                let next =
+                    if lane_plan.other_exit_lanes != 0 { connector_with_room(network, state, id, next) } else { next };
                 // Oncoming traffic is looked at last, so that a driver who is refused for it is otherwise ready to go.
                 gather_connectors(network, state, id, (next, to_line_m), &mut request).err().or_else(|| {
                     let driven =
@@ -185,7 +186,7 @@ fn gather_connectors(
         }
         let has_queue =
             state.occupancy.queue(connector.to).last.is_some_and(|last| !state.occupancy[last].is_admitted_onward());
-        let ends_trip = depth == state.routes[id].edges.len();
+        let ends_trip = depth == state.routes[id].edge_count();
         // Even at the end of its trip, a vehicle must not queue on a single track.
         if has_queue && (!ends_trip || exit.is_single_track) {
             return no_room;

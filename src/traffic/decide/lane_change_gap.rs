@@ -68,7 +68,8 @@ pub(super) fn find_gap(
     let (occupancy, path) = (&state.occupancy, &network.lanes[target].path);
     let guess_m = old.position_m * path.length_m / network.lanes[old.lane].path.length_m;
     let position_m = network.paths.locate(path, guess_m, state.motion.axle(old.vehicle));
-    let (new, neighbours) = (Occupant { lane: target, position_m, ..old.clone() }, occupancy.neighbours_at(target, position_m));
+    let (new, neighbours) =
+        (Occupant { lane: target, position_m, ..old.clone() }, occupancy.neighbours_at(target, position_m));
     let occupant = |id: Option<OccupantId>| id.map(|id| &occupancy[id]);
     let (leader, old_leader) = (occupant(neighbours.0), occupant(old.ahead));
     let deceleration = |follower: &Occupant, leader: Option<&Occupant>| {
@@ -76,8 +77,10 @@ pub(super) fn find_gap(
     };
     let gains = AccelerationGains {
         own_m_s2: deceleration(old, old_leader) - deceleration(&new, leader),
-        new_follower_m_s2: occupant(neighbours.1).map_or(0.0, |it| deceleration(it, leader) - deceleration(it, Some(&new))),
-        old_follower_m_s2: occupant(old.behind).map_or(0.0, |it| deceleration(it, Some(old)) - deceleration(it, old_leader)),
+        new_follower_m_s2: occupant(neighbours.1)
+            .map_or(0.0, |it| deceleration(it, leader) - deceleration(it, Some(&new))),
+        old_follower_m_s2: occupant(old.behind)
+            .map_or(0.0, |it| deceleration(it, Some(old)) - deceleration(it, old_leader)),
     };
     is_worth_it(gains).then(|| check_gap(network, state, (old, new), neighbours, gains))
 }

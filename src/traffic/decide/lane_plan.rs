@@ -1,7 +1,7 @@
 //! Which lanes and connectors suit a route, looking through the next few junctions.
 
 use super::room::unbooked_m;
-use crate::roads::network::{ConnectorId, EdgeId, LaneId};
+use crate::roads::network::{ConnectorId, EdgeId, Lane, LaneId};
 use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
 use crate::traffic::state::occupancy::LaneOccupancy;
@@ -77,10 +77,18 @@ pub(crate) fn plan_lanes(network: &Network, state: &TrafficState, id: VehicleId)
             (usable_lanes, best_lanes) = (1 << stop_lane.index, 1 << stop_lane.index);
         }
     }
+    let next_connector = cheapest_connector(network, lane, route, &entry_costs).map(|(connector, _)| connector);
+    let as_good_as = |via: ConnectorId| {
+        let exit = &network.lanes[network.connectors[via].to];
+        let most = entry_costs[usize::from(exit.index)] + GENERAL_LANE_COST / 2.0;
+        let others = (0..exit.lanes_in_edge).filter(|&it| it != exit.index && entry_costs[usize::from(it)] <= most);
+        others.fold(0, |set, index| set | 1 << index)
+    };
     LanePlan {
+        other_exit_lanes: next_connector.filter(|_| state.routes[id].is_fixed).map_or(0, as_good_as),
         is_fixed: state.routes[id].is_fixed,
         stops_here: stop.is_some(),
-        next_connector: cheapest_connector(network, lane, route, &entry_costs).map(|(connector, _)| connector),
+        next_connector,
         usable_lanes,
         best_lanes,
         ends_in_lane: route.edges.is_empty() && !route.ends_at_kerb && stop.is_none(),
@@ -112,17 +120,16 @@ pub(crate) fn connector_with_room(
     const SHORTER_BY_M: f32 = 10.0;
     let (from, exit) = (network.connectors[planned].from, &network.lanes[network.connectors[planned].to]);
     let room_m = |via: ConnectorId| unbooked_m(network, state, network.connectors[via].to);
-    let (route, least_m) = (RouteAhead::of(state, id, 0), room_m(planned) + SHORTER_BY_M);
+    let least_m = room_m(planned) + SHORTER_BY_M;
     if room_m(planned) > exit.capacity_m() / 2.0 {
         return planned;
     }
-    let costs = std::cell::LazyCell::new(|| entry_costs(network, &state.occupancy, route, 1));
     let is_better = |&via: &ConnectorId| {
         let (connector, lane) = (&network.connectors[via], &network.lanes[network.connectors[via].to]);
         lane.edge == exit.edge
-            && connector.access.allows(route.vehicle_type.class)
+            && state.routes.lane_plan(id).other_exit_lanes >> lane.index & 1 == 1
+            && connector.access.allows(state.vehicles.class_of(id))
             && room_m(via) > least_m
-            && costs[usize::from(lane.index)] <= costs[usize::from(exit.index)] + GENERAL_LANE_COST / 2.0
     };
     network.lanes[from].connectors.iter().find(is_better).unwrap_or(planned)
 }
@@ -178,8 +185,36 @@ pub(crate) fn has_room_to_change(network: &Network, vehicle_type: &VehicleType, 
     crawling_changes(vehicle_type, room_to_change_m(network, edge)) >= 1.0
 }
 
-/// Whether a vehicle that starts `room_m` short of a lane's stop line has room for the lane changes that the start of
-/// a route needs. The route's edges are in reverse order.
+/// How well each lane of the edge on which a route starts suits that route.
+pub(crate) struct StartingLanes(LaneCosts);
+
+impl StartingLanes {
+    /// The route's `edges` follow `edge`, and are in reverse order.
+    pub(crate) fn new(
+        network: &Network,
+        state: &TrafficState,
+        vehicle_type: &VehicleType,
+        edge: EdgeId,
+        edges: &[EdgeId],
+    ) -> Self {
+        let route = RouteAhead { edges, vehicle_type, ends_at_kerb: false };
+        Self(exit_costs(network, edge, route, &entry_costs(network, &state.occupancy, route, 1)))
+    }
+
+    /// Whether a vehicle `room_m` short of a lane's stop line has room for the lane changes that the route needs.
+    pub(crate) fn has_room(&self, vehicle_type: &VehicleType, lane: &Lane, room_m: f32) -> bool {
+        let is_in_reach =
+            |&index: &u8| f32::from(index.abs_diff(lane.index)) <= crawling_changes(vehicle_type, room_m).max(0.0);
+        (0..lane.lanes_in_edge).filter(is_in_reach).any(|index| self.0[usize::from(index)] < IMPOSSIBLE_COST)
+    }
+
+    /// Whether a lane is one of those from which the route needs the fewest awkward lane changes.
+    pub(crate) fn is_best(&self, lane: &Lane) -> bool {
+        self.0[..lane.lanes_in_edge.into()].iter().all(|&cost| self.0[usize::from(lane.index)] < cost + 1.0)
+    }
+}
+
+/// As [`StartingLanes::has_room`], for one lane alone.
 pub(crate) fn has_room_for_route(
     network: &Network,
     state: &TrafficState,
@@ -187,26 +222,8 @@ pub(crate) fn has_room_for_route(
     (lane, room_m): (LaneId, f32),
     edges: &[EdgeId],
 ) -> bool {
-    let (route, lane) = (RouteAhead { edges, vehicle_type, ends_at_kerb: false }, &network.lanes[lane]);
-    let costs = exit_costs(network, lane.edge, route, &entry_costs(network, &state.occupancy, route, 1));
-    let is_in_reach =
-        |&index: &u8| f32::from(index.abs_diff(lane.index)) <= crawling_changes(vehicle_type, room_m).max(0.0);
-    (0..lane.lanes_in_edge).filter(is_in_reach).any(|index| costs[usize::from(index)] < IMPOSSIBLE_COST)
-}
-
-/// The lanes of an edge, with a bit for each, from which a route needs the fewest awkward lane changes.
-pub(crate) fn lanes_best_for(
-    network: &Network,
-    state: &TrafficState,
-    vehicle_type: &VehicleType,
-    edge: EdgeId,
-    edges: &[EdgeId],
-) -> u16 {
-    let route = RouteAhead { edges, vehicle_type, ends_at_kerb: false };
-    let costs = exit_costs(network, edge, route, &entry_costs(network, &state.occupancy, route, 1));
-    let costs = &costs[..network.edges[edge].lanes.len()];
-    let lowest = costs.iter().copied().fold(f32::MAX, f32::min);
-    costs.iter().enumerate().fold(0, |set, (index, &cost)| set | u16::from(cost < lowest + 1.0) << index)
+    let lane = &network.lanes[lane];
+    StartingLanes::new(network, state, vehicle_type, lane.edge, edges).has_room(vehicle_type, lane, room_m)
 }
 
 /// The cost of being in each lane at the end of `edge`, given the costs of entering the lanes of the edge after it.

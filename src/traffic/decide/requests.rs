@@ -27,7 +27,10 @@ pub(crate) enum DriverRequest {
 #[inline]
 pub(crate) fn may_be_at_standstill(state: &TrafficState, id: VehicleId) -> bool {
     state.motion.speed_m_s(id) < SURE_PROGRESS_M_S
-        && matches!(state.vehicles[id].activity, Activity::Driving | Activity::PullingOver { .. } | Activity::Manoeuvring)
+        && matches!(
+            state.vehicles[id].activity,
+            Activity::Driving | Activity::PullingOver { .. } | Activity::Manoeuvring
+        )
         && !state.routes.is_at_stop(id)
 }
 

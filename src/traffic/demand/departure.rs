@@ -259,7 +259,7 @@ pub(crate) fn spawn(
     state.ledger.start(trip, state.clock.now());
     state.standstills.add(id);
     state.occupancy.add_vehicle(Occupant::body(id, &state.vehicles, lane, position_m), follower);
-    state.routes.add(id, (network.lanes[lane].edge, edges, destination), &state.travel_times);
+    state.routes.add(network, id, (network.lanes[lane].edge, edges, destination), &state.travel_times);
     let point = network.paths.at(&network.lanes[lane].path, position_m);
     let heading = point.direction.normalize_or(Vec2::X);
     let axle = point.position + (heading.perp() * left_m).as_dvec2();

@@ -116,12 +116,21 @@ pub(super) fn start_moving_trip(
         .is_some_and(|place| start_at(context, type_id, place, speed_share))
 }
 
-fn draw_place(context: &mut RoutingContext, type_id: VehicleTypeId, region: Option<&RegionRanges>) -> Option<(LaneId, f32)> {
+fn draw_place(
+    context: &mut RoutingContext,
+    type_id: VehicleTypeId,
+    region: Option<&RegionRanges>,
+) -> Option<(LaneId, f32)> {
     let class = context.state.vehicles.types()[type_id].class;
     context.planner.trip_ends().draw_anywhere(context.network, class, region, context.random)
 }
 
-fn start_at(context: &mut RoutingContext, type_id: VehicleTypeId, (lane, position_m): (LaneId, f32), speed_share: f32) -> bool {
+fn start_at(
+    context: &mut RoutingContext,
+    type_id: VehicleTypeId,
+    (lane, position_m): (LaneId, f32),
+    speed_share: f32,
+) -> bool {
     let driver = draw_driver(context, type_id);
     let mut departure = Departure { type_id, driver, lane, position_m, speed_m_s: 0.0, is_parked: false };
     departure.speed_m_s = speed_share * joining_speed_m_s(context.network, context.state, &departure);

@@ -8,7 +8,7 @@ use super::departure::{Departure, Itinerary, find_gap, joining_speed_m_s, spawn}
 use crate::roads::Network;
 use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::commit::junction::update_lane_plan;
-use crate::traffic::decide::lane_plan::{has_room_for_route, lanes_best_for};
+use crate::traffic::decide::lane_plan::StartingLanes;
 use crate::traffic::driver::Driver;
 use crate::traffic::state::routes::{Arrival, Destination, PlannedStop};
 use crate::traffic::state::trip_ledger::AskedTrip;
@@ -29,22 +29,42 @@ pub(super) struct ScheduledEntry<'a> {
     pub stops: &'a [GivenStop],
 }
 
+/// What a trip's first try works out about its entrance, which the later tries reuse.
+pub(super) struct Entrance {
+    /// The route's edges after the first, in reverse order.
+    onward: Vec<EdgeId>,
+    suitability: StartingLanes,
+    /// Each lane that can hold the vehicle, with the first and the last position that it may start at.
+    places: SmallVec<[(LaneId, [f32; 2]); 4]>,
+}
+
 impl ScheduledEntry<'_> {
+    pub(super) fn entrance(&self, network: &Network, state: &TrafficState) -> Entrance {
+        let (edge, vehicle_type) = (self.course.edges[0], &state.vehicles.types()[self.trip.type_id]);
+        let place_on = |lane: LaneId| {
+            let (first_m, last_m) = standing_range_m(network, lane, vehicle_type.class)?;
+            let wanted_m = match self.schedule.rules.position {
+                DepartPosition::Start => [first_m; 2],
+                DepartPosition::NoseAt(point) => [position_of_m(network, lane, point) - vehicle_type.body.front_m(); 2],
+                DepartPosition::Random => [first_m, last_m],
+            };
+            Some((lane, wanted_m.map(|wanted_m| wanted_m.min(last_m).max(first_m))))
+        };
+        let onward: Vec<EdgeId> = self.course.edges[1..].iter().rev().copied().collect();
+        let suitability = StartingLanes::new(network, state, vehicle_type, edge, &onward);
+        Entrance { onward, suitability, places: network.edges[edge].lanes.iter().filter_map(place_on).collect() }
+    }
+
     /// Starts the trip if there is a gap for it, and returns whether there was.
     pub(super) fn try_to_start(
         &self,
         network: &Network,
         state: &mut TrafficState,
-        given: &GivenEdges,
+        (given, entrance): (&GivenEdges, &Entrance),
         random: &mut Rng,
     ) -> bool {
-        let departures = self.departure_in_each_lane(network, state, [random.f32(), random.f32()]);
-        // Most tries find every lane full, and then need not weigh the lanes.
-        if departures.iter().all(|departure| find_gap(network, state, departure).is_none()) {
-            return false;
-        }
-        let onward: SmallVec<[EdgeId; 64]> = self.course.edges[1..].iter().rev().copied().collect();
-        let Some(departure) = self.choose_lane(network, state, &onward, &departures) else { return false };
+        let (onward, shares) = (&entrance.onward, [random.f32(), random.f32()]);
+        let Some(departure) = self.choose_lane(network, state, entrance, shares) else { return false };
         let Some(follower) = find_gap(network, state, &departure) else { return false };
 
         let last = self.course.edges[self.course.edges.len() - 1];
@@ -54,25 +74,24 @@ impl ScheduledEntry<'_> {
         let soonest_m = MIN_TRIP_M + if onward.is_empty() { departure.position_m } else { 0.0 };
         let destination = Destination { edge: last, arrival: Arrival::InLane(arrival_m.max(soonest_m)) };
         let stops = self.planned_stops(network, state, given, &departure);
-        let id = spawn(network, state, (self.trip, departure), follower, Itinerary { edges: &onward, destination });
+        let id = spawn(network, state, (self.trip, departure), follower, Itinerary { edges: onward, destination });
         state.routes.set_diverted(id, self.course.is_partial);
-        state.routes.fix(id, stops);
+        state.routes.fix(network, id, stops);
         update_lane_plan(network, state, id);
         true
     }
 
     /// `shares` are two random numbers from 0 to 1, for the position and for the speed.
-    fn departure_in_each_lane(&self, network: &Network, state: &TrafficState, shares: [f32; 2]) -> SmallVec<[Departure; 4]> {
+    fn choose_lane(
+        &self,
+        network: &Network,
+        state: &TrafficState,
+        entrance: &Entrance,
+        shares: [f32; 2],
+    ) -> Option<Departure> {
         let (edge, rules, type_id) = (self.course.edges[0], self.schedule.rules, self.trip.type_id);
-        let vehicle_type = &state.vehicles.types()[type_id];
-        let on_lane = |lane: LaneId| {
-            let (first_m, last_m) = standing_range_m(network, lane, vehicle_type.class)?;
-            let wanted_m = match rules.position {
-                DepartPosition::Start => first_m,
-                DepartPosition::NoseAt(point) => position_of_m(network, lane, point) - vehicle_type.body.front_m(),
-                DepartPosition::Random => first_m + shares[0] * (last_m - first_m),
-            };
-            let position_m = wanted_m.min(last_m).max(first_m);
+        let on_lane = |&(lane, [first_m, last_m]): &(LaneId, [f32; 2])| {
+            let position_m = first_m + shares[0] * (last_m - first_m);
             let mut departure =
                 Departure { type_id, driver: self.driver, lane, position_m, speed_m_s: 0.0, is_parked: false };
             departure.speed_m_s = match rules.speed {
@@ -85,32 +104,23 @@ impl ScheduledEntry<'_> {
                 DepartSpeed::Highest => joining_speed_m_s(network, state, &departure),
                 DepartSpeed::Random => shares[1] * joining_speed_m_s(network, state, &departure),
             };
-            Some(departure)
+            departure
         };
-        network.edges[edge].lanes.iter().filter_map(on_lane).collect()
-    }
-
-    fn choose_lane(&self, network: &Network, state: &TrafficState, onward: &[EdgeId], departures: &[Departure]) -> Option<Departure> {
-        if let [only] = departures {
-            return Some(*only);
-        }
-        let (edge, rules) = (self.course.edges[0], self.schedule.rules);
-        let vehicle_type = &state.vehicles.types()[self.trip.type_id];
-        let best_lanes = std::cell::LazyCell::new(|| lanes_best_for(network, state, vehicle_type, edge, onward));
+        let vehicle_type = &state.vehicles.types()[type_id];
         let given = network.links[network.edges[edge].link].given_as(edge);
         let drawbacks = |it: &Departure| {
             let (lane, booked_m) = (&network.lanes[it.lane], state.occupancy.queue(it.lane).booked_m);
             let room_m = lane.stop_line_m - it.position_m - it.driver.stopping_distance_m(it.speed_m_s);
             let is_other_lane = match rules.lane {
                 DepartLane::Given(index) => given.and_then(|given| given.rank_of(index)) != Some(lane.index.into()),
-                DepartLane::Best => *best_lanes >> lane.index & 1 == 0,
+                DepartLane::Best => !entrance.suitability.is_best(lane),
                 DepartLane::First | DepartLane::Free => false,
             };
             let crowding =
                 if matches!(rules.lane, DepartLane::Best | DepartLane::Free) { booked_m.to_bits() } else { 0 };
-            (!has_room_for_route(network, state, vehicle_type, (it.lane, room_m), onward), is_other_lane, crowding)
+            (!entrance.suitability.has_room(vehicle_type, lane, room_m), is_other_lane, crowding)
         };
-        departures.iter().copied().min_by_key(drawbacks)
+        entrance.places.iter().map(on_lane).min_by_key(drawbacks)
     }
 
     /// Places the stops along the route, the last one first. A stop on a lane that cannot hold the vehicle moves to the
@@ -138,12 +148,7 @@ impl ScheduledEntry<'_> {
                 let position_m = (nose_m - vehicle_type.body.front_m()).max(first_m).min(last_m);
                 let nose =
                     network.paths.at(&network.lanes[lane].path, position_m + vehicle_type.body.front_m()).position;
-                Some((
-                    nose.distance(stop.place.point) as u32,
-                    rank,
-                    lane,
-                    position_m,
-                ))
+                Some((nose.distance(stop.place.point) as u32, rank, lane, position_m))
             };
             let on_named = lanes.clone().filter(|&(_, lane)| Some(lane) == named).find_map(place_on);
             let nearest = || lanes.filter_map(place_on).min_by_key(|place| place.0);

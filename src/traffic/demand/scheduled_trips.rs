@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::courses::{DrivenCourse, GivenEdges, check_places};
 use super::departure::draw_driver;
-use super::scheduled_entry::ScheduledEntry;
+use super::scheduled_entry::{Entrance, ScheduledEntry};
 use crate::geom::Id;
 use crate::roads::network::EdgeId;
 use crate::roads::{Network, VehicleClass};
@@ -45,6 +45,7 @@ struct WaitingTrip {
     driver: Driver,
     /// The index of the route that was drawn among those of the trip's schedule.
     route: usize,
+    entrance: Option<Box<Entrance>>,
 }
 
 /// The schedules and courses of a scenario, and after them those that a scene's lines and the library have added.
@@ -187,6 +188,7 @@ impl ScheduledTrips {
     pub(super) fn move_to(&mut self, network: &Network) {
         self.unplaced
             .extend(std::mem::take(&mut self.entrances).into_values().flatten().chain(self.unservable.drain(..)));
+        self.unplaced.iter_mut().for_each(|waiting| waiting.entrance = None);
         self.unplaced.sort_by_key(|waiting| waiting.trip.id);
         (self.given, self.driven) = (GivenEdges::new(network), FxHashMap::default());
     }
@@ -213,7 +215,7 @@ impl ScheduledTrips {
                 TripSource::Scheduled { schedule: id, number },
                 due.max(now.saturating_sub(1)),
             );
-            self.unplaced.push(WaitingTrip { trip, driver, route });
+            self.unplaced.push(WaitingTrip { trip, driver, route, entrance: None });
             last = Some(trip.id);
         }
         last
@@ -258,7 +260,8 @@ impl ScheduledTrips {
                     course: &driven[&(*course, class)],
                     stops,
                 };
-                entry.try_to_start(network, state, given, random)
+                let entrance = waiting.entrance.get_or_insert_with(|| entry.entrance(network, state).into());
+                entry.try_to_start(network, state, (given, entrance), random)
             };
             while queue.pop_front_if(&mut start).is_some() {}
             !queue.is_empty()

@@ -29,6 +29,8 @@ pub(super) struct LongitudinalStep {
     stopped_or_started: u16,
     /// The position in the lane that each driver steers for from the next tick on.
     lane_offset_m: BlockColumn,
+    /// A copy of the block's column. Without it the compiler would use a masked store, which is slow on some processors.
+    curvature_per_m: BlockColumn,
 }
 
 #[inline(always)]
@@ -52,7 +54,7 @@ pub(super) type BlockProgress = [TickProgress; BLOCK_WIDTH];
 
 /// The distances gained and the speeds.
 #[inline(always)]
-fn load_progress<S: Simd>(simd: S, progress: &BlockProgress) -> (f32x16<S>, f32x16<S>) {
+pub(super) fn load_progress<S: Simd>(simd: S, progress: &BlockProgress) -> (f32x16<S>, f32x16<S>) {
     let [first, second]: &[BlockColumn; 2] = bytemuck::cast_ref(progress);
     load(simd, first).deinterleave(load(simd, second))
 }
@@ -132,6 +134,7 @@ pub(super) fn accelerate<S: Simd>(
     LongitudinalStep {
         speed_m_s: new_speed.to_array(),
         lane_offset_m: lane_offset.to_array(),
+        curvature_per_m: block.curvature_per_m,
         along_m: [axle_along.to_array(), pursuit_along.to_array()],
         past_segment: [SlotMask(axle_is_past.to_bitmask() as u16), SlotMask(pursuit_is_past.to_bitmask() as u16)],
         stopped_or_started: (is_standing ^ was_standing).to_bitmask() as u16,
@@ -162,7 +165,7 @@ pub(super) fn steer<S: Simd>(
     let point = pure_pursuit::pursuit_point(on_path_ahead, load_vector(simd, &ahead.direction), left);
     let lock = load(simd, &block.driver.max_curvature_per_m);
     let curvature = pure_pursuit::steering_curvature_per_m(heading, point - axle, lock);
-    is_moving.select(curvature, load(simd, &block.curvature_per_m)).store_array(&mut block.curvature_per_m);
+    is_moving.select(curvature, load(simd, &step.curvature_per_m)).store_array(&mut block.curvature_per_m);
 
     let (displacement, heading) = bicycle::roll(heading, curvature, rolled);
     let axle = axle + displacement;

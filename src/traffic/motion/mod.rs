@@ -9,6 +9,7 @@
 mod block;
 mod kernel;
 pub(crate) mod kinematics;
+pub(crate) mod odometers;
 pub(crate) mod path;
 pub(crate) mod plan;
 pub(crate) mod schedule;

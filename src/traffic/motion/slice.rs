@@ -107,7 +107,8 @@ impl MotionSlice<'_> {
                     self.next_progress[index] = BlockProgress::default();
                     continue;
                 }
-                let [woken, arrived] = kernel::steer(simd, &mut self.blocks[index], step, &mut self.next_progress[index]);
+                let [woken, arrived] =
+                    kernel::steer(simd, &mut self.blocks[index], step, &mut self.next_progress[index]);
                 self.schedule[index].wake(woken);
                 self.schedule[index].request_update(arrived);
                 let values: &[f32; 2 * BLOCK_WIDTH] = bytemuck::cast_ref(&self.next_progress[index]);
@@ -137,7 +138,8 @@ impl MotionSlice<'_> {
     #[inline(always)]
     fn advance_cursors(&mut self, roads: (&Network, &LaneOccupancy), block: usize, step: &LongitudinalStep) {
         let (poses, block) = (&mut self.poses[block], &mut self.blocks[block]);
-        let mut passed = u32::from(step.past_segment[AXLE].0) | u32::from(step.past_segment[PURSUIT_POINT].0) << BLOCK_WIDTH;
+        let mut passed =
+            u32::from(step.past_segment[AXLE].0) | u32::from(step.past_segment[PURSUIT_POINT].0) << BLOCK_WIDTH;
         while passed != 0 {
             let bit = passed.trailing_zeros() as usize;
             let (index, slot) = (bit / BLOCK_WIDTH % 2, bit % BLOCK_WIDTH);

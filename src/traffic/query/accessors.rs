@@ -7,16 +7,16 @@ use glam::DVec2;
 
 use super::debug_views::{ClaimView, WaitView, claim_view, congestion, wait_view};
 use super::inspection::{VehicleInspection, inspect_vehicle};
-use super::locations::{VehicleLocation, vehicle_location, vehicles_on_edge};
+use super::locations::vehicles_on_edge;
 use super::pursuit::{PursuitInspection, inspect_pursuit};
-use super::view::{VehicleView, vehicle_view, views_near};
+use super::view::{VehicleView, vehicle_view};
 use crate::geom::Id;
 use crate::roads::Network;
 use crate::roads::network::{EdgeId, JunctionId, LaneId, LinkId, SignalGroup, SignalProgram};
 use crate::traffic::Traffic;
 use crate::traffic::ids::TripId;
 use crate::traffic::state::signals::SignalAspect;
-use crate::traffic::state::trip_ledger::{AskedTrip, EndedTrip, TripSource};
+use crate::traffic::state::trip_ledger::{AskedTrip, EndedTrip, TripSource, VehicleLocation};
 use crate::traffic::stats::TrafficStats;
 use crate::traffic::tick::TickPhase;
 use crate::traffic::vehicle_type::VehicleKind;
@@ -122,12 +122,6 @@ impl Traffic {
         self.state.vehicles.on_road().map(|id| vehicle_view(&self.network, &self.state, id))
     }
 
-    /// The vehicles to draw from `eye`, fading ones included. `detail_and_reach` are two distances in vehicle lengths:
-    /// that within which wheels and lamps are worked out, and that beyond which a vehicle is left out.
-    pub(crate) fn vehicles_near(&self, eye: DVec2, detail_and_reach: [f64; 2]) -> impl Iterator<Item = VehicleView> {
-        views_near(&self.network, &self.state, eye, detail_and_reach).chain(self.fading.views(self.state.clock))
-    }
-
     /// The view of the vehicle that is making a trip, or `None` once that trip is over.
     pub(crate) fn vehicle(&self, trip: TripId) -> Option<VehicleView> {
         self.state.vehicles.find(trip).map(|id| vehicle_view(&self.network, &self.state, id))
@@ -163,7 +157,7 @@ impl Traffic {
     }
 
     pub(crate) fn locations(&self) -> impl Iterator<Item = VehicleLocation> {
-        self.state.vehicles.on_road().map(|id| vehicle_location(&self.network, &self.state, id))
+        self.state.vehicles.on_road().map(|id| self.state.location_of(&self.network, id))
     }
 
     /// The trips on an edge, each with its speed in m/s and the seconds for which it has been standing.

@@ -41,14 +41,14 @@ pub(super) fn inspect_vehicle(network: &Network, state: &TrafficState, id: Vehic
     let admitted = state.occupancy.occupants_of(id).map(|(_, occupant)| network.lanes[occupant.lane].edge);
     VehicleInspection {
         trip: state.vehicles.trip(id).as_asked,
-        edges: admitted.chain(state.routes[id].edges.iter().rev().copied()).collect(),
+        edges: admitted.chain(state.routes[id].all_edges(network)).collect(),
         view: vehicle_view(network, state, id),
         reason: driving_reason(network, state, id),
         desired_speed_m_s: state.vehicles[id].driver.desired_speed_m_s(lane.speed_limit_m_s),
         acceleration_m_s2: if now.standing_ticks > 0 { 0.0 } else { now.acceleration_m_s2 },
         edge: lane.edge,
         route: route_points(network, state, id),
-        route_time_s: admitted_s + state.travel_times.route_cost_s(&state.routes[id].edges),
+        route_time_s: admitted_s + state.routes[id].cost_s(network, &state.travel_times),
     }
 }
 
@@ -64,7 +64,7 @@ fn route_points(network: &Network, state: &TrafficState, id: VehicleId) -> Vec<D
         paths.push((&network.lanes[occupant.lane].path, occupant.position_m));
     }
     let mut lane = state.occupancy[chain.foremost].lane;
-    for &edge in route.edges.iter().rev() {
+    for edge in route.all_edges(network) {
         let lanes = [lane].into_iter().chain(network.lanes_of_same_edge(lane).iter());
         let mut connectors =
             lanes.flat_map(|lane| network.lanes[lane].connectors.iter()).map(|id| &network.connectors[id]);

@@ -6,6 +6,9 @@ pub(crate) mod detectors;
 pub(crate) mod fading;
 pub(crate) mod inspection;
 pub(crate) mod locations;
+pub(crate) mod meters;
 pub(crate) mod pursuit;
 pub(crate) mod reason;
 pub(crate) mod view;
+#[cfg(any(test, feature = "viewer"))]
+pub(crate) mod visible;

@@ -133,53 +133,6 @@ pub(crate) fn intended_point(network: &Network, state: &TrafficState, id: Vehicl
     on_path.position_3d() + Vec2::from(offset).as_dvec2().extend(0.0)
 }
 
-/// The vehicles within `reach` of their own lengths from `eye`. Beyond `detailed` lengths, only the pose is worked out.
-pub(crate) fn views_near<'a>(
-    network: &'a Network,
-    state: &'a TrafficState,
-    eye: DVec2,
-    [detailed, reach]: [f64; 2],
-) -> impl Iterator<Item = VehicleView> + 'a {
-    let furthest_m2 = (reach * f64::from(state.vehicles.types().longest_body_m())).powi(2);
-    state.vehicles.slots().filter_map(move |id| {
-        let distance_m2 = state.motion.axle(id).distance_squared(eye);
-        if distance_m2 >= furthest_m2 || !state.vehicles.is_on_road(id) {
-            return None;
-        }
-        let lengths = distance_m2.sqrt() / f64::from(state.vehicles.type_of(id).body.length_m);
-        (lengths < reach).then(|| {
-            if lengths < detailed { vehicle_view(network, state, id) } else { distant_view(network, state, id) }
-        })
-    })
-}
-
-/// A view with a level pose and no lamps, for a vehicle that is too far away for more to show.
-fn distant_view(network: &Network, state: &TrafficState, id: VehicleId) -> VehicleView {
-    let (now, vehicle_type) = (state.motion.kinematics(id), state.vehicles.type_of(id));
-    let rear_axle =
-        now.axle.extend(path_point(network, &state.occupancy, state.occupancy.chain(id).current, 0.0).z.into());
-    let to_centre_m = vehicle_type.body.axle_to_centre_m();
-    let pose = |ahead_m: f32| BodyPose {
-        centre: rear_axle + (now.heading * ahead_m).as_dvec2().extend(0.0),
-        heading: now.heading,
-        grade: 0.0,
-    };
-    VehicleView {
-        id: state.vehicles.trip(id).id(),
-        kind: vehicle_type.kind,
-        pose: pose(to_centre_m),
-        previous: pose(to_centre_m - now.rolled_m),
-        speed_m_s: now.speed_m_s,
-        wheel_angle_rad: 0.0,
-        blinker: Blinker::None,
-        braking: false,
-        opacity: 1.0,
-        rear_axle,
-        pursuit_point: rear_axle,
-        slot: Some(id),
-    }
-}
-
 /// The height of the road `ahead_m` from a vehicle's rear axle. Two lanes are sampled separately, and differ a little
 /// on a crest, so during a lane change the height blends from one to the other.
 fn surface_z(network: &Network, state: &TrafficState, id: VehicleId, ahead_m: f32) -> f32 {

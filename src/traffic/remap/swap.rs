@@ -138,7 +138,7 @@ fn renumber_trip(
     let (edge, class, soonest_stop_m) =
         (network.lanes[own.lane].edge, own.class, own.position_m + kerb_shift_m(own.size()));
     state.vehicles.renumber(id, ids);
-    let is_whole = state.routes.renumber(network, id, (edge, class), ids, !was_replaced);
+    let is_whole = state.routes.renumber([before, network], id, (edge, class), ids, !was_replaced);
     if !ids.is_edit {
         if !is_whole {
             // The rest of the route lay in a region that has been unloaded. The endless demand will extend it.

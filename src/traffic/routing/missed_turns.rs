@@ -52,7 +52,7 @@ pub(super) fn accept_missed_turn(context: &mut RoutingContext, id: VehicleId, la
     if route.is_trapped() && context.state.occupancy.is_between_junctions(id) {
         let edge = network.routing_graph.edge_of(route.node);
         let state = &mut *context.state;
-        state.routes.replace(id, &[], 0, &state.travel_times);
+        state.routes.replace(network, id, &[], 0, &state.travel_times);
         state.routes.end_early(id, Destination::at_kerb(edge, 0.0));
         return update_lane_plan(network, state, id);
     }

@@ -13,8 +13,8 @@ use crate::traffic::state::travel_times::TravelTimes;
 /// A tick may expand this many nodes, and one more for every few vehicles. Later ticks pay for any excess.
 const BASE_BUDGET_NODES: i64 = 2000;
 const VEHICLES_PER_EXTRA_NODE: i64 = 4;
-/// The first route of a random trip takes at most this many times as long as the fastest.
-pub(crate) const ROUGH_ROUTE_FACTOR: f32 = 1.15;
+/// A rough route takes at most this many times as long as the fastest.
+pub(crate) const ROUGH_ROUTE_FACTOR: f32 = 1.05;
 /// A random walk gives up after this many edges.
 const MAX_WALK_EDGES: usize = 200;
 

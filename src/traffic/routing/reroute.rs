@@ -16,6 +16,9 @@ use crate::traffic::traffic_state::TrafficState;
 const LANE_CHANGE_NOTICE_S: f32 = 6.0;
 const LANE_CHANGE_NOTICE_M: f32 = 20.0;
 
+/// Two sums of the same times in another order differ by less than this.
+const ROUNDING_S: f32 = 0.01;
+
 /// What giving a vehicle a route needs, borrowed together. Only code that holds this can search or draw at random.
 pub(crate) struct RoutingContext<'a> {
     pub network: &'a Network,
@@ -41,7 +44,7 @@ pub(crate) fn reroute(
     let (class, room_m) = (vehicle_type.class, network.lanes[own.lane].stop_line_m - own.position_m);
     let is_worth_it = |edges: &&[EdgeId]| match detour {
         Detour::NoLongerThan { extra_s } => {
-            times.route_cost_s(edges) <= times.route_cost_s(&route.edges) + extra_s
+            times.route_cost_s(edges) <= route.cost_s(network, times) + extra_s + ROUNDING_S
                 && has_room_for_route(network, state, vehicle_type, (own.lane, room_m), edges)
         }
         Detour::AnyDestination => true,
@@ -49,7 +52,7 @@ pub(crate) fn reroute(
     if !(route.has_given_up() && detour == Detour::AnyDestination)
         && let Some(edges) = planner.search(network, times, (starts, route.destination.edge), class).filter(is_worth_it)
     {
-        state.routes.replace(id, edges, kept, times);
+        state.routes.replace(network, id, edges, kept, times);
     } else if detour != Detour::AnyDestination {
         return false;
     } else {
@@ -59,7 +62,7 @@ pub(crate) fn reroute(
         state.stats.destinations_changed += 1;
         state.routes.choose_destination(id, destination);
         state.routes.set_diverted(id, true);
-        state.routes.replace(id, edges, kept, times);
+        state.routes.replace(network, id, edges, kept, times);
     }
     update_lane_plan(network, state, id);
     // The vehicle has yet to ask for the connector that its new route takes.

@@ -37,7 +37,7 @@ pub(crate) fn send_vehicle(context: &mut RoutingContext, trip: TripId, place: DV
         }
     }
     let (_, destination, route) = best.ok_or(SendError::NoRoute)?;
-    state.routes.replace(id, &route, 0, times);
+    state.routes.replace(network, id, &route, 0, times);
     state.routes.choose_destination(id, destination);
     state.routes.mark_chosen_by_user(id);
     update_lane_plan(network, state, id);

@@ -4,6 +4,7 @@
 //! only through its methods. No owner makes a driving decision.
 
 pub(crate) mod claims;
+mod distant_route;
 pub(crate) mod manoeuvres;
 pub(crate) mod occupancy;
 pub(crate) mod occupant;

@@ -2,6 +2,9 @@
 
 use std::ops::Index;
 
+use smallvec::SmallVec;
+
+use super::distant_route::DistantRoute;
 use super::travel_times::TravelTimes;
 use crate::geom::{Id, IdVec};
 use crate::roads::Renumbering;
@@ -15,6 +18,8 @@ use crate::traffic::ids::{VehicleId, store_in_slot};
 const MAX_MISSED_TURNS: u8 = 6;
 /// A driver who has given up more destinations than this ends its trip where it is.
 const MAX_DIVERSIONS: u8 = 3;
+/// A route that is not fixed keeps this many edges at hand, and takes more from its far end when half are driven.
+const EDGES_AT_HAND: usize = 48;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Destination {
@@ -68,12 +73,14 @@ pub(crate) struct PlannedStop {
 /// The rest of one vehicle's journey.
 #[derive(Debug)]
 pub(crate) struct VehicleRoute {
-    /// The edges after that of the vehicle's foremost lane, in reverse order, so that the next one can be popped.
+    /// The edges after that of the vehicle's foremost lane, in reverse order, so that the next one can be popped. A
+    /// long route has only its next few dozen here, which is further than any rule looks.
     pub edges: Vec<EdgeId>,
+    distant: Option<DistantRoute>,
     pub destination: Destination,
     /// The routing graph's node for the foremost lane's edge, which also remembers turn restrictions under way.
     pub node: RoutingNodeId,
-    /// How much slower than on empty roads the route was when it was chosen.
+    /// How much slower than on empty roads `edges` were when they were chosen.
     pub planned_delay_s: f32,
     /// The stops still to be made, the next one last.
     pub stops: Vec<PlannedStop>,
@@ -96,6 +103,46 @@ pub(crate) struct VehicleRoute {
 }
 
 impl VehicleRoute {
+    /// All the edges that are left, in driving order.
+    pub(crate) fn all_edges(&self, network: &Network) -> impl Iterator<Item = EdgeId> {
+        let graph = &network.routing_graph;
+        let distant = self.distant.iter().flat_map(|distant| distant.nodes(graph)).map(|node| graph.edge_of(node));
+        self.edges.iter().rev().copied().chain(distant)
+    }
+
+    pub(crate) fn edge_count(&self) -> usize {
+        self.edges.len() + self.distant.as_ref().map_or(0, DistantRoute::len)
+    }
+
+    /// The time that all the edges that are left take.
+    pub(crate) fn cost_s(&self, network: &Network, times: &TravelTimes) -> f32 {
+        self.all_edges(network).map(|edge| times.cost_s(edge)).sum()
+    }
+
+    /// Takes a whole route, in reverse order.
+    fn set_edges(&mut self, network: &Network, edges: &[EdgeId], times: &TravelTimes) {
+        let (graph, (far, near)) = (&network.routing_graph, edges.split_at(edges.len().saturating_sub(EDGES_AT_HAND)));
+        let pack = || {
+            let from = near.iter().rev().try_fold(self.node, |node, &edge| graph.node_after_turn(node, edge))?;
+            DistantRoute::new(graph, from, far.iter().rev().copied())
+        };
+        self.distant = (!far.is_empty() && !self.is_fixed).then(pack).flatten();
+        self.edges.clear();
+        self.edges.extend_from_slice(if self.distant.is_some() { near } else { edges });
+        self.planned_delay_s = times.route_delay_s(&self.edges);
+    }
+
+    /// Moves up to `count` edges from the far end to `edges`, and returns them.
+    fn unpack(&mut self, network: &Network, count: usize) -> &[EdgeId] {
+        let Some(distant) = &mut self.distant else { return &[] };
+        let before = self.edges.len();
+        self.edges.reverse();
+        self.edges.extend(std::iter::from_fn(|| distant.pop(&network.routing_graph)).take(count));
+        self.edges.reverse();
+        self.distant.take_if(|distant| distant.len() == 0);
+        &self.edges[..self.edges.len() - before]
+    }
+
     /// Whether the next search should choose another destination.
     pub(crate) fn has_given_up(&self) -> bool {
         self.missed_turns > MAX_MISSED_TURNS
@@ -117,6 +164,8 @@ pub(crate) struct LanePlan {
     pub usable_lanes: u16,
     /// A bit for each of the lanes that also suit the turns after the next one best.
     pub best_lanes: u16,
+    /// On a fixed route, a bit for each other lane of the next edge that suits it as well as the next connector's.
+    pub other_exit_lanes: u16,
     /// Whether the route ends on this edge, without stopping.
     pub ends_in_lane: bool,
     /// Whether the route ends at this edge's kerb.
@@ -201,29 +250,31 @@ impl Routes {
     }
 
     pub(crate) fn size_bytes(&self) -> usize {
-        let edges: usize = self.routes.iter().map(|route| route.edges.capacity()).sum();
-        size_of_val(&*self.routes) + size_of_val(&*self.lane_plans) + edges * size_of::<EdgeId>()
+        let edge_bytes = |route: &VehicleRoute| {
+            route.edges.capacity() * size_of::<EdgeId>() + route.distant.as_ref().map_or(0, DistantRoute::size_bytes)
+        };
+        size_of_val(&*self.routes) + size_of_val(&*self.lane_plans) + self.routes.iter().map(edge_bytes).sum::<usize>()
     }
 
     /// Gives a new vehicle on the edge `start` its route. `edges` is in reverse order, and leaves out `start`.
     pub(crate) fn add(
         &mut self,
+        network: &Network,
         id: VehicleId,
         (start, edges, destination): (EdgeId, &[EdgeId], Destination),
         times: &TravelTimes,
     ) {
-        // A slot keeps a buffer with room for a route across a town, so only longer routes allocate.
-        const USUAL_EDGES: usize = 48;
-        let mut buffer = self.routes.get_mut(id.index()).map_or_else(Vec::new, |it| std::mem::take(&mut it.edges));
-        buffer.clear();
-        buffer.shrink_to(USUAL_EDGES.max(edges.len()));
-        buffer.reserve_exact(USUAL_EDGES.max(edges.len()));
-        buffer.extend_from_slice(edges);
-        let route = VehicleRoute {
+        // A slot keeps its buffer, so only long routes allocate.
+        let buffer = match self.routes.get_mut(id.index()) {
+            Some(previous) => std::mem::take(&mut previous.edges),
+            None => Vec::with_capacity(EDGES_AT_HAND),
+        };
+        let mut route = VehicleRoute {
             edges: buffer,
+            distant: None,
             destination,
             node: start.into(),
-            planned_delay_s: times.route_delay_s(edges),
+            planned_delay_s: 0.0,
             stops: Vec::new(),
             is_fixed: false,
             is_cut_short: false,
@@ -234,13 +285,15 @@ impl Routes {
             last_missed_from: None,
             left_last_lane: None,
         };
+        route.set_edges(network, edges, times);
         store_in_slot(&mut self.routes, id, route);
         store_in_slot(&mut self.lane_plans, id, LanePlan::default());
         store_in_slot(&mut self.is_outdated, id, false);
     }
 
     /// Binds a vehicle to its route, with some stops, the first of them last.
-    pub(crate) fn fix(&mut self, id: VehicleId, stops: Vec<PlannedStop>) {
+    pub(crate) fn fix(&mut self, network: &Network, id: VehicleId, stops: Vec<PlannedStop>) {
+        self.routes[id].unpack(network, usize::MAX);
         (self.routes[id].is_fixed, self.routes[id].stops) = (true, stops);
     }
 
@@ -264,33 +317,44 @@ impl Routes {
     }
 
     /// Takes the next edge off the route of a vehicle that has been admitted to it.
-    pub(crate) fn advance(&mut self, network: &Network, id: VehicleId, edge: EdgeId) {
+    pub(crate) fn advance(&mut self, network: &Network, id: VehicleId, edge: EdgeId, times: &TravelTimes) {
         let route = &mut self.routes[id];
         route.edges.pop();
+        if route.edges.len() <= EDGES_AT_HAND / 2 && route.distant.is_some() {
+            route.planned_delay_s += times.route_delay_s(route.unpack(network, EDGES_AT_HAND / 2));
+        }
         let node = network.routing_graph.node_after_turn(route.node, edge);
         debug_assert!(node.is_some(), "a forbidden turn");
         route.node = node.unwrap_or(edge.into());
     }
 
     /// Replaces all but the next `kept` edges of a route with `edges`, which is in reverse order.
-    pub(crate) fn replace(&mut self, id: VehicleId, edges: &[EdgeId], kept: usize, times: &TravelTimes) {
+    pub(crate) fn replace(
+        &mut self,
+        network: &Network,
+        id: VehicleId,
+        edges: &[EdgeId],
+        kept: usize,
+        times: &TravelTimes,
+    ) {
         let route = &mut self.routes[id];
-        route.edges.reserve_exact((edges.len() + kept).saturating_sub(route.edges.len()));
-        route.edges.splice(..route.edges.len() - kept, edges.iter().copied());
-        route.planned_delay_s = times.route_delay_s(&route.edges);
+        let mut whole = SmallVec::<[EdgeId; 4 * EDGES_AT_HAND]>::from_slice(edges);
+        whole.extend_from_slice(&route.edges[route.edges.len() - kept..]);
+        route.set_edges(network, &whole, times);
         self.is_outdated[id] = false;
     }
 
     /// Makes the edge of the vehicle's foremost lane the last of its route.
     pub(crate) fn clear(&mut self, id: VehicleId) {
         self.routes[id].edges.clear();
+        self.routes[id].distant = None;
     }
 
     /// Forgets how a vehicle reached `edge`, which it is now on, and where it was going from there.
     pub(crate) fn restart_on(&mut self, id: VehicleId, edge: EdgeId) {
         let route = &mut self.routes[id];
         (route.node, route.left_last_lane) = (edge.into(), None);
-        route.edges.clear();
+        self.clear(id);
     }
 
     #[inline]
@@ -363,18 +427,19 @@ impl Routes {
         self.requests.clear();
     }
 
-    /// Translates a route into the ids of `network`, on whose edge `start` the vehicle now is. The route is cut before
+    /// Translates a route from the ids of `before` into those of `network`, on whose edge `start` the vehicle now is. The route is cut before
     /// the first turn that no longer exists. Returns whether it is whole, in which case its destination is translated
     /// too.
     pub(crate) fn renumber(
         &mut self,
-        network: &Network,
+        [before, network]: [&Network; 2],
         id: VehicleId,
         (start, class): (EdgeId, VehicleClass),
         ids: &Renumbering,
         keeps_edges: bool,
     ) -> bool {
         let (route, plan) = (&mut self.routes[id], &mut self.lane_plans[id]);
+        route.unpack(before, usize::MAX);
         plan.next_connector = plan.next_connector.and_then(|connector| ids.connectors[connector]);
         route.stops.retain_mut(|stop| ids.lanes[stop.lane].map(|lane| stop.lane = lane).is_some());
         plan.stops_here &= route.stops.last().is_some_and(|stop| network.lanes[stop.lane].edge == start);

@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
+use glam::DVec2;
 use serde::Serialize;
 
+use crate::roads::network::{EdgeId, LaneId};
 use crate::traffic::clock::Tick;
-use crate::traffic::ids::{FlowId, ScheduleId, TripId};
+use crate::traffic::ids::{FlowId, ScheduleId, TripId, VehicleId};
 use crate::traffic::vehicle_type::VehicleTypeId;
 
 /// A trip as it was asked for, which may be long before its vehicle enters the road.
@@ -64,11 +66,33 @@ pub(crate) struct DemandCounts {
     pub retired: u64,
 }
 
+/// The little that is needed to count a vehicle, which is much cheaper than its view.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct VehicleLocation {
+    pub trip: AskedTrip,
+    pub slot: VehicleId,
+    /// The position of the middle of the rear axle.
+    pub axle: DVec2,
+    pub speed_m_s: f32,
+    /// The lane that the vehicle is on or is turning into.
+    pub lane: LaneId,
+    /// The distance from that lane's start to the rear axle.
+    pub position_m: f32,
+    /// The edge that the rear axle is on, or `None` within a junction.
+    pub edge: Option<EdgeId>,
+    /// The speed that the driver would choose here on an empty, straight road.
+    pub desired_speed_m_s: f32,
+    /// Whether the vehicle stands at one of its scheduled stops.
+    pub is_at_stop: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct EndedTrip {
     pub trip: AskedTrip,
     pub outcome: TripOutcome,
     pub ended: Tick,
+    /// The vehicle as it left the road, if it ever entered.
+    pub last: Option<VehicleLocation>,
 }
 
 pub(crate) struct TripLedger {
@@ -117,15 +141,15 @@ impl TripLedger {
         self.started += 1;
     }
 
-    pub(crate) fn end(&mut self, trip: AskedTrip, outcome: TripOutcome, now: Tick) {
+    pub(crate) fn end(&mut self, last: VehicleLocation, outcome: TripOutcome, now: Tick) {
         self.counts.driving -= 1;
-        self.close(trip, outcome, now);
+        self.close(EndedTrip { trip: last.trip, outcome, ended: now, last: Some(last) });
     }
 
     /// Retires a trip that is still in the backlog.
     pub(crate) fn withdraw(&mut self, trip: AskedTrip, now: Tick) {
         self.counts.waiting -= 1;
-        self.close(trip, TripOutcome::Retired, now);
+        self.close(EndedTrip { trip, outcome: TripOutcome::Retired, ended: now, last: None });
     }
 
     /// Drops the records of the trips that ended before a tick.
@@ -135,13 +159,13 @@ impl TripLedger {
         }
     }
 
-    fn close(&mut self, trip: AskedTrip, outcome: TripOutcome, ended: Tick) {
-        *match outcome {
+    fn close(&mut self, ended: EndedTrip) {
+        *match ended.outcome {
             TripOutcome::Arrived => &mut self.counts.arrived,
             TripOutcome::Diverted => &mut self.counts.diverted,
             TripOutcome::Removed => &mut self.counts.removed,
             TripOutcome::Retired => &mut self.counts.retired,
         } += 1;
-        self.recently_ended.push_back(EndedTrip { trip, outcome, ended });
+        self.recently_ended.push_back(ended);
     }
 }

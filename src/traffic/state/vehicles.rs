@@ -207,7 +207,7 @@ impl Vehicles {
     }
 
     /// Every slot, in use or not. The iterator does not borrow the table, so vehicles can be changed along the way.
-    pub(crate) fn slots(&self) -> impl Iterator<Item = VehicleId> + use<> {
+    pub(crate) fn slots(&self) -> impl ExactSizeIterator<Item = VehicleId> + use<> {
         self.vehicles.ids()
     }
 

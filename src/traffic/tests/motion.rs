@@ -5,8 +5,8 @@ use glam::DVec2;
 
 use super::judge::Judge;
 use super::{grid_roads, scene, written};
-use crate::traffic::{Threads, TrafficCommand, VehicleView};
 use crate::traffic::decide::following::scan_constraints;
+use crate::traffic::{Threads, TrafficCommand, VehicleView, VisibleVehicles};
 
 #[test]
 fn a_steady_tick_allocates_nothing() {
@@ -60,15 +60,19 @@ fn between_decisions_nobody_accelerates_harder_than_a_fresh_plan_would_allow() {
 #[test]
 fn distant_vehicles_are_seen_where_they_are() {
     let mut traffic = scene("assets/scenes/town.toml", &[]);
-    (0..200).for_each(|_| traffic.step());
-    let reach = 80.0;
-    let within =
-        traffic.vehicles().filter(|it| it.rear_axle.truncate().length() < reach * f64::from(it.kind.body().length_m));
-    let (expected, seen): (Vec<_>, Vec<_>) =
-        (within.collect(), traffic.vehicles_near(DVec2::ZERO, [20.0, reach]).collect());
-    assert!(expected.len() == seen.len() && (30..290).contains(&seen.len()), "{} {}", expected.len(), seen.len());
-    for (exact, seen) in expected.iter().zip(seen) {
-        assert!(exact.id == seen.id && exact.previous.centre.distance(seen.previous.centre) < 0.3);
+    let (reach, mut visible) = (80.0, VisibleVehicles::new([20.0, 80.0]));
+    for tick in 0..200 {
+        while tick % 2 == 1 && (traffic.prepare_step() || visible.gather_ahead(&traffic, DVec2::ZERO)) {}
+        traffic.step();
+        visible.gather(&traffic, DVec2::ZERO);
+        assert!((30..290).contains(&visible.views().len()), "{}", visible.views().len());
+        for exact in traffic.vehicles() {
+            let beyond_m = exact.rear_axle.truncate().length() - reach * f64::from(exact.kind.body().length_m);
+            match Vec::from_iter(visible.views().iter().filter(|seen| seen.id == exact.id))[..] {
+                [seen] => assert!(beyond_m < 2.0 && exact.previous.centre.distance(seen.previous.centre) < 0.3),
+                ref seen => assert!(seen.is_empty() && beyond_m > -2.0),
+            }
+        }
     }
 }
 
@@ -96,7 +100,8 @@ fn five_thousand_vehicles_on_a_grid_are_sound() {
 
 #[test]
 fn a_tick_gives_the_same_state_on_any_threads_and_in_any_parts() {
-    let events = "[[traffic.event]]\ntime = 2\nbreak_down = [320, 198]\n[[traffic.event]]\ntime = 9\nclose = [100, 400]\n";
+    let events =
+        "[[traffic.event]]\ntime = 2\nbreak_down = [320, 198]\n[[traffic.event]]\ntime = 9\nclose = [100, 400]\n";
     let [mut whole, mut shared, mut spread] =
         [(); 3].map(|()| written(&format!("{events}{}", grid_roads(24, 2)), &["traffic.vehicles=7000"]));
     assert!(whole.state.motion.slice_count() >= 4);

@@ -70,6 +70,14 @@ impl StaticWorld {
         }
     }
 
+    /// Frees what only a window's edits and debug views would read.
+    pub(crate) fn without_record(mut self) -> Self {
+        if let RoadSource::Bounded(_, record) = &mut self.source {
+            *record = Arc::default();
+        }
+        self
+    }
+
     /// The regions that were built. A bounded scene has none.
     pub(crate) fn regions(&self) -> &[BuiltRegion] {
         match &self.source {

@@ -1,10 +1,9 @@
 //! Totals the traffic on each direction of each road and on each turn, and writes them for one interval at a time.
 
-use std::collections::BTreeMap;
-
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 
-use super::trip_log::{EdgeStep, with_ends};
+use super::trip_log::{TripStep, with_ends};
 use crate::formats::{FormatError, TableWriter, link_polyline, osm_highway_value, rounded_cell};
 use crate::geom::{Id, IdVec};
 use crate::roads::Network;
@@ -41,16 +40,17 @@ struct RoadUsage {
     distance_m: f64,
     time_s: f64,
     lost_s: f64,
-    /// The number of standing vehicles that were counted at the time `counted_at_s`, and the most at any time.
+    /// The number of standing vehicles, and the most at any tick.
     queue: u32,
-    counted_at_s: f64,
     max_queue: u32,
 }
 
 /// The totals are indexed by edge, so the network must not change.
 pub(crate) struct RoadCounts {
     usage: IdVec<EdgeId, RoadUsage>,
-    turn_counts: BTreeMap<[EdgeId; 2], u64>,
+    /// The edges whose queues have grown during this tick.
+    grown: Vec<EdgeId>,
+    turn_counts: FxHashMap<[EdgeId; 2], u64>,
     roads: Option<TableWriter>,
     turns: Option<TableWriter>,
 }
@@ -61,28 +61,39 @@ impl RoadCounts {
         let usage = || network.edges.map(|_| RoadUsage::default());
         (roads.is_some() || turns.is_some()).then(|| Self {
             usage: usage(),
-            turn_counts: BTreeMap::new(),
+            grown: Vec::new(),
+            turn_counts: FxHashMap::default(),
             roads,
             turns,
         })
     }
 
-    pub(super) fn add(&mut self, step: EdgeStep, now_s: f64) {
-        let used = &mut self.usage[step.edge];
-        used.vehicles += u64::from(step.entered_from.is_some());
-        (used.distance_m, used.time_s) = (used.distance_m + step.distance_m, used.time_s + step.time_s);
-        used.lost_s += step.lost_s;
-        if step.is_queuing {
-            used.queue = 1 + if std::mem::replace(&mut used.counted_at_s, now_s) == now_s { used.queue } else { 0 };
-            used.max_queue = used.max_queue.max(used.queue);
+    pub(super) fn add(&mut self, step: TripStep) {
+        if let Some((edge, was_queuing)) = step.before {
+            let used = &mut self.usage[edge];
+            (used.distance_m, used.time_s) = (used.distance_m + step.distance_m, used.time_s + step.time_s);
+            (used.lost_s, used.queue) = (used.lost_s + step.lost_s, used.queue - u32::from(was_queuing));
         }
-        if let Some(Some(from)) = step.entered_from {
-            *self.turn_counts.entry([from, step.edge]).or_default() += 1;
+        let Some((edge, is_queuing)) = step.after else { return };
+        self.usage[edge].vehicles += u64::from(step.entered_from.is_some());
+        self.usage[edge].queue += u32::from(is_queuing);
+        self.grown.extend(is_queuing.then_some(edge));
+        if let Some(Some(from)) = step.entered_from.filter(|_| self.turns.is_some()) {
+            *self.turn_counts.entry([from, edge]).or_default() += 1;
+        }
+    }
+
+    /// Call it once all of a tick's steps have been added, since one vehicle may start as another stops.
+    pub(super) fn end_tick(&mut self) {
+        for edge in self.grown.drain(..) {
+            self.usage[edge].max_queue = self.usage[edge].max_queue.max(self.usage[edge].queue);
         }
     }
 
     pub(super) fn clear(&mut self) {
-        self.usage.iter_mut().for_each(|used| *used = RoadUsage::default());
+        for used in self.usage.iter_mut() {
+            *used = RoadUsage { queue: used.queue, max_queue: used.queue, ..RoadUsage::default() };
+        }
         self.turn_counts.clear();
     }
 
@@ -90,7 +101,9 @@ impl RoadCounts {
     pub(super) fn write(&mut self, network: &Network, span_s: [f64; 2]) -> Result<(), FormatError> {
         self.write_roads(network, span_s)?;
         let Some(table) = &mut self.turns else { return Ok(()) };
-        for (&[from, to], &vehicles) in &self.turn_counts {
+        let mut turns = Vec::from_iter(&self.turn_counts);
+        turns.sort_unstable();
+        for (&[from, to], &vehicles) in turns {
             let line = [edge_line(network, from).pop(), edge_line(network, to).first().copied()]
                 .map(Option::unwrap_or_default);
             let mut values = span_s.map(|time_s| rounded_cell(time_s, 2)).to_vec();

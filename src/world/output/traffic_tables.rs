@@ -37,7 +37,8 @@ impl TrafficTables {
         let now_s = traffic.time_s();
         if self.trips.writes_anything() || self.roads.is_some() {
             let roads = &mut self.roads;
-            self.trips.record_tick(traffic, |step| roads.as_mut().map_or((), |roads| roads.add(step, now_s)))?;
+            self.trips.record_tick(traffic, |step| roads.as_mut().map_or((), |roads| roads.add(step)))?;
+            roads.iter_mut().for_each(RoadCounts::end_tick);
         }
         self.detectors.iter_mut().for_each(|counts| counts.detectors.record_tick(traffic));
         let Intervals { begin_s, length_s, is_warming_up } = self.intervals;
@@ -61,6 +62,9 @@ impl TrafficTables {
 
     /// Writes the counts from the start of the interval until now, unless that is no time at all.
     fn write_interval(&mut self, traffic: &Traffic) -> Result<(), FormatError> {
+        if self.trips.writes_anything() || self.roads.is_some() {
+            self.trips.catch_up(traffic, |step| self.roads.as_mut().map_or((), |roads| roads.add(step)));
+        }
         let span_s = [traffic.begin_s() + self.intervals.begin_s, traffic.clock_s()];
         if span_s[1] - span_s[0] > traffic.step_s() / 2.0 {
             self.roads.iter_mut().try_for_each(|roads| roads.write(traffic.network(), span_s))?;

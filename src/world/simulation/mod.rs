@@ -21,7 +21,9 @@ use crate::roads::edits::EditTarget;
 use crate::roads::network::JunctionId;
 use crate::roads::{DetectionGrid, Edits, Road};
 use crate::timing::scope;
-use crate::traffic::{CommandOutcome, PreparedNetwork, Threads, Traffic, TrafficCommand, TrafficError, TripId, VehicleKind};
+use crate::traffic::{
+    CommandOutcome, PreparedNetwork, Threads, Traffic, TrafficCommand, TrafficError, TripId, VehicleKind,
+};
 use crate::worldgen::{Country, Region};
 
 /// A scene as it runs: its traffic, and the roads that follow the user's edits and the traffic's focus.

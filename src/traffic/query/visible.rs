@@ -1,0 +1,123 @@
+//! Gathers the views of the vehicles that a camera can see.
+//!
+//! Nearly all of a large fleet's are distant, and are a pixel or less in size. Those can be gathered while a tick is
+//! being prepared, where they will be after it, which leaves only the near ones for the frame that has the tick.
+
+use glam::DVec2;
+
+use super::view::{Blinker, BodyPose, VehicleView, vehicle_view};
+use crate::geom::Id;
+use crate::traffic::Traffic;
+use crate::traffic::clock::Tick;
+use crate::traffic::ids::VehicleId;
+use crate::traffic::motion::path::path_point;
+use crate::traffic::tick::TickPhase;
+
+/// The number of slots that one call gathers ahead.
+const SLOTS_AT_A_TIME: usize = 2048;
+
+pub(crate) struct VisibleVehicles {
+    /// Two distances in vehicle lengths: that within which wheels and lamps are worked out, and that beyond which a
+    /// vehicle is left out.
+    sight_lengths: [f64; 2],
+    views: Vec<VehicleView>,
+    /// The tick that is being gathered, the slots that have been looked at, and the distant and near vehicles in them.
+    tick: Tick,
+    slots_seen: usize,
+    distant: Vec<VehicleView>,
+    near: Vec<VehicleId>,
+}
+
+impl VisibleVehicles {
+    pub(crate) fn new(sight_lengths: [f64; 2]) -> Self {
+        Self { sight_lengths, views: Vec::new(), tick: 0, slots_seen: 0, distant: Vec::new(), near: Vec::new() }
+    }
+
+    /// The views as of the latest [`Self::gather`], fading vehicles included.
+    pub(crate) fn views(&self) -> &[VehicleView] {
+        &self.views
+    }
+
+    /// Does a small part of the next [`Self::gather`], if the next tick is prepared. Returns whether there was any to do.
+    pub(crate) fn gather_ahead(&mut self, traffic: &Traffic, eye: DVec2) -> bool {
+        self.start_unless_at(traffic.state.clock.now());
+        let has_work = traffic.phase == TickPhase::Drive && self.slots_seen < traffic.state.vehicles.slots().len();
+        if has_work {
+            self.look_at(traffic, eye, SLOTS_AT_A_TIME, traffic.state.clock.step_s());
+        }
+        has_work
+    }
+
+    pub(crate) fn gather(&mut self, traffic: &Traffic, eye: DVec2) {
+        let (network, state) = (&traffic.network, &traffic.state);
+        self.start_unless_at(state.clock.now());
+        if traffic.phase != TickPhase::Begin {
+            self.start();
+        }
+        self.look_at(traffic, eye, usize::MAX, 0.0);
+        let near = self.near.iter().filter(|&&id| state.vehicles.is_on_road(id));
+        self.distant.extend(near.map(|&id| vehicle_view(network, state, id)).chain(traffic.fading.views(state.clock)));
+        std::mem::swap(&mut self.views, &mut self.distant);
+        self.start();
+    }
+
+    fn start_unless_at(&mut self, tick: Tick) {
+        if std::mem::replace(&mut self.tick, tick) != tick {
+            self.start();
+        }
+    }
+
+    fn start(&mut self) {
+        self.slots_seen = 0;
+        self.distant.clear();
+        self.near.clear();
+    }
+
+    /// Sorts the vehicles in the next slots by distance. The distant ones are placed `ahead_s` further on.
+    fn look_at(&mut self, traffic: &Traffic, eye: DVec2, count: usize, ahead_s: f32) {
+        let (state, [detailed, reach]) = (&traffic.state, self.sight_lengths);
+        let furthest_m2 = (reach * f64::from(state.vehicles.types().longest_body_m())).powi(2);
+        let slots = self.slots_seen..state.vehicles.slots().len().min(self.slots_seen.saturating_add(count));
+        self.slots_seen = slots.end;
+        for id in slots.map(VehicleId::from_index) {
+            let distance_m2 = state.motion.axle(id).distance_squared(eye);
+            if distance_m2 >= furthest_m2 || !state.vehicles.is_on_road(id) {
+                continue;
+            }
+            let lengths = distance_m2.sqrt() / f64::from(state.vehicles.type_of(id).body.length_m);
+            if lengths < detailed {
+                self.near.push(id);
+            } else if lengths < reach {
+                self.distant.push(distant_view(traffic, id, ahead_s));
+            }
+        }
+    }
+}
+
+/// A view with a level pose and no lamps, for a vehicle that is too far away for more to show.
+#[inline]
+fn distant_view(Traffic { network, state, .. }: &Traffic, id: VehicleId, ahead_s: f32) -> VehicleView {
+    let (now, vehicle_type) = (state.motion.kinematics(id), state.vehicles.type_of(id));
+    let z = path_point(network, &state.occupancy, state.occupancy.chain(id).current, 0.0).z;
+    let rear_axle = (now.axle + (now.heading * now.speed_m_s * ahead_s).as_dvec2()).extend(z.into());
+    let to_centre_m = vehicle_type.body.axle_to_centre_m();
+    let pose = |ahead_m: f32| BodyPose {
+        centre: rear_axle + (now.heading * ahead_m).as_dvec2().extend(0.0),
+        heading: now.heading,
+        grade: 0.0,
+    };
+    VehicleView {
+        id: state.vehicles.trip(id).id(),
+        kind: vehicle_type.kind,
+        pose: pose(to_centre_m),
+        previous: pose(to_centre_m - now.rolled_m),
+        speed_m_s: now.speed_m_s,
+        wheel_angle_rad: 0.0,
+        blinker: Blinker::None,
+        braking: false,
+        opacity: 1.0,
+        rear_axle,
+        pursuit_point: rear_axle,
+        slot: Some(id),
+    }
+}
