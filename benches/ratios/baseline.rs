@@ -1,22 +1,33 @@
-//! Measures the traffic's tick against that of another build of the program, which `SWITCHBACK_BASELINE` names.
+//! Measures the traffic's tick against that of another build of the program: the one that `SWITCHBACK_BASELINE`
+//! names, or else the first release, which is built from the repository's history.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use crate::grid_scene;
 use crate::peers::{self, JsonReport, THIS_BUILD};
+use crate::process::ProcessRun;
+use crate::{grid_scene, median};
 
 /// The number of runs of each build on each scene. It is odd, so that one run is the median.
 const RUNS: usize = 9;
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+/// Builds the first release without its window, beside this build's own files. Later runs reuse it.
+fn build_first_release() -> anyhow::Result<PathBuf> {
+    const COMMIT: &str = "02d28fb";
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(COMMIT);
+    let program = folder.join("target/release/switchback").with_extension(std::env::consts::EXE_EXTENSION);
+    if !folder.exists() {
+        ProcessRun::of(Command::new("git").args(["clone", "--no-checkout", env!("CARGO_MANIFEST_DIR")]).arg(&folder))?;
+    }
+    ProcessRun::of(Command::new("git").args(["checkout", COMMIT]).current_dir(&folder))?;
+    let options = ["build", "--release", "--no-default-features", "--target-dir", "target"];
+    ProcessRun::of(Command::new(env!("CARGO")).args(options).current_dir(&folder))?;
+    Ok(program)
 }
 
 fn compare(name: &str, scene: &Path, vehicles: u32, baseline: &OsStr) {
-    let options = ["--vehicles", &vehicles.to_string(), "--duration", "120"];
+    let options = ["--vehicles", &vehicles.to_string(), "--duration", "120", "--workers", "1"];
     // The two builds alternate, so that a busy spell on the machine slows both runs of a pair.
     let run_pair =
         |_| [THIS_BUILD.as_ref(), baseline].map(|program| JsonReport::from_run(program, "simulate", scene, &options));
@@ -30,6 +41,7 @@ fn compare(name: &str, scene: &Path, vehicles: u32, baseline: &OsStr) {
     print_cost("median tick", "ms", |run| run.number("tick_ms/p50"));
     print_cost("99th percentile tick", "ms", |run| run.number("tick_ms/p99"));
     print_cost("vehicle update, filling the roads included", "µs", |run| 1e6 / run.number("updates_per_second"));
+    print_cost("whole process", "s", |run| run.run.wall_s);
     let [own_hash, other_hash] = pairs[0].each_ref().map(|run| run.field("state_hash"));
     println!(
         "{name:8} the two builds end in {} state",
@@ -38,9 +50,11 @@ fn compare(name: &str, scene: &Path, vehicles: u32, baseline: &OsStr) {
 }
 
 pub fn run() {
-    let Some(baseline) = std::env::var_os("SWITCHBACK_BASELINE") else {
-        return println!("skipped: SWITCHBACK_BASELINE names no other build of the program");
-    };
+    let baseline =
+        match std::env::var_os("SWITCHBACK_BASELINE").map_or_else(|| build_first_release().map(Into::into), Ok) {
+            Ok(program) => program,
+            Err(cause) => return println!("skipped: {cause:#}"),
+        };
     let folder = tempfile::tempdir().expect("a temporary folder");
     compare("grid 30", &grid_scene(folder.path(), 30), 10_000, &baseline);
     if let Some(map) = peers::map("newport.osm.pbf") {

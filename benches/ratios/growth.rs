@@ -1,36 +1,19 @@
 //! Measures how the program's time and memory grow when a town-sized input becomes ten times as large.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
-use crate::grid_scene;
-use crate::peers::THIS_BUILD;
+use crate::{grid_scene, peers};
 
 /// The crossings on a side of the two grids, which have 1,024 and 10,201 crossings in all.
 const GRID_SIZES: [u32; 2] = [32, 101];
 /// The side of a block, which is about 110 m on the equator.
 const BLOCK_DEG: f64 = 0.001;
 
-/// The peak resident memory of a running process, or `None` on a system without `/proc`.
-fn peak_mb(process: u32) -> Option<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
-    Some(kilobytes.parse::<f64>().ok()? / 1e3)
-}
-
 /// The seconds and the peak megabytes of the fastest of three runs of a command.
 fn time_and_memory(command: &str, file: &Path, options: &[&str]) -> [f64; 2] {
     let run = |_| {
-        let mut program = Command::new(THIS_BUILD);
-        program.arg(command).arg(file).args(options).stdout(Stdio::null());
-        let (start, mut child, mut memory_mb) = (Instant::now(), program.spawn().expect("the program"), f64::NAN);
-        while child.try_wait().expect("its status").is_none() {
-            memory_mb = peak_mb(child.id()).unwrap_or(memory_mb);
-            std::thread::sleep(Duration::from_millis(2));
-        }
-        assert!(child.wait().is_ok_and(|status| status.success()), "{program:?}");
-        [start.elapsed().as_secs_f64(), memory_mb]
+        let run = peers::switchback(command, file, options).run;
+        [run.wall_s, run.peak_mb]
     };
     (0..3).map(run).min_by(|a, b| a[0].total_cmp(&b[0])).expect("three runs")
 }

@@ -5,14 +5,18 @@
 mod baseline;
 mod chunks;
 mod edits;
+mod fleet;
 mod growth;
 mod junctions;
 mod kernel;
 mod maps;
 mod peers;
+mod process;
 mod routes;
 mod scale;
+mod scenarios;
 mod sumo;
+mod tables;
 mod traffic;
 
 use std::path::{Path, PathBuf};
@@ -35,15 +39,28 @@ const TOPICS: &[(&str, fn())] = &[
     ("edits", edits::run),
     ("traffic", traffic::run),
     ("baseline", baseline::run),
+    ("scenarios", scenarios::run),
+    ("fleet", fleet::run),
+    ("million", fleet::run_million),
+    ("tables", tables::run),
 ];
+/// The topics that the name `headline` stands for.
+const HEADLINE_TOPICS: [&str; 6] = ["scenarios", "baseline", "fleet", "million", "tables", "kernel"];
 
 fn main() {
     // Cargo passes flags of its own, such as `--bench`.
     let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    for (name, run) in TOPICS.iter().filter(|(name, _)| name.contains(&filter)) {
+    let is_wanted = |name: &str| name.contains(&filter) || filter == "headline" && HEADLINE_TOPICS.contains(&name);
+    for (name, run) in TOPICS.iter().filter(|(name, _)| is_wanted(name)) {
         println!("== {name}");
         run();
     }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 /// The time of the fastest run in half a second of runs, which is the run that other programs disturbed least.

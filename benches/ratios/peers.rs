@@ -6,27 +6,31 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use crate::process::ProcessRun;
+
 /// The path of the program that Cargo built with these benchmarks.
 pub const THIS_BUILD: &str = env!("CARGO_BIN_EXE_switchback");
 
-/// The object that a command prints with `--json`.
-pub struct JsonReport(Value);
+/// The object that a command prints with `--json`, and what the run cost.
+pub struct JsonReport {
+    report: Value,
+    pub run: ProcessRun,
+}
 
 impl JsonReport {
     pub fn from_run(program: &OsStr, command: &str, scene: impl AsRef<OsStr>, options: &[&str]) -> Self {
-        let output = Command::new(program).arg(command).arg(scene).args(options).arg("--json").output();
-        let output = output.unwrap_or_else(|error| panic!("{} cannot be run: {error}", program.display()));
-        let report = serde_json::from_slice(&output.stdout);
-        Self(report.unwrap_or_else(|_| panic!("no report: {}", String::from_utf8_lossy(&output.stderr).trim())))
+        let run = ProcessRun::of(Command::new(program).arg(command).arg(scene).args(options).arg("--json"));
+        let run = run.unwrap_or_else(|error| panic!("{error:#}"));
+        Self { report: serde_json::from_str(&run.output).expect("a report in JSON"), run }
     }
 
     /// The field at a path of keys that are separated by `/`.
     pub fn field(&self, path: &str) -> &Value {
-        self.0.pointer(&format!("/{path}")).unwrap_or_else(|| panic!("no `{path}` in {}", self.0))
+        self.report.pointer(&format!("/{path}")).unwrap_or_else(|| panic!("no `{path}` in {}", self.report))
     }
 
     pub fn number(&self, path: &str) -> f64 {
-        self.field(path).as_f64().unwrap_or_else(|| panic!("`{path}` is not a number in {}", self.0))
+        self.field(path).as_f64().unwrap_or_else(|| panic!("`{path}` is not a number in {}", self.report))
     }
 }
 

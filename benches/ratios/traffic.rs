@@ -11,7 +11,7 @@ const DURATION_S: f64 = 120.0;
 const RUNS_BEFORE_AND_AFTER: usize = 5;
 
 fn compare(name: &str, scene: &Path, source: NetworkSource, vehicles: u32) {
-    let options = ["--vehicles", &vehicles.to_string(), "--duration", &DURATION_S.to_string()];
+    let options = ["--vehicles", &vehicles.to_string(), "--duration", &DURATION_S.to_string(), "--workers", "1"];
     let simulate = |_| peers::switchback("simulate", scene, &options);
     // SUMO's runs take minutes, in which the load on the machine may change, so Switchback is timed on both sides.
     let mut runs: Vec<_> = (0..RUNS_BEFORE_AND_AFTER).map(simulate).collect();

@@ -112,6 +112,7 @@ pub(crate) struct FlightLog {
     pub is_software: bool,
     pub quality: Quality,
     pub distance_km: f64,
+    pub dropped_s: f64,
     pub history: FrameTimes,
     /// The main thread's CPU time in each frame. The list is empty if the system does not report that time.
     pub thread_ms: Vec<f64>,
@@ -179,7 +180,18 @@ pub(crate) fn profile(scene: Scene, launch: &Launch, flight: &Flight, mut on_fra
     session.finish_gpu_timing()?;
     session.profiler.newest_complete().into_iter().chain(session.profiler.incomplete()).for_each(record);
     let (adapter, is_software, quality) = (session.gpu.name(), session.gpu.is_software(), session.quality);
-    Ok(FlightLog { adapter, is_software, quality, distance_km, history, thread_ms, counts, memory, spans })
+    Ok(FlightLog {
+        adapter,
+        is_software,
+        quality,
+        distance_km,
+        dropped_s: session.dropped_s,
+        history,
+        thread_ms,
+        counts,
+        memory,
+        spans,
+    })
 }
 
 /// The camera one frame further along a straight flight that follows the ground.

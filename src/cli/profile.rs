@@ -66,6 +66,8 @@ struct Report {
     render_size: [u32; 2],
     frames: usize,
     distance_km: f64,
+    /// The simulated time that was skipped, because the ticks could not keep up.
+    dropped_s: f64,
     /// The time from one frame's start to the next.
     frame_ms: Option<Percentiles>,
     cpu_ms: Option<Percentiles>,
@@ -141,6 +143,7 @@ impl Report {
             render_size: log.counts.last().map(|counts| counts.targets.render_size).unwrap_or_default(),
             frames,
             distance_km: log.distance_km,
+            dropped_s: log.dropped_s,
             frame_ms: log.history.frame.percentiles(),
             cpu_ms: log.history.cpu.total.percentiles(),
             thread_ms: Percentiles::of(log.thread_ms),

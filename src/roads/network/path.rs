@@ -212,6 +212,14 @@ impl Paths {
         }
     }
 
+    /// The height of the point `to_end_m` short of a segment's end, or `None` for a cursor that is unset.
+    #[cfg(any(test, feature = "viewer"))]
+    #[inline]
+    pub(crate) fn z_before_end(&self, cursor: SegmentCursor, to_end_m: f32) -> Option<f32> {
+        let pair = self.samples.get(cursor.sample as usize..)?.get(..2).filter(|_| cursor.segments_per_m > 0.0)?;
+        Some(pair[1].z + (pair[0].z - pair[1].z) * (to_end_m * cursor.segments_per_m).clamp(0.0, 1.0))
+    }
+
     /// Improves a guess at the distance along the path of the point nearest to `position`, by one projection.
     #[inline(always)]
     pub(crate) fn refine_along_m(&self, path: &Path, guess_m: f32, position: DVec2) -> f32 {

@@ -22,6 +22,7 @@ struct RoutingArc {
 #[derive(Debug, Default)]
 pub(crate) struct RoutingGraph {
     edges: IdVec<RoutingNodeId, EdgeId>,
+    edge_count: usize,
     /// The index of each node's first arc, and then the total number of arcs.
     first_arcs: Vec<u32>,
     arcs: Vec<RoutingArc>,
@@ -42,7 +43,12 @@ impl RoutingGraph {
         // Each prefix of a ban maps to its extra node, and each complete ban maps to `None`.
         let mut starts_of_bans: FxHashMap<&[EdgeId], Option<RoutingNodeId>> =
             bans.iter().map(|ban| (&ban[..], None)).collect();
-        let mut passages = Self { edges: network.edges.ids().collect(), first_arcs: vec![0], arcs: Vec::new() };
+        let mut passages = Self {
+            edges: network.edges.ids().collect(),
+            edge_count: network.edges.len(),
+            first_arcs: vec![0],
+            arcs: Vec::new(),
+        };
         let plain: Vec<EdgeId> = network.edges.ids().collect();
         let mut histories: Vec<&[EdgeId]> = plain.chunks(1).collect();
         for start in bans.iter().flat_map(|ban| (2..ban.len()).map(|length| &ban[..length])) {
@@ -75,7 +81,13 @@ impl RoutingGraph {
 
     #[inline]
     pub(crate) fn edge_of(&self, node: RoutingNodeId) -> EdgeId {
-        self.edges[node]
+        if node.index() < self.edge_count { EdgeId::from_index(node.index()) } else { self.edges[node] }
+    }
+
+    /// Asks the processor for a node's arcs, which a search may soon follow.
+    #[inline]
+    pub(in crate::roads) fn prefetch_exits(&self, node: RoutingNodeId) {
+        prefetch_index::prefetch_index(&self.arcs, self.first_arcs[node.index()] as usize + 1);
     }
 
     /// The nodes that all of `classes` can turn into at the end of the node `from`, each with the time that the turn
@@ -95,6 +107,6 @@ impl RoutingGraph {
     #[inline]
     pub(crate) fn node_after_turn(&self, from: RoutingNodeId, edge: EdgeId) -> Option<RoutingNodeId> {
         // Every arc allows the empty set of classes, so the empty mask yields the turns of all classes.
-        self.exits(from, AccessMask::NONE).map(|exit| exit.0).find(|&next| self.edges[next] == edge)
+        self.exits(from, AccessMask::NONE).map(|exit| exit.0).find(|&next| self.edge_of(next) == edge)
     }
 }

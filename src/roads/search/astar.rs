@@ -21,7 +21,7 @@ use crate::roads::network::{EdgeId, Network, RoutingGraph, RoutingNodeId};
 #[derive(Debug)]
 pub(crate) struct AStar {
     labels: IdVec<RoutingNodeId, NodeLabel>,
-    open_set: BinaryHeap<Reverse<HeapEntry>>,
+    open_set: OpenSet,
     /// The number of the current search. Labels that carry another number are stale, so they need no clearing.
     search_number: u32,
     landmark_distances: IdVec<EdgeId, LandmarkDistances>,
@@ -51,7 +51,7 @@ impl AStar {
         let landmark_distances = landmarks::measure_landmark_distances(network);
         Self {
             labels,
-            open_set: BinaryHeap::new(),
+            open_set: OpenSet::default(),
             search_number: 0,
             landmark_distances,
             estimate_factor: 1.0,
@@ -88,7 +88,7 @@ impl AStar {
             self.relax(graph, start, time_s, None, &goal_distances);
         }
 
-        while let Some(Reverse(entry)) = self.open_set.pop() {
+        while let Some(entry) = self.open_set.pop() {
             let node = entry.node();
             let label = &mut self.labels[node];
             if label.expanded_in == self.search_number {
@@ -122,13 +122,43 @@ impl AStar {
         parent: Option<RoutingNodeId>,
         goal_distances: &LandmarkDistances,
     ) {
+        graph.prefetch_exits(node);
         let label = &mut self.labels[node];
         let best_s = if label.reached_in == self.search_number { label.time_s } else { f32::INFINITY };
         if time_s < best_s && label.expanded_in != self.search_number {
             (label.time_s, label.parent, label.reached_in) = (time_s, parent, self.search_number);
             let estimate_s = landmarks::lower_bound_s(&self.landmark_distances[graph.edge_of(node)], goal_distances);
-            self.open_set.push(Reverse(HeapEntry::new(node, time_s, self.estimate_factor * estimate_s)));
+            self.open_set.push(HeapEntry::new(node, time_s, self.estimate_factor * estimate_s));
         }
+    }
+}
+
+/// A min-heap, and beside it the best entry pushed since the last pop. With a good estimate that entry is usually the
+/// next one popped, and then never passes through the heap.
+#[derive(Debug, Default)]
+struct OpenSet {
+    heap: BinaryHeap<Reverse<HeapEntry>>,
+    newest_best: Option<HeapEntry>,
+}
+
+impl OpenSet {
+    fn clear(&mut self) {
+        self.heap.clear();
+        self.newest_best = None;
+    }
+
+    #[inline(always)]
+    fn push(&mut self, entry: HeapEntry) {
+        if let Some(best) = self.newest_best.replace(self.newest_best.map_or(entry, |best| best.min(entry))) {
+            self.heap.push(Reverse(best.max(entry)));
+        }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<HeapEntry> {
+        let Some(newest) = self.newest_best.take() else { return self.heap.pop().map(|Reverse(entry)| entry) };
+        let top = self.heap.peek_mut().filter(|top| top.0 < newest);
+        Some(top.map_or(newest, |mut top| std::mem::replace(&mut top.0, newest)))
     }
 }
 

@@ -48,16 +48,17 @@ pub(crate) fn measure_landmark_distances(network: &Network) -> IdVec<EdgeId, Lan
     }
     let reach = Reachability::new(network, VehicleClass::Car);
     let mut distances = network.edges.map(|_| LandmarkDistances::default());
+    let main = || network.edges.ids().filter(|&edge| reach.in_main_component(edge));
+    // The first landmark is the furthest north-east, and each other is the furthest by road from those before it.
+    let mut remoteness_s = network.edges.map(|edge| edge.start.truncate().element_sum() as f32);
     for index in 0..LANDMARK_COUNT {
-        // Each landmark is the edge of the main component that lies furthest toward one point of the compass.
-        let direction = glam::DVec2::from_angle(std::f64::consts::TAU * index as f64 / LANDMARK_COUNT as f64);
-        let out = |&edge: &EdgeId| network.edges[edge].start.truncate().dot(direction);
-        let main = network.edges.ids().filter(|&edge| reach.in_main_component(edge));
-        let Some(landmark) = main.max_by(|a, b| out(a).total_cmp(&out(b))) else { break };
+        let Some(landmark) = main().max_by(|&a, &b| remoteness_s[a].total_cmp(&remoteness_s[b])) else { break };
         let [from, to] = [(&forward, &backward), (&backward, &forward)]
             .map(|(along, against)| with_bounds_beyond(dijkstra_times_s(landmark, along), against));
         for edge in network.edges.ids() {
             (distances[edge].0[index], distances[edge].0[LANDMARK_COUNT + index]) = (from[edge], -to[edge]);
+            let round_trip_s = from[edge] + to[edge];
+            remoteness_s[edge] = if index == 0 { round_trip_s } else { remoteness_s[edge].min(round_trip_s) };
         }
     }
     distances

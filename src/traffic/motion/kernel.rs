@@ -18,19 +18,22 @@ use crate::traffic::model::{bicycle, lateral_shift};
 pub(super) const MOVING_AGAIN_M_S: f32 = 0.8;
 
 /// The result of [`accelerate`], which [`steer`] continues from.
+///
+/// Its alignment also aligns the kernel's stack frame, so that no spilled vector straddles two cache lines or pages.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(super) struct LongitudinalStep {
     speed_m_s: BlockColumn,
     /// How far along the path the rear axle and the pursuit point now are.
     pub along_m: [BlockColumn; 2],
-    /// For each of those two points, the vehicles whose point has passed the end of its segment.
-    pub past_segment: [SlotMask; 2],
-    /// The vehicles that have just come to a stand or got going.
-    stopped_or_started: u16,
     /// The position in the lane that each driver steers for from the next tick on.
     lane_offset_m: BlockColumn,
     /// A copy of the block's column. Without it the compiler would use a masked store, which is slow on some processors.
     curvature_per_m: BlockColumn,
+    /// For each of those two points, the vehicles whose point has passed the end of its segment.
+    pub past_segment: [SlotMask; 2],
+    /// The vehicles that have just come to a stand or got going.
+    stopped_or_started: u16,
 }
 
 #[inline(always)]

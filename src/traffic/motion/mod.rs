@@ -80,7 +80,7 @@ impl Motion {
         self.settings.look_ahead
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn kinematics(&self, id: VehicleId) -> Kinematics {
         let (block, slot) = block_and_slot(id);
         match &self.poses[id.index()] {
@@ -90,9 +90,20 @@ impl Motion {
     }
 
     /// The position of the middle of a vehicle's rear axle.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn axle(&self, id: VehicleId) -> DVec2 {
         self.kinematics(id).axle
+    }
+
+    /// The height of the road under a vehicle's rear axle, if the kernel's cursor tells it.
+    #[cfg(any(test, feature = "viewer"))]
+    #[inline]
+    pub(crate) fn axle_z(&self, paths: &crate::roads::network::Paths, id: VehicleId) -> Option<f32> {
+        let ((block, slot), PoseStorage::InBlock(cursor)) = (block_and_slot(id), &self.poses[id.index()]) else {
+            return None;
+        };
+        let to_end_m = self.blocks[block].segments[path::AXLE].end_m[slot] - self.blocks[block].along_m[slot];
+        paths.z_before_end(cursor.segments[path::AXLE], to_end_m).filter(|_| to_end_m < plan::FAR_M / 2.0)
     }
 
     /// A vehicle's speed along its lane, which is zero while it reverses or turns round.
@@ -136,6 +147,16 @@ impl Motion {
     pub(crate) fn prefetch_details(&self, id: VehicleId) {
         prefetch(&self.poses[id.index()]);
         prefetch(&self.blocks[block_and_slot(id).0].standing_ticks);
+    }
+
+    #[cfg(any(test, feature = "viewer"))]
+    #[inline]
+    pub(crate) fn prefetch_kinematics(&self, id: VehicleId) {
+        let block = &self.blocks[block_and_slot(id).0];
+        prefetch(&block.heading);
+        prefetch(&block.rolled_m);
+        prefetch(&block.along_m);
+        prefetch(&block.segments[path::AXLE].end_m);
     }
 
     /// Adds a vehicle, which is woken to make its first plan.

@@ -47,7 +47,7 @@ pub(super) struct PathCursor {
     pub anchor: DVec2,
     /// The vehicle's current occupant, from which the path is looked up when a lane or a connector ends.
     pub occupant: OccupantId,
-    segments: [SegmentCursor; 2],
+    pub segments: [SegmentCursor; 2],
 }
 
 /// A point that moves along a vehicle's path.

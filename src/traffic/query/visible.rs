@@ -8,6 +8,7 @@ use glam::DVec2;
 use super::view::{Blinker, BodyPose, VehicleView, vehicle_view};
 use crate::geom::Id;
 use crate::traffic::Traffic;
+use crate::traffic::cache_hint::prefetch;
 use crate::traffic::clock::Tick;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::motion::path::path_point;
@@ -15,6 +16,7 @@ use crate::traffic::tick::TickPhase;
 
 /// The number of slots that one call gathers ahead.
 const SLOTS_AT_A_TIME: usize = 2048;
+const PREFETCH_AHEAD: usize = 12;
 
 pub(crate) struct VisibleVehicles {
     /// Two distances in vehicle lengths: that within which wheels and lamps are worked out, and that beyond which a
@@ -26,11 +28,21 @@ pub(crate) struct VisibleVehicles {
     slots_seen: usize,
     distant: Vec<VehicleView>,
     near: Vec<VehicleId>,
+    /// The slots being looked at that may be in sight, each with its squared distance.
+    in_reach: Vec<(VehicleId, f64)>,
 }
 
 impl VisibleVehicles {
     pub(crate) fn new(sight_lengths: [f64; 2]) -> Self {
-        Self { sight_lengths, views: Vec::new(), tick: 0, slots_seen: 0, distant: Vec::new(), near: Vec::new() }
+        Self {
+            sight_lengths,
+            views: Vec::new(),
+            tick: 0,
+            slots_seen: 0,
+            distant: Vec::new(),
+            near: Vec::new(),
+            in_reach: Vec::new(),
+        }
     }
 
     /// The views as of the latest [`Self::gather`], fading vehicles included.
@@ -79,9 +91,16 @@ impl VisibleVehicles {
         let furthest_m2 = (reach * f64::from(state.vehicles.types().longest_body_m())).powi(2);
         let slots = self.slots_seen..state.vehicles.slots().len().min(self.slots_seen.saturating_add(count));
         self.slots_seen = slots.end;
-        for id in slots.map(VehicleId::from_index) {
-            let distance_m2 = state.motion.axle(id).distance_squared(eye);
-            if distance_m2 >= furthest_m2 || !state.vehicles.is_on_road(id) {
+        self.in_reach.clear();
+        let distances = slots.map(VehicleId::from_index).map(|id| (id, state.motion.axle(id).distance_squared(eye)));
+        self.in_reach.extend(distances.filter(|&(_, distance_m2)| distance_m2 < furthest_m2));
+        for (rank, &(id, distance_m2)) in self.in_reach.iter().enumerate() {
+            if let Some(&(later, _)) = self.in_reach.get(rank + PREFETCH_AHEAD) {
+                prefetch(&state.vehicles[later]);
+                prefetch(&state.vehicles.trip(later).as_asked);
+                state.motion.prefetch_kinematics(later);
+            }
+            if !state.vehicles.is_on_road(id) {
                 continue;
             }
             let lengths = distance_m2.sqrt() / f64::from(state.vehicles.type_of(id).body.length_m);
@@ -98,7 +117,8 @@ impl VisibleVehicles {
 #[inline]
 fn distant_view(Traffic { network, state, .. }: &Traffic, id: VehicleId, ahead_s: f32) -> VehicleView {
     let (now, vehicle_type) = (state.motion.kinematics(id), state.vehicles.type_of(id));
-    let z = path_point(network, &state.occupancy, state.occupancy.chain(id).current, 0.0).z;
+    let on_path = || path_point(network, &state.occupancy, state.occupancy.chain(id).current, 0.0).z;
+    let z = state.motion.axle_z(&network.paths, id).unwrap_or_else(on_path);
     let rear_axle = (now.axle + (now.heading * now.speed_m_s * ahead_s).as_dvec2()).extend(z.into());
     let to_centre_m = vehicle_type.body.axle_to_centre_m();
     let pose = |ahead_m: f32| BodyPose {

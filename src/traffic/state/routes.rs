@@ -338,7 +338,7 @@ impl Routes {
         times: &TravelTimes,
     ) {
         let route = &mut self.routes[id];
-        let mut whole = SmallVec::<[EdgeId; 4 * EDGES_AT_HAND]>::from_slice(edges);
+        let mut whole = SmallVec::<[EdgeId; 128]>::from_slice(edges);
         whole.extend_from_slice(&route.edges[route.edges.len() - kept..]);
         route.set_edges(network, &whole, times);
         self.is_outdated[id] = false;
