@@ -151,6 +151,11 @@ impl Simulate {
                 "interrupted after {:.1} of {length}; any files asked for are whole, and hold that much",
                 traffic.time_s()
             );
+            ensure!(
+                self.results.warm_up < traffic.time_s(),
+                "--warm-up must be shorter than the run, whose last trip ended after {:.0} s",
+                traffic.time_s()
+            );
             Ok(Report::new(traffic, fill_ms, record, started))
         };
         let ticks = length.expected_ticks(scene.traffic.step_s);

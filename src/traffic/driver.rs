@@ -15,8 +15,8 @@ const MAX_GIVEN_ACCELERATION_M_S2: f32 = 2.9;
 const TYPICAL_REACTION_S: f32 = 0.7;
 /// The mean duration of a lane change that Toledo and Zohar measured.
 const TYPICAL_LANE_CHANGE_S: f32 = 4.6;
-/// A driver keeps at most this far off centre. On a straight road, steering leaves the whole tracking margin to spare.
-const MAX_LANE_OFFSET_M: f32 = 0.11;
+/// A driver keeps at most this far off centre, which is what steering into a fast bend leaves of the tracking margin.
+const MAX_LANE_OFFSET_M: f32 = 0.08;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Driver {

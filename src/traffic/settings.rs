@@ -273,6 +273,10 @@ impl TrafficSettings {
             };
         }
         for (index, line) in self.lines.iter().enumerate() {
+            let mut given = self.timetable.iter().flat_map(|timetable| &timetable.schedules);
+            if !line.name.is_empty() && given.any(|schedule| schedule.is_flow && *schedule.name == line.name) {
+                return Err((format!("line.{index}.name"), format!("repeats {:?}, a flow of the scenario", line.name)));
+            }
             if line.stops.len() < 2 {
                 return Err((format!("line.{index}.stops"), "must have two stops or more".into()));
             }

@@ -2,10 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::classes::SumoClass;
 use super::net::SumoNet;
 use super::omissions::Omissions;
 use super::xml::Element;
 use crate::formats::FormatError;
+use crate::roads::given::GivenEdgeId;
 use crate::traffic::timetable::{GivenDetector, GivenPlace};
 
 const POSITION_RANGE_M: std::ops::RangeInclusive<f64> = -1e7..=1e7;
@@ -42,10 +44,16 @@ impl Infrastructure {
             "busStop" | "trainStop" => {
                 self.bus_stops.insert(element.required("id")?.into(), place_on_lane(element, "endPos", net)?);
             }
-            "inductionLoop" | "e1Detector" => self.detectors.push(GivenDetector {
-                name: element.required("id")?.into(),
-                place: place_on_lane(element, "pos", net)?,
-            }),
+            "inductionLoop" | "e1Detector" => {
+                let (name, place) = (element.required("id")?.into(), place_on_lane(element, "pos", net)?);
+                let is_simulated = |(edge, index): (GivenEdgeId, usize)| {
+                    net.edges[edge].lanes[index].permissions.allows(SumoClass::IGNORING)
+                };
+                match element.get("lane").map(|id| net.lane(element, id)).transpose()?.is_none_or(is_simulated) {
+                    true => self.detectors.push(GivenDetector { name, place }),
+                    false => omissions.add(Omissions::NOT_SIMULATED, "loop on a pavement, cycle lane or track", 1),
+                }
+            }
             "tlLogic" => match element.required("id")? {
                 id if net.programs.is_defined(id) => net.programs.read(element, omissions)?,
                 id => return Err(element.unknown("traffic light", id)),

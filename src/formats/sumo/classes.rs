@@ -32,7 +32,7 @@ pub(super) struct SumoClass(u8);
 impl SumoClass {
     pub(super) const PASSENGER: Self = Self(0);
     /// The class that may use every lane.
-    const IGNORING: Self = Self(4);
+    pub(super) const IGNORING: Self = Self(4);
 
     /// `None` for a class that is not simulated.
     pub(super) fn named(name: &str) -> Option<Self> {

@@ -196,10 +196,19 @@ impl SumoDemand {
         let arrival_m = element.get("arrivalPos").and_then(|text| text.parse::<f64>().ok()).filter(|it| it.is_finite());
         let depart_m = element.get("departPos").and_then(|text| text.parse::<f64>().ok());
         let is_behind = depart_m.zip(arrival_m).is_some_and(|(from_m, to_m)| (0.0..from_m).contains(&to_m));
+        let goes_back = |[one, next]: &[GivenStop; 2]| {
+            let along_m =
+                |edge: GivenEdgeId, stop: &GivenStop| scope.net.edges[edge].lanes[0].line().nearest(stop.place.point).0;
+            one.place
+                .edge
+                .is_some_and(|edge| next.place.edge == Some(edge) && along_m(edge, next) + 1.0 < along_m(edge, one))
+        };
+        let misses_stop = self.edges[routes[0].0.0].routed_for.is_some() && stops.array_windows().any(goes_back);
         let unread = UNREAD_KEYS.into_iter().filter(|key| element.get(key).is_some());
         let others = [
             (element.get("departPos") == Some("stop"), "departPos=\"stop\""),
             (is_behind && edges[0] == edges[edges.len() - 1], "arrivalPos behind departPos"),
+            (misses_stop, "endPos of a stop behind the one before"),
         ];
         for key in unread.chain(others.into_iter().filter_map(|(applies, key)| applies.then_some(key))) {
             scope.omissions.add("attributes without effect", key, 1);

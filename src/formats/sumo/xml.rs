@@ -14,6 +14,7 @@ use quick_xml::events::{BytesStart, Event};
 use crate::formats::map::open_decompressed;
 use crate::formats::{FormatError, text};
 use crate::geom::MAX_COORDINATE_M;
+use crate::traffic::LATEST_S;
 
 /// The greatest size of one file after decompression, which is held in memory while it is read.
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -21,8 +22,6 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 const MAX_DEPTH: usize = 16;
 /// The root element comes within this many bytes, after a generator's comment that repeats its whole configuration.
 const HEADER_BYTES: u64 = 1 << 16;
-/// The latest time in a scenario, which is a year.
-const LATEST_S: f64 = 3.2e7;
 
 pub(super) const CONFIG_ROOTS: [&str; 2] = ["configuration", "sumoConfiguration"];
 
@@ -116,7 +115,7 @@ impl<'a> Element<'a> {
 pub(in crate::formats) fn parse_time_s(text: &str) -> Option<f64> {
     let parts: Vec<f64> = text.rsplit(':').map(|part| part.parse().ok()).collect::<Option<_>>()?;
     let time_s: f64 = parts.iter().zip([1.0, 60.0, 3600.0, 86_400.0]).map(|(count, unit_s)| count * unit_s).sum();
-    (matches!(parts.len(), 1 | 3 | 4) && time_s.abs() <= LATEST_S).then_some(time_s)
+    (matches!(parts.len(), 1 | 3 | 4) && time_s.abs() <= LATEST_S.into()).then_some(time_s)
 }
 
 fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, FormatError> {

@@ -74,9 +74,9 @@ impl<'a> NetworkBuilder<'a> {
         let (edits, mut room) = (self.edits.unwrap_or(&no_edits), Vec::new());
         let (mut latest_sweeps, mut layouts) = (None, 0);
         let (mut network, sweep_cache, mut warnings, detection, stray_closures) = loop {
-            let controls = ControlChoices { default_control: self.control, edits, room: &room };
+            let controls = ControlChoices { default_control: self.control, edits };
             let RoadLayout { mut lane_graph, mut warnings, detection, mut needed_room } =
-                from_roads::lay_out((roads, self.given), self.drive_on, controls, self.land_height)?;
+                from_roads::lay_out((roads, self.given), self.drive_on, (controls, &room), self.land_height)?;
             let stray_closures = from_roads::close_links(&mut lane_graph, &edits.closures);
             let earlier = latest_sweeps.as_ref().or(self.earlier_sweeps).unwrap_or(&no_sweeps);
             let (network, sweep_cache) = from_lanes::assemble(lane_graph, earlier, (&mut warnings, &mut needed_room));

@@ -24,7 +24,7 @@ pub(crate) use link::{Edge, Lane, Link, RoundaboutRing};
 pub(in crate::roads) use link_index::LinkIndex;
 pub(crate) use link_index::LinkPosition;
 pub(crate) use path::{
-    BEND_BRAKING_M_S2, Path, PathPoint, PathSegment, Paths, SampledPath, SegmentCursor, TOP_SPEED_FACTOR,
+    BEND_BRAKING_M_S2, Cornering, Path, PathPoint, PathSegment, Paths, SampledPath, SegmentCursor, TOP_SPEED_FACTOR,
 };
 pub(crate) use region_ranges::RegionRanges;
 pub(crate) use routing_graph::RoutingGraph;

@@ -18,6 +18,34 @@ pub(crate) const TOP_SPEED_FACTOR: f32 = 1.15;
 /// Curvature is measured over this distance either side of a sample, which evens out the sampling.
 const CURVATURE_WINDOW_M: f64 = 2.0;
 
+/// How fast drivers take a bend.
+#[derive(Clone, Copy)]
+pub(crate) enum Cornering {
+    Comfortable,
+    /// As fast as design manuals for urban streets allow, which is more at a low speed: 0.4 g up to 20 km/h. A SUMO
+    /// scenario's demand was fitted to drivers who are bolder still.
+    Brisk,
+}
+
+impl Cornering {
+    fn speed_m_s(self, curvature_per_m: f64) -> f64 {
+        const SLOW_M_S: f64 = 5.5;
+        const SLOW_ACCELERATION_M_S2: f64 = 3.9;
+        /// The fall in the sideways acceleration for each m/s above the slow speed.
+        const FALL_PER_S: f64 = 0.37;
+        let comfortable_m_s = (BEND_ACCELERATION_M_S2 / curvature_per_m).sqrt();
+        match self {
+            Self::Comfortable => comfortable_m_s,
+            Self::Brisk => {
+                let (half_m_s, at_rest_m_s2) =
+                    (FALL_PER_S / curvature_per_m / 2.0, SLOW_ACCELERATION_M_S2 + FALL_PER_S * SLOW_M_S);
+                let falling_m_s = (half_m_s * half_m_s + at_rest_m_s2 / curvature_per_m).sqrt() - half_m_s;
+                falling_m_s.min((SLOW_ACCELERATION_M_S2 / curvature_per_m).sqrt()).max(comfortable_m_s)
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct PathSample {
     offset: Vec2,
@@ -114,7 +142,12 @@ pub(crate) struct SampledPath {
 impl SampledPath {
     /// Samples a line and works out its safe speeds. `exit_speed_m_s` is the highest speed that whatever follows the
     /// path allows.
-    pub(crate) fn new(line: &Polyline, spacing_m: f64, limit_m_s: f32, exit_speed_m_s: f32) -> Self {
+    pub(crate) fn new(
+        line: &Polyline,
+        spacing_m: f64,
+        [limit_m_s, exit_speed_m_s]: [f32; 2],
+        cornering: Cornering,
+    ) -> Self {
         let origin = line.first().truncate();
         let sample = |point: DVec3| PathSample {
             offset: (point.truncate() - origin).as_vec2(),
@@ -131,7 +164,7 @@ impl SampledPath {
             let middle = index.clamp(window, segments - window);
             let [a, b, c] = [middle - window, middle, middle + window].map(|at| samples[at].offset.as_dvec2());
             let curvature = (a + c - 2.0 * b).length() / (window.max(1) as f64 * step_m).powi(2);
-            let bend_speed = (BEND_ACCELERATION_M_S2 / curvature.max(1e-9)).sqrt() as f32;
+            let bend_speed = cornering.speed_m_s(curvature.max(1e-9)) as f32;
             let speed = samples[index].safe_speed_m_s.min(bend_speed).min(next_speed);
             samples[index].safe_speed_m_s = speed;
             next_speed = (speed * speed + 2.0 * BEND_BRAKING_M_S2 * step_m as f32).sqrt();
@@ -204,6 +237,8 @@ impl Paths {
     #[inline(always)]
     pub(crate) fn segment(&self, cursor: SegmentCursor) -> PathSegment {
         let pair = &self.samples[cursor.sample as usize..][..2];
+        // The pursuit point gets there within a few ticks, and is the first to read it.
+        prefetch_index::prefetch_index(&self.samples, cursor.sample as usize + 3);
         PathSegment {
             direction: (pair[1].offset - pair[0].offset) * cursor.segments_per_m,
             length_m: 1.0 / cursor.segments_per_m,
@@ -263,7 +298,7 @@ mod tests {
         let mut paths = Paths::default();
         let mut add = |start: DVec3, aside_m: f64| {
             let points = [DVec3::ZERO, DVec3::new(50.0, aside_m, 0.0), DVec3::X * 100.0].map(|point| start + point);
-            paths.add(&SampledPath::new(&Polyline::new(points.to_vec()), 4.0, 14.0, 14.0))
+            paths.add(&SampledPath::new(&Polyline::new(points.to_vec()), 4.0, [14.0; 2], Cornering::Comfortable))
         };
         let far = DVec3::new(7000.3, -90.1, 0.0);
         let [first, moved, bent, raised] = [add(DVec3::ZERO, 0.0), add(far, 0.0), add(far, 0.01), add(DVec3::Z, 0.0)];

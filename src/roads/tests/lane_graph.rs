@@ -7,8 +7,8 @@ use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::build::from_lanes::assemble;
 use crate::roads::lane_graph::{Connection, EdgeSpec, JunctionSpec, LaneGraph, LaneSpec};
 use crate::roads::network::{
-    ApproachControl, Arm, ConnectorId, EdgeId, JunctionId, JunctionKind, LaneId, Link, LinkId, Path, PriorityRank,
-    SampledPath, SignalGroup,
+    ApproachControl, Arm, ConnectorId, Cornering, EdgeId, JunctionId, JunctionKind, LaneId, Link, LinkId, Path,
+    PriorityRank, SampledPath, SignalGroup,
 };
 use crate::roads::search::AStar;
 use crate::roads::{AccessMask, EnvelopeSize, Network, Road, RoadClass, SweepCache, Turn, VehicleClass};
@@ -19,7 +19,12 @@ const SPEED_LIMIT_M_S: f32 = 12.0;
 const MOUTH_M: f64 = 10.0;
 
 fn straight_path(graph: &mut LaneGraph, ends: [DVec3; 2]) -> Path {
-    graph.paths.add(&SampledPath::new(&Polyline::new(ends.into()), 2.0, SPEED_LIMIT_M_S, f32::MAX))
+    graph.paths.add(&SampledPath::new(
+        &Polyline::new(ends.into()),
+        2.0,
+        [SPEED_LIMIT_M_S, f32::MAX],
+        Cornering::Comfortable,
+    ))
 }
 
 fn add_junction(graph: &mut LaneGraph, centre: DVec3, kind: JunctionKind) -> JunctionId {

@@ -6,6 +6,7 @@ use super::lane_change::shift_to_centre_line;
 use crate::roads::Network;
 use crate::traffic::decide::passing::next_to_pass;
 use crate::traffic::decide::reservations::{ManoeuvreRequest, is_of_same_platoon};
+use crate::traffic::decide::single_track::oncoming_vehicle;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::model::lateral_shift::LateralShift;
 use crate::traffic::model::pure_pursuit;
@@ -222,6 +223,9 @@ fn join_opposite_lane(network: &Network, state: &mut TrafficState, id: VehicleId
     let shift_m =
         (network.lanes[lane].stop_line_m - body.nose_m() - 1.0).clamp(END_ROOM_M, vehicle_type.min_lane_change_m / 2.0);
     state.occupancy.turn_round(network, body, reservation);
+    // On a single track, those who followed the vehicle may still have to come through the shared part.
+    let is_held = oncoming_vehicle(network, state, state.occupancy.current(id).lane, Some(id)).is_some();
+    state.occupancy.set_held_at_entry(id, is_held);
     state.vehicles.set_shift(id, Some(shift_to_centre_line(network, (lane, position_m), axle, shift_m)));
     finish(network, state, id);
     state.routes.request(id, RouteRequest::Restart);

@@ -23,7 +23,8 @@ pub(crate) fn commit_recovery(network: &Network, state: &mut TrafficState, id: V
         match action {
             RecoveryAction::ParkHere => {
                 let stop_at_m = state.occupancy.foremost(id).position_m;
-                if (state.routes[id].destination.position_m() - stop_at_m).abs() > WALKING_DISTANCE_M {
+                let to_go_m = (state.routes[id].destination.position_m() - stop_at_m).abs();
+                if to_go_m > WALKING_DISTANCE_M || !state.routes[id].edges.is_empty() {
                     state.routes.set_diverted(id, true);
                 }
                 state.vehicles.set_activity(id, Activity::PullingOver { stop_at_m });

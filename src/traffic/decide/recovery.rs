@@ -8,6 +8,7 @@ use super::gaps::{LeaderTail, can_follow};
 use super::gridlock::can_set_circle_moving;
 use super::passing::{lay_out_pass, pull_out_position_m};
 use super::reservations::{ManoeuvreRequest, RESERVATION_BRAKING_M_S2};
+use super::single_track::oncoming_vehicle;
 use super::turning_round::{TurnRoundStep, plan_turn_round};
 use super::wait_chain::{WaitCause, wait_cause};
 use crate::roads::Network;
@@ -35,6 +36,8 @@ const OTHER_EXIT_S: std::ops::Range<f32> = 45.0..120.0;
 /// How long a vehicle holds back for a manoeuvre of its own, and for that of the vehicle ahead.
 const HOLD_BACK_FOR_SELF_S: f32 = 45.0;
 const HOLD_BACK_FOR_OTHER_S: f32 = 15.0;
+/// A vehicle whose lane leads nowhere ends its trip if it has had no chance to turn round in this time.
+const GIVE_UP_TURNING_S: f32 = 40.0;
 /// A second breakdown leaves room to get round the first if it is this far beyond it in the next lane.
 const NEXT_LANE_BREAKDOWN_M: f32 = 60.0;
 /// A vehicle that waits for room looks for another exit once in this time.
@@ -130,6 +133,9 @@ pub(crate) fn choose_recovery(
                 && state.vehicles.trip(id).hold_back.is_some_and(|hold_back| hold_back.is_for_turning_round) =>
         {
             offer(turn_round(network, state, id));
+            // With no way on either, it would drive up to the line and back for ever.
+            let is_trapped = stood_s >= GIVE_UP_TURNING_S && state.routes.lane_plan(id).next_connector.is_none();
+            offer(is_trapped.then_some(RecoveryAction::ParkHere));
         }
         _ => {}
     }
@@ -146,8 +152,12 @@ fn back_up(network: &Network, state: &TrafficState, own: &Occupant) -> Option<Re
     let hold_back =
         state.vehicles[own.vehicle].has_obligation.then(|| state.vehicles.trip(own.vehicle).hold_back)??;
     let to_m = hold_back.position_m;
-    let is_clear_of_junction = to_m - own.size().envelope().rear_m >= network.lanes[own.lane].queue_start_m();
-    if hold_back.lane != own.lane || to_m >= own.position_m - 0.2 || !is_clear_of_junction {
+    let (lane, tail_m) = (&network.lanes[own.lane], to_m - own.size().envelope().rear_m);
+    // In a full passing place, the last vehicle makes room by backing onto the track while nobody is coming.
+    let may_take_track =
+        || !hold_back.is_for_turning_round && oncoming_vehicle(network, state, own.lane, None).is_none();
+    let has_room = tail_m >= lane.queue_start_m() || tail_m >= lane.clear_line_m && may_take_track();
+    if hold_back.lane != own.lane || to_m >= own.position_m - 0.2 || !has_room {
         return None;
     }
     let tail =

@@ -9,7 +9,6 @@ use super::reservations::{
     stretch_beside,
 };
 use super::room::unbooked_m;
-use super::single_track::oncoming_vehicle;
 use crate::roads::EnvelopeSize;
 use crate::roads::network::{EdgeId, LaneId};
 use crate::roads::{Network, VehicleClass};
@@ -51,12 +50,8 @@ pub(crate) fn plan_turn_round(network: &Network, state: &TrafficState, id: Vehic
         let is_near = own.nose_m() - nose_limit_m <= MAX_REVERSE_M;
         return is_near.then_some(TurnRoundStep::ReverseTo(nose_limit_m - own.front_m - 0.5));
     }
-    // A single track is wide enough only at its passing place, and whoever follows must have reached that too.
-    let is_in_passing_place = || {
-        own.tail_m() - END_ROOM_M > lane.passing_place_m
-            && network.edges[opposite].lanes.iter().all(|far| oncoming_vehicle(network, state, far, None).is_none())
-    };
-    if lane.is_single_track && !is_in_passing_place() {
+    // A single track is wide enough only at its passing place.
+    if lane.is_single_track && own.tail_m() - END_ROOM_M <= lane.passing_place_m {
         return None;
     }
     let stretch = |lane| stretch_beside(network, own, lane, [own.tail_m() - REACH_M, own.nose_m() + REACH_M]);

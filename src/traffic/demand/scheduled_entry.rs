@@ -150,7 +150,12 @@ impl ScheduledEntry<'_> {
                     network.paths.at(&network.lanes[lane].path, position_m + vehicle_type.body.front_m()).position;
                 Some((nose.distance(stop.place.point) as u32, rank, lane, position_m))
             };
-            let on_named = lanes.clone().filter(|&(_, lane)| Some(lane) == named).find_map(place_on);
+            // A stop that lies behind the one before is made on the route's next pass, if there is one.
+            let is_ahead = |&(_, rank, _, position_m): &(u32, usize, LaneId, f32)| {
+                rank > from || planned.last().is_none_or(|last: &PlannedStop| position_m >= last.position_m - 1.0)
+            };
+            let mut on_named = lanes.clone().filter(|&(_, lane)| Some(lane) == named).filter_map(place_on);
+            let on_named = on_named.find(is_ahead);
             let nearest = || lanes.filter_map(place_on).min_by_key(|place| place.0);
             let Some((_, rank, lane, position_m)) = on_named.or_else(nearest) else { continue };
             let until = self.trip.asked + state.clock.ticks(stop.until_s);

@@ -8,7 +8,7 @@ use super::kinematics::Kinematics;
 use super::path::{AXLE, PURSUIT_POINT, PathCursor, TrackedPoint};
 use super::plan::{FAR_M, MotionPlan};
 use super::schedule::BlockSchedule;
-use super::slot_mask::{BLOCK_WIDTH, block_and_slot};
+use super::slot_mask::{BLOCK_WIDTH, SlotMask, block_and_slot};
 use crate::roads::Network;
 use crate::traffic::cache_hint::{CACHE_LINE_BYTES, MIN_FLEET_TO_PREFETCH, prefetch, prefetch_lines};
 use crate::traffic::ids::VehicleId;
@@ -93,6 +93,10 @@ impl MotionSlice<'_> {
                 if self.is_in_use(index) {
                     let own = &self.progress.as_chunks().0[self.first_block + index + 1];
                     *step = kernel::accelerate(simd, &mut self.blocks[index], (own, leaders), step_s, look_ahead);
+                    let passed = SlotMask(step.past_segment[AXLE].0 | step.past_segment[PURSUIT_POINT].0);
+                    passed
+                        .take(if is_large { BLOCK_WIDTH } else { 0 })
+                        .for_each(|slot| prefetch(&self.poses[index][slot]));
                 }
                 self.prefetch_quarter(is_large, index, 2);
             }

@@ -34,7 +34,7 @@ pub(crate) struct Detector {
 pub(crate) struct Detectors(pub Vec<Detector>);
 
 impl Detectors {
-    /// A loop on a lane that is not simulated moves to a lane nearby, and is left out only if no road is near.
+    /// A loop on an edge that a junction has absorbed moves to a lane nearby, and is left out only if no road is near.
     pub(crate) fn of(traffic: &Traffic) -> Self {
         let (network, settings) = (&traffic.network, &traffic.state.settings);
         let of_scene = settings.detectors.iter().map(|it| GivenDetector {

@@ -191,15 +191,18 @@ fn a_turn_restriction_binds_only_the_classes_that_it_names() {
 
 #[test]
 fn a_closure_beyond_a_single_track_sends_its_traffic_back() {
-    let mut traffic = with_single_track(300.0).start("traffic.vehicles = 12");
-    let beyond = traffic.network().link_position_within(dvec2(600.0, 0.0), 10.0).unwrap().link;
-    let mut judge = Judge::default();
-    judge.watch(&mut traffic, 120.0);
-    traffic.command(TrafficCommand::Close(beyond));
-    traffic.command(TrafficCommand::SetVehicles(0));
-    judge.watch(&mut traffic, 900.0);
-    judge.verdict(&traffic).unwrap();
-    assert_eq!(traffic.stats().vehicles, 0);
+    // With more vehicles the last passing place fills, and its second vehicle must back out of it.
+    for vehicles in [6, 12, 13, 14, 18, 24] {
+        let mut traffic = with_single_track(300.0).start(&format!("traffic.vehicles = {vehicles}"));
+        let beyond = traffic.network().link_position_within(dvec2(600.0, 0.0), 10.0).unwrap().link;
+        let mut judge = Judge::default();
+        judge.watch(&mut traffic, 120.0);
+        traffic.command(TrafficCommand::Close(beyond));
+        traffic.command(TrafficCommand::SetVehicles(0));
+        judge.watch(&mut traffic, 1500.0);
+        judge.verdict(&traffic).unwrap();
+        assert_eq!(traffic.stats().vehicles, 0);
+    }
 }
 
 /// A displaced grid in which most streets have some rule. Some grids are single-track throughout.

@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 use super::judge::{Judge, state_of};
+use crate::roads::EnvelopeSize;
+use crate::roads::build::TRACKING_MARGIN_M;
+use crate::roads::network::{Connector, Lane, Path};
 use crate::roads::search::{AStar, NetworkRoute};
 use crate::roads::{
     JunctionControl, MapNode, Network, NodeSign, Road, RoadClass, RoadShape, Side, TurnRestriction, VehicleClass,
@@ -60,6 +63,60 @@ fn nothing_touches_in_untidy_towns_however_full() {
         judge.verdict(&traffic).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
         assert!(traffic.stats().demand.arrived > 20, "seed {seed}: {:?}", traffic.stats());
     }
+}
+
+/// Finds a place where a bus that is still turning at one junction could touch a van that has stopped short of their
+/// conflict at the next.
+pub fn uncovered_swing(network: &Network) -> Option<DVec2> {
+    let corners = |path: &Path, along_m: f32, size: EnvelopeSize| {
+        let (point, body) = (network.paths.at(path, along_m), size.envelope());
+        let ahead = point.direction.normalize().as_dvec2();
+        [[body.front_m, 1.0], [body.front_m, -1.0], [-body.rear_m, -1.0], [-body.rear_m, 1.0]].map(|[along_m, side]| {
+            point.position + ahead.rotate(Vec2::new(along_m, side * (body.half_width_m + TRACKING_MARGIN_M)).as_dvec2())
+        })
+    };
+    let is_outside = |a: &[DVec2; 4], b: &[DVec2; 4]| {
+        (0..4).any(|side| b.iter().all(|&corner| (a[(side + 1) % 4] - a[side]).perp_dot(corner - a[side]) > 0.0))
+    };
+    let steps =
+        |from_m: f32, to_m: f32| (0..((to_m - from_m) * 4.0) as u32).map(move |step| from_m + step as f32 / 4.0);
+    let heavy = |via: &&Connector| via.access.largest_size() == Some(EnvelopeSize::Heavy);
+    for turning in network.connectors.iter().filter(heavy) {
+        let (lane, end_m) = (&network.lanes[turning.to], turning.path.length_m);
+        let (junction, over_line_m) = (&network.junctions[lane.junction], lane.stop_line_m - 7.5);
+        let is_elsewhere =
+            |lane: &Lane| !network.links[network.edges[lane.edge].link].junctions.contains(&turning.junction);
+        for (next, other) in
+            lane.connectors.iter().flat_map(|next| junction.connectors.iter().map(move |it| (next, it)))
+        {
+            let van = &network.connectors[other];
+            let is_apart = [van.from, van.to].iter().all(|&lane| is_elsewhere(&network.lanes[lane]));
+            if !(heavy(&&network.connectors[next]) && van.access.is_open() && over_line_m < 0.0 && is_apart) {
+                continue;
+            }
+            let conflict = junction.conflict((other, EnvelopeSize::Light), (next, EnvelopeSize::Heavy));
+            for along_m in steps(0.0, conflict.map_or(van.path.length_m, |it| it.entry_m - 0.25)) {
+                let waiting = corners(&van.path, along_m, EnvelopeSize::Light);
+                let mut buses = steps((end_m + over_line_m).max(0.0), end_m)
+                    .map(|at_m| corners(&turning.path, at_m, EnvelopeSize::Heavy));
+                if buses.any(|bus| !is_outside(&bus, &waiting) && !is_outside(&waiting, &bus)) {
+                    return Some(waiting[0]);
+                }
+            }
+        }
+    }
+    None
+}
+
+#[test]
+fn a_bus_that_swings_in_from_the_junction_before_is_covered_by_its_conflicts() {
+    let mut widened = 0;
+    for seed in 0..24 {
+        let network = Network::build(&untidy_town(seed), Side::Right, JunctionControl::Auto, &|_| 0.0).unwrap();
+        widened += network.lanes.iter().filter(|lane| lane.has_wide_sweeps).count();
+        assert_eq!(uncovered_swing(&network), None, "seed {seed}");
+    }
+    assert!(widened > 0);
 }
 
 /// The number of vehicles that make a U-turn from the southern half of a divided road to the northern, 60 m away.

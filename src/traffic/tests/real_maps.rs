@@ -123,6 +123,13 @@ fn traffic_is_sound_on_real_maps() {
     assert_all(runs.into_iter().par_bridge().map(verdict).collect::<Vec<_>>().into_iter());
 }
 
+#[test]
+fn the_conflicts_of_real_maps_cover_buses_that_swing_in() {
+    let check =
+        |network: &Network| super::mapped_towns::uncovered_swing(network).map_or(Ok(()), |at| Err(format!("{at:.0}")));
+    assert_all(maps().into_iter().map(|(name, _, network)| (name, check(&network))));
+}
+
 fn middle_of((link, road): (LinkId, &Link)) -> LinkPosition {
     LinkPosition { link, along_m: road.centre.length_m() / 2.0, distance_m: 0.0 }
 }

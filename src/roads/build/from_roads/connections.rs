@@ -10,7 +10,8 @@ use crate::geom::{IdRange, Polyline};
 use crate::roads::EnvelopeSize;
 use crate::roads::lane_graph::{Connection, LaneGraph};
 use crate::roads::network::{
-    ApproachControl, Arm, EdgeId, JunctionId, JunctionKind, LaneId, Path, PriorityRank, SampledPath, SignalGroup,
+    ApproachControl, Arm, Cornering, EdgeId, JunctionId, JunctionKind, LaneId, Path, PriorityRank, SampledPath,
+    SignalGroup,
 };
 use crate::roads::{AccessMask, BusLanes, LaneArrows, RoadClass, Side, Turn, VehicleClass};
 
@@ -91,7 +92,9 @@ pub(super) fn plan_connections(
         chosen.extend(&wide_swings);
         chosen.sort_by_key(|curve| curve.planned.from);
         let top_speed_m_s = if mini_roundabout { MINI_ROUNDABOUT_M_S } else { f32::MAX };
-        paths.extend(chosen.into_iter().map(|curve| (curve.planned, curve.sample(graph, top_speed_m_s))));
+        paths.extend(
+            chosen.into_iter().map(|curve| (curve.planned, curve.sample(graph, top_speed_m_s, Cornering::Comfortable))),
+        );
     }
     JunctionCurves { junction, paths }
 }
@@ -145,12 +148,12 @@ impl ConnectionCurve {
     }
 
     /// Samples the curve, with a speed limit of at most `top_speed_m_s`.
-    pub(super) fn sample(&self, graph: &LaneGraph, top_speed_m_s: f32) -> SampledPath {
+    pub(super) fn sample(&self, graph: &LaneGraph, top_speed_m_s: f32, cornering: Cornering) -> SampledPath {
         let (lane_in, lane_out) = (&graph.lanes[self.planned.from], &graph.lanes[self.planned.to]);
         let exit_speed_m_s = graph.paths.at(&lane_out.shape, 0.0).safe_speed_m_s;
         let limit_m_s = lane_in.speed_limit_m_s.max(lane_out.speed_limit_m_s).min(top_speed_m_s);
         let spacing_m = (0.08 / self.peak_curvature.max(1e-9)).sqrt().clamp(ARC_SPACING_M, 8.0);
-        SampledPath::new(&self.line, spacing_m, limit_m_s, exit_speed_m_s)
+        SampledPath::new(&self.line, spacing_m, [limit_m_s, exit_speed_m_s], cornering)
     }
 }
 

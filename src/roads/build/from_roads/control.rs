@@ -13,8 +13,6 @@ const MERGE_COSINE: f64 = 0.766;
 pub(in crate::roads::build) struct ControlChoices<'a> {
     pub default_control: JunctionControl,
     pub edits: &'a Edits,
-    /// The room that earlier layouts of the same roads have lacked.
-    pub room: &'a [crate::roads::build::needed_room::NeededRoom],
 }
 
 /// The road that an arm belongs to, and the sign that its arriving traffic passes.

@@ -13,7 +13,8 @@ use crate::roads::build::needed_room::{EASING_M, NeededRoom};
 use crate::roads::given::GivenNetwork;
 use crate::roads::lane_graph::LaneGraph;
 use crate::roads::network::{
-    ApproachControl, JunctionId, JunctionKind, LaneId, PriorityRank, ProgramLink, SampledPath, SignalGroup, SignalState,
+    ApproachControl, Cornering, JunctionId, JunctionKind, LaneId, PriorityRank, ProgramLink, SampledPath, SignalGroup,
+    SignalState,
 };
 use crate::roads::{AccessMask, EnvelopeSize, Turn, VehicleClass};
 
@@ -45,7 +46,8 @@ pub(super) fn add_given_connections(
     let plan = |&junction: &JunctionId| {
         let arms = 0..graph.junctions[junction].arms.len();
         let curves: Vec<GivenCurve> = arms.flat_map(|arm| curves_from_arm(graph, &layout, junction, arm)).collect();
-        let paths: Vec<SampledPath> = curves.iter().map(|it| it.curve.sample(graph, f32::MAX)).collect();
+        let paths: Vec<SampledPath> =
+            curves.iter().map(|it| it.curve.sample(graph, f32::MAX, Cornering::Brisk)).collect();
         (junction, curves, paths)
     };
     let plans: Vec<_> = junctions.par_iter().map(plan).collect();

@@ -9,6 +9,7 @@ use super::section::SectionEnd;
 use super::section_graph::SectionGraph;
 use super::{dead_ends, junction_extents};
 use crate::geom::{Id, IdVec, Polyline};
+use crate::roads::build::needed_room::NeededRoom;
 use crate::roads::network::LinkId;
 
 /// The part of a road section that is left between two junctions, and becomes a link.
@@ -42,7 +43,7 @@ pub(super) struct JunctionLayout {
 }
 
 impl JunctionLayout {
-    pub(super) fn new(graph: &SectionGraph, controls: ControlChoices) -> Self {
+    pub(super) fn new(graph: &SectionGraph, controls: ControlChoices, room: &[NeededRoom]) -> Self {
         let chosen_at = controls.edits.control_lookup();
         let has_signals = |node: usize| {
             let facts = junctions::arm_attributes(graph, graph.ends[node].iter().copied());
@@ -51,8 +52,7 @@ impl JunctionLayout {
             control::has_signals(&facts, graph.node_signs[node], control)
         };
         let signalled: Vec<bool> = (0..graph.ends.len()).map(has_signals).collect();
-        let extents =
-            junction_extents::find_extents(graph, &dead_ends::dead_end_trims(graph), &signalled, controls.room);
+        let extents = junction_extents::find_extents(graph, &dead_ends::dead_end_trims(graph), &signalled, room);
 
         let mut layout = Self { placements: vec![SectionPlacement::Dropped; graph.sections.len()], ..Self::default() };
         let mut numbers: FxHashMap<usize, usize> = FxHashMap::default();

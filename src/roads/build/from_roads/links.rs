@@ -6,7 +6,7 @@ use super::lane_widths::{LaneWidths, lane_widths};
 use super::single_track::{SingleTrackProfile, TAPER_SPACING_M};
 use crate::geom::{Id, IdRange, Polyline, Support};
 use crate::roads::lane_graph::{EdgeSpec, LaneGraph, LaneSpec};
-use crate::roads::network::{EdgeId, JunctionId, Link, LinkId, SampledPath};
+use crate::roads::network::{Cornering, EdgeId, JunctionId, Link, LinkId, SampledPath};
 use crate::roads::{AccessMask, EnvelopeSize, Road, Side, VehicleClass};
 
 /// The furthest that a sampled bend may stray from the true curve.
@@ -83,8 +83,8 @@ impl<'a> Carriageway<'a> {
             SampledPath::new(
                 &Polyline::new(points),
                 if plain { f64::MAX } else { spacing_m },
-                road.speed_limits_m_s()[usize::from(!forward)],
-                f32::MAX,
+                [road.speed_limits_m_s()[usize::from(!forward)], f32::MAX],
+                Cornering::Comfortable,
             )
         };
         let lanes = [(road.lanes_forward, true), (road.lanes_backward, false)]

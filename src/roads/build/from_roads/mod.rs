@@ -62,11 +62,12 @@ pub(super) struct RoadLayout {
     pub needed_room: Vec<NeededRoom>,
 }
 
-/// Finds the junctions of the roads, gives them heights, and lays their lanes and connections.
+/// Finds the junctions of the roads, gives them heights, and lays their lanes and connections. `room` is
+/// what earlier layouts of the same roads have lacked.
 pub(super) fn lay_out(
     (roads, given): (&[Road], Option<&GivenNetwork>),
     drive_on: Side,
-    controls: ControlChoices,
+    (controls, room): (ControlChoices, &[NeededRoom]),
     land_height: &LandHeight,
 ) -> Result<RoadLayout, NetworkError> {
     let mut warnings = Vec::new();
@@ -74,7 +75,7 @@ pub(super) fn lay_out(
     let lines = centre_lines::sample_centre_lines(roads, &mut warnings)?;
     let (mut graph, detection) = split_at_junctions(roads, &lines);
     let overpasses = make_drivable(&mut graph);
-    let mut layout = JunctionLayout::new(&graph, controls);
+    let mut layout = JunctionLayout::new(&graph, controls, room);
     let heights = heights::solve_heights(&graph, &layout, &overpasses, land_height);
     warnings.extend(warning_at("roads cross with no room for a bridge", &heights.unresolved));
 
