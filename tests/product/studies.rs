@@ -115,3 +115,31 @@ fn the_library_adds_a_vehicle_holds_it_at_a_red_light_and_counts_it_after_the_gr
     assert!(traffic.add_vehicle("tram", &[[2.0, -150.0], [2.0, 150.0]]).is_err());
     assert!(traffic.add_vehicle("car", &[[2.0, -150.0], [9e3, 9e3]]).is_err());
 }
+
+#[test]
+fn the_tables_agree_with_the_trajectories_at_every_tick() {
+    let folder = corridor(|_| "splits = [20, 40]".into(), EASTWARD);
+    folder.run(
+        "simulate s.toml --duration 400 --trips t.csv --roads r.csv --interval 70 --trajectories p.csv --sample 0.05",
+    );
+    let numbers = |file: &str, name: &str| -> Vec<f64> {
+        column(&folder.read(file), name).iter().map(|cell| cell.parse().unwrap_or(0.0)).collect()
+    };
+    let [times_s, ids, xs, speeds] = ["time", "id", "x", "speed"].map(|name| numbers("p.csv", name));
+    let [trips, lengths_m, standing_s] = ["id", "length_m", "standing_s"].map(|name| numbers("t.csv", name));
+    for (rank, &trip) in trips.iter().enumerate() {
+        let rows = Vec::from_iter((0..ids.len()).filter(|&row| ids[row] == trip));
+        let driven_m = rows.first().zip(rows.last()).map_or(0.0, |(&first, &last)| xs[last] - xs[first]);
+        let stood_s = 0.05 * rows.iter().filter(|&&row| speeds[row] < 0.1).count() as f64;
+        assert!((lengths_m[rank] - driven_m).abs() < 0.1 && (standing_s[rank] - stood_s).abs() < 0.8, "trip {trip}");
+    }
+    assert!(standing_s.iter().sum::<f64>() > 500.0);
+
+    let mut queues = std::collections::BTreeMap::<u64, f64>::new();
+    for row in (0..ids.len()).filter(|&row| speeds[row] < 0.1 && xs[row] < 0.0) {
+        *queues.entry(times_s[row].to_bits()).or_default() += 1.0;
+    }
+    let first_road =
+        numbers("r.csv", "max_queue").into_iter().zip(numbers("r.csv", "from_x")).filter(|it| it.1 < -250.0);
+    assert_eq!(first_road.map(|it| it.0).reduce(f64::max), queues.into_values().reduce(f64::max));
+}

@@ -281,6 +281,11 @@ fn a_star_finds_the_same_travel_times_as_dijkstra() {
                 let Some(time_s) = time_s else { continue };
                 let along_route_s: f32 = route.windows(2).map(|pair| times[pair[1]] + graph[(pair[1], pair[0])]).sum();
                 assert!((f64::from(time_s) - expected[&to]).abs() < 0.01 && (along_route_s - time_s).abs() < 0.01);
+                router.estimate_factor = 1.05;
+                let starts = [(from.into(), 0.0)];
+                let rough_s = router.search(&network, starts, to, VehicleClass::Car, |edge| times[edge], &mut route);
+                assert!((time_s - 0.01..=1.05 * time_s + 0.01).contains(&rough_s.unwrap()));
+                router.estimate_factor = 1.0;
                 found += 1;
             }
         }

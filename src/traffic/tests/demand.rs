@@ -103,3 +103,26 @@ fn every_flow_that_does_not_suit_the_roads_is_named_with_its_cause() {
         "traffic.flow 1: no route leads from its start to its end\ntraffic.flow 3: there is no road near 100,900"
     );
 }
+
+#[test]
+fn a_long_route_is_driven_as_it_was_found_and_avoids_a_closure_at_its_far_end() {
+    let mut traffic = written(&grid_roads(45, 1), &["traffic.vehicles=40"]);
+    let network = Arc::clone(traffic.network());
+    let routes = |traffic: &Traffic, id| Vec::from_iter(traffic.state.routes[id].all_edges(&network));
+    let mut ids = Vec::from_iter(traffic.state.vehicles.on_road());
+    ids.sort_by_key(|&id| std::cmp::Reverse(traffic.state.routes[id].edge_count()));
+    let (planned, far) = (routes(&traffic, ids[0]), routes(&traffic, ids[1]));
+    assert!(far.len() > traffic.state.routes[ids[1]].edges.len() + 3);
+    assert_eq!(planned.last(), Some(&traffic.state.routes[ids[0]].destination.edge));
+
+    let (closed, trip) = (far[far.len() - 3], traffic.state.vehicles.trip(ids[0]).id());
+    traffic.command(TrafficCommand::Close(network.edges[closed].link));
+    traffic.command(TrafficCommand::SetVehicles(0));
+    (0..200).for_each(|_| traffic.step());
+    assert!(!routes(&traffic, ids[1]).contains(&closed));
+    while traffic.state.vehicles.is_making(ids[0], trip) {
+        assert!(planned.ends_with(&routes(&traffic, ids[0])) && traffic.time_s() < 4000.0);
+        (0..100).for_each(|_| traffic.step());
+    }
+    assert_eq!(traffic.stats().demand.diverted, 0);
+}
