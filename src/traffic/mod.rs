@@ -93,7 +93,7 @@ use crate::roads::Network;
 /// No vehicle takes less of a lane than this, which bounds how many a network can hold.
 const MIN_SPACING_M: f32 = 6.0;
 
-/// The traffic on one network. Only [`Self::step`] and [`Self::command`] change it.
+/// The traffic on one network. Only its ticks and [`Self::command`] change it.
 pub(crate) struct Traffic {
     network: Arc<Network>,
     state: TrafficState,

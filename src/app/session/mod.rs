@@ -199,6 +199,7 @@ impl Session {
         });
         self.dropped_s += dropped_s;
         self.light = self.light.advanced_by(frame_s * self.clock.rate - dropped_s);
+        self.gather_vehicles();
         self.update_follow_camera(controls, frame_s);
         self.gather_vehicles();
         if !has_ticked && self.clock.rate > 0.0 {
@@ -276,7 +277,15 @@ impl Session {
     /// Moves the camera with the followed vehicle. Following ends with the trip, or when the user presses a flying key.
     fn update_follow_camera(&mut self, controls: &FlightControls, frame_s: f64) {
         let Some(ride) = &mut self.follow_camera else { return };
-        match self.world.traffic().vehicle(ride.trip).filter(|_| controls.thrust == glam::DVec3::ZERO) {
+        // The view that is drawn comes first, since the next tick may be under way. Near vehicles are last in the list.
+        let drawn = self.vehicles.views().iter().rfind(|view| view.id == ride.trip).copied();
+        match self
+            .world
+            .traffic()
+            .vehicle(ride.trip)
+            .map(|live| drawn.unwrap_or(live))
+            .filter(|_| controls.thrust == glam::DVec3::ZERO)
+        {
             Some(vehicle) => {
                 self.camera.view = ride.view(
                     &vehicle,
@@ -310,7 +319,8 @@ impl Session {
     /// Gathers the vehicles that are near enough to be seen, unless the list is still current.
     fn gather_vehicles(&mut self) {
         let eye = self.camera.view.position.truncate();
-        if self.vehicles_eye.is_none_or(|before| before.distance(eye) > REGATHER_M) {
+        let is_early = self.world.traffic().is_ahead_of_time() && self.clock.rate > 0.0;
+        if !is_early && self.vehicles_eye.is_none_or(|before| before.distance(eye) > REGATHER_M) {
             let _scope = timing::scope("traffic/poses");
             (self.vehicles_eye, self.vehicles_revision) = (Some(eye), self.vehicles_revision + 1);
             self.vehicles.gather(self.world.traffic(), eye);

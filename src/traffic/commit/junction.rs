@@ -97,7 +97,7 @@ fn admit(network: &Network, state: &mut TrafficState, id: VehicleId, via: Connec
         state.vehicles.record_admission_after_giving_way(id, state.clock.now());
     }
     state.promises.release(network, connector.to, id);
-    state.routes.advance(network, id, network.lanes[connector.to].edge, &state.travel_times);
+    state.routes.advance(network, id, network.lanes[connector.to].edge);
     state.vehicles.set_lane_change_intent(id, None);
     state.vehicles.set_may_overbook(id, false);
 }

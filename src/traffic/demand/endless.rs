@@ -261,7 +261,7 @@ fn draw_next_town(context: &mut RoutingContext, followed: &mut FollowedVehicle) 
 fn extend_route(context: &mut RoutingContext, id: VehicleId, wanted: Option<Destination>) {
     let (network, state) = (context.network, &*context.state);
     let (route, own) = (&state.routes[id], state.occupancy.foremost(id));
-    let (previous, kept) = (route.destination, route.edges.len());
+    let (previous, kept) = (route.destination, route.edge_count());
     let starts = match kept {
         0 => turns_from_lane(network, route.node, own.lane, own.class),
         _ => turns_from_edge(network, previous.edge, own.class),

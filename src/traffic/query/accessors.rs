@@ -105,6 +105,12 @@ impl Traffic {
         (self.state.clock.now() - u64::from(self.phase != TickPhase::Begin)) as f64 * self.step_s()
     }
 
+    /// Whether a command has completed the next tick before it was due, so that the poses are a step too far on.
+    #[cfg(any(test, feature = "viewer"))]
+    pub(crate) fn is_ahead_of_time(&self) -> bool {
+        self.phase == TickPhase::Done
+    }
+
     /// A hash that is equal for two runs only if every vehicle is in exactly the same place at the same speed.
     pub(crate) fn state_hash(&self) -> u64 {
         let mut hasher = rustc_hash::FxHasher::default();

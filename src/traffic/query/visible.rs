@@ -53,6 +53,10 @@ impl VisibleVehicles {
     /// Does a small part of the next [`Self::gather`], if the next tick is prepared. Returns whether there was any to do.
     pub(crate) fn gather_ahead(&mut self, traffic: &Traffic, eye: DVec2) -> bool {
         self.start_unless_at(traffic.state.clock.now());
+        if traffic.is_ahead_of_time() {
+            // The command may have taken vehicles off the road.
+            self.start();
+        }
         let has_work = traffic.phase == TickPhase::Drive && self.slots_seen < traffic.state.vehicles.slots().len();
         if has_work {
             self.look_at(traffic, eye, SLOTS_AT_A_TIME, traffic.state.clock.step_s());

@@ -11,6 +11,8 @@ pub(crate) struct DistantRoute {
     /// The ranks in driving order, of which the first `taken` have been unpacked.
     turns: Box<[u8]>,
     taken: u32,
+    /// The mean delay of the edges when they were chosen, against which a later delay counts as new.
+    pub planned_delay_per_edge_s: f32,
 }
 
 fn turns_from(graph: &RoutingGraph, node: RoutingNodeId) -> impl Iterator<Item = RoutingNodeId> {
@@ -24,6 +26,7 @@ impl DistantRoute {
         graph: &RoutingGraph,
         from: RoutingNodeId,
         edges: impl ExactSizeIterator<Item = EdgeId>,
+        delay_s: f32,
     ) -> Option<Self> {
         let (mut node, mut turns) = (from, Vec::with_capacity(edges.len()));
         for edge in edges {
@@ -31,7 +34,7 @@ impl DistantRoute {
             turns.push(rank.try_into().ok()?);
             node = next;
         }
-        Some(Self { from, turns: turns.into(), taken: 0 })
+        Some(Self { planned_delay_per_edge_s: delay_s / turns.len() as f32, from, turns: turns.into(), taken: 0 })
     }
 
     pub(super) fn len(&self) -> usize {

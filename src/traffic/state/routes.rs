@@ -124,23 +124,23 @@ impl VehicleRoute {
         let (graph, (far, near)) = (&network.routing_graph, edges.split_at(edges.len().saturating_sub(EDGES_AT_HAND)));
         let pack = || {
             let from = near.iter().rev().try_fold(self.node, |node, &edge| graph.node_after_turn(node, edge))?;
-            DistantRoute::new(graph, from, far.iter().rev().copied())
+            DistantRoute::new(graph, from, far.iter().rev().copied(), times.route_delay_s(far))
         };
         self.distant = (!far.is_empty() && !self.is_fixed).then(pack).flatten();
         self.edges.clear();
+        self.edges.shrink_to(EDGES_AT_HAND);
         self.edges.extend_from_slice(if self.distant.is_some() { near } else { edges });
         self.planned_delay_s = times.route_delay_s(&self.edges);
     }
 
-    /// Moves up to `count` edges from the far end to `edges`, and returns them.
-    fn unpack(&mut self, network: &Network, count: usize) -> &[EdgeId] {
-        let Some(distant) = &mut self.distant else { return &[] };
-        let before = self.edges.len();
+    /// Moves up to `count` edges from the far end to `edges`.
+    fn unpack(&mut self, network: &Network, count: usize) {
+        let Some(distant) = &mut self.distant else { return };
+        self.planned_delay_s += distant.planned_delay_per_edge_s * count.min(distant.len()) as f32;
         self.edges.reverse();
         self.edges.extend(std::iter::from_fn(|| distant.pop(&network.routing_graph)).take(count));
         self.edges.reverse();
         self.distant.take_if(|distant| distant.len() == 0);
-        &self.edges[..self.edges.len() - before]
     }
 
     /// Whether the next search should choose another destination.
@@ -317,11 +317,11 @@ impl Routes {
     }
 
     /// Takes the next edge off the route of a vehicle that has been admitted to it.
-    pub(crate) fn advance(&mut self, network: &Network, id: VehicleId, edge: EdgeId, times: &TravelTimes) {
+    pub(crate) fn advance(&mut self, network: &Network, id: VehicleId, edge: EdgeId) {
         let route = &mut self.routes[id];
         route.edges.pop();
-        if route.edges.len() <= EDGES_AT_HAND / 2 && route.distant.is_some() {
-            route.planned_delay_s += times.route_delay_s(route.unpack(network, EDGES_AT_HAND / 2));
+        if route.edges.len() <= EDGES_AT_HAND / 2 {
+            route.unpack(network, EDGES_AT_HAND / 2);
         }
         let node = network.routing_graph.node_after_turn(route.node, edge);
         debug_assert!(node.is_some(), "a forbidden turn");
@@ -338,6 +338,9 @@ impl Routes {
         times: &TravelTimes,
     ) {
         let route = &mut self.routes[id];
+        if kept > route.edges.len() {
+            route.unpack(network, usize::MAX);
+        }
         let mut whole = SmallVec::<[EdgeId; 128]>::from_slice(edges);
         whole.extend_from_slice(&route.edges[route.edges.len() - kept..]);
         route.set_edges(network, &whole, times);
@@ -427,9 +430,9 @@ impl Routes {
         self.requests.clear();
     }
 
-    /// Translates a route from the ids of `before` into those of `network`, on whose edge `start` the vehicle now is. The route is cut before
-    /// the first turn that no longer exists. Returns whether it is whole, in which case its destination is translated
-    /// too.
+    /// Translates a route from the ids of `before` into those of `network`, on whose edge `start` the vehicle now is.
+    /// The route is cut before the first turn that no longer exists. Returns whether it is whole, in which case its
+    /// destination is translated too.
     pub(crate) fn renumber(
         &mut self,
         [before, network]: [&Network; 2],

@@ -249,7 +249,7 @@ impl Simulation {
         }
     }
 
-    /// Has workers build the edits, and the regions within `reach_m` of `focus`. Call it between ticks. It never waits.
+    /// Has workers build the edits, and the regions within `reach_m` of `focus`. It never waits.
     ///
     /// The traffic moves onto a new network as soon as one is ready. At the start of an endless world, new regions
     /// wait until `is_view_complete`.
