@@ -25,6 +25,9 @@ const SPEED_RESPONSE_S: f32 = 0.5;
 /// Nobody stamps on the brake at a crawl, so braking is limited to this multiple of the speed.
 const MAX_BRAKING_PER_S: f32 = 4.0;
 
+/// Even in an emergency, the brakes take about a sixth of a second to bite fully, and as long to let go.
+const MAX_JERK_M_S3: f32 = 50.0;
+
 /// The distance to a standstill under constant braking.
 #[inline(always)]
 pub(crate) fn stopping_distance_m(speed_m_s: f32, braking_m_s2: f32) -> f32 {
@@ -93,4 +96,10 @@ pub(crate) fn track_speed<R: Real>(speed_m_s: R, safe_speed_m_s: R) -> R {
 #[inline(always)]
 pub(crate) fn max_braking_m_s2<R: Real>(speed_m_s: R) -> R {
     (speed_m_s * MAX_BRAKING_PER_S).at_least(FIRM_BRAKING_M_S2).at_most(EMERGENCY_BRAKING_M_S2)
+}
+
+/// The acceleration nearest to a wanted one that the brakes and the engine can reach in one step.
+#[inline(always)]
+pub(crate) fn limit_jerk<R: Real>(wanted_m_s2: R, previous_m_s2: R, step_s: f32) -> R {
+    wanted_m_s2.min(previous_m_s2 + MAX_JERK_M_S3 * step_s).max(previous_m_s2 - MAX_JERK_M_S3 * step_s)
 }

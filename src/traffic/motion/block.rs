@@ -136,6 +136,7 @@ impl VehicleBlock {
     /// Takes over a vehicle that is new, or that the kernel has not been driving. Its anchor is set separately.
     pub(super) fn attach(&mut self, slot: usize, kinematics: &Kinematics, idm: &Idm<f32>, max_curvature_per_m: f32) {
         [self.heading[0][slot], self.heading[1][slot]] = kinematics.heading.to_array();
+        self.acceleration_m_s2[slot] = kinematics.acceleration_m_s2;
         self.curvature_per_m[slot] = kinematics.curvature_per_m;
         self.bend_speed_m_s[slot] = kinematics.bend_speed_m_s;
         self.lane_offset_m[slot] = kinematics.lane_offset_m;
@@ -150,6 +151,7 @@ impl VehicleBlock {
     /// Makes a slot inert: the kernel does not accelerate it or look up its path, and wakes it on every tick.
     pub(super) fn detach(&mut self, slot: usize) {
         self.ticks_to_wake[slot] = 0.0;
+        self.acceleration_m_s2[slot] = -EMERGENCY_BRAKING_M_S2;
         self.max_acceleration_m_s2[slot] = -EMERGENCY_BRAKING_M_S2;
         self.segments.iter_mut().for_each(|segments| segments.end_m[slot] = FAR_M);
         self.leaders.iter_mut().for_each(|leader| leader.progress_index[slot] = 0);

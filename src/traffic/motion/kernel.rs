@@ -119,6 +119,7 @@ pub(super) fn accelerate<S: Simd>(
     let turn_speed = braking::turn_approach_speed_m_s(speed, to_turn, load(simd, &block.turn_speed_m2_s2));
     let safe_speed = load(simd, &block.bend_speed_m_s).min(load(simd, &block.max_speed_m_s)).min(turn_speed);
     acceleration = acceleration.min(braking::track_speed(speed, safe_speed)).max(-braking::max_braking_m_s2(speed));
+    acceleration = braking::limit_jerk(acceleration, load(simd, &block.acceleration_m_s2), step_s);
 
     let new_speed = (speed + acceleration * step_s).max(0.0);
     let rolled = (speed + new_speed) * (0.5 * step_s);

@@ -106,6 +106,11 @@ impl Judge {
         self.seen.remove(&trip);
     }
 
+    /// Does not count a vehicle's standstill so far against it.
+    pub fn excuse_standing(&mut self, trip: TripId) {
+        self.seen.entry(trip).and_modify(|sighting| sighting.last_progress.1 = sighting.time_s);
+    }
+
     pub fn see(&mut self, traffic: &Traffic) {
         self.see_within(traffic, glam::DVec2::ZERO, f64::INFINITY);
     }

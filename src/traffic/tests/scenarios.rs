@@ -41,7 +41,7 @@ fn traffic_is_sound_in_real_scenarios() {
         while traffic.clock_s() < timetable.end_s.unwrap_or(timetable.begin_s + 10_800.0) {
             judge.watch(&mut traffic, 60.0);
             // A long scheduled stop is no standstill.
-            traffic.locations().filter(|it| it.is_at_stop).for_each(|it| judge.excuse(it.trip.id));
+            traffic.locations().filter(|it| it.is_at_stop).for_each(|it| judge.excuse_standing(it.trip.id));
         }
         (path.display().to_string(), judge.verdict(&traffic))
     }));
