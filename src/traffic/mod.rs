@@ -83,8 +83,7 @@ pub(crate) use self::state::trip_ledger::{AskedTrip, DemandCounts, TripOutcome, 
 use self::state::vehicles::Vehicles;
 pub(crate) use self::stats::TrafficStats;
 pub(crate) use self::threads::Threads;
-use self::tick::TickPhase;
-use self::tick_scratch::TickScratch;
+use self::tick_scratch::{TickPhase, TickScratch};
 use self::traffic_state::TrafficState;
 use self::vehicle_type::VehicleTypes;
 pub(crate) use self::vehicle_type::{VehicleBody, VehicleKind};

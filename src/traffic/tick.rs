@@ -19,27 +19,13 @@ use super::routing::requests::serve_route_requests;
 use super::routing::reroute::{RoutingContext, revise_route};
 use super::routing::travel_time_sampling::sample_travel_times;
 use super::threads::Threads;
-use super::tick_scratch::SliceScratch;
+use super::tick_scratch::{SliceScratch, TickPhase};
 use super::traffic_state::TrafficState;
 use crate::roads::Network;
 use crate::timing::scope;
 
 /// Waking other threads costs more than they save on fewer slices than this.
 const MIN_SLICES_FOR_THREADS: usize = 4;
-
-/// The phase of a tick that comes next, with the slice that it has reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum TickPhase {
-    Begin,
-    Progress(usize),
-    Decide(usize),
-    Commit(usize),
-    Route,
-    Plan(usize),
-    Drive,
-    /// The tick was completed before it was due, for the sake of a command.
-    Done,
-}
 
 impl Traffic {
     /// Runs one tick on the calling thread, or what is left of it.

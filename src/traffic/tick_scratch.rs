@@ -11,6 +11,20 @@ use super::motion::slot_mask::{BLOCK_WIDTH, SLICE_BLOCKS};
 /// A slice's lists keep room for a quarter of its vehicles. All of them decide at once only after a start or an edit.
 const USUAL_DUE: usize = SLICE_BLOCKS * BLOCK_WIDTH / 4;
 
+/// The phase of a tick that comes next, with the slice that it has reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum TickPhase {
+    Begin,
+    Progress(usize),
+    Decide(usize),
+    Commit(usize),
+    Route,
+    Plan(usize),
+    Drive,
+    /// The tick was completed before it was due, for the sake of a command.
+    Done,
+}
+
 pub(super) struct TickScratch {
     /// The vehicles whose light has just turned green.
     pub released: Vec<VehicleId>,

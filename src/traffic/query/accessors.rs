@@ -18,7 +18,7 @@ use crate::traffic::ids::TripId;
 use crate::traffic::state::signals::SignalAspect;
 use crate::traffic::state::trip_ledger::{AskedTrip, EndedTrip, TripSource, VehicleLocation};
 use crate::traffic::stats::TrafficStats;
-use crate::traffic::tick::TickPhase;
+use crate::traffic::tick_scratch::TickPhase;
 use crate::traffic::vehicle_type::VehicleKind;
 
 impl Traffic {

@@ -12,7 +12,7 @@ use crate::traffic::cache_hint::prefetch;
 use crate::traffic::clock::Tick;
 use crate::traffic::ids::VehicleId;
 use crate::traffic::motion::path::path_point;
-use crate::traffic::tick::TickPhase;
+use crate::traffic::tick_scratch::TickPhase;
 
 /// The number of slots that one call gathers ahead.
 const SLOTS_AT_A_TIME: usize = 2048;
