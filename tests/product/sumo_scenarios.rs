@@ -75,23 +75,25 @@ fn an_edited_road_keeps_its_trips_and_a_removed_one_diverts_them() {
 
 #[test]
 fn what_cannot_be_done_as_asked_is_said() {
-    let warnings = |folder: &ScratchFolder| {
-        String::from_utf8(folder.command("inspect cross.sumocfg").output().unwrap().stderr).unwrap()
+    let assert_says = |folder: &ScratchFolder, command: &str, succeeds: bool, words: &str| {
+        let output = folder.command(command).output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success() == succeeds && said.contains(words), "{command}: {said}");
     };
     let folder = scenario("lane=\"e_out_0\" pos", "lane=\"w_out_0\" pos");
     let for_bicycles = folder.read("cross.net.xml").replace("id=\"w_out_0\"", "id=\"w_out_0\" allow=\"bicycle\"");
     folder.write("cross.net.xml", for_bicycles);
-    assert!(warnings(&folder).contains("loop on a pavement, cycle lane or track (1)"), "{}", warnings(&folder));
-    assert_fails_with(&mut folder.command("simulate cross.sumocfg --detectors d.csv"), "the scene has none");
+    assert_says(&folder, "inspect cross.sumocfg", true, "loop on a pavement, cycle lane or track (1)");
+    assert_says(&folder, "simulate cross.sumocfg --detectors d.csv", false, "the scene has none");
 
     let stops = r#"<stop lane="s_out_0" endPos="200" duration="5"/><stop lane="s_out_0" endPos="90" duration="5"/>"#;
     let folder = scenario(r#"depart="25210"/>"#, &format!(r#"depart="25210">{stops}</trip>"#));
-    assert!(warnings(&folder).contains("a stop behind the one before (1)"), "{}", warnings(&folder));
-    assert_fails_with(&mut folder.command("simulate cross.sumocfg --warm-up 5000"), "--warm-up must be shorter");
+    assert_says(&folder, "inspect cross.sumocfg", true, "a stop behind the one before (1)");
+    assert_says(&folder, "simulate cross.sumocfg --warm-up 5000", false, "--warm-up must be shorter");
 
     let line = "[[traffic.line]]\nname = 'main'\nheadway = 60\nstops = [[-200, -2], [200, -2]]";
     folder.write("s.toml", format!("map.file = 'cross.sumocfg'\n{line}"));
-    assert_fails_with(&mut folder.command("simulate s.toml --duration 10"), "a flow of the scenario");
+    assert_says(&folder, "simulate s.toml --duration 10", false, "a flow of the scenario");
 }
 
 #[test]

@@ -313,6 +313,8 @@ impl Scene {
                 file.traffic.vehicles = 0;
             }
             (file.traffic.drive_on, file.traffic.timetable) = (scenario.drive_on, scenario.timetable);
+            // A line must not take the name of one of the scenario's flows.
+            file.traffic.validate().map_err(document.error_in_section("traffic"))?;
             (roads, projection, warnings) = (scenario.roads, scenario.projection, scenario.warnings);
             (given, data_files) = (Some(scenario.given), scenario.files);
         } else if let Some(path) = &map_path {
