@@ -119,6 +119,10 @@ pub fn run_command_line() -> ExitCode {
             .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     let arguments = Arguments::parse();
+    #[cfg(all(target_os = "linux", feature = "viewer"))]
+    if matches!(arguments.command, None | Some(Command::Screenshot(_) | Command::Profile(_))) {
+        desktop::restart_if_runtime_dir_is_unset();
+    }
     refuse_stray_command(&arguments.scene);
     output::start_logging();
     match dispatch(arguments) {

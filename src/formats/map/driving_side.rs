@@ -5,6 +5,7 @@
 //! follow a border to about 100 m. The data of both is © OpenStreetMap contributors, under the ODbL.
 
 use std::f64::consts::PI;
+use std::sync::LazyLock;
 
 use country_boundaries::{BOUNDARIES_ODBL_60X30, CountryBoundaries, LatLon};
 
@@ -49,6 +50,14 @@ const LEFT_DRIVING_BORDER_ZONES: &[&str] = &[
 /// The distance within which time zones are compared, which is more than a simplified border is ever out.
 const ZONE_MARGIN_DEG: f64 = 0.06;
 
+static BOUNDARIES: LazyLock<CountryBoundaries> =
+    LazyLock::new(|| CountryBoundaries::from_reader(BOUNDARIES_ODBL_60X30).expect("the crate's own data is valid"));
+
+/// Starts to unpack the boundaries on another thread, since that takes as long as reading a small map.
+pub(super) fn prepare() {
+    rayon::spawn(|| _ = LazyLock::force(&BOUNDARIES));
+}
+
 /// The side on which the traffic of a map drives.
 pub(super) fn detect(sections: &[DrivableSection], geometry: &WayGeometry, warnings: &mut WarningCounts) -> Side {
     // A few streets are tagged because they are exceptions, so the tag decides only if most roads have it.
@@ -74,7 +83,6 @@ pub(super) fn detect(sections: &[DrivableSection], geometry: &WayGeometry, warni
 /// The driving side at a place, and whether the border is too near to be sure. `roundabout_turn_rad` is the total
 /// counter-clockwise turn of the map's roundabouts.
 fn side_at(centre: LonLat, roundabout_turn_rad: f64) -> (Side, bool) {
-    let boundaries = CountryBoundaries::from_reader(BOUNDARIES_ODBL_60X30).expect("the crate's own data is valid");
     let steps = -BORDER_SAMPLES..=BORDER_SAMPLES;
     let mut offsets: Vec<[i32; 2]> =
         steps.clone().flat_map(|east| steps.clone().map(move |north| [east, north])).collect();
@@ -82,7 +90,7 @@ fn side_at(centre: LonLat, roundabout_turn_rad: f64) -> (Side, bool) {
     // The nearest sample comes first, so a centre that lies in a bay takes the side of the nearest land.
     let mut sides = offsets.into_iter().filter_map(|offset| {
         let [east_deg, north_deg] = offset.map(|step| BORDER_MARGIN_DEG * f64::from(step) / f64::from(BORDER_SAMPLES));
-        country_side(&boundaries, LatLon::new(centre.lat_deg + north_deg, centre.lon_deg + east_deg).ok()?)
+        country_side(LatLon::new(centre.lat_deg + north_deg, centre.lon_deg + east_deg).ok()?)
     });
     let nearest = sides.next().unwrap_or(Side::Right);
     match sides.position(|side| side != nearest) {
@@ -106,9 +114,9 @@ fn side_by_time_zone(centre: LonLat) -> Option<Side> {
 }
 
 /// The driving side of the country at a point, or `None` on the open sea.
-fn country_side(boundaries: &CountryBoundaries, point: LatLon) -> Option<Side> {
+fn country_side(point: LatLon) -> Option<Side> {
     // The smallest area comes first, so Gibraltar precedes Britain. A code with a hyphen is a province.
-    let code = boundaries.ids(point).into_iter().find(|code| !code.contains('-'))?;
+    let code = BOUNDARIES.ids(point).into_iter().find(|code| !code.contains('-'))?;
     Some(if LEFT_DRIVING_COUNTRIES.contains(&code) { Side::Left } else { Side::Right })
 }
 
@@ -169,9 +177,8 @@ mod tests {
 
     #[test]
     fn every_left_driving_code_names_an_area_of_the_boundary_data() {
-        let boundaries = CountryBoundaries::from_reader(BOUNDARIES_ODBL_60X30).unwrap();
         let known =
-            boundaries.intersecting_ids(country_boundaries::BoundingBox::new(-90.0, -180.0, 90.0, 179.9).unwrap());
+            BOUNDARIES.intersecting_ids(country_boundaries::BoundingBox::new(-90.0, -180.0, 90.0, 179.9).unwrap());
         assert_eq!(Vec::from_iter(LEFT_DRIVING_COUNTRIES.iter().filter(|code| !known.contains(*code))), [&""; 0]);
     }
 

@@ -55,6 +55,9 @@ pub(super) struct ImportedMap {
 
 /// Imports a map file, whose format is recognised by its content.
 pub(super) fn read(path: &Path, options: MapOptions) -> Result<ImportedMap, FormatError> {
+    if options.drive_on.is_none() {
+        driving_side::prepare();
+    }
     let elements = readers::read_elements(path, options.bounds, readers::MAX_TEXT_BYTES)?;
     assemble(elements, options).map_err(|cause| FormatError::in_file(path, cause))
 }

@@ -141,8 +141,8 @@ pub(super) fn root_name(path: &Path) -> Option<String> {
 /// Whether a file belongs to a SUMO scenario, under any name but a map's.
 pub(in crate::formats) fn is_scenario(path: &Path) -> bool {
     let roots = ["net", "routes", "additional"];
-    // A look into a compressed file starts a thread, whose memory a large map may need.
-    let is_named_as_map = ["pbf", "osm", "geojson"].contains(&crate::formats::format_extension(path).as_str());
+    // A look into a compressed file starts a thread, and bzip2, which SUMO never writes, unpacks 900 kB for it.
+    let is_named_as_map = ["pbf", "osm", "geojson", "bz2"].contains(&crate::formats::format_extension(path).as_str());
     !is_named_as_map
         && path.is_file()
         && root_name(path).is_some_and(|root| CONFIG_ROOTS.iter().chain(&roots).any(|known| *known == root))

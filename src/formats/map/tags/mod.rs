@@ -51,8 +51,8 @@ impl<'a> OsmTags<'a> {
         })
     }
 
-    /// Parses the lower-case value of a tag, or the first of several values such as `50;30`. A failure is counted as
-    /// `problem`.
+    /// Parses the lower-case value of a tag, or the first of several values such as `50;30`, with a warning if they
+    /// differ. A failure is counted as `problem`.
     fn parse<T>(
         &self,
         key: &str,
@@ -60,9 +60,13 @@ impl<'a> OsmTags<'a> {
         warnings: &mut WarningCounts,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Option<T> {
-        let parsed = parse(self.get(key)?.split([';', '|']).next()?.trim().to_lowercase().as_str());
+        let mut values = self.get(key)?.split([';', '|']).map(str::trim);
+        let first = values.next()?;
+        let parsed = parse(&first.to_lowercase());
         if parsed.is_none() {
             self.warn(key, problem, warnings);
+        } else if values.any(|other| !other.is_empty() && !other.eq_ignore_ascii_case(first)) {
+            self.warn(key, "with several values for one tag, of which the first is used", warnings);
         }
         parsed
     }

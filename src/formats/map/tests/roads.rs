@@ -209,3 +209,13 @@ fn a_crop_cuts_roads_on_its_edge_and_drops_what_lies_beyond() {
         error.contains("no drivable road lies within `map.bounds`; the map covers [0.0010, 0.0000, 0.0090, 0.0090]")
     );
 }
+
+#[test]
+fn differing_values_of_one_tag_are_counted() {
+    let warnings = |tags: &str| map(&[way(1, &[1, 2], &format!("highway=primary,{tags}"))]).warnings;
+    for tag in ["oneway=yes; no", "lanes=2;4", "maxspeed=50;30", "maxheight=4;3"] {
+        let expected = format!("1 way with several values for one tag, of which the first is used ({tag} on way 1)");
+        assert_eq!(warnings(tag), [expected]);
+    }
+    assert_eq!(warnings("maxspeed=50; 50;"), [""; 0]);
+}
