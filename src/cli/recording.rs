@@ -106,7 +106,7 @@ impl RecordingOptions {
             Some(path) => Some((Poses::Csv(TrajectoryWriter::new(OutputFile::create(path)?)?), path)),
         };
         let table = |path: &Option<PathBuf>, columns| {
-            path.as_deref().map(|path| TableWriter::create(path, columns, scene.projection)).transpose()
+            path.as_deref().map(|path| TableWriter::create(path, columns, scene.georeference())).transpose()
         };
         let tripinfo = self.tripinfo.as_deref().map(TripinfoWriter::create).transpose()?;
         let detectors = table(&self.detectors, DETECTOR_COLUMNS)?.map(|table| DetectorCounts::new(traffic, table));

@@ -29,10 +29,10 @@ pub(crate) use export::{
     DrivenTrip, FcdWriter, GltfLayer, Heightmap, TableWriter, TrajectoryWriter, TripinfoWriter, link_polyline,
     osm_highway_value, rounded_cell, write_glb, write_png, write_road_table,
 };
-pub(crate) use map::{LANE_COUNT_RANGE, MAP_CREDIT, SPEED_LIMIT_RANGE_KM_H};
+pub(crate) use map::{LANE_COUNT_RANGE, SPEED_LIMIT_RANGE_KM_H};
 pub(crate) use output_file::{OutputFile, delete_unfinished_files, resolve_output_path, write_error, write_file};
 pub(crate) use paths::{format_extension, lowercase_extension, next_numbered_path};
-pub(crate) use projection::{LonLat, Projection};
+pub(crate) use projection::{Georeference, LonLat, Projection};
 pub(crate) use scene::{
     BUILT_IN_SCENES, CAMERA_HEIGHT_RANGE_M, CameraNumbers, LightSettings, ROAD_HEIGHT_RANGE_M, Scene, SceneOverride,
     SceneRevision, ViewSettings,

@@ -29,6 +29,13 @@ impl LonLat {
     }
 }
 
+/// Where a scene lies on the Earth, if anywhere, and the credit that its map's licence asks for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Georeference {
+    pub projection: Option<Projection>,
+    pub credit: Option<&'static str>,
+}
+
 /// A projection that puts a chosen origin at (0, 0), and is true to scale along the origin's meridian.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Projection {

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::AccessMask;
-use super::network::{SignalProgram, SignalState};
+use super::network::{JunctionId, SignalProgram, SignalState};
 use crate::geom::{IdVec, typed_id};
 
 typed_id!(
@@ -47,6 +47,17 @@ impl GivenDirection {
     pub(crate) fn rank_of(&self, source_index: usize) -> Option<usize> {
         self.lanes.iter().position(|&(index, _)| index == source_index)
     }
+}
+
+/// A lane of one of the source's edges that a junction has absorbed, and one of the ways through that junction along it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AbsorbedLane {
+    pub edge: GivenEdgeId,
+    /// The lane's index in the source.
+    pub lane: usize,
+    pub junction: JunctionId,
+    /// The way's index among the junction's connections.
+    pub connection: usize,
 }
 
 #[derive(Debug)]

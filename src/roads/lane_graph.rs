@@ -30,6 +30,7 @@ pub(crate) struct LaneGraph {
     /// The sequences of three or more edges that may not be driven in a row. A single banned turn has no connection.
     pub banned_routes: Vec<Vec<EdgeId>>,
     pub programs: Vec<SignalProgram>,
+    pub absorbed_lanes: Vec<super::given::AbsorbedLane>,
     pub road_totals: RoadTotals,
 }
 
@@ -88,6 +89,8 @@ pub(crate) struct Connection {
     pub access: AccessMask,
     /// The classes whose routes need the connection, which it is never closed to for a mere cost.
     pub required: AccessMask,
+    /// The number of lanes by which the connection ends beside its source's own exit lane, as a lane change would.
+    pub lanes_crossed: u8,
     pub turn: Turn,
     pub blinker: Option<Side>,
     pub approach: ApproachControl,

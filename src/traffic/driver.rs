@@ -24,6 +24,8 @@ pub(crate) struct Driver {
     /// The desired speed divided by the speed limit.
     pub speed_factor: f32,
     pub top_speed_m_s: f32,
+    /// How far below that speed the driver cruises.
+    pub dawdling_m_s: f32,
     /// The most that the vehicle can accelerate, if that is less than IDM's `a`.
     pub top_acceleration_m_s2: f32,
     /// The multiple of the scene's MOBIL politeness that this driver has.
@@ -46,6 +48,7 @@ impl Driver {
             idm: Idm::new(vehicle_type.acceleration_m_s2, vehicle_type.braking_m_s2, time_gap_s),
             speed_factor: 1.0,
             top_speed_m_s: vehicle_type.top_speed_km_h / 3.6,
+            dawdling_m_s: 0.0,
             top_acceleration_m_s2: f32::MAX,
             politeness_factor: 1.0,
             jam_gap_m: JAM_GAP_M,
@@ -80,12 +83,20 @@ impl Driver {
         let jam_gap_m = (given.length_m + given.gap_m - given.kind.body().length_m).max(MIN_JAM_GAP_M);
         let is_weak = given.acceleration_m_s2 < GIVEN_ACCELERATION_M_S2[0];
         let top_acceleration_m_s2 = if is_weak { given.acceleration_m_s2 } else { MAX_GIVEN_ACCELERATION_M_S2 };
-        Self { speed_factor, jam_gap_m, top_acceleration_m_s2, ..self }
+        Self {
+            idm: self.idm.as_plus(),
+            speed_factor,
+            jam_gap_m,
+            top_acceleration_m_s2,
+            dawdling_m_s: given.dawdling_m_s,
+            ..self
+        }
     }
 
     #[inline]
     pub(crate) fn desired_speed_m_s(&self, limit_m_s: f32) -> f32 {
-        (limit_m_s * self.speed_factor).min(self.top_speed_m_s)
+        let speed_m_s = (limit_m_s * self.speed_factor).min(self.top_speed_m_s);
+        (speed_m_s - self.dawdling_m_s).max(speed_m_s / 2.0)
     }
 
     /// The acceleration on an empty road with this speed limit.

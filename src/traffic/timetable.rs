@@ -41,6 +41,8 @@ pub(crate) struct GivenType {
     pub braking_m_s2: f32,
     pub time_gap_s: f32,
     pub top_speed_m_s: f32,
+    /// How far below its desired speed a driver cruises, on average.
+    pub dawdling_m_s: f32,
     /// The desired speed divided by the speed limit.
     pub speed_factor: TruncatedNormal,
 }

@@ -121,3 +121,20 @@ fn a_broken_reference_names_its_file_line_and_id() {
         assert_fails_with(&mut scenario(old, new).command("inspect cross.sumocfg"), cause);
     }
 }
+
+#[test]
+fn a_flow_that_the_begin_cuts_is_numbered_from_there() {
+    let folder = scenario("<begin value=\"25200\"/>", "<begin value=\"25235\"/>");
+    folder.run("simulate cross.sumocfg --tripinfo t.xml");
+    assert_eq!(attribute(&folder.read("t.xml"), "main.0\"", "depart"), [25240.0]);
+}
+
+#[test]
+fn only_a_network_made_from_openstreetmap_is_credited_to_it() {
+    for (edge_type, is_credited) in [("", false), ("type=\"highway.primary\" ", true)] {
+        let folder = scenario("projParameter=\"!\"", "projParameter=\"+proj=tmerc +lat_0=48 +lon_0=11 +ellps=WGS84\"");
+        folder.write("cross.net.xml", folder.read("cross.net.xml").replace("<edge ", &format!("<edge {edge_type}")));
+        folder.run("export cross.sumocfg -o roads.geojson");
+        assert_eq!(folder.read("roads.geojson").contains("OpenStreetMap"), is_credited);
+    }
+}

@@ -15,7 +15,6 @@ use crate::app::key_labels::KeyLabels;
 use crate::app::preferences::Preferences;
 use crate::app::session::Session;
 use crate::app::toggles::Toggle;
-use crate::formats::MAP_CREDIT;
 use crate::render::DebugView;
 use crate::render::InterfaceFrame;
 
@@ -96,8 +95,8 @@ impl Interface {
 
     /// An overlay with only the map's credit, for a screenshot. A scene without a map needs none.
     pub(in crate::app) fn map_credit_overlay(&self, input: RawInput, session: &Session) -> Option<InterfaceFrame> {
-        let show = || _ = show_map_credit(&self.context, false);
-        session.world.scene().projection.map(|_| run_egui_pass(&self.context, input, show).0)
+        let credit = session.world.scene().credit?;
+        Some(run_egui_pass(&self.context, input, || _ = show_map_credit(&self.context, credit, false)).0)
     }
 
     /// Lays out the interface for a picture without a window. egui needs several passes to measure and place cards.
@@ -132,7 +131,7 @@ impl Interface {
     ) {
         self.report_background_errors(session);
         let is_hidden = session.toggles.is_on(Toggle::HideInterface);
-        let credit = session.world.scene().projection.is_some().then(|| show_map_credit(context, !is_hidden));
+        let credit = session.world.scene().credit.map(|credit| show_map_credit(context, credit, !is_hidden));
         let had_question = self.dialogs.question().is_some();
         self.dialogs.show(context, &mut self.requests);
         let mut free = FreeArea::new(context, !is_hidden);
@@ -216,12 +215,12 @@ pub(super) fn run_egui_pass(
 }
 
 /// Shows the attribution that OpenStreetMap's licence requires wherever a map is shown.
-fn show_map_credit(context: &Context, has_key_hints: bool) -> Rect {
+fn show_map_credit(context: &Context, credit: &str, has_key_hints: bool) -> Rect {
     /// In a narrower window the credit has no room beside the key hints.
     const MIN_WIDTH_POINTS: f32 = 920.0;
     let bottom =
         if has_key_hints && context.content_rect().width() < MIN_WIDTH_POINTS { KEY_HINTS_CLEARANCE } else { GAP };
     layout::anchored_click_through(context, "credit", Align2::RIGHT_BOTTOM, vec2(GAP, bottom), |ui| {
-        theme::pill_frame().show(ui, |ui| ui.small(MAP_CREDIT));
+        theme::pill_frame().show(ui, |ui| ui.small(credit));
     })
 }

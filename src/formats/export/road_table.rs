@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use serde_json::Value;
 
 use super::table::{TableWriter, rounded_cell};
-use crate::formats::{FormatError, Projection};
+use crate::formats::{FormatError, Georeference};
 use crate::geom::{Aabb, Id, Support};
 use crate::roads::network::{ApproachControl, EdgeId, Junction, JunctionId, JunctionKind, Link, LinkId};
 use crate::roads::{Network, RoadClass, VehicleClass};
@@ -43,10 +43,10 @@ pub(crate) fn write_road_table(
     path: &Path,
     network: &Network,
     area: Aabb,
-    projection: Option<Projection>,
+    georeference: Georeference,
 ) -> Result<usize, FormatError> {
     let is_within = |point: &DVec3| area.contains(point.truncate());
-    let (mut table, mut count) = (TableWriter::create(path, &COLUMNS, projection)?, 0);
+    let (mut table, mut count) = (TableWriter::create(path, &COLUMNS, georeference)?, 0);
     for (id, link) in network.links.enumerated() {
         if !link.is_stub && link.centre.points().iter().any(is_within) {
             table.write(&row(network, id, link), || link_polyline(network, link))?;

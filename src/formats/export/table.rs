@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use glam::DVec2;
 use serde_json::Value;
 
-use crate::formats::{FormatError, LonLat, MAP_CREDIT, OutputFile, Projection, format_extension, write_error};
+use crate::formats::{FormatError, Georeference, LonLat, OutputFile, Projection, format_extension, write_error};
 
 /// A table that is being written to a file, row by row.
 pub(crate) struct TableWriter {
@@ -47,24 +47,23 @@ impl TableWriter {
     pub(crate) fn create(
         path: &Path,
         columns: &'static [&'static str],
-        projection: Option<Projection>,
+        Georeference { projection, credit }: Georeference,
     ) -> Result<Self, FormatError> {
-        let start = |is_csv: bool| {
-            let mut file = OutputFile::create(path)?;
-            let begun = if is_csv {
-                let mut csv = csv::Writer::from_writer(file);
-                csv.write_record(columns).map(|()| TableSink::Csv(Box::new(csv))).map_err(io::Error::from)
-            } else {
-                let credit = projection.map(|_| format!(r#""attribution":"{MAP_CREDIT}","#)).unwrap_or_default();
-                let projection = projection.unwrap_or_else(|| Projection::centred_on(LonLat::default()));
-                write!(file, r#"{{"type":"FeatureCollection",{credit}"features":["#).map(|()| TableSink::GeoJson {
-                    file,
-                    projection,
-                    is_first: true,
-                })
+        let start =
+            |is_csv: bool| {
+                let mut file = OutputFile::create(path)?;
+                let begun =
+                    if is_csv {
+                        let mut csv = csv::Writer::from_writer(file);
+                        csv.write_record(columns).map(|()| TableSink::Csv(Box::new(csv))).map_err(io::Error::from)
+                    } else {
+                        let credit = credit.map(|credit| format!(r#""attribution":"{credit}","#)).unwrap_or_default();
+                        let projection = projection.unwrap_or_else(|| Projection::centred_on(LonLat::default()));
+                        write!(file, r#"{{"type":"FeatureCollection",{credit}"features":["#)
+                            .map(|()| TableSink::GeoJson { file, projection, is_first: true })
+                    };
+                begun.map_err(|error| write_error(path, error))
             };
-            begun.map_err(|error| write_error(path, error))
-        };
         let sink = match format_extension(path).as_str() {
             "csv" => start(true)?,
             "geojson" | "json" => start(false)?,

@@ -34,7 +34,7 @@ use crate::roads::{Road, Side};
 use crate::scenery::mapped::MapFeatures;
 
 /// The credit that OpenStreetMap's licence requires wherever a map is shown, and in every file made from a map.
-pub(crate) const MAP_CREDIT: &str = "© OpenStreetMap contributors";
+pub(super) const MAP_CREDIT: &str = "© OpenStreetMap contributors";
 
 /// The scene's settings for importing a map. A setting that is `None` is worked out from the map.
 #[derive(Clone, Copy, Default)]

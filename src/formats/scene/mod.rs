@@ -31,7 +31,7 @@ pub(crate) use self::road_entry::ROAD_HEIGHT_RANGE_M;
 use self::road_entry::RoadEntry;
 pub(crate) use self::view_section::{CAMERA_HEIGHT_RANGE_M, CameraNumbers, ViewSettings};
 use super::map::{self, MapOptions};
-use super::{FormatError, Projection, elevation, is_elevation_file, od_table, sumo, text};
+use super::{FormatError, Georeference, Projection, elevation, is_elevation_file, od_table, sumo, text};
 use crate::roads::edits::DrawnRoad;
 use crate::roads::given::GivenNetwork;
 use crate::roads::{Edits, Road};
@@ -85,6 +85,8 @@ pub(crate) struct Scene {
     pub features: Arc<MapFeatures>,
     /// The projection between degrees and the world's metres, if the scene has a map.
     pub projection: Option<Projection>,
+    /// The credit that must be shown with the roads, if they are from OpenStreetMap.
+    pub credit: Option<&'static str>,
     /// The real elevation under the map, if the scene names any.
     pub dem: Option<Arc<Dem>>,
     /// The problems in the scene's files that did not stop it from loading.
@@ -181,6 +183,10 @@ impl Scene {
     /// Whether the world is the endless country, whose roads are generated wherever the camera goes.
     pub(crate) fn is_endless(&self) -> bool {
         self.country
+    }
+
+    pub(crate) fn georeference(&self) -> Georeference {
+        Georeference { projection: self.projection, credit: self.credit }
     }
 
     /// Parses a scene's text as if it had been read from `path`, against which the files that it names are resolved.
@@ -322,6 +328,8 @@ impl Scene {
             (roads, features, file.traffic.drive_on) = (map.roads, Arc::new(map.features), map.drive_on);
             (projection, warnings) = (Some(map.projection), map.warnings);
         }
+        // netconvert keeps each way's `highway` in its edge's type, so a network without any has another source.
+        let is_from_osm = projection.is_some() && (given.is_none() || roads.iter().any(|road| road.highway.is_some()));
         edits.roads.iter_mut().for_each(|drawn| road_entry::orient_roundabout(&mut drawn.road, file.traffic.drive_on));
         let survey = projection.map(|projection| elevation::read(&elevation, projection, &roads, &mut warnings));
         let survey = survey.transpose()?.flatten().map(Arc::new);
@@ -360,6 +368,7 @@ impl Scene {
             edits,
             features,
             projection,
+            credit: is_from_osm.then_some(map::MAP_CREDIT),
             dem: survey,
             warnings,
             provenance,

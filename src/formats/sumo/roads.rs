@@ -6,7 +6,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::classes::ClassSlots;
-use super::net::{SumoEdge, SumoLane, SumoNet};
+use super::net::{SumoEdge, SumoJunction, SumoLane, SumoNet};
 use crate::formats::map::highway_class;
 use crate::geom::{Id, IdVec, Polyline};
 use crate::roads::given::{GivenConnection, GivenDirection, GivenEdgeId, GivenNetwork, GivenRoad, UsedRoute};
@@ -21,6 +21,8 @@ const LANE_WIDTH_RANGE_M: [f64; 2] = [3.1, 4.5];
 const SPEED_LIMIT_RANGE_M_S: [f64; 2] = [1.0, 70.0];
 /// A lane that is shorter than this has too little shape to take a direction from.
 const MIN_SHAPED_M: f64 = 2.0;
+/// The corners of a lane's shape within this distance of its ends are left out.
+const MAX_HOOK_M: f64 = 6.0;
 
 /// The lanes of an edge that some simulated class may use, from the kerb inward.
 struct DrivenEdge<'a> {
@@ -82,7 +84,8 @@ pub(super) fn build(net: &SumoNet, slots: ClassSlots, routes: Vec<UsedRoute>) ->
         route.edges.iter().for_each(|&edge| has_heavy[edge] = true);
     }
     let signs = node_signs(net, &edges, &routes);
-    let road = |pair: &(&DrivenEdge, Option<&DrivenEdge>)| road_of(net, *pair, &signs, &has_heavy);
+    let centres = junction_centres(net, &edges);
+    let road = |pair: &(&DrivenEdge, Option<&DrivenEdge>)| road_of(net, *pair, (&signs, &centres), &has_heavy);
     let roads = pair_up(&edges).iter().map(road).collect();
     (roads, GivenNetwork { connections: connections(net, &slots), programs: net.programs.programs.clone(), routes })
 }
@@ -124,17 +127,36 @@ fn node_signs(net: &SumoNet, edges: &[DrivenEdge], routes: &[UsedRoute]) -> Vec<
     signs
 }
 
+/// The centre of each junction. A node's position may lie beside or behind the ends of its lanes, whose lines would then
+/// overlap. The mean of those ends stands in for such a position.
+fn junction_centres(net: &SumoNet, edges: &[DrivenEdge]) -> Vec<Option<DVec2>> {
+    let mut ends = vec![(DVec2::ZERO, 0.0, false); net.junctions.len()];
+    for edge in edges {
+        let line = edge.inner_lane().line();
+        let tips = [(line.first(), -line.direction_at(0.0)), (line.last(), line.direction_at(line.length_m()))];
+        for (junction, (tip, outward)) in edge.edge.junctions.into_iter().zip(tips) {
+            let (sum, count, is_behind) = &mut ends[junction];
+            (*sum, *count) = (*sum + tip.truncate(), *count + 1.0);
+            *is_behind |= net.junctions[junction].centre.is_some_and(|it| (it - tip.truncate()).dot(outward) < -1.0);
+        }
+    }
+    let centre = |(junction, (sum, count, is_behind)): (&SumoJunction, (DVec2, f64, bool))| {
+        if is_behind { Some(sum / count) } else { junction.centre }
+    };
+    net.junctions.iter().zip(ends).map(centre).collect()
+}
+
 fn road_of(
     net: &SumoNet,
     (forward, backward): (&DrivenEdge, Option<&DrivenEdge>),
-    signs: &[Option<NodeSign>],
+    (signs, centres): (&[Option<NodeSign>], &[Option<DVec2>]),
     has_heavy: &IdVec<GivenEdgeId, bool>,
 ) -> Road {
     let both = || [Some(forward), backward].into_iter().flatten();
     let widths_m: Vec<f64> = both().flat_map(|it| (0..it.lanes.len()).map(|rank| it.lane(rank).width_m)).collect();
     let width_m: f64 = widths_m.iter().sum();
     let [lanes_forward, lanes_backward] = [Some(forward), backward].map(|it| it.map_or(0, |it| it.lanes.len() as u8));
-    let points = centre_line(net, forward, -net.drive_on.sign() * (width_m - widths_m[0]) / 2.0);
+    let points = centre_line(forward, centres, -net.drive_on.sign() * (width_m - widths_m[0]) / 2.0);
     let node = |(rank, &position): (usize, &DVec2)| {
         let junction =
             [0, points.len() - 1].into_iter().position(|end| end == rank).map(|end| forward.edge.junctions[end]);
@@ -167,10 +189,11 @@ fn road_of(
 
 /// The line `left_m` beside an edge's kerb lane. A lane ends at its junction's outline, so the line is carried straight
 /// on until it is abreast of each junction's centre.
-fn centre_line(net: &SumoNet, edge: &DrivenEdge, left_m: f64) -> Vec<DVec2> {
-    let (lane, centres) = (edge.lane(0).line(), edge.edge.junctions.map(|junction| net.junctions[junction].centre));
+fn centre_line(edge: &DrivenEdge, centres: &[Option<DVec2>], left_m: f64) -> Vec<DVec2> {
+    let (lane, centres) = (edge.lane(0).line(), edge.edge.junctions.map(|junction| centres[junction]));
     let beside = |(index, point): (usize, &glam::DVec3)| point + (lane.tangent(index).perp() * left_m).extend(0.0);
     let line = Polyline::new(lane.points().iter().enumerate().map(beside).collect());
+    let line = without_hooks(line);
     let (first, last) = (line.first().truncate(), line.last().truncate());
     let between = centres[0].zip(centres[1]).and_then(|(from, to)| (to - from).try_normalize());
     let own = [-line.direction_at(0.0), line.direction_at(line.length_m())];
@@ -186,6 +209,14 @@ fn centre_line(net: &SumoNet, edge: &DrivenEdge, left_m: f64) -> Vec<DVec2> {
     points.dedup_by(|next, kept| next.distance(*kept) < 0.05);
     points.resize(points.len().max(2), after);
     points
+}
+
+/// A lane's shape often ends in a hook of a metre or two, which says nothing of the direction in which the lane arrives.
+fn without_hooks(line: Polyline) -> Polyline {
+    let (length_m, hook_m) = (line.length_m(), MAX_HOOK_M.min(line.length_m() / 4.0));
+    let is_kept = |along_m: f64| along_m == 0.0 || along_m == length_m || along_m.min(length_m - along_m) > hook_m;
+    let kept = line.points().iter().zip(line.distances_m()).filter(|(_, along_m)| is_kept(**along_m));
+    Polyline::new(kept.map(|(point, _)| *point).collect())
 }
 
 fn connections(net: &SumoNet, slots: &ClassSlots) -> IdVec<GivenEdgeId, Vec<GivenConnection>> {

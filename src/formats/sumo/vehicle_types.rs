@@ -60,13 +60,15 @@ impl SumoTypes {
             defaults("").map(|it| it as f32);
         let speed_factor = TruncatedNormal { mean: 1.0, deviation, range: [0.2, 2.0] };
         let (name, class) = (DEFAULT_TYPE.into(), SumoClass::PASSENGER);
+        let [acceleration_m_s2, dawdling_m_s] = with_dawdling(acceleration_m_s2.into(), DEFAULT_SIGMA);
         let car = GivenType {
             name,
             kind: class.kind(),
             class: class.slot(),
             length_m,
             gap_m,
-            acceleration_m_s2: mean_acceleration(acceleration_m_s2.into(), DEFAULT_SIGMA),
+            acceleration_m_s2,
+            dawdling_m_s,
             braking_m_s2,
             time_gap_s: 1.0,
             top_speed_m_s,
@@ -113,13 +115,15 @@ impl SumoTypes {
         let speed_factor = given.or(usual).expect("the usual factor is valid");
         let has_dawdling = element.get("carFollowModel").is_none_or(|name| name.starts_with("Krauss"));
         let sigma = if has_dawdling { number("sigma", 0.0, DEFAULT_SIGMA)?.min(1.0) } else { 0.0 };
+        let [acceleration_m_s2, dawdling_m_s] = with_dawdling(number("accel", 0.01, acceleration_m_s2)?, sigma);
         let given = GivenType {
             name: id.into(),
             kind: class.kind(),
             class: class.slot(),
             length_m: number("length", 0.1, length_m)? as f32,
             gap_m: number("minGap", 0.0, gap_m)? as f32,
-            acceleration_m_s2: mean_acceleration(number("accel", 0.01, acceleration_m_s2)?, sigma),
+            acceleration_m_s2,
+            dawdling_m_s,
             braking_m_s2: number("decel", 0.01, braking_m_s2)? as f32,
             time_gap_s: number("tau", 0.0, 1.0)? as f32,
             top_speed_m_s: number("maxSpeed", 0.1, top_speed_m_s)?.min(number("desiredMaxSpeed", 0.1, f64::MAX)?)
@@ -156,7 +160,8 @@ impl SumoTypes {
 
 const DEFAULT_SIGMA: f64 = 0.5;
 
-/// A driver of the Krauss model loses a random share of its acceleration, of up to `sigma`, in every step.
-fn mean_acceleration(acceleration_m_s2: f64, sigma: f64) -> f32 {
-    (acceleration_m_s2 * (1.0 - sigma / 2.0)) as f32
+/// A driver of the Krauss model loses a random share of its acceleration, of up to `sigma`, in every step of a second.
+/// Returns its mean acceleration, and the mean speed that it lacks when it cruises.
+fn with_dawdling(acceleration_m_s2: f64, sigma: f64) -> [f32; 2] {
+    [1.0 - sigma / 2.0, sigma / 2.0].map(|share| (acceleration_m_s2 * share) as f32)
 }

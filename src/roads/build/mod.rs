@@ -17,6 +17,7 @@ pub(crate) use self::from_roads::LandHeight;
 use self::from_roads::{ControlChoices, RoadLayout};
 pub(crate) use self::joining::join_regions;
 pub(crate) use self::limits::{MAX_ROAD_LENGTH_KM, NetworkError};
+use self::needed_room::NeededRoom;
 pub(crate) use self::warnings::warning_at;
 #[cfg(test)]
 pub(crate) use super::envelope::TRACKING_MARGIN_M;
@@ -24,7 +25,7 @@ use super::given::GivenNetwork;
 use super::{Edits, JunctionControl, Network, Road, Side};
 
 /// The roads are laid out at most this often in search of room for a scenario's routes.
-const MAX_LAYOUTS: usize = 6;
+const MAX_LAYOUTS: usize = 10;
 
 /// The settings with which roads are built into a network.
 pub(crate) struct NetworkBuilder<'a> {
@@ -72,30 +73,49 @@ impl<'a> NetworkBuilder<'a> {
     pub(crate) fn build(&self, roads: &[Road]) -> Result<BuiltNetwork, NetworkError> {
         let (no_edits, no_sweeps) = (Edits::default(), SweepCache::default());
         let (edits, mut room) = (self.edits.unwrap_or(&no_edits), Vec::new());
-        let (mut latest_sweeps, mut layouts) = (None, 0);
-        let (mut network, sweep_cache, mut warnings, detection, stray_closures) = loop {
-            let controls = ControlChoices { default_control: self.control, edits };
-            let RoadLayout { mut lane_graph, mut warnings, detection, mut needed_room } =
-                from_roads::lay_out((roads, self.given), self.drive_on, (controls, &room), self.land_height)?;
-            let stray_closures = from_roads::close_links(&mut lane_graph, &edits.closures);
-            let earlier = latest_sweeps.as_ref().or(self.earlier_sweeps).unwrap_or(&no_sweeps);
-            let (network, sweep_cache) = from_lanes::assemble(lane_graph, earlier, (&mut warnings, &mut needed_room));
-            layouts += 1;
-            if needed_room.is_empty() || layouts == MAX_LAYOUTS {
-                break (network, sweep_cache, warnings, detection, stray_closures);
+        let mut built = self.build_once(roads, edits, &mut room, self.earlier_sweeps.unwrap_or(&no_sweeps))?;
+        room.extend(needed_room::room_to_pass(&built.network));
+        let (mut granted, mut layouts) = (0, 1);
+        while granted < room.len() && layouts < MAX_LAYOUTS {
+            (granted, layouts) = (room.len(), layouts + 1);
+            let next = self.build_once(roads, edits, &mut room, &built.sweep_cache)?;
+            // More room at one junction may take some from another, so the last layout need not be the best.
+            if closed_turns(&next.network) <= closed_turns(&built.network) {
+                built = next;
             }
-            room.extend(needed_room);
-            latest_sweeps = Some(sweep_cache);
-        };
+        }
+        let BuiltNetwork { network, warnings, .. } = &mut built;
         network.lost_edges = self.given.map_or_else(Vec::new, |given| {
             given.edges_missing_from(roads.iter().filter_map(|road| road.given.as_deref()))
         });
-        warnings.extend(warning_at("a closure finds no road", &stray_closures));
         if network.links.is_empty() && !roads.is_empty() {
             warnings.push("no road is long enough to drive on".into());
         }
+        Ok(built)
+    }
+
+    /// Builds the roads with the `room` that earlier layouts have lacked, and adds to it what this one lacks.
+    fn build_once(
+        &self,
+        roads: &[Road],
+        edits: &Edits,
+        room: &mut Vec<NeededRoom>,
+        earlier_sweeps: &SweepCache,
+    ) -> Result<BuiltNetwork, NetworkError> {
+        let controls = ControlChoices { default_control: self.control, edits };
+        let RoadLayout { mut lane_graph, mut warnings, detection, needed_room } =
+            from_roads::lay_out((roads, self.given), self.drive_on, (controls, room), self.land_height)?;
+        room.extend(needed_room);
+        let stray_closures = from_roads::close_links(&mut lane_graph, &edits.closures);
+        let (network, sweep_cache) = from_lanes::assemble(lane_graph, earlier_sweeps, (&mut warnings, room));
+        warnings.extend(warning_at("a closure finds no road", &stray_closures));
         Ok(BuiltNetwork { network, warnings, sweep_cache, detection })
     }
+}
+
+/// The number of connectors that are closed to some class whose routes need them.
+fn closed_turns(network: &Network) -> usize {
+    network.connectors.iter().filter(|connector| !connector.access.allows(connector.required)).count()
 }
 
 #[cfg(test)]

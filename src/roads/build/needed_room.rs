@@ -4,14 +4,18 @@
 
 use glam::DVec2;
 
-use crate::roads::EnvelopeSize;
+use crate::roads::envelope::{Envelope, HEADING_LAG_M, TRACKING_MARGIN_M};
 use crate::roads::given::GivenEdgeId;
-use crate::roads::network::{ConnectorId, Junction, Link, NetworkTables};
+use crate::roads::network::{Connector, ConnectorId, Junction, Link};
+use crate::roads::{EnvelopeSize, Network};
 
 /// A link that is shorter than this is absorbed whole.
 pub(super) const SHORT_LINK_M: f64 = 14.0;
-/// Both links of a turn that is too tight give up this much in each layout.
+/// So is one up to this length, if the turns at its two ends touch.
+pub(super) const MAX_ABSORBED_LINK_M: f64 = 30.0;
+/// Both links of a turn that is too tight give up at least this much, and at most the second length.
 pub(super) const EASING_M: f64 = 3.0;
+pub(super) const MAX_EASING_M: f64 = 15.0;
 /// No link is eased to less than this.
 const MIN_EASED_LINK_M: f64 = 40.0;
 
@@ -41,8 +45,23 @@ impl NeededRoom {
     }
 }
 
+/// Estimates how much longer both legs of a turn must be for a car's nose to stay out of the lane beside it.
+fn easing_to_pass_m(network: &Network, turn: ConnectorId) -> f64 {
+    const MARGIN_FACTOR: f32 = 1.4;
+    let Connector { path, from, .. } = &network.connectors[turn];
+    let Envelope { front_m, half_width_m, .. } = EnvelopeSize::Light.envelope();
+    let spare_m = (network.lanes[*from].width_m - 2.0 * (half_width_m + TRACKING_MARGIN_M)).max(0.1);
+    // A nose swings out by this area over the radius. The turn may be the outer one, and the sweeps have margins too.
+    let swing_m2 = MARGIN_FACTOR * (front_m * front_m / 2.0 + 2.0 * HEADING_LAG_M * front_m);
+    let radius_m = swing_m2 / spare_m + network.lanes[*from].width_m;
+    let [start, end] = [0.0, path.length_m].map(|along_m| network.paths.at(path, along_m));
+    let half_turn_rad = start.direction.angle_to(end.direction).abs() / 2.0;
+    let leg_m = start.position.distance(end.position) as f32 / 2.0 / half_turn_rad.cos().max(0.1);
+    f64::from(radius_m * half_turn_rad.tan() - leg_m).clamp(EASING_M, MAX_EASING_M)
+}
+
 /// The room that would let two cars take a corner from opposite sides at once, wherever routes do that and they cannot.
-pub(super) fn room_to_pass(network: &NetworkTables) -> Vec<NeededRoom> {
+pub(super) fn room_to_pass(network: &Network) -> Vec<NeededRoom> {
     let mut needed = Vec::new();
     let mut at_junction = |junction: &Junction| {
         let required = || junction.connectors.iter().filter(|&id| network.connectors[id].required.is_open());
@@ -58,13 +77,12 @@ pub(super) fn room_to_pass(network: &NetworkTables) -> Vec<NeededRoom> {
                 for (rank, edge) in edges(own).into_iter().enumerate() {
                     let link = &network.links[network.edges[edge].link];
                     let end = usize::from((link.forward == edge) == (rank == 0));
-                    needed.extend(
-                        NeededRoom::at_end(link, end, EASING_M).filter(|_| link.centre.length_m() > MIN_EASED_LINK_M),
-                    );
+                    let length_m = easing_to_pass_m(network, own).min(link.centre.length_m() - MIN_EASED_LINK_M);
+                    needed.extend(NeededRoom::at_end(link, end, length_m).filter(|_| length_m > 0.0));
                 }
             }
         }
     };
-    network.junctions.iter().filter(|junction| junction.priorities.is_some()).for_each(&mut at_junction);
+    network.junctions.iter().filter(|junction| junction.is_given()).for_each(&mut at_junction);
     needed
 }

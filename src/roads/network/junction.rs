@@ -103,6 +103,12 @@ impl Junction {
         stages
     }
 
+    /// Whether the junction's connectors and right of way are those of a SUMO network.
+    #[inline]
+    pub(crate) fn is_given(&self) -> bool {
+        self.priorities.is_some()
+    }
+
     /// Whether traffic on the first connector gives way to traffic on the second, where their paths conflict.
     #[inline]
     pub(crate) fn gives_way(&self, own: (ConnectorId, PriorityRank), other: (ConnectorId, PriorityRank)) -> bool {
@@ -201,6 +207,8 @@ pub(crate) struct Connector {
     /// The gap in priority traffic that a driver needs before taking the connector, if the connector must give way.
     pub critical_gap_s: f32,
     pub turn: Turn,
+    /// The number of lane changes that the connector makes within the junction, in place of those on a short exit.
+    pub lanes_crossed: u8,
     pub blinker: Option<Side>,
     pub approach: ApproachControl,
     pub signal_group: SignalGroup,

@@ -39,6 +39,8 @@ pub(crate) struct Link {
     pub class: RoadClass,
     pub speed_limit_m_s: f32,
     pub roundabout: bool,
+    /// Whether the link is part of a ring that was drawn over a junction, and so must take all that the junction did.
+    pub has_island: bool,
     /// Whether the link is closed to every class of vehicle, so that it is drawn but never driven.
     pub private: bool,
     /// Whether the scene closes the link. Vehicles already on a closed link can drive off, and the link can be
@@ -92,6 +94,12 @@ impl Link {
     /// The lanes for buses alone on one of the link's edges.
     pub(crate) fn bus_lanes_of(&self, edge: EdgeId) -> BusLanes {
         self.bus_lanes[usize::from(edge != self.forward)]
+    }
+
+    /// Whether a turn between two links is laid out for buses and lorries, however much room that takes.
+    pub(in crate::roads) fn is_main_turn(links: [&Self; 2]) -> bool {
+        links.iter().all(|link| link.class > RoadClass::Residential || link.roundabout)
+            || links.iter().any(|link| link.has_island)
     }
 
     /// The indices from the kerb of the lanes of an edge that the road's rules open to cars.
@@ -167,6 +175,8 @@ pub(crate) struct Lane {
     /// Whether the lane shares its ground with the opposite lane, as far as `passing_place_m`.
     pub is_single_track: bool,
     pub connectors: IdRange<ConnectorId>,
+    /// The length by which the lane's queue may reach back into the junction behind, where no other road crosses it.
+    pub overflow_m: f32,
     /// The position from which a single-track lane lies clear of the opposite lane until its end. Zero on other lanes.
     pub passing_place_m: f32,
     /// The positions between which a vehicle may stop at the kerb, clear of other roads. The range is empty on a

@@ -52,6 +52,8 @@ pub(crate) struct Network {
     pub programs: Vec<SignalProgram>,
     /// The edges of a SUMO network that no road stands for, since an edit has taken them away. They are in order.
     pub lost_edges: Vec<super::given::GivenEdgeId>,
+    /// The lanes of the source that lie within junctions here, on which it may have placed detectors.
+    pub absorbed_lanes: Vec<super::given::AbsorbedLane>,
     /// The sampled shapes of all lanes and connectors.
     pub paths: Paths,
     pub routing_graph: RoutingGraph,
@@ -103,6 +105,7 @@ impl Network {
             rings: tables.rings,
             programs: tables.programs,
             lost_edges: Vec::new(),
+            absorbed_lanes: Vec::new(),
             paths: tables.paths.finished(),
             regions: tables.regions,
             road_totals: tables.road_totals,

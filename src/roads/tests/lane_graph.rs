@@ -76,6 +76,7 @@ fn add_arm(graph: &mut LaneGraph, middle: JunctionId, outward: DVec2, is_entry: 
         class: RoadClass::Primary,
         speed_limit_m_s: SPEED_LIMIT_M_S,
         roundabout: false,
+        has_island: false,
         private: false,
         closed: false,
         name: None,
@@ -109,6 +110,7 @@ fn crossing(north_access: AccessMask) -> Network {
             signal_group: SignalGroup::new(from.index(), false),
             rank: PriorityRank::Major,
             required: AccessMask::NONE,
+            lanes_crossed: 0,
             critical_gap_s: 0.0,
         });
     }

@@ -209,3 +209,35 @@ fn a_stop_sign_applies_only_to_the_traffic_that_it_faces() {
             && approach(SignFacing::Backward) != ApproachControl::Stop
     );
 }
+
+#[test]
+fn a_road_within_a_junction_keeps_its_stated_limit_and_is_counted() {
+    let zone = Road { speed_limit_m_s: 5.0, is_limit_stated: true, ..mapped_road(&[[0, 0], [12, 0]]) };
+    let BuiltNetwork { network, warnings, .. } = built_flat(&[
+        mapped_road(&[[-200, 0], [0, 0], [0, 200]]),
+        zone,
+        mapped_road(&[[200, 0], [12, 0], [12, -200]]),
+        mapped_road(&[[900, 0], [903, 0]]),
+    ]);
+    assert_eq!(arm_counts(&network), [4]);
+    let straight: Vec<_> = network.connectors.iter().filter(|it| it.turn == Turn::Straight).collect();
+    assert!(straight.len() >= 2);
+    for connector in straight {
+        assert!(network.paths.at(&connector.path, connector.path.length_m / 2.0).safe_speed_m_s < 5.01);
+    }
+    let expected = [
+        "a short road lies within a junction, and has no lanes of its own, at 6,0",
+        "a road that joins no other is too short to drive on, and is left out at 902,0",
+    ];
+    assert_eq!(warnings, expected);
+}
+
+#[test]
+fn a_bus_can_cross_a_roundabout_that_is_drawn_over_side_streets() {
+    let ring = Road::roundabout(glam::DVec3::ZERO, 16.0, 1, crate::roads::Side::Right);
+    let streets = [[[-300, 0], [0, 0], [300, 0]], [[0, -300], [0, 0], [0, 300]]].map(|points| mapped_road(&points));
+    let network = flat_network(&[&[ring][..], &streets].concat());
+    assert_eq!(network.rings.len(), 1);
+    let [from, to] = [[-200.0, 0.0], [200.0, 0.0]].map(|place| network.nearest_link_position(place.into()).unwrap());
+    assert!(NetworkRoute::fastest(&network, &mut AStar::new(&network), from, to, VehicleClass::Bus).is_some());
+}

@@ -383,7 +383,7 @@ impl ConstraintScan {
     /// Whether the nose would reach a leader `gap_m` ahead before it has swung clear. A driver who could not stop
     /// gently accepts a closer pass, so that a leader which is barely in the way does not cause emergency braking.
     fn is_in_way_of_shift(&self, gap_m: f32, to_clear_m: f32) -> bool {
-        let can_stop = self.free_road_m_s2 - self.idm.interaction_m_s2(self.speed_m_s, gap_m, 0.0) > -FIRM_BRAKING_M_S2;
+        let can_stop = self.idm.following_m_s2(self.free_road_m_s2, self.speed_m_s, gap_m, 0.0) > -FIRM_BRAKING_M_S2;
         gap_m < to_clear_m - if can_stop { USUAL_NOSE_SLACK_M } else { MAX_NOSE_SLACK_M }
     }
 
@@ -397,7 +397,7 @@ impl ConstraintScan {
             if own.lane == courtesy.lane && gap_m > 0.0 {
                 let merging_m_s = state.motion.speed_m_s(courtesy.merging_vehicle);
                 let allowed_m_s2 =
-                    self.free_road_m_s2 - self.idm.interaction_m_s2(self.speed_m_s, gap_m - 1.0, merging_m_s);
+                    self.idm.following_m_s2(self.free_road_m_s2, self.speed_m_s, gap_m - 1.0, merging_m_s);
                 self.limit_acceleration(allowed_m_s2.max(-COURTEOUS_BRAKING_M_S2), BindingConstraint::Leader(merging));
             }
         }

@@ -38,7 +38,8 @@ pub(crate) fn can_follow(
     braking_m_s2: f32,
 ) -> bool {
     let (driver, limit_m_s) = (&state.vehicles[follower.vehicle].driver, network.lanes[follower.lane].speed_limit_m_s);
-    let free_road_m_s2 = driver.free_acceleration_m_s2(state.speed_of_m_s(follower), limit_m_s);
-    leader.tail_m - follower.nose_m() > 0.75 * JAM_GAP_M
-        && mobil::is_safe(free_road_m_s2 - deceleration_behind_m_s2(state, follower, Some(leader)), braking_m_s2)
+    let (speed_m_s, gap_m) = (state.speed_of_m_s(follower), leader.tail_m - follower.nose_m());
+    let free_road_m_s2 = driver.free_acceleration_m_s2(speed_m_s, limit_m_s);
+    gap_m > 0.75 * JAM_GAP_M
+        && mobil::is_safe(driver.idm.following_m_s2(free_road_m_s2, speed_m_s, gap_m, leader.speed_m_s), braking_m_s2)
 }

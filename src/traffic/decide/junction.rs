@@ -12,7 +12,7 @@ use super::lane_plan::{best_connector, connector_with_room};
 use super::lane_suitability::{last_chance_to_change_m, wait_for_lane_at_m};
 use super::right_of_way::obey_junction_control;
 use super::ring_order::must_follow_on_ring;
-use super::room::{can_wait_on, has_room_after, unbooked_m};
+use super::room::{can_wait_on, has_room_after, overflow_across, unbooked_m};
 use super::single_track::{can_overbook, oncoming_with_priority};
 use crate::roads::Network;
 use crate::roads::network::{ApproachControl, ConnectorId, Lane};
@@ -141,6 +141,9 @@ fn gather_connectors(
         // A driver who has stood for long looks for room even at a red light, so as to be promised room for the green.
         if right_of_way.is_err() && state.standing_s(id) < LOOK_FOR_ROOM_S {
             return right_of_way;
+        }
+        if let Some(lane) = overflow_across(network, state, id, via) {
+            return Err(AdmissionRefusal::NoRoom(lane));
         }
         let (depth, no_room) = (request.connectors.len(), Err(AdmissionRefusal::NoRoom(connector.to)));
         to_line_m += connector.path.length_m - connector.stop_line_m + exit.stop_line_m;

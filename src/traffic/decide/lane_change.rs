@@ -25,6 +25,8 @@ const COOLDOWN_S: f32 = 8.0;
 const MANDATORY_BIAS_M_S2: f32 = 100.0;
 /// Buses and lorries have this much more bias toward the kerb, and so overtake only for a large gain.
 const HEAVY_KERB_BIAS_M_S2: f32 = 0.3;
+/// Below this speed limit a scenario's drivers have no bias toward the kerb, as SUMO's hardly have between junctions.
+const TOWN_LIMIT_M_S: f32 = 17.0;
 /// The bias of a bus toward a bus lane, on whichever side that is. It is less than the bias toward the route's lanes.
 const BUS_LANE_BIAS_M_S2: f32 = 0.6;
 /// A driver who finds no gap in the lane for its next turn takes another exit after this long.
@@ -76,10 +78,11 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         return LaneChangeRequest::default();
     }
     let suitability = LaneSuitability::new(network, state, own);
+    let may_keep_any_lane = state.routes.lane_plan(id).is_fixed && lane.speed_limit_m_s < TOWN_LIMIT_M_S;
     let mobil = Mobil {
         politeness: vehicle.driver.politeness_factor * state.settings.politeness,
         threshold_m_s2: state.settings.change_threshold_m_s2,
-        kerb_bias_m_s2: state.settings.kerb_bias_m_s2
+        kerb_bias_m_s2: if may_keep_any_lane { 0.0 } else { state.settings.kerb_bias_m_s2 }
             + if own.size() == EnvelopeSize::Heavy { HEAVY_KERB_BIAS_M_S2 } else { 0.0 },
     };
     let own_penalty = suitability.penalty(lane);
@@ -89,7 +92,9 @@ pub(crate) fn request_lane_change(network: &Network, state: &TrafficState, id: V
         let target_penalty = suitability.penalty(&network.lanes[target]);
         let (is_mandatory, is_for_turn) =
             (target_penalty < own_penalty, target_penalty.for_turn < own_penalty.for_turn);
-        if target_penalty > own_penalty || !is_mandatory && is_unwilling() {
+        if target_penalty > own_penalty
+            || !is_mandatory && (is_unwilling() || suitability.leaves_good_lanes(lane, &network.lanes[target]))
+        {
             continue;
         }
         let for_lane_use_m_s2 = match (lane.is_bus_lane(), network.lanes[target].is_bus_lane()) {

@@ -4,7 +4,6 @@ use super::room::unbooked_m;
 use crate::roads::network::{ConnectorId, EdgeId, Lane, LaneId};
 use crate::roads::{EnvelopeSize, Network, VehicleClass};
 use crate::traffic::ids::VehicleId;
-use crate::traffic::state::occupancy::LaneOccupancy;
 use crate::traffic::state::routes::LanePlan;
 use crate::traffic::traffic_state::TrafficState;
 use crate::traffic::vehicle_type::VehicleType;
@@ -20,6 +19,10 @@ const DEAD_END_COST: f32 = 1e4;
 const OBSTACLE_COST: f32 = 5.0;
 /// The cost to a bus of a lane that is not a bus lane, which only breaks a tie.
 const GENERAL_LANE_COST: f32 = 0.01;
+/// The cost of crossing a lane within a junction. It holds up the lane beside, but less than a change in a queue does.
+const CROSSING_COST: f32 = 0.2;
+/// Lanes whose costs differ by less than this are equally good.
+const TIED_COST: f32 = 0.1;
 /// The cost of entering a roundabout in a lane that is not meant for the exit.
 const WRONG_RING_LANE_COST: f32 = 2.0;
 /// The cost of a lane change that an edge is too short to make at speed, and the length that such a change needs.
@@ -41,6 +44,8 @@ struct RouteAhead<'a> {
     edges: &'a [EdgeId],
     vehicle_type: &'a VehicleType,
     ends_at_kerb: bool,
+    /// Whether the driver keeps out of lanes in which others make scheduled stops, as a scenario's drivers do.
+    shuns_stops: bool,
 }
 
 impl<'a> RouteAhead<'a> {
@@ -48,7 +53,8 @@ impl<'a> RouteAhead<'a> {
     fn of(state: &'a TrafficState, id: VehicleId, depth: usize) -> Self {
         let route = &state.routes[id];
         let (edges, ends_at_kerb) = (&route.edges[..route.edges.len() - depth], route.destination.kerb_m().is_some());
-        Self { edges, vehicle_type: state.vehicles.type_of(id), ends_at_kerb }
+        let shuns_stops = route.is_fixed && route.stops.is_empty();
+        Self { edges, vehicle_type: state.vehicles.type_of(id), ends_at_kerb, shuns_stops }
     }
 }
 
@@ -56,14 +62,14 @@ impl<'a> RouteAhead<'a> {
 pub(crate) fn plan_lanes(network: &Network, state: &TrafficState, id: VehicleId) -> LanePlan {
     let (lane, route) = (state.occupancy.foremost(id).lane, RouteAhead::of(state, id, 0));
     let edge = network.lanes[lane].edge;
-    let entry_costs = entry_costs(network, &state.occupancy, route, 1);
+    let entry_costs = entry_costs(network, state, route, 1);
     let costs = &exit_costs(network, edge, route, &entry_costs)[..network.edges[edge].lanes.len()];
     let lanes_under =
         |limit: f32| costs.iter().enumerate().fold(0, |set, (index, &cost)| set | u16::from(cost < limit) << index);
     let lowest = costs.iter().copied().fold(f32::MAX, f32::min);
     let stop = state.routes[id].stops.last().filter(|stop| network.lanes[stop.lane].edge == edge);
     let mut usable_lanes = lanes_under(DEAD_END_COST.min(lowest + NO_ROOM_COST / 2.0));
-    let mut best_lanes = lanes_under(lowest + 0.1);
+    let mut best_lanes = lanes_under(lowest + TIED_COST);
     // A vehicle halts in the lane of its stop only if it can follow its route from there.
     if let Some((stop, stop_lane)) = stop.map(|stop| (stop, &network.lanes[stop.lane])) {
         let room_m = stop_lane.stop_line_m - stop.position_m - ROOM_PER_CHANGE_M / 2.0;
@@ -84,13 +90,17 @@ pub(crate) fn plan_lanes(network: &Network, state: &TrafficState, id: VehicleId)
         let others = (0..exit.lanes_in_edge).filter(|&it| it != exit.index && entry_costs[usize::from(it)] <= most);
         others.fold(0, |set, index| set | 1 << index)
     };
+    let is_fixed = state.routes[id].is_fixed;
+    // A lane may be taken for speed if a crossing or two within junctions make up for it.
+    let good_lanes = if is_fixed { lanes_under(lowest + 2.0 * CROSSING_COST + TIED_COST / 2.0) } else { u16::MAX };
     LanePlan {
-        other_exit_lanes: next_connector.filter(|_| state.routes[id].is_fixed).map_or(0, as_good_as),
-        is_fixed: state.routes[id].is_fixed,
+        other_exit_lanes: next_connector.filter(|_| is_fixed).map_or(0, as_good_as),
+        is_fixed,
         stops_here: stop.is_some(),
         next_connector,
         usable_lanes,
         best_lanes,
+        good_lanes: good_lanes | best_lanes,
         ends_in_lane: route.edges.is_empty() && !route.ends_at_kerb && stop.is_none(),
         ends_at_kerb: route.edges.is_empty() && route.ends_at_kerb,
     }
@@ -105,8 +115,7 @@ pub(crate) fn best_connector(
     depth: usize,
 ) -> Option<ConnectorId> {
     let route = RouteAhead::of(state, id, depth);
-    cheapest_connector(network, lane, route, &entry_costs(network, &state.occupancy, route, 1))
-        .map(|(connector, _)| connector)
+    cheapest_connector(network, lane, route, &entry_costs(network, state, route, 1)).map(|(connector, _)| connector)
 }
 
 /// The planned connector, or one into another lane of the same edge that suits the route as well and has a much shorter
@@ -117,25 +126,30 @@ pub(crate) fn connector_with_room(
     id: VehicleId,
     planned: ConnectorId,
 ) -> ConnectorId {
-    const SHORTER_BY_M: f32 = 10.0;
-    let (from, exit) = (network.connectors[planned].from, &network.lanes[network.connectors[planned].to]);
-    let room_m = |via: ConnectorId| unbooked_m(network, state, network.connectors[via].to);
-    let least_m = room_m(planned) + SHORTER_BY_M;
-    if room_m(planned) > exit.capacity_m() / 2.0 {
-        return planned;
-    }
-    let is_better = |&via: &ConnectorId| {
-        let (connector, lane) = (&network.connectors[via], &network.lanes[network.connectors[via].to]);
-        lane.edge == exit.edge
+    /// Another lane is worth taking if its queue is shorter by about four cars.
+    const GAIN_M: f32 = 25.0;
+    /// Once its own lane has less than this share free, a driver also crosses lanes, for two cars' gain for each.
+    const CROWDED_FREE_SHARE: f32 = 0.3;
+    const CROWDED_GAIN_M: f32 = 15.0;
+    let (own, exit) = (&network.connectors[planned], &network.lanes[network.connectors[planned].to]);
+    let room_m = |lane: LaneId| unbooked_m(network, state, lane);
+    let is_crowded = room_m(own.to) < exit.capacity_m() * CROWDED_FREE_SHARE;
+    let gain_m = |via: ConnectorId| {
+        let (other, lane) = (&network.connectors[via], &network.lanes[network.connectors[via].to]);
+        let crossings = other.lanes_crossed.saturating_sub(own.lanes_crossed);
+        let is_option = lane.edge == exit.edge
             && state.routes.lane_plan(id).other_exit_lanes >> lane.index & 1 == 1
-            && connector.access.allows(state.vehicles.class_of(id))
-            && room_m(via) > least_m
+            && other.access.allows(state.vehicles.class_of(id))
+            && (is_crowded || crossings == 0);
+        let least_m = if is_crowded { CROWDED_GAIN_M * f32::from(crossings.max(1)) } else { GAIN_M };
+        is_option.then(|| (via, room_m(other.to) - room_m(own.to) - least_m))
     };
-    network.lanes[from].connectors.iter().find(is_better).unwrap_or(planned)
+    let options = network.lanes[own.from].connectors.iter().filter_map(gain_m);
+    options.fold((planned, 0.0), |best, other| if other.1 > best.1 { other } else { best }).0
 }
 
 /// The cost of entering each lane of the route's next edge, which is `junctions` junctions ahead of the vehicle.
-fn entry_costs(network: &Network, occupancy: &LaneOccupancy, route: RouteAhead, junctions: usize) -> LaneCosts {
+fn entry_costs(network: &Network, state: &TrafficState, route: RouteAhead, junctions: usize) -> LaneCosts {
     let mut costs = [0.0; MAX_LANES];
     let Some((&edge, edges)) = route.edges.split_last() else { return costs };
     let (lanes, length_m) = (network.edges[edge].lanes, network.edges[edge].length_m);
@@ -144,7 +158,7 @@ fn entry_costs(network: &Network, occupancy: &LaneOccupancy, route: RouteAhead, 
     }
     let beyond = RouteAhead { edges, ..route };
     let next_entry_costs = match junctions < JUNCTIONS_AHEAD && length_m < LONG_EDGE_M {
-        true => entry_costs(network, occupancy, beyond, junctions + 1),
+        true => entry_costs(network, state, beyond, junctions + 1),
         false => [0.0; MAX_LANES],
     };
     let at_end = exit_costs(network, edge, beyond, &next_entry_costs);
@@ -161,12 +175,19 @@ fn entry_costs(network: &Network, occupancy: &LaneOccupancy, route: RouteAhead, 
             _ => IMPOSSIBLE_COST + changes,
         };
         let by_exit_lane = (0..lanes.len()).map(|exit| at_end[exit] + cost_of(exit.abs_diff(index) as f32));
-        let for_obstacles = if occupancy.queue(lane).obstacles > 0 { OBSTACLE_COST } else { 0.0 };
+        let is_obstructed = state.occupancy.queue(lane).obstacles > 0 || route.shuns_stops && has_stop(state, lane);
+        let for_obstacles = if is_obstructed { OBSTACLE_COST } else { 0.0 };
         let shuns_lane = route.vehicle_type.class == VehicleClass::Bus && !network.lanes[lane].is_bus_lane();
         let for_lane_use = if shuns_lane { GENERAL_LANE_COST } else { 0.0 };
         costs[index] = by_exit_lane.fold(f32::MAX, f32::min).min(DEAD_END_COST / 2.0) + for_obstacles + for_lane_use;
     }
     costs
+}
+
+/// Whether the first vehicle that has yet to leave a lane makes a scheduled stop in it.
+fn has_stop(state: &TrafficState, lane: LaneId) -> bool {
+    let head = state.occupancy.front_to_back(lane).find(|(_, occupant)| !occupant.is_admitted_onward());
+    head.is_some_and(|(_, head)| state.routes.lane_plan(head.vehicle).stops_here)
 }
 
 /// The length of an edge over which all of its lanes are clear of both junctions. Nobody changes lanes on a roundabout.
@@ -197,8 +218,8 @@ impl StartingLanes {
         edge: EdgeId,
         edges: &[EdgeId],
     ) -> Self {
-        let route = RouteAhead { edges, vehicle_type, ends_at_kerb: false };
-        Self(exit_costs(network, edge, route, &entry_costs(network, &state.occupancy, route, 1)))
+        let route = RouteAhead { edges, vehicle_type, ends_at_kerb: false, shuns_stops: false };
+        Self(exit_costs(network, edge, route, &entry_costs(network, state, route, 1)))
     }
 
     /// Whether a vehicle `room_m` short of a lane's stop line has room for the lane changes that the route needs.
@@ -210,7 +231,7 @@ impl StartingLanes {
 
     /// Whether a lane is one of those from which the route needs the fewest awkward lane changes.
     pub(crate) fn is_best(&self, lane: &Lane) -> bool {
-        self.0[..lane.lanes_in_edge.into()].iter().all(|&cost| self.0[usize::from(lane.index)] < cost + 1.0)
+        self.0[..lane.lanes_in_edge.into()].iter().all(|&cost| self.0[usize::from(lane.index)] < cost + TIED_COST)
     }
 }
 
@@ -263,7 +284,7 @@ fn cheapest_connector(
         let enters_wide_ring = || exit.lanes_in_edge > 1 && exit.ring.is_some() && network.lanes[lane].ring.is_none();
         (exit.edge == next_edge && connector.access.allows(route.vehicle_type.class)).then(|| {
             let for_ring = if enters_wide_ring() { ring_lane_cost(network, route, exit.index) } else { 0.0 };
-            (id, entry_costs[usize::from(exit.index)] + for_ring)
+            (id, entry_costs[usize::from(exit.index)] + for_ring + CROSSING_COST * f32::from(connector.lanes_crossed))
         })
     };
     network.lanes[lane].connectors.iter().filter_map(with_cost).min_by(|a, b| a.1.total_cmp(&b.1))

@@ -133,6 +133,7 @@ pub(super) struct LaneSuitability {
     unobstructed_lanes: u16,
     usable_lanes: u16,
     best_lanes: u16,
+    good_lanes: u16,
     /// The distance to the stop line, or to the parking spot.
     to_end_m: f32,
     /// The distance that the driver allows for each lane that it must cross.
@@ -158,6 +159,7 @@ impl LaneSuitability {
                 .fold(0, |set, (index, lane)| set | u16::from(is_unobstructed(lane)) << index),
             usable_lanes: plan.usable_lanes,
             best_lanes: plan.best_lanes,
+            good_lanes: plan.good_lanes,
             to_end_m: parking_m.unwrap_or(network.lanes[own.lane].stop_line_m) - own.position_m,
             sorting_m: if plan.is_fixed { GIVEN_SORTING_M } else { SORTING_M }.max(speed_m_s * SORTING_S),
         }
@@ -172,6 +174,13 @@ impl LaneSuitability {
             for_turn: if is_urgent { for_turn } else { 0 },
             is_barred: !lane.access.allows(self.class) || is_barred_fast_lane(lane, self.class),
         }
+    }
+
+    /// Whether a change between two lanes would have to be undone for the turns ahead, perhaps in a queue.
+    #[inline]
+    pub(super) fn leaves_good_lanes(&self, from: &Lane, to: &Lane) -> bool {
+        let [before, after] = [from, to].map(|lane| changes_to(self.good_lanes, lane.lanes_in_edge, lane.index));
+        after > before && self.to_end_m < 3.0 * self.sorting_m
     }
 
     /// The bias for a change between two lanes that the turns after the next one give.

@@ -42,7 +42,7 @@ pub(crate) fn has_room_after(network: &Network, state: &TrafficState, id: Vehicl
         Some(_) => state.promises.holder(network, connector.to, state.clock.now()),
         None => Some(id),
     };
-    if spare_room_m(network, state, connector.to, asker) < length_m + JAM_GAP_M {
+    if spare_room_m(network, state, connector.to, asker) + exit.overflow_m < length_m + JAM_GAP_M {
         return false;
     }
     // Room that is sure to come may still take a while, and meanwhile the vehicle would block the junction.
@@ -50,13 +50,40 @@ pub(crate) fn has_room_after(network: &Network, state: &TrafficState, id: Vehicl
     let mut needed_tail_m = exit.clear_line_m + length_m + JAM_GAP_M + promised_m;
     for (_, occupant) in state.occupancy.back_to_front(connector.to) {
         if occupant.position_m >= 0.0 {
-            let has_no_cross_traffic = network.junctions[connector.junction].arms.len() < 3;
+            let has_no_cross_traffic = network.junctions[connector.junction].arms.len() < 3 || exit.overflow_m > 0.0;
             let expected_tail_m = occupant.tail_m() + state.speed_of_m_s(occupant) * EXIT_PROGRESS_S;
             return has_no_cross_traffic || expected_tail_m >= needed_tail_m;
         }
         needed_tail_m += occupant.queue_length_m();
     }
     true
+}
+
+/// Another lane whose queue [overflows](Lane::overflow_m) across a connector, or is about to. A vehicle that was admitted
+/// behind it would not be sure to reach its own exit, and yet could take claims at the junction after that.
+#[inline]
+pub(super) fn overflow_across(
+    network: &Network,
+    state: &TrafficState,
+    id: VehicleId,
+    via: ConnectorId,
+) -> Option<LaneId> {
+    let connector = &network.connectors[via];
+    let (junction, size) = (&network.junctions[connector.junction], state.vehicles.type_of(id).size());
+    if !junction.is_given() {
+        return None;
+    }
+    state.occupancy.claims(connector.junction).iter().find_map(|claim| {
+        let holder = &state.occupancy[claim.occupant];
+        let lane = &network.lanes[holder.lane];
+        let unbooked_m = unbooked_m(network, state, holder.lane);
+        if lane.overflow_m == 0.0 || unbooked_m >= 0.0 || holder.lane == connector.to || holder.is_admitted_onward() {
+            return None;
+        }
+        let conflict = junction.conflict((via, size), (claim.connector, claim.size))?;
+        let last_axle_m = (lane.clear_line_m + unbooked_m).max(holder.position_m);
+        (claim.connector_length_m + last_axle_m < conflict.exit_m).then_some(holder.lane)
+    })
 }
 
 /// How long a vehicle at the head of its lane has stood, or if that is longer, how long another has waited for room in

@@ -29,7 +29,8 @@ use crate::traffic::vehicle_type::VehicleTypeId;
 
 /// Nobody has to brake harder than this for a vehicle that starts its trip.
 const JOINING_BRAKING_M_S2: f32 = 1.0;
-/// A new trip leaves this much of its lane free, so that starting trips can never fill a circle of lanes.
+/// A new trip leaves this much of its lane free, so that starting trips can never fill a circle of lanes. A lane by
+/// which traffic enters the map is part of no circle.
 const LANE_SPARE_M: f32 = 13.0;
 /// A lane is congested once the vehicles in it would fill this share of it if they all stood.
 const CONGESTED_SHARE: f32 = 0.5;
@@ -131,8 +132,8 @@ pub(crate) fn joining_speed_m_s(network: &Network, state: &TrafficState, departu
 /// Whether a driver would neither brake for a leader nor be nearer to it than its time gap.
 fn is_comfortable(driver: &Driver, (nose_m, speed_m_s): (f32, f32), limit_m_s: f32, leader: LeaderTail) -> bool {
     let gap_m = leader.tail_m - nose_m;
-    let acceleration_m_s2 = driver.free_acceleration_m_s2(speed_m_s, limit_m_s)
-        - driver.idm.interaction_m_s2(speed_m_s, gap_m, leader.speed_m_s);
+    let free_road_m_s2 = driver.free_acceleration_m_s2(speed_m_s, limit_m_s);
+    let acceleration_m_s2 = driver.idm.following_m_s2(free_road_m_s2, speed_m_s, gap_m, leader.speed_m_s);
     acceleration_m_s2 > -0.05 && gap_m >= JAM_GAP_M + speed_m_s * driver.idm.time_gap_s
 }
 
@@ -152,7 +153,8 @@ pub(super) fn find_gap(network: &Network, state: &TrafficState, departure: &Depa
         && fits_passing_place(lane, vehicle_type.class)
         && oncoming_vehicle(network, state, departure.lane, None).is_none();
     let length_m = vehicle_type.body.length_m + driver.jam_gap_m;
-    let needed_m = (length_m + LANE_SPARE_M).min(lane.capacity_m());
+    let needed_m =
+        (length_m + if network.edges[lane.edge].is_entry { 0.0 } else { LANE_SPARE_M }).min(lane.capacity_m());
     if !is_open || room_at_m(network, state, (departure.lane, position_m), None) < needed_m {
         return None;
     }

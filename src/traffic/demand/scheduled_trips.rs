@@ -35,6 +35,9 @@ const USUAL_DWELL_S: f32 = 20.0;
 struct NextDeparture {
     due: Tick,
     schedule: ScheduleId,
+    /// The number of the schedule's earlier departures, with those before the scenario's begin.
+    rank: u32,
+    /// The number in the trip's name, which as in SUMO counts from the scenario's begin.
     number: u32,
     /// The bits of the departure's time on the scenario's clock.
     time_bits: u64,
@@ -97,7 +100,7 @@ impl ScheduledTrips {
             driven: FxHashMap::default(),
             step_s,
         };
-        (0..count).for_each(|index| trips.queue_departure(ScheduleId::from_index(index), 0, None));
+        (0..count).for_each(|index| trips.queue_departure(ScheduleId::from_index(index), None));
         trips
     }
 
@@ -147,7 +150,7 @@ impl ScheduledTrips {
         let Schedules { timetable, added } = &mut self.schedules;
         let id = ScheduleId::from_index(timetable.schedules.len() + added.len());
         added.push((schedule, Course::Places(places.iter().map(|&place| place.into()).collect())));
-        self.queue_departure(id, 0, None);
+        self.queue_departure(id, None);
     }
 
     pub(crate) fn schedule(&self, id: ScheduleId) -> &Schedule {
@@ -163,12 +166,13 @@ impl ScheduledTrips {
         self.entrances.values().flatten().chain(&self.unplaced).chain(&self.unservable).map(|waiting| &waiting.trip)
     }
 
-    /// Queues the departure with a number, or the first after it that is not before the scenario's begin.
-    fn queue_departure(&mut self, schedule: ScheduleId, first_number: u32, previous_s: Option<f64>) {
+    /// Queues the departure after another, or else the first that is not before the scenario's begin.
+    fn queue_departure(&mut self, schedule: ScheduleId, previous: Option<&NextDeparture>) {
         let (times, begin_s) = (self.schedules.get(schedule).times, self.schedules.timetable.begin_s);
-        let mut time_s = previous_s.unwrap_or(times.first_s);
-        for number in first_number..times.number {
-            time_s += times.headway.draw_s(number == 0, &mut self.random);
+        let (first_rank, number, mut time_s) =
+            previous.map_or((0, 0, times.first_s), |it| (it.rank + 1, it.number + 1, f64::from_bits(it.time_bits)));
+        for rank in first_rank..times.number {
+            time_s += times.headway.draw_s(rank == 0, &mut self.random);
             // The margin keeps a sum of periods from falling just short of the end.
             if time_s >= times.end_s - 1e-6 || time_s.is_infinite() {
                 return;
@@ -177,6 +181,7 @@ impl ScheduledTrips {
                 return self.upcoming.push(Reverse(NextDeparture {
                     due,
                     schedule,
+                    rank,
                     number,
                     time_bits: time_s.to_bits(),
                 }));
@@ -197,10 +202,10 @@ impl ScheduledTrips {
     fn ask_for_due_trips(&mut self, context: &mut RoutingContext) -> Option<TripId> {
         let (now, mut last) = (context.state.clock.now(), None);
         while self.upcoming.peek().is_some_and(|next| next.0.due <= now) {
-            let Some(Reverse(NextDeparture { schedule: id, number, time_bits, due })) = self.upcoming.pop() else {
+            let Some(Reverse(next @ NextDeparture { schedule: id, number, due, .. })) = self.upcoming.pop() else {
                 break;
             };
-            self.queue_departure(id, number + 1, Some(f64::from_bits(time_bits)));
+            self.queue_departure(id, Some(&next));
             let schedule = self.schedules.get(id);
             let (route, drawn) = (schedule.routes.draw(&mut self.random), schedule.types.draw(&mut self.random));
             let Some(index) = schedule.types.0[drawn].0 else { continue };

@@ -73,7 +73,7 @@ pub(crate) struct LeaderGap<R> {
 #[inline(always)]
 pub(crate) fn follow_or_stop_short<R: Real>(idm: &Idm<R>, speed_m_s: R, free_road_m_s2: R, leader: LeaderGap<R>) -> R {
     let gap_m = leader.gap_m + leader.time_gap_relief_s * speed_m_s.min(leader.speed_m_s);
-    let following_m_s2 = free_road_m_s2 - idm.interaction_m_s2(speed_m_s, gap_m, leader.speed_m_s);
+    let following_m_s2 = idm.following_m_s2(free_road_m_s2, speed_m_s, gap_m, leader.speed_m_s);
     let stopping_m_s2 = stop_within(speed_m_s, leader.to_conflict_m, idm.braking_m_s2).min(free_road_m_s2);
     let can_stop_short = speed_m_s.constant(-LINE_MARGIN_M).is_below(leader.to_conflict_m);
     R::select(can_stop_short, following_m_s2.max(stopping_m_s2), following_m_s2)

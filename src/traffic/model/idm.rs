@@ -6,6 +6,9 @@
 //! ```
 //!
 //! Here `v` is the speed, `v0` the desired speed, `s` the gap to the leader and `s*` the desired gap.
+//!
+//! IDM+ (Schakel and others, 2010) takes the lesser of the free-road term and `a` less the interaction term. Its steady
+//! gap is exactly `s*` at any speed, as that of SUMO's Krauss model is, so a scenario's drivers use it.
 
 use super::real::Real;
 
@@ -25,12 +28,19 @@ pub(crate) struct Idm<R> {
     pub time_gap_s: R,
     /// `1 / (2 sqrt(a b))`, which is stored because every leader needs it on every tick.
     pub closing_factor_s2_m: R,
+    /// The acceleration that a leader's term is subtracted from is at least this: `a` for IDM+, and no limit for IDM.
+    pub least_base_m_s2: R,
 }
 
 impl Idm<f32> {
     pub(crate) fn new(acceleration_m_s2: f32, braking_m_s2: f32, time_gap_s: f32) -> Self {
         let closing_factor_s2_m = 0.5 / (acceleration_m_s2 * braking_m_s2).sqrt();
-        Self { acceleration_m_s2, braking_m_s2, time_gap_s, closing_factor_s2_m }
+        Self { acceleration_m_s2, braking_m_s2, time_gap_s, closing_factor_s2_m, least_base_m_s2: f32::MIN }
+    }
+
+    /// The same parameters for IDM+.
+    pub(crate) fn as_plus(self) -> Self {
+        Self { least_base_m_s2: self.acceleration_m_s2, ..self }
     }
 }
 
@@ -40,6 +50,13 @@ impl<R: Real> Idm<R> {
     pub(crate) fn free_road_m_s2(&self, speed_ratio: R) -> R {
         let squared = speed_ratio * speed_ratio;
         (self.acceleration_m_s2 - self.acceleration_m_s2 * (squared * squared)).max(-self.braking_m_s2)
+    }
+
+    /// The acceleration behind a leader, given the free-road term.
+    #[inline(always)]
+    pub(crate) fn following_m_s2(&self, free_road_m_s2: R, speed_m_s: R, gap_m: R, leader_speed_m_s: R) -> R {
+        let base_m_s2 = free_road_m_s2.max(self.least_base_m_s2);
+        (base_m_s2 - self.interaction_m_s2(speed_m_s, gap_m, leader_speed_m_s)).min(free_road_m_s2)
     }
 
     /// The interaction term: the deceleration that a leader causes, to be subtracted from the free-road term.

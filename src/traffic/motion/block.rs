@@ -73,6 +73,7 @@ pub(super) struct DriverColumns {
     pub braking_m_s2: BlockColumn,
     pub time_gap_s: BlockColumn,
     pub closing_factor_s2_m: BlockColumn,
+    pub least_base_m_s2: BlockColumn,
     /// One over the desired speed, which saves a division on every tick.
     pub desired_pace_s_m: BlockColumn,
     pub max_curvature_per_m: BlockColumn,
@@ -145,6 +146,7 @@ impl VehicleBlock {
         self.driver.braking_m_s2[slot] = idm.braking_m_s2;
         self.driver.time_gap_s[slot] = idm.time_gap_s;
         self.driver.closing_factor_s2_m[slot] = idm.closing_factor_s2_m;
+        self.driver.least_base_m_s2[slot] = idm.least_base_m_s2;
         self.driver.max_curvature_per_m[slot] = max_curvature_per_m;
     }
 

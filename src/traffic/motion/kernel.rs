@@ -96,6 +96,7 @@ pub(super) fn accelerate<S: Simd>(
         braking_m_s2: load(simd, &block.driver.braking_m_s2),
         time_gap_s: load(simd, &block.driver.time_gap_s),
         closing_factor_s2_m: load(simd, &block.driver.closing_factor_s2_m),
+        least_base_m_s2: load(simd, &block.driver.least_base_m_s2),
     };
     let free_road = idm.free_road_m_s2(speed * load(simd, &block.driver.desired_pace_s_m));
     let mut acceleration = free_road.min(load(simd, &block.max_acceleration_m_s2));

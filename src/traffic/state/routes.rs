@@ -164,6 +164,9 @@ pub(crate) struct LanePlan {
     pub usable_lanes: u16,
     /// A bit for each of the lanes that also suit the turns after the next one best.
     pub best_lanes: u16,
+    /// A bit for each of the lanes that a driver may choose for speed. On a fixed route, those are the lanes that it would
+    /// not have to change out of again.
+    pub good_lanes: u16,
     /// On a fixed route, a bit for each other lane of the next edge that suits it as well as the next connector's.
     pub other_exit_lanes: u16,
     /// Whether the route ends on this edge, without stopping.

@@ -2,11 +2,19 @@
 
 use super::occupancy::LaneOccupancy;
 use crate::roads::Network;
-use crate::roads::network::{ApproachControl, LaneId, ProgramControl, SignalProgram};
+use crate::roads::network::{ApproachControl, Connector, LaneId, ProgramControl, SignalProgram};
 use crate::traffic::clock::{Tick, TickClock};
 
-/// Under actuated control, a green ends once nobody has been admitted for this long.
+/// Under actuated control, a green ends once the loops of all its lanes have been free for this long.
 const GAP_OUT_S: f32 = 3.0;
+/// A loop lies this long before its stop line at the speed limit, unless the shortest green could not serve the queue
+/// between the two. These are SUMO's defaults.
+const LOOP_LEAD_S: f32 = 2.0;
+const QUEUED_VEHICLE_M: f32 = 7.5;
+const QUEUE_HEADWAY_S: f32 = 1.9;
+const LOOP_SPARE_M: f32 = 0.5;
+/// The loops are read this often, which no car in a town can pass between.
+const LOOP_PERIOD_S: f32 = 0.2;
 /// Under max-pressure control, a green lasts at least this long, and the pressures are compared this often after that.
 const MIN_PRESSURE_GREEN_S: f32 = 10.0;
 const PRESSURE_PERIOD_S: f32 = 2.0;
@@ -27,6 +35,8 @@ pub(crate) struct ProgramRun {
     is_held: bool,
     /// For each phase, the time at which it last ran.
     last_run_s: Vec<f64>,
+    /// The tick at which a vehicle was last seen on a loop of a green lane.
+    last_detection: Tick,
     next_check: Tick,
     start: ProgramStart,
 }
@@ -49,7 +59,17 @@ impl ProgramRun {
     /// A run that starts in the phase that the program's offset gives.
     pub(super) fn new(program: SignalProgram, begin_s: f64) -> Self {
         let (last_run_s, start) = (vec![0.0; program.phases.len()], ProgramStart::ByOffset { begin_s });
-        Self { program, phase: 0, began_s: 0.0, target: None, is_held: false, last_run_s, next_check: 0, start }
+        Self {
+            program,
+            phase: 0,
+            began_s: 0.0,
+            target: None,
+            is_held: false,
+            last_run_s,
+            last_detection: 0,
+            next_check: 0,
+            start,
+        }
     }
 
     /// A run that starts in the stage of some groups that are green, so that no green ends without its amber.
@@ -96,13 +116,12 @@ impl ProgramRun {
         true
     }
 
-    /// Returns whether the phase has changed. `last_admission` gives the tick at which a vehicle last took a green.
+    /// Returns whether the phase has changed.
     #[inline]
     pub(super) fn update(
         &mut self,
         (network, occupancy): (&Network, &LaneOccupancy),
         (clock, now_s): (TickClock, f64),
-        last_admission: impl Fn(&SignalProgram) -> Tick,
     ) -> bool {
         if clock.now() < self.next_check {
             return false;
@@ -123,8 +142,11 @@ impl ProgramRun {
                 self.target.map_or(PRESSURE_PERIOD_S, |_| 0.0)
             }
             ProgramControl::Actuated if phase.min_s < phase.max_s => {
-                let to_gap_out_s = GAP_OUT_S - clock.seconds_since(last_admission(&self.program));
-                (phase.min_s - elapsed_s).max(to_gap_out_s.min(phase.max_s - elapsed_s))
+                if self.is_loop_occupied(network, occupancy) {
+                    self.last_detection = clock.now();
+                }
+                let to_gap_out_s = GAP_OUT_S - clock.seconds_since(self.last_detection);
+                (phase.min_s - elapsed_s).max(to_gap_out_s.min(phase.max_s - elapsed_s)).min(LOOP_PERIOD_S)
             }
             _ => phase.duration_s - elapsed_s,
         };
@@ -141,19 +163,33 @@ impl ProgramRun {
         true
     }
 
+    /// The connectors that have green in a phase.
+    fn green_connectors<'a>(&'a self, network: &'a Network, phase: usize) -> impl Iterator<Item = &'a Connector> {
+        self.program.links.iter().filter(move |link| link.states[phase].is_green()).flat_map(|link| {
+            let connectors = network.junctions[link.junction].connectors.iter().map(|id| &network.connectors[id]);
+            connectors.filter(|it| it.approach == ApproachControl::Signal && it.signal_group == link.group)
+        })
+    }
+
+    fn is_loop_occupied(&self, network: &Network, occupancy: &LaneOccupancy) -> bool {
+        let served_m = (self.program.phases[self.phase].min_s / QUEUE_HEADWAY_S + 0.5) * QUEUED_VEHICLE_M;
+        self.green_connectors(network, self.phase).any(|connector| {
+            let lane = &network.lanes[connector.from];
+            let loop_m = (lane.stop_line_m - served_m.min(LOOP_LEAD_S * lane.speed_limit_m_s)).max(0.0);
+            let mut queue = occupancy.front_to_back(connector.from).map(|(_, occupant)| occupant);
+            // A loop is longer than the gaps in a standing queue, or it could miss that queue in every cycle.
+            queue.find(|it| it.tail_m() < loop_m).is_some_and(|it| it.tail_m() + it.booked_m + LOOP_SPARE_M > loop_m)
+        })
+    }
+
     fn stage_under_most_pressure(&self, network: &Network, occupancy: &LaneOccupancy, now_s: f64) -> usize {
         let count_near = |lane: LaneId, from_m: f32| {
             let queue = occupancy.front_to_back(lane).map(|(_, occupant)| occupant);
             queue.filter(|it| (from_m..from_m + PRESSURE_REACH_M).contains(&it.position_m)).count() as f32
         };
         let pressure = |stage: usize| {
-            let mut served: Vec<(LaneId, LaneId)> = Vec::new();
-            for link in self.program.links.iter().filter(|link| link.states[stage].is_green()) {
-                let connectors = network.junctions[link.junction].connectors.iter().map(|id| &network.connectors[id]);
-                let own =
-                    connectors.filter(|it| it.approach == ApproachControl::Signal && it.signal_group == link.group);
-                served.extend(own.map(|connector| (connector.from, connector.to)));
-            }
+            let mut served: Vec<(LaneId, LaneId)> =
+                self.green_connectors(network, stage).map(|connector| (connector.from, connector.to)).collect();
             served.sort_unstable();
             let of_lane = |turns: &[(LaneId, LaneId)]| {
                 let waiting = count_near(turns[0].0, network.lanes[turns[0].0].stop_line_m - PRESSURE_REACH_M);

@@ -10,7 +10,7 @@ use super::signal_programs::ProgramRun;
 use crate::geom::IdVec;
 use crate::roads::Network;
 use crate::roads::Renumbering;
-use crate::roads::network::{JunctionId, SignalGroup, SignalPhase, SignalPlan, SignalProgram, SignalState};
+use crate::roads::network::{JunctionId, SignalGroup, SignalPhase, SignalPlan, SignalState};
 use crate::traffic::clock::{Tick, TickClock};
 use crate::traffic::ids::VehicleId;
 
@@ -257,10 +257,7 @@ impl SignalControllers {
     ) {
         let Self { controllers, programs, .. } = self;
         for run in programs {
-            let last_admission = |program: &SignalProgram| {
-                program.links.iter().map(|link| controllers[link.junction].last_admission).max().unwrap_or(0)
-            };
-            if run.update((network, occupancy), time, last_admission) {
+            if run.update((network, occupancy), time) {
                 for link in &run.program.links {
                     if controllers[link.junction].show(link.group, link.states[run.phase], time.0.now()) {
                         release_first_vehicles(network, occupancy, link.junction, released);

@@ -21,6 +21,7 @@ mod random_networks;
 mod real_maps;
 mod scenarios;
 mod soundness;
+mod sumo_junctions;
 mod validation;
 
 use std::path::Path;

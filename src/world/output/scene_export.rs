@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::heightmap::sample_heightmap;
 use super::model::{model_area, model_layers};
-use crate::formats::{MAP_CREDIT, OutputFile, Scene, lowercase_extension, write_error, write_glb, write_road_table};
+use crate::formats::{OutputFile, Scene, lowercase_extension, write_error, write_glb, write_road_table};
 use crate::geom::Aabb;
 use crate::roads::Network;
 use crate::world::build::StaticWorld;
@@ -105,8 +105,7 @@ impl SceneExport {
             about["origin_lonlat"] = json!(projection.unproject(origin).to_array());
         }
         let mut file = OutputFile::create(&self.output)?;
-        write_glb(&layers, scene.projection.map(|_| MAP_CREDIT), about.clone(), &mut file)
-            .map_err(|error| write_error(&self.output, error))?;
+        write_glb(&layers, scene.credit, about.clone(), &mut file).map_err(|error| write_error(&self.output, error))?;
         file.finish()?;
         about["triangles"] = layers.iter().map(|layer| layer.mesh.indices.len() / 3).sum::<usize>().into();
         Ok(about)
@@ -114,7 +113,7 @@ impl SceneExport {
 
     fn roads(&self, scene: &Scene) -> Result<Value> {
         let (world, area) = self.build_world(scene, |area| area)?;
-        let mut facts = json!({ "roads": write_road_table(&self.output, &world.network, area, scene.projection)? });
+        let mut facts = json!({ "roads": write_road_table(&self.output, &world.network, area, scene.georeference())? });
         if let Some(projection) = scene.projection {
             facts["origin_lonlat"] = json!(projection.origin_lonlat());
         }

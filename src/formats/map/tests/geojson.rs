@@ -17,6 +17,12 @@ fn collection(features: &[Value]) -> String {
     format!("{:#}", json!({"type": "FeatureCollection", "features": features}))
 }
 
+/// Only a list of two different limits is worth a warning.
+fn warnings_for(text: &str) -> Vec<String> {
+    let warning = "1 feature with several values for one tag, of which the first is used (maxspeed=70;50 on feature 1)";
+    Vec::from_iter(text.contains("\"maxspeed\": [").then(|| warning.into()))
+}
+
 #[test]
 fn geojson_properties_in_any_layout_give_the_same_road_as_osm_tags() {
     let tags = "highway=primary,name=The \"Run\",oneway=yes,lanes=2,maxspeed=70,turn:lanes=left|through";
@@ -38,7 +44,7 @@ fn geojson_properties_in_any_layout_give_the_same_road_as_osm_tags() {
         format!("\u{1E}{unplaced}\n\u{1E}{multi}\n"),
     ] {
         let map = read_bytes(&text).unwrap();
-        assert_eq!((without_node_ids(map.roads), map.warnings), (expected.clone(), Vec::new()), "{text}");
+        assert_eq!((without_node_ids(map.roads), map.warnings), (expected.clone(), warnings_for(&text)), "{text}");
     }
 }
 
@@ -82,8 +88,9 @@ fn the_columns_of_geofabrik_overture_and_osmnx_give_the_same_road_as_osm_tags() 
     let osmnx = json!({"u": 1, "v": 2, "highway": "['service', 'primary']", "name": "A", "oneway": "-1",
         "maxspeed": ["70", "50"], "bridge": "True", "tunnel": "nan"});
     for properties in [geofabrik, overture, osmnx] {
-        let map = read_bytes(collection(&[line(properties.clone())])).unwrap();
-        assert_eq!((without_node_ids(map.roads), map.warnings), (expected.clone(), Vec::new()), "{properties}");
+        let text = collection(&[line(properties)]);
+        let map = read_bytes(&text).unwrap();
+        assert_eq!((without_node_ids(map.roads), map.warnings), (expected.clone(), warnings_for(&text)), "{text}");
     }
 }
 

@@ -78,8 +78,7 @@ fn shape_digests(network: &NetworkTables, junction: &Junction) -> ShapeDigests {
             connector.turn == Turn::UTurn,
             link_in.class,
             link_out.class,
-            link_in.roundabout,
-            link_out.roundabout,
+            [link_in, link_out].map(|link| (link.roundabout, link.has_island)),
             [from.has_wide_sweeps, to.has_wide_sweeps],
         )
             .hash(&mut hasher);

@@ -8,6 +8,7 @@ mod conflicts;
 mod junction_sweeps;
 mod lane_bans;
 mod movements;
+mod overflow;
 mod rings;
 mod stop_lines;
 mod sweep;
@@ -29,6 +30,7 @@ pub(crate) fn assemble(
     (warnings, needed_room): (&mut Vec<String>, &mut Vec<super::needed_room::NeededRoom>),
 ) -> (Network, SweepCache) {
     let mut banned_routes = std::mem::take(&mut graph.banned_routes);
+    let absorbed_lanes = std::mem::take(&mut graph.absorbed_lanes);
     let mut tables = tables::from_lane_graph(graph);
     let setbacks = stop_lines::place_lines(&mut tables, &earlier.setbacks);
     traps::close_traps(&mut tables, &banned_routes);
@@ -37,10 +39,12 @@ pub(crate) fn assemble(
     // Closing a path for clearance can leave the lanes before it with no way out.
     traps::close_traps(&mut tables, &banned_routes);
     let conflicts = conflicts::add_conflict_tables(&mut tables, &earlier.conflicts);
-    needed_room.extend(super::needed_room::room_to_pass(&tables));
     movements::add_movements(&mut tables);
     rings::find_rings(&mut tables);
     clearance::forbid_waiting_on_short_loops(&mut tables);
+    overflow::add_overflow(&mut tables);
     banned_routes.extend(lane_bans::find_lane_bans(&tables));
-    (Network::new(tables, &banned_routes), SweepCache { setbacks, conflicts })
+    let mut network = Network::new(tables, &banned_routes);
+    network.absorbed_lanes = absorbed_lanes;
+    (network, SweepCache { setbacks, conflicts })
 }

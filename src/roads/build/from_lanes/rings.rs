@@ -60,6 +60,8 @@ pub(super) fn find_rings(network: &mut NetworkTables) {
         for lane in edges.iter().flat_map(|edge| network.edges[edge.id].lanes.iter()) {
             let lane = &mut network.lanes[lane];
             (lane.ring, lane.keep_clear) = (is_plain.then_some(ring), !is_plain && length_m < MAX_KEPT_CLEAR_RING_M);
+            // A ring's lanes share their room, and a claim that is made early there would hold up every entry.
+            lane.is_short_piece &= !is_plain;
         }
     }
 }

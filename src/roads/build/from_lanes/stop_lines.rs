@@ -7,7 +7,7 @@ use super::junction_sweeps::{self, SweptConnector};
 use super::sweep::{ConnectorTrack, RUN_UP_M, STEP_M, Sweep};
 use super::sweep_cache::{ConnectorSetbacks, ResultsByShape};
 use crate::roads::EnvelopeSize;
-use crate::roads::network::{LaneId, NetworkTables};
+use crate::roads::network::{LaneId, Link, NetworkTables};
 use crate::roads::{AccessMask, DEFAULT_LANE_WIDTH_M, RoadClass, Turn};
 
 /// Heavy vehicles are kept off a turn that would push a residential street's stop line back further than this.
@@ -162,9 +162,7 @@ fn measure_setbacks<S: Simd>(simd: S, network: &NetworkTables, swept: &[SweptCon
             for (reached_m, waiting) in reaches_m.iter_mut().zip(lanes.iter().zip(&standing)) {
                 *reached_m = sweep_intrusion_m(simd, network, mover, &passing, waiting);
             }
-            let is_main = [mover.connector.from, mover.connector.to]
-                .iter()
-                .all(|&lane| network.link_of(lane).class > RoadClass::Residential || network.link_of(lane).roundabout);
+            let is_main = Link::is_main_turn([mover.connector.from, mover.connector.to].map(|it| network.link_of(it)));
             if size == EnvelopeSize::Light
                 || is_main
                 || mover.connector.required.largest_size() == Some(size)

@@ -10,10 +10,10 @@ use crate::geom::{IdRange, Polyline};
 use crate::roads::EnvelopeSize;
 use crate::roads::lane_graph::{Connection, LaneGraph};
 use crate::roads::network::{
-    ApproachControl, Arm, Cornering, EdgeId, JunctionId, JunctionKind, LaneId, Path, PriorityRank, SampledPath,
-    SignalGroup,
+    ApproachControl, Arm, Cornering, EdgeId, JunctionId, JunctionKind, LaneId, Link, Path, PriorityRank, SampledPath,
+    SignalGroup, TOP_SPEED_FACTOR,
 };
-use crate::roads::{AccessMask, BusLanes, LaneArrows, RoadClass, Side, Turn, VehicleClass};
+use crate::roads::{AccessMask, BusLanes, LaneArrows, Side, Turn, VehicleClass};
 
 /// The speed limit across a mini roundabout, whose island is only paint.
 const MINI_ROUNDABOUT_M_S: f32 = 5.5;
@@ -34,6 +34,8 @@ pub(super) fn lane_end(graph: &LaneGraph, lane: LaneId, fraction: f32) -> PathEn
 pub(super) struct PermittedTurns<'a> {
     /// For each arm, the classes that may turn into it.
     pub to_arms: Vec<AccessMask>,
+    /// For each arm, the lowest limit that the map states on the way to it, within the junction.
+    pub limits_m_s: Vec<f32>,
     /// The arrows of the lanes for general traffic.
     pub arrows: &'a [LaneArrows],
 }
@@ -92,9 +94,14 @@ pub(super) fn plan_connections(
         chosen.extend(&wide_swings);
         chosen.sort_by_key(|curve| curve.planned.from);
         let top_speed_m_s = if mini_roundabout { MINI_ROUNDABOUT_M_S } else { f32::MAX };
-        paths.extend(
-            chosen.into_iter().map(|curve| (curve.planned, curve.sample(graph, top_speed_m_s, Cornering::Comfortable))),
-        );
+        paths.extend(chosen.into_iter().map(|curve| {
+            let PlannedConnection { from, to, to_arm, .. } = curve.planned;
+            let lanes_limit_m_s = graph.lanes[from].speed_limit_m_s.max(graph.lanes[to].speed_limit_m_s);
+            // A driver's desired speed comes from its lane, so here the limit must bind the fastest and slowest alike.
+            let stated_m_s = Some(turns.limits_m_s[to_arm]).filter(|&limit_m_s| limit_m_s < lanes_limit_m_s);
+            let top_speed_m_s = stated_m_s.map_or(top_speed_m_s, |it| top_speed_m_s.min(it / TOP_SPEED_FACTOR));
+            (curve.planned, curve.sample(graph, top_speed_m_s, Cornering::Comfortable))
+        }));
     }
     JunctionCurves { junction, paths }
 }
@@ -311,10 +318,7 @@ impl<'a> ArmCurves<'a> {
 
     /// The curves for buses and lorries alone, beside the turns between main roads that are too tight for them.
     fn wide_swings(&self, chosen: &[&ConnectionCurve], turns: &PermittedTurns) -> Vec<ConnectionCurve> {
-        let is_main = |arm: usize| {
-            let link = &self.graph.links[self.arms[arm].link];
-            link.class > RoadClass::Residential || link.roundabout
-        };
+        let is_main = |arms: [usize; 2]| Link::is_main_turn(arms.map(|arm| &self.graph.links[self.arms[arm].link]));
         let suits_heavy = |from: LaneId, to_arm: usize, heavy: AccessMask| {
             let mut planned = chosen.iter().map(|curve| curve.planned);
             planned.any(|turn| (turn.from, turn.to_arm) == (from, to_arm) && turn.access.allows(heavy))
@@ -322,7 +326,7 @@ impl<'a> ArmCurves<'a> {
         let wide_swing = |tight: &&ConnectionCurve| {
             let PlannedConnection { from, to, to_arm, .. } = tight.planned;
             let access = turns.to_arms[to_arm] & EnvelopeSize::Heavy.into();
-            let is_between_main_roads = self.arms.len() > 1 && is_main(self.from_arm) && is_main(to_arm);
+            let is_between_main_roads = self.arms.len() > 1 && is_main([self.from_arm, to_arm]);
             if !is_between_main_roads || !access.is_open() || suits_heavy(from, to_arm, access) {
                 return None;
             }
@@ -401,6 +405,7 @@ pub(super) fn classify_connection(
         shape,
         access: plan.access,
         required: AccessMask::NONE,
+        lanes_crossed: 0,
         turn,
         blinker,
         approach: from.approach,

@@ -5,12 +5,12 @@
 
 use rayon::prelude::*;
 
-use super::arcs::dubins_curve;
+use super::arcs::{PathEnd, dubins_curve};
 use super::connections::{ConnectionCurve, HAIRPIN_RAD, PlannedConnection, classify_connection, lane_end};
 use super::given_paths::{ConnectionChain, GivenLayout, GivenPath};
 use crate::geom::Id;
-use crate::roads::build::needed_room::{EASING_M, NeededRoom};
-use crate::roads::given::GivenNetwork;
+use crate::roads::build::needed_room::{EASING_M, MAX_EASING_M, NeededRoom};
+use crate::roads::given::{AbsorbedLane, GivenNetwork};
 use crate::roads::lane_graph::LaneGraph;
 use crate::roads::network::{
     ApproachControl, Cornering, JunctionId, JunctionKind, LaneId, PriorityRank, ProgramLink, SampledPath, SignalGroup,
@@ -31,11 +31,12 @@ struct GivenCurve<'a> {
     curve: ConnectionCurve,
     chain: ConnectionChain<'a>,
     required: AccessMask,
-    /// Whether the lanes lie so awkwardly that the curve has to go round in a circle.
-    is_loop: bool,
+    lanes_crossed: u8,
+    /// The lengths by which the entry and the exit would have to be cut back, if the curve is an awkward detour.
+    lacking_m: [f64; 2],
 }
 
-/// Connects every junction for which `is_as_given` holds. Returns the room that would spare some turn a whole loop.
+/// Connects every junction for which `is_as_given` holds. Returns the room that would spare some turn a detour.
 pub(super) fn add_given_connections(
     graph: &mut LaneGraph,
     given: &GivenNetwork,
@@ -54,15 +55,14 @@ pub(super) fn add_given_connections(
     graph.programs = given.programs.iter().map(|given| given.program.clone()).collect();
     let mut needed_room = Vec::new();
     for (junction, curves, paths) in plans {
-        for PlannedConnection { from_arm, to_arm, .. } in
-            curves.iter().filter(|it| it.is_loop).map(|it| it.curve.planned)
-        {
-            for (arm, is_entry) in [(from_arm, true), (to_arm, false)] {
+        for GivenCurve { curve, lacking_m: [entry_m, exit_m], .. } in &curves {
+            let ends = [(curve.planned.from_arm, true, *entry_m), (curve.planned.to_arm, false, *exit_m)];
+            for (arm, is_entry, lacking_m) in ends.into_iter().filter(|end| end.2 > 0.0) {
                 let arm = &graph.junctions[junction].arms[arm];
                 let link = &graph.links[arm.link];
                 let is_at_end =
                     if is_entry { arm.incoming == Some(link.forward) } else { arm.outgoing != Some(link.forward) };
-                needed_room.extend(NeededRoom::at_end(link, is_at_end.into(), EASING_M));
+                needed_room.extend(NeededRoom::at_end(link, is_at_end.into(), lacking_m));
             }
         }
         add_to_junction(graph, given, junction, &curves, &paths);
@@ -118,6 +118,11 @@ fn curves_from_arm<'a>(
             }
         }
         pairs.iter().for_each(|&(path, (from, to))| movement.add_wide_swings(path, [from, to]));
+        for GivenCurve { curve, lanes_crossed, .. } in &mut movement.curves {
+            let own = pairs.iter().filter(|(_, (from, _))| *from == curve.planned.from);
+            *lanes_crossed =
+                own.map(|(_, (_, to))| to.index().abs_diff(curve.planned.to.index()) as u8).min().unwrap_or(1);
+        }
         curves.extend(movement.curves);
     }
     for lane in lanes_in.iter() {
@@ -156,7 +161,8 @@ impl<'a> MovementCurves<'a, '_> {
             required: required & curve.planned.access,
             curve,
             chain: path.chain.clone(),
-            is_loop: false,
+            lanes_crossed: 0,
+            lacking_m: [0.0; 2],
         }));
     }
 
@@ -173,15 +179,30 @@ impl<'a> MovementCurves<'a, '_> {
         for (size, radius_m) in SWING_RADII_M {
             let lacking = path.access & size.into() & !self.classes(|_| true);
             if (lacking & self.required).is_open() {
-                let line = dubins_curve(lane_end(self.graph, from, 1.0), lane_end(self.graph, to, 0.0), radius_m);
-                let [from_arm, to_arm] = self.arms.map(|arm| self.graph.junctions[self.junction].arms[arm].outward);
+                let ends = [lane_end(self.graph, from, 1.0), lane_end(self.graph, to, 0.0)];
+                let line = dubins_curve(ends[0], ends[1], radius_m);
+                // A bus may swing wide, but a car should not have to.
                 let detour_m = line.length_m() - line.first().distance(line.last());
-                let is_loop = detour_m > 4.0 * radius_m && (-from_arm).angle_to(to_arm).abs() < HAIRPIN_RAD;
+                let is_awkward = size == EnvelopeSize::Light || detour_m > 4.0 * radius_m;
+                let lacking_m = if is_awkward { room_for_arc_m(ends, radius_m) } else { [0.0; 2] };
                 let count = self.curves.len();
                 self.push(path, ConnectionCurve::along(line, self.plan([from, to], lacking)));
-                self.curves[count..].iter_mut().for_each(|curve| curve.is_loop = is_loop);
+                self.curves[count..].iter_mut().for_each(|curve| curve.lacking_m = lacking_m);
             }
         }
+    }
+}
+
+/// The lengths by which two lanes must be cut back for one arc to join them. No length helps a U-turn.
+fn room_for_arc_m([(from, heading_in), (to, heading_out)]: [PathEnd; 2], radius_m: f64) -> [f64; 2] {
+    const SPARE_M: f64 = 1.0;
+    const NEARLY_STRAIGHT_RAD: f64 = 0.5;
+    let (chord, sine) = ((to - from).truncate(), heading_in.perp_dot(heading_out));
+    match heading_in.angle_to(heading_out).abs() {
+        HAIRPIN_RAD.. => [0.0; 2],
+        ..NEARLY_STRAIGHT_RAD => [EASING_M; 2],
+        turn_rad => [chord.perp_dot(heading_out), heading_in.perp_dot(chord)]
+            .map(|moment| (radius_m * (turn_rad / 2.0).tan() + SPARE_M - moment / sine).clamp(0.0, MAX_EASING_M)),
     }
 }
 
@@ -204,7 +225,9 @@ fn give_lane_an_exit(graph: &LaneGraph, junction: JunctionId, lane: LaneId, curv
                 curve,
                 chain: curves[index].chain.clone(),
                 required: AccessMask::NONE,
-                is_loop: false,
+                // The source's drivers shun such a lane, so its exit counts for more than one change.
+                lanes_crossed: 2,
+                lacking_m: [0.0; 2],
             });
         }
     }
@@ -270,6 +293,13 @@ fn add_to_junction(
         }
         connection.rank = if yields { PriorityRank::Minor } else { PriorityRank::Major };
         (connection.critical_gap_s, connection.required) = (CRITICAL_GAP_S, own.required);
+        connection.lanes_crossed = own.lanes_crossed;
+        graph.absorbed_lanes.extend(own.chain[..own.chain.len() - 1].iter().map(|inner| AbsorbedLane {
+            edge: inner.to,
+            lane: inner.to_lane,
+            junction,
+            connection: connections.len(),
+        }));
         connections.push(connection);
     }
     let spec = &mut graph.junctions[junction];

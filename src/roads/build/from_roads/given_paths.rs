@@ -21,6 +21,8 @@ pub(super) struct GivenLayout<'a> {
     edges: IdVec<GivenEdgeId, Option<EdgeId>>,
     /// The classes whose routes lead from one of the source's edges straight into another, absorbed edges aside.
     required: FxHashMap<[GivenEdgeId; 2], AccessMask>,
+    /// For each edge, the ways on from it that routes take: the absorbed edges, and then the next edge that is built.
+    routed: FxHashMap<GivenEdgeId, Vec<&'a [GivenEdgeId]>>,
 }
 
 /// The source's way from a lane of one link into a lane of another.
@@ -50,12 +52,25 @@ impl<'a> GivenLayout<'a> {
                 edges[direction.edge] = edges[direction.edge].filter(|_| edge == link.forward).or(Some(edge));
             }
         }
-        let mut required = FxHashMap::default();
+        let (mut required, mut routed) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
         for route in &given.routes {
-            let built: Vec<GivenEdgeId> = route.edges.iter().copied().filter(|&edge| edges[edge].is_some()).collect();
-            built.array_windows().for_each(|&pair| *required.entry(pair).or_insert(AccessMask::NONE) |= route.classes);
+            let built: Vec<usize> = (0..route.edges.len()).filter(|&rank| edges[route.edges[rank]].is_some()).collect();
+            for &[from, to] in built.array_windows() {
+                *required.entry([route.edges[from], route.edges[to]]).or_insert(AccessMask::NONE) |= route.classes;
+                let (known, onward) = (routed.entry(route.edges[from]).or_default(), &route.edges[from + 1..=to]);
+                if !known.contains(&onward) {
+                    known.push(onward);
+                }
+            }
         }
-        Self { given, edges, required }
+        Self { given, edges, required, routed }
+    }
+
+    /// Whether a chain from an edge is the whole or the start of a way that some route takes.
+    fn is_routed(&self, edge: GivenEdgeId, chain: &ConnectionChain) -> bool {
+        let is_start_of =
+            |way: &&[GivenEdgeId]| chain.len() <= way.len() && chain.iter().zip(*way).all(|(step, &to)| step.to == to);
+        self.routed.get(&edge).is_some_and(|ways| ways.iter().any(is_start_of))
     }
 
     pub(super) fn required(&self, from: GivenEdgeId, to: GivenEdgeId) -> AccessMask {
@@ -67,10 +82,16 @@ impl<'a> GivenLayout<'a> {
         let mut paths: Vec<GivenPath> = Vec::new();
         for class in VehicleClass::ALL {
             let firsts = self.given.connections[edge].iter().filter(|it| it.access.allows(class));
-            let found: Vec<_> = firsts.flat_map(|first| self.chains_from(first, class)).collect();
+            let found: Vec<_> = firsts.flat_map(|first| self.chains_from((edge, first), class)).collect();
+            // Two ways to one exit may pass different signals, so a way that no route takes must not stand in for one
+            // that some do. A lane change within a junction counts only where no lane leads to the exit without one.
+            let drawbacks = |lane_changes: usize, chain: &ConnectionChain| match self.is_routed(edge, chain) {
+                true => (0, lane_changes),
+                false => (chain.len(), lane_changes),
+            };
             for (exit, lane_changes, chain) in &found {
-                // A lane change within a junction counts only where no lane leads to that exit without one.
-                if found.iter().any(|other| other.0 == *exit && other.1 < *lane_changes) {
+                let own = drawbacks(*lane_changes, chain);
+                if found.iter().any(|other| other.0 == *exit && drawbacks(other.1, &other.2) < own) {
                     continue;
                 }
                 let new = GivenPath { chain: chain.clone(), exit: *exit, access: class.into() };
@@ -87,19 +108,18 @@ impl<'a> GivenLayout<'a> {
     /// The chains that start with a connection and end on a link, each with that link and its number of lane changes.
     fn chains_from(
         &self,
-        first: &'a GivenConnection,
+        (edge, first): (GivenEdgeId, &'a GivenConnection),
         class: VehicleClass,
     ) -> Vec<(EdgeId, usize, ConnectionChain<'a>)> {
         let (mut found, mut reached) = (Vec::new(), Vec::new());
         let mut pending = VecDeque::from([(0, ConnectionChain::from_slice(&[first]))]);
         while let Some((lane_changes, chain)) = pending.pop_front() {
             let last = chain[chain.len() - 1];
-            let is_known =
-                |&(edge, lane, changes): &_| (edge, lane) == (last.to, last.to_lane) && changes <= lane_changes;
-            if reached.iter().any(is_known) {
+            let place = (last.to, last.to_lane, self.is_routed(edge, &chain));
+            if reached.iter().any(|&(known, changes)| known == place && changes <= lane_changes) {
                 continue;
             }
-            reached.push((last.to, last.to_lane, lane_changes));
+            reached.push((place, lane_changes));
             if let Some(exit) = self.edges[last.to] {
                 found.push((exit, lane_changes, chain));
                 continue;

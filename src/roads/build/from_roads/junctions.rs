@@ -151,14 +151,18 @@ impl NodeCluster {
         let searched = &VehicleClass::ALL[..if is_same_for_all { 1 } else { VehicleClass::ALL.len() }];
         let turns = |&(_, from): &(LinkId, SectionEnd)| {
             let mut to_arms = vec![AccessMask::NONE; self.ends.len()];
+            let mut limits_m_s = vec![f32::MAX; self.ends.len()];
             for &class in searched {
                 for sequence in self.permitted_sequences(graph, bans, from, class) {
                     if let Some(arm) = self.ends.iter().position(|end| sequence.last() == Some(&end.1.other())) {
                         to_arms[arm] |= if is_same_for_all { AccessMask::ALL } else { class.into() };
+                        let inner = sequence[1..sequence.len() - 1].iter();
+                        let stated = inner.filter_map(|end| graph.sections[end.section].stated_limit_m_s(end.end));
+                        limits_m_s[arm] = stated.fold(limits_m_s[arm], f32::min);
                     }
                 }
             }
-            PermittedTurns { to_arms, arrows: graph.sections[from.section].map_ends[from.end].arrows }
+            PermittedTurns { to_arms, limits_m_s, arrows: graph.sections[from.section].map_ends[from.end].arrows }
         };
         self.ends.iter().map(turns).collect()
     }

@@ -84,7 +84,7 @@ impl<'a> Carriageway<'a> {
                 &Polyline::new(points),
                 if plain { f64::MAX } else { spacing_m },
                 [road.speed_limits_m_s()[usize::from(!forward)], f32::MAX],
-                Cornering::Comfortable,
+                if road.given.is_some() { Cornering::Brisk } else { Cornering::Comfortable },
             )
         };
         let lanes = [(road.lanes_forward, true), (road.lanes_backward, false)]
@@ -120,6 +120,7 @@ impl<'a> Carriageway<'a> {
             class: self.road.class,
             speed_limit_m_s: self.road.speed_limit_m_s,
             roundabout: self.road.roundabout,
+            has_island: self.road.has_island,
             private: self.road.private,
             closed: false,
             name: self.road.name.clone(),

@@ -38,7 +38,7 @@ use self::close_approaches::{Overpass, ProbePoints};
 pub(super) use self::control::ControlChoices;
 pub(crate) use self::heights::LandHeight;
 use self::heights::RoadHeights;
-use self::layout::{JunctionLayout, TrimmedSection};
+use self::layout::{JunctionLayout, SectionPlacement, TrimmedSection};
 use self::links::Carriageway;
 use self::restrictions::BannedSequences;
 use self::section_graph::SectionGraph;
@@ -86,8 +86,9 @@ pub(super) fn lay_out(
         "a road is swallowed by a junction, and is not built",
         &swallowed_roads(&lines, &graph, &layout),
     ));
-    let absorbed = absorbed_mapped_roads(&graph, &layout);
-    warnings.extend(warning_at("a road lies within a junction, which does not keep its lanes and limit,", &absorbed));
+    let [absorbed, dropped] = mapped_roads_without_a_link(&graph, &layout);
+    warnings.extend(warning_at("a short road lies within a junction, and has no lanes of its own,", &absorbed));
+    warnings.extend(warning_at("a road that joins no other is too short to drive on, and is left out", &dropped));
     for (index, cluster) in layout.clusters.iter_mut().enumerate() {
         lane_graph.junctions.push(cluster.junction(&lane_graph.links, &graph, heights.junction(index), controls));
     }
@@ -150,14 +151,19 @@ fn swallowed_roads(lines: &[(&Road, Polyline)], graph: &SectionGraph, layout: &J
     lines.iter().filter(is_swallowed).map(|(_, line)| line.point_at(line.length_m() / 2.0).truncate()).collect()
 }
 
-/// The middle of each of a map's sections that lies wholly within a junction, and is longer than any junction's usual
-/// parts.
-fn absorbed_mapped_roads(graph: &SectionGraph, layout: &JunctionLayout) -> Vec<DVec2> {
-    const NOTABLE_M: f64 = 45.0;
-    let inner = layout.clusters.iter().flat_map(|cluster| &cluster.inner_sections).map(|&index| &graph.sections[index]);
-    let notable = inner
-        .filter(|section| section.is_mapped() && section.road.given.is_none() && section.line.length_m() > NOTABLE_M);
-    notable.map(|section| section.line.point_at(section.line.length_m() / 2.0).truncate()).collect()
+/// The middle of each of a map's sections that lies wholly within a junction, and of each that is left out.
+fn mapped_roads_without_a_link(graph: &SectionGraph, layout: &JunctionLayout) -> [Vec<DVec2>; 2] {
+    let (mut absorbed, mut dropped) = (Vec::new(), Vec::new());
+    for (section, placement) in graph.sections.iter().zip(&layout.placements) {
+        let places = match placement {
+            _ if !section.is_mapped() || section.road.given.is_some() => continue,
+            SectionPlacement::Link(_) => continue,
+            SectionPlacement::Junction(_) => &mut absorbed,
+            SectionPlacement::Dropped => &mut dropped,
+        };
+        places.push(section.line.point_at(section.line.length_m() / 2.0).truncate());
+    }
+    [absorbed, dropped]
 }
 
 fn road_totals(roads: &[Road], lines: &[(&Road, Polyline)]) -> RoadTotals {

@@ -116,6 +116,11 @@ impl RoadSection<'_> {
         if has_lanes { self.road.access[1 - end] } else { AccessMask::NONE }
     }
 
+    /// The speed limit toward one of the section's ends, if its map states one.
+    pub(super) fn stated_limit_m_s(&self, end: usize) -> Option<f32> {
+        self.road.is_limit_stated.then(|| self.road.speed_limits_m_s()[1 - end])
+    }
+
     pub(super) fn end_point(&self, end: usize) -> DVec3 {
         if end == 0 { self.line.first() } else { self.line.last() }
     }

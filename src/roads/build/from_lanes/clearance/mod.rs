@@ -14,7 +14,7 @@ use self::remedy::{ClearanceRemedy, PathId};
 use super::sweep::STEP_M;
 use crate::roads::AccessMask;
 use crate::roads::EnvelopeSize;
-use crate::roads::build::needed_room::{NeededRoom, SHORT_LINK_M};
+use crate::roads::build::needed_room::{MAX_ABSORBED_LINK_M, NeededRoom, SHORT_LINK_M};
 use crate::roads::network::{LaneId, NetworkTables};
 
 /// The no-stopping zone extends this far either side of a kerbside pose that passing traffic could touch.
@@ -106,11 +106,15 @@ fn room_to_part(network: &NetworkTables, pair: [PathId; 2], place: DVec2) -> Vec
         PathId::Lane(lane) => [lane; 2],
         PathId::Connector(id) => [network.connectors[id].from, network.connectors[id].to],
     };
-    let links = pair.into_iter().flat_map(lanes_of).map(|lane| network.link_of(lane));
-    let shortest = links.min_by(|a, b| a.centre.length_m().total_cmp(&b.centre.length_m()));
+    let links = || pair.into_iter().flat_map(lanes_of).map(|lane| network.link_of(lane));
     let crossed = pair.map(|path_id| if let PathId::Lane(lane) = path_id { Some(network.link_of(lane)) } else { None });
-    match shortest.filter(|link| link.centre.length_m() < SHORT_LINK_M || crossed.iter().all(Option::is_none)) {
+    let are_connectors = crossed.iter().all(Option::is_none);
+    // Absorbing a long link would make a junction whose turns cut across other roads, which asks for more room still.
+    let most_m = if are_connectors { MAX_ABSORBED_LINK_M } else { SHORT_LINK_M };
+    let shortest = links().min_by(|a, b| a.centre.length_m().total_cmp(&b.centre.length_m()));
+    match shortest.filter(|link| link.centre.length_m() < most_m) {
         Some(link) => NeededRoom::at_end(link, 0, f64::MAX).into_iter().collect(),
+        None if are_connectors => links().filter_map(|link| NeededRoom::clear_of(link, place)).collect(),
         None => crossed.into_iter().flatten().filter_map(|link| NeededRoom::clear_of(link, place)).collect(),
     }
 }
